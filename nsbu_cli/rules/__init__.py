@@ -1,0 +1,1 @@
+"""The games, as pure functions on immutable values: no files, no terminal."""

@@ -1,0 +1,35 @@
+"""Every bound on what nsbu accepts."""
+
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    low: int
+    high: int
+
+
+DC = Span(-100, 200)
+BONUS = Span(-100, 100)
+DIFFICULTY = Span(-100, 100)
+TOKENS = Span(0, 1000)
+MASTERY = Span(0, 100)
+STRESS = Span(0, 100)
+PRICE = Span(1, 100)
+TOKENS_PER_FAILURE = Span(0, 100)
+SESSIONS = Span(0, 1_000_000)
+SCORE = Span(1, 30)
+LEVEL = Span(1, 20)
+EXTRA_DIE_SIDES = Span(2, 100)
+
+DCS_IN_RANGE = 100
+EXTRA_DICE = 10
+EXPRESSION_DICE = 1000
+EXPRESSION_LENGTH = 200
+NAME_LENGTH = 100
+TEXT_LENGTH = 1000
+NESTING = 50
+UNDO_DEPTH = 200
+
+MEGABYTE = 1024 * 1024
+SHEET_BYTES = MEGABYTE
+IMPORT_BYTES = 20 * MEGABYTE

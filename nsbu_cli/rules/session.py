@@ -1,0 +1,82 @@
+"""Scenes, sessions and purchases."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from nsbu_cli.rules import limits
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.ladder import LARGEST
+from nsbu_cli.rules.names import valid_name, valid_slug
+from nsbu_cli.rules.sheet import Sheet
+from nsbu_cli.rules.sheet_fields import Purchase, PurchaseKind
+from nsbu_cli.rules.text import counted
+from nsbu_cli.rules.values import whole_number
+
+_LONG_PAUSE = timedelta(hours=12)
+
+
+def end_scene(sheet: Sheet) -> Sheet:
+    return sheet.changed(stress=0, out=False, open_roll=None)
+
+
+def end_session(sheet: Sheet) -> Sheet:
+    rules = sheet.ruleset
+    mastered = {
+        die: min(sheet.mastery.get(die, 0) + 1, limits.MASTERY.high)
+        for die in (_top_dice(sheet) if rules.has_mastery else [])
+    }
+    return end_scene(sheet).changed(
+        mastery=sheet.mastery | mastered,
+        tokens=0 if rules.tokens_expire else sheet.tokens,
+        dice={} if rules.dice_reset else sheet.dice,
+        sessions_played=sheet.sessions_played + 1,
+        last_rolled=None,
+    )
+
+
+def buy(sheet: Sheet, name: str, kind: PurchaseKind, cost: int) -> Sheet:
+    if not sheet.ruleset.has_purchases:
+        raise Refusal(
+            f"{sheet.name} plays {sheet.rules}, where tokens buy only boosts to a roll.",
+            fix="spend-tokens",
+            about=sheet.name,
+        )
+    if whole_number(cost, limits.TOKENS, "the cost") > sheet.tokens:
+        raise Refusal(
+            f"{sheet.name} has {counted(sheet.tokens, sheet.ruleset.words.token)}, not {cost}.\n"
+            "Tokens are earned by failing checks, or the GM can award them.",
+            fix=f"award {cost - sheet.tokens}",
+            about=sheet.name,
+        )
+    skills = sheet.skills
+    if kind == "skill":
+        if (skill := valid_slug(name)) in sheet.die_of:
+            raise Refusal(f"{sheet.name} already has {skill}.", fix="show", about=sheet.name)
+        skills = (*sheet.all_dice, skill)
+    return sheet.changed(
+        skills=skills,
+        tokens=sheet.tokens - cost,
+        purchases=[*sheet.purchases, Purchase(name=valid_name(name), kind=kind, cost=cost)],
+    )
+
+
+def note_play(sheet: Sheet, now: datetime) -> Sheet:
+    """Keep the time of the roll, where a forgotten end of session would leave dice too large."""
+    return sheet.changed(last_rolled=now) if sheet.ruleset.dice_reset else sheet
+
+
+def session_seems_over(sheet: Sheet, now: datetime) -> bool:
+    last = sheet.last_rolled
+    return sheet.ruleset.dice_reset and last is not None and now - last >= _LONG_PAUSE
+
+
+def finale_is_due(party: Sequence[Sheet]) -> bool:
+    campaigners = [(sheet, sheet.ruleset.finale) for sheet in party if sheet.ruleset.finale]
+    return bool(campaigners) and (
+        any(sheet.sessions_played >= finale.sessions for sheet, finale in campaigners)
+        or all(len(_top_dice(sheet)) >= finale.top_dice for sheet, finale in campaigners)
+    )
+
+
+def _top_dice(sheet: Sheet) -> list[str]:
+    return [die for die, size in sheet.all_dice.items() if size == LARGEST]
