@@ -1,0 +1,1 @@
+"""The folder on disk: its sheets, its lock and its history."""

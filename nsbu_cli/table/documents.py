@@ -1,0 +1,63 @@
+"""Reading a JSON file that anyone may have written."""
+
+import json
+import math
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from nsbu_cli.rules import limits
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.text import quoted
+
+TOO_DEEP = "it is nested too deeply"
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise Refusal("it is a folder or a device, not a file")
+        size = path.stat().st_size
+        if size > limit:
+            raise Refusal(f"it is larger than the limit of {limit // limits.MEGABYTE} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"it cannot be read: {error.strerror}") from None
+
+
+def parse_json(content: bytes) -> Any:
+    if not content.strip():
+        raise Refusal("it is empty")
+    try:
+        return json.loads(
+            content, object_pairs_hook=_unique_keys, parse_float=_finite, parse_constant=_finite
+        )
+    except Refusal:
+        raise
+    except json.JSONDecodeError as error:
+        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        fault = "it is cut short" if cut else "it is not valid JSON"
+        raise Refusal(
+            f"{fault} at line {error.lineno}, column {error.colno} ({error.msg})"
+        ) from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
+    except ValueError:
+        raise Refusal("it holds a number with too many digits") from None
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        doubled = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise Refusal(f"the key {quoted(doubled)} is given twice")
+    return values
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise Refusal(f"{quoted(text)} is not a number that JSON can hold")
+    return number

@@ -1,0 +1,80 @@
+"""The changes that one command wants to make, gathered before any is saved."""
+
+from typing import Any
+
+from nsbu_cli.rules.differences import Difference, differences
+from nsbu_cli.rules.sheet import Sheet
+from nsbu_cli.table.entry import Entry, FileChange, Touch, new_entry
+from nsbu_cli.table.roster import ACTIVE_FILE, Roster, Seat
+from nsbu_cli.table.sheet_file import file_name_for, write_sheet
+from nsbu_cli.table.staging import current_content
+
+
+class Draft:
+    def __init__(self, roster: Roster, command: str) -> None:
+        self.roster = roster
+        self._command = command
+        self._seats: dict[str, Seat] = {}
+        self._new_files: set[str] = set()
+        self._sheets: dict[str, Sheet] = {}
+        self._rolls: dict[str, dict[str, Any]] = {}
+        self._rollers: list[str] | None = None
+        self._activated: str | None = None
+
+    def put(self, seat: Seat, sheet: Sheet, roll: dict[str, Any] | None = None) -> None:
+        if sheet.name != seat.sheet.name:
+            self.roster.require_free(sheet.name, holder=seat)
+        self._seats[seat.file] = seat
+        self._sheets[seat.file] = sheet
+        if roll:
+            self._rolls[seat.file] = roll
+
+    def add(self, sheet: Sheet) -> Seat:
+        """Seat a new character, as the active one."""
+        self.roster.require_free(sheet.name)
+        file = file_name_for(sheet.name, self.roster.files)
+        seat = self.roster.seats[file] = Seat(self.roster.folder / file, write_sheet(sheet))
+        self._new_files.add(file)
+        self.activate(seat)
+        return seat
+
+    def activate(self, seat: Seat) -> None:
+        if seat.file not in self._sheets:
+            self.put(seat, seat.sheet)
+        if seat.file != self.roster.active_file:
+            self._activated = seat.file
+
+    def set_rollers(self, seats: list[Seat]) -> None:
+        self._rollers = [seat.file for seat in seats]
+
+    def newly_dying(self) -> list[str]:
+        return [
+            sheet.name
+            for file, sheet in self._sheets.items()
+            if sheet.is_dying and not self._seats[file].sheet.is_dying
+        ]
+
+    def entry(self) -> Entry | None:
+        """The entry that saves all this, or None if nothing happened."""
+        touches, files = [], []
+        for file, sheet in self._sheets.items():
+            seat, is_new = self._seats[file], file in self._new_files
+            found = differences(None if is_new else seat.sheet, sheet)
+            content = write_sheet(sheet)
+            # Layout alone is no reason to rewrite a file that someone typed.
+            rewritten = is_new or content != write_sheet(seat.sheet)
+            if rewritten:
+                files.append(FileChange(file, None if is_new else seat.content, content))
+            if file == self._activated and not is_new:
+                found.append(Difference("active", None, False, True))
+            if rewritten or found or file in self._rolls:
+                session = seat.sheet.sessions_played + 1
+                touches.append(Touch(file, sheet.name, session, found, self._rolls.get(file)))
+        if self._activated:
+            before = current_content(self.roster.folder / ACTIVE_FILE)
+            after = f"{self._activated}\n".encode(errors="surrogateescape")
+            files.append(FileChange(ACTIVE_FILE, before, after))
+        if not touches:
+            return None
+        rollers = [list(self.roster.state.rollers), self._rollers] if self._rollers else None
+        return new_entry(self._command, touches, files)._replace(rollers=rollers)

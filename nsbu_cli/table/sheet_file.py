@@ -1,0 +1,94 @@
+"""A sheet as a file: short, and easy to edit by hand."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import count
+from typing import Any
+
+from nsbu_cli.rules import limits
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.sheet import Sheet, make_sheet
+from nsbu_cli.table.documents import TOO_DEEP
+
+GAME_KEYS = {"format", "rules", "dice", "bonuses", "checks", "tokens"}
+_FOREIGN_KEYS = {"modifiers", "system", "data", "items", "version", "dependencies", "scripts"}
+_ALWAYS_WRITTEN = {"format", "name", "rules", "dice", "tokens"}
+_LINE_WIDTH = 100
+_STEM_LENGTH = 50
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
+
+
+def is_foreign(document: object) -> bool:
+    """Whether this is another program's JSON. Exports and manifests have a name too."""
+    if not isinstance(document, dict):
+        return True
+    if GAME_KEYS & document.keys():
+        return False
+    return bool(_FOREIGN_KEYS & document.keys()) or "name" not in map(str.lower, document)
+
+
+def read_sheet(document: object) -> Sheet:
+    level = [document]
+    for _ in range(limits.NESTING):
+        level = [inner for outer in level for inner in _children(outer)]
+    if level:
+        raise Refusal(TOO_DEEP)
+    return make_sheet(document)
+
+
+def sheet_values(sheet: Sheet) -> dict[str, Any]:
+    """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
+    values = {key: getattr(sheet, key) for key in Sheet.model_fields}
+    del values["last_rolled"], values["open_roll"]
+    values |= {
+        "skills": sheet.skills and list(sheet.skills),
+        "dice": {die: f"d{size}" for die, size in sheet.all_dice.items()},
+        "consequences": [dict(wound) for wound in sheet.consequences],
+        "purchases": [dict(bought) for bought in sheet.purchases],
+    }
+    return values | (sheet.model_extra or {})
+
+
+def write_sheet(sheet: Sheet) -> bytes:
+    values = {
+        key: value
+        for key, value in sheet_values(sheet).items()
+        if value or key in _ALWAYS_WRITTEN or key not in Sheet.model_fields
+    }
+    if sheet.last_rolled:
+        values["last_rolled"] = sheet.last_rolled.isoformat(timespec="seconds")
+    if sheet.open_roll:
+        values["open_roll"] = sheet.open_roll.model_dump(exclude_defaults=True)
+    text = "{\n" + ",\n".join(_entry(key, value) for key, value in values.items()) + "\n}\n"
+    # A lone surrogate under an unknown key goes back to the JSON escape that it came from.
+    content = text.encode(errors="backslashreplace")
+    if len(content) > limits.SHEET_BYTES:
+        raise Refusal(f"{sheet.name}'s sheet would grow past the limit of 1 MB.")
+    return content
+
+
+def file_name_for(name: str, taken: Iterable[str]) -> str:
+    """A new file name that is safe on every system."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:_STEM_LENGTH].strip("-") or "character"
+    if _WINDOWS_DEVICE.fullmatch(stem):
+        stem += "-character"
+    used = {file.casefold() for file in taken}
+    candidates = (f"{stem}.json" if n == 1 else f"{stem}-{n}.json" for n in count(1))
+    return next(file for file in candidates if file not in used)
+
+
+def _entry(key: str, value: object) -> str:
+    lead = f"  {json.dumps(key, ensure_ascii=False)}: "
+    line = lead + json.dumps(value, ensure_ascii=False)
+    if len(line) <= _LINE_WIDTH or key == "open_roll" or key not in Sheet.model_fields:
+        return line
+    return lead + json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
+
+
+def _children(value: object) -> Iterable[object]:
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, list) else ()
