@@ -20,12 +20,12 @@ Pairs = Sequence[tuple[str, str]]  # Names and values, as typed.
 class Edit(NamedTuple):
     name: str | None = None
     tokens: int | None = None
+    build: Build | None = None
     dice: Pairs = ()
     bonuses: Pairs = ()
     checks: Pairs = ()
     mastery: Pairs = ()
     house_rules: Pairs = ()
-    build: Build | None = None
 
 
 def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
@@ -50,6 +50,21 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
         bonuses=_moved_bonuses(sheet, bonuses),
         mastery=sheet.mastery | mastery,
     )
+
+
+def with_fresh_bonuses(sheet: Sheet, source: Sheet) -> Sheet:
+    """Take the bonuses of the game's own checks from another sheet, and keep all else."""
+    if source.rules != sheet.rules:
+        raise Refusal(f"{sheet.name} plays {sheet.rules}, and the file is for {source.rules}.")
+    fresh = {
+        check: source.all_bonuses[check]
+        for check in sheet.die_of
+        if check in source.die_of and check not in sheet.checks
+    }
+    if all(sheet.all_bonuses[check] == bonus for check, bonus in fresh.items()):
+        return sheet
+    own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in fresh}
+    return sheet.changed(bonuses=without_repeats(fresh, sheet.die_of) | own)
 
 
 def _find_die(sheet: Sheet, typed: str) -> str:

@@ -13,6 +13,13 @@ class Refusal(ValueError):
         self.fix = fix
         self.about = about
 
+    @property
+    def sentence(self) -> str:
+        """A message about one value is a fragment, so that it can follow a field's name."""
+        text = str(self)
+        is_whole = "\n" in text or text.endswith((".", "?"))
+        return text if is_whole else f"{text[:1].upper()}{text[1:]}."
+
 
 class Misuse(Refusal):
     """Words that make no sense as a command, whatever the sheets hold."""

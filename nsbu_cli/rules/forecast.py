@@ -12,8 +12,8 @@ from nsbu_cli.rules.ruleset import Ruleset
 from nsbu_cli.rules.sheet import Sheet, make_sheet
 from nsbu_cli.rules.verdict import dc_for_difficulty, stress_penalty
 
-_LONG_SHOT = Fraction(1, 100)
-_CHART_ROWS = 30
+_LONG_SHOT = Fraction(1, 50)
+_CHART_ROWS = 36
 
 
 class Row(NamedTuple):

@@ -51,7 +51,7 @@ FLUX = Ruleset(
     dice={
         "arcane": "magic",
         "fight": "close combat",
-        "hot": "charm, persuasion, intimidation",
+        "hot": "persuading, intimidating",
         "med": "medicine, survival",
         "pilot": "any vehicle",
         "stunts": "acrobatics, sneaking",

@@ -26,7 +26,7 @@ SETTINGS: dict[str, Callable[[object, str], Setting]] = {
 
 
 def read_setting(name: str, value: object) -> Setting:
-    return SETTINGS[name](value, name)
+    return SETTINGS[name](value, f"the setting {name}")
 
 
 def setting_text(value: object) -> str:

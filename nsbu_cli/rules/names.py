@@ -18,6 +18,11 @@ def slug(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFC", name.casefold())).strip("-")
 
 
+def title(name: str) -> str:
+    """A slug as a heading: 'sleight-of-hand' is 'Sleight of Hand'."""
+    return " ".join(word if word == "of" else word.capitalize() for word in name.split("-"))
+
+
 def valid_name(value: object) -> str:
     name = plain_text(value, "the name", limits.NAME_LENGTH)
     if not slug(name):

@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     spent: int = 0
     unspent: int = 0  # Tokens that were offered and not needed.
     payer: Sheet | None = None  # A friend who paid, after paying.
+    spared: bool = False  # Whether this step took back the roll's injury.
 
     @property
     def spendable(self) -> int:
@@ -108,7 +109,8 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
         stress=harm.stress,
         injury=harm.injury,
     )
-    return Outcome(judged, judged.open_roll or roll, verdict)
+    spared = sheet.injury != harm.injury == roll.injury_before
+    return Outcome(judged, judged.open_roll or roll, verdict, spared=spared)
 
 
 def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:

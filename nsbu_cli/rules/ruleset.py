@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nsbu_cli.rules.ladder import LARGEST
+from nsbu_cli.rules.names import title
 
 
 class Words(NamedTuple):
@@ -83,5 +84,4 @@ class Ruleset:
 
     def label(self, check: str) -> str:
         """A check as a sheet would print it: 'dex-save' is 'Dexterity Save'."""
-        words = self.full_names.get(check, check).split("-")
-        return " ".join(word if word == "of" else word.capitalize() for word in words)
+        return title(self.full_names.get(check, check))

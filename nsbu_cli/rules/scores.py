@@ -28,15 +28,28 @@ def read_level(value: object) -> int:
     return whole_number(value, limits.LEVEL, "a level")
 
 
+def read_scores_or_bonuses(typed: str) -> dict[str, int]:
+    """Six modifiers. A sign or a zero marks the numbers as bonuses, since no score has one."""
+    numbers = _by_ability(typed)
+    if any(number[0] in "+-0" for number in numbers.values()):
+        return {
+            ability: whole_number(number, limits.BONUS, "a bonus")
+            for ability, number in numbers.items()
+        }
+    if all(len(number) == 1 for number in numbers.values()) and max(numbers.values()) <= "5":
+        raise Refusal("Those look like bonuses. If they are, write a sign: +1 +3 and so on.")
+    return read_scores(typed)
+
+
 def read_scores(typed: str) -> dict[str, int]:
     """The modifiers of six scores."""
     return {
         ability: modifier(whole_number(score, limits.SCORE, "a score"))
-        for ability, score in by_ability(typed).items()
+        for ability, score in _by_ability(typed).items()
     }
 
 
-def by_ability(typed: str) -> dict[str, str]:
+def _by_ability(typed: str) -> dict[str, str]:
     numbers = number_list(typed)
     if len(numbers) != len(ABILITIES):
         raise Refusal(f"Give six numbers, for {', '.join(ABILITIES)}, not {len(numbers)}.")

@@ -30,6 +30,8 @@ from nsbu_cli.rules.ruleset import Ruleset
 from nsbu_cli.rules.validation import explain
 from nsbu_cli.rules.values import is_nothing, whole_number
 
+DEFAULT_NAME = "Hero"
+
 _read_game = fields.exact_names(own_spellings(GAMES), "game")
 _read_setting_name = fields.exact_names(own_spellings(SETTINGS), "house rule")
 
@@ -210,6 +212,19 @@ def make_sheet(values: object) -> Sheet:
         return Sheet.model_validate(values)
     except ValidationError as error:
         raise Refusal(explain(error)) from None
+
+
+def sheet_values(sheet: Sheet) -> dict[str, Any]:
+    """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
+    values = {key: getattr(sheet, key) for key in Sheet.model_fields}
+    del values["last_rolled"], values["open_roll"]
+    values |= {
+        "skills": sheet.skills and list(sheet.skills),
+        "dice": {die: f"d{size}" for die, size in sheet.all_dice.items()},
+        "consequences": [dict(wound) for wound in sheet.consequences],
+        "purchases": [dict(bought) for bought in sheet.purchases],
+    }
+    return values | (sheet.model_extra or {})
 
 
 def _game(info: ValidationInfo) -> Ruleset:

@@ -126,7 +126,7 @@ def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
         raise Refusal(
             f"{purse.owner} has {counted(purse.spendable, token)} spendable on this roll, "
             f"not {needed:,}."
-            + (" What a roll earned cannot be spent on that roll." if held_back else "")
+            + ("\nWhat a roll earned cannot be spent on that roll." if held_back else "")
             + "\nTokens are earned by failing checks, or the GM can award them.",
             fix=f"award {min(needed - purse.spendable, limits.TOKENS.high)}",
             about=purse.owner,

@@ -15,7 +15,6 @@ class Draft:
         self.roster = roster
         self._command = command
         self._seats: dict[str, Seat] = {}
-        self._new_files: set[str] = set()
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, dict[str, Any]] = {}
         self._rollers: list[str] | None = None
@@ -34,7 +33,6 @@ class Draft:
         self.roster.require_free(sheet.name)
         file = file_name_for(sheet.name, self.roster.files)
         seat = self.roster.seats[file] = Seat(self.roster.folder / file, write_sheet(sheet))
-        self._new_files.add(file)
         self.activate(seat)
         return seat
 
@@ -58,14 +56,14 @@ class Draft:
         """The entry that saves all this, or None if nothing happened."""
         touches, files = [], []
         for file, sheet in self._sheets.items():
-            seat, is_new = self._seats[file], file in self._new_files
-            found = differences(None if is_new else seat.sheet, sheet)
+            seat = self._seats[file]
+            found = differences(None if seat.is_new else seat.sheet, sheet)
             content = write_sheet(sheet)
             # Layout alone is no reason to rewrite a file that someone typed.
-            rewritten = is_new or content != write_sheet(seat.sheet)
+            rewritten = seat.is_new or content != write_sheet(seat.sheet)
             if rewritten:
-                files.append(FileChange(file, None if is_new else seat.content, content))
-            if file == self._activated and not is_new:
+                files.append(FileChange(file, None if seat.is_new else seat.content, content))
+            if file == self._activated and not seat.is_new:
                 found.append(Difference("active", None, False, True))
             if rewritten or found or file in self._rolls:
                 session = seat.sheet.sessions_played + 1

@@ -1,6 +1,6 @@
 """Reading the past: the log's entries, and the high points of a session."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.differences import Plain
@@ -26,7 +26,9 @@ class Highlights(NamedTuple):
     best_roll: dict[str, Any] | None
 
 
-def events_before(log: Log, offset: int, warn: Callable[[str], None]) -> Iterator[Event]:
+def events_before(
+    log: Log, offset: int, warn: Callable[[str], None]
+) -> Generator[Event, None, None]:
     """Every entry that can be read, newest first, without its copies of the files."""
     undone: dict[str, bool] = {}
     unreadable = 0
@@ -42,6 +44,18 @@ def events_before(log: Log, offset: int, warn: Callable[[str], None]) -> Iterato
     finally:
         if unreadable:
             warn(f"Skipped {counted(unreadable, 'damaged line')} of the history.")
+
+
+def narrowed(events: Iterable[Event], file: str | None, session: int | None) -> Iterator[Event]:
+    """The events as far as they concern one character, one session, or both."""
+    for entry, undone in events:
+        touches = [
+            touch
+            for touch in entry.touches
+            if file in (None, touch.file) and session in (None, touch.session)
+        ]
+        if touches:
+            yield Event(entry._replace(touches=touches), undone)
 
 
 def session_events(events: Iterable[Event], sessions: Mapping[str, int]) -> dict[str, list[Event]]:

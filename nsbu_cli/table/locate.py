@@ -22,6 +22,14 @@ def find_folder(given: str | None = None) -> Path:
     return platformdirs.user_data_path("nsbu", appauthor=False) / FOLDER_NAME
 
 
+def sheet_path(character: str | None) -> Path | None:
+    """The file that -c gives. A bare file name that is not here is left for the table to find."""
+    if not (character and character.lower().endswith(".json")):
+        return None
+    path = user_path(character)
+    return path if path.name != character or os.path.lexists(path) else None
+
+
 def user_path(typed: str) -> Path:
     # Path.expanduser raises on a name such as '~x' that is nobody's home.
     return Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111

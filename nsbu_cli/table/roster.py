@@ -25,6 +25,7 @@ class Seat:
         self.file = path.name
         self.name = printable(path.stem)  # All that a broken file can be called by.
         self.content = content
+        self.is_new = content is not None  # Drafted, and not read from the disk.
         self.foreign = False
         self._fault: str | None = None
         try:
@@ -98,12 +99,17 @@ class Roster:
 
     def find(self, typed: str) -> Seat:
         """The character of this name, or in this file of the table."""
-        if typed in self.seats or (typed.lower().endswith(".json") and typed in self.files):
-            return self.seats.setdefault(typed, Seat(self.folder / typed))
+        if typed in self.seats:
+            return self.seats[typed]
+        if not self.seats:
+            raise self.nobody_here()
         found = meanings(typed, self.spellings)
         if not found and (strays := meanings(typed, self._unusable_files())):
             return self.seats[strays[0]]
         return self._by_label()[only(found, typed, self.spellings, "character")]
+
+    def in_file(self, file: str) -> Seat:
+        return self.seats.get(file) or Seat(self.folder / file)
 
     def default(self) -> Seat:
         """The active character, or else the only one."""

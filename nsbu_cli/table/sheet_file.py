@@ -5,11 +5,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import count
-from typing import Any
 
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.sheet import Sheet, make_sheet
+from nsbu_cli.rules.sheet import Sheet, make_sheet, sheet_values
 from nsbu_cli.table.documents import TOO_DEEP
 
 GAME_KEYS = {"format", "rules", "dice", "bonuses", "checks", "tokens"}
@@ -36,19 +35,6 @@ def read_sheet(document: object) -> Sheet:
     if level:
         raise Refusal(TOO_DEEP)
     return make_sheet(document)
-
-
-def sheet_values(sheet: Sheet) -> dict[str, Any]:
-    """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
-    values = {key: getattr(sheet, key) for key in Sheet.model_fields}
-    del values["last_rolled"], values["open_roll"]
-    values |= {
-        "skills": sheet.skills and list(sheet.skills),
-        "dice": {die: f"d{size}" for die, size in sheet.all_dice.items()},
-        "consequences": [dict(wound) for wound in sheet.consequences],
-        "purchases": [dict(bought) for bought in sheet.purchases],
-    }
-    return values | (sheet.model_extra or {})
 
 
 def write_sheet(sheet: Sheet) -> bytes:

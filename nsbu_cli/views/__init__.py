@@ -1,0 +1,1 @@
+"""Results as rich renderables, Markdown and JSON. Users' text is never markup."""
