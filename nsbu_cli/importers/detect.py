@@ -1,0 +1,70 @@
+"""Telling from its content what a file is, and reading it."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from nsbu_cli.importers.common import Imported
+from nsbu_cli.rules import limits
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.sheet import Sheet
+from nsbu_cli.rules.text import quoted
+from nsbu_cli.rules.validation import explain
+from nsbu_cli.table.documents import parse_json, read_limited
+from nsbu_cli.table.sheet_file import GAME_KEYS, is_foreign, read_sheet
+
+_WANTED = "nsbu reads the JSON of a D&D Beyond or Foundry VTT character, or an nsbu sheet"
+_OTHER_KINDS = {
+    rb"%PDF": "a PDF",
+    rb"[\s\x00\xef\xbb\xbf\xff\xfe]*<": "a saved web page",
+    rb"PK\x03\x04": "a zip archive",
+}
+_MONSTER_KEYS = {"challengeRatingId", "challenge_rating", "challengeRating", "cr"}
+_BEYOND_PLACES = ((), ("data",), ("ddb", "character"), ("character",))
+
+
+def read_character(path: Path) -> Imported | Sheet:
+    try:
+        content = read_limited(path, limits.IMPORT_BYTES)
+        for signature, kind in _OTHER_KINDS.items():
+            if re.match(signature, content):
+                raise Refusal(f"it is {kind}, and {_WANTED}")
+        return _read_document(parse_json(content))
+    except ValidationError as error:
+        raise Refusal(f"Cannot import {path.name}: {explain(error)}") from None
+    except Refusal as refusal:
+        raise Refusal(f"Cannot import {path.name}: {refusal}") from None
+
+
+def _read_document(document: Any) -> Imported | Sheet:
+    if not isinstance(document, dict):
+        raise Refusal(f"it is not one character; {_WANTED}")
+    places = [_dig(document, keys) for keys in _BEYOND_PLACES]
+    if document.get("type") == "npc" or any(_MONSTER_KEYS & place.keys() for place in places):
+        raise Refusal("it is a monster or an NPC, not a player's character")
+    for place in places:
+        if "stats" in place and "modifiers" in place:
+            from nsbu_cli.importers.beyond import read_beyond
+
+            return read_beyond(place)
+    if "type" in document and ("system" in document or "data" in document):
+        from nsbu_cli.importers.foundry import read_foundry
+
+        return read_foundry(document)
+    if document.get("success") is False or "errorCode" in document or "serverMessage" in places[1]:
+        said = places[1].get("serverMessage") or document.get("message") or "no reason given"
+        raise Refusal(
+            f"it is an error reply from D&D Beyond ({quoted(said)}), as a private character gives. "
+            "Set the character's privacy to Public, and save it again"
+        )
+    if not is_foreign(document) and (GAME_KEYS & document.keys() or len(document) == 1):
+        return read_sheet(document)
+    raise Refusal(f"it holds no character that nsbu knows; {_WANTED}")
+
+
+def _dig(document: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document if isinstance(document, dict) else {}

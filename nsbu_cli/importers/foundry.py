@@ -1,0 +1,217 @@
+"""Working out the bonuses of a Foundry VTT dnd5e actor."""
+
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from math import ceil, floor
+from typing import Any
+
+from nsbu_cli.importers.common import ABILITY_OF, Doubt, Imported, plain_check_doubts
+from nsbu_cli.importers.formula import evaluate
+from nsbu_cli.importers.foundry_format import Actor, Change
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.games import ABILITIES, SAVES, SKILLS
+from nsbu_cli.rules.scores import modifier, proficiency_bonus
+from nsbu_cli.rules.text import quoted
+
+_SKILL_KEYS = {skill: skill[:3] for skill in SKILLS} | {
+    "intimidation": "itm",
+    "perception": "prc",
+    "performance": "prf",
+    "sleight-of-hand": "slt",
+}
+_ADD, _OVERRIDE = 2, 5
+_MODES: dict[int, Callable[[float, float], float]] = {
+    1: operator.mul,
+    _ADD: operator.add,
+    3: min,
+    4: max,
+    _OVERRIDE: lambda _, new: new,
+}
+_ABOUT_BONUSES = re.compile(r"(abilities|skills|bonuses\.abilities|attributes\.(init|prof))\b")
+_HARMLESS = re.compile(r".*\.(passive|dc|max|roll\.\w+)")
+_LARGEST = 1000
+_ALERT_BONUS = 5
+
+
+def read_foundry(document: dict[str, Any]) -> Imported:
+    if document["type"] != "character":
+        raise Refusal(f"it is a Foundry {quoted(document['type'])}, not a player's character")
+    actor = Actor.model_validate(document)
+    abilities = actor.system.get("abilities")
+    if not (isinstance(abilities, dict) and ABILITIES.keys() <= abilities.keys()):
+        raise Refusal("it is a Foundry actor without the six abilities of the dnd5e system")
+    return _Reckoning(actor).result()
+
+
+class _Reckoning:
+    """Every stored value is read through its effects, which finds those that were never used."""
+
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
+        self.doubts: dict[str, list[str]] = defaultdict(list)
+        self.used: set[str] = set()
+        self.changes: dict[str, list[tuple[str, Change]]] = defaultdict(list)
+        for source, effect in actor.active_effects():
+            for change in effect.changes:
+                path = re.sub(r"^(system|data)\.", "", change.key)
+                if not effect.is_passing:
+                    self.changes[path].append((source, change))
+                elif _ABOUT_BONUSES.match(path) and not _HARMLESS.fullmatch(path):
+                    self.doubts[f"Left out {quoted(source)}: it wears off."] += _checks_under(path)
+        for changes in self.changes.values():
+            changes.sort(key=lambda sourced: sourced[1].order)
+
+        self.references: dict[str, int] = {}
+        self.proficiency = self._proficiency()
+        self.modifiers = {ability: self._modifier(ability) for ability in ABILITIES}
+
+    def result(self) -> Imported:
+        bonuses = self.modifiers | {save: self._save(save) for save in SAVES}
+        bonuses |= {skill: self._skill(skill) for skill in SKILLS} | {
+            "initiative": self._initiative()
+        }
+        extras = {ability: self._check_extra(ability, ability, 0) for ability in ABILITIES}
+        for path in self.changes.keys() - self.used:
+            if _ABOUT_BONUSES.match(path) and not _HARMLESS.fullmatch(path):
+                for source, change in self.changes[path]:
+                    self._leave_out(source, change.value, *_checks_under(path))
+        doubts = [Doubt(reason, tuple(dict.fromkeys(on))) for reason, on in self.doubts.items()]
+        return Imported(self.actor.name, bonuses, [*doubts, *plain_check_doubts(extras)])
+
+    def _proficiency(self) -> int:
+        level = sum(item.system.levels for item in self.actor.classes)
+        if not level:
+            self.doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
+        for item in self.actor.classes:
+            name = item.system.identifier or item.name.lower()
+            self.references[f"classes.{name}.levels"] = item.system.levels
+        self.references["details.level"] = level = max(1, level)
+        bonus = floor(self._with_effects("attributes.prof", proficiency_bonus(level), "initiative"))
+        self.references |= {"prof": bonus, "attributes.prof": bonus}
+        return bonus
+
+    def _modifier(self, ability: str) -> int:
+        path = f"abilities.{ability}"
+        if self._stored(f"{path}.value") is None:
+            self.doubts[f"The file has no {ABILITIES[ability]} score, so 10 is used."] = [ability]
+        score = floor(self._number(f"{path}.value", ability, default=10))
+        self.references |= {f"{path}.value": score, f"{path}.mod": modifier(score)}
+        return modifier(score)
+
+    def _save(self, save: str) -> int:
+        ability = SAVES[save]
+        training = self._number(f"abilities.{ability}.proficient", save)
+        training = max(training, self._flag("diamondSoul"))
+        flat = self._formulas(save, f"abilities.{ability}.bonuses.save", "bonuses.abilities.save")
+        return self.modifiers[ability] + floor(training * self.proficiency) + flat
+
+    def _skill(self, skill: str) -> int:
+        path = f"skills.{_SKILL_KEYS[skill]}"
+        ability = self._ability(f"{path}.ability", skill)
+        extra = self._check_extra(skill, ability, self._number(f"{path}.value", skill))
+        flat = self._formulas(skill, f"{path}.bonuses.check", "bonuses.abilities.skill")
+        return self.modifiers[ability] + extra + flat
+
+    def _initiative(self) -> int:
+        ability, modern = (
+            self._ability("attributes.init.ability", "initiative"),
+            self.actor.uses_2024_rules,
+        )
+        alert = self._flag("initiativeAlert")
+        if modern is None and (
+            alert or self._flag("jackOfAllTrades") or self._flag("remarkableAthlete")
+        ):
+            reason = "The file does not say which edition it uses, so initiative follows 2014's."
+            self.doubts[reason] = ["initiative"]
+        # Old files keep the player's bonus in `value`, and fold Alert into a stale `bonus`.
+        own = self._stored("attributes.init.value")
+        stale = own is not None and bool(own or alert)
+        flat = self._formulas("initiative", "attributes.init.value")
+        flat += self._formula("attributes.init.bonus", "initiative", ignore_stored=stale)
+        extra = self._check_extra("initiative", ability, training=bool(alert and modern))
+        return self.modifiers[ability] + extra + flat + _ALERT_BONUS * (alert and not modern)
+
+    def _check_extra(self, check: str, ability: str, training: float) -> int:
+        """What an ability check adds to the modifier: proficiency, and bonuses to all checks."""
+        modern = self.actor.uses_2024_rules
+        shares = [floor(training * self.proficiency)]
+        if self._flag("jackOfAllTrades") and (check in SKILLS or not modern):
+            shares.append(floor(self.proficiency / 2))
+        if self._flag("remarkableAthlete") and ability in ("str", "dex", "con") and not modern:
+            shares.append(ceil(self.proficiency / 2))
+        paths = f"abilities.{ability}.bonuses.check", "bonuses.abilities.check"
+        return max(shares) + self._formulas(check, *paths)
+
+    def _stored(self, path: str) -> Any:
+        self.used.add(path)
+        value: Any = {"flags": self.actor.flags} if path.startswith("flags.") else self.actor.system
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def _latest(self, path: str) -> str:
+        stored, changes = self._stored(path), self.changes.get(path)
+        return str((changes[-1][1].value if changes else stored) or "").strip().lower()
+
+    def _flag(self, name: str) -> bool:
+        return self._latest(f"flags.dnd5e.{name}") not in ("", "0", "false")
+
+    def _ability(self, path: str, check: str) -> str:
+        ability = self._latest(path) or ABILITY_OF[check]
+        if ability not in ABILITIES:
+            self._leave_out("the ability that it uses", ability, check)
+        return ability if ability in ABILITIES else ABILITY_OF[check]
+
+    def _number(self, path: str, check: str, default: float = 0) -> float:
+        stored = self._stored(path)
+        number, complete = evaluate(int(stored) if isinstance(stored, bool) else stored, {})
+        if stored is not None and not complete:
+            raise Refusal(f"field {quoted(path)}: it must be a number, not {quoted(stored)}")
+        return self._with_effects(path, default if stored is None else number, check)
+
+    def _with_effects(self, path: str, number: float, check: str) -> float:
+        self.used.add(path)
+        for source, change in self.changes.get(path, ()):
+            amount, complete = evaluate(change.value, self.references)
+            if complete and change.mode in _MODES:
+                number = max(-_LARGEST, min(_MODES[change.mode](number, amount), _LARGEST))
+            else:
+                self._leave_out(source, change.value, check)
+        return number
+
+    def _formulas(self, check: str, *paths: str) -> int:
+        return sum(self._formula(path, check) for path in paths)
+
+    def _formula(self, path: str, check: str, *, ignore_stored: bool = False) -> int:
+        stored = self._stored(path)
+        terms = [] if ignore_stored or stored is None else [("the actor's own bonus", stored)]
+        for source, change in self.changes.get(path, ()):
+            if change.mode in (_ADD, _OVERRIDE):
+                terms = terms if change.mode == _ADD else []
+                terms.append((source, change.value))
+            else:
+                self._leave_out(source, change.value, check)
+        total = 0.0
+        for source, formula in terms:
+            amount, complete = evaluate(formula, self.references)
+            total += amount
+            if not complete:
+                self._leave_out(source, formula, check, counted=amount)
+        return floor(total)
+
+    def _leave_out(self, source: str, formula: object, *checks: str, counted: float = 0) -> None:
+        part = f"Counted only {counted:+g} of" if counted else "Left out"
+        reason = f"{part} {quoted(formula)} from {quoted(source)}: nsbu cannot work it out."
+        self.doubts[reason] += checks
+
+
+def _checks_under(path: str) -> list[str]:
+    """The bonuses that a change to this path is likely to reach."""
+    group, name, *_ = *path.split("."), ""
+    if group == "skills":
+        return [skill for skill, key in _SKILL_KEYS.items() if key == name]
+    if group == "abilities":
+        return [f"{name}-save" if "save" in path else name] if name in ABILITIES else []
+    return list(SAVES) if "save" in path else ["initiative"] if name == "init" else list(SKILLS)
