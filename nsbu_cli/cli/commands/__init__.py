@@ -1,0 +1,1 @@
+"""The commands, by topic. Each takes a Call, and then its own arguments and options."""

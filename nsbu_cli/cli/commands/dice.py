@@ -1,0 +1,26 @@
+"""Ordinary dice."""
+
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument
+
+from nsbu_cli.cli.call import Call
+
+
+def dice(
+    call: Call,
+    expression: Annotated[list[str], Argument(metavar="EXPR", help="Dice and arithmetic.")],
+) -> None:
+    """Roll ordinary dice, which never blow up and change no sheet.
+
+    Examples:
+        nsbu dice 2d6+3
+        nsbu dice 4d6kh3
+    """
+    # Slow to import, and help and completion load this module too.
+    from nsbu_cli.rules.expressions import throw_expression
+
+    thrown = throw_expression(" ".join(expression))
+    line = Text.assemble(f"{thrown.working} = ", (str(thrown.total), "bold"))
+    call.answer(thrown._asdict(), lambda: [line])

@@ -1,0 +1,32 @@
+"""The command that opens the interactive table."""
+
+import gc
+
+from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.play.loop import piped_lines, play_lines
+from nsbu_cli.cli.sitting import Sitting
+from nsbu_cli.rules.errors import Refusal
+
+
+def play(call: Call) -> None:
+    """Open the interactive table, where commands need no nsbu in front.
+
+    A bare check rolls it (dex 15), and a name in front picks who (jen stealth 20). A pipe is
+    read a command a line, and with --json each is answered by one line of JSON.
+
+    Examples:
+        nsbu play
+    """
+    if call.sitting.in_play:
+        raise Refusal("You are already at the table. To leave, type quit.")
+    sitting = Sitting(in_play=True, as_json=call.as_json, folder=str(call.table.folder))
+    roster = call.read()
+    sitting.usual_character = call.character and call.who(roster).file
+    gc.freeze()
+    gc.enable()  # Off for a quick start, but this process lasts all night.
+    if call.interactive:
+        from nsbu_cli.cli.play.prompt import typed_lines  # prompt_toolkit is slow to import.
+
+        play_lines(typed_lines(sitting), sitting)
+    else:
+        play_lines(piped_lines(), sitting)

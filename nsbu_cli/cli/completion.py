@@ -1,0 +1,47 @@
+"""Completion of checks and characters. Slugs only, since shells do not quote spaces."""
+
+from contextlib import suppress
+
+import typer
+
+from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.sitting import Sitting
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.forecast import stand_in
+from nsbu_cli.rules.games import DEFAULT_GAME
+from nsbu_cli.rules.names import slug
+from nsbu_cli.table.roster import Roster
+
+
+def complete_check(ctx: typer.Context) -> list[str]:
+    call = _call(ctx)
+    with suppress(Refusal):
+        roster = call.table.peek()
+        with suppress(Refusal):
+            seat = call.find(roster, call.character) if call.character else roster.default()
+            return list(seat.sheet.die_of)
+        return all_checks(roster)
+    return []
+
+
+def complete_character(ctx: typer.Context) -> list[str]:
+    with suppress(Refusal):
+        return character_words(_call(ctx).table.peek())
+    return []
+
+
+def all_checks(roster: Roster) -> list[str]:
+    sheets = [seat.sheet for seat in roster.playable] or [stand_in(DEFAULT_GAME)]
+    return list({check: None for sheet in sheets for check in sheet.die_of})
+
+
+def character_words(roster: Roster) -> list[str]:
+    return [
+        word if (word := slug(seat.name)).replace("-", "").isalnum() else roster.handle(seat)
+        for seat in roster.characters
+    ]
+
+
+def _call(ctx: typer.Context) -> Call:
+    sitting = ctx.obj if isinstance(ctx.obj, Sitting) else Sitting()
+    return Call(sitting, "complete", ctx.params.get("character"), ctx.params.get("folder"))

@@ -1,0 +1,109 @@
+"""The questions that make a character. Options that were given are not asked about."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.questions import ask
+from nsbu_cli.rules import limits
+from nsbu_cli.rules.editing import Edit, apply_edit
+from nsbu_cli.rules.errors import Misuse
+from nsbu_cli.rules.games import DEFAULT_GAME, GAMES, find_game
+from nsbu_cli.rules.names import valid_name
+from nsbu_cli.rules.scores import Build, read_level, read_scores_or_bonuses
+from nsbu_cli.rules.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.rules.text import listed
+from nsbu_cli.rules.values import comma_list, is_nothing, whole_number
+
+
+class Plan(NamedTuple):
+    edit: Edit
+    game: str | None = None
+    skills: Sequence[str] | None = None
+    model: Sheet | None = None  # The character whose way of playing this one copies.
+
+    def sheet(self) -> Sheet:
+        values = {
+            "name": DEFAULT_NAME,
+            "rules": self.game or DEFAULT_GAME.name,
+            "skills": self.skills,
+            "house_rules": self.model.house_rules if self.model else {},
+        }
+        return apply_edit(make_sheet(values), self.edit)
+
+
+def interview(call: Call, plan: Plan) -> Plan:
+    if call.as_json:
+        raise Misuse("With --json nothing is asked, so give the name.", fix="new-character Mara")
+    if plan.edit.build:
+        plan = plan._replace(game=plan.game or DEFAULT_GAME.name)
+    if plan.game:
+        plan.sheet()  # A bad option is refused now, not after the questions.
+    plan = plan._replace(edit=plan.edit._replace(name=_ask_name(call)))
+    if plan.game is None:
+        question = f"Game: {listed(GAMES, 'or')}"
+        plan = _ask(call, question, "5e", lambda game: plan._replace(game=find_game(game).name))
+    game = plan.sheet().ruleset
+    if game.has_scores and plan.edit.build is None:
+        plan = _ask_build(call, plan)
+    if game.has_custom_skills and not (plan.skills or plan.model):
+        question = f"Skills, with commas. Enter keeps {listed(game.dice)}"
+        plan = _ask(call, question, "", lambda own: plan._replace(skills=comma_list(own) or None))
+    if plan.edit.tokens is None:
+        question = f"Starting {game.words.token}s (none by the rules)"
+        tokens = ask(call, question, lambda number: whole_number(number, limits.TOKENS), "0")
+        plan = plan._replace(edit=plan.edit._replace(tokens=tokens))
+    return plan
+
+
+def _ask_name(call: Call) -> str:
+    roster = call.read()
+    names = (DEFAULT_NAME if n == 1 else f"{DEFAULT_NAME} {n}" for n in count(1))
+
+    def read(answer: str) -> str:
+        roster.require_free(valid_name(answer))
+        return answer
+
+    return ask(call, "Name", read, next(name for name in names if not roster.named(name)))
+
+
+def _ask_build(call: Call, plan: Plan) -> Plan:
+    def ask_part(question: str, default: str, read: Callable[[str], Build]) -> Build:
+        def try_out(answer: str) -> Build:
+            plan._replace(edit=plan.edit._replace(build=read(answer))).sheet()
+            return read(answer)
+
+        return ask(call, question, try_out, default)
+
+    build = ask_part(
+        "Str Dex Con Int Wis Cha, as scores or as signed bonuses (+3)",
+        "10 10 10 10 10 10",
+        lambda numbers: Build(read_scores_or_bonuses(numbers)),
+    )
+    build = ask_part("Level", "1", lambda level: build._replace(level=read_level(level)))
+    build = ask_part(
+        "Proficient skills and saves, such as stealth, dex save",
+        "none",
+        lambda checks: build._replace(proficient=_names(checks)),
+    )
+    if build.proficient:
+        build = ask_part(
+            "Expertise", "none", lambda checks: build._replace(expertise=_names(checks))
+        )
+    return plan._replace(edit=plan.edit._replace(build=build))
+
+
+def _ask(call: Call, question: str, default: str, read: Callable[[str], Plan]) -> Plan:
+    """Ask until the answer gives a plan that makes a valid sheet."""
+
+    def try_out(answer: str) -> Plan:
+        plan = read(answer)
+        plan.sheet()
+        return plan
+
+    return ask(call, question, try_out, default)
+
+
+def _names(answer: str) -> tuple[str, ...]:
+    return () if is_nothing(answer) else tuple(comma_list(answer))

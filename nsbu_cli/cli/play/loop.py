@@ -1,0 +1,124 @@
+"""Running lines one after another through the ordinary commands."""
+
+import io
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
+
+from nsbu_cli.cli.app import dispatch
+from nsbu_cli.cli.play.shorthand import Order, command_named, expand, split_line
+from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.cli.screen import print_aside, print_json
+from nsbu_cli.cli.sitting import Sitting
+from nsbu_cli.rules import limits
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.text import printable
+from nsbu_cli.rules.values import as_integer, whole_number
+from nsbu_cli.table.locate import find_folder
+from nsbu_cli.table.roster import Seat
+from nsbu_cli.table.table import Table
+
+_SHORTHAND = """\
+dex 15           roll against a DC
+stealth --adv    with roll's options
+fight hard       a Flux difficulty
+jen stealth 20   for someone else
+jen              switch character
+1                take a listed spend
+spend 4          spend tokens
+initiative --all everyone rolls
+help roll        about one command
+quit             leave (or Ctrl-D)
+"""
+
+
+def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
+    for line in lines:
+        try:
+            if len(line) > limits.LINE_LENGTH:
+                raise Refusal(f"A line holds at most {limits.LINE_LENGTH:,} characters.")
+            words = split_line(line)
+            if [word.lower() for word in words] in (["quit"], ["exit"]):
+                return
+            if words:
+                _run(words, sitting)
+        except Refusal as refusal:
+            message = refusal.sentence
+            if sitting.as_json:
+                print_json({"error": "\n".join(map(printable, message.split("\n")))})
+            else:
+                print_aside(message)
+        except KeyboardInterrupt:
+            print_aside("")
+
+
+def piped_lines() -> Iterator[str]:
+    return (line.removeprefix("\ufeff") for line in sys.stdin)
+
+
+def _run(words: list[str], sitting: Sitting) -> None:
+    if words[0].lower() in ("help", "?", "-h", "--help"):
+        if not words[1:]:
+            _print_help(_overview(), sitting)
+            return
+        words = [words[1], "--help"]
+    standing = sitting.offer
+    order = _read_order(words, sitting)
+    sitting.offer, sitting.speaker = None, order.speaker
+    try:
+        _dispatch(order.words, sitting)
+    except Refusal:
+        sitting.offer = standing  # A slip of the fingers is not moving on.
+        raise
+    finally:
+        sitting.speaker = None
+
+
+def _read_order(words: list[str], sitting: Sitting) -> Order:
+    if command := command_named(words[0]):
+        return Order([command, *words[1:]])
+    if as_integer(words[0]) is not None:
+        return _take_offer(words, sitting)
+    return expand(words, Table(find_folder(sitting.folder)).peek(), sitting)
+
+
+def _take_offer(words: list[str], sitting: Sitting) -> Order:
+    offer = sitting.offer
+    if offer is None or not offer.spends:
+        raise Refusal("There are no choices to pick from. To spend tokens, type: spend 4")
+    choice = whole_number(words[0], limits.Span(1, len(offer.spends)), "a choice")
+    if Seat(offer.path).sheet.live_roll != offer.roll:
+        raise Refusal("That roll has changed since the choices were listed. For new ones: spend")
+    folder = str(offer.path.parent)
+    elsewhere = [] if folder == sitting.folder else ["--dir", folder]
+    return Order([*offer.spends[choice - 1], *elsewhere, *words[1:]], offer.path.name)
+
+
+def _dispatch(words: list[str], sitting: Sitting) -> None:
+    if not sitting.as_json:
+        dispatch(words, sitting)
+        return
+    with redirect_stdout(io.StringIO()) as output:
+        dispatch(words, sitting)
+    answer = output.getvalue()
+    if answer.startswith("{"):
+        print(answer, end="", flush=True)
+    else:  # Typer prints a command's help itself, as text.
+        _print_help(answer, sitting)
+
+
+def _overview() -> str:
+    names = ", ".join(name for name in COMMANDS if name != "play")
+    width = shutil.get_terminal_size().columns
+    return "\n".join(
+        [_SHORTHAND, *textwrap.wrap(f"Commands: {names}", width, break_on_hyphens=False)]
+    )
+
+
+def _print_help(text: str, sitting: Sitting) -> None:
+    if sitting.as_json:
+        print_json({"help": text})
+    else:
+        print(text, flush=True)

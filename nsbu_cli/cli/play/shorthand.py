@@ -1,0 +1,85 @@
+"""From a line typed at the table to the words of an ordinary command."""
+
+import re
+from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
+
+from nsbu_cli.cli.completion import all_checks
+from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.cli.sitting import Sitting
+from nsbu_cli.rules.checks import possible_checks
+from nsbu_cli.rules.declaring import split_challenge
+from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.rules.forecast import stand_in
+from nsbu_cli.rules.games import DEFAULT_GAME
+from nsbu_cli.rules.names import Spellings, meanings, nearest, own_spellings
+from nsbu_cli.rules.text import listed, quoted
+from nsbu_cli.table.roster import Roster, Seat
+
+ALIASES = {"spend": "spend-tokens"}
+_NAME_WORDS = 8
+
+# A quote counts only around a whole word, so O'Brien and C:\Users are read as typed.
+_WORD = re.compile(r"""(--[\w-]+=)?(?:"([^"]*)"|(?<![^\s=])'([^']*)')(?!\S)|\S+""")
+
+
+class Order(NamedTuple):
+    words: list[str]
+    speaker: str | None = None  # The file of the character named in front.
+
+
+def split_line(line: str) -> list[str]:
+    words = [
+        found[0] if found.lastindex is None else (found[1] or "") + found[found.lastindex]
+        for found in _WORD.finditer(line)
+    ]
+    return words[1:] if words[:1] == ["nsbu"] else words
+
+
+def command_named(word: str) -> str | None:
+    name = ALIASES.get(word.lower(), word.lower())
+    return name if name in COMMANDS else None
+
+
+def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
+    """Read a line that starts with no command: as a check if it can be, else as a character."""
+    phrase = list(takewhile(lambda word: not word.startswith("-"), words))
+    usual = usual_seat(roster, sitting)
+    checks = _checks_named(phrase, _spellings(usual))
+    if len(checks) == 1:
+        return Order(["roll", *words])
+    for length in range(min(len(phrase), _NAME_WORDS), 0, -1):
+        name, rest = " ".join(words[:length]), words[length:]
+        if meanings(name, roster.spellings) and not (checks and not roster.named(name)):
+            return _for_character(roster.find(name), rest)
+    anyones = [pair for seat in roster.playable for pair in seat.sheet.spellings]
+    if checks or _checks_named(phrase[:1], anyones) or _checks_named(phrase, anyones):
+        return Order(["roll", *words])
+    known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
+    near = nearest(words[0], known)
+    guess = f"Did you mean {listed(near, 'or')}?" if near else "Try: help"
+    raise Refusal(f"{quoted(words[0])} is no command, check or character. {guess}")
+
+
+def usual_seat(roster: Roster, sitting: Sitting) -> Seat | None:
+    """Who a line with no name is for."""
+    with suppress(Refusal):
+        return roster.find(sitting.usual_character) if sitting.usual_character else roster.default()
+    return None
+
+
+def _for_character(seat: Seat, rest: list[str]) -> Order:
+    if not rest:
+        return Order(["use", seat.file])
+    if command := command_named(rest[0]):
+        return Order([command, *rest[1:]], seat.file)
+    return Order(["roll", *rest], seat.file)
+
+
+def _spellings(seat: Seat | None) -> Spellings:
+    return (seat.sheet if seat and not seat.problem else stand_in(DEFAULT_GAME)).spellings
+
+
+def _checks_named(phrase: list[str], spellings: Spellings) -> list[str]:
+    return possible_checks(split_challenge(phrase, spellings)[0], spellings)

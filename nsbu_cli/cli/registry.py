@@ -1,0 +1,106 @@
+"""Every command and where it lives. One is imported and built only when it is called."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import typer
+from typer.core import TyperCommand
+
+from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.options import Character, Folder, Json
+from nsbu_cli.rules.errors import Refusal
+
+
+class Command(NamedTuple):
+    topic: str
+    function: str  # Its module under nsbu_cli.cli.commands, and its name there.
+    takes_character: bool = True
+    takes_negatives: bool = False  # Whether '-5' is an argument, not an unknown option.
+
+
+COMMANDS = {
+    "roll": Command("Play", "rolling.roll"),
+    "spend-tokens": Command("Play", "spending.spend_tokens"),
+    "verdict": Command("Play", "judging.verdict", takes_negatives=True),
+    "amend": Command("Play", "judging.amend"),
+    "fail": Command("Play", "rolling.fail"),
+    "dice": Command("Play", "dice.dice", takes_character=False),
+    "odds": Command("Play", "odds.odds"),
+    "undo": Command("Play", "history.undo"),
+    "redo": Command("Play", "history.redo"),
+    "play": Command("Play", "play.play"),
+    "new-character": Command("Characters", "creating.new_character", takes_character=False),
+    "import": Command("Characters", "importing.import_character"),
+    "edit": Command("Characters", "editing.edit"),
+    "use": Command("Characters", "viewing.use", takes_character=False),
+    "show": Command("Characters", "viewing.show"),
+    "party": Command("Characters", "viewing.party"),
+    "rules": Command("Characters", "viewing.rules"),
+    "award": Command("Story", "story.award", takes_negatives=True),
+    "injure": Command("Story", "story.injure"),
+    "heal": Command("Story", "story.heal"),
+    "stabilize": Command("Story", "story.stabilize"),
+    "consequence": Command("Story", "story.consequence"),
+    "buy": Command("Story", "story.buy"),
+    "end-scene": Command("Story", "story.end_scene"),
+    "end-session": Command("Story", "ending.end_session"),
+    "log": Command("Story", "history.log"),
+}
+
+
+class LazyCommands(Mapping[str, TyperCommand]):
+    def __getitem__(self, name: str) -> TyperCommand:
+        return _build(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
+
+
+@cache
+def _build(name: str) -> TyperCommand:
+    command = COMMANDS[name]
+    module, _, attribute = command.function.partition(".")
+    function = getattr(import_module(f"nsbu_cli.cli.commands.{module}"), attribute)
+    summary, _, examples = (inspect.getdoc(function) or "").partition("Examples:\n")
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(
+        name,
+        help=summary,
+        epilog="\b\nExamples:\n" + textwrap.indent(textwrap.dedent(examples), "  "),
+        context_settings={"ignore_unknown_options": command.takes_negatives},
+    )(_with_shared_options(name, function))
+    built = typer.main.get_command(app)
+    assert isinstance(built, TyperCommand)
+    return built
+
+
+def _with_shared_options(name: str, function: Callable[..., None]) -> Callable[..., None]:
+    """Give Typer a signature with -c, --dir and --json, and the function a Call made of them."""
+
+    def command(
+        *,
+        ctx: typer.Context,
+        character: Character = None,
+        folder: Folder = None,
+        as_json: Json = False,
+        **own: Any,
+    ) -> None:
+        call = Call(ctx.obj, name, character, folder, as_json)
+        try:
+            function(call, **own)
+        except Refusal as refusal:
+            raise call.with_way_out(refusal) from None
+
+    _, *parameters = inspect.signature(function).parameters.values()
+    *shared, _ = inspect.signature(command).parameters.values()
+    parameters += [p for p in shared if p.name != "character" or COMMANDS[name].takes_character]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
