@@ -48,7 +48,9 @@ def interview(call: Call, plan: Plan) -> Plan:
     if game.has_scores and plan.edit.build is None:
         plan = _ask_build(call, plan)
     if game.has_custom_skills and not (plan.skills or plan.model):
-        question = f"Skills, with commas. Enter keeps {listed(game.dice)}"
+        question = (
+            f"The usual skills are {listed(game.dice)}.\nYour own, with commas (Enter keeps those)"
+        )
         plan = _ask(call, question, "", lambda own: plan._replace(skills=comma_list(own) or None))
     if plan.edit.tokens is None:
         question = f"Starting {game.words.token}s (none by the rules)"
@@ -77,19 +79,19 @@ def _ask_build(call: Call, plan: Plan) -> Plan:
         return ask(call, question, try_out, default)
 
     build = ask_part(
-        "Str Dex Con Int Wis Cha, as scores or as signed bonuses (+3)",
+        "Give six scores, or six signed bonuses such as +3.\nStr Dex Con Int Wis Cha",
         "10 10 10 10 10 10",
         lambda numbers: Build(read_scores_or_bonuses(numbers)),
     )
     build = ask_part("Level", "1", lambda level: build._replace(level=read_level(level)))
     build = ask_part(
-        "Proficient skills and saves, such as stealth, dex save",
+        "List skills and saves, such as: stealth, dex save\nProficient in",
         "none",
         lambda checks: build._replace(proficient=_names(checks)),
     )
     if build.proficient:
         build = ask_part(
-            "Expertise", "none", lambda checks: build._replace(expertise=_names(checks))
+            "Expertise in", "none", lambda checks: build._replace(expertise=_names(checks))
         )
     return plan._replace(edit=plan.edit._replace(build=build))
 

@@ -13,7 +13,7 @@ def cautions(sheet: Sheet) -> list[str]:
     found = []
     for key in islice(sheet.model_extra or (), _KEYS_EXAMINED):
         if near := nearest(key, own_spellings(Sheet.model_fields), likeness=0.75):
-            found.append(f"the key {quoted(key)} is kept but not used. Did you mean '{near[0]}'?")
+            found.append(f"the key {quoted(key)} is kept but not used. Did you mean '{near}'?")
     defense = sheet.ruleset.defense_skill
     if defense is not None and not sheet.ruleset.injuries:
         found.append(f"defense_skill has no effect, since {sheet.rules} has no injury track.")

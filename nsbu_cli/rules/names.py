@@ -69,17 +69,17 @@ def only(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> s
 def unknown(typed: str, spellings: Spellings, noun: str) -> Refusal:
     message = f"There is no {noun} {quoted(typed)}."
     if near := nearest(typed, spellings):
-        return Refusal(f"{message} Did you mean {listed(near, 'or')}?")
+        return Refusal(f"{message} Did you mean {near}?")
     choices = listed(dict.fromkeys(meaning for _, meaning in spellings), "or")
     return Refusal(f"{message} Choose from {choices}." if choices else message)
 
 
-def nearest(typed: str, spellings: Spellings, likeness: float = 0.6) -> list[str]:
+def nearest(typed: str, spellings: Spellings, likeness: float = 0.6) -> str | None:
     by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
     by_first_word = {key.partition("-")[0]: meaning for key, meaning in reversed(by_slug.items())}
     known = by_first_word | by_slug
-    close = get_close_matches(slug(typed[: limits.NAME_LENGTH]), known, n=2, cutoff=likeness)
-    return list(dict.fromkeys(known[key] for key in close))
+    close = get_close_matches(slug(typed[: limits.NAME_LENGTH]), known, n=1, cutoff=likeness)
+    return known[close[0]] if close else None
 
 
 def _bare_letters(name: str) -> str:

@@ -60,7 +60,7 @@ def _box(size: int, face: str, blown: bool) -> list[Text]:
     border = FIRE if blown else DIE_STYLES[size]
     gap = " " * _BLAST_WIDTH if blown else ""
     return [
-        Text(top_left + f" d{size} ".center(inside, edge) + top_right + gap, border),
+        Text(top_left + f"{edge} d{size} ".ljust(inside, edge) + top_right + gap, border),
         Text.assemble(
             (side, border), (face.center(inside), "bold"), (side, border), _BLAST if blown else ""
         ),

@@ -14,7 +14,7 @@ from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.forecast import stand_in
 from nsbu_cli.rules.games import DEFAULT_GAME
 from nsbu_cli.rules.names import Spellings, meanings, nearest, own_spellings
-from nsbu_cli.rules.text import listed, quoted
+from nsbu_cli.rules.text import quoted
 from nsbu_cli.table.roster import Roster, Seat
 
 ALIASES = {"spend": "spend-tokens"}
@@ -58,7 +58,7 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
         return Order(["roll", *words])
     known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
     near = nearest(words[0], known)
-    guess = f"Did you mean {listed(near, 'or')}?" if near else "Try: help"
+    guess = f"Did you mean {near}?" if near else "Try: help"
     raise Refusal(f"{quoted(words[0])} is no command, check or character. {guess}")
 
 
