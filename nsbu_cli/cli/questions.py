@@ -18,8 +18,8 @@ def ask(call: Call, question: str, read: Callable[[str], Result], default: str =
         raise Refusal("nsbu cannot ask questions here. Give the values in the command.")
     call.asked = True
     while True:
-        print_aside(f"{question} [{default}]: " if default else f"{question}: ", end="")
         try:
+            print_aside(f"{question} [{default}]: " if default else f"{question}: ", end="")
             answer = input().removeprefix("\ufeff").strip()
         except (EOFError, KeyboardInterrupt):
             print_aside("")

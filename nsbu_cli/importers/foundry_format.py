@@ -85,12 +85,9 @@ class Actor(Part):
     effects: list[Effect] = Field(default_factory=list)
     flags: dict[str, Any] = Field(default_factory=dict)
     old_layout: Any = Field(None, alias="data")
-    stated_version: Any = Field(
-        None,
-        validation_alias=AliasChoices(
-            AliasPath("_stats", "systemVersion"),
-            AliasPath("flags", "exportSource", "systemVersion"),
-        ),
+    saved_by: Any = Field(None, validation_alias=AliasPath("_stats", "systemVersion"))
+    exported_by: Any = Field(
+        None, validation_alias=AliasPath("flags", "exportSource", "systemVersion")
     )
 
     @property
@@ -98,7 +95,7 @@ class Actor(Part):
         """The major version of dnd5e, if the file tells it."""
         if self.old_layout is not None:
             return 1
-        found = re.match(r"\d{1,3}", str(self.stated_version))
+        found = re.match(r"\d{1,3}", str(self.saved_by or self.exported_by))
         return int(found[0]) if found else None
 
     @property

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.ladder import LARGEST
-from nsbu_cli.rules.names import valid_name, valid_slug
+from nsbu_cli.rules.names import slug, valid_name, valid_slug
 from nsbu_cli.rules.sheet import Sheet
 from nsbu_cli.rules.sheet_fields import Purchase, PurchaseKind
 from nsbu_cli.rules.text import counted
@@ -58,6 +58,13 @@ def buy(sheet: Sheet, name: str, kind: PurchaseKind, cost: int) -> Sheet:
         tokens=sheet.tokens - cost,
         purchases=[*sheet.purchases, Purchase(name=valid_name(name), kind=kind, cost=cost)],
     )
+
+
+def starting_skills(sheet: Sheet) -> list[str] | None:
+    """The table's own skill list, if it has one, without what this character bought."""
+    bought = {slug(purchase.name) for purchase in sheet.purchases if purchase.kind == "skill"}
+    skills = [skill for skill in sheet.all_dice if skill not in bought]
+    return None if skills in ([], list(sheet.ruleset.dice)) else skills
 
 
 def note_play(sheet: Sheet, now: datetime) -> Sheet:

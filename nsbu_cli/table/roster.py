@@ -33,7 +33,7 @@ class Seat:
             self._document = parse_json(self.content)
             self.foreign = is_foreign(self._document)
             if self.foreign:
-                raise Refusal("it is not an nsbu sheet, which is { } with a name in it")
+                raise Refusal('it is not an nsbu sheet, such as {"name": "Vic", "rules": "5e"}')
         except Refusal as refusal:
             self._fault = str(refusal)
         else:

@@ -12,7 +12,13 @@ from nsbu_cli.rules.sheet import Sheet, make_sheet, sheet_values
 from nsbu_cli.table.documents import TOO_DEEP
 
 GAME_KEYS = {"format", "rules", "dice", "bonuses", "checks", "tokens"}
-_FOREIGN_KEYS = {"modifiers", "system", "data", "items", "version", "dependencies", "scripts"}
+_FOREIGN_SIGNS = [
+    {"stats", "modifiers"},
+    {"type", "system"},
+    {"type", "data"},
+    {"version"},
+    {"dependencies"},
+]
 _ALWAYS_WRITTEN = {"format", "name", "rules", "dice", "tokens"}
 _LINE_WIDTH = 100
 _STEM_LENGTH = 50
@@ -25,7 +31,8 @@ def is_foreign(document: object) -> bool:
         return True
     if GAME_KEYS & document.keys():
         return False
-    return bool(_FOREIGN_KEYS & document.keys()) or "name" not in map(str.lower, document)
+    nameless = "name" not in map(str.lower, document)
+    return nameless or any(keys <= document.keys() for keys in _FOREIGN_SIGNS)
 
 
 def read_sheet(document: object) -> Sheet:

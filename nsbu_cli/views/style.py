@@ -8,6 +8,8 @@ from fractions import Fraction
 from rich.console import RenderableType
 from rich.text import Text
 
+from nsbu_cli.rules.text import printable
+
 View = list[RenderableType]
 Hint = Callable[[str], str]  # From a command's words to the exact line to type.
 
@@ -39,12 +41,12 @@ def die(size: int) -> Text:
 
 def unbroken(text: str, style: str = "") -> Text:
     """A line to copy, such as a command or a path. It is printed without line breaks."""
-    return Text(text, style, no_wrap=True)
+    return Text(printable(text), style, no_wrap=True)
 
 
 def next_step(lead: str, command: str, width: int) -> View:
     """A command to type next: beside its reason where that fits, else below it."""
-    line = Text.assemble(f"{lead}: ", (command, COMMAND))
+    line = Text.assemble(f"{lead}: ", (printable(command), COMMAND))
     if line.cell_len <= width:
         return [line]
     return [Text(f"{lead}:"), unbroken(f"  {command}", COMMAND)]

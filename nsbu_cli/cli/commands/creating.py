@@ -13,6 +13,7 @@ from nsbu_cli.cli.presenting import arrival_view
 from nsbu_cli.rules.editing import Edit
 from nsbu_cli.rules.errors import Misuse
 from nsbu_cli.rules.games import find_game
+from nsbu_cli.rules.session import starting_skills
 from nsbu_cli.rules.values import comma_list
 from nsbu_cli.views.documents import sheet_document
 
@@ -68,7 +69,7 @@ def new_character(
         model = call.read().find(like).sheet
         if game not in (None, model.rules):
             raise Misuse(f"{model.name} plays {model.rules}. Give --like or --rules, not both.")
-        plan = Plan(edit, model.rules, plan.skills or model.skills, model)
+        plan = Plan(edit, model.rules, plan.skills or starting_skills(model), model)
     sheet = (interview(call, plan) if edit.name is None else plan).sheet()
 
     seat = call.change(lambda draft: draft.add(sheet))

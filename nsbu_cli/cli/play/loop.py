@@ -39,6 +39,8 @@ def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
         try:
             if len(line) > limits.LINE_LENGTH:
                 raise Refusal(f"A line holds at most {limits.LINE_LENGTH:,} characters.")
+            if "\0" in line:
+                raise Refusal("That line holds a null character. Send play its lines as UTF-8.")
             words = split_line(line)
             if [word.lower() for word in words] in (["quit"], ["exit"]):
                 return
@@ -55,7 +57,13 @@ def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
 
 
 def piped_lines() -> Iterator[str]:
-    return (line.removeprefix("\ufeff") for line in sys.stdin)
+    """The rest of a line that is too long is dropped, so that it takes no memory."""
+    most = limits.LINE_LENGTH + 2
+    while line := sys.stdin.readline(most):
+        rest = line
+        while rest and not rest.endswith("\n"):
+            rest = sys.stdin.readline(most)
+        yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
 def _run(words: list[str], sitting: Sitting) -> None:
