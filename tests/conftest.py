@@ -1,0 +1,42 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.driver import ROOT, Nsbu
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_world(tmp_path, monkeypatch):
+    """No test can reach the user's tables, or the samples in the checkout."""
+    for name in list(os.environ):
+        if name.startswith("NSBU_") or name in ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE"):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.setenv("COLUMNS", "100")
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("PYTHONUTF8", "1")
+    (tmp_path / "characters").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def nsbu(tmp_path):
+    return Nsbu(tmp_path / "characters")
+
+
+@pytest.fixture
+def vic(nsbu):
+    nsbu.seat("Vic", tokens=4)
+    return nsbu

@@ -1,0 +1,44 @@
+"""Strike at the Nth file operation of a command. As a script: faults.py N COMMAND... kills it."""
+
+import os
+import pathlib
+import signal
+import sys
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
+
+OPERATIONS = [
+    (os, "fsync"),
+    *((pathlib.Path, name) for name in ("open", "replace", "unlink", "chmod")),
+]
+
+
+@contextmanager
+def striking(countdown, strike):
+    """Yields a list that is not empty if the strike came. Reads are left alone."""
+    struck = []
+
+    def watched(operation):
+        def watcher(*arguments, **settings):
+            nonlocal countdown
+            mode = settings.get("mode", arguments[1] if arguments[1:] else "r")
+            if operation.__name__ != "open" or mode not in ("r", "rb"):
+                countdown -= 1
+                if countdown == -1:
+                    struck.append(operation.__name__)
+                    strike()
+            return operation(*arguments, **settings)
+
+        return watcher
+
+    with ExitStack() as stack:
+        for owner, name in OPERATIONS:
+            stack.enter_context(patch.object(owner, name, watched(getattr(owner, name))))
+        yield struck
+
+
+if __name__ == "__main__":
+    from nsbu_cli.__main__ import main
+
+    with striking(int(sys.argv.pop(1)), lambda: os.kill(os.getpid(), signal.SIGKILL)):
+        main()
