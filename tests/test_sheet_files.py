@@ -57,7 +57,7 @@ def test_any_unicode_encoding_reads_the_same_and_undoes_byte_for_byte(nsbu, enco
 def test_values_as_people_type_them():
     typed = {
         "name": " Łucja ",
-        "rules": "5E",
+        "rules": "\uff15E",
         "dice": {"Dexterity": 12, "STR": "D8"},
         "bonuses": {"dex": "+3", "Sleight of Hand": "\N{MINUS SIGN}1", "Dexterity_Save": 5.0},
         "tokens": "4",
@@ -71,6 +71,12 @@ def test_values_as_people_type_them():
         (b"", "empty"),
         (b'{"name": "Bad",\n"tokens": ', "cut short at line 2"),
         (b'{"name": "Bad",\n\n "tokens": 4,}', "line 3"),
+        (b'{"name": "Bad",\n}', "remove the comma"),
+        (b'// mine\n{"name": "Bad"}', "remove the comment"),
+        (b'```json\n{"name": "Bad"}\n```', "remove the ```"),
+        ('{"name": \u201cBad\u201d}'.encode(), "straight double quotes"),
+        (b'{"name": "Bad", "bonuses": {"dex": +3}}', "without its plus"),
+        (b'{"name": "Bad", "tokens": null}', "not 'null'"),
         (b'{"name": "B\xe4d"}', "line 1 is not UTF-8"),
         (b"[]", "not an nsbu sheet"),
         (b'{"name": "bad", "version": "1.0", "scripts": {}}', "not an nsbu sheet"),

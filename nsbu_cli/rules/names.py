@@ -15,7 +15,7 @@ Spellings = Sequence[tuple[str, str]]
 
 def slug(name: str) -> str:
     """The form in which two names count as the same: 'Sleight of Hand' is 'sleight-of-hand'."""
-    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFC", name.casefold())).strip("-")
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).casefold()).strip("-")
 
 
 def title(name: str) -> str:

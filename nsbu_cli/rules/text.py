@@ -1,5 +1,6 @@
 """Users' text: keeping it harmless, and quoting it in messages."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -18,7 +19,7 @@ def printable(text: str) -> str:
 
 
 def quoted(value: object) -> str:
-    text = str(value)
+    text = str(value) if isinstance(value, str) else json.dumps(value, default=str)
     if len(text) > _QUOTED_LENGTH:
         text = text[:_QUOTED_LENGTH] + "..."
     return f"'{printable(text)}'"

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,13 @@ from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.text import quoted
 
 TOO_DEEP = "it is nested too deeply"
+_SLIPS = {
+    r",\s*[}\]]": "remove the comma after the last value",
+    r"//|/\*|#": "remove the comment, since JSON has none",
+    r"```": "remove the ``` lines around it",
+    r"['\u2018\u2019\u201c\u201d]": 'use straight double quotes (")',
+    r"\+\d": 'write the number without its plus, or in quotes ("+3")',
+}
 
 
 def read_limited(path: Path, limit: int) -> bytes:
@@ -35,11 +43,7 @@ def parse_json(content: bytes) -> Any:
     except Refusal:
         raise
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
-        fault = "it is cut short" if cut else "it is not valid JSON"
-        raise Refusal(
-            f"{fault} at line {error.lineno}, column {error.colno} ({error.msg})"
-        ) from None
+        raise Refusal(_syntax_fault(error)) from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Refusal(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
@@ -47,6 +51,17 @@ def parse_json(content: bytes) -> Any:
         raise Refusal(TOO_DEEP) from None
     except ValueError:
         raise Refusal("it holds a number with too many digits") from None
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    place = f"at line {error.lineno}, column {error.colno}"
+    rest = error.doc[error.pos :].strip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return f"it is cut short {place}"
+    if error.doc[: error.pos].rstrip().endswith(",") and rest[0] in "}]":
+        rest = "," + rest  # Python before 3.13 points past the comma.
+    slips = (slip for sign, slip in _SLIPS.items() if re.match(sign, rest))
+    return f"it is not valid JSON {place}: {next(slips, error.msg.lower().removesuffix(' at'))}"
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

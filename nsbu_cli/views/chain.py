@@ -6,7 +6,7 @@ from rich.text import Text
 
 from nsbu_cli.rules.roll import Link
 from nsbu_cli.rules.ruleset import Words
-from nsbu_cli.views.style import DIE_STYLES, FIRE, QUIET, die
+from nsbu_cli.views.style import DIE_STYLES, FIRE, die
 
 _CALM = tuple("╭─╮│╰╯")
 _BLOWN = tuple("╔═╗║╚╝")
@@ -71,5 +71,5 @@ def _box(size: int, face: str, blown: bool) -> list[Text]:
 def _banner(chain: Sequence[Link], words: Words) -> Text:
     blasts = len(chain) - 1
     shout = words.blows_up.upper() + (f" x{blasts}" if blasts > 1 else "") + "!" * min(blasts, 3)
-    climb = Text(" → ", QUIET).join(die(link.size) for link in chain[:_SIZES_IN_BANNER])
+    climb = Text(" → ").join(die(link.size) for link in chain[:_SIZES_IN_BANNER])
     return Text.assemble((f" {shout} ", _HEAT[min(blasts, len(_HEAT)) - 1]), " ", climb)

@@ -51,6 +51,8 @@ def import_character(
         sheet, doubts = found.changed(open_roll=None), []
     else:
         own_name = UNPRINTABLE.sub(" ", found.name).strip()[: limits.NAME_LENGTH]
+        if not (name or own_name or update):
+            call.warn(f"The file has no name, so this is {DEFAULT_NAME} until edit --name.")
         sheet = make_sheet({"name": name or own_name or DEFAULT_NAME, "bonuses": found.bonuses})
         sheet = sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
         doubts = found.doubts
