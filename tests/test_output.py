@@ -90,6 +90,19 @@ def test_every_view_fits_and_keeps_its_values(nsbu, monkeypatch, width, drawn):
         )
 
 
+def test_a_narrow_screen_breaks_lines_between_their_parts(vic, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    assert vic.text("roll dex 50 --faces 4,6,8,10,10").splitlines()[6:] == [
+        "4 + 6 + 8 + 10 + 10 = 38",
+        "vs DC 50  ✘ FAIL by 12",
+        "Dexterity is now a d12.",
+        "Turbo tokens: 5 (+1 earned, 4 spendable)",
+        "▶ 4 tokens: blow up to a d20, then 55% ",
+        "  to pass:",
+        "  nsbu spend-tokens 4",
+    ]
+
+
 def test_a_pipe_gets_the_whole_story_in_plain_text(nsbu):
     nsbu.seat("Vic", bonuses={"dex": 1}, tokens=9)
     nsbu.json("roll dex --dc 14 --faces 4,5")

@@ -44,7 +44,7 @@ def present_roll(
 
     screen, hint = call.screen, call.hint_for(seat)
     screen.show(heading(outcome))
-    view = [*_unfold_chain(call, outcome), *result(outcome)]
+    view = [*_unfold_chain(call, outcome), *result(outcome, screen.width)]
     view += after_roll(outcome, hint, screen.width)
     suffix = f" --from {call.handle(friend)}" if friend else ""
     numbered = numbered or call.sitting.in_play

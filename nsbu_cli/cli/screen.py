@@ -13,7 +13,7 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from nsbu_cli.rules.text import printable
-from nsbu_cli.views.style import PLAIN_SYMBOLS
+from nsbu_cli.views.style import PLAIN_SYMBOLS, hanging
 
 _LONGEST_SHOW = 0.7
 _LONGEST_FRAME = 0.35
@@ -53,7 +53,11 @@ class Screen:
     def show(self, view: Iterable[RenderableType]) -> None:
         for unbroken, parts in groupby(view, lambda part: isinstance(part, Text) and part.no_wrap):
             while batch := list(islice(parts, _BATCH)):
-                self.console.print(Group(*batch), soft_wrap=bool(unbroken))
+                fitted = batch if unbroken else map(self._fitted, batch)
+                self.console.print(Group(*fitted), soft_wrap=bool(unbroken))
+
+    def _fitted(self, part: RenderableType) -> RenderableType:
+        return hanging(part, self.console) if isinstance(part, Text) else part
 
     def animate(self, frames: Sequence[Text]) -> None:
         """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""

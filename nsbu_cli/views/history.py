@@ -47,12 +47,11 @@ def log_view(events: Sequence[Event]) -> Iterator[Text]:
 
 def reversal_view(entry: Entry, width: int) -> View:
     verb = "Undid" if entry.command == "undo" else "Redid"
-    view: View = [Text(f"{verb} {entry.target_command}.", FIRE)]
+    rolls = [touch.roll for touch in entry.touches if touch.roll]
+    which = f": {roll_words(rolls[0])}" if len(rolls) == 1 else "."
+    view: View = [Text.assemble((f"{verb} {entry.target_command}", FIRE), which)]
     for touch in entry.touches:
-        if touch.roll:
-            view.append(Text(f"{touch.name}: {roll_words(touch.roll)}", QUIET))
-        if touch.differences or not touch.roll:
-            view += changes_view(touch.name, touch.differences, width)
+        view += changes_view(touch.name, touch.differences, width)
     return view
 
 

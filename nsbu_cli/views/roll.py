@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from nsbu_cli.rules.resolver import Outcome
+from nsbu_cli.rules.roll import Roll
 from nsbu_cli.rules.ruleset import Ruleset
 from nsbu_cli.rules.text import counted
 from nsbu_cli.rules.verdict import Verdict, stress_penalty
-from nsbu_cli.views.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, sentence
+from nsbu_cli.views.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed, sentence
 
 
 def heading(outcome: Outcome) -> View:
@@ -17,10 +18,10 @@ def heading(outcome: Outcome) -> View:
     return [title, Text(roll.note, "italic")] if roll.note else [title]
 
 
-def result(outcome: Outcome) -> View:
+def result(outcome: Outcome, width: int) -> View:
     return [
         *(Text(line, QUIET) for line in _particulars(outcome)),
-        _sum_and_verdict(outcome),
+        *flowed([_sum(outcome.roll), _judgement(outcome)], width, indent="", gap=" "),
         *effects(outcome),
         *_spending(outcome),
         _tokens(outcome),
@@ -102,25 +103,26 @@ def _particulars(outcome: Outcome) -> Iterator[str]:
             yield f"Tokens boost the d{link.size} by {link.boost}."
 
 
-def _sum_and_verdict(outcome: Outcome) -> Text:
-    roll, verdict = outcome.roll, outcome.verdict
+def _sum(roll: Roll) -> Text:
     if not roll.chain:
-        return Text.assemble("Chooses to fail.  ", verdict_word(verdict))
-    terms = [str(link.value) for link in roll.chain[:1]]
-    terms += [_term(link.value) for link in roll.chain[1:]]
+        return Text("Chooses to fail.")
+    first, *later = (link.value for link in roll.chain)
+    terms = [str(first), *map(_term, later)]
     terms += [_term(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]
     terms += [_term(value, f" (d{size})") for size, value in roll.extra_dice]
-    line = Text(f"{' '.join(terms)} = " if len(terms) > 1 else "Total ")
-    line.append(str(roll.total), "bold")
-    if verdict.dc is not None:
-        line.append(f" vs DC {verdict.dc}")
-    if verdict.passed is not None:
-        line.append("  ").append(verdict_word(verdict))
-    if roll.ruling is not None:
-        line.append(" (the GM's call)")
-    elif verdict.passed is False:
-        line.append(f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)")
-    return line
+    working = f"{' '.join(terms)} = " if len(terms) > 1 else "Total "
+    return Text.assemble(working, (str(roll.total), "bold"))
+
+
+def _judgement(outcome: Outcome) -> Text:
+    verdict = outcome.verdict
+    if verdict.dc is None:
+        by_the_gm = outcome.roll.chain and verdict.passed is not None
+        return Text.assemble(verdict_word(verdict), " (the GM's call)" if by_the_gm else "")
+    miss = f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)"
+    return Text.assemble(
+        f"vs DC {verdict.dc}  ", verdict_word(verdict), "" if verdict.passed else miss
+    )
 
 
 def _term(value: int, label: str = "") -> str:

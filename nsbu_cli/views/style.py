@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.text import Text
 
 from nsbu_cli.rules.text import printable
@@ -74,6 +74,15 @@ def flowed(cells: Iterable[Text], width: int, indent: str = "  ", gap: str = "  
     for line in lines:
         line.rstrip()
     return lines
+
+
+def hanging(line: Text, console: Console) -> Text:
+    """Wrap an indented or bulleted line so that its later rows stay under its first word."""
+    indent = len(line.plain) - len(line.plain.lstrip(" ▶"))
+    if not 0 < indent < console.width // 2 or line.cell_len <= console.width or "\n" in line.plain:
+        return line
+    rows = line[indent:].wrap(console, console.width - indent)
+    return Text.assemble(line[:indent], Text("\n" + " " * indent).join(rows))
 
 
 def sentence(text: str) -> str:
