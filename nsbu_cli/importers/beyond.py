@@ -9,9 +9,8 @@ from nsbu_cli.importers.beyond_format import Character, Modifier, Stat
 from nsbu_cli.importers.common import (
     ABILITY_CHECKS,
     ABILITY_OF,
-    Doubt,
     Imported,
-    plain_check_doubts,
+    all_doubts,
 )
 from nsbu_cli.rules.games import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.scores import modifier, proficiency_bonus
@@ -60,8 +59,7 @@ class _Reckoning:
     def result(self) -> Imported:
         bonuses = self.modifiers | {check: self._bonus(check) for check in ABILITY_OF}
         extras = {ability: self._extra(ability, ability) for ability in ABILITIES}
-        doubts = [Doubt(reason, tuple(dict.fromkeys(on))) for reason, on in self.doubts.items()]
-        doubts += plain_check_doubts(extras)
+        doubts = all_doubts(self.doubts, extras)
         return Imported(self.character.name, bonuses, doubts)
 
     def _score(self, ability: str) -> int:

@@ -42,7 +42,13 @@ class Imported(NamedTuple):
     doubts: list[Doubt]
 
 
-def plain_check_doubts(extras: dict[str, int]) -> Iterable[Doubt]:
+def all_doubts(checks_by_reason: dict[str, list[str]], extras: dict[str, int]) -> list[Doubt]:
+    """`extras` is what a plain check of each ability adds to the modifier."""
+    doubts = [Doubt(reason, tuple(dict.fromkeys(on))) for reason, on in checks_by_reason.items()]
+    return [*doubts, *_plain_check_doubts(extras)]
+
+
+def _plain_check_doubts(extras: dict[str, int]) -> Iterable[Doubt]:
     """An ability's bonus is its bare modifier, because its other checks build on it."""
     for extra in sorted(set(extras.values()) - {0}):
         abilities = ", ".join(ability for ability in extras if extras[ability] == extra)

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from math import ceil, floor
-from typing import Any
+from typing import Any, NamedTuple
 
-from nsbu_cli.importers.common import ABILITY_OF, Doubt, Imported, plain_check_doubts
+from nsbu_cli.importers.common import ABILITY_OF, Imported, all_doubts
 from nsbu_cli.importers.formula import evaluate
 from nsbu_cli.importers.foundry_format import Actor, Change
 from nsbu_cli.rules.errors import Refusal
@@ -35,6 +35,11 @@ _LARGEST = 1000
 _ALERT_BONUS = 5
 
 
+class _Sum(NamedTuple):
+    total: int
+    doubts: list[str]
+
+
 def read_foundry(document: dict[str, Any]) -> Imported:
     if document["type"] != "character":
         raise Refusal(f"it is a Foundry {quoted(document['type'])}, not a player's character")
@@ -52,13 +57,14 @@ class _Reckoning:
         self.actor = actor
         self.doubts: dict[str, list[str]] = defaultdict(list)
         self.used: set[str] = set()
+        self.sums: dict[str, _Sum] = {}
         self.changes: dict[str, list[tuple[str, Change]]] = defaultdict(list)
         for source, effect in actor.active_effects():
             for change in effect.changes:
                 path = re.sub(r"^(system|data)\.", "", change.key)
                 if not effect.is_passing:
                     self.changes[path].append((source, change))
-                elif _ABOUT_BONUSES.match(path) and not _HARMLESS.fullmatch(path):
+                elif _is_about_bonuses(path):
                     self.doubts[f"Left out {quoted(source)}: it wears off."] += _checks_under(path)
         for changes in self.changes.values():
             changes.sort(key=lambda sourced: sourced[1].order)
@@ -73,12 +79,11 @@ class _Reckoning:
             "initiative": self._initiative()
         }
         extras = {ability: self._check_extra(ability, ability, 0) for ability in ABILITIES}
-        for path in self.changes.keys() - self.used:
-            if _ABOUT_BONUSES.match(path) and not _HARMLESS.fullmatch(path):
-                for source, change in self.changes[path]:
-                    self._leave_out(source, change.value, *_checks_under(path))
-        doubts = [Doubt(reason, tuple(dict.fromkeys(on))) for reason, on in self.doubts.items()]
-        return Imported(self.actor.name, bonuses, [*doubts, *plain_check_doubts(extras)])
+        for path, changes in self.changes.items():
+            if path not in self.used and _is_about_bonuses(path):
+                for source, change in changes:
+                    self.doubts[_left_out(source, change.value)] += _checks_under(path)
+        return Imported(self.actor.name, bonuses, all_doubts(self.doubts, extras))
 
     def _proficiency(self) -> int:
         level = sum(item.system.levels for item in self.actor.classes)
@@ -127,9 +132,10 @@ class _Reckoning:
             self.doubts[reason] = ["initiative"]
         # Old files keep the player's bonus in `value`, and fold Alert into a stale `bonus`.
         own = self._stored("attributes.init.value")
-        stale = own is not None and bool(own or alert)
-        flat = self._formulas("initiative", "attributes.init.value")
-        flat += self._formula("attributes.init.bonus", "initiative", ignore_stored=stale)
+        if own is not None and (own or alert):
+            self.sums["attributes.init.bonus"] = self._sum("attributes.init.bonus", None)
+            self.used.add("attributes.init.bonus")
+        flat = self._formulas("initiative", "attributes.init.value", "attributes.init.bonus")
         extra = self._check_extra("initiative", ability, training=bool(alert and modern))
         return self.modifiers[ability] + extra + flat + _ALERT_BONUS * (alert and not modern)
 
@@ -161,7 +167,7 @@ class _Reckoning:
     def _ability(self, path: str, check: str) -> str:
         ability = self._latest(path) or ABILITY_OF[check]
         if ability not in ABILITIES:
-            self._leave_out("the ability that it uses", ability, check)
+            self.doubts[_left_out("the ability that it uses", ability)].append(check)
         return ability if ability in ABILITIES else ABILITY_OF[check]
 
     def _number(self, path: str, check: str, default: float = 0) -> float:
@@ -178,33 +184,43 @@ class _Reckoning:
             if complete and change.mode in _MODES:
                 number = max(-_LARGEST, min(_MODES[change.mode](number, amount), _LARGEST))
             else:
-                self._leave_out(source, change.value, check)
+                self.doubts[_left_out(source, change.value)].append(check)
         return number
 
     def _formulas(self, check: str, *paths: str) -> int:
-        return sum(self._formula(path, check) for path in paths)
+        for path in paths:
+            if path not in self.sums:  # Some are added to every check, so each is summed once.
+                self.sums[path] = self._sum(path, self._stored(path))
+            for reason in self.sums[path].doubts:
+                self.doubts[reason].append(check)
+        return sum(self.sums[path].total for path in paths)
 
-    def _formula(self, path: str, check: str, *, ignore_stored: bool = False) -> int:
-        stored = self._stored(path)
-        terms = [] if ignore_stored or stored is None else [("the actor's own bonus", stored)]
+    def _sum(self, path: str, stored: object) -> _Sum:
+        """A formula field, to which effects join further terms."""
+        terms = [] if stored is None else [("the actor's own bonus", stored)]
+        total, doubts = 0.0, {}
         for source, change in self.changes.get(path, ()):
+            if change.mode == _OVERRIDE:
+                terms.clear()
             if change.mode in (_ADD, _OVERRIDE):
-                terms = terms if change.mode == _ADD else []
                 terms.append((source, change.value))
             else:
-                self._leave_out(source, change.value, check)
-        total = 0.0
+                doubts[_left_out(source, change.value)] = True
         for source, formula in terms:
             amount, complete = evaluate(formula, self.references)
             total += amount
             if not complete:
-                self._leave_out(source, formula, check, counted=amount)
-        return floor(total)
+                doubts[_left_out(source, formula, counted=amount)] = True
+        return _Sum(floor(total), list(doubts))
 
-    def _leave_out(self, source: str, formula: object, *checks: str, counted: float = 0) -> None:
-        part = f"Counted only {counted:+g} of" if counted else "Left out"
-        reason = f"{part} {quoted(formula)} from {quoted(source)}: nsbu cannot work it out."
-        self.doubts[reason] += checks
+
+def _left_out(source: str, formula: object, counted: float = 0) -> str:
+    part = f"Counted only {counted:+g} of" if counted else "Left out"
+    return f"{part} {quoted(formula)} from {quoted(source)}: nsbu cannot work it out."
+
+
+def _is_about_bonuses(path: str) -> bool:
+    return bool(_ABOUT_BONUSES.match(path)) and not _HARMLESS.fullmatch(path)
 
 
 def _checks_under(path: str) -> list[str]:
