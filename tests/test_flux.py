@@ -144,7 +144,7 @@ def test_a_long_pause_brings_one_reminder(nsbu, hours, reminded):
 
 def test_a_skill_list_without_tough_is_warned_of(nsbu):
     assert "no tough skill" in nsbu.run("new-character Nyx --rules flux --skills hack,grit").err
-    nsbu.json("edit --house-rule defense_skill=grit")
+    assert nsbu.run("edit --house-rule defense_skill=grit").err == ""
     assert nsbu.run("fail grit").err == ""
     has(nsbu.json("show"), stress=1)
 

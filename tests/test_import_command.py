@@ -23,6 +23,7 @@ def test_an_import_never_overwrites(nsbu):
     nsbu.json("import export.json")
     assert "--update" in nsbu.refused("import export.json")
     has(nsbu.json("import export.json --name Twin"), name="Twin")
+    assert "--update -c twin" in nsbu.refused("import export.json --name Twin")
 
 
 def test_an_update_keeps_what_was_played(nsbu):

@@ -41,6 +41,7 @@ class Call:
         self._sheet_file = sheet_path(character if sitting.in_play else self.character)
         self._roster: Roster | None = None
         self._taken: dict[str, bytes | None] = {}
+        self._used: dict[str, Sheet] = {}
         self._warned: set[str] = set()
 
     @cached_property
@@ -76,7 +77,7 @@ class Call:
             seat = self.who(draft.roster)
             sheet = revise(seat.sheet)
             draft.put(seat, sheet)
-            self.caution(seat, sheet)
+            self._used[seat.file] = sheet
             return seat, sheet
 
         return apply
@@ -116,7 +117,7 @@ class Call:
 
     def now_active(self, seat: Seat) -> None:
         """Let a newly active character take over from the one that play was opened with."""
-        self.caution(seat, seat.sheet)
+        self._used.setdefault(seat.file, seat.sheet)
         if self.sitting.in_play:
             self.sitting.usual_character = None
         elif self.sitting.usual_character:
@@ -130,12 +131,14 @@ class Call:
                 "Nothing was saved; run the command again."
             )
         self._taken[seat.file] = seat.content
-        self.caution(seat, seat.sheet)
+        self._used[seat.file] = seat.sheet
         return seat
 
-    def caution(self, seat: Seat, sheet: Sheet) -> None:
-        for caution in cautions(sheet):
-            self.warn(f"In {seat.file}, {caution}")
+    def give_cautions(self) -> None:
+        """About the sheets as the command leaves them, so that a fault just mended is not named."""
+        for file, sheet in self._used.items():
+            for caution in cautions(sheet):
+                self.warn(f"In {file}, {caution}")
 
     def warn(self, message: str) -> None:
         if message not in self._warned:
@@ -154,7 +157,7 @@ class Call:
     def command_line(self, words: str, seat: Seat | None = None) -> str:
         """The exact line that runs a command for this character at this table."""
         line = words if self.sitting.in_play else f"nsbu {words}"
-        if words.startswith(("dice ", "play")):
+        if words.startswith("dice "):
             return line
         if self._sheet_file:
             path = self._sheet_file.parent

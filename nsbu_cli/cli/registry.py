@@ -97,6 +97,8 @@ def _with_shared_options(name: str, function: Callable[..., None]) -> Callable[.
             function(call, **own)
         except Refusal as refusal:
             raise call.with_way_out(refusal) from None
+        finally:
+            call.give_cautions()
 
     _, *parameters = inspect.signature(function).parameters.values()
     *shared, _ = inspect.signature(command).parameters.values()

@@ -82,6 +82,7 @@ def _add(draft: Draft, sheet: Sheet, file: str) -> Seat:
             f"{other.name} is already at this table. Add --name for a second character, "
             "or --update to refresh the bonuses.",
             fix=f"import {shell_word(file)} --update",
+            about=other.name,
         )
     return draft.add(sheet)
 
