@@ -1,0 +1,110 @@
+"""The manual's examples run, and its reference is complete."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from nsbu_cli.cli.app import root_command
+from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.rules.house_rules import SETTINGS
+from nsbu_cli.rules.sheet import Sheet
+from tests.driver import ROOT, has
+from tests.exports import beyond
+
+PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+# The checkout's own samples change as people roll for them.
+SAMPLES = ROOT / "tests" / "samples"
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def examples(page):
+    """Each command of a page's console blocks, with the output shown under it."""
+    blocks = "".join(re.findall(r"```console\n(.*?)```", text_of(page), re.DOTALL))
+    return re.findall(r"^\$ nsbu (.*)\n((?:[^$].*\n)*)", blocks, re.MULTILINE)
+
+
+@pytest.fixture
+def clone(nsbu, tmp_path):
+    shutil.copytree(SAMPLES, nsbu.folder, dirs_exist_ok=True)
+    (tmp_path / "mara.json").write_text(json.dumps(beyond()))
+    return nsbu
+
+
+@pytest.mark.parametrize("page", sorted(page for page in PAGES if examples(page)))
+def test_examples_run_and_print_what_is_shown(clone, page):
+    for line, shown in examples(page):
+        printed = clone.text(line, typed="\n" * 9)
+        assert printed == shown or not shown, line
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_front_door(clone, seed):
+    has(clone.json(f"roll dex --dc 15 --seed {seed}"), character="Vic Nitro", bonus=0, spendable=4)
+    assert clone.json("spend-tokens 4")["spent"] in (2, 4)
+    has(clone.json("roll str --dc 17 --faces 4,6,5"), total=15, die="d8")
+
+
+def test_the_committed_samples_are_the_ones_tested_here():
+    if not (shutil.which("git") and (ROOT / ".git").exists()):
+        pytest.skip("not a git checkout")
+    for sample in SAMPLES.iterdir():
+        committed = subprocess.check_output(
+            ["git", "show", f"HEAD:characters/{sample.name}"], cwd=ROOT
+        )
+        assert committed == sample.read_bytes()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_examples_in_help_are_well_formed(clone, command):
+    for line in re.findall(r"nsbu (.*)", clone.text(f"{command} -h").partition("Examples:")[2]):
+        result = clone.run(line.replace("--watch", ""), typed="\n" * 9)
+        assert result.status in (0, 1), result.err
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_reference_has_every_command_and_option(command):
+    shared, _, _ = text_of("commands.md").partition("\n## Play")
+    [section] = re.findall(rf"\n### {command}\n(.*?)\n##", text_of("commands.md"), re.DOTALL)
+    documented = set(re.findall(r"--[a-z-]+", section + "".join(re.findall(r"\n\|.*", shared))))
+    flags = {
+        flag for p in root_command().commands[command].params for flag in p.opts if flag[:2] == "--"
+    }
+    assert flags <= documented
+
+
+def test_every_key_and_setting_is_documented():
+    assert [key for key in Sheet.model_fields if f"`{key}`" not in text_of("formats.md")] == []
+    assert [key for key in SETTINGS if f"`{key}`" not in text_of("checks.md")] == []
+
+
+def test_the_example_sheet_plays(nsbu):
+    [sheet] = re.findall(r"```json\n(.*?)```", text_of("formats.md"), re.DOTALL)
+    (nsbu.folder / "mara.json").write_text(sheet)
+    has(nsbu.json("roll longsword --faces 1"), total=5)
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#]+)", text_of(page))
+    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("package", "forbidden"),
+    [
+        ("rules", "typer|rich|nsbu_cli.(table|views|importers|cli)"),
+        ("table", "typer|rich|nsbu_cli.(views|importers|cli)"),
+        ("views", "typer|nsbu_cli.(importers|cli)"),
+        ("importers", "typer|rich|nsbu_cli.(views|cli)"),
+    ],
+)
+def test_imports_point_one_way_as_the_architecture_says(package, forbidden):
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "nsbu_cli" / package).glob("*.py"))
+    assert "import " in source
+    assert re.findall(f"(?:from|import) (?:{forbidden}).*", source) == []
