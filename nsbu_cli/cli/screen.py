@@ -15,8 +15,8 @@ from rich.text import Text
 from nsbu_cli.rules.text import printable
 from nsbu_cli.views.style import PLAIN_SYMBOLS, hanging
 
-_LONGEST_SHOW = 0.7
-_LONGEST_FRAME = 0.35
+_LONGEST_SHOW = 0.55
+_LONGEST_FRAME = 0.3
 _BATCH = 200
 
 
