@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.questions import ask
@@ -16,12 +16,17 @@ from nsbu_cli.rules.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.rules.text import listed
 from nsbu_cli.rules.values import comma_list, is_nothing, whole_number
 
+Answer = TypeVar("Answer")
+
 
 class Plan(NamedTuple):
     edit: Edit
     game: str | None = None
     skills: Sequence[str] | None = None
     model: Sheet | None = None  # The character whose way of playing this one copies.
+
+    def editing(self, **values: Any) -> "Plan":
+        return self._replace(edit=self.edit._replace(**values))
 
     def sheet(self) -> Sheet:
         values = {
@@ -40,10 +45,11 @@ def interview(call: Call, plan: Plan) -> Plan:
         plan = plan._replace(game=plan.game or DEFAULT_GAME.name)
     if plan.game:
         plan.sheet()  # A bad option is refused now, not after the questions.
-    plan = plan._replace(edit=plan.edit._replace(name=_ask_name(call)))
+    plan = plan.editing(name=_ask_name(call))
     if plan.game is None:
         question = f"Game: {listed(GAMES, 'or')}"
-        plan = _ask(call, question, "5e", lambda game: plan._replace(game=find_game(game).name))
+        chosen = _ask(call, question, "5e", find_game, lambda game: plan._replace(game=game.name))
+        plan = plan._replace(game=chosen.name)
     game = plan.sheet().ruleset
     if game.has_scores and plan.edit.build is None:
         plan = _ask_build(call, plan)
@@ -51,11 +57,12 @@ def interview(call: Call, plan: Plan) -> Plan:
         question = (
             f"The usual skills are {listed(game.dice)}.\nYour own, with commas (Enter keeps those)"
         )
-        plan = _ask(call, question, "", lambda own: plan._replace(skills=comma_list(own) or None))
+        own = _ask(call, question, "", comma_list, lambda own: plan._replace(skills=own or None))
+        plan = plan._replace(skills=own or None)
     if plan.edit.tokens is None:
         question = f"Starting {game.words.token}s (none by the rules)"
         tokens = ask(call, question, lambda number: whole_number(number, limits.TOKENS), "0")
-        plan = plan._replace(edit=plan.edit._replace(tokens=tokens))
+        plan = plan.editing(tokens=tokens)
     return plan
 
 
@@ -72,11 +79,7 @@ def _ask_name(call: Call) -> str:
 
 def _ask_build(call: Call, plan: Plan) -> Plan:
     def ask_part(question: str, default: str, read: Callable[[str], Build]) -> Build:
-        def try_out(answer: str) -> Build:
-            plan._replace(edit=plan.edit._replace(build=read(answer))).sheet()
-            return read(answer)
-
-        return ask(call, question, try_out, default)
+        return _ask(call, question, default, read, lambda build: plan.editing(build=build))
 
     build = ask_part(
         "Give six scores, or six signed bonuses such as +3.\nStr Dex Con Int Wis Cha",
@@ -93,16 +96,22 @@ def _ask_build(call: Call, plan: Plan) -> Plan:
         build = ask_part(
             "Expertise in", "none", lambda checks: build._replace(expertise=_names(checks))
         )
-    return plan._replace(edit=plan.edit._replace(build=build))
+    return plan.editing(build=build)
 
 
-def _ask(call: Call, question: str, default: str, read: Callable[[str], Plan]) -> Plan:
+def _ask(
+    call: Call,
+    question: str,
+    default: str,
+    read: Callable[[str], Answer],
+    plan_with: Callable[[Answer], Plan],
+) -> Answer:
     """Ask until the answer gives a plan that makes a valid sheet."""
 
-    def try_out(answer: str) -> Plan:
-        plan = read(answer)
-        plan.sheet()
-        return plan
+    def try_out(typed: str) -> Answer:
+        answer = read(typed)
+        plan_with(answer).sheet()
+        return answer
 
     return ask(call, question, try_out, default)
 

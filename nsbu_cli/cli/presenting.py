@@ -55,10 +55,10 @@ def present_roll(
     return prices
 
 
-def present_change(call: Call, seat: Seat, after: Sheet, *advice: View) -> None:
+def present_change(call: Call, seat: Seat, after: Sheet, advice: View | None = None) -> None:
     def view() -> View:
         told = changes_view(after.name, differences(seat.sheet, after), call.screen.width)
-        return told + [line for lines in advice for line in lines]
+        return told + (advice or [])
 
     call.answer(sheet_document(after), view)
 

@@ -12,7 +12,7 @@ from itertools import groupby, islice
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from nsbu_cli.rules.text import printable
+from nsbu_cli.rules.text import printable_lines
 from nsbu_cli.views.style import PLAIN_SYMBOLS, hanging
 
 _LONGEST_SHOW = 0.55
@@ -34,7 +34,7 @@ def print_json(document: object) -> None:
 
 def print_aside(message: str, end: str = "\n") -> None:
     """Warnings, refusals and questions, none of which belong in a pipe."""
-    print("\n".join(map(printable, message.split("\n"))), end=end, file=sys.stderr, flush=True)
+    print(printable_lines(message), end=end, file=sys.stderr, flush=True)
 
 
 class Screen:

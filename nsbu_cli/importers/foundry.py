@@ -133,8 +133,7 @@ class _Reckoning:
         # Old files keep the player's bonus in `value`, and fold Alert into a stale `bonus`.
         own = self._stored("attributes.init.value")
         if own is not None and (own or alert):
-            self.sums["attributes.init.bonus"] = self._sum("attributes.init.bonus", None)
-            self.used.add("attributes.init.bonus")
+            self.actor.system["attributes"]["init"]["bonus"] = None
         flat = self._formulas("initiative", "attributes.init.value", "attributes.init.bonus")
         extra = self._check_extra("initiative", ability, training=bool(alert and modern))
         return self.modifiers[ability] + extra + flat + _ALERT_BONUS * (alert and not modern)

@@ -36,7 +36,7 @@ def read_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
 
 def with_check(declared: Declaration, words: Sequence[str], spellings: Spellings) -> Declaration:
     """Fill in the check, and a DC or difficulty that follows it: 'dex 15', 'fight very hard'."""
-    name, challenge = split_challenge(words, spellings)
+    name, challenge = _split_challenge(words, spellings)
     declared = declared._replace(check=find_check(name, spellings))
     if not challenge:
         return declared
@@ -49,7 +49,12 @@ def with_check(declared: Declaration, words: Sequence[str], spellings: Spellings
     return declared._replace(difficulty=read_difficulty(challenge))
 
 
-def split_challenge(words: Sequence[str], spellings: Spellings) -> tuple[str, str]:
+def checks_named(words: Sequence[str], spellings: Spellings) -> list[str]:
+    """The checks that these words could declare, whatever DC or difficulty follows."""
+    return possible_checks(_split_challenge(words, spellings)[0], spellings)
+
+
+def _split_challenge(words: Sequence[str], spellings: Spellings) -> tuple[str, str]:
     """Part the name of a check from a DC or difficulty after it."""
     whole = " ".join(words)
     if len(words) < 2 or possible_checks(whole, spellings):

@@ -39,15 +39,15 @@ def forecast(
     return _worth_charting([_column(sheet, declared, size, every_dc) for size in sizes])
 
 
-def stand_in(game: Ruleset, sheet: Sheet | None = None, check: str | None = None) -> Sheet:
+def stand_in(game: Ruleset) -> Sheet:
+    return make_sheet({"name": "Anyone", "rules": game.name})
+
+
+def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
     """A character of this game, with the sheet's tokens and its die and bonus for one check."""
-    if sheet is None:
-        return make_sheet({"name": "Anyone", "rules": game.name})
     if sheet.rules == game.name:
         return sheet
     double = make_sheet({"name": sheet.name, "rules": game.name, "tokens": sheet.tokens})
-    if check is None:
-        return double
     die = double.die_of.get(check, next(iter(double.all_dice)))
     return double.changed(
         checks={} if check in double.die_of else {check: die},

@@ -1,6 +1,6 @@
 """The three games. A fourth of this family is one more value here."""
 
-from nsbu_cli.rules.names import pick
+from nsbu_cli.rules.names import own_spellings, pick
 from nsbu_cli.rules.ruleset import Finale, Injury, Ruleset, Words
 
 ABILITIES = {
@@ -132,4 +132,4 @@ DEFAULT_GAME = FIFTH_EDITION
 
 
 def find_game(typed: str) -> Ruleset:
-    return GAMES[pick(typed, [(name, name) for name in GAMES], "game")]
+    return GAMES[pick(typed, own_spellings(GAMES), "game")]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.games import ABILITIES
+from nsbu_cli.rules.sheet_fields import read_bonus
 from nsbu_cli.rules.values import number_list, whole_number
 
 
@@ -32,10 +33,7 @@ def read_scores_or_bonuses(typed: str) -> dict[str, int]:
     """Six modifiers. A sign or a zero marks the numbers as bonuses, since no score has one."""
     numbers = _by_ability(typed)
     if any(number[0] in "+-0" for number in numbers.values()):
-        return {
-            ability: whole_number(number, limits.BONUS, "a bonus")
-            for ability, number in numbers.items()
-        }
+        return {ability: read_bonus(number) for ability, number in numbers.items()}
     if all(len(number) == 1 for number in numbers.values()) and max(numbers.values()) <= "5":
         raise Refusal("Those look like bonuses. If they are, write a sign: +1 +3 and so on.")
     return read_scores(typed)

@@ -10,6 +10,7 @@ from nsbu_cli.rules.names import slug, valid_name, valid_slug
 from nsbu_cli.rules.sheet import Sheet
 from nsbu_cli.rules.sheet_fields import Purchase, PurchaseKind
 from nsbu_cli.rules.text import counted
+from nsbu_cli.rules.tokens import too_few_tokens
 from nsbu_cli.rules.values import whole_number
 
 _LONG_PAUSE = timedelta(hours=12)
@@ -42,12 +43,9 @@ def buy(sheet: Sheet, name: str, kind: PurchaseKind, cost: int) -> Sheet:
             about=sheet.name,
         )
     if whole_number(cost, limits.TOKENS, "the cost") > sheet.tokens:
-        raise Refusal(
-            f"{sheet.name} has {counted(sheet.tokens, sheet.ruleset.words.token)}, not {cost}.\n"
-            "Tokens are earned by failing checks, or the GM can award them.",
-            fix=f"award {cost - sheet.tokens}",
-            about=sheet.name,
-        )
+        held = counted(sheet.tokens, sheet.ruleset.words.token)
+        shortage = f"{sheet.name} has {held}, not {cost}."
+        raise too_few_tokens(shortage, sheet.name, cost - sheet.tokens)
     skills = sheet.skills
     if kind == "skill":
         if (skill := valid_slug(name)) in sheet.die_of:

@@ -73,7 +73,9 @@ class Sheet(SheetSchema):
     def changed(self, **values: object) -> "Sheet":
         """A copy with these values. If any is a game value, the open roll closes."""
         current = {key: getattr(self, key) for key in Sheet.model_fields} | (self.model_extra or {})
-        sheet = make_sheet(current | {"open_roll": self.live_roll} | values)
+        if "open_roll" not in values:
+            current["open_roll"] = self.live_roll
+        sheet = make_sheet(current | values)
         return sheet.model_copy(update={"open_roll": sheet.live_roll})
 
     def holding(self, roll: Roll | None, **values: object) -> "Sheet":

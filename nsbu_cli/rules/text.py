@@ -18,6 +18,10 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def printable_lines(message: str) -> str:
+    return "\n".join(map(printable, message.split("\n")))
+
+
 def quoted(value: object) -> str:
     text = str(value) if isinstance(value, str) else json.dumps(value, default=str)
     if len(text) > _QUOTED_LENGTH:

@@ -99,6 +99,14 @@ def award(sheet: Sheet, tokens: int) -> Sheet:
     return sheet.holding(sheet.live_roll, tokens=sheet.tokens + tokens)
 
 
+def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
+    return Refusal(
+        f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
+        fix=f"award {min(missing, limits.TOKENS.high)}",
+        about=owner,
+    )
+
+
 def _points_to(standing: Outcome, goal: Goal) -> int:
     points = points_for(standing, goal)
     if points is not None:
@@ -123,13 +131,10 @@ def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
     needed = max(offered, purse.price)
     if needed > purse.spendable:
         held_back = standing.roll.credited and purse.owner == standing.sheet.name
-        raise Refusal(
-            f"{purse.owner} has {counted(purse.spendable, token)} spendable on this roll, "
-            f"not {needed:,}."
-            + ("\nWhat a roll earned cannot be spent on that roll." if held_back else "")
-            + "\nTokens are earned by failing checks, or the GM can award them.",
-            fix=f"award {min(needed - purse.spendable, limits.TOKENS.high)}",
-            about=purse.owner,
-        )
+        held = counted(purse.spendable, token)
+        shortage = f"{purse.owner} has {held} spendable on this roll, not {needed:,}."
+        if held_back:
+            shortage += "\nWhat a roll earned cannot be spent on that roll."
+        raise too_few_tokens(shortage, purse.owner, needed - purse.spendable)
     if offered < purse.price:
         raise Refusal(f"{counted(offered, token)} would buy nothing: +1 costs {purse.price}.")

@@ -103,10 +103,11 @@ class Roster:
             return self.seats[typed]
         if not self.seats:
             raise self.nobody_here()
-        found = meanings(typed, self.spellings)
+        spellings = self.spellings
+        found = meanings(typed, spellings)
         if not found and (strays := meanings(typed, self._unusable_files())):
             return self.seats[strays[0]]
-        return self._by_label()[only(found, typed, self.spellings, "character")]
+        return self._by_label()[only(found, typed, spellings, "character")]
 
     def in_file(self, file: str) -> Seat:
         return self.seats.get(file) or Seat(self.folder / file)

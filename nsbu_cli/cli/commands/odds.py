@@ -9,10 +9,9 @@ from nsbu_cli.cli import options as shared
 from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.completion import complete_check
 from nsbu_cli.rules import limits
-from nsbu_cli.rules.checks import possible_checks
-from nsbu_cli.rules.declaring import split_challenge, with_check
+from nsbu_cli.rules.declaring import checks_named, with_check
 from nsbu_cli.rules.errors import Misuse
-from nsbu_cli.rules.forecast import Row, forecast, stand_in
+from nsbu_cli.rules.forecast import Row, forecast, in_other_game, stand_in
 from nsbu_cli.rules.games import DEFAULT_GAME, find_game
 from nsbu_cli.rules.ladder import LADDER, die_size
 from nsbu_cli.rules.roll import Declaration
@@ -116,11 +115,11 @@ def _subjects(
         return [(nobody, with_check(declared, check, nobody.spellings))]
     sheets = [seat.sheet for seat in (call.everyone(roster) if everyone else [call.who(roster)])]
     spellings = [pair for sheet in sheets for pair in sheet.spellings]
-    if game and not possible_checks(split_challenge(check, spellings)[0], spellings):
+    if game and not checks_named(check, spellings):
         return [(nobody, with_check(declared, check, nobody.spellings))]
     named = with_check(declared, check, spellings)
     return [
-        (stand_in(game, sheet, named.check) if game else sheet, named)
+        (in_other_game(sheet, game, named.check) if game else sheet, named)
         for sheet in sheets
         if named.check in sheet.die_of
     ]

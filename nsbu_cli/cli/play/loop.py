@@ -14,7 +14,7 @@ from nsbu_cli.cli.screen import print_aside, print_json
 from nsbu_cli.cli.sitting import Sitting
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.text import printable
+from nsbu_cli.rules.text import printable_lines
 from nsbu_cli.rules.values import as_integer, whole_number
 from nsbu_cli.table.locate import find_folder
 from nsbu_cli.table.roster import Seat
@@ -47,11 +47,10 @@ def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
             if words:
                 _run(words, sitting)
         except Refusal as refusal:
-            message = refusal.sentence
             if sitting.as_json:
-                print_json({"error": "\n".join(map(printable, message.split("\n")))})
+                print_json({"error": printable_lines(refusal.sentence)})
             else:
-                print_aside(message)
+                print_aside(refusal.sentence)
         except KeyboardInterrupt:
             print_aside("")
 

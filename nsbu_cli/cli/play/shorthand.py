@@ -8,8 +8,7 @@ from typing import NamedTuple
 from nsbu_cli.cli.completion import all_checks
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.sitting import Sitting
-from nsbu_cli.rules.checks import possible_checks
-from nsbu_cli.rules.declaring import split_challenge
+from nsbu_cli.rules.declaring import checks_named
 from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.forecast import stand_in
 from nsbu_cli.rules.games import DEFAULT_GAME
@@ -46,7 +45,7 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
     """Read a line that starts with no command: as a check if it can be, else as a character."""
     phrase = list(takewhile(lambda word: not word.startswith("-"), words))
     usual = usual_seat(roster, sitting)
-    checks = _checks_named(phrase, _spellings(usual))
+    checks = checks_named(phrase, _spellings(usual))
     if len(checks) == 1:
         return Order(["roll", *words])
     for length in range(min(len(phrase), _NAME_WORDS), 0, -1):
@@ -54,7 +53,7 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
         if meanings(name, roster.spellings) and not (checks and not roster.named(name)):
             return _for_character(roster.find(name), rest)
     anyones = [pair for seat in roster.playable for pair in seat.sheet.spellings]
-    if checks or _checks_named(phrase[:1], anyones) or _checks_named(phrase, anyones):
+    if checks or checks_named(phrase[:1], anyones) or checks_named(phrase, anyones):
         return Order(["roll", *words])
     known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
     near = nearest(words[0], known)
@@ -79,7 +78,3 @@ def _for_character(seat: Seat, rest: list[str]) -> Order:
 
 def _spellings(seat: Seat | None) -> Spellings:
     return (seat.sheet if seat and not seat.problem else stand_in(DEFAULT_GAME)).spellings
-
-
-def _checks_named(phrase: list[str], spellings: Spellings) -> list[str]:
-    return possible_checks(split_challenge(phrase, spellings)[0], spellings)
