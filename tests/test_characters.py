@@ -110,6 +110,17 @@ def test_the_interview_for_flux(vic):
     has(vic.json("show"), name="Nyx", rules="flux", dice={"hack": "d4", "tough": "d4"})
 
 
+@pytest.mark.parametrize("option", ["--tokens 5000", "--die nothing=d8", "--house-rule luck=1"])
+def test_an_option_that_no_game_takes_is_refused_before_the_interview(nsbu, option):
+    refusal = nsbu.refused(f"new-character Mara {option}")
+    assert nsbu.refused(f"new-character {option}", typed="Mara\n\n\n") == refusal
+
+
+def test_the_interview_asks_again_for_a_game_that_takes_the_options(nsbu):
+    nsbu.text("new-character --die tough=d8", typed="Nyx\n5e\nflux\n\n\n")
+    assert nsbu.json("show")["dice"]["tough"] == "d8"
+
+
 def test_an_unfinished_interview_saves_nothing(nsbu):
     assert "Nothing was saved" in nsbu.refused("new-character", typed="Mara\n")
     assert "give the name" in nsbu.refused("new-character --json", 2)

@@ -8,7 +8,7 @@ from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.questions import ask
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.editing import Edit, apply_edit
-from nsbu_cli.rules.errors import Misuse
+from nsbu_cli.rules.errors import Misuse, Refusal
 from nsbu_cli.rules.games import DEFAULT_GAME, GAMES, find_game
 from nsbu_cli.rules.names import valid_name
 from nsbu_cli.rules.scores import Build, read_level, read_scores_or_bonuses
@@ -43,8 +43,7 @@ def interview(call: Call, plan: Plan) -> Plan:
         raise Misuse("With --json nothing is asked, so give the name.", fix="new-character Mara")
     if plan.edit.build:
         plan = plan._replace(game=plan.game or DEFAULT_GAME.name)
-    if plan.game:
-        plan.sheet()  # A bad option is refused now, not after the questions.
+    _require_playable(plan)
     plan = plan.editing(name=_ask_name(call))
     if plan.game is None:
         question = f"Game: {listed(GAMES, 'or')}"
@@ -64,6 +63,19 @@ def interview(call: Call, plan: Plan) -> Plan:
         tokens = ask(call, question, lambda number: whole_number(number, limits.TOKENS), "0")
         plan = plan.editing(tokens=tokens)
     return plan
+
+
+def _require_playable(plan: Plan) -> None:
+    """Refuse options that no game takes, since no answer could mend them."""
+    refusals = []
+    for game in [plan.game] if plan.game else GAMES:
+        try:
+            plan._replace(game=game).sheet()
+        except Refusal as refusal:
+            refusals.append(refusal)
+        else:
+            return
+    raise refusals[0]
 
 
 def _ask_name(call: Call) -> str:
