@@ -1,13 +1,15 @@
 import json
+import re
 import shutil
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nsbu_cli.rules.games import SAVES, SKILLS
 from tests import test_import_beyond, test_import_foundry
 from tests.driver import has
-from tests.exports import beyond, foundry, mod, save
+from tests.exports import beyond, effect, foundry, imported, item, mod, save
 from tests.fuzzing import mutations
 
 
@@ -52,6 +54,46 @@ def test_an_update_is_for_5e_characters(nsbu):
     nsbu.seat("Mara", rules="flux")
     save(nsbu, foundry())
     assert "plays flux" in nsbu.refused("import export.json --update")
+
+
+def checks_to_set(advice):
+    return set(re.findall(r"--bonus ([a-z-]+)=", advice))
+
+
+def passing(path):
+    return foundry(effects=[effect(f"system.{path}", "1", duration={"seconds": 60})])
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        beyond(modifiers={"feat": [mod("bonus", "proficiency-bonus")]}),
+        beyond(modifiers={"feat": [mod("bonus", "proficiency-bonus", 1, restriction="at night")]}),
+        foundry(items=[item(effect("system.attributes.prof", "1d4"), equipped=True)]),
+        passing("attributes.prof"),
+    ],
+)
+def test_a_doubt_about_proficiency_names_every_skill_and_save(nsbu, document):
+    bonuses, advice = imported(nsbu, document)
+    assert checks_to_set(advice) == bonuses.keys() - {"str", "dex", "con", "int", "wis", "cha"}
+
+
+@pytest.mark.parametrize(
+    ("path", "reached"),
+    [
+        ("abilities.dex.value", {"dex"}),
+        ("abilities.dex.proficient", {"dex-save"}),
+        ("abilities.dex.bonuses.save", {"dex-save"}),
+        ("abilities.dex.bonuses.check", {"acrobatics", "sleight-of-hand", "stealth", "initiative"}),
+        ("skills.ste.value", {"stealth"}),
+        ("attributes.init.bonus", {"initiative"}),
+        ("bonuses.abilities.save", set(SAVES)),
+        ("bonuses.abilities.skill", set(SKILLS)),
+        ("bonuses.abilities.check", {*SKILLS, "initiative"}),
+    ],
+)
+def test_an_effect_that_is_left_out_names_the_checks_that_it_reaches(nsbu, path, reached):
+    assert checks_to_set(imported(nsbu, passing(path))[1]) == reached
 
 
 def test_a_friends_sheet_imports_as_it_is(nsbu):

@@ -1,7 +1,7 @@
 """Working out the bonuses of a D&D Beyond character."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -83,15 +83,15 @@ class _Reckoning:
                 ability
             ]
         score = min(raised, cap) + (own(self.character.bonus_stats) or 0)
-        return max(
-            [score, *(self._amount(mod, ability, "set") for mod in mods if mod.type == "set")]
-        )
+        set_to = [self._amount(mod, ability, kind="set") for mod in mods if mod.type == "set"]
+        return max([score, *set_to])
 
     def _proficiency(self) -> int:
         level = sum(taken.level for taken in self.character.classes)
         if not level:
             self.doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
-        extra = sum(self._amount(mod, "initiative") for mod in self.by_subject["proficiency-bonus"])
+        mods = self._unconditional("proficiency-bonus", *ABILITY_OF)
+        extra = sum(self._amount(mod, *ABILITY_OF) for mod in mods)
         return proficiency_bonus(max(1, level)) + extra
 
     def _bonus(self, check: str) -> int:
@@ -128,23 +128,26 @@ class _Reckoning:
         # Since 2024, Jack of All Trades is for skills alone.
         no_jack = check not in SKILLS and self.character.uses_2024_rules
         for subject in subjects:
-            for mod in self.by_subject[subject]:
-                if mod.restriction.strip():
-                    self._leave_out(mod, check, f"it has a condition, {quoted(mod.restriction)}")
-                elif not (
-                    no_jack and (mod.type, subject) == ("half-proficiency", "ability-checks")
-                ):
+            for mod in self._unconditional(subject, check):
+                if not (no_jack and (mod.type, subject) == ("half-proficiency", "ability-checks")):
                     yield mod
 
-    def _amount(self, mod: Modifier, check: str, expected_type: str = "bonus") -> int:
+    def _unconditional(self, subject: str, *checks: str) -> Iterator[Modifier]:
+        for mod in self.by_subject[subject]:
+            if mod.restriction.strip():
+                self._leave_out(mod, checks, f"it has a condition, {quoted(mod.restriction)}")
+            else:
+                yield mod
+
+    def _amount(self, mod: Modifier, *checks: str, kind: str = "bonus") -> int:
         amount = as_integer(mod.value)
         if mod.value is None:
             amount = self.modifiers.get(_ABILITY_BY_ID.get(mod.stat_id, ""))
         if mod.dice:
             dice = mod.dice.get("diceString") if isinstance(mod.dice, dict) else mod.dice
-            self._leave_out(mod, check, f"it is dice, {quoted(dice)}")
-        elif mod.type != expected_type or amount is None:
-            self._leave_out(mod, check, "nsbu cannot tell its size")
+            self._leave_out(mod, checks, f"it is dice, {quoted(dice)}")
+        elif mod.type != kind or amount is None:
+            self._leave_out(mod, checks, "nsbu cannot tell its size")
         else:
             return amount
         return 0
@@ -157,7 +160,7 @@ class _Reckoning:
             )
         return as_integer(value)
 
-    def _leave_out(self, mod: Modifier, check: str, why: str) -> None:
+    def _leave_out(self, mod: Modifier, checks: Iterable[str], why: str) -> None:
         size = "" if as_integer(mod.value) is None else f" of {as_integer(mod.value)}"
         what = quoted(f"{mod.type} to {mod.sub_type}")
-        self.doubts[f"Left out {what}{size}: {why}."].append(check)
+        self.doubts[f"Left out {what}{size}: {why}."] += checks

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from math import ceil, floor
 from typing import Any, NamedTuple
 
-from nsbu_cli.importers.common import ABILITY_OF, Imported, all_doubts
+from nsbu_cli.importers.common import ABILITY_CHECKS, ABILITY_OF, Imported, all_doubts
 from nsbu_cli.importers.formula import evaluate
 from nsbu_cli.importers.foundry_format import Actor, Change
 from nsbu_cli.rules.errors import Refusal
@@ -93,7 +93,7 @@ class _Reckoning:
             name = item.system.identifier or item.name.lower()
             self.references[f"classes.{name}.levels"] = item.system.levels
         self.references["details.level"] = level = max(1, level)
-        bonus = floor(self._with_effects("attributes.prof", proficiency_bonus(level), "initiative"))
+        bonus = floor(self._with_effects("attributes.prof", proficiency_bonus(level), *ABILITY_OF))
         self.references |= {"prof": bonus, "attributes.prof": bonus}
         return bonus
 
@@ -176,14 +176,14 @@ class _Reckoning:
             raise Refusal(f"field {quoted(path)}: it must be a number, not {quoted(stored)}")
         return self._with_effects(path, default if stored is None else number, check)
 
-    def _with_effects(self, path: str, number: float, check: str) -> float:
+    def _with_effects(self, path: str, number: float, *checks: str) -> float:
         self.used.add(path)
         for source, change in self.changes.get(path, ()):
             amount, complete = evaluate(change.value, self.references)
             if complete and change.mode in _MODES:
                 number = max(-_LARGEST, min(_MODES[change.mode](number, amount), _LARGEST))
             else:
-                self.doubts[_left_out(source, change.value)].append(check)
+                self.doubts[_left_out(source, change.value)] += checks
         return number
 
     def _formulas(self, check: str, *paths: str) -> int:
@@ -227,6 +227,12 @@ def _checks_under(path: str) -> list[str]:
     group, name, *_ = *path.split("."), ""
     if group == "skills":
         return [skill for skill, key in _SKILL_KEYS.items() if key == name]
-    if group == "abilities":
-        return [f"{name}-save" if "save" in path else name] if name in ABILITIES else []
-    return list(SAVES) if "save" in path else ["initiative"] if name == "init" else list(SKILLS)
+    if group == "attributes":
+        return ["initiative"] if name == "init" else list(ABILITY_OF)
+    if group == "bonuses":
+        return list(SAVES if "save" in path else SKILLS if "skill" in path else ABILITY_CHECKS)
+    if name not in ABILITIES:
+        return []
+    if "save" in path or "proficient" in path:
+        return [f"{name}-save"]
+    return [c for c in ABILITY_CHECKS if ABILITY_OF[c] == name] if "check" in path else [name]
