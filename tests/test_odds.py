@@ -176,6 +176,11 @@ def test_only_certainty_reads_as_certain():
     ]
 
 
+def test_odds_for_all_at_a_table_of_broken_sheets(nsbu):
+    nsbu.seat("Vic", tokens="many")
+    assert nsbu.refused("odds dex --all") == nsbu.refused("roll dex --all")
+
+
 def within_chance(count, trials, chance):
     return abs(count - trials * chance) <= 4 * (trials * chance * (1 - chance)) ** 0.5
 

@@ -113,7 +113,7 @@ def _subjects(
     roster = call.read()
     if call.character is None and not roster.characters:
         return [(nobody, with_check(declared, check, nobody.spellings))]
-    sheets = [seat.sheet for seat in (call.everyone(roster) if everyone else [call.who(roster)])]
+    sheets = [seat.sheet for seat in call.one_or_all(roster, everyone)]
     spellings = [pair for sheet in sheets for pair in sheet.spellings]
     if game and not checks_named(check, spellings):
         return [(nobody, with_check(declared, check, nobody.spellings))]
