@@ -12,11 +12,12 @@ def main() -> None:
     _skip_pydantic_plugins()
 
     from nsbu_cli.cli.app import run
-    from nsbu_cli.cli.screen import prepare_streams
+    from nsbu_cli.cli.screen import drop_unwritable_output, prepare_streams
     from nsbu_cli.cli.sitting import Sitting
 
     prepare_streams()
     status = run(sys.argv[1:], Sitting())
+    drop_unwritable_output()
     gc.freeze()  # Spares the interpreter a last, full collection.
     sys.exit(status)
 

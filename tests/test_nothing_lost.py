@@ -128,6 +128,41 @@ def test_a_full_disk(vic, room, played_before):
     assert vic.run("roll dex").err == ""
 
 
+@pytest.fixture
+def into_closed_pipe(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield lambda line: subprocess.run(
+        [*PROGRAM, *line.split()], stdout=writer, stderr=subprocess.PIPE, text=True
+    )
+    os.close(writer)
+
+
+@pytest.mark.parametrize(
+    ("line", "tokens"),
+    [("roll dex 9 --faces 1", 6), ("roll dex 9 --faces 1 --json", 6), ("undo", 4)],
+)
+def test_a_saved_change_that_cannot_be_printed_is_no_refusal(vic, into_closed_pipe, line, tokens):
+    vic.json("award 1")
+    done = into_closed_pipe(line)
+    assert done.returncode == 0
+    assert done.stderr == "Saved, but it could not be printed. See: nsbu log\n"
+    has(vic.json("show"), tokens=tokens)
+
+
+@posix
+@pytest.mark.parametrize("line", ["show", "log --markdown", "--version"])
+def test_an_answer_that_cannot_be_printed_is_a_plain_failure(vic, tmp_path, monkeypatch, line):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with (tmp_path / "out").open("w") as out:
+        full = limited("RLIMIT_FSIZE", 0)
+        done = subprocess.run(
+            [*PROGRAM, *line.split()], stdout=out, stderr=subprocess.PIPE, preexec_fn=full
+        )
+    assert (done.returncode, done.stderr) == (1, b"The system says: File too large.\n")
+
+
 def test_twenty_failing_rolls_at_once(vic):
     line = [*PROGRAM, "roll", "dex", "--dc", "99", "--faces", "1"]
     crowd = [subprocess.Popen(line, stdout=subprocess.DEVNULL) for _ in range(20)]

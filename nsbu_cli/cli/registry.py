@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typer.core import TyperCommand
 
 from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.options import Character, Folder, Json
+from nsbu_cli.cli.screen import print_aside
 from nsbu_cli.rules.errors import Refusal
 
 
@@ -94,11 +96,13 @@ def _with_shared_options(name: str, function: Callable[..., None]) -> Callable[.
     ) -> None:
         call = Call(ctx.obj, name, character, folder, as_json)
         try:
-            function(call, **own)
-        except Refusal as refusal:
-            raise call.with_way_out(refusal) from None
-        finally:
-            call.give_cautions()
+            _carry_out(function, call, own)
+        except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
+            if call.sitting.in_play or not call.table.has_saved:
+                raise
+            # Status 1 would tell a program that nothing changed, and it might roll again.
+            with suppress(OSError):
+                print_aside(f"Saved, but it could not be printed. See: {call.command_line('log')}")
 
     _, *parameters = inspect.signature(function).parameters.values()
     *shared, _ = inspect.signature(command).parameters.values()
@@ -106,3 +110,12 @@ def _with_shared_options(name: str, function: Callable[..., None]) -> Callable[.
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
+
+
+def _carry_out(function: Callable[..., None], call: Call, options: dict[str, Any]) -> None:
+    try:
+        function(call, **options)
+    except Refusal as refusal:
+        raise call.with_way_out(refusal) from None
+    finally:
+        call.give_cautions()

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
@@ -26,6 +27,15 @@ def prepare_streams() -> None:
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "nsbu"), (sys.stderr, "nsbu")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=errors)
+
+
+def drop_unwritable_output() -> None:
+    """Python would try it again as it exits, and replace the exit status with 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_json(document: object) -> None:

@@ -25,6 +25,7 @@ class Table:
         self._records = folder / RECORDS
         self._journal = Journal(folder, warn)
         self.log = self._journal.log
+        self.has_saved = False
 
     def peek(self) -> Roster:
         """A look that takes no lock and writes nothing, for screens that refresh."""
@@ -62,6 +63,7 @@ class Table:
                 entry, result = plan(Roster(self.folder, state))
                 if entry:
                     self._journal.commit(entry, state)
+                    self.has_saved = True
                 return result
         except OSError as error:
             place = error.filename2 or error.filename or self.folder
