@@ -1,6 +1,8 @@
 """The interactive table, from a pipe."""
 
 import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -8,7 +10,7 @@ from nsbu_cli.cli.play.shorthand import split_line
 from nsbu_cli.cli.play.suggestions import suggestions
 from nsbu_cli.cli.sitting import Sitting
 from nsbu_cli.table.table import Table
-from tests.driver import has
+from tests.driver import PROGRAM, has
 
 
 @pytest.fixture
@@ -80,6 +82,16 @@ def test_each_line_gets_one_answer_and_nothing_is_asked(party):
         "characters",
     ]
     assert "Did you mean stealth?" in answers[0]["error"]
+
+
+@pytest.mark.parametrize(("line", "key"), [("dex", "total"), ("oops", "error"), ("help", "help")])
+def test_a_bot_gets_each_answer_before_it_sends_more(party, monkeypatch, line, key):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*PROGRAM, "play", "--json"], text=True, **pipes) as play:
+        print(line, file=play.stdin, flush=True)
+        with ThreadPoolExecutor() as reader, play.stdin:
+            assert key in json.loads(reader.submit(play.stdout.readline).result(timeout=30))
 
 
 def test_a_piped_play_never_takes_a_line_as_an_answer(party):

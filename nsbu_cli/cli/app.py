@@ -43,7 +43,7 @@ def _nsbu(
       nsbu spend-tokens 4
     """
     if version or ctx.invoked_subcommand is None:
-        print(f"nsbu {__version__}" if version else ctx.get_help(), flush=True)
+        print(f"nsbu {__version__}" if version else ctx.get_help())
         raise typer.Exit
 
 

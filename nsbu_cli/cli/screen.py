@@ -22,11 +22,14 @@ _BATCH = 200
 
 
 def prepare_streams() -> None:
-    """No encoding may turn a saved roll into a crash."""
+    """No encoding may turn a saved roll into a crash.
+
+    Each line goes out at once, so that a bot gets its answer and a failed write is noticed.
+    """
     codecs.register_error("nsbu", _stand_in)
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "nsbu"), (sys.stderr, "nsbu")):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=errors)
+            stream.reconfigure(errors=errors, line_buffering=True)
 
 
 def drop_unwritable_output() -> None:
@@ -39,7 +42,7 @@ def drop_unwritable_output() -> None:
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document), flush=True)
+    print(json.dumps(document))
 
 
 def print_aside(message: str, end: str = "\n") -> None:

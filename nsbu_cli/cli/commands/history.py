@@ -73,7 +73,7 @@ def log(
         recap = {"markdown": _markdown(events)} if markdown else {}
         print_json({"entries": [event_document(event) for event in story]} | recap)
     elif markdown:
-        print(_markdown(events), flush=True)
+        print(_markdown(events))
     else:
         call.screen.show(log_view(story) if story else [Text("Nothing has happened yet.")])
         if shortened and len(story) == _SCREENFUL:

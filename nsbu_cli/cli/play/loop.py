@@ -111,7 +111,7 @@ def _dispatch(words: list[str], sitting: Sitting) -> None:
         dispatch(words, sitting)
     answer = output.getvalue()
     if answer.startswith("{"):
-        print(answer, end="", flush=True)
+        print(answer, end="")
     else:  # Typer prints a command's help itself, as text.
         _print_help(answer, sitting)
 
@@ -128,4 +128,4 @@ def _print_help(text: str, sitting: Sitting) -> None:
     if sitting.as_json:
         print_json({"help": text})
     else:
-        print(text, flush=True)
+        print(text)
