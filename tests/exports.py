@@ -2,6 +2,8 @@
 
 import json
 
+from tests.driver import has
+
 ABILITIES = ["str", "dex", "con", "int", "wis", "cha"]
 
 
@@ -57,3 +59,9 @@ def imported(nsbu, document):
     result = nsbu.run("import export.json --json")
     assert result.status == 0, result.err
     return json.loads(result.out)["bonuses"], result.err
+
+
+def assert_imports_whole(nsbu, document, expected):
+    bonuses, doubts = imported(nsbu, document)
+    has(bonuses, **expected)
+    assert "Left out" not in doubts

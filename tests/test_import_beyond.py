@@ -1,7 +1,6 @@
 import pytest
 
-from tests.driver import has
-from tests.exports import beyond, imported, mod
+from tests.exports import assert_imports_whole, beyond, imported, mod
 
 STRONGER = mod("bonus", "strength-score", 1, isGranted=False)
 CLOAK = {"item": [mod("bonus", "saving-throws", 1, componentId=7)]}
@@ -205,10 +204,7 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_bonuses(nsbu, case):
-    document, expected = CASES[case]
-    bonuses, doubts = imported(nsbu, document)
-    has(bonuses, **expected)
-    assert "Left out" not in doubts
+    assert_imports_whole(nsbu, *CASES[case])
 
 
 @pytest.mark.parametrize(

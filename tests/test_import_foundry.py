@@ -1,8 +1,7 @@
 import pytest
 
 from nsbu_cli.importers.formula import evaluate
-from tests.driver import has
-from tests.exports import effect, foundry, imported, item
+from tests.exports import assert_imports_whole, effect, foundry, imported, item
 
 SAVES = "system.bonuses.abilities.save"
 STRENGTH = "system.abilities.str.value"
@@ -169,10 +168,7 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_bonuses(nsbu, case):
-    document, expected = CASES[case]
-    bonuses, doubts = imported(nsbu, document)
-    has(bonuses, **expected)
-    assert "Left out" not in doubts
+    assert_imports_whole(nsbu, *CASES[case])
 
 
 @pytest.mark.parametrize(

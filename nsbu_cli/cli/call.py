@@ -90,6 +90,14 @@ class Call:
             return roster.in_file(self._sheet_file.name)
         return roster.find(typed)
 
+    def named_seat(self, roster: Roster) -> Seat | None:
+        """Who this very line names, whoever is active."""
+        return None if self.named is None else self.find(roster, self.named)
+
+    def has_someone(self, roster: Roster) -> bool:
+        """False only at an empty table where nobody was asked for."""
+        return self.character is not None or bool(roster.characters)
+
     def who(self, roster: Roster) -> Seat:
         if self.character is None:
             return self.take(roster.default())

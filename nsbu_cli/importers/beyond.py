@@ -9,8 +9,11 @@ from nsbu_cli.importers.beyond_format import Character, Modifier, Stat
 from nsbu_cli.importers.common import (
     ABILITY_CHECKS,
     ABILITY_OF,
+    DoubtedChecks,
     Imported,
     all_doubts,
+    assumed_score,
+    level_or_first,
 )
 from nsbu_cli.rules.games import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.scores import modifier, proficiency_bonus
@@ -44,7 +47,7 @@ def read_beyond(document: dict[str, Any]) -> Imported:
 class _Reckoning:
     def __init__(self, character: Character) -> None:
         self.character = character
-        self.doubts: dict[str, list[str]] = defaultdict(list)
+        self.doubts: DoubtedChecks = defaultdict(list)
         self.edits = {
             (e.type_id, as_integer(e.value_id)): e.value for e in character.character_values
         }
@@ -69,8 +72,7 @@ class _Reckoning:
         if (override := own(self.character.override_stats)) is not None:
             return override
         if (base := own(self.character.stats)) is None:
-            self.doubts[f"The file has no {ABILITIES[ability]} score, so 10 is used."] = [ability]
-            base = 10
+            base = assumed_score(ability, self.doubts)
         mods = self.by_subject[f"{ABILITIES[ability]}-score"]
         raised = base + sum(self._amount(mod, ability) for mod in mods if mod.type != "set")
         cap = _SCORE_CAP + sum(
@@ -87,12 +89,10 @@ class _Reckoning:
         return max([score, *set_to])
 
     def _proficiency(self) -> int:
-        level = sum(taken.level for taken in self.character.classes)
-        if not level:
-            self.doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
+        level = level_or_first(sum(taken.level for taken in self.character.classes), self.doubts)
         mods = self._unconditional("proficiency-bonus", *ABILITY_OF)
         extra = sum(self._amount(mod, *ABILITY_OF) for mod in mods)
-        return proficiency_bonus(max(1, level)) + extra
+        return proficiency_bonus(level) + extra
 
     def _bonus(self, check: str) -> int:
         edits = _SAVE_EDITS if check in SAVES else _SKILL_EDITS

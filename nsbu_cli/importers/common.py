@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic.alias_generators import to_camel
 
-from nsbu_cli.rules.games import FIFTH_EDITION, SKILLS
+from nsbu_cli.rules.games import ABILITIES, FIFTH_EDITION, SKILLS
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.
+
+DoubtedChecks = dict[str, list[str]]  # By the reason for the doubt.
 
 
 class Part(BaseModel):
@@ -42,7 +44,18 @@ class Imported(NamedTuple):
     doubts: list[Doubt]
 
 
-def all_doubts(checks_by_reason: dict[str, list[str]], extras: dict[str, int]) -> list[Doubt]:
+def level_or_first(level: int, doubts: DoubtedChecks) -> int:
+    if not level:
+        doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
+    return max(1, level)
+
+
+def assumed_score(ability: str, doubts: DoubtedChecks) -> int:
+    doubts[f"The file has no {ABILITIES[ability]} score, so 10 is used."] = [ability]
+    return 10
+
+
+def all_doubts(checks_by_reason: DoubtedChecks, extras: dict[str, int]) -> list[Doubt]:
     """`extras` is what a plain check of each ability adds to the modifier."""
     doubts = [Doubt(reason, tuple(dict.fromkeys(on))) for reason, on in checks_by_reason.items()]
     return [*doubts, *_plain_check_doubts(extras)]

@@ -7,7 +7,15 @@ from collections.abc import Callable
 from math import ceil, floor
 from typing import Any, NamedTuple
 
-from nsbu_cli.importers.common import ABILITY_CHECKS, ABILITY_OF, Imported, all_doubts
+from nsbu_cli.importers.common import (
+    ABILITY_CHECKS,
+    ABILITY_OF,
+    DoubtedChecks,
+    Imported,
+    all_doubts,
+    assumed_score,
+    level_or_first,
+)
 from nsbu_cli.importers.formula import evaluate
 from nsbu_cli.importers.foundry_format import Actor, Change
 from nsbu_cli.rules.errors import Refusal
@@ -55,7 +63,7 @@ class _Reckoning:
 
     def __init__(self, actor: Actor) -> None:
         self.actor = actor
-        self.doubts: dict[str, list[str]] = defaultdict(list)
+        self.doubts: DoubtedChecks = defaultdict(list)
         self.used: set[str] = set()
         self.sums: dict[str, _Sum] = {}
         self.changes: dict[str, list[tuple[str, Change]]] = defaultdict(list)
@@ -86,22 +94,20 @@ class _Reckoning:
         return Imported(self.actor.name, bonuses, all_doubts(self.doubts, extras))
 
     def _proficiency(self) -> int:
-        level = sum(item.system.levels for item in self.actor.classes)
-        if not level:
-            self.doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
+        level = level_or_first(sum(item.system.levels for item in self.actor.classes), self.doubts)
         for item in self.actor.classes:
             name = item.system.identifier or item.name.lower()
             self.references[f"classes.{name}.levels"] = item.system.levels
-        self.references["details.level"] = level = max(1, level)
+        self.references["details.level"] = level
         bonus = floor(self._with_effects("attributes.prof", proficiency_bonus(level), *ABILITY_OF))
         self.references |= {"prof": bonus, "attributes.prof": bonus}
         return bonus
 
     def _modifier(self, ability: str) -> int:
         path = f"abilities.{ability}"
-        if self._stored(f"{path}.value") is None:
-            self.doubts[f"The file has no {ABILITIES[ability]} score, so 10 is used."] = [ability]
-        score = floor(self._number(f"{path}.value", ability, default=10))
+        missing = self._stored(f"{path}.value") is None
+        default = assumed_score(ability, self.doubts) if missing else 0
+        score = floor(self._number(f"{path}.value", ability, default))
         self.references |= {f"{path}.value": score, f"{path}.mod": modifier(score)}
         return modifier(score)
 

@@ -58,7 +58,7 @@ def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
 
 def _column(sheet: Sheet, declared: Declaration, size: int, dcs: Sequence[int]) -> list[Row]:
     rules, check = sheet.ruleset, declared.check
-    mastery = sheet.mastery.get(sheet.die_of[check], 0)
+    mastery = sheet.mastery_of(check)
     half = declared.take_half
     values = {size // 2 + mastery: 1} if half else first_values(size, declared.edge, mastery)
     alone = Prospect(rules, size, values, may_blow_up=not half, extra_dice=declared.extra_dice)

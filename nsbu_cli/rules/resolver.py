@@ -38,7 +38,7 @@ def roll_check(sheet: Sheet, declared: Declaration, faces: FaceSource) -> Outcom
     face, dropped = (size // 2, None) if declared.take_half else _first_face(size, declared, faces)
     by_difficulty = declared.dc is None and sheet.ruleset.difficulties
     roll = _begin(sheet, declared).changed(
-        chain=(Link(size, face, mastery=sheet.mastery.get(sheet.die_of[declared.check], 0)),),
+        chain=(Link(size, face, mastery=sheet.mastery_of(declared.check)),),
         sheet_bonus=sheet.all_bonuses[declared.check],
         modifier=declared.modifier,
         edge=declared.edge,

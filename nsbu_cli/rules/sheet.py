@@ -2,13 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from nsbu_cli.rules.checks import check_spellings, dice_by_check
 from nsbu_cli.rules.errors import Refusal
@@ -70,6 +69,9 @@ class Sheet(SheetSchema):
     def size_of(self, check: str) -> int:
         return self.all_dice[self.die_of[check]]
 
+    def mastery_of(self, check: str) -> int:
+        return self.mastery.get(self.die_of[check], 0)
+
     def changed(self, **values: object) -> "Sheet":
         """A copy with these values. If any is a game value, the open roll closes."""
         current = {key: getattr(self, key) for key in Sheet.model_fields} | (self.model_extra or {})
@@ -101,6 +103,11 @@ def make_sheet(values: object) -> Sheet:
         return Sheet.model_validate(values)
     except ValidationError as error:
         raise Refusal(explain(error)) from None
+
+
+def pooled_spellings(sheets: Iterable[Sheet]) -> Spellings:
+    """The spellings of every check that any of these characters can make."""
+    return [pair for sheet in sheets for pair in sheet.spellings]
 
 
 def sheet_values(sheet: Sheet) -> dict[str, Any]:

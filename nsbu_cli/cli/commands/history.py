@@ -62,7 +62,8 @@ def log(
         whole_number(last, limits.LOG_ENTRIES, "--last")
     shortened = last is None and session is None and call.interactive and not markdown
     roster = call.read()
-    file = None if call.named is None else call.find(roster, call.named).file
+    seat = call.named_seat(roster)
+    file = seat.file if seat else None
     with closing(events_before(call.table.log, roster.state.offset, call.warn)) as everything:
         events = list(
             islice(narrowed(everything, file, session), _SCREENFUL if shortened else last)
@@ -94,8 +95,7 @@ def _markdown(events: list[Event]) -> str:
 
 def _reverse(call: Call, direction: Direction) -> None:
     def plan(roster: Roster) -> tuple[Entry, Entry]:
-        seat = None if call.named is None else call.find(roster, call.named)
-        entry = plan_reversal(roster, call.table.log, direction, seat)
+        entry = plan_reversal(roster, call.table.log, direction, call.named_seat(roster))
         return entry, entry
 
     entry = call.table.transact(plan)

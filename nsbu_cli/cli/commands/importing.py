@@ -88,8 +88,7 @@ def _add(draft: Draft, sheet: Sheet, file: str) -> Seat:
 
 
 def _update(call: Call, draft: Draft, source: Sheet) -> tuple[Seat, Sheet]:
-    roster = draft.roster
-    seat = roster.named(source.name) if call.named is None else call.find(roster, call.named)
+    seat = call.named_seat(draft.roster) or draft.roster.named(source.name)
     if seat is None:
         raise Refusal(
             f"There is no {source.name} to update. Say who with -c, or leave out --update."

@@ -16,7 +16,7 @@ from nsbu_cli.rules.games import DEFAULT_GAME, find_game
 from nsbu_cli.rules.ladder import LADDER, die_size
 from nsbu_cli.rules.roll import Declaration
 from nsbu_cli.rules.ruleset import Ruleset
-from nsbu_cli.rules.sheet import Sheet
+from nsbu_cli.rules.sheet import Sheet, pooled_spellings
 from nsbu_cli.rules.values import whole_number
 from nsbu_cli.rules.verdict import read_dc_range
 from nsbu_cli.views.odds import odds_view, row_document
@@ -111,10 +111,10 @@ def _subjects(
     if not check:
         return [(nobody, declared._replace(check=next(iter(nobody.die_of))))]
     roster = call.read()
-    if call.character is None and not roster.characters:
+    if not call.has_someone(roster):
         return [(nobody, with_check(declared, check, nobody.spellings))]
     sheets = [seat.sheet for seat in call.one_or_all(roster, everyone)]
-    spellings = [pair for sheet in sheets for pair in sheet.spellings]
+    spellings = pooled_spellings(sheets)
     if game and not checks_named(check, spellings):
         return [(nobody, with_check(declared, check, nobody.spellings))]
     named = with_check(declared, check, spellings)
@@ -129,7 +129,7 @@ def _describe(
     sheet: Sheet, declared: Declaration, columns: list[list[Row]], *, personal: bool
 ) -> list[str]:
     bonus = sheet.all_bonuses[declared.check] + declared.modifier
-    mastery = sheet.mastery.get(sheet.die_of[declared.check])
+    mastery = sheet.mastery_of(declared.check)
     dice = [f"d{columns[0][0].size}" if len(columns) == 1 else "every die"]
     dice += [f"{bonus:+}"] if bonus else []
     dice += [f"{'+' if size > 0 else '-'}d{abs(size)}" for size in declared.extra_dice]

@@ -19,7 +19,7 @@ from nsbu_cli.rules.faces import FaceSource
 from nsbu_cli.rules.resolver import choose_failure, roll_check
 from nsbu_cli.rules.roll import Declaration
 from nsbu_cli.rules.session import note_play, session_seems_over
-from nsbu_cli.rules.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.rules.sheet import DEFAULT_NAME, Sheet, make_sheet, pooled_spellings
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Seat
 from nsbu_cli.views.advice import after_roll, spend_choices
@@ -73,11 +73,11 @@ def roll(
     shared.require_one_or_all(call, everyone)
 
     def apply(draft: Draft) -> list[Judged]:
-        if everyone or call.character is not None or draft.roster.characters:
+        if everyone or call.has_someone(draft.roster):
             seats = call.one_or_all(draft.roster, everyone)
         else:
             seats = [draft.add(make_sheet({"name": DEFAULT_NAME}))]
-        named = with_check(declared, check, [pair for s in seats for pair in s.sheet.spellings])
+        named = with_check(declared, check, pooled_spellings(seat.sheet for seat in seats))
         seats = _able_to_roll(call, seats, named.check) if everyone else seats
         draft.set_rollers(seats)
         return thrower.throw(partial(_roll_each, call, draft, seats, named))

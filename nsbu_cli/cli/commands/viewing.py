@@ -91,6 +91,5 @@ def rules(
         sheet = stand_in(find_game(name))
     else:
         roster = call.read()
-        anyone = call.character is not None or roster.characters
-        sheet = call.who(roster).sheet if anyone else stand_in(DEFAULT_GAME)
+        sheet = call.who(roster).sheet if call.has_someone(roster) else stand_in(DEFAULT_GAME)
     call.answer(reference_document(sheet), lambda: reference_view(sheet, call.screen.width))

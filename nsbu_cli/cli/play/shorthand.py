@@ -13,6 +13,7 @@ from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.forecast import stand_in
 from nsbu_cli.rules.games import DEFAULT_GAME
 from nsbu_cli.rules.names import Spellings, meanings, nearest, own_spellings
+from nsbu_cli.rules.sheet import pooled_spellings
 from nsbu_cli.rules.text import quoted
 from nsbu_cli.table.roster import Roster, Seat
 
@@ -52,7 +53,7 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
         name, rest = " ".join(words[:length]), words[length:]
         if meanings(name, roster.spellings) and not (checks and not roster.named(name)):
             return _for_character(roster.find(name), rest)
-    anyones = [pair for seat in roster.playable for pair in seat.sheet.spellings]
+    anyones = pooled_spellings(seat.sheet for seat in roster.playable)
     if checks or checks_named(phrase[:1], anyones) or checks_named(phrase, anyones):
         return Order(["roll", *words])
     known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
