@@ -16,8 +16,7 @@ from nsbu_cli.views.chain import chain_frames, chain_lines, chain_picture
 from nsbu_cli.views.changes import changes_view
 from nsbu_cli.views.documents import roll_document, roll_facts, sheet_document
 from nsbu_cli.views.roll import heading, result
-from nsbu_cli.views.sheet import sheet_view
-from nsbu_cli.views.style import QUIET, View, next_step, unbroken
+from nsbu_cli.views.style import View
 
 Judged = tuple[Seat, Outcome]
 
@@ -61,18 +60,6 @@ def present_change(call: Call, seat: Seat, after: Sheet, advice: View | None = N
         return told + (advice or [])
 
     call.answer(sheet_document(after), view)
-
-
-def arrival_view(call: Call, seat: Seat) -> View:
-    """A new character's sheet, where it is kept, and the first command to try."""
-    sheet, width = seat.sheet, call.screen.width
-    check = "dex" if "dex" in sheet.die_of else next(iter(sheet.die_of))
-    words = f"roll {check}" if sheet.ruleset.difficulties else f"roll {check} --dc 15"
-    return [
-        *sheet_view(sheet, width),
-        unbroken(f"Saved as {seat.path}", QUIET),
-        *next_step("Try", call.command_line(words, seat), width),
-    ]
 
 
 def _unfold_chain(call: Call, outcome: Outcome) -> View:

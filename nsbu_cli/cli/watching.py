@@ -1,4 +1,4 @@
-"""The whole table on one screen, once or live."""
+"""The whole table on a live screen."""
 
 import gc
 import time
@@ -10,26 +10,14 @@ from rich.live import Live
 from rich.text import Text
 
 from nsbu_cli.cli.call import Call
-from nsbu_cli.rules.session import finale_is_due
+from nsbu_cli.cli.overviews import table_view
 from nsbu_cli.table.history import events_before
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.views.history import log_view
-from nsbu_cli.views.sheet import FINALE, party_view
-from nsbu_cli.views.style import BAD, QUIET, View, next_step, unbroken
+from nsbu_cli.views.style import BAD, View
 
 _REFRESH_SECONDS = 0.25
 _RECENT_ENTRIES = 5
-
-
-def table_view(call: Call, roster: Roster) -> View:
-    seats, width = roster.playable, call.screen.width
-    sheets = [seat.sheet for seat in seats]
-    active = roster.active.sheet if roster.active and roster.active in seats else None
-    view = party_view(sheets, active, width) or next_step(
-        "Nobody is here yet", call.command_line("new-character"), width
-    )
-    view += [FINALE] if finale_is_due(sheets) else []
-    return [*view, unbroken(f"Table: {roster.folder}", QUIET)]
 
 
 def watch_table(call: Call) -> None:

@@ -9,7 +9,7 @@ from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.commands import editing
 from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.interview import Plan, interview
-from nsbu_cli.cli.presenting import arrival_view
+from nsbu_cli.cli.overviews import arrival_view
 from nsbu_cli.rules.editing import Edit
 from nsbu_cli.rules.errors import Misuse
 from nsbu_cli.rules.games import find_game

@@ -7,7 +7,8 @@ from rich.text import Text
 from typer import Argument, Option
 
 from nsbu_cli.cli.call import Call
-from nsbu_cli.cli.presenting import arrival_view, present_change
+from nsbu_cli.cli.overviews import arrival_view
+from nsbu_cli.cli.presenting import present_change
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.editing import with_fresh_bonuses
 from nsbu_cli.rules.errors import Misuse, Refusal

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.completion import complete_character
-from nsbu_cli.cli.watching import table_view, watch_table
+from nsbu_cli.cli.overviews import table_view
 from nsbu_cli.rules.errors import Misuse
 from nsbu_cli.rules.forecast import stand_in
 from nsbu_cli.rules.games import DEFAULT_GAME, GAMES, find_game
@@ -64,6 +64,8 @@ def party(
         raise Misuse("--watch never ends, so it goes with neither --json nor a piped play.")
     roster = call.read()
     if watch:
+        from nsbu_cli.cli.watching import watch_table  # Spares show and use the live display.
+
         watch_table(call)
         return
     document = party_document(seat.sheet for seat in call.everyone(roster))
