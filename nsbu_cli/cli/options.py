@@ -11,7 +11,7 @@ from nsbu_cli.rules.errors import Misuse
 from nsbu_cli.rules.games import GAMES
 from nsbu_cli.rules.roll import Declaration, Edge
 from nsbu_cli.rules.text import plain_text
-from nsbu_cli.rules.verdict import difficulty_spellings, read_dc, read_difficulty
+from nsbu_cli.rules.verdict import DIFFICULTY_SPELLINGS, read_dc, read_difficulty
 
 Character = Annotated[
     str | None,
@@ -46,7 +46,7 @@ Difficulty = Annotated[
         "--difficulty",
         metavar="NAME|N",
         help="Flux: from easy to damn-near-impossible.",
-        autocompletion=lambda: [name for name, _ in difficulty_spellings()],
+        autocompletion=lambda: [name for name, _ in DIFFICULTY_SPELLINGS],
     ),
 ]
 Bonuses = Annotated[

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, Field
@@ -98,11 +99,11 @@ class Actor(Part):
         found = re.match(r"\d{1,3}", str(self.saved_by or self.exported_by))
         return int(found[0]) if found else None
 
-    @property
+    @cached_property
     def classes(self) -> list[Item]:
         return [item for item in self.items if item.type == "class"]
 
-    @property
+    @cached_property
     def uses_2024_rules(self) -> bool | None:
         """None where the world may be set to either edition and the classes do not say."""
         for source in (item.system.source for item in self.classes):

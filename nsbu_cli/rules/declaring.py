@@ -12,7 +12,7 @@ from nsbu_cli.rules.roll import Declaration
 from nsbu_cli.rules.sheet_fields import read_bonus
 from nsbu_cli.rules.text import quoted
 from nsbu_cli.rules.values import as_integer, whole_number
-from nsbu_cli.rules.verdict import difficulty_spellings, read_dc, read_difficulty
+from nsbu_cli.rules.verdict import DIFFICULTY_SPELLINGS, read_dc, read_difficulty
 
 _LONGEST_DIFFICULTY = 3  # In words.
 
@@ -61,6 +61,6 @@ def _split_challenge(words: Sequence[str], spellings: Spellings) -> tuple[str, s
         return whole, ""
     for cut in range(max(1, len(words) - _LONGEST_DIFFICULTY), len(words)):
         tail = " ".join(words[cut:])
-        if as_integer(tail) is not None or meanings(tail, difficulty_spellings()):
+        if as_integer(tail) is not None or meanings(tail, DIFFICULTY_SPELLINGS):
             return " ".join(words[:cut]), tail
     return whole, ""

@@ -5,10 +5,13 @@ from typing import NamedTuple
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.games import GAMES
-from nsbu_cli.rules.names import Spellings, own_spellings, pick
+from nsbu_cli.rules.names import own_spellings, pick
 from nsbu_cli.rules.roll import Roll
 from nsbu_cli.rules.ruleset import Ruleset
 from nsbu_cli.rules.values import as_integer, whole_number
+
+_DIFFICULTIES = {name: step for game in GAMES.values() for name, step in game.difficulties.items()}
+DIFFICULTY_SPELLINGS = own_spellings(_DIFFICULTIES)
 
 
 class Verdict(NamedTuple):
@@ -46,14 +49,10 @@ def stress_penalty(rules: Ruleset, check: str, stress: int) -> int:
     return stress if check == rules.defense_skill else 0
 
 
-def difficulty_spellings() -> Spellings:
-    return own_spellings(_named_difficulties())
-
-
 def read_difficulty(typed: str) -> int:
     if as_integer(typed) is not None:
         return whole_number(typed, limits.DIFFICULTY, "a difficulty")
-    return _named_difficulties()[pick(typed, difficulty_spellings(), "difficulty")]
+    return _DIFFICULTIES[pick(typed, DIFFICULTY_SPELLINGS, "difficulty")]
 
 
 def read_dc(typed: object) -> int:
@@ -69,7 +68,3 @@ def read_dc_range(typed: str) -> range:
     if len(dcs) > limits.DCS_IN_RANGE:
         raise Refusal(f"A range holds at most {limits.DCS_IN_RANGE} DCs, not {len(dcs)}.")
     return dcs
-
-
-def _named_difficulties() -> dict[str, int]:
-    return {name: step for game in GAMES.values() for name, step in game.difficulties.items()}

@@ -88,4 +88,5 @@ def _labels(rows: Sequence[Row], rules: Ruleset, room: int, *, with_dc: bool) ->
 
     named = all(len(label(row, named=True)) <= room for row in rows)
     labels = [label(row, named) for row in rows]
-    return [text.ljust(max(map(len, labels))) for text in labels]
+    longest = max(map(len, labels))
+    return [text.ljust(longest) for text in labels]
