@@ -44,6 +44,13 @@ class Imported(NamedTuple):
     doubts: list[Doubt]
 
 
+def dig(value: Any, keys: Iterable[str]) -> Any:
+    """What lies under these keys, or None where the way breaks off."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
 def level_or_first(level: int, doubts: DoubtedChecks) -> int:
     if not level:
         doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nsbu_cli.importers.common import Imported
+from nsbu_cli.importers.common import Imported, dig
 from nsbu_cli.rules import limits
 from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.rules.sheet import Sheet
@@ -41,7 +41,7 @@ def read_character(path: Path) -> Imported | Sheet:
 def _read_document(document: Any) -> Imported | Sheet:
     if not isinstance(document, dict):
         raise Refusal(f"it is not one character; {_WANTED}")
-    places = [_dig(document, keys) for keys in _BEYOND_PLACES]
+    places = [_object_at(document, keys) for keys in _BEYOND_PLACES]
     if document.get("type") == "npc" or any(_MONSTER_KEYS & place.keys() for place in places):
         raise Refusal("it is a monster or an NPC, not a player's character")
     for place in places:
@@ -64,7 +64,6 @@ def _read_document(document: Any) -> Imported | Sheet:
     raise Refusal(f"it holds no character that nsbu knows; {_WANTED}")
 
 
-def _dig(document: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
+def _object_at(document: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    found = dig(document, keys)
+    return found if isinstance(found, dict) else {}

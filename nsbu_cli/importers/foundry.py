@@ -14,6 +14,7 @@ from nsbu_cli.importers.common import (
     Imported,
     all_doubts,
     assumed_score,
+    dig,
     level_or_first,
 )
 from nsbu_cli.importers.formula import evaluate
@@ -157,10 +158,8 @@ class _Reckoning:
 
     def _stored(self, path: str) -> Any:
         self.used.add(path)
-        value: Any = {"flags": self.actor.flags} if path.startswith("flags.") else self.actor.system
-        for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
+        root = {"flags": self.actor.flags} if path.startswith("flags.") else self.actor.system
+        return dig(root, path.split("."))
 
     def _latest(self, path: str) -> str:
         stored, changes = self._stored(path), self.changes.get(path)
