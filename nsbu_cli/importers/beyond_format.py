@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -73,7 +74,7 @@ class Character(Part):
     modifiers: dict[str, list[Modifier] | None] = Field(default_factory=dict)
     character_values: list[ManualEdit] = Field(default_factory=list)
 
-    @property
+    @cached_property
     def uses_2024_rules(self) -> bool:
         """There the background raises scores, where the race did before."""
         return any(

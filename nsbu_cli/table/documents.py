@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import stat
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -23,10 +24,10 @@ _SLIPS = {
 
 def read_limited(path: Path, limit: int) -> bytes:
     try:
-        if path.exists() and not path.is_file():
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise Refusal("it is a folder or a device, not a file")
-        size = path.stat().st_size
-        if size > limit:
+        if status.st_size > limit:
             raise Refusal(f"it is larger than the limit of {limit // limits.MEGABYTE} MB")
         return path.read_bytes()
     except OSError as error:

@@ -7,9 +7,9 @@ from rich.text import Text
 
 from nsbu_cli.rules.house_rules import setting_text
 from nsbu_cli.rules.ladder import LADDER
-from nsbu_cli.rules.resolver import standing_outcome
 from nsbu_cli.rules.sheet import Sheet
 from nsbu_cli.rules.text import counted
+from nsbu_cli.rules.verdict import verdict_on
 from nsbu_cli.views.roll import verdict_word
 from nsbu_cli.views.style import BAD, DIE_STYLES, FIRE, QUIET, View, die, dotted, flowed
 
@@ -100,7 +100,7 @@ def _belongings(sheet: Sheet) -> Iterator[Text]:
 
 def _open_roll(sheet: Sheet) -> Iterator[Text]:
     if roll := sheet.live_roll:
-        verdict = standing_outcome(sheet).verdict
+        verdict = verdict_on(roll, sheet.ruleset)
         against = "" if verdict.dc is None else f" vs DC {verdict.dc}"
         summary = f"{sheet.ruleset.label(roll.check)} {roll.total}{against} "
         yield Text.assemble(("Open roll: ", QUIET), summary, verdict_word(verdict))
