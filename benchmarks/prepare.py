@@ -9,8 +9,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from nsbu_cli.cli.app import dispatch
-from nsbu_cli.cli.sitting import Sitting
-from nsbu_cli.table.entry import decode_entry, encode_entry
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.table.journal.entry import decode_entry, encode_entry
 from nsbu_cli.table.table import Table
 
 CHARACTERS = 50

@@ -12,8 +12,8 @@ def main() -> None:
     _skip_pydantic_plugins()
 
     from nsbu_cli.cli.app import run
-    from nsbu_cli.cli.screen import drop_unwritable_output, prepare_streams
-    from nsbu_cli.cli.sitting import Sitting
+    from nsbu_cli.cli.output import drop_unwritable_output, prepare_streams
+    from nsbu_cli.cli.process import Sitting
 
     prepare_streams()
     status = run(sys.argv[1:], Sitting())

@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.driver", "tests.exports")
+pytest.register_assert_rewrite("tests.support.driver", "tests.support.exports")

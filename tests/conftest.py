@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.driver import ROOT, Nsbu
+from tests.support.driver import ROOT, Nsbu
 
 settings.register_profile(
     "seeded",

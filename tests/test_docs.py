@@ -9,10 +9,10 @@ import pytest
 
 from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.rules.house_rules import SETTINGS
-from nsbu_cli.rules.sheet import Sheet
-from tests.driver import ROOT, has
-from tests.exports import beyond
+from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.sheets.sheet import Sheet
+from tests.support.driver import ROOT, has
+from tests.support.exports import beyond
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 # The checkout's own samples change as people roll for them.
@@ -105,6 +105,8 @@ def test_links_lead_somewhere(page):
     ],
 )
 def test_imports_point_one_way_as_the_architecture_says(package, forbidden):
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "nsbu_cli" / package).glob("*.py"))
+    source = "".join(
+        path.read_text("utf-8") for path in (ROOT / "nsbu_cli" / package).rglob("*.py")
+    )
     assert "import " in source
     assert re.findall(f"(?:from|import) (?:{forbidden}).*", source) == []

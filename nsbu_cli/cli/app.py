@@ -9,10 +9,10 @@ import typer
 from typer.core import TyperGroup
 
 from nsbu_cli import __version__
+from nsbu_cli.cli.output import print_aside
+from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS, LazyCommands
-from nsbu_cli.cli.screen import print_aside
-from nsbu_cli.cli.sitting import Sitting
-from nsbu_cli.rules.errors import Misuse, Refusal
+from nsbu_cli.words.errors import Misuse, Refusal
 
 REFUSED, MISUSED = 1, 2
 

@@ -4,13 +4,13 @@ from contextlib import suppress
 
 import typer
 
-from nsbu_cli.cli.call import Call
-from nsbu_cli.cli.sitting import Sitting
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.forecast import stand_in
-from nsbu_cli.rules.games import DEFAULT_GAME
-from nsbu_cli.rules.names import slug
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.rules.games.known import DEFAULT_GAME
+from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.table.roster import Roster
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slug
 
 
 def complete_check(ctx: typer.Context) -> list[str]:

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
-from nsbu_cli.cli.call import Call
-from nsbu_cli.cli.questions import ask
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.editing import Edit, apply_edit
-from nsbu_cli.rules.errors import Misuse, Refusal
-from nsbu_cli.rules.games import DEFAULT_GAME, GAMES, find_game
-from nsbu_cli.rules.names import valid_name
-from nsbu_cli.rules.scores import Build, read_level, read_scores_or_bonuses
-from nsbu_cli.rules.sheet import DEFAULT_NAME, Sheet, make_sheet
-from nsbu_cli.rules.text import listed
-from nsbu_cli.rules.values import comma_list, is_nothing, whole_number
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.prompts import ask
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES, find_game
+from nsbu_cli.rules.games.scores import Build, read_level, read_scores_or_bonuses
+from nsbu_cli.rules.sheets.editing import Edit, apply_edit
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.names import valid_name
+from nsbu_cli.words.text import listed
+from nsbu_cli.words.values import comma_list, is_nothing, whole_number
 
 Answer = TypeVar("Answer")
 

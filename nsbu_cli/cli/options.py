@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.completion import complete_character, complete_check
-from nsbu_cli.rules.declaring import read_bonuses
-from nsbu_cli.rules.errors import Misuse
-from nsbu_cli.rules.games import GAMES
-from nsbu_cli.rules.roll import Declaration, Edge
-from nsbu_cli.rules.text import plain_text
-from nsbu_cli.rules.verdict import DIFFICULTY_SPELLINGS, read_dc, read_difficulty
+from nsbu_cli.cli.context import Call
+from nsbu_cli.rules.checks.declaring import read_bonuses
+from nsbu_cli.rules.checks.verdict import DIFFICULTY_SPELLINGS, read_dc, read_difficulty
+from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.sheets.roll import Declaration, Edge
+from nsbu_cli.words.errors import Misuse
+from nsbu_cli.words.text import plain_text
 
 Character = Annotated[
     str | None,

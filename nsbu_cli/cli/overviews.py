@@ -1,10 +1,10 @@
 """A character or the whole table at a glance, with where it is kept and what to do next."""
 
-from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.context import Call
 from nsbu_cli.rules.session import finale_is_due
 from nsbu_cli.table.roster import Roster, Seat
-from nsbu_cli.views.sheet import FINALE, party_view, sheet_view
-from nsbu_cli.views.style import QUIET, View, next_step, unbroken
+from nsbu_cli.views.terminal.sheet_panel import FINALE, party_view, sheet_view
+from nsbu_cli.views.terminal.style import QUIET, View, next_step, unbroken
 
 
 def arrival_view(call: Call, seat: Seat) -> View:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import typer
 from typer.core import TyperCommand
 
-from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import Character, Folder, Json
-from nsbu_cli.cli.screen import print_aside
-from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.cli.output import print_aside
+from nsbu_cli.words.errors import Refusal
 
 
 class Command(NamedTuple):
@@ -32,12 +32,12 @@ COMMANDS = {
     "fail": Command("Play", "rolling.fail"),
     "dice": Command("Play", "dice.dice", takes_character=False),
     "odds": Command("Play", "odds.odds"),
-    "undo": Command("Play", "history.undo"),
-    "redo": Command("Play", "history.redo"),
+    "undo": Command("Play", "log.undo"),
+    "redo": Command("Play", "log.redo"),
     "play": Command("Play", "play.play"),
     "new-character": Command("Characters", "creating.new_character", takes_character=False),
     "import": Command("Characters", "importing.import_character"),
-    "edit": Command("Characters", "editing.edit"),
+    "edit": Command("Characters", "edit.edit"),
     "use": Command("Characters", "viewing.use", takes_character=False),
     "show": Command("Characters", "viewing.show"),
     "party": Command("Characters", "viewing.party"),
@@ -50,7 +50,7 @@ COMMANDS = {
     "buy": Command("Story", "story.buy"),
     "end-scene": Command("Story", "story.end_scene"),
     "end-session": Command("Story", "ending.end_session"),
-    "log": Command("Story", "history.log"),
+    "log": Command("Story", "log.log"),
 }
 
 

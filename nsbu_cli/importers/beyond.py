@@ -15,10 +15,10 @@ from nsbu_cli.importers.common import (
     assumed_score,
     level_or_first,
 )
-from nsbu_cli.rules.games import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.scores import modifier, proficiency_bonus
-from nsbu_cli.rules.text import quoted
-from nsbu_cli.rules.values import as_integer
+from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
+from nsbu_cli.rules.games.scores import modifier, proficiency_bonus
+from nsbu_cli.words.text import quoted
+from nsbu_cli.words.values import as_integer
 
 _SCORE_CAP = 20
 _ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))

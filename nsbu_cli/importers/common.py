@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic.alias_generators import to_camel
 
-from nsbu_cli.rules.games import ABILITIES, FIFTH_EDITION, SKILLS
+from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SKILLS
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.

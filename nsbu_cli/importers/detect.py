@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from nsbu_cli.importers.common import Imported, dig
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.sheet import Sheet
-from nsbu_cli.rules.text import quoted
-from nsbu_cli.rules.validation import explain
-from nsbu_cli.table.documents import parse_json, read_limited
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.json_file import parse_json, read_limited
 from nsbu_cli.table.sheet_file import GAME_KEYS, is_foreign, read_sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import quoted
+from nsbu_cli.words.validation import explain
 
 _WANTED = "nsbu reads the JSON of a D&D Beyond or Foundry VTT character, or an nsbu sheet"
 _OTHER_KINDS = {

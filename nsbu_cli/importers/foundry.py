@@ -19,10 +19,10 @@ from nsbu_cli.importers.common import (
 )
 from nsbu_cli.importers.formula import evaluate
 from nsbu_cli.importers.foundry_format import Actor, Change
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.games import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.scores import modifier, proficiency_bonus
-from nsbu_cli.rules.text import quoted
+from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
+from nsbu_cli.rules.games.scores import modifier, proficiency_bonus
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import quoted
 
 _SKILL_KEYS = {skill: skill[:3] for skill in SKILLS} | {
     "intimidation": "itm",

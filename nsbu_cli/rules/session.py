@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.ladder import LARGEST
-from nsbu_cli.rules.names import slug, valid_name, valid_slug
-from nsbu_cli.rules.sheet import Sheet
-from nsbu_cli.rules.sheet_fields import Purchase, PurchaseKind
-from nsbu_cli.rules.text import counted
-from nsbu_cli.rules.tokens import too_few_tokens
-from nsbu_cli.rules.values import whole_number
+from nsbu_cli.rules.checks.tokens import too_few_tokens
+from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.rules.sheets.fields import Purchase, PurchaseKind
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slug, valid_name, valid_slug
+from nsbu_cli.words.text import counted
+from nsbu_cli.words.values import whole_number
 
 _LONG_PAUSE = timedelta(hours=12)
 

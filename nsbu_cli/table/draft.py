@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from nsbu_cli.rules.differences import Difference, differences
-from nsbu_cli.rules.sheet import Sheet
-from nsbu_cli.table.entry import Entry, FileChange, Touch, new_entry
+from nsbu_cli.rules.sheets.differences import Difference, differences
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.entry import Entry, FileChange, Touch, new_entry
+from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster, Seat
 from nsbu_cli.table.sheet_file import file_name_for, write_sheet
-from nsbu_cli.table.staging import current_content
 
 
 class Draft:

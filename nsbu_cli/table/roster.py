@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.names import Spellings, meanings, only, slug, valid_name
-from nsbu_cli.rules.sheet import Sheet
-from nsbu_cli.rules.text import listed, printable
-from nsbu_cli.table.documents import parse_json, read_limited
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.state import State
+from nsbu_cli.table.json_file import parse_json, read_limited
 from nsbu_cli.table.sheet_file import is_foreign, read_sheet
-from nsbu_cli.table.state import State
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import Spellings, meanings, only, slug, valid_name
+from nsbu_cli.words.text import listed, printable
 
 ACTIVE_FILE = "active.txt"
 

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import count
 
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.sheet import Sheet, make_sheet, sheet_values
-from nsbu_cli.table.documents import TOO_DEEP
+from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_values
+from nsbu_cli.table.json_file import TOO_DEEP
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
 
 GAME_KEYS = {"format", "rules", "dice", "bonuses", "checks", "tokens"}
 _FOREIGN_SIGNS = [

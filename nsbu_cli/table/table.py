@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from nsbu_cli.rules.errors import Refusal
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.entry import Entry
-from nsbu_cli.table.journal import Journal
-from nsbu_cli.table.locate import RECORDS
+from nsbu_cli.table.folder import RECORDS
+from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.table.journal.saving import Journal
+from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.state import State
+from nsbu_cli.words.errors import Refusal
 
 LOCK_SECONDS = 10.0
 Result = TypeVar("Result")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from nsbu_cli.rules.advice import Option
-from nsbu_cli.rules.resolver import Outcome
-from nsbu_cli.rules.sheet import Sheet, sheet_values
+from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.odds.advice import Option
+from nsbu_cli.rules.sheets.sheet import Sheet, sheet_values
 
 Document = dict[str, Any]
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from nsbu_cli.rules.text import printable
-from nsbu_cli.table.history import Event, Highlights
-from nsbu_cli.views.history import highlight_lines, touch_words
+from nsbu_cli.table.journal.history import Event, Highlights
+from nsbu_cli.views.terminal.log_lines import highlight_lines, touch_words
+from nsbu_cli.words.text import printable
 
 # Inline markup, and what chats turn into links, mentions or emoji. Users' text never starts a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@^=]|:(?=\S)|(?<=[wW]{3})\.")

@@ -5,17 +5,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli.call import Call
-from nsbu_cli.cli.commands import editing
+from nsbu_cli.cli.commands import edit as editing
 from nsbu_cli.cli.completion import complete_character
+from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.interview import Plan, interview
 from nsbu_cli.cli.overviews import arrival_view
-from nsbu_cli.rules.editing import Edit
-from nsbu_cli.rules.errors import Misuse
-from nsbu_cli.rules.games import find_game
+from nsbu_cli.rules.games.known import find_game
 from nsbu_cli.rules.session import starting_skills
-from nsbu_cli.rules.values import comma_list
+from nsbu_cli.rules.sheets.editing import Edit
 from nsbu_cli.views.documents import sheet_document
+from nsbu_cli.words.errors import Misuse
+from nsbu_cli.words.values import comma_list
 
 
 def new_character(

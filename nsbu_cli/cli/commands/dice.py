@@ -5,7 +5,7 @@ from typing import Annotated
 from rich.text import Text
 from typer import Argument
 
-from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.context import Call
 
 
 def dice(
@@ -19,7 +19,7 @@ def dice(
         nsbu dice 4d6kh3
     """
     # Slow to import, and help and completion load this module too.
-    from nsbu_cli.rules.expressions import throw_expression
+    from nsbu_cli.dice.expressions import throw_expression
 
     thrown = throw_expression(" ".join(expression))
     line = Text.assemble(f"{thrown.working} = ", (str(thrown.total), "bold"))

@@ -3,22 +3,22 @@
 from contextlib import closing
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli.call import Call
-from nsbu_cli.cli.questions import ask, confirm
-from nsbu_cli.cli.screen import print_aside
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.output import print_aside
+from nsbu_cli.cli.prompts import ask, confirm
 from nsbu_cli.rules import session
-from nsbu_cli.rules.limits import Span
-from nsbu_cli.rules.names import own_spellings, pick, valid_name
-from nsbu_cli.rules.sheet import Sheet
-from nsbu_cli.rules.sheet_fields import PURCHASE_KINDS
-from nsbu_cli.rules.text import counted, listed
-from nsbu_cli.rules.values import whole_number
+from nsbu_cli.rules.sheets.fields import PURCHASE_KINDS
+from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.history import events_before, highlights, session_events
+from nsbu_cli.table.journal.history import events_before, highlights, session_events
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.views.documents import party_document
-from nsbu_cli.views.history import Recap, recap_document, recap_view
-from nsbu_cli.views.sheet import FINALE
+from nsbu_cli.views.terminal.log_lines import Recap, recap_document, recap_view
+from nsbu_cli.views.terminal.sheet_panel import FINALE
+from nsbu_cli.words.limits import Span
+from nsbu_cli.words.names import own_spellings, pick, valid_name
+from nsbu_cli.words.text import counted, listed
+from nsbu_cli.words.values import whole_number
 
 Endings = dict[str, tuple[Sheet, Sheet]]  # By file: the sheet after purchases, and at the end.
 

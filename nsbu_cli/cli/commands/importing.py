@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 from rich.text import Text
 from typer import Argument, Option
 
-from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.overviews import arrival_view
-from nsbu_cli.cli.presenting import present_change
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.editing import with_fresh_bonuses
-from nsbu_cli.rules.errors import Misuse, Refusal
-from nsbu_cli.rules.scores import without_repeats
-from nsbu_cli.rules.sheet import DEFAULT_NAME, Sheet, make_sheet
-from nsbu_cli.rules.text import UNPRINTABLE, listed
+from nsbu_cli.cli.showing import present_change
+from nsbu_cli.rules.games.scores import without_repeats
+from nsbu_cli.rules.sheets.editing import with_fresh_bonuses
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.locate import user_path
+from nsbu_cli.table.folder import user_path
 from nsbu_cli.table.roster import Seat
 from nsbu_cli.views.documents import sheet_document
-from nsbu_cli.views.style import FIRE, View, next_step, shell_word
+from nsbu_cli.views.terminal.style import FIRE, View, next_step, shell_word
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.text import UNPRINTABLE, listed
 
 if TYPE_CHECKING:
     from nsbu_cli.importers.common import Doubt

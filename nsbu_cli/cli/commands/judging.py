@@ -5,18 +5,18 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.completion import complete_check
-from nsbu_cli.cli.presenting import Judged, present_roll, record
-from nsbu_cli.cli.questions import change_with_care
-from nsbu_cli.rules import resolver
-from nsbu_cli.rules.checks import find_check
-from nsbu_cli.rules.errors import Misuse
-from nsbu_cli.rules.faces import RandomFaces
-from nsbu_cli.rules.text import quoted
-from nsbu_cli.rules.values import as_integer
-from nsbu_cli.rules.verdict import read_dc
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.prompts import change_with_care
+from nsbu_cli.cli.showing import Judged, present_roll, record
+from nsbu_cli.rules.checks import resolver
+from nsbu_cli.rules.checks.faces import RandomFaces
+from nsbu_cli.rules.checks.verdict import read_dc
+from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.table.draft import Draft
+from nsbu_cli.words.errors import Misuse
+from nsbu_cli.words.text import quoted
+from nsbu_cli.words.values import as_integer
 
 _RULINGS = {"pass": True, "fail": False}
 

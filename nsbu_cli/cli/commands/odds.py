@@ -6,21 +6,21 @@ from rich.text import Text
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.completion import complete_check
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.declaring import checks_named, with_check
-from nsbu_cli.rules.errors import Misuse
-from nsbu_cli.rules.forecast import Row, forecast, in_other_game, stand_in
-from nsbu_cli.rules.games import DEFAULT_GAME, find_game
-from nsbu_cli.rules.ladder import LADDER, die_size
-from nsbu_cli.rules.roll import Declaration
-from nsbu_cli.rules.ruleset import Ruleset
-from nsbu_cli.rules.sheet import Sheet, pooled_spellings
-from nsbu_cli.rules.values import whole_number
-from nsbu_cli.rules.verdict import read_dc_range
-from nsbu_cli.views.odds import odds_view, row_document
-from nsbu_cli.views.style import View
+from nsbu_cli.cli.context import Call
+from nsbu_cli.rules.checks.declaring import checks_named, with_check
+from nsbu_cli.rules.checks.verdict import read_dc_range
+from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
+from nsbu_cli.rules.games.ladder import LADDER, die_size
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.odds.forecast import Row, forecast, in_other_game, stand_in
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
+from nsbu_cli.views.terminal.odds_chart import odds_view, row_document
+from nsbu_cli.views.terminal.style import View
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Misuse
+from nsbu_cli.words.values import whole_number
 
 Subject = tuple[Sheet, Declaration]
 

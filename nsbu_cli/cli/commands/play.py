@@ -2,10 +2,10 @@
 
 import gc
 
-from nsbu_cli.cli.call import Call
+from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.play.loop import piped_lines, play_lines
-from nsbu_cli.cli.sitting import Sitting
-from nsbu_cli.rules.errors import Refusal
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.words.errors import Refusal
 
 
 def play(call: Call) -> None:
@@ -25,7 +25,7 @@ def play(call: Call) -> None:
     gc.freeze()
     gc.enable()  # Off for a quick start, but this process lasts all night.
     if call.interactive:
-        from nsbu_cli.cli.play.prompt import typed_lines  # prompt_toolkit is slow to import.
+        from nsbu_cli.cli.play.line_editor import typed_lines  # prompt_toolkit is slow to import.
 
         play_lines(typed_lines(sitting), sitting)
     else:

@@ -7,25 +7,25 @@ from typing import Annotated
 from typer import Option
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli.call import Call
-from nsbu_cli.cli.presenting import Judged, present_roll, record
-from nsbu_cli.cli.questions import change_with_care
-from nsbu_cli.cli.screen import print_aside
-from nsbu_cli.cli.throwing import Thrower
-from nsbu_cli.rules import advice
-from nsbu_cli.rules.declaring import with_check
-from nsbu_cli.rules.errors import Misuse, Refusal
-from nsbu_cli.rules.faces import FaceSource
-from nsbu_cli.rules.resolver import choose_failure, roll_check
-from nsbu_cli.rules.roll import Declaration
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.output import print_aside
+from nsbu_cli.cli.prompts import change_with_care
+from nsbu_cli.cli.real_dice import Thrower
+from nsbu_cli.cli.showing import Judged, present_roll, record
+from nsbu_cli.rules.checks.declaring import with_check
+from nsbu_cli.rules.checks.faces import FaceSource
+from nsbu_cli.rules.checks.resolver import choose_failure, roll_check
+from nsbu_cli.rules.odds import advice
 from nsbu_cli.rules.session import note_play, session_seems_over
-from nsbu_cli.rules.sheet import DEFAULT_NAME, Sheet, make_sheet, pooled_spellings
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet, pooled_spellings
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Seat
-from nsbu_cli.views.advice import after_roll, spend_choices
 from nsbu_cli.views.documents import roll_document
-from nsbu_cli.views.roll import group_result
-from nsbu_cli.views.style import View
+from nsbu_cli.views.terminal.next_steps import after_roll, spend_choices
+from nsbu_cli.views.terminal.roll_lines import group_result
+from nsbu_cli.views.terminal.style import View
+from nsbu_cli.words.errors import Misuse, Refusal
 
 
 def roll(

@@ -6,20 +6,20 @@ from rich.text import Text
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.completion import complete_character
-from nsbu_cli.cli.presenting import Judged, present_roll, record
-from nsbu_cli.cli.questions import ask
-from nsbu_cli.cli.throwing import Thrower
-from nsbu_cli.rules.errors import Misuse, Refusal
-from nsbu_cli.rules.limits import Span
-from nsbu_cli.rules.names import meanings, own_spellings
-from nsbu_cli.rules.resolver import open_roll, standing_outcome
-from nsbu_cli.rules.text import counted, quoted
-from nsbu_cli.rules.tokens import GOALS, Goal, purse_for, spend
-from nsbu_cli.rules.values import as_integer, whole_number
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.prompts import ask
+from nsbu_cli.cli.real_dice import Thrower
+from nsbu_cli.cli.showing import Judged, present_roll, record
+from nsbu_cli.rules.checks.resolver import open_roll, standing_outcome
+from nsbu_cli.rules.checks.tokens import GOALS, Goal, purse_for, spend
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.limits import Span
+from nsbu_cli.words.names import meanings, own_spellings
+from nsbu_cli.words.text import counted, quoted
+from nsbu_cli.words.values import as_integer, whole_number
 
 
 def spend_tokens(

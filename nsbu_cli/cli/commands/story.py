@@ -6,20 +6,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli.call import Call
-from nsbu_cli.cli.presenting import present_change
-from nsbu_cli.cli.questions import ask, change_with_care
-from nsbu_cli.rules import harm, session, tokens
-from nsbu_cli.rules.differences import differences
-from nsbu_cli.rules.sheet import Sheet
-from nsbu_cli.rules.sheet_fields import PurchaseKind
-from nsbu_cli.rules.text import plain_text
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.prompts import ask, change_with_care
+from nsbu_cli.cli.showing import present_change
+from nsbu_cli.rules import session
+from nsbu_cli.rules.checks import harm, tokens
+from nsbu_cli.rules.sheets.differences import differences
+from nsbu_cli.rules.sheets.fields import PurchaseKind
+from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Seat
-from nsbu_cli.views.advice import after_injury
-from nsbu_cli.views.changes import changes_view
 from nsbu_cli.views.documents import party_document
-from nsbu_cli.views.style import View, next_step, shell_word
+from nsbu_cli.views.terminal.change_lines import changes_view
+from nsbu_cli.views.terminal.next_steps import after_injury
+from nsbu_cli.views.terminal.style import View, next_step, shell_word
+from nsbu_cli.words.text import plain_text
 
 Wound = Annotated[
     str | None, Option("--consequence", metavar="TEXT", help="The wound, in the player's words.")

@@ -4,17 +4,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nsbu_cli.cli.call import Call
 from nsbu_cli.cli.completion import complete_character
+from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.overviews import table_view
-from nsbu_cli.rules.errors import Misuse
-from nsbu_cli.rules.forecast import stand_in
-from nsbu_cli.rules.games import DEFAULT_GAME, GAMES, find_game
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES, find_game
+from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Seat
 from nsbu_cli.views.documents import party_document, sheet_document
-from nsbu_cli.views.reference import reference_document, reference_view
-from nsbu_cli.views.sheet import party_view, sheet_view
+from nsbu_cli.views.terminal.reference import reference_document, reference_view
+from nsbu_cli.views.terminal.sheet_panel import party_view, sheet_view
+from nsbu_cli.words.errors import Misuse
 
 
 def use(
@@ -64,7 +64,7 @@ def party(
         raise Misuse("--watch never ends, so it goes with neither --json nor a piped play.")
     roster = call.read()
     if watch:
-        from nsbu_cli.cli.watching import watch_table  # Spares show and use the live display.
+        from nsbu_cli.cli.watch import watch_table  # Spares show and use the live display.
 
         watch_table(call)
         return

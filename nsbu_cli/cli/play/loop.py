@@ -8,17 +8,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 
 from nsbu_cli.cli.app import dispatch
+from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.play.shorthand import Order, command_named, expand, split_line
+from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.cli.screen import print_aside, print_json
-from nsbu_cli.cli.sitting import Sitting
-from nsbu_cli.rules import limits
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.text import printable_lines
-from nsbu_cli.rules.values import as_integer, whole_number
-from nsbu_cli.table.locate import find_folder
+from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.roster import Seat
 from nsbu_cli.table.table import Table
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import printable_lines
+from nsbu_cli.words.values import as_integer, whole_number
 
 _SHORTHAND = """\
 dex 15           roll against a DC

@@ -6,16 +6,16 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from nsbu_cli.cli.completion import all_checks
+from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.cli.sitting import Sitting
-from nsbu_cli.rules.declaring import checks_named
-from nsbu_cli.rules.errors import Refusal
-from nsbu_cli.rules.forecast import stand_in
-from nsbu_cli.rules.games import DEFAULT_GAME
-from nsbu_cli.rules.names import Spellings, meanings, nearest, own_spellings
-from nsbu_cli.rules.sheet import pooled_spellings
-from nsbu_cli.rules.text import quoted
+from nsbu_cli.rules.checks.declaring import checks_named
+from nsbu_cli.rules.games.known import DEFAULT_GAME
+from nsbu_cli.rules.odds.forecast import stand_in
+from nsbu_cli.rules.sheets.sheet import pooled_spellings
 from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import Spellings, meanings, nearest, own_spellings
+from nsbu_cli.words.text import quoted
 
 ALIASES = {"spend": "spend-tokens"}
 _NAME_WORDS = 8

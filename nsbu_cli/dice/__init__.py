@@ -1,0 +1,1 @@
+"""Ordinary dice, and all that nsbu knows of the d20 library."""

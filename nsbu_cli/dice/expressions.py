@@ -1,0 +1,54 @@
+"""Ordinary dice, such as 2d6+3, rolled by Avrae's d20 library."""
+
+import sys
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import plain_text, quoted
+
+# d20's parser imports these by names that Python 3.15 removed.
+sys.modules.setdefault("sre_parse", import_module("re._parser"))
+sys.modules.setdefault("sre_constants", import_module("re._constants"))
+
+import d20  # noqa: E402
+
+
+class Thrown(NamedTuple):
+    expression: str
+    working: str  # Every face, with dropped ones in square brackets.
+    total: int
+
+
+def throw_expression(typed: str) -> Thrown:
+    expression = plain_text(typed, "the expression", limits.EXPRESSION_LENGTH).lower()
+    roller = d20.Roller(d20.RollContext(limits.EXPRESSION_DICE))
+    try:
+        result = roller.roll(expression)
+        return Thrown(expression, _Working().stringify(result.expr.roll), result.total)
+    except d20.TooManyRolls:
+        raise Refusal(
+            f"That takes more than {limits.EXPRESSION_DICE:,} dice, or would never end."
+        ) from None
+    except (d20.RollSyntaxError, RecursionError):
+        raise Refusal(f"{quoted(typed)} is not dice that nsbu knows.", fix="dice 2d6+3") from None
+    except (d20.RollError, OverflowError) as error:
+        raise Refusal(str(error)) from None
+
+
+class _Working(d20.SimpleStringifier):  # type: ignore[misc]
+    def _stringify(self, node: Any) -> str:
+        text = str(super()._stringify(node))
+        return text if node.kept or text.startswith("[") else f"[{text}]"
+
+
+def _keep(operator: Any, dice: Any) -> None:
+    kept = operator.select(dice)
+    for die in dice.keptset:
+        if die not in kept:
+            die.drop()
+
+
+# The library's own version sorts all the dice again for each one, which takes seconds.
+d20.SetOperator.keep = _keep

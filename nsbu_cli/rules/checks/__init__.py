@@ -1,0 +1,1 @@
+"""Declaring, rolling and judging a check."""

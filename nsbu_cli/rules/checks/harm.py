@@ -1,0 +1,130 @@
+"""Stress, injuries and their consequences."""
+
+from typing import NamedTuple
+
+from nsbu_cli.rules.checks.verdict import Verdict
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.fields import Consequence
+from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import own_spellings, pick, slug
+from nsbu_cli.words.text import plain_text
+
+
+class Harm(NamedTuple):
+    """The stress and injury that a roll leaves, and the tokens that the injury brings."""
+
+    stress: int
+    injury: str | None
+    adrenaline: int = 0
+
+
+def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
+    stress, injury = roll.stress_before, roll.injury_before
+    exposed = rules.injuries and roll.check == rules.defense_skill and not roll.harmless
+    if verdict.passed is not False or not exposed:
+        return Harm(stress, injury)
+    if rules.injury(injury).last_stand:
+        return Harm(stress, rules.injuries[-1].name)
+    if verdict.missed_by >= rules.injury_margin:
+        worse = _step(rules, injury, +1)
+        return Harm(stress, worse, rules.injury(worse).adrenaline)
+    return Harm(min(stress + 1, limits.STRESS.high) if rules.has_stress else stress, injury)
+
+
+def require_able(sheet: Sheet) -> None:
+    if sheet.is_dying:
+        raise Refusal(
+            f"{sheet.name} has a fatal injury and cannot act until stabilized.",
+            fix=stabilize_command(sheet.ruleset),
+            about=sheet.name,
+        )
+    if sheet.out:
+        raise Refusal(
+            f"{sheet.name} is stabilized, but out until the scene ends.",
+            fix="end-scene",
+            about=sheet.name,
+        )
+
+
+def require_injury_track(sheet: Sheet) -> None:
+    if not sheet.ruleset.injuries:
+        raise Refusal(
+            f"{sheet.name} plays {sheet.rules}, which has hit points and no injury track.",
+            fix="dice 2d6+3",
+        )
+
+
+def stabilize_command(rules: Ruleset) -> str:
+    return 'stabilize --consequence "a lasting scar"' if rules.stabilizing_scars else "stabilize"
+
+
+def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
+    require_injury_track(sheet)
+    if sheet.is_dying:
+        raise Refusal(
+            f"{sheet.name}'s injury is already fatal. Death is the GM's call.",
+            fix=stabilize_command(sheet.ruleset),
+            about=sheet.name,
+        )
+    worse = sheet.ruleset.injury(_step(sheet.ruleset, sheet.injury, +1))
+    hurt = sheet.changed(
+        injury=worse.name,
+        out=sheet.out and not worse.fatal,
+        tokens=min(sheet.tokens + worse.adrenaline, limits.TOKENS.high),
+    )
+    return hurt if consequence is None else add_consequence(hurt, consequence)
+
+
+def heal(sheet: Sheet) -> Sheet:
+    require_injury_track(sheet)
+    if sheet.injury is None:
+        raise Refusal(f"{sheet.name} has no injury to heal.", fix="show", about=sheet.name)
+    if sheet.is_dying:
+        raise Refusal(
+            f"A fatal injury cannot be healed: {sheet.name} must be stabilized first.",
+            fix=stabilize_command(sheet.ruleset),
+            about=sheet.name,
+        )
+    return sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1))
+
+
+def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
+    require_injury_track(sheet)
+    if not sheet.is_dying:
+        raise Refusal(
+            f"Only a fatal injury needs stabilizing, and {sheet.name} has none.",
+            fix="heal" if sheet.injury else "show",
+            about=sheet.name,
+        )
+    if consequence is None and sheet.ruleset.stabilizing_scars:
+        raise Refusal(
+            "Coming back from a fatal injury leaves a permanent consequence. Name it.",
+            fix=stabilize_command(sheet.ruleset),
+            about=sheet.name,
+        )
+    stable = sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1), out=True)
+    return stable if consequence is None else add_consequence(stable, consequence, permanent=True)
+
+
+def add_consequence(sheet: Sheet, text: str, *, permanent: bool = False) -> Sheet:
+    """Naming a wound again does not double it, but can make it permanent."""
+    require_injury_track(sheet)
+    text = plain_text(text, "the consequence")
+    same = [old for old in sheet.consequences if slug(old.text) == slug(text)]
+    named = Consequence(text=text, permanent=permanent or any(old.permanent for old in same))
+    others = [old for old in sheet.consequences if old not in same]
+    return sheet.changed(consequences=[*others, named])
+
+
+def remove_consequence(sheet: Sheet, typed: str) -> Sheet:
+    require_injury_track(sheet)
+    text = pick(typed, own_spellings(old.text for old in sheet.consequences), "consequence")
+    return sheet.changed(consequences=[old for old in sheet.consequences if old.text != text])
+
+
+def _step(rules: Ruleset, injury: str | None, levels: int) -> str | None:
+    track = [None, *(level.name for level in rules.injuries)]
+    return track[track.index(injury) + levels]

@@ -1,0 +1,140 @@
+"""Spending tokens on the open roll, and handing them out."""
+
+from typing import Literal, NamedTuple
+
+from nsbu_cli.rules.checks.faces import FaceSource
+from nsbu_cli.rules.checks.harm import require_able
+from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, standing_outcome
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import counted
+from nsbu_cli.words.values import whole_number
+
+Goal = Literal["pass", "blow-up", "avoid-injury"]
+GOALS: tuple[Goal, ...] = ("avoid-injury", "pass", "blow-up")
+
+
+class Purse(NamedTuple):
+    """What one character can put into one roll."""
+
+    owner: str
+    spendable: int
+    price: int
+
+    @property
+    def points(self) -> int:
+        return self.spendable // self.price
+
+
+def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
+    sheet, rules = outcome.sheet, outcome.sheet.ruleset
+    if friend is None:
+        price = rules.price(rules.tokens_per_point, outcome.roll.injury_before)
+        return Purse(sheet.name, outcome.spendable, price)
+    if rules.help_per_point is None:
+        raise Refusal(
+            f"In {sheet.name}'s game, friends cannot pay for a roll. A house rule allows it.",
+            fix="edit --house-rule help_per_point=2",
+            about=sheet.name,
+        )
+    require_able(friend)
+    price = friend.ruleset.price(rules.help_per_point, friend.injury)
+    return Purse(friend.name, friend.tokens, price)
+
+
+def points_short(outcome: Outcome, goal: Goal) -> int | None:
+    """How far the roll is from a goal, or None if it has reached it or has no such goal."""
+    roll, verdict, rules = outcome.roll, outcome.verdict, outcome.sheet.ruleset
+    if goal == "blow-up":
+        return roll.points_to_blow_up(rules)
+    if verdict.dc is None or verdict.passed:
+        return None
+    if goal == "avoid-injury":
+        if outcome.sheet.injury == roll.injury_before:
+            return None
+        if not rules.injury(roll.injury_before).last_stand:
+            return verdict.missed_by - rules.injury_margin + 1
+    return rules.passing_total(verdict.dc) - roll.total
+
+
+def points_for(outcome: Outcome, goal: Goal) -> int | None:
+    """The boost to the last die that is sure to reach a goal, if there is one."""
+    short, headroom = points_short(outcome, goal), points_short(outcome, "blow-up")
+    if short is None or headroom is None:
+        return short
+    # A boost stops at the blow-up, but the die that follows shows at least 1.
+    return min(short, headroom) if short <= headroom + 1 else None
+
+
+def spend(
+    sheet: Sheet, amount: int | Goal, faces: FaceSource, friend: Sheet | None = None
+) -> Outcome:
+    standing = standing_outcome(sheet)
+    purse = purse_for(standing, friend)
+    offered = amount if isinstance(amount, int) else _points_to(standing, amount) * purse.price
+    _require_affordable(standing, purse, offered)
+
+    points = offered // purse.price
+    points = min(points, points_short(standing, "blow-up") or points)
+    cost = points * purse.price
+    *earlier, last = standing.roll.chain
+    boosted = standing.roll.changed(chain=(*earlier, last._replace(boost=last.boost + points)))
+    roll = blow_up(boosted, sheet.ruleset, faces)
+    return judge(sheet, roll, paid=0 if friend else cost)._replace(
+        new_dice=len(roll.chain) - len(boosted.chain),
+        spent=cost,
+        unspent=offered - cost,
+        payer=friend and friend.changed(tokens=friend.tokens - cost),
+    )
+
+
+def award(sheet: Sheet, tokens: int) -> Sheet:
+    whole_number(tokens, limits.TOKENS._replace(low=1), "an award")
+    if sheet.tokens + tokens > limits.TOKENS.high:
+        raise Refusal(
+            f"{sheet.name} has {counted(sheet.tokens, 'token')}, "
+            f"and nobody can hold more than {limits.TOKENS.high:,}."
+        )
+    return sheet.holding(sheet.live_roll, tokens=sheet.tokens + tokens)
+
+
+def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
+    return Refusal(
+        f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
+        fix=f"award {min(missing, limits.TOKENS.high)}",
+        about=owner,
+    )
+
+
+def _points_to(standing: Outcome, goal: Goal) -> int:
+    points = points_for(standing, goal)
+    if points is not None:
+        return points
+    blow = standing.sheet.ruleset.words.blow_up
+    if points_short(standing, goal) is not None:
+        reason = f"This die cannot get there alone: it has to {blow} first."
+        fix = "spend-tokens blow-up"
+    elif goal == "blow-up":
+        die = "A die taken at half" if standing.roll.took_half else "In this game a d20"
+        reason, fix = f"{die} cannot {blow}, but it takes any boost.", "spend-tokens"
+    elif standing.verdict.dc is None:
+        reason, fix = "This roll has no DC to aim for. Give it one first.", "verdict 15"
+    else:
+        done = "already passes" if goal == "pass" else "causes no injury"
+        reason, fix = f"This roll {done}.", "spend-tokens"
+    raise Refusal(reason, fix=fix, about=standing.sheet.name)
+
+
+def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
+    token = standing.sheet.ruleset.words.token
+    needed = max(offered, purse.price)
+    if needed > purse.spendable:
+        held_back = standing.roll.credited and purse.owner == standing.sheet.name
+        held = counted(purse.spendable, token)
+        shortage = f"{purse.owner} has {held} spendable on this roll, not {needed:,}."
+        if held_back:
+            shortage += "\nWhat a roll earned cannot be spent on that roll."
+        raise too_few_tokens(shortage, purse.owner, needed - purse.spendable)
+    if offered < purse.price:
+        raise Refusal(f"{counted(offered, token)} would buy nothing: +1 costs {purse.price}.")

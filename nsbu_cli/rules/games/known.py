@@ -1,0 +1,135 @@
+"""The three games. A fourth of this family is one more value here."""
+
+from nsbu_cli.rules.games.ruleset import Finale, Injury, Ruleset, Words
+from nsbu_cli.words.names import own_spellings, pick
+
+ABILITIES = {
+    "str": "strength",
+    "dex": "dexterity",
+    "con": "constitution",
+    "int": "intelligence",
+    "wis": "wisdom",
+    "cha": "charisma",
+}
+SAVES = {f"{ability}-save": ability for ability in ABILITIES}
+SKILLS = {
+    "athletics": "str",
+    **dict.fromkeys(["acrobatics", "sleight-of-hand", "stealth"], "dex"),
+    **dict.fromkeys(["arcana", "history", "investigation", "nature", "religion"], "int"),
+    **dict.fromkeys(["animal-handling", "insight", "medicine", "perception", "survival"], "wis"),
+    **dict.fromkeys(["deception", "intimidation", "performance", "persuasion"], "cha"),
+}
+
+FIFTH_EDITION = Ruleset(
+    name="5e",
+    title="Never Stop Blowing Up for Fifth Edition",
+    dice={
+        "str": "force",
+        "dex": "agility",
+        "con": "endurance",
+        "int": "learning",
+        "wis": "awareness",
+        "cha": "presence",
+    },
+    checks=SAVES | SKILLS | {"initiative": "dex"},
+    full_names=ABILITIES | {save: f"{ABILITIES[ability]}-save" for save, ability in SAVES.items()},
+    ties_pass=True,
+    tokens_per_point=2,
+    help_per_point=None,
+    tokens_per_failure=1,
+    d20_repeats=True,
+    dice_reset=False,
+    tokens_expire=True,
+    defense_skill=None,
+    finale=Finale(sessions=10, top_dice=4),
+    has_scores=True,
+)
+
+FLUX = Ruleset(
+    name="flux",
+    title="Flux",
+    dice={
+        "arcane": "magic",
+        "fight": "close combat",
+        "hot": "persuading, intimidating",
+        "med": "medicine, survival",
+        "pilot": "any vehicle",
+        "stunts": "acrobatics, sneaking",
+        "tech": "machines, computers",
+        "tough": "taking a hit",
+        "weapons": "anything you wield",
+        "wits": "noticing, knowing",
+    },
+    words=Words("Flux token", "pop off", "pops off"),
+    ties_pass=False,
+    tokens_per_point=1,
+    help_per_point=None,
+    tokens_per_failure=1,
+    d20_repeats=False,
+    dice_reset=True,
+    tokens_expire=True,
+    defense_skill="tough",
+    difficulties={
+        "easy": -1,
+        "normal": 0,
+        "moderate": 1,
+        "intense": 2,
+        "hard": 3,
+        "very-hard": 4,
+        "extremely-hard": 5,
+        "damn-near-impossible": 6,
+    },
+    critical_margin=5,
+    injuries=(
+        Injury("mild"),
+        Injury("moderate", doubles_prices=True),
+        Injury("severe", doubles_prices=True, last_stand=True),
+        Injury("fatal", doubles_prices=True, last_stand=True, fatal=True),
+    ),
+    has_stress=True,
+    has_mastery=True,
+    has_purchases=True,
+    has_custom_skills=True,
+    may_choose_failure=True,
+    stabilizing_scars=True,
+)
+
+CLASSIC = Ruleset(
+    name="classic",
+    title="Never Stop Blowing Up",
+    dice={
+        "stunts": "leaps, feats of daring",
+        "brawl": "close combat",
+        "tough": "taking a hit",
+        "tech": "machines, computers",
+        "weapons": "anything you wield",
+        "drive": "any vehicle",
+        "sneak": "going unseen",
+        "wits": "noticing, knowing",
+        "hot": "charm",
+    },
+    ties_pass=True,
+    tokens_per_point=1,
+    help_per_point=2,
+    tokens_per_failure=1,
+    d20_repeats=True,
+    dice_reset=False,
+    tokens_expire=True,
+    defense_skill="tough",
+    injuries=(
+        Injury("superficial"),
+        Injury("severe", doubles_prices=True),
+        Injury("adrenalized", doubles_prices=True, last_stand=True, adrenaline=10),
+        Injury("fatal", doubles_prices=True, last_stand=True, fatal=True),
+    ),
+    has_purchases=True,
+    has_custom_skills=True,
+    may_take_half=True,
+)
+
+GAMES = {game.name: game for game in (FIFTH_EDITION, FLUX, CLASSIC)}
+DEFAULT_GAME = FIFTH_EDITION
+
+
+def find_game(typed: str) -> Ruleset:
+    return GAMES[pick(typed, own_spellings(GAMES), "game")]

@@ -1,0 +1,87 @@
+"""What a game of this family is made of. The resolver reads these values and never the name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.words.names import title
+
+
+class Words(NamedTuple):
+    token: str = "turbo token"
+    blow_up: str = "blow up"
+    blows_up: str = "blows up"
+
+
+class Injury(NamedTuple):
+    """A level of an injury track, with the effects that it keeps from the levels below."""
+
+    name: str
+    doubles_prices: bool = False
+    last_stand: bool = False  # Any failed defense check is fatal.
+    adrenaline: int = 0
+    fatal: bool = False
+
+
+class Finale(NamedTuple):
+    """A campaign is due its end after so many sessions, or so many d20s on every sheet."""
+
+    sessions: int
+    top_dice: int
+
+
+UNHURT = Injury("unhurt")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruleset:
+    name: str
+    title: str
+    dice: Mapping[str, str]  # Each die, and what it is for.
+    checks: Mapping[str, str] = field(default_factory=dict)  # Further checks, and their dice.
+    full_names: Mapping[str, str] = field(default_factory=dict)
+    words: Words = field(default_factory=Words)
+
+    # The settings that house rules may change.
+    ties_pass: bool
+    tokens_per_point: int
+    help_per_point: int | None
+    tokens_per_failure: int
+    d20_repeats: bool
+    dice_reset: bool
+    tokens_expire: bool
+    defense_skill: str | None
+
+    difficulties: Mapping[str, int] = field(default_factory=dict)
+    critical_margin: int | None = None
+    injuries: tuple[Injury, ...] = ()
+    injury_margin: int = 5
+    finale: Finale | None = None
+    has_scores: bool = False
+    has_stress: bool = False
+    has_mastery: bool = False
+    has_purchases: bool = False
+    has_custom_skills: bool = False
+    may_take_half: bool = False
+    may_choose_failure: bool = False
+    stabilizing_scars: bool = False
+
+    def points_to_blow_up(self, size: int, value: int) -> int | None:
+        """What a die at this value still lacks: 0 once it blows up, None if it never can."""
+        if size == LARGEST and not self.d20_repeats:
+            return None
+        return max(0, size - value)
+
+    def passing_total(self, dc: int) -> int:
+        return dc if self.ties_pass else dc + 1
+
+    def injury(self, name: str | None) -> Injury:
+        return next((level for level in self.injuries if level.name == name), UNHURT)
+
+    def price(self, base: int, injury: str | None) -> int:
+        return base * 2 if self.injury(injury).doubles_prices else base
+
+    def label(self, check: str) -> str:
+        """A check as a sheet would print it: 'dex-save' is 'Dexterity Save'."""
+        return title(self.full_names.get(check, check))

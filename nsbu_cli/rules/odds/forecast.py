@@ -1,0 +1,90 @@
+"""The chances of a check that has not been rolled yet."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from nsbu_cli.rules.checks.resolver import require_game_allows
+from nsbu_cli.rules.checks.verdict import dc_for_difficulty, stress_penalty
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.odds.chances import Prospect, chances, first_values
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet
+from nsbu_cli.words import limits
+
+_LONG_SHOT = Fraction(1, 50)
+_CHART_ROWS = 36
+
+
+class Row(NamedTuple):
+    size: int
+    dc: int
+    chance: Fraction
+    chance_with_tokens: Fraction
+    difficulty: int | None = None
+
+
+def forecast(
+    sheet: Sheet, declared: Declaration, sizes: Sequence[int], dcs: Sequence[int] | None = None
+) -> list[list[Row]]:
+    """A column of rows for each die. With no DC or difficulty, the rows that matter."""
+    require_game_allows(sheet, declared)
+    if dcs is not None:
+        return [_column(sheet, declared, size, dcs) for size in sizes]
+    if sheet.ruleset.difficulties:
+        named = list(sheet.ruleset.difficulties.values())
+        steps = named if declared.difficulty is None else [declared.difficulty]
+        return [_difficulty_column(sheet, declared, size, steps) for size in sizes]
+    every_dc = range(limits.DC.low, limits.DC.high + 1)
+    return _worth_charting([_column(sheet, declared, size, every_dc) for size in sizes])
+
+
+def stand_in(game: Ruleset) -> Sheet:
+    return make_sheet({"name": "Anyone", "rules": game.name})
+
+
+def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
+    """A character of this game, with the sheet's tokens and its die and bonus for one check."""
+    if sheet.rules == game.name:
+        return sheet
+    double = make_sheet({"name": sheet.name, "rules": game.name, "tokens": sheet.tokens})
+    die = double.die_of.get(check, next(iter(double.all_dice)))
+    return double.changed(
+        checks={} if check in double.die_of else {check: die},
+        dice={die: sheet.size_of(check)},
+        bonuses={check: sheet.all_bonuses[check]},
+    )
+
+
+def _column(sheet: Sheet, declared: Declaration, size: int, dcs: Sequence[int]) -> list[Row]:
+    rules, check = sheet.ruleset, declared.check
+    mastery = sheet.mastery_of(check)
+    half = declared.take_half
+    values = {size // 2 + mastery: 1} if half else first_values(size, declared.edge, mastery)
+    alone = Prospect(rules, size, values, may_blow_up=not half, extra_dice=declared.extra_dice)
+    points = sheet.tokens // rules.price(rules.tokens_per_point, sheet.injury)
+
+    faced = [dc + stress_penalty(rules, check, sheet.stress) for dc in dcs]
+    bonus = sheet.all_bonuses[check] + declared.modifier
+    targets = [rules.passing_total(dc) - bonus for dc in faced]
+    unaided = chances(alone, targets)
+    aided = chances(alone._replace(points=points), targets) if points else unaided
+    return [Row(size, *row) for row in zip(faced, unaided, aided, strict=True)]
+
+
+def _difficulty_column(
+    sheet: Sheet, declared: Declaration, size: int, steps: Sequence[int]
+) -> list[Row]:
+    rows = _column(sheet, declared, size, [dc_for_difficulty(size, step) for step in steps])
+    return [row._replace(difficulty=step) for row, step in zip(rows, steps, strict=True)]
+
+
+def _worth_charting(columns: list[list[Row]]) -> list[list[Row]]:
+    """From the last DC that is certain to the last that is more than a long shot."""
+    lines = list(zip(*columns, strict=True))
+    certain = sum(all(row.chance == 1 for row in line) for line in lines)
+    hopeful = sum(any(row.chance_with_tokens >= _LONG_SHOT for row in line) for line in lines)
+    lines = lines[max(0, certain - 1) : max(1, hopeful)]
+    step = next(step for step in (1, 2, 5, 10, 20) if len(lines) <= step * _CHART_ROWS)
+    kept = [line for line in lines if line[0].dc % step == 0]
+    return [list(column) for column in zip(*kept, strict=True)]

@@ -1,0 +1,1 @@
+"""A character, and the records that it holds."""

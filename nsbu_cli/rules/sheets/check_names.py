@@ -1,0 +1,37 @@
+"""The checks that a character can roll, and the names that they go by."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.words.names import Spellings, meanings, only
+
+
+def dice_by_check(
+    rules: Ruleset, skills: Sequence[str] | None, own_checks: Mapping[str, str]
+) -> dict[str, str]:
+    """Every check, with the die that it rolls. A die is also a check, of its own name."""
+    return {die: die for die in skills or rules.dice} | dict(rules.checks) | dict(own_checks)
+
+
+def check_spellings(rules: Ruleset, checks: Iterable[str]) -> Spellings:
+    spellings = []
+    for check in checks:
+        spellings.append((check, check))
+        if full_name := rules.full_names.get(check):
+            spellings.append((full_name, check))
+            if check.endswith("-save"):
+                spellings += [
+                    (name.replace("-save", "-saving-throw"), check) for name in (check, full_name)
+                ]
+    return spellings
+
+
+def possible_checks(typed: str, spellings: Spellings) -> list[str]:
+    """What the typed name could mean, where an ability beats its own save."""
+    found = meanings(typed, spellings)
+    outranked = {f"{check}-save" for check in found}
+    return [check for check in found if check not in outranked]
+
+
+def find_check(typed: str, spellings: Spellings, noun: str = "check") -> str:
+    return only(possible_checks(typed, spellings), typed, spellings, noun)

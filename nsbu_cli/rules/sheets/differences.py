@@ -1,0 +1,50 @@
+"""What one command did to a sheet, as plain values that history can keep."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.sheets.sheet import Sheet
+
+Plain = bool | int | str | None
+
+
+class Difference(NamedTuple):
+    field: str
+    key: str | None
+    before: Plain
+    after: Plain
+
+    def reversed(self) -> "Difference":
+        return self._replace(before=self.after, after=self.before)
+
+
+def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
+    if before is None:
+        return [Difference("character", None, None, after.name)]
+    old, new = _flatten(before), _flatten(after)
+    return [
+        Difference(*place, old.get(place), new.get(place))
+        for place in new | old
+        if old.get(place) != new.get(place)
+    ]
+
+
+def _flatten(sheet: Sheet) -> dict[tuple[str, str | None], Plain]:
+    flat: dict[tuple[str, str | None], Plain] = {("name", None): sheet.name}
+    flat |= {("dice", die): f"d{size}" for die, size in sheet.all_dice.items()}
+    flat |= {("checks", check): die for check, die in sheet.checks.items()}
+    flat |= {
+        ("bonuses", check): bonus
+        for check, bonus in sheet.all_bonuses.items()
+        if bonus or check in sheet.ruleset.checks or check in sheet.ruleset.dice
+    }
+    flat |= {("mastery", die): level for die, level in sheet.mastery.items()}
+    for field in ("tokens", "stress", "injury", "out", "sessions_played"):
+        flat[field, None] = getattr(sheet, field)
+    for wound in sheet.consequences:
+        flat["consequences", wound.text] = "permanent" if wound.permanent else "temporary"
+    owned = Counter(bought.name for bought in sheet.purchases)
+    flat |= {("purchases", name): count for name, count in owned.items()}
+    flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in SETTINGS}
+    return flat

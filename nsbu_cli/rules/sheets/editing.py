@@ -1,0 +1,114 @@
+"""Changes that the table makes to a sheet outside the rules of play."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
+from nsbu_cli.rules.games.ladder import die_size
+from nsbu_cli.rules.games.scores import Build, proficiency_bonus, without_repeats
+from nsbu_cli.rules.sheets.check_names import check_spellings, find_check
+from nsbu_cli.rules.sheets.fields import read_bonus
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import own_spellings, pick, valid_name, valid_slug
+from nsbu_cli.words.values import is_nothing, whole_number
+
+Pairs = Sequence[tuple[str, str]]  # Names and values, as typed.
+
+
+class Edit(NamedTuple):
+    name: str | None = None
+    tokens: int | None = None
+    build: Build | None = None
+    dice: Pairs = ()
+    bonuses: Pairs = ()
+    checks: Pairs = ()
+    mastery: Pairs = ()
+    house_rules: Pairs = ()
+
+
+def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
+    """New checks come first and single bonuses last, so that one edit can build on itself."""
+    for name, die in edit.checks:
+        sheet = _without_check(sheet, name) if is_nothing(die) else _with_check(sheet, name, die)
+    for name, value in edit.house_rules:
+        sheet = _with_house_rule(sheet, name, value)
+    if edit.build:
+        sheet = _with_build(sheet, edit.build)
+    bonuses = {find_check(name, sheet.spellings): read_bonus(n) for name, n in edit.bonuses}
+    dice = {_find_die(sheet, name): die_size(size) for name, size in edit.dice}
+    mastery = {
+        _find_die(sheet, name): whole_number(level, limits.MASTERY, "mastery")
+        for name, level in edit.mastery
+    }
+    tokens = sheet.tokens if edit.tokens is None else edit.tokens
+    return sheet.changed(
+        name=sheet.name if edit.name is None else valid_name(edit.name),
+        tokens=whole_number(tokens, limits.TOKENS, "the number of tokens"),
+        dice=sheet.dice | dice,
+        bonuses=_moved_bonuses(sheet, bonuses),
+        mastery=sheet.mastery | mastery,
+    )
+
+
+def with_fresh_bonuses(sheet: Sheet, source: Sheet) -> Sheet:
+    """Take the bonuses of the game's own checks from another sheet, and keep all else."""
+    if source.rules != sheet.rules:
+        raise Refusal(f"{sheet.name} plays {sheet.rules}, and the file is for {source.rules}.")
+    fresh = {
+        check: source.all_bonuses[check]
+        for check in sheet.die_of
+        if check in source.die_of and check not in sheet.checks
+    }
+    if all(sheet.all_bonuses[check] == bonus for check, bonus in fresh.items()):
+        return sheet
+    own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in fresh}
+    return sheet.changed(bonuses=without_repeats(fresh, sheet.die_of) | own)
+
+
+def _find_die(sheet: Sheet, typed: str) -> str:
+    return find_check(typed, check_spellings(sheet.ruleset, sheet.all_dice), "die")
+
+
+def _with_check(sheet: Sheet, name: str, die: str) -> Sheet:
+    return sheet.changed(checks=sheet.checks | {valid_slug(name): _find_die(sheet, die)})
+
+
+def _without_check(sheet: Sheet, typed: str) -> Sheet:
+    gone = pick(typed, own_spellings(sheet.checks), "added check")
+    return sheet.changed(
+        checks={check: die for check, die in sheet.checks.items() if check != gone},
+        bonuses={check: bonus for check, bonus in sheet.bonuses.items() if check != gone},
+    )
+
+
+def _with_house_rule(sheet: Sheet, typed: str, value: str) -> Sheet:
+    name = pick(typed, own_spellings(SETTINGS), "house rule")
+    sheet = sheet.changed(house_rules=sheet.house_rules | {name: read_setting(name, value)})
+    return sheet.changed(house_rules=sheet.differing_house_rules)
+
+
+def _with_build(sheet: Sheet, build: Build) -> Sheet:
+    rules = sheet.ruleset
+    if not rules.has_scores:
+        raise Refusal(
+            f"{sheet.name} plays {sheet.rules}, which has no ability scores. "
+            f"Set a bonus directly, with --bonus {next(iter(sheet.all_dice))}=1."
+        )
+    trained = {find_check(name, sheet.spellings): 1 for name in build.proficient}
+    trained |= {find_check(name, sheet.spellings): 2 for name in build.expertise}
+    if abilities := [check for check in trained if check in sheet.all_dice]:
+        raise Refusal(f"Proficiency is in a skill or a save, such as {abilities[0]}-save.")
+    bonuses = dict(build.modifiers)
+    for check in [*rules.checks, *trained]:
+        training = trained.get(check, 0) * proficiency_bonus(build.level)
+        bonuses[check] = build.modifiers[sheet.die_of[check]] + training
+    return sheet.changed(bonuses=without_repeats(_moved_bonuses(sheet, bonuses), sheet.die_of))
+
+
+def _moved_bonuses(sheet: Sheet, new: Mapping[str, int]) -> dict[str, int]:
+    """Set these bonuses. A changed ability takes its other checks along."""
+    shift = {die: new[die] - sheet.all_bonuses[die] for die in sheet.all_dice if die in new}
+    moved = {check: old + shift.get(sheet.die_of[check], 0) for check, old in sheet.bonuses.items()}
+    return moved | dict(new)

@@ -1,0 +1,70 @@
+"""The append-only file of a table's history: one entry a line."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from nsbu_cli.table.journal.entry import Entry, decode_entry
+from nsbu_cli.table.journal.state import MARK_LENGTH
+
+_BLOCK = 64 * 1024
+
+
+class Log:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
+
+    def append(self, line: bytes) -> None:
+        with self.path.open("ab") as file:
+            file.write(line)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def cut_to(self, size: int) -> None:
+        if self.size() > size:
+            with self.path.open("r+b") as file:
+                file.truncate(size)
+                os.fsync(file.fileno())
+
+    def mark_at(self, offset: int) -> str:
+        if not 0 < offset <= self.size():
+            return ""
+        with self.path.open("rb") as file:
+            file.seek(max(0, offset - MARK_LENGTH))
+            return file.read(min(offset, MARK_LENGTH)).hex()
+
+    def entry_at(self, offset: int) -> Entry | None:
+        return decode_entry(next(self.lines_from(offset), b""))
+
+    def lines_from(self, offset: int) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            yield from file
+
+    def lines_before(self, offset: int) -> Iterator[bytes]:
+        """Newest first, without line ends, reading no more of the file than is asked for."""
+        if not offset:
+            return
+        with self.path.open("rb") as file:
+            unfinished = b""
+            while offset:
+                # Growing with the line keeps a very long one from costing quadratic time.
+                length = min(offset, max(_BLOCK, len(unfinished)))
+                offset -= length
+                file.seek(offset)
+                unfinished, *lines = (file.read(length) + unfinished).split(b"\n")
+                yield from reversed(lines)
+            yield unfinished
+
+    def mend_end(self) -> bool:
+        """See that the log ends with a whole line. True if a torn one had to be dropped."""
+        size = self.size()
+        tail = next(self.lines_before(size), b"")
+        if decode_entry(tail):
+            self.append(b"\n")
+            return False
+        self.cut_to(size - len(tail))
+        return bool(tail)

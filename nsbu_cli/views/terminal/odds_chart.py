@@ -1,0 +1,92 @@
+"""Chances, as a bar chart for one die and as a grid for all of them."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from rich.text import Text
+
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.odds.forecast import Row
+from nsbu_cli.views.documents import Document
+from nsbu_cli.views.terminal.roll_lines import difficulty_name
+from nsbu_cli.views.terminal.style import DIE_STYLES, QUIET, View, dotted, percent
+from nsbu_cli.words.text import counted
+
+Columns = Sequence[Sequence[Row]]
+
+_WIDEST_BAR = 40
+_NARROWEST_BAR = 10
+_PERCENT_WIDTH = 7
+_CELL_WIDTH = 6
+_ALONE, _HELPED = "green", "yellow"
+
+
+def odds_view(
+    subject: Sequence[str], columns: Columns, rules: Ruleset, tokens: int, width: int
+) -> View:
+    view: View = [dotted([Text(subject[0], "bold"), *subject[1:]])]
+    helped = f"with {counted(tokens, rules.words.token)}"
+    if len(columns) == 1:
+        legend = Text.assemble(("█", _ALONE), " to pass")
+        if tokens:
+            legend.append("   ").append("░", _HELPED).append(f" {helped}")
+        return [*view, legend, _chart(columns[0], rules, bool(tokens), width)]
+    view += [Text("% to pass", QUIET), _grid(columns, rules, lambda row: row.chance, width)]
+    if tokens:
+        view.append(Text(f"\n% to pass {helped}", QUIET))
+        view.append(_grid(columns, rules, lambda row: row.chance_with_tokens, width))
+    return view
+
+
+def row_document(row: Row, rules: Ruleset) -> Document:
+    document = {
+        "die": f"d{row.size}",
+        "dc": row.dc,
+        "chance": str(row.chance),
+        "chance_with_tokens": str(row.chance_with_tokens),
+    }
+    if row.difficulty is not None:
+        document["difficulty"] = difficulty_name(rules, row.difficulty)
+    return document
+
+
+def _chart(rows: Sequence[Row], rules: Ruleset, with_tokens: bool, width: int) -> Text:
+    room = width - _PERCENT_WIDTH * (1 + with_tokens) - 1
+    labels = _labels(rows, rules, room - _NARROWEST_BAR, with_dc=True)
+    length = max(1, min(_WIDEST_BAR, room - len(labels[0])))
+    lines = []
+    for label, row in zip(labels, rows, strict=True):
+        alone, helped = round(row.chance * length), round(row.chance_with_tokens * length)
+        line = Text.assemble(f"{label} ", ("█" * alone, _ALONE), ("░" * (helped - alone), _HELPED))
+        line.append(" " * (length - helped) + percent(row.chance).rjust(_PERCENT_WIDTH))
+        if with_tokens:
+            line.append(percent(row.chance_with_tokens).rjust(_PERCENT_WIDTH), _HELPED)
+        lines.append(line)
+    return Text("\n").join(lines)
+
+
+def _grid(columns: Columns, rules: Ruleset, chance: Callable[[Row], Fraction], width: int) -> Text:
+    labels = _labels(columns[0], rules, width - _CELL_WIDTH * len(columns), with_dc=False)
+    grid = Text(("DC" if columns[0][0].difficulty is None else "").ljust(len(labels[0])), "")
+    for column in columns:
+        grid.append(f"d{column[0].size}".rjust(_CELL_WIDTH), DIE_STYLES[column[0].size])
+    for label, *rows in zip(labels, *columns, strict=True):
+        cells = (percent(chance(row)).removesuffix("%").rjust(_CELL_WIDTH) for row in rows)
+        grid.append(f"\n{label}{''.join(cells)}")
+    return grid
+
+
+def _labels(rows: Sequence[Row], rules: Ruleset, room: int, *, with_dc: bool) -> list[str]:
+    """Equally wide, with difficulties by name where there is room and by number where not."""
+
+    def label(row: Row, named: bool) -> str:
+        dc = f"DC {row.dc}" if with_dc else str(row.dc)
+        if row.difficulty is None:
+            return dc
+        step = difficulty_name(rules, row.difficulty) if named else f"{row.difficulty:+}"
+        return f"{dc:<6}{step}" if with_dc else step
+
+    named = all(len(label(row, named=True)) <= room for row in rows)
+    labels = [label(row, named) for row in rows]
+    longest = max(map(len, labels))
+    return [text.ljust(longest) for text in labels]

@@ -1,0 +1,117 @@
+"""A game's rules on one screen, worked out from its values so that house rules show."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.games.ladder import LADDER
+from nsbu_cli.rules.games.ruleset import Injury, Ruleset
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.documents import Document
+from nsbu_cli.views.terminal.style import QUIET, View, dotted, flowed
+from nsbu_cli.words.text import counted
+
+
+def reference_view(sheet: Sheet, width: int) -> View:
+    rules = sheet.ruleset
+    house = "with house rules" if sheet.differing_house_rules else ""
+    view: View = [dotted([Text(rules.title, "bold"), rules.name, house])]
+    view += _dice(sheet, width)
+    topics = {"Rolling": _rolling(rules), "Tokens": _tokens(rules), "Sessions": _sessions(rules)}
+    view += [_topic(name, " ".join(facts)) for name, facts in topics.items()]
+    if rules.difficulties:
+        steps = [Text(f"{name} {step:+}") for name, step in rules.difficulties.items()]
+        view += [_topic("DC", "Half the die, plus:"), *flowed(steps, width)]
+    if rules.injuries:
+        view.append(_topic("Harm", " ".join(_harm(rules))))
+        view += [Text(f"  {level.name}: {_effect(level)}") for level in rules.injuries]
+    return view
+
+
+def reference_document(sheet: Sheet) -> Document:
+    rules = sheet.ruleset
+    return {
+        "name": rules.name,
+        "title": rules.title,
+        "dice": _purposes(sheet),
+        "checks": sheet.die_of,
+        "settings": {setting: getattr(rules, setting) for setting in SETTINGS},
+        "difficulties": dict(rules.difficulties),
+        "injuries": [{"name": level.name, "effect": _effect(level)} for level in rules.injuries],
+    }
+
+
+def _topic(name: str, text: str) -> Text:
+    return Text.assemble((f"{name}. ", "bold"), text)
+
+
+def _dice(sheet: Sheet, width: int) -> list[Text]:
+    """In two columns where they fit."""
+    purposes = _purposes(sheet)
+    longest = max(map(len, purposes))
+    cells = [
+        Text.assemble((name.ljust(longest), "bold"), (f" {purpose}", QUIET))
+        for name, purpose in purposes.items()
+    ]
+    for cell in cells:
+        cell.pad_right(max(0, width // 2 - 2 - cell.cell_len))
+    return flowed(cells, width, gap=" ")
+
+
+def _purposes(sheet: Sheet) -> dict[str, str]:
+    purposes = {die: sheet.ruleset.dice.get(die, "") for die in sheet.all_dice}
+    for check, die in sheet.ruleset.checks.items():
+        if not check.endswith("-save"):
+            purposes[die] += f", {check}"
+    return purposes
+
+
+def _rolling(rules: Ruleset) -> Iterator[str]:
+    ladder = " → ".join(f"d{size}" for size in LADDER)
+    yield f"At its top face a die {rules.words.blows_up}: it grows and rolls again ({ladder})."
+    yield "A d20 repeats." if rules.d20_repeats else "A d20 stops there."
+    yield "A tie with the DC passes." if rules.ties_pass else "A tie with the DC fails."
+    if rules.critical_margin:
+        yield f"{rules.critical_margin} or more from the DC is critical."
+    if rules.may_take_half:
+        yield "Unhurried, you may take half the die."
+    if rules.may_choose_failure:
+        yield "You may choose to fail."
+
+
+def _tokens(rules: Ruleset) -> Iterator[str]:
+    yield f"A failed check earns {counted(rules.tokens_per_failure, rules.words.token)}."
+    yield f"After a roll, +1 on its last die costs {rules.tokens_per_point}."
+    if rules.help_per_point:
+        yield f"A friend pays {rules.help_per_point}."
+
+
+def _sessions(rules: Ruleset) -> Iterator[str]:
+    if rules.has_mastery:
+        yield "Each d20 wins 1 mastery."
+    if rules.has_purchases:
+        yield "Tokens buy abilities, tools and skills."
+    yield "Unspent tokens are lost." if rules.tokens_expire else "Tokens are kept."
+    yield "Dice return to d4." if rules.dice_reset else "Dice stay."
+
+
+def _harm(rules: Ruleset) -> Iterator[str]:
+    if rules.defense_skill is None:
+        yield "No check hurts."
+        return
+    defense = rules.label(rules.defense_skill)
+    yield f"Missing a {defense} check by {rules.injury_margin} or more adds an injury."
+    if rules.has_stress:
+        yield f"A nearer miss adds stress: +1 to {defense} DCs until the scene ends."
+
+
+def _effect(level: Injury) -> str:
+    if level.fatal:
+        return "no actions until stabilized"
+    effects = {
+        f"gain {level.adrenaline} tokens": level.adrenaline,
+        "boosts cost double": level.doubles_prices,
+        "any further harm is fatal": level.last_stand,
+    }
+    return "; ".join(effect for effect, applies in effects.items() if applies) or "no effect"

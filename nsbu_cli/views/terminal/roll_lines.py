@@ -1,0 +1,159 @@
+"""A roll in words: what was tried, how it adds up, and what it did to the character."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.views.terminal.style import (
+    BAD,
+    FIRE,
+    GOOD,
+    QUIET,
+    View,
+    die,
+    dotted,
+    flowed,
+    sentence,
+)
+from nsbu_cli.words.text import counted
+
+
+def heading(outcome: Outcome) -> View:
+    sheet, roll = outcome.sheet, outcome.roll
+    title = dotted([Text(sheet.name, "bold"), sheet.ruleset.label(roll.check), _challenge(outcome)])
+    return [title, Text(roll.note, "italic")] if roll.note else [title]
+
+
+def result(outcome: Outcome, width: int) -> View:
+    return [
+        *(Text(line, QUIET) for line in _particulars(outcome)),
+        *flowed([_sum(outcome.roll), _judgement(outcome)], width, indent="", gap=" "),
+        *effects(outcome),
+        *_spending(outcome),
+        _tokens(outcome),
+    ]
+
+
+def group_result(outcomes: Sequence[Outcome]) -> View:
+    """Several characters' rolls of one check, a line or two each."""
+    first = outcomes[0]
+    view: View = [dotted([Text(first.sheet.ruleset.label(first.roll.check), "bold"), "everyone"])]
+    if first.roll.note:
+        view.append(Text(first.roll.note, "italic"))
+    for outcome in outcomes:
+        roll, verdict = outcome.roll, outcome.verdict
+        dice = Text(" 💥 ").join(
+            Text.assemble(die(link.size), f": {link.value}") for link in roll.chain
+        )
+        against = "" if verdict.dc is None else f"DC {verdict.dc}"
+        total = Text.assemble((f"{roll.total:>3}  ", "bold"), (outcome.sheet.name, "bold"))
+        bonus = f"bonus {roll.bonus:+}" if roll.bonus else ""
+        earned = f"earns {counted(roll.credited, 'token')}" if roll.credited else ""
+        view.append(dotted([total, verdict_word(verdict)]))
+        view.append(Text.assemble("     ", dotted([dice, bonus, against, earned])))
+        view += [Text.assemble("     ", line) for line in effects(outcome)]
+    if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
+        passes = sum(bool(outcome.verdict.passed) for outcome in judged)
+        view.append(Text(f"{passes} of {len(judged)} passed.", "bold"))
+    return view
+
+
+def verdict_word(verdict: Verdict) -> Text:
+    if verdict.passed is None:
+        return Text()
+    if verdict.passed:
+        return Text("✔ CRITICAL SUCCESS" if verdict.critical else "✔ PASS", GOOD)
+    return Text("✘ CRITICAL FAILURE" if verdict.critical else "✘ FAIL", BAD)
+
+
+def difficulty_name(rules: Ruleset, step: int) -> str:
+    names = {value: name for name, value in rules.difficulties.items()}
+    return names.get(step, f"difficulty {step:+}")
+
+
+def effects(outcome: Outcome) -> Iterator[Text]:
+    sheet, roll = outcome.sheet, outcome.roll
+    if roll.chain and roll.chain[0].size != roll.chain[-1].size:
+        name = sheet.ruleset.label(sheet.die_of[roll.check])
+        yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
+    if sheet.stress != roll.stress_before:
+        yield Text(f"Stress: {roll.stress_before} → {sheet.stress}", BAD)
+    if sheet.injury != roll.injury_before:
+        yield Text(f"Injury: {roll.injury_before or 'unhurt'} → {sheet.injury}", BAD)
+    elif outcome.spared:
+        yield Text("The injury is avoided.", GOOD)
+
+
+def _challenge(outcome: Outcome) -> str:
+    roll, rules = outcome.roll, outcome.sheet.ruleset
+    if outcome.verdict.dc is None:
+        return ""
+    reasons = [] if roll.difficulty is None else [difficulty_name(rules, roll.difficulty)]
+    if stress := stress_penalty(rules, roll.check, roll.stress_before):
+        reasons.append(f"+{stress} stress")
+    return f"DC {outcome.verdict.dc}" + (f" ({', '.join(reasons)})" if reasons else "")
+
+
+def _particulars(outcome: Outcome) -> Iterator[str]:
+    roll = outcome.roll
+    if roll.harmless:
+        yield "Harmless: failing cannot hurt."
+    if roll.took_half:
+        yield f"Takes half of the d{roll.chain[0].size}."
+    if roll.edge:
+        yield f"{sentence(roll.edge)}: kept {roll.chain[0].face}, dropped {roll.dropped_face}."
+    for link in roll.chain:
+        if link.mastery:
+            yield f"Mastery adds {link.mastery} to the d{link.size}."
+        if link.boost:
+            yield f"Tokens boost the d{link.size} by {link.boost}."
+
+
+def _sum(roll: Roll) -> Text:
+    if not roll.chain:
+        return Text("Chooses to fail.")
+    first, *later = (link.value for link in roll.chain)
+    terms = [str(first), *map(_term, later)]
+    terms += [_term(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]
+    terms += [_term(value, f" (d{size})") for size, value in roll.extra_dice]
+    working = f"{' '.join(terms)} = " if len(terms) > 1 else "Total "
+    return Text.assemble(working, (str(roll.total), "bold"))
+
+
+def _judgement(outcome: Outcome) -> Text:
+    verdict = outcome.verdict
+    if verdict.dc is None:
+        by_the_gm = outcome.roll.chain and verdict.passed is not None
+        return Text.assemble(verdict_word(verdict), " (the GM's call)" if by_the_gm else "")
+    miss = f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)"
+    return Text.assemble(
+        f"vs DC {verdict.dc}  ", verdict_word(verdict), "" if verdict.passed else miss
+    )
+
+
+def _term(value: int, label: str = "") -> str:
+    return f"{'-' if value < 0 else '+'} {abs(value)}{label}"
+
+
+def _spending(outcome: Outcome) -> Iterator[Text]:
+    spent, payer = counted(outcome.spent, "token"), outcome.payer
+    if payer:
+        yield Text(f"{payer.name} paid {spent} and has {payer.tokens} left.")
+    elif outcome.spent:
+        yield Text(f"Spent {spent}.")
+    if outcome.unspent:
+        reason = "the boost stops at the top face" if outcome.new_dice else "too few for another +1"
+        yield Text(f"Kept the other {outcome.unspent}: {reason}.")
+
+
+def _tokens(outcome: Outcome) -> Text:
+    sheet, roll = outcome.sheet, outcome.roll
+    line = Text.assemble(f"{sentence(sheet.ruleset.words.token)}s: ", (str(sheet.tokens), "bold"))
+    if roll.credited:
+        spendable = f", {outcome.spendable} spendable" if roll.chain else ""
+        line.append(f" (+{roll.credited} earned{spendable})")
+    return line

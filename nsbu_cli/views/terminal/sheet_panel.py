@@ -1,0 +1,106 @@
+"""One character's sheet, and the whole party."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.panel import Panel
+from rich.text import Text
+
+from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.games.house_rules import setting_text
+from nsbu_cli.rules.games.ladder import LADDER
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.terminal.roll_lines import verdict_word
+from nsbu_cli.views.terminal.style import BAD, DIE_STYLES, FIRE, QUIET, View, die, dotted, flowed
+from nsbu_cli.words.text import counted
+
+_PANEL_WIDTH = 72
+_PANEL_FRAME = 4
+_LABEL_WIDTH = 16
+
+FINALE = Text("This campaign is due its finale. Go out with a bang!", FIRE)
+
+
+def sheet_view(sheet: Sheet, width: int) -> View:
+    inside = min(width, _PANEL_WIDTH) - _PANEL_FRAME
+    title = dotted([Text(sheet.name, "bold"), sheet.rules, f"session {sheet.sessions_played + 1}"])
+    lines = [title, Text(), *_dice(sheet, inside), Text(), dotted(condition(sheet))]
+    lines += [*_wounds(sheet), *_belongings(sheet), *_open_roll(sheet)]
+    return [Panel(Text("\n").join(lines), expand=False, width=inside + _PANEL_FRAME)]
+
+
+def party_view(sheets: Sequence[Sheet], active: Sheet | None, width: int) -> View:
+    view: View = []
+    for sheet in sheets:
+        name = Text.assemble("▶ " if sheet is active else "", (sheet.name, "bold"))
+        dice = [
+            Text.assemble(f"{skill} ", die(size), _mastery_mark(sheet, skill), " " * (size < 10))
+            for skill, size in sheet.all_dice.items()
+        ]
+        view.append(dotted([name, sheet.rules, *condition(sheet)]))
+        view += flowed(dice, width, gap=" ")
+        view += [Text.assemble("  ", line) for line in _wounds(sheet)]
+    return view
+
+
+def status_line(sheet: Sheet, width: int) -> str:
+    """A character in as few plain lines as the width allows."""
+    wounds = [wound.text for wound in sheet.consequences]
+    dice = [Text(f"{name} d{size}") for name, size in sheet.all_dice.items()]
+    lines = [dotted([sheet.name, *condition(sheet), *wounds]), *flowed(dice, width, indent="")]
+    return "\n".join(line.plain for line in lines)
+
+
+def condition(sheet: Sheet) -> Iterator[Text]:
+    yield Text(counted(sheet.tokens, sheet.ruleset.words.token), FIRE if sheet.tokens else "")
+    if sheet.stress:
+        yield Text(f"{sheet.stress} stress", BAD)
+    if sheet.injury:
+        yield Text(f"injury: {sheet.injury}", BAD)
+    if sheet.out:
+        yield Text("out for this scene", BAD)
+
+
+def _dice(sheet: Sheet, width: int) -> Iterator[Text]:
+    rules = sheet.ruleset
+    label_width = min(_LABEL_WIDTH, max(len(rules.label(name)) for name in sheet.all_dice))
+    notable: dict[str, list[Text]] = {name: [] for name in sheet.all_dice}
+    for check, name in sheet.die_of.items():
+        bonus = sheet.all_bonuses[check]
+        if bonus != sheet.all_bonuses[name] or check in sheet.checks:
+            notable[name].append(Text.assemble((f"{check} ", QUIET), f"{bonus:+}"))
+    for name, size in sheet.all_dice.items():
+        rung = LADDER.index(size) + 1
+        row = Text(rules.label(name))
+        row.pad_right(max(0, label_width - row.cell_len) + 1)
+        row.append(f"d{size:<3}" + "■" * rung, DIE_STYLES[size])
+        row.append("□" * (len(LADDER) - rung), QUIET)
+        if rules.has_scores or sheet.all_bonuses[name]:
+            row.append(f" {sheet.all_bonuses[name]:+}")
+        if level := sheet.mastery.get(name):
+            row.append(f" mastery {level}", FIRE)
+        yield row
+        yield from flowed(notable[name], width)
+
+
+def _mastery_mark(sheet: Sheet, skill: str) -> str:
+    return f"+{sheet.mastery[skill]}" if skill in sheet.mastery else ""
+
+
+def _wounds(sheet: Sheet) -> Iterator[Text]:
+    for wound in sheet.consequences:
+        yield Text.assemble(("Permanent: " if wound.permanent else "Wound: ", QUIET), wound.text)
+
+
+def _belongings(sheet: Sheet) -> Iterator[Text]:
+    for bought in sheet.purchases:
+        yield Text.assemble((f"{bought.kind.capitalize()}: ", QUIET), bought.name)
+    for setting, value in sheet.differing_house_rules.items():
+        yield Text.assemble(("House rule: ", QUIET), f"{setting}={setting_text(value)}")
+
+
+def _open_roll(sheet: Sheet) -> Iterator[Text]:
+    if roll := sheet.live_roll:
+        verdict = verdict_on(roll, sheet.ruleset)
+        against = "" if verdict.dc is None else f" vs DC {verdict.dc}"
+        summary = f"{sheet.ruleset.label(roll.check)} {roll.total}{against} "
+        yield Text.assemble(("Open roll: ", QUIET), summary, verdict_word(verdict))

@@ -1,0 +1,1 @@
+"""Errors, limits, and reading names, numbers and text as people type them."""

@@ -1,0 +1,87 @@
+"""Finding what a typed name means: any case, any separators, whole or by a unique prefix."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import listed, plain_text, quoted
+
+# Pairs of a way to write a name and what it means.
+Spellings = Sequence[tuple[str, str]]
+
+
+def slug(name: str) -> str:
+    """The form in which two names count as the same: 'Sleight of Hand' is 'sleight-of-hand'."""
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).casefold()).strip("-")
+
+
+def title(name: str) -> str:
+    """A slug as a heading: 'sleight-of-hand' is 'Sleight of Hand'."""
+    return " ".join(word if word == "of" else word.capitalize() for word in name.split("-"))
+
+
+def valid_name(value: object) -> str:
+    name = plain_text(value, "the name", limits.NAME_LENGTH)
+    if not slug(name):
+        raise Refusal("the name needs more than hyphens and underscores")
+    return name
+
+
+def valid_slug(value: object) -> str:
+    return valid_name(slug(valid_name(value)))
+
+
+def own_spellings(names: Iterable[str]) -> Spellings:
+    return [(name, name) for name in names]
+
+
+def meanings(typed: str, spellings: Spellings) -> list[str]:
+    """Everything that the typed name could mean, at its closest kind of match."""
+    for fold in (slug, _bare_letters):
+        wanted = fold(typed)
+        if not wanted:
+            continue
+        folded = [(fold(spelling), meaning) for spelling, meaning in spellings]
+        found = [meaning for spelling, meaning in folded if spelling == wanted] or [
+            meaning for spelling, meaning in folded if spelling.startswith(wanted)
+        ]
+        if found:
+            return list(dict.fromkeys(found))
+    return []
+
+
+def pick(typed: str, spellings: Spellings, noun: str) -> str:
+    return only(meanings(typed, spellings), typed, spellings, noun)
+
+
+def only(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> str:
+    """The single meaning found, or a refusal that lists the candidates."""
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise Refusal(f"{quoted(typed)} could be {listed(found, 'or')}.")
+    raise unknown(typed, spellings, noun)
+
+
+def unknown(typed: str, spellings: Spellings, noun: str) -> Refusal:
+    message = f"There is no {noun} {quoted(typed)}."
+    if near := nearest(typed, spellings):
+        return Refusal(f"{message} Did you mean {near}?")
+    choices = listed(dict.fromkeys(meaning for _, meaning in spellings), "or")
+    return Refusal(f"{message} Choose from {choices}." if choices else message)
+
+
+def nearest(typed: str, spellings: Spellings, likeness: float = 0.6) -> str | None:
+    by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
+    by_first_word = {key.partition("-")[0]: meaning for key, meaning in reversed(by_slug.items())}
+    known = by_first_word | by_slug
+    close = get_close_matches(slug(typed[: limits.NAME_LENGTH]), known, n=1, cutoff=likeness)
+    return known[close[0]] if close else None
+
+
+def _bare_letters(name: str) -> str:
+    """Without accents and punctuation, which are slow to type mid-game."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))

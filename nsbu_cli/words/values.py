@@ -1,0 +1,53 @@
+"""Numbers and switches as people type them, on a sheet or a command line."""
+
+import re
+
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.limits import Span
+from nsbu_cli.words.text import quoted
+
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def as_integer(value: object) -> int | None:
+    """Read 3, 3.0 and '+3' alike. Anything else, true included, gives None."""
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    if isinstance(value, str):
+        text = value.strip().replace("\N{MINUS SIGN}", "-")
+        return int(text) if re.fullmatch(r"[+-]?[0-9]{1,30}", text) else None
+    return None
+
+
+def whole_number(value: object, span: Span, what: str = "it") -> int:
+    number = as_integer(value)
+    if number is None or not span.low <= number <= span.high:
+        raise Refusal(
+            f"{what} must be a whole number from {span.low:,} to {span.high:,}, not {quoted(value)}"
+        )
+    return number
+
+
+def switch(value: object, what: str = "it") -> bool:
+    state = _SWITCHES.get(str(value).strip().lower())
+    if state is None:
+        raise Refusal(f"{what} must be true or false, not {quoted(value)}")
+    return state
+
+
+def is_nothing(value: object) -> bool:
+    return value is None or (
+        isinstance(value, str) and value.strip().lower() in ("", "none", "null")
+    )
+
+
+def comma_list(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[,;]", text) if part.strip()]
+
+
+def number_list(text: str) -> list[str]:
+    return text.replace(",", " ").replace(";", " ").split()

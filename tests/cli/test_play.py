@@ -1,0 +1,157 @@
+"""The interactive table, from a pipe."""
+
+import json
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from nsbu_cli.cli.play.next_words import suggestions
+from nsbu_cli.cli.play.shorthand import split_line
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.table.table import Table
+from tests.support.driver import PROGRAM, has
+
+
+@pytest.fixture
+def party(vic):
+    vic.seat("Jennifer Drips", dice={"dex": 12}, tokens=4)
+    vic.seat("Rook", rules="flux")
+    vic.json("use vic")
+    return vic
+
+
+def bot(nsbu, *lines, options=""):
+    answers = nsbu.text(f"play --json {options}", typed="\n".join(lines)).splitlines()
+    return [json.loads(answer) for answer in answers]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("dex 15", {"character": "Vic", "check": "dex", "dc": 15}),
+        ("nsbu roll dex --dc 3", {"dc": 3}),
+        ("stealth --adv", {"edge": "advantage"}),
+        ("sleight of hand 9", {"check": "sleight-of-hand", "dc": 9}),
+        ("jen stealth 20", {"character": "Jennifer Drips", "dc": 20}),
+        ("Jennifer Drips dex save", {"character": "Jennifer Drips", "check": "dex-save"}),
+        ("rook fight very hard", {"character": "Rook", "dc": 6}),
+        ("fight hard -c rook", {"character": "Rook", "dc": 5}),
+        ("rook fail tough", {"stress": 1}),
+        ("jen show", {"name": "Jennifer Drips"}),
+        ("dex --note 'O Brien'", {"note": "O Brien"}),
+    ],
+)
+def test_shorthand(party, line, expected):
+    has(bot(party, line)[0], **expected)
+
+
+def test_commands_beat_checks_and_checks_beat_characters(party):
+    party.json("edit --check show=cha")
+    party.seat("Dex")
+    party.seat("Per")
+    shown, rolled, theirs, per = bot(party, "show", "dex 5", "dex stealth", "per wis")
+    has(shown, name="Vic")
+    has(rolled, character="Vic", check="dex")
+    has(theirs, character="Dex", check="stealth")
+    has(per, character="Per", check="wis")
+
+
+def test_each_line_gets_one_answer_and_nothing_is_asked(party):
+    refused = [
+        "stelth",
+        "roll",
+        "per",
+        "dex --manual",
+        "new-character",
+        "party --watch",
+        "play",
+        "7",
+        '"',
+        "--x",
+        "import a\0b",
+    ]
+    answers = bot(
+        party, *refused, "", "help", "roll -h", "log --markdown", "end-session", "quit", "dex"
+    )
+    assert [next(iter(answer)) for answer in answers] == [
+        *["error"] * 11,
+        "help",
+        "help",
+        "entries",
+        "characters",
+    ]
+    assert "Did you mean stealth?" in answers[0]["error"]
+
+
+@pytest.mark.parametrize(("line", "key"), [("dex", "total"), ("oops", "error"), ("help", "help")])
+def test_a_bot_gets_each_answer_before_it_sends_more(party, monkeypatch, line, key):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*PROGRAM, "play", "--json"], text=True, **pipes) as play:
+        print(line, file=play.stdin, flush=True)
+        with ThreadPoolExecutor() as reader, play.stdin:
+            assert key in json.loads(reader.submit(play.stdout.readline).result(timeout=30))
+
+
+def test_a_piped_play_never_takes_a_line_as_an_answer(party):
+    result = party.run("play", typed="dex --manual\naward 1\n")
+    assert "cannot ask" in result.err
+    has(party.json("show"), tokens=5)
+
+
+def test_a_number_takes_a_choice_until_another_command_moves_on(party):
+    answers = bot(
+        party,
+        "jen stealth 20 --faces 10",
+        "oops",
+        "2",
+        "1 --faces 8",
+        "dex 2 --faces 1",
+        "show",
+        "1",
+    )
+    assert "from 1 to 1" in answers[2]["error"]
+    has(answers[3], character="Jennifer Drips", spent=4, passed=True)
+    assert "no choices" in answers[6]["error"]
+
+
+def test_play_can_be_opened_for_one_character(party):
+    first, _, second = bot(party, "dex", "rook", "wits", options="-c jen")
+    assert (first["character"], second["character"]) == ("Jennifer Drips", "Rook")
+
+
+def test_a_name_in_front_means_this_tables_character(party, tmp_path):
+    (tmp_path / "rook.json").write_text('{"name": "Stranger"}')
+    has(bot(party, "rook show")[0], name="Rook")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("use O'Brien", ["use", "O'Brien"]),
+        (r"import C:\Users\me\a.json", ["import", r"C:\Users\me\a.json"]),
+        ("consequence Vic's arm isn't fine", ["consequence", "Vic's", "arm", "isn't", "fine"]),
+        ('dex --note "it\'s #1" --note="a b"', ["dex", "--note", "it's #1", "--note=a b"]),
+        ('dex --note "" "open', ["dex", "--note", "", '"open']),
+    ],
+)
+def test_lines_are_split_as_people_type_them(line, words):
+    assert split_line(line) == words
+
+
+@pytest.mark.parametrize(
+    ("words", "offered", "withheld"),
+    [
+        ([], {"stealth", "undo", "jennifer-drips", "quit"}, {"tough"}),
+        (["rook"], {"tough", "injure"}, {"stealth"}),
+        (["rook", "roll"], {"tough", "--dc"}, {"stealth"}),
+        (["rook", "fight"], {"hard", "--adv"}, {"tough"}),
+        (["spend"], {"pass", "--from"}, {"--dc"}),
+        (["show", "-c"], {"rook"}, {"--json"}),
+    ],
+)
+def test_completion(party, words, offered, withheld):
+    found = set(suggestions(words, Table(party.folder).peek(), Sitting(in_play=True)))
+    assert offered <= found
+    assert not withheld & found

@@ -1,0 +1,136 @@
+"""nsbu in a real pseudo-terminal."""
+
+import os
+
+import pytest
+
+from tests.support.driver import PROGRAM, has
+
+pexpect = pytest.importorskip("pexpect")
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+PROMPT = "nsbu>"
+
+
+class Terminal:
+    def __init__(self, line):
+        environment = os.environ | {"NO_COLOR": "1", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        self.child = pexpect.spawn(
+            PROGRAM[0],
+            [*PROGRAM[1:], *line.split()],
+            encoding="utf-8",
+            timeout=30,
+            env=environment,
+            dimensions=(40, 100),
+        )
+
+    def sees(self, *texts):
+        for text in texts:
+            self.child.expect_exact(text)
+        return self
+
+    def answers(self, question, answer):
+        self.sees(question).child.sendline(answer)
+        return self
+
+    def status(self):
+        self.child.expect(pexpect.EOF)
+        self.child.close()
+        assert "Traceback" not in self.child.before
+        return self.child.exitstatus
+
+
+def test_a_scene_in_play(nsbu):
+    nsbu.seat("Jen", dice={"dex": 12}, tokens=4)
+    play = Terminal("play")
+    play.answers(PROMPT, "stealth 20 --faces 10").sees(
+        "FAIL", "4 tokens: blow up to a d20, then 65% to pass"
+    )
+    play.answers(PROMPT, "1").answers("Face of the d20", "8").sees("BLOWS UP!", "PASS")
+    has(nsbu.json("show"), tokens=0)
+    play.answers(PROMPT, "stelth").sees("Did you mean stealth?", PROMPT).child.sendintr()
+    play.answers(PROMPT, "undo").sees("Undid spend-tokens", "dex d20 → d12")
+    play.answers(PROMPT, "quit")
+    assert play.status() == 0
+    has(nsbu.json("show"), tokens=5)
+
+
+def test_play_sees_what_another_terminal_does(vic):
+    play = Terminal("play").answers(PROMPT, "dex 2 --faces 1").sees("2 tokens: pass")
+    vic.json("roll str --dc 3 --faces 1")
+    play.answers(PROMPT, "1").sees("That roll has changed")
+    play.answers(PROMPT, "dex --manual").sees("Face of the d4").child.sendintr()
+    play.sees("Nothing was saved", PROMPT).child.sendeof()
+    assert play.status() == 0
+    has(vic.json("show"), tokens=6)
+
+
+def test_a_chain_unfolds_and_a_plain_roll_does_not(vic):
+    assert (
+        Terminal("roll dex --faces 4,6,5")
+        .sees("?", "BLOWS UP!", "?", "BLOWS UP x2!!", "15")
+        .status()
+        == 0
+    )
+    plain = Terminal("roll str --faces 1")
+    assert plain.status() == 0
+    assert "d4" in plain.child.before
+    assert "?" not in plain.child.before
+
+
+def test_faces_that_run_out_are_asked_for(vic):
+    assert Terminal("roll dex --faces 4").answers("d6", "7").answers("d6 (Enter", "2").status() == 0
+    has(vic.json("spend-tokens"), total=6)
+
+
+def test_an_answer_about_a_sheet_that_changed_meanwhile_is_not_saved(vic):
+    asking = Terminal("roll dex --dc 9 --manual").sees("Face of the d4")
+    vic.json("edit --die dex=d20")
+    asking.child.sendline("3")
+    assert asking.sees("changed while nsbu waited").status() == 1
+    has(vic.json("show"), tokens=4)
+
+
+def test_spend_tokens_asks_which(vic):
+    vic.json("roll dex --dc 3 --faces 2")
+    assert Terminal("spend-tokens").answers("Which one?", "").status() == 0
+    assert Terminal("spend-tokens").answers("Which one?", "1").sees("PASS").status() == 0
+    has(vic.json("show"), tokens=2)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "line"),
+    [
+        ({"rules": "flux", "injury": "severe"}, "fail tough"),
+        ({"rules": "flux", "injury": "severe"}, "injure"),
+        ({"rules": "classic", "injury": "adrenalized"}, "roll tough 9 --take-half"),
+    ],
+)
+def test_a_fatal_choice_is_confirmed(nsbu, sheet, line):
+    nsbu.seat("Rook", **sheet)
+    assert Terminal(line).answers("fatal injury for Rook", "").status() == 1
+    has(nsbu.json("show"), injury=sheet["injury"])
+    assert Terminal(line).answers("fatal injury for Rook", "y").sees("stabilize").status() == 0
+    has(nsbu.json("show"), injury="fatal")
+
+
+def test_end_session_offers_purchases_before_tokens_are_lost(nsbu):
+    nsbu.seat("Rook", rules="flux", tokens=5)
+    before = nsbu.files()
+
+    def shop():
+        ending = Terminal("end-session").answers("Buy what?", "Lore").answers("price", "9")
+        ending.answers("price", "3").answers("kind", "skill").answers("Buy what?", "")
+        return ending.sees("2 tokens will be lost")
+
+    interrupted = shop()
+    interrupted.child.sendintr()
+    assert (interrupted.status(), nsbu.files()) == (1, before)
+    assert shop().answers("[y]", "").sees("Tokens lost: 2").status() == 0
+    assert nsbu.json("show")["dice"]["lore"] == "d4"
+
+
+def test_the_watch_follows_the_table(vic):
+    watch = Terminal("party --watch").sees("4 turbo tokens")
+    vic.json("award 3")
+    watch.sees("7 turbo tokens").child.sendintr()
+    assert watch.status() == 0

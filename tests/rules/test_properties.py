@@ -1,0 +1,157 @@
+"""Random play in all three games, through the command line."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+
+from nsbu_cli.rules.checks.resolver import judge
+from nsbu_cli.rules.games.ladder import LADDER
+from nsbu_cli.rules.sheets.roll import Link, Roll
+from nsbu_cli.rules.sheets.sheet import make_sheet
+from tests.support.driver import Nsbu
+
+SEEDS = st.integers(0, 999)
+WHO = st.sampled_from(["ann", "bob"])
+GAMES = st.sampled_from(["5e", "flux", "classic"])
+BETWEEN_ROLLS = st.sampled_from(
+    [
+        "award 3",
+        "injure",
+        "heal",
+        "stabilize --consequence scar",
+        "buy rope --cost 1",
+        "fail tough",
+        "end-scene",
+        "end-session",
+    ]
+)
+
+
+class Table(Nsbu):
+    def __init__(self, game):
+        self.scratch = tempfile.TemporaryDirectory()
+        super().__init__(Path(self.scratch.name))
+        self.seat("Ann", rules=game, tokens=9)
+        self.seat("Bob", rules=game, tokens=9)
+
+    def attempt(self, line):
+        """The command's document, or None for a refusal, which must change nothing."""
+        before = self.files()
+        result = self.run([*line.split(), "--json", "--dir", self.folder])
+        assert result.status == 0 or (result.status, self.files()) == (1, before), result
+        return json.loads(result.out) if result.status == 0 else None
+
+
+class Play(RuleBasedStateMachine):
+    @initialize(game=GAMES)
+    def sit_down(self, game):
+        self.table = Table(game)
+        self.checks = ["dex", "stealth"] if game == "5e" else ["tough", "wits"]
+
+    def teardown(self):
+        if hasattr(self, "table"):
+            self.table.scratch.cleanup()
+
+    @rule(who=WHO, line=BETWEEN_ROLLS)
+    def between_rolls(self, who, line):
+        self.table.attempt(f"{line} -c {who}")
+
+    @rule(
+        check=st.integers(0, 1),
+        dc=st.integers(1, 16),
+        bonus=st.integers(-3, 3),
+        seed=SEEDS,
+        steps=st.lists(
+            st.sampled_from(
+                [
+                    *(
+                        f"spend-tokens {amount}"
+                        for amount in (1, 2, 5, "pass", "blow-up", "avoid-injury")
+                    ),
+                    "spend-tokens 2 --from bob",
+                    "amend --bonus 2",
+                ]
+            )
+            | st.integers(1, 16),
+            max_size=4,
+        ),
+    )
+    def roll_and_rescue(self, check, dc, bonus, seed, steps):
+        before = self.table.attempt("show -c ann")
+        roll = self.table.attempt(
+            f"roll {self.checks[check]} --dc {dc} --bonus {bonus} --seed {seed} -c ann"
+        )
+        paid = 0
+        for step in steps if roll else ():
+            line = f"verdict {step}" if isinstance(step, int) else f"{step} --seed {seed}"
+            if later := self.table.attempt(line):
+                assert LADDER.index(int(later["die"][1:])) >= LADDER.index(int(roll["die"][1:]))
+                roll, dc = later, step if isinstance(step, int) else dc
+                paid += 0 if "paid_by" in later else later["spent"]
+        if roll:
+            self.assert_as_if_judged_once(before, roll, dc, paid)
+
+    def assert_as_if_judged_once(self, before, roll, dc, paid):
+        assert roll["total"] == sum(link["value"] for link in roll["chain"]) + roll["bonus"]
+        assert 0 <= roll["spendable"] == before["tokens"] - paid <= roll["tokens"]
+        chain = [
+            Link(
+                int(link["die"][1:]),
+                link["face"],
+                link["boost"],
+                link["value"] - link["face"] - link["boost"],
+            )
+            for link in roll["chain"]
+        ]
+        assert f"d{chain[0].size}" == before["dice"].get(roll["check"], before["dice"].get("dex"))
+        record = Roll(
+            check=roll["check"],
+            chain=chain,
+            modifier=roll["bonus"],
+            named_dc=dc,
+            stress_before=before["stress"],
+            injury_before=before["injury"],
+        )
+        once = judge(make_sheet(before), record, paid).sheet
+        rescued = make_sheet(self.table.attempt("show -c ann"))
+        for value in ("all_dice", "tokens", "stress", "injury"):
+            assert getattr(rescued, value) == getattr(once, value)
+
+
+TestPlay = Play.TestCase
+TestPlay.settings = settings(max_examples=40, stateful_step_count=12)
+
+ANY_COMMAND = st.one_of(
+    st.tuples(BETWEEN_ROLLS | st.sampled_from(["edit --name Anna", "edit --tokens 2"]), WHO).map(
+        " -c ".join
+    ),
+    st.tuples(st.sampled_from(["roll dex 9", "roll tough 9", "spend-tokens 2"]), WHO).map(
+        " -c ".join
+    ),
+    st.sampled_from(["roll dex 5", "roll tough 7", "end-session"]).map(
+        lambda line: f"{line} --all"
+    ),
+    st.sampled_from(["spend-tokens 2 --from bob", "verdict pass", "new-character Cy", "use bob"]),
+)
+
+
+@settings(max_examples=40)
+@given(GAMES, st.lists(st.tuples(ANY_COMMAND, SEEDS), min_size=3, max_size=12))
+def test_undo_and_redo_walk_back_and_forth_through_every_state(game, lines):
+    table = Table(game)
+    with table.scratch:
+        states = [table.sheets()]
+        for line, seed in lines:
+            log = table.files()[1]
+            table.attempt(f"{line} --seed {seed}" if line.startswith(("roll", "spend")) else line)
+            if table.files()[1] != log:
+                states.append(table.sheets())
+        for command, expected in (("undo", states[-2::-1]), ("redo", states[1:])):
+            for state in expected:
+                assert table.attempt(command)
+                assert table.sheets() == state
+            assert table.attempt(command) is None

@@ -1,0 +1,87 @@
+"""Running nsbu as a user would, in this process for speed or in a new one for realism."""
+
+import io
+import json
+import shlex
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+from nsbu_cli.cli.app import run
+from nsbu_cli.cli.process import Sitting
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = [sys.executable, "-m", "nsbu_cli"]
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+class Nsbu:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def run(self, line, typed=""):
+        with (
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as err,
+            patch("sys.stdin", io.StringIO(typed)),
+        ):
+            status = run(words(line), Sitting())
+        return Result(status, out.getvalue(), err.getvalue())
+
+    def process(self, line, typed="", **settings):
+        done = subprocess.run(
+            [*PROGRAM, *words(line)], input=typed.encode(), capture_output=True, **settings
+        )
+        return Result(
+            done.returncode, *(s.decode(errors="replace") for s in (done.stdout, done.stderr))
+        )
+
+    def text(self, line, typed=""):
+        result = self.run(line, typed)
+        assert result.status == 0, result.err
+        return result.out
+
+    def json(self, line):
+        return json.loads(self.text([*words(line), "--json"]))
+
+    def refused(self, line, status=1, typed=""):
+        """The message of a refusal, which must print nothing else and change nothing."""
+        before = self.files()
+        result = self.run(line, typed)
+        assert (result.status, result.out) == (status, ""), result
+        assert self.files() == before
+        return result.err
+
+    def seat(self, name, **values):
+        path = self.folder / f"{name.lower().replace(' ', '-')}.json"
+        path.write_text(json.dumps({"name": name} | values), encoding="utf-8")
+        return path
+
+    def hand_edit(self, file, **values):
+        path = self.folder / file
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | values), encoding="utf-8")
+
+    def sheets(self):
+        return {
+            path.name: path.read_bytes() for path in self.folder.glob("[!.]*") if path.is_file()
+        }
+
+    def files(self):
+        log = self.folder / ".nsbu" / "log.jsonl"
+        return self.sheets(), log.read_bytes() if log.exists() else b""
+
+
+def words(line):
+    return shlex.split(line) if isinstance(line, str) else [str(word) for word in line]
+
+
+def has(document, **expected):
+    assert {key: document[key] for key in expected} == expected
