@@ -1,3 +1,34 @@
-"""A dice roller and referee for Never Stop Blowing Up. These modules are internal."""
+"""A dice roller and referee for Never Stop Blowing Up.
+
+What this module exports is stable. Its submodules are internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from nsbu_cli.words.errors import Notice, Refusal, WayOut
+
+if TYPE_CHECKING:
+    from nsbu_cli.referee import Referee
+    from nsbu_cli.referee.results import Changes, Character, GroupRoll, Party, RollResult
 
 __version__ = "1.0.0"
+__all__ = [
+    "Changes",
+    "Character",
+    "GroupRoll",
+    "Notice",
+    "Party",
+    "Referee",
+    "Refusal",
+    "RollResult",
+    "WayOut",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Loaded on demand, so that the command can tune its start-up first."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "nsbu_cli.referee" if name == "Referee" else "nsbu_cli.referee.results"
+    return getattr(import_module(home), name)

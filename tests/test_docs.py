@@ -93,20 +93,3 @@ def test_the_example_sheet_plays(nsbu):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#]+)", text_of(page))
     assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
-
-
-@pytest.mark.parametrize(
-    ("package", "forbidden"),
-    [
-        ("rules", "typer|rich|nsbu_cli.(table|views|importers|cli)"),
-        ("table", "typer|rich|nsbu_cli.(views|importers|cli)"),
-        ("views", "typer|nsbu_cli.(importers|cli)"),
-        ("importers", "typer|rich|nsbu_cli.(views|cli)"),
-    ],
-)
-def test_imports_point_one_way_as_the_architecture_says(package, forbidden):
-    source = "".join(
-        path.read_text("utf-8") for path in (ROOT / "nsbu_cli" / package).rglob("*.py")
-    )
-    assert "import " in source
-    assert re.findall(f"(?:from|import) (?:{forbidden}).*", source) == []

@@ -8,7 +8,9 @@ from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.odds.forecast import stand_in
-from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.folder import sheet_path
+from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slug
 
@@ -16,18 +18,23 @@ from nsbu_cli.words.names import slug
 def complete_check(ctx: typer.Context) -> list[str]:
     call = _call(ctx)
     with suppress(Refusal):
-        roster = call.table.peek()
+        roster = Table(call.folder).peek()
         with suppress(Refusal):
-            seat = call.find(roster, call.character) if call.character else roster.default()
-            return list(seat.sheet.die_of)
+            return list(seat_meant(roster, call.character, call.sitting).sheet.die_of)
         return all_checks(roster)
     return []
 
 
 def complete_character(ctx: typer.Context) -> list[str]:
     with suppress(Refusal):
-        return character_words(_call(ctx).table.peek())
+        return character_words(Table(_call(ctx).folder).peek())
     return []
+
+
+def seat_meant(roster: Roster, named: str | None, sitting: Sitting) -> Seat:
+    typed = named or sitting.usual_character
+    file = sheet_path(typed)
+    return roster.find(file.name if file else typed) if typed else roster.default()
 
 
 def all_checks(roster: Roster) -> list[str]:
@@ -44,4 +51,4 @@ def character_words(roster: Roster) -> list[str]:
 
 def _call(ctx: typer.Context) -> Call:
     sitting = ctx.obj if isinstance(ctx.obj, Sitting) else Sitting()
-    return Call(sitting, "complete", ctx.params.get("character"), ctx.params.get("folder"))
+    return Call(sitting, ctx.params.get("character"), ctx.params.get("folder"))

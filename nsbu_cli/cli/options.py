@@ -6,12 +6,9 @@ from typer import Argument, Option
 
 from nsbu_cli.cli.completion import complete_character, complete_check
 from nsbu_cli.cli.context import Call
-from nsbu_cli.rules.checks.declaring import read_bonuses
-from nsbu_cli.rules.checks.verdict import DIFFICULTY_SPELLINGS, read_dc, read_difficulty
-from nsbu_cli.rules.games.known import GAMES
-from nsbu_cli.rules.sheets.roll import Declaration, Edge
+from nsbu_cli.referee.action import HEROES, Group
+from nsbu_cli.rules.games.known import GAMES, difficulty_names
 from nsbu_cli.words.errors import Misuse
-from nsbu_cli.words.text import plain_text
 
 Character = Annotated[
     str | None,
@@ -46,7 +43,7 @@ Difficulty = Annotated[
         "--difficulty",
         metavar="NAME|N",
         help="Flux: from easy to damn-near-impossible.",
-        autocompletion=lambda: [name for name, _ in DIFFICULTY_SPELLINGS],
+        autocompletion=lambda: [name for name, _ in difficulty_names(GAMES.values())],
     ),
 ]
 Bonuses = Annotated[
@@ -66,36 +63,7 @@ Manual = Annotated[bool, Option("--manual", help="Ask for each face of real dice
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Roll repeatably.")]
 
 
-def require_one_or_all(call: Call, everyone: bool) -> None:
-    if everyone and call.named is not None:
+def group(call: Call, everyone: bool) -> Group:
+    if everyone and call.character is not None:
         raise Misuse("Name one character or give --all, not both.")
-
-
-def declare(
-    *,
-    dc: int | None = None,
-    difficulty: str | None = None,
-    bonuses: list[str] | None = None,
-    adv: bool = False,
-    dis: bool = False,
-    take_half: bool = False,
-    harmless: bool = False,
-    note: str | None = None,
-) -> Declaration:
-    """The options of a check, as a declaration that still lacks the check itself."""
-    if dc is not None and difficulty is not None:
-        raise Misuse("Give --dc or --difficulty, not both.")
-    edge: Edge | None = None if adv == dis else "advantage" if adv else "disadvantage"
-    if take_half and edge:
-        raise Misuse("--take-half rolls no die, so it goes with neither --adv nor --dis.")
-    modifier, extra_dice = read_bonuses(bonuses or [])
-    return Declaration(
-        dc=None if dc is None else read_dc(dc),
-        difficulty=None if difficulty is None else read_difficulty(difficulty),
-        modifier=modifier,
-        extra_dice=extra_dice,
-        edge=edge,
-        take_half=take_half,
-        harmless=harmless,
-        note=plain_text(note, "the note") if note and note.strip() else None,
-    )
+    return HEROES if everyone else None

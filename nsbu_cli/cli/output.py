@@ -5,20 +5,16 @@ import io
 import json
 import os
 import sys
-import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import groupby, islice
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO
 
-from rich.console import Console, Group, RenderableType
-from rich.text import Text
-
-from nsbu_cli.views.terminal.style import PLAIN_SYMBOLS, hanging
 from nsbu_cli.words.text import printable_lines
 
-_LONGEST_SHOW = 0.55
-_LONGEST_FRAME = 0.3
 _BATCH = 200
+
+# Stand-ins of the same width, for output that cannot hold these symbols.
+_PLAIN_SYMBOLS = dict(zip("→·✔✘▶■□█░", ">-+x>#.#+", strict=True)) | {"💥": "**"}
 
 
 def prepare_streams() -> None:
@@ -41,6 +37,16 @@ def drop_unwritable_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+def is_terminal(stream: IO[str] | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def print_pieces(pieces: Iterator[str]) -> None:
+    """Text of any length, in few writes and little memory."""
+    while batch := list(islice(pieces, _BATCH)):
+        print("".join(batch), end="")
+
+
 def print_json(document: object) -> None:
     print(json.dumps(document))
 
@@ -50,42 +56,7 @@ def print_aside(message: str, end: str = "\n") -> None:
     print(printable_lines(message), end=end, file=sys.stderr, flush=True)
 
 
-class Screen:
-    def __init__(self) -> None:
-        self.console = Console(markup=False, emoji=False, highlight=False)
-
-    @property
-    def width(self) -> int:
-        return self.console.width
-
-    @property
-    def can_draw(self) -> bool:
-        console = self.console
-        return console.is_terminal and not (console.is_dumb_terminal or console.options.ascii_only)
-
-    def show(self, view: Iterable[RenderableType]) -> None:
-        for unbroken, parts in groupby(view, lambda part: isinstance(part, Text) and part.no_wrap):
-            while batch := list(islice(parts, _BATCH)):
-                fitted = batch if unbroken else map(self._fitted, batch)
-                self.console.print(Group(*fitted), soft_wrap=bool(unbroken))
-
-    def _fitted(self, part: RenderableType) -> RenderableType:
-        return hanging(part, self.console) if isinstance(part, Text) else part
-
-    def animate(self, frames: Sequence[Text]) -> None:
-        """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""
-        if not frames or not sys.stdout.isatty():
-            return
-        from rich.live import Live  # Most rolls do not blow up, and need not pay for it.
-
-        live = Live(console=self.console, auto_refresh=False, transient=True)
-        with suppress(KeyboardInterrupt), live:
-            for frame in frames:
-                live.update(frame, refresh=True)
-                time.sleep(min(_LONGEST_FRAME, _LONGEST_SHOW / len(frames)))
-
-
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     missing = error.object[error.start : error.end]
-    return "".join(PLAIN_SYMBOLS.get(symbol, "?") for symbol in missing), error.end
+    return "".join(_PLAIN_SYMBOLS.get(symbol, "?") for symbol in missing), error.end

@@ -2,30 +2,32 @@
 
 import os
 import sys
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from nsbu_cli.cli.output import is_terminal
 from nsbu_cli.rules.sheets.roll import Roll
 
 
-class Offer(NamedTuple):
-    """The spends that were last listed, for a number to pick from."""
+class Pick(NamedTuple):
+    """A listed choice, which stands for as long as its roll does."""
 
     path: Path
-    roll: Roll
-    spends: list[list[str]]
+    roll: Roll | None
+    words: list[str]
 
 
-@dataclass
 class Sitting:
-    in_play: bool = False
-    as_json: bool = False
-    folder: str | None = None
-    usual_character: str | None = field(default_factory=lambda: os.environ.get("NSBU_CHARACTER"))
-    speaker: str | None = None  # A name typed in front of the current line.
-    offer: Offer | None = None
+    def __init__(
+        self, *, in_play: bool = False, as_json: bool = False, folder: str | None = None
+    ) -> None:
+        self.in_play = in_play
+        self.as_json = as_json
+        self.folder = folder
+        self.usual_character = os.environ.get("NSBU_CHARACTER")
+        self.speaker: str | None = None  # The sheet of a name typed in front of the current line.
+        self.picks: list[Pick] = []
 
     @property
     def at_terminal(self) -> bool:
-        return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+        return is_terminal(sys.stdin) and is_terminal(sys.stdout)

@@ -5,9 +5,7 @@ from typing import TypeVar
 
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.table.draft import Draft
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.text import listed
 
 Result = TypeVar("Result")
 
@@ -16,7 +14,8 @@ def ask(call: Call, question: str, read: Callable[[str], Result], default: str =
     """Ask until `read` accepts the answer."""
     if call.as_json or (call.sitting.in_play and not call.sitting.at_terminal):
         raise Refusal("nsbu cannot ask questions here. Give the values in the command.")
-    call.asked = True
+    call.give_warnings()
+    call.conversation.waited = True
     while True:
         try:
             print_aside(f"{question} [{default}]: " if default else f"{question}: ", end="")
@@ -29,7 +28,7 @@ def ask(call: Call, question: str, read: Callable[[str], Result], default: str =
         try:
             return read(answer or default)
         except Refusal as refusal:
-            print_aside(f"  {refusal.sentence}")
+            print_aside(f"  {call.hint.worded(refusal)}")
 
 
 def confirm(call: Call, question: str, default: str) -> None:
@@ -42,22 +41,12 @@ def confirm(call: Call, question: str, default: str) -> None:
         raise Refusal("Nothing was changed.")
 
 
-class _FatalChoice(Exception):
-    pass
-
-
-def change_with_care(call: Call, apply: Callable[[Draft], Result], *, sure: bool) -> Result:
-    """Make a change that no die decides, but ask first if it would be fatal."""
-
-    def stopping_short(draft: Draft) -> Result:
-        result = apply(draft)
-        if dying := draft.newly_dying():
-            raise _FatalChoice(listed(dying))
-        return result
-
-    if call.interactive and not sure:
-        try:
-            return call.change(stopping_short)
-        except _FatalChoice as victims:
-            confirm(call, f"That is a fatal injury for {victims}. Go on?", default="n")
-    return call.change(apply)
+def with_care(call: Call, attempt: Callable[[bool], Result], *, sure: bool) -> Result:
+    """Ask before a fatal injury that no die decides. `attempt` is told if one is allowed."""
+    try:
+        return attempt(sure or not call.interactive)
+    except Refusal as refusal:
+        if refusal.code != "fatal-choice":
+            raise
+        confirm(call, f"{refusal} Go on?", default="n")
+    return attempt(True)

@@ -14,7 +14,7 @@ from typer.core import TyperCommand
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import Character, Folder, Json
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Refusal, way
 
 
 class Command(NamedTuple):
@@ -94,15 +94,15 @@ def _with_shared_options(name: str, function: Callable[..., None]) -> Callable[.
         as_json: Json = False,
         **own: Any,
     ) -> None:
-        call = Call(ctx.obj, name, character, folder, as_json)
+        call = Call(ctx.obj, character, folder, as_json)
         try:
             _carry_out(function, call, own)
         except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
-            if call.sitting.in_play or not call.table.has_saved:
+            if call.sitting.in_play or not call.conversation.saved:
                 raise
             # Status 1 would tell a program that nothing changed, and it might roll again.
             with suppress(OSError):
-                print_aside(f"Saved, but it could not be printed. See: {call.command_line('log')}")
+                print_aside(f"Saved, but it could not be printed. See: {call.hint(way('log'))}")
 
     _, *parameters = inspect.signature(function).parameters.values()
     *shared, _ = inspect.signature(command).parameters.values()
@@ -116,6 +116,6 @@ def _carry_out(function: Callable[..., None], call: Call, options: dict[str, Any
     try:
         function(call, **options)
     except Refusal as refusal:
-        raise call.with_way_out(refusal) from None
+        raise call.hint.worded(refusal) from None
     finally:
-        call.give_cautions()
+        call.give_warnings()

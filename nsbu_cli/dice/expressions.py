@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Refusal, way
 from nsbu_cli.words.text import plain_text, quoted
 
 # d20's parser imports these by names that Python 3.15 removed.
@@ -32,7 +32,8 @@ def throw_expression(typed: str) -> Thrown:
             f"That takes more than {limits.EXPRESSION_DICE:,} dice, or would never end."
         ) from None
     except (d20.RollSyntaxError, RecursionError):
-        raise Refusal(f"{quoted(typed)} is not dice that nsbu knows.", fix="dice 2d6+3") from None
+        message = f"{quoted(typed)} is not dice that nsbu knows."
+        raise Refusal(message, "bad-dice", way("dice", expression="2d6+3")) from None
     except (d20.RollError, OverflowError) as error:
         raise Refusal(str(error)) from None
 

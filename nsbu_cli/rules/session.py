@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from nsbu_cli.rules.checks.tokens import too_few_tokens
 from nsbu_cli.rules.games.ladder import LARGEST
-from nsbu_cli.rules.sheets.fields import Purchase, PurchaseKind
+from nsbu_cli.rules.sheets.fields import read_kind
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import slug, valid_name, valid_slug
+from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.names import valid_name, valid_slug
 from nsbu_cli.words.text import counted
 from nsbu_cli.words.values import whole_number
 
@@ -35,34 +35,30 @@ def end_session(sheet: Sheet) -> Sheet:
     )
 
 
-def buy(sheet: Sheet, name: str, kind: PurchaseKind, cost: int) -> Sheet:
+def buy(sheet: Sheet, name: str, kind: str, cost: int) -> Sheet:
     if not sheet.ruleset.has_purchases:
         raise Refusal(
             f"{sheet.name} plays {sheet.rules}, where tokens buy only boosts to a roll.",
-            fix="spend-tokens",
-            about=sheet.name,
+            "other-game",
+            way("spend", sheet.name),
         )
-    if whole_number(cost, limits.TOKENS, "the cost") > sheet.tokens:
+    kind, cost = read_kind(kind), whole_number(cost, limits.TOKENS, "the cost")
+    if cost > sheet.tokens:
         held = counted(sheet.tokens, sheet.ruleset.words.token)
         shortage = f"{sheet.name} has {held}, not {cost}."
         raise too_few_tokens(shortage, sheet.name, cost - sheet.tokens)
     skills = sheet.skills
     if kind == "skill":
         if (skill := valid_slug(name)) in sheet.die_of:
-            raise Refusal(f"{sheet.name} already has {skill}.", fix="show", about=sheet.name)
+            raise Refusal(
+                f"{sheet.name} already has {skill}.", "name-taken", way("show", sheet.name)
+            )
         skills = (*sheet.all_dice, skill)
     return sheet.changed(
         skills=skills,
         tokens=sheet.tokens - cost,
-        purchases=[*sheet.purchases, Purchase(name=valid_name(name), kind=kind, cost=cost)],
+        purchases=[*sheet.purchases, {"name": valid_name(name), "kind": kind, "cost": cost}],
     )
-
-
-def starting_skills(sheet: Sheet) -> list[str] | None:
-    """The table's own skill list, if it has one, without what this character bought."""
-    bought = {slug(purchase.name) for purchase in sheet.purchases if purchase.kind == "skill"}
-    skills = [skill for skill in sheet.all_dice if skill not in bought]
-    return None if skills in ([], list(sheet.ruleset.dice)) else skills
 
 
 def note_play(sheet: Sheet, now: datetime) -> Sheet:

@@ -1,7 +1,8 @@
 """The changes that one command wants to make, gathered before any is saved."""
 
-from typing import Any
+from collections.abc import Mapping
 
+from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Difference, differences
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import Entry, FileChange, Touch, new_entry
@@ -16,11 +17,11 @@ class Draft:
         self._command = command
         self._seats: dict[str, Seat] = {}
         self._sheets: dict[str, Sheet] = {}
-        self._rolls: dict[str, dict[str, Any]] = {}
+        self._rolls: dict[str, RollRecord] = {}
         self._rollers: list[str] | None = None
         self._activated: str | None = None
 
-    def put(self, seat: Seat, sheet: Sheet, roll: dict[str, Any] | None = None) -> None:
+    def put(self, seat: Seat, sheet: Sheet, roll: RollRecord | None = None) -> None:
         if sheet.name != seat.sheet.name:
             self.roster.require_free(sheet.name, holder=seat)
         self._seats[seat.file] = seat
@@ -44,6 +45,14 @@ class Draft:
 
     def set_rollers(self, seats: list[Seat]) -> None:
         self._rollers = [seat.file for seat in seats]
+
+    @property
+    def sheets(self) -> Mapping[str, Sheet]:
+        return self._sheets
+
+    def sheet_of(self, seat: Seat) -> Sheet:
+        """As drafted so far."""
+        return self._sheets.get(seat.file) or seat.sheet
 
     def newly_dying(self) -> list[str]:
         return [

@@ -23,7 +23,7 @@ def find_folder(given: str | None = None) -> Path:
 
 
 def sheet_path(character: str | None) -> Path | None:
-    """The file that -c gives. A bare file name that is not here is left for the table to find."""
+    """The sheet that a path gives. A bare file name that is not here is left for the table to find."""
     if not (character and character.lower().endswith(".json")):
         return None
     path = user_path(character)

@@ -10,7 +10,7 @@ from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.json_file import parse_json, read_limited
 from nsbu_cli.table.sheet_file import is_foreign, read_sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Refusal, way
 from nsbu_cli.words.names import Spellings, meanings, only, slug, valid_name
 from nsbu_cli.words.text import listed, printable
 
@@ -23,6 +23,7 @@ class Seat:
     def __init__(self, path: Path, content: bytes | None = None) -> None:
         self.path = path
         self.file = path.name
+        self.who = self.file
         self.name = printable(path.stem)  # All that a broken file can be called by.
         self.content = content
         self.is_new = content is not None  # Drafted, and not read from the disk.
@@ -47,7 +48,7 @@ class Seat:
                 return read_sheet(self._document)
             except Refusal as refusal:
                 self._fault = str(refusal)
-        raise Refusal(f"Cannot use {printable(str(self.path))}: {self._fault}")
+        raise Refusal(f"Cannot use {printable(str(self.path))}: {self._fault}", "broken-sheet")
 
     @property
     def problem(self) -> str | None:
@@ -122,13 +123,17 @@ class Roster:
         if len(candidates) > 1 and self.playable:
             raise Refusal(
                 f"Who is playing: {listed((seat.name for seat in candidates), 'or')}? "
-                "Name one with -c, or make one the active character.",
-                fix=f"use {self.handle(candidates[0])}",
+                "Name one with `character`, or make one the active character.",
+                "who",
+                way("use", name=self.handle(candidates[0])),
+                names=["character"],
             )
         return candidates[0]
 
     def nobody_here(self) -> Refusal:
-        return Refusal(f"There is no character in {self.folder}.", fix="new-character")
+        return Refusal(
+            f"There is no character in {self.folder}.", "empty-table", way("new_character")
+        )
 
     def named(self, name: str) -> Seat | None:
         """The character with just this name, prefixes aside."""
@@ -137,7 +142,9 @@ class Roster:
     def require_free(self, name: str, holder: Seat | None = None) -> None:
         other = self.named(name)
         if other and other is not holder:
-            raise Refusal(f"{other.name} is already at this table. Choose another name.")
+            raise Refusal(
+                f"{other.name} is already at this table. Choose another name.", "name-taken"
+            )
 
     def handle(self, seat: Seat) -> str:
         """A short word that names this character and no other, and needs no quotes."""

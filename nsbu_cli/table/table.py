@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import RECORDS
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.saving import Journal
@@ -43,17 +42,8 @@ class Table:
             pass  # A read-only table can still be shown.
         return self.peek()
 
-    def change(self, command: str, apply: Callable[[Draft], Result]) -> Result:
-        """Run `apply`, which may be called twice, and save what it drafts."""
-
-        def plan(roster: Roster) -> tuple[Entry | None, Result]:
-            draft = Draft(roster, command)
-            result = apply(draft)
-            return draft.entry(), result
-
-        return self.transact(plan)
-
     def transact(self, plan: Callable[[Roster], tuple[Entry | None, Result]]) -> Result:
+        """Run `plan`, which may be called again, and save the entry that it gives."""
         try:
             if not self._records.exists():
                 plan(self.peek())  # A dry run, so that a refusal leaves no folder behind.

@@ -1,71 +1,150 @@
-"""The JSON that scripts rely on. Keys may be added here, and never removed or changed."""
+"""The JSON that programs rely on. Keys may be added here, and never removed or changed."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from typing import Any
 
-from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.odds.advice import Option
+from nsbu_cli.referee.forecasting import Odds
+from nsbu_cli.referee.past import History, Reversal
+from nsbu_cli.referee.results import Character, GroupRoll, Party, RollResult
+from nsbu_cli.referee.sessions import Ending, SessionEnd
+from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.odds.forecast import Row
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_values
+from nsbu_cli.table.journal.history import Event
+from nsbu_cli.views.phrases import injury_words, purposes_of_dice
 
 Document = dict[str, Any]
 
 
-def roll_facts(outcome: Outcome) -> Document:
-    sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
-    return {
-        "character": sheet.name,
-        "check": roll.check,
-        "chain": [
-            {
-                "die": f"d{link.size}",
-                "face": link.face,
-                "boost": link.boost,
-                "value": link.value,
-                "blew_up": place < len(roll.chain),
-            }
-            for place, link in enumerate(roll.chain, 1)
-        ],
-        "bonus": roll.bonus,
-        "total": roll.total if roll.chain else None,
-        "dc": verdict.dc,
-        "passed": verdict.passed,
-        "critical": verdict.critical,
-        "die": f"d{sheet.size_of(roll.check)}",
-        "spent": outcome.spent,
-        "tokens": sheet.tokens,
-        "spendable": outcome.spendable if roll.chain else 0,
-        "stress": sheet.stress,
-        "injury": sheet.injury,
-    } | _where_they_apply(outcome)
-
-
-def roll_document(outcome: Outcome, options: Sequence[Option]) -> Document:
-    return roll_facts(outcome) | {
+def roll_document(roll: RollResult) -> Document:
+    return roll.record._replace(label="").as_json() | {
         "options": [
-            {"goal": goal, "tokens": tokens, "chance": None if chance is None else str(chance)}
-            for goal, tokens, chance in options
+            {"goal": option.goal, "tokens": option.tokens, "chance": _exact(option.chance)}
+            for option in roll.options
         ]
     }
+
+
+def group_document(group: GroupRoll) -> Document:
+    return {"rolls": [*map(roll_document, group.rolls)], "passed": group.passed}
 
 
 def sheet_document(sheet: Sheet) -> Document:
     return sheet_values(sheet) | {"bonuses": sheet.all_bonuses}
 
 
-def party_document(sheets: Iterable[Sheet]) -> Document:
-    return {"characters": [sheet_document(sheet) for sheet in sheets]}
+def characters_document(characters: Iterable[Character]) -> Document:
+    return {"characters": [sheet_document(character.sheet) for character in characters]}
 
 
-def _where_they_apply(outcome: Outcome) -> Document:
-    roll = outcome.roll
-    details = {
-        "note": roll.note,
-        "edge": roll.edge,
-        "dropped_face": roll.dropped_face,
-        "mastery": roll.chain and roll.chain[0].mastery,
-        "extra_dice": [{"die": f"d{size}", "value": value} for size, value in roll.extra_dice],
-        "took_half": roll.took_half,
-        "harmless": roll.harmless,
-        "paid_by": outcome.payer and outcome.payer.name,
+def party_document(party: Party) -> Document:
+    return characters_document(party.characters) | {
+        "table": str(party.folder),
+        "active": party.active,
     }
-    return {key: value for key, value in details.items() if value}
+
+
+def odds_document(odds: Odds, *, with_names: bool) -> Document:
+    return {
+        "rows": [
+            _row_document(row, sheet.ruleset) | ({"character": sheet.name} if with_names else {})
+            for sheet, _, columns in odds.forecasts
+            for column in columns
+            for row in column
+        ]
+    }
+
+
+def reference_document(sheet: Sheet) -> Document:
+    rules = sheet.ruleset
+    return {
+        "name": rules.name,
+        "title": rules.title,
+        "dice": purposes_of_dice(sheet),
+        "checks": sheet.die_of,
+        "settings": {setting: getattr(rules, setting) for setting in SETTINGS},
+        "difficulties": dict(rules.difficulties),
+        "injuries": [
+            {"name": level.name, "effect": injury_words(level)} for level in rules.injuries
+        ],
+    }
+
+
+def event_document(event: Event) -> Document:
+    entry = event.entry
+    rolls = [touch.roll for touch in entry.touches if touch.roll and not entry.target]
+    return {
+        "id": entry.id,
+        "time": entry.time,
+        "command": entry.command,
+        "undone": event.undone,
+        "target": entry.target,
+        "characters": [touch.name for touch in entry.touches],
+        "sessions": [touch.session for touch in entry.touches],
+        "rolls": [roll.as_json() for roll in rolls],
+        "changes": [
+            {"character": touch.name} | item._asdict()
+            for touch in entry.touches
+            for item in touch.differences
+        ],
+    }
+
+
+def log_as_json(history: History, markdown: Iterable[str] | None) -> Iterator[str]:
+    """One document in pieces, since the whole of it may not fit in memory."""
+    yield '{"entries": ['
+    for place, event in enumerate(history.events()):
+        yield ", " * bool(place) + json.dumps(event_document(event))
+    yield "]"
+    if markdown is not None:
+        yield ', "markdown": "'
+        for place, line in enumerate(markdown):
+            yield json.dumps("\n" * bool(place) + line.removesuffix("\n"))[1:-1]
+        yield '"'
+    yield "}\n"
+
+
+def reversal_document(reversal: Reversal) -> Document:
+    entry = event_document(Event(reversal.entry))
+    return characters_document(reversal.characters) | {"entry": entry}
+
+
+def session_document(ended: SessionEnd) -> Document:
+    return characters_document(ending.character for ending in ended.endings) | {
+        "recaps": [*map(_ending_document, ended.endings)],
+        "finale_due": ended.finale_due,
+    }
+
+
+def _ending_document(ending: Ending) -> Document:
+    night = ending.highlights
+    return {
+        "character": ending.character.name,
+        "session": ending.character.sheet.sessions_played,
+        "rolls": night.rolls,
+        "dice_grown": night.grown,
+        "longest_chain": night.longest_chain and night.longest_chain.as_json(),
+        "best_roll": night.best_roll and night.best_roll.as_json(),
+        "mastery_won": ending.mastered,
+        "tokens_lost": ending.tokens_lost,
+        "wounds": ending.wounds,
+    }
+
+
+def _row_document(row: Row, rules: Ruleset) -> Document:
+    document = {
+        "die": f"d{row.size}",
+        "dc": row.dc,
+        "chance": str(row.chance),
+        "chance_with_tokens": str(row.chance_with_tokens),
+    }
+    if row.difficulty is not None:
+        document["difficulty"] = rules.difficulty_name(row.difficulty)
+    return document
+
+
+def _exact(chance: Fraction | None) -> str | None:
+    return None if chance is None else str(chance)

@@ -1,35 +1,46 @@
 """The log as Markdown, to paste into a chat or notes."""
 
 import re
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-from nsbu_cli.table.journal.history import Event, Highlights
-from nsbu_cli.views.terminal.log_lines import highlight_lines, touch_words
+from nsbu_cli.table.journal.highlights import Tally
+from nsbu_cli.table.journal.history import Event
+from nsbu_cli.views.phrases import day_and_time, highlight_lines, touch_words
+from nsbu_cli.words import limits
 from nsbu_cli.words.text import printable
 
 # Inline markup, and what chats turn into links, mentions or emoji. Users' text never starts a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@^=]|:(?=\S)|(?<=[wW]{3})\.")
 
 
-def markdown_recap(events: Sequence[Event], stars: Sequence[tuple[str, Highlights]]) -> str:
-    lines = ["# Never Stop Blowing Up: the story so far"]
-    for name, highlights in stars:
-        if facts := [f"- {_escaped(line)}" for line in highlight_lines(highlights)]:
-            lines += ["", f"## {_escaped(name)}", "", *facts]
-    for day, happenings in _by_day(events).items():
-        lines += ["", f"## {_escaped(day)}", "", *happenings]
-    return "\n".join(lines if events else [*lines, "", "Nothing has happened yet."])
+def markdown_log(events: Iterable[Event]) -> Iterator[str]:
+    """Line by line. The high points come first, so the entries wait in a file meanwhile."""
+    tallies: defaultdict[str, Tally] = defaultdict(Tally)
+    names: dict[str, str] = {}
+    with tempfile.SpooledTemporaryFile(limits.MEGABYTE, "w+", encoding="utf-8") as spool:
+        shown_day = None
+        for event in events:
+            day, clock = day_and_time(event.entry)
+            if day != shown_day:
+                shown_day = day
+                spool.write(f"\n## {escaped(day)}\n\n")
+            for touch in event.entry.touches:
+                names[touch.who] = touch.name
+                tallies[touch.who].add(event, touch)
+                words = escaped(touch_words(event.entry, touch)) + " *(undone)*" * event.undone
+                spool.write(f"- {clock} **{escaped(touch.name)}** {words}\n")
+
+        yield "# Never Stop Blowing Up: the story so far\n"
+        for who, tally in sorted(tallies.items()):
+            if facts := [f"- {escaped(line)}\n" for line in highlight_lines(tally.finish())]:
+                yield f"\n## {escaped(names[who])}\n\n{''.join(facts)}"
+        if shown_day is None:
+            yield "\nNothing has happened yet.\n"
+        spool.seek(0)
+        yield from spool
 
 
-def _by_day(events: Sequence[Event]) -> Mapping[str, list[str]]:
-    days: dict[str, list[str]] = {}
-    for entry, undone in events:
-        for touch in entry.touches:
-            words = _escaped(touch_words(entry, touch))
-            line = f"- {entry.time[11:16]} **{_escaped(touch.name)}** {words}"
-            days.setdefault(entry.time[:10], []).append(line + " *(undone)*" * undone)
-    return days
-
-
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(text))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from functools import lru_cache
 
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -13,6 +13,7 @@ from nsbu_cli.words.text import listed, plain_text, quoted
 Spellings = Sequence[tuple[str, str]]
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     """The form in which two names count as the same: 'Sleight of Hand' is 'sleight-of-hand'."""
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).casefold()).strip("-")
@@ -62,19 +63,28 @@ def only(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> s
     if len(found) == 1:
         return found[0]
     if found:
-        raise Refusal(f"{quoted(typed)} could be {listed(found, 'or')}.")
+        raise Refusal(f"{quoted(typed)} could be {listed(found, 'or')}.", "ambiguous-name")
     raise unknown(typed, spellings, noun)
 
 
 def unknown(typed: str, spellings: Spellings, noun: str) -> Refusal:
     message = f"There is no {noun} {quoted(typed)}."
     if near := nearest(typed, spellings):
-        return Refusal(f"{message} Did you mean {near}?")
-    choices = listed(dict.fromkeys(meaning for _, meaning in spellings), "or")
-    return Refusal(f"{message} Choose from {choices}." if choices else message)
+        message += f" Did you mean {near}?"
+    elif choices := listed(dict.fromkeys(meaning for _, meaning in spellings), "or"):
+        message += f" Choose from {choices}."
+    return Refusal(message, f"unknown-{slug(noun)}")
+
+
+def easy_word(name: str, spellings: Spellings = ()) -> str:
+    """A way to type this name that needs no quotes in any shell, if no other name shares it."""
+    word = "-".join(re.findall(r"[^\W_]+", slug(name)))
+    return word if meanings(word, [*spellings, (name, name)]) == [name] else name
 
 
 def nearest(typed: str, spellings: Spellings, likeness: float = 0.6) -> str | None:
+    from difflib import get_close_matches  # Only a slip pays for it.
+
     by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
     by_first_word = {key.partition("-")[0]: meaning for key, meaning in reversed(by_slug.items())}
     known = by_first_word | by_slug
@@ -82,6 +92,7 @@ def nearest(typed: str, spellings: Spellings, likeness: float = 0.6) -> str | No
     return known[close[0]] if close else None
 
 
+@lru_cache(maxsize=4096)
 def _bare_letters(name: str) -> str:
     """Without accents and punctuation, which are slow to type mid-game."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))

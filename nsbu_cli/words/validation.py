@@ -1,6 +1,8 @@
 """Pydantic's findings, in words for a player."""
 
-from pydantic import ValidationError
+from collections.abc import Iterable
+
+from pydantic import BaseModel, ValidationError
 
 from nsbu_cli.words.text import quoted
 
@@ -20,3 +22,9 @@ def explain(error: ValidationError) -> str:
     reason = _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
     field = ".".join(map(str, fault["loc"]))
     return f"field {quoted(field)}: {reason}" if field else reason
+
+
+def require_fields(model: type[BaseModel], names: Iterable[str]) -> None:
+    """Pydantic would keep a misspelt name as an extra key, or drop it."""
+    if unknown := set(names) - model.model_fields.keys():
+        raise TypeError(f"{model.__name__} has no field {', '.join(sorted(unknown))}")

@@ -1,6 +1,7 @@
 """Numbers and switches as people type them, on a sheet or a command line."""
 
 import re
+from collections.abc import Iterable
 
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
@@ -51,3 +52,15 @@ def comma_list(text: str) -> list[str]:
 
 def number_list(text: str) -> list[str]:
     return text.replace(",", " ").replace(";", " ").split()
+
+
+def several(given: object) -> list[str]:
+    """One value or any number of them, as a list of texts."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return [str(item) for item in given]
+    return [] if given is None else [str(given)]
+
+
+def words_of(phrase: object) -> list[str]:
+    """Text is parted at its spaces. A list is taken as already parted."""
+    return phrase.split() if isinstance(phrase, str) else several(phrase)

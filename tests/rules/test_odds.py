@@ -16,7 +16,7 @@ from nsbu_cli.rules.odds.advice import options
 from nsbu_cli.rules.odds.forecast import forecast
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
-from nsbu_cli.views.terminal.style import percent
+from nsbu_cli.views.phrases import percent
 from tests.support.driver import has
 
 # From github.com/ElectrifyPro/never-stop-blowing-up-probabilities: percent for d4, d8, d12, d20.

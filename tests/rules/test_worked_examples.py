@@ -12,55 +12,67 @@ HURT = {"rules": "flux", "dice": {"tough": "d6"}, "injury": "mild", "tokens": 1}
 HIT = "roll tough --difficulty hard --faces 1"
 
 EXAMPLES = {
-    1: ({}, ["roll dex --dc 15 --faces 4,6,5"], {"total": 15, "passed": True, "die": "d8"}),
-    2: (D12, [SNEAK], {"total": 10, "passed": False, "tokens": 5, "spendable": 4}),
-    3: (
+    "two blow-ups reach the DC": (
+        {},
+        ["roll dex --dc 15 --faces 4,6,5"],
+        {"total": 15, "passed": True, "die": "d8"},
+    ),
+    "a failure earns a token that it cannot spend": (
+        D12,
+        [SNEAK],
+        {"total": 10, "passed": False, "tokens": 5, "spendable": 4},
+    ),
+    "a spend blows the die up and passes": (
         D12,
         [SNEAK, "spend-tokens 4 --faces 8"],
         {"total": 20, "passed": True, "die": "d20", "tokens": 0},
     ),
-    4: (
+    "a spend blows the die up and still fails": (
         D12,
         [SNEAK, "spend-tokens 4 --faces 7"],
         {"total": 19, "passed": False, "die": "d20", "tokens": 1},
     ),
-    6: (D12, [SNEAK, "spend-tokens 3"], {"spent": 2, "total": 11, "passed": False, "tokens": 3}),
-    7: (
+    "an odd token is kept": (
+        D12,
+        [SNEAK, "spend-tokens 3"],
+        {"spent": 2, "total": 11, "passed": False, "tokens": 3},
+    ),
+    "a boost stops at the top face": (
         D12 | {"tokens": 9},
         ["roll dex --dc 20 --faces 11", "spend-tokens 8 --faces 3"],
         {"spent": 2, "total": 15, "passed": False, "die": "d20", "tokens": 8},
     ),
-    8: (
+    "a d20 repeats": (
         {"dice": {"wis": "d20"}, "bonuses": {"perception": 5}},
         ["roll perception --faces 20,20,3"],
         {"total": 48, "passed": None, "die": "d20", "tokens": 0},
     ),
-    9: (
+    "a bonus never blows a die up": (
         {"bonuses": {"str": 3}},
         ["roll str --dc 5 --faces 1"],
         {"total": 4, "passed": False, "die": "d4", "tokens": 1},
     ),
-    10: (
+    "disadvantage counts on the first die only": (
         {"bonuses": {"cha": -1}},
         ["roll cha --dis --dc 3 --faces 4,4,2"],
         {"total": 5, "passed": True, "die": "d6"},
     ),
-    11: (
+    "a tie fails in Flux": (
         {"rules": "flux", "dice": {"fight": "d8"}},
         ["roll fight --difficulty hard --faces 7"],
         {"dc": 7, "passed": False, "tokens": 1},
     ),
-    12: (
+    "popping off can be critical": (
         {"rules": "flux"},
         ["roll wits --faces 4,3"],
         {"dc": 2, "total": 7, "passed": True, "critical": True, "die": "d6"},
     ),
-    13: (
+    "a near miss adds stress": (
         {"rules": "flux", "dice": {"tough": "d6"}, "stress": 1},
         ["roll tough --faces 4"],
         {"dc": 4, "passed": False, "stress": 2, "tokens": 1},
     ),
-    14: (
+    "a wide miss injures": (
         HURT,
         [HIT],
         {
@@ -72,22 +84,22 @@ EXAMPLES = {
             "tokens": 2,
         },
     ),
-    15: (
+    "a spend turns an injury into stress": (
         HURT,
         [HIT, "spend-tokens 1"],
         {"total": 2, "passed": False, "injury": "mild", "stress": 1, "tokens": 1},
     ),
-    16: (
+    "mastery counts toward popping off": (
         {"rules": "flux", "mastery": {"tech": 1}},
         ["roll tech --faces 3,5"],
         {"total": 9, "passed": True, "critical": True, "die": "d6"},
     ),
-    17: (
+    "a Flux d20 does not repeat": (
         {"rules": "flux", "dice": {"hot": "d20"}},
         ["roll hot --faces 20"],
         {"dc": 10, "total": 20},
     ),
-    19: (
+    "adrenaline cannot be spent on its own roll": (
         {"rules": "classic", "injury": "severe"},
         ["roll tough --dc 9 --faces 2"],
         {"passed": False, "injury": "adrenalized", "tokens": 11, "spendable": 0},
@@ -102,9 +114,9 @@ def play(nsbu, *lines):
     return json.loads(result.out)
 
 
-@pytest.mark.parametrize("number", EXAMPLES)
-def test_example(nsbu, number):
-    sheet, lines, expected = EXAMPLES[number]
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_example(nsbu, example):
+    sheet, lines, expected = EXAMPLES[example]
     nsbu.seat("Vic", **sheet)
     roll = play(nsbu, *lines)
     has(roll, **expected)
@@ -116,7 +128,7 @@ def test_example(nsbu, number):
     )
 
 
-def test_example_5_a_roll_cannot_spend_what_it_earned(nsbu):
+def test_a_roll_cannot_spend_what_it_earned(nsbu):
     nsbu.seat("Vic", **D12)
     play(nsbu, SNEAK)
     before = nsbu.files()
@@ -126,14 +138,14 @@ def test_example_5_a_roll_cannot_spend_what_it_earned(nsbu):
     assert "nsbu award 1" in result.err
 
 
-def test_example_18_a_flux_session_ends(nsbu):
+def test_a_flux_session_ends(nsbu):
     nsbu.seat("Vic", rules="flux", dice={"hot": "d20", "tech": "d12"}, tokens=3)
     [sheet] = play(nsbu, "end-session")["characters"]
     has(sheet, mastery={"hot": 1}, tokens=0)
     assert set(sheet["dice"].values()) == {"d4"}
 
 
-def test_example_20_a_friend_pays(nsbu):
+def test_a_friend_pays(nsbu):
     nsbu.seat("Vic", rules="classic", dice={"drive": "d6"})
     nsbu.seat("Pal", rules="classic", tokens=4)
     roll = play(nsbu, "roll drive --dc 5 --faces 3 -c vic", "spend-tokens 4 --from pal")

@@ -1,21 +1,17 @@
 """Making a character."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
+from nsbu_cli.cli import showing
 from nsbu_cli.cli.commands import edit as editing
 from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.context import Call
-from nsbu_cli.cli.interview import Plan, interview
-from nsbu_cli.cli.overviews import arrival_view
-from nsbu_cli.rules.games.known import find_game
-from nsbu_cli.rules.session import starting_skills
-from nsbu_cli.rules.sheets.editing import Edit
+from nsbu_cli.cli.interview import interview
 from nsbu_cli.views.documents import sheet_document
 from nsbu_cli.words.errors import Misuse
-from nsbu_cli.words.values import comma_list
 
 
 def new_character(
@@ -57,21 +53,17 @@ def new_character(
     """
     if words and name is not None:
         raise Misuse("Give the name once: by itself, or after --name.")
-    edit = Edit(
-        " ".join(words) if words else name,
-        tokens,
-        editing.read_build(scores, level, proficient, expertise),
-        *map(editing.pairs, (die, bonus, check, mastery, house_rule)),
+    values: dict[str, Any] = {
+        "name": " ".join(words) if words else name,
+        "rules": rules,
+        "skills": skills,
+        "like": like,
+        **editing.edits(
+            tokens, die, bonus, check, mastery, house_rule, scores, level, proficient, expertise
+        ),
+    }
+    made = call.referee.new_character(
+        **interview(call, values) if values["name"] is None else values
     )
-    game = None if rules is None else find_game(rules).name
-    plan = Plan(edit, game, None if skills is None else comma_list(skills))
-    if like is not None:
-        model = call.read().find(like).sheet
-        if game not in (None, model.rules):
-            raise Misuse(f"{model.name} plays {model.rules}. Give --like or --rules, not both.")
-        plan = Plan(edit, model.rules, plan.skills or starting_skills(model), model)
-    sheet = (interview(call, plan) if edit.name is None else plan).sheet()
-
-    seat = call.change(lambda draft: draft.add(sheet))
-    call.now_active(seat)
-    call.answer(sheet_document(sheet), lambda: arrival_view(call, seat))
+    call.now_active()
+    call.answer(sheet_document(made.sheet), lambda: showing.sheets.arrival_view(call, made))

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from rich.text import Text
 from typer import Argument
 
+from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
 
 
@@ -22,5 +22,4 @@ def dice(
     from nsbu_cli.dice.expressions import throw_expression
 
     thrown = throw_expression(" ".join(expression))
-    line = Text.assemble(f"{thrown.working} = ", (str(thrown.total), "bold"))
-    call.answer(thrown._asdict(), lambda: [line])
+    call.answer(thrown._asdict(), lambda: showing.rolls.dice_view(thrown.working, thrown.total))

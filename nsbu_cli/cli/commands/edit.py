@@ -4,13 +4,12 @@ from typing import Annotated
 
 from typer import Option
 
+from nsbu_cli.cli.answers import answer_change
 from nsbu_cli.cli.context import Call
-from nsbu_cli.cli.showing import present_change
-from nsbu_cli.rules.games.scores import Build, read_level, read_scores
-from nsbu_cli.rules.sheets.editing import Edit, Pairs, apply_edit
+from nsbu_cli.rules.sheets.editing import Pairs
+from nsbu_cli.rules.sheets.making import Edits
 from nsbu_cli.words.errors import Misuse
 from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import comma_list
 
 Many = list[str] | None
 Name = Annotated[str | None, Option("--name", metavar="NAME", help="The character's name.")]
@@ -58,14 +57,39 @@ def edit(
         nsbu edit --die dex=d8 --bonus stealth=7
         nsbu edit --scores 10,16,14,8,12,13 --level 5 --proficient stealth,dex-save
     """
-    build = read_build(scores, level, proficient, expertise)
-    wanted = Edit(name, tokens, build, *map(pairs, (die, bonus, check, mastery, house_rule)))
-    if wanted == Edit():
-        raise Misuse("Say what to change, such as --tokens 3 or --die dex=d8.", fix="edit --help")
-    present_change(call, *call.change_sheet(lambda sheet: apply_edit(sheet, wanted)))
+    values = edits(
+        tokens, die, bonus, check, mastery, house_rule, scores, level, proficient, expertise
+    )
+    answer_change(call, call.referee.edit(character=call.character, name=name, **values))
 
 
-def pairs(typed: Many) -> Pairs:
+def edits(
+    tokens: int | None,
+    die: Many,
+    bonus: Many,
+    check: Many,
+    mastery: Many,
+    house_rule: Many,
+    scores: str | None,
+    level: int | None,
+    proficient: Many,
+    expertise: Many,
+) -> Edits:
+    return Edits(
+        tokens=tokens,
+        dice=_pairs(die),
+        bonuses=_pairs(bonus),
+        checks=_pairs(check),
+        mastery=_pairs(mastery),
+        house_rules=_pairs(house_rule),
+        scores=scores,
+        level=level,
+        proficient=proficient,
+        expertise=expertise,
+    )
+
+
+def _pairs(typed: Many) -> Pairs:
     found = []
     for text in typed or ():
         name, equals, value = text.rpartition("=")
@@ -73,21 +97,3 @@ def pairs(typed: Many) -> Pairs:
             raise Misuse(f"Write NAME=VALUE, such as dex=d8 or stealth=7, not {quoted(text)}.")
         found.append((name, value))
     return tuple(found)
-
-
-def read_build(
-    scores: str | None, level: int | None, proficient: Many, expertise: Many
-) -> Build | None:
-    if scores is not None:
-        return Build(
-            read_scores(scores),
-            1 if level is None else read_level(level),
-            tuple(comma_list(",".join(proficient or ()))),
-            tuple(comma_list(",".join(expertise or ()))),
-        )
-    if level is not None or proficient or expertise:
-        raise Misuse(
-            "--level, --proficient and --expertise need --scores, "
-            "because a sheet keeps only the bonuses that come of them."
-        )
-    return None

@@ -5,27 +5,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
+from nsbu_cli.cli.answers import answer_roll
 from nsbu_cli.cli.completion import complete_check
 from nsbu_cli.cli.context import Call
-from nsbu_cli.cli.prompts import change_with_care
-from nsbu_cli.cli.showing import Judged, present_roll, record
-from nsbu_cli.rules.checks import resolver
-from nsbu_cli.rules.checks.faces import RandomFaces
-from nsbu_cli.rules.checks.verdict import read_dc
-from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.table.draft import Draft
-from nsbu_cli.words.errors import Misuse
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import as_integer
-
-_RULINGS = {"pass": True, "fail": False}
+from nsbu_cli.cli.prompts import with_care
+from nsbu_cli.referee.judging import RULINGS
+from nsbu_cli.referee.results import RollResult
 
 
 def verdict(
     call: Call,
     ruling: Annotated[
         str,
-        Argument(metavar="pass|fail|DC", help="The GM's word.", autocompletion=lambda: [*_RULINGS]),
+        Argument(metavar="pass|fail|DC", help="The GM's word.", autocompletion=lambda: [*RULINGS]),
     ],
     yes: shared.Yes = False,
 ) -> None:
@@ -35,16 +27,11 @@ def verdict(
         nsbu verdict 12
         nsbu verdict fail
     """
-    passed = _RULINGS.get(ruling.lower())
-    if passed is None and as_integer(ruling) is None:
-        raise Misuse(f"A verdict is pass, fail or a DC, not {quoted(ruling)}.")
-    dc = read_dc(ruling) if passed is None else None
 
-    def apply(draft: Draft) -> Judged:
-        seat = call.last_roller(draft.roster)
-        return record(draft, seat, resolver.give_verdict(seat.sheet, passed=passed, dc=dc))
+    def attempt(allow_fatal: bool) -> RollResult:
+        return call.referee.verdict(ruling, character=call.character, allow_fatal=allow_fatal)
 
-    present_roll(call, *change_with_care(call, apply, sure=yes))
+    answer_roll(call, with_care(call, attempt, sure=yes))
 
 
 def amend(
@@ -72,18 +59,18 @@ def amend(
         nsbu amend --bonus 2
         nsbu amend --check stealth
     """
-    if not (check or bonus or difficulty or harmless or harmful or note):
-        raise Misuse("Say what to correct: --check, --bonus, --difficulty, --harmless or --note.")
-    if harmless and harmful:
-        raise Misuse("Give --harmless or --harmful, not both.")
-    declared = shared.declare(difficulty=difficulty, bonuses=bonus, harmless=harmless, note=note)
 
-    def apply(draft: Draft) -> Judged:
-        seat = call.last_roller(draft.roster)
-        correction = declared._replace(
-            check=find_check(check, seat.sheet.spellings) if check else ""
+    def attempt(allow_fatal: bool) -> RollResult:
+        return call.referee.amend(
+            character=call.character,
+            check=check,
+            bonus=bonus,
+            difficulty=difficulty,
+            harmless=harmless,
+            harmful=harmful,
+            note=note,
+            seed=seed,
+            allow_fatal=allow_fatal,
         )
-        outcome = resolver.amend(seat.sheet, correction, RandomFaces(seed), harmful=harmful)
-        return record(draft, seat, outcome)
 
-    present_roll(call, *change_with_care(call, apply, sure=yes or bool(declared.extra_dice)))
+    answer_roll(call, with_care(call, attempt, sure=yes))

@@ -1,24 +1,14 @@
 """Undo, redo and the log."""
 
-from contextlib import closing
-from itertools import islice
 from typing import Annotated
 
-from rich.text import Text
 from typer import Option
 
+from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
-from nsbu_cli.cli.output import print_json
-from nsbu_cli.table.journal.entry import Entry
-from nsbu_cli.table.journal.history import Event, events_before, highlights, narrowed
-from nsbu_cli.table.journal.undo import Direction, plan_reversal
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.views.documents import party_document
-from nsbu_cli.views.markdown import markdown_recap
-from nsbu_cli.views.terminal.log_lines import event_document, log_view, reversal_view
-from nsbu_cli.views.terminal.style import next_step
-from nsbu_cli.words import limits
-from nsbu_cli.words.values import whole_number
+from nsbu_cli.cli.output import print_pieces
+from nsbu_cli.referee.past import Reversal
+from nsbu_cli.views.documents import log_as_json, reversal_document
 
 _SCREENFUL = 30
 
@@ -30,7 +20,7 @@ def undo(call: Call) -> None:
         nsbu undo
         nsbu undo -c vic
     """
-    _reverse(call, "undo")
+    _answer(call, call.referee.undo(character=call.character))
 
 
 def redo(call: Call) -> None:
@@ -39,7 +29,7 @@ def redo(call: Call) -> None:
     Examples:
         nsbu redo
     """
-    _reverse(call, "redo")
+    _answer(call, call.referee.redo(character=call.character))
 
 
 def log(
@@ -56,53 +46,19 @@ def log(
         nsbu log --last 10
         nsbu log --session 1 --markdown
     """
-    if session is not None:
-        whole_number(session, limits.SESSIONS._replace(low=1), "a session")
-    if last is not None:
-        whole_number(last, limits.LOG_ENTRIES, "--last")
+    from nsbu_cli.views.markdown import markdown_log  # Its temporary files are slow to import.
+
     shortened = last is None and session is None and call.interactive and not markdown
-    roster = call.read()
-    seat = call.named_seat(roster)
-    file = seat.file if seat else None
-    with closing(events_before(call.table.log, roster.state.offset, call.warn)) as everything:
-        events = list(
-            islice(narrowed(everything, file, session), _SCREENFUL if shortened else last)
-        )
-    story = events[::-1]
-
+    cut_at = _SCREENFUL if shortened else None
+    history = call.referee.log(character=call.character, last=cut_at or last, session=session)
+    call.give_warnings()
     if call.as_json:
-        recap = {"markdown": _markdown(events)} if markdown else {}
-        print_json({"entries": [event_document(event) for event in story]} | recap)
+        print_pieces(log_as_json(history, markdown_log(history.events()) if markdown else None))
     elif markdown:
-        print(_markdown(events))
+        print_pieces(markdown_log(history.events()))
     else:
-        call.screen.show(log_view(story) if story else [Text("Nothing has happened yet.")])
-        if shortened and len(story) == _SCREENFUL:
-            more = call.command_line("log --last 200")
-            call.screen.show(next_step("Further back", more, call.screen.width))
+        showing.stories.print_log(call, history, cut_at=cut_at)
 
 
-def _markdown(events: list[Event]) -> str:
-    by_file: dict[str, list[Event]] = {}
-    names: dict[str, str] = {}
-    for event in events:
-        for touch in event.entry.touches:
-            by_file.setdefault(touch.file, []).append(event)
-            names.setdefault(touch.file, touch.name)
-    stars = [(names[file], highlights(own, file)) for file, own in sorted(by_file.items())]
-    return markdown_recap(events[::-1], stars)
-
-
-def _reverse(call: Call, direction: Direction) -> None:
-    def plan(roster: Roster) -> tuple[Entry, Entry]:
-        entry = plan_reversal(roster, call.table.log, direction, call.named_seat(roster))
-        return entry, entry
-
-    entry = call.table.transact(plan)
-    if not call.as_json:
-        call.screen.show(reversal_view(entry, call.screen.width))
-        return
-    seats = call.table.peek().seats
-    touched = [seats[touch.file] for touch in entry.touches if touch.file in seats]
-    document = party_document(seat.sheet for seat in touched if seat.problem is None)
-    print_json(document | {"entry": event_document(Event(entry, undone=False))})
+def _answer(call: Call, reversal: Reversal) -> None:
+    call.answer(reversal_document(reversal), lambda: showing.stories.undone_view(call, reversal))

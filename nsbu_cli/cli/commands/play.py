@@ -5,6 +5,7 @@ import gc
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.play.loop import piped_lines, play_lines
 from nsbu_cli.cli.process import Sitting
+from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 
 
@@ -19,9 +20,11 @@ def play(call: Call) -> None:
     """
     if call.sitting.in_play:
         raise Refusal("You are already at the table. To leave, type quit.")
-    sitting = Sitting(in_play=True, as_json=call.as_json, folder=str(call.table.folder))
-    roster = call.read()
-    sitting.usual_character = call.character and call.who(roster).file
+    sitting = Sitting(in_play=True, as_json=call.as_json, folder=str(call.folder))
+    if call.character or call.sitting.usual_character:
+        sitting.usual_character = str(call.referee.show(call.character).path)
+    Table(call.folder, call.warn).read()  # Finishes any save that was cut short.
+    call.give_warnings()
     gc.freeze()
     gc.enable()  # Off for a quick start, but this process lasts all night.
     if call.interactive:

@@ -1,25 +1,20 @@
 """What happens to a character between rolls."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
+from nsbu_cli.cli import showing
+from nsbu_cli.cli.answers import answer_change
 from nsbu_cli.cli.context import Call
-from nsbu_cli.cli.prompts import ask, change_with_care
-from nsbu_cli.cli.showing import present_change
-from nsbu_cli.rules import session
-from nsbu_cli.rules.checks import harm, tokens
-from nsbu_cli.rules.sheets.differences import differences
+from nsbu_cli.cli.options import group
+from nsbu_cli.cli.prompts import ask, with_care
+from nsbu_cli.referee.results import Changes
 from nsbu_cli.rules.sheets.fields import PurchaseKind
-from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.roster import Seat
-from nsbu_cli.views.documents import party_document
-from nsbu_cli.views.terminal.change_lines import changes_view
-from nsbu_cli.views.terminal.next_steps import after_injury
-from nsbu_cli.views.terminal.style import View, next_step, shell_word
+from nsbu_cli.views.documents import sheet_document
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import plain_text
 
 Wound = Annotated[
@@ -37,10 +32,9 @@ def award(
     Examples:
         nsbu award 2 -c vic
     """
-    if everyone:
-        _change_each(call, lambda sheet: tokens.award(sheet, number), everyone)
-    else:
-        present_change(call, *call.change_sheet(lambda sheet: tokens.award(sheet, number)))
+    who = group(call, everyone)
+    awarded = call.referee.award(number, character=call.character, who=who)
+    answer_change(call, awarded, as_group=bool(who))
 
 
 def injure(call: Call, consequence: Wound = None, yes: shared.Yes = False) -> None:
@@ -49,10 +43,16 @@ def injure(call: Call, consequence: Wound = None, yes: shared.Yes = False) -> No
     Examples:
         nsbu injure --consequence "cracked ribs" -c rook
     """
-    apply = call.revising(lambda sheet: harm.injure(sheet, consequence))
-    seat, hurt = change_with_care(call, apply, sure=yes)
-    hint, named = call.hint_for(seat), consequence is not None
-    present_change(call, seat, hurt, after_injury(hurt, hint, call.screen.width, named=named))
+
+    def attempt(allow_fatal: bool) -> Changes:
+        return call.referee.injure(
+            character=call.character, consequence=consequence, allow_fatal=allow_fatal
+        )
+
+    hurt, named = with_care(call, attempt, sure=yes), consequence is not None
+    call.answer(
+        sheet_document(hurt.sheet), lambda: showing.sheets.injury_view(call, hurt, named=named)
+    )
 
 
 def heal(call: Call) -> None:
@@ -61,12 +61,7 @@ def heal(call: Call) -> None:
     Examples:
         nsbu heal -c rook
     """
-    seat, healed = call.change_sheet(harm.heal)
-    advice: View = []
-    if passing := [wound.text for wound in healed.consequences if not wound.permanent]:
-        removal = call.command_line(f"consequence --remove {shell_word(passing[-1])}", seat)
-        advice = next_step("If the wound is gone too", removal, call.screen.width)
-    present_change(call, seat, healed, advice)
+    answer_change(call, call.referee.heal(character=call.character))
 
 
 def stabilize(call: Call, consequence: Wound = None) -> None:
@@ -75,13 +70,14 @@ def stabilize(call: Call, consequence: Wound = None) -> None:
     Examples:
         nsbu stabilize --consequence "a glass eye" -c rook
     """
-    if consequence is None and call.interactive:
-        sheet = call.who(call.read()).sheet
-        if sheet.is_dying and sheet.ruleset.stabilizing_scars:
-            consequence = ask(call, "The permanent consequence", plain_text)
-    seat, stable = call.change_sheet(lambda sheet: harm.stabilize(sheet, consequence))
-    ending = call.command_line("end-scene", seat)
-    present_change(call, seat, stable, next_step("When the scene ends", ending, call.screen.width))
+    attempt = partial(call.referee.stabilize, character=call.character)
+    try:
+        stable = attempt(consequence=consequence)
+    except Refusal as refusal:
+        if refusal.code != "needs-consequence" or not call.interactive:
+            raise
+        stable = attempt(consequence=ask(call, "The permanent consequence", plain_text))
+    answer_change(call, stable)
 
 
 def consequence(
@@ -96,13 +92,8 @@ def consequence(
         nsbu consequence sprained wrist -c rook
         nsbu consequence sprained --remove -c rook
     """
-
-    def revise(sheet: Sheet) -> Sheet:
-        if remove:
-            return harm.remove_consequence(sheet, " ".join(text))
-        return harm.add_consequence(sheet, " ".join(text), permanent=permanent)
-
-    present_change(call, *call.change_sheet(revise))
+    name_it = partial(call.referee.consequence, " ".join(text), permanent=permanent, remove=remove)
+    answer_change(call, name_it(character=call.character))
 
 
 def buy(
@@ -118,8 +109,8 @@ def buy(
     Examples:
         nsbu buy grappling hook --cost 2 --kind tool -c rook
     """
-    bought = call.change_sheet(lambda sheet: session.buy(sheet, " ".join(name), kind, cost))
-    present_change(call, *bought)
+    bought = call.referee.buy(" ".join(name), cost=cost, kind=kind, character=call.character)
+    answer_change(call, bought)
 
 
 def end_scene(call: Call, everyone: shared.Everyone = False) -> None:
@@ -128,24 +119,5 @@ def end_scene(call: Call, everyone: shared.Everyone = False) -> None:
     Examples:
         nsbu end-scene --all
     """
-    _change_each(call, session.end_scene, everyone)
-
-
-def _change_each(call: Call, revise: Callable[[Sheet], Sheet], everyone: bool) -> None:
-    shared.require_one_or_all(call, everyone)
-
-    def apply(draft: Draft) -> list[tuple[Seat, Sheet]]:
-        revised = [(seat, revise(seat.sheet)) for seat in call.one_or_all(draft.roster, everyone)]
-        for seat, sheet in revised:
-            draft.put(seat, sheet)
-        return revised
-
-    revised = call.change(apply)
-    call.answer(
-        party_document(sheet for _, sheet in revised),
-        lambda: [
-            line
-            for seat, sheet in revised
-            for line in changes_view(sheet.name, differences(seat.sheet, sheet), call.screen.width)
-        ],
-    )
+    ended = call.referee.end_scene(character=call.character, who=group(call, everyone))
+    answer_change(call, ended, as_group=True)

@@ -4,16 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from nsbu_cli.cli import showing
 from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.context import Call
-from nsbu_cli.cli.overviews import table_view
-from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES, find_game
-from nsbu_cli.rules.odds.forecast import stand_in
-from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.roster import Seat
-from nsbu_cli.views.documents import party_document, sheet_document
-from nsbu_cli.views.terminal.reference import reference_document, reference_view
-from nsbu_cli.views.terminal.sheet_panel import party_view, sheet_view
+from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.views.documents import party_document, reference_document, sheet_document
 from nsbu_cli.words.errors import Misuse
 
 
@@ -28,16 +23,9 @@ def use(
     Examples:
         nsbu use jen
     """
-
-    def apply(draft: Draft) -> Seat:
-        seat = call.take(draft.roster.find(" ".join(name)))
-        draft.activate(seat)
-        return seat
-
-    seat = call.change(apply)
-    call.now_active(seat)
-    sheet = seat.sheet
-    call.answer(sheet_document(sheet), lambda: party_view([sheet], sheet, call.screen.width))
+    active = call.referee.use(" ".join(name))
+    call.now_active()
+    call.answer(sheet_document(active.sheet), lambda: showing.sheets.active_view(call, active))
 
 
 def show(call: Call) -> None:
@@ -46,8 +34,8 @@ def show(call: Call) -> None:
     Examples:
         nsbu show -c jen
     """
-    sheet = call.who(call.read()).sheet
-    call.answer(sheet_document(sheet), lambda: sheet_view(sheet, call.screen.width))
+    shown = call.referee.show(call.character)
+    call.answer(sheet_document(shown.sheet), lambda: showing.sheets.character_view(call, shown))
 
 
 def party(
@@ -62,15 +50,13 @@ def party(
     """
     if watch and (call.as_json or (call.sitting.in_play and not call.interactive)):
         raise Misuse("--watch never ends, so it goes with neither --json nor a piped play.")
-    roster = call.read()
+    seated = call.referee.party(character=call.character)
     if watch:
         from nsbu_cli.cli.watch import watch_table  # Spares show and use the live display.
 
         watch_table(call)
         return
-    document = party_document(seat.sheet for seat in call.everyone(roster))
-    document |= {"table": str(roster.folder), "active": roster.active and roster.active.name}
-    call.answer(document, lambda: table_view(call, roster))
+    call.answer(party_document(seated), lambda: showing.sheets.table_view(call, seated))
 
 
 def rules(
@@ -89,9 +75,5 @@ def rules(
     Examples:
         nsbu rules flux
     """
-    if name is not None:
-        sheet = stand_in(find_game(name))
-    else:
-        roster = call.read()
-        sheet = call.who(roster).sheet if call.has_someone(roster) else stand_in(DEFAULT_GAME)
-    call.answer(reference_document(sheet), lambda: reference_view(sheet, call.screen.width))
+    game = call.referee.rules(name, character=call.character)
+    call.answer(reference_document(game.sheet), lambda: showing.sheets.rules_view(call, game))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 
 from nsbu_cli.cli.app import dispatch
+from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.play.shorthand import Order, command_named, expand, split_line
 from nsbu_cli.cli.process import Sitting
@@ -47,10 +48,11 @@ def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
             if words:
                 _run(words, sitting)
         except Refusal as refusal:
+            message = str(Hints(in_play=True).worded(refusal))
             if sitting.as_json:
-                print_json({"error": printable_lines(refusal.sentence)})
+                print_json({"error": printable_lines(message), "code": refusal.code})
             else:
-                print_aside(refusal.sentence)
+                print_aside(message)
         except KeyboardInterrupt:
             print_aside("")
 
@@ -71,13 +73,13 @@ def _run(words: list[str], sitting: Sitting) -> None:
             _print_help(_overview(), sitting)
             return
         words = [words[1], "--help"]
-    standing = sitting.offer
+    standing = sitting.picks
     order = _read_order(words, sitting)
-    sitting.offer, sitting.speaker = None, order.speaker
+    sitting.picks, sitting.speaker = [], str(order.speaker) if order.speaker else None
     try:
         _dispatch(order.words, sitting)
     except Refusal:
-        sitting.offer = standing  # A slip of the fingers is not moving on.
+        sitting.picks = standing  # A slip of the fingers is not moving on.
         raise
     finally:
         sitting.speaker = None
@@ -92,15 +94,13 @@ def _read_order(words: list[str], sitting: Sitting) -> Order:
 
 
 def _take_offer(words: list[str], sitting: Sitting) -> Order:
-    offer = sitting.offer
-    if offer is None or not offer.spends:
+    if not sitting.picks:
         raise Refusal("There are no choices to pick from. To spend tokens, type: spend 4")
-    choice = whole_number(words[0], limits.Span(1, len(offer.spends)), "a choice")
-    if Seat(offer.path).sheet.live_roll != offer.roll:
+    choice = whole_number(words[0], limits.Span(1, len(sitting.picks)), "a choice")
+    path, roll, command = sitting.picks[choice - 1]
+    if Seat(path).sheet.live_roll != roll:
         raise Refusal("That roll has changed since the choices were listed. For new ones: spend")
-    folder = str(offer.path.parent)
-    elsewhere = [] if folder == sitting.folder else ["--dir", folder]
-    return Order([*offer.spends[choice - 1], *elsewhere, *words[1:]], offer.path.name)
+    return Order([command[0], *words[1:], *command[1:]], path)
 
 
 def _dispatch(words: list[str], sitting: Sitting) -> None:

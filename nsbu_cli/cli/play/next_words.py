@@ -1,6 +1,6 @@
 """The words that may come next on a line at the table."""
 
-from dataclasses import replace
+from copy import copy
 
 import typer
 
@@ -39,7 +39,9 @@ def _names_someone(word: str, roster: Roster, usual: Seat | None) -> bool:
 def _from_command(name: str, previous: str, sitting: Sitting, seat: Seat | None) -> list[str]:
     """Ask the command's own parameters, so that play completes just what the shell does."""
     command = root_command().commands[name]
-    ctx = typer.Context(command, obj=replace(sitting, speaker=seat.file if seat else None))
+    speaking = copy(sitting)
+    speaking.speaker = str(seat.path) if seat else None
+    ctx = typer.Context(command, obj=speaking)
     flags = {flag: p for p in command.params for flag in p.opts if flag.startswith("-")}
     if previous in flags and not getattr(flags[previous], "is_flag", False):
         return [item.value for item in flags[previous].shell_complete(ctx, "")]

@@ -1,20 +1,74 @@
-"""Reading a declared check from the words that a player types."""
+"""Checking what is declared of a check."""
 
 import re
 from collections.abc import Sequence
+from typing import TypedDict
 
-from nsbu_cli.rules.checks.resolver import require_few_extra_dice
-from nsbu_cli.rules.checks.verdict import DIFFICULTY_SPELLINGS, read_dc, read_difficulty
+from nsbu_cli.rules.checks.terms import require_few_extra_dice
+from nsbu_cli.rules.checks.verdict import read_dc
+from nsbu_cli.rules.games.known import difficulty_names
+from nsbu_cli.rules.games.scores import read_bonus
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
-from nsbu_cli.rules.sheets.fields import read_bonus
-from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.roll import Declaration, Edge
+from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Misuse
-from nsbu_cli.words.names import Spellings, meanings
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import as_integer, whole_number
+from nsbu_cli.words.errors import Misuse, clash
+from nsbu_cli.words.names import meanings
+from nsbu_cli.words.text import plain_text, quoted
+from nsbu_cli.words.values import as_integer, several, whole_number
 
 _LONGEST_DIFFICULTY = 3  # In words.
+
+
+class Declared(TypedDict, total=False):
+    """The values that may go with a check."""
+
+    dc: int | None
+    difficulty: int | str | None
+    bonus: int | str | Sequence[int | str] | None
+    advantage: bool
+    disadvantage: bool
+    take_half: bool
+    harmless: bool
+    note: str | None
+
+
+def declare(
+    *,
+    dc: int | None = None,
+    difficulty: int | str | None = None,
+    bonus: int | str | Sequence[int | str] | None = None,
+    advantage: bool = False,
+    disadvantage: bool = False,
+    take_half: bool = False,
+    harmless: bool = False,
+    note: str | None = None,
+) -> Declaration:
+    """A declaration that still lacks the check itself."""
+    if dc is not None and difficulty is not None:
+        raise clash("Give `dc` or `difficulty`, not both.")
+    edge = net_edge(advantage, disadvantage)
+    if take_half and edge:
+        raise clash(
+            "`take_half` rolls no die, so it goes with neither `advantage` nor `disadvantage`."
+        )
+    modifier, extra_dice = read_bonuses(several(bonus))
+    return Declaration(
+        dc=None if dc is None else read_dc(dc),
+        difficulty=None if difficulty is None else str(difficulty) or "?",
+        modifier=modifier,
+        extra_dice=extra_dice,
+        edge=edge,
+        take_half=bool(take_half),
+        harmless=bool(harmless),
+        note=plain_text(note, "the note") if note and str(note).strip() else None,
+    )
+
+
+def net_edge(advantage: bool, disadvantage: bool) -> Edge | None:
+    if bool(advantage) == bool(disadvantage):
+        return None
+    return "advantage" if advantage else "disadvantage"
 
 
 def read_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
@@ -34,33 +88,35 @@ def read_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
     return whole_number(modifier, limits.BONUS, "the added bonus"), tuple(dice)
 
 
-def with_check(declared: Declaration, words: Sequence[str], spellings: Spellings) -> Declaration:
+def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet]) -> Declaration:
     """Fill in the check, and a DC or difficulty that follows it: 'dex 15', 'fight very hard'."""
-    name, challenge = _split_challenge(words, spellings)
-    declared = declared._replace(check=find_check(name, spellings))
+    name, challenge = _split_challenge(words, sheets)
+    declared = declared._replace(check=find_check(name, pooled_spellings(sheets)))
     if not challenge:
         return declared
     if declared.dc is not None or declared.difficulty is not None:
         raise Misuse(f"{quoted(challenge)} would be a second DC or difficulty. Give one.")
     if challenge[0] in "+-":
-        raise Misuse(f"{quoted(challenge)} needs --bonus, --dc or --difficulty in front.")
+        message = f"{quoted(challenge)} needs `bonus`, `dc` or `difficulty` in front."
+        raise Misuse(message, names=["bonus", "dc", "difficulty"])
     if as_integer(challenge) is not None:
         return declared._replace(dc=read_dc(challenge))
-    return declared._replace(difficulty=read_difficulty(challenge))
+    return declared._replace(difficulty=challenge)
 
 
-def checks_named(words: Sequence[str], spellings: Spellings) -> list[str]:
+def checks_named(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
     """The checks that these words could declare, whatever DC or difficulty follows."""
-    return possible_checks(_split_challenge(words, spellings)[0], spellings)
+    return possible_checks(_split_challenge(words, sheets)[0], pooled_spellings(sheets))
 
 
-def _split_challenge(words: Sequence[str], spellings: Spellings) -> tuple[str, str]:
+def _split_challenge(words: Sequence[str], sheets: Sequence[Sheet]) -> tuple[str, str]:
     """Part the name of a check from a DC or difficulty after it."""
     whole = " ".join(words)
-    if len(words) < 2 or possible_checks(whole, spellings):
+    if len(words) < 2 or possible_checks(whole, pooled_spellings(sheets)):
         return whole, ""
+    difficulties = difficulty_names(sheet.ruleset for sheet in sheets)
     for cut in range(max(1, len(words) - _LONGEST_DIFFICULTY), len(words)):
         tail = " ".join(words[cut:])
-        if as_integer(tail) is not None or meanings(tail, DIFFICULTY_SPELLINGS):
+        if as_integer(tail) is not None or meanings(tail, difficulties):
             return " ".join(words[:cut]), tail
     return whole, ""

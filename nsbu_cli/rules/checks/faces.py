@@ -1,11 +1,13 @@
 """Where the faces of dice come from."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Protocol
 
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.text import listed
+from nsbu_cli.words.errors import Misuse, Refusal, clash
+from nsbu_cli.words.text import listed, quoted
+from nsbu_cli.words.values import as_integer, number_list
 
 
 class FaceSource(Protocol):
@@ -23,21 +25,23 @@ class RandomFaces:
 
 
 class OutOfFaces(Refusal):
-    def __init__(self, size: int) -> None:
-        super().__init__(f"The faces ran out: a d{size} is still to roll. Add its face to --faces.")
+    def __init__(self, size: int, name: str = "faces") -> None:
+        message = f"The faces ran out: a d{size} is still to roll. Add its face to `{name}`."
+        super().__init__(message, "out-of-faces", names=[name])
         self.size = size
 
 
 class ListedFaces:
     """Real dice, in the order thrown."""
 
-    def __init__(self, faces: Sequence[int]) -> None:
+    def __init__(self, faces: Sequence[int], name: str = "faces") -> None:
+        self._name = name
         self._faces = faces
         self._used = 0
 
     def throw(self, size: int) -> int:
         if self._used == len(self._faces):
-            raise OutOfFaces(size)
+            raise OutOfFaces(size, self._name)
         self._used += 1
         return face_on(size, self._faces[self._used - 1])
 
@@ -47,6 +51,35 @@ class ListedFaces:
                 f"Too many faces: {listed(map(str, spare))} left over. "
                 "Only a die that reaches its top is followed by another."
             )
+
+
+@contextmanager
+def throwing(
+    faces: Iterable[int] | None, own: RandomFaces, name: str = "faces"
+) -> Iterator[FaceSource]:
+    """Real dice if their faces are given, all of which must be used, and else nsbu's own."""
+    if faces is None:
+        yield own
+        return
+    source = ListedFaces(read_faces(faces, name), name)
+    yield source
+    source.require_all_used()
+
+
+def own_dice(seed: int | None, real_faces: object = None) -> RandomFaces:
+    if seed is not None and real_faces is not None:
+        raise clash("`seed` is for nsbu's own dice, so it does not go with real ones.")
+    if seed is not None and as_integer(seed) is None:
+        raise Refusal(f"a seed must be a whole number, not {quoted(seed)}")
+    return RandomFaces(seed)
+
+
+def read_faces(typed: object, name: str = "faces") -> list[int]:
+    items = number_list(typed) if isinstance(typed, str) else typed
+    faces = [*map(as_integer, items)] if isinstance(items, Iterable) else [None]
+    if None in faces or (isinstance(typed, str) and not faces):
+        raise Misuse(f"`{name}` takes numbers such as 4,6,5, not {quoted(typed)}.", names=[name])
+    return [face for face in faces if face is not None]
 
 
 def face_on(size: int, face: int) -> int:

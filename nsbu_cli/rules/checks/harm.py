@@ -8,7 +8,7 @@ from nsbu_cli.rules.sheets.fields import Consequence
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Refusal, WayOut, way
 from nsbu_cli.words.names import own_spellings, pick, slug
 from nsbu_cli.words.text import plain_text
 
@@ -38,14 +38,14 @@ def require_able(sheet: Sheet) -> None:
     if sheet.is_dying:
         raise Refusal(
             f"{sheet.name} has a fatal injury and cannot act until stabilized.",
-            fix=stabilize_command(sheet.ruleset),
-            about=sheet.name,
+            "cannot-act",
+            way_to_stabilize(sheet),
         )
     if sheet.out:
         raise Refusal(
             f"{sheet.name} is stabilized, but out until the scene ends.",
-            fix="end-scene",
-            about=sheet.name,
+            "cannot-act",
+            way("end_scene", sheet.name),
         )
 
 
@@ -53,12 +53,14 @@ def require_injury_track(sheet: Sheet) -> None:
     if not sheet.ruleset.injuries:
         raise Refusal(
             f"{sheet.name} plays {sheet.rules}, which has hit points and no injury track.",
-            fix="dice 2d6+3",
+            "other-game",
+            way("dice", expression="2d6+3"),
         )
 
 
-def stabilize_command(rules: Ruleset) -> str:
-    return 'stabilize --consequence "a lasting scar"' if rules.stabilizing_scars else "stabilize"
+def way_to_stabilize(sheet: Sheet) -> WayOut:
+    scar = "a lasting scar" if sheet.ruleset.stabilizing_scars else None
+    return way("stabilize", sheet.name, consequence=scar)
 
 
 def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
@@ -66,8 +68,8 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
     if sheet.is_dying:
         raise Refusal(
             f"{sheet.name}'s injury is already fatal. Death is the GM's call.",
-            fix=stabilize_command(sheet.ruleset),
-            about=sheet.name,
+            "cannot-act",
+            way_to_stabilize(sheet),
         )
     worse = sheet.ruleset.injury(_step(sheet.ruleset, sheet.injury, +1))
     hurt = sheet.changed(
@@ -81,12 +83,12 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
 def heal(sheet: Sheet) -> Sheet:
     require_injury_track(sheet)
     if sheet.injury is None:
-        raise Refusal(f"{sheet.name} has no injury to heal.", fix="show", about=sheet.name)
+        raise Refusal(f"{sheet.name} has no injury to heal.", "not-hurt", way("show", sheet.name))
     if sheet.is_dying:
         raise Refusal(
             f"A fatal injury cannot be healed: {sheet.name} must be stabilized first.",
-            fix=stabilize_command(sheet.ruleset),
-            about=sheet.name,
+            "cannot-act",
+            way_to_stabilize(sheet),
         )
     return sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1))
 
@@ -96,14 +98,14 @@ def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
     if not sheet.is_dying:
         raise Refusal(
             f"Only a fatal injury needs stabilizing, and {sheet.name} has none.",
-            fix="heal" if sheet.injury else "show",
-            about=sheet.name,
+            "not-hurt",
+            way("heal" if sheet.injury else "show", sheet.name),
         )
     if consequence is None and sheet.ruleset.stabilizing_scars:
         raise Refusal(
             "Coming back from a fatal injury leaves a permanent consequence. Name it.",
-            fix=stabilize_command(sheet.ruleset),
-            about=sheet.name,
+            "needs-consequence",
+            way_to_stabilize(sheet),
         )
     stable = sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1), out=True)
     return stable if consequence is None else add_consequence(stable, consequence, permanent=True)

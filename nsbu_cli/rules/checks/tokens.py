@@ -5,11 +5,13 @@ from typing import Literal, NamedTuple
 from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.harm import require_able
 from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, standing_outcome
+from nsbu_cli.rules.checks.terms import price_of_point
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.text import counted
-from nsbu_cli.words.values import whole_number
+from nsbu_cli.words.errors import Misuse, Refusal, way
+from nsbu_cli.words.names import meanings, own_spellings
+from nsbu_cli.words.text import counted, quoted
+from nsbu_cli.words.values import as_integer, whole_number
 
 Goal = Literal["pass", "blow-up", "avoid-injury"]
 GOALS: tuple[Goal, ...] = ("avoid-injury", "pass", "blow-up")
@@ -30,13 +32,12 @@ class Purse(NamedTuple):
 def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
     sheet, rules = outcome.sheet, outcome.sheet.ruleset
     if friend is None:
-        price = rules.price(rules.tokens_per_point, outcome.roll.injury_before)
-        return Purse(sheet.name, outcome.spendable, price)
+        return Purse(sheet.name, outcome.spendable, price_of_point(outcome.roll, rules))
     if rules.help_per_point is None:
         raise Refusal(
             f"In {sheet.name}'s game, friends cannot pay for a roll. A house rule allows it.",
-            fix="edit --house-rule help_per_point=2",
-            about=sheet.name,
+            "other-game",
+            way("edit", sheet.name, house_rules={"help_per_point": 2}),
         )
     require_able(friend)
     price = friend.ruleset.price(rules.help_per_point, friend.injury)
@@ -89,8 +90,18 @@ def spend(
     )
 
 
+def read_amount(typed: object) -> int | Goal:
+    if (tokens := as_integer(typed)) is not None:
+        return tokens
+    found = meanings(str(typed), [*own_spellings(GOALS), ("pop-off", "blow-up")])
+    for goal in GOALS:
+        if found == [goal]:
+            return goal
+    raise Misuse(f"Spend a number of tokens, pass, blow-up or avoid-injury, not {quoted(typed)}.")
+
+
 def award(sheet: Sheet, tokens: int) -> Sheet:
-    whole_number(tokens, limits.TOKENS._replace(low=1), "an award")
+    tokens = whole_number(tokens, limits.TOKENS._replace(low=1), "an award")
     if sheet.tokens + tokens > limits.TOKENS.high:
         raise Refusal(
             f"{sheet.name} has {counted(sheet.tokens, 'token')}, "
@@ -102,8 +113,8 @@ def award(sheet: Sheet, tokens: int) -> Sheet:
 def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
     return Refusal(
         f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
-        fix=f"award {min(missing, limits.TOKENS.high)}",
-        about=owner,
+        "too-few-tokens",
+        way("award", owner, amount=min(missing, limits.TOKENS.high)),
     )
 
 
@@ -111,19 +122,20 @@ def _points_to(standing: Outcome, goal: Goal) -> int:
     points = points_for(standing, goal)
     if points is not None:
         return points
-    blow = standing.sheet.ruleset.words.blow_up
+    blow, name = standing.sheet.ruleset.words.blow_up, standing.sheet.name
+    way_out = way("spend", name)
     if points_short(standing, goal) is not None:
         reason = f"This die cannot get there alone: it has to {blow} first."
-        fix = "spend-tokens blow-up"
+        way_out = way("spend", name, amount="blow-up")
     elif goal == "blow-up":
         die = "A die taken at half" if standing.roll.took_half else "In this game a d20"
-        reason, fix = f"{die} cannot {blow}, but it takes any boost.", "spend-tokens"
+        reason = f"{die} cannot {blow}, but it takes any boost."
     elif standing.verdict.dc is None:
-        reason, fix = "This roll has no DC to aim for. Give it one first.", "verdict 15"
+        reason = "This roll has no DC to aim for. Give it one first."
+        way_out = way("verdict", name, ruling=15)
     else:
-        done = "already passes" if goal == "pass" else "causes no injury"
-        reason, fix = f"This roll {done}.", "spend-tokens"
-    raise Refusal(reason, fix=fix, about=standing.sheet.name)
+        reason = "This roll already passes." if goal == "pass" else "This roll causes no injury."
+    raise Refusal(reason, "no-such-spend", way_out)
 
 
 def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
@@ -137,4 +149,6 @@ def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
             shortage += "\nWhat a roll earned cannot be spent on that roll."
         raise too_few_tokens(shortage, purse.owner, needed - purse.spendable)
     if offered < purse.price:
-        raise Refusal(f"{counted(offered, token)} would buy nothing: +1 costs {purse.price}.")
+        raise Refusal(
+            f"{counted(offered, token)} would buy nothing: +1 costs {purse.price}.", "no-such-spend"
+        )

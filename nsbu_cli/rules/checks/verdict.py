@@ -2,16 +2,11 @@
 
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import own_spellings, pick
-from nsbu_cli.words.values import as_integer, whole_number
-
-_DIFFICULTIES = {name: step for game in GAMES.values() for name, step in game.difficulties.items()}
-DIFFICULTY_SPELLINGS = own_spellings(_DIFFICULTIES)
+from nsbu_cli.words.values import whole_number
 
 
 class Verdict(NamedTuple):
@@ -24,10 +19,9 @@ class Verdict(NamedTuple):
 def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
     if roll.ruling is not None:
         return Verdict(passed=roll.ruling)
-    dc = starting_dc(roll.chain[0].size, roll.named_dc, roll.difficulty)
+    dc = faced_dc(roll, roll.chain[0].size, rules)
     if dc is None:
         return Verdict()
-    dc += stress_penalty(rules, roll.check, roll.stress_before)
     margin = rules.critical_margin
     return Verdict(
         dc=dc,
@@ -37,22 +31,26 @@ def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
     )
 
 
-def starting_dc(size: int, named_dc: int | None, difficulty: int | None) -> int | None:
-    return named_dc if difficulty is None else dc_for_difficulty(size, difficulty)
+def faced_dc(roll: Roll, size: int, rules: Ruleset) -> int | None:
+    """The DC that a roll which starts on this die has to meet, with all that moves it."""
+    dc = starting_dc(roll, size)
+    return None if dc is None else dc + dc_shift(roll, rules)
+
+
+def starting_dc(roll: Roll, size: int) -> int | None:
+    return roll.named_dc if roll.difficulty is None else dc_for_difficulty(size, roll.difficulty)
 
 
 def dc_for_difficulty(size: int, difficulty: int) -> int:
     return size // 2 + difficulty
 
 
-def stress_penalty(rules: Ruleset, check: str, stress: int) -> int:
-    return stress if check == rules.defense_skill else 0
+def dc_shift(roll: Roll, rules: Ruleset) -> int:
+    return stress_penalty(roll, rules)
 
 
-def read_difficulty(typed: str) -> int:
-    if as_integer(typed) is not None:
-        return whole_number(typed, limits.DIFFICULTY, "a difficulty")
-    return _DIFFICULTIES[pick(typed, DIFFICULTY_SPELLINGS, "difficulty")]
+def stress_penalty(roll: Roll, rules: Ruleset) -> int:
+    return roll.stress_before if roll.check == rules.defense_skill else 0
 
 
 def read_dc(typed: object) -> int:

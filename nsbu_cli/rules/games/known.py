@@ -1,7 +1,9 @@
 """The three games. A fourth of this family is one more value here."""
 
+from collections.abc import Iterable
+
 from nsbu_cli.rules.games.ruleset import Finale, Injury, Ruleset, Words
-from nsbu_cli.words.names import own_spellings, pick
+from nsbu_cli.words.names import Spellings, own_spellings, pick
 
 ABILITIES = {
     "str": "strength",
@@ -133,3 +135,9 @@ DEFAULT_GAME = FIFTH_EDITION
 
 def find_game(typed: str) -> Ruleset:
     return GAMES[pick(typed, own_spellings(GAMES), "game")]
+
+
+def difficulty_names(games: Iterable[Ruleset]) -> Spellings:
+    """Of these games. If they have none, of any game, so that they can be refused as such."""
+    own = [name for game in games for name in game.difficulties]
+    return own_spellings(own or (name for game in GAMES.values() for name in game.difficulties))

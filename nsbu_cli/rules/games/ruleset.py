@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.ladder import LARGEST
-from nsbu_cli.words.names import title
+from nsbu_cli.words import limits
+from nsbu_cli.words.names import own_spellings, pick, title
+from nsbu_cli.words.values import as_integer, whole_number
 
 
 class Words(NamedTuple):
@@ -81,6 +83,15 @@ class Ruleset:
 
     def price(self, base: int, injury: str | None) -> int:
         return base * 2 if self.injury(injury).doubles_prices else base
+
+    def difficulty_step(self, typed: int | str) -> int:
+        if as_integer(typed) is not None:
+            return whole_number(typed, limits.DIFFICULTY, "a difficulty")
+        return self.difficulties[pick(str(typed), own_spellings(self.difficulties), "difficulty")]
+
+    def difficulty_name(self, step: int) -> str:
+        names = {value: name for name, value in self.difficulties.items()}
+        return names.get(step, f"difficulty {step:+}")
 
     def label(self, check: str) -> str:
         """A check as a sheet would print it: 'dex-save' is 'Dexterity Save'."""

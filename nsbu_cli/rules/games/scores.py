@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.known import ABILITIES
-from nsbu_cli.rules.sheets.fields import read_bonus
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.values import number_list, whole_number
@@ -23,6 +22,10 @@ def modifier(score: int) -> int:
 
 def proficiency_bonus(level: int) -> int:
     return 2 + (level - 1) // 4
+
+
+def read_bonus(value: object) -> int:
+    return whole_number(value, limits.BONUS, "a bonus")
 
 
 def read_level(value: object) -> int:

@@ -9,13 +9,13 @@ from nsbu_cli.rules.odds.chances import Prospect, chances
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
-class Option(NamedTuple):
+class Spend(NamedTuple):
     goal: Goal
     tokens: int
     chance: Fraction | None  # Of passing afterwards, with the best use of the tokens left.
 
 
-def options(outcome: Outcome, friend: Sheet | None = None) -> list[Option]:
+def options(outcome: Outcome, friend: Sheet | None = None) -> list[Spend]:
     """What the roller, or a friend, can afford on the chain's last die, cheapest first."""
     if not outcome.roll.chain:
         return []
@@ -28,7 +28,7 @@ def options(outcome: Outcome, friend: Sheet | None = None) -> list[Option]:
         if goal == "pass" and points != points_short(outcome, goal):
             continue  # This pass is the blow-up, whose chance of 1 says so.
         chance = _chance_after(outcome, points, purse.points - points)
-        found.append(Option(goal, points * purse.price, chance))
+        found.append(Spend(goal, points * purse.price, chance))
     return sorted(found, key=lambda option: option.tokens)
 
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import accumulate, product
 from typing import NamedTuple
 
-from nsbu_cli.rules.checks.resolver import kept_face
+from nsbu_cli.rules.checks.resolver import kept_and_dropped
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Edge
@@ -32,7 +32,7 @@ class Prospect(NamedTuple):
 
 def first_values(size: int, edge: Edge | None, mastery: int) -> Weights:
     faces = range(1, size + 1)
-    kept = [kept_face(edge, *pair) for pair in product(faces, faces)] if edge else faces
+    kept = [kept_and_dropped(edge, *pair)[0] for pair in product(faces, faces)] if edge else faces
     return Counter(face + mastery for face in kept)
 
 

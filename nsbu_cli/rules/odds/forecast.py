@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from nsbu_cli.rules.checks.resolver import require_game_allows
-from nsbu_cli.rules.checks.verdict import dc_for_difficulty, stress_penalty
+from nsbu_cli.rules.checks.terms import Terms, half_of, price_of_point, terms_for
+from nsbu_cli.rules.checks.verdict import dc_for_difficulty, dc_shift
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.chances import Prospect, chances, first_values
 from nsbu_cli.rules.sheets.roll import Declaration
@@ -28,15 +28,14 @@ def forecast(
     sheet: Sheet, declared: Declaration, sizes: Sequence[int], dcs: Sequence[int] | None = None
 ) -> list[list[Row]]:
     """A column of rows for each die. With no DC or difficulty, the rows that matter."""
-    require_game_allows(sheet, declared)
+    terms, rules = terms_for(sheet, declared), sheet.ruleset
     if dcs is not None:
-        return [_column(sheet, declared, size, dcs) for size in sizes]
-    if sheet.ruleset.difficulties:
-        named = list(sheet.ruleset.difficulties.values())
-        steps = named if declared.difficulty is None else [declared.difficulty]
-        return [_difficulty_column(sheet, declared, size, steps) for size in sizes]
+        return [_column(sheet, terms, size, dcs) for size in sizes]
+    if (step := terms.roll.difficulty) is not None:
+        steps = list(rules.difficulties.values()) if declared.difficulty is None else [step]
+        return [_difficulty_column(sheet, terms, size, steps) for size in sizes]
     every_dc = range(limits.DC.low, limits.DC.high + 1)
-    return _worth_charting([_column(sheet, declared, size, every_dc) for size in sizes])
+    return _worth_charting([_column(sheet, terms, size, every_dc) for size in sizes])
 
 
 def stand_in(game: Ruleset) -> Sheet:
@@ -56,26 +55,23 @@ def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
     )
 
 
-def _column(sheet: Sheet, declared: Declaration, size: int, dcs: Sequence[int]) -> list[Row]:
-    rules, check = sheet.ruleset, declared.check
-    mastery = sheet.mastery_of(check)
-    half = declared.take_half
-    values = {size // 2 + mastery: 1} if half else first_values(size, declared.edge, mastery)
-    alone = Prospect(rules, size, values, may_blow_up=not half, extra_dice=declared.extra_dice)
-    points = sheet.tokens // rules.price(rules.tokens_per_point, sheet.injury)
+def _column(sheet: Sheet, terms: Terms, size: int, dcs: Sequence[int]) -> list[Row]:
+    rules, roll = sheet.ruleset, terms.roll
+    half = {half_of(roll, size) + terms.mastery: 1}
+    values = half if roll.took_half else first_values(size, roll.edge, terms.mastery)
+    alone = Prospect(rules, size, values, 0, not roll.took_half, terms.extra_dice)
+    points = sheet.tokens // price_of_point(roll, rules)
 
-    faced = [dc + stress_penalty(rules, check, sheet.stress) for dc in dcs]
-    bonus = sheet.all_bonuses[check] + declared.modifier
+    shift, bonus = dc_shift(roll, rules), roll.bonus
+    faced = [dc + shift for dc in dcs]
     targets = [rules.passing_total(dc) - bonus for dc in faced]
     unaided = chances(alone, targets)
     aided = chances(alone._replace(points=points), targets) if points else unaided
     return [Row(size, *row) for row in zip(faced, unaided, aided, strict=True)]
 
 
-def _difficulty_column(
-    sheet: Sheet, declared: Declaration, size: int, steps: Sequence[int]
-) -> list[Row]:
-    rows = _column(sheet, declared, size, [dc_for_difficulty(size, step) for step in steps])
+def _difficulty_column(sheet: Sheet, terms: Terms, size: int, steps: Sequence[int]) -> list[Row]:
+    rows = _column(sheet, terms, size, [dc_for_difficulty(size, step) for step in steps])
     return [row._replace(difficulty=step) for row, step in zip(rows, steps, strict=True)]
 
 

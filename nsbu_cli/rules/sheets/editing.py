@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
 from nsbu_cli.rules.games.ladder import die_size
-from nsbu_cli.rules.games.scores import Build, proficiency_bonus, without_repeats
+from nsbu_cli.rules.games.scores import Build, proficiency_bonus, read_bonus, without_repeats
 from nsbu_cli.rules.sheets.check_names import check_spellings, find_check
-from nsbu_cli.rules.sheets.fields import read_bonus
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import own_spellings, pick, valid_name, valid_slug
 from nsbu_cli.words.values import is_nothing, whole_number
 
-Pairs = Sequence[tuple[str, str]]  # Names and values, as typed.
+Pairs = Sequence[tuple[str, object]]  # Names and values, as typed.
 
 
 class Edit(NamedTuple):
@@ -31,7 +30,8 @@ class Edit(NamedTuple):
 def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
     """New checks come first and single bonuses last, so that one edit can build on itself."""
     for name, die in edit.checks:
-        sheet = _without_check(sheet, name) if is_nothing(die) else _with_check(sheet, name, die)
+        gone = is_nothing(die)
+        sheet = _without_check(sheet, name) if gone else _with_check(sheet, name, str(die))
     for name, value in edit.house_rules:
         sheet = _with_house_rule(sheet, name, value)
     if edit.build:
@@ -83,7 +83,7 @@ def _without_check(sheet: Sheet, typed: str) -> Sheet:
     )
 
 
-def _with_house_rule(sheet: Sheet, typed: str, value: str) -> Sheet:
+def _with_house_rule(sheet: Sheet, typed: str, value: object) -> Sheet:
     name = pick(typed, own_spellings(SETTINGS), "house rule")
     sheet = sheet.changed(house_rules=sheet.house_rules | {name: read_setting(name, value)})
     return sheet.changed(house_rules=sheet.differing_house_rules)
@@ -94,7 +94,9 @@ def _with_build(sheet: Sheet, build: Build) -> Sheet:
     if not rules.has_scores:
         raise Refusal(
             f"{sheet.name} plays {sheet.rules}, which has no ability scores. "
-            f"Set a bonus directly, with --bonus {next(iter(sheet.all_dice))}=1."
+            f"Set a bonus directly, with `bonuses` {next(iter(sheet.all_dice))}=1.",
+            "other-game",
+            names=["bonuses"],
         )
     trained = {find_check(name, sheet.spellings): 1 for name in build.proficient}
     trained |= {find_check(name, sheet.spellings): 2 for name in build.expertise}

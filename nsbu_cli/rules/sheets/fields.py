@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, PlainValidator
@@ -71,7 +70,6 @@ def read_skills(names: object) -> tuple[str, ...]:
 Name = Annotated[str, PlainValidator(valid_name)]
 Switch = Annotated[bool, PlainValidator(lambda value: switch(value))]
 Tokens = Annotated[int, PlainValidator(lambda value: whole_number(value, limits.TOKENS))]
-read_bonus = partial(whole_number, span=limits.BONUS, what="a bonus")
 read_kind = exact_names(own_spellings(PURCHASE_KINDS), "kind of purchase")
 
 

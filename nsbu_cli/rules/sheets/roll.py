@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict
 
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.words.validation import require_fields
 
 Edge = Literal["advantage", "disadvantage"]
 
@@ -14,7 +15,7 @@ class Declaration(NamedTuple):
 
     check: str = ""
     dc: int | None = None
-    difficulty: int | None = None
+    difficulty: int | str | None = None  # Each game has its own names.
     modifier: int = 0
     extra_dice: tuple[int, ...] = ()  # Sizes, negative for a die that is subtracted.
     edge: Edge | None = None
@@ -85,4 +86,5 @@ class Roll(BaseModel):
         return None if self.took_half else rules.points_to_blow_up(last.size, last.value)
 
     def changed(self, **values: object) -> "Roll":
-        return self.model_copy(update=values)
+        require_fields(Roll, values)
+        return Roll.model_validate(vars(self) | values)

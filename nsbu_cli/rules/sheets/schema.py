@@ -17,6 +17,7 @@ from nsbu_cli.rules.games.house_rules import SETTINGS, Setting, read_setting
 from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.scores import read_bonus
 from nsbu_cli.rules.sheets import fields
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
 from nsbu_cli.rules.sheets.roll import Roll
@@ -25,8 +26,11 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import Spellings, own_spellings, valid_slug
 from nsbu_cli.words.values import is_nothing, whole_number
 
-_read_game = fields.exact_names(own_spellings(GAMES), "game")
 _read_setting_name = fields.exact_names(own_spellings(SETTINGS), "house rule")
+
+
+def _read_game(value: object) -> str:
+    return fields.exact_names(own_spellings(GAMES), "game")(value)
 
 
 class SheetSchema(BaseModel):
@@ -86,7 +90,7 @@ class SheetSchema(BaseModel):
     def _bonuses(cls, value: object, info: ValidationInfo) -> dict[str, int]:
         checks = dice_by_check(_game(info), info.data.get("skills"), info.data.get("checks", {}))
         read_check = fields.exact_names(check_spellings(_game(info), checks), "check")
-        return fields.read_entries(value, read_check, lambda _, bonus: fields.read_bonus(bonus))
+        return fields.read_entries(value, read_check, lambda _, bonus: read_bonus(bonus))
 
     @field_validator("mastery", mode="plain")
     @classmethod

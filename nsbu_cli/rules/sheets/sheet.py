@@ -18,7 +18,7 @@ from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.schema import SheetSchema
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import Spellings
-from nsbu_cli.words.validation import explain
+from nsbu_cli.words.validation import explain, require_fields
 
 DEFAULT_NAME = "Hero"
 
@@ -61,6 +61,10 @@ class Sheet(SheetSchema):
         return self.ruleset.injury(self.injury).fatal
 
     @property
+    def can_act(self) -> bool:
+        return not (self.is_dying or self.out)
+
+    @property
     def live_roll(self) -> Roll | None:
         """The last roll, unless a change to the game values has closed it."""
         roll = self.open_roll
@@ -74,6 +78,7 @@ class Sheet(SheetSchema):
 
     def changed(self, **values: object) -> "Sheet":
         """A copy with these values. If any is a game value, the open roll closes."""
+        require_fields(Sheet, values)
         current = {key: getattr(self, key) for key in Sheet.model_fields} | (self.model_extra or {})
         if "open_roll" not in values:
             current["open_roll"] = self.live_roll

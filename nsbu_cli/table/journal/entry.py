@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.table.journal.records import decode_record, encode_record
 
@@ -22,7 +23,15 @@ class Touch(NamedTuple):
     name: str
     session: int
     differences: list[Difference]
-    roll: dict[str, Any] | None = None  # As the JSON output gives it, without the options.
+    roll: RollRecord | None = None
+
+    @property
+    def is_arrival(self) -> bool:
+        return any(item.field == "character" and item.after for item in self.differences)
+
+    @property
+    def who(self) -> str:
+        return self.file
 
 
 class Entry(NamedTuple):
@@ -46,7 +55,7 @@ def new_entry(command: str, touches: list[Touch], files: list[FileChange]) -> En
 
 def encode_entry(entry: Entry) -> bytes:
     values = entry._asdict() | {
-        "touches": [touch._asdict() for touch in entry.touches],
+        "touches": [*map(_touch_as_json, entry.touches)],
         "files": [
             {"file": file, "before": _as_text(before), "after": _as_text(after)}
             for file, before, after in entry.files
@@ -55,24 +64,35 @@ def encode_entry(entry: Entry) -> bytes:
     return encode_record({key: value for key, value in values.items() if value is not None})
 
 
-def decode_entry(line: bytes) -> Entry | None:
+def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
     values = decode_record(line)
     if values is None:
         return None
     try:
-        touches = [
-            Touch(**touch | {"differences": [Difference(*item) for item in touch["differences"]]})
-            for touch in values["touches"]
-        ]
-        files = [
-            FileChange(change["file"], _as_bytes(change["before"]), _as_bytes(change["after"]))
-            for change in values["files"]
-        ]
-        entry = Entry(**values)._replace(touches=touches, files=files)
-        # A table may come from anyone, and its history must not reach outside its folder.
-        return entry if all(Path(file).name == file for file, _, _ in files) else None
+        values["touches"] = [*map(_touch_from_json, values["touches"])]
+        values["files"] = [*map(_change_from_json, values["files"] if with_files else ())]
+        return Entry(**values)
     except (KeyError, TypeError, AttributeError, ValueError):
         return None
+
+
+def _touch_as_json(touch: Touch) -> dict[str, Any]:
+    return touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
+
+
+def _touch_from_json(values: dict[str, Any]) -> Touch:
+    values["differences"] = [Difference(*item) for item in values["differences"]]
+    if values.get("roll"):
+        values["roll"] = RollRecord.from_json(values["roll"])
+    return Touch(**values)
+
+
+def _change_from_json(values: dict[str, Any]) -> FileChange:
+    file = values["file"]
+    # A table may come from anyone, and its history must not reach outside its folder.
+    if Path(file).name != file:
+        raise ValueError(file)
+    return FileChange(file, _as_bytes(values["before"]), _as_bytes(values["after"]))
 
 
 def _as_text(content: bytes | None) -> str | None:

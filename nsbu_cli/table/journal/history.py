@@ -1,17 +1,20 @@
-"""Reading the past: the log's entries, and the high points of a session."""
+"""Reading the log as a stream, so that a long campaign takes no more memory than a short one."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Generator, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
 
-from nsbu_cli.rules.sheets.differences import Plain
-from nsbu_cli.table.journal.entry import Entry, Touch, decode_entry
+from nsbu_cli.table.journal.entry import Entry, decode_entry
 from nsbu_cli.table.journal.log import Log
+from nsbu_cli.table.journal.records import is_intact
 from nsbu_cli.words.text import counted
+
+_REVERSAL = b'"target": '
 
 
 class Event(NamedTuple):
-    entry: Entry
-    undone: bool
+    entry: Entry  # Without its copies of the files.
+    undone: bool = False
 
     @property
     def stands(self) -> bool:
@@ -19,85 +22,83 @@ class Event(NamedTuple):
         return not self.undone and self.entry.target is None
 
 
-class Highlights(NamedTuple):
-    rolls: int
-    grown: dict[str, tuple[Plain, Plain]]  # Each die that grew in play, from what to what.
-    longest_chain: dict[str, Any] | None
-    best_roll: dict[str, Any] | None
+class Focus(NamedTuple):
+    """One character, one session, both or neither."""
 
+    who: str | None = None
+    session: int | None = None
 
-def events_before(
-    log: Log, offset: int, warn: Callable[[str], None]
-) -> Generator[Event, None, None]:
-    """Every entry that can be read, newest first, without its copies of the files."""
-    undone: dict[str, bool] = {}
-    unreadable = 0
-    try:
-        for line in filter(bytes.strip, log.lines_before(offset)):
-            entry = decode_entry(line)
-            if entry is None:
-                unreadable += 1
-                continue
-            if entry.target:
-                undone.setdefault(entry.target, entry.command == "undo")
-            yield Event(entry._replace(files=[]), undone.pop(entry.id, False))
-    finally:
-        if unreadable:
-            warn(f"Skipped {counted(unreadable, 'damaged line')} of the history.")
-
-
-def narrowed(events: Iterable[Event], file: str | None, session: int | None) -> Iterator[Event]:
-    """The events as far as they concern one character, one session, or both."""
-    for entry, undone in events:
+    def narrow(self, entry: Entry) -> Entry | None:
+        if self.who is None and self.session is None:
+            return entry
         touches = [
             touch
             for touch in entry.touches
-            if file in (None, touch.file) and session in (None, touch.session)
+            if self.who in (None, touch.who) and self.session in (None, touch.session)
         ]
-        if touches:
-            yield Event(entry._replace(touches=touches), undone)
+        return entry._replace(touches=touches) if touches else None
 
 
-def session_events(events: Iterable[Event], sessions: Mapping[str, int]) -> dict[str, list[Event]]:
-    """For each file, the events of the given session. Reads back no further than its start."""
-    found: dict[str, list[Event]] = {file: [] for file in sessions}
-    reading = set(sessions)
-    for event in events:
+class Stretch(NamedTuple):
+    """A part of the log, to read in the order of play as often as needed."""
+
+    log: Log
+    start: int
+    end: int
+    undone: frozenset[str]
+    focus: Focus
+
+    def events(self) -> Iterator[Event]:
+        for line in self.log.lines_from(self.start, self.end):
+            entry = decode_entry(line, with_files=False)
+            if entry and (entry := self.focus.narrow(entry)):
+                yield Event(entry, entry.id in self.undone)
+
+
+def stretch(
+    log: Log, start: int, end: int, warn: Callable[[str], None], focus: Focus | None = None
+) -> Stretch:
+    undone: set[str] = set()
+    damaged = 0
+    for line in log.lines_from(start, end):
+        if not is_intact(line):
+            damaged += bool(line.strip())
+        elif _REVERSAL in line and (entry := decode_entry(line)) and entry.target:
+            (undone.add if entry.command == "undo" else undone.discard)(entry.target)
+    if damaged:
+        warn(f"Skipped {counted(damaged, 'damaged line')} of the history.")
+    return Stretch(log, start, end, frozenset(undone), focus or Focus())
+
+
+def events_before(
+    log: Log, end: int, containing: bytes = b""
+) -> Generator[tuple[int, Event], None, None]:
+    """Newest first, each with its offset. Lines without `containing` are skipped unread."""
+    undone: dict[str, bool] = {}
+    offset = end + 1
+    for line in log.lines_before(end):
+        offset -= len(line) + 1
+        if containing in line and (entry := decode_entry(line, with_files=False)):
+            if entry.target:
+                undone.setdefault(entry.target, entry.command == "undo")
+            yield offset, Event(entry, undone.pop(entry.id, False))
+
+
+def start_of_last(log: Log, end: int, count: int, focus: Focus) -> int:
+    """Where the newest so many entries begin."""
+    if count == 0:
+        return end
+    offsets = (offset for offset, event in events_before(log, end) if focus.narrow(event.entry))
+    return next(islice(offsets, count - 1, None), 0)
+
+
+def start_of_sessions(log: Log, end: int, sessions: Mapping[str, int]) -> int:
+    """An offset before all that these characters did in these sessions of theirs."""
+    waiting = set(sessions)
+    for offset, event in events_before(log, end, b'"end-session"'):
         for touch in event.entry.touches if event.stands else ():
-            if touch.file not in reading:
-                continue
-            if touch.session == sessions[touch.file]:
-                found[touch.file].append(event)
-            if touch.session < sessions[touch.file] or _is_arrival(touch):
-                reading.remove(touch.file)
-        if not reading:
-            break
-    return found
-
-
-def highlights(events: Sequence[Event], file: str) -> Highlights:
-    """One character's high points in these events, which come newest first."""
-    rolls: list[dict[str, Any]] = []
-    grown: dict[str, tuple[Plain, Plain]] = {}
-    for event in reversed(events):
-        touch = event.entry.touch_on(file)
-        if not event.stands or touch is None or not touch.roll or not touch.roll["chain"]:
-            continue
-        if event.entry.command != "roll" and rolls:
-            rolls.pop()  # A spend, verdict or amendment is a later form of the same roll.
-        rolls.append(touch.roll)
-        for field, die, before, after in touch.differences:
-            if field == "dice" and die:
-                grown[die] = (grown.get(die, (before,))[0], after)
-    return Highlights(
-        rolls=len(rolls),
-        grown=grown,
-        longest_chain=max(
-            rolls, key=lambda roll: (len(roll["chain"]), roll["total"]), default=None
-        ),
-        best_roll=max(rolls, key=lambda roll: roll["total"], default=None),
-    )
-
-
-def _is_arrival(touch: Touch) -> bool:
-    return any(item.field == "character" for item in touch.differences)
+            if touch.session < sessions.get(touch.who, 0):
+                waiting.discard(touch.who)
+        if not waiting:
+            return offset
+    return 0

@@ -39,10 +39,16 @@ class Log:
     def entry_at(self, offset: int) -> Entry | None:
         return decode_entry(next(self.lines_from(offset), b""))
 
-    def lines_from(self, offset: int) -> Iterator[bytes]:
+    def lines_from(self, offset: int, end: int | None = None) -> Iterator[bytes]:
+        if offset == end:
+            return
         with self.path.open("rb") as file:
             file.seek(offset)
-            yield from file
+            for line in file:
+                yield line
+                offset += len(line)
+                if end is not None and offset >= end:
+                    return
 
     def lines_before(self, offset: int) -> Iterator[bytes]:
         """Newest first, without line ends, reading no more of the file than is asked for."""

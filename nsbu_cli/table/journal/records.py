@@ -14,13 +14,16 @@ def encode_record(values: dict[str, Any]) -> bytes:
     return body + _CHECKSUM % zlib.crc32(body) + b"\n"
 
 
-def decode_record(line: bytes) -> dict[str, Any] | None:
+def is_intact(line: bytes) -> bool:
     line = line.strip()
-    body = line[:-_CHECKSUM_LENGTH]
-    if line != body + _CHECKSUM % zlib.crc32(body):
+    return line.endswith(_CHECKSUM % zlib.crc32(line[:-_CHECKSUM_LENGTH]))
+
+
+def decode_record(line: bytes) -> dict[str, Any] | None:
+    if not is_intact(line):
         return None
     try:
-        values: dict[str, Any] = json.loads(body + b"}")
+        values: dict[str, Any] = json.loads(line.strip()[:-_CHECKSUM_LENGTH].decode() + "}")
     except (ValueError, RecursionError):
         return None
     return values if values.pop("format", None) == FORMAT else None

@@ -6,7 +6,7 @@ from nsbu_cli.table.journal.entry import Entry, FileChange, new_entry
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster, Seat
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Refusal, way
 
 Direction = Literal["undo", "redo"]
 
@@ -23,7 +23,9 @@ def plan_reversal(roster: Roster, log: Log, direction: Direction, seat: Seat | N
             raise Refusal(
                 f"Cannot {direction} that {target.command}: {change.file} has been changed since, "
                 "by hand or by a later command, and that change would be lost.\n"
-                f"Set the values with edit, or {direction} for another character with -c."
+                f"Set the values with edit, or {direction} for another with `character`.",
+                "changed-since",
+                names=["character"],
             )
     rolled_last = wanted.rollers and wanted.rollers[0] == list(roster.state.rollers)
     return new_entry(direction, wanted.touches, files)._replace(
@@ -37,10 +39,16 @@ def _last_step(roster: Roster, log: Log, direction: Direction, seat: Seat | None
     for step in reversed(roster.state.undo if direction == "undo" else roster.state.redo):
         entry = log.entry_at(step.offset)
         if entry is None or entry.id != step.id:
-            raise Refusal(f"Cannot {direction}: that part of the history is damaged.", fix="log")
+            raise Refusal(
+                f"Cannot {direction}: that part of the history is damaged.",
+                "damaged-history",
+                way("log"),
+            )
         if seat is None or entry.touch_on(seat.file):
             return entry
-    raise Refusal(f"There is nothing to {direction}{f' for {seat.name}' if seat else ''}.")
+    raise Refusal(
+        f"There is nothing to {direction}{f' for {seat.name}' if seat else ''}.", "nothing-to-do"
+    )
 
 
 def _reversed(entry: Entry) -> Entry:

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from nsbu_cli.rules.games.house_rules import setting_text
+from nsbu_cli.referee.sessions import Ending
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.views.terminal.style import View, flowed
+from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.views.phrases import highlight_lines, phrase, roll_words
+from nsbu_cli.views.terminal.style import FIRE, View, flowed
+from nsbu_cli.words.names import title
 
 
 def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
@@ -18,30 +21,27 @@ def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
     return [Text.assemble((name, "bold"), ":"), *flowed(cells, width, gap=" ")]
 
 
-def phrase(difference: Difference) -> str:
-    field, key, before, after = difference
-    match field:
-        case "character":
-            return "joins the table" if after else "leaves the table"
-        case "active":
-            return "is now active" if after else "is no longer active"
-        case "out":
-            return "out for this scene" if after else "no longer out"
-        case "dice":
-            return f"{key} {before or 'none'} → {after or 'none'}"
-        case "bonuses":
-            return f"{key} {before or 0:+} → {after or 0:+}"
-        case "checks":
-            return f"{key} rolls {after}" if after else f"drops the check {key}"
-        case "mastery":
-            return f"{key} mastery {before or 0} → {after or 0}"
-        case "injury":
-            return f"injury {before or 'none'} → {after or 'none'}"
-        case "consequences":
-            lasting = " (permanent)" if after == "permanent" else ""
-            return f"suffers {key}{lasting}" if after else f"is rid of {key}"
-        case "purchases":
-            return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
-        case "house_rules":
-            return f"{key} {setting_text(before)} → {setting_text(after)}"
-    return f"{field.replace('_', ' ')} {before} → {after}"
+def reversal_view(entry: Entry, width: int) -> View:
+    verb = "Undid" if entry.command == "undo" else "Redid"
+    rolls = [touch.roll for touch in entry.touches if touch.roll]
+    which = f": {roll_words(rolls[0])}" if len(rolls) == 1 else "."
+    view: View = [Text.assemble((f"{verb} {entry.target_command}", FIRE), which)]
+    for touch in entry.touches:
+        view += changes_view(touch.name, touch.differences, width)
+    return view
+
+
+def ending_view(ending: Ending) -> View:
+    sheet = ending.character.sheet
+    lines = list(highlight_lines(ending.highlights)) or ["A quiet night: no rolls."]
+    lines += [f"Mastery won: {title(die)}, now {sheet.mastery[die]}" for die in ending.mastered]
+    lines.append(
+        f"Tokens lost: {ending.tokens_lost}"
+        if sheet.ruleset.tokens_expire
+        else f"Tokens kept: {sheet.tokens}"
+    )
+    lines.append("Every die is back to d4." if sheet.ruleset.dice_reset else "The dice stay.")
+    if ending.wounds:
+        lines.append(f"Wounds carried on: {'; '.join(ending.wounds)}")
+    heading = Text(f"{sheet.name} · the end of session {sheet.sessions_played}", "bold")
+    return [heading, *(Text(f"  {line}") for line in lines)]

@@ -1,52 +1,53 @@
 """What to do next, each with the exact command."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from nsbu_cli.rules.checks.harm import stabilize_command
-from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.games.ladder import next_size
-from nsbu_cli.rules.odds.advice import Option
-from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.terminal.style import BAD, Hint, View, next_step, percent
-from nsbu_cli.words.text import counted, listed
+from nsbu_cli.referee.results import Character, RollResult
+from nsbu_cli.rules.checks.harm import way_to_stabilize
+from nsbu_cli.views.choices import Choice
+from nsbu_cli.views.terminal.style import BAD, Hint, View, next_step
+from nsbu_cli.words.errors import Notice, way
 
 
-def by_price(options: Sequence[Option]) -> dict[int, list[Option]]:
-    """Goals that cost the same are one spend, and so one choice."""
-    return {tokens: list(same) for tokens, same in groupby(options, lambda option: option.tokens)}
-
-
-def spend_choices(
-    outcome: Outcome, options: Sequence[Option], hint: Hint, width: int, *, numbered: bool
-) -> View:
+def choices_view(choices: Sequence[Choice], hint: Hint, width: int, *, first: int | None) -> View:
+    """Numbered from `first`, or else each with its command."""
     view: View = []
-    for number, (tokens, same) in enumerate(by_price(options).items(), 1):
-        offer = f"{counted(tokens, 'token')}: {_promise(outcome, same)}"
-        if numbered:
-            view.append(Text.assemble((f" {number} ", "bold reverse"), f" {offer}"))
+    for number, (words, step) in enumerate(choices, first or 0):
+        if first:
+            view.append(Text.assemble((f" {number} ", "bold reverse"), f" {words}"))
         else:
-            view += next_step(f"▶ {offer}", hint(f"spend-tokens {tokens}"), width)
+            view += next_step(f"▶ {words}", hint(step), width)
     return view
 
 
-def after_roll(outcome: Outcome, hint: Hint, width: int) -> View:
+def advice_view(advice: Iterable[Notice], hint: Hint, width: int) -> View:
     view: View = []
-    if outcome.spent and outcome.roll.ruling is not None:
-        view += next_step("The GM's call stands. Judge again", hint("verdict pass"), width)
-    if outcome.sheet.injury != outcome.roll.injury_before:
-        view += after_injury(outcome.sheet, hint, width)
+    for notice in advice:
+        commands = [hint(step) for step in notice.steps]
+        view += next_step(notice, ", then ".join(commands), width) if commands else [Text(notice)]
     return view
 
 
-def after_injury(sheet: Sheet, hint: Hint, width: int, *, named: bool = False) -> View:
+def after_roll(roll: RollResult, hint: Hint, width: int) -> View:
+    outcome, view = roll.outcome, View()
+    if outcome.spent and outcome.roll.ruling is not None:
+        again = way("verdict", roll.character.handle, ruling="pass")
+        view += next_step("The GM's call stands. Judge again", hint(again), width)
+    if outcome.sheet.injury != outcome.roll.injury_before:
+        view += after_injury(roll.character, hint, width)
+    return view
+
+
+def after_injury(character: Character, hint: Hint, width: int, *, named: bool = False) -> View:
+    sheet = character.sheet
     level = sheet.ruleset.injury(sheet.injury)
     if level.fatal:
+        first_aid = way_to_stabilize(sheet)._replace(character=character.handle)
         return [
             Text(f"{sheet.name} is down, and cannot act or speak.", BAD),
-            *next_step("Once first aid works", hint(stabilize_command(sheet.ruleset)), width),
+            *next_step("Once first aid works", hint(first_aid), width),
         ]
     view: View = []
     if level.doubles_prices:
@@ -55,23 +56,6 @@ def after_injury(sheet: Sheet, hint: Hint, width: int, *, named: bool = False) -
         defense = sheet.ruleset.label(sheet.ruleset.defense_skill)
         view.append(Text(f"The next failed {defense} check is fatal.", BAD))
     if not named:
-        view += next_step("Name the wound", hint('consequence "a bad cut"'), width)
+        naming = way("consequence", character.handle, text="a bad cut")
+        view += next_step("Name the wound", hint(naming), width)
     return view
-
-
-def _promise(outcome: Outcome, same: Sequence[Option]) -> str:
-    goals, chance = {option.goal for option in same}, same[0].chance
-    blow_up = outcome.sheet.ruleset.words.blow_up
-    gains = {
-        "blow-up": f"{blow_up} to a d{next_size(outcome.roll.chain[-1].size)}",
-        "pass": "pass",
-        "avoid-injury": "avoid the injury",
-    }
-    promise = listed(gain for goal, gain in gains.items() if goal in goals)
-    if chance is None or outcome.verdict.passed:
-        return promise
-    if "pass" in goals:
-        return f"{promise} (100%)"
-    if chance == 0 and "blow-up" not in goals:
-        return f"{promise}, but still fail"
-    return f"{promise}, then {percent(chance)} to pass"

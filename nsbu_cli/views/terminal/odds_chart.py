@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from rich.text import Text
 
+from nsbu_cli.referee.forecasting import Forecast
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.forecast import Row
-from nsbu_cli.views.documents import Document
-from nsbu_cli.views.terminal.roll_lines import difficulty_name
-from nsbu_cli.views.terminal.style import DIE_STYLES, QUIET, View, dotted, percent
+from nsbu_cli.views.phrases import percent
+from nsbu_cli.views.terminal.style import DIE_STYLES, QUIET, View, dotted
 from nsbu_cli.words.text import counted
 
 Columns = Sequence[Sequence[Row]]
@@ -21,10 +21,10 @@ _CELL_WIDTH = 6
 _ALONE, _HELPED = "green", "yellow"
 
 
-def odds_view(
-    subject: Sequence[str], columns: Columns, rules: Ruleset, tokens: int, width: int
-) -> View:
-    view: View = [dotted([Text(subject[0], "bold"), *subject[1:]])]
+def odds_view(forecast: Forecast, width: int, *, personal: bool) -> View:
+    rules, tokens, columns = forecast.sheet.ruleset, forecast.sheet.tokens, forecast.columns
+    first, *rest = _subject(forecast, personal=personal)
+    view: View = [dotted([Text(first, "bold"), *rest])]
     helped = f"with {counted(tokens, rules.words.token)}"
     if len(columns) == 1:
         legend = Text.assemble(("█", _ALONE), " to pass")
@@ -38,16 +38,19 @@ def odds_view(
     return view
 
 
-def row_document(row: Row, rules: Ruleset) -> Document:
-    document = {
-        "die": f"d{row.size}",
-        "dc": row.dc,
-        "chance": str(row.chance),
-        "chance_with_tokens": str(row.chance_with_tokens),
-    }
-    if row.difficulty is not None:
-        document["difficulty"] = difficulty_name(rules, row.difficulty)
-    return document
+def _subject(forecast: Forecast, *, personal: bool) -> list[str]:
+    sheet, terms, columns = forecast
+    roll = terms.roll
+    dice = [f"d{columns[0][0].size}" if len(columns) == 1 else "every die"]
+    dice += [f"{roll.bonus:+}"] if roll.bonus else []
+    dice += [f"{'+' if size > 0 else '-'}d{abs(size)}" for size in terms.extra_dice]
+    return [
+        *([sheet.name, sheet.ruleset.label(roll.check)] if personal else [sheet.rules]),
+        " ".join(dice),
+        f"mastery {terms.mastery}" if terms.mastery else "",
+        roll.edge or ("taking half" if roll.took_half else ""),
+        roll.note or "",
+    ]
 
 
 def _chart(rows: Sequence[Row], rules: Ruleset, with_tokens: bool, width: int) -> Text:
@@ -83,7 +86,7 @@ def _labels(rows: Sequence[Row], rules: Ruleset, room: int, *, with_dc: bool) ->
         dc = f"DC {row.dc}" if with_dc else str(row.dc)
         if row.difficulty is None:
             return dc
-        step = difficulty_name(rules, row.difficulty) if named else f"{row.difficulty:+}"
+        step = rules.difficulty_name(row.difficulty) if named else f"{row.difficulty:+}"
         return f"{dc:<6}{step}" if with_dc else step
 
     named = all(len(label(row, named=True)) <= room for row in rows)

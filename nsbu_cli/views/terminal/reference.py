@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from nsbu_cli.rules.games.house_rules import SETTINGS
 from nsbu_cli.rules.games.ladder import LADDER
-from nsbu_cli.rules.games.ruleset import Injury, Ruleset
+from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.documents import Document
+from nsbu_cli.views.phrases import injury_words, purposes_of_dice
 from nsbu_cli.views.terminal.style import QUIET, View, dotted, flowed
 from nsbu_cli.words.text import counted
 
@@ -25,21 +24,8 @@ def reference_view(sheet: Sheet, width: int) -> View:
         view += [_topic("DC", "Half the die, plus:"), *flowed(steps, width)]
     if rules.injuries:
         view.append(_topic("Harm", " ".join(_harm(rules))))
-        view += [Text(f"  {level.name}: {_effect(level)}") for level in rules.injuries]
+        view += [Text(f"  {level.name}: {injury_words(level)}") for level in rules.injuries]
     return view
-
-
-def reference_document(sheet: Sheet) -> Document:
-    rules = sheet.ruleset
-    return {
-        "name": rules.name,
-        "title": rules.title,
-        "dice": _purposes(sheet),
-        "checks": sheet.die_of,
-        "settings": {setting: getattr(rules, setting) for setting in SETTINGS},
-        "difficulties": dict(rules.difficulties),
-        "injuries": [{"name": level.name, "effect": _effect(level)} for level in rules.injuries],
-    }
 
 
 def _topic(name: str, text: str) -> Text:
@@ -48,7 +34,7 @@ def _topic(name: str, text: str) -> Text:
 
 def _dice(sheet: Sheet, width: int) -> list[Text]:
     """In two columns where they fit."""
-    purposes = _purposes(sheet)
+    purposes = purposes_of_dice(sheet)
     longest = max(map(len, purposes))
     cells = [
         Text.assemble((name.ljust(longest), "bold"), (f" {purpose}", QUIET))
@@ -57,14 +43,6 @@ def _dice(sheet: Sheet, width: int) -> list[Text]:
     for cell in cells:
         cell.pad_right(max(0, width // 2 - 2 - cell.cell_len))
     return flowed(cells, width, gap=" ")
-
-
-def _purposes(sheet: Sheet) -> dict[str, str]:
-    purposes = {die: sheet.ruleset.dice.get(die, "") for die in sheet.all_dice}
-    for check, die in sheet.ruleset.checks.items():
-        if not check.endswith("-save"):
-            purposes[die] += f", {check}"
-    return purposes
 
 
 def _rolling(rules: Ruleset) -> Iterator[str]:
@@ -104,14 +82,3 @@ def _harm(rules: Ruleset) -> Iterator[str]:
     yield f"Missing a {defense} check by {rules.injury_margin} or more adds an injury."
     if rules.has_stress:
         yield f"A nearer miss adds stress: +1 to {defense} DCs until the scene ends."
-
-
-def _effect(level: Injury) -> str:
-    if level.fatal:
-        return "no actions until stabilized"
-    effects = {
-        f"gain {level.adrenaline} tokens": level.adrenaline,
-        "boosts cost double": level.doubles_prices,
-        "any further harm is fatal": level.last_stand,
-    }
-    return "; ".join(effect for effect, applies in effects.items() if applies) or "no effect"

@@ -6,19 +6,9 @@ from rich.text import Text
 
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
-from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.views.terminal.style import (
-    BAD,
-    FIRE,
-    GOOD,
-    QUIET,
-    View,
-    die,
-    dotted,
-    flowed,
-    sentence,
-)
+from nsbu_cli.views.phrases import sentence
+from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
 from nsbu_cli.words.text import counted
 
 
@@ -70,11 +60,6 @@ def verdict_word(verdict: Verdict) -> Text:
     return Text("✘ CRITICAL FAILURE" if verdict.critical else "✘ FAIL", BAD)
 
 
-def difficulty_name(rules: Ruleset, step: int) -> str:
-    names = {value: name for name, value in rules.difficulties.items()}
-    return names.get(step, f"difficulty {step:+}")
-
-
 def effects(outcome: Outcome) -> Iterator[Text]:
     sheet, roll = outcome.sheet, outcome.roll
     if roll.chain and roll.chain[0].size != roll.chain[-1].size:
@@ -92,8 +77,8 @@ def _challenge(outcome: Outcome) -> str:
     roll, rules = outcome.roll, outcome.sheet.ruleset
     if outcome.verdict.dc is None:
         return ""
-    reasons = [] if roll.difficulty is None else [difficulty_name(rules, roll.difficulty)]
-    if stress := stress_penalty(rules, roll.check, roll.stress_before):
+    reasons = [] if roll.difficulty is None else [rules.difficulty_name(roll.difficulty)]
+    if stress := stress_penalty(roll, rules):
         reasons.append(f"+{stress} stress")
     return f"DC {outcome.verdict.dc}" + (f" ({', '.join(reasons)})" if reasons else "")
 

@@ -28,10 +28,10 @@ def sheet_view(sheet: Sheet, width: int) -> View:
     return [Panel(Text("\n").join(lines), expand=False, width=inside + _PANEL_FRAME)]
 
 
-def party_view(sheets: Sequence[Sheet], active: Sheet | None, width: int) -> View:
+def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
     view: View = []
     for sheet in sheets:
-        name = Text.assemble("▶ " if sheet is active else "", (sheet.name, "bold"))
+        name = Text.assemble("▶ " if sheet.name == active else "", (sheet.name, "bold"))
         dice = [
             Text.assemble(f"{skill} ", die(size), _mastery_mark(sheet, skill), " " * (size < 10))
             for skill, size in sheet.all_dice.items()

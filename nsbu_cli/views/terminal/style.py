@@ -1,17 +1,15 @@
 """The look that all views share. Colour only repeats what words or shapes already say."""
 
-import re
-import shlex
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from nsbu_cli.words.errors import WayOut
 from nsbu_cli.words.text import printable
 
 View = list[RenderableType]
-Hint = Callable[[str], str]  # From a command's words to the exact line to type.
+Hint = Callable[[WayOut], str]  # The exact line to type.
 
 GOOD = "bold green"
 BAD = "bold red"
@@ -19,20 +17,6 @@ FIRE = "bold yellow"
 QUIET = "dim"
 COMMAND = "bold cyan"
 DIE_STYLES = {4: "", 6: "green", 8: "cyan", 10: "magenta", 12: "yellow", 20: "bold red"}
-
-# Stand-ins of the same width, for output that cannot hold these symbols.
-PLAIN_SYMBOLS = {
-    "→": ">",
-    "·": "-",
-    "✔": "+",
-    "✘": "x",
-    "▶": ">",
-    "■": "#",
-    "□": ".",
-    "█": "#",
-    "░": "+",
-    "💥": "**",
-}
 
 
 def die(size: int) -> Text:
@@ -50,13 +34,6 @@ def next_step(lead: str, command: str, width: int) -> View:
     if line.cell_len <= width:
         return [line]
     return [Text(f"{lead}:"), unbroken(f"  {command}", COMMAND)]
-
-
-def shell_word(word: str) -> str:
-    """Double quotes where they will do, since every shell reads those."""
-    if re.fullmatch(r"[\w./:+-]+", word):
-        return word
-    return shlex.quote(word) if re.search(r'["$`!]|\\$', word) else f'"{word}"'
 
 
 def dotted(parts: Iterable[Text | str]) -> Text:
@@ -83,17 +60,3 @@ def hanging(line: Text, console: Console) -> Text:
         return line
     rows = line[indent:].wrap(console, console.width - indent)
     return Text.assemble(line[:indent], Text("\n" + " " * indent).join(rows))
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def percent(chance: Fraction) -> str:
-    """To a tenth, except that only a certainty reads as 0% or 100%."""
-    tenths = int(chance * 1000 + Fraction(1, 2))
-    if tenths == 0 < chance:
-        return "<0.1%"
-    if tenths == 1000 and chance < 1:
-        return ">99.9%"
-    return f"{tenths / 10:g}%"

@@ -1,0 +1,62 @@
+"""Drawing views on standard output."""
+
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import groupby, islice
+
+from rich.color import ColorSystem
+from rich.console import COLOR_SYSTEMS, Console, Group, RenderableType
+from rich.text import Text
+
+from nsbu_cli.views.terminal.style import hanging
+
+_LONGEST_SHOW = 0.55
+_LONGEST_FRAME = 0.3
+_BATCH = 200
+
+
+class Screen:
+    def __init__(self) -> None:
+        self.console = Console(markup=False, emoji=False, highlight=False)
+
+    @property
+    def width(self) -> int:
+        return self.console.width
+
+    @property
+    def can_draw(self) -> bool:
+        console = self.console
+        return console.is_terminal and not (console.is_dumb_terminal or console.options.ascii_only)
+
+    def show(self, view: Iterable[RenderableType]) -> None:
+        for unbroken, parts in groupby(view, lambda part: isinstance(part, Text) and part.no_wrap):
+            while batch := list(islice(parts, _BATCH)):
+                fitted = batch if unbroken else map(self._fitted, batch)
+                self.console.print(Group(*fitted), soft_wrap=bool(unbroken))
+
+    def paint(self, text: str, style: str) -> str:
+        colours = self._colours
+        return self.console.get_style(style).render(text, color_system=colours) if colours else text
+
+    @cached_property
+    def _colours(self) -> ColorSystem | None:
+        console = self.console
+        return None if console.legacy_windows else COLOR_SYSTEMS.get(console.color_system or "")
+
+    def _fitted(self, part: RenderableType) -> RenderableType:
+        return hanging(part, self.console) if isinstance(part, Text) else part
+
+    def animate(self, frames: Sequence[Text]) -> None:
+        """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""
+        if not frames or not sys.stdout.isatty():
+            return
+        from rich.live import Live  # Most rolls do not blow up, and need not pay for it.
+
+        live = Live(console=self.console, auto_refresh=False, transient=True)
+        with suppress(KeyboardInterrupt), live:
+            for frame in frames:
+                live.update(frame, refresh=True)
+                time.sleep(min(_LONGEST_FRAME, _LONGEST_SHOW / len(frames)))

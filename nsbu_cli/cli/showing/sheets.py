@@ -1,0 +1,82 @@
+"""Characters, the party and changes to them, with where they are kept and what to do next."""
+
+from rich.text import Text
+
+from nsbu_cli.cli.context import Call
+from nsbu_cli.referee.forecasting import Odds, Reference
+from nsbu_cli.referee.results import Changes, Character, Party
+from nsbu_cli.views.terminal.change_lines import changes_view
+from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
+from nsbu_cli.views.terminal.odds_chart import odds_view
+from nsbu_cli.views.terminal.reference import reference_view
+from nsbu_cli.views.terminal.sheet_panel import FINALE, party_view, sheet_view
+from nsbu_cli.views.terminal.style import FIRE, QUIET, View, next_step, unbroken
+from nsbu_cli.words.errors import way
+from nsbu_cli.words.names import easy_word
+
+
+def character_view(call: Call, character: Character) -> View:
+    return sheet_view(character.sheet, call.screen.width)
+
+
+def active_view(call: Call, character: Character) -> View:
+    return party_view([character.sheet], character.name, call.screen.width)
+
+
+def arrival_view(call: Call, character: Character) -> View:
+    """A new character's sheet, where it is kept, and the first command to try."""
+    sheet = character.sheet
+    check = easy_word("dex" if "dex" in sheet.die_of else next(iter(sheet.die_of)), sheet.spellings)
+    first = way(
+        "roll", character.handle, check=check, dc=None if sheet.ruleset.difficulties else 15
+    )
+    return [
+        *character_view(call, character),
+        unbroken(f"Saved as {character.path}", QUIET),
+        *next_step("Try", call.hint(first), call.screen.width),
+    ]
+
+
+def table_view(call: Call, party: Party) -> View:
+    sheets, width = [character.sheet for character in party.characters], call.screen.width
+    view = party_view(sheets, party.active, width) or next_step(
+        "Nobody is here yet", call.hint(way("new_character")), width
+    )
+    return [*view, *[FINALE] * party.finale_due, unbroken(f"Table: {party.folder}", QUIET)]
+
+
+def changed_view(call: Call, changed: Changes) -> View:
+    view, width = View(), call.screen.width
+    for character, found in changed.changes:
+        view += changes_view(character.name, found, width)
+    return view + advice_view(changed.advice, call.hint, width)
+
+
+def injury_view(call: Call, hurt: Changes, *, named: bool) -> View:
+    advice = after_injury(hurt.character, call.hint, call.screen.width, named=named)
+    return changed_view(call, hurt) + advice
+
+
+def import_view(call: Call, imported: Changes, *, updated: bool) -> View:
+    if updated:
+        view = changed_view(call, imported._replace(advice=()))
+    else:
+        view = arrival_view(call, imported.character)
+    view += [Text("Check these by hand:", FIRE)] if imported.advice else []
+    for doubt in imported.advice:
+        view.append(Text(f"▶ {doubt}"))
+        for step in doubt.steps:
+            view += next_step("  Put the right numbers into", call.hint(step), call.screen.width)
+    return view
+
+
+def rules_view(call: Call, reference: Reference) -> View:
+    return reference_view(reference.sheet, call.screen.width)
+
+
+def chances_view(call: Call, odds: Odds, *, personal: bool) -> View:
+    view: View = []
+    for each in odds.forecasts:
+        view += [Text()] if view else []
+        view += odds_view(each, call.screen.width, personal=personal)
+    return view

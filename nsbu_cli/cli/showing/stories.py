@@ -1,0 +1,32 @@
+"""The past: the log, undo, and the end of a session."""
+
+from rich.text import Text
+
+from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.output import print_pieces
+from nsbu_cli.referee.past import History, Reversal
+from nsbu_cli.referee.sessions import SessionEnd
+from nsbu_cli.views.terminal.change_lines import ending_view, reversal_view
+from nsbu_cli.views.terminal.log_lines import log_rows
+from nsbu_cli.views.terminal.sheet_panel import FINALE
+from nsbu_cli.views.terminal.style import View, next_step
+from nsbu_cli.words.errors import way
+
+
+def print_log(call: Call, history: History, *, cut_at: int | None) -> None:
+    screen = call.screen
+    if next(history.events(), None) is None:
+        screen.show([Text("Nothing has happened yet.")])
+    print_pieces(f"{row}\n" for row in log_rows(history.events(), screen.width, screen.paint))
+    if cut_at and sum(1 for _ in history.events()) == cut_at:
+        more = way("log", call.character, last=200)
+        screen.show(next_step("Further back", call.hint(more), screen.width))
+
+
+def undone_view(call: Call, reversal: Reversal) -> View:
+    return reversal_view(reversal.entry, call.screen.width)
+
+
+def session_view(ended: SessionEnd) -> View:
+    view = [line for ending in ended.endings for line in ending_view(ending)]
+    return view + [FINALE] * ended.finale_due

@@ -1,0 +1,17 @@
+"""Every action of the game as one call, which never prints or asks."""
+
+from nsbu_cli.referee.characters import Characters
+from nsbu_cli.referee.forecasting import Forecasting
+from nsbu_cli.referee.judging import Judging
+from nsbu_cli.referee.past import Past
+from nsbu_cli.referee.rolling import Rolling
+from nsbu_cli.referee.sessions import Sessions
+from nsbu_cli.referee.story import Story
+
+
+class Referee(Rolling, Judging, Forecasting, Characters, Story, Sessions, Past):
+    """Runs the table in one folder. Threads and other programs may use it at the same time.
+
+    A method takes plain values, and returns a frozen result with its `warnings`. What it cannot
+    do raises `Refusal`, and changes nothing.
+    """

@@ -1,0 +1,142 @@
+"""Making a check."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Unpack
+
+from nsbu_cli.referee.action import HEROES, Action, Group, Who, fatal_choice
+from nsbu_cli.referee.base import Base
+from nsbu_cli.referee.outcomes import keep
+from nsbu_cli.referee.results import GroupRoll, RollResult
+from nsbu_cli.rules.checks.declaring import Declared, declare, with_check
+from nsbu_cli.rules.checks.faces import FaceSource, own_dice, throwing
+from nsbu_cli.rules.checks.resolver import Outcome, choose_failure, roll_check
+from nsbu_cli.rules.session import note_play, session_seems_over
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.table.draft import Draft
+from nsbu_cli.table.roster import Seat
+from nsbu_cli.words.errors import Refusal, clash, way
+from nsbu_cli.words.text import listed
+from nsbu_cli.words.values import words_of
+
+
+class Rolling(Base):
+    def roll(
+        self,
+        check: str | Sequence[str],
+        *,
+        character: Who = None,
+        faces: Sequence[int] | None = None,
+        seed: int | None = None,
+        allow_fatal: bool = True,
+        **values: Unpack[Declared],
+    ) -> RollResult:
+        """Roll a check, which may be a phrase such as "stealth 15". `faces` are real dice."""
+
+        def apply(action: Action, draft: Draft) -> RollResult:
+            own = own_dice(seed, faces)
+            declared = declare(**values)._replace(real_dice=faces is not None)
+            if action.has_someone(draft.roster):
+                seat = action.who(draft.roster)
+            else:
+                seat = draft.add(make_sheet({"name": DEFAULT_NAME}))
+            declared = with_check(declared, words_of(check), [seat.sheet])
+            _require_one_chain(declared)
+            draft.set_rollers([seat])
+            with throwing(faces, own) as source:
+                outcome = roll_check(at_play(action, [seat])[0], declared, source)
+            if not allow_fatal:
+                _forbid_fatal_choice(declared, [outcome])
+            return keep(action, draft, seat, outcome)
+
+        return self._change("roll", character, apply)
+
+    def roll_all(
+        self,
+        check: str | Sequence[str],
+        *,
+        who: Group = HEROES,
+        character: Who = None,
+        seed: int | None = None,
+        allow_fatal: bool = True,
+        **values: Unpack[Declared],
+    ) -> GroupRoll:
+        """Roll one check for each of a group who has it and can act."""
+
+        def apply(action: Action, draft: Draft) -> GroupRoll:
+            own, declared = own_dice(seed), declare(**values)
+            seats = action.one_or_group(draft.roster, who)
+            declared = with_check(declared, words_of(check), [seat.sheet for seat in seats])
+            rolls = roll_each(action, draft, seats, declared, own).values()
+            if not allow_fatal:
+                _forbid_fatal_choice(declared, [roll.outcome for roll in rolls])
+            return GroupRoll(tuple(sorted(rolls, key=lambda roll: -roll.outcome.roll.total)))
+
+        return self._change("roll", character, apply)
+
+    def fail(
+        self,
+        check: str | Sequence[str],
+        *,
+        character: Who = None,
+        harmless: bool = False,
+        note: str | None = None,
+        allow_fatal: bool = True,
+    ) -> RollResult:
+        """Choose to fail without rolling, where the game allows it."""
+
+        def apply(action: Action, draft: Draft) -> RollResult:
+            seat = action.who(draft.roster)
+            declared = declare(harmless=harmless, note=note)
+            declared = with_check(declared, words_of(check), [seat.sheet])
+            draft.set_rollers([seat])
+            return keep(action, draft, seat, choose_failure(at_play(action, [seat])[0], declared))
+
+        return self._change("fail", character, apply, allow_fatal=allow_fatal)
+
+
+def roll_each(
+    action: Action, draft: Draft, seats: list[Seat], declared: Declaration, faces: FaceSource
+) -> dict[Seat, RollResult]:
+    able = []
+    for seat in (seat for seat in seats if declared.check in seat.sheet.die_of):
+        if seat.sheet.can_act:
+            able.append(seat)
+        else:
+            action.warn(f"{seat.name} is out of action, and does not roll.")
+    if not able:
+        raise Refusal(f"Nobody who has {declared.check} can act.", "cannot-act", way("party"))
+    draft.set_rollers(able)
+    return {
+        seat: keep(action, draft, seat, roll_check(sheet, declared, faces))
+        for seat, sheet in zip(able, at_play(action, able), strict=True)
+    }
+
+
+def at_play(action: Action, seats: Sequence[Seat]) -> list[Sheet]:
+    """The sheets with the session's clock wound, after one warning if it had run down."""
+    now = datetime.now(UTC)
+    if rested := [seat.name for seat in seats if session_seems_over(seat.sheet, now)]:
+        steps = [way("undo", rested[0]), way("end_session", rested[0])]
+        action.warn(
+            f"{listed(rested)} last rolled over half a day ago, and dice reset between sessions.\n"
+            "If this is a new one, take the roll back and end the old one.",
+            *(steps if len(seats) == 1 else [way("undo"), way("end_session", who=HEROES)]),
+        )
+    return [note_play(seat.sheet, now) for seat in seats]
+
+
+def _require_one_chain(declared: Declaration) -> None:
+    if declared.real_dice and (declared.extra_dice or declared.take_half):
+        raise clash(
+            "Real dice give the faces of one chain, so they do not go with `take_half` or extra "
+            "dice. Give an extra die's face as a number: `bonus` 3."
+        )
+
+
+def _forbid_fatal_choice(declared: Declaration, outcomes: Sequence[Outcome]) -> None:
+    """Only taking half has a result that is known beforehand. What dice decide stands."""
+    dying = [outcome.sheet.name for outcome in outcomes if outcome.sheet.is_dying]
+    if dying and declared.take_half and not declared.extra_dice:
+        raise fatal_choice(dying)

@@ -1,0 +1,57 @@
+"""What happens to a character between rolls."""
+
+from functools import partial
+
+from nsbu_cli.referee.action import Group, Who
+from nsbu_cli.referee.base import Base
+from nsbu_cli.referee.results import Changes
+from nsbu_cli.rules import session
+from nsbu_cli.rules.checks import harm, tokens
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.words.names import easy_word, own_spellings
+
+
+class Story(Base):
+    def award(self, amount: int, *, character: Who = None, who: Group = None) -> Changes:
+        """Hand out tokens. The open roll stays open."""
+        return self._revise("award", character, lambda sheet: tokens.award(sheet, amount), who)
+
+    def injure(
+        self, *, character: Who = None, consequence: str | None = None, allow_fatal: bool = True
+    ) -> Changes:
+        """Add one level of injury."""
+        hurt = partial(harm.injure, consequence=consequence)
+        return self._revise("injure", character, hurt, allow_fatal=allow_fatal)
+
+    def heal(self, *, character: Who = None) -> Changes:
+        """Take away one level of injury."""
+        healed = self._revise("heal", character, harm.heal)
+        wounds = healed.sheet.consequences
+        if passing := [wound.text for wound in wounds if not wound.permanent]:
+            text = easy_word(passing[-1], own_spellings(wound.text for wound in wounds))
+            removal = way("consequence", healed.character.handle, remove=True, text=text)
+            return healed._replace(advice=(Notice("If the wound is gone too", removal),))
+        return healed
+
+    def stabilize(self, *, character: Who = None, consequence: str | None = None) -> Changes:
+        """Bring a character back from a fatal injury."""
+        stable = self._revise("stabilize", character, lambda s: harm.stabilize(s, consequence))
+        ending = way("end_scene", stable.character.handle)
+        return stable._replace(advice=(Notice("When the scene ends", ending),))
+
+    def consequence(
+        self, text: str, *, character: Who = None, permanent: bool = False, remove: bool = False
+    ) -> Changes:
+        """Name a wound, or `remove` the one that starts so."""
+
+        def revise(sheet: Sheet) -> Sheet:
+            if remove:
+                return harm.remove_consequence(sheet, str(text))
+            return harm.add_consequence(sheet, text, permanent=permanent)
+
+        return self._revise("consequence", character, revise)
+
+    def buy(self, name: str, *, cost: int, kind: str = "ability", character: Who = None) -> Changes:
+        """Buy an ability, a tool or a skill with tokens."""
+        return self._revise("buy", character, lambda sheet: session.buy(sheet, name, kind, cost))

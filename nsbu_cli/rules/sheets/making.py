@@ -1,0 +1,89 @@
+"""From plain values to an edit, or to a new sheet."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypedDict
+
+from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
+from nsbu_cli.rules.games.scores import Build, read_level, read_scores
+from nsbu_cli.rules.sheets.editing import Edit, Pairs, apply_edit
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.words.errors import Misuse, clash
+from nsbu_cli.words.names import slug
+from nsbu_cli.words.values import comma_list, several
+
+Settings = Mapping[str, object] | Pairs
+
+
+class Edits(TypedDict, total=False):
+    """The values that may be set on a sheet. Names are read as people type them."""
+
+    tokens: int | None
+    dice: Settings
+    bonuses: Settings
+    checks: Settings
+    mastery: Settings
+    house_rules: Settings
+    scores: str | Sequence[int] | None
+    modifiers: Mapping[str, int] | None  # In place of scores.
+    level: int | None
+    proficient: str | Sequence[str] | None
+    expertise: str | Sequence[str] | None
+
+
+def read_edit(name: str | None, values: Edits) -> Edit:
+    if unknown := values.keys() - Edits.__annotations__.keys():
+        raise TypeError(f"A sheet has no value {', '.join(sorted(unknown))}")
+    settings = [
+        values.get("dice", ()),
+        values.get("bonuses", ()),
+        values.get("checks", ()),
+        values.get("mastery", ()),
+        values.get("house_rules", ()),
+    ]
+    pairs = (tuple(given.items() if isinstance(given, Mapping) else given) for given in settings)
+    return Edit(name, values.get("tokens"), _read_build(values), *pairs)
+
+
+def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None) -> Sheet:
+    """`model` is a character whose game, skill list and house rules the new one takes."""
+    game = None if rules is None else find_game(rules).name
+    own_skills = None if skills is None else comma_list(",".join(several(skills)))
+    values: dict[str, object] = {"rules": game or DEFAULT_GAME.name, "skills": own_skills}
+    if model:
+        if game not in (None, model.rules):
+            message = f"{model.name} plays {model.rules}. Give `like` or `rules`, not both."
+            raise Misuse(message, names=["like", "rules"])
+        values = {
+            "rules": model.rules,
+            "skills": own_skills or starting_skills(model),
+            "house_rules": model.house_rules,
+        }
+    return apply_edit(make_sheet({"name": DEFAULT_NAME} | values), edit)
+
+
+def starting_skills(sheet: Sheet) -> list[str] | None:
+    """The table's own skill list, if it has one, without what this character bought."""
+    bought = {slug(purchase.name) for purchase in sheet.purchases if purchase.kind == "skill"}
+    skills = [skill for skill in sheet.all_dice if skill not in bought]
+    return None if skills in ([], list(sheet.ruleset.dice)) else skills
+
+
+def _read_build(values: Edits) -> Build | None:
+    scores, level = values.get("scores"), values.get("level")
+    proficient, expertise = several(values.get("proficient")), several(values.get("expertise"))
+    modifiers = values.get("modifiers")
+    if scores is not None:
+        modifiers = read_scores(" ".join(several(scores)))
+    if modifiers is not None:
+        return Build(
+            modifiers,
+            1 if level is None else read_level(level),
+            tuple(comma_list(",".join(proficient))),
+            tuple(comma_list(",".join(expertise))),
+        )
+    if level is not None or proficient or expertise:
+        raise clash(
+            "`level`, `proficient` and `expertise` need `scores`, "
+            "because a sheet keeps only the bonuses that come of them."
+        )
+    return None

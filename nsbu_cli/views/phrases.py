@@ -1,0 +1,118 @@
+"""Plain words that every front end shares."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from fractions import Fraction
+
+from nsbu_cli.rules.checks.record import RollRecord
+from nsbu_cli.rules.games.house_rules import setting_text
+from nsbu_cli.rules.games.ruleset import Injury
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.entry import Entry, Touch
+from nsbu_cli.table.journal.highlights import Highlights
+from nsbu_cli.words.text import counted, printable
+
+
+def touch_words(entry: Entry, touch: Touch) -> str:
+    command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
+    parts = [roll_words(touch.roll)] if touch.roll and not entry.target else []
+    if touch.differences:
+        parts.append(", ".join(map(phrase, touch.differences)))
+    return printable(f"{command}: {'; '.join(parts)}" if parts else command)
+
+
+def roll_words(roll: RollRecord) -> str:
+    words = roll.label
+    if roll.chain:
+        dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
+        bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
+        words += f" {roll.total} ({dice}{bonus})"
+    if roll.dc is not None:
+        words += f" vs DC {roll.dc}"
+    if roll.passed is not None:
+        words += ", " + "critical " * roll.critical + ("pass" if roll.passed else "fail")
+    return f'{words}, "{roll.note}"' if roll.note else words
+
+
+def highlight_lines(highlights: Highlights) -> Iterator[str]:
+    longest, best = highlights.longest_chain, highlights.best_roll
+    if not (longest and best):
+        return
+    yield counted(highlights.rolls, "roll")
+    if grown := [f"{die} {old} → {new}" for die, (old, new) in highlights.grown.items()]:
+        yield f"Dice grown: {', '.join(grown)}"
+    if len(longest.chain) > 1:
+        yield f"Longest chain: {len(longest.chain)} dice on {longest.label}"
+    yield f"Best roll: {best.total} on {best.label}" + (f" ({best.note})" if best.note else "")
+
+
+def day_and_time(entry: Entry) -> tuple[str, str]:
+    """In the reader's time zone, since entries may be written in several."""
+    try:
+        stamp = datetime.fromisoformat(entry.time).astimezone().isoformat()
+    except (ValueError, OverflowError, OSError):
+        stamp = "?" * 16
+    return stamp[:10], stamp[11:16]
+
+
+def phrase(difference: Difference) -> str:
+    field, key, before, after = difference
+    match field:
+        case "character":
+            return "joins the table" if after else "leaves the table"
+        case "active":
+            return "is now active" if after else "is no longer active"
+        case "out":
+            return "out for this scene" if after else "no longer out"
+        case "dice":
+            return f"{key} {before or 'none'} → {after or 'none'}"
+        case "bonuses":
+            return f"{key} {before or 0:+} → {after or 0:+}"
+        case "checks":
+            return f"{key} rolls {after}" if after else f"drops the check {key}"
+        case "mastery":
+            return f"{key} mastery {before or 0} → {after or 0}"
+        case "injury":
+            return f"injury {before or 'none'} → {after or 'none'}"
+        case "consequences":
+            lasting = " (permanent)" if after == "permanent" else ""
+            return f"suffers {key}{lasting}" if after else f"is rid of {key}"
+        case "purchases":
+            return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
+        case "house_rules":
+            return f"{key} {setting_text(before)} → {setting_text(after)}"
+    return f"{field.replace('_', ' ')} {before} → {after}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def percent(chance: Fraction) -> str:
+    """To a tenth, except that only a certainty reads as 0% or 100%."""
+    tenths = int(chance * 1000 + Fraction(1, 2))
+    if tenths == 0 < chance:
+        return "<0.1%"
+    if tenths == 1000 and chance < 1:
+        return ">99.9%"
+    return f"{tenths / 10:g}%"
+
+
+def purposes_of_dice(sheet: Sheet) -> dict[str, str]:
+    purposes = {die: sheet.ruleset.dice.get(die, "") for die in sheet.all_dice}
+    for check, die in sheet.ruleset.checks.items():
+        if not check.endswith("-save"):
+            purposes[die] += f", {check}"
+    return purposes
+
+
+def injury_words(level: Injury) -> str:
+    if level.fatal:
+        return "no actions until stabilized"
+    effects = {
+        f"gain {level.adrenaline} tokens": level.adrenaline,
+        "boosts cost double": level.doubles_prices,
+        "any further harm is fatal": level.last_stand,
+    }
+    return "; ".join(effect for effect, applies in effects.items() if applies) or "no effect"
