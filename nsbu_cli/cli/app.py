@@ -12,6 +12,7 @@ from nsbu_cli import __version__
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS, LazyCommands
+from nsbu_cli.cli.shell_setup import guarded
 from nsbu_cli.words.errors import Misuse, Refusal
 
 REFUSED, MISUSED = 1, 2
@@ -58,6 +59,9 @@ def root_command() -> TyperGroup:
     app.callback(invoke_without_command=True)(_nsbu)
     root = typer.main.get_command(app)
     assert isinstance(root, TyperGroup)
+    for option in root.params:
+        if "--install-completion" in option.opts and option.callback:
+            option.callback = guarded(option.callback)
     return root
 
 

@@ -9,7 +9,8 @@ from nsbu_cli.cli.process import Sitting
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.table.folder import sheet_path
-from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slug

@@ -23,9 +23,14 @@ def prepare_streams() -> None:
     Each line goes out at once, so that a bot gets its answer and a failed write is noticed.
     """
     codecs.register_error("nsbu", _stand_in)
+    if sys.stdin is None:
+        sys.stdin = io.StringIO()
+    chosen = os.environ.get("PYTHONIOENCODING", "").partition(":")[0]
     for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "nsbu"), (sys.stderr, "nsbu")):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=errors, line_buffering=True)
+            # Windows would give pipes and files its old code page.
+            encoding = None if chosen or stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors=errors, line_buffering=True)
 
 
 def drop_unwritable_output() -> None:
@@ -38,7 +43,15 @@ def drop_unwritable_output() -> None:
 
 
 def is_terminal(stream: IO[str] | None) -> bool:
-    return stream is not None and stream.isatty()
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":  # There NUL claims to be a terminal too.
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
 
 
 def print_pieces(pieces: Iterator[str]) -> None:

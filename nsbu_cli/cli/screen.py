@@ -11,6 +11,7 @@ from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS, Console, Group, RenderableType
 from rich.text import Text
 
+from nsbu_cli.cli.output import is_terminal
 from nsbu_cli.views.terminal.style import hanging
 
 _LONGEST_SHOW = 0.55
@@ -51,7 +52,7 @@ class Screen:
 
     def animate(self, frames: Sequence[Text]) -> None:
         """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""
-        if not frames or not sys.stdout.isatty():
+        if not frames or not is_terminal(sys.stdout):
             return
         from rich.live import Live  # Most rolls do not blow up, and need not pay for it.
 

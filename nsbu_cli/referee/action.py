@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,7 +12,8 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import sheet_path
 from nsbu_cli.table.journal.entry import Entry
-from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Misuse, Notice, Refusal, WayOut
 from nsbu_cli.words.text import listed
@@ -93,9 +95,13 @@ class Action:
         return self.take(self.find(roster, self.character))
 
     def last_roller(self, roster: Roster) -> Seat:
-        seats = [roster.seats[file] for file in roster.state.rollers if file in roster.seats]
-        if self.character is not None or not seats:
+        rollers = roster.state.rollers
+        if self.character is not None or not rollers:
             return self.who(roster)
+        seats = [roster.by_who[who] for who in rollers if who in roster.by_who]
+        if not seats:
+            message = "Whoever rolled last has left the table. Say whose roll with `character`."
+            raise Refusal(message, "who", names=["character"])
         if len(seats) > 1:
             names = listed((seat.name for seat in seats), "or")
             message = f"Several rolled together. Say whose roll with `character`: {names}."
@@ -126,6 +132,7 @@ class Action:
                 "sheet-changed",
             )
         seen[seat.file] = seat.content
+        self._note_doubles(seat)
         self._used[seat.file] = seat.sheet
         return seat
 
@@ -152,11 +159,33 @@ class Action:
         seat = self._roster.in_file(files[0]) if files else self._roster.named(way_out.character)
         return way_out._replace(character=self._handle(seat)) if seat else way_out
 
+    def _note_doubles(self, seat: Seat) -> None:
+        original = seat.original or seat
+        if (
+            copies := [copy.file for copy in self._roster.copies_of(original)]
+            if self._roster
+            else []
+        ):
+            self.warn(
+                f"{original.name} is in {listed([original.file, *copies])}. The first plays, and a "
+                "copy is touched only when named by its file. Keep one, or give it another name."
+            )
+        with suppress(OSError):
+            if seat.path.stat().st_nlink > 1:
+                self.warn(
+                    f"{seat.file} is a hard link, which saving parts from its other names. "
+                    "To share a sheet between tables, use a symbolic link."
+                )
+
     def _handle(self, seat: Seat) -> str | None:
         if self._is_elsewhere:
             return str(seat.path)
         roster = self._roster
-        return roster.handle(seat) if roster and len(roster.characters) > 1 else None
+        return (
+            roster.handle(seat)
+            if roster and (len(roster.characters) > 1 or seat.original)
+            else None
+        )
 
 
 def fatal_choice(names: Sequence[str]) -> Refusal:

@@ -11,7 +11,7 @@ from nsbu_cli.rules.sheets.differences import differences
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import find_folder
-from nsbu_cli.table.roster import Seat
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal
 
 Answer = TypeVar("Answer")

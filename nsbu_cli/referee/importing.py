@@ -10,7 +10,7 @@ from nsbu_cli.rules.sheets.editing import with_fresh_bonuses
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import user_path
-from nsbu_cli.table.roster import Seat
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Notice, Refusal, way
 from nsbu_cli.words.names import easy_word

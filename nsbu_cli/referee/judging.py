@@ -14,7 +14,8 @@ from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Misuse, Refusal, clash, way
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, several

@@ -7,7 +7,7 @@ from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.odds.advice import options
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.roster import Seat
+from nsbu_cli.table.seat import Seat
 
 
 def keep(action: Action, draft: Draft, seat: Seat, outcome: Outcome) -> RollResult:

@@ -53,6 +53,7 @@ class Past(Base):
             log, end = action.table.log, roster.state.offset
             focus = Focus(seat.who if seat else None, session)
             start = 0 if last is None else start_of_last(log, end, last, focus)
+            start = max(start, seat.since) if seat else start
             return History(stretch(log, start, end, action.warn, focus))
 
         return self._act(character, carry_out)
@@ -60,7 +61,7 @@ class Past(Base):
 
 def _reverse(action: Action, direction: Direction) -> Reversal:
     def plan(roster: Roster) -> tuple[Entry, Entry]:
-        entry = plan_reversal(roster, action.table.log, direction, action.named_seat(roster))
+        entry = plan_reversal(roster, direction, action.named_seat(roster))
         return entry, entry
 
     entry = action.transact(plan)

@@ -15,7 +15,7 @@ from nsbu_cli.rules.session import note_play, session_seems_over
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.roster import Seat
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal, clash, way
 from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import words_of

@@ -1,6 +1,6 @@
 """The ends of scenes and sessions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.journal.highlights import Highlights, session_highlights
 from nsbu_cli.table.journal.history import start_of_sessions, stretch
-from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 
 
 class Basket(NamedTuple):
@@ -99,9 +100,10 @@ class Sessions(Base):
         return self._act(character, carry_out)
 
 
-def _nights(action: Action, roster: Roster, seats: Iterable[Seat]) -> dict[str, Highlights]:
+def _nights(action: Action, roster: Roster, seats: Collection[Seat]) -> dict[str, Highlights]:
     """The log is read after the lock is given up, so a long one holds nobody up."""
     sessions = {seat.who: seat.sheet.sessions_played + 1 for seat in seats}
     log, end = action.table.log, roster.state.offset
-    tonight = stretch(log, start_of_sessions(log, end, sessions), end, action.warn)
+    start = max(start_of_sessions(log, end, sessions), min(seat.since for seat in seats))
+    tonight = stretch(log, start, end, action.warn)
     return session_highlights(tonight.events(), sessions)

@@ -7,7 +7,8 @@ from nsbu_cli.rules.sheets.differences import Difference, differences
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import Entry, FileChange, Touch, new_entry
 from nsbu_cli.table.journal.staging import current_content
-from nsbu_cli.table.roster import ACTIVE_FILE, Roster, Seat
+from nsbu_cli.table.roster import ACTIVE_FILE, Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.sheet_file import file_name_for, write_sheet
 
 
@@ -32,19 +33,18 @@ class Draft:
     def add(self, sheet: Sheet) -> Seat:
         """Seat a new character, as the active one."""
         self.roster.require_free(sheet.name)
-        file = file_name_for(sheet.name, self.roster.files)
-        seat = self.roster.seats[file] = Seat(self.roster.folder / file, write_sheet(sheet))
+        seat = self.roster.add(file_name_for(sheet.name, self.roster.files), write_sheet(sheet))
         self.activate(seat)
         return seat
 
     def activate(self, seat: Seat) -> None:
         if seat.file not in self._sheets:
             self.put(seat, seat.sheet)
-        if seat.file != self.roster.active_file:
+        if seat.is_new or seat is not self.roster.active:
             self._activated = seat.file
 
     def set_rollers(self, seats: list[Seat]) -> None:
-        self._rollers = [seat.file for seat in seats]
+        self._rollers = [seat.who for seat in seats]
 
     @property
     def sheets(self) -> Mapping[str, Sheet]:
@@ -76,12 +76,23 @@ class Draft:
                 found.append(Difference("active", None, False, True))
             if rewritten or found or file in self._rolls:
                 session = seat.sheet.sessions_played + 1
-                touches.append(Touch(file, sheet.name, session, found, self._rolls.get(file)))
-        if self._activated:
-            before = current_content(self.roster.folder / ACTIVE_FILE)
-            after = f"{self._activated}\n".encode(errors="surrogateescape")
-            files.append(FileChange(ACTIVE_FILE, before, after))
+                roll = self._rolls.get(file)
+                touches.append(Touch(file, sheet.name, session, found, roll, seat.who))
+        # A payer is saved before the roller, so that no crash leaves a boost unpaid.
+        files.sort(key=lambda change: change.file in self._rolls)
+        files += self._marker()
         if not touches:
             return None
         rollers = [list(self.roster.state.rollers), self._rollers] if self._rollers else None
         return new_entry(self._command, touches, files)._replace(rollers=rollers)
+
+    def _marker(self) -> list[FileChange]:
+        """It also follows the active character's file to a new name."""
+        active = self.roster.active
+        wanted = self._activated or (
+            active.file if active and active.file in self._sheets else None
+        )
+        if wanted in (None, self.roster.active_file):
+            return []
+        before = current_content(self.roster.folder / ACTIVE_FILE)
+        return [FileChange(ACTIVE_FILE, before, f"{wanted}\n".encode(errors="surrogateescape"))]

@@ -1,10 +1,15 @@
 """Finding the folder that holds the table."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 FOLDER_NAME = "characters"
 RECORDS = ".nsbu"
+_GIT_FILES = {
+    ".gitattributes": b"* -text\n/*.json* merge=union\n",
+    ".gitignore": b"lock\nshared\ntyped.txt\n.*.part\n",
+}
 
 
 def find_folder(given: str | None = None) -> Path:
@@ -23,7 +28,7 @@ def find_folder(given: str | None = None) -> Path:
 
 
 def sheet_path(character: str | None) -> Path | None:
-    """The sheet that a path gives. A bare file name that is not here is left for the table to find."""
+    """The sheet at this path. A bare file name that is not here is left for the table to find."""
     if not (character and character.lower().endswith(".json")):
         return None
     path = user_path(character)
@@ -33,3 +38,16 @@ def sheet_path(character: str | None) -> Path | None:
 def user_path(typed: str) -> Path:
     # Path.expanduser raises on a name such as '~x' that is nobody's home.
     return Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+
+
+def is_sheet_name(file: str) -> bool:
+    return file.lower().endswith(".json") and not file.startswith(".")
+
+
+def prepare_for_git(records: Path) -> None:
+    """So that a checkout keeps the history's line ends, and a merge keeps both sides of it."""
+    for name, content in _GIT_FILES.items():
+        path = records / name
+        with suppress(OSError):  # The game does not depend on these.
+            if not (path.exists() and path.stat().st_size):
+                path.write_bytes(content)

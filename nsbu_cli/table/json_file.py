@@ -2,12 +2,14 @@
 
 import json
 import math
+import os
 import re
 import stat
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from nsbu_cli.table.journal.staging import patiently
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted
@@ -28,8 +30,10 @@ def read_limited(path: Path, limit: int) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise Refusal("it is a folder or a device, not a file")
         if status.st_size > limit:
-            raise Refusal(f"it is larger than the limit of {limit // limits.MEGABYTE} MB")
-        return path.read_bytes()
+            raise Refusal(
+                f"it is larger than the limit of {limit // limits.MEGABYTE} MB", "too-large"
+            )
+        return patiently(path.read_bytes) if os.name == "nt" else path.read_bytes()
     except OSError as error:
         raise Refusal(f"it cannot be read: {error.strerror}") from None
 
@@ -55,6 +59,9 @@ def parse_json(content: bytes) -> Any:
 
 
 def _syntax_fault(error: json.JSONDecodeError) -> str:
+    if marker := re.search(r"^(<{7}|>{7})", error.doc, re.MULTILINE):
+        line = error.doc.count("\n", 0, marker.start()) + 1
+        return f"it holds the conflict markers of a merge at line {line}; keep one side of each"
     place = f"at line {error.lineno}, column {error.colno}"
     rest = error.doc[error.pos :].strip()
     if not rest or error.msg.startswith("Unterminated"):

@@ -1,83 +1,44 @@
 """Who sits at the table, as read at one moment."""
 
-from collections import Counter
+import json
+import os
+import unicodedata
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.folder import is_sheet_name
+from nsbu_cli.table.identity import plainness, recognize
+from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.state import State
-from nsbu_cli.table.json_file import parse_json, read_limited
-from nsbu_cli.table.sheet_file import is_foreign, read_sheet
+from nsbu_cli.table.json_file import read_limited
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
-from nsbu_cli.words.names import Spellings, meanings, only, slug, valid_name
-from nsbu_cli.words.text import listed, printable
+from nsbu_cli.words.names import Spellings, meanings, only, slug
+from nsbu_cli.words.text import listed
 
 ACTIVE_FILE = "active.txt"
 
 
-class Seat:
-    """One JSON file of the table. Its sheet is checked only when someone asks for it."""
-
-    def __init__(self, path: Path, content: bytes | None = None) -> None:
-        self.path = path
-        self.file = path.name
-        self.who = self.file
-        self.name = printable(path.stem)  # All that a broken file can be called by.
-        self.content = content
-        self.is_new = content is not None  # Drafted, and not read from the disk.
-        self.foreign = False
-        self._fault: str | None = None
-        try:
-            self.content = content or read_limited(path, limits.SHEET_BYTES)
-            self._document = parse_json(self.content)
-            self.foreign = is_foreign(self._document)
-            if self.foreign:
-                raise Refusal('it is not an nsbu sheet, such as {"name": "Vic", "rules": "5e"}')
-        except Refusal as refusal:
-            self._fault = str(refusal)
-        else:
-            with suppress(Refusal):
-                self.name = valid_name(self._document.get("name"))
-
-    @cached_property
-    def sheet(self) -> Sheet:
-        if self._fault is None:
-            try:
-                return read_sheet(self._document)
-            except Refusal as refusal:
-                self._fault = str(refusal)
-        raise Refusal(f"Cannot use {printable(str(self.path))}: {self._fault}", "broken-sheet")
-
-    @property
-    def problem(self) -> str | None:
-        try:
-            _ = self.sheet
-        except Refusal as refusal:
-            return str(refusal)
-        return None
-
-
 class Roster:
-    def __init__(self, folder: Path, state: State) -> None:
+    def __init__(self, folder: Path, state: State, log: Log) -> None:
         self.folder = folder
         self.state = state
-        self.files = sorted(path.name for path in folder.iterdir()) if folder.exists() else []
-        self.seats = {
-            file: Seat(folder / file)
-            for file in self.files
-            if file.lower().endswith(".json") and not file.startswith(".")
-        }
-
-    @property
-    def characters(self) -> list[Seat]:
-        """Every file that is, or was meant to be, a sheet."""
-        return [seat for seat in self.seats.values() if not seat.foreign]
+        self.log = log
+        self.files = sorted(os.listdir(folder)) if folder.exists() else []  # noqa: PTH208
+        self.seats = {file: Seat(folder / file) for file in self.files if is_sheet_name(file)}
+        self.by_who = recognize(self.seats.values(), state.known or {}, log)
+        marked = self.seats.get(self.active_file)
+        if marked and marked.is_unreadable:
+            marked.foreign = False
+        self.characters: list[Seat] = []  # Every file that is, or was meant to be, a sheet.
+        self._by_name: dict[str, Seat] = {}
+        self._set_copies_aside()
 
     @property
     def playable(self) -> list[Seat]:
-        return [seat for seat in self.seats.values() if seat.problem is None]
+        return [seat for seat in self.characters if seat.problem is None]
 
     @property
     def problems(self) -> list[str]:
@@ -85,33 +46,46 @@ class Roster:
 
     @cached_property
     def active_file(self) -> str:
-        with suppress(Refusal):
+        """As the marker has it."""
+        with suppress(Refusal, UnicodeError):
             marker = read_limited(self.folder / ACTIVE_FILE, limits.SHEET_BYTES)
-            return marker.decode("utf-8-sig", "surrogateescape").strip()
+            return marker.decode(json.detect_encoding(marker), "surrogateescape").strip()
         return ""
 
-    @property
+    @cached_property
     def active(self) -> Seat | None:
-        return self.seats.get(self.active_file)
+        known, marked = self.state.known or {}, self.active_file
+        renamed = (
+            seat for who, seat in self.by_who.items() if who in known and known[who].file == marked
+        )
+        seat = next(renamed, None) or self._in_any_case(marked) or self.by_who.get(marked)
+        return seat and (seat.original or seat)
 
     @property
     def spellings(self) -> Spellings:
-        return [(seat.name, label) for label, seat in self._by_label().items()]
+        return [(seat.name, seat.name) for seat in self.characters]
+
+    def add(self, file: str, content: bytes) -> Seat:
+        seat = self.seats[file] = Seat(self.folder / file, content)
+        self.files.append(file)
+        self._introduce(seat)
+        self._seat_as_character(seat)
+        return seat
 
     def find(self, typed: str) -> Seat:
         """The character of this name, or in this file of the table."""
-        if typed in self.seats:
-            return self.seats[typed]
+        if is_sheet_name(typed) and (seat := self._in_any_case(typed)):
+            return seat
         if not self.seats:
             raise self.nobody_here()
         spellings = self.spellings
         found = meanings(typed, spellings)
         if not found and (strays := meanings(typed, self._unusable_files())):
             return self.seats[strays[0]]
-        return self._by_label()[only(found, typed, spellings, "character")]
+        return self._by_name[slug(only(found, typed, spellings, "character"))]
 
     def in_file(self, file: str) -> Seat:
-        return self.seats.get(file) or Seat(self.folder / file)
+        return self._in_any_case(file) or Seat(self.folder / file)
 
     def default(self) -> Seat:
         """The active character, or else the only one."""
@@ -131,38 +105,65 @@ class Roster:
         return candidates[0]
 
     def nobody_here(self) -> Refusal:
-        return Refusal(
-            f"There is no character in {self.folder}.", "empty-table", way("new_character")
-        )
+        message = f"There is no character in {self.folder}."
+        return Refusal(message, "empty-table", way("new_character"))
 
     def named(self, name: str) -> Seat | None:
         """The character with just this name, prefixes aside."""
-        return next((seat for seat in self.characters if slug(seat.name) == slug(name)), None)
+        return self._by_name.get(slug(name))
+
+    def copies_of(self, seat: Seat) -> list[Seat]:
+        return [other for other in self.seats.values() if other.original is seat]
 
     def require_free(self, name: str, holder: Seat | None = None) -> None:
         other = self.named(name)
         if other and other is not holder:
-            raise Refusal(
-                f"{other.name} is already at this table. Choose another name.", "name-taken"
-            )
+            message = f"{other.name} is already at this table. Choose another name."
+            raise Refusal(message, "name-taken")
 
     def handle(self, seat: Seat) -> str:
         """A short word that names this character and no other, and needs no quotes."""
-        by_label, spellings = self._by_label(), self.spellings
-        whole = slug(seat.name)
+        whole, spellings = slug(seat.name), self.spellings
         for word in (whole.partition("-")[0], whole, "".join(filter(str.isalnum, whole))):
-            found = meanings(word, spellings) if word.replace("-", "").isalnum() else []
-            if len(found) == 1 and by_label[found[0]].file == seat.file:
+            is_plain = word.replace("-", "").isalnum() and not seat.original
+            if is_plain and (word == whole or meanings(word, spellings) == [seat.name]):
                 return word
         return seat.file
 
-    def _by_label(self) -> dict[str, Seat]:
-        """Characters by name, with the file added where a copied sheet shares its name."""
-        uses = Counter(slug(seat.name) for seat in self.characters)
-        return {
-            seat.name if uses[slug(seat.name)] == 1 else f"{seat.name} ({seat.file})": seat
-            for seat in self.characters
-        }
+    def _set_copies_aside(self) -> None:
+        """Of the files that share a name, the history's own plays, or else the plainest."""
+        namesakes: dict[str, list[Seat]] = {}
+        for seat in self.seats.values():
+            if not seat.foreign:
+                self._introduce(seat)
+                namesakes.setdefault(slug(seat.name), []).append(seat)
+        for seats in namesakes.values():
+            if len(seats) > 1:
+                seats.sort(key=lambda seat: (seat.since, plainness(seat)))
+            for copy in seats[1:]:
+                copy.original = seats[0]
+            self._seat_as_character(seats[0])
+
+    def _introduce(self, seat: Seat) -> None:
+        """A stranger inherits nothing from whoever had the file's name before."""
+        if self.by_who.get(seat.who) is not seat:
+            if seat.who in (self.state.known or {}):
+                seat.who = f"{seat.file}#{self.state.offset}"
+            seat.since = self.state.offset if self.state.known is not None else 0
+            self.by_who[seat.who] = seat
+
+    def _seat_as_character(self, seat: Seat) -> None:
+        self.characters.append(seat)
+        self._by_name[slug(seat.name)] = seat
+
+    def _in_any_case(self, file: str) -> Seat | None:
+        """Windows and macOS ignore case, and macOS may take accents apart."""
+        alike = (seat for name, seat in self.seats.items() if _folded(name) == _folded(file))
+        return self.seats.get(file) or next(alike, None)
 
     def _unusable_files(self) -> Spellings:
         return [(file, file) for file, seat in self.seats.items() if seat.problem]
+
+
+def _folded(file: str) -> str:
+    return unicodedata.normalize("NFC", file).casefold()

@@ -1,21 +1,26 @@
 """The one way to read or change a table: lock, recover, load, apply, save, unlock."""
 
+import errno
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from nsbu_cli.table.folder import RECORDS
+from nsbu_cli.table.folder import RECORDS, is_sheet_name, prepare_for_git
 from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.table.journal.recovery import recover, saved_state
 from nsbu_cli.table.journal.saving import Journal
+from nsbu_cli.table.journal.staging import ChangedMeanwhile
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Refusal
 
 LOCK_SECONDS = 10.0
-Result = TypeVar("Result")
+_ATTEMPTS = 4
+Planned = TypeVar("Planned")
 
 
 class Table:
@@ -28,47 +33,82 @@ class Table:
 
     def peek(self) -> Roster:
         """A look that takes no lock and writes nothing, for screens that refresh."""
+        state = None
+        with suppress(OSError):
+            state = saved_state(self._journal)
         try:
-            return Roster(self.folder, self._journal.saved_state() or State(self.log.size()))
+            return Roster(self.folder, state or State(self.log.size(), known=None), self.log)
         except OSError as error:
-            raise Refusal(f"Cannot read the table at {self.folder}: {error.strerror}.") from None
+            message = f"Cannot read the table at {self.folder}: {error.strerror}."
+            raise Refusal(message, "cannot-read") from None
 
     def read(self) -> Roster:
-        try:
+        with suppress(OSError):  # A read-only table can still be shown.
             if self._records.exists():
                 with self._locked():
-                    return Roster(self.folder, self._journal.recover())
-        except OSError:
-            pass  # A read-only table can still be shown.
+                    return Roster(self.folder, recover(self._journal), self.log)
         return self.peek()
 
-    def transact(self, plan: Callable[[Roster], tuple[Entry | None, Result]]) -> Result:
-        """Run `plan`, which may be called again, and save the entry that it gives."""
+    def transact(self, plan: Callable[[Roster], tuple[Entry | None, Planned]]) -> Planned:
+        """Run `plan`, and save the entry that it gives. It runs again if a sheet is edited."""
         try:
             if not self._records.exists():
                 plan(self.peek())  # A dry run, so that a refusal leaves no folder behind.
                 self._records.mkdir(parents=True, exist_ok=True)
             with self._locked():
-                state = self._journal.recover()
-                entry, result = plan(Roster(self.folder, state))
-                if entry:
-                    self._journal.commit(entry, state)
-                    self.has_saved = True
-                return result
+                prepare_for_git(self._records)
+                for _ in range(_ATTEMPTS - 1):
+                    with suppress(ChangedMeanwhile):
+                        return self._attempt(plan)
+                return self._attempt(plan)
+        except ChangedMeanwhile as file:
+            message = f"Another program keeps changing {file}. Nothing was saved; try again."
+            raise Refusal(message, "sheet-changed") from None
         except OSError as error:
-            place = error.filename2 or error.filename or self.folder
-            raise Refusal(
-                f"Could not save to {place}: {error.strerror}.\n"
-                "Nothing was changed. See that the disk has room and the folder can be written to."
-            ) from None
+            raise _not_saved(error, self.folder) from None
+
+    def _attempt(self, plan: Callable[[Roster], tuple[Entry | None, Planned]]) -> Planned:
+        state = recover(self._journal)
+        entry, result = plan(Roster(self.folder, state, self.log))
+        if entry:
+            self._journal.commit(entry, state)
+            self.has_saved = True
+        return result
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         try:
-            with FileLock(self._records / "lock").acquire(LOCK_SECONDS, poll_interval=0.01):
+            with ExitStack() as locks:
+                for records in self._records_to_lock():
+                    locks.enter_context(
+                        FileLock(records / "lock").acquire(LOCK_SECONDS, poll_interval=0.01)
+                    )
                 yield
         except Timeout:
             raise Refusal(
                 f"Another nsbu has held the lock on {self.folder} for {LOCK_SECONDS:g} seconds.\n"
-                "Nothing was changed. Let it finish or close it, then try again."
+                "Nothing was changed. Let it finish or close it, then try again.",
+                "busy",
             ) from None
+
+    def _records_to_lock(self) -> list[Path]:
+        """Also of each folder that a sheet is linked from, in one order for all processes."""
+        with os.scandir(self.folder) as files:
+            links = [Path(f.path) for f in files if f.is_symlink() and is_sheet_name(f.name)]
+        if not links:
+            return [self._records]
+        homes = {link.resolve().parent for link in links if link.is_file()}
+        folders = {home for home in homes if os.access(home, os.W_OK)} | {self.folder.resolve()}
+        return [folder / RECORDS for folder in sorted(folders)]
+
+
+def _not_saved(error: OSError, folder: Path) -> Refusal:
+    place = error.filename2 or error.filename or folder
+    if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+        advice = "See that the disk has room."
+    elif isinstance(error, PermissionError) and (error.filename2 or os.name == "nt"):
+        advice = "Another program may have the file open: close it there, and try again."
+    else:
+        advice = "See that the folder and its files can be read and written."
+    message = f"Could not save to {place}: {error.strerror}.\nNothing was changed. {advice}"
+    return Refusal(message, "cannot-save")

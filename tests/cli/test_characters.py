@@ -191,7 +191,7 @@ def test_who_is_meant(vic, monkeypatch):
 
 def test_a_copied_sheet_is_told_apart_by_its_file(vic):
     (vic.folder / "copy.json").write_text('{"name": "Vic", "tokens": 9}')
-    assert "Vic (copy.json) or Vic (vic.json)" in vic.refused("show -c vic")
+    has(vic.json("show -c vic"), tokens=4)
     assert "-c copy.json" in vic.text("roll dex --dc 2 --faces 1 -c copy.json")
 
 

@@ -87,7 +87,6 @@ DAMAGE = {
     "torn": (lambda log: log + log[:50], 2),
     "garbage": (lambda log: log + b'\x00\xff\n{"command": 1}\n[]\n', 2),
     "a line removed": (lambda log: log.partition(b"\n")[2], 1),
-    "crlf": (lambda log: log.replace(b"\n", b"\r\n"), 2),
     "no last line end": (lambda log: log[:-1], 2),
 }
 

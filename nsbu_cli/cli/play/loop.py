@@ -14,7 +14,7 @@ from nsbu_cli.cli.play.shorthand import Order, command_named, expand, split_line
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.table.folder import find_folder
-from nsbu_cli.table.roster import Seat
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal

@@ -10,7 +10,8 @@ from nsbu_cli.cli.play.shorthand import command_named, usual_seat
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.sheets.check_names import possible_checks
-from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.names import meanings
 
 

@@ -13,7 +13,8 @@ from nsbu_cli.rules.checks.declaring import checks_named
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.roster import Roster, Seat
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import meanings, nearest, own_spellings
 from nsbu_cli.words.text import quoted

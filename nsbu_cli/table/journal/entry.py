@@ -24,14 +24,11 @@ class Touch(NamedTuple):
     session: int
     differences: list[Difference]
     roll: RollRecord | None = None
+    who: str = ""  # Stays the same when the file is renamed. Stored only if it is not the file.
 
     @property
     def is_arrival(self) -> bool:
         return any(item.field == "character" and item.after for item in self.differences)
-
-    @property
-    def who(self) -> str:
-        return self.file
 
 
 class Entry(NamedTuple):
@@ -40,12 +37,12 @@ class Entry(NamedTuple):
     command: str
     touches: list[Touch]
     files: list[FileChange]
-    rollers: list[list[str]] | None = None  # The files of who rolled last, before and after.
+    rollers: list[list[str]] | None = None  # Who rolled last, before and after.
     target: str | None = None  # The id of the entry that an undo or redo is about.
     target_command: str | None = None
 
-    def touch_on(self, file: str) -> Touch | None:
-        return next((touch for touch in self.touches if touch.file == file), None)
+    def touch_on(self, who: str) -> Touch | None:
+        return next((touch for touch in self.touches if touch.who == who), None)
 
 
 def new_entry(command: str, touches: list[Touch], files: list[FileChange]) -> Entry:
@@ -77,11 +74,15 @@ def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
 
 
 def _touch_as_json(touch: Touch) -> dict[str, Any]:
-    return touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
+    values = touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
+    if touch.who == touch.file:
+        del values["who"]
+    return values
 
 
 def _touch_from_json(values: dict[str, Any]) -> Touch:
     values["differences"] = [Difference(*item) for item in values["differences"]]
+    values.setdefault("who", values["file"])
     if values.get("roll"):
         values["roll"] = RollRecord.from_json(values["roll"])
     return Touch(**values)

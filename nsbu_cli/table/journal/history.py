@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nsbu_cli.table.journal.entry import Entry, decode_entry
 from nsbu_cli.table.journal.log import Log
-from nsbu_cli.table.journal.records import is_intact
+from nsbu_cli.table.journal.records import is_filler, is_intact
 from nsbu_cli.words.text import counted
 
 _REVERSAL = b'"target": '
@@ -62,7 +62,7 @@ def stretch(
     damaged = 0
     for line in log.lines_from(start, end):
         if not is_intact(line):
-            damaged += bool(line.strip())
+            damaged += not is_filler(line)
         elif _REVERSAL in line and (entry := decode_entry(line)) and entry.target:
             (undone.add if entry.command == "undo" else undone.discard)(entry.target)
     if damaged:

@@ -15,7 +15,10 @@ class Log:
         self.path = path
 
     def size(self) -> int:
-        return self.path.stat().st_size if self.path.exists() else 0
+        try:
+            return self.path.stat().st_size
+        except (FileNotFoundError, NotADirectoryError):
+            return 0
 
     def append(self, line: bytes) -> None:
         with self.path.open("ab") as file:
@@ -66,11 +69,11 @@ class Log:
             yield unfinished
 
     def mend_end(self) -> bool:
-        """See that the log ends with a whole line. True if a torn one had to be dropped."""
+        """See that the log ends with a whole line. True if it did not."""
         size = self.size()
         tail = next(self.lines_before(size), b"")
         if decode_entry(tail):
             self.append(b"\n")
-            return False
-        self.cut_to(size - len(tail))
+        else:
+            self.cut_to(size - len(tail))
         return bool(tail)

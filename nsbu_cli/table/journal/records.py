@@ -27,3 +27,8 @@ def decode_record(line: bytes) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return values if values.pop("format", None) == FORMAT else None
+
+
+def is_filler(line: bytes) -> bool:
+    """An empty line, or one that git adds to a merge."""
+    return not line.strip() or line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))

@@ -2,46 +2,87 @@
 
 import errno
 import os
-import shutil
+import time
+import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+Done = TypeVar("Done")
+_PAUSES = (0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.4)
+
+
+class ChangedMeanwhile(Exception):
+    """Another program wrote the file after nsbu read it."""
 
 
 class StagedFile:
-    def __init__(self, path: Path, content: bytes | None) -> None:
+    def __init__(self, path: Path, content: bytes | None, purpose: str = "") -> None:
         """No content means that the file is to be removed."""
+        self.path = path
         self._content = content
-        self._target = path if content is None else path.resolve()
+        self._target = path
+        if content is not None and path.is_symlink():
+            self._target = path.resolve()
+            purpose += f".{zlib.crc32(os.fsencode(path)):08x}"  # Another table may link it too.
         # One fixed name, so that the next save clears what a killed one left behind.
-        self._part = self._target.with_name(f".{self._target.name}.part")
+        self.part = self._target.with_name(f".{self._target.name}{purpose}.part")
 
     def write(self) -> None:
-        exists = self._target.exists()
-        if exists and not os.access(self._target, os.W_OK):
+        try:
+            mode = self._target.stat().st_mode
+        except FileNotFoundError:
+            mode = None
+        if mode is not None and not os.access(self._target, os.W_OK):
             raise PermissionError(errno.EACCES, "The file is read-only", str(self._target))
         if self._content is None:
             return
+        if mode is None:
+            self.part.parent.mkdir(exist_ok=True)
         self.discard()
-        with self._part.open("xb") as file:
-            if exists:
-                shutil.copymode(self._target, self._part)
+        with self.part.open("xb") as file:
+            if mode is not None:
+                self.part.chmod(mode)
             file.write(self._content)
             file.flush()
             os.fsync(file.fileno())
 
     def publish(self) -> None:
-        if self._content is None:
-            self._target.unlink(missing_ok=True)
-        else:
-            self._part.replace(self._target)
+        patiently(self._swap)
+
+    def publish_over(self, expected: bytes | None) -> None:
+        """Look again at the last moment, so that what an editor has just saved is not lost."""
+
+        def attempt() -> None:
+            if current_content(self.path) != expected:
+                raise ChangedMeanwhile(self.path.name)
+            self._swap()
+
+        patiently(attempt)
 
     def discard(self) -> None:
         with suppress(OSError):
-            self._part.unlink()
+            self.part.unlink()
+
+    def _swap(self) -> None:
+        if self._content is None:
+            self._target.unlink(missing_ok=True)
+        else:
+            self.part.replace(self._target)
 
 
-def replace_file(path: Path, content: bytes | None) -> None:
-    staged = StagedFile(path, content)
+def patiently(attempt: Callable[[], Done]) -> Done:
+    """Windows denies a file for as long as another process has it open, which is seldom long."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return attempt()
+        time.sleep(pause)
+    return attempt()
+
+
+def replace_file(path: Path, content: bytes | None, purpose: str = "") -> None:
+    staged = StagedFile(path, content, purpose)
     staged.write()
     staged.publish()
     sync_folder(path.parent)

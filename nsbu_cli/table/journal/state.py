@@ -1,11 +1,12 @@
 """The little that a command needs to know of history, so that it never has to read the log."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.records import decode_record, encode_record
+from nsbu_cli.table.journal.staging import patiently
 from nsbu_cli.words import limits
 
 MARK_LENGTH = 12
@@ -18,18 +19,29 @@ class Step(NamedTuple):
     offset: int
 
 
+class Known(NamedTuple):
+    """A character as the history last saw them."""
+
+    file: str
+    name: str
+    first: int  # The offsets of their first entry, and of the last that wrote their sheet.
+    last: int
+
+
 class State(NamedTuple):
     offset: int = 0  # How much of the log the sheets already show.
     mark: str = ""  # The log's last bytes before that offset, to tell that it is the same log.
     rollers: Sequence[str] = ()
     undo: Sequence[Step] = ()
     redo: Sequence[Step] = ()
+    known: Mapping[str, Known] | None = {}  # None as nsbu 1 wrote it.
 
     def after(self, line: bytes, entry: Entry | None) -> "State":
         """The state once this line of the log has been applied."""
         state = self._replace(offset=self.offset + len(line), mark=line[-MARK_LENGTH:].hex())
         if entry is None:
             return state
+        state = state._replace(known=self._knowing(entry))
         if entry.rollers:
             state = state._replace(rollers=entry.rollers[1])
         if entry.command == "undo":
@@ -43,15 +55,42 @@ class State(NamedTuple):
     def encode(self) -> bytes:
         return encode_record(self._asdict())
 
+    def _knowing(self, entry: Entry) -> dict[str, Known]:
+        known = dict(self.known or {})
+        written = {change.file for change in entry.files}
+        for touch in entry.touches:
+            changed = {item.field: item.after for item in touch.differences}
+            old = known.pop(touch.who, None)
+            if "character" in changed and changed["character"] is None:
+                continue
+            if old is None or "character" in changed:
+                # Someone whom undo brings back has a past.
+                old = Known("", "", 0 if entry.target else self.offset, self.offset)
+            last = self.offset if touch.file in written else old.last
+            name = str(changed.get("name", touch.name))
+            known[touch.who] = Known(touch.file, name, old.first, last)
+        return known
 
-def load_state(path: Path) -> State | None:
+
+def load_states(path: Path) -> list[State]:
+    """There are several after a merge. A file that cannot be read is an error, not damage."""
     try:
-        values = decode_record(path.read_bytes())
-        if values is None:
-            return None
+        content = patiently(path.read_bytes)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return [state for line in content.splitlines() if (state := _decode(line))]
+
+
+def _decode(line: bytes) -> State | None:
+    values = decode_record(line)
+    if values is None:
+        return None
+    try:
         undo, redo = ([Step(*step) for step in values[name]] for name in ("undo", "redo"))
-        return State(**values)._replace(undo=undo, redo=redo)
-    except (OSError, KeyError, TypeError):
+        stored = values.get("known")
+        known = None if stored is None else {who: Known(*each) for who, each in stored.items()}
+        return State(**values)._replace(undo=undo, redo=redo, known=known)
+    except (AttributeError, KeyError, TypeError):
         return None
 
 

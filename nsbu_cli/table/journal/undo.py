@@ -3,30 +3,33 @@
 from typing import Literal
 
 from nsbu_cli.table.journal.entry import Entry, FileChange, new_entry
-from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.staging import current_content
-from nsbu_cli.table.roster import ACTIVE_FILE, Roster, Seat
+from nsbu_cli.table.roster import ACTIVE_FILE, Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal, way
 
 Direction = Literal["undo", "redo"]
 
 
-def plan_reversal(roster: Roster, log: Log, direction: Direction, seat: Seat | None) -> Entry:
+def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> Entry:
     """The entry that undoes or redoes the table's last command, or one character's."""
-    target = _last_step(roster, log, direction, seat)
-    wanted = _reversed(target) if direction == "undo" else target
+    target = _last_step(roster, direction, seat)
+    wanted = _following_renames(roster, _reversed(target) if direction == "undo" else target)
+    attempt = f"Cannot {direction} that {target.command}"
     files = []
     for change in wanted.files:
-        if current_content(roster.folder / change.file) == change.before:
-            files.append(change)
+        content = current_content(roster.folder / change.file)
+        if _same_text(content, change.before):
+            files.append(change._replace(before=content))
         elif change.file != ACTIVE_FILE:  # A later choice of who is active simply stands.
             raise Refusal(
-                f"Cannot {direction} that {target.command}: {change.file} has been changed since, "
+                f"{attempt}: {change.file} has been changed since, "
                 "by hand or by a later command, and that change would be lost.\n"
                 f"Set the values with edit, or {direction} for another with `character`.",
                 "changed-since",
                 names=["character"],
             )
+    _require_no_twins(roster, wanted, attempt)
     rolled_last = wanted.rollers and wanted.rollers[0] == list(roster.state.rollers)
     return new_entry(direction, wanted.touches, files)._replace(
         rollers=wanted.rollers if rolled_last else None,
@@ -35,20 +38,16 @@ def plan_reversal(roster: Roster, log: Log, direction: Direction, seat: Seat | N
     )
 
 
-def _last_step(roster: Roster, log: Log, direction: Direction, seat: Seat | None) -> Entry:
+def _last_step(roster: Roster, direction: Direction, seat: Seat | None) -> Entry:
     for step in reversed(roster.state.undo if direction == "undo" else roster.state.redo):
-        entry = log.entry_at(step.offset)
+        entry = roster.log.entry_at(step.offset)
         if entry is None or entry.id != step.id:
-            raise Refusal(
-                f"Cannot {direction}: that part of the history is damaged.",
-                "damaged-history",
-                way("log"),
-            )
-        if seat is None or entry.touch_on(seat.file):
+            message = f"Cannot {direction}: that part of the history is damaged."
+            raise Refusal(message, "damaged-history", way("log"))
+        if seat is None or (step.offset >= seat.since and entry.touch_on(seat.who)):
             return entry
-    raise Refusal(
-        f"There is nothing to {direction}{f' for {seat.name}' if seat else ''}.", "nothing-to-do"
-    )
+    whose = f" for {seat.name}" if seat else ""
+    raise Refusal(f"There is nothing to {direction}{whose}.", "nothing-to-do")
 
 
 def _reversed(entry: Entry) -> Entry:
@@ -60,3 +59,25 @@ def _reversed(entry: Entry) -> Entry:
         ],
         rollers=entry.rollers and entry.rollers[::-1],
     )
+
+
+def _following_renames(roster: Roster, entry: Entry) -> Entry:
+    now = {t.file: seat.file for t in entry.touches if (seat := roster.by_who.get(t.who))}
+    return entry._replace(
+        touches=[touch._replace(file=now.get(touch.file, touch.file)) for touch in entry.touches],
+        files=[change._replace(file=now.get(change.file, change.file)) for change in entry.files],
+    )
+
+
+def _same_text(one: bytes | None, other: bytes | None) -> bool:
+    """Git may have changed the line ends, which is no edit."""
+    return (one and one.replace(b"\r\n", b"\n")) == (other and other.replace(b"\r\n", b"\n"))
+
+
+def _require_no_twins(roster: Roster, entry: Entry, attempt: str) -> None:
+    for touch in entry.touches:
+        for field, _, _, name in touch.differences:
+            other = roster.named(str(name)) if name and field in ("name", "character") else None
+            if other and other.file != touch.file:
+                message = f"{attempt}: {other.file} already holds a character named {other.name}."
+                raise Refusal(message, "name-taken")

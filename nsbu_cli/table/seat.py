@@ -1,0 +1,90 @@
+"""One JSON file of a table. Its sheet is checked only when someone asks for it."""
+
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.json_file import parse_json, read_limited
+from nsbu_cli.table.sheet_file import is_foreign, read_sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import valid_name
+from nsbu_cli.words.text import printable
+
+_CACHED_BYTES = 32 * 1024
+
+
+class _Reading:
+    """What some bytes hold."""
+
+    def __init__(self, content: bytes) -> None:
+        self.document: Any = None
+        self.name: str | None = None
+        self.foreign = False
+        self._fault: str | None = None
+        try:
+            self.document = parse_json(content)
+            self.foreign = is_foreign(self.document)
+            if self.foreign:
+                raise Refusal('it is not an nsbu sheet, such as {"name": "Vic", "rules": "5e"}')
+        except Refusal as refusal:
+            self._fault = str(refusal)
+        else:
+            with suppress(Refusal):
+                self.name = valid_name(self.document.get("name"))
+
+    @cached_property
+    def sheet_or_fault(self) -> Sheet | str:
+        try:
+            return self._fault or read_sheet(self.document)
+        except Refusal as refusal:
+            return str(refusal)
+
+
+_remembered = lru_cache(maxsize=256)(_Reading)
+
+
+class Seat:
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        self.path = path
+        self.file = path.name
+        self.content = content
+        self.is_new = content is not None  # Drafted, and not read from the disk.
+        self.who = self.file  # What the history calls this character, and since which offset.
+        self.since = 0
+        self.original: Seat | None = None  # The one who plays, if this is a copy.
+        self._reading: _Reading | None = None
+        self._fault = ""
+        try:
+            self.content = content or read_limited(path, limits.SHEET_BYTES)
+        except Refusal as refusal:
+            self._fault, self.foreign = str(refusal), refusal.code == "too-large"
+        else:
+            read = _remembered if len(self.content) <= _CACHED_BYTES else _Reading
+            self._reading = read(self.content)
+            self.foreign = self._reading.foreign
+        own_name = self._reading and self._reading.name
+        self.is_named = bool(own_name)
+        self.name = own_name or printable(path.stem)  # All that a broken file can be called by.
+
+    @property
+    def sheet(self) -> Sheet:
+        found = self._reading.sheet_or_fault if self._reading else self._fault
+        if isinstance(found, str):
+            raise Refusal(f"Cannot use {printable(str(self.path))}: {found}", "broken-sheet")
+        return found
+
+    @property
+    def problem(self) -> str | None:
+        try:
+            _ = self.sheet
+        except Refusal as refusal:
+            return str(refusal)
+        return None
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Not another program's JSON, and so perhaps a sheet that has come to harm."""
+        return not (self.is_named or (self._reading and self._reading.foreign))
