@@ -1,28 +1,36 @@
 """Answering with a result that several commands give."""
 
+from collections.abc import Sequence
+
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.hints import command_words
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Pick
-from nsbu_cli.referee.results import Changes, RollResult
-from nsbu_cli.views.choices import choices_for, spend_step
-from nsbu_cli.views.documents import characters_document, roll_document, sheet_document
-from nsbu_cli.words.errors import WayOut
+from nsbu_cli.referee.results import Changes, GroupRoll, RollResult
+from nsbu_cli.views.choices import Choice, choices_for, group_choices, spend_step
+from nsbu_cli.views.documents import (
+    characters_document,
+    group_document,
+    roll_document,
+    sheet_document,
+)
 
 
 def answer_roll(call: Call, roll: RollResult, *, numbered: bool = False) -> None:
     """Show the roll, and keep its choices for a number to pick from."""
-    if call.as_json:
-        steps = [spend_step(roll, option.tokens) for option in roll.options]
-    else:
-        steps = [choice.step for choice in choices_for(roll)]
-    call.sitting.picks = [pick_of(roll, step) for step in steps]
+    call.sitting.picks = _picks(call, roll, choices_for(roll))
     if roll.is_new:
         who = roll.character
         print_aside(f"There was no character yet, so nsbu made {who.name} in {who.path}")
     numbered = numbered or call.sitting.in_play
     call.answer(roll_document(roll), lambda: showing.rolls.roll_view(call, roll, numbered=numbered))
+
+
+def answer_group(call: Call, group: GroupRoll) -> None:
+    failed = [roll for roll in group.rolls if roll.passed is False]
+    call.sitting.picks = [pick for r in failed for pick in _picks(call, r, group_choices(r))]
+    call.answer(group_document(group), lambda: showing.rolls.group_view(call, group))
 
 
 def answer_change(call: Call, changed: Changes, *, as_group: bool = False) -> None:
@@ -31,6 +39,10 @@ def answer_change(call: Call, changed: Changes, *, as_group: bool = False) -> No
     call.answer(document, lambda: showing.sheets.changed_view(call, changed))
 
 
-def pick_of(roll: RollResult, step: WayOut) -> Pick:
-    who = roll.character
-    return Pick(who.path, who.sheet.open_roll, command_words(step._replace(character=None)))
+def _picks(call: Call, roll: RollResult, choices: Sequence[Choice]) -> list[Pick]:
+    """A program counts the options of its JSON, and a person the choices on the screen."""
+    steps = [choice.step for choice in choices]
+    if call.as_json:
+        steps = [spend_step(roll, option.tokens) for option in roll.options]
+    path, open_roll = roll.character.path, roll.character.sheet.open_roll
+    return [Pick(path, open_roll, command_words(step._replace(character=None))) for step in steps]

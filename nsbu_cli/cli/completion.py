@@ -1,5 +1,6 @@
 """Completion of checks and characters. Slugs only, since shells do not quote spaces."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 import typer
@@ -16,7 +17,17 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slug
 
 
-def complete_check(ctx: typer.Context) -> list[str]:
+def complete_check(ctx: typer.Context, incomplete: str) -> list[str]:
+    return _as_begun(incomplete, _checks(ctx))
+
+
+def _as_begun(incomplete: str, words: Iterable[str]) -> list[str]:
+    """Typer keeps only what starts exactly as typed, and nsbu reads names in any case."""
+    begun = incomplete.lower()
+    return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]
+
+
+def _checks(ctx: typer.Context) -> list[str]:
     call = _call(ctx)
     with suppress(Refusal):
         roster = Table(call.folder).peek()
@@ -26,9 +37,9 @@ def complete_check(ctx: typer.Context) -> list[str]:
     return []
 
 
-def complete_character(ctx: typer.Context) -> list[str]:
+def complete_character(ctx: typer.Context, incomplete: str) -> list[str]:
     with suppress(Refusal):
-        return character_words(Table(_call(ctx).folder).peek())
+        return _as_begun(incomplete, character_words(Table(_call(ctx).folder).peek()))
     return []
 
 

@@ -1,18 +1,24 @@
 """The questions that make a character. Options that were given are not asked about."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
 from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.prompts import ask
 from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
+from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.games.scores import read_level, read_scores_or_bonuses
+from nsbu_cli.rules.sheets.check_names import find_check
+from nsbu_cli.rules.sheets.editing import Pairs
+from nsbu_cli.rules.sheets.making import starting_skills
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Refusal, way
-from nsbu_cli.words.names import valid_name
-from nsbu_cli.words.text import listed
+from nsbu_cli.words.names import title, valid_name
+from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import comma_list, is_nothing, whole_number
 
 Reply = TypeVar("Reply")
@@ -30,6 +36,9 @@ class _Interview:
     def __init__(self, call: Call, given: Values) -> None:
         self._call = call
         self._values = dict(given)
+        # Piped answers are written beforehand, so they always get the same questions.
+        self._adapts = call.interactive
+        self._model = _usual_sheet(call) if self._adapts else None
 
     def run(self) -> Values:
         values = self._values
@@ -40,14 +49,15 @@ class _Interview:
         values["rules"] = fitting_game
         self._ask("name", "Name", name, valid_name)
         if game_is_open:
-            self._ask("rules", f"Game: {listed(GAMES, 'or')}", DEFAULT_GAME.name, str)
+            usual = self._model.rules if self._model else DEFAULT_GAME.name
+            self._ask("rules", f"Game: {listed(GAMES, 'or')}", usual, str)
         game = self._preview().ruleset
         if game.has_scores and values["scores"] is None:
             self._ask_build()
         if game.has_custom_skills and not (values["skills"] or values["like"]):
-            question = f"The usual skills are {listed(game.dice)}.\n"
-            question += "Your own, with commas (Enter keeps those)"
-            self._ask("skills", question, "", lambda own: comma_list(own) or None)
+            self._ask_skills(game)
+        if self._adapts and game.injuries:
+            self._ask_defense()
         if values["tokens"] is None:
             question = f"Starting {game.words.token}s (none by the rules)"
             self._ask("tokens", question, "0", lambda number: whole_number(number, limits.TOKENS))
@@ -68,14 +78,54 @@ class _Interview:
                     return name, game
         raise refusals[0]
 
+    def _ask_skills(self, game: Ruleset) -> None:
+        same_game = self._model and self._model.rules == game.name
+        usual = starting_skills(self._model) if self._model and same_game else None
+        question = f"The {'table' if usual else 'usual'} skills are {listed(usual or game.dice)}.\n"
+        question += "Your own, with commas (Enter keeps those)"
+        self._ask("skills", question, "", lambda own: comma_list(own) or usual)
+
+    def _ask_defense(self) -> None:
+        sheet, given = self._preview(), self._values["house_rules"]
+        missing = sheet.ruleset.defense_skill
+        if missing is None or missing in sheet.die_of:
+            return
+
+        def read(answer: str) -> Pairs:
+            skill = None if is_nothing(answer) else find_check(answer, sheet.spellings, "skill")
+            return [*given, ("defense_skill", skill)]
+
+        usual = self._model and self._model.ruleset.defense_skill
+        question = f"Failing {title(missing)} hurts. Which skill takes its place"
+        self._ask(
+            "house_rules", question, usual if usual and usual in sheet.die_of else "none", read
+        )
+
     def _ask_build(self) -> None:
         question = "Give six scores, or six signed bonuses such as +3.\nStr Dex Con Int Wis Cha"
         self._ask("modifiers", question, "10 10 10 10 10 10", read_scores_or_bonuses)
         self._ask("level", "Level", "1", read_level)
         question = "List skills and saves, such as: stealth, dex save\nProficient in"
-        self._ask("proficient", question, "none", _names)
+        self._ask("proficient", question, "none", partial(self._checks, "proficient"))
         if self._values["proficient"]:
-            self._ask("expertise", "Expertise in", "none", _names)
+            self._ask("expertise", "Expertise in", "none", partial(self._checks, "expertise"))
+
+    def _checks(self, key: str, answer: str) -> list[str]:
+        names = [] if is_nothing(answer) else comma_list(answer)
+        if not self._adapts or len(names) < 2:
+            return names
+        kept = []
+        for name in names:
+            try:
+                self._preview(**{key: [name]})
+            except Refusal as refusal:
+                print_aside(f"  {refusal.sentence}")
+                question = f"  In place of {quoted(name)} (Enter leaves it out)"
+                self._ask(key, question, "", partial(self._checks, key))
+                kept += self._values[key]
+            else:
+                kept.append(name)
+        return kept
 
     def _ask(self, key: str, question: str, default: str, read: Callable[[str], Reply]) -> None:
         """Ask until the answer makes a valid sheet."""
@@ -91,5 +141,7 @@ class _Interview:
         return self._call.referee.new_character(**self._values | answers, dry_run=True).sheet
 
 
-def _names(answer: str) -> list[str]:
-    return [] if is_nothing(answer) else comma_list(answer)
+def _usual_sheet(call: Call) -> Sheet | None:
+    party = call.referee.party()
+    sheets = [character.sheet for character in party.characters]
+    return next((s for s in sheets if s.name == party.active), sheets[0] if sheets else None)

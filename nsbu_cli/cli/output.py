@@ -4,7 +4,9 @@ import codecs
 import io
 import json
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
 from itertools import islice
 from typing import IO
@@ -66,7 +68,19 @@ def print_json(document: object) -> None:
 
 def print_aside(message: str, end: str = "\n") -> None:
     """Warnings, refusals and questions, none of which belong in a pipe."""
-    print(printable_lines(message), end=end, file=sys.stderr, flush=True)
+    text = printable_lines(message)
+    if is_terminal(sys.stderr):
+        text = "\n".join(map(_between_words, text.split("\n")))
+    print(text, end=end, file=sys.stderr, flush=True)
+
+
+def _between_words(line: str) -> str:
+    """A terminal would break a long line anywhere. A command stays whole, to be copied."""
+    width = shutil.get_terminal_size().columns - 1
+    if len(line) <= width or line.startswith("Try: "):
+        return line
+    rows = textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+    return rows + " " * line.endswith(" ")
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:

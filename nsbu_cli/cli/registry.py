@@ -1,6 +1,7 @@
 """Every command and where it lives. One is imported and built only when it is called."""
 
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -16,22 +17,25 @@ from nsbu_cli.cli.options import Character, Folder, Json
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.words.errors import Refusal, way
 
+_NEGATIVE = re.compile(r"-(?:[0-9(]|[dD][0-9%])")
+
 
 class Command(NamedTuple):
     topic: str
     function: str  # Its module under nsbu_cli.cli.commands, and its name there.
     takes_character: bool = True
-    takes_negatives: bool = False  # Whether '-5' is an argument, not an unknown option.
+    takes_negatives: bool = False  # Whether '-5' and '-d4' are arguments, not unknown options.
+    yields_to_names: bool = False  # Newer than `play`, where a check or a name may start so.
 
 
 COMMANDS = {
-    "roll": Command("Play", "rolling.roll"),
+    "roll": Command("Play", "rolling.roll", takes_negatives=True),
     "spend-tokens": Command("Play", "spending.spend_tokens"),
     "verdict": Command("Play", "judging.verdict", takes_negatives=True),
     "amend": Command("Play", "judging.amend"),
     "fail": Command("Play", "rolling.fail"),
-    "dice": Command("Play", "dice.dice", takes_character=False),
-    "odds": Command("Play", "odds.odds"),
+    "dice": Command("Play", "dice.dice", takes_character=False, takes_negatives=True),
+    "odds": Command("Play", "odds.odds", takes_negatives=True),
     "undo": Command("Play", "log.undo"),
     "redo": Command("Play", "log.redo"),
     "play": Command("Play", "play.play"),
@@ -65,6 +69,22 @@ class LazyCommands(Mapping[str, TyperCommand]):
         return len(COMMANDS)
 
 
+class _TakingNegatives(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A space in front hides the hyphen from the parser, and from no reader of numbers."""
+        valued = valued_flags(self)
+        shielded = [
+            f" {word}" if _NEGATIVE.match(word) and before not in valued else word
+            for before, word in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, shielded)
+
+
+def valued_flags(command: TyperCommand) -> set[str]:
+    options = (p for p in command.params if not getattr(p, "is_flag", True))
+    return {flag for option in options for flag in option.opts}
+
+
 @cache
 def _build(name: str) -> TyperCommand:
     command = COMMANDS[name]
@@ -76,7 +96,7 @@ def _build(name: str) -> TyperCommand:
         name,
         help=summary,
         epilog="\b\nExamples:\n" + textwrap.indent(textwrap.dedent(examples), "  "),
-        context_settings={"ignore_unknown_options": command.takes_negatives},
+        cls=_TakingNegatives if command.takes_negatives else TyperCommand,
     )(_with_shared_options(name, function))
     built = typer.main.get_command(app)
     assert isinstance(built, TyperCommand)

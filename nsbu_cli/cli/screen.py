@@ -1,9 +1,10 @@
 """Drawing views on standard output."""
 
+import os
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import groupby, islice
 
@@ -57,7 +58,29 @@ class Screen:
         from rich.live import Live  # Most rolls do not blow up, and need not pay for it.
 
         live = Live(console=self.console, auto_refresh=False, transient=True)
-        with suppress(KeyboardInterrupt), live:
+        with suppress(KeyboardInterrupt), _without_echo(), live:
             for frame in frames:
                 live.update(frame, refresh=True)
                 time.sleep(min(_LONGEST_FRAME, _LONGEST_SHOW / len(frames)))
+
+
+@contextmanager
+def _without_echo() -> Iterator[None]:
+    """An echoed Enter would move the cursor, and strand a frame. What is typed is kept."""
+    if sys.platform == "win32" or not is_terminal(sys.stdin):
+        yield
+        return
+    import termios
+
+    settings = termios.tcgetattr(sys.stdin)
+    quiet = [*settings[:3], settings[3] & ~termios.ECHO, *settings[4:]]
+    in_front = False
+    with suppress(OSError):
+        in_front = os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    try:
+        if in_front:  # A job in the background would be stopped for this.
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
+        yield
+    finally:
+        if in_front:
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, settings)

@@ -4,9 +4,11 @@ import sys
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from nsbu_cli.dice.notation import in_d20_notation, split_label
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
 from nsbu_cli.words.text import plain_text, quoted
+from nsbu_cli.words.values import with_plain_minus
 
 # d20's parser imports these by names that Python 3.15 removed.
 sys.modules.setdefault("sre_parse", import_module("re._parser"))
@@ -19,14 +21,20 @@ class Thrown(NamedTuple):
     expression: str
     working: str  # Every face, with dropped ones in square brackets.
     total: int
+    label: str | None = None
 
 
 def throw_expression(typed: str) -> Thrown:
-    expression = plain_text(typed, "the expression", limits.EXPRESSION_LENGTH).lower()
+    text = with_plain_minus(plain_text(typed, "the expression", limits.EXPRESSION_LENGTH))
     roller = d20.Roller(d20.RollContext(limits.EXPRESSION_DICE))
+    expression, label = text.lower(), None
     try:
-        result = roller.roll(expression)
-        return Thrown(expression, _Working().stringify(result.expr.roll), result.total)
+        try:
+            result = roller.roll(in_d20_notation(expression))
+        except d20.RollSyntaxError:
+            expression, label = split_label(text)
+            result = roller.roll(in_d20_notation(expression))
+        return Thrown(expression, _Working().stringify(result.expr.roll), result.total, label)
     except d20.TooManyRolls:
         raise Refusal(
             f"That takes more than {limits.EXPRESSION_DICE:,} dice, or would never end."

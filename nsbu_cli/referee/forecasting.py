@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Unpack
 
-from nsbu_cli.referee.action import Action, Group, Who
+from nsbu_cli.referee.action import HEROES, Action, Group, Who
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.results import Warnings
-from nsbu_cli.rules.checks.declaring import Declared, checks_named, declare, with_check
+from nsbu_cli.rules.checks.declaring import Declared, declare
+from nsbu_cli.rules.checks.grammar import check_length, with_check
 from nsbu_cli.rules.checks.terms import Terms, terms_for
 from nsbu_cli.rules.checks.verdict import read_dc_range
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
@@ -105,9 +106,11 @@ def _subjects(
     roster = action.read()
     seats = action.one_or_group(roster, who) if action.has_someone(roster) else []
     sheets = [seat.sheet for seat in seats]
-    if not sheets or (game and not checks_named(words, sheets)):
+    if not sheets or (game and not check_length(words, sheets)):
         return [(nobody, with_check(declared, words, [nobody]))]
     named = with_check(declared, words, sheets)
+    if named.everyone and who is None:
+        sheets = [seat.sheet for seat in action.one_or_group(roster, HEROES)]
     return [
         (in_other_game(sheet, game, named.check) if game else sheet, named)
         for sheet in sheets

@@ -54,6 +54,7 @@ class Judging(Base):
         def apply(action: Action, draft: Draft) -> RollResult:
             own, wanted = own_dice(seed, faces), tokens.read_amount(amount)
             seat, payer = _parties(action, draft.roster, friend)
+            _require_own_roll(draft.roster, seat, wanted)
             with throwing(faces_to_go_on(seat, faces, keep_real and seed is None), own) as source:
                 outcome = tokens.spend(seat.sheet, wanted, source, payer.sheet if payer else None)
             result = keep(action, draft, seat, outcome)
@@ -85,18 +86,30 @@ class Judging(Base):
         character: Who = None,
         check: str | None = None,
         bonus: int | str | Sequence[int | str] | None = None,
+        dc: int | None = None,
         difficulty: int | str | None = None,
+        advantage: bool = False,
         harmless: bool = False,
         harmful: bool = False,
         note: str | None = None,
+        faces: Sequence[int] | None = None,
         seed: int | None = None,
+        keep_real: bool = False,
         allow_fatal: bool = True,
     ) -> RollResult:
-        """Correct the roll, and keep its faces."""
-        declared = declare(difficulty=difficulty, bonus=bonus, harmless=harmless, note=note)
+        """Correct the roll, and keep its faces. A late `advantage` throws the second die."""
+        declared = declare(
+            dc=dc,
+            difficulty=difficulty,
+            bonus=bonus,
+            advantage=advantage,
+            harmless=harmless,
+            note=note,
+        )
         if not (check or several(bonus) or harmful or note or declared != Declaration()):
             raise clash(
-                "Say what to correct: `check`, `bonus`, `difficulty`, `harmless` or `note`."
+                "Say what to correct: `dc`, `advantage`, `check`, `bonus`, `difficulty`, "
+                "`harmless` or `note`."
             )
         if harmless and harmful:
             raise clash("Give `harmless` or `harmful`, not both.")
@@ -105,10 +118,12 @@ class Judging(Base):
             seat = action.last_roller(draft.roster)
             named = find_check(str(check), seat.sheet.spellings) if check else ""
             correction = declared._replace(check=named)
-            outcome = amending.amend(seat.sheet, correction, own_dice(seed), harmful=harmful)
+            own = own_dice(seed, faces)
+            with throwing(faces_to_go_on(seat, faces, keep_real and seed is None), own) as source:
+                outcome = amending.amend(seat.sheet, correction, own, source, harmful=harmful)
             return keep(action, draft, seat, outcome)
 
-        dice_decide = bool(declared.extra_dice)
+        dice_decide = bool(declared.extra_dice or declared.edge)
         return self._change("amend", character, apply, allow_fatal=allow_fatal or dice_decide)
 
 
@@ -130,3 +145,16 @@ def _parties(action: Action, roster: Roster, friend: str | None) -> tuple[Seat, 
             names=["friend"],
         )
     return seat, payer
+
+
+def _require_own_roll(roster: Roster, seat: Seat, amount: int | str) -> None:
+    """Someone who spends with no open roll, just after a friend's, most likely means to help."""
+    if seat.sheet.live_roll:
+        return
+    for roller in filter(None, map(roster.by_who.get, roster.state.rollers[:1])):
+        if not roller.problem and roller.sheet.live_roll and roller.sheet.ruleset.help_per_point:
+            raise Refusal(
+                f"{seat.name} has no open roll, but may pay for {roller.name}'s.",
+                "no-open-roll",
+                way("spend", roller.name, amount=amount, friend=roster.handle(seat)),
+            )

@@ -8,13 +8,17 @@ from nsbu_cli.referee.action import HEROES, Action, Group, Who, fatal_choice
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.outcomes import keep
 from nsbu_cli.referee.results import GroupRoll, RollResult
-from nsbu_cli.rules.checks.declaring import Declared, declare, with_check
+from nsbu_cli.rules.checks.declaring import Declared, declare
 from nsbu_cli.rules.checks.faces import FaceSource, own_dice, throwing
+from nsbu_cli.rules.checks.grammar import with_check
 from nsbu_cli.rules.checks.resolver import Outcome, choose_failure, roll_check
+from nsbu_cli.rules.games.known import DEFAULT_GAME
+from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.rules.session import note_play, session_seems_over
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
+from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal, clash, way
 from nsbu_cli.words.text import listed
@@ -37,6 +41,7 @@ class Rolling(Base):
         def apply(action: Action, draft: Draft) -> RollResult:
             own = own_dice(seed, faces)
             declared = declare(**values)._replace(real_dice=faces is not None)
+            _require_one_roller(words_of(check), draft.roster)
             if action.has_someone(draft.roster):
                 seat = action.who(draft.roster)
             else:
@@ -125,6 +130,15 @@ def at_play(action: Action, seats: Sequence[Seat]) -> list[Sheet]:
             *(steps if len(seats) == 1 else [way("undo"), way("end_session", who=HEROES)]),
         )
     return [note_play(seat.sheet, now) for seat in seats]
+
+
+def _require_one_roller(words: list[str], roster: Roster) -> None:
+    if "all" not in (word.strip(",").lower() for word in words):
+        return
+    sheets = [seat.sheet for seat in roster.playable] or [stand_in(DEFAULT_GAME)]
+    if with_check(Declaration(), words, sheets).everyone:
+        message = "That is a roll for a group."
+        raise Refusal(message, "group-roll", way("roll_all", check=words, who=HEROES))
 
 
 def _require_one_chain(declared: Declaration) -> None:

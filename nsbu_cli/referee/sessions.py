@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from nsbu_cli.referee.action import Action, Group, Who
-from nsbu_cli.referee.base import Base
+from nsbu_cli.referee.action import HEROES, Action, Group, Who
+from nsbu_cli.referee.base import Base, put
 from nsbu_cli.referee.results import Changes, Character, Warnings
 from nsbu_cli.rules import session
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -14,6 +14,8 @@ from nsbu_cli.table.journal.highlights import Highlights, session_highlights
 from nsbu_cli.table.journal.history import start_of_sessions, stretch
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.words.text import listed
 
 
 class Basket(NamedTuple):
@@ -55,7 +57,13 @@ class SessionEnd(NamedTuple):
 class Sessions(Base):
     def end_scene(self, *, character: Who = None, who: Group = None) -> Changes:
         """Stress clears, and the stabilized are back."""
-        return self._revise("end-scene", character, session.end_scene, who)
+
+        def apply(action: Action, draft: Draft) -> Changes:
+            seats = action.one_or_group(draft.roster, who)
+            changes = [put(action, draft, seat, session.end_scene(seat.sheet)) for seat in seats]
+            return Changes(tuple(changes), _still_in_the_scene(draft))
+
+        return self._change("end-scene", character, apply)
 
     def end_session(
         self,
@@ -98,6 +106,15 @@ class Sessions(Base):
             return SessionEnd(endings, campaigning and session.finale_is_due(party))
 
         return self._act(character, carry_out)
+
+
+def _still_in_the_scene(draft: Draft) -> tuple[Notice, ...]:
+    sheets = [draft.sheet_of(seat) for seat in draft.roster.playable]
+    names = [sheet.name for sheet in sheets if sheet.stress or sheet.out]
+    notice = Notice(
+        f"Still stressed or out: {listed(names)}. For all", way("end_scene", who=HEROES)
+    )
+    return (notice,) if names else ()
 
 
 def _nights(action: Action, roster: Roster, seats: Collection[Seat]) -> dict[str, Highlights]:

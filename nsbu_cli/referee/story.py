@@ -1,15 +1,25 @@
 """What happens to a character between rolls."""
 
 from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
-from nsbu_cli.referee.action import Group, Who
+from nsbu_cli.referee.action import Action, Group, Who
 from nsbu_cli.referee.base import Base
-from nsbu_cli.referee.results import Changes
+from nsbu_cli.referee.results import Changes, Character, Warnings
 from nsbu_cli.rules import session
 from nsbu_cli.rules.checks import harm, tokens
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.words.errors import Notice, way
 from nsbu_cli.words.names import easy_word, own_spellings
+
+_RECENT_ENTRIES = 5
+
+
+class Candidates(NamedTuple):
+    characters: tuple[Character, ...]  # The likeliest first.
+    warnings: Warnings = ()
 
 
 class Story(Base):
@@ -39,6 +49,25 @@ class Story(Base):
         stable = self._revise("stabilize", character, lambda s: harm.stabilize(s, consequence))
         ending = way("end_scene", stable.character.handle)
         return stable._replace(advice=(Notice("When the scene ends", ending),))
+
+    def just_hurt(self) -> Candidates:
+        """Who a wound could be for, if someone was just injured and the active one is unhurt."""
+
+        def carry_out(action: Action) -> Candidates:
+            roster = action.read()
+            usual = action.who(roster)
+            recent = islice(events_before(roster.log, roster.state.offset), _RECENT_ENTRIES)
+            hurt = {
+                roster.by_who.get(touch.who): None
+                for _, event in recent
+                for touch in event.entry.touches
+                if event.stands and any(item.field == "injury" for item in touch.differences)
+            }
+            seats = [seat for seat in hurt if seat and not seat.problem and seat.sheet.injury]
+            seats = [usual] if usual.sheet.injury else [*seats, usual]
+            return Candidates(tuple(action.describe(action.take(seat)) for seat in seats))
+
+        return self._act(None, carry_out)
 
     def consequence(
         self, text: str, *, character: Who = None, permanent: bool = False, remove: bool = False

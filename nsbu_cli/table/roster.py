@@ -15,7 +15,7 @@ from nsbu_cli.table.json_file import read_limited
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
-from nsbu_cli.words.names import Spellings, meanings, only, slug
+from nsbu_cli.words.names import Spellings, by_later_words, meanings, only, slug
 from nsbu_cli.words.text import listed
 
 ACTIVE_FILE = "active.txt"
@@ -82,6 +82,7 @@ class Roster:
         found = meanings(typed, spellings)
         if not found and (strays := meanings(typed, self._unusable_files())):
             return self.seats[strays[0]]
+        found = found or meanings(typed, by_later_words(spellings))
         return self._by_name[slug(only(found, typed, spellings, "character"))]
 
     def in_file(self, file: str) -> Seat:

@@ -1,6 +1,7 @@
 """The ways out of a roll, in words, as every front end offers them."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
@@ -25,6 +26,11 @@ def choices_for(roll: RollResult) -> list[Choice]:
     ]
 
 
+def group_choices(roll: RollResult) -> list[Choice]:
+    """In a group only those who failed get any, to keep the list short."""
+    return choices_for(roll) if roll.passed is False else []
+
+
 def spend_step(roll: RollResult, tokens: int) -> WayOut:
     friend = roll.friend.handle if roll.friend else None
     return way("spend", roll.character.handle, amount=tokens, friend=friend)
@@ -45,4 +51,8 @@ def _promise(roll: RollResult, same: Sequence[Spend]) -> str:
         return f"{promise} (100%)"
     if chance == 0 and "blow-up" not in goals:
         return f"{promise}, but still fail"
-    return f"{promise}, then {percent(chance)} to pass"
+    return f"{promise}, then {_chance_words(chance, same[0].more)}"
+
+
+def _chance_words(chance: Fraction, more: int) -> str:
+    return f"{percent(chance)} to pass" + (f", spending up to {more} more" if more else "")

@@ -96,3 +96,23 @@ def nearest(typed: str, spellings: Spellings, likeness: float = 0.6) -> str | No
 def _bare_letters(name: str) -> str:
     """Without accents and punctuation, which are slow to type mid-game."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+
+
+def slip_for(typed: str, words: Iterable[str]) -> str | None:
+    """The word that this is, or nearly is. A short one counts only with its letters swapped."""
+    typed = slug(typed).strip(".,;:!?")
+    for word in words:
+        if typed[:1] == word[:1] and (
+            sorted(typed) == sorted(word)
+            or (len(word) > 4 and nearest(typed, [(word, word)], likeness=0.8))
+        ):
+            return word
+    return None
+
+
+def by_later_words(spellings: Spellings) -> Spellings:
+    """'Brother Conrad' also answers to 'Conrad'."""
+    parted = [(slug(spelling).split("-"), meaning) for spelling, meaning in spellings]
+    return [
+        ("-".join(words[n:]), meaning) for words, meaning in parted for n in range(1, len(words))
+    ]

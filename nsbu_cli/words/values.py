@@ -10,6 +10,11 @@ from nsbu_cli.words.text import quoted
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
+def with_plain_minus(text: str) -> str:
+    """Phones and word processors put a minus sign or a dash for a hyphen."""
+    return text.strip() if text.isascii() else re.sub(r"[\u2010-\u2015\u2212]", "-", text.strip())
+
+
 def as_integer(value: object) -> int | None:
     """Read 3, 3.0 and '+3' alike. Anything else, true included, gives None."""
     if isinstance(value, bool):
@@ -19,7 +24,7 @@ def as_integer(value: object) -> int | None:
     if isinstance(value, float):
         return int(value) if value.is_integer() else None
     if isinstance(value, str):
-        text = value.strip().replace("\N{MINUS SIGN}", "-")
+        text = with_plain_minus(value)
         return int(text) if re.fullmatch(r"[+-]?[0-9]{1,30}", text) else None
     return None
 

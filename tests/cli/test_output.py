@@ -158,6 +158,9 @@ def test_version(nsbu):
         ("nsbu roll sl", ["sleight-of-hand"]),
         ("nsbu roll -c rook t", ["tech", "tough"]),
         ("nsbu show -c j", ["jennifer-drips"]),
+        ("nsbu use Je", ["Jennifer-drips"]),
+        ("nsbu roll Ste", ["Stealth"]),
+        ("nsbu show --character=je", ["jennifer-drips"]),
     ],
 )
 def test_shell_completion(nsbu, typed, expected):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from nsbu_cli.cli.play.next_words import suggestions
-from nsbu_cli.cli.play.shorthand import split_line
+from nsbu_cli.cli.play.splitting import split_line
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.table.table import Table
 from tests.support.driver import PROGRAM, has
@@ -19,11 +19,6 @@ def party(vic):
     vic.seat("Rook", rules="flux")
     vic.json("use vic")
     return vic
-
-
-def bot(nsbu, *lines, options=""):
-    answers = nsbu.text(f"play --json {options}", typed="\n".join(lines)).splitlines()
-    return [json.loads(answer) for answer in answers]
 
 
 @pytest.mark.parametrize(
@@ -43,14 +38,14 @@ def bot(nsbu, *lines, options=""):
     ],
 )
 def test_shorthand(party, line, expected):
-    has(bot(party, line)[0], **expected)
+    has(party.play(line)[0], **expected)
 
 
 def test_commands_beat_checks_and_checks_beat_characters(party):
     party.json("edit --check show=cha")
     party.seat("Dex")
     party.seat("Per")
-    shown, rolled, theirs, per = bot(party, "show", "dex 5", "dex stealth", "per wis")
+    shown, rolled, theirs, per = party.play("show", "dex 5", "dex stealth", "per wis")
     has(shown, name="Vic")
     has(rolled, character="Vic", check="dex")
     has(theirs, character="Dex", check="stealth")
@@ -71,8 +66,8 @@ def test_each_line_gets_one_answer_and_nothing_is_asked(party):
         "--x",
         "import a\0b",
     ]
-    answers = bot(
-        party, *refused, "", "help", "roll -h", "log --markdown", "end-session", "quit", "dex"
+    answers = party.play(
+        *refused, "", "help", "roll -h", "log --markdown", "end-session", "quit", "dex"
     )
     assert [next(iter(answer)) for answer in answers] == [
         *["error"] * 11,
@@ -101,8 +96,7 @@ def test_a_piped_play_never_takes_a_line_as_an_answer(party):
 
 
 def test_a_number_takes_a_choice_until_another_command_moves_on(party):
-    answers = bot(
-        party,
+    answers = party.play(
         "jen stealth 20 --faces 10",
         "oops",
         "2",
@@ -117,13 +111,13 @@ def test_a_number_takes_a_choice_until_another_command_moves_on(party):
 
 
 def test_play_can_be_opened_for_one_character(party):
-    first, _, second = bot(party, "dex", "rook", "wits", options="-c jen")
+    first, _, second = party.play("dex", "rook", "wits", options="-c jen")
     assert (first["character"], second["character"]) == ("Jennifer Drips", "Rook")
 
 
 def test_a_name_in_front_means_this_tables_character(party, tmp_path):
     (tmp_path / "rook.json").write_text('{"name": "Stranger"}')
-    has(bot(party, "rook show")[0], name="Rook")
+    has(party.play("rook show")[0], name="Rook")
 
 
 @pytest.mark.parametrize(

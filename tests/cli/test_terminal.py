@@ -134,3 +134,41 @@ def test_the_watch_follows_the_table(vic):
     vic.json("award 3")
     watch.sees("7 turbo tokens").child.sendintr()
     assert watch.status() == 0
+
+
+def test_pasted_lines_run_one_by_one(nsbu):
+    nsbu.seat("Oz", rules="flux", stress=1)
+    play = Terminal("play").answers(PROMPT, "\x1b[200~consequence bad knee\nend-scene\x1b[201~")
+    assert play.sees("stress 1 → 0").answers(PROMPT, "quit").status() == 0
+    has(nsbu.json("show"), consequences=[{"text": "bad knee", "permanent": False}])
+
+
+def test_a_wound_just_after_anothers_injury_asks_whose(nsbu):
+    nsbu.seat("Oz", rules="flux")
+    nsbu.json("new-character Pia --rules flux")
+    nsbu.json("injure -c oz")
+    asking = Terminal("consequence black eye").answers("Oz or Pia", "")
+    assert asking.sees("Oz", "suffers black eye").status() == 0
+
+
+def test_typing_is_not_echoed_into_the_animation(vic):
+    roll = Terminal("roll dex --faces 4,6,5").answers("?", "typed ahead")
+    assert roll.status() == 0
+    assert "typed ahead" not in roll.child.before
+
+
+def test_the_interview_follows_the_table(nsbu):
+    nsbu.json("new-character Oz --rules flux --skills hack,grit")
+    asking = Terminal("new-character").answers("Name", "Pia").answers("[flux]", "")
+    asking.answers("hack and grit", "").answers("takes its place", "gr").answers("Starting", "")
+    assert asking.status() == 0
+    has(nsbu.json("show"), skills=["hack", "grit"], house_rules={"defense_skill": "grit"})
+
+
+def test_the_interview_keeps_the_good_items_of_a_list(nsbu):
+    asking = Terminal("new-character --tokens 0 --rules 5e").answers("Name", "Pia")
+    asking.answers("Str Dex", "").answers("Level", "")
+    asking.answers("Proficient", "stealth, land vehicles, arcana").answers("In place of", "")
+    assert all(len(row) <= 100 for row in asking.child.before.splitlines())
+    assert asking.answers("Expertise", "").status() == 0
+    has(nsbu.json("show")["bonuses"], stealth=2, arcana=2)

@@ -64,7 +64,6 @@ def test_check_names(vic, typed, check):
         ("dex --harmless", 1, "no harm"),
         ("dex --faces x", 2, "4,6,5"),
         ("dex --bonus lots", 2, "1d4"),
-        ("dex +3", 2, "--bonus"),
         ("dex 12 --dc 15", 2, "second DC"),
         ("dex --faces 1 --all", 2, "--all"),
         ("dex --faces 1 --bonus 1d4", 2, "extra dice"),

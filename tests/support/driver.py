@@ -52,6 +52,11 @@ class Nsbu:
     def json(self, line):
         return json.loads(self.text([*words(line), "--json"]))
 
+    def play(self, *lines, options=""):
+        """The answer to each line, as a program gets it."""
+        answers = self.text(f"play --json {options}", typed="\n".join(lines)).splitlines()
+        return [json.loads(answer) for answer in answers]
+
     def refused(self, line, status=1, typed=""):
         """The message of a refusal, which must print nothing else and change nothing."""
         before = self.files()

@@ -22,4 +22,5 @@ def dice(
     from nsbu_cli.dice.expressions import throw_expression
 
     thrown = throw_expression(" ".join(expression))
-    call.answer(thrown._asdict(), lambda: showing.rolls.dice_view(thrown.working, thrown.total))
+    document = {key: value for key, value in thrown._asdict().items() if value is not None}
+    call.answer(document, lambda: showing.rolls.dice_view(*thrown[1:]))

@@ -9,6 +9,7 @@ from nsbu_cli.cli.answers import answer_roll
 from nsbu_cli.cli.completion import complete_check
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.prompts import with_care
+from nsbu_cli.cli.real_dice import RealDice
 from nsbu_cli.referee.judging import RULINGS
 from nsbu_cli.referee.results import RollResult
 
@@ -46,10 +47,14 @@ def amend(
         ),
     ] = None,
     bonus: shared.Bonuses = None,
+    dc: Annotated[int | None, Option("--dc", metavar="N", help="A DC named late.")] = None,
     difficulty: shared.Difficulty = None,
+    adv: Annotated[bool, Option("--adv", help="Late help: throw the second die.")] = False,
     harmless: shared.Harmless = False,
     harmful: Annotated[bool, Option("--harmful", help="Take --harmless back.")] = False,
     note: shared.Note = None,
+    faces: shared.Faces = None,
+    manual: shared.Manual = False,
     seed: shared.Seed = None,
     yes: shared.Yes = False,
 ) -> None:
@@ -59,18 +64,23 @@ def amend(
         nsbu amend --bonus 2
         nsbu amend --check stealth
     """
+    real = RealDice(call, manual, faces=faces)
 
     def attempt(allow_fatal: bool) -> RollResult:
         return call.referee.amend(
             character=call.character,
             check=check,
             bonus=bonus,
+            dc=dc,
             difficulty=difficulty,
+            advantage=adv,
             harmless=harmless,
             harmful=harmful,
             note=note,
+            faces=real.of(),
             seed=seed,
+            keep_real=real.may_ask,
             allow_fatal=allow_fatal,
         )
 
-    answer_roll(call, with_care(call, attempt, sure=yes))
+    answer_roll(call, real.until_thrown(lambda: with_care(call, attempt, sure=yes)))

@@ -5,16 +5,19 @@ from typing import Annotated
 from typer import Option
 
 from nsbu_cli.cli import options as shared
-from nsbu_cli.cli import showing
-from nsbu_cli.cli.answers import answer_roll
+from nsbu_cli.cli.answers import answer_group, answer_roll
+from nsbu_cli.cli.commands.dice import dice
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import group
 from nsbu_cli.cli.prompts import with_care
 from nsbu_cli.cli.real_dice import RealDice
+from nsbu_cli.dice.notation import looks_like_dice
+from nsbu_cli.referee.action import HEROES
 from nsbu_cli.referee.results import GroupRoll, RollResult
 from nsbu_cli.rules.checks.declaring import Declared
-from nsbu_cli.views.documents import group_document
-from nsbu_cli.words.errors import Misuse
+from nsbu_cli.words.errors import Misuse, Refusal
+
+_NO_SUCH_CHECK = ("unknown-check", "who")
 
 
 def roll(
@@ -36,11 +39,12 @@ def roll(
 ) -> None:
     """Roll a check. A die at its top face grows for good and rolls again.
 
-    A DC or a difficulty may also follow the check directly.
+    Say the rest after the check, in any order: a DC or difficulty, adv or dis, +2 or +d4, and
+    last a note.
 
     Examples:
         nsbu roll dex --dc 15
-        nsbu roll sleight of hand 12 --adv --bonus 1d4
+        nsbu roll sleight of hand 12 adv +d4 lifting the keys
         nsbu roll initiative --all
     """
     real = RealDice(call, manual, faces=faces)
@@ -68,13 +72,31 @@ def roll(
     def together(allow_fatal: bool) -> GroupRoll:
         if real.of() is not None:
             raise Misuse("--faces and --manual give one chain, so they do not go with --all.")
-        return call.referee.roll_all(check, who=who, seed=seed, allow_fatal=allow_fatal, **declared)
+        return call.referee.roll_all(
+            check,
+            character=call.character,
+            who=who or HEROES,
+            seed=seed,
+            allow_fatal=allow_fatal,
+            **declared,
+        )
 
-    if who := group(call, everyone):
-        rolls = with_care(call, together, sure=yes)
-        call.answer(group_document(rolls), lambda: showing.rolls.group_view(call, rolls))
-    else:
-        answer_roll(call, real.until_thrown(lambda: with_care(call, alone, sure=yes)))
+    who = group(call, everyone)
+    try:
+        if who:
+            answer_group(call, with_care(call, together, sure=yes))
+        else:
+            answer_roll(call, real.until_thrown(lambda: with_care(call, alone, sure=yes)))
+    except Refusal as refusal:
+        has_options = who or any(declared.values()) or real.of() is not None or seed is not None
+        if refusal.code == "group-roll":
+            answer_group(call, with_care(call, together, sure=yes))
+        elif (
+            refusal.code in _NO_SUCH_CHECK and looks_like_dice(" ".join(check)) and not has_options
+        ):
+            dice(call, check)
+        else:
+            raise
 
 
 def fail(

@@ -11,11 +11,13 @@ from nsbu_cli.cli.answers import answer_change
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import group
 from nsbu_cli.cli.prompts import ask, with_care
+from nsbu_cli.referee.action import Who
 from nsbu_cli.referee.results import Changes
 from nsbu_cli.rules.sheets.fields import PurchaseKind
 from nsbu_cli.views.documents import sheet_document
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.text import plain_text
+from nsbu_cli.words.names import own_spellings, pick
+from nsbu_cli.words.text import listed, plain_text
 
 Wound = Annotated[
     str | None, Option("--consequence", metavar="TEXT", help="The wound, in the player's words.")
@@ -93,7 +95,7 @@ def consequence(
         nsbu consequence sprained --remove -c rook
     """
     name_it = partial(call.referee.consequence, " ".join(text), permanent=permanent, remove=remove)
-    answer_change(call, name_it(character=call.character))
+    answer_change(call, name_it(character=call.character if remove else _wounded(call)))
 
 
 def buy(
@@ -121,3 +123,13 @@ def end_scene(call: Call, everyone: shared.Everyone = False) -> None:
     """
     ended = call.referee.end_scene(character=call.character, who=group(call, everyone))
     answer_change(call, ended, as_group=True)
+
+
+def _wounded(call: Call) -> Who:
+    if call.character is not None or not call.interactive:
+        return call.character
+    paths = {each.name: each.path for each in call.referee.just_hurt().characters}
+    if len(paths) == 1:
+        return None
+    read = partial(pick, spellings=own_spellings(paths), noun="character")
+    return paths[ask(call, f"Whose wound: {listed(paths, 'or')}", read, next(iter(paths)))]

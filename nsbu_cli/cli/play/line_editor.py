@@ -32,7 +32,7 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
     print(_WELCOME)
     while True:
         try:
-            yield session.prompt([("bold", "\nnsbu> ")])
+            yield from session.prompt([("bold", "\nnsbu> ")]).splitlines()  # A paste has several.
         except KeyboardInterrupt:
             continue
         except EOFError:

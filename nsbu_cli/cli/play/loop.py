@@ -10,28 +10,34 @@ from contextlib import redirect_stdout
 from nsbu_cli.cli.app import dispatch
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
-from nsbu_cli.cli.play.shorthand import Order, command_named, expand, split_line
+from nsbu_cli.cli.play.bare_options import with_dashes
+from nsbu_cli.cli.play.shorthand import Order, command_named, expand, sure_command
+from nsbu_cli.cli.play.splitting import split_line
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import meanings
 from nsbu_cli.words.text import printable_lines
 from nsbu_cli.words.values import as_integer, whole_number
 
 _SHORTHAND = """\
-dex 15           roll against a DC
-stealth --adv    with roll's options
-fight hard       a Flux difficulty
-jen stealth 20   for someone else
-jen              switch character
-1                take a listed spend
-spend 4          spend tokens
-initiative --all everyone rolls
-help roll        about one command
-quit             leave (or Ctrl-D)
+dex 15             roll against a DC
+stealth adv 15 +2  with edge, bonus
+dex 9 up the wall  with a note
+fight hard         a Flux difficulty
+jen stealth 20     for someone else
+jen                switch character
+1                  take a listed choice
+spend 2 from bob   no dashes needed
+dex save 12 all    everyone rolls
+2d6+3              ordinary dice
+help roll          about one command
+quit               leave (or Ctrl-D)
 """
 
 
@@ -72,12 +78,12 @@ def _run(words: list[str], sitting: Sitting) -> None:
         if not words[1:]:
             _print_help(_overview(), sitting)
             return
-        words = [words[1], "--help"]
+        words = [f"/{words[1]}" if command_named(words[1]) else words[1], "--help"]
     standing = sitting.picks
     order = _read_order(words, sitting)
     sitting.picks, sitting.speaker = [], str(order.speaker) if order.speaker else None
     try:
-        _dispatch(order.words, sitting)
+        _dispatch(with_dashes(order.words), sitting)
     except Refusal:
         sitting.picks = standing  # A slip of the fingers is not moving on.
         raise
@@ -86,11 +92,17 @@ def _run(words: list[str], sitting: Sitting) -> None:
 
 
 def _read_order(words: list[str], sitting: Sitting) -> Order:
-    if command := command_named(words[0]):
-        return Order([command, *words[1:]])
-    if as_integer(words[0]) is not None:
+    if command := sure_command(words):
+        return Order(command)
+    number = as_integer(words[0])
+    is_bare_number = number is not None and (not words[1:] or words[1].startswith("--"))
+    if is_bare_number and number in range(1, len(sitting.picks) + 1):
         return _take_offer(words, sitting)
-    return expand(words, Table(find_folder(sitting.folder)).peek(), sitting)
+    roster = Table(find_folder(sitting.folder)).peek()
+    is_name = roster.named(words[0]) if is_bare_number else meanings(words[0], roster.spellings)
+    if number is not None and not (is_name or looks_like_dice(" ".join(words))):
+        return _take_offer(words, sitting)
+    return expand(words, roster, sitting)
 
 
 def _take_offer(words: list[str], sitting: Sitting) -> Order:

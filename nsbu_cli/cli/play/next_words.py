@@ -28,7 +28,8 @@ def suggestions(words: list[str], roster: Roster, sitting: Sitting) -> list[str]
     found = _from_command(name or "roll", words[-1], sitting, seat)
     if name is None:  # The check is typed already.
         difficulties = list(seat.sheet.ruleset.difficulties) if seat else []
-        return found if words[-1][0] == "-" else difficulties + [w for w in found if w[0] == "-"]
+        options = [word for word in found if word[0] == "-"]
+        return found if words[-1][0] == "-" else [*difficulties, "adv", "dis", *options]
     return found
 
 

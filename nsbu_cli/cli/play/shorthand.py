@@ -1,6 +1,9 @@
-"""From a line typed at the table to the words of an ordinary command."""
+"""From a line typed at the table to the words of an ordinary command.
 
-import re
+Programs type these lines too, so what the first release read a line as always comes first.
+"""
+
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -9,21 +12,20 @@ from typing import NamedTuple
 from nsbu_cli.cli.completion import all_checks, seat_meant
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.rules.checks.declaring import checks_named
+from nsbu_cli.dice.notation import looks_like_dice
+from nsbu_cli.rules.checks.grammar import check_length, checks_named
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import meanings, nearest, own_spellings
+from nsbu_cli.words.names import by_later_words, meanings, nearest, own_spellings
 from nsbu_cli.words.text import quoted
 
 ALIASES = {"spend": "spend-tokens"}
 _NAME_WORDS = 8
-
-# A quote counts only around a whole word, so O'Brien and C:\Users are read as typed.
-_WORD = re.compile(r"""(--[\w-]+=)?(?:"([^"]*)"|(?<![^\s=])'([^']*)')(?!\S)|\S+""")
+_PICKS_WHO = ("-c", "--character", "--all")
 
 
 class Order(NamedTuple):
@@ -31,37 +33,57 @@ class Order(NamedTuple):
     speaker: Path | None = None  # The sheet of the character named in front.
 
 
-def split_line(line: str) -> list[str]:
-    words = [
-        found[0] if found.lastindex is None else (found[1] or "") + found[found.lastindex]
-        for found in _WORD.finditer(line)
-    ]
-    return words[1:] if words[:1] == ["nsbu"] else words
-
-
 def command_named(word: str) -> str | None:
-    name = ALIASES.get(word.lower(), word.lower())
+    word = word.lower().removeprefix("/")
+    name = ALIASES.get(word, word)
     return name if name in COMMANDS else None
 
 
+def sure_command(words: list[str]) -> list[str] | None:
+    """A command that no check or name can be taken for."""
+    name = command_named(words[0])
+    if name and (words[0].startswith("/") or not COMMANDS[name].yields_to_names):
+        return [name, *words[1:]]
+    return None
+
+
 def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
-    """Read a line that starts with no command: as a check if it can be, else as a character."""
-    phrase = list(takewhile(lambda word: not word.startswith("-"), words))
-    usual = usual_seat(roster, sitting)
-    checks = checks_named(phrase, [_sheet_of(usual)])
+    """Read a line that starts with no sure command."""
+    usual = _sheet_of(usual_seat(roster, sitting))
+    phrase = _before_options(words)
+    checks = checks_named(phrase, [usual])
     if len(checks) == 1:
         return Order(["roll", *words])
-    for length in range(min(len(phrase), _NAME_WORDS), 0, -1):
-        name, rest = " ".join(words[:length]), words[length:]
-        if meanings(name, roster.spellings) and not (checks and not roster.named(name)):
-            return _for_character(roster.find(name), rest)
+    named = list(_names_in_front(words, roster, exact=bool(checks)))
+    for name, rest in named[:1]:
+        if len(meanings(name, roster.spellings)) == 1:
+            seat = roster.find(name)
+            if order := _plain_reading(seat, rest):
+                return order
     anyones = [seat.sheet for seat in roster.playable]
-    if checks or checks_named(phrase[:1], anyones) or checks_named(phrase, anyones):
+    is_anyones = checks_named(phrase[:1], anyones) or checks_named(phrase, anyones)
+    if is_anyones and any(word.startswith(_PICKS_WHO) for word in words):
+        return Order(["roll", *words])
+    if command := command_named(words[0]):
+        return Order([command, *words[1:]])
+
+    for name, rest in named:
+        with suppress(Refusal):
+            seat = roster.find(name)
+            if order := _plain_reading(seat, rest):
+                return order
+            if reading := _reading(_sheet_of(seat), rest):
+                return Order(reading, seat.path)
+    if reading := _reading(usual, words):
+        return Order(reading)
+    for name, rest in named[:1]:
+        return Order(["roll", *rest], roster.find(name).path)
+    if is_anyones or check_length(words, anyones):
         return Order(["roll", *words])
     known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
     near = nearest(words[0], known)
     guess = f"Did you mean {near}?" if near else "Try: help"
-    raise Refusal(f"{quoted(words[0])} is no command, check or character. {guess}")
+    raise Refusal(f"{quoted(words[0])} is no command, check or character. {guess}", "bad-phrase")
 
 
 def usual_seat(roster: Roster, sitting: Sitting) -> Seat | None:
@@ -71,12 +93,38 @@ def usual_seat(roster: Roster, sitting: Sitting) -> Seat | None:
     return None
 
 
-def _for_character(seat: Seat, rest: list[str]) -> Order:
+def _names_in_front(
+    words: list[str], roster: Roster, *, exact: bool
+) -> Iterator[tuple[str, list[str]]]:
+    """Each way to part a name from the rest: by starts of names, then by their later words."""
+    most = min(len(_before_options(words)), _NAME_WORDS)
+    for spellings in (roster.spellings, by_later_words(roster.spellings)):
+        for length in range(most, 0, -1):
+            name = " ".join(words[:length])
+            if roster.named(name) if exact else meanings(name, spellings):
+                yield name, words[length:]
+
+
+def _plain_reading(seat: Seat, rest: list[str]) -> Order | None:
     if not rest:
         return Order(["use", seat.file])
-    if command := command_named(rest[0]):
-        return Order([command, *rest[1:]], seat.path)
-    return Order(["roll", *rest], seat.path)
+    if command := sure_command(rest):
+        return Order(command, seat.path)
+    if checks_named(_before_options(rest), [_sheet_of(seat)]):
+        return Order(["roll", *rest], seat.path)
+    return None
+
+
+def _reading(sheet: Sheet, words: list[str]) -> list[str] | None:
+    if command := command_named(words[0]):
+        return [command, *words[1:]]
+    if check_length(words, [sheet]):
+        return ["roll", *words]
+    return ["dice", *words] if looks_like_dice(" ".join(words)) else None
+
+
+def _before_options(words: list[str]) -> list[str]:
+    return list(takewhile(lambda word: not word.startswith("-"), words))
 
 
 def _sheet_of(seat: Seat | None) -> Sheet:

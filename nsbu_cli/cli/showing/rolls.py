@@ -5,7 +5,7 @@ from rich.text import Text
 from nsbu_cli.cli.context import Call
 from nsbu_cli.referee.results import GroupRoll, RollResult
 from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.views.choices import choices_for
+from nsbu_cli.views.choices import Choice, choices_for, group_choices
 from nsbu_cli.views.terminal.chain import chain_frames, chain_lines, chain_picture
 from nsbu_cli.views.terminal.next_steps import after_roll, choices_view
 from nsbu_cli.views.terminal.roll_lines import group_result, heading, result
@@ -32,15 +32,21 @@ def no_spend_view(roll: RollResult) -> View:
 
 def group_view(call: Call, group: GroupRoll) -> View:
     view, width = group_result([roll.outcome for roll in group.rolls]), call.screen.width
+    number = 1
     for roll in group.rolls:
         view += after_roll(roll, call.hint, width)
-        if roll.passed is False:
-            view += choices_view(choices_for(roll), call.hint, width, first=None)
+        choices = group_choices(roll)
+        if call.sitting.in_play:
+            choices = [Choice(f"{roll.character.name}, {words}", step) for words, step in choices]
+        view += choices_view(
+            choices, call.hint, width, first=number if call.sitting.in_play else None
+        )
+        number += len(choices)
     return view
 
 
-def dice_view(working: str, total: int) -> View:
-    return [Text.assemble(f"{working} = ", (str(total), "bold"))]
+def dice_view(working: str, total: int, label: str | None) -> View:
+    return [Text.assemble(f"{working} = ", (str(total), "bold"), f" {label}" if label else "")]
 
 
 def _unfold_chain(call: Call, outcome: Outcome) -> View:

@@ -6,18 +6,12 @@ from typing import TypedDict
 
 from nsbu_cli.rules.checks.terms import require_few_extra_dice
 from nsbu_cli.rules.checks.verdict import read_dc
-from nsbu_cli.rules.games.known import difficulty_names
 from nsbu_cli.rules.games.scores import read_bonus
-from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.roll import Declaration, Edge
-from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, clash
-from nsbu_cli.words.names import meanings
 from nsbu_cli.words.text import plain_text, quoted
-from nsbu_cli.words.values import as_integer, several, whole_number
-
-_LONGEST_DIFFICULTY = 3  # In words.
+from nsbu_cli.words.values import as_integer, several, whole_number, with_plain_minus
 
 
 class Declared(TypedDict, total=False):
@@ -78,7 +72,9 @@ def read_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
     for term in typed:
         if as_integer(term) is not None:
             modifier += read_bonus(term)
-        elif found := re.fullmatch(r"([+-]?)([1-9][0-9]{0,29})?[dD]([0-9]+)", term.strip()):
+        elif found := re.fullmatch(
+            r"([+-]?)([1-9][0-9]{0,29})?[dD]([0-9]+)", with_plain_minus(term)
+        ):
             count = int(found[2] or 1)
             require_few_extra_dice(len(dice) + count)
             size = whole_number(found[3], limits.EXTRA_DIE_SIDES, "an extra die's size")
@@ -86,37 +82,3 @@ def read_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
         else:
             raise Misuse(f"A bonus is a number or dice, such as -2 or 1d4, not {quoted(term)}.")
     return whole_number(modifier, limits.BONUS, "the added bonus"), tuple(dice)
-
-
-def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet]) -> Declaration:
-    """Fill in the check, and a DC or difficulty that follows it: 'dex 15', 'fight very hard'."""
-    name, challenge = _split_challenge(words, sheets)
-    declared = declared._replace(check=find_check(name, pooled_spellings(sheets)))
-    if not challenge:
-        return declared
-    if declared.dc is not None or declared.difficulty is not None:
-        raise Misuse(f"{quoted(challenge)} would be a second DC or difficulty. Give one.")
-    if challenge[0] in "+-":
-        message = f"{quoted(challenge)} needs `bonus`, `dc` or `difficulty` in front."
-        raise Misuse(message, names=["bonus", "dc", "difficulty"])
-    if as_integer(challenge) is not None:
-        return declared._replace(dc=read_dc(challenge))
-    return declared._replace(difficulty=challenge)
-
-
-def checks_named(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
-    """The checks that these words could declare, whatever DC or difficulty follows."""
-    return possible_checks(_split_challenge(words, sheets)[0], pooled_spellings(sheets))
-
-
-def _split_challenge(words: Sequence[str], sheets: Sequence[Sheet]) -> tuple[str, str]:
-    """Part the name of a check from a DC or difficulty after it."""
-    whole = " ".join(words)
-    if len(words) < 2 or possible_checks(whole, pooled_spellings(sheets)):
-        return whole, ""
-    difficulties = difficulty_names(sheet.ruleset for sheet in sheets)
-    for cut in range(max(1, len(words) - _LONGEST_DIFFICULTY), len(words)):
-        tail = " ".join(words[cut:])
-        if as_integer(tail) is not None or meanings(tail, difficulties):
-            return " ".join(words[:cut]), tail
-    return whole, ""

@@ -1,18 +1,24 @@
 """The spends worth making on an open roll."""
 
+from bisect import bisect_left
+from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cache, partial
+from typing import NamedTuple, TypeVar
 
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.tokens import GOALS, Goal, points_for, points_short, purse_for
 from nsbu_cli.rules.odds.chances import Prospect, chances
 from nsbu_cli.rules.sheets.sheet import Sheet
 
+Chance = TypeVar("Chance", Fraction, Fraction | None)
+
 
 class Spend(NamedTuple):
     goal: Goal
     tokens: int
     chance: Fraction | None  # Of passing afterwards, with the best use of the tokens left.
+    more: int = 0  # The most of those tokens that this chance may take.
 
 
 def options(outcome: Outcome, friend: Sheet | None = None) -> list[Spend]:
@@ -27,9 +33,16 @@ def options(outcome: Outcome, friend: Sheet | None = None) -> list[Spend]:
             continue
         if goal == "pass" and points != points_short(outcome, goal):
             continue  # This pass is the blow-up, whose chance of 1 says so.
-        chance = _chance_after(outcome, points, purse.points - points)
-        found.append(Spend(goal, points * purse.price, chance))
+        chance_with = cache(partial(_chance_after, outcome, points))
+        chance, more = best_chance(chance_with, purse.points - points)
+        found.append(Spend(goal, points * purse.price, chance, more * purse.price))
     return sorted(found, key=lambda option: option.tokens)
+
+
+def best_chance(chance_with: Callable[[int], Chance], points: int) -> tuple[Chance, int]:
+    """The chance with so many points in hand, and the fewest that give the same."""
+    best = chance_with(points)
+    return best, bisect_left(range(points), True, key=lambda fewer: chance_with(fewer) == best)
 
 
 def _chance_after(outcome: Outcome, boost: int, points_left: int) -> Fraction | None:

@@ -23,6 +23,7 @@ class Declaration(NamedTuple):
     harmless: bool = False
     note: str | None = None
     real_dice: bool = False
+    everyone: bool = False
 
 
 class Link(NamedTuple):

@@ -1,0 +1,222 @@
+"""The words that may follow a check, in any order: 'stealth adv dc 15 +2 past the guards'."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import islice, takewhile
+from typing import Any
+
+from nsbu_cli.rules.checks.declaring import net_edge, read_bonuses
+from nsbu_cli.rules.checks.terms import require_few_extra_dice
+from nsbu_cli.rules.checks.verdict import read_dc
+from nsbu_cli.rules.games.known import difficulty_names
+from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.names import meanings, nearest, slip_for, slug
+from nsbu_cli.words.text import plain_text, quoted
+from nsbu_cli.words.values import as_integer, with_plain_minus
+
+_LONGEST_NAME = 12  # In words, as is the next.
+_LONGEST_DIFFICULTY = 3
+_SIGNED = re.compile(r"[+-]([0-9]+|[0-9]*d[0-9]+)")
+_DC = re.compile(r"dc[=:]?([+-]?[0-9]+)")
+_SWITCHES = {
+    "harmless": "harmless",
+    "half": "take_half",
+    "take-half": "take_half",
+    "all": "everyone",
+}
+_EDGES = ("advantage", "disadvantage")
+# A note that holds one of these, or a slip for one, was probably not meant as a note.
+_TELLING_WORDS = ("adv", "dis", "dc", *_EDGES, "harmless", "secret", "using", "vs")
+_TELLING_AT_THE_END = ("all", "half", "with")
+
+
+def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet]) -> Declaration:
+    """Fill in the check, and all that the words after it declare."""
+    spellings = pooled_spellings(sheets)
+    name, challenge = _split_challenge(words, sheets)
+    if possible_checks(name, spellings) and not is_signed(challenge):
+        declared = declared._replace(check=find_check(name, spellings))
+        return _with_challenge(declared, challenge, Misuse) if challenge else declared
+    length = check_length(words, sheets)
+    check = find_check(" ".join(words[:length]) if length else _unknown_name(words), spellings)
+    return _Reader(declared._replace(check=check), words[length:], sheets).read()
+
+
+def checks_named(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
+    """The checks that these words could declare, if at most a DC or difficulty follows."""
+    return possible_checks(_split_challenge(words, sheets)[0], pooled_spellings(sheets))
+
+
+def check_length(words: Sequence[str], sheets: Sequence[Sheet]) -> int:
+    """How many of the first words name a check."""
+    return leading_name(words, lambda name: bool(possible_checks(name, pooled_spellings(sheets))))
+
+
+def leading_name(words: Sequence[str], is_name: Callable[[str], bool]) -> int:
+    lengths = range(min(len(words), _LONGEST_NAME), 0, -1)
+    return next((n for n in lengths if is_name(" ".join(words[:n])) and words[n - 1] != "+"), 0)
+
+
+def is_signed(word: str) -> bool:
+    return bool(_SIGNED.fullmatch(with_plain_minus(word).lower()))
+
+
+def _split_challenge(words: Sequence[str], sheets: Sequence[Sheet]) -> tuple[str, str]:
+    whole = " ".join(words)
+    if len(words) < 2 or possible_checks(whole, pooled_spellings(sheets)):
+        return whole, ""
+    difficulties = difficulty_names(sheet.ruleset for sheet in sheets)
+    for cut in range(max(1, len(words) - _LONGEST_DIFFICULTY), len(words)):
+        tail = " ".join(words[cut:])
+        if as_integer(tail) is not None or meanings(tail, difficulties):
+            return " ".join(words[:cut]), tail
+    return whole, ""
+
+
+def _unknown_name(words: Sequence[str]) -> str:
+    later = takewhile(lambda word: word.isalpha() and word not in _TELLING_WORDS, words[1:])
+    return " ".join([*words[:1], *later])
+
+
+def _with_challenge(declared: Declaration, typed: str, fault: type[Refusal]) -> Declaration:
+    if declared.dc is not None or declared.difficulty is not None:
+        raise fault(f"{quoted(typed)} would be a second DC or difficulty. Give one.")
+    if as_integer(typed) is not None:
+        return declared._replace(dc=read_dc(typed))
+    return declared._replace(difficulty=typed)
+
+
+class _Reader:
+    def __init__(
+        self, declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet]
+    ) -> None:
+        self._declared = declared
+        self._rest = deque(words)
+        self._sheets = sheets
+        self._edges = {declared.edge}
+        self._bonuses: list[str] = []
+        self._has_difficulties = any(sheet.ruleset.difficulties for sheet in sheets)
+
+    @property
+    def _has_challenge(self) -> bool:
+        return self._declared.dc is not None or self._declared.difficulty is not None
+
+    def read(self) -> Declaration:
+        while self._rest and (self._term() or self._quoted_note() or self._difficulty()):
+            pass
+        if self._rest:
+            self._leftovers(list(self._rest))
+        self._require_plain_bonus()
+        declared = self._declared
+        modifier, dice = read_bonuses([*self._bonuses, str(declared.modifier)])
+        require_few_extra_dice(len(dice) + len(declared.extra_dice))
+        edge = net_edge("advantage" in self._edges, "disadvantage" in self._edges)
+        if declared.take_half and edge:
+            raise Misuse(f"Taking half rolls no die, so it does not go with {edge}.")
+        return declared._replace(
+            modifier=modifier, extra_dice=declared.extra_dice + dice, edge=edge
+        )
+
+    def _term(self) -> bool:
+        """Take one term of a word or two, if one comes next."""
+        words = [with_plain_minus(word).lower().rstrip(",") for word in islice(self._rest, 2)]
+        for length in range(len(words), 0, -1):
+            if self._take(words[:length]):
+                self._drop(length)
+                return True
+        return False
+
+    def _take(self, words: list[str]) -> bool:
+        *lead, word = words
+        joined = "".join(words) if lead in ([], ["dc"], ["+"], ["-"]) else ""
+        edge = next((edge for edge in _EDGES if len(word) > 2 and edge.startswith(word)), None)
+        if found := _DC.fullmatch(joined):
+            self._declared = _with_challenge(self._declared, found[1], Refusal)
+        elif _SIGNED.fullmatch(joined):
+            self._bonuses.append(joined)
+        elif not lead and as_integer(word) is not None:
+            self._declared = _with_challenge(self._declared, word, Refusal)
+        elif edge and lead in ([], ["with"], ["at"]):
+            self._edges.add("advantage" if edge == "advantage" else "disadvantage")
+        elif "-".join(words) in _SWITCHES and not self._starts_a_note(len(words)):
+            switch: dict[str, Any] = {_SWITCHES["-".join(words)]: True}
+            self._declared = self._declared._replace(**switch)
+        else:
+            return False
+        return True
+
+    def _starts_a_note(self, length: int) -> bool:
+        """'all' and 'half' also begin sentences, as in 'all the way up'."""
+        following = self._rest[length].lower() if len(self._rest) > length else ""
+        is_prose = following.isalpha() and following not in (*_TELLING_WORDS, *_TELLING_AT_THE_END)
+        return self._rest[0].lower() in _TELLING_AT_THE_END and self._has_challenge and is_prose
+
+    def _quoted_note(self) -> bool:
+        is_quoted = " " in self._rest[0]
+        if is_quoted and not (self._has_difficulties and self._difficulty()):
+            self._note(self._rest.popleft())
+        return is_quoted
+
+    def _difficulty(self) -> bool:
+        if self._has_challenge and not self._has_difficulties:
+            return False
+        names = {name for name, _ in difficulty_names(sheet.ruleset for sheet in self._sheets)}
+        words = list(islice(self._rest, _LONGEST_DIFFICULTY))
+        if length := leading_name(words, lambda typed: slug(typed) in names):
+            self._declared = _with_challenge(self._declared, " ".join(words[:length]), Refusal)
+            self._drop(length)
+        return bool(length)
+
+    def _leftovers(self, words: list[str]) -> None:
+        text = " ".join(words)
+        telling = [
+            *_TELLING_WORDS,
+            *(n for sheet in self._sheets for n in sheet.ruleset.difficulties),
+        ]
+        for place, word in enumerate(words, 1):
+            at_the_end = _TELLING_AT_THE_END if place == len(words) else ()
+            is_term = is_signed(word) or _DC.fullmatch(word.lower())
+            if meant := word if is_term else slip_for(word, [*telling, *at_the_end]):
+                raise _unread(text, _likely_meaning(word, meant))
+        if len(words) == 1 and re.fullmatch(r"[0-9]*[dD][0-9]+", text):
+            raise _unread(text, f"Extra dice need their sign: +{text}.")
+        if len(words) < 2 or not self._has_challenge:
+            near = nearest(
+                f"{self._declared.check} {words[0]}", pooled_spellings(self._sheets), 0.85
+            )
+            guess = f"Did you mean {near}? " if near and near != self._declared.check else ""
+            raise _unread(text, f"{guess}A note is two or more words after the DC.")
+        self._note(text)
+
+    def _note(self, text: str) -> None:
+        if text.strip():
+            note = " ".join(filter(None, [self._declared.note, text.strip()]))
+            self._declared = self._declared._replace(note=plain_text(note, "the note"))
+
+    def _require_plain_bonus(self) -> None:
+        numbers = [term for term in self._bonuses if as_integer(term) is not None]
+        if numbers and self._has_difficulties and not self._has_challenge:
+            raise Misuse(
+                f"{quoted(numbers[0])} could be a bonus or a difficulty. Say `bonus` {numbers[0]} "
+                f"or `difficulty` {numbers[0]}, or name the difficulty first.",
+                names=["bonus", "difficulty"],
+            )
+
+    def _drop(self, count: int) -> None:
+        for _ in range(count):
+            self._rest.popleft()
+
+
+def _likely_meaning(word: str, meant: str) -> str:
+    if slug(word) != slug(meant):
+        return f"By {quoted(word)}, did you mean {meant}?"
+    return f"If {quoted(word)} is meant for the roll, put it before any note, with what it needs."
+
+
+def _unread(text: str, advice: str) -> Refusal:
+    message = f"nsbu cannot read {quoted(text)} after the check. {advice}"
+    return Refusal(f"{message}\nTo keep it as a note, put it in quotes.", "bad-phrase")
