@@ -10,7 +10,7 @@ import pytest
 from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.games.house_rules import SETTINGS
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sheet import KEYS_OF_FORMAT
 from tests.support.driver import ROOT, has
 from tests.support.exports import beyond
 
@@ -79,7 +79,7 @@ def test_the_reference_has_every_command_and_option(command):
 
 
 def test_every_key_and_setting_is_documented():
-    assert [key for key in Sheet.model_fields if f"`{key}`" not in text_of("formats.md")] == []
+    assert [key for key in KEYS_OF_FORMAT[2] if f"`{key}`" not in text_of("formats.md")] == []
     assert [key for key in SETTINGS if f"`{key}`" not in text_of("checks.md")] == []
 
 

@@ -8,7 +8,7 @@ from nsbu_cli.cli.hints import command_words
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Pick
 from nsbu_cli.referee.results import Changes, GroupRoll, RollResult
-from nsbu_cli.views.choices import Choice, choices_for, group_choices, spend_step
+from nsbu_cli.views.choices import Choice, choices_for, group_choices, offer_choice, spend_step
 from nsbu_cli.views.documents import (
     characters_document,
     group_document,
@@ -39,10 +39,18 @@ def answer_change(call: Call, changed: Changes, *, as_group: bool = False) -> No
     call.answer(document, lambda: showing.sheets.changed_view(call, changed))
 
 
+def answer_either(call: Call, result: RollResult | Changes) -> None:
+    if isinstance(result, RollResult):
+        answer_roll(call, result)
+    else:
+        answer_change(call, result)
+
+
 def _picks(call: Call, roll: RollResult, choices: Sequence[Choice]) -> list[Pick]:
     """A program counts the options of its JSON, and a person the choices on the screen."""
     steps = [choice.step for choice in choices]
     if call.as_json:
         steps = [spend_step(roll, option.tokens) for option in roll.options]
+        steps += [offer_choice(roll, offer).step for offer in roll.offers]
     path, open_roll = roll.character.path, roll.character.sheet.open_roll
     return [Pick(path, open_roll, command_words(step._replace(character=None))) for step in steps]

@@ -1,24 +1,44 @@
 """Completion of checks and characters. Slugs only, since shells do not quote spaces."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import typer
 
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.process import Sitting
+from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.odds.forecast import stand_in
+from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.folder import sheet_path
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import slug
+from nsbu_cli.words.names import easy_word, slug
 
 
 def complete_check(ctx: typer.Context, incomplete: str) -> list[str]:
     return _as_begun(incomplete, _checks(ctx))
+
+
+def complete_effect(ctx: typer.Context, incomplete: str) -> list[str]:
+    return _from_sheet(ctx, incomplete, lambda sheet: (effect.name for effect in sheet.effects))
+
+
+def complete_listed(ctx: typer.Context, incomplete: str) -> list[str]:
+    return _from_sheet(ctx, incomplete, lambda sheet: catalogue_of(sheet).listings)
+
+
+def _from_sheet(
+    ctx: typer.Context, incomplete: str, names_on: Callable[[Sheet], Iterable[str]]
+) -> list[str]:
+    call = _call(ctx)
+    with suppress(Refusal):
+        sheet = seat_meant(Table(call.folder).peek(), call.character, call.sitting).sheet
+        return _as_begun(incomplete, dict.fromkeys(map(easy_word, names_on(sheet))))
+    return []
 
 
 def _as_begun(incomplete: str, words: Iterable[str]) -> list[str]:

@@ -17,6 +17,7 @@ _FLAGS = {
     "character": "-c",
     "dice": "--die",
     "disadvantage": "--dis",
+    "effects": "--with",
     "friend": "--from",
     "house_rules": "--house-rule",
 }

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.prompts import ask
+from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.games.scores import read_level, read_scores_or_bonuses
@@ -17,7 +18,7 @@ from nsbu_cli.rules.sheets.making import starting_skills
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Refusal, way
-from nsbu_cli.words.names import title, valid_name
+from nsbu_cli.words.names import own_spellings, pick, title, valid_name
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import comma_list, is_nothing, whole_number
 
@@ -61,7 +62,34 @@ class _Interview:
         if values["tokens"] is None:
             question = f"Starting {game.words.token}s (none by the rules)"
             self._ask("tokens", question, "0", lambda number: whole_number(number, limits.TOKENS))
+        if self._adapts:
+            self._ask_abilities()
         return values
+
+    def _ask_abilities(self) -> None:
+        catalogue = catalogue_of(self._preview())
+        if not catalogue.starting_picks:
+            return
+        names = [name for name, listing in catalogue.listings.items() if not listing.suite]
+        print_aside(f"Abilities: {', '.join(names)}.")
+        picks: list[tuple[str, str | None]] = []
+
+        def with_pick(name: str, skill: str | None) -> list[tuple[str, str | None]]:
+            return [*picks, (name, skill)]
+
+        for number in range(1, catalogue.starting_picks + 1):
+            question = f"Ability {number} of {catalogue.starting_picks} (Enter to pick later)"
+            name = ask(
+                self._call, question, lambda n: n and pick(n, own_spellings(names), "ability")
+            )
+            if not name:
+                break
+            try:
+                self._preview(abilities=with_pick(name, None))
+                picks = self._values["abilities"] = with_pick(name, None)
+            except Refusal:  # It needs a skill, or is for one that this table lacks.
+                self._ask("abilities", "For which skill", "", partial(with_pick, name))
+                picks = self._values["abilities"]
 
     def _first_that_fits(self, games: Iterable[str | None]) -> tuple[str, str | None]:
         """A free name, and a game that takes the options. No answer could mend those."""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nsbu_cli.cli.completion import complete_character, complete_check
+from nsbu_cli.cli.completion import complete_character, complete_check, complete_effect
 from nsbu_cli.cli.context import Call
 from nsbu_cli.referee.action import HEROES, Group
 from nsbu_cli.rules.games.known import GAMES, difficulty_names
@@ -55,6 +55,17 @@ Disadvantage = Annotated[bool, Option("--dis", help="Disadvantage on the first d
 TakeHalf = Annotated[bool, Option("--take-half", help="Classic: take half the die, unrolled.")]
 Harmless = Annotated[bool, Option("--harmless", help="A Tough check that cannot hurt.")]
 Note = Annotated[str | None, Option("--note", metavar="TEXT", help="What it is for, for the log.")]
+
+With = Annotated[
+    list[str] | None,
+    Option(
+        "--with",
+        metavar="NAME",
+        help="Invoke an effect. Repeatable.",
+        autocompletion=complete_effect,
+    ),
+]
+Using = Annotated[str | None, Option("--using", metavar="DIE", help="Roll another die for it.")]
 
 Faces = Annotated[
     str | None, Option("--faces", metavar="4,6,5", help="Real dice, in the order thrown.")

@@ -1,5 +1,6 @@
 """Every action of the game as one call, which never prints or asks."""
 
+from nsbu_cli.referee.abilities import Abilities
 from nsbu_cli.referee.characters import Characters
 from nsbu_cli.referee.forecasting import Forecasting
 from nsbu_cli.referee.judging import Judging
@@ -9,7 +10,7 @@ from nsbu_cli.referee.sessions import Sessions
 from nsbu_cli.referee.story import Story
 
 
-class Referee(Rolling, Judging, Forecasting, Characters, Story, Sessions, Past):
+class Referee(Rolling, Judging, Forecasting, Characters, Abilities, Story, Sessions, Past):
     """Runs the table in one folder. Threads and other programs may use it at the same time.
 
     A method takes plain values, and returns a frozen result with its `warnings`. What it cannot

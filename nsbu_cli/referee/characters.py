@@ -7,6 +7,7 @@ from typing import Unpack
 from nsbu_cli.referee.action import Action, Who
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.results import Changes, Character, Party
+from nsbu_cli.rules.gaining import effect_for, gain
 from nsbu_cli.rules.session import finale_is_due
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit
 from nsbu_cli.rules.sheets.making import Edits, new_sheet, read_edit
@@ -22,15 +23,22 @@ class Characters(Base):
         rules: str | None = None,
         skills: str | Sequence[str] | None = None,
         like: str | None = None,
+        abilities: Sequence[tuple[str, str | None]] = (),
         dry_run: bool = False,
         **values: Unpack[Edits],
     ) -> Character:
-        """Seat a character, who becomes the active one. A `dry_run` saves nothing."""
+        """Seat a character, who becomes the active one. A `dry_run` saves nothing.
+
+        `abilities` are starting picks from the catalogue, each with its skill if it needs one.
+        """
         edit = read_edit(name, values)
 
         def apply(action: Action, draft: Draft) -> Character:
             model = None if like is None else draft.roster.find(like).sheet
-            return action.describe(draft.add(new_sheet(edit, rules, skills, model)))
+            sheet = new_sheet(edit, rules, skills, model)
+            for ability, skill in abilities:
+                sheet = gain(sheet, effect_for(sheet, ability, {"on": skill})[0])
+            return action.describe(draft.add(sheet))
 
         if dry_run:
             return self._act(None, lambda action: apply(action, Draft(action.read(), "")))

@@ -83,14 +83,15 @@ class Forecasting(Base):
     def rules(self, name: str | None = None, *, character: Who = None) -> Reference:
         """A game by name, or else as the character plays it."""
 
-        def carry_out(action: Action) -> Reference:
-            if name is not None:
-                return Reference(stand_in(find_game(name)))
-            roster = action.read()
-            seated = action.has_someone(roster)
-            return Reference(action.who(roster).sheet if seated else stand_in(DEFAULT_GAME))
+        return self._act(character, lambda action: Reference(sheet_playing(action, name)))
 
-        return self._act(character, carry_out)
+
+def sheet_playing(action: Action, game: str | None) -> Sheet:
+    """Anyone who plays this game, or else the character meant."""
+    if game is not None:
+        return stand_in(find_game(game))
+    roster = action.read()
+    return action.who(roster).sheet if action.has_someone(roster) else stand_in(DEFAULT_GAME)
 
 
 def _sizes(die: int | str | None) -> list[int]:

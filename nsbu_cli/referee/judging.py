@@ -28,8 +28,9 @@ class Judging(Base):
         """The open roll, with the spends open to the roller or to a friend. Nothing changes."""
 
         def carry_out(action: Action) -> RollResult:
-            seat, payer = _parties(action, action.read(), friend)
-            return tell(action, seat, standing_outcome(seat.sheet), payer)
+            draft = Draft(action.read(), "")
+            seat, payer = _parties(action, draft.roster, friend)
+            return tell(action, draft, seat, standing_outcome(seat.sheet), payer)
 
         return self._act(character, carry_out)
 
@@ -57,10 +58,9 @@ class Judging(Base):
             _require_own_roll(draft.roster, seat, wanted)
             with throwing(faces_to_go_on(seat, faces, keep_real and seed is None), own) as source:
                 outcome = tokens.spend(seat.sheet, wanted, source, payer.sheet if payer else None)
-            result = keep(action, draft, seat, outcome)
             if payer and outcome.payer:
                 draft.put(payer, outcome.payer)
-            return result
+            return keep(action, draft, seat, outcome)
 
         return self._change("spend-tokens", character, apply)
 

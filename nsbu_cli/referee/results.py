@@ -1,12 +1,14 @@
 """What the referee gives back."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from nsbu_cli.rules.checks.purses import Purse
 from nsbu_cli.rules.checks.record import ChainDie, RollRecord
 from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.checks.tokens import Purse
 from nsbu_cli.rules.odds.advice import Spend
+from nsbu_cli.rules.odds.offers import Offer
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.errors import Notice
@@ -35,6 +37,8 @@ class RollResult(NamedTuple):
     options: tuple[Spend, ...]  # The spends worth making.
     outcome: Outcome
     purse: Purse  # What pays for the options.
+    offers: tuple[Offer, ...] = ()  # The other ways out of a failure.
+    helpers: Mapping[str, Character] = {}  # The friends among those, by name.
     friend: Character | None = None  # Whose purse that is, if not the roller's.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()

@@ -6,8 +6,9 @@ from typing import Unpack
 
 from nsbu_cli.referee.action import HEROES, Action, Group, Who, fatal_choice
 from nsbu_cli.referee.base import Base
-from nsbu_cli.referee.outcomes import keep
+from nsbu_cli.referee.outcomes import keep, tell
 from nsbu_cli.referee.results import GroupRoll, RollResult
+from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.declaring import Declared, declare
 from nsbu_cli.rules.checks.faces import FaceSource, own_dice, throwing
 from nsbu_cli.rules.checks.grammar import with_check
@@ -21,6 +22,7 @@ from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal, clash, way
+from nsbu_cli.words.names import meanings
 from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import words_of
 
@@ -50,7 +52,7 @@ class Rolling(Base):
             _require_one_chain(declared)
             draft.set_rollers([seat])
             with throwing(faces, own) as source:
-                outcome = roll_check(at_play(action, [seat])[0], declared, source)
+                outcome = roll_check(at_play(action, [seat])[0], declared, source, own)
             if not allow_fatal:
                 _forbid_fatal_choice(declared, [outcome])
             return keep(action, draft, seat, outcome)
@@ -113,10 +115,28 @@ def roll_each(
     if not able:
         raise Refusal(f"Nobody who has {declared.check} can act.", "cannot-act", way("party"))
     draft.set_rollers(able)
-    return {
-        seat: keep(action, draft, seat, roll_check(sheet, declared, faces))
+    outcomes = {
+        seat: roll_check(sheet, _with_own_effects(declared, seat, able), faces)
         for seat, sheet in zip(able, at_play(action, able), strict=True)
     }
+    kept = {seat: keep(action, draft, seat, outcome) for seat, outcome in outcomes.items()}
+    # What friends could pay is known only once all of them have rolled.
+    return {
+        seat: tell(action, draft, seat, roll.outcome)._replace(record=roll.record)
+        if roll.passed is False
+        else roll
+        for seat, roll in kept.items()
+    }
+
+
+def _with_own_effects(declared: Declaration, seat: Seat, group: Sequence[Seat]) -> Declaration:
+    """An effect named for a group is invoked by those who hold it. If none does, that is said."""
+
+    def holds(holder: Seat, name: str) -> bool:
+        return bool(meanings(name, effect_spellings(holder.sheet)))
+
+    own = [n for n in declared.effects if holds(seat, n) or not any(holds(s, n) for s in group)]
+    return declared._replace(effects=tuple(own))
 
 
 def at_play(action: Action, seats: Sequence[Seat]) -> list[Sheet]:

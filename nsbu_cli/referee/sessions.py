@@ -4,14 +4,18 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from nsbu_cli.referee.abilities import reminder_of
 from nsbu_cli.referee.action import HEROES, Action, Group, Who
 from nsbu_cli.referee.base import Base, put
 from nsbu_cli.referee.results import Changes, Character, Warnings
-from nsbu_cli.rules import session
+from nsbu_cli.rules import buying, session
+from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.journal.highlights import Highlights, session_highlights
-from nsbu_cli.table.journal.history import start_of_sessions, stretch
+from nsbu_cli.table.journal.highlights import OPENS_A_ROLL, Highlights, session_highlights
+from nsbu_cli.table.journal.history import events_before, start_of_sessions, stretch
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Notice, way
@@ -23,14 +27,16 @@ class Basket(NamedTuple):
 
     character: str
     name: str
-    kind: str
-    cost: int
+    cost: int | None = None  # None for the catalogue's own.
+    kind: str | None = None
+    on: str | None = None
 
 
 class Ending(NamedTuple):
     before: Sheet  # After purchases, and before the session's end.
     character: Character
     highlights: Highlights
+    affordable: tuple[Listing, ...] = ()  # What the tokens could still have bought.
 
     @property
     def mastered(self) -> list[str]:
@@ -60,8 +66,12 @@ class Sessions(Base):
 
         def apply(action: Action, draft: Draft) -> Changes:
             seats = action.one_or_group(draft.roster, who)
-            changes = [put(action, draft, seat, session.end_scene(seat.sheet)) for seat in seats]
-            return Changes(tuple(changes), _still_in_the_scene(draft))
+            changes, advice = [], []
+            for seat in seats:
+                sheet, fired = _with_scene_end_effects(draft, seat, seat.sheet)
+                changes.append(put(action, draft, seat, session.end_scene(sheet)))
+                advice += [Notice(f"For {seat.name}, {reminder_of(effect)}") for effect in fired]
+            return Changes(tuple(changes), (*advice, *_still_in_the_scene(draft)))
 
         return self._change("end-scene", character, apply)
 
@@ -76,12 +86,12 @@ class Sessions(Base):
         """Make any last purchases, and end the session. A `dry_run` saves nothing."""
 
         def apply(action: Action, draft: Draft) -> tuple[Draft, dict[Seat, Sheet]]:
-            shoppers = {}
+            shoppers, party = {}, [seat.sheet for seat in draft.roster.present]
             for seat in action.one_or_group(draft.roster, who):
-                sheet = seat.sheet
-                for item in purchases:
-                    if draft.roster.find(item.character) is seat:
-                        sheet = session.buy(sheet, item.name, item.kind, item.cost)
+                sheet, _ = _with_scene_end_effects(draft, seat, seat.sheet)
+                for owner, name, cost, kind, on in purchases:
+                    if draft.roster.find(owner) is seat:
+                        [sheet] = buying.buy([sheet], party, name, cost, {"kind": kind, "on": on})
                 shoppers[seat] = sheet
                 draft.put(seat, session.end_session(sheet))
             return draft, shoppers
@@ -93,11 +103,13 @@ class Sessions(Base):
             else:
                 draft, shoppers = action.change("end-session", partial(apply, action))
                 nights = _nights(action, draft.roster, shoppers)
+            heroes = [seat.sheet for seat in draft.roster.present]
             endings = tuple(
                 Ending(
                     before,
                     action.describe(seat, draft.sheet_of(seat)),
                     nights.get(seat.who, Highlights()),
+                    tuple(buying.affordable(before, heroes)) if dry_run else (),
                 )
                 for seat, before in shoppers.items()
             )
@@ -106,6 +118,29 @@ class Sessions(Base):
             return SessionEnd(endings, campaigning and session.finale_is_due(party))
 
         return self._act(character, carry_out)
+
+
+def _with_scene_end_effects(draft: Draft, seat: Seat, sheet: Sheet) -> tuple[Sheet, list[Effect]]:
+    """Each fires only if someone has rolled since it last did, which the log remembers."""
+    roster = draft.roster
+
+    def is_due(effect: Effect) -> bool:
+        for _, event in events_before(roster.log, roster.state.offset):
+            for touch in event.entry.touches if event.stands else ():
+                if touch.roll and event.entry.command in OPENS_A_ROLL:
+                    return True
+                if touch.who == seat.who and _firing(effect) in touch.differences:
+                    return False
+        return True
+
+    sheet, fired = session.fire_at_scene_end(sheet, is_due)
+    for effect in fired:
+        draft.remark(seat, _firing(effect))
+    return sheet, fired
+
+
+def _firing(effect: Effect) -> Difference:
+    return Difference("fired", effect.name, None, True)
 
 
 def _still_in_the_scene(draft: Draft) -> tuple[Notice, ...]:

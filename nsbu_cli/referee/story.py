@@ -7,7 +7,6 @@ from typing import NamedTuple
 from nsbu_cli.referee.action import Action, Group, Who
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.results import Changes, Character, Warnings
-from nsbu_cli.rules import session
 from nsbu_cli.rules.checks import harm, tokens
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import events_before
@@ -80,7 +79,3 @@ class Story(Base):
             return harm.add_consequence(sheet, text, permanent=permanent)
 
         return self._revise("consequence", character, revise)
-
-    def buy(self, name: str, *, cost: int, kind: str = "ability", character: Who = None) -> Changes:
-        """Buy an ability, a tool or a skill with tokens."""
-        return self._revise("buy", character, lambda sheet: session.buy(sheet, name, kind, cost))

@@ -1,23 +1,44 @@
-"""Scenes, sessions and purchases."""
+"""Scenes and sessions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from nsbu_cli.rules.checks.tokens import too_few_tokens
+from nsbu_cli.rules.checks.applying import used_once, why_unusable
+from nsbu_cli.rules.checks.harm import is_healable
 from nsbu_cli.rules.games.ladder import LARGEST
-from nsbu_cli.rules.sheets.fields import read_kind
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
-from nsbu_cli.words.names import valid_name, valid_slug
-from nsbu_cli.words.text import counted
-from nsbu_cli.words.values import whole_number
 
 _LONG_PAUSE = timedelta(hours=12)
 
 
 def end_scene(sheet: Sheet) -> Sheet:
-    return sheet.changed(stress=0, out=False, open_roll=None)
+    return sheet.changed(stress=0, out=False, open_roll=None, effects=refreshed(sheet, "scene"))
+
+
+def refreshed(sheet: Sheet, period: str) -> list[Effect]:
+    """The effects that outlast a scene or a session, with its uses given back."""
+    return [
+        effect._replace(
+            used=0 if effect.per == period else effect.used,
+            armed=effect.armed and period == "scene",
+        )
+        for effect in sheet.effects
+        if effect.until != period
+    ]
+
+
+def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[Sheet, list[Effect]]:
+    """The sheet, and the effects that fired. One with nothing to heal waits for another time."""
+    fired = []
+    for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
+        sheet = sheet.changed(open_roll=None)
+        is_idle = effect.kinds == {"heal"} and not is_healable(sheet)
+        if not (is_idle or why_unusable(sheet, effect)) and is_due(effect):
+            sheet = used_once(sheet, effect) if effect.does else sheet
+            fired.append(effect)
+    return sheet, fired
 
 
 def end_session(sheet: Sheet) -> Sheet:
@@ -26,38 +47,14 @@ def end_session(sheet: Sheet) -> Sheet:
         die: min(sheet.mastery.get(die, 0) + 1, limits.MASTERY.high)
         for die in (_top_dice(sheet) if rules.has_mastery else [])
     }
-    return end_scene(sheet).changed(
+    sheet = end_scene(sheet)
+    return sheet.changed(
+        effects=refreshed(sheet, "session"),
         mastery=sheet.mastery | mastered,
         tokens=0 if rules.tokens_expire else sheet.tokens,
         dice={} if rules.dice_reset else sheet.dice,
         sessions_played=sheet.sessions_played + 1,
         last_rolled=None,
-    )
-
-
-def buy(sheet: Sheet, name: str, kind: str, cost: int) -> Sheet:
-    if not sheet.ruleset.has_purchases:
-        raise Refusal(
-            f"{sheet.name} plays {sheet.rules}, where tokens buy only boosts to a roll.",
-            "other-game",
-            way("spend", sheet.name),
-        )
-    kind, cost = read_kind(kind), whole_number(cost, limits.TOKENS, "the cost")
-    if cost > sheet.tokens:
-        held = counted(sheet.tokens, sheet.ruleset.words.token)
-        shortage = f"{sheet.name} has {held}, not {cost}."
-        raise too_few_tokens(shortage, sheet.name, cost - sheet.tokens)
-    skills = sheet.skills
-    if kind == "skill":
-        if (skill := valid_slug(name)) in sheet.die_of:
-            raise Refusal(
-                f"{sheet.name} already has {skill}.", "name-taken", way("show", sheet.name)
-            )
-        skills = (*sheet.all_dice, skill)
-    return sheet.changed(
-        skills=skills,
-        tokens=sheet.tokens - cost,
-        purchases=[*sheet.purchases, {"name": valid_name(name), "kind": kind, "cost": cost}],
     )
 
 

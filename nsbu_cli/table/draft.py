@@ -19,6 +19,7 @@ class Draft:
         self._seats: dict[str, Seat] = {}
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, RollRecord] = {}
+        self._remarks: dict[str, list[Difference]] = {}
         self._rollers: list[str] | None = None
         self._activated: str | None = None
 
@@ -29,6 +30,11 @@ class Draft:
         self._sheets[seat.file] = sheet
         if roll:
             self._rolls[seat.file] = roll
+
+    def remark(self, seat: Seat, remark: Difference) -> None:
+        """Log something about a character that is no change to the sheet."""
+        self.put(seat, self.sheet_of(seat))
+        self._remarks.setdefault(seat.file, []).append(remark)
 
     def add(self, sheet: Sheet) -> Seat:
         """Seat a new character, as the active one."""
@@ -64,9 +70,10 @@ class Draft:
     def entry(self) -> Entry | None:
         """The entry that saves all this, or None if nothing happened."""
         touches, files = [], []
-        for file, sheet in self._sheets.items():
-            seat = self._seats[file]
+        for file in dict.fromkeys([*self._rolls, *self._sheets]):
+            seat, sheet = self._seats[file], self._sheets[file]
             found = differences(None if seat.is_new else seat.sheet, sheet)
+            found += self._remarks.get(file, [])
             content = write_sheet(sheet)
             # Layout alone is no reason to rewrite a file that someone typed.
             rewritten = seat.is_new or content != write_sheet(seat.sheet)

@@ -41,6 +41,11 @@ class Roster:
         return [seat for seat in self.characters if seat.problem is None]
 
     @property
+    def present(self) -> list[Seat]:
+        """The heroes who are not away."""
+        return [seat for seat in self.characters if seat.is_present]
+
+    @property
     def problems(self) -> list[str]:
         return [problem for seat in self.seats.values() if (problem := seat.problem)]
 

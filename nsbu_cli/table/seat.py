@@ -12,6 +12,7 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import valid_name
 from nsbu_cli.words.text import printable
+from nsbu_cli.words.values import as_integer
 
 _CACHED_BYTES = 32 * 1024
 
@@ -83,6 +84,17 @@ class Seat:
         except Refusal as refusal:
             return str(refusal)
         return None
+
+    @property
+    def is_present(self) -> bool:
+        """A hero who is not away."""
+        return self.problem is None and not (self.sheet.villain or self.sheet.away)
+
+    def says(self, key: str) -> bool:
+        """Whether a key of format 2 is set, which is cheaper to see than the whole sheet."""
+        document = self._reading.document if self._reading and self.is_named else {}
+        is_set = document.get(key) and as_integer(document.get("format")) == 2
+        return bool(is_set) and self.problem is None and bool(getattr(self.sheet, key))
 
     @property
     def is_unreadable(self) -> bool:

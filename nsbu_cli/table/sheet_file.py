@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import count
+from typing import Any
 
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_values
 from nsbu_cli.table.json_file import TOO_DEEP
@@ -48,13 +49,17 @@ def write_sheet(sheet: Sheet) -> bytes:
     values = {
         key: value
         for key, value in sheet_values(sheet).items()
-        if value or key in _ALWAYS_WRITTEN or key not in Sheet.model_fields
+        if value or key in _ALWAYS_WRITTEN or key in sheet.own
     }
     if sheet.last_rolled:
         values["last_rolled"] = sheet.last_rolled.isoformat(timespec="seconds")
     if sheet.open_roll:
         values["open_roll"] = sheet.open_roll.model_dump(exclude_defaults=True)
-    text = "{\n" + ",\n".join(_entry(key, value) for key, value in values.items()) + "\n}\n"
+    text = (
+        "{\n"
+        + ",\n".join(_entry(key, value, key in sheet.own) for key, value in values.items())
+        + "\n}\n"
+    )
     # A lone surrogate under an unknown key goes back to the JSON escape that it came from.
     content = text.encode(errors="backslashreplace")
     if len(content) > limits.SHEET_BYTES:
@@ -73,11 +78,14 @@ def file_name_for(name: str, taken: Iterable[str]) -> str:
     return next(file for file in candidates if file not in used)
 
 
-def _entry(key: str, value: object) -> str:
+def _entry(key: str, value: Any, is_own: bool) -> str:
     lead = f"  {json.dumps(key, ensure_ascii=False)}: "
     line = lead + json.dumps(value, ensure_ascii=False)
-    if len(line) <= _LINE_WIDTH or key == "open_roll" or key not in Sheet.model_fields:
+    if len(line) <= _LINE_WIDTH or key == "open_roll" or is_own:
         return line
+    if key == "effects":
+        rows = ",\n".join(f"    {json.dumps(effect, ensure_ascii=False)}" for effect in value)
+        return f"{lead}[\n{rows}\n  ]"
     return lead + json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
 
 

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from nsbu_cli.referee.results import RollResult
+from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.odds.advice import Spend
+from nsbu_cli.rules.odds.offers import Offer
 from nsbu_cli.views.phrases import percent
 from nsbu_cli.words.errors import WayOut, way
+from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.text import counted, listed
+
+_OFFERS_OF_A_KIND = 3
 
 
 class Choice(NamedTuple):
@@ -19,6 +24,27 @@ class Choice(NamedTuple):
 
 
 def choices_for(roll: RollResult) -> list[Choice]:
+    """The roller's spends, then the best few effects and friends."""
+    kinds = groupby(roll.offers, lambda offer: offer.kind)
+    best = [offer for _, same in kinds for offer in islice(same, _OFFERS_OF_A_KIND)]
+    return spend_choices(roll) + [offer_choice(roll, offer) for offer in best]
+
+
+def offer_choice(roll: RollResult, offer: Offer) -> Choice:
+    sheet, handle = roll.character.sheet, roll.character.handle
+    sure = offer.chance == 1 and not offer.more
+    chance = "pass (100%)" if sure else _chance_words(offer.chance, offer.more)
+    if offer.kind == "friend":
+        step = way("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
+        return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step)
+    effect = find_effect(sheet, offer.name, roll.record.check)
+    terms = [effect.text or ", ".join(map(str, effect.does))]
+    terms += [counted(offer.tokens, "token")] if offer.tokens else []
+    step = way("invoke", handle, name=easy_word(offer.name, effect_spellings(sheet)))
+    return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step)
+
+
+def spend_choices(roll: RollResult) -> list[Choice]:
     """Goals that cost the same are one spend, and so one choice."""
     return [
         Choice(f"{counted(tokens, 'token')}: {_promise(roll, [*same])}", spend_step(roll, tokens))
@@ -28,7 +54,8 @@ def choices_for(roll: RollResult) -> list[Choice]:
 
 def group_choices(roll: RollResult) -> list[Choice]:
     """In a group only those who failed get any, to keep the list short."""
-    return choices_for(roll) if roll.passed is False else []
+    own = roll._replace(offers=tuple(offer for offer in roll.offers if offer.kind == "effect"))
+    return choices_for(own) if roll.passed is False else []
 
 
 def spend_step(roll: RollResult, tokens: int) -> WayOut:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
+from nsbu_cli.referee.abilities import Holdings, Shelf
 from nsbu_cli.referee.forecasting import Odds
 from nsbu_cli.referee.past import History, Reversal
 from nsbu_cli.referee.results import Character, GroupRoll, Party, RollResult
@@ -12,6 +13,7 @@ from nsbu_cli.referee.sessions import Ending, SessionEnd
 from nsbu_cli.rules.games.house_rules import SETTINGS
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.forecast import Row
+from nsbu_cli.rules.sheets.effects import Effect, read_effect
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_values
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.phrases import injury_words, purposes_of_dice
@@ -24,7 +26,12 @@ def roll_document(roll: RollResult) -> Document:
         "options": [
             {"goal": option.goal, "tokens": option.tokens, "chance": _exact(option.chance)}
             for option in roll.options
-        ]
+        ],
+        "effects": list(roll.record.effects),
+        "offers": [
+            {"kind": kind, "name": name, "tokens": tokens, "chance": str(chance)}
+            for kind, name, tokens, chance, _ in roll.offers
+        ],
     }
 
 
@@ -34,6 +41,29 @@ def group_document(group: GroupRoll) -> Document:
 
 def sheet_document(sheet: Sheet) -> Document:
     return sheet_values(sheet) | {"bonuses": sheet.all_bonuses}
+
+
+def effects_document(held: Holdings) -> Document:
+    sheet = held.character.sheet
+    return {
+        "character": sheet.name,
+        "effects": [_effect_document(effect) for effect in sheet.effects],
+        "purchases": [dict(bought) for bought in sheet.purchases],
+    }
+
+
+def catalogue_document(shelf: Shelf) -> Document:
+    listed_effects = [
+        _effect_document(read_effect(listing.values))
+        | {"cost": listing.cost, "suite": listing.suite, "pick": listing.pick}
+        for listing in shelf.catalogue.listings.values()
+    ]
+    return {"rules": shelf.game, "credit": shelf.catalogue.credit, "effects": listed_effects}
+
+
+def _effect_document(effect: Effect) -> Document:
+    lists = {"does": [*map(str, effect.does)], "on": effect.on}
+    return effect._asdict() | lists | {"uses_left": effect.uses_left}
 
 
 def characters_document(characters: Iterable[Character]) -> Document:
@@ -128,6 +158,7 @@ def _ending_document(ending: Ending) -> Document:
         "dice_grown": night.grown,
         "longest_chain": night.longest_chain and night.longest_chain.as_json(),
         "best_roll": night.best_roll and night.best_roll.as_json(),
+        "effects": night.effects,
         "mastery_won": ending.mastered,
         "tokens_lost": ending.tokens_lost,
         "wounds": ending.wounds,

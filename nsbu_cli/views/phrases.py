@@ -8,10 +8,11 @@ from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.games.ruleset import Injury
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import Entry, Touch
 from nsbu_cli.table.journal.highlights import Highlights
-from nsbu_cli.words.text import counted, printable
+from nsbu_cli.words.text import counted, listed, printable
 
 
 def touch_words(entry: Entry, touch: Touch) -> str:
@@ -28,6 +29,8 @@ def roll_words(roll: RollRecord) -> str:
         dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
         bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
         words += f" {roll.total} ({dice}{bonus})"
+    if roll.effects:
+        words += f" with {listed(roll.effects)}"
     if roll.dc is not None:
         words += f" vs DC {roll.dc}"
     if roll.passed is not None:
@@ -45,6 +48,8 @@ def highlight_lines(highlights: Highlights) -> Iterator[str]:
     if len(longest.chain) > 1:
         yield f"Longest chain: {len(longest.chain)} dice on {longest.label}"
     yield f"Best roll: {best.total} on {best.label}" + (f" ({best.note})" if best.note else "")
+    if used := [name + f" x{n}" * (n > 1) for name, n in highlights.effects.items()]:
+        yield f"Effects: {', '.join(used)}"
 
 
 def day_and_time(entry: Entry) -> tuple[str, str]:
@@ -80,6 +85,18 @@ def phrase(difference: Difference) -> str:
             return f"suffers {key}{lasting}" if after else f"is rid of {key}"
         case "purchases":
             return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
+        case "effects":
+            return f"gains {key} ({after})" if after else f"loses {key}"
+        case "used":
+            return f"uses {key}" if int(after or 0) > int(before or 0) else f"{key} is refilled"
+        case "invoked" | "fired":
+            return f"{key} {'takes effect' if after else 'is taken back'}"
+        case "counters":
+            return f"{key} {before or 'none'} → {after or 'none'}"
+        case "away":
+            return "is away" if after else "is back"
+        case "villain":
+            return "is now a villain" if after else "is now a hero"
         case "house_rules":
             return f"{key} {setting_text(before)} → {setting_text(after)}"
     return f"{field.replace('_', ' ')} {before} → {after}"
@@ -97,6 +114,28 @@ def percent(chance: Fraction) -> str:
     if tenths == 1000 and chance < 1:
         return ">99.9%"
     return f"{tenths / 10:g}%"
+
+
+def effect_words(effect: Effect) -> str:
+    """What it does, when, and what is left of it."""
+    does = ", ".join(map(str, effect.does)) or "the GM applies it"
+    left = f"{effect.uses_left} of {effect.uses} left" + f" this {effect.per}" * bool(effect.per)
+    parts = [
+        does + f" on {', '.join(effect.on)}" * bool(effect.on),
+        effect.when.replace("-", " ", 1) * (effect.when != effect.usual_when and not effect.text),
+        effect.text,
+        "ready" * effect.armed,
+        f"costs {effect.price}" * bool(effect.price),
+        left * bool(effect.uses),
+        {"roll": "for one roll", None: ""}.get(effect.until, f"until the {effect.until} ends"),
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def effect_tag(effect: Effect) -> str:
+    """Its name, and the least that tells how it stands."""
+    uses = "" if effect.uses is None else f" {effect.uses_left}/{effect.uses}"
+    return effect.name + uses + " (ready)" * effect.armed
 
 
 def purposes_of_dice(sheet: Sheet) -> dict[str, str]:

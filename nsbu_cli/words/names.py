@@ -54,6 +54,13 @@ def meanings(typed: str, spellings: Spellings) -> list[str]:
     return []
 
 
+def is_whole_name(typed: str, spellings: Spellings) -> bool:
+    bare = _bare_letters(typed)
+    return any(
+        slug(word) == slug(typed) or bare == _bare_letters(word) != "" for word, _ in spellings
+    )
+
+
 def pick(typed: str, spellings: Spellings, noun: str) -> str:
     return only(meanings(typed, spellings), typed, spellings, noun)
 

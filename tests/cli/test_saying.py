@@ -59,7 +59,7 @@ def test_signed_terms_from_a_shell(vic):
     roll = vic.json("roll stealth +d4 -1 -d6 --dc -5")
     assert [die["die"] for die in roll["extra_dice"]] == ["d4", "d6"]
     has(roll, dc=-5, bonus=sum(die["value"] for die in roll["extra_dice"]) - 1)
-    has(vic.json("odds dex adv 4 -1")["rows"][0], chance="7/16")
+    has(vic.json("odds str adv 4 -1")["rows"][0], chance="7/16")
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,15 @@ import icepool
 import pytest
 
 from nsbu_cli.rules.checks.faces import ListedFaces, OutOfFaces, RandomFaces
+from nsbu_cli.rules.checks.invoking import invoke_on_roll
 from nsbu_cli.rules.checks.resolver import roll_check
+from nsbu_cli.rules.checks.terms import terms_for
 from nsbu_cli.rules.checks.tokens import purse_for, spend
 from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.games.ladder import LADDER
 from nsbu_cli.rules.odds.advice import options
 from nsbu_cli.rules.odds.forecast import forecast
+from nsbu_cli.rules.odds.offers import offers
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.views.phrases import percent
@@ -79,7 +82,7 @@ def best_chance(outcome):
     if outcome.verdict.passed:
         return Fraction(1)
     purse = purse_for(outcome)
-    spends = range(purse.price, purse.spendable + 1, purse.price)
+    spends = range(purse.cost(1), purse.spendable + 1, max(1, purse.cost(1)))
     return max((after_spending(outcome.sheet, tokens) for tokens in spends), default=Fraction(0))
 
 
@@ -117,6 +120,29 @@ def test_with_tokens_odds_equal_a_search_through_the_resolver(values, declared):
     dcs = None if declared.dc is None else [declared.dc]
     [[row]] = forecast(sheet, declared, [sheet.size_of(declared.check)], dcs)
     assert row.chance_with_tokens == expected_best(lambda faces: roll_check(sheet, declared, faces))
+
+
+def with_effect(does, **values):
+    effect = {"name": "X", "does": does, "when": "invoked", "price": 1}
+    return make_sheet({"format": 2, "name": "A", "rules": "classic", "effects": [effect]} | values)
+
+
+LATE = ["dc -2", "bonus 1d4", "advantage", "half-price", "bonus 1, tokens 2"]
+
+
+@pytest.mark.parametrize("does", [*LATE, "disadvantage", "die tough", "bonus -1d2, dc +1"])
+def test_odds_with_effects_equal_the_search(does):
+    sheet = with_effect(does, tokens=3, dice={"tough": 6})
+    declared = Declaration("wits", dc=8, effects=("x",))
+    [[row]] = forecast(sheet, declared, [terms_for(sheet, declared).size], [8])
+    assert row.chance_with_tokens == expected_best(lambda faces: roll_check(sheet, declared, faces))
+
+
+@pytest.mark.parametrize("does", [*LATE, "reroll", "reroll, advantage"])
+def test_an_offers_chance_equals_the_search(does):
+    failed = roll_check(with_effect(does, tokens=3), Declaration("wits", dc=8), ListedFaces([2]))
+    [offer], [effect] = offers(failed, []), failed.sheet.effects
+    assert offer.chance == expected_best(lambda f: invoke_on_roll(failed.sheet, effect, f, f))
 
 
 @pytest.mark.parametrize("game", ["flux", "classic"])

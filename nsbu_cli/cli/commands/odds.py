@@ -28,6 +28,8 @@ def odds(
     take_half: shared.TakeHalf = False,
     harmless: shared.Harmless = False,
     note: shared.Note = None,
+    effects: shared.With = None,
+    using: shared.Using = None,
     everyone: shared.Everyone = False,
     die: Annotated[
         str | None, Option("--die", metavar="d8|all", help="This die, not the sheet's.")
@@ -39,7 +41,7 @@ def odds(
 ) -> None:
     """Show the exact chances of a check, without tokens and with their best use.
 
-    With no DC, draw a chart. With no CHECK, no sheet is read.
+    With no DC, draw a chart. With no CHECK, no sheet is read. Every effect counts but rerolls.
 
     Examples:
         nsbu odds dex
@@ -60,6 +62,8 @@ def odds(
         take_half=take_half,
         harmless=harmless,
         note=note,
+        effects=effects,
+        using=using,
     )
     call.answer(
         odds_document(found, with_names=everyone),

@@ -31,6 +31,8 @@ def roll(
     take_half: shared.TakeHalf = False,
     harmless: shared.Harmless = False,
     note: shared.Note = None,
+    effects: shared.With = None,
+    using: shared.Using = None,
     everyone: shared.Everyone = False,
     faces: shared.Faces = None,
     manual: shared.Manual = False,
@@ -57,6 +59,8 @@ def roll(
         take_half=take_half,
         harmless=harmless,
         note=note,
+        effects=effects,
+        using=using,
     )
 
     def alone(allow_fatal: bool) -> RollResult:

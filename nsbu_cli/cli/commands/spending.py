@@ -1,18 +1,20 @@
 """Spending tokens on the open roll."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
 from nsbu_cli.cli import showing
-from nsbu_cli.cli.answers import answer_roll
+from nsbu_cli.cli.answers import answer_either, answer_roll
 from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.prompts import ask
 from nsbu_cli.cli.real_dice import RealDice
-from nsbu_cli.referee.results import RollResult
 from nsbu_cli.rules.checks.tokens import GOALS
+from nsbu_cli.views.choices import choices_for
+from nsbu_cli.words.errors import WayOut, way
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.values import whole_number
 
@@ -44,32 +46,23 @@ def spend_tokens(
         nsbu spend-tokens blow-up
     """
     real = RealDice(call, manual, faces=faces)
-    wanted = " ".join(amount) if amount else _choose(call, friend)
-
-    def attempt() -> RollResult:
-        return call.referee.spend(
-            wanted,
-            character=call.character,
-            friend=friend,
-            faces=real.of(),
-            seed=seed,
-            keep_real=real.may_ask,
-        )
-
-    if wanted is not None:
-        answer_roll(call, real.until_thrown(attempt))
+    step = way("spend", amount=" ".join(amount), friend=friend) if amount else _choose(call, friend)
+    if step:
+        take = partial(getattr(call.referee, step.action), character=call.character, **step.values)
+        attempt = partial(take, seed=seed, keep_real=real.may_ask)
+        answer_either(call, real.until_thrown(lambda: attempt(faces=real.of())))
 
 
-def _choose(call: Call, friend: str | None) -> int | None:
-    """List the spends, and at a terminal ask for one. In play, the next line may pick one."""
+def _choose(call: Call, friend: str | None) -> WayOut | None:
+    """List the ways out, and at a terminal ask for one. In play, the next line may pick one."""
     standing = call.referee.standing(character=call.character, friend=friend)
-    prices = sorted({option.tokens for option in standing.options})
-    asking = bool(prices) and call.interactive and not call.sitting.in_play
+    steps = [choice.step for choice in choices_for(standing)]
+    asking = bool(steps) and call.interactive and not call.sitting.in_play
     answer_roll(call, standing, numbered=asking)
-    if not prices and not call.as_json:
+    if not standing.options and not call.as_json:
         call.screen.show(showing.rolls.no_spend_view(standing))
 
-    def read(answer: str) -> int | None:
-        return prices[whole_number(answer, Span(1, len(prices)), "it") - 1] if answer else None
+    def read(answer: str) -> WayOut | None:
+        return steps[whole_number(answer, Span(1, len(steps)), "it") - 1] if answer else None
 
     return ask(call, "Which one? (Enter keeps the tokens)", read) if asking else None

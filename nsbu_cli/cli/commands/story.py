@@ -13,7 +13,6 @@ from nsbu_cli.cli.options import group
 from nsbu_cli.cli.prompts import ask, with_care
 from nsbu_cli.referee.action import Who
 from nsbu_cli.referee.results import Changes
-from nsbu_cli.rules.sheets.fields import PurchaseKind
 from nsbu_cli.views.documents import sheet_document
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import own_spellings, pick
@@ -96,23 +95,6 @@ def consequence(
     """
     name_it = partial(call.referee.consequence, " ".join(text), permanent=permanent, remove=remove)
     answer_change(call, name_it(character=call.character if remove else _wounded(call)))
-
-
-def buy(
-    call: Call,
-    name: Annotated[list[str], Argument(metavar="NAME", help="What is bought.")],
-    cost: Annotated[int, Option("--cost", metavar="N", help="The GM's price, in tokens.")],
-    kind: Annotated[
-        PurchaseKind, Option("--kind", case_sensitive=False, help="A skill becomes a new d4.")
-    ] = "ability",
-) -> None:
-    """Buy an ability, a tool or a skill with tokens (Flux, classic).
-
-    Examples:
-        nsbu buy grappling hook --cost 2 --kind tool -c rook
-    """
-    bought = call.referee.buy(" ".join(name), cost=cost, kind=kind, character=call.character)
-    answer_change(call, bought)
 
 
 def end_scene(call: Call, everyone: shared.Everyone = False) -> None:

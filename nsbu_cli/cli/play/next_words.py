@@ -12,7 +12,7 @@ from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.names import meanings
+from nsbu_cli.words.names import easy_word, meanings
 
 
 def suggestions(words: list[str], roster: Roster, sitting: Sitting) -> list[str]:
@@ -21,7 +21,7 @@ def suggestions(words: list[str], roster: Roster, sitting: Sitting) -> list[str]
         seat, words, openers = roster.find(words[0]), words[1:], []
     if not words:
         checks = seat.sheet.die_of if seat else all_checks(roster)
-        return [*checks, *COMMANDS, *openers]
+        return [*checks, *_held(seat), *(seat.sheet.counters if seat else ()), *COMMANDS, *openers]
     if words[0] == "help":
         return list(COMMANDS)
     name = command_named(words[0])
@@ -29,8 +29,14 @@ def suggestions(words: list[str], roster: Roster, sitting: Sitting) -> list[str]
     if name is None:  # The check is typed already.
         difficulties = list(seat.sheet.ruleset.difficulties) if seat else []
         options = [word for word in found if word[0] == "-"]
-        return found if words[-1][0] == "-" else [*difficulties, "adv", "dis", *options]
+        return (
+            found if words[-1][0] == "-" else [*difficulties, "adv", "dis", *_held(seat), *options]
+        )
     return found
+
+
+def _held(seat: Seat | None) -> list[str]:
+    return [easy_word(effect.name) for effect in seat.sheet.effects] if seat else []
 
 
 def _names_someone(word: str, roster: Roster, usual: Seat | None) -> bool:

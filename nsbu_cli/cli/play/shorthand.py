@@ -13,6 +13,7 @@ from nsbu_cli.cli.completion import all_checks, seat_meant
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.dice.notation import looks_like_dice
+from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import check_length, checks_named
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.odds.forecast import stand_in
@@ -20,8 +21,9 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import by_later_words, meanings, nearest, own_spellings
+from nsbu_cli.words.names import by_later_words, is_whole_name, meanings, nearest, own_spellings
 from nsbu_cli.words.text import quoted
+from nsbu_cli.words.values import as_integer
 
 ALIASES = {"spend": "spend-tokens"}
 _NAME_WORDS = 8
@@ -76,6 +78,9 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
                 return Order(reading, seat.path)
     if reading := _reading(usual, words):
         return Order(reading)
+    for roller in filter(None, map(roster.by_who.get, roster.state.rollers)):
+        if meanings(" ".join(_effect_name(words)), effect_spellings(_sheet_of(roller))):
+            return Order(["invoke", *words])
     for name, rest in named[:1]:
         return Order(["roll", *rest], roster.find(name).path)
     if is_anyones or check_length(words, anyones):
@@ -118,9 +123,22 @@ def _plain_reading(seat: Seat, rest: list[str]) -> Order | None:
 def _reading(sheet: Sheet, words: list[str]) -> list[str] | None:
     if command := command_named(words[0]):
         return [command, *words[1:]]
+    effect, effects = " ".join(_effect_name(words)), effect_spellings(sheet)
+    if is_whole_name(effect, effects):
+        return ["invoke", *words]
+    counters = own_spellings(sheet.counters)
+    moves = words[1:] and as_integer(words[-1].partition("/")[0]) is not None
+    if moves and is_whole_name(" ".join(words[:-1]), counters):
+        return ["track", *words]
     if check_length(words, [sheet]):
         return ["roll", *words]
+    if meanings(effect, effects):
+        return ["invoke", *words]
     return ["dice", *words] if looks_like_dice(" ".join(words)) else None
+
+
+def _effect_name(words: list[str]) -> list[str]:
+    return list(takewhile(lambda word: word not in ("faces", "seed"), _before_options(words)))
 
 
 def _before_options(words: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from nsbu_cli.referee.results import GroupRoll, RollResult
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.views.choices import Choice, choices_for, group_choices
 from nsbu_cli.views.terminal.chain import chain_frames, chain_lines, chain_picture
-from nsbu_cli.views.terminal.next_steps import after_roll, choices_view
+from nsbu_cli.views.terminal.next_steps import after_critical, after_roll, choices_view
 from nsbu_cli.views.terminal.roll_lines import group_result, heading, result
 from nsbu_cli.views.terminal.style import View
 from nsbu_cli.words.text import counted
@@ -20,12 +20,13 @@ def roll_view(call: Call, roll: RollResult, *, numbered: bool) -> View:
         *_unfold_chain(call, roll.outcome),
         *result(roll.outcome, width),
         *after_roll(roll, call.hint, width),
+        *after_critical(roll, call.hint, width),
         *choices_view(choices_for(roll), call.hint, width, first=1 if numbered else None),
     ]
 
 
 def no_spend_view(roll: RollResult) -> View:
-    owner, spendable, price = roll.purse[:3]
+    owner, spendable, price = roll.purse.owner, roll.purse.spendable, roll.purse.cost(1)
     means = f"{owner} has {counted(spendable, 'token')} spendable"
     return [Text(f"No spend is worth making: {means}, and +1 costs {price}.")]
 

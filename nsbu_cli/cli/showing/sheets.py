@@ -1,16 +1,20 @@
 """Characters, the party and changes to them, with where they are kept and what to do next."""
 
+from itertools import groupby
+
 from rich.text import Text
 
 from nsbu_cli.cli.context import Call
+from nsbu_cli.referee.abilities import Holdings, Shelf
 from nsbu_cli.referee.forecasting import Odds, Reference
 from nsbu_cli.referee.results import Changes, Character, Party
+from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.views.terminal.change_lines import changes_view
 from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
 from nsbu_cli.views.terminal.odds_chart import odds_view
 from nsbu_cli.views.terminal.reference import reference_view
-from nsbu_cli.views.terminal.sheet_panel import FINALE, party_view, sheet_view
-from nsbu_cli.views.terminal.style import FIRE, QUIET, View, next_step, unbroken
+from nsbu_cli.views.terminal.sheet_panel import FINALE, effect_line, party_view, sheet_view
+from nsbu_cli.views.terminal.style import FIRE, QUIET, View, dotted, next_step, unbroken
 from nsbu_cli.words.errors import way
 from nsbu_cli.words.names import easy_word
 
@@ -68,6 +72,30 @@ def import_view(call: Call, imported: Changes, *, updated: bool) -> View:
         for step in doubt.steps:
             view += next_step("  Put the right numbers into", call.hint(step), call.screen.width)
     return view
+
+
+def holdings_view(call: Call, held: Holdings) -> View:
+    sheet, width = held.character.sheet, call.screen.width
+    lines = [Text.assemble("  ", effect_line(effect)) for effect in sheet.effects]
+    view: View = [Text(sheet.name, "bold"), *(lines or [Text("  No effects.")])]
+    return view + advice_view(held.asleep, call.hint, width)
+
+
+def shelf_view(call: Call, shelf: Shelf) -> View:
+    if not shelf.catalogue.listings:
+        invent = way("gain", name="Cyberdeck", kind="tool", does="dc -2")
+        lead = f"In {shelf.game} the GM invents them, such as"
+        return next_step(lead, call.hint(invent), call.screen.width)
+    view: View = []
+    for suite, group in groupby(shelf.catalogue.listings.values(), lambda listing: listing.suite):
+        first, *_ = listings = list(group)
+        price = "" if first.cost is None else f"{first.cost} tokens each"
+        terms = f"opens at d{first.opens_at}, {price}, {first.cost_for_all} for all"
+        view.append(dotted([Text(suite or "Effects", "bold"), terms if suite else price]))
+        for listing in listings:
+            line = effect_line(read_effect(listing.values)).append("; pick a skill" * listing.pick)
+            view.append(Text.assemble("  ", line))
+    return [*view, Text(shelf.catalogue.credit, QUIET)]
 
 
 def rules_view(call: Call, reference: Reference) -> View:

@@ -1,5 +1,8 @@
 """Changing the terms of the open roll after its dice have fallen."""
 
+from collections.abc import Sequence
+
+from nsbu_cli.rules.checks.applying import as_applied, used_once, why_unusable
 from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.resolver import (
     Outcome,
@@ -8,8 +11,11 @@ from nsbu_cli.rules.checks.resolver import (
     kept_and_dropped,
     open_roll,
     throw_extra,
+    with_its_dice,
 )
-from nsbu_cli.rules.checks.terms import require_few_extra_dice, terms_for
+from nsbu_cli.rules.checks.terms import bonus_on, require_game_allows
+from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF, require_few_extra_dice
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
@@ -18,6 +24,7 @@ from nsbu_cli.words.values import whole_number
 
 
 def give_verdict(sheet: Sheet, *, passed: bool | None = None, dc: int | None = None) -> Outcome:
+    _require_no_contest(open_roll(sheet))
     return judge(sheet, open_roll(sheet).changed(ruling=passed, named_dc=dc, difficulty=None))
 
 
@@ -35,26 +42,32 @@ def amend(
     """
     roll = open_roll(sheet)
     check = correction.check or roll.check
-    corrected = terms_for(sheet, correction._replace(check=check)).roll
-    if sheet.die_of[check] != sheet.die_of[roll.check]:
+    require_game_allows(sheet, correction._replace(check=check))
+    die = roll.die_among(sheet.die_of)
+    if (roll.using or sheet.die_of[check]) != die:
         label = sheet.ruleset.label
         raise Refusal(
-            f"{label(check)} does not roll the {label(sheet.die_of[roll.check])} die, "
+            f"{label(check)} does not roll the {label(die)} die, "
             "so these faces cannot stand for it. Take the roll back and roll again.",
             "too-late",
             way("undo", sheet.name),
         )
-    require_few_extra_dice(len(roll.extra_dice) + len(correction.extra_dice))
+    require_room_for_dice(roll, correction.extra_dice)
+    if check != roll.check:
+        sheet, roll = _with_effects_of(check, sheet, roll, faces)
     roll = roll.changed(
         check=check,
-        sheet_bonus=corrected.sheet_bonus,
+        sheet_bonus=bonus_on(sheet, check, die),
         modifier=whole_number(roll.modifier + correction.modifier, limits.BONUS, "the added bonus"),
         extra_dice=roll.extra_dice + throw_extra(correction.extra_dice, faces),
         harmless=(roll.harmless or correction.harmless) and not harmful,
         note=correction.note or roll.note,
     )
     if correction.difficulty is not None or correction.dc is not None:
-        roll = roll.changed(difficulty=corrected.difficulty, named_dc=correction.dc, ruling=None)
+        _require_no_contest(roll)
+        named = correction.difficulty
+        step = None if named is None else sheet.ruleset.difficulty_step(named)
+        roll = roll.changed(difficulty=step, named_dc=correction.dc, ruling=None)
     thrown = len(roll.chain)
     if correction.edge:
         roll = with_late_advantage(sheet, roll, chain_faces)
@@ -74,7 +87,53 @@ def too_late_for_advantage(roll: Roll) -> str | None:
     reasons = {
         "taking half rolls no die": roll.took_half,
         f"this roll already has {roll.edge}": roll.edge,
+        "advantage and disadvantage have cancelled out": roll.terms_of("disadvantage"),
+        "this is a reroll": roll.rerolled_from,
         "tokens have been spent on this roll": roll.chain[0].boost,
         "the die has already grown": len(roll.chain) > 1,
     }
     return next((reason for reason, holds in reasons.items() if holds), None)
+
+
+def require_room_for_dice(roll: Roll, more: Sequence[int]) -> None:
+    thrown = len(roll.extra_dice) + sum(len(effect.thrown) for effect in roll.effects)
+    require_few_extra_dice(thrown + len(more))
+
+
+def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) -> tuple[Sheet, Roll]:
+    """Drop the effects that do not touch the new check, and add those that always do."""
+
+    def touches(on: tuple[str, ...], name: str) -> bool:
+        return Effect("", on=on).touches(name, sheet.die_of)
+
+    kept = [effect for effect in roll.effects if touches(effect.on, check)]
+    added = [
+        effect
+        for effect in sheet.effects
+        if effect.when == "always" and effect.kinds - BY_ITSELF - {"bigger-half"}
+        if touches(effect.on, check) and not touches(effect.on, roll.check)
+    ]
+    dropped = [effect for effect in roll.effects if effect not in kept]
+    for effect in [*dropped, *map(as_applied, added)]:
+        if {term.kind for term in effect.terms} & {"advantage", "reroll", *BEFORE_THE_ROLL}:
+            raise Refusal(
+                f"{effect.name} changes how the dice are thrown, and touches only one of these "
+                "checks. Take the roll back and roll again.",
+                "too-late",
+                way("undo", sheet.name),
+            )
+    for new in added:
+        if not why_unusable(sheet, new):
+            sheet = used_once(sheet, new)
+            kept.append(with_its_dice(as_applied(new), faces))
+    return sheet, roll.changed(effects=kept)
+
+
+def _require_no_contest(roll: Roll) -> None:
+    if roll.contest:
+        raise no_dc_in_a_contest()
+
+
+def no_dc_in_a_contest() -> Refusal:
+    message = "In a contest the other side's total decides, so it takes no DC and no verdict."
+    return Refusal(message, "contest")

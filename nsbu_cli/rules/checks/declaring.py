@@ -1,17 +1,16 @@
 """Checking what is declared of a check."""
 
-import re
 from collections.abc import Sequence
 from typing import TypedDict
 
-from nsbu_cli.rules.checks.terms import require_few_extra_dice
 from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.games.scores import read_bonus
+from nsbu_cli.rules.sheets.effect_terms import read_dice, require_few_extra_dice
 from nsbu_cli.rules.sheets.roll import Declaration, Edge
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, clash
 from nsbu_cli.words.text import plain_text, quoted
-from nsbu_cli.words.values import as_integer, several, whole_number, with_plain_minus
+from nsbu_cli.words.values import as_integer, several, whole_number
 
 
 class Declared(TypedDict, total=False):
@@ -25,6 +24,9 @@ class Declared(TypedDict, total=False):
     take_half: bool
     harmless: bool
     note: str | None
+    effects: str | Sequence[str] | None
+    using: str | None
+    secret: bool
 
 
 def declare(
@@ -37,6 +39,9 @@ def declare(
     take_half: bool = False,
     harmless: bool = False,
     note: str | None = None,
+    effects: str | Sequence[str] | None = None,
+    using: str | None = None,
+    secret: bool = False,
 ) -> Declaration:
     """A declaration that still lacks the check itself."""
     if dc is not None and difficulty is not None:
@@ -53,6 +58,10 @@ def declare(
         modifier=modifier,
         extra_dice=extra_dice,
         edge=edge,
+        edges_cancel=bool(advantage and disadvantage),
+        effects=tuple(several(effects)),
+        using=None if using is None else str(using),
+        secret=bool(secret),
         take_half=bool(take_half),
         harmless=bool(harmless),
         note=plain_text(note, "the note") if note and str(note).strip() else None,
@@ -72,13 +81,9 @@ def read_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
     for term in typed:
         if as_integer(term) is not None:
             modifier += read_bonus(term)
-        elif found := re.fullmatch(
-            r"([+-]?)([1-9][0-9]{0,29})?[dD]([0-9]+)", with_plain_minus(term)
-        ):
-            count = int(found[2] or 1)
-            require_few_extra_dice(len(dice) + count)
-            size = whole_number(found[3], limits.EXTRA_DIE_SIDES, "an extra die's size")
-            dice += [-size if found[1] == "-" else size] * count
+        elif extra := read_dice(term):
+            dice += extra
+            require_few_extra_dice(len(dice))
         else:
             raise Misuse(f"A bonus is a number or dice, such as -2 or 1d4, not {quoted(term)}.")
     return whole_number(modifier, limits.BONUS, "the added bonus"), tuple(dice)

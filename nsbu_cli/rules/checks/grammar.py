@@ -6,15 +6,16 @@ from collections.abc import Callable, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
+from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.declaring import net_edge, read_bonuses
-from nsbu_cli.rules.checks.terms import require_few_extra_dice
 from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.games.known import difficulty_names
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
+from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.names import meanings, nearest, slip_for, slug
+from nsbu_cli.words.names import is_whole_name, meanings, nearest, slip_for, slug
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import as_integer, with_plain_minus
 
@@ -27,6 +28,7 @@ _SWITCHES = {
     "half": "take_half",
     "take-half": "take_half",
     "all": "everyone",
+    "secret": "secret",
 }
 _EDGES = ("advantage", "disadvantage")
 # A note that holds one of these, or a slip for one, was probably not meant as a note.
@@ -99,6 +101,7 @@ class _Reader:
         self._sheets = sheets
         self._edges = {declared.edge}
         self._bonuses: list[str] = []
+        self._effects = [pair for sheet in sheets for pair in effect_spellings(sheet)]
         self._has_difficulties = any(sheet.ruleset.difficulties for sheet in sheets)
 
     @property
@@ -106,7 +109,9 @@ class _Reader:
         return self._declared.dc is not None or self._declared.difficulty is not None
 
     def read(self) -> Declaration:
-        while self._rest and (self._term() or self._quoted_note() or self._difficulty()):
+        while self._rest and (
+            self._term() or self._effect() or self._quoted_note() or self._difficulty()
+        ):
             pass
         if self._rest:
             self._leftovers(list(self._rest))
@@ -118,7 +123,10 @@ class _Reader:
         if declared.take_half and edge:
             raise Misuse(f"Taking half rolls no die, so it does not go with {edge}.")
         return declared._replace(
-            modifier=modifier, extra_dice=declared.extra_dice + dice, edge=edge
+            modifier=modifier,
+            extra_dice=declared.extra_dice + dice,
+            edge=edge,
+            edges_cancel=declared.edges_cancel or self._edges >= set(_EDGES),
         )
 
     def _term(self) -> bool:
@@ -142,12 +150,31 @@ class _Reader:
             self._declared = _with_challenge(self._declared, word, Refusal)
         elif edge and lead in ([], ["with"], ["at"]):
             self._edges.add("advantage" if edge == "advantage" else "disadvantage")
+        elif lead == ["using"]:
+            self._declared = self._declared._replace(using=word)
         elif "-".join(words) in _SWITCHES and not self._starts_a_note(len(words)):
             switch: dict[str, Any] = {_SWITCHES["-".join(words)]: True}
             self._declared = self._declared._replace(**switch)
         else:
             return False
         return True
+
+    def _effect(self) -> bool:
+        """By its whole name anywhere, and by its start after 'with' or as the last word."""
+        is_led = self._rest[0].lower() in ("with", "and") and len(self._rest) > 1
+        words = list(islice(self._rest, is_led, _LONGEST_NAME))
+        if " " in words[0] and not is_led:
+            return False
+        length = leading_name(words, lambda typed: is_whole_name(typed, self._effects))
+        if not length and (is_led or len(words) == 1) and len(words[0]) > 2:
+            length = leading_name(words, lambda typed: bool(meanings(typed, self._effects)))
+        if not length and is_led and len(words) == 1 and not slip_for(words[0], _EDGES):
+            length = 1  # It is refused as an effect that the sheet lacks.
+        if length:
+            invoked = (*self._declared.effects, " ".join(words[:length]).rstrip(","))
+            self._declared = self._declared._replace(effects=invoked)
+            self._drop(is_led + length)
+        return bool(length)
 
     def _starts_a_note(self, length: int) -> bool:
         """'all' and 'half' also begin sentences, as in 'all the way up'."""
@@ -177,6 +204,7 @@ class _Reader:
             *_TELLING_WORDS,
             *(n for sheet in self._sheets for n in sheet.ruleset.difficulties),
         ]
+        telling += [slug(name) for name, _ in self._effects]
         for place, word in enumerate(words, 1):
             at_the_end = _TELLING_AT_THE_END if place == len(words) else ()
             is_term = is_signed(word) or _DC.fullmatch(word.lower())

@@ -24,7 +24,8 @@ class Harm(NamedTuple):
 def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
     stress, injury = roll.stress_before, roll.injury_before
     exposed = rules.injuries and roll.check == rules.defense_skill and not roll.harmless
-    if verdict.passed is not False or not exposed:
+    attacks = roll.contest and not roll.contest.defends
+    if verdict.passed is not False or attacks or not exposed:
         return Harm(stress, injury)
     if rules.injury(injury).last_stand:
         return Harm(stress, rules.injuries[-1].name)
@@ -74,10 +75,15 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
     worse = sheet.ruleset.injury(_step(sheet.ruleset, sheet.injury, +1))
     hurt = sheet.changed(
         injury=worse.name,
+        effects=[e._replace(armed=e.armed or e.when == "after-injury") for e in sheet.effects],
         out=sheet.out and not worse.fatal,
         tokens=min(sheet.tokens + worse.adrenaline, limits.TOKENS.high),
     )
     return hurt if consequence is None else add_consequence(hurt, consequence)
+
+
+def is_healable(sheet: Sheet) -> bool:
+    return sheet.injury is not None and not sheet.is_dying
 
 
 def heal(sheet: Sheet) -> Sheet:

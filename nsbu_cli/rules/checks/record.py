@@ -43,12 +43,19 @@ class RollRecord(NamedTuple):
     took_half: bool = False
     harmless: bool = False
     paid_by: str | None = None
+    effects: tuple[str, ...] = ()
+    using: str | None = None
+    rerolled: bool = False
+    suites_opened: tuple[str, ...] = ()
+    secret: bool = False
+    against: "RollRecord | None" = None  # The other side of a contest.
     label: str = ""
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {
             "chain": [link._asdict() for link in self.chain],
             "extra_dice": [die._asdict() for die in self.extra_dice],
+            "against": self.against and self.against.as_json(),
         }
         optional = self._field_defaults
         return {key: value for key, value in values.items() if value or key not in optional}
@@ -58,6 +65,9 @@ class RollRecord(NamedTuple):
         nested: dict[str, Any] = {
             "chain": tuple([ChainDie(**link) for link in values["chain"]]),
             "extra_dice": tuple([AddedDie(**die) for die in values.get("extra_dice", ())]),
+            "effects": tuple(values.get("effects", ())),
+            "suites_opened": tuple(values.get("suites_opened", ())),
+            "against": values.get("against") and cls.from_json(values["against"]),
         }
         return cls(**values | nested)
 
@@ -76,7 +86,7 @@ def record_of(outcome: Outcome) -> RollRecord:
         dc=verdict.dc,
         passed=verdict.passed,
         critical=verdict.critical,
-        die=f"d{sheet.size_of(roll.check)}",
+        die=f"d{sheet.size_of(roll.using or roll.check)}",
         spent=outcome.spent,
         tokens=sheet.tokens,
         spendable=outcome.spendable if roll.chain else 0,
@@ -90,5 +100,9 @@ def record_of(outcome: Outcome) -> RollRecord:
         took_half=roll.took_half,
         harmless=roll.harmless,
         paid_by=outcome.payer.name if outcome.payer else None,
+        effects=tuple(effect.name for effect in roll.effects),
+        using=roll.using,
+        rerolled=roll.rerolled_from is not None,
+        secret=roll.secret,
         label=sheet.ruleset.label(roll.check),
     )

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from nsbu_cli.rules.checks.applying import dice_of
 from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.harm import harm_from, require_able
-from nsbu_cli.rules.checks.terms import half_of, other_game, terms_for
+from nsbu_cli.rules.checks.terms import earnings_of_failure, half_of, other_game, terms_for
 from nsbu_cli.rules.checks.verdict import Verdict, verdict_on
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.roll import Declaration, Edge, ExtraDie, Link, Roll
+from nsbu_cli.rules.sheets.roll import Applied, Declaration, Edge, ExtraDie, Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
@@ -33,20 +34,40 @@ class Outcome(NamedTuple):
         return self.sheet.tokens - self.roll.credited
 
 
-def roll_check(sheet: Sheet, declared: Declaration, faces: FaceSource) -> Outcome:
+def roll_check(
+    sheet: Sheet, declared: Declaration, faces: FaceSource, own: FaceSource | None = None
+) -> Outcome:
+    """Extra dice come from `own`, where `faces` are those of real dice."""
+    sheet, roll = throw_check(sheet, declared, faces, own or faces)
+    return judge(sheet, roll)._replace(new_dice=len(roll.chain))
+
+
+def throw_check(
+    sheet: Sheet, declared: Declaration, faces: FaceSource, own: FaceSource
+) -> tuple[Sheet, Roll]:
+    """The roll, not judged yet, and the sheet once it has paid for its effects."""
     require_able(sheet)
     terms = terms_for(sheet, declared)
     roll = throw_chain(terms.roll, terms.size, terms.mastery, sheet.ruleset, faces)
-    roll = roll.changed(extra_dice=throw_extra(terms.extra_dice, faces))
-    return judge(sheet, roll)._replace(new_dice=len(roll.chain))
+    if terms.all_extra_dice:
+        roll = roll.changed(
+            extra_dice=throw_extra(terms.extra_dice, own),
+            effects=[with_its_dice(effect, own) for effect in roll.effects],
+        )
+    return terms.sheet, roll
 
 
 def choose_failure(sheet: Sheet, declared: Declaration) -> Outcome:
     if not sheet.ruleset.may_choose_failure:
         raise other_game(sheet, "choosing to fail", declared.check)
     require_able(sheet)
-    roll = terms_for(sheet, declared).roll
-    return judge(sheet, roll.changed(ruling=False, sheet_bonus=0, named_dc=None, difficulty=None))
+    terms = terms_for(sheet, declared._replace(chooses_failure=True))
+    unrolled = {"sheet_bonus": 0, "modifier": 0, "edge": None, "named_dc": None, "difficulty": None}
+    return judge(terms.sheet, terms.roll.changed(ruling=False, **unrolled))
+
+
+def with_its_dice(effect: Applied, faces: FaceSource) -> Applied:
+    return effect._replace(thrown=tuple(die.value for die in throw_extra(dice_of(effect), faces)))
 
 
 def throw_chain(roll: Roll, size: int, mastery: int, rules: Ruleset, faces: FaceSource) -> Roll:
@@ -69,15 +90,20 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     verdict = verdict_on(roll, rules)
     harm = harm_from(roll, verdict, rules)
     held = sheet.tokens - roll.credited - paid
-    earned = harm.adrenaline + (rules.tokens_per_failure if verdict.passed is False else 0)
+    earned = harm.adrenaline + (earnings_of_failure(sheet, roll) if verdict.passed is False else 0)
     roll = roll.changed(credited=min(earned, limits.TOKENS.high - held))
-    grown = {sheet.die_of[roll.check]: roll.chain[-1].size} if roll.chain else {}
+    grown = {roll.die_among(sheet.die_of): roll.chain[-1].size} if roll.chain else {}
+    arming = {
+        "after-blow-up": len(roll.chain) > 1,
+        "after-injury": harm.injury != roll.injury_before,
+    }
     judged = sheet.holding(
         roll if roll.chain else None,
         dice=sheet.dice | grown,
         tokens=held + roll.credited,
         stress=harm.stress,
         injury=harm.injury,
+        effects=[e._replace(armed=arming.get(e.when, e.armed)) for e in sheet.effects],
     )
     spared = sheet.injury != harm.injury == roll.injury_before
     return Outcome(judged, judged.open_roll or roll, verdict, spared=spared)

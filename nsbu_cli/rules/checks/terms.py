@@ -1,13 +1,19 @@
 """The one place that works out a check's terms. The resolver, odds and advice all read them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.roll import Declaration, Roll
+from nsbu_cli.rules.checks.applying import as_applied, dice_of, effects_for
+from nsbu_cli.rules.checks.declaring import net_edge
+from nsbu_cli.rules.games.ladder import next_size
+from nsbu_cli.rules.sheets.editing import find_die
+from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
+from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.roll import Declaration, Edge, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
 from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.text import listed
 
 
 class Terms(NamedTuple):
@@ -16,37 +22,72 @@ class Terms(NamedTuple):
     roll: Roll  # With its bonus, DC and edge, and no chain yet.
     size: int
     mastery: int
-    extra_dice: tuple[int, ...]
+    extra_dice: tuple[int, ...]  # Those declared. The effects have their own.
+    sheet: Sheet  # After the prices and uses of the effects.
+
+    @property
+    def all_extra_dice(self) -> tuple[int, ...]:
+        return self.extra_dice + tuple(size for each in self.roll.effects for size in dice_of(each))
 
 
 def terms_for(sheet: Sheet, declared: Declaration) -> Terms:
     require_game_allows(sheet, declared)
+    sheet, effects = effects_for(sheet, declared)
     rules, check = sheet.ruleset, declared.check
+    die = _die_for(sheet, declared, effects)
     by_difficulty = declared.dc is None and rules.difficulties
     roll = Roll(
         check=check,
-        sheet_bonus=sheet.all_bonuses[check],
+        using=None if die == sheet.die_of[check] else die,
+        sheet_bonus=bonus_on(sheet, check, die),
         modifier=declared.modifier,
-        edge=declared.edge,
+        effects=tuple(map(as_applied, effects)),
+        edge=_edge_for(declared, effects),
         took_half=declared.take_half,
         real_dice=declared.real_dice,
         harmless=declared.harmless,
+        secret=declared.secret,
         note=declared.note,
         named_dc=declared.dc,
         difficulty=rules.difficulty_step(declared.difficulty or 0) if by_difficulty else None,
         stress_before=sheet.stress,
         injury_before=sheet.injury,
     )
-    return Terms(roll, sheet.size_of(check), sheet.mastery_of(check), declared.extra_dice)
+    terms = Terms(roll, sheet.size_of(die), sheet.mastery_of(die), declared.extra_dice, sheet)
+    require_few_extra_dice(len(terms.all_extra_dice))
+    return terms
+
+
+def bonus_on(sheet: Sheet, check: str, die: str) -> int:
+    """On another die, a check trades its own die's bonus for that one's."""
+    bonuses = sheet.all_bonuses
+    return bonuses[check] - bonuses[sheet.die_of[check]] + bonuses[die]
 
 
 def half_of(roll: Roll, size: int) -> int:
-    return size // 2
+    return (next_size(size) if roll.terms_of("bigger-half") else size) // 2
 
 
-def price_of_point(roll: Roll, rules: Ruleset) -> int:
-    """What the roller pays. An injury that the roll itself caused does not count."""
-    return rules.price(rules.tokens_per_point, roll.injury_before)
+def earnings_of_failure(sheet: Sheet, roll: Roll) -> int:
+    earned = [term.number for term in roll.terms_of("earn")]
+    return 0 if sheet.villain else max(earned, default=sheet.ruleset.tokens_per_failure)
+
+
+def _die_for(sheet: Sheet, declared: Declaration, effects: Sequence[Effect]) -> str:
+    if declared.using is not None:
+        return find_die(sheet, declared.using)
+    lent = [(effect, term.die) for effect in effects for term in effect.does if term.die]
+    if len({die for effect, die in lent if effect.when == "invoked"}) > 1:
+        names = listed(effect.name for effect, _ in lent)
+        raise Refusal(f"{names} each name another die. Pick one.", "does-not-apply")
+    return lent[0][1] if lent else sheet.die_of[declared.check]
+
+
+def _edge_for(declared: Declaration, effects: Sequence[Effect]) -> Edge | None:
+    edges = {declared.edge, *(kind for effect in effects for kind in effect.kinds)}
+    if declared.take_half or declared.edges_cancel:
+        return None
+    return net_edge("advantage" in edges, "disadvantage" in edges)
 
 
 def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
@@ -57,11 +98,6 @@ def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
         raise other_game(sheet, "taking half", check)
     if declared.harmless and not rules.injuries:
         raise other_game(sheet, "harm, so no check is harmless", check)
-
-
-def require_few_extra_dice(count: int) -> None:
-    if count > limits.EXTRA_DICE:
-        raise Refusal(f"A check takes at most {limits.EXTRA_DICE} extra dice.")
 
 
 def other_game(sheet: Sheet, feature: str, check: str, **values: object) -> Refusal:

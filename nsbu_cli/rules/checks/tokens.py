@@ -1,11 +1,17 @@
 """Spending tokens on the open roll, and handing them out."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.harm import require_able
+from nsbu_cli.rules.checks.purses import (
+    Purse,
+    after_helping,
+    friends_purse,
+    own_purse,
+    too_few_tokens,
+)
 from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, standing_outcome
-from nsbu_cli.rules.checks.terms import price_of_point
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Refusal, way
@@ -17,31 +23,19 @@ Goal = Literal["pass", "blow-up", "avoid-injury"]
 GOALS: tuple[Goal, ...] = ("avoid-injury", "pass", "blow-up")
 
 
-class Purse(NamedTuple):
-    """What one character can put into one roll."""
-
-    owner: str
-    spendable: int
-    price: int
-
-    @property
-    def points(self) -> int:
-        return self.spendable // self.price
-
-
 def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
-    sheet, rules = outcome.sheet, outcome.sheet.ruleset
+    sheet = outcome.sheet
     if friend is None:
-        return Purse(sheet.name, outcome.spendable, price_of_point(outcome.roll, rules))
-    if rules.help_per_point is None:
+        return own_purse(sheet, outcome.roll)
+    purse = friends_purse(sheet, outcome.roll, friend)
+    if purse is None:
         raise Refusal(
             f"In {sheet.name}'s game, friends cannot pay for a roll. A house rule allows it.",
             "other-game",
             way("edit", sheet.name, house_rules={"help_per_point": 2}),
         )
     require_able(friend)
-    price = friend.ruleset.price(rules.help_per_point, friend.injury)
-    return Purse(friend.name, friend.tokens, price)
+    return purse
 
 
 def points_short(outcome: Outcome, goal: Goal) -> int | None:
@@ -49,14 +43,14 @@ def points_short(outcome: Outcome, goal: Goal) -> int | None:
     roll, verdict, rules = outcome.roll, outcome.verdict, outcome.sheet.ruleset
     if goal == "blow-up":
         return roll.points_to_blow_up(rules)
-    if verdict.dc is None or verdict.passed:
+    if verdict.target is None or verdict.passed:
         return None
     if goal == "avoid-injury":
         if outcome.sheet.injury == roll.injury_before:
             return None
         if not rules.injury(roll.injury_before).last_stand:
             return verdict.missed_by - rules.injury_margin + 1
-    return rules.passing_total(verdict.dc) - roll.total
+    return verdict.target - roll.total
 
 
 def points_for(outcome: Outcome, goal: Goal) -> int | None:
@@ -73,20 +67,26 @@ def spend(
 ) -> Outcome:
     standing = standing_outcome(sheet)
     purse = purse_for(standing, friend)
-    offered = amount if isinstance(amount, int) else _points_to(standing, amount) * purse.price
+    if isinstance(amount, int):
+        offered, points = amount, purse.points_for(amount)
+    else:
+        points = _points_to(standing, amount)
+        offered = purse.cost(points)
     _require_affordable(standing, purse, offered)
 
-    points = offered // purse.price
     points = min(points, points_short(standing, "blow-up") or points)
-    cost = points * purse.price
+    cost = purse.cost(points)
+    halved = standing.roll.halved + (0 if purse.halved is None else points * purse.price)
     *earlier, last = standing.roll.chain
-    boosted = standing.roll.changed(chain=(*earlier, last._replace(boost=last.boost + points)))
+    boosted = standing.roll.changed(
+        chain=(*earlier, last._replace(boost=last.boost + points)), halved=halved
+    )
     roll = blow_up(boosted, sheet.ruleset, faces)
     return judge(sheet, roll, paid=0 if friend else cost)._replace(
         new_dice=len(roll.chain) - len(boosted.chain),
         spent=cost,
         unspent=offered - cost,
-        payer=friend and friend.changed(tokens=friend.tokens - cost),
+        payer=friend and after_helping(sheet, roll, friend, cost),
     )
 
 
@@ -110,14 +110,6 @@ def award(sheet: Sheet, tokens: int) -> Sheet:
     return sheet.holding(sheet.live_roll, tokens=sheet.tokens + tokens)
 
 
-def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
-    return Refusal(
-        f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
-        "too-few-tokens",
-        way("award", owner, amount=min(missing, limits.TOKENS.high)),
-    )
-
-
 def _points_to(standing: Outcome, goal: Goal) -> int:
     points = points_for(standing, goal)
     if points is not None:
@@ -130,7 +122,7 @@ def _points_to(standing: Outcome, goal: Goal) -> int:
     elif goal == "blow-up":
         die = "A die taken at half" if standing.roll.took_half else "In this game a d20"
         reason = f"{die} cannot {blow}, but it takes any boost."
-    elif standing.verdict.dc is None:
+    elif standing.verdict.target is None:
         reason = "This roll has no DC to aim for. Give it one first."
         way_out = way("verdict", name, ruling=15)
     else:
@@ -140,7 +132,7 @@ def _points_to(standing: Outcome, goal: Goal) -> int:
 
 def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
     token = standing.sheet.ruleset.words.token
-    needed = max(offered, purse.price)
+    needed = max(offered, purse.cost(1))
     if needed > purse.spendable:
         held_back = standing.roll.credited and purse.owner == standing.sheet.name
         held = counted(purse.spendable, token)
@@ -148,7 +140,8 @@ def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
         if held_back:
             shortage += "\nWhat a roll earned cannot be spent on that roll."
         raise too_few_tokens(shortage, purse.owner, needed - purse.spendable)
-    if offered < purse.price:
+    if offered < purse.cost(1):
         raise Refusal(
-            f"{counted(offered, token)} would buy nothing: +1 costs {purse.price}.", "no-such-spend"
+            f"{counted(offered, token)} would buy nothing: +1 costs {purse.cost(1)}.",
+            "no-such-spend",
         )

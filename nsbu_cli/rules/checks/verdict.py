@@ -14,11 +14,14 @@ class Verdict(NamedTuple):
     passed: bool | None = None
     critical: bool = False
     missed_by: int = 0
+    target: int | None = None  # The lowest total that passes.
 
 
 def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
     if roll.ruling is not None:
         return Verdict(passed=roll.ruling)
+    if roll.contest and not roll.contest.defends:
+        return Verdict(passed=roll.total >= roll.contest.level, target=roll.contest.level)
     dc = faced_dc(roll, roll.chain[0].size, rules)
     if dc is None:
         return Verdict()
@@ -28,6 +31,7 @@ def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
         passed=roll.total >= rules.passing_total(dc),
         critical=margin is not None and abs(roll.total - dc) >= margin,
         missed_by=max(0, dc - roll.total),
+        target=rules.passing_total(dc),
     )
 
 
@@ -38,7 +42,11 @@ def faced_dc(roll: Roll, size: int, rules: Ruleset) -> int | None:
 
 
 def starting_dc(roll: Roll, size: int) -> int | None:
-    return roll.named_dc if roll.difficulty is None else dc_for_difficulty(size, roll.difficulty)
+    if roll.contest:
+        return roll.contest.level
+    if roll.difficulty is None:
+        return roll.named_dc
+    return dc_for_difficulty(roll.rerolled_from or size, roll.difficulty)
 
 
 def dc_for_difficulty(size: int, difficulty: int) -> int:
@@ -46,7 +54,7 @@ def dc_for_difficulty(size: int, difficulty: int) -> int:
 
 
 def dc_shift(roll: Roll, rules: Ruleset) -> int:
-    return stress_penalty(roll, rules)
+    return stress_penalty(roll, rules) + sum(map(roll.dc_from, roll.effects))
 
 
 def stress_penalty(roll: Roll, rules: Ruleset) -> int:

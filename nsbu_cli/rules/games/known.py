@@ -45,6 +45,7 @@ FIFTH_EDITION = Ruleset(
     defense_skill=None,
     finale=Finale(sessions=10, top_dice=4),
     has_scores=True,
+    catalogue="5e",
 )
 
 FLUX = Ruleset(
@@ -127,6 +128,7 @@ CLASSIC = Ruleset(
     has_purchases=True,
     has_custom_skills=True,
     may_take_half=True,
+    catalogue="classic",
 )
 
 GAMES = {game.name: game for game in (FIFTH_EDITION, FLUX, CLASSIC)}

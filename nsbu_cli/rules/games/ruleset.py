@@ -60,6 +60,7 @@ class Ruleset:
     injuries: tuple[Injury, ...] = ()
     injury_margin: int = 5
     finale: Finale | None = None
+    catalogue: str | None = None  # Its table in catalogue.toml.
     has_scores: bool = False
     has_stress: bool = False
     has_mastery: bool = False

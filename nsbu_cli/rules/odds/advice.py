@@ -10,6 +10,7 @@ from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.tokens import GOALS, Goal, points_for, points_short, purse_for
 from nsbu_cli.rules.odds.chances import Prospect, chances
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
 
 Chance = TypeVar("Chance", Fraction, Fraction | None)
 
@@ -35,7 +36,8 @@ def options(outcome: Outcome, friend: Sheet | None = None) -> list[Spend]:
             continue  # This pass is the blow-up, whose chance of 1 says so.
         chance_with = cache(partial(_chance_after, outcome, points))
         chance, more = best_chance(chance_with, purse.points - points)
-        found.append(Spend(goal, points * purse.price, chance, more * purse.price))
+        cost = purse.cost(points)
+        found.append(Spend(goal, cost, chance, purse.cost(points + more) - cost))
     return sorted(found, key=lambda option: option.tokens)
 
 
@@ -46,8 +48,9 @@ def best_chance(chance_with: Callable[[int], Chance], points: int) -> tuple[Chan
 
 
 def _chance_after(outcome: Outcome, boost: int, points_left: int) -> Fraction | None:
-    if outcome.verdict.dc is None:
+    target = outcome.verdict.target
+    if target is None or target - outcome.roll.total >= limits.ODDS_TOTAL // 2:
         return None
     roll, rules, last = outcome.roll, outcome.sheet.ruleset, outcome.roll.chain[-1]
     prospect = Prospect(rules, last.size, {last.value + boost: 1}, points_left, not roll.took_half)
-    return chances(prospect, [rules.passing_total(outcome.verdict.dc) - roll.total + last.value])[0]
+    return chances(prospect, [target - roll.total + last.value])[0]

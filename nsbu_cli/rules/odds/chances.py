@@ -15,6 +15,8 @@ from nsbu_cli.rules.checks.resolver import kept_and_dropped
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Edge
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
 
 Weights = Mapping[int, int]  # A value, and in how many ways it comes up.
 
@@ -40,6 +42,8 @@ def chances(prospect: Prospect, targets: Sequence[int]) -> list[Fraction]:
     """For each target, the chance that the chain and the extra dice add up to at least that."""
     extras = _sum_of(prospect.extra_dice)
     ceiling = max(1, max(targets) - min(extras))
+    if ceiling > limits.ODDS_TOTAL:
+        raise Refusal(f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", "too-large")
     totals = _best_totals(prospect, ceiling)
     at_least = list(accumulate(reversed(totals)))[::-1]
     ways = at_least[0] * sum(extras.values())

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from nsbu_cli.rules.checks.terms import Terms, half_of, price_of_point, terms_for
+from nsbu_cli.rules.checks.purses import own_purse
+from nsbu_cli.rules.checks.terms import Terms, half_of, terms_for
 from nsbu_cli.rules.checks.verdict import dc_for_difficulty, dc_shift
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.chances import Prospect, chances, first_values
@@ -30,12 +31,12 @@ def forecast(
     """A column of rows for each die. With no DC or difficulty, the rows that matter."""
     terms, rules = terms_for(sheet, declared), sheet.ruleset
     if dcs is not None:
-        return [_column(sheet, terms, size, dcs) for size in sizes]
+        return [_column(terms, size, dcs) for size in sizes]
     if (step := terms.roll.difficulty) is not None:
         steps = list(rules.difficulties.values()) if declared.difficulty is None else [step]
-        return [_difficulty_column(sheet, terms, size, steps) for size in sizes]
+        return [_difficulty_column(terms, size, steps) for size in sizes]
     every_dc = range(limits.DC.low, limits.DC.high + 1)
-    return _worth_charting([_column(sheet, terms, size, every_dc) for size in sizes])
+    return _worth_charting([_column(terms, size, every_dc) for size in sizes])
 
 
 def stand_in(game: Ruleset) -> Sheet:
@@ -55,12 +56,12 @@ def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
     )
 
 
-def _column(sheet: Sheet, terms: Terms, size: int, dcs: Sequence[int]) -> list[Row]:
-    rules, roll = sheet.ruleset, terms.roll
+def _column(terms: Terms, size: int, dcs: Sequence[int]) -> list[Row]:
+    rules, roll = terms.sheet.ruleset, terms.roll
     half = {half_of(roll, size) + terms.mastery: 1}
     values = half if roll.took_half else first_values(size, roll.edge, terms.mastery)
-    alone = Prospect(rules, size, values, 0, not roll.took_half, terms.extra_dice)
-    points = sheet.tokens // price_of_point(roll, rules)
+    alone = Prospect(rules, size, values, 0, not roll.took_half, terms.all_extra_dice)
+    points = own_purse(terms.sheet, roll).points
 
     shift, bonus = dc_shift(roll, rules), roll.bonus
     faced = [dc + shift for dc in dcs]
@@ -70,8 +71,8 @@ def _column(sheet: Sheet, terms: Terms, size: int, dcs: Sequence[int]) -> list[R
     return [Row(size, *row) for row in zip(faced, unaided, aided, strict=True)]
 
 
-def _difficulty_column(sheet: Sheet, terms: Terms, size: int, steps: Sequence[int]) -> list[Row]:
-    rows = _column(sheet, terms, size, [dc_for_difficulty(size, step) for step in steps])
+def _difficulty_column(terms: Terms, size: int, steps: Sequence[int]) -> list[Row]:
+    rows = _column(terms, size, [dc_for_difficulty(size, step) for step in steps])
     return [row._replace(difficulty=step) for row, step in zip(rows, steps, strict=True)]
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 Plain = bool | int | str | None
@@ -26,7 +27,7 @@ def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
     return [
         Difference(*place, old.get(place), new.get(place))
         for place in new | old
-        if old.get(place) != new.get(place)
+        if old.get(place) != new.get(place) and (place[0] != "used" or place in new)
     ]
 
 
@@ -47,4 +48,15 @@ def _flatten(sheet: Sheet) -> dict[tuple[str, str | None], Plain]:
     owned = Counter(bought.name for bought in sheet.purchases)
     flat |= {("purchases", name): count for name, count in owned.items()}
     flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in SETTINGS}
+    for effect in sheet.effects:
+        flat["effects", effect_label(sheet, effect)] = ", ".join(map(str, effect.does)) or "a note"
+        flat["used", effect_label(sheet, effect)] = effect.used or None
+    flat |= {("counters", name): str(count) for name, count in sheet.counters.items()}
+    flat["villain", None], flat["away", None] = sheet.villain or None, sheet.away or None
     return flat
+
+
+def effect_label(sheet: Sheet, effect: Effect) -> str:
+    """Its name, with its checks where another has that name too."""
+    is_shared = any(other.name == effect.name and other is not effect for other in sheet.effects)
+    return f"{effect.name} ({', '.join(effect.on) or 'any'})" if is_shared else effect.name

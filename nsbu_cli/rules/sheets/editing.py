@@ -6,11 +6,11 @@ from typing import NamedTuple
 from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
 from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.rules.games.scores import Build, proficiency_bonus, read_bonus, without_repeats
-from nsbu_cli.rules.sheets.check_names import check_spellings, find_check
+from nsbu_cli.rules.sheets.check_names import check_spellings, find_check, possible_checks
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import own_spellings, pick, valid_name, valid_slug
+from nsbu_cli.words.names import own_spellings, pick, slug, valid_name, valid_slug
 from nsbu_cli.words.values import is_nothing, whole_number
 
 Pairs = Sequence[tuple[str, object]]  # Names and values, as typed.
@@ -37,9 +37,9 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
     if edit.build:
         sheet = _with_build(sheet, edit.build)
     bonuses = {find_check(name, sheet.spellings): read_bonus(n) for name, n in edit.bonuses}
-    dice = {_find_die(sheet, name): die_size(size) for name, size in edit.dice}
+    dice = {die: die_size(size) for name, size in edit.dice for die in _dice_named(sheet, name)}
     mastery = {
-        _find_die(sheet, name): whole_number(level, limits.MASTERY, "mastery")
+        find_die(sheet, name): whole_number(level, limits.MASTERY, "mastery")
         for name, level in edit.mastery
     }
     tokens = sheet.tokens if edit.tokens is None else edit.tokens
@@ -67,12 +67,17 @@ def with_fresh_bonuses(sheet: Sheet, source: Sheet) -> Sheet:
     return sheet.changed(bonuses=without_repeats(fresh, sheet.die_of) | own)
 
 
-def _find_die(sheet: Sheet, typed: str) -> str:
+def find_die(sheet: Sheet, typed: str) -> str:
     return find_check(typed, check_spellings(sheet.ruleset, sheet.all_dice), "die")
 
 
+def _dice_named(sheet: Sheet, typed: str) -> list[str]:
+    is_all = slug(typed) == "all" and not possible_checks(typed, own_spellings(sheet.all_dice))
+    return list(sheet.all_dice) if is_all else [find_die(sheet, typed)]
+
+
 def _with_check(sheet: Sheet, name: str, die: str) -> Sheet:
-    return sheet.changed(checks=sheet.checks | {valid_slug(name): _find_die(sheet, die)})
+    return sheet.changed(checks=sheet.checks | {valid_slug(name): find_die(sheet, die)})
 
 
 def _without_check(sheet: Sheet, typed: str) -> Sheet:

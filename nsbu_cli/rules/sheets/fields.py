@@ -12,7 +12,7 @@ from nsbu_cli.words.names import Spellings, own_spellings, slug, unknown, valid_
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import as_integer, switch, whole_number
 
-FORMAT = 1
+FORMATS = (1, 2)
 Value = TypeVar("Value")
 PurchaseKind = Literal["ability", "tool", "skill"]
 PURCHASE_KINDS: tuple[PurchaseKind, ...] = ("ability", "tool", "skill")
@@ -20,11 +20,11 @@ PURCHASE_KINDS: tuple[PurchaseKind, ...] = ("ability", "tool", "skill")
 
 def read_format(value: object) -> int:
     number = as_integer(value)
-    if number is not None and number > FORMAT:
+    if number is not None and number > FORMATS[-1]:
         raise Refusal(f"format {quoted(number)} is from a newer nsbu; upgrade to open this sheet")
-    if number != FORMAT:
-        raise Refusal(f"it must be {FORMAT}, not {quoted(value)}")
-    return FORMAT
+    if number is None or number not in FORMATS:
+        raise Refusal(f"it must be 1 or 2, not {quoted(value)}")
+    return number
 
 
 def exact_names(spellings: Spellings, noun: str) -> Callable[[object], str]:

@@ -1,10 +1,12 @@
 """A check as it was declared and as the dice fell. Everything else is worked out from these."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.effect_terms import Term, read_term
 from nsbu_cli.words.validation import require_fields
 
 Edge = Literal["advantage", "disadvantage"]
@@ -24,6 +26,12 @@ class Declaration(NamedTuple):
     note: str | None = None
     real_dice: bool = False
     everyone: bool = False
+    chooses_failure: bool = False
+    edges_cancel: bool = False
+    effects: tuple[str, ...] = ()  # Those invoked, as they were typed, like the next.
+    using: str | None = None
+    secret: bool = False
+    versus: tuple[str, ...] = ()  # The words that name the other side, and perhaps their check.
 
 
 class Link(NamedTuple):
@@ -44,6 +52,32 @@ class ExtraDie(NamedTuple):
     value: int  # Negative if the die is subtracted.
 
 
+class Applied(NamedTuple):
+    """An effect as it met this roll. It stands whatever becomes of the effect."""
+
+    name: str
+    does: tuple[str, ...] = ()
+    on: tuple[str, ...] = ()
+    thrown: tuple[int, ...] = ()  # The signed values of its dice.
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*map(read_term, self.does)]
+
+    def total(self, kind: str) -> int:
+        return sum(term.number for term in self.terms if term.kind == kind)
+
+
+class Contest(NamedTuple):
+    """What one side's roll knows of the other's, which may have closed."""
+
+    mark: str  # The same on both rolls.
+    rival: str  # As the history knows them.
+    defends: bool  # The defender has a DC. The other side passes when the defender fails.
+    level: int = 0  # The defender's DC, or the total that the other side needs.
+    rivals_roll: Any = None  # Their record, as JSON.
+
+
 class Roll(BaseModel):
     """The record of one check. A failure by choice has no chain."""
 
@@ -61,6 +95,14 @@ class Roll(BaseModel):
     harmless: bool = False
     note: str | None = None
 
+    # New in format 2.
+    using: str | None = None
+    effects: tuple[Applied, ...] = ()
+    halved: int = 0  # The full price of what has been bought at half price.
+    rerolled_from: int | None = None  # The size of the die that the first chain began on.
+    secret: bool = False
+    contest: Contest | None = None
+
     # At most one of these three says how it is judged.
     named_dc: int | None = None
     difficulty: int | None = None
@@ -75,7 +117,26 @@ class Roll(BaseModel):
 
     @property
     def bonus(self) -> int:
-        return self.sheet_bonus + self.modifier + sum(die.value for die in self.extra_dice)
+        dice = sum(die.value for die in self.extra_dice)
+        return self.sheet_bonus + self.modifier + dice + sum(map(self.bonus_from, self.effects))
+
+    @property
+    def is_format_2(self) -> bool:
+        return bool(self.using or self.effects or self.secret or self.contest)
+
+    def bonus_from(self, effect: Applied) -> int:
+        """In a contest an effect's easier DC is a bonus."""
+        eased = -effect.total("dc") if self.contest else 0
+        return effect.total("bonus") + sum(effect.thrown) + eased
+
+    def dc_from(self, effect: Applied) -> int:
+        return 0 if self.contest else effect.total("dc")
+
+    def terms_of(self, kind: str) -> list[Term]:
+        return [term for effect in self.effects for term in effect.terms if term.kind == kind]
+
+    def die_among(self, die_of: Mapping[str, str]) -> str:
+        return self.using or die_of[self.check]
 
     @property
     def total(self) -> int:

@@ -20,6 +20,8 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.games.scores import read_bonus
 from nsbu_cli.rules.sheets import fields
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
+from nsbu_cli.rules.sheets.counters import Count, read_counters
+from nsbu_cli.rules.sheets.effects import Effect, read_effects
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -36,9 +38,9 @@ def _read_game(value: object) -> str:
 class SheetSchema(BaseModel):
     """Fields are read in order, and later ones are checked against earlier ones."""
 
-    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
-    format: Annotated[int, PlainValidator(fields.read_format)] = fields.FORMAT
+    format: Annotated[int, PlainValidator(fields.read_format)] = 1
     name: fields.Name
     rules: Annotated[str, PlainValidator(_read_game)] = DEFAULT_GAME.name
     skills: tuple[str, ...] | None = None
@@ -54,8 +56,13 @@ class SheetSchema(BaseModel):
     purchases: tuple[fields.Purchase, ...] = ()
     house_rules: dict[str, Setting] = {}
     sessions_played: int = 0
+    effects: tuple[Effect, ...] = ()
+    counters: dict[str, Count] = {}
+    villain: fields.Switch = False
+    away: fields.Switch = False
     last_rolled: AwareDatetime | None = None
     open_roll: Roll | None = None
+    own: Any = {}  # No key of a sheet: it holds all of those that are the user's.
 
     @field_validator("skills", mode="plain")
     @classmethod
@@ -88,8 +95,7 @@ class SheetSchema(BaseModel):
     @field_validator("bonuses", mode="plain")
     @classmethod
     def _bonuses(cls, value: object, info: ValidationInfo) -> dict[str, int]:
-        checks = dice_by_check(_game(info), info.data.get("skills"), info.data.get("checks", {}))
-        read_check = fields.exact_names(check_spellings(_game(info), checks), "check")
+        read_check = fields.exact_names(_check_spellings(info), "check")
         return fields.read_entries(value, read_check, lambda _, bonus: read_bonus(bonus))
 
     @field_validator("mastery", mode="plain")
@@ -126,6 +132,18 @@ class SheetSchema(BaseModel):
     def _sessions_played(cls, value: object) -> int:
         return whole_number(value, limits.SESSIONS)
 
+    @field_validator("effects", mode="plain")
+    @classmethod
+    def _effects(cls, value: object, info: ValidationInfo) -> tuple[Effect, ...]:
+        return (
+            () if value == () else read_effects(value, _check_spellings(info), _die_spellings(info))
+        )
+
+    @field_validator("counters", mode="plain")
+    @classmethod
+    def _counters(cls, value: object) -> dict[str, Count]:
+        return read_counters(value)
+
     @field_validator("last_rolled", "open_roll", mode="wrap")
     @classmethod
     def _bookkeeping(cls, value: object, read: ValidatorFunctionWrapHandler) -> Any:
@@ -138,6 +156,11 @@ class SheetSchema(BaseModel):
 
 def _game(info: ValidationInfo) -> Ruleset:
     return GAMES[info.data.get("rules", DEFAULT_GAME.name)]
+
+
+def _check_spellings(info: ValidationInfo) -> Spellings:
+    checks = dice_by_check(_game(info), info.data.get("skills"), info.data.get("checks", {}))
+    return check_spellings(_game(info), checks)
 
 
 def _die_spellings(info: ValidationInfo) -> Spellings:

@@ -18,9 +18,14 @@ from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.schema import SheetSchema
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import Spellings
+from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.validation import explain, require_fields
+from nsbu_cli.words.values import as_integer
 
 DEFAULT_NAME = "Hero"
+NEW_IN_FORMAT_2 = ("effects", "counters", "villain", "away")
+_KEYS = tuple(key for key in SheetSchema.model_fields if key != "own")
+KEYS_OF_FORMAT = {1: tuple(key for key in _KEYS if key not in NEW_IN_FORMAT_2), 2: _KEYS}
 
 
 class Sheet(SheetSchema):
@@ -70,6 +75,12 @@ class Sheet(SheetSchema):
         roll = self.open_roll
         return roll if roll and roll.seal == self._seal(roll) else None
 
+    @property
+    def spendable(self) -> int:
+        """What the open roll earned is not."""
+        roll = self.live_roll
+        return self.tokens - (roll.credited if roll else 0)
+
     def size_of(self, check: str) -> int:
         return self.all_dice[self.die_of[check]]
 
@@ -79,17 +90,29 @@ class Sheet(SheetSchema):
     def changed(self, **values: object) -> "Sheet":
         """A copy with these values. If any is a game value, the open roll closes."""
         require_fields(Sheet, values)
-        current = {key: getattr(self, key) for key in Sheet.model_fields} | (self.model_extra or {})
+        current = {key: getattr(self, key) for key in (*_KEYS, "own")}
         if "open_roll" not in values:
             current["open_roll"] = self.live_roll
-        sheet = make_sheet(current | values)
-        return sheet.model_copy(update={"open_roll": sheet.live_roll})
+        sheet = _validated(current | values)
+        return sheet._with_roll(sheet.live_roll)
 
     def holding(self, roll: Roll | None, **values: object) -> "Sheet":
         """A copy with these values, on which this roll is open."""
         sheet = self.changed(open_roll=None, **values)
-        sealed = roll and roll.changed(seal=sheet._seal(roll))
-        return sheet.model_copy(update={"open_roll": sealed})
+        return sheet._with_roll(roll and roll.model_copy(update={"seal": sheet._seal(roll)}))
+
+    def _with_roll(self, roll: Roll | None) -> "Sheet":
+        """A sheet turns format 2 only once it must, so that an older nsbu plays it till then."""
+        is_newer = any(getattr(self, key) for key in NEW_IN_FORMAT_2) or (roll and roll.is_format_2)
+        if self.format == 1 and is_newer:
+            if taken := [quoted(key) for key in NEW_IN_FORMAT_2 if key in self.own]:
+                raise Refusal(
+                    f"That needs format 2, where nsbu itself uses {listed(taken)}. {self.name}'s "
+                    "sheet has that as a key of your own: rename it there, and try again.",
+                    "own-key",
+                )
+            return self.model_copy(update={"open_roll": roll, "format": 2})
+        return self if roll is self.open_roll else self.model_copy(update={"open_roll": roll})
 
     def _seal(self, roll: Roll) -> str:
         """A fingerprint of the roll and the game values. Stored sheets rely on this recipe."""
@@ -104,6 +127,15 @@ class Sheet(SheetSchema):
 
 
 def make_sheet(values: object) -> Sheet:
+    """From a sheet's JSON. Keys that its format lacks are the user's own."""
+    if not isinstance(values, dict):
+        return _validated(values)
+    keys = KEYS_OF_FORMAT[2 if as_integer(values.get("format")) == 2 else 1]
+    own = {key: value for key, value in values.items() if key not in keys}
+    return _validated({key: values[key] for key in keys if key in values} | {"own": own})
+
+
+def _validated(values: object) -> Sheet:
     try:
         return Sheet.model_validate(values)
     except ValidationError as error:
@@ -117,7 +149,7 @@ def pooled_spellings(sheets: Iterable[Sheet]) -> Spellings:
 
 def sheet_values(sheet: Sheet) -> dict[str, Any]:
     """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
-    values = {key: getattr(sheet, key) for key in Sheet.model_fields}
+    values = {key: getattr(sheet, key) for key in KEYS_OF_FORMAT[sheet.format]}
     del values["last_rolled"], values["open_roll"]
     values |= {
         "skills": sheet.skills and list(sheet.skills),
@@ -125,4 +157,7 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
         "consequences": [dict(wound) for wound in sheet.consequences],
         "purchases": [dict(bought) for bought in sheet.purchases],
     }
-    return values | (sheet.model_extra or {})
+    if sheet.format > 1:
+        values["effects"] = [effect.as_json() for effect in sheet.effects]
+        values["counters"] = {name: count.as_json() for name, count in sheet.counters.items()}
+    return {**values, **sheet.own}

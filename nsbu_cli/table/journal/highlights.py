@@ -1,5 +1,6 @@
 """One character's high points, gathered as the entries stream by."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from nsbu_cli.rules.sheets.differences import Plain
 from nsbu_cli.table.journal.entry import Touch
 from nsbu_cli.table.journal.history import Event
 
-_OPENS_A_ROLL = {"roll"}
+OPENS_A_ROLL = {"roll", "fail", "turns"}
 
 
 class Highlights(NamedTuple):
@@ -16,11 +17,17 @@ class Highlights(NamedTuple):
     grown: Mapping[str, tuple[Plain, Plain]] = {}  # Each die that grew in play, from what to what.
     longest_chain: RollRecord | None = None
     best_roll: RollRecord | None = None
+    failures: int = 0
+    comeback: tuple[int, RollRecord] | None = None  # A failure turned round, and by how much.
+    effects: Mapping[str, int] = {}  # How many rolls each one met.
 
 
 class Tally:
     def __init__(self) -> None:
-        self._rolls = 0
+        self._rolls = self._failures = 0
+        self._effects: Counter[str] = Counter()
+        self._comeback: tuple[int, RollRecord] | None = None
+        self._first_shortfall = 0
         self._grown: dict[str, tuple[Plain, Plain]] = {}
         self._longest: RollRecord | None = None
         self._best: RollRecord | None = None
@@ -29,23 +36,43 @@ class Tally:
     def add(self, event: Event, touch: Touch) -> None:
         if not (event.stands and touch.roll and touch.roll.chain):
             return
-        if event.entry.command in _OPENS_A_ROLL:
+        if event.entry.command in OPENS_A_ROLL:
             self._settle()
         self._open = touch.roll
+        self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
         for field, die, before, after in touch.differences:
             if field == "dice" and die:
                 self._grown[die] = (self._grown.get(die, (before,))[0], after)
 
     def finish(self) -> Highlights:
         self._settle()
-        return Highlights(self._rolls, self._grown, self._longest, self._best)
+        return Highlights(
+            self._rolls,
+            self._grown,
+            self._longest,
+            self._best,
+            self._failures,
+            self._comeback,
+            self._effects,
+        )
 
     def _settle(self) -> None:
         roll, self._open = self._open, None
+        gap, self._first_shortfall = self._first_shortfall, 0
         if roll:
             self._rolls += 1
+            self._failures += roll.passed is False
+            if roll.effects:
+                self._effects.update(roll.effects)
+            if roll.passed and gap > (self._comeback[0] if self._comeback else 0):
+                self._comeback = gap, roll
             self._longest = max(self._longest or roll, roll, key=chain_rank)
             self._best = max(self._best or roll, roll, key=lambda each: each.total or 0)
+
+
+def _shortfall(roll: RollRecord) -> int:
+    level = roll.against.total if roll.against and roll.dc is None else roll.dc
+    return max(1, level - (roll.total or 0)) if roll.passed is False and level is not None else 0
 
 
 def chain_rank(roll: RollRecord) -> tuple[int, int]:

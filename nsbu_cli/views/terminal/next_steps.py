@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from nsbu_cli.referee.results import Character, RollResult
+from nsbu_cli.rules.checks.applying import effect_spellings, reminders
 from nsbu_cli.rules.checks.harm import way_to_stabilize
 from nsbu_cli.views.choices import Choice
+from nsbu_cli.views.phrases import effect_words
 from nsbu_cli.views.terminal.style import BAD, Hint, View, next_step
 from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.words.names import easy_word
 
 
 def choices_view(choices: Sequence[Choice], hint: Hint, width: int, *, first: int | None) -> View:
@@ -37,7 +40,28 @@ def after_roll(roll: RollResult, hint: Hint, width: int) -> View:
         view += next_step("The GM's call stands. Judge again", hint(again), width)
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += after_injury(roll.character, hint, width)
+    for effect in reminders(outcome.sheet, outcome.roll, roll.passed):
+        lead = f"{effect.name}: {effect_words(effect)}"
+        name = easy_word(effect.name, effect_spellings(outcome.sheet))
+        step = hint(way("invoke", roll.character.handle, name=name))
+        is_counted = effect.does or effect.uses or effect.price
+        view += next_step(lead, step, width) if is_counted else [Text(lead)]
     return view
+
+
+def after_critical(roll: RollResult, hint: Hint, width: int) -> View:
+    """The GM picks what it brings. These are the usual picks."""
+    if not roll.critical:
+        return []
+    who = roll.character.handle
+    if not roll.passed:
+        setback = way("gain", who, name="Setback", does="dc +2", until="roll")
+        return next_step("GM's pick, a harder next roll", hint(setback), width)
+    opening = way("gain", who, name="Opening", does="dc -2", until="roll")
+    return [
+        *next_step("GM's pick, an easier next roll", hint(opening), width),
+        *next_step("or a token", hint(way("award", who, amount=1)), width),
+    ]
 
 
 def after_injury(character: Character, hint: Hint, width: int, *, named: bool = False) -> View:

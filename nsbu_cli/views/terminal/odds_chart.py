@@ -10,7 +10,7 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.forecast import Row
 from nsbu_cli.views.phrases import percent
 from nsbu_cli.views.terminal.style import DIE_STYLES, QUIET, View, dotted
-from nsbu_cli.words.text import counted
+from nsbu_cli.words.text import counted, listed
 
 Columns = Sequence[Sequence[Row]]
 
@@ -22,9 +22,11 @@ _ALONE, _HELPED = "green", "yellow"
 
 
 def odds_view(forecast: Forecast, width: int, *, personal: bool) -> View:
-    rules, tokens, columns = forecast.sheet.ruleset, forecast.sheet.tokens, forecast.columns
+    rules, tokens, columns = forecast.sheet.ruleset, forecast.terms.sheet.tokens, forecast.columns
     first, *rest = _subject(forecast, personal=personal)
     view: View = [dotted([Text(first, "bold"), *rest])]
+    if any("reroll" in effect.kinds for effect in forecast.sheet.effects):
+        view.append(Text("Rerolls are not counted.", QUIET))
     helped = f"with {counted(tokens, rules.words.token)}"
     if len(columns) == 1:
         legend = Text.assemble(("█", _ALONE), " to pass")
@@ -43,12 +45,13 @@ def _subject(forecast: Forecast, *, personal: bool) -> list[str]:
     roll = terms.roll
     dice = [f"d{columns[0][0].size}" if len(columns) == 1 else "every die"]
     dice += [f"{roll.bonus:+}"] if roll.bonus else []
-    dice += [f"{'+' if size > 0 else '-'}d{abs(size)}" for size in terms.extra_dice]
+    dice += [f"{'+' if size > 0 else '-'}d{abs(size)}" for size in terms.all_extra_dice]
     return [
         *([sheet.name, sheet.ruleset.label(roll.check)] if personal else [sheet.rules]),
         " ".join(dice),
         f"mastery {terms.mastery}" if terms.mastery else "",
         roll.edge or ("taking half" if roll.took_half else ""),
+        f"with {listed(effect.name for effect in roll.effects)}" if roll.effects else "",
         roll.note or "",
     ]
 

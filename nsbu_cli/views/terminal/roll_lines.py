@@ -1,15 +1,20 @@
 """A roll in words: what was tried, how it adds up, and what it did to the character."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from rich.text import Text
 
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
-from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.effects import ARMED_BY
+from nsbu_cli.rules.sheets.roll import Applied, Roll
+from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.phrases import sentence
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
-from nsbu_cli.words.text import counted
+from nsbu_cli.words.text import counted, listed
+
+MINUS = "\N{MINUS SIGN}"
 
 
 def heading(outcome: Outcome) -> View:
@@ -44,7 +49,8 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
         bonus = f"bonus {roll.bonus:+}" if roll.bonus else ""
         earned = f"earns {counted(roll.credited, 'token')}" if roll.credited else ""
         view.append(dotted([total, verdict_word(verdict)]))
-        view.append(Text.assemble("     ", dotted([dice, bonus, against, earned])))
+        applied = listed(effect.name for effect in roll.effects)
+        view.append(Text.assemble("     ", dotted([dice, bonus, applied, against, earned])))
         view += [Text.assemble("     ", line) for line in effects(outcome)]
     if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
         passes = sum(bool(outcome.verdict.passed) for outcome in judged)
@@ -63,7 +69,7 @@ def verdict_word(verdict: Verdict) -> Text:
 def effects(outcome: Outcome) -> Iterator[Text]:
     sheet, roll = outcome.sheet, outcome.roll
     if roll.chain and roll.chain[0].size != roll.chain[-1].size:
-        name = sheet.ruleset.label(sheet.die_of[roll.check])
+        name = sheet.ruleset.label(roll.die_among(sheet.die_of))
         yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
     if sheet.stress != roll.stress_before:
         yield Text(f"Stress: {roll.stress_before} → {sheet.stress}", BAD)
@@ -71,6 +77,10 @@ def effects(outcome: Outcome) -> Iterator[Text]:
         yield Text(f"Injury: {roll.injury_before or 'unhurt'} → {sheet.injury}", BAD)
     elif outcome.spared:
         yield Text("The injury is avoided.", GOOD)
+    if armed := [
+        effect.name for effect in sheet.effects if effect.armed and effect.when in ARMED_BY
+    ]:
+        yield Text(f"Ready for the next roll: {listed(armed)}.", FIRE)
 
 
 def _challenge(outcome: Outcome) -> str:
@@ -80,13 +90,21 @@ def _challenge(outcome: Outcome) -> str:
     reasons = [] if roll.difficulty is None else [rules.difficulty_name(roll.difficulty)]
     if stress := stress_penalty(roll, rules):
         reasons.append(f"+{stress} stress")
-    return f"DC {outcome.verdict.dc}" + (f" ({', '.join(reasons)})" if reasons else "")
+    moves = [(roll.dc_from(effect), effect.name) for effect in roll.effects]
+    dc = outcome.verdict.dc - sum(move for move, _ in moves)
+    moved = "".join(
+        f" {'+' if move > 0 else MINUS} {abs(move)} {name}" for move, name in moves if move
+    )
+    return f"DC {dc}" + (f" ({', '.join(reasons)})" if reasons else "") + moved
 
 
 def _particulars(outcome: Outcome) -> Iterator[str]:
     roll = outcome.roll
     if roll.harmless:
         yield "Harmless: failing cannot hurt."
+    if roll.using:
+        yield f"Rolls the {outcome.sheet.ruleset.label(roll.using)} die."
+    yield from map(partial(_applied_words, outcome.sheet), roll.effects)
     if roll.took_half:
         yield f"Takes half of the d{roll.chain[0].size}."
     if roll.edge:
@@ -98,6 +116,12 @@ def _particulars(outcome: Outcome) -> Iterator[str]:
             yield f"Tokens boost the d{link.size} by {link.boost}."
 
 
+def _applied_words(sheet: Sheet, applied: Applied) -> str:
+    held = [e for e in sheet.effects if (e.name, e.on) == (applied.name, applied.on)]
+    left = f" ({counted(held[0].uses_left or 0, 'use')} left)" if held and held[0].uses else ""
+    return f"{applied.name}: {', '.join(applied.does) or 'the GM applies it'}{left}."
+
+
 def _sum(roll: Roll) -> Text:
     if not roll.chain:
         return Text("Chooses to fail.")
@@ -105,6 +129,7 @@ def _sum(roll: Roll) -> Text:
     terms = [str(first), *map(_term, later)]
     terms += [_term(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]
     terms += [_term(value, f" (d{size})") for size, value in roll.extra_dice]
+    terms += [_term(roll.bonus_from(e), f" {e.name}") for e in roll.effects if roll.bonus_from(e)]
     working = f"{' '.join(terms)} = " if len(terms) > 1 else "Total "
     return Text.assemble(working, (str(roll.total), "bold"))
 

@@ -8,9 +8,22 @@ from rich.text import Text
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.games.ladder import LADDER
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.phrases import effect_tag, effect_words
 from nsbu_cli.views.terminal.roll_lines import verdict_word
-from nsbu_cli.views.terminal.style import BAD, DIE_STYLES, FIRE, QUIET, View, die, dotted, flowed
+from nsbu_cli.views.terminal.style import (
+    BAD,
+    DIE_STYLES,
+    EFFECT,
+    FIRE,
+    QUIET,
+    View,
+    die,
+    dotted,
+    flowed,
+)
+from nsbu_cli.words.names import slug
 from nsbu_cli.words.text import counted
 
 _PANEL_WIDTH = 72
@@ -38,6 +51,7 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
         ]
         view.append(dotted([name, sheet.rules, *condition(sheet)]))
         view += flowed(dice, width, gap=" ")
+        view += flowed([Text(effect_tag(effect), EFFECT) for effect in sheet.effects], width)
         view += [Text.assemble("  ", line) for line in _wounds(sheet)]
     return view
 
@@ -52,6 +66,9 @@ def status_line(sheet: Sheet, width: int) -> str:
 
 def condition(sheet: Sheet) -> Iterator[Text]:
     yield Text(counted(sheet.tokens, sheet.ruleset.words.token), FIRE if sheet.tokens else "")
+    yield from (Text(f"{name} {count}") for name, count in sheet.counters.items())
+    if sheet.away:
+        yield Text("away", QUIET)
     if sheet.stress:
         yield Text(f"{sheet.stress} stress", BAD)
     if sheet.injury:
@@ -91,8 +108,14 @@ def _wounds(sheet: Sheet) -> Iterator[Text]:
         yield Text.assemble(("Permanent: " if wound.permanent else "Wound: ", QUIET), wound.text)
 
 
+def effect_line(effect: Effect) -> Text:
+    return Text.assemble((effect.name, EFFECT), f": {effect_words(effect)}")
+
+
 def _belongings(sheet: Sheet) -> Iterator[Text]:
-    for bought in sheet.purchases:
+    yield from map(effect_line, sheet.effects)
+    awake = {slug(effect.name) for effect in sheet.effects}
+    for bought in (bought for bought in sheet.purchases if slug(bought.name) not in awake):
         yield Text.assemble((f"{bought.kind.capitalize()}: ", QUIET), bought.name)
     for setting, value in sheet.differing_house_rules.items():
         yield Text.assemble(("House rule: ", QUIET), f"{setting}={setting_text(value)}")

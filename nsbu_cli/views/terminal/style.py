@@ -15,6 +15,7 @@ GOOD = "bold green"
 BAD = "bold red"
 FIRE = "bold yellow"
 QUIET = "dim"
+EFFECT = "cyan"
 COMMAND = "bold cyan"
 DIE_STYLES = {4: "", 6: "green", 8: "cyan", 10: "magenta", 12: "yellow", 20: "bold red"}
 

@@ -1,0 +1,147 @@
+"""Spending tokens on abilities, tools and skills."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from nsbu_cli.rules.checks.purses import too_few_tokens
+from nsbu_cli.rules.gaining import (
+    Described,
+    already_held,
+    catalogue_of,
+    effect_for,
+    gain,
+    listing_for,
+    near_miss,
+    suite_level,
+)
+from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.fields import Purchase, read_kind
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Misuse, Refusal, WayOut, way
+from nsbu_cli.words.names import easy_word, slug, valid_name, valid_slug
+from nsbu_cli.words.text import counted, listed, quoted
+from nsbu_cli.words.values import whole_number
+
+
+def buy_name(sheet: Sheet, name: str, kind: str, cost: int) -> Sheet:
+    """A purchase that is only recorded, or a new skill."""
+    require_purchases(sheet)
+    kind, cost = read_kind(kind), whole_number(cost, limits.TOKENS, "the cost")
+    if cost > sheet.tokens:
+        held = counted(sheet.tokens, sheet.ruleset.words.token)
+        shortage = f"{sheet.name} has {held}, not {cost}."
+        raise too_few_tokens(shortage, sheet.name, cost - sheet.tokens)
+    skills = sheet.skills
+    if kind == "skill":
+        if (skill := valid_slug(name)) in sheet.die_of:
+            message = f"{sheet.name} already has {skill}."
+            raise Refusal(message, "name-taken", way("show", sheet.name))
+        skills = (*sheet.all_dice, skill)
+    return sheet.changed(
+        skills=skills,
+        tokens=sheet.tokens - cost,
+        purchases=[*sheet.purchases, {"name": valid_name(name), "kind": kind, "cost": cost}],
+    )
+
+
+def buy(
+    buyers: Sequence[Sheet],
+    party: Sequence[Sheet],
+    name: str,
+    cost: int | None,
+    described: Described,
+    *,
+    as_group: bool = False,
+) -> list[Sheet]:
+    """The buyers' sheets afterwards. `party` is every hero present, who open the suites."""
+    if is_bare(cost, described) and cost is not None and not as_group:
+        return [buy_name(sheet, name, described.get("kind") or "ability", cost) for sheet in buyers]
+    known = listing_for(buyers[0], name) if not described.get("does") else None
+    if cost is None and not (known and known.cost is not None):
+        near = near_miss(buyers[0], name) if buyers[0].ruleset.has_purchases else None
+        guess = f" Or did you mean {near}?" if near else ""
+        raise Misuse(f"Give the GM's price for {quoted(name)} with `cost`.{guess}", names=["cost"])
+    wanted = [effect_for(sheet, name, described, party) for sheet in buyers]
+    held = [already_held(sheet, effect) for sheet, (effect, _) in zip(buyers, wanted, strict=True)]
+    if all(held) and held[0]:
+        raise Refusal(f"{buyers[0].name} already has {held[0].name}.", "name-taken")
+    listing = wanted[0][1]
+    _require_open(listing, [sheet for sheet in party if sheet.rules == buyers[0].rules])
+    if as_group and listing and listing.cost_for_all:
+        shares = _pooled(buyers, listing.cost_for_all if cost is None else cost)
+    else:
+        each = (listing and listing.cost) or 0 if cost is None else cost
+        shares = [0 if owned else each for owned in held]
+    return [
+        sheet if owned and not share else _bought(sheet, effect, share)
+        for sheet, (effect, _), share, owned in zip(buyers, wanted, shares, held, strict=True)
+    ]
+
+
+def is_bare(cost: int | None, described: Described) -> bool:
+    """A price and a kind, with nothing about what it does."""
+    given = {key for key, value in described.items() if value is not None}
+    return cost is not None and given <= {"kind"} and described.get("kind") != "condition"
+
+
+def affordable(sheet: Sheet, party: Sequence[Sheet]) -> list[Listing]:
+    level = suite_level(other for other in party if other.rules == sheet.rules)
+    held = {effect.name for effect in sheet.effects}
+    return [
+        listing
+        for listing in catalogue_of(sheet).listings.values()
+        if listing.cost is not None and listing.cost <= sheet.tokens and listing.opens_at <= level
+        if listing.pick or listing.name not in held
+    ]
+
+
+def waking(sheet: Sheet, purchase: Purchase) -> WayOut | None:
+    """The step that turns a purchase that is only a name into an effect."""
+    if purchase.kind == "skill" or any(slug(e.name) == slug(purchase.name) for e in sheet.effects):
+        return None
+    with suppress(Refusal):
+        if listing := listing_for(sheet, purchase.name, whole=True):
+            if any(effect.name == listing.name for effect in sheet.effects):
+                return None
+            skill = easy_word(next(iter(sheet.all_dice))) if listing.pick else None
+            return way("gain", sheet.name, name=easy_word(listing.name), on=skill)
+    return way(
+        "gain", sheet.name, name=purchase.name, kind=purchase.kind, does="dc -2", when="invoked"
+    )
+
+
+def require_purchases(sheet: Sheet) -> None:
+    if not sheet.ruleset.has_purchases:
+        raise Refusal(
+            f"{sheet.name} plays {sheet.rules}, where tokens buy only boosts to a roll.",
+            "other-game",
+            way("spend", sheet.name),
+        )
+
+
+def _bought(sheet: Sheet, effect: Effect, cost: int) -> Sheet:
+    kind = "tool" if effect.kind == "tool" else "ability"
+    return gain(buy_name(sheet, effect.name, kind, cost), effect)
+
+
+def _require_open(listing: Listing | None, party: Sequence[Sheet]) -> None:
+    if listing and suite_level(party) < listing.opens_at:
+        short = [sheet.name for sheet in party if suite_level([sheet]) < listing.opens_at]
+        raise Refusal(
+            f"{listing.suite} opens once every hero present has a d{listing.opens_at}. "
+            f"Not there yet: {listed(short) or 'anyone'}.",
+            "locked",
+        )
+
+
+def _pooled(buyers: Sequence[Sheet], cost: int) -> list[int]:
+    """A token at a time, from whoever holds most."""
+    left = [sheet.tokens for sheet in buyers]
+    if sum(left) < whole_number(cost, limits.TOKENS, "the cost"):
+        shortage = f"Together they have {counted(sum(left), 'token')}, not {cost}."
+        raise too_few_tokens(shortage, buyers[0].name, cost - sum(left))
+    for _ in range(cost):
+        left[left.index(max(left))] -= 1
+    return [sheet.tokens - kept for sheet, kept in zip(buyers, left, strict=True)]

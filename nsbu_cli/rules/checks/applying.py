@@ -1,0 +1,150 @@
+"""Which of a sheet's effects meet a check, and what using one takes from the sheet."""
+
+from collections.abc import Iterable, Sequence
+
+from nsbu_cli.rules.checks.harm import heal, is_healable
+from nsbu_cli.rules.checks.purses import too_few_tokens
+from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
+from nsbu_cli.rules.sheets.roll import Applied, Declaration, Roll
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.names import Spellings, meanings, nearest, own_spellings, pick, slug
+from nsbu_cli.words.text import listed, quoted
+
+
+def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
+    """Those invoked and those that apply by themselves, with the sheet once they are paid for."""
+    chosen: dict[object, Effect] = {}
+    if sheet.effects and sheet.open_roll:
+        sheet = sheet.changed(open_roll=None)
+    for typed in declared.effects:
+        effect = find_effect(sheet, typed, declared.check)
+        if effect.key not in chosen:
+            _require_before_the_roll(sheet, effect, declared)
+            sheet, chosen[effect.key] = used_once(sheet, effect), effect
+    for effect in sheet.effects:
+        is_due = effect.when == "always" or effect.armed
+        if is_due and effect.key not in chosen and _meets(sheet, effect, declared):
+            sheet, chosen[effect.key] = used_once(sheet, effect), effect
+    return sheet, list(chosen.values())
+
+
+def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
+    """Of several with one name, the one that touches this check."""
+    namesakes = effects_named(sheet, typed)
+    fitting = [
+        effect for effect in namesakes if check is None or effect.touches(check, sheet.die_of)
+    ]
+    if check is None or fitting:
+        return fitting[0]
+    touched = listed((name for effect in namesakes for name in effect.on), "or")
+    message = f"{namesakes[0].name} does not touch {sheet.ruleset.label(check)}: only {touched}."
+    raise Refusal(message, "does-not-apply")
+
+
+def effects_named(sheet: Sheet, typed: str) -> list[Effect]:
+    spellings = effect_spellings(sheet)
+    if not meanings(typed, spellings):
+        near = nearest(typed, spellings)
+        message = f"{sheet.name} has no effect {quoted(typed)}."
+        message += f" Did you mean {near}?" if near else ""
+        raise Refusal(message, "unknown-effect", way("effects", sheet.name))
+    name = slug(pick(typed, spellings, "effect"))
+    return [effect for effect in sheet.effects if slug(effect.name) == name]
+
+
+def effect_spellings(sheet: Sheet) -> Spellings:
+    return name_spellings({slug(effect.name): effect.name for effect in sheet.effects}.values())
+
+
+def name_spellings(names: Iterable[str]) -> Spellings:
+    """'Alpha Squad: Suit Up' also answers to 'Suit Up', unless that is another's whole name."""
+    whole = own_spellings(names)
+    taken = {slug(name) for name, _ in whole}
+    short = [(name.partition(": ")[2], name) for name, _ in whole if ": " in name]
+    return [*whole, *((word, name) for word, name in short if slug(word) not in taken)]
+
+
+def why_unusable(sheet: Sheet, effect: Effect) -> Refusal | None:
+    if effect.when in ARMED_BY and not effect.armed:
+        message = f"{effect.name} works only {effect.when.replace('-', ' ', 1)}, and is not ready."
+        return Refusal(message, "does-not-apply")
+    if effect.uses_left == 0:
+        refill = f" until the {effect.per} ends" if effect.per else ""
+        return Refusal(f"{sheet.name} has no use of {effect.name} left{refill}.", "no-uses-left")
+    if effect.price and effect.price > sheet.spendable:
+        shortage = (
+            f"{effect.name} costs {effect.price}, and {sheet.name} can spend {sheet.spendable}."
+        )
+        return too_few_tokens(shortage, sheet.name, effect.price - sheet.spendable)
+    return None
+
+
+def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
+    """After its price, its use, and what it does to the sheet itself. No use ever comes back."""
+    if refusal := why_unusable(sheet, effect):
+        raise refusal
+    lends = "help-price" in effect.kinds and effect.when != "always"
+    spent = effect._replace(used=effect.used + (effect.uses is not None), armed=lends)
+    kept = [] if effect.until == "roll" and not lends else [spent]
+    tokens = min(sheet.tokens - effect.price + effect.total("tokens"), limits.TOKENS.high)
+    if (kept, tokens) != ([effect], sheet.tokens):
+        sheet = sheet.holding(
+            sheet.live_roll, effects=replacing(sheet, effect, kept), tokens=tokens
+        )
+    return heal(sheet) if may_heal and "heal" in effect.kinds and is_healable(sheet) else sheet
+
+
+def replacing(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> list[Effect]:
+    return [new for old in sheet.effects for new in (others if old.key == effect.key else [old])]
+
+
+def as_applied(effect: Effect) -> Applied:
+    return Applied(effect.name, tuple(map(str, effect.does)), effect.on)
+
+
+def dice_of(effect: Applied) -> tuple[int, ...]:
+    return tuple(size for term in effect.terms for size in term.dice)
+
+
+def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
+    """The effects whose moment this roll is."""
+    moments = {f"face-{link.face}" for link in roll.chain if not roll.took_half}
+    moments |= {"pass"} if passed else set()
+    return [
+        effect
+        for effect in sheet.effects
+        if effect.when in moments
+        and effect.uses_left != 0
+        and effect.touches(roll.check, sheet.die_of)
+    ]
+
+
+def _bearing(effect: Effect, declared: Declaration) -> set[str]:
+    """The kinds of its terms that can matter to such a check."""
+    idle = {"advantage", "disadvantage"} if declared.take_half else {"bigger-half"}
+    if declared.chooses_failure:
+        return effect.kinds & {"earn"}
+    return effect.kinds - idle - {"help-price"} - ({"die"} if declared.using else set())
+
+
+def _meets(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
+    return (
+        bool(_bearing(effect, declared))
+        and "reroll" not in effect.kinds
+        and effect.touches(declared.check, sheet.die_of)
+        and not why_unusable(sheet, effect)
+    )
+
+
+def _require_before_the_roll(sheet: Sheet, effect: Effect, declared: Declaration) -> None:
+    if "reroll" in effect.kinds:
+        raise Refusal(
+            f"{effect.name} rerolls, so invoke it once you have seen the roll.", "does-not-apply"
+        )
+    if effect.when == "scene-end":
+        raise Refusal(f"{effect.name} works by itself when a scene ends.", "does-not-apply")
+    if effect.does and not _bearing(effect, declared):
+        terms = listed(map(str, effect.does))
+        raise Refusal(f"{effect.name} ({terms}) does nothing for this roll.", "does-not-apply")

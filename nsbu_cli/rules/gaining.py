@@ -1,0 +1,140 @@
+"""Gaining and losing effects: from a game's catalogue, from a friend's sheet, or invented."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, TypedDict
+
+from nsbu_cli.rules.checks.applying import effects_named, name_spellings, replacing
+from nsbu_cli.rules.games.catalogue import Catalogue, Listing, catalogue_named
+from nsbu_cli.rules.games.ladder import SMALLEST
+from nsbu_cli.rules.sheets.check_names import find_check
+from nsbu_cli.rules.sheets.editing import find_die
+from nsbu_cli.rules.sheets.effects import Effect, groups_in, read_effect, with_names
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import (
+    is_whole_name,
+    meanings,
+    nearest,
+    only,
+    own_spellings,
+    pick,
+    slug,
+    valid_name,
+)
+from nsbu_cli.words.text import listed, quoted
+from nsbu_cli.words.values import comma_list
+
+_SHORTEST_START = 4
+
+
+class Described(TypedDict, total=False):
+    """The values that describe an effect."""
+
+    kind: str | None
+    does: str | Sequence[str] | None
+    on: str | Sequence[str] | None
+    when: str | None
+    price: int | None
+    uses: int | str | None
+    per: str | None
+    until: str | None
+    text: str | None
+
+
+def catalogue_of(sheet: Sheet) -> Catalogue:
+    return catalogue_named(sheet.ruleset.catalogue)
+
+
+def listing_for(sheet: Sheet, typed: str, *, whole: bool = False) -> Listing | None:
+    """By its whole name, or by a start that is long enough to be no accident."""
+    listings = catalogue_of(sheet).listings
+    spellings = name_spellings(listings)
+    found = meanings(typed, spellings)
+    is_whole = is_whole_name(typed, spellings)
+    if not found or not (is_whole or (len(typed) >= _SHORTEST_START and not whole)):
+        return None
+    return listings[only(found, typed, spellings, "effect")]
+
+
+def effect_for(
+    sheet: Sheet, name: str, described: Described, others: Iterable[Sheet] = ()
+) -> tuple[Effect, Listing | None]:
+    """What this name and these values mean for this sheet."""
+    given = {key: value for key, value in described.items() if value is not None}
+    values: dict[str, Any] = {"name": valid_name(name)}
+    listing = None
+    if not given.get("does"):
+        means_a_note = bool(given.keys() & {"text", "kind"})
+        listing = listing_for(sheet, name, whole=means_a_note)
+        if listing:
+            values = dict(listing.values)
+        elif copied := _held_by(others, name):
+            values = copied._replace(used=0, armed=False).as_json()
+        elif not means_a_note and (near := near_miss(sheet, name)):
+            raise Refusal(
+                f"There is no {quoted(name)} in the catalogue. Did you mean {near}? "
+                "For a note of your own by that name, add `text`.",
+                "unknown-effect",
+                names=["text"],
+            )
+    checks = [*sheet.spellings, *own_spellings(groups_in(sheet.spellings))]
+    read_on, read_die = partial(find_check, spellings=checks), partial(find_die, sheet)
+    effect = with_names(read_effect(values | given), read_on, read_die)
+    if listing and listing.pick and len(effect.on) != 1:
+        message = f"{effect.name} is for one skill. Say which with `on`."
+        raise Refusal(message, "needs-skill", names=["on"])
+    return effect, listing
+
+
+def near_miss(sheet: Sheet, name: str) -> str | None:
+    return nearest(name, name_spellings(catalogue_of(sheet).listings), likeness=0.8)
+
+
+def already_held(sheet: Sheet, effect: Effect) -> Effect | None:
+    """The same effect, or one that outranks it."""
+    for held in sheet.effects:
+        if held.key == effect.key or _outranks(sheet, held, effect):
+            return held
+    return None
+
+
+def gain(sheet: Sheet, effect: Effect) -> Sheet:
+    if already_held(sheet, effect):
+        return sheet
+    kept = [held for held in sheet.effects if not _outranks(sheet, effect, held)]
+    return sheet.changed(effects=[*kept, effect])
+
+
+def lose(sheet: Sheet, typed: str, on: str | None = None) -> Sheet:
+    namesakes = effects_named(sheet, typed)
+    if on is not None:
+        checks = own_spellings(name for effect in namesakes for name in effect.on)
+        wanted = {pick(name, checks, "check") for name in comma_list(on)}
+        namesakes = [effect for effect in namesakes if wanted == set(effect.on)] or namesakes
+    elif plain := [effect for effect in namesakes if not effect.on]:
+        namesakes = plain
+    if len(namesakes) > 1:
+        where = listed((",".join(effect.on) for effect in namesakes), "or")
+        message = f"{sheet.name} has {namesakes[0].name} on {where}. Say which with `on`."
+        raise Refusal(message, "ambiguous-name", names=["on"])
+    return sheet.changed(effects=replacing(sheet, namesakes[0], []))
+
+
+def suite_level(party: Iterable[Sheet]) -> int:
+    """The largest size of which every one of these heroes has some die."""
+    return min((max(sheet.all_dice.values()) for sheet in party), default=SMALLEST)
+
+
+def suites_between(sheet: Sheet, before: int, after: int) -> tuple[str, ...]:
+    listings = catalogue_of(sheet).listings.values() if after > before else ()
+    return tuple({str(each.suite): None for each in listings if before < each.opens_at <= after})
+
+
+def _outranks(sheet: Sheet, higher: Effect, lower: Effect) -> bool:
+    listing = catalogue_of(sheet).listings.get(higher.name)
+    return listing is not None and lower.name in listing.replaces and higher.on == lower.on
+
+
+def _held_by(sheets: Iterable[Sheet], name: str) -> Effect | None:
+    return next((e for sheet in sheets for e in sheet.effects if slug(e.name) == slug(name)), None)

@@ -1,0 +1,49 @@
+"""The effects that a game lists, as they stand in catalogue.toml."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nsbu_cli.rules.games.ladder import SMALLEST
+
+
+class Listing(NamedTuple):
+    name: str
+    values: Mapping[str, Any]  # As on a sheet.
+    cost: int | None
+    pick: bool = False
+    replaces: tuple[str, ...] = ()
+    suite: str | None = None
+    opens_at: int = SMALLEST  # The die that every hero needs before it can be bought.
+    cost_for_all: int | None = None
+
+
+class Catalogue(NamedTuple):
+    listings: Mapping[str, Listing] = {}
+    credit: str = ""
+    starting_picks: int = 0
+
+
+@cache
+def catalogue_named(name: str | None) -> Catalogue:
+    if name is None:
+        return Catalogue()
+    import tomllib  # Most commands need no catalogue.
+
+    game = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[name]
+    listings = [_listing(values, game.get("cost")) for values in game["effects"]]
+    for suite, about in game.get("suites", {}).items():
+        for values in about["effects"]:
+            member = _listing(values | {"name": f"{suite}: {values['name']}"}, game["suite_cost"])
+            for_all = game["suite_cost_for_all"]
+            listings.append(
+                member._replace(suite=suite, opens_at=about["die"], cost_for_all=for_all)
+            )
+    by_name = {listing.name: listing for listing in listings}
+    return Catalogue(by_name, game["credit"], game.get("starting_picks", 0))
+
+
+def _listing(values: dict[str, Any], cost: int | None) -> Listing:
+    pick, replaces = values.pop("pick", False), tuple(values.pop("replaces", ()))
+    return Listing(values["name"], values, cost, pick, replaces)

@@ -1,0 +1,102 @@
+"""The ways out of a failed roll besides the roller's own spends: effects, and friends."""
+
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+from typing import Literal, NamedTuple
+
+from nsbu_cli.rules.checks.applying import as_applied, dice_of, reminders, used_once
+from nsbu_cli.rules.checks.invoking import rerolling, touches_a_check, why_not_on
+from nsbu_cli.rules.checks.purses import friends_purse, own_purse
+from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.odds.advice import best_chance, options
+from nsbu_cli.rules.odds.chances import Prospect, Weights, chances, first_values
+from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+
+_MAY_HELP = {"advantage", "reroll", "half-price", "tokens"}
+
+
+class Offer(NamedTuple):
+    kind: Literal["effect", "friend"]
+    name: str
+    tokens: int
+    chance: Fraction  # Of passing afterwards, with the best use of that payer's other tokens.
+    more: int = 0  # The most of those tokens that this chance may take.
+
+
+def offers(outcome: Outcome, friends: Iterable[Sheet]) -> list[Offer]:
+    """Effects and then friends, the best of each first."""
+    target = outcome.verdict.target
+    if target is None or not 0 < target - outcome.roll.total < limits.ODDS_TOTAL // 4:
+        return []
+    effects = [_invoking(outcome, effect, target) for effect in outcome.sheet.effects]
+    helpers = [_paid_by(outcome, friend) for friend in friends]
+    return [
+        offer
+        for group in (effects, helpers)
+        for offer in sorted(filter(None, group), key=lambda o: (-o.chance, o.tokens + o.more))
+        if offer.chance
+    ]
+
+
+def _invoking(outcome: Outcome, effect: Effect, target: int) -> Offer | None:
+    sheet, before = outcome.sheet, outcome.roll
+    if not _might_help(sheet, before, effect):
+        return None
+    applied = as_applied(effect)
+    roll = before.changed(effects=(*before.effects, applied))
+    size, values, standing = _next_die(sheet, roll, effect)
+    needed = target + roll.dc_from(applied) - standing - roll.bonus
+    if needed >= limits.ODDS_TOTAL // 2:
+        return None
+    purse = own_purse(used_once(sheet, effect, may_heal=False), roll)
+    prospect = Prospect(sheet.ruleset, size, values, 0, not roll.took_half, dice_of(applied))
+
+    @cache
+    def chance_with(points: int) -> Fraction:
+        return chances(prospect._replace(points=points), [needed])[0]
+
+    chance, points = best_chance(chance_with, purse.points)
+    if not touches_a_check(effect) and points <= own_purse(sheet, before).points:
+        return None  # Its tokens would add nothing.
+    return Offer("effect", effect.name, effect.price, chance, purse.cost(points))
+
+
+def _might_help(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
+    dice = dice_of(as_applied(effect))
+    thrown = len(roll.extra_dice) + sum(len(applied.thrown) for applied in roll.effects)
+    gain = effect.total("bonus") - effect.total("dc") + sum(max(size, -1) for size in dice)
+    return (
+        (gain > 0 or bool(effect.kinds & _MAY_HELP))
+        and (effect.when == "invoked" or effect in reminders(sheet, roll, passed=False))
+        and effect.touches(roll.check, sheet.die_of)
+        and thrown + len(dice) <= limits.EXTRA_DICE
+        and not why_not_on(sheet, roll, effect)
+    )
+
+
+def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[int, Weights, int]:
+    """The die in play once the effect is invoked, its values, and the sum of those before it."""
+    last = roll.chain[-1]
+    if "reroll" in effect.kinds:
+        edge = rerolling(roll, effect).edge
+        return last.size, first_values(last.size, edge, roll.chain[0].mastery), 0
+    if "advantage" in effect.kinds:
+        faces = range(1, last.size + 1)
+        return last.size, Counter(max(last.face, face) + last.mastery for face in faces), 0
+    return last.size, {last.value: 1}, sum(link.value for link in roll.chain[:-1])
+
+
+def _paid_by(outcome: Outcome, friend: Sheet) -> Offer | None:
+    if not (
+        friend.tokens and friend.can_act and friends_purse(outcome.sheet, outcome.roll, friend)
+    ):
+        return None
+    for spend in options(outcome, friend):
+        if spend.goal != "avoid-injury" and spend.chance:
+            return Offer("friend", friend.name, spend.tokens, spend.chance, spend.more)
+    return None

@@ -1,0 +1,162 @@
+"""An ability, a tool or a condition: something on a sheet that bends the rules."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from nsbu_cli.rules.sheets.effect_terms import NEVER_ALWAYS, Term, read_term
+from nsbu_cli.rules.sheets.fields import Value, exact_names
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import Spellings, own_spellings, slug, valid_name
+from nsbu_cli.words.text import plain_text
+from nsbu_cli.words.values import comma_list, switch, whole_number
+
+EFFECT_KINDS = ("ability", "tool", "condition")
+ARMED_BY = ("after-blow-up", "after-injury")
+MOMENTS = ("pass", "face-1", "face-20")
+WHENS = ("always", "invoked", *ARMED_BY, "scene-end", *MOMENTS)
+PERIODS = ("scene", "session")
+EXPIRIES = ("roll", *PERIODS)
+GROUPS_OF_CHECKS = ("saves", "checks")
+
+
+class Effect(NamedTuple):
+    name: str
+    kind: str = "ability"
+    does: tuple[Term, ...] = ()  # With none it is a note, which the GM applies.
+    on: tuple[str, ...] = ()
+    when: str = ""
+    price: int = 0
+    uses: int | None = None
+    per: str | None = None
+    until: str | None = None
+    text: str | None = None
+    used: int = 0
+    armed: bool = False
+
+    @property
+    def kinds(self) -> set[str]:
+        return {term.kind for term in self.does}
+
+    @property
+    def key(self) -> tuple[str, frozenset[str]]:
+        """No sheet holds two effects with the same."""
+        return slug(self.name), frozenset(self.on)
+
+    @property
+    def uses_left(self) -> int | None:
+        return None if self.uses is None else max(0, self.uses - self.used)
+
+    @property
+    def usual_when(self) -> str:
+        is_chosen = not self.does or self.price or self.uses or self.kinds & {"die", *NEVER_ALWAYS}
+        return "invoked" if is_chosen else "always"
+
+    def total(self, kind: str) -> int:
+        return sum(term.number for term in self.does if term.kind == kind)
+
+    def touches(self, check: str, die_of: Mapping[str, str]) -> bool:
+        group = "saves" if check.endswith("-save") else "checks"
+        names = {check, die_of[check]} | ({group} - die_of.keys())
+        return not self.on or not names.isdisjoint(self.on)
+
+    def as_json(self) -> dict[str, Any]:
+        values = self._asdict() | {"does": [*map(str, self.does)], "on": [*self.on]}
+        unsaid = {"kind": "ability", "when": self.usual_when}
+        return {key: value for key, value in values.items() if value and value != unsaid.get(key)}
+
+
+def read_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Effect, ...]:
+    if not isinstance(values, list | tuple):
+        raise Refusal("it must be a list in [ ]")
+    if len(values) > limits.EFFECTS:
+        raise Refusal(f"a sheet holds at most {limits.EFFECTS} effects")
+    if not values:
+        return ()
+    read_on = exact_names([*own_spellings(groups_in(checks)), *checks], "check")
+    read_die = exact_names(dice, "die")
+    effects: dict[object, Effect] = {}
+    for place, value in enumerate(values, 1):
+        try:
+            effect = value if isinstance(value, Effect) else read_effect(value)
+            effect = with_names(effect, read_on, read_die)
+        except Refusal as refusal:
+            raise Refusal(f"in effect {place}, {refusal}") from None
+        if effects.setdefault(effect.key, effect) is not effect:
+            raise Refusal(f"{effect.name} is given twice")
+    return tuple(effects.values())
+
+
+def groups_in(checks: Spellings) -> tuple[str, ...]:
+    return GROUPS_OF_CHECKS if any(check.endswith("-save") for _, check in checks) else ()
+
+
+def with_names(
+    effect: Effect, read_on: Callable[[str], str], read_die: Callable[[str], str]
+) -> Effect:
+    """With its checks and dice named as one sheet names them."""
+    on = _field("on", lambda names: tuple(dict.fromkeys(map(read_on, names))), effect.on)
+    does = tuple(
+        t._replace(die=_field("does", read_die, t.die)) if t.die else t for t in effect.does
+    )
+    return effect if (on, does) == (effect.on, effect.does) else effect._replace(on=on, does=does)
+
+
+def read_effect(given: object) -> Effect:
+    """From a sheet's JSON or a command's options. Its checks are still as they were typed."""
+    if not isinstance(given, Mapping) or "name" not in given:
+        raise Refusal('it must be names and values in { }, with a "name"')
+    values = {_read_key(key): value for key, value in given.items() if value is not None}
+    if isinstance(uses := values.get("uses"), str) and (parts := re.split("/| per ", uses))[1:]:
+        values |= {"uses": parts[0], "per": "/".join(parts[1:])}
+    values.setdefault("name", None)
+    effect = Effect(**{key: _field(key, _READERS[key], value) for key, value in values.items()})
+    if effect.per and effect.uses is None:
+        raise Refusal("'per' needs a number of 'uses'")
+    if effect.when == "always" and (chosen := sorted(effect.kinds & NEVER_ALWAYS)):
+        raise Refusal(f"'when' cannot be always for {chosen[0]}")
+    return effect._replace(when=effect.when or effect.usual_when)
+
+
+def _field(key: str, read: Callable[[Any], Value], value: object) -> Value:
+    try:
+        return read(value)
+    except Refusal as refusal:
+        raise Refusal(f"'{key}': {refusal}", refusal.code) from None
+
+
+def _texts(value: object) -> list[str]:
+    texts = [value] if isinstance(value, str) else value
+    if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
+        raise Refusal("it must be a list of texts in [ ]")
+    return list(texts)
+
+
+def _read_does(value: object) -> tuple[Term, ...]:
+    texts = [part for text in _texts(value) for part in comma_list(text) or [text]]
+    if len(texts) > limits.TERMS:
+        raise Refusal(f"an effect has at most {limits.TERMS} terms")
+    return tuple(map(read_term, texts))
+
+
+def _read_on(value: object) -> tuple[str, ...]:
+    return tuple(part for text in _texts(value) for part in comma_list(text) or [text])
+
+
+_read_key = exact_names(own_spellings(Effect._fields), "key")
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "name": valid_name,
+    "kind": exact_names(own_spellings(EFFECT_KINDS), "kind"),
+    "does": _read_does,
+    "on": _read_on,
+    "when": exact_names(own_spellings(WHENS), "moment"),
+    "price": partial(whole_number, span=limits.TOKENS),
+    "uses": partial(whole_number, span=limits.USES),
+    "per": exact_names(own_spellings(PERIODS), "period"),
+    "until": exact_names(own_spellings(EXPIRIES), "end"),
+    "text": plain_text,
+    "used": partial(whole_number, span=limits.USES._replace(low=0)),
+    "armed": switch,
+}
