@@ -8,7 +8,14 @@ from nsbu_cli.cli.hints import command_words
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Pick
 from nsbu_cli.referee.results import Changes, GroupRoll, RollResult
-from nsbu_cli.views.choices import Choice, choices_for, group_choices, offer_choice, spend_step
+from nsbu_cli.views.choices import (
+    Choice,
+    group_choices,
+    offer_choice,
+    side_choices,
+    sides_of,
+    spend_step,
+)
 from nsbu_cli.views.documents import (
     characters_document,
     group_document,
@@ -19,7 +26,9 @@ from nsbu_cli.views.documents import (
 
 def answer_roll(call: Call, roll: RollResult, *, numbered: bool = False) -> None:
     """Show the roll, and keep its choices for a number to pick from."""
-    call.sitting.picks = _picks(call, roll, choices_for(roll))
+    call.sitting.picks = [
+        p for side in sides_of(roll) for p in _picks(call, side, side_choices(side))
+    ]
     if roll.is_new:
         who = roll.character
         print_aside(f"There was no character yet, so nsbu made {who.name} in {who.path}")

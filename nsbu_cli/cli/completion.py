@@ -83,4 +83,4 @@ def character_words(roster: Roster) -> list[str]:
 
 def _call(ctx: typer.Context) -> Call:
     sitting = ctx.obj if isinstance(ctx.obj, Sitting) else Sitting()
-    return Call(sitting, ctx.params.get("character"), ctx.params.get("folder"))
+    return Call(sitting, [None, *(ctx.params.get("character") or ())][-1], ctx.params.get("folder"))

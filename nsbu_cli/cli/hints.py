@@ -9,7 +9,15 @@ from nsbu_cli.referee.action import HEROES
 from nsbu_cli.words.errors import Misuse, Refusal, WayOut
 from nsbu_cli.words.values import several
 
-_COMMANDS = {"spend": "spend-tokens", "import_character": "import", "roll_all": "roll"}
+_COMMANDS = {
+    "add_turn": "turns add",
+    "end_turns": "turns end",
+    "import_character": "import",
+    "next_turn": "next",
+    "roll_all": "roll",
+    "spend": "spend-tokens",
+    "start_turns": "turns start",
+}
 _ARGUMENTS = {"amount", "check", "expression", "file", "name", "ruling", "text"}
 _FLAGS = {
     "advantage": "--adv",
@@ -77,10 +85,10 @@ def command_words(step: WayOut, more_options: Sequence[str] = ()) -> list[str]:
             settings = value.items() if isinstance(value, Mapping) else None
             for text in [f"{k}={v}" for k, v in settings] if settings else several(value):
                 options += [flag_for(name), text]
-    command = _COMMANDS.get(step.action, step.action.replace("_", "-"))
+    command = _COMMANDS.get(step.action, step.action.replace("_", "-")).split()
     if any(argument.startswith("-") for argument in arguments):
-        return [command, *options, *more_options, "--", *arguments]
-    return [command, *arguments, *options, *more_options]
+        return [*command, *options, *more_options, "--", *arguments]
+    return [*command, *arguments, *options, *more_options]
 
 
 def flag_for(name: str) -> str:

@@ -11,7 +11,7 @@ from nsbu_cli.rules.games.known import GAMES, difficulty_names
 from nsbu_cli.words.errors import Misuse
 
 Character = Annotated[
-    str | None,
+    list[str] | None,
     Option(
         "-c",
         "--character",
@@ -23,7 +23,17 @@ Character = Annotated[
 Folder = Annotated[str | None, Option("--dir", metavar="PATH", help="The table's folder.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and ask nothing.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask for confirmation.")]
-Everyone = Annotated[bool, Option("--all", help="For everyone at the table.")]
+Everyone = Annotated[bool, Option("--all", help="For every hero who is not away.")]
+Chosen = Annotated[
+    str | None,
+    Option(
+        "--who",
+        metavar="a,b",
+        help="For these, or villains, or everyone.",
+        autocompletion=complete_character,
+    ),
+]
+Secret = Annotated[bool, Option("--secret", help="Keep it from the players' screens.")]
 Game = Annotated[
     str | None,
     Option("--rules", metavar="NAME", help="5e, flux or classic.", autocompletion=lambda: [*GAMES]),
@@ -74,7 +84,7 @@ Manual = Annotated[bool, Option("--manual", help="Ask for each face of real dice
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Roll repeatably.")]
 
 
-def group(call: Call, everyone: bool) -> Group:
-    if everyone and call.character is not None:
-        raise Misuse("Name one character or give --all, not both.")
-    return HEROES if everyone else None
+def group(call: Call, everyone: bool, who: str | None) -> Group:
+    if sum([everyone, who is not None, call.character is not None]) > 1:
+        raise Misuse("Name one character, or give --all, or --who: not both.")
+    return HEROES if everyone else who

@@ -16,7 +16,12 @@ from nsbu_cli.words.text import printable_lines
 _BATCH = 200
 
 # Stand-ins of the same width, for output that cannot hold these symbols.
-_PLAIN_SYMBOLS = dict(zip("→·✔✘▶■□█░\N{MINUS SIGN}", ">-+x>#.#+-", strict=True)) | {"💥": "**"}
+_PLAIN_SYMBOLS = dict(zip("→·✔✘▶■□█░\N{MINUS SIGN}", ">-+x>#.#+-", strict=True)) | {
+    "💥": "**",
+    "⚡": "!!",
+    "★": "*",
+    "…": ".",
+}
 
 
 def prepare_streams() -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Sitting:
         self.usual_character = os.environ.get("NSBU_CHARACTER")
         self.speaker: str | None = None  # The sheet of a name typed in front of the current line.
         self.picks: list[Pick] = []
+        self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
 
     @property
     def at_terminal(self) -> bool:

@@ -28,37 +28,48 @@ class Command(NamedTuple):
     yields_to_names: bool = False  # Newer than `play`, where a check or a name may start so.
 
 
+_NEWER: dict[str, Any] = {"yields_to_names": True}
+_FOR_THE_TABLE = _NEWER | {"takes_character": False}
 COMMANDS = {
-    "roll": Command("Play", "rolling.roll", takes_negatives=True),
-    "spend-tokens": Command("Play", "spending.spend_tokens"),
-    "verdict": Command("Play", "judging.verdict", takes_negatives=True),
-    "amend": Command("Play", "judging.amend"),
-    "fail": Command("Play", "rolling.fail"),
-    "dice": Command("Play", "dice.dice", takes_character=False, takes_negatives=True),
-    "odds": Command("Play", "odds.odds", takes_negatives=True),
-    "undo": Command("Play", "log.undo"),
-    "redo": Command("Play", "log.redo"),
-    "play": Command("Play", "play.play"),
-    "new-character": Command("Characters", "creating.new_character", takes_character=False),
-    "import": Command("Characters", "importing.import_character"),
-    "edit": Command("Characters", "edit.edit"),
-    "use": Command("Characters", "viewing.use", takes_character=False),
+    "roll": Command("Every day", "rolling.roll", takes_negatives=True),
+    "spend-tokens": Command("Every day", "spending.spend_tokens"),
+    "new-character": Command("Every day", "creating.new_character", takes_character=False),
+    "play": Command("Rolling", "play.play"),
+    "verdict": Command("Rolling", "judging.verdict", takes_negatives=True),
+    "amend": Command("Rolling", "judging.amend"),
+    "fail": Command("Rolling", "rolling.fail"),
+    "dice": Command("Rolling", "dice.dice", takes_negatives=True),
+    "odds": Command("Rolling", "odds.odds", takes_negatives=True),
+    "undo": Command("Rolling", "log.undo"),
+    "redo": Command("Rolling", "log.redo"),
     "show": Command("Characters", "viewing.show"),
-    "party": Command("Characters", "viewing.party"),
+    "use": Command("Characters", "viewing.use", takes_character=False),
+    "edit": Command("Characters", "edit.edit"),
+    "import": Command("Characters", "importing.import_character"),
+    "award": Command("Characters", "story.award", takes_negatives=True),
+    "track": Command("Characters", "story.track", takes_negatives=True, **_NEWER),
     "rules": Command("Characters", "viewing.rules"),
-    "effects": Command("Effects", "abilities.effects", yields_to_names=True),
-    "invoke": Command("Effects", "abilities.invoke", yields_to_names=True),
-    "gain": Command("Effects", "abilities.gain", yields_to_names=True),
+    "effects": Command("Effects", "abilities.effects", **_NEWER),
+    "invoke": Command("Effects", "abilities.invoke", **_NEWER),
+    "gain": Command("Effects", "abilities.gain", **_NEWER),
     "buy": Command("Effects", "abilities.buy"),
-    "lose": Command("Effects", "abilities.lose", yields_to_names=True),
-    "award": Command("Story", "story.award", takes_negatives=True),
-    "injure": Command("Story", "story.injure"),
-    "heal": Command("Story", "story.heal"),
-    "stabilize": Command("Story", "story.stabilize"),
-    "consequence": Command("Story", "story.consequence"),
-    "end-scene": Command("Story", "story.end_scene"),
-    "end-session": Command("Story", "ending.end_session"),
-    "log": Command("Story", "log.log"),
+    "lose": Command("Effects", "abilities.lose", **_NEWER),
+    "injure": Command("Harm", "story.injure"),
+    "heal": Command("Harm", "story.heal"),
+    "stabilize": Command("Harm", "story.stabilize"),
+    "consequence": Command("Harm", "story.consequence"),
+    "party": Command("The table", "viewing.party"),
+    "villain": Command("The table", "creating.villain", **_FOR_THE_TABLE),
+    "turns": Command("The table", "turns.turns", takes_negatives=True, **_FOR_THE_TABLE),
+    "next": Command("The table", "turns.next_turn", **_FOR_THE_TABLE),
+    "away": Command("The table", "seating.away", **_NEWER),
+    "back": Command("The table", "seating.back", **_NEWER),
+    "remove": Command("The table", "seating.remove", **_NEWER),
+    "note": Command("The story", "log.note", takes_negatives=True, **_FOR_THE_TABLE),
+    "end-scene": Command("The story", "ending.end_scene"),
+    "end-session": Command("The story", "ending.end_session"),
+    "recap": Command("The story", "log.recap", **_FOR_THE_TABLE),
+    "log": Command("The story", "log.log"),
 }
 
 
@@ -118,7 +129,9 @@ def _with_shared_options(name: str, function: Callable[..., None]) -> Callable[.
         as_json: Json = False,
         **own: Any,
     ) -> None:
-        call = Call(ctx.obj, character, folder, as_json)
+        call = Call(ctx.obj, character[-1] if character else None, folder, as_json)
+        if character and character[1:]:
+            call.warn("Only the last -c counts. For several characters, use --who ann,bob.")
         try:
             _carry_out(function, call, own)
         except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
@@ -142,4 +155,5 @@ def _carry_out(function: Callable[..., None], call: Call, options: dict[str, Any
     except Refusal as refusal:
         raise call.hint.worded(refusal) from None
     finally:
+        call.sitting.own_entries.extend(call.conversation.saved)
         call.give_warnings()

@@ -10,7 +10,19 @@ from nsbu_cli.words.values import with_plain_minus
 
 _STARTS_WITH_DICE = re.compile(r"[-+(\d\s]*d(\d|%)", re.IGNORECASE)
 _LABELLED = re.compile(r"(.+?)\s+([^\W\d_]{2}[^\d+*/]*)")
-_NO_LABELS = ("adv", "dis", "advantage", "disadvantage", "disadv", "kh", "kl", "dl", "dh", "drop")
+_NO_LABELS = (
+    "adv",
+    "dis",
+    "advantage",
+    "disadvantage",
+    "disadv",
+    "kh",
+    "kl",
+    "dl",
+    "dh",
+    "drop",
+    "secret",
+)
 _TRANSLATIONS = [
     (r"d%", "d100"),
     (r"\u00d7", "*"),
@@ -41,7 +53,7 @@ def split_label(typed: str) -> tuple[str, str | None]:
         if slip_for(word, _NO_LABELS):
             raise Refusal(
                 f"{quoted(word)} would only be a label here. To keep the higher of two dice write "
-                "2d20kh, for the lower 2d20kl, and to drop the lowest 4d6dl.",
+                "2d20kh, for the lower 2d20kl, and to drop the lowest 4d6dl. Secret comes last.",
                 "bad-dice",
             )
     return found[1].lower(), found[2]

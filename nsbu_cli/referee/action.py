@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from nsbu_cli.referee.results import Character, Warnings
+from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.sheets.cautions import cautions
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
@@ -15,13 +16,15 @@ from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
-from nsbu_cli.words.errors import Misuse, Notice, Refusal, WayOut
-from nsbu_cli.words.text import listed
+from nsbu_cli.words.errors import Misuse, Notice, Refusal, WayOut, way
+from nsbu_cli.words.names import slug
+from nsbu_cli.words.text import listed, quoted
+from nsbu_cli.words.values import comma_list, several
 
 Result = TypeVar("Result")
 Who = str | os.PathLike[str] | None  # A name, a file of the table, or the path of a sheet.
 Group = str | Sequence[str] | None
-HEROES = "heroes"
+HEROES, VILLAINS, EVERYONE = "heroes", "villains", "everyone"
 
 
 class Conversation:
@@ -31,7 +34,7 @@ class Conversation:
         self.warnings: list[Notice] = []
         self.seen: dict[str, bytes | None] = {}
         self.waited = False  # Whether a question has been put since those sheets were seen.
-        self.saved = False
+        self.saved: list[str] = []  # The ids of the entries.
 
 
 class Action:
@@ -73,7 +76,7 @@ class Action:
             return plan(roster)
 
         result = self.table.transact(remembering)
-        self._conversation.saved |= self.table.has_saved
+        self._conversation.saved += self.table.saved
         return result
 
     def find(self, roster: Roster, typed: str) -> Seat:
@@ -91,7 +94,10 @@ class Action:
 
     def who(self, roster: Roster) -> Seat:
         if self.character is None:
-            return self.take(roster.default())
+            seat = self.take(roster.default())
+            if seat.sheet.away:
+                self.warn(f"{seat.name} is away, but still the active character.")
+            return seat
         return self.take(self.find(roster, self.character))
 
     def last_roller(self, roster: Roster) -> Seat:
@@ -102,6 +108,7 @@ class Action:
         if not seats:
             message = "Whoever rolled last has left the table. Say whose roll with `character`."
             raise Refusal(message, "who", names=["character"])
+        seats = _side_to_act(seats) if len(seats) == 2 else seats
         if len(seats) > 1:
             names = listed((seat.name for seat in seats), "or")
             message = f"Several rolled together. Say whose roll with `character`: {names}."
@@ -118,9 +125,22 @@ class Action:
             return [self.who(roster)]
         if self.named is not None:
             raise Misuse("Name one character or a group, not both.")
-        if seats := self.everyone(roster):
-            return seats
-        raise roster.nobody_here()
+        names = [part for text in several(group) for part in _names_in(roster, text)]
+        seats = {seat: None for name in names for seat in self._members(roster, name)}
+        if not roster.playable:
+            raise roster.nobody_here()
+        if not seats:
+            message = f"Nobody at the table is among {quoted(', '.join(names))}."
+            raise Refusal(message, "nobody", way("party"))
+        return [self.take(seat) for seat in seats]
+
+    def _members(self, roster: Roster, name: str) -> list[Seat]:
+        group = slug(name)
+        if group not in (HEROES, VILLAINS, EVERYONE):
+            return [roster.find(name)]
+        for problem in roster.problems:
+            self.warn(problem)
+        return roster.present * (group != VILLAINS) + roster.villains * (group != HEROES)
 
     def take(self, seat: Seat) -> Seat:
         """Use this sheet. Answers given about an earlier state of it must not be saved."""
@@ -186,6 +206,23 @@ class Action:
             if roster and (len(roster.characters) > 1 or seat.original)
             else None
         )
+
+
+def _names_in(roster: Roster, text: str) -> list[str]:
+    return [text] if roster.named(text) else comma_list(text)
+
+
+def _side_to_act(pair: list[Seat]) -> list[Seat]:
+    """Of a contest: the hero if only one side is, and else the side that is losing."""
+    sides = {}
+    for seat, other in (pair, pair[::-1]):
+        roll = None if seat.problem else seat.sheet.live_roll
+        if roll and roll.contest and roll.contest.rival == other.who:
+            sides[seat] = seat.sheet.villain, bool(verdict_on(roll, seat.sheet.ruleset).passed)
+    if not sides:
+        return pair
+    heroes = [seat for seat in pair if not seat.says("villain")]
+    return heroes if len(heroes) == 1 else [min(sides, key=sides.__getitem__)]
 
 
 def fatal_choice(names: Sequence[str]) -> Refusal:

@@ -7,6 +7,7 @@ from typing import Unpack
 from nsbu_cli.referee.action import Action, Who
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.results import Changes, Character, Party
+from nsbu_cli.referee.turn_keeping import order_of
 from nsbu_cli.rules.gaining import effect_for, gain
 from nsbu_cli.rules.session import finale_is_due
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit
@@ -89,7 +90,9 @@ class Characters(Base):
             seats = action.everyone(roster)
             return Party(
                 roster.folder,
-                tuple(map(action.describe, seats)),
+                tuple(action.describe(seat) for seat in seats if not seat.sheet.villain),
+                tuple(action.describe(seat) for seat in seats if seat.sheet.villain),
+                order_of(roster, roster.turns),
                 roster.active.name if roster.active else None,
                 finale_is_due([seat.sheet for seat in seats]),
             )

@@ -32,7 +32,8 @@ def import_file(action: Action, file: str, name: str | None, update: bool) -> Ch
         seat = _seat_to_update(action, draft, sheet) if update else _add(draft, sheet, file)
         fresh = with_fresh_bonuses(seat.sheet, sheet) if update else sheet
         change = put(action, draft, seat, fresh)
-        draft.activate(seat)
+        if not fresh.villain:
+            draft.activate(seat)
         advice = [_advice(doubt, change.character) for doubt in doubts + _stale(seat.sheet, fresh)]
         return Changes((change,), tuple(advice))
 

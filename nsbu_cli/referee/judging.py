@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from nsbu_cli.referee.action import Action, Who
 from nsbu_cli.referee.base import Base
-from nsbu_cli.referee.outcomes import keep, tell
+from nsbu_cli.referee.outcomes import keep, tell_standing
 from nsbu_cli.referee.results import RollResult
 from nsbu_cli.rules.checks import amending, tokens
 from nsbu_cli.rules.checks.declaring import declare
 from nsbu_cli.rules.checks.faces import own_dice, throwing
-from nsbu_cli.rules.checks.resolver import standing_outcome
 from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
@@ -28,9 +27,8 @@ class Judging(Base):
         """The open roll, with the spends open to the roller or to a friend. Nothing changes."""
 
         def carry_out(action: Action) -> RollResult:
-            draft = Draft(action.read(), "")
-            seat, payer = _parties(action, draft.roster, friend)
-            return tell(action, draft, seat, standing_outcome(seat.sheet), payer)
+            roster = action.read()
+            return tell_standing(action, roster, *_parties(action, roster, friend))
 
         return self._act(character, carry_out)
 

@@ -1,22 +1,67 @@
 """From a judged roll to the draft that saves it and the result that tells of it."""
 
+from collections.abc import Mapping
+
 from nsbu_cli.referee.action import Action
 from nsbu_cli.referee.results import RollResult
+from nsbu_cli.referee.turn_keeping import follow_roll
+from nsbu_cli.rules.checks.contests import rivals_open_roll, settle
 from nsbu_cli.rules.checks.record import record_of
-from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.checks.resolver import Outcome, standing_outcome
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.gaining import suite_level, suites_between
 from nsbu_cli.rules.odds.advice import options
 from nsbu_cli.rules.odds.offers import offers
+from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
+from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 
 
 def keep(action: Action, draft: Draft, seat: Seat, outcome: Outcome) -> RollResult:
-    record = record_of(outcome)._replace(suites_opened=_suites_opened(draft, seat, outcome.sheet))
-    draft.put(seat, outcome.sheet, record)
-    return tell(action, draft, seat, outcome)._replace(record=record)
+    """Draft a roll as it now stands, with all that follows from it."""
+    rival, answer = _rival_of(draft.roster, outcome.roll), None
+    if rival:
+        outcome, answer = settle(outcome, draft.sheet_of(rival))
+    return keep_sides(
+        action, draft, {seat: outcome} | ({rival: answer} if rival and answer else {})
+    )
+
+
+def keep_sides(action: Action, draft: Draft, sides: Mapping[Seat, Outcome]) -> RollResult:
+    """One roll, or both of a contest, of which the first is that of whoever acted."""
+    first, *others = keep_all(action, draft, sides).values()
+    return first._replace(against=others[0]) if others else first
+
+
+def keep_all(
+    action: Action, draft: Draft, outcomes: Mapping[Seat, Outcome]
+) -> dict[Seat, RollResult]:
+    records = {}
+    for seat, outcome in outcomes.items():
+        opened = _suites_opened(draft, seat, outcome.sheet)
+        records[seat] = record_of(outcome)._replace(suites_opened=opened)
+        draft.put(seat, outcome.sheet, records[seat])
+        follow_roll(draft, seat, outcome.roll)
+    # What friends could pay is known only once all of them have rolled.
+    return {
+        seat: tell(action, draft, seat, outcome)._replace(record=records[seat])
+        for seat, outcome in outcomes.items()
+    }
+
+
+def tell_standing(action: Action, roster: Roster, seat: Seat, friend: Seat | None) -> RollResult:
+    draft, outcome = Draft(roster, ""), standing_outcome(seat.sheet)
+    result, rival = tell(action, draft, seat, outcome, friend), _rival_of(roster, outcome.roll)
+    if rival and rivals_open_roll(outcome.roll, rival.sheet):
+        return result._replace(against=tell(action, draft, rival, standing_outcome(rival.sheet)))
+    return result
+
+
+def _rival_of(roster: Roster, roll: Roll) -> Seat | None:
+    rival = roster.by_who.get(roll.contest.rival) if roll.contest else None
+    return rival if rival and not rival.problem else None
 
 
 def tell(
@@ -43,7 +88,7 @@ def tell(
 
 
 def _friends(draft: Draft, seat: Seat, outcome: Outcome) -> dict[Seat, Sheet]:
-    """The heroes present who might pay. Where the game forbids it, only an effect lets them."""
+    """The heroes present who play the same game. If it forbids help, only an effect allows it."""
     if outcome.sheet.villain:
         return {}
     contest, anyone = outcome.roll.contest, outcome.sheet.ruleset.help_per_point is not None
@@ -53,7 +98,7 @@ def _friends(draft: Draft, seat: Seat, outcome: Outcome) -> dict[Seat, Sheet]:
         if other is not seat and (anyone or other.says("effects")) and other.is_present
         if not (contest and contest.rival == other.who)
     ]
-    return {other: draft.sheet_of(other) for other in seats}
+    return {s: draft.sheet_of(s) for s in seats if s.sheet.rules == outcome.sheet.rules}
 
 
 def _suites_opened(draft: Draft, seat: Seat, after: Sheet) -> tuple[str, ...]:

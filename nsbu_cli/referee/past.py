@@ -1,16 +1,21 @@
 """Undo, redo and the log."""
 
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from nsbu_cli.referee.action import Action, Who
 from nsbu_cli.referee.base import Base
+from nsbu_cli.referee.nights import Night, nights_in
 from nsbu_cli.referee.results import Character, Warnings
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.history import Event, Focus, Stretch, start_of_last, stretch
 from nsbu_cli.table.journal.undo import Direction, plan_reversal
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.text import counted
 from nsbu_cli.words.values import whole_number
 
 
@@ -57,6 +62,23 @@ class Past(Base):
             return History(stretch(log, start, end, action.warn, focus))
 
         return self._act(character, carry_out)
+
+    def recap(self, night: int | None = None) -> Night:
+        """The night so far, the one just ended, or one by its number."""
+        if night is not None:
+            night = whole_number(night, limits.SESSIONS._replace(low=1), "a night")
+
+        def carry_out(action: Action) -> Night:
+            roster = action.read()
+            events = stretch(roster.log, 0, roster.state.offset, action.warn).events()
+            vanished = (roster.state.known or {}).keys() - roster.by_who.keys()
+            [last] = deque(islice(nights_in(events, vanished), night), maxlen=1)
+            if night not in (None, last.number):
+                message = f"The table has had {counted(last.number, 'night')} so far."
+                raise Refusal(message, "unknown-night", way("recap"))
+            return last
+
+        return self._act(None, carry_out)
 
 
 def _reverse(action: Action, direction: Direction) -> Reversal:

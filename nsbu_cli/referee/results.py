@@ -40,6 +40,7 @@ class RollResult(NamedTuple):
     offers: tuple[Offer, ...] = ()  # The other ways out of a failure.
     helpers: Mapping[str, Character] = {}  # The friends among those, by name.
     friend: Character | None = None  # Whose purse that is, if not the roller's.
+    against: "RollResult | None" = None  # The other side of a contest, while that is open too.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
 
@@ -102,9 +103,27 @@ class Changes(NamedTuple):
         return self.character.sheet
 
 
+class Turn(NamedTuple):
+    name: str
+    total: int | None
+    can_act: bool
+
+
+class TurnOrder(NamedTuple):
+    """While no turns run, it is empty."""
+
+    order: tuple[Turn, ...] = ()
+    round: int | None = None
+    current: str | None = None
+    rolls: tuple[RollResult, ...] = ()  # Those that this call made.
+    warnings: Warnings = ()
+
+
 class Party(NamedTuple):
     folder: Path
-    characters: tuple[Character, ...]
+    characters: tuple[Character, ...]  # The heroes, also those who are away.
+    villains: tuple[Character, ...]
+    turns: TurnOrder
     active: str | None
     finale_due: bool
     warnings: Warnings = ()

@@ -1,18 +1,21 @@
 """Making a check."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Unpack
 
 from nsbu_cli.referee.action import HEROES, Action, Group, Who, fatal_choice
 from nsbu_cli.referee.base import Base
-from nsbu_cli.referee.outcomes import keep, tell
+from nsbu_cli.referee.outcomes import keep, keep_all, keep_sides
 from nsbu_cli.referee.results import GroupRoll, RollResult
+from nsbu_cli.referee.sides import declare_contest
 from nsbu_cli.rules.checks.applying import effect_spellings
+from nsbu_cli.rules.checks.contests import open_contest
 from nsbu_cli.rules.checks.declaring import Declared, declare
-from nsbu_cli.rules.checks.faces import FaceSource, own_dice, throwing
-from nsbu_cli.rules.checks.grammar import with_check
-from nsbu_cli.rules.checks.resolver import Outcome, choose_failure, roll_check
+from nsbu_cli.rules.checks.faces import FaceSource, RandomFaces, own_dice, throwing
+from nsbu_cli.rules.checks.grammar import split_at_versus, with_check
+from nsbu_cli.rules.checks.resolver import Outcome, choose_failure, roll_check, throw_check
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.rules.session import note_play, session_seems_over
@@ -34,21 +37,32 @@ class Rolling(Base):
         *,
         character: Who = None,
         faces: Sequence[int] | None = None,
+        their_faces: Sequence[int] | None = None,
         seed: int | None = None,
         allow_fatal: bool = True,
         **values: Unpack[Declared],
     ) -> RollResult:
-        """Roll a check, which may be a phrase such as "stealth 15". `faces` are real dice."""
+        """Roll a check, which may be a phrase such as "stealth 15" or "athletics vs krull".
+
+        `faces` are real dice, and `their_faces` those of a contest's second side.
+        """
 
         def apply(action: Action, draft: Draft) -> RollResult:
-            own = own_dice(seed, faces)
+            own = own_dice(seed, None if faces is None or their_faces is None else faces)
             declared = declare(**values)._replace(real_dice=faces is not None)
             _require_one_roller(words_of(check), draft.roster)
             if action.has_someone(draft.roster):
                 seat = action.who(draft.roster)
             else:
                 seat = draft.add(make_sheet({"name": DEFAULT_NAME}))
-            declared = with_check(declared, words_of(check), [seat.sheet])
+            words, versus = split_at_versus(words_of(check), seat.sheet)
+            if versus is not None:
+                sides = declare_contest(action, draft.roster, seat, declared, words, versus)
+                return _contest(action, draft, sides, (faces, their_faces), own)
+            if their_faces is not None:
+                raise clash("`their_faces` is for the second side of a contest.")
+            own = own_dice(seed, faces)
+            declared = with_check(declared, words, [seat.sheet])
             _require_one_chain(declared)
             draft.set_rollers([seat])
             with throwing(faces, own) as source:
@@ -104,7 +118,12 @@ class Rolling(Base):
 
 
 def roll_each(
-    action: Action, draft: Draft, seats: list[Seat], declared: Declaration, faces: FaceSource
+    action: Action,
+    draft: Draft,
+    seats: list[Seat],
+    declared: Declaration,
+    faces: FaceSource,
+    own: FaceSource | None = None,
 ) -> dict[Seat, RollResult]:
     able = []
     for seat in (seat for seat in seats if declared.check in seat.sheet.die_of):
@@ -116,17 +135,30 @@ def roll_each(
         raise Refusal(f"Nobody who has {declared.check} can act.", "cannot-act", way("party"))
     draft.set_rollers(able)
     outcomes = {
-        seat: roll_check(sheet, _with_own_effects(declared, seat, able), faces)
+        seat: roll_check(sheet, _with_own_effects(declared, seat, able), faces, own)
         for seat, sheet in zip(able, at_play(action, able), strict=True)
     }
-    kept = {seat: keep(action, draft, seat, outcome) for seat, outcome in outcomes.items()}
-    # What friends could pay is known only once all of them have rolled.
-    return {
-        seat: tell(action, draft, seat, roll.outcome)._replace(record=roll.record)
-        if roll.passed is False
-        else roll
-        for seat, roll in kept.items()
-    }
+    return keep_all(action, draft, outcomes)
+
+
+def _contest(
+    action: Action,
+    draft: Draft,
+    sides: Mapping[Seat, Declaration],
+    real_faces: Sequence[Sequence[int] | None],
+    own: RandomFaces,
+) -> RollResult:
+    seats, thrown = list(sides), []
+    draft.set_rollers(seats)
+    sheets, names = at_play(action, seats), ("faces", "their_faces")
+    for sheet, declared, faces, name in zip(sheets, sides.values(), real_faces, names, strict=True):
+        declared = declared._replace(real_dice=faces is not None)
+        _require_one_chain(declared)
+        with throwing(faces, own, name) as source:
+            thrown.append(throw_check(sheet, declared, source, own))
+    mark = os.urandom(6).hex()
+    outcomes = open_contest(thrown[0], thrown[1], [seat.who for seat in seats], mark)
+    return keep_sides(action, draft, dict(zip(seats, outcomes, strict=True)))
 
 
 def _with_own_effects(declared: Declaration, seat: Seat, group: Sequence[Seat]) -> Declaration:
@@ -142,7 +174,9 @@ def _with_own_effects(declared: Declaration, seat: Seat, group: Sequence[Seat]) 
 def at_play(action: Action, seats: Sequence[Seat]) -> list[Sheet]:
     """The sheets with the session's clock wound, after one warning if it had run down."""
     now = datetime.now(UTC)
-    if rested := [seat.name for seat in seats if session_seems_over(seat.sheet, now)]:
+    if rested := [
+        s.name for s in seats if session_seems_over(s.sheet, now) and not s.sheet.villain
+    ]:
         steps = [way("undo", rested[0]), way("end_session", rested[0])]
         action.warn(
             f"{listed(rested)} last rolled over half a day ago, and dice reset between sessions.\n"

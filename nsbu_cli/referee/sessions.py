@@ -5,9 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from nsbu_cli.referee.abilities import reminder_of
-from nsbu_cli.referee.action import HEROES, Action, Group, Who
+from nsbu_cli.referee.action import EVERYONE, HEROES, Action, Group, Who
 from nsbu_cli.referee.base import Base, put
 from nsbu_cli.referee.results import Changes, Character, Warnings
+from nsbu_cli.referee.turn_keeping import finish_turns
 from nsbu_cli.rules import buying, session
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.differences import Difference
@@ -19,7 +20,9 @@ from nsbu_cli.table.journal.history import events_before, start_of_sessions, str
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.words.names import slug
 from nsbu_cli.words.text import listed
+from nsbu_cli.words.values import comma_list, several
 
 
 class Basket(NamedTuple):
@@ -62,10 +65,13 @@ class SessionEnd(NamedTuple):
 
 class Sessions(Base):
     def end_scene(self, *, character: Who = None, who: Group = None) -> Changes:
-        """Stress clears, and the stabilized are back."""
+        """Stress clears, and the stabilized are back. For the heroes it ends for all, turns too."""
 
         def apply(action: Action, draft: Draft) -> Changes:
             seats = action.one_or_group(draft.roster, who)
+            if _is_whole_table(who):
+                seats += [seat for seat in draft.roster.playable if seat not in seats]
+                finish_turns(draft)
             changes, advice = [], []
             for seat in seats:
                 sheet, fired = _with_scene_end_effects(draft, seat, seat.sheet)
@@ -87,7 +93,10 @@ class Sessions(Base):
 
         def apply(action: Action, draft: Draft) -> tuple[Draft, dict[Seat, Sheet]]:
             shoppers, party = {}, [seat.sheet for seat in draft.roster.present]
-            for seat in action.one_or_group(draft.roster, who):
+            seats = _whose_session(action, draft.roster, who)
+            if _is_whole_table(who):
+                _end_for_the_rest(draft, seats)
+            for seat in seats:
                 sheet, _ = _with_scene_end_effects(draft, seat, seat.sheet)
                 for owner, name, cost, kind, on in purchases:
                     if draft.roster.find(owner) is seat:
@@ -118,6 +127,28 @@ class Sessions(Base):
             return SessionEnd(endings, campaigning and session.finale_is_due(party))
 
         return self._act(character, carry_out)
+
+
+def _is_whole_table(who: Group) -> bool:
+    return not {HEROES, EVERYONE}.isdisjoint(map(slug, comma_list(",".join(several(who)))))
+
+
+def _whose_session(action: Action, roster: Roster, who: Group) -> list[Seat]:
+    """The whole table's includes a hero who left early, and no villain."""
+    if not _is_whole_table(who):
+        return action.one_or_group(roster, who)
+    away = [seat for seat in roster.characters if seat.says("away")]
+    nights = _nights(action, roster, away) if away else {}
+    played = [seat for seat in away if nights[seat.who].rolls or seat.sheet.last_rolled]
+    return action.one_or_group(roster, [HEROES, *(seat.file for seat in played)])
+
+
+def _end_for_the_rest(draft: Draft, seats: Collection[Seat]) -> None:
+    finish_turns(draft)
+    for seat in (seat for seat in draft.roster.playable if seat not in seats):
+        sheet = session.end_scene(_with_scene_end_effects(draft, seat, seat.sheet)[0])
+        refilled = sheet.changed(effects=session.refreshed(sheet, "session"))
+        draft.put(seat, refilled if sheet.villain else sheet)
 
 
 def _with_scene_end_effects(draft: Draft, seat: Seat, sheet: Sheet) -> tuple[Sheet, list[Effect]]:
@@ -153,7 +184,6 @@ def _still_in_the_scene(draft: Draft) -> tuple[Notice, ...]:
 
 
 def _nights(action: Action, roster: Roster, seats: Collection[Seat]) -> dict[str, Highlights]:
-    """The log is read after the lock is given up, so a long one holds nobody up."""
     sessions = {seat.who: seat.sheet.sessions_played + 1 for seat in seats}
     log, end = action.table.log, roster.state.offset
     start = max(start_of_sessions(log, end, sessions), min(seat.since for seat in seats))

@@ -5,12 +5,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from nsbu_cli.referee.action import Action, Group, Who
-from nsbu_cli.referee.base import Base
+from nsbu_cli.referee.base import Base, put
 from nsbu_cli.referee.results import Changes, Character, Warnings
+from nsbu_cli.rules import tracking
 from nsbu_cli.rules.checks import harm, tokens
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.journal.history import events_before
-from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.words.errors import Notice, clash, way
 from nsbu_cli.words.names import easy_word, own_spellings
 
 _RECENT_ENTRIES = 5
@@ -79,3 +81,30 @@ class Story(Base):
             return harm.add_consequence(sheet, text, permanent=permanent)
 
         return self._revise("consequence", character, revise)
+
+    def track(
+        self,
+        name: str,
+        amount: int | str | None = None,
+        *,
+        character: Who = None,
+        who: Group = None,
+        remove: bool = False,
+    ) -> Changes:
+        """Set a counter to 17 or "17/24", move it by "-7" or "+5", or `remove` it."""
+        if (amount is None) != bool(remove):
+            raise clash("Give a counter a value such as 24/24, a move such as -7, or `remove`.")
+
+        def apply(action: Action, draft: Draft) -> Changes:
+            changes = []
+            for seat in action.one_or_group(draft.roster, who):
+                if remove:
+                    sheet, stop = tracking.untrack(seat.sheet, str(name)), None
+                else:
+                    sheet, stop = tracking.track(seat.sheet, str(name), str(amount))
+                if stop:
+                    action.warn(stop)
+                changes.append(put(action, draft, seat, sheet))
+            return Changes(tuple(changes))
+
+        return self._change("track", character, apply)

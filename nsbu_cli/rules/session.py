@@ -69,7 +69,11 @@ def session_seems_over(sheet: Sheet, now: datetime) -> bool:
 
 
 def finale_is_due(party: Sequence[Sheet]) -> bool:
-    campaigners = [(sheet, sheet.ruleset.finale) for sheet in party if sheet.ruleset.finale]
+    campaigners = [
+        (sheet, sheet.ruleset.finale)
+        for sheet in party
+        if sheet.ruleset.finale and not sheet.villain
+    ]
     return bool(campaigners) and (
         any(sheet.sessions_played >= finale.sessions for sheet, finale in campaigners)
         or all(len(_top_dice(sheet)) >= finale.top_dice for sheet, finale in campaigners)

@@ -1,27 +1,49 @@
 """The changes that one command wants to make, gathered before any is saved."""
 
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Difference, differences
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.turns import Turns
+from nsbu_cli.table.folder import REMOVED
 from nsbu_cli.table.journal.entry import Entry, FileChange, Touch, new_entry
 from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.sheet_file import file_name_for, write_sheet
+from nsbu_cli.table.turns_file import TURNS_FILE, write_turns
 
 
 class Draft:
     def __init__(self, roster: Roster, command: str) -> None:
         self.roster = roster
-        self._command = command
+        self.command = command
+        self.text: str | None = None  # These three are as on an entry.
+        self.dice: dict[str, Any] | None = None
+        self.secret: bool | None = None
         self._seats: dict[str, Seat] = {}
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, RollRecord] = {}
         self._remarks: dict[str, list[Difference]] = {}
+        self._removed: dict[str, str] = {}  # Where each sheet is kept.
         self._rollers: list[str] | None = None
         self._activated: str | None = None
+        self._turns: list[Turns | None] = []  # Empty while the order is as it was.
+
+    @property
+    def sheets(self) -> Mapping[str, Sheet]:
+        return self._sheets
+
+    @property
+    def turns(self) -> Turns | None:
+        return self._turns[0] if self._turns else self.roster.turns
+
+    def sheet_of(self, seat: Seat) -> Sheet:
+        """As drafted so far."""
+        return self._sheets.get(seat.file) or seat.sheet
 
     def put(self, seat: Seat, sheet: Sheet, roll: RollRecord | None = None) -> None:
         if sheet.name != seat.sheet.name:
@@ -31,34 +53,37 @@ class Draft:
         if roll:
             self._rolls[seat.file] = roll
 
-    def remark(self, seat: Seat, remark: Difference) -> None:
-        """Log something about a character that is no change to the sheet."""
+    def remark(self, seat: Seat, *remarks: Difference) -> None:
+        """Log this character, with things that are no change to the sheet."""
         self.put(seat, self.sheet_of(seat))
-        self._remarks.setdefault(seat.file, []).append(remark)
+        self._remarks.setdefault(seat.file, []).extend(remarks)
 
     def add(self, sheet: Sheet) -> Seat:
-        """Seat a new character, as the active one."""
+        """Seat a new character. A hero becomes the active one."""
         self.roster.require_free(sheet.name)
         seat = self.roster.add(file_name_for(sheet.name, self.roster.files), write_sheet(sheet))
-        self.activate(seat)
+        self.put(seat, seat.sheet)
+        if not sheet.villain:
+            self.activate(seat)
         return seat
 
+    def remove(self, seat: Seat) -> Path:
+        """Take a character off the table, and give the path where the sheet is kept."""
+        shelf = self.roster.folder / REMOVED
+        taken = [path.name for path in shelf.glob("*")] + list(self._removed.values())
+        self._removed[seat.file] = file_name_for(seat.name, taken)
+        self.remark(seat, Difference("character", None, seat.name, None))
+        return shelf / self._removed[seat.file]
+
     def activate(self, seat: Seat) -> None:
-        if seat.file not in self._sheets:
-            self.put(seat, seat.sheet)
-        if seat.is_new or seat is not self.roster.active:
-            self._activated = seat.file
+        self.put(seat, self.sheet_of(seat))
+        self._activated = seat.file if seat.is_new or seat is not self.roster.active else None
 
     def set_rollers(self, seats: list[Seat]) -> None:
         self._rollers = [seat.who for seat in seats]
 
-    @property
-    def sheets(self) -> Mapping[str, Sheet]:
-        return self._sheets
-
-    def sheet_of(self, seat: Seat) -> Sheet:
-        """As drafted so far."""
-        return self._sheets.get(seat.file) or seat.sheet
+    def set_turns(self, turns: Turns | None) -> None:
+        self._turns = [turns]
 
     def newly_dying(self) -> list[str]:
         return [
@@ -71,35 +96,54 @@ class Draft:
         """The entry that saves all this, or None if nothing happened."""
         touches, files = [], []
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
-            seat, sheet = self._seats[file], self._sheets[file]
-            found = differences(None if seat.is_new else seat.sheet, sheet)
-            found += self._remarks.get(file, [])
-            content = write_sheet(sheet)
-            # Layout alone is no reason to rewrite a file that someone typed.
-            rewritten = seat.is_new or content != write_sheet(seat.sheet)
-            if rewritten:
-                files.append(FileChange(file, None if seat.is_new else seat.content, content))
-            if file == self._activated and not seat.is_new:
-                found.append(Difference("active", None, False, True))
-            if rewritten or found or file in self._rolls:
-                session = seat.sheet.sessions_played + 1
-                roll = self._rolls.get(file)
-                touches.append(Touch(file, sheet.name, session, found, roll, seat.who))
+            changes = self._changes_to(self._seats[file])
+            if touch := self._touch(self._seats[file], is_rewritten=bool(changes)):
+                touches.append(touch)
+            files += changes
         # A payer is saved before the roller, so that no crash leaves a boost unpaid.
         files.sort(key=lambda change: change.file in self._rolls)
-        files += self._marker()
-        if not touches:
+        files += self._turns_change()
+        if not (touches or files or self.text):
             return None
         rollers = [list(self.roster.state.rollers), self._rollers] if self._rollers else None
-        return new_entry(self._command, touches, files)._replace(rollers=rollers)
+        entry = new_entry(self.command, touches, files + self._marker_change())
+        return entry._replace(rollers=rollers, text=self.text, dice=self.dice, secret=self.secret)
 
-    def _marker(self) -> list[FileChange]:
-        """It also follows the active character's file to a new name."""
+    def _touch(self, seat: Seat, *, is_rewritten: bool) -> Touch | None:
+        file, sheet = seat.file, self._sheets[seat.file]
+        found = differences(None if seat.is_new else seat.sheet, sheet) + self._remarks.get(
+            file, []
+        )
+        if file == self._activated and not seat.is_new:
+            found.append(Difference("active", None, False, True))
+        if not (is_rewritten or found or file in self._rolls or file in self._remarks):
+            return None
+        session, villain = seat.sheet.sessions_played + 1, sheet.villain or seat.sheet.villain
+        return Touch(file, sheet.name, session, found, self._rolls.get(file), seat.who, villain)
+
+    def _changes_to(self, seat: Seat) -> list[FileChange]:
+        if kept := self._removed.get(seat.file):
+            shelved = FileChange(f"{REMOVED}/{kept}", None, seat.content)
+            return [shelved, FileChange(seat.file, seat.content, None)]
+        sheet = self._sheets[seat.file]
+        # Layout alone is no reason to rewrite a file that someone typed.
+        if not seat.is_new and sheet == seat.sheet:
+            return []
+        return [FileChange(seat.file, None if seat.is_new else seat.content, write_sheet(sheet))]
+
+    def _turns_change(self) -> list[FileChange]:
+        if not self._turns or self.turns == self.roster.stored_turns:
+            return []
+        before = current_content(self.roster.folder / TURNS_FILE)
+        return [FileChange(TURNS_FILE, before, write_turns(self.turns))]
+
+    def _marker_change(self) -> list[FileChange]:
+        """It also follows the active character's file to a new name, or off the table."""
         active = self.roster.active
         wanted = self._activated or (
             active.file if active and active.file in self._sheets else None
         )
-        if wanted in (None, self.roster.active_file):
+        if wanted is None or (wanted == self.roster.active_file and wanted not in self._removed):
             return []
-        before = current_content(self.roster.folder / ACTIVE_FILE)
-        return [FileChange(ACTIVE_FILE, before, f"{wanted}\n".encode(errors="surrogateescape"))]
+        after = None if wanted in self._removed else f"{wanted}\n".encode(errors="surrogateescape")
+        return [FileChange(ACTIVE_FILE, current_content(self.roster.folder / ACTIVE_FILE), after)]

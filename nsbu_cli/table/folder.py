@@ -6,6 +6,7 @@ from pathlib import Path
 
 FOLDER_NAME = "characters"
 RECORDS = ".nsbu"
+REMOVED = "removed"
 _GIT_FILES = {
     ".gitattributes": b"* -text\n/*.json* merge=union\n",
     ".gitignore": b"lock\nshared\ntyped.txt\n.*.part\n",

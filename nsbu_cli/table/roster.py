@@ -7,12 +7,15 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import is_sheet_name
 from nsbu_cli.table.identity import plainness, recognize
 from nsbu_cli.table.journal.log import Log
+from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.json_file import read_limited
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.table.turns_file import TURNS_FILE, read_turns
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
 from nsbu_cli.words.names import Spellings, by_later_words, meanings, only, slug
@@ -64,7 +67,30 @@ class Roster:
             seat for who, seat in self.by_who.items() if who in known and known[who].file == marked
         )
         seat = next(renamed, None) or self._in_any_case(marked) or self.by_who.get(marked)
+        if seat is None and (turns := self.turns):  # Whoever had the turn has been deleted.
+            seat = self.by_who[turns.current]
         return seat and (seat.original or seat)
+
+    @property
+    def villains(self) -> list[Seat]:
+        return [seat for seat in self.characters if seat.says("villain")]
+
+    @cached_property
+    def stored_turns(self) -> Turns | None:
+        return read_turns(current_content(self.folder / TURNS_FILE))
+
+    @property
+    def turns(self) -> Turns | None:
+        """Without those whose sheets have gone."""
+        stored = self.stored_turns
+        if stored is None or all(place.who in self.by_who for place in stored.order):
+            return stored
+        return stored.among(self.by_who, self.able)
+
+    @property
+    def able(self) -> set[str]:
+        """Who could take a turn."""
+        return {seat.who for seat in self.playable if seat.sheet.can_act and not seat.sheet.away}
 
     @property
     def spellings(self) -> Spellings:
@@ -97,7 +123,8 @@ class Roster:
         """The active character, or else the only one."""
         if self.active:
             return self.active
-        candidates = self.playable or self.characters
+        heroes = [seat for seat in self.playable if not seat.sheet.villain]
+        candidates = self.present or heroes or self.playable or self.characters
         if not candidates:
             raise self.nobody_here()
         if len(candidates) > 1 and self.playable:

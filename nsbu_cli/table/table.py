@@ -29,7 +29,7 @@ class Table:
         self._records = folder / RECORDS
         self._journal = Journal(folder, warn)
         self.log = self._journal.log
-        self.has_saved = False
+        self.saved: list[str] = []  # The ids of the entries.
 
     def peek(self) -> Roster:
         """A look that takes no lock and writes nothing, for screens that refresh."""
@@ -72,7 +72,7 @@ class Table:
         entry, result = plan(Roster(self.folder, state, self.log))
         if entry:
             self._journal.commit(entry, state)
-            self.has_saved = True
+            self.saved.append(entry.id)
         return result
 
     @contextmanager

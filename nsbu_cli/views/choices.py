@@ -52,6 +52,15 @@ def spend_choices(roll: RollResult) -> list[Choice]:
     ]
 
 
+def sides_of(roll: RollResult) -> list[RollResult]:
+    return [roll, roll.against] if roll.against else [roll]
+
+
+def side_choices(roll: RollResult) -> list[Choice]:
+    """In a contest only the side that is losing gets any."""
+    return [] if roll.record.against and roll.passed else choices_for(roll)
+
+
 def group_choices(roll: RollResult) -> list[Choice]:
     """In a group only those who failed get any, to keep the list short."""
     own = roll._replace(offers=tuple(offer for offer in roll.offers if offer.kind == "effect"))

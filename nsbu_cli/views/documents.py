@@ -8,7 +8,8 @@ from typing import Any
 from nsbu_cli.referee.abilities import Holdings, Shelf
 from nsbu_cli.referee.forecasting import Odds
 from nsbu_cli.referee.past import History, Reversal
-from nsbu_cli.referee.results import Character, GroupRoll, Party, RollResult
+from nsbu_cli.referee.results import Character, GroupRoll, Party, RollResult, TurnOrder
+from nsbu_cli.referee.seating import Removal
 from nsbu_cli.referee.sessions import Ending, SessionEnd
 from nsbu_cli.rules.games.house_rules import SETTINGS
 from nsbu_cli.rules.games.ruleset import Ruleset
@@ -22,17 +23,22 @@ Document = dict[str, Any]
 
 
 def roll_document(roll: RollResult) -> Document:
-    return roll.record._replace(label="").as_json() | {
-        "options": [
-            {"goal": option.goal, "tokens": option.tokens, "chance": _exact(option.chance)}
-            for option in roll.options
-        ],
-        "effects": list(roll.record.effects),
-        "offers": [
-            {"kind": kind, "name": name, "tokens": tokens, "chance": str(chance)}
-            for kind, name, tokens, chance, _ in roll.offers
-        ],
-    }
+    against = {"against": roll_document(roll.against)} if roll.against else {}
+    return (
+        roll.record._replace(label="").as_json()
+        | against
+        | {
+            "options": [
+                {"goal": option.goal, "tokens": option.tokens, "chance": _exact(option.chance)}
+                for option in roll.options
+            ],
+            "effects": list(roll.record.effects),
+            "offers": [
+                {"kind": kind, "name": name, "tokens": tokens, "chance": str(chance)}
+                for kind, name, tokens, chance, _ in roll.offers
+            ],
+        }
+    )
 
 
 def group_document(group: GroupRoll) -> Document:
@@ -74,7 +80,20 @@ def party_document(party: Party) -> Document:
     return characters_document(party.characters) | {
         "table": str(party.folder),
         "active": party.active,
+        "villains": [sheet_document(villain.sheet) for villain in party.villains],
+        "turns": turns_document(party.turns) if party.turns.order else None,
     }
+
+
+def turns_document(turns: TurnOrder) -> Document:
+    order = [{"character": turn.name, "total": turn.total} for turn in turns.order]
+    rolls = {"rolls": [*map(roll_document, turns.rolls)]} if turns.rolls else {}
+    return {"round": turns.round, "current": turns.current, "order": order} | rolls
+
+
+def removal_document(removal: Removal) -> Document:
+    kept = [str(character.path) for character in removal.characters]
+    return characters_document(removal.characters) | {"kept": kept}
 
 
 def odds_document(odds: Odds, *, with_names: bool) -> Document:
@@ -106,6 +125,7 @@ def reference_document(sheet: Sheet) -> Document:
 def event_document(event: Event) -> Document:
     entry = event.entry
     rolls = [touch.roll for touch in entry.touches if touch.roll and not entry.target]
+    asides = {"text": entry.text, "dice": entry.dice, "secret": entry.secret}
     return {
         "id": entry.id,
         "time": entry.time,
@@ -120,7 +140,7 @@ def event_document(event: Event) -> Document:
             for touch in entry.touches
             for item in touch.differences
         ],
-    }
+    } | {key: value for key, value in asides.items() if value}
 
 
 def log_as_json(history: History, markdown: Iterable[str] | None) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """The log as Markdown, to paste into a chat or notes."""
 
 import re
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from nsbu_cli.referee.players import seen_events
 from nsbu_cli.table.journal.highlights import Tally
 from nsbu_cli.table.journal.history import Event
-from nsbu_cli.views.phrases import day_and_time, highlight_lines, touch_words
+from nsbu_cli.views.phrases import day_and_time, entry_lines, highlight_lines
 from nsbu_cli.words import limits
 from nsbu_cli.words.text import printable
 
@@ -16,21 +16,24 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@^=]|:(?=\S)|(?<=[wW]{3})\.")
 
 
 def markdown_log(events: Iterable[Event]) -> Iterator[str]:
-    """Line by line. The high points come first, so the entries wait in a file meanwhile."""
+    """As players may see it. The high points come first, so the entries wait in a file."""
+    import tempfile  # Slow to import, and only this needs it.
+
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
     names: dict[str, str] = {}
     with tempfile.SpooledTemporaryFile(limits.MEGABYTE, "w+", encoding="utf-8") as spool:
         shown_day = None
-        for event in events:
+        for event in seen_events(events):
             day, clock = day_and_time(event.entry)
             if day != shown_day:
                 shown_day = day
                 spool.write(f"\n## {escaped(day)}\n\n")
-            for touch in event.entry.touches:
+            for touch in (touch for touch in event.entry.touches if not touch.villain):
                 names[touch.who] = touch.name
                 tallies[touch.who].add(event, touch)
-                words = escaped(touch_words(event.entry, touch)) + " *(undone)*" * event.undone
-                spool.write(f"- {clock} **{escaped(touch.name)}** {words}\n")
+            for name, words in entry_lines(event.entry):
+                who = f"**{escaped(name)}** " if name else ""
+                spool.write(f"- {clock} {who}{escaped(words)}{' *(undone)*' * event.undone}\n")
 
         yield "# Never Stop Blowing Up: the story so far\n"
         for who, tally in sorted(tallies.items()):

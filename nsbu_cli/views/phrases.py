@@ -1,8 +1,9 @@
 """Plain words that every front end shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from fractions import Fraction
+from typing import Any
 
 from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.games.house_rules import setting_text
@@ -10,17 +11,28 @@ from nsbu_cli.rules.games.ruleset import Injury
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.journal.entry import Entry, Touch
+from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.highlights import Highlights
 from nsbu_cli.words.text import counted, listed, printable
 
 
-def touch_words(entry: Entry, touch: Touch) -> str:
+def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
+    """A name, or none for the table as a whole, and what happened."""
     command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
-    parts = [roll_words(touch.roll)] if touch.roll and not entry.target else []
-    if touch.differences:
-        parts.append(", ".join(map(phrase, touch.differences)))
-    return printable(f"{command}: {'; '.join(parts)}" if parts else command)
+    if entry.text:
+        yield "", printable(f"{command}: {entry.text}")
+    for touch in entry.touches:
+        parts = [roll_words(touch.roll)] if touch.roll and not entry.target else []
+        parts += [dice_words(entry.dice) + " (secret)" * bool(entry.secret)] if entry.dice else []
+        found = [item for item in touch.differences if not (entry.text and item.field == "active")]
+        parts += [", ".join(map(phrase, found))] if found else []
+        if parts or not entry.text:
+            words = f"{command}: {'; '.join(parts)}" if parts else command
+            yield printable(touch.name), printable(words)
+
+
+def dice_words(dice: Mapping[str, Any]) -> str:
+    return f"{dice['working']} = {dice['total']} {dice.get('label', '')}".strip()
 
 
 def roll_words(roll: RollRecord) -> str:
@@ -31,10 +43,13 @@ def roll_words(roll: RollRecord) -> str:
         words += f" {roll.total} ({dice}{bonus})"
     if roll.effects:
         words += f" with {listed(roll.effects)}"
-    if roll.dc is not None:
+    if roll.against:
+        words += f" vs {roll.against.character}'s {roll.against.total}"
+    elif roll.dc is not None:
         words += f" vs DC {roll.dc}"
     if roll.passed is not None:
         words += ", " + "critical " * roll.critical + ("pass" if roll.passed else "fail")
+    words += " (secret)" * roll.secret
     return f'{words}, "{roll.note}"' if roll.note else words
 
 

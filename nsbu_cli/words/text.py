@@ -55,3 +55,7 @@ def listed(names: Iterable[str], last_word: str = "and") -> str:
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} {last_word} {items[-1]}"
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"

@@ -12,6 +12,8 @@ from rich.text import Text
 
 from nsbu_cli import __version__
 from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.referee import Referee
+from nsbu_cli.views.terminal.gm_screen import gm_screen
 from tests.support.driver import PROGRAM
 
 MARKUP = ["Vic [/bold]", "[gm] Vic", "Vic :fire:", "vic \\[d6]"]
@@ -185,3 +187,36 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
     assert "nsbu_cli.cli.commands.rolling" in loaded
     assert not {"nsbu_cli.importers", "prompt_toolkit", "d20"} & loaded
     assert ("nsbu_cli.cli.commands.odds" in loaded) is (line == "--help")
+
+
+@pytest.mark.parametrize(
+    ("sheet", "line", "cheer"),
+    [
+        ({"dice": {"dex": 12}}, "roll dex --faces 12,3", "MAXED OUT"),
+        ({}, "roll dex --faces 4,6,1", "DOUBLE BLAST"),
+        ({"rules": "flux"}, "roll wits --faces 4,3", "CRITICAL!"),
+        ({"rules": "classic", "injury": "severe"}, "roll tough 9 --faces 1", "ADRENALIZED"),
+        ({"rules": "classic", "injury": "severe"}, "injure", "ADRENALIZED"),
+        ({"rules": "classic"}, "roll wits --faces 4,1", "UNLOCKED: La Familia"),
+    ],
+)
+def test_great_moments_are_cheered(nsbu, monkeypatch, sheet, line, cheer):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    nsbu.seat("Vic", **sheet)
+    assert cheer in nsbu.text(line)
+
+
+@pytest.mark.parametrize("width", [40, 80, 120])
+def test_the_gms_screen_fits_its_pane(vic, width):
+    vic.play(
+        "villain Goon count 5",
+        "track hp 7/7 who villains",
+        "turns start order everyone",
+        "dex 30 faces 4,6,8,2",
+    )
+    referee = Referee(vic.folder)
+    rows = gm_screen(referee.party(), list(referee.log().events())[::-1], width, 24)
+    assert len(rows) <= 24
+    assert all(row.cell_len <= width for row in rows)
+    shown = "\n".join(row.plain for row in rows)
+    assert all(part in shown for part in ("d10", "Vic's turn", "can spend 4", "Goon 5 · hp 7/7"))

@@ -172,3 +172,11 @@ def test_the_interview_keeps_the_good_items_of_a_list(nsbu):
     assert all(len(row) <= 100 for row in asking.child.before.splitlines())
     assert asking.answers("Expertise", "").status() == 0
     has(nsbu.json("show")["bonuses"], stealth=2, arcana=2)
+
+
+def test_play_shows_what_others_roll(vic):
+    vic.json("villain Krull")
+    play = Terminal("play").sees(PROMPT)
+    vic.json("roll athletics 9 --faces 3 -c krull")
+    play.sees("Krull", "Athletics 3")
+    assert play.answers(PROMPT, "quit").status() == 0

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -25,8 +26,21 @@ BETWEEN_ROLLS = st.sampled_from(
         "stabilize --consequence scar",
         "buy rope --cost 1",
         "fail tough",
+        "gain Edge --does dc-2 --uses 2/scene",
+        "gain Again --does reroll --price 1 --uses 1/session",
+        "track hp 5/9",
         "end-scene",
         "end-session",
+    ]
+)
+AFTERWARDS = st.sampled_from(
+    [
+        "spend-tokens 2",
+        "spend-tokens pass",
+        "amend --bonus 2",
+        "amend --adv",
+        "invoke edge",
+        "invoke again",
     ]
 )
 
@@ -37,6 +51,9 @@ class Table(Nsbu):
         super().__init__(Path(self.scratch.name))
         self.seat("Ann", rules=game, tokens=9)
         self.seat("Bob", rules=game, tokens=9)
+
+    def everything(self):
+        return self.sheets(), self.attempt("turns"), sorted(self.folder.glob("removed/*"))
 
     def attempt(self, line):
         """The command's document, or None for a refusal, which must change nothing."""
@@ -50,6 +67,9 @@ class Play(RuleBasedStateMachine):
     @initialize(game=GAMES)
     def sit_down(self, game):
         self.table = Table(game)
+        for who in ("ann", "bob"):
+            self.table.attempt(f"gain Edge --does dc-2 --uses 2/scene -c {who}")
+            self.table.attempt(f"gain Again --does reroll --price 1 --uses 1/session -c {who}")
         self.checks = ["dex", "stealth"] if game == "5e" else ["tough", "wits"]
 
     def teardown(self):
@@ -95,6 +115,30 @@ class Play(RuleBasedStateMachine):
         if roll:
             self.assert_as_if_judged_once(before, roll, dc, paid)
 
+    @rule(
+        check=st.integers(0, 1), seed=SEEDS, steps=st.lists(st.tuples(AFTERWARDS, WHO), max_size=5)
+    )
+    def contest(self, check, seed, steps):
+        before = {who: self.table.attempt(f"show -c {who}") for who in ("ann", "bob")}
+        line = f"roll {self.checks[1]} vs bob {self.checks[check]} --seed {seed} -c ann"
+        paid = Counter()
+        has_rolled = self.table.attempt(line)
+        for line, who in steps if has_rolled else ():
+            used = self.uses(who)
+            if later := self.table.attempt(f"{line} --seed {seed} -c {who}"):
+                paid[who] += later["spent"]
+                assert self.uses(who) == used + line.startswith("invoke")
+            sides = {who: self.table.attempt(f"spend-tokens -c {who}") for who in before}
+            assert [side["passed"] for side in sides.values()].count(True) == 1
+            for who, side in sides.items():
+                assert side["spendable"] == before[who]["tokens"] - paid[who]
+                assert side["tokens"] == side["spendable"] + (not side["passed"]) + side.get(
+                    "adrenaline", 0
+                )
+
+    def uses(self, who):
+        return sum(effect["used"] for effect in self.table.attempt(f"effects -c {who}")["effects"])
+
     def assert_as_if_judged_once(self, before, roll, dc, paid):
         assert roll["total"] == sum(link["value"] for link in roll["chain"]) + roll["bonus"]
         assert 0 <= roll["spendable"] == before["tokens"] - paid <= roll["tokens"]
@@ -136,22 +180,35 @@ ANY_COMMAND = st.one_of(
         lambda line: f"{line} --all"
     ),
     st.sampled_from(["spend-tokens 2 --from bob", "verdict pass", "new-character Cy", "use bob"]),
+    st.sampled_from(
+        [
+            *(
+                "villain Goon --count 2",
+                "remove --who villains",
+                "remove bob",
+                "away ann",
+                "back ann",
+            ),
+            *("turns start", "turns end", "next", "note dawn", "invoke edge", "invoke again"),
+            *("roll dex vs bob -c ann", "roll wits vs bob tough -c ann --secret"),
+        ]
+    ),
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=60)
 @given(GAMES, st.lists(st.tuples(ANY_COMMAND, SEEDS), min_size=3, max_size=12))
 def test_undo_and_redo_walk_back_and_forth_through_every_state(game, lines):
     table = Table(game)
     with table.scratch:
-        states = [table.sheets()]
+        states = [table.everything()]
         for line, seed in lines:
             log = table.files()[1]
             table.attempt(f"{line} --seed {seed}" if line.startswith(("roll", "spend")) else line)
             if table.files()[1] != log:
-                states.append(table.sheets())
+                states.append(table.everything())
         for command, expected in (("undo", states[-2::-1]), ("redo", states[1:])):
             for state in expected:
                 assert table.attempt(command)
-                assert table.sheets() == state
+                assert table.everything() == state
             assert table.attempt(command) is None

@@ -60,6 +60,7 @@ def gain(
     until: Until = None,
     text: Words = None,
     everyone: shared.Everyone = False,
+    chosen: shared.Chosen = None,
 ) -> None:
     """Give an ability, a tool or a condition, free.
 
@@ -67,7 +68,7 @@ def gain(
         nsbu gain Guidance
         nsbu gain Opening --does "dc -2" --until roll
     """
-    who = group(call, everyone)
+    who = group(call, everyone, chosen)
     values = Described(
         kind=kind, does=does, on=on, when=when, price=price, uses=uses, until=until, text=text
     )
@@ -93,13 +94,14 @@ def buy(
     until: Until = None,
     text: Words = None,
     everyone: shared.Everyone = False,
+    chosen: shared.Chosen = None,
 ) -> None:
     """Buy an ability, a tool or a skill with tokens (Flux, classic).
 
     Examples:
         nsbu buy Cyberdeck --kind tool --cost 3 --does "dc -2" --on tech -c rook
     """
-    who = group(call, everyone)
+    who = group(call, everyone, chosen)
     values = Described(
         kind=kind, does=does, on=on, when=when, price=price, uses=uses, until=until, text=text
     )
@@ -116,13 +118,19 @@ def buy(
             print_aside(f"{notice}: {call.hint(notice.steps[0])}")
 
 
-def lose(call: Call, name: Held, on: On = None, everyone: shared.Everyone = False) -> None:
+def lose(
+    call: Call,
+    name: Held,
+    on: On = None,
+    everyone: shared.Everyone = False,
+    chosen: shared.Chosen = None,
+) -> None:
     """Remove an effect.
 
     Examples:
         nsbu lose poisoned
     """
-    who = group(call, everyone)
+    who = group(call, everyone, chosen)
     lost = call.referee.lose(" ".join(name), character=call.character, who=who, on=on)
     answer_change(call, lost, as_group=bool(who))
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from nsbu_cli.cli import options as shared
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
 
@@ -11,16 +12,15 @@ from nsbu_cli.cli.context import Call
 def dice(
     call: Call,
     expression: Annotated[list[str], Argument(metavar="EXPR", help="Dice and arithmetic.")],
+    secret: shared.Secret = False,
 ) -> None:
-    """Roll ordinary dice, which never blow up and change no sheet.
+    """Roll ordinary dice, which never blow up. With -c they are logged.
 
     Examples:
         nsbu dice 2d6+3
-        nsbu dice 4d6kh3
+        nsbu dice 4d6k3
     """
-    # Slow to import, and help and completion load this module too.
-    from nsbu_cli.dice.expressions import throw_expression
-
-    thrown = throw_expression(" ".join(expression))
-    document = {key: value for key, value in thrown._asdict().items() if value is not None}
-    call.answer(document, lambda: showing.rolls.dice_view(*thrown[1:]))
+    if len(expression) > 1 and expression[-1].lower() == "secret":
+        expression, secret = expression[:-1], True
+    thrown = call.referee.dice(" ".join(expression), character=call.character, secret=secret)
+    call.answer(thrown.as_json(), lambda: showing.rolls.dice_view(thrown))

@@ -1,14 +1,17 @@
 """Undo, redo and the log."""
 
+import json
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.output import print_pieces
 from nsbu_cli.referee.past import Reversal
 from nsbu_cli.views.documents import log_as_json, reversal_document
+from nsbu_cli.views.markdown import markdown_log
+from nsbu_cli.views.recap import recap_markdown
 
 _SCREENFUL = 30
 
@@ -38,7 +41,7 @@ def log(
     session: Annotated[
         int | None, Option("--session", metavar="N", help="As each character counts, from 1.")
     ] = None,
-    markdown: Annotated[bool, Option("--markdown", help="A recap to paste into a chat.")] = False,
+    markdown: Annotated[bool, Option("--markdown", help="To paste; without secrets.")] = False,
 ) -> None:
     """Show the table's rolls and changes, or with -c one character's.
 
@@ -46,8 +49,6 @@ def log(
         nsbu log --last 10
         nsbu log --session 1 --markdown
     """
-    from nsbu_cli.views.markdown import markdown_log  # Its temporary files are slow to import.
-
     shortened = last is None and session is None and call.interactive and not markdown
     cut_at = _SCREENFUL if shortened else None
     history = call.referee.log(character=call.character, last=cut_at or last, session=session)
@@ -58,6 +59,32 @@ def log(
         print_pieces(markdown_log(history.events()))
     else:
         showing.stories.print_log(call, history, cut_at=cut_at)
+
+
+def note(
+    call: Call, text: Annotated[list[str], Argument(metavar="TEXT", help="In your own words.")]
+) -> None:
+    """Write a line in the log and the recap, such as a scene's title.
+
+    Examples:
+        nsbu note The vault job
+    """
+    noted = call.referee.note(" ".join(word.strip() for word in text))
+    call.answer({"note": noted.text}, lambda: showing.stories.note_view(noted))
+
+
+def recap(
+    call: Call,
+    night: Annotated[int | None, Option("--night", metavar="N", help="From 1.")] = None,
+) -> None:
+    """Tell the story of the night, as Markdown to paste into a chat.
+
+    Examples:
+        nsbu recap
+    """
+    markdown = recap_markdown(call.referee.recap(night))
+    call.give_warnings()
+    print(json.dumps({"markdown": markdown}) if call.as_json else markdown)
 
 
 def _answer(call: Call, reversal: Reversal) -> None:

@@ -31,6 +31,7 @@ def odds(
     effects: shared.With = None,
     using: shared.Using = None,
     everyone: shared.Everyone = False,
+    chosen: shared.Chosen = None,
     die: Annotated[
         str | None, Option("--die", metavar="d8|all", help="This die, not the sheet's.")
     ] = None,
@@ -50,7 +51,7 @@ def odds(
     found = call.referee.odds(
         check,
         character=call.character,
-        who=group(call, everyone),
+        who=group(call, everyone, chosen),
         dcs=dc,
         die=die,
         tokens=tokens,
@@ -66,6 +67,6 @@ def odds(
         using=using,
     )
     call.answer(
-        odds_document(found, with_names=everyone),
+        odds_document(found, with_names=everyone or chosen is not None),
         lambda: showing.sheets.chances_view(call, found, personal=bool(check)),
     )

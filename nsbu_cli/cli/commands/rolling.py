@@ -34,7 +34,12 @@ def roll(
     effects: shared.With = None,
     using: shared.Using = None,
     everyone: shared.Everyone = False,
+    chosen: shared.Chosen = None,
+    secret: shared.Secret = False,
     faces: shared.Faces = None,
+    their_faces: Annotated[
+        str | None, Option("--their-faces", metavar="4,6", help="In a contest, the second side's.")
+    ] = None,
     manual: shared.Manual = False,
     seed: shared.Seed = None,
     yes: shared.Yes = False,
@@ -47,9 +52,10 @@ def roll(
     Examples:
         nsbu roll dex --dc 15
         nsbu roll sleight of hand 12 adv +d4 lifting the keys
-        nsbu roll initiative --all
+        nsbu roll athletics vs jen acrobatics -c vic
+        nsbu roll dex save 12 --all
     """
-    real = RealDice(call, manual, faces=faces)
+    real = RealDice(call, manual, faces=faces, their_faces=their_faces)
     declared = Declared(
         dc=dc,
         difficulty=difficulty,
@@ -61,6 +67,7 @@ def roll(
         note=note,
         effects=effects,
         using=using,
+        secret=secret,
     )
 
     def alone(allow_fatal: bool) -> RollResult:
@@ -68,13 +75,14 @@ def roll(
             check,
             character=call.character,
             faces=real.of(),
+            their_faces=real.of("their_faces"),
             seed=seed,
             allow_fatal=allow_fatal,
             **declared,
         )
 
     def together(allow_fatal: bool) -> GroupRoll:
-        if real.of() is not None:
+        if real.of() is not None or their_faces is not None:
             raise Misuse("--faces and --manual give one chain, so they do not go with --all.")
         return call.referee.roll_all(
             check,
@@ -85,7 +93,7 @@ def roll(
             **declared,
         )
 
-    who = group(call, everyone)
+    who = group(call, everyone, chosen)
     try:
         if who:
             answer_group(call, with_care(call, together, sure=yes))

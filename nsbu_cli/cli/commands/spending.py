@@ -13,7 +13,7 @@ from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.prompts import ask
 from nsbu_cli.cli.real_dice import RealDice
 from nsbu_cli.rules.checks.tokens import GOALS
-from nsbu_cli.views.choices import choices_for
+from nsbu_cli.views.choices import side_choices, sides_of
 from nsbu_cli.words.errors import WayOut, way
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.values import whole_number
@@ -48,7 +48,11 @@ def spend_tokens(
     real = RealDice(call, manual, faces=faces)
     step = way("spend", amount=" ".join(amount), friend=friend) if amount else _choose(call, friend)
     if step:
-        take = partial(getattr(call.referee, step.action), character=call.character, **step.values)
+        take = partial(
+            getattr(call.referee, step.action),
+            character=step.character or call.character,
+            **step.values,
+        )
         attempt = partial(take, seed=seed, keep_real=real.may_ask)
         answer_either(call, real.until_thrown(lambda: attempt(faces=real.of())))
 
@@ -56,7 +60,7 @@ def spend_tokens(
 def _choose(call: Call, friend: str | None) -> WayOut | None:
     """List the ways out, and at a terminal ask for one. In play, the next line may pick one."""
     standing = call.referee.standing(character=call.character, friend=friend)
-    steps = [choice.step for choice in choices_for(standing)]
+    steps = [choice.step for side in sides_of(standing) for choice in side_choices(side)]
     asking = bool(steps) and call.interactive and not call.sitting.in_play
     answer_roll(call, standing, numbered=asking)
     if not standing.options and not call.as_json:

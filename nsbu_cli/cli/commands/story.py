@@ -27,13 +27,14 @@ def award(
     call: Call,
     number: Annotated[int, Argument(metavar="N", help="How many.")],
     everyone: shared.Everyone = False,
+    chosen: shared.Chosen = None,
 ) -> None:
     """Hand out tokens. The last roll stays open.
 
     Examples:
         nsbu award 2 -c vic
     """
-    who = group(call, everyone)
+    who = group(call, everyone, chosen)
     awarded = call.referee.award(number, character=call.character, who=who)
     answer_change(call, awarded, as_group=bool(who))
 
@@ -97,16 +98,6 @@ def consequence(
     answer_change(call, name_it(character=call.character if remove else _wounded(call)))
 
 
-def end_scene(call: Call, everyone: shared.Everyone = False) -> None:
-    """End the scene: stress clears, and the stabilized are back.
-
-    Examples:
-        nsbu end-scene --all
-    """
-    ended = call.referee.end_scene(character=call.character, who=group(call, everyone))
-    answer_change(call, ended, as_group=True)
-
-
 def _wounded(call: Call) -> Who:
     if call.character is not None or not call.interactive:
         return call.character
@@ -115,3 +106,26 @@ def _wounded(call: Call) -> Who:
         return None
     read = partial(pick, spellings=own_spellings(paths), noun="character")
     return paths[ask(call, f"Whose wound: {listed(paths, 'or')}", read, next(iter(paths)))]
+
+
+def track(
+    call: Call,
+    words: Annotated[
+        list[str], Argument(metavar="NAME [24/24|-7|+5]", help="A counter, and its value or move.")
+    ],
+    remove: Annotated[bool, Option("--remove", help="Remove the counter.")] = False,
+    everyone: shared.Everyone = False,
+    chosen: shared.Chosen = None,
+) -> None:
+    """Keep a number on a sheet, such as hit points.
+
+    Examples:
+        nsbu track hp 24/24
+        nsbu track hp -7
+    """
+    who = group(call, everyone, chosen)
+    name, amount = (words, None) if remove or not words[1:] else (words[:-1], words[-1])
+    tracked = call.referee.track(
+        " ".join(name), amount, character=call.character, who=who, remove=remove
+    )
+    answer_change(call, tracked, as_group=bool(who))

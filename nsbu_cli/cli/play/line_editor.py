@@ -1,9 +1,12 @@
 """The prompt of the interactive table: completion, history and the status bar."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from prompt_toolkit import PromptSession
+from prompt_toolkit.application import run_in_terminal
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
@@ -11,11 +14,19 @@ from prompt_toolkit.history import FileHistory
 from nsbu_cli.cli.play.next_words import suggestions
 from nsbu_cli.cli.play.shorthand import usual_seat
 from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.screen import Screen
+from nsbu_cli.referee.turn_keeping import order_of
 from nsbu_cli.table.folder import RECORDS, find_folder
+from nsbu_cli.table.following import Follower
+from nsbu_cli.table.journal.history import Event
 from nsbu_cli.table.table import Table
+from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.sheet_panel import status_line
+from nsbu_cli.views.terminal.turn_lines import turn_words
 from nsbu_cli.words.errors import Refusal
 
+_NEWS_SECONDS = 0.2
+_MOST_NEWS = 30
 _WELCOME = "Type a check (dex 15), help or quit."
 
 
@@ -29,14 +40,36 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
         bottom_toolbar=lambda: _status(table, sitting, session.output.get_size().columns),
         refresh_interval=0.5,
     )
+    follower = Follower(table.folder)
+
+    def listen() -> None:
+        session.app.create_background_task(_show_news(follower, sitting))
+
     print(_WELCOME)
     while True:
         try:
-            yield from session.prompt([("bold", "\nnsbu> ")]).splitlines()  # A paste has several.
+            yield from session.prompt(
+                [("bold", "\nnsbu> ")], pre_run=listen
+            ).splitlines()  # A paste has several.
         except KeyboardInterrupt:
             continue
         except EOFError:
             return
+
+
+async def _show_news(follower: Follower, sitting: Sitting) -> None:
+    """What others do at this table appears above the prompt, as it lands."""
+    while True:
+        news = [Event(entry) for entry in follower.news() if entry.id not in sitting.own_entries]
+        if news:
+            await run_in_terminal(partial(_print_events, news[-_MOST_NEWS:]))
+        await asyncio.sleep(_NEWS_SECONDS)
+
+
+def _print_events(events: list[Event]) -> None:
+    screen = Screen()
+    _, *rows = log_rows(events, screen.width, screen.paint)
+    print("\n".join(rows))
 
 
 class _Completer(Completer):
@@ -66,7 +99,9 @@ class _ForgivingHistory(FileHistory):
 
 def _status(table: Table, sitting: Sitting, width: int) -> str:
     try:
-        seat = usual_seat(table.peek(), sitting)
-        return status_line(seat.sheet, width) if seat else "No active character: type a name."
+        roster = table.peek()
+        seat, turns = usual_seat(roster, sitting), order_of(roster, roster.turns)
+        status = status_line(seat.sheet, width) if seat else "No active character: type a name."
+        return f"{turn_words(turns)}\n{status}" if turns.order else status
     except Refusal as refusal:
         return str(refusal)

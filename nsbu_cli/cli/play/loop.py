@@ -35,6 +35,9 @@ jen                switch character
 1                  take a listed choice
 spend 2 from bob   no dashes needed
 dex save 12 all    everyone rolls
+str vs krull       a contest
+lucky              invoke an effect
+vic hp -7          move a counter
 2d6+3              ordinary dice
 help roll          about one command
 quit               leave (or Ctrl-D)

@@ -51,7 +51,8 @@ def sure_command(words: list[str]) -> list[str] | None:
 
 def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
     """Read a line that starts with no sure command."""
-    usual = _sheet_of(usual_seat(roster, sitting))
+    active = usual_seat(roster, sitting)
+    usual = _sheet_of(active)
     phrase = _before_options(words)
     checks = checks_named(phrase, [usual])
     if len(checks) == 1:
@@ -77,7 +78,8 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
             if reading := _reading(_sheet_of(seat), rest):
                 return Order(reading, seat.path)
     if reading := _reading(usual, words):
-        return Order(reading)
+        is_logged = reading[0] == "dice" and active and not active.problem
+        return Order(reading, active.path if active and is_logged else None)
     for roller in filter(None, map(roster.by_who.get, roster.state.rollers)):
         if meanings(" ".join(_effect_name(words)), effect_spellings(_sheet_of(roller))):
             return Order(["invoke", *words])

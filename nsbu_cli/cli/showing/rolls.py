@@ -3,25 +3,43 @@
 from rich.text import Text
 
 from nsbu_cli.cli.context import Call
-from nsbu_cli.referee.results import GroupRoll, RollResult
-from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.views.choices import Choice, choices_for, group_choices
-from nsbu_cli.views.terminal.chain import chain_frames, chain_lines, chain_picture
+from nsbu_cli.referee.asides import DiceResult
+from nsbu_cli.referee.results import GroupRoll, RollResult, TurnOrder
+from nsbu_cli.views.choices import Choice, group_choices, side_choices, sides_of
+from nsbu_cli.views.moments import Moment, moments
+from nsbu_cli.views.terminal.chain import (
+    chain_frames,
+    chain_lines,
+    chain_picture,
+    large_total,
+    moment_banner,
+)
 from nsbu_cli.views.terminal.next_steps import after_critical, after_roll, choices_view
-from nsbu_cli.views.terminal.roll_lines import group_result, heading, result
+from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, heading, result
 from nsbu_cli.views.terminal.style import View
+from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.text import counted
 
 
 def roll_view(call: Call, roll: RollResult, *, numbered: bool) -> View:
-    screen, width = call.screen, call.screen.width
-    screen.show(heading(roll.outcome))
+    width, sides = call.screen.width, sides_of(roll)
+    for side in sides:
+        if side is roll or side.outcome.new_dice:
+            call.screen.show(heading(side.outcome))
+            chain = _unfold_chain(call, side)
+            call.screen.show([*chain, *result(side.outcome, width)])
+        else:
+            call.screen.show(brief_result(side.outcome))
+    view: View = []
+    for side in sides:
+        view += after_roll(side, call.hint, width) + after_critical(side, call.hint, width)
+    choices = [c for side in sides for c in _named(side, side_choices(side), bool(roll.against))]
+    return view + choices_view(choices, call.hint, width, first=1 if numbered else None)
+
+
+def _named(roll: RollResult, choices: list[Choice], needs_name: bool) -> list[Choice]:
     return [
-        *_unfold_chain(call, roll.outcome),
-        *result(roll.outcome, width),
-        *after_roll(roll, call.hint, width),
-        *after_critical(roll, call.hint, width),
-        *choices_view(choices_for(roll), call.hint, width, first=1 if numbered else None),
+        Choice(f"{roll.character.name}, " * needs_name + words, step) for words, step in choices
     ]
 
 
@@ -36,9 +54,10 @@ def group_view(call: Call, group: GroupRoll) -> View:
     number = 1
     for roll in group.rolls:
         view += after_roll(roll, call.hint, width)
-        choices = group_choices(roll)
-        if call.sitting.in_play:
-            choices = [Choice(f"{roll.character.name}, {words}", step) for words, step in choices]
+        view += [
+            Text.assemble(moment_banner(m), f" {roll.character.name}") for m in _cheers(call, roll)
+        ]
+        choices = _named(roll, group_choices(roll), call.sitting.in_play)
         view += choices_view(
             choices, call.hint, width, first=number if call.sitting.in_play else None
         )
@@ -46,15 +65,34 @@ def group_view(call: Call, group: GroupRoll) -> View:
     return view
 
 
-def dice_view(working: str, total: int, label: str | None) -> View:
-    return [Text.assemble(f"{working} = ", (str(total), "bold"), f" {label}" if label else "")]
+def dice_view(thrown: DiceResult) -> View:
+    who, label = (
+        f"{thrown.character}: " * bool(thrown.character),
+        f" {thrown.label}" * bool(thrown.label),
+    )
+    return [
+        Text.assemble((who, "bold"), f"{thrown.working} = ", (str(thrown.total), "bold"), label)
+    ]
 
 
-def _unfold_chain(call: Call, outcome: Outcome) -> View:
-    screen, chain, words = call.screen, outcome.roll.chain, outcome.sheet.ruleset.words
+def order_view(call: Call, turns: TurnOrder) -> View:
+    view = group_view(call, GroupRoll(turns.rolls)) if turns.rolls else []
+    return [*view, *turns_view(turns, call.screen.width)]
+
+
+def _cheers(call: Call, roll: RollResult) -> list[Moment]:
+    """A pipe gets only those that tell something new."""
+    return [m for m in moments(roll.record) if call.screen.can_draw or m.kind == "suite"]
+
+
+def _unfold_chain(call: Call, roll: RollResult) -> View:
+    screen, outcome = call.screen, roll.outcome
+    chain, words = outcome.roll.chain, outcome.sheet.ruleset.words
+    banners = [*map(moment_banner, _cheers(call, roll))]
     if not chain:
-        return []
+        return [*banners]
     if not screen.can_draw:
-        return [chain_lines(chain, words)]
+        return [chain_lines(chain, words), *banners]
     screen.animate(list(chain_frames(chain, words, screen.width, len(chain) - outcome.new_dice)))
-    return [chain_picture(chain, words, screen.width)]
+    total = large_total(outcome.roll.total, roll.passed)
+    return [chain_picture(chain, words, screen.width, total), *banners]

@@ -8,13 +8,23 @@ from nsbu_cli.cli.context import Call
 from nsbu_cli.referee.abilities import Holdings, Shelf
 from nsbu_cli.referee.forecasting import Odds, Reference
 from nsbu_cli.referee.results import Changes, Character, Party
+from nsbu_cli.referee.seating import Removal
 from nsbu_cli.rules.sheets.effects import read_effect
+from nsbu_cli.views.moments import adrenaline_moment
+from nsbu_cli.views.terminal.chain import moment_banner
 from nsbu_cli.views.terminal.change_lines import changes_view
 from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
 from nsbu_cli.views.terminal.odds_chart import odds_view
 from nsbu_cli.views.terminal.reference import reference_view
-from nsbu_cli.views.terminal.sheet_panel import FINALE, effect_line, party_view, sheet_view
+from nsbu_cli.views.terminal.sheet_panel import (
+    FINALE,
+    effect_line,
+    party_view,
+    sheet_view,
+    villains_view,
+)
 from nsbu_cli.views.terminal.style import FIRE, QUIET, View, dotted, next_step, unbroken
+from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.errors import way
 from nsbu_cli.words.names import easy_word
 
@@ -46,19 +56,35 @@ def table_view(call: Call, party: Party) -> View:
     view = party_view(sheets, party.active, width) or next_step(
         "Nobody is here yet", call.hint(way("new_character")), width
     )
+    view += villains_view([villain.sheet for villain in party.villains], party.active, width)
+    view += turns_view(party.turns, width) if party.turns.order else []
     return [*view, *[FINALE] * party.finale_due, unbroken(f"Table: {party.folder}", QUIET)]
 
 
 def changed_view(call: Call, changed: Changes) -> View:
     view, width = View(), call.screen.width
     for character, found in changed.changes:
-        view += changes_view(character.name, found, width)
+        if found or not (character.sheet.villain and changed.changes[1:]):
+            view += changes_view(character.name, found, width)
     return view + advice_view(changed.advice, call.hint, width)
 
 
 def injury_view(call: Call, hurt: Changes, *, named: bool) -> View:
     advice = after_injury(hurt.character, call.hint, call.screen.width, named=named)
-    return changed_view(call, hurt) + advice
+    level = hurt.sheet.ruleset.injury(hurt.sheet.injury)
+    rush = [moment_banner(adrenaline_moment(level.name, level.adrenaline))]
+    return [*changed_view(call, hurt), *rush * bool(level.adrenaline), *advice]
+
+
+def seated_view(call: Call, made: Changes) -> View:
+    return villains_view([each.character.sheet for each in made.changes], None, call.screen.width)
+
+
+def removal_view(removal: Removal) -> View:
+    lines = (
+        f"{each.name} leaves the table, and is kept in {each.path}" for each in removal.characters
+    )
+    return [*map(unbroken, lines)]
 
 
 def import_view(call: Call, imported: Changes, *, updated: bool) -> View:

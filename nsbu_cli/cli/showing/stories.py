@@ -4,12 +4,13 @@ from rich.text import Text
 
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.output import print_pieces
+from nsbu_cli.referee.asides import Noted
 from nsbu_cli.referee.past import History, Reversal
 from nsbu_cli.referee.sessions import SessionEnd
 from nsbu_cli.views.terminal.change_lines import ending_view, reversal_view
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.sheet_panel import FINALE
-from nsbu_cli.views.terminal.style import View, next_step
+from nsbu_cli.views.terminal.style import QUIET, View, next_step
 from nsbu_cli.words.errors import way
 
 
@@ -21,6 +22,10 @@ def print_log(call: Call, history: History, *, cut_at: int | None) -> None:
     if cut_at and sum(1 for _ in history.events()) == cut_at:
         more = way("log", call.character, last=200)
         screen.show(next_step("Further back", call.hint(more), screen.width))
+
+
+def note_view(noted: Noted) -> View:
+    return [Text.assemble(("Noted: ", QUIET), (noted.text, "italic"))]
 
 
 def undone_view(call: Call, reversal: Reversal) -> View:

@@ -13,7 +13,7 @@ from nsbu_cli.rules.checks.resolver import (
     throw_extra,
     with_its_dice,
 )
-from nsbu_cli.rules.checks.terms import bonus_on, require_game_allows
+from nsbu_cli.rules.checks.terms import bonus_on, require_game_allows, takes_no_dc
 from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
@@ -131,9 +131,4 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
 
 def _require_no_contest(roll: Roll) -> None:
     if roll.contest:
-        raise no_dc_in_a_contest()
-
-
-def no_dc_in_a_contest() -> Refusal:
-    message = "In a contest the other side's total decides, so it takes no DC and no verdict."
-    return Refusal(message, "contest")
+        raise takes_no_dc()

@@ -48,6 +48,18 @@ def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[She
     return _Reader(declared._replace(check=check), words[length:], sheets).read()
 
 
+def split_at_versus(words: Sequence[str], sheet: Sheet) -> tuple[list[str], list[str] | None]:
+    """The first side's words, and those after 'vs' if this is a contest."""
+    start = check_length(words, [sheet])
+    for place in range(start, len(words)):
+        if words[place].lower() in ("vs", "vs.", "versus"):
+            after = list(words[place + 1 :])
+            if after and re.match(r"dc([=:]?[+-]?[0-9]+)?$", after[0].lower()):
+                return [*words[:place], *after], None
+            return list(words[:place]), after
+    return list(words), None
+
+
 def checks_named(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
     """The checks that these words could declare, if at most a DC or difficulty follows."""
     return possible_checks(_split_challenge(words, sheets)[0], pooled_spellings(sheets))
@@ -106,7 +118,8 @@ class _Reader:
 
     @property
     def _has_challenge(self) -> bool:
-        return self._declared.dc is not None or self._declared.difficulty is not None
+        declared = self._declared
+        return declared.dc is not None or declared.difficulty is not None or declared.takes_no_dc
 
     def read(self) -> Declaration:
         while self._rest and (

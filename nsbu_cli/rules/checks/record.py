@@ -1,5 +1,6 @@
 """A roll as the history keeps it and as programs are told of it."""
 
+import json
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.checks.resolver import Outcome
@@ -47,7 +48,9 @@ class RollRecord(NamedTuple):
     using: str | None = None
     rerolled: bool = False
     suites_opened: tuple[str, ...] = ()
+    adrenaline: int = 0  # The tokens that the roll's injury brought.
     secret: bool = False
+    villain: bool = False
     against: "RollRecord | None" = None  # The other side of a contest.
     label: str = ""
 
@@ -103,6 +106,22 @@ def record_of(outcome: Outcome) -> RollRecord:
         effects=tuple(effect.name for effect in roll.effects),
         using=roll.using,
         rerolled=roll.rerolled_from is not None,
+        adrenaline=sheet.ruleset.injury(sheet.injury).adrenaline
+        * (sheet.injury != roll.injury_before),
         secret=roll.secret,
+        villain=sheet.villain,
+        against=_rivals_record(outcome),
         label=sheet.ruleset.label(roll.check),
     )
+
+
+def _rivals_record(outcome: Outcome) -> RollRecord | None:
+    """A side whose roll has closed keeps its total, and loses if the other now wins."""
+    contest = outcome.roll.contest
+    if not (contest and contest.rivals_roll):
+        return None
+    theirs, passed = (
+        RollRecord.from_json(json.loads(contest.rivals_roll)),
+        not outcome.verdict.passed,
+    )
+    return theirs if theirs.passed == passed else theirs._replace(passed=passed, critical=False)

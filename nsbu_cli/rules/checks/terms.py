@@ -35,7 +35,7 @@ def terms_for(sheet: Sheet, declared: Declaration) -> Terms:
     sheet, effects = effects_for(sheet, declared)
     rules, check = sheet.ruleset, declared.check
     die = _die_for(sheet, declared, effects)
-    by_difficulty = declared.dc is None and rules.difficulties
+    by_difficulty = declared.dc is None and rules.difficulties and not declared.takes_no_dc
     roll = Roll(
         check=check,
         using=None if die == sheet.die_of[check] else die,
@@ -92,12 +92,19 @@ def _edge_for(declared: Declaration, effects: Sequence[Effect]) -> Edge | None:
 
 def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
     rules, check = sheet.ruleset, declared.check
+    if declared.takes_no_dc and (declared.dc is not None or declared.difficulty is not None):
+        raise takes_no_dc()
     if declared.difficulty is not None and not rules.difficulties:
         raise other_game(sheet, "difficulty: the GM names a DC", check, dc=10)
     if declared.take_half and not rules.may_take_half:
         raise other_game(sheet, "taking half", check)
     if declared.harmless and not rules.injuries:
         raise other_game(sheet, "harm, so no check is harmless", check)
+
+
+def takes_no_dc() -> Refusal:
+    message = "A contest or a turn order is decided by totals, so it takes no DC and no verdict."
+    return Refusal(message, "takes-no-dc")
 
 
 def other_game(sheet: Sheet, feature: str, check: str, **values: object) -> Refusal:

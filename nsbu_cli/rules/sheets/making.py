@@ -61,6 +61,25 @@ def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None
     return apply_edit(make_sheet({"name": DEFAULT_NAME} | values), edit)
 
 
+def new_villain(
+    edit: Edit, rules: str | None, skills: object, like: Sheet | None, hero: Sheet | None
+) -> Sheet:
+    """By default it plays as the hero does. `like` also lends its dice and bonuses."""
+    if like is None:
+        fits = hero and (rules is None or find_game(rules).name == hero.rules)
+        return new_sheet(edit, rules, skills, hero if fits else None).changed(villain=True)
+    sheet = new_sheet(Edit(), rules, like.skills if skills is None else skills, like)
+    sheet = sheet.changed(
+        checks={c: die for c, die in like.checks.items() if die in sheet.all_dice}
+    )
+    sheet = sheet.changed(
+        dice={die: size for die, size in like.dice.items() if die in sheet.all_dice},
+        bonuses={check: bonus for check, bonus in like.bonuses.items() if check in sheet.die_of},
+        villain=True,
+    )
+    return apply_edit(sheet, edit)
+
+
 def starting_skills(sheet: Sheet) -> list[str] | None:
     """The table's own skill list, if it has one, without what this character bought."""
     bought = {slug(purchase.name) for purchase in sheet.purchases if purchase.kind == "skill"}

@@ -1,7 +1,7 @@
 """A check as it was declared and as the dice fell. Everything else is worked out from these."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
@@ -31,7 +31,7 @@ class Declaration(NamedTuple):
     effects: tuple[str, ...] = ()  # Those invoked, as they were typed, like the next.
     using: str | None = None
     secret: bool = False
-    versus: tuple[str, ...] = ()  # The words that name the other side, and perhaps their check.
+    takes_no_dc: bool = False  # In a contest, or for the turn order.
 
 
 class Link(NamedTuple):
@@ -75,7 +75,7 @@ class Contest(NamedTuple):
     rival: str  # As the history knows them.
     defends: bool  # The defender has a DC. The other side passes when the defender fails.
     level: int = 0  # The defender's DC, or the total that the other side needs.
-    rivals_roll: Any = None  # Their record, as JSON.
+    rivals_roll: str = ""  # Their record, as JSON.
 
 
 class Roll(BaseModel):

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.table.folder import REMOVED
 from nsbu_cli.table.journal.records import decode_record, encode_record
+from nsbu_cli.table.turns_file import TURNS_FILE
 
 
 class FileChange(NamedTuple):
@@ -25,6 +27,7 @@ class Touch(NamedTuple):
     differences: list[Difference]
     roll: RollRecord | None = None
     who: str = ""  # Stays the same when the file is renamed. Stored only if it is not the file.
+    villain: bool = False
 
     @property
     def is_arrival(self) -> bool:
@@ -40,6 +43,13 @@ class Entry(NamedTuple):
     rollers: list[list[str]] | None = None  # Who rolled last, before and after.
     target: str | None = None  # The id of the entry that an undo or redo is about.
     target_command: str | None = None
+    text: str | None = None  # What happened, where that is about no one sheet: a note, a turn.
+    dice: dict[str, Any] | None = None  # Ordinary dice, as the JSON output gives them.
+    secret: bool | None = None
+
+    @property
+    def is_secret(self) -> bool:
+        return bool(self.secret) or any(touch.roll and touch.roll.secret for touch in self.touches)
 
     def touch_on(self, who: str) -> Touch | None:
         return next((touch for touch in self.touches if touch.who == who), None)
@@ -77,6 +87,8 @@ def _touch_as_json(touch: Touch) -> dict[str, Any]:
     values = touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
     if touch.who == touch.file:
         del values["who"]
+    if not touch.villain:
+        del values["villain"]
     return values
 
 
@@ -91,7 +103,8 @@ def _touch_from_json(values: dict[str, Any]) -> Touch:
 def _change_from_json(values: dict[str, Any]) -> FileChange:
     file = values["file"]
     # A table may come from anyone, and its history must not reach outside its folder.
-    if Path(file).name != file:
+    name = file.removeprefix(f"{REMOVED}/")
+    if file != TURNS_FILE and (Path(name).name != name or name == ".."):
         raise ValueError(file)
     return FileChange(file, _as_bytes(values["before"]), _as_bytes(values["after"]))
 

@@ -44,6 +44,8 @@ class State(NamedTuple):
         state = state._replace(known=self._knowing(entry))
         if entry.rollers:
             state = state._replace(rollers=entry.rollers[1])
+        if entry.command == "dice":
+            return state
         if entry.command == "undo":
             undo, redo = _move(entry.target, self.undo, self.redo)
         elif entry.command == "redo":

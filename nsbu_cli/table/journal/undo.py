@@ -6,6 +6,7 @@ from nsbu_cli.table.journal.entry import Entry, FileChange, new_entry
 from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.table.turns_file import TURNS_FILE
 from nsbu_cli.words.errors import Refusal, way
 
 Direction = Literal["undo", "redo"]
@@ -21,6 +22,9 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
         content = current_content(roster.folder / change.file)
         if _same_text(content, change.before):
             files.append(change._replace(before=content))
+        elif change.file == TURNS_FILE:
+            message = f"{attempt}: the turn order has moved on since."
+            raise Refusal(message, "changed-since", way("turns"))
         elif change.file != ACTIVE_FILE:  # A later choice of who is active simply stands.
             raise Refusal(
                 f"{attempt}: {change.file} has been changed since, "
@@ -35,6 +39,7 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
         rollers=wanted.rollers if rolled_last else None,
         target=target.id,
         target_command=target.command,
+        text=target.text,
     )
 
 

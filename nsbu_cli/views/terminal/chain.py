@@ -6,7 +6,9 @@ from rich.text import Text
 
 from nsbu_cli.rules.games.ruleset import Words
 from nsbu_cli.rules.sheets.roll import Link
-from nsbu_cli.views.terminal.style import DIE_STYLES, FIRE, die
+from nsbu_cli.views.moments import Moment
+from nsbu_cli.views.terminal.style import BAD, DIE_STYLES, FIRE, GOOD, QUIET, die
+from nsbu_cli.words.text import printable
 
 _CALM = tuple("╭─╮│╰╯")
 _BLOWN = tuple("╔═╗║╚╝")
@@ -15,6 +17,27 @@ _BLAST_WIDTH = 4
 _FACE_WIDTH = 7
 _HEAT = ("bold black on yellow", "bold black on bright_red", "bold white on magenta")
 _SIZES_IN_BANNER = 7
+_DIGITS = {
+    "0": "█▀▀█|█  █|█▄▄█",
+    "1": "▀█ | █ |▄█▄",
+    "2": "▀▀▀█|█▀▀▀|█▄▄▄",
+    "3": "▀▀▀█| ▀▀█|▄▄▄█",
+    "4": "█  █|▀▀▀█|   █",
+    "5": "█▀▀▀|▀▀▀█|▄▄▄█",
+    "6": "█▀▀▀|█▀▀█|█▄▄█",
+    "7": "▀▀▀█|  █ | █  ",
+    "8": "█▀▀█|█▀▀█|█▄▄█",
+    "9": "█▀▀█|▀▀▀█|▄▄▄█",
+    "-": "  |▀▀|  ",
+}
+_MOMENTS = {
+    "chain": ("💥", "bold black on bright_yellow"),
+    "d20": ("★", "bold white on red"),
+    "triumph": ("★", "bold black on green"),
+    "disaster": ("✘", "bold white on red"),
+    "adrenaline": ("⚡", "bold white on magenta"),
+    "suite": ("★", "bold black on cyan"),
+}
 
 
 def chain_lines(chain: Sequence[Link], words: Words) -> Text:
@@ -29,15 +52,18 @@ def chain_lines(chain: Sequence[Link], words: Words) -> Text:
     return Text("\n").join(lines)
 
 
-def chain_picture(chain: Sequence[Link], words: Words, width: int, hide_last: bool = False) -> Text:
+def chain_picture(
+    chain: Sequence[Link], words: Words, width: int, total: list[Text] | None = None
+) -> Text:
+    """With no total yet, the last die is still falling."""
+    hide_last = total is None
     rows: list[list[Text]] = []
     for place, link in enumerate(chain, 1):
         blown = place < len(chain)
         box = _box(link.size, "?" if hide_last and not blown else _shown(link), blown)
-        if not rows or rows[-1][0].cell_len + box[0].cell_len > width:
-            rows.append([Text(), Text(), Text()])
-        for line, part in zip(rows[-1], box, strict=True):
-            line.append(part)
+        _add(rows, box, width)
+    if total:
+        _add(rows, total, width)
     lines = [line for row in rows for line in row]
     if len(chain) > 1:
         lines.append(_banner(chain, words))
@@ -47,7 +73,30 @@ def chain_picture(chain: Sequence[Link], words: Words, width: int, hide_last: bo
 def chain_frames(chain: Sequence[Link], words: Words, width: int, first: int) -> Iterator[Text]:
     """The chain as it unfolds, with a moment of suspense for each die from `first` on."""
     for count in range(max(2, first + 1), len(chain) + 1):
-        yield chain_picture(chain[:count], words, width, hide_last=True)
+        yield chain_picture(chain[:count], words, width)
+
+
+def large_total(total: int, passed: bool | None) -> list[Text]:
+    """Three rows high, like the dice, and heavier than anything else on the screen."""
+    style = {True: GOOD, False: BAD, None: "bold"}[passed]
+    glyphs = [_DIGITS[digit].split("|") for digit in str(total)]
+    rows = ("  ".join(glyph[row] for glyph in glyphs) for row in range(3))
+    return [
+        Text.assemble((" = " if n == 1 else "   ", QUIET), (row, style))
+        for n, row in enumerate(rows)
+    ]
+
+
+def moment_banner(moment: Moment) -> Text:
+    mark, style = _MOMENTS[moment.kind]
+    return Text(f" {mark} {printable(moment.words)} {mark} ", style)
+
+
+def _add(rows: list[list[Text]], block: list[Text], width: int) -> None:
+    if not rows or rows[-1][0].cell_len + block[0].cell_len > width:
+        rows.append([Text(), Text(), Text()])
+    for line, part in zip(rows[-1], block, strict=True):
+        line.append(part)
 
 
 def _shown(link: Link) -> str:

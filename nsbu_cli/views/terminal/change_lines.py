@@ -10,6 +10,7 @@ from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.views.phrases import highlight_lines, phrase, roll_words
 from nsbu_cli.views.terminal.style import FIRE, View, flowed
 from nsbu_cli.words.names import title
+from nsbu_cli.words.text import printable
 
 
 def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
@@ -25,6 +26,7 @@ def reversal_view(entry: Entry, width: int) -> View:
     verb = "Undid" if entry.command == "undo" else "Redid"
     rolls = [touch.roll for touch in entry.touches if touch.roll]
     which = f": {roll_words(rolls[0])}" if len(rolls) == 1 else "."
+    which = f": {printable(entry.text)}" if entry.text else which
     view: View = [Text.assemble((f"{verb} {entry.target_command}", FIRE), which)]
     for touch in entry.touches:
         view += changes_view(touch.name, touch.differences, width)

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from rich.cells import cell_len, chop_cells
 
 from nsbu_cli.table.journal.history import Event
-from nsbu_cli.views.phrases import day_and_time, touch_words
+from nsbu_cli.views.phrases import day_and_time, entry_lines
 from nsbu_cli.views.terminal.style import QUIET
-from nsbu_cli.words.text import printable
 
 Paint = Callable[[str, str], str]  # From text and a style to the text in that style.
 
@@ -19,9 +18,8 @@ def log_rows(events: Iterable[Event], width: int, paint: Paint) -> Iterator[str]
         if day != shown_day:
             shown_day = day
             yield paint(day, "bold underline")
-        for touch in entry.touches:
-            name = printable(touch.name)
-            line = f"{clock} {name} {touch_words(entry, touch)}" + " (undone)" * undone
+        for name, words in entry_lines(entry):
+            line = " ".join(filter(None, (clock, name, words))) + " (undone)" * undone
             first, *later = _wrapped(line, width)
             start, end, style = len(clock), len(clock) + 1 + len(name), "strike" * undone
             lead = paint(first[:start], QUIET) + paint(first[start:end], "bold")

@@ -5,6 +5,7 @@ from functools import partial
 
 from rich.text import Text
 
+from nsbu_cli.rules.checks.record import record_of
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
@@ -19,7 +20,14 @@ MINUS = "\N{MINUS SIGN}"
 
 def heading(outcome: Outcome) -> View:
     sheet, roll = outcome.sheet, outcome.roll
-    title = dotted([Text(sheet.name, "bold"), sheet.ruleset.label(roll.check), _challenge(outcome)])
+    title = dotted(
+        [
+            Text(sheet.name, "bold"),
+            sheet.ruleset.label(roll.check),
+            _challenge(outcome),
+            Text("secret" * roll.secret, FIRE),
+        ]
+    )
     return [title, Text(roll.note, "italic")] if roll.note else [title]
 
 
@@ -29,14 +37,31 @@ def result(outcome: Outcome, width: int) -> View:
         *flowed([_sum(outcome.roll), _judgement(outcome)], width, indent="", gap=" "),
         *effects(outcome),
         *_spending(outcome),
-        _tokens(outcome),
+        *([] if outcome.sheet.villain and not outcome.sheet.tokens else [_tokens(outcome)]),
+    ]
+
+
+def brief_result(outcome: Outcome) -> View:
+    """The side of a contest that did not act, judged afresh."""
+    label = outcome.sheet.ruleset.label(outcome.roll.check)
+    name = Text(outcome.sheet.name, "bold")
+    return [
+        dotted([name, f"{label} {outcome.roll.total}", verdict_word(outcome.verdict)]),
+        *harm_lines(outcome),
     ]
 
 
 def group_result(outcomes: Sequence[Outcome]) -> View:
     """Several characters' rolls of one check, a line or two each."""
     first = outcomes[0]
-    view: View = [dotted([Text(first.sheet.ruleset.label(first.roll.check), "bold"), "everyone"])]
+    view: View = [
+        dotted(
+            [
+                Text(first.sheet.ruleset.label(first.roll.check), "bold"),
+                "secret" if first.roll.secret else "everyone",
+            ]
+        )
+    ]
     if first.roll.note:
         view.append(Text(first.roll.note, "italic"))
     for outcome in outcomes:
@@ -71,21 +96,24 @@ def effects(outcome: Outcome) -> Iterator[Text]:
     if roll.chain and roll.chain[0].size != roll.chain[-1].size:
         name = sheet.ruleset.label(roll.die_among(sheet.die_of))
         yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
+    yield from harm_lines(outcome)
+    if armed := [e.name for e in sheet.effects if e.armed and e.when in ARMED_BY]:
+        yield Text(f"Ready for the next roll: {listed(armed)}.", FIRE)
+
+
+def harm_lines(outcome: Outcome) -> Iterator[Text]:
+    sheet, roll = outcome.sheet, outcome.roll
     if sheet.stress != roll.stress_before:
         yield Text(f"Stress: {roll.stress_before} → {sheet.stress}", BAD)
     if sheet.injury != roll.injury_before:
         yield Text(f"Injury: {roll.injury_before or 'unhurt'} → {sheet.injury}", BAD)
     elif outcome.spared:
         yield Text("The injury is avoided.", GOOD)
-    if armed := [
-        effect.name for effect in sheet.effects if effect.armed and effect.when in ARMED_BY
-    ]:
-        yield Text(f"Ready for the next roll: {listed(armed)}.", FIRE)
 
 
 def _challenge(outcome: Outcome) -> str:
     roll, rules = outcome.roll, outcome.sheet.ruleset
-    if outcome.verdict.dc is None:
+    if outcome.verdict.dc is None or roll.contest:
         return ""
     reasons = [] if roll.difficulty is None else [rules.difficulty_name(roll.difficulty)]
     if stress := stress_penalty(roll, rules):
@@ -136,6 +164,13 @@ def _sum(roll: Roll) -> Text:
 
 def _judgement(outcome: Outcome) -> Text:
     verdict = outcome.verdict
+    if against := record_of(outcome).against if outcome.roll.contest else None:
+        stress = (
+            stress_penalty(outcome.roll, outcome.sheet.ruleset) if verdict.dc is not None else 0
+        )
+        level = f"vs {against.character}'s {against.total}" + f" + {stress} stress" * bool(stress)
+        miss = f" by {verdict.missed_by}" * bool(verdict.missed_by and not verdict.passed)
+        return Text.assemble(f"{level}  ", verdict_word(verdict), miss)
     if verdict.dc is None:
         by_the_gm = outcome.roll.chain and verdict.passed is not None
         return Text.assemble(verdict_word(verdict), " (the GM's call)" if by_the_gm else "")

@@ -1,5 +1,6 @@
 """One character's sheet, and the whole party."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rich.panel import Panel
@@ -35,7 +36,8 @@ FINALE = Text("This campaign is due its finale. Go out with a bang!", FIRE)
 
 def sheet_view(sheet: Sheet, width: int) -> View:
     inside = min(width, _PANEL_WIDTH) - _PANEL_FRAME
-    title = dotted([Text(sheet.name, "bold"), sheet.rules, f"session {sheet.sessions_played + 1}"])
+    role = "villain" if sheet.villain else f"session {sheet.sessions_played + 1}"
+    title = dotted([Text(sheet.name, "bold"), sheet.rules, role])
     lines = [title, Text(), *_dice(sheet, inside), Text(), dotted(condition(sheet))]
     lines += [*_wounds(sheet), *_belongings(sheet), *_open_roll(sheet)]
     return [Panel(Text("\n").join(lines), expand=False, width=inside + _PANEL_FRAME)]
@@ -56,6 +58,23 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
     return view
 
 
+def villains_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
+    """Briefer than heroes, since there may be dozens."""
+    view: View = []
+    for sheet in sheets:
+        name = Text.assemble("▶ " if sheet.name == active else "", (sheet.name, BAD))
+        sizes = Counter(sheet.all_dice.values())
+        usual = sizes.most_common(1)[0][0]
+        dice = [
+            Text.assemble(f"{n} ", die(size)) for n, size in sheet.all_dice.items() if size != usual
+        ]
+        dice.append(Text.assemble("else " if dice else "all ", die(usual)))
+        tags = [Text(effect_tag(effect), EFFECT) for effect in sheet.effects]
+        view += flowed([name, *condition(sheet), *dice, *tags], width, indent="", gap=" · ")
+        view += [Text.assemble("  ", line) for line in _wounds(sheet)]
+    return view
+
+
 def status_line(sheet: Sheet, width: int) -> str:
     """A character in as few plain lines as the width allows."""
     wounds = [wound.text for wound in sheet.consequences]
@@ -64,9 +83,14 @@ def status_line(sheet: Sheet, width: int) -> str:
     return "\n".join(line.plain for line in lines)
 
 
-def condition(sheet: Sheet) -> Iterator[Text]:
-    yield Text(counted(sheet.tokens, sheet.ruleset.words.token), FIRE if sheet.tokens else "")
-    yield from (Text(f"{name} {count}") for name, count in sheet.counters.items())
+def condition(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
+    if sheet.tokens or not sheet.villain:
+        token = "token" if brief else sheet.ruleset.words.token
+        yield Text(counted(sheet.tokens, token), FIRE if sheet.tokens else "")
+    yield from (
+        Text(f"{name} {count}", "" if count.value else BAD)
+        for name, count in sheet.counters.items()
+    )
     if sheet.away:
         yield Text("away", QUIET)
     if sheet.stress:

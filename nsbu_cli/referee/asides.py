@@ -1,0 +1,51 @@
+"""What goes in the log and on no sheet: notes, and ordinary dice."""
+
+from typing import Any, NamedTuple
+
+from nsbu_cli.referee.action import Action, Who
+from nsbu_cli.referee.base import Base
+from nsbu_cli.referee.results import Warnings
+from nsbu_cli.table.draft import Draft
+from nsbu_cli.words.text import plain_text
+
+
+class Noted(NamedTuple):
+    text: str
+    warnings: Warnings = ()
+
+
+class DiceResult(NamedTuple):
+    expression: str
+    working: str  # Every face, with dropped ones in square brackets.
+    total: int
+    label: str | None = None
+    character: str | None = None
+    warnings: Warnings = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {k: v for k, v in self._asdict().items() if v is not None and k != "warnings"}
+
+
+class Asides(Base):
+    def note(self, text: str) -> Noted:
+        """Write a line in the log, such as a scene's title."""
+
+        def apply(action: Action, draft: Draft) -> Noted:
+            draft.text = plain_text(text, "the note")
+            return Noted(draft.text)
+
+        return self._change("note", None, apply)
+
+    def dice(self, expression: str, *, character: Who = None, secret: bool = False) -> DiceResult:
+        """Roll ordinary dice. They are logged only for a `character`, and undo passes them by."""
+        from nsbu_cli.dice.expressions import throw_expression  # Slow to import.
+
+        thrown = DiceResult(*throw_expression(expression))
+
+        def apply(action: Action, draft: Draft) -> DiceResult:
+            seat = action.who(draft.roster)
+            draft.remark(seat)
+            draft.dice, draft.secret = thrown.as_json(), secret or None
+            return thrown._replace(character=seat.name)
+
+        return thrown if character is None else self._change("dice", character, apply)

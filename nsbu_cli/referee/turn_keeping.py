@@ -1,0 +1,52 @@
+"""What other actions do to the turn order."""
+
+from collections.abc import Collection
+
+from nsbu_cli.referee.results import Turn, TurnOrder
+from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.turns import Turns
+from nsbu_cli.table.draft import Draft
+from nsbu_cli.table.journal.highlights import OPENS_A_ROLL
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
+
+
+def order_of(roster: Roster, turns: Turns | None) -> TurnOrder:
+    if turns is None:
+        return TurnOrder()
+    able = roster.able
+    order = (Turn(roster.by_who[p.who].name, p.total, p.who in able) for p in turns.order)
+    return TurnOrder(tuple(order), turns.round, roster.by_who[turns.current].name)
+
+
+def give_turn(draft: Draft, turns: Turns) -> None:
+    """Whoever has the turn is the active character."""
+    draft.set_turns(turns)
+    draft.activate(draft.roster.by_who[turns.current])
+
+
+def finish_turns(draft: Draft, leaving: Collection[Seat] = ()) -> None:
+    if stored := draft.roster.stored_turns:
+        draft.set_turns(None)
+        heroes = [seat for seat in draft.roster.present if seat not in leaving]
+        before = draft.roster.by_who.get(stored.resume or "")
+        is_back = before and not before.problem and before not in leaving
+        for hero in [before] if before and is_back else heroes[:1]:
+            draft.activate(hero)
+
+
+def follow_roll(draft: Draft, seat: Seat, roll: Roll) -> None:
+    """Until the first turn has ended, a change to the roll for a place moves that place."""
+    turns = draft.turns if draft.command != "turns" else None
+    place = turns.place_of(seat.who) if turns else None
+    if not (turns and place and place.may_move):
+        return
+    if draft.command in OPENS_A_ROLL:
+        order = tuple(p._replace(may_move=False) if p is place else p for p in turns.order)
+        draft.set_turns(turns._replace(order=order))
+        return
+    moved = turns.joined_by(place._replace(total=roll.total, bonus=roll.bonus))
+    moved = moved.from_the_top(draft.roster.able)
+    draft.set_turns(moved)
+    if moved.current != turns.current:
+        give_turn(draft, moved)

@@ -1,0 +1,31 @@
+"""Following a table's history as other processes add to it. No lock is taken."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from nsbu_cli.table.journal.entry import Entry, decode_entry
+from nsbu_cli.table.journal.recovery import saved_state
+from nsbu_cli.table.journal.saving import Journal
+
+
+class Follower:
+    def __init__(self, folder: Path, offset: int | None = None) -> None:
+        """From this offset of the log, or else from now."""
+        self._journal = Journal(folder, lambda _: None)
+        self.log = self._journal.log
+        self.offset = self.log.size() if offset is None else offset
+
+    def news(self) -> Iterator[Entry]:
+        """The entries whose saves have finished since the last look."""
+        if self.log.size() == self.offset:
+            return
+        with suppress(OSError):
+            state = saved_state(self._journal)
+            if state is None:
+                return
+            self.offset = min(self.offset, state.offset)  # Git may have put back a shorter log.
+            for line in self.log.lines_from(self.offset, state.offset):
+                self.offset += len(line)
+                if entry := decode_entry(line, with_files=False):
+                    yield entry

@@ -1,0 +1,90 @@
+"""A night as Markdown, short enough for one chat message."""
+
+import re
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from nsbu_cli.referee.nights import Night, Star
+from nsbu_cli.rules.games.ladder import die_size
+from nsbu_cli.table.journal.highlights import chain_rank
+from nsbu_cli.views.markdown import escaped
+from nsbu_cli.words.text import clipped, counted, listed
+
+LONGEST_MESSAGE = 2000
+
+
+class Award(NamedTuple):
+    title: str
+    name: str
+    deed: str
+
+
+def awards(night: Night) -> list[Award]:
+    """Each goes to the first who did best at it."""
+    entries: dict[str, list[tuple[Any, str, str]]] = defaultdict(list)
+    for name, best in night.heroes:
+        if (chain := best.longest_chain) and len(chain.chain) > 1:
+            deed = f"{len(chain.chain)} dice for {chain.total} on {chain.label}"
+            entries["Longest chain"].append((chain_rank(chain), name, deed))
+        if roll := best.best_roll:
+            entries["Biggest roll"].append((roll.total, name, f"{roll.total} on {roll.label}"))
+        if best.comeback:
+            gap, saved = best.comeback
+            entries["Best comeback"].append(
+                (gap, name, f"{gap} short on {saved.label}, and passed")
+            )
+        if best.failures:
+            deed = f"{best.failures} of {counted(best.rolls, 'roll')}"
+            entries["Most failures"].append((best.failures, name, deed))
+    return [Award(title, *max(found, key=lambda e: e[0])[1:]) for title, found in entries.items()]
+
+
+def recap_markdown(night: Night) -> str:
+    """It gives up detail, then notes, then heroes' lines, until it fits."""
+    notes, heroes = len(night.notes), len(night.heroes)
+    attempts = [
+        *((notes, heroes, room) for room in (200, 120, 80)),
+        *((kept, heroes, 60) for kept in range(min(notes, 60), 3, -1)),
+        *((min(notes, 3), kept, 30) for kept in range(min(heroes, 60), -1, -1)),
+    ]
+    texts = (_markdown(night, *attempt) for attempt in attempts)
+    return next(text for text in texts if chat_length(text) <= LONGEST_MESSAGE)
+
+
+def chat_length(text: str) -> int:
+    """Some services count an emoji as two."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _markdown(night: Night, notes: int, heroes: int, room: int) -> str:
+    def text(words: str) -> str:
+        return escaped(clipped(words, room))
+
+    ending = len(night.notes) - notes // 2
+    kept = [*night.notes[: notes - notes // 2], *night.notes[ending:]]
+    story = [f"- {_not_a_list(text(note))}" for note in kept]
+    if left_out := len(night.notes) - len(kept):
+        story.insert(notes - notes // 2, f"- *and {left_out} more*")
+    stars = [
+        f"- **{text(star.name)}**: {escaped(_growth(star, room))}" for star in night.heroes[:heroes]
+    ]
+    stars += [f"- *and {len(night.heroes) - heroes} more*"] * (heroes < len(night.heroes))
+    won = [f"- {title}: **{text(name)}**, {text(deed)}" for title, name, deed in awards(night)]
+    parts = [f"# Night {night.number}" + ("" if night.has_ended else ", so far")]
+    for heading, lines in {"The story": story, "The heroes": stars, "Awards": won}.items():
+        parts += [f"## {heading}", "\n".join(lines)] if lines else []
+    return "\n\n".join(parts if parts[1:] else [*parts, "Nothing has happened yet."])
+
+
+def _growth(star: Star, room: int) -> str:
+    night = star.highlights
+    grown = sorted(night.grown.items(), key=lambda item: -die_size(item[1][1]))
+    facts = [f"{die} {old} → {new}" if room > 60 else f"{die} {new}" for die, (old, new) in grown]
+    used = f"used {listed(night.effects)}" if night.effects and room > 60 else ""
+    parts = [counted(night.rolls, "roll"), ", ".join(facts), used]
+    return clipped("; ".join(filter(None, parts)), room * 2)
+
+
+def _not_a_list(text: str) -> str:
+    """At the start of an item, these would begin another list."""
+    return re.sub(r"^(\d*)([-+.)])", r"\1\\\2", text)

@@ -1,0 +1,120 @@
+"""The GM's screen: the latest roll, the turns and everyone at the table, fitted to a pane."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from rich.text import Text
+
+from nsbu_cli.referee.results import Party
+from nsbu_cli.rules.checks.purses import own_purse
+from nsbu_cli.rules.checks.verdict import Verdict
+from nsbu_cli.rules.games.ladder import SMALLEST, die_size
+from nsbu_cli.rules.games.ruleset import Words
+from nsbu_cli.rules.sheets.roll import Link
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.history import Event
+from nsbu_cli.views.moments import moments
+from nsbu_cli.views.phrases import effect_tag
+from nsbu_cli.views.terminal.chain import chain_picture, large_total, moment_banner
+from nsbu_cli.views.terminal.log_lines import log_rows
+from nsbu_cli.views.terminal.roll_lines import verdict_word
+from nsbu_cli.views.terminal.sheet_panel import condition
+from nsbu_cli.views.terminal.style import BAD, EFFECT, FIRE, GOOD, QUIET, die, flowed
+from nsbu_cli.views.terminal.turn_lines import turns_view
+from nsbu_cli.words.text import printable
+
+_TWO_COLUMNS = 100
+_GUTTER = " │ "
+
+
+def gm_screen(party: Party, events: Sequence[Event], width: int, height: int) -> list[Text]:
+    """`events` are the latest, newest first. Rows are cut, never wrapped."""
+    if width < _TWO_COLUMNS:
+        rows = _latest(party, events, width)
+        rows += _table(party, width, height - len(rows))
+        return _fitted(rows + _recent(events, width), width, height)
+    left = width * 9 // 20
+    right = width - left - len(_GUTTER)
+    columns = (
+        _fitted(_latest(party, events, left) + _recent(events, left), left, height),
+        _fitted(_table(party, right, height), right, height),
+    )
+    pairs = zip_longest(*columns, fillvalue=Text())
+    return [Text.assemble(_padded(one, left), (_GUTTER, QUIET), two) for one, two in pairs]
+
+
+def _latest(party: Party, events: Sequence[Event], width: int) -> list[Text]:
+    rolls = (t.roll for e in events if e.stands for t in e.entry.touches if t.roll and t.roll.chain)
+    roll = next(rolls, None)
+    if roll is None or roll.total is None:
+        return []
+    sheets = (each.sheet for each in (*party.characters, *party.villains))
+    words = next((s.ruleset.words for s in sheets if s.name == roll.character), Words())
+    chain = [Link(die_size(d.die), d.face, d.boost, d.value - d.face - d.boost) for d in roll.chain]
+    against = roll.against and f"vs {roll.against.character}'s {roll.against.total}"
+    level = against or ("" if roll.dc is None else f"DC {roll.dc}")
+    verdict = verdict_word(Verdict(passed=roll.passed, critical=roll.critical))
+    parts = [
+        Text(roll.character, "bold"),
+        Text(roll.label),
+        Text(level),
+        verdict,
+        Text("secret" * roll.secret, FIRE),
+    ]
+    picture = chain_picture(chain, words, width, large_total(roll.total, roll.passed))
+    heading = flowed([part for part in parts if part], width, indent="", gap=" · ")
+    return [*heading, *picture.split("\n"), *map(moment_banner, moments(roll))]
+
+
+def _table(party: Party, width: int, height: int) -> list[Text]:
+    """With everyone's dice if there is room, else with the heroes', else with none."""
+    turns = turns_view(party.turns, width) if party.turns.order else []
+    problems = [Text(printable(problem), BAD) for problem in party.warnings]
+    for detail in (2, 1, 0):
+        rows = [*turns, *problems, _rule("Heroes", width)]
+        for hero in party.characters:
+            rows += _character(hero.sheet, party.active, width, with_dice=detail > 0)
+        rows += [_rule("Villains", width)] * bool(party.villains)
+        villains = [
+            _character(v.sheet, party.active, width, with_dice=detail > 1) for v in party.villains
+        ]
+        lines = [row for villain in villains for row in villain]
+        rows += lines if detail else flowed(lines, width, indent="", gap="   ")
+        if len(rows) <= height:
+            break
+    return rows
+
+
+def _character(sheet: Sheet, active: str | None, width: int, *, with_dice: bool) -> list[Text]:
+    roll = sheet.live_roll
+    purse = own_purse(sheet, roll) if roll else None
+    spending = [Text(f"can spend {purse.spendable}", GOOD)] if purse and purse.points else []
+    name = Text.assemble("▶ " * (sheet.name == active), (sheet.name, "bold"))
+    cells = [name, *condition(sheet, brief=width < 50), *spending]
+    rows = flowed(cells, width, indent="", gap=" · ")
+    grown = [
+        Text.assemble(f"{skill} ", die(size))
+        for skill, size in sheet.all_dice.items()
+        if size > SMALLEST
+    ]
+    tags = [Text(effect_tag(effect), EFFECT) for effect in sheet.effects]
+    return rows + flowed(grown + tags, width) if with_dice else rows
+
+
+def _recent(events: Sequence[Event], width: int) -> list[Text]:
+    rows = list(log_rows(events, width, lambda text, _: text))[1:]
+    return [_rule("Latest", width), *(Text(row, QUIET) for row in rows)] if rows else []
+
+
+def _rule(title: str, width: int) -> Text:
+    return Text(f"── {title} ".ljust(width, "─"), QUIET)
+
+
+def _padded(row: Text, width: int) -> Text:
+    return Text.assemble(row, " " * (width - row.cell_len))
+
+
+def _fitted(rows: list[Text], width: int, height: int) -> list[Text]:
+    for row in rows:
+        row.truncate(width, overflow="ellipsis")
+    return rows[:height]

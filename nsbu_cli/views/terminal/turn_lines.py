@@ -1,0 +1,23 @@
+"""The turn order."""
+
+from rich.text import Text
+
+from nsbu_cli.referee.results import TurnOrder
+from nsbu_cli.views.terminal.style import FIRE, QUIET, flowed
+
+
+def turns_view(turns: TurnOrder, width: int) -> list[Text]:
+    """In a line or a few, so that it can be shown at every turn."""
+    if not turns.order:
+        return [Text("No turns are running.")]
+    cells = []
+    for name, total, can_act in turns.order:
+        is_current = name == turns.current
+        cell = Text("▶ " * is_current + name, "bold reverse" if is_current else "")
+        cell.append("" if total is None else f" {total}", QUIET)
+        cells.append(cell if can_act else Text(f"({name})", QUIET))
+    return [Text(turn_words(turns), FIRE), *flowed(cells, width, gap=" · ")]
+
+
+def turn_words(turns: TurnOrder) -> str:
+    return f"Round {turns.round} · {turns.current}'s turn"
