@@ -60,7 +60,7 @@ def test_the_committed_samples_are_the_ones_tested_here():
         assert committed == sample.read_bytes()
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "serve"])  # Never ends.
 def test_the_examples_in_help_are_well_formed(clone, command):
     for line in re.findall(r"nsbu (.*)", clone.text(f"{command} -h").partition("Examples:")[2]):
         result = clone.run(line.replace("--watch", ""), typed="\n" * 9)

@@ -3,11 +3,16 @@
 import os
 import sys
 from collections import deque
+from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from nsbu_cli.cli.output import is_terminal
+from nsbu_cli.cli.output import is_terminal, print_aside
 from nsbu_cli.rules.sheets.roll import Roll
+
+if TYPE_CHECKING:
+    from nsbu_cli.cli.courier import Courier
+    from nsbu_cli.web.server import Server
 
 
 class Pick(NamedTuple):
@@ -29,6 +34,17 @@ class Sitting:
         self.speaker: str | None = None  # The sheet of a name typed in front of the current line.
         self.picks: list[Pick] = []
         self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
+        self.at_the_end = ExitStack()
+        self.courier: Courier | None = None
+        self.server: Server | None = None
+        self.held_warnings: deque[str] | None = None  # Set while a prompt owns the screen.
+
+    def warn_aside(self, message: str) -> None:
+        """For work in the background."""
+        if self.held_warnings is None:
+            print_aside(f"Warning: {message}")
+        else:
+            self.held_warnings.append(message)
 
     @property
     def at_terminal(self) -> bool:

@@ -15,6 +15,7 @@ from typer.core import TyperCommand
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import Character, Folder, Json
 from nsbu_cli.cli.output import print_aside
+from nsbu_cli.table.folder import SHARED_MARK
 from nsbu_cli.words.errors import Refusal, way
 
 _NEGATIVE = re.compile(r"-(?:[0-9(]|[dD][0-9%])")
@@ -70,6 +71,8 @@ COMMANDS = {
     "end-session": Command("The story", "ending.end_session"),
     "recap": Command("The story", "log.recap", **_FOR_THE_TABLE),
     "log": Command("The story", "log.log"),
+    "serve": Command("Sharing", "sharing.serve", **_FOR_THE_TABLE),
+    "share": Command("Sharing", "sharing.share", **_FOR_THE_TABLE),
 }
 
 
@@ -157,3 +160,11 @@ def _carry_out(function: Callable[..., None], call: Call, options: dict[str, Any
     finally:
         call.sitting.own_entries.extend(call.conversation.saved)
         call.give_warnings()
+    if (
+        call.conversation.saved
+        and not call.sitting.in_play
+        and (call.folder / SHARED_MARK).exists()
+    ):
+        from nsbu_cli.cli.courier import send_to_chat
+
+        send_to_chat(call)

@@ -35,6 +35,7 @@ class Conversation:
         self.seen: dict[str, bytes | None] = {}
         self.waited = False  # Whether a question has been put since those sheets were seen.
         self.saved: list[str] = []  # The ids of the entries.
+        self.guard: Callable[[Roster, Seat], None] | None = None  # May refuse the use of a sheet.
 
 
 class Action:
@@ -145,6 +146,8 @@ class Action:
     def take(self, seat: Seat) -> Seat:
         """Use this sheet. Answers given about an earlier state of it must not be saved."""
         seen = self._conversation.seen
+        if self._conversation.guard and self._roster:
+            self._conversation.guard(self._roster, seat)
         if self._conversation.waited and seen.get(seat.file) != seat.content:
             raise Refusal(
                 f"{seat.name}'s sheet changed while nsbu waited for your answer. "

@@ -7,6 +7,7 @@ from pathlib import Path
 FOLDER_NAME = "characters"
 RECORDS = ".nsbu"
 REMOVED = "removed"
+SHARED_MARK = f"{RECORDS}/shared"  # Empty. It spares every other table a look for a webhook.
 _GIT_FILES = {
     ".gitattributes": b"* -text\n/*.json* merge=union\n",
     ".gitignore": b"lock\nshared\ntyped.txt\n.*.part\n",

@@ -16,6 +16,11 @@ class Follower:
         self.log = self._journal.log
         self.offset = self.log.size() if offset is None else offset
 
+    @property
+    def is_behind(self) -> bool:
+        state = saved_state(self._journal)
+        return state is not None and state.offset != self.offset
+
     def news(self) -> Iterator[Entry]:
         """The entries whose saves have finished since the last look."""
         if self.log.size() == self.offset:

@@ -75,8 +75,10 @@ def spend_step(roll: RollResult, tokens: int) -> WayOut:
 def _promise(roll: RollResult, same: Sequence[Spend]) -> str:
     goals, chance = {option.goal for option in same}, same[0].chance
     blow_up = roll.character.sheet.ruleset.words.blow_up
+    size = roll.outcome.roll.chain[-1].size
+    following = f"a d{next_size(size)}" if next_size(size) > size else f"another d{size}"
     gains = {
-        "blow-up": f"{blow_up} to a d{next_size(roll.outcome.roll.chain[-1].size)}",
+        "blow-up": f"{blow_up} to {following}",
         "pass": "pass",
         "avoid-injury": "avoid the injury",
     }

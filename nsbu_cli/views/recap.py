@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from nsbu_cli.referee.nights import Night, Star
@@ -39,7 +40,7 @@ def awards(night: Night) -> list[Award]:
     return [Award(title, *max(found, key=lambda e: e[0])[1:]) for title, found in entries.items()]
 
 
-def recap_markdown(night: Night) -> str:
+def recap_markdown(night: Night, escape: Callable[[str], str] = escaped) -> str:
     """It gives up detail, then notes, then heroes' lines, until it fits."""
     notes, heroes = len(night.notes), len(night.heroes)
     attempts = [
@@ -47,7 +48,8 @@ def recap_markdown(night: Night) -> str:
         *((kept, heroes, 60) for kept in range(min(notes, 60), 3, -1)),
         *((min(notes, 3), kept, 30) for kept in range(min(heroes, 60), -1, -1)),
     ]
-    texts = (_markdown(night, *attempt) for attempt in attempts)
+    attempts.append((0, 0, 10))
+    texts = (_markdown(night, escape, *attempt) for attempt in attempts)
     return next(text for text in texts if chat_length(text) <= LONGEST_MESSAGE)
 
 
@@ -56,9 +58,11 @@ def chat_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _markdown(night: Night, notes: int, heroes: int, room: int) -> str:
+def _markdown(
+    night: Night, escape: Callable[[str], str], notes: int, heroes: int, room: int
+) -> str:
     def text(words: str) -> str:
-        return escaped(clipped(words, room))
+        return escape(clipped(words, room))
 
     ending = len(night.notes) - notes // 2
     kept = [*night.notes[: notes - notes // 2], *night.notes[ending:]]
@@ -66,7 +70,7 @@ def _markdown(night: Night, notes: int, heroes: int, room: int) -> str:
     if left_out := len(night.notes) - len(kept):
         story.insert(notes - notes // 2, f"- *and {left_out} more*")
     stars = [
-        f"- **{text(star.name)}**: {escaped(_growth(star, room))}" for star in night.heroes[:heroes]
+        f"- **{text(star.name)}**: {escape(_growth(star, room))}" for star in night.heroes[:heroes]
     ]
     stars += [f"- *and {len(night.heroes) - heroes} more*"] * (heroes < len(night.heroes))
     won = [f"- {title}: **{text(name)}**, {text(deed)}" for title, name, deed in awards(night)]

@@ -6,7 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nsbu_cli.cli import showing
+from nsbu_cli.cli.commands.sharing import outbox
 from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.courier import send_to_chat
 from nsbu_cli.cli.output import print_pieces
 from nsbu_cli.referee.past import Reversal
 from nsbu_cli.views.documents import log_as_json, reversal_document
@@ -76,15 +78,21 @@ def note(
 def recap(
     call: Call,
     night: Annotated[int | None, Option("--night", metavar="N", help="From 1.")] = None,
+    share: Annotated[bool, Option("--share", help="Post it to the table's chat.")] = False,
 ) -> None:
     """Tell the story of the night, as Markdown to paste into a chat.
 
     Examples:
         nsbu recap
     """
-    markdown = recap_markdown(call.referee.recap(night))
+    told = call.referee.recap(night)
+    markdown = recap_markdown(told)
+    if share:
+        outbox(call).add_recap(told)
     call.give_warnings()
     print(json.dumps({"markdown": markdown}) if call.as_json else markdown)
+    if share:
+        send_to_chat(call)
 
 
 def _answer(call: Call, reversal: Reversal) -> None:

@@ -3,6 +3,7 @@
 import gc
 
 from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.courier import Courier
 from nsbu_cli.cli.play.loop import piped_lines, play_lines
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.table.table import Table
@@ -27,9 +28,11 @@ def play(call: Call) -> None:
     call.give_warnings()
     gc.freeze()
     gc.enable()  # Off for a quick start, but this process lasts all night.
-    if call.interactive:
-        from nsbu_cli.cli.play.line_editor import typed_lines  # prompt_toolkit is slow to import.
+    with sitting.at_the_end:
+        sitting.courier = sitting.at_the_end.enter_context(Courier(call.folder, sitting.warn_aside))
+        if call.interactive:
+            from nsbu_cli.cli.play.line_editor import typed_lines  # It is slow to import.
 
-        play_lines(typed_lines(sitting), sitting)
-    else:
-        play_lines(piped_lines(), sitting)
+            play_lines(typed_lines(sitting), sitting)
+        else:
+            play_lines(piped_lines(), sitting)

@@ -6,7 +6,7 @@ from nsbu_cli.rules.checks.grammar import is_signed
 
 _CHECKS = {"roll", "odds", "fail"}
 _AFTER_A_CHECK = {"faces", "their-faces", "seed", "tokens"}  # The check's grammar reads the rest.
-_FREE_TEXT = {"consequence", "dice", "import", "new-character", "note", "share", "use"}
+_FREE_TEXT = {"consequence", "dice", "import", "new-character", "note", "use"}
 _NAME_FIRST = {"buy", "gain", "invoke", "lose", "track", "villain"}
 
 

@@ -1,6 +1,7 @@
 """The prompt of the interactive table: completion, history and the status bar."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -11,6 +12,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
+from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.play.next_words import suggestions
 from nsbu_cli.cli.play.shorthand import usual_seat
 from nsbu_cli.cli.process import Sitting
@@ -41,6 +43,7 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
         refresh_interval=0.5,
     )
     follower = Follower(table.folder)
+    sitting.held_warnings = deque(maxlen=_MOST_NEWS)
 
     def listen() -> None:
         session.app.create_background_task(_show_news(follower, sitting))
@@ -63,6 +66,10 @@ async def _show_news(follower: Follower, sitting: Sitting) -> None:
         news = [Event(entry) for entry in follower.news() if entry.id not in sitting.own_entries]
         if news:
             await run_in_terminal(partial(_print_events, news[-_MOST_NEWS:]))
+        while sitting.held_warnings:
+            await run_in_terminal(
+                partial(print_aside, f"Warning: {sitting.held_warnings.popleft()}")
+            )
         await asyncio.sleep(_NEWS_SECONDS)
 
 
@@ -89,6 +96,8 @@ class _ForgivingHistory(FileHistory):
     """A full disk or a read-only table must not end the game."""
 
     def store_string(self, string: str) -> None:
+        if "://" in string or "share" in string.lower().split()[:2]:
+            return  # A webhook's URL is a secret, and this file is in the table.
         with suppress(OSError, UnicodeError):
             super().store_string(string)
 

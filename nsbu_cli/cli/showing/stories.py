@@ -1,5 +1,8 @@
 """The past: the log, undo, and the end of a session."""
 
+import io
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from nsbu_cli.cli.context import Call
@@ -10,8 +13,9 @@ from nsbu_cli.referee.sessions import SessionEnd
 from nsbu_cli.views.terminal.change_lines import ending_view, reversal_view
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.sheet_panel import FINALE
-from nsbu_cli.views.terminal.style import QUIET, View, next_step
+from nsbu_cli.views.terminal.style import COMMAND, QUIET, View, next_step, unbroken
 from nsbu_cli.words.errors import way
+from nsbu_cli.words.text import counted
 
 
 def print_log(call: Call, history: History, *, cut_at: int | None) -> None:
@@ -35,3 +39,29 @@ def undone_view(call: Call, reversal: Reversal) -> View:
 def session_view(ended: SessionEnd) -> View:
     view = [line for ending in ended.endings for line in ending_view(ending)]
     return view + [FINALE] * ended.finale_due
+
+
+def links_view(call: Call, links: Sequence[str], with_code: bool) -> View:
+    view: View = []
+    if with_code and call.screen.console.encoding.startswith("utf"):
+        import segno
+
+        code = io.StringIO()
+        segno.make(links[0], micro=False).terminal(code, compact=True, border=2)
+        view += [unbroken(row, "bright_white on black") for row in code.getvalue().splitlines()]
+    view += [unbroken(f"Players: {links[0]}", COMMAND), unbroken(f"Stage:   {links[1]}", COMMAND)]
+    reach = "" if with_code else "Only this computer can open these; --lan lets phones in. "
+    return [
+        *view,
+        Text(reach + ("It runs until you quit." if call.sitting.in_play else "Ctrl-C stops.")),
+    ]
+
+
+def sharing_view(service: str | None, waiting: int, is_gone: bool) -> View:
+    if service is None or is_gone:
+        cause = "Its webhook is gone, so this" if is_gone else "This"
+        return [
+            Text(f"{cause} table is not shared. To post its rolls, give share a webhook's URL.")
+        ]
+    behind = f" {counted(waiting, 'message')} still to go." * bool(waiting)
+    return [Text(f"Rolls and notes are posted to {service}.{behind}")]

@@ -1,0 +1,1 @@
+"""Posting the table's rolls and notes to a chat's webhook."""

@@ -1,0 +1,1 @@
+"""The players' pages and the stage. No rule of the game is here."""

@@ -1,0 +1,134 @@
+// Dice in their own shapes, and the show of a chain. The faces come from the referee.
+
+import { byId, make, signed } from "./dom.js";
+
+// An outline, the lines between its faces, and how far down its number sits.
+const SHAPES = {
+  d4: ["M50 4 98 90H2Z", "M50 4v14M2 90l13-7M98 90l-13-7", 65],
+  d6: ["M20 8h60l12 12v60L80 92H20L8 80V20Z", "M20 20h60v60H20Z", 51],
+  d8: ["M50 0 100 50 50 100 0 50Z", "M50 0 18 72h64ZM0 50l18 22 32 28 32-28 18-22", 52],
+  d10: ["M50 0 98 42 94 64 50 100 6 64 2 42Z", "M50 0 20 62l30 20 30-20ZM6 64l14-2M94 64l-14-2M50 82v18", 52],
+  d12: ["M50 1 79 10 97 35v30L79 90l-29 9-29-9L3 65V35l18-25Z", "M50 16 83 40 70 79H30L17 40ZM50 1v15M97 35l-14 5M79 90l-9-11M21 90l9-11M3 35l14 5", 53],
+  d20: ["M50 0 94 25v50L50 100 6 75V25Z", "M50 14 86 74H14ZM50 0v14L6 25l8 49-8 1M50 14l44 11-8 49 8 1M14 74l36 26 36-26", 55],
+};
+const BLAST = "M50-18 61 12 88-6 83 26 118 24 93 50 118 74 85 74 91 108 62 89 50 120 38 89 8 107 16 74-18 75 7 50-17 23 17 26 11-7 39 12Z";
+const SPARKS = 26;
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+export function dieShape(size, number, blown = false) {
+  const [outline, edges, middle] = SHAPES[size];
+  return make(
+    "svg",
+    { viewBox: "0 0 100 100", class: `shape ${size}`, "aria-hidden": "true" },
+    blown && make("path", { d: BLAST, class: "blast" }),
+    make("path", { d: outline, class: "body" }),
+    make("path", { d: edges, class: "edges" }),
+    make("text", { x: 50, y: middle }, String(number)),
+  );
+}
+
+export function verdictWords(roll) {
+  if (roll.passed === null) return "";
+  return (roll.critical ? "critical " : "") + (roll.passed ? "pass" : "fail");
+}
+
+export function levelWords(roll) {
+  if (roll.against) return `vs ${roll.against.character}'s ${roll.against.total}`;
+  return roll.dc === null ? "" : `DC ${roll.dc}`;
+}
+
+export const toneOf = (roll) => ({ true: "passed", false: "failed", null: "" })[roll.passed];
+
+// How many dice of this roll were already seen falling, as those of the roll before.
+export function diceSeen(roll, before, opens) {
+  const goesOn = !opens && before?.character === roll.character && before.rerolled === roll.rerolled;
+  return goesOn ? Math.min(before.chain.length, roll.chain.length) : 0;
+}
+
+// Draws the roll into `place`. The first `seen` dice are there at once, and the rest fall in turn.
+export async function showRoll(place, roll, seen = Infinity) {
+  const dice = roll.chain.map(dieFigure);
+  const outcome = outcomeOf(roll);
+  const chain = make("div", { class: "chain" }, dice);
+  const makeRoomFor = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, 8)));
+  makeRoomFor(dice.length);
+  place.replaceChildren(chain, outcome);
+
+  if (!calm.matches && seen < dice.length) {
+    const hurry = Math.min(1, 6 / (dice.length - seen));
+    for (const part of [...dice.slice(seen), outcome]) part.classList.add("waiting");
+    if (seen > 0) explode(dice[seen - 1], chain, seen);
+    for (let index = seen; index < dice.length && chain.isConnected; index += 1) {
+      const isFinale = index > 0 && index === dice.length - 1;
+      makeRoomFor(index + 1);
+      await tumble(dice[index], (isFinale ? 1100 : 480) * hurry);
+      if (roll.chain[index].blew_up) await explode(dice[index], chain, index + 1);
+    }
+    outcome.classList.remove("waiting");
+    outcome.animate({ transform: ["scale(2.4)", "none"], opacity: [0, 1] }, { duration: 220, easing: "ease-in" });
+  }
+  if (chain.isConnected) byId("spoken").textContent = spokenWords(roll);
+}
+
+function dieFigure(link) {
+  const raised = link.value === link.face ? "" : ` · ${link.face}${signed(link.value - link.face)}`;
+  const caption = make("figcaption", {}, link.die + raised);
+  const label = `${link.die} shows ${link.value}`;
+  return make("figure", { class: "die", role: "img", "aria-label": label }, dieShape(link.die, link.value, link.blew_up), caption);
+}
+
+function outcomeOf(roll) {
+  const details = [
+    roll.bonus ? `bonus ${signed(roll.bonus)}` : "",
+    roll.edge,
+    ...(roll.effects ?? []),
+    roll.paid_by && `${roll.paid_by} paid`,
+  ];
+  const verdict = make(
+    "div",
+    { class: "verdict" },
+    make("strong", {}, verdictWords(roll)),
+    make("span", {}, levelWords(roll)),
+    make("small", {}, details.filter(Boolean).join(" · ")),
+  );
+  const moments = roll.moments.map((moment) => make("span", { class: `moment ${moment.kind}` }, moment.words));
+  return make(
+    "div",
+    { class: `outcome ${toneOf(roll)}` },
+    make("div", { class: "sum" }, make("b", { class: "total" }, String(roll.total ?? "")), verdict),
+    make("div", { class: "moments" }, moments),
+  );
+}
+
+function spokenWords(roll) {
+  const dice = roll.chain.map((link) => `${link.value} on a ${link.die}`).join(", then ");
+  const total = roll.total === null ? "" : `Total ${roll.total}`;
+  return [roll.character, roll.label, dice, total, levelWords(roll), verdictWords(roll)].filter(Boolean).join(". ");
+}
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+async function tumble(die, duration) {
+  die.classList.replace("waiting", "tumbling");
+  const turns = Math.round(duration / 400) * 360;
+  const transform = [`translateY(-70%) rotate(-${turns}deg) scale(0.4)`, "translateY(6%) rotate(12deg) scale(1.08)", "none"];
+  die.firstChild.animate({ transform, offset: [0, 0.85, 1] }, { duration, easing: "ease-out" });
+  await pause(duration);
+  die.classList.remove("tumbling");
+}
+
+// Each blow-up of a chain is larger than the last.
+async function explode(die, chain, strength) {
+  const reach = Math.min(strength, 5);
+  for (let count = 0; count < SPARKS; count += 1) {
+    const spark = make("i", { class: "spark" });
+    const flight = `rotate(${(count * 360) / SPARKS}deg) translateX(${(500 + 260 * reach) * (0.6 + (count % 3) * 0.3)}%)`;
+    die.append(spark);
+    const frames = { transform: [`rotate(${(count * 360) / SPARKS}deg)`, flight], opacity: [1, 0] };
+    spark.animate(frames, { duration: 800, easing: "ease-out" }).onfinish = () => spark.remove();
+  }
+  die.querySelector(".blast")?.animate({ transform: ["scale(0.3)", `scale(${1.3 + reach * 0.25})`, "none"] }, 420);
+  const jolt = (share) => `translate(${share * reach * 0.5}%, ${-share * reach}%)`;
+  chain.animate({ transform: ["none", jolt(1), jolt(-1), jolt(0.5), "none"] }, 300);
+  await pause(380);
+}

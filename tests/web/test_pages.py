@@ -1,0 +1,142 @@
+"""Both pages in a real browser, while the GM acts from the command line."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+MARKUP = "<img src=x onerror=alert(1)> **x** @everyone"
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    installed = shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=installed, args=QUIET)
+        except Error:
+            if os.environ.get("REQUIRE_BROWSER"):
+                raise
+            pytest.skip("No browser. Install chromium, or run: playwright install chromium")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser, served):
+    """Opens the stage, or the phone of the hero named."""
+    contexts, faults = [], []
+
+    def open_page(hero=None, motion="reduce"):
+        size = {"width": 360, "height": 740} if hero else {"width": 1920, "height": 1080}
+        contexts.append(browser.new_context(viewport=size, reduced_motion=motion))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.goto(served.links["url" if hero else "stage_url"])
+        if hero:
+            page.get_by_role("button", name=hero).click()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def last_roll(nsbu, who):
+    return nsbu.json(["spend-tokens", "-c", who])
+
+
+def test_a_flux_scene(nsbu, visit):
+    nsbu.seat("Rook", rules="flux", tokens=6)
+    nsbu.seat("Nyx", rules="flux")
+    rook, nyx, stage = visit("Rook"), visit("Nyx"), visit()
+
+    nsbu.play("note The vault job", "villain Krull")
+    expect(stage.locator("#show")).to_have_text("The vault job")
+    nsbu.text("turns start --order nyx,krull,rook")
+    expect(nyx.locator("#state")).to_contain_text("your turn")
+    expect(stage.locator("#turns [aria-current=true]")).to_have_text("Nyx")
+
+    nyx.locator("#difficulty").select_option("hard")
+    nyx.get_by_role("button", name="Fight, d4").click()
+    expect(nyx.locator("#roll .total")).to_be_visible()
+    total = str(last_roll(nsbu, "nyx")["total"])
+    for page in (nyx, stage):
+        expect(page.locator(".total")).to_have_text(total)
+
+    nsbu.text("roll tech --dc 3 --faces 2 -c rook")
+    rook.get_by_role("button", name="2 tokens: pop off to a d6 and pass").click()
+    expect(stage.locator(".verdict strong")).to_contain_text("pass")
+    assert nsbu.json("show -c rook")["dice"]["tech"] == "d6"
+
+    nsbu.text("track hp 5/9 -c rook")
+    rook.get_by_role("button", name="hp +1").click()
+    expect(stage.locator("#heroes")).to_contain_text("hp 6/9")
+    nsbu.text("end-session --all")
+    expect(stage.locator("#show")).to_contain_text("That's a wrap")
+
+
+def test_a_classic_scene_with_a_friend_paying(nsbu, visit):
+    nsbu.seat("Jack", rules="classic")
+    nsbu.seat("Liv", rules="classic", tokens=9)
+    jack, liv, stage = visit("Jack"), visit("Liv"), visit()
+    nsbu.text("roll stunts 3 --faces 1 -c jack")
+    expect(jack.locator("#choices")).to_contain_text("Could pay for you: Liv")
+    liv.get_by_role("button", name="Pay for it").click()
+    for page in (jack, stage):
+        expect(page.locator(".verdict")).to_contain_text("Liv paid")
+        expect(page.locator(".verdict strong")).to_have_text("pass")
+    expect(liv.locator(".tokens b")).to_have_text(str(nsbu.json("show -c liv")["tokens"]))
+    assert nsbu.json("show -c liv")["tokens"] < 9
+
+
+def test_a_chain_falls_die_by_die(vic, visit):
+    stage = visit(motion="no-preference")
+    expect(stage.locator("#show")).to_have_text("Roll something")
+    stage.evaluate(
+        """() => {
+          window.counts = new Set();
+          const count = () => counts.add(document.querySelectorAll('.die:not(.waiting)').length);
+          new MutationObserver(count).observe(document.body, {subtree: true, attributes: true});
+        }"""
+    )
+    vic.text("roll dex 15 --faces 4,6,5")
+    expect(stage.locator(".total")).to_be_visible()
+    assert stage.evaluate("[...counts]") == [1, 2, 3]
+    expect(stage.locator("#spoken")).to_contain_text("4 on a d4, then 6 on a d6, then 5 on a d8")
+
+
+def test_names_and_notes_stay_text(nsbu, visit):
+    nsbu.text(["new-character", MARKUP])
+    phone, stage = visit("onerror"), visit()
+    nsbu.text(["roll", "dex", "--note", MARKUP])
+    expect(stage.locator(".note")).to_have_text(MARKUP)
+    expect(stage.locator(".heading b")).to_have_text(MARKUP)
+    expect(phone.locator("#feed li").first).to_contain_text(MARKUP)
+    assert phone.locator("img").count() == stage.locator("img").count() == 0
+
+
+def test_pages_say_when_the_server_is_gone_and_catch_up(vic, served, visit):
+    phone, stage = visit("Vic"), visit()
+    expect(stage.locator(".coin")).to_have_text("4")
+    served.stop()
+    expect(phone.locator("#link")).to_contain_text("Connection lost")
+    vic.text("award 3")
+    served.start()
+    expect(phone.locator(".tokens b")).to_have_text("7")
+    expect(stage.locator(".coin")).to_have_text("7")
+    expect(phone.locator("#link")).to_be_empty()
+
+
+def test_the_keyboard_rolls_and_a_double_tap_rolls_once(vic, visit):
+    phone = visit("Vic")
+    phone.get_by_role("button", name="Stealth").focus()
+    phone.keyboard.press("Enter")
+    phone.keyboard.press("Enter")
+    expect(phone.locator("#spoken")).to_contain_text("Stealth")
+    assert len(vic.json("log")["entries"]) == 1
+    assert phone.evaluate("document.documentElement.scrollWidth") == 360

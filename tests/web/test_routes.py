@@ -1,0 +1,219 @@
+"""The server, as a phone or a program meets it."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from nsbu_cli.web.broadcast import Broadcast
+from tests.support.driver import has
+
+
+@pytest.fixture
+def table(nsbu, served):
+    nsbu.seat("Vic", tokens=30, diary="Vic's own words")
+    nsbu.text("villain Krull --tokens 9")
+    return served
+
+
+def refusal(nsbu, request):
+    before = nsbu.files()
+    answer = request()
+    assert nsbu.files() == before
+    assert answer.json().keys() == {"error", "code"}
+    assert str(nsbu.folder) not in answer.text
+    return answer.status_code, answer.json()["code"]
+
+
+def test_a_tap_is_a_roll_that_the_terminal_can_spend_on(nsbu, table):
+    roll = table.post("roll", character="Vic", check="dex", dc=150).json()
+    has(roll, character="Vic", passed=False, dc=150)
+    has(nsbu.json("spend-tokens"), total=roll["total"], tokens=31)
+
+
+def test_a_roll_from_the_terminal_is_spent_on_once(nsbu, table):
+    nsbu.text("roll dex 2 --faces 1")
+    roll = table.table()["characters"][0]["roll"]
+    spend = {"character": "Vic", "roll": roll["id"], "tokens": 2}
+    spent = table.post("spend", **spend).json()
+    has(spent, total=2, passed=True)
+    assert spent["id"] != roll["id"]
+    assert refusal(nsbu, lambda: table.post("spend", **spend)) == (409, "stale-roll")
+
+
+def test_an_id_does_not_come_back_with_undo(nsbu, table):
+    nsbu.text("roll dex 3 --faces 1")
+    first = table.table()["characters"][0]["roll"]["id"]
+    nsbu.play("verdict 4", "undo")
+    assert table.post("spend", character="Vic", roll=first, tokens=2).status_code == 409
+
+
+def test_a_double_tap_is_done_once(nsbu, table):
+    def tap(_):
+        return table.post("roll", once="tap-1", character="Vic", check="dex").json()
+
+    with ThreadPoolExecutor(4) as taps:
+        first, *others = taps.map(tap, range(4))
+    assert others == [first] * 3
+    assert [entry["command"] for entry in nsbu.json("log")["entries"]].count("roll") == 1
+    other = {"once": "tap-1", "character": "Vic", "check": "str"}
+    assert refusal(nsbu, lambda: table.post("roll", **other)) == (422, "bad-request")
+
+
+def test_keys(nsbu, table):
+    body, stage = {"character": "Vic", "check": "dex"}, table.links["stage_key"]
+    for key, expected in [("", 401), ("wrong", 401), (stage, 403)]:
+        status, _ = refusal(nsbu, lambda k=key: table.request("POST", "api/roll", k, json=body))
+        assert status == expected
+    for route in ("api/table", "api/events"):
+        assert table.request("GET", route, "").status_code == 401
+    assert table.request("GET", "api/table", stage).status_code == 200
+
+
+def test_keys_last_until_replaced_and_stay_out_of_the_table(nsbu, table):
+    links = table.links
+    table.stop()
+    assert table.start().links == links
+    table.stop()
+    table.start("--new-keys")
+    assert table.request("GET", "api/table", links["key"]).status_code == 401
+    kept = b"".join(path.read_bytes() for path in nsbu.folder.rglob("*") if path.is_file())
+    assert table.links["key"].encode() not in kept
+
+
+def test_a_player_has_none_of_the_gms_powers(nsbu, table):
+    nsbu.text("gain Jackpot --does 'tokens +5' --when invoked")
+    (nsbu.folder.parent / "x.json").write_text('{"name": "X"}')
+
+    def refused(route, **body):
+        return refusal(nsbu, lambda: table.post(route, **{"character": "Vic"} | body))
+
+    for who in ("Krull", "krull.json", "vic.json", "../x.json", str(nsbu.folder / "vic.json"), ""):
+        assert refused("roll", character=who, check="dex") == (404, "unknown-character")
+    for field in ({"faces": [4]}, {"seed": 1}, {"secret": True}, {"dc": "x"}):
+        assert refused("roll", check="dex", **field) == (422, "bad-request")
+    for check in ("dex vs krull", "dex secret", "dex all"):
+        assert refused("roll", check=check) == (422, "unknown-check")
+    assert refused("roll", check="dex", dc=10**9)[0] == 422
+    assert refused("invoke", name="Jackpot") == (403, "forbidden")
+    assert refused("roll", check="dex", effects=["Jackpot"]) == (403, "forbidden")
+    for route in ("award", "edit", "undo"):
+        assert refused(route) == (404, "no-route")
+    assert refused("roll", check="dex", note="x" * 17_000) == (413, "body-too-large")
+
+
+def test_a_flood_of_changes_is_slowed(table):
+    def tap(_):
+        return table.post("roll", character="Nobody", check="dex").status_code
+
+    with ThreadPoolExecutor(8) as taps:
+        assert set(taps.map(tap, range(120))) == {404, 429}
+
+
+def test_nothing_secret_reaches_a_page(nsbu, table):
+    with table.events() as events:
+        answers = nsbu.play(
+            "vic stealth 17 secret --note hush --faces 1",
+            "spend 2",
+            "krull track plans 7",
+            "krull dex 5 --faces 2",
+        )
+        assert not any("error" in answer for answer in answers)
+        seen = [next(events)]
+        while not (seen[-1]["change"] or {}).get("rolls"):
+            seen.append(next(events))
+    text = json.dumps([seen, table.table()])
+    assert [word for word in ("hush", "plans", "own words", ".json") if word in text] == []
+    [roll] = seen[-1]["change"]["rolls"]
+    has(roll, character="Krull", total=2)
+    assert not roll.keys() & {"tokens", "bonus", "spendable"}
+    assert [hero["roll"] for hero in table.table()["characters"]] == [None]
+
+
+def test_each_change_is_one_event_and_so_is_an_edit_by_hand(nsbu, table):
+    table.table()
+    with table.events() as events:
+        nsbu.play("note One", "note Two")
+        assert [next(events)["change"]["text"] for _ in range(2)] == ["One", "Two"]
+        nsbu.hand_edit("vic.json", tokens=7)
+        has(next(events)["table"]["characters"][0], tokens=7)
+
+
+def test_twelve_phones_and_two_terminals_lose_no_update(nsbu, table):
+    nsbu.text("track hp 0")
+
+    def phone():
+        for _ in range(3):
+            while (answer := table.post("track", character="Vic", name="hp", by=1)).is_error:
+                assert answer.status_code == 429
+                time.sleep(0.2)
+
+    def terminal():
+        assert nsbu.process("play", typed="vic hp +1\n" * 20).err == ""
+
+    with ThreadPoolExecutor(14) as pool:
+        for job in [pool.submit(each) for each in [terminal] * 2 + [phone] * 12]:
+            job.result()
+    assert nsbu.json("show")["counters"]["hp"]["value"] == 12 * 3 + 2 * 20
+
+
+def test_a_server_killed_among_rolls_leaves_the_table_whole(nsbu, table):
+    with ThreadPoolExecutor(8) as pool:
+        body = {"character": "Vic", "check": "dex", "dc": 200}
+        taps = [pool.submit(table.post, "roll", **body) for _ in range(8)]
+        taps[0].result()
+        table.stop()
+    [vic] = table.start().table()["characters"]
+    rolls = [entry for entry in nsbu.json("log")["entries"] if entry["command"] == "roll"]
+    assert vic["tokens"] == 30 + len(rolls) > 30
+
+
+def test_a_broken_sheet_is_named_to_the_gm_and_the_others_play_on(nsbu, table):
+    nsbu.seat("Jen", tokens="many")
+    assert [hero["name"] for hero in table.table()["characters"]] == ["Vic"]
+    assert table.post("roll", character="Vic", check="dex").is_success
+    assert table.stop().count("jen.json") == 1
+
+
+def test_a_port_in_use(nsbu, table):
+    assert "in use. Give another --port" in nsbu.refused(f"serve --port {table.port}")
+
+
+def test_a_page_that_stops_reading_is_dropped(nsbu):
+    async def flood():
+        broadcast = Broadcast(nsbu.folder, print)
+        stuck, reading = broadcast.listen(), broadcast.listen()
+        for _ in range(1000):
+            broadcast.send(b"news")
+            assert reading.get_nowait() == b"news"
+        return broadcast.listeners == {reading}, stuck.qsize()
+
+    assert asyncio.run(flood()) == (True, 1)
+
+
+def test_the_pages_are_small_and_name_no_other_host(served):
+    files = ["", "stage", "look.css", "player.css", "stage.css", "icon.svg"]
+    files += [f"{name}.js" for name in ("dom", "dice", "link", "player", "stage")]
+    text = "".join(served.request("GET", f, "").raise_for_status().text for f in files)
+    assert len(text.encode()) < 100_000
+    assert "://" not in text.replace("http://www.w3.org/2000/svg", "")
+
+
+def test_serve_runs_beside_the_prompt(vic):
+    links, roll = vic.play("serve --port 0", "dex 3")
+    assert links.keys() == {"url", "stage_url", "key", "stage_key"}
+    has(roll, character="Vic")
+
+
+@pytest.mark.parametrize("command", ["serve", "share"])
+def test_without_the_extra_the_install_command_is_given(command):
+    program = (
+        "import sys; sys.modules.update(httpx=None, uvicorn=None)\n"
+        "from nsbu_cli.__main__ import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", program, command], capture_output=True, text=True)
+    assert (done.returncode, 'pip install ".[share]"' in done.stderr) == (1, True)
