@@ -1,32 +1,33 @@
 """Working out the bonuses of a D&D Beyond character."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from math import ceil, floor
 from typing import Any, NamedTuple
 
-from nsbu_cli.importers.beyond_format import Character, Modifier, Stat
+from nsbu_cli.importers.beyond_format import Character, CustomProficiency, Modifier
+from nsbu_cli.importers.beyond_modifiers import ABILITY_BY_ID, PROFICIENCY_BONUS, Modifiers
 from nsbu_cli.importers.common import (
     ABILITY_CHECKS,
     ABILITY_OF,
     DoubtedChecks,
     Imported,
-    all_doubts,
-    assumed_score,
+    OwnCheck,
+    check_word,
+    imported,
     level_or_first,
 )
 from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.games.scores import modifier, proficiency_bonus
+from nsbu_cli.rules.games.scores import proficiency_bonus
+from nsbu_cli.words import limits
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer
 
-_SCORE_CAP = 20
-_ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))
-_ID_OF = {name: number for names in (ABILITIES, SAVES) for number, name in enumerate(names, 1)}
+_ID_OF = {save: number for number, save in enumerate(SAVES, 1)}
 _ID_OF |= {skill: number for number, skill in enumerate(SKILLS, 2)}
 _TRAINING = {"half-proficiency", "half-proficiency-round-up", "proficiency", "expertise"}
 _MANUAL_TRAINING = {2: "half-proficiency", 3: "proficiency", 4: "expertise"}
-_NOT_A_BONUS = {"advantage", "disadvantage", "immunity", "resistance"}
+_CUSTOM_SKILL, _CUSTOM_TOOL = 1, 2
 
 
 class _EditTypes(NamedTuple):
@@ -51,116 +52,83 @@ class _Reckoning:
         self.edits = {
             (e.type_id, as_integer(e.value_id)): e.value for e in character.character_values
         }
-        self.by_subject: dict[str, list[Modifier]] = defaultdict(list)
-        for mod in character.active_modifiers():
-            if mod.type not in _NOT_A_BONUS:
-                self.by_subject[mod.sub_type].append(mod)
-        self.modifiers: dict[str, int] = {}
-        self.modifiers = {ability: modifier(self._score(ability)) for ability in ABILITIES}
+        self.modifiers = Modifiers(character, self.doubts)
         self.proficiency = self._proficiency()
+        # A bard of 2014 has a modifier of their own for initiative, and one of 2024 has none.
+        self.jack_is_for_skills = character.seems_2024 and not any(
+            mod.type == "half-proficiency" for mod in self.modifiers.by_subject["initiative"]
+        )
 
     def result(self) -> Imported:
-        bonuses = self.modifiers | {check: self._bonus(check) for check in ABILITY_OF}
-        extras = {ability: self._extra(ability, ability) for ability in ABILITIES}
-        doubts = all_doubts(self.doubts, extras)
-        return Imported(self.character.name, bonuses, doubts)
-
-    def _score(self, ability: str) -> int:
-        def own(stats: list[Stat]) -> int | None:
-            return next((stat.value for stat in stats if stat.id == _ID_OF[ability]), None)
-
-        if (override := own(self.character.override_stats)) is not None:
-            return override
-        if (base := own(self.character.stats)) is None:
-            base = assumed_score(ability, self.doubts)
-        mods = self.by_subject[f"{ABILITIES[ability]}-score"]
-        raised = base + sum(self._amount(mod, ability) for mod in mods if mod.type != "set")
-        cap = _SCORE_CAP + sum(
-            as_integer(mod.value) or 0
-            for mod in self.by_subject["ability-score-maximum"]
-            if mod.type == "bonus" and mod.stat_id == _ID_OF[ability]
-        )
-        if raised > cap and (base > cap or any(mod.restriction for mod in mods)):
-            self.doubts[f"A {ABILITIES[ability]} score of {raised} was capped at {cap}."] = [
-                ability
-            ]
-        score = min(raised, cap) + (own(self.character.bonus_stats) or 0)
-        set_to = [self._amount(mod, ability, kind="set") for mod in mods if mod.type == "set"]
-        return max([score, *set_to])
+        bonuses = self.modifiers.of_ability | {check: self._bonus(check) for check in ABILITY_OF}
+        extras = {ability: self._extra("", ability) for ability in ABILITIES}
+        customs = self.character.custom_proficiencies
+        customs = [c for c in customs if as_integer(c.type) in (_CUSTOM_SKILL, _CUSTOM_TOOL)]
+        own = [*map(self._own_check, customs[: limits.IMPORTED_CHECKS])]
+        own += [OwnCheck(custom.name) for custom in customs[limits.IMPORTED_CHECKS :]]
+        return imported(self.character.name, bonuses, own, self.doubts, extras)
 
     def _proficiency(self) -> int:
         level = level_or_first(sum(taken.level for taken in self.character.classes), self.doubts)
-        mods = self._unconditional("proficiency-bonus", *ABILITY_OF)
-        extra = sum(self._amount(mod, *ABILITY_OF) for mod in mods)
-        return proficiency_bonus(level) + extra
+        mods = self.modifiers.lasting("proficiency-bonus", *ABILITY_OF)
+        return proficiency_bonus(level) + sum(self.modifiers.amount(m, *ABILITY_OF) for m in mods)
 
     def _bonus(self, check: str) -> int:
         edits = _SAVE_EDITS if check in SAVES else _SKILL_EDITS
         if (override := self._edit(check, edits.override)) is not None:
             return override
-        ability = _ABILITY_BY_ID.get(self._edit(check, edits.ability), ABILITY_OF[check])
+        ability = ABILITY_BY_ID.get(self._edit(check, edits.ability), ABILITY_OF[check])
         by_hand = sum(self._edit(check, kind) or 0 for kind in edits.bonuses)
-        training = self._edit(check, edits.training)
-        return self.modifiers[ability] + self._extra(check, ability, training) + by_hand
+        extra = self._extra(check, ability, self._edit(check, edits.training))
+        return self.modifiers.of_ability[ability] + extra + by_hand
 
-    def _extra(self, check: str, ability: str, manual_training: int | None = None) -> int:
+    def _own_check(self, custom: CustomProficiency) -> OwnCheck:
+        check, ability = check_word(custom.name), ABILITY_BY_ID.get(custom.stat_id)
+        override = self._typed(check, custom.override)
+        if ability is None or override is not None or check in ABILITY_OF:
+            return OwnCheck(custom.name, ability, override)
+        by_hand = sum(self._typed(check, n) or 0 for n in (custom.misc_bonus, custom.magic_bonus))
+        is_skill = as_integer(custom.type) == _CUSTOM_SKILL
+        extra = self._extra(check, ability, custom.proficiency_level, is_own_skill=is_skill)
+        return OwnCheck(custom.name, ability, self.modifiers.of_ability[ability] + extra + by_hand)
+
+    def _extra(
+        self, check: str, ability: str, manual: int | None = None, *, is_own_skill: bool = False
+    ) -> int:
         """Proficiency, which never stacks, and flat bonuses, which do."""
-        mods = list(self._modifiers_on(check, ability))
+        mods = list(self._modifiers_on(check, ability, is_own_skill or check in SKILLS))
         training = {mod.type for mod in mods if mod.type in _TRAINING}
-        if manual_training is not None:
+        if manual is not None:
             training -= {"proficiency", "expertise"}
-            training.add(_MANUAL_TRAINING.get(manual_training, ""))
+            training.add(_MANUAL_TRAINING.get(manual, ""))
+        if any(PROFICIENCY_BONUS in mod.bonus_types for mod in mods if mod.type not in _TRAINING):
+            training.add("proficiency")
         worth = {
             "half-proficiency": floor(self.proficiency / 2),
             "half-proficiency-round-up": ceil(self.proficiency / 2),
             "proficiency": self.proficiency,
             "expertise": self.proficiency * 2,
         }
-        flat = sum(self._amount(mod, check) for mod in mods if mod.type not in _TRAINING)
+        flat = sum(self.modifiers.amount(mod, check) for mod in mods if mod.type not in _TRAINING)
         return max((worth.get(kind, 0) for kind in training), default=0) + flat
 
-    def _modifiers_on(self, check: str, ability: str) -> Iterator[Modifier]:
+    def _modifiers_on(self, check: str, ability: str, is_skill: bool) -> Iterator[Modifier]:
         if check in SAVES:
             subjects = ["saving-throws", f"{ABILITIES[ability]}-saving-throws"]
         else:
             subjects = ["ability-checks", f"{ABILITIES[ability]}-ability-checks"]
-            subjects += [check] * (check in ABILITY_CHECKS) + ["skill-checks"] * (check in SKILLS)
-        # Since 2024, Jack of All Trades is for skills alone.
-        no_jack = check not in SKILLS and self.character.uses_2024_rules
+            subjects += [check] * (check in ABILITY_CHECKS) + ["skill-checks"] * is_skill
+        no_jack = check == "initiative" or (self.jack_is_for_skills and not is_skill)
         for subject in subjects:
-            for mod in self._unconditional(subject, check):
+            for mod in self.modifiers.lasting(subject, check):
                 if not (no_jack and (mod.type, subject) == ("half-proficiency", "ability-checks")):
                     yield mod
 
-    def _unconditional(self, subject: str, *checks: str) -> Iterator[Modifier]:
-        for mod in self.by_subject[subject]:
-            if mod.restriction.strip():
-                self._leave_out(mod, checks, f"it has a condition, {quoted(mod.restriction)}")
-            else:
-                yield mod
-
-    def _amount(self, mod: Modifier, *checks: str, kind: str = "bonus") -> int:
-        amount = as_integer(mod.value)
-        if mod.value is None:
-            amount = self.modifiers.get(_ABILITY_BY_ID.get(mod.stat_id, ""))
-        if mod.dice:
-            dice = mod.dice.get("diceString") if isinstance(mod.dice, dict) else mod.dice
-            self._leave_out(mod, checks, f"it is dice, {quoted(dice)}")
-        elif mod.type != kind or amount is None:
-            self._leave_out(mod, checks, "nsbu cannot tell its size")
-        else:
-            return amount
-        return 0
-
     def _edit(self, check: str, kind: int | None) -> int | None:
-        value = self.edits.get((kind, _ID_OF[check])) if kind and check in _ID_OF else None
-        if value not in (None, "") and as_integer(value) is None:
-            self.doubts[f"Left out the custom value {quoted(value)}: it is no number."].append(
-                check
-            )
-        return as_integer(value)
+        is_editable = kind and check in _ID_OF
+        return self._typed(check, self.edits.get((kind, _ID_OF[check]))) if is_editable else None
 
-    def _leave_out(self, mod: Modifier, checks: Iterable[str], why: str) -> None:
-        size = "" if as_integer(mod.value) is None else f" of {as_integer(mod.value)}"
-        what = quoted(f"{mod.type} to {mod.sub_type}")
-        self.doubts[f"Left out {what}{size}: {why}."] += checks
+    def _typed(self, check: str, value: object) -> int | None:
+        if value not in (None, "") and as_integer(value) is None:
+            self.doubts[f"Left out the custom value {quoted(value)}: it is no number."] += [check]
+        return as_integer(value)

@@ -7,7 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from nsbu_cli.importers.common import Part
+from nsbu_cli.importers.common import Many, Part
+
+_FIRST_SOURCE_OF_2024 = 145
 
 
 class Stat(Part):
@@ -21,21 +23,33 @@ class Modifier(Part):
     value: Any = None
     stat_id: int | None = None
     dice: Any = None
+    bonus_types: Many[int] = Field(default_factory=list)
     restriction: str = ""
     component_id: int | None = None
     component_type_id: int | None = None
     available_to_multiclass: bool = True
+    is_granted: bool = True  # False for what the player picked.
+
+    @property
+    def raises_a_score(self) -> bool:
+        return self.type == "bonus" and self.sub_type.endswith("-score")
 
 
 class Named(Part):
     name: str = ""
 
 
+class Source(Part):
+    source_id: int = 0
+
+
 class Definition(Named):
     id: int | None = None
     entity_type_id: int | None = None
+    can_equip: bool = True
     can_attune: bool = False
-    granted_feats: list[Named] = Field(default_factory=list)
+    is_consumable: bool = False
+    granted_feats: Many[Named] = Field(default_factory=list)
 
 
 class Defined(Part):
@@ -48,13 +62,29 @@ class Item(Defined):
 
     @property
     def in_use(self) -> bool:
-        return self.equipped and (self.is_attuned or not self.definition.can_attune)
+        kind = self.definition
+        is_at_hand = self.equipped if kind.can_equip else kind.can_attune or not kind.is_consumable
+        return is_at_hand and (self.is_attuned or not kind.can_attune)
+
+
+class ClassDefinition(Part):
+    sources: Many[Source] = Field(default_factory=list)
 
 
 class CharacterClass(Part):
     level: Annotated[int, Field(ge=0, le=30)] = 0
     is_starting_class: bool = True
-    class_features: list[Defined] = Field(default_factory=list)
+    definition: ClassDefinition = Field(default_factory=ClassDefinition)
+    class_features: Many[Defined] = Field(default_factory=list)
+
+
+class Race(Part):
+    racial_traits: Many[Defined] = Field(default_factory=list)
+
+
+class Replacement(Part):
+    affected_class_feature_id: int | None = None
+    affected_racial_trait_id: int | None = None
 
 
 class ManualEdit(Part):
@@ -63,58 +93,101 @@ class ManualEdit(Part):
     value: Any = None
 
 
+class CustomProficiency(Named):
+    type: Any = None  # 1 for a skill, 2 for a tool, and 3 for a language.
+    stat_id: int | None = None
+    proficiency_level: int | None = None
+    misc_bonus: Any = None
+    magic_bonus: Any = None
+    override: Any = None
+
+
 class Character(Part):
     name: str = ""
-    stats: list[Stat]
-    bonus_stats: list[Stat] = Field(default_factory=list)
-    override_stats: list[Stat] = Field(default_factory=list)
-    classes: list[CharacterClass] = Field(default_factory=list)
+    stats: Many[Stat]
+    bonus_stats: Many[Stat] = Field(default_factory=list)
+    override_stats: Many[Stat] = Field(default_factory=list)
+    race: Race = Field(default_factory=Race)
+    classes: Many[CharacterClass] = Field(default_factory=list)
     background: Defined = Field(default_factory=Defined)
-    inventory: list[Item] = Field(default_factory=list)
-    modifiers: dict[str, list[Modifier] | None] = Field(default_factory=dict)
-    character_values: list[ManualEdit] = Field(default_factory=list)
+    inventory: Many[Item] = Field(default_factory=list)
+    modifiers: dict[str, Many[Modifier] | None] = Field(default_factory=dict, fail_fast=True)
+    character_values: Many[ManualEdit] = Field(default_factory=list)
+    optional_class_features: Many[Replacement] = Field(default_factory=list)
+    optional_origins: Many[Replacement] = Field(default_factory=list)
+    custom_proficiencies: Many[CustomProficiency] = Field(default_factory=list)
 
     @cached_property
-    def uses_2024_rules(self) -> bool:
-        """There the background raises scores, where the race did before."""
-        return any(
-            "Ability Score" in feat.name for feat in self.background.definition.granted_feats
+    def has_2024_background(self) -> bool:
+        """That raises scores, where the race did before."""
+        feats = self.background.definition.granted_feats
+        return any("Ability Score" in feat.name for feat in feats)
+
+    @cached_property
+    def seems_2024(self) -> bool:
+        sources = (source for taken in self.classes for source in taken.definition.sources)
+        return self.has_2024_background or any(
+            source.source_id >= _FIRST_SOURCE_OF_2024 for source in sources
         )
 
+    @cached_property
+    def attuned_items(self) -> int:
+        return sum(item.is_attuned for item in self.inventory)
+
+    @cached_property
+    def replaced_increases(self) -> list[Modifier]:
+        """An old export keeps a race's own increases beside the same ones, moved by the player."""
+        traits = {trait.definition.id for trait in self.race.racial_traits}
+        increases = [mod for mod in self._from_race() if mod.raises_a_score]
+        standard = [mod for mod in increases if mod.component_id in traits]
+        moved = [mod for mod in increases if mod.component_id not in traits and not mod.is_granted]
+        sizes = [Counter(str(mod.value) for mod in group) for group in (standard, moved)]
+        return standard if sizes[0] == sizes[1] else []
+
     def active_modifiers(self) -> Iterator[Modifier]:
-        second_class_features = {
+        replaced = set(map(id, self.replaced_increases))
+        yield from (mod for mod in self._from_race() if id(mod) not in replaced)
+        yield from self._from_classes()
+        yield from self._from_items_in_use()
+        for bucket, modifiers in self.modifiers.items():
+            if bucket not in ("race", "class", "item"):
+                yield from modifiers or ()
+
+    def _from_race(self) -> Iterator[Modifier]:
+        replaced = {each.affected_racial_trait_id for each in self.optional_origins} - {None}
+        for mod in self.modifiers.get("race") or ():
+            if not (
+                mod.component_id in replaced or (mod.raises_a_score and self.has_2024_background)
+            ):
+                yield mod
+
+    def _from_classes(self) -> Iterator[Modifier]:
+        replaced = {each.affected_class_feature_id for each in self.optional_class_features} - {
+            None
+        }
+        of_a_second_class = {
             feature.definition.id
             for taken in self.classes
             if not taken.is_starting_class
             for feature in taken.class_features
         }
-        race_raises_scores = not self.uses_2024_rules
-        for bucket, modifiers in self.modifiers.items():
-            for mod in (
-                self._from_items_in_use(modifiers or []) if bucket == "item" else modifiers or []
-            ):
-                first_class_only = bucket == "class" and not mod.available_to_multiclass
-                racial_score = (
-                    bucket == "race" and mod.type == "bonus" and mod.sub_type.endswith("-score")
-                )
-                if first_class_only and mod.component_id in second_class_features:
-                    continue
-                if race_raises_scores or not racial_score:
-                    yield mod
+        for mod in self.modifiers.get("class") or ():
+            is_withheld = not mod.available_to_multiclass and mod.component_id in of_a_second_class
+            if not (is_withheld or mod.component_id in replaced):
+                yield mod
 
-    def _from_items_in_use(self, modifiers: list[Modifier]) -> Iterator[Modifier]:
+    def _from_items_in_use(self) -> Iterator[Modifier]:
         """An id is unique only within a kind of item, and two of one item do not stack."""
         owned: Counter[tuple[int | None, int | None]] = Counter()
         in_use = set()
         for item in self.inventory:
-            for key in {
-                (item.definition.id, kind) for kind in (item.definition.entity_type_id, None)
-            }:
+            definition = item.definition
+            for key in {(definition.id, definition.entity_type_id), (definition.id, None)}:
                 owned[key] += 1
                 if item.in_use:
                     in_use.add(key)
         seen: Counter[str] = Counter()
-        for mod in modifiers:
+        for mod in self.modifiers.get("item") or ():
             key = (mod.component_id, mod.component_type_id)
             key = key if key in owned else (mod.component_id, None)
             if key in in_use:

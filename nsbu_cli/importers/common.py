@@ -1,17 +1,26 @@
 """What the importers share: a tolerant model of an export, and the form of the result."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SKILLS
+from nsbu_cli.rules.sheets.check_names import check_spellings
+from nsbu_cli.words import limits
+from nsbu_cli.words.names import is_whole_name, slug
+from nsbu_cli.words.text import listed, quoted
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.
+_TAKEN = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
 
 DoubtedChecks = dict[str, list[str]]  # By the reason for the doubt.
+Element = TypeVar("Element")
+# A fault in each of a million elements would fill the memory.
+Many = Annotated[list[Element], Field(fail_fast=True)]
 
 
 class Part(BaseModel):
@@ -38,10 +47,51 @@ class Doubt(NamedTuple):
     checks: tuple[str, ...] = ()
 
 
+class OwnCheck(NamedTuple):
+    """A custom skill or a tool. One without an ability or a bonus is named as left out."""
+
+    name: str
+    ability: str | None = None
+    bonus: int | None = None
+
+
 class Imported(NamedTuple):
     name: str
     bonuses: dict[str, int]
+    checks: dict[str, str]  # The character's own, with their abilities.
     doubts: list[Doubt]
+
+
+def imported(
+    name: str,
+    bonuses: Mapping[str, int],
+    own: Iterable[OwnCheck],
+    doubted: DoubtedChecks,
+    extras: Mapping[str, int],
+) -> Imported:
+    """`extras` is what a plain check of each ability adds to the modifier."""
+    found, left_out = Imported(name, dict(bonuses), {}, []), {}
+    for check in own:
+        word = check_word(check.name)
+        has_room = len(found.checks) < limits.IMPORTED_CHECKS and word not in found.checks
+        is_free = has_room and word and not is_whole_name(word, _TAKEN)
+        if is_free and check.ability and check.bonus is not None:
+            found.checks[word], found.bonuses[word] = check.ability, check.bonus
+        else:
+            left_out[quoted(check.name)] = True
+    for reason, checks in doubted.items():
+        found.doubts.append(Doubt(reason, tuple(c for c in found.bonuses if c in checks)))
+    if left_out:
+        lack = "a check of your own needs an ability, a plain bonus and a free name"
+        found.doubts.append(Doubt(f"Made no check of {listed(left_out)}: {lack}."))
+    found.doubts.extend(_plain_check_doubts(extras))
+    return found
+
+
+def check_word(name: str) -> str:
+    """As it is easiest to type: Thieves' Tools is thieves-tools."""
+    plain = re.sub(r"['\u2019]", "", slug(name[: limits.NAME_LENGTH]))
+    return "-".join(re.findall(r"[^\W_]+", plain))[: limits.NAME_LENGTH].strip("-")
 
 
 def dig(value: Any, keys: Iterable[str]) -> Any:
@@ -62,13 +112,11 @@ def assumed_score(ability: str, doubts: DoubtedChecks) -> int:
     return 10
 
 
-def all_doubts(checks_by_reason: DoubtedChecks, extras: dict[str, int]) -> list[Doubt]:
-    """`extras` is what a plain check of each ability adds to the modifier."""
-    doubts = [Doubt(reason, tuple(dict.fromkeys(on))) for reason, on in checks_by_reason.items()]
-    return [*doubts, *_plain_check_doubts(extras)]
+def newer_than_known(program: str) -> str:
+    return f"The file is from {program}, which is newer than nsbu knows. Check every number."
 
 
-def _plain_check_doubts(extras: dict[str, int]) -> Iterable[Doubt]:
+def _plain_check_doubts(extras: Mapping[str, int]) -> Iterable[Doubt]:
     """An ability's bonus is its bare modifier, because its other checks build on it."""
     for extra in sorted(set(extras.values()) - {0}):
         abilities = ", ".join(ability for ability in extras if extras[ability] == extra)

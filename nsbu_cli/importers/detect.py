@@ -15,11 +15,15 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.validation import explain
 
-_WANTED = "nsbu reads the JSON of a D&D Beyond or Foundry VTT character, or an nsbu sheet"
+_WANTED = (
+    "nsbu reads a filled-in PDF sheet, JSON from D&D Beyond, Foundry VTT or Roll20, or its own"
+)
+_HEAD = 1024
 _OTHER_KINDS = {
-    rb"%PDF": "a PDF",
-    rb"[\s\x00\xef\xbb\xbf\xff\xfe]*<": "a saved web page",
+    rb"(?is)<(.*<)?(!doctype html|html|head|body|pre)\b": "a saved web page",
+    rb"<": "XML",
     rb"PK\x03\x04": "a zip archive",
+    rb"\x89PNG|\xd8\xff": "a picture",
 }
 _MONSTER_KEYS = {"challengeRatingId", "challenge_rating", "challengeRating", "cr"}
 _BEYOND_PLACES = ((), ("data",), ("ddb", "character"), ("character",))
@@ -28,9 +32,17 @@ _BEYOND_PLACES = ((), ("data",), ("ddb", "character"), ("character",))
 def read_character(path: Path) -> Imported | Sheet:
     try:
         content = read_limited(path, limits.IMPORT_BYTES)
+        head = content[:_HEAD].replace(b"\0", b"").lstrip(b" \t\r\n\xef\xbb\xbf\xff\xfe")
+        if b"%PDF" in head and not head.startswith((b"{", b"[", b"PK")):
+            from nsbu_cli.importers.pdf import read_pdf
+
+            return read_pdf(content)
         for signature, kind in _OTHER_KINDS.items():
-            if re.match(signature, content):
+            if re.match(signature, head):
                 raise Refusal(f"it is {kind}, and {_WANTED}")
+        brackets, commas = content.count(b"{") + content.count(b"["), content.count(b",")
+        if brackets > limits.IMPORT_BRACKETS or commas > limits.IMPORT_COMMAS:
+            raise Refusal("it holds far more values than any character does")
         return _read_document(parse_json(content))
     except ValidationError as error:
         raise Refusal(f"Cannot import {path.name}: {explain(error)}") from None
@@ -49,6 +61,10 @@ def _read_document(document: Any) -> Imported | Sheet:
             from nsbu_cli.importers.beyond import read_beyond
 
             return read_beyond(place)
+        if "attribs" in place:
+            from nsbu_cli.importers.roll20 import read_roll20
+
+            return read_roll20(place, document.get("schema_version"))
     if "type" in document and ("system" in document or "data" in document):
         from nsbu_cli.importers.foundry import read_foundry
 

@@ -34,6 +34,7 @@ class Worth(NamedTuple):
 
 def evaluate(formula: object, references: Mapping[str, int]) -> Worth:
     text = str(formula).strip()
+    text = {"true": "1", "false": "0"}.get(text.lower(), text)
     if not text:
         return Worth(0, True)
     if len(text) > _LONGEST:

@@ -5,29 +5,48 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, Field
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
-from nsbu_cli.importers.common import Part
+from nsbu_cli.importers.common import Many, Part, dig
 
 _SYSTEM = AliasChoices("system", "data")  # Renamed in dnd5e 2.0.
 _EFFECTS_STAY_ON_ITEMS = 3  # From this version on. Before it, the actor holds copies.
+_MODES = {0: "custom", 1: "multiply", 2: "add", 3: "downgrade", 4: "upgrade", 5: "override"}
+_PRIORITIES = {name: mode * 10 for mode, name in _MODES.items()} | {"subtract": 20}
+_NO_CONDITION: tuple[object, ...] = (None, "", "{}", "[]", {}, [])
 
 
 class Change(Part):
-    key: str = ""
+    key: str
     mode: int = 0
+    type: str = ""  # Foundry 14's word for the mode.
     value: Any = ""
     priority: float | None = None
+    conditions: Any = None
+
+    @property
+    def operation(self) -> str:
+        return self.type or _MODES.get(self.mode, "")
 
     @property
     def order(self) -> float:
-        return self.mode * 10 if self.priority is None else self.priority
+        return _PRIORITIES.get(self.operation, 0) if self.priority is None else self.priority
 
 
 class Duration(Part):
     seconds: float = 0
     rounds: float = 0
     turns: float = 0
+    value: float = 0  # From Foundry 14 on, these three.
+    expiry: Any = None
+    expired: bool = False
 
 
 class Effect(Part):
@@ -37,15 +56,41 @@ class Effect(Part):
     disabled: bool = False
     transfer: bool = False
     duration: Duration = Field(default_factory=Duration)
-    changes: list[Change] = Field(default_factory=list)
+    conditions: Any = Field(None, validation_alias=AliasPath("system", "conditions"))
+    old_changes: Many[Change] | None = Field(None, alias="changes")
+    new_changes: Many[Change] | None = Field([], validation_alias=AliasPath("system", "changes"))
+
+    @field_validator("old_changes", "new_changes", mode="wrap")
+    @classmethod
+    def _unless_unreadable(cls, value: object, read: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return read(value)
+        except ValidationError:
+            return None
 
     @property
-    def is_passing(self) -> bool:
-        return bool(self.duration.seconds or self.duration.rounds or self.duration.turns)
+    def changes(self) -> list[Change] | None:
+        """None if they are in a shape or a place that nsbu does not know."""
+        if "new_changes" in self.model_fields_set and not (
+            self.new_changes == [] and self.old_changes
+        ):
+            return self.new_changes
+        return self.old_changes
+
+    @property
+    def is_on(self) -> bool:
+        return not (self.disabled or self.duration.expired)
 
     @property
     def signature(self) -> str:
-        return repr([(change.key, change.mode, change.value) for change in self.changes])
+        return repr([(c.key, c.operation, c.value) for c in self.changes or ()])
+
+    def why_not_lasting(self, change: Change) -> str | None:
+        time = self.duration
+        if time.seconds or time.rounds or time.turns or time.value or time.expiry:
+            return "it wears off"
+        is_plain = self.conditions in _NO_CONDITION and change.conditions in _NO_CONDITION
+        return None if is_plain else "it has a condition"
 
 
 class ItemSystem(Part):
@@ -55,6 +100,9 @@ class ItemSystem(Part):
     attunement: Any = None
     attuned: bool = False
     source: Any = None
+    ability: Any = None  # These three of a tool, before the actor listed its tools.
+    proficient: Any = None
+    bonus: Any = None
 
 
 class Item(Part):
@@ -62,7 +110,11 @@ class Item(Part):
     name: str = "an item"
     type: str = ""
     system: ItemSystem = Field(default_factory=ItemSystem, validation_alias=_SYSTEM)
-    effects: list[Effect] = Field(default_factory=list)
+    effects: Many[Effect] = Field(default_factory=list)
+
+    @property
+    def is_attuned(self) -> bool:
+        return self.system.attuned or self.system.attunement in (2, "2")
 
     @property
     def in_use(self) -> bool:
@@ -82,21 +134,20 @@ class Item(Part):
 class Actor(Part):
     name: str = ""
     system: dict[str, Any] = Field(validation_alias=_SYSTEM)
-    items: list[Item] = Field(default_factory=list)
-    effects: list[Effect] = Field(default_factory=list)
+    items: Many[Item] = Field(default_factory=list)
+    effects: Many[Effect] = Field(default_factory=list)
     flags: dict[str, Any] = Field(default_factory=dict)
     old_layout: Any = Field(None, alias="data")
-    saved_by: Any = Field(None, validation_alias=AliasPath("_stats", "systemVersion"))
-    exported_by: Any = Field(
-        None, validation_alias=AliasPath("flags", "exportSource", "systemVersion")
-    )
+    saved_by: Any = Field(None, alias="_stats")
 
     @property
     def version(self) -> int | None:
         """The major version of dnd5e, if the file tells it."""
-        if self.old_layout is not None:
-            return 1
-        found = re.match(r"\d{1,3}", str(self.saved_by or self.exported_by))
+        return 1 if self.old_layout is not None else self.major("systemVersion")
+
+    def major(self, key: str) -> int | None:
+        told = dig(self.saved_by, [key]) or dig(self.flags, ["exportSource", key])
+        found = re.match(r"\d{1,3}", str(told))
         return int(found[0]) if found else None
 
     @cached_property
@@ -123,12 +174,12 @@ class Actor(Part):
         }
         for effect in self.effects:
             item = by_id.get(effect.origin.rpartition(".")[2]) or lenders.get(effect.signature)
-            if not effect.disabled and not (may_hold_copies and item and not item.in_use):
+            if effect.is_on and not (may_hold_copies and item and not item.in_use):
                 yield effect.name, effect
         if may_hold_copies and version is not None:
             return
         copied = {effect.signature for effect in self.effects} if may_hold_copies else set()
         for item in self.items:
             for effect in item.lent_effects if item.in_use else ():
-                if not effect.disabled and effect.signature not in copied:
+                if effect.is_on and effect.signature not in copied:
                     yield item.name, effect

@@ -1,10 +1,13 @@
 """Bringing in a character from a file."""
 
+from collections.abc import Collection
+
 from nsbu_cli.importers.common import Doubt, Imported
 from nsbu_cli.importers.detect import read_character
 from nsbu_cli.referee.action import Action
 from nsbu_cli.referee.base import put
 from nsbu_cli.referee.results import Changes, Character
+from nsbu_cli.rules.games.known import SAVES, SKILLS
 from nsbu_cli.rules.games.scores import without_repeats
 from nsbu_cli.rules.sheets.editing import with_fresh_bonuses
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
@@ -15,6 +18,10 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Notice, Refusal, way
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.text import UNPRINTABLE, listed
+
+_MOST_DOUBTS = 20
+_CHECKS_IN_A_COMMAND = 2
+_GROUPS = {"every save": SAVES, "every skill": SKILLS}
 
 
 def import_file(action: Action, file: str, name: str | None, update: bool) -> Changes:
@@ -30,18 +37,20 @@ def import_file(action: Action, file: str, name: str | None, update: bool) -> Ch
 
     def apply(draft: Draft) -> Changes:
         seat = _seat_to_update(action, draft, sheet) if update else _add(draft, sheet, file)
-        fresh = with_fresh_bonuses(seat.sheet, sheet) if update else sheet
+        own_checks = {} if isinstance(found, Sheet) else found.checks
+        fresh = with_fresh_bonuses(seat.sheet, sheet, own_checks) if update else sheet
         change = put(action, draft, seat, fresh)
         if not fresh.villain:
             draft.activate(seat)
-        advice = [_advice(doubt, change.character) for doubt in doubts + _stale(seat.sheet, fresh)]
+        stale = _stale(seat.sheet, fresh, own_checks)
+        advice = [_advice(doubt, change.character) for doubt in _shortened(doubts) + stale]
         return Changes((change,), tuple(advice))
 
     return action.change("import", apply)
 
 
 def _sheet_from(found: Imported, name: str) -> Sheet:
-    sheet = make_sheet({"name": name, "bonuses": found.bonuses})
+    sheet = make_sheet({"name": name, "checks": found.checks, "bonuses": found.bonuses})
     return sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
 
 
@@ -69,17 +78,34 @@ def _seat_to_update(action: Action, draft: Draft, source: Sheet) -> Seat:
     return action.take(seat)
 
 
-def _stale(old: Sheet, fresh: Sheet) -> list[Doubt]:
+def _shortened(doubts: list[Doubt]) -> list[Doubt]:
+    more = len(doubts) - _MOST_DOUBTS
+    return doubts[:_MOST_DOUBTS] + [Doubt(f"And {more:,} more. Check every number.")] * (more > 0)
+
+
+def _stale(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> list[Doubt]:
     stale = tuple(
         check
         for check, die in fresh.checks.items()
-        if check in fresh.bonuses and fresh.all_bonuses[die] != old.all_bonuses[die]
+        if check in fresh.bonuses and check not in refreshed
+        if fresh.all_bonuses[die] != old.all_bonuses[die]
     )
     reason = f"Kept the bonus of {listed(stale)}, though its ability changed."
     return [Doubt(reason, stale)] if stale else []
 
 
 def _advice(doubt: Doubt, character: Character) -> Notice:
-    sheet = character.sheet
-    bonuses = {easy_word(c, sheet.spellings): sheet.all_bonuses[c] for c in doubt.checks}
-    return Notice(doubt.reason, *[way("edit", character.handle, bonuses=bonuses)] * bool(bonuses))
+    """Only the player knows the right number, so the step leaves it as N."""
+    if not doubt.checks:
+        return Notice(doubt.reason)
+    spellings = character.sheet.spellings
+    bonuses = {easy_word(check, spellings): "N" for check in doubt.checks[:_CHECKS_IN_A_COMMAND]}
+    is_told = len(bonuses) == len(doubt.checks) or listed(doubt.checks) in doubt.reason
+    reach = "" if is_told else f" It reaches {_reach(doubt.checks)}."
+    return Notice(doubt.reason + reach, way("edit", character.handle, bonuses=bonuses))
+
+
+def _reach(checks: Collection[str]) -> str:
+    whole = {words: group for words, group in _GROUPS.items() if group.keys() <= set(checks)}
+    others = [check for check in checks if not any(check in group for group in whole.values())]
+    return listed([*whole, *others])

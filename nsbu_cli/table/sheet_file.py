@@ -15,6 +15,7 @@ from nsbu_cli.words.errors import Refusal
 GAME_KEYS = {"format", "rules", "dice", "bonuses", "checks", "tokens"}
 _FOREIGN_SIGNS = [
     {"stats", "modifiers"},
+    {"attribs"},
     {"type", "system"},
     {"type", "data"},
     {"version"},

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from tests.support.exports import assert_imports_whole, beyond, imported, mod
+from tests.support.exports import assert_imports_whole, beyond, imported, mod, save
 
 STRONGER = mod("bonus", "strength-score", 1, isGranted=False)
 CLOAK = {"item": [mod("bonus", "saving-throws", 1, componentId=7)]}
@@ -8,8 +10,8 @@ JACK = mod("half-proficiency", "ability-checks")
 NEW_RULES = {"definition": {"grantedFeats": [{"name": "Ability Scores"}]}}
 
 
-def carrying(*states, can_attune=True):
-    definition = {"id": 7, "canAttune": can_attune}
+def carrying(*states, can_attune=True, **more):
+    definition = {"id": 7, "canAttune": can_attune} | more
     return [
         {"equipped": worn, "isAttuned": attuned, "definition": definition}
         for worn, attuned in states
@@ -187,6 +189,88 @@ CASES = {
         beyond(characterValues=edits((38, "1", 9), (39, 2, 1), (40, "2", 2), (41, "6", 3))),
         {"str-save": 9, "dex-save": 3, "cha-save": 3, "athletics": 0},
     ),
+    "the proficiency bonus, to which jack of all trades adds nothing": (
+        strong(
+            10, mod("bonus", "initiative", bonusTypes=[1]), mod("half-proficiency", "initiative")
+        ),
+        {"initiative": 3},
+    ),
+    "one for each attuned item": (
+        strong(
+            10,
+            mod("bonus", "saving-throws", bonusTypes=[2]),
+            inventory=carrying((True, True), (False, True), (True, False)),
+        ),
+        {"wis-save": 2},
+    ),
+    "a note on a proficiency": (
+        strong(10, mod("proficiency", "nature", restriction="Pick one")),
+        {"nature": 3},
+    ),
+    "an aura gives at least one": (
+        beyond((10, 10, 10, 10, 10, 6), {"class": [mod("bonus", "saving-throws", statId=6)]}),
+        {"str-save": 1, "cha-save": -1},
+    ),
+    "a stacking bonus": (strong(12, mod("stacking-bonus", "strength-score", 2)), {"str": 2}),
+    "a new cap in a note": (
+        strong(20, mod("bonus", "strength-score", 4, restriction="Maximum of 22")),
+        {"str": 6},
+    ),
+    "a note's cap is for its own increase": (
+        strong(20, STRONGER, STRONGER, mod("bonus", "strength-score", 1, restriction="max 30")),
+        {"str": 5},
+    ),
+    "a cap raised only by a note": (
+        strong(20, mod("bonus", "strength-score", 2, restriction="+2 to maximum score")),
+        {"str": 6},
+    ),
+    "an override of zero": (strong(14, overrideStats=[{"id": 1, "value": 0}]), {"str": 2}),
+    "attuned, and not for wearing": (
+        beyond(modifiers=CLOAK, inventory=carrying((False, True), canEquip=False)),
+        {"con-save": 1},
+    ),
+    "a charm that is only carried": (
+        beyond(
+            modifiers=CLOAK, inventory=carrying((False, False), can_attune=False, canEquip=False)
+        ),
+        {"con-save": 1},
+    ),
+    "a potion not yet drunk": (
+        beyond(
+            modifiers=CLOAK,
+            inventory=carrying((False, False), can_attune=False, canEquip=False, isConsumable=True),
+        ),
+        {"con-save": 0},
+    ),
+    "a jack with no initiative of their own": (strong(10, JACK), {"arcana": 1, "initiative": 0}),
+    "a jack of 2014 with a new background": (
+        strong(10, JACK, mod("half-proficiency", "initiative"), background=NEW_RULES),
+        {"initiative": 1},
+    ),
+    "a replaced feature": (
+        beyond(
+            modifiers={
+                "class": [
+                    mod("proficiency", "nature", componentId=4),
+                    mod("proficiency", "history"),
+                ]
+            },
+            optionalClassFeatures=[{"affectedClassFeatureId": 4}, {"affectedClassFeatureId": None}],
+        ),
+        {"nature": 0, "history": 3},
+    ),
+    "a race's increase, moved by the player": (
+        beyond(
+            modifiers={
+                "race": [
+                    mod("bonus", "strength-score", 2, componentId=1),
+                    mod("bonus", "wisdom-score", 2, componentId=500, isGranted=False),
+                ]
+            },
+            race={"racialTraits": [{"definition": {"id": 1}}]},
+        ),
+        {"str": 0, "wis": 1},
+    ),
     "null parts": (
         beyond(
             modifiers={"race": None},
@@ -214,6 +298,8 @@ def test_bonuses(nsbu, case):
         (strong(10, mod("bonus", "stealth", dice={"diceString": "1d4"})), "1d4"),
         (strong(10, mod("bonus", "stealth")), "cannot tell its size"),
         (strong(10, mod("novelty", "stealth", 3)), "novelty"),
+        (strong(10, mod("bonus", "stealth", 3, bonusTypes=[9])), "cannot tell its size"),
+        (strong(10, mod("expertise", "stealth", restriction="on stone")), "on stone"),
         (beyond(characterValues=edits((24, "5", "lots"))), "lots"),
     ],
 )
@@ -221,7 +307,44 @@ def test_what_is_left_out_is_named_with_its_edit(nsbu, document, named):
     bonuses, doubts = imported(nsbu, document)
     assert bonuses["stealth"] == 0
     assert named in doubts
-    assert "nsbu edit --bonus stealth=0" in doubts
+    assert "nsbu edit --bonus stealth=N" in doubts
+
+
+@pytest.mark.parametrize("kind", ["bonus", "set"])
+@pytest.mark.parametrize("condition", ["In bear form", "For 1 hour, to a maximum of 24"])
+def test_a_score_with_a_condition_is_left_out(nsbu, kind, condition):
+    document = strong(10, mod(kind, "strength-score", 19, restriction=condition))
+    bonuses, doubts = imported(nsbu, document)
+    assert (bonuses["str"], condition in doubts) == (0, True)
+
+
+CUSTOM = strong(
+    14,
+    customProficiencies=[
+        {"name": "Sailing", "type": 1, "statId": 1, "proficiencyLevel": 4, "miscBonus": 1},
+        {"name": "Smith's Kit", "type": 2, "statId": 2, "proficiencyLevel": 3},
+        {"name": "Kazoo", "type": 2, "statId": None, "proficiencyLevel": 3},
+        {"name": "Strength", "type": 1, "statId": 2, "proficiencyLevel": 3},
+        {"name": "Elvish", "type": 3},
+    ],
+)
+
+
+def test_custom_skills_and_tools_become_checks_or_are_named(nsbu):
+    bonuses, doubts = imported(nsbu, CUSTOM)
+    assert nsbu.json("show")["checks"] == {"sailing": "str", "smiths-kit": "dex"}
+    assert (bonuses["sailing"], bonuses["smiths-kit"], bonuses["str"]) == (9, 3, 2)
+    assert "'Kazoo' and 'Strength'" in doubts
+
+
+def test_an_update_brings_custom_skills_up_to_date(nsbu):
+    imported(nsbu, strong(10))
+    save(nsbu, CUSTOM)
+    nsbu.text("import export.json --update")
+    save(nsbu, CUSTOM | {"classes": [{"level": 9}]})
+    result = nsbu.run("import export.json --update --json")
+    assert json.loads(result.out)["bonuses"]["sailing"] == 11
+    assert "Kept" not in result.err
 
 
 def test_a_missing_score_and_plain_checks_are_mentioned(nsbu):

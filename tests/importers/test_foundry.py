@@ -14,7 +14,89 @@ def flags(*names):
     return {"dnd5e": dict.fromkeys(names, True)}
 
 
+def since_14(path, kind, value, **more):
+    change = {"key": path, "type": kind, "value": value} | more.pop("change", {})
+    lasting = {"value": None, "units": "seconds"}
+    return {"transfer": True, "duration": lasting, "system": {"changes": [change]}} | more
+
+
 CASES = {
+    "foundry 14": (
+        foundry(
+            items=[
+                item(
+                    since_14(STRENGTH, "upgrade", 19),
+                    since_14(STRENGTH, "subtract", 2),
+                    since_14(SAVES, "add", 3),
+                    since_14(SAVES, "subtract", "1", changes=[]),
+                    since_14("flags.dnd5e.jackOfAllTrades", "override", True),
+                    since_14("system.skills.ste.value", "upgrade", True),
+                    since_14(SAVES, "add", 9, duration={"expired": True}),
+                )
+            ]
+        ),
+        {"str": 4, "con-save": 2, "arcana": 1, "stealth": 3},
+    ),
+    "dnd5e 6, stored and in effects": (
+        foundry(
+            {
+                "abilities": {"dex": {"value": 10, "check": {"roll": {"bonus": "1"}}}},
+                "rolls": {"ability": {"skill": {"bonus": "10"}}},
+                "skills": {"ste": {"roll": {"bonus": "20"}}},
+                "attributes": {"init": {"roll": {"bonus": "4"}}},
+            },
+            effects=[
+                since_14("system.abilities.wis.save.roll.bonus", "add", "2"),
+                since_14("system.rolls.ability.save.bonus", "add", "1"),
+                since_14(SAVES, "add", "1"),
+                since_14("system.rolls.ability.check.bonus", "add", "1"),
+                since_14("system.skills.ste.roll.mode", "add", 1),
+                since_14(STRENGTH, "add", "6<=14"),
+            ],
+            version="6.0.0",
+        ),
+        {"stealth": 32, "arcana": 11, "initiative": 6, "wis-save": 4, "int-save": 2, "str": 2},
+    ),
+    "the larger and the smaller of two formulas": (
+        foundry(
+            {"bonuses": {"abilities": {"save": "1", "skill": "5"}}},
+            effects=[effect(SAVES, "@prof", 4), effect("system.bonuses.abilities.skill", "2", 3)],
+        ),
+        {"str-save": 3, "arcana": 2},
+    ),
+    "one for each attuned item": (
+        foundry(
+            items=[item(attuned=True), item(attunement=2), item(attunement="required")],
+            effects=[effect(SAVES, "@attributes.attunement.value")],
+        ),
+        {"str-save": 2},
+    ),
+    "a score that refers to itself, its cap or a later one": (
+        foundry(
+            {"abilities": {"str": {"value": 19}, "cha": {"value": 16}}},
+            effects=[
+                effect(STRENGTH, "min(@abilities.str.max, @abilities.str.value + 4)", 5),
+                effect("system.abilities.dex.value", "@abilities.cha.value", 4),
+            ],
+        ),
+        {"str": 5, "dex": 3},
+    ),
+    "tools and custom skills": (
+        foundry(
+            {
+                "tools": {"thief": {"value": 2, "ability": "dex", "bonuses": {"check": "1"}}},
+                "skills": {"cus_0": {"value": 1, "ability": "wis", "label": "Sailing"}},
+                "bonuses": {"abilities": {"skill": "10"}},
+            }
+        ),
+        {"thieves-tools": 7, "sailing": 13},
+    ),
+    "a tool as an item": (
+        foundry(
+            items=[{"name": "Lute", "type": "tool", "system": {"ability": "cha", "proficient": 1}}]
+        ),
+        {"lute": 3},
+    ),
     "multipliers and keys": (
         foundry(
             {
@@ -179,6 +261,13 @@ def test_bonuses(nsbu, case):
         (effect("system.skills.ste.bonuses.check", "@scale.rogue.sneak"), 0, "@scale.rogue.sneak"),
         (effect("system.skills.ste.bonuses.check", "2", mode=0), 0, "'2'"),
         (effect("system.skills.ste.total", "2"), 0, "'2'"),
+        (since_14("system.skills.ste.roll.bonus", "square", "2"), 0, "'2'"),
+        (since_14("system.skills.ste.value", "add", 1, duration={"value": 6}), 0, "wears off"),
+        (
+            since_14("system.skills.ste.value", "add", 1, change={"conditions": "{1}"}),
+            0,
+            "condition",
+        ),
         (
             effect("system.skills.ste.bonuses.check", "10", duration={"seconds": 3600}),
             0,
@@ -190,7 +279,34 @@ def test_what_is_left_out_is_named_with_its_edit(nsbu, change, counted, named):
     bonuses, doubts = imported(nsbu, foundry(items=[item(change)]))
     assert bonuses["stealth"] == counted
     assert named in doubts
-    assert f"nsbu edit --bonus stealth={counted}" in doubts
+    assert "nsbu edit --bonus stealth=N" in doubts
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"changes": {SAVES: 1}},
+        {"changes": [{"path": SAVES, "value": 1}]},
+        {"system": {"changes": "many"}, "changes": []},
+        {"system": {"modifiers": [{"key": SAVES, "value": 1}]}},
+        since_14("save", "dnd5e.bonus", "1"),
+    ],
+)
+def test_an_effect_in_an_unknown_shape_is_named(nsbu, shape):
+    bonuses, doubts = imported(nsbu, foundry(items=[item(shape | {"transfer": True})]))
+    assert (bonuses["str-save"], "'Cloak'" in doubts) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("stats", "is_newer"),
+    [
+        ({"systemVersion": "7.0.0"}, True),
+        ({"systemVersion": "6.1.0", "coreVersion": "15.1"}, True),
+        ({"systemVersion": "6.1.0", "coreVersion": "14.365"}, False),
+    ],
+)
+def test_a_newer_version_gets_a_warning(nsbu, stats, is_newer):
+    assert ("newer than nsbu knows" in imported(nsbu, foundry(_stats=stats))[1]) == is_newer
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,15 @@
 import json
 import re
 import shutil
+import sys
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.rules.games.known import SAVES, SKILLS
-from tests.importers import test_beyond as test_import_beyond
-from tests.importers import test_foundry as test_import_foundry
+from tests.importers import test_beyond, test_foundry, test_roll20
 from tests.support.driver import has
 from tests.support.exports import beyond, effect, foundry, imported, item, mod, save
 from tests.support.fuzzing import mutations
@@ -40,7 +41,7 @@ def test_an_update_keeps_what_was_played(nsbu):
 
     shown = nsbu.text("import export.json --update -c mara")
     assert all(
-        told in shown for told in ("str +0 → +2", "arcana +3 → +0", "nsbu edit --bonus axe=5")
+        told in shown for told in ("str +0 → +2", "arcana +3 → +0", "nsbu edit --bonus axe=N")
     )
     sheet = nsbu.json("show")
     has(sheet, name="Marabel", tokens=1, checks={"axe": "str"})
@@ -58,7 +59,12 @@ def test_an_update_is_for_5e_characters(nsbu):
 
 
 def checks_to_set(advice):
-    return set(re.findall(r"--bonus ([a-z-]+)=", advice))
+    """Those in the command, and those that the sentence before it names."""
+    assert len(advice.partition("Try: ")[2]) < 70
+    reach = "".join(re.findall(r"It reaches (.*)\.", advice))
+    reach = reach.replace("every save", ", ".join(SAVES)).replace("every skill", ", ".join(SKILLS))
+    named = set(re.findall(r"[a-z-]+", reach)) - {"and"}
+    return named | set(re.findall(r"--bonus ([a-z-]+)=N", advice))
 
 
 def passing(path):
@@ -114,6 +120,10 @@ def test_exports_saved_by_windows(nsbu, encoding):
         (b"%PDF-1.7\n\xff", "a PDF"),
         (b"\n<!DOCTYPE html><html>", "web page"),
         ("<html>".encode("utf-16"), "web page"),
+        (b'<?xml version="1.0"?><pc><character/></pc>', "XML"),
+        (b'<?xml version="1.0"?><html></html>', "web page"),
+        (b"\xff\xd8\xff\xe0", "a picture"),
+        pytest.param(b"[" + b"{}," * 300_000 + b"{}]", "far more values", id="tiny parts"),
         (b"", "empty"),
         pytest.param(json.dumps(beyond()).encode()[:90], "cut short", id="cut"),
         (foundry(type="npc"), "monster"),
@@ -135,20 +145,37 @@ def test_other_files_are_named_for_what_they_are(nsbu, document, cause):
     assert list(nsbu.folder.iterdir()) == []
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a cap on memory")
+@pytest.mark.parametrize(("part", "count"), [("1", 1_400_000), ("{}", 240_000), ("[]", 6_000_000)])
+def test_a_large_file_gives_a_sheet_or_a_refusal_under_a_memory_cap(nsbu, part, count):
+    import resource
+
+    content = json.dumps(beyond(inventory=["PARTS"], notes="PROSE"))
+    content = content.replace('"PARTS"', ",".join([part] * count))
+    save(nsbu, content.replace("PROSE", "💥".ljust(20_000_000 - len(content))).encode())
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (600_000_000,) * 2)
+    result = nsbu.process("import export.json", preexec_fn=cap)
+    assert result.status == 0 or result.err.startswith("Cannot import")
+
+
 SEEDS = [
-    case[0]
-    for module in (test_import_beyond, test_import_foundry)
-    for case in module.CASES.values()
+    test_beyond.CUSTOM,
+    *(
+        case[0]
+        for tests in (test_beyond, test_foundry, test_roll20)
+        for case in tests.CASES.values()
+    ),
 ]
 
 
-@settings(max_examples=600)
+@settings(max_examples=700)
 @given(st.sampled_from(SEEDS).flatmap(mutations))
 def test_any_export_gives_a_sheet_or_a_refusal(nsbu, content):
     save(nsbu, content)
     result = nsbu.run("import export.json --name X --json")
     assert result.status in (0, 1)
     if result.status == 0:
-        assert len(json.loads(result.out)["bonuses"]) == 31
+        sheet = json.loads(result.out)
+        assert len(sheet["bonuses"]) == 31 + len(sheet["checks"])
         shutil.rmtree(nsbu.folder / ".nsbu")
         (nsbu.folder / "x.json").unlink()

@@ -11,7 +11,7 @@ from nsbu_cli.views.documents import sheet_document
 
 def import_character(
     call: Call,
-    file: Annotated[str, Argument(metavar="FILE", help="The character's JSON.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A PDF sheet, or a JSON export.")],
     name: Annotated[
         str | None, Option("--name", metavar="NAME", help="Use this name, not the file's.")
     ] = None,
@@ -19,7 +19,9 @@ def import_character(
         bool, Option("--update", help="Refresh the bonuses; keep dice, tokens and history.")
     ] = False,
 ) -> None:
-    """Import a 5e character from D&D Beyond or Foundry VTT, or an nsbu sheet.
+    """Import a 5e character from a PDF, D&D Beyond, Foundry VTT or Roll20.
+
+    It also takes an nsbu sheet.
 
     Examples:
         nsbu import mara.json

@@ -96,7 +96,7 @@ def import_view(call: Call, imported: Changes, *, updated: bool) -> View:
     for doubt in imported.advice:
         view.append(Text(f"▶ {doubt}"))
         for step in doubt.steps:
-            view += next_step("  Put the right numbers into", call.hint(step), call.screen.width)
+            view += next_step("  With the right number for N", call.hint(step), call.screen.width)
     return view
 
 

@@ -52,14 +52,16 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
     )
 
 
-def with_fresh_bonuses(sheet: Sheet, source: Sheet) -> Sheet:
-    """Take the bonuses of the game's own checks from another sheet, and keep all else."""
+def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -> Sheet:
+    """Take the bonuses of the game's own checks and of these from another sheet. Keep all else."""
     if source.rules != sheet.rules:
         raise Refusal(f"{sheet.name} plays {sheet.rules}, and the file is for {source.rules}.")
+    if checks.items() - sheet.checks.items():
+        sheet = sheet.changed(checks=sheet.checks | dict(checks))
     fresh = {
         check: source.all_bonuses[check]
         for check in sheet.die_of
-        if check in source.die_of and check not in sheet.checks
+        if check in source.die_of and (check in checks or check not in sheet.checks)
     }
     if all(sheet.all_bonuses[check] == bonus for check, bonus in fresh.items()):
         return sheet

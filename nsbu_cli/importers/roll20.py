@@ -1,0 +1,98 @@
+"""A Roll20 character on the 2014 sheet, as the VTT Enhancement Suite exports it."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from nsbu_cli.importers.common import (
+    ABILITY_OF,
+    DoubtedChecks,
+    Imported,
+    Many,
+    OwnCheck,
+    Part,
+    newer_than_known,
+)
+from nsbu_cli.importers.totals import from_totals, read_total
+from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SAVES, SKILLS
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import quoted
+from nsbu_cli.words.values import as_integer
+
+_NEWEST_SCHEMA = 3
+_ADDED_WHEN_ROLLED = {"global_save_mod": SAVES, "global_skill_mod": SKILLS}
+
+
+class Attribute(Part):
+    name: str = ""
+    current: Any = ""
+
+    @property
+    def text(self) -> str:
+        number = as_integer(self.current) if isinstance(self.current, float) else None
+        return str(self.current if number is None else number).strip()
+
+
+class Character(Part):
+    name: str = ""
+    attribs: Many[Attribute]
+
+
+def read_roll20(document: dict[str, Any], schema: object) -> Imported:
+    character = Character.model_validate(document)
+    doubts: DoubtedChecks = {}
+    if (as_integer(schema) or 0) > _NEWEST_SCHEMA:
+        doubts[newer_than_known(f"version {schema} of Roll20's export")] = []
+    values = _values(character, doubts)
+    if values.get("npc") == "1":
+        raise Refusal("it is a monster or an NPC, not a player's character")
+    abilities = {
+        ability: (values.get(name, ""), values.get(f"{name}_mod", ""))
+        for ability, name in ABILITIES.items()
+    }
+    if not any(map(any, abilities.values())):
+        raise Refusal("it is a Roll20 character without the abilities of the 2014 D&D 5e sheet")
+    totals = {check: values.get(_attribute_of(check), "") for check in ABILITY_OF}
+    totals["initiative"] = _without_tie_breaker(totals["initiative"], values.get("dexterity"))
+    for name, checks in _ADDED_WHEN_ROLLED.items():
+        if re.search(r"[1-9@]", formula := values.get(name, "")):
+            doubts[f"Left out {quoted(formula)}: Roll20 adds it at each roll."] = list(checks)
+    name = character.name or values.get("character_name", "")
+    return from_totals(name, abilities, totals, doubts, _tools(values))
+
+
+def _attribute_of(check: str) -> str:
+    return f"{FIFTH_EDITION.full_names.get(check, check).replace('-', '_')}_bonus"
+
+
+def _values(character: Character, doubts: DoubtedChecks) -> dict[str, str]:
+    values: dict[str, str] = {}
+    read = {_attribute_of(check): check for check in ABILITY_OF}
+    read |= {f"{name}_mod": ability for ability, name in ABILITIES.items()}
+    for attribute in (each for each in character.attribs if each.text):
+        name = attribute.name.lower()
+        if values.setdefault(name, attribute.text) != attribute.text and name in read:
+            doubts[f"The file has {name} twice, and the first is used."] = [read[name]]
+    return values
+
+
+def _without_tie_breaker(written: str, dexterity: str | None) -> str:
+    """The sheet may add a hundredth of the Dexterity score, so that -0.92 is -1."""
+    with suppress(ValueError, OverflowError):
+        number = float(written)
+        is_appended = math.isclose(abs(number) % 1 * 100, as_integer(dexterity) or 0)
+        return str(int(number) if is_appended else math.floor(number))
+    return written
+
+
+def _tools(values: Mapping[str, str]) -> Iterator[OwnCheck]:
+    """The sheet keeps custom skills among the tools."""
+    for key, name in values.items():
+        if key.startswith("repeating_tool_") and key.endswith("_toolname"):
+            row = key.removesuffix("name")
+            uses = (values.get(f"{row}attr_base") or values.get(f"{row}attr", "")).lower()
+            named = [ability for ability, full in ABILITIES.items() if full in uses]
+            ability = named[0] if len(named) == 1 else None
+            yield OwnCheck(name, ability, read_total(values.get(f"{row}bonus", "")))

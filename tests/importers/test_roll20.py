@@ -1,0 +1,72 @@
+import pytest
+
+from nsbu_cli.rules.games.known import ABILITIES, SKILLS
+from tests.support.exports import assert_imports_whole, imported, save
+
+PLAIN = (
+    {f"{name}{end}": 0 for name in ABILITIES.values() for end in ("_mod", "_save_bonus")}
+    | {f"{skill.replace('-', '_')}_bonus": "0" for skill in SKILLS}
+    | {"initiative_bonus": 0}
+)
+
+
+def roll20(**values):
+    attribs = [{"name": name, "current": value} for name, value in (PLAIN | values).items()]
+    return {"schema_version": 2, "name": "Mara", "attribs": attribs}
+
+
+CASES = {
+    "numbers and text": (
+        roll20(
+            strength_mod="3", strength_bonus=9, strength_save_bonus=5.0, sleight_of_hand_bonus="-1"
+        ),
+        {"str": 3, "str-save": 5, "sleight-of-hand": -1, "athletics": 0},
+    ),
+    "wrapped": ({"schema_version": 3, "character": roll20(wisdom_mod=2)}, {"wis": 2}),
+    "a tie-breaker": (roll20(initiative_bonus=2.14), {"initiative": 2}),
+    "a tie-breaker added below zero": (roll20(initiative_bonus=-0.92), {"initiative": -1}),
+    "a tie-breaker appended below zero": (
+        roll20(initiative_bonus="-1.08", dexterity=8, dexterity_mod=-1),
+        {"initiative": -1},
+    ),
+    "a score alone": (roll20(charisma="17", charisma_mod=""), {"cha": 3}),
+    "a tool": (
+        roll20(
+            **{
+                "repeating_tool_-Ab1_toolname": "Thieves' Tools",
+                "repeating_tool_-Ab1_toolattr_base": "@{dexterity_mod}",
+                "repeating_tool_-Ab1_toolbonus": 5,
+            }
+        ),
+        {"thieves-tools": 5},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_bonuses(nsbu, case):
+    assert_imports_whole(nsbu, *CASES[case])
+
+
+@pytest.mark.parametrize(
+    ("document", "named"),
+    [
+        (roll20(stealth_bonus="@{pb}+2"), "@{pb}+2"),
+        (roll20(stealth_bonus=""), "Blank, and so given their ability's bonus: stealth."),
+        (roll20(global_save_mod="[[1d4[Bless]]]"), "every save"),
+        (roll20(repeating_tool_x_toolname="Lute"), "'Lute'"),
+        (roll20(dexterity=18), "dexterity as '18' and '0'"),
+        (roll20() | {"schema_version": 4}, "newer than nsbu knows"),
+    ],
+)
+def test_doubts_are_named(nsbu, document, named):
+    assert named in imported(nsbu, document)[1]
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [(roll20(npc="1"), "NPC"), ({"name": "X", "attribs": [{"name": "store"}]}, "2014")],
+)
+def test_other_sheets_are_refused(nsbu, document, cause):
+    save(nsbu, document)
+    assert cause in nsbu.refused("import export.json")
