@@ -1,4 +1,4 @@
-"""Fill a folder with what the benchmarks run on: two tables and a large export."""
+"""Fill a folder with what the benchmarks run on: tables, a large export and a PDF."""
 
 import io
 import json
@@ -8,29 +8,30 @@ from contextlib import redirect_stdout
 from itertools import cycle, islice
 from pathlib import Path
 
+from pypdf import PdfWriter
+
 from nsbu_cli.cli.app import dispatch
 from nsbu_cli.cli.process import Sitting
+from nsbu_cli.rules.games.known import ABILITIES, SKILLS
 from nsbu_cli.table.journal.entry import decode_entry, encode_entry
 from nsbu_cli.table.table import Table
 
-CHARACTERS = 50
-ENTRIES = 20_000
 ROLLS_EACH = 4
 EXPORT_BYTES = 2 * 1024 * 1024
 
 
-def nsbu(table: Path, line: str) -> None:
+def nsbu(table: Path, line: str, *more: str) -> None:
     with redirect_stdout(io.StringIO()):
-        dispatch([*line.split(), "--dir", str(table)], Sitting())
+        dispatch([*line.split(), *more, "--dir", str(table)], Sitting())
 
 
 def seat(table: Path, name: str) -> None:
     nsbu(table, f"new-character {name} --scores 10,16,14,8,12,13 --proficient stealth,dex-save")
 
 
-def long_campaign(table: Path) -> None:
-    """Real rolls, copied until the log is long, then enough more to fill the undo stack."""
-    names = [f"Hero{number:02}" for number in range(CHARACTERS)]
+def campaign(table: Path, heroes: int, length: int) -> None:
+    """Real rolls, copied until the log is long, then a few more. It is all one session."""
+    names = [f"Hero{number:02}" for number in range(heroes)]
     for name in names:
         seat(table, name)
         nsbu(table, f"roll dex --dc 15 -c {name}")
@@ -38,10 +39,31 @@ def long_campaign(table: Path) -> None:
     entries = [decode_entry(line) for line in log.lines_from(0)]
     rolls = [entry for entry in entries if entry and entry.command == "roll"]
     with log.path.open("ab") as file:
-        for entry in islice(cycle(rolls), ENTRIES - len(entries) - ROLLS_EACH * CHARACTERS):
+        for entry in islice(cycle(rolls), length - len(entries) - ROLLS_EACH * heroes):
             file.write(encode_entry(entry._replace(id=os.urandom(8).hex())))
     for name in names * ROLLS_EACH:
         nsbu(table, f"roll wis --dc 15 -c {name}")
+
+
+def fight(table: Path) -> None:
+    for number in range(8):
+        seat(table, f"Hero{number}")
+    nsbu(table, "villain Goon --count 30")
+    nsbu(table, "turns start")
+    nsbu(table, "use Hero0")
+
+
+def with_effects(table: Path) -> None:
+    """A quarter of them touch every roll, and as many could be invoked on it."""
+    seat(table, "Vic")
+    kinds = [
+        ["--does", "bonus +1", "--when", "always"],
+        ["--does", "dc -1", "--on", "dex", "--when", "invoked"],
+        ["--does", "advantage", "--on", "wis"],
+        ["--does", "reroll", "--on", "cha", "--price", "2", "--uses", "1/session"],
+    ]
+    for number, options in enumerate(kinds * 5):
+        nsbu(table, f"gain Knack{number:02}", *options)
 
 
 def large_export() -> str:
@@ -64,8 +86,24 @@ def large_export() -> str:
     return json.dumps({"success": True, "data": character | {"spells": spells}})
 
 
+def write_pdf(path: Path, other_boxes: int) -> None:
+    boxes = {f"Box {number}": "" for number in range(other_boxes)}
+    boxes |= dict.fromkeys(ABILITIES, "12") | dict.fromkeys(SKILLS, "+1")
+    writer = PdfWriter()
+    writer.add_blank_page(612, 792)
+    for name, value in boxes.items():
+        writer.add_annotation(0, {"/Subtype": "/Widget", "/T": name, "/V": value})
+    writer.write(path)
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
-    seat(folder / "new", "Vic")
-    long_campaign(folder / "long")
+    for name in ("new", "played"):
+        seat(folder / name, "Vic")
+    with_effects(folder / "effects")
+    fight(folder / "fight")
+    campaign(folder / "long", heroes=50, length=20_000)
+    campaign(folder / "epic", heroes=5, length=50_000)
     (folder / "export.json").write_text(large_export())
+    write_pdf(folder / "sheet.pdf", other_boxes=300)
+    write_pdf(folder / "endless.pdf", other_boxes=80_000)

@@ -14,15 +14,44 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from serving import measure_server
 
 HERE = Path(__file__).parent
 PLAY_ROLLS = 200
+SLOW_EVERY = 5  # The cases that take seconds run in one round of so many.
+NSBU = shutil.which("nsbu", path=Path(sys.executable).parent) or sys.exit("Install nsbu.")
+EPIC = ("log", "log --json", "log --markdown", "end-session --all")
+COMPARISONS = [
+    ("roll", "bare", "seconds", 0.95),
+    ("roll", "d20", "seconds", None),
+    ("roll", "dice", "seconds", None),
+    ("roll in play", "bare", "seconds", 0.02),
+    ("roll in fight", "roll in play", "seconds", 1.5),
+    ("roll with effects", "roll", "seconds", 1.1),
+    ("long roll", "roll", "seconds", 1.15),
+    ("long undo", "undo", "seconds", 1.15),
+    ("odds", "roll", "seconds", 1.4),
+    ("far odds", "roll", "seconds", 5),
+    ("import", "roll", "seconds", 1.5),
+    ("pdf", "roll", "seconds", 10),
+    ("endless pdf", "roll", "seconds", 10),
+    *((line, "roll", "seconds", 20) for line in EPIC),
+    ("tap", "bare", "seconds", 0.25),
+    ("terminal's roll", "bare", "seconds", 1.0),
+    ("roll", "bare", "memory", 1.15),
+    ("long roll", "roll", "memory", 1.15),
+    ("long undo", "undo", "memory", 1.15),
+    *((line, "roll", "memory", 2) for line in EPIC),
+]
 
 
 class Case(NamedTuple):
     words: list[str]
     piped: str = ""
+    is_slow: bool = False
+    status: int = 0
 
 
 class Cost(NamedTuple):
@@ -32,86 +61,96 @@ class Cost(NamedTuple):
 
 def cases(folder: Path) -> dict[str, Case]:
     """In the order that they run, so that each undo has a command to take back."""
-    program = shutil.which("nsbu", path=Path(sys.executable).parent) or sys.exit("Install nsbu.")
 
-    def nsbu(line: str, table: str = "new", *more: str, piped: str = "") -> Case:
-        return Case([program, *line.split(), *more, "--dir", str(folder / table)], piped)
+    def nsbu(line: str, table: str = "new", *files: str, **more: Any) -> Case:
+        paths = [str(folder / file) for file in files]
+        return Case([NSBU, *line.split(), *paths, "--dir", str(folder / table)], **more)
 
+    rolls = "dex 15\n" * PLAY_ROLLS
     return {
         "bare": Case([sys.executable, str(HERE / "bare.py"), "roll", "dex", "--dc", "15"]),
-        "d20": Case([sys.executable, "-c", "import d20; print(d20.roll('1d4e4'))"]),
-        "dice": Case([sys.executable, "-c", "import dice; print(dice.roll('1d4x'))"]),
         "roll": nsbu("roll dex --dc 15"),
         "undo": nsbu("undo"),
+        "roll with effects": nsbu("roll dex --dc 15", "effects"),
+        "undo with effects": nsbu("undo", "effects"),
         "long roll": nsbu("roll dex --dc 15", "long"),
         "long undo": nsbu("undo", "long"),
+        "d20": Case([sys.executable, "-c", "import d20; print(d20.roll('1d4e4'))"]),
+        "dice": Case([sys.executable, "-c", "import dice; print(dice.roll('1d4x'))"]),
         "odds": nsbu("odds --die all --dc 1..80 --tokens 10"),
         "far odds": nsbu("odds --die all --dc 101..200 --tokens 300"),
-        "import": nsbu("import", "imports", str(folder / "export.json")),
+        "import": nsbu("import", "imports", "export.json"),
         "undo import": nsbu("undo", "imports"),
         "empty play": nsbu("play", "played"),
-        "play": nsbu("play", "played", piped="dex 15\n" * PLAY_ROLLS),
+        "play": nsbu("play", "played", piped=rolls),
+        "end played": nsbu("edit --tokens 0", "played"),
+        "empty fight": nsbu("play", "fight"),
+        "fight": nsbu("play", "fight", piped=rolls),
+        "end fight": nsbu("edit --tokens 0", "fight"),
+        "pdf": nsbu("import", "imports", "sheet.pdf", is_slow=True),
+        "undo pdf": nsbu("undo", "imports", is_slow=True),
+        "endless pdf": nsbu("import", "imports", "endless.pdf", is_slow=True, status=1),
+        **{line: nsbu(line, "epic", is_slow=True) for line in EPIC},
+        "undo end-session": nsbu("undo", "epic", is_slow=True),
     }
 
 
 def measure(case: Case, environment: dict[str, str]) -> Cost:
     start = time.perf_counter()
-    with subprocess.Popen(
-        case.words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment
-    ) as process:
-        assert process.stdin
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(case.words, env=environment, **streams) as process:
         process.stdin.write(case.piped.encode())
         process.stdin.close()
+        said = process.stderr.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {' '.join(case.words)}")
+    if os.waitstatus_to_exitcode(status) != case.status or (case.piped and said):
+        sys.exit(f"This failed: {' '.join(case.words)}\n{said}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss)
 
 
-def run_rounds(rounds: int) -> dict[str, Cost]:
+def run_rounds(folder: Path, rounds: int, environment: dict[str, str]) -> dict[str, Cost]:
+    programs = cases(folder)
+    samples: dict[str, list[Cost]] = {name: [] for name in programs}
+    for number in range(rounds + 1):
+        for name, case in programs.items():
+            if not case.is_slow or number % SLOW_EVERY == 0 or number == 1:
+                samples[name].append(measure(case, environment))
+    costs = {
+        name: Cost(*map(median, zip(*timed, strict=True)))
+        for name, (_warm_up, *timed) in samples.items()
+    }
+    for name in ("play", "fight"):
+        each = (costs[name].seconds - costs[f"empty {name}"].seconds) / PLAY_ROLLS
+        costs[f"roll in {name}"] = Cost(each, 0)
+    return costs
+
+
+def report(costs: dict[str, Cost], idle: float) -> None:
+    print(f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores")
+    print(", ".join(f"{name} {cost.seconds * 1000:.1f} ms" for name, cost in costs.items()))
+    rows = [
+        (f"{name} / {base}", what, getattr(costs[name], what) / getattr(costs[base], what), target)
+        for name, base, what, target in COMPARISONS
+    ]
+    for label, what, ratio, target in [*rows, ("idle server / a core", "seconds", idle, 0.02)]:
+        verdict = f"target {target}: {'met' if ratio <= target else 'MISSED'}" if target else ""
+        print(f"{label:<30}{what:<9}{ratio:6.3f}  {verdict}")
+
+
+def main(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         # Every program gets cached bytecode, as it has after an ordinary install.
         environment = os.environ | {"PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+        environment["XDG_DATA_HOME"] = scratch
         for name in ("PYTHONDONTWRITEBYTECODE", "NSBU_CHARACTER"):
             environment.pop(name, None)
         subprocess.run([sys.executable, HERE / "prepare.py", folder], check=True, env=environment)
-        shutil.copytree(folder / "new", folder / "played")
-        programs = cases(folder)
-        _warm_up, *timed = [
-            {name: measure(case, environment) for name, case in programs.items()}
-            for _ in range(rounds + 1)
-        ]
-    return {
-        name: Cost(*(median(values) for values in zip(*(run[name] for run in timed), strict=True)))
-        for name in programs
-    }
-
-
-def report(costs: dict[str, Cost]) -> None:
-    in_play = (costs["play"].seconds - costs["empty play"].seconds) / PLAY_ROLLS
-    costs["roll in play"] = Cost(in_play, 0)
-    comparisons = [
-        ("roll", "bare", "seconds", 1.1),
-        ("roll", "d20", "seconds", None),
-        ("roll", "dice", "seconds", None),
-        ("roll in play", "bare", "seconds", 0.05),
-        ("long roll", "roll", "seconds", 1.15),
-        ("long undo", "undo", "seconds", 1.15),
-        ("odds", "roll", "seconds", 1.4),
-        ("far odds", "roll", "seconds", 5),
-        ("import", "roll", "seconds", 1.5),
-        ("roll", "bare", "memory", 1.15),
-        ("long roll", "roll", "memory", 1.15),
-        ("long undo", "undo", "memory", 1.15),
-    ]
-    print(f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores")
-    print(", ".join(f"{name} {cost.seconds * 1000:.0f} ms" for name, cost in costs.items()))
-    for name, baseline, quantity, target in comparisons:
-        ratio = getattr(costs[name], quantity) / getattr(costs[baseline], quantity)
-        verdict = f"target {target}: {'met' if ratio <= target else 'MISSED'}" if target else ""
-        print(f"{f'{name} / {baseline}':<22}{quantity:<9}{ratio:6.3f}  {verdict}")
+        costs = run_rounds(folder, rounds, environment)
+        served = measure_server(NSBU, folder / "fight", rounds, environment)
+    idle = served.pop("idle")
+    report(costs | {name: Cost(seconds, 0) for name, seconds in served.items()}, idle)
 
 
 if __name__ == "__main__":
-    report(run_rounds(int(sys.argv[1]) if sys.argv[1:] else 21))
+    main(int(sys.argv[1]) if sys.argv[1:] else 21)
