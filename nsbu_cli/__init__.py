@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from nsbu_cli.words.errors import Notice, Refusal, WayOut
 
 if TYPE_CHECKING:
-    from nsbu_cli.referee import Referee
     from nsbu_cli.referee.results import Changes, Character, GroupRoll, Party, RollResult
+    from nsbu_cli.referee.whole import Referee
 
 __version__ = "1.0.0"
 __all__ = [
@@ -30,5 +30,5 @@ def __getattr__(name: str) -> object:
     """Loaded on demand, so that the command can tune its start-up first."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "nsbu_cli.referee" if name == "Referee" else "nsbu_cli.referee.results"
+    home = "nsbu_cli.referee.whole" if name == "Referee" else "nsbu_cli.referee.results"
     return getattr(import_module(home), name)

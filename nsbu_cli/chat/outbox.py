@@ -1,13 +1,12 @@
 """What is still to be posted. The queue is the table's log, and the outbox a place in it."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from nsbu_cli.chat.messages import Escape, Message, Version, lines_for
@@ -16,8 +15,8 @@ from nsbu_cli.referee.nights import Night
 from nsbu_cli.referee.players import seen_entry
 from nsbu_cli.table.folder import RECORDS, SHARED_MARK
 from nsbu_cli.table.following import Follower
-from nsbu_cli.table.journal.entry import Entry
-from nsbu_cli.table.journal.highlights import OPENS_A_ROLL
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry
+from nsbu_cli.table.lock import Busy, locked
 from nsbu_cli.table.private import PrivateFile
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.recap import recap_markdown
@@ -48,7 +47,7 @@ class Outbox:
         self._folder = folder
         self._log = Table(folder).log
         self._file = PrivateFile(folder, "webhook.json")
-        self._lock = FileLock(self._file.path.with_suffix(".lock"))
+        self._lock = self._file.path.with_suffix(".lock")
 
     def start(self, url: str) -> None:
         service_at(url)
@@ -83,9 +82,9 @@ class Outbox:
         """Post what is waiting, in order, for at most so long. Gives a warning if some is left."""
         deadline, warning = time.monotonic() + seconds, None
         # Whoever holds the lock looks again after letting go, so nothing is left behind.
-        with suppress(Timeout):
+        with suppress(Busy):
             while not warning and self._has_work():
-                with self._lock.acquire(blocking=False):
+                with locked(self._lock, 0):
                     warning = self._drain(deadline)
         return warning
 
@@ -142,14 +141,9 @@ class Outbox:
             else:
                 return None
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _turn(self) -> AbstractContextManager[None]:
         self._file.make_room()
-        try:
-            with self._lock.acquire(2 * _REQUEST_SECONDS):
-                yield
-        except Timeout:
-            raise Refusal("Another nsbu is busy with the chat. Try again.", "busy") from None
+        return locked(self._lock, 2 * _REQUEST_SECONDS)
 
     def _load(self) -> _Webhook | None:
         with suppress(ValidationError):

@@ -57,6 +57,8 @@ def answer_either(call: Call, result: RollResult | Changes) -> None:
 
 def _picks(call: Call, roll: RollResult, choices: Sequence[Choice]) -> list[Pick]:
     """A program counts the options of its JSON, and a person the choices on the screen."""
+    if not call.sitting.in_play:
+        return []
     steps = [choice.step for choice in choices]
     if call.as_json:
         steps = [spend_step(roll, option.tokens) for option in roll.options]

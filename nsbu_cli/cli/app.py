@@ -11,11 +11,11 @@ from typer.core import TyperGroup
 from nsbu_cli import __version__
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS, LazyCommands
-from nsbu_cli.cli.shell_setup import guarded
+from nsbu_cli.cli.registry import COMMANDS, LazyCommands, built_command
 from nsbu_cli.words.errors import Misuse, Refusal
 
 REFUSED, MISUSED = 1, 2
+_HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 
 
 class _Commands(TyperGroup):
@@ -50,11 +50,13 @@ def _nsbu(
 
 @cache
 def root_command() -> TyperGroup:
+    from nsbu_cli.cli.shell_setup import guarded
+
     # Plain help: rich's reads brackets as markup, and can crash on narrow ASCII output.
     app = typer.Typer(
         cls=_Commands,
         rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings=_HELP,
     )
     app.callback(invoke_without_command=True)(_nsbu)
     root = typer.main.get_command(app)
@@ -67,10 +69,12 @@ def root_command() -> TyperGroup:
 
 def dispatch(words: Sequence[str], sitting: Sitting) -> int:
     """Run one command. Whatever goes wrong for the user comes out as a Refusal."""
+    command = f" {words[0]}" if words and words[0] in COMMANDS else ""
     try:
-        return root_command().main(words, "nsbu", standalone_mode=False, obj=sitting) or 0
+        # A command that is named needs no parsing by the group first.
+        parser, rest = (built_command(words[0]), words[1:]) if command else (root_command(), words)
+        return parser.main(rest, f"nsbu{command}", standalone_mode=False, obj=sitting, **_HELP) or 0
     except typer.TyperException as error:
-        command = f" {words[0]}" if words and words[0] in COMMANDS else ""
         way_out = f"help{command}" if sitting.in_play else f"nsbu{command} --help"
         raise Misuse(f"{error.format_message()}\nTry: {way_out}") from None
     except typer.Abort:

@@ -7,10 +7,8 @@ import typer
 
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import DEFAULT_GAME
-from nsbu_cli.rules.odds.forecast import stand_in
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
 from nsbu_cli.table.folder import sheet_path
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
@@ -28,6 +26,8 @@ def complete_effect(ctx: typer.Context, incomplete: str) -> list[str]:
 
 
 def complete_listed(ctx: typer.Context, incomplete: str) -> list[str]:
+    from nsbu_cli.rules.gaining import catalogue_of  # Every command loads this module.
+
     return _from_sheet(ctx, incomplete, lambda sheet: catalogue_of(sheet).listings)
 
 

@@ -3,19 +3,22 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.referee import Referee
 from nsbu_cli.referee.action import Conversation
-from nsbu_cli.table.folder import sheet_path
+from nsbu_cli.referee.base import Base
+from nsbu_cli.table.folder import find_folder, sheet_path
 from nsbu_cli.words.errors import WayOut
 
 if TYPE_CHECKING:
     from nsbu_cli.cli.screen import Screen
     from nsbu_cli.views.terminal.style import View
+
+
+Topic = TypeVar("Topic", bound=Base)
 
 
 class Call:
@@ -36,14 +39,16 @@ class Call:
         self.hint = Hints(sitting.in_play, folder, self._sheet_file)
         self._warned: set[str] = set()
 
-    @cached_property
-    def referee(self) -> Referee:
-        usual = self.sitting.usual_character
-        return Referee(self._folder, usual, conversation=self.conversation)
+    def referee(self, topic: type[Topic]) -> Topic:
+        return topic(self._table, self.sitting.usual_character, conversation=self.conversation)
 
     @property
     def folder(self) -> Path:
-        return self._sheet_file.parent if self._sheet_file else self.referee.folder
+        return self._sheet_file.parent if self._sheet_file else self._table
+
+    @cached_property
+    def _table(self) -> Path:
+        return find_folder(self._folder)
 
     @cached_property
     def screen(self) -> "Screen":

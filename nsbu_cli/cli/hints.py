@@ -29,8 +29,8 @@ _FLAGS = {
     "friend": "--from",
     "house_rules": "--house-rule",
 }
-_PLAIN_WORD = re.compile(r"[\w./:=+-]+")
-_PLAIN_WINDOWS_WORD = re.compile(r"[\w./\\:=+-]+")
+_PLAIN_WORD = r"[\w./:=+-]+"
+_PLAIN_WINDOWS_WORD = r"[\w./\\:=+-]+"
 
 
 class Hints:
@@ -97,7 +97,7 @@ def flag_for(name: str) -> str:
 
 def posix_word(word: str) -> str:
     """Double quotes where they will do. `play` reads these forms too."""
-    if _PLAIN_WORD.fullmatch(word):
+    if re.fullmatch(_PLAIN_WORD, word):
         return word
     if re.search(r'["$`!\\\u201c\u201d]', word):
         return "'" + word.replace("'", r"'\''") + "'"
@@ -106,7 +106,7 @@ def posix_word(word: str) -> str:
 
 def windows_word(word: str) -> str:
     """Double quotes serve cmd and PowerShell alike, unless PowerShell would expand the word."""
-    if _PLAIN_WINDOWS_WORD.fullmatch(word):
+    if re.fullmatch(_PLAIN_WINDOWS_WORD, word):
         return word
     in_cmd = "PROMPT" in os.environ
     if re.search(r'["$`\u201c\u201d]', word) and not in_cmd:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.prompts import ask
+from nsbu_cli.referee.characters import Characters
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
@@ -166,10 +167,14 @@ class _Interview:
         self._values[key] = ask(self._call, question, try_out, default)
 
     def _preview(self, **answers: Any) -> Sheet:
-        return self._call.referee.new_character(**self._values | answers, dry_run=True).sheet
+        return (
+            self._call.referee(Characters)
+            .new_character(**self._values | answers, dry_run=True)
+            .sheet
+        )
 
 
 def _usual_sheet(call: Call) -> Sheet | None:
-    party = call.referee.party()
+    party = call.referee(Characters).party()
     sheets = [character.sheet for character in party.characters]
     return next((s for s in sheets if s.name == party.active), sheets[0] if sheets else None)

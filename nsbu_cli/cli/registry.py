@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperOption
 
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import Character, Folder, Json
@@ -18,6 +18,7 @@ from nsbu_cli.cli.output import print_aside
 from nsbu_cli.table.folder import SHARED_MARK
 from nsbu_cli.words.errors import Refusal, way
 
+_UNSAID = "nsbu.unsaid"
 _NEGATIVE = re.compile(r"-(?:[0-9(]|[dD][0-9%])")
 
 
@@ -78,7 +79,7 @@ COMMANDS = {
 
 class LazyCommands(Mapping[str, TyperCommand]):
     def __getitem__(self, name: str) -> TyperCommand:
-        return _build(name)
+        return built_command(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(COMMANDS)
@@ -87,7 +88,27 @@ class LazyCommands(Mapping[str, TyperCommand]):
         return len(COMMANDS)
 
 
-class _TakingNegatives(TyperCommand):
+class _Command(TyperCommand):
+    """It skips the options that a line does not mention, since Typer builds a checker for each."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = {word.partition("=")[0] for word in args if word.startswith("-")}
+        if flags <= {flag for each in self.params for flag in each.opts}:
+            options = (each for each in self.params if isinstance(each, TyperOption))
+            unsaid = {o.name: o.default for o in options if flags.isdisjoint(o.opts)}
+            ctx.meta[_UNSAID] = unsaid
+            ctx.params.update(unsaid)
+        try:
+            return super().parse_args(ctx, args)
+        finally:
+            ctx.meta.pop(_UNSAID, None)
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        unsaid = ctx.meta.get(_UNSAID, ())
+        return [each for each in super().get_params(ctx) if each.name not in unsaid]
+
+
+class _TakingNegatives(_Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """A space in front hides the hyphen from the parser, and from no reader of numbers."""
         valued = valued_flags(self)
@@ -104,7 +125,7 @@ def valued_flags(command: TyperCommand) -> set[str]:
 
 
 @cache
-def _build(name: str) -> TyperCommand:
+def built_command(name: str) -> TyperCommand:
     command = COMMANDS[name]
     module, _, attribute = command.function.partition(".")
     function = getattr(import_module(f"nsbu_cli.cli.commands.{module}"), attribute)
@@ -114,7 +135,7 @@ def _build(name: str) -> TyperCommand:
         name,
         help=summary,
         epilog="\b\nExamples:\n" + textwrap.indent(textwrap.dedent(examples), "  "),
-        cls=_TakingNegatives if command.takes_negatives else TyperCommand,
+        cls=_TakingNegatives if command.takes_negatives else _Command,
     )(_with_shared_options(name, function))
     built = typer.main.get_command(app)
     assert isinstance(built, TyperCommand)

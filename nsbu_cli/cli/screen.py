@@ -8,8 +8,10 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import groupby, islice
 
+from rich.cells import cell_len
 from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS, Console, Group, RenderableType
+from rich.segment import Segments
 from rich.text import Text
 
 from nsbu_cli.cli.output import is_terminal
@@ -24,11 +26,11 @@ class Screen:
     def __init__(self) -> None:
         self.console = Console(markup=False, emoji=False, highlight=False)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return self.console.width
 
-    @property
+    @cached_property
     def can_draw(self) -> bool:
         console = self.console
         return console.is_terminal and not (console.is_dumb_terminal or console.options.ascii_only)
@@ -36,8 +38,13 @@ class Screen:
     def show(self, view: Iterable[RenderableType]) -> None:
         for unbroken, parts in groupby(view, lambda part: isinstance(part, Text) and part.no_wrap):
             while batch := list(islice(parts, _BATCH)):
-                fitted = batch if unbroken else map(self._fitted, batch)
-                self.console.print(Group(*fitted), soft_wrap=bool(unbroken))
+                lines = [part for part in batch if isinstance(part, Text)]
+                if len(lines) == len(batch) and (unbroken or all(map(self._fits, lines))):
+                    # Laying out lines that need none would be a fifth of a roll in `play`.
+                    segments = Text("\n").join(lines).render(self.console, end="\n")
+                    self.console.print(Segments(segments), crop=False)
+                else:
+                    self.console.print(Group(*map(self._fitted, batch)))
 
     def paint(self, text: str, style: str) -> str:
         colours = self._colours
@@ -47,6 +54,9 @@ class Screen:
     def _colours(self) -> ColorSystem | None:
         console = self.console
         return None if console.legacy_windows else COLOR_SYSTEMS.get(console.color_system or "")
+
+    def _fits(self, text: Text) -> bool:
+        return all(cell_len(line) <= self.width for line in text.plain.split("\n"))
 
     def _fitted(self, part: RenderableType) -> RenderableType:
         return hanging(part, self.console) if isinstance(part, Text) else part

@@ -8,6 +8,7 @@ from nsbu_cli.cli.answers import answer_change
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.prompts import ask, confirm
+from nsbu_cli.referee.abilities import Abilities
 from nsbu_cli.referee.results import Changes, Character
 from nsbu_cli.referee.sessions import Basket, SessionEnd
 from nsbu_cli.rules.checks.applying import name_spellings
@@ -73,7 +74,7 @@ def offer_to_wake(call: Call, buyer: Character, step: WayOut) -> None:
 
     def wake(**answers: Any) -> Changes:
         call.conversation.waited = False  # The sheet has changed, by this very purchase.
-        return call.referee.gain(**values | answers, character=buyer.path)
+        return call.referee(Abilities).gain(**values | answers, character=buyer.path)
 
     def read_terms(typed: str) -> str:
         return ", ".join(str(read_term(term)) for term in comma_list(typed))

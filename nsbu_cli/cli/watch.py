@@ -9,7 +9,7 @@ from rich.console import Group as Stack
 from rich.live import Live
 
 from nsbu_cli.cli.context import Call
-from nsbu_cli.referee import Referee
+from nsbu_cli.referee.characters import Characters
 from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.terminal.gm_screen import gm_screen
@@ -21,7 +21,7 @@ _RECENT_ENTRIES = 40
 def watch_table(call: Call) -> None:
     """Redraw whenever the table changes. It takes no lock, so it never holds a player up."""
     gc.enable()
-    referee, console, shown = Referee(call.folder), call.screen.console, None
+    referee, console, shown = Characters(call.folder), call.screen.console, None
     log = Table(call.folder).log
     live = Live(console=console, screen=True, auto_refresh=False)
     with suppress(KeyboardInterrupt), live:

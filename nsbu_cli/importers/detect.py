@@ -42,7 +42,7 @@ def read_character(path: Path) -> Imported | Sheet:
                 raise Refusal(f"it is {kind}, and {_WANTED}")
         brackets, commas = content.count(b"{") + content.count(b"["), content.count(b",")
         if brackets > limits.IMPORT_BRACKETS or commas > limits.IMPORT_COMMAS:
-            raise Refusal("it holds far more values than any character does")
+            raise Refusal("it holds far more values, or more nested ones, than any character")
         return _read_document(parse_json(content))
     except ValidationError as error:
         raise Refusal(f"Cannot import {path.name}: {explain(error)}") from None

@@ -15,7 +15,7 @@ from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.checks.faces import own_dice, throwing
 from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll, touches_a_check
 from nsbu_cli.rules.checks.resolver import open_roll
-from nsbu_cli.rules.gaining import Described
+from nsbu_cli.rules.gaining import Described, catalogue_of
 from nsbu_cli.rules.games.catalogue import Catalogue
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
@@ -100,7 +100,7 @@ class Abilities(Base):
 
         def carry_out(action: Action) -> Shelf:
             sheet = sheet_playing(action, rules)
-            return Shelf(sheet.rules, gaining.catalogue_of(sheet))
+            return Shelf(sheet.rules, catalogue_of(sheet))
 
         return self._act(character, carry_out)
 

@@ -1,10 +1,10 @@
 """What goes in the log and on no sheet: notes, and ordinary dice."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nsbu_cli.referee.action import Action, Who
 from nsbu_cli.referee.base import Base
-from nsbu_cli.referee.results import Warnings
+from nsbu_cli.referee.results import DiceResult, Warnings
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.words.text import plain_text
 
@@ -12,18 +12,6 @@ from nsbu_cli.words.text import plain_text
 class Noted(NamedTuple):
     text: str
     warnings: Warnings = ()
-
-
-class DiceResult(NamedTuple):
-    expression: str
-    working: str  # Every face, with dropped ones in square brackets.
-    total: int
-    label: str | None = None
-    character: str | None = None
-    warnings: Warnings = ()
-
-    def as_json(self) -> dict[str, Any]:
-        return {k: v for k, v in self._asdict().items() if v is not None and k != "warnings"}
 
 
 class Asides(Base):

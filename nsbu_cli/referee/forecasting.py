@@ -13,9 +13,9 @@ from nsbu_cli.rules.checks.verdict import read_dc_range
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
 from nsbu_cli.rules.games.ladder import LADDER, die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.odds.forecast import Row, forecast, in_other_game, stand_in
+from nsbu_cli.rules.odds.forecast import Row, forecast, in_other_game
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import clash
 from nsbu_cli.words.values import whole_number, words_of

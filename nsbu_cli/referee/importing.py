@@ -1,5 +1,6 @@
 """Bringing in a character from a file."""
 
+import re
 from collections.abc import Collection
 
 from nsbu_cli.importers.common import Doubt, Imported
@@ -29,7 +30,7 @@ def import_file(action: Action, file: str, name: str | None, update: bool) -> Ch
     if isinstance(found, Sheet):
         sheet, doubts = found.changed(open_roll=None), []
     else:
-        own_name = UNPRINTABLE.sub(" ", found.name).strip()[: limits.NAME_LENGTH]
+        own_name = re.sub(UNPRINTABLE, " ", found.name).strip()[: limits.NAME_LENGTH]
         if not (name or own_name or update):
             action.warn(f"The file has no name, so this is {DEFAULT_NAME} until you edit it.")
         sheet, doubts = _sheet_from(found, name or own_name or DEFAULT_NAME), found.doubts

@@ -9,9 +9,7 @@ from nsbu_cli.rules.checks.contests import rivals_open_roll, settle
 from nsbu_cli.rules.checks.record import record_of
 from nsbu_cli.rules.checks.resolver import Outcome, standing_outcome
 from nsbu_cli.rules.checks.tokens import purse_for
-from nsbu_cli.rules.gaining import suite_level, suites_between
 from nsbu_cli.rules.odds.advice import options
-from nsbu_cli.rules.odds.offers import offers
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
@@ -72,7 +70,11 @@ def tell(
     is_open = outcome.sheet.open_roll is not None
     has_failed = is_open and outcome.verdict.passed is False and not friend
     friends = _friends(draft, seat, outcome) if has_failed else {}
-    found = offers(outcome, friends.values()) if has_failed else []
+    found = []
+    if has_failed and (friends or outcome.sheet.effects):
+        from nsbu_cli.rules.odds.offers import offers  # A plain roll need not load it.
+
+        found = offers(outcome, friends.values())
     paying = {offer.name for offer in found if offer.kind == "friend"}
     return RollResult(
         action.describe(seat, outcome.sheet),
@@ -103,9 +105,11 @@ def _friends(draft: Draft, seat: Seat, outcome: Outcome) -> dict[Seat, Sheet]:
 
 def _suites_opened(draft: Draft, seat: Seat, after: Sheet) -> tuple[str, ...]:
     before = draft.sheet_of(seat)
-    has_grown = suite_level([after]) > suite_level([before])
+    has_grown = max(after.all_dice.values()) > max(before.all_dice.values())
     if not (has_grown and after.ruleset.catalogue and after.ruleset.has_purchases):
         return ()
+    from nsbu_cli.rules.gaining import suite_level, suites_between  # As seldom needed.
+
     present = draft.roster.present
     others = [draft.sheet_of(s) for s in present if s is not seat and s.sheet.rules == after.rules]
     levels = suite_level([before, *others]), suite_level([after, *others])

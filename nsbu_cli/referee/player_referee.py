@@ -8,15 +8,14 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
-from nsbu_cli.referee import Referee
 from nsbu_cli.referee.action import Action, Conversation
-from nsbu_cli.referee.asides import DiceResult
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.nights import Night
 from nsbu_cli.referee.outcomes import tell_standing
 from nsbu_cli.referee.players import seen_entry, seen_events
-from nsbu_cli.referee.results import RollResult, TurnOrder, Warnings
+from nsbu_cli.referee.results import DiceResult, RollResult, TurnOrder, Warnings
 from nsbu_cli.referee.turn_keeping import order_of
+from nsbu_cli.referee.whole import Referee
 from nsbu_cli.rules.checks.applying import effects_named, find_effect
 from nsbu_cli.rules.checks.declaring import Declared
 from nsbu_cli.rules.checks.invoking import touches_a_check

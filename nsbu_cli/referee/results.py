@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nsbu_cli.rules.checks.purses import Purse
 from nsbu_cli.rules.checks.record import ChainDie, RollRecord
 from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.odds.advice import Spend
-from nsbu_cli.rules.odds.offers import Offer
+from nsbu_cli.rules.odds.advice import Offer, Spend
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.errors import Notice
@@ -127,3 +126,20 @@ class Party(NamedTuple):
     active: str | None
     finale_due: bool
     warnings: Warnings = ()
+
+
+class Removal(NamedTuple):
+    characters: tuple[Character, ...]  # Each with the path where the sheet is now kept.
+    warnings: Warnings = ()
+
+
+class DiceResult(NamedTuple):
+    expression: str
+    working: str  # Every face, with dropped ones in square brackets.
+    total: int
+    label: str | None = None
+    character: str | None = None
+    warnings: Warnings = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {k: v for k, v in self._asdict().items() if v is not None and k != "warnings"}

@@ -17,10 +17,9 @@ from nsbu_cli.rules.checks.faces import FaceSource, RandomFaces, own_dice, throw
 from nsbu_cli.rules.checks.grammar import split_at_versus, with_check
 from nsbu_cli.rules.checks.resolver import Outcome, choose_failure, roll_check, throw_check
 from nsbu_cli.rules.games.known import DEFAULT_GAME
-from nsbu_cli.rules.odds.forecast import stand_in
 from nsbu_cli.rules.session import note_play, session_seems_over
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet, stand_in
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat

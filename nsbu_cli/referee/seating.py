@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 from nsbu_cli.referee.action import Action, Group, Who
 from nsbu_cli.referee.base import Base, put
-from nsbu_cli.referee.results import Changes, Character, Warnings
+from nsbu_cli.referee.results import Changes, Character, Removal
 from nsbu_cli.referee.turn_keeping import finish_turns, give_turn
 from nsbu_cli.rules.sheets.making import Edits, new_villain, read_edit
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -17,11 +17,6 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, clash, way
 from nsbu_cli.words.names import valid_name
 from nsbu_cli.words.values import whole_number
-
-
-class Removal(NamedTuple):
-    characters: tuple[Character, ...]  # Each with the path where the sheet is now kept.
-    warnings: Warnings = ()
 
 
 class Seating(Base):

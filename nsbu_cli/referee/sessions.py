@@ -15,7 +15,8 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.journal.highlights import OPENS_A_ROLL, Highlights, session_highlights
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL
+from nsbu_cli.table.journal.highlights import Highlights, session_highlights
 from nsbu_cli.table.journal.history import events_before, start_of_sessions, stretch
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat

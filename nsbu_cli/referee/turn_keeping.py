@@ -6,7 +6,7 @@ from nsbu_cli.referee.results import Turn, TurnOrder
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.journal.highlights import OPENS_A_ROLL
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 

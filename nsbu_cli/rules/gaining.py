@@ -8,9 +8,8 @@ from nsbu_cli.rules.checks.applying import effects_named, name_spellings, replac
 from nsbu_cli.rules.games.catalogue import Catalogue, Listing, catalogue_named
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.editing import find_die
 from nsbu_cli.rules.sheets.effects import Effect, groups_in, read_effect, with_names
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import (
     is_whole_name,
@@ -40,10 +39,6 @@ class Described(TypedDict, total=False):
     per: str | None
     until: str | None
     text: str | None
-
-
-def catalogue_of(sheet: Sheet) -> Catalogue:
-    return catalogue_named(sheet.ruleset.catalogue)
 
 
 def listing_for(sheet: Sheet, typed: str, *, whole: bool = False) -> Listing | None:
@@ -121,6 +116,19 @@ def lose(sheet: Sheet, typed: str, on: str | None = None) -> Sheet:
     return sheet.changed(effects=replacing(sheet, namesakes[0], []))
 
 
+def _outranks(sheet: Sheet, higher: Effect, lower: Effect) -> bool:
+    listing = catalogue_of(sheet).listings.get(higher.name)
+    return listing is not None and lower.name in listing.replaces and higher.on == lower.on
+
+
+def _held_by(sheets: Iterable[Sheet], name: str) -> Effect | None:
+    return next((e for sheet in sheets for e in sheet.effects if slug(e.name) == slug(name)), None)
+
+
+def catalogue_of(sheet: Sheet) -> Catalogue:
+    return catalogue_named(sheet.ruleset.catalogue)
+
+
 def suite_level(party: Iterable[Sheet]) -> int:
     """The largest size of which every one of these heroes has some die."""
     return min((max(sheet.all_dice.values()) for sheet in party), default=SMALLEST)
@@ -129,12 +137,3 @@ def suite_level(party: Iterable[Sheet]) -> int:
 def suites_between(sheet: Sheet, before: int, after: int) -> tuple[str, ...]:
     listings = catalogue_of(sheet).listings.values() if after > before else ()
     return tuple({str(each.suite): None for each in listings if before < each.opens_at <= after})
-
-
-def _outranks(sheet: Sheet, higher: Effect, lower: Effect) -> bool:
-    listing = catalogue_of(sheet).listings.get(higher.name)
-    return listing is not None and lower.name in listing.replaces and higher.on == lower.on
-
-
-def _held_by(sheets: Iterable[Sheet], name: str) -> Effect | None:
-    return next((e for sheet in sheets for e in sheet.effects if slug(e.name) == slug(name)), None)

@@ -2,7 +2,10 @@
 
 import os
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+
+from nsbu_cli.table.journal.staging import replace_file
 
 FOLDER_NAME = "characters"
 RECORDS = ".nsbu"
@@ -39,7 +42,13 @@ def sheet_path(character: str | None) -> Path | None:
 
 def user_path(typed: str) -> Path:
     # Path.expanduser raises on a name such as '~x' that is nobody's home.
-    return Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+    return path_in(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+
+
+@lru_cache(maxsize=512)
+def path_in(folder: str | Path, *names: str) -> Path:
+    """Remembered, since making a path costs as much as reading a sheet."""
+    return Path(folder, *names)
 
 
 def is_sheet_name(file: str) -> bool:
@@ -48,8 +57,6 @@ def is_sheet_name(file: str) -> bool:
 
 def prepare_for_git(records: Path) -> None:
     """So that a checkout keeps the history's line ends, and a merge keeps both sides of it."""
-    for name, content in _GIT_FILES.items():
-        path = records / name
+    for name in _GIT_FILES.keys() - os.listdir(records):  # noqa: PTH208
         with suppress(OSError):  # The game does not depend on these.
-            if not (path.exists() and path.stat().st_size):
-                path.write_bytes(content)
+            replace_file(records / name, _GIT_FILES[name])

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from nsbu_cli.rules.turns import Turns
-from nsbu_cli.table.folder import is_sheet_name
+from nsbu_cli.table.folder import is_sheet_name, path_in
 from nsbu_cli.table.identity import plainness, recognize
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.staging import current_content
@@ -30,7 +30,9 @@ class Roster:
         self.state = state
         self.log = log
         self.files = sorted(os.listdir(folder)) if folder.exists() else []  # noqa: PTH208
-        self.seats = {file: Seat(folder / file) for file in self.files if is_sheet_name(file)}
+        self.seats = {
+            file: Seat(path_in(folder, file)) for file in self.files if is_sheet_name(file)
+        }
         self.by_who = recognize(self.seats.values(), state.known or {}, log)
         marked = self.seats.get(self.active_file)
         if marked and marked.is_unreadable:
@@ -56,7 +58,7 @@ class Roster:
     def active_file(self) -> str:
         """As the marker has it."""
         with suppress(Refusal, UnicodeError):
-            marker = read_limited(self.folder / ACTIVE_FILE, limits.SHEET_BYTES)
+            marker = read_limited(path_in(self.folder, ACTIVE_FILE), limits.SHEET_BYTES)
             return marker.decode(json.detect_encoding(marker), "surrogateescape").strip()
         return ""
 
@@ -77,7 +79,7 @@ class Roster:
 
     @cached_property
     def stored_turns(self) -> Turns | None:
-        return read_turns(current_content(self.folder / TURNS_FILE))
+        return read_turns(current_content(path_in(self.folder, TURNS_FILE)))
 
     @property
     def turns(self) -> Turns | None:

@@ -22,9 +22,10 @@ _FOREIGN_SIGNS = [
     {"dependencies"},
 ]
 _ALWAYS_WRITTEN = {"format", "name", "rules", "dice", "tokens"}
+_on_one_line = json.JSONEncoder(ensure_ascii=False).encode
 _LINE_WIDTH = 100
 _STEM_LENGTH = 50
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com[0-9]|lpt[0-9]")
+_WINDOWS_DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
 
 
 def is_foreign(document: object) -> bool:
@@ -72,7 +73,7 @@ def file_name_for(name: str, taken: Iterable[str]) -> str:
     """A new file name that is safe on every system."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:_STEM_LENGTH].strip("-") or "character"
-    if _WINDOWS_DEVICE.fullmatch(stem):
+    if re.fullmatch(_WINDOWS_DEVICE, stem):
         stem += "-character"
     used = {file.casefold() for file in taken}
     candidates = (f"{stem}.json" if n == 1 else f"{stem}-{n}.json" for n in count(1))
@@ -80,12 +81,12 @@ def file_name_for(name: str, taken: Iterable[str]) -> str:
 
 
 def _entry(key: str, value: Any, is_own: bool) -> str:
-    lead = f"  {json.dumps(key, ensure_ascii=False)}: "
-    line = lead + json.dumps(value, ensure_ascii=False)
+    lead = f"  {_on_one_line(key)}: "
+    line = lead + _on_one_line(value)
     if len(line) <= _LINE_WIDTH or key == "open_roll" or is_own:
         return line
     if key == "effects":
-        rows = ",\n".join(f"    {json.dumps(effect, ensure_ascii=False)}" for effect in value)
+        rows = ",\n".join(f"    {_on_one_line(effect)}" for effect in value)
         return f"{lead}[\n{rows}\n  ]"
     return lead + json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
 

@@ -7,14 +7,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
-
 from nsbu_cli.table.folder import RECORDS, is_sheet_name, prepare_for_git
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.recovery import recover, saved_state
 from nsbu_cli.table.journal.saving import Journal
 from nsbu_cli.table.journal.staging import ChangedMeanwhile
 from nsbu_cli.table.journal.state import State
+from nsbu_cli.table.lock import locked
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Refusal
 
@@ -26,8 +25,8 @@ Planned = TypeVar("Planned")
 class Table:
     def __init__(self, folder: Path, warn: Callable[[str], None] = lambda _: None) -> None:
         self.folder = folder
-        self._records = folder / RECORDS
         self._journal = Journal(folder, warn)
+        self._records = self._journal.records
         self.log = self._journal.log
         self.saved: list[str] = []  # The ids of the entries.
 
@@ -77,19 +76,12 @@ class Table:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        try:
-            with ExitStack() as locks:
-                for records in self._records_to_lock():
-                    locks.enter_context(
-                        FileLock(records / "lock").acquire(LOCK_SECONDS, poll_interval=0.01)
-                    )
-                yield
-        except Timeout:
-            raise Refusal(
-                f"Another nsbu has held the lock on {self.folder} for {LOCK_SECONDS:g} seconds.\n"
-                "Nothing was changed. Let it finish or close it, then try again.",
-                "busy",
-            ) from None
+        with ExitStack() as locks:
+            for records in self._records_to_lock():
+                if records is not self._records:
+                    records.mkdir(exist_ok=True)
+                locks.enter_context(locked(records / "lock", LOCK_SECONDS))
+            yield
 
     def _records_to_lock(self) -> list[Path]:
         """Also of each folder that a sheet is linked from, in one order for all processes."""

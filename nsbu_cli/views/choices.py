@@ -8,8 +8,7 @@ from typing import NamedTuple
 from nsbu_cli.referee.results import RollResult
 from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.games.ladder import next_size
-from nsbu_cli.rules.odds.advice import Spend
-from nsbu_cli.rules.odds.offers import Offer
+from nsbu_cli.rules.odds.advice import Offer, Spend
 from nsbu_cli.views.phrases import percent
 from nsbu_cli.words.errors import WayOut, way
 from nsbu_cli.words.names import easy_word

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from nsbu_cli.referee.players import seen_events
 from nsbu_cli.table.journal.highlights import Tally
 from nsbu_cli.table.journal.history import Event
-from nsbu_cli.views.phrases import day_and_time, entry_lines, highlight_lines
+from nsbu_cli.views.log_phrases import day_and_time, entry_lines, highlight_lines
 from nsbu_cli.words import limits
 from nsbu_cli.words.text import printable
 

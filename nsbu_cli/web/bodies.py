@@ -2,8 +2,8 @@
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from nsbu_cli.referee.asides import DiceResult
 from nsbu_cli.referee.player_referee import OpenRoll, PlayerReferee
+from nsbu_cli.referee.results import DiceResult
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 

@@ -1,6 +1,5 @@
 """The JSON of the routes. It is worded here, so that the pages need to know no rule."""
 
-from nsbu_cli.referee.asides import DiceResult
 from nsbu_cli.referee.player_referee import Look, OpenRoll, is_fair
 from nsbu_cli.referee.players import (
     roll_for_players,
@@ -8,17 +7,19 @@ from nsbu_cli.referee.players import (
     sheet_for_players,
     turns_for_players,
 )
+from nsbu_cli.referee.results import DiceResult
 from nsbu_cli.rules.checks.applying import find_effect, why_unusable
 from nsbu_cli.rules.checks.invoking import touches_a_check
 from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.journal.highlights import OPENS_A_ROLL
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.choices import offer_choice, spend_choices
 from nsbu_cli.views.documents import Document, roll_document
+from nsbu_cli.views.log_phrases import entry_lines
 from nsbu_cli.views.moments import moments
-from nsbu_cli.views.phrases import effect_words, entry_lines
+from nsbu_cli.views.phrases import effect_words
 from nsbu_cli.views.recap import awards
 
 

@@ -45,12 +45,9 @@ def meanings(typed: str, spellings: Spellings) -> list[str]:
         wanted = fold(typed)
         if not wanted:
             continue
-        folded = [(fold(spelling), meaning) for spelling, meaning in spellings]
-        found = [meaning for spelling, meaning in folded if spelling == wanted] or [
-            meaning for spelling, meaning in folded if spelling.startswith(wanted)
-        ]
-        if found:
-            return list(dict.fromkeys(found))
+        if begun := [pair for pair in spellings if fold(pair[0]).startswith(wanted)]:
+            whole = [pair for pair in begun if fold(pair[0]) == wanted]
+            return list({meaning: None for _, meaning in whole or begun})
     return []
 
 

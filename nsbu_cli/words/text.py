@@ -8,14 +8,14 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 
 # Control characters, line separators, direction overrides and lone surrogates.
-UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _QUOTED_LENGTH = 60
 _LISTED_NAMES = 60
 
 
 def printable(text: str) -> str:
     """Spell out the characters that could take over a terminal."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else re.sub(UNPRINTABLE, lambda c: ascii(c[0])[1:-1], text)
 
 
 def printable_lines(message: str) -> str:
@@ -38,7 +38,7 @@ def plain_text(value: object, what: str = "the text", longest: int = limits.TEXT
         raise Refusal(f"{what} is empty")
     if len(text) > longest:
         raise Refusal(f"{what} is longer than {longest:,} characters")
-    if found := UNPRINTABLE.search(text):
+    if found := not text.isprintable() and re.search(UNPRINTABLE, text):
         raise Refusal(f"{what} holds a control character, {printable(found[0])}")
     return text
 

@@ -10,9 +10,8 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 from rich.text import Text
 
-from nsbu_cli import __version__
+from nsbu_cli import Referee, __version__
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.referee import Referee
 from nsbu_cli.views.terminal.gm_screen import gm_screen
 from tests.support.driver import PROGRAM
 
@@ -185,7 +184,9 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
     )
     loaded = set(done.stderr.split())
     assert "nsbu_cli.cli.commands.rolling" in loaded
-    assert not {"nsbu_cli.importers", "prompt_toolkit", "d20"} & loaded
+    assert (
+        not {"nsbu_cli.importers", "prompt_toolkit", "d20", "httpx", "pypdf", "starlette"} & loaded
+    )
     assert ("nsbu_cli.cli.commands.odds" in loaded) is (line == "--help")
 
 

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
@@ -113,7 +112,7 @@ def test_a_misspelt_update_is_an_error(value):
 
 
 def test_a_fourth_game_is_one_value_and_leaves_the_others_alone(nsbu, monkeypatch):
-    noir = replace(FLUX, name="noir", difficulties={"hard": 9, "grim": 12})
+    noir = FLUX._replace(name="noir", difficulties={"hard": 9, "grim": 12})
     monkeypatch.setitem(GAMES, "noir", noir)
     nsbu.json("new-character Sam --rules noir")
     nsbu.json("new-character Rook --rules flux")

@@ -7,7 +7,7 @@ from unittest.mock import patch
 import pytest
 from markdown_it import MarkdownIt
 
-from nsbu_cli.referee import Referee
+from nsbu_cli import Referee
 from nsbu_cli.referee.players import roll_for_players, seen_events, sheet_for_players
 from nsbu_cli.rules.checks.faces import RandomFaces
 from tests.support.driver import has

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from nsbu_cli.rules.games.known import FLUX, GAMES
@@ -83,7 +81,7 @@ def test_the_reference_follows_house_rules(vic):
 
 
 def test_the_resolver_reads_values_and_never_the_games_name(nsbu, monkeypatch):
-    monkeypatch.setitem(GAMES, "classic", replace(FLUX, name="classic"))
+    monkeypatch.setitem(GAMES, "classic", FLUX._replace(name="classic"))
     nsbu.seat("Kim", rules="classic", dice={"tough": 6}, injury="mild", tokens=1)
     has(nsbu.json("roll tough hard --faces 1"), dc=6, critical=True, injury="moderate")
     has(nsbu.json("spend-tokens 1"), injury="mild", stress=1)

@@ -13,10 +13,11 @@ from nsbu_cli.cli.options import group
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.real_dice import RealDice
 from nsbu_cli.cli.shopping import offer_to_wake
+from nsbu_cli.referee.abilities import Abilities
 from nsbu_cli.referee.results import Changes, RollResult
 from nsbu_cli.rules.gaining import Described
 from nsbu_cli.rules.sheets.effects import WHENS
-from nsbu_cli.views.documents import catalogue_document, effects_document
+from nsbu_cli.views.reference_documents import catalogue_document, effects_document
 from nsbu_cli.words.text import listed
 
 Listed = Annotated[
@@ -72,7 +73,9 @@ def gain(
     values = Described(
         kind=kind, does=does, on=on, when=when, price=price, uses=uses, until=until, text=text
     )
-    gained = call.referee.gain(" ".join(name), character=call.character, who=who, **values)
+    gained = call.referee(Abilities).gain(
+        " ".join(name), character=call.character, who=who, **values
+    )
     answer_change(call, gained, as_group=bool(who))
 
 
@@ -105,7 +108,7 @@ def buy(
     values = Described(
         kind=kind, does=does, on=on, when=when, price=price, uses=uses, until=until, text=text
     )
-    bought = call.referee.buy(
+    bought = call.referee(Abilities).buy(
         " ".join(name), cost=cost, character=call.character, who=who, **values
     )
     answer_change(
@@ -131,7 +134,7 @@ def lose(
         nsbu lose poisoned
     """
     who = group(call, everyone, chosen)
-    lost = call.referee.lose(" ".join(name), character=call.character, who=who, on=on)
+    lost = call.referee(Abilities).lose(" ".join(name), character=call.character, who=who, on=on)
     answer_change(call, lost, as_group=bool(who))
 
 
@@ -147,10 +150,10 @@ def effects(
         nsbu effects --catalogue --rules classic
     """
     if catalogue or rules:
-        shelf = call.referee.catalogue(rules, character=call.character)
+        shelf = call.referee(Abilities).catalogue(rules, character=call.character)
         call.answer(catalogue_document(shelf), lambda: showing.sheets.shelf_view(call, shelf))
     else:
-        held = call.referee.effects(call.character)
+        held = call.referee(Abilities).effects(call.character)
         call.answer(effects_document(held), lambda: showing.sheets.holdings_view(call, held))
 
 
@@ -169,7 +172,7 @@ def invoke(
     real = RealDice(call, manual, faces=faces)
 
     def attempt() -> RollResult | Changes:
-        return call.referee.invoke(
+        return call.referee(Abilities).invoke(
             " ".join(name),
             character=call.character,
             faces=real.of(),

@@ -10,6 +10,8 @@ from nsbu_cli.cli.commands import edit as editing
 from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.interview import interview
+from nsbu_cli.referee.characters import Characters
+from nsbu_cli.referee.seating import Seating
 from nsbu_cli.views.documents import characters_document, sheet_document
 from nsbu_cli.words.errors import Misuse, way
 
@@ -63,7 +65,7 @@ def new_character(
             tokens, die, bonus, check, mastery, house_rule, scores, level, proficient, expertise
         ),
     }
-    made = call.referee.new_character(
+    made = call.referee(Characters).new_character(
         **interview(call, values) if values["name"] is None else values
     )
     call.now_active()
@@ -102,7 +104,9 @@ def villain(
     values = editing.edits(
         tokens, die, bonus, check, mastery, house_rule, scores, level, proficient, expertise
     )
-    made = call.referee.villain(name, count=count, rules=rules, skills=skills, like=like, **values)
+    made = call.referee(Seating).villain(
+        name, count=count, rules=rules, skills=skills, like=like, **values
+    )
     several = characters_document(change.character for change in made.changes)
     document = sheet_document(made.sheet) if count is None else several
     call.answer(document, lambda: showing.sheets.seated_view(call, made))

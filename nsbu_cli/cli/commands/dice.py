@@ -7,6 +7,7 @@ from typer import Argument
 from nsbu_cli.cli import options as shared
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
+from nsbu_cli.referee.asides import Asides
 
 
 def dice(
@@ -22,5 +23,7 @@ def dice(
     """
     if len(expression) > 1 and expression[-1].lower() == "secret":
         expression, secret = expression[:-1], True
-    thrown = call.referee.dice(" ".join(expression), character=call.character, secret=secret)
+    thrown = call.referee(Asides).dice(
+        " ".join(expression), character=call.character, secret=secret
+    )
     call.answer(thrown.as_json(), lambda: showing.rolls.dice_view(thrown))

@@ -6,6 +6,7 @@ from typer import Option
 
 from nsbu_cli.cli.answers import answer_change
 from nsbu_cli.cli.context import Call
+from nsbu_cli.referee.characters import Characters
 from nsbu_cli.rules.sheets.editing import Pairs
 from nsbu_cli.rules.sheets.making import Edits
 from nsbu_cli.words.errors import Misuse
@@ -60,7 +61,9 @@ def edit(
     values = edits(
         tokens, die, bonus, check, mastery, house_rule, scores, level, proficient, expertise
     )
-    answer_change(call, call.referee.edit(character=call.character, name=name, **values))
+    answer_change(
+        call, call.referee(Characters).edit(character=call.character, name=name, **values)
+    )
 
 
 def edits(

@@ -7,7 +7,9 @@ from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import group
 from nsbu_cli.cli.shopping import last_orders
-from nsbu_cli.views.documents import session_document, sheet_document
+from nsbu_cli.referee.sessions import Sessions
+from nsbu_cli.views.documents import sheet_document
+from nsbu_cli.views.story_documents import session_document
 
 
 def end_scene(call: Call, everyone: shared.Everyone = False, chosen: shared.Chosen = None) -> None:
@@ -18,7 +20,9 @@ def end_scene(call: Call, everyone: shared.Everyone = False, chosen: shared.Chos
     Examples:
         nsbu end-scene --all
     """
-    ended = call.referee.end_scene(character=call.character, who=group(call, everyone, chosen))
+    ended = call.referee(Sessions).end_scene(
+        character=call.character, who=group(call, everyone, chosen)
+    )
     sheets = [change.character.sheet for change in ended.changes]
     villains = [sheet for sheet in sheets if sheet.villain and everyone]
     document = {
@@ -42,7 +46,9 @@ def end_session(
         nsbu end-session --all
     """
     end = partial(
-        call.referee.end_session, character=call.character, who=group(call, everyone, chosen)
+        call.referee(Sessions).end_session,
+        character=call.character,
+        who=group(call, everyone, chosen),
     )
     ended = end(purchases=last_orders(call, end) if call.interactive and not yes else ())
     call.answer(session_document(ended), lambda: showing.stories.session_view(ended))

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
+from nsbu_cli.referee.characters import Characters
 from nsbu_cli.views.documents import sheet_document
 
 
@@ -27,7 +28,7 @@ def import_character(
         nsbu import mara.json
         nsbu import mara.json --update
     """
-    imported = call.referee.import_character(
+    imported = call.referee(Characters).import_character(
         file, name=name, update=update, character=call.character
     )
     call.now_active()

@@ -10,7 +10,7 @@ from nsbu_cli.cli.completion import complete_check
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.prompts import with_care
 from nsbu_cli.cli.real_dice import RealDice
-from nsbu_cli.referee.judging import RULINGS
+from nsbu_cli.referee.judging import RULINGS, Judging
 from nsbu_cli.referee.results import RollResult
 
 
@@ -30,7 +30,9 @@ def verdict(
     """
 
     def attempt(allow_fatal: bool) -> RollResult:
-        return call.referee.verdict(ruling, character=call.character, allow_fatal=allow_fatal)
+        return call.referee(Judging).verdict(
+            ruling, character=call.character, allow_fatal=allow_fatal
+        )
 
     answer_roll(call, with_care(call, attempt, sure=yes))
 
@@ -67,7 +69,7 @@ def amend(
     real = RealDice(call, manual, faces=faces)
 
     def attempt(allow_fatal: bool) -> RollResult:
-        return call.referee.amend(
+        return call.referee(Judging).amend(
             character=call.character,
             check=check,
             bonus=bonus,

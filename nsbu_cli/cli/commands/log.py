@@ -10,10 +10,11 @@ from nsbu_cli.cli.commands.sharing import outbox
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.courier import send_to_chat
 from nsbu_cli.cli.output import print_pieces
-from nsbu_cli.referee.past import Reversal
-from nsbu_cli.views.documents import log_as_json, reversal_document
+from nsbu_cli.referee.asides import Asides
+from nsbu_cli.referee.past import Past, Reversal
 from nsbu_cli.views.markdown import markdown_log
 from nsbu_cli.views.recap import recap_markdown
+from nsbu_cli.views.story_documents import log_as_json, reversal_document
 
 _SCREENFUL = 30
 
@@ -25,7 +26,7 @@ def undo(call: Call) -> None:
         nsbu undo
         nsbu undo -c vic
     """
-    _answer(call, call.referee.undo(character=call.character))
+    _answer(call, call.referee(Past).undo(character=call.character))
 
 
 def redo(call: Call) -> None:
@@ -34,7 +35,7 @@ def redo(call: Call) -> None:
     Examples:
         nsbu redo
     """
-    _answer(call, call.referee.redo(character=call.character))
+    _answer(call, call.referee(Past).redo(character=call.character))
 
 
 def log(
@@ -53,7 +54,7 @@ def log(
     """
     shortened = last is None and session is None and call.interactive and not markdown
     cut_at = _SCREENFUL if shortened else None
-    history = call.referee.log(character=call.character, last=cut_at or last, session=session)
+    history = call.referee(Past).log(character=call.character, last=cut_at or last, session=session)
     call.give_warnings()
     if call.as_json:
         print_pieces(log_as_json(history, markdown_log(history.events()) if markdown else None))
@@ -71,7 +72,7 @@ def note(
     Examples:
         nsbu note The vault job
     """
-    noted = call.referee.note(" ".join(word.strip() for word in text))
+    noted = call.referee(Asides).note(" ".join(word.strip() for word in text))
     call.answer({"note": noted.text}, lambda: showing.stories.note_view(noted))
 
 
@@ -85,7 +86,7 @@ def recap(
     Examples:
         nsbu recap
     """
-    told = call.referee.recap(night)
+    told = call.referee(Past).recap(night)
     markdown = recap_markdown(told)
     if share:
         outbox(call).add_recap(told)

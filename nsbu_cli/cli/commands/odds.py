@@ -9,7 +9,8 @@ from nsbu_cli.cli import showing
 from nsbu_cli.cli.completion import complete_check
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import group
-from nsbu_cli.views.documents import odds_document
+from nsbu_cli.referee.forecasting import Forecasting
+from nsbu_cli.views.reference_documents import odds_document
 
 
 def odds(
@@ -48,7 +49,7 @@ def odds(
         nsbu odds dex
         nsbu odds --die all --dc 5..30 --tokens 4
     """
-    found = call.referee.odds(
+    found = call.referee(Forecasting).odds(
         check,
         character=call.character,
         who=group(call, everyone, chosen),

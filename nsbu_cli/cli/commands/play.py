@@ -6,6 +6,7 @@ from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.courier import Courier
 from nsbu_cli.cli.play.loop import piped_lines, play_lines
 from nsbu_cli.cli.process import Sitting
+from nsbu_cli.referee.characters import Characters
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 
@@ -23,10 +24,11 @@ def play(call: Call) -> None:
         raise Refusal("You are already at the table. To leave, type quit.")
     sitting = Sitting(in_play=True, as_json=call.as_json, folder=str(call.folder))
     if call.character or call.sitting.usual_character:
-        sitting.usual_character = str(call.referee.show(call.character).path)
+        sitting.usual_character = str(call.referee(Characters).show(call.character).path)
     Table(call.folder, call.warn).read()  # Finishes any save that was cut short.
     call.give_warnings()
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()  # Off for a quick start, but this process lasts all night.
     with sitting.at_the_end:
         sitting.courier = sitting.at_the_end.enter_context(Courier(call.folder, sitting.warn_aside))

@@ -6,14 +6,13 @@ from typer import Option
 
 from nsbu_cli.cli import options as shared
 from nsbu_cli.cli.answers import answer_group, answer_roll
-from nsbu_cli.cli.commands.dice import dice
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import group
 from nsbu_cli.cli.prompts import with_care
 from nsbu_cli.cli.real_dice import RealDice
-from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.referee.action import HEROES
 from nsbu_cli.referee.results import GroupRoll, RollResult
+from nsbu_cli.referee.rolling import Rolling
 from nsbu_cli.rules.checks.declaring import Declared
 from nsbu_cli.words.errors import Misuse, Refusal
 
@@ -71,7 +70,7 @@ def roll(
     )
 
     def alone(allow_fatal: bool) -> RollResult:
-        return call.referee.roll(
+        return call.referee(Rolling).roll(
             check,
             character=call.character,
             faces=real.of(),
@@ -84,7 +83,7 @@ def roll(
     def together(allow_fatal: bool) -> GroupRoll:
         if real.of() is not None or their_faces is not None:
             raise Misuse("--faces and --manual give one chain, so they do not go with --all.")
-        return call.referee.roll_all(
+        return call.referee(Rolling).roll_all(
             check,
             character=call.character,
             who=who or HEROES,
@@ -103,12 +102,17 @@ def roll(
         has_options = who or any(declared.values()) or real.of() is not None or seed is not None
         if refusal.code == "group-roll":
             answer_group(call, with_care(call, together, sure=yes))
-        elif (
-            refusal.code in _NO_SUCH_CHECK and looks_like_dice(" ".join(check)) and not has_options
+            return
+        from nsbu_cli.cli.commands.dice import dice  # Spares every other roll these imports.
+        from nsbu_cli.dice.notation import looks_like_dice
+
+        if (
+            has_options
+            or refusal.code not in _NO_SUCH_CHECK
+            or not looks_like_dice(" ".join(check))
         ):
-            dice(call, check)
-        else:
             raise
+        dice(call, check)
 
 
 def fail(
@@ -125,7 +129,7 @@ def fail(
     """
 
     def attempt(allow_fatal: bool) -> RollResult:
-        return call.referee.fail(
+        return call.referee(Rolling).fail(
             check, character=call.character, harmless=harmless, note=note, allow_fatal=allow_fatal
         )
 

@@ -9,6 +9,7 @@ from nsbu_cli.cli import showing
 from nsbu_cli.cli.answers import answer_change
 from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.context import Call
+from nsbu_cli.referee.seating import Seating
 from nsbu_cli.views.documents import removal_document
 from nsbu_cli.words.errors import Misuse
 
@@ -24,7 +25,7 @@ def away(call: Call, name: Someone = None) -> None:
     Examples:
         nsbu away jen
     """
-    answer_change(call, call.referee.away(_named(call, name)))
+    answer_change(call, call.referee(Seating).away(_named(call, name)))
 
 
 def back(call: Call, name: Someone = None) -> None:
@@ -33,7 +34,7 @@ def back(call: Call, name: Someone = None) -> None:
     Examples:
         nsbu back jen
     """
-    answer_change(call, call.referee.back(_named(call, name)))
+    answer_change(call, call.referee(Seating).back(_named(call, name)))
 
 
 def remove(call: Call, name: Someone = None, who: shared.Chosen = None) -> None:
@@ -43,7 +44,7 @@ def remove(call: Call, name: Someone = None, who: shared.Chosen = None) -> None:
         nsbu remove rook
         nsbu remove --who villains
     """
-    removal = call.referee.remove(_named(call, name), who=who)
+    removal = call.referee(Seating).remove(_named(call, name), who=who)
     call.answer(removal_document(removal), lambda: showing.sheets.removal_view(removal))
 
 

@@ -12,6 +12,8 @@ from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.prompts import ask
 from nsbu_cli.cli.real_dice import RealDice
+from nsbu_cli.referee.abilities import Abilities
+from nsbu_cli.referee.judging import Judging
 from nsbu_cli.rules.checks.tokens import GOALS
 from nsbu_cli.views.choices import side_choices, sides_of
 from nsbu_cli.words.errors import WayOut, way
@@ -49,7 +51,7 @@ def spend_tokens(
     step = way("spend", amount=" ".join(amount), friend=friend) if amount else _choose(call, friend)
     if step:
         take = partial(
-            getattr(call.referee, step.action),
+            getattr(call.referee(Judging if step.action == "spend" else Abilities), step.action),
             character=step.character or call.character,
             **step.values,
         )
@@ -59,7 +61,7 @@ def spend_tokens(
 
 def _choose(call: Call, friend: str | None) -> WayOut | None:
     """List the ways out, and at a terminal ask for one. In play, the next line may pick one."""
-    standing = call.referee.standing(character=call.character, friend=friend)
+    standing = call.referee(Judging).standing(character=call.character, friend=friend)
     steps = [choice.step for side in sides_of(standing) for choice in side_choices(side)]
     asking = bool(steps) and call.interactive and not call.sitting.in_play
     answer_roll(call, standing, numbered=asking)

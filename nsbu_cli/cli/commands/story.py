@@ -13,6 +13,7 @@ from nsbu_cli.cli.options import group
 from nsbu_cli.cli.prompts import ask, with_care
 from nsbu_cli.referee.action import Who
 from nsbu_cli.referee.results import Changes
+from nsbu_cli.referee.story import Story
 from nsbu_cli.views.documents import sheet_document
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import own_spellings, pick
@@ -35,7 +36,7 @@ def award(
         nsbu award 2 -c vic
     """
     who = group(call, everyone, chosen)
-    awarded = call.referee.award(number, character=call.character, who=who)
+    awarded = call.referee(Story).award(number, character=call.character, who=who)
     answer_change(call, awarded, as_group=bool(who))
 
 
@@ -47,7 +48,7 @@ def injure(call: Call, consequence: Wound = None, yes: shared.Yes = False) -> No
     """
 
     def attempt(allow_fatal: bool) -> Changes:
-        return call.referee.injure(
+        return call.referee(Story).injure(
             character=call.character, consequence=consequence, allow_fatal=allow_fatal
         )
 
@@ -63,7 +64,7 @@ def heal(call: Call) -> None:
     Examples:
         nsbu heal -c rook
     """
-    answer_change(call, call.referee.heal(character=call.character))
+    answer_change(call, call.referee(Story).heal(character=call.character))
 
 
 def stabilize(call: Call, consequence: Wound = None) -> None:
@@ -72,7 +73,7 @@ def stabilize(call: Call, consequence: Wound = None) -> None:
     Examples:
         nsbu stabilize --consequence "a glass eye" -c rook
     """
-    attempt = partial(call.referee.stabilize, character=call.character)
+    attempt = partial(call.referee(Story).stabilize, character=call.character)
     try:
         stable = attempt(consequence=consequence)
     except Refusal as refusal:
@@ -94,14 +95,16 @@ def consequence(
         nsbu consequence sprained wrist -c rook
         nsbu consequence sprained --remove -c rook
     """
-    name_it = partial(call.referee.consequence, " ".join(text), permanent=permanent, remove=remove)
+    name_it = partial(
+        call.referee(Story).consequence, " ".join(text), permanent=permanent, remove=remove
+    )
     answer_change(call, name_it(character=call.character if remove else _wounded(call)))
 
 
 def _wounded(call: Call) -> Who:
     if call.character is not None or not call.interactive:
         return call.character
-    paths = {each.name: each.path for each in call.referee.just_hurt().characters}
+    paths = {each.name: each.path for each in call.referee(Story).just_hurt().characters}
     if len(paths) == 1:
         return None
     read = partial(pick, spellings=own_spellings(paths), noun="character")
@@ -125,7 +128,7 @@ def track(
     """
     who = group(call, everyone, chosen)
     name, amount = (words, None) if remove or not words[1:] else (words[:-1], words[-1])
-    tracked = call.referee.track(
+    tracked = call.referee(Story).track(
         " ".join(name), amount, character=call.character, who=who, remove=remove
     )
     answer_change(call, tracked, as_group=bool(who))

@@ -10,6 +10,7 @@ from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.real_dice import RealDice
 from nsbu_cli.referee.results import TurnOrder
+from nsbu_cli.referee.turn_taking import TurnTaking
 from nsbu_cli.views.documents import turns_document
 from nsbu_cli.words.errors import Misuse
 
@@ -42,12 +43,12 @@ def turns(
     if real.of() is not None and step != "add":
         raise Misuse("Real dice are for a latecomer. To start from real rolls, use --order.")
     if step == "start":
-        result = call.referee.start_turns(rest, who=who, order=order, seed=seed)
+        result = call.referee(TurnTaking).start_turns(rest, who=who, order=order, seed=seed)
     elif step == "add" and bool(rest) != bool(who) and not order:
-        add = partial(call.referee.add_turn, who or " ".join(rest), seed=seed)
+        add = partial(call.referee(TurnTaking).add_turn, who or " ".join(rest), seed=seed)
         result = real.until_thrown(lambda: add(faces=real.of()))
     elif step in ("end", "") and not (rest or who or order):
-        result = call.referee.end_turns() if step else call.referee.turns()
+        result = call.referee(TurnTaking).end_turns() if step else call.referee(TurnTaking).turns()
     else:
         raise Misuse("Write turns, turns start, turns add NAME or turns end.")
     _answer(call, result, moves_on=bool(step))
@@ -59,7 +60,7 @@ def next_turn(call: Call) -> None:
     Examples:
         nsbu next
     """
-    _answer(call, call.referee.next_turn(), moves_on=True)
+    _answer(call, call.referee(TurnTaking).next_turn(), moves_on=True)
 
 
 def _answer(call: Call, order: TurnOrder, *, moves_on: bool) -> None:

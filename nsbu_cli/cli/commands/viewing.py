@@ -7,8 +7,11 @@ from typer import Argument, Option
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.completion import complete_character
 from nsbu_cli.cli.context import Call
+from nsbu_cli.referee.characters import Characters
+from nsbu_cli.referee.forecasting import Forecasting
 from nsbu_cli.rules.games.known import GAMES
-from nsbu_cli.views.documents import party_document, reference_document, sheet_document
+from nsbu_cli.views.documents import party_document, sheet_document
+from nsbu_cli.views.reference_documents import reference_document
 from nsbu_cli.words.errors import Misuse
 
 
@@ -23,7 +26,7 @@ def use(
     Examples:
         nsbu use jen
     """
-    active = call.referee.use(" ".join(name))
+    active = call.referee(Characters).use(" ".join(name))
     call.now_active()
     call.answer(sheet_document(active.sheet), lambda: showing.sheets.active_view(call, active))
 
@@ -34,7 +37,7 @@ def show(call: Call) -> None:
     Examples:
         nsbu show -c jen
     """
-    shown = call.referee.show(call.character)
+    shown = call.referee(Characters).show(call.character)
     call.answer(sheet_document(shown.sheet), lambda: showing.sheets.character_view(call, shown))
 
 
@@ -50,7 +53,7 @@ def party(
     """
     if watch and (call.as_json or (call.sitting.in_play and not call.interactive)):
         raise Misuse("--watch never ends, so it goes with neither --json nor a piped play.")
-    seated = call.referee.party(character=call.character)
+    seated = call.referee(Characters).party(character=call.character)
     if watch:
         from nsbu_cli.cli.watch import watch_table  # Spares show and use the live display.
 
@@ -75,5 +78,5 @@ def rules(
     Examples:
         nsbu rules flux
     """
-    game = call.referee.rules(name, character=call.character)
+    game = call.referee(Forecasting).rules(name, character=call.character)
     call.answer(reference_document(game.sheet), lambda: showing.sheets.rules_view(call, game))

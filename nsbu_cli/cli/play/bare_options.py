@@ -1,7 +1,7 @@
 """Options typed without their dashes: 'spend 2 from bob', 'amend dc 10', 'end-scene all'."""
 
 from nsbu_cli.cli.play.splitting import Quoted
-from nsbu_cli.cli.registry import LazyCommands, valued_flags
+from nsbu_cli.cli.registry import built_command, valued_flags
 from nsbu_cli.rules.checks.grammar import is_signed
 
 _CHECKS = {"roll", "odds", "fail"}
@@ -14,7 +14,7 @@ def with_dashes(words: list[str]) -> list[str]:
     name, *rest = words
     if name in _FREE_TEXT or (name == "buy" and any(word.startswith("--cost") for word in rest)):
         return words
-    command = LazyCommands()[name]
+    command = built_command(name)
     flags = {flag for option in command.params for flag in option.opts}
     valued = valued_flags(command)
     result = [name]

@@ -4,11 +4,10 @@ from copy import copy
 
 import typer
 
-from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.completion import all_checks, character_words
 from nsbu_cli.cli.play.shorthand import command_named, usual_seat
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.cli.registry import COMMANDS, built_command
 from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
@@ -46,7 +45,7 @@ def _names_someone(word: str, roster: Roster, usual: Seat | None) -> bool:
 
 def _from_command(name: str, previous: str, sitting: Sitting, seat: Seat | None) -> list[str]:
     """Ask the command's own parameters, so that play completes just what the shell does."""
-    command = root_command().commands[name]
+    command = built_command(name)
     speaking = copy(sitting)
     speaking.speaker = str(seat.path) if seat else None
     ctx = typer.Context(command, obj=speaking)

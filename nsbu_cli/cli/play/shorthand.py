@@ -16,8 +16,7 @@ from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import check_length, checks_named
 from nsbu_cli.rules.games.known import DEFAULT_GAME
-from nsbu_cli.rules.odds.forecast import stand_in
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal

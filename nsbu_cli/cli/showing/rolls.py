@@ -3,8 +3,7 @@
 from rich.text import Text
 
 from nsbu_cli.cli.context import Call
-from nsbu_cli.referee.asides import DiceResult
-from nsbu_cli.referee.results import GroupRoll, RollResult, TurnOrder
+from nsbu_cli.referee.results import DiceResult, GroupRoll, RollResult, TurnOrder
 from nsbu_cli.views.choices import Choice, group_choices, side_choices, sides_of
 from nsbu_cli.views.moments import Moment, moments
 from nsbu_cli.views.terminal.chain import (
@@ -23,14 +22,17 @@ from nsbu_cli.words.text import counted
 
 def roll_view(call: Call, roll: RollResult, *, numbered: bool) -> View:
     width, sides = call.screen.width, sides_of(roll)
+    view: View = []
     for side in sides:
         if side is roll or side.outcome.new_dice:
-            call.screen.show(heading(side.outcome))
-            chain = _unfold_chain(call, side)
-            call.screen.show([*chain, *result(side.outcome, width)])
+            view += heading(side.outcome)
+            if frames := _frames(call, side):
+                call.screen.show(view)
+                call.screen.animate(frames)
+                view = []
+            view += [*_chain_view(call, side), *result(side.outcome, width)]
         else:
-            call.screen.show(brief_result(side.outcome))
-    view: View = []
+            view += brief_result(side.outcome)
     for side in sides:
         view += after_roll(side, call.hint, width) + after_critical(side, call.hint, width)
     choices = [c for side in sides for c in _named(side, side_choices(side), bool(roll.against))]
@@ -85,7 +87,15 @@ def _cheers(call: Call, roll: RollResult) -> list[Moment]:
     return [m for m in moments(roll.record) if call.screen.can_draw or m.kind == "suite"]
 
 
-def _unfold_chain(call: Call, roll: RollResult) -> View:
+def _frames(call: Call, roll: RollResult) -> list[Text]:
+    chain, words = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.words
+    first = len(chain) - roll.outcome.new_dice
+    return (
+        list(chain_frames(chain, words, call.screen.width, first)) if call.screen.can_draw else []
+    )
+
+
+def _chain_view(call: Call, roll: RollResult) -> View:
     screen, outcome = call.screen, roll.outcome
     chain, words = outcome.roll.chain, outcome.sheet.ruleset.words
     banners = [*map(moment_banner, _cheers(call, roll))]
@@ -93,6 +103,5 @@ def _unfold_chain(call: Call, roll: RollResult) -> View:
         return [*banners]
     if not screen.can_draw:
         return [chain_lines(chain, words), *banners]
-    screen.animate(list(chain_frames(chain, words, screen.width, len(chain) - outcome.new_dice)))
     total = large_total(outcome.roll.total, roll.passed)
     return [chain_picture(chain, words, screen.width, total), *banners]

@@ -7,8 +7,7 @@ from rich.text import Text
 from nsbu_cli.cli.context import Call
 from nsbu_cli.referee.abilities import Holdings, Shelf
 from nsbu_cli.referee.forecasting import Odds, Reference
-from nsbu_cli.referee.results import Changes, Character, Party
-from nsbu_cli.referee.seating import Removal
+from nsbu_cli.referee.results import Changes, Character, Party, Removal
 from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.views.moments import adrenaline_moment
 from nsbu_cli.views.terminal.chain import moment_banner

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from nsbu_cli.rules.checks.applying import as_applied, dice_of, effects_for
 from nsbu_cli.rules.checks.declaring import net_edge
 from nsbu_cli.rules.games.ladder import next_size
-from nsbu_cli.rules.sheets.editing import find_die
 from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Edge, Roll
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words.errors import Refusal, way
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.text import listed

@@ -1,7 +1,6 @@
 """What a game of this family is made of. The resolver reads these values and never the name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.ladder import LARGEST
@@ -36,14 +35,10 @@ class Finale(NamedTuple):
 UNHURT = Injury("unhurt")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ruleset:
+class Ruleset(NamedTuple):
     name: str
     title: str
     dice: Mapping[str, str]  # Each die, and what it is for.
-    checks: Mapping[str, str] = field(default_factory=dict)  # Further checks, and their dice.
-    full_names: Mapping[str, str] = field(default_factory=dict)
-    words: Words = field(default_factory=Words)
 
     # The settings that house rules may change.
     ties_pass: bool
@@ -55,7 +50,10 @@ class Ruleset:
     tokens_expire: bool
     defense_skill: str | None
 
-    difficulties: Mapping[str, int] = field(default_factory=dict)
+    checks: Mapping[str, str] = {}  # Further checks, and their dice.
+    full_names: Mapping[str, str] = {}
+    words: Words = Words()
+    difficulties: Mapping[str, int] = {}
     critical_margin: int | None = None
     injuries: tuple[Injury, ...] = ()
     injury_margin: int = 5

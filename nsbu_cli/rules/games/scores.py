@@ -1,19 +1,11 @@
 """Fifth edition arithmetic: from scores, level and proficiencies to bonuses."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from nsbu_cli.rules.games.known import ABILITIES
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.values import number_list, whole_number
-
-
-class Build(NamedTuple):
-    modifiers: Mapping[str, int]
-    level: int = 1
-    proficient: tuple[str, ...] = ()
-    expertise: tuple[str, ...] = ()
 
 
 def modifier(score: int) -> int:

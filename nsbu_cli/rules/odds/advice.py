@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, partial
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.tokens import GOALS, Goal, points_for, points_short, purse_for
@@ -22,6 +22,14 @@ class Spend(NamedTuple):
     more: int = 0  # The most of those tokens that this chance may take.
 
 
+class Offer(NamedTuple):
+    kind: Literal["effect", "friend"]
+    name: str
+    tokens: int
+    chance: Fraction  # Of passing afterwards, with the best use of that payer's other tokens.
+    more: int = 0  # The most of those tokens that this chance may take.
+
+
 def options(outcome: Outcome, friend: Sheet | None = None) -> list[Spend]:
     """What the roller, or a friend, can afford on the chain's last die, cheapest first."""
     if not outcome.roll.chain:
@@ -35,7 +43,9 @@ def options(outcome: Outcome, friend: Sheet | None = None) -> list[Spend]:
         if goal == "pass" and points != points_short(outcome, goal):
             continue  # This pass is the blow-up, whose chance of 1 says so.
         chance_with = cache(partial(_chance_after, outcome, points))
-        chance, more = best_chance(chance_with, purse.points - points)
+        # No chance is better than that of making up the whole shortfall.
+        useful = min(purse.points - points, points_short(outcome, "pass") or 0)
+        chance, more = best_chance(chance_with, useful)
         cost = purse.cost(points)
         found.append(Spend(goal, cost, chance, purse.cost(points + more) - cost))
     return sorted(found, key=lambda option: option.tokens)

@@ -8,6 +8,7 @@ chain gives the chances for all DCs at once. Weights are integers until the last
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ class Prospect(NamedTuple):
     extra_dice: tuple[int, ...] = ()
 
 
+@lru_cache(maxsize=128)
 def first_values(size: int, edge: Edge | None, mastery: int) -> Weights:
     faces = range(1, size + 1)
     kept = [kept_and_dropped(edge, *pair)[0] for pair in product(faces, faces)] if edge else faces

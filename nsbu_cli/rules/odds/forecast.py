@@ -39,10 +39,6 @@ def forecast(
     return _worth_charting([_column(terms, size, every_dc) for size in sizes])
 
 
-def stand_in(game: Ruleset) -> Sheet:
-    return make_sheet({"name": "Anyone", "rules": game.name})
-
-
 def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
     """A character of this game, with the sheet's tokens and its die and bonus for one check."""
     if sheet.rules == game.name:

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
-from typing import Literal, NamedTuple
 
 from nsbu_cli.rules.checks.applying import as_applied, dice_of, reminders, used_once
 from nsbu_cli.rules.checks.invoking import rerolling, touches_a_check, why_not_on
 from nsbu_cli.rules.checks.purses import friends_purse, own_purse
 from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.odds.advice import best_chance, options
+from nsbu_cli.rules.odds.advice import Offer, best_chance, options
 from nsbu_cli.rules.odds.chances import Prospect, Weights, chances, first_values
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll
@@ -18,14 +17,6 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 
 _MAY_HELP = {"advantage", "reroll", "half-price", "tokens"}
-
-
-class Offer(NamedTuple):
-    kind: Literal["effect", "friend"]
-    name: str
-    tokens: int
-    chance: Fraction  # Of passing afterwards, with the best use of that payer's other tokens.
-    more: int = 0  # The most of those tokens that this chance may take.
 
 
 def offers(outcome: Outcome, friends: Iterable[Sheet]) -> list[Offer]:

@@ -5,15 +5,22 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
 from nsbu_cli.rules.games.ladder import die_size
-from nsbu_cli.rules.games.scores import Build, proficiency_bonus, read_bonus, without_repeats
-from nsbu_cli.rules.sheets.check_names import check_spellings, find_check, possible_checks
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.games.scores import proficiency_bonus, read_bonus, without_repeats
+from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
+from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import own_spellings, pick, slug, valid_name, valid_slug
 from nsbu_cli.words.values import is_nothing, whole_number
 
 Pairs = Sequence[tuple[str, object]]  # Names and values, as typed.
+
+
+class Build(NamedTuple):
+    modifiers: Mapping[str, int]
+    level: int = 1
+    proficient: tuple[str, ...] = ()
+    expertise: tuple[str, ...] = ()
 
 
 class Edit(NamedTuple):
@@ -67,10 +74,6 @@ def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -
         return sheet
     own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in fresh}
     return sheet.changed(bonuses=without_repeats(fresh, sheet.die_of) | own)
-
-
-def find_die(sheet: Sheet, typed: str) -> str:
-    return find_check(typed, check_spellings(sheet.ruleset, sheet.all_dice), "die")
 
 
 def _dice_named(sheet: Sheet, typed: str) -> list[str]:

@@ -23,7 +23,7 @@ BY_ITSELF = {"tokens", "heal", "help-price"}  # These touch no check of the hold
 NEVER_ALWAYS = {"reroll", "tokens", "heal"}
 BEFORE_THE_ROLL = {"die", "bigger-half", "disadvantage"}
 _SHORT = {"adv": "advantage", "dis": "disadvantage"}
-_PARTS = re.compile(r"(die|[^\W\d]+(?:[ -][^\W\d]{3,})?)(?:\b|(?=\d))[ =:]*(.*)")
+_PARTS = r"(die|[^\W\d]+(?:[ -][^\W\d]{3,})?)(?:\b|(?=\d))[ =:]*(.*)"
 
 
 class Term(NamedTuple):
@@ -42,7 +42,7 @@ class Term(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def read_term(typed: str) -> Term:
-    found = _PARTS.fullmatch(with_plain_minus(plain_text(typed, "a term")).lower())
+    found = re.fullmatch(_PARTS, with_plain_minus(plain_text(typed, "a term")).lower())
     word, value = (slug(found[1]), found[2]) if found else (typed, "")
     kind = _SHORT.get(word, word)
     if kind not in KINDS:

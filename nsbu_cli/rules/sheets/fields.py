@@ -2,20 +2,35 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PlainValidator
+from pydantic import PlainValidator
 
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import Spellings, own_spellings, slug, unknown, valid_name, valid_slug
-from nsbu_cli.words.text import plain_text, quoted
+from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, switch, whole_number
 
 FORMATS = (1, 2)
 Value = TypeVar("Value")
+Readers = Mapping[str, Callable[[Any], Any]]
 PurchaseKind = Literal["ability", "tool", "skill"]
 PURCHASE_KINDS: tuple[PurchaseKind, ...] = ("ability", "tool", "skill")
+
+
+class Consequence(NamedTuple):
+    text: str
+    permanent: bool = False
+
+
+class Purchase(NamedTuple):
+    name: str
+    kind: PurchaseKind = "ability"
+    cost: int = 0
+
+
+Record = TypeVar("Record", Consequence, Purchase)
 
 
 def read_format(value: object) -> int:
@@ -67,22 +82,30 @@ def read_skills(names: object) -> tuple[str, ...]:
     return skills
 
 
+def read_records(given: object, record: type[Record], readers: Readers) -> tuple[Record, ...]:
+    """Read a list of objects, each of which must have the first of the keys."""
+    if not isinstance(given, list | tuple):
+        raise Refusal("it must be a list in [ ]")
+    if not given:
+        return ()
+    read_key, needed, records = exact_names(own_spellings(readers), "key"), next(iter(readers)), []
+    for place, item in enumerate(given, 1):
+        try:
+            entries = item._asdict() if isinstance(item, record) else item
+            values = read_entries(entries, read_key, lambda key, value: readers[key](value))
+            if needed not in values:
+                raise Refusal(f"{quoted(needed)} is missing")
+        except Refusal as refusal:
+            raise Refusal(f"in item {place}, {refusal}") from None
+        records.append(record(**values))
+    return tuple(records)
+
+
+def read_tokens(value: object) -> int:
+    return whole_number(value, limits.TOKENS)
+
+
 Name = Annotated[str, PlainValidator(valid_name)]
 Switch = Annotated[bool, PlainValidator(lambda value: switch(value))]
-Tokens = Annotated[int, PlainValidator(lambda value: whole_number(value, limits.TOKENS))]
+Tokens = Annotated[int, PlainValidator(read_tokens)]
 read_kind = exact_names(own_spellings(PURCHASE_KINDS), "kind of purchase")
-
-
-class Consequence(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-    text: Annotated[str, PlainValidator(lambda value: plain_text(value))]
-    permanent: Switch = False
-
-
-class Purchase(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-    name: Name
-    kind: Annotated[PurchaseKind, PlainValidator(read_kind)] = "ability"
-    cost: Tokens = 0

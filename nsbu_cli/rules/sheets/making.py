@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
-from nsbu_cli.rules.games.scores import Build, read_level, read_scores
-from nsbu_cli.rules.sheets.editing import Edit, Pairs, apply_edit
+from nsbu_cli.rules.games.scores import read_level, read_scores
+from nsbu_cli.rules.sheets.editing import Build, Edit, Pairs, apply_edit
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.words.errors import Misuse, clash
 from nsbu_cli.words.names import slug

@@ -3,19 +3,22 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
 
 from nsbu_cli.rules.games.house_rules import Setting
-from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
+from nsbu_cli.rules.sheets import fields, readers
+from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
+from nsbu_cli.rules.sheets.counters import Count
+from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.readers import read_by
 from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.rules.sheets.schema import SheetSchema
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import Spellings
 from nsbu_cli.words.text import listed, quoted
@@ -24,16 +27,42 @@ from nsbu_cli.words.values import as_integer
 
 DEFAULT_NAME = "Hero"
 NEW_IN_FORMAT_2 = ("effects", "counters", "villain", "away")
-_KEYS = tuple(key for key in SheetSchema.model_fields if key != "own")
-KEYS_OF_FORMAT = {1: tuple(key for key in _KEYS if key not in NEW_IN_FORMAT_2), 2: _KEYS}
 
 
-class Sheet(SheetSchema):
+class Sheet(BaseModel):
+    """Its keys are read in this order."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    format: Annotated[int, PlainValidator(fields.read_format)] = 1
+    name: fields.Name
+    rules: Annotated[str, read_by(readers.rules)] = DEFAULT_GAME.name
+    skills: Annotated[tuple[str, ...] | None, read_by(readers.skills)] = None
+    dice: Annotated[dict[str, int], read_by(readers.dice)] = {}
+    checks: Annotated[dict[str, str], read_by(readers.checks)] = {}
+    bonuses: Annotated[dict[str, int], read_by(readers.bonuses)] = {}
+    tokens: fields.Tokens = 0
+    mastery: Annotated[dict[str, int], read_by(readers.mastery)] = {}
+    stress: Annotated[int, read_by(readers.stress)] = 0
+    injury: Annotated[str | None, read_by(readers.injury)] = None
+    out: fields.Switch = False
+    consequences: Annotated[tuple[fields.Consequence, ...], read_by(readers.consequences)] = ()
+    purchases: Annotated[tuple[fields.Purchase, ...], read_by(readers.purchases)] = ()
+    house_rules: Annotated[dict[str, Setting], read_by(readers.house_rules)] = {}
+    sessions_played: Annotated[int, read_by(readers.sessions_played)] = 0
+    effects: Annotated[tuple[Effect, ...], read_by(readers.effects)] = ()
+    counters: Annotated[dict[str, Count], read_by(readers.counters)] = {}
+    villain: fields.Switch = False
+    away: fields.Switch = False
+    last_rolled: Annotated[datetime | None, read_by(readers.last_rolled)] = None
+    open_roll: Annotated[Roll | None, read_by(readers.open_roll)] = None
+    own: Any = {}  # No key of a sheet: it holds all of those that are the user's.
+
     @cached_property
     def ruleset(self) -> Ruleset:
         """The game as this character plays it, house rules included."""
         settings: dict[str, Any] = self.house_rules
-        return replace(GAMES[self.rules], **settings) if settings else GAMES[self.rules]
+        return GAMES[self.rules]._replace(**settings) if settings else GAMES[self.rules]
 
     @cached_property
     def die_of(self) -> dict[str, str]:
@@ -126,6 +155,10 @@ class Sheet(SheetSchema):
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
+_KEYS = tuple(key for key in Sheet.model_fields if key != "own")
+KEYS_OF_FORMAT = {1: tuple(key for key in _KEYS if key not in NEW_IN_FORMAT_2), 2: _KEYS}
+
+
 def make_sheet(values: object) -> Sheet:
     """From a sheet's JSON. Keys that its format lacks are the user's own."""
     if not isinstance(values, dict):
@@ -154,10 +187,18 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
     values |= {
         "skills": sheet.skills and list(sheet.skills),
         "dice": {die: f"d{size}" for die, size in sheet.all_dice.items()},
-        "consequences": [dict(wound) for wound in sheet.consequences],
-        "purchases": [dict(bought) for bought in sheet.purchases],
+        "consequences": [wound._asdict() for wound in sheet.consequences],
+        "purchases": [bought._asdict() for bought in sheet.purchases],
     }
     if sheet.format > 1:
         values["effects"] = [effect.as_json() for effect in sheet.effects]
         values["counters"] = {name: count.as_json() for name, count in sheet.counters.items()}
     return {**values, **sheet.own}
+
+
+def stand_in(game: Ruleset) -> Sheet:
+    return make_sheet({"name": "Anyone", "rules": game.name})
+
+
+def find_die(sheet: Sheet, typed: str) -> str:
+    return find_check(typed, check_spellings(sheet.ruleset, sheet.all_dice), "die")

@@ -116,3 +116,6 @@ def _as_text(content: bytes | None) -> str | None:
 
 def _as_bytes(text: str | None) -> bytes | None:
     return None if text is None else text.encode(errors="surrogateescape")
+
+
+OPENS_A_ROLL = {"roll", "fail", "turns"}

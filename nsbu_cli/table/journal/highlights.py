@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Plain
-from nsbu_cli.table.journal.entry import Touch
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Touch
 from nsbu_cli.table.journal.history import Event
-
-OPENS_A_ROLL = {"roll", "fail", "turns"}
 
 
 class Highlights(NamedTuple):

@@ -35,7 +35,7 @@ class Log:
     def mark_at(self, offset: int) -> str:
         if not 0 < offset <= self.size():
             return ""
-        with self.path.open("rb") as file:
+        with self.path.open("rb", buffering=0) as file:
             file.seek(max(0, offset - MARK_LENGTH))
             return file.read(min(offset, MARK_LENGTH)).hex()
 

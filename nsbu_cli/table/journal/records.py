@@ -10,7 +10,7 @@ _CHECKSUM_LENGTH = len(_CHECKSUM % 0)
 
 
 def encode_record(values: dict[str, Any]) -> bytes:
-    body = json.dumps({"format": FORMAT} | values).encode()[:-1]
+    body = json.dumps({"format": FORMAT} | values, check_circular=False).encode()[:-1]
     return body + _CHECKSUM % zlib.crc32(body) + b"\n"
 
 

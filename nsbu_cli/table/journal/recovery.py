@@ -80,7 +80,7 @@ def _rebuilt(journal: Journal, torn: bool) -> State:
     """New line ends or a merge move the entries and lose none, so undo outlives them."""
     states = load_states(journal.state_path)
     state, damaged = _replay(journal.log, State())
-    missing = {step.id for old in states for step in (*old.undo, *old.redo)}
+    missing = {entry_id for old in states for entry_id, _ in (*old.undo, *old.redo)}
     for line in journal.log.lines_from(0, state.offset):
         missing.discard((decode_record(line) or {}).get("id", ""))
     if states and not (torn or damaged or missing):

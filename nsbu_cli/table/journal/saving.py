@@ -7,7 +7,7 @@ staged state that fits the log's end is the sign of a save that was cut short.
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from nsbu_cli.table.folder import RECORDS
+from nsbu_cli.table.folder import RECORDS, path_in
 from nsbu_cli.table.journal.entry import Entry, FileChange, encode_entry
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.staging import (
@@ -23,8 +23,9 @@ from nsbu_cli.table.journal.state import State
 class Journal:
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.folder = folder
-        self.log = Log(folder / RECORDS / "log.jsonl")
-        self.state_path = folder / RECORDS / "state.json"
+        self.records = path_in(folder, RECORDS)
+        self.log = Log(path_in(self.records, "log.jsonl"))
+        self.state_path = path_in(self.records, "state.json")
         self.warn = warn
 
     def fits(self, state: State) -> bool:
@@ -32,7 +33,7 @@ class Journal:
 
     def commit(self, entry: Entry, state: State) -> None:
         line = encode_entry(entry)
-        files = [StagedFile(self.folder / change.file, change.after) for change in entry.files]
+        files = [StagedFile(path_in(self.folder, c.file), c.after) for c in entry.files]
         new_state = StagedFile(self.state_path, state.after(line, entry).encode())
         published = 0
         try:

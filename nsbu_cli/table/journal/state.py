@@ -1,6 +1,7 @@
 """The little that a command needs to know of history, so that it never has to read the log."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,7 @@ from nsbu_cli.words import limits
 MARK_LENGTH = 12
 
 
-class Step(NamedTuple):
-    """An entry that can be undone or redone, and where the log holds it."""
-
-    id: str
-    offset: int
+Step = tuple[str, int]  # The id of an entry that can be undone or redone, and its offset.
 
 
 class Known(NamedTuple):
@@ -51,7 +48,7 @@ class State(NamedTuple):
         elif entry.command == "redo":
             redo, undo = _move(entry.target, self.redo, self.undo)
         else:
-            undo, redo = [*self.undo, Step(entry.id, self.offset)], []
+            undo, redo = [*self.undo, (entry.id, self.offset)], []
         return state._replace(undo=undo[-limits.UNDO_DEPTH :], redo=redo)
 
     def encode(self) -> bytes:
@@ -83,21 +80,22 @@ def load_states(path: Path) -> list[State]:
     return [state for line in content.splitlines() if (state := _decode(line))]
 
 
+@lru_cache(maxsize=2)  # A line in `play` reads the same state twice.
 def _decode(line: bytes) -> State | None:
     values = decode_record(line)
     if values is None:
         return None
     try:
-        undo, redo = ([Step(*step) for step in values[name]] for name in ("undo", "redo"))
+        undo, redo = ([(entry, at) for entry, at in values[name]] for name in ("undo", "redo"))
         stored = values.get("known")
         known = None if stored is None else {who: Known(*each) for who, each in stored.items()}
         return State(**values)._replace(undo=undo, redo=redo, known=known)
-    except (AttributeError, KeyError, TypeError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         return None
 
 
 def _move(
     entry_id: str | None, source: Sequence[Step], destination: Sequence[Step]
 ) -> tuple[list[Step], list[Step]]:
-    moved = [step for step in source if step.id == entry_id]
-    return [step for step in source if step.id != entry_id], [*destination, *moved]
+    moved = [step for step in source if step[0] == entry_id]
+    return [step for step in source if step not in moved], [*destination, *moved]

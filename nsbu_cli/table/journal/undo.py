@@ -44,12 +44,14 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
 
 
 def _last_step(roster: Roster, direction: Direction, seat: Seat | None) -> Entry:
-    for step in reversed(roster.state.undo if direction == "undo" else roster.state.redo):
-        entry = roster.log.entry_at(step.offset)
-        if entry is None or entry.id != step.id:
+    for entry_id, offset in reversed(
+        roster.state.undo if direction == "undo" else roster.state.redo
+    ):
+        entry = roster.log.entry_at(offset)
+        if entry is None or entry.id != entry_id:
             message = f"Cannot {direction}: that part of the history is damaged."
             raise Refusal(message, "damaged-history", way("log"))
-        if seat is None or (step.offset >= seat.since and entry.touch_on(seat.who)):
+        if seat is None or (offset >= seat.since and entry.touch_on(seat.who)):
             return entry
     whose = f" for {seat.name}" if seat else ""
     raise Refusal(f"There is nothing to {direction}{whose}.", "nothing-to-do")

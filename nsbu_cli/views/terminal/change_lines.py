@@ -7,7 +7,7 @@ from rich.text import Text
 from nsbu_cli.referee.sessions import Ending
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.table.journal.entry import Entry
-from nsbu_cli.views.phrases import highlight_lines, phrase, roll_words
+from nsbu_cli.views.log_phrases import highlight_lines, phrase, roll_words
 from nsbu_cli.views.terminal.style import FIRE, View, flowed
 from nsbu_cli.words.names import title
 from nsbu_cli.words.text import printable

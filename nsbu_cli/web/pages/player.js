@@ -10,15 +10,15 @@ const DOUBLE_TAP_MS = 400;
 let table = null;
 let name = localStorage.getItem("hero");
 let shown = null; // The roll in the tray.
-let isBusy = false;
+const busyRoutes = new Set();
 const toggles = new Set(); // Fields of the next roll.
 const invoking = new Set();
 
 const button = (attributes, ...children) => make("button", attributes, ...children);
 
 async function act(route, body) {
-  if (isBusy) return null;
-  isBusy = true;
+  if (busyRoutes.has(route)) return null;
+  if (route !== "track") busyRoutes.add(route); // A counter is tapped many times on purpose.
   byId("problem").textContent = "";
   try {
     return await post(route, { character: name, ...body });
@@ -26,7 +26,7 @@ async function act(route, body) {
     byId("problem").textContent = error.message;
     return null;
   } finally {
-    setTimeout(() => (isBusy = false), route === "track" ? 0 : DOUBLE_TAP_MS);
+    setTimeout(() => busyRoutes.delete(route), DOUBLE_TAP_MS);
   }
 }
 

@@ -1,0 +1,154 @@
+"""A reader for each key of a sheet. It sees the earlier keys, and so knows the game."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+from pydantic import (
+    GetPydanticSchema,
+    ValidationError,
+    ValidationInfo,
+)
+from pydantic_core import core_schema
+
+from nsbu_cli.rules.games.house_rules import SETTINGS, Setting, read_setting
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
+from nsbu_cli.rules.games.ladder import die_size
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.scores import read_bonus
+from nsbu_cli.rules.sheets import fields
+from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
+from nsbu_cli.rules.sheets.counters import Count, read_counters
+from nsbu_cli.rules.sheets.effects import Effect, read_effects
+from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import Spellings, own_spellings, valid_name, valid_slug
+from nsbu_cli.words.text import plain_text
+from nsbu_cli.words.values import is_nothing, switch, whole_number
+
+_read_setting_name = fields.exact_names(own_spellings(SETTINGS), "house rule")
+
+
+def rules(value: object, _: ValidationInfo) -> str:
+    return fields.exact_names(own_spellings(GAMES), "game")(value)
+
+
+def skills(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
+    if value is None:
+        return None
+    _require(_game(info).has_custom_skills, info, "custom skill list")
+    return fields.read_skills(value)
+
+
+def dice(value: object, info: ValidationInfo) -> dict[str, int]:
+    read_die = fields.exact_names(_die_spellings(info), "die")
+    return fields.read_entries(value, read_die, lambda _, size: die_size(size))
+
+
+def checks(value: object, info: ValidationInfo) -> dict[str, str]:
+    if value == {}:
+        return {}
+    game = _game(info)
+    taken = dict(check_spellings(game, dice_by_check(game, info.data.get("skills"), {})))
+    read_die = fields.exact_names(_die_spellings(info), "die")
+
+    def read_new_name(typed: object) -> str:
+        if (name := valid_slug(typed)) in taken:
+            raise Refusal(f"{name} is already one of the game's checks")
+        return name
+
+    return fields.read_entries(value, read_new_name, lambda _, die: read_die(die))
+
+
+def bonuses(value: object, info: ValidationInfo) -> dict[str, int]:
+    read_check = fields.exact_names(_check_spellings(info), "check")
+    return fields.read_entries(value, read_check, lambda _, bonus: read_bonus(bonus))
+
+
+def mastery(value: object, info: ValidationInfo) -> dict[str, int]:
+    read_die = fields.exact_names(_die_spellings(info), "skill")
+    levels = fields.read_entries(value, read_die, lambda _, n: whole_number(n, limits.MASTERY))
+    _require(_game(info).has_mastery or not any(levels.values()), info, "mastery")
+    return {die: level for die, level in levels.items() if level}
+
+
+def stress(value: object, info: ValidationInfo) -> int:
+    level = whole_number(value, limits.STRESS)
+    _require(_game(info).has_stress or not level, info, "stress")
+    return level
+
+
+def injury(value: object, info: ValidationInfo) -> str | None:
+    if is_nothing(value):
+        return None
+    levels = [level.name for level in _game(info).injuries]
+    _require(bool(levels), info, "injuries")
+    return fields.exact_names(own_spellings(levels), "injury level")(value)
+
+
+def house_rules(value: object, _: ValidationInfo) -> dict[str, Setting]:
+    return fields.read_entries(value, _read_setting_name, read_setting)
+
+
+def consequences(value: object, _: ValidationInfo) -> tuple[fields.Consequence, ...]:
+    readers: fields.Readers = {"text": plain_text, "permanent": switch}
+    return fields.read_records(value, fields.Consequence, readers)
+
+
+def purchases(value: object, _: ValidationInfo) -> tuple[fields.Purchase, ...]:
+    readers: fields.Readers = {
+        "name": valid_name,
+        "kind": fields.read_kind,
+        "cost": fields.read_tokens,
+    }
+    return fields.read_records(value, fields.Purchase, readers)
+
+
+def sessions_played(value: object, _: ValidationInfo) -> int:
+    return whole_number(value, limits.SESSIONS)
+
+
+def effects(value: object, info: ValidationInfo) -> tuple[Effect, ...]:
+    return () if value == () else read_effects(value, _check_spellings(info), _die_spellings(info))
+
+
+def counters(value: object, _: ValidationInfo) -> dict[str, Count]:
+    return read_counters(value)
+
+
+def last_rolled(value: object, _: ValidationInfo) -> datetime | None:
+    """This and the open roll are nsbu's own notes. Damage to them must not lock a player out."""
+    with suppress(ValueError):
+        time = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
+        return time if time.tzinfo else None
+    return None
+
+
+def open_roll(value: object, _: ValidationInfo) -> Roll | None:
+    with suppress(ValidationError):
+        return None if value is None else Roll.model_validate(value)
+    return None
+
+
+def read_by(reader: Callable[[object, ValidationInfo], object]) -> GetPydanticSchema:
+    """As PlainValidator, which would also build the type's own schema at every start."""
+    return GetPydanticSchema(lambda *_: core_schema.with_info_plain_validator_function(reader))
+
+
+def _game(info: ValidationInfo) -> Ruleset:
+    return GAMES[info.data.get("rules", DEFAULT_GAME.name)]
+
+
+def _check_spellings(info: ValidationInfo) -> Spellings:
+    die_of = dice_by_check(_game(info), info.data.get("skills"), info.data.get("checks", {}))
+    return check_spellings(_game(info), die_of)
+
+
+def _die_spellings(info: ValidationInfo) -> Spellings:
+    return check_spellings(_game(info), info.data.get("skills") or _game(info).dice)
+
+
+def _require(allowed: bool, info: ValidationInfo, feature: str) -> None:
+    if not allowed:
+        raise Refusal(f"the {_game(info).name} game has no {feature}")

@@ -1,0 +1,113 @@
+"""What has happened, in plain words that every front end shares."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from nsbu_cli.rules.checks.record import RollRecord
+from nsbu_cli.rules.games.house_rules import setting_text
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.table.journal.highlights import Highlights
+from nsbu_cli.words.text import counted, listed, printable
+
+
+def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
+    """A name, or none for the table as a whole, and what happened."""
+    command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
+    if entry.text:
+        yield "", printable(f"{command}: {entry.text}")
+    for touch in entry.touches:
+        parts = [roll_words(touch.roll)] if touch.roll and not entry.target else []
+        parts += [dice_words(entry.dice) + " (secret)" * bool(entry.secret)] if entry.dice else []
+        found = [item for item in touch.differences if not (entry.text and item.field == "active")]
+        parts += [", ".join(map(phrase, found))] if found else []
+        if parts or not entry.text:
+            words = f"{command}: {'; '.join(parts)}" if parts else command
+            yield printable(touch.name), printable(words)
+
+
+def dice_words(dice: Mapping[str, Any]) -> str:
+    return f"{dice['working']} = {dice['total']} {dice.get('label', '')}".strip()
+
+
+def roll_words(roll: RollRecord) -> str:
+    words = roll.label
+    if roll.chain:
+        dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
+        bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
+        words += f" {roll.total} ({dice}{bonus})"
+    if roll.effects:
+        words += f" with {listed(roll.effects)}"
+    if roll.against:
+        words += f" vs {roll.against.character}'s {roll.against.total}"
+    elif roll.dc is not None:
+        words += f" vs DC {roll.dc}"
+    if roll.passed is not None:
+        words += ", " + "critical " * roll.critical + ("pass" if roll.passed else "fail")
+    words += " (secret)" * roll.secret
+    return f'{words}, "{roll.note}"' if roll.note else words
+
+
+def highlight_lines(highlights: Highlights) -> Iterator[str]:
+    longest, best = highlights.longest_chain, highlights.best_roll
+    if not (longest and best):
+        return
+    yield counted(highlights.rolls, "roll")
+    if grown := [f"{die} {old} → {new}" for die, (old, new) in highlights.grown.items()]:
+        yield f"Dice grown: {', '.join(grown)}"
+    if len(longest.chain) > 1:
+        yield f"Longest chain: {len(longest.chain)} dice on {longest.label}"
+    yield f"Best roll: {best.total} on {best.label}" + (f" ({best.note})" if best.note else "")
+    if used := [name + f" x{n}" * (n > 1) for name, n in highlights.effects.items()]:
+        yield f"Effects: {', '.join(used)}"
+
+
+def day_and_time(entry: Entry) -> tuple[str, str]:
+    """In the reader's time zone, since entries may be written in several."""
+    try:
+        stamp = datetime.fromisoformat(entry.time).astimezone().isoformat()
+    except (ValueError, OverflowError, OSError):
+        stamp = "?" * 16
+    return stamp[:10], stamp[11:16]
+
+
+def phrase(difference: Difference) -> str:
+    field, key, before, after = difference
+    match field:
+        case "character":
+            return "joins the table" if after else "leaves the table"
+        case "active":
+            return "is now active" if after else "is no longer active"
+        case "out":
+            return "out for this scene" if after else "no longer out"
+        case "dice":
+            return f"{key} {before or 'none'} → {after or 'none'}"
+        case "bonuses":
+            return f"{key} {before or 0:+} → {after or 0:+}"
+        case "checks":
+            return f"{key} rolls {after}" if after else f"drops the check {key}"
+        case "mastery":
+            return f"{key} mastery {before or 0} → {after or 0}"
+        case "injury":
+            return f"injury {before or 'none'} → {after or 'none'}"
+        case "consequences":
+            lasting = " (permanent)" if after == "permanent" else ""
+            return f"suffers {key}{lasting}" if after else f"is rid of {key}"
+        case "purchases":
+            return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
+        case "effects":
+            return f"gains {key} ({after})" if after else f"loses {key}"
+        case "used":
+            return f"uses {key}" if int(after or 0) > int(before or 0) else f"{key} is refilled"
+        case "invoked" | "fired":
+            return f"{key} {'takes effect' if after else 'is taken back'}"
+        case "counters":
+            return f"{key} {before or 'none'} → {after or 'none'}"
+        case "away":
+            return "is away" if after else "is back"
+        case "villain":
+            return "is now a villain" if after else "is now a hero"
+        case "house_rules":
+            return f"{key} {setting_text(before)} → {setting_text(after)}"
+    return f"{field.replace('_', ' ')} {before} → {after}"
