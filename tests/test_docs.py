@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from nsbu_cli import Referee
 from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.games.house_rules import SETTINGS
@@ -43,6 +44,13 @@ def test_examples_run_and_print_what_is_shown(clone, page):
         assert printed == shown or not shown, line
 
 
+def test_the_python_examples_run_and_every_method_is_listed(clone):
+    page = text_of("python.md")
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert clone.json("show -c vic")["tokens"] == 7
+    assert [name for name in dir(Referee) if name[0] != "_" and f"`{name}`" not in page] == []
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_the_front_door(clone, seed):
     has(clone.json(f"roll dex --dc 15 --seed {seed}"), character="Vic Nitro", bonus=0, spendable=4)
@@ -70,7 +78,7 @@ def test_the_examples_in_help_are_well_formed(clone, command):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_reference_has_every_command_and_option(command):
     shared, _, _ = text_of("commands.md").partition("\n## Play")
-    [section] = re.findall(rf"\n### {command}\n(.*?)\n##", text_of("commands.md"), re.DOTALL)
+    [section] = re.findall(rf"\n### {command}\n(.*?)(?:\n##|$)", text_of("commands.md"), re.DOTALL)
     if "options of `new-character`" in section:
         section += re.findall(r"(?s)\n### new-character\n(.*?)\n##", text_of("commands.md"))[0]
     documented = set(re.findall(r"--[a-z-]+", section + "".join(re.findall(r"\n\|.*", shared))))
@@ -93,5 +101,9 @@ def test_the_example_sheet_plays(nsbu):
 
 @pytest.mark.parametrize("page", sorted(PAGES))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", text_of(page))
-    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = PAGES[page].parent / file if file else PAGES[page]
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", text_of(target.name).lower())
+            assert anchor in [heading.replace(" ", "-") for heading in headings], anchor

@@ -129,6 +129,31 @@ def test_history_cannot_reach_outside_the_table(played, tmp_path):
     assert not (tmp_path / "outside").exists()
 
 
+def test_a_table_stored_by_format_2_opens_whole(nsbu):
+    """Like the next, it is never regenerated."""
+    shutil.copytree(ROOT / "tests" / "stored" / "format-2", nsbu.folder, dirs_exist_ok=True)
+    stored = nsbu.sheets()
+    assert nsbu.run("party").err == ""
+    party = nsbu.json("party")
+    has(party["turns"], round=1, current="Krull")
+    has(party["villains"][0], name="Krull", counters={"hp": {"value": 23, "max": 30}})
+    has(nsbu.json("show -c liv"), away=True)
+    held = {
+        effect["name"]: effect["uses_left"] for effect in nsbu.json("effects -c jack")["effects"]
+    }
+    assert held == {"Lucky": 0, "Burglar": None}
+    assert "The vault job" in nsbu.text("recap")
+
+    rescue = nsbu.json("spend-tokens 3 --faces 3")
+    has(rescue, character="Jack", total=7, passed=True, injury=None)
+    has(rescue["against"], character="Krull", passed=False)
+    nsbu.text("undo")
+    assert nsbu.sheets() == stored
+    for _ in commands(nsbu)[:-2]:
+        nsbu.text("undo")
+    assert nsbu.sheets() == {}
+
+
 def test_a_table_stored_by_format_1_opens_whole(nsbu):
     """Never regenerate tests/stored/format-1: add a folder when the format changes."""
     shutil.copytree(ROOT / "tests" / "stored" / "format-1", nsbu.folder, dirs_exist_ok=True)
