@@ -50,8 +50,9 @@ def _nsbu(
 
 @cache
 def root_command() -> TyperGroup:
-    from nsbu_cli.cli.shell_setup import guarded
+    from nsbu_cli.cli.shell_setup import guarded, mend_words_from_bash
 
+    mend_words_from_bash()
     # Plain help: rich's reads brackets as markup, and can crash on narrow ASCII output.
     app = typer.Typer(
         cls=_Commands,

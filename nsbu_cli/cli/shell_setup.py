@@ -1,5 +1,6 @@
-"""Typer's --install-completion, made safe for PowerShell and ready at the first Tab in zsh."""
+"""Typer's shell completion, made safe for PowerShell and whole in bash and zsh."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,21 @@ import typer
 from nsbu_cli.words.errors import Refusal
 
 # zsh loads the file at the first Tab, and Typer's only defines what the next Tab will call.
-_FIRST_TAB = '[[ $funcstack[1] == _nsbu ]] && _nsbu_completion "$@"\n'
+_FOR_ZSH = """
+_nsbu_word() { compset -P '--[a-z-]#='; _nsbu_completion "$@" }
+compdef _nsbu_word nsbu
+[[ $funcstack[1] == _nsbu ]] && _nsbu_word "$@"
+"""
+
+
+def mend_words_from_bash() -> None:
+    """Bash parts --character=je at the sign, which Typer would take for the value."""
+    if os.environ.get("_NSBU_COMPLETE") == "complete_bash" and "COMP_CWORD" in os.environ:
+        words = os.environ.get("COMP_WORDS", "").split("\n")
+        current = int(os.environ["COMP_CWORD"])
+        signs = [n for n in range(1, min(current, len(words))) if words[n] == "="]
+        os.environ["COMP_WORDS"] = "\n".join(w for n, w in enumerate(words) if n not in signs)
+        os.environ["COMP_CWORD"] = str(current - len(signs))
 
 
 def guarded(install: Callable[..., object]) -> Callable[..., object]:
@@ -26,7 +41,7 @@ def guarded(install: Callable[..., object]) -> Callable[..., object]:
         except SystemExit:
             if shell == "zsh":
                 with (Path.home() / ".zfunc" / "_nsbu").open("a") as script:
-                    script.write(_FIRST_TAB)
+                    script.write(_FOR_ZSH)
             raise
 
     return callback

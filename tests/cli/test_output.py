@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
+from unittest.mock import patch
 
 import pytest
 from markdown_it import MarkdownIt
@@ -162,6 +164,8 @@ def test_version(nsbu):
         ("nsbu use Je", ["Jennifer-drips"]),
         ("nsbu roll Ste", ["Stealth"]),
         ("nsbu show --character=je", ["jennifer-drips"]),
+        ("nsbu show --character = je", ["jennifer-drips"]),
+        ("nsbu roll --character = rook t", ["tech", "tough"]),
     ],
 )
 def test_shell_completion(nsbu, typed, expected):
@@ -169,10 +173,20 @@ def test_shell_completion(nsbu, typed, expected):
     nsbu.seat("Rook", rules="flux")
     request = {
         "_NSBU_COMPLETE": "complete_bash",
-        "COMP_WORDS": typed,
+        "COMP_WORDS": typed.replace(" ", "\n"),
         "COMP_CWORD": str(typed.count(" ")),
     }
     assert subprocess.check_output(PROGRAM, env=os.environ | request, text=True).split() == expected
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="zsh is for POSIX systems")
+def test_the_zsh_script_gains_whole_lines_for_the_first_tab(nsbu, tmp_path):
+    (tmp_path / "home").mkdir()
+    with patch("shellingham.detect_shell", return_value=("zsh", "")), suppress(SystemExit):
+        nsbu.run("--install-completion")
+    lines = (tmp_path / "home" / ".zfunc" / "_nsbu").read_text().splitlines()
+    assert "compdef _nsbu_completion nsbu" in lines
+    assert lines[-1].startswith("[[ $funcstack[1] == _nsbu ]]")
 
 
 @pytest.mark.parametrize("line", ["roll dex --dc 15", "--help"])

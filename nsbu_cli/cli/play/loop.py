@@ -20,7 +20,7 @@ from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Refusal, way
 from nsbu_cli.words.names import meanings
 from nsbu_cli.words.text import printable_lines
 from nsbu_cli.words.values import as_integer, whole_number
@@ -110,11 +110,11 @@ def _read_order(words: list[str], sitting: Sitting) -> Order:
 
 def _take_offer(words: list[str], sitting: Sitting) -> Order:
     if not sitting.picks:
-        raise Refusal("There are no choices to pick from. To spend tokens, type: spend 4")
+        raise Refusal("There are no choices to pick from.", way_out=way("spend"))
     choice = whole_number(words[0], limits.Span(1, len(sitting.picks)), "a choice")
     path, roll, command = sitting.picks[choice - 1]
     if Seat(path).sheet.live_roll != roll:
-        raise Refusal("That roll has changed since the choices were listed. For new ones: spend")
+        raise Refusal("That roll has changed since the choices were listed.", way_out=way("spend"))
     return Order([command[0], *words[1:], *command[1:]], path)
 
 

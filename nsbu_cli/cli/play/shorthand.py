@@ -88,8 +88,8 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
         return Order(["roll", *words])
     known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
     near = nearest(words[0], known)
-    guess = f"Did you mean {near}?" if near else "Try: help"
-    raise Refusal(f"{quoted(words[0])} is no command, check or character. {guess}", "bad-phrase")
+    guess = f" Did you mean {near}?" if near else "\nTry: help"
+    raise Refusal(f"{quoted(words[0])} is no command, check or character.{guess}", "bad-phrase")
 
 
 def usual_seat(roster: Roster, sitting: Sitting) -> Seat | None:
