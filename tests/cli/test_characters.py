@@ -212,7 +212,7 @@ def test_which_folder(vic, tmp_path, monkeypatch):
 
 def test_a_refusal_makes_no_folder(nsbu, tmp_path):
     nsbu.refused("roll nonsense --dir typo")
-    assert "No such file" in nsbu.refused("roll dex -c typo/vic.json")
+    assert "cannot be read" in nsbu.refused("roll dex -c typo/vic.json")
     assert not (tmp_path / "typo").exists()
 
 

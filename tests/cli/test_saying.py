@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from hypothesis import strategies as st
 from nsbu_cli.cli.play.splitting import split_line
 from nsbu_cli.dice.notation import in_d20_notation
 from nsbu_cli.words.names import slug
-from tests.support.driver import Nsbu, has
+from tests.support.driver import PROGRAM, Nsbu, has
 
 
 @pytest.fixture
@@ -155,12 +157,19 @@ AWKWARD = st.text("-1 aé'\"$`!\\*#&;|<>(\u201c", min_size=1, max_size=6).filter
 
 
 @given(AWKWARD | st.sampled_from(["-1 to Fight", "thieves'-tools", "--help"]), st.booleans())
-def test_every_suggested_command_runs_as_printed(text, in_play):
+def test_every_suggested_command_runs_as_printed(monkeypatch, text, in_play):
+    monkeypatch.setenv("PROMPT", "$P$G")  # As cmd sets it.
+
     def run(line):
         return table.text(["play", "--dir", folder], typed=line) if in_play else table.text(line)
 
     def follow(shown):
         line = re.search(r"(?:too|Try):\s+(.*)", shown)[1]
+        if sys.platform == "win32" and not in_play:
+            command = subprocess.list2cmdline(PROGRAM) + line.removeprefix("nsbu")
+            return subprocess.run(
+                command, shell=True, input=b"", capture_output=True
+            ).stdout.decode()
         return run(line if in_play else shlex.split(line)[1:])
 
     with tempfile.TemporaryDirectory() as folder:

@@ -2,9 +2,10 @@
 
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 MARKUP = "<img src=x onerror=alert(1)> **x** @everyone"
@@ -14,10 +15,11 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="module")
 def browser():
     installed = shutil.which("chromium") or shutil.which("chromium-browser")
-    with sync_playwright() as playwright:
+    with ExitStack() as running:
         try:
+            playwright = running.enter_context(sync_playwright())
             chromium = playwright.chromium.launch(executable_path=installed, args=QUIET)
-        except Error:
+        except Exception:  # Where its driver cannot start, Playwright raises just that.
             if os.environ.get("REQUIRE_BROWSER"):
                 raise
             pytest.skip("No browser. Install chromium, or run: playwright install chromium")
