@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.cli.play.splitting import split_line
@@ -156,6 +156,7 @@ def test_a_dragged_path_is_one_word(typed):
 AWKWARD = st.text("-1 aé'\"$`!\\*#&;|<>(\u201c", min_size=1, max_size=6).filter(slug)
 
 
+@settings(max_examples=15 if sys.platform == "win32" else 100)  # There each starts a real shell.
 @given(AWKWARD | st.sampled_from(["-1 to Fight", "thieves'-tools", "--help"]), st.booleans())
 def test_every_suggested_command_runs_as_printed(monkeypatch, text, in_play):
     monkeypatch.setenv("PROMPT", "$P$G")  # As cmd sets it.
