@@ -26,14 +26,15 @@ from nsbu_cli.views.documents import (
 
 def answer_roll(call: Call, roll: RollResult, *, numbered: bool = False) -> None:
     """Show the roll, and keep its choices for a number to pick from."""
-    call.sitting.picks = [
-        p for side in sides_of(roll) for p in _picks(call, side, side_choices(side))
-    ]
+    choices = [(side, side_choices(side)) for side in sides_of(roll)]
+    call.sitting.picks = [pick for side in choices for pick in _picks(call, *side)]
     if roll.is_new:
         who = roll.character
         print_aside(f"There was no character yet, so nsbu made {who.name} in {who.path}")
     numbered = numbered or call.sitting.in_play
-    call.answer(roll_document(roll), lambda: showing.rolls.roll_view(call, roll, numbered=numbered))
+    call.answer(
+        roll_document(roll), lambda: showing.rolls.roll_view(call, roll, choices, numbered=numbered)
+    )
 
 
 def answer_group(call: Call, group: GroupRoll) -> None:

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from nsbu_cli.cli.context import Call
 from nsbu_cli.referee.results import DiceResult, GroupRoll, RollResult, TurnOrder
-from nsbu_cli.views.choices import Choice, group_choices, side_choices, sides_of
+from nsbu_cli.views.choices import Choice, group_choices, sides_of
 from nsbu_cli.views.moments import Moment, moments
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
@@ -20,7 +20,9 @@ from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.text import counted
 
 
-def roll_view(call: Call, roll: RollResult, *, numbered: bool) -> View:
+def roll_view(
+    call: Call, roll: RollResult, offered: list[tuple[RollResult, list[Choice]]], *, numbered: bool
+) -> View:
     width, sides = call.screen.width, sides_of(roll)
     view: View = []
     for side in sides:
@@ -35,7 +37,7 @@ def roll_view(call: Call, roll: RollResult, *, numbered: bool) -> View:
             view += brief_result(side.outcome)
     for side in sides:
         view += after_roll(side, call.hint, width) + after_critical(side, call.hint, width)
-    choices = [c for side in sides for c in _named(side, side_choices(side), bool(roll.against))]
+    choices = [c for side, own in offered for c in _named(side, own, bool(roll.against))]
     return view + choices_view(choices, call.hint, width, first=1 if numbered else None)
 
 

@@ -1,6 +1,7 @@
 """The checks that a character can roll, and the names that they go by."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.words.names import Spellings, meanings, only
@@ -14,16 +15,21 @@ def dice_by_check(
 
 
 def check_spellings(rules: Ruleset, checks: Iterable[str]) -> Spellings:
-    spellings = []
+    return _spellings(tuple(rules.full_names.items()), tuple(checks))
+
+
+@lru_cache(maxsize=64)
+def _spellings(full_names: tuple[tuple[str, str], ...], checks: tuple[str, ...]) -> Spellings:
+    spellings, full_name_of = [], dict(full_names)
     for check in checks:
         spellings.append((check, check))
-        if full_name := rules.full_names.get(check):
+        if full_name := full_name_of.get(check):
             spellings.append((full_name, check))
             if check.endswith("-save"):
                 spellings += [
                     (name.replace("-save", "-saving-throw"), check) for name in (check, full_name)
                 ]
-    return spellings
+    return tuple(spellings)
 
 
 def possible_checks(typed: str, spellings: Spellings) -> list[str]:

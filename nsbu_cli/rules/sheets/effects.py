@@ -73,8 +73,6 @@ def read_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Ef
         raise Refusal("it must be a list in [ ]")
     if len(values) > limits.EFFECTS:
         raise Refusal(f"a sheet holds at most {limits.EFFECTS} effects")
-    if not values:
-        return ()
     read_on = exact_names([*own_spellings(groups_in(checks)), *checks], "check")
     read_die = exact_names(dice, "die")
     effects: dict[object, Effect] = {}

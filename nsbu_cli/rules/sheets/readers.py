@@ -110,7 +110,9 @@ def sessions_played(value: object, _: ValidationInfo) -> int:
 
 
 def effects(value: object, info: ValidationInfo) -> tuple[Effect, ...]:
-    return () if value == () else read_effects(value, _check_spellings(info), _die_spellings(info))
+    if value in ((), []):
+        return ()
+    return read_effects(value, _check_spellings(info), _die_spellings(info))
 
 
 def counters(value: object, _: ValidationInfo) -> dict[str, Count]:
