@@ -25,6 +25,7 @@ NSBU = shutil.which("nsbu", path=Path(sys.executable).parent) or sys.exit("Insta
 EPIC = ("log", "log --json", "log --markdown", "end-session --all")
 COMPARISONS = [
     ("roll", "bare", "seconds", 0.95),
+    ("drawn roll", "drawn bare", "seconds", None),
     ("roll", "d20", "seconds", None),
     ("roll", "dice", "seconds", None),
     ("roll in play", "bare", "seconds", 0.02),
@@ -52,6 +53,7 @@ class Case(NamedTuple):
     piped: str = ""
     is_slow: bool = False
     status: int = 0
+    is_drawn: bool = False  # As for a terminal, but with no animation.
 
 
 class Cost(NamedTuple):
@@ -66,9 +68,13 @@ def cases(folder: Path) -> dict[str, Case]:
         paths = [str(folder / file) for file in files]
         return Case([NSBU, *line.split(), *paths, "--dir", str(folder / table)], **more)
 
+    bare = Case([sys.executable, str(HERE / "bare.py"), "roll", "dex", "--dc", "15"])
     rolls = "dex 15\n" * PLAY_ROLLS
     return {
-        "bare": Case([sys.executable, str(HERE / "bare.py"), "roll", "dex", "--dc", "15"]),
+        "drawn bare": bare._replace(is_drawn=True),
+        "drawn roll": nsbu("roll dex --dc 15", is_drawn=True),
+        "undo drawn": nsbu("undo"),
+        "bare": bare,
         "roll": nsbu("roll dex --dc 15"),
         "undo": nsbu("undo"),
         "roll with effects": nsbu("roll dex --dc 15", "effects"),
@@ -96,6 +102,8 @@ def cases(folder: Path) -> dict[str, Case]:
 
 
 def measure(case: Case, environment: dict[str, str]) -> Cost:
+    if case.is_drawn:
+        environment = environment | {"FORCE_COLOR": "1", "TERM": "xterm-256color"}
     start = time.perf_counter()
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     with subprocess.Popen(case.words, env=environment, **streams) as process:
@@ -143,7 +151,7 @@ def main(rounds: int) -> None:
         # Every program gets cached bytecode, as it has after an ordinary install.
         environment = os.environ | {"PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
         environment["XDG_DATA_HOME"] = scratch
-        for name in ("PYTHONDONTWRITEBYTECODE", "NSBU_CHARACTER"):
+        for name in ("PYTHONDONTWRITEBYTECODE", "NSBU_CHARACTER", "FORCE_COLOR"):
             environment.pop(name, None)
         subprocess.run([sys.executable, HERE / "prepare.py", folder], check=True, env=environment)
         costs = run_rounds(folder, rounds, environment)

@@ -1,21 +1,25 @@
 """Drawing views on standard output."""
 
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import groupby, islice
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.color import ColorSystem
-from rich.console import COLOR_SYSTEMS, Console, Group, RenderableType
 from rich.segment import Segments
 from rich.text import Text
 
 from nsbu_cli.cli.output import is_terminal
 from nsbu_cli.views.terminal.style import hanging
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
 
 _LONGEST_SHOW = 0.55
 _LONGEST_FRAME = 0.3
@@ -23,28 +27,49 @@ _BATCH = 200
 
 
 class Screen:
+    """With no terminal about, plain lines are printed without loading rich's console."""
+
     def __init__(self) -> None:
-        self.console = Console(markup=False, emoji=False, highlight=False)
+        is_forced = "FORCE_COLOR" in os.environ or "TTY_COMPATIBLE" in os.environ
+        self._is_plain = not (
+            is_forced or any(map(is_terminal, (sys.stdout, sys.stdin, sys.stderr)))
+        )
+
+    @cached_property
+    def console(self) -> "Console":
+        from rich.console import Console
+
+        width = self.width if self._is_plain else None
+        return Console(markup=False, emoji=False, highlight=False, width=width)
 
     @cached_property
     def width(self) -> int:
-        return self.console.width
+        return shutil.get_terminal_size().columns if self._is_plain else self.console.width
 
     @cached_property
     def can_draw(self) -> bool:
-        console = self.console
-        return console.is_terminal and not (console.is_dumb_terminal or console.options.ascii_only)
+        if self._is_plain or not self.console.is_terminal:
+            return False
+        return not (self.console.is_dumb_terminal or self.console.options.ascii_only)
 
-    def show(self, view: Iterable[RenderableType]) -> None:
+    def show(self, view: Iterable["RenderableType"]) -> None:
         for unbroken, parts in groupby(view, lambda part: isinstance(part, Text) and part.no_wrap):
             while batch := list(islice(parts, _BATCH)):
                 lines = [part for part in batch if isinstance(part, Text)]
                 if len(lines) == len(batch) and (unbroken or all(map(self._fits, lines))):
-                    # Laying out lines that need none would be a fifth of a roll in `play`.
-                    segments = Text("\n").join(lines).render(self.console, end="\n")
-                    self.console.print(Segments(segments), crop=False)
+                    self._print_as_they_are(lines)
                 else:
+                    from rich.console import Group
+
                     self.console.print(Group(*map(self._fitted, batch)))
+
+    def _print_as_they_are(self, lines: list[Text]) -> None:
+        """Laying out lines that need none would be a fifth of a roll in `play`."""
+        if self._is_plain:
+            print("".join(f"{line.plain}\n" for line in lines), end="")
+        else:
+            segments = Text("\n").join(lines).render(self.console, end="\n")
+            self.console.print(Segments(segments), crop=False)
 
     def paint(self, text: str, style: str) -> str:
         colours = self._colours
@@ -52,13 +77,15 @@ class Screen:
 
     @cached_property
     def _colours(self) -> ColorSystem | None:
+        from rich.console import COLOR_SYSTEMS
+
         console = self.console
         return None if console.legacy_windows else COLOR_SYSTEMS.get(console.color_system or "")
 
     def _fits(self, text: Text) -> bool:
         return all(cell_len(line) <= self.width for line in text.plain.split("\n"))
 
-    def _fitted(self, part: RenderableType) -> RenderableType:
+    def _fitted(self, part: "RenderableType") -> "RenderableType":
         return hanging(part, self.console) if isinstance(part, Text) else part
 
     def animate(self, frames: Sequence[Text]) -> None:

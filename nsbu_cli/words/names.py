@@ -41,6 +41,11 @@ def own_spellings(names: Iterable[str]) -> Spellings:
 
 def meanings(typed: str, spellings: Spellings) -> list[str]:
     """Everything that the typed name could mean, at its closest kind of match."""
+    return list(_meanings(typed, tuple(spellings)))
+
+
+@lru_cache(maxsize=64)  # Reading one line asks the same many times.
+def _meanings(typed: str, spellings: Spellings) -> list[str]:
     for fold in (slug, _bare_letters):
         wanted = fold(typed)
         if not wanted:

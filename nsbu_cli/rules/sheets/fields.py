@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import PlainValidator
@@ -44,7 +45,7 @@ def read_format(value: object) -> int:
 
 def exact_names(spellings: Spellings, noun: str) -> Callable[[object], str]:
     """A reader of whole names. A stored prefix could change its meaning as a sheet grows."""
-    by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
+    by_slug = _by_slug(tuple(spellings))
 
     def read(value: object) -> str:
         if meaning := by_slug.get(slug(str(value))):
@@ -52,6 +53,11 @@ def exact_names(spellings: Spellings, noun: str) -> Callable[[object], str]:
         raise unknown(str(value), spellings, noun)
 
     return read
+
+
+@lru_cache(maxsize=64)
+def _by_slug(spellings: Spellings) -> Mapping[str, str]:
+    return {slug(spelling): meaning for spelling, meaning in spellings}
 
 
 def read_entries(

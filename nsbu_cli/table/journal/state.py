@@ -1,7 +1,6 @@
 """The little that a command needs to know of history, so that it never has to read the log."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +51,9 @@ class State(NamedTuple):
         return state._replace(undo=undo[-limits.UNDO_DEPTH :], redo=redo)
 
     def encode(self) -> bytes:
-        return encode_record(self._asdict())
+        line = encode_record(self._asdict())
+        _LAST_WRITTEN[:] = [(line, self)]
+        return line
 
     def _knowing(self, entry: Entry) -> dict[str, Known]:
         known = dict(self.known or {})
@@ -71,16 +72,21 @@ class State(NamedTuple):
         return known
 
 
+_LAST_WRITTEN = [(encode_record(State()._asdict()), State())]  # `play` reads it back twice a line.
+
+
 def load_states(path: Path) -> list[State]:
     """There are several after a merge. A file that cannot be read is an error, not damage."""
     try:
         content = patiently(path.read_bytes)
     except (FileNotFoundError, NotADirectoryError):
         return []
+    written, last = _LAST_WRITTEN[0]
+    if content == written:
+        return [last]
     return [state for line in content.splitlines() if (state := _decode(line))]
 
 
-@lru_cache(maxsize=2)  # A line in `play` reads the same state twice.
 def _decode(line: bytes) -> State | None:
     values = decode_record(line)
     if values is None:

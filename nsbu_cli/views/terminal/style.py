@@ -1,14 +1,17 @@
 """The look that all views share. Colour only repeats what words or shapes already say."""
 
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
-from rich.console import Console, RenderableType
 from rich.text import Text
 
 from nsbu_cli.words.errors import WayOut
 from nsbu_cli.words.text import printable
 
-View = list[RenderableType]
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+View = list["RenderableType"]
 Hint = Callable[[WayOut], str]  # The exact line to type.
 
 GOOD = "bold green"
@@ -54,7 +57,7 @@ def flowed(cells: Iterable[Text], width: int, indent: str = "  ", gap: str = "  
     return lines
 
 
-def hanging(line: Text, console: Console) -> Text:
+def hanging(line: Text, console: "Console") -> Text:
     """Wrap an indented or bulleted line so that its later rows stay under its first word."""
     indent = len(line.plain) - len(line.plain.lstrip(" ▶"))
     if not 0 < indent < console.width // 2 or line.cell_len <= console.width or "\n" in line.plain:
