@@ -1,4 +1,4 @@
-"""Time whole processes, interleaved in one run, and report their medians as ratios.
+"""Time whole processes, interleaved in one run, and report their median ratios.
 
 Usage: python benchmarks/run.py [ROUNDS]
 
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -116,16 +117,14 @@ def measure(case: Case, environment: dict[str, str]) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss)
 
 
-def run_rounds(folder: Path, rounds: int, environment: dict[str, str]) -> dict[str, Cost]:
-    programs = cases(folder)
-    samples: dict[str, list[Cost]] = {name: [] for name in programs}
-    for number in range(rounds + 1):
-        for name, case in programs.items():
-            if not case.is_slow or number % SLOW_EVERY == 0 or number == 1:
-                samples[name].append(measure(case, environment))
+Round = dict[str, Cost]
+
+
+def run_round(programs: dict[str, Case], environment: dict[str, str], with_slow: bool) -> Round:
     costs = {
-        name: Cost(*map(median, zip(*timed, strict=True)))
-        for name, (_warm_up, *timed) in samples.items()
+        name: measure(case, environment)
+        for name, case in programs.items()
+        if with_slow or not case.is_slow
     }
     for name in ("play", "fight"):
         each = (costs[name].seconds - costs[f"empty {name}"].seconds) / PLAY_ROLLS
@@ -133,11 +132,18 @@ def run_rounds(folder: Path, rounds: int, environment: dict[str, str]) -> dict[s
     return costs
 
 
-def report(costs: dict[str, Cost], idle: float) -> None:
+def report(rounds: list[Round], idle: float) -> None:
+    """Each ratio is taken within a round, since a machine's speed drifts from minute to minute."""
+
+    def usual_ratio(name: str, base: str, what: str) -> float:
+        pairs = [(costs[name], costs[base]) for costs in rounds if name in costs]
+        return median(getattr(one, what) / getattr(other, what) for one, other in pairs)
+
+    times = {name: median(r[name].seconds for r in rounds if name in r) for name in rounds[0]}
     print(f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores")
-    print(", ".join(f"{name} {cost.seconds * 1000:.1f} ms" for name, cost in costs.items()))
+    print(", ".join(f"{name} {seconds * 1000:.1f} ms" for name, seconds in times.items()))
     rows = [
-        (f"{name} / {base}", what, getattr(costs[name], what) / getattr(costs[base], what), target)
+        (f"{name} / {base}", what, usual_ratio(name, base, what), target)
         for name, base, what, target in COMPARISONS
     ]
     for label, what, ratio, target in [*rows, ("idle server / a core", "seconds", idle, 0.02)]:
@@ -154,10 +160,13 @@ def main(rounds: int) -> None:
         for name in ("PYTHONDONTWRITEBYTECODE", "NSBU_CHARACTER", "FORCE_COLOR"):
             environment.pop(name, None)
         subprocess.run([sys.executable, HERE / "prepare.py", folder], check=True, env=environment)
-        costs = run_rounds(folder, rounds, environment)
+        run = partial(run_round, cases(folder), environment)
+        run(with_slow=True)  # To warm up.
+        timed = [run(with_slow=number % SLOW_EVERY == 0) for number in range(rounds)]
         served = measure_server(NSBU, folder / "fight", rounds, environment)
     idle = served.pop("idle")
-    report(costs | {name: Cost(seconds, 0) for name, seconds in served.items()}, idle)
+    latencies = {name: Cost(seconds, 0) for name, seconds in served.items()}
+    report([costs | latencies for costs in timed], idle)
 
 
 if __name__ == "__main__":
