@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nsbu_cli.cli.context import Call
-from nsbu_cli.table.folder import SHARED_MARK
+from nsbu_cli.table.folder import is_shared
 from nsbu_cli.table.private import PrivateFile
 from nsbu_cli.words.errors import Refusal
 
@@ -23,10 +23,6 @@ def missing_extra() -> Refusal:
         'If pipx or uv installed nsbu, install ".[share]" with that instead.',
         "missing-extra",
     )
-
-
-def is_shared(folder: Path) -> bool:
-    return (folder / SHARED_MARK).exists()
 
 
 def send_briefly(folder: Path) -> str | None:

@@ -15,7 +15,7 @@ from typer.core import TyperCommand, TyperOption
 from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.options import Character, Folder, Json
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.table.folder import SHARED_MARK
+from nsbu_cli.table.folder import is_shared
 from nsbu_cli.words.errors import Refusal, way
 
 _UNSAID = "nsbu.unsaid"
@@ -181,11 +181,7 @@ def _carry_out(function: Callable[..., None], call: Call, options: dict[str, Any
     finally:
         call.sitting.own_entries.extend(call.conversation.saved)
         call.give_warnings()
-    if (
-        call.conversation.saved
-        and not call.sitting.in_play
-        and (call.folder / SHARED_MARK).exists()
-    ):
+    if call.conversation.saved and not call.sitting.in_play and is_shared(call.folder):
         from nsbu_cli.cli.courier import send_to_chat
 
         send_to_chat(call)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from nsbu_cli.importers.beyond_format import Character, Modifier, Stat
-from nsbu_cli.importers.common import DoubtedChecks, assumed_score
+from nsbu_cli.importers.common import SCORE_CAP, DoubtedChecks, assumed_score
 from nsbu_cli.rules.games.known import ABILITIES
 from nsbu_cli.rules.games.scores import modifier
 from nsbu_cli.words.text import quoted
@@ -13,7 +13,6 @@ from nsbu_cli.words.values import as_integer
 
 ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))
 PROFICIENCY_BONUS, ATTUNED_ITEMS = 1, 2  # As `bonusTypes` numbers them.
-_SCORE_CAP = 20
 _BONUSES = ("bonus", "stacking-bonus")
 _NOT_A_BONUS = {"advantage", "disadvantage", "immunity", "resistance"}
 # A restriction is free text. These tell a note on a lasting change from a circumstance.
@@ -98,7 +97,7 @@ class Modifiers:
                 raised += self.amount(mod, ability)
         maximums = self.by_subject["ability-score-maximum"]
         # A higher cap may be told twice: by a modifier of its own, and in the increase's note.
-        cap = _SCORE_CAP + max(
+        cap = SCORE_CAP + max(
             sum(
                 as_integer(mod.value) or 0
                 for mod in maximums

@@ -15,6 +15,7 @@ from nsbu_cli.words.text import listed, quoted
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.
+SCORE_CAP = 20  # The highest ability score, unless something raises it.
 _TAKEN = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
 
 DoubtedChecks = dict[str, list[str]]  # By the reason for the doubt.

@@ -7,6 +7,7 @@ from typing import Any
 
 from nsbu_cli.importers.common import (
     ABILITY_OF,
+    SCORE_CAP,
     DoubtedChecks,
     Imported,
     OwnCheck,
@@ -29,7 +30,6 @@ from nsbu_cli.words.text import quoted
 
 _NEWEST = {"dnd5e": ("systemVersion", 6), "Foundry": ("coreVersion", 14)}
 _ALERT_BONUS = 5
-_SCORE_CAP = 20
 _TOOL_NAMES = {  # Where the key would not do as a name.
     "thief": "thieves-tools",
     "disg": "disguise-kit",
@@ -90,7 +90,7 @@ class _Reckoning:
 
     def _modifier(self, ability: str) -> int:
         path = f"abilities.{ability}"
-        cap = evaluate(self.values.stored(f"{path}.max"), {}).value or _SCORE_CAP
+        cap = evaluate(self.values.stored(f"{path}.max"), {}).value or SCORE_CAP
         self.values.with_effects(f"{path}.max", cap)
         missing = self.values.stored(f"{path}.value") is None
         default = assumed_score(ability, self.doubts) if missing else 0

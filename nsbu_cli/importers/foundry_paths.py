@@ -18,6 +18,7 @@ _MOVED_IN_6 = {
     "tools.*.bonuses.check": "tools.*.roll.bonus",
     "attributes.init.bonus": "attributes.init.roll.bonus",
 }
+_USUAL_OF_NEW = {new: usual for usual, new in _MOVED_IN_6.items()}
 _KINDS_OF_ROLL = {"check": ABILITY_CHECKS, "save": SAVES, "skill": SKILLS, "d20": ABILITY_OF}
 _ABOUT_BONUSES = re.compile(
     r"(abilities|skills|tools|bonuses\.abilities|rolls\.(ability|d20)|attributes\.(init|prof))\b"
@@ -27,7 +28,7 @@ _HARMLESS = re.compile(r".*\.(passive|dc|max|min|mode|attack\..*)")
 
 def usual_path(key: str) -> str:
     path = re.sub(r"^(system|data)\.", "", key.strip())
-    return _translated(path, {new: usual for usual, new in _MOVED_IN_6.items()})
+    return _translated(path, _USUAL_OF_NEW)
 
 
 def new_path(path: str) -> str:

@@ -26,10 +26,13 @@ def find_folder(given: str | None = None) -> Path:
     for above in here.parents:
         if (above / FOLDER_NAME / RECORDS).is_dir():
             return above / FOLDER_NAME
+    return user_folder() / FOLDER_NAME
 
+
+def user_folder() -> Path:
     import platformdirs  # Most commands never get this far.
 
-    return platformdirs.user_data_path("nsbu", appauthor=False) / FOLDER_NAME
+    return platformdirs.user_data_path("nsbu", appauthor=False)
 
 
 def sheet_path(character: str | None) -> Path | None:
@@ -53,6 +56,10 @@ def path_in(folder: str | Path, *names: str) -> Path:
 
 def is_sheet_name(file: str) -> bool:
     return file.lower().endswith(".json") and not file.startswith(".")
+
+
+def is_shared(folder: Path) -> bool:
+    return (folder / SHARED_MARK).exists()
 
 
 def prepare_for_git(records: Path) -> None:

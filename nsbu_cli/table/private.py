@@ -7,15 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from nsbu_cli.table.folder import user_folder
 from nsbu_cli.table.journal.staging import replace_file
 
 
 class PrivateFile:
     def __init__(self, table: Path, name: str) -> None:
-        import platformdirs  # Most commands never get this far.
-
         digest = hashlib.sha256(os.fsencode(os.path.normcase(table.resolve()))).hexdigest()[:16]
-        self.path = platformdirs.user_data_path("nsbu", appauthor=False) / "private" / digest / name
+        self.path = user_folder() / "private" / digest / name
 
     def read(self) -> Any:
         """None if it is missing or damaged."""

@@ -81,7 +81,7 @@ def phrase(difference: Difference) -> str:
             return "is now active" if after else "is no longer active"
         case "out":
             return "out for this scene" if after else "no longer out"
-        case "dice":
+        case "dice" | "counters":
             return f"{key} {before or 'none'} → {after or 'none'}"
         case "bonuses":
             return f"{key} {before or 0:+} → {after or 0:+}"
@@ -102,8 +102,6 @@ def phrase(difference: Difference) -> str:
             return f"uses {key}" if int(after or 0) > int(before or 0) else f"{key} is refilled"
         case "invoked" | "fired":
             return f"{key} {'takes effect' if after else 'is taken back'}"
-        case "counters":
-            return f"{key} {before or 'none'} → {after or 'none'}"
         case "away":
             return "is away" if after else "is back"
         case "villain":

@@ -11,7 +11,7 @@ from nsbu_cli.views.documents import Document, characters_document
 
 def event_document(event: Event) -> Document:
     entry = event.entry
-    rolls = [touch.roll for touch in entry.touches if touch.roll and not entry.target]
+    rolls = entry.rolls_made
     asides = {"text": entry.text, "dice": entry.dice, "secret": entry.secret}
     return {
         "id": entry.id,

@@ -38,14 +38,13 @@ def table_payload(look: Look) -> Document:
 
 def feed_item(event: Event) -> Document:
     entry = event.entry
-    rolls = [touch.roll for touch in entry.touches if touch.roll and not entry.target]
     return {
         "id": entry.id,
         "time": entry.time,
         "command": entry.command,
         "undone": event.undone,
         "opens": entry.command in OPENS_A_ROLL,
-        "rolls": [*map(_shown_roll, rolls)],
+        "rolls": [*map(_shown_roll, entry.rolls_made)],
         "dice": entry.dice and entry.dice | {"character": entry.touches[0].name},
         "text": entry.text,
         "lines": [{"name": name, "words": words} for name, words in entry_lines(entry)],

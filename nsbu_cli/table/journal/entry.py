@@ -11,6 +11,8 @@ from nsbu_cli.table.folder import REMOVED
 from nsbu_cli.table.journal.records import decode_record, encode_record
 from nsbu_cli.table.turns_file import TURNS_FILE
 
+OPENS_A_ROLL = {"roll", "fail", "turns"}
+
 
 class FileChange(NamedTuple):
     file: str
@@ -50,6 +52,11 @@ class Entry(NamedTuple):
     @property
     def is_secret(self) -> bool:
         return bool(self.secret) or any(touch.roll and touch.roll.secret for touch in self.touches)
+
+    @property
+    def rolls_made(self) -> list[RollRecord]:
+        """An undo or a redo makes none: its rolls are those of the entry it is about."""
+        return [] if self.target else [touch.roll for touch in self.touches if touch.roll]
 
     def touch_on(self, who: str) -> Touch | None:
         return next((touch for touch in self.touches if touch.who == who), None)
@@ -116,6 +123,3 @@ def _as_text(content: bytes | None) -> str | None:
 
 def _as_bytes(text: str | None) -> bytes | None:
     return None if text is None else text.encode(errors="surrogateescape")
-
-
-OPENS_A_ROLL = {"roll", "fail", "turns"}
