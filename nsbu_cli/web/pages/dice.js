@@ -1,6 +1,6 @@
 // Dice in their own shapes, and the show of a chain. The faces come from the referee.
 
-import { byId, make, signed } from "./dom.js";
+import { byId, make, pause, signed } from "./dom.js";
 
 // An outline, the lines between its faces, and how far down its number sits.
 const SHAPES = {
@@ -105,8 +105,6 @@ function spokenWords(roll) {
   const total = roll.total === null ? "" : `Total ${roll.total}`;
   return [roll.character, roll.label, dice, total, levelWords(roll), verdictWords(roll)].filter(Boolean).join(". ");
 }
-
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 async function tumble(die, duration) {
   die.classList.replace("waiting", "tumbling");

@@ -29,6 +29,8 @@ export function draw(id, facts, build) {
   node.querySelectorAll("button")[place]?.focus();
 }
 
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
 
 export function conditions(hero) {

@@ -1,6 +1,6 @@
 // The line to the table: one stream that brings every change, and requests that make one.
 
-import { byId } from "./dom.js";
+import { byId, pause } from "./dom.js";
 
 const SILENCE_MS = 40_000;
 const RETRY_MS = 1000;
@@ -37,7 +37,7 @@ export async function follow(onTable) {
     }
     line.abort();
     byId("link").textContent = trouble;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await pause(RETRY_MS);
   }
 }
 

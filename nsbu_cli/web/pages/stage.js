@@ -1,6 +1,6 @@
 // The table for a room to watch. Changes are played one after another, so none spoils the last.
 
-import { byId, conditions, draw, make } from "./dom.js";
+import { byId, conditions, draw, make, pause } from "./dom.js";
 import { diceSeen, dieShape, showRoll, toneOf, verdictWords } from "./dice.js";
 import { follow } from "./link.js";
 
@@ -21,7 +21,7 @@ async function playQueue() {
     await drawShow(table, isLive ? change : table.feed.find(isShow), isLive);
     drawHeroes(table);
     drawTurns(table.turns);
-    if (isLive && queue.length) await new Promise((resolve) => setTimeout(resolve, LINGER_MS));
+    if (isLive && queue.length) await pause(LINGER_MS);
   }
   isPlaying = false;
 }
