@@ -7,6 +7,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.driver import has
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 MARKUP = "<img src=x onerror=alert(1)> **x** @everyone"
 expect.set_options(timeout=20_000)
@@ -66,9 +68,12 @@ def test_a_flux_scene(nsbu, visit):
     nyx.locator("#difficulty").select_option("hard")
     nyx.get_by_role("button", name="Fight, d4").click()
     expect(nyx.locator("#roll .total")).to_be_visible()
-    total = str(last_roll(nsbu, "nyx")["total"])
+    roll = last_roll(nsbu, "nyx")
+    has(roll, check="fight", dc=5, passed=roll["total"] > 5)  # Half a d4, and 3 for hard.
     for page in (nyx, stage):
-        expect(page.locator(".total")).to_have_text(total)
+        expect(page.locator(".total")).to_have_text(str(roll["total"]))
+    expect(nyx.locator("#roll")).to_contain_text("DC 5")
+    expect(stage.locator("#show")).to_contain_text("DC 5")
 
     nsbu.text("roll tech --dc 3 --faces 2 -c rook")
     rook.get_by_role("button", name="2 tokens: pop off to a d6 and pass").click()
@@ -94,6 +99,27 @@ def test_a_classic_scene_with_a_friend_paying(nsbu, visit):
         expect(page.locator(".verdict strong")).to_have_text("pass")
     expect(liv.locator(".tokens b")).to_have_text(str(nsbu.json("show -c liv")["tokens"]))
     assert nsbu.json("show -c liv")["tokens"] < 9
+
+
+@pytest.mark.parametrize(
+    ("button", "terms"),
+    [
+        ("Adv", {"edge": "advantage"}),
+        ("Dis", {"edge": "disadvantage"}),
+        ("Half", {"took_half": True, "total": 4}),
+    ],
+)
+def test_a_pressed_button_sets_the_terms_of_one_roll(nsbu, visit, button, terms):
+    nsbu.seat("Jack", rules="classic", dice={"stunts": "d8"})
+    jack = visit("Jack")
+    toggle = jack.get_by_role("button", name=button, exact=True)
+    toggle.click()
+    expect(toggle).to_have_attribute("aria-pressed", "true")
+    jack.get_by_label("DC", exact=True).fill("3")
+    jack.get_by_role("button", name="Stunts, d8").click()
+    expect(jack.locator("#roll .total")).to_be_visible()
+    has({"edge": None, "took_half": False} | last_roll(nsbu, "jack"), dc=3, **terms)
+    expect(toggle).to_have_attribute("aria-pressed", "false")
 
 
 def test_a_chain_falls_die_by_die(vic, visit):

@@ -134,6 +134,51 @@ def test_nothing_secret_reaches_a_page(nsbu, table):
     assert [hero["roll"] for hero in table.table()["characters"]] == [None]
 
 
+def test_what_happens_to_a_villains_sheet_stays_out_of_the_feed(nsbu, table):
+    with table.events() as events:
+        nsbu.text("track plans 7 -c krull")
+        nsbu.text("gain Venom --does 'bonus 1' --until roll -c krull")
+        nsbu.text("award 5 --who vic,krull")
+        nsbu.text("roll dex 5 --faces 4,1 -c krull")  # The die grows, and the effect goes.
+        nsbu.text("spend-tokens 2 -c krull")
+        nsbu.text("note The end")
+        changes = []
+        while not changes or changes[-1]["text"] != "The end":
+            changes += filter(None, [next(events)["change"]])
+    feed = table.table()["feed"]
+    assert changes == feed[::-1]
+    assert [item["command"] for item in changes] == ["award", "roll", "spend-tokens", "note"]
+    assert [line["name"] for line in changes[0]["lines"]] == ["Vic"]
+    hidden = ("plans", "Venom", "→")
+    assert [w for w in hidden if w not in nsbu.text("log -c krull")] == []
+    assert [w for w in hidden if w in json.dumps(changes[1:], ensure_ascii=False)] == []
+
+
+def block_the_log(folder):
+    log = folder / ".nsbu" / "log.jsonl"
+    log.unlink()
+    log.mkdir()
+
+
+def put_a_file_in_its_place(folder):
+    folder.rename(folder.with_name("moved"))
+    folder.write_text("")
+
+
+@pytest.mark.parametrize("mishap", [block_the_log, put_a_file_in_its_place])
+def test_trouble_with_files_names_a_path_to_the_gm_and_none_to_a_phone(nsbu, table, mishap):
+    table.table()
+    mishap(nsbu.folder)
+    told = nsbu.run(["roll", "dex", "-c", "vic", "--dir", nsbu.folder])
+    assert (told.status, str(nsbu.folder) in told.err) == (1, True), told
+
+    answer = table.post("roll", character="Vic", check="dex")
+    seen = answer.text + table.request("GET", "api/table").text
+    places = (nsbu.folder.parent.name, ".nsbu", ".json")
+    assert [place for place in places if place in seen] == []
+    assert (answer.status_code, answer.json()["code"]) == (503, "unavailable")
+
+
 def test_each_change_is_one_event_and_so_is_an_edit_by_hand(nsbu, table):
     table.table()
     with table.events() as events:
