@@ -18,6 +18,24 @@ from tests.support.exports import beyond
 PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 # The checkout's own samples change as people roll for them.
 SAMPLES = ROOT / "tests" / "samples"
+# What must have happened at the sample table before a help example that starts with these words.
+BEFORE_AN_EXAMPLE = {
+    "spend-tokens": ["award 6", "roll dex 15 --faces 2"],
+    "verdict": ["roll dex --faces 2"],
+    "amend": ["roll dex 15 --faces 2"],
+    "undo": ["award 1 -c vic"],
+    "redo": ["award 1", "undo"],
+    "invoke": ["gain Lucky --does reroll", "roll dex 15 --faces 2"],
+    "lose": ["gain Poisoned"],
+    "heal": ["injure -c rook"],
+    "stabilize": ["injure --yes -c rook"] * 4,
+    "next": ["turns start"],
+    "back": ["away jen"],
+    "remove --who villains": ["villain Krull"],
+    "reveal": ["roll insight 15 --secret --faces 2"],
+    "end-session": ["roll dex 15 --faces 2"],
+    "recap": ["roll dex 15 --faces 2"],
+}
 
 
 def text_of(page):
@@ -69,10 +87,15 @@ def test_the_committed_samples_are_the_ones_tested_here():
 
 
 @pytest.mark.parametrize("command", [name for name in COMMANDS if name != "serve"])  # Never ends.
-def test_the_examples_in_help_are_well_formed(clone, command):
-    for line in re.findall(r"nsbu (.*)", clone.text(f"{command} -h").partition("Examples:")[2]):
+def test_the_examples_in_help_succeed(clone, command):
+    lines = re.findall(r"nsbu (.*)", clone.text(f"{command} -h").partition("Examples:")[2])
+    assert lines
+    for line in lines:
+        for start, steps in BEFORE_AN_EXAMPLE.items():
+            for step in steps if line.startswith(start) else ():
+                clone.text(step)
         result = clone.run(line.replace("--watch", ""), typed="\n" * 9)
-        assert result.status in (0, 1), result.err
+        assert result.status == 0, (line, result.err)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
