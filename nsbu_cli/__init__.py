@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from nsbu_cli.referee.results import Changes, Character, GroupRoll, Party, RollResult
     from nsbu_cli.referee.whole import Referee
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 __all__ = [
     "Changes",
     "Character",

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.driver import ROOT, Nsbu
+from tests.support.serving import Served
 
 settings.register_profile(
     "seeded",
@@ -41,3 +42,12 @@ def nsbu(tmp_path):
 def vic(nsbu):
     nsbu.seat("Vic", tokens=4)
     return nsbu
+
+
+@pytest.fixture
+def served(nsbu):
+    server = Served().start()
+    yield server
+    if server.process.poll() is None:
+        assert "Traceback" not in server.stop()
+    server.client.close()

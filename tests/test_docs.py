@@ -11,11 +11,14 @@ from nsbu_cli import Referee
 from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.games.house_rules import SETTINGS
-from nsbu_cli.rules.sheets.sheet import KEYS_OF_FORMAT
+from nsbu_cli.rules.sheets.sheet import KEYS
 from tests.support.driver import ROOT, has
 from tests.support.exports import beyond
 
-PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PAGES = {
+    page.name: page
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]
+}
 # The checkout's own samples change as people roll for them.
 SAMPLES = ROOT / "tests" / "samples"
 # What must have happened at the sample table before a help example that starts with these words.
@@ -112,7 +115,7 @@ def test_the_reference_has_every_command_and_option(command):
 
 
 def test_every_key_and_setting_is_documented():
-    assert [key for key in KEYS_OF_FORMAT[2] if f"`{key}`" not in text_of("formats.md")] == []
+    assert [key for key in KEYS if f"`{key}`" not in text_of("formats.md")] == []
     assert [key for key in SETTINGS if f"`{key}`" not in text_of("checks.md")] == []
 
 

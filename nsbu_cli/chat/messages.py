@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
-from nsbu_cli.rules.checks.record import RollRecord
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.views.moments import moments
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length

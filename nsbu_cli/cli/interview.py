@@ -15,7 +15,7 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.games.scores import read_level, read_scores_or_bonuses
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.editing import Pairs
-from nsbu_cli.rules.sheets.making import starting_skills
+from nsbu_cli.rules.sheets.making import shared_by, starting_skills
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Refusal, way
@@ -40,19 +40,23 @@ class _Interview:
         self._values = dict(given)
         # Piped answers are written beforehand, so they always get the same questions.
         self._adapts = call.interactive
-        self._model = _usual_sheet(call) if self._adapts else None
+        party = call.referee(Characters).party()
+        heroes = [hero.sheet for hero in party.characters]
+        self._shared = shared_by(heroes)
+        active = [hero for hero in heroes if hero.name == party.active]
+        self._model = self._shared or next(iter(active + heroes if self._adapts else ()), None)
 
     def run(self) -> Values:
         values = self._values
-        if values["scores"] is not None and values["like"] is None:
-            values["rules"] = values["rules"] or DEFAULT_GAME.name
-        game_is_open = values["rules"] is None and values["like"] is None
+        game_is_open = all(values[key] is None for key in ("rules", "like", "scores"))
         name, fitting_game = self._first_that_fits(GAMES if game_is_open else [values["rules"]])
         values["rules"] = fitting_game
         self._ask("name", "Name", name, valid_name)
         if game_is_open:
             usual = self._model.rules if self._model else DEFAULT_GAME.name
             self._ask("rules", f"Game: {listed(GAMES, 'or')}", usual, str)
+            if self._shared and self._preview().rules == self._shared.rules:
+                values["rules"] = None  # So that the table's house rules come too.
         game = self._preview().ruleset
         if game.has_scores and values["scores"] is None:
             self._ask_build()
@@ -172,9 +176,3 @@ class _Interview:
             .new_character(**self._values | answers, dry_run=True)
             .sheet
         )
-
-
-def _usual_sheet(call: Call) -> Sheet | None:
-    party = call.referee(Characters).party()
-    sheets = [character.sheet for character in party.characters]
-    return next((s for s in sheets if s.name == party.active), sheets[0] if sheets else None)

@@ -39,6 +39,7 @@ COMMANDS = {
     "play": Command("Rolling", "play.play"),
     "verdict": Command("Rolling", "judging.verdict", takes_negatives=True),
     "amend": Command("Rolling", "judging.amend"),
+    "reveal": Command("Rolling", "judging.reveal", **_NEWER),
     "fail": Command("Rolling", "rolling.fail"),
     "dice": Command("Rolling", "dice.dice", takes_negatives=True),
     "odds": Command("Rolling", "odds.odds", takes_negatives=True),

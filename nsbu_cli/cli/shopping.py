@@ -32,7 +32,8 @@ def last_orders(call: Call, end: End) -> list[Basket]:
     lost = sum(ending.tokens_lost for ending in endings)
     names = listed(ending.character.name for ending in endings)
     warning = f" {counted(lost, 'token')} will be lost." if lost else ""
-    confirm(call, f"End the session for {names}?{warning}", default="y")
+    if endings:
+        confirm(call, f"End the session for {names}?{warning}", default="y")
     return basket
 
 

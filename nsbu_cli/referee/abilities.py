@@ -13,7 +13,7 @@ from nsbu_cli.referee.results import Changes, Character, RollResult, Warnings
 from nsbu_cli.rules import buying, gaining
 from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.checks.faces import own_dice, throwing
-from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll, touches_a_check
+from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll, needs_a_roll
 from nsbu_cli.rules.checks.resolver import open_roll
 from nsbu_cli.rules.gaining import Described, catalogue_of
 from nsbu_cli.rules.games.catalogue import Catalogue
@@ -119,7 +119,7 @@ class Abilities(Base):
             own, seat = own_dice(seed, faces), _invoker(action, draft.roster, str(name))
             sheet, effect = seat.sheet, find_effect(seat.sheet, str(name))
             with throwing(faces_to_go_on(seat, faces, keep_real and seed is None), own) as source:
-                if not touches_a_check(effect):
+                if not needs_a_roll(effect):
                     change = put(action, draft, seat, invoke_by_itself(sheet, effect))
                     draft.remark(seat, Difference("invoked", effect.name, None, True))
                     return Changes((change,), (reminder_of(effect),))
@@ -142,7 +142,7 @@ def _invoker(action: Action, roster: Roster, name: str) -> Seat:
     """Whoever rolled last, unless the effect is the active character's and needs no roll."""
     with suppress(Refusal):
         usual = action.who(roster)
-        if not touches_a_check(find_effect(usual.sheet, name)):
+        if not needs_a_roll(find_effect(usual.sheet, name)):
             return usual
     rollers = [roster.by_who.get(who) for who in roster.state.rollers]
     holders = [seat for seat in rollers if seat and _holds(seat, name)]

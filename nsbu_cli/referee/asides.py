@@ -11,16 +11,17 @@ from nsbu_cli.words.text import plain_text
 
 class Noted(NamedTuple):
     text: str
+    secret: bool = False
     warnings: Warnings = ()
 
 
 class Asides(Base):
-    def note(self, text: str) -> Noted:
-        """Write a line in the log, such as a scene's title."""
+    def note(self, text: str, *, secret: bool = False) -> Noted:
+        """Write a line in the log, such as a scene's title. A `secret` one is the GM's alone."""
 
         def apply(action: Action, draft: Draft) -> Noted:
-            draft.text = plain_text(text, "the note")
-            return Noted(draft.text)
+            draft.text, draft.secret = plain_text(text, "the note"), bool(secret) or None
+            return Noted(draft.text, bool(secret))
 
         return self._change("note", None, apply)
 

@@ -11,7 +11,7 @@ from nsbu_cli.referee.turn_keeping import order_of
 from nsbu_cli.rules.gaining import effect_for, gain
 from nsbu_cli.rules.session import finale_is_due
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit
-from nsbu_cli.rules.sheets.making import Edits, new_sheet, read_edit
+from nsbu_cli.rules.sheets.making import Edits, new_sheet, read_edit, shared_by
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.words.errors import clash
 
@@ -36,6 +36,10 @@ class Characters(Base):
 
         def apply(action: Action, draft: Draft) -> Character:
             model = None if like is None else draft.roster.find(like).sheet
+            if like is None and rules is None:
+                model = shared_by([s.sheet for s in draft.roster.playable if not s.sheet.villain])
+                if model and edit.build and not model.ruleset.has_scores:
+                    model = None  # Scores say which game is meant.
             sheet = new_sheet(edit, rules, skills, model)
             for ability, skill in abilities:
                 sheet = gain(sheet, effect_for(sheet, ability, {"on": skill})[0])

@@ -41,8 +41,8 @@ class _Telling:
         for touch in (touch for touch in entry.touches if not touch.villain):
             if touch.roll:
                 self.playing.add(touch.who)
+            if touch.roll or touch.who in self.tallies:
                 self.tallies[touch.who].add(event, touch)
-            if touch.who in self.tallies:
                 self.names[touch.who] = touch.name
             if any(item.field == "sessions_played" for item in touch.differences):
                 self.playing.discard(touch.who)

@@ -5,23 +5,26 @@ from collections.abc import Mapping
 from nsbu_cli.referee.action import Action
 from nsbu_cli.referee.results import RollResult
 from nsbu_cli.referee.turn_keeping import follow_roll
-from nsbu_cli.rules.checks.contests import rivals_open_roll, settle
+from nsbu_cli.rules.checks.contests import are_sides, settle
 from nsbu_cli.rules.checks.record import record_of
 from nsbu_cli.rules.checks.resolver import Outcome, standing_outcome
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.odds.advice import options
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.frozen import FrozenDict
 
 
 def keep(action: Action, draft: Draft, seat: Seat, outcome: Outcome) -> RollResult:
     """Draft a roll as it now stands, with all that follows from it."""
     rival, answer = _rival_of(draft.roster, outcome.roll), None
     if rival:
-        outcome, answer = settle(outcome, draft.sheet_of(rival))
+        outcome, answer = settle(outcome, seat.who, draft.sheet_of(rival))
     return keep_sides(
         action, draft, {seat: outcome} | ({rival: answer} if rival and answer else {})
     )
@@ -36,25 +39,34 @@ def keep_sides(action: Action, draft: Draft, sides: Mapping[Seat, Outcome]) -> R
 def keep_all(
     action: Action, draft: Draft, outcomes: Mapping[Seat, Outcome]
 ) -> dict[Seat, RollResult]:
-    records = {}
+    kept = {}
     for seat, outcome in outcomes.items():
-        opened = _suites_opened(draft, seat, outcome.sheet)
-        records[seat] = record_of(outcome)._replace(suites_opened=opened)
-        draft.put(seat, outcome.sheet, records[seat])
-        follow_roll(draft, seat, outcome.roll)
+        outcome = follow_roll(draft, seat, outcome)
+        sheet = outcome.sheet
+        record = record_of(outcome)._replace(suites_opened=suites_opened(draft, seat, sheet))
+        if record.secret and not sheet.villain:
+            held = sheet.held.noting(record, is_new=draft.command in OPENS_A_ROLL)
+            outcome = outcome._replace(sheet=sheet.changed(held=held))
+        draft.put(seat, outcome.sheet, record)
+        kept[seat] = outcome, record
     # What friends could pay is known only once all of them have rolled.
-    return {
-        seat: tell(action, draft, seat, outcome)._replace(record=records[seat])
-        for seat, outcome in outcomes.items()
-    }
+    return {seat: tell(action, draft, seat, *both) for seat, both in kept.items()}
 
 
 def tell_standing(action: Action, roster: Roster, seat: Seat, friend: Seat | None) -> RollResult:
-    draft, outcome = Draft(roster, ""), standing_outcome(seat.sheet)
-    result, rival = tell(action, draft, seat, outcome, friend), _rival_of(roster, outcome.roll)
-    if rival and rivals_open_roll(outcome.roll, rival.sheet):
-        return result._replace(against=tell(action, draft, rival, standing_outcome(rival.sheet)))
-    return result
+    def told(side: Seat, payer: Seat | None = None) -> RollResult:
+        outcome = standing_outcome(side.sheet)
+        return tell(action, Draft(roster, ""), side, outcome, record_of(outcome), payer)
+
+    result, rival = told(seat, friend), open_rival(roster, seat)
+    return result._replace(against=told(rival)) if rival else result
+
+
+def open_rival(roster: Roster, seat: Seat) -> Seat | None:
+    """The other side of this character's open contest, while that is open too."""
+    roll = seat.sheet.live_roll
+    rival = roll and _rival_of(roster, roll)
+    return rival if roll and rival and are_sides(roll, seat.who, rival.sheet.live_roll) else None
 
 
 def _rival_of(roster: Roster, roll: Roll) -> Seat | None:
@@ -63,7 +75,12 @@ def _rival_of(roster: Roster, roll: Roll) -> Seat | None:
 
 
 def tell(
-    action: Action, draft: Draft, seat: Seat, outcome: Outcome, friend: Seat | None = None
+    action: Action,
+    draft: Draft,
+    seat: Seat,
+    outcome: Outcome,
+    record: RollRecord,
+    friend: Seat | None = None,
 ) -> RollResult:
     """With the spends open to the roller, or to a friend."""
     payer = friend.sheet if friend else None
@@ -78,12 +95,14 @@ def tell(
     paying = {offer.name for offer in found if offer.kind == "friend"}
     return RollResult(
         action.describe(seat, outcome.sheet),
-        record_of(outcome),
+        record,
         tuple(options(outcome, payer)) if is_open else (),
         outcome,
         purse_for(outcome, payer),
         tuple(found),
-        {s.name: action.describe(s, sheet) for s, sheet in friends.items() if s.name in paying},
+        FrozenDict(
+            (s.name, action.describe(s, sheet)) for s, sheet in friends.items() if s.name in paying
+        ),
         friend=action.describe(friend) if friend else None,
         is_new=seat.is_new,
     )
@@ -103,7 +122,7 @@ def _friends(draft: Draft, seat: Seat, outcome: Outcome) -> dict[Seat, Sheet]:
     return {s: draft.sheet_of(s) for s in seats if s.sheet.rules == outcome.sheet.rules}
 
 
-def _suites_opened(draft: Draft, seat: Seat, after: Sheet) -> tuple[str, ...]:
+def suites_opened(draft: Draft, seat: Seat, after: Sheet) -> tuple[str, ...]:
     before = draft.sheet_of(seat)
     has_grown = max(after.all_dice.values()) > max(before.all_dice.values())
     if not (has_grown and after.ruleset.catalogue and after.ruleset.has_purchases):

@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -11,16 +11,16 @@ from typing import NamedTuple, Unpack
 from nsbu_cli.referee.action import Action, Conversation
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.nights import Night
+from nsbu_cli.referee.offered import is_fair, may_invoke_late, may_pay, use_of
 from nsbu_cli.referee.outcomes import tell_standing
 from nsbu_cli.referee.players import seen_entry, seen_events
 from nsbu_cli.referee.results import DiceResult, RollResult, TurnOrder, Warnings
 from nsbu_cli.referee.turn_keeping import order_of
 from nsbu_cli.referee.whole import Referee
-from nsbu_cli.rules.checks.applying import effects_named, find_effect
+from nsbu_cli.rules.checks.applying import find_effect
 from nsbu_cli.rules.checks.declaring import Declared
-from nsbu_cli.rules.checks.invoking import touches_a_check
+from nsbu_cli.rules.checks.invoking import needs_a_roll
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.folder import is_sheet_name
 from nsbu_cli.table.journal.entry import Entry, decode_entry
@@ -68,28 +68,42 @@ class PlayerReferee(Base):
         return self._act(None, self._look)
 
     def roll(self, hero: str, check: str, **values: Unpack[Declared]) -> OpenRoll:
-        with self._acting_for(hero) as (referee, seat, conversation):
-            for name in several(values.get("effects")):
-                _require_fair(seat.sheet, name)
+        def is_offered(roster: Roster, seat: Seat) -> bool:
+            named = find_check(check, seat.sheet.spellings)
+            effects = [find_effect(seat.sheet, n, named) for n in several(values.get("effects"))]
+            return all(map(is_fair, effects))
+
+        with self._acting_for(hero, None, is_offered) as (referee, seat, conversation):
             named = [find_check(check, seat.sheet.spellings)]
             result = referee.roll(named, character=seat.path, **values)
             return OpenRoll(conversation.saved[-1], result)
 
     def spend(self, hero: str, roll: str, amount: int | str, friend: str | None) -> OpenRoll:
-        with self._acting_for(hero, roll) as (referee, seat, conversation):
+        def is_offered(roster: Roster, seat: Seat) -> bool:
+            return friend is None or may_pay(self._standing(roster, seat), self._hero(friend).name)
+
+        with self._acting_for(hero, roll, is_offered) as (referee, seat, conversation):
             payer = None if friend is None else str(self._hero(friend).path)
             result = referee.spend(amount, character=seat.path, friend=payer)
             return OpenRoll(conversation.saved[-1], result)
 
     def invoke(self, hero: str, name: str, roll: str | None) -> OpenRoll | Sheet:
-        with self._acting_for(hero, roll) as (referee, seat, conversation):
-            _require_fair(seat.sheet, name)
-            if roll is None and touches_a_check(find_effect(seat.sheet, name)):
+        def is_offered(roster: Roster, seat: Seat) -> bool:
+            effect = find_effect(seat.sheet, name)
+            if not (needs_a_roll(effect) and is_fair(effect)):
+                return use_of(effect) == "alone"
+            if roll is None:
                 raise Refusal("That effect is for a roll. Say which.", "stale-roll")
+            return may_invoke_late(self._standing(roster, seat), name)
+
+        with self._acting_for(hero, roll, is_offered) as (referee, seat, conversation):
             result = referee.invoke(name, character=seat.path)
             if isinstance(result, RollResult):
                 return OpenRoll(conversation.saved[-1], result)
             return result.sheet
+
+    def _standing(self, roster: Roster, seat: Seat) -> RollResult:
+        return tell_standing(Action(self.folder, None, None, Conversation()), roster, seat, None)
 
     def move_counter(self, hero: str, name: str, by: int) -> Sheet:
         with self._acting_for(hero) as (referee, seat, _):
@@ -101,7 +115,10 @@ class PlayerReferee(Base):
 
     @contextmanager
     def _acting_for(
-        self, hero: str, roll: str | None = None
+        self,
+        hero: str,
+        roll: str | None = None,
+        is_offered: Callable[[Roster, Seat], bool] | None = None,
     ) -> Iterator[tuple[Referee, Seat, Conversation]]:
         def guard(roster: Roster, seat: Seat) -> None:
             """Under the table's lock, where nothing can change before the save."""
@@ -111,6 +128,8 @@ class PlayerReferee(Base):
                 live = seat.sheet.live_roll
                 if not live or live.secret or _roll_id(roster, seat) != roll:
                     raise Refusal("That roll has changed.", "stale-roll")
+            if is_offered and seat.file == chosen.file and not is_offered(roster, seat):
+                raise Refusal("Only the GM can do that.", "forbidden")
 
         conversation = Conversation()
         conversation.guard = guard
@@ -170,16 +189,6 @@ class PlayerReferee(Base):
             night = Referee(self.folder).recap()
             self._ended = last.id, night if night.has_ended else None
         return self._ended[1]
-
-
-def is_fair(effect: Effect) -> bool:
-    """Tokens and healing without limit are for the GM to hand out."""
-    return effect.uses is not None or not effect.kinds & {"tokens", "heal"}
-
-
-def _require_fair(sheet: Sheet, name: str) -> None:
-    if not all(map(is_fair, effects_named(sheet, name))):
-        raise Refusal("Only the GM can invoke that.", "forbidden")
 
 
 def _roll_id(roster: Roster, seat: Seat) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from nsbu_cli.referee.results import TurnOrder
-from nsbu_cli.rules.checks.record import RollRecord
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_values
 from nsbu_cli.table.journal.entry import Entry, Touch
 from nsbu_cli.table.journal.history import Event
@@ -49,8 +49,8 @@ def seen_entry(entry: Entry) -> Entry | None:
         entry.id,
         entry.time,
         entry.command,
-        touches,
-        files=[],
+        tuple(touches),
+        files=(),
         target=entry.target,
         target_command=entry.target_command,
         text=entry.text,
@@ -78,7 +78,7 @@ def sheet_for_players(sheet: Sheet) -> dict[str, Any] | None:
     if sheet.villain:
         return None
     values = sheet_values(sheet) | {"bonuses": sheet.all_bonuses}
-    return {key: values[key] for key in _OF_A_HEROS_SHEET if key in values and key not in sheet.own}
+    return {key: values[key] for key in _OF_A_HEROS_SHEET}
 
 
 def turns_for_players(turns: TurnOrder) -> dict[str, Any] | None:
@@ -95,4 +95,4 @@ def _seen_touch(touch: Touch, entry: Entry) -> Touch | None:
     if touch.villain and not (touch.roll or entry.dice):
         return None
     roll = touch.roll and seen_roll(touch.roll)
-    return Touch("", touch.name, touch.session, found, roll, touch.who, touch.villain)
+    return Touch("", touch.name, touch.session, tuple(found), roll, touch.who, touch.villain)

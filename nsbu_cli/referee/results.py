@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.checks.purses import Purse
-from nsbu_cli.rules.checks.record import ChainDie, RollRecord
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.odds.advice import Offer, Spend
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.record import ChainDie, RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.errors import Notice
+from nsbu_cli.words.frozen import FrozenDict
 
 Warnings = tuple[Notice, ...]
 
@@ -37,7 +38,7 @@ class RollResult(NamedTuple):
     outcome: Outcome
     purse: Purse  # What pays for the options.
     offers: tuple[Offer, ...] = ()  # The other ways out of a failure.
-    helpers: Mapping[str, Character] = {}  # The friends among those, by name.
+    helpers: Mapping[str, Character] = FrozenDict()  # The friends among those, by name.
     friend: Character | None = None  # Whose purse that is, if not the roller's.
     against: "RollResult | None" = None  # The other side of a contest, while that is open too.
     is_new: bool = False  # The table was empty, so the character was made for this roll.

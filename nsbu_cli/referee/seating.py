@@ -1,5 +1,6 @@
 """Who is at the table: villains, absences and removals."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Unpack
@@ -15,7 +16,7 @@ from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, clash, way
-from nsbu_cli.words.names import valid_name
+from nsbu_cli.words.names import slug, valid_name
 from nsbu_cli.words.values import whole_number
 
 
@@ -31,14 +32,14 @@ class Seating(Base):
         **values: Unpack[Edits],
     ) -> Changes:
         """Seat someone whom the GM plays, or a numbered `count` of them."""
-        edit, names = read_edit(name, values), [valid_name(name)]
+        edit, name = read_edit(name, values), valid_name(name)
         if count is not None:
-            many = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
-            names = [f"{names[0]} {number}" for number in range(1, many + 1)]
+            count = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
 
         def apply(action: Action, draft: Draft) -> Changes:
             model = None if like is None else draft.roster.find(like).sheet
             sheet = new_villain(edit, rules, skills, model, _leading_hero(draft.roster))
+            names = [name] if count is None else _numbered(draft.roster, name, count)
             seats = [draft.add(sheet.changed(name=each)) for each in names]
             return Changes(tuple(put(action, draft, seat, seat.sheet) for seat in seats))
 
@@ -63,6 +64,14 @@ class Seating(Base):
             return Removal(tuple(kept))
 
         return self._change("remove", character, apply)
+
+
+def _numbered(roster: Roster, name: str, count: int) -> list[str]:
+    """The numbers go on from the highest at the table."""
+    pattern = re.compile(rf"{re.escape(slug(name))}-([0-9]+)")
+    found = filter(None, (pattern.fullmatch(slug(seat.name)) for seat in roster.characters))
+    first = max((int(each[1]) for each in found), default=0) + 1
+    return [f"{name} {number}" for number in range(first, first + count)]
 
 
 def _leading_hero(roster: Roster) -> Sheet | None:

@@ -1,6 +1,6 @@
 """The ends of scenes and sessions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -8,8 +8,10 @@ from nsbu_cli.referee.abilities import reminder_of
 from nsbu_cli.referee.action import EVERYONE, HEROES, Action, Group, Who
 from nsbu_cli.referee.base import Base, put
 from nsbu_cli.referee.results import Changes, Character, Warnings
+from nsbu_cli.referee.tonight import ended_tonight
 from nsbu_cli.referee.turn_keeping import finish_turns
 from nsbu_cli.rules import buying, session
+from nsbu_cli.rules.checks.secrets import released
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
@@ -20,7 +22,7 @@ from nsbu_cli.table.journal.highlights import Highlights, session_highlights
 from nsbu_cli.table.journal.history import events_before, start_of_sessions, stretch
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.words.errors import Notice, Refusal, way
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import comma_list, several
@@ -61,7 +63,15 @@ class Ending(NamedTuple):
 class SessionEnd(NamedTuple):
     endings: tuple[Ending, ...]
     finale_due: bool
+    still_playing: tuple[str, ...] = ()  # The heroes present whose session goes on.
     warnings: Warnings = ()
+
+    @property
+    def advice(self) -> tuple[Notice, ...]:
+        if not self.still_playing:
+            return ()
+        message = f"Still in their session: {listed(self.still_playing)}. To end it for them"
+        return (Notice(message, way("end_session", who=HEROES)),)
 
 
 class Sessions(Base):
@@ -92,9 +102,12 @@ class Sessions(Base):
     ) -> SessionEnd:
         """Make any last purchases, and end the session. A `dry_run` saves nothing."""
 
-        def apply(action: Action, draft: Draft) -> tuple[Draft, dict[Seat, Sheet]]:
+        def apply(action: Action, draft: Draft) -> tuple[Draft, dict[Seat, Sheet], list[str]]:
             shoppers, party = {}, [seat.sheet for seat in draft.roster.present]
-            seats = _whose_session(action, draft.roster, who)
+            ended = ended_tonight(draft.roster)
+            seats = _whose_session(action, draft.roster, who, ended)
+            playing = [s.name for s in draft.roster.present if s not in seats and s not in ended]
+            draft.ends_night = not playing or None
             if _is_whole_table(who):
                 _end_for_the_rest(draft, seats)
             for seat in seats:
@@ -104,14 +117,14 @@ class Sessions(Base):
                         [sheet] = buying.buy([sheet], party, name, cost, {"kind": kind, "on": on})
                 shoppers[seat] = sheet
                 draft.put(seat, session.end_session(sheet))
-            return draft, shoppers
+            return draft, shoppers, playing
 
         def carry_out(action: Action) -> SessionEnd:
             if dry_run:
-                draft, shoppers = apply(action, Draft(action.read(), ""))
+                draft, shoppers, playing = apply(action, Draft(action.read(), ""))
                 nights: dict[str, Highlights] = {}
             else:
-                draft, shoppers = action.change("end-session", partial(apply, action))
+                draft, shoppers, playing = action.change("end-session", partial(apply, action))
                 nights = _nights(action, draft.roster, shoppers)
             heroes = [seat.sheet for seat in draft.roster.present]
             endings = tuple(
@@ -125,7 +138,7 @@ class Sessions(Base):
             )
             campaigning = any(sheet.ruleset.finale for sheet in shoppers.values())
             party = [draft.sheet_of(seat) for seat in draft.roster.playable]
-            return SessionEnd(endings, campaigning and session.finale_is_due(party))
+            return SessionEnd(endings, campaigning and session.finale_is_due(party), tuple(playing))
 
         return self._act(character, carry_out)
 
@@ -134,14 +147,25 @@ def _is_whole_table(who: Group) -> bool:
     return not {HEROES, EVERYONE}.isdisjoint(map(slug, comma_list(",".join(several(who)))))
 
 
-def _whose_session(action: Action, roster: Roster, who: Group) -> list[Seat]:
-    """The whole table's includes a hero who left early, and no villain."""
-    if not _is_whole_table(who):
-        return action.one_or_group(roster, who)
-    away = [seat for seat in roster.characters if seat.says("away")]
-    nights = _nights(action, roster, away) if away else {}
-    played = [seat for seat in away if nights[seat.who].rolls or seat.sheet.last_rolled]
-    return action.one_or_group(roster, [HEROES, *(seat.file for seat in played)])
+def _whose_session(
+    action: Action, roster: Roster, who: Group, ended: Mapping[Seat, bytes | None]
+) -> list[Seat]:
+    """The whole table's includes a hero who left early, and no villain. None ends twice."""
+    if _is_whole_table(who):
+        away = [seat for seat in roster.characters if seat.says("away")]
+        nights = _nights(action, roster, away)
+        played = [seat for seat in away if nights[seat.who].rolls or seat.sheet.last_rolled]
+        seats = action.one_or_group(roster, [HEROES, *(seat.file for seat in played)])
+        done = [seat for seat in seats if seat in ended]
+    else:  # Someone named may have been set up for another session since.
+        seats = action.one_or_group(roster, who)
+        done = [seat for seat in seats if ended.get(seat) == seat.content]
+    if done:
+        message = f"Tonight's session has already ended for {listed(s.name for s in done)}."
+        if done == seats and not _is_whole_table(who):
+            raise Refusal(message, "nothing-to-do")
+        action.warn(message)
+    return [seat for seat in seats if seat not in done]
 
 
 def _end_for_the_rest(draft: Draft, seats: Collection[Seat]) -> None:
@@ -165,7 +189,7 @@ def _with_scene_end_effects(draft: Draft, seat: Seat, sheet: Sheet) -> tuple[She
                     return False
         return True
 
-    sheet, fired = session.fire_at_scene_end(sheet, is_due)
+    sheet, fired = session.fire_at_scene_end(released(sheet), is_due)
     for effect in fired:
         draft.remark(seat, _firing(effect))
     return sheet, fired
@@ -185,6 +209,8 @@ def _still_in_the_scene(draft: Draft) -> tuple[Notice, ...]:
 
 
 def _nights(action: Action, roster: Roster, seats: Collection[Seat]) -> dict[str, Highlights]:
+    if not seats:
+        return {}
     sessions = {seat.who: seat.sheet.sessions_played + 1 for seat in seats}
     log, end = action.table.log, roster.state.offset
     start = max(start_of_sessions(log, end, sessions), min(seat.since for seat in seats))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nsbu_cli.referee.action import Action
+from nsbu_cli.rules.checks.contests import answering_check
 from nsbu_cli.rules.checks.grammar import check_length, leading_name, with_check
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.roster import Roster
@@ -34,7 +35,7 @@ def declare_contest(
         second = with_check(plain, rest, [rival.sheet])
     else:
         first = with_check(declared, [*words, *rest], [seat.sheet])
-        second = with_check(plain, [first.check], [rival.sheet])
+        second = with_check(plain, [answering_check(first.check, rival.sheet)], [rival.sheet])
     shared_terms: dict[str, Any] = {
         "secret": first.secret or second.secret,
         "note": first.note or second.note,

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 from nsbu_cli.referee.results import Turn, TurnOrder
+from nsbu_cli.rules.checks.resolver import Outcome, with_roll
 from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.rules.turns import Turns
+from nsbu_cli.rules.turns import INITIATIVE, Turns
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.roster import Roster
@@ -35,18 +36,31 @@ def finish_turns(draft: Draft, leaving: Collection[Seat] = ()) -> None:
             draft.activate(hero)
 
 
-def follow_roll(draft: Draft, seat: Seat, roll: Roll) -> None:
-    """Until the first turn has ended, a change to the roll for a place moves that place."""
-    turns = draft.turns if draft.command != "turns" else None
-    place = turns.place_of(seat.who) if turns else None
-    if not (turns and place and place.may_move):
-        return
-    if draft.command in OPENS_A_ROLL:
+def is_for_a_place(roll: Roll) -> bool:
+    """Initiative is rolled for nothing else, whereas a Wits roll may be anything."""
+    return roll.check == INITIATIVE and not roll.contest
+
+
+def as_placed(outcome: Outcome) -> Outcome:
+    return with_roll(outcome, outcome.roll.changed(is_placed=True))
+
+
+def follow_roll(draft: Draft, seat: Seat, outcome: Outcome) -> Outcome:
+    """Until the first turn has ended, a place follows the roll for it, and a new initiative."""
+    if draft.command == "turns":
+        return as_placed(outcome)
+    turns, roll = draft.turns, outcome.roll
+    place = turns.place_of(seat.who) if turns and not turns.has_begun else None
+    if not (turns and place):
+        return outcome
+    is_same_roll = place.may_move and draft.command not in OPENS_A_ROLL
+    if not (is_same_roll or (is_for_a_place(roll) and turns.check == INITIATIVE)):
         order = tuple(p._replace(may_move=False) if p is place else p for p in turns.order)
         draft.set_turns(turns._replace(order=order))
-        return
-    moved = turns.joined_by(place._replace(total=roll.total, bonus=roll.bonus))
+        return outcome
+    moved = turns.joined_by(place._replace(total=roll.total, bonus=roll.bonus, may_move=True))
     moved = moved.from_the_top(draft.roster.able)
     draft.set_turns(moved)
     if moved.current != turns.current:
         give_turn(draft, moved)
+    return as_placed(outcome)

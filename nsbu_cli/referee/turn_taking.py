@@ -6,19 +6,24 @@ from nsbu_cli.referee.action import EVERYONE, Action, Group
 from nsbu_cli.referee.base import Base
 from nsbu_cli.referee.results import RollResult, TurnOrder
 from nsbu_cli.referee.rolling import roll_each
-from nsbu_cli.referee.turn_keeping import finish_turns, give_turn, order_of
-from nsbu_cli.rules.checks.faces import FaceSource, own_dice, throwing
+from nsbu_cli.referee.turn_keeping import (
+    as_placed,
+    finish_turns,
+    give_turn,
+    is_for_a_place,
+    order_of,
+)
+from nsbu_cli.rules.checks.faces import own_dice, throwing
 from nsbu_cli.rules.checks.grammar import with_check
-from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.rules.turns import Place, Turns
+from nsbu_cli.rules.checks.resolver import standing_outcome
+from nsbu_cli.rules.sheets.roll import Declaration, Roll
+from nsbu_cli.rules.turns import INITIATIVE, Place, Turns
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Refusal, clash, way
 from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import words_of
-
-_INITIATIVE = "initiative"
 
 
 class TurnTaking(Base):
@@ -45,13 +50,20 @@ class TurnTaking(Base):
         def apply(action: Action, draft: Draft) -> TurnOrder:
             roster, given = draft.roster, who if order is None else order
             seats = action.one_or_group(roster, EVERYONE if given is None else given)
-            has_initiative = any(_INITIATIVE in seat.sheet.ruleset.checks for seat in seats)
-            phrase = words or [_INITIATIVE] * (has_initiative and order is None)
-            rolls = _roll_for_places(action, draft, seats, phrase, own_dice(seed))
-            places = [_place(seat, rolls.get(seat), may_move=True) for seat in seats]
+            has_initiative = any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats)
+            phrase = words or [INITIATIVE] * (has_initiative and order is None)
+            declared = Declaration(takes_no_dc=True)
+            if phrase:
+                declared = with_check(declared, phrase, [seat.sheet for seat in seats])
+            rolled = _already_rolled(draft, seats, declared.check)
+            rest = [seat for seat in seats if seat not in rolled]
+            must_roll = bool(phrase) and (not rolled or _can_roll(rest, declared.check))
+            rolls = roll_each(action, draft, rest, declared, own_dice(seed)) if must_roll else {}
+            places = _places(seats, rolled, rolls, may_move=True)
             turns = Turns(
-                tuple(sorted(places, key=lambda place: place.rank) if rolls else places),
-                check=next((roll.record.check for roll in rolls.values()), None),
+                tuple(sorted(places, key=lambda place: place.rank) if phrase else places),
+                check=declared.check or None,
+                secret=declared.secret,
                 resume=_hero_to_resume(roster),
             )
             give_turn(draft, turns.from_the_top(roster.able))
@@ -72,12 +84,16 @@ class TurnTaking(Base):
             if not seats:
                 message = f"The order already has {listed(seat.name for seat in named)}."
                 raise Refusal(message, "nothing-to-do", way("turns"))
-            able = any(turns.check in seat.sheet.die_of and seat.sheet.can_act for seat in seats)
-            phrase = [turns.check] if turns.check and able else []
-            with throwing(faces, own := own_dice(seed, faces)) as source:
-                rolls = _roll_for_places(action, draft, seats, phrase, source, own)
-            for seat in seats:
-                turns = turns.joined_by(_place(seat, rolls.get(seat), may_move=not turns.has_begun))
+            declared = Declaration(turns.check or "", takes_no_dc=True, secret=turns.secret)
+            rolled = {} if faces else _already_rolled(draft, seats, declared.check)
+            rest, rolls = [seat for seat in seats if seat not in rolled], {}
+            if _can_roll(rest, declared.check):
+                with throwing(faces, own := own_dice(seed, faces)) as source:
+                    rolls = roll_each(action, draft, rest, declared, source, own)
+            elif faces:
+                raise _no_roll_to_make(turns, seats)
+            for place in _places(seats, rolled, rolls, may_move=not turns.has_begun):
+                turns = turns.joined_by(place)
             draft.set_turns(turns)
             if not turns.has_begun:
                 give_turn(draft, turns.from_the_top(draft.roster.able))
@@ -119,27 +135,43 @@ def _running(roster: Roster) -> Turns:
     raise Refusal("No turns are running.", "no-turns", way("start_turns"))
 
 
-def _roll_for_places(
-    action: Action,
-    draft: Draft,
+def _already_rolled(draft: Draft, seats: list[Seat], check: str) -> dict[Seat, Roll]:
+    """The open initiative rolls that no order has used, which this one now does."""
+    rolled = {}
+    for seat in seats:
+        roll = seat.sheet.live_roll
+        if roll and roll.check == check and is_for_a_place(roll) and not roll.is_placed:
+            draft.put(seat, as_placed(standing_outcome(seat.sheet)).sheet)
+            rolled[seat] = roll
+    return rolled
+
+
+def _can_roll(seats: list[Seat], check: str) -> bool:
+    return any(check in seat.sheet.die_of and seat.sheet.can_act for seat in seats)
+
+
+def _no_roll_to_make(turns: Turns, seats: list[Seat]) -> Refusal:
+    names = listed(seat.name for seat in seats)
+    cause = f"{names} cannot roll {turns.check}" if turns.check else "This order was set by hand"
+    message = f"{cause}, so no dice are thrown. Without `faces`, {names} goes last."
+    adding = way("add_turn", who=",".join(seat.name for seat in seats))
+    return Refusal(message, "does-not-apply", adding, names=["faces"])
+
+
+def _places(
     seats: list[Seat],
-    phrase: Sequence[str],
-    faces: FaceSource,
-    own: FaceSource | None = None,
-) -> dict[Seat, RollResult]:
-    if not phrase:
-        return {}
-    declared = with_check(Declaration(takes_no_dc=True), phrase, [seat.sheet for seat in seats])
-    return roll_each(action, draft, seats, declared, faces, own)
-
-
-def _place(seat: Seat, roll: RollResult | None, *, may_move: bool) -> Place:
-    place = Place(seat.who, seat.name, villain=seat.sheet.villain)
-    return (
-        place._replace(total=roll.total, bonus=roll.record.bonus, may_move=may_move)
-        if roll
-        else place
-    )
+    rolled: Mapping[Seat, Roll],
+    results: Mapping[Seat, RollResult],
+    *,
+    may_move: bool,
+) -> list[Place]:
+    rolls = {**rolled, **{seat: result.outcome.roll for seat, result in results.items()}}
+    return [
+        Place(seat.who, seat.name, roll.total, roll.bonus, seat.sheet.villain, may_move)
+        if (roll := rolls.get(seat))
+        else Place(seat.who, seat.name, villain=seat.sheet.villain)
+        for seat in seats
+    ]
 
 
 def _hero_to_resume(roster: Roster) -> str | None:

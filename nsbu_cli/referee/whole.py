@@ -6,6 +6,7 @@ from nsbu_cli.referee.characters import Characters
 from nsbu_cli.referee.forecasting import Forecasting
 from nsbu_cli.referee.judging import Judging
 from nsbu_cli.referee.past import Past
+from nsbu_cli.referee.revealing import Revealing
 from nsbu_cli.referee.rolling import Rolling
 from nsbu_cli.referee.seating import Seating
 from nsbu_cli.referee.sessions import Sessions
@@ -16,6 +17,7 @@ from nsbu_cli.referee.turn_taking import TurnTaking
 class Referee(
     Rolling,
     Judging,
+    Revealing,
     Forecasting,
     Characters,
     Seating,

@@ -8,7 +8,8 @@ from nsbu_cli.rules.checks.applying import effects_named, name_spellings, replac
 from nsbu_cli.rules.games.catalogue import Catalogue, Listing, catalogue_named
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.effects import Effect, groups_in, read_effect, with_names
+from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF
+from nsbu_cli.rules.sheets.effects import MOMENTS, Effect, groups_in, read_effect, with_names
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import (
@@ -79,7 +80,16 @@ def effect_for(
     if listing and listing.pick and len(effect.on) != 1:
         message = f"{effect.name} is for one skill. Say which with `on`."
         raise Refusal(message, "needs-skill", names=["on"])
+    _require_workable(effect)
     return effect, listing
+
+
+def _require_workable(effect: Effect) -> None:
+    """An effect must not take its price and its uses for a term that can do nothing then."""
+    idle = effect.kinds - BY_ITSELF if effect.when == "scene-end" else set()
+    idle |= effect.kinds & BEFORE_THE_ROLL if effect.when in MOMENTS else set()
+    if idle:
+        raise Refusal(f"The term {min(idle)} cannot work at {effect.when}: it is too late then.")
 
 
 def near_miss(sheet: Sheet, name: str) -> str | None:

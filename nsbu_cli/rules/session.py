@@ -5,15 +5,17 @@ from datetime import datetime, timedelta
 
 from nsbu_cli.rules.checks.applying import used_once, why_unusable
 from nsbu_cli.rules.checks.harm import is_healable
+from nsbu_cli.rules.checks.secrets import released
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 
-_LONG_PAUSE = timedelta(hours=12)
+LONG_PAUSE = timedelta(hours=12)
 
 
 def end_scene(sheet: Sheet) -> Sheet:
+    sheet = released(sheet)
     return sheet.changed(stress=0, out=False, open_roll=None, effects=refreshed(sheet, "scene"))
 
 
@@ -36,18 +38,17 @@ def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[S
         sheet = sheet.changed(open_roll=None)
         is_idle = effect.kinds == {"heal"} and not is_healable(sheet)
         if not (is_idle or why_unusable(sheet, effect)) and is_due(effect):
-            sheet = used_once(sheet, effect) if effect.does else sheet
+            sheet = used_once(sheet, effect)
             fired.append(effect)
     return sheet, fired
 
 
 def end_session(sheet: Sheet) -> Sheet:
-    rules = sheet.ruleset
+    rules, sheet = sheet.ruleset, end_scene(sheet)
     mastered = {
         die: min(sheet.mastery.get(die, 0) + 1, limits.MASTERY.high)
         for die in (_top_dice(sheet) if rules.has_mastery else [])
     }
-    sheet = end_scene(sheet)
     return sheet.changed(
         effects=refreshed(sheet, "session"),
         mastery=sheet.mastery | mastered,
@@ -65,7 +66,7 @@ def note_play(sheet: Sheet, now: datetime) -> Sheet:
 
 def session_seems_over(sheet: Sheet, now: datetime) -> bool:
     last = sheet.last_rolled
-    return sheet.ruleset.dice_reset and last is not None and now - last >= _LONG_PAUSE
+    return sheet.ruleset.dice_reset and last is not None and now - last >= LONG_PAUSE
 
 
 def finale_is_due(party: Sequence[Sheet]) -> bool:

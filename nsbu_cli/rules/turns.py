@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from nsbu_cli.words.names import slug
+from nsbu_cli.words.names import in_counting_order, slug
+
+INITIATIVE = "initiative"
 
 
 class Place(NamedTuple):
@@ -15,8 +17,9 @@ class Place(NamedTuple):
     may_move: bool = False  # Whether a spend on the roll that gave this place still moves it.
 
     @property
-    def rank(self) -> tuple[bool, int, int, bool, str]:
-        return self.total is None, -(self.total or 0), -self.bonus, self.villain, slug(self.name)
+    def rank(self) -> tuple[bool, int, int, bool, tuple[str, ...]]:
+        name = in_counting_order(slug(self.name))
+        return self.total is None, -(self.total or 0), -self.bonus, self.villain, name
 
 
 class Turns(NamedTuple):
@@ -26,6 +29,7 @@ class Turns(NamedTuple):
     check: str | None = None  # What was rolled for the order, if anything.
     has_begun: bool = False  # Whether anyone has finished a turn.
     resume: str | None = None  # The hero who was active before.
+    secret: bool = False  # Whether the rolls for it are kept from the players.
 
     def place_of(self, who: str) -> Place | None:
         return next((place for place in self.order if place.who == who), None)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Difference, differences
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import REMOVED
@@ -21,9 +21,11 @@ class Draft:
     def __init__(self, roster: Roster, command: str) -> None:
         self.roster = roster
         self.command = command
-        self.text: str | None = None  # These three are as on an entry.
+        self.text: str | None = None  # These four are as on an entry.
         self.dice: dict[str, Any] | None = None
         self.secret: bool | None = None
+        self.ends_night: bool | None = None
+        self._retold: list[Touch] = []
         self._seats: dict[str, Seat] = {}
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, RollRecord] = {}
@@ -57,6 +59,11 @@ class Draft:
         """Log this character, with things that are no change to the sheet."""
         self.put(seat, self.sheet_of(seat))
         self._remarks.setdefault(seat.file, []).extend(remarks)
+
+    def retell(self, seat: Seat, roll: RollRecord) -> None:
+        """Log a roll that was made earlier."""
+        session, villain = seat.sheet.sessions_played + 1, seat.sheet.villain
+        self._retold.append(Touch(seat.file, seat.name, session, (), roll, seat.who, villain))
 
     def add(self, sheet: Sheet) -> Seat:
         """Seat a new character. A hero becomes the active one."""
@@ -94,7 +101,7 @@ class Draft:
 
     def entry(self) -> Entry | None:
         """The entry that saves all this, or None if nothing happened."""
-        touches, files = [], []
+        touches, files = [*self._retold], []
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._changes_to(self._seats[file])
             if touch := self._touch(self._seats[file], is_rewritten=bool(changes)):
@@ -107,7 +114,13 @@ class Draft:
             return None
         rollers = [list(self.roster.state.rollers), self._rollers] if self._rollers else None
         entry = new_entry(self.command, touches, files + self._marker_change())
-        return entry._replace(rollers=rollers, text=self.text, dice=self.dice, secret=self.secret)
+        return entry._replace(
+            rollers=rollers,
+            text=self.text,
+            dice=self.dice,
+            secret=self.secret,
+            ends_night=self.ends_night,
+        )
 
     def _touch(self, seat: Seat, *, is_rewritten: bool) -> Touch | None:
         file, sheet = seat.file, self._sheets[seat.file]
@@ -119,7 +132,9 @@ class Draft:
         if not (is_rewritten or found or file in self._rolls or file in self._remarks):
             return None
         session, villain = seat.sheet.sessions_played + 1, sheet.villain or seat.sheet.villain
-        return Touch(file, sheet.name, session, found, self._rolls.get(file), seat.who, villain)
+        return Touch(
+            file, sheet.name, session, tuple(found), self._rolls.get(file), seat.who, villain
+        )
 
     def _changes_to(self, seat: Seat) -> list[FileChange]:
         if kept := self._removed.get(seat.file):

@@ -18,7 +18,7 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.turns_file import TURNS_FILE, read_turns
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
-from nsbu_cli.words.names import Spellings, by_later_words, meanings, only, slug
+from nsbu_cli.words.names import Spellings, by_later_words, in_counting_order, meanings, only, slug
 from nsbu_cli.words.text import listed
 
 ACTIVE_FILE = "active.txt"
@@ -29,7 +29,8 @@ class Roster:
         self.folder = folder
         self.state = state
         self.log = log
-        self.files = sorted(os.listdir(folder)) if folder.exists() else []  # noqa: PTH208
+        files = os.listdir(folder) if folder.exists() else []  # noqa: PTH208
+        self.files = sorted(files, key=in_counting_order)
         self.seats = {
             file: Seat(path_in(folder, file)) for file in self.files if is_sheet_name(file)
         }

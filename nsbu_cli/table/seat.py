@@ -12,7 +12,6 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import valid_name
 from nsbu_cli.words.text import printable
-from nsbu_cli.words.values import as_integer
 
 _CACHED_BYTES = 32 * 1024
 
@@ -47,6 +46,12 @@ class _Reading:
 _remembered = lru_cache(maxsize=256)(_Reading)
 
 
+def sheet_in(content: bytes | None) -> Sheet | None:
+    """The sheet in a copy that the history keeps, if that is one."""
+    found = _remembered(content).sheet_or_fault if content else None
+    return found if isinstance(found, Sheet) else None
+
+
 class Seat:
     def __init__(self, path: Path, content: bytes | None = None) -> None:
         self.path = path
@@ -75,7 +80,9 @@ class Seat:
         found = self._reading.sheet_or_fault if self._reading else self._fault
         if isinstance(found, str):
             raise Refusal(f"Cannot use {printable(str(self.path))}: {found}", "broken-sheet")
-        return found
+        contest = found.open_roll and found.open_roll.contest
+        is_copied = contest and contest.roller not in ("", self.who)
+        return found.changed(open_roll=None) if is_copied else found
 
     @property
     def problem(self) -> str | None:
@@ -91,10 +98,10 @@ class Seat:
         return self.problem is None and not (self.sheet.villain or self.sheet.away)
 
     def says(self, key: str) -> bool:
-        """Whether a key of format 2 is set, which is cheaper to see than the whole sheet."""
+        """Whether a key is set. Where it is not, that is seen without checking the whole sheet."""
         document = self._reading.document if self._reading and self.is_named else {}
-        is_set = document.get(key) and as_integer(document.get("format")) == 2
-        return bool(is_set) and self.problem is None and bool(getattr(self.sheet, key))
+        is_set = any(value for name, value in document.items() if name.strip().lower() == key)
+        return is_set and self.problem is None and bool(getattr(self.sheet, key))
 
     @property
     def is_unreadable(self) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
-from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_values
+from nsbu_cli.rules.sheets.formats import sheet_from
+from nsbu_cli.rules.sheets.sheet import Sheet, sheet_values
 from nsbu_cli.table.json_file import TOO_DEEP
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -38,13 +39,13 @@ def is_foreign(document: object) -> bool:
     return nameless or any(keys <= document.keys() for keys in _FOREIGN_SIGNS)
 
 
-def read_sheet(document: object) -> Sheet:
-    level = [document]
+def read_sheet(document: dict[str, Any]) -> Sheet:
+    level: list[object] = [document]
     for _ in range(limits.NESTING):
         level = [inner for outer in level for inner in _children(outer)]
     if level:
         raise Refusal(TOO_DEEP)
-    return make_sheet(document)
+    return sheet_from(document)
 
 
 def write_sheet(sheet: Sheet) -> bytes:
@@ -53,6 +54,8 @@ def write_sheet(sheet: Sheet) -> bytes:
         for key, value in sheet_values(sheet).items()
         if value or key in _ALWAYS_WRITTEN or key in sheet.own
     }
+    if sheet.held.rolls:
+        values["held"]["rolls"] = [record.as_json() for record in sheet.held.rolls]
     if sheet.last_rolled:
         values["last_rolled"] = sheet.last_rolled.isoformat(timespec="seconds")
     if sheet.open_roll:
@@ -83,7 +86,7 @@ def file_name_for(name: str, taken: Iterable[str]) -> str:
 def _entry(key: str, value: Any, is_own: bool) -> str:
     lead = f"  {_on_one_line(key)}: "
     line = lead + _on_one_line(value)
-    if len(line) <= _LINE_WIDTH or key == "open_roll" or is_own:
+    if len(line) <= _LINE_WIDTH or key in ("open_roll", "held") or is_own:
         return line
     if key == "effects":
         rows = ",\n".join(f"    {_on_one_line(effect)}" for effect in value)

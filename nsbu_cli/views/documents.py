@@ -12,8 +12,10 @@ Document = dict[str, Any]
 
 def roll_document(roll: RollResult) -> Document:
     against = {"against": roll_document(roll.against)} if roll.against else {}
+    held = roll.character.sheet.held
     return (
         roll.record._replace(label="").as_json()
+        | ({"held": held.as_json()} if held.tokens or held.dice else {})
         | against
         | {
             "options": [

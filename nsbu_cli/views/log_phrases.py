@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.highlights import Highlights
 from nsbu_cli.words.text import counted, listed, printable
@@ -16,7 +16,7 @@ def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
     """A name, or none for the table as a whole, and what happened."""
     command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
     if entry.text:
-        yield "", printable(f"{command}: {entry.text}")
+        yield "", printable(f"{command}: {entry.text}") + (" (secret)" if entry.is_secret else "")
     for touch in entry.touches:
         parts = [roll_words(touch.roll)] if touch.roll and not entry.target else []
         parts += [dice_words(entry.dice) + " (secret)" * bool(entry.secret)] if entry.dice else []
@@ -102,6 +102,8 @@ def phrase(difference: Difference) -> str:
             return f"uses {key}" if int(after or 0) > int(before or 0) else f"{key} is refilled"
         case "invoked" | "fired":
             return f"{key} {'takes effect' if after else 'is taken back'}"
+        case "held":
+            return f"held back: {key} {before or 'none'} → {after or 'none'}"
         case "away":
             return "is away" if after else "is back"
         case "villain":

@@ -9,6 +9,7 @@ from nsbu_cli.table.journal.highlights import Tally
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.log_phrases import day_and_time, entry_lines, highlight_lines
 from nsbu_cli.words import limits
+from nsbu_cli.words.names import in_counting_order
 from nsbu_cli.words.text import printable
 
 # Inline markup, and what chats turn into links, mentions or emoji. Users' text never starts a line.
@@ -36,7 +37,7 @@ def markdown_log(events: Iterable[Event]) -> Iterator[str]:
                 spool.write(f"- {clock} {who}{escaped(words)}{' *(undone)*' * event.undone}\n")
 
         yield "# Never Stop Blowing Up: the story so far\n"
-        for who, tally in sorted(tallies.items()):
+        for who, tally in sorted(tallies.items(), key=lambda item: in_counting_order(item[0])):
             if facts := [f"- {escaped(line)}\n" for line in highlight_lines(tally.finish())]:
                 yield f"\n## {escaped(names[who])}\n\n{''.join(facts)}"
         if shown_day is None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.words.text import listed
 
 _LONG_CHAIN = 3

@@ -5,6 +5,7 @@ from fractions import Fraction
 from nsbu_cli.rules.games.ruleset import Injury
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words.text import counted, listed
 
 
 def sentence(text: str) -> str:
@@ -60,3 +61,9 @@ def injury_words(level: Injury) -> str:
         "any further harm is fatal": level.last_stand,
     }
     return "; ".join(effect for effect, applies in effects.items() if applies) or "no effect"
+
+
+def held_words(sheet: Sheet) -> str:
+    """What secret rolls have earned and the players have not seen. Empty if nothing."""
+    tokens = [counted(sheet.held.tokens, "token")] if sheet.held.tokens else []
+    return listed([*tokens, *(f"{die} d{size}" for die, size in sheet.held.dice.items())])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from nsbu_cli.referee.past import History, Reversal
+from nsbu_cli.referee.players import roll_for_players, seen_events
 from nsbu_cli.referee.sessions import Ending, SessionEnd
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.documents import Document, characters_document
@@ -33,8 +34,13 @@ def event_document(event: Event) -> Document:
 def log_as_json(history: History, markdown: Iterable[str] | None) -> Iterator[str]:
     """One document in pieces, since the whole of it may not fit in memory."""
     yield '{"entries": ['
-    for place, event in enumerate(history.events()):
-        yield ", " * bool(place) + json.dumps(event_document(event))
+    for place, event in enumerate(
+        history.events() if markdown is None else seen_events(history.events())
+    ):
+        document = event_document(event)
+        if markdown is not None:  # That is for pasting, so all of it is as players see it.
+            document["rolls"] = [*map(roll_for_players, event.entry.rolls_made)]
+        yield ", " * bool(place) + json.dumps(document)
     yield "]"
     if markdown is not None:
         yield ', "markdown": "'
@@ -53,6 +59,7 @@ def session_document(ended: SessionEnd) -> Document:
     return characters_document(ending.character for ending in ended.endings) | {
         "recaps": [*map(_ending_document, ended.endings)],
         "finale_due": ended.finale_due,
+        "still_playing": ended.still_playing,
     }
 
 

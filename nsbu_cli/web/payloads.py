@@ -1,6 +1,7 @@
 """The JSON of the routes. It is worded here, so that the pages need to know no rule."""
 
-from nsbu_cli.referee.player_referee import Look, OpenRoll, is_fair
+from nsbu_cli.referee.offered import is_fair, use_of
+from nsbu_cli.referee.player_referee import Look, OpenRoll
 from nsbu_cli.referee.players import (
     roll_for_players,
     seen_roll,
@@ -9,9 +10,9 @@ from nsbu_cli.referee.players import (
 )
 from nsbu_cli.referee.results import DiceResult
 from nsbu_cli.rules.checks.applying import find_effect, why_unusable
-from nsbu_cli.rules.checks.invoking import touches_a_check
-from nsbu_cli.rules.checks.record import RollRecord
-from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
+from nsbu_cli.rules.checks.invoking import why_not_on
+from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.journal.history import Event
@@ -45,7 +46,7 @@ def feed_item(event: Event) -> Document:
         "undone": event.undone,
         "opens": entry.command in OPENS_A_ROLL,
         "rolls": [*map(_shown_roll, entry.rolls_made)],
-        "dice": entry.dice and entry.dice | {"character": entry.touches[0].name},
+        "dice": entry.dice and {**entry.dice, "character": entry.touches[0].name},
         "text": entry.text,
         "lines": [{"name": name, "words": words} for name, words in entry_lines(entry)],
     }
@@ -108,11 +109,8 @@ def _hero(sheet: Sheet, look: Look) -> Document:
 
 
 def _power(effect: Effect, sheet: Sheet) -> Document:
-    """`use` says how a player uses it: with a roll, after one, alone, or not at all."""
-    is_chosen = effect.when in ("invoked", *MOMENTS) and is_fair(effect)
-    use = None
-    if is_chosen and not why_unusable(sheet, effect):
-        use = (
-            "after" if "reroll" in effect.kinds else "with" if touches_a_check(effect) else "alone"
-        )
+    use, roll = None if why_unusable(sheet, effect) else use_of(effect), sheet.live_roll
+    if use == "after" and roll and not roll.secret:
+        fits = effect.touches(roll.check, sheet.die_of) and not why_not_on(sheet, roll, effect)
+        use = use if fits else None
     return {"name": effect.name, "words": effect_words(effect), "use": use}

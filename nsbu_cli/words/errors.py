@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from nsbu_cli.words.frozen import frozen
+
 
 class WayOut(NamedTuple):
     """Something to try next: a method of the referee, who it is for, and its other values."""
@@ -14,7 +16,7 @@ class WayOut(NamedTuple):
 
 
 def way(action: str, character: str | None = None, /, **values: object) -> WayOut:
-    return WayOut(action, character, values)
+    return WayOut(action, character, frozen(values))
 
 
 class Notice(str):

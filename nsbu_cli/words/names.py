@@ -125,3 +125,11 @@ def by_later_words(spellings: Spellings) -> Spellings:
     return [
         ("-".join(words[n:]), meaning) for words, meaning in parted for n in range(1, len(words))
     ]
+
+
+@lru_cache(maxsize=4096)
+def in_counting_order(name: str) -> tuple[str, ...]:
+    """A sort key that puts 'Goblin 2' before 'Goblin 10'."""
+    parts = re.split(r"([0-9]+)", name)
+    parts[1::2] = [digits.zfill(limits.NAME_LENGTH) for digits in parts[1::2]]
+    return tuple(parts)

@@ -7,7 +7,8 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.text import quoted
 
-_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SWITCHES = dict.fromkeys(["true", "yes", "on", "1"], True)
+_SWITCHES |= dict.fromkeys(["false", "no", "off", "0"], False)
 
 
 def with_plain_minus(text: str) -> str:

@@ -1,15 +1,20 @@
 """The referee as a Python program meets it."""
 
+import copy
+import json
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pydantic import BaseModel
 
 from nsbu_cli import Referee, Refusal, WayOut
 from nsbu_cli.rules.games.known import FLUX, GAMES
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import make_sheet
+from nsbu_cli.words.frozen import FrozenDict
 from tests.support.driver import has
 
 
@@ -80,6 +85,49 @@ def test_warnings_come_with_their_result(referee, nsbu):
     [warning] = referee.roll("dex", character="vic").warnings
     assert "Did you mean 'tokens'?" in warning
     assert referee.roll("dex", character="jen").warnings == ()
+
+
+def changeable_parts(value, path="result"):
+    if isinstance(value, list | set) or (isinstance(value, dict) and type(value) is not FrozenDict):
+        yield path
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield from changeable_parts(inner, f"{path}[{key}]")
+    elif isinstance(value, tuple):
+        for name, inner in zip(getattr(value, "_fields", range(len(value))), value, strict=True):
+            yield from changeable_parts(inner, f"{path}.{name}")
+    elif isinstance(value, BaseModel):
+        for name, inner in vars(value).items():
+            yield from changeable_parts(inner, f"{path}.{name}")
+
+
+def test_no_part_of_a_result_can_be_changed(referee, nsbu):
+    nsbu.hand_edit("vic.json", diary={"days": [1]})
+    results = [
+        referee.new_character("Kim", rules="classic", house_rules={"ties_pass": False}),
+        referee.gain("Burglar"),
+        referee.track("hp", "3/9"),
+        referee.roll("sneak 9 secret", faces=[4, 1]),
+        referee.reveal(),
+        referee.roll("dex vs jen", character="vic"),
+        referee.dice("2d6", character="vic"),
+        referee.start_turns(),
+        *(referee.undo(), referee.redo(), referee.party(), referee.odds("dex", character="vic")),
+        *(referee.catalogue("classic"), referee.rules("flux"), referee.recap()),
+        *(*referee.log().events(), referee.end_session(who="heroes")),
+    ]
+    assert [path for result in results for path in changeable_parts(result)] == []
+
+
+def test_a_change_to_a_result_is_an_error_and_is_not_saved(referee):
+    sheet = referee.show("jen").sheet
+    with pytest.raises(TypeError):
+        sheet.dice["str"] = 12
+    with pytest.raises(AttributeError):
+        sheet.all_dice = {}
+    assert referee.award(1, character="jen").sheet.all_dice["str"] == 4
+    assert pickle.loads(pickle.dumps(sheet)) == copy.deepcopy(sheet) == sheet
+    assert json.dumps(sheet.dice) == '{"dex": 12}'
 
 
 def test_threads_share_a_referee(referee):

@@ -7,11 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-CHANGING = {"id", "target", "time", "table"}
+CHANGING = {"id", "target", "time", "table", "format"}
 
 
 def masked(value):
-    """Without the values that differ from run to run."""
+    """Without the values that differ from run to run, or from release to release."""
     if isinstance(value, dict):
         return {k: "*" if k in CHANGING and v else masked(v) for k, v in value.items()}
     return [masked(item) for item in value] if isinstance(value, list) else value

@@ -26,4 +26,4 @@ def test_released_answers_only_gain_keys(nsbu, recording):
         assert result.status == step["status"], (step["line"], result.err)
         answer = as_far_as(step["answer"], masked(json.loads(result.out or "null")))
         # As text, since Python takes 1 and true for equal.
-        assert json.dumps(answer) == json.dumps(step["answer"]), step["line"]
+        assert json.dumps(answer) == json.dumps(masked(step["answer"])), step["line"]

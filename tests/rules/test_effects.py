@@ -277,33 +277,11 @@ def test_a_critical_offers_commands_that_run(nsbu):
     has(nsbu.json("roll hot --faces 1"), dc=0, tokens=1)
 
 
-def test_format_1_stays_until_an_effect_needs_more(nsbu):
-    has(run(nsbu, {"tokens": 4}, "buy Burglar --cost 2"), format=1)
-    assert "effects" not in nsbu.json("show")
+def test_a_purchase_that_is_only_a_name_can_be_made_to_work(nsbu):
+    has(run(nsbu, {"tokens": 4}, "buy Burglar --cost 2"), effects=[])
     [wake] = re.findall(r"nsbu (gain.*)", nsbu.text("effects"))
-    has(
-        nsbu.json(wake),
-        format=2,
-        effects=[
-            {
-                "name": "Burglar",
-                "does": ["dc -3"],
-                "on": ["sneak"],
-                "when": "invoked",
-                "text": "when breaking in",
-            }
-        ],
-    )
-
-
-@pytest.mark.parametrize(
-    ("value", "warns"), [("a cold", False), ([{"name": "X", "does": ["dc -9"]}], True)]
-)
-def test_a_key_of_format_1_is_the_users_own(nsbu, value, warns):
-    has(run(nsbu, {"effects": value}, "roll hot 9"), dc=9)
-    has(nsbu.json("show"), effects=value)
-    assert bool(nsbu.run("show").err) == warns
-    assert "rename it" in nsbu.refused("gain Burglar")
+    [burglar] = nsbu.json(wake)["effects"]
+    has(burglar, name="Burglar", does=["dc -3"], on=["sneak"], when="invoked")
 
 
 def test_in_play_an_old_reading_comes_first(nsbu):

@@ -57,6 +57,10 @@ class Nsbu:
         answers = self.text(f"play --json {options}", typed="\n".join(lines)).splitlines()
         return [json.loads(answer) for answer in answers]
 
+    def do(self, lines):
+        """Runs commands parted by semicolons, which must all succeed, and gives the last answer."""
+        return [self.json(line) for line in lines.split(";")][-1]
+
     def refused(self, line, status=1, typed=""):
         """The message of a refusal, which must print nothing else and change nothing."""
         before = self.files()

@@ -98,7 +98,7 @@ def test_values_as_people_type_them():
         (b'{"name": "Bad", "rules": "flux", "injury": "adrenalized"}', "'injury'"),
         (b'{"name": "Bad", "rules": "flux", "stress": 101}', "'stress'"),
         (b'{"name": "Bad", "rules": "flux", "mastery": {"hot": 101}}', "'mastery'"),
-        (b'{"name": "Bad", "format": 3, "dice": 1}', "newer nsbu"),
+        (b'{"name": "Bad", "format": 99, "dice": 1}', "newer nsbu"),
         (b'{"name": "Bad", "x": NaN}', "NaN"),
         (b'{"name": "Bad", "x": 1e999}', "1e999"),
         pytest.param(

@@ -51,4 +51,4 @@ def end_session(
         who=group(call, everyone, chosen),
     )
     ended = end(purchases=last_orders(call, end) if call.interactive and not yes else ())
-    call.answer(session_document(ended), lambda: showing.stories.session_view(ended))
+    call.answer(session_document(ended), lambda: showing.stories.session_view(call, ended))

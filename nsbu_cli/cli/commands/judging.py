@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nsbu_cli.cli import options as shared
+from nsbu_cli.cli import showing
 from nsbu_cli.cli.answers import answer_roll
 from nsbu_cli.cli.completion import complete_check
 from nsbu_cli.cli.context import Call
@@ -12,6 +13,8 @@ from nsbu_cli.cli.prompts import with_care
 from nsbu_cli.cli.real_dice import RealDice
 from nsbu_cli.referee.judging import RULINGS, Judging
 from nsbu_cli.referee.results import RollResult
+from nsbu_cli.referee.revealing import Revealing
+from nsbu_cli.views.documents import characters_document
 
 
 def verdict(
@@ -86,3 +89,16 @@ def amend(
         )
 
     answer_roll(call, real.until_thrown(lambda: with_care(call, attempt, sure=yes)))
+
+
+def reveal(call: Call, everyone: shared.Everyone = False, chosen: shared.Chosen = None) -> None:
+    """Show a secret roll to the players, and hand over what it earned.
+
+    Examples:
+        nsbu reveal
+    """
+    who = shared.group(call, everyone, chosen)
+    shown = call.referee(Revealing).reveal(character=call.character, who=who)
+    document = characters_document(change.character for change in shown.changes)
+    document["rolls"] = [roll.as_json() for roll in shown.rolls]
+    call.answer(document, lambda: showing.rolls.revealed_view(call, shown))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from nsbu_cli.cli import options as shared
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.commands.sharing import outbox
 from nsbu_cli.cli.context import Call
@@ -65,15 +66,20 @@ def log(
 
 
 def note(
-    call: Call, text: Annotated[list[str], Argument(metavar="TEXT", help="In your own words.")]
+    call: Call,
+    text: Annotated[list[str], Argument(metavar="TEXT", help="In your own words.")],
+    secret: shared.Secret = False,
 ) -> None:
     """Write a line in the log and the recap, such as a scene's title.
 
     Examples:
         nsbu note The vault job
     """
-    noted = call.referee(Asides).note(" ".join(word.strip() for word in text))
-    call.answer({"note": noted.text}, lambda: showing.stories.note_view(noted))
+    if text[1:] and text[0].lower().rstrip(":,") == "secret":
+        text, secret = text[1:], True
+    noted = call.referee(Asides).note(" ".join(word.strip() for word in text), secret=secret)
+    document = {"note": noted.text} | ({"secret": True} if noted.secret else {})
+    call.answer(document, lambda: showing.stories.note_view(noted))
 
 
 def recap(

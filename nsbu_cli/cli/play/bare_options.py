@@ -12,6 +12,8 @@ _NAME_FIRST = {"buy", "gain", "invoke", "lose", "track", "villain"}
 
 def with_dashes(words: list[str]) -> list[str]:
     name, *rest = words
+    if name == "note":
+        return [f"{word} " if isinstance(word, Quoted) else word for word in words]
     if name in _FREE_TEXT or (name == "buy" and any(word.startswith("--cost") for word in rest)):
         return words
     command = built_command(name)

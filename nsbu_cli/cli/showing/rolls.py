@@ -4,7 +4,9 @@ from rich.text import Text
 
 from nsbu_cli.cli.context import Call
 from nsbu_cli.referee.results import DiceResult, GroupRoll, RollResult, TurnOrder
+from nsbu_cli.referee.revealing import Revealed
 from nsbu_cli.views.choices import Choice, group_choices, sides_of
+from nsbu_cli.views.log_phrases import roll_words
 from nsbu_cli.views.moments import Moment, moments
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
@@ -13,11 +15,12 @@ from nsbu_cli.views.terminal.chain import (
     large_total,
     moment_banner,
 )
+from nsbu_cli.views.terminal.change_lines import changes_view
 from nsbu_cli.views.terminal.next_steps import after_critical, after_roll, choices_view
 from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, heading, result
 from nsbu_cli.views.terminal.style import View
 from nsbu_cli.views.terminal.turn_lines import turns_view
-from nsbu_cli.words.text import counted
+from nsbu_cli.words.text import counted, printable
 
 
 def roll_view(
@@ -66,6 +69,16 @@ def group_view(call: Call, group: GroupRoll) -> View:
             choices, call.hint, width, first=number if call.sitting.in_play else None
         )
         number += len(choices)
+    return view
+
+
+def revealed_view(call: Call, shown: Revealed) -> View:
+    view: View = [
+        Text(printable(f"Revealed: {roll.character}'s {roll_words(roll)}")) for roll in shown.rolls
+    ]
+    for character, found in shown.changes:
+        if landed := [item for item in found if item.field != "held"]:
+            view += changes_view(character.name, landed, call.screen.width)
     return view
 
 

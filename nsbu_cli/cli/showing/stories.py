@@ -12,6 +12,7 @@ from nsbu_cli.referee.past import History, Reversal
 from nsbu_cli.referee.sessions import SessionEnd
 from nsbu_cli.views.terminal.change_lines import ending_view, reversal_view
 from nsbu_cli.views.terminal.log_lines import log_rows
+from nsbu_cli.views.terminal.next_steps import advice_view
 from nsbu_cli.views.terminal.sheet_panel import FINALE
 from nsbu_cli.views.terminal.style import COMMAND, QUIET, View, next_step, unbroken
 from nsbu_cli.words.errors import way
@@ -29,15 +30,21 @@ def print_log(call: Call, history: History, *, cut_at: int | None) -> None:
 
 
 def note_view(noted: Noted) -> View:
-    return [Text.assemble(("Noted: ", QUIET), (noted.text, "italic"))]
+    return [
+        Text.assemble(
+            ("Noted in secret, for your log alone: " if noted.secret else "Noted: ", QUIET),
+            (noted.text, "italic"),
+        )
+    ]
 
 
 def undone_view(call: Call, reversal: Reversal) -> View:
     return reversal_view(reversal.entry, call.screen.width)
 
 
-def session_view(ended: SessionEnd) -> View:
+def session_view(call: Call, ended: SessionEnd) -> View:
     view = [line for ending in ended.endings for line in ending_view(ending)]
+    view += advice_view(ended.advice, call.hint, call.screen.width)
     return view + [FINALE] * ended.finale_due
 
 

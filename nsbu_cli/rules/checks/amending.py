@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nsbu_cli.rules.checks.applying import as_applied, used_once, why_unusable
+from nsbu_cli.rules.checks.applying import as_applied, closest_first, used_once, why_unusable
 from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.resolver import (
     Outcome,
@@ -14,12 +14,13 @@ from nsbu_cli.rules.checks.resolver import (
     with_its_dice,
 )
 from nsbu_cli.rules.checks.terms import bonus_on, require_game_allows, takes_no_dc
-from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF, require_few_extra_dice
+from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.names import slug
 from nsbu_cli.words.values import whole_number
 
 
@@ -107,12 +108,17 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
         return Effect("", on=on).touches(name, sheet.die_of)
 
     kept = [effect for effect in roll.effects if touches(effect.on, check)]
-    added = [
+    due = [
         effect
-        for effect in sheet.effects
-        if effect.when == "always" and effect.kinds - BY_ITSELF - {"bigger-half"}
-        if touches(effect.on, check) and not touches(effect.on, roll.check)
+        for effect in closest_first(sheet, sheet.effects, check)
+        if effect.when == "always" or effect.name in roll.readied
+        if effect.kinds - {"help-price", "bigger-half", "reroll"}
+        if not (touches(effect.on, roll.check) and not roll.has_met(effect.name))
+        if not why_unusable(sheet, effect)
     ]
+    by_name = {slug(each.name): each for each in reversed(due)}  # The narrowest of each name.
+    staying = {slug(each.name) for each in kept}
+    added = [each for name, each in by_name.items() if name not in staying]
     dropped = [effect for effect in roll.effects if effect not in kept]
     for effect in [*dropped, *map(as_applied, added)]:
         if {term.kind for term in effect.terms} & {"advantage", "reroll", *BEFORE_THE_ROLL}:
@@ -124,9 +130,10 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
             )
     for new in added:
         if not why_unusable(sheet, new):
-            sheet = used_once(sheet, new)
+            sheet = used_once(sheet, new, may_heal=False)
             kept.append(with_its_dice(as_applied(new), faces))
-    return sheet, roll.changed(effects=kept)
+    readied = [name for name in roll.readied if slug(name) not in by_name]
+    return sheet, roll.changed(effects=kept, readied=readied)
 
 
 def _require_no_contest(roll: Roll) -> None:

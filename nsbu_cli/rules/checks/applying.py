@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from nsbu_cli.rules.checks.harm import heal, is_healable
 from nsbu_cli.rules.checks.purses import too_few_tokens
-from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
+from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
@@ -15,29 +15,39 @@ from nsbu_cli.words.text import listed, quoted
 
 def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
     """Those invoked and those that apply by themselves, with the sheet once they are paid for."""
-    chosen: dict[object, Effect] = {}
+    chosen: dict[str, Effect] = {}  # Only one of each name meets a roll.
     if sheet.effects and sheet.open_roll:
         sheet = sheet.changed(open_roll=None)
     for typed in declared.effects:
         effect = find_effect(sheet, typed, declared.check)
-        if effect.key not in chosen:
+        if slug(effect.name) not in chosen:
             _require_before_the_roll(sheet, effect, declared)
-            sheet, chosen[effect.key] = used_once(sheet, effect), effect
-    for effect in sheet.effects:
-        is_due = effect.when == "always" or effect.armed
-        if is_due and effect.key not in chosen and _meets(sheet, effect, declared):
-            sheet, chosen[effect.key] = used_once(sheet, effect), effect
+            sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
+    for effect in closest_first(sheet, sheet.effects, declared.check):
+        is_due = effect.when == "always" or (effect.armed and effect.when in ARMED_BY)
+        if is_due and slug(effect.name) not in chosen and _meets(sheet, effect, declared):
+            sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
     return sheet, list(chosen.values())
 
 
-def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
-    """Of several with one name, the one that touches this check."""
-    namesakes = effects_named(sheet, typed)
-    fitting = [
-        effect for effect in namesakes if check is None or effect.touches(check, sheet.die_of)
+def closest_first(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
+    """Those that touch a check, in the sheet's order, and namesakes with the narrowest first."""
+    namesakes: dict[str, list[Effect]] = {}
+    for effect in (effect for effect in effects if effect.touches(check, sheet.die_of)):
+        namesakes.setdefault(slug(effect.name), []).append(effect)
+    return [
+        effect
+        for group in namesakes.values()
+        for effect in sorted(group, key=lambda each: each.closeness(check, sheet.die_of))
     ]
-    if check is None or fitting:
-        return fitting[0]
+
+
+def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
+    """Of several with one name, the narrowest that touches this check and can be used."""
+    namesakes = effects_named(sheet, typed)
+    if fitting := namesakes if check is None else closest_first(sheet, namesakes, check):
+        return min(fitting, key=lambda effect: bool(why_unusable(sheet, effect)))
+    assert check
     touched = listed((name for effect in namesakes for name in effect.on), "or")
     message = f"{namesakes[0].name} does not touch {sheet.ruleset.label(check)}: only {touched}."
     raise Refusal(message, "does-not-apply")
@@ -67,9 +77,7 @@ def name_spellings(names: Iterable[str]) -> Spellings:
 
 
 def why_unusable(sheet: Sheet, effect: Effect) -> Refusal | None:
-    if effect.when in ARMED_BY and not effect.armed:
-        message = f"{effect.name} works only {effect.when.replace('-', ' ', 1)}, and is not ready."
-        return Refusal(message, "does-not-apply")
+    """Whether it has a use left, and its price can be paid."""
     if effect.uses_left == 0:
         refill = f" until the {effect.per} ends" if effect.per else ""
         return Refusal(f"{sheet.name} has no use of {effect.name} left{refill}.", "no-uses-left")
@@ -85,15 +93,26 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
     """After its price, its use, and what it does to the sheet itself. No use ever comes back."""
     if refusal := why_unusable(sheet, effect):
         raise refusal
-    lends = "help-price" in effect.kinds and effect.when != "always"
-    spent = effect._replace(used=effect.used + (effect.uses is not None), armed=lends)
-    kept = [] if effect.until == "roll" and not lends else [spent]
+    spent = effect._replace(used=effect.used + (effect.uses is not None), armed=effect.is_prepaid)
+    kept = [] if effect.until == "roll" and not effect.is_prepaid else [spent]
     tokens = min(sheet.tokens - effect.price + effect.total("tokens"), limits.TOKENS.high)
     if (kept, tokens) != ([effect], sheet.tokens):
         sheet = sheet.holding(
             sheet.live_roll, effects=replacing(sheet, effect, kept), tokens=tokens
         )
     return heal(sheet) if may_heal and "heal" in effect.kinds and is_healable(sheet) else sheet
+
+
+def not_its_moment(effect: Effect) -> Refusal:
+    moments = {
+        "after-blow-up": "on the roll after a blow-up, and is not ready",
+        "after-injury": "on the roll after an injury, and is not ready",
+        "scene-end": "by itself, when a scene ends",
+        "pass": "on a roll that has passed",
+        "face-1": "on a roll that shows a 1",
+        "face-20": "on a roll that shows a 20",
+    }
+    return Refusal(f"{effect.name} works only {moments[effect.when]}.", "does-not-apply")
 
 
 def replacing(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> list[Effect]:
@@ -109,7 +128,7 @@ def dice_of(effect: Applied) -> tuple[int, ...]:
 
 
 def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
-    """The effects whose moment this roll is."""
+    """The effects whose moment this roll is, and that have not met it yet."""
     moments = {f"face-{link.face}" for link in roll.chain if not roll.took_half}
     moments |= {"pass"} if passed else set()
     return [
@@ -117,6 +136,7 @@ def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
         for effect in sheet.effects
         if effect.when in moments
         and effect.uses_left != 0
+        and not roll.has_met(effect.name)
         and effect.touches(roll.check, sheet.die_of)
     ]
 
@@ -143,8 +163,9 @@ def _require_before_the_roll(sheet: Sheet, effect: Effect, declared: Declaration
         raise Refusal(
             f"{effect.name} rerolls, so invoke it once you have seen the roll.", "does-not-apply"
         )
-    if effect.when == "scene-end":
-        raise Refusal(f"{effect.name} works by itself when a scene ends.", "does-not-apply")
+    is_early = effect.when in ARMED_BY and not effect.armed
+    if is_early or effect.when == "scene-end" or (effect.does and effect.when in MOMENTS):
+        raise not_its_moment(effect)
     if effect.does and not _bearing(effect, declared):
         terms = listed(map(str, effect.does))
         raise Refusal(f"{effect.name} ({terms}) does nothing for this roll.", "does-not-apply")

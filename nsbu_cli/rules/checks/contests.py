@@ -1,15 +1,21 @@
 """Two rolls judged against each other. The defender's DC is the other side's total."""
 
-import json
 from collections.abc import Sequence
 
 from nsbu_cli.rules.checks.record import record_of
-from nsbu_cli.rules.checks.resolver import Outcome, judge
-from nsbu_cli.rules.checks.verdict import dc_shift
+from nsbu_cli.rules.checks.resolver import Outcome, judge, with_roll
+from nsbu_cli.rules.checks.verdict import dc_shift, verdict_on
 from nsbu_cli.rules.sheets.roll import Contest, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 Side = tuple[Sheet, Roll]
+
+
+def answering_check(check: str, rival: Sheet) -> str:
+    """What the other side rolls when nobody says: the defense against a strike, else the same."""
+    defense = rival.ruleset.defense_skill
+    is_strike = check in rival.ruleset.strikes
+    return defense if is_strike and defense and defense in rival.die_of else check
 
 
 def open_contest(
@@ -18,45 +24,64 @@ def open_contest(
     """The second side defends, unless only the first rolls its defense."""
     defenses = [roll.check == sheet.ruleset.defense_skill for sheet, roll in (first, second)]
     swapped = defenses == [True, False]
-    one = first[0], first[1].changed(contest=Contest(mark, whos[1], defends=swapped))
-    two = second[0], second[1].changed(contest=Contest(mark, whos[0], defends=not swapped))
+    one = first[0], first[1].changed(contest=Contest(mark, whos[1], swapped, roller=whos[0]))
+    two = second[0], second[1].changed(contest=Contest(mark, whos[0], not swapped, roller=whos[1]))
     outcomes = _answering(one, two), _answering(two, one)
     return _linked(*(each._replace(new_dice=len(each.roll.chain)) for each in outcomes))
 
 
-def settle(acted: Outcome, rival: Sheet) -> tuple[Outcome, Outcome | None]:
+def settle(acted: Outcome, who: str, rival: Sheet) -> tuple[Outcome, Outcome | None]:
     """Judge the other side afresh. If its roll has closed, it is left alone."""
-    roll = rivals_open_roll(acted.roll, rival)
-    if roll is None:
+    roll = rival.live_roll
+    if not (roll and are_sides(acted.roll, who, roll)):
         return acted, None
     return _linked(acted, _answering((rival, roll), (acted.sheet, acted.roll)))
 
 
-def rivals_open_roll(roll: Roll, rival: Sheet) -> Roll | None:
-    theirs = rival.live_roll
-    is_theirs = (
-        theirs and theirs.contest and roll.contest and theirs.contest.mark == roll.contest.mark
-    )
-    return theirs if is_theirs else None
+def are_sides(roll: Roll, who: str, theirs: Roll | None) -> bool:
+    """Whether this roll of `who` and another are the two sides of one contest."""
+    mine, other = roll.contest, theirs and theirs.contest
+    return bool(mine and other and (other.mark, other.rival) == (mine.mark, who))
+
+
+def caught_up(sheet: Sheet, other: Side) -> Sheet:
+    """With its open roll judged against the other side, if that has moved on without it."""
+    roll = sheet.live_roll
+    if not (roll and roll.contest) or roll.contest.level == _level(roll, other):
+        return sheet
+    theirs = Outcome(*other, verdict_on(other[1], other[0].ruleset))
+    return _knowing(_answering((sheet, roll), other), theirs).sheet
+
+
+def is_only_judged_afresh(sheet: Sheet, earlier: Sheet) -> bool:
+    """Whether a move by the other side of a contest is all that tells these two apart."""
+    now, then = sheet.live_roll, earlier.live_roll
+    if not (
+        now and now.contest and then and then.contest and now.contest.mark == then.contest.mark
+    ):
+        return False
+    return judge(earlier, then.changed(contest=now.contest, against=now.against)).sheet == sheet
+
+
+def _level(roll: Roll, other: Side) -> int:
+    """The defender's DC, or for the other side the lowest total that the defender fails against."""
+    (their_sheet, theirs), contest = other, roll.contest
+    if contest and contest.defends:
+        return theirs.total
+    rules = their_sheet.ruleset
+    return theirs.total + 1 - rules.passing_total(dc_shift(theirs, rules))
 
 
 def _answering(side: Side, other: Side) -> Outcome:
-    (sheet, roll), (their_sheet, theirs) = side, other
+    sheet, roll = side
     assert roll.contest
-    level = theirs.total
-    if not roll.contest.defends:  # The lowest total that the defender fails against.
-        rules = their_sheet.ruleset
-        level += 1 - rules.passing_total(dc_shift(theirs, rules))
-    return judge(sheet, roll.changed(contest=roll.contest._replace(level=level)))
+    return judge(sheet, roll.changed(contest=roll.contest._replace(level=_level(roll, other))))
 
 
 def _linked(one: Outcome, two: Outcome) -> tuple[Outcome, Outcome]:
-    def knowing(outcome: Outcome, other: Outcome) -> Outcome:
-        assert outcome.roll.contest
-        told = record_of(other)._replace(against=None).as_json()
-        contest = outcome.roll.contest._replace(rivals_roll=json.dumps(told, ensure_ascii=False))
-        roll = outcome.roll.changed(contest=contest)
-        sheet = outcome.sheet.holding(roll) if outcome.sheet.open_roll else outcome.sheet
-        return outcome._replace(sheet=sheet, roll=sheet.open_roll or roll)
+    return _knowing(one, two), _knowing(two, one)
 
-    return knowing(one, two), knowing(two, one)
+
+def _knowing(outcome: Outcome, other: Outcome) -> Outcome:
+    roll = outcome.roll.changed(against=record_of(other)._replace(against=None))
+    return with_roll(outcome, roll)

@@ -16,18 +16,20 @@ class Purse(NamedTuple):
     spendable: int
     price: int
     halved: int | None = None  # At half price: the full price of what is already bought so.
+    fee: int = 0  # The price of the effect that sets `price`, paid on top of the points.
 
     @property
     def points(self) -> int:
         return self.points_for(self.spendable)
 
     def points_for(self, tokens: int) -> int:
+        tokens = max(0, tokens - self.fee)
         return (tokens if self.halved is None else 2 * tokens + self.halved % 2) // self.price
 
     def cost(self, points: int) -> int:
         """At half price, the total of a roll's spends is rounded up once."""
         full = points * self.price
-        return full if self.halved is None else (full + 1 - self.halved % 2) // 2
+        return self.fee + (full if self.halved is None else (full + 1 - self.halved % 2) // 2)
 
 
 def own_purse(sheet: Sheet, roll: Roll) -> Purse:
@@ -39,21 +41,23 @@ def own_purse(sheet: Sheet, roll: Roll) -> Purse:
 
 def friends_purse(sheet: Sheet, roll: Roll, friend: Sheet) -> Purse | None:
     """None where friends cannot pay."""
-    prices = [effect.total("help-price") for effect in _discounts(sheet, roll, friend)]
-    price = min(prices, default=sheet.ruleset.help_per_point)
+    if discount := _best_discount(sheet, roll, friend):
+        return _discounted(friend, discount)
+    price = sheet.ruleset.help_per_point
     if price is None:
         return None
     return Purse(friend.name, friend.tokens, friend.ruleset.price(price, friend.injury))
 
 
 def after_helping(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
-    """A discount that was invoked lasts for one payment."""
-    used = _discounts(sheet, roll, friend)
-    effects = [
-        effect._replace(armed=False) if effect in used else effect
-        for effect in friend.effects
-        if not (effect in used and effect.until == "roll")
-    ]
+    """One payment is one use of a discount."""
+    used, effects = _best_discount(sheet, roll, friend), []
+    for effect in friend.effects:
+        if effect is not used:
+            effects.append(effect)
+        elif effect.until != "roll":
+            is_counted = effect.uses is not None and not effect.is_prepaid
+            effects.append(effect._replace(armed=False, used=effect.used + is_counted))
     return friend.changed(tokens=friend.tokens - cost, effects=effects)
 
 
@@ -65,11 +69,19 @@ def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
     )
 
 
-def _discounts(sheet: Sheet, roll: Roll, friend: Sheet) -> list[Effect]:
-    return [
+def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
+    usable = [
         effect
         for effect in friend.effects
-        if "help-price" in effect.kinds
-        and (effect.when == "always" or effect.armed)
-        and effect.touches(roll.check, sheet.die_of)
+        if "help-price" in effect.kinds and (effect.when == "always" or effect.armed)
+        if effect.touches(roll.check, sheet.die_of) and (effect.is_prepaid or effect.uses_left != 0)
+        if not effect.price or _discounted(friend, effect).points
     ]
+    return min(usable, key=lambda effect: _discounted(friend, effect).cost(1), default=None)
+
+
+def _discounted(friend: Sheet, discount: Effect) -> Purse:
+    price = friend.ruleset.price(discount.total("help-price"), friend.injury)
+    return Purse(
+        friend.name, friend.tokens, price, fee=0 if discount.is_prepaid else discount.price
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nsbu_cli.rules.checks.applying import dice_of
 from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.harm import harm_from, require_able
+from nsbu_cli.rules.checks.secrets import larger_of
 from nsbu_cli.rules.checks.terms import earnings_of_failure, half_of, other_game, terms_for
 from nsbu_cli.rules.checks.verdict import Verdict, verdict_on
 from nsbu_cli.rules.games.ladder import next_size
@@ -89,24 +90,38 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     rules = sheet.ruleset
     verdict = verdict_on(roll, rules)
     harm = harm_from(roll, verdict, rules)
-    held = sheet.tokens - roll.credited - paid
-    earned = harm.adrenaline + (earnings_of_failure(sheet, roll) if verdict.passed is False else 0)
-    roll = roll.changed(credited=min(earned, limits.TOKENS.high - held))
-    grown = {roll.die_among(sheet.die_of): roll.chain[-1].size} if roll.chain else {}
+    kept, held = sheet.tokens - roll.credited - paid, sheet.held.tokens - roll.withheld
+    earned = earnings_of_failure(sheet, roll) if verdict.passed is False else 0
+    die, is_hidden = roll.die_among(sheet.die_of), roll.secret and not sheet.villain
+    size = roll.chain[-1].size if roll.chain else 0
+    grown = {die: size} if size > sheet.all_dice[die] else {}
+    roll = roll.changed(
+        credited=min(harm.adrenaline + (0 if is_hidden else earned), limits.TOKENS.high - kept),
+        withheld=min(earned if is_hidden else 0, limits.TOKENS.high - held),
+    )
     arming = {
-        "after-blow-up": len(roll.chain) > 1,
+        "after-blow-up": len(roll.chain) > 1 and not is_hidden,
         "after-injury": harm.injury != roll.injury_before,
     }
     judged = sheet.holding(
         roll if roll.chain else None,
-        dice=sheet.dice | grown,
-        tokens=held + roll.credited,
+        dice=larger_of(sheet.dice, {} if is_hidden else grown),
+        tokens=kept + roll.credited,
+        held=sheet.held._replace(
+            tokens=held + roll.withheld, dice=larger_of(sheet.held.dice, grown if is_hidden else {})
+        ),
         stress=harm.stress,
         injury=harm.injury,
         effects=[e._replace(armed=arming.get(e.when, e.armed)) for e in sheet.effects],
     )
     spared = sheet.injury != harm.injury == roll.injury_before
     return Outcome(judged, judged.open_roll or roll, verdict, spared=spared)
+
+
+def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
+    """With a change to the roll's record that leaves its verdict as it is."""
+    sheet = outcome.sheet.holding(roll) if outcome.sheet.open_roll else outcome.sheet
+    return outcome._replace(sheet=sheet, roll=sheet.open_roll or roll)
 
 
 def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:

@@ -7,7 +7,7 @@ from nsbu_cli.rules.checks.applying import as_applied, dice_of, effects_for
 from nsbu_cli.rules.checks.declaring import net_edge
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
-from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Edge, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words.errors import Refusal, way
@@ -41,6 +41,7 @@ def terms_for(sheet: Sheet, declared: Declaration) -> Terms:
         sheet_bonus=bonus_on(sheet, check, die),
         modifier=declared.modifier,
         effects=tuple(map(as_applied, effects)),
+        readied=tuple(e.name for e in sheet.effects if e.armed and e.when in ARMED_BY),
         edge=_edge_for(declared, effects),
         took_half=declared.take_half,
         real_dice=declared.real_dice,

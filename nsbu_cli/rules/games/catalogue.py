@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.games.ladder import SMALLEST
+from nsbu_cli.words.frozen import FrozenDict, frozen
 
 
 class Listing(NamedTuple):
@@ -20,7 +21,7 @@ class Listing(NamedTuple):
 
 
 class Catalogue(NamedTuple):
-    listings: Mapping[str, Listing] = {}
+    listings: Mapping[str, Listing] = FrozenDict()
     credit: str = ""
     starting_picks: int = 0
 
@@ -40,10 +41,10 @@ def catalogue_named(name: str | None) -> Catalogue:
             listings.append(
                 member._replace(suite=suite, opens_at=about["die"], cost_for_all=for_all)
             )
-    by_name = {listing.name: listing for listing in listings}
+    by_name = FrozenDict((listing.name, listing) for listing in listings)
     return Catalogue(by_name, game["credit"], game.get("starting_picks", 0))
 
 
 def _listing(values: dict[str, Any], cost: int | None) -> Listing:
     pick, replaces = values.pop("pick", False), tuple(values.pop("replaces", ()))
-    return Listing(values["name"], values, cost, pick, replaces)
+    return Listing(values["name"], frozen(values), cost, pick, replaces)

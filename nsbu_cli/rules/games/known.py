@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from nsbu_cli.rules.games.ruleset import Finale, Injury, Ruleset, Words
+from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.names import Spellings, own_spellings, pick
 
 ABILITIES = {
@@ -22,19 +23,25 @@ SKILLS = {
     **dict.fromkeys(["deception", "intimidation", "performance", "persuasion"], "cha"),
 }
 
+_STRIKES = ("fight", "brawl", "weapons")
+
 FIFTH_EDITION = Ruleset(
     name="5e",
     title="Never Stop Blowing Up for Fifth Edition",
-    dice={
-        "str": "force",
-        "dex": "agility",
-        "con": "endurance",
-        "int": "learning",
-        "wis": "awareness",
-        "cha": "presence",
-    },
-    checks=SAVES | SKILLS | {"initiative": "dex"},
-    full_names=ABILITIES | {save: f"{ABILITIES[ability]}-save" for save, ability in SAVES.items()},
+    dice=FrozenDict(
+        {
+            "str": "force",
+            "dex": "agility",
+            "con": "endurance",
+            "int": "learning",
+            "wis": "awareness",
+            "cha": "presence",
+        }
+    ),
+    checks=FrozenDict(SAVES | SKILLS | {"initiative": "dex"}),
+    full_names=FrozenDict(
+        ABILITIES | {save: f"{ABILITIES[ability]}-save" for save, ability in SAVES.items()}
+    ),
     ties_pass=True,
     tokens_per_point=2,
     help_per_point=None,
@@ -51,18 +58,20 @@ FIFTH_EDITION = Ruleset(
 FLUX = Ruleset(
     name="flux",
     title="Flux",
-    dice={
-        "arcane": "magic",
-        "fight": "close combat",
-        "hot": "persuading, intimidating",
-        "med": "medicine, survival",
-        "pilot": "any vehicle",
-        "stunts": "acrobatics, sneaking",
-        "tech": "machines, computers",
-        "tough": "taking a hit",
-        "weapons": "anything you wield",
-        "wits": "noticing, knowing",
-    },
+    dice=FrozenDict(
+        {
+            "arcane": "magic",
+            "fight": "close combat",
+            "hot": "persuading, intimidating",
+            "med": "medicine, survival",
+            "pilot": "any vehicle",
+            "stunts": "acrobatics, sneaking",
+            "tech": "machines, computers",
+            "tough": "taking a hit",
+            "weapons": "anything you wield",
+            "wits": "noticing, knowing",
+        }
+    ),
     words=Words("Flux token", "pop off", "pops off"),
     ties_pass=False,
     tokens_per_point=1,
@@ -72,16 +81,19 @@ FLUX = Ruleset(
     dice_reset=True,
     tokens_expire=True,
     defense_skill="tough",
-    difficulties={
-        "easy": -1,
-        "normal": 0,
-        "moderate": 1,
-        "intense": 2,
-        "hard": 3,
-        "very-hard": 4,
-        "extremely-hard": 5,
-        "damn-near-impossible": 6,
-    },
+    strikes=_STRIKES,
+    difficulties=FrozenDict(
+        {
+            "easy": -1,
+            "normal": 0,
+            "moderate": 1,
+            "intense": 2,
+            "hard": 3,
+            "very-hard": 4,
+            "extremely-hard": 5,
+            "damn-near-impossible": 6,
+        }
+    ),
     critical_margin=5,
     injuries=(
         Injury("mild"),
@@ -100,17 +112,19 @@ FLUX = Ruleset(
 CLASSIC = Ruleset(
     name="classic",
     title="Never Stop Blowing Up",
-    dice={
-        "stunts": "leaps, feats of daring",
-        "brawl": "close combat",
-        "tough": "taking a hit",
-        "tech": "machines, computers",
-        "weapons": "anything you wield",
-        "drive": "any vehicle",
-        "sneak": "going unseen",
-        "wits": "noticing, knowing",
-        "hot": "charm",
-    },
+    dice=FrozenDict(
+        {
+            "stunts": "leaps, feats of daring",
+            "brawl": "close combat",
+            "tough": "taking a hit",
+            "tech": "machines, computers",
+            "weapons": "anything you wield",
+            "drive": "any vehicle",
+            "sneak": "going unseen",
+            "wits": "noticing, knowing",
+            "hot": "charm",
+        }
+    ),
     ties_pass=True,
     tokens_per_point=1,
     help_per_point=2,
@@ -119,6 +133,7 @@ CLASSIC = Ruleset(
     dice_reset=False,
     tokens_expire=True,
     defense_skill="tough",
+    strikes=_STRIKES,
     injuries=(
         Injury("superficial"),
         Injury("severe", doubles_prices=True),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.words import limits
+from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.names import own_spellings, pick, title
 from nsbu_cli.words.values import as_integer, whole_number
 
@@ -50,10 +51,11 @@ class Ruleset(NamedTuple):
     tokens_expire: bool
     defense_skill: str | None
 
-    checks: Mapping[str, str] = {}  # Further checks, and their dice.
-    full_names: Mapping[str, str] = {}
+    checks: Mapping[str, str] = FrozenDict()  # Further checks, and their dice.
+    full_names: Mapping[str, str] = FrozenDict()
     words: Words = Words()
-    difficulties: Mapping[str, int] = {}
+    difficulties: Mapping[str, int] = FrozenDict()
+    strikes: tuple[str, ...] = ()  # The checks that a foe meets with the defense skill.
     critical_margin: int | None = None
     injuries: tuple[Injury, ...] = ()
     injury_margin: int = 5

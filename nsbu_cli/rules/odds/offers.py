@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 
-from nsbu_cli.rules.checks.applying import as_applied, dice_of, reminders, used_once
+from nsbu_cli.rules.checks.applying import as_applied, dice_of, find_effect, used_once
 from nsbu_cli.rules.checks.invoking import rerolling, touches_a_check, why_not_on
 from nsbu_cli.rules.checks.purses import friends_purse, own_purse
 from nsbu_cli.rules.checks.resolver import Outcome
@@ -63,8 +63,9 @@ def _might_help(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     gain = effect.total("bonus") - effect.total("dc") + sum(max(size, -1) for size in dice)
     return (
         (gain > 0 or bool(effect.kinds & _MAY_HELP))
-        and (effect.when == "invoked" or effect in reminders(sheet, roll, passed=False))
+        and effect.when != "always"
         and effect.touches(roll.check, sheet.die_of)
+        and effect is find_effect(sheet, effect.name, roll.check)
         and thrown + len(dice) <= limits.EXTRA_DICE
         and not why_not_on(sheet, roll, effect)
     )

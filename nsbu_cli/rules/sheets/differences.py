@@ -4,7 +4,6 @@ from collections import Counter
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.house_rules import SETTINGS
-from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 Plain = bool | int | str | None
@@ -23,7 +22,8 @@ class Difference(NamedTuple):
 def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
     if before is None:
         return [Difference("character", None, None, after.name)]
-    old, new = _flatten(before), _flatten(after)
+    shared = _shared_names(before) | _shared_names(after)
+    old, new = _flatten(before, shared), _flatten(after, shared)
     return [
         Difference(*place, old.get(place), new.get(place))
         for place in new | old
@@ -31,7 +31,7 @@ def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
     ]
 
 
-def _flatten(sheet: Sheet) -> dict[tuple[str, str | None], Plain]:
+def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Plain]:
     flat: dict[tuple[str, str | None], Plain] = {("name", None): sheet.name}
     flat |= {("dice", die): f"d{size}" for die, size in sheet.all_dice.items()}
     flat |= {("checks", check): die for check, die in sheet.checks.items()}
@@ -49,14 +49,16 @@ def _flatten(sheet: Sheet) -> dict[tuple[str, str | None], Plain]:
     flat |= {("purchases", name): count for name, count in owned.items()}
     flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in SETTINGS}
     for effect in sheet.effects:
-        flat["effects", effect_label(sheet, effect)] = ", ".join(map(str, effect.does)) or "a note"
-        flat["used", effect_label(sheet, effect)] = effect.used or None
+        checks = f" on {', '.join(effect.on) or 'any check'}" if effect.name in shared else ""
+        flat["effects", effect.name + checks] = ", ".join(map(str, effect.does)) or "a note"
+        flat["used", effect.name + checks] = effect.used or None
+    flat["held", "tokens"] = sheet.held.tokens or None
+    flat |= {("held", f"{die} die"): f"d{size}" for die, size in sheet.held.dice.items()}
     flat |= {("counters", name): str(count) for name, count in sheet.counters.items()}
     flat["villain", None], flat["away", None] = sheet.villain or None, sheet.away or None
     return flat
 
 
-def effect_label(sheet: Sheet, effect: Effect) -> str:
-    """Its name, with its checks where another has that name too."""
-    is_shared = any(other.name == effect.name and other is not effect for other in sheet.effects)
-    return f"{effect.name} ({', '.join(effect.on) or 'any'})" if is_shared else effect.name
+def _shared_names(sheet: Sheet) -> set[str]:
+    """The names of several effects, which only their checks tell apart."""
+    return {name for name, count in Counter(e.name for e in sheet.effects).items() if count > 1}

@@ -50,6 +50,11 @@ class Effect(NamedTuple):
         return None if self.uses is None else max(0, self.uses - self.used)
 
     @property
+    def is_prepaid(self) -> bool:
+        """Whether its price and its use are taken when it is invoked, ahead of a friend's roll."""
+        return "help-price" in self.kinds and self.when not in ("always", *ARMED_BY)
+
+    @property
     def usual_when(self) -> str:
         is_chosen = not self.does or self.price or self.uses or self.kinds & {"die", *NEVER_ALWAYS}
         return "invoked" if is_chosen else "always"
@@ -61,6 +66,10 @@ class Effect(NamedTuple):
         group = "saves" if check.endswith("-save") else "checks"
         names = {check, die_of[check]} | ({group} - die_of.keys())
         return not self.on or not names.isdisjoint(self.on)
+
+    def closeness(self, check: str, die_of: Mapping[str, str]) -> tuple[bool, bool, bool]:
+        """Sorts the effect that names this check most narrowly first."""
+        return check not in self.on, die_of[check] not in self.on, not self.on
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {"does": [*map(str, self.does)], "on": [*self.on]}

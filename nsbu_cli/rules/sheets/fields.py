@@ -9,11 +9,12 @@ from pydantic import PlainValidator
 
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.names import Spellings, own_spellings, slug, unknown, valid_name, valid_slug
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, switch, whole_number
 
-FORMATS = (1, 2)
+FORMAT = 3
 Value = TypeVar("Value")
 Readers = Mapping[str, Callable[[Any], Any]]
 PurchaseKind = Literal["ability", "tool", "skill"]
@@ -35,12 +36,13 @@ Record = TypeVar("Record", Consequence, Purchase)
 
 
 def read_format(value: object) -> int:
+    """Whichever format a sheet was written in, once read it is in the newest."""
     number = as_integer(value)
-    if number is not None and number > FORMATS[-1]:
+    if number is not None and number > FORMAT:
         raise Refusal(f"format {quoted(number)} is from a newer nsbu; upgrade to open this sheet")
-    if number is None or number not in FORMATS:
-        raise Refusal(f"it must be 1 or 2, not {quoted(value)}")
-    return number
+    if number is None or number < 1:
+        raise Refusal(f"it must be from 1 to {FORMAT}, not {quoted(value)}")
+    return FORMAT
 
 
 def exact_names(spellings: Spellings, noun: str) -> Callable[[object], str]:
@@ -62,7 +64,7 @@ def _by_slug(spellings: Spellings) -> Mapping[str, str]:
 
 def read_entries(
     entries: object, read_key: Callable[[object], str], read_value: Callable[[str, Any], Value]
-) -> dict[str, Value]:
+) -> FrozenDict[str, Value]:
     """Read an object of named values, refusing two spellings of one name."""
     if not isinstance(entries, Mapping):
         raise Refusal("it must be names and values in { }")
@@ -75,7 +77,7 @@ def read_entries(
             result[key] = read_value(key, value)
         except Refusal as refusal:
             raise Refusal(f"for {key}, {refusal}") from None
-    return result
+    return FrozenDict(result)
 
 
 def read_skills(names: object) -> tuple[str, ...]:

@@ -80,6 +80,22 @@ def new_villain(
     return apply_edit(sheet, edit)
 
 
+def shared_by(heroes: Sequence[Sheet]) -> Sheet | None:
+    """A sheet with the game that all these play, and any skills and house rules that all have."""
+    if len({hero.rules for hero in heroes}) != 1:
+        return None
+    first, *others = heroes
+    skills, settings = starting_skills(first), first.differing_house_rules.items()
+    is_shared = all(set(starting_skills(other) or ()) == set(skills or ()) for other in others)
+    house_rules = {
+        name: value
+        for name, value in settings
+        if all(getattr(other.ruleset, name) == value for other in others)
+    }
+    values = {"name": DEFAULT_NAME, "rules": first.rules, "house_rules": house_rules}
+    return make_sheet(values | {"skills": skills if is_shared else None})
+
+
 def starting_skills(sheet: Sheet) -> list[str] | None:
     """The table's own skill list, if it has one, without what this character bought."""
     bought = {slug(purchase.name) for purchase in sheet.purchases if purchase.kind == "skill"}

@@ -20,9 +20,11 @@ from nsbu_cli.rules.sheets import fields
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
 from nsbu_cli.rules.sheets.counters import Count, read_counters
 from nsbu_cli.rules.sheets.effects import Effect, read_effects
+from nsbu_cli.rules.sheets.held import Held, read_held
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.names import Spellings, own_spellings, valid_name, valid_slug
 from nsbu_cli.words.text import plain_text
 from nsbu_cli.words.values import is_nothing, switch, whole_number
@@ -48,7 +50,7 @@ def dice(value: object, info: ValidationInfo) -> dict[str, int]:
 
 def checks(value: object, info: ValidationInfo) -> dict[str, str]:
     if value == {}:
-        return {}
+        return FrozenDict()
     game = _game(info)
     taken = dict(check_spellings(game, dice_by_check(game, info.data.get("skills"), {})))
     read_die = fields.exact_names(_die_spellings(info), "die")
@@ -70,7 +72,7 @@ def mastery(value: object, info: ValidationInfo) -> dict[str, int]:
     read_die = fields.exact_names(_die_spellings(info), "skill")
     levels = fields.read_entries(value, read_die, lambda _, n: whole_number(n, limits.MASTERY))
     _require(_game(info).has_mastery or not any(levels.values()), info, "mastery")
-    return {die: level for die, level in levels.items() if level}
+    return FrozenDict({die: level for die, level in levels.items() if level})
 
 
 def stress(value: object, info: ValidationInfo) -> int:
@@ -117,6 +119,10 @@ def effects(value: object, info: ValidationInfo) -> tuple[Effect, ...]:
 
 def counters(value: object, _: ValidationInfo) -> dict[str, Count]:
     return read_counters(value)
+
+
+def held(value: object, info: ValidationInfo) -> Held:
+    return read_held(value, fields.exact_names(_die_spellings(info), "die"))
 
 
 def last_rolled(value: object, _: ValidationInfo) -> datetime | None:

@@ -1,12 +1,15 @@
 """A check as it was declared and as the dice fell. Everything else is worked out from these."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema
+from pydantic_core import core_schema
 
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.effect_terms import Term, read_term
+from nsbu_cli.rules.sheets.record import RollRecord, read_record
+from nsbu_cli.words.names import slug
 from nsbu_cli.words.validation import require_fields
 
 Edge = Literal["advantage", "disadvantage"]
@@ -75,7 +78,18 @@ class Contest(NamedTuple):
     rival: str  # As the history knows them.
     defends: bool  # The defender has a DC. The other side passes when the defender fails.
     level: int = 0  # The defender's DC, or the total that the other side needs.
-    rivals_roll: str = ""  # Their record, as JSON.
+    roller: str = ""  # Whose side this is, so that a copy of the sheet is no side.
+
+
+# Checked only where there is one, which spares every other roll the building of its schema.
+_AS_JSON = GetPydanticSchema(
+    lambda *_: core_schema.nullable_schema(
+        core_schema.no_info_plain_validator_function(
+            read_record,
+            serialization=core_schema.plain_serializer_function_ser_schema(RollRecord.as_json),
+        )
+    )
+)
 
 
 class Roll(BaseModel):
@@ -95,13 +109,15 @@ class Roll(BaseModel):
     harmless: bool = False
     note: str | None = None
 
-    # New in format 2.
     using: str | None = None
     effects: tuple[Applied, ...] = ()
     halved: int = 0  # The full price of what has been bought at half price.
     rerolled_from: int | None = None  # The size of the die that the first chain began on.
     secret: bool = False
     contest: Contest | None = None
+    against: Annotated[RollRecord | None, _AS_JSON] = None  # The other side, as last judged.
+    readied: tuple[str, ...] = ()  # The effects that were armed for this roll, and not used.
+    is_placed: bool = False  # Whether a turn order has used it.
 
     # At most one of these three says how it is judged.
     named_dc: int | None = None
@@ -110,6 +126,7 @@ class Roll(BaseModel):
 
     # What judging it again has to take back.
     credited: int = 0
+    withheld: int = 0  # What a secret roll earned, which the sheet holds back.
     stress_before: int = 0
     injury_before: str | None = None
 
@@ -119,10 +136,6 @@ class Roll(BaseModel):
     def bonus(self) -> int:
         dice = sum(die.value for die in self.extra_dice)
         return self.sheet_bonus + self.modifier + dice + sum(map(self.bonus_from, self.effects))
-
-    @property
-    def is_format_2(self) -> bool:
-        return bool(self.using or self.effects or self.secret or self.contest)
 
     def bonus_from(self, effect: Applied) -> int:
         """In a contest an effect's easier DC is a bonus."""
@@ -134,6 +147,9 @@ class Roll(BaseModel):
 
     def terms_of(self, kind: str) -> list[Term]:
         return [term for effect in self.effects for term in effect.terms if term.kind == kind]
+
+    def has_met(self, name: str) -> bool:
+        return any(slug(effect.name) == slug(name) for effect in self.effects)
 
     def die_among(self, die_of: Mapping[str, str]) -> str:
         return self.using or die_of[self.check]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any
@@ -17,16 +17,15 @@ from nsbu_cli.rules.sheets import fields, readers
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
 from nsbu_cli.rules.sheets.counters import Count
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.held import NOTHING_HELD, Held
 from nsbu_cli.rules.sheets.readers import read_by
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.frozen import FrozenDict, frozen
 from nsbu_cli.words.names import Spellings
-from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.validation import explain, require_fields
-from nsbu_cli.words.values import as_integer
 
 DEFAULT_NAME = "Hero"
-NEW_IN_FORMAT_2 = ("effects", "counters", "villain", "away")
 
 
 class Sheet(BaseModel):
@@ -34,29 +33,35 @@ class Sheet(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    format: Annotated[int, PlainValidator(fields.read_format)] = 1
+    format: Annotated[int, PlainValidator(fields.read_format)] = fields.FORMAT
     name: fields.Name
     rules: Annotated[str, read_by(readers.rules)] = DEFAULT_GAME.name
     skills: Annotated[tuple[str, ...] | None, read_by(readers.skills)] = None
-    dice: Annotated[dict[str, int], read_by(readers.dice)] = {}
-    checks: Annotated[dict[str, str], read_by(readers.checks)] = {}
-    bonuses: Annotated[dict[str, int], read_by(readers.bonuses)] = {}
+    dice: Annotated[dict[str, int], read_by(readers.dice)] = FrozenDict()
+    checks: Annotated[dict[str, str], read_by(readers.checks)] = FrozenDict()
+    bonuses: Annotated[dict[str, int], read_by(readers.bonuses)] = FrozenDict()
     tokens: fields.Tokens = 0
-    mastery: Annotated[dict[str, int], read_by(readers.mastery)] = {}
+    mastery: Annotated[dict[str, int], read_by(readers.mastery)] = FrozenDict()
     stress: Annotated[int, read_by(readers.stress)] = 0
     injury: Annotated[str | None, read_by(readers.injury)] = None
     out: fields.Switch = False
     consequences: Annotated[tuple[fields.Consequence, ...], read_by(readers.consequences)] = ()
     purchases: Annotated[tuple[fields.Purchase, ...], read_by(readers.purchases)] = ()
-    house_rules: Annotated[dict[str, Setting], read_by(readers.house_rules)] = {}
+    house_rules: Annotated[dict[str, Setting], read_by(readers.house_rules)] = FrozenDict()
     sessions_played: Annotated[int, read_by(readers.sessions_played)] = 0
     effects: Annotated[tuple[Effect, ...], read_by(readers.effects)] = ()
-    counters: Annotated[dict[str, Count], read_by(readers.counters)] = {}
+    counters: Annotated[dict[str, Count], read_by(readers.counters)] = FrozenDict()
     villain: fields.Switch = False
     away: fields.Switch = False
+    held: Annotated[Held, read_by(readers.held)] = NOTHING_HELD
     last_rolled: Annotated[datetime | None, read_by(readers.last_rolled)] = None
     open_roll: Annotated[Roll | None, read_by(readers.open_roll)] = None
-    own: Any = {}  # No key of a sheet: it holds all of those that are the user's.
+    # These two are no keys of a sheet.
+    own: Any = FrozenDict()  # The keys that are the user's.
+    renamed: Any = FrozenDict()  # The new name of each of those that had a name of nsbu's.
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A sheet cannot be changed.")  # Pydantic spares cached properties.
 
     @cached_property
     def ruleset(self) -> Ruleset:
@@ -66,7 +71,7 @@ class Sheet(BaseModel):
 
     @cached_property
     def die_of(self) -> dict[str, str]:
-        return dice_by_check(self.ruleset, self.skills, self.checks)
+        return FrozenDict(dice_by_check(self.ruleset, self.skills, self.checks))
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -74,14 +79,16 @@ class Sheet(BaseModel):
 
     @cached_property
     def all_dice(self) -> dict[str, int]:
-        return {die: self.dice.get(die, SMALLEST) for die in self.skills or self.ruleset.dice}
+        return FrozenDict(
+            (die, self.dice.get(die, SMALLEST)) for die in self.skills or self.ruleset.dice
+        )
 
     @cached_property
     def all_bonuses(self) -> dict[str, int]:
-        return {
-            check: self.bonuses.get(check, self.bonuses.get(die, 0))
+        return FrozenDict(
+            (check, self.bonuses.get(check, self.bonuses.get(die, 0)))
             for check, die in self.die_of.items()
-        }
+        )
 
     @property
     def differing_house_rules(self) -> dict[str, Setting]:
@@ -106,7 +113,7 @@ class Sheet(BaseModel):
 
     @property
     def spendable(self) -> int:
-        """What the open roll earned is not."""
+        """The tokens held, less those that the open roll earned."""
         roll = self.live_roll
         return self.tokens - (roll.credited if roll else 0)
 
@@ -119,7 +126,7 @@ class Sheet(BaseModel):
     def changed(self, **values: object) -> "Sheet":
         """A copy with these values. If any is a game value, the open roll closes."""
         require_fields(Sheet, values)
-        current = {key: getattr(self, key) for key in (*_KEYS, "own")}
+        current = {key: getattr(self, key) for key in Sheet.model_fields}
         if "open_roll" not in values:
             current["open_roll"] = self.live_roll
         sheet = _validated(current | values)
@@ -131,41 +138,32 @@ class Sheet(BaseModel):
         return sheet._with_roll(roll and roll.model_copy(update={"seal": sheet._seal(roll)}))
 
     def _with_roll(self, roll: Roll | None) -> "Sheet":
-        """A sheet turns format 2 only once it must, so that an older nsbu plays it till then."""
-        is_newer = any(getattr(self, key) for key in NEW_IN_FORMAT_2) or (roll and roll.is_format_2)
-        if self.format == 1 and is_newer:
-            if taken := [quoted(key) for key in NEW_IN_FORMAT_2 if key in self.own]:
-                raise Refusal(
-                    f"That needs format 2, where nsbu itself uses {listed(taken)}. {self.name}'s "
-                    "sheet has that as a key of your own: rename it there, and try again.",
-                    "own-key",
-                )
-            return self.model_copy(update={"open_roll": roll, "format": 2})
         return self if roll is self.open_roll else self.model_copy(update={"open_roll": roll})
 
     def _seal(self, roll: Roll) -> str:
-        """A fingerprint of the roll and the game values. Stored sheets rely on this recipe."""
+        return self.seal_of(roll.model_dump(exclude={"seal"}, exclude_defaults=True))
+
+    def seal_of(self, stored_roll: object) -> str:
+        """A fingerprint of a roll and the game values. Stored sheets rely on this recipe."""
         values = [
-            roll.model_dump(exclude={"seal"}, exclude_defaults=True),
+            stored_roll,
             [self.rules, self.all_dice, self.checks, self.mastery, self.differing_house_rules],
             {check: bonus for check, bonus in self.all_bonuses.items() if bonus},
             [self.tokens, self.stress, self.injury, self.out, self.sessions_played],
             [[bought.name, bought.kind, bought.cost] for bought in self.purchases],
         ]
+        if self.held.tokens:
+            values.append(self.held.tokens)
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
-_KEYS = tuple(key for key in Sheet.model_fields if key != "own")
-KEYS_OF_FORMAT = {1: tuple(key for key in _KEYS if key not in NEW_IN_FORMAT_2), 2: _KEYS}
+KEYS = tuple(key for key in Sheet.model_fields if key not in ("own", "renamed"))
 
 
-def make_sheet(values: object) -> Sheet:
-    """From a sheet's JSON. Keys that its format lacks are the user's own."""
-    if not isinstance(values, dict):
-        return _validated(values)
-    keys = KEYS_OF_FORMAT[2 if as_integer(values.get("format")) == 2 else 1]
-    own = {key: value for key, value in values.items() if key not in keys}
-    return _validated({key: values[key] for key in keys if key in values} | {"own": own})
+def make_sheet(values: Mapping[str, Any]) -> Sheet:
+    """From a sheet's JSON in today's format. Keys that nsbu does not know are the user's own."""
+    own = {key: value for key, value in values.items() if key not in KEYS}
+    return _validated({key: values[key] for key in KEYS if key in values} | {"own": frozen(own)})
 
 
 def _validated(values: object) -> Sheet:
@@ -182,17 +180,17 @@ def pooled_spellings(sheets: Iterable[Sheet]) -> Spellings:
 
 def sheet_values(sheet: Sheet) -> dict[str, Any]:
     """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
-    values = {key: getattr(sheet, key) for key in KEYS_OF_FORMAT[sheet.format]}
+    values = {key: getattr(sheet, key) for key in KEYS}
     del values["last_rolled"], values["open_roll"]
     values |= {
         "skills": sheet.skills and list(sheet.skills),
         "dice": {die: f"d{size}" for die, size in sheet.all_dice.items()},
         "consequences": [wound._asdict() for wound in sheet.consequences],
         "purchases": [bought._asdict() for bought in sheet.purchases],
+        "effects": [effect.as_json() for effect in sheet.effects],
+        "counters": {name: count.as_json() for name, count in sheet.counters.items()},
+        "held": sheet.held.as_json() if sheet.held != NOTHING_HELD else None,
     }
-    if sheet.format > 1:
-        values["effects"] = [effect.as_json() for effect in sheet.effects]
-        values["counters"] = {name: count.as_json() for name, count in sheet.counters.items()}
     return {**values, **sheet.own}
 
 

@@ -1,17 +1,19 @@
 """One command in a table's history, with all that is needed to replay it or take it back."""
 
 import os
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.folder import REMOVED
 from nsbu_cli.table.journal.records import decode_record, encode_record
 from nsbu_cli.table.turns_file import TURNS_FILE
+from nsbu_cli.words.frozen import frozen
 
-OPENS_A_ROLL = {"roll", "fail", "turns"}
+OPENS_A_ROLL = {"roll", "fail", "turns", "reveal"}
 
 
 class FileChange(NamedTuple):
@@ -26,7 +28,7 @@ class Touch(NamedTuple):
     file: str
     name: str
     session: int
-    differences: list[Difference]
+    differences: tuple[Difference, ...]
     roll: RollRecord | None = None
     who: str = ""  # Stays the same when the file is renamed. Stored only if it is not the file.
     villain: bool = False
@@ -40,14 +42,15 @@ class Entry(NamedTuple):
     id: str
     time: str
     command: str
-    touches: list[Touch]
-    files: list[FileChange]
-    rollers: list[list[str]] | None = None  # Who rolled last, before and after.
+    touches: tuple[Touch, ...]
+    files: tuple[FileChange, ...]
+    rollers: Sequence[Sequence[str]] | None = None  # Who rolled last, before and after.
     target: str | None = None  # The id of the entry that an undo or redo is about.
     target_command: str | None = None
     text: str | None = None  # What happened, where that is about no one sheet: a note, a turn.
-    dice: dict[str, Any] | None = None  # Ordinary dice, as the JSON output gives them.
+    dice: Mapping[str, Any] | None = None  # Ordinary dice, as the JSON output gives them.
     secret: bool | None = None
+    ends_night: bool | None = None  # Whether it ended the last session that was still running.
 
     @property
     def is_secret(self) -> bool:
@@ -62,9 +65,9 @@ class Entry(NamedTuple):
         return next((touch for touch in self.touches if touch.who == who), None)
 
 
-def new_entry(command: str, touches: list[Touch], files: list[FileChange]) -> Entry:
+def new_entry(command: str, touches: Sequence[Touch], files: Sequence[FileChange]) -> Entry:
     time = datetime.now().astimezone().isoformat(timespec="seconds")
-    return Entry(os.urandom(8).hex(), time, command, touches, files)
+    return Entry(os.urandom(8).hex(), time, command, tuple(touches), tuple(files))
 
 
 def encode_entry(entry: Entry) -> bytes:
@@ -83,8 +86,10 @@ def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
     if values is None:
         return None
     try:
-        values["touches"] = [*map(_touch_from_json, values["touches"])]
-        values["files"] = [*map(_change_from_json, values["files"] if with_files else ())]
+        values["touches"] = tuple(map(_touch_from_json, values["touches"]))
+        values["files"] = tuple(map(_change_from_json, values["files"] if with_files else ()))
+        for key in values.keys() & {"rollers", "dice"}:
+            values[key] = frozen(values[key])
         return Entry(**values)
     except (KeyError, TypeError, AttributeError, ValueError):
         return None
@@ -100,7 +105,7 @@ def _touch_as_json(touch: Touch) -> dict[str, Any]:
 
 
 def _touch_from_json(values: dict[str, Any]) -> Touch:
-    values["differences"] = [Difference(*item) for item in values["differences"]]
+    values["differences"] = tuple([Difference(*item) for item in values["differences"]])
     values.setdefault("who", values["file"])
     if values.get("roll"):
         values["roll"] = RollRecord.from_json(values["roll"])

@@ -4,20 +4,23 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from nsbu_cli.rules.checks.record import RollRecord
 from nsbu_cli.rules.sheets.differences import Plain
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Touch
 from nsbu_cli.table.journal.history import Event
+from nsbu_cli.words.frozen import FrozenDict
 
 
 class Highlights(NamedTuple):
     rolls: int = 0
-    grown: Mapping[str, tuple[Plain, Plain]] = {}  # Each die that grew in play, from what to what.
+    grown: Mapping[str, tuple[Plain, Plain]] = (
+        FrozenDict()
+    )  # Each die that grew in play, from what to what.
     longest_chain: RollRecord | None = None
     best_roll: RollRecord | None = None
     failures: int = 0
     comeback: tuple[int, RollRecord] | None = None  # A failure turned round, and by how much.
-    effects: Mapping[str, int] = {}  # How many rolls each one met.
+    effects: Mapping[str, int] = FrozenDict()  # How many rolls each one met.
 
 
 class Tally:
@@ -32,26 +35,28 @@ class Tally:
         self._open: RollRecord | None = None  # A spend or a verdict may still replace it.
 
     def add(self, event: Event, touch: Touch) -> None:
-        if not (event.stands and touch.roll and touch.roll.chain):
+        if not event.stands:
             return
-        if event.entry.command in OPENS_A_ROLL:
-            self._settle()
-        self._open = touch.roll
-        self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
-        for field, die, before, after in touch.differences:
-            if field == "dice" and die:
-                self._grown[die] = (self._grown.get(die, (before,))[0], after)
+        if touch.roll and touch.roll.chain:
+            if event.entry.command in OPENS_A_ROLL:
+                self._settle()
+            self._open = touch.roll
+            self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
+        if touch.roll or event.entry.command in ("end-scene", "reveal"):  # Held growth lands then.
+            for field, die, before, after in touch.differences:
+                if field == "dice" and die:
+                    self._grown[die] = (self._grown.get(die, (before,))[0], after)
 
     def finish(self) -> Highlights:
         self._settle()
         return Highlights(
             self._rolls,
-            self._grown,
+            FrozenDict(self._grown),
             self._longest,
             self._best,
             self._failures,
             self._comeback,
-            self._effects,
+            FrozenDict(self._effects),
         )
 
     def _settle(self) -> None:
@@ -87,5 +92,6 @@ def session_highlights(
                 continue
             if event.stands and touch.is_arrival:
                 tallies[touch.who] = Tally()
-            tallies[touch.who].add(event, touch)
+            is_retold = event.entry.command == "reveal"  # Its rolls were counted when made.
+            tallies[touch.who].add(event, touch._replace(roll=None) if is_retold else touch)
     return {who: tally.finish() for who, tally in tallies.items()}

@@ -36,7 +36,7 @@ class Focus(NamedTuple):
             for touch in entry.touches
             if self.who in (None, touch.who) and self.session in (None, touch.session)
         ]
-        return entry._replace(touches=touches) if touches else None
+        return entry._replace(touches=tuple(touches)) if touches else None
 
 
 class Stretch(NamedTuple):

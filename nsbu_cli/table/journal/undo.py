@@ -1,13 +1,17 @@
 """Undo and redo, which are ordinary entries that point at an earlier one."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from nsbu_cli.table.journal.entry import Entry, FileChange, new_entry
+from nsbu_cli.table.journal.settling import is_judged_afresh, with_contests_settled
 from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.turns_file import TURNS_FILE
 from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.names import slug
+from nsbu_cli.words.text import listed
 
 Direction = Literal["undo", "redo"]
 
@@ -20,7 +24,7 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
     files = []
     for change in wanted.files:
         content = current_content(roster.folder / change.file)
-        if _same_text(content, change.before):
+        if _same_text(content, change.before) or is_judged_afresh(content, change.before):
             files.append(change._replace(before=content))
         elif change.file == TURNS_FILE:
             message = f"{attempt}: the turn order has moved on since."
@@ -34,36 +38,72 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
                 names=["character"],
             )
     _require_no_twins(roster, wanted, attempt)
-    rolled_last = wanted.rollers and wanted.rollers[0] == list(roster.state.rollers)
-    return new_entry(direction, wanted.touches, files)._replace(
+    rolled_last = wanted.rollers and tuple(wanted.rollers[0]) == tuple(roster.state.rollers)
+    entry = new_entry(direction, wanted.touches, files)._replace(
         rollers=wanted.rollers if rolled_last else None,
         target=target.id,
         target_command=target.command,
         text=target.text,
+        secret=target.secret,
     )
+    others = (each for each in _stack(roster, "undo") if each and each.id != target.id)
+    return with_contests_settled(roster, entry, others)
 
 
 def _last_step(roster: Roster, direction: Direction, seat: Seat | None) -> Entry:
-    for entry_id, offset in reversed(
-        roster.state.undo if direction == "undo" else roster.state.redo
-    ):
-        entry = roster.log.entry_at(offset)
-        if entry is None or entry.id != entry_id:
+    """One character's may be taken out of turn, if the steps passed over still can be after it."""
+    steps = roster.state.undo if direction == "undo" else roster.state.redo
+    passed_over: list[Entry] = []
+    for (_, offset), entry in zip(reversed(steps), _stack(roster, direction), strict=True):
+        if entry is None:
             message = f"Cannot {direction}: that part of the history is damaged."
             raise Refusal(message, "damaged-history", way("log"))
         if seat is None or (offset >= seat.since and entry.touch_on(seat.who)):
+            for other in (other for other in passed_over if _stakes(other) & _stakes(entry)):
+                whose = listed({f"{touch.name} ({touch.file})": None for touch in other.touches})
+                raise Refusal(
+                    f"Cannot {direction} that {entry.command} yet: the {other.command} "
+                    f"for {whose or 'the table'} is in the way.",
+                    "changed-since",
+                    way(direction, other.touches[0].name if other.touches else None),
+                )
             return entry
+        passed_over.append(entry)
     whose = f" for {seat.name}" if seat else ""
     raise Refusal(f"There is nothing to {direction}{whose}.", "nothing-to-do")
 
 
+def _stack(roster: Roster, direction: Direction) -> Iterator[Entry | None]:
+    """What can be undone, or redone, with the next first. None stands for a damaged entry."""
+    for entry_id, offset in reversed(
+        roster.state.undo if direction == "undo" else roster.state.redo
+    ):
+        entry = roster.log.entry_at(offset)
+        yield entry if entry and entry.id == entry_id else None
+
+
+def _stakes(entry: Entry) -> set[tuple[str, str]]:
+    """The sheets, other files and names that an entry changes."""
+    whos = {touch.file: touch.who for touch in entry.touches}  # These outlast a file's rename.
+    stakes = set()
+    for file, before, after in (change for change in entry.files if change.file != ACTIVE_FILE):
+        stakes.add(("who", whos[file]) if file in whos else ("file", file))
+        if before is None or after is None:
+            stakes.add(("file", file))
+    for touch in entry.touches:
+        for field, _, *names in touch.differences:
+            if field in ("name", "character"):
+                stakes |= {("name", slug(str(name))) for name in names if name}
+    return stakes
+
+
 def _reversed(entry: Entry) -> Entry:
     return entry._replace(
-        files=[FileChange(file, after, before) for file, before, after in entry.files],
-        touches=[
-            touch._replace(differences=[item.reversed() for item in touch.differences])
+        files=tuple(FileChange(file, after, before) for file, before, after in entry.files),
+        touches=tuple(
+            touch._replace(differences=tuple(item.reversed() for item in touch.differences))
             for touch in entry.touches
-        ],
+        ),
         rollers=entry.rollers and entry.rollers[::-1],
     )
 
@@ -71,8 +111,8 @@ def _reversed(entry: Entry) -> Entry:
 def _following_renames(roster: Roster, entry: Entry) -> Entry:
     now = {t.file: seat.file for t in entry.touches if (seat := roster.by_who.get(t.who))}
     return entry._replace(
-        touches=[touch._replace(file=now.get(touch.file, touch.file)) for touch in entry.touches],
-        files=[change._replace(file=now.get(change.file, change.file)) for change in entry.files],
+        touches=tuple(t._replace(file=now.get(t.file, t.file)) for t in entry.touches),
+        files=tuple(c._replace(file=now.get(c.file, c.file)) for c in entry.files),
     )
 
 

@@ -11,7 +11,7 @@ from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
 from nsbu_cli.rules.sheets.roll import Applied, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.phrases import sentence
+from nsbu_cli.views.phrases import held_words, sentence
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
 from nsbu_cli.words.text import counted, listed
 
@@ -93,7 +93,10 @@ def verdict_word(verdict: Verdict) -> Text:
 
 def effects(outcome: Outcome) -> Iterator[Text]:
     sheet, roll = outcome.sheet, outcome.roll
-    if roll.chain and roll.chain[0].size != roll.chain[-1].size:
+    if roll.secret and not sheet.villain:
+        if held := held_words(sheet):
+            yield Text(f"Held back until reveal or the scene's end: {held}.", FIRE)
+    elif roll.chain and roll.chain[0].size != roll.chain[-1].size:
         name = sheet.ruleset.label(roll.die_among(sheet.die_of))
         yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
     yield from harm_lines(outcome)

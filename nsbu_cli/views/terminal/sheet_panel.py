@@ -11,7 +11,7 @@ from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.games.ladder import LADDER
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.phrases import effect_tag, effect_words
+from nsbu_cli.views.phrases import effect_tag, effect_words, held_words
 from nsbu_cli.views.terminal.roll_lines import verdict_word
 from nsbu_cli.views.terminal.style import (
     BAD,
@@ -91,6 +91,8 @@ def condition(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
         Text(f"{name} {count}", "" if count.value else BAD)
         for name, count in sheet.counters.items()
     )
+    if held := held_words(sheet):
+        yield Text(f"held back: {held}", EFFECT)
     if sheet.away:
         yield Text("away", QUIET)
     if sheet.stress:

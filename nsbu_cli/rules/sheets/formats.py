@@ -1,0 +1,65 @@
+"""Reading a sheet of any format as one of today's."""
+
+import json
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.frozen import FrozenDict
+from nsbu_cli.words.values import as_integer
+
+# The format in which each key became nsbu's. In an earlier one, a user may have had it first.
+_OURS_SINCE = {"effects": 2, "counters": 2, "villain": 2, "away": 2, "held": 3}
+_GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another key may need.
+
+
+def sheet_from(document: dict[str, Any]) -> Sheet:
+    written = as_integer(document.get("format")) or 1
+    document = _with_villain_in_any_case(document)
+    renamed = {
+        key: _free_name(key, document)
+        for key in document
+        if _OURS_SINCE.get(key, 1) > written and not _reads_as_ours(key, document)
+    }
+    sheet = make_sheet({renamed.get(key, key): value for key, value in document.items()})
+    if renamed:
+        sheet = sheet.model_copy(update={"renamed": FrozenDict(renamed)})
+    return _with_contest_of_format_2(sheet, document.get("open_roll")) if written == 2 else sheet
+
+
+def _with_villain_in_any_case(document: dict[str, Any]) -> dict[str, Any]:
+    """Taking "Villain": true for a key of the user's would show the sheet to the players."""
+    if "villain" in document:
+        return document
+    return {
+        "villain" if key.strip().lower() == "villain" and value is True else key: value
+        for key, value in document.items()
+    }
+
+
+def _reads_as_ours(key: str, document: dict[str, Any]) -> bool:
+    with suppress(Refusal):
+        make_sheet({each: document[each] for each in (*_GAME_KEYS, key) if each in document})
+        return True
+    return False
+
+
+def _free_name(key: str, document: dict[str, Any]) -> str:
+    names = (f"my_{key}" if number == 1 else f"my_{key}_{number}" for number in count(1))
+    return next(name for name in names if name not in document)
+
+
+def _with_contest_of_format_2(sheet: Sheet, stored: Any) -> Sheet:
+    """There a contest ended with the other side's record, as JSON in a string."""
+    roll = sheet.open_roll
+    if not (roll and roll.contest):
+        return sheet
+    unsealed = {key: value for key, value in stored.items() if key != "seal"}
+    if roll.seal != sheet.seal_of(unsealed):
+        return sheet.changed(open_roll=None)
+    *contest, theirs = stored["contest"]
+    unsealed |= {"contest": contest, "against": json.loads(theirs)}
+    return sheet.holding(Roll.model_validate(unsealed))

@@ -1,0 +1,51 @@
+"""What a hero's secret rolls have earned, kept aside so that the sheet gives none away."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from nsbu_cli.rules.games.ladder import die_size
+from nsbu_cli.rules.sheets.fields import exact_names, read_entries, read_tokens
+from nsbu_cli.rules.sheets.record import RollRecord, read_record
+from nsbu_cli.words import limits
+from nsbu_cli.words.frozen import FrozenDict
+from nsbu_cli.words.names import own_spellings
+
+
+class Held(NamedTuple):
+    tokens: int = 0
+    dice: Mapping[str, int] = FrozenDict()  # The size that each die has grown to.
+    rolls: tuple[RollRecord, ...] = ()  # The latest of those rolls, for `reveal` to show.
+
+    def noting(self, record: RollRecord, *, is_new: bool) -> "Held":
+        """With a new roll, or with the last one as it now stands."""
+        earlier = self.rolls if is_new else self.rolls[:-1]
+        return self._replace(rolls=(*earlier, record)[-limits.SECRET_ROLLS :])
+
+    def as_json(self) -> dict[str, Any]:
+        return {"tokens": self.tokens, "dice": {die: f"d{n}" for die, n in self.dice.items()}}
+
+
+NOTHING_HELD = Held()
+
+
+def read_held(given: object, read_die: Callable[[object], str]) -> Held:
+    if given is None or given == NOTHING_HELD:
+        return NOTHING_HELD
+    readers: dict[str, Callable[[Any], Any]] = {
+        "tokens": read_tokens,
+        "dice": lambda dice: read_entries(dice, read_die, lambda _, size: die_size(size)),
+        "rolls": _read_rolls,
+    }
+    entries = given._asdict() if isinstance(given, Held) else given
+    read_key = exact_names(own_spellings(readers), "key")
+    return Held(**read_entries(entries, read_key, lambda key, value: readers[key](value)))
+
+
+def _read_rolls(records: Any) -> tuple[RollRecord, ...]:
+    """These are nsbu's own notes, and damage to them must not lock a player out."""
+    with suppress(ValidationError, TypeError):
+        return tuple(map(read_record, records))[-limits.SECRET_ROLLS :]
+    return ()

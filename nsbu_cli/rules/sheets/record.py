@@ -1,0 +1,85 @@
+"""A roll as the history keeps it and as programs are told of it."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+
+class ChainDie(NamedTuple):
+    die: str
+    face: int
+    boost: int
+    value: int
+    blew_up: bool
+
+
+class AddedDie(NamedTuple):
+    die: str
+    value: int
+
+
+class RollRecord(NamedTuple):
+    """Fields with a default are stored only where they apply. None may be renamed or dropped."""
+
+    character: str
+    check: str
+    chain: tuple[ChainDie, ...]
+    bonus: int
+    total: int | None  # None for a failure by choice.
+    dc: int | None
+    passed: bool | None
+    critical: bool
+    die: str
+    spent: int
+    tokens: int
+    spendable: int
+    stress: int
+    injury: str | None
+    note: str | None = None
+    edge: str | None = None
+    dropped_face: int | None = None
+    mastery: int = 0
+    extra_dice: tuple[AddedDie, ...] = ()
+    took_half: bool = False
+    harmless: bool = False
+    paid_by: str | None = None
+    effects: tuple[str, ...] = ()
+    using: str | None = None
+    rerolled: bool = False
+    suites_opened: tuple[str, ...] = ()
+    adrenaline: int = 0  # The tokens that the roll's injury brought.
+    secret: bool = False
+    villain: bool = False
+    against: "RollRecord | None" = None  # The other side of a contest.
+    label: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        values = self._asdict() | {
+            "chain": [link._asdict() for link in self.chain],
+            "extra_dice": [die._asdict() for die in self.extra_dice],
+            "against": self.against and self.against.as_json(),
+        }
+        optional = self._field_defaults
+        return {key: value for key, value in values.items() if value or key not in optional}
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "RollRecord":
+        nested: dict[str, Any] = {
+            "chain": tuple([ChainDie(**link) for link in values["chain"]]),
+            "extra_dice": tuple([AddedDie(**die) for die in values.get("extra_dice", ())]),
+            "effects": tuple(values.get("effects", ())),
+            "suites_opened": tuple(values.get("suites_opened", ())),
+            "against": values.get("against") and cls.from_json(values["against"]),
+        }
+        return cls(**values | nested)
+
+
+def read_record(value: object) -> RollRecord:
+    """A record on a sheet, where anyone may have edited it. Raises ValidationError."""
+    return value if isinstance(value, RollRecord) else _checker().validate_python(value)
+
+
+@cache
+def _checker() -> TypeAdapter[RollRecord]:
+    return TypeAdapter(RollRecord)

@@ -1,0 +1,96 @@
+"""A contest has one winner, and undo can always go on."""
+
+import json
+
+import pytest
+
+from tests.support.driver import has
+
+
+@pytest.fixture
+def duel(nsbu):
+    nsbu.do("new-character Krull --rules classic --die all=d8; new-character Bob --tokens 9")
+    nsbu.json("roll wits vs bob -c krull --faces 3 --their-faces 1")
+    return nsbu
+
+
+def verdicts(nsbu):
+    return [nsbu.json(f"spend-tokens -c {who}")["passed"] for who in ("krull", "bob")]
+
+
+def undo_all(nsbu):
+    while nsbu.run("undo").status == 0:
+        pass
+    assert "nothing to undo" in nsbu.refused("undo")
+    assert nsbu.json("party")["characters"] == []
+
+
+def test_a_side_that_undo_reopens_meets_the_other_as_it_now_stands(duel):
+    duel.do("roll hot -c krull --faces 1; spend-tokens 2 -c bob")
+    assert "tokens 0 → 1" in duel.text("undo -c krull")
+    assert verdicts(duel) == [False, True]
+    duel.json("undo")
+    assert verdicts(duel) == [True, False]
+    has(duel.json("show -c krull"), tokens=0)
+    duel.json("redo")
+    assert verdicts(duel) == [False, True]
+    has(duel.do("redo; spend-tokens -c krull"), check="hot")
+    undo_all(duel)
+
+
+def test_a_reopened_side_meets_the_last_total_of_one_that_has_closed(duel):
+    duel.do("roll hot -c krull --faces 1; spend-tokens 2 -c bob; roll hot -c bob --faces 1")
+    roll = duel.do("undo -c krull; spend-tokens -c krull")
+    assert (roll["passed"], roll["against"]["total"]) == (False, 3)
+    duel.json("undo")
+    assert verdicts(duel) == [False, True]
+    undo_all(duel)
+
+
+@pytest.mark.parametrize("name", ["Krull", "Twin"])
+def test_a_copied_sheet_is_no_side(duel, name):
+    duel.json("award 5 -c krull")
+    sheet = json.loads((duel.folder / "krull.json").read_bytes())
+    (duel.folder / "twin.json").write_text(json.dumps(sheet | {"name": name}))
+    assert "no open roll" in duel.refused("spend-tokens 1 -c twin.json")
+    assert verdicts(duel) == [True, False]
+
+
+def test_changes_that_cancel_out_do_not_jam_undo(duel):
+    duel.do(
+        "track hp 9/9 -c bob; roll wits vs bob -c krull; track hp -3 -c bob; track hp +3 -c bob"
+    )
+    assert "Try: nsbu undo -c bob" in duel.refused("undo -c krull")
+    undo_all(duel)
+
+
+def test_names_that_change_hands_do_not_jam_undo(duel):
+    duel.do("edit --name Zed -c krull; edit --name Kay -c zed")
+    duel.do("edit --name Zed -c bob; edit --name Bea -c zed")
+    duel.refused("undo -c kay")
+    undo_all(duel)
+
+
+def test_redo_out_of_turn_waits_for_what_came_before(duel):
+    duel.do("track hp 9/9 -c bob; track hp -3 -c bob; track hp +3 -c bob; award 1 --all")
+    duel.do("undo; undo; undo")
+    duel.refused("redo -c krull")
+    has(duel.do("redo; redo; redo")["characters"][0], tokens=11)
+
+
+@pytest.mark.parametrize(
+    ("game", "check", "answer"),
+    [
+        ("flux", "weapons", "tough"),
+        ("flux", "fight", "tough"),
+        ("flux", "wits", "wits"),
+        ("classic", "brawl", "tough"),
+        ("classic", "weapons", "tough"),
+        ("classic --house-rule defense_skill=stunts", "brawl", "stunts"),
+        ("classic --house-rule defense_skill=none", "brawl", "brawl"),
+    ],
+)
+def test_a_strike_is_met_with_the_defense_skill(nsbu, game, check, answer):
+    nsbu.do(f"new-character Jack --rules {game}; villain Krull --die all=d8")
+    jack = nsbu.json(f"roll {check} vs jack -c krull --faces 7 --their-faces 1")["against"]
+    assert (jack["check"], bool(jack["injury"])) == (answer, answer != check)

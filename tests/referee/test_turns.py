@@ -1,0 +1,65 @@
+"""Initiative that players roll themselves, latecomers, and numbered villains."""
+
+import pytest
+
+from tests.support.driver import has
+
+
+@pytest.fixture
+def fight(nsbu):
+    nsbu.do("new-character Ann --bonus initiative=50 --tokens 9; new-character Bob")
+    return nsbu
+
+
+def totals(turns):
+    return {place["character"]: place["total"] for place in turns["order"]}
+
+
+def test_an_open_initiative_roll_counts_once(fight):
+    turns = fight.do("roll initiative -c ann --faces 1; turns start")
+    assert (totals(turns)["Ann"], [roll["character"] for roll in turns["rolls"]]) == (51, ["Bob"])
+    assert totals(fight.do("spend-tokens 2 -c ann; turns"))["Ann"] == 52
+    assert len(fight.do("turns end; turns start")["rolls"]) == 2
+
+
+def test_nobody_rolls_again_when_all_have_rolled(fight):
+    rolls = fight.json("roll initiative --all")["rolls"]
+    turns = fight.json("turns start")
+    assert totals(turns) == {roll["character"]: roll["total"] for roll in rolls}
+    assert ("rolls" in turns, turns["current"]) == (False, rolls[0]["character"])
+
+
+def test_a_new_initiative_moves_the_place_until_the_first_next(fight):
+    turns = fight.do("turns start --seed 1; roll initiative +99 -c bob --faces 1; turns")
+    assert (totals(turns)["Bob"], turns["current"]) == (100, "Bob")
+    assert totals(fight.do("next; roll initiative -c bob --faces 1; turns"))["Bob"] == 100
+
+
+def test_only_initiative_is_taken_for_a_place(fight):
+    assert len(fight.do("roll wis -c ann; turns start wis")["rolls"]) == 2
+    before = totals(fight.json("turns"))
+    assert totals(fight.do("roll wis +99 -c bob; spend-tokens -c bob; turns")) == before
+
+
+def test_a_latecomers_open_initiative_counts(fight):
+    fight.do("turns start; next; new-character Cy; roll initiative -c cy --faces 3")
+    assert totals(fight.json("turns add cy"))["Cy"] == 3
+
+
+def test_faces_for_an_order_set_by_hand_get_the_true_reason(fight):
+    fight.do("villain Orc; turns start --order ann,bob")
+    refusal = fight.refused("turns add orc --faces 3")
+    assert "set by hand" in refusal
+    assert [*totals(fight.json(refusal.partition("Try: nsbu ")[2]))] == ["Ann", "Bob", "Orc"]
+
+
+def test_villains_count_on_and_sort_as_numbers(fight):
+    made = fight.do("villain Goon --count 2; villain goon --count 2")["characters"]
+    assert [sheet["name"] for sheet in made] == ["goon 3", "goon 4"]
+    fight.do("remove --who villains; villain Goblin --count 11")
+    goblins = [f"Goblin {number}" for number in range(1, 12)]
+    assert [sheet["name"] for sheet in fight.json("party")["villains"]] == goblins
+    assert [*totals(fight.json("turns start --order villains"))] == goblins
+    tied = fight.do("edit --check x=str -c ann; turns start x --who ann,villains")
+    assert [*totals(tied)] == ["Ann", *goblins]
+    has(fight.json("villain Goblin --count 1")["characters"][0], name="Goblin 12")
