@@ -1,16 +1,14 @@
 """A roll as a chat message, and as it changes with each spend and undo."""
 
-from collections.abc import Callable
-
 from pydantic import BaseModel
 
+from nsbu_cli.chat.dialects import Escape
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.views.moments import moments
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import clipped, counted, listed
 
-Escape = Callable[[str], str]
 _LONGEST_CHAIN = 12
 
 
@@ -25,6 +23,10 @@ class Version(BaseModel):
 class Message(BaseModel):
     id: str | None = None
     versions: list[Version]
+
+    @property
+    def entries(self) -> list[str]:
+        return [version.entry for version in self.versions]
 
     def text(self) -> str:
         first, *later = self.versions

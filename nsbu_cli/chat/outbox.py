@@ -1,194 +1,113 @@
-"""What is still to be posted. The queue is the table's log, and the outbox a place in it."""
+"""A table's side of sharing: starting and stopping it, and queueing what is to be posted."""
 
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, suppress
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel, ValidationError
-
-from nsbu_cli.chat.messages import Escape, Message, Version, lines_for
-from nsbu_cli.chat.services import Gone, NotNow, Rejected, Service, service_at
+from nsbu_cli.chat.bookmark import Bookmark
+from nsbu_cli.chat.dialects import bare_url
+from nsbu_cli.chat.news import News
+from nsbu_cli.chat.older_webhook import older_webhook
+from nsbu_cli.chat.webhook import Webhook, WebhookFile
 from nsbu_cli.referee.nights import Night
 from nsbu_cli.referee.players import seen_entry
-from nsbu_cli.table.folder import RECORDS, SHARED_MARK
+from nsbu_cli.table.folder import mark_shared
 from nsbu_cli.table.following import Follower
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry
-from nsbu_cli.table.lock import Busy, locked
-from nsbu_cli.table.private import PrivateFile
+from nsbu_cli.table.private import WEBHOOK, PrivateFile
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.recap import recap_markdown
 from nsbu_cli.words.errors import Refusal, way
 
-_MESSAGES_KEPT = 60
-_REQUEST_SECONDS = 10.0
-
-
-class _Webhook(BaseModel):
-    url: str
-    offset: int  # How much of the log has been dealt with, and its last bytes.
-    mark: str
-    messages: list[Message] = []
-    waiting: list[str] = []  # Recaps.
-    not_before: float = 0
-    is_gone: bool = False
+_MESSAGES_KEPT = 60  # Besides all that undo and redo can reach.
+_ANOTHER_TABLE = "This is not the table that was shared from this folder, so sharing has stopped."
 
 
 class Standing(NamedTuple):
     service: str | None = None  # None where the table is not shared.
     waiting: int = 0
     is_gone: bool = False
+    trouble: str | None = None
 
 
 class Outbox:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._log = Table(folder).log
-        self._file = PrivateFile(folder, "webhook.json")
-        self._lock = self._file.path.with_suffix(".lock")
+        self._table = Table(folder)
+        self.file = WebhookFile(PrivateFile(folder, WEBHOOK).path)
+        self._notices: list[str] = []
+        if self.file.path.exists():
+            with self.file.lock():
+                self._bring_up_to_date()
 
     def start(self, url: str) -> None:
-        service_at(url)
-        end = Table(self._folder).read().state.offset
-        (self._folder / RECORDS).mkdir(parents=True, exist_ok=True)
-        (self._folder / SHARED_MARK).touch()
-        with self._turn():
-            self._save(_Webhook(url=url, offset=end, mark=self._log.mark_at(end)))
+        """What waited for an earlier webhook goes to this one."""
+        mark_shared(self._folder)
+        end = self._table.read().state.offset
+        with self.file.lock():
+            bookmark = Bookmark.at(self._table.log, end, int(time.time()))
+            hook = Webhook(url=bare_url(url), bookmark=bookmark)
+            if old := self.file.load():
+                hook.bookmark, hook.queue, hook.notices = old.bookmark, old.queue, old.notices
+                if old.url == hook.url:
+                    hook.messages, hook.not_before = old.messages, old.not_before
+            self._queue_news(hook)
+            self.file.save(hook)
 
     def stop(self) -> None:
-        (self._folder / SHARED_MARK).unlink(missing_ok=True)
-        with self._turn():
-            self._file.path.unlink(missing_ok=True)
+        with self.file.lock():
+            self.file.save(None)
 
     def standing(self) -> Standing:
-        if (hook := self._load()) is None:
+        if (hook := self.file.load()) is None:
             return Standing()
-        service = service_at(hook.url)
-        seen = filter(None, map(seen_entry, Follower(self._folder, hook.offset).news()))
-        waiting = sum(bool(lines_for(entry, str)) for entry in seen) + len(hook.waiting)
-        return Standing(service.name, waiting, hook.is_gone)
+        waiting = sum(news.target is None for news in hook.queue)
+        return Standing(hook.dialect.value, waiting, hook.is_gone, hook.trouble)
+
+    def collect(self) -> bool:
+        """Queue what is new in the log. True if there was any."""
+        if not self.file.path.exists():
+            return False
+        with self.file.editing() as hook:
+            return hook is not None and self._queue_news(hook)
 
     def add_recap(self, night: Night) -> None:
-        with self._turn():
-            hook = self._load()
+        with self.file.editing() as hook:
             if hook is None or hook.is_gone:
                 raise Refusal("This table is shared with no chat.", "not-shared", way("share"))
-            hook.waiting.append(recap_markdown(night, service_at(hook.url).escape))
-            self._save(hook)
+            self._queue_news(hook)
+            hook.queue.append(News.of_recap(lambda dialect: recap_markdown(night, dialect.escape)))
 
-    def send(self, seconds: float) -> str | None:
-        """Post what is waiting, in order, for at most so long. Gives a warning if some is left."""
-        deadline, warning = time.monotonic() + seconds, None
-        # Whoever holds the lock looks again after letting go, so nothing is left behind.
-        with suppress(Busy):
-            while not warning and self._has_work():
-                with locked(self._lock, 0):
-                    warning = self._drain(deadline)
-        return warning
+    def take_notices(self) -> list[str]:
+        """The warnings that are given once."""
+        notices, self._notices = self._notices, []
+        if self.file.path.exists():
+            with self.file.editing() as hook:
+                if hook:
+                    notices, hook.notices = [*notices, *hook.notices], []
+        return notices
 
-    def _has_work(self) -> bool:
-        hook = self._load()
-        if hook is None or hook.is_gone:
-            return False
-        return bool(hook.waiting) or Follower(self._folder, hook.offset).is_behind
+    def _bring_up_to_date(self) -> None:
+        if hook := self.file.load():
+            if not hook.bookmark.is_for(self._folder):
+                self.file.save(None)
+                self._notices.append(_ANOTHER_TABLE)
+        elif hook := older_webhook(self.file.path, self._table.log):
+            self.file.save(hook)
 
-    def _drain(self, deadline: float) -> str | None:
-        if (hook := self._load()) is None:
-            return None
-        if hook.mark != self._log.mark_at(hook.offset):  # Git has rewritten the history.
-            hook.offset = self._log.size()
-            self._save(hook)
-        follower, warning = Follower(self._folder, hook.offset), None
-        with closing(service_at(hook.url)) as service:
-            try:
-                for entry in follower.news():
-                    deliver = partial(_deliver, service, hook.messages, seen_entry(entry))
-                    warning = self._patiently(hook, deliver, deadline) or warning
-                    hook.offset = follower.offset
-                    self._save(hook)
-                hook.offset = follower.offset
-                while hook.waiting:
-                    post = partial(service.post, hook.waiting[0])
-                    warning = self._patiently(hook, post, deadline) or warning
-                    del hook.waiting[0]
-            except NotNow as delay:
-                warning = f"The chat has not had everything, since {delay}. The rest will follow."
-            except Gone:
-                hook.is_gone = True
-                warning = "The chat's webhook is gone, so sharing has stopped. Share a new one."
-        self._save(hook)
-        return warning
+    def _queue_news(self, hook: Webhook) -> bool:
+        seen = filter(None, map(seen_entry, hook.bookmark.advance(self._folder)))
+        news = [*filter(None, map(News.of_entry, seen))]
+        hook.queue += news
+        if news:
+            self._forget_settled_messages(hook)
+        return bool(news)
 
-    def _patiently(
-        self, hook: _Webhook, attempt: Callable[[float], object], deadline: float
-    ) -> str | None:
-        while True:
-            pause = max(0, hook.not_before - time.time())
-            left = deadline - time.monotonic() - pause
-            if left <= 0:
-                raise NotNow("it asks for a pause" if pause else "it is slow to answer")
-            time.sleep(pause)
-            try:
-                attempt(min(left, _REQUEST_SECONDS))
-            except Rejected:
-                return "The chat turned a message down."
-            except NotNow as delay:
-                if not delay.wait:
-                    raise
-                hook.not_before = time.time() + delay.wait
-            else:
-                return None
-
-    def _turn(self) -> AbstractContextManager[None]:
-        self._file.make_room()
-        return locked(self._lock, 2 * _REQUEST_SECONDS)
-
-    def _load(self) -> _Webhook | None:
-        with suppress(ValidationError):
-            return _Webhook.model_validate(self._file.read())
-        return None
-
-    def _save(self, hook: _Webhook) -> None:
-        hook.mark = self._log.mark_at(hook.offset)
-        del hook.messages[:-_MESSAGES_KEPT]
-        self._file.write(hook.model_dump())
-
-
-def _deliver(
-    service: Service, messages: list[Message], entry: Entry | None, seconds: float
-) -> None:
-    """`messages` changes only once the service has taken the news."""
-    old, new = _revision(messages, entry, service.escape) if entry else (None, None)
-    if new is None:
-        return
-    try:
-        if new.id is None:
-            raise Rejected
-        service.edit(new.id, new.text(), seconds)
-    except Rejected:  # It is new, has been deleted, or is on a service that cannot edit.
-        new.id = service.post(new.text(), seconds)
-    if old:
-        messages[messages.index(old)] = new
-    else:
-        messages.append(new)
-
-
-def _revision(
-    messages: list[Message], entry: Entry, escape: Escape
-) -> tuple[Message | None, Message | None]:
-    """The message that this entry is about, if any, and what it becomes."""
-    for old in reversed(messages if entry.target else ()):
-        new = old.model_copy(deep=True)
-        for version in (version for version in new.versions if version.entry == entry.target):
-            version.undone = entry.command == "undo"
-            return old, new
-    version = Version(entry=entry.id, lines={} if entry.target else lines_for(entry, escape))
-    if not version.lines:
-        return None, None
-    who = next(iter(version.lines))
-    for old in reversed(messages if who and entry.command not in OPENS_A_ROLL else ()):
-        if who in old.versions[0].lines and not old.versions[0].undone:
-            return old, Message(id=old.id, versions=[*old.versions, version])
-    return None, Message(versions=[version])
+    def _forget_settled_messages(self, hook: Webhook) -> None:
+        if (reversible := Follower(self._folder).reversible) is None:
+            return
+        reversible |= {news.target for news in hook.queue if news.target}
+        hook.messages[:-_MESSAGES_KEPT] = [
+            message
+            for message in hook.messages[:-_MESSAGES_KEPT]
+            if reversible.intersection(message.entries)
+        ]

@@ -1,158 +1,168 @@
 """What each chat service takes, and what its answers mean. No message here holds the URL."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cached_property
-from ipaddress import ip_address
+from contextlib import closing, suppress
 from typing import Any
 
 import httpx
 
-from nsbu_cli import __version__
-from nsbu_cli.views.markdown import escaped
+from nsbu_cli.chat.dialects import DISCORD_PATH, Dialect, bare_url, dialect_at
+from nsbu_cli.chat.failures import Blocked, Gone, NotNow, Pause, Rejected, Undelivered
+from nsbu_cli.chat.network import Connection, is_loopback
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.text import printable
+from nsbu_cli.words.text import clipped, printable
 
-_DISCORD_PATH = re.compile(r"/api(?:/v\d+)?(/webhooks/[^/]+/[^/]+)/?")
-_USER_AGENT = f"DiscordBot (https://never-stop-blowing-up.invalid/nsbu, {__version__})"
-_UNKNOWN_MESSAGE = 10008
+REQUEST_SECONDS = 30.0
+_CHECK_SECONDS = 1.0
 _USUAL_WAIT, _LONGEST_WAIT = 5.0, 3600.0
-_INVISIBLE = "\N{ZERO WIDTH SPACE}"
+_REASON_LENGTH, _SECRET_LENGTH = 200, 8
+_SHARE_ANOTHER = "Make a new webhook, and share its URL."
+_LOOK_AT_THE_HOOK = (
+    "If that lasts, see that the webhook still exists and may post, or share another."
+)
 
-
-class NotNow(Exception):
-    def __init__(self, reason: str, wait: float = 0) -> None:
-        super().__init__(reason)
-        self.wait = wait
-
-
-class Rejected(Exception):
-    """This message will never be taken, though others may."""
-
-
-class Gone(Exception):
-    """The webhook no longer exists."""
+# Discord's codes.
+_UNKNOWN_CHANNEL, _UNKNOWN_MESSAGE, _UNKNOWN_WEBHOOK = 10003, 10008, 10015
+_INVALID_FORM, _NEEDS_A_THREAD = 50035, 220001
+_BLOCKED_BY_A_FILTER = (200000, 240000)
 
 
 class Service:
     """Any that takes {"text": ...} as Markdown, such as Mattermost and Matrix hookshot."""
 
-    name = "a chat"
-
     def __init__(self, url: httpx.URL) -> None:
         self._url = url
+        self._connection = Connection(url)
 
-    @cached_property
-    def _client(self) -> httpx.Client:
-        # A proxy could not reach this machine's loopback, and plain HTTP needs no certificates.
-        is_remote, is_secure = not _is_loopback(self._url.host), self._url.scheme == "https"
-        return httpx.Client(
-            headers={"User-Agent": _USER_AGENT}, trust_env=is_remote, verify=is_secure
-        )
+    def check(self, seconds: float) -> None:
+        """Raises if the webhook is no good, where that can be learnt without posting."""
 
-    def escape(self, text: str) -> str:
-        return _as_entities(re.sub(r"[\\`*_\[\]~#|$]", r"\\\g<0>", printable(text)))
-
-    def post(self, text: str, seconds: float) -> str | None:
+    def post(self, text: str) -> str | None:
         """Gives the message's id, if it can be edited."""
-        self._send("POST", self._url, {"text": text}, seconds)
+        self._send("POST", self._url, {"text": text})
         return None
 
-    def edit(self, message: str, text: str, seconds: float) -> None:
-        raise Rejected
+    def edit(self, message: str, text: str) -> bool:
+        """False if there is no such message to edit."""
+        return False
 
     def close(self) -> None:
-        if "_client" in vars(self):
-            self._client.close()
+        self._connection.close()
 
-    def _send(self, method: str, url: httpx.URL, body: object, seconds: float) -> dict[str, Any]:
-        try:
-            response = self._client.request(method, url, json=body, timeout=seconds)
-        except httpx.TimeoutException:
-            raise NotNow("it is slow to answer") from None
-        except httpx.HTTPError:
-            raise NotNow("it cannot be reached") from None
-        answer, status = {}, response.status_code
+    def _send(
+        self, method: str, url: httpx.URL, body: object, seconds: float | None = None
+    ) -> dict[str, Any]:
+        response = self._connection.request(method, url, body, seconds or REQUEST_SECONDS)
+        answer = {}
         with suppress(ValueError, TypeError):
             answer = dict(response.json())
-        if status == httpx.codes.TOO_MANY_REQUESTS:
-            raise NotNow("it asks for a pause", _wait(answer, response.headers))
-        if status in (401, 403, 404, 410) and answer.get("code") != _UNKNOWN_MESSAGE:
-            raise Gone
-        if response.is_client_error and status != httpx.codes.REQUEST_TIMEOUT:
-            raise Rejected
-        if not response.is_success:
-            raise NotNow(f"it answers with status {status}")
-        return answer
+        if response.is_success:
+            return answer
+        if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            raise Pause(_wait(answer, response.headers))
+        raise self._failure(response.status_code, answer, self._reason(response, answer))
+
+    def _failure(self, status: int, answer: dict[str, Any], reason: str) -> Undelivered:
+        if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+            return Rejected(reason)
+        if status == httpx.codes.REQUEST_TIMEOUT or httpx.codes.is_server_error(status):
+            return NotNow(reason)
+        if status == httpx.codes.FORBIDDEN:  # A firewall's block may pass.
+            return NotNow(reason, _LOOK_AT_THE_HOOK)
+        return Blocked(reason, _LOOK_AT_THE_HOOK)
+
+    def _reason(self, response: httpx.Response, answer: dict[str, Any]) -> str:
+        """The status and the service's own words, less any of the URL that they repeat."""
+        is_plain = not answer and "<" not in response.text
+        words = response.text if is_plain else str(answer.get("message") or answer.get("error", ""))
+        for part in (*self._url.path.split("/"), *self._url.params.values()):
+            if len(part) >= _SECRET_LENGTH and part not in ("services", "webhooks"):
+                words = words.replace(part, "…")
+        words = clipped(printable(" ".join(words.split())), _REASON_LENGTH)
+        status = f"it answers with status {response.status_code}"
+        return f'{status}, "{words}"' if words else status
 
 
 class Slack(Service):
-    name = "Slack"
+    def post(self, text: str) -> None:
+        super().post(re.sub(r"(?m)\*\*|^#+ (.*)", lambda m: f"*{m[1]}*" if m[1] else "*", text))
 
-    def escape(self, text: str) -> str:
-        """Slack has no backslash, but a mark between invisible spaces is no markup."""
-        return _as_entities(re.sub(r"[`*_~]", rf"{_INVISIBLE}\g<0>{_INVISIBLE}", printable(text)))
 
-    def post(self, text: str, seconds: float) -> None:
-        super().post(
-            re.sub(r"(?m)\*\*|^#+ (.*)", lambda m: f"*{m[1]}*" if m[1] else "*", text), seconds
-        )
+class _NoSuchMessage(Blocked):
+    """Someone has deleted it."""
 
 
 class Discord(Service):
-    name = "Discord"
-
-    def __init__(self, url: httpx.URL, hook: str) -> None:
+    def __init__(self, url: httpx.URL) -> None:
         # Without a version Discord picks an old one, whose waits are in milliseconds.
+        path = DISCORD_PATH.sub(r"/api/v10\1", url.path)
         thread = {key: url.params[key] for key in ("thread_id",) if key in url.params}
-        super().__init__(url.copy_with(path=f"/api/v10{hook}", params=thread))
+        super().__init__(url.copy_with(path=path, params=thread))
 
-    def escape(self, text: str) -> str:
-        return escaped(text)
+    def check(self, seconds: float) -> None:
+        self._send("GET", self._url, None, seconds)
 
-    def post(self, text: str, seconds: float) -> str | None:
-        answer = self._send(
-            "POST", self._url.copy_set_param("wait", "true"), _content(text), seconds
-        )
+    def post(self, text: str) -> str | None:
+        answer = self._send("POST", self._url.copy_set_param("wait", "true"), _content(text))
         return message if (message := str(answer.get("id", ""))).isalnum() else None
 
-    def edit(self, message: str, text: str, seconds: float) -> None:
+    def edit(self, message: str, text: str) -> bool:
         url = self._url.copy_with(path=f"{self._url.path}/messages/{message}")
-        self._send("PATCH", url, _content(text), seconds)
+        try:
+            self._send("PATCH", url, _content(text))
+        except _NoSuchMessage:
+            return False
+        return True
+
+    def _failure(self, status: int, answer: dict[str, Any], reason: str) -> Undelivered:
+        code = answer.get("code")
+        if code == _UNKNOWN_WEBHOOK or status == httpx.codes.UNAUTHORIZED:
+            return Gone(reason, _SHARE_ANOTHER)
+        if code == _UNKNOWN_MESSAGE:
+            return _NoSuchMessage(reason)
+        if code in (_NEEDS_A_THREAD, _UNKNOWN_CHANNEL):
+            advice = (
+                "Share the URL again with ?thread_id=ID on its end, for a thread in its channel."
+            )
+            return Blocked(reason, advice)
+        is_about_the_text = code == _INVALID_FORM and "content" in str(answer.get("errors"))
+        if is_about_the_text or code in _BLOCKED_BY_A_FILTER:
+            return Rejected(reason)
+        return super()._failure(status, answer, reason)
 
 
 def service_at(typed: str) -> Service:
     try:
-        url = httpx.URL(typed.strip().strip("<>"))
-        is_safe = url.scheme == "https" or (url.scheme == "http" and _is_loopback(url.host))
+        url, dialect = httpx.URL(bare_url(typed)), dialect_at(typed)
+        is_safe = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
     except (httpx.InvalidURL, ValueError):
         is_safe = False
     if not (is_safe and url.host):
         raise Refusal("A webhook's URL starts with https://, unless it is on this computer.")
-    if hook := _DISCORD_PATH.fullmatch(url.path):
-        return Discord(url, hook[1])
-    return Slack(url) if url.path.startswith("/services/") else Service(url)
+    return {Dialect.DISCORD: Discord, Dialect.SLACK: Slack}.get(dialect, Service)(url)
 
 
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
+def check_webhook(url: str) -> str | None:
+    """Refuses one that is known to be no good. Gives a warning if it could not be checked."""
+    with closing(service_at(url)) as service:
+        try:
+            service.check(_CHECK_SECONDS)
+        except Gone as gone:
+            message = f"That webhook is gone or mistyped: {gone}.\n{gone.advice}"
+            raise Refusal(message, "webhook-gone") from None
+        except Blocked as block:
+            return f"The webhook could not be checked, since {block}. {block.advice}"
+        except Undelivered as failure:
+            return f"The webhook could not be checked, since {failure}."
+    return None
 
 
 def _content(text: str) -> dict[str, Any]:
     return {"content": text, "allowed_mentions": {"parse": []}}
 
 
-def _as_entities(text: str) -> str:
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return text.replace("@", f"@{_INVISIBLE}")
-
-
-def _wait(answer: Mapping[str, Any], headers: httpx.Headers) -> float:
+def _wait(answer: dict[str, Any], headers: httpx.Headers) -> float:
     with suppress(ValueError, TypeError):
-        return min(
-            _LONGEST_WAIT, max(0.05, float(answer.get("retry_after") or headers.get("Retry-After")))
-        )
+        asked = float(answer.get("retry_after") or headers.get("Retry-After"))
+        return min(_LONGEST_WAIT, max(0.05, asked))
     return _USUAL_WAIT

@@ -1,20 +1,24 @@
-"""Sending a shared table's news to its chat, without holding up the game."""
+"""Handing a shared table's news to the sender, and telling the user what became of it."""
 
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nsbu_cli.cli.context import Call
-from nsbu_cli.table.folder import is_shared
-from nsbu_cli.table.private import PrivateFile
+from nsbu_cli.table.folder import mark_unshared
+from nsbu_cli.table.journal.saving import Journal
+from nsbu_cli.table.private import WEBHOOK, PrivateFile
 from nsbu_cli.words.errors import Refusal
 
-_ONE_SHOT_SECONDS = 1.8
-_ROUND_SECONDS = 8.0
-_REST_SECONDS, _REST_AFTER_TROUBLE = 0.5, 5.0
-_SLOW = "The chat has not had everything, since it is slow to answer. The rest will follow."
+if TYPE_CHECKING:
+    from nsbu_cli.chat.outbox import Outbox
+
+PATIENCE_SECONDS = 1.0  # Enough for a prompt chat's refusal to reach the command that caused it.
+_GLANCE_SECONDS, _ROUND_SECONDS, _RETRY_SECONDS = 0.03, 0.5, 60.0
 
 
 def missing_extra() -> Refusal:
@@ -25,27 +29,23 @@ def missing_extra() -> Refusal:
     )
 
 
-def send_briefly(folder: Path) -> str | None:
-    """Gives a warning if not all went. Its thread is left behind if it takes too long."""
-    result: list[str | None] = []
-    deadline = time.monotonic() + _ONE_SHOT_SECONDS
-    thread = threading.Thread(
-        target=lambda: result.append(_send(folder, deadline - 0.1)), daemon=True
-    )
-    thread.start()
-    with suppress(KeyboardInterrupt):
-        thread.join(_ONE_SHOT_SECONDS)
-    return result[0] if result else _SLOW
+def send_to_chat(call: Call, *, wait: bool = True) -> None:
+    """After a command has answered. In play the courier does it, and nobody waits."""
+    if call.sitting.courier:
+        call.sitting.courier.nudge()
+        return
+    for warning in _hand_over(call.folder, patience=PATIENCE_SECONDS if wait else 0):
+        call.warn(warning)
 
 
 class Courier:
-    """Sends in the background for as long as `play` or `serve` runs."""
+    """Hands over the news of every process, for as long as `play` or `serve` runs."""
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self._folder = folder
         self._warn = warn
         self._wake = threading.Event()
-        self._is_last_round = False
+        self._is_nudged = self._is_last_round = False
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def __enter__(self) -> "Courier":
@@ -54,42 +54,88 @@ class Courier:
 
     def __exit__(self, *_: object) -> None:
         self._is_last_round = True
-        self.nudge()
-        self._thread.join(_ONE_SHOT_SECONDS)
+        self._wake.set()
+        self._thread.join()
 
     def nudge(self) -> None:
+        self._is_nudged = True
         self._wake.set()
 
     def _run(self) -> None:
-        trouble = None
+        told: list[str] = []
+        retry_at, last_stamps = 0.0, None
+        watched = (
+            Journal(self._folder, self._warn).state_path,
+            PrivateFile(self._folder, WEBHOOK).path,
+        )
         while True:
             is_last = self._is_last_round
-            if is_shared(self._folder):
-                earlier, trouble = trouble, _send(self._folder, time.monotonic() + _ROUND_SECONDS)
-                if trouble and not earlier:
-                    self._warn(trouble)
+            if retry := self._is_nudged or time.monotonic() >= retry_at:
+                self._is_nudged, retry_at = False, time.monotonic() + _RETRY_SECONDS
+            stamps = [*map(_stamp, watched)]
+            if retry or is_last or stamps != last_stamps:
+                earlier, told = told, _hand_over(self._folder, retry=retry)
+                for warning in dict.fromkeys(told):
+                    if warning not in earlier:
+                        self._warn(warning)
+            last_stamps = stamps
             if is_last:
                 return
-            self._wake.wait(_REST_AFTER_TROUBLE if trouble else _REST_SECONDS)
+            self._wake.wait(_ROUND_SECONDS)
             self._wake.clear()
 
 
-def _send(folder: Path, deadline: float) -> str | None:
-    if not PrivateFile(folder, "webhook.json").path.exists():
-        return None  # The table was copied from someone who shares it.
+def _stamp(file: Path) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = file.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+def _hand_over(folder: Path, *, patience: float = 0, retry: bool = True) -> list[str]:
+    """Gives warnings. Without `retry`, only fresh news starts a sender."""
     try:
-        from nsbu_cli.chat.outbox import Outbox
+        if PrivateFile(folder, WEBHOOK).read() is None:
+            if retry:
+                mark_unshared(folder)
+            return []
+        from nsbu_cli.chat.outbox import Outbox  # Slow to import, and most tables never need it.
 
-        return Outbox(folder).send(deadline - time.monotonic())
-    except ImportError:
-        return f"Nothing was posted to the chat. {missing_extra()}"
+        return _send(Outbox(folder), patience, retry)
     except OSError as error:
-        return f"Nothing was posted to the chat: {error.strerror}."
+        return [f"Nothing was posted to the chat: {error.strerror}."]
+    except Refusal as refusal:
+        return [f"Nothing was posted to the chat. {refusal}"]
 
 
-def send_to_chat(call: Call) -> None:
-    """After a command has answered. In play the courier does it, and nobody waits."""
-    if call.sitting.courier:
-        call.sitting.courier.nudge()
-    elif is_shared(call.folder) and (warning := send_briefly(call.folder)):
-        call.warn(warning)
+def _send(box: "Outbox", patience: float, retry: bool) -> list[str]:
+    hook = box.file.load()
+    if hook and not hook.is_gone:
+        is_fresh = box.collect()
+        if is_fresh or hook.has_work:
+            if not find_spec("httpx"):
+                raise missing_extra()
+            if is_fresh or retry:
+                _start_sender(box, patience)
+        hook = box.file.load()
+    notices = box.take_notices()
+    return [*notices, hook.trouble] if hook and hook.trouble and hook.has_work else notices
+
+
+def _start_sender(box: "Outbox", patience: float) -> None:
+    """And wait, for at most so long, until it has finished or met trouble."""
+    from nsbu_cli.chat.launch import launch_sender
+
+    started, deadline = time.time(), time.monotonic() + patience
+    if (sender := launch_sender(box.file)) is None:
+        return
+    with suppress(KeyboardInterrupt):
+        while sender.poll() is None and time.monotonic() < deadline:
+            time.sleep(_GLANCE_SECONDS)
+            hook = box.file.load()
+            if not (hook and hook.has_work) or hook.troubled_at >= started:
+                return
+            if hook.not_before - time.time() > patience:
+                return
+    if sender.poll():
+        raise Refusal(f"Its sender failed with status {sender.poll()}. The news is kept.")

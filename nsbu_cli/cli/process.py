@@ -5,13 +5,12 @@ import sys
 from collections import deque
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from nsbu_cli.cli.output import is_terminal, print_aside
 from nsbu_cli.rules.sheets.roll import Roll
 
 if TYPE_CHECKING:
-    from nsbu_cli.cli.courier import Courier
     from nsbu_cli.web.server import Server
 
 
@@ -21,6 +20,13 @@ class Pick(NamedTuple):
     path: Path
     roll: Roll | None
     words: list[str]
+
+
+class Background(Protocol):
+    """Work that goes on beside the prompt."""
+
+    def nudge(self) -> None:
+        """There is something new to do."""
 
 
 class Sitting:
@@ -35,7 +41,7 @@ class Sitting:
         self.picks: list[Pick] = []
         self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
         self.at_the_end = ExitStack()
-        self.courier: Courier | None = None
+        self.courier: Background | None = None
         self.server: Server | None = None
         self.held_warnings: deque[str] | None = None  # Set while a prompt owns the screen.
 

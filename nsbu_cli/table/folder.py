@@ -1,6 +1,8 @@
 """Finding the folder that holds the table."""
 
 import os
+import stat
+import time
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +12,9 @@ from nsbu_cli.table.journal.staging import replace_file
 FOLDER_NAME = "characters"
 RECORDS = ".nsbu"
 REMOVED = "removed"
-SHARED_MARK = f"{RECORDS}/shared"  # Empty. It spares every other table a look for a webhook.
+# Empty where someone shares the table. Else it holds the time of a look that found no webhook.
+_SHARED_MARK = f"{RECORDS}/shared"
+_MARK_SIZE, _MARK_SECONDS = 20, 3
 _GIT_FILES = {
     ".gitattributes": b"* -text\n/*.json* merge=union\n",
     ".gitignore": b"lock\nshared\ntyped.txt\n.*.part\n",
@@ -59,7 +63,31 @@ def is_sheet_name(file: str) -> bool:
 
 
 def is_shared(folder: Path) -> bool:
-    return (folder / SHARED_MARK).exists()
+    """False only if the table is known not to be, which spares a roll the look for a webhook."""
+    mark = folder / _SHARED_MARK
+    with suppress(OSError, ValueError):
+        status = mark.lstat()
+        if stat.S_ISREG(status.st_mode) and status.st_size < _MARK_SIZE:
+            # A mark that is younger than it says came from a backup, and may be out of date.
+            written = max(status.st_ctime, status.st_mtime)
+            return abs(written - int(mark.read_bytes())) > _MARK_SECONDS
+    return True
+
+
+def mark_shared(folder: Path) -> None:
+    (folder / RECORDS).mkdir(parents=True, exist_ok=True)
+    (folder / _SHARED_MARK).unlink(missing_ok=True)
+    (folder / _SHARED_MARK).touch()
+
+
+def mark_unshared(folder: Path) -> None:
+    """An empty mark stays, since another user of the folder may be the one who shares it."""
+    mark = folder / _SHARED_MARK
+    with suppress(OSError):  # The game does not depend on it.
+        if mark.exists() and mark.stat().st_size:
+            mark.unlink()
+        with mark.open("x", encoding="ascii") as file:
+            file.write(str(int(time.time())))
 
 
 def prepare_for_git(records: Path) -> None:

@@ -17,9 +17,10 @@ class Follower:
         self.offset = self.log.size() if offset is None else offset
 
     @property
-    def is_behind(self) -> bool:
+    def reversible(self) -> set[str] | None:
+        """The ids of the entries that undo or redo can reach, if that is known."""
         state = saved_state(self._journal)
-        return state is not None and state.offset != self.offset
+        return None if state is None else {entry for entry, _ in (*state.undo, *state.redo)}
 
     def news(self) -> Iterator[Entry]:
         """The entries whose saves have finished since the last look."""

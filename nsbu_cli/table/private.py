@@ -6,27 +6,77 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from nsbu_cli.table.folder import user_folder
-from nsbu_cli.table.journal.staging import replace_file
+from nsbu_cli.table.journal.staging import patiently, replace_file
+
+WEBHOOK = "webhook.json"
 
 
 class PrivateFile:
     def __init__(self, table: Path, name: str) -> None:
-        digest = hashlib.sha256(os.fsencode(os.path.normcase(table.resolve()))).hexdigest()[:16]
-        self.path = user_folder() / "private" / digest / name
+        typed = table.resolve()
+        self.path = _folder_for(_as_on_disk(typed)) / name
+        self._adopt(_folder_for(typed) / name)
 
     def read(self) -> Any:
-        """None if it is missing or damaged."""
-        with suppress(FileNotFoundError, ValueError):
-            return json.loads(self.path.read_bytes())
-        return None
+        return read_private(self.path)
 
     def write(self, values: object) -> None:
-        self.make_room()
-        if not self.path.exists():
-            self.path.touch(0o600)
-        replace_file(self.path, json.dumps(values).encode())
+        write_private(self.path, values)
 
-    def make_room(self) -> None:
-        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    def _adopt(self, stray: Path) -> None:
+        """Take over a file that was stored under another spelling of the table's path."""
+        if stray == self.path:
+            return
+        with suppress(FileNotFoundError):
+            if self.path.exists():
+                stray.unlink()
+            elif stray.exists():
+                make_room(self.path)
+                stray.replace(self.path)
+
+
+def read_private(path: Path) -> Any:
+    """None if it is missing or damaged."""
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(patiently(path.read_bytes))
+    return None
+
+
+def write_private(path: Path, values: object) -> None:
+    make_room(path)
+    if not path.exists():
+        path.touch(0o600)
+    replace_file(path, json.dumps(values).encode())
+
+
+def make_room(path: Path) -> None:
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+
+
+def _folder_for(table: Path) -> Path:
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(table))).hexdigest()[:16]
+    return user_folder() / "private" / digest
+
+
+def _as_on_disk(path: Path) -> Path:
+    """The path as its folders list it. macOS finds a name in any case, and `resolve` keeps that."""
+    found = Path(path.anchor)
+    for name in path.parts[1:]:
+        found /= _listed_name(found, name)
+    return found
+
+
+def _listed_name(folder: Path, name: str) -> str:
+    with suppress(OSError):  # What is missing, or cannot be listed, stays as it was typed.
+        names = os.listdir(folder)  # noqa: PTH208
+        for other in () if name in names else names:
+            if _folded(other) == _folded(name) and (folder / other).samefile(folder / name):
+                return other
+    return name
+
+
+def _folded(name: str) -> str:
+    return normalize("NFD", name).casefold()

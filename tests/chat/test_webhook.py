@@ -1,31 +1,11 @@
-"""Posting to a chat, and every way in which that can go wrong."""
-
-import shutil
-import threading
+"""What a chat is told, and how each message follows its roll."""
 
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.support.discord import TOKEN, Chat
+from nsbu_cli import Referee
+from tests.chat.helpers import notes, stored, warnings_of
 from tests.support.driver import has
-
-
-@pytest.fixture
-def chat(vic):
-    with Chat() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        vic.text(["share", server.url])
-        yield server
-        server.awake.set()
-        server.shutdown()
-    assert server.broken_rules == []
-
-
-def warnings_of(nsbu, line):
-    """Whatever the chat does, the command succeeds and keeps the URL to itself."""
-    result = nsbu.run(line)
-    assert (result.status, bool(result.out), TOKEN in result.out + result.err) == (0, True, False)
-    return result.err.splitlines()
 
 
 def test_a_message_shows_the_chain_and_follows_its_roll(vic, chat):
@@ -85,57 +65,12 @@ def test_a_thread_is_kept_on_posts_and_edits(vic, chat):
     ]
 
 
-def test_what_could_not_be_sent_goes_later_in_order(vic, chat):
-    chat.next_answers += [(500, {}), (502, {})]
-    assert len(warnings_of(vic, "note One")) == len(warnings_of(vic, "note Two")) == 1
-    assert warnings_of(vic, "note Three") == []
-    assert chat.texts == ["🎬 **One**", "🎬 **Two**", "🎬 **Three**"]
-
-
-def test_a_chat_that_never_answers(vic, chat):
-    chat.awake.clear()
-    [warning] = warnings_of(vic, "roll dex")
-    assert "slow" in warning
-    assert len(vic.json("log")["entries"]) == 1
-
-
-def test_a_chat_that_is_down(vic, chat):
-    chat.shutdown()
-    chat.server_close()
-    assert len(warnings_of(vic, "roll dex")) == 1
-    has(vic.json("share"), shared=True, waiting=1)
-
-
-def test_a_short_pause_is_waited_out_and_a_long_one_kept(vic, chat):
-    chat.next_answers.append((429, {"retry_after": 0.05}))
-    assert (warnings_of(vic, "note One"), len(chat.texts)) == ([], 1)
-    chat.next_answers.append((429, {"retry_after": 300}))
-    assert len(warnings_of(vic, "note Two")) == len(warnings_of(vic, "note Three")) == 1
-    assert len(chat.requests) == 3
-
-
-def test_a_deleted_webhook_is_left_alone(vic, chat):
-    chat.next_answers.append((404, {"code": 10015}))
-    assert (len(warnings_of(vic, "roll dex")), warnings_of(vic, "roll dex")) == (1, [])
-    assert len(chat.requests) == 1
-    has(vic.json("share"), shared=False)
-
-
 def test_a_deleted_message_is_posted_again(vic, chat):
     vic.text("roll dex 3 --faces 1")
     chat.messages.clear()
     assert warnings_of(vic, "verdict pass") == []
     [text] = chat.texts
     assert "✅ pass" in text
-
-
-def test_the_url_is_not_in_the_table_so_a_copy_sends_nothing(vic, chat, tmp_path):
-    vic.text("roll dex")
-    kept = b"".join(path.read_bytes() for path in vic.folder.rglob("*") if path.is_file())
-    assert TOKEN.encode() not in kept
-    copy = shutil.copytree(vic.folder, tmp_path / "copy")
-    assert warnings_of(vic, ["roll", "dex", "--dir", copy]) == []
-    assert len(chat.requests) == 1
 
 
 def test_off(vic, chat):
@@ -148,3 +83,56 @@ def test_off(vic, chat):
 @pytest.mark.parametrize("url", ["http://chat.invalid/hooks/s3cret", "s3cret", "ftp://s3cret"])
 def test_a_url_that_is_not_safe_is_refused_without_being_repeated(vic, url):
     assert "s3cret" not in vic.refused(["share", url])
+
+
+def test_a_spend_edits_the_latest_standing_roll_of_its_own_hero(vic, chat):
+    vic.seat("Jen")
+    for line in ("dex 9 -c vic --faces 1", "str 3 -c vic --faces 2", "con 9 -c vic --faces 1"):
+        vic.text(f"roll {line}")
+    vic.text("undo")
+    vic.text("roll dex 9 -c jen --faces 1")
+    vic.text("spend-tokens 2 -c vic")
+    assert ["✅ pass" in text for text in chat.texts] == [False, True, False, False]
+
+
+def test_redo_restores_a_message(vic, chat):
+    for line in ("note One", "undo", "redo"):
+        vic.text(line)
+    assert chat.texts == notes("One")
+
+
+def test_undo_reaches_a_message_however_many_came_after(vic, chat):
+    vic.text("note One")
+    vic.play(*["dice d6 -c vic"] * 62)
+    vic.text("dice d6 -c vic")
+    vic.text("undo")
+    assert chat.texts[0].startswith("↩ **Undone:**")
+    assert len(stored(vic)["messages"]) == 61
+
+
+def test_an_undo_that_waits_keeps_its_old_message(vic, chat):
+    vic.text("note One")
+    vic.play(*["dice d6 -c vic"] * 62)
+    chat.next_answers.append((500, {}))
+    vic.text("undo")
+    vic.text("note Two")
+    assert chat.texts[0].startswith("↩ **Undone:**")
+
+
+def test_a_service_that_cannot_edit_gets_the_roll_again(vic, chat):
+    vic.text(["share", f"{chat.base}/hooks/abc"])
+    vic.text("roll dex 3 --faces 1")
+    vic.text("verdict pass")
+    assert ["✅ pass" in text for text in chat.texts] == [False, True]
+
+
+def test_slack_gets_its_own_bold(vic, chat):
+    vic.text(["share", f"<{chat.base}/services/T0/B0/abc>"])
+    vic.text("note a_b")
+    assert chat.texts == ["🎬 *a\u200b_\u200bb*"]
+
+
+def test_a_recap_follows_what_it_tells_of(vic, chat):
+    Referee(vic.folder).note("One")
+    vic.text("recap --share")
+    assert (chat.texts[:1], len(chat.texts)) == (notes("One"), 2)

@@ -20,8 +20,11 @@ class Chat(ThreadingHTTPServer):
         self.requests = []
         self.broken_rules = []
         self.next_answers = []  # Pairs of a status and a body, given before any true answer.
+        self.check_answer = 200, {"type": 1}  # To a GET of the webhook.
+        self.meanwhile = []  # Things to do, each while one request waits for its answer.
         self.awake = threading.Event()
         self.awake.set()
+        self.asked = threading.Event()
 
     @property
     def texts(self):
@@ -56,16 +59,23 @@ class Chat(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if not self.server.awake.is_set():
-            self.server.awake.wait()
+        self.server.asked.set()
+        self.server.awake.wait()
+        if self.server.meanwhile:
+            self.server.meanwhile.pop(0)()
+        self._reply(*self.server.answer(self.command, self.path, self.headers["User-Agent"], body))
+
+    def do_GET(self):
+        self.server.awake.wait()
+        self._reply(*self.server.check_answer)
+
+    def _reply(self, status, answer):
+        if status is None:  # The line is cut.
             return
-        status, answer = self.server.answer(
-            self.command, self.path, self.headers["User-Agent"], body
-        )
         with suppress(OSError):
             self.send_response(status)
             self.end_headers()
-            self.wfile.write(json.dumps(answer).encode())
+            self.wfile.write(answer if isinstance(answer, bytes) else json.dumps(answer).encode())
 
     def do_PATCH(self):
         self.do_POST()

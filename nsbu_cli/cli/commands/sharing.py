@@ -68,20 +68,39 @@ def share(
     if off:
         box.stop()
     elif url:
-        box.start(url[0])
-    else:
-        send_to_chat(call)
-    service, waiting, is_gone = box.standing()
-    document = {"shared": bool(service) and not is_gone, "service": service, "waiting": waiting}
+        _start(call, box, url[0])
+    box.collect()
+    for notice in box.take_notices():
+        call.warn(notice)
+    # A check of the URL may have taken all the time that a command waits.
+    send_to_chat(call, wait=not url)
+    service, waiting, is_gone, trouble = box.standing()
+    if trouble:
+        call.warn(trouble)
+    document = {
+        "shared": bool(service) and not is_gone,
+        "service": service,
+        "waiting": waiting,
+        "trouble": trouble,
+    }
     call.answer(document, lambda: showing.stories.sharing_view(service, waiting, is_gone))
 
 
 def outbox(call: Call) -> "Outbox":
+    from nsbu_cli.chat.outbox import Outbox
+
+    return Outbox(call.folder)
+
+
+def _start(call: Call, box: "Outbox", url: str) -> None:
     try:
-        from nsbu_cli.chat.outbox import Outbox
+        from nsbu_cli.chat.services import check_webhook
     except ImportError:
         raise missing_extra() from None
-    return Outbox(call.folder)
+    doubt = check_webhook(url)
+    box.start(url)
+    if doubt:
+        call.warn(doubt)
 
 
 def _beside_the_prompt(sitting: Sitting, server: "Server") -> None:

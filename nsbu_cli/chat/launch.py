@@ -1,0 +1,43 @@
+"""Starting the sender, in a process that owes nothing to the command or its terminal."""
+
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+from nsbu_cli.chat.webhook import WebhookFile
+from nsbu_cli.table.lock import Busy
+
+# The sender runs here, where it finds this nsbu and keeps no folder of the user's in use.
+_ABOVE_THE_PACKAGE = Path(__file__).parents[2]
+_STARTING_SECONDS = 10
+
+if sys.platform == "win32":
+    _OWN_CONSOLE = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+else:
+    _OWN_CONSOLE = 0
+
+
+def launch_sender(file: WebhookFile) -> subprocess.Popen[bytes] | None:
+    """None if one is at work already, or about to be."""
+    try:
+        with file.right_to_send():
+            pass
+    except Busy:
+        return None
+    with file.editing() as hook:
+        if hook is None or 0 <= time.time() - hook.launched_at < _STARTING_SECONDS:
+            return None
+        hook.launched_at = time.time()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "nsbu_cli.chat.sender", file.path.absolute()],
+        cwd=_ABOVE_THE_PACKAGE,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=_OWN_CONSOLE,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()  # So that play leaves no zombies.
+    return process

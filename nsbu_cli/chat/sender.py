@@ -1,0 +1,134 @@
+"""The process that posts a webhook's queue. It outlives the command that starts it."""
+
+import os
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+from nsbu_cli.chat.failures import Gone, NoAnswer, NotNow, Pause, Rejected, Undelivered
+from nsbu_cli.chat.messages import Message
+from nsbu_cli.chat.services import Service, service_at
+from nsbu_cli.chat.webhook import Webhook, WebhookFile
+from nsbu_cli.table.lock import Busy
+from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
+from nsbu_cli.words.text import quoted
+
+RETRY_SECONDS = (2, 4, 8, 15, 30, 60, 60, 60, 60)
+_NAP_SECONDS, _LONG_PAUSE = 0.25, 60
+_REPEAT = "\n🔁 Sent again, in case the first did not arrive."
+
+
+class Sender:
+    def __init__(self, file: WebhookFile) -> None:
+        self._file = file
+        self._retries = iter(RETRY_SECONDS)
+
+    def run(self) -> None:
+        """Until all is posted, another sender takes over, or trying again has not helped."""
+        with self._file.editing() as hook:
+            if hook:
+                hook.launched_at = 0
+        # A command that finds the right taken relies on this look after it is given up.
+        while (hook := self._file.load()) and hook.has_work:
+            try:
+                with self._file.right_to_send():
+                    rest = self._post_queue(hook.url)
+            except Busy:
+                return
+            if rest is None or not self._rest(rest):
+                return
+
+    def _post_queue(self, url: str) -> float | None:
+        """Gives the seconds until the next round, or None if there is to be none."""
+        with self._file.editing() as hook:
+            if hook:
+                hook.sender = os.getpid()
+        with closing(service_at(url)) as service:
+            while (hook := self._file.load()) and hook.has_work and hook.url == url:
+                if (pause := hook.not_before - time.time()) > 0:
+                    return pause
+                message = hook.queue[0].message(hook.messages, hook.dialect)
+                try:
+                    if message:
+                        _deliver(service, message, hook.queue[0].may_have_arrived)
+                except Rejected as refusal:
+                    self._done(hook, message, refusal)
+                except Undelivered as failure:
+                    return self._failed(hook, failure)
+                else:
+                    self._done(hook, message)
+        return 0
+
+    def _done(
+        self, sent: Webhook, message: Message | None, refusal: Rejected | None = None
+    ) -> None:
+        """`sent` is the webhook as it was before the request, and commands have run since."""
+        self._retries = iter(RETRY_SECONDS)
+        with self._file.editing() as hook:
+            if hook is None:
+                return
+            hook.queue = [news for news in hook.queue if news.id != sent.queue[0].id]
+            hook.trouble = None
+            if message and refusal:
+                hook.notices.append(
+                    f"The chat turned down {quoted(message.text())}, since {refusal}. "
+                    "It stays in the log, and can be posted by hand."
+                )
+            if message and hook.url == sent.url:
+                _remember(hook.messages, message)
+
+    def _failed(self, sent: Webhook, failure: Undelivered) -> float | None:
+        with self._file.editing() as hook:
+            if not (hook and hook.has_work and hook.url == sent.url):
+                return 0
+            hook.troubled_at = time.time()
+            hook.trouble = f"The chat has not had everything, since {failure}. {failure.advice}"
+            if isinstance(failure, Gone):
+                hook.is_gone = True
+                hook.trouble = (
+                    f"The chat's webhook is gone, so sharing has stopped: {failure}. "
+                    f"{failure.advice} What waits will go there."
+                )
+                hook.notices.append(hook.trouble)
+            if isinstance(failure, NoAnswer):
+                hook.queue[0].may_have_arrived = True
+            rest = next(self._retries, None) if isinstance(failure, NotNow) else None
+            if isinstance(failure, Pause):
+                hook.not_before = time.time() + failure.seconds
+                rest = rest and failure.seconds
+                if rest and rest < _LONG_PAUSE:  # A busy table meets short ones all night.
+                    hook.trouble, hook.troubled_at = None, 0
+            return rest
+
+    def _rest(self, seconds: float) -> bool:
+        """False as soon as there is nothing left for this process to come back to."""
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, _NAP_SECONDS))
+            hook = self._file.load()
+            if not (hook and hook.has_work and hook.sender == os.getpid()):
+                return False
+        return True
+
+
+def _deliver(service: Service, message: Message, is_repeat: bool) -> None:
+    text = message.text()
+    if message.id and service.edit(message.id, text):
+        return
+    # No service can be asked whether a message came, so a repeat must not pass for a new roll.
+    if is_repeat and chat_length(text + _REPEAT) <= LONGEST_MESSAGE:
+        text += _REPEAT
+    message.id = service.post(text)
+
+
+def _remember(messages: list[Message], new: Message) -> None:
+    for place, old in enumerate(messages):
+        if old.entries[0] == new.entries[0]:
+            messages[place] = new
+            return
+    messages.append(new)
+
+
+if __name__ == "__main__":
+    Sender(WebhookFile(Path(sys.argv[1]))).run()

@@ -1,0 +1,57 @@
+import os
+import subprocess
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from nsbu_cli.chat import launch
+from nsbu_cli.chat.sender import Sender
+from nsbu_cli.chat.webhook import WebhookFile
+from tests.support.discord import Chat
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def start_with(monkeypatch):
+    def replace(popen):
+        stand_in = SimpleNamespace(Popen=popen, DEVNULL=subprocess.DEVNULL)
+        monkeypatch.setattr(launch, "subprocess", stand_in)
+
+    return replace
+
+
+class BriefSender(Sender):
+    """It ends where the real one would take a long rest."""
+
+    def _rest(self, seconds):
+        return seconds < 1 and super()._rest(seconds)
+
+
+@pytest.fixture
+def senders(start_with):
+    """Each runs to its end within the command, so that a test sees the result at once."""
+
+    def run(words, **_):
+        BriefSender(WebhookFile(Path(words[-1]))).run()
+        return SimpleNamespace(poll=lambda: 0, wait=lambda: 0)
+
+    start_with(run)
+
+
+@pytest.fixture
+def chat(vic, senders, monkeypatch):
+    monkeypatch.setattr("nsbu_cli.chat.services._CHECK_SECONDS", 60)
+    with Chat() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        vic.text(["share", server.url])
+        yield server
+        server.awake.set()
+        server.shutdown()
+    assert server.broken_rules == []

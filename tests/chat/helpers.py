@@ -1,0 +1,19 @@
+"""What the tests of the chat share."""
+
+from nsbu_cli.table.private import WEBHOOK, PrivateFile
+from tests.support.discord import TOKEN
+
+
+def warnings_of(nsbu, line):
+    """Whatever the chat does, the command succeeds and keeps the URL to itself."""
+    result = nsbu.run(line)
+    assert (result.status, bool(result.out), TOKEN in result.out + result.err) == (0, True, False)
+    return result.err.splitlines()
+
+
+def notes(*texts):
+    return [f"🎬 **{text}**" for text in texts]
+
+
+def stored(nsbu):
+    return PrivateFile(nsbu.folder, WEBHOOK).read()
