@@ -14,7 +14,7 @@ from nsbu_cli.table.lock import Busy
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import quoted
 
-RETRY_SECONDS = (2, 4, 8, 15, 30, 60, 60, 60, 60)
+RETRY_SECONDS: tuple[float, ...] = (2, 4, 8, 15, 30, 60, 60, 60, 60)
 _NAP_SECONDS, _LONG_PAUSE = 0.25, 60
 _REPEAT = "\n🔁 Sent again, in case the first did not arrive."
 

@@ -91,8 +91,9 @@ def test_a_rewritten_log_posts_only_what_is_new(vic, chat):
 
 def test_a_long_history_is_forgotten_and_not_posted_again(vic, chat, monkeypatch):
     monkeypatch.setattr("nsbu_cli.chat.bookmark._ENTRIES_KEPT", 2)
-    for hour, text in enumerate("ABCD", 1):
-        now = time.time() + 3600 * hour
+    start = time.time()
+    for hour, text in zip([1, 2, 3, 3, 3], "ABCDE", strict=True):
+        now = start + 3600 * hour
         entry = new_entry("note", [], [])._replace(
             text=text, time=time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(now))
         )
@@ -103,7 +104,7 @@ def test_a_long_history_is_forgotten_and_not_posted_again(vic, chat, monkeypatch
             vic.text("show")
             vic.text("share")
             log_of(vic).write_bytes(old_note("Merged") + log_of(vic).read_bytes())
-    assert (chat.texts, len(stored(vic)["bookmark"]["read"])) == (notes(*"ABCD"), 2)
+    assert (chat.texts, len(stored(vic)["bookmark"]["read"])) == (notes(*"ABCDE"), 3)
 
 
 def test_a_clock_that_is_put_back(vic, chat, monkeypatch):
@@ -177,14 +178,16 @@ def test_the_url_is_not_in_the_table_so_it_sends_nothing_from_elsewhere(vic, cha
     assert len(chat.requests) == 1
 
 
-def test_another_table_in_its_place_sends_nothing(vic, chat, tmp_path):
-    vic.text("note One")
+@pytest.mark.parametrize("earlier", [[], ["One"]])
+def test_another_table_in_its_place_sends_nothing(vic, chat, tmp_path, earlier):
+    for text in earlier:
+        vic.text(["note", text])
     vic.folder.rename(tmp_path / "last year")
     vic.folder.mkdir()
     [warning] = warnings_of(vic, "note Two")
     assert "sharing has stopped" in warning
     has(vic.json("share"), shared=False)
-    assert chat.texts == notes("One")
+    assert chat.texts == notes(*earlier)
 
 
 @pytest.mark.parametrize("is_rewritten", [False, True])
@@ -195,6 +198,32 @@ def test_the_same_table_put_back_in_its_place_goes_on(vic, chat, tmp_path, is_re
         log_of(vic).write_bytes(old_note("Merged") + log_of(vic).read_bytes())
     vic.text("note Two")
     assert chat.texts == notes("One", "Two")
+
+
+def test_a_table_put_back_before_anything_was_posted_goes_on(vic, chat, tmp_path):
+    log_of(vic).write_bytes(old_note("Last year"))
+    vic.text("show")
+    vic.text("share")
+    shutil.copytree(vic.folder.rename(tmp_path / "backup"), vic.folder)
+    vic.text("note One")
+    assert chat.texts == notes("One")
+
+
+def test_a_webhook_stored_by_2_0_outlasts_a_rewritten_log(vic, chat):
+    vic.text("share --off")
+    log_of(vic).write_bytes(old_note("Lost"))
+    store_as_2_0_did(vic.folder, "webhook.json", hook_of_2_0(vic, chat))
+    shutil.rmtree(vic.folder / ".nsbu")
+    vic.text(["note", "Longer than the one that was lost"])
+    assert chat.texts == notes("Longer than the one that was lost")
+
+
+def test_a_message_posted_by_2_0_is_still_edited(vic, chat):
+    vic.text("roll dex 3 --faces 1")
+    hook = hook_of_2_0(vic, chat, messages=stored(vic)["messages"])
+    store_as_2_0_did(vic.folder, "webhook.json", hook)
+    vic.text("verdict pass")
+    assert ["✅ pass" in text for text in chat.texts] == [True]
 
 
 def test_a_webhook_stored_by_2_0_goes_on_where_it_was(vic, chat):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from nsbu_cli import Referee
+from nsbu_cli.chat.news import News
 from nsbu_cli.chat.outbox import Outbox
 from nsbu_cli.chat.sender import RETRY_SECONDS, Sender
 from tests.chat.helpers import notes, stored, warnings_of
@@ -105,6 +107,22 @@ def test_a_message_that_may_have_arrived_is_marked_as_a_repeat(vic, chat):
     assert ["Sent again" in text for text in chat.texts] == [True, False]
 
 
+def test_a_repeat_with_no_room_for_the_mark_still_goes(vic, chat):
+    box, longest = Outbox(vic.folder), "x" * 2000
+    with box.file.editing() as hook:
+        hook.queue.append(News.of_recap(lambda _: longest))
+    chat.next_answers.append((None, None))
+    vic.text("share")
+    vic.text("share")
+    assert chat.texts == [longest]
+
+
+def test_a_pause_may_be_given_in_a_header(vic, chat):
+    chat.next_answers.append((429, b"", {"Retry-After": "300"}))
+    [warning] = warnings_of(vic, "note One")
+    assert "pause" in warning
+
+
 def test_a_short_pause_is_waited_out_and_a_long_one_kept(vic, chat):
     chat.next_answers.append((429, {"retry_after": 0.05}))
     assert (warnings_of(vic, "note One"), len(chat.texts)) == ([], 1)
@@ -146,6 +164,12 @@ def test_only_the_same_webhook_is_asked_to_edit_its_messages(vic, chat):
         vic.text(["share", url])
         vic.text(["verdict", ruling])
     assert [method for method, _ in chat.requests] == ["POST", "PATCH", "POST"]
+
+
+def test_sharing_again_keeps_what_was_not_yet_queued(vic, chat):
+    Referee(vic.folder).note("One")
+    vic.text(["share", f"{chat.url}?thread_id=5"])
+    assert chat.texts == notes("One")
 
 
 def test_off_drops_what_waited(vic, chat):
@@ -231,6 +255,19 @@ def test_an_old_webhooks_late_answer_is_not_taken_for_the_new_ones(vic, chat, an
     assert chat.requests[-1][1]["thread_id"] == ["5"]
     assert "99" not in [message["id"] for message in stored(vic)["messages"]]
     has(vic.json("share"), shared=True, waiting=0)
+
+
+def test_sharing_afresh_during_a_request_loses_nothing(vic, chat):
+    def share_afresh():
+        box = Outbox(vic.folder)
+        box.stop()
+        box.start(chat.url)
+        Referee(vic.folder).note("Two")
+        box.collect()
+
+    chat.meanwhile.append(share_afresh)
+    vic.text("note One")
+    assert chat.texts == notes("One", "Two")
 
 
 def test_a_missing_extra_is_named_and_loses_nothing(vic, chat, monkeypatch):

@@ -1,5 +1,6 @@
 """The sender as a real process, with a chat that answers only when the test lets it."""
 
+import os
 import subprocess
 import threading
 import time
@@ -78,6 +79,13 @@ def test_the_sender_holds_no_pipe_and_imports_nothing_of_the_users(vic, chat, tm
     vic.text("note Two")
     until(lambda: is_idle(vic))
     assert chat.texts == notes("One", "Two")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no sessions")
+def test_closing_the_terminal_does_not_reach_the_sender(vic, chat, senders):
+    chat.awake.clear()
+    vic.text("note One")
+    assert os.getsid(senders[0].pid) != os.getsid(0)
 
 
 def test_what_was_played_is_posted_after_quitting(vic, chat, senders):

@@ -19,7 +19,7 @@ class Chat(ThreadingHTTPServer):
         self.messages = {}
         self.requests = []
         self.broken_rules = []
-        self.next_answers = []  # Pairs of a status and a body, given before any true answer.
+        self.next_answers = []  # A status, a body and any headers, before any true answer.
         self.check_answer = 200, {"type": 1}  # To a GET of the webhook.
         self.meanwhile = []  # Things to do, each while one request waits for its answer.
         self.awake = threading.Event()
@@ -69,11 +69,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.awake.wait()
         self._reply(*self.server.check_answer)
 
-    def _reply(self, status, answer):
+    def _reply(self, status, answer, headers=None):
         if status is None:  # The line is cut.
             return
         with suppress(OSError):
             self.send_response(status)
+            for header in (headers or {}).items():
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(answer if isinstance(answer, bytes) else json.dumps(answer).encode())
 
