@@ -29,6 +29,12 @@ def missing_extra() -> Refusal:
     )
 
 
+def need_httpx() -> None:
+    """Only the sender imports it, and could tell nobody that it is missing."""
+    if not find_spec("httpx"):
+        raise missing_extra()
+
+
 def send_to_chat(call: Call, *, wait: bool = True) -> None:
     """After a command has answered. In play the courier does it, and nobody waits."""
     if call.sitting.courier:
@@ -113,8 +119,7 @@ def _send(box: "Outbox", patience: float, retry: bool) -> list[str]:
     if hook and not hook.is_gone:
         is_fresh = box.collect()
         if is_fresh or hook.has_work:
-            if not find_spec("httpx"):
-                raise missing_extra()
+            need_httpx()
             if is_fresh or retry:
                 _start_sender(box, patience)
         hook = box.file.load()

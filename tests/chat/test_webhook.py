@@ -136,3 +136,11 @@ def test_a_recap_follows_what_it_tells_of(vic, chat):
     Referee(vic.folder).note("One")
     vic.text("recap --share")
     assert (chat.texts[:1], len(chat.texts)) == (notes("One"), 2)
+
+
+def test_a_revealed_roll_is_a_message_of_its_own(vic, chat):
+    for line in ("roll dex 3 --faces 1", "roll insight 12 secret --faces 1", "note secret Mole"):
+        vic.text(line)
+    assert len(chat.texts) == 1
+    vic.text("reveal")
+    assert ["Insight" in text for text in chat.texts] == [False, True]

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from nsbu_cli.cli import showing
 from nsbu_cli.cli.context import Call
-from nsbu_cli.cli.courier import Courier, missing_extra, send_to_chat
+from nsbu_cli.cli.courier import Courier, missing_extra, need_httpx, send_to_chat
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.words.errors import Misuse, Refusal
 
@@ -89,14 +89,13 @@ def share(
 def outbox(call: Call) -> "Outbox":
     from nsbu_cli.chat.outbox import Outbox
 
+    need_httpx()
     return Outbox(call.folder)
 
 
 def _start(call: Call, box: "Outbox", url: str) -> None:
-    try:
-        from nsbu_cli.chat.services import check_webhook
-    except ImportError:
-        raise missing_extra() from None
+    from nsbu_cli.chat.services import check_webhook
+
     doubt = check_webhook(url)
     box.start(url)
     if doubt:
