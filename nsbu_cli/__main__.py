@@ -21,15 +21,8 @@ def main() -> None:
         drop_unwritable_output()
     except KeyboardInterrupt:
         status = INTERRUPTED
-    _spare_the_clearing_up()
+    gc.freeze()  # Nor need it be collected on the way out.
     sys.exit(status)
-
-
-def _spare_the_clearing_up() -> None:
-    """Python frees every object as it exits, but not what a frozen cycle still holds."""
-    held: list[object] = [getattr(each, "__dict__", {}).copy() for each in [*sys.modules.values()]]
-    held.append(held)
-    gc.freeze()
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """Imports point one way, as docs/architecture.md says."""
 
 import re
+from graphlib import TopologicalSorter
 
 import pytest
 
 from tests.support.driver import ROOT
 
-LAYERS = ["words", "dice", "rules", "table", "importers", "referee", "views", "chat", "web", "cli"]
-CORE = ["words", "dice", "rules", "table", "referee"]
+LAYERS = ["words", "dice", "rules", "table", "importers", "actions", "views", "chat", "web", "cli"]
+CORE = ["words", "dice", "rules", "table", "actions"]
 
 
 def source_of(package):
@@ -28,4 +29,15 @@ def test_a_package_imports_only_those_before_it(package):
 
 @pytest.mark.parametrize("package", CORE)
 def test_the_core_speaks_no_shell(package):
-    assert re.findall(r"""[\s"'](?:--[a-z]{2,}|-c\b).*""", source_of(package)) == []
+    source = re.sub(r"(?m)^ +nsbu .*", "", source_of(package))  # The examples for the help.
+    assert re.findall(r"""[\s"'](?:--[a-z]{2,}|-c\b).*""", source) == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    imports = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts): re.findall(
+            r"(?m)^ *from (nsbu_cli\.[\w.]+) import", path.read_text("utf-8")
+        )
+        for path in (ROOT / "nsbu_cli").rglob("*.py")
+    }
+    assert len([*TopologicalSorter(imports).static_order()]) >= len(imports)

@@ -4,8 +4,9 @@ from pydantic import BaseModel
 
 from nsbu_cli.chat.dialects import Escape
 from nsbu_cli.rules.sheets.record import RollRecord
-from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.table.journal.entry import Entry, Logged
 from nsbu_cli.views.moments import moments
+from nsbu_cli.views.phrases import verdict_words
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import clipped, counted, listed
 
@@ -46,7 +47,7 @@ class Message(BaseModel):
 
 def lines_for(entry: Entry, escape: Escape) -> dict[str, str]:
     """For an entry that players may see. Empty unless it is a roll or a note."""
-    if entry.command == "note" and entry.text:
+    if entry.command == Logged.NOTE and entry.text:
         return {"": f"🎬 **{_fitted(entry.text, escape, 1800)}**"}
     if entry.dice:
         dice = entry.dice
@@ -70,7 +71,8 @@ def _roll_lines(roll: RollRecord, escape: Escape) -> str:
         dice[_LONGEST_CHAIN - 1 : -1] = ["…"]
     bonus = f", bonus {roll.bonus:+}" * bool(roll.bonus)
     working = f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**" if dice else "chooses to fail"
-    verdict = {True: " ✅ pass", False: " ❌ fail", None: ""}[roll.passed]
+    verdict = verdict_words(roll.passed, roll.critical)
+    verdict = verdict and f" {'✅' if roll.passed else '❌'} {verdict}"
     extras = [
         f"with {_fitted(listed(roll.effects), escape, 200)}" * bool(roll.effects),
         f"{escape(roll.paid_by or roll.character)} paid {counted(roll.spent, 'token')}"

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from nsbu_cli.chat.dialects import Dialect
 from nsbu_cli.chat.messages import Message, Version, lines_for
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged
 
 
 class News(BaseModel):
@@ -49,6 +49,6 @@ class News(BaseModel):
         for old in posted:
             if self.target in old.entries:
                 new = old.model_copy(deep=True)
-                new.versions[old.entries.index(self.target)].undone = self.command == "undo"
+                new.versions[old.entries.index(self.target)].undone = self.command == Logged.UNDO
                 return new
         return None

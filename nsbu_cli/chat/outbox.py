@@ -4,19 +4,21 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from nsbu_cli.actions.nights import Night
+from nsbu_cli.actions.seen import seen_entry
 from nsbu_cli.chat.bookmark import Bookmark
 from nsbu_cli.chat.dialects import bare_url
 from nsbu_cli.chat.news import News
 from nsbu_cli.chat.older_webhook import older_webhook
 from nsbu_cli.chat.webhook import Webhook, WebhookFile
-from nsbu_cli.referee.nights import Night
-from nsbu_cli.referee.players import seen_entry
 from nsbu_cli.table.folder import mark_shared
 from nsbu_cli.table.following import Follower
 from nsbu_cli.table.private import WEBHOOK, PrivateFile
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.recap import recap_markdown
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.requests import request
 
 _MESSAGES_KEPT = 60  # Besides all that undo and redo can reach.
 _ANOTHER_TABLE = "This is not the table that was shared from this folder, so sharing has stopped."
@@ -73,7 +75,9 @@ class Outbox:
     def add_recap(self, night: Night) -> None:
         with self.file.editing() as hook:
             if hook is None or hook.is_gone:
-                raise Refusal("This table is shared with no chat.", "not-shared", way("share"))
+                raise Refusal(
+                    "This table is shared with no chat.", Code.NOT_SHARED, request("share")
+                )
             self._queue_news(hook)
             hook.queue.append(News.of_recap(lambda dialect: recap_markdown(night, dialect.escape)))
 

@@ -9,6 +9,7 @@ import httpx
 from nsbu_cli.chat.dialects import DISCORD_PATH, Dialect, bare_url, dialect_at
 from nsbu_cli.chat.failures import Blocked, Gone, NotNow, Pause, Rejected, Undelivered
 from nsbu_cli.chat.network import Connection, is_loopback
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import clipped, printable
 
@@ -149,7 +150,7 @@ def check_webhook(url: str) -> str | None:
             service.check(_CHECK_SECONDS)
         except Gone as gone:
             message = f"That webhook is gone or mistyped: {gone}.\n{gone.advice}"
-            raise Refusal(message, "webhook-gone") from None
+            raise Refusal(message, Code.WEBHOOK_GONE) from None
         except Blocked as block:
             return f"The webhook could not be checked, since {block}. {block.advice}"
         except Undelivered as failure:

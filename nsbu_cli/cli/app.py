@@ -1,34 +1,48 @@
 """The `nsbu` command, and the one place where an error becomes a message and an exit status."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import groupby
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from nsbu_cli import __version__
+from nsbu_cli.cli.command import HELP, Command, with_arguments
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS, LazyCommands, built_command
+from nsbu_cli.cli.registry import COMMANDS, HEADINGS
+from nsbu_cli.cli.run import Run
+from nsbu_cli.table.folder import is_shared
 from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.values import is_quoted
 
 REFUSED, MISUSED = 1, 2
-_HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
+
+
+class _Parsers(Mapping[str, TyperCommand]):
+    def __getitem__(self, name: str) -> TyperCommand:
+        return COMMANDS[name].parser
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
 
 
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        settings["commands"] = LazyCommands()
+        settings["commands"] = _Parsers()
         super().__init__(**settings)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for topic, names in groupby(COMMANDS, lambda name: COMMANDS[name].topic):
-            with formatter.section(topic):
-                formatter.write_dl(
-                    [(name, self.commands[name].get_short_help_str(100)) for name in names]
-                )
+        for heading, commands in groupby(COMMANDS.values(), lambda each: HEADINGS[each.topic]):
+            with formatter.section(heading):
+                formatter.write_dl([(each.name, each.summary.splitlines()[0]) for each in commands])
 
 
 def _nsbu(
@@ -57,7 +71,7 @@ def root_command() -> TyperGroup:
     app = typer.Typer(
         cls=_Commands,
         rich_markup_mode=None,
-        context_settings=_HELP,
+        context_settings=HELP,
     )
     app.callback(invoke_without_command=True)(_nsbu)
     root = typer.main.get_command(app)
@@ -68,13 +82,22 @@ def root_command() -> TyperGroup:
     return root
 
 
-def dispatch(words: Sequence[str], sitting: Sitting) -> int:
-    """Run one command. Whatever goes wrong for the user comes out as a Refusal."""
-    command = f" {words[0]}" if words and words[0] in COMMANDS else ""
+def dispatch(words: Sequence[str], sitting: Sitting, speaker: str | None = None) -> int:
+    """Run one command. Whatever goes wrong for the user comes out as a Refusal.
+
+    `speaker` is the character who was named in front of it.
+    """
+    found = COMMANDS.get(words[0]) if words and not words[0].startswith("-") else None
+    command = f" {found.name}" if found else ""
     try:
-        # A command that is named needs no parsing by the group first.
-        parser, rest = (built_command(words[0]), words[1:]) if command else (root_command(), words)
-        return parser.main(rest, f"nsbu{command}", standalone_mode=False, obj=sitting, **_HELP) or 0
+        if found is None:
+            return (
+                root_command().main(words, "nsbu", standalone_mode=False, obj=sitting, **HELP) or 0
+            )
+        said, given = found.read_flags(words[1:])
+        if given is not None:
+            _run_command(found, said, given, sitting, speaker)
+        return 0
     except typer.TyperException as error:
         way_out = f"help{command}" if sitting.in_play else f"nsbu{command} --help"
         raise Misuse(f"{error.format_message()}\nTry: {way_out}") from None
@@ -88,5 +111,57 @@ def run(words: Sequence[str], sitting: Sitting) -> int:
     try:
         return dispatch(words, sitting)
     except Refusal as refusal:
-        print_aside(refusal.sentence)
+        print_aside(refusal.sentence())
         return MISUSED if isinstance(refusal, Misuse) else REFUSED
+
+
+def _run_command(
+    command: Command, said: list[str], given: dict[str, Any], sitting: Sitting, speaker: str | None
+) -> None:
+    named = given.pop("character", [speaker] if "character" in command.options else [None])
+    run = Run(
+        sitting,
+        named[-1],
+        given.pop("dir", None),
+        as_json=given.pop("json", False),
+        is_manual=given.get("manual", False),
+        is_sure=given.pop("yes", False),
+    )
+    if named[1:]:
+        run.warn("Only the last -c counts. For several characters, use --who ann,bob.")
+    if given.pop("manual", False):
+        given.setdefault("faces", [])
+    if run.character is not None:
+        given["character"] = run.character
+    try:
+        _carry_out(command, run, said, given)
+    except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
+        if sitting.in_play or not run.conversation.saved:
+            raise
+        # Status 1 would tell a program that nothing changed, and it might roll again.
+        with suppress(OSError):
+            print_aside(f"Saved, but it could not be printed. See: {run.hint(request('log'))}")
+
+
+def _carry_out(command: Command, run: Run, said: list[str], given: dict[str, Any]) -> None:
+    own = {name: value for name, value in given.items() if name in command.dialogue_values}
+    try:
+        if command.actions:
+            run.request = command.request(said, given)
+            run.starts_quoted = any(map(is_quoted, said[:1]))
+        else:
+            own = with_arguments(command.dialogue_values, said, own)
+        (command.dialogue or Run.carry_out)(run, **own)
+    except Refusal as refusal:
+        raise run.hint.worded(refusal, command.options.values()) from None
+    finally:
+        run.sitting.own_entries.extend(run.conversation.saved)
+        run.give_warnings()
+    if run.conversation.has_activated and run.sitting.in_play:
+        run.sitting.usual_character = None  # Someone takes over from the one play was opened with.
+    elif run.conversation.has_activated and run.sitting.usual_character:
+        run.warn("NSBU_CHARACTER is set, and counts before the active character.")
+    if run.conversation.saved and not run.sitting.in_play and is_shared(run.folder):
+        from nsbu_cli.cli.courier import send_to_chat  # Most tables share nothing.
+
+        send_to_chat(run)

@@ -5,68 +5,67 @@ from contextlib import suppress
 
 import typer
 
-from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.rules.games.known import DEFAULT_GAME
-from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
-from nsbu_cli.table.folder import sheet_path
+from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES, difficulty_names
+from nsbu_cli.rules.sheets.sheet import stand_in
+from nsbu_cli.table.folder import find_folder, sheet_path
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import easy_word, slug
+from nsbu_cli.words.options import Holds
 
 
-def complete_check(ctx: typer.Context, incomplete: str) -> list[str]:
-    return _as_begun(incomplete, _checks(ctx))
+def completer(holds: Holds | tuple[str, ...]) -> Callable[..., list[str]] | None:
+    """What Typer calls to complete a value."""
 
-
-def complete_effect(ctx: typer.Context, incomplete: str) -> list[str]:
-    return _from_sheet(ctx, incomplete, lambda sheet: (effect.name for effect in sheet.effects))
-
-
-def complete_listed(ctx: typer.Context, incomplete: str) -> list[str]:
-    from nsbu_cli.rules.gaining import catalogue_of  # Every command loads this module.
-
-    return _from_sheet(ctx, incomplete, lambda sheet: catalogue_of(sheet).listings)
-
-
-def _from_sheet(
-    ctx: typer.Context, incomplete: str, names_on: Callable[[Sheet], Iterable[str]]
-) -> list[str]:
-    call = _call(ctx)
-    with suppress(Refusal):
-        sheet = seat_meant(Table(call.folder).peek(), call.character, call.sitting).sheet
-        return _as_begun(incomplete, dict.fromkeys(map(easy_word, names_on(sheet))))
-    return []
-
-
-def _as_begun(incomplete: str, words: Iterable[str]) -> list[str]:
-    """Typer keeps only what starts exactly as typed, and nsbu reads names in any case."""
-    begun = incomplete.lower()
-    return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]
-
-
-def _checks(ctx: typer.Context) -> list[str]:
-    call = _call(ctx)
-    with suppress(Refusal):
-        roster = Table(call.folder).peek()
+    def complete(ctx: typer.Context, incomplete: str) -> list[str]:
+        named, sitting = [None, *(ctx.params.get("character") or ())][-1], Sitting()
+        file = sheet_path(named or sitting.usual_character)
+        words: Iterable[str] = ()
         with suppress(Refusal):
-            return list(seat_meant(roster, call.character, call.sitting).sheet.die_of)
-        return all_checks(roster)
-    return []
+            roster = Table(file.parent if file else find_folder(ctx.params.get("dir"))).peek()
+            words = words_for(holds, roster, seat_meant(roster, named, sitting))
+        # Typer keeps only what starts exactly as typed, and nsbu reads names in any case.
+        begun = incomplete.lower()
+        return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]
+
+    return None if holds in (Holds.WORD, Holds.TEXT) else complete
 
 
-def complete_character(ctx: typer.Context, incomplete: str) -> list[str]:
-    with suppress(Refusal):
-        return _as_begun(incomplete, character_words(Table(_call(ctx).folder).peek()))
-    return []
+def words_for(holds: Holds | tuple[str, ...], roster: Roster, seat: Seat | None) -> list[str]:
+    """The words that a value could be, for this character."""
+    sheet = seat.sheet if seat and not seat.problem else None
+    names: Iterable[str] = ()
+    match holds:
+        case tuple():
+            return list(holds)
+        case Holds.CHARACTER | Holds.GROUP:
+            return character_words(roster)
+        case Holds.CHECK:
+            return list(sheet.die_of) if sheet else all_checks(roster)
+        case Holds.GAME:
+            return list(GAMES)
+        case Holds.DIFFICULTY:
+            return [name for name, _ in difficulty_names(GAMES.values())]
+        case Holds.COUNTER if sheet:
+            names = sheet.counters
+        case Holds.EFFECT if sheet:
+            names = (effect.name for effect in sheet.effects)
+        case Holds.LISTING if sheet:
+            names = catalogue_named(sheet.ruleset.catalogue).listings
+    return list(dict.fromkeys(map(easy_word, names)))
 
 
-def seat_meant(roster: Roster, named: str | None, sitting: Sitting) -> Seat:
+def seat_meant(roster: Roster, named: str | None, sitting: Sitting) -> Seat | None:
+    """Who a command would be for, if that is clear."""
     typed = named or sitting.usual_character
     file = sheet_path(typed)
-    return roster.find(file.name if file else typed) if typed else roster.default()
+    with suppress(Refusal):
+        return roster.find(file.name if file else typed) if typed else roster.default()
+    return None
 
 
 def all_checks(roster: Roster) -> list[str]:
@@ -79,8 +78,3 @@ def character_words(roster: Roster) -> list[str]:
         word if (word := slug(seat.name)).replace("-", "").isalnum() else roster.handle(seat)
         for seat in roster.characters
     ]
-
-
-def _call(ctx: typer.Context) -> Call:
-    sitting = ctx.obj if isinstance(ctx.obj, Sitting) else Sitting()
-    return Call(sitting, [None, *(ctx.params.get("character") or ())][-1], ctx.params.get("folder"))

@@ -8,10 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nsbu_cli.cli.context import Call
+from nsbu_cli.cli.run import Run
 from nsbu_cli.table.folder import mark_unshared
 from nsbu_cli.table.journal.saving import Journal
 from nsbu_cli.table.private import WEBHOOK, PrivateFile
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def missing_extra() -> Refusal:
     return Refusal(
         'Sharing needs some more packages. In your clone of nsbu, run: pip install ".[share]"\n'
         'If pipx or uv installed nsbu, install ".[share]" with that instead.',
-        "missing-extra",
+        Code.MISSING_EXTRA,
     )
 
 
@@ -35,13 +36,13 @@ def need_httpx() -> None:
         raise missing_extra()
 
 
-def send_to_chat(call: Call, *, wait: bool = True) -> None:
+def send_to_chat(run: Run, *, wait: bool = True) -> None:
     """After a command has answered. In play the courier does it, and nobody waits."""
-    if call.sitting.courier:
-        call.sitting.courier.nudge()
+    if run.sitting.courier:
+        run.sitting.courier.nudge()
         return
-    for warning in _hand_over(call.folder, patience=PATIENCE_SECONDS if wait else 0):
-        call.warn(warning)
+    for warning in _hand_over(run.folder, patience=PATIENCE_SECONDS if wait else 0):
+        run.warn(warning)
 
 
 class Courier:

@@ -2,33 +2,16 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from nsbu_cli.referee.action import HEROES
-from nsbu_cli.words.errors import Misuse, Refusal, WayOut
+from nsbu_cli.actions.context import HEROES
+from nsbu_cli.actions.declaration import action_named
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.options import Value
+from nsbu_cli.words.requests import Request
 from nsbu_cli.words.values import several
 
-_COMMANDS = {
-    "add_turn": "turns add",
-    "end_turns": "turns end",
-    "import_character": "import",
-    "next_turn": "next",
-    "roll_all": "roll",
-    "spend": "spend-tokens",
-    "start_turns": "turns start",
-}
-_ARGUMENTS = {"amount", "check", "expression", "file", "name", "ruling", "text"}
-_FLAGS = {
-    "advantage": "--adv",
-    "bonuses": "--bonus",
-    "character": "-c",
-    "dice": "--die",
-    "disadvantage": "--dis",
-    "effects": "--with",
-    "friend": "--from",
-    "house_rules": "--house-rule",
-}
 _PLAIN_WORD = r"[\w./:=+-]+"
 _PLAIN_WINDOWS_WORD = r"[\w./\\:=+-]+"
 
@@ -41,26 +24,25 @@ class Hints:
         self.folder = folder  # As it was typed.
         self.sheet_file = sheet_file  # A sheet given by its path, which says where the table is.
 
-    def __call__(self, step: WayOut) -> str:
+    def __call__(self, step: Request) -> str:
         """The exact line that takes this step at this table."""
         line = " ".join(map(self.quoted, command_words(step, self._place(step))))
         return line if self.in_play else f"nsbu {line}"
 
-    def ending_with(self, message: str, steps: Sequence[WayOut]) -> str:
+    def ending_with(self, message: str, steps: Sequence[Request]) -> str:
         return f"{message}\nTry: {', then '.join(map(self, steps))}" if steps else message
 
-    def worded(self, refusal: Refusal) -> Refusal:
-        """The refusal with flags for its values, ending with the command that it suggests."""
-        message = refusal.sentence
-        for name in refusal.names:
-            message = message.replace(f"`{name}`", flag_for(name))
+    def worded(self, refusal: Refusal, values: Iterable[Value] = ()) -> Refusal:
+        """The refusal with flags for these values, ending with the command that it suggests."""
+        flags = {value.name: flag_for(value) for value in values}
+        message = refusal.sentence(lambda name: flags.get(name, name))
         message = self.ending_with(message, [refusal.way_out] if refusal.way_out else [])
         return (Misuse if isinstance(refusal, Misuse) else Refusal)(message, refusal.code)
 
     def quoted(self, word: str) -> str:
         return windows_word(word) if os.name == "nt" and not self.in_play else posix_word(word)
 
-    def _place(self, step: WayOut) -> list[str]:
+    def _place(self, step: Request) -> list[str]:
         if step.action == "dice" or (step.character and Path(step.character).is_absolute()):
             return []
         folder = self.folder
@@ -69,30 +51,31 @@ class Hints:
         return ["--dir", folder] if folder else []
 
 
-def command_words(step: WayOut, more_options: Sequence[str] = ()) -> list[str]:
+def command_words(step: Request, more_options: Sequence[str] = ()) -> list[str]:
+    action = action_named(step.action)
     arguments: list[str] = []
     options: list[str] = []
     for name, value in {**step.values, "character": step.character}.items():
         if value is None or value is False:
             continue
-        if name in _ARGUMENTS:
+        takes = action.values[name]
+        if takes.is_argument and name != "character":
             arguments += several(value)
         elif (name, value) == ("who", HEROES):
             options.append("--all")
         elif value is True:
-            options.append(flag_for(name))
+            options.append(flag_for(takes))
         else:
             settings = value.items() if isinstance(value, Mapping) else None
             for text in [f"{k}={v}" for k, v in settings] if settings else several(value):
-                options += [flag_for(name), text]
-    command = _COMMANDS.get(step.action, step.action.replace("_", "-")).split()
+                options += [flag_for(takes), text]
     if any(argument.startswith("-") for argument in arguments):
-        return [*command, *options, *more_options, "--", *arguments]
-    return [*command, *arguments, *options, *more_options]
+        return [*action.words, *options, *more_options, "--", *arguments]
+    return [*action.words, *arguments, *options, *more_options]
 
 
-def flag_for(name: str) -> str:
-    return _FLAGS.get(name) or f"--{name.replace('_', '-')}"
+def flag_for(value: Value) -> str:
+    return "-c" if value.name == "character" else f"--{value.word}"
 
 
 def posix_word(word: str) -> str:

@@ -1,14 +1,13 @@
 """The questions that make a character. Options that were given are not asked about."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
-from nsbu_cli.cli.context import Call
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.prompts import ask
-from nsbu_cli.referee.characters import Characters
+from nsbu_cli.cli.run import Run
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
@@ -18,8 +17,10 @@ from nsbu_cli.rules.sheets.editing import Pairs
 from nsbu_cli.rules.sheets.making import shared_by, starting_skills
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Misuse, Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.names import own_spellings, pick, title, valid_name
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import comma_list, is_nothing, whole_number
 
@@ -27,26 +28,26 @@ Reply = TypeVar("Reply")
 Values = dict[str, Any]  # As the referee's new_character takes them.
 
 
-def interview(call: Call, given: Values) -> Values:
-    if call.as_json:
+def interview(run: Run) -> Values:
+    if run.as_json:
         message = "With --json nothing is asked, so give the name."
-        raise Misuse(message, way_out=way("new_character", name="Mara"))
-    return _Interview(call, given).run()
+        raise Misuse(message, way_out=request("new_character", name="Mara"))
+    return _Interview(run).answers()
 
 
 class _Interview:
-    def __init__(self, call: Call, given: Values) -> None:
-        self._call = call
-        self._values = dict(given)
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._values: Values = defaultdict(lambda: None, run.request.values)
         # Piped answers are written beforehand, so they always get the same questions.
-        self._adapts = call.interactive
-        party = call.referee(Characters).party()
+        self._adapts = run.interactive
+        party = run.perform(request("party"))
         heroes = [hero.sheet for hero in party.characters]
         self._shared = shared_by(heroes)
         active = [hero for hero in heroes if hero.name == party.active]
         self._model = self._shared or next(iter(active + heroes if self._adapts else ()), None)
 
-    def run(self) -> Values:
+    def answers(self) -> Values:
         values = self._values
         game_is_open = all(values[key] is None for key in ("rules", "like", "scores"))
         name, fitting_game = self._first_that_fits(GAMES if game_is_open else [values["rules"]])
@@ -84,9 +85,7 @@ class _Interview:
 
         for number in range(1, catalogue.starting_picks + 1):
             question = f"Ability {number} of {catalogue.starting_picks} (Enter to pick later)"
-            name = ask(
-                self._call, question, lambda n: n and pick(n, own_spellings(names), "ability")
-            )
+            name = self._run.ask(question, lambda n: n and pick(n, own_spellings(names), "ability"))
             if not name:
                 break
             try:
@@ -104,7 +103,7 @@ class _Interview:
                 try:
                     self._preview(name=name, rules=game)
                 except Refusal as refusal:
-                    if refusal.code != "name-taken":
+                    if refusal.code is not Code.NAME_TAKEN:
                         refusals.append(refusal)
                         break
                 else:
@@ -119,7 +118,7 @@ class _Interview:
         self._ask("skills", question, "", lambda own: comma_list(own) or usual)
 
     def _ask_defense(self) -> None:
-        sheet, given = self._preview(), self._values["house_rules"]
+        sheet, given = self._preview(), self._values["house_rules"] or ()
         missing = sheet.ruleset.defense_skill
         if missing is None or missing in sheet.die_of:
             return
@@ -152,7 +151,7 @@ class _Interview:
             try:
                 self._preview(**{key: [name]})
             except Refusal as refusal:
-                print_aside(f"  {refusal.sentence}")
+                print_aside(f"  {refusal.sentence()}")
                 question = f"  In place of {quoted(name)} (Enter leaves it out)"
                 self._ask(key, question, "", partial(self._checks, key))
                 kept += self._values[key]
@@ -168,11 +167,9 @@ class _Interview:
             self._preview(**{key: answer})
             return answer
 
-        self._values[key] = ask(self._call, question, try_out, default)
+        self._values[key] = self._run.ask(question, try_out, default)
 
     def _preview(self, **answers: Any) -> Sheet:
-        return (
-            self._call.referee(Characters)
-            .new_character(**self._values | answers, dry_run=True)
-            .sheet
-        )
+        trial = request("new_character", **self._values | answers, dry_run=True)
+        sheet: Sheet = self._run.perform(trial).sheet
+        return sheet

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from nsbu_cli.cli.output import is_terminal, print_aside
 from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.words.requests import Request
 
 if TYPE_CHECKING:
     from nsbu_cli.web.server import Server
@@ -19,7 +20,7 @@ class Pick(NamedTuple):
 
     path: Path
     roll: Roll | None
-    words: list[str]
+    request: Request
 
 
 class Background(Protocol):
@@ -37,7 +38,6 @@ class Sitting:
         self.as_json = as_json
         self.folder = folder
         self.usual_character = os.environ.get("NSBU_CHARACTER")
-        self.speaker: str | None = None  # The sheet of a name typed in front of the current line.
         self.picks: list[Pick] = []
         self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
         self.at_the_end = ExitStack()

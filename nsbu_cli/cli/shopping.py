@@ -4,40 +4,42 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from nsbu_cli.cli.answers import answer_change
-from nsbu_cli.cli.context import Call
+from nsbu_cli.actions.results import Changes, Character
+from nsbu_cli.actions.sessions import Basket, SessionEnd
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.prompts import ask, confirm
-from nsbu_cli.referee.abilities import Abilities
-from nsbu_cli.referee.results import Changes, Character
-from nsbu_cli.referee.sessions import Basket, SessionEnd
+from nsbu_cli.cli.run import Run
 from nsbu_cli.rules.checks.applying import name_spellings
 from nsbu_cli.rules.sheets.effect_terms import read_term
 from nsbu_cli.rules.sheets.fields import PURCHASE_KINDS
-from nsbu_cli.words.errors import Refusal, WayOut
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import meanings, own_spellings, pick, valid_name
+from nsbu_cli.words.requests import Request
 from nsbu_cli.words.text import counted, listed
 from nsbu_cli.words.values import comma_list, whole_number
 
 End = Callable[..., SessionEnd]  # The referee's end_session, for those whose session it is.
 
 
-def last_orders(call: Call, end: End) -> list[Basket]:
+def last_orders(run: Run) -> list[Basket]:
+    def end(**values: object) -> SessionEnd:
+        ended: SessionEnd = run.perform(run.request.giving(**values))
+        return ended
+
     basket: list[Basket] = []
     for place in range(len(end(dry_run=True).endings)):
-        while item := _ask_item(call, end, basket, place):
+        while item := _ask_item(run, end, basket, place):
             basket.append(item)
     endings = end(purchases=basket, dry_run=True).endings
     lost = sum(ending.tokens_lost for ending in endings)
     names = listed(ending.character.name for ending in endings)
     warning = f" {counted(lost, 'token')} will be lost." if lost else ""
     if endings:
-        confirm(call, f"End the session for {names}?{warning}", default="y")
+        run.confirm(f"End the session for {names}?{warning}", default="y")
     return basket
 
 
-def _ask_item(call: Call, end: End, basket: list[Basket], place: int) -> Basket | None:
+def _ask_item(run: Run, end: End, basket: list[Basket], place: int) -> Basket | None:
     ending = end(purchases=basket, dry_run=True).endings[place]
     sheet, file = ending.before, ending.character.path.name
     if not (sheet.ruleset.has_purchases and sheet.tokens):
@@ -46,7 +48,7 @@ def _ask_item(call: Call, end: End, basket: list[Basket], place: int) -> Basket 
     if ending.affordable:
         offered = (f"{each.name} {each.cost}" for each in ending.affordable)
         print_aside(f"Within reach: {', '.join(offered)}.")
-    name = ask(call, "Buy what? (Enter for nothing)", lambda name: name and valid_name(name))
+    name = run.ask("Buy what? (Enter for nothing)", lambda name: name and valid_name(name))
     if not name:
         return None
 
@@ -60,22 +62,23 @@ def _ask_item(call: Call, end: End, basket: list[Basket], place: int) -> Basket 
         try:
             return tried(listed_item)
         except Refusal:  # It needs a skill, or is for one that this table lacks.
-            return ask(call, "For which skill", lambda skill: tried(listed_item._replace(on=skill)))
-    cost = ask(call, "Its price", lambda price: whole_number(price, Span(0, sheet.tokens)))
+            return run.ask("For which skill", lambda skill: tried(listed_item._replace(on=skill)))
+    cost = run.ask("Its price", lambda price: whole_number(price, Span(0, sheet.tokens)))
 
     def try_kind(answer: str) -> Basket:
         return tried(Basket(file, name, cost, pick(answer, own_spellings(PURCHASE_KINDS), "kind")))
 
-    return ask(call, f"Its kind: {listed(PURCHASE_KINDS, 'or')}", try_kind, "ability")
+    return run.ask(f"Its kind: {listed(PURCHASE_KINDS, 'or')}", try_kind, "ability")
 
 
-def offer_to_wake(call: Call, buyer: Character, step: WayOut) -> None:
+def offer_to_wake(run: Run, buyer: Character, step: Request) -> None:
     """The purchase is saved, so leaving these questions loses nothing."""
     values: dict[str, Any] = dict(step.values)
 
     def wake(**answers: Any) -> Changes:
-        call.conversation.waited = False  # The sheet has changed, by this very purchase.
-        return call.referee(Abilities).gain(**values | answers, character=buyer.path)
+        run.conversation.waited = False  # The sheet has changed, by this very purchase.
+        woken: Changes = run.perform(step.giving(**answers)._replace(character=str(buyer.path)))
+        return woken
 
     def read_terms(typed: str) -> str:
         return ", ".join(str(read_term(term)) for term in comma_list(typed))
@@ -83,13 +86,11 @@ def offer_to_wake(call: Call, buyer: Character, step: WayOut) -> None:
     with suppress(Refusal):
         if "does" in values:
             question = "What does it do, such as dc -2? (Enter keeps it a name)"
-            if does := ask(call, question, read_terms):
+            if does := run.ask(question, read_terms):
                 question = "On which checks? (Enter for all)"
-                woken = ask(call, question, lambda on: wake(does=does, on=on or None, when=None))
-                answer_change(call, woken)
+                woken = run.ask(question, lambda on: wake(does=does, on=on or None, when=None))
+                run.answer(woken)
             return
-        confirm(call, "It is in the catalogue. Make it work?", default="y")
+        run.confirm("It is in the catalogue. Make it work?", default="y")
         is_picked = values["on"] is not None
-        answer_change(
-            call, ask(call, "For which skill", lambda on: wake(on=on)) if is_picked else wake()
-        )
+        run.answer(run.ask("For which skill", lambda on: wake(on=on)) if is_picked else wake())

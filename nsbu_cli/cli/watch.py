@@ -8,25 +8,26 @@ from itertools import islice
 from rich.console import Group as Stack
 from rich.live import Live
 
-from nsbu_cli.cli.context import Call
-from nsbu_cli.referee.characters import Characters
+from nsbu_cli.actions.performing import perform
+from nsbu_cli.cli.run import Run
 from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.terminal.gm_screen import gm_screen
+from nsbu_cli.words.requests import request
 
 _REFRESH_SECONDS = 0.25
 _RECENT_ENTRIES = 40
 
 
-def watch_table(call: Call) -> None:
+def watch_table(run: Run) -> None:
     """Redraw whenever the table changes. It takes no lock, so it never holds a player up."""
     gc.enable()
-    referee, console, shown = Characters(call.folder), call.screen.console, None
-    log = Table(call.folder).log
+    console, shown = run.screen.console, None
+    log = Table(run.folder).log
     live = Live(console=console, screen=True, auto_refresh=False)
     with suppress(KeyboardInterrupt), live:
         while True:
-            party, end = referee.party(wait=False), log.size()
+            party, end = perform(request("party", wait=False), run.folder), log.size()
             if shown != (party, end, console.size):
                 shown = party, end, console.size
                 events = [event for _, event in islice(events_before(log, end), _RECENT_ENTRIES)]
@@ -34,5 +35,5 @@ def watch_table(call: Call) -> None:
                 if console.is_terminal:
                     live.update(Stack(*rows), refresh=True)
                 else:
-                    call.screen.show(rows)
+                    run.screen.show(rows)
             time.sleep(_REFRESH_SECONDS)

@@ -4,9 +4,12 @@ import sys
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.dice.notation import in_d20_notation, split_label
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import with_plain_minus
 
@@ -24,7 +27,7 @@ class Thrown(NamedTuple):
     label: str | None = None
 
 
-def throw_expression(typed: str) -> Thrown:
+def throw_expression(typed: str, faces: FaceSource) -> Thrown:
     text = with_plain_minus(plain_text(typed, "the expression", limits.EXPRESSION_LENGTH))
     roller = d20.Roller(d20.RollContext(limits.EXPRESSION_DICE))
     expression, label = text.lower(), None
@@ -41,7 +44,7 @@ def throw_expression(typed: str) -> Thrown:
         ) from None
     except (d20.RollSyntaxError, RecursionError):
         message = f"{quoted(typed)} is not dice that nsbu knows."
-        raise Refusal(message, "bad-dice", way("dice", expression="2d6+3")) from None
+        raise Refusal(message, Code.BAD_DICE, request("dice", expression="2d6+3")) from None
     except (d20.RollError, OverflowError) as error:
         raise Refusal(str(error)) from None
 

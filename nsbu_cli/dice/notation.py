@@ -3,6 +3,7 @@
 import re
 
 from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slip_for
 from nsbu_cli.words.text import quoted
@@ -54,6 +55,6 @@ def split_label(typed: str) -> tuple[str, str | None]:
             raise Refusal(
                 f"{quoted(word)} would only be a label here. To keep the higher of two dice write "
                 "2d20kh, for the lower 2d20kl, and to drop the lowest 4d6dl. Secret comes last.",
-                "bad-dice",
+                Code.BAD_DICE,
             )
     return found[1].lower(), found[2]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from nsbu_cli.rules.checks.purses import too_few_tokens
 from nsbu_cli.rules.gaining import (
-    Described,
+    EffectOptions,
     already_held,
     catalogue_of,
     effect_for,
@@ -19,8 +19,10 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.fields import Purchase, read_kind
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Misuse, Refusal, WayOut, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.names import easy_word, slug, valid_name, valid_slug
+from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import counted, listed, quoted
 from nsbu_cli.words.values import whole_number
 
@@ -37,7 +39,7 @@ def buy_name(sheet: Sheet, name: str, kind: str, cost: int) -> Sheet:
     if kind == "skill":
         if (skill := valid_slug(name)) in sheet.die_of:
             message = f"{sheet.name} already has {skill}."
-            raise Refusal(message, "name-taken", way("show", sheet.name))
+            raise Refusal(message, Code.NAME_TAKEN, request("show", sheet.name))
         skills = (*sheet.all_dice, skill)
     return sheet.changed(
         skills=skills,
@@ -51,7 +53,7 @@ def buy(
     party: Sequence[Sheet],
     name: str,
     cost: int | None,
-    described: Described,
+    described: EffectOptions,
     *,
     as_group: bool = False,
 ) -> list[Sheet]:
@@ -62,11 +64,12 @@ def buy(
     if cost is None and not (known and known.cost is not None):
         near = near_miss(buyers[0], name) if buyers[0].ruleset.has_purchases else None
         guess = f" Or did you mean {near}?" if near else ""
-        raise Misuse(f"Give the GM's price for {quoted(name)} with `cost`.{guess}", names=["cost"])
+        message = "Give the GM's price for {typed} with {cost}.{guess}"
+        raise Misuse(Wording(message, typed=quoted(name), guess=guess))
     wanted = [effect_for(sheet, name, described, party) for sheet in buyers]
     held = [already_held(sheet, effect) for sheet, (effect, _) in zip(buyers, wanted, strict=True)]
     if all(held) and held[0]:
-        raise Refusal(f"{buyers[0].name} already has {held[0].name}.", "name-taken")
+        raise Refusal(f"{buyers[0].name} already has {held[0].name}.", Code.NAME_TAKEN)
     listing = wanted[0][1]
     _require_open(listing, [sheet for sheet in party if sheet.rules == buyers[0].rules])
     if as_group and listing and listing.cost_for_all:
@@ -80,7 +83,7 @@ def buy(
     ]
 
 
-def is_bare(cost: int | None, described: Described) -> bool:
+def is_bare(cost: int | None, described: EffectOptions) -> bool:
     """A price and a kind, with nothing about what it does."""
     given = {key for key, value in described.items() if value is not None}
     return cost is not None and given <= {"kind"} and described.get("kind") != "condition"
@@ -97,7 +100,7 @@ def affordable(sheet: Sheet, party: Sequence[Sheet]) -> list[Listing]:
     ]
 
 
-def waking(sheet: Sheet, purchase: Purchase) -> WayOut | None:
+def waking(sheet: Sheet, purchase: Purchase) -> Request | None:
     """The step that turns a purchase that is only a name into an effect."""
     if purchase.kind == "skill" or any(slug(e.name) == slug(purchase.name) for e in sheet.effects):
         return None
@@ -106,8 +109,8 @@ def waking(sheet: Sheet, purchase: Purchase) -> WayOut | None:
             if any(effect.name == listing.name for effect in sheet.effects):
                 return None
             skill = easy_word(next(iter(sheet.all_dice))) if listing.pick else None
-            return way("gain", sheet.name, name=easy_word(listing.name), on=skill)
-    return way(
+            return request("gain", sheet.name, name=easy_word(listing.name), on=skill)
+    return request(
         "gain", sheet.name, name=purchase.name, kind=purchase.kind, does="dc -2", when="invoked"
     )
 
@@ -116,8 +119,8 @@ def require_purchases(sheet: Sheet) -> None:
     if not sheet.ruleset.has_purchases:
         raise Refusal(
             f"{sheet.name} plays {sheet.rules}, where tokens buy only boosts to a roll.",
-            "other-game",
-            way("spend", sheet.name),
+            Code.OTHER_GAME,
+            request("spend", sheet.name),
         )
 
 
@@ -132,7 +135,7 @@ def _require_open(listing: Listing | None, party: Sequence[Sheet]) -> None:
         raise Refusal(
             f"{listing.suite} opens once every hero present has a d{listing.opens_at}. "
             f"Not there yet: {listed(short) or 'anyone'}.",
-            "locked",
+            Code.LOCKED,
         )
 
 

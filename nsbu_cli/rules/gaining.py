@@ -2,16 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from nsbu_cli.rules.checks.applying import effects_named, name_spellings, replacing
 from nsbu_cli.rules.games.catalogue import Catalogue, Listing, catalogue_named
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF
-from nsbu_cli.rules.sheets.effects import MOMENTS, Effect, groups_in, read_effect, with_names
+from nsbu_cli.rules.sheets.effects import (
+    EFFECT_KINDS,
+    EXPIRIES,
+    MOMENTS,
+    WHENS,
+    Effect,
+    groups_in,
+    read_effect,
+    with_names,
+)
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.names import (
     is_whole_name,
     meanings,
@@ -22,24 +32,35 @@ from nsbu_cli.words.names import (
     slug,
     valid_name,
 )
+from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.text import listed, quoted
-from nsbu_cli.words.values import comma_list
+from nsbu_cli.words.values import comma_list, several
 
 _SHORTEST_START = 4
 
 
-class Described(TypedDict, total=False):
+On = Annotated[
+    str | Sequence[str] | None, Option("The checks that it touches.", "a,b", holds=Holds.CHECK)
+]
+
+
+class EffectOptions(TypedDict, total=False):
     """The values that describe an effect."""
 
-    kind: str | None
-    does: str | Sequence[str] | None
-    on: str | Sequence[str] | None
-    when: str | None
-    price: int | None
-    uses: int | str | None
+    kind: Annotated[
+        str | None,
+        Option("Only a purchase can be a skill.", "KIND", holds=(*EFFECT_KINDS, "skill")),
+    ]
+    does: Annotated[
+        str | Sequence[str] | None, Option('Such as "dc -2" or reroll.', "TERM", holds=Holds.TEXT)
+    ]
+    on: On
+    when: Annotated[str | None, Option(f"{listed(WHENS, 'or')}.", "WHEN", holds=WHENS)]
+    price: Annotated[int | None, Option("Tokens for each use.")]
+    uses: Annotated[int | str | None, Option("Or 2/scene.", "1/session")]
     per: str | None
-    until: str | None
-    text: str | None
+    until: Annotated[str | None, Option("roll, scene or session.", "END", holds=EXPIRIES)]
+    text: Annotated[str | None, Option("A line in your own words.", "TEXT", holds=Holds.TEXT)]
 
 
 def listing_for(sheet: Sheet, typed: str, *, whole: bool = False) -> Listing | None:
@@ -54,7 +75,7 @@ def listing_for(sheet: Sheet, typed: str, *, whole: bool = False) -> Listing | N
 
 
 def effect_for(
-    sheet: Sheet, name: str, described: Described, others: Iterable[Sheet] = ()
+    sheet: Sheet, name: str, described: EffectOptions, others: Iterable[Sheet] = ()
 ) -> tuple[Effect, Listing | None]:
     """What this name and these values mean for this sheet."""
     given = {key: value for key, value in described.items() if value is not None}
@@ -68,18 +89,17 @@ def effect_for(
         elif copied := _held_by(others, name):
             values = copied._replace(used=0, armed=False).as_json()
         elif not means_a_note and (near := near_miss(sheet, name)):
-            raise Refusal(
-                f"There is no {quoted(name)} in the catalogue. Did you mean {near}? "
-                "For a note of your own by that name, add `text`.",
-                "unknown-effect",
-                names=["text"],
+            message = (
+                "There is no {typed} in the catalogue. Did you mean {near}? "
+                "For a note of your own by that name, add {text}."
             )
+            raise Refusal(Wording(message, typed=quoted(name), near=near), Code.UNKNOWN_EFFECT)
     checks = [*sheet.spellings, *own_spellings(groups_in(sheet.spellings))]
     read_on, read_die = partial(find_check, spellings=checks), partial(find_die, sheet)
     effect = with_names(read_effect(values | given), read_on, read_die)
     if listing and listing.pick and len(effect.on) != 1:
-        message = f"{effect.name} is for one skill. Say which with `on`."
-        raise Refusal(message, "needs-skill", names=["on"])
+        message = "{effect} is for one skill. Say which with {on}."
+        raise Refusal(Wording(message, effect=effect.name), Code.NEEDS_SKILL)
     _require_workable(effect)
     return effect, listing
 
@@ -111,18 +131,18 @@ def gain(sheet: Sheet, effect: Effect) -> Sheet:
     return sheet.changed(effects=[*kept, effect])
 
 
-def lose(sheet: Sheet, typed: str, on: str | None = None) -> Sheet:
+def lose(sheet: Sheet, typed: str, on: On = None) -> Sheet:
     namesakes = effects_named(sheet, typed)
     if on is not None:
         checks = own_spellings(name for effect in namesakes for name in effect.on)
-        wanted = {pick(name, checks, "check") for name in comma_list(on)}
+        wanted = {pick(name, checks, "check") for name in comma_list(",".join(several(on)))}
         namesakes = [effect for effect in namesakes if wanted == set(effect.on)] or namesakes
     elif plain := [effect for effect in namesakes if not effect.on]:
         namesakes = plain
     if len(namesakes) > 1:
         where = listed((",".join(effect.on) for effect in namesakes), "or")
-        message = f"{sheet.name} has {namesakes[0].name} on {where}. Say which with `on`."
-        raise Refusal(message, "ambiguous-name", names=["on"])
+        message = f"{sheet.name} has {namesakes[0].name} on {where}."
+        raise Refusal(Wording("{facts} Say which with {on}.", facts=message), Code.AMBIGUOUS_NAME)
     return sheet.changed(effects=replacing(sheet, namesakes[0], []))
 
 

@@ -3,9 +3,11 @@
 from nsbu_cli.rules.sheets.counters import Count, read_count
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import meanings, own_spellings, pick, valid_slug
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import whole_number, with_plain_minus
 
@@ -33,7 +35,7 @@ def untrack(sheet: Sheet, name: str) -> Sheet:
 
 def _find(sheet: Sheet, typed: str) -> str:
     if not meanings(typed, own_spellings(sheet.counters)):
-        setting = way("track", sheet.name, name=valid_slug(typed), amount="10/10")
+        setting = request("track", sheet.name, name=valid_slug(typed), amount="10/10")
         message = f"{sheet.name} has no counter {quoted(typed)}. Set it first."
-        raise Refusal(message, "unknown-counter", setting)
+        raise Refusal(message, Code.UNKNOWN_COUNTER, setting)
     return pick(typed, own_spellings(sheet.counters), "counter")

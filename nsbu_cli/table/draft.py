@@ -14,7 +14,7 @@ from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.sheet_file import file_name_for, write_sheet
-from nsbu_cli.table.turns_file import TURNS_FILE, write_turns
+from nsbu_cli.table.state_files import TURNS, Kept, StateFile
 
 
 class Draft:
@@ -25,7 +25,7 @@ class Draft:
         self.dice: dict[str, Any] | None = None
         self.secret: bool | None = None
         self.ends_night: bool | None = None
-        self._retold: list[Touch] = []
+        self.has_activated = False
         self._seats: dict[str, Seat] = {}
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, RollRecord] = {}
@@ -33,7 +33,7 @@ class Draft:
         self._removed: dict[str, str] = {}  # Where each sheet is kept.
         self._rollers: list[str] | None = None
         self._activated: str | None = None
-        self._turns: list[Turns | None] = []  # Empty while the order is as it was.
+        self._state: dict[StateFile[Any], Any] = {}
 
     @property
     def sheets(self) -> Mapping[str, Sheet]:
@@ -41,7 +41,7 @@ class Draft:
 
     @property
     def turns(self) -> Turns | None:
-        return self._turns[0] if self._turns else self.roster.turns
+        return self.stored(TURNS) if TURNS in self._state else self.roster.turns
 
     def sheet_of(self, seat: Seat) -> Sheet:
         """As drafted so far."""
@@ -59,11 +59,6 @@ class Draft:
         """Log this character, with things that are no change to the sheet."""
         self.put(seat, self.sheet_of(seat))
         self._remarks.setdefault(seat.file, []).extend(remarks)
-
-    def retell(self, seat: Seat, roll: RollRecord) -> None:
-        """Log a roll that was made earlier."""
-        session, villain = seat.sheet.sessions_played + 1, seat.sheet.villain
-        self._retold.append(Touch(seat.file, seat.name, session, (), roll, seat.who, villain))
 
     def add(self, sheet: Sheet) -> Seat:
         """Seat a new character. A hero becomes the active one."""
@@ -84,13 +79,19 @@ class Draft:
 
     def activate(self, seat: Seat) -> None:
         self.put(seat, self.sheet_of(seat))
+        self.has_activated = True
         self._activated = seat.file if seat.is_new or seat is not self.roster.active else None
 
     def set_rollers(self, seats: list[Seat]) -> None:
         self._rollers = [seat.who for seat in seats]
 
-    def set_turns(self, turns: Turns | None) -> None:
-        self._turns = [turns]
+    def stored(self, file: StateFile[Kept]) -> Kept | None:
+        """A part of the table's own state, as drafted so far."""
+        value: Kept | None = self._state.get(file, self.roster.stored(file))
+        return value
+
+    def store(self, file: StateFile[Kept], value: Kept | None) -> None:
+        self._state[file] = value
 
     def newly_dying(self) -> list[str]:
         return [
@@ -101,7 +102,7 @@ class Draft:
 
     def entry(self) -> Entry | None:
         """The entry that saves all this, or None if nothing happened."""
-        touches, files = [*self._retold], []
+        touches, files = [], []
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._changes_to(self._seats[file])
             if touch := self._touch(self._seats[file], is_rewritten=bool(changes)):
@@ -109,7 +110,7 @@ class Draft:
             files += changes
         # A payer is saved before the roller, so that no crash leaves a boost unpaid.
         files.sort(key=lambda change: change.file in self._rolls)
-        files += self._turns_change()
+        files += self._state_changes()
         if not (touches or files or self.text):
             return None
         rollers = [list(self.roster.state.rollers), self._rollers] if self._rollers else None
@@ -146,11 +147,12 @@ class Draft:
             return []
         return [FileChange(seat.file, None if seat.is_new else seat.content, write_sheet(sheet))]
 
-    def _turns_change(self) -> list[FileChange]:
-        if not self._turns or self.turns == self.roster.stored_turns:
-            return []
-        before = current_content(self.roster.folder / TURNS_FILE)
-        return [FileChange(TURNS_FILE, before, write_turns(self.turns))]
+    def _state_changes(self) -> list[FileChange]:
+        return [
+            FileChange(file.name, self.roster.content_of(file), file.write(value))
+            for file, value in self._state.items()
+            if value != self.roster.stored(file)
+        ]
 
     def _marker_change(self) -> list[FileChange]:
         """It also follows the active character's file to a new name, or off the table."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from nsbu_cli.table.journal.staging import patiently
 from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted
 
@@ -36,7 +37,7 @@ def read_limited(path: Path, limit: int) -> bytes:
             raise Refusal("it is a folder or a device, not a file")
         if status.st_size > limit:
             raise Refusal(
-                f"it is larger than the limit of {limit // limits.MEGABYTE} MB", "too-large"
+                f"it is larger than the limit of {limit // limits.MEGABYTE} MB", Code.TOO_LARGE
             )
         return patiently(read) if os.name == "nt" else read()
     except OSError as error:

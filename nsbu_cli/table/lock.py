@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import locket  # It locks as filelock does, which would add a fifteenth to a roll.
+import locket  # Quicker to import than filelock, by a tenth of a roll.
 
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
 
 class Busy(Refusal):
-    code = "busy"
+    code = Code.BUSY
 
 
 @contextmanager

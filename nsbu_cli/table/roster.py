@@ -6,6 +6,7 @@ import unicodedata
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import is_sheet_name, path_in
@@ -15,10 +16,12 @@ from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.json_file import read_limited
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.turns_file import TURNS_FILE, read_turns
+from nsbu_cli.table.state_files import TURNS, Kept, StateFile
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.names import Spellings, by_later_words, in_counting_order, meanings, only, slug
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 ACTIVE_FILE = "active.txt"
@@ -29,6 +32,7 @@ class Roster:
         self.folder = folder
         self.state = state
         self.log = log
+        self._state_files: dict[str, bytes | None] = {}
         files = os.listdir(folder) if folder.exists() else []  # noqa: PTH208
         self.files = sorted(files, key=in_counting_order)
         self.seats = {
@@ -45,6 +49,15 @@ class Roster:
     @property
     def playable(self) -> list[Seat]:
         return [seat for seat in self.characters if seat.problem is None]
+
+    @property
+    def heroes(self) -> list[Seat]:
+        return [seat for seat in self.playable if not seat.sheet.villain]
+
+    @property
+    def rollers(self) -> list[Seat]:
+        """Those who rolled last, and are still at the table."""
+        return [self.by_who[who] for who in self.state.rollers if who in self.by_who]
 
     @property
     def present(self) -> list[Seat]:
@@ -78,9 +91,19 @@ class Roster:
     def villains(self) -> list[Seat]:
         return [seat for seat in self.characters if seat.says("villain")]
 
-    @cached_property
+    def stored(self, file: StateFile[Kept]) -> Kept | None:
+        """A part of the table's own state, as its file has it."""
+        return file.read(self.content_of(file))
+
+    def content_of(self, file: StateFile[Any]) -> bytes | None:
+        if file.name not in self._state_files:
+            self._state_files[file.name] = current_content(path_in(self.folder, file.name))
+        return self._state_files[file.name]
+
+    @property
     def stored_turns(self) -> Turns | None:
-        return read_turns(current_content(path_in(self.folder, TURNS_FILE)))
+        turns = self.stored(TURNS)
+        return turns if turns and turns.place_of(turns.current) else None
 
     @property
     def turns(self) -> Turns | None:
@@ -126,23 +149,20 @@ class Roster:
         """The active character, or else the only one."""
         if self.active:
             return self.active
-        heroes = [seat for seat in self.playable if not seat.sheet.villain]
-        candidates = self.present or heroes or self.playable or self.characters
+        candidates = self.present or self.heroes or self.playable or self.characters
         if not candidates:
             raise self.nobody_here()
         if len(candidates) > 1 and self.playable:
-            raise Refusal(
-                f"Who is playing: {listed((seat.name for seat in candidates), 'or')}? "
-                "Name one with `character`, or make one the active character.",
-                "who",
-                way("use", name=self.handle(candidates[0])),
-                names=["character"],
+            message = Wording(
+                "Who is playing: {names}? Name one with {character}, or make one the active one.",
+                names=listed((seat.name for seat in candidates), "or"),
             )
+            raise Refusal(message, Code.WHO, request("use", name=self.handle(candidates[0])))
         return candidates[0]
 
     def nobody_here(self) -> Refusal:
         message = f"There is no character in {self.folder}."
-        return Refusal(message, "empty-table", way("new_character"))
+        return Refusal(message, Code.EMPTY_TABLE, request("new_character"))
 
     def named(self, name: str) -> Seat | None:
         """The character with just this name, prefixes aside."""
@@ -155,7 +175,7 @@ class Roster:
         other = self.named(name)
         if other and other is not holder:
             message = f"{other.name} is already at this table. Choose another name."
-            raise Refusal(message, "name-taken")
+            raise Refusal(message, Code.NAME_TAKEN)
 
     def handle(self, seat: Seat) -> str:
         """A short word that names this character and no other, and needs no quotes."""

@@ -9,6 +9,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.json_file import parse_json, read_limited
 from nsbu_cli.table.sheet_file import is_foreign, read_sheet
 from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import valid_name
 from nsbu_cli.words.text import printable
@@ -66,7 +67,7 @@ class Seat:
         try:
             self.content = content or read_limited(path, limits.SHEET_BYTES)
         except Refusal as refusal:
-            self._fault, self.foreign = str(refusal), refusal.code == "too-large"
+            self._fault, self.foreign = str(refusal), refusal.code is Code.TOO_LARGE
         else:
             read = _remembered if len(self.content) <= _CACHED_BYTES else _Reading
             self._reading = read(self.content)
@@ -79,7 +80,7 @@ class Seat:
     def sheet(self) -> Sheet:
         found = self._reading.sheet_or_fault if self._reading else self._fault
         if isinstance(found, str):
-            raise Refusal(f"Cannot use {printable(str(self.path))}: {found}", "broken-sheet")
+            raise Refusal(f"Cannot use {printable(str(self.path))}: {found}", Code.BROKEN_SHEET)
         contest = found.open_roll and found.open_roll.contest
         is_copied = contest and contest.roller not in ("", self.who)
         return found.changed(open_roll=None) if is_copied else found

@@ -55,7 +55,8 @@ def write_sheet(sheet: Sheet) -> bytes:
         if value or key in _ALWAYS_WRITTEN or key in sheet.own
     }
     if sheet.held.rolls:
-        values["held"]["rolls"] = [record.as_json() for record in sheet.held.rolls]
+        rolls = [record.as_json() for record in sheet.held.rolls]
+        values["held"] = sheet.held.as_json() | {"rolls": rolls}
     if sheet.last_rolled:
         values["last_rolled"] = sheet.last_rolled.isoformat(timespec="seconds")
     if sheet.open_roll:

@@ -15,6 +15,7 @@ from nsbu_cli.table.journal.staging import ChangedMeanwhile
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.lock import locked
 from nsbu_cli.table.roster import Roster
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
 LOCK_SECONDS = 10.0
@@ -39,7 +40,7 @@ class Table:
             return Roster(self.folder, state or State(self.log.size(), known=None), self.log)
         except OSError as error:
             message = f"Cannot read the table at {self.folder}: {error.strerror}."
-            raise Refusal(message, "cannot-read") from None
+            raise Refusal(message, Code.CANNOT_READ) from None
 
     def read(self) -> Roster:
         with suppress(OSError):  # A read-only table can still be shown.
@@ -62,7 +63,7 @@ class Table:
                 return self._attempt(plan)
         except ChangedMeanwhile as file:
             message = f"Another program keeps changing {file}. Nothing was saved; try again."
-            raise Refusal(message, "sheet-changed") from None
+            raise Refusal(message, Code.SHEET_CHANGED) from None
         except OSError as error:
             raise _not_saved(error, self.folder) from None
 
@@ -103,4 +104,4 @@ def _not_saved(error: OSError, folder: Path) -> Refusal:
     else:
         advice = "See that the folder and its files can be read and written."
     message = f"Could not save to {place}: {error.strerror}.\nNothing was changed. {advice}"
-    return Refusal(message, "cannot-save")
+    return Refusal(message, Code.CANNOT_SAVE)

@@ -5,21 +5,24 @@ from fractions import Fraction
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from nsbu_cli.referee.results import RollResult
+from nsbu_cli.actions.results import RollResult
 from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.odds.advice import Offer, Spend
 from nsbu_cli.views.phrases import percent
-from nsbu_cli.words.errors import WayOut, way
 from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import counted, listed
 
 _OFFERS_OF_A_KIND = 3
 
 
 class Choice(NamedTuple):
+    """A way out of a roll: what it promises, and the request that takes it."""
+
     words: str
-    step: WayOut
+    step: Request
+    roll: RollResult
 
 
 def choices_for(roll: RollResult) -> list[Choice]:
@@ -34,30 +37,29 @@ def offer_choice(roll: RollResult, offer: Offer) -> Choice:
     sure = offer.chance == 1 and not offer.more
     chance = "pass (100%)" if sure else _chance_words(offer.chance, offer.more)
     if offer.kind == "friend":
-        step = way("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
-        return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step)
+        step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
+        return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step, roll)
     effect = find_effect(sheet, offer.name, roll.record.check)
     terms = [effect.text or ", ".join(map(str, effect.does))]
     terms += [counted(offer.tokens, "token")] if offer.tokens else []
-    step = way("invoke", handle, name=easy_word(offer.name, effect_spellings(sheet)))
-    return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step)
+    step = request("invoke", handle, name=easy_word(offer.name, effect_spellings(sheet)))
+    return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step, roll)
 
 
 def spend_choices(roll: RollResult) -> list[Choice]:
     """Goals that cost the same are one spend, and so one choice."""
     return [
-        Choice(f"{counted(tokens, 'token')}: {_promise(roll, [*same])}", spend_step(roll, tokens))
+        Choice(
+            f"{counted(tokens, 'token')}: {_promise(roll, [*same])}", spend_step(roll, tokens), roll
+        )
         for tokens, same in groupby(roll.options, lambda option: option.tokens)
     ]
 
 
-def sides_of(roll: RollResult) -> list[RollResult]:
-    return [roll, roll.against] if roll.against else [roll]
-
-
-def side_choices(roll: RollResult) -> list[Choice]:
-    """In a contest only the side that is losing gets any."""
-    return [] if roll.record.against and roll.passed else choices_for(roll)
+def choices_after(roll: RollResult) -> list[Choice]:
+    """Of a contest, only the side that is losing gets any."""
+    sides = (side for side in roll.sides if not (side.record.against and side.passed))
+    return [choice for side in sides for choice in choices_for(side)]
 
 
 def group_choices(roll: RollResult) -> list[Choice]:
@@ -66,9 +68,15 @@ def group_choices(roll: RollResult) -> list[Choice]:
     return choices_for(own) if roll.passed is False else []
 
 
-def spend_step(roll: RollResult, tokens: int) -> WayOut:
+def numbered_in_json(roll: RollResult) -> list[Choice]:
+    """Every option and then every offer, as a program counts them."""
+    spends = [Choice(each.goal, spend_step(roll, each.tokens), roll) for each in roll.options]
+    return spends + [offer_choice(roll, offer) for offer in roll.offers]
+
+
+def spend_step(roll: RollResult, tokens: int) -> Request:
     friend = roll.friend.handle if roll.friend else None
-    return way("spend", roll.character.handle, amount=tokens, friend=friend)
+    return request("spend", roll.character.handle, amount=tokens, friend=friend)
 
 
 def _promise(roll: RollResult, same: Sequence[Spend]) -> str:

@@ -9,6 +9,7 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.highlights import Highlights
+from nsbu_cli.views.phrases import level_words, verdict_words
 from nsbu_cli.words.text import counted, listed, printable
 
 
@@ -39,12 +40,10 @@ def roll_words(roll: RollRecord) -> str:
         words += f" {roll.total} ({dice}{bonus})"
     if roll.effects:
         words += f" with {listed(roll.effects)}"
-    if roll.against:
-        words += f" vs {roll.against.character}'s {roll.against.total}"
-    elif roll.dc is not None:
-        words += f" vs DC {roll.dc}"
-    if roll.passed is not None:
-        words += ", " + "critical " * roll.critical + ("pass" if roll.passed else "fail")
+    if level := level_words(roll):
+        words += f" vs {level}"
+    if verdict := verdict_words(roll.passed, roll.critical):
+        words += f", {verdict}"
     words += " (secret)" * roll.secret
     return f'{words}, "{roll.note}"' if roll.note else words
 
@@ -103,7 +102,7 @@ def phrase(difference: Difference) -> str:
         case "invoked" | "fired":
             return f"{key} {'takes effect' if after else 'is taken back'}"
         case "held":
-            return f"held back: {key} {before or 'none'} → {after or 'none'}"
+            return f"{key} held back: {after}" if after else f"{key} no longer held back"
         case "away":
             return "is away" if after else "is back"
         case "villain":

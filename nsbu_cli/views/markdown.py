@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from nsbu_cli.referee.players import seen_events
+from nsbu_cli.actions.seen import seen_events
 from nsbu_cli.table.journal.highlights import Tally
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.log_phrases import day_and_time, entry_lines, highlight_lines

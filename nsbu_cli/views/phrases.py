@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from nsbu_cli.rules.games.ruleset import Injury
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.text import counted, listed
 
@@ -20,6 +20,22 @@ def percent(chance: Fraction) -> str:
     if tenths == 1000 and chance < 1:
         return ">99.9%"
     return f"{tenths / 10:g}%"
+
+
+def verdict_words(passed: bool | None, critical: bool) -> str:
+    """Empty where there is no verdict."""
+    if passed is None:
+        return ""
+    if critical:
+        return "critical success" if passed else "critical failure"
+    return "pass" if passed else "fail"
+
+
+def level_words(roll: RollRecord) -> str:
+    """What the roll had to meet. Empty if nothing."""
+    if roll.against:
+        return f"{roll.against.character}'s {roll.against.total}"
+    return "" if roll.dc is None else f"DC {roll.dc}"
 
 
 def effect_words(effect: Effect) -> str:
@@ -42,25 +58,6 @@ def effect_tag(effect: Effect) -> str:
     """Its name, and the least that tells how it stands."""
     uses = "" if effect.uses is None else f" {effect.uses_left}/{effect.uses}"
     return effect.name + uses + " (ready)" * effect.armed
-
-
-def purposes_of_dice(sheet: Sheet) -> dict[str, str]:
-    purposes = {die: sheet.ruleset.dice.get(die, "") for die in sheet.all_dice}
-    for check, die in sheet.ruleset.checks.items():
-        if not check.endswith("-save"):
-            purposes[die] += f", {check}"
-    return purposes
-
-
-def injury_words(level: Injury) -> str:
-    if level.fatal:
-        return "no actions until stabilized"
-    effects = {
-        f"gain {level.adrenaline} tokens": level.adrenaline,
-        "boosts cost double": level.doubles_prices,
-        "any further harm is fatal": level.last_stand,
-    }
-    return "; ".join(effect for effect, applies in effects.items() if applies) or "no effect"
 
 
 def held_words(sheet: Sheet) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from nsbu_cli.referee.nights import Night, Star
+from nsbu_cli.actions.nights import Night, Star
 from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.table.journal.highlights import chain_rank
 from nsbu_cli.views.markdown import escaped

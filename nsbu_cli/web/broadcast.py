@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from nsbu_cli.referee.player_referee import PlayerReferee
+from nsbu_cli.actions.watching import Watcher
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.table.table import Table
 from nsbu_cli.web.payloads import feed_item, table_payload
@@ -27,18 +28,19 @@ class Broadcast:
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.table = b"{}"
         self.listeners: set[Listener] = set()
-        self._referee = PlayerReferee(folder)
+        self.folder = folder
+        self._watcher = Watcher(folder)
         self._log = Table(folder).log
         self._worker = ThreadPoolExecutor(1)  # So that the event loop never waits for the disk.
         self._warn = warn
         self._warned: Sequence[str] = ()
 
-    async def ask(self, request: Callable[[PlayerReferee], Made]) -> Made:
-        return await asyncio.wrap_future(self._worker.submit(request, self._referee))
+    async def ask(self, work: Callable[[], Made]) -> Made:
+        return await asyncio.wrap_future(self._worker.submit(work))
 
     async def refresh(self) -> None:
         try:
-            table, items, warnings = await self.ask(_look)
+            table, items, warnings = await self.ask(partial(_look, self._watcher))
         except (Refusal, OSError) as error:
             table, items, warnings = self.table, [], [str(error)]
         for warning in (warning for warning in warnings if warning not in self._warned):
@@ -79,12 +81,12 @@ class Broadcast:
             self.drop(listener)
 
     def _scan(self) -> list[tuple[str, int, int]]:
-        with os.scandir(self._referee.folder) as entries:
+        with os.scandir(self.folder) as entries:
             stats = [(entry.name, entry.stat()) for entry in entries if entry.is_file()]
         return [(name, stat.st_mtime_ns, stat.st_size) for name, stat in stats]
 
 
-def _look(referee: PlayerReferee) -> tuple[bytes, list[bytes], Sequence[str]]:
-    look = referee.look()
+def _look(watcher: Watcher) -> tuple[bytes, list[bytes], Sequence[str]]:
+    look = watcher.look()
     items = [json.dumps(feed_item(Event(entry))).encode() for entry in look.news[-_BACKLOG // 2 :]]
     return json.dumps(table_payload(look)).encode(), items, look.warnings

@@ -1,15 +1,12 @@
 """The JSON of the routes. It is worded here, so that the pages need to know no rule."""
 
-from nsbu_cli.referee.offered import is_fair, use_of
-from nsbu_cli.referee.player_referee import Look, OpenRoll
-from nsbu_cli.referee.players import (
-    roll_for_players,
-    seen_roll,
-    sheet_for_players,
-    turns_for_players,
-)
-from nsbu_cli.referee.results import DiceResult
-from nsbu_cli.rules.checks.applying import find_effect, why_unusable
+from nsbu_cli.actions.declaration import action_named
+from nsbu_cli.actions.offered import use_of
+from nsbu_cli.actions.results import Changes, Document, RollResult
+from nsbu_cli.actions.rolls import DiceResult
+from nsbu_cli.actions.seen import roll_for_players, seen_result, seen_sheet, sheet_for_players
+from nsbu_cli.actions.watching import Look, OpenRoll
+from nsbu_cli.rules.checks.applying import why_unusable
 from nsbu_cli.rules.checks.invoking import why_not_on
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.record import RollRecord
@@ -17,21 +14,22 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.choices import offer_choice, spend_choices
-from nsbu_cli.views.documents import Document, roll_document
 from nsbu_cli.views.log_phrases import entry_lines
 from nsbu_cli.views.moments import moments
-from nsbu_cli.views.phrases import effect_words
+from nsbu_cli.views.phrases import effect_words, verdict_words
 from nsbu_cli.views.recap import awards
+from nsbu_cli.words.requests import Request
 
 
 def table_payload(look: Look) -> Document:
+    turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
     ended = look.ended and {
         "night": look.ended.number,
         "awards": [award._asdict() for award in awards(look.ended)],
     }
     return {
         "characters": [_hero(sheet, look) for sheet in look.heroes],
-        "turns": turns_for_players(look.turns),
+        "turns": turns if look.turns.order else None,
         "feed": [feed_item(event) for event in look.feed],
         "recap": ended,
     }
@@ -52,37 +50,38 @@ def feed_item(event: Event) -> Document:
     }
 
 
-def answer_payload(answer: OpenRoll | Sheet | DiceResult) -> Document:
-    if isinstance(answer, OpenRoll):
-        return _open_roll(answer)
-    return answer.as_json() if isinstance(answer, DiceResult) else sheet_for_players(answer) or {}
+def answer_payload(result: RollResult | Changes | DiceResult, entry_id: str) -> Document:
+    if isinstance(result, RollResult):
+        return _open_roll(OpenRoll(entry_id, seen_result(result)))
+    if isinstance(result, Changes):
+        return sheet_for_players(seen_sheet(result.sheet))
+    return result.as_json()
 
 
 def _shown_roll(record: RollRecord) -> Document:
-    cheers = [moment._asdict() for moment in moments(seen_roll(record))]
-    return roll_for_players(record) | {"moments": cheers}
+    return roll_for_players(record) | {
+        "verdict": verdict_words(record.passed, record.critical),
+        "moments": [moment._asdict() for moment in moments(record)],
+    }
 
 
 def _open_roll(roll: OpenRoll) -> Document:
-    result, sheet = roll.result, roll.result.character.sheet
-    usable = [
-        offer
-        for offer in result.offers
-        if offer.kind == "friend" or is_fair(find_effect(sheet, offer.name, result.record.check))
+    result = roll.result
+    choices = spend_choices(result) + [offer_choice(result, offer) for offer in result.offers]
+    buttons = [
+        {"words": words, **_as_post(step.giving(roll=roll.id))} for words, step, _ in choices
     ]
-    ways = roll_document(result._replace(offers=tuple(usable), against=None))
-    target = {"character": sheet.name, "roll": roll.id}
-    choices = [
-        {"words": words, "route": "spend", "body": target | {"tokens": step.values["amount"]}}
-        for words, step in spend_choices(result)
-    ]
-    for offer in usable:
-        paying = {"route": "spend", "body": target | {"tokens": offer.tokens, "from": offer.name}}
-        invoking = {"route": "invoke", "body": target | {"name": offer.name}}
-        words = offer_choice(result, offer).words
-        choices.append({"words": words, **(paying if offer.kind == "friend" else invoking)})
-    released = {key: ways[key] for key in ("options", "effects", "offers")}
-    return _shown_roll(result.record) | released | {"id": roll.id, "choices": choices}
+    ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
+    return _shown_roll(result.record) | ways_out
+
+
+def _as_post(step: Request) -> Document:
+    """A request as the route and the body that make it."""
+    players = action_named(step.action).players
+    assert players
+    values = {"character": step.character, **step.values}
+    body = {players.called.get(name, name): v for name, v in values.items() if v is not None}
+    return {"route": step.action, "body": body}
 
 
 def _hero(sheet: Sheet, look: Look) -> Document:
@@ -97,7 +96,7 @@ def _hero(sheet: Sheet, look: Look) -> Document:
         }
         for check, die in sheet.die_of.items()
     ]
-    return (sheet_for_players(sheet) or {}) | {
+    return sheet_for_players(sheet) | {
         "roll": roll and _open_roll(roll),
         "buttons": buttons,
         "powers": [_power(effect, sheet) for effect in sheet.effects],
@@ -110,7 +109,7 @@ def _hero(sheet: Sheet, look: Look) -> Document:
 
 def _power(effect: Effect, sheet: Sheet) -> Document:
     use, roll = None if why_unusable(sheet, effect) else use_of(effect), sheet.live_roll
-    if use == "after" and roll and not roll.secret:
+    if use == "after" and roll:
         fits = effect.touches(roll.check, sheet.die_of) and not why_not_on(sheet, roll, effect)
         use = use if fits else None
     return {"name": effect.name, "words": effect_words(effect), "use": use}

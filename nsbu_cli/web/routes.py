@@ -8,28 +8,30 @@ from collections import OrderedDict, deque
 from collections.abc import AsyncIterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response, StreamingResponse
-from starlette.routing import Route
+from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nsbu_cli.web.bodies import BODIES, Body
+from nsbu_cli.actions.context import Actor, Conversation
+from nsbu_cli.actions.declaration import Action, all_actions
+from nsbu_cli.actions.performing import perform
 from nsbu_cli.web.broadcast import Broadcast
 from nsbu_cli.web.keys import Keys
 from nsbu_cli.web.payloads import answer_payload
+from nsbu_cli.words import requests
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.validation import explain
 
 _PAGES = Path(__file__).with_name("pages")
-_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -42,13 +44,14 @@ _REMEMBERED_REQUESTS = 1000
 _LISTENERS = 100
 _HEARTBEAT_SECONDS = 15
 _STATUSES = {
-    "no-key": 401,
-    "forbidden": 403,
-    "unknown-character": 404,
-    "stale-roll": 409,
-    "body-too-large": 413,
-    "too-fast": 429,
-    "unavailable": 503,
+    Code.NO_KEY: 401,
+    Code.FORBIDDEN: 403,
+    Code.UNKNOWN_CHARACTER: 404,
+    Code.NO_ROUTE: 404,
+    Code.STALE_ROLL: 409,
+    Code.BODY_TOO_LARGE: 413,
+    Code.TOO_FAST: 429,
+    Code.UNAVAILABLE: 503,
 }
 
 
@@ -67,37 +70,41 @@ class Api:
     async def events(self, request: Request) -> Response:
         self._admit(request)
         if len(self._broadcast.listeners) >= _LISTENERS:
-            raise Refusal("Too many pages are open.", "unavailable")
+            raise Refusal("Too many pages are open.", Code.UNAVAILABLE)
         await self._broadcast.refresh()
-        return StreamingResponse(self._stream(), headers=_HEADERS, media_type="text/event-stream")
+        return StreamingResponse(self._stream(), media_type="text/event-stream")
 
-    async def change(self, kind: type[Body], request: Request) -> Response:
+    async def change(self, action: str, kind: type[BaseModel], request: Request) -> Response:
         if self._admit(request) != "player":
-            raise Refusal("The stage's key only watches.", "forbidden")
-        content = await _read_body(request)
+            raise Refusal("The stage's key only watches.", Code.FORBIDDEN)
         try:
-            body = kind.model_validate_json(content)
+            body = kind.model_validate_json(await request.body())
         except ValidationError as error:
-            raise Refusal(explain(error), "bad-request") from None
+            raise Refusal(explain(error), Code.BAD_REQUEST) from None
         key = request.headers.get("Idempotency-Key", "")
-        digest = hashlib.sha256(f"{kind} {body.model_dump_json()}".encode()).digest()
+        digest = hashlib.sha256(f"{action} {body.model_dump_json()}".encode()).digest()
         if key in self._done:
             earlier, task = self._done[key]
             if earlier != digest:
-                raise Refusal("That Idempotency-Key was used for another request.", "bad-request")
+                raise Refusal(
+                    "That Idempotency-Key was used for another request.", Code.BAD_REQUEST
+                )
         else:
             self._count_change()
-            task = asyncio.create_task(self._carry_out(body))
+            task = asyncio.create_task(self._carry_out(action, body))
             if key:
                 self._done[key] = digest, task
             if len(self._done) > _REMEMBERED_REQUESTS:
                 self._done.popitem(last=False)
         return _json(await asyncio.shield(task))
 
-    async def _carry_out(self, body: Body) -> bytes:
-        answer = await self._broadcast.ask(body.carry_out)
+    async def _carry_out(self, action: str, body: BaseModel) -> bytes:
+        values, conversation = body.model_dump(exclude_none=True), Conversation()
+        asked = requests.Request(action, values.pop("character", None), values)
+        work = partial(perform, asked, self._broadcast.folder, Actor.PLAYER, conversation)
+        result = await self._broadcast.ask(work)
         await self._broadcast.refresh()
-        return json.dumps(answer_payload(answer)).encode()
+        return json.dumps(answer_payload(result, "".join(conversation.saved[-1:]))).encode()
 
     async def _stream(self) -> AsyncIterator[bytes]:
         listener = self._broadcast.listen()
@@ -115,63 +122,85 @@ class Api:
     def _admit(self, request: Request) -> str:
         if role := self._keys.role_of(request.headers.get("Authorization", "")):
             return role
-        raise Refusal("This link is not valid. Ask the GM for a new one.", "no-key")
+        raise Refusal("This link is not valid. Ask the GM for a new one.", Code.NO_KEY)
 
     def _count_change(self) -> None:
         now = time.monotonic()
         if len(self._recent) == _CHANGES_A_SECOND and now - self._recent[0] < 1:
-            raise Refusal("Too many changes at once. Try again in a second.", "too-fast")
+            raise Refusal("Too many changes at once. Try again in a second.", Code.TOO_FAST)
         self._recent.append(now)
 
 
-def application(broadcast: Broadcast, keys: Keys) -> Starlette:
+def application(broadcast: Broadcast, keys: Keys) -> ASGIApp:
     api = Api(broadcast, keys)
-    pages = {f"/{path.name}": path for path in _PAGES.iterdir() if path.suffix in _TYPES}
-    pages |= {"/": _PAGES / "player.html", "/stage": _PAGES / "stage.html"}
+    changes = [
+        Route(f"/api/{each.name}", partial(api.change, each.name, _body_of(each)), methods=["POST"])
+        for each in all_actions()
+        if each.players
+    ]
     routes = [
         Route("/api/table", api.table),
         Route("/api/events", api.events),
-        *(
-            Route(f"/api/{n}", partial(api.change, kind), methods=["POST"])
-            for n, kind in BODIES.items()
-        ),
-        *(
-            Route(url, partial(_page, path.read_bytes(), _TYPES[path.suffix]))
-            for url, path in pages.items()
-        ),
+        *changes,
+        Route("/", lambda _: FileResponse(_PAGES / "player.html")),
+        Route("/stage", lambda _: FileResponse(_PAGES / "stage.html")),
+        Mount("/", StaticFiles(directory=_PAGES)),
     ]
     handlers = dict.fromkeys((Refusal, HTTPException, ClientDisconnect), _refused)
-    return Starlette(routes=routes, exception_handlers=handlers)
+    return _with_our_headers(
+        Starlette(routes=routes, exception_handlers=handlers, max_body_size=_BODY_BYTES)
+    )
 
 
-async def _page(content: bytes, media_type: str, _: Request) -> Response:
-    return Response(content, headers=_HEADERS, media_type=media_type)
+def _body_of(action: Action[..., Any]) -> type[BaseModel]:
+    """The JSON that a route takes: those of the action's values that players may give."""
+    assert action.players
+    must, may, called = action.players
+    fields: dict[str, Any] = {
+        name: (
+            str if name == "character" else action.values[name].type,
+            Field(... if name in must else None, alias=called.get(name)),
+        )
+        for name in (*must, *may)
+    }
+    return create_model(action.name, __config__=ConfigDict(extra="forbid", strict=True), **fields)
 
 
-async def _read_body(request: Request) -> bytes:
-    content = b""
-    async for piece in request.stream():
-        content += piece
-        if len(content) > _BODY_BYTES:
-            raise Refusal("A request holds at most 16 KB.", "body-too-large")
-    return content
+def _with_our_headers(app: ASGIApp) -> ASGIApp:
+    """Starlette's own answer to a large body is plain text, so that is worded here too."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_replaced = False
+
+        async def sending(message: Message) -> None:
+            nonlocal is_replaced
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+                if is_replaced := message["status"] == _STATUSES[Code.BODY_TOO_LARGE]:
+                    refusal = Refusal("A request holds at most 16 KB.", Code.BODY_TOO_LARGE)
+                    await _answer_to(refusal)(scope, receive, send)
+            if not is_replaced:
+                await send(message)
+
+        await app(scope, receive, sending)
+
+    return guarded
 
 
 async def _refused(_: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
-        message, code, status = error.sentence, error.code, _STATUSES.get(error.code, 422)
-    else:
-        message, code, status = (
-            "There is no such route.",
-            "no-route",
-            getattr(error, "status_code", 400),
-        )
-    response = _json(json.dumps({"error": message, "code": code}).encode(), status)
-    response.headers.update(
-        {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status, {})
-    )
-    return response
+        return _answer_to(error)
+    if isinstance(error, HTTPException) and error.status_code == _STATUSES[Code.BODY_TOO_LARGE]:
+        return Response(status_code=error.status_code)
+    return _answer_to(Refusal("There is no such route.", Code.NO_ROUTE))
 
 
-def _json(content: bytes, status: int = 200) -> Response:
-    return Response(content, status, _HEADERS, "application/json")
+def _answer_to(refusal: Refusal) -> Response:
+    status = _STATUSES.get(refusal.code, 422)
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status, {})
+    document = {"error": refusal.sentence(), "code": refusal.code}
+    return JSONResponse(document, status, _HEADERS | headers)
+
+
+def _json(content: bytes) -> Response:
+    return Response(content, media_type="application/json")

@@ -17,7 +17,8 @@ import uvicorn
 from nsbu_cli.web.broadcast import Broadcast
 from nsbu_cli.web.keys import keys_for
 from nsbu_cli.web.routes import application
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.text import listed, plain_text, quoted
 from nsbu_cli.words.values import whole_number
@@ -85,8 +86,8 @@ def _listening(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, whole_number(port, Span(0, 65535), "a port")))
     except OSError as error:
         cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
-        message = f"Cannot listen on port {port}: {cause}. Give another `port`, or 0 for any."
-        raise Refusal(message, "cannot-listen", names=["port"]) from None
+        message = "Cannot listen on port {number}: {cause}. Give another {port}, or 0 for any."
+        raise Refusal(Wording(message, number=port, cause=cause), Code.CANNOT_LISTEN) from None
     # Else a small answer waits some 40 ms for the phone to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

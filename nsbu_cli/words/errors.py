@@ -1,30 +1,35 @@
 """Refusals and warnings. They name no flag or command line: each front end words those."""
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from string import Formatter
 
-from nsbu_cli.words.frozen import frozen
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.requests import Request
 
-
-class WayOut(NamedTuple):
-    """Something to try next: a method of the referee, who it is for, and its other values."""
-
-    action: str
-    character: str | None
-    values: Mapping[str, object]
+Namer = Callable[[str], str]  # From the name of a request's value to a front end's word for it.
 
 
-def way(action: str, character: str | None = None, /, **values: object) -> WayOut:
-    return WayOut(action, character, frozen(values))
+class Wording:
+    """A message with {fields}. Each is one of the `facts`, or else names a value of the request."""
+
+    def __init__(self, template: str, /, **facts: object) -> None:
+        self._template = template
+        self._facts = facts
+
+    def told(self, name_of: Namer) -> str:
+        fields = (field for _, field, _, _ in Formatter().parse(self._template) if field)
+        return self._template.format_map({field: name_of(field) for field in fields} | self._facts)
+
+    def __str__(self) -> str:
+        return self.told("`{}`".format)
 
 
 class Notice(str):
     """A warning. Its `steps`, taken in order, deal with it."""
 
-    steps: tuple[WayOut, ...]
+    steps: tuple[Request, ...]
 
-    def __new__(cls, message: str, *steps: WayOut) -> "Notice":
+    def __new__(cls, message: str, *steps: Request) -> "Notice":
         notice = super().__new__(cls, message)
         notice.steps = steps
         return notice
@@ -33,29 +38,24 @@ class Notice(str):
 class Refusal(ValueError):
     """A request that cannot be met. Nothing has changed.
 
-    `code` is stable, and the message is not. `names` are the values at fault, which the message
-    gives in backticks. Being a ValueError lets pydantic attach the field to the message.
+    `code` is stable, and the message is not. `way_out` is a request that may help. Being a
+    ValueError lets pydantic attach the field to the message.
     """
 
-    code = "bad-value"
+    code = Code.BAD_VALUE
     warnings: tuple[Notice, ...] = ()
 
     def __init__(
-        self,
-        message: str,
-        code: str | None = None,
-        way_out: WayOut | None = None,
-        names: Sequence[str] = (),
+        self, message: str | Wording, code: Code | None = None, way_out: Request | None = None
     ) -> None:
-        super().__init__(message)
+        super().__init__(str(message))
+        self._message = message
         self.code = code or self.code
         self.way_out = way_out
-        self.names = tuple(names)
 
-    @property
-    def sentence(self) -> str:
-        """A message about one value is a fragment, so that it can follow a field's name."""
-        text = str(self)
+    def sentence(self, name_of: Namer = str) -> str:
+        """The message, made whole: one about a single value is a fragment, to follow its name."""
+        text = self._message.told(name_of) if isinstance(self._message, Wording) else str(self)
         is_whole = "\n" in text or text.endswith((".", "?"))
         return text if is_whole else f"{text[:1].upper()}{text[1:]}."
 
@@ -63,9 +63,4 @@ class Refusal(ValueError):
 class Misuse(Refusal):
     """Values that make no sense together, whatever the sheets hold."""
 
-    code = "misuse"
-
-
-def clash(message: str) -> Misuse:
-    """For a message of nsbu's own words alone, where all backticks mark names of values."""
-    return Misuse(message, names=re.findall(r"`(\w+)`", message))
+    code = Code.MISUSE

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import listed, plain_text, quoted
 
@@ -72,7 +73,7 @@ def only(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> s
     if len(found) == 1:
         return found[0]
     if found:
-        raise Refusal(f"{quoted(typed)} could be {listed(found, 'or')}.", "ambiguous-name")
+        raise Refusal(f"{quoted(typed)} could be {listed(found, 'or')}.", Code.AMBIGUOUS_NAME)
     raise unknown(typed, spellings, noun)
 
 
@@ -82,7 +83,7 @@ def unknown(typed: str, spellings: Spellings, noun: str) -> Refusal:
         message += f" Did you mean {near}?"
     elif choices := listed(dict.fromkeys(meaning for _, meaning in spellings), "or"):
         message += f" Choose from {choices}."
-    return Refusal(message, f"unknown-{slug(noun)}")
+    return Refusal(message, Code(f"unknown-{slug(noun)}"))
 
 
 def easy_word(name: str, spellings: Spellings = ()) -> str:

@@ -11,6 +11,15 @@ _SWITCHES = dict.fromkeys(["true", "yes", "on", "1"], True)
 _SWITCHES |= dict.fromkeys(["false", "no", "off", "0"], False)
 
 
+class Quoted(str):
+    """A word that was typed in quotes, and so is never a word of the grammar."""
+
+
+def is_quoted(word: str) -> bool:
+    """A shell takes the quotes off, so there only a space gives them away."""
+    return isinstance(word, Quoted) or " " in word
+
+
 def with_plain_minus(text: str) -> str:
     """Phones and word processors put a minus sign or a dash for a hyphen."""
     return text.strip() if text.isascii() else re.sub(r"[\u2010-\u2015\u2212]", "-", text.strip())
@@ -63,7 +72,7 @@ def number_list(text: str) -> list[str]:
 def several(given: object) -> list[str]:
     """One value or any number of them, as a list of texts."""
     if isinstance(given, Iterable) and not isinstance(given, str):
-        return [str(item) for item in given]
+        return [item if isinstance(item, str) else str(item) for item in given]
     return [] if given is None else [str(given)]
 
 

@@ -149,7 +149,7 @@ def test_threads_share_a_referee(referee):
 def test_what_is_not_needed_is_not_loaded(vic, script, absent):
     script += "; import sys; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "nsbu_cli.referee" in loaded
+    assert "nsbu_cli.actions" in loaded
     assert not absent & loaded
 
 

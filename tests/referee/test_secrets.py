@@ -41,7 +41,7 @@ def test_what_several_rolls_earned_is_all_handed_over(vic, ending):
         for entry in json.loads(seen(vic).split("\n")[0])["entries"]
         for roll in entry["rolls"]
     ]
-    assert totals == ([5] if ending == "end-scene" else [5, 11, 5, 2])
+    assert totals == ([5] if ending == "end-scene" else [5, 2])
 
 
 def test_held_growth_counts_before_the_session_ends(nsbu):
@@ -97,3 +97,28 @@ def test_the_json_beside_the_markdown_is_as_players_see_it(vic):
     [entry] = vic.json("log --markdown")["entries"]
     assert (entry["changes"], "tokens" in entry["rolls"][0]) == ([], False)
     assert "hush" in vic.text("log --json")
+
+
+def test_each_reveal_shows_one_roll_and_the_latest_first(vic):
+    vic.do("roll wis secret --note first; roll dex secret --note second; roll str")
+    for note in ("second", "first"):
+        assert note not in seen(vic)
+        assert [roll["note"] for roll in vic.json("reveal")["rolls"]] == [note]
+    vic.refused("reveal")
+
+
+@pytest.mark.parametrize("slip", ["note hush", "roll wis secret --note hush; reveal"])
+def test_undo_takes_a_slip_off_the_players_screens(vic, served, slip):
+    vic.do(f"{slip}; undo")
+    assert "hush" not in seen(vic) + json.dumps(served.table())
+
+
+def test_the_scenes_end_does_not_tell_who_rolled_in_secret(vic):
+    vic.do("roll wis 1 secret --faces 2; end-scene --all")
+    assert "Vic" not in seen(vic)
+
+
+@pytest.mark.parametrize("start", ["roll initiative secret; turns start", "turns start --secret"])
+def test_an_order_is_secret_if_any_roll_for_it_is(vic, start):
+    vic.do(f"villain Imp; {start}; villain Orc; turns add orc")
+    assert "Initiative" not in seen(vic)

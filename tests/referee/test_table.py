@@ -8,8 +8,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from nsbu_cli import Referee
-from nsbu_cli.referee.players import roll_for_players, seen_events, sheet_for_players
-from nsbu_cli.rules.checks.faces import RandomFaces
+from nsbu_cli.actions.seen import roll_for_players, seen_events, seen_sheet, sheet_for_players
+from nsbu_cli.dice.faces import RandomFaces
 from tests.support.driver import has
 
 
@@ -232,7 +232,7 @@ def test_nothing_secret_reaches_the_players(heist):
         roll_for_players(touch.roll) for entry in entries for touch in entry.touches if touch.roll
     ]
     party = referee.party()
-    sheets = [sheet_for_players(each.sheet) for each in (*party.characters, *party.villains)]
+    sheets = [sheet_for_players(seen_sheet(each.sheet)) for each in party.characters]
     touches = [entry.touches for entry in entries]
     seen = f"{touches}{rolls}{sheets}{heist.text('log --markdown')}{heist.text('recap')}".lower()
     assert not re.findall(r"hidden|\b66\b|\b77\b", seen)

@@ -284,11 +284,12 @@ def test_a_purchase_that_is_only_a_name_can_be_made_to_work(nsbu):
     has(burglar, name="Burglar", does=["dc -3"], on=["sneak"], when="invoked")
 
 
-def test_in_play_an_old_reading_comes_first(nsbu):
-    run(nsbu, {"skills": ["effectsmith", "luck", "tough"], "tokens": 2}, "gain Lucky")
-    rolled, listed, old, invoked = nsbu.play("effects", "/effects", "luck 9 faces 1", "lucky")
-    assert (rolled["check"], old["check"], invoked["effects"]) == ("effectsmith", "luck", ["Lucky"])
-    assert listed["effects"][0]["name"] == "Lucky"
+def test_in_play_a_whole_word_beats_a_start_and_a_command_beats_a_check(nsbu):
+    run(nsbu, {"skills": ["effectsmith", "luckyshot", "back", "tough"], "tokens": 2}, "gain Lucky")
+    lines = ("effects", "back", "roll back", "luckys 9 faces 1", "lucky")
+    listed, returned, rolled, begun, invoked = nsbu.play(*lines)
+    assert (listed["effects"][0]["name"], returned["away"]) == ("Lucky", False)
+    assert (rolled["check"], begun["check"], invoked["effects"]) == ("back", "luckyshot", ["Lucky"])
 
 
 def test_the_resolver_names_no_effect():

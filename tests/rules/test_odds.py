@@ -7,7 +7,7 @@ from fractions import Fraction
 import icepool
 import pytest
 
-from nsbu_cli.rules.checks.faces import ListedFaces, OutOfFaces, RandomFaces
+from nsbu_cli.dice.faces import ListedFaces, OutOfFaces, RandomFaces
 from nsbu_cli.rules.checks.invoking import invoke_on_roll
 from nsbu_cli.rules.checks.resolver import roll_check
 from nsbu_cli.rules.checks.terms import terms_for

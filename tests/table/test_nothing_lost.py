@@ -10,9 +10,9 @@ import sys
 from itertools import count
 
 import pytest
-from filelock import FileLock
 
 from nsbu_cli.table import table
+from nsbu_cli.table.lock import locked
 from tests.support.driver import PROGRAM, ROOT, has
 from tests.support.faults import striking
 
@@ -202,7 +202,7 @@ def test_a_crowd_that_rolls_spends_and_undoes_loses_no_update(nsbu, tmp_path):
 def test_a_lock_held_too_long(vic, monkeypatch):
     vic.json("award 1")
     monkeypatch.setattr(table, "LOCK_SECONDS", 0.05)
-    with FileLock(vic.folder / ".nsbu" / "lock"):
+    with locked(vic.folder / ".nsbu" / "lock", 1):
         assert "Another nsbu has held the lock" in vic.refused("roll dex")
 
 

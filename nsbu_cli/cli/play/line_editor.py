@@ -12,17 +12,18 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
+from nsbu_cli.actions.turn_keeping import order_of
+from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.play.next_words import suggestions
 from nsbu_cli.cli.play.shorthand import usual_seat
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.screen import Screen
-from nsbu_cli.referee.turn_keeping import order_of
 from nsbu_cli.table.folder import RECORDS, find_folder
 from nsbu_cli.table.following import Follower
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.terminal.log_lines import log_rows
+from nsbu_cli.views.terminal.screen import Screen
 from nsbu_cli.views.terminal.sheet_panel import status_line
 from nsbu_cli.views.terminal.turn_lines import turn_words
 from nsbu_cli.words.errors import Refusal
@@ -74,7 +75,7 @@ async def _show_news(follower: Follower, sitting: Sitting) -> None:
 
 
 def _print_events(events: list[Event]) -> None:
-    screen = Screen()
+    screen = Screen(Hints(in_play=True))
     _, *rows = log_rows(events, screen.width, screen.paint)
     print("\n".join(rows))
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 
 from nsbu_cli.cli.app import dispatch
-from nsbu_cli.cli.hints import Hints
+from nsbu_cli.cli.hints import Hints, command_words
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.play.bare_options import with_dashes
 from nsbu_cli.cli.play.shorthand import Order, command_named, expand, sure_command
@@ -20,8 +20,9 @@ from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import meanings
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import printable_lines
 from nsbu_cli.words.values import as_integer, whole_number
 
@@ -84,14 +85,12 @@ def _run(words: list[str], sitting: Sitting) -> None:
         words = [f"/{words[1]}" if command_named(words[1]) else words[1], "--help"]
     standing = sitting.picks
     order = _read_order(words, sitting)
-    sitting.picks, sitting.speaker = [], str(order.speaker) if order.speaker else None
+    sitting.picks = []
     try:
-        _dispatch(with_dashes(order.words), sitting)
+        _dispatch(with_dashes(order.words), sitting, str(order.speaker) if order.speaker else None)
     except Refusal:
         sitting.picks = standing  # A slip of the fingers is not moving on.
         raise
-    finally:
-        sitting.speaker = None
 
 
 def _read_order(words: list[str], sitting: Sitting) -> Order:
@@ -110,20 +109,23 @@ def _read_order(words: list[str], sitting: Sitting) -> Order:
 
 def _take_offer(words: list[str], sitting: Sitting) -> Order:
     if not sitting.picks:
-        raise Refusal("There are no choices to pick from.", way_out=way("spend"))
+        raise Refusal("There are no choices to pick from.", way_out=request("spend"))
     choice = whole_number(words[0], limits.Span(1, len(sitting.picks)), "a choice")
-    path, roll, command = sitting.picks[choice - 1]
+    path, roll, step = sitting.picks[choice - 1]
     if Seat(path).sheet.live_roll != roll:
-        raise Refusal("That roll has changed since the choices were listed.", way_out=way("spend"))
+        raise Refusal(
+            "That roll has changed since the choices were listed.", way_out=request("spend")
+        )
+    command = command_words(step._replace(character=None))
     return Order([command[0], *words[1:], *command[1:]], path)
 
 
-def _dispatch(words: list[str], sitting: Sitting) -> None:
+def _dispatch(words: list[str], sitting: Sitting, speaker: str | None) -> None:
     if not sitting.as_json:
-        dispatch(words, sitting)
+        dispatch(words, sitting, speaker)
         return
     with redirect_stdout(io.StringIO()) as output:
-        dispatch(words, sitting)
+        dispatch(words, sitting, speaker)
     answer = output.getvalue()
     if answer.startswith("{"):
         print(answer, end="")

@@ -1,13 +1,10 @@
 """The words that may come next on a line at the table."""
 
-from copy import copy
-
-import typer
-
-from nsbu_cli.cli.completion import all_checks, character_words
+from nsbu_cli.cli.completion import all_checks, character_words, words_for
+from nsbu_cli.cli.hints import flag_for
 from nsbu_cli.cli.play.shorthand import command_named, usual_seat
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS, built_command
+from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
@@ -24,7 +21,7 @@ def suggestions(words: list[str], roster: Roster, sitting: Sitting) -> list[str]
     if words[0] == "help":
         return list(COMMANDS)
     name = command_named(words[0])
-    found = _from_command(name or "roll", words[-1], sitting, seat)
+    found = _from_command(name or "roll", words[-1], roster, seat)
     if name is None:  # The check is typed already.
         difficulties = list(seat.sheet.ruleset.difficulties) if seat else []
         options = [word for word in found if word[0] == "-"]
@@ -43,14 +40,12 @@ def _names_someone(word: str, roster: Roster, usual: Seat | None) -> bool:
     return not (command_named(word) or is_check) and len(meanings(word, roster.spellings)) == 1
 
 
-def _from_command(name: str, previous: str, sitting: Sitting, seat: Seat | None) -> list[str]:
-    """Ask the command's own parameters, so that play completes just what the shell does."""
-    command = built_command(name)
-    speaking = copy(sitting)
-    speaking.speaker = str(seat.path) if seat else None
-    ctx = typer.Context(command, obj=speaking)
-    flags = {flag: p for p in command.params for flag in p.opts if flag.startswith("-")}
-    if previous in flags and not getattr(flags[previous], "is_flag", False):
-        return [item.value for item in flags[previous].shell_complete(ctx, "")]
-    arguments = [p for p in command.params if p.param_type_name == "argument"]
-    return [item.value for p in arguments for item in p.shell_complete(ctx, "")] + list(flags)
+def _from_command(name: str, previous: str, roster: Roster, seat: Seat | None) -> list[str]:
+    command = COMMANDS[name]
+    flags = {flag_for(value): value for value in command.options.values()}
+    if (value := flags.get(previous)) and value.option and value.type is not bool:
+        return words_for(value.option.holds, roster, seat)
+    arguments = [v for a in command.actions[:1] for v in a.values.values() if v.is_argument]
+    steps = [word for action in command.actions for word in action.words[1:]]
+    named = [w for v in arguments if v.option for w in words_for(v.option.holds, roster, seat)]
+    return [*steps, *named, *flags]

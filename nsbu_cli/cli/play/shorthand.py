@@ -1,7 +1,4 @@
-"""From a line typed at the table to the words of an ordinary command.
-
-Programs type these lines too, so what the first release read a line as always comes first.
-"""
+"""From a line typed at the table to the words of an ordinary command."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,6 +16,7 @@ from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import by_later_words, is_whole_name, meanings, nearest, own_spellings
 from nsbu_cli.words.text import quoted
@@ -41,11 +39,9 @@ def command_named(word: str) -> str | None:
 
 
 def sure_command(words: list[str]) -> list[str] | None:
-    """A command that no check or name can be taken for."""
+    """A command's whole name beats a check or a character, whole or begun."""
     name = command_named(words[0])
-    if name and (words[0].startswith("/") or not COMMANDS[name].yields_to_names):
-        return [name, *words[1:]]
-    return None
+    return [name, *words[1:]] if name else None
 
 
 def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
@@ -54,7 +50,8 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
     usual = _sheet_of(active)
     phrase = _before_options(words)
     checks = checks_named(phrase, [usual])
-    if len(checks) == 1:
+    is_whole = is_whole_name(words[0], [*roster.spellings, *effect_spellings(usual)])
+    if len(checks) == 1 and not (is_whole and not is_whole_name(words[0], usual.spellings)):
         return Order(["roll", *words])
     named = list(_names_in_front(words, roster, exact=bool(checks)))
     for name, rest in named[:1]:
@@ -66,8 +63,6 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
     is_anyones = checks_named(phrase[:1], anyones) or checks_named(phrase, anyones)
     if is_anyones and any(word.startswith(_PICKS_WHO) for word in words):
         return Order(["roll", *words])
-    if command := command_named(words[0]):
-        return Order([command, *words[1:]])
 
     for name, rest in named:
         with suppress(Refusal):
@@ -89,14 +84,12 @@ def expand(words: list[str], roster: Roster, sitting: Sitting) -> Order:
     known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
     near = nearest(words[0], known)
     guess = f" Did you mean {near}?" if near else "\nTry: help"
-    raise Refusal(f"{quoted(words[0])} is no command, check or character.{guess}", "bad-phrase")
+    raise Refusal(f"{quoted(words[0])} is no command, check or character.{guess}", Code.BAD_PHRASE)
 
 
 def usual_seat(roster: Roster, sitting: Sitting) -> Seat | None:
     """Who a line with no name is for."""
-    with suppress(Refusal):
-        return seat_meant(roster, None, sitting)
-    return None
+    return seat_meant(roster, None, sitting)
 
 
 def _names_in_front(
@@ -122,8 +115,6 @@ def _plain_reading(seat: Seat, rest: list[str]) -> Order | None:
 
 
 def _reading(sheet: Sheet, words: list[str]) -> list[str] | None:
-    if command := command_named(words[0]):
-        return [command, *words[1:]]
     effect, effects = " ".join(_effect_name(words)), effect_spellings(sheet)
     if is_whole_name(effect, effects):
         return ["invoke", *words]

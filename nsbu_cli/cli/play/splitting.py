@@ -2,6 +2,8 @@
 
 import re
 
+from nsbu_cli.words.values import Quoted
+
 # A quote counts only around a whole word, so O'Brien and C:\Users are read as typed.
 _WORD = re.compile(
     r"""
@@ -16,10 +18,6 @@ _WORD = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-class Quoted(str):
-    """A word that was typed in quotes, and so is never a keyword."""
 
 
 def split_line(line: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.applying import as_applied, closest_first, used_once, why_unusable
-from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.resolver import (
     Outcome,
     blow_up,
@@ -19,8 +19,10 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slug
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.values import whole_number
 
 
@@ -50,8 +52,8 @@ def amend(
         raise Refusal(
             f"{label(check)} does not roll the {label(die)} die, "
             "so these faces cannot stand for it. Take the roll back and roll again.",
-            "too-late",
-            way("undo", sheet.name),
+            Code.TOO_LATE,
+            request("undo", sheet.name),
         )
     require_room_for_dice(roll, correction.extra_dice)
     if check != roll.check:
@@ -77,7 +79,7 @@ def amend(
 
 def with_late_advantage(sheet: Sheet, roll: Roll, faces: FaceSource) -> Roll:
     if reason := too_late_for_advantage(roll):
-        raise Refusal(f"It is too late for advantage: {reason}.", "too-late")
+        raise Refusal(f"It is too late for advantage: {reason}.", Code.TOO_LATE)
     [link] = roll.chain
     kept, dropped = kept_and_dropped("advantage", link.face, faces.throw(link.size))
     roll = roll.changed(chain=(link._replace(face=kept),), edge="advantage", dropped_face=dropped)
@@ -125,8 +127,8 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
             raise Refusal(
                 f"{effect.name} changes how the dice are thrown, and touches only one of these "
                 "checks. Take the roll back and roll again.",
-                "too-late",
-                way("undo", sheet.name),
+                Code.TOO_LATE,
+                request("undo", sheet.name),
             )
     for new in added:
         if not why_unusable(sheet, new):

@@ -8,8 +8,10 @@ from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import Spellings, meanings, nearest, own_spellings, pick, slug
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed, quoted
 
 
@@ -50,7 +52,7 @@ def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
     assert check
     touched = listed((name for effect in namesakes for name in effect.on), "or")
     message = f"{namesakes[0].name} does not touch {sheet.ruleset.label(check)}: only {touched}."
-    raise Refusal(message, "does-not-apply")
+    raise Refusal(message, Code.DOES_NOT_APPLY)
 
 
 def effects_named(sheet: Sheet, typed: str) -> list[Effect]:
@@ -59,7 +61,7 @@ def effects_named(sheet: Sheet, typed: str) -> list[Effect]:
         near = nearest(typed, spellings)
         message = f"{sheet.name} has no effect {quoted(typed)}."
         message += f" Did you mean {near}?" if near else ""
-        raise Refusal(message, "unknown-effect", way("effects", sheet.name))
+        raise Refusal(message, Code.UNKNOWN_EFFECT, request("effects", sheet.name))
     name = slug(pick(typed, spellings, "effect"))
     return [effect for effect in sheet.effects if slug(effect.name) == name]
 
@@ -80,7 +82,7 @@ def why_unusable(sheet: Sheet, effect: Effect) -> Refusal | None:
     """Whether it has a use left, and its price can be paid."""
     if effect.uses_left == 0:
         refill = f" until the {effect.per} ends" if effect.per else ""
-        return Refusal(f"{sheet.name} has no use of {effect.name} left{refill}.", "no-uses-left")
+        return Refusal(f"{sheet.name} has no use of {effect.name} left{refill}.", Code.NO_USES_LEFT)
     if effect.price and effect.price > sheet.spendable:
         shortage = (
             f"{effect.name} costs {effect.price}, and {sheet.name} can spend {sheet.spendable}."
@@ -105,14 +107,17 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
 
 def not_its_moment(effect: Effect) -> Refusal:
     moments = {
-        "after-blow-up": "on the roll after a blow-up, and is not ready",
-        "after-injury": "on the roll after an injury, and is not ready",
+        "after-blow-up": "on the roll after a blow-up",
+        "after-injury": "on the roll after an injury",
         "scene-end": "by itself, when a scene ends",
         "pass": "on a roll that has passed",
         "face-1": "on a roll that shows a 1",
         "face-20": "on a roll that shows a 20",
     }
-    return Refusal(f"{effect.name} works only {moments[effect.when]}.", "does-not-apply")
+    state = ""
+    if effect.when in ARMED_BY:
+        state = ", and is ready for the next" if effect.armed else ", and is not ready"
+    return Refusal(f"{effect.name} works only {moments[effect.when]}{state}.", Code.DOES_NOT_APPLY)
 
 
 def replacing(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> list[Effect]:
@@ -161,11 +166,11 @@ def _meets(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
 def _require_before_the_roll(sheet: Sheet, effect: Effect, declared: Declaration) -> None:
     if "reroll" in effect.kinds:
         raise Refusal(
-            f"{effect.name} rerolls, so invoke it once you have seen the roll.", "does-not-apply"
+            f"{effect.name} rerolls, so invoke it once you have seen the roll.", Code.DOES_NOT_APPLY
         )
     is_early = effect.when in ARMED_BY and not effect.armed
     if is_early or effect.when == "scene-end" or (effect.does and effect.when in MOMENTS):
         raise not_its_moment(effect)
     if effect.does and not _bearing(effect, declared):
         terms = listed(map(str, effect.does))
-        raise Refusal(f"{effect.name} ({terms}) does nothing for this roll.", "does-not-apply")
+        raise Refusal(f"{effect.name} ({terms}) does nothing for this roll.", Code.DOES_NOT_APPLY)

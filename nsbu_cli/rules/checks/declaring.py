@@ -1,69 +1,70 @@
 """Checking what is declared of a check."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Annotated, TypedDict, Unpack
 
 from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.games.scores import read_bonus
 from nsbu_cli.rules.sheets.effect_terms import read_dice, require_few_extra_dice
 from nsbu_cli.rules.sheets.roll import Declaration, Edge
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Misuse, clash
+from nsbu_cli.words.errors import Misuse, Wording
+from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import as_integer, several, whole_number
 
+Dc = Annotated[int | None, Option("The total to reach.")]
+Difficulty = Annotated[
+    int | str | None,
+    Option("Flux: from easy to damn-near-impossible.", "NAME|N", holds=Holds.DIFFICULTY),
+]
+Bonus = Annotated[
+    int | str | Sequence[int | str] | None, Option("Add to the sheet's bonus. Signed.", "N|1d4")
+]
+Harmless = Annotated[bool, Option("A Tough check that cannot hurt.")]
+Note = Annotated[str | None, Option("What it is for, for the log.", "TEXT", holds=Holds.TEXT)]
 
-class Declared(TypedDict, total=False):
+
+class CheckOptions(TypedDict, total=False):
     """The values that may go with a check."""
 
-    dc: int | None
-    difficulty: int | str | None
-    bonus: int | str | Sequence[int | str] | None
-    advantage: bool
-    disadvantage: bool
-    take_half: bool
-    harmless: bool
-    note: str | None
-    effects: str | Sequence[str] | None
-    using: str | None
-    secret: bool
+    dc: Dc
+    difficulty: Difficulty
+    bonus: Bonus
+    advantage: Annotated[bool, Option("Advantage on the first die.", word="adv")]
+    disadvantage: Annotated[bool, Option("Disadvantage on the first die.", word="dis")]
+    take_half: Annotated[bool, Option("Classic: take half the die, unrolled.")]
+    harmless: Harmless
+    note: Note
+    effects: Annotated[
+        str | Sequence[str] | None, Option("Invoke an effect.", "NAME", "with", Holds.EFFECT)
+    ]
+    using: Annotated[str | None, Option("Roll another die for it.", "DIE", holds=Holds.CHECK)]
 
 
-def declare(
-    *,
-    dc: int | None = None,
-    difficulty: int | str | None = None,
-    bonus: int | str | Sequence[int | str] | None = None,
-    advantage: bool = False,
-    disadvantage: bool = False,
-    take_half: bool = False,
-    harmless: bool = False,
-    note: str | None = None,
-    effects: str | Sequence[str] | None = None,
-    using: str | None = None,
-    secret: bool = False,
-) -> Declaration:
+def declare(**options: Unpack[CheckOptions]) -> Declaration:
     """A declaration that still lacks the check itself."""
+    dc, difficulty, note = options.get("dc"), options.get("difficulty"), options.get("note")
     if dc is not None and difficulty is not None:
-        raise clash("Give `dc` or `difficulty`, not both.")
-    edge = net_edge(advantage, disadvantage)
-    if take_half and edge:
-        raise clash(
-            "`take_half` rolls no die, so it goes with neither `advantage` nor `disadvantage`."
+        raise Misuse(Wording("Give {dc} or {difficulty}, not both."))
+    edges = options.get("advantage", False), options.get("disadvantage", False)
+    if options.get("take_half") and net_edge(*edges):
+        message = (
+            "{take_half} rolls no die, so it goes with neither {advantage} nor {disadvantage}."
         )
-    modifier, extra_dice = read_bonuses(several(bonus))
+        raise Misuse(Wording(message))
+    modifier, extra_dice = read_bonuses(several(options.get("bonus")))
     return Declaration(
         dc=None if dc is None else read_dc(dc),
         difficulty=None if difficulty is None else str(difficulty) or "?",
         modifier=modifier,
         extra_dice=extra_dice,
-        edge=edge,
-        edges_cancel=bool(advantage and disadvantage),
-        effects=tuple(several(effects)),
-        using=None if using is None else str(using),
-        secret=bool(secret),
-        take_half=bool(take_half),
-        harmless=bool(harmless),
+        edge=net_edge(*edges),
+        edges_cancel=all(edges),
+        effects=tuple(several(options.get("effects"))),
+        using=next(iter(several(options.get("using"))), None),
+        take_half=bool(options.get("take_half")),
+        harmless=bool(options.get("harmless")),
         note=plain_text(note, "the note") if note and str(note).strip() else None,
     )
 

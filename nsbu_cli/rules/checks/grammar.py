@@ -2,22 +2,23 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.declaring import net_edge, read_bonuses
 from nsbu_cli.rules.checks.verdict import read_dc
-from nsbu_cli.rules.games.known import difficulty_names
+from nsbu_cli.rules.games.known import DEFAULT_GAME, difficulty_names
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
-from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.names import is_whole_name, meanings, nearest, slip_for, slug
 from nsbu_cli.words.text import plain_text, quoted
-from nsbu_cli.words.values import as_integer, with_plain_minus
+from nsbu_cli.words.values import Quoted, as_integer, is_quoted, with_plain_minus
 
 _LONGEST_NAME = 12  # In words, as is the next.
 _LONGEST_DIFFICULTY = 3
@@ -52,12 +53,19 @@ def split_at_versus(words: Sequence[str], sheet: Sheet) -> tuple[list[str], list
     """The first side's words, and those after 'vs' if this is a contest."""
     start = check_length(words, [sheet])
     for place in range(start, len(words)):
-        if words[place].lower() in ("vs", "vs.", "versus"):
+        if words[place].lower() in ("vs", "vs.", "versus") and not is_quoted(words[place]):
             after = list(words[place + 1 :])
             if after and re.match(r"dc([=:]?[+-]?[0-9]+)?$", after[0].lower()):
                 return [*words[:place], *after], None
             return list(words[:place]), after
     return list(words), None
+
+
+def is_for_all(words: Sequence[str], sheets: Iterable[Sheet]) -> bool:
+    """Whether these words say that every hero rolls."""
+    if "all" not in (word.strip(",").lower() for word in words):
+        return False
+    return with_check(Declaration(), words, [*sheets] or [stand_in(DEFAULT_GAME)]).everyone
 
 
 def checks_named(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
@@ -145,6 +153,7 @@ class _Reader:
     def _term(self) -> bool:
         """Take one term of a word or two, if one comes next."""
         words = [with_plain_minus(word).lower().rstrip(",") for word in islice(self._rest, 2)]
+        words = [] if isinstance(self._rest[0], Quoted) else words
         for length in range(len(words), 0, -1):
             if self._take(words[:length]):
                 self._drop(length)
@@ -176,7 +185,7 @@ class _Reader:
         """By its whole name anywhere, and by its start after 'with' or as the last word."""
         is_led = self._rest[0].lower() in ("with", "and") and len(self._rest) > 1
         words = list(islice(self._rest, is_led, _LONGEST_NAME))
-        if " " in words[0] and not is_led:
+        if is_quoted(words[0]) and not is_led:
             return False
         length = leading_name(words, lambda typed: is_whole_name(typed, self._effects))
         if not length and (is_led or len(words) == 1) and len(words[0]) > 2:
@@ -196,10 +205,10 @@ class _Reader:
         return self._rest[0].lower() in _TELLING_AT_THE_END and self._has_challenge and is_prose
 
     def _quoted_note(self) -> bool:
-        is_quoted = " " in self._rest[0]
-        if is_quoted and not (self._has_difficulties and self._difficulty()):
+        is_note = is_quoted(self._rest[0])
+        if is_note and not (self._has_difficulties and self._difficulty()):
             self._note(self._rest.popleft())
-        return is_quoted
+        return is_note
 
     def _difficulty(self) -> bool:
         if self._has_challenge and not self._has_difficulties:
@@ -241,11 +250,11 @@ class _Reader:
     def _require_plain_bonus(self) -> None:
         numbers = [term for term in self._bonuses if as_integer(term) is not None]
         if numbers and self._has_difficulties and not self._has_challenge:
-            raise Misuse(
-                f"{quoted(numbers[0])} could be a bonus or a difficulty. Say `bonus` {numbers[0]} "
-                f"or `difficulty` {numbers[0]}, or name the difficulty first.",
-                names=["bonus", "difficulty"],
+            message = (
+                "'{number}' could be a bonus or a difficulty. Say {bonus} {number} or "
+                "{difficulty} {number}, or name the difficulty first."
             )
+            raise Misuse(Wording(message, number=numbers[0]))
 
     def _drop(self, count: int) -> None:
         for _ in range(count):
@@ -260,4 +269,4 @@ def _likely_meaning(word: str, meant: str) -> str:
 
 def _unread(text: str, advice: str) -> Refusal:
     message = f"nsbu cannot read {quoted(text)} after the check. {advice}"
-    return Refusal(f"{message}\nTo keep it as a note, put it in quotes.", "bad-phrase")
+    return Refusal(f"{message}\nTo keep it as a note, put it in quotes.", Code.BAD_PHRASE)

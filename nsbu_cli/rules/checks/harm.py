@@ -8,8 +8,10 @@ from nsbu_cli.rules.sheets.fields import Consequence
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, WayOut, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import own_spellings, pick, slug
+from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import plain_text
 
 
@@ -39,14 +41,14 @@ def require_able(sheet: Sheet) -> None:
     if sheet.is_dying:
         raise Refusal(
             f"{sheet.name} has a fatal injury and cannot act until stabilized.",
-            "cannot-act",
+            Code.CANNOT_ACT,
             way_to_stabilize(sheet),
         )
     if sheet.out:
         raise Refusal(
             f"{sheet.name} is stabilized, but out until the scene ends.",
-            "cannot-act",
-            way("end_scene", sheet.name),
+            Code.CANNOT_ACT,
+            request("end_scene", sheet.name),
         )
 
 
@@ -54,14 +56,14 @@ def require_injury_track(sheet: Sheet) -> None:
     if not sheet.ruleset.injuries:
         raise Refusal(
             f"{sheet.name} plays {sheet.rules}, which has hit points and no injury track.",
-            "other-game",
-            way("dice", expression="2d6+3"),
+            Code.OTHER_GAME,
+            request("dice", expression="2d6+3"),
         )
 
 
-def way_to_stabilize(sheet: Sheet) -> WayOut:
+def way_to_stabilize(sheet: Sheet) -> Request:
     scar = "a lasting scar" if sheet.ruleset.stabilizing_scars else None
-    return way("stabilize", sheet.name, consequence=scar)
+    return request("stabilize", sheet.name, consequence=scar)
 
 
 def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
@@ -69,7 +71,7 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
     if sheet.is_dying:
         raise Refusal(
             f"{sheet.name}'s injury is already fatal. Death is the GM's call.",
-            "cannot-act",
+            Code.CANNOT_ACT,
             way_to_stabilize(sheet),
         )
     worse = sheet.ruleset.injury(_step(sheet.ruleset, sheet.injury, +1))
@@ -89,11 +91,13 @@ def is_healable(sheet: Sheet) -> bool:
 def heal(sheet: Sheet) -> Sheet:
     require_injury_track(sheet)
     if sheet.injury is None:
-        raise Refusal(f"{sheet.name} has no injury to heal.", "not-hurt", way("show", sheet.name))
+        raise Refusal(
+            f"{sheet.name} has no injury to heal.", Code.NOT_HURT, request("show", sheet.name)
+        )
     if sheet.is_dying:
         raise Refusal(
             f"A fatal injury cannot be healed: {sheet.name} must be stabilized first.",
-            "cannot-act",
+            Code.CANNOT_ACT,
             way_to_stabilize(sheet),
         )
     return sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1))
@@ -104,13 +108,13 @@ def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
     if not sheet.is_dying:
         raise Refusal(
             f"Only a fatal injury needs stabilizing, and {sheet.name} has none.",
-            "not-hurt",
-            way("heal" if sheet.injury else "show", sheet.name),
+            Code.NOT_HURT,
+            request("heal" if sheet.injury else "show", sheet.name),
         )
     if consequence is None and sheet.ruleset.stabilizing_scars:
         raise Refusal(
             "Coming back from a fatal injury leaves a permanent consequence. Name it.",
-            "needs-consequence",
+            Code.NEEDS_CONSEQUENCE,
             way_to_stabilize(sheet),
         )
     stable = sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1), out=True)

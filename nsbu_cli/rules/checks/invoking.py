@@ -1,5 +1,6 @@
 """Invoking an effect after the roll, or by itself."""
 
+from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.amending import (
     require_room_for_dice,
     too_late_for_advantage,
@@ -14,7 +15,6 @@ from nsbu_cli.rules.checks.applying import (
     why_unusable,
 )
 from nsbu_cli.rules.checks.declaring import net_edge
-from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.harm import heal, is_healable, require_able
 from nsbu_cli.rules.checks.resolver import Outcome, judge, open_roll, throw_chain, with_its_dice
 from nsbu_cli.rules.checks.verdict import verdict_on
@@ -22,6 +22,7 @@ from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
 
@@ -39,11 +40,11 @@ def invoke_by_itself(sheet: Sheet, effect: Effect) -> Sheet:
     """The open roll stays open, unless the effect heals."""
     require_able(sheet)
     if effect.does and effect.when in ("always", "scene-end"):
-        raise Refusal(f"{effect.name} needs no invoking: it works by itself.", "does-not-apply")
+        raise Refusal(f"{effect.name} needs no invoking: it works by itself.", Code.DOES_NOT_APPLY)
     if effect.kinds == {"help-price"} and effect.armed:
-        raise Refusal(f"{effect.name} is ready already, for the next friend.", "does-not-apply")
+        raise Refusal(f"{effect.name} is ready already, for the next friend.", Code.DOES_NOT_APPLY)
     if effect.kinds == {"heal"} and not is_healable(sheet):
-        raise Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", "not-hurt")
+        raise Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
     return used_once(sheet, effect)
 
 
@@ -76,7 +77,7 @@ def why_not_on(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | None:
         f"comes too late: {late}": late,
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
-        return Refusal(f"{effect.name} {reason}.", "does-not-apply")
+        return Refusal(f"{effect.name} {reason}.", Code.DOES_NOT_APPLY)
     if refusal := why_unusable(sheet, effect):
         return refusal
     return None if _is_its_moment(sheet, roll, effect) else not_its_moment(effect)

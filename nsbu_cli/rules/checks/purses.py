@@ -6,7 +6,9 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.requests import request
 
 
 class Purse(NamedTuple):
@@ -64,8 +66,8 @@ def after_helping(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
 def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
     return Refusal(
         f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
-        "too-few-tokens",
-        way("award", owner, amount=min(missing, limits.TOKENS.high)),
+        Code.TOO_FEW_TOKENS,
+        request("award", owner, amount=min(missing, limits.TOKENS.high)),
     )
 
 

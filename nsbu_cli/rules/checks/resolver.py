@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.applying import dice_of
-from nsbu_cli.rules.checks.faces import FaceSource
 from nsbu_cli.rules.checks.harm import harm_from, require_able
 from nsbu_cli.rules.checks.secrets import larger_of
 from nsbu_cli.rules.checks.terms import earnings_of_failure, half_of, other_game, terms_for
@@ -14,8 +14,10 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, Edge, ExtraDie, Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.requests import request
 
 
 class Outcome(NamedTuple):
@@ -141,8 +143,8 @@ def open_roll(sheet: Sheet) -> Roll:
     cause = "an edit to the sheet closed it" if sheet.open_roll else "roll a check first"
     raise Refusal(
         f"{sheet.name} has no open roll: {cause}.",
-        "no-open-roll",
-        way("roll", sheet.name, check=easy_word(next(iter(sheet.all_dice)), sheet.spellings)),
+        Code.NO_OPEN_ROLL,
+        request("roll", sheet.name, check=easy_word(next(iter(sheet.all_dice)), sheet.spellings)),
     )
 
 

@@ -10,8 +10,10 @@ from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Edge, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 
@@ -79,7 +81,7 @@ def _die_for(sheet: Sheet, declared: Declaration, effects: Sequence[Effect]) -> 
     lent = [(effect, term.die) for effect in effects for term in effect.does if term.die]
     if len({die for effect, die in lent if effect.when == "invoked"}) > 1:
         names = listed(effect.name for effect, _ in lent)
-        raise Refusal(f"{names} each name another die. Pick one.", "does-not-apply")
+        raise Refusal(f"{names} each name another die. Pick one.", Code.DOES_NOT_APPLY)
     return lent[0][1] if lent else sheet.die_of[declared.check]
 
 
@@ -104,12 +106,12 @@ def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
 
 def takes_no_dc() -> Refusal:
     message = "A contest or a turn order is decided by totals, so it takes no DC and no verdict."
-    return Refusal(message, "takes-no-dc")
+    return Refusal(message, Code.TAKES_NO_DC)
 
 
 def other_game(sheet: Sheet, feature: str, check: str, **values: object) -> Refusal:
     return Refusal(
         f"{sheet.name} plays {sheet.rules}, which has no {feature}.",
-        "other-game",
-        way("roll", sheet.name, check=easy_word(check, sheet.spellings), **values),
+        Code.OTHER_GAME,
+        request("roll", sheet.name, check=easy_word(check, sheet.spellings), **values),
     )

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from nsbu_cli.rules.checks.faces import FaceSource
+from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.harm import require_able
 from nsbu_cli.rules.checks.purses import (
     Purse,
@@ -14,8 +14,10 @@ from nsbu_cli.rules.checks.purses import (
 from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, standing_outcome
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Misuse, Refusal, way
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.names import meanings, own_spellings
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import counted, quoted
 from nsbu_cli.words.values import as_integer, whole_number
 
@@ -31,8 +33,8 @@ def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
     if purse is None:
         raise Refusal(
             f"In {sheet.name}'s game, friends cannot pay for a roll. A house rule allows it.",
-            "other-game",
-            way("edit", sheet.name, house_rules={"help_per_point": 2}),
+            Code.OTHER_GAME,
+            request("edit", sheet.name, house_rules={"help_per_point": 2}),
         )
     require_able(friend)
     return purse
@@ -115,19 +117,19 @@ def _points_to(standing: Outcome, goal: Goal) -> int:
     if points is not None:
         return points
     blow, name = standing.sheet.ruleset.words.blow_up, standing.sheet.name
-    way_out = way("spend", name)
+    way_out = request("spend", name)
     if points_short(standing, goal) is not None:
         reason = f"This die cannot get there alone: it has to {blow} first."
-        way_out = way("spend", name, amount="blow-up")
+        way_out = request("spend", name, amount="blow-up")
     elif goal == "blow-up":
         die = "A die taken at half" if standing.roll.took_half else "In this game a d20"
         reason = f"{die} cannot {blow}, but it takes any boost."
     elif standing.verdict.target is None:
         reason = "This roll has no DC to aim for. Give it one first."
-        way_out = way("verdict", name, ruling=15)
+        way_out = request("verdict", name, ruling=15)
     else:
         reason = "This roll already passes." if goal == "pass" else "This roll causes no injury."
-    raise Refusal(reason, "no-such-spend", way_out)
+    raise Refusal(reason, Code.NO_SUCH_SPEND, way_out)
 
 
 def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
@@ -143,5 +145,5 @@ def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
     if offered < purse.cost(1):
         raise Refusal(
             f"{counted(offered, token)} would buy nothing: +1 costs {purse.cost(1)}.",
-            "no-such-spend",
+            Code.NO_SUCH_SPEND,
         )

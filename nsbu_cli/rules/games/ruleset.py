@@ -25,6 +25,17 @@ class Injury(NamedTuple):
     adrenaline: int = 0
     fatal: bool = False
 
+    @property
+    def meaning(self) -> str:
+        if self.fatal:
+            return "no actions until stabilized"
+        effects = {
+            f"gain {self.adrenaline} tokens": self.adrenaline,
+            "boosts cost double": self.doubles_prices,
+            "any further harm is fatal": self.last_stand,
+        }
+        return "; ".join(effect for effect, applies in effects.items() if applies) or "no effect"
+
 
 class Finale(NamedTuple):
     """A campaign is due its end after so many sessions, or so many d20s on every sheet."""

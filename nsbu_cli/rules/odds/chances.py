@@ -17,6 +17,7 @@ from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Edge
 from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
 Weights = Mapping[int, int]  # A value, and in how many ways it comes up.
@@ -45,7 +46,9 @@ def chances(prospect: Prospect, targets: Sequence[int]) -> list[Fraction]:
     extras = _sum_of(prospect.extra_dice)
     ceiling = max(1, max(targets) - min(extras))
     if ceiling > limits.ODDS_TOTAL:
-        raise Refusal(f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", "too-large")
+        raise Refusal(
+            f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", Code.TOO_LARGE
+        )
     totals = _best_totals(prospect, ceiling)
     at_least = list(accumulate(reversed(totals)))[::-1]
     ways = at_least[0] * sum(extras.values())

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nsbu_cli.rules.sheets.sheet import KEYS, Sheet
-from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.names import nearest, own_spellings
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed, quoted
 
 _KEYS_EXAMINED = 100  # Comparing spellings is slow, and a sheet may hold any number of keys.
@@ -24,5 +25,5 @@ def cautions(sheet: Sheet) -> Iterator[Notice]:
     elif defense is not None and defense not in sheet.die_of:
         yield Notice(
             f"there is no {defense} skill, so no failed check can hurt. Name another, or none.",
-            way("edit", sheet.name, house_rules={"defense_skill": next(iter(sheet.all_dice))}),
+            request("edit", sheet.name, house_rules={"defense_skill": next(iter(sheet.all_dice))}),
         )

@@ -9,7 +9,8 @@ from nsbu_cli.rules.games.scores import proficiency_bonus, read_bonus, without_r
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.names import own_spellings, pick, slug, valid_name, valid_slug
 from nsbu_cli.words.values import is_nothing, whole_number
 
@@ -102,12 +103,14 @@ def _with_house_rule(sheet: Sheet, typed: str, value: object) -> Sheet:
 def _with_build(sheet: Sheet, build: Build) -> Sheet:
     rules = sheet.ruleset
     if not rules.has_scores:
-        raise Refusal(
-            f"{sheet.name} plays {sheet.rules}, which has no ability scores. "
-            f"Set a bonus directly, with `bonuses` {next(iter(sheet.all_dice))}=1.",
-            "other-game",
-            names=["bonuses"],
+        message = Wording(
+            "{who} plays {game}, which has no ability scores. "
+            "Set a bonus directly, with {bonuses} {die}=1.",
+            who=sheet.name,
+            game=sheet.rules,
+            die=next(iter(sheet.all_dice)),
         )
+        raise Refusal(message, Code.OTHER_GAME)
     trained = {find_check(name, sheet.spellings): 1 for name in build.proficient}
     trained |= {find_check(name, sheet.spellings): 2 for name in build.expertise}
     if abilities := [check for check in trained if check in sheet.all_dice]:

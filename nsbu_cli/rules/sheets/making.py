@@ -1,47 +1,51 @@
 """From plain values to an edit, or to a new sheet."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
 from nsbu_cli.rules.games.scores import read_level, read_scores
 from nsbu_cli.rules.sheets.editing import Build, Edit, Pairs, apply_edit
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
-from nsbu_cli.words.errors import Misuse, clash
+from nsbu_cli.words.errors import Misuse, Wording
 from nsbu_cli.words.names import slug
+from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import comma_list, several
 
-Settings = Mapping[str, object] | Pairs
+Settings = Mapping[str, object] | Sequence[str | tuple[str, object]]  # Or as "name=value".
+Names = str | Sequence[str] | None
 
 
-class Edits(TypedDict, total=False):
+class SheetOptions(TypedDict, total=False):
     """The values that may be set on a sheet. Names are read as people type them."""
 
-    tokens: int | None
-    dice: Settings
-    bonuses: Settings
-    checks: Settings
-    mastery: Settings
-    house_rules: Settings
-    scores: str | Sequence[int] | None
-    modifiers: Mapping[str, int] | None  # In place of scores.
-    level: int | None
-    proficient: str | Sequence[str] | None
-    expertise: str | Sequence[str] | None
-
-
-def read_edit(name: str | None, values: Edits) -> Edit:
-    if unknown := values.keys() - Edits.__annotations__.keys():
-        raise TypeError(f"A sheet has no value {', '.join(sorted(unknown))}")
-    settings = [
-        values.get("dice", ()),
-        values.get("bonuses", ()),
-        values.get("checks", ()),
-        values.get("mastery", ()),
-        values.get("house_rules", ()),
+    tokens: Annotated[int | None, Option("The tokens held.")]
+    dice: Annotated[Settings, Option("A die's size.", "dex=d8", "die")]
+    bonuses: Annotated[Settings, Option("An ability's moves its checks.", "stealth=7", "bonus")]
+    checks: Annotated[Settings, Option("Add a check; =none removes it.", "longsword=str", "check")]
+    mastery: Annotated[Settings, Option("Flux: a skill's mastery.", "tech=1")]
+    house_rules: Annotated[Settings, Option("Change a setting.", "ties_pass=true", "house-rule")]
+    scores: Annotated[
+        str | Sequence[int] | None, Option("5e: work out all bonuses.", "10,16,14,8,12,13")
     ]
-    pairs = (tuple(given.items() if isinstance(given, Mapping) else given) for given in settings)
-    return Edit(name, values.get("tokens"), _read_build(values), *pairs)
+    modifiers: Mapping[str, int] | None  # In place of scores.
+    level: Annotated[int | None, Option("With scores; 1 if left out.")]
+    proficient: Annotated[Names, Option("With scores.", "stealth,dex-save", holds=Holds.CHECK)]
+    expertise: Annotated[Names, Option("With scores.", "stealth", holds=Holds.CHECK)]
+
+
+def read_edit(name: str | None, values: SheetOptions) -> Edit:
+    return Edit(
+        name,
+        values.get("tokens"),
+        _read_build(values),
+        _pairs(values.get("dice")),
+        _pairs(values.get("bonuses")),
+        _pairs(values.get("checks")),
+        _pairs(values.get("mastery")),
+        _pairs(values.get("house_rules")),
+    )
 
 
 def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None) -> Sheet:
@@ -51,8 +55,8 @@ def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None
     values: dict[str, object] = {"rules": game or DEFAULT_GAME.name, "skills": own_skills}
     if model:
         if game not in (None, model.rules):
-            message = f"{model.name} plays {model.rules}. Give `like` or `rules`, not both."
-            raise Misuse(message, names=["like", "rules"])
+            message = "{who} plays {game}. Give {like} or {rules}, not both."
+            raise Misuse(Wording(message, who=model.name, game=model.rules))
         values = {
             "rules": model.rules,
             "skills": own_skills or starting_skills(model),
@@ -103,7 +107,7 @@ def starting_skills(sheet: Sheet) -> list[str] | None:
     return None if skills in ([], list(sheet.ruleset.dice)) else skills
 
 
-def _read_build(values: Edits) -> Build | None:
+def _read_build(values: SheetOptions) -> Build | None:
     scores, level = values.get("scores"), values.get("level")
     proficient, expertise = several(values.get("proficient")), several(values.get("expertise"))
     modifiers = values.get("modifiers")
@@ -117,8 +121,22 @@ def _read_build(values: Edits) -> Build | None:
             tuple(comma_list(",".join(expertise))),
         )
     if level is not None or proficient or expertise:
-        raise clash(
-            "`level`, `proficient` and `expertise` need `scores`, "
+        message = (
+            "{level}, {proficient} and {expertise} need {scores}, "
             "because a sheet keeps only the bonuses that come of them."
         )
+        raise Misuse(Wording(message))
     return None
+
+
+def _pairs(given: Settings | None) -> Pairs:
+    if isinstance(given, Mapping):
+        return tuple(given.items())
+    return tuple(_pair(each) if isinstance(each, str) else each for each in given or ())
+
+
+def _pair(typed: str) -> tuple[str, str]:
+    name, equals, value = typed.rpartition("=")
+    if not (equals and name.strip()):
+        raise Misuse(f"Write NAME=VALUE, such as dex=d8 or stealth=7, not {quoted(typed)}.")
+    return name, value

@@ -36,6 +36,11 @@ class Declaration(NamedTuple):
     secret: bool = False
     takes_no_dc: bool = False  # In a contest, or for the turn order.
 
+    @property
+    def has_dice(self) -> bool:
+        """Whether chance has any part in the result."""
+        return bool(self.extra_dice) or not self.take_half
+
 
 class Link(NamedTuple):
     """One die of a chain."""

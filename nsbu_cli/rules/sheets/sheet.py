@@ -98,6 +98,17 @@ class Sheet(BaseModel):
         }
 
     @property
+    def purposes_of_dice(self) -> dict[str, str]:
+        purposes = {die: self.ruleset.dice.get(die, "") for die in self.all_dice}
+        for check, die in self.ruleset.checks.items():
+            if not check.endswith("-save"):
+                purposes[die] += f", {check}"
+        return purposes
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.tokens, self.open_roll and self.open_roll.seal))
+
+    @property
     def is_dying(self) -> bool:
         return self.ruleset.injury(self.injury).fatal
 
@@ -189,9 +200,14 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
         "purchases": [bought._asdict() for bought in sheet.purchases],
         "effects": [effect.as_json() for effect in sheet.effects],
         "counters": {name: count.as_json() for name, count in sheet.counters.items()},
-        "held": sheet.held.as_json() if sheet.held != NOTHING_HELD else None,
+        "held": sheet.held.as_json() if sheet.held.tokens or sheet.held.dice else None,
     }
     return {**values, **sheet.own}
+
+
+def sheet_document(sheet: Sheet) -> dict[str, Any]:
+    """As programs are told of it, with every bonus filled in."""
+    return sheet_values(sheet) | {"bonuses": sheet.all_bonuses}
 
 
 def stand_in(game: Ruleset) -> Sheet:

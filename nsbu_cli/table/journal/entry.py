@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,10 +11,27 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.folder import REMOVED
 from nsbu_cli.table.journal.records import decode_record, encode_record
-from nsbu_cli.table.turns_file import TURNS_FILE
+from nsbu_cli.table.state_files import STATE_FILES
 from nsbu_cli.words.frozen import frozen
 
-OPENS_A_ROLL = {"roll", "fail", "turns", "reveal"}
+
+class Logged(StrEnum):
+    """The commands that mean something of their own to those who read the history."""
+
+    ROLL = "roll"
+    FAIL = "fail"
+    TURNS = "turns"
+    REVEAL = "reveal"
+    DICE = "dice"
+    NOTE = "note"
+    UNDO = "undo"
+    REDO = "redo"
+    REMOVE = "remove"
+    END_SCENE = "end-scene"
+    END_SESSION = "end-session"
+
+
+OPENS_A_ROLL = {Logged.ROLL, Logged.FAIL, Logged.TURNS, Logged.REVEAL}
 
 
 class FileChange(NamedTuple):
@@ -116,7 +134,7 @@ def _change_from_json(values: dict[str, Any]) -> FileChange:
     file = values["file"]
     # A table may come from anyone, and its history must not reach outside its folder.
     name = file.removeprefix(f"{REMOVED}/")
-    if file != TURNS_FILE and (Path(name).name != name or name == ".."):
+    if file not in STATE_FILES and (Path(name).name != name or name == ".."):
         raise ValueError(file)
     return FileChange(file, _as_bytes(values["before"]), _as_bytes(values["after"]))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.sheets.differences import Plain
 from nsbu_cli.rules.sheets.record import RollRecord
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Touch
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged, Touch
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.words.frozen import FrozenDict
 
@@ -42,7 +42,10 @@ class Tally:
                 self._settle()
             self._open = touch.roll
             self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
-        if touch.roll or event.entry.command in ("end-scene", "reveal"):  # Held growth lands then.
+        if touch.roll or event.entry.command in (
+            Logged.END_SCENE,
+            Logged.REVEAL,
+        ):  # Held growth lands then.
             for field, die, before, after in touch.differences:
                 if field == "dice" and die:
                     self._grown[die] = (self._grown.get(die, (before,))[0], after)
@@ -92,6 +95,6 @@ def session_highlights(
                 continue
             if event.stands and touch.is_arrival:
                 tallies[touch.who] = Tally()
-            is_retold = event.entry.command == "reveal"  # Its rolls were counted when made.
+            is_retold = event.entry.command == Logged.REVEAL  # Its rolls were counted when made.
             tallies[touch.who].add(event, touch._replace(roll=None) if is_retold else touch)
     return {who: tally.finish() for who, tally in tallies.items()}

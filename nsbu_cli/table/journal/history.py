@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from nsbu_cli.table.journal.entry import Entry, decode_entry
+from nsbu_cli.table.journal.entry import Entry, Logged, decode_entry
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.records import is_filler, is_intact
 from nsbu_cli.words.text import counted
@@ -20,6 +20,25 @@ class Event(NamedTuple):
     def stands(self) -> bool:
         """Whether it is part of the story, as an undo and what it took back are not."""
         return not self.undone and self.entry.target is None
+
+    def as_json(self) -> dict[str, Any]:
+        entry = self.entry
+        asides = {"text": entry.text, "dice": entry.dice, "secret": entry.secret}
+        return {
+            "id": entry.id,
+            "time": entry.time,
+            "command": entry.command,
+            "undone": self.undone,
+            "target": entry.target,
+            "characters": [touch.name for touch in entry.touches],
+            "sessions": [touch.session for touch in entry.touches],
+            "rolls": [roll.as_json() for roll in entry.rolls_made],
+            "changes": [
+                {"character": touch.name} | item._asdict()
+                for touch in entry.touches
+                for item in touch.differences
+            ],
+        } | {key: value for key, value in asides.items() if value}
 
 
 class Focus(NamedTuple):
@@ -64,7 +83,7 @@ def stretch(
         if not is_intact(line):
             damaged += not is_filler(line)
         elif _REVERSAL in line and (entry := decode_entry(line)) and entry.target:
-            (undone.add if entry.command == "undo" else undone.discard)(entry.target)
+            (undone.add if entry.command == Logged.UNDO else undone.discard)(entry.target)
     if damaged:
         warn(f"Skipped {counted(damaged, 'damaged line')} of the history.")
     return Stretch(log, start, end, frozenset(undone), focus or Focus())
@@ -80,7 +99,7 @@ def events_before(
         offset -= len(line) + 1
         if containing in line and (entry := decode_entry(line, with_files=False)):
             if entry.target:
-                undone.setdefault(entry.target, entry.command == "undo")
+                undone.setdefault(entry.target, entry.command == Logged.UNDO)
             yield offset, Event(entry, undone.pop(entry.id, False))
 
 

@@ -67,7 +67,7 @@ def _settle_cut_save(journal: Journal, saved: State) -> None:
 
 
 def _caught_up(journal: Journal, saved: State, torn: bool) -> State:
-    """With the lines past the state, and with who is known if an older nsbu wrote it."""
+    """With the lines past the state, and with who is known if the state does not say."""
     if saved.known is None:
         saved = saved._replace(known=_replay(journal.log, State(), saved.offset)[0].known)
     state, damaged = _replay(journal.log, saved)

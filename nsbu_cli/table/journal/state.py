@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.table.journal.entry import Entry, Logged
 from nsbu_cli.table.journal.records import decode_record, encode_record
 from nsbu_cli.table.journal.staging import patiently
 from nsbu_cli.words import limits
@@ -30,7 +30,7 @@ class State(NamedTuple):
     rollers: Sequence[str] = ()
     undo: Sequence[Step] = ()
     redo: Sequence[Step] = ()
-    known: Mapping[str, Known] | None = {}  # None as nsbu 1 wrote it.
+    known: Mapping[str, Known] | None = {}  # None until it has been worked out from the log.
 
     def after(self, line: bytes, entry: Entry | None) -> "State":
         """The state once this line of the log has been applied."""
@@ -40,11 +40,11 @@ class State(NamedTuple):
         state = state._replace(known=self._knowing(entry))
         if entry.rollers:
             state = state._replace(rollers=entry.rollers[1])
-        if entry.command == "dice":
+        if entry.command == Logged.DICE:
             return state
-        if entry.command == "undo":
+        if entry.command == Logged.UNDO:
             undo, redo = _move(entry.target, self.undo, self.redo)
-        elif entry.command == "redo":
+        elif entry.command == Logged.REDO:
             redo, undo = _move(entry.target, self.redo, self.undo)
         else:
             undo, redo = [*self.undo, (entry.id, self.offset)], []

@@ -8,9 +8,11 @@ from nsbu_cli.table.journal.settling import is_judged_afresh, with_contests_sett
 from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.turns_file import TURNS_FILE
-from nsbu_cli.words.errors import Refusal, way
+from nsbu_cli.table.state_files import STATE_FILES
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.names import slug
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 Direction = Literal["undo", "redo"]
@@ -26,17 +28,15 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
         content = current_content(roster.folder / change.file)
         if _same_text(content, change.before) or is_judged_afresh(content, change.before):
             files.append(change._replace(before=content))
-        elif change.file == TURNS_FILE:
-            message = f"{attempt}: the turn order has moved on since."
-            raise Refusal(message, "changed-since", way("turns"))
+        elif change.file in STATE_FILES:
+            message = f"{attempt}: {STATE_FILES[change.file].about} has moved on since."
+            raise Refusal(message, Code.CHANGED_SINCE, request("party"))
         elif change.file != ACTIVE_FILE:  # A later choice of who is active simply stands.
-            raise Refusal(
-                f"{attempt}: {change.file} has been changed since, "
-                "by hand or by a later command, and that change would be lost.\n"
-                f"Set the values with edit, or {direction} for another with `character`.",
-                "changed-since",
-                names=["character"],
+            message = (
+                "{attempt}: {file} has been changed since, by hand or by a later command, and that "
+                "change would be lost.\nSet the values with edit, or name another with {character}."
             )
+            raise Refusal(Wording(message, attempt=attempt, file=change.file), Code.CHANGED_SINCE)
     _require_no_twins(roster, wanted, attempt)
     rolled_last = wanted.rollers and tuple(wanted.rollers[0]) == tuple(roster.state.rollers)
     entry = new_entry(direction, wanted.touches, files)._replace(
@@ -57,20 +57,20 @@ def _last_step(roster: Roster, direction: Direction, seat: Seat | None) -> Entry
     for (_, offset), entry in zip(reversed(steps), _stack(roster, direction), strict=True):
         if entry is None:
             message = f"Cannot {direction}: that part of the history is damaged."
-            raise Refusal(message, "damaged-history", way("log"))
+            raise Refusal(message, Code.DAMAGED_HISTORY, request("log"))
         if seat is None or (offset >= seat.since and entry.touch_on(seat.who)):
             for other in (other for other in passed_over if _stakes(other) & _stakes(entry)):
                 whose = listed({f"{touch.name} ({touch.file})": None for touch in other.touches})
                 raise Refusal(
                     f"Cannot {direction} that {entry.command} yet: the {other.command} "
                     f"for {whose or 'the table'} is in the way.",
-                    "changed-since",
-                    way(direction, other.touches[0].name if other.touches else None),
+                    Code.CHANGED_SINCE,
+                    request(direction, other.touches[0].name if other.touches else None),
                 )
             return entry
         passed_over.append(entry)
     whose = f" for {seat.name}" if seat else ""
-    raise Refusal(f"There is nothing to {direction}{whose}.", "nothing-to-do")
+    raise Refusal(f"There is nothing to {direction}{whose}.", Code.NOTHING_TO_DO)
 
 
 def _stack(roster: Roster, direction: Direction) -> Iterator[Entry | None]:
@@ -127,4 +127,4 @@ def _require_no_twins(roster: Roster, entry: Entry, attempt: str) -> None:
             other = roster.named(str(name)) if name and field in ("name", "character") else None
             if other and other.file != touch.file:
                 message = f"{attempt}: {other.file} already holds a character named {other.name}."
-                raise Refusal(message, "name-taken")
+                raise Refusal(message, Code.NAME_TAKEN)

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from nsbu_cli.referee.results import Party
+from nsbu_cli.actions.results import Party
 from nsbu_cli.rules.checks.purses import own_purse
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.ladder import SMALLEST, die_size
@@ -14,7 +14,7 @@ from nsbu_cli.rules.sheets.roll import Link
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.moments import moments
-from nsbu_cli.views.phrases import effect_tag
+from nsbu_cli.views.phrases import effect_tag, level_words
 from nsbu_cli.views.terminal.chain import chain_picture, large_total, moment_banner
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.roll_lines import verdict_word
@@ -51,13 +51,11 @@ def _latest(party: Party, events: Sequence[Event], width: int) -> list[Text]:
     sheets = (each.sheet for each in (*party.characters, *party.villains))
     words = next((s.ruleset.words for s in sheets if s.name == roll.character), Words())
     chain = [Link(die_size(d.die), d.face, d.boost, d.value - d.face - d.boost) for d in roll.chain]
-    against = roll.against and f"vs {roll.against.character}'s {roll.against.total}"
-    level = against or ("" if roll.dc is None else f"DC {roll.dc}")
     verdict = verdict_word(Verdict(passed=roll.passed, critical=roll.critical))
     parts = [
         Text(roll.character, "bold"),
         Text(roll.label),
-        Text(level),
+        Text(f"vs {level_words(roll)}" if roll.against else level_words(roll)),
         verdict,
         Text("secret" * roll.secret, FIRE),
     ]

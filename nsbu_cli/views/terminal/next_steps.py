@@ -4,74 +4,77 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from nsbu_cli.referee.results import Character, RollResult
+from nsbu_cli.actions.results import Character, RollResult
 from nsbu_cli.rules.checks.applying import effect_spellings, reminders
 from nsbu_cli.rules.checks.harm import way_to_stabilize
 from nsbu_cli.views.choices import Choice
 from nsbu_cli.views.phrases import effect_words
-from nsbu_cli.views.terminal.style import BAD, Hint, View, next_step
-from nsbu_cli.words.errors import Notice, way
+from nsbu_cli.views.terminal.screen import Screen
+from nsbu_cli.views.terminal.style import BAD, View, next_step
+from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.requests import request
 
 
-def choices_view(choices: Sequence[Choice], hint: Hint, width: int, *, first: int | None) -> View:
-    """Numbered from `first`, or else each with its command."""
+def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, first: int = 1) -> View:
+    """Numbered from `first` where a number can pick one, or else each with its command."""
     view: View = []
-    for number, (words, step) in enumerate(choices, first or 0):
-        if first:
+    for number, (words, step, roll) in enumerate(choices, first):
+        words = f"{roll.character.name}, {words}" if named else words
+        if screen.numbers_choices:
             view.append(Text.assemble((f" {number} ", "bold reverse"), f" {words}"))
         else:
-            view += next_step(f"▶ {words}", hint(step), width)
+            view += screen.step(f"▶ {words}", step)
     return view
 
 
-def advice_view(advice: Iterable[Notice], hint: Hint, width: int) -> View:
+def advice_view(advice: Iterable[Notice], screen: Screen) -> View:
     view: View = []
     for notice in advice:
-        commands = [hint(step) for step in notice.steps]
-        view += next_step(notice, ", then ".join(commands), width) if commands else [Text(notice)]
+        commands = ", then ".join(map(screen.hint, notice.steps))
+        view += next_step(notice, commands, screen.width) if commands else [Text(notice)]
     return view
 
 
-def after_roll(roll: RollResult, hint: Hint, width: int) -> View:
+def after_roll(roll: RollResult, screen: Screen) -> View:
     outcome, view = roll.outcome, View()
     if outcome.spent and outcome.roll.ruling is not None:
-        again = way("verdict", roll.character.handle, ruling="pass")
-        view += next_step("The GM's call stands. Judge again", hint(again), width)
+        again = request("verdict", roll.character.handle, ruling="pass")
+        view += screen.step("The GM's call stands. Judge again", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
-        view += after_injury(roll.character, hint, width)
+        view += after_injury(roll.character, screen)
     for effect in reminders(outcome.sheet, outcome.roll, roll.passed):
         lead = f"{effect.name}: {effect_words(effect)}"
         name = easy_word(effect.name, effect_spellings(outcome.sheet))
-        step = hint(way("invoke", roll.character.handle, name=name))
+        step = request("invoke", roll.character.handle, name=name)
         is_counted = effect.does or effect.uses or effect.price
-        view += next_step(lead, step, width) if is_counted else [Text(lead)]
+        view += screen.step(lead, step) if is_counted else [Text(lead)]
     return view
 
 
-def after_critical(roll: RollResult, hint: Hint, width: int) -> View:
+def after_critical(roll: RollResult, screen: Screen) -> View:
     """The GM picks what it brings. These are the usual picks."""
     if not roll.critical:
         return []
     who = roll.character.handle
     if not roll.passed:
-        setback = way("gain", who, name="Setback", does="dc +2", until="roll")
-        return next_step("GM's pick, a harder next roll", hint(setback), width)
-    opening = way("gain", who, name="Opening", does="dc -2", until="roll")
+        setback = request("gain", who, name="Setback", does="dc +2", until="roll")
+        return screen.step("GM's pick, a harder next roll", setback)
+    opening = request("gain", who, name="Opening", does="dc -2", until="roll")
     return [
-        *next_step("GM's pick, an easier next roll", hint(opening), width),
-        *next_step("or a token", hint(way("award", who, amount=1)), width),
+        *screen.step("GM's pick, an easier next roll", opening),
+        *screen.step("or a token", request("award", who, amount=1)),
     ]
 
 
-def after_injury(character: Character, hint: Hint, width: int, *, named: bool = False) -> View:
+def after_injury(character: Character, screen: Screen, *, named: bool = False) -> View:
     sheet = character.sheet
     level = sheet.ruleset.injury(sheet.injury)
     if level.fatal:
         first_aid = way_to_stabilize(sheet)._replace(character=character.handle)
         return [
             Text(f"{sheet.name} is down, and cannot act or speak.", BAD),
-            *next_step("Once first aid works", hint(first_aid), width),
+            *screen.step("Once first aid works", first_aid),
         ]
     view: View = []
     if level.doubles_prices:
@@ -80,6 +83,6 @@ def after_injury(character: Character, hint: Hint, width: int, *, named: bool = 
         defense = sheet.ruleset.label(sheet.ruleset.defense_skill)
         view.append(Text(f"The next failed {defense} check is fatal.", BAD))
     if not named:
-        naming = way("consequence", character.handle, text="a bad cut")
-        view += next_step("Name the wound", hint(naming), width)
+        naming = request("consequence", character.handle, text="a bad cut")
+        view += screen.step("Name the wound", naming)
     return view

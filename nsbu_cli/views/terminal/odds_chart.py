@@ -5,10 +5,11 @@ from fractions import Fraction
 
 from rich.text import Text
 
-from nsbu_cli.referee.forecasting import Forecast
+from nsbu_cli.actions.odds import Forecast, Odds
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.forecast import Row
 from nsbu_cli.views.phrases import percent
+from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.style import DIE_STYLES, QUIET, View, dotted
 from nsbu_cli.words.text import counted, listed
 
@@ -21,23 +22,31 @@ _CELL_WIDTH = 6
 _ALONE, _HELPED = "green", "yellow"
 
 
-def odds_view(forecast: Forecast, width: int, *, personal: bool) -> View:
+@view.register
+def odds_view(odds: Odds, screen: Screen) -> View:
+    charts = (
+        _forecast_view(each, screen.width, personal=odds.has_check) for each in odds.forecasts
+    )
+    return [part for chart in charts for part in (Text(), *chart)][1:]
+
+
+def _forecast_view(forecast: Forecast, width: int, *, personal: bool) -> View:
     rules, tokens, columns = forecast.sheet.ruleset, forecast.terms.sheet.tokens, forecast.columns
     first, *rest = _subject(forecast, personal=personal)
-    view: View = [dotted([Text(first, "bold"), *rest])]
+    shown: View = [dotted([Text(first, "bold"), *rest])]
     if any("reroll" in effect.kinds for effect in forecast.sheet.effects):
-        view.append(Text("Rerolls are not counted.", QUIET))
+        shown.append(Text("Rerolls are not counted.", QUIET))
     helped = f"with {counted(tokens, rules.words.token)}"
     if len(columns) == 1:
         legend = Text.assemble(("█", _ALONE), " to pass")
         if tokens:
             legend.append("   ").append("░", _HELPED).append(f" {helped}")
-        return [*view, legend, _chart(columns[0], rules, bool(tokens), width)]
-    view += [Text("% to pass", QUIET), _grid(columns, rules, lambda row: row.chance, width)]
+        return [*shown, legend, _chart(columns[0], rules, bool(tokens), width)]
+    shown += [Text("% to pass", QUIET), _grid(columns, rules, lambda row: row.chance, width)]
     if tokens:
-        view.append(Text(f"\n% to pass {helped}", QUIET))
-        view.append(_grid(columns, rules, lambda row: row.chance_with_tokens, width))
-    return view
+        shown.append(Text(f"\n% to pass {helped}", QUIET))
+        shown.append(_grid(columns, rules, lambda row: row.chance_with_tokens, width))
+    return shown
 
 
 def _subject(forecast: Forecast, *, personal: bool) -> list[str]:

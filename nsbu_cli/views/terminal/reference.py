@@ -4,28 +4,30 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from nsbu_cli.actions.odds import Reference
 from nsbu_cli.rules.games.ladder import LADDER
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.phrases import injury_words, purposes_of_dice
+from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.style import QUIET, View, dotted, flowed
 from nsbu_cli.words.text import counted
 
 
-def reference_view(sheet: Sheet, width: int) -> View:
-    rules = sheet.ruleset
+@view.register
+def reference_view(reference: Reference, screen: Screen) -> View:
+    sheet, rules, width = reference.sheet, reference.sheet.ruleset, screen.width
     house = "with house rules" if sheet.differing_house_rules else ""
-    view: View = [dotted([Text(rules.title, "bold"), rules.name, house])]
-    view += _dice(sheet, width)
+    shown: View = [dotted([Text(rules.title, "bold"), rules.name, house])]
+    shown += _dice(sheet, width)
     topics = {"Rolling": _rolling(rules), "Tokens": _tokens(rules), "Sessions": _sessions(rules)}
-    view += [_topic(name, " ".join(facts)) for name, facts in topics.items()]
+    shown += [_topic(name, " ".join(facts)) for name, facts in topics.items()]
     if rules.difficulties:
         steps = [Text(f"{name} {step:+}") for name, step in rules.difficulties.items()]
-        view += [_topic("DC", "Half the die, plus:"), *flowed(steps, width)]
+        shown += [_topic("DC", "Half the die, plus:"), *flowed(steps, width)]
     if rules.injuries:
-        view.append(_topic("Harm", " ".join(_harm(rules))))
-        view += [Text(f"  {level.name}: {injury_words(level)}") for level in rules.injuries]
-    return view
+        shown.append(_topic("Harm", " ".join(_harm(rules))))
+        shown += [Text(f"  {level.name}: {level.meaning}") for level in rules.injuries]
+    return shown
 
 
 def _topic(name: str, text: str) -> Text:
@@ -34,7 +36,7 @@ def _topic(name: str, text: str) -> Text:
 
 def _dice(sheet: Sheet, width: int) -> list[Text]:
     """In two columns where they fit."""
-    purposes = purposes_of_dice(sheet)
+    purposes = sheet.purposes_of_dice
     longest = max(map(len, purposes))
     cells = [
         Text.assemble((name.ljust(longest), "bold"), (f" {purpose}", QUIET))

@@ -11,7 +11,7 @@ from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
 from nsbu_cli.rules.sheets.roll import Applied, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.phrases import held_words, sentence
+from nsbu_cli.views.phrases import held_words, sentence, verdict_words
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
 from nsbu_cli.words.text import counted, listed
 
@@ -58,7 +58,7 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
         dotted(
             [
                 Text(first.sheet.ruleset.label(first.roll.check), "bold"),
-                "secret" if first.roll.secret else "everyone",
+                "secret" if first.roll.secret else counted(len(outcomes), "roll"),
             ]
         )
     ]
@@ -86,9 +86,8 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
 def verdict_word(verdict: Verdict) -> Text:
     if verdict.passed is None:
         return Text()
-    if verdict.passed:
-        return Text("✔ CRITICAL SUCCESS" if verdict.critical else "✔ PASS", GOOD)
-    return Text("✘ CRITICAL FAILURE" if verdict.critical else "✘ FAIL", BAD)
+    words = verdict_words(verdict.passed, verdict.critical).upper()
+    return Text(f"✔ {words}", GOOD) if verdict.passed else Text(f"✘ {words}", BAD)
 
 
 def effects(outcome: Outcome) -> Iterator[Text]:

@@ -1,7 +1,7 @@
 """One character's sheet, and the whole party."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.panel import Panel
 from rich.text import Text
@@ -9,8 +9,10 @@ from rich.text import Text
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.games.ladder import LADDER
+from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.log_phrases import phrase
 from nsbu_cli.views.phrases import effect_tag, effect_words, held_words
 from nsbu_cli.views.terminal.roll_lines import verdict_word
 from nsbu_cli.views.terminal.style import (
@@ -39,7 +41,7 @@ def sheet_view(sheet: Sheet, width: int) -> View:
     role = "villain" if sheet.villain else f"session {sheet.sessions_played + 1}"
     title = dotted([Text(sheet.name, "bold"), sheet.rules, role])
     lines = [title, Text(), *_dice(sheet, inside), Text(), dotted(condition(sheet))]
-    lines += [*_wounds(sheet), *_belongings(sheet), *_open_roll(sheet)]
+    lines += [*_wounds(sheet), *_belongings(sheet), *open_roll_lines(sheet)]
     return [Panel(Text("\n").join(lines), expand=False, width=inside + _PANEL_FRAME)]
 
 
@@ -147,9 +149,18 @@ def _belongings(sheet: Sheet) -> Iterator[Text]:
         yield Text.assemble(("House rule: ", QUIET), f"{setting}={setting_text(value)}")
 
 
-def _open_roll(sheet: Sheet) -> Iterator[Text]:
+def open_roll_lines(sheet: Sheet, lead: str = "Open roll") -> Iterator[Text]:
     if roll := sheet.live_roll:
         verdict = verdict_on(roll, sheet.ruleset)
         against = "" if verdict.dc is None else f" vs DC {verdict.dc}"
         summary = f"{sheet.ruleset.label(roll.check)} {roll.total}{against} "
-        yield Text.assemble(("Open roll: ", QUIET), summary, verdict_word(verdict))
+        yield Text.assemble((f"{lead}: ", QUIET), summary, verdict_word(verdict))
+
+
+def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
+    phrases = [phrase(item) for item in found] or ["no change"]
+    line = Text.assemble((name, "bold"), f": {', '.join(phrases)}")
+    if line.cell_len <= width:
+        return [line]
+    cells = [Text(f"{text},") for text in phrases[:-1]] + [Text(phrases[-1])]
+    return [Text.assemble((name, "bold"), ":"), *flowed(cells, width, gap=" ")]

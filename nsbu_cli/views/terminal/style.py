@@ -1,18 +1,15 @@
 """The look that all views share. Colour only repeats what words or shapes already say."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
+from rich.console import Console, RenderableType
 from rich.text import Text
 
-from nsbu_cli.words.errors import WayOut
+from nsbu_cli.words.requests import Request
 from nsbu_cli.words.text import printable
 
-if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
-
-View = list["RenderableType"]
-Hint = Callable[[WayOut], str]  # The exact line to type.
+View = list[RenderableType]
+Hint = Callable[[Request], str]  # The exact line to type.
 
 GOOD = "bold green"
 BAD = "bold red"
@@ -57,7 +54,7 @@ def flowed(cells: Iterable[Text], width: int, indent: str = "  ", gap: str = "  
     return lines
 
 
-def hanging(line: Text, console: "Console") -> Text:
+def hanging(line: Text, console: Console) -> Text:
     """Wrap an indented or bulleted line so that its later rows stay under its first word."""
     indent = len(line.plain) - len(line.plain.lstrip(" ▶"))
     if not 0 < indent < console.width // 2 or line.cell_len <= console.width or "\n" in line.plain:

@@ -27,11 +27,6 @@ export function dieShape(size, number, blown = false) {
   );
 }
 
-export function verdictWords(roll) {
-  if (roll.passed === null) return "";
-  return (roll.critical ? "critical " : "") + (roll.passed ? "pass" : "fail");
-}
-
 export function levelWords(roll) {
   if (roll.against) return `vs ${roll.against.character}'s ${roll.against.total}`;
   return roll.dc === null ? "" : `DC ${roll.dc}`;
@@ -87,7 +82,7 @@ function outcomeOf(roll) {
   const verdict = make(
     "div",
     { class: "verdict" },
-    make("strong", {}, verdictWords(roll)),
+    make("strong", {}, roll.verdict),
     make("span", {}, levelWords(roll)),
     make("small", {}, details.filter(Boolean).join(" · ")),
   );
@@ -103,7 +98,7 @@ function outcomeOf(roll) {
 function spokenWords(roll) {
   const dice = roll.chain.map((link) => `${link.value} on a ${link.die}`).join(", then ");
   const total = roll.total === null ? "" : `Total ${roll.total}`;
-  return [roll.character, roll.label, dice, total, levelWords(roll), verdictWords(roll)].filter(Boolean).join(". ");
+  return [roll.character, roll.label, dice, total, levelWords(roll), roll.verdict].filter(Boolean).join(". ");
 }
 
 async function tumble(die, duration) {

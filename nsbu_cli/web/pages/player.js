@@ -1,7 +1,7 @@
 // One hero, in one hand.
 
 import { byId, conditions, draw, make, signed } from "./dom.js";
-import { diceSeen, dieShape, showRoll, verdictWords } from "./dice.js";
+import { diceSeen, dieShape, showRoll } from "./dice.js";
 import { follow, post } from "./link.js";
 
 const QUICK_DICE = ["d4", "d6", "d8", "d10", "d12", "d20", "d100"];
@@ -201,7 +201,7 @@ async function drawTray(hero, change) {
   const told = change?.rolls.find((each) => each.character === hero.name) ?? current;
   await showRoll(byId("roll"), told, isLive ? diceSeen(current, before, change.opens) : Infinity);
   if (shown?.id !== current.id) return;
-  byId("fold").textContent = `${current.label} ${current.total} ${verdictWords(current)}`;
+  byId("fold").textContent = `${current.label} ${current.total} ${current.verdict}`;
   byId("choices").hidden = false;
 }
 

@@ -1,7 +1,7 @@
 // The table for a room to watch. Changes are played one after another, so none spoils the last.
 
 import { byId, conditions, draw, make, pause } from "./dom.js";
-import { diceSeen, dieShape, showRoll, toneOf, verdictWords } from "./dice.js";
+import { diceSeen, dieShape, showRoll, toneOf } from "./dice.js";
 import { follow } from "./link.js";
 
 const LONGEST_QUEUE = 3;
@@ -64,7 +64,7 @@ function rollCard(roll) {
     { class: `card ${toneOf(roll)}` },
     make("h3", {}, roll.character),
     make("div", { class: "small-chain" }, dice),
-    make("p", { class: "verdict" }, make("strong", {}, `${roll.total} ${verdictWords(roll)}`)),
+    make("p", { class: "verdict" }, make("strong", {}, `${roll.total} ${roll.verdict}`)),
   );
 }
 

@@ -1,0 +1,134 @@
+"""Making, changing and looking at characters."""
+
+from collections.abc import Sequence
+from typing import Annotated, Unpack
+
+from nsbu_cli.actions.context import Context, Several
+from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.options import Game, Who
+from nsbu_cli.actions.results import Changes, Character, Party
+from nsbu_cli.actions.turn_keeping import order_of
+from nsbu_cli.rules.gaining import effect_for, gain
+from nsbu_cli.rules.session import finale_is_due
+from nsbu_cli.rules.sheets.editing import Edit, apply_edit
+from nsbu_cli.rules.sheets.making import SheetOptions, new_sheet, read_edit, shared_by
+from nsbu_cli.words.errors import Misuse, Wording
+from nsbu_cli.words.options import Holds, Option
+
+Name = Annotated[str, Option("The character's name.", "NAME", "name", Holds.TEXT)]
+Skills = Annotated[Several, Option("Flux, classic: your own skill list.", "a,b,c")]
+Like = Annotated[
+    str | None,
+    Option("Take that character's game, skills and house rules.", "NAME", holds=Holds.CHARACTER),
+]
+
+
+class Newcomer(Character):
+    """Someone who has just sat down."""
+
+
+class Active(Character):
+    """Someone who has just been made the active character."""
+
+
+@action()
+def new_character(
+    ctx: Context,
+    name: Name,
+    *,
+    rules: Game = None,
+    skills: Skills = None,
+    like: Like = None,
+    abilities: Sequence[tuple[str, str | None]] = (),
+    dry_run: bool = False,
+    **options: Unpack[SheetOptions],
+) -> Newcomer:
+    """Make a character, who becomes the active one.
+
+    They play the game that the table's heroes share. Leave the name out to be asked step by step.
+
+    Examples:
+        nsbu new-character
+        nsbu new-character Mara Quick --scores 10,16,14,8,12,13 --proficient stealth
+        nsbu new-character Nyx --rules flux --skills hack,drive,tough
+    """
+    edit = read_edit(name, options)
+
+    def seat_them() -> Newcomer:
+        model = None if like is None else ctx.find(like).sheet
+        if like is None and rules is None:
+            model = shared_by([seat.sheet for seat in ctx.roster.heroes])
+            if model and edit.build and not model.ruleset.has_scores:
+                model = None  # Scores say which game is meant.
+        sheet = new_sheet(edit, rules, skills, model)
+        for ability, skill in abilities:
+            sheet = gain(sheet, effect_for(sheet, ability, {"on": skill})[0])
+        return Newcomer(*ctx.describe(ctx.draft.add(sheet)))
+
+    return ctx.change("new-character", seat_them, dry_run=dry_run)
+
+
+@action()
+def show(ctx: Context, character: Who = None) -> Character:
+    """Show one character's sheet.
+
+    Examples:
+        nsbu show -c jen
+    """
+    return ctx.describe(ctx.one(character))
+
+
+@action(saves=True)
+def use(
+    ctx: Context, name: Annotated[str, Option("Or its start.", "NAME", holds=Holds.CHARACTER)]
+) -> Active:
+    """Pick the active character.
+
+    Examples:
+        nsbu use jen
+    """
+    seat = ctx.take(ctx.roster.find(str(name)))
+    ctx.draft.activate(seat)
+    return Active(*ctx.describe(seat))
+
+
+@action(saves=True)
+def edit(
+    ctx: Context,
+    *,
+    character: Who = None,
+    name: Annotated[str | None, Option("A new name.", "NAME", holds=Holds.TEXT)] = None,
+    **options: Unpack[SheetOptions],
+) -> Changes:
+    """Change a character's name, dice, bonuses, tokens or house rules.
+
+    For a level-up, give the scores again with every proficiency.
+
+    Examples:
+        nsbu edit --die dex=d8 --bonus stealth=7
+        nsbu edit --scores 10,16,14,8,12,13 --level 5 --proficient stealth,dex-save
+    """
+    wanted = read_edit(name, options)
+    if wanted == Edit():
+        raise Misuse(Wording("Say what to change, such as {tokens} 3 or {dice} dex=d8."))
+    return ctx.revise(character, None, lambda sheet: apply_edit(sheet, wanted))
+
+
+@action()
+def party(ctx: Context, *, character: Who = None, wait: bool = True) -> Party:
+    """Show everyone at the table.
+
+    Examples:
+        nsbu party
+        nsbu party --watch
+    """
+    roster = ctx.roster if wait else ctx.peek()
+    everyone = [ctx.describe(seat) for seat in ctx.everyone()]
+    return Party(
+        roster.folder,
+        tuple(each for each in everyone if not each.sheet.villain),
+        tuple(each for each in everyone if each.sheet.villain),
+        order_of(roster, roster.turns),
+        roster.active.name if roster.active else None,
+        finale_is_due([each.sheet for each in everyone]),
+    )

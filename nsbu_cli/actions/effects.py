@@ -1,0 +1,229 @@
+"""Effects: gaining, buying, losing, listing and invoking them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Annotated, NamedTuple, Unpack
+
+from nsbu_cli.actions import offered
+from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.declaration import Players, action
+from nsbu_cli.actions.options import Faces, Game, Group, Seed, Who
+from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing
+from nsbu_cli.actions.results import Changes, Character, Document, RollResult, Warnings
+from nsbu_cli.rules import buying, gaining
+from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
+from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll, needs_a_roll
+from nsbu_cli.rules.checks.resolver import open_roll
+from nsbu_cli.rules.gaining import EffectOptions, On, catalogue_of
+from nsbu_cli.rules.games.catalogue import Catalogue
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import Effect, read_effect
+from nsbu_cli.rules.sheets.fields import Purchase
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.errors import Notice, Refusal
+from nsbu_cli.words.names import meanings
+from nsbu_cli.words.options import Holds, Option
+
+Listed = Annotated[str, Option("From the catalogue, or your own.", "NAME", holds=Holds.LISTING)]
+Held = Annotated[str, Option("Or its start.", "NAME", holds=Holds.EFFECT)]
+
+
+class Bought(Changes):
+    """A purchase. If it is only a name, the `advice` says how to make it work."""
+
+    doubts = Changes.advice
+
+
+class Holdings(NamedTuple):
+    """A character's effects and purchases."""
+
+    character: Character
+    asleep: tuple[Notice, ...]  # Purchases that are only names, each with the step that wakes it.
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        sheet = self.character.sheet
+        return {
+            "character": sheet.name,
+            "effects": [*map(_in_full, sheet.effects)],
+            "purchases": [bought._asdict() for bought in sheet.purchases],
+        }
+
+
+class Shelf(NamedTuple):
+    """The effects that a game lists."""
+
+    game: str
+    catalogue: Catalogue
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        effects = [
+            _in_full(read_effect(listing.values))
+            | {"cost": listing.cost, "suite": listing.suite, "pick": listing.pick}
+            for listing in self.catalogue.listings.values()
+        ]
+        return {"rules": self.game, "credit": self.catalogue.credit, "effects": effects}
+
+
+@action()
+def effects(ctx: Context, character: Who = None) -> Holdings:
+    """List a character's effects, or the game's catalogue.
+
+    Examples:
+        nsbu effects
+        nsbu effects --catalogue --rules classic
+    """
+    shown = ctx.describe(ctx.one(character))
+    return Holdings(shown, _asleep(shown, shown.sheet.purchases))
+
+
+@action("effects catalogue")
+def catalogue(ctx: Context, rules: Game = None, *, character: Who = None) -> Shelf:
+    """A game's list of effects: the character's, unless one is named."""
+    sheet = ctx.sheet_playing(rules, character)
+    return Shelf(sheet.rules, catalogue_of(sheet))
+
+
+@action(saves=True, players=Players(("character", "name"), ("roll",)))
+def invoke(
+    ctx: Context,
+    name: Held,
+    *,
+    character: Who = None,
+    faces: Faces = None,
+    seed: Seed = None,
+    keep_real: bool = False,
+    roll: str | None = None,
+) -> RollResult | Changes:
+    """Use an effect on the last roll, or by itself if it touches no check.
+
+    Examples:
+        nsbu invoke lucky
+    """
+    seat = _invoker(ctx, character, str(name))
+    sheet, effect = seat.sheet, find_effect(seat.sheet, str(name))
+    with going_on(seat, faces, seed, keep_real) as (source, own):
+        if roll is not None or needs_a_roll(effect):
+            offered.require_unchanged(ctx, seat, roll)
+        if not needs_a_roll(effect):
+            if ctx.is_player:
+                offered.require_offered_alone(effect)
+            change = ctx.put(seat, invoke_by_itself(sheet, effect))
+            ctx.draft.remark(seat, Difference("invoked", effect.name, None, True))
+            return Changes((change,), (reminder_of(effect),))
+        effect = find_effect(sheet, str(name), open_roll(sheet).check)
+        if ctx.is_player:
+            offered.require_offered_late(tell_standing(ctx, seat), effect)
+        return keep(ctx, seat, invoke_on_roll(sheet, effect, source, own))
+
+
+@action(saves=True)
+def gain(
+    ctx: Context,
+    name: Listed,
+    *,
+    character: Who = None,
+    who: Group = None,
+    **options: Unpack[EffectOptions],
+) -> Changes:
+    """Give an ability, a tool or a condition, free.
+
+    Examples:
+        nsbu gain Guidance
+        nsbu gain Opening --does "dc -2" --until roll
+    """
+    holders = [seat.sheet for seat in ctx.roster.characters if seat.says("effects")]
+
+    def with_it(sheet: Sheet) -> Sheet:
+        effect, listing = gaining.effect_for(sheet, name, options, holders)
+        _note_surprises(ctx, sheet, effect, is_listed=listing is not None)
+        return gaining.gain(sheet, effect)
+
+    return ctx.revise(character, who, with_it)
+
+
+@action(saves=True)
+def buy(
+    ctx: Context,
+    name: Listed,
+    *,
+    cost: Annotated[int | None, Option("The GM's price; else the catalogue's.")] = None,
+    character: Who = None,
+    who: Group = None,
+    **options: Unpack[EffectOptions],
+) -> Bought:
+    """Buy an ability, a tool or a skill with tokens (Flux, classic).
+
+    With only a cost and a kind, it is just a name, or a new skill at d4.
+
+    Examples:
+        nsbu buy Cyberdeck --kind tool --cost 3 --does "dc -2" --on tech -c rook
+    """
+    seats, party = ctx.group(character, who), [seat.sheet for seat in ctx.roster.present]
+    buyers, is_group = [seat.sheet for seat in seats], who is not None
+    bought = buying.buy(buyers, party, str(name), cost, options, as_group=is_group)
+    changes = tuple(ctx.put(*pair) for pair in zip(seats, bought, strict=True))
+    return Bought(changes, _asleep(changes[0].character, bought[0].purchases[-1:]), is_group)
+
+
+@action(saves=True)
+def lose(
+    ctx: Context, name: Held, *, character: Who = None, who: Group = None, on: On = None
+) -> Changes:
+    """Remove an effect.
+
+    Examples:
+        nsbu lose poisoned
+    """
+    seats = ctx.group(character, who)
+    holders = [seat for seat in seats if _holds(seat, name)] or seats
+    lost = (ctx.put(seat, gaining.lose(seat.sheet, str(name), on)) for seat in holders)
+    return Changes(tuple(lost), is_group=who is not None)
+
+
+def reminder_of(effect: Effect) -> Notice:
+    said = f": {effect.text}" if effect.text else ""
+    return Notice(f"{effect.name}{said}." + ("" if effect.does else " The GM applies it."))
+
+
+def _holds(seat: Seat, name: str) -> bool:
+    return seat.says("effects") and bool(meanings(str(name), effect_spellings(seat.sheet)))
+
+
+def _in_full(effect: Effect) -> Document:
+    return effect._asdict() | {"does": [*map(str, effect.does)], "uses_left": effect.uses_left}
+
+
+def _invoker(ctx: Context, character: Who, name: str) -> Seat:
+    """Whoever rolled last, unless the effect is the active character's and needs no roll."""
+    with suppress(Refusal):
+        usual = ctx.one(character)
+        if not needs_a_roll(find_effect(usual.sheet, name)):
+            return usual
+    holders = [seat for seat in ctx.roster.rollers if _holds(seat, name)]
+    if len(holders) == 1 and not ctx.is_named(character):
+        return ctx.take(holders[0])
+    return last_roller(ctx, character)
+
+
+def _asleep(character: Character, purchases: Iterable[Purchase]) -> tuple[Notice, ...]:
+    steps = {bought.name: buying.waking(character.sheet, bought) for bought in purchases}
+    return tuple(
+        Notice(
+            f"{name} is only a name. To make it work"
+            + (", for example" if "does" in step.values else ""),
+            step._replace(character=character.handle),
+        )
+        for name, step in steps.items()
+        if step
+    )
+
+
+def _note_surprises(ctx: Context, sheet: Sheet, effect: Effect, *, is_listed: bool) -> None:
+    held = gaining.already_held(sheet, effect)
+    if held and held._replace(name=effect.name, used=0, armed=False) != effect:
+        ctx.warn(f"{sheet.name} keeps the {held.name} on the sheet. To replace it, lose it first.")
+    if not (is_listed or effect.does) and (near := gaining.near_miss(sheet, effect.name)):
+        ctx.warn(f"{effect.name} is a note of your own, and not the catalogue's {near}.")

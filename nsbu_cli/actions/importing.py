@@ -1,0 +1,145 @@
+"""Bringing in a character from a file."""
+
+import os
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Annotated
+
+from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.options import Who
+from nsbu_cli.actions.results import Changes, Character
+from nsbu_cli.rules.games.known import SAVES, SKILLS
+from nsbu_cli.rules.games.scores import without_repeats
+from nsbu_cli.rules.sheets.editing import with_fresh_bonuses
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.table.draft import Draft
+from nsbu_cli.table.folder import user_path
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
+from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import UNPRINTABLE, listed
+
+if TYPE_CHECKING:
+    from nsbu_cli.importers.common import Imported
+
+_MOST_DOUBTS = 20
+_CHECKS_IN_A_COMMAND = 2
+_GROUPS = {"every save": SAVES, "every skill": SKILLS}
+
+
+class Import(Changes):
+    """A character from a file. The `advice` says what to check by hand."""
+
+    doubts = Changes.advice
+
+
+@action("import")
+def import_character(
+    ctx: Context,
+    file: Annotated[
+        str | os.PathLike[str], Option("A PDF sheet, or a JSON export.", "FILE", holds=Holds.TEXT)
+    ],
+    *,
+    name: Annotated[
+        str | None, Option("Use this name, not the file's.", "NAME", holds=Holds.TEXT)
+    ] = None,
+    update: Annotated[bool, Option("Refresh the bonuses; keep dice, tokens and history.")] = False,
+    character: Who = None,
+) -> Import:
+    """Import a 5e character from a PDF, D&D Beyond, Foundry VTT or Roll20.
+
+    It also takes an nsbu sheet.
+
+    Examples:
+        nsbu import mara.json
+        nsbu import mara.json --update
+    """
+    from nsbu_cli.importers.detect import read_character  # Slow to load.
+
+    if character is not None and not update:
+        raise Misuse(Wording("{character} picks who to {update}. To name a new one, use {name}."))
+    found = read_character(user_path(str(file)))
+    if isinstance(found, Sheet):
+        sheet, doubts = found.changed(open_roll=None), []
+    else:
+        own_name = re.sub(UNPRINTABLE, " ", found.name).strip()[: limits.NAME_LENGTH]
+        if not (name or own_name or update):
+            ctx.warn(f"The file has no name, so this is {DEFAULT_NAME} until you edit it.")
+        sheet, doubts = _sheet_from(found, name or own_name or DEFAULT_NAME), found.doubts
+    sheet = sheet if name is None else sheet.changed(name=name)
+
+    def seat_them() -> Import:
+        seat = (
+            _seat_to_update(ctx, character, sheet) if update else _add(ctx.draft, sheet, str(file))
+        )
+        own_checks = {} if isinstance(found, Sheet) else found.checks
+        fresh = with_fresh_bonuses(seat.sheet, sheet, own_checks) if update else sheet
+        change = ctx.put(seat, fresh)
+        if not fresh.villain:
+            ctx.draft.activate(seat)
+        advice = [_advice(*doubt, change.character) for doubt in doubts[:_MOST_DOUBTS]]
+        if more := len(doubts[_MOST_DOUBTS:]):
+            advice.append(Notice(f"And {more:,} more. Check every number."))
+        if stale := _stale(seat.sheet, fresh, own_checks):
+            reason = f"Kept the bonus of {listed(stale)}, though its ability changed."
+            advice.append(_advice(reason, stale, change.character))
+        return Import((change,), tuple(advice))
+
+    return ctx.change("import", seat_them)
+
+
+def _sheet_from(found: "Imported", name: str) -> Sheet:
+    sheet = make_sheet({"name": name, "checks": found.checks, "bonuses": found.bonuses})
+    return sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
+
+
+def _add(draft: Draft, sheet: Sheet, file: str) -> Seat:
+    if other := draft.roster.named(sheet.name):
+        message = Wording(
+            "{who} is already at this table. Add {name} for a second character, "
+            "or {update} to refresh the bonuses.",
+            who=other.name,
+        )
+        refresh = request("import_character", other.name, file=file, update=True)
+        raise Refusal(message, Code.NAME_TAKEN, refresh)
+    return draft.add(sheet)
+
+
+def _seat_to_update(ctx: Context, character: Who, source: Sheet) -> Seat:
+    seat = ctx.roster.named(source.name) if character is None else ctx.find(character)
+    if seat is None:
+        message = "There is no {who} to update. Say who with {character}, or leave out {update}."
+        raise Refusal(Wording(message, who=source.name), Code.UNKNOWN_CHARACTER)
+    return ctx.take(seat)
+
+
+def _stale(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, ...]:
+    """The character's own checks whose bonuses were kept, though their abilities changed."""
+    return tuple(
+        check
+        for check, die in fresh.checks.items()
+        if check in fresh.bonuses and check not in refreshed
+        if fresh.all_bonuses[die] != old.all_bonuses[die]
+    )
+
+
+def _advice(reason: str, checks: tuple[str, ...], character: Character) -> Notice:
+    """Only the player knows the right number, so the step leaves it as N."""
+    if not checks:
+        return Notice(reason)
+    spellings = character.sheet.spellings
+    bonuses = {easy_word(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
+    is_told = len(bonuses) == len(checks) or listed(checks) in reason
+    reach = "" if is_told else f" It reaches {_reach(checks)}."
+    return Notice(reason + reach, request("edit", character.handle, bonuses=bonuses))
+
+
+def _reach(checks: Collection[str]) -> str:
+    whole = {words: group for words, group in _GROUPS.items() if group.keys() <= set(checks)}
+    others = [check for check in checks if not any(check in group for group in whole.values())]
+    return listed([*whole, *others])

@@ -1,0 +1,75 @@
+"""What a player may do. The page's buttons and the server's refusals both come from here."""
+
+import json
+from collections.abc import Iterable
+from typing import Literal
+
+from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.results import RollResult
+from nsbu_cli.rules.checks.applying import find_effect
+from nsbu_cli.rules.checks.invoking import needs_a_roll, why_not_on
+from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.history import events_before
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+
+
+def is_fair(effect: Effect) -> bool:
+    """Tokens and healing without limit are for the GM to hand out."""
+    return effect.uses is not None or not effect.kinds & {"tokens", "heal"}
+
+
+def use_of(effect: Effect) -> Literal["with", "after", "alone"] | None:
+    """How a player uses an effect: with a roll, after one, alone, or not at all."""
+    is_late = "reroll" in effect.kinds or effect.when in MOMENTS
+    is_chosen = effect.when in ("invoked", *MOMENTS) or (effect.when in ARMED_BY and is_late)
+    if not (is_chosen and is_fair(effect)):
+        return None
+    if not needs_a_roll(effect):
+        return "alone"
+    return "after" if is_late else "with"
+
+
+def require_offered_with_a_roll(sheet: Sheet, check: str, effects: Iterable[str]) -> None:
+    _require(all(is_fair(find_effect(sheet, name, check)) for name in effects))
+
+
+def require_offered_alone(effect: Effect) -> None:
+    _require(use_of(effect) == "alone")
+
+
+def require_offered_late(roll: RollResult, effect: Effect) -> None:
+    """One that is made for after a roll, or one that could turn this failure round."""
+    _require(is_fair(effect))
+    if refusal := why_not_on(roll.character.sheet, roll.outcome.roll, effect):
+        raise refusal
+    is_a_way_out = any(o.kind == "effect" and o.name == effect.name for o in roll.offers)
+    _require(is_a_way_out or use_of(effect) == "after")
+
+
+def require_offered_payer(roll: RollResult, friend: str) -> None:
+    _require(friend in roll.helpers)
+
+
+def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
+    """A player acts on the roll that the page showed, and names it by its id."""
+    if ctx.is_player or roll is not None:
+        live = seat.sheet.live_roll
+        if not live or live.secret or roll_id(ctx.roster, seat) != roll:
+            raise Refusal("That roll has changed.", Code.STALE_ROLL)
+
+
+def roll_id(roster: Roster, seat: Seat) -> str:
+    """The id of the last entry that changed this character's open roll."""
+    for _, event in events_before(roster.log, roster.state.offset, json.dumps(seat.who).encode()):
+        if (touch := event.entry.touch_on(seat.who)) and touch.roll:
+            return event.entry.id
+    return seat.sheet.open_roll.seal if seat.sheet.open_roll else ""
+
+
+def _require(is_offered: bool) -> None:
+    if not is_offered:
+        raise Refusal("Only the GM can do that.", Code.FORBIDDEN)

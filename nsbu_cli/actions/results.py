@@ -1,0 +1,191 @@
+"""The results that several actions give. Each can be had as the JSON that programs rely on."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nsbu_cli.rules.checks.purses import Purse
+from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.odds.advice import Offer, Spend
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.record import ChainDie, RollRecord
+from nsbu_cli.rules.sheets.sheet import Sheet, sheet_document
+from nsbu_cli.words.errors import Notice
+from nsbu_cli.words.frozen import FrozenDict
+
+Warnings = tuple[Notice, ...]
+Document = dict[str, Any]
+
+
+class Character(NamedTuple):
+    """Someone at the table, as a request left them."""
+
+    sheet: Sheet
+    path: Path
+    handle: str | None  # A short value for `character`, or None where there is nobody else.
+    warnings: Warnings = ()
+
+    @property
+    def name(self) -> str:
+        return self.sheet.name
+
+    def as_json(self) -> Document:
+        return sheet_document(self.sheet)
+
+
+def documents(characters: Iterable[Character]) -> list[Document]:
+    return [character.as_json() for character in characters]
+
+
+class RollResult(NamedTuple):
+    """A roll as it stands. `record` holds all its facts, and the commonest are properties."""
+
+    character: Character
+    record: RollRecord
+    options: tuple[Spend, ...]  # The spends worth making.
+    outcome: Outcome
+    purse: Purse  # What pays for the options.
+    offers: tuple[Offer, ...] = ()  # The other ways out of a failure.
+    helpers: Mapping[str, Character] = FrozenDict()  # The friends among those, by name.
+    friend: Character | None = None  # Whose purse that is, if not the roller's.
+    against: "RollResult | None" = None  # The other side of a contest, while that is open too.
+    turns: "TurnOrder | None" = None  # The order, if this roll has moved a place in it.
+    is_new: bool = False  # The table was empty, so the character was made for this roll.
+    warnings: Warnings = ()
+
+    @property
+    def total(self) -> int | None:
+        return self.record.total
+
+    @property
+    def dc(self) -> int | None:
+        return self.record.dc
+
+    @property
+    def passed(self) -> bool | None:
+        return self.record.passed
+
+    @property
+    def critical(self) -> bool:
+        return self.record.critical
+
+    @property
+    def chain(self) -> tuple[ChainDie, ...]:
+        return self.record.chain
+
+    @property
+    def tokens(self) -> int:
+        return self.record.tokens
+
+    @property
+    def spendable(self) -> int:
+        return self.record.spendable
+
+    @property
+    def sides(self) -> tuple["RollResult", ...]:
+        """This roll, and the other side of a contest if that is open too."""
+        return (self, self.against) if self.against else (self,)
+
+    def as_json(self) -> Document:
+        document, held = self.record._replace(label="").as_json(), self.character.sheet.held
+        if self.against:
+            document["against"] = self.against.as_json()
+        if held.tokens or held.dice:
+            document["held"] = held.as_json()
+        return document | self.ways_out_as_json()
+
+    def ways_out_as_json(self) -> Document:
+        return {
+            "options": [
+                {"goal": goal, "tokens": tokens, "chance": None if chance is None else str(chance)}
+                for goal, tokens, chance, _ in self.options
+            ],
+            "effects": list(self.record.effects),
+            "offers": [
+                {"kind": kind, "name": name, "tokens": tokens, "chance": str(chance)}
+                for kind, name, tokens, chance, _ in self.offers
+            ],
+        }
+
+
+class GroupRoll(NamedTuple):
+    """One check, rolled by several."""
+
+    rolls: tuple[RollResult, ...]  # Highest first.
+    warnings: Warnings = ()
+
+    @property
+    def passed(self) -> int:
+        return sum(bool(roll.passed) for roll in self.rolls)
+
+    def as_json(self) -> Document:
+        return {"rolls": [roll.as_json() for roll in self.rolls], "passed": self.passed}
+
+
+class Change(NamedTuple):
+    character: Character
+    differences: tuple[Difference, ...]
+
+
+class Changes(NamedTuple):
+    """What one request did to one or more sheets."""
+
+    changes: tuple[Change, ...]
+    advice: tuple[Notice, ...] = ()  # What the table may want to do next.
+    is_group: bool = False  # Whether it was for a group, even if only of one.
+    warnings: Warnings = ()
+
+    @property
+    def character(self) -> Character:
+        return self.changes[0].character
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.character.sheet
+
+    def as_json(self) -> Document:
+        if self.is_group:
+            return {"characters": documents(change.character for change in self.changes)}
+        return self.character.as_json()
+
+
+class Turn(NamedTuple):
+    name: str
+    total: int | None
+    can_act: bool
+
+
+class TurnOrder(NamedTuple):
+    """Who acts when. While no turns run, it is empty."""
+
+    order: tuple[Turn, ...] = ()
+    round: int | None = None
+    current: str | None = None
+    rolls: tuple[RollResult, ...] = ()  # Those that this request made.
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        order = [{"character": turn.name, "total": turn.total} for turn in self.order]
+        rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
+        return {"round": self.round, "current": self.current, "order": order} | rolls
+
+
+class Party(NamedTuple):
+    """Everyone at the table."""
+
+    folder: Path
+    characters: tuple[Character, ...]  # The heroes, also those who are away.
+    villains: tuple[Character, ...]
+    turns: TurnOrder
+    active: str | None
+    finale_due: bool
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {
+            "characters": documents(self.characters),
+            "table": str(self.folder),
+            "active": self.active,
+            "villains": documents(self.villains),
+            "turns": self.turns.as_json() if self.turns.order else None,
+        }

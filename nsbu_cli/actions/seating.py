@@ -1,0 +1,140 @@
+"""Who is at the table: villains, absences and removals."""
+
+import re
+from collections.abc import Collection
+from functools import partial
+from typing import Annotated, NamedTuple, Unpack
+
+from nsbu_cli.actions.characters import Like, Name, Skills
+from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.options import Game, Group, Who
+from nsbu_cli.actions.results import Changes, Character, Document, Warnings, documents
+from nsbu_cli.actions.turn_keeping import finish_turns, give_turn
+from nsbu_cli.rules.sheets.making import SheetOptions, new_villain, read_edit
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.draft import Draft
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.table.state_files import TURNS
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal, Wording
+from nsbu_cli.words.names import slug, valid_name
+from nsbu_cli.words.options import Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.values import whole_number
+
+
+class Villains(Changes):
+    """Villains who have just been seated."""
+
+
+class Removal(NamedTuple):
+    """Those who have left, each with the path where the sheet is now kept."""
+
+    characters: tuple[Character, ...]
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        kept = [str(character.path) for character in self.characters]
+        return {"characters": documents(self.characters), "kept": kept}
+
+
+@action(saves=True)
+def villain(
+    ctx: Context,
+    name: Name,
+    *,
+    count: Annotated[int | None, Option("So many, numbered.")] = None,
+    rules: Game = None,
+    skills: Skills = None,
+    like: Like = None,
+    **options: Unpack[SheetOptions],
+) -> Villains:
+    """Seat someone whom the GM plays.
+
+    It plays as the active hero does. One that is like another takes its dice and bonuses too.
+
+    Examples:
+        nsbu villain Krull --die all=d8
+        nsbu villain Goon --count 3
+    """
+    edit, names = read_edit(name, options), [valid_name(name)]
+    if count is not None:
+        many = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
+        names = _numbered(ctx.roster, names[0], many)
+    model = None if like is None else ctx.find(like).sheet
+    sheet = new_villain(edit, rules, skills, model, _leading_hero(ctx.roster))
+    seats = [ctx.draft.add(sheet.changed(name=each)) for each in names]
+    return Villains(tuple(ctx.put(seat, seat.sheet) for seat in seats), is_group=count is not None)
+
+
+@action(saves=True)
+def away(ctx: Context, character: Who = None) -> Changes:
+    """Mark a hero whose player has left. Groups and turns pass them by.
+
+    Examples:
+        nsbu away jen
+    """
+    return ctx.revise(character, None, partial(_with_presence, away=True))
+
+
+@action(saves=True)
+def back(ctx: Context, character: Who = None) -> Changes:
+    """Bring back a hero who was away.
+
+    Examples:
+        nsbu back jen
+    """
+    return ctx.revise(character, None, partial(_with_presence, away=False))
+
+
+@action(saves=True)
+def remove(ctx: Context, character: Who = None, *, who: Group = None) -> Removal:
+    """Take someone off the table. The sheet is kept, and import brings it back.
+
+    Examples:
+        nsbu remove rook
+        nsbu remove --who villains
+    """
+    if character is None and who is None:
+        raise Misuse(Wording("Say who to remove: by name, or with {who}."))
+    seats = ctx.group(character, who)
+    kept = tuple(Character(seat.sheet, ctx.draft.remove(seat), None) for seat in seats)
+    _go_on_without(ctx.draft, seats)
+    return Removal(kept)
+
+
+def _numbered(roster: Roster, name: str, count: int) -> list[str]:
+    """The numbers go on from the highest at the table."""
+    pattern = re.compile(rf"{re.escape(slug(name))}-([0-9]+)")
+    found = filter(None, (pattern.fullmatch(slug(seat.name)) for seat in roster.characters))
+    first = max((int(each[1]) for each in found), default=0) + 1
+    return [f"{name} {number}" for number in range(first, first + count)]
+
+
+def _leading_hero(roster: Roster) -> Sheet | None:
+    """The active hero. While a villain is active, the one who was before."""
+    before = roster.by_who.get(roster.turns.resume or "") if roster.turns else None
+    seats = (seat for seat in (roster.active, before, *roster.characters) if seat)
+    return next((s.sheet for s in seats if not (s.problem or s.sheet.villain)), None)
+
+
+def _with_presence(sheet: Sheet, *, away: bool) -> Sheet:
+    if sheet.villain:
+        message = f"{sheet.name} is a villain, and only a hero can be away."
+        raise Refusal(message, Code.DOES_NOT_APPLY, request("remove", sheet.name))
+    return sheet.changed(away=away)
+
+
+def _go_on_without(draft: Draft, seats: Collection[Seat]) -> None:
+    roster, gone = draft.roster, {seat.who for seat in seats}
+    if turns := roster.turns:
+        left = turns.among(roster.by_who.keys() - gone, roster.able - gone)
+        if left is None:
+            finish_turns(draft, leaving=seats)
+        elif left.current != turns.current or roster.active in seats:
+            give_turn(draft, left)
+        else:
+            draft.store(TURNS, left)

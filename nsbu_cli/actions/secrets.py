@@ -1,0 +1,90 @@
+"""Showing secret rolls to the players."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.options import Group, Who
+from nsbu_cli.actions.outcomes import open_rival, suites_opened
+from nsbu_cli.actions.results import Change, Document, Warnings, documents
+from nsbu_cli.rules.checks.record import record_of
+from nsbu_cli.rules.checks.resolver import judge
+from nsbu_cli.rules.checks.secrets import released
+from nsbu_cli.rules.sheets.held import NOTHING_HELD
+from nsbu_cli.rules.sheets.record import RollRecord
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.history import events_before
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+
+
+class Revealed(NamedTuple):
+    """Rolls that the players may now see, and what they brought."""
+
+    rolls: tuple[RollRecord, ...]
+    changes: tuple[Change, ...]
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        characters = documents(change.character for change in self.changes)
+        return {"characters": characters, "rolls": [roll.as_json() for roll in self.rolls]}
+
+
+@action(saves=True)
+def reveal(ctx: Context, *, character: Who = None, who: Group = None) -> Revealed:
+    """Show the latest secret roll to the players, and hand over all that is held back.
+
+    Examples:
+        nsbu reveal
+    """
+    is_named = who is not None or character is not None
+    named = ctx.group(character, who) if is_named else _latest_in_secret(ctx.roster)
+    seats = [seat for seat in named if _has_secrets(seat.sheet)]
+    if not seats:
+        raise Refusal("There is no secret check in this scene to reveal.", Code.NOTHING_TO_DO)
+    rivals = [open_rival(ctx.roster, seat) for seat in seats if _has_open_secret(seat.sheet)]
+    rolls, changes = [], []
+    for seat in map(ctx.take, dict.fromkeys([*seats, *filter(None, rivals)])):
+        sheet, record = _in_the_open(seat.sheet)
+        if record:
+            rolls.append(record._replace(suites_opened=suites_opened(ctx.draft, seat, sheet)))
+            ctx.draft.put(seat, sheet, rolls[-1])
+        changes.append(ctx.put(seat, sheet))
+    return Revealed(tuple(rolls), tuple(changes))
+
+
+def _has_open_secret(sheet: Sheet) -> bool:
+    return bool(sheet.live_roll and sheet.live_roll.secret)
+
+
+def _has_secrets(sheet: Sheet) -> bool:
+    return sheet.held != NOTHING_HELD or _has_open_secret(sheet)
+
+
+def _latest_in_secret(roster: Roster) -> list[Seat]:
+    waiting = {seat.who: seat for seat in roster.playable if _has_secrets(seat.sheet)}
+    recent = events_before(roster.log, roster.state.offset if waiting else 0, b'"secret": true')
+    for _, event in islice(recent, limits.UNDO_DEPTH):
+        whos = [touch.who for touch in event.entry.touches if touch.roll and event.stands]
+        if seats := [waiting[who] for who in whos if who in waiting]:
+            return seats
+    return [seat for seat in waiting.values() if not seat.sheet.villain]
+
+
+def _in_the_open(sheet: Sheet) -> tuple[Sheet, RollRecord | None]:
+    """The sheet with nothing held back, and its latest secret roll, which stays open if it is."""
+    *earlier, record = sheet.held.rolls or [None]
+    if (roll := sheet.live_roll) and roll.secret:
+        against = roll.against and roll.against._replace(secret=False)
+        outcome = judge(sheet, roll.changed(secret=False, against=against))
+        sheet = released(outcome.sheet)
+        record = record_of(outcome._replace(sheet=sheet))
+    return released(sheet).changed(held={"rolls": earlier}), record and _told_openly(record)
+
+
+def _told_openly(record: RollRecord) -> RollRecord:
+    return record._replace(secret=False, against=record.against and _told_openly(record.against))

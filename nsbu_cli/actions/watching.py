@@ -1,0 +1,87 @@
+"""The table as the players' pages follow it. All that leaves here has been through the filter."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.history import recap
+from nsbu_cli.actions.nights import Night
+from nsbu_cli.actions.offered import roll_id
+from nsbu_cli.actions.outcomes import tell_standing
+from nsbu_cli.actions.results import RollResult, TurnOrder, Warnings
+from nsbu_cli.actions.seen import seen_entry, seen_events, seen_result, seen_sheet, seen_turns
+from nsbu_cli.actions.turn_keeping import order_of
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.entry import Entry, Logged, decode_entry
+from nsbu_cli.table.journal.history import Event, events_before
+from nsbu_cli.table.roster import Roster
+
+_FEED_LENGTH = 20
+_FEED_SEARCH = 500
+
+
+class OpenRoll(NamedTuple):
+    id: str  # Of the last entry that changed it.
+    result: RollResult
+
+
+class Look(NamedTuple):
+    """The table at one moment, as far as players may see it."""
+
+    heroes: tuple[Sheet, ...]
+    rolls: Mapping[str, OpenRoll]  # By the hero's name.
+    turns: TurnOrder
+    feed: tuple[Event, ...]  # Newest first.
+    news: tuple[Entry, ...]  # Since the last look, oldest first.
+    ended: Night | None  # The night, if its end is the latest thing to have happened.
+    warnings: Warnings = ()  # For the GM.
+
+
+class Watcher:
+    """One thread at a time may use it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._offset: int | None = None
+        self._ids: dict[str, str] = {}
+        self._ended: tuple[str, Night | None] = "", None
+
+    def look(self) -> Look:
+        ctx = Context(self.folder)
+        roster = ctx.roster
+        heroes = [seat for seat in ctx.everyone() if not seat.sheet.villain]
+        news, rolls = self._news(roster), {}
+        for seat in (seat for seat in heroes if seen_sheet(seat.sheet).open_roll):
+            if seat.who not in self._ids:
+                self._ids[seat.who] = roll_id(roster, seat)
+            rolls[seat.name] = OpenRoll(self._ids[seat.who], seen_result(tell_standing(ctx, seat)))
+        recent = islice(events_before(roster.log, roster.state.offset), _FEED_SEARCH)
+        feed = tuple(islice(seen_events(event for _, event in recent), _FEED_LENGTH))
+        sheets = tuple(seen_sheet(seat.sheet) for seat in heroes)
+        turns, ended = seen_turns(order_of(roster, roster.turns)), self._night_just_ended(ctx, feed)
+        return Look(sheets, rolls, turns, feed, news, ended, ctx.finish())
+
+    def _news(self, roster: Roster) -> tuple[Entry, ...]:
+        end = roster.state.offset
+        start, self._offset = end if self._offset is None else self._offset, end
+        if start > end:  # Git has put back an earlier history.
+            start, self._ids = end, {}
+        news: deque[Entry] = deque(maxlen=_FEED_SEARCH)
+        for line in roster.log.lines_from(start, end):
+            if entry := decode_entry(line, with_files=False):
+                for touch in entry.touches:
+                    self._ids.pop(touch.who, None)
+                news.extend(filter(None, [seen_entry(entry)]))
+        return tuple(news)
+
+    def _night_just_ended(self, ctx: Context, feed: Sequence[Event]) -> Night | None:
+        last = next((event.entry for event in feed if event.stands), None)
+        if last is None or last.command != Logged.END_SESSION:
+            return None
+        if self._ended[0] != last.id:
+            night = recap.handler(ctx)
+            self._ended = last.id, night if night.has_ended else None
+        return self._ended[1]

@@ -1,1 +1,0 @@
-"""The commands, by topic. Each takes a Call, and then its own arguments and options."""

@@ -1,0 +1,1 @@
+"""The commands that ask or print more than their action's result, by the action's topic."""

@@ -1,0 +1,31 @@
+"""The interview for a new character, and the party on a live screen."""
+
+from typing import Annotated
+
+from nsbu_cli.cli.run import Run
+from nsbu_cli.words.errors import Misuse
+from nsbu_cli.words.options import Option
+
+
+def new_character(run: Run) -> None:
+    if "name" not in run.request.values:
+        from nsbu_cli.cli.interview import interview
+
+        run.request = run.request.giving(**interview(run))
+    run.carry_out()
+
+
+def party(
+    run: Run, *, watch: Annotated[bool, Option("Keep it live, until Ctrl-C.")] = False
+) -> None:
+    if not watch:
+        run.carry_out()
+        return
+    if run.as_json or (run.sitting.in_play and not run.interactive):
+        raise Misuse("--watch never ends, so it goes with neither --json nor a piped play.")
+    from nsbu_cli.cli.watch import watch_table  # The live display is slow to import.
+
+    watch_table(run)
+
+
+DIALOGUES = {"new-character": new_character, "party": party}

@@ -1,0 +1,164 @@
+"""The commands that are no actions: the prompt, the server and the chat."""
+
+import gc
+import io
+import threading
+from typing import TYPE_CHECKING, Annotated
+
+from nsbu_cli.actions.options import Who
+from nsbu_cli.cli.courier import Courier, missing_extra, need_httpx, send_to_chat
+from nsbu_cli.cli.output import print_json
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.run import Run
+from nsbu_cli.table.table import Table
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import counted
+
+if TYPE_CHECKING:
+    from nsbu_cli.web.server import Links, Server
+
+
+def play(run: Run, *, character: Who = None) -> None:
+    """Open the interactive table, where commands need no nsbu in front.
+
+    A bare check rolls it (dex 15), and a name in front picks who (jen stealth 20). A pipe is
+    read a command a line, and with --json each is answered by one line of JSON.
+
+    Examples:
+        nsbu play
+    """
+    from nsbu_cli.cli.play.loop import piped_lines, play_lines  # It runs all other commands.
+
+    if run.sitting.in_play:
+        raise Refusal("You are already at the table. To leave, type quit.")
+    sitting = Sitting(in_play=True, as_json=run.as_json, folder=str(run.folder))
+    if character or run.sitting.usual_character:
+        sitting.usual_character = str(run.perform(request("show", run.character)).path)
+    Table(run.folder, run.warn).read()  # Finishes any save that was cut short.
+    run.give_warnings()
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()  # Off for a quick start, but this process lasts all night.
+    with sitting.at_the_end:
+        sitting.courier = sitting.at_the_end.enter_context(Courier(run.folder, sitting.warn_aside))
+        if run.interactive:
+            from nsbu_cli.cli.play.line_editor import typed_lines  # It is slow to import.
+
+            play_lines(typed_lines(sitting), sitting)
+        else:
+            play_lines(piped_lines(), sitting)
+
+
+def serve(
+    run: Run,
+    *,
+    lan: Annotated[bool, Option("Open it to the local network.")] = False,
+    port: Annotated[int | None, Option("0 picks a free one.")] = None,
+    url: Annotated[str | None, Option("A tunnel's address.", "URL")] = None,
+    new_keys: Annotated[bool, Option("End the old links.")] = False,
+) -> None:
+    """Let players roll on their phones, and show the dice on a stage.
+
+    This is plain HTTP, for a network or a tunnel that you trust.
+
+    Examples:
+        nsbu serve --lan
+    """
+    try:
+        from nsbu_cli.web.server import Server
+    except ImportError:
+        raise missing_extra() from None
+    sitting = run.sitting
+    if sitting.server and (lan or port is not None or url or new_keys):
+        raise Refusal("The table is being served already. To change how, quit and start again.")
+    server = sitting.server or Server(
+        run.folder, sitting.warn_aside, lan=lan, port=port, url=url, new_keys=new_keys
+    )
+    if run.as_json:
+        print_json(server.links._asdict())
+    else:
+        _show_links(run, server.links, with_code=lan or url is not None)
+    if not sitting.in_play:
+        gc.enable()
+        with Courier(run.folder, sitting.warn_aside):
+            server.run()
+    elif not sitting.server:
+        _beside_the_prompt(sitting, server)
+
+
+def share(
+    run: Run,
+    url: Annotated[str | None, Option("A chat's webhook.", "URL", holds=Holds.TEXT)] = None,
+    *,
+    off: Annotated[bool, Option("Stop posting.")] = False,
+) -> None:
+    """Post the table's rolls and notes to a chat, from now on.
+
+    Examples:
+        nsbu share
+        nsbu share --off
+    """
+    from nsbu_cli.chat.outbox import Outbox
+
+    if url and (off or " " in url.strip()):
+        raise Misuse("Give one URL, or --off.")
+    need_httpx()
+    box = Outbox(run.folder)
+    if off:
+        box.stop()
+    elif url:
+        from nsbu_cli.chat.services import check_webhook
+
+        doubt = check_webhook(url)
+        box.start(url)
+        if doubt:
+            run.warn(doubt)
+    box.collect()
+    for notice in box.take_notices():
+        run.warn(notice)
+    # A check of the URL may have taken all the time that a command waits.
+    send_to_chat(run, wait=not url)
+    service, waiting, is_gone, trouble = box.standing()
+    if trouble:
+        run.warn(trouble)
+    is_shared = bool(service) and not is_gone
+    if run.as_json:
+        print_json(
+            {"shared": is_shared, "service": service, "waiting": waiting, "trouble": trouble}
+        )
+    elif is_shared:
+        behind = f" {counted(waiting, 'message')} still to go." if waiting else ""
+        print(f"Rolls and notes are posted to {service}.{behind}")
+    else:
+        cause = "Its webhook is gone, so this" if is_gone else "This"
+        print(f"{cause} table is not shared. To post its rolls, give share a webhook's URL.")
+
+
+def _show_links(run: Run, links: "Links", *, with_code: bool) -> None:
+    from nsbu_cli.views.terminal.style import COMMAND, View, unbroken
+
+    view: View = []
+    if with_code and run.screen.console.encoding.startswith("utf"):
+        import segno
+
+        code = io.StringIO()
+        segno.make(links.url, micro=False).terminal(code, compact=True, border=2)
+        view += [unbroken(row, "bright_white on black") for row in code.getvalue().splitlines()]
+    view += [unbroken(f"Players: {links.url}", COMMAND)]
+    view += [unbroken(f"Stage:   {links.stage_url}", COMMAND)]
+    reach = "" if with_code else "Only this computer can open these; --lan lets phones in. "
+    ending = "It runs until you quit." if run.sitting.in_play else "Ctrl-C stops."
+    run.screen.show([*view, reach + ending])
+
+
+def _beside_the_prompt(sitting: Sitting, server: "Server") -> None:
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    sitting.server = server
+    sitting.at_the_end.callback(thread.join, 2)
+    sitting.at_the_end.callback(server.stop)
+
+
+DIALOGUES = {"play": play, "serve": serve, "share": share}

@@ -1,0 +1,195 @@
+"""One run of one command: its request, its questions and its answer."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from nsbu_cli.actions.context import Conversation
+from nsbu_cli.actions.declaration import action_named
+from nsbu_cli.actions.performing import perform
+from nsbu_cli.actions.results import GroupRoll, RollResult
+from nsbu_cli.cli.hints import Hints
+from nsbu_cli.cli.output import print_aside, print_json
+from nsbu_cli.cli.process import Pick, Sitting
+from nsbu_cli.dice.faces import OutOfFaces, RandomFaces, face_on, read_faces
+from nsbu_cli.table.folder import find_folder, sheet_path
+from nsbu_cli.views.choices import choices_after, group_choices, numbered_in_json
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.options import REQUIRED
+from nsbu_cli.words.requests import Request
+from nsbu_cli.words.text import plain_text
+from nsbu_cli.words.values import as_integer, several
+
+if TYPE_CHECKING:
+    from nsbu_cli.views.terminal.screen import Screen
+
+Reply = TypeVar("Reply")
+
+
+class Run:
+    request: Request  # What the command line asks for, if the command has an action.
+    starts_quoted = False  # Whether its first word was in quotes.
+
+    def __init__(
+        self,
+        sitting: Sitting,
+        character: str | None = None,
+        folder: str | None = None,
+        *,
+        as_json: bool = False,
+        is_manual: bool = False,
+        is_sure: bool = False,
+    ) -> None:
+        """With `is_manual` it asks for each face, and with `is_sure` for no confirmation."""
+        self.sitting = sitting
+        self.as_json = as_json or sitting.as_json
+        self.character = character
+        self.is_sure = is_sure
+        self.conversation = Conversation(sitting.usual_character)
+        self._is_manual = is_manual
+        self._table = find_folder(folder or sitting.folder)
+        usual = None if sitting.in_play else sitting.usual_character
+        self._sheet_file = sheet_path(usual if character is None else character)
+        self.hint = Hints(sitting.in_play, folder, self._sheet_file)
+        self._warned: set[str] = set()
+
+    @property
+    def folder(self) -> Path:
+        return self._sheet_file.parent if self._sheet_file else self._table
+
+    @property
+    def interactive(self) -> bool:
+        """Whether a question may be put that nobody asked for."""
+        return not self.as_json and self.sitting.at_terminal
+
+    @cached_property
+    def screen(self) -> "Screen":
+        from nsbu_cli.views.terminal.screen import Screen  # JSON needs no rich, which is slow.
+
+        return Screen(self.hint, numbers_choices=self.sitting.in_play)
+
+    def perform(self, request: Request) -> Any:
+        """Carry out a request as it is."""
+        return perform(request, self._table, conversation=self.conversation)
+
+    def carry_out(self, request: Request | None = None) -> Any:
+        """Carry out a request and show its result. No lock is held while a person is asked."""
+        request = self._prepared(request or self.request)
+        while True:
+            try:
+                result = self.perform(request)
+            except Refusal as refusal:
+                if (answered := self._with_an_answer(request, refusal)) is None:
+                    raise
+                request = answered
+            else:
+                self.answer(result)
+                return result
+
+    def answer(self, result: Any) -> None:
+        self.give_warnings()
+        if isinstance(result, RollResult) and result.is_new:
+            who = result.character
+            print_aside(f"There was no character yet, so nsbu made {who.name} in {who.path}")
+        if self.sitting.in_play:
+            self.sitting.picks = self._picks_in(result)
+        if self.as_json:
+            for notice in getattr(result, "doubts", ()):  # The JSON has no place for them.
+                self.warn(notice, *notice.steps)
+            print_json(result.as_json())
+        else:
+            self.screen.show_result(result)
+
+    def warn(self, message: str, *steps: Request) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            print_aside(f"Warning: {self.hint.ending_with(message, steps)}")
+
+    def give_warnings(self) -> None:
+        for notice in self.conversation.warnings:
+            self.warn(notice, *notice.steps)
+
+    def ask(self, question: str, read: Callable[[str], Reply], default: str = "") -> Reply:
+        """Ask until `read` accepts the answer."""
+        if self.as_json or (self.sitting.in_play and not self.sitting.at_terminal):
+            raise Refusal("nsbu cannot ask questions here. Give the values in the command.")
+        self.give_warnings()
+        self.conversation.waited = True
+        while True:
+            try:
+                print_aside(f"{question} [{default}]: " if default else f"{question}: ", end="")
+                answer = input().removeprefix("\ufeff").strip()
+            except (EOFError, KeyboardInterrupt):
+                print_aside("")
+                raise Refusal("Stopped before the last answer. Nothing was saved.") from None
+            if not self.sitting.at_terminal:
+                print_aside(answer)
+            try:
+                return read(answer or default)
+            except Refusal as refusal:
+                print_aside(f"  {self.hint.worded(refusal)}")
+
+    def confirm(self, question: str, default: str) -> None:
+        if not self.ask(f"{question} (y/n)", _read_yes, default):
+            raise Refusal("Nothing was changed.")
+
+    def _prepared(self, request: Request) -> Request:
+        """With real dice read, and with the action told what can be asked about."""
+        takes, values = action_named(request.action).values, dict[str, object]()
+        for value in takes.values():
+            if value.default is REQUIRED and value.option and value.name not in request.values:
+                raise Misuse(f"Missing argument {value.option.example}. {value.option.help}")
+        if self._is_manual and self.as_json:
+            raise Misuse("--manual asks questions, so it does not go with --json. Use --faces.")
+        for name in ("faces", "their_faces"):
+            if request.values.get(name):
+                values[name] = read_faces(",".join(several(request.values[name])), name)
+        if "keep_real" in takes:
+            values["keep_real"] = self._is_manual or self.interactive
+        if "allow_fatal" in takes:
+            values["allow_fatal"] = self.is_sure or not self.interactive
+        return request.giving(**values)
+
+    def _with_an_answer(self, request: Request, refusal: Refusal) -> Request | None:
+        """The request again, with what it lacked, if that is something a person can be asked."""
+        if isinstance(refusal, OutOfFaces) and (self._is_manual or self.interactive):
+            question = f"Face of the d{refusal.size} (Enter rolls it)"
+            face = self.ask(question, partial(_read_face, refusal.size))
+            return request.giving(**{refusal.name: [*request.values.get(refusal.name, ()), face]})
+        if refusal.code is Code.FATAL_CHOICE:
+            self.confirm(f"{refusal} Go on?", default="n")
+            return request.giving(allow_fatal=True)
+        if refusal.code is Code.NEEDS_CONSEQUENCE and self.interactive:
+            return request.giving(consequence=self.ask("The permanent consequence", plain_text))
+        return None
+
+    def _picks_in(self, result: object) -> list[Pick]:
+        """A program counts the options of its JSON, and a person the choices on the screen."""
+        if isinstance(result, GroupRoll):
+            rolls = [roll for roll in result.rolls if roll.passed is False]
+            shown = [choice for roll in rolls for choice in group_choices(roll)]
+        elif isinstance(result, RollResult):
+            rolls, shown = [*result.sides], [] if self.as_json else choices_after(result)
+        else:
+            return []
+        choices = [c for roll in rolls for c in numbered_in_json(roll)] if self.as_json else shown
+        return [
+            Pick(roll.character.path, roll.character.sheet.open_roll, step)
+            for _, step, roll in choices
+        ]
+
+
+def _read_yes(answer: str) -> bool:
+    if answer.lower() not in ("y", "yes", "n", "no"):
+        raise Refusal("Answer y or n.")
+    return answer.lower().startswith("y")
+
+
+def _read_face(size: int, answer: str) -> int:
+    if not answer:
+        return RandomFaces().throw(size)
+    if (face := as_integer(answer)) is None:
+        raise Refusal(f"Type the face of the d{size}, from 1 to {size}.")
+    return face_on(size, face)

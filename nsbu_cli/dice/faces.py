@@ -1,0 +1,93 @@
+"""Where the faces of dice come from."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Protocol
+
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal, Wording
+from nsbu_cli.words.text import listed, quoted
+from nsbu_cli.words.values import as_integer, number_list
+
+
+class FaceSource(Protocol):
+    def throw(self, size: int) -> int: ...
+
+
+class RandomFaces:
+    """The operating system's randomness, or a repeatable stream if given a seed."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.generator = random.SystemRandom() if seed is None else random.Random(seed)
+
+    def throw(self, size: int) -> int:
+        return self.generator.randint(1, size)
+
+
+class OutOfFaces(Refusal):
+    def __init__(self, size: int, name: str = "faces") -> None:
+        message = f"The faces ran out: a d{size} is still to roll. Add its face to {{{name}}}."
+        super().__init__(Wording(message), Code.OUT_OF_FACES)
+        self.name = name  # Of the request's value that gave the faces.
+        self.size = size
+
+
+class ListedFaces:
+    """Real dice, in the order thrown."""
+
+    def __init__(self, faces: Sequence[int], name: str = "faces") -> None:
+        self._name = name
+        self._faces = faces
+        self._used = 0
+
+    def throw(self, size: int) -> int:
+        if self._used == len(self._faces):
+            raise OutOfFaces(size, self._name)
+        self._used += 1
+        return face_on(size, self._faces[self._used - 1])
+
+    def require_all_used(self) -> None:
+        if spare := self._faces[self._used :]:
+            raise Refusal(
+                f"Too many faces: {listed(map(str, spare))} left over. "
+                "Only a die that reaches its top is followed by another."
+            )
+
+
+@contextmanager
+def throwing(
+    faces: Iterable[int] | None, own: RandomFaces, name: str = "faces"
+) -> Iterator[FaceSource]:
+    """Real dice if their faces are given, all of which must be used, and else nsbu's own."""
+    if faces is None:
+        yield own
+        return
+    source = ListedFaces(read_faces(faces, name), name)
+    yield source
+    source.require_all_used()
+
+
+def own_dice(seed: int | None, real_faces: object = None) -> RandomFaces:
+    if seed is not None and real_faces is not None:
+        raise Misuse(Wording("{seed} is for nsbu's own dice, so it does not go with real ones."))
+    if seed is not None and as_integer(seed) is None:
+        raise Refusal(f"a seed must be a whole number, not {quoted(seed)}")
+    return RandomFaces(seed)
+
+
+def read_faces(typed: object, name: str = "faces") -> list[int]:
+    items = number_list(typed) if isinstance(typed, str) else typed
+    faces = [*map(as_integer, items)] if isinstance(items, Iterable) else [None]
+    if None in faces or (isinstance(typed, str) and not faces):
+        message = f"{{{name}}} takes numbers such as 4,6,5, not {{typed}}."
+        raise Misuse(Wording(message, typed=quoted(typed)))
+    return [face for face in faces if face is not None]
+
+
+def face_on(size: int, face: int) -> int:
+    if (size, face) == (10, 0):  # Most d10s print their ten as 0.
+        return 10
+    if not 1 <= face <= size:
+        raise Refusal(f"A d{size} has no face {face}: it shows 1 to {size}.")
+    return face

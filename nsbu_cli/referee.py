@@ -1,0 +1,126 @@
+"""The Python interface: one method for each action."""
+
+import inspect
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from nsbu_cli.actions.context import Conversation, Someone
+from nsbu_cli.actions.declaration import Action, all_actions
+from nsbu_cli.actions.performing import perform
+from nsbu_cli.table.folder import find_folder
+from nsbu_cli.words.requests import Request
+
+if TYPE_CHECKING:
+    from nsbu_cli.actions import (
+        characters,
+        history,
+        importing,
+        judging,
+        rolls,
+        seating,
+        secrets,
+        sessions,
+        story,
+    )
+    from nsbu_cli.actions import effects as effects_
+    from nsbu_cli.actions import odds as odds_
+    from nsbu_cli.actions import turns as turns_
+
+
+class Referee:
+    """Runs the table in one folder. Threads and other programs may use it at the same time.
+
+    A method takes plain values, and returns a frozen result with its `warnings`. What it cannot
+    do raises `Refusal`, and changes nothing.
+    """
+
+    def __init__(
+        self, folder: str | os.PathLike[str] | None = None, character: Someone = None
+    ) -> None:
+        """With no `folder`, the table is found as the command finds it.
+
+        `character` is who a method is for when it names nobody, in place of the active one.
+        """
+        self.folder = find_folder(None if folder is None else os.fspath(folder))
+        self._usual = character
+
+    def perform(self, request: Request) -> Any:
+        """Carry out a request, such as a refusal's `way_out`."""
+        return perform(request, self.folder, conversation=Conversation(self._usual))
+
+    if TYPE_CHECKING:  # Editors and type checkers cannot follow the loop below.
+        edit = characters.edit
+        new_character = characters.new_character
+        party = characters.party
+        show = characters.show
+        use = characters.use
+        buy = effects_.buy
+        catalogue = effects_.catalogue
+        effects = effects_.effects
+        gain = effects_.gain
+        invoke = effects_.invoke
+        lose = effects_.lose
+        log = history.log
+        note = history.note
+        recap = history.recap
+        redo = history.redo
+        undo = history.undo
+        import_character = importing.import_character
+        amend = judging.amend
+        spend = judging.spend
+        standing = judging.standing
+        verdict = judging.verdict
+        odds = odds_.odds
+        rules = odds_.rules
+        dice = rolls.dice
+        fail = rolls.fail
+        roll = rolls.roll
+        roll_all = rolls.roll_all
+        away = seating.away
+        back = seating.back
+        remove = seating.remove
+        villain = seating.villain
+        reveal = secrets.reveal
+        end_scene = sessions.end_scene
+        end_session = sessions.end_session
+        award = story.award
+        consequence = story.consequence
+        heal = story.heal
+        injure = story.injure
+        just_hurt = story.just_hurt
+        stabilize = story.stabilize
+        track = story.track
+        add_turn = turns_.add_turn
+        end_turns = turns_.end_turns
+        next_turn = turns_.next_turn
+        start_turns = turns_.start_turns
+        turns = turns_.turns
+
+
+def _method_for(action: Action[..., Any]) -> Callable[..., Any]:
+    plain, keyword = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
+    parameters = [inspect.Parameter("self", plain)] + [
+        inspect.Parameter(name, plain if is_argument else keyword, default=default, annotation=kind)
+        for name, kind, default, _, is_argument in action.values.values()
+    ]
+    signature = inspect.signature(action.handler).replace(parameters=parameters)
+
+    def method(self: Referee, /, *arguments: object, **options: object) -> Any:
+        _, *given = signature.bind(self, *arguments, **options).arguments.items()
+        values = dict(given)
+        character = values.pop("character", None)
+        return self.perform(
+            Request(action.name, None if character is None else str(character), values)
+        )
+
+    summary = (inspect.getdoc(action.handler) or "").partition("Examples:")[0].strip()
+    options = [f"{v.name}: {v.option.help}" for v in action.values.values() if v.option]
+    method.__doc__ = "\n".join([summary, "", *options])
+    method.__name__, method.__qualname__ = action.name, f"Referee.{action.name}"
+    method.__signature__ = signature  # type: ignore[attr-defined]
+    return method
+
+
+for _action in all_actions():
+    setattr(Referee, _action.name, _method_for(_action))

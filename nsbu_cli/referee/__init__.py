@@ -1,1 +1,0 @@
-"""Every action of the game as one call, which never prints or asks."""

@@ -1,0 +1,99 @@
+"""Rolls, with their show and their ways out."""
+
+from rich.text import Text
+
+from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
+from nsbu_cli.actions.rolls import DiceResult
+from nsbu_cli.views.choices import choices_after, group_choices
+from nsbu_cli.views.moments import Moment, moments
+from nsbu_cli.views.terminal.chain import (
+    chain_frames,
+    chain_lines,
+    chain_picture,
+    large_total,
+    moment_banner,
+)
+from nsbu_cli.views.terminal.next_steps import after_critical, after_roll, choices_view
+from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, heading, result
+from nsbu_cli.views.terminal.screen import Screen, view
+from nsbu_cli.views.terminal.style import FIRE, View
+from nsbu_cli.views.terminal.turn_lines import turns_view
+from nsbu_cli.words.text import counted
+
+
+@view.register
+def roll_view(roll: RollResult, screen: Screen) -> View:
+    width, sides = screen.width, roll.sides
+    shown: View = []
+    for side in sides:
+        if side is roll or side.outcome.new_dice:
+            shown += heading(side.outcome)
+            if frames := _frames(side, screen):
+                screen.show(shown)
+                screen.animate(frames)
+                shown = []
+            shown += [*_chain_view(side, screen), *result(side.outcome, width)]
+        else:
+            shown += brief_result(side.outcome)
+    for side in sides:
+        shown += after_roll(side, screen) + after_critical(side, screen)
+    shown += turns_view(roll.turns, width) if roll.turns else []
+    return shown + choices_view(choices_after(roll), screen, named=bool(roll.against))
+
+
+def no_spend_view(roll: RollResult) -> View:
+    owner, spendable, price = roll.purse.owner, roll.purse.spendable, roll.purse.cost(1)
+    means = f"{owner} has {counted(spendable, 'token')} spendable"
+    return [Text(f"No spend is worth making: {means}, and +1 costs {price}.")]
+
+
+@view.register
+def group_view(group: GroupRoll, screen: Screen) -> View:
+    shown, number = group_result([roll.outcome for roll in group.rolls]), 1
+    for roll in group.rolls:
+        shown += after_roll(roll, screen)
+        shown += [
+            Text.assemble(moment_banner(m), f" {roll.character.name}")
+            for m in _cheers(roll, screen)
+        ]
+        choices = group_choices(roll)
+        shown += choices_view(choices, screen, named=screen.numbers_choices, first=number)
+        number += len(choices)
+    return shown
+
+
+@view.register
+def dice_view(thrown: DiceResult, screen: Screen) -> View:
+    line = Text(f"{thrown.character}: " if thrown.character else "", "bold")
+    line = Text.assemble(line, f"{thrown.working} = ", (str(thrown.total), "bold"))
+    line.append(f" {thrown.label}" if thrown.label else "")
+    return [line.append(" (secret)", FIRE) if thrown.secret else line]
+
+
+@view.register
+def order_view(turns: TurnOrder, screen: Screen) -> View:
+    shown = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
+    return [*shown, *turns_view(turns, screen.width)]
+
+
+def _cheers(roll: RollResult, screen: Screen) -> list[Moment]:
+    """A pipe gets only those that tell something new."""
+    return [m for m in moments(roll.record) if screen.can_draw or m.kind == "suite"]
+
+
+def _frames(roll: RollResult, screen: Screen) -> list[Text]:
+    chain, words = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.words
+    first = len(chain) - roll.outcome.new_dice
+    return list(chain_frames(chain, words, screen.width, first)) if screen.can_draw else []
+
+
+def _chain_view(roll: RollResult, screen: Screen) -> View:
+    screen, outcome = screen, roll.outcome
+    chain, words = outcome.roll.chain, outcome.sheet.ruleset.words
+    banners = [*map(moment_banner, _cheers(roll, screen))]
+    if not chain:
+        return [*banners]
+    if not screen.can_draw:
+        return [chain_lines(chain, words), *banners]
+    total = large_total(outcome.roll.total, roll.passed)
+    return [chain_picture(chain, words, screen.width, total), *banners]

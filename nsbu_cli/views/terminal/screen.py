@@ -1,0 +1,113 @@
+"""Drawing views on standard output."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, singledispatch
+from importlib import import_module
+from itertools import groupby, islice
+
+from rich.cells import cell_len
+from rich.console import COLOR_SYSTEMS, Console, Group, RenderableType
+from rich.segment import Segments
+from rich.text import Text
+
+from nsbu_cli.views.terminal.style import Hint, View, hanging, next_step
+from nsbu_cli.words.requests import Request
+
+_VIEW_MODULES = ("rolls", "sheets", "stories", "odds_chart", "reference")  # Loaded by need.
+_LONGEST_SHOW = 0.55
+_LONGEST_FRAME = 0.3
+_BATCH = 200
+
+
+@singledispatch
+def view(result: object, screen: "Screen") -> View:
+    """A result as a terminal shows it. Each type of result registers its own."""
+    raise NotImplementedError(type(result))
+
+
+class Screen:
+    """Standard output, and how ways out are to be worded on it."""
+
+    def __init__(self, hint: Hint, *, numbers_choices: bool = False) -> None:
+        self.console = Console(markup=False, emoji=False, highlight=False)
+        self.width = self.console.width
+        self.hint = hint
+        self.numbers_choices = numbers_choices
+
+    @cached_property
+    def can_draw(self) -> bool:
+        console = self.console
+        return console.is_terminal and not (console.is_dumb_terminal or console.options.ascii_only)
+
+    def step(self, lead: str, request: Request) -> View:
+        """A command to type next, with its reason."""
+        return next_step(lead, self.hint(request), self.width)
+
+    def show_result(self, result: object) -> None:
+        for module in _VIEW_MODULES:
+            if type(result) not in view.registry:
+                import_module(f"{__package__}.{module}")
+        self.show(view(result, self))
+
+    def show(self, shown: Iterable[RenderableType]) -> None:
+        for unbroken, parts in groupby(shown, lambda part: isinstance(part, Text) and part.no_wrap):
+            while batch := list(islice(parts, _BATCH)):
+                lines = [part for part in batch if isinstance(part, Text)]
+                if len(lines) == len(batch) and (unbroken or all(map(self._fits, lines))):
+                    self._print_as_they_are(lines)
+                else:
+                    self.console.print(Group(*map(self._fitted, batch)))
+
+    def _print_as_they_are(self, lines: list[Text]) -> None:
+        """Laying out lines that need none would be a fifth of a roll in `play`."""
+        segments = Text("\n").join(lines).render(self.console, end="\n")
+        self.console.print(Segments(segments), crop=False)
+
+    def paint(self, text: str, style: str) -> str:
+        console = self.console
+        colours = None if console.legacy_windows else COLOR_SYSTEMS.get(console.color_system or "")
+        return console.get_style(style).render(text, color_system=colours) if colours else text
+
+    def _fits(self, text: Text) -> bool:
+        return all(cell_len(line) <= self.width for line in text.plain.split("\n"))
+
+    def _fitted(self, part: RenderableType) -> RenderableType:
+        return hanging(part, self.console) if isinstance(part, Text) else part
+
+    def animate(self, frames: Sequence[Text]) -> None:
+        """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""
+        if not frames or not sys.stdout.isatty():
+            return
+        from rich.live import Live  # Most rolls do not blow up, and need not pay for it.
+
+        live = Live(console=self.console, auto_refresh=False, transient=True)
+        with suppress(KeyboardInterrupt), _without_echo(), live:
+            for frame in frames:
+                live.update(frame, refresh=True)
+                time.sleep(min(_LONGEST_FRAME, _LONGEST_SHOW / len(frames)))
+
+
+@contextmanager
+def _without_echo() -> Iterator[None]:
+    """An echoed Enter would move the cursor, and strand a frame. What is typed is kept."""
+    if sys.platform == "win32" or not sys.stdin.isatty():
+        yield
+        return
+    import termios
+
+    settings = termios.tcgetattr(sys.stdin)
+    quiet = [*settings[:3], settings[3] & ~termios.ECHO, *settings[4:]]
+    in_front = False
+    with suppress(OSError):
+        in_front = os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    try:
+        if in_front:  # A job in the background would be stopped for this.
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
+        yield
+    finally:
+        if in_front:
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, settings)

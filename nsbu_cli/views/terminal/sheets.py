@@ -1,0 +1,138 @@
+"""Characters, the party and changes to them, with where they are kept and what to do next."""
+
+from itertools import groupby
+
+from rich.text import Text
+
+from nsbu_cli.actions.characters import Active, Newcomer
+from nsbu_cli.actions.effects import Bought, Holdings, Shelf
+from nsbu_cli.actions.importing import Import
+from nsbu_cli.actions.results import Changes, Character, Party
+from nsbu_cli.actions.seating import Removal, Villains
+from nsbu_cli.actions.story import Injured
+from nsbu_cli.rules.sheets.effects import read_effect
+from nsbu_cli.views.moments import adrenaline_moment
+from nsbu_cli.views.terminal.chain import moment_banner
+from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
+from nsbu_cli.views.terminal.screen import Screen, view
+from nsbu_cli.views.terminal.sheet_panel import (
+    FINALE,
+    changes_view,
+    effect_line,
+    party_view,
+    sheet_view,
+    villains_view,
+)
+from nsbu_cli.views.terminal.style import FIRE, QUIET, View, dotted, unbroken
+from nsbu_cli.views.terminal.turn_lines import turns_view
+from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.requests import request
+
+
+@view.register
+def character_view(character: Character, screen: Screen) -> View:
+    return sheet_view(character.sheet, screen.width)
+
+
+@view.register
+def active_view(character: Active, screen: Screen) -> View:
+    return party_view([character.sheet], character.name, screen.width)
+
+
+@view.register(Newcomer)
+def arrival_view(character: Character, screen: Screen) -> View:
+    """A new character's sheet, where it is kept, and the first command to try."""
+    sheet = character.sheet
+    check = easy_word("dex" if "dex" in sheet.die_of else next(iter(sheet.die_of)), sheet.spellings)
+    first = request(
+        "roll", character.handle, check=check, dc=None if sheet.ruleset.difficulties else 15
+    )
+    return [
+        *character_view(character, screen),
+        unbroken(f"Saved as {character.path}", QUIET),
+        *screen.step("Try", first),
+    ]
+
+
+@view.register
+def table_view(party: Party, screen: Screen) -> View:
+    sheets, width = [character.sheet for character in party.characters], screen.width
+    shown = party_view(sheets, party.active, width) or screen.step(
+        "Nobody is here yet", request("new_character")
+    )
+    shown += villains_view([villain.sheet for villain in party.villains], party.active, width)
+    shown += turns_view(party.turns, width) if party.turns.order else []
+    shown += [FINALE] if party.finale_due else []
+    return [*shown, unbroken(f"Table: {party.folder}", QUIET)]
+
+
+@view.register
+@view.register(Bought)
+def changed_view(changed: Changes, screen: Screen) -> View:
+    shown, width = View(), screen.width
+    for character, found in changed.changes:
+        if found or not (character.sheet.villain and changed.changes[1:]):
+            shown += changes_view(character.name, found, width)
+    return shown + advice_view(changed.advice, screen)
+
+
+@view.register
+def injury_view(hurt: Injured, screen: Screen) -> View:
+    shown, level = changed_view(hurt, screen), hurt.sheet.ruleset.injury(hurt.sheet.injury)
+    if level.adrenaline:
+        shown.append(moment_banner(adrenaline_moment(level.name, level.adrenaline)))
+    is_named = any(item.field == "consequences" for item in hurt.changes[0].differences)
+    return shown + after_injury(hurt.character, screen, named=is_named)
+
+
+@view.register
+def seated_view(made: Villains, screen: Screen) -> View:
+    return villains_view([each.character.sheet for each in made.changes], None, screen.width)
+
+
+@view.register
+def removal_view(removal: Removal, screen: Screen) -> View:
+    lines = (
+        f"{each.name} leaves the table, and is kept in {each.path}" for each in removal.characters
+    )
+    return [*map(unbroken, lines)]
+
+
+@view.register
+def import_view(imported: Import, screen: Screen) -> View:
+    if any(item.field == "character" for item in imported.changes[0].differences):
+        shown = arrival_view(imported.character, screen)
+    else:
+        shown = changed_view(imported._replace(advice=()), screen)
+    shown += [Text("Check these by hand:", FIRE)] if imported.advice else []
+    for doubt in imported.advice:
+        shown.append(Text(f"▶ {doubt}"))
+        for step in doubt.steps:
+            shown += screen.step("  With the right number for N", step)
+    return shown
+
+
+@view.register
+def holdings_view(held: Holdings, screen: Screen) -> View:
+    sheet = held.character.sheet
+    lines = [Text.assemble("  ", effect_line(effect)) for effect in sheet.effects]
+    shown: View = [Text(sheet.name, "bold"), *(lines or [Text("  No effects.")])]
+    return shown + advice_view(held.asleep, screen)
+
+
+@view.register
+def shelf_view(shelf: Shelf, screen: Screen) -> View:
+    if not shelf.catalogue.listings:
+        invent = request("gain", name="Cyberdeck", kind="tool", does="dc -2")
+        lead = f"In {shelf.game} the GM invents them, such as"
+        return screen.step(lead, invent)
+    shown: View = []
+    for suite, group in groupby(shelf.catalogue.listings.values(), lambda listing: listing.suite):
+        first, *_ = listings = list(group)
+        price = "" if first.cost is None else f"{first.cost} tokens each"
+        terms = f"opens at d{first.opens_at}, {price}, {first.cost_for_all} for all"
+        shown.append(dotted([Text(suite or "Effects", "bold"), terms if suite else price]))
+        for listing in listings:
+            line = effect_line(read_effect(listing.values)).append("; pick a skill" * listing.pick)
+            shown.append(Text.assemble("  ", line))
+    return [*shown, Text(shelf.catalogue.credit, QUIET)]

@@ -1,0 +1,77 @@
+"""The story of the night: notes, undo, secrets revealed, and the ends of turns and sessions."""
+
+from rich.text import Text
+
+from nsbu_cli.actions.history import Noted, Reversal
+from nsbu_cli.actions.secrets import Revealed
+from nsbu_cli.actions.sessions import Ending, SessionEnd
+from nsbu_cli.actions.turns import TurnsOver
+from nsbu_cli.table.journal.entry import Logged
+from nsbu_cli.views.log_phrases import highlight_lines, roll_words
+from nsbu_cli.views.terminal.next_steps import advice_view
+from nsbu_cli.views.terminal.screen import Screen, view
+from nsbu_cli.views.terminal.sheet_panel import FINALE, changes_view, open_roll_lines
+from nsbu_cli.views.terminal.style import FIRE, QUIET, View
+from nsbu_cli.words.names import title
+from nsbu_cli.words.text import printable
+
+
+@view.register
+def note_view(noted: Noted, screen: Screen) -> View:
+    lead = "Noted in secret, for your log alone: " if noted.secret else "Noted for all to see: "
+    return [Text.assemble((lead, QUIET), (noted.text, "italic"))]
+
+
+@view.register
+def turns_over_view(turns: TurnsOver, screen: Screen) -> View:
+    return [Text("The turns have ended.")]
+
+
+@view.register
+def reversal_view(reversal: Reversal, screen: Screen) -> View:
+    entry = reversal.entry
+    verb = "Undid" if entry.command == Logged.UNDO else "Redid"
+    rolls = [touch.roll for touch in entry.touches if touch.roll]
+    which = entry.text or (roll_words(rolls[0]) if len(rolls) == 1 else "")
+    heading = f"{verb} {entry.target_command}", FIRE
+    shown: View = [Text.assemble(heading, printable(f": {which}") if which else ".")]
+    for touch in entry.touches:
+        shown += changes_view(touch.name, touch.differences, screen.width)
+    for character in reversal.characters:
+        if (roll := character.sheet.live_roll) and roll.contest:
+            shown += open_roll_lines(character.sheet, f"{character.name}'s side")
+    return shown
+
+
+@view.register
+def revealed_view(told: Revealed, screen: Screen) -> View:
+    shown: View = [
+        Text(printable(f"Revealed: {roll.character}'s {roll_words(roll)}")) for roll in told.rolls
+    ]
+    for character, found in told.changes:
+        if landed := [item for item in found if item.field != "held"]:
+            shown += changes_view(character.name, landed, screen.width)
+    return shown
+
+
+@view.register
+def session_view(ended: SessionEnd, screen: Screen) -> View:
+    shown = [line for ending in ended.endings for line in _ending_view(ending)]
+    shown += advice_view(ended.advice, screen)
+    return [*shown, FINALE] if ended.finale_due else shown
+
+
+def _ending_view(ending: Ending) -> View:
+    sheet = ending.character.sheet
+    lines = list(highlight_lines(ending.highlights)) or ["A quiet night: no rolls."]
+    lines += [f"Mastery won: {title(die)}, now {sheet.mastery[die]}" for die in ending.mastered]
+    lines.append(
+        f"Tokens lost: {ending.tokens_lost}"
+        if sheet.ruleset.tokens_expire
+        else f"Tokens kept: {sheet.tokens}"
+    )
+    lines.append("Every die is back to d4." if sheet.ruleset.dice_reset else "The dice stay.")
+    if ending.wounds:
+        lines.append(f"Wounds carried on: {'; '.join(ending.wounds)}")
+    heading = Text(f"{sheet.name} · the end of session {sheet.sessions_played}", "bold")
+    return [heading, *(Text(f"  {line}") for line in lines)]

@@ -1,0 +1,78 @@
+"""The values of a request, as an action's signature describes them to every front end."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from types import NoneType, UnionType
+from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+
+REQUIRED = inspect.Parameter.empty
+
+
+class Holds(Enum):
+    """What a value names, which tells how it is completed and how it is said."""
+
+    WORD = auto()
+    TEXT = auto()
+    CHARACTER = auto()
+    GROUP = auto()
+    CHECK = auto()
+    COUNTER = auto()
+    EFFECT = auto()  # One on the sheet.
+    LISTING = auto()  # One in the catalogue.
+    GAME = auto()
+    DIFFICULTY = auto()
+
+
+class Option(NamedTuple):
+    """Annotates a value that people can type. One without it is for programs alone."""
+
+    help: str
+    example: str = "N"
+    word: str = ""  # What a terminal calls it, if not by its name. An argument has none otherwise.
+    holds: Holds | tuple[str, ...] = Holds.WORD  # Or the very words that it may be.
+
+
+class Value(NamedTuple):
+    """One parameter of a request."""
+
+    name: str
+    type: Any
+    default: Any
+    option: Option | None
+    is_argument: bool = False
+
+    @property
+    def word(self) -> str:
+        """Its name as an option. Empty if it is not one."""
+        if self.option is None:
+            return ""
+        return self.option.word or ("" if self.is_argument else self.name.replace("_", "-"))
+
+    @property
+    def types(self) -> list[Any]:
+        """Each of the types that it may have, besides None."""
+        is_union = get_origin(self.type) in (Union, UnionType)
+        return [t for t in (get_args(self.type) if is_union else [self.type]) if t is not NoneType]
+
+
+def values_of(function: Callable[..., object]) -> dict[str, Value]:
+    """Its parameters after the first, with those of an unpacked TypedDict spelt out."""
+    return {value.name: value for value in _values(function)}
+
+
+def _values(function: Callable[..., object]) -> Iterator[Value]:
+    _, *parameters = inspect.signature(function).parameters.values()
+    for each in parameters:
+        if each.kind is each.VAR_KEYWORD:
+            [options] = get_args(each.annotation)
+            for name, annotation in options.__annotations__.items():
+                plain, option = _parted(annotation)
+                yield Value(name, plain, False if plain is bool else None, option)
+        else:
+            plain, option = _parted(each.annotation)
+            yield Value(each.name, plain, each.default, option, each.kind is not each.KEYWORD_ONLY)
+
+
+def _parted(annotation: Any) -> tuple[Any, Option | None]:
+    return get_args(annotation)[:2] if get_origin(annotation) is Annotated else (annotation, None)
