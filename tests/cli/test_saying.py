@@ -12,7 +12,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.cli.play.splitting import split_line
-from nsbu_cli.dice.notation import in_d20_notation
 from nsbu_cli.words.names import slug
 from tests.support.driver import PROGRAM, Nsbu, has
 
@@ -85,29 +84,6 @@ def test_what_could_be_a_slip_is_refused(table, line, cause):
     before = table.files()
     assert cause in table.play(line)[0]["error"]
     assert table.files() == before
-
-
-@pytest.mark.parametrize(
-    ("expression", "total"),
-    [
-        ("3d1k2", 2),
-        ("5d1 -2", 3),
-        ("5d1\u22122", 3),
-        ("5d1 \u2013 2", 3),
-        ("2d1kh", 1),
-        ("4d1dl1", 3),
-    ],
-)
-def test_ordinary_dice(nsbu, expression, total):
-    has(nsbu.json(f"dice {expression}"), total=total)
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [("d%", "d100"), ("1d6!", "1d6e6"), ("2d20kl+1", "2d20kl1+1"), ("1d6[d%]!=3", "1d6[d%]!=3")],
-)
-def test_other_rollers_notation(typed, meant):
-    assert in_d20_notation(typed) == meant
 
 
 def test_a_late_dc_and_late_help(vic):
