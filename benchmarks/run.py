@@ -25,8 +25,8 @@ SLOW_EVERY = 5  # The cases that take seconds run in one round of so many.
 NSBU = shutil.which("nsbu", path=Path(sys.executable).parent) or sys.exit("Install nsbu.")
 EPIC = ("log", "log --json", "log --markdown", "end-session --all")
 COMPARISONS = [
-    ("roll", "bare", "seconds", 0.95),
-    ("drawn roll", "drawn bare", "seconds", None),
+    ("drawn roll", "drawn bare", "seconds", 1.0),
+    ("roll", "bare", "seconds", None),
     ("roll", "d20", "seconds", None),
     ("roll", "dice", "seconds", None),
     ("roll in play", "bare", "seconds", 0.02),

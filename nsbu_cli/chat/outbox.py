@@ -18,7 +18,6 @@ from nsbu_cli.table.table import Table
 from nsbu_cli.views.recap import recap_markdown
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.requests import request
 
 _MESSAGES_KEPT = 60  # Besides all that undo and redo can reach.
 _ANOTHER_TABLE = "This is not the table that was shared from this folder, so sharing has stopped."
@@ -75,9 +74,8 @@ class Outbox:
     def add_recap(self, night: Night) -> None:
         with self.file.editing() as hook:
             if hook is None or hook.is_gone:
-                raise Refusal(
-                    "This table is shared with no chat.", Code.NOT_SHARED, request("share")
-                )
+                message = "This table is shared with no chat. Give share a webhook's URL first."
+                raise Refusal(message, Code.NOT_SHARED)
             self._queue_news(hook)
             hook.queue.append(News.of_recap(lambda dialect: recap_markdown(night, dialect.escape)))
 
