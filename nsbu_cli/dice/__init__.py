@@ -1,1 +1,1 @@
-"""Ordinary dice, and all that nsbu knows of the d20 library."""
+"""Ordinary dice, and where the faces of all dice come from."""
