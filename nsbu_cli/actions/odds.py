@@ -8,7 +8,7 @@ from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Document, Warnings
 from nsbu_cli.rules.checks.declaring import CheckOptions, declare
 from nsbu_cli.rules.checks.grammar import check_length, with_check
-from nsbu_cli.rules.checks.terms import Terms, terms_for
+from nsbu_cli.rules.checks.setting_up import Setup, set_up
 from nsbu_cli.rules.checks.verdict import read_dc_range
 from nsbu_cli.rules.games.house_rules import SETTINGS
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
@@ -25,7 +25,7 @@ from nsbu_cli.words.values import whole_number, words_of
 
 class Forecast(NamedTuple):
     sheet: Sheet
-    terms: Terms
+    setup: Setup
     columns: tuple[tuple[Row, ...], ...]  # One for each size of die.
 
 
@@ -104,10 +104,10 @@ def odds(
 
     def foresee(sheet: Sheet, named: Declaration) -> Forecast:
         sheet = sheet if tokens is None else sheet.changed(tokens=tokens)
-        terms = terms_for(sheet, named)
-        sizes = _sizes(die) if die or not words else [terms.size]
+        setup = set_up(sheet, named)
+        sizes = _sizes(die) if die or not words else [setup.size]
         asked = span or (None if named.dc is None else [named.dc])
-        return Forecast(sheet, terms, tuple(map(tuple, forecast(sheet, named, sizes, asked))))
+        return Forecast(sheet, setup, tuple(map(tuple, forecast(sheet, named, sizes, asked))))
 
     game = None if rules is None else find_game(rules)
     subjects = _subjects(ctx, character, who, words, declared, game)

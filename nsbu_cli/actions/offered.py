@@ -8,6 +8,7 @@ from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.rules.checks.applying import find_effect
 from nsbu_cli.rules.checks.invoking import needs_a_roll, why_not_on
+from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import events_before
@@ -19,12 +20,12 @@ from nsbu_cli.words.errors import Refusal
 
 def is_fair(effect: Effect) -> bool:
     """Tokens and healing without limit are for the GM to hand out."""
-    return effect.uses is not None or not effect.kinds & {"tokens", "heal"}
+    return effect.uses is not None or not any(rule.needs_a_limit for rule in effect.rules)
 
 
 def use_of(effect: Effect) -> Literal["with", "after", "alone"] | None:
     """How a player uses an effect: with a roll, after one, alone, or not at all."""
-    is_late = "reroll" in effect.kinds or effect.when in MOMENTS
+    is_late = effect.has_timing(Timing.AFTER) or effect.when in MOMENTS
     is_chosen = effect.when in ("invoked", *MOMENTS) or (effect.when in ARMED_BY and is_late)
     if not (is_chosen and is_fair(effect)):
         return None

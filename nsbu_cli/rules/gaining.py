@@ -8,7 +8,7 @@ from nsbu_cli.rules.checks.applying import effects_named, name_spellings, replac
 from nsbu_cli.rules.games.catalogue import Catalogue, Listing, catalogue_named
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF
+from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import (
     EFFECT_KINDS,
     EXPIRIES,
@@ -106,10 +106,11 @@ def effect_for(
 
 def _require_workable(effect: Effect) -> None:
     """An effect must not take its price and its uses for a term that can do nothing then."""
-    idle = effect.kinds - BY_ITSELF if effect.when == "scene-end" else set()
-    idle |= effect.kinds & BEFORE_THE_ROLL if effect.when in MOMENTS else set()
-    if idle:
-        raise Refusal(f"The term {min(idle)} cannot work at {effect.when}: it is too late then.")
+    for term in sorted(effect.does):
+        needs_a_check = effect.when == "scene-end" and term.rule.timing is not Timing.BY_ITSELF
+        if needs_a_check or (effect.when in MOMENTS and term.rule.timing is Timing.BEFORE):
+            message = f"The term {term.kind} cannot work at {effect.when}: it is too late then."
+            raise Refusal(message)
 
 
 def near_miss(sheet: Sheet, name: str) -> str | None:

@@ -36,7 +36,7 @@ def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[S
     fired = []
     for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
         sheet = sheet.changed(open_roll=None)
-        is_idle = effect.kinds == {"heal"} and not is_healable(sheet)
+        is_idle = effect.only_heals and not is_healable(sheet)
         if not (is_idle or why_unusable(sheet, effect)) and is_due(effect):
             sheet = used_once(sheet, effect)
             fired.append(effect)

@@ -10,7 +10,7 @@ import pytest
 from nsbu_cli.dice.faces import ListedFaces, OutOfFaces, RandomFaces
 from nsbu_cli.rules.checks.invoking import invoke_on_roll
 from nsbu_cli.rules.checks.resolver import roll_check
-from nsbu_cli.rules.checks.terms import terms_for
+from nsbu_cli.rules.checks.setting_up import set_up
 from nsbu_cli.rules.checks.tokens import purse_for, spend
 from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.games.ladder import LADDER
@@ -134,7 +134,7 @@ LATE = ["dc -2", "bonus 1d4", "advantage", "half-price", "bonus 1, tokens 2"]
 def test_odds_with_effects_equal_the_search(does):
     sheet = with_effect(does, tokens=3, dice={"tough": 6})
     declared = Declaration("wits", dc=8, effects=("x",))
-    [[row]] = forecast(sheet, declared, [terms_for(sheet, declared).size], [8])
+    [[row]] = forecast(sheet, declared, [set_up(sheet, declared).size], [8])
     assert row.chance_with_tokens == expected_best(lambda faces: roll_check(sheet, declared, faces))
 
 

@@ -1,6 +1,4 @@
-"""Changing the terms of the open roll after its dice have fallen."""
-
-from collections.abc import Sequence
+"""Correcting the open roll after its dice have fallen."""
 
 from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.applying import as_applied, closest_first, used_once, why_unusable
@@ -13,8 +11,8 @@ from nsbu_cli.rules.checks.resolver import (
     throw_extra,
     with_its_dice,
 )
-from nsbu_cli.rules.checks.terms import bonus_on, require_game_allows, takes_no_dc
-from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, require_few_extra_dice
+from nsbu_cli.rules.checks.setting_up import bonus_on, require_game_allows, takes_no_dc
+from nsbu_cli.rules.sheets.effect_terms import Attempt, Timing, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -55,7 +53,7 @@ def amend(
             Code.TOO_LATE,
             request("undo", sheet.name),
         )
-    require_room_for_dice(roll, correction.extra_dice)
+    require_few_extra_dice(roll.extra_dice_thrown + len(correction.extra_dice))
     if check != roll.check:
         sheet, roll = _with_effects_of(check, sheet, roll, faces)
     roll = roll.changed(
@@ -87,20 +85,17 @@ def with_late_advantage(sheet: Sheet, roll: Roll, faces: FaceSource) -> Roll:
 
 
 def too_late_for_advantage(roll: Roll) -> str | None:
+    """Why a second die can no longer be thrown for this roll, or None if it can."""
+    is_cancelled = any(term.rule.edge == "disadvantage" for term in roll.terms)
     reasons = {
         "taking half rolls no die": roll.took_half,
         f"this roll already has {roll.edge}": roll.edge,
-        "advantage and disadvantage have cancelled out": roll.terms_of("disadvantage"),
+        "advantage and disadvantage have cancelled out": is_cancelled,
         "this is a reroll": roll.rerolled_from,
         "tokens have been spent on this roll": roll.chain[0].boost,
         "the die has already grown": len(roll.chain) > 1,
     }
     return next((reason for reason, holds in reasons.items() if holds), None)
-
-
-def require_room_for_dice(roll: Roll, more: Sequence[int]) -> None:
-    thrown = len(roll.extra_dice) + sum(len(effect.thrown) for effect in roll.effects)
-    require_few_extra_dice(thrown + len(more))
 
 
 def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) -> tuple[Sheet, Roll]:
@@ -114,7 +109,7 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
         effect
         for effect in closest_first(sheet, sheet.effects, check)
         if effect.when == "always" or effect.name in roll.readied
-        if effect.kinds - {"help-price", "bigger-half", "reroll"}
+        if any(Attempt.ROLL in r.matters_to and r.timing is not Timing.AFTER for r in effect.rules)
         if not (touches(effect.on, roll.check) and not roll.has_met(effect.name))
         if not why_unusable(sheet, effect)
     ]
@@ -123,7 +118,7 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
     added = [each for name, each in by_name.items() if name not in staying]
     dropped = [effect for effect in roll.effects if effect not in kept]
     for effect in [*dropped, *map(as_applied, added)]:
-        if {term.kind for term in effect.terms} & {"advantage", "reroll", *BEFORE_THE_ROLL}:
+        if any(term.rule.changes_the_throw for term in effect.terms):
             raise Refusal(
                 f"{effect.name} changes how the dice are thrown, and touches only one of these "
                 "checks. Take the roll back and roll again.",
@@ -133,7 +128,7 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
     for new in added:
         if not why_unusable(sheet, new):
             sheet = used_once(sheet, new, may_heal=False)
-            kept.append(with_its_dice(as_applied(new), faces))
+            kept.append(with_its_dice(as_applied(new), sheet, faces))
     readied = [name for name in roll.readied if slug(name) not in by_name]
     return sheet, roll.changed(effects=kept, readied=readied)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from nsbu_cli.rules.checks.harm import heal, is_healable
 from nsbu_cli.rules.checks.purses import too_few_tokens
+from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -25,11 +26,19 @@ def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect
         if slug(effect.name) not in chosen:
             _require_before_the_roll(sheet, effect, declared)
             sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
+    declared = as_declared_with(declared, chosen.values())
     for effect in closest_first(sheet, sheet.effects, declared.check):
         is_due = effect.when == "always" or (effect.armed and effect.when in ARMED_BY)
         if is_due and slug(effect.name) not in chosen and _meets(sheet, effect, declared):
             sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
     return sheet, list(chosen.values())
+
+
+def as_declared_with(declared: Declaration, effects: Iterable[Effect]) -> Declaration:
+    """The declaration, with what these effects declare for the player."""
+    if any(rule.takes_half for effect in effects for rule in effect.rules):
+        return declared._replace(take_half=True)
+    return declared
 
 
 def closest_first(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
@@ -97,12 +106,24 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
         raise refusal
     spent = effect._replace(used=effect.used + (effect.uses is not None), armed=effect.is_prepaid)
     kept = [] if effect.until == "roll" and not effect.is_prepaid else [spent]
-    tokens = min(sheet.tokens - effect.price + effect.total("tokens"), limits.TOKENS.high)
+    tokens = min(sheet.tokens - effect.price + tokens_from(effect, sheet), limits.TOKENS.high)
     if (kept, tokens) != ([effect], sheet.tokens):
         sheet = sheet.holding(
             sheet.live_roll, effects=replacing(sheet, effect, kept), tokens=tokens
         )
-    return heal(sheet) if may_heal and "heal" in effect.kinds and is_healable(sheet) else sheet
+    return healed_by(effect, sheet) if may_heal else sheet
+
+
+def tokens_from(effect: Effect, holder: Sheet) -> int:
+    """How many tokens one use of an effect gives."""
+    roll = holder.live_roll
+    size = roll.chain[-1].size if roll else 0
+    return sum(term.rule.tokens(term, size) for term in effect.does)
+
+
+def healed_by(effect: Effect, sheet: Sheet) -> Sheet:
+    """The sheet one injury better, if the effect heals and there is something to heal."""
+    return heal(sheet) if any(rule.heals for rule in effect.rules) and is_healable(sheet) else sheet
 
 
 def not_its_moment(effect: Effect) -> Refusal:
@@ -128,10 +149,6 @@ def as_applied(effect: Effect) -> Applied:
     return Applied(effect.name, tuple(map(str, effect.does)), effect.on)
 
 
-def dice_of(effect: Applied) -> tuple[int, ...]:
-    return tuple(size for term in effect.terms for size in term.dice)
-
-
 def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
     """The effects whose moment this roll is, and that have not met it yet."""
     moments = {f"face-{link.face}" for link in roll.chain if not roll.took_half}
@@ -146,31 +163,31 @@ def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
     ]
 
 
-def _bearing(effect: Effect, declared: Declaration) -> set[str]:
-    """The kinds of its terms that can matter to such a check."""
-    idle = {"advantage", "disadvantage"} if declared.take_half else {"bigger-half"}
-    if declared.chooses_failure:
-        return effect.kinds & {"earn"}
-    return effect.kinds - idle - {"help-price"} - ({"die"} if declared.using else set())
+def _matters(effect: Effect, declared: Declaration) -> bool:
+    """Whether any of its terms can do something for a check that is declared so."""
+    return any(
+        declared.attempt in rule.matters_to and not (rule.swaps_die and declared.using)
+        for rule in effect.rules
+    )
 
 
 def _meets(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
     return (
-        bool(_bearing(effect, declared))
-        and "reroll" not in effect.kinds
+        _matters(effect, declared)
+        and not effect.has_timing(Timing.AFTER)
         and effect.touches(declared.check, sheet.die_of)
         and not why_unusable(sheet, effect)
     )
 
 
 def _require_before_the_roll(sheet: Sheet, effect: Effect, declared: Declaration) -> None:
-    if "reroll" in effect.kinds:
-        raise Refusal(
-            f"{effect.name} rerolls, so invoke it once you have seen the roll.", Code.DOES_NOT_APPLY
-        )
+    if effect.has_timing(Timing.AFTER):
+        does = "rerolls" if any(rule.rerolls for rule in effect.rules) else "acts on the dice"
+        message = f"{effect.name} {does}, so invoke it once you have seen the roll."
+        raise Refusal(message, Code.DOES_NOT_APPLY)
     is_early = effect.when in ARMED_BY and not effect.armed
     if is_early or effect.when == "scene-end" or (effect.does and effect.when in MOMENTS):
         raise not_its_moment(effect)
-    if effect.does and not _bearing(effect, declared):
+    if effect.does and not _matters(effect, declared):
         terms = listed(map(str, effect.does))
         raise Refusal(f"{effect.name} ({terms}) does nothing for this roll.", Code.DOES_NOT_APPLY)

@@ -5,8 +5,8 @@ from typing import Annotated, TypedDict, Unpack
 
 from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.games.scores import read_bonus
-from nsbu_cli.rules.sheets.effect_terms import read_dice, require_few_extra_dice
-from nsbu_cli.rules.sheets.roll import Declaration, Edge
+from nsbu_cli.rules.sheets.effect_terms import Edge, read_dice, require_few_extra_dice
+from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Wording
 from nsbu_cli.words.options import Holds, Option

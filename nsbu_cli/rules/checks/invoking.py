@@ -1,24 +1,28 @@
 """Invoking an effect after the roll, or by itself."""
 
 from nsbu_cli.dice.faces import FaceSource
-from nsbu_cli.rules.checks.amending import (
-    require_room_for_dice,
-    too_late_for_advantage,
-    with_late_advantage,
-)
+from nsbu_cli.rules.checks.amending import too_late_for_advantage, with_late_advantage
 from nsbu_cli.rules.checks.applying import (
     as_applied,
-    dice_of,
+    healed_by,
     not_its_moment,
     reminders,
     used_once,
     why_unusable,
 )
 from nsbu_cli.rules.checks.declaring import net_edge
-from nsbu_cli.rules.checks.harm import heal, is_healable, require_able
-from nsbu_cli.rules.checks.resolver import Outcome, judge, open_roll, throw_chain, with_its_dice
+from nsbu_cli.rules.checks.harm import is_healable, require_able
+from nsbu_cli.rules.checks.resolver import (
+    Outcome,
+    blow_up,
+    judge,
+    open_roll,
+    throw_chain,
+    with_its_dice,
+)
+from nsbu_cli.rules.checks.setting_up import Setup, bonus_on
 from nsbu_cli.rules.checks.verdict import verdict_on
-from nsbu_cli.rules.sheets.effect_terms import BEFORE_THE_ROLL, BY_ITSELF
+from nsbu_cli.rules.sheets.effect_terms import Timing, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -27,7 +31,7 @@ from nsbu_cli.words.errors import Refusal
 
 
 def touches_a_check(effect: Effect) -> bool:
-    return bool(effect.kinds - BY_ITSELF)
+    return any(rule.timing is not Timing.BY_ITSELF for rule in effect.rules)
 
 
 def needs_a_roll(effect: Effect) -> bool:
@@ -41,9 +45,9 @@ def invoke_by_itself(sheet: Sheet, effect: Effect) -> Sheet:
     require_able(sheet)
     if effect.does and effect.when in ("always", "scene-end"):
         raise Refusal(f"{effect.name} needs no invoking: it works by itself.", Code.DOES_NOT_APPLY)
-    if effect.kinds == {"help-price"} and effect.armed:
+    if effect.armed and effect.does and all(rule.help_price for rule in effect.rules):
         raise Refusal(f"{effect.name} is ready already, for the next friend.", Code.DOES_NOT_APPLY)
-    if effect.kinds == {"heal"} and not is_healable(sheet):
+    if effect.only_heals and not is_healable(sheet):
         raise Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
     return used_once(sheet, effect)
 
@@ -53,27 +57,31 @@ def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSou
     roll = open_roll(sheet)
     if refusal := why_not_on(sheet, roll, effect):
         raise refusal
-    require_room_for_dice(roll, dice_of(as_applied(effect)))
-    paid = used_once(sheet, effect, may_heal=False)  # That would close the roll unjudged.
-    roll = roll.changed(effects=(*roll.effects, with_its_dice(as_applied(effect), own)))
+    applied = as_applied(effect)
+    require_few_extra_dice(roll.extra_dice_thrown + len(applied.dice(sheet.all_dice)))
+    paid = used_once(sheet, effect, may_heal=False)  # Healing would close the roll unjudged.
+    roll = roll.changed(effects=(*roll.effects, with_its_dice(applied, sheet, own)))
     standing = len(roll.chain)
-    if "reroll" in effect.kinds:
-        roll, standing = _rerolled(sheet, roll, effect, faces), 0
-    elif "advantage" in effect.kinds:
+    if rerolls(effect):
+        roll, standing = throw_chain(set_up_reroll(sheet, roll, effect), faces), 0
+    elif gives_advantage(effect):
         roll = with_late_advantage(sheet, roll, faces)
+    else:
+        roll = blow_up(with_last_face(roll, effect), sheet.ruleset, faces)
     outcome = judge(paid, roll)
-    if "heal" in effect.kinds and is_healable(outcome.sheet):
-        outcome = outcome._replace(sheet=heal(outcome.sheet))
-    return outcome._replace(new_dice=len(roll.chain) - standing, spent=effect.price)
+    after = healed_by(effect, outcome.sheet)
+    if any(rule.closes_roll for rule in effect.rules):
+        after = after.changed(open_roll=None)
+    return outcome._replace(sheet=after, new_dice=len(roll.chain) - standing, spent=effect.price)
 
 
 def why_not_on(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | None:
-    kinds = effect.kinds
-    late = too_late_for_advantage(roll) if "advantage" in kinds and "reroll" not in kinds else None
+    """Why an effect cannot be invoked on a roll that has been thrown, or None if it can."""
+    late = too_late_for_advantage(roll) if gives_advantage(effect) and not rerolls(effect) else None
     reasons = {
         "has already met this roll": roll.has_met(effect.name),
-        "must be declared before the roll": kinds & BEFORE_THE_ROLL,
-        "cannot reroll a die that was taken at half": "reroll" in kinds and roll.took_half,
+        "must be declared before the roll": effect.has_timing(Timing.BEFORE),
+        "cannot reroll a die that was taken at half": rerolls(effect) and roll.took_half,
         f"comes too late: {late}": late,
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
@@ -91,16 +99,34 @@ def _is_its_moment(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     return effect.when != "scene-end"
 
 
-def rerolling(roll: Roll, effect: Effect) -> Roll:
-    """The roll without its chain. Its DC, edge, bonuses and extra dice stay."""
-    advantage = roll.edge == "advantage" or "advantage" in effect.kinds
-    return roll.changed(
+def rerolls(effect: Effect) -> bool:
+    return any(rule.rerolls for rule in effect.rules)
+
+
+def gives_advantage(effect: Effect) -> bool:
+    return any(rule.edge == "advantage" for rule in effect.rules)
+
+
+def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> Setup:
+    """A new chain, from the size that the last one reached. The DC and the bonuses stay."""
+    size, mastery = roll.chain[-1].size, roll.chain[0].mastery
+    advantage = roll.edge == "advantage" or gives_advantage(effect)
+    roll = roll.changed(
         rerolled_from=roll.rerolled_from or roll.chain[0].size,
         edge=net_edge(advantage, roll.edge == "disadvantage"),
         chain=(),
     )
+    if die := next((term.die for term in effect.does if term.rule.swaps_die), None):
+        roll = roll.changed(using=die, sheet_bonus=bonus_on(sheet, roll.check, die))
+        size, mastery = sheet.size_of(die), sheet.mastery_of(die)
+    return Setup(roll, size, mastery, (), sheet)
 
 
-def _rerolled(sheet: Sheet, roll: Roll, effect: Effect, faces: FaceSource) -> Roll:
-    size, mastery = roll.chain[-1].size, roll.chain[0].mastery
-    return throw_chain(rerolling(roll, effect), size, mastery, sheet.ruleset, faces)
+def with_last_face(roll: Roll, effect: Effect) -> Roll:
+    """The roll with its last die showing the face that the effect counts it as."""
+    for rule in effect.rules:
+        if rule.last_face:
+            *earlier, last = roll.chain
+            turned = last._replace(face=rule.last_face(last.size, last.face))
+            roll = roll.changed(chain=(*earlier, turned))
+    return roll

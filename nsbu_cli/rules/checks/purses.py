@@ -37,7 +37,7 @@ class Purse(NamedTuple):
 def own_purse(sheet: Sheet, roll: Roll) -> Purse:
     """An injury that the roll itself caused does not raise the price."""
     price = sheet.ruleset.price(sheet.ruleset.tokens_per_point, roll.injury_before)
-    halved = roll.halved if roll.terms_of("half-price") else None
+    halved = roll.halved if any(term.rule.halves_price for term in roll.terms) else None
     return Purse(sheet.name, sheet.tokens - roll.credited, price, halved)
 
 
@@ -75,7 +75,7 @@ def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
     usable = [
         effect
         for effect in friend.effects
-        if "help-price" in effect.kinds and (effect.when == "always" or effect.armed)
+        if effect.help_price is not None and (effect.when == "always" or effect.armed)
         if effect.touches(roll.check, sheet.die_of) and (effect.is_prepaid or effect.uses_left != 0)
         if not effect.price or _discounted(friend, effect).points
     ]
@@ -83,7 +83,7 @@ def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
 
 
 def _discounted(friend: Sheet, discount: Effect) -> Purse:
-    price = friend.ruleset.price(discount.total("help-price"), friend.injury)
+    price = friend.ruleset.price(discount.help_price or 0, friend.injury)
     return Purse(
         friend.name, friend.tokens, price, fee=0 if discount.is_prepaid else discount.price
     )

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nsbu_cli.dice.faces import FaceSource
-from nsbu_cli.rules.checks.applying import dice_of
 from nsbu_cli.rules.checks.harm import harm_from, require_able
 from nsbu_cli.rules.checks.secrets import larger_of
-from nsbu_cli.rules.checks.terms import earnings_of_failure, half_of, other_game, terms_for
+from nsbu_cli.rules.checks.setting_up import Setup, earnings_of_failure, half_of, other_game, set_up
 from nsbu_cli.rules.checks.verdict import Verdict, verdict_on
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.roll import Applied, Declaration, Edge, ExtraDie, Link, Roll
+from nsbu_cli.rules.sheets.effect_terms import Edge
+from nsbu_cli.rules.sheets.roll import Applied, Declaration, ExtraDie, Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
@@ -50,35 +50,39 @@ def throw_check(
 ) -> tuple[Sheet, Roll]:
     """The roll, not judged yet, and the sheet once it has paid for its effects."""
     require_able(sheet)
-    terms = terms_for(sheet, declared)
-    roll = throw_chain(terms.roll, terms.size, terms.mastery, sheet.ruleset, faces)
-    if terms.all_extra_dice:
+    setup = set_up(sheet, declared)
+    roll = throw_chain(setup, faces)
+    if setup.all_extra_dice:
         roll = roll.changed(
-            extra_dice=throw_extra(terms.extra_dice, own),
-            effects=[with_its_dice(effect, own) for effect in roll.effects],
+            extra_dice=throw_extra(setup.extra_dice, own),
+            effects=[with_its_dice(effect, sheet, own) for effect in roll.effects],
         )
-    return terms.sheet, roll
+    return setup.sheet, roll
 
 
 def choose_failure(sheet: Sheet, declared: Declaration) -> Outcome:
     if not sheet.ruleset.may_choose_failure:
         raise other_game(sheet, "choosing to fail", declared.check)
     require_able(sheet)
-    terms = terms_for(sheet, declared._replace(chooses_failure=True))
+    setup = set_up(sheet, declared._replace(chooses_failure=True))
     unrolled = {"sheet_bonus": 0, "modifier": 0, "edge": None, "named_dc": None, "difficulty": None}
-    return judge(terms.sheet, terms.roll.changed(ruling=False, **unrolled))
+    return judge(setup.sheet, setup.roll.changed(ruling=False, **unrolled))
 
 
-def with_its_dice(effect: Applied, faces: FaceSource) -> Applied:
-    return effect._replace(thrown=tuple(die.value for die in throw_extra(dice_of(effect), faces)))
+def with_its_dice(effect: Applied, sheet: Sheet, faces: FaceSource) -> Applied:
+    """The effect with its extra dice thrown."""
+    thrown = throw_extra(effect.dice(sheet.all_dice), faces)
+    return effect._replace(thrown=tuple(die.value for die in thrown))
 
 
-def throw_chain(roll: Roll, size: int, mastery: int, rules: Ruleset, faces: FaceSource) -> Roll:
+def throw_chain(setup: Setup, faces: FaceSource) -> Roll:
+    """Throw a check's first die, and every larger one that it blows up to."""
+    roll, size = setup.roll, setup.size
     face, dropped = half_of(roll, size) if roll.took_half else faces.throw(size), None
     if roll.edge:
         face, dropped = kept_and_dropped(roll.edge, face, faces.throw(size))
-    first = Link(size, face, mastery=mastery)
-    return blow_up(roll.changed(chain=(first,), dropped_face=dropped), rules, faces)
+    first = Link(size, face, mastery=setup.mastery)
+    return blow_up(roll.changed(chain=(first,), dropped_face=dropped), setup.sheet.ruleset, faces)
 
 
 def throw_extra(sizes: Sequence[int], faces: FaceSource) -> tuple[ExtraDie, ...]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from nsbu_cli.rules.checks.resolver import kept_and_dropped
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.roll import Edge
+from nsbu_cli.rules.sheets.effect_terms import Edge
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal

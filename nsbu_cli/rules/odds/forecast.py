@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from nsbu_cli.rules.checks.purses import own_purse
-from nsbu_cli.rules.checks.terms import Terms, half_of, terms_for
+from nsbu_cli.rules.checks.setting_up import Setup, half_of, set_up
 from nsbu_cli.rules.checks.verdict import dc_for_difficulty, dc_shift
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.chances import Prospect, chances, first_values
@@ -29,14 +29,14 @@ def forecast(
     sheet: Sheet, declared: Declaration, sizes: Sequence[int], dcs: Sequence[int] | None = None
 ) -> list[list[Row]]:
     """A column of rows for each die. With no DC or difficulty, the rows that matter."""
-    terms, rules = terms_for(sheet, declared), sheet.ruleset
+    setup, rules = set_up(sheet, declared), sheet.ruleset
     if dcs is not None:
-        return [_column(terms, size, dcs) for size in sizes]
-    if (step := terms.roll.difficulty) is not None:
+        return [_column(setup, size, dcs) for size in sizes]
+    if (step := setup.roll.difficulty) is not None:
         steps = list(rules.difficulties.values()) if declared.difficulty is None else [step]
-        return [_difficulty_column(terms, size, steps) for size in sizes]
+        return [_difficulty_column(setup, size, steps) for size in sizes]
     every_dc = range(limits.DC.low, limits.DC.high + 1)
-    return _worth_charting([_column(terms, size, every_dc) for size in sizes])
+    return _worth_charting([_column(setup, size, every_dc) for size in sizes])
 
 
 def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
@@ -52,12 +52,12 @@ def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
     )
 
 
-def _column(terms: Terms, size: int, dcs: Sequence[int]) -> list[Row]:
-    rules, roll = terms.sheet.ruleset, terms.roll
-    half = {half_of(roll, size) + terms.mastery: 1}
-    values = half if roll.took_half else first_values(size, roll.edge, terms.mastery)
-    alone = Prospect(rules, size, values, 0, not roll.took_half, terms.all_extra_dice)
-    points = own_purse(terms.sheet, roll).points
+def _column(setup: Setup, size: int, dcs: Sequence[int]) -> list[Row]:
+    rules, roll = setup.sheet.ruleset, setup.roll
+    half = {half_of(roll, size) + setup.mastery: 1}
+    values = half if roll.took_half else first_values(size, roll.edge, setup.mastery)
+    alone = Prospect(rules, size, values, 0, not roll.took_half, setup.all_extra_dice)
+    points = own_purse(setup.sheet, roll).points
 
     shift, bonus = dc_shift(roll, rules), roll.bonus
     faced = [dc + shift for dc in dcs]
@@ -67,8 +67,8 @@ def _column(terms: Terms, size: int, dcs: Sequence[int]) -> list[Row]:
     return [Row(size, *row) for row in zip(faced, unaided, aided, strict=True)]
 
 
-def _difficulty_column(terms: Terms, size: int, steps: Sequence[int]) -> list[Row]:
-    rows = _column(terms, size, [dc_for_difficulty(size, step) for step in steps])
+def _difficulty_column(setup: Setup, size: int, steps: Sequence[int]) -> list[Row]:
+    rows = _column(setup, size, [dc_for_difficulty(size, step) for step in steps])
     return [row._replace(difficulty=step) for row, step in zip(rows, steps, strict=True)]
 
 

@@ -5,8 +5,15 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 
-from nsbu_cli.rules.checks.applying import as_applied, dice_of, find_effect, used_once
-from nsbu_cli.rules.checks.invoking import rerolling, touches_a_check, why_not_on
+from nsbu_cli.rules.checks.applying import as_applied, find_effect, used_once
+from nsbu_cli.rules.checks.invoking import (
+    gives_advantage,
+    rerolls,
+    set_up_reroll,
+    touches_a_check,
+    why_not_on,
+    with_last_face,
+)
 from nsbu_cli.rules.checks.purses import friends_purse, own_purse
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.odds.advice import Offer, best_chance, options
@@ -15,8 +22,6 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-
-_MAY_HELP = {"advantage", "reroll", "half-price", "tokens"}
 
 
 def offers(outcome: Outcome, friends: Iterable[Sheet]) -> list[Offer]:
@@ -45,7 +50,8 @@ def _invoking(outcome: Outcome, effect: Effect, target: int) -> Offer | None:
     if needed >= limits.ODDS_TOTAL // 2:
         return None
     purse = own_purse(used_once(sheet, effect, may_heal=False), roll)
-    prospect = Prospect(sheet.ruleset, size, values, 0, not roll.took_half, dice_of(applied))
+    dice = applied.dice(sheet.all_dice)
+    prospect = Prospect(sheet.ruleset, size, values, 0, not roll.took_half, dice)
 
     @cache
     def chance_with(points: int) -> Fraction:
@@ -58,29 +64,30 @@ def _invoking(outcome: Outcome, effect: Effect, target: int) -> Offer | None:
 
 
 def _might_help(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
-    dice = dice_of(as_applied(effect))
-    thrown = len(roll.extra_dice) + sum(len(applied.thrown) for applied in roll.effects)
-    gain = effect.total("bonus") - effect.total("dc") + sum(max(size, -1) for size in dice)
+    applied = as_applied(effect)
+    dice = applied.dice(sheet.all_dice)
+    best_gain = applied.bonus - applied.dc + sum(max(size, -1) for size in dice)
     return (
-        (gain > 0 or bool(effect.kinds & _MAY_HELP))
+        (best_gain > 0 or any(rule.may_rescue for rule in effect.rules))
         and effect.when != "always"
         and effect.touches(roll.check, sheet.die_of)
         and effect is find_effect(sheet, effect.name, roll.check)
-        and thrown + len(dice) <= limits.EXTRA_DICE
+        and roll.extra_dice_thrown + len(dice) <= limits.EXTRA_DICE
         and not why_not_on(sheet, roll, effect)
     )
 
 
 def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[int, Weights, int]:
     """The die in play once the effect is invoked, its values, and the sum of those before it."""
-    last = roll.chain[-1]
-    if "reroll" in effect.kinds:
-        edge = rerolling(roll, effect).edge
-        return last.size, first_values(last.size, edge, roll.chain[0].mastery), 0
-    if "advantage" in effect.kinds:
+    if rerolls(effect):
+        setup = set_up_reroll(sheet, roll, effect)
+        return setup.size, first_values(setup.size, setup.roll.edge, setup.mastery), 0
+    if gives_advantage(effect):
+        [last] = roll.chain
         faces = range(1, last.size + 1)
         return last.size, Counter(max(last.face, face) + last.mastery for face in faces), 0
-    return last.size, {last.value: 1}, sum(link.value for link in roll.chain[:-1])
+    *earlier, last = with_last_face(roll, effect).chain
+    return last.size, {last.value: 1}, sum(link.value for link in earlier)
 
 
 def _paid_by(outcome: Outcome, friend: Sheet) -> Offer | None:

@@ -1,64 +1,207 @@
-"""What an effect does, term by term: 'dc -3', 'bonus 1d4', 'reroll'."""
+"""The terms that an effect is made of, such as 'dc -3', 'bonus 1d4' and 'reroll'.
+
+Each kind of term is one entry in `TERM_RULES`. Other modules ask the entry, never the name.
+"""
 
 import re
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import own_spellings, slug, unknown, valid_slug
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import whole_number, with_plain_minus
 
-_NUMBERS = {
-    "dc": limits.BONUS,
-    "bonus": limits.BONUS,
-    "earn": limits.TOKENS_PER_FAILURE,
-    "tokens": limits.PRICE,
-    "help-price": limits.PRICE,
-}
-_BARE = ("advantage", "disadvantage", "reroll", "half-price", "bigger-half", "heal")
-KINDS = (*_NUMBERS, "die", *_BARE)
-BY_ITSELF = {"tokens", "heal", "help-price"}  # These touch no check of the holder's.
-NEVER_ALWAYS = {"reroll", "tokens", "heal"}
-BEFORE_THE_ROLL = {"die", "bigger-half", "disadvantage"}
-_SHORT = {"adv": "advantage", "dis": "disadvantage"}
-_PARTS = r"(die|[^\W\d]+(?:[ -][^\W\d]{3,})?)(?:\b|(?=\d))[ =:]*(.*)"
+Edge = Literal["advantage", "disadvantage"]
+
+
+class Timing(Enum):
+    """When a term can be invoked."""
+
+    BEFORE = auto()  # Only before the dice are thrown.
+    EITHER = auto()
+    AFTER = auto()  # Only on a roll that has been seen.
+    BY_ITSELF = auto()  # At any time, since it changes no check of its holder's.
+
+
+class Attempt(Enum):
+    """How a check is attempted."""
+
+    ROLL = auto()
+    TAKE_HALF = auto()
+    CHOOSE_FAILURE = auto()
 
 
 class Term(NamedTuple):
+    """One thing that an effect does: a kind, and the value that was written after it."""
+
     kind: str
     number: int = 0
-    dice: tuple[int, ...] = ()
-    die: str = ""
+    dice: tuple[int, ...] = ()  # Sizes, negative for a die that is subtracted.
+    die: str = ""  # The name of one of the sheet's dice.
+
+    @property
+    def rule(self) -> "TermRule":
+        return TERM_RULES[self.kind]
 
     def __str__(self) -> str:
-        if self.dice:
-            return f"bonus {'-' * (self.dice[0] < 0)}{len(self.dice)}d{abs(self.dice[0])}"
-        if self.kind in _NUMBERS:
-            return f"dc {self.number:+}" if self.kind == "dc" else f"{self.kind} {self.number}"
-        return f"{self.kind} {self.die}".strip()
+        return f"{self.kind} {self.rule.value.write(self)}".strip()
+
+
+class Syntax(NamedTuple):
+    """How the value after a term's name is read, and written again for a stored sheet."""
+
+    read: Callable[[str, str], Term]  # From the kind and the text after it.
+    write: Callable[[Term], str]
+
+
+def _read_nothing(kind: str, text: str) -> Term:
+    if text:
+        raise Refusal(f"the term {kind} stands alone, without {quoted(text)}")
+    return Term(kind)
+
+
+def _read_number(kind: str, text: str, span: Span) -> Term:
+    return Term(kind, whole_number(_closed_up(text), span, f"the number after {kind}"))
+
+
+def _read_shift(kind: str, text: str) -> Term:
+    if text.isdigit():
+        raise Refusal(f"a DC moves down or up, so write {kind} -{text} or {kind} +{text}")
+    return _read_number(kind, text, limits.BONUS)
+
+
+def _read_bonus(kind: str, text: str) -> Term:
+    dice = read_dice(_closed_up(text))
+    return Term(kind, dice=dice) if dice else _read_number(kind, text, limits.BONUS)
+
+
+def _write_bonus(term: Term) -> str:
+    if not term.dice:
+        return str(term.number)
+    sign = "-" if term.dice[0] < 0 else ""
+    return f"{sign}{len(term.dice)}d{abs(term.dice[0])}"
+
+
+def _closed_up(text: str) -> str:
+    """'- 2' is '-2'."""
+    return re.sub(r"^([+-]) ", r"\1", text)
+
+
+def _number_in(span: Span) -> Syntax:
+    return Syntax(lambda kind, text: _read_number(kind, text, span), lambda term: str(term.number))
+
+
+_NOTHING = Syntax(_read_nothing, lambda term: "")
+_SHIFT = Syntax(_read_shift, lambda term: f"{term.number:+}")
+_NUMBER_OR_DICE = Syntax(_read_bonus, _write_bonus)
+_A_DIE = Syntax(lambda kind, text: Term(kind, die=valid_slug(text or "?")), lambda term: term.die)
+
+
+class TermRule(NamedTuple):
+    """All that nsbu knows of one kind of term. An entry gives only what is not the default."""
+
+    # How it is read.
+    value: Syntax = _NOTHING
+    short: str | None = None  # Another spelling of its name.
+
+    # When it may apply.
+    timing: Timing = Timing.EITHER
+    matters_to: tuple[Attempt, ...] = (Attempt.ROLL, Attempt.TAKE_HALF)  # On others it is idle.
+    may_be_always: bool = True
+    is_usually_invoked: bool = False  # Unless its effect says `always`.
+    may_rescue: bool = False  # Whether it can save a failure, other than by DC, bonus or dice.
+    needs_a_limit: bool = False  # Whether only the GM may invoke it if its uses are unlimited.
+
+    # What it does to the check.
+    dc: Callable[[Term], int] = lambda term: 0
+    bonus: Callable[[Term], int] = lambda term: 0
+    # The sizes of the dice that it adds, given the size of each of the sheet's dice.
+    extra_dice: Callable[[Term, Mapping[str, int]], tuple[int, ...]] = lambda term, sizes: ()
+    edge: Edge | None = None
+    swaps_die: bool = False  # The check, or its reroll, is on the die that the term names.
+    takes_half: bool = False
+    die_to_halve: Callable[[int], int] | None = None  # From the size of the check's die.
+
+    # What it does to a chain that has been thrown.
+    rerolls: bool = False
+    last_face: Callable[[int, int], int] | None = None  # From the last die's size and face.
+    closes_roll: bool = False
+
+    # What it does to earnings and prices.
+    earnings: Callable[[Term], int] | None = None  # Tokens for a failure. The highest counts.
+    halves_price: bool = False
+    help_price: Callable[[Term], int] | None = None  # Tokens for each point on a friend's roll.
+
+    # What it does to the sheet.
+    # The tokens that it gives, given the size of the open roll's last die, or 0 without one.
+    tokens: Callable[[Term, int], int] = lambda term, size: 0
+    heals: bool = False
+
+    @property
+    def changes_the_throw(self) -> bool:
+        """Whether the chain could have fallen otherwise without it."""
+        return self.timing is Timing.BEFORE or bool(self.edge or self.rerolls or self.last_face)
+
+
+TERM_RULES = {
+    "dc": TermRule(_SHIFT, dc=lambda term: term.number),
+    "bonus": TermRule(
+        _NUMBER_OR_DICE, bonus=lambda term: term.number, extra_dice=lambda term, sizes: term.dice
+    ),
+    "earn": TermRule(
+        _number_in(limits.TOKENS_PER_FAILURE),
+        matters_to=tuple(Attempt),
+        earnings=lambda term: term.number,
+    ),
+    "tokens": TermRule(
+        _number_in(limits.PRICE),
+        timing=Timing.BY_ITSELF,
+        may_be_always=False,
+        may_rescue=True,
+        needs_a_limit=True,
+        tokens=lambda term, size: term.number,
+    ),
+    "help-price": TermRule(
+        _number_in(limits.PRICE),
+        timing=Timing.BY_ITSELF,
+        matters_to=(),
+        help_price=lambda term: term.number,
+    ),
+    "die": TermRule(_A_DIE, timing=Timing.BEFORE, is_usually_invoked=True, swaps_die=True),
+    "advantage": TermRule(
+        short="adv", matters_to=(Attempt.ROLL,), may_rescue=True, edge="advantage"
+    ),
+    "disadvantage": TermRule(
+        short="dis", timing=Timing.BEFORE, matters_to=(Attempt.ROLL,), edge="disadvantage"
+    ),
+    "reroll": TermRule(timing=Timing.AFTER, may_be_always=False, may_rescue=True, rerolls=True),
+    "half-price": TermRule(may_rescue=True, halves_price=True),
+    "bigger-half": TermRule(
+        timing=Timing.BEFORE, matters_to=(Attempt.TAKE_HALF,), die_to_halve=next_size
+    ),
+    "heal": TermRule(timing=Timing.BY_ITSELF, may_be_always=False, needs_a_limit=True, heals=True),
+}
 
 
 @lru_cache(maxsize=1024)
 def read_term(typed: str) -> Term:
-    found = re.fullmatch(_PARTS, with_plain_minus(plain_text(typed, "a term")).lower())
+    """Read one term as people type it: 'dc -3', 'DC: -3' or 'dc-3'."""
+    # A name may be two words, as 'half price' is, unless the second is the name of a die.
+    before_a_die = [kind for kind, rule in TERM_RULES.items() if rule.value is _A_DIE]
+    names = "|".join([*before_a_die, r"[^\W\d]+(?:[ -][^\W\d]{3,})?"])
+    text = with_plain_minus(plain_text(typed, "a term")).lower()
+    found = re.fullmatch(rf"({names})(?:\b|(?=\d))[ =:]*(.*)", text)
     word, value = (slug(found[1]), found[2]) if found else (typed, "")
-    kind = _SHORT.get(word, word)
-    if kind not in KINDS:
-        raise unknown(word, own_spellings(KINDS), "term")
-    if kind == "die":
-        return Term(kind, die=valid_slug(value or "?"))
-    if kind in _BARE:
-        if value:
-            raise Refusal(f"the term {kind} stands alone, without {quoted(value)}")
-        return Term(kind)
-    value = re.sub(r"^([+-]) ", r"\1", value)
-    if kind == "bonus" and (dice := read_dice(value)):
-        return Term(kind, dice=dice)
-    if kind == "dc" and value.isdigit():
-        raise Refusal(f"a DC moves down or up, so write dc -{value} or dc +{value}")
-    return Term(kind, whole_number(value, _NUMBERS[kind], f"the number after {kind}"))
+    for kind, rule in TERM_RULES.items():
+        if word in (kind, rule.short):
+            return rule.value.read(kind, value)
+    raise unknown(word, own_spellings(TERM_RULES), "term")
 
 
 def read_dice(typed: str) -> tuple[int, ...] | None:

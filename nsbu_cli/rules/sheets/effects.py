@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from nsbu_cli.rules.sheets.effect_terms import NEVER_ALWAYS, Term, read_term
+from nsbu_cli.rules.sheets.effect_terms import Term, TermRule, Timing, read_term
 from nsbu_cli.rules.sheets.fields import Value, exact_names
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -37,8 +37,22 @@ class Effect(NamedTuple):
     armed: bool = False
 
     @property
-    def kinds(self) -> set[str]:
-        return {term.kind for term in self.does}
+    def rules(self) -> list[TermRule]:
+        """The rule of each of its terms."""
+        return [term.rule for term in self.does]
+
+    def has_timing(self, timing: Timing) -> bool:
+        return any(rule.timing is timing for rule in self.rules)
+
+    @property
+    def only_heals(self) -> bool:
+        return bool(self.does) and all(rule.heals for rule in self.rules)
+
+    @property
+    def help_price(self) -> int | None:
+        """What it makes each point on a friend's roll cost, if it sets that."""
+        prices = [term.rule.help_price(term) for term in self.does if term.rule.help_price]
+        return sum(prices) if prices else None
 
     @property
     def key(self) -> tuple[str, frozenset[str]]:
@@ -52,15 +66,13 @@ class Effect(NamedTuple):
     @property
     def is_prepaid(self) -> bool:
         """Whether its price and its use are taken when it is invoked, ahead of a friend's roll."""
-        return "help-price" in self.kinds and self.when not in ("always", *ARMED_BY)
+        return self.help_price is not None and self.when not in ("always", *ARMED_BY)
 
     @property
     def usual_when(self) -> str:
-        is_chosen = not self.does or self.price or self.uses or self.kinds & {"die", *NEVER_ALWAYS}
-        return "invoked" if is_chosen else "always"
-
-    def total(self, kind: str) -> int:
-        return sum(term.number for term in self.does if term.kind == kind)
+        """The `when` of an effect that does not give one."""
+        is_chosen = any(rule.is_usually_invoked or not rule.may_be_always for rule in self.rules)
+        return "invoked" if is_chosen or self.price or self.uses or not self.does else "always"
 
     def touches(self, check: str, die_of: Mapping[str, str]) -> bool:
         group = "saves" if check.endswith("-save") else "checks"
@@ -122,8 +134,9 @@ def read_effect(given: object) -> Effect:
     effect = Effect(**{key: _field(key, _READERS[key], value) for key, value in values.items()})
     if effect.per and effect.uses is None:
         raise Refusal("'per' needs a number of 'uses'")
-    if effect.when == "always" and (chosen := sorted(effect.kinds & NEVER_ALWAYS)):
-        raise Refusal(f"'when' cannot be always for {chosen[0]}")
+    never_always = [term for term in effect.does if not term.rule.may_be_always]
+    if effect.when == "always" and never_always:
+        raise Refusal(f"'when' cannot be always for {min(never_always).kind}")
     return effect._replace(when=effect.when or effect.usual_when)
 
 

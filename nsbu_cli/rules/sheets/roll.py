@@ -1,18 +1,16 @@
 """A check as it was declared and as the dice fell. Everything else is worked out from these."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 from pydantic_core import core_schema
 
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.effect_terms import Term, read_term
+from nsbu_cli.rules.sheets.effect_terms import Attempt, Edge, Term, read_term
 from nsbu_cli.rules.sheets.record import RollRecord, read_record
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.validation import require_fields
-
-Edge = Literal["advantage", "disadvantage"]
 
 
 class Declaration(NamedTuple):
@@ -40,6 +38,12 @@ class Declaration(NamedTuple):
     def has_dice(self) -> bool:
         """Whether chance has any part in the result."""
         return bool(self.extra_dice) or not self.take_half
+
+    @property
+    def attempt(self) -> Attempt:
+        if self.chooses_failure:
+            return Attempt.CHOOSE_FAILURE
+        return Attempt.TAKE_HALF if self.take_half else Attempt.ROLL
 
 
 class Link(NamedTuple):
@@ -72,8 +76,17 @@ class Applied(NamedTuple):
     def terms(self) -> list[Term]:
         return [*map(read_term, self.does)]
 
-    def total(self, kind: str) -> int:
-        return sum(term.number for term in self.terms if term.kind == kind)
+    @property
+    def dc(self) -> int:
+        return sum(term.rule.dc(term) for term in self.terms)
+
+    @property
+    def bonus(self) -> int:
+        return sum(term.rule.bonus(term) for term in self.terms) + sum(self.thrown)
+
+    def dice(self, sizes: Mapping[str, int]) -> tuple[int, ...]:
+        """The extra dice that it adds, on a sheet whose own dice have these sizes."""
+        return tuple(size for term in self.terms for size in term.rule.extra_dice(term, sizes))
 
 
 class Contest(NamedTuple):
@@ -144,14 +157,19 @@ class Roll(BaseModel):
 
     def bonus_from(self, effect: Applied) -> int:
         """In a contest an effect's easier DC is a bonus."""
-        eased = -effect.total("dc") if self.contest else 0
-        return effect.total("bonus") + sum(effect.thrown) + eased
+        return effect.bonus - effect.dc if self.contest else effect.bonus
 
     def dc_from(self, effect: Applied) -> int:
-        return 0 if self.contest else effect.total("dc")
+        return 0 if self.contest else effect.dc
 
-    def terms_of(self, kind: str) -> list[Term]:
-        return [term for effect in self.effects for term in effect.terms if term.kind == kind]
+    @property
+    def terms(self) -> list[Term]:
+        """The terms of every effect that applies to it."""
+        return [term for effect in self.effects for term in effect.terms]
+
+    @property
+    def extra_dice_thrown(self) -> int:
+        return len(self.extra_dice) + sum(len(effect.thrown) for effect in self.effects)
 
     def has_met(self, name: str) -> bool:
         return any(slug(effect.name) == slug(name) for effect in self.effects)

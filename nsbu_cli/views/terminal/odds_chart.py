@@ -31,10 +31,10 @@ def odds_view(odds: Odds, screen: Screen) -> View:
 
 
 def _forecast_view(forecast: Forecast, width: int, *, personal: bool) -> View:
-    rules, tokens, columns = forecast.sheet.ruleset, forecast.terms.sheet.tokens, forecast.columns
+    rules, tokens, columns = forecast.sheet.ruleset, forecast.setup.sheet.tokens, forecast.columns
     first, *rest = _subject(forecast, personal=personal)
     shown: View = [dotted([Text(first, "bold"), *rest])]
-    if any("reroll" in effect.kinds for effect in forecast.sheet.effects):
+    if any(rule.rerolls for effect in forecast.sheet.effects for rule in effect.rules):
         shown.append(Text("Rerolls are not counted.", QUIET))
     helped = f"with {counted(tokens, rules.words.token)}"
     if len(columns) == 1:
@@ -50,15 +50,15 @@ def _forecast_view(forecast: Forecast, width: int, *, personal: bool) -> View:
 
 
 def _subject(forecast: Forecast, *, personal: bool) -> list[str]:
-    sheet, terms, columns = forecast
-    roll = terms.roll
+    sheet, setup, columns = forecast
+    roll = setup.roll
     dice = [f"d{columns[0][0].size}" if len(columns) == 1 else "every die"]
     dice += [f"{roll.bonus:+}"] if roll.bonus else []
-    dice += [f"{'+' if size > 0 else '-'}d{abs(size)}" for size in terms.all_extra_dice]
+    dice += [f"{'+' if size > 0 else '-'}d{abs(size)}" for size in setup.all_extra_dice]
     return [
         *([sheet.name, sheet.ruleset.label(roll.check)] if personal else [sheet.rules]),
         " ".join(dice),
-        f"mastery {terms.mastery}" if terms.mastery else "",
+        f"mastery {setup.mastery}" if setup.mastery else "",
         roll.edge or ("taking half" if roll.took_half else ""),
         f"with {listed(effect.name for effect in roll.effects)}" if roll.effects else "",
         roll.note or "",

@@ -1,14 +1,13 @@
-"""The one place that works out a check's terms. The resolver, odds and advice all read them."""
+"""Working out a check's die, bonus, DC and edge. The resolver and the odds both start here."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nsbu_cli.rules.checks.applying import as_applied, dice_of, effects_for
+from nsbu_cli.rules.checks.applying import as_applied, as_declared_with, effects_for
 from nsbu_cli.rules.checks.declaring import net_edge
-from nsbu_cli.rules.games.ladder import next_size
-from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
+from nsbu_cli.rules.sheets.effect_terms import Edge, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
-from nsbu_cli.rules.sheets.roll import Declaration, Edge, Roll
+from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
@@ -17,7 +16,7 @@ from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 
-class Terms(NamedTuple):
+class Setup(NamedTuple):
     """A check before any die is thrown."""
 
     roll: Roll  # With its bonus, DC and edge, and no chain yet.
@@ -28,12 +27,15 @@ class Terms(NamedTuple):
 
     @property
     def all_extra_dice(self) -> tuple[int, ...]:
-        return self.extra_dice + tuple(size for each in self.roll.effects for size in dice_of(each))
+        lent = (size for effect in self.roll.effects for size in effect.dice(self.sheet.all_dice))
+        return (*self.extra_dice, *lent)
 
 
-def terms_for(sheet: Sheet, declared: Declaration) -> Terms:
+def set_up(sheet: Sheet, declared: Declaration) -> Setup:
+    """What a declaration comes to on this sheet, with the effects that apply to it."""
     require_game_allows(sheet, declared)
     sheet, effects = effects_for(sheet, declared)
+    declared = as_declared_with(declared, effects)
     rules, check = sheet.ruleset, declared.check
     die = _die_for(sheet, declared, effects)
     by_difficulty = declared.dc is None and rules.difficulties and not declared.takes_no_dc
@@ -55,9 +57,9 @@ def terms_for(sheet: Sheet, declared: Declaration) -> Terms:
         stress_before=sheet.stress,
         injury_before=sheet.injury,
     )
-    terms = Terms(roll, sheet.size_of(die), sheet.mastery_of(die), declared.extra_dice, sheet)
-    require_few_extra_dice(len(terms.all_extra_dice))
-    return terms
+    setup = Setup(roll, sheet.size_of(die), sheet.mastery_of(die), declared.extra_dice, sheet)
+    require_few_extra_dice(len(setup.all_extra_dice))
+    return setup
 
 
 def bonus_on(sheet: Sheet, check: str, die: str) -> int:
@@ -67,18 +69,20 @@ def bonus_on(sheet: Sheet, check: str, die: str) -> int:
 
 
 def half_of(roll: Roll, size: int) -> int:
-    return (next_size(size) if roll.terms_of("bigger-half") else size) // 2
+    """The face that taking half gives on a die of this size."""
+    sizes = [term.rule.die_to_halve(size) for term in roll.terms if term.rule.die_to_halve]
+    return max(sizes, default=size) // 2
 
 
 def earnings_of_failure(sheet: Sheet, roll: Roll) -> int:
-    earned = [term.number for term in roll.terms_of("earn")]
+    earned = [term.rule.earnings(term) for term in roll.terms if term.rule.earnings]
     return 0 if sheet.villain else max(earned, default=sheet.ruleset.tokens_per_failure)
 
 
 def _die_for(sheet: Sheet, declared: Declaration, effects: Sequence[Effect]) -> str:
     if declared.using is not None:
         return find_die(sheet, declared.using)
-    lent = [(effect, term.die) for effect in effects for term in effect.does if term.die]
+    lent = [(effect, term.die) for effect in effects for term in effect.does if term.rule.swaps_die]
     if len({die for effect, die in lent if effect.when == "invoked"}) > 1:
         names = listed(effect.name for effect, _ in lent)
         raise Refusal(f"{names} each name another die. Pick one.", Code.DOES_NOT_APPLY)
@@ -86,7 +90,7 @@ def _die_for(sheet: Sheet, declared: Declaration, effects: Sequence[Effect]) -> 
 
 
 def _edge_for(declared: Declaration, effects: Sequence[Effect]) -> Edge | None:
-    edges = {declared.edge, *(kind for effect in effects for kind in effect.kinds)}
+    edges = {declared.edge, *(rule.edge for effect in effects for rule in effect.rules)}
     if declared.take_half or declared.edges_cancel:
         return None
     return net_edge("advantage" in edges, "disadvantage" in edges)
