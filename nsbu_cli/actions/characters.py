@@ -5,7 +5,7 @@ from typing import Annotated, Unpack
 
 from nsbu_cli.actions.context import Context, Several
 from nsbu_cli.actions.declaration import action
-from nsbu_cli.actions.options import Game, Who
+from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Changes, Character, Party
 from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.rules.gaining import effect_for, gain
@@ -15,7 +15,7 @@ from nsbu_cli.rules.sheets.making import SheetOptions, new_sheet, read_edit, sha
 from nsbu_cli.words.errors import Misuse, Wording
 from nsbu_cli.words.options import Holds, Option
 
-Name = Annotated[str, Option("The character's name.", "NAME", "name", Holds.TEXT)]
+Name = Annotated[str, Option("The character's name.", "NAME", "name", Holds.NAME)]
 Skills = Annotated[Several, Option("Flux, classic: your own skill list.", "a,b,c")]
 Like = Annotated[
     str | None,
@@ -97,6 +97,7 @@ def edit(
     ctx: Context,
     *,
     character: Who = None,
+    who: Group = None,
     name: Annotated[str | None, Option("A new name.", "NAME", holds=Holds.TEXT)] = None,
     **options: Unpack[SheetOptions],
 ) -> Changes:
@@ -111,7 +112,9 @@ def edit(
     wanted = read_edit(name, options)
     if wanted == Edit():
         raise Misuse(Wording("Say what to change, such as {tokens} 3 or {dice} dex=d8."))
-    return ctx.revise(character, None, lambda sheet: apply_edit(sheet, wanted))
+    if name is not None and who is not None:
+        raise Misuse(Wording("{name} is for one character, and not for a group."))
+    return ctx.revise(character, who, lambda sheet: apply_edit(sheet, wanted))
 
 
 @action()

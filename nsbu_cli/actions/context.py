@@ -20,7 +20,7 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Notice, Refusal
-from nsbu_cli.words.names import meanings, own_spellings, slug
+from nsbu_cli.words.names import meanings, numbered_under, own_spellings, slug
 from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import comma_list, several
@@ -225,7 +225,8 @@ class Context:
         groups = {HEROES: roster.present, VILLAINS: roster.villains}
         groups[EVERYONE] = groups[HEROES] + groups[VILLAINS]
         if group not in groups:
-            return [self.find(name)]
+            names = [] if roster.named(name) else numbered_under(name, roster.spellings)
+            return [*map(self.find, names or [name])]
         for problem in roster.problems:
             self.warn(problem)
         return groups[group]

@@ -69,7 +69,8 @@ def action(
     """Declare an action for the terminal, for Python and, with `players`, for HTTP.
 
     `command` is its name at the terminal if that is not the handler's, and empty for none. One
-    that `saves` runs under the table's lock, and all that it drafts is saved as one step.
+    that `saves` runs under the table's lock, and all that it drafts is saved as one step, unless it
+    takes a `dry_run` and that is set.
     """
 
     def declare(handler: Callable[Concatenate[Context, Values], Result]) -> Action[Values, Result]:

@@ -1,5 +1,6 @@
 """Effects: gaining, buying, losing, listing and invoking them."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, NamedTuple, Unpack
@@ -24,6 +25,7 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.errors import Notice, Refusal
 from nsbu_cli.words.names import meanings
 from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.values import comma_list, several, with_plain_minus
 
 Listed = Annotated[str, Option("From the catalogue, or your own.", "NAME", holds=Holds.LISTING)]
 Held = Annotated[str, Option("Or its start.", "NAME", holds=Holds.EFFECT)]
@@ -136,12 +138,14 @@ def gain(
     """
     holders = [seat.sheet for seat in ctx.roster.characters if seat.says("effects")]
 
-    def with_it(sheet: Sheet) -> Sheet:
-        effect, listing = gaining.effect_for(sheet, name, options, holders)
-        _note_surprises(ctx, sheet, effect, is_listed=listing is not None)
-        return gaining.gain(sheet, effect)
+    def with_them(sheet: Sheet) -> Sheet:
+        for each, described in wanted_in(sheet, name, options):
+            effect, listing = gaining.effect_for(sheet, each, described, holders)
+            _note_surprises(ctx, sheet, effect, is_listed=listing is not None)
+            sheet = gaining.gain(sheet, effect)
+        return sheet
 
-    return ctx.revise(character, who, with_it)
+    return ctx.revise(character, who, with_them)
 
 
 @action(saves=True)
@@ -152,6 +156,7 @@ def buy(
     cost: Annotated[int | None, Option("The GM's price; else the catalogue's.")] = None,
     character: Who = None,
     who: Group = None,
+    dry_run: bool = False,
     **options: Unpack[EffectOptions],
 ) -> Bought:
     """Buy an ability, a tool or a skill with tokens (Flux, classic).
@@ -162,8 +167,9 @@ def buy(
         nsbu buy Cyberdeck --kind tool --cost 3 --does "dc -2" --on tech -c rook
     """
     seats, party = ctx.group(character, who), [seat.sheet for seat in ctx.roster.present]
-    buyers, is_group = [seat.sheet for seat in seats], who is not None
-    bought = buying.buy(buyers, party, str(name), cost, options, as_group=is_group)
+    bought, is_group = [seat.sheet for seat in seats], who is not None
+    for each, described in wanted_in(bought[0], name, options):
+        bought = buying.buy(bought, party, each, cost, described, as_group=is_group)
     changes = tuple(ctx.put(*pair) for pair in zip(seats, bought, strict=True))
     return Bought(changes, _asleep(changes[0].character, bought[0].purchases[-1:]), is_group)
 
@@ -178,9 +184,45 @@ def lose(
         nsbu lose poisoned
     """
     seats = ctx.group(character, who)
-    holders = [seat for seat in seats if _holds(seat, name)] or seats
-    lost = (ctx.put(seat, gaining.lose(seat.sheet, str(name), on)) for seat in holders)
+    sheets = {seat: seat.sheet for seat in seats}
+    names = [str(name)] if any(_holds(seat, name) for seat in seats) else _parted(name)
+    for each in names:
+        for seat in [seat for seat in seats if _holds(seat, each)] or seats:
+            sheets[seat] = gaining.lose(sheets[seat], each, on)
+    lost = (ctx.put(seat, sheet) for seat, sheet in sheets.items() if sheet is not seat.sheet)
     return Changes(tuple(lost), is_group=who is not None)
+
+
+def wanted_in(sheet: Sheet, name: str, options: EffectOptions) -> list[tuple[str, EffectOptions]]:
+    """The effects that a name and its options ask for, as people say them.
+
+    'burglar, stealthy' is two from the catalogue, and '+2 on med' a bonus and its check.
+    """
+    options = options.copy()
+    if does := several(options.get("does")):
+        spoken = [re.split(r"\s+(?:on|to|for)\s+", text, maxsplit=1) for text in does]
+        terms = [term for text, *_ in spoken for term in comma_list(text) or [text]]
+        options["does"] = [
+            f"bonus {t}" if with_plain_minus(t)[:1] in ("+", "-") else t for t in terms
+        ]
+        options["on"] = [
+            *several(options.get("on")),
+            *(on for _, *ons in spoken for on in ons),
+        ] or None
+    parts = [] if does or options.get("text") else _parted(name)
+    listings = [gaining.listing_for(sheet, part) for part in parts] if parts[1:] else []
+    if not any(listings):
+        return [(name, options)]
+    # A skill that is named with several is for those that need one.
+    is_picked = [bool(listing and listing.pick) for listing in listings]
+    unpicked: EffectOptions = options | {"on": None} if any(is_picked) else options
+    return [
+        (part, options if pick else unpicked) for part, pick in zip(parts, is_picked, strict=True)
+    ]
+
+
+def _parted(names: str) -> list[str]:
+    return comma_list(re.sub(r"\s+and\s+", ",", str(names))) or [str(names)]
 
 
 def reminder_of(effect: Effect) -> Notice:

@@ -33,9 +33,12 @@ def perform(
     if actor is Actor.PLAYER:
         _require_open_to_players(action, values)
     ctx = Context(folder, request.character, actor, conversation)
+    is_dry_run = values.get("dry_run", False)
     handle = partial(action.handler, ctx, **values)
     try:
-        result = ctx.change(action.words[0], handle) if action.saves else handle()
+        result = (
+            ctx.change(action.words[0], handle, dry_run=is_dry_run) if action.saves else handle()
+        )
     except Refusal as refusal:
         if actor is Actor.PLAYER and refusal.code not in _FOR_PLAYERS:
             raise Refusal("The table cannot take that now. Ask the GM.", Code.UNAVAILABLE) from None

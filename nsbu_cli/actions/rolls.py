@@ -11,7 +11,7 @@ from nsbu_cli.actions.offered import require_offered_with_a_roll
 from nsbu_cli.actions.options import Check, Faces, Group, Secret, Seed, Who
 from nsbu_cli.actions.outcomes import keep, keep_all, keep_sides
 from nsbu_cli.actions.results import Document, GroupRoll, RollResult, Warnings
-from nsbu_cli.actions.sides import declare_contest
+from nsbu_cli.actions.sides import counter_as_dc, declare_contest, read_versus
 from nsbu_cli.dice.faces import FaceSource, RandomFaces, own_dice, throwing
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.contests import open_contest
@@ -73,10 +73,13 @@ def roll(
     if ctx.is_player:  # A phrase could hold what only the GM may say.
         words = [find_check(" ".join(words), seat.sheet.spellings)]
         require_offered_with_a_roll(seat.sheet, words[0], declared.effects)
-    words, versus = split_at_versus(words, seat.sheet)
-    if versus is not None:
-        sides = declare_contest(ctx, seat, declared, words, versus)
-        return _contest(ctx, sides, (faces, their_faces), own)
+    words, rival = split_at_versus(words, seat.sheet)
+    if rival is not None:
+        versus = read_versus(ctx, seat, words, rival)
+        if (against := counter_as_dc(versus)) is None:
+            sides = declare_contest(seat, declared, words, versus)
+            return _contest(ctx, sides, (faces, their_faces), own)
+        words += against
     if their_faces is not None:
         raise Misuse(Wording("{their_faces} is for the second side of a contest."))
     own, declared = own_dice(seed, faces), with_check(declared, words, [seat.sheet])

@@ -71,23 +71,23 @@ def villain(
 
 
 @action(saves=True)
-def away(ctx: Context, character: Who = None) -> Changes:
+def away(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
     """Mark a hero whose player has left. Groups and turns pass them by.
 
     Examples:
         nsbu away jen
     """
-    return ctx.revise(character, None, partial(_with_presence, away=True))
+    return ctx.revise(character, who, partial(_with_presence, away=True))
 
 
 @action(saves=True)
-def back(ctx: Context, character: Who = None) -> Changes:
+def back(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
     """Bring back a hero who was away.
 
     Examples:
         nsbu back jen
     """
-    return ctx.revise(character, None, partial(_with_presence, away=False))
+    return ctx.revise(character, who, partial(_with_presence, away=False))
 
 
 @action(saves=True)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
-from nsbu_cli.actions.effects import reminder_of
+from nsbu_cli.actions.effects import reminder_of, wanted_in
 from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings, documents
 from nsbu_cli.actions.tonight import ended_tonight
 from nsbu_cli.actions.turn_keeping import finish_turns
 from nsbu_cli.rules import buying, session
 from nsbu_cli.rules.checks.secrets import released
+from nsbu_cli.rules.gaining import EffectOptions
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
@@ -37,6 +38,8 @@ class Basket(NamedTuple):
     cost: int | None = None  # None for the catalogue's own.
     kind: str | None = None
     on: str | None = None
+    does: str | None = None
+    when: str | None = None
 
 
 class Ending(NamedTuple):
@@ -158,9 +161,10 @@ def end_session(
             _end_for_the_rest(draft, seats)
         for seat in seats:
             sheet, _ = _with_scene_end_effects(draft, seat, seat.sheet)
-            for owner, name, cost, kind, on in purchases:
-                if roster.find(owner) is seat:
-                    [sheet] = buying.buy([sheet], party, name, cost, {"kind": kind, "on": on})
+            for item in (item for item in purchases if roster.find(item.character) is seat):
+                given = EffectOptions(kind=item.kind, on=item.on, does=item.does, when=item.when)
+                for name, options in wanted_in(sheet, item.name, given):
+                    [sheet] = buying.buy([sheet], party, name, item.cost, options)
             shoppers[seat] = sheet
             draft.put(seat, session.end_session(sheet))
         return shoppers, playing

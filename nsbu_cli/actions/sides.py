@@ -1,6 +1,6 @@
 """Reading who meets whom in a contest: 'athletics adv vs krull acrobatics secret'."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from nsbu_cli.actions.context import Context
 from nsbu_cli.rules.checks.contests import answering_check
@@ -9,34 +9,79 @@ from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.names import by_later_words, meanings
+from nsbu_cli.words.names import (
+    by_later_words,
+    easy_word,
+    is_whole_name,
+    meanings,
+    own_spellings,
+    pick,
+)
 from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import quoted
+
+_SHORTEST_START = 3  # So that 'ac' is never taken for Acrobatics.
 
 
-def declare_contest(
-    ctx: Context,
-    seat: Seat,
-    declared: Declaration,
-    words: list[str],
-    versus: list[str],
-) -> dict[Seat, Declaration]:
-    """Words after a second check are the second side's. All others are the first's."""
-    roster = ctx.roster
+class Versus(NamedTuple):
+    """The words after 'vs': who is met, and the rest."""
+
+    rival: Seat
+    rest: list[str]
+
+
+def read_versus(ctx: Context, seat: Seat, words: list[str], versus: list[str]) -> Versus:
     if not versus:
         raise Misuse("Say who after vs, as in: athletics vs krull.")
-    names = [*roster.spellings, *by_later_words(roster.spellings)]
+    names = [*ctx.roster.spellings, *by_later_words(ctx.roster.spellings)]
     length = leading_name(versus, lambda name: bool(meanings(name, names))) or 1
-    rival, rest = ctx.take(roster.find(" ".join(versus[:length]))), versus[length:]
+    rival = ctx.take(ctx.roster.find(" ".join(versus[:length])))
     if rival is seat:
         message = "{who} cannot be on both sides. Say who acts with {character}."
         raise Refusal(Wording(message, who=seat.name), Code.OWN_ROLL, request("party"))
+    if not words:
+        strikes = [check for check in seat.sheet.ruleset.strikes if check in seat.sheet.die_of]
+        check = [*strikes, *seat.sheet.die_of][0]
+        likely = request("roll", seat.name, check=[check, "vs", *versus])
+        raise Refusal(f"Say which check {seat.name} rolls.", Code.UNKNOWN_CHECK, likely)
+    return Versus(rival, versus[length:])
+
+
+def counter_as_dc(versus: Versus) -> list[str] | None:
+    """The words that follow the check, if they name a counter of the rival's as its DC."""
+    sheet, rest = versus.rival.sheet, versus.rest
+    counters = own_spellings(sheet.counters)
+    length = leading_name(rest, lambda name: is_whole_name(name, counters))
+    if not length or is_whole_name(" ".join(rest[:length]), sheet.spellings):
+        return None
+    counter = pick(" ".join(rest[:length]), counters, "counter")
+    return ["dc", str(sheet.counters[counter].value), *rest[length:]]
+
+
+def declare_contest(
+    seat: Seat, declared: Declaration, words: list[str], versus: Versus
+) -> dict[Seat, Declaration]:
+    """Words after a second check are the second side's. All others are the first's."""
+    (rival, rest), theirs = versus, versus.rival.sheet
     declared, plain = declared._replace(takes_no_dc=True), Declaration(takes_no_dc=True)
-    if check_length(rest, [rival.sheet]):
+    is_check = check_length(rest, [theirs, seat.sheet])
+    if is_check and len(rest[0]) < _SHORTEST_START and not is_whole_name(rest[0], theirs.spellings):
+        message = f"{rival.name} has no counter or check {quoted(rest[0])}."
+        setting = request("track", rival.name, name=rest[0], amount=15)
+        raise Refusal(message, Code.UNKNOWN_COUNTER, setting)
+    if is_check:
         first = with_check(declared, words, [seat.sheet])
-        second = with_check(plain, rest, [rival.sheet])
+        second = with_check(plain, rest, [theirs])
     else:
         first = with_check(declared, [*words, *rest], [seat.sheet])
-        second = with_check(plain, [answering_check(first.check, rival.sheet)], [rival.sheet])
+        check = answering_check(first.check, theirs)
+        if check not in theirs.die_of:
+            die = seat.sheet.die_of[check]
+            other = die if die in theirs.die_of else next(iter(theirs.die_of))
+            phrase = [*words, "vs", easy_word(rival.name), other]
+            message = f"{rival.name} has no check {quoted(check)}. Name the one that they roll."
+            raise Refusal(message, Code.UNKNOWN_CHECK, request("roll", seat.name, check=phrase))
+        second = plain._replace(check=check)
     shared_terms: dict[str, Any] = {
         "secret": first.secret or second.secret,
         "note": first.note or second.note,

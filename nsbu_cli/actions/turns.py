@@ -53,7 +53,7 @@ def start_turns(
     ctx: Context,
     check: Annotated[Several, Option("What to roll for it.", "CHECK", holds=Holds.CHECK)] = None,
     *,
-    who: Group = None,
+    who: Group = EVERYONE,
     order: Annotated[
         Several, Option("Start in this order, without rolling.", "a,b,c", holds=Holds.GROUP)
     ] = None,
@@ -62,7 +62,7 @@ def start_turns(
 ) -> TurnOrder:
     """Roll a check for the order, or initiative where the game has it, or set the order."""
     phrase, roster, draft = words_of(check), ctx.roster, ctx.draft
-    if order is not None and (phrase or who is not None):
+    if order is not None and (phrase or who not in (None, EVERYONE)):
         raise Misuse(Wording("{order} sets the turns without a roll, so give it alone."))
     seats = ctx.group(None, order or who or EVERYONE)
     if not (phrase or order) and any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats):

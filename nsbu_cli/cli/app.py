@@ -10,15 +10,17 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from nsbu_cli import __version__
-from nsbu_cli.cli.command import HELP, Command, with_arguments
+from nsbu_cli.cli.command import HELP, Command
+from nsbu_cli.cli.grammar.subjects import Subject
+from nsbu_cli.cli.grammar.words import Reading
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS, HEADINGS
 from nsbu_cli.cli.run import Run
 from nsbu_cli.table.folder import is_shared
+from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.values import is_quoted
 
 REFUSED, MISUSED = 1, 2
 
@@ -82,12 +84,17 @@ def root_command() -> TyperGroup:
     return root
 
 
-def dispatch(words: Sequence[str], sitting: Sitting, speaker: str | None = None) -> int:
+def dispatch(words: Sequence[str], sitting: Sitting, subject: Subject | None = None) -> int:
     """Run one command. Whatever goes wrong for the user comes out as a Refusal.
 
-    `speaker` is the character who was named in front of it.
+    `subject` is who was named in front of it.
     """
     found = COMMANDS.get(words[0]) if words and not words[0].startswith("-") else None
+    if words and not found and not words[0].startswith("-"):
+        from nsbu_cli.cli.grammar.lines import with_command  # Such as 'end session'.
+
+        words = with_command(words) or words
+        found = COMMANDS.get(words[0])
     command = f" {found.name}" if found else ""
     try:
         if found is None:
@@ -96,7 +103,7 @@ def dispatch(words: Sequence[str], sitting: Sitting, speaker: str | None = None)
             )
         said, given = found.read_flags(words[1:])
         if given is not None:
-            _run_command(found, said, given, sitting, speaker)
+            _run_command(found, said, given, sitting, subject)
         return 0
     except typer.TyperException as error:
         way_out = f"help{command}" if sitting.in_play else f"nsbu{command} --help"
@@ -116,25 +123,20 @@ def run(words: Sequence[str], sitting: Sitting) -> int:
 
 
 def _run_command(
-    command: Command, said: list[str], given: dict[str, Any], sitting: Sitting, speaker: str | None
+    command: Command,
+    said: list[str],
+    given: dict[str, Any],
+    sitting: Sitting,
+    subject: Subject | None,
 ) -> None:
-    named = given.pop("character", [speaker] if "character" in command.options else [None])
-    run = Run(
-        sitting,
-        named[-1],
-        given.pop("dir", None),
-        as_json=given.pop("json", False),
-        is_manual=given.get("manual", False),
-        is_sure=given.pop("yes", False),
-    )
-    if named[1:]:
+    *others, named = given.pop("character", [None])
+    run = Run(sitting, named, given.pop("dir", None))
+    if others:
         run.warn("Only the last -c counts. For several characters, use --who ann,bob.")
-    if given.pop("manual", False):
-        given.setdefault("faces", [])
-    if run.character is not None:
-        given["character"] = run.character
     try:
-        _carry_out(command, run, said, given)
+        _carry_out(
+            command, run, said, given | ({} if named is None else {"character": named}), subject
+        )
     except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
         if sitting.in_play or not run.conversation.saved:
             raise
@@ -143,14 +145,21 @@ def _run_command(
             print_aside(f"Saved, but it could not be printed. See: {run.hint(request('log'))}")
 
 
-def _carry_out(command: Command, run: Run, said: list[str], given: dict[str, Any]) -> None:
-    own = {name: value for name, value in given.items() if name in command.dialogue_values}
+def _carry_out(
+    command: Command, run: Run, said: list[str], flagged: dict[str, Any], subject: Subject | None
+) -> None:
     try:
+        reading = Reading(command, said, Table(run.folder).peek)
+        given = reading.values(flagged, subject)
+        if "dir" in given:
+            raise Misuse("Give the table's folder with its dashes: --dir.")
+        run.as_json |= given.pop("json", False)
+        run.is_sure, run.is_manual = given.pop("yes", False), given.pop("manual", False)
+        if run.is_manual:
+            given.setdefault("faces", [])
         if command.actions:
-            run.request = command.request(said, given)
-            run.starts_quoted = any(map(is_quoted, said[:1]))
-        else:
-            own = with_arguments(command.dialogue_values, said, own)
+            run.request = command.request(reading.actions, given)
+        own = {name: value for name, value in given.items() if name in command.dialogue_values}
         (command.dialogue or Run.carry_out)(run, **own)
     except Refusal as refusal:
         raise run.hint.worded(refusal, command.options.values()) from None

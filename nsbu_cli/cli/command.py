@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -17,8 +17,8 @@ from nsbu_cli.cli.completion import completer
 from nsbu_cli.words.errors import Misuse
 from nsbu_cli.words.options import Option, Value, values_of
 from nsbu_cli.words.requests import Request
-from nsbu_cli.words.text import listed, quoted
-from nsbu_cli.words.values import Quoted, as_integer
+from nsbu_cli.words.text import listed
+from nsbu_cli.words.values import Quoted
 
 Dialogue = Callable[..., None]  # It takes a Run, and then any options of its own.
 HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
@@ -86,22 +86,17 @@ class Command:
         given = self.parser.main(flags, f"nsbu {self.name}", standalone_mode=False, **HELP)
         return said, given if isinstance(given, dict) else None
 
-    def request(self, said: Sequence[str], given: Mapping[str, Any]) -> Request:
-        """For the action that the first word names, or else the first that takes these values."""
+    def request(self, actions: Sequence[Action[..., Any]], given: Mapping[str, Any]) -> Request:
+        """For the first of these actions that takes all the values."""
         values = {name: value for name, value in given.items() if name not in self.dialogue_values}
         if values.pop("all", False):
             if "who" in values:
                 raise Misuse("Give --all or --who, not both.")
             values["who"] = HEROES
-        named = [
-            a for a in self.actions if a.words[1:] == [word.lower() for word in said[:1]] != []
-        ]
-        candidates = named or self.actions
-        action = next((a for a in candidates if values.keys() <= a.values.keys()), None)
+        action = next((each for each in actions if values.keys() <= each.values.keys()), None)
         if action is None:
             words = [f"--{word}" for word, value in self.options.items() if value.name in given]
             raise Misuse(f"These do not go together here: {listed(words)}.")
-        values = with_arguments(action.values, said[1:] if named else said, values)
         return Request(action.name, values.pop("character", None), values)
 
     def _takes_a_value(self, flag: str) -> bool:
@@ -145,33 +140,9 @@ class Command:
         return [_parameter("_words", Annotated[list[str] | None, argument])]
 
 
-def with_arguments(
-    takes: Mapping[str, Value], said: Sequence[str], given: Mapping[str, Any]
-) -> dict[str, Any]:
-    """The given values, and those that the words make. Each later argument takes one word."""
-    values, words = dict(given), list(said)
-    arguments = [value for value in takes.values() if value.is_argument]
-    for value in arguments[1:]:
-        if words[1:] and not values.get("remove"):
-            values[value.name] = words.pop()
-    if not words:
-        return values
-    if not arguments:
-        raise Misuse(f"This command takes no words such as {quoted(words[0])}.")
-    first = arguments[0]
-    if first.name in values:
-        raise Misuse(f"Give the {first.name} once: by itself, or after --{first.word}.")
-    text = " ".join(words)
-    if first.types == [int]:
-        if as_integer(text) is None:
-            raise Misuse(f"That takes a whole number, not {quoted(text)}.")
-        return values | {first.name: as_integer(text)}
-    return values | {first.name: words if first.name == "check" else text}
-
-
 def _as_flag(value: Value) -> inspect.Parameter:
     assert value.option
-    is_repeatable = value.name == "character" or any(get_origin(t) is Sequence for t in value.types)
+    is_repeatable = value.name == "character" or value.is_repeatable
     kind = value.types[0] if value.types in ([bool], [int]) else list[str] if is_repeatable else str
     flag = typer.Option(
         f"--{value.word}",

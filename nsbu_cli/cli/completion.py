@@ -32,7 +32,7 @@ def completer(holds: Holds | tuple[str, ...]) -> Callable[..., list[str]] | None
         begun = incomplete.lower()
         return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]
 
-    return None if holds in (Holds.WORD, Holds.TEXT) else complete
+    return None if holds in (Holds.WORD, Holds.TEXT, Holds.NAME) else complete
 
 
 def words_for(holds: Holds | tuple[str, ...], roster: Roster, seat: Seat | None) -> list[str]:

@@ -16,6 +16,7 @@ from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.editing import Pairs
 from nsbu_cli.rules.sheets.making import shared_by, starting_skills
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet
+from nsbu_cli.views.phrases import listing_line
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal
@@ -77,7 +78,9 @@ class _Interview:
         if not catalogue.starting_picks:
             return
         names = [name for name, listing in catalogue.listings.items() if not listing.suite]
-        print_aside(f"Abilities: {', '.join(names)}.")
+        print_aside(
+            "\n".join(["Abilities:", *(listing_line(catalogue.listings[n]) for n in names)])
+        )
         picks: list[tuple[str, str | None]] = []
 
         def with_pick(name: str, skill: str | None) -> list[tuple[str, str | None]]:

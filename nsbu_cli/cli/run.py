@@ -30,25 +30,18 @@ Reply = TypeVar("Reply")
 
 class Run:
     request: Request  # What the command line asks for, if the command has an action.
-    starts_quoted = False  # Whether its first word was in quotes.
 
     def __init__(
         self,
         sitting: Sitting,
         character: str | None = None,
         folder: str | None = None,
-        *,
-        as_json: bool = False,
-        is_manual: bool = False,
-        is_sure: bool = False,
     ) -> None:
-        """With `is_manual` it asks for each face, and with `is_sure` for no confirmation."""
         self.sitting = sitting
-        self.as_json = as_json or sitting.as_json
-        self.character = character
-        self.is_sure = is_sure
+        self.as_json = sitting.as_json
+        self.is_sure = False  # Whether to ask for no confirmation.
+        self.is_manual = False  # Whether to ask for each face.
         self.conversation = Conversation(sitting.usual_character)
-        self._is_manual = is_manual
         self._table = find_folder(folder or sitting.folder)
         usual = None if sitting.in_play else sitting.usual_character
         self._sheet_file = sheet_path(usual if character is None else character)
@@ -68,7 +61,7 @@ class Run:
     def screen(self) -> "Screen":
         from nsbu_cli.views.terminal.screen import Screen  # JSON needs no rich, which is slow.
 
-        return Screen(self.hint, numbers_choices=self.sitting.in_play)
+        return Screen(self.hint, in_play=self.sitting.in_play)
 
     def perform(self, request: Request) -> Any:
         """Carry out a request as it is."""
@@ -141,20 +134,20 @@ class Run:
         for value in takes.values():
             if value.default is REQUIRED and value.option and value.name not in request.values:
                 raise Misuse(f"Missing argument {value.option.example}. {value.option.help}")
-        if self._is_manual and self.as_json:
+        if self.is_manual and self.as_json:
             raise Misuse("--manual asks questions, so it does not go with --json. Use --faces.")
         for name in ("faces", "their_faces"):
             if request.values.get(name):
                 values[name] = read_faces(",".join(several(request.values[name])), name)
         if "keep_real" in takes:
-            values["keep_real"] = self._is_manual or self.interactive
+            values["keep_real"] = self.is_manual or self.interactive
         if "allow_fatal" in takes:
             values["allow_fatal"] = self.is_sure or not self.interactive
         return request.giving(**values)
 
     def _with_an_answer(self, request: Request, refusal: Refusal) -> Request | None:
         """The request again, with what it lacked, if that is something a person can be asked."""
-        if isinstance(refusal, OutOfFaces) and (self._is_manual or self.interactive):
+        if isinstance(refusal, OutOfFaces) and (self.is_manual or self.interactive):
             question = f"Face of the d{refusal.size} (Enter rolls it)"
             face = self.ask(question, partial(_read_face, refusal.size))
             return request.giving(**{refusal.name: [*request.values.get(refusal.name, ()), face]})
@@ -171,7 +164,10 @@ class Run:
             rolls = [roll for roll in result.rolls if roll.passed is False]
             shown = [choice for roll in rolls for choice in group_choices(roll)]
         elif isinstance(result, RollResult):
-            rolls, shown = [*result.sides], [] if self.as_json else choices_after(result)
+            rolls, shown = (
+                [*result.sides],
+                [] if self.as_json else choices_after(result, with_criticals=True),
+            )
         else:
             return []
         choices = [c for roll in rolls for c in numbered_in_json(roll)] if self.as_json else shown

@@ -1,96 +1,98 @@
-"""Questions about purchases. Before a session ends, nothing is saved until the last answer."""
+"""The questions of a purchase. Nothing is saved until the last answer."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from nsbu_cli.actions.results import Changes, Character
+from nsbu_cli.actions.effects import wanted_in
 from nsbu_cli.actions.sessions import Basket, SessionEnd
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.run import Run
-from nsbu_cli.rules.checks.applying import name_spellings
-from nsbu_cli.rules.sheets.effect_terms import read_term
+from nsbu_cli.rules import gaining
+from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.rules.sheets.fields import PURCHASE_KINDS
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.phrases import listing_line
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
-from nsbu_cli.words.names import meanings, own_spellings, pick, valid_name
-from nsbu_cli.words.requests import Request
+from nsbu_cli.words.names import own_spellings, pick, valid_name
 from nsbu_cli.words.text import counted, listed
-from nsbu_cli.words.values import comma_list, whole_number
-
-End = Callable[..., SessionEnd]  # The referee's end_session, for those whose session it is.
+from nsbu_cli.words.values import whole_number
 
 
 def last_orders(run: Run) -> list[Basket]:
-    def end(**values: object) -> SessionEnd:
-        ended: SessionEnd = run.perform(run.request.giving(**values))
+    """What each hero buys before the session's tokens are lost."""
+    basket: list[Basket] = []
+
+    def preview(*more: Basket) -> SessionEnd:
+        ended: SessionEnd = run.perform(
+            run.request.giving(purchases=[*basket, *more], dry_run=True)
+        )
         return ended
 
-    basket: list[Basket] = []
-    for place in range(len(end(dry_run=True).endings)):
-        while item := _ask_item(run, end, basket, place):
+    for place in range(len(preview().endings)):
+        while (ending := preview().endings[place]).before.tokens:
+            item = Basket(ending.character.path.name, "")
+            if not ending.before.ruleset.has_purchases:
+                break
+            try:
+                item = ask_purchase(run, ending.before, ending.affordable, item, preview)
+            except Refusal as refusal:
+                if refusal.code not in (Code.TOO_FEW_TOKENS, Code.LOCKED, Code.NAME_TAKEN):
+                    raise
+                print_aside(f"  {refusal.sentence()}")
+                continue
+            if not item.name:
+                break
             basket.append(item)
-    endings = end(purchases=basket, dry_run=True).endings
-    lost = sum(ending.tokens_lost for ending in endings)
-    names = listed(ending.character.name for ending in endings)
-    warning = f" {counted(lost, 'token')} will be lost." if lost else ""
-    if endings:
+    if endings := preview().endings:
+        lost = sum(ending.tokens_lost for ending in endings)
+        names = listed(ending.character.name for ending in endings)
+        warning = f" {counted(lost, 'token')} will be lost." if lost else ""
         run.confirm(f"End the session for {names}?{warning}", default="y")
     return basket
 
 
-def _ask_item(run: Run, end: End, basket: list[Basket], place: int) -> Basket | None:
-    ending = end(purchases=basket, dry_run=True).endings[place]
-    sheet, file = ending.before, ending.character.path.name
-    if not (sheet.ruleset.has_purchases and sheet.tokens):
-        return None
-    print_aside(f"{sheet.name} has {counted(sheet.tokens, sheet.ruleset.words.token)}.")
-    if ending.affordable:
-        offered = (f"{each.name} {each.cost}" for each in ending.affordable)
-        print_aside(f"Within reach: {', '.join(offered)}.")
-    name = run.ask("Buy what? (Enter for nothing)", lambda name: name and valid_name(name))
-    if not name:
-        return None
+def ask_purchase(
+    run: Run,
+    sheet: Sheet,
+    affordable: Sequence[Listing],
+    item: Basket,
+    try_it: Callable[[Basket], object],
+) -> Basket:
+    """The item with all that it lacked. `try_it` refuses one that cannot be bought."""
 
-    def tried(item: Basket) -> Basket:
-        end(purchases=[*basket, item], dry_run=True)
-        return item
+    def tried(**answers: str | None) -> Basket:
+        try_it(answered := item._replace(**answers))  # type: ignore[arg-type]
+        return answered
 
-    found = meanings(name, name_spellings(each.name for each in ending.affordable))
-    if len(found) == 1:
-        listed_item = Basket(file, found[0])
+    if not item.name:
+        print_aside(f"{sheet.name} has {counted(sheet.tokens, sheet.ruleset.words.token)}.")
+        if affordable:
+            print_aside(f"Within reach: {', '.join(f'{e.name} {e.cost}' for e in affordable)}.")
+        question = "Buy what? (? tells what each does, Enter for nothing)"
+        while (name := run.ask(question, lambda name: name and valid_name(name))) == "?":
+            print_aside(
+                "\n".join(map(listing_line, affordable)) or "Whatever the GM puts a price on."
+            )
+        if not (item := item._replace(name=name)).name:
+            return item
+    if listing := gaining.listing_for(sheet, wanted_in(sheet, item.name, {})[0][0]):
+        if item.cost is not None:  # A price alone would buy only the name.
+            item = item._replace(when=read_effect(listing.values).when)
         try:
-            return tried(listed_item)
-        except Refusal:  # It needs a skill, or is for one that this table lacks.
-            return run.ask("For which skill", lambda skill: tried(listed_item._replace(on=skill)))
-    cost = run.ask("Its price", lambda price: whole_number(price, Span(0, sheet.tokens)))
-
-    def try_kind(answer: str) -> Basket:
-        return tried(Basket(file, name, cost, pick(answer, own_spellings(PURCHASE_KINDS), "kind")))
-
-    return run.ask(f"Its kind: {listed(PURCHASE_KINDS, 'or')}", try_kind, "ability")
-
-
-def offer_to_wake(run: Run, buyer: Character, step: Request) -> None:
-    """The purchase is saved, so leaving these questions loses nothing."""
-    values: dict[str, Any] = dict(step.values)
-
-    def wake(**answers: Any) -> Changes:
-        run.conversation.waited = False  # The sheet has changed, by this very purchase.
-        woken: Changes = run.perform(step.giving(**answers)._replace(character=str(buyer.path)))
-        return woken
-
-    def read_terms(typed: str) -> str:
-        return ", ".join(str(read_term(term)) for term in comma_list(typed))
-
-    with suppress(Refusal):
-        if "does" in values:
-            question = "What does it do, such as dc -2? (Enter keeps it a name)"
-            if does := run.ask(question, read_terms):
-                question = "On which checks? (Enter for all)"
-                woken = run.ask(question, lambda on: wake(does=does, on=on or None, when=None))
-                run.answer(woken)
-            return
-        run.confirm("It is in the catalogue. Make it work?", default="y")
-        is_picked = values["on"] is not None
-        run.answer(run.ask("For which skill", lambda on: wake(on=on)) if is_picked else wake())
+            return tried()
+        except Refusal as refusal:
+            if refusal.code not in (Code.NEEDS_SKILL, Code.UNKNOWN_CHECK):
+                raise
+        return run.ask("For which skill", lambda skill: tried(on=skill))
+    if item.cost is None:
+        cost = run.ask("Its price", lambda price: whole_number(price, Span(0, sheet.tokens)))
+        item = item._replace(cost=cost)
+    if item.kind is None:
+        question, kinds = f"Its kind: {listed(PURCHASE_KINDS, 'or')}", own_spellings(PURCHASE_KINDS)
+        item = run.ask(question, lambda kind: tried(kind=pick(kind, kinds, "kind")), "ability")
+    if tried().kind == "skill":
+        return item
+    question = "What does it do, such as +2 on tech? (Enter keeps it a name)"
+    return run.ask(question, lambda does: tried(does=does or None))

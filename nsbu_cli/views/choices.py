@@ -56,10 +56,26 @@ def spend_choices(roll: RollResult) -> list[Choice]:
     ]
 
 
-def choices_after(roll: RollResult) -> list[Choice]:
+def choices_after(roll: RollResult, *, with_criticals: bool = False) -> list[Choice]:
     """Of a contest, only the side that is losing gets any."""
     sides = (side for side in roll.sides if not (side.record.against and side.passed))
-    return [choice for side in sides for choice in choices_for(side)]
+    picks = [pick for side in roll.sides if with_criticals for pick in critical_choices(side)]
+    return [choice for side in sides for choice in choices_for(side)] + picks
+
+
+def critical_choices(roll: RollResult) -> list[Choice]:
+    """The GM picks what a critical brings. These are the usual picks."""
+    who = roll.character.handle
+    if not roll.critical:
+        return []
+    if not roll.passed:
+        setback = request("gain", who, name="Setback", does="dc +2", until="roll")
+        return [Choice("GM's pick, a harder next roll", setback, roll)]
+    opening = request("gain", who, name="Opening", does="dc -2", until="roll")
+    return [
+        Choice("GM's pick, an easier next roll", opening, roll),
+        Choice("GM's pick, a token", request("award", who, amount=1), roll),
+    ]
 
 
 def group_choices(roll: RollResult) -> list[Choice]:

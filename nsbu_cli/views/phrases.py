@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.sheets.effects import Effect, read_effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.text import counted, listed
@@ -64,3 +65,9 @@ def held_words(sheet: Sheet) -> str:
     """What secret rolls have earned and the players have not seen. Empty if nothing."""
     tokens = [counted(sheet.held.tokens, "token")] if sheet.held.tokens else []
     return listed([*tokens, *(f"{die} d{size}" for die, size in sheet.held.dice.items())])
+
+
+def listing_line(listing: Listing) -> str:
+    """An entry of the catalogue, for someone who is choosing."""
+    pick = "; pick a skill" if listing.pick else ""
+    return f"  {listing.name}: {effect_words(read_effect(listing.values))}{pick}"

@@ -12,6 +12,7 @@ from nsbu_cli.words.text import listed, plain_text, quoted
 
 # Pairs of a way to write a name and what it means.
 Spellings = Sequence[tuple[str, str]]
+_MOST_CHOICES = 12  # A longer list is no help in the middle of a game.
 
 
 @lru_cache(maxsize=4096)
@@ -77,12 +78,12 @@ def only(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> s
     raise unknown(typed, spellings, noun)
 
 
-def unknown(typed: str, spellings: Spellings, noun: str) -> Refusal:
-    message = f"There is no {noun} {quoted(typed)}."
+def unknown(typed: str, spellings: Spellings, noun: str, owner: str | None = None) -> Refusal:
+    message = f"{owner + ' has' if owner else 'There is'} no {noun} {quoted(typed)}."
     if near := nearest(typed, spellings):
         message += f" Did you mean {near}?"
-    elif choices := listed(dict.fromkeys(meaning for _, meaning in spellings), "or"):
-        message += f" Choose from {choices}."
+    elif 0 < len(choices := {meaning: None for _, meaning in spellings}) <= _MOST_CHOICES:
+        message += f" Choose from {listed(choices, 'or')}."
     return Refusal(message, Code(f"unknown-{slug(noun)}"))
 
 
@@ -92,7 +93,7 @@ def easy_word(name: str, spellings: Spellings = ()) -> str:
     return word if meanings(word, [*spellings, (name, name)]) == [name] else name
 
 
-def nearest(typed: str, spellings: Spellings, likeness: float = 0.6) -> str | None:
+def nearest(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | None:
     from difflib import get_close_matches  # Only a slip pays for it.
 
     by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
@@ -109,11 +110,12 @@ def _bare_letters(name: str) -> str:
 
 
 def slip_for(typed: str, words: Iterable[str]) -> str | None:
-    """The word that this is, or nearly is. A short one counts only with its letters swapped."""
+    """The word that this is, or nearly is. A short one must have the same letters."""
     typed = slug(typed).strip(".,;:!?")
     for word in words:
         if typed[:1] == word[:1] and (
             sorted(typed) == sorted(word)
+            or re.sub(r"(.)\1", r"\1", typed) == word
             or (len(word) > 4 and nearest(typed, [(word, word)], likeness=0.8))
         ):
             return word
@@ -134,3 +136,11 @@ def in_counting_order(name: str) -> tuple[str, ...]:
     parts = re.split(r"([0-9]+)", name)
     parts[1::2] = [digits.zfill(limits.NAME_LENGTH) for digits in parts[1::2]]
     return tuple(parts)
+
+
+def numbered_under(plural: str, spellings: Spellings) -> list[str]:
+    """The names that a plural stands for: 'goons' is Goon 1 to Goon 3, and any plain Goon."""
+    word = slug(plural)
+    endings = [("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("men", "man")]
+    stems = {word.removesuffix(many) + one for many, one in endings if word.endswith(many)}
+    return [name for _, name in spellings if re.sub(r"-[0-9]+$", "", slug(name)) in stems]

@@ -1,7 +1,7 @@
 """The values of a request, as an action's signature describes them to every front end."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from types import NoneType, UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
@@ -13,7 +13,9 @@ class Holds(Enum):
     """What a value names, which tells how it is completed and how it is said."""
 
     WORD = auto()
+    NAME = auto()  # One that is being given.
     TEXT = auto()
+    AMOUNT = auto()  # A value or a move, which may be spread over several words.
     CHARACTER = auto()
     GROUP = auto()
     CHECK = auto()
@@ -54,6 +56,10 @@ class Value(NamedTuple):
         """Each of the types that it may have, besides None."""
         is_union = get_origin(self.type) in (Union, UnionType)
         return [t for t in (get_args(self.type) if is_union else [self.type]) if t is not NoneType]
+
+    @property
+    def is_repeatable(self) -> bool:
+        return any(get_origin(each) is Sequence for each in self.types)
 
 
 def values_of(function: Callable[..., object]) -> dict[str, Value]:

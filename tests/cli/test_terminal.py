@@ -129,6 +129,32 @@ def test_end_session_offers_purchases_before_tokens_are_lost(nsbu):
     assert nsbu.json("show")["dice"]["lore"] == "d4"
 
 
+@pytest.mark.parametrize("command", ["end-session", "buy"])
+def test_a_purchase_is_asked_what_it_does(nsbu, command):
+    nsbu.seat("Rook", rules="flux", tokens=3)
+    asking = Terminal(command).answers("Buy what?", "Medkit").answers("price", "3")
+    asking.answers("kind", "tool").answers("What does it do", "+2 on juggling")
+    asking.sees("no check").answers("What does it do", "+2 on med")
+    assert (asking if command == "buy" else asking.answers("[y]", "")).status() == 0
+    has(nsbu.json("show")["effects"][0], name="Medkit", kind="tool", does=["bonus 2"], on=["med"])
+
+
+def test_a_catalogue_ability_at_the_gms_price_works(nsbu):
+    nsbu.seat("Kim", rules="classic", tokens=3)
+    assert Terminal("buy trained cost 1").answers("For which skill", "drive").status() == 0
+    has(
+        nsbu.json("show"),
+        tokens=2,
+        effects=[{"name": "Trained", "does": ["dc -1"], "on": ["drive"]}],
+    )
+
+
+def test_the_interview_shows_what_each_ability_does(nsbu):
+    asking = Terminal("new-character --rules classic --tokens 0").answers("Name", "Kim")
+    asking.answers("Your own", "").sees("Burglar: dc -3 on sneak; when breaking in")
+    assert asking.answers("Ability 1", "").status() == 0
+
+
 def test_the_watch_follows_the_table(vic):
     watch = Terminal("party --watch").sees("4 turbo tokens")
     vic.json("award 3")

@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from nsbu_cli.cli.run import Run
-from nsbu_cli.cli.shopping import offer_to_wake
+from nsbu_cli.rules import buying
 from nsbu_cli.words.options import Option
+from nsbu_cli.words.requests import Request, request
 
 
 def effects(
@@ -14,13 +15,32 @@ def effects(
 
 
 def buy(run: Run) -> None:
-    if not run.interactive or "name" not in run.request.values:
-        run.carry_out()
-        return
-    bought = run.perform(run.request)
-    run.answer(bought._replace(advice=()))
-    for notice in bought.advice:
-        offer_to_wake(run, bought.character, notice.steps[0])
+    given, fields = run.request.values, {"name", "cost", "kind", "on"}
+    if run.interactive and given.keys() <= fields and given.get("kind") != "condition":
+        from nsbu_cli.actions.sessions import Basket
+        from nsbu_cli.cli.shopping import ask_purchase
+
+        def as_request(item: Basket) -> Request:
+            return run.request.giving(
+                **{k: v for k, v in item._asdict().items() if v is not None and k != "character"}
+            )
+
+        sheet = run.perform(request("show", run.request.character)).sheet
+        buying.require_purchases(sheet)
+        heroes = [hero.sheet for hero in run.perform(request("party")).characters]
+        affordable = buying.affordable(sheet, [hero for hero in heroes if not hero.away])
+        item = Basket("", "")._replace(**given)
+        item = ask_purchase(
+            run,
+            sheet,
+            affordable,
+            item,
+            lambda it: run.perform(as_request(it).giving(dry_run=True)),
+        )
+        if not item.name:
+            return
+        run.request = as_request(item)
+    run.carry_out()
 
 
 DIALOGUES = {"effects": effects, "buy": buy}

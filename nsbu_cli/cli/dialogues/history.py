@@ -16,13 +16,6 @@ from nsbu_cli.words.requests import request
 _SCREENFUL = 30
 
 
-def note(run: Run) -> None:
-    first, _, rest = run.request.values.get("text", "").partition(" ")
-    if rest and first.lower().rstrip(":,") == "secret" and not run.starts_quoted:
-        run.request = run.request.giving(text=rest, secret=True)
-    run.carry_out()
-
-
 def log(
     run: Run, *, markdown: Annotated[bool, Option("To paste; without secrets.")] = False
 ) -> None:
@@ -64,7 +57,7 @@ def _print_rows(run: Run, history: History, *, is_shortened: bool) -> None:
         screen.show(["Nothing has happened yet."])
     print_pieces(f"{row}\n" for row in log_rows(history.events(), screen.width, screen.paint))
     if is_shortened and sum(1 for _ in history.events()) == _SCREENFUL:
-        screen.show(screen.step("Further back", request("log", run.character, last=200)))
+        screen.show(screen.step("Further back", request("log", run.request.character, last=200)))
 
 
 def _as_json(history: History, *, for_players: bool) -> Iterator[str]:
@@ -86,4 +79,4 @@ def _as_json(history: History, *, for_players: bool) -> Iterator[str]:
     yield "}\n"
 
 
-DIALOGUES = {"note": note, "log": log, "recap": recap}
+DIALOGUES = {"log": log, "recap": recap}

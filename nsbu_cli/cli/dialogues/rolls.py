@@ -1,6 +1,6 @@
 """Telling a check from a group's and from ordinary dice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from nsbu_cli.actions.context import HEROES
 from nsbu_cli.cli.run import Run
@@ -20,24 +20,22 @@ def roll(run: Run) -> None:
         if "faces" in values:
             raise Misuse("--faces and --manual give one chain, so they do not go with all.")
         run.request = run.request._replace(action="roll_all").giving(who=HEROES)
-    elif (
-        len(values) == 1 and looks_like_dice(" ".join(words)) and not check_length(words, [*sheets])
-    ):
-        run.request = request("dice", run.character, expression=" ".join(words))
-        dice(run)
-        return
+    elif values.keys() <= {"check", "secret", "seed", "faces"} and _are_dice(words, sheets):
+        secret = values.get("secret") or words[-1].lower() == "secret"
+        expression = " ".join(word for word in words if word.lower() != "secret")
+        dice = {name: values.get(name) for name in ("seed", "faces")}
+        run.request = request(
+            "dice", run.request.character, expression=expression, secret=secret, **dice
+        )
     run.carry_out()
 
 
-def dice(run: Run) -> None:
-    expression, _, last = run.request.values.get("expression", "").rpartition(" ")
-    if expression and last.lower() == "secret":
-        run.request = run.request.giving(expression=expression, secret=True)
-    run.carry_out()
+def _are_dice(words: Sequence[str], sheets: Iterable[Sheet]) -> bool:
+    return looks_like_dice(" ".join(words)) and not check_length(words, [*sheets])
 
 
 def _sheets_at(run: Run) -> Iterator[Sheet]:
     yield from (seat.sheet for seat in Table(run.folder).peek().playable)
 
 
-DIALOGUES = {"roll": roll, "dice": dice}
+DIALOGUES = {"roll": roll}

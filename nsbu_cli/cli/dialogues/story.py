@@ -9,7 +9,7 @@ from nsbu_cli.words.text import listed
 
 
 def consequence(run: Run) -> None:
-    if run.interactive and run.character is None and "remove" not in run.request.values:
+    if run.interactive and run.request.character is None and "remove" not in run.request.values:
         paths = {each.name: each.path for each in run.perform(request("just_hurt")).characters}
         if len(paths) > 1:
             read = partial(pick, spellings=own_spellings(paths), noun="character")

@@ -35,7 +35,9 @@ def play(run: Run, *, character: Who = None) -> None:
         raise Refusal("You are already at the table. To leave, type quit.")
     sitting = Sitting(in_play=True, as_json=run.as_json, folder=str(run.folder))
     if character or run.sitting.usual_character:
-        sitting.usual_character = str(run.perform(request("show", run.character)).path)
+        sitting.usual_character = str(
+            run.perform(request("show", str(character) if character else None)).path
+        )
     Table(run.folder, run.warn).read()  # Finishes any save that was cut short.
     run.give_warnings()
     gc.freeze()

@@ -13,10 +13,10 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
 from nsbu_cli.actions.turn_keeping import order_of
+from nsbu_cli.cli.completion import seat_meant
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.play.next_words import suggestions
-from nsbu_cli.cli.play.shorthand import usual_seat
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.table.folder import RECORDS, find_folder
 from nsbu_cli.table.following import Follower
@@ -110,7 +110,7 @@ class _ForgivingHistory(FileHistory):
 def _status(table: Table, sitting: Sitting, width: int) -> str:
     try:
         roster = table.peek()
-        seat, turns = usual_seat(roster, sitting), order_of(roster, roster.turns)
+        seat, turns = seat_meant(roster, None, sitting), order_of(roster, roster.turns)
         status = status_line(seat.sheet, width) if seat else "No active character: type a name."
         return f"{turn_words(turns)}\n{status}" if turns.order else status
     except Refusal as refusal:

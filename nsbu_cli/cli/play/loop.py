@@ -8,15 +8,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 
 from nsbu_cli.cli.app import dispatch
+from nsbu_cli.cli.completion import seat_meant
+from nsbu_cli.cli.grammar.lines import Line, read_line, with_command
+from nsbu_cli.cli.grammar.subjects import alone
 from nsbu_cli.cli.hints import Hints, command_words
 from nsbu_cli.cli.output import print_aside, print_json
-from nsbu_cli.cli.play.bare_options import with_dashes
-from nsbu_cli.cli.play.shorthand import Order, command_named, expand, sure_command
 from nsbu_cli.cli.play.splitting import split_line
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.table.folder import find_folder
+from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words import limits
@@ -27,21 +29,24 @@ from nsbu_cli.words.text import printable_lines
 from nsbu_cli.words.values import as_integer, whole_number
 
 _SHORTHAND = """\
-dex 15             roll against a DC
-stealth adv 15 +2  with edge, bonus
-dex 9 up the wall  with a note
-fight hard         a Flux difficulty
-jen stealth 20     for someone else
-jen                switch character
-1                  take a listed choice
-spend 2 from bob   no dashes needed
-dex save 12 all    everyone rolls
-str vs krull       a contest
-lucky              invoke an effect
-vic hp -7          move a counter
-2d6+3              ordinary dice
-help roll          about one command
-quit               leave (or Ctrl-D)
+dex 15               roll against a DC
+stealth adv 15 +2    with edge, bonus
+dex 9 up the wall    with a note
+fight hard           a Flux difficulty
+jen stealth 20       for someone else
+everyone sneak 6     all the heroes
+jen and vic sneak 6  or some of them
+str vs krull         a contest
+1                    take a listed choice
+spend 2 from bob     no dashes needed
+lucky                invoke an effect
+vic hp -7            move a counter
+give vic 2 tokens    hand out tokens
+show jen             a name after it
+jen                  switch character
+2d6+3                ordinary dice
+help roll            about one command
+quit                 leave (or Ctrl-D)
 """
 
 
@@ -82,50 +87,50 @@ def _run(words: list[str], sitting: Sitting) -> None:
         if not words[1:]:
             _print_help(_overview(), sitting)
             return
-        words = [f"/{words[1]}" if command_named(words[1]) else words[1], "--help"]
-    standing = sitting.picks
-    order = _read_order(words, sitting)
+        words = [*(with_command(words[1:]) or words[1:])[:1], "--help"]
+    line, standing = _read(words, sitting), sitting.picks
     sitting.picks = []
     try:
-        _dispatch(with_dashes(order.words), sitting, str(order.speaker) if order.speaker else None)
+        _dispatch(line, sitting)
     except Refusal:
         sitting.picks = standing  # A slip of the fingers is not moving on.
         raise
 
 
-def _read_order(words: list[str], sitting: Sitting) -> Order:
-    if command := sure_command(words):
-        return Order(command)
-    number = as_integer(words[0])
-    is_bare_number = number is not None and (not words[1:] or words[1].startswith("--"))
-    if is_bare_number and number in range(1, len(sitting.picks) + 1):
-        return _take_offer(words, sitting)
-    roster = Table(find_folder(sitting.folder)).peek()
-    is_name = roster.named(words[0]) if is_bare_number else meanings(words[0], roster.spellings)
-    if number is not None and not (is_name or looks_like_dice(" ".join(words))):
-        return _take_offer(words, sitting)
-    return expand(words, roster, sitting)
+def _read(words: list[str], sitting: Sitting) -> Line:
+    if command := with_command(words):
+        return Line(command)
+    roster, number = Table(find_folder(sitting.folder)).peek(), as_integer(words[0])
+    if number is not None and not words[0].startswith(("+", "-")):
+        is_bare = not words[1:] or words[1].lstrip("-") in ("faces", "seed", "manual", "json")
+        is_name = roster.named(words[0]) if is_bare else meanings(words[0], roster.spellings)
+        is_listed = is_bare and 1 <= number <= len(sitting.picks)
+        if is_listed or not (is_name or looks_like_dice(" ".join(words))):
+            return _take_choice(words, sitting, roster)
+    return read_line(words, roster, seat_meant(roster, None, sitting))
 
 
-def _take_offer(words: list[str], sitting: Sitting) -> Order:
+def _take_choice(words: list[str], sitting: Sitting, roster: Roster) -> Line:
     if not sitting.picks:
         raise Refusal("There are no choices to pick from.", way_out=request("spend"))
     choice = whole_number(words[0], limits.Span(1, len(sitting.picks)), "a choice")
     path, roll, step = sitting.picks[choice - 1]
     if Seat(path).sheet.live_roll != roll:
-        raise Refusal(
-            "That roll has changed since the choices were listed.", way_out=request("spend")
-        )
-    command = command_words(step._replace(character=None))
-    return Order([command[0], *words[1:], *command[1:]], path)
+        message = "That roll has changed since the choices were listed."
+        raise Refusal(message, way_out=request("spend"))
+    name, *rest = command_words(step._replace(character=None))
+    cut = rest.index("--") if "--" in rest else len(rest)
+    return Line(
+        [name, *rest[:cut], *words[1:], *rest[cut:]], alone(roster.in_file(path.name), roster)
+    )
 
 
-def _dispatch(words: list[str], sitting: Sitting, speaker: str | None) -> None:
+def _dispatch(line: Line, sitting: Sitting) -> None:
     if not sitting.as_json:
-        dispatch(words, sitting, speaker)
+        dispatch(line.words, sitting, line.subject)
         return
     with redirect_stdout(io.StringIO()) as output:
-        dispatch(words, sitting, speaker)
+        dispatch(line.words, sitting, line.subject)
     answer = output.getvalue()
     if answer.startswith("{"):
         print(answer, end="")

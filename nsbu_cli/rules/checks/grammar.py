@@ -16,7 +16,7 @@ from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.names import is_whole_name, meanings, nearest, slip_for, slug
+from nsbu_cli.words.names import is_whole_name, meanings, nearest, slip_for, slug, unknown
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import Quoted, as_integer, is_quoted, with_plain_minus
 
@@ -37,15 +37,24 @@ _TELLING_WORDS = ("adv", "dis", "dc", *_EDGES, "harmless", "secret", "using", "v
 _TELLING_AT_THE_END = ("all", "half", "with")
 
 
+# The options that a phrase reads for itself, since in a contest each side has its own.
+OWN_WORDS = frozenset({*_SWITCHES, *_TELLING_WORDS, "with"})
+
+
 def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet]) -> Declaration:
     """Fill in the check, and all that the words after it declare."""
+    if not words:
+        raise Refusal("Say which check to roll.", Code.UNKNOWN_CHECK)
     spellings = pooled_spellings(sheets)
     name, challenge = _split_challenge(words, sheets)
     if possible_checks(name, spellings) and not is_signed(challenge):
         declared = declared._replace(check=find_check(name, spellings))
         return _with_challenge(declared, challenge, Misuse) if challenge else declared
     length = check_length(words, sheets)
-    check = find_check(" ".join(words[:length]) if length else _unknown_name(words), spellings)
+    if not length:
+        owner = sheets[0].name if len(sheets) == 1 else None
+        raise unknown(_unknown_name(words), spellings, "check", owner)
+    check = find_check(" ".join(words[:length]), spellings)
     return _Reader(declared._replace(check=check), words[length:], sheets).read()
 
 
@@ -66,11 +75,6 @@ def is_for_all(words: Sequence[str], sheets: Iterable[Sheet]) -> bool:
     if "all" not in (word.strip(",").lower() for word in words):
         return False
     return with_check(Declaration(), words, [*sheets] or [stand_in(DEFAULT_GAME)]).everyone
-
-
-def checks_named(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
-    """The checks that these words could declare, if at most a DC or difficulty follows."""
-    return possible_checks(_split_challenge(words, sheets)[0], pooled_spellings(sheets))
 
 
 def check_length(words: Sequence[str], sheets: Sequence[Sheet]) -> int:

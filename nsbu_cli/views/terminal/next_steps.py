@@ -52,21 +52,6 @@ def after_roll(roll: RollResult, screen: Screen) -> View:
     return view
 
 
-def after_critical(roll: RollResult, screen: Screen) -> View:
-    """The GM picks what it brings. These are the usual picks."""
-    if not roll.critical:
-        return []
-    who = roll.character.handle
-    if not roll.passed:
-        setback = request("gain", who, name="Setback", does="dc +2", until="roll")
-        return screen.step("GM's pick, a harder next roll", setback)
-    opening = request("gain", who, name="Opening", does="dc -2", until="roll")
-    return [
-        *screen.step("GM's pick, an easier next roll", opening),
-        *screen.step("or a token", request("award", who, amount=1)),
-    ]
-
-
 def after_injury(character: Character, screen: Screen, *, named: bool = False) -> View:
     sheet = character.sheet
     level = sheet.ruleset.injury(sheet.injury)

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.rolls import DiceResult
-from nsbu_cli.views.choices import choices_after, group_choices
+from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
 from nsbu_cli.views.moments import Moment, moments
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
@@ -13,7 +13,7 @@ from nsbu_cli.views.terminal.chain import (
     large_total,
     moment_banner,
 )
-from nsbu_cli.views.terminal.next_steps import after_critical, after_roll, choices_view
+from nsbu_cli.views.terminal.next_steps import after_roll, choices_view
 from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, heading, result
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.style import FIRE, View
@@ -36,9 +36,13 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
         else:
             shown += brief_result(side.outcome)
     for side in sides:
-        shown += after_roll(side, screen) + after_critical(side, screen)
+        shown += after_roll(side, screen)
+        for words, step, _ in () if screen.in_play else critical_choices(side):
+            shown += screen.step(words, step)
     shown += turns_view(roll.turns, width) if roll.turns else []
-    return shown + choices_view(choices_after(roll), screen, named=bool(roll.against))
+    return shown + choices_view(
+        choices_after(roll, with_criticals=screen.in_play), screen, named=bool(roll.against)
+    )
 
 
 def no_spend_view(roll: RollResult) -> View:

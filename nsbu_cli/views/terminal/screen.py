@@ -32,11 +32,11 @@ def view(result: object, screen: "Screen") -> View:
 class Screen:
     """Standard output, and how ways out are to be worded on it."""
 
-    def __init__(self, hint: Hint, *, numbers_choices: bool = False) -> None:
+    def __init__(self, hint: Hint, *, in_play: bool = False) -> None:
         self.console = Console(markup=False, emoji=False, highlight=False)
         self.width = self.console.width
         self.hint = hint
-        self.numbers_choices = numbers_choices
+        self.in_play = self.numbers_choices = in_play
 
     @cached_property
     def can_draw(self) -> bool:

@@ -1,0 +1,1 @@
+"""One grammar for every command: who, what, and to whom."""

@@ -1,0 +1,236 @@
+"""The words after a command's name, read by what its actions declare."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from nsbu_cli.actions.context import EVERYONE, HEROES
+from nsbu_cli.cli.command import Command
+from nsbu_cli.cli.grammar.options import BareOptions, give
+from nsbu_cli.cli.grammar.subjects import (
+    EVERYBODY,
+    Fit,
+    Subject,
+    subject_in,
+    subjects_behind,
+    subjects_in_front,
+)
+from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
+from nsbu_cli.rules.checks.grammar import OWN_WORDS, check_length, is_signed, with_check
+from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.names import Spellings, meanings, own_spellings, slip_for
+from nsbu_cli.words.options import Holds, Option, Value
+from nsbu_cli.words.text import quoted
+from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
+
+_DICE = r"[0-9]*d[0-9]+\S*"
+_TERMS = rf"(?:\s*[+-]\s*(?:{_DICE}|[0-9]+))"
+AMOUNT = re.compile(
+    rf"(.+?)(?:\s*({_TERMS}+)|\s*=\s*(\S+)|\s+({_DICE}{_TERMS}*|[0-9]+(?:\s*/\s*[0-9]+)?))",
+    re.IGNORECASE,
+)
+_NAMED = (Holds.LISTING, Holds.EFFECT, Holds.COUNTER)
+_FREE = (*_NAMED, Holds.CHECK, Holds.NAME, Holds.TEXT)
+_SECRET = Value("secret", bool, False, Option(""))
+
+
+class Reading:
+    """One command's words, as the values of a request."""
+
+    def __init__(self, command: Command, said: Sequence[str], roster: Callable[[], Roster]) -> None:
+        self._command = command
+        self._roster = cache(roster)
+        step = [word.lower() for word in said[:1]]
+        named = [action for action in command.actions if action.words[1:] == step != []]
+        self.actions = named or command.actions
+        self._said = said[1:] if named else said
+        self._takes = self.actions[0].values if self.actions else command.dialogue_values
+        self._arguments = [
+            value
+            for value in self._takes.values()
+            if value.is_argument and value.name not in ("character", "who")
+        ]
+        first = self._arguments[0].option if self._arguments else None
+        self._holds = first.holds if first else None
+
+    def values(self, flagged: Mapping[str, Any], subject: Subject | None) -> dict[str, Any]:
+        """`flagged` are those that flags gave, and `subject` is who was named in front."""
+        words, values = self._options().part(self._said)
+        for name, given in flagged.items():
+            if name in values and not isinstance(given, list | bool):
+                raise Misuse(f"{quoted(name)} is given twice.")
+            values[name] = [*values.get(name, ()), *given] if isinstance(given, list) else given
+        if values.get("secret") and "secret" not in self._command.options:
+            message = f"What {self._command.name} does cannot be secret."
+            raise Refusal(
+                f"{message} If the word is part of a name, put that in quotes.", Code.BAD_PHRASE
+            )
+        if self._takes.keys() & {"character", "who"}:
+            is_open = not (subject or values.keys() & {"character", "who", "all"})
+            subject, words = self._named_after(words) if is_open else (subject, words)
+        if subject:
+            self._give_subject(values, subject)
+        self._give_arguments(values, words, is_named=subject is not None)
+        return values
+
+    def _options(self) -> BareOptions:
+        options = {"secret": _SECRET, **self._command.options}
+        options |= {v.name: v for v in options.values() if v.name in ("advantage", "disadvantage")}
+        is_free = self._holds in _FREE or self._command.name == "dice"
+        dropped = {"dir", "json"} if is_free else set()
+        if self._holds is Holds.CHECK:
+            dropped |= OWN_WORDS - {w for w in ("dc",) if any(".." in word for word in self._said)}
+            dropped -= set() if self._said[1:] else {"secret"}
+        options = {word: value for word, value in options.items() if word not in dropped}
+        is_prose = self._holds in (Holds.TEXT, Holds.CHECK)
+        return BareOptions(options, self._roster, is_free=is_free, is_prose=is_prose)
+
+    def _named_after(self, words: list[str]) -> tuple[Subject | None, list[str]]:
+        """Who is named after the command, at either end of the words, and the other words."""
+        if not any(re.search(r"[^\W\d]", word) for word in words[bool(self._arguments) :]):
+            is_numeric = self._holds not in _FREE and words[1:] and not words[0][0].isdigit()
+            if self._arguments and not is_numeric:
+                return None, words
+        roster = self._roster()
+        if not self._arguments:
+            led = words[1:] if words[:1] in (["to"], ["for"]) else words
+            return next(subjects_in_front(led, roster), (None, words))
+        for subject, rest in subjects_in_front(words, roster):
+            if rest and not is_quoted(words[0]) and self._may_lead(subject, words, rest):
+                return subject, rest
+        for subject, rest in subjects_behind(words, roster):
+            is_led = rest[-1].lower() in ("to", "for") and len(rest) > 1
+            head = rest[:-1] if is_led else rest
+            if self._may_trail(subject, words, head, is_led=is_led):
+                return subject, head
+        return None, words
+
+    def _may_lead(self, subject: Subject, words: list[str], rest: list[str]) -> bool:
+        sheets, length = self._sheets(), len(words) - len(rest)
+        if self._holds is Holds.CHECK:
+            own = check_length(words, sheets)
+            is_theirs = check_length(rest, sheets) or rest[0] == "vs"
+            return own <= length and bool(is_theirs or (subject.fit and not own))
+        if self._holds in _NAMED:
+            is_known = meanings(" ".join(words[: length + 1]), self._names(sheets))
+            return not is_known and self._is_plainly_a_name(subject, words[0], rest)
+        if self._holds is Holds.TEXT:
+            return not subject.is_group and subject.fit > Fit.LETTER and words[0].islower()
+        return not words[0][0].isdigit() and (subject.fit > Fit.LETTER or rest[0].isdigit())
+
+    def _may_trail(
+        self, subject: Subject, words: list[str], head: list[str], *, is_led: bool
+    ) -> bool:
+        if self._holds is Holds.CHECK:
+            if subject.fit and check_length(words, self._sheets()) <= len(head):
+                with suppress(Refusal):  # Where a note has begun, the name belongs to it.
+                    return not with_check(Declaration(), head, self._sheets()).note
+            return False
+        if self._holds in _NAMED:
+            if meanings(" ".join(words), self._names(self._sheets())):
+                return False
+            return (
+                bool(subject.fit) if is_led else self._is_plainly_a_name(subject, words[-1], head)
+            )
+        if self._command.name == "dice":  # Its last word is a label.
+            return is_led and bool(subject.fit)
+        return self._holds is not Holds.TEXT and (subject.fit > Fit.LETTER or head[0].isdigit())
+
+    def _is_plainly_a_name(self, subject: Subject, word: str, others: list[str]) -> bool:
+        """Beside a name of one's own, such as Second Wind, a start of Windsor is not enough."""
+        amount = AMOUNT.fullmatch(" ".join(others)) if self._holds is Holds.COUNTER else None
+        if self._holds is Holds.COUNTER and not (amount or others[0][0].isalpha()):
+            return False
+        if amount or meanings(" ".join(others), self._names(self._sheets())):
+            return subject.fit > Fit.LETTER
+        return (
+            subject.fit > Fit.LETTER
+            and word.islower()
+            and (subject.fit is Fit.WHOLE or len(word) == 3)
+        )
+
+    def _sheets(self) -> list[Sheet]:
+        return [seat.sheet for seat in self._roster().playable]
+
+    def _names(self, sheets: Sequence[Sheet]) -> Spellings:
+        """All that the first argument could name at this table."""
+        if self._holds is Holds.COUNTER:
+            return own_spellings(name for sheet in sheets for name in sheet.counters)
+        games = {sheet.ruleset.catalogue for sheet in sheets if self._holds is Holds.LISTING}
+        listed = [name for game in games for name in catalogue_named(game).listings]
+        return [*name_spellings(listed), *(pair for s in sheets for pair in effect_spellings(s))]
+
+    def _give_subject(self, values: dict[str, Any], subject: Subject) -> None:
+        name, takes = self._command.name, {n for a in self.actions for n in a.values}
+        if values.keys() & {"who", "all"} or (subject.is_group and "character" in values):
+            raise Misuse("Say who it is for only once.")
+        if not subject.is_group and "character" in takes:
+            values.setdefault("character", subject.members[0])
+        elif "who" in takes:
+            usual = self._takes["who"].default if "who" in self._takes else None
+            everybody = EVERYONE if usual == EVERYONE else HEROES
+            values["who"] = [everybody if each == EVERYBODY else each for each in subject.members]
+        elif "character" in takes:
+            raise Misuse(f"The command {name} is for one character at a time.")
+        else:
+            raise Misuse(f"The command {name} is for the whole table, so leave the name out.")
+
+    def _give_arguments(self, values: dict[str, Any], words: list[str], *, is_named: bool) -> None:
+        if not self._arguments:
+            self._give_leftovers(values, words, is_named=is_named)
+            return
+        first, *later = self._arguments
+        if self._holds not in _FREE and first.name == "amount":
+            words = [word for word in words if word.lower() not in ("token", "tokens")]
+        if not words:
+            return
+        if first.name in values:
+            raise Misuse(f"Give the {first.name} once: by itself, or after --{first.word}.")
+        if self._holds is Holds.CHECK:
+            values[first.name] = words
+            return
+        text = " ".join(words)
+        if "secret" in self._command.options and words[1:] and not is_quoted(words[0]):
+            _require_no_slip_for_secret(words[0])
+        if (
+            later
+            and not values.get("remove")
+            and (found := AMOUNT.fullmatch(with_plain_minus(text)))
+        ):
+            text, values[later[0].name] = found[1], found[2] or found[3] or found[4]
+        elif later and words[1:] and not values.get("remove"):
+            text, values[later[0].name] = " ".join(words[:-1]), words[-1]
+        give(values, first._replace(type=int if first.types == [int] else str), text)
+
+    def _give_leftovers(self, values: dict[str, Any], words: list[str], *, is_named: bool) -> None:
+        """Without an argument to take them, words must be what one of the options takes."""
+        takes = self._takes
+        if words and is_named and "consequence" in takes and "consequence" not in values:
+            give(values, takes["consequence"], " ".join(words))
+            return
+        for word in words:
+            if "dc" in takes and (is_signed(word) or as_integer(word) is not None):
+                give(values, takes["bonus" if is_signed(word) else "dc"], word)
+            elif near := slip_for(word, self._command.options):
+                raise Misuse(f"{self._command.name} has no {quoted(word)}. Did you mean {near}?")
+            elif takes.keys() & {"character", "who"} and not (is_named or "character" in values):
+                name = " ".join(words)
+                if not subject_in(words, self._roster()):
+                    self._roster().find(name)  # It says whether nobody fits, or several.
+                values["character" if "character" in takes else "who"] = name
+                return
+            else:
+                raise Misuse(f"{self._command.name} does not know what to do with {quoted(word)}.")
+
+
+def _require_no_slip_for_secret(word: str) -> None:
+    if word.lower() != "secret" and sorted(word.lower()) == sorted("secret"):
+        message = f"By {quoted(word)}, did you mean secret? To keep the word, put it in quotes."
+        raise Refusal(message, Code.BAD_PHRASE)

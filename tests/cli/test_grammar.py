@@ -1,0 +1,256 @@
+"""Who, what and to whom: one grammar for every command, which never mishears."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nsbu_cli.cli.grammar.words import Reading
+from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.table.table import Table
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.options import Holds
+from nsbu_cli.words.values import Quoted
+from tests.support.driver import has
+
+
+@pytest.fixture
+def table(nsbu):
+    nsbu.do("new-character Jennifer Drips --rules classic --tokens 6; new-character Windsor")
+    nsbu.do(
+        "new-character Nyx --rules flux; injure; new-character Brann --rules 5e --check axe=str"
+    )
+    nsbu.do("villain Goblin; track ac 15 -c goblin; new-character Vic --rules classic --tokens 6")
+    nsbu.do("villain Goon --count 3; villain Krull; track hp 20/30; track gold 5; away windsor")
+    return nsbu
+
+
+def names(answer):
+    return sorted(
+        [roll["character"] for roll in answer.get("rolls", ())]
+        or [sheet["name"] for sheet in answer.get("characters", [answer])]
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("tough 4 who villains", ["Goon 1", "Goon 2", "Goon 3", "Krull"]),
+        ("everyone sneak 6", ["Jennifer Drips", "Vic"]),
+        ("sneak 6 everyone", ["Jennifer Drips", "Vic"]),
+        ("jen and vic sneak 6", ["Jennifer Drips", "Vic"]),
+        ("jen, vic and krull sneak 6", ["Jennifer Drips", "Krull", "Vic"]),
+        ("sneak 6 jen and vic", ["Jennifer Drips", "Vic"]),
+        ("roll jen and vic sneak 6", ["Jennifer Drips", "Vic"]),
+        ("goons tough 4", ["Goon 1", "Goon 2", "Goon 3"]),
+        ("the goons and krull tough 4", ["Goon 1", "Goon 2", "Goon 3", "Krull"]),
+        ("goons track hp 7/7", ["Goon 1", "Goon 2", "Goon 3"]),
+        ("remove goons", ["Goon 1", "Goon 2", "Goon 3"]),
+        ("remove goon 2", ["Goon 2"]),
+        ("heal nyx", ["Nyx"]),
+        ("show jen", ["Jennifer Drips"]),
+        ("show goon 2", ["Goon 2"]),
+        ("award 2 jen", ["Jennifer Drips"]),
+        ("award 2 jen and nyx", ["Jennifer Drips", "Nyx"]),
+        ("give jen 2 tokens", ["Jennifer Drips"]),
+        ("give 2 tokens to jen", ["Jennifer Drips"]),
+        ("give jen burglar", ["Jennifer Drips"]),
+        ("gain burglar jen", ["Jennifer Drips"]),
+        ("gain Second Wind", ["Vic"]),
+        ("track goblin ac +1", ["Goblin"]),
+        ("track ac 12 krull", ["Krull"]),
+        ("consequence nyx bad knee", ["Nyx"]),
+        ("edit jen tokens 1", ["Jennifer Drips"]),
+        ("end scene jen", ["Jennifer Drips"]),
+        ("end session", ["Vic"]),
+        ("new character Ann", ["Ann"]),
+        ("villain Count Orlok", ["Count Orlok"]),
+        ("villain Imp count 2 tokens 2", ["Imp 1", "Imp 2"]),
+        ('villain "Imp count 2"', ["Imp count 2"]),
+    ],
+)
+@pytest.mark.parametrize("in_play", [True, False])
+def test_who_a_line_is_for(table, line, expected, in_play):
+    first = line.split()[0]
+    if not in_play and first not in (*COMMANDS, "give", "end", "new"):
+        line = f"roll {line}" if "track" not in line else "track goons hp 7/7"
+    assert names(table.play(line)[0] if in_play else table.json(line)) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "counters"),
+    [
+        ("track hp - 7", {"hp": 13}),
+        ("hp -7", {"hp": 13}),
+        ("hp-7", {"hp": 13}),
+        ("track gold + 25", {"gold": 30}),
+        ("vic hp +2d4+2 faces 1,3", {"hp": 26}),
+        ("hp - 2d4 + 2 faces 1,3", {"hp": 14}),
+        ("track hp 9 / 12", {"hp": 9}),
+        ("track slot 1 3/3", {"slot-1": 3}),
+    ],
+)
+def test_counters_move_as_they_are_said(table, line, counters):
+    values = {name: count["value"] for name, count in table.play(line)[0]["counters"].items()}
+    assert values == {"hp": 20, "gold": 5} | counters
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("brann athletics vs goblin ac faces 1", {"dc": 15, "passed": False}),
+        ("new-character Ann like nyx tokens 2", {"name": "Ann", "rules": "flux", "tokens": 2}),
+        ("note everyone runs for the secret door", {"note": "everyone runs for the secret door"}),
+        ("note they keep it secret", {"note": "they keep it secret"}),
+        ("note Krull is doomed secret", {"note": "Krull is doomed", "secret": True}),
+        ("note (secret) Krull", {"note": "Krull", "secret": True}),
+        ("sneak 9 past jen and vic", {"character": "Vic", "note": "past jen and vic"}),
+        ("sneak 9 reads the note aloud", {"note": "reads the note aloud"}),
+        ("sneak 9 guards who sleep", {"note": "guards who sleep"}),
+        ("d20 secret", {"secret": True, "character": "Vic"}),
+        ("roll 1d20 secret", {"secret": True}),
+        (
+            "injure nyx cracked ribs",
+            {"consequences": [{"text": "cracked ribs", "permanent": False}]},
+        ),
+    ],
+)
+def test_a_line_means_what_it_says(table, line, expected):
+    has(table.play(line)[0], **expected)
+
+
+@pytest.mark.parametrize(
+    ("line", "effects"),
+    [
+        (
+            "gain burglar, stealthy, smokin",
+            [("Burglar", "sneak"), ("Stealthy", "sneak"), ("Smokin'", "hot")],
+        ),
+        ("gain burglar and trained on drive", [("Burglar", "sneak"), ("Trained", "drive")]),
+        ("buy burglar, grit", [("Burglar", "sneak"), ("Grit", "tough")]),
+        ("gain Kit does +2 on tech, wits until scene", [("Kit", "tech,wits")]),
+        ("gain Kit --does '+2 on tech'", [("Kit", "tech")]),
+        ("gain Death on Wheels", [("Death on Wheels", "")]),
+    ],
+)
+def test_effects_as_they_are_said(table, line, effects):
+    held = table.play(line)[0]["effects"]
+    assert [(each["name"], ",".join(each.get("on", ()))) for each in held] == effects
+    assert all(each["does"] == ["bonus 2"] for each in held if each["name"] == "Kit")
+
+
+def test_a_spend_and_a_loss_as_they_are_said(table):
+    assert table.play("wits 9 faces 1", "spend tokens 2")[1]["spent"] == 2
+    assert (
+        table.play("gain burglar, grit, lucky", "lose burglar and grit")[1]["effects"][0]["name"]
+        == "Lucky"
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("jen gain Tracked secret", "cannot be secret"),
+        ("villain Imp secret", "cannot be secret"),
+        ("award 1 secret", "cannot be secret"),
+        ("note secert oops", "did you mean secret?"),
+        ("new-character Ann like zed", "no character 'zed'"),
+        ("villain Imp count three", "whole number"),
+        ("gain Trained on drvie", "Did you mean drive?"),
+        ("jen next", "for the whole table"),
+        ("jen and vic show", "one character at a time"),
+        ("heal zed", "no character 'zed'"),
+        ("kill goon 1", "Try: remove goon 1"),
+        ("advv", "amend adv"),
+        ("wits 9 advv", "did you mean adv?"),
+        ("krull vs jen tough", "Try: roll brawl vs jen tough -c krull"),
+        ("brann axe vs goblin", "Goblin has no check 'axe'"),
+        ("brann athletics vs krull ac", "Krull has no counter"),
+        ("goblin athletics vs brann ac", "Brann has no counter or check 'ac'"),
+        ("brann juggling 12", "Brann has no check 'juggling'."),
+        ("goo tough 4", "Goon 1, Goon 2 or Goon 3"),
+        ("xyzzy", "no command, check or character."),
+    ],
+)
+def test_a_refusal_is_short_and_says_what_was_not_understood(table, line, says):
+    before = table.files()
+    error = table.play(line)[0]["error"]
+    assert says in error
+    assert (len(error.splitlines()) <= 2, len(error) < 200, table.files()) == (True, True, before)
+
+
+def test_a_criticals_picks_are_numbered_in_play(nsbu):
+    nsbu.json("new-character Nyx --rules flux")
+    shown = nsbu.text("play", typed="wits faces 4,3\n2\n")
+    assert " 1  GM's pick, an easier next roll\n" in shown
+    has(nsbu.json("show"), tokens=1, effects=[])
+
+
+SAMPLES = {
+    Holds.CHARACTER: "jen",
+    Holds.GROUP: "villains",
+    Holds.CHECK: "wits",
+    Holds.GAME: "flux",
+    Holds.DIFFICULTY: "hard",
+    Holds.EFFECT: "lucky",
+    Holds.TEXT: "words",
+}
+ARGUMENTS = {"amount": "2", "ruling": "2", "night": "2", "check": "wits 9", "expression": "2d6"}
+OPTIONS = [
+    (command, word)
+    for command in COMMANDS.values()
+    for word in command.options
+    if word not in ("dir", "json", "catalogue")
+]
+
+
+def sample_of(value):
+    holds, example = value.option.holds, value.option.example
+    if value.type is bool:
+        return []
+    if isinstance(holds, tuple):
+        return [holds[0]]
+    return [SAMPLES.get(holds) or example.split("|")[0].replace("N", "3")]
+
+
+def text_in(values):
+    return " ".join(
+        map(str, [v for given in values for v in (given if isinstance(given, list) else [given])])
+    )
+
+
+@pytest.mark.parametrize(("command", "word"), OPTIONS, ids=lambda each: getattr(each, "name", each))
+def test_an_option_is_obeyed_or_refused_and_never_slips_into_text(tmp_path, nsbu, command, word):
+    nsbu.seat("Jennifer", rules="classic", effects=[{"name": "Lucky"}])
+    roster, value = Table(nsbu.folder).peek(), command.options[word]
+    takes = command.actions[0].values if command.actions else command.dialogue_values
+    argument = next((v for v in takes.values() if v.is_argument and v.name != "character"), None)
+    is_text = argument and argument.option.holds not in (Holds.WORD, Holds.CHECK, Holds.GAME)
+    is_text = is_text and not isinstance(argument.option.holds, tuple)
+
+    @settings(max_examples=8 if is_text else 1)
+    @given(st.lists(st.sampled_from(["Red", "rope", "9th", "Jones's", "é"]), max_size=2))
+    def holds_after(text):
+        said = [*text, "Fox"] if is_text else ARGUMENTS.get(argument and argument.name, "").split()
+        option = [word, *sample_of(value)]
+        try:
+            values = Reading(command, [*said, *option], lambda: roster).values({}, None)
+        except Refusal:
+            return
+        if argument and argument.name == "check" and word in values["check"]:
+            assert_the_roll_obeys(nsbu, command, values["check"], word)
+        else:
+            assert value.name in values or (word, values.get("who")) == ("all", ["heroes"])
+            assert word not in text_in([values.get(argument and argument.name)]).split()
+        if is_text and argument.name != "amount":
+            values = Reading(command, [*said, *map(Quoted, option)], lambda: roster).values(
+                {}, None
+            )
+            assert word in text_in(values.values()).split()
+
+    holds_after()
+
+
+def assert_the_roll_obeys(nsbu, command, phrase, word):
+    """The words of a phrase are read later, by the action."""
+    result = nsbu.run([command.name, *phrase, "--json"])
+    assert result.status or '"note"' not in result.out, word
