@@ -81,6 +81,7 @@ def test_who_a_line_is_for(table, line, expected, in_play):
     [
         ("track hp - 7", {"hp": 13}),
         ("hp -7", {"hp": 13}),
+        ("hp +2", {"hp": 22}),
         ("hp-7", {"hp": 13}),
         ("track gold + 25", {"gold": 30}),
         ("vic hp +2d4+2 faces 1,3", {"hp": 26}),
@@ -136,6 +137,10 @@ def test_effects_as_they_are_said(table, line, effects):
     held = table.play(line)[0]["effects"]
     assert [(each["name"], ",".join(each.get("on", ()))) for each in held] == effects
     assert all(each["does"] == ["bonus 2"] for each in held if each["name"] == "Kit")
+
+
+def test_a_number_is_never_taken_for_a_numbered_villain(table):
+    has(table.play("wits faces 1", "amend 2", "amend +1")[2], character="Vic", dc=2, bonus=1)
 
 
 def test_a_spend_and_a_loss_as_they_are_said(table):

@@ -9,7 +9,7 @@ from nsbu_cli.actions.context import HEROES, VILLAINS
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.names import by_later_words, meanings, numbered_under, slug
-from nsbu_cli.words.values import Quoted
+from nsbu_cli.words.values import Quoted, with_plain_minus
 
 EVERYBODY = "everybody"  # The heroes present, unless the action's own group is wider.
 _GROUPS = {"all": HEROES, "heroes": HEROES, "villains": VILLAINS}
@@ -51,7 +51,7 @@ def subjects_behind(words: Sequence[str], roster: Roster) -> Iterator[tuple[Subj
 def subject_in(words: Sequence[str], roster: Roster) -> Subject | None:
     """None unless all the words name people at this table."""
     text = " ".join(words).rstrip(",:")
-    if text.startswith("-") or re.search(r" [+-]", text):
+    if re.search(r"(^| )[+-]", with_plain_minus(text)):
         return None
     names = re.split(r"\s*,\s*(?:and\s+)?|\s+(?:and|&)\s+", text, flags=re.IGNORECASE)
     if roster.named(text) or len(names) == 1:
@@ -68,10 +68,12 @@ def _one(typed: str, roster: Roster) -> Subject | None:
     if seat := roster.named(typed):
         return alone(seat, roster, Fit.WHOLE)
     word = slug(typed).removeprefix("the-")
+    if not re.search(r"[^\W\d]", word):  # A bare 2 is a number, and never Goon 2.
+        return None
     if group := _GROUPS.get(word):
         seats = roster.villains if group == VILLAINS else roster.present
         return Subject(tuple(seats), (group,), True, Fit.WHOLE)
-    if len(names := numbered_under(word, roster.spellings)) > 0:
+    if names := numbered_under(word, roster.spellings):
         seats = [*map(roster.find, names)]
         return Subject(tuple(seats), tuple(seat.file for seat in seats), True, Fit.WHOLE)
     found = meanings(typed, roster.spellings) or meanings(word, by_later_words(roster.spellings))
