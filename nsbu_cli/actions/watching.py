@@ -1,7 +1,7 @@
 """The table as the players' pages follow it. All that leaves here has been through the filter."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import Entry, Logged, decode_entry
 from nsbu_cli.table.journal.history import Event, events_before
+from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.roster import Roster
 
 _FEED_LENGTH = 20
@@ -37,6 +38,8 @@ class Look(NamedTuple):
     feed: tuple[Event, ...]  # Newest first.
     news: tuple[Entry, ...]  # Since the last look, oldest first.
     ended: Night | None  # The night, if its end is the latest thing to have happened.
+    latest: str  # The id of the last entry that players could see, or nothing.
+    log_end: int
     warnings: Warnings = ()  # For the GM.
 
 
@@ -58,11 +61,12 @@ class Watcher:
             if seat.who not in self._ids:
                 self._ids[seat.who] = roll_id(roster, seat)
             rolls[seat.name] = OpenRoll(self._ids[seat.who], seen_result(tell_standing(ctx, seat)))
-        recent = islice(events_before(roster.log, roster.state.offset), _FEED_SEARCH)
-        feed = tuple(islice(seen_events(event for _, event in recent), _FEED_LENGTH))
+        log, end = roster.log, roster.state.offset
+        feed = tuple(islice(seen_events(_recent(log, end)), _FEED_LENGTH))
+        latest = next((entry.id for entry, _ in _recent(log, end) if seen_entry(entry)), "")
         sheets = tuple(seen_sheet(seat.sheet) for seat in heroes)
         turns, ended = seen_turns(order_of(roster, roster.turns)), self._night_just_ended(ctx, feed)
-        return Look(sheets, rolls, turns, feed, news, ended, ctx.finish())
+        return Look(sheets, rolls, turns, feed, news, ended, latest, end, ctx.finish())
 
     def _news(self, roster: Roster) -> tuple[Entry, ...]:
         end = roster.state.offset
@@ -85,3 +89,20 @@ class Watcher:
             night = recap.handler(ctx)
             self._ended = last.id, night if night.has_ended else None
         return self._ended[1]
+
+
+def changes_after(log: Log, end: int, latest: str) -> list[Event]:
+    """What has happened since a look, oldest first. Nothing, if that look is too long ago."""
+    since = []
+    for event in _recent(log, end):
+        if event.entry.id == latest:
+            break
+        since.append(event)
+    else:
+        if latest:
+            return []
+    return [*seen_events(reversed(since))]
+
+
+def _recent(log: Log, end: int) -> Iterator[Event]:
+    return (event for _, event in islice(events_before(log, end), _FEED_SEARCH))

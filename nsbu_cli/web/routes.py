@@ -5,7 +5,8 @@ import hashlib
 import json
 import time
 from collections import OrderedDict, deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from nsbu_cli.actions.context import Actor, Conversation
 from nsbu_cli.actions.declaration import Action, all_actions
 from nsbu_cli.actions.performing import perform
-from nsbu_cli.web.broadcast import Broadcast
+from nsbu_cli.web.audience import Audience
+from nsbu_cli.web.broadcast import Broadcast, Listener
 from nsbu_cli.web.keys import Keys
 from nsbu_cli.web.payloads import answer_payload
 from nsbu_cli.words import requests
@@ -41,7 +43,7 @@ _HEADERS = {
 _BODY_BYTES = 16 * 1024
 _CHANGES_A_SECOND = 20
 _REMEMBERED_REQUESTS = 1000
-_LISTENERS = 100
+_LONGEST_WAIT = 25  # Proxies give up on a silent request after 30 seconds or more.
 _HEARTBEAT_SECONDS = 15
 _STATUSES = {
     Code.NO_KEY: 401,
@@ -59,20 +61,28 @@ class Api:
     def __init__(self, broadcast: Broadcast, keys: Keys) -> None:
         self._broadcast = broadcast
         self._keys = keys
+        self._audience = Audience()
         self._recent: deque[float] = deque(maxlen=_CHANGES_A_SECOND)
         self._done: OrderedDict[str, tuple[bytes, asyncio.Task[bytes]]] = OrderedDict()
 
     async def table(self, request: Request) -> Response:
         self._admit(request)
         await self._broadcast.refresh()
-        return _json(self._broadcast.table)
+        return _json(self._broadcast.last_snapshot().table)
 
-    async def events(self, request: Request) -> Response:
+    async def news(self, request: Request) -> Response:
         self._admit(request)
-        if len(self._broadcast.listeners) >= _LISTENERS:
-            raise Refusal("Too many pages are open.", Code.UNAVAILABLE)
-        await self._broadcast.refresh()
-        return StreamingResponse(self._stream(), media_type="text/event-stream")
+        asked, broadcast = request.query_params, self._broadcast
+        cursor, seconds = asked.get("after"), _seconds(asked.get("wait", "0"))
+        with self._audience.place(asked.get("page")) as replaced:
+            await broadcast.refresh()
+            if seconds and cursor == broadcast.true_snapshot().cursor:
+                await _first_of(seconds, broadcast.moved.wait(), replaced.wait(), _gone(request))
+            return _json(await broadcast.news(cursor))
+
+    async def events(self, request: Request) -> ASGIApp:
+        self._admit(request)
+        return self._follow
 
     async def change(self, action: str, kind: type[BaseModel], request: Request) -> Response:
         if self._admit(request) != "player":
@@ -96,7 +106,10 @@ class Api:
                 self._done[key] = digest, task
             if len(self._done) > _REMEMBERED_REQUESTS:
                 self._done.popitem(last=False)
-        return _json(await asyncio.shield(task))
+        response = _json(await asyncio.shield(task))
+        with suppress(Refusal):  # The change is made, even if the table cannot now be read.
+            response.headers["Table-Cursor"] = self._broadcast.true_snapshot().cursor
+        return response
 
     async def _carry_out(self, action: str, body: BaseModel) -> bytes:
         values, conversation = body.model_dump(exclude_none=True), Conversation()
@@ -106,18 +119,15 @@ class Api:
         await self._broadcast.refresh()
         return json.dumps(answer_payload(result, "".join(conversation.saved[-1:]))).encode()
 
-    async def _stream(self) -> AsyncIterator[bytes]:
-        listener = self._broadcast.listen()
-        message: bytes | None = b": connected\n\n"
-        try:
-            while message is not None:
-                yield message
-                try:
-                    message = await asyncio.wait_for(listener.get(), _HEARTBEAT_SECONDS)
-                except TimeoutError:
-                    message = b": still here\n\n"
-        finally:
-            self._broadcast.drop(listener)
+    async def _follow(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._audience.place():
+            await self._broadcast.refresh()
+            listener = self._broadcast.listen()
+            try:
+                stream = StreamingResponse(_messages(listener), media_type="text/event-stream")
+                await stream(scope, receive, send)
+            finally:
+                self._broadcast.drop(listener)
 
     def _admit(self, request: Request) -> str:
         if role := self._keys.role_of(request.headers.get("Authorization", "")):
@@ -140,6 +150,7 @@ def application(broadcast: Broadcast, keys: Keys) -> ASGIApp:
     ]
     routes = [
         Route("/api/table", api.table),
+        Route("/api/news", api.news),
         Route("/api/events", api.events),
         *changes,
         Route("/", lambda _: FileResponse(_PAGES / "player.html")),
@@ -150,6 +161,36 @@ def application(broadcast: Broadcast, keys: Keys) -> ASGIApp:
     return _with_our_headers(
         Starlette(routes=routes, exception_handlers=handlers, max_body_size=_BODY_BYTES)
     )
+
+
+def _seconds(typed: str) -> int:
+    if typed not in map(str, range(_LONGEST_WAIT + 1)):
+        raise Refusal(f"A wait is from 0 to {_LONGEST_WAIT} seconds.", Code.BAD_REQUEST)
+    return int(typed)
+
+
+async def _first_of(seconds: int, *waits: Coroutine[Any, Any, object]) -> None:
+    tasks = [asyncio.create_task(wait) for wait in waits]
+    try:
+        await asyncio.wait(tasks, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def _gone(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+async def _messages(listener: Listener) -> AsyncIterator[bytes]:
+    message: bytes | None = b": connected\n\n"
+    while message is not None:
+        yield message
+        try:
+            message = await asyncio.wait_for(listener.get(), _HEARTBEAT_SECONDS)
+        except TimeoutError:
+            message = b": still here\n\n"
 
 
 def _body_of(action: Action[..., Any]) -> type[BaseModel]:
@@ -199,7 +240,7 @@ def _answer_to(refusal: Refusal) -> Response:
     status = _STATUSES.get(refusal.code, 422)
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status, {})
     document = {"error": refusal.sentence(), "code": refusal.code}
-    return JSONResponse(document, status, _HEADERS | headers)
+    return JSONResponse(document, status, _HEADERS | headers | {"Table-Refusal": refusal.code})
 
 
 def _json(content: bytes) -> Response:

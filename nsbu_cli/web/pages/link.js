@@ -1,66 +1,138 @@
-// The line to the table: one stream that brings every change, and requests that make one.
+// The line to the table. Every request gets one whole answer, since a tunnel may pass on no less.
 
-import { byId, pause } from "./dom.js";
+const WAIT_SECONDS = 20; // The server holds a request for news this long, if there is none.
+const ANSWER_MS = 6000;
+const BODY_MS = 30_000;
+const RETRY_MS = [250, 500, 1000, 2000];
+const LOST = "Connection lost. Trying again…";
 
-const SILENCE_MS = 40_000;
-const RETRY_MS = 1000;
-const authorization = () => ({ Authorization: `Bearer ${location.hash.slice(1)}` });
+const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+const PAGE = randomId();
 
-export async function post(route, body) {
-  const once = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const headers = { ...authorization(), "Content-Type": "application/json", "Idempotency-Key": once };
-  let response;
-  try {
-    const signal = AbortSignal.timeout(15_000);
-    response = await fetch(`api/${route}`, { method: "POST", headers, body: JSON.stringify(body), signal });
-  } catch {
-    throw new Error("The table did not answer. See whether it happened before you try again.");
+let tellLine = () => {};
+let told; // What `tellLine` was last given.
+const troubles = { tap: null, news: null };
+
+let cursor = null; // Names the table that the page has.
+let interrupt = () => {}; // Ends whatever `follow` is waiting for.
+const behind = []; // What to call once the page has a table that is asked for from now on.
+let lastTap = Promise.resolve();
+
+// Gives `onNews` the table and the changes since its last call, and `onLine` any trouble or null.
+export async function follow(onNews, onLine) {
+  tellLine = onLine;
+  for (const name of ["hashchange", "online", "pageshow"]) addEventListener(name, () => interrupt());
+  document.addEventListener("visibilitychange", () => interrupt());
+  let failures = 0;
+  let isSure = false; // Whether the last request was answered, so that the next may wait.
+  for (;;) {
+    if (document.hidden && !behind.length) {
+      cursor = null; // Nobody wants to sit through what they missed.
+      await rest();
+      continue;
+    }
+    // One request at a time, so that no change comes twice or out of order.
+    const line = new AbortController();
+    interrupt = () => line.abort();
+    const waiting = behind.length;
+    const wait = isSure && cursor && !waiting ? WAIT_SECONDS : 0;
+    const route = `news?page=${PAGE}&wait=${wait}${cursor ? `&after=${cursor}` : ""}`;
+    const { answer, trouble, wasInterrupted } = await ask(route, {}, line, wait * 1000 + ANSWER_MS);
+    isSure = Boolean(answer?.cursor);
+    if (isSure) {
+      failures = 0;
+      cursor = answer.cursor;
+      if (answer.table) safely(onNews, answer.table, answer.changes);
+      report("news", null);
+      for (const resolve of behind.splice(0, waiting)) resolve();
+    } else if (!wasInterrupted) {
+      report("news", trouble ?? LOST);
+      await rest(delayAfter(failures++));
+    }
   }
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+}
+
+// Makes a change once, however often it must be sent. It resolves when `onNews` has seen it.
+export async function post(route, body) {
+  const text = JSON.stringify(body);
+  const sending = lastTap.then(() => deliver(route, text)); // In the order that they were made.
+  lastTap = sending;
+  const { answer, shownBy, trouble, code } = await sending;
+  if (code) {
+    interrupt(); // A refusal may mean that the page is behind.
+    throw Object.assign(new Error(trouble), { code });
+  }
+  if (!cursor || shownBy !== cursor) {
+    await new Promise((resolve) => {
+      behind.push(resolve);
+      interrupt();
+    });
+  }
   return answer;
 }
 
-// Calls back with the table and the change that led to it, or with null when catching up.
-export async function follow(onTable) {
-  let line;
-  // A phone that slept may hold a dead connection without knowing.
-  document.addEventListener("visibilitychange", () => document.hidden || line.abort());
-  addEventListener("hashchange", () => line.abort());
-  for (;;) {
-    line = new AbortController();
-    let trouble = "Connection lost. Trying again…";
-    try {
-      trouble = (await listen(line, onTable)) ?? trouble;
-    } catch {
-      // Whatever broke the line, the cure is to connect again.
-    }
-    line.abort();
-    byId("link").textContent = trouble;
-    await pause(RETRY_MS);
+async function deliver(route, body) {
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": randomId() };
+  for (let failures = 0; ; failures++) {
+    const patience = ANSWER_MS * Math.min(failures + 1, 4);
+    const reply = await ask(route, { method: "POST", headers, body }, new AbortController(), patience);
+    const isSettled = Boolean(reply.answer || reply.code);
+    report("tap", isSettled ? null : reply.trouble);
+    if (isSettled) return reply;
+    await new Promise((resolve) => setTimeout(resolve, delayAfter(failures)));
   }
 }
 
-async function listen(line, onTable) {
-  const request = { headers: authorization(), signal: line.signal };
-  let silence = setTimeout(() => line.abort(), SILENCE_MS);
-  const stream = await fetch("api/events", request);
-  if (!stream.ok) return (await stream.json()).error;
-  const table = await (await fetch("api/table", request)).json();
-  byId("link").textContent = "";
-  onTable(table, null);
-
-  const reader = stream.body.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    clearTimeout(silence);
-    silence = setTimeout(() => line.abort(), SILENCE_MS);
-    const messages = (unfinished + piece.value).split("\n\n");
-    unfinished = messages.pop();
-    for (const message of messages.filter((text) => text.startsWith("data: "))) {
-      const event = JSON.parse(message.slice("data: ".length));
-      onTable(event.table, event.change);
-    }
+// Gives an `answer`, or else `trouble` in a player's words, with a `code` if asking again is no use.
+async function ask(route, settings, line, patience) {
+  let isLate = false;
+  const giveUp = () => {
+    isLate = true;
+    line.abort();
+  };
+  let timer = setTimeout(giveUp, patience);
+  try {
+    const headers = { ...settings.headers, Authorization: `Bearer ${location.hash.slice(1)}` };
+    const response = await fetch(`api/${route}`, { ...settings, headers, cache: "no-store", signal: line.signal });
+    clearTimeout(timer);
+    timer = setTimeout(giveUp, BODY_MS);
+    const answer = await response.json();
+    if (response.ok) return { answer, shownBy: response.headers.get("Table-Cursor"), trouble: LOST };
+    // A proxy's own errors may be JSON too.
+    if (!response.headers.has("Table-Refusal")) return { trouble: LOST };
+    return { trouble: answer.error, code: [429, 503].includes(response.status) ? null : answer.code };
+  } catch {
+    return { trouble: LOST, wasInterrupted: line.signal.aborted && !isLate };
+  } finally {
+    clearTimeout(timer);
   }
-  return null;
+}
+
+const delayAfter = (failures) => RETRY_MS[Math.min(failures, RETRY_MS.length - 1)];
+
+// Until it is interrupted, or for so long.
+function rest(milliseconds) {
+  return new Promise((resolve) => {
+    interrupt = resolve;
+    if (milliseconds) setTimeout(resolve, milliseconds);
+  });
+}
+
+function report(source, trouble) {
+  troubles[source] = trouble;
+  const now = troubles.tap ?? troubles.news;
+  if (now === told) return;
+  told = now;
+  safely(tellLine, now);
+}
+
+// A fault in drawing goes to the console, and the line stays up.
+function safely(callback, ...values) {
+  try {
+    callback(...values);
+  } catch (error) {
+    setTimeout(() => {
+      throw error;
+    });
+  }
 }

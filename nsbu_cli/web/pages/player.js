@@ -212,7 +212,10 @@ byId("plain").addEventListener("submit", (event) => {
   event.preventDefault();
   throwPlain(byId("expression").value);
 });
-follow((latest, change) => {
-  table = latest;
-  render(change);
-});
+follow(
+  (latest, changes) => {
+    table = latest;
+    render(changes[changes.length - 1]);
+  },
+  (trouble) => (byId("link").textContent = trouble ?? ""),
+);

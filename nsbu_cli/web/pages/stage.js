@@ -103,7 +103,10 @@ function drawTurns(turns) {
   );
 }
 
-follow((table, change) => {
-  queue.push([table, change]);
-  if (!isPlaying) playQueue();
-});
+follow(
+  (table, changes) => {
+    for (const change of changes.length ? changes : [null]) queue.push([table, change]);
+    if (!isPlaying) playQueue();
+  },
+  (trouble) => (byId("link").textContent = trouble ?? ""),
+);
