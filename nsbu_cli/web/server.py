@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import os
+import re
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,6 +26,19 @@ from nsbu_cli.words.values import whole_number
 
 USUAL_PORT = 8420
 _CONNECTIONS = 500
+_LOOPBACK = "127.0.0.1"
+_ELSEWHERE = ("203.0.113.1", 9)  # Kept for documentation, so only the default route leads there.
+# Adapters by their names on Linux and macOS, and by their descriptions on Windows.
+_TUNNEL = re.compile(
+    r"^(u?tun|tap|wg|ppp|ipsec|zt|feth|cscotun|gpd)"
+    r"|vpn|tunnel|wintun|tailscale|zerotier|nordlynx|mullvad|proton|warp|anyconnect|pangp|fortinet",
+    re.IGNORECASE,
+)
+_VIRTUAL = re.compile(
+    r"^(docker|podman|br-|virbr|lx[cd]br|incusbr|cni|veth|vboxnet|vmnet|vnic|bridge\d{3})"
+    r"|virtual|vmware",
+    re.IGNORECASE,
+)
 
 
 class Links(NamedTuple):
@@ -49,11 +63,12 @@ class Server:
     ) -> None:
         base = None if url is None else _read_url(url)
         self._socket = _listening(
-            "0.0.0.0" if lan else "127.0.0.1", USUAL_PORT if port is None else port
+            "0.0.0.0" if lan else _LOOPBACK, USUAL_PORT if port is None else port
         )
+        port = self._socket.getsockname()[1]
         keys = keys_for(folder, renew=new_keys)
-        host = _lan_address(warn) if lan and not base else "127.0.0.1"
-        base = base or f"http://{host}:{self._socket.getsockname()[1]}"
+        host = _lan_address(port, warn) if lan and not base else _LOOPBACK
+        base = base or f"http://{host}:{port}"
         # A browser sends nothing after the #, so the keys reach no log and no other site.
         self.links = Links(f"{base}/#{keys.player}", f"{base}/stage#{keys.stage}", *keys)
         self._broadcast = Broadcast(folder, warn)
@@ -82,8 +97,11 @@ class Server:
 
 
 def _listening(host: str, port: int) -> socket.socket:
+    port = whole_number(port, Span(0, 65535), "a port")
     try:
-        listener = socket.create_server((host, whole_number(port, Span(0, 65535), "a port")))
+        if port and _is_answered(port):
+            raise OSError(errno.EADDRINUSE, "in use")
+        listener = socket.create_server((host, port))
     except OSError as error:
         cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
         message = "Cannot listen on port {number}: {cause}. Give another {port}, or 0 for any."
@@ -91,6 +109,13 @@ def _listening(host: str, port: int) -> socket.socket:
     # Else a small answer waits some 40 ms for the phone to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _is_answered(port: int) -> bool:
+    """macOS would let 0.0.0.0 and 127.0.0.1 share a port, and so two tables one link."""
+    with suppress(OSError), socket.create_connection((_LOOPBACK, port), timeout=0.2):
+        return True
+    return False
 
 
 def _read_url(typed: str) -> str:
@@ -105,13 +130,37 @@ def _read_url(typed: str) -> str:
     raise Refusal(f"An address looks like https://example.com, not {quoted(typed)}.")
 
 
-def _lan_address(warn: Callable[[str], None]) -> str:
-    """A home network's address, before a VPN's or a container's."""
-    found = [IPv4Address(ip.ip) for each in ifaddr.get_adapters() for ip in each.ips if ip.is_IPv4]
-    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
-    usable.sort(key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
-    if not usable:
+def _lan_address(port: int, warn: Callable[[str], None]) -> str:
+    best, *others = _addresses() or [_LOOPBACK]
+    if best == _LOOPBACK:
         warn("This computer is on no network, so only it can open these links.")
-    elif usable[1:]:
-        warn(f"If phones cannot reach {usable[0]}, try {listed(usable[1:], 'or')} in its place.")
-    return next(iter(usable), "127.0.0.1")
+    elif others:
+        warn(
+            f"This computer is also {listed(others)}. If phones cannot reach {best}, "
+            f"start again with --lan --url http://{others[0]}:{port} for another code."
+        )
+    return best
+
+
+def _addresses() -> list[str]:
+    """This computer's addresses, first the one that a phone in the room is likeliest to reach."""
+    routed = _default_route()
+    ranks = {}
+    for adapter in ifaddr.get_adapters():
+        name = adapter.nice_name
+        for ip in (IPv4Address(each.ip) for each in adapter.ips if each.is_IPv4):
+            if not (ip.is_loopback or ip.is_link_local):
+                # A VPN may take the default route too, but it does not lead to the room.
+                is_tunnel = bool(_TUNNEL.search(name))
+                is_virtual = bool(_VIRTUAL.search(name))
+                is_homely = str(ip).startswith("192.168.")
+                ranks[str(ip)] = (is_tunnel, str(ip) != routed, is_virtual, not is_homely)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _default_route() -> str | None:
+    """The address that traffic leaves from. Connecting a UDP socket finds it, and sends nothing."""
+    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as unused:
+        unused.connect(_ELSEWHERE)
+        return str(unused.getsockname()[0])
+    return None

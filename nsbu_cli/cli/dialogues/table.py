@@ -1,7 +1,6 @@
 """The commands that are no actions: the prompt, the server and the chat."""
 
 import gc
-import io
 import threading
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,7 +57,7 @@ def serve(
     *,
     lan: Annotated[bool, Option("Open it to the local network.")] = False,
     port: Annotated[int | None, Option("0 picks a free one.")] = None,
-    url: Annotated[str | None, Option("A tunnel's address.", "URL")] = None,
+    url: Annotated[str | None, Option("The address to put in the links.", "URL")] = None,
     new_keys: Annotated[bool, Option("End the old links.")] = False,
 ) -> None:
     """Let players roll on their phones, and show the dice on a stage.
@@ -139,17 +138,16 @@ def share(
 
 
 def _show_links(run: Run, links: "Links", *, with_code: bool) -> None:
-    from nsbu_cli.views.terminal.style import COMMAND, View, unbroken
+    from nsbu_cli.views.terminal.style import View, unbroken
 
     view: View = []
     if with_code and run.screen.console.encoding.startswith("utf"):
-        import segno
+        from nsbu_cli.views.terminal.qr import qr_code
 
-        code = io.StringIO()
-        segno.make(links.url, micro=False).terminal(code, compact=True, border=2)
-        view += [unbroken(row, "bright_white on black") for row in code.getvalue().splitlines()]
-    view += [unbroken(f"Players: {links.url}", COMMAND)]
-    view += [unbroken(f"Stage:   {links.stage_url}", COMMAND)]
+        view += qr_code(links.url, run.screen.console)
+    # Only the terminal's own colour can be read on every background.
+    view += [unbroken(f"Players: {links.url}", "bold")]
+    view += [unbroken(f"Stage:   {links.stage_url}", "bold")]
     reach = "" if with_code else "Only this computer can open these; --lan lets phones in. "
     ending = "It runs until you quit." if run.sitting.in_play else "Ctrl-C stops."
     run.screen.show([*view, reach + ending])
