@@ -146,9 +146,8 @@ def _subjects(
     nobody = stand_in(game or DEFAULT_GAME)
     if not words:
         return [(nobody, declared._replace(check=next(iter(nobody.die_of))))]
-    sheets = (
-        [seat.sheet for seat in ctx.group(character, who)] if ctx.has_someone(character) else []
-    )
+    seats = ctx.group(character, who) if ctx.has_someone(character) else []
+    sheets = [seat.sheet for seat in seats]
     if not sheets or (game and not check_length(words, sheets)):
         return [(nobody, with_check(declared, words, [nobody]))]
     named = with_check(declared, words, sheets)

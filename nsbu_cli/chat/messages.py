@@ -30,15 +30,20 @@ class Message(BaseModel):
         return [version.entry for version in self.versions]
 
     def text(self) -> str:
+        """The lines as they now stand, less any that would make the message too long."""
         first, *later = self.versions
         lines = dict(first.lines)
         for version in later:
-            lines |= {} if version.undone else version.lines
-        heading = "↩ **Undone:**\n" if first.undone else ""
-        footing = "\n↩ A later change was undone." * (self.versions[-1].undone and not first.undone)
+            if not version.undone:
+                lines |= version.lines
+        heading = footing = ""
+        if first.undone:
+            heading = "↩ **Undone:**\n"
+        elif self.versions[-1].undone:
+            footing = "\n↩ A later change was undone."
         kept = list(lines.values())
         while True:
-            more = f"\nand {len(lines) - len(kept)} more" * (len(kept) < len(lines))
+            more = f"\nand {len(lines) - len(kept)} more" if len(kept) < len(lines) else ""
             text = heading + "\n".join(kept) + more + footing
             if chat_length(text) <= LONGEST_MESSAGE:
                 return text
@@ -58,31 +63,31 @@ def lines_for(entry: Entry, escape: Escape) -> dict[str, str]:
 
 
 def _roll_lines(roll: RollRecord, escape: Escape) -> str:
-    level = "" if roll.dc is None else f"DC {roll.dc}"
-    level = f"against {escape(roll.against.character)}" if roll.against else level
-    heading = " · ".join(
-        filter(None, [f"🎲 **{escape(roll.character)}**", escape(roll.label), level])
-    )
+    heading = f"🎲 **{escape(roll.character)}**"
+    if roll.label:
+        heading += f" · {escape(roll.label)}"
+    if roll.against:
+        heading += f" · against {escape(roll.against.character)}"
+    elif roll.dc is not None:
+        heading += f" · DC {roll.dc}"
+    if roll.note:
+        heading += f" · “{_fitted(roll.note, escape, 300)}”"
     dice = [
-        f"{die.die}: {die.face}" + f"+{die.value - die.face}" * (die.value != die.face)
+        f"{die.die}: {die.face}" + (f"+{die.value - die.face}" if die.value != die.face else "")
         for die in roll.chain
     ]
     if len(dice) > _LONGEST_CHAIN:
         dice[_LONGEST_CHAIN - 1 : -1] = ["…"]
-    bonus = f", bonus {roll.bonus:+}" * bool(roll.bonus)
+    bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
     working = f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**" if dice else "chooses to fail"
-    verdict = verdict_words(roll.passed, roll.critical)
-    verdict = verdict and f" {'✅' if roll.passed else '❌'} {verdict}"
-    extras = [
-        f"with {_fitted(listed(roll.effects), escape, 200)}" * bool(roll.effects),
-        f"{escape(roll.paid_by or roll.character)} paid {counted(roll.spent, 'token')}"
-        * bool(roll.spent),
-        *(f"**{escape(moment.words)}**" for moment in moments(roll)),
-    ]
-    note = f" · “{_fitted(roll.note, escape, 300)}”" if roll.note else ""
-    return "\n".join(
-        filter(None, [heading + note, working + verdict, " · ".join(filter(None, extras))])
-    )
+    if verdict := verdict_words(roll.passed, roll.critical):
+        working += f" {'✅' if roll.passed else '❌'} {verdict}"
+    extras = [f"with {_fitted(listed(roll.effects), escape, 200)}"] if roll.effects else []
+    if roll.spent:
+        payer = escape(roll.paid_by or roll.character)
+        extras.append(f"{payer} paid {counted(roll.spent, 'token')}")
+    extras += [f"**{escape(moment.words)}**" for moment in moments(roll)]
+    return "\n".join(filter(None, [heading, working, " · ".join(extras)]))
 
 
 def _fitted(text: str, escape: Escape, room: int) -> str:

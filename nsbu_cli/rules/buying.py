@@ -75,7 +75,8 @@ def buy(
     if as_group and listing and listing.cost_for_all:
         shares = _pooled(buyers, listing.cost_for_all if cost is None else cost)
     else:
-        each = (listing and listing.cost) or 0 if cost is None else cost
+        listed_cost = (listing and listing.cost) or 0
+        each = listed_cost if cost is None else cost
         shares = [0 if owned else each for owned in held]
     return [
         sheet if owned and not share else _bought(sheet, effect, share)

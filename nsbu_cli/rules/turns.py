@@ -60,8 +60,7 @@ class Turns(NamedTuple):
 
     def among(self, seated: Collection[str], able: Collection[str]) -> "Turns | None":
         """Without those who have left. If it was their turn, it passes on."""
-        order = tuple(place for place in self.order if place.who in seated)
-        if not order:
+        if not any(place.who in seated for place in self.order):
             return None
         turns = self if self.current in seated else self.advanced(able) or self.advanced(seated)
         return turns and turns._replace(order=tuple(p for p in turns.order if p.who in seated))

@@ -21,7 +21,7 @@ class Draft:
     def __init__(self, roster: Roster, command: str) -> None:
         self.roster = roster
         self.command = command
-        self.text: str | None = None  # These four are as on an entry.
+        self.text: str | None = None  # These four go into the log's entry as they are.
         self.dice: dict[str, Any] | None = None
         self.secret: bool | None = None
         self.ends_night: bool | None = None
@@ -125,9 +125,8 @@ class Draft:
 
     def _touch(self, seat: Seat, *, is_rewritten: bool) -> Touch | None:
         file, sheet = seat.file, self._sheets[seat.file]
-        found = differences(None if seat.is_new else seat.sheet, sheet) + self._remarks.get(
-            file, []
-        )
+        found = differences(None if seat.is_new else seat.sheet, sheet)
+        found += self._remarks.get(file, [])
         if file == self._activated and not seat.is_new:
             found.append(Difference("active", None, False, True))
         if not (is_rewritten or found or file in self._rolls or file in self._remarks):
@@ -157,9 +156,8 @@ class Draft:
     def _marker_change(self) -> list[FileChange]:
         """It also follows the active character's file to a new name, or off the table."""
         active = self.roster.active
-        wanted = self._activated or (
-            active.file if active and active.file in self._sheets else None
-        )
+        rewritten = active.file if active and active.file in self._sheets else None
+        wanted = self._activated or rewritten
         if wanted is None or (wanted == self.roster.active_file and wanted not in self._removed):
             return []
         after = None if wanted in self._removed else f"{wanted}\n".encode(errors="surrogateescape")

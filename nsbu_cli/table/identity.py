@@ -26,9 +26,8 @@ def recognize(seats: Iterable[Seat], known: Mapping[str, Known], log: Log) -> di
 
     def in_place(record: Known) -> Seat | None:
         seat = strangers.get(record.file)
-        return (
-            seat if seat and (not seat.is_named or slug(seat.name) == slug(record.name)) else None
-        )
+        is_renamed = seat and seat.is_named and slug(seat.name) != slug(record.name)
+        return None if is_renamed else seat
 
     def edited_name(record: Known) -> Seat | None:
         seat = strangers.get(record.file)

@@ -61,13 +61,9 @@ def write_sheet(sheet: Sheet) -> bytes:
         values["last_rolled"] = sheet.last_rolled.isoformat(timespec="seconds")
     if sheet.open_roll:
         values["open_roll"] = sheet.open_roll.model_dump(exclude_defaults=True)
-    text = (
-        "{\n"
-        + ",\n".join(_entry(key, value, key in sheet.own) for key, value in values.items())
-        + "\n}\n"
-    )
+    entries = ",\n".join(_entry(key, value, key in sheet.own) for key, value in values.items())
     # A lone surrogate under an unknown key goes back to the JSON escape that it came from.
-    content = text.encode(errors="backslashreplace")
+    content = f"{{\n{entries}\n}}\n".encode(errors="backslashreplace")
     if len(content) > limits.SHEET_BYTES:
         raise Refusal(f"{sheet.name}'s sheet would grow past the limit of 1 MB.")
     return content

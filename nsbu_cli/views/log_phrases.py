@@ -20,9 +20,11 @@ def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
         yield "", printable(f"{command}: {entry.text}") + (" (secret)" if entry.is_secret else "")
     for touch in entry.touches:
         parts = [roll_words(touch.roll)] if touch.roll and not entry.target else []
-        parts += [dice_words(entry.dice) + " (secret)" * bool(entry.secret)] if entry.dice else []
+        if entry.dice:
+            parts.append(dice_words(entry.dice) + (" (secret)" if entry.secret else ""))
         found = [item for item in touch.differences if not (entry.text and item.field == "active")]
-        parts += [", ".join(map(phrase, found))] if found else []
+        if found:
+            parts.append(", ".join(map(phrase, found)))
         if parts or not entry.text:
             words = f"{command}: {'; '.join(parts)}" if parts else command
             yield printable(touch.name), printable(words)
@@ -44,7 +46,8 @@ def roll_words(roll: RollRecord) -> str:
         words += f" vs {level}"
     if verdict := verdict_words(roll.passed, roll.critical):
         words += f", {verdict}"
-    words += " (secret)" * roll.secret
+    if roll.secret:
+        words += " (secret)"
     return f'{words}, "{roll.note}"' if roll.note else words
 
 
@@ -58,7 +61,7 @@ def highlight_lines(highlights: Highlights) -> Iterator[str]:
     if len(longest.chain) > 1:
         yield f"Longest chain: {len(longest.chain)} dice on {longest.label}"
     yield f"Best roll: {best.total} on {best.label}" + (f" ({best.note})" if best.note else "")
-    if used := [name + f" x{n}" * (n > 1) for name, n in highlights.effects.items()]:
+    if used := [f"{name} x{n}" if n > 1 else name for name, n in highlights.effects.items()]:
         yield f"Effects: {', '.join(used)}"
 
 

@@ -34,7 +34,8 @@ def markdown_log(events: Iterable[Event]) -> Iterator[str]:
                 tallies[touch.who].add(event, touch)
             for name, words in entry_lines(event.entry):
                 who = f"**{escaped(name)}** " if name else ""
-                spool.write(f"- {clock} {who}{escaped(words)}{' *(undone)*' * event.undone}\n")
+                undone = " *(undone)*" if event.undone else ""
+                spool.write(f"- {clock} {who}{escaped(words)}{undone}\n")
 
         yield "# Never Stop Blowing Up: the story so far\n"
         for who, tally in sorted(tallies.items(), key=lambda item: in_counting_order(item[0])):

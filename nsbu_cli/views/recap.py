@@ -31,9 +31,8 @@ def awards(night: Night) -> list[Award]:
             entries["Biggest roll"].append((roll.total, name, f"{roll.total} on {roll.label}"))
         if best.comeback:
             gap, saved = best.comeback
-            entries["Best comeback"].append(
-                (gap, name, f"{gap} short on {saved.label}, and passed")
-            )
+            deed = f"{gap} short on {saved.label}, and passed"
+            entries["Best comeback"].append((gap, name, deed))
         if best.failures:
             deed = f"{best.failures} of {counted(best.rolls, 'roll')}"
             entries["Most failures"].append((best.failures, name, deed))
@@ -72,11 +71,13 @@ def _markdown(
     stars = [
         f"- **{text(star.name)}**: {escape(_growth(star, room))}" for star in night.heroes[:heroes]
     ]
-    stars += [f"- *and {len(night.heroes) - heroes} more*"] * (heroes < len(night.heroes))
+    if heroes < len(night.heroes):
+        stars.append(f"- *and {len(night.heroes) - heroes} more*")
     won = [f"- {title}: **{text(name)}**, {text(deed)}" for title, name, deed in awards(night)]
     parts = [f"# Night {night.number}" + ("" if night.has_ended else ", so far")]
     for heading, lines in {"The story": story, "The heroes": stars, "Awards": won}.items():
-        parts += [f"## {heading}", "\n".join(lines)] if lines else []
+        if lines:
+            parts += [f"## {heading}", "\n".join(lines)]
     return "\n\n".join(parts if parts[1:] else [*parts, "Nothing has happened yet."])
 
 

@@ -104,7 +104,8 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
     """After its price, its use, and what it does to the sheet itself. No use ever comes back."""
     if refusal := why_unusable(sheet, effect):
         raise refusal
-    spent = effect._replace(used=effect.used + (effect.uses is not None), armed=effect.is_prepaid)
+    used = effect.used if effect.uses is None else effect.used + 1
+    spent = effect._replace(used=used, armed=effect.is_prepaid)
     kept = [] if effect.until == "roll" and not effect.is_prepaid else [spent]
     tokens = min(sheet.tokens - effect.price + tokens_from(effect, sheet), limits.TOKENS.high)
     if (kept, tokens) != ([effect], sheet.tokens):
@@ -152,7 +153,8 @@ def as_applied(effect: Effect) -> Applied:
 def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
     """The effects whose moment this roll is, and that have not met it yet."""
     moments = {f"face-{link.face}" for link in roll.chain if not roll.took_half}
-    moments |= {"pass"} if passed else set()
+    if passed:
+        moments.add("pass")
     return [
         effect
         for effect in sheet.effects

@@ -76,15 +76,15 @@ def net_edge(advantage: bool, disadvantage: bool) -> Edge | None:
 
 
 def read_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
-    """Add up terms such as '+2' and '-1d4' into a modifier and a list of extra dice."""
+    """Add up bonuses such as '+2' and '-1d4' into a modifier and a list of extra dice."""
     modifier = 0
     dice: list[int] = []
-    for term in typed:
-        if as_integer(term) is not None:
-            modifier += read_bonus(term)
-        elif extra := read_dice(term):
+    for bonus in typed:
+        if as_integer(bonus) is not None:
+            modifier += read_bonus(bonus)
+        elif extra := read_dice(bonus):
             dice += extra
             require_few_extra_dice(len(dice))
         else:
-            raise Misuse(f"A bonus is a number or dice, such as -2 or 1d4, not {quoted(term)}.")
+            raise Misuse(f"A bonus is a number or dice, such as -2 or 1d4, not {quoted(bonus)}.")
     return whole_number(modifier, limits.BONUS, "the added bonus"), tuple(dice)

@@ -84,6 +84,5 @@ def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
 
 def _discounted(friend: Sheet, discount: Effect) -> Purse:
     price = friend.ruleset.price(discount.help_price or 0, friend.injury)
-    return Purse(
-        friend.name, friend.tokens, price, fee=0 if discount.is_prepaid else discount.price
-    )
+    fee = 0 if discount.is_prepaid else discount.price
+    return Purse(friend.name, friend.tokens, price, fee=fee)

@@ -6,6 +6,7 @@ from nsbu_cli.rules.sheets.record import AddedDie, ChainDie, RollRecord
 
 def record_of(outcome: Outcome) -> RollRecord:
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
+    is_hurt = sheet.injury != roll.injury_before
     return RollRecord(
         character=sheet.name,
         check=roll.check,
@@ -35,8 +36,7 @@ def record_of(outcome: Outcome) -> RollRecord:
         effects=tuple(effect.name for effect in roll.effects),
         using=roll.using,
         rerolled=roll.rerolled_from is not None,
-        adrenaline=sheet.ruleset.injury(sheet.injury).adrenaline
-        * (sheet.injury != roll.injury_before),
+        adrenaline=sheet.ruleset.injury(sheet.injury).adrenaline if is_hurt else 0,
         secret=roll.secret,
         villain=sheet.villain,
         against=_rivals_record(outcome),

@@ -91,9 +91,8 @@ def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[int, Weights, i
 
 
 def _paid_by(outcome: Outcome, friend: Sheet) -> Offer | None:
-    if not (
-        friend.tokens and friend.can_act and friends_purse(outcome.sheet, outcome.roll, friend)
-    ):
+    can_pay = friend.tokens and friend.can_act
+    if not (can_pay and friends_purse(outcome.sheet, outcome.roll, friend)):
         return None
     for spend in options(outcome, friend):
         if spend.goal != "avoid-injury" and spend.chance:

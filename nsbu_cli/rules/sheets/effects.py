@@ -147,22 +147,19 @@ def _field(key: str, read: Callable[[Any], Value], value: object) -> Value:
         raise Refusal(f"'{key}': {refusal}", refusal.code) from None
 
 
-def _texts(value: object) -> list[str]:
+def _read_list(value: object) -> tuple[str, ...]:
+    """From a text or a list of texts, any of which may hold several items with commas between."""
     texts = [value] if isinstance(value, str) else value
     if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
         raise Refusal("it must be a list of texts in [ ]")
-    return list(texts)
+    return tuple(part for text in texts for part in comma_list(text) or [text])
 
 
 def _read_does(value: object) -> tuple[Term, ...]:
-    texts = [part for text in _texts(value) for part in comma_list(text) or [text]]
+    texts = _read_list(value)
     if len(texts) > limits.TERMS:
         raise Refusal(f"an effect has at most {limits.TERMS} terms")
     return tuple(map(read_term, texts))
-
-
-def _read_on(value: object) -> tuple[str, ...]:
-    return tuple(part for text in _texts(value) for part in comma_list(text) or [text])
 
 
 _read_key = exact_names(own_spellings(Effect._fields), "key")
@@ -170,7 +167,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "name": valid_name,
     "kind": exact_names(own_spellings(EFFECT_KINDS), "kind"),
     "does": _read_does,
-    "on": _read_on,
+    "on": _read_list,
     "when": exact_names(own_spellings(WHENS), "moment"),
     "price": partial(whole_number, span=limits.TOKENS),
     "uses": partial(whole_number, span=limits.USES),

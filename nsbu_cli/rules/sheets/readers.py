@@ -4,11 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from pydantic import (
-    GetPydanticSchema,
-    ValidationError,
-    ValidationInfo,
-)
+from pydantic import GetPydanticSchema, ValidationError, ValidationInfo
 from pydantic_core import core_schema
 
 from nsbu_cli.rules.games.house_rules import SETTINGS, Setting, read_setting

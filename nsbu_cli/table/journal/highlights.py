@@ -13,9 +13,7 @@ from nsbu_cli.words.frozen import FrozenDict
 
 class Highlights(NamedTuple):
     rolls: int = 0
-    grown: Mapping[str, tuple[Plain, Plain]] = (
-        FrozenDict()
-    )  # Each die that grew in play, from what to what.
+    grown: Mapping[str, tuple[Plain, Plain]] = FrozenDict()  # Each die's first size and last.
     longest_chain: RollRecord | None = None
     best_roll: RollRecord | None = None
     failures: int = 0
@@ -42,10 +40,8 @@ class Tally:
                 self._settle()
             self._open = touch.roll
             self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
-        if touch.roll or event.entry.command in (
-            Logged.END_SCENE,
-            Logged.REVEAL,
-        ):  # Held growth lands then.
+        # Growth from secret rolls lands at a reveal, or at the end of the scene.
+        if touch.roll or event.entry.command in (Logged.END_SCENE, Logged.REVEAL):
             for field, die, before, after in touch.differences:
                 if field == "dice" and die:
                     self._grown[die] = (self._grown.get(die, (before,))[0], after)

@@ -14,12 +14,12 @@ from nsbu_cli.rules.sheets.roll import Link
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.moments import moments
-from nsbu_cli.views.phrases import effect_tag, level_words
+from nsbu_cli.views.phrases import level_words
 from nsbu_cli.views.terminal.chain import chain_picture, large_total, moment_banner
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.roll_lines import verdict_word
-from nsbu_cli.views.terminal.sheet_panel import condition
-from nsbu_cli.views.terminal.style import BAD, EFFECT, FIRE, GOOD, QUIET, die, flowed
+from nsbu_cli.views.terminal.sheet_panel import condition, effect_tags, marked_name
+from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, die, flowed
 from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.text import printable
 
@@ -57,7 +57,7 @@ def _latest(party: Party, events: Sequence[Event], width: int) -> list[Text]:
         Text(roll.label),
         Text(f"vs {level_words(roll)}" if roll.against else level_words(roll)),
         verdict,
-        Text("secret" * roll.secret, FIRE),
+        Text("secret" if roll.secret else "", FIRE),
     ]
     picture = chain_picture(chain, words, width, large_total(roll.total, roll.passed))
     heading = flowed([part for part in parts if part], width, indent="", gap=" · ")
@@ -72,7 +72,8 @@ def _table(party: Party, width: int, height: int) -> list[Text]:
         rows = [*turns, *problems, _rule("Heroes", width)]
         for hero in party.characters:
             rows += _character(hero.sheet, party.active, width, with_dice=detail > 0)
-        rows += [_rule("Villains", width)] * bool(party.villains)
+        if party.villains:
+            rows.append(_rule("Villains", width))
         villains = [
             _character(v.sheet, party.active, width, with_dice=detail > 1) for v in party.villains
         ]
@@ -87,16 +88,14 @@ def _character(sheet: Sheet, active: str | None, width: int, *, with_dice: bool)
     roll = sheet.live_roll
     purse = own_purse(sheet, roll) if roll else None
     spending = [Text(f"can spend {purse.spendable}", GOOD)] if purse and purse.points else []
-    name = Text.assemble("▶ " * (sheet.name == active), (sheet.name, "bold"))
-    cells = [name, *condition(sheet, brief=width < 50), *spending]
+    cells = [marked_name(sheet, active), *condition(sheet, brief=width < 50), *spending]
     rows = flowed(cells, width, indent="", gap=" · ")
     grown = [
         Text.assemble(f"{skill} ", die(size))
         for skill, size in sheet.all_dice.items()
         if size > SMALLEST
     ]
-    tags = [Text(effect_tag(effect), EFFECT) for effect in sheet.effects]
-    return rows + flowed(grown + tags, width) if with_dice else rows
+    return rows + flowed(grown + effect_tags(sheet), width) if with_dice else rows
 
 
 def _recent(events: Sequence[Event], width: int) -> list[Text]:

@@ -19,9 +19,9 @@ def log_rows(events: Iterable[Event], width: int, paint: Paint) -> Iterator[str]
             shown_day = day
             yield paint(day, "bold underline")
         for name, words in entry_lines(entry):
-            line = " ".join(filter(None, (clock, name, words))) + " (undone)" * undone
+            line = " ".join(filter(None, (clock, name, words, "(undone)" if undone else "")))
             first, *later = _wrapped(line, width)
-            start, end, style = len(clock), len(clock) + 1 + len(name), "strike" * undone
+            start, end, style = len(clock), len(clock) + 1 + len(name), "strike" if undone else ""
             lead = paint(first[:start], QUIET) + paint(first[start:end], "bold")
             yield lead + paint(first[end:], style)
             yield from (paint(row, style) for row in later)

@@ -66,7 +66,7 @@ def _subject(forecast: Forecast, *, personal: bool) -> list[str]:
 
 
 def _chart(rows: Sequence[Row], rules: Ruleset, with_tokens: bool, width: int) -> Text:
-    room = width - _PERCENT_WIDTH * (1 + with_tokens) - 1
+    room = width - _PERCENT_WIDTH * (2 if with_tokens else 1) - 1
     labels = _labels(rows, rules, room - _NARROWEST_BAR, with_dc=True)
     length = max(1, min(_WIDEST_BAR, room - len(labels[0])))
     lines = []

@@ -20,14 +20,8 @@ MINUS = "\N{MINUS SIGN}"
 
 def heading(outcome: Outcome) -> View:
     sheet, roll = outcome.sheet, outcome.roll
-    title = dotted(
-        [
-            Text(sheet.name, "bold"),
-            sheet.ruleset.label(roll.check),
-            _challenge(outcome),
-            Text("secret" * roll.secret, FIRE),
-        ]
-    )
+    name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", FIRE)
+    title = dotted([name, sheet.ruleset.label(roll.check), _challenge(outcome), secret])
     return [title, Text(roll.note, "italic")] if roll.note else [title]
 
 
@@ -35,7 +29,7 @@ def result(outcome: Outcome, width: int) -> View:
     return [
         *(Text(line, QUIET) for line in _particulars(outcome)),
         *flowed([_sum(outcome.roll), _judgement(outcome)], width, indent="", gap=" "),
-        *effects(outcome),
+        *aftermath(outcome),
         *_spending(outcome),
         *([] if outcome.sheet.villain and not outcome.sheet.tokens else [_tokens(outcome)]),
     ]
@@ -54,13 +48,9 @@ def brief_result(outcome: Outcome) -> View:
 def group_result(outcomes: Sequence[Outcome]) -> View:
     """Several characters' rolls of one check, a line or two each."""
     first = outcomes[0]
+    label = Text(first.sheet.ruleset.label(first.roll.check), "bold")
     view: View = [
-        dotted(
-            [
-                Text(first.sheet.ruleset.label(first.roll.check), "bold"),
-                "secret" if first.roll.secret else counted(len(outcomes), "roll"),
-            ]
-        )
+        dotted([label, "secret" if first.roll.secret else counted(len(outcomes), "roll")])
     ]
     if first.roll.note:
         view.append(Text(first.roll.note, "italic"))
@@ -76,7 +66,7 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
         view.append(dotted([total, verdict_word(verdict)]))
         applied = listed(effect.name for effect in roll.effects)
         view.append(Text.assemble("     ", dotted([dice, bonus, applied, against, earned])))
-        view += [Text.assemble("     ", line) for line in effects(outcome)]
+        view += [Text.assemble("     ", line) for line in aftermath(outcome)]
     if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
         passes = sum(bool(outcome.verdict.passed) for outcome in judged)
         view.append(Text(f"{passes} of {len(judged)} passed.", "bold"))
@@ -90,7 +80,7 @@ def verdict_word(verdict: Verdict) -> Text:
     return Text(f"✔ {words}", GOOD) if verdict.passed else Text(f"✘ {words}", BAD)
 
 
-def effects(outcome: Outcome) -> Iterator[Text]:
+def aftermath(outcome: Outcome) -> Iterator[Text]:
     sheet, roll = outcome.sheet, outcome.roll
     if roll.secret and not sheet.villain:
         if held := held_words(sheet):
@@ -156,22 +146,22 @@ def _sum(roll: Roll) -> Text:
     if not roll.chain:
         return Text("Chooses to fail.")
     first, *later = (link.value for link in roll.chain)
-    terms = [str(first), *map(_term, later)]
-    terms += [_term(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]
-    terms += [_term(value, f" (d{size})") for size, value in roll.extra_dice]
-    terms += [_term(roll.bonus_from(e), f" {e.name}") for e in roll.effects if roll.bonus_from(e)]
-    working = f"{' '.join(terms)} = " if len(terms) > 1 else "Total "
+    parts = [str(first), *map(_signed, later)]
+    parts += [_signed(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]
+    parts += [_signed(value, f" (d{size})") for size, value in roll.extra_dice]
+    parts += [_signed(roll.bonus_from(e), f" {e.name}") for e in roll.effects if roll.bonus_from(e)]
+    working = f"{' '.join(parts)} = " if len(parts) > 1 else "Total "
     return Text.assemble(working, (str(roll.total), "bold"))
 
 
 def _judgement(outcome: Outcome) -> Text:
     verdict = outcome.verdict
-    if against := record_of(outcome).against if outcome.roll.contest else None:
-        stress = (
-            stress_penalty(outcome.roll, outcome.sheet.ruleset) if verdict.dc is not None else 0
-        )
-        level = f"vs {against.character}'s {against.total}" + f" + {stress} stress" * bool(stress)
-        miss = f" by {verdict.missed_by}" * bool(verdict.missed_by and not verdict.passed)
+    if outcome.roll.contest and (against := record_of(outcome).against):
+        level = f"vs {against.character}'s {against.total}"
+        stress = stress_penalty(outcome.roll, outcome.sheet.ruleset)
+        if stress and verdict.dc is not None:
+            level += f" + {stress} stress"
+        miss = f" by {verdict.missed_by}" if verdict.missed_by and not verdict.passed else ""
         return Text.assemble(f"{level}  ", verdict_word(verdict), miss)
     if verdict.dc is None:
         by_the_gm = outcome.roll.chain and verdict.passed is not None
@@ -182,7 +172,7 @@ def _judgement(outcome: Outcome) -> Text:
     )
 
 
-def _term(value: int, label: str = "") -> str:
+def _signed(value: int, label: str = "") -> str:
     return f"{'-' if value < 0 else '+'} {abs(value)}{label}"
 
 

@@ -48,14 +48,15 @@ def sheet_view(sheet: Sheet, width: int) -> View:
 def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
     view: View = []
     for sheet in sheets:
-        name = Text.assemble("▶ " if sheet.name == active else "", (sheet.name, "bold"))
         dice = [
-            Text.assemble(f"{skill} ", die(size), _mastery_mark(sheet, skill), " " * (size < 10))
+            Text.assemble(
+                f"{skill} ", die(size), _mastery_mark(sheet, skill), " " if size < 10 else ""
+            )
             for skill, size in sheet.all_dice.items()
         ]
-        view.append(dotted([name, sheet.rules, *condition(sheet)]))
+        view.append(dotted([marked_name(sheet, active), sheet.rules, *condition(sheet)]))
         view += flowed(dice, width, gap=" ")
-        view += flowed([Text(effect_tag(effect), EFFECT) for effect in sheet.effects], width)
+        view += flowed(effect_tags(sheet), width)
         view += [Text.assemble("  ", line) for line in _wounds(sheet)]
     return view
 
@@ -64,15 +65,14 @@ def villains_view(sheets: Sequence[Sheet], active: str | None, width: int) -> Vi
     """Briefer than heroes, since there may be dozens."""
     view: View = []
     for sheet in sheets:
-        name = Text.assemble("▶ " if sheet.name == active else "", (sheet.name, BAD))
         sizes = Counter(sheet.all_dice.values())
         usual = sizes.most_common(1)[0][0]
         dice = [
             Text.assemble(f"{n} ", die(size)) for n, size in sheet.all_dice.items() if size != usual
         ]
         dice.append(Text.assemble("else " if dice else "all ", die(usual)))
-        tags = [Text(effect_tag(effect), EFFECT) for effect in sheet.effects]
-        view += flowed([name, *condition(sheet), *dice, *tags], width, indent="", gap=" · ")
+        cells = [marked_name(sheet, active, BAD), *condition(sheet), *dice, *effect_tags(sheet)]
+        view += flowed(cells, width, indent="", gap=" · ")
         view += [Text.assemble("  ", line) for line in _wounds(sheet)]
     return view
 
@@ -85,14 +85,21 @@ def status_line(sheet: Sheet, width: int) -> str:
     return "\n".join(line.plain for line in lines)
 
 
+def marked_name(sheet: Sheet, active: str | None, style: str = "bold") -> Text:
+    """A character's name, with a pointer if they are the active one."""
+    return Text.assemble("▶ " if sheet.name == active else "", (sheet.name, style))
+
+
+def effect_tags(sheet: Sheet) -> list[Text]:
+    return [Text(effect_tag(effect), EFFECT) for effect in sheet.effects]
+
+
 def condition(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
     if sheet.tokens or not sheet.villain:
         token = "token" if brief else sheet.ruleset.words.token
         yield Text(counted(sheet.tokens, token), FIRE if sheet.tokens else "")
-    yield from (
-        Text(f"{name} {count}", "" if count.value else BAD)
-        for name, count in sheet.counters.items()
-    )
+    for name, count in sheet.counters.items():
+        yield Text(f"{name} {count}", "" if count.value else BAD)
     if held := held_words(sheet):
         yield Text(f"held back: {held}", EFFECT)
     if sheet.away:

@@ -124,15 +124,14 @@ def holdings_view(held: Holdings, screen: Screen) -> View:
 def shelf_view(shelf: Shelf, screen: Screen) -> View:
     if not shelf.catalogue.listings:
         invent = request("gain", name="Cyberdeck", kind="tool", does="dc -2")
-        lead = f"In {shelf.game} the GM invents them, such as"
-        return screen.step(lead, invent)
+        return screen.step(f"In {shelf.game} the GM invents them, such as", invent)
     shown: View = []
     for suite, group in groupby(shelf.catalogue.listings.values(), lambda listing: listing.suite):
         first, *_ = listings = list(group)
         price = "" if first.cost is None else f"{first.cost} tokens each"
-        terms = f"opens at d{first.opens_at}, {price}, {first.cost_for_all} for all"
-        shown.append(dotted([Text(suite or "Effects", "bold"), terms if suite else price]))
+        offer = f"opens at d{first.opens_at}, {price}, {first.cost_for_all} for all"
+        shown.append(dotted([Text(suite or "Effects", "bold"), offer if suite else price]))
         for listing in listings:
-            line = effect_line(read_effect(listing.values)).append("; pick a skill" * listing.pick)
-            shown.append(Text.assemble("  ", line))
+            line = effect_line(read_effect(listing.values))
+            shown.append(Text.assemble("  ", line, "; pick a skill" if listing.pick else ""))
     return [*shown, Text(shelf.catalogue.credit, QUIET)]

@@ -12,8 +12,7 @@ def turns_view(turns: TurnOrder, width: int) -> list[Text]:
         return [Text("No turns are running.")]
     cells = []
     for name, total, can_act in turns.order:
-        is_current = name == turns.current
-        cell = Text("▶ " * is_current + name, "bold reverse" if is_current else "")
+        cell = Text(f"▶ {name}", "bold reverse") if name == turns.current else Text(name)
         cell.append("" if total is None else f" {total}", QUIET)
         cells.append(cell if can_act else Text(f"({name})", QUIET))
     return [Text(turn_words(turns), FIRE), *flowed(cells, width, gap=" · ")]
