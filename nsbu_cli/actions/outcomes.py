@@ -8,8 +8,7 @@ from nsbu_cli.actions.results import RollResult
 from nsbu_cli.actions.turn_keeping import follow_roll, order_of
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
 from nsbu_cli.rules.checks.contests import are_sides, settle
-from nsbu_cli.rules.checks.record import record_of
-from nsbu_cli.rules.checks.resolver import Outcome, standing_outcome
+from nsbu_cli.rules.checks.resolver import Outcome, record_of, standing_outcome
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.odds.advice import options
@@ -137,7 +136,7 @@ def _tell(
     friends = _friends(draft, seat, outcome) if has_failed else {}
     found = []
     if has_failed and (friends or outcome.sheet.effects):
-        from nsbu_cli.rules.odds.offers import offers  # A plain roll need not load it.
+        from nsbu_cli.rules.odds.advice import offers  # A plain roll need not load it.
 
         found = offers(outcome, friends.values())
     paying = {offer.name for offer in found if offer.kind == "friend"}

@@ -8,9 +8,8 @@ from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.outcomes import open_rival, suites_opened
 from nsbu_cli.actions.results import Change, Document, Warnings, documents
-from nsbu_cli.rules.checks.record import record_of
-from nsbu_cli.rules.checks.resolver import judge
-from nsbu_cli.rules.checks.secrets import released
+from nsbu_cli.rules.checks.resolver import judge, record_of
+from nsbu_cli.rules.session import released
 from nsbu_cli.rules.sheets.held import NOTHING_HELD
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet

@@ -11,9 +11,9 @@ from nsbu_cli.actions.results import Changes, Character, Document, Warnings, doc
 from nsbu_cli.actions.tonight import ended_tonight
 from nsbu_cli.actions.turn_keeping import finish_turns
 from nsbu_cli.rules import buying, session
-from nsbu_cli.rules.checks.secrets import released
 from nsbu_cli.rules.gaining import EffectOptions
 from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.session import released
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet

@@ -5,8 +5,7 @@ from pydantic import BaseModel
 from nsbu_cli.chat.dialects import Escape
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry, Logged
-from nsbu_cli.views.moments import moments
-from nsbu_cli.views.phrases import verdict_words
+from nsbu_cli.views.phrases import moments, verdict_words
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import clipped, counted, listed
 

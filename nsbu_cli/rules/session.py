@@ -1,13 +1,13 @@
-"""Scenes and sessions."""
+"""The ends of scenes and sessions, and what lands on a sheet then."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from nsbu_cli.rules.checks.applying import used_once, why_unusable
 from nsbu_cli.rules.checks.harm import is_healable
-from nsbu_cli.rules.checks.secrets import released
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.held import NOTHING_HELD, larger_of
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 
@@ -83,3 +83,16 @@ def finale_is_due(party: Sequence[Sheet]) -> bool:
 
 def _top_dice(sheet: Sheet) -> list[str]:
     return [die for die, size in sheet.all_dice.items() if size == LARGEST]
+
+
+def released(sheet: Sheet) -> Sheet:
+    """With all that was held back. The open roll closes if it still has a share in that."""
+    if sheet.held == NOTHING_HELD:
+        return sheet
+    roll = sheet.live_roll
+    return sheet.holding(
+        None if roll and roll.secret else roll,
+        tokens=min(sheet.tokens + sheet.held.tokens, limits.TOKENS.high),
+        dice=larger_of(sheet.dice, sheet.held.dice),
+        held=NOTHING_HELD,
+    )

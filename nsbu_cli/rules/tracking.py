@@ -1,6 +1,6 @@
 """Setting and moving a sheet's counters. The open roll stays open."""
 
-from nsbu_cli.rules.sheets.counters import Count, read_count
+from nsbu_cli.rules.sheets.fields import Count, read_count
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code

@@ -1,12 +1,18 @@
 """Plain words that every front end shares."""
 
+from collections.abc import Iterator
 from fractions import Fraction
+from typing import Literal, NamedTuple
 
 from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.sheets.effects import Effect, read_effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.text import counted, listed
+
+_LONG_CHAIN = 3
+_CHAINS = ("DOUBLE BLAST", "TRIPLE BLAST", "UNSTOPPABLE", "NEVER STOP BLOWING UP")
 
 
 def sentence(text: str) -> str:
@@ -24,7 +30,7 @@ def percent(chance: Fraction) -> str:
 
 
 def verdict_words(passed: bool | None, critical: bool) -> str:
-    """Empty where there is no verdict."""
+    """A verdict in a word or two. Empty where there is none."""
     if passed is None:
         return ""
     if critical:
@@ -42,23 +48,27 @@ def level_words(roll: RollRecord) -> str:
 def effect_words(effect: Effect) -> str:
     """What it does, when, and what is left of it."""
     does = ", ".join(map(str, effect.does)) or "the GM applies it"
-    left = f"{effect.uses_left} of {effect.uses} left" + f" this {effect.per}" * bool(effect.per)
-    parts = [
-        does + f" on {', '.join(effect.on)}" * bool(effect.on),
-        effect.when.replace("-", " ", 1) * (effect.when != effect.usual_when and not effect.text),
-        effect.text,
-        "ready" * effect.armed,
-        f"costs {effect.price}" * bool(effect.price),
-        left * bool(effect.uses),
-        {"roll": "for one roll", None: ""}.get(effect.until, f"until the {effect.until} ends"),
-    ]
-    return "; ".join(filter(None, parts))
+    parts = [f"{does} on {', '.join(effect.on)}" if effect.on else does]
+    if effect.text:
+        parts.append(effect.text)
+    elif effect.when not in ("", effect.usual_when):
+        parts.append(effect.when.replace("-", " ", 1))
+    if effect.armed:
+        parts.append("ready")
+    if effect.price:
+        parts.append(f"costs {effect.price}")
+    if effect.uses:
+        period = f" this {effect.per}" if effect.per else ""
+        parts.append(f"{effect.uses_left} of {effect.uses} left{period}")
+    if effect.until:
+        parts.append("for one roll" if effect.until == "roll" else f"until the {effect.until} ends")
+    return "; ".join(parts)
 
 
 def effect_tag(effect: Effect) -> str:
-    """Its name, and the least that tells how it stands."""
+    """An effect's name, with its uses left and whether it is ready."""
     uses = "" if effect.uses is None else f" {effect.uses_left}/{effect.uses}"
-    return effect.name + uses + " (ready)" * effect.armed
+    return effect.name + uses + (" (ready)" if effect.armed else "")
 
 
 def held_words(sheet: Sheet) -> str:
@@ -71,3 +81,32 @@ def listing_line(listing: Listing) -> str:
     """An entry of the catalogue, for someone who is choosing."""
     pick = "; pick a skill" if listing.pick else ""
     return f"  {listing.name}: {effect_words(read_effect(listing.values))}{pick}"
+
+
+class Moment(NamedTuple):
+    """Something to cheer, and the words to cheer it with."""
+
+    kind: Literal["chain", "d20", "triumph", "disaster", "adrenaline", "suite"]
+    words: str
+
+
+def moments(roll: RollRecord) -> Iterator[Moment]:
+    """The things in a roll that deserve a cheer."""
+    chain = roll.chain
+    if len(chain) >= _LONG_CHAIN:
+        shout = _CHAINS[min(len(chain) - _LONG_CHAIN, len(_CHAINS) - 1)]
+        yield Moment("chain", f"{shout}: {len(chain)} dice")
+    if chain and chain[0].die != chain[-1].die == f"d{LARGEST}":
+        yield Moment("d20", f"MAXED OUT: a d{LARGEST}")
+    if roll.critical and roll.passed:
+        yield Moment("triumph", "CRITICAL! What a move")
+    elif roll.critical:
+        yield Moment("disaster", "CRITICAL! That went badly")
+    if roll.adrenaline:
+        yield adrenaline_moment(str(roll.injury), roll.adrenaline)
+    if roll.suites_opened:
+        yield Moment("suite", f"UNLOCKED: {listed(roll.suites_opened)}")
+
+
+def adrenaline_moment(injury: str, tokens: int) -> Moment:
+    return Moment("adrenaline", f"{injury.upper()}: +{tokens} tokens")

@@ -15,8 +15,7 @@ from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.choices import offer_choice, spend_choices
 from nsbu_cli.views.log_phrases import entry_lines
-from nsbu_cli.views.moments import moments
-from nsbu_cli.views.phrases import effect_words, verdict_words
+from nsbu_cli.views.phrases import effect_words, moments, verdict_words
 from nsbu_cli.views.recap import awards
 from nsbu_cli.words.requests import Request
 

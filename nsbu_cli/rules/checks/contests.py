@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from nsbu_cli.rules.checks.record import record_of
-from nsbu_cli.rules.checks.resolver import Outcome, judge, with_roll
+from nsbu_cli.rules.checks.resolver import Outcome, judge, record_of, with_roll
 from nsbu_cli.rules.checks.verdict import dc_shift, verdict_on
 from nsbu_cli.rules.sheets.roll import Contest, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet

@@ -31,6 +31,10 @@ class Held(NamedTuple):
 NOTHING_HELD = Held()
 
 
+def larger_of(dice: Mapping[str, int], grown: Mapping[str, int]) -> dict[str, int]:
+    return {**dice, **{die: max(size, dice.get(die, 0)) for die, size in grown.items()}}
+
+
 def read_held(given: object, read_die: Callable[[object], str]) -> Held:
     if given is None or given == NOTHING_HELD:
         return NOTHING_HELD

@@ -14,8 +14,8 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.games.scores import read_bonus
 from nsbu_cli.rules.sheets import fields
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
-from nsbu_cli.rules.sheets.counters import Count, read_counters
 from nsbu_cli.rules.sheets.effects import Effect, read_effects
+from nsbu_cli.rules.sheets.fields import Count, read_counters
 from nsbu_cli.rules.sheets.held import Held, read_held
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.words import limits

@@ -15,8 +15,8 @@ from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets import fields, readers
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
-from nsbu_cli.rules.sheets.counters import Count
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.held import NOTHING_HELD, Held
 from nsbu_cli.rules.sheets.readers import read_by
 from nsbu_cli.rules.sheets.roll import Roll

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from nsbu_cli.rules.games.ruleset import Words
 from nsbu_cli.rules.sheets.roll import Link
-from nsbu_cli.views.moments import Moment
+from nsbu_cli.views.phrases import Moment
 from nsbu_cli.views.terminal.style import BAD, DIE_STYLES, FIRE, GOOD, QUIET, die
 from nsbu_cli.words.text import printable
 

@@ -13,8 +13,7 @@ from nsbu_cli.rules.games.ruleset import Words
 from nsbu_cli.rules.sheets.roll import Link
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import Event
-from nsbu_cli.views.moments import moments
-from nsbu_cli.views.phrases import level_words
+from nsbu_cli.views.phrases import level_words, moments
 from nsbu_cli.views.terminal.chain import chain_picture, large_total, moment_banner
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.roll_lines import verdict_word

@@ -5,8 +5,7 @@ from functools import partial
 
 from rich.text import Text
 
-from nsbu_cli.rules.checks.record import record_of
-from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.checks.resolver import Outcome, record_of
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
 from nsbu_cli.rules.sheets.roll import Applied, Roll

@@ -5,7 +5,7 @@ from rich.text import Text
 from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
-from nsbu_cli.views.moments import Moment, moments
+from nsbu_cli.views.phrases import Moment, moments
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
     chain_lines,

@@ -11,7 +11,7 @@ from nsbu_cli.actions.results import Changes, Character, Party
 from nsbu_cli.actions.seating import Removal, Villains
 from nsbu_cli.actions.story import Injured
 from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.views.moments import adrenaline_moment
+from nsbu_cli.views.phrases import adrenaline_moment
 from nsbu_cli.views.terminal.chain import moment_banner
 from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
 from nsbu_cli.views.terminal.screen import Screen, view
