@@ -24,6 +24,8 @@ from nsbu_cli.words.values import whole_number, words_of
 
 
 class Forecast(NamedTuple):
+    """The chances of one check for one character."""
+
     sheet: Sheet
     setup: Setup
     columns: tuple[tuple[Row, ...], ...]  # One for each size of die.

@@ -19,7 +19,7 @@ from nsbu_cli.words.errors import Refusal
 
 
 def is_fair(effect: Effect) -> bool:
-    """Tokens and healing without limit are for the GM to hand out."""
+    """Whether a player may invoke it. Tokens or healing without limit are the GM's to give."""
     return effect.uses is not None or not any(rule.needs_a_limit for rule in effect.rules)
 
 
@@ -35,6 +35,7 @@ def use_of(effect: Effect) -> Literal["with", "after", "alone"] | None:
 
 
 def require_offered_with_a_roll(sheet: Sheet, check: str, effects: Iterable[str]) -> None:
+    """Refuse a player's roll that invokes an effect which only the GM may."""
     _require(all(is_fair(find_effect(sheet, name, check)) for name in effects))
 
 
@@ -43,7 +44,7 @@ def require_offered_alone(effect: Effect) -> None:
 
 
 def require_offered_late(roll: RollResult, effect: Effect) -> None:
-    """One that is made for after a roll, or one that could turn this failure round."""
+    """Refuse an effect unless it is made for after a roll, or could save this failure."""
     _require(is_fair(effect))
     if refusal := why_not_on(roll.character.sheet, roll.outcome.roll, effect):
         raise refusal
@@ -56,7 +57,7 @@ def require_offered_payer(roll: RollResult, friend: str) -> None:
 
 
 def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
-    """A player acts on the roll that the page showed, and names it by its id."""
+    """Refuse if the open roll is no longer the one whose id the player's page sent."""
     if ctx.is_player or roll is not None:
         live = seat.sheet.live_roll
         if not live or live.secret or roll_id(ctx.roster, seat) != roll:

@@ -13,7 +13,7 @@ _LONGEST_CHAIN = 12
 
 
 class Version(BaseModel):
-    """What one entry of the log says, by whom it is about."""
+    """What one entry of the log adds to a message: a text for each character."""
 
     entry: str
     lines: dict[str, str]
@@ -21,6 +21,8 @@ class Version(BaseModel):
 
 
 class Message(BaseModel):
+    """One chat message, which is edited as later entries change its roll."""
+
     id: str | None = None
     versions: list[Version]
 
@@ -50,7 +52,7 @@ class Message(BaseModel):
 
 
 def lines_for(entry: Entry, escape: Escape) -> dict[str, str]:
-    """For an entry that players may see. Empty unless it is a roll or a note."""
+    """A public entry's text for each character. Empty unless it is a roll or a note."""
     if entry.command == Logged.NOTE and entry.text:
         return {"": f"🎬 **{_fitted(entry.text, escape, 1800)}**"}
     if entry.dice:

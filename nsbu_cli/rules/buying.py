@@ -28,7 +28,7 @@ from nsbu_cli.words.values import whole_number
 
 
 def buy_name(sheet: Sheet, name: str, kind: str, cost: int) -> Sheet:
-    """A purchase that is only recorded, or a new skill."""
+    """Buy a new skill, or record a purchase that has a name and no effect."""
     require_purchases(sheet)
     kind, cost = read_kind(kind), whole_number(cost, limits.TOKENS, "the cost")
     if cost > sheet.tokens:
@@ -57,7 +57,7 @@ def buy(
     *,
     as_group: bool = False,
 ) -> list[Sheet]:
-    """The buyers' sheets afterwards. `party` is every hero present, who open the suites."""
+    """The buyers' sheets after a purchase. The dice of the `party` decide which suites are open."""
     if is_bare(cost, described) and cost is not None and not as_group:
         return [buy_name(sheet, name, described.get("kind") or "ability", cost) for sheet in buyers]
     known = listing_for(buyers[0], name) if not described.get("does") else None
@@ -85,12 +85,13 @@ def buy(
 
 
 def is_bare(cost: int | None, described: EffectOptions) -> bool:
-    """A price and a kind, with nothing about what it does."""
+    """Whether a purchase gives only a price and a kind, and nothing about what it does."""
     given = {key for key, value in described.items() if value is not None}
     return cost is not None and given <= {"kind"} and described.get("kind") != "condition"
 
 
 def affordable(sheet: Sheet, party: Sequence[Sheet]) -> list[Listing]:
+    """The entries of the catalogue that this character could buy now."""
     level = suite_level(other for other in party if other.rules == sheet.rules)
     held = {effect.name for effect in sheet.effects}
     return [

@@ -64,7 +64,7 @@ class EffectOptions(TypedDict, total=False):
 
 
 def listing_for(sheet: Sheet, typed: str, *, whole: bool = False) -> Listing | None:
-    """By its whole name, or by a start that is long enough to be no accident."""
+    """The catalogue's entry with this name, or with a start too long to be an accident."""
     listings = catalogue_of(sheet).listings
     spellings = name_spellings(listings)
     found = meanings(typed, spellings)
@@ -77,7 +77,7 @@ def listing_for(sheet: Sheet, typed: str, *, whole: bool = False) -> Listing | N
 def effect_for(
     sheet: Sheet, name: str, described: EffectOptions, others: Iterable[Sheet] = ()
 ) -> tuple[Effect, Listing | None]:
-    """What this name and these values mean for this sheet."""
+    """The effect to gain, and any listing of it: from the catalogue, `others` or `described`."""
     given = {key: value for key, value in described.items() if value is not None}
     values: dict[str, Any] = {"name": valid_name(name)}
     listing = None
@@ -114,11 +114,12 @@ def _require_workable(effect: Effect) -> None:
 
 
 def near_miss(sheet: Sheet, name: str) -> str | None:
+    """The name in the catalogue that this may be a misspelling of."""
     return nearest(name, name_spellings(catalogue_of(sheet).listings), likeness=0.8)
 
 
 def already_held(sheet: Sheet, effect: Effect) -> Effect | None:
-    """The same effect, or one that outranks it."""
+    """The effect on the sheet that is the same as this one, or outranks it."""
     for held in sheet.effects:
         if held.key == effect.key or _outranks(sheet, held, effect):
             return held
@@ -126,6 +127,7 @@ def already_held(sheet: Sheet, effect: Effect) -> Effect | None:
 
 
 def gain(sheet: Sheet, effect: Effect) -> Sheet:
+    """Add an effect, in place of any that it outranks."""
     if already_held(sheet, effect):
         return sheet
     kept = [held for held in sheet.effects if not _outranks(sheet, effect, held)]
@@ -133,6 +135,7 @@ def gain(sheet: Sheet, effect: Effect) -> Sheet:
 
 
 def lose(sheet: Sheet, typed: str, on: On = None) -> Sheet:
+    """Remove an effect. `on` tells apart several with one name."""
     namesakes = effects_named(sheet, typed)
     if on is not None:
         checks = own_spellings(name for effect in namesakes for name in effect.on)
@@ -166,5 +169,6 @@ def suite_level(party: Iterable[Sheet]) -> int:
 
 
 def suites_between(sheet: Sheet, before: int, after: int) -> tuple[str, ...]:
+    """The suites that open as the party's `suite_level` rises from one size to another."""
     listings = catalogue_of(sheet).listings.values() if after > before else ()
     return tuple({str(each.suite): None for each in listings if before < each.opens_at <= after})

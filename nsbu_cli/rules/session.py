@@ -15,6 +15,7 @@ LONG_PAUSE = timedelta(hours=12)
 
 
 def end_scene(sheet: Sheet) -> Sheet:
+    """Clear stress, close the open roll, and refill or drop the effects that last a scene."""
     sheet = released(sheet)
     return sheet.changed(stress=0, out=False, open_roll=None, effects=refreshed(sheet, "scene"))
 
@@ -32,7 +33,7 @@ def refreshed(sheet: Sheet, period: str) -> list[Effect]:
 
 
 def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[Sheet, list[Effect]]:
-    """The sheet, and the effects that fired. One with nothing to heal waits for another time."""
+    """Use the effects that fire when a scene ends. Gives the sheet, and those that fired."""
     fired = []
     for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
         sheet = sheet.changed(open_roll=None)
@@ -44,6 +45,7 @@ def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[S
 
 
 def end_session(sheet: Sheet) -> Sheet:
+    """End the scene, give mastery for each d20, and reset what the game resets."""
     rules, sheet = sheet.ruleset, end_scene(sheet)
     mastered = {
         die: min(sheet.mastery.get(die, 0) + 1, limits.MASTERY.high)
@@ -65,11 +67,13 @@ def note_play(sheet: Sheet, now: datetime) -> Sheet:
 
 
 def session_seems_over(sheet: Sheet, now: datetime) -> bool:
+    """Whether the last roll was so long ago that someone forgot to end the session."""
     last = sheet.last_rolled
     return sheet.ruleset.dice_reset and last is not None and now - last >= LONG_PAUSE
 
 
 def finale_is_due(party: Sequence[Sheet]) -> bool:
+    """Whether the heroes have played enough sessions, or won enough d20s, for the finale."""
     campaigners = [
         (sheet, sheet.ruleset.finale)
         for sheet in party
@@ -86,7 +90,7 @@ def _top_dice(sheet: Sheet) -> list[str]:
 
 
 def released(sheet: Sheet) -> Sheet:
-    """With all that was held back. The open roll closes if it still has a share in that."""
+    """The sheet with what its secret rolls earned. A secret roll that is still open closes."""
     if sheet.held == NOTHING_HELD:
         return sheet
     roll = sheet.live_roll

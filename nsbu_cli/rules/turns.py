@@ -9,6 +9,8 @@ INITIATIVE = "initiative"
 
 
 class Place(NamedTuple):
+    """One character in the turn order."""
+
     who: str
     name: str
     total: int | None = None
@@ -23,6 +25,8 @@ class Place(NamedTuple):
 
 
 class Turns(NamedTuple):
+    """The turn order, and whose turn it is."""
+
     order: tuple[Place, ...]
     current: str = ""
     round: int = 1
@@ -39,7 +43,7 @@ class Turns(NamedTuple):
         return self._replace(current=first.who)
 
     def advanced(self, able: Collection[str]) -> "Turns | None":
-        """With the next who can act, or None if nobody can."""
+        """The order with the turn passed to the next who can act, or None if nobody can."""
         start = [place.who for place in self.order].index(self.current)
         for step in range(start + 1, start + 1 + len(self.order)):
             laps, index = divmod(step, len(self.order))
@@ -50,7 +54,7 @@ class Turns(NamedTuple):
         return None
 
     def joined_by(self, new: Place) -> "Turns":
-        """Before the first who ranks lower. Where nobody rolled, at the end."""
+        """The order with a newcomer before the first who ranks lower, or last if unrolled."""
         order = [place for place in self.order if place.who != new.who]
         lower = (
             n for n, place in enumerate(order) if new.total is not None and place.rank > new.rank

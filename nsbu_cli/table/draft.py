@@ -18,6 +18,8 @@ from nsbu_cli.table.state_files import TURNS, Kept, StateFile
 
 
 class Draft:
+    """The unsaved changes of one command, which become one entry of the history."""
+
     def __init__(self, roster: Roster, command: str) -> None:
         self.roster = roster
         self.command = command
@@ -44,10 +46,11 @@ class Draft:
         return self.stored(TURNS) if TURNS in self._state else self.roster.turns
 
     def sheet_of(self, seat: Seat) -> Sheet:
-        """As drafted so far."""
+        """A character's sheet, with the changes drafted so far."""
         return self._sheets.get(seat.file) or seat.sheet
 
     def put(self, seat: Seat, sheet: Sheet, roll: RollRecord | None = None) -> None:
+        """Replace a character's sheet, and log the roll that changed it, if any."""
         if sheet.name != seat.sheet.name:
             self.roster.require_free(sheet.name, holder=seat)
         self._seats[seat.file] = seat
@@ -56,7 +59,7 @@ class Draft:
             self._rolls[seat.file] = roll
 
     def remark(self, seat: Seat, *remarks: Difference) -> None:
-        """Log this character, with things that are no change to the sheet."""
+        """Log something about a character that does not change the sheet."""
         self.put(seat, self.sheet_of(seat))
         self._remarks.setdefault(seat.file, []).extend(remarks)
 
@@ -154,7 +157,7 @@ class Draft:
         ]
 
     def _marker_change(self) -> list[FileChange]:
-        """It also follows the active character's file to a new name, or off the table."""
+        """The change to active.txt, for a new active character, a renamed file or a removal."""
         active = self.roster.active
         rewritten = active.file if active and active.file in self._sheets else None
         wanted = self._activated or rewritten

@@ -22,6 +22,7 @@ _GIT_FILES = {
 
 
 def find_folder(given: str | None = None) -> Path:
+    """The folder given, else $NSBU_DIR, else the nearest table upwards, else the user's own."""
     if named := given or os.environ.get("NSBU_DIR"):
         return user_path(named)
     here = Path.cwd()
@@ -34,6 +35,7 @@ def find_folder(given: str | None = None) -> Path:
 
 
 def user_folder() -> Path:
+    """Where the system keeps this user's data for nsbu."""
     import platformdirs  # Most commands never get this far.
 
     return platformdirs.user_data_path("nsbu", appauthor=False)
@@ -48,13 +50,14 @@ def sheet_path(character: str | None) -> Path | None:
 
 
 def user_path(typed: str) -> Path:
+    """The absolute path that someone typed, with ~ expanded."""
     # Path.expanduser raises on a name such as '~x' that is nobody's home.
     return path_in(os.path.expanduser(typed)).absolute()  # noqa: PTH111
 
 
 @lru_cache(maxsize=512)
 def path_in(folder: str | Path, *names: str) -> Path:
-    """Remembered, since making a path costs as much as reading a sheet."""
+    """Join a path. It is cached, since making one costs as much as reading a sheet."""
     return Path(folder, *names)
 
 
@@ -63,7 +66,7 @@ def is_sheet_name(file: str) -> bool:
 
 
 def is_shared(folder: Path) -> bool:
-    """False only if the table is known not to be, which spares a roll the look for a webhook."""
+    """Whether the table may have a chat. A known no spares a roll the look for a webhook."""
     mark = folder / _SHARED_MARK
     with suppress(OSError, ValueError):
         status = mark.lstat()
@@ -81,7 +84,7 @@ def mark_shared(folder: Path) -> None:
 
 
 def mark_unshared(folder: Path) -> None:
-    """An empty mark stays, since another user of the folder may be the one who shares it."""
+    """Note that this user has no webhook, unless another user has marked the table as shared."""
     mark = folder / _SHARED_MARK
     with suppress(OSError):  # The game does not depend on it.
         if mark.exists() and mark.stat().st_size:

@@ -10,8 +10,10 @@ from nsbu_cli.table.journal.saving import Journal
 
 
 class Follower:
+    """A reader of new entries in a table's log."""
+
     def __init__(self, folder: Path, offset: int | None = None) -> None:
-        """From this offset of the log, or else from now."""
+        """Start at this offset of the log, or else at its end."""
         self._journal = Journal(folder, lambda _: None)
         self.log = self._journal.log
         self.offset = self.log.size() if offset is None else offset

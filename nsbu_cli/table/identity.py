@@ -11,7 +11,7 @@ from nsbu_cli.words.names import slug
 
 
 def recognize(seats: Iterable[Seat], known: Mapping[str, Known], log: Log) -> dict[str, Seat]:
-    """The seats that the history knows, by its name for them."""
+    """Match files to the characters that the history knows, by the history's name for each."""
     strangers = {seat.file: seat for seat in seats if seat.is_named or seat.is_unreadable}
     absent = dict(sorted(known.items(), key=lambda item: -item[1].last))
     found: dict[str, Seat] = {}

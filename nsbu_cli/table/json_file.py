@@ -27,6 +27,8 @@ _SLIPS = {
 
 
 def read_limited(path: Path, limit: int) -> bytes:
+    """The bytes of an ordinary file of at most `limit` bytes. Refuses anything else."""
+
     def read() -> bytes:
         with io.FileIO(path) as file:  # Unbuffered, which halves the cost of a large table.
             return file.readall()
@@ -45,6 +47,7 @@ def read_limited(path: Path, limit: int) -> bytes:
 
 
 def parse_json(content: bytes) -> Any:
+    """Parse strict JSON, or refuse in words that say how to mend it."""
     if not content.strip():
         raise Refusal("it is empty")
     try:

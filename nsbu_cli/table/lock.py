@@ -11,11 +11,14 @@ from nsbu_cli.words.errors import Refusal
 
 
 class Busy(Refusal):
+    """Another nsbu holds the lock."""
+
     code = Code.BUSY
 
 
 @contextmanager
 def locked(path: Path, seconds: float) -> Iterator[None]:
+    """Hold the lock on this file, waiting at most so many seconds for it."""
     if path.is_symlink():  # A table may come from anyone, and locking empties the file.
         path.unlink()
     try:

@@ -15,6 +15,8 @@ WEBHOOK = "webhook.json"
 
 
 class PrivateFile:
+    """A JSON file about one table that only this user can read."""
+
     def __init__(self, table: Path, name: str) -> None:
         typed = table.resolve()
         self.path = _folder_for(_as_on_disk(typed)) / name
@@ -39,7 +41,7 @@ class PrivateFile:
 
 
 def read_private(path: Path) -> Any:
-    """None if it is missing or damaged."""
+    """The JSON in a private file, or None if it is missing or damaged."""
     with suppress(FileNotFoundError, ValueError):
         return json.loads(patiently(path.read_bytes))
     return None
@@ -53,6 +55,7 @@ def write_private(path: Path, values: object) -> None:
 
 
 def make_room(path: Path) -> None:
+    """Make the folder for a private file, closed to other users."""
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
 
 

@@ -28,6 +28,8 @@ ACTIVE_FILE = "active.txt"
 
 
 class Roster:
+    """Every file of a table, with who is active and whose turn it is."""
+
     def __init__(self, folder: Path, state: State, log: Log) -> None:
         self.folder = folder
         self.state = state
@@ -70,7 +72,7 @@ class Roster:
 
     @cached_property
     def active_file(self) -> str:
-        """As the marker has it."""
+        """The file name that active.txt holds."""
         with suppress(Refusal, UnicodeError):
             marker = read_limited(path_in(self.folder, ACTIVE_FILE), limits.SHEET_BYTES)
             return marker.decode(json.detect_encoding(marker), "surrogateescape").strip()
@@ -107,7 +109,7 @@ class Roster:
 
     @property
     def turns(self) -> Turns | None:
-        """Without those whose sheets have gone."""
+        """The turn order, without those whose sheets have gone."""
         stored = self.stored_turns
         if stored is None or all(place.who in self.by_who for place in stored.order):
             return stored
@@ -165,7 +167,7 @@ class Roster:
         return Refusal(message, Code.EMPTY_TABLE, request("new_character"))
 
     def named(self, name: str) -> Seat | None:
-        """The character with just this name, prefixes aside."""
+        """The character with exactly this name, and not one that starts with it."""
         return self._by_name.get(slug(name))
 
     def copies_of(self, seat: Seat) -> list[Seat]:
@@ -201,7 +203,7 @@ class Roster:
             self._seat_as_character(seats[0])
 
     def _introduce(self, seat: Seat) -> None:
-        """A stranger inherits nothing from whoever had the file's name before."""
+        """Give a file that the history does not know a name in it that nobody has had."""
         if self.by_who.get(seat.who) is not seat:
             if seat.who in (self.state.known or {}):
                 seat.who = f"{seat.file}#{self.state.offset}"

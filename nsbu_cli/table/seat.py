@@ -54,6 +54,8 @@ def sheet_in(content: bytes | None) -> Sheet | None:
 
 
 class Seat:
+    """One file of a table. It may hold a sheet, a broken sheet or another program's JSON."""
+
     def __init__(self, path: Path, content: bytes | None = None) -> None:
         self.path = path
         self.file = path.name
@@ -87,6 +89,7 @@ class Seat:
 
     @property
     def problem(self) -> str | None:
+        """Why the sheet cannot be used, or None if it can."""
         try:
             _ = self.sheet
         except Refusal as refusal:
@@ -99,12 +102,12 @@ class Seat:
         return self.problem is None and not (self.sheet.villain or self.sheet.away)
 
     def says(self, key: str) -> bool:
-        """Whether a key is set. Where it is not, that is seen without checking the whole sheet."""
+        """Whether the sheet sets this key. A no is quick, since it needs no check of the sheet."""
         document = self._reading.document if self._reading and self.is_named else {}
         is_set = any(value for name, value in document.items() if name.strip().lower() == key)
         return is_set and self.problem is None and bool(getattr(self.sheet, key))
 
     @property
     def is_unreadable(self) -> bool:
-        """Not another program's JSON, and so perhaps a sheet that has come to harm."""
+        """Whether it may be a damaged sheet: it has no name, and is no other program's JSON."""
         return not (self.is_named or (self._reading and self._reading.foreign))

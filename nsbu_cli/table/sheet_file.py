@@ -40,6 +40,7 @@ def is_foreign(document: object) -> bool:
 
 
 def read_sheet(document: dict[str, Any]) -> Sheet:
+    """Check a file's parsed JSON, and make a sheet of it."""
     level: list[object] = [document]
     for _ in range(limits.NESTING):
         level = [inner for outer in level for inner in _children(outer)]
@@ -49,6 +50,7 @@ def read_sheet(document: dict[str, Any]) -> Sheet:
 
 
 def write_sheet(sheet: Sheet) -> bytes:
+    """The bytes of a sheet's file, in today's format and without its empty values."""
     values = {
         key: value
         for key, value in sheet_values(sheet).items()

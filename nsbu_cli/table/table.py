@@ -24,6 +24,8 @@ Planned = TypeVar("Planned")
 
 
 class Table:
+    """A folder of sheets, with its history."""
+
     def __init__(self, folder: Path, warn: Callable[[str], None] = lambda _: None) -> None:
         self.folder = folder
         self._journal = Journal(folder, warn)
@@ -43,6 +45,7 @@ class Table:
             raise Refusal(message, Code.CANNOT_READ) from None
 
     def read(self) -> Roster:
+        """The table as it is now, read under the lock where that can be taken."""
         with suppress(OSError):  # A read-only table can still be shown.
             if self._records.exists():
                 with self._locked():
@@ -85,7 +88,7 @@ class Table:
             yield
 
     def _records_to_lock(self) -> list[Path]:
-        """Also of each folder that a sheet is linked from, in one order for all processes."""
+        """This table's records and those of linked sheets, in one order for all processes."""
         with os.scandir(self.folder) as files:
             links = [Path(f.path) for f in files if f.is_symlink() and is_sheet_name(f.name)]
         if not links:

@@ -14,7 +14,7 @@ from nsbu_cli.words.text import counted, listed, printable
 
 
 def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
-    """A name, or none for the table as a whole, and what happened."""
+    """An entry as pairs of a name and what happened. The name is empty for the whole table."""
     command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
     if entry.text:
         yield "", printable(f"{command}: {entry.text}") + (" (secret)" if entry.is_secret else "")
@@ -35,6 +35,7 @@ def dice_words(dice: Mapping[str, Any]) -> str:
 
 
 def roll_words(roll: RollRecord) -> str:
+    """A roll in one line, from its check to its verdict and note."""
     words = roll.label
     if roll.chain:
         dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
@@ -66,7 +67,7 @@ def highlight_lines(highlights: Highlights) -> Iterator[str]:
 
 
 def day_and_time(entry: Entry) -> tuple[str, str]:
-    """In the reader's time zone, since entries may be written in several."""
+    """An entry's date and time in the reader's zone, whichever it was written in."""
     try:
         stamp = datetime.fromisoformat(entry.time).astimezone().isoformat()
     except (ValueError, OverflowError, OSError):
@@ -75,6 +76,7 @@ def day_and_time(entry: Entry) -> tuple[str, str]:
 
 
 def phrase(difference: Difference) -> str:
+    """One change to a sheet in a few words, such as 'dex d4 → d6'."""
     field, key, before, after = difference
     match field:
         case "character":

@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@^=]|:(?=\S)|(?<=[wW]{3})\.")
 
 
 def markdown_log(events: Iterable[Event]) -> Iterator[str]:
-    """As players may see it. The high points come first, so the entries wait in a file."""
+    """The log as players may see it. Highlights come first, so the entries wait in a file."""
     import tempfile  # Slow to import, and only this needs it.
 
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
@@ -48,4 +48,5 @@ def markdown_log(events: Iterable[Event]) -> Iterator[str]:
 
 
 def escaped(text: str) -> str:
+    """A user's text, made safe to put into Markdown."""
     return _MARKUP.sub(r"\\\g<0>", printable(text))

@@ -15,13 +15,15 @@ LONGEST_MESSAGE = 2000
 
 
 class Award(NamedTuple):
+    """A title such as 'Biggest roll', who won it, and for what."""
+
     title: str
     name: str
     deed: str
 
 
 def awards(night: Night) -> list[Award]:
-    """Each goes to the first who did best at it."""
+    """The night's awards. A tie goes to the first hero."""
     entries: dict[str, list[tuple[Any, str, str]]] = defaultdict(list)
     for name, best in night.heroes:
         if (chain := best.longest_chain) and len(chain.chain) > 1:
@@ -40,7 +42,7 @@ def awards(night: Night) -> list[Award]:
 
 
 def recap_markdown(night: Night, escape: Callable[[str], str] = escaped) -> str:
-    """It gives up detail, then notes, then heroes' lines, until it fits."""
+    """The recap, shortened until it fits a message: detail first, then notes, then heroes."""
     notes, heroes = len(night.notes), len(night.heroes)
     attempts = [
         *((notes, heroes, room) for room in (200, 120, 80)),
@@ -53,7 +55,7 @@ def recap_markdown(night: Night, escape: Callable[[str], str] = escaped) -> str:
 
 
 def chat_length(text: str) -> int:
-    """Some services count an emoji as two."""
+    """A text's length as chat services count it, where an emoji may be two."""
     return len(text.encode("utf-16-le")) // 2
 
 

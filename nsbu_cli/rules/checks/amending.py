@@ -25,6 +25,7 @@ from nsbu_cli.words.values import whole_number
 
 
 def give_verdict(sheet: Sheet, *, passed: bool | None = None, dc: int | None = None) -> Outcome:
+    """Judge the open roll again, by the GM's ruling or against a new DC."""
     _require_no_contest(open_roll(sheet))
     return judge(sheet, open_roll(sheet).changed(ruling=passed, named_dc=dc, difficulty=None))
 
@@ -76,6 +77,7 @@ def amend(
 
 
 def with_late_advantage(sheet: Sheet, roll: Roll, faces: FaceSource) -> Roll:
+    """Throw a second first die for a roll that was made with one, and keep the higher."""
     if reason := too_late_for_advantage(roll):
         raise Refusal(f"It is too late for advantage: {reason}.", Code.TOO_LATE)
     [link] = roll.chain

@@ -17,7 +17,7 @@ from nsbu_cli.words.text import listed, quoted
 
 
 def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
-    """Those invoked and those that apply by themselves, with the sheet once they are paid for."""
+    """The sheet after paying for a check's effects, and those effects: invoked or automatic."""
     chosen: dict[str, Effect] = {}  # Only one of each name meets a roll.
     if sheet.effects and sheet.open_roll:
         sheet = sheet.changed(open_roll=None)
@@ -42,7 +42,7 @@ def as_declared_with(declared: Declaration, effects: Iterable[Effect]) -> Declar
 
 
 def closest_first(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
-    """Those that touch a check, in the sheet's order, and namesakes with the narrowest first."""
+    """The effects that touch a check. Of those with one name, the narrowest comes first."""
     namesakes: dict[str, list[Effect]] = {}
     for effect in (effect for effect in effects if effect.touches(check, sheet.die_of)):
         namesakes.setdefault(slug(effect.name), []).append(effect)
@@ -54,7 +54,7 @@ def closest_first(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[E
 
 
 def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
-    """Of several with one name, the narrowest that touches this check and can be used."""
+    """The effect with this name. Of several, the narrowest usable one that touches the check."""
     namesakes = effects_named(sheet, typed)
     if fitting := namesakes if check is None else closest_first(sheet, namesakes, check):
         return min(fitting, key=lambda effect: bool(why_unusable(sheet, effect)))
@@ -65,6 +65,7 @@ def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
 
 
 def effects_named(sheet: Sheet, typed: str) -> list[Effect]:
+    """Every effect on the sheet with the name that was typed. Refuses if there is none."""
     spellings = effect_spellings(sheet)
     if not meanings(typed, spellings):
         near = nearest(typed, spellings)
@@ -88,7 +89,7 @@ def name_spellings(names: Iterable[str]) -> Spellings:
 
 
 def why_unusable(sheet: Sheet, effect: Effect) -> Refusal | None:
-    """Whether it has a use left, and its price can be paid."""
+    """The refusal if an effect has no use left or cannot be paid for, else None."""
     if effect.uses_left == 0:
         refill = f" until the {effect.per} ends" if effect.per else ""
         return Refusal(f"{sheet.name} has no use of {effect.name} left{refill}.", Code.NO_USES_LEFT)
@@ -101,7 +102,7 @@ def why_unusable(sheet: Sheet, effect: Effect) -> Refusal | None:
 
 
 def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
-    """After its price, its use, and what it does to the sheet itself. No use ever comes back."""
+    """The sheet after one use of an effect: its price paid, its tokens and healing given."""
     if refusal := why_unusable(sheet, effect):
         raise refusal
     used = effect.used if effect.uses is None else effect.used + 1
@@ -128,6 +129,7 @@ def healed_by(effect: Effect, sheet: Sheet) -> Sheet:
 
 
 def not_its_moment(effect: Effect) -> Refusal:
+    """The refusal for an effect that was invoked at the wrong time."""
     moments = {
         "after-blow-up": "on the roll after a blow-up",
         "after-injury": "on the roll after an injury",
@@ -143,15 +145,17 @@ def not_its_moment(effect: Effect) -> Refusal:
 
 
 def replacing(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> list[Effect]:
+    """The sheet's effects, with `others` in the place of this one."""
     return [new for old in sheet.effects for new in (others if old.key == effect.key else [old])]
 
 
 def as_applied(effect: Effect) -> Applied:
+    """The copy of an effect that a roll keeps."""
     return Applied(effect.name, tuple(map(str, effect.does)), effect.on)
 
 
 def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
-    """The effects whose moment this roll is, and that have not met it yet."""
+    """The unused effects that this roll gives a chance to invoke, such as on a natural 1."""
     moments = {f"face-{link.face}" for link in roll.chain if not roll.took_half}
     if passed:
         moments.add("pass")

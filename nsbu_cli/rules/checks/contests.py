@@ -20,7 +20,7 @@ def answering_check(check: str, rival: Sheet) -> str:
 def open_contest(
     first: Side, second: Side, whos: Sequence[str], mark: str
 ) -> tuple[Outcome, Outcome]:
-    """The second side defends, unless only the first rolls its defense."""
+    """Judge two new rolls. The second defends, unless only the first is a defense check."""
     defenses = [roll.check == sheet.ruleset.defense_skill for sheet, roll in (first, second)]
     swapped = defenses == [True, False]
     one = first[0], first[1].changed(contest=Contest(mark, whos[1], swapped, roller=whos[0]))
@@ -30,7 +30,7 @@ def open_contest(
 
 
 def settle(acted: Outcome, who: str, rival: Sheet) -> tuple[Outcome, Outcome | None]:
-    """Judge the other side afresh. If its roll has closed, it is left alone."""
+    """After one side's roll has changed, judge the other's again, unless it has closed."""
     roll = rival.live_roll
     if not (roll and are_sides(acted.roll, who, roll)):
         return acted, None
@@ -44,7 +44,7 @@ def are_sides(roll: Roll, who: str, theirs: Roll | None) -> bool:
 
 
 def caught_up(sheet: Sheet, other: Side) -> Sheet:
-    """With its open roll judged against the other side, if that has moved on without it."""
+    """The sheet with its side of a contest judged again, if the other side has changed."""
     roll = sheet.live_roll
     if not (roll and roll.contest) or roll.contest.level == _level(roll, other):
         return sheet

@@ -43,7 +43,7 @@ class CheckOptions(TypedDict, total=False):
 
 
 def declare(**options: Unpack[CheckOptions]) -> Declaration:
-    """A declaration that still lacks the check itself."""
+    """Check a roll's options, and make a declaration that still lacks the check's name."""
     dc, difficulty, note = options.get("dc"), options.get("difficulty"), options.get("note")
     if dc is not None and difficulty is not None:
         raise Misuse(Wording("Give {dc} or {difficulty}, not both."))
@@ -70,6 +70,7 @@ def declare(**options: Unpack[CheckOptions]) -> Declaration:
 
 
 def net_edge(advantage: bool, disadvantage: bool) -> Edge | None:
+    """Advantage, disadvantage, or None where there is neither or they cancel out."""
     if bool(advantage) == bool(disadvantage):
         return None
     return "advantage" if advantage else "disadvantage"

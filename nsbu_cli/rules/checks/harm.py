@@ -24,6 +24,7 @@ class Harm(NamedTuple):
 
 
 def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
+    """What a judged roll does to its roller. Only a failed defense check hurts."""
     stress, injury = roll.stress_before, roll.injury_before
     exposed = rules.injuries and roll.check == rules.defense_skill and not roll.harmless
     attacks = roll.contest and not roll.contest.defends
@@ -38,6 +39,7 @@ def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
 
 
 def require_able(sheet: Sheet) -> None:
+    """Refuse if the character is dying, or out of the scene."""
     if sheet.is_dying:
         raise Refusal(
             f"{sheet.name} has a fatal injury and cannot act until stabilized.",
@@ -67,6 +69,7 @@ def way_to_stabilize(sheet: Sheet) -> Request:
 
 
 def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
+    """Move one level up the injury track, with any tokens that the new level brings."""
     require_injury_track(sheet)
     if sheet.is_dying:
         raise Refusal(
@@ -85,10 +88,12 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
 
 
 def is_healable(sheet: Sheet) -> bool:
+    """Whether there is an injury that is not fatal."""
     return sheet.injury is not None and not sheet.is_dying
 
 
 def heal(sheet: Sheet) -> Sheet:
+    """Move one level down the injury track."""
     require_injury_track(sheet)
     if sheet.injury is None:
         raise Refusal(
@@ -104,6 +109,7 @@ def heal(sheet: Sheet) -> Sheet:
 
 
 def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
+    """Bring a dying character back one level. They are out until the scene ends."""
     require_injury_track(sheet)
     if not sheet.is_dying:
         raise Refusal(
@@ -122,7 +128,7 @@ def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
 
 
 def add_consequence(sheet: Sheet, text: str, *, permanent: bool = False) -> Sheet:
-    """Naming a wound again does not double it, but can make it permanent."""
+    """Record a wound. Naming one again does not double it, but can make it permanent."""
     require_injury_track(sheet)
     text = plain_text(text, "the consequence")
     same = [old for old in sheet.consequences if slug(old.text) == slug(text)]

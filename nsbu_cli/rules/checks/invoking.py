@@ -31,17 +31,18 @@ from nsbu_cli.words.errors import Refusal
 
 
 def touches_a_check(effect: Effect) -> bool:
+    """Whether any of its terms changes a check that its holder makes."""
     return any(rule.timing is not Timing.BY_ITSELF for rule in effect.rules)
 
 
 def needs_a_roll(effect: Effect) -> bool:
-    """Whether it is invoked on a roll, which it meets once, and not by itself."""
+    """Whether it is invoked on a roll, and cannot be invoked by itself."""
     has_a_moment = effect.when in ARMED_BY or (effect.when in MOMENTS and bool(effect.does))
     return has_a_moment or touches_a_check(effect)
 
 
 def invoke_by_itself(sheet: Sheet, effect: Effect) -> Sheet:
-    """The open roll stays open, unless the effect heals."""
+    """Use an effect that needs no roll. An open roll stays open, unless the effect heals."""
     require_able(sheet)
     if effect.does and effect.when in ("always", "scene-end"):
         raise Refusal(f"{effect.name} needs no invoking: it works by itself.", Code.DOES_NOT_APPLY)
@@ -53,7 +54,7 @@ def invoke_by_itself(sheet: Sheet, effect: Effect) -> Sheet:
 
 
 def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSource) -> Outcome:
-    """`faces` gives a new chain or a late second die, and `own` the effect's extra dice."""
+    """Use an effect on the open roll. Chain dice come from `faces`, extra dice from `own`."""
     roll = open_roll(sheet)
     if refusal := why_not_on(sheet, roll, effect):
         raise refusal

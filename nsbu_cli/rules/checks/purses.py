@@ -29,20 +29,20 @@ class Purse(NamedTuple):
         return (tokens if self.halved is None else 2 * tokens + self.halved % 2) // self.price
 
     def cost(self, points: int) -> int:
-        """At half price, the total of a roll's spends is rounded up once."""
+        """The tokens for so many points. At half price, a roll's spends are rounded up as one."""
         full = points * self.price
         return self.fee + (full if self.halved is None else (full + 1 - self.halved % 2) // 2)
 
 
 def own_purse(sheet: Sheet, roll: Roll) -> Purse:
-    """An injury that the roll itself caused does not raise the price."""
+    """What the roller can spend. An injury from this very roll does not raise the price."""
     price = sheet.ruleset.price(sheet.ruleset.tokens_per_point, roll.injury_before)
     halved = roll.halved if any(term.rule.halves_price for term in roll.terms) else None
     return Purse(sheet.name, sheet.tokens - roll.credited, price, halved)
 
 
 def friends_purse(sheet: Sheet, roll: Roll, friend: Sheet) -> Purse | None:
-    """None where friends cannot pay."""
+    """What a friend can spend on this sheet's roll, or None where friends cannot pay."""
     if discount := _best_discount(sheet, roll, friend):
         return _discounted(friend, discount)
     price = sheet.ruleset.help_per_point
@@ -52,7 +52,7 @@ def friends_purse(sheet: Sheet, roll: Roll, friend: Sheet) -> Purse | None:
 
 
 def after_helping(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
-    """One payment is one use of a discount."""
+    """The friend's sheet after paying `cost`, which takes one use of any discount."""
     used, effects = _best_discount(sheet, roll, friend), []
     for effect in friend.effects:
         if effect is not used:
@@ -64,6 +64,7 @@ def after_helping(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
 
 
 def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
+    """The refusal for a shortage, which suggests that the GM award what is missing."""
     return Refusal(
         f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
         Code.TOO_FEW_TOKENS,

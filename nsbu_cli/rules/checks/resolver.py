@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
 def roll_check(
     sheet: Sheet, declared: Declaration, faces: FaceSource, own: FaceSource | None = None
 ) -> Outcome:
-    """Extra dice come from `own`, where `faces` are those of real dice."""
+    """Throw and judge a check. If `own` is given, the extra dice come from it."""
     sheet, roll = throw_check(sheet, declared, faces, own or faces)
     return judge(sheet, roll)._replace(new_dice=len(roll.chain))
 
@@ -62,6 +62,7 @@ def throw_check(
 
 
 def choose_failure(sheet: Sheet, declared: Declaration) -> Outcome:
+    """Fail a check on purpose, without dice, and earn its tokens."""
     if not sheet.ruleset.may_choose_failure:
         raise other_game(sheet, "choosing to fail", declared.check)
     require_able(sheet)
@@ -87,6 +88,7 @@ def throw_chain(setup: Setup, faces: FaceSource) -> Roll:
 
 
 def throw_extra(sizes: Sequence[int], faces: FaceSource) -> tuple[ExtraDie, ...]:
+    """Throw dice that do not blow up. A negative size gives a negative value."""
     return tuple(
         ExtraDie(abs(size), faces.throw(abs(size)) * (1 if size > 0 else -1)) for size in sizes
     )
@@ -126,7 +128,7 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
 
 
 def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
-    """With a change to the roll's record that leaves its verdict as it is."""
+    """The outcome with a changed roll, where the change cannot alter the verdict."""
     sheet = outcome.sheet.holding(roll) if outcome.sheet.open_roll else outcome.sheet
     return outcome._replace(sheet=sheet, roll=sheet.open_roll or roll)
 
@@ -143,6 +145,7 @@ def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:
 
 
 def open_roll(sheet: Sheet) -> Roll:
+    """The roll that can still be changed. Refuses if there is none."""
     if roll := sheet.live_roll:
         return roll
     cause = "an edit to the sheet closed it" if sheet.open_roll else "roll a check first"
@@ -160,11 +163,13 @@ def standing_outcome(sheet: Sheet) -> Outcome:
 
 
 def kept_and_dropped(edge: Edge, first: int, second: int) -> tuple[int, int]:
+    """Of two faces, the one that this edge keeps and the one that it drops."""
     low, high = sorted((first, second))
     return (high, low) if edge == "advantage" else (low, high)
 
 
 def record_of(outcome: Outcome) -> RollRecord:
+    """The facts of a judged roll, as the history keeps them."""
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
     is_hurt = sheet.injury != roll.injury_before
     return RollRecord(

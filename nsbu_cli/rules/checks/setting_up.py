@@ -63,7 +63,7 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
 
 
 def bonus_on(sheet: Sheet, check: str, die: str) -> int:
-    """On another die, a check trades its own die's bonus for that one's."""
+    """A check's bonus when it is rolled on this die, which may not be its usual one."""
     bonuses = sheet.all_bonuses
     return bonuses[check] - bonuses[sheet.die_of[check]] + bonuses[die]
 
@@ -75,6 +75,7 @@ def half_of(roll: Roll, size: int) -> int:
 
 
 def earnings_of_failure(sheet: Sheet, roll: Roll) -> int:
+    """The tokens that this roll earns if it fails. Villains earn none."""
     earned = [term.rule.earnings(term) for term in roll.terms if term.rule.earnings]
     return 0 if sheet.villain else max(earned, default=sheet.ruleset.tokens_per_failure)
 
@@ -97,6 +98,7 @@ def _edge_for(declared: Declaration, effects: Sequence[Effect]) -> Edge | None:
 
 
 def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
+    """Refuse a declaration that asks for something which the sheet's game lacks."""
     rules, check = sheet.ruleset, declared.check
     if declared.takes_no_dc and (declared.dc is not None or declared.difficulty is not None):
         raise takes_no_dc()
@@ -114,6 +116,7 @@ def takes_no_dc() -> Refusal:
 
 
 def other_game(sheet: Sheet, feature: str, check: str, **values: object) -> Refusal:
+    """The refusal for a feature of another game, with a roll to try instead."""
     return Refusal(
         f"{sheet.name} plays {sheet.rules}, which has no {feature}.",
         Code.OTHER_GAME,

@@ -26,6 +26,7 @@ GOALS: tuple[Goal, ...] = ("avoid-injury", "pass", "blow-up")
 
 
 def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
+    """What the roller, or this friend, can spend on the roll. Refuses a friend who cannot."""
     sheet = outcome.sheet
     if friend is None:
         return own_purse(sheet, outcome.roll)
@@ -67,6 +68,7 @@ def points_for(outcome: Outcome, goal: Goal) -> int | None:
 def spend(
     sheet: Sheet, amount: int | Goal, faces: FaceSource, friend: Sheet | None = None
 ) -> Outcome:
+    """Boost the open roll's last die, by a number of tokens or as far as a goal needs."""
     standing = standing_outcome(sheet)
     purse = purse_for(standing, friend)
     if isinstance(amount, int):
@@ -93,6 +95,7 @@ def spend(
 
 
 def read_amount(typed: object) -> int | Goal:
+    """Read what to spend: a number of tokens, or the name of a goal."""
     if (tokens := as_integer(typed)) is not None:
         return tokens
     found = meanings(str(typed), [*own_spellings(GOALS), ("pop-off", "blow-up")])
@@ -103,6 +106,7 @@ def read_amount(typed: object) -> int | Goal:
 
 
 def award(sheet: Sheet, tokens: int) -> Sheet:
+    """Give tokens. An open roll stays open, and they can be spent on it."""
     tokens = whole_number(tokens, limits.TOKENS._replace(low=1), "an award")
     if sheet.tokens + tokens > limits.TOKENS.high:
         raise Refusal(

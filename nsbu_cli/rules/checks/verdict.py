@@ -10,6 +10,8 @@ from nsbu_cli.words.values import whole_number
 
 
 class Verdict(NamedTuple):
+    """How a roll stands. `passed` is None until it has a DC, a rival or a ruling."""
+
     dc: int | None = None
     passed: bool | None = None
     critical: bool = False
@@ -18,6 +20,7 @@ class Verdict(NamedTuple):
 
 
 def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
+    """Judge a roll by the GM's ruling if it has one, else by its total."""
     if roll.ruling is not None:
         return Verdict(passed=roll.ruling)
     if roll.contest and not roll.contest.defends:
@@ -42,6 +45,7 @@ def faced_dc(roll: Roll, size: int, rules: Ruleset) -> int | None:
 
 
 def starting_dc(roll: Roll, size: int) -> int | None:
+    """The DC before stress and effects move it, for a roll that starts on this die."""
     if roll.contest:
         return roll.contest.level
     if roll.difficulty is None:
@@ -54,10 +58,12 @@ def dc_for_difficulty(size: int, difficulty: int) -> int:
 
 
 def dc_shift(roll: Roll, rules: Ruleset) -> int:
+    """How far stress and effects move the DC."""
     return stress_penalty(roll, rules) + sum(map(roll.dc_from, roll.effects))
 
 
 def stress_penalty(roll: Roll, rules: Ruleset) -> int:
+    """What stress adds to the DC, which it does only on a defense check."""
     return roll.stress_before if roll.check == rules.defense_skill else 0
 
 

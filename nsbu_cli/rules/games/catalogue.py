@@ -10,6 +10,8 @@ from nsbu_cli.words.frozen import FrozenDict, frozen
 
 
 class Listing(NamedTuple):
+    """One effect in a catalogue, with what it takes to buy it."""
+
     name: str
     values: Mapping[str, Any]  # As on a sheet.
     cost: int | None
@@ -21,6 +23,8 @@ class Listing(NamedTuple):
 
 
 class Catalogue(NamedTuple):
+    """A game's listings, by name."""
+
     listings: Mapping[str, Listing] = FrozenDict()
     credit: str = ""
     starting_picks: int = 0

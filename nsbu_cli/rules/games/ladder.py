@@ -11,6 +11,7 @@ SMALLEST, LARGEST = LADDER[0], LADDER[-1]
 
 
 def next_size(size: int) -> int:
+    """The die that this one blows up to. A d20 stays a d20."""
     return size if size == LARGEST else LADDER[LADDER.index(size) + 1]
 
 

@@ -11,6 +11,8 @@ from nsbu_cli.words.values import as_integer, whole_number
 
 
 class Words(NamedTuple):
+    """What a game calls its tokens, and blowing up."""
+
     token: str = "turbo token"
     blow_up: str = "blow up"
     blows_up: str = "blows up"
@@ -48,6 +50,8 @@ UNHURT = Injury("unhurt")
 
 
 class Ruleset(NamedTuple):
+    """The rules of one game, as values."""
+
     name: str
     title: str
     dice: Mapping[str, str]  # Each die, and what it is for.

@@ -29,6 +29,8 @@ Chance = TypeVar("Chance", Fraction, Fraction | None)
 
 
 class Spend(NamedTuple):
+    """A number of tokens that is worth spending, and what it is sure to reach."""
+
     goal: Goal
     tokens: int
     chance: Fraction | None  # Of passing afterwards, with the best use of the tokens left.
@@ -36,6 +38,8 @@ class Spend(NamedTuple):
 
 
 class Offer(NamedTuple):
+    """An effect to invoke, or a friend to pay, that could save a failed roll."""
+
     kind: Literal["effect", "friend"]
     name: str
     tokens: int
@@ -80,7 +84,7 @@ def _chance_after(outcome: Outcome, boost: int, points_left: int) -> Fraction | 
 
 
 def offers(outcome: Outcome, friends: Iterable[Sheet]) -> list[Offer]:
-    """Effects and then friends, the best of each first."""
+    """The effects and then the friends that could save a failed roll, the best of each first."""
     target = outcome.verdict.target
     if target is None or not 0 < target - outcome.roll.total < limits.ODDS_TOTAL // 4:
         return []

@@ -36,6 +36,7 @@ class Prospect(NamedTuple):
 
 @lru_cache(maxsize=128)
 def first_values(size: int, edge: Edge | None, mastery: int) -> Weights:
+    """What the first die of a chain can be worth, and in how many ways."""
     faces = range(1, size + 1)
     kept = [kept_and_dropped(edge, *pair)[0] for pair in product(faces, faces)] if edge else faces
     return Counter(face + mastery for face in kept)

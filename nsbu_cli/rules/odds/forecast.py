@@ -18,6 +18,8 @@ _CHART_ROWS = 36
 
 
 class Row(NamedTuple):
+    """The chances of one die against one DC."""
+
     size: int
     dc: int
     chance: Fraction
@@ -28,7 +30,7 @@ class Row(NamedTuple):
 def forecast(
     sheet: Sheet, declared: Declaration, sizes: Sequence[int], dcs: Sequence[int] | None = None
 ) -> list[list[Row]]:
-    """A column of rows for each die. With no DC or difficulty, the rows that matter."""
+    """A column of rows for each size. With no DC or difficulty, for the DCs worth charting."""
     setup, rules = set_up(sheet, declared), sheet.ruleset
     if dcs is not None:
         return [_column(setup, size, dcs) for size in sizes]

@@ -13,6 +13,7 @@ _KEYS_EXAMINED = 100  # Comparing spellings is slow, and a sheet may hold any nu
 
 
 def cautions(sheet: Sheet) -> Iterator[Notice]:
+    """Warnings to show when the sheet is read."""
     if sheet.renamed:
         moves = listed(f"{quoted(old)} as {quoted(new)}" for old, new in sheet.renamed.items())
         yield Notice(f"your own value does not read as nsbu's, so nsbu keeps {moves}.")

@@ -10,6 +10,8 @@ Plain = bool | int | str | None
 
 
 class Difference(NamedTuple):
+    """One value that changed. `key` says which, in a field that holds several."""
+
     field: str
     key: str | None
     before: Plain
@@ -20,6 +22,7 @@ class Difference(NamedTuple):
 
 
 def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
+    """Every value that differs between two sheets. No `before` means a new character."""
     if before is None:
         return [Difference("character", None, None, after.name)]
     shared = _shared_names(before) | _shared_names(after)

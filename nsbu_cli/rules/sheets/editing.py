@@ -18,6 +18,8 @@ Pairs = Sequence[tuple[str, object]]  # Names and values, as typed.
 
 
 class Build(NamedTuple):
+    """The facts of a 5e character from which every bonus is worked out."""
+
     modifiers: Mapping[str, int]
     level: int = 1
     proficient: tuple[str, ...] = ()
@@ -25,6 +27,8 @@ class Build(NamedTuple):
 
 
 class Edit(NamedTuple):
+    """The changes to make to a sheet, with names still as they were typed."""
+
     name: str | None = None
     tokens: int | None = None
     build: Build | None = None
@@ -36,7 +40,7 @@ class Edit(NamedTuple):
 
 
 def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
-    """New checks come first and single bonuses last, so that one edit can build on itself."""
+    """Make the changes: new checks first and single bonuses last, so each can use the earlier."""
     for name, die in edit.checks:
         gone = is_nothing(die)
         sheet = _without_check(sheet, name) if gone else _with_check(sheet, name, str(die))

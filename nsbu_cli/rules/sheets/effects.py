@@ -23,6 +23,8 @@ GROUPS_OF_CHECKS = ("saves", "checks")
 
 
 class Effect(NamedTuple):
+    """What an effect `does`, `on` which checks and `when`, with its price and its uses."""
+
     name: str
     kind: str = "ability"
     does: tuple[Term, ...] = ()  # With none it is a note, which the GM applies.
@@ -56,7 +58,7 @@ class Effect(NamedTuple):
 
     @property
     def key(self) -> tuple[str, frozenset[str]]:
-        """No sheet holds two effects with the same."""
+        """What tells it from the sheet's other effects: its name and its checks."""
         return slug(self.name), frozenset(self.on)
 
     @property
@@ -75,12 +77,13 @@ class Effect(NamedTuple):
         return "invoked" if is_chosen or self.price or self.uses or not self.does else "always"
 
     def touches(self, check: str, die_of: Mapping[str, str]) -> bool:
+        """Whether it is for this check: by name, by its die, by its group, or for all."""
         group = "saves" if check.endswith("-save") else "checks"
         names = {check, die_of[check]} | ({group} - die_of.keys())
         return not self.on or not names.isdisjoint(self.on)
 
     def closeness(self, check: str, die_of: Mapping[str, str]) -> tuple[bool, bool, bool]:
-        """Sorts the effect that names this check most narrowly first."""
+        """A key that sorts first the effect which names this check most narrowly."""
         return check not in self.on, die_of[check] not in self.on, not self.on
 
     def as_json(self) -> dict[str, Any]:
@@ -90,6 +93,7 @@ class Effect(NamedTuple):
 
 
 def read_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Effect, ...]:
+    """Read a sheet's list of effects, given the names of its checks and dice."""
     if not isinstance(values, list | tuple):
         raise Refusal("it must be a list in [ ]")
     if len(values) > limits.EFFECTS:
@@ -109,13 +113,14 @@ def read_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Ef
 
 
 def groups_in(checks: Spellings) -> tuple[str, ...]:
+    """The words that stand for several checks at once. Only a game with saves has them."""
     return GROUPS_OF_CHECKS if any(check.endswith("-save") for _, check in checks) else ()
 
 
 def with_names(
     effect: Effect, read_on: Callable[[str], str], read_die: Callable[[str], str]
 ) -> Effect:
-    """With its checks and dice named as one sheet names them."""
+    """The effect with its checks and dice spelt as one sheet spells them."""
     on = _field("on", lambda names: tuple(dict.fromkeys(map(read_on, names))), effect.on)
     does = tuple(
         t._replace(die=_field("does", read_die, t.die)) if t.die else t for t in effect.does
@@ -124,7 +129,7 @@ def with_names(
 
 
 def read_effect(given: object) -> Effect:
-    """From a sheet's JSON or a command's options. Its checks are still as they were typed."""
+    """Read one effect from a sheet's JSON or a command's options. Its checks stay as typed."""
     if not isinstance(given, Mapping) or "name" not in given:
         raise Refusal('it must be names and values in { }, with a "name"')
     values = {_read_key(key): value for key, value in given.items() if value is not None}

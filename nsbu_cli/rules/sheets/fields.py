@@ -23,11 +23,15 @@ PURCHASE_KINDS: tuple[PurchaseKind, ...] = ("ability", "tool", "skill")
 
 
 class Consequence(NamedTuple):
+    """A wound that the table has named."""
+
     text: str
     permanent: bool = False
 
 
 class Purchase(NamedTuple):
+    """Something that was bought with tokens."""
+
     name: str
     kind: PurchaseKind = "ability"
     cost: int = 0
@@ -121,6 +125,8 @@ read_kind = exact_names(own_spellings(PURCHASE_KINDS), "kind of purchase")
 
 
 class Count(NamedTuple):
+    """A counter on a sheet, such as hit points. It means nothing to the rules."""
+
     value: int
     max: int | None = None
 

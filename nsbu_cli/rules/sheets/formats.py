@@ -17,6 +17,7 @@ _GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another
 
 
 def sheet_from(document: dict[str, Any]) -> Sheet:
+    """Read a sheet's JSON. A user's own key whose name nsbu has since taken becomes my_KEY."""
     written = as_integer(document.get("format")) or 1
     document = _with_villain_in_any_case(document)
     renamed = {

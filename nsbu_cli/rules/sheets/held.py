@@ -15,12 +15,14 @@ from nsbu_cli.words.names import own_spellings
 
 
 class Held(NamedTuple):
+    """The tokens and the growth of dice that wait for a reveal, or for the scene's end."""
+
     tokens: int = 0
     dice: Mapping[str, int] = FrozenDict()  # The size that each die has grown to.
     rolls: tuple[RollRecord, ...] = ()  # The latest of those rolls, for `reveal` to show.
 
     def noting(self, record: RollRecord, *, is_new: bool) -> "Held":
-        """With a new roll, or with the last one as it now stands."""
+        """With this roll added, or put in place of the last one if it is not new."""
         earlier = self.rolls if is_new else self.rolls[:-1]
         return self._replace(rolls=(*earlier, record)[-limits.SECRET_ROLLS :])
 
@@ -32,6 +34,7 @@ NOTHING_HELD = Held()
 
 
 def larger_of(dice: Mapping[str, int], grown: Mapping[str, int]) -> dict[str, int]:
+    """The dice, each at the larger of its two sizes."""
     return {**dice, **{die: max(size, dice.get(die, 0)) for die, size in grown.items()}}
 
 

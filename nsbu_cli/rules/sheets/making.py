@@ -36,6 +36,7 @@ class SheetOptions(TypedDict, total=False):
 
 
 def read_edit(name: str | None, values: SheetOptions) -> Edit:
+    """Gather a command's options into an edit."""
     return Edit(
         name,
         values.get("tokens"),
@@ -49,7 +50,7 @@ def read_edit(name: str | None, values: SheetOptions) -> Edit:
 
 
 def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None) -> Sheet:
-    """`model` is a character whose game, skill list and house rules the new one takes."""
+    """Make a character, with the game, skill list and house rules of `model` if there is one."""
     game = None if rules is None else find_game(rules).name
     own_skills = None if skills is None else comma_list(",".join(several(skills)))
     values: dict[str, object] = {"rules": game or DEFAULT_GAME.name, "skills": own_skills}
@@ -68,7 +69,7 @@ def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None
 def new_villain(
     edit: Edit, rules: str | None, skills: object, like: Sheet | None, hero: Sheet | None
 ) -> Sheet:
-    """By default it plays as the hero does. `like` also lends its dice and bonuses."""
+    """Make a villain who plays the game of `hero`, or who has the dice and bonuses of `like`."""
     if like is None:
         fits = hero and (rules is None or find_game(rules).name == hero.rules)
         return new_sheet(edit, rules, skills, hero if fits else None).changed(villain=True)

@@ -7,6 +7,8 @@ from pydantic import TypeAdapter
 
 
 class ChainDie(NamedTuple):
+    """One die of a chain, as the history keeps it."""
+
     die: str
     face: int
     boost: int
@@ -15,12 +17,14 @@ class ChainDie(NamedTuple):
 
 
 class AddedDie(NamedTuple):
+    """An extra die, as the history keeps it."""
+
     die: str
     value: int
 
 
 class RollRecord(NamedTuple):
-    """Fields with a default are stored only where they apply. None may be renamed or dropped."""
+    """A judged roll. No field may be renamed. Those with a default are stored only if set."""
 
     character: str
     check: str

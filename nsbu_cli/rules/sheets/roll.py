@@ -60,12 +60,14 @@ class Link(NamedTuple):
 
 
 class ExtraDie(NamedTuple):
+    """A die that is added to the total, and never blows up."""
+
     size: int
     value: int  # Negative if the die is subtracted.
 
 
 class Applied(NamedTuple):
-    """An effect as it met this roll. It stands whatever becomes of the effect."""
+    """A roll's own copy of an effect, which stays even if the sheet loses the effect."""
 
     name: str
     does: tuple[str, ...] = ()
@@ -111,7 +113,7 @@ _AS_JSON = GetPydanticSchema(
 
 
 class Roll(BaseModel):
-    """The record of one check. A failure by choice has no chain."""
+    """One check, with its dice and all else needed to judge it again. Its fields are stored."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -156,7 +158,7 @@ class Roll(BaseModel):
         return self.sheet_bonus + self.modifier + dice + sum(map(self.bonus_from, self.effects))
 
     def bonus_from(self, effect: Applied) -> int:
-        """In a contest an effect's easier DC is a bonus."""
+        """What an effect adds to the total. A contest has no DC, so easing that adds instead."""
         return effect.bonus - effect.dc if self.contest else effect.bonus
 
     def dc_from(self, effect: Applied) -> int:
@@ -172,9 +174,11 @@ class Roll(BaseModel):
         return len(self.extra_dice) + sum(len(effect.thrown) for effect in self.effects)
 
     def has_met(self, name: str) -> bool:
+        """Whether an effect with this name applies to it already."""
         return any(slug(effect.name) == slug(name) for effect in self.effects)
 
     def die_among(self, die_of: Mapping[str, str]) -> str:
+        """The name of the die that was rolled, given each check's usual die."""
         return self.using or die_of[self.check]
 
     @property

@@ -29,7 +29,7 @@ DEFAULT_NAME = "Hero"
 
 
 class Sheet(BaseModel):
-    """Its keys are read in this order."""
+    """One character. The fields are read in this order, and each may depend on earlier ones."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -206,13 +206,15 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
 
 
 def sheet_document(sheet: Sheet) -> dict[str, Any]:
-    """As programs are told of it, with every bonus filled in."""
+    """The sheet as JSON for other programs, with every bonus filled in."""
     return sheet_values(sheet) | {"bonuses": sheet.all_bonuses}
 
 
 def stand_in(game: Ruleset) -> Sheet:
+    """A blank character of this game, for questions that are about nobody."""
     return make_sheet({"name": "Anyone", "rules": game.name})
 
 
 def find_die(sheet: Sheet, typed: str) -> str:
+    """The name of the sheet's die that was typed, in full or by its start."""
     return find_check(typed, check_spellings(sheet.ruleset, sheet.all_dice), "die")

@@ -35,6 +35,8 @@ OPENS_A_ROLL = {Logged.ROLL, Logged.FAIL, Logged.TURNS, Logged.REVEAL}
 
 
 class FileChange(NamedTuple):
+    """The whole content of one file, before a command and after it."""
+
     file: str
     before: bytes | None  # None where there is no such file.
     after: bytes | None
@@ -57,6 +59,8 @@ class Touch(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """One line of the log: a command, whom it touched, and the files that it changed."""
+
     id: str
     time: str
     command: str
@@ -100,6 +104,7 @@ def encode_entry(entry: Entry) -> bytes:
 
 
 def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
+    """Read a line of the log. None if it is damaged."""
     values = decode_record(line)
     if values is None:
         return None

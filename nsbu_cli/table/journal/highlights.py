@@ -12,6 +12,8 @@ from nsbu_cli.words.frozen import FrozenDict
 
 
 class Highlights(NamedTuple):
+    """One character's totals and best rolls, over some part of the history."""
+
     rolls: int = 0
     grown: Mapping[str, tuple[Plain, Plain]] = FrozenDict()  # Each die's first size and last.
     longest_chain: RollRecord | None = None
@@ -22,6 +24,8 @@ class Highlights(NamedTuple):
 
 
 class Tally:
+    """Gathers `Highlights` from one character's events, in the order of play."""
+
     def __init__(self) -> None:
         self._rolls = self._failures = 0
         self._effects: Counter[str] = Counter()
@@ -84,6 +88,7 @@ def chain_rank(roll: RollRecord) -> tuple[int, int]:
 def session_highlights(
     events: Iterable[Event], sessions: Mapping[str, int]
 ) -> dict[str, Highlights]:
+    """The highlights of each character in `sessions`, for the session that it gives them."""
     tallies = {who: Tally() for who in sessions}
     for event in events:
         for touch in event.entry.touches:

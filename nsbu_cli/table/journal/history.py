@@ -13,6 +13,8 @@ _REVERSAL = b'"target": '
 
 
 class Event(NamedTuple):
+    """An entry of the log, and whether it has been undone."""
+
     entry: Entry  # Without its copies of the files.
     undone: bool = False
 
@@ -42,7 +44,7 @@ class Event(NamedTuple):
 
 
 class Focus(NamedTuple):
-    """One character, one session, both or neither."""
+    """A filter on the log: one character, one session, both or neither."""
 
     who: str | None = None
     session: int | None = None
@@ -77,6 +79,7 @@ class Stretch(NamedTuple):
 def stretch(
     log: Log, start: int, end: int, warn: Callable[[str], None], focus: Focus | None = None
 ) -> Stretch:
+    """The log between two offsets. It is scanned once first, to learn what was undone."""
     undone: set[str] = set()
     damaged = 0
     for line in log.lines_from(start, end):

@@ -11,6 +11,8 @@ _BLOCK = 64 * 1024
 
 
 class Log:
+    """The file of a table's history, an entry a line."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
 

@@ -22,6 +22,7 @@ def saved_state(journal: Journal) -> State | None:
 
 
 def recover(journal: Journal) -> State:
+    """The table's state, after finishing or dropping any save that was cut short."""
     saved = saved_state(journal)
     if saved and saved.known is not None and saved.offset == journal.log.size():
         return saved

@@ -21,6 +21,8 @@ from nsbu_cli.table.journal.state import State
 
 
 class Journal:
+    """A table's log and state file, through which every change is saved."""
+
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.folder = folder
         self.records = path_in(folder, RECORDS)

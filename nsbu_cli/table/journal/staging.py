@@ -18,6 +18,8 @@ class ChangedMeanwhile(Exception):
 
 
 class StagedFile:
+    """New content that is written beside its target, and then renamed into place."""
+
     def __init__(self, path: Path, content: bytes | None, purpose: str = "") -> None:
         """No content means that the file is to be removed."""
         self.path = path

@@ -25,6 +25,8 @@ class Known(NamedTuple):
 
 
 class State(NamedTuple):
+    """What the log adds up to, kept in a file so that a command need not read the log."""
+
     offset: int = 0  # How much of the log the sheets already show.
     mark: str = ""  # The log's last bytes before that offset, to tell that it is the same log.
     rollers: Sequence[str] = ()

@@ -41,6 +41,7 @@ _MOMENTS = {
 
 
 def chain_lines(chain: Sequence[Link], words: Words) -> Text:
+    """A chain as a line for each die, for a pipe or a terminal that cannot draw."""
     lines = []
     for link, following in zip(chain, [*chain[1:], None], strict=True):
         line = Text.assemble("  ", die(link.size), f": {_shown(link)}")
@@ -55,7 +56,7 @@ def chain_lines(chain: Sequence[Link], words: Words) -> Text:
 def chain_picture(
     chain: Sequence[Link], words: Words, width: int, total: list[Text] | None = None
 ) -> Text:
-    """With no total yet, the last die is still falling."""
+    """A chain as a row of boxes. Without a `total`, the last die shows a question mark."""
     hide_last = total is None
     rows: list[list[Text]] = []
     for place, link in enumerate(chain, 1):
@@ -77,7 +78,7 @@ def chain_frames(chain: Sequence[Link], words: Words, width: int, first: int) ->
 
 
 def large_total(total: int, passed: bool | None) -> list[Text]:
-    """Three rows high, like the dice, and heavier than anything else on the screen."""
+    """The total in digits three rows high, to stand beside the dice."""
     style = {True: GOOD, False: BAD, None: "bold"}[passed]
     glyphs = [_DIGITS[digit].split("|") for digit in str(total)]
     rows = ("  ".join(glyph[row] for glyph in glyphs) for row in range(3))

@@ -27,7 +27,7 @@ _GUTTER = " │ "
 
 
 def gm_screen(party: Party, events: Sequence[Event], width: int, height: int) -> list[Text]:
-    """`events` are the latest, newest first. Rows are cut, never wrapped."""
+    """The screen's rows, cut and never wrapped. `events` are the latest, newest first."""
     if width < _TWO_COLUMNS:
         rows = _latest(party, events, width)
         rows += _table(party, width, height - len(rows))

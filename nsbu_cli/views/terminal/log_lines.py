@@ -12,6 +12,7 @@ Paint = Callable[[str, str], str]  # From text and a style to the text in that s
 
 
 def log_rows(events: Iterable[Event], width: int, paint: Paint) -> Iterator[str]:
+    """The log's rows, wrapped to the width, with a heading for each day."""
     shown_day = None
     for entry, undone in events:
         day, clock = day_and_time(entry)

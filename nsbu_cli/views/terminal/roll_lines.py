@@ -18,6 +18,7 @@ MINUS = "\N{MINUS SIGN}"
 
 
 def heading(outcome: Outcome) -> View:
+    """Who rolls what, against which DC."""
     sheet, roll = outcome.sheet, outcome.roll
     name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", FIRE)
     title = dotted([name, sheet.ruleset.label(roll.check), _challenge(outcome), secret])
@@ -25,6 +26,7 @@ def heading(outcome: Outcome) -> View:
 
 
 def result(outcome: Outcome, width: int) -> View:
+    """All that follows a roll's dice: the sum, the verdict, what changed, and the tokens."""
     return [
         *(Text(line, QUIET) for line in _particulars(outcome)),
         *flowed([_sum(outcome.roll), _judgement(outcome)], width, indent="", gap=" "),
@@ -35,7 +37,7 @@ def result(outcome: Outcome, width: int) -> View:
 
 
 def brief_result(outcome: Outcome) -> View:
-    """The side of a contest that did not act, judged afresh."""
+    """A short result for the side of a contest that did not act, but was judged again."""
     label = outcome.sheet.ruleset.label(outcome.roll.check)
     name = Text(outcome.sheet.name, "bold")
     return [
@@ -80,6 +82,7 @@ def verdict_word(verdict: Verdict) -> Text:
 
 
 def aftermath(outcome: Outcome) -> Iterator[Text]:
+    """What a roll did to the sheet: dice grown, harm taken, and effects made ready."""
     sheet, roll = outcome.sheet, outcome.roll
     if roll.secret and not sheet.villain:
         if held := held_words(sheet):

@@ -37,6 +37,7 @@ FINALE = Text("This campaign is due its finale. Go out with a bang!", FIRE)
 
 
 def sheet_view(sheet: Sheet, width: int) -> View:
+    """A whole sheet in a frame."""
     inside = min(width, _PANEL_WIDTH) - _PANEL_FRAME
     role = "villain" if sheet.villain else f"session {sheet.sessions_played + 1}"
     title = dotted([Text(sheet.name, "bold"), sheet.rules, role])
@@ -46,6 +47,7 @@ def sheet_view(sheet: Sheet, width: int) -> View:
 
 
 def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
+    """A few lines for each hero."""
     view: View = []
     for sheet in sheets:
         dice = [
@@ -62,7 +64,7 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
 
 
 def villains_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
-    """Briefer than heroes, since there may be dozens."""
+    """About a line for each villain, since there may be dozens."""
     view: View = []
     for sheet in sheets:
         sizes = Counter(sheet.all_dice.values())
@@ -95,6 +97,7 @@ def effect_tags(sheet: Sheet) -> list[Text]:
 
 
 def condition(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
+    """How a character stands: tokens, counters, stress and injury, where there are any."""
     if sheet.tokens or not sheet.villain:
         token = "token" if brief else sheet.ruleset.words.token
         yield Text(counted(sheet.tokens, token), FIRE if sheet.tokens else "")
@@ -165,6 +168,7 @@ def open_roll_lines(sheet: Sheet, lead: str = "Open roll") -> Iterator[Text]:
 
 
 def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
+    """What changed on one sheet, in one line if it fits."""
     phrases = [phrase(item) for item in found] or ["no change"]
     line = Text.assemble((name, "bold"), f": {', '.join(phrases)}")
     if line.cell_len <= width:

@@ -21,6 +21,7 @@ DIE_STYLES = {4: "", 6: "green", 8: "cyan", 10: "magenta", 12: "yellow", 20: "bo
 
 
 def die(size: int) -> Text:
+    """A die's name, in the colour of its size."""
     return Text(f"d{size}", DIE_STYLES[size])
 
 
@@ -38,6 +39,7 @@ def next_step(lead: str, command: str, width: int) -> View:
 
 
 def dotted(parts: Iterable[Text | str]) -> Text:
+    """The parts that are not empty, with a dot between them."""
     return Text(" · ").join(Text.assemble(part) for part in parts if part)
 
 

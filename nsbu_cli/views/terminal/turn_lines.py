@@ -7,7 +7,7 @@ from nsbu_cli.views.terminal.style import FIRE, QUIET, flowed
 
 
 def turns_view(turns: TurnOrder, width: int) -> list[Text]:
-    """In a line or a few, so that it can be shown at every turn."""
+    """The turn order in a few lines, short enough to show at every turn."""
     if not turns.order:
         return [Text("No turns are running.")]
     cells = []
