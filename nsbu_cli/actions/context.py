@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from nsbu_cli.actions.results import Change, Changes, Character, Warnings
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
@@ -24,6 +24,9 @@ from nsbu_cli.words.names import meanings, numbered_under, own_spellings, slug
 from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import comma_list, several
+
+if TYPE_CHECKING:  # Only the server needs it loaded.
+    from nsbu_cli.actions.receipts import Once
 
 Result = TypeVar("Result")
 Someone = str | os.PathLike[str] | None  # A name, a file of the table, or the path of a sheet.
@@ -46,6 +49,7 @@ class Conversation:
         self.waited = False  # Whether a question has been put since those sheets were seen.
         self.saved: list[str] = []  # The ids of the entries.
         self.has_activated = False  # Whether someone has been made the active character.
+        self.once: Once | None = None  # For a request that may have been sent before.
 
 
 class Context:
@@ -84,9 +88,12 @@ class Context:
         """Run `apply`, which may be called again, and save what it drafts unless in a dry run."""
 
         def plan() -> tuple[Entry | None, Result]:
+            if once := self._conversation.once:
+                once.require_new(self.roster)
             self.draft = Draft(self.roster, command)
             result = apply()
-            return None if dry_run else self.draft.entry(), result
+            entry = None if dry_run else self.draft.entry()
+            return once.stamped(entry, result) if once and entry else entry, result
 
         if dry_run:
             return plan()[1]

@@ -18,6 +18,8 @@ _FOR_PLAYERS = {
     *(Code.NO_OPEN_ROLL, Code.NO_SUCH_SPEND, Code.TOO_FEW_TOKENS, Code.TOO_LATE, Code.OWN_ROLL),
     *(Code.OTHER_GAME, Code.DOES_NOT_APPLY, Code.NO_USES_LEFT, Code.CANNOT_ACT, Code.NOT_HURT),
 }
+# Those that may pass by themselves, so that the same request is worth sending again.
+_PASSING = {Code.BUSY, Code.CANNOT_READ, Code.CANNOT_SAVE, Code.SHEET_CHANGED}
 
 
 def perform(
@@ -40,8 +42,10 @@ def perform(
             ctx.change(action.words[0], handle, dry_run=is_dry_run) if action.saves else handle()
         )
     except Refusal as refusal:
+        if actor is Actor.PLAYER and refusal.code in _PASSING:
+            raise Refusal("The table cannot save yet. Tell the GM.", Code.UNAVAILABLE) from None
         if actor is Actor.PLAYER and refusal.code not in _FOR_PLAYERS:
-            raise Refusal("The table cannot take that now. Ask the GM.", Code.UNAVAILABLE) from None
+            raise Refusal("The table cannot take that. Ask the GM.", Code.FORBIDDEN) from None
         refusal.way_out = refusal.way_out and ctx.addressed(refusal.way_out)
         refusal.warnings = ctx.finish()
         raise

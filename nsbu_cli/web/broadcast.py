@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from nsbu_cli.actions.watching import Look, Watcher, changes_after
 from nsbu_cli.table.journal.history import Event
+from nsbu_cli.table.state_files import STATE_FILES
 from nsbu_cli.table.table import Table
 from nsbu_cli.web.payloads import feed_item, table_payload
 from nsbu_cli.words.codes import Code
@@ -23,6 +24,7 @@ Listener = asyncio.Queue[bytes | None]  # None ends the stream.
 _POLL_SECONDS = 0.05
 _POLLS_A_SCAN = 10  # Sheets edited by hand are looked for less often than the log.
 _BACKLOG = 64
+_UNREADABLE = "The table cannot be read just now. Tell the GM."
 
 
 class Snapshot(NamedTuple):
@@ -32,8 +34,7 @@ class Snapshot(NamedTuple):
     latest: str  # The id of the last change that players could see.
     cursor: str  # That and a hash of the table, so it holds good across a restart.
     log_end: int
-    # The JSON of what has happened since the change with some id: that of the last snapshot.
-    changes: dict[str, bytes]
+    changes: dict[str, bytes]  # Since the snapshot before, by its `latest`. Most pages want these.
 
 
 class Broadcast:
@@ -65,7 +66,7 @@ class Broadcast:
 
     def last_snapshot(self) -> Snapshot:
         if self._snapshot is None:
-            raise Refusal("The table cannot be read just now. Tell the GM.", Code.UNAVAILABLE)
+            raise Refusal(_UNREADABLE, Code.UNAVAILABLE)
         return self._snapshot
 
     def true_snapshot(self) -> Snapshot:
@@ -73,7 +74,7 @@ class Broadcast:
         if self._is_over:
             raise Refusal("Connection lost. The GM has closed the table.", Code.UNAVAILABLE)
         if self._seen is None:
-            raise Refusal("The table cannot be read just now. Tell the GM.", Code.UNAVAILABLE)
+            raise Refusal(_UNREADABLE, Code.UNAVAILABLE)
         return self.last_snapshot()
 
     async def news(self, cursor: str | None) -> bytes:
@@ -159,6 +160,8 @@ class Broadcast:
         try:
             with os.scandir(self.folder) as entries:
                 stats = {entry.name: entry.stat() for entry in entries if entry.is_file()}
+            kept = [path for name in STATE_FILES if (path := self.folder / name).exists()]
+            stats |= {str(path): path.stat() for path in kept}
             files = {name: (s.st_mtime_ns, s.st_ctime_ns, s.st_size) for name, s in stats.items()}
             return self._log.size(), files
         except OSError as error:

@@ -14,10 +14,10 @@ class Served:
         self.process = None
         self.client = httpx.Client(trust_env=False, timeout=20, verify=False)
 
-    def start(self, *options):
+    def start(self, *options, program=PROGRAM):
         port = [] if self.process is None else ["--port", str(self.port)]
         self.process = subprocess.Popen(
-            [*PROGRAM, "serve", "--json", "--port", "0", *port, *options],
+            [*program, "serve", "--json", "--port", "0", *port, *options],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
@@ -40,6 +40,9 @@ class Served:
 
     def table(self):
         return self.request("GET", "api/table").raise_for_status().json()
+
+    def news(self, **query):
+        return self.request("GET", "api/news", params=query).raise_for_status().json()
 
     def post(self, route, once=None, **body):
         headers = {"Idempotency-Key": once} if once else {}

@@ -24,7 +24,7 @@ def refusal(nsbu, request):
     before = nsbu.files()
     answer = request()
     assert nsbu.files() == before
-    assert answer.json().keys() == {"error", "code"}
+    assert answer.json().keys() - {"field"} == {"error", "code"}
     assert str(nsbu.folder) not in answer.text
     return answer.status_code, answer.json()["code"]
 
@@ -69,7 +69,7 @@ def test_keys(nsbu, table):
     for key, expected in [("", 401), ("wrong", 401), (stage, 403)]:
         status, _ = refusal(nsbu, lambda k=key: table.request("POST", "api/roll", k, json=body))
         assert status == expected
-    for route in ("api/table", "api/events"):
+    for route in ("api/table", "api/news", "api/events"):
         assert table.request("GET", route, "").status_code == 401
     assert table.request("GET", "api/table", stage).status_code == 200
 
@@ -104,6 +104,26 @@ def test_a_player_has_none_of_the_gms_powers(nsbu, table):
     for route in ("award", "edit", "undo"):
         assert refused(route) == (404, "no-route")
     assert refused("roll", check="dex", note="x" * 17_000) == (413, "body-too-large")
+
+
+@pytest.mark.parametrize(
+    ("body", "words", "field"),
+    [
+        ({"dc": 1.5}, "A DC must be a whole number.", "dc"),
+        ({"check": None}, "The check must be text.", "check"),
+        ({"seed": 1}, "A player cannot choose 'seed'.", "seed"),
+        ({"dc": 3, "difficulty": "hard"}, "Give a DC or a difficulty, not both.", None),
+        ({"take_half": True, "advantage": True}, "Taking half rolls no die, so", None),
+    ],
+)
+def test_a_refusal_is_in_a_players_words(table, body, words, field):
+    answer = table.post("roll", **{"character": "Vic", "check": "dex"} | body).json()
+    assert (answer["error"][: len(words)], answer.get("field")) == (words, field)
+
+
+def test_a_body_that_is_no_json(table):
+    answer = table.request("POST", "api/roll", content="<html>")
+    has(answer.json(), code="bad-request", error="The table could not read that. Reload the page.")
 
 
 def test_a_flood_of_changes_is_slowed(table):

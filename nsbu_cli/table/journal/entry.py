@@ -58,6 +58,14 @@ class Touch(NamedTuple):
         return any(item.field == "character" and item.after for item in self.differences)
 
 
+class Receipt(NamedTuple):
+    """What lets a request that is sent again get its first answer, and change nothing."""
+
+    key: str  # These two are hashes.
+    request: str
+    answer: Mapping[str, Any]
+
+
 class Entry(NamedTuple):
     """One line of the log: a command, whom it touched, and the files that it changed."""
 
@@ -73,6 +81,7 @@ class Entry(NamedTuple):
     dice: Mapping[str, Any] | None = None  # Ordinary dice, as the JSON output gives them.
     secret: bool | None = None
     ends_night: bool | None = None  # Whether it ended the last session that was still running.
+    receipt: Receipt | None = None
 
     @property
     def is_secret(self) -> bool:
@@ -95,6 +104,7 @@ def new_entry(command: str, touches: Sequence[Touch], files: Sequence[FileChange
 def encode_entry(entry: Entry) -> bytes:
     values = entry._asdict() | {
         "touches": [*map(_touch_as_json, entry.touches)],
+        "receipt": entry.receipt and entry.receipt._asdict(),
         "files": [
             {"file": file, "before": _as_text(before), "after": _as_text(after)}
             for file, before, after in entry.files
@@ -113,6 +123,8 @@ def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
         values["files"] = tuple(map(_change_from_json, values["files"] if with_files else ()))
         for key in values.keys() & {"rollers", "dice"}:
             values[key] = frozen(values[key])
+        if "receipt" in values:
+            values["receipt"] = Receipt(**values["receipt"])
         return Entry(**values)
     except (KeyError, TypeError, AttributeError, ValueError):
         return None

@@ -2,6 +2,7 @@
 
 const WAIT_SECONDS = 20; // The server holds a request for news this long, if there is none.
 const ANSWER_MS = 6000;
+const NEWS_MS = 200; // News that is this far behind a tap's answer is asked for again.
 const BODY_MS = 30_000;
 const RETRY_MS = [250, 500, 1000, 2000];
 const LOST = "Connection lost. Trying again…";
@@ -15,7 +16,7 @@ const troubles = { tap: null, news: null };
 
 let cursor = null; // Names the table that the page has.
 let interrupt = () => {}; // Ends whatever `follow` is waiting for.
-const behind = []; // What to call once the page has a table that is asked for from now on.
+const behind = new Set(); // Taps that are made, and that the page has yet to be shown.
 let lastTap = Promise.resolve();
 
 // Gives `onNews` the table and the changes since its last call, and `onLine` any trouble or null.
@@ -26,7 +27,7 @@ export async function follow(onNews, onLine) {
   let failures = 0;
   let isSure = false; // Whether the last request was answered, so that the next may wait.
   for (;;) {
-    if (document.hidden && !behind.length) {
+    if (document.hidden && !behind.size) {
       cursor = null; // Nobody wants to sit through what they missed.
       await rest();
       continue;
@@ -34,8 +35,8 @@ export async function follow(onNews, onLine) {
     // One request at a time, so that no change comes twice or out of order.
     const line = new AbortController();
     interrupt = () => line.abort();
-    const waiting = behind.length;
-    const wait = isSure && cursor && !waiting ? WAIT_SECONDS : 0;
+    const made = [...behind]; // Any table that is asked for from now on has these.
+    const wait = isSure && cursor && !made.length ? WAIT_SECONDS : 0;
     const route = `news?page=${PAGE}&wait=${wait}${cursor ? `&after=${cursor}` : ""}`;
     const { answer, trouble, wasInterrupted } = await ask(route, {}, line, wait * 1000 + ANSWER_MS);
     isSure = Boolean(answer?.cursor);
@@ -44,7 +45,7 @@ export async function follow(onNews, onLine) {
       cursor = answer.cursor;
       if (answer.table) safely(onNews, answer.table, answer.changes);
       report("news", null);
-      for (const resolve of behind.splice(0, waiting)) resolve();
+      for (const tap of behind) if (made.includes(tap) || tap.shownBy === cursor) tap.done();
     } else if (!wasInterrupted) {
       report("news", trouble ?? LOST);
       await rest(delayAfter(failures++));
@@ -64,8 +65,14 @@ export async function post(route, body) {
   }
   if (!cursor || shownBy !== cursor) {
     await new Promise((resolve) => {
-      behind.push(resolve);
-      interrupt();
+      const timer = setTimeout(() => interrupt(), NEWS_MS);
+      const done = () => {
+        clearTimeout(timer);
+        behind.delete(tap);
+        resolve();
+      };
+      const tap = { shownBy, done };
+      behind.add(tap);
     });
   }
   return answer;
@@ -98,7 +105,6 @@ async function ask(route, settings, line, patience) {
     timer = setTimeout(giveUp, BODY_MS);
     const answer = await response.json();
     if (response.ok) return { answer, shownBy: response.headers.get("Table-Cursor"), trouble: LOST };
-    // A proxy's own errors may be JSON too.
     if (!response.headers.has("Table-Refusal")) return { trouble: LOST };
     return { trouble: answer.error, code: [429, 503].includes(response.status) ? null : answer.code };
   } catch {

@@ -1,0 +1,164 @@
+"""A request with an Idempotency-Key is done once, whatever befalls the server."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
+
+import httpx
+import pytest
+
+from nsbu_cli.actions import receipts
+from nsbu_cli.actions.context import Actor, Conversation
+from nsbu_cli.actions.performing import perform
+from nsbu_cli.words.requests import request
+from tests.support.driver import has
+from tests.support.serving import Served
+
+HEAL = {"character": "Vic", "name": "hp", "by": 1}
+
+
+def patched(line):
+    """nsbu, after one line of Python that may use the module `performing`."""
+    start = "from nsbu_cli.__main__ import main; main()"
+    return [sys.executable, "-c", f"from nsbu_cli.actions import performing\n{line}\n{start}"]
+
+
+@pytest.fixture
+def hp(vic):
+    vic.text("track hp 0")
+    return lambda: vic.json("show")["counters"]["hp"]["value"]
+
+
+def test_every_route_gives_its_first_answer_after_a_restart(vic, hp, served):
+    vic.text("gain Nap --does 'tokens +1' --when invoked --uses 3/session")
+    vic.text("roll dex 3 --faces 1")
+    roll = served.table()["characters"][0]["roll"]["id"]
+    taps = {
+        "spend": {"roll": roll, "tokens": 2},
+        "roll": {"check": "dex", "dc": 150},
+        "invoke": {"name": "Nap"},
+        "track": {"name": "hp", "by": 1},
+        "dice": {"expression": "9d100"},
+    }
+
+    def tap_all():
+        return [
+            served.post(route, once=route, character="Vic", **body).raise_for_status().json()
+            for route, body in taps.items()
+        ]
+
+    first = tap_all()
+    served.stop()
+    vic.text("undo")  # What the GM took back stays taken back.
+    before = vic.files()
+    served.start()
+    other = served.post("track", once="track", **HEAL | {"by": 2})
+    assert (other.status_code, other.json()["code"]) == (422, "bad-request")
+    assert tap_all() == first
+    assert vic.files() == before
+
+
+def test_a_kill_at_any_step_of_the_save(hp, served):
+    dying = (
+        "import os; from tests.support.faults import striking; whole = performing.perform\n"
+        "def perform(*values):\n"
+        "    with striking({}, lambda: os._exit(9)): return whole(*values)\n"
+        "performing.perform = perform"
+    )
+    was_saved = set()
+    for step in count():
+        served.stop()
+        served.start(program=patched(dying.format(step)))
+        with suppress(httpx.TransportError):
+            served.post("track", once=f"tap-{step}", **HEAL).raise_for_status()
+            break
+        served.stop()
+        served.start()
+        was_saved.add(served.table()["characters"][0]["counters"]["hp"]["value"] > step)
+        assert served.post("track", once=f"tap-{step}", **HEAL).is_success
+        assert hp() == step + 1
+    assert was_saved == {False, True}
+
+
+def test_two_servers_that_get_one_tap(hp, served):
+    other = Served().start()
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            for key in "abcde":
+                taps = [pool.submit(s.post, "track", once=key, **HEAL) for s in (served, other)]
+                assert taps[0].result().json() == taps[1].result().json()
+    finally:
+        other.stop()
+        other.client.close()
+    assert hp() == 5
+
+
+def test_a_503_is_not_remembered(vic, hp, served):
+    lock = vic.folder / ".nsbu" / "lock"
+    served.table()
+    lock.unlink()
+    lock.mkdir()
+    assert served.post("track", once="tap", **HEAL).status_code == 503
+    lock.rmdir()
+    assert served.post("track", once="tap", **HEAL).is_success
+    assert hp() == 1
+
+
+def test_a_429_is_not_remembered(hp, served):
+    def tap(number):
+        return served.post("track", once=f"tap-{number}", **HEAL | {"name": "mp"}).status_code
+
+    with ThreadPoolExecutor(8) as pool:
+        slowed = list(pool.map(tap, range(120))).index(429)
+    while (answer := served.post("track", once=f"tap-{slowed}", **HEAL)).status_code == 429:
+        pass
+    assert (answer.status_code, hp()) == (200, 1)
+
+
+def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
+    assert served.post("track", once="tap", **HEAL).status_code == 422
+    vic.text("track hp 0")
+    assert served.post("track", once="tap", **HEAL).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"),
+    [
+        ("performing.Refusal('vic.json', performing.Code.LOCKED)", 403),
+        ("KeyError('vic.json')", 500),
+    ],
+)
+def test_trouble_that_will_not_pass_is_no_503(hp, served, fault, status):
+    served.stop()
+    served.start(
+        program=patched(f"def fail(*_, **__): raise {fault}\nperforming.Context.change = fail")
+    )
+    answer = served.post("track", once="tap", **HEAL)
+    assert (answer.status_code, "Table-Refusal" in answer.headers) == (status, True)
+    assert "vic.json" not in answer.text
+    assert ("KeyError" in served.stop()) == (status == 500)
+
+
+def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, hp, monkeypatch):
+    monkeypatch.setattr(receipts, "REMEMBERED", 2)
+    kept = receipts.Receipts()
+
+    def is_done(key, index=kept):
+        conversation = Conversation()
+        conversation.once = receipts.Once(index, key, "", lambda *_: {})
+        with suppress(receipts.AlreadyDone):
+            perform(
+                request("track", "Vic", name="hp", by=1), vic.folder, Actor.PLAYER, conversation
+            )
+            return True
+        return False
+
+    earlier = {path: path.read_bytes() for path in vic.folder.rglob("*") if path.is_file()}
+    assert [is_done(key) for key in "abacbca"] == [True, True, False, True, False, False, True]
+    for path, content in earlier.items():
+        path.write_bytes(content)
+    assert [is_done(key, receipts.Receipts()) for key in "yz"] == [True, True]
+    vic.do("note one; note two; track hp +1; track hp +1; track hp +1; track hp +1")
+    assert [is_done(key) for key in "yzc"] == [False, False, True]
+    has(vic.json("show")["counters"]["hp"], value=7)
