@@ -66,6 +66,21 @@ def with_effects(table: Path) -> None:
         nsbu(table, f"gain Knack{number:02}", *options)
 
 
+def with_rerolls(table: Path, count: int) -> None:
+    """The dearest ways out to work out: many extra dice, a new chain, and tokens for any spend."""
+    seat(table, "Vic")
+    nsbu(table, "edit --tokens 1000")
+    for number in range(count):
+        nsbu(table, f"gain Surge{number:02} --when invoked --does", "bonus 10d100, reroll")
+
+
+def crowd(table: Path) -> None:
+    """Nearly all have just failed, and each could pay for any other."""
+    for number in range(50):
+        nsbu(table, f"new-character Hero{number} --rules classic --tokens {10 + number}")
+    nsbu(table, "roll stunts --dc 12 --all --seed 1")
+
+
 def large_export() -> str:
     """Shaped like a D&D Beyond file, most of which describes spells and items."""
 
@@ -101,7 +116,12 @@ if __name__ == "__main__":
     for name in ("new", "played"):
         seat(folder / name, "Vic")
     with_effects(folder / "effects")
+    with_rerolls(folder / "reroll", 1)
+    with_rerolls(folder / "rerolls", 100)
     fight(folder / "fight")
+    for number in range(6):
+        seat(folder / "six", f"Hero{number}")
+    crowd(folder / "crowd")
     campaign(folder / "long", heroes=50, length=20_000)
     campaign(folder / "epic", heroes=5, length=50_000)
     (folder / "export.json").write_text(large_export())

@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from serving import measure_server
+from serving import measure_crowd, measure_pages, measure_server
 
 HERE = Path(__file__).parent
 PLAY_ROLLS = 200
@@ -32,6 +32,8 @@ COMPARISONS = [
     ("roll in play", "bare", "seconds", 0.02),
     ("roll in fight", "roll in play", "seconds", 1.5),
     ("roll with effects", "roll", "seconds", 1.1),
+    ("failure with a reroll", "roll", "seconds", 5),
+    ("failure with 100 rerolls", "roll", "seconds", 5),
     ("long roll", "roll", "seconds", 1.15),
     ("long undo", "undo", "seconds", 1.15),
     ("odds", "roll", "seconds", 1.4),
@@ -42,6 +44,9 @@ COMPARISONS = [
     *((line, "roll", "seconds", 20) for line in EPIC),
     ("tap", "bare", "seconds", 0.25),
     ("terminal's roll", "bare", "seconds", 1.0),
+    ("tap to 12 pages", "bare", "seconds", 0.1),
+    ("crowd's table", "bare", "seconds", 0.05),
+    ("crowd's tap", "bare", "seconds", 2),
     ("roll", "bare", "memory", 1.15),
     ("long roll", "roll", "memory", 1.15),
     ("long undo", "undo", "memory", 1.15),
@@ -71,6 +76,7 @@ def cases(folder: Path) -> dict[str, Case]:
 
     bare = Case([sys.executable, str(HERE / "bare.py"), "roll", "dex", "--dc", "15"])
     rolls = "dex 15\n" * PLAY_ROLLS
+    failure = "roll dex --dc 200 --faces 1"
     return {
         "drawn bare": bare._replace(is_drawn=True),
         "drawn roll": nsbu("roll dex --dc 15", is_drawn=True),
@@ -80,6 +86,10 @@ def cases(folder: Path) -> dict[str, Case]:
         "undo": nsbu("undo"),
         "roll with effects": nsbu("roll dex --dc 15", "effects"),
         "undo with effects": nsbu("undo", "effects"),
+        "failure with a reroll": nsbu(failure, "reroll"),
+        "undo with a reroll": nsbu("undo", "reroll"),
+        "failure with 100 rerolls": nsbu(failure, "rerolls"),
+        "undo with 100 rerolls": nsbu("undo", "rerolls"),
         "long roll": nsbu("roll dex --dc 15", "long"),
         "long undo": nsbu("undo", "long"),
         "d20": Case([sys.executable, "-c", "import d20; print(d20.roll('1d4e4'))"]),
@@ -148,7 +158,7 @@ def report(rounds: list[Round], idle: float) -> None:
     ]
     for label, what, ratio, target in [*rows, ("idle server / a core", "seconds", idle, 0.02)]:
         verdict = f"target {target}: {'met' if ratio <= target else 'MISSED'}" if target else ""
-        print(f"{label:<30}{what:<9}{ratio:6.3f}  {verdict}")
+        print(f"{label:<34}{what:<9}{ratio:6.3f}  {verdict}")
 
 
 def main(rounds: int) -> None:
@@ -164,6 +174,8 @@ def main(rounds: int) -> None:
         run(with_slow=True)  # To warm up.
         timed = [run(with_slow=number % SLOW_EVERY == 0) for number in range(rounds)]
         served = measure_server(NSBU, folder / "fight", rounds, environment)
+        served |= measure_pages(NSBU, folder / "six", rounds, environment)
+        served |= measure_crowd(NSBU, folder / "crowd", rounds, environment)
     idle = served.pop("idle")
     latencies = {name: Cost(seconds, 0) for name, seconds in served.items()}
     report([costs | latencies for costs in timed], idle)

@@ -4,7 +4,10 @@ import json
 import os
 import socket
 import subprocess
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
@@ -12,40 +15,128 @@ from typing import BinaryIO
 from urllib.parse import urlsplit
 
 LISTENERS = 12
+CONNECTING = 10
 IDLE_SECONDS = 10
+SERVE = "serve --port 0"
+Process = subprocess.Popen[bytes]
+
+
+class Page:
+    """One connection, used as a phone's page uses it."""
+
+    def __init__(self, port: int, key: str) -> None:
+        self.port, self.key = port, key
+        self._line = HTTPConnection("127.0.0.1", port)
+        self._name = os.urandom(8).hex()
+
+    def ask(self, route: str, body: str | None = None) -> None:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        if body:
+            headers["Idempotency-Key"] = os.urandom(8).hex()
+        self._line.request("POST" if body else "GET", f"/api/{route}", body, headers)
+
+    def ask_for_news(self, last: bytes | None = None) -> None:
+        after = f"&wait=20&after={json.loads(last)['cursor']}" if last else ""
+        self.ask(f"news?page={self._name}{after}")
+
+    def tap(self, check: str) -> None:
+        self.ask("roll", json.dumps({"character": "Hero0", "check": check, "dc": 15}))
+
+    def answer(self) -> bytes:
+        answer = self._line.getresponse()
+        content = answer.read()
+        if answer.status != 200:
+            sys.exit(f"The server refused: {content.decode()}")
+        return content
+
+    def hang_up(self) -> None:
+        self._line.close()
+
+
+@contextmanager
+def running(program: str, line: str, table: Path, env: dict[str, str]) -> Iterator[Process]:
+    words = [program, *line.split(), "--json", "--dir", str(table)]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def pages_of(server: Process, count: int) -> list[Page]:
+    links = json.loads(server.stdout.readline())
+    return [Page(urlsplit(links["url"]).port, links["key"]) for _ in range(count)]
+
+
+def pause(number: int) -> None:
+    time.sleep(0.1 + number % 7 / 100)  # Out of step with the server's polling.
 
 
 def measure_server(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
-    """Seconds for a tap and for a terminal's roll, and the idle share of a core."""
-
-    def start(*words: str) -> subprocess.Popen[bytes]:
-        line = [program, *words, "--json", "--dir", str(table)]
-        return subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env)
-
-    with start("serve", "--port", "0") as server, start("play") as terminal:
-        try:
-            links = json.loads(server.stdout.readline())
-            port, key = urlsplit(links["url"]).port, links["key"]
-            pages = [listen(port, key) for _ in range(LISTENERS)]
-            phone, taps, rolls = HTTPConnection("127.0.0.1", port), [], []
-            body = json.dumps({"character": "Hero0", "check": "dex", "dc": 15})
-            for number in range(rounds):
-                time.sleep(0.1 + number % 7 / 100)  # Out of step with the server's polling.
-                began = time.perf_counter()
-                phone.request("POST", "/api/roll", body, {"Authorization": f"Bearer {key}"})
-                taps.append(until_all_hear(pages) - began)
-                phone.getresponse().read()
-                began = time.perf_counter()
-                terminal.stdin.write(b"dex 15\n")
-                terminal.stdin.flush()
-                rolls.append(until_all_hear(pages) - began)
-                terminal.stdout.readline()
-            busy = processor_seconds(server.pid)
-            time.sleep(IDLE_SECONDS)
-            idle = (processor_seconds(server.pid) - busy) / IDLE_SECONDS
-        finally:
-            server.kill()
+    """Seconds for a tap and a terminal's roll to reach streams, and the idle share of a core."""
+    with (
+        running(program, SERVE, table, env) as server,
+        running(program, "play", table, env) as terminal,
+    ):
+        [phone], taps, rolls = pages_of(server, 1), [], []
+        streams = [listen(phone.port, phone.key) for _ in range(LISTENERS)]
+        for number in range(rounds):
+            pause(number)
+            began = time.perf_counter()
+            phone.tap("dex")
+            taps.append(until_all_hear(streams) - began)
+            phone.answer()
+            began = time.perf_counter()
+            terminal.stdin.write(b"dex 15\n")
+            terminal.stdin.flush()
+            rolls.append(until_all_hear(streams) - began)
+            terminal.stdout.readline()
+        busy = processor_seconds(server.pid)
+        time.sleep(IDLE_SECONDS)
+        idle = (processor_seconds(server.pid) - busy) / IDLE_SECONDS
     return {"tap": median(taps), "terminal's roll": median(rolls), "idle": idle}
+
+
+def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
+    """Seconds for a tap to reach pages that wait for news."""
+    with running(program, SERVE, table, env) as server:
+        (phone, *pages), taps = pages_of(server, 1 + LISTENERS), []
+        phone.ask_for_news()
+        news = phone.answer()
+        for number in range(rounds):
+            for page in pages:
+                page.ask_for_news(news)
+            pause(number)
+            began = time.perf_counter()
+            phone.tap("dex")
+            news = [page.answer() for page in pages][-1]
+            taps.append(time.perf_counter() - began)
+            phone.answer()
+    return {f"tap to {LISTENERS} pages": median(taps)}
+
+
+def measure_crowd(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
+    """Seconds to read an unchanged table, and for a tap behind connecting pages to be shown."""
+    with running(program, SERVE, table, env) as server:
+        (phone, *pages), reads, taps = pages_of(server, 1 + CONNECTING), [], []
+        for number in range(rounds):
+            pause(number)
+            began = time.perf_counter()
+            phone.ask("table")
+            phone.answer()
+            reads.append(time.perf_counter() - began)
+            for page in pages:
+                page.hang_up()
+                page.ask_for_news()
+            began = time.perf_counter()
+            phone.tap("stunts")
+            phone.answer()
+            phone.ask_for_news()
+            phone.answer()
+            taps.append(time.perf_counter() - began)
+            for page in pages:
+                page.answer()
+    return {"crowd's table": median(reads), "crowd's tap": median(taps)}
 
 
 def listen(port: int, key: str) -> BinaryIO:
