@@ -144,7 +144,7 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, hp,
     monkeypatch.setattr(receipts, "REMEMBERED", 2)
     kept = receipts.Receipts()
 
-    def is_done(key, index=kept):
+    def is_new(key, index=kept):
         conversation = Conversation()
         conversation.once = receipts.Once(index, key, "", lambda *_: {})
         with suppress(receipts.AlreadyDone):
@@ -155,10 +155,10 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, hp,
         return False
 
     earlier = {path: path.read_bytes() for path in vic.folder.rglob("*") if path.is_file()}
-    assert [is_done(key) for key in "abacbca"] == [True, True, False, True, False, False, True]
+    assert [is_new(key) for key in "abacbca"] == [True, True, False, True, False, False, True]
     for path, content in earlier.items():
         path.write_bytes(content)
-    assert [is_done(key, receipts.Receipts()) for key in "yz"] == [True, True]
+    assert [is_new(key, receipts.Receipts()) for key in "yz"] == [True, True]
     vic.do("note one; note two; track hp +1; track hp +1; track hp +1; track hp +1")
-    assert [is_done(key) for key in "yzc"] == [False, False, True]
+    assert [is_new(key) for key in "yzc"] == [False, False, True]
     has(vic.json("show")["counters"]["hp"], value=7)
