@@ -3,7 +3,7 @@
 const WAIT_SECONDS = 20; // The server holds a request for news this long, if there is none.
 const ANSWER_MS = 6000;
 const NEWS_MS = 200; // News that is this far behind a tap's answer is asked for again.
-const BODY_MS = 30_000;
+const BODY_MS = 30000;
 const RETRY_MS = [250, 500, 1000, 2000];
 const LOST = "Connection lost. Trying again…";
 
