@@ -19,6 +19,7 @@ from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.frozen import FrozenDict
@@ -138,7 +139,7 @@ def _tell(
     if has_failed and (friends or outcome.sheet.effects):
         from nsbu_cli.rules.odds.advice import offers  # A plain roll need not load it.
 
-        found = offers(outcome, friends.values())
+        found = offers(outcome, friends.values(), _steps_for(draft.roster, outcome.sheet))
     paying = {offer.name for offer in found if offer.kind == "friend"}
     return RollResult(
         ctx.describe(seat, outcome.sheet),
@@ -153,6 +154,16 @@ def _tell(
         friend=ctx.describe(friend) if friend else None,
         is_new=seat.is_new,
     )
+
+
+def _steps_for(roster: Roster, roller: Sheet) -> int:
+    """All who have effects may roll at once, and so they share the work that is allowed."""
+    if not roller.effects:
+        return 0
+    sharers = sum(
+        seat.says("effects") and seat.sheet.villain == roller.villain for seat in roster.characters
+    )
+    return limits.OFFER_STEPS // max(1, sharers)
 
 
 def _friends(draft: Draft, seat: Seat, outcome: Outcome) -> dict[Seat, Sheet]:

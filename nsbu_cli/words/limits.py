@@ -27,6 +27,8 @@ VILLAINS_AT_ONCE = Span(1, 50)
 
 DCS_IN_RANGE = 100
 ODDS_TOTAL = 2000
+OFFER_STEPS = 150_000  # Of work, to weigh effects as ways out. A step is about a microsecond.
+STEPS_PER_EFFECT = 1000
 EFFECTS = 100
 TERMS = 20
 COUNTERS = 50

@@ -108,12 +108,17 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
     used = effect.used if effect.uses is None else effect.used + 1
     spent = effect._replace(used=used, armed=effect.is_prepaid)
     kept = [] if effect.until == "roll" and not effect.is_prepaid else [spent]
-    tokens = min(sheet.tokens - effect.price + tokens_from(effect, sheet), limits.TOKENS.high)
+    tokens = tokens_after(sheet, effect)
     if (kept, tokens) != ([effect], sheet.tokens):
         sheet = sheet.holding(
             sheet.live_roll, effects=replacing(sheet, effect, kept), tokens=tokens
         )
     return healed_by(effect, sheet) if may_heal else sheet
+
+
+def tokens_after(sheet: Sheet, effect: Effect) -> int:
+    """The tokens held after one use of an effect."""
+    return min(sheet.tokens - effect.price + tokens_from(effect, sheet), limits.TOKENS.high)
 
 
 def tokens_from(effect: Effect, holder: Sheet) -> int:

@@ -75,8 +75,8 @@ def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
 def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
     usable = [
         effect
-        for effect in friend.effects
-        if effect.help_price is not None and (effect.when == "always" or effect.armed)
+        for effect in friend.discounts
+        if effect.when == "always" or effect.armed
         if effect.touches(roll.check, sheet.die_of) and (effect.is_prepaid or effect.uses_left != 0)
         if not effect.price or _discounted(friend, effect).points
     ]

@@ -1,13 +1,11 @@
 """What could save an open roll: the roller's own spends, effects, and friends who pay."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cache, partial
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
-from nsbu_cli.rules.checks.applying import as_applied, find_effect, used_once
+from nsbu_cli.rules.checks.applying import as_applied, find_effect, tokens_after
 from nsbu_cli.rules.checks.invoking import (
     gives_advantage,
     rerolls,
@@ -16,16 +14,14 @@ from nsbu_cli.rules.checks.invoking import (
     why_not_on,
     with_last_face,
 )
-from nsbu_cli.rules.checks.purses import friends_purse, own_purse
+from nsbu_cli.rules.checks.purses import Purse, friends_purse, own_purse
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.tokens import GOALS, Goal, points_for, points_short, purse_for
-from nsbu_cli.rules.odds.chances import Prospect, Weights, chances, first_values
+from nsbu_cli.rules.odds.chances import Prospect, Weights, best_chance, first_values, steps_for
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
-
-Chance = TypeVar("Chance", Fraction, Fraction | None)
 
 
 class Spend(NamedTuple):
@@ -47,92 +43,106 @@ class Offer(NamedTuple):
     more: int = 0  # The most of those tokens that this chance may take.
 
 
+class _Aim(NamedTuple):
+    """A boost that reaches a goal, and the chain after it. It is the same whoever pays."""
+
+    goal: Goal
+    points: int
+    prospect: Prospect
+    target: int | None  # For that chain, if its chance is to be given.
+
+
 def options(outcome: Outcome, friend: Sheet | None = None) -> list[Spend]:
     """What the roller, or a friend, can afford on the chain's last die, cheapest first."""
-    if not outcome.roll.chain:
-        return []
-    purse = purse_for(outcome, friend)
+    return _spends(_aims(outcome), purse_for(outcome, friend)) if outcome.roll.chain else []
+
+
+def _aims(outcome: Outcome) -> list[_Aim]:
+    roll, rules, last = outcome.roll, outcome.sheet.ruleset, outcome.roll.chain[-1]
+    short = None if outcome.verdict.target is None else outcome.verdict.target - roll.total
+    target = None if short is None or short >= limits.ODDS_TOTAL // 2 else short + last.value
     found = []
     for goal in GOALS:
         points = points_for(outcome, goal)
-        if points is None or points > purse.points:
-            continue
-        if goal == "pass" and points != points_short(outcome, goal):
-            continue  # This pass is the blow-up, whose chance of 1 says so.
-        chance_with = cache(partial(_chance_after, outcome, points))
-        # No chance is better than that of making up the whole shortfall.
-        useful = min(purse.points - points, points_short(outcome, "pass") or 0)
-        chance, more = best_chance(chance_with, useful)
-        cost = purse.cost(points)
-        found.append(Spend(goal, cost, chance, purse.cost(points + more) - cost))
+        # A pass for fewer points than are missing is the blow-up, whose chance of 1 says so.
+        if points is not None and (goal != "pass" or points == points_short(outcome, goal)):
+            prospect = Prospect(rules, last.size, {last.value + points: 1}, 0, not roll.took_half)
+            found.append(_Aim(goal, points, prospect, target))
+    return found
+
+
+def _spends(aims: Iterable[_Aim], purse: Purse) -> list[Spend]:
+    found = []
+    for goal, points, prospect, target in aims:
+        if points <= purse.points:
+            prospect = prospect._replace(points=purse.points - points)
+            chance, more = (None, 0) if target is None else best_chance(prospect, target)
+            cost = purse.cost(points)
+            found.append(Spend(goal, cost, chance, purse.cost(points + more) - cost))
     return sorted(found, key=lambda option: option.tokens)
 
 
-def best_chance(chance_with: Callable[[int], Chance], points: int) -> tuple[Chance, int]:
-    """The chance with so many points in hand, and the fewest that give the same."""
-    best = chance_with(points)
-    return best, bisect_left(range(points), True, key=lambda fewer: chance_with(fewer) == best)
+def offers(
+    outcome: Outcome, friends: Iterable[Sheet], steps: int = limits.OFFER_STEPS
+) -> list[Offer]:
+    """The effects and then the friends that could save a failed roll, the best of each first.
 
-
-def _chance_after(outcome: Outcome, boost: int, points_left: int) -> Fraction | None:
-    target = outcome.verdict.target
-    if target is None or target - outcome.roll.total >= limits.ODDS_TOTAL // 2:
-        return None
-    roll, rules, last = outcome.roll, outcome.sheet.ruleset, outcome.roll.chain[-1]
-    prospect = Prospect(rules, last.size, {last.value + boost: 1}, points_left, not roll.took_half)
-    return chances(prospect, [target - roll.total + last.value])[0]
-
-
-def offers(outcome: Outcome, friends: Iterable[Sheet]) -> list[Offer]:
-    """The effects and then the friends that could save a failed roll, the best of each first."""
+    Effects are weighed in the sheet's order. One that needs more `steps` than remain is left out.
+    """
     target = outcome.verdict.target
     if target is None or not 0 < target - outcome.roll.total < limits.ODDS_TOTAL // 4:
         return []
-    effects = [_invoking(outcome, effect, target) for effect in outcome.sheet.effects]
-    helpers = [_paid_by(outcome, friend) for friend in friends]
     return [
         offer
-        for group in (effects, helpers)
-        for offer in sorted(filter(None, group), key=lambda o: (-o.chance, o.tokens + o.more))
+        for group in (_by_effects(outcome, target, steps), _by_friends(outcome, friends))
+        for offer in sorted(group, key=lambda o: (o.chance, -o.tokens - o.more), reverse=True)
         if offer.chance
     ]
 
 
-def _invoking(outcome: Outcome, effect: Effect, target: int) -> Offer | None:
+def _by_effects(outcome: Outcome, target: int, steps: int) -> Iterator[Offer]:
     sheet, before = outcome.sheet, outcome.roll
-    if not _might_help(sheet, before, effect):
-        return None
+    short, own_points = target - before.bonus, own_purse(sheet, before).points
+    for effect in sheet.effects:
+        if steps < limits.STEPS_PER_EFFECT:
+            return
+        if not _is_helpful(sheet, before, effect):
+            continue
+        steps -= limits.STEPS_PER_EFFECT
+        if not _is_usable(sheet, before, effect):
+            continue
+        applied = as_applied(effect)
+        roll = before.model_copy(update={"effects": (*before.effects, applied)})
+        size, values, standing = _next_die(sheet, roll, effect)
+        needed = short + roll.dc_from(applied) - standing - roll.bonus_from(applied)
+        spendable = tokens_after(sheet, effect) - roll.credited
+        purse = own_purse(sheet, roll)._replace(spendable=spendable)
+        dice = applied.dice(sheet.all_dice)
+        prospect = Prospect(sheet.ruleset, size, values, purse.points, not roll.took_half, dice)
+        if needed >= limits.ODDS_TOTAL // 2 or (work := steps_for(prospect, needed)) > steps:
+            continue
+        steps -= work
+        chance, points = best_chance(prospect, needed)
+        if touches_a_check(effect) or points > own_points:  # Or else its tokens add nothing.
+            yield Offer("effect", effect.name, effect.price, chance, purse.cost(points))
+
+
+def _is_helpful(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
+    is_to_hand = effect.when != "always" and effect.uses_left != 0
+    if not (is_to_hand and effect.touches(roll.check, sheet.die_of)):
+        return False
+    if any(rule.may_rescue for rule in effect.rules):
+        return True
     applied = as_applied(effect)
-    roll = before.changed(effects=(*before.effects, applied))
-    size, values, standing = _next_die(sheet, roll, effect)
-    needed = target + roll.dc_from(applied) - standing - roll.bonus
-    if needed >= limits.ODDS_TOTAL // 2:
-        return None
-    purse = own_purse(used_once(sheet, effect, may_heal=False), roll)
     dice = applied.dice(sheet.all_dice)
-    prospect = Prospect(sheet.ruleset, size, values, 0, not roll.took_half, dice)
-
-    @cache
-    def chance_with(points: int) -> Fraction:
-        return chances(prospect._replace(points=points), [needed])[0]
-
-    chance, points = best_chance(chance_with, purse.points)
-    if not touches_a_check(effect) and points <= own_purse(sheet, before).points:
-        return None  # Its tokens would add nothing.
-    return Offer("effect", effect.name, effect.price, chance, purse.cost(points))
+    return applied.bonus - applied.dc + sum(max(size, -1) for size in dice) > 0
 
 
-def _might_help(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
-    applied = as_applied(effect)
-    dice = applied.dice(sheet.all_dice)
-    best_gain = applied.bonus - applied.dc + sum(max(size, -1) for size in dice)
+def _is_usable(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     return (
-        (best_gain > 0 or any(rule.may_rescue for rule in effect.rules))
-        and effect.when != "always"
-        and effect.touches(roll.check, sheet.die_of)
-        and effect is find_effect(sheet, effect.name, roll.check)
-        and roll.extra_dice_thrown + len(dice) <= limits.EXTRA_DICE
+        roll.extra_dice_thrown + len(as_applied(effect).dice(sheet.all_dice)) <= limits.EXTRA_DICE
         and not why_not_on(sheet, roll, effect)
+        and effect is find_effect(sheet, effect.name, roll.check)
     )
 
 
@@ -149,11 +159,14 @@ def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[int, Weights, i
     return last.size, {last.value: 1}, sum(link.value for link in earlier)
 
 
-def _paid_by(outcome: Outcome, friend: Sheet) -> Offer | None:
-    can_pay = friend.tokens and friend.can_act
-    if not (can_pay and friends_purse(outcome.sheet, outcome.roll, friend)):
-        return None
-    for spend in options(outcome, friend):
-        if spend.goal != "avoid-injury" and spend.chance:
-            return Offer("friend", friend.name, spend.tokens, spend.chance, spend.more)
-    return None
+def _by_friends(outcome: Outcome, friends: Iterable[Sheet]) -> Iterator[Offer]:
+    aims = (
+        [aim for aim in _aims(outcome) if aim.goal != "avoid-injury"] if outcome.roll.chain else []
+    )
+    for friend in friends:
+        can_pay = friend.tokens and friend.can_act
+        if can_pay and (purse := friends_purse(outcome.sheet, outcome.roll, friend)):
+            for spend in _spends(aims, purse):
+                if spend.chance:
+                    yield Offer("friend", friend.name, spend.tokens, spend.chance, spend.more)
+                    break

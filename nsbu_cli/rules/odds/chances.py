@@ -1,8 +1,9 @@
 """Exact chances, with the best use of tokens.
 
 Blowing up never lowers a total, so the best use of tokens is to blow up every die that they
-can, and to put the rest on the last. That plan is the same at every DC, so one pass along the
-chain gives the chances for all DCs at once. Weights are integers until the last step.
+can, and to put the rest on the last. Each die that blows up then adds just its size, so a total is
+always reached on the same die. It takes enough points to blow up all before that one, and to make
+up what it lacks. Weights are integers until the last step.
 """
 
 from collections import Counter
@@ -10,6 +11,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate, product
+from math import prod
+from operator import mul, sub
 from typing import NamedTuple
 
 from nsbu_cli.rules.checks.resolver import kept_and_dropped
@@ -44,50 +47,124 @@ def first_values(size: int, edge: Edge | None, mastery: int) -> Weights:
 
 def chances(prospect: Prospect, targets: Sequence[int]) -> list[Fraction]:
     """For each target, the chance that the chain and the extra dice add up to at least that."""
-    extras = _sum_of(prospect.extra_dice)
-    ceiling = max(1, max(targets) - min(extras))
-    if ceiling > limits.ODDS_TOTAL:
+    least, extras = _lowest(prospect.extra_dice), _sum_of(prospect.extra_dice)
+    highest = max(targets) - least
+    if highest > limits.ODDS_TOTAL:
         raise Refusal(
             f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", Code.TOO_LARGE
         )
-    totals = _best_totals(prospect, ceiling)
-    at_least = list(accumulate(reversed(totals)))[::-1]
-    ways = at_least[0] * sum(extras.values())
+    # Falling, so that they pair off with the rising sums of the extra dice.
+    totals = range(highest, min(targets) - least - len(extras), -1)
+    at_least, ways = _reaching(prospect, totals)
+    starts = (highest + least - target for target in targets)
     return [
-        Fraction(
-            sum(weight * at_least[max(0, target - extra)] for extra, weight in extras.items()), ways
-        )
-        for target in targets
+        Fraction(sum(map(mul, extras, at_least[start : start + len(extras)])), ways * sum(extras))
+        for start in starts
     ]
 
 
-def _best_totals(prospect: Prospect, ceiling: int) -> list[int]:
-    """The weight of each best total. All totals past the ceiling count as the ceiling."""
-    totals = [0] * (ceiling + 1)
-    size, values = prospect.size, prospect.values
-    rolling = Counter({(0, prospect.points): 1})  # Chains still going: total, points left.
-    while rolling:
-        ways = sum(values.values())
-        totals = [weight * ways for weight in totals]
-        blown: Counter[tuple[int, int]] = Counter()
-        for value, count in values.items():
-            gap = prospect.rules.points_to_blow_up(size, value) if prospect.may_blow_up else None
-            for (total, points), weight in rolling.items():
-                best = total + value + points
-                if gap is None or gap > points or best >= ceiling:
-                    totals[min(best, ceiling)] += weight * count
-                else:
-                    blown[total + value + gap, points - gap] += weight * count
-        size = next_size(size)
-        rolling, values = blown, first_values(size, None, 0)
-    return totals
+def best_chance(prospect: Prospect, target: int) -> tuple[Fraction, int]:
+    """The chance of one target, and the fewest of the points that give that chance."""
+    enough = _points_for_certainty(prospect, target)
+    if prospect.points >= enough:
+        return Fraction(1), enough
+    # A pip is worth a point at most, so short of certainty there is a throw that needs them all.
+    [chance] = chances(prospect, [target])
+    return chance, prospect.points if chance else 0
 
 
-def _sum_of(dice: Sequence[int]) -> Weights:
-    sums = Counter({0: 1})
+def steps_for(prospect: Prospect, target: int) -> int:
+    """The work that `best_chance` takes: totals to weigh, for each value of the first die."""
+    if prospect.points >= _points_for_certainty(prospect, target):
+        return 0
+    sums = 1 + sum(abs(size) - 1 for size in prospect.extra_dice)
+    return sums + len(prospect.values) * min(sums, target - _lowest(prospect.extra_dice))
+
+
+def _points_for_certainty(prospect: Prospect, target: int) -> int:
+    """What it takes if every die falls as badly as it can."""
+    size, value, spent = prospect.size, min(prospect.values), 0
+    short = target - _lowest(prospect.extra_dice) - value
+    while (gap := _gap(prospect, size, value)) is not None and gap < short:
+        size, value, spent, short = next_size(size), 1, spent + gap, short - gap - 1
+    return spent + max(0, short)
+
+
+def _gap(prospect: Prospect, size: int, value: int) -> int | None:
+    return prospect.rules.points_to_blow_up(size, value) if prospect.may_blow_up else None
+
+
+def _reaching(prospect: Prospect, totals: range) -> tuple[list[int], int]:
+    """In how many ways the chain reaches each of these falling totals, and out of how many."""
+    later = _later_dice(prospect, totals[0])
+    all_ways, points = prod(later), prospect.points
+    # Every chain reaches the totals below 1.
+    doubtful = range(totals[0], max(0, totals[-1] - 1), -1)
+    found = [0] * len(doubtful)
+    for value, count in prospect.values.items():
+        gap = _gap(prospect, prospect.size, value)
+        if gap is None or gap > points:
+            ways = [all_ways if value + points >= total else 0 for total in doubtful]
+        else:
+            rest = range(doubtful.start - value - gap, doubtful.stop - value - gap, -1)
+            ways = _reaching_on(later, points - gap, rest)
+        found = [before + count * more for before, more in zip(found, ways, strict=True)]
+    all_ways *= sum(prospect.values.values())
+    return found + [all_ways] * (len(totals) - len(found)), all_ways
+
+
+def _later_dice(prospect: Prospect, total: int) -> tuple[int, ...]:
+    """The dice after the current one, as far as the one that this total is reached on."""
+    dice = [next_size(prospect.size)]
+    reached = prospect.size + dice[0]
+    while reached < total and _gap(prospect, dice[-1], 1) is not None:
+        dice.append(next_size(dice[-1]))
+        reached += dice[-1]
+    return tuple(dice)
+
+
+def _reaching_on(dice: tuple[int, ...], points: int, totals: range) -> list[int]:
+    """In how many ways a chain of these dice reaches each of these falling totals."""
+    found: list[int] = []
+    blown, unthrown = sum(dice), 1
+    for place in reversed(range(len(dice))):
+        size = dice[place]
+        blown -= size
+        if shorts := range(totals.start - len(found) - blown, max(0, totals.stop - blown), -1):
+            within = _blowing_up(dice[:place])
+            within += within[-1:] * (points + 1 - len(within))
+            for short in shorts:
+                # Each face that is too low leaves fewer points for the dice before it.
+                too_low, spare = min(size, short - 1), points - short + 1
+                boosted = sum(within[max(0, spare) : max(0, spare + too_low)])
+                found.append((boosted + (size - too_low) * within[points]) * unthrown)
+        unthrown *= size
+    return found + [unthrown] * (len(totals) - len(found))
+
+
+@lru_cache(maxsize=512)
+def _blowing_up(dice: tuple[int, ...]) -> tuple[int, ...]:
+    """In how many ways 0, 1, 2… points are enough to blow up all of these dice."""
+    if not dice:
+        return (1,)
+    before, size = _blowing_up(dice[:-1]), dice[-1]
+    before += before[-1:] * (size - 1)
+    return _with_a_die(before, size)[: len(before)]
+
+
+def _sum_of(dice: Sequence[int]) -> Sequence[int]:
+    """The weight of each sum, from the lowest up."""
+    weights: Sequence[int] = (1,)
     for size in dice:
-        faces = range(1, size + 1) if size > 0 else range(size, 0)
-        earlier, sums = sums, Counter()
-        for (total, weight), face in product(earlier.items(), faces):
-            sums[total + face] += weight
-    return sums
+        weights = _with_a_die(weights, abs(size))
+    return weights
+
+
+def _with_a_die(weights: Sequence[int], size: int) -> tuple[int, ...]:
+    """Each weight spread over `size` places, as the differences of a running sum."""
+    running = [*accumulate([*weights, *[0] * (size - 1)])]
+    return tuple(map(sub, running, [0] * size + running))
+
+
+def _lowest(dice: Sequence[int]) -> int:
+    return sum(min(size, 1) for size in dice)

@@ -90,6 +90,11 @@ class Sheet(BaseModel):
             for check, die in self.die_of.items()
         )
 
+    @cached_property
+    def discounts(self) -> tuple[Effect, ...]:
+        """The effects that set a price for helping. Every friend's failure asks for them."""
+        return tuple(effect for effect in self.effects if effect.help_price is not None)
+
     @property
     def differing_house_rules(self) -> dict[str, Setting]:
         game = GAMES[self.rules]
