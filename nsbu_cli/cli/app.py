@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Annotated, Any
 
 import typer
@@ -11,13 +11,14 @@ from typer.core import TyperCommand, TyperGroup
 
 from nsbu_cli import __version__
 from nsbu_cli.cli.command import HELP, Command
-from nsbu_cli.cli.grammar.subjects import Subject
+from nsbu_cli.cli.grammar.speech import after_a_command
+from nsbu_cli.cli.grammar.subjects import Subject, subject_in
 from nsbu_cli.cli.grammar.words import Reading
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS, HEADINGS
 from nsbu_cli.cli.run import Run
-from nsbu_cli.table.folder import is_shared
+from nsbu_cli.table.folder import find_folder, is_shared
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.requests import request
@@ -95,6 +96,9 @@ def dispatch(words: Sequence[str], sitting: Sitting, subject: Subject | None = N
 
         words = with_command(words) or words
         found = COMMANDS.get(words[0])
+    if found:
+        words = _in_plain_words(words, sitting)
+        found = COMMANDS[words[0]]
     command = f" {found.name}" if found else ""
     try:
         if found is None:
@@ -112,6 +116,16 @@ def dispatch(words: Sequence[str], sitting: Sitting, subject: Subject | None = N
         raise Refusal("Stopped.") from None
     except OSError as error:
         raise Refusal(f"{error.filename or 'The system says'}: {error.strerror}.") from None
+
+
+def _in_plain_words(words: Sequence[str], sitting: Sitting) -> Sequence[str]:
+    """Unless they only name someone: 'heal goon 2' is not two hit points."""
+    while meant := after_a_command(words):
+        roster = Table(find_folder(sitting.folder)).peek()
+        if subject_in([*takewhile(lambda word: not word.startswith("-"), words[1:])], roster):
+            return meant if meant == ["party"] else words
+        words = meant
+    return words
 
 
 def run(words: Sequence[str], sitting: Sitting) -> int:

@@ -123,6 +123,8 @@ class Run:
                 return read(answer or default)
             except Refusal as refusal:
                 print_aside(f"  {self.hint.worded(refusal)}")
+                if self.sitting.at_terminal:
+                    print_aside("  Ctrl-C leaves these questions, and saves nothing.")
 
     def confirm(self, question: str, default: str) -> None:
         if not self.ask(f"{question} (y/n)", _read_yes, default):

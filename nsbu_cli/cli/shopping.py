@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from nsbu_cli.actions.effects import wanted_in
 from nsbu_cli.actions.sessions import Basket, SessionEnd
+from nsbu_cli.cli.grammar.lines import with_command
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.run import Run
 from nsbu_cli.rules import gaining
@@ -18,6 +19,8 @@ from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import own_spellings, pick, valid_name
 from nsbu_cli.words.text import counted, listed
 from nsbu_cli.words.values import whole_number
+
+_MOST_NAMED = 10
 
 
 def last_orders(run: Run) -> list[Basket]:
@@ -68,10 +71,12 @@ def ask_purchase(
 
     if not item.name:
         print_aside(f"{sheet.name} has {counted(sheet.tokens, sheet.ruleset.words.token)}.")
-        if affordable:
+        if len(affordable) > _MOST_NAMED:
+            print_aside(f"{len(affordable)} abilities are within reach.")
+        elif affordable:
             print_aside(f"Within reach: {', '.join(f'{e.name} {e.cost}' for e in affordable)}.")
         question = "Buy what? (? tells what each does, Enter for nothing)"
-        while (name := run.ask(question, lambda name: name and valid_name(name))) == "?":
+        while (name := run.ask(question, _read_wish)) == "?":
             print_aside(
                 "\n".join(map(listing_line, affordable)) or "Whatever the GM puts a price on."
             )
@@ -89,6 +94,7 @@ def ask_purchase(
     if item.cost is None:
         cost = run.ask("Its price", lambda price: whole_number(price, Span(0, sheet.tokens)))
         item = item._replace(cost=cost)
+    try_it(item._replace(kind=item.kind or "ability"))  # Too dear is said before more is asked.
     if item.kind is None:
         question, kinds = f"Its kind: {listed(PURCHASE_KINDS, 'or')}", own_spellings(PURCHASE_KINDS)
         item = run.ask(question, lambda kind: tried(kind=pick(kind, kinds, "kind")), "ability")
@@ -96,3 +102,11 @@ def ask_purchase(
         return item
     question = "What does it do, such as +2 on tech? (Enter keeps it a name)"
     return run.ask(question, lambda does: tried(does=does or None))
+
+
+def _read_wish(answer: str) -> str:
+    if answer.lower() in ("", "no", "nothing", "done", "cancel"):
+        return ""
+    if answer.islower() and with_command(answer.split()):
+        raise Refusal("That is a command. Name one thing to buy, or press Enter for nothing.")
+    return valid_name(answer)

@@ -79,7 +79,7 @@ def test_each_line_gets_one_answer_and_nothing_is_asked(party):
     assert "Did you mean stealth?" in answers[0]["error"]
 
 
-@pytest.mark.parametrize(("line", "key"), [("dex", "total"), ("oops", "error"), ("help", "help")])
+@pytest.mark.parametrize(("line", "key"), [("dex", "total"), ("xyzzy", "error"), ("help", "help")])
 def test_a_bot_gets_each_answer_before_it_sends_more(party, monkeypatch, line, key):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -98,7 +98,7 @@ def test_a_piped_play_never_takes_a_line_as_an_answer(party):
 def test_a_number_takes_a_choice_until_another_command_moves_on(party):
     answers = party.play(
         "jen stealth 20 --faces 10",
-        "oops",
+        "xyzzy",
         "2",
         "1 --faces 8",
         "dex 2 --faces 1",

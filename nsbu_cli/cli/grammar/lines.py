@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.declaration import all_actions
 from nsbu_cli.cli.completion import all_checks
+from nsbu_cli.cli.grammar.speech import OF_VILLAINS, SAYINGS, rephrased
 from nsbu_cli.cli.grammar.subjects import Fit, Subject, alone, subjects_in_front
 from nsbu_cli.cli.grammar.words import AMOUNT
 from nsbu_cli.cli.registry import COMMANDS
@@ -32,6 +33,7 @@ from nsbu_cli.words.values import Quoted, as_integer, with_plain_minus
 
 # Words that people reach for, with the command that may be what they want.
 _LIKELY = {"kill": "remove", "delete": "remove", "hurt": "injure", "add": "new-character"}
+_LIKELY |= {"end": "end-session", "rename": "edit --name", "set": "edit", "switch": "use"}
 _AMENDMENTS = ("adv", "advantage", "dc", "harmless", "harmful")
 
 
@@ -45,13 +47,18 @@ class _Meaning(NamedTuple):
     length: int  # How many of the typed words name it.
     is_whole: bool
 
+    @property
+    def is_about_two(self) -> bool:
+        """As 'jen spends 2 for vic' is, where the name in front is only who pays."""
+        return self.words[0] == "spend-tokens" and "from" in self.words
+
 
 def with_command(words: Sequence[str]) -> list[str] | None:
     """The words with a command's own name first, if they start with any way to say one."""
     said = [word.lower().removeprefix("/") for word in words[:2] if not isinstance(word, Quoted)]
     if said[:1] == ["give"]:
         is_tokens = any(as_integer(word) is not None for word in [*words[1:2], words[-1]])
-        is_tokens |= any(word.lower() in ("token", "tokens") for word in words)
+        is_tokens |= any(word.lower() in ("token", "tokens") for word in words[1:])
         return ["award" if is_tokens else "gain", *words[1:]]
     for length in range(len(said), 0, -1):
         if command := _ways_to_say().get("-".join(said[:length])):
@@ -98,7 +105,7 @@ def _beats(subject: Subject, theirs: _Meaning, own: _Meaning | None, length: int
     """Whether the first words are a name, though they could also be a check or the like."""
     if own is None:
         return True
-    if own.length > length:
+    if own.length > length or own.is_about_two:
         return False
     if not own.is_whole:
         return True
@@ -108,7 +115,20 @@ def _beats(subject: Subject, theirs: _Meaning, own: _Meaning | None, length: int
 def _meaning(words: list[str], sheets: Sequence[Sheet]) -> _Meaning | None:
     """What these words ask of someone with one of these sheets. A whole name beats a start."""
     if command := with_command(words):
+        is_use = command[0] == "use" and command[1:]
+        used = _named(command[1:], sheets, wholly=True) if is_use else None
+        return used if used and used.words[0] == "invoke" else _Meaning(command, 1, True)
+    if whole := _named(words, sheets, wholly=True):
+        return whole
+    sayings = [*OF_VILLAINS, *SAYINGS] if all(sheet.villain for sheet in sheets) else SAYINGS
+    verb = words[0] if isinstance(words[0], Quoted) else words[0].removesuffix("s")
+    if command := rephrased(words, sayings) or with_command([verb, *words[1:]]):
         return _Meaning(command, 1, True)
+    return _named(words, sheets, wholly=False)
+
+
+def _named(words: list[str], sheets: Sequence[Sheet], *, wholly: bool) -> _Meaning | None:
+    """A check, an effect or a counter, by its whole name; or else by its start, or dice."""
     phrase = [*takewhile(lambda word: not word.startswith("--") and word != "-c", words)]
     checks = pooled_spellings(sheets)
     effects = [pair for sheet in sheets for pair in effect_spellings(sheet)]
@@ -121,21 +141,16 @@ def _meaning(words: list[str], sheets: Sequence[Sheet]) -> _Meaning | None:
         return leading_name(phrase, lambda name: bool(meanings(name, spellings)))
 
     moved = AMOUNT.fullmatch(with_plain_minus(" ".join(phrase))) if counters else None
-    kinds: list[tuple[str, Callable[[], int], bool]] = [
-        ("roll", lambda: whole(checks), True),
-        ("invoke", lambda: whole(effects), True),
-        (
-            "track",
-            lambda: whole(counters) or bool(moved and is_whole_name(moved[1], counters)),
-            True,
-        ),
-        ("roll", lambda: check_length(phrase, sheets), False),
-        ("invoke", lambda: begun(effects), False),
-        ("dice", lambda: looks_like_dice(" ".join(words)), True),
-    ]
-    for command_name, length_of, is_whole in kinds:
+    is_moved = bool(moved and is_whole_name(moved[1], counters))
+    kinds: dict[str, Callable[[], int]] = {
+        "roll": lambda: whole(checks) if wholly else check_length(phrase, sheets),
+        "invoke": lambda: whole(effects) if wholly else begun(effects),
+        "track": lambda: wholly and (whole(counters) or is_moved),
+        "dice": lambda: not wholly and looks_like_dice(" ".join(words)),
+    }
+    for command_name, length_of in kinds.items():
         if length := length_of():
-            return _Meaning([command_name, *words], length, is_whole)
+            return _Meaning([command_name, *words], length, wholly or command_name == "dice")
     return None
 
 
@@ -153,6 +168,6 @@ def _not_understood(words: list[str], roster: Roster) -> Refusal:
         message += f"\nTo change the last roll: {' '.join(['amend', amendment, *rest])}"
     elif first in _LIKELY:
         message += f"\nTry: {' '.join([_LIKELY[first], *rest])}"
-    elif near := nearest(first, [pair for pair in known if pair[0][:1].lower() == first[:1]]):
+    elif near := nearest(first, [pair for pair in known if pair[0][:1].lower() == first[:1]], 0.76):
         message += f" Did you mean {near}?"
     return Refusal(message, Code.BAD_PHRASE)

@@ -67,7 +67,8 @@ def subject_in(words: Sequence[str], roster: Roster) -> Subject | None:
 def _one(typed: str, roster: Roster) -> Subject | None:
     if seat := roster.named(typed):
         return alone(seat, roster, Fit.WHOLE)
-    word = slug(typed).removeprefix("the-")
+    typed = re.sub("['\u2019]s$", "", typed)
+    word = re.sub("^(all-(of-)?)?(the-)?", "", slug(typed))
     if not re.search(r"[^\W\d]", word):  # A bare 2 is a number, and never Goon 2.
         return None
     if group := _GROUPS.get(word):

@@ -213,6 +213,8 @@ class Reading:
         """Without an argument to take them, words must be what one of the options takes."""
         takes = self._takes
         if words and is_named and "consequence" in takes and "consequence" not in values:
+            if re.fullmatch(r"twice|again|x?[0-9]+( times| levels?)?", " ".join(words)):
+                raise Misuse(f"{self._command.name} is one step at a time. Say it once for each.")
             give(values, takes["consequence"], " ".join(words))
             return
         for word in words:

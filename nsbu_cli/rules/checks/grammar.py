@@ -29,11 +29,15 @@ _SWITCHES = {
     "half": "take_half",
     "take-half": "take_half",
     "all": "everyone",
-    "secret": "secret",
+    **dict.fromkeys(["secret", "secretly", "in-secret"], "secret"),
 }
+_SIGNS = {"plus": "+", "minus": "-", "+": "+", "-": "-", "dc": "dc"}
+_FOR_A_CHECK = ("check", "roll", "test", "throw")  # As in 'a stealth check'.
+_BEFORE_A_DC = re.compile(r"((against|vs\.?|versus|at|target|needs|to beat) )(an? )?|an? ")
 _EDGES = ("advantage", "disadvantage")
 # A note that holds one of these, or a slip for one, was probably not meant as a note.
 _TELLING_WORDS = ("adv", "dis", "dc", *_EDGES, "harmless", "secret", "using", "vs")
+_TELLING_PHRASE = re.compile(r"\b(plus|minus|spends?|spending) [0-9]|\bsecretly$")
 _TELLING_AT_THE_END = ("all", "half", "with")
 
 
@@ -45,7 +49,7 @@ def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[She
     """Fill in the check, and all that the words after it declare."""
     if not words:
         raise Refusal("Say which check to roll.", Code.UNKNOWN_CHECK)
-    spellings = pooled_spellings(sheets)
+    spellings, words = pooled_spellings(sheets), _check_first(words, sheets)
     name, challenge = _split_challenge(words, sheets)
     if possible_checks(name, spellings) and not is_signed(challenge):
         declared = declared._replace(check=find_check(name, spellings))
@@ -60,13 +64,14 @@ def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[She
 
 def split_at_versus(words: Sequence[str], sheet: Sheet) -> tuple[list[str], list[str] | None]:
     """The first side's words, and those after 'vs' if this is a contest."""
+    words = _check_first(words, [sheet])
     start = check_length(words, [sheet])
     for place in range(start, len(words)):
-        if words[place].lower() in ("vs", "vs.", "versus") and not is_quoted(words[place]):
+        versus = ["vs", "vs.", "versus", *["against"] * (place == start)]
+        if words[place].lower() in versus and not is_quoted(words[place]):
             after = list(words[place + 1 :])
-            if after and re.match(r"dc([=:]?[+-]?[0-9]+)?$", after[0].lower()):
-                return [*words[:place], *after], None
-            return list(words[:place]), after
+            if not _challenge_length(after[after[:1] in (["a"], ["an"]) :], [sheet]):
+                return list(words[:place]), after
     return list(words), None
 
 
@@ -89,6 +94,30 @@ def leading_name(words: Sequence[str], is_name: Callable[[str], bool]) -> int:
 
 def is_signed(word: str) -> bool:
     return bool(_SIGNED.fullmatch(with_plain_minus(word).lower()))
+
+
+def _check_first(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
+    """'a dc 15 dex saving throw' is 'dex save dc 15'."""
+    said = list(words)
+    while said[1:] and said[0] in ("a", "an", "for") and not as_integer(said[1]):
+        said.pop(0)
+    lead = 0 if check_length(said, sheets) else _challenge_length(said, sheets)
+    rest = said[lead:]
+    if rest[1:2] == ["saving"] or rest[1:2] == ["saves"]:
+        rest[1] = "save"
+    if not (length := check_length(rest, sheets)):
+        return said
+    is_filled = any(word in _FOR_A_CHECK and not is_quoted(word) for word in rest[length:][:1])
+    return [*rest[:length], *said[:lead], *rest[length + is_filled :]]
+
+
+def _challenge_length(words: Sequence[str], sheets: Sequence[Sheet]) -> int:
+    """How many of the first words are a DC or a difficulty."""
+    names = {name for name, _ in difficulty_names(sheet.ruleset for sheet in sheets)}
+    return leading_name(
+        words[:_LONGEST_DIFFICULTY],
+        lambda typed: slug(typed) in names or bool(re.fullmatch(r"(dc\W*)?[0-9]+", typed.lower())),
+    )
 
 
 def _split_challenge(words: Sequence[str], sheets: Sequence[Sheet]) -> tuple[str, str]:
@@ -135,7 +164,11 @@ class _Reader:
 
     def read(self) -> Declaration:
         while self._rest and (
-            self._term() or self._effect() or self._quoted_note() or self._difficulty()
+            self._term()
+            or self._effect()
+            or self._quoted_note()
+            or self._difficulty()
+            or self._lead_to_a_dc()
         ):
             pass
         if self._rest:
@@ -166,7 +199,7 @@ class _Reader:
 
     def _take(self, words: list[str]) -> bool:
         *lead, word = words
-        joined = "".join(words) if lead in ([], ["dc"], ["+"], ["-"]) else ""
+        joined = word if not lead else _SIGNS[lead[0]] + word if lead[0] in _SIGNS else ""
         edge = next((edge for edge in _EDGES if len(word) > 2 and edge.startswith(word)), None)
         if found := _DC.fullmatch(joined):
             self._declared = _with_challenge(self._declared, found[1], Refusal)
@@ -176,7 +209,9 @@ class _Reader:
             self._declared = _with_challenge(self._declared, word, Refusal)
         elif edge and lead in ([], ["with"], ["at"]):
             self._edges.add("advantage" if edge == "advantage" else "disadvantage")
-        elif lead == ["using"]:
+        elif lead in (["with"], ["and"]) and _SIGNED.fullmatch(word):
+            self._bonuses.append(word)
+        elif lead == ["using"] and not leading_name([*self._rest][1:], self._is_an_effect):
             self._declared = self._declared._replace(using=word)
         elif "-".join(words) in _SWITCHES and not self._starts_a_note(len(words)):
             switch: dict[str, Any] = {_SWITCHES["-".join(words)]: True}
@@ -187,11 +222,11 @@ class _Reader:
 
     def _effect(self) -> bool:
         """By its whole name anywhere, and by its start after 'with' or as the last word."""
-        is_led = self._rest[0].lower() in ("with", "and") and len(self._rest) > 1
+        is_led = self._rest[0].lower() in ("with", "and", "use", "using") and len(self._rest) > 1
         words = list(islice(self._rest, is_led, _LONGEST_NAME))
         if is_quoted(words[0]) and not is_led:
             return False
-        length = leading_name(words, lambda typed: is_whole_name(typed, self._effects))
+        length = leading_name(words, self._is_an_effect)
         if not length and (is_led or len(words) == 1) and len(words[0]) > 2:
             length = leading_name(words, lambda typed: bool(meanings(typed, self._effects)))
         if not length and is_led and len(words) == 1 and not slip_for(words[0], _EDGES):
@@ -201,6 +236,18 @@ class _Reader:
             self._declared = self._declared._replace(effects=invoked)
             self._drop(is_led + length)
         return bool(length)
+
+    def _is_an_effect(self, typed: str) -> bool:
+        return is_whole_name(typed, self._effects)
+
+    def _lead_to_a_dc(self) -> bool:
+        """Pass over the first words of 'against a 6'."""
+        words = list(islice(self._rest, 3 + _LONGEST_DIFFICULTY))
+        found = None if self._has_challenge else _BEFORE_A_DC.match(" ".join(words).lower())
+        length = len(found[0].split()) if found else 0
+        if is_lead := bool(length and _challenge_length(words[length:], self._sheets)):
+            self._drop(length)
+        return is_lead
 
     def _starts_a_note(self, length: int) -> bool:
         """'all' and 'half' also begin sentences, as in 'all the way up'."""
@@ -236,6 +283,10 @@ class _Reader:
             is_term = is_signed(word) or _DC.fullmatch(word.lower())
             if meant := word if is_term else slip_for(word, [*telling, *at_the_end]):
                 raise _unread(text, _likely_meaning(word, meant))
+        if found := _TELLING_PHRASE.search(text.lower()):
+            is_spend = "spend" in found[0]
+            advice = "Roll first, and then spend." if is_spend else "Put it before any note."
+            raise _unread(text, advice)
         if len(words) == 1 and re.fullmatch(r"[0-9]*[dD][0-9]+", text):
             raise _unread(text, f"Extra dice need their sign: +{text}.")
         if len(words) < 2 or not self._has_challenge:

@@ -1,0 +1,101 @@
+"""What is said as at a table does just what the grammar's own line does."""
+
+import pytest
+
+from tests.support.driver import has
+
+
+@pytest.fixture
+def table(nsbu):
+    nsbu.do("new-character Nyx --rules flux --tokens 5; new-character Brann --rules 5e")
+    nsbu.do("track hp 9/20; track gold 5; gain Poisoned; gain Lucky --does reroll --price 0")
+    nsbu.do(
+        "new-character Jen --rules classic --tokens 9; villain Goon --count 2; injure -c goon-2"
+    )
+    nsbu.do("new-character Vic --rules classic --tokens 6; roll wits 9 --faces 1")
+    return nsbu
+
+
+def without_marks(answer):
+    """Less what differs from one roll or sheet to the next."""
+    if isinstance(answer, dict):
+        return {k: without_marks(v) for k, v in answer.items() if k not in ("id", "roll", "time")}
+    return [*map(without_marks, answer)] if isinstance(answer, list) else answer
+
+
+@pytest.mark.parametrize(
+    ("said", "plain"),
+    [
+        ("jen rolls sneak against a 6 seed 1", "jen sneak 6 seed 1"),
+        ("jen's sneak check plus 2 dc 6 seed 1", "jen sneak 6 +2 seed 1"),
+        ("jen sneak 6 minus 1 in secret seed 1", "jen sneak 6 -1 secret seed 1"),
+        ("secretly roll jen sneak 6 seed 1", "jen sneak 6 secret seed 1"),
+        ("nyx makes a very hard stunts check seed 1", "nyx stunts very hard seed 1"),
+        ("brann makes a dc 12 dex saving throw seed 1", "brann dex save 12 seed 1"),
+        ("all the goons roll tough 4 seed 1", "goons tough 4 seed 1"),
+        ("jen sneak against vic wits seed 1", "jen sneak vs vic wits seed 1"),
+        ("jen attacks goon 1 with her brawl seed 1", "jen brawl vs goon 1 seed 1"),
+        ("jen takes half on sneak 2", "jen sneak 2 half"),
+        ("nyx chooses to fail hot", "nyx fail hot"),
+        ("vic succeeds", "verdict pass"),
+        ("vic spends 2 tokens", "spend 2"),
+        ("spend a token", "spend 1"),
+        ("jen helps vic with two tokens", "spend 2 from jen"),
+        ("jen spends 2 for vic", "spend 2 from jen"),
+        ("give jen a token", "award 1 jen"),
+        ("jen gets 2 tokens", "award 2 jen"),
+        ("jen has 3 tokens", "jen edit tokens 3"),
+        ("brann takes 5 fire damage", "brann hp -5"),
+        ("brann hp -5 from the explosion", "brann hp -5"),
+        ("heal brann 5", "brann hp +5"),
+        ("heal goon 2", "heal -c goon-2"),
+        ("brann heals 1d1 + 2", "brann hp +3"),
+        ("brann finds 20 gold", "brann gold +20"),
+        ("goon 1 hp 40", "goon 1 track hp 40"),
+        ("goon 1 ac 15", "goon 1 track ac 15"),
+        ("nyx takes an injury", "injure nyx"),
+        ("goon 1 is dead", "remove goon 1"),
+        ("brann is no longer poisoned", "brann lose poisoned"),
+        ("jen is dazed until the end of the scene", "jen gain dazed until scene"),
+        ("jen leaves", "away jen"),
+        ("add a flux hero called Ann Lee", "new-character Ann Lee rules flux"),
+        ("add 3 Imps", "villain Imp count 3"),
+        ("villain Imp x3", "villain Imp count 3"),
+        ('villain "Imp x3"', "villain --name 'Imp x3'"),
+        ("nyx buys skill hacking for 2 tokens", "nyx buy hacking cost 2 kind skill"),
+        ("secret note the butler did it", "note the butler did it --secret"),
+        ("note the butler did it, keep it secret", "note the butler did it --secret"),
+        ("note the butler did it (GM only)", "note the butler did it --secret"),
+        ('note "for me only" she said', "note 'for me only she said'"),
+        ("start the fight --seed 1", "turns start --seed 1"),
+        ("new scene", "end-scene all"),
+    ],
+)
+def test_a_saying_is_its_plain_line(table, said, plain):
+    first, _, second = table.play(said, "undo", plain)
+    assert "error" not in first
+    assert without_marks(first) == without_marks(second)
+
+
+def test_use_is_for_an_effect_as_well_as_a_character(table):
+    answers = table.play("use brann", "dex save 15 faces 1", "use lucky faces 2")
+    has(answers[2], character="Brann", total=2)
+
+
+def test_oops_takes_back_the_last_line(table):
+    assert table.play("award 2", "oops", "award 1", "undo that", "show")[-1]["tokens"] == 7
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("injure nyx twice", "one step at a time"),
+        ("jen is dead", "Jen has no check"),
+        ("jen sneak 6 past them and spend 2", "Roll first"),
+        ("jen sneak 6 past them plus 2", "before any note"),
+    ],
+)
+def test_what_cannot_be_obeyed_is_refused(table, line, says):
+    before = table.files()
+    assert says in table.play(line)[0]["error"]
+    assert table.files() == before
