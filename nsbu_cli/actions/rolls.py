@@ -107,6 +107,9 @@ def roll_all(
     """Roll one check for each of a group who has it and can act."""
     own, declared = own_dice(seed), declare(**options)._replace(secret=bool(secret))
     seats = ctx.group(character, who)
+    if split_at_versus(words_of(check), seats[0].sheet)[1] is not None:
+        first = request("roll", seats[0].name, check=words_of(check))
+        raise Refusal("A contest is one against one, so take them in turn.", Code.BAD_PHRASE, first)
     declared = with_check(declared, words_of(check), [seat.sheet for seat in seats])
     rolls = roll_each(ctx, seats, declared, own).values()
     if not (allow_fatal or declared.has_dice):

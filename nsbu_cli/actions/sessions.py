@@ -122,6 +122,7 @@ def end_scene(ctx: Context, *, character: Who = None, who: Group = None) -> Scen
     Examples:
         nsbu end-scene --all
     """
+    who = _unless_a_villain_is_up(ctx, character, who)
     draft, seats = ctx.draft, ctx.group(character, who)
     if _is_whole_table(who):
         seats += [seat for seat in ctx.roster.playable if seat not in seats]
@@ -131,7 +132,8 @@ def end_scene(ctx: Context, *, character: Who = None, who: Group = None) -> Scen
         sheet, fired = _with_scene_end_effects(draft, seat, seat.sheet)
         changes.append(ctx.put(seat, session.end_scene(sheet)))
         advice += [Notice(f"For {seat.name}, {reminder_of(effect)}") for effect in fired]
-    return SceneEnd(tuple(changes), (*advice, *_still_in_the_scene(draft)), _is_whole_table(who))
+    advice += _still_in_the_scene(draft, seats)
+    return SceneEnd(tuple(changes), tuple(advice), _is_whole_table(who))
 
 
 @action()
@@ -154,10 +156,11 @@ def end_session(
     def end_them() -> tuple[dict[Seat, Sheet], tuple[str, ...]]:
         roster, draft, shoppers = ctx.roster, ctx.draft, {}
         ended, party = ended_tonight(roster), [seat.sheet for seat in roster.present]
-        seats = _whose_session(ctx, character, who, ended)
+        group = _unless_a_villain_is_up(ctx, character, who)
+        seats = _whose_session(ctx, character, group, ended)
         playing = tuple(s.name for s in roster.present if s not in seats and s not in ended)
         draft.ends_night = not playing or None
-        if _is_whole_table(who):
+        if _is_whole_table(group):
             _end_for_the_rest(draft, seats)
         for seat in seats:
             sheet, _ = _with_scene_end_effects(draft, seat, seat.sheet)
@@ -185,6 +188,12 @@ def end_session(
     campaigning = any(sheet.ruleset.finale for sheet in shoppers.values())
     party = [ctx.draft.sheet_of(seat) for seat in ctx.roster.playable]
     return SessionEnd(endings, campaigning and session.finale_is_due(party), playing)
+
+
+def _unless_a_villain_is_up(ctx: Context, character: Who, who: Several) -> Several:
+    """Nobody means to end a scene or a session just for the goon whose turn it is."""
+    is_open = who is None and not ctx.is_named(character) and ctx.roster.present
+    return HEROES if is_open and ctx.one(None).sheet.villain else who
 
 
 def _is_whole_table(who: Several) -> bool:
@@ -243,13 +252,15 @@ def _firing(effect: Effect) -> Difference:
     return Difference("fired", effect.name, None, True)
 
 
-def _still_in_the_scene(draft: Draft) -> tuple[Notice, ...]:
+def _still_in_the_scene(draft: Draft, ended: Collection[Seat]) -> list[Notice]:
     sheets = [draft.sheet_of(seat) for seat in draft.roster.playable]
-    names = [sheet.name for sheet in sheets if sheet.stress or sheet.out]
-    notice = Notice(
-        f"Still stressed or out: {listed(names)}. For all", request("end_scene", who=HEROES)
-    )
-    return (notice,) if names else ()
+    if hurt := [sheet.name for sheet in sheets if sheet.stress or sheet.out]:
+        message = f"Still stressed or out: {listed(hurt)}"
+    elif others := [seat.name for seat in draft.roster.present if seat not in ended]:
+        message = f"The scene goes on for {listed(others)}"
+    else:
+        return []
+    return [Notice(f"{message}. For all", request("end_scene", who=HEROES))]
 
 
 def _nights(ctx: Context, seats: Collection[Seat]) -> dict[str, Highlights]:

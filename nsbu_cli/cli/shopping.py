@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from nsbu_cli.actions.context import HEROES
 from nsbu_cli.actions.effects import wanted_in
 from nsbu_cli.actions.sessions import Basket, SessionEnd
 from nsbu_cli.cli.grammar.lines import with_command
@@ -17,6 +18,7 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import own_spellings, pick, valid_name
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import counted, listed
 from nsbu_cli.words.values import whole_number
 
@@ -48,7 +50,10 @@ def last_orders(run: Run) -> list[Basket]:
             if not item.name:
                 break
             basket.append(item)
-    if endings := preview().endings:
+    if endings := (ended := preview()).endings:
+        if others := ended.still_playing:
+            for_all = run.hint(request("end_session", who=HEROES))
+            print_aside(f"This leaves out {listed(others)}. For everyone: {for_all}")
         lost = sum(ending.tokens_lost for ending in endings)
         names = listed(ending.character.name for ending in endings)
         warning = f" {counted(lost, 'token')} will be lost." if lost else ""

@@ -68,6 +68,9 @@ def without_marks(answer):
         ("note the butler did it (GM only)", "note the butler did it --secret"),
         ('note "for me only" she said', "note 'for me only she said'"),
         ("start the fight --seed 1", "turns start --seed 1"),
+        ("3 villains Imp", "villain Imp count 3"),
+        ("jen shoots goon 1 seed 1", "jen weapons vs goon 1 seed 1"),
+        ("nyx buy Deck tool cost 3", "nyx buy Deck cost 3 kind tool"),
         ("new scene", "end-scene all"),
     ],
 )
@@ -90,6 +93,8 @@ def test_oops_takes_back_the_last_line(table):
     ("line", "says"),
     [
         ("injure nyx twice", "one step at a time"),
+        ("goons brawl vs jen", "one against one"),
+        ("bless jen and vic", "To give it: gain bless jen and vic"),
         ("jen is dead", "Jen has no check"),
         ("jen sneak 6 past them and spend 2", "Roll first"),
         ("jen sneak 6 past them plus 2", "before any note"),
@@ -99,3 +104,13 @@ def test_what_cannot_be_obeyed_is_refused(table, line, says):
     before = table.files()
     assert says in table.play(line)[0]["error"]
     assert table.files() == before
+
+
+@pytest.mark.parametrize("line", ["end scene", "end session"])
+def test_an_ending_on_a_villains_turn_is_for_the_table(table, line):
+    ended = table.play("turns start order goon 1,jen", line)[1]
+    assert [sheet["name"] for sheet in ended["characters"]] == ["Brann", "Jen", "Nyx", "Vic"]
+
+
+def test_a_scene_that_ends_for_one_says_who_is_left(table):
+    assert "goes on for Brann, Jen and Nyx" in table.text("end scene")

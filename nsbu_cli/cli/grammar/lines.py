@@ -14,6 +14,7 @@ from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import check_length, is_signed, leading_name
+from nsbu_cli.rules.gaining import listing_for
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
 from nsbu_cli.table.roster import Roster
@@ -166,6 +167,8 @@ def _not_understood(words: list[str], roster: Roster) -> Refusal:
     message = f"{quoted(words[0])} is no command, check or character."
     if amendment := first if is_signed(first) else slip_for(first, _AMENDMENTS):
         message += f"\nTo change the last roll: {' '.join(['amend', amendment, *rest])}"
+    elif any(listing_for(sheet, first) for sheet in _sheets_of(roster.playable)):
+        message += f"\nTo give it: {' '.join(['gain', first, *rest])}"
     elif first in _LIKELY:
         message += f"\nTry: {' '.join([_LIKELY[first], *rest])}"
     elif near := nearest(first, [pair for pair in known if pair[0][:1].lower() == first[:1]], 0.76):

@@ -31,8 +31,9 @@ SAYINGS: Sequence[Saying] = [
     (f"{_ADD}{_HERO}(?: <rest>)?", "new-character <rest>"),
     (f"{_ADD}(?:villain|enemy|npc|monster|boss) <rest>", "villain <rest>"),
     ("(?:add|spawn) <n> <name>(?<!ve|ie|he)s(?: <rest>)?", "villain <name> <rest> --count <n>"),
+    ("(?:add )?<n> villains <rest>", "villain <rest> --count <n>"),
     (f"(?:start|begin) {_FIGHT}|combat|initiative|rolls? for initiative", "turns start"),
-    (f"(?:end|stop) {_FIGHT}|{_FIGHT} (?:ends|(?:is )?over)", "turns end"),
+    (f"stop turns|(?:end|stop) {_FIGHT}|{_FIGHT} (?:ends|(?:is )?over)", "turns end"),
     (r"(?:whose turn(?: is it)?|who(?:'s| is) (?:up|next)|(?:turn )?order|turn)\??", "turns"),
     ("skip(?: turn)?|end (?:of )?turn|ends (?:his|her|their) turn", "next"),
     ("(?:new|next) scene|(?:the )?scene (?:ends|(?:is )?over)", "end-scene --all"),
@@ -52,6 +53,7 @@ SAYINGS: Sequence[Saying] = [
         "(?:attacks?|hits?|shoots?) <foe> with (?:his |her |their |an? |the )?<word>(?: <rest>)?",
         "roll <word> vs <foe> <rest>",
     ),
+    ("(?:shoots|stabs) (?:at )?<rest>", "roll weapons vs <rest>"),
     ("chooses? to fail <rest>", "fail <rest>"),
     ("pass(?:es|ed)?|succeed(?:s|ed)?|success", "verdict pass"),
     ("fails|failed|failure", "verdict fail"),
@@ -107,6 +109,7 @@ _AFTER: dict[str, Sequence[Saying]] = {
     ],
     "buy": [
         ("<name> for (?P<n>[0-9]+)(?: tokens?)?(?: <rest>)?", "buy <name> <rest> --cost <n>"),
+        (r"(?-i:(?P<name>(?: ?[A-Z]\S*+)+) tool)(?: <rest>)?", "buy <name> <rest> --kind tool"),
         ("(?:an? )?(?:new )?(?P<kind>(?-i:skill|tool)) <name>", "buy <name> --kind <kind>"),
     ],
     "gain": [

@@ -105,7 +105,7 @@ def _read(words: list[str], sitting: Sitting) -> Line:
         is_bare = not words[1:] or words[1].lstrip("-") in ("faces", "seed", "manual", "json")
         is_name = roster.named(words[0]) if is_bare else meanings(words[0], roster.spellings)
         is_listed = is_bare and 1 <= number <= len(sitting.picks)
-        if is_listed or not (is_name or looks_like_dice(" ".join(words))):
+        if is_listed or (is_bare and not (is_name or looks_like_dice(" ".join(words)))):
             return _take_choice(words, sitting, roster)
     return read_line(words, roster, seat_meant(roster, None, sitting))
 
