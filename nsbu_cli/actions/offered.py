@@ -6,8 +6,8 @@ from typing import Literal
 
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.results import RollResult
-from nsbu_cli.rules.checks.applying import find_effect
-from nsbu_cli.rules.checks.invoking import needs_a_roll, why_not_on
+from nsbu_cli.rules.checks.applying import find_effect, why_unusable
+from nsbu_cli.rules.checks.invoking import needs_a_roll, why_not_by_itself, why_not_on
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -32,6 +32,17 @@ def use_of(effect: Effect) -> Literal["with", "after", "alone"] | None:
     if not needs_a_roll(effect):
         return "alone"
     return "after" if is_late else "with"
+
+
+def use_now(sheet: Sheet, effect: Effect) -> Literal["with", "after", "alone"] | None:
+    """As `use_of`, but None for an effect that would be refused as things stand."""
+    use, roll = use_of(effect), sheet.live_roll
+    if use is None or not sheet.can_act or why_unusable(sheet, effect):
+        return None
+    if use == "after":
+        fits = roll and effect.touches(roll.check, sheet.die_of)
+        return use if roll and fits and not why_not_on(sheet, roll, effect) else None
+    return None if use == "alone" and why_not_by_itself(sheet, effect) else use
 
 
 def require_offered_with_a_roll(sheet: Sheet, check: str, effects: Iterable[str]) -> None:

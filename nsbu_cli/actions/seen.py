@@ -34,7 +34,7 @@ _OF_A_HEROS_ROLL = (
     *_OF_A_VILLAINS_ROLL,
     *("bonus", "die", "spent", "tokens", "spendable", "stress", "injury", "edge", "dropped_face"),
     *("mastery", "extra_dice", "took_half", "harmless", "paid_by", "effects", "using"),
-    *("rerolled", "suites_opened", "adrenaline"),
+    *("rerolled", "suites_opened", "adrenaline", "effect_dice", "harm"),
 )
 _OF_A_HEROS_SHEET = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +33,7 @@ class OpenRoll(NamedTuple):
 class Look(NamedTuple):
     """The table at one moment, as far as players may see it."""
 
-    heroes: tuple[Sheet, ...]
+    heroes: Mapping[str, Sheet]  # By an id that outlasts a new name, and tells nothing of a file.
     rolls: Mapping[str, OpenRoll]  # By the hero's name.
     turns: TurnOrder
     feed: tuple[Event, ...]  # Newest first.
@@ -64,7 +65,7 @@ class Watcher:
         log, end = roster.log, roster.state.offset
         feed = tuple(islice(seen_events(_recent(log, end)), _FEED_LENGTH))
         latest = next((entry.id for entry, _ in _recent(log, end) if seen_entry(entry)), "")
-        sheets = tuple(seen_sheet(seat.sheet) for seat in heroes)
+        sheets = {_id_of(seat.who): seen_sheet(seat.sheet) for seat in heroes}
         turns, ended = seen_turns(order_of(roster, roster.turns)), self._night_just_ended(ctx, feed)
         return Look(sheets, rolls, turns, feed, news, ended, latest, end, ctx.finish())
 
@@ -102,6 +103,10 @@ def changes_after(log: Log, end: int, latest: str) -> list[Event]:
         if latest:
             return []
     return [*seen_events(reversed(since))]
+
+
+def _id_of(who: str) -> str:
+    return sha256(who.encode(errors="surrogateescape")).hexdigest()[:12]
 
 
 def _recent(log: Log, end: int) -> Iterator[Event]:

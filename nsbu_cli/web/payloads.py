@@ -1,13 +1,12 @@
 """The JSON of the routes. It is worded here, so that the pages need to know no rule."""
 
 from nsbu_cli.actions.declaration import action_named
-from nsbu_cli.actions.offered import use_of
+from nsbu_cli.actions.offered import use_now
 from nsbu_cli.actions.results import Changes, Document, RollResult
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.actions.seen import roll_for_players, seen_result, seen_sheet, sheet_for_players
 from nsbu_cli.actions.watching import Look, OpenRoll
-from nsbu_cli.rules.checks.applying import why_unusable
-from nsbu_cli.rules.checks.invoking import why_not_on
+from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -17,6 +16,7 @@ from nsbu_cli.views.choices import offer_choice, spend_choices
 from nsbu_cli.views.log_phrases import entry_lines
 from nsbu_cli.views.phrases import effect_words, moments, verdict_words
 from nsbu_cli.views.recap import awards
+from nsbu_cli.views.story import conditions, harm_words, roll_details, story_of, what_it_did
 from nsbu_cli.words.requests import Request
 
 
@@ -27,7 +27,7 @@ def table_payload(look: Look) -> Document:
         "awards": [award._asdict() for award in awards(look.ended)],
     }
     return {
-        "characters": [_hero(sheet, look) for sheet in look.heroes],
+        "characters": [{"id": id, **_hero(sheet, look)} for id, sheet in look.heroes.items()],
         "turns": turns if look.turns.order else None,
         "feed": [feed_item(event) for event in look.feed],
         "recap": ended,
@@ -46,6 +46,7 @@ def feed_item(event: Event) -> Document:
         "dice": entry.dice and {**entry.dice, "character": entry.touches[0].name},
         "text": entry.text,
         "lines": [{"name": name, "words": words} for name, words in entry_lines(entry)],
+        "story": [{"name": name, "words": words} for name, words in story_of(event)],
     }
 
 
@@ -53,13 +54,14 @@ def answer_payload(result: RollResult | Changes | DiceResult, entry_id: str) -> 
     if isinstance(result, RollResult):
         return _open_roll(OpenRoll(entry_id, seen_result(result)))
     if isinstance(result, Changes):
-        return sheet_for_players(seen_sheet(result.sheet))
+        return sheet_for_players(seen_sheet(result.sheet)) | {"did": what_it_did(result)}
     return result.as_json()
 
 
 def _shown_roll(record: RollRecord) -> Document:
     return roll_for_players(record) | {
         "verdict": verdict_words(record.passed, record.critical),
+        "details": [*roll_details(record)],
         "moments": [moment._asdict() for moment in moments(record)],
     }
 
@@ -71,7 +73,8 @@ def _open_roll(roll: OpenRoll) -> Document:
         {"words": words, **_as_post(step.giving(roll=roll.id))} for words, step, _ in choices
     ]
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
-    return _shown_roll(result.record) | ways_out
+    harm = harm_words(result.record, result.character.sheet)
+    return _shown_roll(result.record) | ways_out | {"harm_words": harm}
 
 
 def _as_post(step: Request) -> Document:
@@ -99,6 +102,7 @@ def _hero(sheet: Sheet, look: Look) -> Document:
         "roll": roll and _open_roll(roll),
         "buttons": buttons,
         "powers": [_power(effect, sheet) for effect in sheet.effects],
+        "conditions": [condition._asdict() for condition in conditions(sheet)],
         "difficulties": list(rules.difficulties),
         "may_take_half": rules.may_take_half,
         "can_act": sheet.can_act,
@@ -107,8 +111,9 @@ def _hero(sheet: Sheet, look: Look) -> Document:
 
 
 def _power(effect: Effect, sheet: Sheet) -> Document:
-    use, roll = None if why_unusable(sheet, effect) else use_of(effect), sheet.live_roll
-    if use == "after" and roll:
-        fits = effect.touches(roll.check, sheet.die_of) and not why_not_on(sheet, roll, effect)
-        use = use if fits else None
-    return {"name": effect.name, "words": effect_words(effect), "use": use}
+    power: Document = {"name": effect.name, "words": effect_words(effect)}
+    if (use := use_now(sheet, effect)) == "with":
+        checks = [check for check in sheet.die_of if effect.touches(check, sheet.die_of)]
+        power |= {"price": effect.price, "checks": checks if effect.on else None}
+        power["with_half"] = any(Attempt.TAKE_HALF in rule.matters_to for rule in effect.rules)
+    return power | {"use": use}

@@ -1,53 +1,13 @@
 """Both pages in a real browser, while the GM acts from the command line."""
 
-import os
-import shutil
-from contextlib import ExitStack
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.driver import has
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 MARKUP = "<img src=x onerror=alert(1)> **x** @everyone"
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    installed = shutil.which("chromium") or shutil.which("chromium-browser")
-    with ExitStack() as running:
-        try:
-            playwright = running.enter_context(sync_playwright())
-            chromium = playwright.chromium.launch(executable_path=installed, args=QUIET)
-        except Exception:  # Where its driver cannot start, Playwright raises just that.
-            if os.environ.get("REQUIRE_BROWSER"):
-                raise
-            pytest.skip("No browser. Install chromium, or run: playwright install chromium")
-        yield chromium
-        chromium.close()
-
-
-@pytest.fixture
-def visit(browser, served):
-    """Opens the stage, or the phone of the hero named."""
-    contexts, faults = [], []
-
-    def open_page(hero=None, motion="reduce"):
-        size = {"width": 360, "height": 740} if hero else {"width": 1920, "height": 1080}
-        contexts.append(browser.new_context(viewport=size, reduced_motion=motion))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.goto(served.links["url" if hero else "stage_url"])
-        if hero:
-            page.get_by_role("button", name=hero).click()
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 def last_roll(nsbu, who):
@@ -62,7 +22,7 @@ def test_a_flux_scene(nsbu, visit):
     nsbu.play("note The vault job", "villain Krull")
     expect(stage.locator("#show")).to_have_text("The vault job")
     nsbu.text("turns start --order nyx,krull,rook")
-    expect(nyx.locator("#state")).to_contain_text("your turn")
+    expect(nyx.locator("#state")).to_contain_text("Your turn")
     expect(stage.locator("#turns [aria-current=true]")).to_have_text("Nyx")
 
     nyx.locator("#difficulty").select_option("hard")
@@ -77,11 +37,11 @@ def test_a_flux_scene(nsbu, visit):
 
     nsbu.text("roll tech --dc 3 --faces 2 -c rook")
     rook.get_by_role("button", name="2 tokens: pop off to a d6 and pass").click()
-    expect(stage.locator(".verdict strong")).to_contain_text("pass")
+    expect(stage.locator(".verdict strong")).to_contain_text(re.compile("pass|success"))
     assert nsbu.json("show -c rook")["dice"]["tech"] != "d4"
 
     nsbu.text("track hp 5/9 -c rook")
-    rook.get_by_role("button", name="hp +1").click()
+    rook.get_by_role("button", name="hp up").click()
     expect(stage.locator("#heroes")).to_contain_text("hp 6/9")
     nsbu.text("end-session --all")
     expect(stage.locator("#show")).to_contain_text("That's a wrap")
@@ -93,7 +53,8 @@ def test_a_classic_scene_with_a_friend_paying(nsbu, visit):
     jack, liv, stage = visit("Jack"), visit("Liv"), visit()
     nsbu.text("roll stunts 3 --faces 1 -c jack")
     expect(jack.locator("#choices")).to_contain_text("Could pay for you: Liv")
-    liv.get_by_role("button", name="Pay for it").click()
+    liv.get_by_role("button", name="Help Jack").click()
+    liv.get_by_role("button", name="Pay for Jack's Stunts").click()
     for page in (jack, stage):
         expect(page.locator(".verdict")).to_contain_text("Liv paid")
         expect(page.locator(".verdict strong")).to_have_text("pass")
@@ -162,6 +123,7 @@ def test_pages_say_when_the_server_is_gone_and_catch_up(vic, served, visit):
 
 def test_the_keyboard_rolls_and_a_double_tap_rolls_once(vic, visit):
     phone = visit("Vic")
+    expect(phone.get_by_role("button", name="Stealth")).to_be_enabled()
     phone.get_by_role("button", name="Stealth").focus()
     phone.keyboard.press("Enter")
     phone.keyboard.press("Enter")

@@ -79,6 +79,8 @@ def test_each_power_has_the_button_of_its_moment(jack, served):
     jack.do("gain Aim --does 'bonus 1' --when invoked; gain Again --does reroll")
     jack.json("gain Flash --does 'bonus 1' --when after-blow-up")
     jack.json("gain Flourish --does 'bonus 1' --when pass")
+    assert [power["use"] for power in hero(served)["powers"]] == ["with", None, None, None]
+    jack.json("roll wits 2 --faces 3")
     uses = {power["name"]: power["use"] for power in hero(served)["powers"]}
     assert uses == {"Aim": "with", "Again": "after", "Flash": None, "Flourish": "after"}
 

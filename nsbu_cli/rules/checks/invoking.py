@@ -44,13 +44,20 @@ def needs_a_roll(effect: Effect) -> bool:
 def invoke_by_itself(sheet: Sheet, effect: Effect) -> Sheet:
     """Use an effect that needs no roll. An open roll stays open, unless the effect heals."""
     require_able(sheet)
-    if effect.does and effect.when in ("always", "scene-end"):
-        raise Refusal(f"{effect.name} needs no invoking: it works by itself.", Code.DOES_NOT_APPLY)
-    if effect.armed and effect.does and all(rule.help_price for rule in effect.rules):
-        raise Refusal(f"{effect.name} is ready already, for the next friend.", Code.DOES_NOT_APPLY)
-    if effect.only_heals and not is_healable(sheet):
-        raise Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
+    if refusal := why_not_by_itself(sheet, effect):
+        raise refusal
     return used_once(sheet, effect)
+
+
+def why_not_by_itself(sheet: Sheet, effect: Effect) -> Refusal | None:
+    """Why using this effect now would do nothing, or None if it would do something."""
+    if effect.does and effect.when in ("always", "scene-end"):
+        return Refusal(f"{effect.name} needs no invoking: it works by itself.", Code.DOES_NOT_APPLY)
+    if effect.armed and effect.does and all(rule.help_price for rule in effect.rules):
+        return Refusal(f"{effect.name} is ready already, for the next friend.", Code.DOES_NOT_APPLY)
+    if effect.only_heals and not is_healable(sheet):
+        return Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
+    return None
 
 
 def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSource) -> Outcome:

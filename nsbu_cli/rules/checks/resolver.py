@@ -11,7 +11,7 @@ from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.effect_terms import Edge
 from nsbu_cli.rules.sheets.held import larger_of
-from nsbu_cli.rules.sheets.record import AddedDie, ChainDie, RollRecord
+from nsbu_cli.rules.sheets.record import AddedDie, ChainDie, EffectDie, RollRecord
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, ExtraDie, Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
@@ -206,6 +206,12 @@ def record_of(outcome: Outcome) -> RollRecord:
         villain=sheet.villain,
         against=_rivals_record(outcome),
         label=sheet.ruleset.label(roll.check),
+        effect_dice=tuple(
+            EffectDie(effect.name, f"d{abs(size)}", value)
+            for effect in roll.effects
+            for size, value in zip(effect.dice(sheet.all_dice), effect.thrown, strict=False)
+        ),
+        harm="injury" if is_hurt else "stress" if sheet.stress > roll.stress_before else None,
     )
 
 

@@ -23,6 +23,14 @@ class AddedDie(NamedTuple):
     value: int
 
 
+class EffectDie(NamedTuple):
+    """An extra die that an effect brought."""
+
+    effect: str
+    die: str
+    value: int
+
+
 class RollRecord(NamedTuple):
     """A judged roll. No field may be renamed. Those with a default are stored only if set."""
 
@@ -57,11 +65,14 @@ class RollRecord(NamedTuple):
     villain: bool = False
     against: "RollRecord | None" = None  # The other side of a contest.
     label: str = ""
+    effect_dice: tuple[EffectDie, ...] = ()
+    harm: str | None = None  # What the roll itself brought: "stress" or "injury".
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {
             "chain": [link._asdict() for link in self.chain],
             "extra_dice": [die._asdict() for die in self.extra_dice],
+            "effect_dice": [die._asdict() for die in self.effect_dice],
             "against": self.against and self.against.as_json(),
         }
         optional = self._field_defaults
@@ -72,6 +83,7 @@ class RollRecord(NamedTuple):
         nested: dict[str, Any] = {
             "chain": tuple([ChainDie(**link) for link in values["chain"]]),
             "extra_dice": tuple([AddedDie(**die) for die in values.get("extra_dice", ())]),
+            "effect_dice": tuple([EffectDie(**die) for die in values.get("effect_dice", ())]),
             "effects": tuple(values.get("effects", ())),
             "suites_opened": tuple(values.get("suites_opened", ())),
             "against": values.get("against") and cls.from_json(values["against"]),

@@ -1,6 +1,6 @@
 // Dice in their own shapes, and the show of a chain. The faces come from the referee.
 
-import { byId, make, pause, signed } from "./dom.js";
+import { byId, fill, make, pause, signed } from "./dom.js";
 
 // An outline, the lines between its faces, and how far down its number sits.
 const SHAPES = {
@@ -47,7 +47,7 @@ export async function showRoll(place, roll, seen = Infinity) {
   const chain = make("div", { class: "chain" }, dice);
   const makeRoomFor = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, 8)));
   makeRoomFor(dice.length);
-  place.replaceChildren(chain, outcome);
+  fill(place, chain, outcome);
 
   if (!calm.matches && seen < dice.length) {
     const hurry = Math.min(1, 6 / (dice.length - seen));
@@ -73,18 +73,12 @@ function dieFigure(link) {
 }
 
 function outcomeOf(roll) {
-  const details = [
-    roll.bonus ? `bonus ${signed(roll.bonus)}` : "",
-    roll.edge,
-    ...(roll.effects ?? []),
-    roll.paid_by && `${roll.paid_by} paid`,
-  ];
   const verdict = make(
     "div",
     { class: "verdict" },
     make("strong", {}, roll.verdict),
     make("span", {}, levelWords(roll)),
-    make("small", {}, details.filter(Boolean).join(" · ")),
+    make("small", {}, roll.details.join(" · ")),
   );
   const moments = roll.moments.map((moment) => make("span", { class: `moment ${moment.kind}` }, moment.words));
   return make(

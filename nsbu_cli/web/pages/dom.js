@@ -11,35 +11,33 @@ export function make(tag, attributes = {}, ...children) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== undefined) node.setAttribute(name, value);
   }
-  node.append(...present(children));
+  return fill(node, children);
+}
+
+export function fill(node, ...children) {
+  node.textContent = "";
+  node.append(...children.flat(3).filter((child) => child || child === 0));
   return node;
 }
 
-const present = (children) => children.flat().filter((child) => child || child === 0);
 const drawnFrom = new WeakMap();
 
-// Redraws only if the facts have changed, and keeps the keyboard's place.
-export function draw(id, facts, build) {
-  const node = byId(id);
-  const text = JSON.stringify(facts);
+// Builds a node's children again only if the facts have changed, and keeps the keyboard's place.
+export function redraw(node, facts, build) {
+  const text = JSON.stringify(facts ?? null);
   if (drawnFrom.get(node) === text) return;
   drawnFrom.set(node, text);
   const place = [...node.querySelectorAll("button")].indexOf(document.activeElement);
-  node.replaceChildren(...present([build(facts)]));
-  node.querySelectorAll("button")[place]?.focus();
+  fill(node, build(facts));
+  node.querySelectorAll("button")[place]?.focus({ preventScroll: true });
 }
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
 
-export function conditions(hero) {
-  const chip = (kind, words) => make("span", { class: `chip ${kind}` }, words);
-  return [
-    hero.away && chip("", "away"),
-    hero.injury && chip("hurt", hero.injury),
-    hero.stress > 0 && chip("hurt", `${hero.stress} stress`),
-    hero.out && chip("hurt", "out for the scene"),
-    ...hero.consequences.map((wound) => chip("hurt", wound.text)),
-  ];
-}
+export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+export const countWords = ({ value, max }) => (max === undefined ? String(value) : `${value}/${max}`);
+
+export const chip = (words, kind = "") => make("span", { class: `chip ${kind}` }, words);

@@ -22,6 +22,7 @@ let lastTap = Promise.resolve();
 // Gives `onNews` the table and the changes since its last call, and `onLine` any trouble or null.
 export async function follow(onNews, onLine) {
   tellLine = onLine;
+  document.body.setAttribute("data-started", ""); // For too-old.js.
   for (const name of ["hashchange", "online", "pageshow"]) addEventListener(name, () => interrupt());
   document.addEventListener("visibilitychange", () => interrupt());
   let failures = 0;

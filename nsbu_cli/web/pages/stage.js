@@ -1,6 +1,6 @@
 // The table for a room to watch. Changes are played one after another, so none spoils the last.
 
-import { byId, conditions, draw, make, pause } from "./dom.js";
+import { byId, chip, fill, make, pause, redraw } from "./dom.js";
 import { diceSeen, dieShape, showRoll, toneOf } from "./dice.js";
 import { follow } from "./link.js";
 
@@ -33,21 +33,21 @@ async function drawShow(table, item, isLive) {
   const show = byId("show");
   const title = (words) => make("h2", { class: "title" }, words);
   if (table.recap) {
-    show.replaceChildren(title(`That's a wrap: night ${table.recap.night}`), make("div", { class: "cards" }, table.recap.awards.map(awardCard)));
+    fill(show, title(`That's a wrap: night ${table.recap.night}`), make("div", { class: "cards" }, table.recap.awards.map(awardCard)));
   } else if (!item) {
-    show.replaceChildren(title("Roll something"));
+    fill(show, title("Roll something"));
   } else if (item.dice) {
     const { character, total, working, label } = item.dice;
-    show.replaceChildren(heading(character, label ?? item.dice.expression), make("b", { class: "total" }, String(total)), make("p", { class: "note" }, working));
+    fill(show, heading(character, label ?? item.dice.expression), make("b", { class: "total" }, String(total)), make("p", { class: "note" }, working));
   } else if (!item.rolls.length) {
-    show.replaceChildren(title(item.text));
+    fill(show, title(item.text));
   } else if (item.rolls.length > 1 && !item.rolls[0].against) {
-    show.replaceChildren(heading("Everyone", item.rolls[0].label), make("div", { class: "cards" }, item.rolls.map(rollCard)));
+    fill(show, heading("Everyone", item.rolls[0].label), make("div", { class: "cards" }, item.rolls.map(rollCard)));
   } else {
     const [roll, rival] = item.rolls;
     const place = make("div", { class: "roll" });
     const versus = rival ? ` vs ${rival.character}'s ${rival.label}` : "";
-    show.replaceChildren(heading(roll.character, roll.label + versus), make("p", { class: "note" }, roll.note), place);
+    fill(show, heading(roll.character, roll.label + versus), make("p", { class: "note" }, roll.note), place);
     const seen = isLive ? diceSeen(roll, shownRoll, item.opens) : Infinity;
     shownRoll = roll;
     return showRoll(place, roll, seen);
@@ -74,7 +74,7 @@ function awardCard({ title, name, deed }) {
 
 function drawHeroes(table) {
   const present = table.characters.filter((hero) => !hero.away);
-  draw("heroes", [present, table.turns?.current], () =>
+  redraw(byId("heroes"), [present, table.turns?.current], () =>
     present.map((hero) => {
       const dice = hero.buttons.filter((each) => each.is_die).map((each) =>
         make("li", { "aria-label": `${each.label} ${each.die}` }, dieShape(each.die, each.die.slice(1)), each.check),
@@ -88,14 +88,14 @@ function drawHeroes(table) {
         { class: `hero ${hero.name === table.turns?.current ? "current" : ""}` },
         make("h3", {}, make("span", {}, hero.name), tokens),
         make("ul", {}, dice),
-        make("div", { class: "chips" }, conditions(hero), counters),
+        make("div", { class: "chips" }, hero.conditions.map(({ words }) => chip(words, "hurt")), counters),
       );
     }),
   );
 }
 
 function drawTurns(turns) {
-  draw("turns", turns, () =>
+  redraw(byId("turns"), turns, () =>
     turns && [
       make("li", { class: "round" }, `Round ${turns.round}`),
       ...turns.order.map(({ character }) => make("li", { "aria-current": character === turns.current }, character)),

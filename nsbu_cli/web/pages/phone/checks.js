@@ -1,0 +1,95 @@
+// The buttons that roll, and the terms of the next roll.
+
+import { dieShape } from "../dice.js";
+import { byId, make, redraw, signed } from "../dom.js";
+import { change, NO_TERMS, state } from "./state.js";
+import { tap } from "./taps.js";
+import { guardedButton } from "./thumb.js";
+
+const QUICK_DICE = ["d4", "d6", "d8", "d10", "d12", "d20", "d100"];
+const SWITCHES = [
+  ["advantage", "Adv"],
+  ["disadvantage", "Dis"],
+  ["take_half", "Half"],
+];
+
+const setTerms = (values) => change({ terms: { ...state.terms, ...values } });
+const pressedPowers = (hero) => hero.powers.filter((power) => power.use === "with" && state.terms.effects.includes(power.name));
+
+export function drawChecks(hero) {
+  drawTerms(hero);
+  if (state.isFalling) return;
+  const powers = pressedPowers(hero);
+  const fits = (check) => hero.can_act && powers.every((power) => !power.checks || power.checks.includes(check));
+  const buttons = hero.buttons.map((each) => ({ ...each, isOff: !fits(each.check) }));
+  const button = ({ check, label, die, bonus, isOff }, ...children) => {
+    const name = `${label}, ${die}${bonus ? ` ${signed(bonus)}` : ""}`;
+    const click = (key) => roll(key, { check, effects: powers.map((power) => power.name) });
+    return guardedButton(`roll ${hero.id} ${check}`, { "aria-label": name, isOff, click }, ...children);
+  };
+  const facts = [hero.id, buttons, powers];
+  redraw(byId("dice"), facts, () =>
+    buttons.filter((each) => each.is_die).map((each) =>
+      button(each, dieShape(each.die, each.die.slice(1)), each.label, each.bonus !== 0 && ` ${signed(each.bonus)}`),
+    ),
+  );
+  redraw(byId("checks"), facts, () =>
+    buttons.filter((each) => !each.is_die).map((each) =>
+      button(each, make("span", {}, each.label), make("b", { class: each.die }, `${each.die}${signed(each.bonus)}`)),
+    ),
+  );
+}
+
+function drawTerms(hero) {
+  const { dc, difficulty, switches } = state.terms;
+  byId("difficulty").hidden = !hero.difficulties.length;
+  redraw(byId("difficulty"), hero.difficulties, (names) => [
+    make("option", { value: "" }, "difficulty"),
+    names.map((name) => make("option", { value: name }, name.replace(/-/g, " "))),
+  ]);
+  if (byId("dc").value !== dc) byId("dc").value = dc;
+  byId("difficulty").value = difficulty;
+  const pressed = pressedPowers(hero);
+  const left = hero.tokens - pressed.reduce((sum, power) => sum + power.price, 0);
+  const toggle = (words, isOn, isOff, click, title) =>
+    make("button", { class: "toggle", "aria-pressed": isOn, disabled: isOff ? "" : undefined, title, click }, words);
+  const powerToggle = (power) => {
+    const isOn = pressed.includes(power);
+    const others = pressed.filter((each) => each !== power).map((each) => each.name);
+    const isOff = !isOn && (power.price > left || (switches.includes("take_half") && !power.with_half));
+    return toggle(power.name, isOn, isOff, () => setTerms({ effects: isOn ? others : [...others, power.name] }), power.words);
+  };
+  const switchToggle = ([name, words]) => {
+    const isOn = switches.includes(name);
+    // Taking half rolls no die, so it goes with no other switch.
+    const others = switches.filter((each) => each !== name && ![each, name].includes("take_half"));
+    const isOff = name === "take_half" && pressed.some((power) => !power.with_half);
+    return toggle(words, isOn, isOff, () => setTerms({ switches: isOn ? others : [...others, name] }));
+  };
+  const powers = hero.powers.filter((power) => power.use === "with");
+  redraw(byId("toggles"), [powers, hero.may_take_half, switches, pressed, left], () => [
+    SWITCHES.filter(([name]) => name !== "take_half" || hero.may_take_half).map(switchToggle),
+    powers.map(powerToggle),
+  ]);
+}
+
+async function roll(key, body) {
+  if (!byId("dc").reportValidity()) return;
+  const { dc, difficulty, switches } = state.terms;
+  for (const name of switches) body[name] = true;
+  if (dc) body.dc = Number(dc);
+  else if (difficulty) body.difficulty = difficulty;
+  document.activeElement?.closest("input")?.blur(); // Or its keyboard would hide the dice.
+  if (await tap(key, "roll", body)) change({ terms: NO_TERMS });
+}
+
+async function throwPlain(key, expression) {
+  const thrown = await tap(key, "dice", { expression });
+  if (thrown) change({ tray: { kind: "dice", thrown } });
+}
+
+byId("dc").addEventListener("input", (event) => setTerms({ dc: event.target.value, difficulty: "" }));
+byId("difficulty").addEventListener("change", (event) => setTerms({ dc: "", difficulty: event.target.value }));
+byId("quick").append(...QUICK_DICE.map((die) => guardedButton(die, { click: (key) => throwPlain(key, die) }, die)));
+const throwTyped = (key) => byId("plain").reportValidity() && throwPlain(key, byId("expression").value);
+byId("plain").append(guardedButton("typed dice", { click: throwTyped }, "Throw"));

@@ -1,0 +1,46 @@
+// All that the phone knows.
+
+export const NO_TERMS = { dc: "", difficulty: "", switches: [], effects: [] };
+
+export const state = {
+  table: null,
+  seat: remembered(), // The hero's id, which outlasts a new name.
+  terms: NO_TERMS, // Of the next roll.
+  tray: null, // The one thing that it shows, with its `kind`.
+  news: null, // The last change to the hero's roll, which alone tells who paid.
+  isFalling: false, // Whether dice are in the air, so that nothing may give the result away.
+  pending: null, // The key of the button whose tap is on its way.
+  notice: null, // What the last tap did, or why it was refused.
+  trouble: "Connecting…",
+};
+
+let draw = () => {};
+
+export function drawWith(drawPage) {
+  draw = drawPage;
+}
+
+export function change(values = {}) {
+  Object.assign(state, values);
+  draw();
+}
+
+export const ownHero = () => state.table?.characters.find((hero) => hero.id === state.seat);
+
+export function takeSeat(seat) {
+  try {
+    localStorage.setItem("seat", seat ?? "");
+  } catch {
+    // The player will only have to pick again after a reload.
+  }
+  scrollTo(0, 0);
+  change({ seat, terms: NO_TERMS, tray: null, news: null, notice: null });
+}
+
+function remembered() {
+  try {
+    return localStorage.getItem("seat");
+  } catch {
+    return null;
+  }
+}

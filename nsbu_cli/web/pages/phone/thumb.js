@@ -1,0 +1,83 @@
+// A tap does what the player saw. A button that has just come, moved or been used does not listen.
+
+import { byId, make } from "../dom.js";
+import { change, state } from "./state.js";
+
+const WAIT_MS = 500; // Longer than the gap in a double tap.
+const CLICK_MS = 60; // A click follows the lifting of a finger within this.
+const LONGEST_PRESS_MS = 3000; // In case the lifting is never reported.
+
+const guarded = new WeakMap(); // For each button, its key and whether it is off.
+const listensAt = new Map(); // By key.
+let places = new Map();
+let footerTop = Infinity;
+let timer;
+let press = null;
+
+// `key` names what the button does, so that one which does something else counts as new.
+export function guardedButton(key, { click, isOff = false, ...attributes }, ...children) {
+  const tapped = (event) => {
+    event.preventDefault();
+    const hasListened = !press || !event.detail || press.since >= listensAt.get(key);
+    if (isListening(key, isOff) && hasListened) click(key);
+  };
+  const button = make("button", { ...attributes, click: tapped, "aria-disabled": true }, ...children);
+  guarded.set(button, { key, isOff });
+  return button;
+}
+
+export function holdOff(key) {
+  listensAt.set(key, performance.now() + WAIT_MS);
+}
+
+const isListening = (key, isOff) =>
+  !(isOff || state.pending || state.trouble) && performance.now() >= listensAt.get(key);
+
+// Call it after each drawing.
+export function watchButtons() {
+  const footer = byId("footer");
+  const [before, coveredFrom] = [places, footerTop];
+  places = new Map();
+  footerTop = footer.getBoundingClientRect().top;
+  const buttons = [...document.querySelectorAll("button")].filter((button) => guarded.has(button));
+  for (const button of buttons.filter((each) => each.offsetParent)) {
+    const { key } = guarded.get(button);
+    const box = button.getBoundingClientRect();
+    const isFixed = footer.contains(button);
+    const top = isFixed ? box.top + byId("tray").scrollTop - innerHeight : box.top + scrollY;
+    places.set(key, [box.left, top, box.height].map(Math.round).join());
+    const isUncovered = !isFixed && footerTop > coveredFrom && box.bottom > coveredFrom;
+    if (isUncovered || places.get(key) !== before.get(key)) holdOff(key);
+  }
+  for (const key of listensAt.keys()) if (!places.has(key)) listensAt.delete(key);
+  for (const button of buttons) {
+    const { key, isOff } = guarded.get(button);
+    button.setAttribute("aria-disabled", !isListening(key, isOff));
+    button.setAttribute("aria-busy", state.pending === key);
+    button.classList.toggle("off", isOff || Boolean(state.trouble));
+  }
+  clearTimeout(timer);
+  const waits = [...listensAt.values()].map((time) => time - performance.now()).filter((wait) => wait > -20);
+  if (waits.length) timer = setTimeout(change, Math.min(...waits) + 25);
+}
+
+// Nothing is drawn while a finger is down, so no button changes under it.
+export function whenUnpressed(draw) {
+  if (press) press.draw = draw;
+  else draw();
+}
+
+function endPress(ended, delay) {
+  setTimeout(() => {
+    if (!ended || press !== ended) return;
+    press = null;
+    ended.draw?.();
+  }, delay);
+}
+
+addEventListener("pointerdown", () => {
+  press = { since: performance.now(), draw: press?.draw };
+  endPress(press, LONGEST_PRESS_MS);
+}, true);
+addEventListener("pointerup", () => endPress(press, CLICK_MS), true);
+for (const name of ["pointercancel", "click"]) addEventListener(name, () => endPress(press, 0), true);

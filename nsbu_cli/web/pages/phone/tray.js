@@ -1,0 +1,109 @@
+// The tray shows one thing: the hero's roll, plain dice, or the friends who could be helped.
+
+import { diceSeen, showRoll } from "../dice.js";
+import { byId, fill, make, redraw } from "../dom.js";
+import { change, state } from "./state.js";
+import { tap } from "./taps.js";
+import { guardedButton } from "./thumb.js";
+
+let shown; // What the dice in the tray are of.
+
+// What news from the table does to the state.
+export function trayAfter(before, hero, changes) {
+  if (!hero) return { tray: null };
+  const own = (item) => item.rolls.find((roll) => roll.character === hero.name);
+  const made = changes.filter((item) => !item.undone && own(item));
+  const last = made[made.length - 1];
+  if (last) {
+    const seen = diceSeen(own(last), before?.roll, made.some((item) => item.opens));
+    return { tray: { kind: "roll", seen }, news: { id: last.id, ...own(last) } };
+  }
+  if (!before && hero.roll?.passed === false) return { tray: { kind: "roll" } };
+  return before?.roll?.id === hero.roll?.id ? {} : { news: null };
+}
+
+function ownRoll({ roll }) {
+  const { news } = state;
+  if (!roll) return news; // It has closed already, as a choice to fail does.
+  return news?.id === roll.id ? { ...roll, details: news.details, moments: news.moments } : roll;
+}
+
+function pleasTo(hero) {
+  return state.table.characters.flatMap(({ roll }) =>
+    (roll?.choices ?? []).filter((choice) => choice.body.from === hero.name).map((choice) => ({ roll, choice })),
+  );
+}
+
+const CONTENTS = {
+  roll(hero, { seen }) {
+    const roll = ownRoll(hero);
+    return roll && {
+      title: roll.label,
+      id: roll.id,
+      show: (place) => showRoll(place, roll, seen),
+      facts: [roll.choices, roll.harm_words],
+      choices: () => waysOut(roll),
+    };
+  },
+  dice(_, { thrown }) {
+    const sum = () => make("div", { class: "sum" }, make("b", { class: "total" }, thrown.total), make("span", {}, thrown.working));
+    const show = (place) => {
+      fill(place, sum());
+      byId("spoken").textContent = `${thrown.expression}: ${thrown.total}`;
+    };
+    return { title: thrown.expression, id: thrown, show };
+  },
+  pleas(hero) {
+    const pleas = pleasTo(hero);
+    const warning = hero.roll && make("p", { class: "hurt" }, `Paying closes your own ${hero.roll.label} roll: you can spend no more on it.`);
+    const button = ({ roll, choice }) => choiceButton(choice, make("b", {}, `Pay for ${roll.character}'s ${roll.label}`), make("small", {}, choice.words));
+    return pleas.length > 0 && { title: "Help a friend", facts: [pleas, hero.roll?.label], choices: () => [warning, pleas.map(button)] };
+  },
+};
+
+export function drawTray(hero) {
+  const content = hero && state.tray && CONTENTS[state.tray.kind](hero, state.tray);
+  if (!content) state.tray = null;
+  byId("tray").hidden = !content;
+  byId("tray-title").textContent = content?.title ?? "";
+  if (content?.id !== shown) showDice(content);
+  const facts = content && !state.isFalling && [state.tray.kind, content.facts];
+  redraw(byId("choices"), facts, () => facts && content.choices?.());
+  drawBar(hero);
+}
+
+async function showDice(content) {
+  const id = (shown = content?.id);
+  fill(byId("roll"));
+  state.isFalling = Boolean(content?.show);
+  await content?.show?.(byId("roll"));
+  if (shown === id) change({ isFalling: false });
+}
+
+function waysOut({ choices = [], harm_words: harm }) {
+  const helpers = choices.map((choice) => choice.body.from).filter(Boolean);
+  return [
+    harm && make("p", { class: "hurt" }, harm),
+    choices.filter((choice) => !choice.body.from).map((choice) => choiceButton(choice, choice.words)),
+    helpers.length > 0 && make("small", {}, `Could pay for you: ${helpers.join(", ")}`),
+  ];
+}
+
+function choiceButton({ route, body }, ...words) {
+  return guardedButton(JSON.stringify([route, body]), { class: "way-out", click: (key) => tap(key, route, body) }, ...words);
+}
+
+// Its buttons keep their places, and neither spends anything.
+function drawBar(hero) {
+  byId("bar").hidden = !hero;
+  if (!hero) return;
+  const roll = ownRoll(hero);
+  const friends = pleasTo(hero).map((plea) => plea.roll.character);
+  const open = (tray) => () => change({ tray });
+  redraw(byId("bar"), [state.tray?.kind, roll?.id, friends], () => [
+    state.tray
+      ? make("button", { click: open(null) }, "Close ▼")
+      : make("button", { click: open({ kind: "roll" }), disabled: roll ? undefined : "" }, roll ? `${roll.label} ${roll.total ?? ""} ${roll.verdict} ▲` : "No open roll"),
+    friends.length > 0 && make("button", { class: "plea", click: open({ kind: "pleas" }) }, `Help ${friends.join(", ")}`),
+  ]);
+}

@@ -1,0 +1,49 @@
+"""A real browser, and the pages open in it."""
+
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    installed = shutil.which("chromium") or shutil.which("chromium-browser")
+    with ExitStack() as running:
+        try:
+            playwright = running.enter_context(sync_playwright())
+            chromium = playwright.chromium.launch(executable_path=installed, args=QUIET)
+        except Exception:  # Where its driver cannot start, Playwright raises just that.
+            if os.environ.get("REQUIRE_BROWSER"):
+                raise
+            pytest.skip("No browser. Install chromium, or run: playwright install chromium")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser, served):
+    """Opens the stage, or the phone of the hero named. With no name, it stays at the picker."""
+    contexts, faults = [], []
+
+    def open_page(hero=None, motion="reduce", size=None, script=""):
+        width, height = size or ((1920, 1080) if hero is None else (360, 740))
+        size = {"width": width, "height": height}
+        contexts.append(browser.new_context(viewport=size, reduced_motion=motion, has_touch=True))
+        page = contexts[-1].new_page()
+        page.on("pageerror", faults.append)
+        page.add_init_script(script)
+        page.goto(served.links["stage_url" if hero is None else "url"])
+        if hero:
+            page.get_by_role("button", name=hero).click()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
