@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.results import Warnings
 from nsbu_cli.actions.seen import seen_events
-from nsbu_cli.table.journal.entry import Logged
+from nsbu_cli.table.journal.deeds import Deeds
+from nsbu_cli.table.journal.entry import Entry, Logged, Touch
 from nsbu_cli.table.journal.highlights import Highlights, Tally
 from nsbu_cli.table.journal.history import Event
 
@@ -16,6 +17,7 @@ _NOTES_KEPT = 200
 class Star(NamedTuple):
     name: str
     highlights: Highlights
+    deeds: Deeds
 
 
 class Night(NamedTuple):
@@ -33,6 +35,7 @@ class _Telling:
         self.number = number
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        self.deeds: dict[str, Deeds] = {}
         self.names: dict[str, str] = {}
         self.playing: set[str] = set()  # Those who have rolled, and not ended the session since.
         self.someone_ended = False
@@ -46,7 +49,8 @@ class _Telling:
                 self.playing.add(touch.who)
             if touch.roll or touch.who in self.tallies:
                 self.tallies[touch.who].add(event, touch)
-                self.names[touch.who] = touch.name
+            self.names[touch.who] = touch.name
+            self._note(touch, entry)
             if any(item.field == "sessions_played" for item in touch.differences):
                 self.playing.discard(touch.who)
                 self.someone_ended |= bool(self.tallies)
@@ -55,8 +59,19 @@ class _Telling:
             ):
                 self.playing.discard(touch.who)
 
+    def _note(self, touch: Touch, entry: Entry) -> None:
+        deeds = self.deeds.get(touch.who, Deeds()).after(touch)
+        for roll in entry.rolls_made:
+            if roll.paid_by == touch.name and roll.spent:
+                deeds = deeds.after_paying(roll.character, roll.spent)
+        if deeds != Deeds() or touch.who in self.deeds:
+            self.deeds[touch.who] = deeds
+
     def night(self, *, has_ended: bool) -> Night:
-        stars = (Star(self.names[who], tally.finish()) for who, tally in self.tallies.items())
+        stars = (
+            Star(self.names[who], self.tallies[who].finish(), self.deeds.get(who, Deeds()))
+            for who in {**self.tallies, **self.deeds}
+        )
         return Night(self.number, tuple(self.notes), tuple(stars), has_ended)
 
 

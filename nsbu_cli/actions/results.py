@@ -164,6 +164,13 @@ class TurnOrder(NamedTuple):
     rolls: tuple[RollResult, ...] = ()  # Those that this request made.
     warnings: Warnings = ()
 
+    @property
+    def following(self) -> str | None:
+        """Who `next` would give the turn to."""
+        place = next((n for n, turn in enumerate(self.order) if turn.name == self.current), 0)
+        later = (*self.order[place + 1 :], *self.order[:place])
+        return next((turn.name for turn in later if turn.can_act), None)
+
     def as_json(self) -> Document:
         order = [{"character": turn.name, "total": turn.total} for turn in self.order]
         rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}

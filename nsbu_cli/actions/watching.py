@@ -1,7 +1,7 @@
 """The table as the players' pages follow it. All that leaves here has been through the filter."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -16,7 +16,7 @@ from nsbu_cli.actions.results import RollResult, TurnOrder, Warnings
 from nsbu_cli.actions.seen import seen_entry, seen_events, seen_result, seen_sheet, seen_turns
 from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.journal.entry import Entry, Logged, decode_entry
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged, decode_entry
 from nsbu_cli.table.journal.history import Event, events_before
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.roster import Roster
@@ -38,7 +38,8 @@ class Look(NamedTuple):
     turns: TurnOrder
     feed: tuple[Event, ...]  # Newest first.
     news: tuple[Entry, ...]  # Since the last look, oldest first.
-    ended: Night | None  # The night, if its end is the latest thing to have happened.
+    show: tuple[Event, ...]  # The latest roll and what has changed it since, oldest first.
+    ended: Night | None  # The night, if it has ended and nobody has rolled since.
     latest: str  # The id of the last entry that players could see, or nothing.
     log_end: int
     warnings: Warnings = ()  # For the GM.
@@ -51,6 +52,7 @@ class Watcher:
         self.folder = folder
         self._offset: int | None = None
         self._ids: dict[str, str] = {}
+        self._show: tuple[tuple[Event, ...], str] = (), ""
         self._ended: tuple[str, Night | None] = "", None
 
     def look(self) -> Look:
@@ -66,8 +68,10 @@ class Watcher:
         feed = tuple(islice(seen_events(_recent(log, end)), _FEED_LENGTH))
         latest = next((entry.id for entry, _ in _recent(log, end) if seen_entry(entry)), "")
         sheets = {_id_of(seat.who): seen_sheet(seat.sheet) for seat in heroes}
-        turns, ended = seen_turns(order_of(roster, roster.turns)), self._night_just_ended(ctx, feed)
-        return Look(sheets, rolls, turns, feed, news, ended, latest, end, ctx.finish())
+        # A show that is further back than is searched is still the one that was found before.
+        self._show = show, ending = _latest_show(log, end) or self._show
+        turns, ended = seen_turns(order_of(roster, roster.turns)), self._night_ended_by(ending, ctx)
+        return Look(sheets, rolls, turns, feed, news, show, ended, latest, end, ctx.finish())
 
     def _news(self, roster: Roster) -> tuple[Entry, ...]:
         end = roster.state.offset
@@ -82,13 +86,10 @@ class Watcher:
                 news.extend(filter(None, [seen_entry(entry)]))
         return tuple(news)
 
-    def _night_just_ended(self, ctx: Context, feed: Sequence[Event]) -> Night | None:
-        last = next((event.entry for event in feed if event.stands), None)
-        if last is None or last.command != Logged.END_SESSION:
-            return None
-        if self._ended[0] != last.id:
-            night = recap.handler(ctx)
-            self._ended = last.id, night if night.has_ended else None
+    def _night_ended_by(self, ending: str, ctx: Context) -> Night | None:
+        if self._ended[0] != ending:
+            night = recap.handler(ctx) if ending else None
+            self._ended = ending, night if night and night.has_ended else None
         return self._ended[1]
 
 
@@ -103,6 +104,22 @@ def changes_after(log: Log, end: int, latest: str) -> list[Event]:
         if latest:
             return []
     return [*seen_events(reversed(since))]
+
+
+def _latest_show(log: Log, end: int) -> tuple[tuple[Event, ...], str] | None:
+    """The latest roll with its changes, and the id of any session's end since then."""
+    found: list[Event] = []
+    ending, searched = "", 0
+    for event in _recent(log, end):
+        searched += 1
+        entry = seen_entry(event.entry) if event.stands else None
+        if entry and (entry.rolls_made or entry.dice):
+            found.append(Event(entry))
+            if entry.dice or entry.command in OPENS_A_ROLL:
+                break
+        elif entry and entry.command == Logged.END_SESSION and not found:
+            ending = ending or entry.id
+    return (tuple(reversed(found)), ending) if found or ending or searched < _FEED_SEARCH else None
 
 
 def _id_of(who: str) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from nsbu_cli.actions.nights import Night, Star
 from nsbu_cli.rules.games.ladder import die_size
+from nsbu_cli.table.journal.deeds import Deeds
 from nsbu_cli.table.journal.highlights import chain_rank
 from nsbu_cli.views.markdown import escaped
 from nsbu_cli.words.text import clipped, counted, listed
@@ -25,7 +26,7 @@ class Award(NamedTuple):
 def awards(night: Night) -> list[Award]:
     """The night's awards. A tie goes to the first hero."""
     entries: dict[str, list[tuple[Any, str, str]]] = defaultdict(list)
-    for name, best in night.heroes:
+    for name, best, _ in night.heroes:
         if (chain := best.longest_chain) and len(chain.chain) > 1:
             deed = f"{len(chain.chain)} dice for {chain.total} on {chain.label}"
             entries["Longest chain"].append((chain_rank(chain), name, deed))
@@ -39,6 +40,24 @@ def awards(night: Night) -> list[Award]:
             deed = f"{best.failures} of {counted(best.rolls, 'roll')}"
             entries["Most failures"].append((best.failures, name, deed))
     return [Award(title, *max(found, key=lambda e: e[0])[1:]) for title, found in entries.items()]
+
+
+def deed_words(deeds: Deeds) -> Iterator[str]:
+    """What befell a hero, the gravest first."""
+    if deeds.times_saved:
+        again = f" {deeds.times_saved} times" if deeds.times_saved > 1 else ""
+        yield f"went down and was saved{again}"
+    if deeds.is_down:
+        yield "went down, and is down still"
+    for lasts, lead in ((True, "is marked for good"), (False, "carries")):
+        if wounds := [text for text, permanent in deeds.wounds.items() if permanent == lasts]:
+            yield f"{lead}: {listed(wounds)}"
+    if deeds.mastered:
+        yield f"mastered {listed(deeds.mastered)}"
+    if deeds.bought:
+        yield f"bought {listed(deeds.bought)}"
+    if paid := [f"{counted(n, 'token')} for {name}" for name, n in deeds.paid_for.items()]:
+        yield f"paid {listed(paid)}"
 
 
 def recap_markdown(night: Night, escape: Callable[[str], str] = escaped) -> str:
@@ -88,7 +107,8 @@ def _growth(star: Star, room: int) -> str:
     grown = sorted(night.grown.items(), key=lambda item: -die_size(item[1][1]))
     facts = [f"{die} {old} → {new}" if room > 60 else f"{die} {new}" for die, (old, new) in grown]
     used = f"used {listed(night.effects)}" if night.effects and room > 60 else ""
-    parts = [counted(night.rolls, "roll"), ", ".join(facts), used]
+    rolls = counted(night.rolls, "roll") if night.rolls else ""
+    parts = [*deed_words(star.deeds), rolls, ", ".join(facts), used]
     return clipped("; ".join(filter(None, parts)), room * 2)
 
 

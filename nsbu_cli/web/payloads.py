@@ -15,21 +15,28 @@ from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.choices import offer_choice, spend_choices
 from nsbu_cli.views.log_phrases import entry_lines
 from nsbu_cli.views.phrases import effect_words, moments, verdict_words
-from nsbu_cli.views.recap import awards
+from nsbu_cli.views.recap import awards, deed_words
 from nsbu_cli.views.story import conditions, harm_words, roll_details, story_of, what_it_did
 from nsbu_cli.words.requests import Request
 
 
 def table_payload(look: Look) -> Document:
     turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
+    turns["next"] = look.turns.following
     ended = look.ended and {
         "night": look.ended.number,
         "awards": [award._asdict() for award in awards(look.ended)],
+        "story": [
+            {"name": star.name, "words": words}
+            for star in look.ended.heroes
+            if (words := "; ".join(deed_words(star.deeds)))
+        ],
     }
     return {
         "characters": [{"id": id, **_hero(sheet, look)} for id, sheet in look.heroes.items()],
         "turns": turns if look.turns.order else None,
         "feed": [feed_item(event) for event in look.feed],
+        "show": [feed_item(event) for event in look.show],
         "recap": ended,
     }
 

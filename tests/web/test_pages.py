@@ -41,6 +41,7 @@ def test_a_flux_scene(nsbu, visit):
     assert nsbu.json("show -c rook")["dice"]["tech"] != "d4"
 
     nsbu.text("track hp 5/9 -c rook")
+    rook.get_by_role("button", name="Close").click()
     rook.get_by_role("button", name="hp up").click()
     expect(stage.locator("#heroes")).to_contain_text("hp 6/9")
     nsbu.text("end-session --all")
@@ -95,7 +96,7 @@ def test_a_chain_falls_die_by_die(vic, visit):
     )
     vic.text("roll dex 15 --faces 4,6,5")
     expect(stage.locator(".total")).to_be_visible()
-    assert stage.evaluate("[...counts]") == [1, 2, 3]
+    assert [count for count in stage.evaluate("[...counts]") if count] == [1, 2, 3]
     expect(stage.locator("#spoken")).to_contain_text("4 on a d4, then 6 on a d6, then 5 on a d8")
 
 

@@ -13,6 +13,7 @@ const SHAPES = {
 };
 const BLAST = "M50-18 61 12 88-6 83 26 118 24 93 50 118 74 85 74 91 108 62 89 50 120 38 89 8 107 16 74-18 75 7 50-17 23 17 26 11-7 39 12Z";
 const SPARKS = 26;
+const BLAST_MS = 380;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 export function dieShape(size, number, blown = false) {
@@ -32,7 +33,11 @@ export function levelWords(roll) {
   return roll.dc === null ? "" : `DC ${roll.dc}`;
 }
 
-export const toneOf = (roll) => ({ true: "passed", false: "failed", null: "" })[roll.passed];
+// Good news or bad, from the heroes' side.
+export function toneOf(roll) {
+  if (roll.passed === null) return "";
+  return roll.passed === !roll.villain ? "good" : "bad";
+}
 
 // How many dice of this roll were already seen falling, as those of the roll before.
 export function diceSeen(roll, before, opens) {
@@ -40,28 +45,43 @@ export function diceSeen(roll, before, opens) {
   return goesOn ? Math.min(before.chain.length, roll.chain.length) : 0;
 }
 
-// Draws the roll into `place`. The first `seen` dice are there at once, and the rest fall in turn.
-export async function showRoll(place, roll, seen = Infinity) {
+// Draws the roll into `place`, and gives a function that makes it fall. The first `seen` dice stay.
+// `pace` is asked before each die: 1 is the usual time, and 0 none.
+export function drawRoll(place, roll, { tone = toneOf(roll), perRow = 8 } = {}) {
   const dice = roll.chain.map(dieFigure);
-  const outcome = outcomeOf(roll);
+  const outcome = outcomeOf(roll, tone);
   const chain = make("div", { class: "chain" }, dice);
-  const makeRoomFor = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, 8)));
+  const makeRoomFor = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, perRow)));
   makeRoomFor(dice.length);
   fill(place, chain, outcome);
 
-  if (!calm.matches && seen < dice.length) {
+  return async (seen = Infinity, { pace = () => 1, sounds } = {}) => {
+    if (calm.matches || seen >= dice.length) return;
     const hurry = Math.min(1, 6 / (dice.length - seen));
     for (const part of [...dice.slice(seen), outcome]) part.classList.add("waiting");
-    if (seen > 0) explode(dice[seen - 1], chain, seen);
+    const blast = (index) => {
+      sounds?.blast(index + 1);
+      return explode(dice[index], chain, index + 1, BLAST_MS * pace());
+    };
+    if (seen > 0) blast(seen - 1);
     for (let index = seen; index < dice.length && chain.isConnected; index += 1) {
-      const isFinale = index > 0 && index === dice.length - 1;
+      const duration = (index > 0 && index === dice.length - 1 ? 1100 : 480) * hurry * pace();
       makeRoomFor(index + 1);
-      await tumble(dice[index], (isFinale ? 1100 : 480) * hurry);
-      if (roll.chain[index].blew_up) await explode(dice[index], chain, index + 1);
+      dice[index].classList.remove("waiting");
+      if (!duration) continue;
+      sounds?.rattle(duration / 1000);
+      await tumble(dice[index], duration);
+      if (roll.chain[index].blew_up) await blast(index);
     }
     outcome.classList.remove("waiting");
-    outcome.animate({ transform: ["scale(2.4)", "none"], opacity: [0, 1] }, { duration: 220, easing: "ease-in" });
-  }
+    outcome.animate({ opacity: [0.3, 1], transform: ["scale(0.6)", "none"] }, { duration: 160, easing: "ease-out" });
+  };
+}
+
+export async function showRoll(place, roll, seen) {
+  const fall = drawRoll(place, roll);
+  const chain = place.firstChild;
+  await fall(seen);
   if (chain.isConnected) byId("spoken").textContent = spokenWords(roll);
 }
 
@@ -72,7 +92,7 @@ function dieFigure(link) {
   return make("figure", { class: "die", role: "img", "aria-label": label }, dieShape(link.die, link.value, link.blew_up), caption);
 }
 
-function outcomeOf(roll) {
+function outcomeOf(roll, tone) {
   const verdict = make(
     "div",
     { class: "verdict" },
@@ -83,20 +103,20 @@ function outcomeOf(roll) {
   const moments = roll.moments.map((moment) => make("span", { class: `moment ${moment.kind}` }, moment.words));
   return make(
     "div",
-    { class: `outcome ${toneOf(roll)}` },
+    { class: `outcome ${tone}` },
     make("div", { class: "sum" }, make("b", { class: "total" }, String(roll.total ?? "")), verdict),
     make("div", { class: "moments" }, moments),
   );
 }
 
-function spokenWords(roll) {
+export function spokenWords(roll) {
   const dice = roll.chain.map((link) => `${link.value} on a ${link.die}`).join(", then ");
   const total = roll.total === null ? "" : `Total ${roll.total}`;
   return [roll.character, roll.label, dice, total, levelWords(roll), roll.verdict].filter(Boolean).join(". ");
 }
 
 async function tumble(die, duration) {
-  die.classList.replace("waiting", "tumbling");
+  die.classList.add("tumbling");
   const turns = Math.round(duration / 400) * 360;
   const transform = [`translateY(-70%) rotate(-${turns}deg) scale(0.4)`, "translateY(6%) rotate(12deg) scale(1.08)", "none"];
   die.firstChild.animate({ transform, offset: [0, 0.85, 1] }, { duration, easing: "ease-out" });
@@ -105,7 +125,7 @@ async function tumble(die, duration) {
 }
 
 // Each blow-up of a chain is larger than the last.
-async function explode(die, chain, strength) {
+async function explode(die, chain, strength, duration) {
   const reach = Math.min(strength, 5);
   for (let count = 0; count < SPARKS; count += 1) {
     const spark = make("i", { class: "spark" });
@@ -117,5 +137,5 @@ async function explode(die, chain, strength) {
   die.querySelector(".blast")?.animate({ transform: ["scale(0.3)", `scale(${1.3 + reach * 0.25})`, "none"] }, 420);
   const jolt = (share) => `translate(${share * reach * 0.5}%, ${-share * reach}%)`;
   chain.animate({ transform: ["none", jolt(1), jolt(-1), jolt(0.5), "none"] }, 300);
-  await pause(380);
+  await pause(duration);
 }

@@ -1,0 +1,61 @@
+// Sounds made in the page. A browser allows none until someone has clicked.
+
+import { byId } from "../dom.js";
+
+const TUNES = { good: [523, 659, 784, 1047], bad: [330, 277, 196], plain: [587] };
+
+let audio = null;
+let noise;
+let isOn = false;
+
+function turn(on) {
+  isOn = on;
+  byId("sound").setAttribute("aria-pressed", on);
+  if (!on || audio) return;
+  audio = new AudioContext();
+  noise = audio.createBuffer(1, audio.sampleRate * 2, audio.sampleRate);
+  noise.getChannelData(0).forEach((_, place, samples) => (samples[place] = Math.random() * 2 - 1));
+}
+
+// Plays a source that fades from `volume` to nothing.
+function fade(source, last, delay, seconds, volume) {
+  const start = audio.currentTime + delay;
+  const loudness = audio.createGain();
+  loudness.gain.setValueAtTime(volume, start);
+  loudness.gain.exponentialRampToValueAtTime(0.001, start + seconds);
+  last.connect(loudness).connect(audio.destination);
+  source.start(start);
+  source.stop(start + seconds);
+}
+
+function hiss(type, frequency, ...timing) {
+  const source = new AudioBufferSourceNode(audio, { buffer: noise });
+  fade(source, source.connect(new BiquadFilterNode(audio, { type, frequency })), ...timing);
+}
+
+function tone(type, frequency, ...timing) {
+  const source = new OscillatorNode(audio, { type, frequency });
+  fade(source, source, ...timing);
+}
+
+export const sounds = {
+  rattle(seconds) {
+    for (let at = 0; isOn && at < seconds; at += 0.04 + at * 0.15) hiss("bandpass", 1500 + Math.random() * 2000, at, 0.04, 0.6);
+  },
+  // Each blow-up of a chain is deeper, longer and louder than the last.
+  blast(place) {
+    if (!isOn) return;
+    const strength = Math.min(place, 6);
+    hiss("lowpass", 1000 - 110 * strength, 0, 0.35 + 0.22 * strength, 0.3 + 0.08 * strength);
+    tone("sine", 110 - 11 * strength, 0, 0.25 + 0.15 * strength, 0.2 + 0.05 * strength);
+  },
+  verdict(kind = "plain") {
+    if (isOn) TUNES[kind].forEach((pitch, place) => tone(kind === "bad" ? "sawtooth" : "triangle", pitch, place * 0.11, 0.4, 0.18));
+  },
+};
+
+// The first click anywhere turns it on, since a television's pointer is clumsy.
+addEventListener("click", (event) => {
+  if (event.target === byId("sound")) turn(!isOn);
+  else if (!audio) turn(true);
+});

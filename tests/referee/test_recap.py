@@ -1,0 +1,36 @@
+"""The recap tells what befell each hero, and not only their dice."""
+
+
+def line_of(nsbu, name):
+    [line] = [line for line in nsbu.text("recap").splitlines() if line.startswith(f"- **{name}**")]
+    return line.partition(": ")[2]
+
+
+def test_a_fall_a_rescue_a_wound_and_mastery(nsbu):
+    nsbu.seat("Nyx", rules="flux", injury="severe", dice={"tech": "d12"})
+    nsbu.do("roll tech --faces 12,3; injure; stabilize --consequence 'lost an eye'")
+    nsbu.do("consequence limp; consequence bruise; consequence bruise --remove; end-session")
+    assert line_of(nsbu, "Nyx").startswith(
+        "went down and was saved; is marked for good: lost an eye; carries: limp; mastered tech; 1 "
+    )
+
+
+def test_who_paid_and_bought_is_told_though_they_never_rolled(nsbu):
+    nsbu.seat("Jack", rules="classic")
+    nsbu.seat("Liv", rules="classic", tokens=20)
+    nsbu.do("roll wits 3 --faces 1 -c jack; spend-tokens 2 --from liv; spend-tokens 2 --from liv")
+    nsbu.do("buy grit -c liv; buy lucky -c liv; undo")
+    assert line_of(nsbu, "Liv") == "bought Grit; paid 4 tokens for Jack"
+
+
+def test_a_fatal_injury_that_a_spend_took_back_never_came(nsbu):
+    nsbu.seat("Nyx", rules="flux", injury="severe", tokens=9)
+    nsbu.do("roll tough --dc 1 --faces 1")
+    assert line_of(nsbu, "Nyx") == "went down, and is down still; 1 roll"
+    nsbu.do("spend-tokens pass")
+    assert line_of(nsbu, "Nyx") == "1 roll"
+
+
+def test_a_villains_wounds_are_not_told(nsbu):
+    nsbu.do("new-character Nyx --rules flux; roll wits; villain Krull; consequence limp -c krull")
+    assert "limp" not in nsbu.text("recap")

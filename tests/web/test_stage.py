@@ -1,0 +1,162 @@
+"""The stage at a full table: every roll is seen, and all of it."""
+
+import pytest
+from playwright.sync_api import expect
+
+LONG = "Bartholomew Featherstonehaugh the Unready"
+TWELVE = "4,6,8,10,12,20,20,20,20,20,20,7"
+# The parts of the show that are outside its room, under something, or too small for a room.
+FAULTS = """() => {
+  const room = main.getBoundingClientRect();
+  const texts = [...show.querySelectorAll("*")].filter((node) =>
+    [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim()));
+  const faults = texts.filter((node) => {
+    const range = new Range();
+    range.selectNodeContents(node);
+    const box = range.getBoundingClientRect();
+    const [line] = range.getClientRects();
+    const top = document.elementFromPoint(line.x + line.width / 2, line.y + line.height / 2);
+    const isDie = node.closest("svg");
+    return box.top < room.top - 1 || box.bottom > room.bottom + 1 || box.left < 0
+      || box.right > innerWidth || !(isDie ?? node).contains(top)
+      || (!isDie && parseFloat(getComputedStyle(node).fontSize) < innerHeight / 45);
+  });
+  return texts.length ? faults.map((node) => node.textContent) : ["nothing is shown"];
+}"""
+# Each verdict that was up, and for how many milliseconds.
+WATCH = """() => {
+  window.shown = [];
+  const look = () => {
+    const words = document.querySelector(".outcome:not(.waiting) .total")?.textContent;
+    const last = shown[shown.length - 1];
+    if (last?.words === words) return;
+    if (last) last.stayed = performance.now() - last.since;
+    shown.push({ words, since: performance.now() });
+  };
+  new MutationObserver(look).observe(show, { subtree: true, childList: true, attributes: true });
+}"""
+
+
+@pytest.fixture
+def full_table(nsbu):
+    wounds = [{"text": "a long and ugly scar across the back", "permanent": True}, {"text": "limp"}]
+    dice = dict.fromkeys(["stunts", "brawl", "tech", "weapons", "drive", "sneak", "hot"], "d12")
+    counters = {"hp": "100/120", "ammunition": 30, "gold": 12000}
+    for number in range(1, 13):
+        values = {"dice": dice, "consequences": wounds, "counters": counters, "injury": "severe"}
+        nsbu.seat(f"{LONG} {number}", rules="classic", tokens=100, **values)
+    nsbu.json(["villain", "Skeletal Archer of the Drowned King", "--count", 30])
+    return nsbu
+
+
+def test_no_part_of_a_result_is_cut_or_covered(full_table, served, visit):
+    nsbu, stages = full_table, [visit(size=size) for size in ((1280, 720), (3840, 2160))]
+    hero, note = f"-c '{LONG} 1'", f"--note '{'over the wall and far away ' * 30}'"
+    archer = "'Skeletal Archer of the Drowned King 30'"
+    scenes = [
+        ("turns start wits --seed 1", "30 villains"),
+        (f"roll wits 9 +2 +d4 --dis --seed 1 {note} --who everyone", "of 42 pass"),
+        (f"roll tough 6 --harmless --seed 1 {note} --all", "of 12 pass"),
+        (f"edit --die wits=d4 --die tough=d4 {hero}; edit --die all=d4 -c {archer}", ""),
+        (f"roll wits 200 +2 --adv --faces 1,{TWELVE} {note} {hero}", "12 dice"),
+        (f"roll tough vs {archer} --faces {TWELVE} --their-faces {TWELVE} {note} {hero}", "wins"),
+        (f"dice 200d6 {hero}", "200d6"),
+        ("buy 'A very long grappling hook' --cost 1 --kind tool --all", ""),
+        ("consequence 'lost the left eye to the Drowned King' --permanent " + hero, ""),
+        ("end-session --all", "That's a wrap"),
+    ]
+    for line, sign in scenes:
+        nsbu.do(line)
+        for stage in stages:
+            expect(stage.locator("#show")).to_contain_text(sign)
+            assert stage.evaluate(FAULTS) == [], line
+    served.stop()
+    expect(stages[0].locator("#link")).to_contain_text("Connection lost")
+    assert stages[0].evaluate(FAULTS) == []
+
+
+def test_each_of_six_quick_rolls_stays_its_second(vic, visit):
+    stage = visit(motion="no-preference")
+    expect(stage.locator("#show")).to_have_text("Roll something")
+    stage.evaluate(WATCH)
+    for number, check in enumerate(["str", "dex", "con", "int", "wis", "cha"]):
+        vic.do(f"roll {check} 12 --faces 4,6,{number + 1}; award 1")
+    expect(stage.locator(".outcome:not(.waiting) .total")).to_have_text("16")
+    shown = [each for each in stage.evaluate("shown") if each.get("words")]
+    assert [each["words"] for each in shown] == [*map(str, range(11, 17))]
+    assert min(each["stayed"] for each in shown[:-1]) >= 1000
+
+
+def test_past_a_dozen_waiting_are_shown_together(vic, served, visit):
+    stage = visit()
+    expect(stage.locator("#show")).to_have_text("Roll something")
+    served.stop()
+    vic.play(*(f"dex 9 +{number} faces 1" for number in range(15)), "spend 2", "2d1")
+    served.start()
+    expect(stage.locator(".heading")).to_have_text("16 rolls at once")
+    totals = [*range(1, 15), 16, 2]
+    expect(stage.locator(".result")).to_contain_text([*map(str, totals)])
+
+
+def test_what_is_no_roll_pushes_out_neither_a_roll_nor_the_awards(nsbu, visit):
+    nsbu.seat("Nyx", rules="flux", injury="mild")
+    nsbu.play("wits faces 3", *["award 1"] * 25, "note The vault")
+    stage = visit()
+    expect(stage.locator("#title")).to_have_text("The vault")
+    expect(stage.locator(".total")).to_have_text("3")
+    nsbu.do("consequence 'lost an eye' --permanent; end-session; heal; award 7")
+    expect(stage.locator(".coin")).to_have_text("7")
+    expect(stage.locator(".story")).to_have_text("Nyx is marked for good: lost an eye")
+
+
+def test_a_contest_shows_both_chains_and_is_coloured_for_the_heroes(nsbu, visit):
+    nsbu.do("new-character Vic --rules classic --tokens 9; villain Krull")
+    stage = visit()
+    nsbu.text("roll wits vs vic -c krull --faces 4,1 --their-faces 3")
+    expect(stage.locator(".winner.bad")).to_have_text("Krull wins")
+    nsbu.text("spend-tokens 1 --faces 6,8,3")
+    expect(stage.locator(".winner.good")).to_have_text("Vic wins")
+    expect(stage.locator(".side .total")).to_have_text(["5", "21"])
+    assert [side.locator(".die").count() for side in stage.locator(".side").all()] == [2, 4]
+
+
+def test_a_group_is_best_first_and_a_card_changes_in_place(nsbu, visit):
+    for name, bonus in {"Ann": 0, "Bob": 40, "Cy": 20, "Di": 0}.items():
+        nsbu.seat(name, rules="classic", tokens=9, dice={"wits": "d20"}, bonuses={"wits": bonus})
+    stage = visit()
+    nsbu.text("roll wits 12 up the wall --take-half --who ann,bob,cy")
+    expect(stage.locator(".heading")).to_have_text("3 heroes Wits")
+    expect(stage.locator("#show")).to_contain_text("DC 12 · 2 of 3 passup the wall")
+    for line, result in (("spend-tokens 2 -c ann", "12 pass"), ("undo", "10 fail")):
+        nsbu.text(line)
+        expect(stage.locator(".result")).to_have_text(["50 pass", "30 pass", result])
+        expect(stage.locator(".card h3")).to_have_text(["Bob", "Cy", "Ann"])
+
+
+def test_the_strip_and_the_bar_show_who_is_down_away_up_and_next(nsbu, visit):
+    for name in ("Ann", "Bob", "Cy", "Di"):
+        nsbu.seat(name, rules="classic", dice={"hot": "d8"})
+    nsbu.do("turns start --order ann,bob,cy,di; away cy" + "; injure -c bob" * 4)
+    stage = visit()
+    expect(stage.locator("#turns")).to_have_text("Round 1Annthen Di")
+    expect(stage.locator(".hero .chips")).to_have_text(["8hot", "down", "away", "8hot"])
+
+
+def test_sound_waits_for_a_click_and_each_blast_is_deeper(vic, visit):
+    listen = """window.heard = [];
+      const start = OscillatorNode.prototype.start;
+      OscillatorNode.prototype.start = function (when) {
+        heard.push([this.type, this.frequency.value]);
+        start.call(this, when);
+      };"""
+    stage = visit(motion="no-preference", script=listen)
+    expect(stage.locator("#show")).to_have_text("Roll something")
+    vic.text("roll str 9 --faces 1")
+    expect(stage.locator("#spoken")).to_contain_text("Total 1")
+    assert stage.evaluate("heard") == []
+    stage.locator("#main").click()
+    vic.text("roll dex 9 --faces 4,6,2")
+    expect(stage.locator("#spoken")).to_contain_text("Total 12")
+    heard = stage.evaluate("heard")
+    assert [kind for kind, _ in heard] == ["sine"] * 2 + ["triangle"] * 4
+    assert heard[0][1] > heard[1][1]
