@@ -45,6 +45,7 @@ COMPARISONS = [
     ("tap", "bare", "seconds", 0.25),
     ("terminal's roll", "bare", "seconds", 1.0),
     ("tap to 12 pages", "bare", "seconds", 0.1),
+    ("call to 12 pages", "bare", "seconds", 0.2),
     ("crowd's table", "bare", "seconds", 0.05),
     ("crowd's tap", "bare", "seconds", 2),
     ("roll", "bare", "memory", 1.15),

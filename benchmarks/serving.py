@@ -98,9 +98,12 @@ def measure_server(program: str, table: Path, rounds: int, env: dict[str, str]) 
 
 
 def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
-    """Seconds for a tap to reach pages that wait for news."""
-    with running(program, SERVE, table, env) as server:
-        (phone, *pages), taps = pages_of(server, 1 + LISTENERS), []
+    """Seconds for a tap, and for a call typed in `play`, to reach pages that wait for news."""
+    with (
+        running(program, SERVE, table, env) as server,
+        running(program, "play", table, env) as terminal,
+    ):
+        (phone, *pages), taps, calls = pages_of(server, 1 + LISTENERS), [], []
         phone.ask_for_news()
         news = phone.answer()
         for number in range(rounds):
@@ -112,7 +115,16 @@ def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -
             news = [page.answer() for page in pages][-1]
             taps.append(time.perf_counter() - began)
             phone.answer()
-    return {f"tap to {LISTENERS} pages": median(taps)}
+            for page in pages:
+                page.ask_for_news(news)
+            pause(number)
+            began = time.perf_counter()
+            terminal.stdin.write(b"ask all dex 15\n")
+            terminal.stdin.flush()
+            news = [page.answer() for page in pages][-1]
+            calls.append(time.perf_counter() - began)
+            terminal.stdout.readline()
+    return {f"tap to {LISTENERS} pages": median(taps), f"call to {LISTENERS} pages": median(calls)}
 
 
 def measure_crowd(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:

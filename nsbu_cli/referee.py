@@ -13,9 +13,12 @@ from nsbu_cli.words.requests import Request
 
 if TYPE_CHECKING:
     from nsbu_cli.actions import (
+        calls,
         characters,
+        counters,
         history,
         importing,
+        joining,
         judging,
         rolls,
         seating,
@@ -50,6 +53,10 @@ class Referee:
         return perform(request, self.folder, conversation=Conversation(self._usual))
 
     if TYPE_CHECKING:  # Editors and type checkers cannot follow the loop below.
+        answer = calls.answer
+        ask = calls.ask
+        track = counters.track
+        join = joining.join
         edit = characters.edit
         new_character = characters.new_character
         party = characters.party
@@ -90,7 +97,6 @@ class Referee:
         injure = story.injure
         just_hurt = story.just_hurt
         stabilize = story.stabilize
-        track = story.track
         add_turn = turns_.add_turn
         end_turns = turns_.end_turns
         next_turn = turns_.next_turn

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Unpack
 
+from nsbu_cli.actions.call_keeping import calls_at
 from nsbu_cli.actions.context import Context, Several
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Game, Group, Who
@@ -134,4 +135,6 @@ def party(ctx: Context, *, character: Who = None, wait: bool = True) -> Party:
         order_of(roster, roster.turns),
         roster.active.name if roster.active else None,
         finale_is_due([each.sheet for each in everyone]),
+        tuple(call for call in calls_at(roster) if call.waiting),
+        roster.clocks,
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from nsbu_cli.actions.results import Change, Changes, Character, Warnings
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
@@ -20,7 +20,7 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Notice, Refusal
-from nsbu_cli.words.names import meanings, numbered_under, own_spellings, slug
+from nsbu_cli.words.names import meanings, own_spellings, slug
 from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import comma_list, several
@@ -39,6 +39,13 @@ class Actor(Enum):
     PLAYER = auto()  # Acts for any hero, and knows of nobody else.
 
 
+class Door(NamedTuple):
+    """Whether guests may make heroes, and their game where the table's heroes share none."""
+
+    is_open: bool = True
+    rules: str | None = None
+
+
 class Conversation:
     """What a front end keeps from one request to the next, such as around a question."""
 
@@ -50,6 +57,7 @@ class Conversation:
         self.saved: list[str] = []  # The ids of the entries.
         self.has_activated = False  # Whether someone has been made the active character.
         self.once: Once | None = None  # For a request that may have been sent before.
+        self.door = Door()
 
 
 class Context:
@@ -66,6 +74,7 @@ class Context:
     ) -> None:
         self._conversation = conversation or Conversation()
         self.is_player = actor is Actor.PLAYER
+        self.door = self._conversation.door
         self._sheet_file = None if self.is_player else sheet_path(self._meant(named))
         self.table = Table(self._sheet_file.parent if self._sheet_file else folder, self.warn)
         self._is_elsewhere = self.table.folder != folder
@@ -232,8 +241,7 @@ class Context:
         groups = {HEROES: roster.present, VILLAINS: roster.villains}
         groups[EVERYONE] = groups[HEROES] + groups[VILLAINS]
         if group not in groups:
-            names = [] if roster.named(name) else numbered_under(name, roster.spellings)
-            return [*map(self.find, names or [name])]
+            return ([] if roster.named(name) else roster.numbered_under(name)) or [self.find(name)]
         for problem in roster.problems:
             self.warn(problem)
         return groups[group]

@@ -16,9 +16,12 @@ Result = TypeVar("Result")
 TOPICS = {
     "rolls": "Rolling",
     "judging": "Rolling",
+    "calls": "Rolling",
     "effects": "Effects",
     "story": "Tokens and harm",
+    "counters": "Tokens and harm",
     "characters": "Characters",
+    "joining": "Characters",
     "importing": "Characters",
     "seating": "The table",
     "turns": "The table",
@@ -51,6 +54,7 @@ class Action(Generic[Values, Result]):
         self.handler = handler
         self.name = handler.__name__
         self.words = (self.name.replace("_", "-") if command is None else command).split()
+        self.logged_as = self.words[0] if self.words else self.name
         self.saves = saves
         self.players = players
 

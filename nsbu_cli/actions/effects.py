@@ -148,7 +148,7 @@ def gain(
     return ctx.revise(character, who, with_them)
 
 
-@action(saves=True)
+@action(saves=True, players=Players(("character", "name"), ("on",)))
 def buy(
     ctx: Context,
     name: Listed,
@@ -167,6 +167,8 @@ def buy(
         nsbu buy Cyberdeck --kind tool --cost 3 --does "dc -2" --on tech -c rook
     """
     seats, party = ctx.group(character, who), [seat.sheet for seat in ctx.roster.present]
+    if ctx.is_player:
+        name = offered.offered_listing(seats[0].sheet, name, options.get("on")).name
     bought, is_group = [seat.sheet for seat in seats], who is not None
     for each, described in wanted_in(bought[0], name, options):
         bought = buying.buy(bought, party, each, cost, described, as_group=is_group)

@@ -7,7 +7,9 @@ from typing import Literal
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.rules.checks.applying import find_effect, why_unusable
-from nsbu_cli.rules.checks.invoking import needs_a_roll, why_not_by_itself, why_not_on
+from nsbu_cli.rules.checks.invoking import needs_a_roll, rerolls, why_not_by_itself, why_not_on
+from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -16,6 +18,8 @@ from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slug
+from nsbu_cli.words.text import quoted
 
 
 def is_fair(effect: Effect) -> bool:
@@ -41,7 +45,8 @@ def use_now(sheet: Sheet, effect: Effect) -> Literal["with", "after", "alone"] |
         return None
     if use == "after":
         fits = roll and effect.touches(roll.check, sheet.die_of)
-        return use if roll and fits and not why_not_on(sheet, roll, effect) else None
+        is_a_risk = roll and rerolls(effect) and verdict_on(roll, sheet.ruleset).passed
+        return use if roll and fits and not (is_a_risk or why_not_on(sheet, roll, effect)) else None
     return None if use == "alone" and why_not_by_itself(sheet, effect) else use
 
 
@@ -60,7 +65,21 @@ def require_offered_late(roll: RollResult, effect: Effect) -> None:
     if refusal := why_not_on(roll.character.sheet, roll.outcome.roll, effect):
         raise refusal
     is_a_way_out = any(o.kind == "effect" and o.name == effect.name for o in roll.offers)
-    _require(is_a_way_out or use_of(effect) == "after")
+    _require(is_a_way_out or use_now(roll.character.sheet, effect) == "after")
+
+
+def offered_listing(sheet: Sheet, name: str, on: object) -> Listing:
+    """An entry with a price, as the catalogue has it. A player names only the skill for one."""
+    from nsbu_cli.rules.gaining import listing_for  # A roll needs no catalogue.
+
+    listing = listing_for(sheet, name, whole=True)
+    if listing is None or listing.cost is None:
+        raise Refusal(f"This game lists no {quoted(name)}. Ask the GM.", Code.UNKNOWN_EFFECT)
+    if listing.pick and not (isinstance(on, str) and slug(on) in sheet.all_dice):
+        raise Refusal(f"{listing.name} is for one of your skills. Pick one.", Code.NEEDS_SKILL)
+    if on and not listing.pick:
+        raise Refusal(f"{listing.name} has no skill to pick.", Code.DOES_NOT_APPLY)
+    return listing
 
 
 def require_offered_payer(roll: RollResult, friend: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from nsbu_cli.actions.call_keeping import follow_answer, tell_if_settled, told_call
 from nsbu_cli.actions.context import Context, Someone
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.actions.turn_keeping import follow_roll, order_of
@@ -94,9 +95,16 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
             held = sheet.held.noting(record, is_new=draft.command in OPENS_A_ROLL)
             outcome = outcome._replace(sheet=sheet.changed(held=held))
         draft.put(seat, outcome.sheet, record)
+        if record.call:
+            follow_answer(draft, seat, outcome.roll, record)
         kept[seat] = outcome, record
     # What friends could pay is known only once all of them have rolled.
-    return {seat: _tell(ctx, draft, seat, *both) for seat, both in kept.items()}
+    results = {seat: _tell(ctx, draft, seat, *both) for seat, both in kept.items()}
+    for seat, result in results.items():
+        if result.record.call and (call := told_call(draft, result.record.call)):
+            results[seat] = result._replace(call=call)
+            tell_if_settled(draft, call)
+    return results
 
 
 def tell_standing(ctx: Context, seat: Seat, friend: Seat | None = None) -> RollResult:

@@ -17,6 +17,7 @@ _FOR_PLAYERS = {
     *(Code.UNKNOWN_DIE, Code.UNKNOWN_DIFFICULTY, Code.AMBIGUOUS_NAME, Code.STALE_ROLL),
     *(Code.NO_OPEN_ROLL, Code.NO_SUCH_SPEND, Code.TOO_FEW_TOKENS, Code.TOO_LATE, Code.OWN_ROLL),
     *(Code.OTHER_GAME, Code.DOES_NOT_APPLY, Code.NO_USES_LEFT, Code.CANNOT_ACT, Code.NOT_HURT),
+    *(Code.STALE_CALL, Code.TAKES_NO_DC, Code.NAME_TAKEN, Code.LOCKED, Code.NEEDS_SKILL),
 }
 # Those that may pass by themselves, so that the same request is worth sending again.
 _PASSING = {Code.BUSY, Code.CANNOT_READ, Code.CANNOT_SAVE, Code.SHEET_CHANGED}
@@ -39,7 +40,7 @@ def perform(
     handle = partial(action.handler, ctx, **values)
     try:
         result = (
-            ctx.change(action.words[0], handle, dry_run=is_dry_run) if action.saves else handle()
+            ctx.change(action.logged_as, handle, dry_run=is_dry_run) if action.saves else handle()
         )
     except Refusal as refusal:
         if actor is Actor.PLAYER and refusal.code in _PASSING:

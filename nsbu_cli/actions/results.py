@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nsbu_cli.rules.calls import State
 from nsbu_cli.rules.checks.purses import Purse
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.odds.advice import Offer, Spend
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import ChainDie, RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_document
+from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.frozen import FrozenDict
 
@@ -50,6 +52,7 @@ class RollResult(NamedTuple):
     friend: Character | None = None  # Whose purse that is, if not the roller's.
     against: "RollResult | None" = None  # The other side of a contest, while that is open too.
     turns: "TurnOrder | None" = None  # The order, if this roll has moved a place in it.
+    call: "Call | None" = None  # The call that it answers, as that now stands.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
 
@@ -162,6 +165,7 @@ class TurnOrder(NamedTuple):
     round: int | None = None
     current: str | None = None
     rolls: tuple[RollResult, ...] = ()  # Those that this request made.
+    calls: tuple["Call", ...] = ()  # For the places that are still to be rolled for.
     warnings: Warnings = ()
 
     @property
@@ -174,7 +178,51 @@ class TurnOrder(NamedTuple):
     def as_json(self) -> Document:
         order = [{"character": turn.name, "total": turn.total} for turn in self.order]
         rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
-        return {"round": self.round, "current": self.current, "order": order} | rolls
+        calls = {"calls": [call.as_json() for call in self.calls]} if self.calls else {}
+        return {"round": self.round, "current": self.current, "order": order} | rolls | calls
+
+
+class Answer(NamedTuple):
+    """How one hero stands in a call."""
+
+    character: str
+    state: State
+    total: int | None
+    passed: bool | None
+
+
+class Call(NamedTuple):
+    """A check that the GM has called for."""
+
+    id: str
+    check: str
+    label: str
+    dc: int | None
+    difficulty: str | None  # In Flux, where the DC follows each hero's die.
+    hide_dc: bool
+    edge: str | None
+    note: str | None
+    kind: str  # "check", "contest" or "turns".
+    versus: str | None  # The villain whom the hero meets.
+    rows: tuple[Answer, ...]
+
+    @property
+    def waiting(self) -> list[str]:
+        return [row.character for row in self.rows if row.state == "waiting"]
+
+    @property
+    def verdicts(self) -> list[bool]:
+        return [row.passed for row in self.rows if row.passed is not None]
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether at least half of those who rolled passed, once nobody waits."""
+        verdicts = [] if self.waiting else self.verdicts
+        return 2 * sum(verdicts) >= len(verdicts) if verdicts else None
+
+    def as_json(self) -> Document:
+        rows = [row._asdict() for row in self.rows]
+        return self._asdict() | {"passed": self.passed, "rows": rows}
 
 
 class Party(NamedTuple):
@@ -186,6 +234,8 @@ class Party(NamedTuple):
     turns: TurnOrder
     active: str | None
     finale_due: bool
+    calls: tuple[Call, ...] = ()  # The open ones.
+    clocks: Clocks = Clocks()
     warnings: Warnings = ()
 
     def as_json(self) -> Document:
@@ -195,4 +245,6 @@ class Party(NamedTuple):
             "active": self.active,
             "villains": documents(self.villains),
             "turns": self.turns.as_json() if self.turns.order else None,
+            "calls": [call.as_json() for call in self.calls],
+            "counters": self.clocks.as_json(),
         }

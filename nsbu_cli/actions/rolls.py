@@ -1,43 +1,40 @@
 """Making a check, and throwing ordinary dice."""
 
-import os
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions.context import HEROES, Context
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.offered import require_offered_with_a_roll
 from nsbu_cli.actions.options import Check, Faces, Group, Secret, Seed, Who
-from nsbu_cli.actions.outcomes import keep, keep_all, keep_sides
+from nsbu_cli.actions.outcomes import keep
 from nsbu_cli.actions.results import Document, GroupRoll, RollResult, Warnings
-from nsbu_cli.actions.sides import counter_as_dc, declare_contest, read_versus
-from nsbu_cli.dice.faces import FaceSource, RandomFaces, own_dice, throwing
-from nsbu_cli.rules.checks.applying import effect_spellings
-from nsbu_cli.rules.checks.contests import open_contest
+from nsbu_cli.actions.rolling import about_to_roll, call_for, roll_contest, roll_each, roll_one
+from nsbu_cli.actions.sides import counter_as_dc, declare_contest, foe_for_a_player, read_versus
+from nsbu_cli.dice.faces import own_dice, throwing
+from nsbu_cli.rules.calls import as_called
 from nsbu_cli.rules.checks.declaring import CheckOptions, Harmless, Note, declare
 from nsbu_cli.rules.checks.grammar import is_for_all, split_at_versus, with_check
-from nsbu_cli.rules.checks.resolver import choose_failure, roll_check, throw_check
-from nsbu_cli.rules.session import note_play, session_seems_over
+from nsbu_cli.rules.checks.resolver import choose_failure
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
-from nsbu_cli.table.seat import Seat
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.names import meanings
 from nsbu_cli.words.options import Option
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import words_of
 
 
-@action(saves=True, players=Players(("character", "check"), (*CheckOptions.__annotations__,)))
+@action(
+    saves=True, players=Players(("character", "check"), (*CheckOptions.__annotations__, "versus"))
+)
 def roll(
     ctx: Context,
     check: Check,
     *,
     character: Who = None,
+    versus: str | None = None,
     secret: Secret = False,
     faces: Faces = None,
     their_faces: Annotated[
@@ -73,23 +70,34 @@ def roll(
     if ctx.is_player:  # A phrase could hold what only the GM may say.
         words = [find_check(" ".join(words), seat.sheet.spellings)]
         require_offered_with_a_roll(seat.sheet, words[0], declared.effects)
-    words, rival = split_at_versus(words, seat.sheet)
-    if rival is not None:
-        versus = read_versus(ctx, seat, words, rival)
-        if (against := counter_as_dc(versus)) is None:
-            sides = declare_contest(seat, declared, words, versus)
-            return _contest(ctx, sides, (faces, their_faces), own)
+        declared = declared._replace(player_chose=_chosen_in(declared))
+    if versus is None:
+        words, rest = split_at_versus(words, seat.sheet)
+        rival = None if rest is None else read_versus(ctx, seat, words, rest)
+    elif ctx.is_player:
+        rival = foe_for_a_player(ctx, seat, words[0], versus)
+    else:
+        rival = read_versus(ctx, seat, words, words_of(versus))
+    if rival:
+        if (against := counter_as_dc(rival)) is None:
+            sides = declare_contest(seat, declared, words, rival)
+            return roll_contest(ctx, sides, (faces, their_faces), own)
         words += against
     if their_faces is not None:
         raise Misuse(Wording("{their_faces} is for the second side of a contest."))
-    own, declared = own_dice(seed, faces), with_check(declared, words, [seat.sheet])
-    _require_one_chain(declared)
-    with throwing(faces, own) as source:
-        outcome = roll_check(_rolling(ctx, [seat])[0], declared, source, own)
-    result = keep(ctx, seat, outcome)
+    declared = with_check(declared, words, [seat.sheet])
+    result = roll_one(ctx, seat, declared, faces, own_dice(seed, faces))
     if not (allow_fatal or declared.has_dice):
         ctx.forbid_fatal()
     return result
+
+
+def _chosen_in(declared: Declaration) -> tuple[str, ...]:
+    """These two can earn tokens at no risk, so the table is told when a player picks them."""
+    has_dc = declared.dc is not None or declared.difficulty is not None
+    return tuple(
+        term for term, is_set in (("dc", has_dc), ("harmless", declared.harmless)) if is_set
+    )
 
 
 @action("roll", saves=True)
@@ -134,7 +142,9 @@ def fail(
     """
     seat = ctx.one(character)
     declared = with_check(declare(harmless=harmless, note=note), words_of(check), [seat.sheet])
-    result = keep(ctx, seat, choose_failure(_rolling(ctx, [seat])[0], declared))
+    if (row := call_for(ctx, seat, declared)) and row.kind == "check":
+        declared = as_called(row, declared, by_player=False)
+    result = keep(ctx, seat, choose_failure(about_to_roll(ctx, [seat])[0], declared))
     if not allow_fatal:
         ctx.forbid_fatal()
     return result
@@ -186,81 +196,3 @@ def dice(
 
     result = thrown if character is None else ctx.change("dice", log_it)
     return result._replace(secret=bool(secret))
-
-
-def roll_each(
-    ctx: Context,
-    seats: list[Seat],
-    declared: Declaration,
-    faces: FaceSource,
-    own: FaceSource | None = None,
-) -> dict[Seat, RollResult]:
-    """Draft a roll for each of these who has the check and can act."""
-    able = []
-    for seat in (seat for seat in seats if declared.check in seat.sheet.die_of):
-        if seat.sheet.can_act:
-            able.append(seat)
-        else:
-            ctx.warn(f"{seat.name} is out of action, and does not roll.")
-    if not able:
-        raise Refusal(
-            f"Nobody who has {declared.check} can act.", Code.CANNOT_ACT, request("party")
-        )
-    outcomes = {
-        seat: roll_check(sheet, _with_own_effects(declared, seat, able), faces, own)
-        for seat, sheet in zip(able, _rolling(ctx, able), strict=True)
-    }
-    return keep_all(ctx, outcomes)
-
-
-def _contest(
-    ctx: Context,
-    sides: Mapping[Seat, Declaration],
-    real_faces: Sequence[Sequence[int] | None],
-    own: RandomFaces,
-) -> RollResult:
-    seats, thrown = list(sides), []
-    sheets, names = _rolling(ctx, seats), ("faces", "their_faces")
-    for sheet, declared, faces, name in zip(sheets, sides.values(), real_faces, names, strict=True):
-        declared = declared._replace(real_dice=faces is not None)
-        _require_one_chain(declared)
-        with throwing(faces, own, name) as source:
-            thrown.append(throw_check(sheet, declared, source, own))
-    mark = os.urandom(6).hex()
-    outcomes = open_contest(thrown[0], thrown[1], [seat.who for seat in seats], mark)
-    return keep_sides(ctx, dict(zip(seats, outcomes, strict=True)))
-
-
-def _with_own_effects(declared: Declaration, seat: Seat, group: Sequence[Seat]) -> Declaration:
-    """An effect named for a group is invoked by those who hold it. If none does, that is said."""
-
-    def holds(holder: Seat, name: str) -> bool:
-        return bool(meanings(name, effect_spellings(holder.sheet)))
-
-    own = [n for n in declared.effects if holds(seat, n) or not any(holds(s, n) for s in group)]
-    return declared._replace(effects=tuple(own))
-
-
-def _rolling(ctx: Context, seats: list[Seat]) -> list[Sheet]:
-    """Make these the last to have rolled, and give their sheets with the time noted."""
-    ctx.draft.set_rollers(seats)
-    now = datetime.now(UTC)
-    rested = [s.name for s in seats if session_seems_over(s.sheet, now) and not s.sheet.villain]
-    if rested:
-        alone = [request("undo", rested[0]), request("end_session", rested[0])]
-        ctx.warn(
-            f"{listed(rested)} last rolled over half a day ago, and dice reset between sessions.\n"
-            "If this is a new one, take the roll back and end the old one.",
-            *(alone if len(seats) == 1 else [request("undo"), request("end_session", who=HEROES)]),
-        )
-    return [note_play(seat.sheet, now) for seat in seats]
-
-
-def _require_one_chain(declared: Declaration) -> None:
-    if declared.real_dice and (declared.extra_dice or declared.take_half):
-        raise Misuse(
-            Wording(
-                "Real dice give the faces of one chain, so they do not go with {take_half} or "
-                "extra dice. Give an extra die's face as a number: {bonus} 3."
-            )
-        )

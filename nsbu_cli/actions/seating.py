@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from functools import partial
 from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions.characters import Like, Name, Skills
@@ -18,8 +17,7 @@ from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.state_files import TURNS
 from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal, Wording
+from nsbu_cli.words.errors import Misuse, Notice, Wording
 from nsbu_cli.words.names import slug, valid_name
 from nsbu_cli.words.options import Option
 from nsbu_cli.words.requests import request
@@ -47,6 +45,7 @@ def villain(
     name: Name,
     *,
     count: Annotated[int | None, Option("So many, numbered.")] = None,
+    away: Annotated[bool, Option("Keep it out of sight until it is back.")] = False,
     rules: Game = None,
     skills: Skills = None,
     like: Like = None,
@@ -66,28 +65,38 @@ def villain(
         names = _numbered(ctx.roster, names[0], many)
     model = None if like is None else ctx.find(like).sheet
     sheet = new_villain(edit, rules, skills, model, _leading_hero(ctx.roster))
-    seats = [ctx.draft.add(sheet.changed(name=each)) for each in names]
+    seats = [ctx.draft.add(sheet.changed(name=each, away=bool(away))) for each in names]
     return Villains(tuple(ctx.put(seat, seat.sheet) for seat in seats), is_group=count is not None)
 
 
 @action(saves=True)
 def away(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
-    """Mark a hero whose player has left. Groups and turns pass them by.
+    """Mark a hero whose player has left, or keep a villain for later.
+
+    Groups and turns pass them by.
 
     Examples:
         nsbu away jen
     """
-    return ctx.revise(character, who, partial(_with_presence, away=True))
+    changes = ctx.revise(character, who, lambda sheet: sheet.changed(away=True))
+    if villains := [seat for seat in ctx.group(character, who) if seat.sheet.villain]:
+        _go_on_without(ctx.draft, villains)
+    return changes
 
 
 @action(saves=True)
 def back(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
-    """Bring back a hero who was away.
+    """Bring back someone who was away.
 
     Examples:
         nsbu back jen
     """
-    return ctx.revise(character, who, partial(_with_presence, away=False))
+    changes = ctx.revise(character, who, lambda sheet: sheet.changed(away=False))
+    turns, seats = ctx.roster.turns, ctx.group(character, who)
+    if turns and (late := [seat.name for seat in seats if not turns.place_of(seat.who)]):
+        joining = request("add_turn", who=",".join(late))
+        return changes._replace(advice=(Notice("To join the turns", joining),))
+    return changes
 
 
 @action(saves=True)
@@ -119,13 +128,6 @@ def _leading_hero(roster: Roster) -> Sheet | None:
     before = roster.by_who.get(roster.turns.resume or "") if roster.turns else None
     seats = (seat for seat in (roster.active, before, *roster.characters) if seat)
     return next((s.sheet for s in seats if not (s.problem or s.sheet.villain)), None)
-
-
-def _with_presence(sheet: Sheet, *, away: bool) -> Sheet:
-    if sheet.villain:
-        message = f"{sheet.name} is a villain, and only a hero can be away."
-        raise Refusal(message, Code.DOES_NOT_APPLY, request("remove", sheet.name))
-    return sheet.changed(away=away)
 
 
 def _go_on_without(draft: Draft, seats: Collection[Seat]) -> None:

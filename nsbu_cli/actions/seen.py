@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.actions.offered import is_fair
-from nsbu_cli.actions.results import Character, RollResult, TurnOrder
+from nsbu_cli.actions.results import Call, Character, RollResult, TurnOrder
 from nsbu_cli.rules.checks.applying import find_effect
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_document
+from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.table.journal.entry import Entry, Logged, Touch
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.words.frozen import FrozenDict
@@ -29,16 +30,18 @@ _OF_A_VILLAINS_ROLL = (
     "critical",
     "note",
     "villain",
+    "call",
 )
 _OF_A_HEROS_ROLL = (
     *_OF_A_VILLAINS_ROLL,
     *("bonus", "die", "spent", "tokens", "spendable", "stress", "injury", "edge", "dropped_face"),
     *("mastery", "extra_dice", "took_half", "harmless", "paid_by", "effects", "using"),
-    *("rerolled", "suites_opened", "adrenaline", "effect_dice", "harm"),
+    *("rerolled", "suites_opened", "adrenaline", "effect_dice", "harm", "player_chose"),
 )
 _OF_A_HEROS_SHEET = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
     *("consequences", "purchases", "house_rules", "sessions_played", "effects", "counters", "away"),
+    "catchphrase",
 )
 _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "used", "invoked", "fired"}
 _BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
@@ -62,6 +65,7 @@ def seen_entry(entry: Entry) -> Entry | None:
         target_command=entry.target_command,
         text=None if is_slip else entry.text,
         dice=entry.dice,
+        is_call=entry.is_call,
     )
 
 
@@ -123,6 +127,15 @@ def seen_turns(turns: TurnOrder) -> TurnOrder:
     """By name alone."""
     order = tuple(turn._replace(total=None) for turn in turns.order)
     return TurnOrder(order, turns.round, turns.current)
+
+
+def seen_call(call: Call) -> Call:
+    return call._replace(dc=None, difficulty=None) if call.hide_dc else call
+
+
+def seen_clocks(clocks: Clocks) -> Clocks:
+    shown = {name: count for name, count in clocks.counters.items() if name not in clocks.secret}
+    return Clocks(shown)
 
 
 def _keys_of(roll: RollRecord) -> Sequence[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from nsbu_cli.actions.call_keeping import let_off
 from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.effects import reminder_of, wanted_in
@@ -127,6 +128,7 @@ def end_scene(ctx: Context, *, character: Who = None, who: Group = None) -> Scen
     if _is_whole_table(who):
         seats += [seat for seat in ctx.roster.playable if seat not in seats]
         finish_turns(draft)
+    let_off(draft, seats)
     changes, advice = [], []
     for seat in seats:
         sheet, fired = _with_scene_end_effects(draft, seat, seat.sheet)
@@ -160,6 +162,7 @@ def end_session(
         seats = _whose_session(ctx, character, group, ended)
         playing = tuple(s.name for s in roster.present if s not in seats and s not in ended)
         draft.ends_night = not playing or None
+        let_off(draft, seats)
         if _is_whole_table(group):
             _end_for_the_rest(draft, seats)
         for seat in seats:

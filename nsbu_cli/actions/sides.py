@@ -47,6 +47,16 @@ def read_versus(ctx: Context, seat: Seat, words: list[str], versus: list[str]) -
     return Versus(rival, versus[length:])
 
 
+def foe_for_a_player(ctx: Context, seat: Seat, check: str, typed: str) -> Versus:
+    """Any other name is refused alike, so that no answer tells of a villain who is not there."""
+    foes = {foe.name: foe for foe in ctx.roster.foes}
+    if len(found := meanings(typed, own_spellings(foes))) != 1:
+        raise Refusal("There is no such foe in the fight.", Code.UNKNOWN_CHARACTER)
+    foe = ctx.take(foes[found[0]])
+    checks = [answering_check(check, foe.sheet), seat.sheet.die_of[check], *foe.sheet.die_of]
+    return Versus(foe, [next(each for each in checks if each in foe.sheet.die_of)])
+
+
 def counter_as_dc(versus: Versus) -> list[str] | None:
     """The words that follow the check, if they name a counter of the rival's as its DC."""
     sheet, rest = versus.rival.sheet, versus.rest

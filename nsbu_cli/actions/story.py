@@ -1,23 +1,19 @@
 """What happens to a character between rolls."""
 
-import re
 from itertools import islice
 from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.context import Context
-from nsbu_cli.actions.declaration import Players, action
-from nsbu_cli.actions.options import Faces, Group, Seed, Who
+from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.results import Changes, Character, Warnings
-from nsbu_cli.dice.faces import own_dice, throwing
-from nsbu_cli.rules import tracking
 from nsbu_cli.rules.checks import harm, tokens
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import events_before
-from nsbu_cli.words.errors import Misuse, Notice, Wording
+from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.names import easy_word, own_spellings
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.values import with_plain_minus
 
 _RECENT_ENTRIES = 5
 Wound = Annotated[str | None, Option("The wound, in the player's words.", "TEXT", holds=Holds.TEXT)]
@@ -46,59 +42,6 @@ def award(
         nsbu award 2 -c vic
     """
     return ctx.revise(character, who, lambda sheet: tokens.award(sheet, amount))
-
-
-@action(saves=True, players=Players(("character", "name", "by")))
-def track(
-    ctx: Context,
-    name: Annotated[str, Option("A counter.", "NAME", holds=Holds.COUNTER)],
-    amount: Annotated[
-        int | str | None, Option("Its value, or a move.", "24/24|-7|+2d4", holds=Holds.AMOUNT)
-    ] = None,
-    *,
-    by: int | None = None,
-    character: Who = None,
-    who: Group = None,
-    remove: Annotated[bool, Option("Remove the counter.")] = False,
-    faces: Faces = None,
-    seed: Seed = None,
-) -> Changes:
-    """Keep a number on a sheet, such as hit points.
-
-    Examples:
-        nsbu track hp 24/24
-        nsbu track hp -7
-    """
-    amount = amount if by is None else f"{by:+}"
-    if (amount is None) != bool(remove):
-        raise Misuse(
-            Wording("Give a counter a value such as 24/24, a move such as -7, or {remove}.")
-        )
-
-    amount, working = _thrown(str(amount), faces, seed)
-
-    def tracked(sheet: Sheet) -> Sheet:
-        if remove:
-            return tracking.untrack(sheet, str(name))
-        sheet, stop = tracking.track(sheet, str(name), str(amount))
-        if stop:
-            ctx.warn(stop)
-        return sheet
-
-    return ctx.revise(character, who, tracked)._replace(advice=working)
-
-
-def _thrown(amount: str, faces: Faces, seed: Seed) -> tuple[str, tuple[Notice, ...]]:
-    """The amount with any dice in it thrown. A sign in front is for the whole of them."""
-    amount = re.sub(r"\s+", "", with_plain_minus(amount))
-    sign, expression = (amount[0], amount[1:]) if amount.startswith(("+", "-")) else ("", amount)
-    with throwing(faces, own_dice(seed, faces)) as source:
-        if not re.search(r"[dD][0-9]|[0-9][+-][0-9]", expression):
-            return amount, ()
-        from nsbu_cli.dice.expressions import throw_expression  # Most amounts are plain numbers.
-
-        thrown = throw_expression(expression, source)
-    return f"{sign}{max(0, thrown.total)}", (Notice(f"{thrown.working} = {thrown.total}"),)
 
 
 @action(saves=True)

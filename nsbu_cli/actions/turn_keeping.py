@@ -30,6 +30,7 @@ def give_turn(draft: Draft, turns: Turns) -> None:
 def finish_turns(draft: Draft, leaving: Collection[Seat] = ()) -> None:
     if stored := draft.roster.stored_turns:
         draft.store(TURNS, None)
+        draft.let_off(lambda row: row.kind == "turns")
         heroes = [seat for seat in draft.roster.present if seat not in leaving]
         before = draft.roster.by_who.get(stored.resume or "")
         is_back = before and not before.problem and before not in leaving
@@ -55,7 +56,9 @@ def follow_roll(draft: Draft, seat: Seat, outcome: Outcome) -> Outcome:
     if not (turns and place):
         return outcome
     is_same_roll = place.may_move and draft.command not in OPENS_A_ROLL
-    if not (is_same_roll or (is_for_a_place(roll) and turns.check == INITIATIVE)):
+    row = draft.calls.parts.get((roll.call, seat.who)) if roll.call else None
+    is_called = row is not None and row.kind == "turns"
+    if not (is_same_roll or is_called or (is_for_a_place(roll) and turns.check == INITIATIVE)):
         order = tuple(p._replace(may_move=False) if p is place else p for p in turns.order)
         draft.store(TURNS, turns._replace(order=order))
         return outcome

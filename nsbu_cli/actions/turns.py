@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from nsbu_cli.actions.context import EVERYONE, Context, Several
+from nsbu_cli.actions.call_keeping import current_calls, open_call, terms_words
+from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Faces, Group, Secret, Seed
 from nsbu_cli.actions.results import RollResult, TurnOrder
-from nsbu_cli.actions.rolls import roll_each
+from nsbu_cli.actions.rolling import roll_each
 from nsbu_cli.actions.turn_keeping import (
     as_placed,
     finish_turns,
@@ -45,7 +46,7 @@ def turns(ctx: Context) -> TurnOrder:
         nsbu turns start --order vic,rook,jen
         nsbu turns
     """
-    return order_of(ctx.roster, ctx.roster.turns)
+    return _told(Draft(ctx.roster, ""), {})
 
 
 @action("turns start", saves=True)
@@ -57,6 +58,7 @@ def start_turns(
     order: Annotated[
         Several, Option("Start in this order, without rolling.", "a,b,c", holds=Holds.GROUP)
     ] = None,
+    ask: Annotated[bool, Option("Call the heroes to roll for themselves.")] = False,
     secret: Secret = False,
     seed: Seed = None,
 ) -> TurnOrder:
@@ -65,6 +67,7 @@ def start_turns(
     if order is not None and (phrase or who not in (None, EVERYONE)):
         raise Misuse(Wording("{order} sets the turns without a roll, so give it alone."))
     seats = ctx.group(None, order or who or EVERYONE)
+    _require_at_the_table(seats)
     if not (phrase or order) and any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats):
         phrase = [INITIATIVE]
     declared = Declaration(takes_no_dc=True, secret=bool(secret))
@@ -74,7 +77,10 @@ def start_turns(
     if any(roll.secret for roll in rolled.values()):
         declared = declared._replace(secret=True)
     rest = [seat for seat in seats if seat not in rolled]
-    must_roll = bool(phrase) and (not rolled or _can_roll(rest, declared.check))
+    draft.let_off(lambda row: row.kind == "turns")
+    called = _call_the_heroes(draft, rest, declared) if ask else []
+    rest = [seat for seat in rest if seat not in called]
+    must_roll = bool(phrase) and (not (rolled or called) or _can_roll(rest, declared.check))
     rolls = roll_each(ctx, rest, declared, own_dice(seed)) if must_roll else {}
     places = _places(seats, rolled, rolls, may_move=True)
     started = Turns(
@@ -86,6 +92,8 @@ def start_turns(
     give_turn(draft, started.from_the_top(roster.able))
     told = _told(draft, rolls)
     draft.text = f"the order is {listed(turn.name for turn in told.order)}"
+    if told.calls:
+        draft.text = f"{listed(told.calls[0].waiting)} to roll {terms_words(told.calls[0])}"
     return told
 
 
@@ -93,6 +101,7 @@ def start_turns(
 def add_turn(ctx: Context, who: Group, *, faces: Faces = None, seed: Seed = None) -> TurnOrder:
     """Add a latecomer, who rolls what the others rolled."""
     draft, order, named = ctx.draft, _running(ctx.roster), ctx.group(None, who or "")
+    _require_at_the_table(named)
     seats = [seat for seat in named if not order.place_of(seat.who)]
     if not seats:
         message = f"The order already has {listed(seat.name for seat in named)}."
@@ -131,6 +140,9 @@ def next_turn(ctx: Context) -> TurnOrder:
     """
     roster = ctx.roster
     _running(roster)
+    for call in _told(ctx.draft, {}).calls:
+        message = f"The order still waits for {listed(call.waiting)}."
+        raise Refusal(message, Code.CANNOT_ACT, request("answer", who=HEROES))
     order = roster.stored_turns and roster.stored_turns.advanced(roster.able)
     order = order and order.among(roster.by_who, roster.able)
     if order is None:
@@ -138,6 +150,24 @@ def next_turn(ctx: Context) -> TurnOrder:
     give_turn(ctx.draft, order)
     ctx.draft.text = f"round {order.round}, {roster.by_who[order.current].name}'s turn"
     return _told(ctx.draft, {})
+
+
+def _call_the_heroes(draft: Draft, seats: list[Seat], declared: Declaration) -> list[Seat]:
+    if declared.secret:
+        raise Refusal("A secret roll is no call. Roll for them all.", Code.DOES_NOT_APPLY)
+    if not declared.check:
+        asking = request("start_turns", check="wits", ask=True)
+        raise Refusal("Say which check the heroes are to roll.", Code.UNKNOWN_CHECK, asking)
+    heroes = [s for s in seats if s.is_present and _can_roll([s], declared.check)]
+    if heroes:
+        open_call(draft, dict.fromkeys(heroes, declared), "turns")
+    return heroes
+
+
+def _require_at_the_table(seats: list[Seat]) -> None:
+    """The order would show the players a name that is being kept for later."""
+    for seat in (seat for seat in seats if seat.sheet.villain and seat.sheet.away):
+        raise Refusal(f"{seat.name} is away.", Code.CANNOT_ACT, request("back", seat.name))
 
 
 def _running(roster: Roster) -> Turns:
@@ -193,4 +223,6 @@ def _hero_to_resume(roster: Roster) -> str | None:
 
 def _told(draft: Draft, rolls: Mapping[Seat, RollResult]) -> TurnOrder:
     highest_first = sorted(rolls.values(), key=lambda roll: -(roll.total or 0))
-    return order_of(draft.roster, draft.turns)._replace(rolls=tuple(highest_first))
+    calls = (call for call in current_calls(draft) if call.kind == "turns" and call.waiting)
+    told = order_of(draft.roster, draft.turns)
+    return told._replace(rolls=tuple(highest_first), calls=tuple(calls))

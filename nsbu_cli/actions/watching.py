@@ -7,15 +7,28 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.call_keeping import current_calls
+from nsbu_cli.actions.context import Context, Door
 from nsbu_cli.actions.history import recap
+from nsbu_cli.actions.joining import blank_hero
 from nsbu_cli.actions.nights import Night
 from nsbu_cli.actions.offered import roll_id
 from nsbu_cli.actions.outcomes import tell_standing
-from nsbu_cli.actions.results import RollResult, TurnOrder, Warnings
-from nsbu_cli.actions.seen import seen_entry, seen_events, seen_result, seen_sheet, seen_turns
+from nsbu_cli.actions.prospects import Asked, asked_of
+from nsbu_cli.actions.results import Call, RollResult, TurnOrder, Warnings
+from nsbu_cli.actions.seen import (
+    seen_call,
+    seen_clocks,
+    seen_entry,
+    seen_events,
+    seen_result,
+    seen_sheet,
+    seen_turns,
+)
 from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.tracking import Clocks
+from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged, decode_entry
 from nsbu_cli.table.journal.history import Event, events_before
 from nsbu_cli.table.journal.log import Log
@@ -35,7 +48,12 @@ class Look(NamedTuple):
 
     heroes: Mapping[str, Sheet]  # By an id that outlasts a new name, and tells nothing of a file.
     rolls: Mapping[str, OpenRoll]  # By the hero's name.
+    asked: Mapping[str, Asked]  # Likewise.
+    calls: tuple[Call, ...]
     turns: TurnOrder
+    foes: tuple[str, ...]
+    clocks: Clocks
+    blank_hero: Sheet | None  # What a guest would start from.
     feed: tuple[Event, ...]  # Newest first.
     news: tuple[Entry, ...]  # Since the last look, oldest first.
     show: tuple[Event, ...]  # The latest roll and what has changed it since, oldest first.
@@ -48,8 +66,9 @@ class Look(NamedTuple):
 class Watcher:
     """One thread at a time may use it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, door: Door) -> None:
         self.folder = folder
+        self._door = door
         self._offset: int | None = None
         self._ids: dict[str, str] = {}
         self._show: tuple[tuple[Event, ...], str] = (), ""
@@ -70,8 +89,24 @@ class Watcher:
         sheets = {_id_of(seat.who): seen_sheet(seat.sheet) for seat in heroes}
         # A show that is further back than is searched is still the one that was found before.
         self._show = show, ending = _latest_show(log, end) or self._show
-        turns, ended = seen_turns(order_of(roster, roster.turns)), self._night_ended_by(ending, ctx)
-        return Look(sheets, rolls, turns, feed, news, show, ended, latest, end, ctx.finish())
+        draft = Draft(roster, "")
+        return Look(
+            heroes=sheets,
+            rolls=rolls,
+            asked={seat.name: asked for seat in heroes if (asked := asked_of(draft, seat))},
+            calls=tuple(map(seen_call, current_calls(draft))),
+            turns=seen_turns(order_of(roster, roster.turns)),
+            foes=tuple(seat.name for seat in roster.foes),
+            clocks=seen_clocks(roster.clocks),
+            blank_hero=blank_hero(roster, self._door),
+            feed=feed,
+            news=news,
+            show=show,
+            ended=self._night_ended_by(ending, ctx),
+            latest=latest,
+            log_end=end,
+            warnings=ctx.finish(),
+        )
 
     def _news(self, roster: Roster) -> tuple[Entry, ...]:
         end = roster.state.offset

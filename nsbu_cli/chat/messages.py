@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from nsbu_cli.chat.dialects import Escape
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry, Logged
-from nsbu_cli.views.phrases import moments, verdict_words
+from nsbu_cli.views.phrases import moments, own_terms_words, verdict_words
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import clipped, counted, listed
 
@@ -52,7 +52,7 @@ class Message(BaseModel):
 
 
 def lines_for(entry: Entry, escape: Escape) -> dict[str, str]:
-    """A public entry's text for each character. Empty unless it is a roll or a note."""
+    """A public entry's text for each character. Empty unless it is a roll, a call or a note."""
     if entry.command == Logged.NOTE and entry.text:
         return {"": f"🎬 **{_fitted(entry.text, escape, 1800)}**"}
     if entry.dice:
@@ -60,7 +60,11 @@ def lines_for(entry: Entry, escape: Escape) -> dict[str, str]:
         label = f" {_fitted(dice['label'], escape, 200)}" if "label" in dice else ""
         working = f"{_fitted(dice['working'], escape, 1000)} = **{dice['total']}**{label}"
         return {"": f"🎲 **{escape(entry.touches[0].name)}** · {working}"}
-    return {touch.who: _roll_lines(touch.roll, escape) for touch in entry.touches if touch.roll}
+    rolls = {touch.who: _roll_lines(touch.roll, escape) for touch in entry.touches if touch.roll}
+    if entry.text and (entry.is_call or (rolls and entry.command != Logged.TURNS)):
+        line = {"": f"📣 {_fitted(entry.text, escape, 900)}"}  # A call, or how a group has done.
+        return line | rolls if entry.is_call else rolls | line
+    return rolls
 
 
 def _roll_lines(roll: RollRecord, escape: Escape) -> str:
@@ -84,6 +88,8 @@ def _roll_lines(roll: RollRecord, escape: Escape) -> str:
     if verdict := verdict_words(roll.passed, roll.critical):
         working += f" {'✅' if roll.passed else '❌'} {verdict}"
     extras = [f"with {_fitted(listed(roll.effects), escape, 200)}"] if roll.effects else []
+    if roll.player_chose:
+        extras.append(own_terms_words(roll.player_chose))
     if roll.spent:
         payer = escape(roll.paid_by or roll.character)
         extras.append(f"{payer} paid {counted(roll.spent, 'token')}")

@@ -98,8 +98,14 @@ def affordable(sheet: Sheet, party: Sequence[Sheet]) -> list[Listing]:
         listing
         for listing in catalogue_of(sheet).listings.values()
         if listing.cost is not None and listing.cost <= sheet.tokens and listing.opens_at <= level
-        if listing.pick or listing.name not in held
+        if (skills_open_to(sheet, listing) if listing.pick else listing.name not in held)
     ]
+
+
+def skills_open_to(sheet: Sheet, listing: Listing) -> list[str]:
+    """The skills that this character could take an entry for, where it is for one."""
+    wanted = (Effect(listing.name, on=(skill,)) for skill in sheet.all_dice)
+    return [effect.on[0] for effect in wanted if not already_held(sheet, effect)]
 
 
 def waking(sheet: Sheet, purchase: Purchase) -> Request | None:

@@ -1,9 +1,10 @@
 """The changes that one command wants to make, gathered before any is saved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from nsbu_cli.rules.calls import Calls, Row
 from nsbu_cli.rules.sheets.differences import Difference, differences
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -14,7 +15,7 @@ from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.sheet_file import file_name_for, write_sheet
-from nsbu_cli.table.state_files import TURNS, Kept, StateFile
+from nsbu_cli.table.state_files import CALLS, TURNS, Kept, StateFile
 
 
 class Draft:
@@ -23,10 +24,11 @@ class Draft:
     def __init__(self, roster: Roster, command: str) -> None:
         self.roster = roster
         self.command = command
-        self.text: str | None = None  # These four go into the log's entry as they are.
+        self.text: str | None = None  # These five go into the log's entry as they are.
         self.dice: dict[str, Any] | None = None
         self.secret: bool | None = None
         self.ends_night: bool | None = None
+        self.is_call: bool | None = None
         self.has_activated = False
         self._seats: dict[str, Seat] = {}
         self._sheets: dict[str, Sheet] = {}
@@ -44,6 +46,16 @@ class Draft:
     @property
     def turns(self) -> Turns | None:
         return self.stored(TURNS) if TURNS in self._state else self.roster.turns
+
+    @property
+    def calls(self) -> Calls:
+        """As drafted so far, with those let off who have left or gone down."""
+        calls = self.stored(CALLS)
+        return calls.letting_off(self._is_out, self.roster.state.offset) if calls else Calls()
+
+    def let_off(self, is_let_off: Callable[[Row], bool]) -> None:
+        if (calls := self.calls).waiting:
+            self.store(CALLS, calls.letting_off(is_let_off, self.roster.state.offset))
 
     def sheet_of(self, seat: Seat) -> Sheet:
         """A character's sheet, with the changes drafted so far."""
@@ -63,12 +75,12 @@ class Draft:
         self.put(seat, self.sheet_of(seat))
         self._remarks.setdefault(seat.file, []).extend(remarks)
 
-    def add(self, sheet: Sheet) -> Seat:
-        """Seat a new character. A hero becomes the active one."""
+    def add(self, sheet: Sheet, *, is_guest: bool = False) -> Seat:
+        """Seat a new character. A hero becomes the active one, unless they joined by themselves."""
         self.roster.require_free(sheet.name)
         seat = self.roster.add(file_name_for(sheet.name, self.roster.files), write_sheet(sheet))
         self.put(seat, seat.sheet)
-        if not sheet.villain:
+        if not (sheet.villain or is_guest):
             self.activate(seat)
         return seat
 
@@ -106,6 +118,7 @@ class Draft:
     def entry(self) -> Entry | None:
         """The entry that saves all this, or None if nothing happened."""
         touches, files = [], []
+        self.let_off(self._is_out)  # For good, even if they come back.
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._changes_to(self._seats[file])
             if touch := self._touch(self._seats[file], is_rewritten=bool(changes)):
@@ -124,7 +137,15 @@ class Draft:
             dice=self.dice,
             secret=self.secret,
             ends_night=self.ends_night,
+            is_call=self.is_call,
         )
+
+    def _is_out(self, row: Row) -> bool:
+        seat = self.roster.by_who.get(row.who)
+        if seat is None or seat.file in self._removed:
+            return True
+        sheet = None if seat.problem else self.sheet_of(seat)
+        return sheet is not None and (sheet.away or not sheet.can_act)
 
     def _touch(self, seat: Seat, *, is_rewritten: bool) -> Touch | None:
         file, sheet = seat.file, self._sheets[seat.file]

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import is_sheet_name, path_in
 from nsbu_cli.table.identity import plainness, recognize
@@ -16,11 +17,19 @@ from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.json_file import read_limited
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.state_files import TURNS, Kept, StateFile
+from nsbu_cli.table.state_files import CLOCKS, TURNS, Kept, StateFile
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal, Wording
-from nsbu_cli.words.names import Spellings, by_later_words, in_counting_order, meanings, only, slug
+from nsbu_cli.words.names import (
+    Spellings,
+    by_later_words,
+    in_counting_order,
+    meanings,
+    numbered_under,
+    only,
+    slug,
+)
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
@@ -91,7 +100,18 @@ class Roster:
 
     @property
     def villains(self) -> list[Seat]:
-        return [seat for seat in self.characters if seat.says("villain")]
+        """Those who are not away."""
+        return [seat for seat in self.characters if seat.says("villain") and not seat.sheet.away]
+
+    @property
+    def foes(self) -> list[Seat]:
+        """The villains who are in the turn order, and not down."""
+        seats = [self.by_who[place.who] for place in self.turns.order] if self.turns else []
+        return [seat for seat in self.villains if seat in seats and seat.sheet.can_act]
+
+    @property
+    def clocks(self) -> Clocks:
+        return self.stored(CLOCKS) or Clocks()
 
     def stored(self, file: StateFile[Kept]) -> Kept | None:
         """A part of the table's own state, as its file has it."""
@@ -169,6 +189,11 @@ class Roster:
     def named(self, name: str) -> Seat | None:
         """The character with exactly this name, and not one that starts with it."""
         return self._by_name.get(slug(name))
+
+    def numbered_under(self, plural: str) -> list[Seat]:
+        """Those whom 'goons' stands for. Any who are away are left out, unless all are."""
+        seats = [self._by_name[slug(name)] for name in numbered_under(plural, self.spellings)]
+        return [seat for seat in seats if not seat.says("away")] or seats
 
     def copies_of(self, seat: Seat) -> list[Seat]:
         return [other for other in self.seats.values() if other.original is seat]

@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from nsbu_cli.rules.calls import Calls
+from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import RECORDS
 from nsbu_cli.table.journal.records import decode_record, encode_record
@@ -30,6 +32,33 @@ class StateFile(Generic[Kept]):
     def write(self, value: Any) -> bytes | None:
         return None if value is None else encode_record(value._asdict())
 
+    def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
+        """What a change is about. Two that share none of this can be undone in either order."""
+        return {self.name}
+
+    def redone(self, before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:
+        """A file that has moved on since `before`, with that change. None if it cannot be made."""
+        return None
+
+
+class _CallsFile(StateFile[Calls]):
+    """One hero's answer can be taken back although another has answered since."""
+
+    def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
+        old, new = self._parts(before), self._parts(after)
+        return {key for key in old | new if old.get(key) != new.get(key)}
+
+    def redone(self, before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:
+        old, new, parts = map(self._parts, (before, after, now))
+        changed = [key for key in new | old if old.get(key) != new.get(key)]
+        if any(parts.get(key) != old.get(key) for key in changed):
+            return None
+        parts |= {key: new.get(key) for key in changed}
+        return self.write(Calls.of_parts({key: row for key, row in parts.items() if row}))
+
+    def _parts(self, content: bytes | None) -> dict[Any, Any]:
+        return (self.read(content) or Calls()).parts
+
 
 @lru_cache(maxsize=16)
 def _read(kind: type, content: bytes) -> Any:
@@ -43,3 +72,5 @@ def _read(kind: type, content: bytes) -> Any:
 _checker = cache(TypeAdapter)
 
 TURNS = StateFile("turns", Turns, "the turn order")
+CALLS = _CallsFile("calls", Calls, "that call")
+CLOCKS = StateFile("counters", Clocks, "a counter of the table's")

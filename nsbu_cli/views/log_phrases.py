@@ -9,7 +9,7 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.highlights import Highlights
-from nsbu_cli.views.phrases import level_words, verdict_words
+from nsbu_cli.views.phrases import level_words, own_terms_words, verdict_words
 from nsbu_cli.words.text import counted, listed, printable
 
 
@@ -47,6 +47,8 @@ def roll_words(roll: RollRecord) -> str:
         words += f" vs {level}"
     if verdict := verdict_words(roll.passed, roll.critical):
         words += f", {verdict}"
+    if roll.player_chose:
+        words += f" ({own_terms_words(roll.player_chose)})"
     if roll.secret:
         words += " (secret)"
     return f'{words}, "{roll.note}"' if roll.note else words
@@ -108,6 +110,8 @@ def phrase(difference: Difference) -> str:
             return f"{key} {'takes effect' if after else 'is taken back'}"
         case "held":
             return f"{key} held back: {after}" if after else f"{key} no longer held back"
+        case "catchphrase":
+            return f'says "{after}"' if after else "has no catchphrase"
         case "away":
             return "is away" if after else "is back"
         case "villain":

@@ -1,6 +1,6 @@
 """Plain words that every front end shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -43,6 +43,11 @@ def level_words(roll: RollRecord) -> str:
     if roll.against:
         return f"{roll.against.character}'s {roll.against.total}"
     return "" if roll.dc is None else f"DC {roll.dc}"
+
+
+def own_terms_words(player_chose: Sequence[str]) -> str:
+    """That these terms of a roll were not the GM's."""
+    return f"player chose {listed('the DC' if term == 'dc' else term for term in player_chose)}"
 
 
 def effect_words(effect: Effect) -> str:

@@ -10,11 +10,11 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged, Touch
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.log_phrases import dice_words, phrase, roll_words
-from nsbu_cli.views.phrases import sentence
+from nsbu_cli.views.phrases import own_terms_words, sentence
 from nsbu_cli.words.text import counted
 
 # The changes that are part of the story. Any other is bookkeeping.
-_TOLD = {"character", "away", "consequences", "purchases", "invoked", "counters"}
+_TOLD = {"character", "away", "consequences", "purchases", "counters"}
 
 
 class Condition(NamedTuple):
@@ -61,6 +61,8 @@ def roll_details(roll: RollRecord) -> Iterator[str]:
         die.value for dice in (roll.effect_dice, roll.extra_dice) for die in dice
     ):
         yield f"bonus {flat:+}"
+    if roll.player_chose:
+        yield own_terms_words(roll.player_chose)
     if roll.paid_by:
         yield f"{roll.paid_by} paid"
 
@@ -114,6 +116,10 @@ def _change(item: Difference, command: str) -> str:
             return "" if command == "edit" else f"gains {counted(after - before, 'token')}"
         case Difference("injury", _, _, after):
             return f"has an injury, now {after}" if after else "is healed"
+        case Difference("invoked", name, _, _):
+            return f"uses {name}"
+        case Difference("counters", name, None, after):
+            return f"has {name} {after}"
         case Difference("effects", name, _, after) if command != "buy":
             return f"{'gains' if after else 'loses'} {name}"
     return phrase(item) if item.field in _TOLD else ""

@@ -11,7 +11,13 @@ from nsbu_cli.words.requests import Request
 from nsbu_cli.words.text import quoted
 
 _NAMES = {
+    "abilities": "the list of abilities",
     "by": "the amount",
+    "expertise": "expertise",
+    "on": "the skill",
+    "proficient": "proficiencies",
+    "scores": "ability scores",
+    "versus": "the foe",
     "character": "the hero",
     "dc": "a DC",
     "difficulty": "a difficulty",

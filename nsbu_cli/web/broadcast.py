@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from nsbu_cli.actions.context import Door
 from nsbu_cli.actions.watching import Look, Watcher, changes_after
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.table.state_files import STATE_FILES
@@ -38,13 +39,13 @@ class Snapshot(NamedTuple):
 
 
 class Broadcast:
-    def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path, warn: Callable[[str], None], door: Door) -> None:
         self.listeners: set[Listener] = set()
         self.folder = folder
         self.warn = warn
         self.moved = asyncio.Event()  # Set, and replaced, when the cursor moves. Set at the end.
         self._snapshot: Snapshot | None = None
-        self._watcher = Watcher(folder)
+        self._watcher = Watcher(folder, door)
         self._log = Table(folder).log
         self._worker = ThreadPoolExecutor(1)  # So that the event loop never waits for the lock.
         self._warned: Sequence[str] = ()

@@ -1,8 +1,10 @@
 """The JSON of the routes. It is worded here, so that the pages need to know no rule."""
 
+from nsbu_cli.actions.call_keeping import outcome_words, terms_words
 from nsbu_cli.actions.declaration import action_named
 from nsbu_cli.actions.offered import use_now
-from nsbu_cli.actions.results import Changes, Document, RollResult
+from nsbu_cli.actions.prospects import Asked
+from nsbu_cli.actions.results import Call, Changes, Character, Document, RollResult
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.actions.seen import roll_for_players, seen_result, seen_sheet, sheet_for_players
 from nsbu_cli.actions.watching import Look, OpenRoll
@@ -14,9 +16,10 @@ from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.choices import offer_choice, spend_choices
 from nsbu_cli.views.log_phrases import entry_lines
-from nsbu_cli.views.phrases import effect_words, moments, verdict_words
+from nsbu_cli.views.phrases import effect_words, moments, percent, verdict_words
 from nsbu_cli.views.recap import awards, deed_words
 from nsbu_cli.views.story import conditions, harm_words, roll_details, story_of, what_it_did
+from nsbu_cli.web.choosing import joining_payload, listings_payload, shop_payload
 from nsbu_cli.words.requests import Request
 
 
@@ -35,6 +38,11 @@ def table_payload(look: Look) -> Document:
     return {
         "characters": [{"id": id, **_hero(sheet, look)} for id, sheet in look.heroes.items()],
         "turns": turns if look.turns.order else None,
+        "calls": [*map(_call, look.calls)],
+        "counters": look.clocks.as_json(),
+        "foes": look.foes,
+        "joining": look.blank_hero and joining_payload(look.blank_hero),
+        "listings": listings_payload([*look.heroes.values(), *filter(None, [look.blank_hero])]),
         "feed": [feed_item(event) for event in look.feed],
         "show": [feed_item(event) for event in look.show],
         "recap": ended,
@@ -49,6 +57,7 @@ def feed_item(event: Event) -> Document:
         "command": entry.command,
         "undone": event.undone,
         "opens": entry.command in OPENS_A_ROLL,
+        "is_call": bool(entry.is_call),
         "rolls": [*map(_shown_roll, entry.rolls_made)],
         "dice": entry.dice and {**entry.dice, "character": entry.touches[0].name},
         "text": entry.text,
@@ -57,12 +66,32 @@ def feed_item(event: Event) -> Document:
     }
 
 
-def answer_payload(result: RollResult | Changes | DiceResult, entry_id: str) -> Document:
+def answer_payload(
+    result: RollResult | Changes | Character | DiceResult, entry_id: str
+) -> Document:
     if isinstance(result, RollResult):
         return _open_roll(OpenRoll(entry_id, seen_result(result)))
     if isinstance(result, Changes):
         return sheet_for_players(seen_sheet(result.sheet)) | {"did": what_it_did(result)}
+    if isinstance(result, Character):
+        return sheet_for_players(seen_sheet(result.sheet))
     return result.as_json()
+
+
+def _call(call: Call) -> Document:
+    return call.as_json() | {"words": terms_words(call), "outcome": outcome_words(call)}
+
+
+def _asked(asked: Asked) -> Document:
+    call, chance, total = asked
+    return {
+        "id": call.id,
+        "check": call.check,
+        "edge": call.edge,
+        "note": call.note,
+        "words": terms_words(call) + ("" if total is None else f", who has {total}"),
+        "chance": None if chance is None else percent(chance),
+    }
 
 
 def _shown_roll(record: RollRecord) -> Document:
@@ -107,6 +136,8 @@ def _hero(sheet: Sheet, look: Look) -> Document:
     ]
     return sheet_for_players(sheet) | {
         "roll": roll and _open_roll(roll),
+        "call": _asked(look.asked[sheet.name]) if sheet.name in look.asked else None,
+        "shop": shop_payload(sheet, [hero for hero in look.heroes.values() if not hero.away]),
         "buttons": buttons,
         "powers": [_power(effect, sheet) for effect in sheet.effects],
         "conditions": [condition._asdict() for condition in conditions(sheet)],

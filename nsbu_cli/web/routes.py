@@ -21,7 +21,7 @@ from nsbu_cli.web.audience import Audience
 from nsbu_cli.web.bodies import BadField, Body, players_word
 from nsbu_cli.web.broadcast import Broadcast, Listener
 from nsbu_cli.web.keys import Keys
-from nsbu_cli.web.taps import Taps
+from nsbu_cli.web.taps import Host, Taps
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
@@ -41,6 +41,7 @@ _STATUSES = {
     Code.UNKNOWN_CHARACTER: 404,
     Code.NO_ROUTE: 404,
     Code.STALE_ROLL: 409,
+    Code.STALE_CALL: 409,
     Code.BODY_TOO_LARGE: 413,
     Code.TOO_FAST: 429,
     Code.UNAVAILABLE: 503,
@@ -48,11 +49,11 @@ _STATUSES = {
 
 
 class Api:
-    def __init__(self, broadcast: Broadcast, keys: Keys) -> None:
+    def __init__(self, broadcast: Broadcast, keys: Keys, host: Host) -> None:
         self._broadcast = broadcast
         self._keys = keys
         self._audience = Audience()
-        self._taps = Taps(broadcast)
+        self._taps = Taps(broadcast, host)
 
     async def table(self, request: Request) -> Response:
         self._admit(request)
@@ -98,8 +99,8 @@ class Api:
         raise Refusal("This link is not valid. Ask the GM for a new one.", Code.NO_KEY)
 
 
-def application(broadcast: Broadcast, keys: Keys) -> ASGIApp:
-    api = Api(broadcast, keys)
+def application(broadcast: Broadcast, keys: Keys, host: Host) -> ASGIApp:
+    api = Api(broadcast, keys, host)
     changes = [
         Route(f"/api/{each.name}", partial(api.change, Body(each)), methods=["POST"])
         for each in all_actions()

@@ -18,6 +18,7 @@ import uvicorn
 from nsbu_cli.web.broadcast import Broadcast
 from nsbu_cli.web.keys import keys_for
 from nsbu_cli.web.routes import application
+from nsbu_cli.web.taps import Host
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.limits import Span
@@ -55,6 +56,7 @@ class Server:
         self,
         folder: Path,
         warn: Callable[[str], None],
+        host: Host,
         *,
         lan: bool,
         port: int | None,
@@ -67,13 +69,13 @@ class Server:
         )
         port = self._socket.getsockname()[1]
         keys = keys_for(folder, renew=new_keys)
-        host = _lan_address(port, warn) if lan and not base else _LOOPBACK
-        base = base or f"http://{host}:{port}"
+        address = _lan_address(port, warn) if lan and not base else _LOOPBACK
+        base = base or f"http://{address}:{port}"
         # A browser sends nothing after the #, so the keys reach no log and no other site.
         self.links = Links(f"{base}/#{keys.player}", f"{base}/stage#{keys.stage}", *keys)
-        self._broadcast = Broadcast(folder, warn)
+        self._broadcast = Broadcast(folder, warn, host.door)
         settings = uvicorn.Config(
-            application(self._broadcast, keys),
+            application(self._broadcast, keys, host),
             log_config=None,
             log_level="critical",
             lifespan="off",

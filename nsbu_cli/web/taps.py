@@ -4,10 +4,13 @@ import asyncio
 import json
 import time
 from collections import OrderedDict, deque
+from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
+from typing import NamedTuple
 
-from nsbu_cli.actions.context import Actor, Conversation
+from nsbu_cli.actions.characters import Newcomer
+from nsbu_cli.actions.context import Actor, Conversation, Door
 from nsbu_cli.actions.performing import perform
 from nsbu_cli.actions.receipts import REMEMBERED, AlreadyDone, Once, Receipts
 from nsbu_cli.web.broadcast import Broadcast
@@ -19,8 +22,16 @@ from nsbu_cli.words.requests import Request
 _CHANGES_A_SECOND = 20
 
 
+class Host(NamedTuple):
+    """The GM's end of the server: who may join, and how to say that someone has."""
+
+    door: Door
+    announce: Callable[[str], None]
+
+
 class Taps:
-    def __init__(self, broadcast: Broadcast) -> None:
+    def __init__(self, broadcast: Broadcast, host: Host) -> None:
+        self._host = host
         self._broadcast = broadcast
         self._recent: deque[float] = deque(maxlen=_CHANGES_A_SECOND)
         self._receipts = Receipts()
@@ -59,13 +70,15 @@ class Taps:
 
     def _perform(self, request: Request, once: Once | None) -> bytes:
         conversation = Conversation()
-        conversation.once = once
+        conversation.once, conversation.door = once, self._host.door
         try:
             result = perform(request, self._broadcast.folder, Actor.PLAYER, conversation)
         except AlreadyDone as done:
             assert once
             _require_same(done.receipt.request, once.request)
             return json.dumps(done.receipt.answer).encode()
+        if isinstance(result, Newcomer):
+            self._host.announce(f"{result.name} has joined the table.")
         return json.dumps(answer_payload(result, "".join(conversation.saved[-1:]))).encode()
 
     def _count_change(self) -> None:

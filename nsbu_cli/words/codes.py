@@ -60,6 +60,7 @@ class Code(StrEnum):
     OWN_ROLL = auto()
     TAKES_NO_DC = auto()
     STALE_ROLL = auto()
+    STALE_CALL = auto()
 
     # The game does not allow it.
     OTHER_GAME = auto()

@@ -53,7 +53,7 @@ class Table(Nsbu):
         self.seat("Bob", rules=game, tokens=9)
 
     def everything(self):
-        return self.sheets(), self.attempt("turns"), sorted(self.folder.glob("removed/*"))
+        return self.sheets(), self.attempt("party"), sorted(self.folder.glob("removed/*"))
 
     def attempt(self, line):
         """The command's document, or None for a refusal, which must change nothing."""
@@ -61,6 +61,23 @@ class Table(Nsbu):
         result = self.run([*line.split(), "--json", "--dir", self.folder])
         assert result.status == 0 or (result.status, self.files()) == (1, before), result
         return json.loads(result.out) if result.status == 0 else None
+
+
+AT_A_CALL = st.tuples(
+    st.sampled_from(
+        [
+            "answer",
+            "answer",
+            "roll {}",
+            "spend-tokens 2",
+            "invoke again",
+            "undo",
+            "redo",
+            "ask --cancel",
+        ]
+    ),
+    WHO,
+)
 
 
 class Play(RuleBasedStateMachine):
@@ -136,6 +153,25 @@ class Play(RuleBasedStateMachine):
                     "adrenaline", 0
                 )
 
+    @rule(check=st.integers(0, 1), dc=st.integers(1, 9), seed=SEEDS, steps=st.lists(AT_A_CALL))
+    def call(self, check, dc, seed, steps):
+        """Whatever happens next, each row is what the log's standing rolls say that it is."""
+        asked = self.table.attempt(f"ask {self.checks[check]} {dc} --all")
+        for line, who in steps[:8] if asked else ():
+            line = line.format(self.checks[check])
+            seeded = line if line.startswith(("undo", "redo", "ask")) else f"{line} --seed {seed}"
+            self.table.attempt(f"{seeded} -c {who}")
+            entries = self.table.attempt("log")["entries"]
+            rolls = [roll for entry in entries if not entry["undone"] for roll in entry["rolls"]]
+            for call in self.table.attempt("ask")["calls"]:
+                last = {roll["character"]: roll for roll in rolls if roll.get("call") == call["id"]}
+                for row in call["rows"]:
+                    roll = last.get(row["character"], {})
+                    assert (row["state"] == "rolled") == bool(roll)
+                    assert (row["total"], row["passed"]) == (roll.get("total"), roll.get("passed"))
+                if any(row["state"] == "waiting" for row in call["rows"]):
+                    assert call["passed"] is None
+
     def uses(self, who):
         return sum(effect["used"] for effect in self.table.attempt(f"effects -c {who}")["effects"])
 
@@ -190,6 +226,8 @@ ANY_COMMAND = st.one_of(
                 "back ann",
             ),
             *("turns start", "turns end", "next", "note dawn", "invoke edge", "invoke again"),
+            *("ask dex 5 --all", "ask wits vs bob -c ann", "answer --all", "answer bob"),
+            *("ask --cancel", "turns start wits --ask", "track alarm 2/6 --table"),
             *("roll dex vs bob -c ann", "roll wits vs bob tough -c ann --secret"),
         ]
     ),
@@ -204,7 +242,9 @@ def test_undo_and_redo_walk_back_and_forth_through_every_state(game, lines):
         states = [table.everything()]
         for line, seed in lines:
             log = table.files()[1]
-            table.attempt(f"{line} --seed {seed}" if line.startswith(("roll", "spend")) else line)
+            table.attempt(
+                f"{line} --seed {seed}" if line.startswith(("roll", "spend", "answer")) else line
+            )
             if table.files()[1] != log:
                 states.append(table.everything())
         for command, expected in (("undo", states[-2::-1]), ("redo", states[1:])):

@@ -131,3 +131,55 @@ def test_the_keyboard_rolls_and_a_double_tap_rolls_once(vic, visit):
     expect(phone.locator("#spoken")).to_contain_text("Stealth")
     assert len(vic.json("log")["entries"]) == 1
     assert phone.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_classic_scene_from_an_empty_table(nsbu, served, visit):
+    """The GM types one line for each roll, and no player types a number."""
+    served.stop()
+    served.start("--rules", "classic")
+    stage, phones = visit(), {}
+    for name, ability in (("Jen", "Burglar"), ("Vic", "Loyal")):
+        phones[name] = phone = visit("New hero")
+        phone.get_by_label("Name", exact=True).fill(name)
+        phone.get_by_label("Catchphrase").fill("Too easy")
+        phone.get_by_role("checkbox", name=ability).check()
+        phone.get_by_role("button", name="Join").click()
+        expect(phone.locator(".who")).to_have_text(name)
+    jen, vic = phones.values()
+
+    def answer(phone, name, words):
+        phone.get_by_role("button", name=f"Roll {words}").click()
+        expect(phone.locator("#call button")).to_have_count(0)
+        expect(phone.locator("#roll .total")).to_have_text(str(last_roll(nsbu, name)["total"]))
+
+    nsbu.play("ask jen sneak 3 past the guards")
+    expect(jen.locator("#call")).to_contain_text("50% to pass · past the guards")
+    expect(stage.locator("#show")).to_contain_text("Roll Sneak, DC 3")
+    answer(jen, "jen", "Sneak, DC 3")
+
+    nsbu.play("ask all stunts 1")
+    answer(vic, "vic", "Stunts")
+    expect(stage.locator(".result")).to_contain_text(["…", "pass"])
+    served.stop()
+    served.start()
+    answer(jen, "jen", "Stunts")
+    expect(stage.locator(".winner")).to_have_text("the group passes")
+
+    # Jen's d20 does not repeat, so she is sure to fall short of 22 and Vic to save her.
+    nsbu.play(
+        "villain Krull", "award 60 vic", "edit jen die tough=d20 house-rule d20_repeats=false"
+    )
+    nsbu.play("ask krull brawl half +20 vs jen")
+    answer(jen, "jen", "Tough against Krull, who has 22")
+    expect(stage.locator(".winner")).to_have_text("Krull wins")
+    vic.get_by_role("button", name="Help Jen").click()
+    vic.get_by_role("button", name="Pay for Jen's Tough").click()
+    expect(stage.locator(".winner")).to_have_text("Jen wins")
+    has(nsbu.json("show jen"), injury=None)
+
+    vic.get_by_role("button", name="Buy an ability").click()
+    vic.get_by_role("button", name="Buy Grit for 2 tokens").click()
+    expect(vic.locator("#powers")).to_contain_text("Grit")
+    nsbu.play("track alarm 2/6 table", "jen hot faces 4,6,1")
+    expect(stage.locator("#clocks")).to_have_text("alarm 2/6")
+    expect(stage.locator(".catchphrase")).to_have_text("“Too easy”")

@@ -71,9 +71,23 @@ def test_a_friends_plea_moves_nothing_and_costs_nothing_to_open(nsbu, visit):
     nsbu.do("roll stunts 3 --faces 1 -c jack; turns start --order liv,jack")
     expect(liv.locator("#state")).to_contain_text("Your turn")
     assert [middle_of(button(liv, name)) for name in ("Adv", "Stunts, d4")] == places
-    double_tap(liv, button(liv, "Help Jack"), "!tray.hidden")
+    liv.touchscreen.tap(*middle_of(button(liv, "Help Jack")))
     expect(liv.locator("#choices")).to_contain_text("closes your own Wits roll")
-    has(nsbu.json("show liv"), tokens=9)
+    double_tap(liv, button(liv, "You pay 4"), "roll.firstChild")
+    expect(liv.locator("#tray")).to_contain_text("Jack's Stunts")
+    expect(liv.locator(".verdict strong")).to_have_text("pass")
+    has(nsbu.json("show liv"), tokens=5)
+
+
+def test_a_double_tap_leaves_a_switch_on_and_an_undo_is_told(vic, visit):
+    phone = visit("Vic")
+    phone.mouse.dblclick(*middle_of(button(phone, "Adv")))
+    expect(button(phone, "Adv")).to_have_attribute("aria-pressed", "true")
+    vic.play("str 9 faces 1", "dex 9 faces 1")
+    expect(phone.locator("#tray-title")).to_have_text("Dexterity")
+    vic.text("undo")
+    expect(phone.locator("#notice")).to_have_text("The GM took that back.")
+    expect(phone.locator("#tray")).to_be_hidden()
 
 
 def test_a_pressed_button_is_not_replaced_under_the_finger(vic, visit):
@@ -98,8 +112,8 @@ def test_the_tray_is_one_thing_and_an_open_roll_comes_back(vic, visit):
     button(phone, "d100").click()
     expect(phone.locator("#tray-title")).to_have_text("d100")
     expect(phone.locator("#choices")).to_be_empty()
-    button(phone, "Close").click()
-    button(phone, "Strength 3 fail").click()
+    button(phone, "Close").press("Enter")
+    button(phone, "Strength 3 fail").press("Enter")
     expect(button(phone, "2 tokens")).to_be_visible()
 
 

@@ -82,7 +82,9 @@ def test_each_power_has_the_button_of_its_moment(jack, served):
     assert [power["use"] for power in hero(served)["powers"]] == ["with", None, None, None]
     jack.json("roll wits 2 --faces 3")
     uses = {power["name"]: power["use"] for power in hero(served)["powers"]}
-    assert uses == {"Aim": "with", "Again": "after", "Flash": None, "Flourish": "after"}
+    assert uses == {"Aim": "with", "Again": None, "Flash": None, "Flourish": "after"}
+    jack.json("verdict fail")
+    assert [power["use"] for power in hero(served)["powers"]] == ["with", "after", None, None]
 
 
 def test_a_power_for_after_a_pass_works_on_the_roll_that_is_named(jack, served):

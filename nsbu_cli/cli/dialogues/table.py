@@ -4,11 +4,13 @@ import gc
 import threading
 from typing import TYPE_CHECKING, Annotated
 
+from nsbu_cli.actions.context import Door
 from nsbu_cli.actions.options import Who
 from nsbu_cli.cli.courier import Courier, missing_extra, need_httpx, send_to_chat
-from nsbu_cli.cli.output import print_json
+from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.run import Run
+from nsbu_cli.rules.games.known import find_game
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.options import Holds, Option
@@ -59,6 +61,10 @@ def serve(
     port: Annotated[int | None, Option("0 picks a free one.")] = None,
     url: Annotated[str | None, Option("The address to put in the links.", "URL")] = None,
     new_keys: Annotated[bool, Option("End the old links.")] = False,
+    rules: Annotated[
+        str | None, Option("The game of those who join a new table.", "NAME", holds=Holds.GAME)
+    ] = None,
+    no_join: Annotated[bool, Option("Let nobody make a hero from a phone.")] = False,
 ) -> None:
     """Let players roll on their phones, and show the dice on a stage.
 
@@ -69,13 +75,17 @@ def serve(
     """
     try:
         from nsbu_cli.web.server import Server
+        from nsbu_cli.web.taps import Host
     except ImportError:
         raise missing_extra() from None
     sitting = run.sitting
-    if sitting.server and (lan or port is not None or url or new_keys):
+    if sitting.server and (lan or port is not None or url or new_keys or rules or no_join):
         raise Refusal("The table is being served already. To change how, quit and start again.")
+    door = Door(not no_join, None if rules is None else find_game(rules).name)
+    # The prompt tells of all that others do, so there a newcomer needs no word of their own.
+    host = Host(door, (lambda _: None) if sitting.in_play else print_aside)
     server = sitting.server or Server(
-        run.folder, sitting.warn_aside, lan=lan, port=port, url=url, new_keys=new_keys
+        run.folder, sitting.warn_aside, host, lan=lan, port=port, url=url, new_keys=new_keys
     )
     if run.as_json:
         print_json(server.links._asdict())

@@ -90,6 +90,8 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
             return Line(theirs.words, subject)
     if own and own.words[0] == "dice" and usual and not usual.problem:  # So that they are logged.
         return Line(own.words, alone(usual, roster))
+    if not (own and own.is_whole) and _moves_a_clock(words, roster):
+        return Line(["track", *words])
     if own:
         return Line(own.words)
     if (rollers := _meaning(words, _sheets_of(roster.rollers))) and rollers.words[0] == "invoke":
@@ -100,6 +102,11 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
     if check_length(words, _sheets_of(roster.playable)):
         return Line(["roll", *words])
     raise _not_understood(words, roster)
+
+
+def _moves_a_clock(words: list[str], roster: Roster) -> bool:
+    moved = AMOUNT.match(with_plain_minus(" ".join(words)))
+    return bool(moved and is_whole_name(moved[1], own_spellings(roster.clocks.counters)))
 
 
 def _beats(subject: Subject, theirs: _Meaning, own: _Meaning | None, length: int) -> bool:

@@ -40,6 +40,8 @@ SAYINGS: Sequence[Saying] = [
     ("end (?:the|this|of) scene(?: <rest>)?", "end-scene <rest>"),
     ("end (?:the|this|of) session(?: <rest>)?", "end-session <rest>"),
     ("oops|whoops", "undo"),
+    ("(?:cancel|never ?mind)(?: the calls?)?", "ask --cancel"),
+    ("calls?(?: for)?(?: <rest>)?", "ask <rest>"),
     ("shop|store|go(?:es)? shopping", "buy"),
     ("status|who|list|characters", "party"),
     ("sheet|stats|tokens", "show"),
@@ -94,6 +96,11 @@ OF_VILLAINS: Sequence[Saying] = [
 # Other ways to put what follows a command.
 _AFTER: dict[str, Sequence[Saying]] = {
     "undo": [("that|it|(?:the )?last(?: \\w+)?", "undo")],
+    "ask": [
+        ("(?:cancel|off)(?: <who>)?", "ask <who> --cancel"),
+        (r"(?P<who>\D+?) (?:to roll|to make|for an?) <rest>", "ask <who> <rest>"),
+        ("<rest> (?:hidden(?: dc)?|dc hidden)", "ask <rest> --hide-dc"),
+    ],
     "redo": [("that|it", "redo")],
     "show": [("(?:the )?(?:party|table)|all|everyone", "party")],
     "new-character": [("(?:called|named) <rest>", "new-character <rest>")],

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nsbu_cli.actions.context import HEROES, VILLAINS
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.names import by_later_words, meanings, numbered_under, slug
+from nsbu_cli.words.names import by_later_words, meanings, slug
 from nsbu_cli.words.values import Quoted, with_plain_minus
 
 EVERYBODY = "everybody"  # The heroes present, unless the action's own group is wider.
@@ -74,8 +74,7 @@ def _one(typed: str, roster: Roster) -> Subject | None:
     if group := _GROUPS.get(word):
         seats = roster.villains if group == VILLAINS else roster.present
         return Subject(tuple(seats), (group,), True, Fit.WHOLE)
-    if names := numbered_under(word, roster.spellings):
-        seats = [*map(roster.find, names)]
+    if seats := roster.numbered_under(word):
         return Subject(tuple(seats), tuple(seat.file for seat in seats), True, Fit.WHOLE)
     found = meanings(typed, roster.spellings) or meanings(word, by_later_words(roster.spellings))
     if len(found) != 1:

@@ -12,6 +12,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
+from nsbu_cli.actions.call_keeping import calls_at
 from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.cli.completion import seat_meant
 from nsbu_cli.cli.hints import Hints
@@ -22,6 +23,7 @@ from nsbu_cli.table.folder import RECORDS, find_folder
 from nsbu_cli.table.following import Follower
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.table.table import Table
+from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.screen import Screen
 from nsbu_cli.views.terminal.sheet_panel import status_line
@@ -30,6 +32,7 @@ from nsbu_cli.words.errors import Refusal
 
 _NEWS_SECONDS = 0.2
 _MOST_NEWS = 30
+_MOST_CALLS = 4
 _WELCOME = "Type a check (dex 15), help or quit."
 
 
@@ -112,6 +115,9 @@ def _status(table: Table, sitting: Sitting, width: int) -> str:
         roster = table.peek()
         seat, turns = seat_meant(roster, None, sitting), order_of(roster, roster.turns)
         status = status_line(seat.sheet, width) if seat else "No active character: type a name."
-        return f"{turn_words(turns)}\n{status}" if turns.order else status
+        calls = [call_line(call).plain for call in calls_at(roster) if call.waiting]
+        return "\n".join(
+            [*calls[:_MOST_CALLS], *([turn_words(turns)] if turns.order else []), status]
+        )
     except Refusal as refusal:
         return str(refusal)

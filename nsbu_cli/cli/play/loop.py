@@ -37,6 +37,8 @@ jen stealth 20       for someone else
 everyone sneak 6     all the heroes
 jen and vic sneak 6  or some of them
 str vs krull         a contest
+ask jen sneak 8      for her phone
+answer all           roll what is asked
 1                    take a listed choice
 spend 2 from bob     no dashes needed
 lucky                invoke an effect

@@ -27,7 +27,8 @@ from nsbu_cli.words.values import whole_number
 def give_verdict(sheet: Sheet, *, passed: bool | None = None, dc: int | None = None) -> Outcome:
     """Judge the open roll again, by the GM's ruling or against a new DC."""
     _require_no_contest(open_roll(sheet))
-    return judge(sheet, open_roll(sheet).changed(ruling=passed, named_dc=dc, difficulty=None))
+    roll = _by_the_gm(open_roll(sheet), "dc")
+    return judge(sheet, roll.changed(ruling=passed, named_dc=dc, difficulty=None))
 
 
 def amend(
@@ -69,7 +70,9 @@ def amend(
         _require_no_contest(roll)
         named = correction.difficulty
         step = None if named is None else sheet.ruleset.difficulty_step(named)
-        roll = roll.changed(difficulty=step, named_dc=correction.dc, ruling=None)
+        roll = _by_the_gm(roll, "dc").changed(difficulty=step, named_dc=correction.dc, ruling=None)
+    if correction.harmless or harmful:
+        roll = _by_the_gm(roll, "harmless")
     thrown = len(roll.chain)
     if correction.edge:
         roll = with_late_advantage(sheet, roll, chain_faces)
@@ -133,6 +136,10 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
             kept.append(with_its_dice(as_applied(new), sheet, faces))
     readied = [name for name in roll.readied if slug(name) not in by_name]
     return sheet, roll.changed(effects=kept, readied=readied)
+
+
+def _by_the_gm(roll: Roll, term: str) -> Roll:
+    return roll.changed(player_chose=[each for each in roll.player_chose if each != term])
 
 
 def _require_no_contest(roll: Roll) -> None:

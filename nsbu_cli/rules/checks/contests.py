@@ -17,12 +17,19 @@ def answering_check(check: str, rival: Sheet) -> str:
     return defense if is_strike and defense and defense in rival.die_of else check
 
 
+def first_defends(first: tuple[Sheet, str], second: tuple[Sheet, str]) -> bool:
+    """Given each side's check."""
+    return [check == sheet.ruleset.defense_skill for sheet, check in (first, second)] == [
+        True,
+        False,
+    ]
+
+
 def open_contest(
     first: Side, second: Side, whos: Sequence[str], mark: str
 ) -> tuple[Outcome, Outcome]:
     """Judge two new rolls. The second defends, unless only the first is a defense check."""
-    defenses = [roll.check == sheet.ruleset.defense_skill for sheet, roll in (first, second)]
-    swapped = defenses == [True, False]
+    swapped = first_defends(*((sheet, roll.check) for sheet, roll in (first, second)))
     one = first[0], first[1].changed(contest=Contest(mark, whos[1], swapped, roller=whos[0]))
     two = second[0], second[1].changed(contest=Contest(mark, whos[0], not swapped, roller=whos[1]))
     outcomes = _answering(one, two), _answering(two, one)
@@ -63,9 +70,13 @@ def is_only_judged_afresh(sheet: Sheet, earlier: Sheet) -> bool:
 
 
 def _level(roll: Roll, other: Side) -> int:
+    return level_against(other, defends=bool(roll.contest and roll.contest.defends))
+
+
+def level_against(other: Side, *, defends: bool) -> int:
     """The defender's DC, or for the other side the lowest total that the defender fails against."""
-    (their_sheet, theirs), contest = other, roll.contest
-    if contest and contest.defends:
+    their_sheet, theirs = other
+    if defends:
         return theirs.total
     rules = their_sheet.ruleset
     return theirs.total + 1 - rules.passing_total(dc_shift(theirs, rules))

@@ -211,6 +211,8 @@ def record_of(outcome: Outcome) -> RollRecord:
             for effect in roll.effects
             for size, value in zip(effect.dice(sheet.all_dice), effect.thrown, strict=False)
         ),
+        call=roll.call,
+        player_chose=roll.player_chose,
         harm="injury" if is_hurt else "stress" if sheet.stress > roll.stress_before else None,
     )
 

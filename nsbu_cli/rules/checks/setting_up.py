@@ -52,6 +52,8 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
         harmless=declared.harmless,
         secret=declared.secret,
         note=declared.note,
+        call=declared.call,
+        player_chose=declared.player_chose,
         named_dc=declared.dc,
         difficulty=rules.difficulty_step(declared.difficulty or 0) if by_difficulty else None,
         stress_before=sheet.stress,

@@ -44,7 +44,7 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
         if bonus or check in sheet.ruleset.checks or check in sheet.ruleset.dice
     }
     flat |= {("mastery", die): level for die, level in sheet.mastery.items()}
-    for field in ("tokens", "stress", "injury", "out", "sessions_played"):
+    for field in ("tokens", "stress", "injury", "out", "sessions_played", "catchphrase"):
         flat[field, None] = getattr(sheet, field)
     for wound in sheet.consequences:
         flat["consequences", wound.text] = "permanent" if wound.permanent else "temporary"

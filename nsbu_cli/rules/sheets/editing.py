@@ -37,6 +37,7 @@ class Edit(NamedTuple):
     checks: Pairs = ()
     mastery: Pairs = ()
     house_rules: Pairs = ()
+    catchphrase: str | None = None
 
 
 def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
@@ -58,6 +59,7 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
     return sheet.changed(
         name=sheet.name if edit.name is None else valid_name(edit.name),
         tokens=whole_number(tokens, limits.TOKENS, "the number of tokens"),
+        catchphrase=sheet.catchphrase if edit.catchphrase is None else edit.catchphrase,
         dice=sheet.dice | dice,
         bonuses=_moved_bonuses(sheet, bonuses),
         mastery=sheet.mastery | mastery,

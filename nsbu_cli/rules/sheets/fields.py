@@ -12,8 +12,8 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import Spellings, own_spellings, slug, unknown, valid_name, valid_slug
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import as_integer, switch, whole_number
+from nsbu_cli.words.text import plain_text, quoted
+from nsbu_cli.words.values import as_integer, is_nothing, switch, whole_number
 
 FORMAT = 3
 Value = TypeVar("Value")
@@ -114,6 +114,10 @@ def read_records(given: object, record: type[Record], readers: Readers) -> tuple
     return tuple(records)
 
 
+def read_catchphrase(value: object) -> str | None:
+    return None if is_nothing(value) else plain_text(value, "the catchphrase", limits.NAME_LENGTH)
+
+
 def read_tokens(value: object) -> int:
     return whole_number(value, limits.TOKENS)
 
@@ -139,7 +143,7 @@ class Count(NamedTuple):
 
 def read_counters(values: object) -> dict[str, Count]:
     if isinstance(values, Mapping) and len(values) > limits.COUNTERS:
-        raise Refusal(f"a sheet holds at most {limits.COUNTERS} counters")
+        raise Refusal(f"a sheet or the table holds at most {limits.COUNTERS} counters")
     return read_entries(values, valid_slug, lambda _, value: read_count(value))
 
 

@@ -12,7 +12,7 @@ from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.values import as_integer
 
 # The format in which each key became nsbu's. In an earlier one, a user may have had it first.
-_OURS_SINCE = {"effects": 2, "counters": 2, "villain": 2, "away": 2, "held": 3}
+_OURS_SINCE = {"effects": 2, "counters": 2, "villain": 2, "away": 2, "held": 3, "catchphrase": 3}
 _GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another key may need.
 
 

@@ -21,6 +21,9 @@ class SheetOptions(TypedDict, total=False):
     """The values that may be set on a sheet. Names are read as people type them."""
 
     tokens: Annotated[int | None, Option("The tokens held.")]
+    catchphrase: Annotated[
+        str | None, Option("The stage shouts it on a long chain.", "TEXT", holds=Holds.TEXT)
+    ]
     dice: Annotated[Settings, Option("A die's size.", "dex=d8", "die")]
     bonuses: Annotated[Settings, Option("An ability's moves its checks.", "stealth=7", "bonus")]
     checks: Annotated[Settings, Option("Add a check; =none removes it.", "longsword=str", "check")]
@@ -46,6 +49,7 @@ def read_edit(name: str | None, values: SheetOptions) -> Edit:
         _pairs(values.get("checks")),
         _pairs(values.get("mastery")),
         _pairs(values.get("house_rules")),
+        values.get("catchphrase"),
     )
 
 

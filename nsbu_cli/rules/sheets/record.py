@@ -67,6 +67,8 @@ class RollRecord(NamedTuple):
     label: str = ""
     effect_dice: tuple[EffectDie, ...] = ()
     harm: str | None = None  # What the roll itself brought: "stress" or "injury".
+    call: str | None = None  # The id of the call that it answers.
+    player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {
@@ -85,6 +87,7 @@ class RollRecord(NamedTuple):
             "extra_dice": tuple([AddedDie(**die) for die in values.get("extra_dice", ())]),
             "effect_dice": tuple([EffectDie(**die) for die in values.get("effect_dice", ())]),
             "effects": tuple(values.get("effects", ())),
+            "player_chose": tuple(values.get("player_chose", ())),
             "suites_opened": tuple(values.get("suites_opened", ())),
             "against": values.get("against") and cls.from_json(values["against"]),
         }

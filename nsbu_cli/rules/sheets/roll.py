@@ -14,7 +14,7 @@ from nsbu_cli.words.validation import require_fields
 
 
 class Declaration(NamedTuple):
-    """What the player and the GM say before any die is thrown."""
+    """What is said before the throw. A call stores it as a list, so a new field goes last."""
 
     check: str = ""
     dc: int | None = None
@@ -33,6 +33,8 @@ class Declaration(NamedTuple):
     using: str | None = None
     secret: bool = False
     takes_no_dc: bool = False  # In a contest, or for the turn order.
+    call: str | None = None  # The id of the call that it answers.
+    player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
 
     @property
     def has_dice(self) -> bool:
@@ -138,6 +140,8 @@ class Roll(BaseModel):
     against: Annotated[RollRecord | None, _AS_JSON] = None  # The other side, as last judged.
     readied: tuple[str, ...] = ()  # The effects that were armed for this roll, and not used.
     is_placed: bool = False  # Whether a turn order has used it.
+    call: str | None = None
+    player_chose: tuple[str, ...] = ()
 
     # At most one of these three says how it is judged.
     named_dc: int | None = None

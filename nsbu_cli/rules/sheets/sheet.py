@@ -51,6 +51,7 @@ class Sheet(BaseModel):
     sessions_played: Annotated[int, read_by(readers.sessions_played)] = 0
     effects: Annotated[tuple[Effect, ...], read_by(readers.effects)] = ()
     counters: Annotated[dict[str, Count], read_by(readers.counters)] = FrozenDict()
+    catchphrase: Annotated[str | None, PlainValidator(fields.read_catchphrase)] = None
     villain: fields.Switch = False
     away: fields.Switch = False
     held: Annotated[Held, read_by(readers.held)] = NOTHING_HELD

@@ -20,6 +20,8 @@ class Logged(StrEnum):
 
     ROLL = "roll"
     FAIL = "fail"
+    ASK = "ask"
+    ANSWER = "answer"
     TURNS = "turns"
     REVEAL = "reveal"
     DICE = "dice"
@@ -31,7 +33,7 @@ class Logged(StrEnum):
     END_SESSION = "end-session"
 
 
-OPENS_A_ROLL = {Logged.ROLL, Logged.FAIL, Logged.TURNS, Logged.REVEAL}
+OPENS_A_ROLL = {Logged.ROLL, Logged.FAIL, Logged.ASK, Logged.ANSWER, Logged.TURNS, Logged.REVEAL}
 
 
 class FileChange(NamedTuple):
@@ -82,6 +84,7 @@ class Entry(NamedTuple):
     secret: bool | None = None
     ends_night: bool | None = None  # Whether it ended the last session that was still running.
     receipt: Receipt | None = None
+    is_call: bool | None = None  # Whether its text opens or ends a call.
 
     @property
     def is_secret(self) -> bool:

@@ -40,7 +40,9 @@ class Tally:
         if not event.stands:
             return
         if touch.roll and touch.roll.chain:
-            if event.entry.command in OPENS_A_ROLL:
+            # The first side of a called contest is told again when the second has rolled.
+            is_retold = touch.roll.call and self._open and self._open.call == touch.roll.call
+            if event.entry.command in OPENS_A_ROLL and not is_retold:
                 self._settle()
             self._open = touch.roll
             self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)

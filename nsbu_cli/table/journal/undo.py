@@ -28,9 +28,11 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
         content = current_content(roster.folder / change.file)
         if _same_text(content, change.before) or is_judged_afresh(content, change.before):
             files.append(change._replace(before=content))
-        elif change.file in STATE_FILES:
-            message = f"{attempt}: {STATE_FILES[change.file].about} has moved on since."
-            raise Refusal(message, Code.CHANGED_SINCE, request("party"))
+        elif state := STATE_FILES.get(change.file):
+            if (redone := state.redone(change.before, change.after, content)) is None:
+                message = f"{attempt}: {state.about} has moved on since."
+                raise Refusal(message, Code.CHANGED_SINCE, request("party"))
+            files.append(FileChange(change.file, content, redone))
         elif change.file != ACTIVE_FILE:  # A later choice of who is active simply stands.
             message = (
                 "{attempt}: {file} has been changed since, by hand or by a later command, and that "
@@ -82,11 +84,14 @@ def _stack(roster: Roster, direction: Direction) -> Iterator[Entry | None]:
         yield entry if entry and entry.id == entry_id else None
 
 
-def _stakes(entry: Entry) -> set[tuple[str, str]]:
+def _stakes(entry: Entry) -> set[tuple[str, object]]:
     """The sheets, other files and names that an entry changes."""
     whos = {touch.file: touch.who for touch in entry.touches}  # These outlast a file's rename.
-    stakes = set()
+    stakes: set[tuple[str, object]] = set()
     for file, before, after in (change for change in entry.files if change.file != ACTIVE_FILE):
+        if state := STATE_FILES.get(file):
+            stakes |= {(file, part) for part in state.changed_parts(before, after)}
+            continue
         stakes.add(("who", whos[file]) if file in whos else ("file", file))
         if before is None or after is None:
             stakes.add(("file", file))

@@ -13,7 +13,8 @@ from nsbu_cli.rules.games.ruleset import Words
 from nsbu_cli.rules.sheets.roll import Link
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import Event
-from nsbu_cli.views.phrases import level_words, moments
+from nsbu_cli.views.phrases import level_words, moments, own_terms_words
+from nsbu_cli.views.terminal.call_lines import call_line, clocks_view
 from nsbu_cli.views.terminal.chain import chain_picture, large_total, moment_banner
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.roll_lines import verdict_word
@@ -56,6 +57,7 @@ def _latest(party: Party, events: Sequence[Event], width: int) -> list[Text]:
         Text(roll.label),
         Text(f"vs {level_words(roll)}" if roll.against else level_words(roll)),
         verdict,
+        Text(own_terms_words(roll.player_chose) if roll.player_chose else "", QUIET),
         Text("secret" if roll.secret else "", FIRE),
     ]
     picture = chain_picture(chain, words, width, large_total(roll.total, roll.passed))
@@ -66,6 +68,7 @@ def _latest(party: Party, events: Sequence[Event], width: int) -> list[Text]:
 def _table(party: Party, width: int, height: int) -> list[Text]:
     """With everyone's dice if there is room, else with the heroes', else with none."""
     turns = turns_view(party.turns, width) if party.turns.order else []
+    turns += [*map(call_line, party.calls), *clocks_view(party.clocks, width)]
     problems = [Text(printable(problem), BAD) for problem in party.warnings]
     for detail in (2, 1, 0):
         rows = [*turns, *problems, _rule("Heroes", width)]

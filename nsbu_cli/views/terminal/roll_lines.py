@@ -10,7 +10,7 @@ from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
 from nsbu_cli.rules.sheets.roll import Applied, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.phrases import held_words, sentence, verdict_words
+from nsbu_cli.views.phrases import held_words, own_terms_words, sentence, verdict_words
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
 from nsbu_cli.words.text import counted, listed
 
@@ -124,6 +124,8 @@ def _particulars(outcome: Outcome) -> Iterator[str]:
     roll = outcome.roll
     if roll.harmless:
         yield "Harmless: failing cannot hurt."
+    if roll.player_chose:
+        yield f"The {own_terms_words(roll.player_chose)}."
     if roll.using:
         yield f"Rolls the {outcome.sheet.ruleset.label(roll.using)} die."
     yield from map(partial(_applied_words, outcome.sheet), roll.effects)

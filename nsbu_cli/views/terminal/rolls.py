@@ -1,11 +1,14 @@
 """Rolls, with their show and their ways out."""
 
+from collections.abc import Iterable
+
 from rich.text import Text
 
 from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
 from nsbu_cli.views.phrases import Moment, moments
+from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
     chain_lines,
@@ -40,6 +43,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
         for words, step, _ in () if screen.in_play else critical_choices(side):
             shown += screen.step(words, step)
     shown += turns_view(roll.turns, width) if roll.turns else []
+    shown += _calls_of([roll])
     return shown + choices_view(
         choices_after(roll, with_criticals=screen.in_play), screen, named=bool(roll.against)
     )
@@ -53,7 +57,10 @@ def no_spend_view(roll: RollResult) -> View:
 
 @view.register
 def group_view(group: GroupRoll, screen: Screen) -> View:
-    shown, number = group_result([roll.outcome for roll in group.rolls]), 1
+    shown, number = View(), 1
+    for check in dict.fromkeys(roll.record.check for roll in group.rolls):
+        shown += group_result([roll.outcome for roll in group.rolls if roll.record.check == check])
+    shown += _calls_of(group.rolls)
     for roll in group.rolls:
         shown += after_roll(roll, screen)
         shown += [
@@ -77,7 +84,13 @@ def dice_view(thrown: DiceResult, screen: Screen) -> View:
 @view.register
 def order_view(turns: TurnOrder, screen: Screen) -> View:
     shown = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
-    return [*shown, *turns_view(turns, screen.width)]
+    return [*shown, *turns_view(turns, screen.width), *map(call_line, turns.calls)]
+
+
+def _calls_of(rolls: Iterable[RollResult]) -> View:
+    """A call for one hero needs no more words than the roll."""
+    calls = {roll.call.id: roll.call for roll in rolls if roll.call}.values()
+    return [call_line(c) for c in calls if c.waiting or (c.kind == "check" and c.rows[1:])]
 
 
 def _cheers(roll: RollResult, screen: Screen) -> list[Moment]:

@@ -41,7 +41,8 @@ def sheet_view(sheet: Sheet, width: int) -> View:
     inside = min(width, _PANEL_WIDTH) - _PANEL_FRAME
     role = "villain" if sheet.villain else f"session {sheet.sessions_played + 1}"
     title = dotted([Text(sheet.name, "bold"), sheet.rules, role])
-    lines = [title, Text(), *_dice(sheet, inside), Text(), dotted(condition(sheet))]
+    motto = [Text(f'"{sheet.catchphrase}"', "italic")] if sheet.catchphrase else []
+    lines = [title, *motto, Text(), *_dice(sheet, inside), Text(), dotted(condition(sheet))]
     lines += [*_wounds(sheet), *_belongings(sheet), *open_roll_lines(sheet)]
     return [Panel(Text("\n").join(lines), expand=False, width=inside + _PANEL_FRAME)]
 

@@ -12,6 +12,7 @@ from nsbu_cli.actions.seating import Removal, Villains
 from nsbu_cli.actions.story import Injured
 from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.views.phrases import adrenaline_moment
+from nsbu_cli.views.terminal.call_lines import call_line, clocks_view
 from nsbu_cli.views.terminal.chain import moment_banner
 from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
 from nsbu_cli.views.terminal.screen import Screen, view
@@ -62,6 +63,7 @@ def table_view(party: Party, screen: Screen) -> View:
     )
     shown += villains_view([villain.sheet for villain in party.villains], party.active, width)
     shown += turns_view(party.turns, width) if party.turns.order else []
+    shown += [*clocks_view(party.clocks, width), *map(call_line, party.calls)]
     shown += [FINALE] if party.finale_due else []
     return [*shown, unbroken(f"Table: {party.folder}", QUIET)]
 

@@ -2,13 +2,17 @@
 
 from rich.text import Text
 
+from nsbu_cli.actions.calls import CallList
+from nsbu_cli.actions.counters import ClockMoved
 from nsbu_cli.actions.history import Noted, Reversal
 from nsbu_cli.actions.secrets import Revealed
 from nsbu_cli.actions.sessions import Ending, SessionEnd
 from nsbu_cli.actions.turns import TurnsOver
 from nsbu_cli.table.journal.entry import Logged
 from nsbu_cli.views.log_phrases import highlight_lines, roll_words
+from nsbu_cli.views.terminal.call_lines import call_view
 from nsbu_cli.views.terminal.next_steps import advice_view
+from nsbu_cli.views.terminal.rolls import roll_view
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.sheet_panel import FINALE, changes_view, open_roll_lines
 from nsbu_cli.views.terminal.style import FIRE, QUIET, View
@@ -20,6 +24,22 @@ from nsbu_cli.words.text import printable
 def note_view(noted: Noted, screen: Screen) -> View:
     lead = "Noted in secret, for your log alone: " if noted.secret else "Noted for all to see: "
     return [Text.assemble((lead, QUIET), (noted.text, "italic"))]
+
+
+@view.register
+def calls_view(asked: CallList, screen: Screen) -> View:
+    shown = [line for roll in asked.rolls for line in roll_view(roll._replace(call=None), screen)]
+    shown += [line for call in asked.calls for line in call_view(call, screen.width)]
+    return shown or [Text("No check has been called.")]
+
+
+@view.register
+def clock_view(moved: ClockMoved, screen: Screen) -> View:
+    line = Text.assemble(("The table", "bold"), f": {moved.words}")
+    return [
+        line.append(" (secret)" if moved.secret else "", FIRE),
+        *advice_view(moved.advice, screen),
+    ]
 
 
 @view.register
@@ -38,7 +58,7 @@ def reversal_view(reversal: Reversal, screen: Screen) -> View:
     for touch in entry.touches:
         shown += changes_view(touch.name, touch.differences, screen.width)
     for character in reversal.characters:
-        if (roll := character.sheet.live_roll) and roll.contest:
+        if rolls and (roll := character.sheet.live_roll) and roll.contest:
             shown += open_roll_lines(character.sheet, f"{character.name}'s side")
     return shown
 

@@ -41,7 +41,8 @@ export function toneOf(roll) {
 
 // How many dice of this roll were already seen falling, as those of the roll before.
 export function diceSeen(roll, before, opens) {
-  const goesOn = !opens && before?.character === roll.character && before.rerolled === roll.rerolled;
+  const isRetold = Boolean(roll.call) && roll.call === before?.call; // The first side of a called contest.
+  const goesOn = (!opens || isRetold) && before?.character === roll.character && before.rerolled === roll.rerolled;
   return goesOn ? Math.min(before.chain.length, roll.chain.length) : 0;
 }
 

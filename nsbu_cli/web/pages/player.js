@@ -3,8 +3,10 @@
 import { byId } from "./dom.js";
 import { follow } from "./link.js";
 import { drawBelongings } from "./phone/belongings.js";
+import { drawCall } from "./phone/call.js";
 import { drawChecks } from "./phone/checks.js";
 import { drawHero } from "./phone/hero.js";
+import { drawJoining } from "./phone/joining.js";
 import { drawPicker } from "./phone/picker.js";
 import { change, drawWith, ownHero, state } from "./phone/state.js";
 import { whenUnpressed, watchButtons } from "./phone/thumb.js";
@@ -17,9 +19,10 @@ function draw() {
   byId("notice").classList.toggle("refused", Boolean(state.notice?.isRefusal));
   if (!state.table) return;
   byId("hero").hidden = !hero;
+  drawJoining(hero);
   drawPicker(hero);
   drawTray(hero); // First, since it may set dice falling.
-  if (hero) for (const drawPart of [drawHero, drawChecks, drawBelongings]) drawPart(hero);
+  if (hero) for (const drawPart of [drawHero, drawCall, drawChecks, drawBelongings]) drawPart(hero);
   watchButtons();
 }
 

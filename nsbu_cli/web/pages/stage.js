@@ -3,7 +3,7 @@
 import { byId, pause } from "./dom.js";
 import { follow } from "./link.js";
 import { drawSurroundings } from "./stage/surroundings.js";
-import { isShown, showingAfter, together } from "./stage/showings.js";
+import { callOnShow, isShown, showingAfter, together } from "./stage/showings.js";
 import { fit, present } from "./stage/presenting.js";
 
 const VERDICT_MS = 1150;
@@ -25,7 +25,8 @@ async function play() {
       const items = queue.splice(0, queue.length > MOST_WAITING ? queue.length : 1);
       const before = showing;
       showing = items.length > 1 ? together(items) : showingAfter(showing, items[0]);
-      if (!table.recap && items[items.length - 1].id === table.show[table.show.length - 1]?.id) caughtUpWith = dueShow();
+      caughtUpWith = undefined;
+      if (!table.recap && !callOnShow(table) && items[items.length - 1].id === table.show[table.show.length - 1]?.id) caughtUpWith = dueShow();
       await present(showing, table, { before, change: items.length > 1 ? null : items[0], pace });
       drawSurroundings(table);
       fit();
@@ -37,15 +38,16 @@ async function play() {
   }
 }
 
-const dueShow = () => JSON.stringify([table.recap, table.show, !table.show.length && table.feed]);
+const dueShow = () => JSON.stringify([table.recap, callOnShow(table), table.show, !table.show.length && table.feed]);
 
 // For a page that has just opened, an undo, and the end of the night.
 function catchUp() {
   drawSurroundings(table);
   if (caughtUpWith !== dueShow()) {
     caughtUpWith = dueShow();
-    showing = table.recap ? { recap: table.recap } : table.show.reduce(showingAfter, null);
-    present(showing, table, {});
+    showing = table.show.reduce(showingAfter, null);
+    const call = callOnShow(table);
+    present(call ? { call } : table.recap ? { recap: table.recap } : showing, table, {});
   }
   fit();
 }

@@ -1,7 +1,7 @@
 // Counters and effects.
 
 import { byId, countWords, make, redraw } from "../dom.js";
-import { state } from "./state.js";
+import { change, state } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
@@ -14,6 +14,8 @@ export function drawBelongings(hero) {
     value.textContent = countWords(hero.counters[names[place]]);
   });
   redraw(byId("powers"), [hero.id, hero.powers, hero.roll?.id], () => hero.powers.map((power) => powerRow(hero, power)));
+  const browse = () => change({ tray: { kind: "shop" } });
+  redraw(byId("shop"), hero.shop.length > 0, (isOpen) => isOpen && make("button", { click: browse }, "Buy an ability"));
 }
 
 function counterRow(seat, name) {

@@ -1,8 +1,8 @@
 // The buttons that roll, and the terms of the next roll.
 
 import { dieShape } from "../dice.js";
-import { byId, make, redraw, signed } from "../dom.js";
-import { change, NO_TERMS, state } from "./state.js";
+import { byId, counted, make, redraw, signed } from "../dom.js";
+import { change, NO_TERMS, pressedPowers, state, touchesAll } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
@@ -14,13 +14,12 @@ const SWITCHES = [
 ];
 
 const setTerms = (values) => change({ terms: { ...state.terms, ...values } });
-const pressedPowers = (hero) => hero.powers.filter((power) => power.use === "with" && state.terms.effects.includes(power.name));
 
 export function drawChecks(hero) {
   drawTerms(hero);
   if (state.isFalling) return;
   const powers = pressedPowers(hero);
-  const fits = (check) => hero.can_act && powers.every((power) => !power.checks || power.checks.includes(check));
+  const fits = (check) => hero.can_act && touchesAll(powers, check);
   const buttons = hero.buttons.map((each) => ({ ...each, isOff: !fits(each.check) }));
   const button = ({ check, label, die, bonus, isOff }, ...children) => {
     const name = `${label}, ${die}${bonus ? ` ${signed(bonus)}` : ""}`;
@@ -49,6 +48,10 @@ function drawTerms(hero) {
   ]);
   if (byId("dc").value !== dc) byId("dc").value = dc;
   byId("difficulty").value = difficulty;
+  const { foes } = state.table;
+  byId("versus").hidden = !foes.length;
+  redraw(byId("versus"), foes, () => [make("option", { value: "" }, "vs nobody"), foes.map((foe) => make("option", { value: foe }, `vs ${foe}`))]);
+  byId("versus").value = foes.includes(state.terms.versus) ? state.terms.versus : "";
   const pressed = pressedPowers(hero);
   const left = hero.tokens - pressed.reduce((sum, power) => sum + power.price, 0);
   const toggle = (words, isOn, isOff, click, title) =>
@@ -57,7 +60,7 @@ function drawTerms(hero) {
     const isOn = pressed.includes(power);
     const others = pressed.filter((each) => each !== power).map((each) => each.name);
     const isOff = !isOn && (power.price > left || (switches.includes("take_half") && !power.with_half));
-    return toggle(power.name, isOn, isOff, () => setTerms({ effects: isOn ? others : [...others, power.name] }), power.words);
+    return toggle(power.price ? `${power.name} (${counted(power.price, "token")})` : power.name, isOn, isOff, () => setTerms({ effects: isOn ? others : [...others, power.name] }), power.words);
   };
   const switchToggle = ([name, words]) => {
     const isOn = switches.includes(name);
@@ -77,7 +80,8 @@ async function roll(key, body) {
   if (!byId("dc").reportValidity()) return;
   const { dc, difficulty, switches } = state.terms;
   for (const name of switches) body[name] = true;
-  if (dc) body.dc = Number(dc);
+  if (byId("versus").value) body.versus = byId("versus").value;
+  else if (dc) body.dc = Number(dc);
   else if (difficulty) body.difficulty = difficulty;
   document.activeElement?.closest("input")?.blur(); // Or its keyboard would hide the dice.
   if (await tap(key, "roll", body)) change({ terms: NO_TERMS });
@@ -88,8 +92,9 @@ async function throwPlain(key, expression) {
   if (thrown) change({ tray: { kind: "dice", thrown } });
 }
 
-byId("dc").addEventListener("input", (event) => setTerms({ dc: event.target.value, difficulty: "" }));
-byId("difficulty").addEventListener("change", (event) => setTerms({ dc: "", difficulty: event.target.value }));
+byId("dc").addEventListener("input", (event) => setTerms({ dc: event.target.value, difficulty: "", versus: "" }));
+byId("versus").addEventListener("change", (event) => setTerms({ dc: "", difficulty: "", versus: event.target.value }));
+byId("difficulty").addEventListener("change", (event) => setTerms({ dc: "", difficulty: event.target.value, versus: "" }));
 byId("quick").append(...QUICK_DICE.map((die) => guardedButton(die, { click: (key) => throwPlain(key, die) }, die)));
 const throwTyped = (key) => byId("plain").reportValidity() && throwPlain(key, byId("expression").value);
 byId("plain").append(guardedButton("typed dice", { click: throwTyped }, "Throw"));

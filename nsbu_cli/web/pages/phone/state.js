@@ -1,10 +1,11 @@
 // All that the phone knows.
 
-export const NO_TERMS = { dc: "", difficulty: "", switches: [], effects: [] };
+export const NO_TERMS = { dc: "", difficulty: "", versus: "", switches: [], effects: [] };
 
 export const state = {
   table: null,
   seat: remembered(), // The hero's id, which outlasts a new name.
+  isJoining: false,
   terms: NO_TERMS, // Of the next roll.
   tray: null, // The one thing that it shows, with its `kind`.
   news: null, // The last change to the hero's roll, which alone tells who paid.
@@ -34,7 +35,7 @@ export function takeSeat(seat) {
     // The player will only have to pick again after a reload.
   }
   scrollTo(0, 0);
-  change({ seat, terms: NO_TERMS, tray: null, news: null, notice: null });
+  change({ seat, isJoining: false, terms: NO_TERMS, tray: null, news: null, notice: null });
 }
 
 function remembered() {
@@ -44,3 +45,8 @@ function remembered() {
     return null;
   }
 }
+
+// The powers that are to be invoked with the next roll.
+export const pressedPowers = (hero) => hero.powers.filter((power) => power.use === "with" && state.terms.effects.includes(power.name));
+
+export const touchesAll = (powers, check) => powers.every((power) => !power.checks || power.checks.includes(check));

@@ -2,7 +2,7 @@
 
 import { post } from "../link.js";
 import { change, ownHero, state } from "./state.js";
-import { holdOff } from "./thumb.js";
+import { holdAllOff } from "./thumb.js";
 
 const NOTICE_MS = 5000;
 
@@ -18,7 +18,7 @@ export async function tap(key, route, body) {
   } catch (error) {
     notice = { words: error.message, isRefusal: true };
   }
-  if (key) holdOff(key);
+  if (key) holdAllOff();
   const isSameSeat = state.seat === seat;
   change({ pending: key ? null : state.pending, notice: isSameSeat ? notice : null });
   setTimeout(() => notice && state.notice === notice && change({ notice: null }), NOTICE_MS * (answer ? 1 : 2));

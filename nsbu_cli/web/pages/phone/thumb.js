@@ -4,6 +4,8 @@ import { byId, make } from "../dom.js";
 import { change, state } from "./state.js";
 
 const WAIT_MS = 500; // Longer than the gap in a double tap.
+const AFTER_A_TAP_MS = 1000; // Longer than that in a slow one.
+const BOUNCE_MS = 350;
 const CLICK_MS = 60; // A click follows the lifting of a finger within this.
 const LONGEST_PRESS_MS = 3000; // In case the lifting is never reported.
 
@@ -11,6 +13,9 @@ const guarded = new WeakMap(); // For each button, its key and whether it is off
 const listensAt = new Map(); // By key.
 let places = new Map();
 let footerTop = Infinity;
+let hasCall = false; // Its button floats over the others.
+let quietUntil = 0;
+let lastClick = null;
 let timer;
 let press = null;
 
@@ -26,8 +31,14 @@ export function guardedButton(key, { click, isOff = false, ...attributes }, ...c
   return button;
 }
 
-export function holdOff(key) {
-  listensAt.set(key, performance.now() + WAIT_MS);
+// After a tap that did something, whatever is now under the finger waits.
+export function holdAllOff() {
+  quietUntil = performance.now() + AFTER_A_TAP_MS;
+  for (const key of listensAt.keys()) holdOff(key);
+}
+
+function holdOff(key) {
+  listensAt.set(key, Math.max(quietUntil, performance.now() + WAIT_MS));
 }
 
 const isListening = (key, isOff) =>
@@ -39,14 +50,17 @@ export function watchButtons() {
   const [before, coveredFrom] = [places, footerTop];
   places = new Map();
   footerTop = footer.getBoundingClientRect().top;
+  const hadCall = hasCall;
+  hasCall = Boolean(byId("call").querySelector("button"));
   const buttons = [...document.querySelectorAll("button")].filter((button) => guarded.has(button));
   for (const button of buttons.filter((each) => each.offsetParent)) {
     const { key } = guarded.get(button);
     const box = button.getBoundingClientRect();
     const isFixed = footer.contains(button);
-    const top = isFixed ? box.top + byId("tray").scrollTop - innerHeight : box.top + scrollY;
+    const floats = button.closest("#call, .sending");
+    const top = isFixed ? box.top + byId("tray").scrollTop - innerHeight : floats ? 0 : box.top + scrollY;
     places.set(key, [box.left, top, box.height].map(Math.round).join());
-    const isUncovered = !isFixed && footerTop > coveredFrom && box.bottom > coveredFrom;
+    const isUncovered = !isFixed && ((hadCall && !hasCall) || (footerTop > coveredFrom && box.bottom > coveredFrom));
     if (isUncovered || places.get(key) !== before.get(key)) holdOff(key);
   }
   for (const key of listensAt.keys()) if (!places.has(key)) listensAt.delete(key);
@@ -81,3 +95,11 @@ addEventListener("pointerdown", () => {
 }, true);
 addEventListener("pointerup", () => endPress(press, CLICK_MS), true);
 for (const name of ["pointercancel", "click"]) addEventListener(name, () => endPress(press, 0), true);
+// A double tap on a switch would turn it back again.
+addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  const isNear = lastClick && Math.hypot(event.x - lastClick.x, event.y - lastClick.y) < 24;
+  const isBounce = event.detail && isNear && event.timeStamp - lastClick.timeStamp < BOUNCE_MS;
+  if (isBounce && button && !guarded.has(button)) event.stopPropagation();
+  else lastClick = event;
+}, true);

@@ -1,7 +1,8 @@
-// The tray shows one thing: the hero's roll, plain dice, or the friends who could be helped.
+// The tray shows one thing: the hero's roll, plain dice, friends to help, or what can be bought.
 
 import { diceSeen, showRoll } from "../dice.js";
-import { byId, fill, make, redraw } from "../dom.js";
+import { byId, counted, fill, make, redraw } from "../dom.js";
+import { abilityWords, skillPicker } from "./joining.js";
 import { change, state } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
@@ -10,7 +11,7 @@ let shown; // What the dice in the tray are of.
 
 // What news from the table does to the state.
 export function trayAfter(before, hero, changes) {
-  if (!hero) return { tray: null };
+  if (!hero) return before ? { tray: null, notice: { words: `${before.name} has left the table.` } } : {};
   const own = (item) => item.rolls.find((roll) => roll.character === hero.name);
   const made = changes.filter((item) => !item.undone && own(item));
   const last = made[made.length - 1];
@@ -19,7 +20,9 @@ export function trayAfter(before, hero, changes) {
     return { tray: { kind: "roll", seen }, news: { id: last.id, ...own(last) } };
   }
   if (!before && hero.roll?.passed === false) return { tray: { kind: "roll" } };
-  return before?.roll?.id === hero.roll?.id ? {} : { news: null };
+  if (before?.roll?.id === hero.roll?.id) return {};
+  const isUndone = changes.some((item) => item.command === "undo") && state.tray?.kind === "roll";
+  return isUndone ? { news: null, tray: null, notice: { words: "The GM took that back." } } : { news: null };
 }
 
 function ownRoll({ roll }) {
@@ -55,11 +58,33 @@ const CONTENTS = {
   },
   pleas(hero) {
     const pleas = pleasTo(hero);
-    const warning = hero.roll && make("p", { class: "hurt" }, `Paying closes your own ${hero.roll.label} roll: you can spend no more on it.`);
-    const button = ({ roll, choice }) => choiceButton(choice, make("b", {}, `Pay for ${roll.character}'s ${roll.label}`), make("small", {}, choice.words));
-    return pleas.length > 0 && { title: "Help a friend", facts: [pleas, hero.roll?.label], choices: () => [warning, pleas.map(button)] };
+    const button = ({ roll, choice: { route, body, words } }) => {
+      const click = async (key) => {
+        const helped = await tap(key, route, body);
+        if (helped) change({ tray: { kind: "helped", roll: helped, seen: roll.chain.length } });
+      };
+      const offer = make("small", {}, words.replace(`${hero.name} pays`, "You pay"));
+      return guardedButton(JSON.stringify(body), { class: "way-out", click }, make("b", {}, `Pay for ${roll.character}'s ${roll.label}`), offer);
+    };
+    return pleas.length > 0 && { title: "Help a friend", facts: [pleas, hero.roll?.label], choices: () => [closingWarning(hero), pleas.map(button)] };
+  },
+  helped(_, { roll, seen }) {
+    return { title: `${roll.character}'s ${roll.label}`, id: roll.id, show: (place) => showRoll(place, roll, seen) };
+  },
+  shop(hero) {
+    const row = (ability) => {
+      const { name } = ability;
+      const skill = skillPicker(ability);
+      const price = counted(state.table.listings[name].cost, "token");
+      const click = async (key) => (await tap(key, "buy", { name, on: skill?.value })) && change({ tray: null });
+      const buy = guardedButton(`buy ${hero.id} ${name}`, { class: "way-out", "aria-label": `Buy ${name} for ${price}`, click }, price);
+      return make("div", { class: "row" }, make("div", {}, abilityWords(name), skill), buy);
+    };
+    return hero.shop.length > 0 && { title: "Buy an ability", facts: [hero.shop, hero.roll?.label], choices: () => [closingWarning(hero), hero.shop.map(row)] };
   },
 };
+
+const closingWarning = ({ roll }) => roll && make("p", { class: "hurt" }, `Paying closes your own ${roll.label} roll: you can spend no more on it.`);
 
 export function drawTray(hero) {
   const content = hero && state.tray && CONTENTS[state.tray.kind](hero, state.tray);
@@ -84,16 +109,16 @@ function waysOut({ choices = [], harm_words: harm }) {
   const helpers = choices.map((choice) => choice.body.from).filter(Boolean);
   return [
     harm && make("p", { class: "hurt" }, harm),
-    choices.filter((choice) => !choice.body.from).map((choice) => choiceButton(choice, choice.words)),
     helpers.length > 0 && make("small", {}, `Could pay for you: ${helpers.join(", ")}`),
+    choices.filter((choice) => !choice.body.from).map(choiceButton),
   ];
 }
 
-function choiceButton({ route, body }, ...words) {
-  return guardedButton(JSON.stringify([route, body]), { class: "way-out", click: (key) => tap(key, route, body) }, ...words);
+function choiceButton({ route, body, words }) {
+  return guardedButton(JSON.stringify([route, body]), { class: "way-out", click: (key) => tap(key, route, body) }, words);
 }
 
-// Its buttons keep their places, and neither spends anything.
+// Neither of its buttons spends anything.
 function drawBar(hero) {
   byId("bar").hidden = !hero;
   if (!hero) return;

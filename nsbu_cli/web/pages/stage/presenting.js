@@ -16,11 +16,12 @@ export async function present(showing, table, { before, change, pace }) {
   const falls = [];
   const place = (roll, settings) => {
     const node = make("div", { class: "roll" });
-    falls.push([roll, drawRoll(node, roll, settings)]);
+    falls.push([roll, drawRoll(node, withCatchphrase(roll, table), settings)]);
     return node;
   };
   if (!showing) fill(show, title(clipped(latestNote(table) ?? "Roll something", 200)));
   else if (showing.recap) fill(show, awards(showing.recap));
+  else if (showing.call) fill(show, board(showing.call));
   else if (showing.dice) fill(show, plainDice(showing.dice));
   else if (showing.isContest) fill(show, contest(rolls[0], rolls[1] ?? rolls[0].against, place));
   else if (rolls.length > 1 || showing.isMixed) fill(show, group(showing, table, change));
@@ -51,6 +52,24 @@ const clipped = (text, room) => (text.length > room ? `${[...text].slice(0, room
 const title = (words) => make("h2", { class: "title" }, words);
 const heading = (who, what) => make("h2", { class: "heading" }, make("b", {}, shortName(who, 44)), ` ${what}`);
 const note = (words) => words && make("p", { class: "note" }, clipped(words, 140));
+
+function withCatchphrase(roll, table) {
+  const words = table.characters.find((hero) => hero.name === roll.character)?.catchphrase;
+  const isLong = roll.moments?.some((moment) => moment.kind === "chain");
+  return words && isLong ? { ...roll, moments: [...roll.moments, { kind: "catchphrase", words: `“${words}”` }] } : roll;
+}
+
+function board({ words, note: about, outcome, passed, rows }) {
+  const verdictOf = ({ state, passed: hasPassed }) => ({ waiting: "…", skipped: "let off" })[state] ?? { true: "pass", false: "fail", null: "" }[hasPassed];
+  const cardOf = (row) => card({ ...row, chain: [], verdict: verdictOf(row) }, { isCrowd: rows.length > CROWD, asides: [] });
+  const isSettled = rows.every((row) => row.state !== "waiting");
+  return [
+    make("h2", { class: "heading" }, make("b", {}, isSettled ? "" : "Roll "), clipped(words, 90)),
+    note(about),
+    make("div", { class: `cards ${rows.length > CROWD ? "crowd" : ""}` }, rows.slice(0, MOST_CARDS).map(cardOf)),
+    passed !== null && make("h2", { class: `winner ${toneOf({ passed })}` }, outcome.replace(/.*so /, "")),
+  ];
+}
 
 function plainDice({ character, expression, label, total, working }) {
   return [heading(character, clipped(label ?? expression, 60)), make("b", { class: "total" }, total), note(working)];

@@ -1,4 +1,4 @@
-// A showing is what fills the stage: one roll, a contest, a group, plain dice or the awards.
+// A showing is what fills the stage: one roll, a contest, a group, plain dice, a call or the awards.
 
 export const isShown = (item) => !item.undone && (item.rolls.length > 0 || Boolean(item.dice));
 
@@ -25,4 +25,13 @@ export function together(items) {
     }
   }
   return { rolls, isMixed: true };
+}
+
+// A call is shown from when it is made, and between its answers.
+export function callOnShow({ calls, feed }) {
+  const latest = feed.find((item) => isShown(item) || (item.is_call && !item.undone));
+  const waits = (call) => call.rows.some((row) => row.state === "waiting");
+  if (latest?.is_call) return calls.filter(waits).pop();
+  const answered = calls.find((call) => call.id === latest?.rolls[0]?.call);
+  return answered && (waits(answered) || (answered.kind !== "contest" && answered.rows.length > 1)) ? answered : undefined;
 }

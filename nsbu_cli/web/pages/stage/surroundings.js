@@ -1,4 +1,4 @@
-// What is around the show, and gives way to it: the scene's title, the turn and the heroes.
+// What is around the show, and gives way to it: the scene's title, clocks, the turn and the heroes.
 
 import { dieShape } from "../dice.js";
 import { byId, chip, countWords, make, redraw } from "../dom.js";
@@ -25,10 +25,18 @@ export function drawSurroundings(table) {
       turns.next && make("span", {}, `then ${shortName(turns.next, 16)}`),
     ],
   );
+  redraw(byId("clocks"), table.counters, (counters) => Object.entries(counters).map(clock));
   const rows = characters.length > ROW ? 2 : 1;
   byId("heroes").style.setProperty("--columns", Math.ceil(characters.length / rows) || 1);
   byId("heroes").classList.toggle("many", rows > 1);
   redraw(byId("heroes"), [characters, turns?.current], () => characters.map((hero) => heroCard(hero, turns)));
+}
+
+// A dial that fills as the counter nears its maximum.
+function clock([name, count]) {
+  const dial = count.max > 0 && make("i", { class: count.value === count.max ? "full" : "" });
+  if (dial) dial.style.setProperty("--filled", `${(100 * count.value) / count.max}%`);
+  return make("span", {}, dial, `${shortName(name.replace(/-/g, " "), 14)} ${countWords(count)}`);
 }
 
 function heroCard(hero, turns) {

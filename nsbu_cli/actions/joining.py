@@ -1,0 +1,86 @@
+"""A guest makes their own hero, from a phone."""
+
+from collections.abc import Mapping, Sequence
+
+from nsbu_cli.actions.characters import Newcomer
+from nsbu_cli.actions.context import EVERYONE, HEROES, VILLAINS, Context, Door
+from nsbu_cli.actions.declaration import Players, action
+from nsbu_cli.actions.offered import offered_listing
+from nsbu_cli.rules.gaining import already_held, catalogue_of, effect_for, gain
+from nsbu_cli.rules.games.ladder import SMALLEST
+from nsbu_cli.rules.sheets.editing import Edit, apply_edit
+from nsbu_cli.rules.sheets.making import new_sheet, read_edit, shared_by
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.folder import is_sheet_name
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slug, valid_name
+
+_GROUP_WORDS = {HEROES, VILLAINS, EVERYONE, "all", "everybody"}
+_MAY_GIVE = ("catchphrase", "abilities", "scores", "level", "proficient", "expertise")
+
+
+@action("", saves=True, players=Players(("name",), _MAY_GIVE))
+def join(
+    ctx: Context,
+    name: str,
+    *,
+    catchphrase: str | None = None,
+    abilities: Sequence[Mapping[str, str | None]] = (),
+    scores: str | Sequence[int] | None = None,
+    level: int | None = None,
+    proficient: str | Sequence[str] | None = None,
+    expertise: str | Sequence[str] | None = None,
+) -> Newcomer:
+    """Seat a guest's hero, who plays the table's game and does not become active.
+
+    Each of the `abilities` has a `name`, and an `on` if it is for one skill.
+    """
+    if not (sheet := blank_hero(ctx.roster, ctx.door)):
+        cause = "The table is full" if ctx.door.is_open else "The GM makes the heroes here"
+        raise Refusal(f"{cause}. Ask the GM for a seat.", Code.FORBIDDEN)
+    name = valid_name(name)
+    # The GM must be able to name them, and a guest must not learn who has a name.
+    if ctx.roster.named(name) or slug(name) in _GROUP_WORDS or is_sheet_name(name):
+        raise Refusal("That name is taken. Choose another.", Code.NAME_TAKEN)
+    edit = read_edit(
+        name,
+        {
+            "catchphrase": catchphrase,
+            "scores": scores,
+            "level": level,
+            "proficient": proficient,
+            "expertise": expertise,
+        },
+    )
+    sheet = _with_abilities(apply_edit(sheet, edit), abilities)
+    return Newcomer(*ctx.describe(ctx.draft.add(sheet, is_guest=True)))
+
+
+def blank_hero(roster: Roster, door: Door) -> Sheet | None:
+    """What a guest starts from. None if nobody may join."""
+    if not door.is_open or len(roster.heroes) >= limits.JOINED_HEROES:
+        return None
+    model = shared_by([seat.sheet for seat in roster.heroes])
+    return new_sheet(Edit(), None if model else door.rules, None, model)
+
+
+def _with_abilities(sheet: Sheet, abilities: Sequence[Mapping[str, str | None]]) -> Sheet:
+    most = catalogue_of(sheet).starting_picks
+    if len(abilities) > most:
+        message = f"A new hero picks {f'at most {most}' if most else 'no'} abilities in this game."
+        raise Refusal(message, Code.TOO_LARGE)
+    for ability in abilities:
+        if ability.keys() - {"name", "on"}:
+            raise Refusal("An ability has a name, and may have a skill.")
+        listing = offered_listing(sheet, ability.get("name") or "", ability.get("on"))
+        if listing.opens_at > SMALLEST:
+            message = f"{listing.suite} opens once every hero has a d{listing.opens_at}."
+            raise Refusal(message, Code.LOCKED)
+        effect, _ = effect_for(sheet, listing.name, {"on": ability.get("on")})
+        if already_held(sheet, effect):
+            raise Refusal(f"You have picked {effect.name} already.", Code.NAME_TAKEN)
+        sheet = gain(sheet, effect)
+    return sheet

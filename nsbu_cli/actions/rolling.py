@@ -1,0 +1,156 @@
+"""Throwing the dice of a declared check: alone, in a group, in a contest, or for a call."""
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from nsbu_cli.actions.context import HEROES, Context
+from nsbu_cli.actions.outcomes import keep_all, keep_sides
+from nsbu_cli.actions.results import RollResult
+from nsbu_cli.dice.faces import FaceSource, RandomFaces, throwing
+from nsbu_cli.rules.calls import Row, as_called
+from nsbu_cli.rules.checks.applying import effect_spellings
+from nsbu_cli.rules.checks.contests import open_contest
+from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
+from nsbu_cli.rules.session import note_play, session_seems_over
+from nsbu_cli.rules.sheets.roll import Declaration, Roll
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal, Wording
+from nsbu_cli.words.names import meanings
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import listed
+
+
+def roll_one(
+    ctx: Context, seat: Seat, declared: Declaration, faces: Sequence[int] | None, own: RandomFaces
+) -> RollResult:
+    """Draft one roll, with real dice if there are `faces`."""
+    require_one_chain(declared)
+    with throwing(faces, own) as source:
+        outcomes = outcomes_of(ctx, {seat: declared}, source, own)
+    return keep_sides(ctx, outcomes)
+
+
+def roll_each(
+    ctx: Context,
+    seats: list[Seat],
+    declared: Declaration,
+    faces: FaceSource,
+    own: FaceSource | None = None,
+) -> dict[Seat, RollResult]:
+    """Draft a roll for each of these who has the check and can act."""
+    return keep_all(ctx, outcomes_of(ctx, for_each_able(ctx, seats, declared), faces, own or faces))
+
+
+def for_each_able(
+    ctx: Context, seats: list[Seat], declared: Declaration
+) -> dict[Seat, Declaration]:
+    able = []
+    for seat in (seat for seat in seats if declared.check in seat.sheet.die_of):
+        if seat.sheet.can_act:
+            able.append(seat)
+        else:
+            ctx.warn(f"{seat.name} is out of action, and does not roll.")
+    if not able:
+        raise Refusal(
+            f"Nobody who has {declared.check} can act.", Code.CANNOT_ACT, request("party")
+        )
+    return {seat: with_own_effects(declared, seat, able) for seat in able}
+
+
+def outcomes_of(
+    ctx: Context, rollers: Mapping[Seat, Declaration], faces: FaceSource, own: FaceSource
+) -> dict[Seat, Outcome]:
+    """Each one's roll, on the terms of any call that it answers."""
+    outcomes: dict[Seat, Outcome] = {}
+    calls, sheets = ctx.draft.calls, about_to_roll(ctx, list(rollers))
+    for sheet, (seat, declared) in zip(sheets, rollers.items(), strict=True):
+        row = None if declared.takes_no_dc else call_for(ctx, seat, declared)
+        declared = as_called(row, declared, by_player=ctx.is_player) if row else declared
+        outcomes[seat] = roll_check(sheet, declared, faces, own)
+        if row and (rival := calls.rival_of(row)):
+            outcomes |= _meeting(ctx, seat, rival, outcomes)
+    ctx.draft.set_rollers(list(outcomes))
+    return outcomes
+
+
+def call_for(ctx: Context, seat: Seat, declared: Declaration) -> Row | None:
+    """The call that this roll would answer."""
+    row = None if declared.secret else ctx.draft.calls.waiting_for(seat.who)
+    return row if row and row.terms.check == declared.check else None
+
+
+def _meeting(
+    ctx: Context, seat: Seat, theirs: Row, outcomes: Mapping[Seat, Outcome]
+) -> dict[Seat, Outcome]:
+    """The sides of a called contest, once both have rolled. One that has closed is left alone."""
+    mine, rival = outcomes[seat], ctx.roster.by_who[theirs.who]
+    sheet = outcomes[rival].sheet if rival in outcomes else rival.sheet
+    live = sheet.live_roll if sheet.live_roll and sheet.live_roll.call == theirs.call else None
+    if not (live or theirs.roll):
+        return {}
+    roll = (live or Roll.model_validate(theirs.roll)).changed(ruling=None)
+    thrown = {seat.who: (mine.sheet, mine.roll), rival.who: (sheet, roll)}
+    whos = [row.who for row in ctx.draft.calls.rows_of(theirs.call)]
+    sides = dict(
+        zip(whos, open_contest(thrown[whos[0]], thrown[whos[1]], whos, theirs.call), strict=True)
+    )
+    earlier = sides[rival.who] if rival in outcomes else sides[rival.who]._replace(new_dice=0)
+    return {seat: sides[seat.who]} | ({rival: earlier} if live else {})
+
+
+def roll_contest(
+    ctx: Context,
+    sides: Mapping[Seat, Declaration],
+    real_faces: Sequence[Sequence[int] | None],
+    own: RandomFaces,
+) -> RollResult:
+    seats, thrown = list(sides), []
+    sheets, names = about_to_roll(ctx, seats), ("faces", "their_faces")
+    for seat, sheet, faces, name in zip(seats, sheets, real_faces, names, strict=True):
+        declared = sides[seat]._replace(real_dice=faces is not None)
+        if not ctx.is_player and (row := call_for(ctx, seat, declared)) and row.kind == "check":
+            declared = as_called(row, declared, by_player=False)
+        require_one_chain(declared)
+        with throwing(faces, own, name) as source:
+            thrown.append(throw_check(sheet, declared, source, own))
+    mark = os.urandom(6).hex()
+    outcomes = open_contest(thrown[0], thrown[1], [seat.who for seat in seats], mark)
+    return keep_sides(ctx, dict(zip(seats, outcomes, strict=True)))
+
+
+def with_own_effects(declared: Declaration, seat: Seat, group: Sequence[Seat]) -> Declaration:
+    """An effect named for a group is invoked by those who hold it. If none does, that is said."""
+
+    def holds(holder: Seat, name: str) -> bool:
+        return bool(meanings(name, effect_spellings(holder.sheet)))
+
+    own = [n for n in declared.effects if holds(seat, n) or not any(holds(s, n) for s in group)]
+    return declared._replace(effects=tuple(own))
+
+
+def about_to_roll(ctx: Context, seats: list[Seat]) -> list[Sheet]:
+    """Make these the last to have rolled, and give their sheets with the time noted."""
+    ctx.draft.set_rollers(seats)
+    now = datetime.now(UTC)
+    rested = [s.name for s in seats if session_seems_over(s.sheet, now) and not s.sheet.villain]
+    if rested:
+        alone = [request("undo", rested[0]), request("end_session", rested[0])]
+        ctx.warn(
+            f"{listed(rested)} last rolled over half a day ago, and dice reset between sessions.\n"
+            "If this is a new one, take the roll back and end the old one.",
+            *(alone if len(seats) == 1 else [request("undo"), request("end_session", who=HEROES)]),
+        )
+    return [note_play(seat.sheet, now) for seat in seats]
+
+
+def require_one_chain(declared: Declaration) -> None:
+    if declared.real_dice and (declared.extra_dice or declared.take_half):
+        raise Misuse(
+            Wording(
+                "Real dice give the faces of one chain, so they do not go with {take_half} or "
+                "extra dice. Give an extra die's face as a number: {bonus} 3."
+            )
+        )

@@ -1,0 +1,28 @@
+// The GM's call: one large button, in a place that is always kept for it.
+
+import { byId, make, redraw } from "../dom.js";
+import { change, NO_TERMS, pressedPowers, state, touchesAll } from "./state.js";
+import { tap } from "./taps.js";
+import { guardedButton } from "./thumb.js";
+
+export function drawCall(hero) {
+  const { call } = hero;
+  const [powers, { switches }] = [pressedPowers(hero), state.terms];
+  byId("call").classList.toggle("asking", Boolean(call));
+  redraw(byId("call"), [hero.id, call, call && [powers, switches]], () => {
+    if (!call) return make("p", {}, "When the GM calls for a roll, it shows here.");
+    const isOff = !touchesAll(powers, call.check) || (switches.includes("take_half") && call.edge === "disadvantage");
+    const added = [...switches.map((name) => name.replace("_", " ")), ...powers.map((power) => power.name)];
+    const odds = added.length ? `with ${added.join(", ")}` : call.chance && `${call.chance} to pass`;
+    const click = (key) => answer(key, call, powers);
+    return guardedButton(`answer ${hero.id} ${call.id}`, { click, isOff }, make("b", {}, `Roll ${call.words}`), make("small", {}, [odds, call.note].filter(Boolean).join(" · ")));
+  });
+}
+
+async function answer(key, call, powers) {
+  const body = { effects: powers.map((power) => power.name) };
+  for (const name of state.terms.switches) body[name] = true;
+  // Only a plain roll can add a disadvantage, and it answers the call all the same.
+  const sent = body.disadvantage ? tap(key, "roll", { ...body, check: call.check }) : tap(key, "answer", { ...body, call: call.id });
+  if (await sent) change({ terms: NO_TERMS });
+}
