@@ -24,6 +24,7 @@ SAMPLES = ROOT / "tests" / "samples"
 # What must have happened at the sample table before a help example that starts with these words.
 BEFORE_AN_EXAMPLE = {
     "spend-tokens": ["award 6", "roll dex 15 --faces 2"],
+    "answer": ["ask stealth 9"],
     "verdict": ["roll dex --faces 2"],
     "amend": ["roll dex 15 --faces 2"],
     "undo": ["award 1 -c vic"],

@@ -154,6 +154,8 @@ def _latest_show(log: Log, end: int) -> tuple[tuple[Event, ...], str] | None:
                 break
         elif entry and entry.command == Logged.END_SESSION and not found:
             ending = ending or entry.id
+            if event.entry.ends_night:  # Last night's roll is no show for this one.
+                break
     return (tuple(reversed(found)), ending) if found or ending or searched < _FEED_SEARCH else None
 
 

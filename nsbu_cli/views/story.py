@@ -51,6 +51,8 @@ def roll_details(roll: RollRecord) -> Iterator[str]:
     """All that went into a total, besides the chain."""
     if roll.edge:
         yield f"{roll.edge}, dropped a {roll.dropped_face}"
+    if not roll.chain:
+        yield "chose to fail"
     if roll.took_half:
         yield "took half"
     lent = {die.effect for die in roll.effect_dice}

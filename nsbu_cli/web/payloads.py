@@ -144,6 +144,7 @@ def _hero(sheet: Sheet, look: Look) -> Document:
         "difficulties": list(rules.difficulties),
         "may_take_half": rules.may_take_half,
         "can_act": sheet.can_act,
+        "is_down": sheet.is_dying,
         "words": rules.words._asdict(),
     }
 

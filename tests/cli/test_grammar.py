@@ -258,4 +258,4 @@ def test_an_option_is_obeyed_or_refused_and_never_slips_into_text(tmp_path, nsbu
 def assert_the_roll_obeys(nsbu, command, phrase, word):
     """The words of a phrase are read later, by the action."""
     result = nsbu.run([command.name, *phrase, "--json"])
-    assert result.status or '"note"' not in result.out, word
+    assert result.status or '"note": "' not in result.out, word

@@ -12,7 +12,7 @@ import pytest
 
 from nsbu_cli import Referee, Refusal, referee
 from nsbu_cli.actions import declaration
-from nsbu_cli.actions.context import Actor
+from nsbu_cli.actions.context import Actor, Door
 from nsbu_cli.actions.declaration import Players, action, action_named, all_actions
 from nsbu_cli.actions.options import Who
 from nsbu_cli.actions.performing import perform
@@ -20,6 +20,7 @@ from nsbu_cli.cli import registry
 from nsbu_cli.web.broadcast import Broadcast
 from nsbu_cli.web.keys import Keys
 from nsbu_cli.web.routes import application
+from nsbu_cli.web.taps import Host
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.options import Option
 from nsbu_cli.words.requests import request
@@ -53,7 +54,9 @@ def test_a_new_action_reaches_the_terminal_python_and_http(vic, monkeypatch):
 
     assert vic.text("tip 1 -c vic") == "Vic: tokens 4 → 3\n"
     assert Referee().tip(1).sheet.tokens == 2
-    app = application(Broadcast(vic.folder, print), Keys("player", "stage"))
+    app = application(
+        Broadcast(vic.folder, print, Door()), Keys("player", "stage"), Host(Door(), print)
+    )
     phone = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1")
     body, key = {"character": "Vic", "amount": 1}, {"Authorization": "Bearer player"}
     has(asyncio.run(phone.post("/api/tip", json=body, headers=key)).json(), tokens=1)

@@ -143,7 +143,6 @@ def test_dice_for_someone_are_logged_and_undo_passes_them_by(heist):
         ("track hp 100001", "100,000"),
         ("track ammo -1", "nsbu track ammo"),
         ("villain Goon --count 51", "1 to 50"),
-        ("away krull", "only a hero"),
         ("recap --night 2", "1 night"),
     ],
 )

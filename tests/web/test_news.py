@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 import pytest
 
+from nsbu_cli.actions.context import Door
 from nsbu_cli.actions.watching import Watcher
 from nsbu_cli.web.audience import Audience
 from nsbu_cli.web.broadcast import Broadcast
@@ -86,7 +87,7 @@ def test_the_table_is_worked_out_once_for_each_change(vic):
             await asyncio.gather(*(broadcast.refresh() for _ in range(10)))
         return look.call_count
 
-    broadcast = Broadcast(vic.folder, print)
+    broadcast = Broadcast(vic.folder, print, Door())
     with patch.object(Watcher, "look", autospec=True, side_effect=Watcher.look) as look:
         assert asyncio.run(read_twice()) == 1
         vic.text("award 1")

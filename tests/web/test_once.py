@@ -125,7 +125,7 @@ def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
 @pytest.mark.parametrize(
     ("fault", "status"),
     [
-        ("performing.Refusal('vic.json', performing.Code.LOCKED)", 403),
+        ("performing.Refusal('vic.json', performing.Code.CHANGED_SINCE)", 403),
         ("KeyError('vic.json')", 500),
     ],
 )

@@ -50,7 +50,7 @@ def test_a_double_tap_does_not_buy_what_takes_the_buttons_place(nsbu, visit):
     phone = visit("Rook")
     nsbu.text("roll tech --dc 8 --faces 2")
     gone = "!document.querySelector('#choices').textContent.includes('Overclock')"
-    hit = double_tap(phone, button(phone, "Overclock ("), f"{gone} && choices.firstChild")
+    hit = double_tap(phone, button(phone, "Overclock (bonus"), f"{gone} && choices.firstChild")
     assert ("tokens" in hit, commands(nsbu)) == (True, ["roll", "invoke"])
 
 

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from nsbu_cli.actions.context import Door
 from nsbu_cli.web.broadcast import Broadcast
 from tests.support.driver import has
 
@@ -250,7 +251,7 @@ def test_a_port_in_use(nsbu, table):
 
 def test_a_page_that_stops_reading_is_dropped(nsbu):
     async def flood():
-        broadcast = Broadcast(nsbu.folder, print)
+        broadcast = Broadcast(nsbu.folder, print, Door())
         stuck, reading = broadcast.listen(), broadcast.listen()
         for _ in range(1000):
             broadcast.send(b"news")

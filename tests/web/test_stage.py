@@ -160,3 +160,13 @@ def test_sound_waits_for_a_click_and_each_blast_is_deeper(vic, visit):
     heard = stage.evaluate("heard")
     assert [kind for kind, _ in heard] == ["sine"] * 2 + ["triangle"] * 4
     assert heard[0][1] > heard[1][1]
+
+
+def test_a_roll_that_is_undone_leaves_and_last_nights_does_not_come_back(vic, visit):
+    vic.do("roll str --faces 3; end-session; note Night two")
+    stage = visit(motion="no-preference")
+    expect(stage.locator("#show")).to_have_text("Night two")
+    vic.text("roll dex 9 --faces 4,6,8,10,2")
+    expect(stage.locator(".heading")).to_have_text("Vic Dexterity")
+    vic.text("undo")
+    expect(stage.locator("#show")).to_have_text("Night two")

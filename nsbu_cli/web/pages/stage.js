@@ -13,24 +13,28 @@ const queue = [];
 let table;
 let showing = null;
 let caughtUpWith; // What the table said should be on show, when the stage last agreed.
+let playing;
 let isPlaying = false;
 
 // The more that wait, the less the dice tumble.
-const pace = () => [1, 0.3, 0.15][queue.length] ?? 0;
+const pace = () => (isTakenBack(playing) ? 0 : ([1, 0.3, 0.15][queue.length] ?? 0));
+const isTakenBack = (item) => table.feed.some((each) => each.id === item.id && each.undone);
 
 async function play() {
   isPlaying = true;
   try {
     while (queue.length) {
       const items = queue.splice(0, queue.length > MOST_WAITING ? queue.length : 1);
+      playing = items[0];
+      if (items.every(isTakenBack)) continue;
       const before = showing;
       showing = items.length > 1 ? together(items) : showingAfter(showing, items[0]);
       caughtUpWith = undefined;
       if (!table.recap && !callOnShow(table) && items[items.length - 1].id === table.show[table.show.length - 1]?.id) caughtUpWith = dueShow();
       await present(showing, table, { before, change: items.length > 1 ? null : items[0], pace });
-      drawSurroundings(table);
+      if (!queue.length) drawSurroundings(table); // Or it would give away those that wait.
       fit();
-      await pause(VERDICT_MS * Math.min(items.length, 4));
+      if (!items.every(isTakenBack)) await pause(VERDICT_MS * Math.min(items.length, 4));
     }
     catchUp();
   } finally {

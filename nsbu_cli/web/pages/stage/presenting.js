@@ -16,7 +16,7 @@ export async function present(showing, table, { before, change, pace }) {
   const falls = [];
   const place = (roll, settings) => {
     const node = make("div", { class: "roll" });
-    falls.push([roll, drawRoll(node, withCatchphrase(roll, table), settings)]);
+    falls.push([roll, drawRoll(node, withShouts(roll, table), settings)]);
     return node;
   };
   if (!showing) fill(show, title(clipped(latestNote(table) ?? "Roll something", 200)));
@@ -53,10 +53,15 @@ const title = (words) => make("h2", { class: "title" }, words);
 const heading = (who, what) => make("h2", { class: "heading" }, make("b", {}, shortName(who, 44)), ` ${what}`);
 const note = (words) => words && make("p", { class: "note" }, clipped(words, 140));
 
-function withCatchphrase(roll, table) {
+// The room is told more loudly than a phone.
+function withShouts(roll, table) {
   const words = table.characters.find((hero) => hero.name === roll.character)?.catchphrase;
   const isLong = roll.moments?.some((moment) => moment.kind === "chain");
-  return words && isLong ? { ...roll, moments: [...roll.moments, { kind: "catchphrase", words: `“${words}”` }] } : roll;
+  const shouts = [
+    roll.harm === "injury" && { kind: "disaster", words: `${roll.injury} injury` },
+    words && isLong && { kind: "catchphrase", words: `“${words}”` },
+  ];
+  return { ...roll, moments: [...(roll.moments ?? []), ...shouts.filter(Boolean)], details: roll.details ?? [] };
 }
 
 function board({ words, note: about, outcome, passed, rows }) {

@@ -45,14 +45,14 @@ function heroCard(hero, turns) {
   const die = (each) => make("span", { class: "grown" }, dieShape(each.die, size(each)), make("span", {}, each.check));
   const counter = ([name, count]) => chip(`${shortName(name, 8)} ${countWords(count)}`);
   const harm = (kinds) => hero.conditions.filter(({ kind }) => kinds.includes(kind)).map(({ words }) => chip(shortName(words.replace(/ injury$/, ""), 16), "hurt"));
-  const counters = Object.entries(hero.counters).map(counter);
-  const standing = hero.away ? "away" : !hero.can_act && "down";
+  const counters = Object.entries(hero.counters).sort(([one], [other]) => (other === "hp") - (one === "hp")).map(counter);
+  const standing = hero.away ? "away" : hero.out ? "out" : hero.is_down && "down";
   const tokens = make("span", { class: "coin", role: "img", "aria-label": `${hero.tokens} tokens` }, hero.tokens);
   return make(
     "section",
     { class: `hero ${standing || ""} ${hero.name === turns?.current ? "current" : ""}` },
     make("h3", {}, make("span", {}, hero.name), tokens),
     // Those that do not fit are left out, so the gravest come first.
-    make("div", { class: "chips" }, standing ? chip(standing, "standing") : [harm(["injury"]), counters.slice(0, 1), grown.map(die), harm(["stress", "wound"]), counters.slice(1)]),
+    make("div", { class: "chips" }, standing ? chip(hero.conditions.find(({ kind }) => kind === "hp")?.words ?? (hero.out ? "saved, but out" : standing), "standing") : [harm(["injury"]), counters.slice(0, 1), grown.map(die), harm(["stress", "wound"]), counters.slice(1)]),
   );
 }
