@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         counters,
         history,
         importing,
+        invoking,
         joining,
         judging,
         rolls,
@@ -55,6 +56,7 @@ class Referee:
     if TYPE_CHECKING:  # Editors and type checkers cannot follow the loop below.
         answer = calls.answer
         ask = calls.ask
+        rest = counters.rest
         track = counters.track
         join = joining.join
         edit = characters.edit
@@ -66,7 +68,7 @@ class Referee:
         catalogue = effects_.catalogue
         effects = effects_.effects
         gain = effects_.gain
-        invoke = effects_.invoke
+        invoke = invoking.invoke
         lose = effects_.lose
         log = history.log
         note = history.note

@@ -80,6 +80,7 @@ def told_call(draft: Draft, call: str) -> Call | None:
     first, terms = heroes[0], heroes[0].terms
     seat = seats.get(first.who)
     rules = seat.sheet.ruleset if seat and not seat.problem else None
+    target = terms.target.name if terms.target else None
     return Call(
         id=call,
         check=terms.check,
@@ -90,7 +91,7 @@ def told_call(draft: Draft, call: str) -> Call | None:
         edge=terms.edge,
         note=terms.note,
         kind=first.kind,
-        versus=next((names[row.who] for row in rows if row.villain), None),
+        versus=next((names[row.who] for row in rows if row.villain), target),
         rows=tuple(Answer(names[row.who], row.state, row.total, row.passed) for row in heroes),
     )
 

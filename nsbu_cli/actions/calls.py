@@ -10,13 +10,22 @@ from nsbu_cli.actions.offered import require_offered_with_a_roll
 from nsbu_cli.actions.options import Faces, Group, Seed, Who
 from nsbu_cli.actions.outcomes import keep_all
 from nsbu_cli.actions.results import Call, Document, GroupRoll, RollResult, Warnings
-from nsbu_cli.actions.rolling import for_each_able, outcomes_of, roll_one, with_own_effects
+from nsbu_cli.actions.rolling import (
+    declared_by,
+    for_each_able,
+    outcomes_of,
+    roll_one,
+    with_own_effects,
+)
 from nsbu_cli.actions.seen import seen_call
-from nsbu_cli.actions.sides import counter_as_dc, declare_contest, read_versus
+from nsbu_cli.actions.sides import (
+    read_for_a_group,
+    read_sides,
+)
 from nsbu_cli.dice.faces import own_dice
 from nsbu_cli.rules.calls import Row
-from nsbu_cli.rules.checks.declaring import CheckOptions, declare
-from nsbu_cli.rules.checks.grammar import is_for_all, split_at_versus, with_check
+from nsbu_cli.rules.checks.declaring import RollOptions, declare
+from nsbu_cli.rules.checks.grammar import is_for_all
 from nsbu_cli.rules.checks.harm import require_able
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.draft import Draft
@@ -53,7 +62,7 @@ def ask(
     hide_dc: Annotated[bool, Option("Players see the DC only with their result.")] = False,
     cancel: Annotated[bool, Option("End the open calls, or let one hero off.")] = False,
     secret: Annotated[bool, Option("Refused: a secret roll is no call.")] = False,
-    **options: Unpack[CheckOptions],
+    **options: Unpack[RollOptions],
 ) -> CallList:
     """Call for a check. It lights one button on each hero's phone.
 
@@ -64,7 +73,7 @@ def ask(
         nsbu ask dex save 12 the floor gives way --all
         nsbu ask --cancel
     """
-    words, declared = words_of(check), declare(**options)._replace(secret=bool(secret))
+    words, declared = words_of(check), declared_by(options, own_dice(None), secret=secret)
     if cancel:
         return ctx.change("ask", lambda: _cancel(ctx, character, who or " ".join(words) or None))
     if words:
@@ -152,17 +161,9 @@ def _call(
 def _declared_for(
     ctx: Context, seats: list[Seat], words: list[str], declared: Declaration, *, is_group: bool
 ) -> dict[Seat, Declaration]:
-    words, rest = split_at_versus(words, seats[0].sheet)
-    if is_group and rest is None:
-        return for_each_able(ctx, seats, with_check(declared, words, [s.sheet for s in seats]))
     if is_group:
-        raise Refusal("A contest is one against one, so call them in turn.", Code.BAD_PHRASE)
-    [seat], rival = seats, None if rest is None else read_versus(ctx, seats[0], words, rest)
-    against = counter_as_dc(rival) if rival else []
-    if rival and against is None:
-        called = declare_contest(seat, declared, words, rival)
-    else:
-        called = {seat: with_check(declared, [*words, *(against or ())], [seat.sheet])}
+        return for_each_able(ctx, seats, read_for_a_group(ctx, seats, words, declared))
+    called = read_sides(ctx, seats[0], words, declared)
     for each in called:
         require_able(each.sheet)
         if each.sheet.away:

@@ -59,8 +59,8 @@ def new_character(
         model = None if like is None else ctx.find(like).sheet
         if like is None and rules is None:
             model = shared_by([seat.sheet for seat in ctx.roster.heroes])
-            if model and edit.build and not model.ruleset.has_scores:
-                model = None  # Scores say which game is meant.
+            if model and (edit.build or edit.attacks) and not model.ruleset.has_scores:
+                model = None  # These say which game is meant.
         sheet = new_sheet(edit, rules, skills, model)
         for ability, skill in abilities:
             sheet = gain(sheet, effect_for(sheet, ability, {"on": skill})[0])
@@ -102,13 +102,12 @@ def edit(
     name: Annotated[str | None, Option("A new name.", "NAME", holds=Holds.TEXT)] = None,
     **options: Unpack[SheetOptions],
 ) -> Changes:
-    """Change a character's name, dice, bonuses, tokens or house rules.
-
-    For a level-up, give the scores again with every proficiency.
+    """Change a character's name, dice, bonuses, attacks, level, tokens or house rules.
 
     Examples:
         nsbu edit --die dex=d8 --bonus stealth=7
-        nsbu edit --scores 10,16,14,8,12,13 --level 5 --proficient stealth,dex-save
+        nsbu edit --level 5 --proficient stealth,dex-save
+        nsbu edit --hp 24 --ac 15 --attack longsword=+5,1d8+3
     """
     wanted = read_edit(name, options)
     if wanted == Edit():

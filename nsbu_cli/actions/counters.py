@@ -81,6 +81,20 @@ def track(
     return ctx.revise(character, who, tracked)._replace(advice=working)
 
 
+@action(saves=True)
+def rest(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
+    """Refill every counter that has a maximum, such as hit points.
+
+    Examples:
+        nsbu rest --all
+    """
+
+    def rested(sheet: Sheet) -> Sheet:
+        return sheet.changed(counters={name: count.full for name, count in sheet.counters.items()})
+
+    return ctx.revise(character, who, rested)
+
+
 def _is_the_tables(ctx: Context, name: str) -> bool:
     """A counter of the active character's comes first."""
     active = ctx.roster.active

@@ -18,6 +18,7 @@ TOPICS = {
     "judging": "Rolling",
     "calls": "Rolling",
     "effects": "Effects",
+    "invoking": "Effects",
     "story": "Tokens and harm",
     "counters": "Tokens and harm",
     "characters": "Characters",

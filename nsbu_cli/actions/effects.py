@@ -1,28 +1,23 @@
-"""Effects: gaining, buying, losing, listing and invoking them."""
+"""Effects: gaining, buying, losing and listing them."""
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions import offered
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import Players, action
-from nsbu_cli.actions.options import Faces, Game, Group, Seed, Who
-from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing
-from nsbu_cli.actions.results import Changes, Character, Document, RollResult, Warnings
+from nsbu_cli.actions.options import Game, Group, Who
+from nsbu_cli.actions.results import Changes, Character, Document, Warnings
 from nsbu_cli.rules import buying, gaining
-from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
-from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll, needs_a_roll
-from nsbu_cli.rules.checks.resolver import open_roll
+from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.gaining import EffectOptions, On, catalogue_of
 from nsbu_cli.rules.games.catalogue import Catalogue
-from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.rules.sheets.effects import Effect, read_effect
+from nsbu_cli.rules.sheets.effects import TARGETS, Effect, read_effect
 from nsbu_cli.rules.sheets.fields import Purchase
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.errors import Notice, Refusal
+from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.names import meanings
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.values import comma_list, several, with_plain_minus
@@ -86,39 +81,6 @@ def catalogue(ctx: Context, rules: Game = None, *, character: Who = None) -> She
     """A game's list of effects: the character's, unless one is named."""
     sheet = ctx.sheet_playing(rules, character)
     return Shelf(sheet.rules, catalogue_of(sheet))
-
-
-@action(saves=True, players=Players(("character", "name"), ("roll",)))
-def invoke(
-    ctx: Context,
-    name: Held,
-    *,
-    character: Who = None,
-    faces: Faces = None,
-    seed: Seed = None,
-    keep_real: bool = False,
-    roll: str | None = None,
-) -> RollResult | Changes:
-    """Use an effect on the last roll, or by itself if it touches no check.
-
-    Examples:
-        nsbu invoke lucky
-    """
-    seat = _invoker(ctx, character, str(name))
-    sheet, effect = seat.sheet, find_effect(seat.sheet, str(name))
-    with going_on(seat, faces, seed, keep_real) as (source, own):
-        if roll is not None or needs_a_roll(effect):
-            offered.require_unchanged(ctx, seat, roll)
-        if not needs_a_roll(effect):
-            if ctx.is_player:
-                offered.require_offered_alone(effect)
-            change = ctx.put(seat, invoke_by_itself(sheet, effect))
-            ctx.draft.remark(seat, Difference("invoked", effect.name, None, True))
-            return Changes((change,), (reminder_of(effect),))
-        effect = find_effect(sheet, str(name), open_roll(sheet).check)
-        if ctx.is_player:
-            offered.require_offered_late(tell_standing(ctx, seat), effect)
-        return keep(ctx, seat, invoke_on_roll(sheet, effect, source, own))
 
 
 @action(saves=True)
@@ -187,9 +149,9 @@ def lose(
     """
     seats = ctx.group(character, who)
     sheets = {seat: seat.sheet for seat in seats}
-    names = [str(name)] if any(_holds(seat, name) for seat in seats) else _parted(name)
+    names = [str(name)] if any(holds(seat, name) for seat in seats) else _parted(name)
     for each in names:
-        for seat in [seat for seat in seats if _holds(seat, each)] or seats:
+        for seat in [seat for seat in seats if holds(seat, each)] or seats:
             sheets[seat] = gaining.lose(sheets[seat], each, on)
     lost = (ctx.put(seat, sheet) for seat, sheet in sheets.items() if sheet is not seat.sheet)
     return Changes(tuple(lost), is_group=who is not None)
@@ -207,10 +169,12 @@ def wanted_in(sheet: Sheet, name: str, options: EffectOptions) -> list[tuple[str
         options["does"] = [
             f"bonus {t}" if with_plain_minus(t)[:1] in ("+", "-") else t for t in terms
         ]
+        ons = [on.removeprefix("an ") for _, *rest in spoken for on in rest]
         options["on"] = [
             *several(options.get("on")),
-            *(on for _, *ons in spoken for on in ons),
+            *(on for on in ons if on not in TARGETS),
         ] or None
+        options["for_"] = next((on for on in ons if on in TARGETS), options.get("for_"))
     parts = [] if does or options.get("text") else _parted(name)
     listings = [gaining.listing_for(sheet, part) for part in parts] if parts[1:] else []
     if not any(listings):
@@ -227,29 +191,12 @@ def _parted(names: str) -> list[str]:
     return comma_list(re.sub(r"\s+and\s+", ",", str(names))) or [str(names)]
 
 
-def reminder_of(effect: Effect) -> Notice:
-    said = f": {effect.text}" if effect.text else ""
-    return Notice(f"{effect.name}{said}." + ("" if effect.does else " The GM applies it."))
-
-
-def _holds(seat: Seat, name: str) -> bool:
+def holds(seat: Seat, name: str) -> bool:
     return seat.says("effects") and bool(meanings(str(name), effect_spellings(seat.sheet)))
 
 
 def _in_full(effect: Effect) -> Document:
-    return effect._asdict() | {"does": [*map(str, effect.does)], "uses_left": effect.uses_left}
-
-
-def _invoker(ctx: Context, character: Who, name: str) -> Seat:
-    """Whoever rolled last, unless the effect is the active character's and needs no roll."""
-    with suppress(Refusal):
-        usual = ctx.one(character)
-        if not needs_a_roll(find_effect(usual.sheet, name)):
-            return usual
-    holders = [seat for seat in ctx.roster.rollers if _holds(seat, name)]
-    if len(holders) == 1 and not ctx.is_named(character):
-        return ctx.take(holders[0])
-    return last_roller(ctx, character)
+    return effect.in_full() | {"uses_left": effect.uses_left}
 
 
 def _asleep(character: Character, purchases: Iterable[Purchase]) -> tuple[Notice, ...]:

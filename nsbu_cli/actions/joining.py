@@ -6,7 +6,7 @@ from nsbu_cli.actions.characters import Newcomer
 from nsbu_cli.actions.context import EVERYONE, HEROES, VILLAINS, Context, Door
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.offered import offered_listing
-from nsbu_cli.rules.gaining import already_held, catalogue_of, effect_for, gain
+from nsbu_cli.rules.gaining import already_held, catalogue_of, effect_for, gain, missing_step
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit
 from nsbu_cli.rules.sheets.making import new_sheet, read_edit, shared_by
@@ -82,5 +82,7 @@ def _with_abilities(sheet: Sheet, abilities: Sequence[Mapping[str, str | None]])
         effect, _ = effect_for(sheet, listing.name, {"on": ability.get("on")})
         if already_held(sheet, effect):
             raise Refusal(f"You have picked {effect.name} already.", Code.NAME_TAKEN)
+        if refusal := missing_step(sheet, listing, effect):
+            raise refusal
         sheet = gain(sheet, effect)
     return sheet

@@ -6,8 +6,9 @@ from nsbu_cli.actions.context import HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Document, Warnings
+from nsbu_cli.actions.sides import read_for_a_group
 from nsbu_cli.rules.checks.declaring import CheckOptions, declare
-from nsbu_cli.rules.checks.grammar import check_length, with_check
+from nsbu_cli.rules.checks.grammar import check_length, split_at_versus, with_check
 from nsbu_cli.rules.checks.setting_up import Setup, set_up
 from nsbu_cli.rules.checks.verdict import read_dc_range
 from nsbu_cli.rules.games.house_rules import SETTINGS
@@ -67,7 +68,7 @@ class Reference(NamedTuple):
             "name": game.name,
             "title": game.title,
             "dice": self.sheet.purposes_of_dice,
-            "checks": self.sheet.die_of,
+            "checks": {check: self.sheet.die_of[check] for check in self.sheet.check_bonuses},
             "settings": {setting: getattr(game, setting) for setting in SETTINGS},
             "difficulties": game.difficulties,
             "injuries": [{"name": level.name, "effect": level.meaning} for level in game.injuries],
@@ -107,6 +108,8 @@ def odds(
     def foresee(sheet: Sheet, named: Declaration) -> Forecast:
         sheet = sheet if tokens is None else sheet.changed(tokens=tokens)
         setup = set_up(sheet, named)
+        if die and setup.roll.is_plain:
+            raise Misuse(Wording("That is always on a plain d20, so leave out {die}."))
         sizes = _sizes(die) if die or not words else [setup.size]
         asked = span or (None if named.dc is None else [named.dc])
         return Forecast(sheet, setup, tuple(map(tuple, forecast(sheet, named, sizes, asked))))
@@ -152,7 +155,12 @@ def _subjects(
     sheets = [seat.sheet for seat in seats]
     if not sheets or (game and not check_length(words, sheets)):
         return [(nobody, with_check(declared, words, [nobody]))]
-    named = with_check(declared, words, sheets)
+    is_aimed = split_at_versus(words, sheets[0])[1] is not None
+    named = (
+        read_for_a_group(ctx, seats, words, declared)
+        if is_aimed
+        else with_check(declared, words, sheets)
+    )
     if named.everyone and who is None:
         sheets = [seat.sheet for seat in ctx.group(character, HEROES)]
     return [

@@ -24,7 +24,8 @@ from nsbu_cli.words.text import quoted
 
 def is_fair(effect: Effect) -> bool:
     """Whether a player may invoke it. Tokens or healing without limit are the GM's to give."""
-    return effect.uses is not None or not any(rule.needs_a_limit for rule in effect.rules)
+    is_earned = effect.for_ == "ally" and effect.when == "pass"
+    return effect.uses is not None or is_earned or not effect.has_gifts
 
 
 def use_of(effect: Effect) -> Literal["with", "after", "alone"] | None:
@@ -44,7 +45,7 @@ def use_now(sheet: Sheet, effect: Effect) -> Literal["with", "after", "alone"] |
     if use is None or not sheet.can_act or why_unusable(sheet, effect):
         return None
     if use == "after":
-        fits = roll and effect.touches(roll.check, sheet.die_of)
+        fits = roll and effect.touches(sheet.covering(roll.check))
         is_a_risk = roll and rerolls(effect) and verdict_on(roll, sheet.ruleset).passed
         return use if roll and fits and not (is_a_risk or why_not_on(sheet, roll, effect)) else None
     return None if use == "alone" and why_not_by_itself(sheet, effect) else use

@@ -9,7 +9,7 @@ from nsbu_cli.actions.results import RollResult
 from nsbu_cli.actions.turn_keeping import follow_roll, order_of
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
 from nsbu_cli.rules.checks.contests import are_sides, settle
-from nsbu_cli.rules.checks.resolver import Outcome, record_of, standing_outcome
+from nsbu_cli.rules.checks.resolver import Outcome, record_of, standing_outcome, strike
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.odds.advice import options
@@ -89,8 +89,11 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
     draft, kept = ctx.draft, {}
     for seat, outcome in outcomes.items():
         outcome = follow_roll(draft, seat, outcome)
-        sheet = outcome.sheet
-        record = record_of(outcome)._replace(suites_opened=suites_opened(draft, seat, sheet))
+        outcome, has_felled = _landed(ctx, outcome)
+        sheet, record = outcome.sheet, record_of(outcome)
+        record = record._replace(
+            suites_opened=suites_opened(draft, seat, sheet), fells=record.fells or has_felled
+        )
         if record.secret and not sheet.villain:
             held = sheet.held.noting(record, is_new=draft.command in OPENS_A_ROLL)
             outcome = outcome._replace(sheet=sheet.changed(held=held))
@@ -100,11 +103,30 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
         kept[seat] = outcome, record
     # What friends could pay is known only once all of them have rolled.
     results = {seat: _tell(ctx, draft, seat, *both) for seat, both in kept.items()}
-    for seat, result in results.items():
-        if result.record.call and (call := told_call(draft, result.record.call)):
-            results[seat] = result._replace(call=call)
-            tell_if_settled(draft, call)
-    return results
+    return {seat: _with_its_bearings(ctx, result) for seat, result in results.items()}
+
+
+def _landed(ctx: Context, outcome: Outcome) -> tuple[Outcome, bool]:
+    """Draft what an attack does to its target, and say whether that has brought them down."""
+    if not (target := _target_of(ctx.roster, outcome.roll)):
+        return outcome, False
+    outcome, sheet = strike(outcome, ctx.draft.sheet_of(target))
+    ctx.draft.put(target, sheet)
+    return outcome, sheet.is_at_zero and outcome.roll.dealt.hp < 0
+
+
+def _with_its_bearings(ctx: Context, result: RollResult) -> RollResult:
+    if target := _target_of(ctx.roster, result.outcome.roll):
+        result = result._replace(struck=ctx.put(target, ctx.draft.sheet_of(target)))
+    if result.record.call and (call := told_call(ctx.draft, result.record.call)):
+        result = result._replace(call=call)
+        tell_if_settled(ctx.draft, call)
+    return result
+
+
+def _target_of(roster: Roster, roll: Roll) -> Seat | None:
+    target = roster.by_who.get(roll.target.who) if roll.target else None
+    return target if target and not target.problem else None
 
 
 def tell_standing(ctx: Context, seat: Seat, friend: Seat | None = None) -> RollResult:

@@ -18,6 +18,7 @@ _FOR_PLAYERS = {
     *(Code.NO_OPEN_ROLL, Code.NO_SUCH_SPEND, Code.TOO_FEW_TOKENS, Code.TOO_LATE, Code.OWN_ROLL),
     *(Code.OTHER_GAME, Code.DOES_NOT_APPLY, Code.NO_USES_LEFT, Code.CANNOT_ACT, Code.NOT_HURT),
     *(Code.STALE_CALL, Code.TAKES_NO_DC, Code.NAME_TAKEN, Code.LOCKED, Code.NEEDS_SKILL),
+    *(Code.NOTHING_TO_DO, Code.WHO),
 }
 # Those that may pass by themselves, so that the same request is worth sending again.
 _PASSING = {Code.BUSY, Code.CANNOT_READ, Code.CANNOT_SAVE, Code.SHEET_CHANGED}

@@ -52,6 +52,8 @@ class RollResult(NamedTuple):
     friend: Character | None = None  # Whose purse that is, if not the roller's.
     against: "RollResult | None" = None  # The other side of a contest, while that is open too.
     turns: "TurnOrder | None" = None  # The order, if this roll has moved a place in it.
+    struck: "Change | None" = None  # An attack's target.
+    gifts: tuple["Change", ...] = ()  # What an effect gave to others.
     call: "Call | None" = None  # The call that it answers, as that now stands.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
@@ -106,7 +108,7 @@ class RollResult(NamedTuple):
             "effects": list(self.record.effects),
             "offers": [
                 {"kind": kind, "name": name, "tokens": tokens, "chance": str(chance)}
-                for kind, name, tokens, chance, _ in self.offers
+                for kind, name, tokens, chance, *_ in self.offers
             ],
         }
 

@@ -10,9 +10,12 @@ from nsbu_cli.actions.results import RollResult
 from nsbu_cli.dice.faces import FaceSource, RandomFaces, throwing
 from nsbu_cli.rules.calls import Row, as_called
 from nsbu_cli.rules.checks.applying import effect_spellings
-from nsbu_cli.rules.checks.contests import open_contest
+from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest
+from nsbu_cli.rules.checks.damage import throw_damage
+from nsbu_cli.rules.checks.declaring import RollOptions, declare
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
 from nsbu_cli.rules.session import note_play, session_seems_over
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, PLAIN_D20
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.seat import Seat
@@ -21,6 +24,16 @@ from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.names import meanings
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
+
+
+def declared_by(options: RollOptions, own: FaceSource, *, secret: bool) -> Declaration:
+    """Any damage is thrown now, once for all who roll."""
+    options = options.copy()
+    damage, no_half = options.pop("damage", None), options.pop("no_half", False)
+    if no_half and damage is None:
+        raise Misuse(Wording("{no_half} goes with {damage}."))
+    thrown = None if damage is None else throw_damage(damage, own)._replace(is_halved=not no_half)
+    return declare(**options)._replace(secret=bool(secret), damage=thrown)  # type: ignore[misc]
 
 
 def roll_one(
@@ -68,7 +81,10 @@ def outcomes_of(
     calls, sheets = ctx.draft.calls, about_to_roll(ctx, list(rollers))
     for sheet, (seat, declared) in zip(sheets, rollers.items(), strict=True):
         row = None if declared.takes_no_dc else call_for(ctx, seat, declared)
+        if row and row.kind == "contest" and check_forced_on_foe(sheet, declared):
+            raise Refusal("The GM has named the other side's check already.", Code.TOO_LATE)
         declared = as_called(row, declared, by_player=ctx.is_player) if row else declared
+        _heed_hit_points(ctx, sheet, declared.check)
         outcomes[seat] = roll_check(sheet, declared, faces, own)
         if row and (rival := calls.rival_of(row)):
             outcomes |= _meeting(ctx, seat, rival, outcomes)
@@ -114,6 +130,7 @@ def roll_contest(
         if not ctx.is_player and (row := call_for(ctx, seat, declared)) and row.kind == "check":
             declared = as_called(row, declared, by_player=False)
         require_one_chain(declared)
+        _heed_hit_points(ctx, sheet, declared.check)
         with throwing(faces, own, name) as source:
             thrown.append(throw_check(sheet, declared, source, own))
     mark = os.urandom(6).hex()
@@ -154,3 +171,14 @@ def require_one_chain(declared: Declaration) -> None:
                 "extra dice. Give an extra die's face as a number: {bonus} 3."
             )
         )
+
+
+def _heed_hit_points(ctx: Context, sheet: Sheet, check: str) -> None:
+    if not sheet.is_at_zero or sheet.villain:
+        return
+    if check == DEATH_SAVE and sheet.die_of[check] == PLAIN_D20 and not sheet.needs_death_saves:
+        message = f"{sheet.name}'s death saves are settled: {sheet.death_saves}."
+        raise Refusal(message, Code.NOTHING_TO_DO)
+    if not check.endswith("-save"):
+        state = "dying" if sheet.needs_death_saves else "down"
+        ctx.warn(f"{sheet.name} is {state}, at 0 hit points.")

@@ -9,13 +9,24 @@ from nsbu_cli.actions.offered import require_offered_with_a_roll
 from nsbu_cli.actions.options import Check, Faces, Group, Secret, Seed, Who
 from nsbu_cli.actions.outcomes import keep
 from nsbu_cli.actions.results import Document, GroupRoll, RollResult, Warnings
-from nsbu_cli.actions.rolling import about_to_roll, call_for, roll_contest, roll_each, roll_one
-from nsbu_cli.actions.sides import counter_as_dc, declare_contest, foe_for_a_player, read_versus
-from nsbu_cli.dice.faces import own_dice, throwing
+from nsbu_cli.actions.rolling import (
+    about_to_roll,
+    call_for,
+    declared_by,
+    roll_contest,
+    roll_each,
+    roll_one,
+)
+from nsbu_cli.actions.sides import (
+    read_for_a_group,
+    read_sides,
+)
+from nsbu_cli.dice.faces import own_dice, require_one_source, throwing
 from nsbu_cli.rules.calls import as_called
-from nsbu_cli.rules.checks.declaring import CheckOptions, Harmless, Note, declare
-from nsbu_cli.rules.checks.grammar import is_for_all, split_at_versus, with_check
+from nsbu_cli.rules.checks.declaring import CheckOptions, Harmless, Note, RollOptions, declare
+from nsbu_cli.rules.checks.grammar import is_for_all, with_check
 from nsbu_cli.rules.checks.resolver import choose_failure
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
@@ -42,7 +53,7 @@ def roll(
     ] = None,
     seed: Seed = None,
     allow_fatal: bool = True,
-    **options: Unpack[CheckOptions],
+    **options: Unpack[RollOptions],
 ) -> RollResult:
     """Roll a check. A die at its top face grows for good and rolls again.
 
@@ -53,10 +64,10 @@ def roll(
         nsbu roll dex --dc 15
         nsbu roll sleight of hand 12 adv +d4 lifting the keys
         nsbu roll athletics vs jen acrobatics -c vic
-        nsbu roll dex save 12 --all
+        nsbu roll dex save 12 --all --damage 2d6
     """
     own = own_dice(seed, None if their_faces is None else faces)
-    declared = declare(**options)._replace(secret=bool(secret), real_dice=faces is not None)
+    declared = declared_by(options, own, secret=secret)._replace(real_dice=faces is not None)
     words = words_of(check)
     if not ctx.is_player and is_for_all(
         words, (seat.sheet for seat in ctx.roster.characters if not seat.problem)
@@ -70,23 +81,16 @@ def roll(
     if ctx.is_player:  # A phrase could hold what only the GM may say.
         words = [find_check(" ".join(words), seat.sheet.spellings)]
         require_offered_with_a_roll(seat.sheet, words[0], declared.effects)
+        declared = declared._replace(dc=None) if words == [DEATH_SAVE] else declared
         declared = declared._replace(player_chose=_chosen_in(declared))
-    if versus is None:
-        words, rest = split_at_versus(words, seat.sheet)
-        rival = None if rest is None else read_versus(ctx, seat, words, rest)
-    elif ctx.is_player:
-        rival = foe_for_a_player(ctx, seat, words[0], versus)
-    else:
-        rival = read_versus(ctx, seat, words, words_of(versus))
-    if rival:
-        if (against := counter_as_dc(rival)) is None:
-            sides = declare_contest(seat, declared, words, rival)
-            return roll_contest(ctx, sides, (faces, their_faces), own)
-        words += against
+    sides = read_sides(ctx, seat, words, declared, versus)
+    if len(sides) > 1:
+        return roll_contest(ctx, sides, (faces, their_faces), own)
     if their_faces is not None:
         raise Misuse(Wording("{their_faces} is for the second side of a contest."))
-    declared = with_check(declared, words, [seat.sheet])
-    result = roll_one(ctx, seat, declared, faces, own_dice(seed, faces))
+    require_one_source(seed, faces)
+    declared = sides[seat]
+    result = roll_one(ctx, seat, declared, faces, own)
     if not (allow_fatal or declared.has_dice):
         ctx.forbid_fatal()
     return result
@@ -110,15 +114,13 @@ def roll_all(
     secret: Secret = False,
     seed: Seed = None,
     allow_fatal: bool = True,
-    **options: Unpack[CheckOptions],
+    **options: Unpack[RollOptions],
 ) -> GroupRoll:
     """Roll one check for each of a group who has it and can act."""
-    own, declared = own_dice(seed), declare(**options)._replace(secret=bool(secret))
-    seats = ctx.group(character, who)
-    if split_at_versus(words_of(check), seats[0].sheet)[1] is not None:
-        first = request("roll", seats[0].name, check=words_of(check))
-        raise Refusal("A contest is one against one, so take them in turn.", Code.BAD_PHRASE, first)
-    declared = with_check(declared, words_of(check), [seat.sheet for seat in seats])
+    own, seats = own_dice(seed), ctx.group(character, who)
+    declared = read_for_a_group(
+        ctx, seats, words_of(check), declared_by(options, own, secret=secret)
+    )
     rolls = roll_each(ctx, seats, declared, own).values()
     if not (allow_fatal or declared.has_dice):
         ctx.forbid_fatal()

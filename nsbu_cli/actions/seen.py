@@ -31,6 +31,7 @@ _OF_A_VILLAINS_ROLL = (
     "note",
     "villain",
     "call",
+    *("is_attack", "target", "damage", "fells"),
 )
 _OF_A_HEROS_ROLL = (
     *_OF_A_VILLAINS_ROLL,
@@ -41,9 +42,9 @@ _OF_A_HEROS_ROLL = (
 _OF_A_HEROS_SHEET = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
     *("consequences", "purchases", "house_rules", "sessions_played", "effects", "counters", "away"),
-    "catchphrase",
+    *("catchphrase", "attacks", "training", "death_saves"),
 )
-_CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "used", "invoked", "fired"}
+_CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "invoked", "fired"}
 _BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from nsbu_cli.actions.call_keeping import let_off
 from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
-from nsbu_cli.actions.effects import reminder_of, wanted_in
+from nsbu_cli.actions.effects import wanted_in
+from nsbu_cli.actions.invoking import reminder_of
 from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings, documents
 from nsbu_cli.actions.tonight import ended_tonight

@@ -19,6 +19,7 @@ from nsbu_cli.actions.turn_keeping import (
 from nsbu_cli.dice.faces import own_dice, throwing
 from nsbu_cli.rules.checks.grammar import with_check
 from nsbu_cli.rules.checks.resolver import standing_outcome
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.turns import INITIATIVE, Place, Turns
 from nsbu_cli.table.draft import Draft
@@ -148,6 +149,8 @@ def next_turn(ctx: Context) -> TurnOrder:
     if order is None:
         raise Refusal("Nobody in the order can act.", Code.CANNOT_ACT, request("end_turns"))
     give_turn(ctx.draft, order)
+    if (seat := roster.by_who[order.current]).sheet.needs_death_saves:
+        ctx.warn(f"{seat.name} is dying.", request("roll", seat.name, check=DEATH_SAVE))
     ctx.draft.text = f"round {order.round}, {roster.by_who[order.current].name}'s turn"
     return _told(ctx.draft, {})
 

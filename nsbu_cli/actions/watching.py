@@ -26,6 +26,7 @@ from nsbu_cli.actions.seen import (
     seen_turns,
 )
 from nsbu_cli.actions.turn_keeping import order_of
+from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.table.draft import Draft
@@ -52,6 +53,7 @@ class Look(NamedTuple):
     calls: tuple[Call, ...]
     turns: TurnOrder
     foes: tuple[str, ...]
+    targets: tuple[str, ...]  # The foes who can be attacked.
     clocks: Clocks
     blank_hero: Sheet | None  # What a guest would start from.
     feed: tuple[Event, ...]  # Newest first.
@@ -97,6 +99,7 @@ class Watcher:
             calls=tuple(map(seen_call, current_calls(draft))),
             turns=seen_turns(order_of(roster, roster.turns)),
             foes=tuple(seat.name for seat in roster.foes),
+            targets=tuple(seat.name for seat in roster.foes if AC in seat.sheet.counters),
             clocks=seen_clocks(roster.clocks),
             blank_hero=blank_hero(roster, self._door),
             feed=feed,

@@ -71,6 +71,8 @@ def _roll_lines(roll: RollRecord, escape: Escape) -> str:
     heading = f"🎲 **{escape(roll.character)}**"
     if roll.label:
         heading += f" · {escape(roll.label)}"
+    if roll.target:
+        heading += f" at {escape(roll.target)}"
     if roll.against:
         heading += f" · against {escape(roll.against.character)}"
     elif roll.dc is not None:
@@ -85,7 +87,7 @@ def _roll_lines(roll: RollRecord, escape: Escape) -> str:
         dice[_LONGEST_CHAIN - 1 : -1] = ["…"]
     bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
     working = f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**" if dice else "chooses to fail"
-    if verdict := verdict_words(roll.passed, roll.critical):
+    if verdict := verdict_words(roll):
         working += f" {'✅' if roll.passed else '❌'} {verdict}"
     extras = [f"with {_fitted(listed(roll.effects), escape, 200)}"] if roll.effects else []
     if roll.player_chose:

@@ -68,9 +68,13 @@ def throwing(
     source.require_all_used()
 
 
-def own_dice(seed: int | None, real_faces: object = None) -> RandomFaces:
+def require_one_source(seed: int | None, real_faces: object) -> None:
     if seed is not None and real_faces is not None:
         raise Misuse(Wording("{seed} is for nsbu's own dice, so it does not go with real ones."))
+
+
+def own_dice(seed: int | None, real_faces: object = None) -> RandomFaces:
+    require_one_source(seed, real_faces)
     if seed is not None and as_integer(seed) is None:
         raise Refusal(f"a seed must be a whole number, not {quoted(seed)}")
     return RandomFaces(seed)

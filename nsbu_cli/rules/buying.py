@@ -11,6 +11,7 @@ from nsbu_cli.rules.gaining import (
     effect_for,
     gain,
     listing_for,
+    missing_step,
     near_miss,
     suite_level,
 )
@@ -71,6 +72,9 @@ def buy(
     if all(held) and held[0]:
         raise Refusal(f"{buyers[0].name} already has {held[0].name}.", Code.NAME_TAKEN)
     listing = wanted[0][1]
+    for sheet, (effect, _) in zip(buyers, wanted, strict=True):
+        if listing and (refusal := missing_step(sheet, listing, effect)):
+            raise refusal
     _require_open(listing, [sheet for sheet in party if sheet.rules == buyers[0].rules])
     if as_group and listing and listing.cost_for_all:
         shares = _pooled(buyers, listing.cost_for_all if cost is None else cost)
@@ -105,7 +109,9 @@ def affordable(sheet: Sheet, party: Sequence[Sheet]) -> list[Listing]:
 def skills_open_to(sheet: Sheet, listing: Listing) -> list[str]:
     """The skills that this character could take an entry for, where it is for one."""
     wanted = (Effect(listing.name, on=(skill,)) for skill in sheet.all_dice)
-    return [effect.on[0] for effect in wanted if not already_held(sheet, effect)]
+    return [
+        e.on[0] for e in wanted if not (already_held(sheet, e) or missing_step(sheet, listing, e))
+    ]
 
 
 def waking(sheet: Sheet, purchase: Purchase) -> Request | None:

@@ -101,6 +101,8 @@ def _replacing(terms: Declaration, declared: Declaration) -> Declaration:
 def _added_to(terms: Declaration, declared: Declaration) -> Declaration:
     if declared.take_half and terms.edge == "disadvantage":
         raise Refusal("The GM called for disadvantage, so this one must be rolled.", Code.TOO_LATE)
+    if declared.target and terms.dc is None:  # The GM has left the target to them.
+        terms = terms._replace(target=declared.target, dc=declared.dc)
     edges = {terms.edge, declared.edge}
     return terms._replace(
         take_half=terms.take_half or declared.take_half,

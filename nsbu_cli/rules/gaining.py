@@ -13,6 +13,7 @@ from nsbu_cli.rules.sheets.effects import (
     EFFECT_KINDS,
     EXPIRIES,
     MOMENTS,
+    TARGETS,
     WHENS,
     Effect,
     groups_in,
@@ -60,6 +61,7 @@ class EffectOptions(TypedDict, total=False):
     uses: Annotated[int | str | None, Option("Or 2/scene.", "1/session")]
     per: str | None
     until: Annotated[str | None, Option("roll, scene or session.", "END", holds=EXPIRIES)]
+    for_: Annotated[str | None, Option("Who gets its tokens or healing.", "WHO", "for", TARGETS)]
     text: Annotated[str | None, Option("A line in your own words.", "TEXT", holds=Holds.TEXT)]
 
 
@@ -123,6 +125,14 @@ def already_held(sheet: Sheet, effect: Effect) -> Effect | None:
     for held in sheet.effects:
         if held.key == effect.key or _outranks(sheet, held, effect):
             return held
+    return None
+
+
+def missing_step(sheet: Sheet, listing: Listing, effect: Effect) -> Refusal | None:
+    """The refusal for an entry that builds on one which the sheet lacks."""
+    if listing.replaces and not already_held(sheet, Effect(listing.replaces[-1], on=effect.on)):
+        message = f"{listing.name} builds on {listing.replaces[-1]} in {listed(effect.on)}."
+        return Refusal(f"{message} {sheet.name} needs that first.", Code.LOCKED)
     return None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from nsbu_cli.rules.checks.applying import used_once, why_unusable
+from nsbu_cli.rules.checks.applying import tokens_from, used_once, why_unusable
 from nsbu_cli.rules.checks.harm import is_healable
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.sheets.effects import Effect
@@ -37,7 +37,10 @@ def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[S
     fired = []
     for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
         sheet = sheet.changed(open_roll=None)
-        is_idle = effect.only_heals and not is_healable(sheet)
+        gives = tokens_from(effect, sheet, sheet) or (
+            is_healable(sheet) and any(rule.heals for rule in effect.rules)
+        )
+        is_idle = effect.does and all(rule.needs_a_limit for rule in effect.rules) and not gives
         if not (is_idle or why_unusable(sheet, effect)) and is_due(effect):
             sheet = used_once(sheet, effect)
             fired.append(effect)

@@ -54,8 +54,8 @@ class Draft:
         return calls.letting_off(self._is_out, self.roster.state.offset) if calls else Calls()
 
     def let_off(self, is_let_off: Callable[[Row], bool]) -> None:
-        if (calls := self.calls).waiting:
-            self.store(CALLS, calls.letting_off(is_let_off, self.roster.state.offset))
+        if (stored := self.stored(CALLS)) and stored.waiting:
+            self.store(CALLS, self.calls.letting_off(is_let_off, self.roster.state.offset))
 
     def sheet_of(self, seat: Seat) -> Sheet:
         """A character's sheet, with the changes drafted so far."""
@@ -144,8 +144,10 @@ class Draft:
         seat = self.roster.by_who.get(row.who)
         if seat is None or seat.file in self._removed:
             return True
-        sheet = None if seat.problem else self.sheet_of(seat)
-        return sheet is not None and (sheet.away or not sheet.can_act)
+        if seat.problem:
+            return False
+        sheet = self.sheet_of(seat)
+        return sheet.away or not sheet.can_act or (sheet.is_at_zero and not seat.sheet.is_at_zero)
 
     def _touch(self, seat: Seat, *, is_rewritten: bool) -> Touch | None:
         file, sheet = seat.file, self._sheets[seat.file]

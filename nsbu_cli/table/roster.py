@@ -138,7 +138,7 @@ class Roster:
     @property
     def able(self) -> set[str]:
         """Who could take a turn."""
-        return {seat.who for seat in self.playable if seat.sheet.can_act and not seat.sheet.away}
+        return {seat.who for seat in self.playable if seat.sheet.takes_turns}
 
     @property
     def spellings(self) -> Spellings:

@@ -43,6 +43,8 @@ def offer_choice(roll: RollResult, offer: Offer) -> Choice:
     terms = [effect.text or ", ".join(map(str, effect.does))]
     terms += [counted(offer.tokens, "token")] if offer.tokens else []
     step = request("invoke", handle, name=easy_word(offer.name, effect_spellings(sheet)))
+    if offer.using:
+        step, terms = step.giving(using=offer.using), [*terms, f"using {offer.using}"]
     return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step, roll)
 
 
@@ -66,7 +68,7 @@ def choices_after(roll: RollResult, *, with_criticals: bool = False) -> list[Cho
 def critical_choices(roll: RollResult) -> list[Choice]:
     """The GM picks what a critical brings. These are the usual picks."""
     who = roll.character.handle
-    if not roll.critical:
+    if not roll.critical or roll.record.is_attack:
         return []
     if not roll.passed:
         setback = request("gain", who, name="Setback", does="dc +2", until="roll")

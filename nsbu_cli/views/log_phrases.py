@@ -36,7 +36,7 @@ def dice_words(dice: Mapping[str, Any]) -> str:
 
 def roll_words(roll: RollRecord) -> str:
     """A roll in one line, from its check to its verdict and note."""
-    words = roll.label
+    words = roll.label + (f" at {roll.target}" if roll.target else "")
     if roll.chain:
         dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
         bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
@@ -45,8 +45,10 @@ def roll_words(roll: RollRecord) -> str:
         words += f" with {listed(roll.effects)}"
     if level := level_words(roll):
         words += f" vs {level}"
-    if verdict := verdict_words(roll.passed, roll.critical):
+    if verdict := verdict_words(roll):
         words += f", {verdict}"
+    if roll.damage is not None:
+        words += f", {roll.damage} damage"
     if roll.player_chose:
         words += f" ({own_terms_words(roll.player_chose)})"
     if roll.secret:
@@ -87,7 +89,7 @@ def phrase(difference: Difference) -> str:
             return "is now active" if after else "is no longer active"
         case "out":
             return "out for this scene" if after else "no longer out"
-        case "dice" | "counters":
+        case "dice" | "counters" | "attacks":
             return f"{key} {before or 'none'} → {after or 'none'}"
         case "bonuses":
             return f"{key} {before or 0:+} → {after or 0:+}"
@@ -110,6 +112,10 @@ def phrase(difference: Difference) -> str:
             return f"{key} {'takes effect' if after else 'is taken back'}"
         case "held":
             return f"{key} held back: {after}" if after else f"{key} no longer held back"
+        case "level":
+            return f"level {after or 'unknown'}"
+        case "death_saves":
+            return f"death saves {after or 'cleared'}"
         case "catchphrase":
             return f'says "{after}"' if after else "has no catchphrase"
         case "away":

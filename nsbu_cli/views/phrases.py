@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.sheets.effects import Effect, read_effect
@@ -12,6 +13,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.text import counted, listed
 
 _LONG_CHAIN = 3
+_WHENS = {"invoked": "when you choose", "pass": "after a pass", "scene-end": "when a scene ends"}
 _CHAINS = ("DOUBLE BLAST", "TRIPLE BLAST", "UNSTOPPABLE", "NEVER STOP BLOWING UP")
 
 
@@ -29,13 +31,15 @@ def percent(chance: Fraction) -> str:
     return f"{tenths / 10:g}%"
 
 
-def verdict_words(passed: bool | None, critical: bool) -> str:
+def verdict_words(roll: RollRecord | Verdict) -> str:
     """A verdict in a word or two. Empty where there is none."""
-    if passed is None:
+    if roll.passed is None:
         return ""
-    if critical:
-        return "critical success" if passed else "critical failure"
-    return "pass" if passed else "fail"
+    if roll.is_attack:
+        return "critical hit" if roll.critical else "hit" if roll.passed else "miss"
+    if roll.critical:
+        return "critical success" if roll.passed else "critical failure"
+    return "pass" if roll.passed else "fail"
 
 
 def level_words(roll: RollRecord) -> str:
@@ -50,14 +54,17 @@ def own_terms_words(player_chose: Sequence[str]) -> str:
     return f"player chose {listed('the DC' if term == 'dc' else term for term in player_chose)}"
 
 
-def effect_words(effect: Effect) -> str:
-    """What it does, when, and what is left of it."""
-    does = ", ".join(map(str, effect.does)) or "the GM applies it"
+def effect_words(effect: Effect, *, plainly: bool = False) -> str:
+    """What it does, when, and what is left of it: in its terms, or `plainly` in what they mean."""
+    terms = (term.meaning if plainly else str(term) for term in effect.does)
+    does = ", ".join(terms) or "the GM applies it"
     parts = [f"{does} on {', '.join(effect.on)}" if effect.on else does]
+    if effect.for_ != "self":
+        parts.append("for an ally" if effect.for_ == "ally" else "for every hero present")
     if effect.text:
         parts.append(effect.text)
     elif effect.when not in ("", effect.usual_when):
-        parts.append(effect.when.replace("-", " ", 1))
+        parts.append(_WHENS.get(effect.when, effect.when.replace("-", " ", 1)))
     if effect.armed:
         parts.append("ready")
     if effect.price:
@@ -85,13 +92,13 @@ def held_words(sheet: Sheet) -> str:
 def listing_line(listing: Listing) -> str:
     """An entry of the catalogue, for someone who is choosing."""
     pick = "; pick a skill" if listing.pick else ""
-    return f"  {listing.name}: {effect_words(read_effect(listing.values))}{pick}"
+    return f"  {listing.name}: {effect_words(read_effect(listing.values), plainly=True)}{pick}"
 
 
 class Moment(NamedTuple):
     """Something to cheer, and the words to cheer it with."""
 
-    kind: Literal["chain", "d20", "triumph", "disaster", "adrenaline", "suite"]
+    kind: Literal["chain", "d20", "triumph", "disaster", "adrenaline", "suite", "damage"]
     words: str
 
 
@@ -103,6 +110,9 @@ def moments(roll: RollRecord) -> Iterator[Moment]:
         yield Moment("chain", f"{shout}: {len(chain)} dice")
     if chain and chain[0].die != chain[-1].die == f"d{LARGEST}":
         yield Moment("d20", f"MAXED OUT: a d{LARGEST}")
+    if roll.damage is not None:
+        fallen = f": {roll.target or roll.character} is down" if roll.fells else ""
+        yield Moment("damage", f"{roll.damage} damage{fallen}")
     if roll.critical and roll.passed:
         yield Moment("triumph", "CRITICAL! What a move")
     elif roll.critical:

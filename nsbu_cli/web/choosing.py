@@ -22,11 +22,12 @@ def listings_payload(sheets: Iterable[Sheet]) -> Document:
 def joining_payload(blank: Sheet) -> Document:
     rules, catalogue = blank.ruleset, catalogue_of(blank)
     listings = catalogue.listings.values() if catalogue.starting_picks else ()
+    first_steps = [each for each in listings if each.opens_at == SMALLEST and not each.replaces]
     scored = blank.all_dice if rules.has_scores else ()
     return {
         "game": rules.name,
         "picks": catalogue.starting_picks,
-        "abilities": [_choice(blank, each) for each in listings if each.opens_at == SMALLEST],
+        "abilities": [_choice(blank, each) for each in first_steps],
         "scores": [rules.label(die) for die in scored],
         "checks": {check: rules.label(check) for check in rules.checks if scored},
     }
@@ -45,7 +46,10 @@ def _choice(sheet: Sheet, listing: Listing) -> Document:
 @cache
 def _described(catalogue: str | None) -> Document:
     return {
-        name: {"words": effect_words(read_effect(listing.values)), "cost": listing.cost}
+        name: {
+            "words": effect_words(read_effect(listing.values), plainly=True),
+            "cost": listing.cost,
+        }
         for name, listing in catalogue_named(catalogue).listings.items()
         if listing.cost is not None
     }

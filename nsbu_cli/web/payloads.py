@@ -8,8 +8,10 @@ from nsbu_cli.actions.results import Call, Changes, Character, Document, RollRes
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.actions.seen import roll_for_players, seen_result, seen_sheet, sheet_for_players
 from nsbu_cli.actions.watching import Look, OpenRoll
+from nsbu_cli.rules.checks.harm import is_healable
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt
-from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
@@ -41,6 +43,7 @@ def table_payload(look: Look) -> Document:
         "calls": [*map(_call, look.calls)],
         "counters": look.clocks.as_json(),
         "foes": look.foes,
+        "targets": look.targets,
         "joining": look.blank_hero and joining_payload(look.blank_hero),
         "listings": listings_payload([*look.heroes.values(), *filter(None, [look.blank_hero])]),
         "feed": [feed_item(event) for event in look.feed],
@@ -96,7 +99,7 @@ def _asked(asked: Asked) -> Document:
 
 def _shown_roll(record: RollRecord) -> Document:
     return roll_for_players(record) | {
-        "verdict": verdict_words(record.passed, record.critical),
+        "verdict": verdict_words(record),
         "details": [*roll_details(record)],
         "moments": [moment._asdict() for moment in moments(record)],
     }
@@ -133,26 +136,39 @@ def _hero(sheet: Sheet, look: Look) -> Document:
             "is_die": check == die,
         }
         for check, die in sheet.die_of.items()
+        if check in sheet.check_bonuses
+    ]
+    attacks = [
+        each.as_json()
+        | {"check": name, "label": rules.label(name), "die": f"d{sheet.size_of(name)}"}
+        for name, each in sheet.attacks.items()
     ]
     return sheet_for_players(sheet) | {
         "roll": roll and _open_roll(roll),
         "call": _asked(look.asked[sheet.name]) if sheet.name in look.asked else None,
         "shop": shop_payload(sheet, [hero for hero in look.heroes.values() if not hero.away]),
         "buttons": buttons,
-        "powers": [_power(effect, sheet) for effect in sheet.effects],
+        "attack_buttons": attacks,
+        "death_save": DEATH_SAVE if sheet.needs_death_saves else None,
+        "powers": [_power(effect, sheet, look) for effect in sheet.effects],
         "conditions": [condition._asdict() for condition in conditions(sheet)],
         "difficulties": list(rules.difficulties),
         "may_take_half": rules.may_take_half,
         "can_act": sheet.can_act,
-        "is_down": sheet.is_dying,
+        "is_down": sheet.is_dying or sheet.is_at_zero,
         "words": rules.words._asdict(),
     }
 
 
-def _power(effect: Effect, sheet: Sheet) -> Document:
-    power: Document = {"name": effect.name, "words": effect_words(effect)}
+def _power(effect: Effect, sheet: Sheet, look: Look) -> Document:
+    power: Document = {"name": effect.name, "words": effect_words(effect, plainly=True)}
     if (use := use_now(sheet, effect)) == "with":
-        checks = [check for check in sheet.die_of if effect.touches(check, sheet.die_of)]
+        checks = [check for check in sheet.die_of if effect.touches(sheet.covering(check))]
         power |= {"price": effect.price, "checks": checks if effect.on else None}
         power["with_half"] = any(Attempt.TAKE_HALF in rule.matters_to for rule in effect.rules)
-    return power | {"use": use}
+    if effect.for_ == "ally":
+        friends = (hero for hero in look.heroes.values() if not (hero is sheet or hero.away))
+        power["allies"] = [f.name for f in friends if is_healable(f) or not effect.only_heals]
+    # The ways out offer one that needs a die, with the best.
+    is_offered = power.get("allies") != [] and not effect.needs_a_die
+    return power | {"use": use if is_offered else None, "is_its_moment": effect.when in MOMENTS}

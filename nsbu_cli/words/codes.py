@@ -18,6 +18,7 @@ class Code(StrEnum):
     # A name fits nothing, several, or is in use.
     UNKNOWN_ABILITY = auto()
     UNKNOWN_ADDED_CHECK = auto()
+    UNKNOWN_ATTACK = auto()
     UNKNOWN_CHARACTER = auto()
     UNKNOWN_CHECK = auto()
     UNKNOWN_CONSEQUENCE = auto()
@@ -36,6 +37,7 @@ class Code(StrEnum):
     UNKNOWN_NIGHT = auto()
     UNKNOWN_PERIOD = auto()
     UNKNOWN_SKILL = auto()
+    UNKNOWN_TARGET = auto()
     UNKNOWN_TERM = auto()
     AMBIGUOUS_NAME = auto()
     NAME_TAKEN = auto()

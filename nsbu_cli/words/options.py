@@ -16,6 +16,7 @@ class Holds(Enum):
     NAME = auto()  # One that is being given.
     TEXT = auto()
     AMOUNT = auto()  # A value or a move, which may be spread over several words.
+    ATTACK = auto()  # A name, a bonus and damage, which may be too.
     CHARACTER = auto()
     GROUP = auto()
     CHECK = auto()

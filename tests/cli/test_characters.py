@@ -49,7 +49,7 @@ def test_own_checks_come_and_go(vic):
     [
         ("", 2, "Say what"),
         ("--die dex", 2, "NAME=VALUE"),
-        ("--level 3", 2, "--scores"),
+        ("--level 33", 1, "from 1 to 20"),
         ("--die dex=d7", 1, "d4, d6, d8, d10, d12 or d20"),
         ("--die stealth=d8", 1, "no die"),
         ("--tokens 1001", 1, "1,000"),

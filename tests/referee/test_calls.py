@@ -110,6 +110,11 @@ def test_what_lets_a_hero_off(table, lines):
     assert table.json("answer vic --faces 1")["dc"] == 8
 
 
+def test_the_last_hero_who_waits_is_let_off_for_good(table):
+    table.do("ask jen sneak 8; away jen; back jen")
+    assert states(table) == ["skipped"]
+
+
 def test_cancel_ends_every_call_and_answer_all_rolls_every_one(table):
     table.do("ask jen sneak 8; ask vic wits 2; ask --cancel")
     assert table.json("party")["calls"] == []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from nsbu_cli.rules.checks.resolver import judge
 from nsbu_cli.rules.games.ladder import LADDER
@@ -77,6 +77,10 @@ AT_A_CALL = st.tuples(
         ]
     ),
     WHO,
+)
+
+IN_A_FIGHT = st.sampled_from(
+    ["verdict pass", "verdict fail", "verdict 9", "spend-tokens 2", "invoke again", "undo", "redo"]
 )
 
 
@@ -171,6 +175,23 @@ class Play(RuleBasedStateMachine):
                     assert (row["total"], row["passed"]) == (roll.get("total"), roll.get("passed"))
                 if any(row["state"] == "waiting" for row in call["rows"]):
                     assert call["passed"] is None
+
+    @precondition(lambda self: self.checks[0] == "dex")
+    @rule(hp=st.integers(1, 12), is_save=st.booleans(), seed=SEEDS, steps=st.lists(IN_A_FIGHT))
+    def blow(self, hp, is_save, seed, steps):
+        """However often it is judged, undone and redone, just its damage is missing."""
+        self.table.attempt(f"edit --hp {hp} --ac 12 --attack axe=+2,2d4 --who ann,bob")
+        line, hurt = ("dex-save 4 --damage 3d4", "ann") if is_save else ("axe vs bob", "bob")
+        assert self.table.attempt(f"roll {line} --seed {seed} -c ann")
+        changes = 0
+        for step in [*steps[:8], "spend-tokens"]:
+            if step != "undo" or changes:
+                is_made = self.table.attempt(f"{step} --seed {seed}" if "again" in step else step)
+                changes += bool(is_made) * (-1 if step == "undo" else 1)
+            damage = self.table.attempt("spend-tokens -c ann")["damage"] or 0
+            left = self.table.attempt(f"show {hurt}")["counters"]["hp"]["value"]
+            assert left == max(0, hp - damage)
+        self.table.attempt("rest --who ann,bob")
 
     def uses(self, who):
         return sum(effect["used"] for effect in self.table.attempt(f"effects -c {who}")["effects"])

@@ -24,6 +24,7 @@ from tests.support.driver import ROOT
 
 ALSO_PLAIN_WORDS = {"dc", "bonus", "tokens", "die", "advantage", "disadvantage", "heal"}
 VALUES = {"dc": "-2", "bonus": "1d4", "earn": "3", "tokens": "2", "help-price": "1", "die": "wits"}
+VALUES |= {"add-die": "wits", "foe-rolls": "wits", "top-up": "5"}
 CHECK = Declaration("brawl", dc=8)
 
 
@@ -144,7 +145,7 @@ def test_a_new_entry_can_reroll_on_another_die(add_entry):
 
 
 def test_a_new_entry_can_pay_by_the_die_and_close_the_roll(add_entry):
-    add_entry("trial", TermRule(tokens=lambda term, size: size // 2, closes_roll=True))
+    add_entry("trial", TermRule(tokens=lambda term, size, held: size // 2, closes_roll=True))
     chances, outcome = late("trial")
     assert (chances, outcome.sheet.tokens, outcome.sheet.live_roll) == ([], 1 + 3, None)
 

@@ -126,6 +126,7 @@ def test_a_bad_hero_is_refused(table, served):
         (picks("Grit", "Grit"), "name-taken"),
         (picks("Suit Up"), "locked"),
         (picks("Trained"), "needs-skill"),
+        ({"name": "Ann", "abilities": [{"name": "Mastery", "on": "hot"}]}, "locked"),
         (picks("Laser Eyes"), "unknown-effect"),
         ({"name": "Ann", "abilities": [{"name": "Grit", "on": "hot"}]}, "does-not-apply"),
         ({"name": "Ann", "abilities": [{"name": "Grit", "does": "dc -9"}]}, "bad-value"),
@@ -167,3 +168,27 @@ def test_a_player_buys_from_the_catalogue_at_its_price(table, served):
         ("Trained", "drive", "name-taken"),
     ]:
         assert refusal(table, served, "buy", character="Jen", name=name, on=on) == (422, code)
+
+
+def test_a_player_attacks_and_sees_the_ac_and_the_damage_but_never_the_hp(nsbu, served):
+    nsbu.do("new-character Brann --attack axe=+50,3d1; villain Ogre --hp 7919 --ac 11; villain Imp")
+    nsbu.do("turns start --order brann,ogre,imp")
+    assert served.table()["targets"] == ["Ogre"]
+    roll = served.post("roll", character="Brann", check="axe", versus="Ogre", dc=1).json()
+    has(roll, dc=11, target="Ogre")
+    left = nsbu.json("show ogre")["counters"]["hp"]["value"]
+    assert left == 7919 - (roll["damage"] or 0)
+    seen = json.dumps([roll, served.table()]) + nsbu.text("log --markdown")
+    assert ("/7919" in seen, f": {left}" in seen) == (False, False)
+    assert refusal(nsbu, served, "roll", character="Brann", check="str", damage="1d6")[0] == 422
+
+
+def test_a_player_gives_only_what_is_for_an_ally(table, served):
+    table.do("gain Inspiring; gain Tip --does 'tokens 1' --uses 1; roll wits 1 --faces 2")
+    giving = {"character": "Jen", "roll": served.table()["characters"][0]["roll"]["id"]}
+    assert refusal(table, served, "invoke", **giving, name="Tip", **{"for": "Vic"})[0] == 403
+    assert (
+        refusal(table, served, "invoke", **giving, name="Inspiring", **{"for": "Krull"})[0] == 404
+    )
+    assert served.post("invoke", **giving, name="Inspiring", **{"for": "Vic"}).is_success
+    has(table.json("show vic"), tokens=7)

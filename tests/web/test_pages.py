@@ -183,3 +183,32 @@ def test_a_classic_scene_from_an_empty_table(nsbu, served, visit):
     nsbu.play("track alarm 2/6 table", "jen hot faces 4,6,1")
     expect(stage.locator("#clocks")).to_have_text("alarm 2/6")
     expect(stage.locator(".catchphrase")).to_have_text("“Too easy”")
+
+
+def test_an_attack_is_a_tap_and_a_target_and_the_dying_get_their_save(nsbu, visit):
+    nsbu.do(
+        "new-character Brann --hp 9 --attack axe=+5,1d8; villain Goblin --count 2 --hp 50 --ac 9"
+    )
+    nsbu.do("turns start --order brann,goblins")
+    phone, stage = visit("Brann"), visit()
+    phone.get_by_role("button", name="Axe").click()
+    phone.get_by_role("button", name="Goblin 2").click()
+    expect(phone.locator("#tray-title")).to_have_text("Axe at Goblin 2")
+    damage = nsbu.json("verdict pass")["damage"]
+    expect(stage.locator("#show")).to_contain_text("Brann Axe at Goblin 2")
+    expect(stage.locator(".moment.damage")).to_have_text(f"{damage} damage")
+    assert nsbu.json("show goblin 2")["counters"]["hp"]["value"] == 50 - damage
+    nsbu.text("track hp 0")
+    expect(phone.get_by_role("button", name="Axe d20")).to_be_disabled()
+    phone.get_by_role("button", name="Roll a death save").click()
+    expect(stage.locator(".heading")).to_have_text("Brann Death Save")
+
+
+def test_a_pass_offers_inspiring_and_then_an_ally(nsbu, visit):
+    nsbu.do("new-character Liv --rules classic; new-character Jack; gain Inspiring")
+    phone = visit("Jack")
+    nsbu.text("roll wits 2 --faces 2")
+    phone.locator("#tray").get_by_role("button", name="Use Inspiring").click()
+    phone.get_by_role("button", name="Liv").click()
+    expect(phone.locator("#notice")).to_contain_text("for Liv")
+    has(nsbu.json("show liv"), tokens=1)

@@ -18,6 +18,7 @@ from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 # After one of these, a word belongs to a sentence: 'runs for the secret', 'reads a note aloud'.
 _PROSE = re.compile(r"the|an?|no|his|her|its?|their|our|my|your|this|that|is|are|was|for|of|.*'s")
 _NUMERIC = re.compile(r"[+-]?d?[0-9]")
+_ATTACK = re.compile(r"[^\s=]+[= ]([a-z]+[, ]+)?[+-]?[0-9]+[, ]+\S+ ([+-] ?[0-9d]+ )*")
 _SIX_NUMBERS = re.compile(r"([+-]?[0-9]+ ){6}")
 
 
@@ -153,6 +154,9 @@ class BareOptions:
             choices = holds if isinstance(holds, tuple) else GAMES
             lengths = [n for n in (3, 2, 1) if slug(" ".join(words[:n])) in choices]
             return min(lengths, default=int(bool(nearest(first, own_spellings(choices), 0.8))))
+        if holds is Holds.ATTACK:
+            found = _ATTACK.match(with_plain_minus(" ".join(words[:12])) + " ")
+            return len(found[0].split()) if found else int("=" in first)
         if "=" in example:
             return next((n for n, word in enumerate(words) if "=" not in word), len(words))
         if example.startswith("a,"):

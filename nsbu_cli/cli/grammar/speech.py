@@ -23,6 +23,7 @@ _HP = "(?:hp|hit ?points?|health)"
 _ADD = "(?:add|new|create|make|spawn) (?:an? )?(?:new )?"
 _HERO = "(?:hero|character|player|pc)"
 _FIGHT = "(?:the )?(?:combat|fight|battle|encounter|initiative)"
+_DAMAGE = r"<check>,? (?:or take |for )?(?=\S*d)<amount>(?: [a-z]+)?? damage(?: <rest>)?"
 _PRIVATE = "(?:gm only|for me only|only for me|for my eyes only|private)"
 
 # What is said of someone, or of nobody in particular.
@@ -55,6 +56,9 @@ SAYINGS: Sequence[Saying] = [
         "(?:attacks?|hits?|shoots?) <foe> with (?:his |her |their |an? |the )?<word>(?: <rest>)?",
         "roll <word> vs <foe> <rest>",
     ),
+    ("attacks? <rest>", "roll vs <rest>"),
+    ("(?:takes? an? )?(?:long )?rest|sleeps?", "rest"),
+    ("(?:levels? up to|(?:is (?:now )?)?level) <n>", "edit --level <n>"),
     ("(?:shoots|stabs) (?:at )?<rest>", "roll weapons vs <rest>"),
     ("chooses? to fail <rest>", "fail <rest>"),
     ("pass(?:es|ed)?|succeed(?:s|ed)?|success", "verdict pass"),
@@ -96,7 +100,9 @@ OF_VILLAINS: Sequence[Saying] = [
 # Other ways to put what follows a command.
 _AFTER: dict[str, Sequence[Saying]] = {
     "undo": [("that|it|(?:the )?last(?: \\w+)?", "undo")],
+    "roll": [(_DAMAGE, "roll <check> <rest> --damage <amount>")],
     "ask": [
+        (_DAMAGE, "ask <check> <rest> --damage <amount>"),
         ("(?:cancel|off)(?: <who>)?", "ask <who> --cancel"),
         (r"(?P<who>\D+?) (?:to roll|to make|for an?) <rest>", "ask <who> <rest>"),
         ("<rest> (?:hidden(?: dc)?|dc hidden)", "ask <rest> --hide-dc"),

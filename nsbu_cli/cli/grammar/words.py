@@ -85,6 +85,8 @@ class Reading:
         options |= {v.name: v for v in options.values() if v.name in ("advantage", "disadvantage")}
         is_free = self._holds in _FREE or self._command.name == "dice"
         dropped = {"dir", "json"} if is_free else set()
+        if self._holds is Holds.LISTING and not {"ally", "self"} & set(self._said):
+            dropped.add("for")  # As in 'gain bless for jen', or for everyone.
         if self._holds is Holds.CHECK:
             dropped |= OWN_WORDS - {w for w in ("dc",) if any(".." in word for word in self._said)}
             dropped -= set() if self._said[1:] else {"secret"}

@@ -37,6 +37,7 @@ jen stealth 20       for someone else
 everyone sneak 6     all the heroes
 jen and vic sneak 6  or some of them
 str vs krull         a contest
+axe vs goblin        a 5e attack
 ask jen sneak 8      for her phone
 answer all           roll what is asked
 1                    take a listed choice

@@ -47,10 +47,12 @@ def amend(
     check = correction.check or roll.check
     require_game_allows(sheet, correction._replace(check=check))
     die = roll.die_among(sheet.die_of)
-    if (roll.using or sheet.die_of[check]) != die:
+    is_for_a_fight = not {check, roll.check} <= sheet.check_bonuses.keys()
+    if (roll.using or sheet.die_of[check]) != die or (is_for_a_fight and check != roll.check):
         label = sheet.ruleset.label
+        cause = "is not rolled alike" if is_for_a_fight else f"does not roll the {label(die)} die"
         raise Refusal(
-            f"{label(check)} does not roll the {label(die)} die, "
+            f"{label(check)} {cause}, "
             "so these faces cannot stand for it. Take the roll back and roll again.",
             Code.TOO_LATE,
             request("undo", sheet.name),
@@ -107,7 +109,7 @@ def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) ->
     """Drop the effects that do not touch the new check, and add those that always do."""
 
     def touches(on: tuple[str, ...], name: str) -> bool:
-        return Effect("", on=on).touches(name, sheet.die_of)
+        return Effect("", on=on).touches(sheet.covering(name))
 
     kept = [effect for effect in roll.effects if touches(effect.on, check)]
     due = [

@@ -15,6 +15,8 @@ from nsbu_cli.words.names import Spellings, meanings, nearest, own_spellings, pi
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed, quoted
 
+_BIG_WIN = 10
+
 
 def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
     """The sheet after paying for a check's effects, and those effects: invoked or automatic."""
@@ -44,12 +46,12 @@ def as_declared_with(declared: Declaration, effects: Iterable[Effect]) -> Declar
 def closest_first(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
     """The effects that touch a check. Of those with one name, the narrowest comes first."""
     namesakes: dict[str, list[Effect]] = {}
-    for effect in (effect for effect in effects if effect.touches(check, sheet.die_of)):
+    for effect in (effect for effect in effects if effect.touches(sheet.covering(check))):
         namesakes.setdefault(slug(effect.name), []).append(effect)
     return [
         effect
         for group in namesakes.values()
-        for effect in sorted(group, key=lambda each: each.closeness(check, sheet.die_of))
+        for effect in sorted(group, key=lambda each: each.closeness(sheet.covering(check)))
     ]
 
 
@@ -106,10 +108,11 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
     if refusal := why_unusable(sheet, effect):
         raise refusal
     used = effect.used if effect.uses is None else effect.used + 1
-    spent = effect._replace(used=used, armed=effect.is_prepaid)
+    held = next((each for each in sheet.effects if each.key == effect.key), effect)
+    spent = held._replace(used=used, armed=effect.is_prepaid)
     kept = [] if effect.until == "roll" and not effect.is_prepaid else [spent]
     tokens = tokens_after(sheet, effect)
-    if (kept, tokens) != ([effect], sheet.tokens):
+    if (kept, tokens) != ([held], sheet.tokens):
         sheet = sheet.holding(
             sheet.live_roll, effects=replacing(sheet, effect, kept), tokens=tokens
         )
@@ -118,19 +121,27 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
 
 def tokens_after(sheet: Sheet, effect: Effect) -> int:
     """The tokens held after one use of an effect."""
-    return min(sheet.tokens - effect.price + tokens_from(effect, sheet), limits.TOKENS.high)
+    given = 0 if effect.for_ == "ally" else tokens_from(effect, sheet, sheet)
+    return min(sheet.tokens - effect.price + given, limits.TOKENS.high)
 
 
-def tokens_from(effect: Effect, holder: Sheet) -> int:
+def tokens_from(effect: Effect, holder: Sheet, receiver: Sheet) -> int:
     """How many tokens one use of an effect gives."""
     roll = holder.live_roll
     size = roll.chain[-1].size if roll else 0
-    return sum(term.rule.tokens(term, size) for term in effect.does)
+    return sum(term.rule.tokens(term, size, receiver.tokens) for term in effect.does)
 
 
 def healed_by(effect: Effect, sheet: Sheet) -> Sheet:
-    """The sheet one injury better, if the effect heals and there is something to heal."""
-    return heal(sheet) if any(rule.heals for rule in effect.rules) and is_healable(sheet) else sheet
+    """The holder one injury better, if the effect heals them and there is something to heal."""
+    heals = effect.for_ != "ally" and any(rule.heals for rule in effect.rules)
+    return heal(sheet) if heals and is_healable(sheet) else sheet
+
+
+def with_gifts(effect: Effect, holder: Sheet, friend: Sheet) -> Sheet:
+    """A friend with an effect's tokens and healing. As after an award, their roll stays open."""
+    tokens = min(friend.tokens + tokens_from(effect, holder, friend), limits.TOKENS.high)
+    return healed_by(effect._replace(for_="self"), friend.holding(friend.live_roll, tokens=tokens))
 
 
 def not_its_moment(effect: Effect) -> Refusal:
@@ -140,6 +151,7 @@ def not_its_moment(effect: Effect) -> Refusal:
         "after-injury": "on the roll after an injury",
         "scene-end": "by itself, when a scene ends",
         "pass": "on a roll that has passed",
+        "big-win": f"on a contest that is won by more than {_BIG_WIN}",
         "face-1": "on a roll that shows a 1",
         "face-20": "on a roll that shows a 20",
     }
@@ -161,16 +173,23 @@ def as_applied(effect: Effect) -> Applied:
 
 def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
     """The unused effects that this roll gives a chance to invoke, such as on a natural 1."""
-    moments = {f"face-{link.face}" for link in roll.chain if not roll.took_half}
-    if passed:
-        moments.add("pass")
+    faces = [] if roll.took_half else [f"face-{link.face}" for link in roll.chain]
+    verdicts = ["pass"] if passed else []
+    if passed and roll.against and roll.total - (roll.against.total or 0) > _BIG_WIN:
+        verdicts.append("big-win")
+
+    def moments(effect: Effect) -> list[str]:
+        is_for_the_last_die = any(rule.last_face or rule.closes_roll for rule in effect.rules)
+        return verdicts + (faces[-1:] if is_for_the_last_die else faces)
+
     return [
         effect
         for effect in sheet.effects
-        if effect.when in moments
+        if effect.when in MOMENTS
+        and effect.when in moments(effect)
         and effect.uses_left != 0
         and not roll.has_met(effect.name)
-        and effect.touches(roll.check, sheet.die_of)
+        and effect.touches(sheet.covering(roll.check))
     ]
 
 
@@ -186,7 +205,7 @@ def _meets(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
     return (
         _matters(effect, declared)
         and not effect.has_timing(Timing.AFTER)
-        and effect.touches(declared.check, sheet.die_of)
+        and effect.touches(sheet.covering(declared.check))
         and not why_unusable(sheet, effect)
     )
 
@@ -195,6 +214,9 @@ def _require_before_the_roll(sheet: Sheet, effect: Effect, declared: Declaration
     if effect.has_timing(Timing.AFTER):
         does = "rerolls" if any(rule.rerolls for rule in effect.rules) else "acts on the dice"
         message = f"{effect.name} {does}, so invoke it once you have seen the roll."
+        raise Refusal(message, Code.DOES_NOT_APPLY)
+    if effect.for_ != "self":
+        message = f"{effect.name} is for others, so invoke it by itself."
         raise Refusal(message, Code.DOES_NOT_APPLY)
     is_early = effect.when in ARMED_BY and not effect.armed
     if is_early or effect.when == "scene-end" or (effect.does and effect.when in MOMENTS):

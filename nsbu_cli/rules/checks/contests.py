@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from nsbu_cli.rules.checks.applying import find_effect
 from nsbu_cli.rules.checks.resolver import Outcome, judge, record_of, with_roll
 from nsbu_cli.rules.checks.verdict import dc_shift, verdict_on
-from nsbu_cli.rules.sheets.roll import Contest, Roll
+from nsbu_cli.rules.sheets.roll import Contest, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 Side = tuple[Sheet, Roll]
@@ -15,6 +16,12 @@ def answering_check(check: str, rival: Sheet) -> str:
     defense = rival.ruleset.defense_skill
     is_strike = check in rival.ruleset.strikes
     return defense if is_strike and defense and defense in rival.die_of else check
+
+
+def check_forced_on_foe(sheet: Sheet, declared: Declaration) -> str | None:
+    """The check that an invoked effect makes the other side roll, which can hurt them."""
+    effects = (find_effect(sheet, name, declared.check) for name in declared.effects)
+    return next((t.die for effect in effects for t in effect.does if t.rule.sets_foes_check), None)
 
 
 def first_defends(first: tuple[Sheet, str], second: tuple[Sheet, str]) -> bool:

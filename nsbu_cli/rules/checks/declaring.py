@@ -42,6 +42,13 @@ class CheckOptions(TypedDict, total=False):
     using: Annotated[str | None, Option("Roll another die for it.", "DIE", holds=Holds.CHECK)]
 
 
+class RollOptions(CheckOptions, total=False):
+    """With those that only the GM may give."""
+
+    damage: Annotated[str | None, Option("5e: what failing costs. A pass takes half.", "8d6")]
+    no_half: Annotated[bool, Option("A pass takes no damage.")]
+
+
 def declare(**options: Unpack[CheckOptions]) -> Declaration:
     """Check a roll's options, and make a declaration that still lacks the check's name."""
     dc, difficulty, note = options.get("dc"), options.get("difficulty"), options.get("note")

@@ -26,7 +26,7 @@ class Harm(NamedTuple):
 def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
     """What a judged roll does to its roller. Only a failed defense check hurts."""
     stress, injury = roll.stress_before, roll.injury_before
-    exposed = rules.injuries and roll.check == rules.defense_skill and not roll.harmless
+    exposed = rules.injuries and roll.defends_with(rules) and not roll.harmless
     attacks = roll.contest and not roll.contest.defends
     if verdict.passed is not False or attacks or not exposed:
         return Harm(stress, injury)
@@ -45,6 +45,11 @@ def require_able(sheet: Sheet) -> None:
             f"{sheet.name} has a fatal injury and cannot act until stabilized.",
             Code.CANNOT_ACT,
             way_to_stabilize(sheet),
+        )
+    if sheet.villain and sheet.is_at_zero:
+        message = f"{sheet.name} is down, at 0 hit points."
+        raise Refusal(
+            message, Code.CANNOT_ACT, request("track", sheet.name, name="hp", amount="+1")
         )
     if sheet.out:
         raise Refusal(

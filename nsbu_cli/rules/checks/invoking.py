@@ -55,7 +55,7 @@ def why_not_by_itself(sheet: Sheet, effect: Effect) -> Refusal | None:
         return Refusal(f"{effect.name} needs no invoking: it works by itself.", Code.DOES_NOT_APPLY)
     if effect.armed and effect.does and all(rule.help_price for rule in effect.rules):
         return Refusal(f"{effect.name} is ready already, for the next friend.", Code.DOES_NOT_APPLY)
-    if effect.only_heals and not is_healable(sheet):
+    if effect.only_heals and effect.for_ == "self" and not is_healable(sheet):
         return Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
     return None
 
@@ -86,11 +86,13 @@ def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSou
 def why_not_on(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | None:
     """Why an effect cannot be invoked on a roll that has been thrown, or None if it can."""
     late = too_late_for_advantage(roll) if gives_advantage(effect) and not rerolls(effect) else None
+    has_failed = verdict_on(roll, sheet.ruleset).passed is False
     reasons = {
         "has already met this roll": roll.has_met(effect.name),
         "must be declared before the roll": effect.has_timing(Timing.BEFORE),
         "cannot reroll a die that was taken at half": rerolls(effect) and roll.took_half,
         f"comes too late: {late}": late,
+        "is for a roll that has failed": effect.needs_a_die and not has_failed,
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
         return Refusal(f"{effect.name} {reason}.", Code.DOES_NOT_APPLY)
@@ -103,7 +105,8 @@ def _is_its_moment(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     if effect.when in ARMED_BY:  # What this roll has armed is for the next one.
         return effect.name in roll.readied
     if effect.when in MOMENTS:
-        return effect in reminders(sheet, roll, verdict_on(roll, sheet.ruleset).passed)
+        due = reminders(sheet, roll, verdict_on(roll, sheet.ruleset).passed)
+        return any(each.key == effect.key for each in due)
     return effect.when != "scene-end"
 
 
@@ -125,7 +128,7 @@ def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> Setup:
         chain=(),
     )
     if die := next((term.die for term in effect.does if term.rule.swaps_die), None):
-        roll = roll.changed(using=die, sheet_bonus=bonus_on(sheet, roll.check, die))
+        roll = roll.changed(using=die, sheet_bonus=bonus_on(sheet, roll.check, die), is_plain=False)
         size, mastery = sheet.size_of(die), sheet.mastery_of(die)
     return Setup(roll, size, mastery, (), sheet)
 
@@ -135,6 +138,19 @@ def with_last_face(roll: Roll, effect: Effect) -> Roll:
     for rule in effect.rules:
         if rule.last_face:
             *earlier, last = roll.chain
-            turned = last._replace(face=rule.last_face(last.size, last.face))
+            turned = last._replace(face=rule.last_face(last.size, last.face), boost=0)
             roll = roll.changed(chain=(*earlier, turned))
     return roll
+
+
+def other_dice(sheet: Sheet, roll: Roll) -> list[str]:
+    """The dice that a roll could be tried again on."""
+    return [die for die in sheet.all_dice if die != roll.die_among(sheet.die_of)]
+
+
+def with_die(effect: Effect, die: str | None) -> Effect:
+    """The effect with the die that the player has named for it."""
+    named = (
+        term._replace(die=die) if die and term.rule.needs_a_die else term for term in effect.does
+    )
+    return effect._replace(does=tuple(named))

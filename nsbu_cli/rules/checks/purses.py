@@ -77,7 +77,8 @@ def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
         effect
         for effect in friend.discounts
         if effect.when == "always" or effect.armed
-        if effect.touches(roll.check, sheet.die_of) and (effect.is_prepaid or effect.uses_left != 0)
+        if effect.touches(sheet.covering(roll.check))
+        and (effect.is_prepaid or effect.uses_left != 0)
         if not effect.price or _discounted(friend, effect).points
     ]
     return min(usable, key=lambda effect: _discounted(friend, effect).cost(1), default=None)

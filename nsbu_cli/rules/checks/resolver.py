@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.rules.checks.damage import damage_of, suffering, throw_damage
 from nsbu_cli.rules.checks.harm import harm_from, require_able
 from nsbu_cli.rules.checks.setting_up import Setup, earnings_of_failure, half_of, other_game, set_up
 from nsbu_cli.rules.checks.verdict import Verdict, verdict_on
@@ -58,6 +59,8 @@ def throw_check(
             extra_dice=throw_extra(setup.extra_dice, own),
             effects=[with_its_dice(effect, sheet, own) for effect in roll.effects],
         )
+    if attack := sheet.attacks.get(roll.check):
+        roll = roll.changed(damage=throw_damage(attack.damage, own, may_be_critical=True))
     return setup.sheet, roll
 
 
@@ -98,15 +101,18 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     """Withdraw what the roll brought before, and apply what it brings now."""
     rules = sheet.ruleset
     verdict = verdict_on(roll, rules)
-    harm = harm_from(roll, verdict, rules)
+    harm, dealt = harm_from(roll, verdict, rules), roll.dealt
+    if roll.is_death_save or (roll.damage and not roll.is_attack):
+        sheet, dealt = suffering(sheet, roll, verdict)
     kept, held = sheet.tokens - roll.credited - paid, sheet.held.tokens - roll.withheld
     earned = earnings_of_failure(sheet, roll) if verdict.passed is False else 0
     die, is_hidden = roll.die_among(sheet.die_of), roll.secret and not sheet.villain
     size = roll.chain[-1].size if roll.chain else 0
-    grown = {die: size} if size > sheet.all_dice[die] else {}
+    grown = {die: size} if size > sheet.size_of(die) else {}
     roll = roll.changed(
         credited=min(harm.adrenaline + (0 if is_hidden else earned), limits.TOKENS.high - kept),
         withheld=min(earned if is_hidden else 0, limits.TOKENS.high - held),
+        dealt=dealt,
     )
     arming = {
         "after-blow-up": len(roll.chain) > 1 and not is_hidden,
@@ -127,6 +133,12 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     return Outcome(judged, judged.open_roll or roll, verdict, spared=spared)
 
 
+def strike(outcome: Outcome, target: Sheet) -> tuple[Outcome, Sheet]:
+    """An attack that now knows what it has dealt, and its target as it leaves them."""
+    target, dealt = suffering(target, outcome.roll, outcome.verdict)
+    return with_roll(outcome, outcome.roll.changed(dealt=dealt)), target
+
+
 def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
     """The outcome with a changed roll, where the change cannot alter the verdict."""
     sheet = outcome.sheet.holding(roll) if outcome.sheet.open_roll else outcome.sheet
@@ -135,7 +147,7 @@ def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
 
 def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:
     """Throw larger dice for as long as the last one reaches its size."""
-    if roll.took_half:
+    if not roll.may_blow_up:
         return roll
     chain = list(roll.chain)
     while rules.points_to_blow_up(chain[-1].size, chain[-1].value) == 0:
@@ -211,6 +223,10 @@ def record_of(outcome: Outcome) -> RollRecord:
             for effect in roll.effects
             for size, value in zip(effect.dice(sheet.all_dice), effect.thrown, strict=False)
         ),
+        is_attack=roll.is_attack,
+        target=roll.target and roll.target.name,
+        damage=damage_of(roll, verdict),
+        fells=not roll.is_attack and roll.dealt.hp < 0 and sheet.is_at_zero,
         call=roll.call,
         player_chose=roll.player_chose,
         harm="injury" if is_hurt else "stress" if sheet.stress > roll.stress_before else None,

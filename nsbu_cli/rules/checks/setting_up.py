@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.checks.applying import as_applied, as_declared_with, effects_for
 from nsbu_cli.rules.checks.declaring import net_edge
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, DEATH_SAVE_DC, PLAIN_D20
 from nsbu_cli.rules.sheets.effect_terms import Edge, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
@@ -39,8 +40,15 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
     rules, check = sheet.ruleset, declared.check
     die = _die_for(sheet, declared, effects)
     by_difficulty = declared.dc is None and rules.difficulties and not declared.takes_no_dc
+    is_death_save = check == DEATH_SAVE and check not in sheet.checks
     roll = Roll(
         check=check,
+        is_plain=die == PLAIN_D20,
+        is_attack=check in sheet.attacks,
+        is_death_save=is_death_save and sheet.needs_death_saves,
+        is_defense=declared.is_defense,
+        target=declared.target,
+        damage=declared.damage,
         using=None if die == sheet.die_of[check] else die,
         sheet_bonus=bonus_on(sheet, check, die),
         modifier=declared.modifier,
@@ -54,7 +62,7 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
         note=declared.note,
         call=declared.call,
         player_chose=declared.player_chose,
-        named_dc=declared.dc,
+        named_dc=DEATH_SAVE_DC if is_death_save and declared.dc is None else declared.dc,
         difficulty=rules.difficulty_step(declared.difficulty or 0) if by_difficulty else None,
         stress_before=sheet.stress,
         injury_before=sheet.injury,
@@ -67,6 +75,8 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
 def bonus_on(sheet: Sheet, check: str, die: str) -> int:
     """A check's bonus when it is rolled on this die, which may not be its usual one."""
     bonuses = sheet.all_bonuses
+    if PLAIN_D20 in (die, sheet.die_of[check]):
+        return bonuses[check]
     return bonuses[check] - bonuses[sheet.die_of[check]] + bonuses[die]
 
 
@@ -110,6 +120,14 @@ def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
         raise other_game(sheet, "taking half", check)
     if declared.harmless and not rules.injuries:
         raise other_game(sheet, "harm, so no check is harmless", check)
+    if declared.damage and not rules.has_hit_points:
+        raise other_game(sheet, "hit points, and so no damage", check)
+    is_for_a_fight = check not in sheet.check_bonuses
+    if declared.takes_no_dc and (is_for_a_fight or declared.damage):
+        raise Refusal("An attack, a death save or a save with damage needs a DC.", Code.TAKES_NO_DC)
+    if declared.damage and is_for_a_fight:
+        message = f"{rules.label(check)} takes no damage of your choosing. A save can."
+        raise Refusal(message, Code.DOES_NOT_APPLY)
 
 
 def takes_no_dc() -> Refusal:

@@ -53,6 +53,8 @@ def points_short(outcome: Outcome, goal: Goal) -> int | None:
             return None
         if not rules.injury(roll.injury_before).last_stand:
             return verdict.missed_by - rules.injury_margin + 1
+    if (room := roll.room_to_boost) is not None:  # A 20 is enough, and a 1 never is.
+        return min(room, max(1, verdict.target - roll.total))
     return verdict.target - roll.total
 
 
@@ -78,7 +80,9 @@ def spend(
         offered = purse.cost(points)
     _require_affordable(standing, purse, offered)
 
-    points = min(points, points_short(standing, "blow-up") or points)
+    if (room := standing.roll.room_to_boost) == 0:
+        raise Refusal("A plain d20 stops at 20.", Code.NO_SUCH_SPEND)
+    points = min(points, room or points_short(standing, "blow-up") or points)
     cost = purse.cost(points)
     halved = standing.roll.halved + (0 if purse.halved is None else points * purse.price)
     *earlier, last = standing.roll.chain
@@ -125,6 +129,8 @@ def _points_to(standing: Outcome, goal: Goal) -> int:
     if points_short(standing, goal) is not None:
         reason = f"This die cannot get there alone: it has to {blow} first."
         way_out = request("spend", name, amount="blow-up")
+    elif goal == "blow-up" and standing.roll.is_plain:
+        reason = f"A plain d20 cannot {blow}, but a boost can raise it to 20."
     elif goal == "blow-up":
         die = "A die taken at half" if standing.roll.took_half else "In this game a d20"
         reason = f"{die} cannot {blow}, but it takes any boost."

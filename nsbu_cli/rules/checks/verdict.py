@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.words import limits
@@ -17,25 +18,35 @@ class Verdict(NamedTuple):
     critical: bool = False
     missed_by: int = 0
     target: int | None = None  # The lowest total that passes.
+    is_attack: bool = False
 
 
 def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
     """Judge a roll by the GM's ruling if it has one, else by its total."""
     if roll.ruling is not None:
-        return Verdict(passed=roll.ruling)
+        return Verdict(passed=roll.ruling, is_attack=roll.is_attack)
     if roll.contest and not roll.contest.defends:
         return Verdict(passed=roll.total >= roll.contest.level, target=roll.contest.level)
     dc = faced_dc(roll, roll.chain[0].size, rules)
     if dc is None:
         return Verdict()
-    margin = rules.critical_margin
-    return Verdict(
-        dc=dc,
-        passed=roll.total >= rules.passing_total(dc),
-        critical=margin is not None and abs(roll.total - dc) >= margin,
-        missed_by=max(0, dc - roll.total),
-        target=rules.passing_total(dc),
-    )
+    margin, passed = rules.critical_margin, roll.total >= rules.passing_total(dc)
+    if roll.is_plain and roll.chain[-1].value in (1, LARGEST):
+        passed = roll.chain[-1].value == LARGEST
+    if roll.is_attack:
+        critical = passed and _is_a_great_blow(roll)
+    else:
+        critical = margin is not None and abs(roll.total - dc) >= margin
+    missed_by = 0 if passed else max(0, dc - roll.total)
+    return Verdict(dc, passed, critical, missed_by, rules.passing_total(dc), roll.is_attack)
+
+
+def _is_a_great_blow(roll: Roll) -> bool:
+    """A plain 20, or a die that blew up twice or as a d20."""
+    *blown, last = roll.chain
+    if roll.is_plain:
+        return last.value == LARGEST
+    return len(blown) > 1 or any(link.size == LARGEST for link in blown)
 
 
 def faced_dc(roll: Roll, size: int, rules: Ruleset) -> int | None:
@@ -64,7 +75,7 @@ def dc_shift(roll: Roll, rules: Ruleset) -> int:
 
 def stress_penalty(roll: Roll, rules: Ruleset) -> int:
     """What stress adds to the DC, which it does only on a defense check."""
-    return roll.stress_before if roll.check == rules.defense_skill else 0
+    return roll.stress_before if roll.defends_with(rules) else 0
 
 
 def read_dc(typed: object) -> int:

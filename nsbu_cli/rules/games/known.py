@@ -52,6 +52,7 @@ FIFTH_EDITION = Ruleset(
     defense_skill=None,
     finale=Finale(sessions=10, top_dice=4),
     has_scores=True,
+    has_hit_points=True,
     catalogue="5e",
 )
 

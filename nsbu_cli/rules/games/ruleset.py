@@ -77,6 +77,7 @@ class Ruleset(NamedTuple):
     finale: Finale | None = None
     catalogue: str | None = None  # Its table in catalogue.toml.
     has_scores: bool = False
+    has_hit_points: bool = False  # And so attacks, damage and death saves.
     has_stress: bool = False
     has_mastery: bool = False
     has_purchases: bool = False

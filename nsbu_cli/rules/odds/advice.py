@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 from nsbu_cli.rules.checks.applying import as_applied, find_effect, tokens_after
 from nsbu_cli.rules.checks.invoking import (
     gives_advantage,
+    other_dice,
     rerolls,
     set_up_reroll,
     touches_a_check,
     why_not_on,
+    with_die,
     with_last_face,
 )
 from nsbu_cli.rules.checks.purses import Purse, friends_purse, own_purse
@@ -41,6 +43,7 @@ class Offer(NamedTuple):
     tokens: int
     chance: Fraction  # Of passing afterwards, with the best use of that payer's other tokens.
     more: int = 0  # The most of those tokens that this chance may take.
+    using: str | None = None  # The best die, for an effect that lets the player name one.
 
 
 class _Aim(NamedTuple):
@@ -66,7 +69,8 @@ def _aims(outcome: Outcome) -> list[_Aim]:
         points = points_for(outcome, goal)
         # A pass for fewer points than are missing is the blow-up, whose chance of 1 says so.
         if points is not None and (goal != "pass" or points == points_short(outcome, goal)):
-            prospect = Prospect(rules, last.size, {last.value + points: 1}, 0, not roll.took_half)
+            values = {last.value + points: 1}
+            prospect = Prospect(rules, last.size, values, 0, roll.may_blow_up, (), roll.is_plain)
             found.append(_Aim(goal, points, prospect, target))
     return found
 
@@ -90,7 +94,8 @@ def offers(
     Effects are weighed in the sheet's order. One that needs more `steps` than remain is left out.
     """
     target = outcome.verdict.target
-    if target is None or not 0 < target - outcome.roll.total < limits.ODDS_TOTAL // 4:
+    is_near = target is not None and target - outcome.roll.total < limits.ODDS_TOTAL // 4
+    if target is None or outcome.verdict.passed or not is_near:
         return []
     return [
         offer
@@ -113,23 +118,29 @@ def _by_effects(outcome: Outcome, target: int, steps: int) -> Iterator[Offer]:
             continue
         applied = as_applied(effect)
         roll = before.model_copy(update={"effects": (*before.effects, applied)})
-        size, values, standing = _next_die(sheet, roll, effect)
-        needed = short + roll.dc_from(applied) - standing - roll.bonus_from(applied)
         spendable = tokens_after(sheet, effect) - roll.credited
         purse = own_purse(sheet, roll)._replace(spendable=spendable)
-        dice = applied.dice(sheet.all_dice)
-        prospect = Prospect(sheet.ruleset, size, values, purse.points, not roll.took_half, dice)
-        if needed >= limits.ODDS_TOTAL // 2 or (work := steps_for(prospect, needed)) > steps:
-            continue
-        steps -= work
-        chance, points = best_chance(prospect, needed)
-        if touches_a_check(effect) or points > own_points:  # Or else its tokens add nothing.
-            yield Offer("effect", effect.name, effect.price, chance, purse.cost(points))
+        found = []
+        for using in other_dice(sheet, before) if effect.needs_a_die else [None]:
+            prospect, standing = _next_die(sheet, roll, with_die(effect, using))
+            needed = short + roll.dc_from(applied) - standing - roll.bonus_from(applied)
+            dice = applied.dice(sheet.all_dice)
+            prospect = prospect._replace(points=purse.points, extra_dice=dice)
+            if needed >= limits.ODDS_TOTAL // 2 or (work := steps_for(prospect, needed)) > steps:
+                continue
+            steps -= work
+            chance, points = best_chance(prospect, needed)
+            if touches_a_check(effect) or points > own_points:  # Or else its tokens add nothing.
+                more = purse.cost(points)
+                found.append(Offer("effect", effect.name, effect.price, chance, more, using))
+        yield from sorted(found, key=lambda offer: (-offer.chance, offer.more))[:1]
 
 
 def _is_helpful(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     is_to_hand = effect.when != "always" and effect.uses_left != 0
-    if not (is_to_hand and effect.touches(roll.check, sheet.die_of)):
+    if effect.for_ == "ally" or any(rule.closes_roll for rule in effect.rules):
+        return False
+    if not (is_to_hand and effect.touches(sheet.covering(roll.check))):
         return False
     if any(rule.may_rescue for rule in effect.rules):
         return True
@@ -146,17 +157,18 @@ def _is_usable(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     )
 
 
-def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[int, Weights, int]:
-    """The die in play once the effect is invoked, its values, and the sum of those before it."""
+def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[Prospect, int]:
+    """The die in play once the effect is invoked, and the sum that stands beside it."""
+    *earlier, last = with_last_face(roll, effect).chain
+    size, standing = last.size, sum(link.value for link in earlier)
+    values: Weights = {last.value: 1}
     if rerolls(effect):
         setup = set_up_reroll(sheet, roll, effect)
-        return setup.size, first_values(setup.size, setup.roll.edge, setup.mastery), 0
-    if gives_advantage(effect):
-        [last] = roll.chain
-        faces = range(1, last.size + 1)
-        return last.size, Counter(max(last.face, face) + last.mastery for face in faces), 0
-    *earlier, last = with_last_face(roll, effect).chain
-    return last.size, {last.value: 1}, sum(link.value for link in earlier)
+        size, values = setup.size, first_values(setup.size, setup.roll.edge, setup.mastery)
+        roll, standing = setup.roll, setup.roll.sheet_bonus - roll.sheet_bonus
+    elif gives_advantage(effect):
+        values = Counter(max(last.face, face) + last.mastery for face in range(1, size + 1))
+    return Prospect(sheet.ruleset, size, values, 0, roll.may_blow_up, (), roll.is_plain), standing
 
 
 def _by_friends(outcome: Outcome, friends: Iterable[Sheet]) -> Iterator[Offer]:

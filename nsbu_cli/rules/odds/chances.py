@@ -35,6 +35,7 @@ class Prospect(NamedTuple):
     points: int = 0  # The boost that the tokens can buy.
     may_blow_up: bool = True
     extra_dice: tuple[int, ...] = ()
+    is_plain: bool = False  # A boost stops at its top, which always passes, and a 1 never does.
 
 
 @lru_cache(maxsize=128)
@@ -53,6 +54,8 @@ def chances(prospect: Prospect, targets: Sequence[int]) -> list[Fraction]:
         raise Refusal(
             f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", Code.TOO_LARGE
         )
+    if prospect.is_plain:
+        return [_plain_chance(prospect, target - least, extras) for target in targets]
     # Falling, so that they pair off with the rising sums of the extra dice.
     totals = range(highest, min(targets) - least - len(extras), -1)
     at_least, ways = _reaching(prospect, totals)
@@ -85,9 +88,23 @@ def _points_for_certainty(prospect: Prospect, target: int) -> int:
     """What it takes if every die falls as badly as it can."""
     size, value, spent = prospect.size, min(prospect.values), 0
     short = target - _lowest(prospect.extra_dice) - value
+    if prospect.is_plain:
+        return min(size - value, max(0, short, 2 - value))
     while (gap := _gap(prospect, size, value)) is not None and gap < short:
         size, value, spent, short = next_size(size), 1, spent + gap, short - gap - 1
     return spent + max(0, short)
+
+
+def _plain_chance(prospect: Prospect, target: int, extras: Sequence[int]) -> Fraction:
+    """`extras` weighs the sums of the extra dice, the lowest of which counts as 0."""
+    ways = 0
+    for value, count in prospect.values.items():
+        boosted = value + prospect.points
+        if boosted > 1:
+            ways += count * sum(
+                extras[0 if boosted >= prospect.size else max(0, target - boosted) :]
+            )
+    return Fraction(ways, sum(prospect.values.values()) * sum(extras))
 
 
 def _gap(prospect: Prospect, size: int, value: int) -> int | None:

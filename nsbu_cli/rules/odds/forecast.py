@@ -34,11 +34,14 @@ def forecast(
     setup, rules = set_up(sheet, declared), sheet.ruleset
     if dcs is not None:
         return [_column(setup, size, dcs) for size in sizes]
+    if setup.roll.named_dc is not None:
+        return [_column(setup, size, [setup.roll.named_dc]) for size in sizes]
     if (step := setup.roll.difficulty) is not None:
         steps = list(rules.difficulties.values()) if declared.difficulty is None else [step]
         return [_difficulty_column(setup, size, steps) for size in sizes]
     every_dc = range(limits.DC.low, limits.DC.high + 1)
-    return _worth_charting([_column(setup, size, every_dc) for size in sizes])
+    columns = [_column(setup, size, every_dc) for size in sizes]
+    return _worth_charting(columns, is_plain=setup.roll.is_plain)
 
 
 def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
@@ -58,7 +61,7 @@ def _column(setup: Setup, size: int, dcs: Sequence[int]) -> list[Row]:
     rules, roll = setup.sheet.ruleset, setup.roll
     half = {half_of(roll, size) + setup.mastery: 1}
     values = half if roll.took_half else first_values(size, roll.edge, setup.mastery)
-    alone = Prospect(rules, size, values, 0, not roll.took_half, setup.all_extra_dice)
+    alone = Prospect(rules, size, values, 0, roll.may_blow_up, setup.all_extra_dice, roll.is_plain)
     points = own_purse(setup.sheet, roll).points
 
     shift, bonus = dc_shift(roll, rules), roll.bonus
@@ -74,11 +77,15 @@ def _difficulty_column(setup: Setup, size: int, steps: Sequence[int]) -> list[Ro
     return [row._replace(difficulty=step) for row, step in zip(rows, steps, strict=True)]
 
 
-def _worth_charting(columns: list[list[Row]]) -> list[list[Row]]:
+def _worth_charting(columns: list[list[Row]], *, is_plain: bool) -> list[list[Row]]:
     """From the last DC that is certain to the last that is more than a long shot."""
     lines = list(zip(*columns, strict=True))
-    certain = sum(all(row.chance == 1 for row in line) for line in lines)
+    # A plain d20 is never sure to pass or to fail, so its chart runs between where it levels off.
+    best, worst = ([row.chance for row in lines[end]] for end in (0, -1))
+    certain = sum([row.chance for row in line] == best for line in lines)
     hopeful = sum(any(row.chance_with_tokens >= _LONG_SHOT for row in line) for line in lines)
+    if is_plain:
+        hopeful = 1 + sum([row.chance for row in line] != worst for line in lines)
     lines = lines[max(0, certain - 1) : max(1, hopeful)]
     step = next(step for step in (1, 2, 5, 10, 20) if len(lines) <= step * _CHART_ROWS)
     kept = [line for line in lines if line[0].dc % step == 0]

@@ -40,9 +40,12 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
     flat |= {("checks", check): die for check, die in sheet.checks.items()}
     flat |= {
         ("bonuses", check): bonus
-        for check, bonus in sheet.all_bonuses.items()
+        for check, bonus in sheet.check_bonuses.items()
         if bonus or check in sheet.ruleset.checks or check in sheet.ruleset.dice
     }
+    flat |= {("attacks", name): str(attack) for name, attack in sheet.attacks.items()}
+    flat["level", None] = sheet.training and sheet.training.level
+    flat["death_saves", None] = str(sheet.death_saves) if any(sheet.death_saves) else None
     flat |= {("mastery", die): level for die, level in sheet.mastery.items()}
     for field in ("tokens", "stress", "injury", "out", "sessions_played", "catchphrase"):
         flat[field, None] = getattr(sheet, field)

@@ -1,12 +1,16 @@
 """Changes that the table makes to a sheet outside the rules of play."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
 from nsbu_cli.rules.games.ladder import die_size
-from nsbu_cli.rules.games.scores import proficiency_bonus, read_bonus, without_repeats
+from nsbu_cli.rules.games.scores import read_bonus, without_repeats
+from nsbu_cli.rules.sheets.attacks import AC, HP, read_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
+from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.levelling import Build, with_bonuses, with_build
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
@@ -15,15 +19,6 @@ from nsbu_cli.words.names import own_spellings, pick, slug, valid_name, valid_sl
 from nsbu_cli.words.values import is_nothing, whole_number
 
 Pairs = Sequence[tuple[str, object]]  # Names and values, as typed.
-
-
-class Build(NamedTuple):
-    """The facts of a 5e character from which every bonus is worked out."""
-
-    modifiers: Mapping[str, int]
-    level: int = 1
-    proficient: tuple[str, ...] = ()
-    expertise: tuple[str, ...] = ()
 
 
 class Edit(NamedTuple):
@@ -38,6 +33,9 @@ class Edit(NamedTuple):
     mastery: Pairs = ()
     house_rules: Pairs = ()
     catchphrase: str | None = None
+    attacks: Pairs = ()
+    hp: int | None = None
+    ac: int | None = None
 
 
 def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
@@ -48,7 +46,9 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
     for name, value in edit.house_rules:
         sheet = _with_house_rule(sheet, name, value)
     if edit.build:
-        sheet = _with_build(sheet, edit.build)
+        sheet = with_build(sheet, edit.build)
+    for name, attack in edit.attacks:
+        sheet = _with_attack(sheet, name, attack)
     bonuses = {find_check(name, sheet.spellings): read_bonus(n) for name, n in edit.bonuses}
     dice = {die: die_size(size) for name, size in edit.dice for die in _dice_named(sheet, name)}
     mastery = {
@@ -56,12 +56,14 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
         for name, level in edit.mastery
     }
     tokens = sheet.tokens if edit.tokens is None else edit.tokens
-    return sheet.changed(
+    counters = {} if edit.hp is None else {HP: Count(edit.hp, edit.hp)}
+    counters |= {} if edit.ac is None else {AC: Count(edit.ac)}
+    return (with_bonuses(sheet, bonuses) if bonuses else sheet).changed(
         name=sheet.name if edit.name is None else valid_name(edit.name),
         tokens=whole_number(tokens, limits.TOKENS, "the number of tokens"),
         catchphrase=sheet.catchphrase if edit.catchphrase is None else edit.catchphrase,
         dice=sheet.dice | dice,
-        bonuses=_moved_bonuses(sheet, bonuses),
+        counters=sheet.counters | counters,
         mastery=sheet.mastery | mastery,
     )
 
@@ -74,13 +76,14 @@ def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -
         sheet = sheet.changed(checks=sheet.checks | dict(checks))
     fresh = {
         check: source.all_bonuses[check]
-        for check in sheet.die_of
+        for check in sheet.check_bonuses
         if check in source.die_of and (check in checks or check not in sheet.checks)
     }
     if all(sheet.all_bonuses[check] == bonus for check, bonus in fresh.items()):
         return sheet
     own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in fresh}
-    return sheet.changed(bonuses=without_repeats(fresh, sheet.die_of) | own)
+    bonuses = without_repeats(fresh, sheet.die_of) | own
+    return sheet.changed(bonuses=bonuses, training=source.training)
 
 
 def _dice_named(sheet: Sheet, typed: str) -> list[str]:
@@ -97,6 +100,25 @@ def _without_check(sheet: Sheet, typed: str) -> Sheet:
     return sheet.changed(
         checks={check: die for check, die in sheet.checks.items() if check != gone},
         bonuses={check: bonus for check, bonus in sheet.bonuses.items() if check != gone},
+        training=sheet.training and sheet.training.without(gone),
+    )
+
+
+def _with_attack(sheet: Sheet, typed: str, given: object) -> Sheet:
+    if not sheet.ruleset.has_hit_points:
+        message = f"{sheet.name} plays {sheet.rules}, where a fight is a contest and no attack."
+        raise Refusal(message, Code.OTHER_GAME)
+    if is_nothing(given):
+        gone = pick(typed, own_spellings(sheet.attacks), "attack")
+        return sheet.changed(attacks={n: a for n, a in sheet.attacks.items() if n != gone})
+    name = valid_slug(typed)
+    if name in dict(sheet.spellings) and name not in sheet.attacks:
+        message = "{who} has a check named {check}, so give the attack another name."
+        if name in sheet.checks:
+            message += " Or remove the check too, with {checks} {check}=none."
+        raise Refusal(Wording(message, who=sheet.name, check=name), Code.NAME_TAKEN)
+    return sheet.changed(
+        attacks=sheet.attacks | {name: read_attack(given, partial(find_die, sheet))}
     )
 
 
@@ -104,32 +126,3 @@ def _with_house_rule(sheet: Sheet, typed: str, value: object) -> Sheet:
     name = pick(typed, own_spellings(SETTINGS), "house rule")
     sheet = sheet.changed(house_rules=sheet.house_rules | {name: read_setting(name, value)})
     return sheet.changed(house_rules=sheet.differing_house_rules)
-
-
-def _with_build(sheet: Sheet, build: Build) -> Sheet:
-    rules = sheet.ruleset
-    if not rules.has_scores:
-        message = Wording(
-            "{who} plays {game}, which has no ability scores. "
-            "Set a bonus directly, with {bonuses} {die}=1.",
-            who=sheet.name,
-            game=sheet.rules,
-            die=next(iter(sheet.all_dice)),
-        )
-        raise Refusal(message, Code.OTHER_GAME)
-    trained = {find_check(name, sheet.spellings): 1 for name in build.proficient}
-    trained |= {find_check(name, sheet.spellings): 2 for name in build.expertise}
-    if abilities := [check for check in trained if check in sheet.all_dice]:
-        raise Refusal(f"Proficiency is in a skill or a save, such as {abilities[0]}-save.")
-    bonuses = dict(build.modifiers)
-    for check in [*rules.checks, *trained]:
-        training = trained.get(check, 0) * proficiency_bonus(build.level)
-        bonuses[check] = build.modifiers[sheet.die_of[check]] + training
-    return sheet.changed(bonuses=without_repeats(_moved_bonuses(sheet, bonuses), sheet.die_of))
-
-
-def _moved_bonuses(sheet: Sheet, new: Mapping[str, int]) -> dict[str, int]:
-    """Set these bonuses. A changed ability takes its other checks along."""
-    shift = {die: new[die] - sheet.all_bonuses[die] for die in sheet.all_dice if die in new}
-    moved = {check: old + shift.get(sheet.die_of[check], 0) for check, old in sheet.bonuses.items()}
-    return moved | dict(new)

@@ -49,6 +49,10 @@ class Term(NamedTuple):
     def rule(self) -> "TermRule":
         return TERM_RULES[self.kind]
 
+    @property
+    def meaning(self) -> str:
+        return self.rule.means.format(value=self.rule.value.write(self))
+
     def __str__(self) -> str:
         return f"{self.kind} {self.rule.value.write(self)}".strip()
 
@@ -106,9 +110,10 @@ _A_DIE = Syntax(lambda kind, text: Term(kind, die=valid_slug(text or "?")), lamb
 class TermRule(NamedTuple):
     """All that nsbu knows of one kind of term. An entry gives only what is not the default."""
 
-    # How it is read.
+    # How it is read, and how it is explained to a player.
     value: Syntax = _NOTHING
     short: str | None = None  # Another spelling of its name.
+    means: str = ""  # With {value} for what is written after the name.
 
     # When it may apply.
     timing: Timing = Timing.EITHER
@@ -125,6 +130,8 @@ class TermRule(NamedTuple):
     extra_dice: Callable[[Term, Mapping[str, int]], tuple[int, ...]] = lambda term, sizes: ()
     edge: Edge | None = None
     swaps_die: bool = False  # The check, or its reroll, is on the die that the term names.
+    needs_a_die: bool = False  # The player names it when invoking, and only after a failure.
+    sets_foes_check: bool = False  # The foe meets it with the check that the term names.
     takes_half: bool = False
     die_to_halve: Callable[[int], int] | None = None  # From the size of the check's die.
 
@@ -139,8 +146,8 @@ class TermRule(NamedTuple):
     help_price: Callable[[Term], int] | None = None  # Tokens for each point on a friend's roll.
 
     # What it does to the sheet.
-    # The tokens that it gives, given the size of the open roll's last die, or 0 without one.
-    tokens: Callable[[Term, int], int] = lambda term, size: 0
+    # The tokens that it gives, given the size of the open roll's last die and the tokens held.
+    tokens: Callable[[Term, int, int], int] = lambda term, size, held: 0
     heals: bool = False
 
     @property
@@ -150,51 +157,130 @@ class TermRule(NamedTuple):
 
 
 TERM_RULES = {
-    "dc": TermRule(_SHIFT, dc=lambda term: term.number),
+    "dc": TermRule(_SHIFT, means="DC {value}", dc=lambda term: term.number),
     "bonus": TermRule(
-        _NUMBER_OR_DICE, bonus=lambda term: term.number, extra_dice=lambda term, sizes: term.dice
+        _NUMBER_OR_DICE,
+        means="adds {value}",
+        bonus=lambda term: term.number,
+        extra_dice=lambda term, sizes: term.dice,
     ),
     "earn": TermRule(
         _number_in(limits.TOKENS_PER_FAILURE),
+        means="a failure earns {value} tokens",
         matters_to=tuple(Attempt),
         earnings=lambda term: term.number,
     ),
     "tokens": TermRule(
         _number_in(limits.PRICE),
+        means="tokens +{value}",
         timing=Timing.BY_ITSELF,
         may_be_always=False,
         may_rescue=True,
         needs_a_limit=True,
-        tokens=lambda term, size: term.number,
+        tokens=lambda term, size, held: term.number,
     ),
     "help-price": TermRule(
         _number_in(limits.PRICE),
+        means="helping a friend costs you {value} a point",
         timing=Timing.BY_ITSELF,
         matters_to=(),
         help_price=lambda term: term.number,
     ),
-    "die": TermRule(_A_DIE, timing=Timing.BEFORE, is_usually_invoked=True, swaps_die=True),
+    "die": TermRule(
+        _A_DIE,
+        means="roll your {value} die instead",
+        timing=Timing.BEFORE,
+        is_usually_invoked=True,
+        swaps_die=True,
+    ),
     "advantage": TermRule(
-        short="adv", matters_to=(Attempt.ROLL,), may_rescue=True, edge="advantage"
+        means="advantage",
+        short="adv",
+        matters_to=(Attempt.ROLL,),
+        may_rescue=True,
+        edge="advantage",
     ),
     "disadvantage": TermRule(
-        short="dis", timing=Timing.BEFORE, matters_to=(Attempt.ROLL,), edge="disadvantage"
+        means="disadvantage",
+        short="dis",
+        timing=Timing.BEFORE,
+        matters_to=(Attempt.ROLL,),
+        edge="disadvantage",
     ),
-    "reroll": TermRule(timing=Timing.AFTER, may_be_always=False, may_rescue=True, rerolls=True),
-    "half-price": TermRule(may_rescue=True, halves_price=True),
+    "reroll": TermRule(
+        means="roll again", timing=Timing.AFTER, may_be_always=False, may_rescue=True, rerolls=True
+    ),
+    "half-price": TermRule(means="boosts cost half", may_rescue=True, halves_price=True),
     "bigger-half": TermRule(
-        timing=Timing.BEFORE, matters_to=(Attempt.TAKE_HALF,), die_to_halve=next_size
+        means="take half of a die one size larger",
+        timing=Timing.BEFORE,
+        matters_to=(Attempt.TAKE_HALF,),
+        die_to_halve=next_size,
     ),
-    "heal": TermRule(timing=Timing.BY_ITSELF, may_be_always=False, needs_a_limit=True, heals=True),
+    "heal": TermRule(
+        means="heals an injury",
+        timing=Timing.BY_ITSELF,
+        may_be_always=False,
+        needs_a_limit=True,
+        heals=True,
+    ),
+    "add-die": TermRule(
+        _A_DIE, means="add your {value} die", extra_dice=lambda term, sizes: (sizes[term.die],)
+    ),
+    "takes-half": TermRule(
+        means="take half", timing=Timing.BEFORE, may_be_always=False, takes_half=True
+    ),
+    "foe-rolls": TermRule(
+        _A_DIE,
+        means="the foe defends with {value}",
+        timing=Timing.BEFORE,
+        may_be_always=False,
+        sets_foes_check=True,
+    ),
+    "top-face": TermRule(
+        means="the die counts as its top face",
+        timing=Timing.AFTER,
+        may_be_always=False,
+        may_rescue=True,
+        last_face=lambda size, face: size,
+    ),
+    "retry": TermRule(
+        means="try a failure again on another die",
+        timing=Timing.AFTER,
+        may_be_always=False,
+        may_rescue=True,
+        rerolls=True,
+        swaps_die=True,
+        needs_a_die=True,
+    ),
+    "cash-in": TermRule(
+        means="keep the roll, and gain half its die in tokens",
+        timing=Timing.AFTER,
+        may_be_always=False,
+        needs_a_limit=True,
+        closes_roll=True,
+        tokens=lambda term, size, held: size // 2,
+    ),
+    "top-up": TermRule(
+        _number_in(limits.PRICE),
+        means="your tokens rise to {value}",
+        timing=Timing.BY_ITSELF,
+        may_be_always=False,
+        needs_a_limit=True,
+        tokens=lambda term, size, held: max(0, term.number - held),
+    ),
+    "close-roll": TermRule(
+        means="ends the roll", timing=Timing.AFTER, may_be_always=False, closes_roll=True
+    ),
 }
 
 
 @lru_cache(maxsize=1024)
 def read_term(typed: str) -> Term:
     """Read one term as people type it: 'dc -3', 'DC: -3' or 'dc-3'."""
-    # A name may be two words, as 'half price' is, unless the second is the name of a die.
-    before_a_die = [kind for kind, rule in TERM_RULES.items() if rule.value is _A_DIE]
-    names = "|".join([*before_a_die, r"[^\W\d]+(?:[ -][^\W\d]{3,})?"])
+    # A name of two words may have a space, as in 'half price'.
+    known = sorted((kind.replace("-", "[ -]") for kind in TERM_RULES), key=len, reverse=True)
+    names = "|".join([*known, r"[^\W\d]+(?:[ -][^\W\d]{3,})?"])
     text = with_plain_minus(plain_text(typed, "a term")).lower()
     found = re.fullmatch(rf"({names})(?:\b|(?=\d))[ =:]*(.*)", text)
     word, value = (slug(found[1]), found[2]) if found else (typed, "")

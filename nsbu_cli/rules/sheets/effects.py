@@ -1,7 +1,7 @@
 """An ability, a tool or a condition: something on a sheet that bends the rules."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,11 +15,12 @@ from nsbu_cli.words.values import comma_list, switch, whole_number
 
 EFFECT_KINDS = ("ability", "tool", "condition")
 ARMED_BY = ("after-blow-up", "after-injury")
-MOMENTS = ("pass", "face-1", "face-20")
+MOMENTS = ("pass", "big-win", "face-1", "face-20")
 WHENS = ("always", "invoked", *ARMED_BY, "scene-end", *MOMENTS)
 PERIODS = ("scene", "session")
 EXPIRIES = ("roll", *PERIODS)
-GROUPS_OF_CHECKS = ("saves", "checks")
+GROUPS_OF_CHECKS = ("saves", "checks", "attacks")
+TARGETS = ("self", "ally", "everyone")
 
 
 class Effect(NamedTuple):
@@ -37,6 +38,7 @@ class Effect(NamedTuple):
     text: str | None = None
     used: int = 0
     armed: bool = False
+    for_: str = "self"  # Who gets its tokens and its healing.
 
     @property
     def rules(self) -> list[TermRule]:
@@ -49,6 +51,15 @@ class Effect(NamedTuple):
     @property
     def only_heals(self) -> bool:
         return bool(self.does) and all(rule.heals for rule in self.rules)
+
+    @property
+    def needs_a_die(self) -> bool:
+        return any(rule.needs_a_die for rule in self.rules)
+
+    @property
+    def has_gifts(self) -> bool:
+        """Whether it gives tokens or healing, which could go to someone else."""
+        return any(rule.needs_a_limit for rule in self.rules)
 
     @property
     def help_price(self) -> int | None:
@@ -76,20 +87,21 @@ class Effect(NamedTuple):
         is_chosen = any(rule.is_usually_invoked or not rule.may_be_always for rule in self.rules)
         return "invoked" if is_chosen or self.price or self.uses or not self.does else "always"
 
-    def touches(self, check: str, die_of: Mapping[str, str]) -> bool:
-        """Whether it is for this check: by name, by its die, by its group, or for all."""
-        group = "saves" if check.endswith("-save") else "checks"
-        names = {check, die_of[check]} | ({group} - die_of.keys())
-        return not self.on or not names.isdisjoint(self.on)
+    def touches(self, names: Sequence[str]) -> bool:
+        """Whether it is for the check that these names cover, or for all."""
+        return not self.on or any(name in self.on for name in names)
 
-    def closeness(self, check: str, die_of: Mapping[str, str]) -> tuple[bool, bool, bool]:
-        """A key that sorts first the effect which names this check most narrowly."""
-        return check not in self.on, die_of[check] not in self.on, not self.on
+    def closeness(self, names: Sequence[str]) -> list[bool]:
+        """A key that sorts first the effect which names a check most narrowly."""
+        return [name not in self.on for name in names]
 
     def as_json(self) -> dict[str, Any]:
-        values = self._asdict() | {"does": [*map(str, self.does)], "on": [*self.on]}
-        unsaid = {"kind": "ability", "when": self.usual_when}
-        return {key: value for key, value in values.items() if value and value != unsaid.get(key)}
+        unsaid = {"kind": "ability", "when": self.usual_when, "for": "self"}
+        return {k: value for k, value in self.in_full().items() if value and value != unsaid.get(k)}
+
+    def in_full(self) -> dict[str, Any]:
+        values = {key.removesuffix("_"): value for key, value in self._asdict().items()}
+        return values | {"does": [*map(str, self.does)], "on": [*self.on]}
 
 
 def read_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Effect, ...]:
@@ -142,14 +154,17 @@ def read_effect(given: object) -> Effect:
     never_always = [term for term in effect.does if not term.rule.may_be_always]
     if effect.when == "always" and never_always:
         raise Refusal(f"'when' cannot be always for {min(never_always).kind}")
-    return effect._replace(when=effect.when or effect.usual_when)
+    effect = effect._replace(when=effect.when or effect.usual_when)
+    if effect.for_ != "self" and not (effect.has_gifts and effect.when in ("invoked", *MOMENTS)):
+        raise Refusal("'for' is for an effect that is invoked, and gives tokens or heals")
+    return effect
 
 
 def _field(key: str, read: Callable[[Any], Value], value: object) -> Value:
     try:
         return read(value)
     except Refusal as refusal:
-        raise Refusal(f"'{key}': {refusal}", refusal.code) from None
+        raise Refusal(f"'{key.removesuffix('_')}': {refusal}", refusal.code) from None
 
 
 def _read_list(value: object) -> tuple[str, ...]:
@@ -167,7 +182,7 @@ def _read_does(value: object) -> tuple[Term, ...]:
     return tuple(map(read_term, texts))
 
 
-_read_key = exact_names(own_spellings(Effect._fields), "key")
+_read_key = exact_names([(key.removesuffix("_"), key) for key in Effect._fields], "key")
 _READERS: dict[str, Callable[[Any], Any]] = {
     "name": valid_name,
     "kind": exact_names(own_spellings(EFFECT_KINDS), "kind"),
@@ -181,4 +196,5 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "text": plain_text,
     "used": partial(whole_number, span=limits.USES._replace(low=0)),
     "armed": switch,
+    "for_": exact_names(own_spellings(TARGETS), "target"),
 }

@@ -129,13 +129,17 @@ read_kind = exact_names(own_spellings(PURCHASE_KINDS), "kind of purchase")
 
 
 class Count(NamedTuple):
-    """A counter on a sheet, such as hit points. It means nothing to the rules."""
+    """A counter on a sheet, such as hit points."""
 
     value: int
     max: int | None = None
 
     def __str__(self) -> str:
         return str(self.value) if self.max is None else f"{self.value}/{self.max}"
+
+    @property
+    def full(self) -> "Count":
+        return self if self.max is None else Count(self.max, self.max)
 
     def as_json(self) -> dict[str, int]:
         return {"value": self.value} | ({} if self.max is None else {"max": self.max})

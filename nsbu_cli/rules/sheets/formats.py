@@ -12,7 +12,8 @@ from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.values import as_integer
 
 # The format in which each key became nsbu's. In an earlier one, a user may have had it first.
-_OURS_SINCE = {"effects": 2, "counters": 2, "villain": 2, "away": 2, "held": 3, "catchphrase": 3}
+_OURS_SINCE = dict.fromkeys(["effects", "counters", "villain", "away"], 2)
+_OURS_SINCE |= dict.fromkeys(["held", "catchphrase", "attacks", "training", "death_saves"], 3)
 _GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another key may need.
 
 
@@ -42,6 +43,8 @@ def _with_villain_in_any_case(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _reads_as_ours(key: str, document: dict[str, Any]) -> bool:
+    if key == "death_saves":  # Ours would be cleared above 0 hit points, and so lost.
+        return False
     with suppress(Refusal):
         make_sheet({each: document[each] for each in (*_GAME_KEYS, key) if each in document})
         return True

@@ -1,17 +1,20 @@
 """From plain values to an edit, or to a new sheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, TypedDict
 
 from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
 from nsbu_cli.rules.games.scores import read_level, read_scores
-from nsbu_cli.rules.sheets.editing import Build, Edit, Pairs, apply_edit
+from nsbu_cli.rules.sheets.attacks import AC, HP
+from nsbu_cli.rules.sheets.editing import Edit, Pairs, apply_edit
+from nsbu_cli.rules.sheets.levelling import Build
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
+from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Wording
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import comma_list, several
+from nsbu_cli.words.values import comma_list, is_nothing, several, whole_number
 
 Settings = Mapping[str, object] | Sequence[str | tuple[str, object]]  # Or as "name=value".
 Names = str | Sequence[str] | None
@@ -33,9 +36,16 @@ class SheetOptions(TypedDict, total=False):
         str | Sequence[int] | None, Option("5e: work out all bonuses.", "10,16,14,8,12,13")
     ]
     modifiers: Mapping[str, int] | None  # In place of scores.
-    level: Annotated[int | None, Option("With scores; 1 if left out.")]
-    proficient: Annotated[Names, Option("With scores.", "stealth,dex-save", holds=Holds.CHECK)]
-    expertise: Annotated[Names, Option("With scores.", "stealth", holds=Holds.CHECK)]
+    level: Annotated[int | None, Option("5e: proficient checks and attacks move with it.")]
+    proficient: Annotated[
+        Names, Option("5e: saves and skills.", "stealth,dex-save", holds=Holds.CHECK)
+    ]
+    expertise: Annotated[Names, Option("5e: twice the bonus.", "stealth", holds=Holds.CHECK)]
+    hp: Annotated[int | None, Option("Hit points, and their maximum.")]
+    ac: Annotated[int | None, Option("5e: the DC of an attack on them.")]
+    attacks: Annotated[
+        Settings, Option("5e: its bonus and damage.", "longsword=+5,1d8+3", "attack", Holds.ATTACK)
+    ]
 
 
 def read_edit(name: str | None, values: SheetOptions) -> Edit:
@@ -50,6 +60,9 @@ def read_edit(name: str | None, values: SheetOptions) -> Edit:
         _pairs(values.get("mastery")),
         _pairs(values.get("house_rules")),
         values.get("catchphrase"),
+        _pairs(values.get("attacks"), _attack_pair),
+        _count(values.get("hp"), "hit points"),
+        _count(values.get("ac"), "an AC"),
     )
 
 
@@ -81,9 +94,12 @@ def new_villain(
     sheet = sheet.changed(
         checks={c: die for c, die in like.checks.items() if die in sheet.all_dice}
     )
+    fighting = (HP, AC) if like.ruleset.has_hit_points else ()
     sheet = sheet.changed(
         dice={die: size for die, size in like.dice.items() if die in sheet.all_dice},
         bonuses={check: bonus for check, bonus in like.bonuses.items() if check in sheet.die_of},
+        attacks=like.attacks,
+        counters={name: count.full for name, count in like.counters.items() if name in fighting},
         villain=True,
     )
     return apply_edit(sheet, edit)
@@ -114,30 +130,27 @@ def starting_skills(sheet: Sheet) -> list[str] | None:
 
 def _read_build(values: SheetOptions) -> Build | None:
     scores, level = values.get("scores"), values.get("level")
-    proficient, expertise = several(values.get("proficient")), several(values.get("expertise"))
-    modifiers = values.get("modifiers")
-    if scores is not None:
-        modifiers = read_scores(" ".join(several(scores)))
-    if modifiers is not None:
-        return Build(
-            modifiers,
-            1 if level is None else read_level(level),
-            tuple(comma_list(",".join(proficient))),
-            tuple(comma_list(",".join(expertise))),
-        )
-    if level is not None or proficient or expertise:
-        message = (
-            "{level}, {proficient} and {expertise} need {scores}, "
-            "because a sheet keeps only the bonuses that come of them."
-        )
-        raise Misuse(Wording(message))
-    return None
+    build = Build(
+        values.get("modifiers") if scores is None else read_scores(" ".join(several(scores))),
+        None if level is None else read_level(level),
+        _checks(values.get("proficient")),
+        _checks(values.get("expertise")),
+    )
+    return None if build == Build() else build
 
 
-def _pairs(given: Settings | None) -> Pairs:
-    if isinstance(given, Mapping):
-        return tuple(given.items())
-    return tuple(_pair(each) if isinstance(each, str) else each for each in given or ())
+def _checks(given: Names) -> tuple[str, ...] | None:
+    text = ",".join(several(given))
+    return None if not text else () if is_nothing(text) else tuple(comma_list(text))
+
+
+def _count(given: int | None, what: str) -> int | None:
+    return None if given is None else whole_number(given, limits.COUNTER._replace(low=1), what)
+
+
+def _attack_pair(typed: str) -> tuple[str, str]:
+    """As it is said, an attack needs no equals sign: 'longsword +5 1d8+3'."""
+    return _pair(typed if "=" in typed else typed.replace(" ", "=", 1))
 
 
 def _pair(typed: str) -> tuple[str, str]:
@@ -145,3 +158,9 @@ def _pair(typed: str) -> tuple[str, str]:
     if not (equals and name.strip()):
         raise Misuse(f"Write NAME=VALUE, such as dex=d8 or stealth=7, not {quoted(typed)}.")
     return name, value
+
+
+def _pairs(given: Settings | None, read: Callable[[str], tuple[str, str]] = _pair) -> Pairs:
+    if isinstance(given, Mapping):
+        return tuple(given.items())
+    return tuple(read(each) if isinstance(each, str) else each for each in given or ())

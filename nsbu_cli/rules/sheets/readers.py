@@ -1,6 +1,6 @@
 """A reader for each key of a sheet. It sees the earlier keys, and so knows the game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 
@@ -13,11 +13,20 @@ from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.games.scores import read_bonus
 from nsbu_cli.rules.sheets import fields
+from nsbu_cli.rules.sheets.attacks import (
+    DEATH_SAVE,
+    HP,
+    Attack,
+    DeathSaves,
+    read_attack,
+    read_death_saves,
+)
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
-from nsbu_cli.rules.sheets.effects import Effect, read_effects
+from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS, Effect, read_effects
 from nsbu_cli.rules.sheets.fields import Count, read_counters
 from nsbu_cli.rules.sheets.held import Held, read_held
 from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.training import Training, read_training
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.frozen import FrozenDict
@@ -62,6 +71,35 @@ def checks(value: object, info: ValidationInfo) -> dict[str, str]:
 def bonuses(value: object, info: ValidationInfo) -> dict[str, int]:
     read_check = fields.exact_names(_check_spellings(info), "check")
     return fields.read_entries(value, read_check, lambda _, bonus: read_bonus(bonus))
+
+
+def attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
+    if value == {}:
+        return FrozenDict()
+    _require(_game(info).has_hit_points, info, "attacks")
+    if isinstance(value, Mapping) and len(value) > limits.ATTACKS:
+        raise Refusal(f"a sheet holds at most {limits.ATTACKS} attacks")
+    taken, read_die = dict(_check_spellings(info)), fields.exact_names(_die_spellings(info), "die")
+
+    def read_new_name(typed: object) -> str:
+        if (name := valid_slug(typed)) in (*taken, DEATH_SAVE, *GROUPS_OF_CHECKS):
+            raise Refusal(f"{name} is the name of a check")
+        return name
+
+    return fields.read_entries(value, read_new_name, lambda _, given: read_attack(given, read_die))
+
+
+def training(value: object, info: ValidationInfo) -> Training | None:
+    if value is None:
+        return None
+    _require(_game(info).has_scores, info, "levels")
+    return read_training(value, fields.exact_names(_check_spellings(info), "check"))
+
+
+def death_saves(value: object, info: ValidationInfo) -> DeathSaves:
+    """They count only at 0 hit points, so any healing clears them."""
+    saves, hp = read_death_saves(value or {}), info.data.get("counters", {}).get(HP)
+    return saves if _game(info).has_hit_points and hp and not hp.value else DeathSaves()
 
 
 def mastery(value: object, info: ValidationInfo) -> dict[str, int]:
@@ -110,7 +148,9 @@ def sessions_played(value: object, _: ValidationInfo) -> int:
 def effects(value: object, info: ValidationInfo) -> tuple[Effect, ...]:
     if value in ((), []):
         return ()
-    return read_effects(value, _check_spellings(info), _die_spellings(info))
+    fighting = [*info.data.get("attacks", ()), DEATH_SAVE] if _game(info).has_hit_points else []
+    checks = [*_check_spellings(info), *own_spellings(fighting)]
+    return read_effects(value, checks, _die_spellings(info))
 
 
 def counters(value: object, _: ValidationInfo) -> dict[str, Count]:

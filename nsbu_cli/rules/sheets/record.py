@@ -69,6 +69,10 @@ class RollRecord(NamedTuple):
     harm: str | None = None  # What the roll itself brought: "stress" or "injury".
     call: str | None = None  # The id of the call that it answers.
     player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
+    is_attack: bool = False
+    target: str | None = None
+    damage: int | None = None  # What an attack deals, or what a save costs. None on a miss.
+    fells: bool = False  # Whether that brought someone to 0 hit points.
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {
@@ -77,7 +81,9 @@ class RollRecord(NamedTuple):
             "effect_dice": [die._asdict() for die in self.effect_dice],
             "against": self.against and self.against.as_json(),
         }
-        optional = self._field_defaults
+        optional = set(self._field_defaults)
+        if self.is_attack or self.damage is not None:
+            optional -= {"target", "damage"}
         return {key: value for key, value in values.items() if value or key not in optional}
 
     @classmethod

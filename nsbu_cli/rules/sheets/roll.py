@@ -6,11 +6,37 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 from pydantic_core import core_schema
 
+from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.effect_terms import Attempt, Edge, Term, read_term
 from nsbu_cli.rules.sheets.record import RollRecord, read_record
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.validation import require_fields
+
+
+class Damage(NamedTuple):
+    """Damage as it was thrown, once, whether or not it is dealt."""
+
+    expression: str
+    faces: tuple[int, ...]  # Negative for a die that is subtracted.
+    critical_faces: tuple[int, ...] = ()  # The same dice again.
+    is_halved: bool = True  # Whether a save that passes takes half, and not none.
+
+
+class Target(NamedTuple):
+    """Whom an attack is aimed at."""
+
+    who: str  # As the history knows them.
+    name: str
+
+
+class Dealt(NamedTuple):
+    """What a roll has done to hit points and death saves, so that it can be taken back."""
+
+    damage: int = 0
+    hp: int = 0  # These three are the moves that were made.
+    passes: int = 0
+    failures: int = 0
 
 
 class Declaration(NamedTuple):
@@ -35,6 +61,9 @@ class Declaration(NamedTuple):
     takes_no_dc: bool = False  # In a contest, or for the turn order.
     call: str | None = None  # The id of the call that it answers.
     player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
+    target: Target | None = None
+    damage: Damage | None = None  # What failing this check costs the roller.
+    is_defense: bool = False  # Whether it hurts as the defense skill would.
 
     @property
     def has_dice(self) -> bool:
@@ -142,6 +171,13 @@ class Roll(BaseModel):
     is_placed: bool = False  # Whether a turn order has used it.
     call: str | None = None
     player_chose: tuple[str, ...] = ()
+    is_defense: bool = False
+
+    is_plain: bool = False  # On a d20 that is none of the sheet's: a 1 fails, and a 20 passes.
+    is_attack: bool = False
+    is_death_save: bool = False  # Only of someone who was dying.
+    target: Target | None = None
+    damage: Damage | None = None
 
     # At most one of these three says how it is judged.
     named_dc: int | None = None
@@ -153,6 +189,7 @@ class Roll(BaseModel):
     withheld: int = 0  # What a secret roll earned, which the sheet holds back.
     stress_before: int = 0
     injury_before: str | None = None
+    dealt: Dealt = Dealt()
 
     seal: str = ""
 
@@ -189,10 +226,22 @@ class Roll(BaseModel):
     def total(self) -> int:
         return sum(link.value for link in self.chain) + self.bonus
 
+    @property
+    def may_blow_up(self) -> bool:
+        return not (self.took_half or self.is_plain)
+
+    @property
+    def room_to_boost(self) -> int | None:
+        """How far a plain d20 can still be raised. None for any other die."""
+        return LARGEST - self.chain[-1].value if self.is_plain else None
+
+    def defends_with(self, rules: Ruleset) -> bool:
+        return self.is_defense or self.check == rules.defense_skill
+
     def points_to_blow_up(self, rules: Ruleset) -> int | None:
         """What the last die still lacks, or None if it never blows up."""
         last = self.chain[-1]
-        return None if self.took_half else rules.points_to_blow_up(last.size, last.value)
+        return rules.points_to_blow_up(last.size, last.value) if self.may_blow_up else None
 
     def changed(self, **values: object) -> "Roll":
         require_fields(Roll, values)

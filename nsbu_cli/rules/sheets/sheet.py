@@ -11,15 +11,24 @@ from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
 
 from nsbu_cli.rules.games.house_rules import Setting
 from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
-from nsbu_cli.rules.games.ladder import SMALLEST
+from nsbu_cli.rules.games.ladder import LARGEST, SMALLEST
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets import fields, readers
+from nsbu_cli.rules.sheets.attacks import (
+    DEATH_SAVE,
+    HP,
+    PLAIN_D20,
+    SAVES_TO_SETTLE,
+    Attack,
+    DeathSaves,
+)
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.held import NOTHING_HELD, Held
 from nsbu_cli.rules.sheets.readers import read_by
 from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.training import Training
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.frozen import FrozenDict, frozen
 from nsbu_cli.words.names import Spellings
@@ -40,6 +49,8 @@ class Sheet(BaseModel):
     dice: Annotated[dict[str, int], read_by(readers.dice)] = FrozenDict()
     checks: Annotated[dict[str, str], read_by(readers.checks)] = FrozenDict()
     bonuses: Annotated[dict[str, int], read_by(readers.bonuses)] = FrozenDict()
+    attacks: Annotated[dict[str, Attack], read_by(readers.attacks)] = FrozenDict()
+    training: Annotated[Training | None, read_by(readers.training)] = None
     tokens: fields.Tokens = 0
     mastery: Annotated[dict[str, int], read_by(readers.mastery)] = FrozenDict()
     stress: Annotated[int, read_by(readers.stress)] = 0
@@ -51,6 +62,7 @@ class Sheet(BaseModel):
     sessions_played: Annotated[int, read_by(readers.sessions_played)] = 0
     effects: Annotated[tuple[Effect, ...], read_by(readers.effects)] = ()
     counters: Annotated[dict[str, Count], read_by(readers.counters)] = FrozenDict()
+    death_saves: Annotated[DeathSaves, read_by(readers.death_saves)] = DeathSaves()
     catchphrase: Annotated[str | None, PlainValidator(fields.read_catchphrase)] = None
     villain: fields.Switch = False
     away: fields.Switch = False
@@ -72,7 +84,12 @@ class Sheet(BaseModel):
 
     @cached_property
     def die_of(self) -> dict[str, str]:
-        return FrozenDict(dice_by_check(self.ruleset, self.skills, self.checks))
+        """Every check, attacks and the death save among them, with the die that it rolls."""
+        checks = dice_by_check(self.ruleset, self.skills, self.checks)
+        if self.ruleset.has_hit_points:
+            checks |= {name: attack.die for name, attack in self.attacks.items()}
+            checks.setdefault(DEATH_SAVE, PLAIN_D20)
+        return FrozenDict(checks)
 
     @cached_property
     def spellings(self) -> Spellings:
@@ -85,11 +102,18 @@ class Sheet(BaseModel):
         )
 
     @cached_property
-    def all_bonuses(self) -> dict[str, int]:
+    def check_bonuses(self) -> dict[str, int]:
+        """Of every check but the attacks and the death save."""
         return FrozenDict(
             (check, self.bonuses.get(check, self.bonuses.get(die, 0)))
             for check, die in self.die_of.items()
+            if die and check not in self.attacks
         )
+
+    @cached_property
+    def all_bonuses(self) -> dict[str, int]:
+        attacks = {name: attack.bonus for name, attack in self.attacks.items()}
+        return FrozenDict(dict.fromkeys(self.die_of, 0) | self.check_bonuses | attacks)
 
     @cached_property
     def discounts(self) -> tuple[Effect, ...]:
@@ -119,8 +143,26 @@ class Sheet(BaseModel):
         return self.ruleset.injury(self.injury).fatal
 
     @property
+    def hp(self) -> Count | None:
+        """Its hit points, in a game where that counter means something."""
+        return self.counters.get(HP) if self.ruleset.has_hit_points else None
+
+    @property
+    def is_at_zero(self) -> bool:
+        return self.hp is not None and self.hp.value == 0
+
+    @property
+    def needs_death_saves(self) -> bool:
+        return self.is_at_zero and not self.villain and max(self.death_saves) < SAVES_TO_SETTLE
+
+    @property
     def can_act(self) -> bool:
-        return not (self.is_dying or self.out)
+        """A hero at 0 hit points can, since they still make saves."""
+        return not (self.is_dying or self.out or (self.villain and self.is_at_zero))
+
+    @property
+    def takes_turns(self) -> bool:
+        return self.can_act and not self.away and (self.needs_death_saves or not self.is_at_zero)
 
     @property
     def live_roll(self) -> Roll | None:
@@ -135,10 +177,17 @@ class Sheet(BaseModel):
         return self.tokens - (roll.credited if roll else 0)
 
     def size_of(self, check: str) -> int:
-        return self.all_dice[self.die_of[check]]
+        die = self.die_of.get(check, check)
+        return LARGEST if die == PLAIN_D20 else self.all_dice[die]
 
     def mastery_of(self, check: str) -> int:
-        return self.mastery.get(self.die_of[check], 0)
+        return self.mastery.get(self.die_of.get(check, check), 0)
+
+    def covering(self, check: str) -> tuple[str, ...]:
+        """The names by which an effect can be for this check, the narrowest first."""
+        group = "saves" if check.endswith("-save") else "checks"
+        group = "attacks" if check in self.attacks else group
+        return check, self.die_of[check], *({group} - self.die_of.keys())
 
     def changed(self, **values: object) -> "Sheet":
         """A copy with these values. If any is a game value, the open roll closes."""
@@ -206,6 +255,9 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
         "purchases": [bought._asdict() for bought in sheet.purchases],
         "effects": [effect.as_json() for effect in sheet.effects],
         "counters": {name: count.as_json() for name, count in sheet.counters.items()},
+        "attacks": {name: attack.as_json() for name, attack in sheet.attacks.items()},
+        "training": sheet.training and sheet.training.as_json(),
+        "death_saves": sheet.death_saves._asdict() if any(sheet.death_saves) else None,
         "held": sheet.held.as_json() if sheet.held.tokens or sheet.held.dice else None,
     }
     return {**values, **sheet.own}
@@ -213,7 +265,8 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
 
 def sheet_document(sheet: Sheet) -> dict[str, Any]:
     """The sheet as JSON for other programs, with every bonus filled in."""
-    return sheet_values(sheet) | {"bonuses": sheet.all_bonuses}
+    saves = sheet.death_saves._asdict() if sheet.ruleset.has_hit_points else None
+    return sheet_values(sheet) | {"bonuses": sheet.check_bonuses, "death_saves": saves}
 
 
 def stand_in(game: Ruleset) -> Sheet:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.table.journal.entry import Touch
 from nsbu_cli.words.frozen import FrozenDict
@@ -39,6 +40,9 @@ class Deeds(NamedTuple):
             # A spend that takes the injury back means that it never came.
             is_saved = after not in _FATAL and not is_judged
             return self._replace(times_saved=self.times_saved + is_saved, is_down=after in _FATAL)
+        if field == "counters" and key == HP and _is_zero(before) != _is_zero(after):
+            is_saved = self.is_down and not _is_zero(after) and not is_judged
+            return self._replace(times_saved=self.times_saved + is_saved, is_down=_is_zero(after))
         if field == "consequences" and key:
             wounds = {text: lasts for text, lasts in self.wounds.items() if text != key}
             gained = {key: after == "permanent"} if after else {}
@@ -48,3 +52,7 @@ class Deeds(NamedTuple):
                 return self._replace(mastered=(*self.mastered, key))
             return self._replace(bought=(*self.bought, key))
         return self
+
+
+def _is_zero(count: object) -> bool:
+    return str(count).partition("/")[0] == "0"

@@ -36,6 +36,7 @@ _MOMENTS = {
     "triumph": ("★", "bold black on green"),
     "disaster": ("✘", "bold white on red"),
     "adrenaline": ("⚡", "bold white on magenta"),
+    "damage": ("⚔", "bold white on red"),
     "suite": ("★", "bold black on cyan"),
 }
 

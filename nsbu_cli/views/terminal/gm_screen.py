@@ -51,7 +51,7 @@ def _latest(party: Party, events: Sequence[Event], width: int) -> list[Text]:
     sheets = (each.sheet for each in (*party.characters, *party.villains))
     words = next((s.ruleset.words for s in sheets if s.name == roll.character), Words())
     chain = [Link(die_size(d.die), d.face, d.boost, d.value - d.face - d.boost) for d in roll.chain]
-    verdict = verdict_word(Verdict(passed=roll.passed, critical=roll.critical))
+    verdict = verdict_word(Verdict(None, roll.passed, roll.critical, is_attack=roll.is_attack))
     parts = [
         Text(roll.character, "bold"),
         Text(roll.label),

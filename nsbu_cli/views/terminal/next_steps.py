@@ -44,9 +44,10 @@ def after_roll(roll: RollResult, screen: Screen) -> View:
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += after_injury(roll.character, screen)
     for effect in reminders(outcome.sheet, outcome.roll, roll.passed):
-        lead = f"{effect.name}: {effect_words(effect)}"
+        lead = f"{effect.name}: {effect_words(effect, plainly=True)}"
         name = easy_word(effect.name, effect_spellings(outcome.sheet))
         step = request("invoke", roll.character.handle, name=name)
+        step = step.giving(friend="WHO") if effect.for_ == "ally" else step
         is_counted = effect.does or effect.uses or effect.price
         view += screen.step(lead, step) if is_counted else [Text(lead)]
     return view

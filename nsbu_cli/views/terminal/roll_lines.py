@@ -5,12 +5,14 @@ from functools import partial
 
 from rich.text import Text
 
+from nsbu_cli.rules.checks.damage import damage_of, faces_dealt
 from nsbu_cli.rules.checks.resolver import Outcome, record_of
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
 from nsbu_cli.rules.sheets.roll import Applied, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.phrases import held_words, own_terms_words, sentence, verdict_words
+from nsbu_cli.views.story import standing_at_zero
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
 from nsbu_cli.words.text import counted, listed
 
@@ -21,7 +23,8 @@ def heading(outcome: Outcome) -> View:
     """Who rolls what, against which DC."""
     sheet, roll = outcome.sheet, outcome.roll
     name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", FIRE)
-    title = dotted([name, sheet.ruleset.label(roll.check), _challenge(outcome), secret])
+    label = sheet.ruleset.label(roll.check) + (f" at {roll.target.name}" if roll.target else "")
+    title = dotted([name, label, _challenge(outcome), secret])
     return [title, Text(roll.note, "italic")] if roll.note else [title]
 
 
@@ -70,14 +73,15 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
         view += [Text.assemble("     ", line) for line in aftermath(outcome)]
     if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
         passes = sum(bool(outcome.verdict.passed) for outcome in judged)
-        view.append(Text(f"{passes} of {len(judged)} passed.", "bold"))
+        verb = "hit" if first.roll.is_attack else "passed"
+        view.append(Text(f"{passes} of {len(judged)} {verb}.", "bold"))
     return view
 
 
 def verdict_word(verdict: Verdict) -> Text:
     if verdict.passed is None:
         return Text()
-    words = verdict_words(verdict.passed, verdict.critical).upper()
+    words = verdict_words(verdict).upper()
     return Text(f"✔ {words}", GOOD) if verdict.passed else Text(f"✘ {words}", BAD)
 
 
@@ -91,6 +95,7 @@ def aftermath(outcome: Outcome) -> Iterator[Text]:
         name = sheet.ruleset.label(roll.die_among(sheet.die_of))
         yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
     yield from harm_lines(outcome)
+    yield from _damage_lines(outcome)
     if armed := [e.name for e in sheet.effects if e.armed and e.when in ARMED_BY]:
         yield Text(f"Ready for the next roll: {listed(armed)}.", FIRE)
 
@@ -103,6 +108,19 @@ def harm_lines(outcome: Outcome) -> Iterator[Text]:
         yield Text(f"Injury: {roll.injury_before or 'unhurt'} → {sheet.injury}", BAD)
     elif outcome.spared:
         yield Text("The injury is avoided.", GOOD)
+
+
+def _damage_lines(outcome: Outcome) -> Iterator[Text]:
+    sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
+    if roll.damage and (damage := damage_of(roll, verdict)) is not None:
+        faces = ", ".join(map(str, faces_dealt(roll.damage, verdict)))
+        working = roll.damage.expression + (f": {faces}" if faces else "")
+        if verdict.critical or (verdict.passed and not roll.is_attack):
+            working += "; dice twice" if roll.is_attack else "; halved" if damage else "; avoided"
+        left = f" · hp {sheet.hp}" if sheet.hp and not roll.is_attack else ""
+        yield Text.assemble((f"Damage {damage}", BAD), (f" ({working})", QUIET), left)
+    if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero):
+        yield Text(f"{sheet.name} is {standing_at_zero(sheet) or f'up, with hp {sheet.hp}'}.", BAD)
 
 
 def _challenge(outcome: Outcome) -> str:
@@ -171,6 +189,8 @@ def _judgement(outcome: Outcome) -> Text:
         by_the_gm = outcome.roll.chain and verdict.passed is not None
         return Text.assemble(verdict_word(verdict), " (the GM's call)" if by_the_gm else "")
     miss = f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)"
+    if outcome.roll.is_plain and outcome.roll.chain[-1].value == 1:
+        miss = " on a 1"
     return Text.assemble(
         f"vs DC {verdict.dc}  ", verdict_word(verdict), "" if verdict.passed else miss
     )
@@ -187,7 +207,8 @@ def _spending(outcome: Outcome) -> Iterator[Text]:
     elif outcome.spent:
         yield Text(f"Spent {spent}.")
     if outcome.unspent:
-        reason = "the boost stops at the top face" if outcome.new_dice else "too few for another +1"
+        is_at_the_top = outcome.new_dice or outcome.roll.room_to_boost == 0
+        reason = "the boost stops at the top face" if is_at_the_top else "too few for another +1"
         yield Text(f"Kept the other {outcome.unspent}: {reason}.")
 
 

@@ -1,6 +1,6 @@
 """Rolls, with their show and their ways out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
@@ -8,6 +8,7 @@ from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
 from nsbu_cli.views.phrases import Moment, moments
+from nsbu_cli.views.story import standing_at_zero
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
@@ -19,7 +20,8 @@ from nsbu_cli.views.terminal.chain import (
 from nsbu_cli.views.terminal.next_steps import after_roll, choices_view
 from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, heading, result
 from nsbu_cli.views.terminal.screen import Screen, view
-from nsbu_cli.views.terminal.style import FIRE, View
+from nsbu_cli.views.terminal.sheet_panel import changes_view
+from nsbu_cli.views.terminal.style import BAD, FIRE, View
 from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.text import counted
 
@@ -38,6 +40,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
             shown += [*_chain_view(side, screen), *result(side.outcome, width)]
         else:
             shown += brief_result(side.outcome)
+    shown += _others_view([roll], width)
     for side in sides:
         shown += after_roll(side, screen)
         for words, step, _ in () if screen.in_play else critical_choices(side):
@@ -60,7 +63,7 @@ def group_view(group: GroupRoll, screen: Screen) -> View:
     shown, number = View(), 1
     for check in dict.fromkeys(roll.record.check for roll in group.rolls):
         shown += group_result([roll.outcome for roll in group.rolls if roll.record.check == check])
-    shown += _calls_of(group.rolls)
+    shown += _others_view(group.rolls, screen.width) + _calls_of(group.rolls)
     for roll in group.rolls:
         shown += after_roll(roll, screen)
         shown += [
@@ -87,6 +90,17 @@ def order_view(turns: TurnOrder, screen: Screen) -> View:
     return [*shown, *turns_view(turns, screen.width), *map(call_line, turns.calls)]
 
 
+def _others_view(rolls: Sequence[RollResult], width: int) -> View:
+    """What these rolls did to an attack's target, and to those whom an effect reached."""
+    struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
+    shown = View()
+    for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
+        shown += changes_view(character.name, found, width) if found else []
+        if found and (standing := standing_at_zero(character.sheet)):
+            shown.append(Text(f"{character.name} is {standing}.", BAD))
+    return shown
+
+
 def _calls_of(rolls: Iterable[RollResult]) -> View:
     """A call for one hero needs no more words than the roll."""
     calls = {roll.call.id: roll.call for roll in rolls if roll.call}.values()
@@ -95,7 +109,8 @@ def _calls_of(rolls: Iterable[RollResult]) -> View:
 
 def _cheers(roll: RollResult, screen: Screen) -> list[Moment]:
     """A pipe gets only those that tell something new."""
-    return [m for m in moments(roll.record) if screen.can_draw or m.kind == "suite"]
+    cheers = (m for m in moments(roll.record) if m.kind != "damage")  # That has a line of its own.
+    return [m for m in cheers if screen.can_draw or m.kind == "suite"]
 
 
 def _frames(roll: RollResult, screen: Screen) -> list[Text]:

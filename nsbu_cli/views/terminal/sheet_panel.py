@@ -14,6 +14,7 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.log_phrases import phrase
 from nsbu_cli.views.phrases import effect_tag, effect_words, held_words
+from nsbu_cli.views.story import standing_at_zero
 from nsbu_cli.views.terminal.roll_lines import verdict_word
 from nsbu_cli.views.terminal.style import (
     BAD,
@@ -39,8 +40,9 @@ FINALE = Text("This campaign is due its finale. Go out with a bang!", FIRE)
 def sheet_view(sheet: Sheet, width: int) -> View:
     """A whole sheet in a frame."""
     inside = min(width, _PANEL_WIDTH) - _PANEL_FRAME
+    level = f"level {sheet.training.level}" if sheet.training else ""
     role = "villain" if sheet.villain else f"session {sheet.sessions_played + 1}"
-    title = dotted([Text(sheet.name, "bold"), sheet.rules, role])
+    title = dotted([Text(sheet.name, "bold"), sheet.rules, level, role])
     motto = [Text(f'"{sheet.catchphrase}"', "italic")] if sheet.catchphrase else []
     lines = [title, *motto, Text(), *_dice(sheet, inside), Text(), dotted(condition(sheet))]
     lines += [*_wounds(sheet), *_belongings(sheet), *open_roll_lines(sheet)]
@@ -74,7 +76,8 @@ def villains_view(sheets: Sequence[Sheet], active: str | None, width: int) -> Vi
             Text.assemble(f"{n} ", die(size)) for n, size in sheet.all_dice.items() if size != usual
         ]
         dice.append(Text.assemble("else " if dice else "all ", die(usual)))
-        cells = [marked_name(sheet, active, BAD), *condition(sheet), *dice, *effect_tags(sheet)]
+        cells = [marked_name(sheet, active, BAD), *condition(sheet), *_attacks(sheet), *dice]
+        cells += effect_tags(sheet)
         view += flowed(cells, width, indent="", gap=" · ")
         view += [Text.assemble("  ", line) for line in _wounds(sheet)]
     return view
@@ -104,6 +107,8 @@ def condition(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
         yield Text(counted(sheet.tokens, token), FIRE if sheet.tokens else "")
     for name, count in sheet.counters.items():
         yield Text(f"{name} {count}", "" if count.value else BAD)
+    if standing := standing_at_zero(sheet):
+        yield Text(standing, BAD)
     if held := held_words(sheet):
         yield Text(f"held back: {held}", EFFECT)
     if sheet.away:
@@ -120,8 +125,8 @@ def _dice(sheet: Sheet, width: int) -> Iterator[Text]:
     rules = sheet.ruleset
     label_width = min(_LABEL_WIDTH, max(len(rules.label(name)) for name in sheet.all_dice))
     notable: dict[str, list[Text]] = {name: [] for name in sheet.all_dice}
-    for check, name in sheet.die_of.items():
-        bonus = sheet.all_bonuses[check]
+    for check, bonus in sheet.check_bonuses.items():
+        name = sheet.die_of[check]
         if bonus != sheet.all_bonuses[name] or check in sheet.checks:
             notable[name].append(Text.assemble((f"{check} ", QUIET), f"{bonus:+}"))
     for name, size in sheet.all_dice.items():
@@ -147,11 +152,17 @@ def _wounds(sheet: Sheet) -> Iterator[Text]:
         yield Text.assemble(("Permanent: " if wound.permanent else "Wound: ", QUIET), wound.text)
 
 
+def _attacks(sheet: Sheet) -> Iterator[Text]:
+    for name, (bonus, damage, die_name) in sheet.attacks.items():
+        yield Text(f"{name} {bonus:+}, {damage}" + (f", on {die_name}" if die_name else ""))
+
+
 def effect_line(effect: Effect) -> Text:
     return Text.assemble((effect.name, EFFECT), f": {effect_words(effect)}")
 
 
 def _belongings(sheet: Sheet) -> Iterator[Text]:
+    yield from (Text.assemble(("Attack: ", QUIET), line) for line in _attacks(sheet))
     yield from map(effect_line, sheet.effects)
     awake = {slug(effect.name) for effect in sheet.effects}
     for bought in (bought for bought in sheet.purchases if slug(bought.name) not in awake):

@@ -35,8 +35,13 @@ function counterRow(seat, name) {
 }
 
 function powerRow(hero, power) {
-  const body = power.use === "after" ? { name: power.name, roll: hero.roll?.id } : { name: power.name };
-  const attributes = { "aria-label": `Use ${power.name}`, click: (key) => tap(key, "invoke", body) };
-  const use = ["alone", "after"].includes(power.use) && guardedButton(JSON.stringify([hero.id, body]), attributes, "Use");
+  const use = ["alone", "after"].includes(power.use) && useButton(hero, power, {}, "Use");
   return make("div", { class: "row" }, make("span", {}, make("b", {}, power.name), make("small", {}, power.words)), use);
+}
+
+// One that is for an ally first asks for whom.
+export function useButton(hero, power, attributes, ...words) {
+  const body = power.use === "after" ? { name: power.name, roll: hero.roll?.id } : { name: power.name };
+  const click = (key) => (power.allies ? change({ tray: { kind: "allies", body } }) : tap(key, "invoke", body));
+  return guardedButton(JSON.stringify([hero.id, body, attributes]), { ...attributes, "aria-label": `Use ${power.name}`, click }, ...words);
 }

@@ -1,6 +1,7 @@
 // The GM's call: one large button, in a place that is always kept for it.
 
 import { byId, make, redraw } from "../dom.js";
+import { roll } from "./checks.js";
 import { change, NO_TERMS, pressedPowers, state, touchesAll } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
@@ -8,8 +9,9 @@ import { guardedButton } from "./thumb.js";
 export function drawCall(hero) {
   const { call } = hero;
   const [powers, { switches }] = [pressedPowers(hero), state.terms];
-  byId("call").classList.toggle("asking", Boolean(call));
-  redraw(byId("call"), [hero.id, call, call && [powers, switches]], () => {
+  byId("call").classList.toggle("asking", Boolean(call || hero.death_save));
+  redraw(byId("call"), [hero.id, hero.death_save && hero.death_saves, call, call && [powers, switches]], () => {
+    if (!call && hero.death_save) return deathSave(hero);
     if (!call) return make("p", {}, "When the GM calls for a roll, it shows here.");
     const isOff = !touchesAll(powers, call.check) || (switches.includes("take_half") && call.edge === "disadvantage");
     const added = [...switches.map((name) => name.replace("_", " ")), ...powers.map((power) => power.name)];
@@ -17,6 +19,11 @@ export function drawCall(hero) {
     const click = (key) => answer(key, call, powers);
     return guardedButton(`answer ${hero.id} ${call.id}`, { click, isOff }, make("b", {}, `Roll ${call.words}`), make("small", {}, [odds, call.note].filter(Boolean).join(" · ")));
   });
+}
+
+function deathSave({ id, death_save: check, death_saves: { passes, failures } }) {
+  const click = (key) => roll(key, check, "");
+  return guardedButton(`roll ${id} ${check}`, { click }, make("b", {}, "Roll a death save"), make("small", {}, `On your turn · ${passes} passed, ${failures} failed`));
 }
 
 async function answer(key, call, powers) {

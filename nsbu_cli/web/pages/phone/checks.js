@@ -2,7 +2,7 @@
 
 import { dieShape } from "../dice.js";
 import { byId, counted, make, redraw, signed } from "../dom.js";
-import { change, NO_TERMS, pressedPowers, state, touchesAll } from "./state.js";
+import { change, NO_TERMS, ownHero, pressedPowers, state, touchesAll } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
@@ -23,10 +23,12 @@ export function drawChecks(hero) {
   const buttons = hero.buttons.map((each) => ({ ...each, isOff: !fits(each.check) }));
   const button = ({ check, label, die, bonus, isOff }, ...children) => {
     const name = `${label}, ${die}${bonus ? ` ${signed(bonus)}` : ""}`;
-    const click = (key) => roll(key, { check, effects: powers.map((power) => power.name) });
+    const click = (key) => roll(key, check);
     return guardedButton(`roll ${hero.id} ${check}`, { "aria-label": name, isOff, click }, ...children);
   };
-  const facts = [hero.id, buttons, powers];
+  const attacks = hero.attack_buttons.map((each) => ({ ...each, isOff: !fits(each.check) || hero.is_down }));
+  redraw(byId("attacks"), [hero.id, attacks], () => attacks.map((attack) => attackButton(hero, attack)));
+  const facts = [hero.id, buttons];
   redraw(byId("dice"), facts, () =>
     buttons.filter((each) => each.is_die).map((each) =>
       button(each, dieShape(each.die, each.die.slice(1)), each.label, each.bonus !== 0 && ` ${signed(each.bonus)}`),
@@ -37,6 +39,13 @@ export function drawChecks(hero) {
       button(each, make("span", {}, each.label), make("b", { class: each.die }, `${each.die}${signed(each.bonus)}`)),
     ),
   );
+}
+
+// It asks for a target, unless there is none or the player has said whom or what to beat.
+function attackButton(hero, { check, label, die, bonus, damage, isOff }) {
+  const isAimed = () => byId("versus").value || state.terms.dc || !state.table.targets.length;
+  const click = (key) => (isAimed() ? roll(key, check) : change({ tray: { kind: "targets", check, label } }));
+  return guardedButton(`roll ${hero.id} ${check}`, { class: "attack", isOff, click }, make("span", {}, label), make("small", {}, `${die}${signed(bonus)} · ${damage}`));
 }
 
 function drawTerms(hero) {
@@ -76,11 +85,12 @@ function drawTerms(hero) {
   ]);
 }
 
-async function roll(key, body) {
+export async function roll(key, check, versus = byId("versus").value) {
   if (!byId("dc").reportValidity()) return;
+  const body = { check, effects: pressedPowers(ownHero()).map((power) => power.name) };
   const { dc, difficulty, switches } = state.terms;
   for (const name of switches) body[name] = true;
-  if (byId("versus").value) body.versus = byId("versus").value;
+  if (versus) body.versus = versus;
   else if (dc) body.dc = Number(dc);
   else if (difficulty) body.difficulty = difficulty;
   document.activeElement?.closest("input")?.blur(); // Or its keyboard would hide the dice.

@@ -1,7 +1,9 @@
-// The tray shows one thing: the hero's roll, plain dice, friends to help, or what can be bought.
+// The tray shows one thing: the hero's roll, plain dice, a choice of whom, or what can be bought.
 
 import { diceSeen, showRoll } from "../dice.js";
 import { byId, counted, fill, make, redraw } from "../dom.js";
+import { useButton } from "./belongings.js";
+import { roll as rollCheck } from "./checks.js";
 import { abilityWords, skillPicker } from "./joining.js";
 import { change, state } from "./state.js";
 import { tap } from "./taps.js";
@@ -40,12 +42,15 @@ function pleasTo(hero) {
 const CONTENTS = {
   roll(hero, { seen }) {
     const roll = ownRoll(hero);
+    const isOffered = (power) => roll?.choices?.some((choice) => choice.words.startsWith(power.name));
+    const due = hero.powers.filter((power) => power.is_its_moment && power.use === "after" && !isOffered(power));
+    const use = (power) => useButton(hero, power, { class: "way-out" }, power.name, make("small", {}, power.words));
     return roll && {
-      title: roll.label,
+      title: roll.target ? `${roll.label} at ${roll.target}` : roll.label,
       id: roll.id,
       show: (place) => showRoll(place, roll, seen),
-      facts: [roll.choices, roll.harm_words],
-      choices: () => waysOut(roll),
+      facts: [roll.choices, roll.harm_words, due],
+      choices: () => [waysOut(roll), due.map(use)],
     };
   },
   dice(_, { thrown }) {
@@ -67,6 +72,19 @@ const CONTENTS = {
       return guardedButton(JSON.stringify(body), { class: "way-out", click }, make("b", {}, `Pay for ${roll.character}'s ${roll.label}`), offer);
     };
     return pleas.length > 0 && { title: "Help a friend", facts: [pleas, hero.roll?.label], choices: () => [closingWarning(hero), pleas.map(button)] };
+  },
+  targets(hero, { check, label }) {
+    const { targets } = state.table;
+    const button = (name) => guardedButton(`attack ${check} ${name}`, { class: "way-out", click: (key) => rollCheck(key, check, name) }, name);
+    return targets.length > 0 && !hero.is_down && { title: `${label} at whom?`, facts: [check, targets], choices: () => make("div", { class: "check-grid" }, targets.map(button)) };
+  },
+  allies(hero, { body }) {
+    const power = hero.powers.find((each) => each.name === body.name && each.use);
+    const click = (name) => async (key) => {
+      if (await tap(key, "invoke", { ...body, for: name })) change({ tray: null, notice: { words: `${body.name}: done, for ${name}.` } });
+    };
+    const button = (name) => guardedButton(JSON.stringify([body, name]), { class: "way-out", click: click(name) }, name);
+    return power && { title: `${power.name} for whom?`, facts: [body, power.allies], choices: () => power.allies.map(button) };
   },
   helped(_, { roll, seen }) {
     return { title: `${roll.character}'s ${roll.label}`, id: roll.id, show: (place) => showRoll(place, roll, seen) };

@@ -25,7 +25,7 @@ export async function present(showing, table, { before, change, pace }) {
   else if (showing.dice) fill(show, plainDice(showing.dice));
   else if (showing.isContest) fill(show, contest(rolls[0], rolls[1] ?? rolls[0].against, place));
   else if (rolls.length > 1 || showing.isMixed) fill(show, group(showing, table, change));
-  else fill(show, heading(rolls[0].character, rolls[0].label), note(rolls[0].note), place(rolls[0], { perRow: 12 }));
+  else fill(show, heading(rolls[0].character, aimed(rolls[0].label, rolls[0].target)), note(rolls[0].note), place(rolls[0], { perRow: 12 }));
   fit();
 
   show.classList.add("falling");
@@ -51,6 +51,7 @@ export function fit() {
 const clipped = (text, room) => (text.length > room ? `${[...text].slice(0, room - 1).join("")}…` : text);
 const title = (words) => make("h2", { class: "title" }, words);
 const heading = (who, what) => make("h2", { class: "heading" }, make("b", {}, shortName(who, 44)), ` ${what}`);
+const aimed = (label, target) => (target ? `${label} at ${shortName(target, 24)}` : label);
 const note = (words) => words && make("p", { class: "note" }, clipped(words, 140));
 
 // The room is told more loudly than a phone.
@@ -104,14 +105,14 @@ function group({ rolls, isMixed, isForTurns }, table, change) {
   const facts = [
     isForTurns && "for the turn order",
     dc !== null && `DC ${dc}`,
-    judged.length > 0 && `${judged.filter((roll) => roll.passed).length} of ${judged.length} pass`,
+    judged.length > 0 && `${judged.filter((roll) => roll.passed).length} of ${judged.length} ${shared("is_attack") ? "hit" : "pass"}`,
     rolls.length > MOST_CARDS && `${rolls.length - MOST_CARDS} more are in the log`,
   ];
   const isCrowd = rolls.length > CROWD;
   const isChanged = (roll) => change?.opens === false && change.rolls.some((each) => each.character === roll.character);
-  const cardOf = (roll) => card(roll, { isCrowd, isChanged: isChanged(roll), asides: [!label && roll.label, dc === null && roll.dc !== null && `DC ${roll.dc}`] });
+  const cardOf = (roll) => card(roll, { isCrowd, isChanged: isChanged(roll), asides: [!label && roll.label, dc === null && roll.dc !== null && `DC ${roll.dc}`, roll.damage > 0 && `${roll.damage} damage`] });
   return [
-    isMixed ? heading(`${rolls.length} rolls`, "at once") : heading(whoRolled(rolls, table), label ?? ""),
+    isMixed ? heading(`${rolls.length} rolls`, "at once") : heading(whoRolled(rolls, table), aimed(label ?? "", shared("target"))),
     make("p", { class: "facts" }, facts.filter(Boolean).join(" · ")),
     note(shared("note")),
     make("div", { class: `cards ${isCrowd ? "crowd" : ""}` }, rolls.slice(0, MOST_CARDS).map(cardOf)),

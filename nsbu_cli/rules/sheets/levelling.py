@@ -1,0 +1,114 @@
+"""Working a 5e sheet's bonuses out anew, from scores, a level or proficiencies."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from nsbu_cli.rules.games.scores import proficiency_bonus, without_repeats
+from nsbu_cli.rules.sheets.check_names import find_check
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.training import Training
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal, Wording
+from nsbu_cli.words.text import listed
+
+_LEAST = proficiency_bonus(limits.LEVEL.low)
+_MOST = proficiency_bonus(limits.LEVEL.high)
+
+
+class Build(NamedTuple):
+    """The facts of a 5e character that are to change. None keeps what the sheet has."""
+
+    modifiers: Mapping[str, int] | None = None
+    level: int | None = None
+    proficient: tuple[str, ...] | None = None
+    expertise: tuple[str, ...] | None = None
+
+
+def with_build(sheet: Sheet, build: Build) -> Sheet:
+    """New scores work every bonus out afresh. Without them, bonuses only move."""
+    _require_scores(sheet)
+    old = sheet.training or _guessed_training(sheet, build)
+    new = _training_after(sheet, old or Training(), build)
+    if old and not build.modifiers:
+        wanted = {c: n + new.bonus_on(c) - old.bonus_on(c) for c, n in sheet.check_bonuses.items()}
+    else:
+        wanted = {die: sheet.all_bonuses[die] for die in sheet.all_dice} | {
+            **(build.modifiers or {})
+        }
+        for check in [*sheet.ruleset.checks, *new.proficient, *new.expertise]:
+            wanted[check] = wanted[sheet.die_of[check]] + new.bonus_on(check)
+    rise = proficiency_bonus(new.level) - _bonus_before(sheet, old, new)
+    sheet = with_bonuses(sheet, wanted)
+    return sheet.changed(
+        bonuses=without_repeats(sheet.bonuses, sheet.die_of),
+        attacks={name: a._replace(bonus=a.bonus + rise) for name, a in sheet.attacks.items()},
+        training=new,
+    )
+
+
+def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
+    """Set these bonuses. A changed ability takes its other checks and its attacks along."""
+    shift = {die: new[die] - sheet.all_bonuses[die] for die in sheet.all_dice if die in new}
+    moved = {check: old + shift.get(sheet.die_of[check], 0) for check, old in sheet.bonuses.items()}
+    return sheet.changed(
+        bonuses=moved
+        | {check: bonus for check, bonus in new.items() if check not in sheet.attacks},
+        attacks={
+            name: attack._replace(bonus=new.get(name, attack.bonus + shift.get(attack.die, 0)))
+            for name, attack in sheet.attacks.items()
+        },
+    )
+
+
+def _guessed_training(sheet: Sheet, build: Build) -> Training | None:
+    """A sheet that shows no proficiency is of level 1. Of any other, the player must name them."""
+    raised = [check for check in sheet.ruleset.checks if _gap(sheet, check) >= _LEAST]
+    if raised and build.proficient is None:
+        message = (
+            "{who}'s sheet does not say which of its bonuses are proficiencies, and this would "
+            "lose them. Name them once with {proficient} and {expertise}. They may be {checks}."
+        )
+        raise Refusal(Wording(message, who=sheet.name, checks=listed(raised)), Code.NEEDS_SKILL)
+    return None if raised else Training()
+
+
+def _training_after(sheet: Sheet, old: Training, build: Build) -> Training:
+    def named(typed: Sequence[str] | None, before: tuple[str, ...]) -> tuple[str, ...]:
+        checks = [find_check(name, sheet.spellings) for name in typed or ()]
+        if wrong := [c for c in checks if c in sheet.all_dice or c not in sheet.check_bonuses]:
+            example = f"{wrong[0] if wrong[0] in sheet.all_dice else 'dex'}-save"
+            raise Refusal(f"Proficiency is in a skill or a save, such as {example}.")
+        replaces = typed is not None and (build.modifiers or not typed)
+        return tuple(dict.fromkeys(checks if replaces else [*before, *checks]))
+
+    level = build.level or old.level
+    return Training(
+        level, named(build.proficient, old.proficient), named(build.expertise, old.expertise)
+    )
+
+
+def _bonus_before(sheet: Sheet, old: Training | None, new: Training) -> int:
+    """The proficiency bonus that the attacks were worked out with, as far as it can be told."""
+    if old:
+        return proficiency_bonus(old.level)
+    gaps = [_gap(sheet, check) for check in new.proficient if check not in new.expertise]
+    return min(
+        (gap for gap in gaps if _LEAST <= gap <= _MOST), default=proficiency_bonus(new.level)
+    )
+
+
+def _gap(sheet: Sheet, check: str) -> int:
+    return sheet.all_bonuses[check] - sheet.all_bonuses[sheet.die_of[check]]
+
+
+def _require_scores(sheet: Sheet) -> None:
+    if not sheet.ruleset.has_scores:
+        message = Wording(
+            "{who} plays {game}, which has no ability scores. "
+            "Set a bonus directly, with {bonuses} {die}=1.",
+            who=sheet.name,
+            game=sheet.rules,
+            die=next(iter(sheet.all_dice)),
+        )
+        raise Refusal(message, Code.OTHER_GAME)
