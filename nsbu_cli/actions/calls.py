@@ -146,6 +146,9 @@ def _call(
         rolling = request("roll", seats[0].name) if who is None else request("roll_all", who=who)
         rolling = rolling.giving(check=words, dc=declared.dc, secret=declared.secret)
         raise Refusal(f"{cause}. Use roll.", Code.DOES_NOT_APPLY, rolling)
+    for seat in called:
+        if (row := draft.calls.waiting_for(seat.who)) and (old := told_call(draft, row.call)):
+            ctx.warn(f"This replaces {seat.name}'s call for {terms_words(old)}.")
     id = open_call(draft, called, "contest" if is_contest else "check", hides_dc=bool(hide_dc))
     thrown = (Declaration(called[seat].check) for seat in villains)
     rolls = [

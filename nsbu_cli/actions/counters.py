@@ -109,7 +109,8 @@ def _track_clock(ctx: Context, typed: str, amount: str | None, secret: bool) -> 
     hidden = {*before.secret, name} if secret else {*before.secret}
     clocks = Clocks(frozen(counters), tuple(each for each in counters if each in hidden))
     ctx.draft.store(CLOCKS, clocks if counters else None)
-    ctx.draft.text = f"{name} {before.counters.get(name, 'none')} → {counters.get(name, 'none')}"
+    was = f"{before.counters[name]} → " if name in before.counters else ""
+    ctx.draft.text = f"{name} {was}{counters.get(name, 'gone')}"
     ctx.draft.secret = name in hidden or None
     return ClockMoved(clocks, ctx.draft.text, name in hidden)
 

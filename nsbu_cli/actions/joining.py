@@ -18,7 +18,7 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slug, valid_name
 
-_GROUP_WORDS = {HEROES, VILLAINS, EVERYONE, "all", "everybody"}
+_GROUP_WORDS = {HEROES, VILLAINS, EVERYONE, "all", "everybody", "party", "players"}
 _MAY_GIVE = ("catchphrase", "abilities", "scores", "level", "proficient", "expertise")
 
 

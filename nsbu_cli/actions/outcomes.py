@@ -101,6 +101,10 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
         if record.call:
             follow_answer(draft, seat, outcome.roll, record)
         kept[seat] = outcome, record
+    hidden = {row.call for row in draft.calls.waiting if row.hides_dc}
+    for seat, (outcome, record) in kept.items():
+        if record.call in hidden:
+            draft.put(seat, outcome.sheet, record._replace(hides_dc=True))
     # What friends could pay is known only once all of them have rolled.
     results = {seat: _tell(ctx, draft, seat, *both) for seat, both in kept.items()}
     return {seat: _with_its_bearings(ctx, result) for seat, result in results.items()}

@@ -148,4 +148,6 @@ def _seen_touch(touch: Touch, entry: Entry) -> Touch | None:
     if not (found or touch.roll or entry.dice):
         return None
     roll = None if entry.target_command == Logged.REVEAL else touch.roll and seen_roll(touch.roll)
+    if roll and touch.roll and touch.roll.hides_dc:
+        roll = roll._replace(dc=None)
     return Touch("", touch.name, touch.session, tuple(found), roll, touch.who, touch.villain)

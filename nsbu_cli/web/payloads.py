@@ -28,6 +28,7 @@ from nsbu_cli.words.requests import Request
 def table_payload(look: Look) -> Document:
     turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
     turns["next"] = look.turns.following
+    turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in look.calls)
     ended = look.ended and {
         "night": look.ended.number,
         "awards": [award._asdict() for award in awards(look.ended)],
@@ -87,12 +88,13 @@ def _call(call: Call) -> Document:
 
 def _asked(asked: Asked) -> Document:
     call, chance, total = asked
+    lead = "who has" if call.versus else "against"
     return {
         "id": call.id,
         "check": call.check,
         "edge": call.edge,
         "note": call.note,
-        "words": terms_words(call) + ("" if total is None else f", who has {total}"),
+        "words": terms_words(call) + ("" if total is None else f", {lead} {total}"),
         "chance": None if chance is None else percent(chance),
     }
 

@@ -41,6 +41,10 @@ def test_one_line_calls_and_one_answers(table):
         ("ask everyone to roll sneak 6", ["Ann", "Jen", "Vic"]),
         ("ask jen for a sneak check dc 6", ["Jen"]),
         ("vic ask sneak 6 hide dc", ["Vic"]),
+        ("ask jen sneak 6 hide dc the roof falls", ["Jen"]),
+        ("ask the party sneak 6 secret dc", ["Ann", "Jen", "Vic"]),
+        ("ask everyone but jen sneak 6", ["Ann", "Vic"]),
+        ("everyone give me a sneak check dc 6", ["Ann", "Jen", "Vic"]),
     ],
 )
 def test_who_is_called(table, line, names):
@@ -115,6 +119,19 @@ def test_the_last_hero_who_waits_is_let_off_for_good(table):
     assert states(table) == ["skipped"]
 
 
+def test_a_call_that_replaces_one_says_so(table):
+    table.do("ask jen sneak 8")
+    assert "replaces Jen's call for Sneak, DC 8" in table.run("ask jen wits 3").err
+
+
+def test_a_hidden_dc_is_told_to_the_table_only_with_the_last_answer(table):
+    table.do("ask sneak 77 --hide-dc --who ann,jen")
+    assert table.json("answer ann")["dc"] == 77
+    assert "DC 77" not in table.text("log --markdown")
+    table.do("answer")
+    assert "DC 77" in table.text("log --markdown")
+
+
 def test_cancel_ends_every_call_and_answer_all_rolls_every_one(table):
     table.do("ask jen sneak 8; ask vic wits 2; ask --cancel")
     assert table.json("party")["calls"] == []
@@ -145,7 +162,7 @@ def test_in_flux_a_call_holds_the_difficulty(nsbu):
         ("ask jen and vic brawl vs krull", "one against one"),
         ("ask --dc 8", "which check"),
         ("ask --cancel", "No call waits"),
-        ("turns start --ask", "which check"),
+        ("turns start ask", "which check"),
         ("turns start wits --ask --secret", "no call"),
     ],
 )

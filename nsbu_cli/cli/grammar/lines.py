@@ -57,6 +57,8 @@ class _Meaning(NamedTuple):
 def with_command(words: Sequence[str]) -> list[str] | None:
     """The words with a command's own name first, if they start with any way to say one."""
     said = [word.lower().removeprefix("/") for word in words[:2] if not isinstance(word, Quoted)]
+    if said == ["give", "me"]:
+        return ["ask", *words[2:]]
     if said[:1] == ["give"]:
         is_tokens = any(as_integer(word) is not None for word in [*words[1:2], words[-1]])
         is_tokens |= any(word.lower() in ("token", "tokens") for word in words[1:])

@@ -32,12 +32,14 @@ class BareOptions:
         *,
         is_free: bool,
         is_prose: bool,
+        is_a_check: bool,
     ) -> None:
         """With `is_free` the other words may be anything, and with `is_prose` whole sentences."""
         self._options = options
         self._roster = roster
         self._is_free = is_free
         self._is_prose = is_prose
+        self._is_a_check = is_a_check  # And so not a name, which one word of an option may be.
 
     def part(self, words: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
         rest: list[str] = []
@@ -71,7 +73,8 @@ class BareOptions:
         if value.type is bool:
             leads = self._is_prose and is_first and start < len(words)
             trails = is_keyword and self._is_all_options(words, start)
-            return (value, start, start) if leads or trails else None
+            is_alone = self._is_a_check and words[place].islower() and start - place == len(words)
+            return (value, start, start) if leads or trails or is_alone else None
         end = self._end_of(value, words, start, loosely=False, is_keyword=is_keyword)
         if end == start and is_keyword and not self._is_prose:
             # A slip in the value must be refused, and not become part of a name.

@@ -24,6 +24,7 @@ _ADD = "(?:add|new|create|make|spawn) (?:an? )?(?:new )?"
 _HERO = "(?:hero|character|player|pc)"
 _FIGHT = "(?:the )?(?:combat|fight|battle|encounter|initiative)"
 _DAMAGE = r"<check>,? (?:or take |for )?(?=\S*d)<amount>(?: [a-z]+)?? damage(?: <rest>)?"
+_HIDDEN_DC = "(?:(?:hide|hidden|secret|don'?t show)(?: the)? dc(?! -?[0-9])|dc hidden|hidden$)"
 _PRIVATE = "(?:gm only|for me only|only for me|for my eyes only|private)"
 
 # What is said of someone, or of nobody in particular.
@@ -42,6 +43,10 @@ SAYINGS: Sequence[Saying] = [
     ("end (?:the|this|of) session(?: <rest>)?", "end-session <rest>"),
     ("oops|whoops", "undo"),
     ("(?:cancel|never ?mind)(?: the calls?)?", "ask --cancel"),
+    ("cancel <who>", "ask <who> --cancel"),
+    (r"who(?: are we| am i|'s| is) (?:still )?waiting(?: for| on)?\??", "ask"),
+    ("clock <rest>", "track <rest> --table"),
+    ("tick <name>", "track <name> +1"),
     ("calls?(?: for)?(?: <rest>)?", "ask <rest>"),
     ("shop|store|go(?:es)? shopping", "buy"),
     ("status|who|list|characters", "party"),
@@ -84,7 +89,7 @@ SAYINGS: Sequence[Saying] = [
     ("is healed", "heal"),
     ("is (?:stable|stabili[sz]ed)|stabilise", "stabilize"),
     ("(?:is|goes) (?:away|afk)|leaves|steps (?:away|out)", "away"),
-    ("(?:is|comes) back|returns", "back"),
+    ("(?:is|comes) back|returns|arrives", "back"),
     ("(?:is|are) no longer <rest>", "lose <rest>"),
     (
         "(?:is|are)(?: now)? (?!dead|down|up|out|next|killed|defeated)<word>(?P<rest> until .+)?",
@@ -103,9 +108,9 @@ _AFTER: dict[str, Sequence[Saying]] = {
     "roll": [(_DAMAGE, "roll <check> <rest> --damage <amount>")],
     "ask": [
         (_DAMAGE, "ask <check> <rest> --damage <amount>"),
-        ("(?:cancel|off)(?: <who>)?", "ask <who> --cancel"),
+        ("(?:cancel|off) <who>", "ask <who> --cancel"),
         (r"(?P<who>\D+?) (?:to roll|to make|for an?) <rest>", "ask <who> <rest>"),
-        ("<rest> (?:hidden(?: dc)?|dc hidden)", "ask <rest> --hide-dc"),
+        (f"<check>,? {_HIDDEN_DC},?(?: <rest>)?", "ask <check> <rest> --hide-dc"),
     ],
     "redo": [("that|it", "redo")],
     "show": [("(?:the )?(?:party|table)|all|everyone", "party")],

@@ -12,7 +12,13 @@ from nsbu_cli.words.names import by_later_words, meanings, slug
 from nsbu_cli.words.values import Quoted, with_plain_minus
 
 EVERYBODY = "everybody"  # The heroes present, unless the action's own group is wider.
-_GROUPS = {"all": HEROES, "heroes": HEROES, "villains": VILLAINS}
+_GROUPS = {
+    "all": HEROES,
+    "heroes": HEROES,
+    "party": HEROES,
+    "players": HEROES,
+    "villains": VILLAINS,
+}
 _GROUPS |= dict.fromkeys(["everyone", "everybody"], EVERYBODY)
 _MOST_WORDS = 30
 
@@ -53,6 +59,8 @@ def subject_in(words: Sequence[str], roster: Roster) -> Subject | None:
     text = " ".join(words).rstrip(",:")
     if re.search(r"(^| )[+-]", with_plain_minus(text)):
         return None
+    if (parted := re.fullmatch(r"(.+?) (?:but|except) (.+)", text)) and not roster.named(text):
+        return _all_but(*(subject_in(part.split(), roster) for part in parted.groups()))
     names = re.split(r"\s*,\s*(?:and\s+)?|\s+(?:and|&)\s+", text, flags=re.IGNORECASE)
     if roster.named(text) or len(names) == 1:
         return _one(text, roster)
@@ -62,6 +70,13 @@ def subject_in(words: Sequence[str], roster: Roster) -> Subject | None:
     seats = tuple(seat for part in parts for seat in part.seats)
     members = tuple(member for part in parts for member in part.members)
     return Subject(seats, members, True, min(part.fit for part in parts))
+
+
+def _all_but(group: Subject | None, spared: Subject | None) -> Subject | None:
+    if not (group and spared and group.is_group):
+        return None
+    seats = tuple(seat for seat in group.seats if seat not in spared.seats)
+    return Subject(seats, tuple(seat.file for seat in seats), True, spared.fit) if seats else None
 
 
 def _one(typed: str, roster: Roster) -> Subject | None:

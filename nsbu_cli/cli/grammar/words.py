@@ -92,7 +92,13 @@ class Reading:
             dropped -= set() if self._said[1:] else {"secret"}
         options = {word: value for word, value in options.items() if word not in dropped}
         is_prose = self._holds in (Holds.TEXT, Holds.CHECK)
-        return BareOptions(options, self._roster, is_free=is_free, is_prose=is_prose)
+        return BareOptions(
+            options,
+            self._roster,
+            is_free=is_free,
+            is_prose=is_prose,
+            is_a_check=self._holds is Holds.CHECK,
+        )
 
     def _named_after(self, words: list[str]) -> tuple[Subject | None, list[str]]:
         """Who is named after the command, at either end of the words, and the other words."""

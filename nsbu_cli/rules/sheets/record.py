@@ -69,6 +69,7 @@ class RollRecord(NamedTuple):
     harm: str | None = None  # What the roll itself brought: "stress" or "injury".
     call: str | None = None  # The id of the call that it answers.
     player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
+    hides_dc: bool = False  # From the rest of the table, who have yet to roll against it.
     is_attack: bool = False
     target: str | None = None
     damage: int | None = None  # What an attack deals, or what a save costs. None on a miss.

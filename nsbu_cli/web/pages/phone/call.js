@@ -15,7 +15,7 @@ export function drawCall(hero) {
     if (!call) return make("p", {}, "When the GM calls for a roll, it shows here.");
     const isOff = !touchesAll(powers, call.check) || (switches.includes("take_half") && call.edge === "disadvantage");
     const added = [...switches.map((name) => name.replace("_", " ")), ...powers.map((power) => power.name)];
-    const odds = added.length ? `with ${added.join(", ")}` : call.chance && `${call.chance} to pass`;
+    const odds = isOff ? `Not with ${added.join(", ")}` : added.length ? `with ${added.join(", ")}` : call.chance && `${call.chance} to pass`;
     const click = (key) => answer(key, call, powers);
     return guardedButton(`answer ${hero.id} ${call.id}`, { click, isOff }, make("b", {}, `Roll ${call.words}`), make("small", {}, [odds, call.note].filter(Boolean).join(" · ")));
   });

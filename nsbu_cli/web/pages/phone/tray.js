@@ -21,6 +21,7 @@ export function trayAfter(before, hero, changes) {
     const seen = diceSeen(own(last), before?.roll, made.some((item) => item.opens));
     return { tray: { kind: "roll", seen }, news: { id: last.id, ...own(last) } };
   }
+  if (hero.call && hero.call.id !== before?.call?.id && !state.isFalling) return { tray: null };
   if (!before && hero.roll?.passed === false) return { tray: { kind: "roll" } };
   if (before?.roll?.id === hero.roll?.id) return {};
   const isUndone = changes.some((item) => item.command === "undo") && state.tray?.kind === "roll";

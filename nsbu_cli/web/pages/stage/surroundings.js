@@ -19,7 +19,7 @@ export function drawSurroundings(table) {
   const { turns, characters } = table;
   redraw(byId("title"), latestNote(table), (note) => note ?? ["Never stop ", make("b", {}, "blowing up")]);
   redraw(byId("turns"), turns, () =>
-    turns && [
+    turns?.is_settled && [
       make("span", { class: "round" }, `Round ${turns.round}`),
       make("b", { "aria-current": true }, shortName(turns.current, 20)),
       turns.next && make("span", {}, `then ${shortName(turns.next, 16)}`),
