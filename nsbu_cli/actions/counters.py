@@ -9,6 +9,8 @@ from nsbu_cli.actions.options import Faces, Group, Seed, Who
 from nsbu_cli.actions.results import Changes, Document, Warnings
 from nsbu_cli.dice.faces import own_dice, throwing
 from nsbu_cli.rules import tracking
+from nsbu_cli.rules.checks.damage import wounded
+from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.table.state_files import CLOCKS
@@ -74,6 +76,8 @@ def track(
 
     def tracked(sheet: Sheet) -> Sheet:
         counters, whole_name, stopped_at = tracking.track(sheet.counters, sheet.name, name, wanted)
+        if whole_name == HP and stopped_at == 0 and sheet.is_at_zero and not sheet.villain:
+            return wounded(sheet, -int(amount))[0]
         if stopped_at is not None:
             ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
         return sheet.changed(counters=counters)

@@ -22,7 +22,7 @@ from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, several
 
-_RULINGS = {"pass": True, "fail": False}
+_RULINGS = {"pass": True, "fail": False, "hit": True, "miss": False}
 Friend = Annotated[str | None, Option("A friend pays.", "NAME", "from", Holds.CHARACTER)]
 
 

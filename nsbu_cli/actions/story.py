@@ -8,6 +8,7 @@ from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.results import Changes, Character, Warnings
 from nsbu_cli.rules.checks import harm, tokens
+from nsbu_cli.rules.sheets.attacks import SAVES_TO_SETTLE, DeathSaves
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.words.errors import Notice
@@ -77,11 +78,15 @@ def heal(ctx: Context, *, character: Who = None, who: Group = None) -> Changes:
 
 @action(saves=True)
 def stabilize(ctx: Context, *, character: Who = None, consequence: Wound = None) -> Changes:
-    """Bring a character back from a fatal injury (Flux, classic).
+    """Bring a character back from a fatal injury, or end a 5e hero's death saves.
 
     Examples:
         nsbu stabilize --consequence "a glass eye" -c rook
     """
+    if (seat := ctx.one(character)).sheet.needs_death_saves and consequence is None:
+        return Changes(
+            (ctx.put(seat, seat.sheet.changed(death_saves=DeathSaves(SAVES_TO_SETTLE))),)
+        )
     stable = ctx.revise(character, None, lambda sheet: harm.stabilize(sheet, consequence))
     ending = request("end_scene", stable.character.handle)
     return stable._replace(advice=(Notice("When the scene ends", ending),))

@@ -120,7 +120,9 @@ def waking(sheet: Sheet, purchase: Purchase) -> Request | None:
         return None
     with suppress(Refusal):
         if listing := listing_for(sheet, purchase.name, whole=True):
-            if any(effect.name == listing.name for effect in sheet.effects):
+            listings = catalogue_of(sheet).listings
+            held = (listings[effect.name] for effect in sheet.effects if effect.name in listings)
+            if any(listing.name in (each.name, *each.replaces) for each in held):
                 return None
             skill = easy_word(next(iter(sheet.all_dice))) if listing.pick else None
             return request("gain", sheet.name, name=easy_word(listing.name), on=skill)

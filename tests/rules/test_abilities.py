@@ -77,7 +77,8 @@ def test_each_step_of_the_ladder_is_bought_after_the_last(crew):
     crew.do("award 9; buy Trained --on hot")
     assert "builds on Trained in drive" in crew.refused("buy Studied --on drive")
     assert "builds on Studied" in crew.refused("buy Mastery --on hot")
-    sheet = crew.do("buy Studied --on hot; buy Mastery --on hot; gain Mastery --on wits")
+    assert "only a name" not in crew.text("buy Studied --on hot") + crew.text("effects")
+    sheet = crew.do("buy Mastery --on hot; gain Mastery --on wits")
     assert [(each["name"], *each["on"]) for each in sheet["effects"]] == [
         ("Mastery", "hot"),
         ("Mastery", "wits"),
@@ -101,7 +102,8 @@ def test_max_roll_is_for_a_one_on_the_last_die(crew):
 
 
 def test_turbo_tokens(crew):
-    crew.do("gain 'Turbo Tokens'; roll drive 9 --faces 1; invoke turbo tokens")
+    crew.do("gain 'Turbo Tokens'; gain 'Max Roll'; roll drive 9 --faces 1")
+    assert "Max Roll" not in crew.text("invoke turbo tokens")
     assert tokens(crew) == [0, 4 + 1 + 6, 0]
     assert "no open roll" in crew.refused("spend-tokens 1")
 

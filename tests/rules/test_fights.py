@@ -115,6 +115,15 @@ def test_damage_at_zero_is_a_failure_and_a_critical_two(fight):
     assert (hp(fight), saves(fight)) == (0, (3, 0))
 
 
+def test_typed_damage_at_zero_is_a_failure_and_first_aid_ends_the_saves(fight):
+    fight.do("track hp -99")
+    assert saves(fight) == (0, 0)
+    fight.do("track hp -1")
+    assert saves(fight) == (0, 1)
+    fight.do("stabilize")
+    assert (hp(fight), saves(fight)) == (0, (3, 0))
+
+
 def test_going_down_lets_a_hero_off_and_a_death_save_can_be_called(fight):
     fight.do("ask stealth 9; track hp 0")
     assert fight.json("party")["calls"] == []

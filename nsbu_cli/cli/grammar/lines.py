@@ -47,11 +47,12 @@ class _Meaning(NamedTuple):
     words: list[str]
     length: int  # How many of the typed words name it.
     is_whole: bool
+    is_a_saying: bool = False
 
     @property
     def is_about_two(self) -> bool:
-        """As 'jen spends 2 for vic' is, where the name in front is only who pays."""
-        return self.words[0] == "spend-tokens" and "from" in self.words
+        """As 'jen spends 2 for vic' is, where the name in front is only who helps."""
+        return self.is_a_saying and (self.words[0] == "track" or "from" in self.words)
 
 
 def with_command(words: Sequence[str]) -> list[str] | None:
@@ -133,7 +134,7 @@ def _meaning(words: list[str], sheets: Sequence[Sheet]) -> _Meaning | None:
     sayings = [*OF_VILLAINS, *SAYINGS] if all(sheet.villain for sheet in sheets) else SAYINGS
     verb = words[0] if isinstance(words[0], Quoted) else words[0].removesuffix("s")
     if command := rephrased(words, sayings) or with_command([verb, *words[1:]]):
-        return _Meaning(command, 1, True)
+        return _Meaning(command, 1, True, is_a_saying=True)
     return _named(words, sheets, wholly=False)
 
 

@@ -175,7 +175,9 @@ def give(values: dict[str, Any], value: Value, text: str) -> None:
     if value.type is bool:
         values[value.name] = True
     elif value.is_repeatable:
-        is_settings = value.option and "=" in value.option.example
+        is_settings = (
+            value.option and value.option.holds is Holds.WORD and "=" in value.option.example
+        )
         parts = re.split(r",?\s+(?=[\w-]+=)", text) if is_settings else [text]
         values[value.name] = [*values.get(value.name, ()), *parts]
     elif value.name in values:

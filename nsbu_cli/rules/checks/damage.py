@@ -43,11 +43,15 @@ def suffering(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Dealt]
     damage = damage_of(roll, verdict) or 0
     if damage == roll.dealt.damage and not (sheet.is_at_zero and roll.dealt.failures):
         return sheet, roll.dealt
-    sheet = _taking_back(sheet, roll.dealt)
+    return wounded(_taking_back(sheet, roll.dealt), damage, is_critical=verdict.critical)
+
+
+def wounded(sheet: Sheet, damage: int, *, is_critical: bool = False) -> tuple[Sheet, Dealt]:
+    """At 0 hit points, damage is a failed death save, and a stable hero is dying again."""
     if damage and sheet.is_at_zero and not sheet.villain:
         is_stable = sheet.death_saves.passes == SAVES_TO_SETTLE
         passes = -SAVES_TO_SETTLE if is_stable else 0
-        return _moved(sheet, Dealt(damage, 0, passes, 2 if verdict.critical else 1))
+        return _moved(sheet, Dealt(damage, 0, passes, 2 if is_critical else 1))
     return _moved(sheet, Dealt(damage, -damage))
 
 

@@ -64,7 +64,7 @@ def require_injury_track(sheet: Sheet) -> None:
         raise Refusal(
             f"{sheet.name} plays {sheet.rules}, which has hit points and no injury track.",
             Code.OTHER_GAME,
-            request("dice", expression="2d6+3"),
+            request("track", sheet.name, name="hp", amount="+1" if sheet.hp else "10/10"),
         )
 
 

@@ -43,7 +43,8 @@ def after_roll(roll: RollResult, screen: Screen) -> View:
         view += screen.step("The GM's call stands. Judge again", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += after_injury(roll.character, screen)
-    for effect in reminders(outcome.sheet, outcome.roll, roll.passed):
+    is_open = outcome.sheet.open_roll is not None
+    for effect in reminders(outcome.sheet, outcome.roll, roll.passed) if is_open else ():
         lead = f"{effect.name}: {effect_words(effect, plainly=True)}"
         name = easy_word(effect.name, effect_spellings(outcome.sheet))
         step = request("invoke", roll.character.handle, name=name)

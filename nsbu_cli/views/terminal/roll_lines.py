@@ -216,6 +216,6 @@ def _tokens(outcome: Outcome) -> Text:
     sheet, roll = outcome.sheet, outcome.roll
     line = Text.assemble(f"{sentence(sheet.ruleset.words.token)}s: ", (str(sheet.tokens), "bold"))
     if roll.credited:
-        spendable = f", {outcome.spendable} spendable" if roll.chain else ""
+        spendable = f", {outcome.spendable} spendable" if sheet.open_roll else ""
         line.append(f" (+{roll.credited} earned{spendable})")
     return line

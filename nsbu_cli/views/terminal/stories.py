@@ -17,7 +17,7 @@ from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.sheet_panel import FINALE, changes_view, open_roll_lines
 from nsbu_cli.views.terminal.style import FIRE, QUIET, View
 from nsbu_cli.words.names import title
-from nsbu_cli.words.text import printable
+from nsbu_cli.words.text import listed, printable
 
 
 @view.register
@@ -52,7 +52,8 @@ def reversal_view(reversal: Reversal, screen: Screen) -> View:
     entry = reversal.entry
     verb = "Undid" if entry.command == Logged.UNDO else "Redid"
     rolls = [touch.roll for touch in entry.touches if touch.roll]
-    which = entry.text or (roll_words(rolls[0]) if len(rolls) == 1 else "")
+    labels = dict.fromkeys(roll.label for roll in rolls)
+    which = entry.text or (roll_words(rolls[0]) if len(rolls) == 1 else listed(labels))
     heading = f"{verb} {entry.target_command}", FIRE
     shown: View = [Text.assemble(heading, printable(f": {which}") if which else ".")]
     for touch in entry.touches:

@@ -59,7 +59,7 @@ function drawTerms(hero) {
   byId("difficulty").value = difficulty;
   const { foes } = state.table;
   byId("versus").hidden = !foes.length;
-  redraw(byId("versus"), foes, () => [make("option", { value: "" }, "vs nobody"), foes.map((foe) => make("option", { value: foe }, `vs ${foe}`))]);
+  redraw(byId("versus"), foes, () => [make("option", { value: "" }, "against…"), foes.map((foe) => make("option", { value: foe }, `vs ${foe}`))]);
   byId("versus").value = foes.includes(state.terms.versus) ? state.terms.versus : "";
   const pressed = pressedPowers(hero);
   const left = hero.tokens - pressed.reduce((sum, power) => sum + power.price, 0);
