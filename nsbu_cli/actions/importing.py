@@ -1,7 +1,6 @@
 """Bringing in a character from a file."""
 
 import os
-import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,18 +10,18 @@ from nsbu_cli.actions.options import Who
 from nsbu_cli.actions.results import Changes, Character
 from nsbu_cli.rules.games.known import SAVES, SKILLS
 from nsbu_cli.rules.games.scores import without_repeats
-from nsbu_cli.rules.sheets.editing import with_fresh_bonuses
+from nsbu_cli.rules.sheets.attacks import AC, HP
+from nsbu_cli.rules.sheets.editing import Edit, apply_edit, with_fresh_bonuses, with_fresh_fight
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import user_path
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import UNPRINTABLE, listed
+from nsbu_cli.words.text import listed
 
 if TYPE_CHECKING:
     from nsbu_cli.importers.common import Imported
@@ -48,7 +47,7 @@ def import_character(
     name: Annotated[
         str | None, Option("Use this name, not the file's.", "NAME", holds=Holds.TEXT)
     ] = None,
-    update: Annotated[bool, Option("Refresh the bonuses; keep dice, tokens and history.")] = False,
+    update: Annotated[bool, Option("Refresh the numbers; keep dice, tokens and damage.")] = False,
     character: Who = None,
 ) -> Import:
     """Import a 5e character from a PDF, D&D Beyond, Foundry VTT or Roll20.
@@ -59,7 +58,8 @@ def import_character(
         nsbu import mara.json
         nsbu import mara.json --update
     """
-    from nsbu_cli.importers.detect import read_character  # Slow to load.
+    from nsbu_cli.importers.common import plain_name  # These are slow to load.
+    from nsbu_cli.importers.detect import read_character
 
     if character is not None and not update:
         raise Misuse(Wording("{character} picks who to {update}. To name a new one, use {name}."))
@@ -67,7 +67,7 @@ def import_character(
     if isinstance(found, Sheet):
         sheet, doubts = found.changed(open_roll=None), []
     else:
-        own_name = re.sub(UNPRINTABLE, " ", found.name).strip()[: limits.NAME_LENGTH]
+        own_name = plain_name(found.name)
         if not (name or own_name or update):
             ctx.warn(f"The file has no name, so this is {DEFAULT_NAME} until you edit it.")
         sheet, doubts = _sheet_from(found, name or own_name or DEFAULT_NAME), found.doubts
@@ -79,6 +79,7 @@ def import_character(
         )
         own_checks = {} if isinstance(found, Sheet) else found.checks
         fresh = with_fresh_bonuses(seat.sheet, sheet, own_checks) if update else sheet
+        fresh = with_fresh_fight(fresh, sheet) if update else fresh
         change = ctx.put(seat, fresh)
         if not fresh.villain:
             ctx.draft.activate(seat)
@@ -88,6 +89,10 @@ def import_character(
         if stale := _stale(seat.sheet, fresh, own_checks):
             reason = f"Kept the bonus of {listed(stale)}, though its ability changed."
             advice.append(_advice(reason, stale, change.character))
+        if clashes := [name for name in sheet.attacks if name not in fresh.attacks]:
+            advice.append(Notice(f"Kept your own check in place of the attack {listed(clashes)}."))
+        if not isinstance(found, Sheet):
+            advice += _lacking_for_a_fight(change.character)
         return Import((change,), tuple(advice))
 
     return ctx.change("import", seat_them)
@@ -95,7 +100,26 @@ def import_character(
 
 def _sheet_from(found: "Imported", name: str) -> Sheet:
     sheet = make_sheet({"name": name, "checks": found.checks, "bonuses": found.bonuses})
-    return sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
+    sheet = sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
+    hp, ac, attacks = found.fight or (None, None, {})
+    return apply_edit(sheet, Edit(hp=hp, ac=ac, attacks=[*attacks.items()]))
+
+
+def _lacking_for_a_fight(character: Character) -> list[Notice]:
+    sheet = character.sheet
+    wanted: dict[str, dict[str, object]] = {
+        "hit points": {} if HP in sheet.counters else {"hp": "N"},
+        "AC": {} if AC in sheet.counters else {"ac": "N"},
+        "attacks": {} if sheet.attacks else {"attacks": {"NAME": "+N,DICE"}},
+    }
+    if not (lacking := [what for what, values in wanted.items() if values]):
+        return []
+    values = {key: value for each in wanted.values() for key, value in each.items()}
+    return [
+        Notice(
+            f"The import left out {listed(lacking)}.", request("edit", character.handle, **values)
+        )
+    ]
 
 
 def _add(draft: Draft, sheet: Sheet, file: str) -> Seat:

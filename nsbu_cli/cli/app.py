@@ -55,10 +55,13 @@ def _nsbu(
     """Roll dice and keep the score for Never Stop Blowing Up.
 
     \b
-    Examples:
-      nsbu new-character
-      nsbu roll dex --dc 15
-      nsbu spend-tokens 4
+    Start with these:
+      nsbu new-character       make a hero, step by step
+      nsbu roll dex --dc 15    roll a check: a die at its top face grows
+      nsbu spend-tokens 4      bend that roll with the tokens you have earned
+      nsbu play                run a whole night, typing as you would say it
+
+    The rest can wait. nsbu COMMAND -h explains any of them.
     """
     if version or ctx.invoked_subcommand is None:
         print(f"nsbu {__version__}" if version else ctx.get_help())

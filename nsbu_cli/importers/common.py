@@ -8,15 +8,16 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SKILLS
+from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import check_spellings
 from nsbu_cli.words import limits
 from nsbu_cli.words.names import is_whole_name, slug
-from nsbu_cli.words.text import listed, quoted
+from nsbu_cli.words.text import UNPRINTABLE, listed, quoted
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.
 SCORE_CAP = 20  # The highest ability score, unless something raises it.
-_TAKEN = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
+TAKEN = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
 
 DoubtedChecks = dict[str, list[str]]  # By the reason for the doubt.
 Element = TypeVar("Element")
@@ -61,6 +62,15 @@ class Imported(NamedTuple):
     bonuses: dict[str, int]
     checks: dict[str, str]  # The character's own, with their abilities.
     doubts: list[Doubt]
+    fight: "Fight | None" = None  # None where the file does not state these as totals.
+
+
+class Fight(NamedTuple):
+    """Hit points, AC and attacks. Each is left out unless it is plain."""
+
+    hp: int | None
+    ac: int | None
+    attacks: dict[str, Attack]
 
 
 def imported(
@@ -75,7 +85,7 @@ def imported(
     for check in own:
         word = check_word(check.name)
         has_room = len(found.checks) < limits.IMPORTED_CHECKS and word not in found.checks
-        is_free = has_room and word and not is_whole_name(word, _TAKEN)
+        is_free = has_room and word and not is_whole_name(word, TAKEN)
         if is_free and check.ability and check.bonus is not None:
             found.checks[word], found.bonuses[word] = check.ability, check.bonus
         else:
@@ -87,6 +97,10 @@ def imported(
         found.doubts.append(Doubt(f"Made no check of {listed(left_out)}: {lack}."))
     found.doubts.extend(_plain_check_doubts(extras))
     return found
+
+
+def plain_name(name: str) -> str:
+    return re.sub(UNPRINTABLE, " ", name).strip()[: limits.NAME_LENGTH]
 
 
 def check_word(name: str) -> str:

@@ -47,12 +47,15 @@ def read_character(path: Path) -> Imported | Sheet:
     except ValidationError as error:
         raise Refusal(f"Cannot import {path.name}: {explain(error)}") from None
     except Refusal as refusal:
-        raise Refusal(f"Cannot import {path.name}: {refusal}") from None
+        raise Refusal(f"Cannot import {path.name}: {refusal}", way_out=refusal.way_out) from None
 
 
 def _read_document(document: Any) -> Imported | Sheet:
     if not isinstance(document, dict):
         raise Refusal(f"it is not one character; {_WANTED}")
+    actors = [value for value in document.values() if _is_an_actor(value)]
+    if len(actors) == 1 and not (_is_an_actor(document) or GAME_KEYS & document.keys()):
+        document = actors[0]  # As a macro writes it.
     places = [_object_at(document, keys) for keys in _BEYOND_PLACES]
     if document.get("type") == "npc" or any(_MONSTER_KEYS & place.keys() for place in places):
         raise Refusal("it is a monster or an NPC, not a player's character")
@@ -65,7 +68,7 @@ def _read_document(document: Any) -> Imported | Sheet:
             from nsbu_cli.importers.roll20 import read_roll20
 
             return read_roll20(place, document.get("schema_version"))
-    if "type" in document and ("system" in document or "data" in document):
+    if _is_an_actor(document):
         from nsbu_cli.importers.foundry import read_foundry
 
         return read_foundry(document)
@@ -78,6 +81,10 @@ def _read_document(document: Any) -> Imported | Sheet:
     if not is_foreign(document) and (GAME_KEYS & document.keys() or len(document) == 1):
         return read_sheet(document)
     raise Refusal(f"it holds no character that nsbu knows; {_WANTED}")
+
+
+def _is_an_actor(value: object) -> bool:
+    return isinstance(value, dict) and "type" in value and ("system" in value or "data" in value)
 
 
 def _object_at(document: Any, keys: tuple[str, ...]) -> dict[str, Any]:

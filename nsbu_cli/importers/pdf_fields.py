@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -15,32 +16,53 @@ from typing import Any
 
 import pypdf
 
-_SECONDS = 1.0
-_MEMORY = 400 * 1024 * 1024
-_UNPACKED_BYTES = 10_000_000
+# These bound the work, so that a busy machine reads whatever an idle one does.
 _PAGES = 20
+_BOXES = 10_000
+_READS = 1_500_000
+_UNPACKED_BYTES = 10_000_000
+_MEMORY = 400 * 1024 * 1024
+_PROCESSOR_SECONDS = 20  # For what is parsed inside packed streams, where no read is counted.
 _LONGEST_TEXT = 200
+
+
+class _TooMuch(BaseException):
+    """Not an Exception, since pypdf would take that for damage and try to go on."""
+
+
+class _CountedFile(io.BytesIO):
+    """Pypdf reads a few bytes at a time, so its reads measure its work."""
+
+    _reads = 0
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        self._reads += 1
+        if self._reads > _READS:
+            raise _TooMuch
+        return super().read(size)
 
 
 def fields_or_fault(content: bytes) -> list[tuple[str, str]] | str:
     fields: list[tuple[str, str]] = []
+    boxes = 0
     try:
         with pypdf.apply_configuration(zlib_maximum_output_length=_UNPACKED_BYTES):
-            for page in islice(pypdf.PdfReader(io.BytesIO(content)).pages, _PAGES):
-                fields += _fields_on(page)
-                if any(name.strip().lower() == "survival" for name, _ in fields):
-                    break  # The last skill. Later pages hold hundreds of boxes for spells.
-    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError):
+            for page in islice(pypdf.PdfReader(_CountedFile(content)).pages, _PAGES):
+                annotations = _entry(page, "/Annots") or ()
+                if (boxes := boxes + len(annotations)) > _BOXES:
+                    raise _TooMuch
+                fields += _fields_in(annotations)
+    except pypdf.errors.FileNotDecryptedError:
         return "encrypted"
-    except (pypdf.errors.LimitReachedError, MemoryError):
+    except (_TooMuch, pypdf.errors.LimitReachedError, MemoryError):
         return "too-much"
     except Exception:  # Pypdf meets damage with errors of every kind.
         return "damaged"
     return fields
 
 
-def _fields_on(page: Any) -> Iterator[tuple[str, str]]:
-    for annotation in _entry(page, "/Annots") or ():
+def _fields_in(annotations: Any) -> Iterator[tuple[str, str]]:
+    for annotation in annotations:
         widget = annotation.get_object()
         name, value = _own_or_inherited(widget, "/T"), _own_or_inherited(widget, "/V")
         if isinstance(name, str) and _entry(widget, "/Subtype") in ("/Widget", None):
@@ -63,11 +85,15 @@ def _text(value: Any) -> str:
     return "" if value is None or isinstance(value, pypdf.generic.NullObject) else str(value)
 
 
+def _stop_when_overworked() -> None:
+    while time.process_time() < _PROCESSOR_SECONDS:
+        time.sleep(0.2)
+    os._exit(1)
+
+
 if __name__ == "__main__":
     pdf = sys.stdin.buffer.read()
-    alarm = threading.Timer(_SECONDS, os._exit, [1])
-    alarm.daemon = True
-    alarm.start()
+    threading.Thread(target=_stop_when_overworked, daemon=True).start()
     if sys.platform == "linux":
         import resource
 

@@ -15,7 +15,7 @@ from nsbu_cli.importers.common import (
     Part,
     newer_than_known,
 )
-from nsbu_cli.importers.totals import from_totals, read_total
+from nsbu_cli.importers.totals import Written, from_totals, read_total
 from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SAVES, SKILLS
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted
@@ -28,11 +28,14 @@ _ADDED_WHEN_ROLLED = {"global_save_mod": SAVES, "global_skill_mod": SKILLS}
 class Attribute(Part):
     name: str = ""
     current: Any = ""
+    max: Any = ""
 
     @property
     def text(self) -> str:
-        number = as_integer(self.current) if isinstance(self.current, float) else None
-        return str(self.current if number is None else number).strip()
+        """Of hit points, the maximum: the current ones may be a sum such as 32-6."""
+        value = self.max if self.name.lower() == "hp" else self.current
+        number = as_integer(value) if isinstance(value, float) else None
+        return str(value if number is None else number).strip()
 
 
 class Character(Part):
@@ -54,13 +57,23 @@ def read_roll20(document: dict[str, Any], schema: object) -> Imported:
     }
     if not any(map(any, abilities.values())):
         raise Refusal("it is a Roll20 character without the abilities of the 2014 D&D 5e sheet")
-    totals = {check: values.get(_attribute_of(check), "") for check in ABILITY_OF}
-    totals["initiative"] = _without_tie_breaker(totals["initiative"], values.get("dexterity"))
+    names = {attribute.name.lower() for attribute in character.attribs}
+    totals = {c: values.get(name, "") for c in ABILITY_OF if (name := _attribute_of(c)) in names}
+    if "initiative" in totals:
+        totals["initiative"] = _without_tie_breaker(totals["initiative"], values.get("dexterity"))
     for name, checks in _ADDED_WHEN_ROLLED.items():
         if re.search(r"[1-9@]", formula := values.get(name, "")):
             doubts[f"Left out {quoted(formula)}: Roll20 adds it at each roll."] = list(checks)
     name = character.name or values.get("character_name", "")
-    return from_totals(name, abilities, totals, doubts, _tools(values))
+    written = Written(name, abilities, totals, values.get("hp"), values.get("ac"), _attacks(values))
+    return from_totals(written, doubts, _tools(values))
+
+
+def _attacks(values: Mapping[str, str]) -> list[list[str]]:
+    rows = [
+        key.removesuffix("name") for key in values if re.match("repeating_attack_.*_atkname$", key)
+    ]
+    return [[values.get(row + part, "") for part in ("name", "bonus", "dmgtype")] for row in rows]
 
 
 def _attribute_of(check: str) -> str:

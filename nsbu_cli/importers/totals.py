@@ -1,46 +1,131 @@
 """Sheets that hold each bonus ready added up, as a PDF and Roll20 do."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from nsbu_cli.importers.common import (
     ABILITY_OF,
+    TAKEN,
+    Doubt,
     DoubtedChecks,
+    Fight,
     Imported,
     OwnCheck,
     assumed_score,
+    check_word,
     imported,
+    plain_name,
 )
-from nsbu_cli.rules.games.known import ABILITIES
+from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.games.scores import modifier
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, Attack, read_damage
+from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
 from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import is_whole_name
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed, quoted
-from nsbu_cli.words.values import as_integer
+from nsbu_cli.words.values import as_integer, with_plain_minus
 
-_LOWEST_LIKELY_SCORE = 6  # Below it, a number with no sign is more likely a modifier.
+LOWEST_LIKELY_SCORE = 6  # Below it, a number with no sign is more likely a modifier.
+_DAMAGE = re.compile(r"([-+\ddD\s]*\d)\D*")
+_RESERVED = (DEATH_SAVE, *GROUPS_OF_CHECKS)
 
 
-def from_totals(
-    name: str,
-    abilities: Mapping[str, tuple[str, str]],
-    totals: Mapping[str, str],
-    doubts: DoubtedChecks,
-    own: Iterable[OwnCheck] = (),
-) -> Imported:
-    """All as written. `abilities` holds what is in each one's score box and modifier box."""
-    bonuses = {ability: _modifier(ability, *abilities[ability], doubts) for ability in ABILITIES}
+class Written(NamedTuple):
+    """What is in a sheet's boxes. One that the sheet lacks is absent, or None."""
+
+    name: str
+    abilities: Mapping[str, tuple[str, str]]  # Each one's score box and modifier box.
+    totals: Mapping[str, str]
+    hp: str | None
+    ac: str | None
+    attacks: Sequence[Sequence[str]]  # Each one's name, bonus and damage.
+
+
+def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck] = ()) -> Imported:
+    """All as written. Refuses a sheet that lacks the box of a save or a skill."""
+    bonuses = {
+        ability: _modifier(ability, *written.abilities[ability], doubts) for ability in ABILITIES
+    }
     blank = []
     for check, ability in ABILITY_OF.items():
-        written = totals[check].strip()
-        number = read_total(written)
+        text = written.totals.get(check, "").strip()
+        number = read_total(text)
         bonuses[check] = bonuses[ability] if number is None else number
-        if not written:
+        if check not in written.totals:
+            doubts[f"The sheet has no box for {check}, so its ability's bonus is used."] = [check]
+        elif not text:
             blank.append(check)
         elif number is None:
-            reason = f"{quoted(written)} is no bonus, so the ability's own is used."
+            reason = f"{quoted(text)} is no bonus, so the ability's own is used."
             doubts.setdefault(reason, []).append(check)
     if blank:
         doubts[f"Blank, and so given their ability's bonus: {listed(blank)}."] = blank
-    return imported(name, bonuses, own, doubts, {})
+    found = imported(written.name, bonuses, own, doubts, {})
+    found = found._replace(fight=_fight(written, found))
+    if missing := [check for check in (*SAVES, *SKILLS) if check not in written.totals]:
+        raise _not_found(missing, written, found)
+    return found
+
+
+def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Refusal:
+    """With the command that makes the character from what was read, and from nothing guessed."""
+    groups = {"saves": SAVES.keys(), "skills": SKILLS.keys()}
+    whole = [name for name, checks in groups.items() if checks <= set(missing)]
+    others = [check for check in missing if not any(check in groups[name] for name in whole)]
+    doubted = {check for doubt in found.doubts for check in doubt.checks}
+    read = {
+        check: bonus
+        for check, bonus in found.bonuses.items()
+        if check in ABILITIES
+        or (check in written.totals and bonus != found.bonuses[ABILITY_OF[check]])
+        if check not in doubted
+    }
+    hp, ac, attacks = found.fight or (None, None, {})
+    name = plain_name(found.name) or None
+    typed = request(
+        "new_character", name=name, rules="5e", bonuses=read, hp=hp, ac=ac, attacks=attacks
+    )
+    message = (
+        f"nsbu cannot find where this sheet keeps its {listed([*whole, *others])}. "
+        "This line has all that it did read. Give it the missing bonuses in the same way"
+    )
+    return Refusal(message, way_out=typed)
+
+
+def _fight(written: Written, found: Imported) -> Fight:
+    def count(text: str | None, what: str) -> int | None:
+        number = as_integer(text)
+        if number is not None and 0 < number <= limits.COUNTER.high:
+            return number
+        if text:
+            found.doubts.append(Doubt(f"Left out the {what}: {quoted(text)} is no plain number."))
+        return None
+
+    attacks: dict[str, Attack] = {}
+    unread = []
+    for name, bonus, damage in (row for row in written.attacks if row[0].strip()):
+        word, attack = check_word(name), _attack(bonus, damage)
+        is_taken = is_whole_name(word, TAKEN) or word in (*attacks, *found.checks, *_RESERVED)
+        if word and attack and not is_taken and len(attacks) < limits.ATTACKS:
+            attacks[word] = attack
+        else:
+            unread.append(quoted(name))
+    if unread:
+        lack = "an attack needs a plain bonus, plain damage and a free name"
+        found.doubts.append(Doubt(f"Made no attack of {listed(unread)}: {lack}."))
+    return Fight(count(written.hp, "hit points"), count(written.ac, "AC"), attacks)
+
+
+def _attack(bonus: str, damage: str) -> Attack | None:
+    """The kind of damage is dropped. A second lot, or a choice of two, is not guessed at."""
+    found, number = _DAMAGE.fullmatch(with_plain_minus(damage)), read_total(bonus)
+    with suppress(Refusal):
+        return Attack(number, read_damage(found[1])) if found and number is not None else None
+    return None
 
 
 def read_total(written: str) -> int | None:
@@ -61,7 +146,7 @@ def _modifier(ability: str, score_box: str, modifier_box: str, doubts: DoubtedCh
             return modifier(score)
     if not boxes:
         return modifier(assumed_score(ability, doubts))
-    scores = [n for n in unsigned if n >= _LOWEST_LIKELY_SCORE]
+    scores = [n for n in unsigned if n >= LOWEST_LIKELY_SCORE]
     modifiers = [n for _, n in numbers if n not in scores]
     chosen = modifiers[-1] if modifiers else modifier(scores[0]) if scores else 0
     is_in_its_box = bool(score_box.strip()) == bool(scores)

@@ -60,6 +60,7 @@ def test_an_update_is_for_5e_characters(nsbu):
 
 def checks_to_set(advice):
     """Those in the command, and those that the sentence before it names."""
+    advice = advice.partition("Warning: The import left out")[0]
     assert len(advice.partition("Try: ")[2]) < 70
     reach = "".join(re.findall(r"It reaches (.*)\.", advice))
     reach = reach.replace("every save", ", ".join(SAVES)).replace("every skill", ", ".join(SKILLS))

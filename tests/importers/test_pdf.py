@@ -24,7 +24,7 @@ FILLED = (
 )
 
 
-def pdf(boxes, *, password=None, in_parents=False):
+def pdf(boxes, *, password=None, cipher="RC4-128", in_parents=False):
     writer = PdfWriter()
     writer.add_blank_page(612, 792)
     for name, value in boxes.items():
@@ -35,7 +35,7 @@ def pdf(boxes, *, password=None, in_parents=False):
         entries = {NameObject("/Parent"): DictionaryObject(field)} if in_parents else field
         writer.add_annotation(0, {"/Subtype": "/Widget"}).update(entries)
     if password is not None:
-        writer.encrypt(password, "owner", algorithm="RC4-128")
+        writer.encrypt(password, "owner", algorithm=cipher)
     writer.write(content := io.BytesIO())
     return content.getvalue()
 
@@ -45,12 +45,24 @@ def read(**boxes):
     return found.bonuses, " ".join(doubt.reason for doubt in found.doubts)
 
 
-@pytest.mark.parametrize("shape", [{}, {"in_parents": True}, {"password": ""}])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {},
+        {"in_parents": True},
+        {"password": ""},
+        *({"password": "", "cipher": f"AES-{bits}"} for bits in (128, 256)),
+    ],
+)
 def test_a_filled_in_sheet(nsbu, shape):
     boxes = {"DEX": "16", "DEXmod ": "+3", "SleightofHand": "+ 5", "Animal": "\N{MINUS SIGN}1"}
     bonuses, doubts = imported(nsbu, pdf(FILLED | boxes | {"ST Wisdom": "4"}, **shape))
     has(bonuses, **{"dex": 3, "sleight-of-hand": 5, "animal-handling": -1, "wis-save": 4})
-    assert (nsbu.json("show")["name"], doubts) == ("Ödön (Lucky)", "")
+    assert nsbu.json("show")["name"] == "Ödön (Lucky)"
+    assert doubts.splitlines() == [
+        "Warning: The import left out hit points, AC and attacks.",
+        'Try: nsbu edit --hp N --ac N --attack "NAME=+N,DICE"',
+    ]
 
 
 @pytest.mark.parametrize(
@@ -101,8 +113,10 @@ def endless_pdf():
     ("make", "cause"),
     [
         (lambda: pdf({}), "a scan or a sheet that was flattened"),
-        (lambda: pdf(FILLED, password="pw"), "encrypted"),
-        (lambda: pdf({"Income": "12"}), "neither the official"),
+        (lambda: pdf(FILLED, password="pw"), "needs a password"),
+        (lambda: pdf(FILLED, password="pw", cipher="AES-256"), "needs a password"),
+        (lambda: pdf(FILLED | {f"Box {n}": "" for n in range(10_000)}), "far more"),
+        (lambda: pdf({"Income": "12"}), "no character sheet that nsbu knows"),
         (lambda: pdf(dict.fromkeys(FILLED, "")), "not filled in"),
         (lambda: pdf(FILLED)[:900], "damaged"),
         (endless_pdf, "far more"),

@@ -70,3 +70,18 @@ def test_doubts_are_named(nsbu, document, named):
 def test_other_sheets_are_refused(nsbu, document, cause):
     save(nsbu, document)
     assert cause in nsbu.refused("import export.json")
+
+
+def test_hit_points_ac_and_attacks(nsbu):
+    row = {"atkname": "Quarterstaff", "atkbonus": "+3", "atkdmgtype": "1d6+1 Bludgeoning "}
+    export = roll20(ac=14, **{f"repeating_attack_-Ab1_{key}": text for key, text in row.items()})
+    export["attribs"].append({"name": "hp", "current": "32-6", "max": 32})
+    assert imported(nsbu, export)[1] == ""
+    sheet = nsbu.json("show")
+    assert sheet["counters"] == {"hp": {"value": 32, "max": 32}, "ac": {"value": 14}}
+    assert sheet["attacks"] == {"quarterstaff": {"bonus": 3, "damage": "1d6+1"}}
+
+
+def test_an_export_without_its_skills_is_refused(nsbu):
+    save(nsbu, {"name": "Mara", "attribs": roll20()["attribs"][:12]})
+    assert "keeps its skills" in nsbu.refused("import export.json")

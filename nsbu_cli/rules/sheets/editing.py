@@ -86,6 +86,23 @@ def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -
     return sheet.changed(bonuses=bonuses, training=source.training)
 
 
+def with_fresh_fight(sheet: Sheet, source: Sheet) -> Sheet:
+    """Take hit points, AC and attacks from another sheet. Damage that has been taken stays."""
+    if not sheet.ruleset.has_hit_points:
+        return sheet
+    counters = {name: count for name, count in source.counters.items() if name == AC}
+    if source.hp:
+        most, old = source.hp.full.value, sheet.hp
+        lost = most if sheet.is_at_zero else (old.full.value - old.value if old else 0)
+        counters[HP] = Count(max(0, most - lost), most)
+    attacks = {
+        name: attack._replace(die=sheet.attacks.get(name, attack).die)
+        for name, attack in source.attacks.items()
+        if name not in sheet.checks
+    }
+    return sheet.changed(counters=sheet.counters | counters, attacks=sheet.attacks | attacks)
+
+
 def _dice_named(sheet: Sheet, typed: str) -> list[str]:
     is_all = slug(typed) == "all" and not possible_checks(typed, own_spellings(sheet.all_dice))
     return list(sheet.all_dice) if is_all else [find_die(sheet, typed)]

@@ -1,0 +1,150 @@
+"""Each layout of a PDF, and what happens to one that nsbu does not know."""
+
+import shlex
+
+import pytest
+
+from nsbu_cli.importers.pdf import read_boxes
+from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
+from nsbu_cli.words.errors import Refusal
+from tests.importers.test_pdf import FILLED, pdf
+from tests.support.driver import has
+from tests.support.exports import foundry, imported, save
+
+SCORES = dict(zip(ABILITIES, [8, 18, 14, 12, 16, 20], strict=True))
+MODIFIERS = {ability: score // 2 - 5 for ability, score in SCORES.items()}
+# Neighbours differ, so that a box which is read for another shows.
+BONUSES = MODIFIERS | {
+    check: MODIFIERS[ability] + place % 4 * 2
+    for place, (check, ability) in enumerate((SAVES | SKILLS | {"initiative": "dex"}).items())
+}
+ENGLISH = [skill.title() for skill in SKILLS]
+FRENCH = """Athlétisme Acrobaties Escamotage Discrétion Arcanes Histoire Investigation Nature
+    Religion Dressage Perspicacité Médecine Perception Survie Tromperie Intimidation Représentation
+    Persuasion"""
+ST = [f"ST {name}" for name in ABILITIES.values()]
+
+
+def each(pattern):
+    return [pattern.format(ability.upper()) for ability in ABILITIES]
+
+
+def numbered(*numbers):
+    return [f"Text{number}" for number in numbers]
+
+
+# The fields of the name, the scores, and then the bonuses in order.
+FORMS = {
+    "2014": ["CharacterName", *each("{}"), *each("{}mod"), *ST, *ENGLISH, "Init"],
+    "alternative": [
+        *("CharacterName", *each("{}"), *each("{}mod")),
+        *("SavingThrows", *(f"SavingThrows{n}" for n in range(2, 7)), *ENGLISH, "Initiative"),
+    ],
+    "self-calculating": [
+        *("CharacterName", *each("{}score"), *each("{}bonus"), *each("{}save")),
+        *(name.replace("Animal-Handling", "AnHan") for name in [*ENGLISH, "Init"]),
+    ],
+    "french": ["CharacterName", *each("{}"), *each("{}mod"), *ST, *FRENCH.split(), "Init"],
+    "2024": [
+        *numbered(1, 64, 66, 67, 63, 65, 68, 21, 22, 24, 20, 23, 25, 91, 87, 86, 69, 75, 81),
+        *numbered(92, 88, 89, 90, *range(70, 75), *range(76, 81), *range(82, 86), 26),
+    ],
+}
+
+
+def filled(form):
+    values = ["Tam", *SCORES.values(), *BONUSES.values()]
+    return dict(zip(FORMS[form], map(str, values), strict=True))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_its_numbers(form):
+    found = read_boxes(list(filled(form).items()))
+    assert (found.name, found.bonuses, found.doubts) == ("Tam", BONUSES, [])
+
+
+@pytest.mark.parametrize(
+    ("boxes", "cause"),
+    [
+        ({f"Text{n}": str(n % 20) for n in range(1, 93)}, "no character sheet that nsbu knows"),
+        ({f"Text{n}": "10" for n in range(1, 93)}, "no character sheet that nsbu knows"),
+        (dict(zip(FORMS["2024"][1:], filled("2024").values(), strict=False)), "no character sheet"),
+        (
+            {name: "" if "score" in name else "-5" for name in FORMS["self-calculating"]},
+            "not filled",
+        ),
+        ({name: "1" for name in FORMS["2014"] if name not in ST}, "keeps its saves"),
+        ({name: "1" for name in FORMS["2014"] if name != "Stealth"}, "keeps its stealth"),
+    ],
+)
+def test_a_form_that_only_looks_like_one_is_refused(boxes, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_boxes(list(boxes.items()))
+
+
+def test_an_unknown_layout_is_refused_with_the_line_that_makes_what_was_read(nsbu):
+    boxes = {name: value for name, value in filled("2014").items() if name not in ENGLISH}
+    save(nsbu, pdf(boxes | {"CharacterName": "Tam $(x) O'Hara", "Sigilo": "+9", "AC": "15"}))
+    refusal = nsbu.refused("import export.json")
+    assert ("keeps its skills" in refusal, "Blank" in refusal) == (True, False)
+    sheet = nsbu.json(shlex.split(refusal.partition("Try: nsbu ")[2]))
+    has(sheet, name="Tam $(x) O'Hara", counters={"ac": {"value": 15}})
+    has(sheet["bonuses"], **{check: BONUSES[check] for check in (*ABILITIES, *SAVES)})
+
+
+def test_a_2024_sheet_with_only_scores_and_some_bonuses_is_known():
+    boxes = filled("2024") | dict.fromkeys(numbered(21, 22, 24, 20, 23, 25, 26), "")
+    found = read_boxes(list(boxes.items()))
+    assert found.bonuses == BONUSES | {"initiative": MODIFIERS["dex"]}
+
+
+def weapons(*rows):
+    boxes = {}
+    for number, (name, bonus, damage) in enumerate(rows, 1):
+        boxes[f"Wpn Name {number}".removesuffix(" 1")] = name
+        boxes |= {f"Wpn{number} AtkBonus ": bonus, f"Wpn{number} Damage": damage}
+    return boxes
+
+
+def test_hit_points_ac_and_attacks_come_too_where_they_are_plain(nsbu):
+    rows = weapons(
+        ("Glaive, +1", "+9", "1d10+8 Slashing"),
+        ("Fist", "8", "8 Bludgeoning"),
+        ("Net", "+3", ""),
+        ("Flame Tongue", "+5", "1d8+3 slashing + 2d6 fire"),
+        ("Sacred Flame", "DC 13", "1d8"),
+        ("Stealth", "+1", "1d4"),
+    )
+    _, doubts = imported(nsbu, pdf(FILLED | rows | {"MaxHP": "31", "AC": "16 (18)"}))
+    attacks = {"glaive-1": {"bonus": 9, "damage": "1d10+8"}, "fist": {"bonus": 8, "damage": "8"}}
+    has(nsbu.json("show"), attacks=attacks, counters={"hp": {"value": 31, "max": 31}})
+    assert "no attack of 'Net', 'Flame Tongue', 'Sacred Flame' and 'Stealth'" in doubts
+    assert ("'16 (18)'" in doubts, "edit --ac N\n" in doubts) == (True, True)
+
+
+@pytest.mark.parametrize(("damage", "left"), [(0, 28), (7, 21), (20, 0)])
+def test_an_update_keeps_the_damage_taken(nsbu, damage, left):
+    imported(nsbu, pdf(FILLED | {"HPMax": "20", "AC": "12"} | weapons(("Axe", "+4", "1d8"))))
+    nsbu.do(
+        f"track hp -{damage}; edit --attack axe=str,+4,1d8 --attack bow=+1,1d6 --check whip=dex"
+    )
+    rows = weapons(("Axe", "+6", "1d8+1"), ("Whip", "+2", "1d4"))
+    save(nsbu, pdf(FILLED | {"HPMax": "28", "AC": "13"} | rows))
+    assert "in place of the attack whip" in nsbu.text("import export.json --update")
+    sheet = nsbu.json("show")
+    has(sheet, counters={"hp": {"value": left, "max": 28}, "ac": {"value": 13}})
+    has(
+        sheet["attacks"],
+        axe={"bonus": 6, "damage": "1d8+1", "die": "str"},
+        bow={"bonus": 1, "damage": "1d6"},
+    )
+
+
+def test_an_actor_wrapped_in_one_key(nsbu):
+    actor = foundry({"abilities": {"dex": {"value": 16}}})
+    bonuses, doubts = imported(nsbu, {"systemId": "dnd5e", "actor": actor})
+    assert (bonuses["stealth"], "left out hit points, AC and attacks" in doubts) == (3, True)
+    save(nsbu, {"actor": actor | {"type": "npc"}})
+    assert "NPC" in nsbu.refused("import export.json")
+    save(nsbu, {"one": actor, "two": actor})
+    assert "no character" in nsbu.refused("import export.json")
