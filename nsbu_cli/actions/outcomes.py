@@ -171,7 +171,7 @@ def _tell(
     friends = _friends(draft, seat, outcome) if has_failed else {}
     found = []
     if has_failed and (friends or outcome.sheet.effects):
-        from nsbu_cli.rules.odds.advice import offers  # A plain roll need not load it.
+        from nsbu_cli.rules.odds.offers import offers  # A plain roll need not load it.
 
         found = offers(outcome, friends.values(), _steps_for(draft.roster, outcome.sheet))
     paying = {offer.name for offer in found if offer.kind == "friend"}

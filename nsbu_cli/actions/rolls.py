@@ -5,7 +5,6 @@ from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions.context import HEROES, Context
 from nsbu_cli.actions.declaration import Players, action
-from nsbu_cli.actions.offered import require_offered_with_a_roll
 from nsbu_cli.actions.options import Check, Faces, Group, Secret, Seed, Who
 from nsbu_cli.actions.outcomes import keep
 from nsbu_cli.actions.results import Document, GroupRoll, RollResult, Warnings
@@ -79,6 +78,8 @@ def roll(
     else:
         seat = ctx.draft.add(make_sheet({"name": DEFAULT_NAME}))
     if ctx.is_player:  # A phrase could hold what only the GM may say.
+        from nsbu_cli.actions.offered import require_offered_with_a_roll
+
         words = [find_check(" ".join(words), seat.sheet.spellings)]
         require_offered_with_a_roll(seat.sheet, words[0], declared.effects)
         declared = declared._replace(dc=None) if words == [DEATH_SAVE] else declared

@@ -1,22 +1,17 @@
 """The `nsbu` command, and the one place where an error becomes a message and an exit status."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
-from itertools import groupby, takewhile
-from typing import Annotated, Any
+from itertools import takewhile
+from typing import Any
 
-import typer
-from typer.core import TyperCommand, TyperGroup
-
-from nsbu_cli import __version__
-from nsbu_cli.cli.command import HELP, Command
+from nsbu_cli.cli.command import Command
 from nsbu_cli.cli.grammar.speech import after_a_command
 from nsbu_cli.cli.grammar.subjects import Subject, subject_in
 from nsbu_cli.cli.grammar.words import Reading
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS, HEADINGS
+from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.run import Run
 from nsbu_cli.table.folder import find_folder, is_shared
 from nsbu_cli.table.table import Table
@@ -24,68 +19,6 @@ from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.requests import request
 
 REFUSED, MISUSED = 1, 2
-
-
-class _Parsers(Mapping[str, TyperCommand]):
-    def __getitem__(self, name: str) -> TyperCommand:
-        return COMMANDS[name].parser
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(COMMANDS)
-
-    def __len__(self) -> int:
-        return len(COMMANDS)
-
-
-class _Commands(TyperGroup):
-    def __init__(self, **settings: Any) -> None:
-        settings["commands"] = _Parsers()
-        super().__init__(**settings)
-
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for heading, commands in groupby(COMMANDS.values(), lambda each: HEADINGS[each.topic]):
-            with formatter.section(heading):
-                formatter.write_dl([(each.name, each.summary.splitlines()[0]) for each in commands])
-
-
-def _nsbu(
-    ctx: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
-) -> None:
-    """Roll dice and keep the score for Never Stop Blowing Up.
-
-    \b
-    Start with these:
-      nsbu new-character       make a hero, step by step
-      nsbu roll dex --dc 15    roll a check: a die at its top face grows
-      nsbu spend-tokens 4      bend that roll with the tokens you have earned
-      nsbu play                run a whole night, typing as you would say it
-
-    The rest can wait. nsbu COMMAND -h explains any of them.
-    """
-    if version or ctx.invoked_subcommand is None:
-        print(f"nsbu {__version__}" if version else ctx.get_help())
-        raise typer.Exit
-
-
-@cache
-def root_command() -> TyperGroup:
-    from nsbu_cli.cli.shell_setup import guarded, mend_words_from_bash
-
-    mend_words_from_bash()
-    # Plain help: rich's reads brackets as markup, and can crash on narrow ASCII output.
-    app = typer.Typer(
-        cls=_Commands,
-        rich_markup_mode=None,
-        context_settings=HELP,
-    )
-    app.callback(invoke_without_command=True)(_nsbu)
-    root = typer.main.get_command(app)
-    assert isinstance(root, TyperGroup)
-    for option in root.params:
-        if "--install-completion" in option.opts and option.callback:
-            option.callback = guarded(option.callback)
-    return root
 
 
 def dispatch(words: Sequence[str], sitting: Sitting, subject: Subject | None = None) -> int:
@@ -102,21 +35,17 @@ def dispatch(words: Sequence[str], sitting: Sitting, subject: Subject | None = N
     if found:
         words = _in_plain_words(words, sitting)
         found = COMMANDS[words[0]]
-    command = f" {found.name}" if found else ""
     try:
-        if found is None:
-            return (
-                root_command().main(words, "nsbu", standalone_mode=False, obj=sitting, **HELP) or 0
-            )
-        said, given = found.read_flags(words[1:])
-        if given is not None:
-            _run_command(found, said, given, sitting, subject)
+        said, flags = found.part_flags(words[1:]) if found else ([], [list(words)])
+        given = found.plain_values(flags) if found else None
+        if given is None:
+            from nsbu_cli.cli.parsers import parse
+
+            given = parse(found, [word for flag in flags for word in flag], sitting)
+        if not (found and isinstance(given, dict)):
+            return given if isinstance(given, int) else 0
+        _run_command(found, said, given, sitting, subject)
         return 0
-    except typer.TyperException as error:
-        way_out = f"help{command}" if sitting.in_play else f"nsbu{command} --help"
-        raise Misuse(f"{error.format_message()}\nTry: {way_out}") from None
-    except typer.Abort:
-        raise Refusal("Stopped.") from None
     except OSError as error:
         raise Refusal(f"{error.filename or 'The system says'}: {error.strerror}.") from None
 

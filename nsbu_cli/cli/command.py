@@ -3,17 +3,13 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Annotated, Any
-
-import typer
-from typer.core import TyperCommand
+from typing import Any
 
 from nsbu_cli.actions.context import HEROES
 from nsbu_cli.actions.declaration import Action
-from nsbu_cli.cli.completion import completer
 from nsbu_cli.words.errors import Misuse
 from nsbu_cli.words.options import Option, Value, values_of
 from nsbu_cli.words.requests import Request
@@ -21,9 +17,9 @@ from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import Quoted
 
 Dialogue = Callable[..., None]  # It takes a Run, and then any options of its own.
-HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 _NEGATIVE = re.compile(r"-(?:[0-9(]|[dD][0-9%]|$)")
-_SHORT_FLAGS = {"character": "-c", "yes": "-y"}
+SHORT_FLAGS = {"character": "-c", "yes": "-y"}
+_LONG_FORMS = {flag: word for word, flag in SHORT_FLAGS.items()}
 # The terminal's own options, each for the commands whose actions take the value named before it.
 _OWN_OPTIONS = {
     "who": Value("all", bool, False, Option("For every hero who is not away.")),
@@ -71,8 +67,8 @@ class Command:
     def _doc(self) -> str:
         return inspect.getdoc(self.actions[0].handler if self.actions else self.dialogue) or ""
 
-    def read_flags(self, words: Sequence[str]) -> tuple[list[str], dict[str, Any] | None]:
-        """The words that are no flags, and the values that the flags give: None after help."""
+    def part_flags(self, words: Sequence[str]) -> tuple[list[str], list[list[str]]]:
+        """The words that are no flags, and each flag with any word that is its value."""
         said, flags, rest = [], [], iter(words)
         for word in rest:
             if isinstance(word, Quoted) or not word.startswith("-") or _NEGATIVE.match(word):
@@ -80,11 +76,25 @@ class Command:
             elif word == "--":
                 said += map(Quoted, rest)
             else:
-                flags += [word, *islice(rest, self._takes_a_value(word))]
-        if not flags:
-            return said, {}
-        given = self.parser.main(flags, f"nsbu {self.name}", standalone_mode=False, **HELP)
-        return said, given if isinstance(given, dict) else None
+                flags.append([word, *islice(rest, self._takes_a_value(word))])
+        return said, flags
+
+    def plain_values(self, flags: Iterable[Sequence[str]]) -> dict[str, Any] | None:
+        """None unless each flag is one of its own, in full and with a value of the right kind."""
+        given: dict[str, Any] = {}
+        for flag, *text in flags:
+            word = _LONG_FORMS.get(flag) or (flag[2:] if flag.startswith("--") else "")
+            value = self.options.get(word)
+            kind = value and flag_type(value)
+            if not value or (kind is not bool and not text):
+                return None
+            if kind is int and not re.fullmatch("-?[0-9]{1,9}", text[0]):
+                return None
+            if kind in (bool, int, str):
+                given[value.name] = True if kind is bool else kind(text[0])
+            else:
+                given.setdefault(value.name, []).append(str(text[0]))
+        return given
 
     def request(self, actions: Sequence[Action[..., Any]], given: Mapping[str, Any]) -> Request:
         """For the first of these actions that takes all the values."""
@@ -103,59 +113,9 @@ class Command:
         value = self.options.get(flag.removeprefix("--"))
         return value.type is not bool if value else bool(re.fullmatch(r"-[yh]*c", flag))
 
-    @cached_property
-    def parser(self) -> TyperCommand:
-        """Typer reads the flags, prints the help and completes words."""
 
-        def given(_words: object = None, **values: object) -> dict[str, object]:
-            return {key: value for key, value in values.items() if value not in (None, (), [])}
-
-        parameters = [*self._argument(), *map(_as_flag, self.options.values())]
-        given.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        given.__annotations__ = {each.name: each.annotation for each in parameters}
-        app = typer.Typer(add_completion=False, rich_markup_mode=None)
-        epilog = "\n  ".join(["\b\nExamples:", *self.examples])
-        app.command(self.name, help=self.summary, epilog=epilog)(given)
-        parser = typer.main.get_command(app)
-        assert isinstance(parser, TyperCommand)
-        return parser
-
-    def _argument(self) -> list[inspect.Parameter]:
-        forms: dict[str, None] = {}
-        options: list[Option] = []
-        for words, values in [(a.words[1:], a.values) for a in self.actions] or [
-            ([], self.dialogue_values)
-        ]:
-            own = [value.option for value in values.values() if value.is_argument and value.option]
-            forms[" ".join([*words, *(option.example for option in own)])] = None
-            options += own
-        if not any(forms):
-            return []
-        steps = tuple(word for action in self.actions for word in action.words[1:])
-        argument = typer.Argument(
-            metavar=" | ".join(filter(None, forms)),
-            help=None if steps else " ".join(dict.fromkeys(option.help for option in options)),
-            autocompletion=completer(steps or options[0].holds),
-        )
-        return [_parameter("_words", Annotated[list[str] | None, argument])]
-
-
-def _as_flag(value: Value) -> inspect.Parameter:
-    assert value.option
-    is_repeatable = value.name == "character" or value.is_repeatable
-    kind = value.types[0] if value.types in ([bool], [int]) else list[str] if is_repeatable else str
-    flag = typer.Option(
-        f"--{value.word}",
-        *filter(None, [_SHORT_FLAGS.get(value.word)]),
-        metavar=None if kind is bool else value.option.example,
-        help=value.option.help,
-        autocompletion=completer(value.option.holds),
-        show_default=False,
-    )
-    return _parameter(value.name, Annotated[kind | None, flag])
-
-
-def _parameter(name: str, annotation: object) -> inspect.Parameter:
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+def flag_type(value: Value) -> Any:
+    """What its flag gives: a bool, an int, a list if it may be repeated, or else text."""
+    if value.types in ([bool], [int]):
+        return value.types[0]
+    return list[str] if value.name == "character" or value.is_repeatable else str

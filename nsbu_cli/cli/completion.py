@@ -1,9 +1,7 @@
 """Completion of checks and characters. Slugs only, since shells do not quote spaces."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-
-import typer
 
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.rules.games.catalogue import catalogue_named
@@ -18,21 +16,19 @@ from nsbu_cli.words.names import easy_word, slug
 from nsbu_cli.words.options import Holds
 
 
-def completer(holds: Holds | tuple[str, ...]) -> Callable[..., list[str]] | None:
-    """What Typer calls to complete a value."""
-
-    def complete(ctx: typer.Context, incomplete: str) -> list[str]:
-        named, sitting = [None, *(ctx.params.get("character") or ())][-1], Sitting()
-        file = sheet_path(named or sitting.usual_character)
-        words: Iterable[str] = ()
-        with suppress(Refusal):
-            roster = Table(file.parent if file else find_folder(ctx.params.get("dir"))).peek()
-            words = words_for(holds, roster, seat_meant(roster, named, sitting))
-        # Typer keeps only what starts exactly as typed, and nsbu reads names in any case.
-        begun = incomplete.lower()
-        return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]
-
-    return None if holds in (Holds.WORD, Holds.TEXT, Holds.NAME) else complete
+def completions(
+    holds: Holds | tuple[str, ...], incomplete: str, named: str | None, folder: str | None
+) -> list[str]:
+    """For a shell, given any character and folder that its line has named so far."""
+    sitting = Sitting()
+    file = sheet_path(named or sitting.usual_character)
+    words: Iterable[str] = ()
+    with suppress(Refusal):
+        roster = Table(file.parent if file else find_folder(folder)).peek()
+        words = words_for(holds, roster, seat_meant(roster, named, sitting))
+    # Typer keeps only what starts exactly as typed, and nsbu reads names in any case.
+    begun = incomplete.lower()
+    return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]
 
 
 def words_for(holds: Holds | tuple[str, ...], roster: Roster, seat: Seat | None) -> list[str]:

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nsbu_cli.actions.results import Changes
-from nsbu_cli.rules.sheets.attacks import SAVES_TO_SETTLE
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged, Touch
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.log_phrases import dice_words, phrase, roll_words
-from nsbu_cli.views.phrases import own_terms_words, sentence
+from nsbu_cli.views.phrases import own_terms_words, sentence, standing_at_zero
 from nsbu_cli.words.text import counted
 
 # The changes that are part of the story. Any other is bookkeeping.
@@ -42,17 +41,6 @@ def conditions(sheet: Sheet) -> Iterator[Condition]:
         yield Condition("out", "out for the scene", "no rolls until it ends")
     for wound in sheet.consequences:
         yield Condition("wound", wound.text, "a lasting wound" if wound.permanent else "a wound")
-
-
-def standing_at_zero(sheet: Sheet) -> str | None:
-    """How someone with no hit points stands. None for anyone else."""
-    if not sheet.is_at_zero:
-        return None
-    if sheet.villain:
-        return "down"
-    if sheet.needs_death_saves:
-        return f"dying: {sheet.death_saves}" if any(sheet.death_saves) else "dying"
-    return "out of death saves" if sheet.death_saves.failures == SAVES_TO_SETTLE else "stable"
 
 
 def harm_words(roll: RollRecord, sheet: Sheet) -> str | None:

@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.cli.grammar.words import Reading
+from nsbu_cli.cli.parsers import parse
+from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
@@ -259,3 +261,13 @@ def assert_the_roll_obeys(nsbu, command, phrase, word):
     """The words of a phrase are read later, by the action."""
     result = nsbu.run([command.name, *phrase, "--json"])
     assert result.status or '"note": "' not in result.out, word
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=lambda command: command.name)
+def test_plain_flags_are_read_as_typer_reads_them(command):
+    flags = [[f"--{word}", *sample_of(value)] for word, value in command.options.items()] * 2
+    flags += [["-c", "-x"]] if "character" in command.options else []
+    given = command.plain_values(flags)
+    assert given == parse(command, [word for flag in flags for word in flag], Sitting())
+    for slip in (["--nothing"], ["--dir"], ["-h"], ["--json=1"], ["-json"]):
+        assert command.plain_values([slip]) is None

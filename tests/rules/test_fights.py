@@ -9,8 +9,8 @@ from nsbu_cli.dice.faces import ListedFaces, OutOfFaces
 from nsbu_cli.rules.checks import tokens
 from nsbu_cli.rules.checks.invoking import invoke_on_roll
 from nsbu_cli.rules.checks.resolver import roll_check
-from nsbu_cli.rules.odds.advice import offers
 from nsbu_cli.rules.odds.forecast import forecast
+from nsbu_cli.rules.odds.offers import offers
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.words.errors import Refusal

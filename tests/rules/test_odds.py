@@ -14,8 +14,9 @@ from nsbu_cli.rules.checks.setting_up import set_up
 from nsbu_cli.rules.checks.tokens import purse_for, spend
 from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.games.ladder import LADDER
-from nsbu_cli.rules.odds.advice import offers, options
+from nsbu_cli.rules.odds.advice import options
 from nsbu_cli.rules.odds.forecast import forecast
+from nsbu_cli.rules.odds.offers import offers
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.views.phrases import percent

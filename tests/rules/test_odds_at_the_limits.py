@@ -12,9 +12,9 @@ from nsbu_cli.dice.faces import ListedFaces
 from nsbu_cli.rules.checks.resolver import roll_check
 from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.games.ladder import LADDER, next_size
-from nsbu_cli.rules.odds import advice
 from nsbu_cli.rules.odds import chances as counting
 from nsbu_cli.rules.odds.chances import Prospect, best_chance, chances, first_values
+from nsbu_cli.rules.odds.offers import offers
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.words import limits
@@ -98,7 +98,7 @@ def weighed(monkeypatch):
 
 
 def test_a_certain_pass_takes_no_weighing(weighed):
-    found = advice.offers(failure(1000, long_shots()), [])
+    found = offers(failure(1000, long_shots()), [])
     # Eleven 1s leave 189, and each d20 that is paid to blow up brings one more.
     assert [(offer.chance, offer.more) for offer in found] == [(1, 180)] * limits.EFFECTS
     assert not weighed
@@ -107,20 +107,20 @@ def test_a_certain_pass_takes_no_weighing(weighed):
 @pytest.mark.parametrize(("tokens", "sign"), [(120, ""), (1000, "-")])
 def test_the_work_is_bounded_and_what_is_offered_is_unchanged(weighed, tokens, sign):
     effects = long_shots(sign=sign)
-    found = {offer.name: offer for offer in advice.offers(failure(tokens, effects), [])}
+    found = {offer.name: offer for offer in offers(failure(tokens, effects), [])}
     assert 0 < sum(weighed) <= limits.OFFER_STEPS
     assert 7 <= len(found) < limits.EFFECTS
-    assert advice.offers(failure(tokens, effects[6:7]), []) == [found["Trick 6"]]
+    assert offers(failure(tokens, effects[6:7]), []) == [found["Trick 6"]]
 
 
 def test_a_cheap_effect_is_offered_after_one_that_is_too_much_work():
     failed = failure(120, [*long_shots(1), {"name": "Again", "does": "reroll"}])
-    assert [offer.name for offer in advice.offers(failed, [], steps=3000)] == ["Again"]
+    assert [offer.name for offer in offers(failed, [], steps=3000)] == ["Again"]
 
 
 def test_a_hundred_ordinary_effects_are_all_offered():
     effects = [{"name": f"Trick {n}", "does": "reroll, bonus 1d6"} for n in range(limits.EFFECTS)]
-    assert len(advice.offers(failure(3, effects, dc=25), [])) == limits.EFFECTS
+    assert len(offers(failure(3, effects, dc=25), [])) == limits.EFFECTS
 
 
 def test_fifty_heroes_share_the_work_and_all_may_pay_for_each_other(nsbu, weighed):

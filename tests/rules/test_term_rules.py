@@ -12,8 +12,8 @@ from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll
 from nsbu_cli.rules.checks.purses import friends_purse, own_purse
 from nsbu_cli.rules.checks.resolver import choose_failure, roll_check
 from nsbu_cli.rules.gaining import effect_for
-from nsbu_cli.rules.odds.advice import offers
 from nsbu_cli.rules.odds.forecast import forecast
+from nsbu_cli.rules.odds.offers import offers
 from nsbu_cli.rules.session import fire_at_scene_end
 from nsbu_cli.rules.sheets.effect_terms import TERM_RULES, TermRule, Timing, read_term
 from nsbu_cli.rules.sheets.effects import WHENS

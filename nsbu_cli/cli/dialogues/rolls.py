@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from nsbu_cli.actions.context import HEROES
 from nsbu_cli.cli.run import Run
-from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.rules.checks.grammar import check_length, is_for_all
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.table import Table
@@ -31,6 +30,8 @@ def roll(run: Run) -> None:
 
 
 def _are_dice(words: Sequence[str], sheets: Iterable[Sheet]) -> bool:
+    from nsbu_cli.dice.notation import looks_like_dice  # A roll with a flag for its DC needs none.
+
     return looks_like_dice(" ".join(words)) and not check_length(words, [*sheets])
 
 

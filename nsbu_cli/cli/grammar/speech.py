@@ -150,6 +150,8 @@ _AFTER: dict[str, Sequence[Saying]] = {
 
 def after_a_command(words: Sequence[str]) -> list[str] | None:
     """A command and its words in the grammar's own, if they were put another way."""
+    if words[0] == "roll" and "damage" not in words:  # The commonest command is spared the search.
+        return None
     return rephrased(words[1:], _AFTER.get(words[0], ()))
 
 

@@ -7,8 +7,7 @@ from rich.text import Text
 from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
-from nsbu_cli.views.phrases import Moment, moments
-from nsbu_cli.views.story import standing_at_zero
+from nsbu_cli.views.phrases import Moment, moments, standing_at_zero
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
@@ -20,7 +19,6 @@ from nsbu_cli.views.terminal.chain import (
 from nsbu_cli.views.terminal.next_steps import after_roll, choices_view
 from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, heading, result
 from nsbu_cli.views.terminal.screen import Screen, view
-from nsbu_cli.views.terminal.sheet_panel import changes_view
 from nsbu_cli.views.terminal.style import BAD, FIRE, View
 from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.text import counted
@@ -95,6 +93,8 @@ def _others_view(rolls: Sequence[RollResult], width: int) -> View:
     struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
     shown = View()
     for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
+        from nsbu_cli.views.terminal.sheet_panel import changes_view  # Most rolls touch nobody.
+
         shown += changes_view(character.name, found, width) if found else []
         if found and (standing := standing_at_zero(character.sheet)):
             shown.append(Text(f"{character.name} is {standing}.", BAD))
