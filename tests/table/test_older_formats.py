@@ -1,10 +1,11 @@
 """Keys that a user had before nsbu did."""
 
 import json
+import shutil
 
 import pytest
 
-from tests.support.driver import has
+from tests.support.driver import ROOT, has
 
 
 @pytest.mark.parametrize("written", [{}, {"format": 1}, {"format": 2}, {"format": 3}])
@@ -40,3 +41,42 @@ def test_any_other_is_kept_under_another_name_with_one_notice(nsbu, written, key
 def test_in_the_format_that_has_the_key_a_bad_value_is_refused(nsbu):
     nsbu.seat("Vic", format=2, effects="a cold")
     assert "field 'effects'" in nsbu.refused("show")
+
+
+@pytest.mark.parametrize(("written", "friends_tokens"), [(2, 2), (3, 0)])
+def test_a_stored_suit_up_is_for_everyone(nsbu, written, friends_tokens):
+    suit_up = {"name": "Alpha Squad: Suit Up", "does": ["tokens 2"], "uses": 1, "per": "session"}
+    nsbu.seat("Jack", format=written, rules="classic", effects=[suit_up])
+    nsbu.seat("Liv", rules="classic")
+    has(nsbu.do("invoke suit up -c jack; show liv"), tokens=friends_tokens)
+
+
+def test_a_table_stored_by_format_3_opens_whole(nsbu):
+    """It is never regenerated. It stopped in a fight, with a miss to mend and a call open."""
+    shutil.copytree(ROOT / "tests" / "stored" / "format-3", nsbu.folder, dirs_exist_ok=True)
+    stored, party = nsbu.sheets(), nsbu.run("party --json")
+    assert party.err == ""
+    party = json.loads(party.out)
+    brann, mara = party["characters"]
+    has(
+        brann,
+        catchphrase="Not today",
+        training={"level": 5, "proficient": ["athletics"], "expertise": []},
+    )
+    has(mara, death_saves={"passes": 0, "failures": 1}, held={"tokens": 1, "dice": {}})
+    assert [(each["name"], each["away"]) for each in party["villains"]] == [
+        ("Dragon", True),
+        ("Goblin", False),
+    ]
+    assert party["counters"] == {
+        "alarm": {"value": 1, "max": 6},
+        "doom": {"value": 3, "secret": True},
+    }
+
+    has(nsbu.json("spend-tokens 2 -c brann"), passed=True, target="Goblin", damage=6)
+    has(nsbu.json("answer --faces 1"), character="Brann", dc=9, damage=4)
+    nsbu.do("undo; undo")
+    assert nsbu.sheets() == stored
+    for _ in nsbu.json("log")["entries"][:-4]:
+        nsbu.text("undo")
+    assert nsbu.sheets() == {}

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
+from nsbu_cli.rules.sheets.effect_terms import Term
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet
 from nsbu_cli.words.errors import Refusal
@@ -29,7 +30,9 @@ def sheet_from(document: dict[str, Any]) -> Sheet:
     sheet = make_sheet({renamed.get(key, key): value for key, value in document.items()})
     if renamed:
         sheet = sheet.model_copy(update={"renamed": FrozenDict(renamed)})
-    return _with_contest_of_format_2(sheet, document.get("open_roll")) if written == 2 else sheet
+    if written == 2:
+        sheet = _with_suit_up_for_all(_with_contest_of_format_2(sheet, document.get("open_roll")))
+    return sheet
 
 
 def _with_villain_in_any_case(document: dict[str, Any]) -> dict[str, Any]:
@@ -67,3 +70,15 @@ def _with_contest_of_format_2(sheet: Sheet, stored: Any) -> Sheet:
     *contest, theirs = stored["contest"]
     unsealed |= {"contest": contest, "against": json.loads(theirs)}
     return sheet.holding(Roll.model_validate(unsealed))
+
+
+def _with_suit_up_for_all(sheet: Sheet) -> Sheet:
+    """A sheet has its own copy of an ability, and format 2's was for the holder alone."""
+    was = ("Alpha Squad: Suit Up", (Term("tokens", 2),), "invoked")
+    effects = tuple(
+        effect._replace(for_="everyone")
+        if (effect.name, effect.does, effect.when) == was
+        else effect
+        for effect in sheet.effects
+    )
+    return sheet if effects == sheet.effects else sheet.changed(effects=effects)
