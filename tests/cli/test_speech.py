@@ -12,6 +12,7 @@ def table(nsbu):
     nsbu.do(
         "new-character Jen --rules classic --tokens 9; villain Goon --count 2; injure -c goon-2"
     )
+    nsbu.do("track alarm 0/4 --table")
     nsbu.do("new-character Vic --rules classic --tokens 6; roll wits 9 --faces 1")
     return nsbu
 
@@ -50,6 +51,10 @@ def without_marks(answer):
         ("heal brann 5", "brann hp +5"),
         ("nyx heals brann for 5", "brann hp +5"),
         ("brann is blessed", "brann gain bless"),
+        ("nyx casts bless on brann", "brann gain bless"),
+        ("brann gold goes up by 5", "brann gold +5"),
+        ("track brann gold down by two", "brann gold -2"),
+        ("alarm goes up 1", "alarm +1"),
         ("that hits", "verdict pass"),
         ("verdict hit", "verdict pass"),
         ('brann edit attack "fire bolt=+5,1d10"', "brann edit attack fire-bolt +5 1d10"),
@@ -85,6 +90,12 @@ def test_a_saying_is_its_plain_line(table, said, plain):
     assert without_marks(first) == without_marks(second)
 
 
+def test_to_roll_for_someone_is_to_answer_their_call(table):
+    answers = table.play("ask jen sneak 6", "roll for jen", "roll for wits faces 2")
+    has(answers[1], character="Jen", check="sneak", dc=6)
+    has(answers[2], character="Vic", check="wits", total=2)
+
+
 def test_use_is_for_an_effect_as_well_as_a_character(table):
     answers = table.play("use brann", "dex save 15 faces 1", "use lucky faces 2")
     has(answers[2], character="Brann", total=2)
@@ -101,6 +112,8 @@ def test_oops_takes_back_the_last_line(table):
         ("goons brawl vs jen", "one against one"),
         ("bless jen and vic", "To give it: gain bless jen and vic"),
         ("jen is dead", "Jen has no check"),
+        ("brann takes a short rest", "Brann has no check"),
+        ("jen picks the lock", "Jen has no check"),
         ("jen sneak 6 past them and spend 2", "Roll first"),
         ("jen sneak 6 past them plus 2", "before any note"),
     ],

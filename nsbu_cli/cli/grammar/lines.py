@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nsbu_cli.actions.declaration import all_actions
 from nsbu_cli.cli.completion import all_checks
 from nsbu_cli.cli.grammar.speech import OF_VILLAINS, SAYINGS, rephrased
-from nsbu_cli.cli.grammar.subjects import Fit, Subject, alone, subjects_in_front
+from nsbu_cli.cli.grammar.subjects import Fit, Subject, alone, subject_in, subjects_in_front
 from nsbu_cli.cli.grammar.words import AMOUNT
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.dice.notation import looks_like_dice
@@ -52,7 +52,8 @@ class _Meaning(NamedTuple):
     @property
     def is_about_two(self) -> bool:
         """As 'jen spends 2 for vic' is, where the name in front is only who helps."""
-        return self.is_a_saying and (self.words[0] == "track" or "from" in self.words)
+        is_for_another = self.words[0] == "track" or not {"from", "for"}.isdisjoint(self.words)
+        return self.is_a_saying and is_for_another
 
 
 def with_command(words: Sequence[str]) -> list[str] | None:
@@ -83,6 +84,8 @@ def _ways_to_say() -> dict[str, list[str]]:
 def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
     """Read a line that starts with no command. `usual` is who it is for if it names nobody."""
     own = _meaning(words, _sheets_of([usual] if usual else []))
+    if own and own.words[:2] == ["roll", "for"] and (called := _called(words[2:], roster)):
+        return Line(["answer"], called)
     is_plain_roll = own and own.is_whole and all(map(str.isdigit, words[own.length :]))
     subjects = [] if is_plain_roll else [*subjects_in_front(words, roster)]
     for subject, rest in subjects:
@@ -105,6 +108,12 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
     if check_length(words, _sheets_of(roster.playable)):
         return Line(["roll", *words])
     raise _not_understood(words, roster)
+
+
+def _called(words: list[str], roster: Roster) -> Subject | None:
+    """Who 'roll for ...' names, unless that is a check, as in 'roll for stealth'."""
+    is_a_check = check_length(words, _sheets_of(roster.playable))
+    return None if is_a_check or not words else subject_in(words, roster)
 
 
 def _moves_a_clock(words: list[str], roster: Roster) -> bool:

@@ -26,6 +26,10 @@ _FIGHT = "(?:the )?(?:combat|fight|battle|encounter|initiative)"
 _DAMAGE = r"<check>,? (?:or take |for )?(?=\S*d)<amount>(?: [a-z]+)?? damage(?: <rest>)?"
 _HIDDEN_DC = "(?:(?:hide|hidden|secret|don'?t show)(?: the)? dc(?! -?[0-9])|dc hidden|hidden$)"
 _PRIVATE = "(?:gm only|for me only|only for me|for my eyes only|private)"
+_MOVES: Sequence[Saying] = [
+    ("<name> (?:goes up(?: by)?|up by) <n>", "track <name> +<n>"),
+    ("<name> (?:goes down(?: by)?|down by) <n>", "track <name> -<n>"),
+]
 
 # What is said of someone, or of nobody in particular.
 SAYINGS: Sequence[Saying] = [
@@ -47,6 +51,7 @@ SAYINGS: Sequence[Saying] = [
     (r"who(?: are we| am i|'s| is) (?:still )?waiting(?: for| on)?\??", "ask"),
     ("clock <rest>", "track <rest> --table"),
     ("tick <name>", "track <name> +1"),
+    *_MOVES,
     ("calls?(?: for)?(?: <rest>)?", "ask <rest>"),
     ("shop|store|go(?:es)? shopping", "buy"),
     ("status|who|list|characters", "party"),
@@ -61,6 +66,7 @@ SAYINGS: Sequence[Saying] = [
         "(?:attacks?|hits?|shoots?) <foe> with (?:his |her |their |an? |the )?<word>(?: <rest>)?",
         "roll <word> vs <foe> <rest>",
     ),
+    (".+ casts (?P<name>bless|bane|guidance) on <who>", "gain <name> for <who>"),
     ("casts? <word> at <foe>", "roll <word> vs <foe>"),
     (f".+ heals <who> for <amount>(?: {_HP})?", "track <who> hp +<amount>"),
     ("attacks? <rest>", "roll vs <rest>"),
@@ -100,7 +106,7 @@ SAYINGS: Sequence[Saying] = [
     ),
     ("uses (?:his |her |their |an? |the )?<name> on <who>", "invoke <name> for <who>"),
     ("(?:uses|activates) (?:his |her |their )?<rest>", "invoke <rest>"),
-    ("(?:gets|takes|learns|picks) (?![0-9])<rest>", "gain <rest>"),
+    ("(?:gets|takes(?! an? | the )|learns|picks(?! the | up )) (?![0-9])<rest>", "gain <rest>"),
 ]
 OF_VILLAINS: Sequence[Saying] = [
     ("(?:is|are) (?:dead|down|out|killed|defeated)|dies?|flees?", "remove")
@@ -139,7 +145,7 @@ _AFTER: dict[str, Sequence[Saying]] = {
         ("<name> until (?:the )?(?:next )?<word> ends", "gain <name> --until <word>"),
     ],
     "heal": [(f"(?:<who> )??(?:for |by )?<amount>(?: {_HP})?", "track <who> hp +<amount>")],
-    "track": [("(?P<move>.+ [+-]\\S+) (?:from|for|because) .+", "track <move>")],
+    "track": [("(?P<move>.+ [+-]\\S+) (?:from|for|because) .+", "track <move>"), *_MOVES],
     "note": [
         (rf"\(?{_PRIVATE}[):,]* <rest>", "note <rest> --secret"),
         (rf"<rest>,? [(-]? ?{_PRIVATE}[).]*", "note <rest> --secret"),

@@ -101,7 +101,8 @@ def _run(words: list[str], sitting: Sitting) -> None:
 
 
 def _read(words: list[str], sitting: Sitting) -> Line:
-    if (command := with_command(words)) and command[0] != "use":
+    command = with_command(words)
+    if command and command[0] != "use" and command[:2] != ["roll", "for"]:
         return Line(command)
     roster, number = Table(find_folder(sitting.folder)).peek(), as_integer(words[0])
     if number is not None and not words[0].startswith(("+", "-")):
