@@ -8,6 +8,19 @@ from pathlib import Path
 
 import httpx
 
+PART = re.compile(r'(?:src=|href=|from |import )"((?!data:)[^"]+\.\w+)"')
+
+
+def fetch_with_parts(url: httpx.URL, fetched: set[httpx.URL]) -> set[httpx.URL]:
+    """A page, and every style sheet and module that it leads to."""
+    fetched.add(url)
+    text = httpx.get(url, trust_env=False).raise_for_status().text
+    for part in map(url.join, PART.findall(text)):
+        if part not in fetched:
+            fetch_with_parts(part, fetched)
+    return fetched
+
+
 nsbu = Path(sys.executable).with_name("nsbu")
 subprocess.run([nsbu, "roll", "dex", "--dc", "15"], check=True)
 subprocess.run([nsbu, "effects", "--rules", "classic"], check=True, stdout=subprocess.DEVNULL)
@@ -15,10 +28,6 @@ with subprocess.Popen([nsbu, "serve", "--port", "0", "--json"], stdout=subproces
     try:
         links = json.loads(server.stdout.readline())
         for url in map(httpx.URL, (links["url"], links["stage_url"])):
-            page = httpx.get(url, trust_env=False).raise_for_status().text
-            parts = re.findall(r'(?:src|href)="([^"]+)"', page)
-            for part in parts:
-                httpx.get(url.join(part), trust_env=False).raise_for_status()
-            print(f"Served {url.path} with {', '.join(parts)}")
+            print(f"Served {url.path} in {len(fetch_with_parts(url, set()))} files")
     finally:
         server.kill()
