@@ -10,6 +10,7 @@ from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings, documents
 from nsbu_cli.actions.turn_keeping import finish_turns, give_turn
+from nsbu_cli.rules.sheets.editing import Edit
 from nsbu_cli.rules.sheets.making import SheetOptions, new_villain, read_edit
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
@@ -60,10 +61,13 @@ def villain(
         nsbu villain Goon --count 3
     """
     edit, names = read_edit(name, options), [valid_name(name)]
+    model = None if like is None else ctx.find(like).sheet
     if count is not None:
         many = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
-        names = _numbered(ctx.roster, names[0], many)
-    model = None if like is None else ctx.find(like).sheet
+        fellow = _latest_of_its_kind(ctx.roster, names[0])
+        names = _numbered(ctx.roster, _unnumbered(fellow.name) if fellow else names[0], many)
+        if not (model or rules or skills) and edit == Edit(edit.name):
+            model = fellow
     sheet = new_villain(edit, rules, skills, model, _leading_hero(ctx.roster))
     seats = [ctx.draft.add(sheet.changed(name=each, away=bool(away))) for each in names]
     return Villains(tuple(ctx.put(seat, seat.sheet) for seat in seats), is_group=count is not None)
@@ -113,6 +117,16 @@ def remove(ctx: Context, character: Who = None, *, who: Group = None) -> Removal
     kept = tuple(Character(seat.sheet, ctx.draft.remove(seat), None) for seat in seats)
     _go_on_without(ctx.draft, seats)
     return Removal(kept)
+
+
+def _latest_of_its_kind(roster: Roster, name: str) -> Sheet | None:
+    """The Goon with the highest number, for more Goons to be like."""
+    villains = (seat.sheet for seat in reversed(roster.playable) if seat.sheet.villain)
+    return next((each for each in villains if slug(_unnumbered(each.name)) == slug(name)), None)
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r" [0-9]+$", "", name)
 
 
 def _numbered(roster: Roster, name: str, count: int) -> list[str]:

@@ -96,6 +96,15 @@ def test_to_roll_for_someone_is_to_answer_their_call(table):
     has(answers[2], character="Vic", check="wits", total=2)
 
 
+def test_more_of_a_villain_are_like_it_unless_they_are_described(table):
+    table.do("villain Goblin --like brann --hp 7 --ac 15; track hp -3 -c goblin")
+    more, other = table.play("add 2 goblins", "villain Goblin count 1 rules flux")
+    assert [sheet["name"] for sheet in more["characters"]] == ["Goblin 1", "Goblin 2"]
+    assert more["characters"][1]["counters"]["hp"] == {"value": 7, "max": 7}
+    has(other["characters"][0], name="Goblin 3", rules="flux")
+    assert not table.play("villain Goblin count 1 tokens 1")[0]["characters"][0].get("counters")
+
+
 def test_use_is_for_an_effect_as_well_as_a_character(table):
     answers = table.play("use brann", "dex save 15 faces 1", "use lucky faces 2")
     has(answers[2], character="Brann", total=2)
