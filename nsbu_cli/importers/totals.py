@@ -30,7 +30,11 @@ from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import as_integer, with_plain_minus
 
 LOWEST_LIKELY_SCORE = 6  # Below it, a number with no sign is more likely a modifier.
-_DAMAGE = re.compile(r"([-+\ddD\s]*\d)\D*")
+_DAMAGE = re.compile(r"([-+\ddD\s]*\d)(\D*)")
+# What follows the dice is then part of the sum, as in '1d8 + STR', and no kind of damage.
+_MORE_OF_A_SUM = re.compile(
+    rf"[+*\u00d7]|\b(d|x|mod|pb|prof|{'|'.join(ABILITIES)})\b", re.IGNORECASE
+)
 _RESERVED = (DEATH_SAVE, *GROUPS_OF_CHECKS)
 
 
@@ -123,8 +127,9 @@ def _fight(written: Written, found: Imported) -> Fight:
 def _attack(bonus: str, damage: str) -> Attack | None:
     """The kind of damage is dropped. A second lot, or a choice of two, is not guessed at."""
     found, number = _DAMAGE.fullmatch(with_plain_minus(damage)), read_total(bonus)
-    with suppress(Refusal):
-        return Attack(number, read_damage(found[1])) if found and number is not None else None
+    if found and number is not None and not _MORE_OF_A_SUM.search(found[2]):
+        with suppress(Refusal):
+            return Attack(number, read_damage(found[1]))
     return None
 
 

@@ -148,3 +148,11 @@ def test_an_actor_wrapped_in_one_key(nsbu):
     assert "NPC" in nsbu.refused("import export.json")
     save(nsbu, {"one": actor, "two": actor})
     assert "no character" in nsbu.refused("import export.json")
+
+
+@pytest.mark.parametrize(
+    "damage", ["1d8+STR", "1d8 + mod slashing", "1d8 slashing + PB", "1d4-Str", "1d", "2d6 x two"]
+)
+def test_damage_with_a_part_in_words_is_not_cut_short(damage):
+    rows = weapons(("Axe", "+4", damage), ("Bow", "+4", "1d8 - piercing"))
+    assert [*read_boxes([*(filled("2014") | rows).items()]).fight.attacks] == ["bow"]
