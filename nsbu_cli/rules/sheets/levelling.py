@@ -39,6 +39,9 @@ def with_build(sheet: Sheet, build: Build) -> Sheet:
         for check in [*sheet.ruleset.checks, *new.proficient, *new.expertise]:
             wanted[check] = wanted[sheet.die_of[check]] + new.bonus_on(check)
     rise = proficiency_bonus(new.level) - _bonus_before(sheet, old, new)
+    if rise and not build.level:
+        message = "{who}'s sheet does not say its level, which is above 4. Give {level} as well."
+        raise Refusal(Wording(message, who=sheet.name), Code.NEEDS_SKILL)
     sheet = with_bonuses(sheet, wanted)
     return sheet.changed(
         bonuses=without_repeats(sheet.bonuses, sheet.die_of),

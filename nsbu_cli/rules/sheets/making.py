@@ -99,6 +99,7 @@ def new_villain(
         dice={die: size for die, size in like.dice.items() if die in sheet.all_dice},
         bonuses={check: bonus for check, bonus in like.bonuses.items() if check in sheet.die_of},
         attacks=like.attacks,
+        training=like.training if skills is None else None,
         counters={name: count.full for name, count in like.counters.items() if name in fighting},
         villain=True,
     )
