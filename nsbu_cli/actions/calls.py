@@ -14,6 +14,7 @@ from nsbu_cli.actions.rolling import (
     declared_by,
     for_each_able,
     outcomes_of,
+    require_unsettled,
     roll_one,
     with_own_effects,
 )
@@ -165,12 +166,15 @@ def _declared_for(
     ctx: Context, seats: list[Seat], words: list[str], declared: Declaration, *, is_group: bool
 ) -> dict[Seat, Declaration]:
     if is_group:
-        return for_each_able(ctx, seats, read_for_a_group(ctx, seats, words, declared))
-    called = read_sides(ctx, seats[0], words, declared)
-    for each in called:
+        called = for_each_able(ctx, seats, read_for_a_group(ctx, seats, words, declared))
+    else:
+        called = read_sides(ctx, seats[0], words, declared)
+    for each, terms in called.items():
         require_able(each.sheet)
-        if each.sheet.away:
-            raise Refusal(f"{each.name} is away.", Code.CANNOT_ACT, request("back", each.name))
+        require_unsettled(each.sheet, terms.check)
+        target = [ctx.roster.by_who[terms.target.who]] if terms.target else []
+        for gone in (seat for seat in (each, *target) if seat.sheet.away):
+            raise Refusal(f"{gone.name} is away.", Code.CANNOT_ACT, request("back", gone.name))
     return called
 
 

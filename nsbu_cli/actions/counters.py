@@ -76,7 +76,8 @@ def track(
 
     def tracked(sheet: Sheet) -> Sheet:
         counters, whole_name, stopped_at = tracking.track(sheet.counters, sheet.name, name, wanted)
-        if whole_name == HP and stopped_at == 0 and sheet.is_at_zero and not sheet.villain:
+        is_damage = whole_name == HP and stopped_at == 0 and int(amount) < 0
+        if is_damage and sheet.is_at_zero and not sheet.villain:
             return wounded(sheet, -int(amount))[0]
         if stopped_at is not None:
             ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")

@@ -86,8 +86,12 @@ def keep_sides(ctx: Context, sides: Mapping[Seat, Outcome]) -> RollResult:
 
 
 def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollResult]:
-    draft, kept = ctx.draft, {}
-    for seat, outcome in outcomes.items():
+    draft = ctx.draft
+    kept: dict[Seat, tuple[Outcome, RollRecord]] = {}
+    # Attacks land last, since a target's own roll would put back the sheet from before the blow.
+    for seat, outcome in sorted(outcomes.items(), key=lambda item: bool(item[1].roll.target)):
+        if outcome.roll.target and kept:
+            outcome = _with_wounds(outcome, draft.sheet_of(seat))
         outcome = follow_roll(draft, seat, outcome)
         outcome, has_felled = _landed(ctx, outcome)
         sheet, record = outcome.sheet, record_of(outcome)
@@ -103,11 +107,18 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
         kept[seat] = outcome, record
     hidden = {row.call for row in draft.calls.waiting if row.hides_dc}
     for seat, (outcome, record) in kept.items():
+        kept[seat] = outcome._replace(sheet=draft.sheet_of(seat)), record
         if record.call in hidden:
-            draft.put(seat, outcome.sheet, record._replace(hides_dc=True))
+            draft.put(seat, draft.sheet_of(seat), record._replace(hides_dc=True))
     # What friends could pay is known only once all of them have rolled.
     results = {seat: _tell(ctx, draft, seat, *both) for seat, both in kept.items()}
     return {seat: _with_its_bearings(ctx, result) for seat, result in results.items()}
+
+
+def _with_wounds(outcome: Outcome, drafted: Sheet) -> Outcome:
+    """An attacker may have been hit by one who rolled with them."""
+    sheet = outcome.sheet.changed(counters=drafted.counters, death_saves=drafted.death_saves)
+    return outcome._replace(sheet=sheet)
 
 
 def _landed(ctx: Context, outcome: Outcome) -> tuple[Outcome, bool]:

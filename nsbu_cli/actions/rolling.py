@@ -9,7 +9,7 @@ from nsbu_cli.actions.outcomes import keep_all, keep_sides
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.dice.faces import FaceSource, RandomFaces, throwing
 from nsbu_cli.rules.calls import Row, as_called
-from nsbu_cli.rules.checks.applying import effect_spellings
+from nsbu_cli.rules.checks.applying import as_declared_with, effect_spellings, find_effect
 from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest
 from nsbu_cli.rules.checks.damage import throw_damage
 from nsbu_cli.rules.checks.declaring import RollOptions, declare
@@ -83,6 +83,9 @@ def outcomes_of(
         row = None if declared.takes_no_dc else call_for(ctx, seat, declared)
         if row and row.kind == "contest" and check_forced_on_foe(sheet, declared):
             raise Refusal("The GM has named the other side's check already.", Code.TOO_LATE)
+        if row and ctx.is_player:  # An effect may take half for them.
+            invoked = [find_effect(sheet, name, declared.check) for name in declared.effects]
+            declared = as_declared_with(declared, invoked)
         declared = as_called(row, declared, by_player=ctx.is_player) if row else declared
         _heed_hit_points(ctx, sheet, declared.check)
         outcomes[seat] = roll_check(sheet, declared, faces, own)
@@ -127,7 +130,9 @@ def roll_contest(
     sheets, names = about_to_roll(ctx, seats), ("faces", "their_faces")
     for seat, sheet, faces, name in zip(seats, sheets, real_faces, names, strict=True):
         declared = sides[seat]._replace(real_dice=faces is not None)
-        if not ctx.is_player and (row := call_for(ctx, seat, declared)) and row.kind == "check":
+        row = None if ctx.is_player else call_for(ctx, seat, declared)
+        rival = row and ctx.draft.calls.rival_of(row)
+        if row and (row.kind == "check" or (rival and rival.who in (s.who for s in seats))):
             declared = as_called(row, declared, by_player=False)
         require_one_chain(declared)
         _heed_hit_points(ctx, sheet, declared.check)
@@ -173,12 +178,15 @@ def require_one_chain(declared: Declaration) -> None:
         )
 
 
-def _heed_hit_points(ctx: Context, sheet: Sheet, check: str) -> None:
-    if not sheet.is_at_zero or sheet.villain:
-        return
-    if check == DEATH_SAVE and sheet.die_of[check] == PLAIN_D20 and not sheet.needs_death_saves:
+def require_unsettled(sheet: Sheet, check: str) -> None:
+    is_settled = sheet.is_at_zero and not (sheet.villain or sheet.needs_death_saves)
+    if is_settled and check == DEATH_SAVE and sheet.die_of[check] == PLAIN_D20:
         message = f"{sheet.name}'s death saves are settled: {sheet.death_saves}."
         raise Refusal(message, Code.NOTHING_TO_DO)
-    if not check.endswith("-save"):
+
+
+def _heed_hit_points(ctx: Context, sheet: Sheet, check: str) -> None:
+    require_unsettled(sheet, check)
+    if sheet.is_at_zero and not (sheet.villain or check.endswith("-save")):
         state = "dying" if sheet.needs_death_saves else "down"
         ctx.warn(f"{sheet.name} is {state}, at 0 hit points.")

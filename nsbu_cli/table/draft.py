@@ -141,13 +141,19 @@ class Draft:
         )
 
     def _is_out(self, row: Row) -> bool:
-        seat = self.roster.by_who.get(row.who)
-        if seat is None or seat.file in self._removed:
+        target = row.terms.target
+        if self._has_left(row.who) or (target and self._has_left(target.who)):
             return True
-        if seat.problem:
+        if (seat := self.roster.by_who[row.who]).problem:
             return False
         sheet = self.sheet_of(seat)
-        return sheet.away or not sheet.can_act or (sheet.is_at_zero and not seat.sheet.is_at_zero)
+        return not sheet.can_act or (sheet.is_at_zero and not seat.sheet.is_at_zero)
+
+    def _has_left(self, who: str) -> bool:
+        seat = self.roster.by_who.get(who)
+        if seat is None or seat.file in self._removed:
+            return True
+        return not seat.problem and self.sheet_of(seat).away
 
     def _touch(self, seat: Seat, *, is_rewritten: bool) -> Touch | None:
         file, sheet = seat.file, self._sheets[seat.file]

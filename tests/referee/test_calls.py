@@ -241,3 +241,11 @@ def test_the_tables_own_counters(table):
     assert [*table.json("track doom --remove")["counters"]] == ["alarm"]
     assert "--table" in table.refused("track hp 3 --secret")
     assert "Ann has no counter" in table.refused("track alarm +1 -c ann")
+
+
+def test_a_called_contest_that_the_gm_rolls_is_answered(table):
+    table.do("ask krull brawl vs jen; roll brawl vs vic -c jen; roll tough vs vic -c jen")
+    assert states(table) == ["waiting"]
+    roll = table.json("roll brawl vs jen -c krull --faces 2 --their-faces 3")
+    has(roll["against"], total=3, passed=True)
+    assert rows(table) == [("Jen", "rolled", 3, True)]

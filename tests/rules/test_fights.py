@@ -319,3 +319,57 @@ def test_odds_take_a_target(fight):
     has(fight.json("odds longsword vs goblin")["rows"][0], chance="11/20", chance_with_tokens="3/5")
     chances = [row["chance"] for row in fight.json("odds longsword")["rows"]]
     assert (chances[:2], chances[-2:]) == (["19/20", "9/10"], ["1/10", "1/20"])
+
+
+def test_a_hero_who_is_hit_while_all_answer_keeps_the_wound(fight):
+    fight.do("new-character Cy --hp 30 --ac 1; ask brann longsword vs cy")
+    fight.do("ask cy dex-save 99 --damage 5d1")
+    rolls = fight.json("answer --all --seed 1")["rolls"]
+    assert hp(fight, "cy") == 30 - sum(roll["damage"] for roll in rolls) < 25
+    fight.do("edit --attack axe=+30,2d1 -c cy; rest --all")
+    fight.do("ask brann longsword vs cy; ask cy axe vs brann")
+    dealt = {
+        roll["target"]: roll["damage"] for roll in fight.json("answer --all --seed 1")["rolls"]
+    }
+    assert (hp(fight), hp(fight, "cy")) == (12 - dealt["Brann"], 30 - dealt["Cy"])
+    fight.do("verdict fail -c brann; verdict fail -c cy")
+    assert (hp(fight), hp(fight, "cy")) == (12, 30)
+
+
+def test_no_call_names_a_target_who_is_away(fight):
+    fight.do("ask longsword vs goblin; away goblin")
+    assert fight.json("party")["calls"] == []
+    assert "Goblin is away" in fight.refused("ask longsword vs goblin")
+    assert "Goblin is away" in fight.refused("ask longsword vs goblin --all")
+    fight.do("back goblin; ask longsword vs goblin; remove goblin")
+    assert fight.json("party")["calls"] == []
+
+
+def test_a_death_save_that_nobody_could_roll_is_not_called(fight):
+    fight.do("track hp 0; stabilize")
+    assert "settled" in fight.refused("ask death-save")
+
+
+def test_naming_the_proficiencies_does_not_cost_a_sheet_its_level(nsbu):
+    nsbu.seat("Mara", bonuses={"dex": 3, "stealth": 7}, attacks={"bow": "+7,1d6"})
+    for options in ("", "--scores 10,18,10,10,10,10"):
+        assert "--level" in nsbu.refused(f"edit --proficient stealth {options}")
+
+
+def test_a_villain_like_another_levels_up_like_it(nsbu):
+    nsbu.do("villain Spy --scores 10,16,10,10,10,10 --proficient stealth")
+    assert bonuses(nsbu.json("villain Chief --like spy --level 5"), "stealth") == [6]
+
+
+def test_healing_that_has_no_room_is_no_damage(fight):
+    fight.do("track hp 0/0; track hp +1")
+    assert saves(fight) == (0, 0)
+
+
+def test_damage_is_never_less_than_none_and_may_be_vast(fight):
+    fight.do("edit --attack jab=+5,3-2d1 --attack poke=+5,1-5 --attack doom=+5,999999999")
+    for attack, left in {"jab": 6, "poke": 6, "doom": 0}.items():
+        fight.do(f"roll {attack} vs goblin --faces 15")
+        assert hp(fight, "goblin") == left
+    has(fight.json("roll longsword vs goblin --faces 15"), damage=6)
+    assert not fight.json("spend-tokens").get("fells")

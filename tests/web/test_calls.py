@@ -74,7 +74,8 @@ def test_a_dc_that_a_player_chose_says_so_until_the_gm_names_one(table, served):
     roll = served.post("roll", character="Jen", check="tough", dc=99, harmless=True).json()
     words = "player chose the DC and harmless"
     assert words in roll["details"]
-    assert all(words in table.text(line) for line in ("spend-tokens", "log", "log --markdown"))
+    for line in ("spend-tokens", "log", "log --markdown"):  # A long chain wraps the line.
+        assert words in " ".join(table.text(line).split())
     assert table.json("verdict 3")["player_chose"] == ["harmless"]
 
 
@@ -192,3 +193,12 @@ def test_a_player_gives_only_what_is_for_an_ally(table, served):
     )
     assert served.post("invoke", **giving, name="Inspiring", **{"for": "Vic"}).is_success
     has(table.json("show vic"), tokens=7)
+
+
+def test_an_effect_that_takes_half_drops_no_called_disadvantage(table, served):
+    table.do("gain 'Nerves of Steel'")
+    answering = {"character": "Jen", "effects": ["Nerves of Steel"]}
+    assert (
+        refusal(table, served, "answer", **answering, call=call_id(table, "wits 2 dis"))[0] == 422
+    )
+    assert served.post("answer", **answering, call=call_id(table, "wits 2")).json()["took_half"]
