@@ -156,3 +156,21 @@ def test_an_actor_wrapped_in_one_key(nsbu):
 def test_damage_with_a_part_in_words_is_not_cut_short(damage):
     rows = weapons(("Axe", "+4", damage), ("Bow", "+4", "1d8 - piercing"))
     assert [*read_boxes([*(filled("2014") | rows).items()]).fight.attacks] == ["bow"]
+
+
+def test_no_hit_points_at_all_are_left_out():
+    found = read_boxes([*filled("2014").items(), ("HPMax", "0")])
+    assert (found.fight.hp, "hit points" in found.doubts[0].reason) == (None, True)
+
+
+def test_the_line_for_an_unknown_layout_has_no_guess_in_it(nsbu):
+    boxes = {name: value for name, value in filled("2014").items() if name not in ENGLISH}
+    save(nsbu, pdf(boxes | {"DEXmod": "+1"}))
+    refusal = nsbu.refused("import export.json")
+    assert ("con=2" in refusal, "dex=" in refusal) == (True, False)
+
+
+def test_a_numbered_form_with_three_unlikely_numbers_is_no_sheet():
+    boxes = filled("2024") | dict.fromkeys(numbered(70, 71, 72), "40")
+    with pytest.raises(Refusal, match="no character sheet"):
+        read_boxes(list(boxes.items()))

@@ -249,3 +249,36 @@ def test_a_called_contest_that_the_gm_rolls_is_answered(table):
     roll = table.json("roll brawl vs jen -c krull --faces 2 --their-faces 3")
     has(roll["against"], total=3, passed=True)
     assert rows(table) == [("Jen", "rolled", 3, True)]
+
+
+def test_the_last_call_settled_is_shown_under_the_heros_present_name(table):
+    table.do("ask jen sneak 8; ask vic wits 2; answer vic; answer jen; edit --name Joy -c jen")
+    [call] = table.json("ask")["calls"]
+    assert (call["check"], call["rows"][0]["character"]) == ("sneak", "Joy")
+
+
+def test_a_calls_effects_stay_and_a_bonus_replaces_its_extra_dice(table):
+    table.do("gain burglar; ask sneak 8 +1d4 --with burglar")
+    has(table.json("roll sneak +1 --faces 2"), total=3, effects=["Burglar"])
+
+
+def test_nobody_who_is_away_is_called(table):
+    table.do("away jen; away krull")
+    assert "Jen is away" in table.refused("ask jen sneak 8")
+    assert "Krull is away" in table.refused("ask vic brawl vs krull")
+
+
+def test_a_side_whose_roll_has_closed_gets_its_verdict(table):
+    table.do("ask jen wits vs vic sneak; answer vic --faces 3; roll hot -c vic; answer --faces 2")
+    assert rows(table) == [("Jen", "rolled", 2, False), ("Vic", "rolled", 3, True)]
+
+
+def test_a_new_order_ends_the_call_for_the_old_one(table):
+    table.do("turns start wits --ask; turns start --order jen,vic")
+    assert table.json("next")["current"] == "Vic"
+
+
+def test_a_heros_own_counter_comes_before_the_tables_and_keeps_its_maximum(table):
+    table.do("track heat 0/6 --table; track heat 1/3 -c ann; track heat 2")
+    assert table.json("party")["counters"] == {"heat": {"value": 0, "max": 6}}
+    assert table.json("show")["counters"] == {"heat": {"value": 2, "max": 3}}

@@ -34,3 +34,11 @@ def test_a_fatal_injury_that_a_spend_took_back_never_came(nsbu):
 def test_a_villains_wounds_are_not_told(nsbu):
     nsbu.do("new-character Nyx --rules flux; roll wits; villain Krull; consequence limp -c krull")
     assert "limp" not in nsbu.text("recap")
+
+
+def test_a_fall_to_no_hit_points_is_a_rescue_only_if_it_stood(nsbu):
+    nsbu.do("new-character Bo --hp 5 --tokens 2; roll dex-save 3 --damage 7 --faces 2")
+    nsbu.do("spend-tokens 2")
+    assert line_of(nsbu, "Bo") == "1 roll"
+    nsbu.do("track hp -9; track hp +1")
+    assert line_of(nsbu, "Bo").startswith("went down and was saved")

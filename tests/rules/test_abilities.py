@@ -135,3 +135,14 @@ def test_two_notes_remind_at_their_moment(crew):
     )
     assert "+10" in crew.text("roll drive +1 vs krull --faces 11 --their-faces 1")
     assert "+10" not in crew.text("roll drive vs krull --faces 11 --their-faces 1")
+
+
+def test_max_roll_takes_the_place_of_a_boost(crew):
+    crew.do("gain 'Max Roll'; roll drive 30 --faces 1; spend-tokens 2")
+    has(crew.json("invoke max roll --faces 3"), total=15)
+
+
+def test_a_villains_gift_is_for_the_villains(crew):
+    crew.do("villain Imp; gain Rally --does 'tokens 1' --for everyone -c krull")
+    crew.do("invoke rally -c krull")
+    assert (tokens(crew), crew.json("show imp")["tokens"]) == ([0, 4, 0], 1)

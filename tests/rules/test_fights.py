@@ -371,5 +371,31 @@ def test_damage_is_never_less_than_none_and_may_be_vast(fight):
     for attack, left in {"jab": 6, "poke": 6, "doom": 0}.items():
         fight.do(f"roll {attack} vs goblin --faces 15")
         assert hp(fight, "goblin") == left
-    has(fight.json("roll longsword vs goblin --faces 15"), damage=6)
-    assert not fight.json("spend-tokens").get("fells")
+    assert not fight.json(f"{ATTACK} 15").get("fells")  # It was down already.
+
+
+def test_a_death_save_judged_again_does_nothing_to_one_who_is_healed(fight):
+    fight.do("track hp 0; roll death-save --faces 19; track hp 5; spend-tokens 2")
+    assert (hp(fight), saves(fight)) == (5, (0, 0))
+
+
+def test_a_miss_is_never_critical(fight):
+    has(fight.do("edit --attack axe=str,+0,1; roll axe 99 --faces 4,6,1"), critical=False)
+
+
+def test_a_group_does_not_attack_its_own_and_no_half_needs_damage(fight):
+    fight.do("new-character Cy --ac 9")
+    assert "both sides" in fight.refused("roll longsword vs cy --all")
+    assert "goes with --damage" in fight.refused("roll dex-save 9 --no-half", status=2)
+
+
+def test_a_list_beside_new_scores_replaces_and_a_removed_check_is_forgotten(nsbu):
+    nsbu.do("new-character Mara --check locks=dex --proficient arcana")
+    sheet = nsbu.do("edit --scores 10,10,10,10,10,10 --proficient locks,stealth")
+    assert sheet["training"]["proficient"] == ["locks", "stealth"]
+    assert nsbu.json("edit --check locks=none")["training"]["proficient"] == ["stealth"]
+
+
+def test_the_smallest_proficiency_is_not_lost_either(nsbu):
+    nsbu.seat("Mara", bonuses={"stealth": 2})
+    assert "--proficient" in nsbu.refused("edit --scores 10,10,10,10,10,10")

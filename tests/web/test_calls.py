@@ -120,6 +120,7 @@ def test_a_bad_hero_is_refused(table, served):
     bodies = [
         ({"name": "jen"}, "name-taken"),
         ({"name": "Everyone"}, "name-taken"),
+        ({"name": "krull.json"}, "name-taken"),
         ({"name": " "}, "bad-value"),
         ({"name": "Ann\x1b[2J"}, "bad-value"),
         ({"name": "Ann", "catchphrase": "\u202eyes"}, "bad-value"),
@@ -202,3 +203,20 @@ def test_an_effect_that_takes_half_drops_no_called_disadvantage(table, served):
         refusal(table, served, "answer", **answering, call=call_id(table, "wits 2 dis"))[0] == 422
     )
     assert served.post("answer", **answering, call=call_id(table, "wits 2")).json()["took_half"]
+
+
+def test_a_player_answers_with_no_gift_that_is_the_gms_and_with_no_contest(table, served):
+    table.do("gain Tip --does 'tokens 1' --when invoked; turns start --order jen,krull")
+    call = call_id(table, "brawl 9")
+    assert refusal(table, served, "answer", character="Jen", call=call, effects=["Tip"])[0] == 403
+    assert served.post("roll", character="Jen", check="brawl", versus="Krull").is_success
+    assert served.post("answer", character="Jen", call=call).json()["dc"] == 9
+
+
+def test_a_player_picks_the_target_only_if_the_gm_has_not(nsbu, served):
+    nsbu.do("new-character Brann --attack axe=+5,1; villain Ogre --ac 19; villain Imp --ac 2")
+    nsbu.do("turns start --order brann,ogre,imp")
+    for line, target in {"axe vs ogre": "Ogre", "axe": "Imp"}.items():
+        call = call_id(nsbu, line)
+        roll = served.post("roll", character="Brann", check="axe", versus="Imp").json()
+        has(roll, call=call, target=target)
