@@ -1,14 +1,14 @@
 """Bringing in a character from a file."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Who
 from nsbu_cli.actions.results import Changes, Character
-from nsbu_cli.rules.games.known import SAVES, SKILLS
+from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.games.scores import without_repeats
 from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, with_fresh_bonuses, with_fresh_fight
@@ -20,14 +20,15 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
+from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import listed
 
 if TYPE_CHECKING:
-    from nsbu_cli.importers.common import Imported
+    from nsbu_cli.importers.common import Doubt, Imported
 
 _MOST_DOUBTS = 20
 _CHECKS_IN_A_COMMAND = 2
+_AN_ATTACK = {"NAME": "+N,1d8+N"}
 _GROUPS = {"every save": SAVES, "every skill": SKILLS}
 
 
@@ -58,40 +59,40 @@ def import_character(
         nsbu import mara.json
         nsbu import mara.json --update
     """
-    from nsbu_cli.importers.common import plain_name  # These are slow to load.
+    from nsbu_cli.importers.common import Imported, plain_name  # These are slow to load.
     from nsbu_cli.importers.detect import read_character
 
     if character is not None and not update:
         raise Misuse(Wording("{character} picks who to {update}. To name a new one, use {name}."))
-    found = read_character(user_path(str(file)))
+    try:
+        found = read_character(user_path(str(file)))
+    except Refusal as refusal:
+        refusal.way_out = _as_an_edit(refusal.way_out, character) if update else refusal.way_out
+        raise
     if isinstance(found, Sheet):
-        sheet, doubts = found.changed(open_roll=None), []
+        sheet, found = found.changed(open_roll=None), Imported(found.name, {}, {}, [])
     else:
         own_name = plain_name(found.name)
         if not (name or own_name or update):
             ctx.warn(f"The file has no name, so this is {DEFAULT_NAME} until you edit it.")
-        sheet, doubts = _sheet_from(found, name or own_name or DEFAULT_NAME), found.doubts
+        sheet = _sheet_from(found, name or own_name or DEFAULT_NAME)
     sheet = sheet if name is None else sheet.changed(name=name)
 
     def seat_them() -> Import:
         seat = (
             _seat_to_update(ctx, character, sheet) if update else _add(ctx.draft, sheet, str(file))
         )
-        own_checks = {} if isinstance(found, Sheet) else found.checks
-        fresh = with_fresh_bonuses(seat.sheet, sheet, own_checks) if update else sheet
-        fresh = with_fresh_fight(fresh, sheet) if update else fresh
+        fresh = _updated(seat.sheet, sheet, found) if update else sheet
         change = ctx.put(seat, fresh)
         if not fresh.villain:
             ctx.draft.activate(seat)
-        advice = [_advice(*doubt, change.character) for doubt in doubts[:_MOST_DOUBTS]]
-        if more := len(doubts[_MOST_DOUBTS:]):
-            advice.append(Notice(f"And {more:,} more. Check every number."))
-        if stale := _stale(seat.sheet, fresh, own_checks):
+        advice = _what_to_check(found, change.character, found.unread if update else ())
+        if stale := _stale(seat.sheet, fresh, found.checks):
             reason = f"Kept the bonus of {listed(stale)}, though its ability changed."
             advice.append(_advice(reason, stale, change.character))
         if clashes := [name for name in sheet.attacks if name not in fresh.attacks]:
             advice.append(Notice(f"Kept your own check in place of the attack {listed(clashes)}."))
-        if not isinstance(found, Sheet):
+        if found.bonuses:  # An nsbu sheet is as its owner wants it.
             advice += _lacking_for_a_fight(change.character)
         return Import((change,), tuple(advice))
 
@@ -105,12 +106,55 @@ def _sheet_from(found: "Imported", name: str) -> Sheet:
     return apply_edit(sheet, Edit(hp=hp, ac=ac, attacks=[*attacks.items()]))
 
 
+def _as_an_edit(making: Request | None, character: Who) -> Request | None:
+    """The line that makes a character, for one who is there already. It heals nobody."""
+    if not (making and making.values.get("bonuses")):
+        return None
+    who = making.values.get("name") if character is None else str(character)
+    return request("edit", who, bonuses=making.values["bonuses"])
+
+
+def _updated(old: Sheet, source: Sheet, found: "Imported") -> Sheet:
+    """A box with no number changes nothing, but for a check's moving with its ability."""
+    if found.unread and old.rules == source.rules:
+        was, now = old.all_bonuses, dict(source.all_bonuses)
+        now |= {ability: was[ability] for ability in found.unread & ABILITIES.keys()}
+        for check in found.unread - ABILITIES.keys():
+            die = source.die_of[check]
+            now[check] = was[check] + now[die] - was[die]
+        source = source.changed(bonuses={check: now[check] for check in source.check_bonuses})
+    return with_fresh_fight(with_fresh_bonuses(old, source, found.checks), source)
+
+
+def _what_to_check(found: "Imported", character: Character, kept: Collection[str]) -> list[Notice]:
+    doubts = [each for each in found.doubts if not (each.checks and {*each.checks} <= {*kept})]
+    advice = [_told(doubt, found, character) for doubt in doubts[:_MOST_DOUBTS]]
+    if more := len(doubts[_MOST_DOUBTS:]):
+        advice.append(Notice(f"And {more:,} more. Check every number."))
+    if names := [check for check in found.bonuses if check in kept]:
+        advice.append(Notice(f"Kept {listed(names)}, for which the file has no number."))
+    return advice
+
+
+def _told(doubt: "Doubt", found: "Imported", character: Character) -> Notice:
+    if doubt.is_an_attack and character.sheet.attacks:
+        return Notice(doubt.reason, request("edit", character.handle, attacks=_AN_ATTACK))
+    # A new bonus for an ability moves its checks, which totals that were read must not do.
+    totals = {
+        check: bonus
+        for check, bonus in (found.bonuses if found.fight else {}).items()
+        if character.sheet.die_of[check] in doubt.checks
+        if check not in (*doubt.checks, *found.unread)
+    }
+    return _advice(doubt.reason, doubt.checks, character, totals)
+
+
 def _lacking_for_a_fight(character: Character) -> list[Notice]:
     sheet = character.sheet
     wanted: dict[str, dict[str, object]] = {
         "hit points": {} if HP in sheet.counters else {"hp": "N"},
         "AC": {} if AC in sheet.counters else {"ac": "N"},
-        "attacks": {} if sheet.attacks else {"attacks": {"NAME": "+N,DICE"}},
+        "attacks": {} if sheet.attacks else {"attacks": _AN_ATTACK},
     }
     if not (lacking := [what for what, values in wanted.items() if values]):
         return []
@@ -152,7 +196,9 @@ def _stale(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, .
     )
 
 
-def _advice(reason: str, checks: tuple[str, ...], character: Character) -> Notice:
+def _advice(
+    reason: str, checks: tuple[str, ...], character: Character, totals: Mapping[str, int] = {}
+) -> Notice:
     """Only the player knows the right number, so the step leaves it as N."""
     if not checks:
         return Notice(reason)
@@ -160,7 +206,7 @@ def _advice(reason: str, checks: tuple[str, ...], character: Character) -> Notic
     bonuses = {easy_word(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
     is_told = len(bonuses) == len(checks) or listed(checks) in reason
     reach = "" if is_told else f" It reaches {_reach(checks)}."
-    return Notice(reason + reach, request("edit", character.handle, bonuses=bonuses))
+    return Notice(reason + reach, request("edit", character.handle, bonuses={**bonuses, **totals}))
 
 
 def _reach(checks: Collection[str]) -> str:

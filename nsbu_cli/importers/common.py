@@ -47,6 +47,7 @@ class Doubt(NamedTuple):
 
     reason: str
     checks: tuple[str, ...] = ()
+    is_an_attack: bool = False  # One that was left out.
 
 
 class OwnCheck(NamedTuple):
@@ -63,6 +64,7 @@ class Imported(NamedTuple):
     checks: dict[str, str]  # The character's own, with their abilities.
     doubts: list[Doubt]
     fight: "Fight | None" = None  # None where the file does not state these as totals.
+    unread: frozenset[str] = frozenset()  # Bonuses that stand in for a box with no number.
 
 
 class Fight(NamedTuple):

@@ -17,8 +17,9 @@ from nsbu_cli.words.requests import request
 Boxes = Mapping[str, list[str]]  # By a field's key, each different thing that is written in it.
 
 _READER = Path(__file__).with_name("pdf_fields.py")
+_BY_HAND = request("new_character", rules="5e")
 _FAULTS = {
-    "encrypted": "it is a PDF that needs a password. Save a copy without one",
+    "encrypted": "it is a PDF that needs a password. Save a copy without one, or type it in",
     "damaged": "it is a PDF that is damaged or cut short",
     "too-much": "it is a PDF that holds far more than a character sheet does",
 }
@@ -33,18 +34,17 @@ def read_pdf(content: bytes) -> Imported:
     done = subprocess.run([sys.executable, "-P", _READER], input=content, capture_output=True)
     answer = json.loads(done.stdout) if done.returncode == 0 else "too-much"
     if isinstance(answer, str):
-        raise Refusal(_FAULTS[answer])
+        raise Refusal(_FAULTS[answer], way_out=_BY_HAND if answer == "encrypted" else None)
     return read_boxes(answer)
 
 
 def read_boxes(fields: list[tuple[str, str]]) -> Imported:
-    by_hand = request("new_character", rules="5e")
     if not fields:
         message = (
             "it is a PDF with no form fields, such as a scan or a sheet that was flattened or "
             "printed to PDF. Use the fillable original, or type the character in"
         )
-        raise Refusal(message, way_out=by_hand)
+        raise Refusal(message, way_out=_BY_HAND)
     found: dict[str, dict[str, None]] = {}
     for name, value in fields:
         found.setdefault(field_key(name), {}).update({value.strip(): None} if value.strip() else {})
@@ -54,7 +54,7 @@ def read_boxes(fields: list[tuple[str, str]]) -> Imported:
         message = (
             "it is a PDF form, but no character sheet that nsbu knows, or none that is filled in"
         )
-        raise Refusal(message, way_out=by_hand)
+        raise Refusal(message, way_out=_BY_HAND)
     layout = min(fitting, key=lambda each: len({*SAVES, *SKILLS} - _slots(each, boxes).keys()))
     return _read(layout, boxes)
 

@@ -35,6 +35,8 @@ _DAMAGE = re.compile(r"([-+\ddD\s]*\d)(\D*)")
 _MORE_OF_A_SUM = re.compile(
     rf"[+*\u00d7]|\b(d|x|mod|pb|prof|{'|'.join(ABILITIES)})\b", re.IGNORECASE
 )
+_REMARK = re.compile(r"(?<=\d)\s*(\([a-z .]+\)|to hit)$", re.IGNORECASE)
+_SCORE_AND_MODIFIER = re.compile(r"(.+?)\s*\((.*\d)\)")
 _RESERVED = (DEATH_SAVE, *GROUPS_OF_CHECKS)
 
 
@@ -51,14 +53,15 @@ class Written(NamedTuple):
 
 def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck] = ()) -> Imported:
     """All as written. Refuses a sheet that lacks the box of a save or a skill."""
-    bonuses = {
-        ability: _modifier(ability, *written.abilities[ability], doubts) for ability in ABILITIES
-    }
+    boxes = {ability: _parted(*written.abilities[ability]) for ability in ABILITIES}
+    bonuses = {ability: _modifier(ability, *boxes[ability], doubts) for ability in ABILITIES}
+    unread = {ability for ability in ABILITIES if {*map(read_total, boxes[ability])} == {None}}
     blank = []
     for check, ability in ABILITY_OF.items():
         text = written.totals.get(check, "").strip()
         number = read_total(text)
         bonuses[check] = bonuses[ability] if number is None else number
+        unread |= {check} if number is None else set()
         if check not in written.totals:
             doubts[f"The sheet has no box for {check}, so its ability's bonus is used."] = [check]
         elif not text:
@@ -69,7 +72,7 @@ def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck]
     if blank:
         doubts[f"Blank, and so given their ability's bonus: {listed(blank)}."] = blank
     found = imported(written.name, bonuses, own, doubts, {})
-    found = found._replace(fight=_fight(written, found))
+    found = found._replace(fight=_fight(written, found), unread=frozenset(unread))
     if missing := [check for check in (*SAVES, *SKILLS) if check not in written.totals]:
         raise _not_found(missing, written, found)
     return found
@@ -110,17 +113,22 @@ def _fight(written: Written, found: Imported) -> Fight:
         return None
 
     attacks: dict[str, Attack] = {}
-    unread = []
+    left_out: dict[str, list[str]] = {}
     for name, bonus, damage in (row for row in written.attacks if row[0].strip()):
         word, attack = check_word(name), _attack(bonus, damage)
         is_taken = is_whole_name(word, TAKEN) or word in (*attacks, *found.checks, *_RESERVED)
-        if word and attack and not is_taken and len(attacks) < limits.ATTACKS:
-            attacks[word] = attack
+        if not attack:
+            reason = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
+        elif is_taken or not word:
+            reason = "it needs a name of its own"
+        elif len(attacks) == limits.ATTACKS:
+            reason = f"a sheet holds {limits.ATTACKS}"
         else:
-            unread.append(quoted(name))
-    if unread:
-        lack = "an attack needs a plain bonus, plain damage and a free name"
-        found.doubts.append(Doubt(f"Made no attack of {listed(unread)}: {lack}."))
+            attacks[word] = attack
+            continue
+        left_out.setdefault(reason, []).append(quoted(name))
+    for reason, names in left_out.items():
+        found.doubts.append(Doubt(f"Made no attack of {listed(names)}: {reason}.", (), True))
     return Fight(count(written.hp, "hit points"), count(written.ac, "AC"), attacks)
 
 
@@ -134,10 +142,23 @@ def _attack(bonus: str, damage: str) -> Attack | None:
 
 
 def read_total(written: str) -> int | None:
+    """A signed one may have a remark, as in '+9 (adv)', unless that adds to it."""
+    if with_plain_minus(written).startswith(("+", "-")) and not _MORE_OF_A_SUM.search(written[1:]):
+        written = _REMARK.sub("", written)
     sign, rest = written.strip()[:1], written.strip()[1:]
     number = as_integer(sign + (rest if sign.isdigit() else rest.lstrip()))
     return (
         number if number is not None and limits.BONUS.low <= number <= limits.BONUS.high else None
+    )
+
+
+def _parted(score_box: str, modifier_box: str) -> tuple[str, str]:
+    """Both numbers may be in one box, as in '14 (+2)'."""
+    both = _SCORE_AND_MODIFIER.fullmatch((score_box + modifier_box).strip())
+    return (
+        (both[1], both[2])
+        if both and not (score_box and modifier_box)
+        else (score_box, modifier_box)
     )
 
 

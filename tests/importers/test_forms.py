@@ -118,7 +118,8 @@ def test_hit_points_ac_and_attacks_come_too_where_they_are_plain(nsbu):
     _, doubts = imported(nsbu, pdf(FILLED | rows | {"MaxHP": "31", "AC": "16 (18)"}))
     attacks = {"glaive-1": {"bonus": 9, "damage": "1d10+8"}, "fist": {"bonus": 8, "damage": "8"}}
     has(nsbu.json("show"), attacks=attacks, counters={"hp": {"value": 31, "max": 31}})
-    assert "no attack of 'Net', 'Flame Tongue', 'Sacred Flame' and 'Stealth'" in doubts
+    assert "'Net', 'Flame Tongue' and 'Sacred Flame': it needs a plain bonus" in doubts
+    assert "'Stealth': it needs a name of its own.\nTry: nsbu edit --attack" in doubts
     assert ("'16 (18)'" in doubts, "edit --ac N\n" in doubts) == (True, True)
 
 
@@ -174,3 +175,48 @@ def test_a_numbered_form_with_three_unlikely_numbers_is_no_sheet():
     boxes = filled("2024") | dict.fromkeys(numbered(70, 71, 72), "40")
     with pytest.raises(Refusal, match="no character sheet"):
         read_boxes(list(boxes.items()))
+
+
+@pytest.mark.parametrize(
+    ("boxes", "read"),
+    [
+        ({"CON": "", "CONmod": "16 (+3)"}, {"con": 3}),
+        ({"CON": "8(\u22121)", "CONmod": ""}, {"con": -1}),
+        ({"Stealth": "+9 (adv)", "Init": "-1 (disadv.)"}, {"stealth": 9, "initiative": -1}),
+    ],
+)
+def test_a_remark_in_a_box_does_not_hide_its_number(boxes, read):
+    found = read_boxes([*(filled("2014") | boxes).items()])
+    assert (found.bonuses, found.doubts) == (BONUSES | read, [])
+
+
+@pytest.mark.parametrize("written", ["+3 (plus prof)", "+3 (+2)", "9 (passive)"])
+def test_a_remark_that_may_change_the_number_is_a_doubt(written):
+    found = read_boxes([*(filled("2014") | {"Stealth": written}).items()])
+    assert (found.unread, found.doubts[0].checks) == ({"stealth"}, ("stealth",))
+
+
+def test_the_line_that_mends_an_ability_leaves_the_totals_that_were_read(nsbu):
+    _, doubts = imported(nsbu, pdf(filled("2014") | {"DEX": "", "DEXmod": "", "Init": ""}))
+    line = next(line for line in doubts.splitlines() if "dex=N" in line)
+    sheet = nsbu.json(shlex.split(line.partition("nsbu ")[2].replace("=N", "=4")))
+    assert sheet["bonuses"] == BONUSES | {"initiative": 4}
+
+
+def test_an_update_changes_nothing_for_a_box_with_no_number(nsbu):
+    imported(nsbu, pdf(filled("2014")))
+    blanks = {"Stealth": "", "Arcana": "?", "WIS": "", "WISmod": "", "DEX": "20", "DEXmod": "+5"}
+    save(nsbu, pdf(filled("2014") | blanks))
+    told = nsbu.text("import export.json --update")
+    assert ("Kept wis, stealth and arcana" in told, "Blank" in told) == (True, False)
+    assert nsbu.json("show")["bonuses"] == BONUSES | {"dex": 5, "stealth": BONUSES["stealth"] + 1}
+
+
+def test_a_refused_update_gives_a_line_for_the_hero_who_is_there(nsbu):
+    imported(nsbu, pdf(filled("2014") | {"HPMax": "20"}))
+    nsbu.do("track hp -5; new-character Other")
+    boxes = {name: value for name, value in filled("2014").items() if name not in ENGLISH}
+    save(nsbu, pdf(boxes | {"HPMax": "20", ST[4]: "+12"}))
+    nsbu.text(shlex.split(nsbu.refused("import export.json --update").partition("Try: nsbu ")[2]))
+    sheet = nsbu.json("show tam")
+    assert (sheet["bonuses"]["wis-save"], sheet["counters"]["hp"]["value"]) == (12, 15)

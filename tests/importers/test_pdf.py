@@ -61,7 +61,7 @@ def test_a_filled_in_sheet(nsbu, shape):
     assert nsbu.json("show")["name"] == "Ödön (Lucky)"
     assert doubts.splitlines() == [
         "Warning: The import left out hit points, AC and attacks.",
-        'Try: nsbu edit --hp N --ac N --attack "NAME=+N,DICE"',
+        'Try: nsbu edit --hp N --ac N --attack "NAME=+N,1d8+N"',
     ]
 
 
