@@ -399,3 +399,16 @@ def test_a_list_beside_new_scores_replaces_and_a_removed_check_is_forgotten(nsbu
 def test_the_smallest_proficiency_is_not_lost_either(nsbu):
     nsbu.seat("Mara", bonuses={"stealth": 2})
     assert "--proficient" in nsbu.refused("edit --scores 10,10,10,10,10,10")
+
+
+def test_a_first_level_up_keeps_what_a_feat_adds_and_lowers_nothing(nsbu):
+    nsbu.seat("Mara", bonuses={"dex": 3, "dex-save": 6, "stealth": 10, "initiative": 8})
+    assert "--expertise" in nsbu.refused("edit --level 6 --proficient initiative")
+    sheet = nsbu.json("edit --level 9 --proficient dex-save,arcana --expertise stealth")
+    assert bonuses(sheet, "dex-save", "stealth", "initiative", "arcana") == [7, 12, 8, 4]
+
+
+def test_the_kind_of_damage_may_be_typed_and_is_dropped(fight):
+    sheet = fight.json(["edit", "--attack", "dart=+5,1d4 + 3 Piercing damage"])
+    assert sheet["attacks"]["dart"]["damage"] == "1d4+3"
+    assert "Damage is dice" in fight.refused(["edit", "--attack", "dart=+5,1d4 dex"])

@@ -20,6 +20,10 @@ DEATH_SAVE, DEATH_SAVE_DC, SAVES_TO_SETTLE = "death-save", 10, 3
 PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the sheet's.
 
 _PART = r"(?:[0-9]{0,9}d[0-9]{1,9}|[0-9]{1,9})"
+_KIND = re.compile(
+    r"\s(acid|bludgeoning|cold|fire|force|lightning|necrotic|piercing|poison|psychic|radiant"
+    r"|slashing|thunder)( damage)?$"
+)
 _SPOKEN = re.compile(r"(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)", re.DOTALL)
 
 
@@ -63,8 +67,9 @@ def read_attack(given: object, read_die: Callable[[str], str]) -> Attack:
 
 
 def read_damage(typed: object) -> str:
-    """Damage as it is stored, such as '1d8+3'."""
-    text = re.sub(r"\s*([+-])\s*", r"\1", with_plain_minus(str(typed)).lower()).removeprefix("+")
+    """Damage as it is stored, such as '1d8+3'. Its kind means nothing to nsbu, and is dropped."""
+    text = _KIND.sub("", with_plain_minus(str(typed)).lower())
+    text = re.sub(r"\s*([+-])\s*", r"\1", text).removeprefix("+")
     if len(text) > limits.EXPRESSION_LENGTH or not re.fullmatch(rf"{_PART}([+-]{_PART})*", text):
         message = f"damage is dice and numbers, such as 1d8+3, not {quoted(typed)}"
         raise Refusal(message, Code.BAD_DICE)

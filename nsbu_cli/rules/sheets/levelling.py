@@ -30,18 +30,18 @@ def with_build(sheet: Sheet, build: Build) -> Sheet:
     _require_scores(sheet)
     old = sheet.training or _guessed_training(sheet, build)
     new = _training_after(sheet, old or Training(), build)
-    if old and not build.modifiers:
-        wanted = {c: n + new.bonus_on(c) - old.bonus_on(c) for c, n in sheet.check_bonuses.items()}
-    else:
-        wanted = {die: sheet.all_bonuses[die] for die in sheet.all_dice} | {
-            **(build.modifiers or {})
-        }
-        for check in [*sheet.ruleset.checks, *new.proficient, *new.expertise]:
-            wanted[check] = wanted[sheet.die_of[check]] + new.bonus_on(check)
     rise = proficiency_bonus(new.level) - _bonus_before(sheet, old, new)
     if rise and not build.level:
         message = "{who}'s sheet does not say its level, which is above 4. Give {level} as well."
         raise Refusal(Wording(message, who=sheet.name), Code.NEEDS_SKILL)
+    if old and not build.modifiers:
+        wanted = {c: n + new.bonus_on(c) - old.bonus_on(c) for c, n in sheet.check_bonuses.items()}
+    elif not build.modifiers:
+        wanted = _risen(sheet, new, rise)
+    else:
+        wanted = {die: sheet.all_bonuses[die] for die in sheet.all_dice} | {**build.modifiers}
+        for check in [*sheet.ruleset.checks, *new.proficient, *new.expertise]:
+            wanted[check] = wanted[sheet.die_of[check]] + new.bonus_on(check)
     sheet = with_bonuses(sheet, wanted)
     return sheet.changed(
         bonuses=without_repeats(sheet.bonuses, sheet.die_of),
@@ -64,6 +64,24 @@ def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
     )
 
 
+def _risen(sheet: Sheet, new: Training, rise: int) -> dict[str, int]:
+    """For a sheet that is first told its proficiencies. What a feat or an item adds is kept."""
+    if rise < 0:
+        message = (
+            "{who}'s bonuses are above those of level {number}. Name the doubled ones with "
+            "{expertise}, or give {scores} to work them all out afresh."
+        )
+        raise Refusal(Wording(message, who=sheet.name, number=new.level), Code.NEEDS_SKILL)
+    each = proficiency_bonus(new.level)
+    return {
+        check: max(
+            sheet.all_bonuses[check] + new.bonus_on(check) // each * rise,
+            sheet.all_bonuses[sheet.die_of[check]] + new.bonus_on(check),
+        )
+        for check in [*new.proficient, *new.expertise]
+    }
+
+
 def _guessed_training(sheet: Sheet, build: Build) -> Training | None:
     """A sheet that shows no proficiency is of level 1. Of any other, the player must name them."""
     raised = [check for check in sheet.ruleset.checks if _gap(sheet, check) >= _LEAST]
@@ -71,6 +89,7 @@ def _guessed_training(sheet: Sheet, build: Build) -> Training | None:
         message = (
             "{who}'s sheet does not say which of its bonuses are proficiencies, and this would "
             "lose them. Name them once with {proficient} and {expertise}. They may be {checks}."
+            " For an imported character, it is easier to import the new file as an update."
         )
         raise Refusal(Wording(message, who=sheet.name, checks=listed(raised)), Code.NEEDS_SKILL)
     return None if raised else Training()
