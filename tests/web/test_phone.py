@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.driver import has
@@ -20,8 +21,8 @@ def middle_of(target):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def double_tap(page, target, between):
-    """The second tap is sent by the page, at the same spot, as soon as `between` is true."""
+def double_tap(page, target, between, gap=100):
+    """The second tap is sent by the page, at the same spot, `gap` ms after `between` is true."""
     x, y = middle_of(target)
     page.evaluate(
         f"""() => new MutationObserver((_, watcher) => {{
@@ -31,7 +32,7 @@ def double_tap(page, target, between):
             const under = document.elementFromPoint({x}, {y}).closest("button");
             under?.click();
             document.body.dataset.hit = under?.textContent ?? "nothing";
-          }}, 100);
+          }}, {gap});
         }}).observe(document.body, {{subtree: true, childList: true, attributes: true}})"""
     )
     page.touchscreen.tap(x, y)
@@ -44,14 +45,32 @@ def commands(nsbu):
     return [entry["command"] for entry in nsbu.json("log")["entries"]]
 
 
-def test_a_double_tap_does_not_buy_what_takes_the_buttons_place(nsbu, visit):
+@pytest.mark.parametrize("gap", [100, 700])
+def test_a_double_tap_does_not_buy_what_takes_the_buttons_place(nsbu, visit, gap):
     overclock = {"name": "Overclock", "does": ["bonus 3"], "price": 1}
     nsbu.seat("Rook", rules="flux", tokens=9, dice={"tech": "d12"}, effects=[overclock])
     phone = visit("Rook")
     nsbu.text("roll tech --dc 8 --faces 2")
     gone = "!document.querySelector('#choices').textContent.includes('Overclock')"
-    hit = double_tap(phone, button(phone, "Overclock (bonus"), f"{gone} && choices.firstChild")
+    hit = double_tap(phone, button(phone, "Overclock (bonus"), f"{gone} && choices.firstChild", gap)
     assert ("tokens" in hit, commands(nsbu)) == (True, ["roll", "invoke"])
+
+
+def test_a_spend_that_the_gms_roll_has_just_brought_does_not_listen_yet(vic, visit):
+    phone = visit("Vic")
+    expect(button(phone, "Dexterity, d4")).to_be_enabled()
+    phone.evaluate(
+        """() => new MutationObserver((_, watcher) => {
+          const spend = choices.querySelector("button");
+          if (!spend) return;
+          watcher.disconnect();
+          setTimeout(() => (spend.click(), (document.body.dataset.hit = spend.textContent)), 100);
+        }).observe(choices, {childList: true})"""
+    )
+    vic.text("roll dex 3 --faces 2")
+    expect(phone.locator("body")).to_have_attribute("data-hit", re.compile("2 tokens"))
+    expect(button(phone, "2 tokens")).to_be_enabled()
+    assert commands(vic)[-1] == "roll"
 
 
 def test_a_double_tap_in_the_picker_rolls_nothing(nsbu, visit):
@@ -81,7 +100,17 @@ def test_a_friends_plea_moves_nothing_and_costs_nothing_to_open(nsbu, visit):
 
 def test_a_double_tap_leaves_a_switch_on_and_an_undo_is_told(vic, visit):
     phone = visit("Vic")
-    phone.mouse.dblclick(*middle_of(button(phone, "Adv")))
+    # The clicks bear the time at which they were made, however late the second is sent.
+    phone.evaluate(
+        """async ([clientX, clientY]) => {
+          const tap = () => new MouseEvent("click", {clientX, clientY, detail: 1, bubbles: true});
+          for (const click of [tap(), tap()]) {
+            document.elementFromPoint(clientX, clientY).dispatchEvent(click);
+            await new Promise((resolve) => setTimeout(resolve, 150));
+          }
+        }""",
+        [*middle_of(button(phone, "Adv"))],
+    )
     expect(button(phone, "Adv")).to_have_attribute("aria-pressed", "true")
     vic.play("str 9 faces 1", "dex 9 faces 1")
     expect(phone.locator("#tray-title")).to_have_text("Dexterity")
