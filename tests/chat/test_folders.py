@@ -144,7 +144,8 @@ def test_a_table_that_is_not_shared_looks_for_a_webhook_once(vic):
         "from nsbu_cli.cli.app import run, Sitting; run(['roll', 'dex'], Sitting());"
         "import sys; print(*sys.modules)"
     )
-    loaded = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8").split()
+    program = [sys.executable, "-X", "utf8", "-c", script]  # It skips the set-up of its streams.
+    loaded = subprocess.check_output(program, encoding="utf-8").split()
     assert not {"platformdirs", "nsbu_cli.cli.courier"} & set(loaded)
 
 

@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
+from rich.console import Console
 from rich.text import Text
 
 from nsbu_cli import Referee, __version__
@@ -94,7 +95,8 @@ def test_every_view_fits_and_keeps_its_values(nsbu, monkeypatch, width, drawn):
 
 
 def test_a_narrow_screen_breaks_lines_between_their_parts(vic, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "40")
+    # Rich leaves the last column empty in a pipe or an old console on Windows.
+    monkeypatch.setenv("COLUMNS", "41" if Console().legacy_windows else "40")
     assert vic.text("roll dex 50 --faces 4,6,8,10,10").splitlines()[6:] == [
         "4 + 6 + 8 + 10 + 10 = 38",
         "vs DC 50  ✘ FAIL by 12",

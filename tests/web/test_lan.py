@@ -145,4 +145,5 @@ def test_the_code_is_dark_on_light_anywhere(nsbu, network, monkeypatch, is_light
         for left in range(width - len(code) + 1)
     )
     assert text.get_style_at_offset(Console(), link.start(1)).color is None
-    assert ("38;5" in output) == (settings == "FORCE_COLOR")
+    white = "[97;40m" if Console().legacy_windows else "38;5"  # That console has 16 colours.
+    assert (white in output) == (settings == "FORCE_COLOR")
