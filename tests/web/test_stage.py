@@ -31,7 +31,8 @@ WATCH = """() => {
     const last = shown[shown.length - 1];
     if (last?.words === words) return;
     if (last) last.stayed = performance.now() - last.since;
-    shown.push({ words, since: performance.now() });
+    const tokens = heroes.querySelector(".coin").textContent;
+    shown.push({ words, since: performance.now(), tokens });
   };
   new MutationObserver(look).observe(show, { subtree: true, childList: true, attributes: true });
 }"""
@@ -85,6 +86,19 @@ def test_each_of_six_quick_rolls_stays_its_second(vic, visit):
     shown = [each for each in stage.evaluate("shown") if each.get("words")]
     assert [each["words"] for each in shown] == [*map(str, range(11, 17))]
     assert min(each["stayed"] for each in shown[:-1]) >= 1000
+
+
+def test_rolls_that_wait_are_not_given_away_nor_shown_once_undone(nsbu, served, visit):
+    nsbu.seat("Ann")
+    stage = visit()
+    expect(stage.locator("#show")).to_have_text("Roll something")
+    stage.evaluate(WATCH)
+    served.stop()
+    nsbu.play("str 9 faces 1", "dex 9 faces 2", "undo", "con 9 faces 3")
+    served.start()
+    expect(stage.locator(".coin")).to_have_text("2")
+    shown = [(each.get("words"), each["tokens"]) for each in stage.evaluate("shown")]
+    assert [pair for pair in shown if pair[0]] == [("1", "0"), ("3", "0")]
 
 
 def test_past_a_dozen_waiting_are_shown_together(vic, served, visit):
