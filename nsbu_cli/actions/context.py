@@ -256,7 +256,7 @@ class Context:
         with suppress(OSError):
             if seat.path.stat().st_nlink > 1:
                 self.warn(
-                    f"{seat.file} is a hard link, which saving parts from its other names. "
+                    f"{seat.file} is a hard link, so its other names will not get what is saved. "
                     "To share a sheet between tables, use a symbolic link."
                 )
 

@@ -1,4 +1,4 @@
-"""Reading a webhook as nsbu 2.0 stored it, with the log itself for a queue."""
+"""Reading a webhook as nsbu 2 stored it, with the log itself for a queue."""
 
 from pathlib import Path
 

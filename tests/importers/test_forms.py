@@ -82,7 +82,8 @@ def test_a_form_that_only_looks_like_one_is_refused(boxes, cause):
         read_boxes(list(boxes.items()))
 
 
-def test_an_unknown_layout_is_refused_with_the_line_that_makes_what_was_read(nsbu):
+def test_an_unknown_layout_is_refused_with_the_line_that_makes_what_was_read(nsbu, monkeypatch):
+    monkeypatch.setenv("PROMPT", "$P$G")  # As cmd sets it. shlex cannot read PowerShell's quotes.
     boxes = {name: value for name, value in filled("2014").items() if name not in ENGLISH}
     save(nsbu, pdf(boxes | {"CharacterName": "Tam $(x) O'Hara", "Sigilo": "+9", "AC": "15"}))
     refusal = nsbu.refused("import export.json")
