@@ -83,7 +83,13 @@ def track(
             ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
         return sheet.changed(counters=counters)
 
-    return ctx.revise(character, who, tracked)._replace(advice=working)
+    changes = ctx.revise(character, who, tracked)
+    fallen = [
+        Notice(f"{seat.name} is {'down' if seat.sheet.villain else 'dying'}.")
+        for seat in ctx.group(character, who)
+        if ctx.draft.sheets.get(seat.file, seat.sheet).is_at_zero and not seat.sheet.is_at_zero
+    ]
+    return changes._replace(advice=(*working, *fallen))
 
 
 @action(saves=True)

@@ -44,7 +44,10 @@ def reveal(ctx: Context, *, character: Who = None, who: Group = None) -> Reveale
     named = ctx.group(character, who) if is_named else _latest_in_secret(ctx.roster)
     seats = [seat for seat in named if _has_secrets(seat.sheet)]
     if not seats:
-        raise Refusal("There is no secret check in this scene to reveal.", Code.NOTHING_TO_DO)
+        message = (
+            "There is no secret check to reveal. A villain's is kept only until it rolls again."
+        )
+        raise Refusal(message, Code.NOTHING_TO_DO)
     rivals = [open_rival(ctx.roster, seat) for seat in seats if _has_open_secret(seat.sheet)]
     rolls, changes = [], []
     for seat in map(ctx.take, dict.fromkeys([*seats, *filter(None, rivals)])):

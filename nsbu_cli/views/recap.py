@@ -106,7 +106,7 @@ def _growth(star: Star, room: int) -> str:
     night = star.highlights
     grown = sorted(night.grown.items(), key=lambda item: -die_size(item[1][1]))
     facts = [f"{die} {old} → {new}" if room > 60 else f"{die} {new}" for die, (old, new) in grown]
-    used = f"used {listed(night.effects)}" if night.effects and room > 60 else ""
+    used = f"rolled with {listed(night.effects)}" if night.effects and room > 60 else ""
     rolls = counted(night.rolls, "roll") if night.rolls else ""
     parts = [*deed_words(star.deeds), rolls, ", ".join(facts), used]
     return clipped("; ".join(filter(None, parts)), room * 2)

@@ -82,6 +82,21 @@ def without_marks(answer):
         ("jen shoots goon 1 seed 1", "jen weapons vs goon 1 seed 1"),
         ("nyx buy Deck tool cost 3", "nyx buy Deck cost 3 kind tool"),
         ("new scene", "end-scene all"),
+        ("end scene", "end-scene all"),
+        ("end the scene for all", "end-scene all"),
+        ("add 3 villains called Imp", "villain Imp count 3"),
+        ("goon 1 punches vic --seed 1", "goon 1 brawl vs vic seed 1"),
+        ("goon 2's wound is a bad knee", "goon 2 consequence a bad knee"),
+        ("brann edit attack fire bolt +5 1d10", "brann edit attack fire-bolt=+5,1d10"),
+        ("brann edit attack hand axe str +5 1d6", "brann edit attack hand-axe=str,+5,1d6"),
+        ("secretly roll insight for brann dc 12 seed 1", "brann insight 12 secret seed 1"),
+        ("nyx heals brann 1d1+3", "brann hp +4"),
+        ("brann heals for 5", "brann hp +5"),
+        ("brann drinks a potion 2d1+2", "brann hp +4"),
+        ("long rest for everyone", "rest all"),
+        ("nyx rolls a hot check, hard seed 1", "nyx hot hard seed 1"),
+        ("nyx is stunned for the scene", "nyx gain stunned until scene"),
+        ("how many tokens does jen have?", "show jen"),
     ],
 )
 def test_a_saying_is_its_plain_line(table, said, plain):
@@ -94,6 +109,14 @@ def test_to_roll_for_someone_is_to_answer_their_call(table):
     answers = table.play("ask jen sneak 6", "roll for jen", "roll for wits faces 2")
     has(answers[1], character="Jen", check="sneak", dc=6)
     has(answers[2], character="Vic", check="wits", total=2)
+    has(table.play("ask jen hot 7", "jen rolls")[1], check="hot", dc=7)
+
+
+def test_typed_damage_says_who_falls(table):
+    table.do("villain Rat --like brann")
+    for line, said in {"-8 -c brann": False, "-1 -c brann": True, "-2 -c brann": False}.items():
+        assert ("Brann is dying" in table.text(f"track hp {line}")) == said
+    assert "Rat is down" in table.text("track hp 0 -c rat")
 
 
 def test_more_of_a_villain_are_like_it_unless_they_are_described(table):
@@ -121,7 +144,11 @@ def test_oops_takes_back_the_last_line(table):
         ("goons brawl vs jen", "one against one"),
         ("bless jen and vic", "To give it: gain bless jen and vic"),
         ("jen is dead", "Jen has no check"),
-        ("brann takes a short rest", "Brann has no check"),
+        ("brann takes a short rest", "hit dice"),
+        ("short rest", "hit dice"),
+        ("brann levels up", "level 5"),
+        ("jen gives vic 1 token", "not handed over"),
+        ("jen gives a token to vic", "not handed over"),
         ("jen picks the lock", "Jen has no check"),
         ("jen sneak 6 past them and spend 2", "Roll first"),
         ("jen sneak 6 past them plus 2", "before any note"),
@@ -133,11 +160,11 @@ def test_what_cannot_be_obeyed_is_refused(table, line, says):
     assert table.files() == before
 
 
-@pytest.mark.parametrize("line", ["end scene", "end session"])
+@pytest.mark.parametrize("line", ["end-scene", "end session"])
 def test_an_ending_on_a_villains_turn_is_for_the_table(table, line):
     ended = table.play("turns start order goon 1,jen", line)[1]
     assert [sheet["name"] for sheet in ended["characters"]] == ["Brann", "Jen", "Nyx", "Vic"]
 
 
 def test_a_scene_that_ends_for_one_says_who_is_left(table):
-    assert "goes on for Brann, Jen and Nyx" in table.text("end scene")
+    assert "goes on for Brann, Jen and Nyx" in table.text("end-scene")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.declaration import all_actions
 from nsbu_cli.cli.completion import all_checks
-from nsbu_cli.cli.grammar.speech import OF_VILLAINS, SAYINGS, rephrased
+from nsbu_cli.cli.grammar.speech import OF_VILLAINS, SAYINGS, rephrased, require_a_command_for
 from nsbu_cli.cli.grammar.subjects import Fit, Subject, alone, subject_in, subjects_in_front
 from nsbu_cli.cli.grammar.words import AMOUNT
 from nsbu_cli.cli.registry import COMMANDS
@@ -88,6 +88,8 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
         return Line(["answer"], called)
     is_plain_roll = own and own.is_whole and all(map(str.isdigit, words[own.length :]))
     subjects = [] if is_plain_roll else [*subjects_in_front(words, roster)]
+    for rest in [] if is_plain_roll else [words, *(rest for _, rest in subjects[:1])]:
+        require_a_command_for(rest)
     for subject, rest in subjects:
         theirs = _meaning(rest, _sheets_of(subject.seats)) if rest else None
         if not rest and not subject.is_group and (not own or subject.fit is Fit.WHOLE):

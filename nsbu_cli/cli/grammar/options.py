@@ -18,7 +18,7 @@ from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 # After one of these, a word belongs to a sentence: 'runs for the secret', 'reads a note aloud'.
 _PROSE = re.compile(r"the|an?|no|his|her|its?|their|our|my|your|this|that|is|are|was|for|of|.*'s")
 _NUMERIC = re.compile(r"[+-]?d?[0-9]")
-_ATTACK = re.compile(r"[^\s=]+[= ]([a-z]+[, ]+)?[+-]?[0-9]+[, ]+\S+ ([+-] ?[0-9d]+ )*")
+_ATTACK = re.compile(r"[^\s=]+[= ]([A-Za-z]+[, ]+){0,3}[+-]?[0-9]+[, ]+\S+ ([+-] ?[0-9d]+ )*")
 _SIX_NUMBERS = re.compile(r"([+-]?[0-9]+ ){6}")
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.values import is_quoted
 
 # A pattern for all the words, and what to put for them. In a pattern, <n> is a number, <amount>
@@ -36,13 +38,12 @@ SAYINGS: Sequence[Saying] = [
     (f"{_ADD}<game> {_HERO} <rest>", "new-character <rest> --rules <game>"),
     (f"{_ADD}{_HERO}(?: <rest>)?", "new-character <rest>"),
     (f"{_ADD}(?:villain|enemy|npc|monster|boss) <rest>", "villain <rest>"),
+    ("(?:add )?<n> (?:villains|enemies) <rest>", "villain <rest> --count <n>"),
     ("(?:add|spawn) <n> <name>(?<!ve|ie|he)s(?: <rest>)?", "villain <name> <rest> --count <n>"),
-    ("(?:add )?<n> villains <rest>", "villain <rest> --count <n>"),
     (f"(?:start|begin) {_FIGHT}|combat|initiative|rolls? for initiative", "turns start"),
     (f"stop turns|(?:end|stop) {_FIGHT}|{_FIGHT} (?:ends|(?:is )?over)", "turns end"),
     (r"(?:whose turn(?: is it)?|who(?:'s| is) (?:up|next)|(?:turn )?order|turn)\??", "turns"),
     ("skip(?: turn)?|end (?:of )?turn|ends (?:his|her|their) turn", "next"),
-    ("(?:new|next) scene|(?:the )?scene (?:ends|(?:is )?over)", "end-scene --all"),
     ("end (?:the|this|of) scene(?: <rest>)?", "end-scene <rest>"),
     ("end (?:the|this|of) session(?: <rest>)?", "end-session <rest>"),
     ("oops|whoops", "undo"),
@@ -56,10 +57,15 @@ SAYINGS: Sequence[Saying] = [
     ("shop|store|go(?:es)? shopping", "buy"),
     ("status|who|list|characters", "party"),
     ("sheet|stats|tokens", "show"),
+    (
+        r"how (?:many|much) \w+(?: points)? (?:does|has) <who> (?:have|got)(?: left)?\??",
+        "show <who>",
+    ),
     ("abilities|catalog(?:ue)?", "effects --catalogue"),
     (f"(?:secret|{_PRIVATE}|gm) note:? <rest>", "note <rest> --secret"),
     ("note: <rest>", "note <rest>"),
     ("secret(?:ly)? (?:rolls? |makes? )?<rest>", "roll <rest> --secret"),
+    ("rolls(?: it)?", "answer"),
     ("(?:rolls?|makes?|attempts?|tries|throws?) <rest>", "roll <rest>"),
     ("takes? half (?:on |for )?<word>(?: <rest>)?", "roll <word> half <rest>"),
     (
@@ -68,12 +74,15 @@ SAYINGS: Sequence[Saying] = [
     ),
     (".+ casts (?P<name>bless|bane|guidance) on <who>", "gain <name> for <who>"),
     ("casts? <word> at <foe>", "roll <word> vs <foe>"),
-    (f".+ heals <who> for <amount>(?: {_HP})?", "track <who> hp +<amount>"),
+    (f".+ heals <who> (?:for|by) <amount>(?: {_HP})?", "track <who> hp +<amount>"),
+    (r".+ heals (?!for )(?P<who>\D+?) (?=\d*d\d)<amount>", "track <who> hp +<amount>"),
+    (f"drinks .*potion(?: of healing)?,?(?: for)? <amount>(?: {_HP})?", "track hp +<amount>"),
     ("attacks? <rest>", "roll vs <rest>"),
-    ("(?:takes? an? )?(?:long )?rest|sleeps?", "rest"),
+    ("(?:takes? an? )?(?:long )?rest(?: for <who>)?|sleeps?", "rest <who>"),
     ("(?:levels? up to|(?:is (?:now )?)?level) <n>", "edit --level <n>"),
     ("(?:shoots|stabs) (?:at )?<rest>", "roll weapons vs <rest>"),
-    ("chooses? to fail <rest>", "fail <rest>"),
+    ("(?:punches|kicks|tackles) <rest>", "roll brawl vs <rest>"),
+    ("(?:chooses?|decides?) to fail(?: <rest>)?", "fail <rest>"),
     ("pass(?:es|ed)?|succeed(?:s|ed)?|success|(?:that )?hits", "verdict pass"),
     ("fails|failed|failure|(?:that )?miss(?:es)?", "verdict fail"),
     ("<payer> helps <who> with <n>(?: tokens?)?", "spend-tokens <who> <n> from <payer>"),
@@ -94,6 +103,7 @@ SAYINGS: Sequence[Saying] = [
     ("loses (?P<n>[0-9]+) (?!tokens?$)<word>", "track <word> -<n>"),
     ("(?:takes?|gets|suffers) an? (?:injury|wound|hit):?(?: <rest>)?", "injure <rest>"),
     ("(?:is|gets) (?:injured|hurt|wounded)", "injure"),
+    ("(?:wound|injury) is <rest>", "consequence <rest>"),
     ("is healed", "heal"),
     ("is (?:stable|stabili[sz]ed)|stabilise", "stabilize"),
     ("(?:is|goes) (?:away|afk)|leaves|steps (?:away|out)", "away"),
@@ -101,12 +111,20 @@ SAYINGS: Sequence[Saying] = [
     ("(?:is|are) blessed", "gain bless"),
     ("(?:is|are) no longer <rest>", "lose <rest>"),
     (
-        "(?:is|are)(?: now)? (?!dead|down|up|out|next|killed|defeated)<word>(?P<rest> until .+)?",
+        "(?:is|are)(?: now)? (?!dead|down|up|out|next|killed|defeated)<word>"
+        "(?P<rest> until .+| for (?:the|this) .+)?",
         "gain <word> <rest>",
     ),
     ("uses (?:his |her |their |an? |the )?<name> on <who>", "invoke <name> for <who>"),
     ("(?:uses|activates) (?:his |her |their )?<rest>", "invoke <rest>"),
     ("(?:gets|takes(?! an? | the )|learns|picks(?! the | up )) (?![0-9])<rest>", "gain <rest>"),
+]
+# Whole lines that are about the table, though their first word is a command for one character.
+OF_THE_TABLE: Sequence[Saying] = [
+    (
+        "(?:end|new|next)(?: the| this| of)? scene|(?:the )?scene (?:ends|(?:is )?over)",
+        "end-scene --all",
+    )
 ]
 OF_VILLAINS: Sequence[Saying] = [
     ("(?:is|are) (?:dead|down|out|killed|defeated)|dies?|flees?", "remove")
@@ -115,7 +133,13 @@ OF_VILLAINS: Sequence[Saying] = [
 # Other ways to put what follows a command.
 _AFTER: dict[str, Sequence[Saying]] = {
     "undo": [("that|it|(?:the )?last(?: \\w+)?", "undo")],
-    "roll": [(_DAMAGE, "roll <check> <rest> --damage <amount>")],
+    "roll": [
+        (_DAMAGE, "roll <check> <rest> --damage <amount>"),
+        (
+            r"(?P<check>[a-z]+(?: [a-z]+)?) for (?P<who>\D+?) (?P<rest>(?:dc )?\d.*)",
+            "roll <who> <check> <rest>",
+        ),
+    ],
     "ask": [
         (_DAMAGE, "ask <check> <rest> --damage <amount>"),
         ("(?:cancel|off) <who>", "ask <who> --cancel"),
@@ -143,6 +167,10 @@ _AFTER: dict[str, Sequence[Saying]] = {
     "gain": [
         ("<name> until (?:the )?end of (?:the )?<word>", "gain <name> --until <word>"),
         ("<name> until (?:the )?(?:next )?<word> ends", "gain <name> --until <word>"),
+        (
+            "<name> for (?:the rest of )?(?:the|this) (?P<word>scene|session)",
+            "gain <name> --until <word>",
+        ),
     ],
     "heal": [(f"(?:<who> )??(?:for |by )?<amount>(?: {_HP})?", "track <who> hp +<amount>")],
     "track": [("(?P<move>.+ [+-]\\S+) (?:from|for|because) .+", "track <move>"), *_MOVES],
@@ -153,11 +181,28 @@ _AFTER: dict[str, Sequence[Saying]] = {
     ],
 }
 
+# Things that are said, and that are no command, each with what to do.
+_NO_COMMAND = {
+    "gives (?:.+ )?<n> tokens?(?: to .+)?": (
+        "Tokens are not handed over. A friend pays for a roll: jen helps vic with 2"
+    ),
+    "(?:takes? an? )?short rest(?: for .+)?": (
+        "A short rest is what each hero's hit dice heal. Type that as: hp +1d8+2"
+    ),
+    "levels? up": "Say the new level: level 5",
+}
+
+
+def require_a_command_for(words: Sequence[str]) -> None:
+    for pattern, advice in _NO_COMMAND.items():
+        if rephrased(words, [(pattern, "")]) is not None:
+            raise Refusal(advice, Code.BAD_PHRASE)
+
 
 def after_a_command(words: Sequence[str]) -> list[str] | None:
     """A command and its words in the grammar's own, if they were put another way."""
-    if words[0] == "roll" and "damage" not in words:  # The commonest command is spared the search.
-        return None
+    if words[0] == "roll" and {"damage", "for"}.isdisjoint(words):
+        return None  # The commonest command is spared the search.
     return rephrased(words[1:], _AFTER.get(words[0], ()))
 
 

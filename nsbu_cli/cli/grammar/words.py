@@ -220,6 +220,8 @@ class Reading:
     def _give_leftovers(self, values: dict[str, Any], words: list[str], *, is_named: bool) -> None:
         """Without an argument to take them, words must be what one of the options takes."""
         takes = self._takes
+        if words == ["for"] and values.keys() & {"all", "who"}:
+            return
         if words and is_named and "consequence" in takes and "consequence" not in values:
             if re.fullmatch(r"twice|again|x?[0-9]+( times| levels?)?", " ".join(words)):
                 raise Misuse(f"{self._command.name} is one step at a time. Say it once for each.")

@@ -10,6 +10,7 @@ from contextlib import redirect_stdout
 from nsbu_cli.cli.app import dispatch
 from nsbu_cli.cli.completion import seat_meant
 from nsbu_cli.cli.grammar.lines import Line, read_line, with_command
+from nsbu_cli.cli.grammar.speech import OF_THE_TABLE, rephrased
 from nsbu_cli.cli.grammar.subjects import alone
 from nsbu_cli.cli.hints import Hints, command_words
 from nsbu_cli.cli.output import print_aside, print_json
@@ -101,7 +102,7 @@ def _run(words: list[str], sitting: Sitting) -> None:
 
 
 def _read(words: list[str], sitting: Sitting) -> Line:
-    command = with_command(words)
+    command = rephrased(words, OF_THE_TABLE) or with_command(words)
     if command and command[0] != "use" and command[:2] != ["roll", "for"]:
         return Line(command)
     roster, number = Table(find_folder(sitting.folder)).peek(), as_integer(words[0])

@@ -107,7 +107,9 @@ def _check_first(words: Sequence[str], sheets: Sequence[Sheet]) -> list[str]:
         rest[1] = "save"
     if not (length := check_length(rest, sheets)):
         return said
-    is_filled = any(word in _FOR_A_CHECK and not is_quoted(word) for word in rest[length:][:1])
+    is_filled = any(
+        word.rstrip(",") in _FOR_A_CHECK and not is_quoted(word) for word in rest[length:][:1]
+    )
     return [*rest[:length], *said[:lead], *rest[length + is_filled :]]
 
 

@@ -1,9 +1,10 @@
 """From plain values to an edit, or to a new sheet."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, TypedDict
 
-from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
+from nsbu_cli.rules.games.known import ABILITIES, DEFAULT_GAME, find_game
 from nsbu_cli.rules.games.scores import read_level, read_scores
 from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.editing import Edit, Pairs, apply_edit
@@ -150,8 +151,10 @@ def _count(given: int | None, what: str) -> int | None:
 
 
 def _attack_pair(typed: str) -> tuple[str, str]:
-    """As it is said, an attack needs no equals sign: 'longsword +5 1d8+3'."""
-    return _pair(typed if "=" in typed else typed.replace(" ", "=", 1))
+    """As it is said, an attack needs no equals sign: 'fire bolt +5 1d10', 'axe str +5 1d8'."""
+    dice = "|".join([*ABILITIES, *ABILITIES.values()])
+    said = re.fullmatch(rf"([^=]+?) ((?:(?:{dice})[, ]+)?(?:\W? ?[0-9][^=]*|none))", typed, re.I)
+    return (said[1], said[2]) if said else _pair(typed)
 
 
 def _pair(typed: str) -> tuple[str, str]:
