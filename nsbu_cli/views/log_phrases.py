@@ -67,7 +67,7 @@ def highlight_lines(highlights: Highlights) -> Iterator[str]:
         yield f"Longest chain: {len(longest.chain)} dice on {longest.label}"
     yield f"Best roll: {best.total} on {best.label}" + (f" ({best.note})" if best.note else "")
     if used := [f"{name} x{n}" if n > 1 else name for name, n in highlights.effects.items()]:
-        yield f"Effects: {', '.join(used)}"
+        yield f"Rolled with: {', '.join(used)}"
 
 
 def day_and_time(entry: Entry) -> tuple[str, str]:

@@ -43,6 +43,7 @@ def without_marks(answer):
         ("spend a token", "spend 1"),
         ("jen helps vic with two tokens", "spend 2 from jen"),
         ("jen spends 2 for vic", "spend 2 from jen"),
+        ("spend 2 on vic from jen", "spend 2 from jen"),
         ("give jen a token", "award 1 jen"),
         ("jen gets 2 tokens", "award 2 jen"),
         ("jen has 3 tokens", "jen edit tokens 3"),
@@ -168,3 +169,8 @@ def test_an_ending_on_a_villains_turn_is_for_the_table(table, line):
 
 def test_a_scene_that_ends_for_one_says_who_is_left(table):
     assert "goes on for Brann, Jen and Nyx" in table.text("end-scene")
+
+
+def test_one_heros_initiative_says_how_to_start_the_fight(table):
+    assert "start a fight: turns start" in table.run("play", typed="brann initiative\n").out
+    assert "turns start" not in table.run("play", typed="brann stealth\n").out

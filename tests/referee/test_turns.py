@@ -55,7 +55,7 @@ def test_faces_for_an_order_set_by_hand_get_the_true_reason(fight):
 
 def test_villains_count_on_and_sort_as_numbers(fight):
     made = fight.do("villain Goon --count 2; villain goon --count 2")["characters"]
-    assert [sheet["name"] for sheet in made] == ["goon 3", "goon 4"]
+    assert [sheet["name"] for sheet in made] == ["Goon 3", "Goon 4"]
     fight.do("remove --who villains; villain Goblin --count 11")
     goblins = [f"Goblin {number}" for number in range(1, 12)]
     assert [sheet["name"] for sheet in fight.json("party")["villains"]] == goblins

@@ -113,8 +113,9 @@ class Reading:
         for subject, rest in subjects_in_front(words, roster):
             if rest and not is_quoted(words[0]) and self._may_lead(subject, words, rest):
                 return subject, rest
+        leads = ("to", "for") if self._holds in _FREE else ("to", "for", "on")
         for subject, rest in subjects_behind(words, roster):
-            is_led = rest[-1].lower() in ("to", "for") and len(rest) > 1
+            is_led = rest[-1].lower() in leads and len(rest) > 1
             head = rest[:-1] if is_led else rest
             if self._may_trail(subject, words, head, is_led=is_led):
                 return subject, head

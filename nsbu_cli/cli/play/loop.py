@@ -33,6 +33,7 @@ _SHORTHAND = """\
 dex 15               roll against a DC
 stealth adv 15 +2    with edge, bonus
 dex 9 up the wall    with a note
+wits 9 secret        or: note secret ...
 fight hard           a Flux difficulty
 jen stealth 20       for someone else
 everyone sneak 6     all the heroes

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.rolls import DiceResult
+from nsbu_cli.actions.turn_keeping import is_for_a_place
 from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
 from nsbu_cli.views.phrases import Moment, moments, standing_at_zero
 from nsbu_cli.views.terminal.call_lines import call_line
@@ -21,6 +22,7 @@ from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, headi
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.style import BAD, FIRE, View
 from nsbu_cli.views.terminal.turn_lines import turns_view
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import counted
 
 
@@ -43,7 +45,10 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
         shown += after_roll(side, screen)
         for words, step, _ in () if screen.in_play else critical_choices(side):
             shown += screen.step(words, step)
-    shown += turns_view(roll.turns, width) if roll.turns else []
+    if roll.turns:
+        shown += turns_view(roll.turns, width)
+    elif screen.in_play and roll.character.handle and is_for_a_place(roll.outcome.roll):
+        shown += screen.step("To roll for the rest, and start a fight", request("start_turns"))
     shown += _calls_of([roll])
     return shown + choices_view(
         choices_after(roll, with_criticals=screen.in_play), screen, named=bool(roll.against)
