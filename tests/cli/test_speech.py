@@ -174,3 +174,8 @@ def test_a_scene_that_ends_for_one_says_who_is_left(table):
 def test_one_heros_initiative_says_how_to_start_the_fight(table):
     assert "start a fight: turns start" in table.run("play", typed="brann initiative\n").out
     assert "turns start" not in table.run("play", typed="brann stealth\n").out
+
+
+def test_an_effect_of_its_very_name_beats_a_saying(table):
+    table.do("gain Short Rest --does 'tokens 1' -c jen")
+    assert table.play("jen short rest", "show jen")[1]["tokens"] == 10

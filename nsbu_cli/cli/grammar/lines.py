@@ -88,8 +88,6 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
         return Line(["answer"], called)
     is_plain_roll = own and own.is_whole and all(map(str.isdigit, words[own.length :]))
     subjects = [] if is_plain_roll else [*subjects_in_front(words, roster)]
-    for rest in [] if is_plain_roll else [words, *(rest for _, rest in subjects[:1])]:
-        require_a_command_for(rest)
     for subject, rest in subjects:
         theirs = _meaning(rest, _sheets_of(subject.seats)) if rest else None
         if not rest and not subject.is_group and (not own or subject.fit is Fit.WHOLE):
@@ -142,6 +140,7 @@ def _meaning(words: list[str], sheets: Sequence[Sheet]) -> _Meaning | None:
         return used if used and used.words[0] == "invoke" else _Meaning(command, 1, True)
     if whole := _named(words, sheets, wholly=True):
         return whole
+    require_a_command_for(words)
     sayings = [*OF_VILLAINS, *SAYINGS] if all(sheet.villain for sheet in sheets) else SAYINGS
     verb = words[0] if isinstance(words[0], Quoted) else words[0].removesuffix("s")
     if command := rephrased(words, sayings) or with_command([verb, *words[1:]]):
