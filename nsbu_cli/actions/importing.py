@@ -1,35 +1,26 @@
 """Bringing in a character from a file."""
 
 import os
-from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Who
-from nsbu_cli.actions.results import Changes, Character
-from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
+from nsbu_cli.actions.results import Changes
+from nsbu_cli.rules.games.known import ABILITIES
 from nsbu_cli.rules.games.scores import without_repeats
-from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, with_fresh_bonuses, with_fresh_fight
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import user_path
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
-from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import Request, request
-from nsbu_cli.words.text import listed
 
 if TYPE_CHECKING:
-    from nsbu_cli.importers.common import Doubt, Imported
-
-_MOST_DOUBTS = 20
-_CHECKS_IN_A_COMMAND = 2
-_AN_ATTACK = {"NAME": "+N,1d8+N"}
-_GROUPS = {"every save": SAVES, "every skill": SKILLS}
+    from nsbu_cli.importers.common import Imported
 
 
 class Import(Changes):
@@ -59,7 +50,9 @@ def import_character(
         nsbu import mara.json
         nsbu import mara.json --update
     """
-    from nsbu_cli.importers.common import Imported, plain_name  # These are slow to load.
+    # These are slow to load.
+    from nsbu_cli.actions.import_advice import lacking_for_a_fight, what_to_check, what_was_kept
+    from nsbu_cli.importers.common import Imported, plain_name
     from nsbu_cli.importers.detect import read_character
 
     if character is not None and not update:
@@ -86,14 +79,10 @@ def import_character(
         change = ctx.put(seat, fresh)
         if not fresh.villain:
             ctx.draft.activate(seat)
-        advice = _what_to_check(found, change.character, found.unread if update else ())
-        if stale := _stale(seat.sheet, fresh, found.checks):
-            reason = f"Kept the bonus of {listed(stale)}, though its ability changed."
-            advice.append(_advice(reason, stale, change.character))
-        if clashes := [name for name in sheet.attacks if name not in fresh.attacks]:
-            advice.append(Notice(f"Kept your own check in place of the attack {listed(clashes)}."))
+        advice = what_to_check(found, change.character, found.unread if update else ())
+        advice += what_was_kept(seat.sheet, sheet, found, change.character)
         if found.bonuses:  # An nsbu sheet is as its owner wants it.
-            advice += _lacking_for_a_fight(change.character)
+            advice += lacking_for_a_fight(change.character)
         return Import((change,), tuple(advice))
 
     return ctx.change("import", seat_them)
@@ -126,46 +115,6 @@ def _updated(old: Sheet, source: Sheet, found: "Imported") -> Sheet:
     return with_fresh_fight(with_fresh_bonuses(old, source, found.checks), source)
 
 
-def _what_to_check(found: "Imported", character: Character, kept: Collection[str]) -> list[Notice]:
-    doubts = [each for each in found.doubts if not (each.checks and {*each.checks} <= {*kept})]
-    advice = [_told(doubt, found, character) for doubt in doubts[:_MOST_DOUBTS]]
-    if more := len(doubts[_MOST_DOUBTS:]):
-        advice.append(Notice(f"And {more:,} more. Check every number."))
-    if names := [check for check in found.bonuses if check in kept]:
-        advice.append(Notice(f"Kept {listed(names)}, for which the file has no number."))
-    return advice
-
-
-def _told(doubt: "Doubt", found: "Imported", character: Character) -> Notice:
-    if doubt.is_an_attack and character.sheet.attacks:
-        return Notice(doubt.reason, request("edit", character.handle, attacks=_AN_ATTACK))
-    # A new bonus for an ability moves its checks, which totals that were read must not do.
-    totals = {
-        check: bonus
-        for check, bonus in (found.bonuses if found.fight else {}).items()
-        if character.sheet.die_of[check] in doubt.checks
-        if check not in (*doubt.checks, *found.unread)
-    }
-    return _advice(doubt.reason, doubt.checks, character, totals)
-
-
-def _lacking_for_a_fight(character: Character) -> list[Notice]:
-    sheet = character.sheet
-    wanted: dict[str, dict[str, object]] = {
-        "hit points": {} if HP in sheet.counters else {"hp": "N"},
-        "AC": {} if AC in sheet.counters else {"ac": "N"},
-        "attacks": {} if sheet.attacks else {"attacks": _AN_ATTACK},
-    }
-    if not (lacking := [what for what, values in wanted.items() if values]):
-        return []
-    values = {key: value for each in wanted.values() for key, value in each.items()}
-    return [
-        Notice(
-            f"The import left out {listed(lacking)}.", request("edit", character.handle, **values)
-        )
-    ]
-
-
 def _add(draft: Draft, sheet: Sheet, file: str) -> Seat:
     if other := draft.roster.named(sheet.name):
         message = Wording(
@@ -184,32 +133,3 @@ def _seat_to_update(ctx: Context, character: Who, source: Sheet) -> Seat:
         message = "There is no {who} to update. Say who with {character}, or leave out {update}."
         raise Refusal(Wording(message, who=source.name), Code.UNKNOWN_CHARACTER)
     return ctx.take(seat)
-
-
-def _stale(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, ...]:
-    """The character's own checks whose bonuses were kept, though their abilities changed."""
-    return tuple(
-        check
-        for check, die in fresh.checks.items()
-        if check in fresh.bonuses and check not in refreshed
-        if fresh.all_bonuses[die] != old.all_bonuses[die]
-    )
-
-
-def _advice(
-    reason: str, checks: tuple[str, ...], character: Character, totals: Mapping[str, int] = {}
-) -> Notice:
-    """Only the player knows the right number, so the step leaves it as N."""
-    if not checks:
-        return Notice(reason)
-    spellings = character.sheet.spellings
-    bonuses = {easy_word(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
-    is_told = len(bonuses) == len(checks) or listed(checks) in reason
-    reach = "" if is_told else f" It reaches {_reach(checks)}."
-    return Notice(reason + reach, request("edit", character.handle, bonuses={**bonuses, **totals}))
-
-
-def _reach(checks: Collection[str]) -> str:
-    whole = {words: group for words, group in _GROUPS.items() if group.keys() <= set(checks)}
-    others = [check for check in checks if not any(check in group for group in whole.values())]
-    return listed([*whole, *others])
