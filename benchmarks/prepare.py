@@ -104,6 +104,7 @@ def large_export() -> str:
 def write_pdf(path: Path, other_boxes: int) -> None:
     boxes = {f"Box {number}": "" for number in range(other_boxes)}
     boxes |= dict.fromkeys(ABILITIES, "12") | dict.fromkeys(SKILLS, "+1")
+    boxes |= {f"ST {name}": "+1" for name in ABILITIES.values()}
     writer = PdfWriter()
     writer.add_blank_page(612, 792)
     for name, value in boxes.items():
