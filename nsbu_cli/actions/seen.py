@@ -3,8 +3,8 @@
 It lists what is shown, so that whatever is added elsewhere stays hidden until it is added here.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -80,13 +80,13 @@ def seen_events(events: Iterable[Event]) -> Iterator[Event]:
 
 def seen_roll(roll: RollRecord) -> RollRecord:
     """What is hidden is blank."""
-    shown = {key: getattr(roll, key) for key in _keys_of(roll)}
-    return _BLANK._replace(**shown, against=roll.against and seen_roll(roll.against))
+    return roll._replace(**_blanks(roll.villain), against=roll.against and seen_roll(roll.against))
 
 
 def roll_for_players(roll: RollRecord) -> dict[str, Any]:
     """As JSON, where what is hidden is absent."""
-    shown = {key: value for key, value in roll.as_json().items() if key in _keys_of(roll)}
+    hidden = _blanks(roll.villain)
+    shown = {key: value for key, value in roll.as_json().items() if key not in hidden}
     return shown | ({"against": roll_for_players(roll.against)} if roll.against else {})
 
 
@@ -139,8 +139,11 @@ def seen_clocks(clocks: Clocks) -> Clocks:
     return Clocks(shown)
 
 
-def _keys_of(roll: RollRecord) -> Sequence[str]:
-    return _OF_A_VILLAINS_ROLL if roll.villain else _OF_A_HEROS_ROLL
+@cache
+def _blanks(is_a_villain: bool) -> Mapping[str, Any]:
+    """For each field of a roll that is not listed as shown. `against` has its own."""
+    shown = (*(_OF_A_VILLAINS_ROLL if is_a_villain else _OF_A_HEROS_ROLL), "against")
+    return {key: blank for key, blank in _BLANK._asdict().items() if key not in shown}
 
 
 def _seen_touch(touch: Touch, entry: Entry) -> Touch | None:

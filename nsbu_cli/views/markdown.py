@@ -49,4 +49,4 @@ def markdown_log(events: Iterable[Event]) -> Iterator[str]:
 
 def escaped(text: str) -> str:
     """A user's text, made safe to put into Markdown."""
-    return _MARKUP.sub(r"\\\g<0>", printable(text))
+    return _MARKUP.sub(lambda mark: f"\\{mark[0]}", printable(text))

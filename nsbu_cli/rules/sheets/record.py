@@ -1,5 +1,6 @@
 """A roll as the history keeps it and as programs are told of it."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -89,16 +90,17 @@ class RollRecord(NamedTuple):
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "RollRecord":
-        nested: dict[str, Any] = {
-            "chain": tuple([ChainDie(**link) for link in values["chain"]]),
-            "extra_dice": tuple([AddedDie(**die) for die in values.get("extra_dice", ())]),
-            "effect_dice": tuple([EffectDie(**die) for die in values.get("effect_dice", ())]),
-            "effects": tuple(values.get("effects", ())),
-            "player_chose": tuple(values.get("player_chose", ())),
-            "suites_opened": tuple(values.get("suites_opened", ())),
-            "against": values.get("against") and cls.from_json(values["against"]),
-        }
+        nested = {key: _NESTED[key](values[key]) for key in values.keys() & _NESTED.keys()}
         return cls(**values | nested)
+
+
+_NESTED: dict[str, Callable[[Any], Any]] = {
+    "chain": lambda chain: tuple([ChainDie(**link) for link in chain]),
+    "extra_dice": lambda dice: tuple([AddedDie(**die) for die in dice]),
+    "effect_dice": lambda dice: tuple([EffectDie(**die) for die in dice]),
+    "against": lambda other: other and RollRecord.from_json(other),
+    **dict.fromkeys(["effects", "player_chose", "suites_opened"], tuple),
+}
 
 
 def read_record(value: object) -> RollRecord:

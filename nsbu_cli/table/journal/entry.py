@@ -124,8 +124,10 @@ def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
     try:
         values["touches"] = tuple(map(_touch_from_json, values["touches"]))
         values["files"] = tuple(map(_change_from_json, values["files"] if with_files else ()))
-        for key in values.keys() & {"rollers", "dice"}:
-            values[key] = frozen(values[key])
+        if "rollers" in values:
+            values["rollers"] = tuple(map(tuple, values["rollers"]))
+        if "dice" in values:
+            values["dice"] = frozen(values["dice"])
         if "receipt" in values:
             values["receipt"] = Receipt(**values["receipt"])
         return Entry(**values)
