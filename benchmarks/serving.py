@@ -123,7 +123,12 @@ def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -
             terminal.stdin.flush()
             news = [page.answer() for page in pages][-1]
             calls.append(time.perf_counter() - began)
-            terminal.stdout.readline()
+            terminal.stdin.write(b"ask cancel\n")
+            terminal.stdin.flush()
+            for _ in range(2):
+                terminal.stdout.readline()
+            phone.ask_for_news(news)
+            news = phone.answer()
     return {f"tap to {LISTENERS} pages": median(taps), f"call to {LISTENERS} pages": median(calls)}
 
 
