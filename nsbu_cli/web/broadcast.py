@@ -22,8 +22,8 @@ from nsbu_cli.words.errors import Refusal
 Made = TypeVar("Made")
 Listener = asyncio.Queue[bytes | None]  # None ends the stream.
 
-_POLL_SECONDS = 0.05
-_POLLS_A_SCAN = 10  # Sheets edited by hand are looked for less often than the log.
+_POLL_SECONDS = 0.03
+_POLLS_A_SCAN = 16  # Sheets edited by hand are looked for less often than the log.
 _BACKLOG = 64
 _UNREADABLE = "The table cannot be read just now. Tell the GM."
 
