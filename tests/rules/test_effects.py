@@ -231,6 +231,13 @@ def test_a_suite_opens_is_announced_and_is_shared(nsbu):
     assert [(sheet["tokens"], len(sheet["effects"])) for sheet in bought] == [(2, 1), (2, 1)]
 
 
+def test_an_opened_suite_comes_with_the_command_that_lists_it(nsbu):
+    nsbu.seat("Jack", rules="classic")
+    [command] = re.findall("can be bought now: nsbu (.+)", nsbu.text("roll wits --faces 4,1"))
+    assert "La Familia: Tokens" in nsbu.text(command)
+    assert "can be bought" not in nsbu.text("roll hot --faces 4,1")
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -43,6 +43,9 @@ def after_roll(roll: RollResult, screen: Screen) -> View:
         view += screen.step("The GM's call stands. Judge again", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += after_injury(roll.character, screen)
+    if roll.record.suites_opened:
+        shelf = request("catalogue", rules=outcome.sheet.rules)
+        view += screen.step("See what can be bought now", shelf)
     is_open = outcome.sheet.open_roll is not None
     for effect in reminders(outcome.sheet, outcome.roll, roll.passed) if is_open else ():
         lead = f"{effect.name}: {effect_words(effect, plainly=True)}"

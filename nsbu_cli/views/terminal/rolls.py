@@ -125,7 +125,7 @@ def _frames(roll: RollResult, screen: Screen) -> list[Text]:
 
 
 def _chain_view(roll: RollResult, screen: Screen) -> View:
-    screen, outcome = screen, roll.outcome
+    outcome = roll.outcome
     chain, words = outcome.roll.chain, outcome.sheet.ruleset.words
     banners = [*map(moment_banner, _cheers(roll, screen))]
     if not chain:
