@@ -52,9 +52,10 @@ def follow_answer(draft: Draft, seat: Seat, roll: Roll, record: RollRecord) -> N
 
 def tell_if_settled(draft: Draft, call: Call) -> None:
     """Log how a group has done, when that has just become known or has changed."""
-    before = [each for each in calls_at(draft.roster) if each.id == call.id]
-    if call.kind == "check" and call.rows[1:] and before and before[0].passed != call.passed:
-        draft.text = draft.text or f"{call.label}: {outcome_words(call)}"
+    if draft.text or call.kind != "check" or not call.rows[1:]:
+        return
+    if any(each.id == call.id and each.passed != call.passed for each in calls_at(draft.roster)):
+        draft.text = f"{call.label}: {outcome_words(call)}"
 
 
 def let_off(draft: Draft, seats: Collection[Seat]) -> None:

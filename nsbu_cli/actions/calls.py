@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Unpack
 
-from nsbu_cli.actions.call_keeping import current_calls, let_off, open_call, terms_words, told_call
+from nsbu_cli.actions.call_keeping import (
+    calls_at,
+    current_calls,
+    let_off,
+    open_call,
+    terms_words,
+    told_call,
+)
 from nsbu_cli.actions.context import HEROES, Context, Several
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.offered import require_offered_with_a_roll
@@ -29,7 +36,6 @@ from nsbu_cli.rules.checks.declaring import RollOptions, declare
 from nsbu_cli.rules.checks.grammar import is_for_all
 from nsbu_cli.rules.checks.harm import require_able
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
@@ -81,7 +87,7 @@ def ask(
         return ctx.change("ask", lambda: _call(ctx, character, who, words, declared, hide_dc))
     if hide_dc or declared != Declaration():
         raise Refusal("Say which check to ask for.", Code.UNKNOWN_CHECK)
-    return CallList(current_calls(Draft(ctx.roster, "")))
+    return CallList(calls_at(ctx.roster))
 
 
 @action(saves=True, players=Players(("character", "call"), ("effects", "advantage", "take_half")))
@@ -151,10 +157,8 @@ def _call(
         if (row := draft.calls.waiting_for(seat.who)) and (old := told_call(draft, row.call)):
             ctx.warn(f"This replaces {seat.name}'s call for {terms_words(old)}.")
     id = open_call(draft, called, "contest" if is_contest else "check", hides_dc=bool(hide_dc))
-    thrown = (Declaration(called[seat].check) for seat in villains)
-    rolls = [
-        roll_one(ctx, *side, None, own_dice(None)) for side in zip(villains, thrown, strict=True)
-    ]
+    own = own_dice(None)
+    rolls = [roll_one(ctx, seat, Declaration(called[seat].check), None, own) for seat in villains]
     call = told_call(draft, id)
     assert call
     note = f": {call.note}" if call.note else ""
@@ -172,9 +176,9 @@ def _declared_for(
     for each, terms in called.items():
         require_able(each.sheet)
         require_unsettled(each.sheet, terms.check)
-        target = [ctx.roster.by_who[terms.target.who]] if terms.target else []
-        for gone in (seat for seat in (each, *target) if seat.sheet.away):
-            raise Refusal(f"{gone.name} is away.", Code.CANNOT_ACT, request("back", gone.name))
+        each.require_not_away()
+        if terms.target:
+            ctx.roster.by_who[terms.target.who].require_not_away()
     return called
 
 

@@ -32,6 +32,12 @@ Result = TypeVar("Result")
 Someone = str | os.PathLike[str] | None  # A name, a file of the table, or the path of a sheet.
 Several = str | Sequence[str] | None
 HEROES, VILLAINS, EVERYONE = "heroes", "villains", "everyone"
+# What the GM may say for each of those, and so what no guest may be named.
+GROUP_WORDS = {
+    **dict.fromkeys([HEROES, "all", "party", "players"], HEROES),
+    **dict.fromkeys([EVERYONE, "everybody"], EVERYONE),
+    VILLAINS: VILLAINS,
+}
 
 
 class Actor(Enum):

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from nsbu_cli.actions.results import Character
-from nsbu_cli.importers.common import Doubt, Imported
-from nsbu_cli.rules.games.known import SAVES, SKILLS
+from nsbu_cli.importers.common import Doubt, Imported, listed_checks
 from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.errors import Notice
@@ -15,7 +14,6 @@ from nsbu_cli.words.text import listed
 _MOST_DOUBTS = 20
 _CHECKS_IN_A_COMMAND = 2
 _AN_ATTACK = {"NAME": "+N,1d8+N"}
-_GROUPS = {"every save": SAVES, "every skill": SKILLS}
 
 
 def what_to_check(found: Imported, character: Character, kept: Collection[str]) -> list[Notice]:
@@ -90,11 +88,6 @@ def _advice(
     spellings = character.sheet.spellings
     bonuses = {easy_word(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
     is_told = len(bonuses) == len(checks) or listed(checks) in reason
-    reach = "" if is_told else f" It reaches {_reach(checks)}."
+    names = listed_checks(checks, all_saves="every save", all_skills="every skill")
+    reach = "" if is_told else f" It reaches {names}."
     return Notice(reason + reach, request("edit", character.handle, bonuses={**bonuses, **totals}))
-
-
-def _reach(checks: Collection[str]) -> str:
-    whole = {words: group for words, group in _GROUPS.items() if group.keys() <= set(checks)}
-    others = [check for check in checks if not any(check in group for group in whole.values())]
-    return listed([*whole, *others])

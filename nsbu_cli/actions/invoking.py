@@ -27,7 +27,6 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Notice, Refusal, Wording
 from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 
@@ -120,8 +119,7 @@ def _chosen(ctx: Context, holder: Seat, effect: Effect, name: str) -> Seat:
     seat = ctx.take(ctx.find(name))
     if seat is holder:
         raise Refusal(f"Name someone other than {holder.name}.", Code.OWN_ROLL)
-    if seat.sheet.away:
-        raise Refusal(f"{seat.name} is away.", Code.CANNOT_ACT, request("back", seat.name))
+    seat.require_not_away()
     if effect.only_heals and not is_healable(seat.sheet):
         raise Refusal(f"{seat.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
     return seat

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from nsbu_cli.actions.characters import Newcomer
-from nsbu_cli.actions.context import EVERYONE, HEROES, VILLAINS, Context, Door
+from nsbu_cli.actions.context import GROUP_WORDS, Context, Door
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.offered import offered_listing
 from nsbu_cli.rules.gaining import already_held, catalogue_of, effect_for, gain, missing_step
@@ -18,7 +18,6 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slug, valid_name
 
-_GROUP_WORDS = {HEROES, VILLAINS, EVERYONE, "all", "everybody", "party", "players"}
 _MAY_GIVE = ("catchphrase", "abilities", "scores", "level", "proficient", "expertise")
 
 
@@ -43,7 +42,7 @@ def join(
         raise Refusal(f"{cause}. Ask the GM for a seat.", Code.FORBIDDEN)
     name = valid_name(name)
     # The GM must be able to name them, and a guest must not learn who has a name.
-    if ctx.roster.named(name) or slug(name) in _GROUP_WORDS or is_sheet_name(name):
+    if ctx.roster.named(name) or slug(name) in GROUP_WORDS or is_sheet_name(name):
         raise Refusal("That name is taken. Choose another.", Code.NAME_TAKEN)
     edit = read_edit(
         name,

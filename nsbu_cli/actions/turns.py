@@ -7,7 +7,7 @@ from nsbu_cli.actions.call_keeping import current_calls, open_call, terms_words
 from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Faces, Group, Secret, Seed
-from nsbu_cli.actions.results import RollResult, TurnOrder
+from nsbu_cli.actions.results import Call, RollResult, TurnOrder
 from nsbu_cli.actions.rolling import roll_each
 from nsbu_cli.actions.turn_keeping import (
     as_placed,
@@ -141,8 +141,8 @@ def next_turn(ctx: Context) -> TurnOrder:
     """
     roster = ctx.roster
     _running(roster)
-    for call in _told(ctx.draft, {}).calls:
-        message = f"The order still waits for {listed(call.waiting)}."
+    if calls := _calls_for_places(ctx.draft):
+        message = f"The order still waits for {listed(calls[0].waiting)}."
         raise Refusal(message, Code.CANNOT_ACT, request("answer", who=HEROES))
     order = roster.stored_turns and roster.stored_turns.advanced(roster.able)
     order = order and order.among(roster.by_who, roster.able)
@@ -169,8 +169,9 @@ def _call_the_heroes(draft: Draft, seats: list[Seat], declared: Declaration) -> 
 
 def _require_at_the_table(seats: list[Seat]) -> None:
     """The order would show the players a name that is being kept for later."""
-    for seat in (seat for seat in seats if seat.sheet.villain and seat.sheet.away):
-        raise Refusal(f"{seat.name} is away.", Code.CANNOT_ACT, request("back", seat.name))
+    for seat in seats:
+        if seat.sheet.villain:
+            seat.require_not_away()
 
 
 def _running(roster: Roster) -> Turns:
@@ -226,6 +227,9 @@ def _hero_to_resume(roster: Roster) -> str | None:
 
 def _told(draft: Draft, rolls: Mapping[Seat, RollResult]) -> TurnOrder:
     highest_first = sorted(rolls.values(), key=lambda roll: -(roll.total or 0))
-    calls = (call for call in current_calls(draft) if call.kind == "turns" and call.waiting)
     told = order_of(draft.roster, draft.turns)
-    return told._replace(rolls=tuple(highest_first), calls=tuple(calls))
+    return told._replace(rolls=tuple(highest_first), calls=_calls_for_places(draft))
+
+
+def _calls_for_places(draft: Draft) -> tuple[Call, ...]:
+    return tuple(call for call in current_calls(draft) if call.kind == "turns" and call.waiting)

@@ -1,13 +1,13 @@
 """What the importers share: a tolerant model of an export, and the form of the result."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SKILLS
+from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SAVES, SKILLS
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import check_spellings
 from nsbu_cli.words import limits
@@ -99,6 +99,14 @@ def imported(
         found.doubts.append(Doubt(f"Made no check of {listed(left_out)}: {lack}."))
     found.doubts.extend(_plain_check_doubts(extras))
     return found
+
+
+def listed_checks(checks: Collection[str], *, all_saves: str, all_skills: str) -> str:
+    """With these words in place of a whole group of them."""
+    groups = {all_saves: SAVES, all_skills: SKILLS}
+    whole = {words: group for words, group in groups.items() if group.keys() <= set(checks)}
+    others = [check for check in checks if not any(check in group for group in whole.values())]
+    return listed([*whole, *others])
 
 
 def plain_name(name: str) -> str:

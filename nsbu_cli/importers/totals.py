@@ -16,12 +16,12 @@ from nsbu_cli.importers.common import (
     assumed_score,
     check_word,
     imported,
+    listed_checks,
     plain_name,
 )
 from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.games.scores import modifier
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, Attack, read_damage
-from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
+from nsbu_cli.rules.sheets.attacks import RESERVED_NAMES, Attack, read_damage
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import is_whole_name
@@ -37,7 +37,6 @@ _MORE_OF_A_SUM = re.compile(
 )
 _REMARK = re.compile(r"(?<=\d)\s*(\([a-z .]+\)|to hit)$", re.IGNORECASE)
 _SCORE_AND_MODIFIER = re.compile(r"(.+?)\s*\((.*\d)\)")
-_RESERVED = (DEATH_SAVE, *GROUPS_OF_CHECKS)
 
 
 class Written(NamedTuple):
@@ -80,9 +79,7 @@ def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck]
 
 def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Refusal:
     """With the command that makes the character from what was read, and from nothing guessed."""
-    groups = {"saves": SAVES.keys(), "skills": SKILLS.keys()}
-    whole = [name for name, checks in groups.items() if checks <= set(missing)]
-    others = [check for check in missing if not any(check in groups[name] for name in whole)]
+    names = listed_checks(missing, all_saves="saves", all_skills="skills")
     doubted = {check for doubt in found.doubts for check in doubt.checks}
     read = {
         check: bonus
@@ -97,7 +94,7 @@ def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Ref
         "new_character", name=name, rules="5e", bonuses=read, hp=hp, ac=ac, attacks=attacks
     )
     message = (
-        f"nsbu cannot find where this sheet keeps its {listed([*whole, *others])}. "
+        f"nsbu cannot find where this sheet keeps its {names}. "
         "This line has all that it did read. Give it the missing bonuses in the same way"
     )
     return Refusal(message, way_out=typed)
@@ -116,7 +113,7 @@ def _fight(written: Written, found: Imported) -> Fight:
     left_out: dict[str, list[str]] = {}
     for name, bonus, damage in (row for row in written.attacks if row[0].strip()):
         word, attack = check_word(name), _attack(bonus, damage)
-        is_taken = is_whole_name(word, TAKEN) or word in (*attacks, *found.checks, *_RESERVED)
+        is_taken = is_whole_name(word, TAKEN) or word in (*attacks, *found.checks, *RESERVED_NAMES)
         if not attack:
             reason = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
         elif is_taken or not word:

@@ -59,8 +59,9 @@ class Calls(NamedTuple):
         return next((row for row in self.waiting if row.who == who), None)
 
     def rival_of(self, row: Row) -> Row | None:
-        others = (other for other in self.rows_of(row.call) if other.who != row.who)
-        return next(others, None) if row.kind == "contest" else None
+        if row.kind != "contest":
+            return None
+        return next((other for other in self.rows_of(row.call) if other.who != row.who), None)
 
     def with_rows(self, rows: Iterable[Row]) -> "Calls":
         return self.of_parts(self.parts | {(row.call, row.who): row for row in rows})

@@ -12,6 +12,7 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import valid_name
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import printable
 
 _CACHED_BYTES = 32 * 1024
@@ -100,6 +101,10 @@ class Seat:
     def is_present(self) -> bool:
         """A hero who is not away."""
         return self.problem is None and not (self.sheet.villain or self.sheet.away)
+
+    def require_not_away(self) -> None:
+        if self.sheet.away:
+            raise Refusal(f"{self.name} is away.", Code.CANNOT_ACT, request("back", self.name))
 
     def says(self, key: str) -> bool:
         """Whether the sheet sets this key. A no is quick, since it needs no check of the sheet."""

@@ -45,12 +45,11 @@ class _CallsFile(StateFile[Calls]):
     """One hero's answer can be taken back although another has answered since."""
 
     def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
-        old, new = self._parts(before), self._parts(after)
-        return {key for key in old | new if old.get(key) != new.get(key)}
+        return set(_differing(self._parts(before), self._parts(after)))
 
     def redone(self, before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:
         old, new, parts = map(self._parts, (before, after, now))
-        changed = [key for key in new | old if old.get(key) != new.get(key)]
+        changed = _differing(old, new)
         if any(parts.get(key) != old.get(key) for key in changed):
             return None
         parts |= {key: new.get(key) for key in changed}
@@ -58,6 +57,10 @@ class _CallsFile(StateFile[Calls]):
 
     def _parts(self, content: bytes | None) -> dict[Any, Any]:
         return (self.read(content) or Calls()).parts
+
+
+def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
+    return [key for key in new | old if old.get(key) != new.get(key)]
 
 
 @lru_cache(maxsize=16)

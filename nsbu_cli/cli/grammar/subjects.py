@@ -5,21 +5,14 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from nsbu_cli.actions.context import HEROES, VILLAINS
+from nsbu_cli.actions.context import EVERYONE, GROUP_WORDS, VILLAINS
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.names import by_later_words, meanings, slug
 from nsbu_cli.words.values import Quoted, with_plain_minus
 
 EVERYBODY = "everybody"  # The heroes present, unless the action's own group is wider.
-_GROUPS = {
-    "all": HEROES,
-    "heroes": HEROES,
-    "party": HEROES,
-    "players": HEROES,
-    "villains": VILLAINS,
-}
-_GROUPS |= dict.fromkeys(["everyone", "everybody"], EVERYBODY)
+_GROUPS = {word: EVERYBODY if group == EVERYONE else group for word, group in GROUP_WORDS.items()}
 _MOST_WORDS = 30
 
 

@@ -26,10 +26,8 @@ def check_forced_on_foe(sheet: Sheet, declared: Declaration) -> str | None:
 
 def first_defends(first: tuple[Sheet, str], second: tuple[Sheet, str]) -> bool:
     """Given each side's check."""
-    return [check == sheet.ruleset.defense_skill for sheet, check in (first, second)] == [
-        True,
-        False,
-    ]
+    one, other = (check == sheet.ruleset.defense_skill for sheet, check in (first, second))
+    return one and not other
 
 
 def open_contest(

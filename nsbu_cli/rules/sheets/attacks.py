@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.games.scores import read_bonus
+from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
 from nsbu_cli.rules.sheets.fields import exact_names, read_entries
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
@@ -18,6 +19,7 @@ from nsbu_cli.words.values import is_nothing, whole_number, with_plain_minus
 HP, AC = "hp", "ac"
 DEATH_SAVE, DEATH_SAVE_DC, SAVES_TO_SETTLE = "death-save", 10, 3
 PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the sheet's.
+RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
 _PART = r"(?:[0-9]{0,9}d[0-9]{1,9}|[0-9]{1,9})"
 _KIND = re.compile(

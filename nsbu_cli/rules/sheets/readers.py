@@ -16,13 +16,14 @@ from nsbu_cli.rules.sheets import fields
 from nsbu_cli.rules.sheets.attacks import (
     DEATH_SAVE,
     HP,
+    RESERVED_NAMES,
     Attack,
     DeathSaves,
     read_attack,
     read_death_saves,
 )
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
-from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS, Effect, read_effects
+from nsbu_cli.rules.sheets.effects import Effect, read_effects
 from nsbu_cli.rules.sheets.fields import Count, read_counters
 from nsbu_cli.rules.sheets.held import Held, read_held
 from nsbu_cli.rules.sheets.roll import Roll
@@ -82,7 +83,7 @@ def attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
     taken, read_die = dict(_check_spellings(info)), fields.exact_names(_die_spellings(info), "die")
 
     def read_new_name(typed: object) -> str:
-        if (name := valid_slug(typed)) in (*taken, DEATH_SAVE, *GROUPS_OF_CHECKS):
+        if (name := valid_slug(typed)) in (*taken, *RESERVED_NAMES):
             raise Refusal(f"{name} is the name of a check")
         return name
 

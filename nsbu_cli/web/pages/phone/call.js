@@ -2,7 +2,7 @@
 
 import { byId, make, redraw } from "../dom.js";
 import { roll } from "./checks.js";
-import { change, NO_TERMS, pressedPowers, state, touchesAll } from "./state.js";
+import { change, NO_TERMS, pressedPowers, rollFields, state, touchesAll } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
@@ -27,8 +27,7 @@ function deathSave({ id, death_save: check, death_saves: { passes, failures } })
 }
 
 async function answer(key, call, powers) {
-  const body = { effects: powers.map((power) => power.name) };
-  for (const name of state.terms.switches) body[name] = true;
+  const body = rollFields(powers);
   // Only a plain roll can add a disadvantage, and it answers the call all the same.
   const sent = body.disadvantage ? tap(key, "roll", { ...body, check: call.check }) : tap(key, "answer", { ...body, call: call.id });
   if (await sent) change({ terms: NO_TERMS });

@@ -2,7 +2,7 @@
 
 import { dieShape } from "../dice.js";
 import { byId, counted, make, redraw, signed } from "../dom.js";
-import { change, NO_TERMS, ownHero, pressedPowers, state, touchesAll } from "./state.js";
+import { change, NO_TERMS, ownHero, pressedPowers, rollFields, state, touchesAll } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
@@ -87,9 +87,8 @@ function drawTerms(hero) {
 
 export async function roll(key, check, versus = byId("versus").value) {
   if (!byId("dc").reportValidity()) return;
-  const body = { check, effects: pressedPowers(ownHero()).map((power) => power.name) };
-  const { dc, difficulty, switches } = state.terms;
-  for (const name of switches) body[name] = true;
+  const body = { check, ...rollFields(pressedPowers(ownHero())) };
+  const { dc, difficulty } = state.terms;
   if (versus) body.versus = versus;
   else if (dc) body.dc = Number(dc);
   else if (difficulty) body.difficulty = difficulty;

@@ -49,4 +49,11 @@ function remembered() {
 // The powers that are to be invoked with the next roll.
 export const pressedPowers = (hero) => hero.powers.filter((power) => power.use === "with" && state.terms.effects.includes(power.name));
 
+// These powers and the switches that are on, as the fields of a roll.
+export function rollFields(powers) {
+  const fields = { effects: powers.map((power) => power.name) };
+  for (const name of state.terms.switches) fields[name] = true;
+  return fields;
+}
+
 export const touchesAll = (powers, check) => powers.every((power) => !power.checks || power.checks.includes(check));
