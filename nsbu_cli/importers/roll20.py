@@ -15,6 +15,7 @@ from nsbu_cli.importers.common import (
     Part,
     newer_than_known,
 )
+from nsbu_cli.importers.roll20_attacks import read_attacks
 from nsbu_cli.importers.totals import Written, from_totals, read_total
 from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SAVES, SKILLS
 from nsbu_cli.words.errors import Refusal
@@ -23,6 +24,8 @@ from nsbu_cli.words.values import as_integer
 
 _NEWEST_SCHEMA = 3
 _ADDED_WHEN_ROLLED = {"global_save_mod": SAVES, "global_skill_mod": SKILLS}
+_ADDED_TO_ATTACKS = {"global_attack_mod": "attack roll", "global_damage_mod_roll": "damage roll"}
+_NOT_NOTHING = re.compile(r"[1-9@]")
 
 
 class Attribute(Part):
@@ -62,18 +65,15 @@ def read_roll20(document: dict[str, Any], schema: object) -> Imported:
     if "initiative" in totals:
         totals["initiative"] = _without_tie_breaker(totals["initiative"], values.get("dexterity"))
     for name, checks in _ADDED_WHEN_ROLLED.items():
-        if re.search(r"[1-9@]", formula := values.get(name, "")):
+        if _NOT_NOTHING.search(formula := values.get(name, "")):
             doubts[f"Left out {quoted(formula)}: Roll20 adds it at each roll."] = list(checks)
+    for name, roll in _ADDED_TO_ATTACKS.items():
+        if _NOT_NOTHING.search(formula := values.get(name, "")):
+            doubts[f"Left out {quoted(formula)}: Roll20 adds it to each {roll}."] = []
+    attacks = read_attacks(values, doubts)
     name = character.name or values.get("character_name", "")
-    written = Written(name, abilities, totals, values.get("hp"), values.get("ac"), _attacks(values))
+    written = Written(name, abilities, totals, values.get("hp"), values.get("ac"), attacks)
     return from_totals(written, doubts, _tools(values))
-
-
-def _attacks(values: Mapping[str, str]) -> list[list[str]]:
-    rows = [
-        key.removesuffix("name") for key in values if re.match("repeating_attack_.*_atkname$", key)
-    ]
-    return [[values.get(row + part, "") for part in ("name", "bonus", "dmgtype")] for row in rows]
 
 
 def _attribute_of(check: str) -> str:

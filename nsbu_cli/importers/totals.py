@@ -130,11 +130,16 @@ def _fight(written: Written, found: Imported) -> Fight:
 
 
 def _attack(bonus: str, damage: str) -> Attack | None:
+    number, plain = read_total(bonus), plain_damage(damage)
+    return Attack(number, plain) if plain and number is not None else None
+
+
+def plain_damage(written: str) -> str | None:
     """The kind of damage is dropped. A second lot, or a choice of two, is not guessed at."""
-    found, number = _DAMAGE.fullmatch(with_plain_minus(damage)), read_total(bonus)
-    if found and number is not None and not _MORE_OF_A_SUM.search(found[2]):
+    found = _DAMAGE.fullmatch(with_plain_minus(written))
+    if found and not _MORE_OF_A_SUM.search(found[2]):
         with suppress(Refusal):
-            return Attack(number, read_damage(found[1]))
+            return read_damage(found[1])
     return None
 
 

@@ -85,3 +85,57 @@ def test_hit_points_ac_and_attacks(nsbu):
 def test_an_export_without_its_skills_is_refused(nsbu):
     save(nsbu, {"name": "Mara", "attribs": roll20()["attribs"][:12]})
     assert "keeps its skills" in nsbu.refused("import export.json")
+
+
+def with_a_sword(damage, others=None, **parts):
+    row = {"atkname": "Sword", "atkbonus": "+6", "atkdmgtype": damage} | parts
+    attack = {f"repeating_attack_-Ab1_{key}": text for key, text in row.items()}
+    export = roll20(ac=14, **attack, **others or {})
+    export["attribs"].append({"name": "hp", "max": 32})
+    return export
+
+
+@pytest.mark.parametrize(
+    ("written", "parts", "damage"),
+    [
+        ("1d8+3 Slashing + 1 Magic Bonus ", {}, "1d8+4"),
+        ("1d8+3 Slashing+ 1 Magic Bonus ", {}, "1d8+4"),
+        ("1d8 + 2 Magic Bonus ", {}, "1d8+2"),
+        ("1d8+1 Slashing+ -1 Magic Bonus ", {}, "1d8"),
+        ("4 Bludgeoning+ 1 Magic Bonus ", {}, "5"),
+        ("1d8+3 Slashing + 2d6 Fire ", {"dmg2attr": "0", "atkcritrange": 20}, "1d8+3+2d6"),
+        ("1d8-1 Slashing + 2d6+1 Fire+ 2 Magic Bonus ", {}, "1d8+1+2d6+1"),
+        ("1d8+3  + 2d6  ", {}, "1d8+3+2d6"),
+        ("1d8 + 1d6+3 Slashing ", {}, "1d8+1d6+3"),
+        ("2d10+-1 Fire ", {}, "2d10-1"),
+        ("2d6 Fire+ 1 Magic Bonus ", {"dmgflag": "0"}, "2d6"),
+    ],
+)
+def test_magic_and_a_second_damage_are_added(nsbu, written, parts, damage):
+    assert imported(nsbu, with_a_sword(written, **parts))[1] == ""
+    assert nsbu.json("show")["attacks"] == {"sword": {"bonus": 6, "damage": damage}}
+
+
+@pytest.mark.parametrize(
+    ("export", "named"),
+    [
+        (with_a_sword("1d8+3 Slashing + 2d6 Sneak"), "'2d6 Sneak' from 'Sword'"),
+        (with_a_sword("1d8+3  + 2d6 Sneak"), "'2d6 Sneak' from 'Sword'"),
+        (with_a_sword("1d8+3 Slashing + @{level}d6 Fire"), "'@{level}d6 Fire'"),
+        (with_a_sword("1d8+3 Slashing + 1d10+3 Slashing", dmg2attr="@{strength_mod}"), "1d10+3"),
+        (with_a_sword("1d8+3 Slashing + 2d6 Poison", saveflag="{{save=1}}"), "'2d6 Poison'"),
+        (with_a_sword("1d8+3", atkcritrange=19), "critical from '19'"),
+        (with_a_sword("1d8+3", {"global_attack_mod": "[[1d4[Bless]]]"}), "each attack roll"),
+        (with_a_sword("1d8+3", {"global_damage_mod_roll": "2[Rage]"}), "'2[Rage]'"),
+    ],
+)
+def test_what_an_attack_lacks_is_named(nsbu, export, named):
+    assert named in imported(nsbu, export)[1]
+    assert nsbu.json("show")["attacks"] == {"sword": {"bonus": 6, "damage": "1d8+3"}}
+
+
+@pytest.mark.parametrize(
+    "written", ["1d8 + STR + 2", "1d8r<2 Slashing + 1 Magic Bonus", "1 " * 999]
+)
+def test_an_attack_with_a_formula_is_named(nsbu, written):
+    assert "Made no attack of 'Sword'" in imported(nsbu, with_a_sword(written))[1]
