@@ -9,8 +9,7 @@ from pathlib import Path
 from nsbu_cli.chat.webhook import WebhookFile
 from nsbu_cli.table.lock import Busy
 
-# The sender runs here, where it finds this nsbu and keeps no folder of the user's in use.
-_ABOVE_THE_PACKAGE = Path(__file__).parents[2]
+_SCRIPT = Path(__file__).with_name("sender_script.py")
 _STARTING_SECONDS = 10
 
 if sys.platform == "win32":
@@ -31,8 +30,8 @@ def launch_sender(file: WebhookFile) -> subprocess.Popen[bytes] | None:
             return None
         hook.launched_at = time.time()
     process = subprocess.Popen(
-        [sys.executable, "-m", "nsbu_cli.chat.sender", file.path.absolute()],
-        cwd=_ABOVE_THE_PACKAGE,
+        [sys.executable, "-P", _SCRIPT, file.path.absolute()],
+        cwd=_SCRIPT.anchor,  # So that it keeps no folder of the user's in use.
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -1,5 +1,6 @@
 """Getting a request to a chat: through the user's proxy, and within a time."""
 
+import ssl
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
@@ -13,6 +14,10 @@ from nsbu_cli.chat.failures import Blocked, NoAnswer, NotNow
 
 _USER_AGENT = f"DiscordBot (https://never-stop-blowing-up.invalid/nsbu, {__version__})"
 _BROKEN_OFF = (httpx.ReadError, httpx.ReadTimeout, httpx.RemoteProtocolError)
+_ABOUT_CERTIFICATES = (
+    "Check this computer's clock, and whether the network wants you to sign in. "
+    "If the chat or a proxy has its own authority, set SSL_CERT_FILE to that one's certificate."
+)
 
 
 class Connection:
@@ -39,7 +44,10 @@ class Connection:
             raise
         except (TimeoutError, *_BROKEN_OFF):
             raise NoAnswer("it did not answer in time") from None
-        except Exception:  # The SOCKS library's own errors come through httpx unwrapped.
+        except Exception as error:  # The SOCKS library's own errors come through httpx unwrapped.
+            if fault := _certificate_fault(error):
+                reason = f"its certificate is not trusted ({fault.rstrip('.')})"
+                raise Blocked(reason, _ABOUT_CERTIFICATES) from None
             route = " through your proxy" if self._proxy else ""
             raise NotNow(f"it cannot be reached{route}") from None
 
@@ -61,6 +69,15 @@ class Connection:
             advice = "See what SSL_CERT_FILE and SSL_CERT_DIR are set to."
             raise Blocked("the trusted certificates cannot be read", advice) from None
         return httpx.Client(headers={"User-Agent": _USER_AGENT}, transport=transport)
+
+
+def _certificate_fault(error: BaseException | None) -> str | None:
+    """httpx and httpcore each wrap it in an error of their own."""
+    while error:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return error.verify_message
+        error = error.__cause__ or error.__context__
+    return None
 
 
 def proxy_for(url: httpx.URL) -> str | None:

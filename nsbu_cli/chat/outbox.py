@@ -5,21 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nsbu_cli.actions.nights import Night
-from nsbu_cli.actions.seen import seen_entry
 from nsbu_cli.chat.bookmark import Bookmark
 from nsbu_cli.chat.dialects import bare_url
 from nsbu_cli.chat.news import News
 from nsbu_cli.chat.older_webhook import older_webhook
+from nsbu_cli.chat.queueing import queue_news
 from nsbu_cli.chat.webhook import Webhook, WebhookFile
 from nsbu_cli.table.folder import mark_shared
-from nsbu_cli.table.following import Follower
 from nsbu_cli.table.private import WEBHOOK, PrivateFile
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.recap import recap_markdown
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
-_MESSAGES_KEPT = 60  # Besides all that undo and redo can reach.
 _ANOTHER_TABLE = "This is not the table that was shared from this folder, so sharing has stopped."
 
 
@@ -49,9 +47,10 @@ class Outbox:
             hook = Webhook(url=bare_url(url), bookmark=bookmark)
             if old := self.file.load():
                 hook.bookmark, hook.queue, hook.notices = old.bookmark, old.queue, old.notices
+                hook.withheld = old.withheld
                 if old.url == hook.url:
                     hook.messages, hook.not_before = old.messages, old.not_before
-            self._queue_news(hook)
+            queue_news(hook, self._folder)
             self.file.save(hook)
 
     def stop(self) -> None:
@@ -69,14 +68,14 @@ class Outbox:
         if not self.file.path.exists():
             return False
         with self.file.editing() as hook:
-            return hook is not None and self._queue_news(hook)
+            return hook is not None and queue_news(hook, self._folder)
 
     def add_recap(self, night: Night) -> None:
         with self.file.editing() as hook:
             if hook is None or hook.is_gone:
                 message = "This table is shared with no chat. Give share a webhook's URL first."
                 raise Refusal(message, Code.NOT_SHARED)
-            self._queue_news(hook)
+            queue_news(hook, self._folder)
             hook.queue.append(News.of_recap(lambda dialect: recap_markdown(night, dialect.escape)))
 
     def take_notices(self) -> list[str]:
@@ -95,21 +94,3 @@ class Outbox:
                 self._notices.append(_ANOTHER_TABLE)
         elif hook := older_webhook(self.file.path, self._table.log):
             self.file.save(hook)
-
-    def _queue_news(self, hook: Webhook) -> bool:
-        seen = filter(None, map(seen_entry, hook.bookmark.advance(self._folder)))
-        news = [*filter(None, map(News.of_entry, seen))]
-        hook.queue += news
-        if news:
-            self._forget_settled_messages(hook)
-        return bool(news)
-
-    def _forget_settled_messages(self, hook: Webhook) -> None:
-        if (reversible := Follower(self._folder).reversible) is None:
-            return
-        reversible |= {news.target for news in hook.queue if news.target}
-        hook.messages[:-_MESSAGES_KEPT] = [
-            message
-            for message in hook.messages[:-_MESSAGES_KEPT]
-            if reversible.intersection(message.entries)
-        ]

@@ -1,13 +1,14 @@
 """The process that posts a webhook's queue. It outlives the command that starts it."""
 
 import os
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
 
 from nsbu_cli.chat.failures import Gone, NoAnswer, NotNow, Pause, Rejected, Undelivered
 from nsbu_cli.chat.messages import Message
+from nsbu_cli.chat.news import RECAP, SLIPS, News
+from nsbu_cli.chat.queueing import queue_news
 from nsbu_cli.chat.services import Service, service_at
 from nsbu_cli.chat.webhook import Webhook, WebhookFile
 from nsbu_cli.table.lock import Busy
@@ -45,13 +46,13 @@ class Sender:
             if hook:
                 hook.sender = os.getpid()
         with closing(service_at(url)) as service:
-            while (hook := self._file.load()) and hook.has_work and hook.url == url:
-                if (pause := hook.not_before - time.time()) > 0:
-                    return pause
+            while hook := self._take_next(url):
+                if hook.not_before:
+                    return max(0, hook.not_before - time.time())
                 message = hook.queue[0].message(hook.messages, hook.dialect)
                 try:
                     if message:
-                        _deliver(service, message, hook.queue[0].may_have_arrived)
+                        _deliver(service, message, hook.queue[0])
                 except Rejected as refusal:
                     self._done(hook, message, refusal)
                 except Undelivered as failure:
@@ -59,6 +60,24 @@ class Sender:
                 else:
                     self._done(hook, message)
         return 0
+
+    def _take_next(self, url: str) -> Webhook | None:
+        """The webhook, if it has news for this URL. A pause that is over is cleared.
+
+        The stored news counts as having arrived until an answer says otherwise, since this
+        process may be killed before one comes.
+        """
+        with self._file.editing() as hook:
+            if not (hook and hook.has_work and hook.url == url):
+                return None
+            if hook.queue[0].command in (*SLIPS, RECAP):
+                _look_for_an_undo(hook)
+            if hook.not_before > time.time():
+                return hook
+            hook.not_before = 0
+            taken = hook.model_copy(deep=True)
+            hook.queue[0].may_have_arrived = True
+            return taken
 
     def _done(
         self, sent: Webhook, message: Message | None, refusal: Rejected | None = None
@@ -68,11 +87,12 @@ class Sender:
         with self._file.editing() as hook:
             if hook is None:
                 return
-            hook.queue = [news for news in hook.queue if news.id != sent.queue[0].id]
+            hook.forget(sent.queue[0].id)
             hook.trouble = None
             if message and refusal:
+                text = sent.queue[0].text_of(message)
                 hook.notices.append(
-                    f"The chat turned down {quoted(message.text())}, since {refusal}. "
+                    f"The chat turned down {quoted(text)}, since {refusal}. "
                     "It stays in the log, and can be posted by hand."
                 )
             if message and hook.url == sent.url:
@@ -80,6 +100,9 @@ class Sender:
 
     def _failed(self, sent: Webhook, failure: Undelivered) -> float | None:
         with self._file.editing() as hook:
+            for news in hook.unposted if hook else ():
+                if news.id == sent.queue[0].id and not isinstance(failure, NoAnswer):
+                    news.may_have_arrived = sent.queue[0].may_have_arrived
             if not (hook and hook.has_work and hook.url == sent.url):
                 return 0
             hook.troubled_at = time.time()
@@ -91,8 +114,6 @@ class Sender:
                     f"{failure.advice} What waits will go there."
                 )
                 hook.notices.append(hook.trouble)
-            if isinstance(failure, NoAnswer):
-                hook.queue[0].may_have_arrived = True
             rest = next(self._retries, None) if isinstance(failure, NotNow) else None
             if isinstance(failure, Pause):
                 hook.not_before = time.time() + failure.seconds
@@ -112,12 +133,18 @@ class Sender:
         return True
 
 
-def _deliver(service: Service, message: Message, is_repeat: bool) -> None:
-    text = message.text()
+def _look_for_an_undo(hook: Webhook) -> None:
+    """One that a Python program has made is only in the log."""
+    if hook.folder and (folder := Path(hook.folder)).is_dir() and hook.bookmark.is_for(folder):
+        queue_news(hook, folder)
+
+
+def _deliver(service: Service, message: Message, news: News) -> None:
+    text = news.text_of(message)
     if message.id and service.edit(message.id, text):
         return
     # No service can be asked whether a message came, so a repeat must not pass for a new roll.
-    if is_repeat and chat_length(text + _REPEAT) <= LONGEST_MESSAGE:
+    if news.may_have_arrived and chat_length(text + _REPEAT) <= LONGEST_MESSAGE:
         text += _REPEAT
     message.id = service.post(text)
 
@@ -128,7 +155,3 @@ def _remember(messages: list[Message], new: Message) -> None:
             messages[place] = new
             return
     messages.append(new)
-
-
-if __name__ == "__main__":
-    Sender(WebhookFile(Path(sys.argv[1]))).run()

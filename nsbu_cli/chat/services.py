@@ -22,9 +22,11 @@ _LOOK_AT_THE_HOOK = (
     "If that lasts, see that the webhook still exists and may post, or share another."
 )
 
+_OPEN_THE_THREAD = "Open the thread again in Discord, or share the URL with another ?thread_id=ID."
 # Discord's codes.
 _UNKNOWN_CHANNEL, _UNKNOWN_MESSAGE, _UNKNOWN_WEBHOOK = 10003, 10008, 10015
 _INVALID_FORM, _NEEDS_A_THREAD = 50035, 220001
+_THREAD_ARCHIVED, _THREAD_LOCKED = 50083, 160005
 _BLOCKED_BY_A_FILTER = (200000, 240000)
 
 
@@ -44,7 +46,7 @@ class Service:
         return None
 
     def edit(self, message: str, text: str) -> bool:
-        """False if there is no such message to edit."""
+        """False if the message cannot be edited, and is to be posted again."""
         return False
 
     def close(self) -> None:
@@ -93,6 +95,10 @@ class _NoSuchMessage(Blocked):
     """Someone has deleted it."""
 
 
+class _Archived(Blocked):
+    """Nothing in such a thread can be edited, but a new message opens it unless it is locked."""
+
+
 class Discord(Service):
     def __init__(self, url: httpx.URL) -> None:
         # Without a version Discord picks an old one, whose waits are in milliseconds.
@@ -111,7 +117,7 @@ class Discord(Service):
         url = self._url.copy_with(path=f"{self._url.path}/messages/{message}")
         try:
             self._send("PATCH", url, _content(text))
-        except _NoSuchMessage:
+        except (_NoSuchMessage, _Archived):
             return False
         return True
 
@@ -121,6 +127,10 @@ class Discord(Service):
             return Gone(reason, _SHARE_ANOTHER)
         if code == _UNKNOWN_MESSAGE:
             return _NoSuchMessage(reason)
+        if code == _THREAD_ARCHIVED:
+            return _Archived("its thread is archived", _OPEN_THE_THREAD)
+        if code == _THREAD_LOCKED:
+            return Blocked("its thread is locked", _OPEN_THE_THREAD)
         if code in (_NEEDS_A_THREAD, _UNKNOWN_CHANNEL):
             advice = (
                 "Share the URL again with ?thread_id=ID on its end, for a thread in its channel."

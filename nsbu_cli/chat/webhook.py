@@ -19,7 +19,9 @@ _LOCK_SECONDS = 10.0
 class Webhook(BaseModel):
     url: str
     bookmark: Bookmark
+    folder: str | None = None  # The table's, where the sender looks for a late undo.
     queue: list[News] = []
+    withheld: dict[str, list[News]] = {}  # For a redo, by the entry that was undone unposted.
     messages: list[Message] = []  # Those posted that may still change.
     not_before: float = 0  # The end of a pause that the service asked for.
     is_gone: bool = False
@@ -36,6 +38,14 @@ class Webhook(BaseModel):
     @property
     def has_work(self) -> bool:
         return bool(self.queue) and not self.is_gone
+
+    @property
+    def unposted(self) -> list[News]:
+        return [*self.queue, *(news for held in self.withheld.values() for news in held)]
+
+    def forget(self, news_id: str) -> None:
+        for waiting in (self.queue, *self.withheld.values()):
+            waiting[:] = [news for news in waiting if news.id != news_id]
 
 
 class WebhookFile:

@@ -1,5 +1,9 @@
 """Whatever a chat answers, nothing is lost, and the user learns why and what to do."""
 
+import shutil
+import ssl
+import subprocess
+
 import pytest
 
 from nsbu_cli import Referee
@@ -274,5 +278,47 @@ def test_a_missing_extra_is_named_and_loses_nothing(vic, chat, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("nsbu_cli.cli.courier.find_spec", lambda _: None)
         assert ".[share]" in warnings_of(vic, "note One")[0]
+    vic.text("share")
+    assert chat.texts == notes("One")
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "state"), [(400, 50083, "archived"), (403, 160005, "locked")]
+)
+def test_a_closed_thread_is_named_with_the_way_out(vic, chat, status, code, state):
+    chat.next_answers.append((status, {"code": code}))
+    [warning] = warnings_of(vic, "note One")
+    assert (f"thread is {state}" in warning, "Open the thread" in warning) == (True, True)
+    vic.text("share")
+    assert chat.texts == notes("One")
+
+
+def test_an_edit_in_an_archived_thread_is_posted_anew(vic, chat):
+    vic.text("roll dex 3 --faces 1")
+    chat.next_answers.append((400, {"code": 50083}))
+    assert warnings_of(vic, "verdict pass") == []
+    assert ["✅ pass" in text for text in chat.texts] == [False, True]
+
+
+def test_a_refusal_after_no_answer_leaves_the_mark(vic, chat):
+    chat.next_answers += [(None, None), (500, {})]
+    vic.do("note One; share; share")
+    assert ["Sent again" in text for text in chat.texts] == [True]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes the certificate")
+def test_a_certificate_that_is_not_trusted(vic, chat, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=chat"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([*make.split(), *names], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    chat.socket = context.wrap_socket(chat.socket, server_side=True)
+    for line in (["share", chat.url.replace("http:", "https:")], "note One"):
+        [warning] = warnings_of(vic, line)
+        assert "certificate is not trusted (self" in warning
+        assert ("SSL_CERT_FILE" in warning, "reached" in warning) == (True, False)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     vic.text("share")
     assert chat.texts == notes("One")

@@ -1,6 +1,7 @@
 """The sender as a real process, with a chat that answers only when the test lets it."""
 
 import os
+import shutil
 import subprocess
 import threading
 import time
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from nsbu_cli import Referee
+from nsbu_cli.chat import launch
 from nsbu_cli.chat.outbox import Outbox
 from nsbu_cli.chat.services import REQUEST_SECONDS
 from nsbu_cli.cli.courier import Courier
@@ -140,3 +142,29 @@ def test_the_courier_posts_for_other_processes_and_warns_once(vic, chat, senders
         assert warned.wait(STUCK)
         assert end_by_themselves(senders)
     assert (len(warnings), len(chat.requests)) == (1, 2)
+
+
+def test_what_a_killed_sender_was_posting_is_marked_as_a_repeat(vic, chat, senders):
+    chat.awake.clear()
+    vic.text("note One")
+    assert chat.asked.wait(STUCK)
+    senders[0].kill()
+    senders[0].wait()
+    chat.awake.set()
+    until(lambda: chat.texts)
+    vic.text("note Two")
+    assert end_by_themselves(senders[1:])
+    assert ["Sent again" in text for text in chat.texts] == [False, True, False]
+
+
+def test_the_sender_is_this_nsbu_and_imports_nothing_beside_it(vic, chat, tmp_path, monkeypatch):
+    package, ran = tmp_path / "clone" / "nsbu_cli", tmp_path / "ran"
+    shutil.copytree(launch._SCRIPT.parents[1], package)
+    with (package / "chat" / "__init__.py").open("a") as file:
+        file.write(f"open({str(ran)!r}, 'w').close()")
+    for folder in (package.parent, package / "chat"):
+        (folder / "httpx.py").write_text("raise SystemExit(9)")
+    monkeypatch.setattr(launch, "_SCRIPT", package / "chat" / launch._SCRIPT.name)
+    monkeypatch.setattr("nsbu_cli.cli.courier.PATIENCE_SECONDS", STUCK)
+    assert warnings_of(vic, "note One") == []
+    assert (chat.texts, ran.exists()) == (notes("One"), True)
