@@ -26,6 +26,7 @@ from nsbu_cli.actions.rolling import (
     with_own_effects,
 )
 from nsbu_cli.actions.seen import seen_call
+from nsbu_cli.actions.seen_types import SeenCall
 from nsbu_cli.actions.sides import (
     read_for_a_group,
     read_sides,
@@ -66,7 +67,7 @@ def ask(
     *,
     character: Who = None,
     who: Group = None,
-    hide_dc: Annotated[bool, Option("Players see the DC only with their result.")] = False,
+    hide_dc: Annotated[bool, Option("Players see the DC once all have rolled.")] = False,
     cancel: Annotated[bool, Option("End the open calls, or let one hero off.")] = False,
     secret: Annotated[bool, Option("Refused: a secret roll is no call.")] = False,
     **options: Unpack[RollOptions],
@@ -161,9 +162,13 @@ def _call(
     rolls = [roll_one(ctx, seat, Declaration(called[seat].check), None, own) for seat in villains]
     call = told_call(draft, id)
     assert call
-    note = f": {call.note}" if call.note else ""
-    draft.text = f"{listed(call.waiting)} to roll {terms_words(seen_call(call))}{note}"
+    draft.text = _announcement(seen_call(call))
     return CallList((call,), tuple(rolls))
+
+
+def _announcement(call: SeenCall) -> str:
+    note = f": {call.note}" if call.note else ""
+    return f"{listed(call.waiting)} to roll {terms_words(call)}{note}"
 
 
 def _declared_for(

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.results import Warnings
 from nsbu_cli.actions.seen import seen_events
+from nsbu_cli.actions.seen_types import SeenEntry, SeenEvent, SeenTouch
 from nsbu_cli.table.journal.deeds import Deeds
-from nsbu_cli.table.journal.entry import Entry, Logged, Touch
+from nsbu_cli.table.journal.entry import Logged
 from nsbu_cli.table.journal.highlights import Highlights, Tally
 from nsbu_cli.table.journal.history import Event
 
@@ -40,7 +41,7 @@ class _Telling:
         self.playing: set[str] = set()  # Those who have rolled, and not ended the session since.
         self.someone_ended = False
 
-    def add(self, event: Event) -> None:
+    def add(self, event: SeenEvent) -> None:
         entry = event.entry
         if entry.command == Logged.NOTE and entry.text:
             self.notes.append(entry.text)
@@ -59,7 +60,7 @@ class _Telling:
             ):
                 self.playing.discard(touch.who)
 
-    def _note(self, touch: Touch, entry: Entry) -> None:
+    def _note(self, touch: SeenTouch, entry: SeenEntry) -> None:
         deeds = self.deeds.get(touch.who, Deeds()).after(touch)
         for roll in entry.rolls_made:
             if roll.paid_by == touch.name and roll.spent:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.results import RollResult
+from nsbu_cli.rules.calls import Calls
 from nsbu_cli.rules.checks.applying import find_effect, why_unusable
 from nsbu_cli.rules.checks.invoking import needs_a_roll, rerolls, why_not_by_itself, why_not_on
 from nsbu_cli.rules.checks.verdict import verdict_on
@@ -20,6 +21,8 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.text import quoted
+
+DC_IS_HIDDEN = "The DC is hidden until everyone has rolled. Tokens and abilities can be used then."
 
 
 def is_fair(effect: Effect) -> bool:
@@ -88,11 +91,20 @@ def require_offered_payer(roll: RollResult, friend: str) -> None:
 
 
 def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
-    """Refuse if the open roll is no longer the one whose id the player's page sent."""
+    """Refuse if the open roll is not the one whose id the page sent, or is not theirs to change."""
     if ctx.is_player or roll is not None:
         live = seat.sheet.live_roll
         if not live or live.secret or roll_id(ctx.roster, seat) != roll:
             raise Refusal("That roll has changed.", Code.STALE_ROLL)
+    # Else what a spend costs, or why it is refused, would tell the DC.
+    if ctx.is_player and is_dc_hidden(ctx.draft.calls, seat.sheet):
+        raise Refusal(DC_IS_HIDDEN, Code.FORBIDDEN)
+
+
+def is_dc_hidden(calls: Calls, sheet: Sheet) -> bool:
+    """Whether the open roll met a hidden DC that others have yet to roll against."""
+    roll = sheet.live_roll
+    return roll is not None and any(row.hides_dc and row.call == roll.call for row in calls.waiting)
 
 
 def roll_id(roster: Roster, seat: Seat) -> str:

@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from nsbu_cli.actions.call_keeping import told_call
-from nsbu_cli.actions.results import Call
 from nsbu_cli.actions.seen import seen_call
+from nsbu_cli.actions.seen_types import SeenCall
 from nsbu_cli.rules.calls import Row
 from nsbu_cli.rules.checks.contests import first_defends, level_against
 from nsbu_cli.rules.checks.setting_up import set_up
@@ -20,7 +20,7 @@ from nsbu_cli.words.errors import Refusal
 class Asked(NamedTuple):
     """A call as one hero has it, and as players may see it."""
 
-    call: Call
+    call: SeenCall
     chance: Fraction | None  # Without tokens. None if the DC is hidden, or there is none yet.
     rivals_total: int | None
 

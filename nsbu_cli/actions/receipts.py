@@ -5,7 +5,7 @@ The sender's key and the answer are saved on the change's own log entry, so no c
 
 from collections.abc import Callable
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nsbu_cli.actions.results import Document
 from nsbu_cli.table.journal.entry import Entry, Receipt, decode_entry
@@ -56,7 +56,7 @@ class Once(NamedTuple):
     receipts: Receipts
     key: str
     request: str  # A hash of it, to tell a key that is used again for something else.
-    answer: Callable[[Any, str], Document]  # From the result and the entry's id.
+    answer: Callable[[object, str], Document]  # From the result and the entry's id.
 
     def require_new(self, roster: Roster) -> None:
         """Under the table's lock, since a server that is stopping may yet save the same change."""

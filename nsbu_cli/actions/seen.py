@@ -1,6 +1,7 @@
 """What players may see. Their screens, the chat and the recap all come through here.
 
 It lists what is shown, so that whatever is added elsewhere stays hidden until it is added here.
+Its values are those of `seen_types.py`, each built field by field.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,9 +10,26 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.actions.offered import is_fair
-from nsbu_cli.actions.results import Call, Character, RollResult, TurnOrder
+from nsbu_cli.actions.results import Answer, Call, Changes, Character, RollResult, Turn, TurnOrder
+from nsbu_cli.actions.rolls import DiceResult
+from nsbu_cli.actions.seen_types import (
+    SeenAnswer,
+    SeenCall,
+    SeenChange,
+    SeenClocks,
+    SeenDice,
+    SeenEntry,
+    SeenEvent,
+    SeenResult,
+    SeenRoll,
+    SeenSheet,
+    SeenTouch,
+    SeenTurns,
+)
 from nsbu_cli.rules.checks.applying import find_effect
 from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.checks.verdict import Verdict
+from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_document
 from nsbu_cli.rules.tracking import Clocks
@@ -38,6 +56,7 @@ _OF_A_HEROS_ROLL = (
     *("bonus", "die", "spent", "tokens", "spendable", "stress", "injury", "edge", "dropped_face"),
     *("mastery", "extra_dice", "took_half", "harmless", "paid_by", "effects", "using"),
     *("rerolled", "suites_opened", "adrenaline", "effect_dice", "harm", "player_chose"),
+    "hides_dc",
 )
 _OF_A_HEROS_SHEET = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
@@ -45,18 +64,22 @@ _OF_A_HEROS_SHEET = (
     *("catchphrase", "attacks", "training", "death_saves"),
 )
 _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "invoked", "fired"}
+# The commands whose text is for the table, and the actions whose advice is for whoever tapped.
+_WITH_PUBLIC_TEXT = {Logged.NOTE, Logged.ASK, Logged.TURNS, "next", "track"}
+_WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
 _BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 
 
-def seen_entry(entry: Entry) -> Entry | None:
+def seen_entry(entry: Entry) -> SeenEntry | None:
     """An entry as far as players may see it, or None if that is not at all."""
     if entry.is_secret:
         return None
     touches = [seen for touch in entry.touches if (seen := _seen_touch(touch, entry))]
-    if not (touches or entry.text):
+    text = entry.text if _has_public_text(entry) else None
+    if not (touches or text):
         return None
     is_slip = entry.target_command == Logged.NOTE and entry.command == Logged.UNDO
-    return Entry(
+    return SeenEntry(
         entry.id,
         entry.time,
         entry.command,
@@ -64,26 +87,29 @@ def seen_entry(entry: Entry) -> Entry | None:
         files=(),
         target=entry.target,
         target_command=entry.target_command,
-        text=None if is_slip else entry.text,
-        dice=entry.dice,
+        text=None if is_slip else text,
+        dice=_seen_dice(entry.dice) if entry.dice else None,
         is_call=entry.is_call,
     )
 
 
-def seen_events(events: Iterable[Event]) -> Iterator[Event]:
+def seen_events(events: Iterable[Event]) -> Iterator[SeenEvent]:
     """A note or a revealed roll that was taken back was probably never meant for players."""
     for entry, undone in events:
         is_slip = undone and entry.command in (Logged.NOTE, Logged.REVEAL)
         if not is_slip and (seen := seen_entry(entry)):
-            yield Event(seen, undone)
+            yield SeenEvent(seen, undone)
 
 
-def seen_roll(roll: RollRecord) -> RollRecord:
-    """What is hidden is blank."""
-    return roll._replace(**_blanks(roll.villain), against=roll.against and seen_roll(roll.against))
+def seen_roll(roll: RollRecord) -> SeenRoll:
+    values = roll._asdict() | {**_blanks(roll.villain)}
+    values["against"] = roll.against and seen_roll(roll.against)
+    if roll.hides_dc:
+        values["dc"] = None
+    return SeenRoll(**values)
 
 
-def roll_for_players(roll: RollRecord) -> dict[str, Any]:
+def roll_for_players(roll: SeenRoll) -> dict[str, Any]:
     """As JSON, where what is hidden is absent."""
     hidden = _blanks(roll.villain)
     shown = {key: value for key, value in roll.as_json().items() if key not in hidden}
@@ -91,18 +117,20 @@ def roll_for_players(roll: RollRecord) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def seen_sheet(sheet: Sheet) -> Sheet:
+def seen_sheet(sheet: Sheet) -> SeenSheet:
     """A hero's sheet with nothing on it but what players may see."""
     assert not sheet.villain
     seen = make_sheet({key: getattr(sheet, key) for key in ("skills", *_OF_A_HEROS_SHEET)})
     roll = sheet.live_roll
     if roll is None or roll.secret:
-        return seen
-    return seen.holding(roll.changed(against=roll.against and seen_roll(roll.against)))
+        return SeenSheet(seen)
+    return SeenSheet(seen.holding(roll.changed(against=roll.against and seen_roll(roll.against))))
 
 
-def seen_result(result: RollResult) -> RollResult:
-    """A hero's roll that is no secret, with the ways out that a player may take."""
+def seen_result(result: RollResult) -> SeenResult:
+    """A hero's roll that is no secret. One that answers a call must come with that call."""
+    if result.call and result.call.hide_dc and result.call.waiting:
+        return _without_its_dc(result)
     sheet = seen_sheet(result.character.sheet)
     offers = tuple(
         offer
@@ -112,31 +140,84 @@ def seen_result(result: RollResult) -> RollResult:
     outcome = Outcome(sheet, sheet.open_roll or result.outcome.roll, result.outcome.verdict)
     character, record = _seen_character(result.character.sheet), seen_roll(result.record)
     helpers = FrozenDict((name, _seen_character(f.sheet)) for name, f in result.helpers.items())
-    return RollResult(character, record, result.options, outcome, result.purse, offers, helpers)
+    return SeenResult(character, record, result.options, outcome, result.purse, offers, helpers)
+
+
+def _without_its_dc(result: RollResult) -> SeenResult:
+    """It has no ways out yet, since each price and chance would tell the DC."""
+    character = _seen_character(result.character.sheet.changed(open_roll=None))
+    roll = result.outcome.roll.changed(named_dc=None, difficulty=None, against=None)
+    outcome = Outcome(character.sheet, roll, Verdict(passed=result.passed))
+    record = seen_roll(result.record._replace(hides_dc=True))
+    return SeenResult(character, record, (), outcome, result.purse)
+
+
+def seen_answer(action: str, result: object) -> SeenAnswer:
+    """The result of a player's own request. None for a kind of result that is not listed here."""
+    if isinstance(result, RollResult):
+        return seen_result(result)
+    if isinstance(result, Changes):
+        heroes = (change for change in result.changes if not change.character.sheet.villain)
+        found = tuple(_seen_differences(change.differences) for change in heroes)
+        advice = result.advice if action in _WITH_PUBLIC_ADVICE else ()
+        return SeenChange(seen_sheet(result.sheet), found, tuple(map(str, advice)))
+    if isinstance(result, Character):
+        return seen_sheet(result.sheet)
+    return _seen_dice(result.as_json()) if isinstance(result, DiceResult) else None
 
 
 def _seen_character(sheet: Sheet) -> Character:
     return Character(seen_sheet(sheet), Path(), sheet.name)
 
 
-def sheet_for_players(sheet: Sheet) -> dict[str, Any]:
+def sheet_for_players(sheet: SeenSheet) -> dict[str, Any]:
     """As JSON, where what is hidden is absent."""
     return {key: value for key, value in sheet_document(sheet).items() if key in _OF_A_HEROS_SHEET}
 
 
-def seen_turns(turns: TurnOrder) -> TurnOrder:
-    """By name alone."""
-    order = tuple(turn._replace(total=None) for turn in turns.order)
-    return TurnOrder(order, turns.round, turns.current)
+def seen_turns(turns: TurnOrder) -> SeenTurns:
+    order = tuple(Turn(turn.name, None, turn.can_act) for turn in turns.order)
+    return SeenTurns(order, turns.round, turns.current)
 
 
-def seen_call(call: Call) -> Call:
-    return call._replace(dc=None, difficulty=None) if call.hide_dc else call
+def seen_call(call: Call) -> SeenCall:
+    return SeenCall(
+        id=call.id,
+        check=call.check,
+        label=call.label,
+        dc=None if call.hide_dc else call.dc,
+        difficulty=None if call.hide_dc else call.difficulty,
+        hide_dc=call.hide_dc,
+        edge=call.edge,
+        note=call.note,
+        kind=call.kind,
+        versus=call.versus,
+        rows=tuple(Answer(row.character, row.state, row.total, row.passed) for row in call.rows),
+    )
 
 
-def seen_clocks(clocks: Clocks) -> Clocks:
+def seen_clocks(clocks: Clocks) -> SeenClocks:
     shown = {name: count for name, count in clocks.counters.items() if name not in clocks.secret}
-    return Clocks(shown)
+    return SeenClocks(shown)
+
+
+def _seen_dice(dice: Mapping[str, Any]) -> SeenDice:
+    seen = SeenDice(expression=dice["expression"], working=dice["working"], total=dice["total"])
+    if "label" in dice:
+        seen["label"] = dice["label"]
+    if "character" in dice:
+        seen["character"] = dice["character"]
+    return seen
+
+
+def _has_public_text(entry: Entry) -> bool:
+    """Besides those listed, a roll that answers a call says how the group has done."""
+    is_an_answer = any(touch.roll and touch.roll.call for touch in entry.touches)
+    return is_an_answer or (entry.target_command or entry.command) in _WITH_PUBLIC_TEXT
+
+
+def _seen_differences(differences: Iterable[Difference]) -> tuple[Difference, ...]:
+    return tuple(item for item in differences if item.field in _CHANGES)
 
 
 @cache
@@ -146,11 +227,9 @@ def _blanks(is_a_villain: bool) -> Mapping[str, Any]:
     return {key: blank for key, blank in _BLANK._asdict().items() if key not in shown}
 
 
-def _seen_touch(touch: Touch, entry: Entry) -> Touch | None:
-    found = [] if touch.villain else [item for item in touch.differences if item.field in _CHANGES]
+def _seen_touch(touch: Touch, entry: Entry) -> SeenTouch | None:
+    found = () if touch.villain else _seen_differences(touch.differences)
     if not (found or touch.roll or entry.dice):
         return None
-    roll = None if entry.target_command == Logged.REVEAL else touch.roll and seen_roll(touch.roll)
-    if roll and touch.roll and touch.roll.hides_dc:
-        roll = roll._replace(dc=None)
-    return Touch("", touch.name, touch.session, tuple(found), roll, touch.who, touch.villain)
+    roll = seen_roll(touch.roll) if touch.roll and entry.target_command != Logged.REVEAL else None
+    return SeenTouch("", touch.name, touch.session, found, roll, touch.who, touch.villain)

@@ -7,15 +7,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from nsbu_cli.actions.call_keeping import current_calls
+from nsbu_cli.actions.call_keeping import current_calls, told_call
 from nsbu_cli.actions.context import Context, Door
 from nsbu_cli.actions.history import recap
 from nsbu_cli.actions.joining import blank_hero
 from nsbu_cli.actions.nights import Night
-from nsbu_cli.actions.offered import roll_id
+from nsbu_cli.actions.offered import is_dc_hidden, roll_id
 from nsbu_cli.actions.outcomes import tell_standing
 from nsbu_cli.actions.prospects import Asked, asked_of
-from nsbu_cli.actions.results import Call, RollResult, TurnOrder, Warnings
+from nsbu_cli.actions.results import Warnings
 from nsbu_cli.actions.seen import (
     seen_call,
     seen_clocks,
@@ -25,15 +25,24 @@ from nsbu_cli.actions.seen import (
     seen_sheet,
     seen_turns,
 )
+from nsbu_cli.actions.seen_types import (
+    SeenCall,
+    SeenClocks,
+    SeenEntry,
+    SeenEvent,
+    SeenResult,
+    SeenSheet,
+    SeenTurns,
+)
 from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged, decode_entry
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged, decode_entry
 from nsbu_cli.table.journal.history import Event, events_before
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 
 _FEED_LENGTH = 20
 _FEED_SEARCH = 500
@@ -41,24 +50,26 @@ _FEED_SEARCH = 500
 
 class OpenRoll(NamedTuple):
     id: str  # Of the last entry that changed it.
-    result: RollResult
+    result: SeenResult
 
 
 class Look(NamedTuple):
     """The table at one moment, as far as players may see it."""
 
-    heroes: Mapping[str, Sheet]  # By an id that outlasts a new name, and tells nothing of a file.
+    heroes: Mapping[
+        str, SeenSheet
+    ]  # By an id that outlasts a new name, and tells nothing of a file.
     rolls: Mapping[str, OpenRoll]  # By the hero's name.
     asked: Mapping[str, Asked]  # Likewise.
-    calls: tuple[Call, ...]
-    turns: TurnOrder
+    calls: tuple[SeenCall, ...]
+    turns: SeenTurns
     foes: tuple[str, ...]
     targets: tuple[str, ...]  # The foes who can be attacked.
-    clocks: Clocks
-    blank_hero: Sheet | None  # What a guest would start from.
-    feed: tuple[Event, ...]  # Newest first.
-    news: tuple[Entry, ...]  # Since the last look, oldest first.
-    show: tuple[Event, ...]  # The latest roll and what has changed it since, oldest first.
+    clocks: SeenClocks
+    blank_hero: SeenSheet | None  # What a guest would start from.
+    feed: tuple[SeenEvent, ...]  # Newest first.
+    news: tuple[SeenEntry, ...]  # Since the last look, oldest first.
+    show: tuple[SeenEvent, ...]  # The latest roll and what has changed it since, oldest first.
     ended: Night | None  # The night, if it has ended and nobody has rolled since.
     latest: str  # The id of the last entry that players could see, or nothing.
     log_end: int
@@ -73,25 +84,26 @@ class Watcher:
         self._door = door
         self._offset: int | None = None
         self._ids: dict[str, str] = {}
-        self._show: tuple[tuple[Event, ...], str] = (), ""
+        self._show: tuple[tuple[SeenEvent, ...], str] = (), ""
         self._ended: tuple[str, Night | None] = "", None
 
     def look(self) -> Look:
         ctx = Context(self.folder)
         roster = ctx.roster
+        draft = Draft(roster, "")
         heroes = [seat for seat in ctx.everyone() if not seat.sheet.villain]
         news, rolls = self._news(roster), {}
         for seat in (seat for seat in heroes if seen_sheet(seat.sheet).open_roll):
             if seat.who not in self._ids:
                 self._ids[seat.who] = roll_id(roster, seat)
-            rolls[seat.name] = OpenRoll(self._ids[seat.who], seen_result(tell_standing(ctx, seat)))
+            rolls[seat.name] = OpenRoll(self._ids[seat.who], _standing(ctx, draft, seat))
         log, end = roster.log, roster.state.offset
         feed = tuple(islice(seen_events(_recent(log, end)), _FEED_LENGTH))
         latest = next((entry.id for entry, _ in _recent(log, end) if seen_entry(entry)), "")
-        sheets = {_id_of(seat.who): seen_sheet(seat.sheet) for seat in heroes}
+        sheets = {_id_of(seat.who): _sheet(draft, seat.sheet) for seat in heroes}
         # A show that is further back than is searched is still the one that was found before.
         self._show = show, ending = _latest_show(log, end) or self._show
-        draft = Draft(roster, "")
+        blank = blank_hero(roster, self._door)
         return Look(
             heroes=sheets,
             rolls=rolls,
@@ -101,7 +113,7 @@ class Watcher:
             foes=tuple(seat.name for seat in roster.foes),
             targets=tuple(seat.name for seat in roster.foes if AC in seat.sheet.counters),
             clocks=seen_clocks(roster.clocks),
-            blank_hero=blank_hero(roster, self._door),
+            blank_hero=seen_sheet(blank) if blank else None,
             feed=feed,
             news=news,
             show=show,
@@ -111,12 +123,12 @@ class Watcher:
             warnings=ctx.finish(),
         )
 
-    def _news(self, roster: Roster) -> tuple[Entry, ...]:
+    def _news(self, roster: Roster) -> tuple[SeenEntry, ...]:
         end = roster.state.offset
         start, self._offset = end if self._offset is None else self._offset, end
         if start > end:  # Git has put back an earlier history.
             start, self._ids = end, {}
-        news: deque[Entry] = deque(maxlen=_FEED_SEARCH)
+        news: deque[SeenEntry] = deque(maxlen=_FEED_SEARCH)
         for line in roster.log.lines_from(start, end):
             if entry := decode_entry(line, with_files=False):
                 for touch in entry.touches:
@@ -131,7 +143,18 @@ class Watcher:
         return self._ended[1]
 
 
-def changes_after(log: Log, end: int, latest: str) -> list[Event]:
+def _standing(ctx: Context, draft: Draft, seat: Seat) -> SeenResult:
+    result = tell_standing(ctx, seat)
+    call = told_call(draft, result.record.call) if result.record.call else None
+    return seen_result(result._replace(call=call))
+
+
+def _sheet(draft: Draft, sheet: Sheet) -> SeenSheet:
+    """No power is offered on a roll whose DC is hidden."""
+    return seen_sheet(sheet.changed(open_roll=None) if is_dc_hidden(draft.calls, sheet) else sheet)
+
+
+def changes_after(log: Log, end: int, latest: str) -> list[SeenEvent]:
     """What has happened since a look, oldest first. Nothing, if that look is too long ago."""
     since = []
     for event in _recent(log, end):
@@ -144,15 +167,15 @@ def changes_after(log: Log, end: int, latest: str) -> list[Event]:
     return [*seen_events(reversed(since))]
 
 
-def _latest_show(log: Log, end: int) -> tuple[tuple[Event, ...], str] | None:
+def _latest_show(log: Log, end: int) -> tuple[tuple[SeenEvent, ...], str] | None:
     """The latest roll with its changes, and the id of any session's end since then."""
-    found: list[Event] = []
+    found: list[SeenEvent] = []
     ending, searched = "", 0
     for event in _recent(log, end):
         searched += 1
         entry = seen_entry(event.entry) if event.stands else None
         if entry and (entry.rolls_made or entry.dice):
-            found.append(Event(entry))
+            found.append(SeenEvent(entry))
             if entry.dice or entry.command in OPENS_A_ROLL:
                 break
         elif entry and entry.command == Logged.END_SESSION and not found:

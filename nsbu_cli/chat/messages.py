@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
+from nsbu_cli.actions.seen_types import SeenEntry, SeenRoll
 from nsbu_cli.chat.dialects import Escape
-from nsbu_cli.rules.sheets.record import RollRecord
-from nsbu_cli.table.journal.entry import Entry, Logged
+from nsbu_cli.table.journal.entry import Logged
 from nsbu_cli.views.phrases import moments, own_terms_words, verdict_words
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import clipped, counted, listed
@@ -51,7 +51,7 @@ class Message(BaseModel):
             kept.pop()
 
 
-def lines_for(entry: Entry, escape: Escape) -> dict[str, str]:
+def lines_for(entry: SeenEntry, escape: Escape) -> dict[str, str]:
     """A public entry's text for each character. Empty unless it is a roll, a call or a note."""
     if entry.command == Logged.NOTE and entry.text:
         return {"": f"🎬 **{_fitted(entry.text, escape, 1800)}**"}
@@ -67,7 +67,7 @@ def lines_for(entry: Entry, escape: Escape) -> dict[str, str]:
     return rolls
 
 
-def _roll_lines(roll: RollRecord, escape: Escape) -> str:
+def _roll_lines(roll: SeenRoll, escape: Escape) -> str:
     heading = f"🎲 **{escape(roll.character)}**"
     if roll.label:
         heading += f" · {escape(roll.label)}"

@@ -6,9 +6,10 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from nsbu_cli.actions.seen_types import SeenEntry
 from nsbu_cli.chat.dialects import Dialect
 from nsbu_cli.chat.messages import Message, Version, lines_for
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 
 RECAP = "recap"
 # One of these that is undone was probably never meant for players. Each has words to stand for it.
@@ -26,7 +27,7 @@ class News(BaseModel):
     may_have_arrived: bool = False
 
     @classmethod
-    def of_entry(cls, entry: Entry) -> Self | None:
+    def of_entry(cls, entry: SeenEntry) -> Self | None:
         """For an entry that players may see. None if it is nothing for a chat."""
         if entry.target:
             return cls(

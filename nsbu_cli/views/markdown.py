@@ -4,9 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from nsbu_cli.actions.seen import seen_events
+from nsbu_cli.actions.seen_types import SeenEvent
 from nsbu_cli.table.journal.highlights import Tally
-from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.log_phrases import day_and_time, entry_lines, highlight_lines
 from nsbu_cli.words import limits
 from nsbu_cli.words.names import in_counting_order
@@ -16,7 +15,7 @@ from nsbu_cli.words.text import printable
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@^=]|:(?=\S)|(?<=[wW]{3})\.")
 
 
-def markdown_log(events: Iterable[Event]) -> Iterator[str]:
+def markdown_log(events: Iterable[SeenEvent]) -> Iterator[str]:
     """The log as players may see it. Highlights come first, so the entries wait in a file."""
     import tempfile  # Slow to import, and only this needs it.
 
@@ -24,7 +23,7 @@ def markdown_log(events: Iterable[Event]) -> Iterator[str]:
     names: dict[str, str] = {}
     with tempfile.SpooledTemporaryFile(limits.MEGABYTE, "w+", encoding="utf-8") as spool:
         shown_day = None
-        for event in seen_events(events):
+        for event in events:
             day, clock = day_and_time(event.entry)
             if day != shown_day:
                 shown_day = day

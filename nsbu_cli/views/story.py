@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nsbu_cli.actions.results import Changes
+from nsbu_cli.actions.seen_types import SeenChange, SeenEvent, SeenRoll, SeenSheet, SeenTouch
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.rules.sheets.record import RollRecord
-from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged, Touch
-from nsbu_cli.table.journal.history import Event
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 from nsbu_cli.views.log_phrases import dice_words, phrase, roll_words
 from nsbu_cli.views.phrases import own_terms_words, sentence, standing_at_zero
 from nsbu_cli.words.text import counted
@@ -25,7 +22,7 @@ class Condition(NamedTuple):
     meaning: str
 
 
-def conditions(sheet: Sheet) -> Iterator[Condition]:
+def conditions(sheet: SeenSheet) -> Iterator[Condition]:
     rules = sheet.ruleset
     if sheet.away:
         yield Condition("away", "away", "groups and turns pass you by")
@@ -43,13 +40,13 @@ def conditions(sheet: Sheet) -> Iterator[Condition]:
         yield Condition("wound", wound.text, "a lasting wound" if wound.permanent else "a wound")
 
 
-def harm_words(roll: RollRecord, sheet: Sheet) -> str | None:
+def harm_words(roll: SeenRoll, sheet: SeenSheet) -> str | None:
     """The harm that a roll has brought, with what it means."""
     brought = (each for each in conditions(sheet) if each.kind == roll.harm)
     return next((sentence(f"{words}: {meaning}.") for _, words, meaning in brought), None)
 
 
-def roll_details(roll: RollRecord) -> Iterator[str]:
+def roll_details(roll: SeenRoll) -> Iterator[str]:
     """All that went into a total, besides the chain."""
     if roll.edge:
         yield f"{roll.edge}, dropped a {roll.dropped_face}"
@@ -71,17 +68,13 @@ def roll_details(roll: RollRecord) -> Iterator[str]:
         yield f"{roll.paid_by} paid"
 
 
-def what_it_did(result: Changes) -> str:
+def what_it_did(result: SeenChange) -> str:
     """The answer to a tap that rolled nothing."""
-    told = [
-        ", ".join(map(phrase, change.differences))
-        for change in result.changes
-        if change.differences
-    ]
+    told = [", ".join(map(phrase, found)) for found in result.differences if found]
     return sentence("\n".join([*result.advice, *told])) or "Nothing changed."
 
 
-def story_of(event: Event) -> Iterator[tuple[str, str]]:
+def story_of(event: SeenEvent) -> Iterator[tuple[str, str]]:
     """Pairs of a name and what they did. What was taken back never happened."""
     entry = event.entry
     if not event.stands:
@@ -101,7 +94,7 @@ def story_of(event: Event) -> Iterator[tuple[str, str]]:
         yield "", "The scene ends"
 
 
-def _roll_story(roll: RollRecord, *, is_new: bool) -> str:
+def _roll_story(roll: SeenRoll, *, is_new: bool) -> str:
     lead = "rolls" if is_new else "now has"
     if roll.spent:
         paying = f"has {roll.paid_by} pay" if roll.paid_by else "spends"
@@ -110,7 +103,7 @@ def _roll_story(roll: RollRecord, *, is_new: bool) -> str:
     return f"{lead} {roll_words(roll)}{harm.get(roll.harm or '', '')}"
 
 
-def _changes(touch: Touch, command: str) -> str:
+def _changes(touch: SeenTouch, command: str) -> str:
     return ", ".join(filter(None, (_change(item, command) for item in touch.differences)))
 
 

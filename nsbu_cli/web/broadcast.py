@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from nsbu_cli.actions.context import Door
+from nsbu_cli.actions.seen_types import SeenEvent
 from nsbu_cli.actions.watching import Look, Watcher, changes_after
-from nsbu_cli.table.journal.history import Event
 from nsbu_cli.table.state_files import STATE_FILES
 from nsbu_cli.table.table import Table
 from nsbu_cli.web.payloads import feed_item, table_payload
@@ -170,8 +170,8 @@ class Broadcast:
 
 
 def _streamed(look: Look) -> list[bytes]:
-    return _items(map(Event, look.news[-_BACKLOG // 2 :]))
+    return _items(map(SeenEvent, look.news[-_BACKLOG // 2 :]))
 
 
-def _items(events: Iterable[Event]) -> list[bytes]:
+def _items(events: Iterable[SeenEvent]) -> list[bytes]:
     return [json.dumps(feed_item(event)).encode() for event in events]

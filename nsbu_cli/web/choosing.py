@@ -4,22 +4,22 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from nsbu_cli.actions.results import Document
+from nsbu_cli.actions.seen_types import SeenSheet
 from nsbu_cli.rules.buying import affordable, skills_open_to
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.catalogue import Listing, catalogue_named
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.phrases import effect_words
 
 
-def listings_payload(sheets: Iterable[Sheet]) -> Document:
+def listings_payload(sheets: Iterable[SeenSheet]) -> Document:
     """What each ability does and costs, by name. Heroes and guests refer to these."""
     names = dict.fromkeys(sheet.ruleset.catalogue for sheet in sheets)
     return {name: entry for each in names for name, entry in _described(each).items()}
 
 
-def joining_payload(blank: Sheet) -> Document:
+def joining_payload(blank: SeenSheet) -> Document:
     rules, catalogue = blank.ruleset, catalogue_of(blank)
     listings = catalogue.listings.values() if catalogue.starting_picks else ()
     first_steps = [each for each in listings if each.opens_at == SMALLEST and not each.replaces]
@@ -33,12 +33,12 @@ def joining_payload(blank: Sheet) -> Document:
     }
 
 
-def shop_payload(sheet: Sheet, party: Sequence[Sheet]) -> list[Document]:
+def shop_payload(sheet: SeenSheet, party: Sequence[SeenSheet]) -> list[Document]:
     listings = affordable(sheet, party) if sheet.tokens and sheet.ruleset.has_purchases else ()
     return [_choice(sheet, listing) for listing in listings]
 
 
-def _choice(sheet: Sheet, listing: Listing) -> Document:
+def _choice(sheet: SeenSheet, listing: Listing) -> Document:
     skills = {"skills": skills_open_to(sheet, listing)} if listing.pick else {}
     return {"name": listing.name, **skills}
 

@@ -2,20 +2,25 @@
 
 from nsbu_cli.actions.call_keeping import outcome_words, terms_words
 from nsbu_cli.actions.declaration import action_named
-from nsbu_cli.actions.offered import use_now
+from nsbu_cli.actions.offered import DC_IS_HIDDEN, use_now
 from nsbu_cli.actions.prospects import Asked
-from nsbu_cli.actions.results import Call, Changes, Character, Document, RollResult
-from nsbu_cli.actions.rolls import DiceResult
-from nsbu_cli.actions.seen import roll_for_players, seen_result, seen_sheet, sheet_for_players
+from nsbu_cli.actions.results import Document
+from nsbu_cli.actions.seen import roll_for_players, sheet_for_players
+from nsbu_cli.actions.seen_types import (
+    SeenAnswer,
+    SeenCall,
+    SeenChange,
+    SeenEvent,
+    SeenResult,
+    SeenRoll,
+    SeenSheet,
+)
 from nsbu_cli.actions.watching import Look, OpenRoll
 from nsbu_cli.rules.checks.harm import is_healable
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
-from nsbu_cli.rules.sheets.record import RollRecord
-from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
-from nsbu_cli.table.journal.history import Event
 from nsbu_cli.views.choices import offer_choice, spend_choices
 from nsbu_cli.views.log_phrases import entry_lines
 from nsbu_cli.views.phrases import effect_words, moments, percent, verdict_words
@@ -53,7 +58,7 @@ def table_payload(look: Look) -> Document:
     }
 
 
-def feed_item(event: Event) -> Document:
+def feed_item(event: SeenEvent) -> Document:
     entry = event.entry
     return {
         "id": entry.id,
@@ -62,7 +67,7 @@ def feed_item(event: Event) -> Document:
         "undone": event.undone,
         "opens": entry.command in OPENS_A_ROLL,
         "is_call": bool(entry.is_call),
-        "rolls": [*map(_shown_roll, entry.rolls_made)],
+        "rolls": [*map(_shown_roll, entry.seen_rolls)],
         "dice": entry.dice and {**entry.dice, "character": entry.touches[0].name},
         "text": entry.text,
         "lines": [{"name": name, "words": words} for name, words in entry_lines(entry)],
@@ -70,19 +75,17 @@ def feed_item(event: Event) -> Document:
     }
 
 
-def answer_payload(
-    result: RollResult | Changes | Character | DiceResult, entry_id: str
-) -> Document:
-    if isinstance(result, RollResult):
-        return _open_roll(OpenRoll(entry_id, seen_result(result)))
-    if isinstance(result, Changes):
-        return sheet_for_players(seen_sheet(result.sheet)) | {"did": what_it_did(result)}
-    if isinstance(result, Character):
-        return sheet_for_players(seen_sheet(result.sheet))
-    return result.as_json()
+def answer_payload(answer: SeenAnswer, entry_id: str) -> Document:
+    if isinstance(answer, SeenResult):
+        return _open_roll(OpenRoll(entry_id, answer))
+    if isinstance(answer, SeenChange):
+        return sheet_for_players(answer.sheet) | {"did": what_it_did(answer)}
+    if answer is None or isinstance(answer, dict):
+        return {**(answer or {})}
+    return sheet_for_players(answer)
 
 
-def _call(call: Call) -> Document:
+def _call(call: SeenCall) -> Document:
     return call.as_json() | {"words": terms_words(call), "outcome": outcome_words(call)}
 
 
@@ -99,7 +102,7 @@ def _asked(asked: Asked) -> Document:
     }
 
 
-def _shown_roll(record: RollRecord) -> Document:
+def _shown_roll(record: SeenRoll) -> Document:
     return roll_for_players(record) | {
         "verdict": verdict_words(record),
         "details": [*roll_details(record)],
@@ -114,8 +117,9 @@ def _open_roll(roll: OpenRoll) -> Document:
         {"words": words, **_as_post(step.giving(roll=roll.id))} for words, step, _ in choices
     ]
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
-    harm = harm_words(result.record, result.character.sheet)
-    return _shown_roll(result.record) | ways_out | {"harm_words": harm}
+    harm = harm_words(result.record, result.sheet)
+    wait = DC_IS_HIDDEN if result.record.hides_dc else None
+    return _shown_roll(result.record) | ways_out | {"harm_words": harm, "wait_words": wait}
 
 
 def _as_post(step: Request) -> Document:
@@ -127,7 +131,7 @@ def _as_post(step: Request) -> Document:
     return {"route": step.action, "body": body}
 
 
-def _hero(sheet: Sheet, look: Look) -> Document:
+def _hero(sheet: SeenSheet, look: Look) -> Document:
     rules, roll = sheet.ruleset, look.rolls.get(sheet.name)
     buttons = [
         {
@@ -162,7 +166,7 @@ def _hero(sheet: Sheet, look: Look) -> Document:
     }
 
 
-def _power(effect: Effect, sheet: Sheet, look: Look) -> Document:
+def _power(effect: Effect, sheet: SeenSheet, look: Look) -> Document:
     power: Document = {"name": effect.name, "words": effect_words(effect, plainly=True)}
     if (use := use_now(sheet, effect)) == "with":
         checks = [check for check in sheet.die_of if effect.touches(sheet.covering(check))]

@@ -1,6 +1,7 @@
 """The HTTP routes, and the checks that every request passes."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from functools import partial
@@ -26,6 +27,13 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
 _PAGES = Path(__file__).with_name("pages")
+# Python would ask Windows's registry, where a script is often plain text, which no browser runs.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -99,6 +107,17 @@ class Api:
         raise Refusal("This link is not valid. Ask the GM for a new one.", Code.NO_KEY)
 
 
+class Pages(StaticFiles):
+    def file_response(
+        self,
+        full_path: str | os.PathLike[str],
+        stat_result: os.stat_result,
+        scope: Scope,
+        status_code: int = 200,
+    ) -> Response:
+        return _file(Path(full_path))
+
+
 def application(broadcast: Broadcast, keys: Keys, host: Host) -> ASGIApp:
     api = Api(broadcast, keys, host)
     changes = [
@@ -111,14 +130,18 @@ def application(broadcast: Broadcast, keys: Keys, host: Host) -> ASGIApp:
         Route("/api/news", api.news),
         Route("/api/events", api.events),
         *changes,
-        Route("/", lambda _: FileResponse(_PAGES / "player.html")),
-        Route("/stage", lambda _: FileResponse(_PAGES / "stage.html")),
-        Mount("/", StaticFiles(directory=_PAGES)),
+        Route("/", lambda _: _file(_PAGES / "player.html")),
+        Route("/stage", lambda _: _file(_PAGES / "stage.html")),
+        Mount("/", Pages(directory=_PAGES)),
     ]
     handlers = dict.fromkeys((Refusal, HTTPException, ClientDisconnect, Exception), _refused)
     return _with_our_headers(
         Starlette(routes=routes, exception_handlers=handlers, max_body_size=_BODY_BYTES)
     )
+
+
+def _file(path: Path) -> Response:
+    return FileResponse(path, media_type=_TYPES.get(path.suffix, "application/octet-stream"))
 
 
 def _seconds(typed: str) -> int:

@@ -86,8 +86,10 @@ class Server:
         self._server = uvicorn.Server(settings)
 
     def run(self) -> None:
-        with self._socket, suppress(KeyboardInterrupt):
-            asyncio.run(self._serve())
+        # Windows's usual loop stops listening for good if a phone drops while it is accepted.
+        runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
+        with self._socket, suppress(KeyboardInterrupt), runner:
+            runner.run(self._serve())
 
     def stop(self) -> None:
         self._server.should_exit = True

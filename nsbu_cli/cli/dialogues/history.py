@@ -25,7 +25,7 @@ def log(
     if run.as_json:
         print_pieces(_as_json(history, for_players=markdown))
     elif markdown:
-        print_pieces(markdown_log(history.events()))
+        print_pieces(markdown_log(seen_events(history.events())))
     else:
         _print_rows(run, history, is_shortened=is_shortened)
 
@@ -63,17 +63,18 @@ def _print_rows(run: Run, history: History, *, is_shortened: bool) -> None:
 def _as_json(history: History, *, for_players: bool) -> Iterator[str]:
     """One document in pieces, since the whole of it may not fit in memory."""
     yield '{"entries": ['
-    for place, event in enumerate(
-        seen_events(history.events()) if for_players else history.events()
-    ):
-        document = event.as_json()
-        if for_players:
-            document["rolls"] = [*map(roll_for_players, event.entry.rolls_made)]
+    documents = (event.as_json() for event in history.events())
+    if for_players:
+        documents = (
+            event.as_json() | {"rolls": [*map(roll_for_players, event.entry.seen_rolls)]}
+            for event in seen_events(history.events())
+        )
+    for place, document in enumerate(documents):
         yield f", {json.dumps(document)}" if place else json.dumps(document)
     yield "]"
     if for_players:
         yield ', "markdown": "'
-        for place, line in enumerate(markdown_log(history.events())):
+        for place, line in enumerate(markdown_log(seen_events(history.events()))):
             yield ("\\n" if place else "") + json.dumps(line.removesuffix("\n"))[1:-1]
         yield '"'
     yield "}\n"

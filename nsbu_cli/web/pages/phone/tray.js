@@ -50,7 +50,7 @@ const CONTENTS = {
       title: roll.target ? `${roll.label} at ${roll.target}` : roll.label,
       id: roll.id,
       show: (place) => showRoll(place, roll, seen),
-      facts: [roll.choices, roll.harm_words, due],
+      facts: [roll.choices, roll.harm_words, roll.wait_words, due],
       choices: () => [waysOut(roll), due.map(use)],
     };
   },
@@ -124,10 +124,11 @@ async function showDice(content) {
   if (shown === id) change({ isFalling: false });
 }
 
-function waysOut({ choices = [], harm_words: harm }) {
+function waysOut({ choices = [], harm_words: harm, wait_words: wait }) {
   const helpers = choices.map((choice) => choice.body.from).filter(Boolean);
   return [
     harm && make("p", { class: "hurt" }, harm),
+    wait && make("small", {}, wait),
     helpers.length > 0 && make("small", {}, `Could pay for you: ${helpers.join(", ")}`),
     choices.filter((choice) => !choice.body.from).map(choiceButton),
   ];
