@@ -3,6 +3,7 @@
 import json
 import os
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +18,7 @@ from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.json_file import read_limited
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.state_files import CLOCKS, TURNS, Kept, StateFile
+from nsbu_cli.table.state_files import CALLS, CLOCKS, TURNS, Kept, StateFile
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal, Wording
@@ -147,7 +148,7 @@ class Roster:
     def add(self, file: str, content: bytes) -> Seat:
         seat = self.seats[file] = Seat(self.folder / file, content)
         self.files.append(file)
-        self._introduce(seat)
+        self._introduce(seat, self._targets())
         self._seat_as_character(seat)
         return seat
 
@@ -227,13 +228,20 @@ class Roster:
                 copy.original = seats[0]
             self._seat_as_character(seats[0])
 
-    def _introduce(self, seat: Seat) -> None:
+    def _introduce(self, seat: Seat, spoken_of: Iterable[str] = ()) -> None:
         """Give a file that the history does not know a name in it that nobody has had."""
         if self.by_who.get(seat.who) is not seat:
-            if seat.who in (self.state.known or {}):
-                seat.who = f"{seat.file}#{self.state.offset}"
+            seat.who = self.state.unused_who(seat.file, {*self.by_who, *spoken_of})
             seat.since = self.state.offset if self.state.known is not None else 0
             self.by_who[seat.who] = seat
+
+    def _targets(self) -> list[str]:
+        """Whom rolls and calls are aimed at. A file may come and go with no other trace."""
+        calls = self.stored(CALLS)
+        rolls = [seat.sheet.open_roll for seat in self.playable]
+        targets = [roll.target for roll in rolls if roll]
+        targets += [row.terms.target for row in calls.rows] if calls else []
+        return [target.who for target in targets if target]
 
     def _seat_as_character(self, seat: Seat) -> None:
         self.characters.append(seat)

@@ -59,6 +59,10 @@ class Touch(NamedTuple):
     def is_arrival(self) -> bool:
         return any(item.field == "character" and item.after for item in self.differences)
 
+    @property
+    def is_departure(self) -> bool:
+        return any(item.field == "character" and item.after is None for item in self.differences)
+
 
 class Receipt(NamedTuple):
     """What lets a request that is sent again get its first answer, and change nothing."""

@@ -24,7 +24,7 @@ def saved_state(journal: Journal) -> State | None:
 def recover(journal: Journal) -> State:
     """The table's state, after finishing or dropping any save that was cut short."""
     saved = saved_state(journal)
-    if saved and saved.known is not None and saved.offset == journal.log.size():
+    if saved and None not in (saved.known, saved.gone) and saved.offset == journal.log.size():
         return saved
     torn = journal.log.mend_end()
     if saved:
@@ -68,9 +68,10 @@ def _settle_cut_save(journal: Journal, saved: State) -> None:
 
 
 def _caught_up(journal: Journal, saved: State, torn: bool) -> State:
-    """With the lines past the state, and with who is known if the state does not say."""
-    if saved.known is None:
-        saved = saved._replace(known=_replay(journal.log, State(), saved.offset)[0].known)
+    """With the lines past the state, and with who is known and gone if the state does not say."""
+    if None in (saved.known, saved.gone):
+        replayed, _ = _replay(journal.log, State(), saved.offset)
+        saved = saved._replace(known=saved.known or replayed.known, gone=replayed.gone)
     state, damaged = _replay(journal.log, saved)
     if damaged or torn:
         journal.warn(f"{_DAMAGED}.")

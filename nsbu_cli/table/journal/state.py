@@ -1,6 +1,8 @@
 """The little that a command needs to know of history, so that it never has to read the log."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Container, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,13 +35,14 @@ class State(NamedTuple):
     undo: Sequence[Step] = ()
     redo: Sequence[Step] = ()
     known: Mapping[str, Known] | None = {}  # None until it has been worked out from the log.
+    gone: Mapping[str, int] | None = {}  # By file, the highest number of a who that has left.
 
     def after(self, line: bytes, entry: Entry | None) -> "State":
         """The state once this line of the log has been applied."""
         state = self._replace(offset=self.offset + len(line), mark=line[-MARK_LENGTH:].hex())
         if entry is None:
             return state
-        state = state._replace(known=self._knowing(entry))
+        state = state._replace(known=self._knowing(entry), gone=self._gone_after(entry))
         if entry.rollers:
             state = state._replace(rollers=entry.rollers[1])
         if entry.command == Logged.DICE:
@@ -57,13 +60,28 @@ class State(NamedTuple):
         _LAST_WRITTEN[:] = [(line, self)]
         return line
 
+    def unused_who(self, file: str, taken: Container[str]) -> str:
+        """What to call a newcomer in this file. Rolls, calls and turns may still name the gone."""
+        numbers = count((self.gone or {}).get(file, 0) + 1)
+        whos = (file if number == 1 else f"{file}#{number}" for number in numbers)
+        return next(who for who in whos if who not in taken and who not in (self.known or {}))
+
+    def _gone_after(self, entry: Entry) -> Mapping[str, int] | None:
+        gone = self.gone
+        for touch in entry.touches:
+            if gone is not None and touch.is_departure:
+                found = re.fullmatch(r"(.+)#([0-9]+)", touch.who)
+                file, number = (found[1], int(found[2])) if found else (touch.who, 1)
+                gone = {**gone, file: max(number, gone.get(file, 0))}
+        return gone
+
     def _knowing(self, entry: Entry) -> dict[str, Known]:
         known = dict(self.known or {})
         written = {change.file for change in entry.files}
         for touch in entry.touches:
             changed = {item.field: item.after for item in touch.differences}
             old = known.pop(touch.who, None)
-            if "character" in changed and changed["character"] is None:
+            if touch.is_departure:
                 continue
             if old is None or "character" in changed:
                 # Someone whom undo brings back has a past.
@@ -97,7 +115,7 @@ def _decode(line: bytes) -> State | None:
         undo, redo = ([(entry, at) for entry, at in values[name]] for name in ("undo", "redo"))
         stored = values.get("known")
         known = None if stored is None else {who: Known(*each) for who, each in stored.items()}
-        return State(**values)._replace(undo=undo, redo=redo, known=known)
+        return State(**values)._replace(undo=undo, redo=redo, known=known, gone=values.get("gone"))
     except (AttributeError, KeyError, TypeError, ValueError):
         return None
 

@@ -1,0 +1,82 @@
+"""Nobody inherits what was meant for an earlier character of the same name."""
+
+import pytest
+
+from nsbu_cli.table.journal.records import decode_record, encode_record
+from nsbu_cli.table.table import Table
+
+GOBLIN = "villain Goblin --hp 10 --ac 15"
+MISS = "roll axe vs goblin -c vic --faces 1"
+
+
+@pytest.fixture
+def fight(nsbu):
+    nsbu.do("new-character Vic --hp 10 --attack axe=+0,3")
+    return nsbu
+
+
+def goblin(nsbu):
+    return Table(nsbu.folder).read().named("Goblin")
+
+
+def hp_after_a_late_hit(nsbu):
+    nsbu.run("verdict pass -c vic")
+    return goblin(nsbu).sheet.counters["hp"].value
+
+
+def test_a_namesake_takes_no_blow_that_was_aimed_at_the_removed(fight):
+    fight.do(f"{GOBLIN}; {MISS}; remove goblin; {GOBLIN}")
+    assert hp_after_a_late_hit(fight) == 10
+
+
+def test_undo_brings_back_the_one_who_was_aimed_at(fight):
+    fight.do(f"{GOBLIN}; {MISS}; remove goblin; {GOBLIN}; undo; undo")
+    assert hp_after_a_late_hit(fight) == 7
+
+
+def test_a_file_made_by_hand_is_someone_new_who_can_be_aimed_at(fight):
+    fight.do(f"{GOBLIN}; {MISS}")
+    sheet = goblin(fight).content
+    fight.do("remove goblin")
+    (fight.folder / "goblin.json").write_bytes(sheet)
+    assert hp_after_a_late_hit(fight) == 10
+    fight.do(MISS)
+    assert hp_after_a_late_hit(fight) == 7
+
+
+def test_a_target_that_the_history_never_knew_is_not_inherited(fight):
+    path = fight.seat("Goblin", villain=True, counters={"hp": "10/10", "ac": 15})
+    fight.do(MISS)
+    path.unlink()
+    fight.do(GOBLIN)
+    assert hp_after_a_late_hit(fight) == 10
+
+
+def test_a_state_that_does_not_say_who_has_gone_learns_it_from_the_log(fight):
+    fight.do(f"{GOBLIN}; remove goblin")
+    path = fight.folder / ".nsbu" / "state.json"
+    state = decode_record(path.read_bytes().strip())
+    del state["gone"]
+    path.write_bytes(encode_record(state))
+    fight.do(GOBLIN)
+    assert goblin(fight).who == "goblin.json#2"
+
+
+@pytest.mark.parametrize("arrival", [GOBLIN, "new-character Goblin"])
+def test_each_of_many_namesakes_is_another_character(fight, arrival):
+    whos = set()
+    for _ in range(4):
+        fight.do(arrival)
+        whos.add(goblin(fight).who)
+        fight.do("remove goblin")
+    assert len(whos) == 4
+
+
+def test_a_namesake_is_in_no_contest_call_or_turn_order(fight):
+    fight.do("new-character Goblin; turns start --seed 1; roll str vs goblin -c vic --seed 1")
+    fight.do("ask goblin dex 5; remove goblin; new-character Goblin")
+    roster = Table(fight.folder).read()
+    assert roster.named("Vic").sheet.open_roll.contest.rival not in roster.by_who
+    assert not roster.turns.place_of(goblin(fight).who)
+    assert goblin(fight).who not in roster.state.rollers
+    assert "No call waits" in fight.refused("answer goblin")
