@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from nsbu_cli.actions.characters import Newcomer
-from nsbu_cli.actions.context import GROUP_WORDS, Context, Door
+from nsbu_cli.actions.context import Context, Door
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.offered import offered_listing
 from nsbu_cli.rules.gaining import already_held, catalogue_of, effect_for, gain, missing_step
@@ -11,12 +11,10 @@ from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit
 from nsbu_cli.rules.sheets.making import new_sheet, read_edit, shared_by
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.folder import is_sheet_name
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import slug, valid_name
 
 _MAY_GIVE = ("catchphrase", "abilities", "scores", "level", "proficient", "expertise")
 
@@ -40,10 +38,9 @@ def join(
     if not (sheet := blank_hero(ctx.roster, ctx.door)):
         cause = "The table is full" if ctx.door.is_open else "The GM makes the heroes here"
         raise Refusal(f"{cause}. Ask the GM for a seat.", Code.FORBIDDEN)
-    name = valid_name(name)
-    # The GM must be able to name them, and a guest must not learn who has a name.
-    if ctx.roster.named(name) or slug(name) in GROUP_WORDS or is_sheet_name(name):
-        raise Refusal("That name is taken. Choose another.", Code.NAME_TAKEN)
+    from nsbu_cli.actions.guest_names import guest_name  # It loads a large table of letters.
+
+    name = guest_name(name, ctx.roster)
     edit = read_edit(
         name,
         {

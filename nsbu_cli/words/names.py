@@ -48,7 +48,7 @@ def meanings(typed: str, spellings: Spellings) -> list[str]:
 
 @lru_cache(maxsize=64)  # Reading one line asks the same many times.
 def _meanings(typed: str, spellings: Spellings) -> list[str]:
-    for fold in (slug, _bare_letters):
+    for fold in (slug,) if _has_a_symbol(typed) else (slug, _bare_letters):
         wanted = fold(typed)
         if not wanted:
             continue
@@ -59,7 +59,7 @@ def _meanings(typed: str, spellings: Spellings) -> list[str]:
 
 
 def is_whole_name(typed: str, spellings: Spellings) -> bool:
-    bare = _bare_letters(typed)
+    bare = "" if _has_a_symbol(typed) else _bare_letters(typed)
     return any(
         slug(word) == slug(typed) or bare == _bare_letters(word) != "" for word, _ in spellings
     )
@@ -107,6 +107,11 @@ def nearest(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | N
 def _bare_letters(name: str) -> str:
     """Without accents and punctuation, which are slow to type mid-game."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+
+
+def _has_a_symbol(typed: str) -> bool:
+    """An emoji is typed on purpose and may be someone's name, so it is never passed over."""
+    return not typed.isascii() and any(unicodedata.category(each) in ("So", "Cn") for each in typed)
 
 
 def slip_for(typed: str, words: Iterable[str]) -> str | None:
