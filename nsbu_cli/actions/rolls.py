@@ -189,7 +189,11 @@ def dice(
     from nsbu_cli.dice.expressions import throw_expression  # A check needs none of it.
 
     with throwing(faces, own_dice(seed, faces)) as source:
-        thrown = DiceResult(*throw_expression(expression, source))
+        fell = throw_expression(expression, source)
+    if fell.is_secret and ctx.is_player:
+        raise Refusal("Only the GM can roll in secret.", Code.FORBIDDEN)
+    thrown = DiceResult(fell.expression, fell.working, fell.total, fell.label)
+    secret = secret or fell.is_secret
 
     def log_it() -> DiceResult:
         seat = ctx.one(character)

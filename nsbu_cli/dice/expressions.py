@@ -1,9 +1,9 @@
 """Throws ordinary dice, such as 2d6+3, and shows the working."""
 
-import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,8 +14,10 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import plain_text
 from nsbu_cli.words.values import with_plain_minus
 
-_SIGNS: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+Exact = int | Fraction
+
+_SIGNS: dict[str, Callable[[Exact, Exact], Exact]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": Fraction,
     "//": operator.floordiv, "%": operator.mod, "==": operator.eq, "!=": operator.ne,
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
@@ -26,16 +28,15 @@ class Thrown(NamedTuple):
     working: str  # Every face, with dropped ones in square brackets.
     total: int
     label: str | None = None
+    is_secret: bool = False  # Whether its words ask for that.
 
 
 def throw_expression(typed: str, faces: FaceSource) -> Thrown:
     """All of the text is read before any die is thrown, so that a slip wastes no real dice."""
     text = with_plain_minus(plain_text(typed, "the expression", limits.EXPRESSION_LENGTH))
-    term, expression, label = read_dice(text)
+    term, expression, label, is_secret = read_dice(text)
     part = _Thrower(faces).throw(term)
-    if not math.isfinite(part.total):
-        raise Refusal("That total is too large to work out.")
-    return Thrown(expression, part.working, int(part.total), label)
+    return Thrown(expression, part.working, int(part.total), label, is_secret)
 
 
 @dataclass(eq=False)
@@ -43,14 +44,14 @@ class _Part:
     """A thrown term or a single die. Its text stays in pieces, as a later step may drop one."""
 
     opening: str
-    number: float = 0
+    number: Exact = 0
     inside: list["_Part"] = field(default_factory=list)
     closing: str = ""
     members: list["_Part"] | None = None  # What a step picks from. Their sum replaces `number`.
     is_kept: bool = True
 
     @property
-    def total(self) -> float:
+    def total(self) -> Exact:
         if self.members is None:
             return self.number
         return sum(member.total for member in self.members if member.is_kept)
@@ -84,7 +85,7 @@ class _Thrower:
                 part = _Part("(", inside=inside, closing=f"{comma}){_spelled(steps)}")
                 members = None if is_list else inside[0].members
                 return self._take_steps(part, inside if members is None else members, steps)
-        return _Part(str(term), term)
+        return _Part(str(term), Fraction(term))
 
     def _new_dice(self, count: int, size: int) -> list[_Part]:
         if count and not size:

@@ -9,7 +9,7 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import slip_for
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import with_plain_minus
+from nsbu_cli.words.values import Quoted, with_plain_minus
 
 _COMPARISON = r"[=!<>]=|[<>]"
 _RANKS = {"+": 2, "-": 2, "*": 3, "\u00d7": 3, "/": 3, "//": 3, "%": 3}  # Comparisons rank 1.
@@ -49,7 +49,7 @@ class Tagged(NamedTuple):
     tags: str
 
 
-Term = int | float | Pool | Group | Operation | Tagged
+Term = int | str | Pool | Group | Operation | Tagged  # A decimal is kept as its digits.
 
 
 def looks_like_dice(typed: str) -> bool:
@@ -57,14 +57,15 @@ def looks_like_dice(typed: str) -> bool:
     return bool(re.match(r"[-+(\d\s]*d(\d|%)", start, re.IGNORECASE))
 
 
-def read_dice(text: str) -> tuple[Term, str, str | None]:
-    """Part '2d6 + 3 fire' into what to throw, the text that says so, and the label."""
+def read_dice(text: str) -> tuple[Term, str, str | None, bool]:
+    """Part '2d6 + 3 fire' into what to throw, its text, the label, and whether it is secret."""
     reader = _Reader(text)
     term = reader.expression()
     expression, rest = text[: reader.at].lower(), text[reader.at :]
-    if rest and not re.fullmatch(r"\s+[^\W\d_]{2}[^\d+*/]*", rest):
+    if rest and not re.fullmatch(r'\s+"?[^\W\d_]{2}[^\d+*/]*', rest):
         raise reader.not_dice()
-    for word in rest.split():
+    is_secret, label = _read_label(rest, re.findall(r"\[([^\]]*)\]", expression))
+    for word in (word for word in label if not isinstance(word, Quoted)):
         if slip_for(word, _NO_LABELS.split()):  # It was meant to change the roll.
             raise Refusal(
                 f"{quoted(word)} would only be a label here. To keep the higher of two dice write "
@@ -73,7 +74,18 @@ def read_dice(text: str) -> tuple[Term, str, str | None]:
             )
     if reader.doubt:
         raise Refusal(reader.doubt, Code.BAD_DICE)
-    return term, expression, rest.strip() or None
+    return term, expression, " ".join(label) or None, is_secret
+
+
+def _read_label(text: str, tags: list[str]) -> tuple[bool, list[str]]:
+    """Whether it or a tag asks for secrecy, and its other words."""
+    if not (text or tags):
+        return False, []
+    from nsbu_cli.words.secrecy import part_secrecy  # Most dice have no words.
+
+    found = re.findall(r'"([^"]+)"|(\S+)', text)
+    is_secret, label = part_secrecy([word or Quoted(in_quotes) for in_quotes, word in found])
+    return is_secret or any(part_secrecy(tag.split())[0] for tag in tags), label
 
 
 class _Reader:
@@ -124,7 +136,8 @@ class _Reader:
             steps = [Step("e", "", size)] if self.take(r"(!)(?![=<>!\dp])") else []
             term = Pool(int(found[0] or 1), size, steps + self.steps(of_dice=True))
         elif found := self.take(r"(\d+\.?\d*|\.\d+)"):
-            term = float(found[0]) if "." in found[0] else int(found[0])
+            whole, point, fraction = found[0].partition(".")
+            term = f"{int(whole or 0)}.{fraction.rstrip('0') or 0}" if point else int(whole)
         elif self.take(r"(\()"):
             term = self.group()
         else:

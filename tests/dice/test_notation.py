@@ -65,12 +65,12 @@ def test_ordinary_dice(nsbu, expression, total):
     ],
 )
 def test_the_working(typed, faces, working, total):
-    assert throw(typed, *faces) == (typed.lower(), working, total, None)
+    assert throw(typed, *faces) == (typed.lower(), working, total, None, False)
 
 
 def test_a_label_keeps_its_capitals():
     assert throw("D6 [Ice Knife]  Big Hit!", 2) == (
-        "d6 [ice knife]", "1d6 (2) [ice knife]", 2, "Big Hit!"
+        "d6 [ice knife]", "1d6 (2) [ice knife]", 2, "Big Hit!", False
     )  # fmt: skip
 
 
@@ -94,8 +94,8 @@ def test_what_is_not_dice_is_refused_before_any_is_thrown(typed):
         ("4d6mi<2", "plain number"),
         ("1//0", "zero"),
         ("1%0.0", "zero"),
-        ("1" + "/(.9%.3)" * 24, "too large"),
-        ("1" + "/(.9%.3)" * 24 + "*0", "too large"),
+        ("1" + "/(.9%.3)" * 24, "zero"),
+        ("1" + "/(.9%.3)" * 24 + "*0", "zero"),
     ],
 )
 def test_what_cannot_be_worked_out(typed, cause):

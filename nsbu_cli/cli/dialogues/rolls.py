@@ -9,6 +9,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Misuse
 from nsbu_cli.words.requests import request
+from nsbu_cli.words.values import is_quoted
 
 
 def roll(run: Run) -> None:
@@ -20,13 +21,14 @@ def roll(run: Run) -> None:
             raise Misuse("--faces and --manual give one chain, so they do not go with all.")
         run.request = run.request._replace(action="roll_all").giving(who=HEROES)
     elif values.keys() <= {"check", "secret", "seed", "faces"} and _are_dice(words, sheets):
-        secret = values.get("secret") or words[-1].lower() == "secret"
-        expression = " ".join(word for word in words if word.lower() != "secret")
-        dice = {name: values.get(name) for name in ("seed", "faces")}
-        run.request = request(
-            "dice", run.request.character, expression=expression, secret=secret, **dice
-        )
+        expression = " ".join([words[0], *map(_in_its_quotes, words[1:])])
+        dice = {name: values.get(name) for name in ("secret", "seed", "faces")}
+        run.request = request("dice", run.request.character, expression=expression, **dice)
     run.carry_out()
+
+
+def _in_its_quotes(word: str) -> str:
+    return f'"{word}"' if is_quoted(word) and word[:2].isalpha() else word
 
 
 def _are_dice(words: Sequence[str], sheets: Iterable[Sheet]) -> bool:

@@ -17,6 +17,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.names import is_whole_name, meanings, nearest, slip_for, slug, unknown
+from nsbu_cli.words.secrecy import asking_at, part_secrecy
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import Quoted, as_integer, is_quoted, with_plain_minus
 
@@ -165,13 +166,7 @@ class _Reader:
         return declared.dc is not None or declared.difficulty is not None or declared.takes_no_dc
 
     def read(self) -> Declaration:
-        while self._rest and (
-            self._term()
-            or self._effect()
-            or self._quoted_note()
-            or self._difficulty()
-            or self._lead_to_a_dc()
-        ):
+        while self._rest and (self._secrecy() or self._other_term()):
             pass
         if self._rest:
             self._leftovers(list(self._rest))
@@ -188,6 +183,30 @@ class _Reader:
             edge=edge,
             edges_cancel=declared.edges_cancel or self._edges >= set(_EDGES),
         )
+
+    def _other_term(self) -> bool:
+        return (
+            self._term()
+            or self._effect()
+            or self._quoted_note()
+            or self._difficulty()
+            or self._lead_to_a_dc()
+        )
+
+    def _secrecy(self) -> bool:
+        """'hidden' is a term before another term, and not in 'hidden door'."""
+        words = list(islice(self._rest, _LONGEST_NAME))
+        if not re.search(r"[^\W\d]{2}", words[0]):  # A bare DC is spared the search.
+            return False
+        asking = asking_at(words)
+        if not asking or leading_name(words, self._is_an_effect) >= asking.length:
+            return False
+        self._drop(asking.length)
+        if not (asking.is_sure or asking_at(words, asking.length) or self._other_term()):
+            self._rest.extendleft(reversed(words[: asking.length]))
+            return False
+        self._declared = self._declared._replace(secret=True)
+        return True
 
     def _term(self) -> bool:
         """Take one term of a word or two, if one comes next."""
@@ -274,6 +293,11 @@ class _Reader:
         return bool(length)
 
     def _leftovers(self, words: list[str]) -> None:
+        is_secret, words = part_secrecy(words)
+        if is_secret:
+            self._declared = self._declared._replace(secret=True)
+        if not words:
+            return
         text = " ".join(words)
         telling = [
             *_TELLING_WORDS,

@@ -1,0 +1,146 @@
+"""The ways of asking that players do not see something. Quoted words are never one."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slip_for
+from nsbu_cli.words.text import quoted
+from nsbu_cli.words.values import is_quoted
+
+_GM = "(?:the )?(?:gm|dm)s?"
+_PLAYERS = "(?:the |my |any )?players?"
+_IT = "(?:it|this|that|(?:the|this) (?:roll|result))"
+_UNSEEN = "(?:secret|private|hidden|blind|whispered)"
+_DO_NOT = "(?:dont|do not|never) (?:tell|show|reveal|share|post|announce)"
+
+# These speak of the table itself, so no story is meant by them.
+_OF_THE_TABLE = "|".join(
+    [
+        f"(?:for |to )?{_GM}(?: eyes)? only|(?:only|just) (?:for |to )?{_GM}",
+        "(?:for )?my eyes only|(?:only|just) for my eyes",
+        f"{_DO_NOT}(?: {_IT})?(?: to| with)? {_PLAYERS}|{_DO_NOT} (?:the|this) (?:roll|result)",
+        f"(?:(?:hide|keep)(?: {_IT})?(?: {_UNSEEN})?|{_UNSEEN}) from {_PLAYERS}",
+        f"not (?:for|(?:shown|visible) to) {_PLAYERS}|whisper(?:ed)?(?: {_IT})? to {_GM}",
+        f"(?:as )?(?:an? )?(?:{_UNSEEN}|gm|dm) roll|hide (?:the |this )?(?:roll|result)",
+        "gmroll|gmonly|blindroll|behind (?:the (?:gm|dm)s?|my) screen",
+    ]
+)
+# These could also be part of a story, as in 'stays hidden'.
+_ALSO_PROSE = "|".join(
+    [
+        f"(?:(?:keep|make|roll)(?: {_IT})? )?(?:(?:a|in|top) )?{_UNSEEN}|secretly|privately",
+        f"hide {_IT}|whisper(?: {_IT})?|keep {_IT} (?:quiet|to myself)|behind (?:the )?screen",
+        f"{_DO_NOT}(?: (?:{_IT}|them|anyone|anybody|the (?:table|party)))?",
+        "(?:for )?me only|(?:only|just) for me|not public(?:ly)?|off the record",
+        "confidential(?:ly)?",
+    ]
+)
+# These are too often a story's to be obeyed, and are refused only where they stand apart.
+_HINTS = "hide|quiet(?:ly)?|silent(?:ly)?|covert(?:ly)?|discreet(?:ly)?|blindly|sh+|hush|gm|dm"
+# What is left of a request that was put in some other way.
+_DOUBTFUL = (
+    r"\b(?:dont|not|no|never|cant|cannot|shouldnt|mustnt|wont|only|without|from)\b.*"
+    r"\b(?:players?|gm|dm|public|chat|phones)\b"
+    r"|\b(?:players?|gm|dm)\b.*\b(?:dont|not|never|cant|cannot|shouldnt|mustnt|wont|only|eyes)\b"
+    r"|\b(?:dont|do not) let .*\b(?:see|know)\b|\b(?:only|just) (?:i|me)\b|\b(?:for|to) myself\b"
+    r"|\bwithout (?:telling|showing)\b|\btell (?:no one|nobody)\b|\beyes only\b"
+    r"|\b(?:nobody|no one)(?: else)? (?:should|must|may) (?:see|know)\b"
+)
+_BEFORE_A_NOUN = ("the", "a", "an", "his", "her", "its", "their", "for", "any", "some")
+_NOT_A_THING = ("roll", "check", "save", "test", "throw", "one", "result", "please")
+_OFTEN_MISTYPED = ("secretly", "private", "privately", "hidden", "whisper")
+_LONGEST = 8  # In words.
+_OPENERS, _CLOSERS, _DASHES = "([", ",;:.!)]", ("-", "\u2013", "\u2014")
+
+
+class Asking(NamedTuple):
+    """Some words that ask for secrecy."""
+
+    length: int
+    is_sure: bool  # If not, they could be the start of a sentence, as in 'hidden door'.
+
+
+def asking_at(words: Sequence[str], place: int = 0) -> Asking | None:
+    """The request for secrecy that starts at this word, if any does."""
+    said = [*takewhile(lambda word: not is_quoted(word), words[place : place + _LONGEST])]
+    for length in range(len(said), 0, -1):
+        text = _plain(said[:length])
+        if re.fullmatch(f"(?:{_OF_THE_TABLE})(?: please)?", text):
+            return Asking(length, True)
+        if re.fullmatch(f"(?:{_ALSO_PROSE})(?: please)?", text):
+            return Asking(length, _is_a_break(words, place) and _is_a_break(words, place + length))
+    return None
+
+
+def part_secrecy(words: Sequence[str]) -> tuple[bool, list[str]]:
+    """Whether free text asks for secrecy, and its other words. If unsure, it is refused."""
+    rest: list[str] = []
+    is_secret, place = False, 0
+    while place < len(words):
+        asking = asking_at(words, place)
+        if asking and asking.is_sure and _plain(rest[-1:]) not in ("not", "no", "isnt"):
+            is_secret, place = True, place + asking.length
+            rest = _without_last_break(rest) if place == len(words) else rest
+            continue
+        if asking and not _describes_a_thing(words, place):
+            raise _unsure(words[place : place + asking.length])
+        if not (asking or is_quoted(words[place])) and _is_a_hint(words, place):
+            raise _unsure([words[place]])
+        rest.append(words[place])
+        place += 1
+    if found := re.search(_DOUBTFUL, _plain([word for word in rest if not is_quoted(word)])):
+        raise _unsure([found[0]])
+    return is_secret, rest
+
+
+def _plain(words: Sequence[str]) -> str:
+    text = re.sub("['\u2019]", "", " ".join(words).lower())
+    return " ".join(re.sub(r"[^\w]+", " ", word).strip() for word in text.split())
+
+
+def _is_a_break(words: Sequence[str], place: int) -> bool:
+    """Whether a clause ends just before this word."""
+    if place in (0, len(words)):
+        return True
+    before, after = words[place - 1], words[place]
+    is_marked = before.endswith(tuple(_CLOSERS)) or after.startswith(tuple(_OPENERS))
+    return is_marked or any(is_quoted(word) or word in _DASHES for word in (before, after))
+
+
+def _without_last_break(words: list[str]) -> list[str]:
+    if not words or is_quoted(words[-1]):
+        return words
+    last = words[-1].rstrip(",;:")
+    return words[:-1] if last in ("", *_DASHES) else [*words[:-1], last]
+
+
+def _describes_a_thing(words: Sequence[str], place: int) -> bool:
+    """As in 'finds the hidden door'."""
+    start = place + (words[place].lower() == "a")
+    return (
+        0 < start < len(words) - 1
+        and words[start - 1].lower() in _BEFORE_A_NOUN
+        and bool(re.fullmatch(_UNSEEN, words[start].lower()))
+        and not _is_a_break(words, start + 1)
+        and _plain([words[start + 1]]) not in _NOT_A_THING
+    )
+
+
+def _is_a_hint(words: Sequence[str], place: int) -> bool:
+    if not _is_a_break(words, place + 1):
+        return False
+    word = _plain([words[place]])
+    is_apart = _is_a_break(words, place) and re.fullmatch(_HINTS, word)
+    return bool(is_apart or slip_for(word, _OFTEN_MISTYPED))
+
+
+def _unsure(words: Sequence[str]) -> Refusal:
+    return Refusal(
+        f"nsbu cannot tell whether {quoted(' '.join(words))} asks for secrecy. If it does, say "
+        "secret in its place, before any note.\nTo keep it as text, put it in quotes.",
+        Code.BAD_PHRASE,
+    )
