@@ -22,7 +22,7 @@ from nsbu_cli.words.names import (
     pick,
 )
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import quoted
+from nsbu_cli.words.text import listed, quoted
 
 _SHORTEST_START = 3  # So that 'ac' is never taken for Acrobatics.
 
@@ -56,7 +56,17 @@ def read_sides(
 def read_for_a_group(
     ctx: Context, seats: Sequence[Seat], words: Sequence[str], declared: Declaration
 ) -> Declaration:
-    """What they all roll. They may attack together, but a contest is one against one."""
+    """What they all roll. Any who lack the check are named, so that none is left out unsaid."""
+    terms = _shared_terms(ctx, seats, words, declared)
+    if lacking := [seat.name for seat in seats if terms.check not in seat.sheet.die_of]:
+        ctx.warn(f"Left out, with no check {quoted(terms.check)}: {listed(lacking)}.")
+    return terms
+
+
+def _shared_terms(
+    ctx: Context, seats: Sequence[Seat], words: Sequence[str], declared: Declaration
+) -> Declaration:
+    """They may attack together, but a contest is one against one."""
     before, after = split_at_versus(words, seats[0].sheet)
     if after is None:
         return with_check(declared, words, [seat.sheet for seat in seats])

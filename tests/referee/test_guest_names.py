@@ -60,3 +60,11 @@ def test_a_hero_whose_name_is_an_emoji_is_called(nsbu, line):
     nsbu.do("new-character 💥; new-character Vic")
     [answer] = nsbu.play(line)
     assert called(answer) == (["💥", "Vic"] if "all" in line else ["💥"])
+
+
+@pytest.mark.parametrize("command", ["ask", "roll"])
+def test_a_hero_of_another_game_is_not_left_out_in_silence(nsbu, command):
+    nsbu.do("new-character 💥 --rules 5e; new-character Rook --rules flux")
+    assert "Left out, with no check 'tough': 💥." in nsbu.run(f"{command} all tough 8").err
+    nsbu.do("away 💥")
+    assert "Left out" not in nsbu.run(f"{command} all tough 8").err

@@ -17,7 +17,6 @@ from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.names import is_whole_name, meanings, nearest, slip_for, slug, unknown
-from nsbu_cli.words.secrecy import asking_at, part_secrecy
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import Quoted, as_integer, is_quoted, with_plain_minus
 
@@ -198,6 +197,8 @@ class _Reader:
         words = list(islice(self._rest, _LONGEST_NAME))
         if not re.search(r"[^\W\d]{2}", words[0]):  # A bare DC is spared the search.
             return False
+        from nsbu_cli.words.secrecy import asking_at
+
         asking = asking_at(words)
         if not asking or leading_name(words, self._is_an_effect) >= asking.length:
             return False
@@ -293,6 +294,8 @@ class _Reader:
         return bool(length)
 
     def _leftovers(self, words: list[str]) -> None:
+        from nsbu_cli.words.secrecy import part_secrecy  # Only a roll with words needs it.
+
         is_secret, words = part_secrecy(words)
         if is_secret:
             self._declared = self._declared._replace(secret=True)
