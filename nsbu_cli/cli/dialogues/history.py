@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from nsbu_cli.actions.history import History
+from nsbu_cli.actions.nights import Night
 from nsbu_cli.actions.seen import roll_for_players, seen_events
 from nsbu_cli.cli.output import print_json, print_pieces
 from nsbu_cli.cli.run import Run
@@ -20,7 +21,8 @@ def log(
     run: Run, *, markdown: Annotated[bool, Option("To paste; without secrets.")] = False
 ) -> None:
     is_shortened = run.interactive and not (markdown or run.request.values)
-    history = run.perform(run.request.giving(last=_SCREENFUL) if is_shortened else run.request)
+    asked = run.request.giving(last=_SCREENFUL) if is_shortened else run.request
+    history: History = run.perform(asked)
     run.give_warnings()
     if run.as_json:
         print_pieces(_as_json(history, for_players=markdown))
@@ -33,7 +35,7 @@ def log(
 def recap(
     run: Run, *, share: Annotated[bool, Option("Post it to the table's chat.")] = False
 ) -> None:
-    night = run.perform(run.request)
+    night: Night = run.perform(run.request)
     if share:
         from nsbu_cli.chat.outbox import Outbox  # Most tables share nothing.
 
