@@ -11,10 +11,14 @@ from nsbu_cli.actions.results import Changes, Character, Party
 from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.rules.gaining import effect_for, gain
 from nsbu_cli.rules.session import finale_is_due
-from nsbu_cli.rules.sheets.editing import Edit, apply_edit
+from nsbu_cli.rules.sheets.editing import Edit, apply_edit, attacks_left_behind
 from nsbu_cli.rules.sheets.making import SheetOptions, new_sheet, read_edit, shared_by
+from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.errors import Misuse, Wording
+from nsbu_cli.words.names import slug
 from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import listed
 
 Name = Annotated[str, Option("The character's name.", "NAME", "name", Holds.NAME)]
 Skills = Annotated[Several, Option("Flux, classic: your own skill list.", "a,b,c")]
@@ -114,7 +118,19 @@ def edit(
         raise Misuse(Wording("Say what to change, such as {tokens} 3 or {dice} dex=d8."))
     if name is not None and who is not None:
         raise Misuse(Wording("{name} is for one character, and not for a group."))
-    return ctx.revise(character, who, lambda sheet: apply_edit(sheet, wanted))
+
+    def edited(sheet: Sheet) -> Sheet:
+        after, retyped = apply_edit(sheet, wanted), {slug(name) for name, _ in wanted.attacks}
+        left = [each for each in attacks_left_behind(sheet, after) if each not in retyped]
+        if stale := {each: str(after.attacks[each]) for each in left if each in after.attacks}:
+            ctx.warn(
+                f"The new abilities did not move {listed(stale)}: nsbu does not know which "
+                "ability each uses. Put in the right bonus and damage.",
+                request("edit", after.name, attacks=stale),
+            )
+        return after
+
+    return ctx.revise(character, who, edited)
 
 
 @action()

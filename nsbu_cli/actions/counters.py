@@ -8,8 +8,8 @@ from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.options import Faces, Group, Seed, Who
 from nsbu_cli.actions.results import Changes, Document, Warnings
 from nsbu_cli.dice.faces import own_dice, throwing
-from nsbu_cli.rules import tracking
-from nsbu_cli.rules.checks.damage import wounded
+from nsbu_cli.rules import sheet_counters, tracking
+from nsbu_cli.rules.checks.harm import has_fallen, way_to_stabilize
 from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.tracking import Clocks
@@ -75,21 +75,17 @@ def track(
         raise Refusal(message, Code.BAD_PHRASE)
 
     def tracked(sheet: Sheet) -> Sheet:
-        counters, whole_name, stopped_at = tracking.track(sheet.counters, sheet.name, name, wanted)
-        is_damage = whole_name == HP and stopped_at == 0 and int(amount) < 0
-        if is_damage and sheet.is_at_zero and not sheet.villain:
-            return wounded(sheet, -int(amount))[0]
-        if stopped_at is not None:
+        after, whole_name, stopped_at = sheet_counters.track(
+            sheet, name, wanted, by_gm=not ctx.is_player, by_name=who is None
+        )
+        if whole_name == HP and after.has_fallen and sheet.has_fallen:
+            _pass_over(ctx, sheet, is_group=who is not None)
+        elif stopped_at is not None:
             ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
-        return sheet.changed(counters=counters)
+        return after
 
     changes = ctx.revise(character, who, tracked)
-    fallen = [
-        Notice(f"{seat.name} is {'down' if seat.sheet.villain else 'dying'}.")
-        for seat in ctx.group(character, who)
-        if ctx.draft.sheets.get(seat.file, seat.sheet).is_at_zero and not seat.sheet.is_at_zero
-    ]
-    return changes._replace(advice=(*working, *fallen))
+    return changes._replace(advice=working)
 
 
 @action(saves=True)
@@ -101,9 +97,18 @@ def rest(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
     """
 
     def rested(sheet: Sheet) -> Sheet:
-        return sheet.changed(counters={name: count.full for name, count in sheet.counters.items()})
+        if sheet.has_fallen:
+            _pass_over(ctx, sheet, is_group=who is not None)
+        return sheet_counters.rested(sheet)
 
     return ctx.revise(character, who, rested)
+
+
+def _pass_over(ctx: Context, fallen: Sheet, *, is_group: bool) -> None:
+    refusal = has_fallen(fallen)
+    if not is_group:
+        raise refusal
+    ctx.warn(str(refusal), way_to_stabilize(fallen))
 
 
 def _is_the_tables(ctx: Context, name: str) -> bool:

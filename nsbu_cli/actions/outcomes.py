@@ -12,6 +12,7 @@ from nsbu_cli.rules.checks.contests import are_sides, settle
 from nsbu_cli.rules.checks.resolver import Outcome, record_of, standing_outcome, strike
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.hit_points import with_wounds_of
 from nsbu_cli.rules.odds.advice import options
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.roll import Roll
@@ -90,14 +91,12 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
     kept: dict[Seat, tuple[Outcome, RollRecord]] = {}
     # Attacks land last, since a target's own roll would put back the sheet from before the blow.
     for seat, outcome in sorted(outcomes.items(), key=lambda item: bool(item[1].roll.target)):
-        if outcome.roll.target and kept:
-            outcome = _with_wounds(outcome, draft.sheet_of(seat))
+        if outcome.roll.target and kept:  # They may have been hit by one who rolled with them.
+            outcome = outcome._replace(sheet=with_wounds_of(outcome.sheet, draft.sheet_of(seat)))
         outcome = follow_roll(draft, seat, outcome)
-        outcome, has_felled = _landed(ctx, outcome)
+        outcome = _landed(ctx, seat, outcome)
         sheet, record = outcome.sheet, record_of(outcome)
-        record = record._replace(
-            suites_opened=suites_opened(draft, seat, sheet), fells=record.fells or has_felled
-        )
+        record = record._replace(suites_opened=suites_opened(draft, seat, sheet))
         if record.secret and not sheet.villain:
             held = sheet.held.noting(record, is_new=draft.command in OPENS_A_ROLL)
             outcome = outcome._replace(sheet=sheet.changed(held=held))
@@ -115,19 +114,12 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
     return {seat: _with_its_bearings(ctx, result) for seat, result in results.items()}
 
 
-def _with_wounds(outcome: Outcome, drafted: Sheet) -> Outcome:
-    """An attacker may have been hit by one who rolled with them."""
-    sheet = outcome.sheet.changed(counters=drafted.counters, death_saves=drafted.death_saves)
-    return outcome._replace(sheet=sheet)
-
-
-def _landed(ctx: Context, outcome: Outcome) -> tuple[Outcome, bool]:
-    """Draft what an attack does to its target, and say whether that has brought them down."""
-    if not (target := _target_of(ctx.roster, outcome.roll)):
-        return outcome, False
-    outcome, sheet = strike(outcome, ctx.draft.sheet_of(target))
-    ctx.draft.put(target, sheet)
-    return outcome, sheet.is_at_zero and outcome.roll.dealt.hp < 0
+def _landed(ctx: Context, seat: Seat, outcome: Outcome) -> Outcome:
+    """Draft what an attack does to its target."""
+    if target := _target_of(ctx.roster, outcome.roll):
+        outcome, sheet = strike(outcome, seat.who, ctx.draft.sheet_of(target))
+        ctx.draft.put(target, sheet)
+    return outcome
 
 
 def _with_its_bearings(ctx: Context, result: RollResult) -> RollResult:

@@ -13,6 +13,7 @@ from nsbu_cli.rules.checks.applying import as_declared_with, effect_spellings, f
 from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest
 from nsbu_cli.rules.checks.damage import throw_damage
 from nsbu_cli.rules.checks.declaring import RollOptions, declare
+from nsbu_cli.rules.checks.harm import require_able
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
 from nsbu_cli.rules.session import note_play, session_seems_over
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, PLAIN_D20
@@ -61,7 +62,8 @@ def for_each_able(
     ctx: Context, seats: list[Seat], declared: Declaration
 ) -> dict[Seat, Declaration]:
     able = []
-    for seat in (seat for seat in seats if declared.check in seat.sheet.die_of):
+    seats = [seat for seat in seats if declared.check in seat.sheet.die_of]
+    for seat in [s for s in seats if not _is_idle_death_save(s.sheet, declared.check)] or seats:
         if seat.sheet.can_act:
             able.append(seat)
         else:
@@ -79,7 +81,9 @@ def outcomes_of(
     """Each one's roll, on the terms of any call that it answers."""
     outcomes: dict[Seat, Outcome] = {}
     calls, sheets = ctx.draft.calls, about_to_roll(ctx, list(rollers))
+    is_hidden = _names_a_hidden_villain(ctx, rollers)
     for sheet, (seat, declared) in zip(sheets, rollers.items(), strict=True):
+        declared = declared._replace(secret=declared.secret or is_hidden)
         row = None if declared.takes_no_dc else call_for(ctx, seat, declared)
         if row and row.kind == "contest" and check_forced_on_foe(sheet, declared):
             raise Refusal("The GM has named the other side's check already.", Code.TOO_LATE)
@@ -129,7 +133,8 @@ def roll_contest(
     seats, thrown = list(sides), []
     sheets, names = about_to_roll(ctx, seats), ("faces", "their_faces")
     for seat, sheet, faces, name in zip(seats, sheets, real_faces, names, strict=True):
-        declared = sides[seat]._replace(real_dice=faces is not None)
+        secret = sides[seat].secret or _names_a_hidden_villain(ctx, sides)
+        declared = sides[seat]._replace(real_dice=faces is not None, secret=secret)
         row = None if ctx.is_player else call_for(ctx, seat, declared)
         rival = row and ctx.draft.calls.rival_of(row)
         if row and (row.kind == "check" or (rival and rival.who in (s.who for s in seats))):
@@ -179,14 +184,25 @@ def require_one_chain(declared: Declaration) -> None:
 
 
 def require_unsettled(sheet: Sheet, check: str) -> None:
-    is_settled = sheet.is_at_zero and not (sheet.villain or sheet.needs_death_saves)
-    if is_settled and check == DEATH_SAVE and sheet.die_of[check] == PLAIN_D20:
-        message = f"{sheet.name}'s death saves are settled: {sheet.death_saves}."
-        raise Refusal(message, Code.NOTHING_TO_DO)
+    """Refuse a death save from someone who is not dying."""
+    if not _is_idle_death_save(sheet, check):
+        return
+    require_able(sheet)
+    state = "is stable, so their death saves are settled" if sheet.is_stable else "is not dying"
+    raise Refusal(f"{sheet.name} {state}.", Code.NOTHING_TO_DO)
+
+
+def _is_idle_death_save(sheet: Sheet, check: str) -> bool:
+    return check == DEATH_SAVE and sheet.die_of[check] == PLAIN_D20 and not sheet.needs_death_saves
 
 
 def _heed_hit_points(ctx: Context, sheet: Sheet, check: str) -> None:
     require_unsettled(sheet, check)
-    if sheet.is_at_zero and not (sheet.villain or check.endswith("-save")):
+    if sheet.is_at_zero and sheet.can_act and not check.endswith("-save"):
         state = "dying" if sheet.needs_death_saves else "down"
         ctx.warn(f"{sheet.name} is {state}, at 0 hit points.")
+
+
+def _names_a_hidden_villain(ctx: Context, rollers: Mapping[Seat, Declaration]) -> bool:
+    targets = (ctx.roster.by_who.get(t.target.who) for t in rollers.values() if t.target)
+    return any(seat and seat.sheet.is_hidden for seat in (*rollers, *targets))

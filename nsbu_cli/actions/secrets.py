@@ -9,7 +9,7 @@ from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.outcomes import open_rival, suites_opened
 from nsbu_cli.actions.results import Change, Document, Warnings, documents
 from nsbu_cli.rules.checks.resolver import judge, record_of
-from nsbu_cli.rules.session import released
+from nsbu_cli.rules.session import with_latest_released, without_latest_secret
 from nsbu_cli.rules.sheets.held import NOTHING_HELD
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -35,7 +35,7 @@ class Revealed(NamedTuple):
 
 @action(saves=True)
 def reveal(ctx: Context, *, character: Who = None, who: Group = None) -> Revealed:
-    """Show the latest secret roll to the players, and hand over all that is held back.
+    """Show the latest secret roll to the players, and hand over what it earned.
 
     Examples:
         nsbu reveal
@@ -68,25 +68,27 @@ def _has_secrets(sheet: Sheet) -> bool:
 
 
 def _latest_in_secret(roster: Roster) -> list[Seat]:
-    waiting = {seat.who: seat for seat in roster.playable if _has_secrets(seat.sheet)}
+    seats = (seat for seat in roster.playable if not seat.sheet.is_hidden)
+    waiting = {seat.who: seat for seat in seats if _has_secrets(seat.sheet)}
     recent = events_before(roster.log, roster.state.offset if waiting else 0, b'"secret": true')
     for _, event in islice(recent, limits.UNDO_DEPTH):
         whos = [touch.who for touch in event.entry.touches if touch.roll and event.stands]
-        if seats := [waiting[who] for who in whos if who in waiting]:
-            return seats
+        if found := [waiting[who] for who in whos if who in waiting]:
+            return found
     return [seat for seat in waiting.values() if not seat.sheet.villain]
 
 
 def _in_the_open(sheet: Sheet) -> tuple[Sheet, RollRecord | None]:
-    """The sheet with nothing held back, and its latest secret roll, which stays open if it is."""
-    *earlier, record = sheet.held.rolls or [None]
+    """The sheet with what its latest secret roll earned, and that roll, which stays as open."""
     if (roll := sheet.live_roll) and roll.secret:
         against = roll.against and roll.against._replace(secret=False)
         outcome = judge(sheet, roll.changed(secret=False, against=against))
-        sheet = released(outcome.sheet)
-        record = record_of(outcome._replace(sheet=sheet))
-    return released(sheet).changed(held={"rolls": earlier}), record and _told_openly(record)
+        sheet = without_latest_secret(outcome.sheet)
+        return sheet, _told_openly(record_of(outcome._replace(sheet=sheet)))
+    *_, record = sheet.held.rolls or [None]
+    return with_latest_released(sheet), record and _told_openly(record)
 
 
 def _told_openly(record: RollRecord) -> RollRecord:
-    return record._replace(secret=False, against=record.against and _told_openly(record.against))
+    against = record.against and _told_openly(record.against)
+    return record._replace(secret=False, withheld=0, against=against)

@@ -8,8 +8,9 @@ from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.results import Changes, Character, Warnings
 from nsbu_cli.rules.checks import harm, tokens
-from nsbu_cli.rules.sheets.attacks import SAVES_TO_SETTLE, DeathSaves
+from nsbu_cli.rules.hit_points import undergo
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.vitals import HpEvent
 from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.names import easy_word, own_spellings
@@ -83,10 +84,9 @@ def stabilize(ctx: Context, *, character: Who = None, consequence: Wound = None)
     Examples:
         nsbu stabilize --consequence "a glass eye" -c rook
     """
-    if (seat := ctx.one(character)).sheet.needs_death_saves and consequence is None:
-        return Changes(
-            (ctx.put(seat, seat.sheet.changed(death_saves=DeathSaves(SAVES_TO_SETTLE))),)
-        )
+    seat = ctx.one(character)
+    if (seat.sheet.needs_death_saves or seat.sheet.has_fallen) and consequence is None:
+        return Changes((ctx.put(seat, undergo(seat.sheet, HpEvent("stabilize", revives=True))),))
     stable = ctx.revise(character, None, lambda sheet: harm.stabilize(sheet, consequence))
     ending = request("end_scene", stable.character.handle)
     return stable._replace(advice=(Notice("When the scene ends", ending),))

@@ -1,13 +1,16 @@
 """The ends of scenes and sessions, and what lands on a sheet then."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from nsbu_cli.rules.checks.applying import tokens_from, used_once, why_unusable
 from nsbu_cli.rules.checks.harm import is_healable
-from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.rules.games.ladder import LARGEST, SMALLEST, die_size
+from nsbu_cli.rules.hit_points import with_death_saves_shown
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effects import Effect
-from nsbu_cli.rules.sheets.held import NOTHING_HELD, larger_of
+from nsbu_cli.rules.sheets.held import NOTHING_HELD, Held, larger_of
+from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 
@@ -94,6 +97,7 @@ def _top_dice(sheet: Sheet) -> list[str]:
 
 def released(sheet: Sheet) -> Sheet:
     """The sheet with what its secret rolls earned. A secret roll that is still open closes."""
+    sheet = with_death_saves_shown(sheet)
     if sheet.held == NOTHING_HELD:
         return sheet
     roll = sheet.live_roll
@@ -103,3 +107,36 @@ def released(sheet: Sheet) -> Sheet:
         dice=larger_of(sheet.dice, sheet.held.dice),
         held=NOTHING_HELD,
     )
+
+
+def with_latest_released(sheet: Sheet) -> Sheet:
+    """With what the latest secret roll earned, which has closed. The earlier ones' stays held."""
+    held = sheet.held
+    if not held.rolls[1:]:
+        return released(sheet)
+    *earlier, latest = held.rolls
+    if latest.check == DEATH_SAVE:
+        sheet = with_death_saves_shown(sheet, latest_only=True)
+    die = latest.using or sheet.die_of.get(latest.check, "")
+    grown = {die: die_size(latest.chain[-1].die)} if die in held.dice and latest.chain[1:] else {}
+    dice, tokens = larger_of(sheet.dice, grown), min(latest.withheld, held.tokens)
+    return sheet.holding(
+        sheet.live_roll,
+        tokens=min(sheet.tokens + tokens, limits.TOKENS.high),
+        dice=dice,
+        held=_holding(earlier, held.tokens - tokens, held.dice, dice),
+    )
+
+
+def without_latest_secret(sheet: Sheet) -> Sheet:
+    """After the latest secret roll, which is still open, has been judged as a public one."""
+    held = sheet.held
+    rest = _holding(held.rolls[:-1], held.tokens, held.dice, sheet.dice)
+    return sheet.changed(held=rest) if rest.rolls else released(sheet)
+
+
+def _holding(
+    rolls: Sequence[RollRecord], tokens: int, growth: Mapping[str, int], dice: Mapping[str, int]
+) -> Held:
+    ahead = {die: size for die, size in growth.items() if size > dice.get(die, SMALLEST)}
+    return Held(tokens, ahead, tuple(rolls))

@@ -42,7 +42,7 @@ def track(counters: Counters, owner: str | None, name: str, amount: str | None) 
         gone = _find(counters, owner, name)
         return Tracked({key: count for key, count in counters.items() if key != gone}, gone)
     amount = with_plain_minus(amount)
-    if not (amount.startswith(("+", "-")) and "/" not in amount):
+    if not is_a_move(amount):
         name = valid_slug(name)
         old = counters.get(name)
         count = read_count(amount if "/" in amount else {"value": amount, "max": old and old.max})
@@ -53,6 +53,10 @@ def track(counters: Counters, owner: str | None, name: str, amount: str | None) 
     reached = max(0, min(wanted, most if top is None else top))
     stopped_at = None if reached == wanted else reached
     return Tracked({**counters, name: Count(reached, top)}, name, stopped_at)
+
+
+def is_a_move(amount: str) -> bool:
+    return with_plain_minus(amount).startswith(("+", "-")) and "/" not in amount
 
 
 def _find(counters: Counters, owner: str | None, typed: str) -> str:

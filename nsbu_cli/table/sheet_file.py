@@ -61,6 +61,8 @@ def write_sheet(sheet: Sheet) -> bytes:
         values["held"] = sheet.held.as_json() | {"rolls": rolls}
     if sheet.last_rolled:
         values["last_rolled"] = sheet.last_rolled.isoformat(timespec="seconds")
+    if sheet.hp_log:
+        values["hp_log"] = sheet.hp_log.as_json()
     if sheet.open_roll:
         values["open_roll"] = sheet.open_roll.model_dump(exclude_defaults=True)
     entries = ",\n".join(_entry(key, value, key in sheet.own) for key, value in values.items())
@@ -85,7 +87,7 @@ def file_name_for(name: str, taken: Iterable[str]) -> str:
 def _entry(key: str, value: Any, is_own: bool) -> str:
     lead = f"  {_on_one_line(key)}: "
     line = lead + _on_one_line(value)
-    if len(line) <= _LINE_WIDTH or key in ("open_roll", "held") or is_own:
+    if len(line) <= _LINE_WIDTH or key in ("open_roll", "held", "hp_log") or is_own:
         return line
     if key == "effects":
         rows = ",\n".join(f"    {_on_one_line(effect)}" for effect in value)

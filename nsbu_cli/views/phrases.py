@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.games.ladder import LARGEST
-from nsbu_cli.rules.sheets.attacks import SAVES_TO_SETTLE
 from nsbu_cli.rules.sheets.effects import Effect, read_effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -87,7 +86,9 @@ def effect_tag(effect: Effect) -> str:
 def held_words(sheet: Sheet) -> str:
     """What secret rolls have earned and the players have not seen. Empty if nothing."""
     tokens = [counted(sheet.held.tokens, "token")] if sheet.held.tokens else []
-    return listed([*tokens, *(f"{die} d{size}" for die, size in sheet.held.dice.items())])
+    dice = [f"{die} d{size}" for die, size in sheet.held.dice.items()]
+    saves = ["death saves"] if sheet.as_players_know.vitals != sheet.vitals else []
+    return listed([*tokens, *dice, *saves])
 
 
 def standing_at_zero(sheet: Sheet) -> str | None:
@@ -98,7 +99,7 @@ def standing_at_zero(sheet: Sheet) -> str | None:
         return "down"
     if sheet.needs_death_saves:
         return f"dying: {sheet.death_saves}" if any(sheet.death_saves) else "dying"
-    return "out of death saves" if sheet.death_saves.failures == SAVES_TO_SETTLE else "stable"
+    return "fallen: three death saves failed" if sheet.has_fallen else "stable"
 
 
 def listing_line(listing: Listing) -> str:

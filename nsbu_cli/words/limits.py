@@ -36,6 +36,7 @@ ATTACKS = 50
 DAMAGE_DICE = 100
 JOINED_HEROES = 12  # Guests may join until the table has so many.
 SECRET_ROLLS = 20
+HP_EVENTS = 100  # After so many more on its target, a roll's damage can no longer be changed.
 EXTRA_DICE = 10
 EXPRESSION_DICE = 1000
 EXPRESSION_LENGTH = 200

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from nsbu_cli import Referee
+from nsbu_cli.actions.seen import seen_sheet
 from tests.support.driver import has
 
 
@@ -77,3 +79,68 @@ def test_a_villains_secret_growth_is_not_held_back(pair):
     pair.do("villain Krull; roll cha secret --faces 4,1 -c krull")
     krull = pair.json("show -c krull")
     assert (krull["dice"]["cha"], krull["held"]) == ("d6", None)
+
+
+@pytest.mark.parametrize("then", ["", "; roll dex --faces 1"])
+def test_each_secret_roll_brings_only_its_own_earnings(pair, then):
+    pair.do("roll wis 99 secret --faces 4,1; roll int 99 secret --faces 4,1" + then)
+    [vic] = pair.json("reveal")["characters"]
+    has(vic, tokens=5, held={"tokens": 1, "dice": {"wis": "d6"}})
+    has(vic["dice"], int="d6", wis="d4")
+    [vic] = pair.json("reveal")["characters"]
+    has(vic, tokens=6, held=None)
+    has(vic["dice"], wis="d6")
+
+
+def seen_log(nsbu):
+    return nsbu.text("log --markdown")
+
+
+@pytest.mark.parametrize("shown_by", ["reveal", "end-scene"])
+@pytest.mark.parametrize("then", ["", "; roll con-save --faces 1"])
+def test_a_secret_death_save_is_held_back(pair, shown_by, then):
+    def known():
+        return tuple(seen_sheet(Referee(pair.folder).show("vic").sheet).death_saves)
+
+    pair.do("track hp 0/9; roll death-save secret --faces 5; track hp -1" + then)
+    assert known() == (0, 1)
+    assert "2 failed" not in seen_log(pair)
+    has(pair.json("show")["death_saves"], failures=2)
+    pair.do(shown_by)
+    assert known() == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_told"),
+    [
+        ("roll dex-save 9 secret --damage 2 --faces 1", True),
+        ("roll dex-save 1 secret --damage 2 --no-half --faces 1", False),
+        ("roll club vs vic secret -c ogre --faces 19", True),
+        ("roll tough 20 secret -c nyx --faces 1", True),
+        ("roll dex-save 9 --damage 2 --faces 1", False),
+    ],
+)
+def test_the_gm_is_told_that_secret_harm_shows(pair, line, is_told):
+    pair.do("edit --hp 9 --ac 9; villain Ogre --attack club=+5,2; new-character Nyx --rules flux")
+    pair.do("use vic")
+    assert ("players see this" in pair.text(line)) == is_told
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "roll stealth -c dragon",
+        "roll stealth --who dragon,vic",
+        "roll stealth vs vic -c dragon",
+        "roll wis vs dragon -c vic",
+        "roll axe vs dragon -c vic",
+        "dice 2d6 -c dragon",
+        "fail hot -c wraith",
+    ],
+)
+def test_a_villain_who_is_away_rolls_in_secret(pair, line):
+    pair.do("edit --attack axe=+5,1; villain Dragon --away --ac 9")
+    pair.do("villain Wraith --away --rules flux")
+    before = seen_log(pair)
+    pair.do(line)
+    assert seen_log(pair) == before

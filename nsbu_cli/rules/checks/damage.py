@@ -1,11 +1,13 @@
-"""Damage, hit points and death saves. Judging a roll again first takes back what it did."""
+"""What a judged roll does to hit points: its damage, or its death save."""
 
 from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.ladder import LARGEST
-from nsbu_cli.rules.sheets.attacks import HP, SAVES_TO_SETTLE, damage_parts, read_damage
+from nsbu_cli.rules.hit_points import is_felled_by, undergo, undergo_instead
+from nsbu_cli.rules.sheets.attacks import HP, damage_parts, read_damage
 from nsbu_cli.rules.sheets.roll import Damage, Dealt, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.vitals import HpEvent
 from nsbu_cli.words import limits
 
 
@@ -34,51 +36,36 @@ def faces_dealt(damage: Damage, verdict: Verdict) -> tuple[int, ...]:
     return damage.faces + (damage.critical_faces if verdict.critical else ())
 
 
-def suffering(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Dealt]:
-    """The sheet of an attack's target, or of whoever rolled a save, as the verdict leaves it."""
+def suffering(sheet: Sheet, roll: Roll, verdict: Verdict, roller: str) -> tuple[Sheet, Roll]:
+    """An attack's target, or whoever rolled a save, as the verdict leaves them; and the roll."""
+    event = _event_of(roll, verdict)._replace(by=roller)
     if sheet.hp is None:
-        return sheet, Dealt()
-    if roll.is_death_save:
-        return _after_death_save(sheet, roll, verdict)
-    damage = damage_of(roll, verdict) or 0
-    if damage == roll.dealt.damage and not (sheet.is_at_zero and roll.dealt.failures):
-        return sheet, roll.dealt
-    return wounded(_taking_back(sheet, roll.dealt), damage, is_critical=verdict.critical)
+        return sheet, roll
+    if roll.landed is None:
+        after = undergo(_without(roll.dealt, sheet), event)
+    else:
+        after = sheet if event == roll.landed else undergo_instead(sheet, event)
+    fells = after.is_at_zero and (not sheet.is_at_zero or is_felled_by(after, roller))
+    return after, roll.changed(landed=event, fells=fells and not roll.is_death_save, dealt=Dealt())
 
 
-def wounded(sheet: Sheet, damage: int, *, is_critical: bool = False) -> tuple[Sheet, Dealt]:
-    """At 0 hit points, damage is a failed death save, and a stable hero is dying again."""
-    if damage and sheet.is_at_zero and not sheet.villain:
-        is_stable = sheet.death_saves.passes == SAVES_TO_SETTLE
-        passes = -SAVES_TO_SETTLE if is_stable else 0
-        return _moved(sheet, Dealt(damage, 0, passes, 2 if is_critical else 1))
-    return _moved(sheet, Dealt(damage, -damage))
-
-
-def _after_death_save(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Dealt]:
+def _event_of(roll: Roll, verdict: Verdict) -> HpEvent:
+    """A miss is an event too, so that a hit can take its place."""
+    if not roll.is_death_save:
+        return HpEvent("damage", damage_of(roll, verdict) or 0, verdict.critical)
     value = roll.chain[-1].value if roll.ruling is None else None
-    if value == LARGEST and roll.dealt.hp:
-        return sheet, roll.dealt
-    if not (sheet := _taking_back(sheet, roll.dealt)).is_at_zero:  # Someone has healed them since.
-        return sheet, Dealt()
     if value == LARGEST:
-        return _moved(sheet, Dealt(hp=1))
-    return _moved(sheet, Dealt(passes=1) if verdict.passed else Dealt(failures=1 + (value == 1)))
+        return HpEvent("death-save", critical=True)
+    failures = 2 if value == 1 else 1
+    return HpEvent("death-save", 1 if verdict.passed else -failures, secret=roll.secret)
 
 
-def _taking_back(sheet: Sheet, dealt: Dealt) -> Sheet:
-    return _moved(sheet, Dealt(0, -dealt.hp, -dealt.passes, -dealt.failures))[0]
-
-
-def _moved(sheet: Sheet, wanted: Dealt) -> tuple[Sheet, Dealt]:
-    """The sheet after these moves, and how far each one went."""
-    hp, saves = sheet.counters[HP], sheet.death_saves
-    value = max(0, min(hp.value + wanted.hp, limits.COUNTER.high if hp.max is None else hp.max))
-    after = sheet.changed(
-        counters=sheet.counters | {HP: hp._replace(value=value)},
-        death_saves=saves.moved(wanted.passes, wanted.failures),
-    )
-    passes, failures = after.death_saves
-    return after, Dealt(
-        wanted.damage, value - hp.value, passes - saves.passes, failures - saves.failures
+def _without(dealt: Dealt, sheet: Sheet) -> Sheet:
+    """A roll that was stored in format 3 has no event, but knows the moves that it made."""
+    if dealt == Dealt() or sheet.hp is None:
+        return sheet
+    hp = max(0, min(sheet.hp.value - dealt.hp, sheet.hp.max or limits.COUNTER.high))
+    return sheet.changed(
+        counters=sheet.counters | {HP: sheet.hp._replace(value=hp)},
+        death_saves=sheet.death_saves.moved(-dealt.passes, -dealt.failures),
     )

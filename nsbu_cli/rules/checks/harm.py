@@ -51,12 +51,20 @@ def require_able(sheet: Sheet) -> None:
         raise Refusal(
             message, Code.CANNOT_ACT, request("track", sheet.name, name="hp", amount="+1")
         )
+    if sheet.has_fallen:
+        raise has_fallen(sheet)
     if sheet.out:
         raise Refusal(
             f"{sheet.name} is stabilized, but out until the scene ends.",
             Code.CANNOT_ACT,
             request("end_scene", sheet.name),
         )
+
+
+def has_fallen(sheet: Sheet) -> Refusal:
+    """The refusal for a hero whom only the GM can bring back, and only by name."""
+    message = f"{sheet.name} has failed three death saves. Only the GM can bring them back."
+    return Refusal(message, Code.CANNOT_ACT, way_to_stabilize(sheet))
 
 
 def require_injury_track(sheet: Sheet) -> None:
@@ -115,6 +123,9 @@ def heal(sheet: Sheet) -> Sheet:
 
 def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
     """Bring a dying character back one level. They are out until the scene ends."""
+    if sheet.hp and consequence is None:
+        state = "stable already" if sheet.is_stable else "not dying"
+        raise Refusal(f"{sheet.name} is {state}.", Code.NOT_HURT, request("show", sheet.name))
     require_injury_track(sheet)
     if not sheet.is_dying:
         raise Refusal(
@@ -146,6 +157,19 @@ def remove_consequence(sheet: Sheet, typed: str) -> Sheet:
     require_injury_track(sheet)
     text = pick(typed, own_spellings(old.text for old in sheet.consequences), "consequence")
     return sheet.changed(consequences=[old for old in sheet.consequences if old.text != text])
+
+
+def with_injury(sheet: Sheet, level: int) -> Sheet:
+    """At this level of the injury track, counted from 1, reached a step at a time."""
+    for _ in range(level - injury_level(sheet)):
+        sheet = injure(sheet)
+    for _ in range(injury_level(sheet) - level):
+        sheet = heal(sheet)
+    return sheet
+
+
+def injury_level(sheet: Sheet) -> int:
+    return [None, *(level.name for level in sheet.ruleset.injuries)].index(sheet.injury)
 
 
 def _step(rules: Ruleset, injury: str | None, levels: int) -> str | None:

@@ -24,7 +24,7 @@ from nsbu_cli.rules.checks.setting_up import Setup, bonus_on
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.sheets.effect_terms import Timing, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
-from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.roll import Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
@@ -121,16 +121,28 @@ def gives_advantage(effect: Effect) -> bool:
 def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> Setup:
     """A new chain, from the size that the last one reached. The DC and the bonuses stay."""
     size, mastery = roll.chain[-1].size, roll.chain[0].mastery
-    advantage = roll.edge == "advantage" or gives_advantage(effect)
-    roll = roll.changed(
-        rerolled_from=roll.rerolled_from or roll.chain[0].size,
-        edge=net_edge(advantage, roll.edge == "disadvantage"),
-        chain=(),
+    die = next((term.die for term in effect.does if term.rule.swaps_die), None)
+    edge = net_edge(
+        roll.edge == "advantage" or gives_advantage(effect), roll.edge == "disadvantage"
     )
-    if die := next((term.die for term in effect.does if term.rule.swaps_die), None):
+    other_die = None
+    if sheet.ruleset.rerolls_one_die and not (die or gives_advantage(effect)):
+        other_die = _better_die(roll)
+        edge = edge if other_die else None
+    first_size = roll.rerolled_from or roll.chain[0].size
+    roll = roll.changed(rerolled_from=first_size, edge=edge, chain=())
+    if die:
         roll = roll.changed(using=die, sheet_bonus=bonus_on(sheet, roll.check, die), is_plain=False)
         size, mastery = sheet.size_of(die), sheet.mastery_of(die)
-    return Setup(roll, size, mastery, (), sheet)
+    return Setup(roll, size, mastery, (), sheet, other_die)
+
+
+def _better_die(roll: Roll) -> Link | None:
+    """The higher of an edge's two dice. After a blow-up, the last die is alone."""
+    first, *later = roll.chain
+    if later or roll.dropped_face is None:
+        return None
+    return first if roll.edge == "advantage" else first._replace(face=roll.dropped_face, boost=0)
 
 
 def with_last_face(roll: Roll, effect: Effect) -> Roll:

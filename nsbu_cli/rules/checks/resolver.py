@@ -15,6 +15,7 @@ from nsbu_cli.rules.sheets.held import larger_of
 from nsbu_cli.rules.sheets.record import AddedDie, ChainDie, EffectDie, RollRecord
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, ExtraDie, Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.vitals import OWN_ROLL
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
@@ -83,10 +84,12 @@ def with_its_dice(effect: Applied, sheet: Sheet, faces: FaceSource) -> Applied:
 def throw_chain(setup: Setup, faces: FaceSource) -> Roll:
     """Throw a check's first die, and every larger one that it blows up to."""
     roll, size = setup.roll, setup.size
-    face, dropped = half_of(roll, size) if roll.took_half else faces.throw(size), None
+    face = half_of(roll, size) if roll.took_half else faces.throw(size)
+    first, dropped = Link(size, face, mastery=setup.mastery), None
     if roll.edge:
-        face, dropped = kept_and_dropped(roll.edge, face, faces.throw(size))
-    first = Link(size, face, mastery=setup.mastery)
+        other = setup.other_die or first._replace(face=faces.throw(size))
+        low, high = sorted((first, other), key=lambda link: link.value)
+        first, dropped = (high, low.face) if roll.edge == "advantage" else (low, high.face)
     return blow_up(roll.changed(chain=(first,), dropped_face=dropped), setup.sheet.ruleset, faces)
 
 
@@ -101,9 +104,9 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     """Withdraw what the roll brought before, and apply what it brings now."""
     rules = sheet.ruleset
     verdict = verdict_on(roll, rules)
-    harm, dealt = harm_from(roll, verdict, rules), roll.dealt
+    harm = harm_from(roll, verdict, rules)
     if roll.is_death_save or (roll.damage and not roll.is_attack):
-        sheet, dealt = suffering(sheet, roll, verdict)
+        sheet, roll = suffering(sheet, roll, verdict, OWN_ROLL)
     kept, held = sheet.tokens - roll.credited - paid, sheet.held.tokens - roll.withheld
     earned = earnings_of_failure(sheet, roll) if verdict.passed is False else 0
     die, is_hidden = roll.die_among(sheet.die_of), roll.secret and not sheet.villain
@@ -112,7 +115,6 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     roll = roll.changed(
         credited=min(harm.adrenaline + (0 if is_hidden else earned), limits.TOKENS.high - kept),
         withheld=min(earned if is_hidden else 0, limits.TOKENS.high - held),
-        dealt=dealt,
     )
     arming = {
         "after-blow-up": len(roll.chain) > 1 and not is_hidden,
@@ -133,10 +135,10 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     return Outcome(judged, judged.open_roll or roll, verdict, spared=spared)
 
 
-def strike(outcome: Outcome, target: Sheet) -> tuple[Outcome, Sheet]:
-    """An attack that now knows what it has dealt, and its target as it leaves them."""
-    target, dealt = suffering(target, outcome.roll, outcome.verdict)
-    return with_roll(outcome, outcome.roll.changed(dealt=dealt)), target
+def strike(outcome: Outcome, who: str, target: Sheet) -> tuple[Outcome, Sheet]:
+    """The attack of `who`, which now knows what it has dealt, and its target as it leaves them."""
+    target, roll = suffering(target, outcome.roll, outcome.verdict, who)
+    return with_roll(outcome, roll), target
 
 
 def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
@@ -226,7 +228,8 @@ def record_of(outcome: Outcome) -> RollRecord:
         is_attack=roll.is_attack,
         target=roll.target and roll.target.name,
         damage=damage_of(roll, verdict),
-        fells=not roll.is_attack and roll.dealt.hp < 0 and sheet.is_at_zero,
+        fells=roll.fells,
+        withheld=roll.withheld,
         call=roll.call,
         player_chose=roll.player_chose,
         harm="injury" if is_hurt else "stress" if sheet.stress > roll.stress_before else None,

@@ -8,7 +8,7 @@ from nsbu_cli.rules.checks.declaring import net_edge
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, DEATH_SAVE_DC, PLAIN_D20
 from nsbu_cli.rules.sheets.effect_terms import Edge, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
-from nsbu_cli.rules.sheets.roll import Declaration, Roll
+from nsbu_cli.rules.sheets.roll import Declaration, Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
@@ -25,6 +25,7 @@ class Setup(NamedTuple):
     mastery: int
     extra_dice: tuple[int, ...]  # Those declared. The effects have their own.
     sheet: Sheet  # After the prices and uses of the effects.
+    other_die: Link | None = None  # Of an edge's two, the one that a reroll leaves as it lies.
 
     @property
     def all_extra_dice(self) -> tuple[int, ...]:

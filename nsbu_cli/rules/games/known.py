@@ -53,6 +53,7 @@ FIFTH_EDITION = Ruleset(
     finale=Finale(sessions=10, top_dice=4),
     has_scores=True,
     has_hit_points=True,
+    rerolls_one_die=True,
     catalogue="5e",
 )
 

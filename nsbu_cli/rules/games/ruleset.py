@@ -85,6 +85,7 @@ class Ruleset(NamedTuple):
     may_take_half: bool = False
     may_choose_failure: bool = False
     stabilizing_scars: bool = False
+    rerolls_one_die: bool = False  # And not both of an advantage or a disadvantage.
 
     def points_to_blow_up(self, size: int, value: int) -> int | None:
         """What a die at this value still lacks: 0 once it blows up, None if it never can."""

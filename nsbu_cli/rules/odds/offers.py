@@ -103,6 +103,9 @@ def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[Prospect, int]:
     if rerolls(effect):
         setup = set_up_reroll(sheet, roll, effect)
         size, values = setup.size, first_values(setup.size, setup.roll.edge, setup.mastery)
+        if other := setup.other_die:
+            keep = max if setup.roll.edge == "advantage" else min
+            values = Counter(keep(other.value, face + setup.mastery) for face in range(1, size + 1))
         roll, standing = setup.roll, setup.roll.sheet_bonus - roll.sheet_bonus
     elif gives_advantage(effect):
         values = Counter(max(last.face, face) + last.mastery for face in range(1, size + 1))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.rules.games.scores import read_bonus
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
 from nsbu_cli.rules.sheets.fields import exact_names, read_entries
+from nsbu_cli.rules.sheets.vitals import SAVES_TO_SETTLE
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
@@ -17,7 +18,7 @@ from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import is_nothing, whole_number, with_plain_minus
 
 HP, AC = "hp", "ac"
-DEATH_SAVE, DEATH_SAVE_DC, SAVES_TO_SETTLE = "death-save", 10, 3
+DEATH_SAVE, DEATH_SAVE_DC = "death-save", 10
 PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the sheet's.
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 

@@ -45,7 +45,9 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
     }
     flat |= {("attacks", name): str(attack) for name, attack in sheet.attacks.items()}
     flat["level", None] = sheet.training and sheet.training.level
-    flat["death_saves", None] = str(sheet.death_saves) if any(sheet.death_saves) else None
+    known, saves = _death_saves(sheet.as_players_know), _death_saves(sheet)
+    flat["death_saves", None] = known
+    flat["held", "death saves"] = None if saves == known else saves
     flat |= {("mastery", die): level for die, level in sheet.mastery.items()}
     for field in ("tokens", "stress", "injury", "out", "sessions_played", "catchphrase"):
         flat[field, None] = getattr(sheet, field)
@@ -63,6 +65,12 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
     flat |= {("counters", name): str(count) for name, count in sheet.counters.items()}
     flat["villain", None], flat["away", None] = sheet.villain or None, sheet.away or None
     return flat
+
+
+def _death_saves(sheet: Sheet) -> str | None:
+    if sheet.is_stable:
+        return "stable"
+    return str(sheet.death_saves) if any(sheet.death_saves) else None
 
 
 def _shared_names(sheet: Sheet) -> set[str]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
 from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.rules.games.scores import read_bonus, without_repeats
-from nsbu_cli.rules.sheets.attacks import AC, HP, read_attack
+from nsbu_cli.rules.hit_points import with_maximum
+from nsbu_cli.rules.sheets.attacks import AC, read_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.levelling import Build, with_bonuses, with_build
@@ -56,8 +57,8 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
         for name, level in edit.mastery
     }
     tokens = sheet.tokens if edit.tokens is None else edit.tokens
-    counters = {} if edit.hp is None else {HP: Count(edit.hp, edit.hp)}
-    counters |= {} if edit.ac is None else {AC: Count(edit.ac)}
+    sheet = sheet if edit.hp is None else with_maximum(sheet, edit.hp)
+    counters = {} if edit.ac is None else {AC: Count(edit.ac)}
     return (with_bonuses(sheet, bonuses) if bonuses else sheet).changed(
         name=sheet.name if edit.name is None else valid_name(edit.name),
         tokens=whole_number(tokens, limits.TOKENS, "the number of tokens"),
@@ -91,16 +92,19 @@ def with_fresh_fight(sheet: Sheet, source: Sheet) -> Sheet:
     if not sheet.ruleset.has_hit_points:
         return sheet
     counters = {name: count for name, count in source.counters.items() if name == AC}
-    if source.hp:
-        most, old = source.hp.full.value, sheet.hp
-        lost = most if sheet.is_at_zero else (old.full.value - old.value if old else 0)
-        counters[HP] = Count(max(0, most - lost), most)
+    sheet = with_maximum(sheet, source.hp.full.value) if source.hp else sheet
     attacks = {
         name: attack._replace(die=sheet.attacks.get(name, attack).die)
         for name, attack in source.attacks.items()
         if name not in sheet.checks
     }
     return sheet.changed(counters=sheet.counters | counters, attacks=sheet.attacks | attacks)
+
+
+def attacks_left_behind(before: Sheet, after: Sheet) -> list[str]:
+    """The attacks that name no ability, and so stayed as they were when an ability moved."""
+    has_moved = any(after.all_bonuses[die] != before.all_bonuses[die] for die in before.all_dice)
+    return [name for name, attack in before.attacks.items() if has_moved and not attack.die]
 
 
 def _dice_named(sheet: Sheet, typed: str) -> list[str]:

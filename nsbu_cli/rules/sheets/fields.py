@@ -15,7 +15,7 @@ from nsbu_cli.words.names import Spellings, own_spellings, slug, unknown, valid_
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import as_integer, is_nothing, switch, whole_number
 
-FORMAT = 3
+FORMAT = 4
 Value = TypeVar("Value")
 Readers = Mapping[str, Callable[[Any], Any]]
 PurchaseKind = Literal["ability", "tool", "skill"]

@@ -15,6 +15,8 @@ from nsbu_cli.words.values import as_integer
 # The format in which each key became nsbu's. In an earlier one, a user may have had it first.
 _OURS_SINCE = dict.fromkeys(["effects", "counters", "villain", "away"], 2)
 _OURS_SINCE |= dict.fromkeys(["held", "catchphrase", "attacks", "training", "death_saves"], 3)
+_OURS_SINCE |= dict.fromkeys(["stable", "hp_log"], 4)
+_NEVER_TAKEN_OVER = ("death_saves", "stable", "hp_log")  # Ours are cleared in play, and so lost.
 _GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another key may need.
 
 
@@ -32,7 +34,7 @@ def sheet_from(document: dict[str, Any]) -> Sheet:
         sheet = sheet.model_copy(update={"renamed": FrozenDict(renamed)})
     if written == 2:
         sheet = _with_suit_up_for_all(_with_contest_of_format_2(sheet, document.get("open_roll")))
-    return sheet
+    return _with_earnings_by_roll(sheet) if written == 3 and sheet.held.rolls else sheet
 
 
 def _with_villain_in_any_case(document: dict[str, Any]) -> dict[str, Any]:
@@ -46,7 +48,7 @@ def _with_villain_in_any_case(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _reads_as_ours(key: str, document: dict[str, Any]) -> bool:
-    if key == "death_saves":  # Ours would be cleared above 0 hit points, and so lost.
+    if key in _NEVER_TAKEN_OVER:
         return False
     with suppress(Refusal):
         make_sheet({each: document[each] for each in (*_GAME_KEYS, key) if each in document})
@@ -82,3 +84,10 @@ def _with_suit_up_for_all(sheet: Sheet) -> Sheet:
         for effect in sheet.effects
     )
     return sheet if effects == sheet.effects else sheet.changed(effects=effects)
+
+
+def _with_earnings_by_roll(sheet: Sheet) -> Sheet:
+    """Format 3 kept only the sum of what secret rolls had earned."""
+    each = sheet.ruleset.tokens_per_failure
+    rolls = [roll._replace(withheld=each * (roll.passed is False)) for roll in sheet.held.rolls]
+    return sheet.changed(held=sheet.held._replace(rolls=tuple(rolls)))

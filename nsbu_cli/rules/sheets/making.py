@@ -42,7 +42,7 @@ class SheetOptions(TypedDict, total=False):
         Names, Option("5e: saves and skills.", "stealth,dex-save", holds=Holds.CHECK)
     ]
     expertise: Annotated[Names, Option("5e: twice the bonus.", "stealth", holds=Holds.CHECK)]
-    hp: Annotated[int | None, Option("Hit points, and their maximum.")]
+    hp: Annotated[int | None, Option("The maximum of hit points. Damage stays.")]
     ac: Annotated[int | None, Option("5e: the DC of an attack on them.")]
     attacks: Annotated[
         Settings, Option("5e: its bonus and damage.", "longsword=+5,1d8+3", "attack", Holds.ATTACK)

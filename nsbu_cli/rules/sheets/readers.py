@@ -28,6 +28,7 @@ from nsbu_cli.rules.sheets.fields import Count, read_counters
 from nsbu_cli.rules.sheets.held import Held, read_held
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.training import Training, read_training
+from nsbu_cli.rules.sheets.vitals import HpLog, read_hp_log
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.frozen import FrozenDict
@@ -99,8 +100,16 @@ def training(value: object, info: ValidationInfo) -> Training | None:
 
 def death_saves(value: object, info: ValidationInfo) -> DeathSaves:
     """They count only at 0 hit points, so any healing clears them."""
-    saves, hp = read_death_saves(value or {}), info.data.get("counters", {}).get(HP)
-    return saves if _game(info).has_hit_points and hp and not hp.value else DeathSaves()
+    saves = read_death_saves(value or {})
+    return saves if _is_at_zero(info) else DeathSaves()
+
+
+def stable(value: object, info: ValidationInfo) -> bool:
+    return switch(value) and _is_at_zero(info)
+
+
+def hp_log(value: object, _: ValidationInfo) -> HpLog | None:
+    return read_hp_log(value)
 
 
 def mastery(value: object, info: ValidationInfo) -> dict[str, int]:
@@ -183,6 +192,11 @@ def read_by(reader: Callable[[object, ValidationInfo], object]) -> GetPydanticSc
 
 def _game(info: ValidationInfo) -> Ruleset:
     return GAMES[info.data.get("rules", DEFAULT_GAME.name)]
+
+
+def _is_at_zero(info: ValidationInfo) -> bool:
+    hp = info.data.get("counters", {}).get(HP)
+    return bool(_game(info).has_hit_points and hp and not hp.value)
 
 
 def _check_spellings(info: ValidationInfo) -> Spellings:

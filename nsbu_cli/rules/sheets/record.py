@@ -75,6 +75,7 @@ class RollRecord(NamedTuple):
     target: str | None = None
     damage: int | None = None  # What an attack deals, or what a save costs. None on a miss.
     fells: bool = False  # Whether that brought someone to 0 hit points.
+    withheld: int = 0  # The tokens that a secret roll earned, which wait for its reveal.
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {

@@ -10,6 +10,7 @@ from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.effect_terms import Attempt, Edge, Term, read_term
 from nsbu_cli.rules.sheets.record import RollRecord, read_record
+from nsbu_cli.rules.sheets.vitals import HpEvent
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.validation import require_fields
 
@@ -31,7 +32,7 @@ class Target(NamedTuple):
 
 
 class Dealt(NamedTuple):
-    """What a roll has done to hit points and death saves, so that it can be taken back."""
+    """What a roll that was stored in format 3 did to hit points and death saves."""
 
     damage: int = 0
     hp: int = 0  # These three are the moves that were made.
@@ -189,6 +190,8 @@ class Roll(BaseModel):
     withheld: int = 0  # What a secret roll earned, which the sheet holds back.
     stress_before: int = 0
     injury_before: str | None = None
+    landed: HpEvent | None = None
+    fells: bool = False
     dealt: Dealt = Dealt()
 
     seal: str = ""

@@ -18,7 +18,6 @@ from nsbu_cli.rules.sheets.attacks import (
     DEATH_SAVE,
     HP,
     PLAIN_D20,
-    SAVES_TO_SETTLE,
     Attack,
     DeathSaves,
 )
@@ -29,6 +28,7 @@ from nsbu_cli.rules.sheets.held import NOTHING_HELD, Held
 from nsbu_cli.rules.sheets.readers import read_by
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.training import Training
+from nsbu_cli.rules.sheets.vitals import SAVES_TO_SETTLE, HpLog, Vitals
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.frozen import FrozenDict, frozen
 from nsbu_cli.words.names import Spellings
@@ -63,11 +63,13 @@ class Sheet(BaseModel):
     effects: Annotated[tuple[Effect, ...], read_by(readers.effects)] = ()
     counters: Annotated[dict[str, Count], read_by(readers.counters)] = FrozenDict()
     death_saves: Annotated[DeathSaves, read_by(readers.death_saves)] = DeathSaves()
+    stable: Annotated[bool, read_by(readers.stable)] = False
     catchphrase: Annotated[str | None, PlainValidator(fields.read_catchphrase)] = None
     villain: fields.Switch = False
     away: fields.Switch = False
     held: Annotated[Held, read_by(readers.held)] = NOTHING_HELD
     last_rolled: Annotated[datetime | None, read_by(readers.last_rolled)] = None
+    hp_log: Annotated[HpLog | None, read_by(readers.hp_log)] = None
     open_roll: Annotated[Roll | None, read_by(readers.open_roll)] = None
     # These two are no keys of a sheet.
     own: Any = FrozenDict()  # The keys that are the user's.
@@ -151,14 +153,47 @@ class Sheet(BaseModel):
     def is_at_zero(self) -> bool:
         return self.hp is not None and self.hp.value == 0
 
+    @cached_property
+    def vitals(self) -> Vitals | None:
+        if self.hp is None:
+            return None
+        if self.stable or self.death_saves.passes == SAVES_TO_SETTLE:
+            return Vitals(*self.hp, stable=True)
+        return Vitals(*self.hp, *self.death_saves)
+
+    @property
+    def is_stable(self) -> bool:
+        return bool(self.vitals and self.vitals.stable)
+
+    @property
+    def has_fallen(self) -> bool:
+        """Whether they have failed three death saves."""
+        return bool(self.vitals and self.vitals.has_fallen)
+
     @property
     def needs_death_saves(self) -> bool:
-        return self.is_at_zero and not self.villain and max(self.death_saves) < SAVES_TO_SETTLE
+        return self.is_at_zero and not (self.villain or self.is_stable or self.has_fallen)
+
+    @property
+    def as_players_know(self) -> "Sheet":
+        """With its death saves as they would stand without the secret ones."""
+        log = self.hp_log
+        if not (log and self.is_at_zero and any(event.secret for event in log.events)):
+            return self
+        known = log.with_events(e for e in log.events if not e.secret).end(is_hero=True)
+        saves = DeathSaves(known.passes, known.failures)
+        return self.changed(death_saves=saves, stable=known.stable, hp_log=None)
 
     @property
     def can_act(self) -> bool:
         """A hero at 0 hit points can, since they still make saves."""
-        return not (self.is_dying or self.out or (self.villain and self.is_at_zero))
+        is_down = self.is_at_zero if self.villain else self.has_fallen
+        return not (self.is_dying or self.out or is_down)
+
+    @property
+    def is_hidden(self) -> bool:
+        """A villain who is away, and of whom the players know nothing."""
+        return self.villain and self.away
 
     @property
     def takes_turns(self) -> bool:
@@ -247,7 +282,7 @@ def pooled_spellings(sheets: Iterable[Sheet]) -> Spellings:
 def sheet_values(sheet: Sheet) -> dict[str, Any]:
     """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
     values = {key: getattr(sheet, key) for key in KEYS}
-    del values["last_rolled"], values["open_roll"]
+    del values["last_rolled"], values["hp_log"], values["open_roll"]
     values |= {
         "skills": sheet.skills and list(sheet.skills),
         "dice": {die: f"d{size}" for die, size in sheet.all_dice.items()},
@@ -266,7 +301,8 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
 def sheet_document(sheet: Sheet) -> dict[str, Any]:
     """The sheet as JSON for other programs, with every bonus filled in."""
     saves = sheet.death_saves._asdict() if sheet.ruleset.has_hit_points else None
-    return sheet_values(sheet) | {"bonuses": sheet.check_bonuses, "death_saves": saves}
+    filled_in = {"bonuses": sheet.check_bonuses, "death_saves": saves, "stable": sheet.is_stable}
+    return sheet_values(sheet) | filled_in
 
 
 def stand_in(game: Ruleset) -> Sheet:

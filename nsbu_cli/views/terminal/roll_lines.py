@@ -22,6 +22,7 @@ from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dot
 from nsbu_cli.words.text import counted, listed
 
 MINUS = "\N{MINUS SIGN}"
+SEEN_AT_ONCE = Text("The roll is secret, but the players see this on the sheet at once.", FIRE)
 
 
 def heading(outcome: Outcome) -> View:
@@ -101,8 +102,18 @@ def aftermath(outcome: Outcome) -> Iterator[Text]:
         yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
     yield from harm_lines(outcome)
     yield from _damage_lines(outcome)
+    if roll.secret and not sheet.villain and _shows_on_the_sheet(outcome):
+        yield SEEN_AT_ONCE
     if armed := [e.name for e in sheet.effects if e.armed and e.when in ARMED_BY]:
         yield Text(f"Ready for the next roll: {listed(armed)}.", FIRE)
+
+
+def _shows_on_the_sheet(outcome: Outcome) -> bool:
+    sheet, roll = outcome.sheet, outcome.roll
+    event = None if roll.is_attack else roll.landed
+    has_moved_hp = event and (event.critical if roll.is_death_save else event.amount)
+    is_hurt = (sheet.stress, sheet.injury) != (roll.stress_before, roll.injury_before)
+    return bool(has_moved_hp or is_hurt)
 
 
 def harm_lines(outcome: Outcome) -> Iterator[Text]:

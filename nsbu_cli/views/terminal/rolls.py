@@ -8,7 +8,7 @@ from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.actions.turn_keeping import is_for_a_place
 from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
-from nsbu_cli.views.phrases import Moment, moments, standing_at_zero
+from nsbu_cli.views.phrases import Moment, moments
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.chain import (
     chain_frames,
@@ -18,9 +18,15 @@ from nsbu_cli.views.terminal.chain import (
     moment_banner,
 )
 from nsbu_cli.views.terminal.next_steps import after_roll, choices_view
-from nsbu_cli.views.terminal.roll_lines import brief_result, group_result, heading, result
+from nsbu_cli.views.terminal.roll_lines import (
+    SEEN_AT_ONCE,
+    brief_result,
+    group_result,
+    heading,
+    result,
+)
 from nsbu_cli.views.terminal.screen import Screen, view
-from nsbu_cli.views.terminal.style import BAD, FIRE, View
+from nsbu_cli.views.terminal.style import FIRE, View
 from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import counted
@@ -98,11 +104,12 @@ def _others_view(rolls: Sequence[RollResult], width: int) -> View:
     struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
     shown = View()
     for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
-        from nsbu_cli.views.terminal.sheet_panel import changes_view  # Most rolls touch nobody.
+        from nsbu_cli.views.terminal import sheet_panel  # Most rolls touch nobody.
 
-        shown += changes_view(character.name, found, width) if found else []
-        if found and (standing := standing_at_zero(character.sheet)):
-            shown.append(Text(f"{character.name} is {standing}.", BAD))
+        shown += sheet_panel.changes_view(character.name, found, width) if found else []
+        shown += sheet_panel.standing_view(character.sheet, found)
+        if found and rolls[0].record.secret and not character.sheet.villain:
+            shown.append(SEEN_AT_ONCE)
     return shown
 
 

@@ -9,6 +9,7 @@ from rich.text import Text
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.games.ladder import LADDER
+from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -20,6 +21,7 @@ from nsbu_cli.views.terminal.style import (
     DIE_STYLES,
     EFFECT,
     FIRE,
+    GOOD,
     QUIET,
     View,
     die,
@@ -176,6 +178,15 @@ def open_roll_lines(sheet: Sheet, lead: str = "Open roll") -> Iterator[Text]:
         against = "" if verdict.dc is None else f" vs DC {verdict.dc}"
         summary = f"{sheet.ruleset.label(roll.check)} {roll.total}{against} "
         yield Text.assemble((f"{lead}: ", QUIET), summary, verdict_word(verdict))
+
+
+def standing_view(sheet: Sheet, found: Iterable[Difference]) -> View:
+    """What these changes have made of someone who is at 0 hit points, or was."""
+    moves = [d for d in found if d.field == "death_saves" or d.key in (HP, "death saves")]
+    if moves and (standing := standing_at_zero(sheet)):
+        return [Text(f"{sheet.name} is {standing}.", BAD)]
+    was_down = any(str(item.before).partition("/")[0] == "0" for item in moves if item.key == HP)
+    return [Text(f"{sheet.name} is up again.", GOOD)] if was_down and sheet.hp else []
 
 
 def changes_view(name: str, found: Iterable[Difference], width: int) -> View:

@@ -22,6 +22,7 @@ from nsbu_cli.views.terminal.sheet_panel import (
     effect_line,
     party_view,
     sheet_view,
+    standing_view,
     villains_view,
 )
 from nsbu_cli.views.terminal.style import FIRE, QUIET, View, dotted, unbroken
@@ -75,6 +76,7 @@ def changed_view(changed: Changes, screen: Screen) -> View:
     for character, found in changed.changes:
         if found or not (character.sheet.villain and changed.changes[1:]):
             shown += changes_view(character.name, found, width)
+            shown += standing_view(character.sheet, found)
     return shown + advice_view(changed.advice, screen)
 
 

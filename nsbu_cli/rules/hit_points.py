@@ -1,0 +1,95 @@
+"""The one door to a sheet's hit points. Whatever lowers or raises them is an event."""
+
+from collections.abc import Callable
+
+from nsbu_cli.rules.sheets.attacks import HP, DeathSaves
+from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.vitals import HpEvent, HpLog, Vitals
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+
+
+def undergo(sheet: Sheet, *events: HpEvent) -> Sheet:
+    """The sheet after these events. A roller's new one closes their earlier one."""
+    log, rollers = _log_of(sheet), {event.by for event in events}
+    earlier = (event._replace(by=None) if event.by in rollers else event for event in log.events)
+    return _following(sheet, log.with_events([*earlier, *events]))
+
+
+def undergo_instead(sheet: Sheet, event: HpEvent) -> Sheet:
+    """The sheet as it would be had this been its roller's event at first."""
+    log = _log_of(sheet)
+    if not any(old.by == event.by for old in log.events):
+        message = f"It is too late to change that roll: {sheet.name}'s hit points have moved on."
+        raise Refusal(message, Code.TOO_LATE)
+    events = (event if old.by == event.by else old for old in log.events)
+    return _following(sheet, log.with_events(events))
+
+
+def is_felled_by(sheet: Sheet, roller: str) -> bool:
+    """Whether that roller's event is one that took the sheet to 0 hit points."""
+    log = _log_of(sheet)
+    now = log.start
+    for event in log.events:
+        before, now = now, now.after(event, is_hero=not sheet.villain)
+        if event.by == roller:
+            return bool(before.hp and not now.hp)
+    return False
+
+
+def with_maximum(sheet: Sheet, most: int) -> Sheet:
+    """With a new maximum, and the same damage. Whoever is at 0 stays there, and nobody falls to it."""
+    if sheet.hp:
+        return undergo(sheet, HpEvent("maximum", most))
+    old = sheet.counters.get(HP, Count(most, most))
+    moved = Vitals(*old).after(HpEvent("maximum", most), is_hero=False)
+    return sheet.changed(counters=sheet.counters | {HP: Count(moved.hp, most)})
+
+
+def with_vitals(sheet: Sheet, vitals: Vitals, log: HpLog | None = None) -> Sheet:
+    return sheet.changed(
+        counters=sheet.counters | {HP: Count(vitals.hp, vitals.most)},
+        death_saves=DeathSaves(vitals.passes, vitals.failures),
+        stable=vitals.stable,
+        hp_log=log,
+    )
+
+
+def with_wounds_of(sheet: Sheet, other: Sheet) -> Sheet:
+    return with_vitals(sheet, other.vitals, other.hp_log) if other.vitals else sheet
+
+
+def with_death_saves_shown(sheet: Sheet, *, latest_only: bool = False) -> Sheet:
+    """The sheet once the players may see its secret death saves."""
+    if not (log := sheet.hp_log):
+        return sheet
+    secret = [place for place, event in enumerate(log.events) if event.secret]
+    shown = secret[-1:] if latest_only else secret
+    events = (e._replace(secret=False) if n in shown else e for n, e in enumerate(log.events))
+    return sheet.changed(hp_log=log.with_events(events))
+
+
+def without_settled_events(sheet: Sheet, is_open: Callable[[str], bool]) -> Sheet:
+    """`is_open` says whether someone's roll on this sheet can still be judged again."""
+
+    def is_needed(event: HpEvent) -> bool:
+        return (event.by is not None and is_open(event.by)) or (event.secret and sheet.is_at_zero)
+
+    log = sheet.hp_log and sheet.hp_log.from_first(is_needed, is_hero=not sheet.villain)
+    return sheet if log == sheet.hp_log else sheet.changed(hp_log=log)
+
+
+def _log_of(sheet: Sheet) -> HpLog:
+    """Hit points that were edited by hand count as having been set."""
+    now, is_hero = sheet.vitals, not sheet.villain
+    assert now
+    log = sheet.hp_log or HpLog(now)
+    if log.end(is_hero=is_hero) != now:
+        most = [] if now.most is None else [HpEvent("maximum", now.most)]
+        log = log.with_events([*log.events, *most, HpEvent("set", now.hp, revives=True)])
+    return log if log.end(is_hero=is_hero) == now else HpLog(now)
+
+
+def _following(sheet: Sheet, log: HpLog) -> Sheet:
+    return with_vitals(sheet, log.end(is_hero=not sheet.villain), log)

@@ -1,0 +1,82 @@
+"""Moving a number on a sheet by its name: hit points, the game's own numbers, or a counter."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from nsbu_cli.rules import tracking
+from nsbu_cli.rules.checks.harm import injury_level, with_injury
+from nsbu_cli.rules.hit_points import undergo
+from nsbu_cli.rules.sheets.attacks import HP
+from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.vitals import HpEvent
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import own_spellings, pick, slug
+from nsbu_cli.words.values import as_integer
+
+
+class Moved(NamedTuple):
+    sheet: Sheet
+    name: str  # In full.
+    stopped_at: int | None = None  # Where a move stopped, if that was short.
+
+
+class _GameValue(NamedTuple):
+    name: str
+    now: Count
+    put: Callable[[int], Sheet]
+
+
+def track(sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name: bool) -> Moved:
+    """Only the GM's damage costs death saves, and only the GM's healing `by_name` revives."""
+    if by_gm and amount is not None and (real := game_value(sheet, typed)):
+        return _track_game_value(sheet, real, amount)
+    counters, name, stopped_at = tracking.track(sheet.counters, sheet.name, typed, amount)
+    if name != HP or sheet.hp is None or amount is None:
+        return Moved(sheet.changed(counters=counters), name, stopped_at)
+    revives, (hp, most) = by_gm and by_name, counters[HP]
+    if not tracking.is_a_move(amount):
+        resized = [HpEvent("maximum", most)] if "/" in amount and most is not None else []
+        return Moved(undergo(sheet, *resized, HpEvent("set", hp, revives=revives)), name)
+    if (move := as_integer(amount) or 0) >= 0:
+        return Moved(undergo(sheet, HpEvent("heal", move, revives=revives)), name, stopped_at)
+    after = undergo(sheet, HpEvent("damage" if by_gm else "lower", -move))
+    return Moved(after, name, stopped_at if after.death_saves == sheet.death_saves else None)
+
+
+def rested(sheet: Sheet) -> Sheet:
+    """With every counter full. A hero who has failed three death saves gains nothing."""
+    sheet = undergo(sheet, HpEvent("rest")) if sheet.hp else sheet
+    if sheet.has_fallen:
+        return sheet
+    return sheet.changed(counters={name: count.full for name, count in sheet.counters.items()})
+
+
+def game_value(sheet: Sheet, typed: str) -> _GameValue | None:
+    """The number of the game's own that this name stands for. No counter may pose as it."""
+    rules, name = sheet.ruleset, slug(typed)
+    if name.removesuffix("s").rpartition("-")[2] == "token" and name.startswith(_TOKENS):
+        count = Count(sheet.tokens, limits.TOKENS.high)
+        return _GameValue("tokens", count, lambda tokens: sheet.changed(tokens=tokens))
+    if name == "stress" and rules.has_stress:
+        count = Count(sheet.stress, limits.STRESS.high)
+        return _GameValue(name, count, lambda stress: sheet.changed(stress=stress))
+    if name in _INJURIES and rules.injuries:
+        count = Count(injury_level(sheet), len(rules.injuries))
+        return _GameValue("injury", count, lambda level: with_injury(sheet, level))
+    return None
+
+
+_TOKENS = ("token", "turbo-token", "flux-token")
+_INJURIES = ("injury", "injuries", "injury-level", "injured")
+
+
+def _track_game_value(sheet: Sheet, real: _GameValue, amount: str) -> Moved:
+    if "/" in amount:
+        raise Refusal(f"The game keeps {real.name} itself, with no maximum of yours.")
+    if real.name == "injury" and as_integer(amount) is None:
+        levels = ["none", *(level.name for level in sheet.ruleset.injuries)]
+        amount = str(levels.index(pick(amount, own_spellings(levels), "injury level")))
+    counters, _, stopped_at = tracking.track({real.name: real.now}, sheet.name, real.name, amount)
+    return Moved(real.put(counters[real.name].value), real.name, stopped_at)

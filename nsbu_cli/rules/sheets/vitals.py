@@ -1,0 +1,139 @@
+"""Hit points and death saves, and the events that move them.
+
+A sheet keeps its events for as long as a roll among them can be judged again. That replaces the
+roll's event, and the later ones are applied afresh.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, reduce
+from typing import Any, Literal, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+
+from nsbu_cli.words import limits
+
+SAVES_TO_SETTLE = 3
+OWN_ROLL = ""  # In place of who rolled, for a save or a death save.
+
+
+class HpEvent(NamedTuple):
+    """One thing that happens to someone's hit points. A roll stores it as a list."""
+
+    # To "lower" them is not to be hurt: it stops at 0, and costs no death save.
+    kind: Literal["damage", "lower", "heal", "rest", "set", "maximum", "stabilize", "death-save"]
+    amount: int = 0  # For a death save, 1 if it passed and else minus the failures.
+    critical: bool = False
+    revives: bool = False  # Whether it reaches a hero who has failed three death saves.
+    secret: bool = False  # A death save that the players have not been shown.
+    by: str | None = None  # Whose open roll it is, as the history knows them.
+
+
+class Vitals(NamedTuple):
+    """All that such events change."""
+
+    hp: int
+    most: int | None = None
+    passes: int = 0
+    failures: int = 0
+    stable: bool = False
+
+    @property
+    def has_fallen(self) -> bool:
+        return self.failures >= SAVES_TO_SETTLE
+
+    def after(self, event: HpEvent, *, is_hero: bool) -> "Vitals":
+        """The one place where hit points move, and where 0 gets its meaning."""
+        if event.kind == "maximum":
+            lost = 0 if self.most is None else self.most - self.hp
+            hp = min(event.amount, max(1, event.amount - lost)) if self.hp else 0
+            return self._replace(hp=hp, most=event.amount)
+        if self.has_fallen and not event.revives:
+            return self
+        match event.kind:
+            case "damage" if is_hero:
+                return self._hurt(event)
+            case "damage" | "lower":
+                return self._at(self.hp - event.amount)
+            case "heal":
+                return self._at(self.hp + event.amount)
+            case "rest":
+                return self._at(self.most or self.hp)
+            case "set":
+                return self._at(event.amount)
+            case "stabilize" if not self.hp:
+                return self._stabilized()
+            case "death-save" if not (self.hp or self.stable):
+                return self._after_death_save(event)
+        return self
+
+    def _at(self, hp: int) -> "Vitals":
+        hp = max(0, min(hp, limits.COUNTER.high if self.most is None else self.most))
+        return Vitals(hp, self.most) if hp else self._replace(hp=0)
+
+    def _hurt(self, event: HpEvent) -> "Vitals":
+        if not event.amount:
+            return self
+        if self.most is not None and event.amount - self.hp >= self.most:
+            return Vitals(0, self.most, failures=SAVES_TO_SETTLE)
+        if self.hp:
+            return self._at(self.hp - event.amount)
+        return self._replace(stable=False)._failing(2 if event.critical else 1)
+
+    def _after_death_save(self, event: HpEvent) -> "Vitals":
+        if event.critical:
+            return self._at(1)
+        if event.amount < 0:
+            return self._failing(-event.amount)
+        passes = self.passes + 1
+        return self._stabilized() if passes == SAVES_TO_SETTLE else self._replace(passes=passes)
+
+    def _failing(self, failures: int) -> "Vitals":
+        return self._replace(failures=min(self.failures + failures, SAVES_TO_SETTLE))
+
+    def _stabilized(self) -> "Vitals":
+        return Vitals(0, self.most, stable=True)
+
+
+class HpLog(NamedTuple):
+    """The events that may yet be replayed, and how things stood before them."""
+
+    start: Vitals
+    events: tuple[HpEvent, ...] = ()
+
+    def end(self, *, is_hero: bool) -> Vitals:
+        return reduce(lambda now, event: now.after(event, is_hero=is_hero), self.events, self.start)
+
+    def with_events(self, events: Iterable[HpEvent]) -> "HpLog":
+        return self._replace(events=tuple(events))
+
+    def from_first(self, is_needed: Callable[[HpEvent], bool], *, is_hero: bool) -> "HpLog | None":
+        """Without the events before the first that is needed. None if none is."""
+        oldest = max(0, len(self.events) - limits.HP_EVENTS)
+        for place in range(oldest, len(self.events)):
+            if is_needed(self.events[place]):
+                start = self.with_events(self.events[:place]).end(is_hero=is_hero)
+                return HpLog(start, self.events[place:])
+        return None
+
+    def as_json(self) -> dict[str, Any]:
+        return {"start": _said(self.start), "events": [*map(_said, self.events)]}
+
+
+def read_hp_log(given: object) -> HpLog | None:
+    """This is nsbu's own note, and damage to it must not lock a player out."""
+    if given is None or isinstance(given, HpLog):
+        return given
+    with suppress(ValidationError):
+        return _checker().validate_python(given)
+    return None
+
+
+def _said(values: Vitals | HpEvent) -> dict[str, Any]:
+    unsaid = values._field_defaults.items()
+    return {key: value for key, value in values._asdict().items() if (key, value) not in unsaid}
+
+
+@cache
+def _checker() -> TypeAdapter[HpLog]:
+    return TypeAdapter(HpLog)

@@ -1,0 +1,267 @@
+"""The one door to hit points: late changes, death, and what may pose as the game's numbers."""
+
+import json
+import tempfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nsbu_cli import Referee, Refusal
+from nsbu_cli.actions.context import Actor
+from nsbu_cli.actions.performing import perform
+from nsbu_cli.words import limits
+from nsbu_cli.words.requests import request
+from tests.support.driver import has
+
+
+@pytest.fixture
+def fight(nsbu):
+    nsbu.do("new-character Cy --attack axe=+5,7; villain Ogre --hp 10 --ac 15 --attack club=+5,6")
+    nsbu.do("new-character Brann --attack sword=+5,6 --hp 12 --ac 15 --tokens 2")
+    return nsbu
+
+
+def vitals(nsbu, who="brann"):
+    sheet = nsbu.json(f"show {who}")
+    return sheet["counters"]["hp"]["value"], *sheet["death_saves"].values(), sheet["stable"]
+
+
+def tap(nsbu, action, **values):
+    return perform(request(action, "Brann", **values), nsbu.folder, Actor.PLAYER)
+
+
+def test_a_spend_after_a_heal(fight):
+    fight.do("roll dex-save 3 --damage 10 --faces 2; track hp +8; spend-tokens pass")
+    assert vitals(fight)[0] == 12
+
+
+def test_a_miss_after_another_hit_stands_the_villain_up_and_a_hit_fells_it_again(fight):
+    fight.do("roll sword vs ogre --faces 15; roll axe vs ogre --faces 15 -c cy")
+    assert "Ogre is up again" in fight.text("verdict miss -c brann")
+    assert vitals(fight, "ogre")[0] == 3
+    has(fight.json("verdict hit -c brann"), fells=True)
+    assert vitals(fight, "ogre")[0] == 0
+
+
+def test_only_the_blow_that_fells_says_so_when_judged_again(fight):
+    fight.do("roll sword vs ogre --faces 15; roll axe vs ogre --faces 15 -c cy")
+    assert "fells" not in fight.json("verdict hit -c brann")
+    has(fight.json("verdict hit -c cy"), fells=True)
+
+
+def attack(face):
+    return lambda table: table.roll("club vs brann", character="imp", faces=[face])
+
+
+BETWEEN = st.lists(
+    st.one_of(
+        st.integers(-14, 9).map(lambda n: lambda t: t.track("hp", f"{n:+}", character="brann")),
+        st.integers(0, 8).map(lambda n: lambda t: t.track("hp", n, character="brann")),
+        st.integers(1, 9).map(lambda n: lambda t: t.track("hp", f"+{n}", who="heroes")),
+        st.integers(8, 16).map(lambda n: lambda t: t.edit(character="brann", hp=n)),
+        st.sampled_from([2, 15, 20]).map(attack),
+        st.just(lambda table: table.rest(who="heroes")),
+    ),
+    max_size=5,
+)
+
+
+def played(start, roll, between, late):
+    with tempfile.TemporaryDirectory() as folder:
+        table = Referee(folder)
+        table.new_character("Brann", hp=12, ac=15)
+        for name in ("Ogre", "Imp"):
+            table.villain(name, attacks={"club": "+5,5d1+1"})
+        table.track("hp", start, character="brann")
+        roll(table)
+        for step in between:
+            with suppress(Refusal):  # Only damage to the fallen is refused, and it does nothing.
+                step(table)
+        late(table)
+        return table.show("brann").sheet.vitals
+
+
+@settings(max_examples=80)
+@given(st.sampled_from([0, 3, 6, 12]), st.sampled_from(["ogre", "brann"]), st.booleans(), BETWEEN)
+def test_a_late_verdict_gives_what_a_plain_replay_does(start, roller, passes, between):
+    def rolling(passed):
+        faces = [15 if passed else 2]
+        if roller == "ogre":
+            return lambda table: table.roll("club vs brann", character="ogre", faces=faces)
+        if start == 0:
+            return lambda table: table.roll("death-save", character="brann", faces=faces)
+        dc = 1 if passed else 9
+        return lambda table: table.roll("con-save", character="brann", dc=dc, damage=9, faces=[2])
+
+    def verdict(table):
+        table.verdict("pass" if passes else "fail", character=roller)
+
+    late = played(start, rolling(not passes), between, verdict)
+    assert late == played(start, rolling(passes), between, lambda table: None)
+
+
+def test_a_late_miss_replays_the_death_saves_that_followed(fight):
+    fight.do("track hp 6; roll club vs brann -c ogre --faces 15; roll death-save --faces 5")
+    assert vitals(fight) == (0, 0, 1, False)
+    fight.do("verdict miss -c ogre")
+    assert vitals(fight) == (6, 0, 0, False)
+
+
+def test_an_edit_by_hand_stands_through_a_late_change(fight):
+    fight.do("roll sword vs ogre --faces 15")
+    fight.hand_edit("ogre.json", counters={"hp": "9/20", "ac": 15})
+    fight.do("verdict miss")
+    assert fight.json("show ogre")["counters"]["hp"] == {"value": 9, "max": 20}
+
+
+def test_a_sheet_keeps_events_only_while_their_roll_is_open(fight):
+    def is_kept():
+        return "hp_log" in json.loads((fight.folder / "ogre.json").read_bytes())
+
+    fight.do("track hp -1 -c ogre")
+    assert not is_kept()
+    fight.do("roll sword vs ogre --faces 2; track hp -1 -c ogre")
+    assert is_kept()
+    fight.do("roll dex --faces 1; track hp -1 -c ogre")
+    assert not is_kept()
+
+
+def test_past_the_limit_a_late_change_is_refused(fight, monkeypatch):
+    monkeypatch.setattr(limits, "HP_EVENTS", 2)
+    fight.do("roll sword vs ogre --faces 2; track hp -1 -c ogre; track hp -1 -c ogre")
+    assert "too late" in fight.refused("verdict hit")
+    assert vitals(fight, "ogre")[0] == 8
+
+
+def test_a_hit_stored_by_format_3_is_still_taken_back(fight):
+    fight.do("roll sword vs ogre --faces 15")
+    sheet = Referee(fight.folder).show("brann").sheet
+    stored = sheet.holding(sheet.open_roll.changed(landed=None, dealt=(6, -6, 0, 0))).open_roll
+    fight.hand_edit("brann.json", format=3, open_roll=stored.model_dump(exclude_defaults=True))
+    fight.hand_edit("ogre.json", hp_log=None)
+    fight.do("verdict miss")
+    assert vitals(fight, "ogre")[0] == 10
+
+
+@pytest.fixture
+def fallen(fight):
+    fight.do("track hp 0" + "; roll death-save --faces 5" * 3 + "; end-scene")
+    return fight
+
+
+@pytest.mark.parametrize("line", ["rest --all", "track hp +5 --who brann,ogre", "edit --hp 40"])
+def test_no_rest_or_group_revives(fallen, line):
+    fallen.text(line)
+    assert vitals(fallen) == (0, 0, 3, False)
+
+
+@pytest.mark.parametrize("line", ["rest", "roll dex-save 5", "roll death-save", "ask stealth 5"])
+def test_the_fallen_neither_rest_nor_roll(fallen, line):
+    assert "failed three death saves" in fallen.refused(line)
+
+
+def test_no_phone_revives(fallen):
+    with pytest.raises(Refusal, match="Only the GM"):
+        tap(fallen, "track", name="hp", by=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "after"), [("stabilize", (0, 0, 0, True)), ("track hp +2", (2, 0, 0, False))]
+)
+def test_the_gm_revives_by_name(fallen, line, after):
+    fallen.do(line)
+    assert vitals(fallen) == after
+
+
+@pytest.mark.parametrize(
+    ("start", "damage", "failures"), [(5, 16, 0), (5, 17, 3), (0, 11, 1), (0, 12, 3)]
+)
+def test_massive_damage(fight, start, damage, failures):
+    fight.do(f"track hp {start}; track hp -{damage}")
+    assert vitals(fight) == (0, 0, failures, False)
+    fight.do(f"track hp {start}/12; roll dex-save 9 --damage {damage} --faces 1")
+    assert vitals(fight)[2] >= failures
+
+
+def test_becoming_stable_clears_both_counts_and_damage_starts_them_again(fight):
+    fight.do("track hp 0; roll death-save --faces 1" + "; roll death-save --faces 12" * 3)
+    assert vitals(fight) == (0, 0, 0, True)
+    fight.do("track hp -1")
+    assert vitals(fight) == (0, 0, 1, False)
+
+
+def test_a_hero_who_was_stored_as_stable_has_no_old_failures(nsbu):
+    nsbu.seat("Brann", format=3, counters={"hp": "0/9"}, death_saves={"passes": 3, "failures": 2})
+    assert vitals(nsbu)[3]
+    nsbu.do("track hp -1")
+    assert vitals(nsbu) == (0, 0, 1, False)
+
+
+def test_only_the_dying_make_death_saves(fight):
+    assert "is not dying" in fight.refused("roll death-save")
+    with pytest.raises(Refusal, match="is not dying"):
+        tap(fight, "roll", check="death-save")
+    rolls = fight.do("track hp 0; roll death-save --all")["rolls"]
+    assert [roll["character"] for roll in rolls] == ["Brann"]
+
+
+def test_a_phones_counter_stops_at_zero_with_no_death_save(fight):
+    for move in (-99, -1, -1):
+        tap(fight, "track", name="hp", by=move)
+    assert vitals(fight) == (0, 0, 0, False)
+
+
+@pytest.mark.parametrize(("before", "after"), [("11/30", 19), ("0/30", 0), ("30/30", 38)])
+def test_a_new_maximum_keeps_the_damage(fight, before, after):
+    assert fight.do(f"track hp {before}; edit --hp 38")["counters"]["hp"] == {
+        "value": after,
+        "max": 38,
+    }
+
+
+def test_a_lower_maximum_fells_nobody(fight):
+    assert fight.do("track hp 3; edit --hp 5")["counters"]["hp"] == {"value": 1, "max": 5}
+
+
+def test_new_scores_name_the_attacks_that_they_could_not_move(fight):
+    fight.do("edit --attack bow=dex,+2,1d6")
+    warning = fight.run("edit --scores 18,14,10,10,10,10").err
+    assert ("sword" in warning, "bow" in warning) == (True, False)
+    assert fight.run("edit --level 5").err == ""
+
+
+@pytest.mark.parametrize(
+    ("edge", "faces", "new", "kept"),
+    [("adv", "9,4", 2, 9), ("adv", "9,4", 12, 12), ("dis", "9,4", 15, 9), ("dis", "9,4", 6, 6)],
+)
+def test_heroic_inspiration_rerolls_one_die(fight, edge, faces, new, kept):
+    fight.do(f"gain heroic inspiration; roll sword 30 {edge} --faces {faces}")
+    assert fight.json(f"invoke heroic --faces {new}")["chain"][0]["face"] == kept
+
+
+@pytest.mark.parametrize(("edge", "chance"), [("adv", "11/20"), ("dis", "0")])
+def test_and_its_offer_counts_one_die(fight, edge, chance):
+    roll = fight.do(f"edit --tokens 0; gain heroic inspiration; roll sword 15 {edge} --faces 9,4")
+    assert ([offer["chance"] for offer in roll["offers"]] or ["0"]) == [chance]
+
+
+@pytest.mark.parametrize(
+    ("words", "real"),
+    [
+        ("stress 2", {"stress": 2}),
+        ("Stress +1", {"stress": 1}),
+        ("tokens 3", {"tokens": 3}),
+        ("flux tokens +3", {"tokens": 3}),
+        ("injury moderate", {"injury": "moderate"}),
+        ("injuries +1", {"injury": "mild"}),
+    ],
+)
+def test_no_counter_poses_as_the_games_own(nsbu, words, real):
+    has(nsbu.do(f"new-character Nyx --rules flux; track {words}"), counters={}, **real)
+
+
+def test_a_phone_cannot_track_its_way_to_tokens(fight):
+    with pytest.raises(Refusal, match="no counter"):
+        tap(fight, "track", name="tokens", by=5)
