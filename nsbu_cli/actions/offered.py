@@ -86,7 +86,9 @@ def offered_listing(sheet: Sheet, name: str, on: object) -> Listing:
     return listing
 
 
-def require_offered_payer(roll: RollResult, friend: str) -> None:
+def require_offered_payer(calls: Calls, roll: RollResult, friend: str) -> None:
+    if is_dc_hidden(calls, roll.character.sheet):  # The price, or the refusal, would tell it.
+        raise Refusal(DC_IS_HIDDEN, Code.FORBIDDEN)
     _require(friend in roll.helpers)
 
 
@@ -96,9 +98,6 @@ def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
         live = seat.sheet.live_roll
         if not live or live.secret or roll_id(ctx.roster, seat) != roll:
             raise Refusal("That roll has changed.", Code.STALE_ROLL)
-    # Else what a spend costs, or why it is refused, would tell the DC.
-    if ctx.is_player and is_dc_hidden(ctx.draft.calls, seat.sheet):
-        raise Refusal(DC_IS_HIDDEN, Code.FORBIDDEN)
 
 
 def is_dc_hidden(calls: Calls, sheet: Sheet) -> bool:

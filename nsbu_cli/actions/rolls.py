@@ -145,6 +145,7 @@ def fail(
     """
     seat = ctx.one(character)
     declared = with_check(declare(harmless=harmless, note=note), words_of(check), [seat.sheet])
+    declared = declared._replace(secret=declared.secret or seat.sheet.is_hidden)
     if (row := call_for(ctx, seat, declared)) and row.kind == "check":
         declared = as_called(row, declared, by_player=False)
     result = keep(ctx, seat, choose_failure(about_to_roll(ctx, [seat])[0], declared))
@@ -193,7 +194,9 @@ def dice(
     if fell.is_secret and ctx.is_player:
         raise Refusal("Only the GM can roll in secret.", Code.FORBIDDEN)
     thrown = DiceResult(fell.expression, fell.working, fell.total, fell.label)
-    secret = secret or fell.is_secret
+    secret = (
+        secret or fell.is_secret or (character is not None and ctx.one(character).sheet.is_hidden)
+    )
 
     def log_it() -> DiceResult:
         seat = ctx.one(character)

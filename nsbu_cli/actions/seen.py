@@ -61,7 +61,7 @@ _OF_A_HEROS_ROLL = (
 _OF_A_HEROS_SHEET = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
     *("consequences", "purchases", "house_rules", "sessions_played", "effects", "counters", "away"),
-    *("catchphrase", "attacks", "training", "death_saves"),
+    *("catchphrase", "attacks", "training", "death_saves", "stable"),
 )
 _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "invoked", "fired"}
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
@@ -120,7 +120,8 @@ def roll_for_players(roll: SeenRoll) -> dict[str, Any]:
 def seen_sheet(sheet: Sheet) -> SeenSheet:
     """A hero's sheet with nothing on it but what players may see."""
     assert not sheet.villain
-    seen = make_sheet({key: getattr(sheet, key) for key in ("skills", *_OF_A_HEROS_SHEET)})
+    known = sheet.as_players_know
+    seen = make_sheet({key: getattr(known, key) for key in ("skills", *_OF_A_HEROS_SHEET)})
     roll = sheet.live_roll
     if roll is None or roll.secret:
         return SeenSheet(seen)
@@ -154,8 +155,10 @@ def _without_its_dc(result: RollResult) -> SeenResult:
 
 def seen_answer(action: str, result: object) -> SeenAnswer:
     """The result of a player's own request. None for a kind of result that is not listed here."""
-    if isinstance(result, RollResult):
-        return seen_result(result)
+    if isinstance(result, RollResult):  # Whoever has rolled may know a hidden DC.
+        return seen_result(
+            result._replace(call=None, record=result.record._replace(hides_dc=False))
+        )
     if isinstance(result, Changes):
         heroes = (change for change in result.changes if not change.character.sheet.villain)
         found = tuple(_seen_differences(change.differences) for change in heroes)

@@ -9,6 +9,7 @@ from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Faces, Group, Secret, Seed
 from nsbu_cli.actions.results import Call, RollResult, TurnOrder
 from nsbu_cli.actions.rolling import roll_each
+from nsbu_cli.actions.seen import seen_call
 from nsbu_cli.actions.turn_keeping import (
     as_placed,
     finish_turns,
@@ -94,7 +95,9 @@ def start_turns(
     told = _told(draft, rolls)
     draft.text = f"the order is {listed(turn.name for turn in told.order)}"
     if told.calls:
-        draft.text = f"{listed(told.calls[0].waiting)} to roll {terms_words(told.calls[0])}"
+        draft.text = (
+            f"{listed(told.calls[0].waiting)} to roll {terms_words(seen_call(told.calls[0]))}"
+        )
     return told
 
 

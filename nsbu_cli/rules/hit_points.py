@@ -39,7 +39,7 @@ def is_felled_by(sheet: Sheet, roller: str) -> bool:
 
 
 def with_maximum(sheet: Sheet, most: int) -> Sheet:
-    """With a new maximum, and the same damage. Whoever is at 0 stays there, and nobody falls to it."""
+    """With the same damage. Whoever is at 0 stays there, and nobody else falls to it."""
     if sheet.hp:
         return undergo(sheet, HpEvent("maximum", most))
     old = sheet.counters.get(HP, Count(most, most))

@@ -1,13 +1,16 @@
 """The changes that one command wants to make, gathered before any is saved."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nsbu_cli.rules.calls import Calls, Row
+from nsbu_cli.rules.hit_points import without_settled_events
 from nsbu_cli.rules.sheets.differences import Difference, differences
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.vitals import OWN_ROLL
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import REMOVED
 from nsbu_cli.table.journal.entry import Entry, FileChange, Touch, new_entry
@@ -176,7 +179,15 @@ class Draft:
         # Layout alone is no reason to rewrite a file that someone typed.
         if not seat.is_new and sheet == seat.sheet:
             return []
+        sheet = without_settled_events(sheet, partial(self._has_open_roll_on, seat))
         return [FileChange(seat.file, None if seat.is_new else seat.content, write_sheet(sheet))]
+
+    def _has_open_roll_on(self, seat: Seat, roller: str) -> bool:
+        other = seat if roller == OWN_ROLL else self.roster.by_who.get(roller)
+        roll = self.sheet_of(other).live_roll if other and not other.problem else None
+        if not (roll and roll.landed):
+            return False
+        return roller == OWN_ROLL or bool(roll.target and roll.target.who == seat.who)
 
     def _state_changes(self) -> list[FileChange]:
         return [

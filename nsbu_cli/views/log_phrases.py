@@ -25,7 +25,7 @@ def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
         found = [item for item in touch.differences if not (entry.text and item.field == "active")]
         if found:
             parts.append(", ".join(map(phrase, found)))
-        if parts or not entry.text:
+        if parts or not (entry.text or entry.rolls_made):
             words = f"{command}: {'; '.join(parts)}" if parts else command
             yield printable(touch.name), printable(words)
 

@@ -30,11 +30,13 @@ def test_a_secret_roll_changes_nothing_that_a_player_can_see(vic, served):
     assert "hush" not in vic.text("recap")
 
 
-@pytest.mark.parametrize("ending", ["reveal -c vic", "reveal --all", "end-scene"])
+@pytest.mark.parametrize(
+    "ending", ["reveal; reveal; reveal -c vic", "reveal; reveal; reveal --all", "end-scene"]
+)
 def test_what_several_rolls_earned_is_all_handed_over(vic, ending):
     vic.do("roll insight 15 secret --faces 4,6,1; roll insight 15 secret --faces 4,1")
     vic.do("roll dex 2 secret --faces 1; spend-tokens 2; roll wis --faces 4,1")
-    [sheet] = vic.json(ending)["characters"]
+    [sheet] = vic.do(ending)["characters"]
     assert (sheet["tokens"], sheet["dice"]["wis"], sheet["held"]) == (4, "d8", None)
     totals = [
         roll["total"]

@@ -87,13 +87,13 @@ def test_a_one_and_a_twenty_on_death_saves(fight):
     assert (hp(fight), saves(fight)) == (0, (0, 3))
 
 
-@pytest.mark.parametrize(("face", "settled"), [(10, (3, 0)), (9, (0, 3))])
+@pytest.mark.parametrize(("face", "settled"), [(10, (0, 0)), (9, (0, 3))])
 def test_three_of_a_kind_settle_it_until_any_healing(fight, face, settled):
     fight.do("turns start --order goblin,brann; track hp 0 -c brann")
     assert "Brann is dying" in fight.run("next").err + fight.run("roll str --faces 1").err
     fight.do(f"roll death-save --faces {face};" * 3 + "next")
     assert (saves(fight), fight.json("next")["current"]) == (settled, "Goblin")
-    assert "settled" in fight.refused("roll death-save -c brann")
+    assert "death saves" in fight.refused("roll death-save -c brann")
     fight.do("track hp +1 -c brann")
     assert (saves(fight), fight.json("next")["current"]) == ((0, 0), "Brann")
 
@@ -112,16 +112,15 @@ def test_damage_at_zero_is_a_failure_and_a_critical_two(fight):
     fight.do("award 2 goblin; spend-tokens 2")
     assert saves(fight) == (0, 2)
     fight.do("verdict fail")
-    assert (hp(fight), saves(fight)) == (0, (3, 0))
+    assert (hp(fight), saves(fight), fight.json("show brann")["stable"]) == (0, (0, 0), True)
 
 
 def test_typed_damage_at_zero_is_a_failure_and_first_aid_ends_the_saves(fight):
-    fight.do("track hp -99")
+    fight.do("track hp -23")
     assert saves(fight) == (0, 0)
     fight.do("track hp -1")
     assert saves(fight) == (0, 1)
-    fight.do("stabilize")
-    assert (hp(fight), saves(fight)) == (0, (3, 0))
+    has(fight.json("stabilize"), stable=True, death_saves={"passes": 0, "failures": 0})
 
 
 def test_going_down_lets_a_hero_off_and_a_death_save_can_be_called(fight):

@@ -181,8 +181,8 @@ def test_the_gm_revives_by_name(fallen, line, after):
 def test_massive_damage(fight, start, damage, failures):
     fight.do(f"track hp {start}; track hp -{damage}")
     assert vitals(fight) == (0, 0, failures, False)
-    fight.do(f"track hp {start}/12; roll dex-save 9 --damage {damage} --faces 1")
-    assert vitals(fight)[2] >= failures
+    fight.do(f"undo; roll dex-save 9 --damage {damage} --faces 1")
+    assert vitals(fight) == (0, 0, failures, False)
 
 
 def test_becoming_stable_clears_both_counts_and_damage_starts_them_again(fight):

@@ -181,6 +181,8 @@ class Play(RuleBasedStateMachine):
     def blow(self, hp, is_save, seed, steps):
         """However often it is judged, undone and redone, just its damage is missing."""
         self.table.attempt(f"edit --hp {hp} --ac 12 --attack axe=+2,2d4 --who ann,bob")
+        for who in ("ann", "bob"):
+            self.table.attempt(f"track hp {hp} -c {who}")
         line, hurt = ("dex-save 4 --damage 3d4", "ann") if is_save else ("axe vs bob", "bob")
         assert self.table.attempt(f"roll {line} --seed {seed} -c ann")
         changes = 0
@@ -191,7 +193,8 @@ class Play(RuleBasedStateMachine):
             damage = self.table.attempt("spend-tokens -c ann")["damage"] or 0
             left = self.table.attempt(f"show {hurt}")["counters"]["hp"]["value"]
             assert left == max(0, hp - damage)
-        self.table.attempt("rest --who ann,bob")
+        for who in ("ann", "bob"):
+            self.table.attempt(f"track hp {hp} -c {who}")
 
     def uses(self, who):
         return sum(effect["used"] for effect in self.table.attempt(f"effects -c {who}")["effects"])

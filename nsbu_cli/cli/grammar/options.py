@@ -12,6 +12,7 @@ from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Misuse
 from nsbu_cli.words.names import meanings, nearest, own_spellings, slug
 from nsbu_cli.words.options import Holds, Value
+from nsbu_cli.words.secrecy import part_secrecy
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 
@@ -52,7 +53,11 @@ class BareOptions:
                 place += 1
             else:
                 value, start, place = found
-                give(values, value, " ".join(words[start:place]))
+                said = words[start:place]
+                if value.name == "note":
+                    is_secret, said = part_secrecy(said)
+                    values |= {"secret": True} if is_secret else {}
+                give(values, value, " ".join(said))
         return rest, values
 
     def _option_at(
