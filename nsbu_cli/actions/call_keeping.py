@@ -31,7 +31,9 @@ def open_call(
         set_up(seat.sheet, terms)
         rows.append(Row(call, seat.who, seat.name, terms, kind, hides_dc, seat.sheet.villain))
         draft.remark(seat)
-    draft.store(CALLS, draft.calls.with_call(rows, draft.roster.state.offset))
+    # An open roll can still change its row, and undo can bring that call back into view.
+    answered = [roll.call for seat in draft.roster.heroes if (roll := seat.sheet.open_roll)]
+    draft.store(CALLS, draft.calls.with_call(rows, draft.roster.state.offset, answered))
     draft.is_call = True
     return call
 

@@ -155,10 +155,8 @@ def _without_its_dc(result: RollResult) -> SeenResult:
 
 def seen_answer(action: str, result: object) -> SeenAnswer:
     """The result of a player's own request. None for a kind of result that is not listed here."""
-    if isinstance(result, RollResult):  # Whoever has rolled may know a hidden DC.
-        return seen_result(
-            result._replace(call=None, record=result.record._replace(hides_dc=False))
-        )
+    if isinstance(result, RollResult):
+        return seen_result(_as_its_roller_sees(result))
     if isinstance(result, Changes):
         heroes = (change for change in result.changes if not change.character.sheet.villain)
         found = tuple(_seen_differences(change.differences) for change in heroes)
@@ -167,6 +165,14 @@ def seen_answer(action: str, result: object) -> SeenAnswer:
     if isinstance(result, Character):
         return seen_sheet(result.sheet)
     return _seen_dice(result.as_json()) if isinstance(result, DiceResult) else None
+
+
+def _as_its_roller_sees(result: RollResult) -> RollResult:
+    """Whoever has rolled may know a hidden DC, though no friend can pay yet."""
+    if not (result.call and result.call.hide_dc and result.call.waiting):
+        return result
+    own = tuple(offer for offer in result.offers if offer.kind == "effect")
+    return result._replace(call=None, offers=own, record=result.record._replace(hides_dc=False))
 
 
 def _seen_character(sheet: Sheet) -> Character:

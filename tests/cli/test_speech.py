@@ -116,7 +116,7 @@ def test_to_roll_for_someone_is_to_answer_their_call(table):
 def test_typed_damage_says_who_falls(table):
     table.do("villain Rat --like brann")
     for line, said in {"-8 -c brann": False, "-1 -c brann": True, "-2 -c brann": False}.items():
-        assert ("Brann is dying" in table.text(f"track hp {line}")) == said
+        assert ("Brann is dying." in table.text(f"track hp {line}")) == said
     assert "Rat is down" in table.text("track hp 0 -c rat")
 
 

@@ -43,7 +43,7 @@ def test_what_several_rolls_earned_is_all_handed_over(vic, ending):
         for entry in json.loads(seen(vic).split("\n")[0])["entries"]
         for roll in entry["rolls"]
     ]
-    assert totals == ([5] if ending == "end-scene" else [5, 2])
+    assert totals == ([5] if ending == "end-scene" else [5, 2, 5, 11])
 
 
 def test_held_growth_counts_before_the_session_ends(nsbu):

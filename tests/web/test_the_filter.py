@@ -85,13 +85,8 @@ def test_players_get_the_same_whatever_the_hidden_dc_is(table, served):
         table.do(f"ask wits {dc} --hide-dc --all; answer jen --faces 5")
         seen = served.table()
         roll = {"character": "Jen", "roll": seen["characters"][0]["roll"]["id"]}
-        probes = [
-            served.post("spend", **roll, tokens=2),
-            served.post("spend", **roll, tokens=4, **{"from": "Vic"}),
-            served.post("invoke", **roll, name="Aim"),
-            served.post("invoke", **roll, name="Again"),
-        ]
-        assert [probe.status_code for probe in probes] == [403] * 4
+        probes = [served.post("spend", **roll, tokens=n, **{"from": "Vic"}) for n in (4, "pass")]
+        assert [probe.status_code for probe in probes] == [403] * 2
         assert [power["use"] for power in seen["characters"][0]["powers"]] == [None, "with"]
         told = [seen | {"feed": seen["feed"][:2]}, [p.json() for p in probes], table.text("recap")]
         table.do("undo; undo")
@@ -111,11 +106,13 @@ def test_the_ways_out_come_once_nobody_waits(table, served, ending):
     has(served.post("spend", character="Jen", roll=roll["id"], tokens=2).json(), passed=True)
 
 
-def test_the_answer_to_a_tap_keeps_the_dc_hidden_too(table, served):
+def test_only_the_answer_to_a_heros_own_tap_has_the_dc(table, served):
     call = table.json("ask wits 137 --hide-dc --all")["calls"][0]["id"]
     for _ in range(2):
         first = served.post("answer", once="a", character="Jen", call=call).json()
-        has(first, dc=None, options=[], offers=[], choices=[])
+        has(first, dc=137)
+        assert {offer["kind"] for offer in first["offers"]} == {"effect"}
+        has(served.table()["characters"][0]["roll"], dc=None)
     has(served.post("answer", character="Vic", call=call).json(), dc=137)
 
 
