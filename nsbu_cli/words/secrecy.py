@@ -36,7 +36,8 @@ _ALSO_PROSE = "|".join(
         f"hide {_IT}|whisper(?: {_IT})?|keep {_IT} (?:quiet|to myself)|behind (?:the )?screen",
         f"{_DO_NOT}(?: (?:{_IT}|them|anyone|anybody|the (?:table|party)))?",
         "(?:for )?me only|(?:only|just) for me|not public(?:ly)?|off the record",
-        "confidential(?:ly)?",
+        "confidential(?:ly)?|hush hush|sub rosa|on the (?:sly|quiet|qt|down low)",
+        f"under the table|(?:keep {_IT} )?(?:under wraps|between us)",
     ]
 )
 # These are too often a story's to be obeyed, and are refused only where they stand apart.
@@ -49,6 +50,9 @@ _DOUBTFUL = (
     r"|\b(?:dont|do not) let .*\b(?:see|know)\b|\b(?:only|just) (?:i|me)\b|\b(?:for|to) myself\b"
     r"|\bwithout (?:telling|showing)\b|\btell (?:no one|nobody)\b|\beyes only\b"
     r"|\b(?:nobody|no one)(?: else)? (?:should|must|may) (?:see|know)\b"
+    r"|\b(?:doesnt|dont|wont|cant|mustnt|shouldnt|not|never|without)\b.* (?:know|find out|learn)"
+    r"|\b(?:keep|kept|hide|conceal|withhold)\w* (?:it|this|that|the (?:roll|result)) .*\bfrom\b"
+    r"|\bunbeknown|\bunaware\b|\bin the dark about\b|\bnone the wiser\b"
 )
 _BEFORE_A_NOUN = ("the", "a", "an", "his", "her", "its", "their", "for", "any", "some")
 _NOT_A_THING = ("roll", "check", "save", "test", "throw", "one", "result", "please")

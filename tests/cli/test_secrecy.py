@@ -12,10 +12,12 @@ ASKINGS = [
     *("gm only", "GM-only", "for the DM's eyes only", "privately", "in private", "hidden"),
     *("hide it", "for my eyes only", "don't tell the players", "don\u2019t show players"),
     *("blind", "whisper", "secret roll", "keep it secret", "behind the screen", "secretly"),
+    *("hush hush", "under the table", "on the sly"),
 ]
 UNSURE = [
     *("stays hidden", "hidden door ahead", "not gm only", "players must not see", "privatly"),
     *("don't let them see", "without telling anyone", "quietly", "an unseen hidden one"),
+    *("keep the result from her", "so she doesn't know", "unbeknownst to her"),
 ]
 
 

@@ -110,6 +110,13 @@ def test_a_secret_death_save_is_held_back(pair, shown_by, then):
     assert known() == (0, 2)
 
 
+@pytest.mark.parametrize("line", ["rest --all", "track hp +3 --all"])
+def test_healing_that_misses_the_secretly_fallen_clears_nothing(pair, line):
+    pair.do("track hp 0/9; track hp -1; roll death-save secret --faces 1")
+    pair.do(line)
+    assert tuple(seen_sheet(Referee(pair.folder).show("vic").sheet).death_saves) == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("line", "is_told"),
     [

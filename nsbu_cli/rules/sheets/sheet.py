@@ -180,7 +180,7 @@ class Sheet(BaseModel):
         log = self.hp_log
         if not (log and self.is_at_zero and any(event.secret for event in log.events)):
             return self
-        known = log.with_events(e for e in log.events if not e.secret).end(is_hero=True)
+        known = log.as_players_know()
         saves = DeathSaves(known.passes, known.failures)
         return self.changed(death_saves=saves, stable=known.stable, hp_log=None)
 

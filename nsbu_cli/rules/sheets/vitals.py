@@ -104,6 +104,15 @@ class HpLog(NamedTuple):
     def end(self, *, is_hero: bool) -> Vitals:
         return reduce(lambda now, event: now.after(event, is_hero=is_hero), self.events, self.start)
 
+    def as_players_know(self) -> Vitals:
+        """Without the secret death saves. Healing that a fallen hero missed stays missed."""
+        known = real = self.start
+        for event in self.events:
+            is_missed = real.has_fallen and not event.revives and event.kind != "damage"
+            known = known if event.secret or is_missed else known.after(event, is_hero=True)
+            real = real.after(event, is_hero=True)
+        return known
+
     def with_events(self, events: Iterable[HpEvent]) -> "HpLog":
         return self._replace(events=tuple(events))
 
