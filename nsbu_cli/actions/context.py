@@ -70,6 +70,7 @@ class Context:
     """One request at one table."""
 
     draft: Draft  # The changes to save. It is there only inside `change`.
+    is_rehearsal = False  # If so, work that could bring no refusal may be left out.
 
     def __init__(
         self,

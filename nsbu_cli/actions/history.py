@@ -127,7 +127,8 @@ def recap(
     if night is not None:
         night = whole_number(night, limits.SESSIONS._replace(low=1), "a night")
     roster = ctx.roster
-    events = stretch(roster.log, 0, roster.state.offset, ctx.warn).events()
+    is_certain = ctx.is_rehearsal and night in (None, 1)
+    events = stretch(roster.log, 0, 0 if is_certain else roster.state.offset, ctx.warn).events()
     vanished = (roster.state.known or {}).keys() - roster.by_who.keys()
     [last] = deque(islice(nights_in(events, vanished), night), maxlen=1)
     if night not in (None, last.number):

@@ -1,6 +1,9 @@
 """Bringing in a character from a file."""
 
 import os
+from copy import copy
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from nsbu_cli.actions.context import Context
@@ -58,7 +61,7 @@ def import_character(
     if character is not None and not update:
         raise Misuse(Wording("{character} picks who to {update}. To name a new one, use {name}."))
     try:
-        found = read_character(user_path(str(file)))
+        found = (_read_once if ctx.is_rehearsal else read_character)(user_path(str(file)))
     except Refusal as refusal:
         refusal.way_out = _as_an_edit(refusal.way_out, character) if update else refusal.way_out
         raise
@@ -86,6 +89,28 @@ def import_character(
         return Import((change,), tuple(advice))
 
     return ctx.change("import", seat_them)
+
+
+def _read_once(path: Path) -> "Imported | Sheet":
+    """A line is rehearsed at every key, and its file may be large."""
+    try:
+        version = path.stat().st_mtime_ns, path.stat().st_size
+    except (OSError, ValueError):
+        version = 0, 0
+    found = _reading_of(path, version)
+    if isinstance(found, Refusal):
+        raise copy(found)
+    return found
+
+
+@lru_cache(maxsize=2)
+def _reading_of(path: Path, _version: tuple[int, int]) -> "Imported | Sheet | Refusal":
+    from nsbu_cli.importers.detect import read_character
+
+    try:
+        return read_character(path)
+    except Refusal as refusal:
+        return refusal
 
 
 def _sheet_from(found: "Imported", name: str) -> Sheet:

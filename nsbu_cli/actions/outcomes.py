@@ -170,7 +170,7 @@ def _tell(
 ) -> RollResult:
     payer = friend.sheet if friend else None
     is_open = outcome.sheet.open_roll is not None
-    has_failed = is_open and outcome.verdict.passed is False and not friend
+    has_failed = is_open and outcome.verdict.passed is False and not (friend or ctx.is_rehearsal)
     friends = _friends(draft, seat, outcome) if has_failed else {}
     found = []
     if has_failed and (friends or outcome.sheet.effects):

@@ -1,14 +1,20 @@
 """The one way in: a request and who makes it, and then a result or a refusal."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from nsbu_cli.actions.context import Actor, Context, Conversation
+from nsbu_cli.actions.context import Actor, Context, Conversation, Result
 from nsbu_cli.actions.declaration import Action, action_named
+from nsbu_cli.dice.faces import StandIns, read_faces, standing_in
+from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.options import REQUIRED
 from nsbu_cli.words.requests import Request
+from nsbu_cli.words.values import several
 
 # The refusals that a player may read. Any other could name a file, a folder or a villain.
 _FOR_PLAYERS = {
@@ -31,12 +37,76 @@ def perform(
     conversation: Conversation | None = None,
 ) -> Any:
     """Carry out a request at the table in this folder, and give its result with its warnings."""
+    return _perform(Context(folder, request.character, actor, conversation), request)
+
+
+class Rehearsal(NamedTuple):
+    """What a request would do."""
+
+    result: Any
+    roster: Roster  # As it was before.
+    entry: Entry | None  # What would be saved.
+    has_dice: bool  # Whether stand-in faces had a part in those.
+
+
+def rehearse(request: Request, folder: Path, conversation: Conversation | None = None) -> Any:
+    """The result or refusal that `perform` would give, with no lock, write or random die."""
+    return rehearsal_of(request, folder, conversation).result
+
+
+def rehearsal_of(
+    request: Request, folder: Path, conversation: Conversation | None = None, can_ask: bool = True
+) -> Rehearsal:
+    """With `can_ask`, what a person would be asked for is taken as given."""
+    takes = action_named(request.action).values
+    for value in takes.values():
+        if value.default is REQUIRED and value.option and value.name not in request.values:
+            raise Misuse(f"Missing argument {value.option.example}. {value.option.help}")
+    for name in ("faces", "their_faces"):
+        if listed := request.values.get(name):
+            faces = read_faces(",".join(map(str, several(listed))), name)
+            request = request.giving(**{name: faces})
+    if "allow_fatal" in takes:
+        request = request.giving(allow_fatal=True)
+    usual, dice = conversation.usual if conversation else None, StandIns(extend_lists=can_ask)
+    ctx = _Rehearsing(folder, request.character, conversation=Conversation(usual))
+    try:
+        with standing_in(dice):
+            result = _perform(ctx, request)
+    except Refusal as refusal:
+        if can_ask and refusal.code is Code.NEEDS_CONSEQUENCE:
+            return rehearsal_of(
+                request.giving(consequence=TO_BE_ASKED), folder, conversation, False
+            )
+        raise
+    return Rehearsal(result, ctx.roster, ctx.entry, dice.count > 0)
+
+
+class _Rehearsing(Context):
+    """Looks at the table once, and keeps the entry that would be saved."""
+
+    is_rehearsal = True
+    entry: Entry | None = None
+
+    @property
+    def roster(self) -> Roster:
+        self._roster = self._roster or self.table.peek()
+        return self._roster
+
+    def peek(self) -> Roster:
+        return self.roster
+
+    def transact(self, plan: Callable[[], tuple[Entry | None, Result]]) -> Result:
+        self.entry, result = plan()
+        return result
+
+
+def _perform(ctx: Context, request: Request) -> Any:
     action, values = action_named(request.action), dict(request.values)
     if request.character is not None:
         values["character"] = request.character
-    if actor is Actor.PLAYER:
+    if ctx.is_player:
         _require_open_to_players(action, values)
-    ctx = Context(folder, request.character, actor, conversation)
     is_dry_run = values.get("dry_run", False)
     handle = partial(action.handler, ctx, **values)
     try:
@@ -44,9 +114,9 @@ def perform(
             ctx.change(action.logged_as, handle, dry_run=is_dry_run) if action.saves else handle()
         )
     except Refusal as refusal:
-        if actor is Actor.PLAYER and refusal.code in _PASSING:
+        if ctx.is_player and refusal.code in _PASSING:
             raise Refusal("The table cannot save yet. Tell the GM.", Code.UNAVAILABLE) from None
-        if actor is Actor.PLAYER and refusal.code not in _FOR_PLAYERS:
+        if ctx.is_player and refusal.code not in _FOR_PLAYERS:
             raise Refusal("The table cannot take that. Ask the GM.", Code.FORBIDDEN) from None
         refusal.way_out = refusal.way_out and ctx.addressed(refusal.way_out)
         refusal.warnings = ctx.finish()

@@ -178,7 +178,7 @@ def end_session(
 
     shoppers, playing = ctx.change("end-session", end_them, dry_run=dry_run)
     # A long log takes a while to read, so that waits until the lock is free.
-    nights = {} if dry_run else _nights(ctx, shoppers)
+    nights = {} if dry_run or ctx.is_rehearsal else _nights(ctx, shoppers)
     heroes = [seat.sheet for seat in ctx.roster.present]
     endings = tuple(
         Ending(

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Protocol
 
 from nsbu_cli.words.codes import Code
@@ -10,9 +11,37 @@ from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import as_integer, number_list
 
+_ALIKE = 60
+
 
 class FaceSource(Protocol):
     def throw(self, size: int) -> int: ...
+
+
+class StandIns:
+    """A rehearsal's dice. Each shows its middle face, so that none blows up."""
+
+    def __init__(self, extend_lists: bool) -> None:
+        self.extend_lists = extend_lists  # Whether they follow real dice that have run out.
+        self.count = 0
+
+    def throw(self, size: int) -> int:
+        self.count += 1
+        # Ordinary dice may be rerolled until they show something else.
+        return (size + 1) // 2 if self.count <= _ALIKE else self.count % size + 1
+
+
+_stand_ins: ContextVar[StandIns | None] = ContextVar("stand_ins", default=None)
+
+
+@contextmanager
+def standing_in(dice: StandIns) -> Iterator[None]:
+    """These take the place of all nsbu's own dice, in this thread alone."""
+    token = _stand_ins.set(dice)
+    try:
+        yield
+    finally:
+        _stand_ins.reset(token)
 
 
 class RandomFaces:
@@ -22,7 +51,8 @@ class RandomFaces:
         self.generator = random.SystemRandom() if seed is None else random.Random(seed)
 
     def throw(self, size: int) -> int:
-        return self.generator.randint(1, size)
+        stand_ins = _stand_ins.get()
+        return stand_ins.throw(size) if stand_ins else self.generator.randint(1, size)
 
 
 class OutOfFaces(Refusal):
@@ -43,6 +73,8 @@ class ListedFaces:
 
     def throw(self, size: int) -> int:
         if self._used == len(self._faces):
+            if (stand_ins := _stand_ins.get()) and stand_ins.extend_lists:
+                return stand_ins.throw(size)
             raise OutOfFaces(size, self._name)
         self._used += 1
         return face_on(size, self._faces[self._used - 1])
