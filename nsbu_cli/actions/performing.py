@@ -75,9 +75,8 @@ def rehearsal_of(
             result = _perform(ctx, request)
     except Refusal as refusal:
         if can_ask and refusal.code is Code.NEEDS_CONSEQUENCE:
-            return rehearsal_of(
-                request.giving(consequence=TO_BE_ASKED), folder, conversation, False
-            )
+            answered = request.giving(consequence="to be asked")
+            return rehearsal_of(answered, folder, conversation, can_ask=False)
         raise
     return Rehearsal(result, ctx.roster, ctx.entry, dice.count > 0)
 

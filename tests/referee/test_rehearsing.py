@@ -65,3 +65,12 @@ def test_dice_are_real_again_afterwards(vic):
     rehearse(request("dice", expression="d6"), vic.folder)
     totals = {perform(request("dice", expression="d100", seed=n), vic.folder).total for n in (1, 2)}
     assert len(totals) == 2
+
+
+def test_a_wound_that_a_terminal_would_ask_for_is_no_refusal(nsbu):
+    nsbu.do("new-character Nyx --rules flux")
+    while not perform(request("show"), nsbu.folder).sheet.is_dying:
+        nsbu.do("injure")
+    assert not rehearse(request("stabilize"), nsbu.folder).sheet.is_dying
+    with pytest.raises(Refusal):
+        rehearsal_of(request("stabilize"), nsbu.folder, can_ask=False)
