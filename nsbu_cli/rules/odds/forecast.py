@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.checks.purses import own_purse
 from nsbu_cli.rules.checks.setting_up import Setup, half_of, set_up
-from nsbu_cli.rules.checks.verdict import dc_for_difficulty, dc_shift
+from nsbu_cli.rules.checks.verdict import dc_for_difficulty, dc_shift, starting_dc
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.chances import Prospect, chances, first_values
 from nsbu_cli.rules.sheets.roll import Declaration
@@ -15,6 +15,7 @@ from nsbu_cli.words import limits
 
 _LONG_SHOT = Fraction(1, 50)
 _CHART_ROWS = 36
+_REACH = 100  # Fewer than one chain in 100,000 adds up to more.
 
 
 class Row(NamedTuple):
@@ -57,12 +58,37 @@ def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
     )
 
 
-def _column(setup: Setup, size: int, dcs: Sequence[int]) -> list[Row]:
+def chance_of(setup: Setup) -> Fraction | None:
+    """Of passing without tokens. None if there is no DC."""
+    rules, roll = setup.sheet.ruleset, setup.roll
+    if (dc := starting_dc(roll, setup.size)) is None:
+        return None
+    target = rules.passing_total(dc + dc_shift(roll, rules)) - roll.bonus
+    return chances(_unaided(setup, setup.size), [target])[0]
+
+
+def chance_of_holding(defender: Setup, other: Setup) -> Fraction:
+    """That a contest's defender wins without tokens, leaving out the very longest chains."""
+    rules, roll, extra = defender.sheet.ruleset, defender.roll, other.all_extra_dice
+    sums = range(sum(min(size, 0) for size in extra), _REACH + sum(map(abs, extra)))
+    at_least = chances(_unaided(other, other.size), sums)
+    lead = other.roll.bonus + dc_shift(roll, rules)
+    targets = [rules.passing_total(each + lead) - roll.bonus for each in sums]
+    holds = chances(_unaided(defender, defender.size), targets)
+    ways = zip(at_least, [*at_least[1:], Fraction()], holds, strict=True)
+    return sum(((this - more) * held for this, more, held in ways), Fraction())
+
+
+def _unaided(setup: Setup, size: int) -> Prospect:
     rules, roll = setup.sheet.ruleset, setup.roll
     half = {half_of(roll, size) + setup.mastery: 1}
     values = half if roll.took_half else first_values(size, roll.edge, setup.mastery)
-    alone = Prospect(rules, size, values, 0, roll.may_blow_up, setup.all_extra_dice, roll.is_plain)
-    points = own_purse(setup.sheet, roll).points
+    return Prospect(rules, size, values, 0, roll.may_blow_up, setup.all_extra_dice, roll.is_plain)
+
+
+def _column(setup: Setup, size: int, dcs: Sequence[int]) -> list[Row]:
+    rules, roll = setup.sheet.ruleset, setup.roll
+    alone, points = _unaided(setup, size), own_purse(setup.sheet, roll).points
 
     shift, bonus = dc_shift(roll, rules), roll.bonus
     faced = [dc + shift for dc in dcs]
