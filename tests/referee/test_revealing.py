@@ -110,7 +110,7 @@ def test_a_secret_death_save_is_held_back(pair, shown_by, then):
     assert known() == (0, 2)
 
 
-@pytest.mark.parametrize("line", ["rest --all", "track hp +3 --all"])
+@pytest.mark.parametrize("line", ["rest --all", "track hp +3 --who vic"])
 def test_healing_that_misses_the_secretly_fallen_clears_nothing(pair, line):
     pair.do("track hp 0/9; track hp -1; roll death-save secret --faces 1")
     pair.do(line)
