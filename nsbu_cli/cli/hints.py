@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from nsbu_cli.actions.context import HEROES
+from nsbu_cli.actions.context import EVERYONE, HEROES
 from nsbu_cli.actions.declaration import action_named
 from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.options import Value
+from nsbu_cli.words.options import Holds, Value
 from nsbu_cli.words.requests import Request
-from nsbu_cli.words.values import several
+from nsbu_cli.words.values import Quoted, several
 
 _PLAIN_WORD = r"[\w./:=+-]+"
 _PLAIN_WINDOWS_WORD = r"[\w./\\:=+-]+"
@@ -26,7 +26,10 @@ class Hints:
 
     def __call__(self, step: Request) -> str:
         """The exact line that takes this step at this table."""
-        line = " ".join(map(self.quoted, command_words(step, self._place(step))))
+        place = self._place(step)
+        if self.in_play and not place:
+            return prompt_line(step)
+        line = " ".join(map(self.quoted, command_words(step, place)))
         return line if self.in_play else f"nsbu {line}"
 
     def ending_with(self, message: str, steps: Sequence[Request]) -> str:
@@ -34,10 +37,21 @@ class Hints:
 
     def worded(self, refusal: Refusal, values: Iterable[Value] = ()) -> Refusal:
         """The refusal with flags for these values, ending with the command that it suggests."""
-        flags = {value.name: flag_for(value) for value in values}
+        flags = {value.name: self._word_for(value) for value in values}
         message = refusal.sentence(lambda name: flags.get(name, name))
-        message = self.ending_with(message, [refusal.way_out] if refusal.way_out else [])
-        return (Misuse if isinstance(refusal, Misuse) else Refusal)(message, refusal.code)
+        kind = Misuse if isinstance(refusal, Misuse) else Refusal
+        if self.in_play:  # There the way out is offered by number, if it would be allowed.
+            worded = kind(message, refusal.code, refusal.way_out, word=refusal.word)
+        else:
+            message = self.ending_with(message, [refusal.way_out] if refusal.way_out else [])
+            worded = kind(message, refusal.code)
+        worded.suggestions = refusal.suggestions
+        return worded
+
+    def _word_for(self, value: Value) -> str:
+        if not self.in_play:
+            return flag_for(value)
+        return "a name in front" if value.name == "character" else f"'{value.word}'"
 
     def quoted(self, word: str) -> str:
         return windows_word(word) if os.name == "nt" and not self.in_play else posix_word(word)
@@ -66,21 +80,53 @@ def command_words(step: Request, more_options: Sequence[str] = ()) -> list[str]:
         elif value is True:
             options.append(flag_for(takes))
         else:
-            settings = value.items() if isinstance(value, Mapping) else None
-            for text in [f"{k}={v}" for k, v in settings] if settings else several(value):
+            for text in _texts(value):
                 options += [flag_for(takes), text]
     if any(argument.startswith("-") for argument in arguments):
         return [*action.words, *options, *more_options, "--", *arguments]
     return [*action.words, *arguments, *options, *more_options]
 
 
+def prompt_line(step: Request) -> str:
+    """As it is said at the prompt: who, the command, and its options without their dashes."""
+    action, values = action_named(step.action), dict(step.values)
+    if step.character and not re.fullmatch(r"[^\W\d][\w-]*", step.character):
+        return " ".join(map(posix_word, command_words(step)))  # No name in front finds a file.
+    who = ",".join(several(values.pop("who", None))) if "character" in action.values else ""
+    words = [step.character or ("everyone" if who == HEROES else who), *action.words]
+    if who == EVERYONE:  # In front, that would mean the heroes.
+        words[0], values["who"] = "", who
+    for name, value in sorted(values.items(), key=lambda pair: not action.values[pair[0]].is_argument):
+        takes = action.values[name]
+        if value is True:
+            words.append(takes.word)
+        elif value is not None and value is not False and takes.option:
+            label = [] if takes.is_argument else [takes.word]
+            for text in _texts(value):
+                words += [*label, _as_typed(text, takes.option.holds)]
+    return " ".join(filter(None, words))
+
+
+def _texts(value: object) -> list[str]:
+    return [f"{k}={v}" for k, v in value.items()] if isinstance(value, Mapping) else several(value)
+
+
+def _as_typed(text: str, holds: object) -> str:
+    is_free = holds in (Holds.TEXT, Holds.NAME, Holds.LISTING) or isinstance(text, Quoted)
+    if holds is Holds.WORD and not is_free and re.fullmatch(r"[\w=,+ -]+", text) and text[0] != "-":
+        return text
+    is_a_flag = bool(re.match("-[^0-9d]", text))
+    is_a_word = holds is Holds.TEXT and text in ("remove", "secret", "permanent", "all")
+    return posix_word(text, always=is_a_flag or is_a_word or isinstance(text, Quoted))
+
+
 def flag_for(value: Value) -> str:
     return "-c" if value.name == "character" else f"--{value.word}"
 
 
-def posix_word(word: str) -> str:
+def posix_word(word: str, *, always: bool = False) -> str:
     """Double quotes where they will do. `play` reads these forms too."""
-    if re.fullmatch(_PLAIN_WORD, word):
+    if re.fullmatch(_PLAIN_WORD, word) and not always:
         return word
     if re.search(r'["$`!\\\u201c\u201d]', word):
         return "'" + word.replace("'", r"'\''") + "'"

@@ -38,20 +38,27 @@ class Notice(str):
 class Refusal(ValueError):
     """A request that cannot be met. Nothing has changed.
 
-    `code` is stable, and the message is not. `way_out` is a request that may help. Being a
-    ValueError lets pydantic attach the field to the message.
+    `code` is stable, and the message is not. `way_out` is a request that may help, and `word` is
+    a typed word that had no place. Being a ValueError lets pydantic attach the field to the message.
     """
 
     code = Code.BAD_VALUE
     warnings: tuple[Notice, ...] = ()
+    suggestions: tuple[str, ...] = ()  # At the prompt: lines that would be obeyed.
 
     def __init__(
-        self, message: str | Wording, code: Code | None = None, way_out: Request | None = None
+        self,
+        message: str | Wording,
+        code: Code | None = None,
+        way_out: Request | None = None,
+        *,
+        word: str | None = None,
     ) -> None:
         super().__init__(str(message))
         self._message = message
         self.code = code or self.code
         self.way_out = way_out
+        self.word = word
 
     def sentence(self, name_of: Namer = str) -> str:
         """The message, made whole: one about a single value is a fragment, to follow its name."""

@@ -84,7 +84,7 @@ def unknown(typed: str, spellings: Spellings, noun: str, owner: str | None = Non
         message += f" Did you mean {near}?"
     elif 0 < len(choices := {meaning: None for _, meaning in spellings}) <= _MOST_CHOICES:
         message += f" Choose from {listed(choices, 'or')}."
-    return Refusal(message, Code(f"unknown-{slug(noun)}"))
+    return Refusal(message, Code(f"unknown-{slug(noun)}"), word=typed.partition(" ")[0])
 
 
 def easy_word(name: str, spellings: Spellings = ()) -> str:

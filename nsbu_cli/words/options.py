@@ -17,6 +17,11 @@ class Holds(Enum):
     TEXT = auto()
     AMOUNT = auto()  # A value or a move, which may be spread over several words.
     ATTACK = auto()  # A name, a bonus and damage, which may be too.
+    DAMAGE = auto()
+    DIE = auto()  # A size, such as d8.
+    DICE = auto()  # Sizes, each with the name of its die.
+    SCORES = auto()
+    LIST = auto()
     CHARACTER = auto()
     GROUP = auto()
     CHECK = auto()

@@ -80,8 +80,8 @@ def asking_at(words: Sequence[str], place: int = 0) -> Asking | None:
     return None
 
 
-def part_secrecy(words: Sequence[str]) -> tuple[bool, list[str]]:
-    """Whether free text asks for secrecy, and its other words. If unsure, it is refused."""
+def part_secrecy(words: Sequence[str], *, doubting: bool = True) -> tuple[bool, list[str]]:
+    """Whether free text asks for secrecy, and its other words. `doubting` refuses it if unsure."""
     rest: list[str] = []
     is_secret, place = False, 0
     while place < len(words):
@@ -90,13 +90,14 @@ def part_secrecy(words: Sequence[str]) -> tuple[bool, list[str]]:
             is_secret, place = True, place + asking.length
             rest = _without_last_break(rest) if place == len(words) else rest
             continue
-        if asking and not _describes_a_thing(words, place):
+        if doubting and asking and not _describes_a_thing(words, place):
             raise _unsure(words[place : place + asking.length])
-        if not (asking or is_quoted(words[place])) and _is_a_hint(words, place):
+        if doubting and not (asking or is_quoted(words[place])) and _is_a_hint(words, place):
             raise _unsure([words[place]])
         rest.append(words[place])
         place += 1
-    if found := re.search(_DOUBTFUL, _plain([word for word in rest if not is_quoted(word)])):
+    plain = _plain([word for word in rest if not is_quoted(word)])
+    if doubting and (found := re.search(_DOUBTFUL, plain)):
         raise _unsure([found[0]])
     return is_secret, rest
 
@@ -142,9 +143,14 @@ def _is_a_hint(words: Sequence[str], place: int) -> bool:
     return bool(is_apart or slip_for(word, _OFTEN_MISTYPED))
 
 
+class Unsure(Refusal):
+    """The words may or may not ask for secrecy."""
+
+
 def _unsure(words: Sequence[str]) -> Refusal:
-    return Refusal(
+    return Unsure(
         f"nsbu cannot tell whether {quoted(' '.join(words))} asks for secrecy. If it does, say "
         "secret in its place, before any note.\nTo keep it as text, put it in quotes.",
         Code.BAD_PHRASE,
+        word=words[0].partition(" ")[0],
     )

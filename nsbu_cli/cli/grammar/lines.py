@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from nsbu_cli.actions.declaration import all_actions
 from nsbu_cli.cli.completion import all_checks
-from nsbu_cli.cli.grammar.speech import OF_VILLAINS, SAYINGS, rephrased, require_a_command_for
+from nsbu_cli.cli.grammar.speech import Speaker, is_a_verb, said, stray_word
+from nsbu_cli.cli.grammar.slots import stem
+from nsbu_cli.cli.grammar.sayings import USUAL_COUNTERS
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.understanding import Line
+from nsbu_cli.table.folder import find_folder
+from nsbu_cli.table.table import Table
 from nsbu_cli.cli.grammar.subjects import Fit, Subject, alone, subject_in, subjects_in_front
 from nsbu_cli.cli.grammar.words import AMOUNT
 from nsbu_cli.cli.registry import COMMANDS
@@ -27,46 +33,24 @@ from nsbu_cli.words.names import (
     meanings,
     nearest,
     own_spellings,
-    slip_for,
+    unknown,
 )
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import Quoted, as_integer, with_plain_minus
-
-# Words that people reach for, with the command that may be what they want.
-_LIKELY = {"kill": "remove", "delete": "remove", "hurt": "injure", "add": "new-character"}
-_LIKELY |= {"end": "end-session", "rename": "edit --name", "set": "edit", "switch": "use"}
-_AMENDMENTS = ("adv", "advantage", "dc", "harmless", "harmful")
-
-
-class Line(NamedTuple):
-    words: list[str]  # A command's name, and the words after it.
-    subject: Subject | None = None
 
 
 class _Meaning(NamedTuple):
     words: list[str]
     length: int  # How many of the typed words name it.
     is_whole: bool
-    is_a_saying: bool = False
-
-    @property
-    def is_about_two(self) -> bool:
-        """As 'jen spends 2 for vic' is, where the name in front is only who helps."""
-        is_for_another = self.words[0] == "track" or not {"from", "for"}.isdisjoint(self.words)
-        return self.is_a_saying and is_for_another
 
 
 def with_command(words: Sequence[str]) -> list[str] | None:
     """The words with a command's own name first, if they start with any way to say one."""
-    said = [word.lower().removeprefix("/") for word in words[:2] if not isinstance(word, Quoted)]
-    if said == ["give", "me"]:
-        return ["ask", *words[2:]]
-    if said[:1] == ["give"]:
-        is_tokens = any(as_integer(word) is not None for word in [*words[1:2], words[-1]])
-        is_tokens |= any(word.lower() in ("token", "tokens") for word in words[1:])
-        return ["award" if is_tokens else "gain", *words[1:]]
-    for length in range(len(said), 0, -1):
-        if command := _ways_to_say().get("-".join(said[:length])):
+    plain = takewhile(lambda word: not isinstance(word, Quoted), words[:2])
+    start = [word.lower().removeprefix("/").rstrip(":") for word in plain]
+    for length in range(len(start), 0, -1):
+        if command := _ways_to_say().get("-".join(start[:length])):
             return [*command, *words[length:]]
     return None
 
@@ -81,51 +65,75 @@ def _ways_to_say() -> dict[str, list[str]]:
     return by_action | {name: [name] for name in COMMANDS}
 
 
+def read_command(words: Sequence[str], sitting: Sitting) -> Line | None:
+    """Read a shell's words. None if they start with no way to say a command."""
+    command = list(words) if words[0] in COMMANDS else with_command(words)
+    if (command or words[0] == "give") and is_a_verb(words[0]):
+        folder = next((later for flag, later in pairwise(words) if flag == "--dir"), sitting.folder)
+        if line := _saying([(None, words)], Table(find_folder(folder)).peek()):
+            return line
+    return Line(command) if command else None
+
+
 def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
-    """Read a line that starts with no command. `usual` is who it is for if it names nobody."""
+    """Read a line at the prompt. `usual` is who it is for if it names nobody."""
     own = _meaning(words, _sheets_of([usual] if usual else []))
-    if own and own.words[:2] == ["roll", "for"] and (called := _called(words[2:], roster)):
-        return Line(["answer"], called)
-    is_plain_roll = own and own.is_whole and all(map(str.isdigit, words[own.length :]))
-    subjects = [] if is_plain_roll else [*subjects_in_front(words, roster)]
+    if own and own.is_whole and own.words[0] == "roll" and _are_numbers(words[own.length :]):
+        return Line(own.words)
+    is_a_command = (with_command(words) or ["use"])[0] != "use"
+    subjects = [] if is_a_command else [*subjects_in_front(words, roster)]
+    speakers = [(subject, rest) for subject, rest in subjects if subject.fit and rest]
+    if line := _saying([(None, words), *speakers], roster):
+        return line
     for subject, rest in subjects:
         theirs = _meaning(rest, _sheets_of(subject.seats)) if rest else None
         if not rest and not subject.is_group and (not own or subject.fit is Fit.WHOLE):
             return Line(["use", subject.seats[0].file])
         if theirs and _beats(subject, theirs, own, len(words) - len(rest)):
             return Line(theirs.words, subject)
-    if own and own.words[0] == "dice" and usual and not usual.problem:  # So that they are logged.
-        return Line(own.words, alone(usual, roster))
+    if own and own.words[0] == "dice" and not is_a_command and usual and not usual.problem:
+        return Line(own.words, alone(usual, roster))  # So that they are logged.
     if not (own and own.is_whole) and _moves_a_clock(words, roster):
         return Line(["track", *words])
     if own:
         return Line(own.words)
     if (rollers := _meaning(words, _sheets_of(roster.rollers))) and rollers.words[0] == "invoke":
         return Line(rollers.words)
-    for subject, rest in subjects:
-        if rest and (subject.fit or check_length(rest, _sheets_of(roster.playable))):
+    for subject, rest in [*subjects, (None, words)]:
+        if rest and check_length(rest, _sheets_of(roster.playable)):
             return Line(["roll", *rest], subject)
-    if check_length(words, _sheets_of(roster.playable)):
-        return Line(["roll", *words])
-    raise _not_understood(words, roster)
+    raise _not_understood(speakers[0] if speakers else (None, words), roster)
 
 
-def _called(words: list[str], roster: Roster) -> Subject | None:
-    """Who 'roll for ...' names, unless that is a check, as in 'roll for stealth'."""
-    is_a_check = check_length(words, _sheets_of(roster.playable))
-    return None if is_a_check or not words else subject_in(words, roster)
+def _saying(speakers: Sequence[Speaker], roster: Roster) -> Line | None:
+    """A saying yields to a name: 'heal goon 2' is not two hit points, nor 'short rest' a rest."""
+
+    def is_only_a_name(subject: Subject | None, words: Sequence[str]) -> bool:
+        plain = [*takewhile(lambda word: not word.startswith("-"), words)]
+        if with_command(plain[:1]):
+            named = subject_in(plain[1:], roster) if plain[1:] else None
+            return bool(named and not named.is_group)
+        theirs = _named(plain, _sheets_of(subject.seats), wholly=True) if subject else None
+        return bool(theirs and _are_numbers(plain[theirs.length :]))
+
+    return said([speaker for speaker in speakers if not is_only_a_name(*speaker)], roster)
+
+
+def _are_numbers(words: Sequence[str]) -> bool:
+    return all(map(str.isdigit, words))
 
 
 def _moves_a_clock(words: list[str], roster: Roster) -> bool:
     moved = AMOUNT.match(with_plain_minus(" ".join(words)))
-    return bool(moved and is_whole_name(moved[1], own_spellings(roster.clocks.counters)))
+    name = moved[1] if moved else " ".join(words)
+    return is_whole_name(name, own_spellings(roster.clocks.counters))
 
 
 def _beats(subject: Subject, theirs: _Meaning, own: _Meaning | None, length: int) -> bool:
     """Whether the first words are a name, though they could also be a check or the like."""
     if own is None:
         return True
-    if own.length > length or own.is_about_two:
+    if own.length > length:
         return False
     if not own.is_whole:
         return True
@@ -135,16 +143,12 @@ def _beats(subject: Subject, theirs: _Meaning, own: _Meaning | None, length: int
 def _meaning(words: list[str], sheets: Sequence[Sheet]) -> _Meaning | None:
     """What these words ask of someone with one of these sheets. A whole name beats a start."""
     if command := with_command(words):
-        is_use = command[0] == "use" and command[1:]
-        used = _named(command[1:], sheets, wholly=True) if is_use else None
-        return used if used and used.words[0] == "invoke" else _Meaning(command, 1, True)
+        return _Meaning(command, len(words) - len(command) + 1, True)
     if whole := _named(words, sheets, wholly=True):
         return whole
-    require_a_command_for(words)
-    sayings = [*OF_VILLAINS, *SAYINGS] if all(sheet.villain for sheet in sheets) else SAYINGS
-    verb = words[0] if isinstance(words[0], Quoted) else words[0].removesuffix("s")
-    if command := rephrased(words, sayings) or with_command([verb, *words[1:]]):
-        return _Meaning(command, 1, True, is_a_saying=True)
+    verb = words[0] if isinstance(words[0], Quoted) else stem(words[0])
+    if command := with_command([verb, *words[1:]]):
+        return _Meaning(["invoke", *command[1:]] if command[0] == "use" else command, 1, True)
     return _named(words, sheets, wholly=False)
 
 
@@ -153,7 +157,7 @@ def _named(words: list[str], sheets: Sequence[Sheet], *, wholly: bool) -> _Meani
     phrase = [*takewhile(lambda word: not word.startswith("--") and word != "-c", words)]
     checks = pooled_spellings(sheets)
     effects = [pair for sheet in sheets for pair in effect_spellings(sheet)]
-    counters = own_spellings(name for sheet in sheets for name in sheet.counters)
+    counters = own_spellings([*USUAL_COUNTERS, *(name for s in sheets for name in s.counters)])
 
     def whole(spellings: Spellings) -> int:
         return leading_name(phrase, lambda name: is_whole_name(name, spellings)) if spellings else 0
@@ -161,7 +165,7 @@ def _named(words: list[str], sheets: Sequence[Sheet], *, wholly: bool) -> _Meani
     def begun(spellings: Spellings) -> int:
         return leading_name(phrase, lambda name: bool(meanings(name, spellings)))
 
-    moved = AMOUNT.fullmatch(with_plain_minus(" ".join(phrase))) if counters else None
+    moved = AMOUNT.fullmatch(with_plain_minus(" ".join(phrase)))
     is_moved = bool(moved and is_whole_name(moved[1], counters))
     kinds: dict[str, Callable[[], int]] = {
         "roll": lambda: whole(checks) if wholly else check_length(phrase, sheets),
@@ -179,18 +183,15 @@ def _sheets_of(seats: Sequence[Seat]) -> list[Sheet]:
     return [seat.sheet for seat in seats if not seat.problem] or [stand_in(DEFAULT_GAME)]
 
 
-def _not_understood(words: list[str], roster: Roster) -> Refusal:
-    first, rest = words[0].lower(), words[1:]
-    if len(several := meanings(first, roster.spellings)) > 1:
-        return Refusal(f"{quoted(words[0])} could be {listed(several, 'or')}.", Code.AMBIGUOUS_NAME)
-    known = [*own_spellings([*COMMANDS, *all_checks(roster), "help", "quit"]), *roster.spellings]
-    message = f"{quoted(words[0])} is no command, check or character."
-    if amendment := first if is_signed(first) else slip_for(first, _AMENDMENTS):
-        message += f"\nTo change the last roll: {' '.join(['amend', amendment, *rest])}"
-    elif any(listing_for(sheet, first) for sheet in _sheets_of(roster.playable)):
-        message += f"\nTo give it: {' '.join(['gain', first, *rest])}"
-    elif first in _LIKELY:
-        message += f"\nTry: {' '.join([_LIKELY[first], *rest])}"
-    elif near := nearest(first, [pair for pair in known if pair[0][:1].lower() == first[:1]], 0.76):
-        message += f" Did you mean {near}?"
-    return Refusal(message, Code.BAD_PHRASE)
+def _not_understood(speaker: Speaker, roster: Roster) -> Refusal:
+    subject, words = speaker
+    if not subject and len(several := meanings(words[0], roster.spellings)) > 1:
+        message = f"{quoted(words[0])} could be {listed(several, 'or')}."
+        return Refusal(message, Code.AMBIGUOUS_NAME, word=words[0])
+    word = stray_word(speaker, roster)
+    if subject and word is words[0] and not is_a_verb(word) and words[-1].isdigit():
+        name = " ".join(takewhile(str.isalpha, words)) or word
+        sheets = _sheets_of(subject.seats)
+        owner = None if subject.is_group else sheets[0].name
+        return unknown(name, pooled_spellings(sheets), "check", owner)
+    return Refusal(f"nsbu has no place for {quoted(word)} in that line.", Code.BAD_PHRASE, word=word)

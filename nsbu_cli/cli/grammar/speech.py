@@ -1,233 +1,255 @@
-"""Things as people say them at a table, each with the words that the grammar has for it."""
+"""Fitting typed words to the sayings. The same fit says what to obey, and what to offer."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import dropwhile, product, takewhile
+from typing import NamedTuple
 
+from nsbu_cli.cli.grammar.options import BareOptions
+from nsbu_cli.cli.grammar.sayings import GUESSES, SAYINGS
+from nsbu_cli.cli.grammar.slots import CHOICES, SLOTS, Fill, Setting, is_filler, stem
+from nsbu_cli.cli.grammar.subjects import Subject
+from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.cli.understanding import Line
+from nsbu_cli.rules.games.known import DEFAULT_GAME
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.rules.sheets.sheet import stand_in
+from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.values import is_quoted
+from nsbu_cli.words.values import Quoted, is_quoted
 
-# A pattern for all the words, and what to put for them. In a pattern, <n> is a number, <amount>
-# a number or dice, <word> one word, and any other <name> one word or more.
-Saying = tuple[str, str]
-
-_MOST_WORDS = 40  # Longer than anything that is said, and short enough to match at once.
-_NUMBERS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
-_VALUES = {"a": 1, "an": 1} | {word: value for value, word in enumerate(_NUMBERS, 1)}
-_PARTS = {
-    "n": f"[0-9]+|{'|'.join(_VALUES)}",
-    "amount": r"[0-9]*d?[0-9]+(?: ?[+-] ?[0-9]*d?[0-9]+)*",
-    "word": r"\S+",
-    "game": "5e|flux|classic",
-}
-_HP = "(?:hp|hit ?points?|health)"
-_ADD = "(?:add|new|create|make|spawn) (?:an? )?(?:new )?"
-_HERO = "(?:hero|character|player|pc)"
-_FIGHT = "(?:the )?(?:combat|fight|battle|encounter|initiative)"
-_DAMAGE = r"<check>,? (?:or take |for )?(?=\S*d)<amount>(?: [a-z]+)?? damage(?: <rest>)?"
-_HIDDEN_DC = "(?:(?:hide|hidden|secret|don'?t show)(?: the)? dc(?! -?[0-9])|dc hidden|hidden$)"
-_PRIVATE = "(?:gm only|for me only|only for me|for my eyes only|private)"
-_MOVES: Sequence[Saying] = [
-    ("<name> (?:goes up(?: by)?|up by) <n>", "track <name> +<n>"),
-    ("<name> (?:goes down(?: by)?|down by) <n>", "track <name> -<n>"),
-]
-
-# What is said of someone, or of nobody in particular.
-SAYINGS: Sequence[Saying] = [
-    (f"{_ADD}<game> {_HERO} <rest>", "new-character <rest> --rules <game>"),
-    (f"{_ADD}{_HERO}(?: <rest>)?", "new-character <rest>"),
-    (f"{_ADD}(?:villain|enemy|npc|monster|boss) <rest>", "villain <rest>"),
-    ("(?:add )?<n> (?:villains|enemies) <rest>", "villain <rest> --count <n>"),
-    ("(?:add|spawn) <n> <name>(?<!ve|ie|he)s(?: <rest>)?", "villain <name> <rest> --count <n>"),
-    (f"(?:start|begin) {_FIGHT}|combat|initiative|rolls? for initiative", "turns start"),
-    (f"stop turns|(?:end|stop) {_FIGHT}|{_FIGHT} (?:ends|(?:is )?over)", "turns end"),
-    (r"(?:whose turn(?: is it)?|who(?:'s| is) (?:up|next)|(?:turn )?order|turn)\??", "turns"),
-    ("skip(?: turn)?|end (?:of )?turn|ends (?:his|her|their) turn", "next"),
-    ("end (?:the|this|of) scene(?: <rest>)?", "end-scene <rest>"),
-    ("end (?:the|this|of) session(?: <rest>)?", "end-session <rest>"),
-    ("oops|whoops", "undo"),
-    ("(?:cancel|never ?mind)(?: the calls?)?", "ask --cancel"),
-    ("cancel <who>", "ask <who> --cancel"),
-    (r"who(?: are we| am i|'s| is) (?:still )?waiting(?: for| on)?\??", "ask"),
-    ("clock <rest>", "track <rest> --table"),
-    ("tick <name>", "track <name> +1"),
-    *_MOVES,
-    ("calls?(?: for)?(?: <rest>)?", "ask <rest>"),
-    ("shop|store|go(?:es)? shopping", "buy"),
-    ("status|who|list|characters", "party"),
-    ("sheet|stats|tokens", "show"),
-    (
-        r"how (?:many|much) \w+(?: points)? (?:does|has) <who> (?:have|got)(?: left)?\??",
-        "show <who>",
-    ),
-    ("abilities|catalog(?:ue)?", "effects --catalogue"),
-    (f"(?:secret|{_PRIVATE}|gm) note:? <rest>", "note <rest> --secret"),
-    ("note: <rest>", "note <rest>"),
-    ("secret(?:ly)? (?:rolls? |makes? )?<rest>", "roll <rest> --secret"),
-    ("rolls(?: it)?", "answer"),
-    ("(?:rolls?|makes?|attempts?|tries|throws?) <rest>", "roll <rest>"),
-    ("takes? half (?:on |for )?<word>(?: <rest>)?", "roll <word> half <rest>"),
-    (
-        "(?:attacks?|hits?|shoots?) <foe> with (?:his |her |their |an? |the )?<word>(?: <rest>)?",
-        "roll <word> vs <foe> <rest>",
-    ),
-    (".+ casts (?P<name>bless|bane|guidance) on <who>", "gain <name> for <who>"),
-    ("casts? <word> at <foe>", "roll <word> vs <foe>"),
-    (f".+ heals <who> (?:for|by) <amount>(?: {_HP})?", "track <who> hp +<amount>"),
-    (r".+ heals (?!for )(?P<who>\D+?) (?=\d*d\d)<amount>", "track <who> hp +<amount>"),
-    (f"drinks .*potion(?: of healing)?,?(?: for)? <amount>(?: {_HP})?", "track hp +<amount>"),
-    ("attacks? <rest>", "roll vs <rest>"),
-    ("(?:takes? an? )?(?:long )?rest(?: for <who>)?|sleeps?", "rest <who>"),
-    ("(?:levels? up to|(?:is (?:now )?)?level) <n>", "edit --level <n>"),
-    ("(?:shoots|stabs) (?:at )?<rest>", "roll weapons vs <rest>"),
-    ("(?:punches|kicks|tackles) <rest>", "roll brawl vs <rest>"),
-    ("(?:chooses?|decides?) to fail(?: <rest>)?", "fail <rest>"),
-    ("pass(?:es|ed)?|succeed(?:s|ed)?|success|(?:that )?hits", "verdict pass"),
-    ("fails|failed|failure|(?:that )?miss(?:es)?", "verdict fail"),
-    ("<payer> helps <who> with <n>(?: tokens?)?", "spend-tokens <who> <n> from <payer>"),
-    (
-        "<payer> (?:spends|pays) <n>(?: tokens?)? (?:for|on|to help) <who>",
-        "spend-tokens <who> <n> from <payer>",
-    ),
-    ("(?:gets?|earns?|gains|receives?) <n>(?: more)? tokens?(?: .*)?", "award <n>"),
-    ("(?:has|starts with) <n> tokens?", "edit --tokens <n>"),
-    (f"(?:has|is at|is on) <amount> {_HP}", "track hp <amount>"),
-    ("has (?:an )?ac (?:of )?<n>", "track ac <n>"),
-    ("has <n> <word>", "track <word> <n>"),
-    ("(?P<name>hp|ac|gold|gp|xp) (?P<rest>[0-9/]+)", "track <name> <rest>"),
-    (r"takes? <amount>(?: points of)?(?: \w+)?? (?:damage|dmg)(?: .*)?", "track hp -<amount>"),
-    (f"(?:takes|loses) <amount>(?: {_HP})?", "track hp -<amount>"),
-    (f"(?:heals|regains?|recovers?) (?:for )?<amount>(?: {_HP})?", "track hp +<amount>"),
-    ("(?:gets|gains|finds) (?P<n>[0-9]+) <word>", "track <word> +<n>"),
-    ("loses (?P<n>[0-9]+) (?!tokens?$)<word>", "track <word> -<n>"),
-    ("(?:takes?|gets|suffers) an? (?:injury|wound|hit):?(?: <rest>)?", "injure <rest>"),
-    ("(?:is|gets) (?:injured|hurt|wounded)", "injure"),
-    ("(?:wound|injury) is <rest>", "consequence <rest>"),
-    ("is healed", "heal"),
-    ("is (?:stable|stabili[sz]ed)|stabilise", "stabilize"),
-    ("(?:is|goes) (?:away|afk)|leaves|steps (?:away|out)", "away"),
-    ("(?:is|comes) back|returns|arrives", "back"),
-    ("(?:is|are) blessed", "gain bless"),
-    ("(?:is|are) no longer <rest>", "lose <rest>"),
-    (
-        "(?:is|are)(?: now)? (?!dead|down|up|out|next|killed|defeated)<word>"
-        "(?P<rest> until .+| for (?:the|this) .+)?",
-        "gain <word> <rest>",
-    ),
-    ("uses (?:his |her |their |an? |the )?<name> on <who>", "invoke <name> for <who>"),
-    ("(?:uses|activates) (?:his |her |their )?<rest>", "invoke <rest>"),
-    ("(?:gets|takes(?! an? | the )|learns|picks(?! the | up )) (?![0-9])<rest>", "gain <rest>"),
-]
-# Whole lines that are about the table, though their first word is a command for one character.
-OF_THE_TABLE: Sequence[Saying] = [
-    (
-        "(?:end|new|next)(?: the| this| of)? scene|(?:the )?scene (?:ends|(?:is )?over)",
-        "end-scene --all",
-    )
-]
-OF_VILLAINS: Sequence[Saying] = [
-    ("(?:is|are) (?:dead|down|out|killed|defeated)|dies?|flees?", "remove")
-]
-
-# Other ways to put what follows a command.
-_AFTER: dict[str, Sequence[Saying]] = {
-    "undo": [("that|it|(?:the )?last(?: \\w+)?", "undo")],
-    "roll": [
-        (_DAMAGE, "roll <check> <rest> --damage <amount>"),
-        (
-            r"(?P<check>[a-z]+(?: [a-z]+)?) for (?P<who>\D+?) (?P<rest>(?:dc )?\d.*)",
-            "roll <who> <check> <rest>",
-        ),
-    ],
-    "ask": [
-        (_DAMAGE, "ask <check> <rest> --damage <amount>"),
-        ("(?:cancel|off) <who>", "ask <who> --cancel"),
-        (r"(?P<who>\D+?) (?:to roll|to make|for an?) <rest>", "ask <who> <rest>"),
-        (f"<check>,? {_HIDDEN_DC},?(?: <rest>)?", "ask <check> <rest> --hide-dc"),
-    ],
-    "redo": [("that|it", "redo")],
-    "show": [("(?:the )?(?:party|table)|all|everyone", "party")],
-    "new-character": [("(?:called|named) <rest>", "new-character <rest>")],
-    "villain": [
-        ("(?:called|named) <rest>", "villain <rest>"),
-        ("<name> (?-i:x) ?(?P<n>[0-9]+)(?: <rest>)?", "villain <name> <rest> --count <n>"),
-    ],
-    "award": [("(?:<who> )??(?:to )?(?!\\d)<n> tokens?(?: <rest>)?", "award <who> <n> <rest>")],
-    "spend-tokens": [
-        ("(?!\\d)<n> tokens?(?: <rest>)?", "spend-tokens <n> <rest>"),
-        ("(?:tokens )?to (?:pass|succeed)(?: <rest>)?", "spend-tokens pass <rest>"),
-        ("(?:tokens )?(?:to )?blow (?:it )?up(?: <rest>)?", "spend-tokens blow-up <rest>"),
-    ],
-    "buy": [
-        ("<name> for (?P<n>[0-9]+)(?: tokens?)?(?: <rest>)?", "buy <name> <rest> --cost <n>"),
-        (r"(?-i:(?P<name>(?: ?[A-Z]\S*+)+) tool)(?: <rest>)?", "buy <name> <rest> --kind tool"),
-        ("(?:an? )?(?:new )?(?P<kind>(?-i:skill|tool)) <name>", "buy <name> --kind <kind>"),
-    ],
-    "gain": [
-        ("<name> until (?:the )?end of (?:the )?<word>", "gain <name> --until <word>"),
-        ("<name> until (?:the )?(?:next )?<word> ends", "gain <name> --until <word>"),
-        (
-            "<name> for (?:the rest of )?(?:the|this) (?P<word>scene|session)",
-            "gain <name> --until <word>",
-        ),
-    ],
-    "heal": [(f"(?:<who> )??(?:for |by )?<amount>(?: {_HP})?", "track <who> hp +<amount>")],
-    "track": [("(?P<move>.+ [+-]\\S+) (?:from|for|because) .+", "track <move>"), *_MOVES],
-    "note": [
-        (rf"\(?{_PRIVATE}[):,]* <rest>", "note <rest> --secret"),
-        (rf"<rest>,? [(-]? ?{_PRIVATE}[).]*", "note <rest> --secret"),
-        (r"<rest>(?:, | - | \(|\. )keep (?:it|this) secret[).]*", "note <rest> --secret"),
-    ],
-}
-
-# Things that are said, and that are no command, each with what to do.
-_NO_COMMAND = {
-    "gives (?:.+ )?<n> tokens?(?: to .+)?": (
-        "Tokens are not handed over. A friend pays for a roll: jen helps vic with 2"
-    ),
-    "(?:takes? an? )?short rest(?: for .+)?": (
-        "A short rest is what each hero's hit dice heal. Type that as: hp +1d8+2"
-    ),
-    "levels? up": "Say the new level: level 5",
-}
+Speaker = tuple[Subject | None, Sequence[str]]  # Who is named in front, and the words after that.
+_FREE = ("name", "text", "rest")
+_MOST_GUESSED_WORDS = 40
 
 
-def require_a_command_for(words: Sequence[str]) -> None:
-    for pattern, advice in _NO_COMMAND.items():
-        if rephrased(words, [(pattern, "")]) is not None:
-            raise Refusal(advice, Code.BAD_PHRASE)
+class _Part(NamedTuple):
+    slot: str  # Empty for plain words.
+    phrases: tuple[tuple[str, ...], ...]  # The longest first.
+    is_needed: bool
+    repeats: bool
 
 
-def after_a_command(words: Sequence[str]) -> list[str] | None:
-    """A command and its words in the grammar's own, if they were put another way."""
-    if words[0] == "roll" and {"damage", "for"}.isdisjoint(words):
-        return None  # The commonest command is spared the search.
-    return rephrased(words[1:], _AFTER.get(words[0], ()))
+class _Saying(NamedTuple):
+    speaker: str  # 'self', 'self?' or 'foe', if the name in front is not simply who it is for.
+    parts: tuple[_Part, ...]
+    meaning: str
 
 
-def rephrased(words: Sequence[str], sayings: Iterable[Saying]) -> list[str] | None:
-    """The grammar's words for the first saying that these are. Flags and quoted words stay."""
-    said = [*takewhile(lambda word: not re.match("--|-[cyh]$", word), words)]
-    text = " ".join('"' if is_quoted(word) else word for word in said)
-    for pattern, meaning in sayings if len(said) <= _MOST_WORDS else ():
-        if found := re.fullmatch(_expanded(pattern), text, re.IGNORECASE):
-            meant = [word for part in meaning.split() for word in _filled(part, found, said)]
-            return [*meant, *words[len(said) :]]
+class Fit(NamedTuple):
+    """A saying's line, with the typed words that had no place in it."""
+
+    line: Line
+    unplaced: tuple[str, ...]
+    text_length: int  # How many it took as they came.
+
+
+def said(speakers: Sequence[Speaker], roster: Roster) -> Line | None:
+    """The first saying in which every word has a place."""
+    for subject, words in speakers:
+        words, flags = _without_flags(words)
+        words = [*dropwhile(is_filler, words)]
+        for saying in _sayings_from(stem(words[0])) if words else ():
+            for fit in _fits(saying, subject, words, roster, loosely=False):
+                if fit.line.words[0] == "!":
+                    raise Refusal(" ".join(fit.line.words[1:]), Code.BAD_PHRASE)
+                if _are_options(fit.unplaced, fit.line.words[0], roster):
+                    return fit.line._replace(words=[*fit.line.words, *fit.unplaced, *flags])
     return None
 
 
-def _expanded(pattern: str) -> str:
-    return re.sub(r"(?<!P)<(\w+)>", lambda p: f"(?P{p[0]}{_PARTS.get(p[1], '.+?')})", pattern)
+def loose_fits(speaker: Speaker, roster: Roster) -> Iterator[Fit]:
+    """Every saying and guess that some of the words make, in any order."""
+    subject, words = speaker[0], _without_flags(speaker[1])[0][:_MOST_GUESSED_WORDS]
+    stems = {*map(stem, words)}
+    for saying in (*_parsed(SAYINGS), *_parsed(GUESSES)):
+        verb = saying.parts[0]
+        if saying.meaning[0] != "!" and (verb.slot or any(p[0] in stems for p in verb.phrases)):
+            yield from _fits(saying, subject, words, roster, loosely=True)
 
 
-def _filled(part: str, found: re.Match[str], said: Sequence[str]) -> list[str]:
-    sign, _, name = part.removesuffix(">").partition("<")
-    if not name:
-        return [part]
-    text = found[name] or ""
-    if name in ("n", "amount"):
-        return [f"{sign}{_VALUES.get(text.lower(), text)}".replace(" ", "")]
-    first = found.string.count(" ", 0, found.start(name))
-    words = enumerate(text.split(" "), first)
-    return [said[place] if word == '"' else word for place, word in words if word]
+def stray_word(speaker: Speaker, roster: Roster) -> str:
+    """The word at which the saying that gets furthest is lost."""
+    subject, words = speaker
+    words = [*dropwhile(is_filler, words)] or words
+    setting = _setting(subject.seats if subject else roster.playable, roster)
+    lost = (_place(s.parts, words, setting, loosely=False)[1] for s in _sayings_from(stem(words[0])))
+    return min(filter(None, lost), key=len, default=words)[0]
+
+
+def is_a_verb(word: str) -> bool:
+    return any(not saying.parts[0].slot for saying in _sayings_from(stem(word)))
+
+
+def _without_flags(words: Sequence[str]) -> tuple[list[str], Sequence[str]]:
+    plain = [*takewhile(lambda w: isinstance(w, Quoted) or not re.match("--|-[cyh]$", w), words)]
+    return plain, words[len(plain) :]
+
+
+def _are_options(words: Sequence[str], command: str, roster: Roster) -> bool:
+    try:
+        return not BareOptions(COMMANDS[command].options, lambda: roster, None).part(words)[0]
+    except Refusal:
+        return False
+
+
+@cache
+def _sayings_from(verb: str) -> list[_Saying]:
+    return [
+        saying
+        for saying in _parsed(SAYINGS)
+        if saying.parts[0].slot or any(phrase[0] == verb for phrase in saying.parts[0].phrases)
+    ]
+
+
+@cache
+def _parsed(table: tuple[tuple[str, str], ...]) -> list[_Saying]:
+    sayings = []
+    for shape, meaning in table:
+        first, *others = words = shape.split()
+        speaker = first[1:].replace(">", "") if first.startswith(("<self>", "<foe>")) else ""
+        sayings.append(_Saying(speaker, tuple(map(_part, others if speaker else words)), meaning))
+    return sayings
+
+
+@cache
+def _part(text: str) -> _Part:
+    body, is_needed, repeats = text.rstrip("?*"), text[-1] not in "?*", text[-1] == "*"
+    if body[0] == "<":
+        return _Part(body[1:-1], (), is_needed, repeats)
+    phrases = [tuple(map(stem, phrase.split("_"))) for phrase in body.split("|")]
+    return _Part("", tuple(sorted(phrases, key=len, reverse=True)), is_needed, repeats)
+
+
+def _fits(
+    saying: _Saying, subject: Subject | None, words: Sequence[str], roster: Roster, *, loosely: bool
+) -> Iterator[Fit]:
+    if not _may_speak(saying.speaker, subject):
+        return
+    seats = subject.seats if subject and "<who>:" not in saying.meaning else roster.playable
+    setting, parts = _setting(seats, roster), saying.parts
+    if loosely and not subject and all(part.slot != "who" for part in parts):
+        parts, meaning = (*parts, _part("<who>?")), f"<who>: {saying.meaning}"
+        saying = saying._replace(meaning=meaning)
+    filled, unplaced = _place(parts, words, setting, loosely=loosely)
+    if any(part.is_needed and part not in filled for part in parts):
+        return
+    fills = {part.slot: found for part, found in filled.items() if part.slot}
+    for slot, choices in CHOICES.items():
+        if f"<{slot}>" in saying.meaning:
+            fills[slot] = [Fill(0, [choice]) for choice in choices(setting)]
+    if subject:
+        fills["self"] = [Fill(0, subject.members, subject)]
+    for chosen in product(*fills.values()):
+        line = _line(saying.meaning, dict(zip(fills, chosen, strict=True)))
+        if line.subject and subject and not saying.speaker:
+            return  # Two are named, and it has a place for one.
+        is_theirs = not (line.subject or saying.speaker.startswith("self"))
+        yield Fit(
+            line._replace(subject=subject) if is_theirs else line,
+            tuple(unplaced),
+            sum(fills[slot][0].length for slot in _FREE if slot in fills),
+        )
+
+
+def _setting(seats: Sequence[Seat], roster: Roster) -> Setting:
+    sheets = [seat.sheet for seat in seats if not seat.problem]
+    return Setting(roster, sheets or [stand_in(DEFAULT_GAME)])
+
+
+def _may_speak(speaker: str, subject: Subject | None) -> bool:
+    if speaker == "foe":
+        return bool(subject and all(seat.says("villain") for seat in subject.seats))
+    return bool(subject) or speaker != "self"
+
+
+def _place(
+    parts: Sequence[_Part], words: Sequence[str], setting: Setting, *, loosely: bool
+) -> tuple[dict[_Part, list[Fill]], list[str]]:
+    """Each word goes to the first part that takes it. Strictly, one that has none ends the fit."""
+    filled: dict[_Part, list[Fill]] = {}
+    unplaced: list[str] = []
+    while words:
+        waiting = [part for part in parts if part.repeats or part not in filled]
+        waiting = waiting if filled or loosely else waiting[:1]
+        part, fills = _first_to_take(waiting, words, setting)
+        if not part and is_filler(words[0]) and not any(p.slot == "text" for p in waiting):
+            words = words[1:]
+            continue
+        if not part and parts[0] in filled:
+            part, fills = _free_words(waiting, words, setting)
+        if part:
+            filled[part], words = fills, words[fills[0].length :]
+        elif loosely:
+            unplaced.append(words[0])
+            words = words[1:]
+        else:
+            return filled, list(words)
+    return filled, unplaced
+
+
+def _first_to_take(
+    parts: Sequence[_Part], words: Sequence[str], setting: Setting
+) -> tuple[_Part | None, list[Fill]]:
+    for part in () if is_quoted(words[0]) else parts:
+        if part.slot in SLOTS:
+            fills = [*SLOTS[part.slot](words, setting)]
+        else:
+            lengths = (_length_of(phrase, words) for phrase in part.phrases)
+            fills = [Fill(length) for length in lengths if length][:1]
+        if fills:
+            return part, fills
+    return None, []
+
+
+def _length_of(phrase: Sequence[str], words: Sequence[str]) -> int:
+    """How many words say this phrase, with any fillers inside it."""
+    matched = 0
+    for length, word in enumerate(words, 1):
+        if not is_quoted(word) and stem(word) == phrase[matched]:
+            matched += 1
+        elif not (matched and is_filler(word)):
+            break
+        if matched == len(phrase):
+            return length
+    return 0
+
+
+def _free_words(
+    waiting: Sequence[_Part], words: Sequence[str], setting: Setting
+) -> tuple[_Part | None, list[Fill]]:
+    """A name goes on until another part takes a word, and the others to the end."""
+    part = next((part for part in waiting if part.slot in _FREE), None)
+    if part is None:
+        return None, []
+    ends = range(1, len(words)) if part.slot == "name" else ()
+    end = next((n for n in ends if _first_to_take(waiting, words[n:], setting)[0]), len(words))
+    taken = list(words[:end])
+    if part.slot == "name" and not is_quoted(taken[-1]):
+        taken[-1] = taken[-1].rstrip(",:")
+    return part, [Fill(end, taken)]
+
+
+def _line(meaning: str, fills: Mapping[str, Fill]) -> Line:
+    words: list[str] = []
+    subject = None
+    for piece in meaning.split():
+        found = re.fullmatch(r'("?[^<]*)<(\w+)(?:=(\w+))?>(.*)', piece)
+        if not found:
+            words.append(piece)
+            continue
+        before, slot, default, after = found.groups()
+        fill = fills.get(slot) or Fill(0, [default] if default else [])
+        if after == ":":
+            subject = fill.subject
+        elif not fill.words:
+            words = words[: -1 if words[-1].startswith("--") else None]
+        elif before == '"':
+            words.append(Quoted(" ".join(fill.words)))
+        elif before or after or words[-1].startswith("--"):
+            words.append(before + " ".join(fill.words) + after)
+        else:
+            words += fill.words
+    return Line(words, subject)

@@ -8,7 +8,9 @@ from typing import Any
 
 from nsbu_cli.actions.context import EVERYONE, HEROES
 from nsbu_cli.cli.command import Command
-from nsbu_cli.cli.grammar.options import BareOptions, give
+from nsbu_cli.cli.grammar import free_words
+from nsbu_cli.cli.grammar.option_values import TERM, give
+from nsbu_cli.cli.grammar.options import BareOptions
 from nsbu_cli.cli.grammar.subjects import (
     EVERYBODY,
     Fit,
@@ -23,19 +25,23 @@ from nsbu_cli.rules.games.catalogue import catalogue_named
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.roster import Roster
+from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.names import Spellings, meanings, own_spellings, slip_for
+from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slip_for, slug
+from nsbu_cli.words.secrecy import part_secrecy
+from nsbu_cli.rules.gaining import catalogue_of
+from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.words.options import Holds, Option, Value
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 
-_DICE = r"[0-9]*d[0-9]+\S*"
-_TERMS = rf"(?:\s*[+-]\s*(?:{_DICE}|[0-9]+))"
+_MOVE = rf"(?:\s*+[+-]\s*+{TERM})"
 AMOUNT = re.compile(
-    rf"(.+?)(?:\s*({_TERMS}+)|\s*=\s*(\S+)|\s+({_DICE}{_TERMS}*|[0-9]+(?:\s*/\s*[0-9]+)?))",
-    re.IGNORECASE,
+    rf"(.{{1,{limits.NAME_LENGTH}}}?)"
+    rf"(?:\s*+({_MOVE}++)|\s*+=\s*+(\S+)|\s++([0-9]++\s*+/\s*+[0-9]++|{TERM}{_MOVE}*+))"
 )
+_INJURY_LEVELS = {level.name for game in GAMES.values() for level in game.injuries}
 _NAMED = (Holds.LISTING, Holds.EFFECT, Holds.COUNTER)
 _FREE = (*_NAMED, Holds.CHECK, Holds.NAME, Holds.TEXT)
 _SECRET = Value("secret", bool, False, Option(""))
@@ -82,23 +88,17 @@ class Reading:
 
     def _options(self) -> BareOptions:
         options = {"secret": _SECRET, **self._command.options}
-        options |= {v.name: v for v in options.values() if v.name in ("advantage", "disadvantage")}
-        is_free = self._holds in _FREE or self._command.name == "dice"
-        dropped = {"dir", "json"} if is_free else set()
+        beside = Holds.WORD if self._command.name == "dice" else self._holds
+        beside = beside if beside in _FREE or self._command.name == "dice" else None
+        dropped = {"dir", "json"} if beside else set()
         if self._holds is Holds.LISTING and not {"ally", "self"} & set(self._said):
             dropped.add("for")  # As in 'gain bless for jen', or for everyone.
         if self._holds is Holds.CHECK:
             dropped |= OWN_WORDS - {w for w in ("dc",) if any(".." in word for word in self._said)}
             dropped -= set() if self._said[1:] else {"secret"}
         options = {word: value for word, value in options.items() if word not in dropped}
-        is_prose = self._holds in (Holds.TEXT, Holds.CHECK)
-        return BareOptions(
-            options,
-            self._roster,
-            is_free=is_free,
-            is_prose=is_prose,
-            is_a_check=self._holds is Holds.CHECK,
-        )
+        assert not isinstance(beside, tuple)
+        return BareOptions(options, self._roster, beside)
 
     def _named_after(self, words: list[str]) -> tuple[Subject | None, list[str]]:
         """Who is named after the command, at either end of the words, and the other words."""
@@ -171,9 +171,10 @@ class Reading:
     def _names(self, sheets: Sequence[Sheet]) -> Spellings:
         """All that the first argument could name at this table."""
         if self._holds is Holds.COUNTER:
-            return own_spellings(name for sheet in sheets for name in sheet.counters)
-        games = {sheet.ruleset.catalogue for sheet in sheets if self._holds is Holds.LISTING}
-        listed = [name for game in games for name in catalogue_named(game).listings]
+            own = (name for sheet in sheets for name in sheet.counters)
+            return own_spellings([*own, *self._roster().clocks.counters])
+        games = [*map(catalogue_of, sheets)] if self._holds is Holds.LISTING else []
+        listed = {name for game in games for name in game.listings}
         return [*name_spellings(listed), *(pair for s in sheets for pair in effect_spellings(s))]
 
     def _give_subject(self, values: dict[str, Any], subject: Subject) -> None:
@@ -205,18 +206,45 @@ class Reading:
         if self._holds is Holds.CHECK:
             values[first.name] = words
             return
-        text = " ".join(words)
         if "secret" in self._command.options and words[1:] and not is_quoted(words[0]):
             _require_no_slip_for_secret(words[0])
+        text = " ".join(self._as_text(values, words))
         if (
             later
             and not values.get("remove")
             and (found := AMOUNT.fullmatch(with_plain_minus(text)))
         ):
             text, values[later[0].name] = found[1], found[2] or found[3] or found[4]
-        elif later and words[1:] and not values.get("remove"):
+            if self._holds is Holds.COUNTER and not any(map(is_quoted, words)):
+                self._require_a_counters_name(text.split())
+        elif later and words[1:] and not values.get("remove") and not self._is_known(text):
             text, values[later[0].name] = " ".join(words[:-1]), words[-1]
         give(values, first._replace(type=int if first.types == [int] else str), text)
+
+    def _as_text(self, values: dict[str, Any], words: list[str]) -> list[str]:
+        """The argument's words, which may hold nothing that was meant for something else."""
+        if self._holds is Holds.NAME:
+            free_words.require_a_name(words)
+        elif self._holds is Holds.LISTING and "does" not in values:
+            parts = re.split(r"\s*,\s*|\s+and\s+", " ".join(words))
+            if not all(map(self._is_known, parts)):
+                listed = {n for sheet in self._sheets() for n in catalogue_of(sheet).listings}
+                free_words.require_an_effects_name(words, sorted(listed))
+        elif self._holds is Holds.TEXT and "secret" in self._command.options:
+            is_secret, words = part_secrecy(words, doubting=False)
+            values |= {"secret": True} if is_secret else {}
+        elif self._command.name == "dice":
+            return [f'"{w}"' if is_quoted(w) and n and w[:2].isalpha() else w for n, w in enumerate(words)]
+        return words
+
+    def _is_known(self, name: str) -> bool:
+        return bool(meanings(name, self._names(self._sheets())))
+
+    def _require_a_counters_name(self, words: list[str]) -> None:
+        """'gold is about 5' sets no counter named gold-is-about."""
+        is_longer = words[1:] and not words[-1].isdigit() and not self._is_known(" ".join(words))
+        if is_longer and is_whole_name(words[0], self._names(self._sheets())):
+            raise Refusal(f"nsbu has no place for {quoted(words[1])}.", Code.BAD_PHRASE, word=words[1])
 
     def _give_leftovers(self, values: dict[str, Any], words: list[str], *, is_named: bool) -> None:
         """Without an argument to take them, words must be what one of the options takes."""
@@ -224,15 +252,17 @@ class Reading:
         if words == ["for"] and values.keys() & {"all", "who"}:
             return
         if words and is_named and "consequence" in takes and "consequence" not in values:
-            if re.fullmatch(r"twice|again|x?[0-9]+( times| levels?)?", " ".join(words)):
-                raise Misuse(f"{self._command.name} is one step at a time. Say it once for each.")
-            give(values, takes["consequence"], " ".join(words))
+            if "level" in takes and slug(words[0].rstrip(",:")) in _INJURY_LEVELS:
+                values["level"], words = words[0].rstrip(",:"), words[1:]
+            if words:
+                values["consequence"] = " ".join(words)
+                free_words.require_a_wound(words)
             return
         for word in words:
             if "dc" in takes and (is_signed(word) or as_integer(word) is not None):
                 give(values, takes["bonus" if is_signed(word) else "dc"], word)
             elif near := slip_for(word, self._command.options):
-                raise Misuse(f"{self._command.name} has no {quoted(word)}. Did you mean {near}?")
+                raise Misuse(f"{self._command.name} has no {quoted(word)}. Did you mean {near}?", word=word)
             elif takes.keys() & {"character", "who"} and not (is_named or "character" in values):
                 name = " ".join(words)
                 if not subject_in(words, self._roster()):
@@ -240,10 +270,10 @@ class Reading:
                 values["character" if "character" in takes else "who"] = name
                 return
             else:
-                raise Misuse(f"{self._command.name} does not know what to do with {quoted(word)}.")
+                raise Misuse(f"{self._command.name} has no place for {quoted(word)}.", word=word)
 
 
 def _require_no_slip_for_secret(word: str) -> None:
     if word.lower() != "secret" and sorted(word.lower()) == sorted("secret"):
         message = f"By {quoted(word)}, did you mean secret? To keep the word, put it in quotes."
-        raise Refusal(message, Code.BAD_PHRASE)
+        raise Refusal(message, Code.BAD_PHRASE, word=word)

@@ -7,27 +7,19 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
 
-from nsbu_cli.cli.app import dispatch
-from nsbu_cli.cli.completion import seat_meant
-from nsbu_cli.cli.grammar.lines import Line, read_line, with_command
-from nsbu_cli.cli.grammar.speech import OF_THE_TABLE, rephrased
-from nsbu_cli.cli.grammar.subjects import alone
-from nsbu_cli.cli.hints import Hints, command_words
+from itertools import takewhile
+
+from nsbu_cli.cli.app import obey, system_errors_refused
+from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
-from nsbu_cli.cli.play.splitting import split_line
+from nsbu_cli.cli.play.hearing import hear, is_leaving
+from nsbu_cli.cli.play.suggesting import with_suggestions
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.dice.notation import looks_like_dice
-from nsbu_cli.table.folder import find_folder
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.table import Table
+from nsbu_cli.cli.understanding import Heard
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import meanings
-from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import printable_lines
-from nsbu_cli.words.values import as_integer, whole_number
 
 _SHORTHAND = """\
 dex 15               roll against a DC
@@ -56,23 +48,12 @@ quit                 leave (or Ctrl-D)
 
 
 def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
-    for line in lines:
+    for line in takewhile(lambda line: not is_leaving(line), lines):
         try:
-            if len(line) > limits.LINE_LENGTH:
-                raise Refusal(f"A line holds at most {limits.LINE_LENGTH:,} characters.")
-            if "\0" in line:
-                raise Refusal("That line holds a null character. Send play its lines as UTF-8.")
-            words = split_line(line)
-            if [word.lower() for word in words] in (["quit"], ["exit"]):
-                return
-            if words:
-                _run(words, sitting)
+            if line.strip():
+                _run(line, sitting)
         except Refusal as refusal:
-            message = str(Hints(in_play=True).worded(refusal))
-            if sitting.as_json:
-                print_json({"error": printable_lines(message), "code": refusal.code})
-            else:
-                print_aside(message)
+            _refuse(refusal, line, sitting)
         except KeyboardInterrupt:
             print_aside("")
 
@@ -87,61 +68,42 @@ def piped_lines() -> Iterator[str]:
         yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
-def _run(words: list[str], sitting: Sitting) -> None:
-    if words[0].lower() in ("help", "?", "-h", "--help"):
-        if not words[1:]:
-            _print_help(_overview(), sitting)
-            return
-        words = [*(with_command(words[1:]) or words[1:])[:1], "--help"]
-    line, standing = _read(words, sitting), sitting.picks
-    sitting.picks = []
-    try:
-        _dispatch(line, sitting)
-    except Refusal:
-        sitting.picks = standing  # A slip of the fingers is not moving on.
-        raise
+def _run(line: str, sitting: Sitting) -> None:
+    with system_errors_refused():
+        heard, standing = hear(line, sitting), sitting.picks
+        sitting.picks, sitting.suggestions = [], ()
+        try:
+            _obey(heard, sitting)
+        except Refusal:
+            sitting.picks = standing  # A slip of the fingers is not moving on.
+            raise
 
 
-def _read(words: list[str], sitting: Sitting) -> Line:
-    command = rephrased(words, OF_THE_TABLE) or with_command(words)
-    if command and command[0] != "use" and command[:2] != ["roll", "for"]:
-        return Line(command)
-    roster, number = Table(find_folder(sitting.folder)).peek(), as_integer(words[0])
-    if number is not None and not words[0].startswith(("+", "-")):
-        is_bare = not words[1:] or words[1].lstrip("-") in ("faces", "seed", "manual", "json")
-        is_name = roster.named(words[0]) if is_bare else meanings(words[0], roster.spellings)
-        is_listed = is_bare and 1 <= number <= len(sitting.picks)
-        if is_listed or (is_bare and not (is_name or looks_like_dice(" ".join(words)))):
-            return _take_choice(words, sitting, roster)
-    return read_line(words, roster, seat_meant(roster, None, sitting))
+def _obey(heard: Heard, sitting: Sitting) -> None:
+    if not heard.command:
+        _print_help(_overview(), sitting)
+    elif heard.run:
+        obey(heard, sitting)
+    else:
+        with redirect_stdout(io.StringIO()) as output:  # Typer prints a command's help itself.
+            obey(heard, sitting)
+        _print_help(output.getvalue().rstrip("\n"), sitting)
 
 
-def _take_choice(words: list[str], sitting: Sitting, roster: Roster) -> Line:
-    if not sitting.picks:
-        raise Refusal("There are no choices to pick from.", way_out=request("spend"))
-    choice = whole_number(words[0], limits.Span(1, len(sitting.picks)), "a choice")
-    path, roll, step = sitting.picks[choice - 1]
-    if Seat(path).sheet.live_roll != roll:
-        message = "That roll has changed since the choices were listed."
-        raise Refusal(message, way_out=request("spend"))
-    name, *rest = command_words(step._replace(character=None))
-    cut = rest.index("--") if "--" in rest else len(rest)
-    return Line(
-        [name, *rest[:cut], *words[1:], *rest[cut:]], alone(roster.in_file(path.name), roster)
-    )
-
-
-def _dispatch(line: Line, sitting: Sitting) -> None:
-    if not sitting.as_json:
-        dispatch(line.words, sitting, line.subject)
+def _refuse(refusal: Refusal, line: str, sitting: Sitting) -> None:
+    hints = Hints(in_play=True)
+    refusal = hints.worded(refusal)
+    if line.strip().isdigit() and sitting.suggestions:  # The list on the screen still stands.
+        refusal.suggestions = sitting.suggestions
+    elif not refusal.suggestions:
+        with_suggestions(refusal, line, sitting)
+    sitting.suggestions, message = refusal.suggestions, printable_lines(str(refusal))
+    if sitting.as_json:
+        print_json({"error": message, "code": refusal.code, "suggestions": refusal.suggestions})
         return
-    with redirect_stdout(io.StringIO()) as output:
-        dispatch(line.words, sitting, line.subject)
-    answer = output.getvalue()
-    if answer.startswith("{"):
-        print(answer, end="")
-    else:  # Typer prints a command's help itself, as text.
-        _print_help(answer, sitting)
+    print_aside(message)
+    for number, suggestion in enumerate(refusal.suggestions, 1):
+        print_aside(f" {number}  {suggestion}")
 
 
 def _overview() -> str:

@@ -37,7 +37,11 @@ _BEFORE_A_DC = re.compile(r"((against|vs\.?|versus|at|target|needs|to beat) )(an
 _EDGES = ("advantage", "disadvantage")
 # A note that holds one of these, or a slip for one, was probably not meant as a note.
 _TELLING_WORDS = ("adv", "dis", "dc", *_EDGES, "harmless", "secret", "using", "vs")
-_TELLING_PHRASE = re.compile(r"\b(plus|minus|spends?|spending) [0-9]|\bsecretly$")
+# Nor was one that holds a number, dice or a word of the rules, or that starts another clause.
+_NO_NOTE = re.compile(
+    r"\W*(?:[0-9]*d)?[0-9].*|(?:tokens?|spend(?:s|ing)?|help(?:s|ed|ing)?|damage|secretly|bonus)\W*"
+)
+_NO_START = ("and", "then", "but", "or", "if", "else", "plus", "minus")
 _TELLING_AT_THE_END = ("all", "half", "with")
 
 
@@ -287,10 +291,10 @@ class _Reader:
         if self._has_challenge and not self._has_difficulties:
             return False
         names = {name for name, _ in difficulty_names(sheet.ruleset for sheet in self._sheets)}
-        words = list(islice(self._rest, _LONGEST_DIFFICULTY))
+        words = [word.rstrip(",") for word in islice(self._rest, _LONGEST_DIFFICULTY + 1)]
         if length := leading_name(words, lambda typed: slug(typed) in names):
             self._declared = _with_challenge(self._declared, " ".join(words[:length]), Refusal)
-            self._drop(length)
+            self._drop(length + (words[length : length + 1] == ["difficulty"]))
         return bool(length)
 
     def _leftovers(self, words: list[str]) -> None:
@@ -311,19 +315,17 @@ class _Reader:
             at_the_end = _TELLING_AT_THE_END if place == len(words) else ()
             is_term = is_signed(word) or _DC.fullmatch(word.lower())
             if meant := word if is_term else slip_for(word, [*telling, *at_the_end]):
-                raise _unread(text, _likely_meaning(word, meant))
-        if found := _TELLING_PHRASE.search(text.lower()):
-            is_spend = "spend" in found[0]
-            advice = "Roll first, and then spend." if is_spend else "Put it before any note."
-            raise _unread(text, advice)
-        if len(words) == 1 and re.fullmatch(r"[0-9]*[dD][0-9]+", text):
-            raise _unread(text, f"Extra dice need their sign: +{text}.")
+                raise _unread(word, _likely_meaning(word, meant))
         if len(words) < 2 or not self._has_challenge:
-            near = nearest(
-                f"{self._declared.check} {words[0]}", pooled_spellings(self._sheets), 0.85
-            )
-            guess = f"Did you mean {near}? " if near and near != self._declared.check else ""
-            raise _unread(text, f"{guess}A note is two or more words after the DC.")
+            check = self._declared.check
+            near = nearest(f"{check} {words[0]}", pooled_spellings(self._sheets), 0.85)
+            is_near = near and near != check
+            raise _unread(words[0], f"Did you mean {near}?" if is_near else "A note comes after the DC.")
+        plain = (word for word in words if not is_quoted(word))
+        if telling_word := next(filter(lambda w: _NO_NOTE.fullmatch(w.lower()), plain), None):
+            raise _unread(telling_word, "It cannot be part of a note.")
+        if words[0].lower() in _NO_START:
+            raise _unread(words[0], "A line does one thing.")
         self._note(text)
 
     def _note(self, text: str) -> None:
@@ -351,6 +353,6 @@ def _likely_meaning(word: str, meant: str) -> str:
     return f"If {quoted(word)} is meant for the roll, put it before any note, with what it needs."
 
 
-def _unread(text: str, advice: str) -> Refusal:
-    message = f"nsbu cannot read {quoted(text)} after the check. {advice}"
-    return Refusal(f"{message}\nTo keep it as a note, put it in quotes.", Code.BAD_PHRASE)
+def _unread(word: str, advice: str) -> Refusal:
+    message = f"nsbu has no place for {quoted(word)} after the check. {advice}"
+    return Refusal(f"{message}\nTo keep it as a note, put it in quotes.", Code.BAD_PHRASE, word=word)

@@ -23,10 +23,11 @@ PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the s
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
 _PART = r"(?:[0-9]{0,9}d[0-9]{1,9}|[0-9]{1,9})"
-_KIND = re.compile(
-    r"\s(acid|bludgeoning|cold|fire|force|lightning|necrotic|piercing|poison|psychic|radiant"
-    r"|slashing|thunder)( damage)?$"
+DAMAGE_TYPES = (
+    *("acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic", "piercing"),
+    *("poison", "psychic", "radiant", "slashing", "thunder"),
 )
+_KIND = re.compile(rf"\s({'|'.join(DAMAGE_TYPES)})( damage)?$")
 _SPOKEN = re.compile(r"(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)", re.DOTALL)
 
 

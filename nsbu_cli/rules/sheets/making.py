@@ -28,13 +28,13 @@ class SheetOptions(TypedDict, total=False):
     catchphrase: Annotated[
         str | None, Option("The stage shouts it on a long chain.", "TEXT", holds=Holds.TEXT)
     ]
-    dice: Annotated[Settings, Option("A die's size.", "dex=d8", "die")]
+    dice: Annotated[Settings, Option("A die's size.", "dex=d8", "die", Holds.DICE)]
     bonuses: Annotated[Settings, Option("An ability's moves its checks.", "stealth=7", "bonus")]
     checks: Annotated[Settings, Option("Add a check; =none removes it.", "longsword=str", "check")]
     mastery: Annotated[Settings, Option("Flux: a skill's mastery.", "tech=1")]
     house_rules: Annotated[Settings, Option("Change a setting.", "ties_pass=true", "house-rule")]
     scores: Annotated[
-        str | Sequence[int] | None, Option("5e: work out all bonuses.", "10,16,14,8,12,13")
+        str | Sequence[int] | None, Option("5e: work out all bonuses.", "10,16,14,8,12,13", holds=Holds.SCORES)
     ]
     modifiers: Mapping[str, int] | None  # In place of scores.
     level: Annotated[int | None, Option("5e: proficient checks and attacks move with it.")]

@@ -1,0 +1,125 @@
+"""How many words make an option's value. Its type says how it is read."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
+from typing import Any, get_origin
+
+from nsbu_cli.cli.grammar.subjects import subjects_in_front
+from nsbu_cli.rules.checks.grammar import check_length
+from nsbu_cli.rules.games.known import GAMES, difficulty_names
+from nsbu_cli.rules.sheets.attacks import DAMAGE_TYPES
+from nsbu_cli.rules.sheets.sheet import pooled_spellings
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.words.errors import Misuse
+from nsbu_cli.words.names import meanings, nearest, own_spellings, slug
+from nsbu_cli.words.options import Holds, Value
+from nsbu_cli.words.text import quoted
+from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
+
+TERM = r"(?:[0-9]*+[dD][0-9][0-9a-zA-Z]*+|[0-9]++)"
+_NUMERIC = re.compile(r"[+-]?d?[0-9]")
+_DAMAGE = re.compile(rf"{TERM}(?: ?[+-] ?{TERM})*+(?: (?:{'|'.join(DAMAGE_TYPES)}))?,? ")
+_ATTACK = re.compile(r"[^\s=]+[= ]([A-Za-z]+[, ]+){0,3}[+-]?[0-9]+[, ]+")
+_SIX_NUMBERS = re.compile(r"([+-]?[0-9]+ ){6}")
+_DIE = re.compile(r"(d[0-9]+)(?:'?s)?")
+_EVERY_DIE = ("all", "everything", "everywhere", "all-skills", "every-skill", "across-the-board")
+_MOST_WORDS = 24
+
+
+def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster]) -> int:
+    """How many of these words make such a value. A slip for a name counts, to be refused."""
+    assert value.option
+    holds, first = value.option.holds, words[0].rstrip(",")
+    text = with_plain_minus(" ".join(words[:_MOST_WORDS])) + " "
+    match holds:
+        case Holds.CHARACTER | Holds.GROUP:
+            rests = (rest for subject, rest in subjects_in_front(words, roster()) if subject.fit)
+            length = len(words) - len(next(rests, words))
+            return length or int(bool(nearest(first, roster().spellings, 0.8)))
+        case Holds.CHECK:
+            return _check_length(words, roster())
+        case Holds.DIFFICULTY:
+            names = difficulty_names(GAMES.values())
+            lengths = [n for n in (3, 2, 1) if meanings(" ".join(words[:n]), names)]
+            return min(len(words), max(lengths, default=int(as_integer(first) is not None)))
+        case Holds.GAME | tuple():
+            choices = holds if isinstance(holds, tuple) else GAMES
+            lengths = [n for n in (3, 2, 1) if slug(" ".join(words[:n])) in choices]
+            return min(lengths, default=int(bool(nearest(first, own_spellings(choices), 0.8))))
+        case Holds.ATTACK:
+            found = _ATTACK.match(text)
+            damage = found and _DAMAGE.match(text, found.end())
+            return len(text[: damage.end()].split()) if damage else int("=" in first)
+        case Holds.DAMAGE:
+            return damage_length(words)
+        case Holds.LIST:
+            return int("," in words[0])
+        case Holds.SCORES if _SIX_NUMBERS.match(text):
+            return 6
+        case Holds.DIE if first == "all":
+            return 1
+    if _is_settings(value):
+        return len([*takewhile(lambda word: "=" in word, words)])
+    is_numeric = holds in (Holds.DIE, Holds.SCORES) or any(
+        kind in (int, Sequence[int]) for kind in value.types
+    )
+    return int(is_numeric and bool(_NUMERIC.match(with_plain_minus(first))))
+
+
+def damage_length(words: Sequence[str]) -> int:
+    found = _DAMAGE.match(with_plain_minus(" ".join(words[:_MOST_WORDS])).lower() + " ")
+    return len(found[0].split()) if found else 0
+
+
+def dice_sizes(words: Sequence[str], roster: Callable[[], Roster]) -> tuple[list[str], int]:
+    """'fight d8, d6 in tough' as settings, and how many words those took. A lone d8 is for all."""
+    said = [word.lower().strip(",()") for word in takewhile(lambda w: not is_quoted(w), words)]
+    if not any(_DIE.fullmatch(word.rpartition("=")[2]) for word in said[:3]):
+        return [], 0
+    names = {name for game in GAMES.values() for name in (*game.dice, *game.full_names.values())}
+    names |= {name for seat in roster().playable for name in seat.sheet.all_dice}
+    name = "|".join(re.escape(n).replace(r"\-", "[ -]") for n in sorted({*names, *_EVERY_DIE}))
+    size = r"(?P<size>d[0-9]+)(?:'?s)?"
+    pairs = [
+        rf"(?:and )?(?P<name>{name})(?: dice| die| skills)?(?: at| is|:)?[ =]{size} ",
+        rf"(?:and )?(?:an? )?{size} (?:in |for |on )?(?P<name>{name}) ",
+    ]
+    text, settings, at = " ".join([*said, ""]), list[str](), 0
+    while found := next(filter(None, (re.compile(p).match(text, at) for p in pairs)), None):
+        die = "all" if slug(found["name"]) in _EVERY_DIE else found["name"]
+        settings, at = [*settings, f"{die}={found['size']}"], found.end()
+    if not settings and (lone := _DIE.fullmatch(said[0])):
+        return [f"all={lone[1]}"], 1
+    return settings, len(text[:at].split())
+
+
+def give(values: dict[str, Any], value: Value, text: str) -> None:
+    """Put an option's text among the values, as the type that the flag would have given."""
+    said = quoted(value.word or value.name)
+    if value.type is bool:
+        values[value.name] = True
+    elif value.is_repeatable:
+        is_several = _is_settings(value) and value.option and value.option.holds is not Holds.ATTACK
+        parts = re.split(r",?\s+(?=[\w-]+=)", text) if is_several else [text]
+        values[value.name] = [*values.get(value.name, ()), *parts]
+    elif value.name in values:
+        raise Misuse(f"{said} is given twice.")
+    elif value.types == [int]:
+        if as_integer(text) is None:
+            raise Misuse(f"{said} takes a whole number, not {quoted(text)}.", word=text)
+        values[value.name] = as_integer(text)
+    else:
+        values[value.name] = text
+
+
+def _is_settings(value: Value) -> bool:
+    return any(get_origin(kind) is Mapping for kind in value.types)
+
+
+def _check_length(words: Sequence[str], roster: Roster) -> int:
+    sheets, first = [seat.sheet for seat in roster.playable], words[0].rstrip(",")
+    length = check_length([word.rstrip(",") for word in words], sheets) if first[2:] else 0
+    name = first.partition(",")[0]
+    is_near = name in ("saves", "checks", "attacks") or nearest(name, pooled_spellings(sheets), 0.8)
+    return length or int(bool(is_near))

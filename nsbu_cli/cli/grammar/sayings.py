@@ -1,0 +1,287 @@
+"""Things as people say them at a table, each with the command that it means.
+
+A saying is a verb, and then parts that may come in any order:
+
+    take|suffer    one of these words, in any of its forms; an underscore joins a phrase
+    <damage>       a slot, which takes only its own kind of word
+    <name>         words up to the next part; <text> and <rest> go to the end of the line
+    for?  to*      at most once; any number of times
+
+A name in front is who it is for, unless the saying starts with <self>, who only acts, or with
+<foe>, which only a villain fits. In a meaning, `<who>:` is who it is for, `<n=1>` has a default,
+and one that starts with ! is a refusal.
+"""
+
+FILLERS = "a an the his her their my our its please now ok okay alright lets just then also"
+ENDS_IN_IE = "zombie pixie faerie genie hippie rookie bookie baddie"
+IRREGULAR = {"are": "is", "have": "has", "took": "take", "got": "get", "spent": "spend"}
+IRREGULAR |= {"lost": "lose", "bought": "buy", "episode": "session", "dices": "dice", "dies": "died"}
+USUAL_COUNTERS = ("hp", "ac", "gold", "gp", "xp", "stress")
+
+_ADD = "add|new|create|make|spawn|seat|introduce|bring_in|set_up"
+_HERO = "hero|heroes|character|player|pc|player_character"
+_VILLAIN = "villain|enemy|npc|monster|boss|foe|bad_guy|baddie"
+_CALLED = "called|named"
+_ROLL = "roll|make|attempt|try|throw|do"
+_GET = "get|gain|earn|receive"
+_HP = "hp|hit_point|hitpoint|health"
+_TOKEN = "token|turbo_token|flux_token|turbo"
+_INJURY = "injury|wound|level_of_injury|injury_level"
+_START = "start|begin|enter|open"
+_END = "end|stop|finish|close|wrap|wrap_up|end_of"
+_OVER = "end|over|is_over|done|is_done"
+_FIGHT = "combat|fight|battle|encounter|initiative|turn_order|initiative_order"
+_SHOW = "show|show_me|list|view|display|see|check|look_at|what_is|what's|print|pull_up"
+_ATTACK = "attack|hit|shoot|shoot_at|stab|strike|swing_at|fire_at|slash|bite"
+_SEGMENT = "segment|tick|step|part|slice|section|box"
+_UP = "go_up|up|rise|increase|advance|tick|tick_up"
+_DOWN = "go_down|down|fall|drop|decrease|tick_down"
+_DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out|gone|out_of_fight"
+_TO_ROLL = "to_roll|to_make|for|roll|make"
+
+SAYINGS = (
+    # Who is at the table.
+    (f"{_ADD} new? <game>? {_HERO} {_CALLED}? <rest>?", "new-character <rest> --rules <game>"),
+    (f"{_ADD} new? <game>? {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --rules <game>"),
+    (f"{_ADD}|villain <n> more? {_VILLAIN}? <kind> <rest>?", "villain <kind> <rest> --count <n>"),
+    (f"{_ADD} <n> more? {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --count <n>"),
+    (f"<n> {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --count <n>"),
+    (f"villain|enemy|npc|monster {_CALLED}? <rest>", "villain <rest>"),
+    (f"new-character|hero|pc {_CALLED}? <rest>", "new-character <rest>"),
+    (f"<foe> is {_DEAD}", "remove"),
+    ("<foe> died|flee|go_down|drop|run_away|surrender", "remove"),
+    ("is|go away|afk", "away"),
+    ("leave|step_away|step_out table?", "away"),
+    ("is|come back", "back"),
+    ("return|arrive", "back"),
+    ("switch|change to? <who>", "use <who>"),
+    ("rename <who> to|as <text>", "<who>: edit --name <text>"),
+    ("play|playing|we're_playing|we_are_playing|use|switch <game> to? rule|game?", "game <game>"),
+    ("set|change|start|new game|rule|system|table <game> to?", "game <game>"),
+    # Their sheets.
+    ("set|change|make|bump|raise|upgrade <who>? <check> <die> to? die?", "<who>: edit --die <check>=<die>"),
+    ("<check> <die> is|to|go_to|go_up_to|become|= die?", "edit --die <check>=<die>"),
+    ("has <die> <check> in|for|at?", "edit --die <check>=<die>"),
+    (f"has|start_with|is_at <n> {_TOKEN}", "edit --tokens <n>"),
+    (f"set <who>? {_TOKEN} to? <n>", "<who>: edit --tokens <n>"),
+    ("level_up_to|is_level|level|reach_level <n>", "edit --level <n>"),
+    ("level_up", "! Say the new level: level 5"),
+    # Rolls.
+    ("secret|gm|private note <text>", "note <text> --secret"),
+    (f"secret|secretly {_ROLL}? <check> for <who> <rest>?", "<who>: roll <check> <rest> --secret"),
+    (f"secret|secretly {_ROLL}? <rest>", "roll <rest> --secret"),
+    ("roll <check> for <who> <rest>?", "<who>: roll <check> <rest>"),
+    ("roll_for <who>", "<who>: answer"),
+    ("<self> roll it?", "<self>: answer"),
+    ("take_half on|for? <check> <rest>?", "roll <check> half <rest>"),
+    (f"{_ATTACK} <who> with|using <check> <rest>?", "roll <check> vs <who> <rest>"),
+    ("cast|use|fire|swing <check> at|on|against <who> <rest>?", "roll <check> vs <who> <rest>"),
+    ("attack <who> <rest>?", "roll vs <who> <rest>"),
+    ("choose_to_fail|decide_to_fail|fail_on_purpose <rest>", "fail <rest>"),
+    (f"ask|have|tell <who> {_TO_ROLL} <rest>", "<who>: ask <rest>"),
+    ("ask cancel|off <who>", "<who>: ask --cancel"),
+    ("call_for|call|ask_for|give_me <rest>", "ask <rest>"),
+    ("cancel|nevermind|never_mind call? <who>?", "<who>: ask --cancel"),
+    ("who is|am? we|i? still? waiting for|on?", "ask"),
+    ("pass|passed|succeed|succeeded|success|hit|that_hit|that_pass|make_it", "verdict pass"),
+    ("failed|failure|miss|that_miss|that_fail", "verdict fail"),
+    ("<self> fail", "<self>: verdict fail"),
+    ("oops|whoops", "undo"),
+    ("undo|take_back|scratch that|it? last? roll|one|line|command|action|thing?", "undo"),
+    ("redo that|it?", "redo"),
+    # Tokens.
+    (f"<self> help <who> with|by? <n> {_TOKEN}?", "<who>: spend-tokens <n> --from <self>"),
+    (
+        f"<self> spend|pay|burn <n> {_TOKEN}? for|on|to_help <who> roll?",
+        "<who>: spend-tokens <n> --from <self>",
+    ),
+    (f"spend|burn|use|pay {_TOKEN}? enough? to_pass|to_succeed", "spend-tokens pass"),
+    (f"spend|burn|use {_TOKEN}? to? blow_up|blow_it_up|pop_off|explode", "spend-tokens blow-up"),
+    (f"spend|burn|use|pay {_TOKEN}? to? avoid {_INJURY}", "spend-tokens avoid-injury"),
+    (f"spend|burn <n> more? {_TOKEN}? to_boost|boost? on? it|that? roll?", "spend-tokens <n>"),
+    (f"use <n> {_TOKEN}", "spend-tokens <n>"),
+    (f"{_GET} <n> more? {_TOKEN} each?", "award <n>"),
+    (f"give|award|grant|hand <n> {_TOKEN} <who>? to? each?", "<who>: award <n>"),
+    ("give|grant <who> <n> to?", "<who>: award <n>"),
+    (f"<self> give|hand|pass <n> {_TOKEN} <who>? to?", "! Tokens are not handed over."),
+    (f"lose <n> {_TOKEN}", "track tokens -<n>"),
+    (f"{_TOKEN} <move>", "track tokens <move>"),
+    # Harm.
+    (f"take|suffer|{_GET} <n>? point|more? of? stress", "track stress +<n=1>"),
+    (f"add <n> {_TOKEN} to <who>", "<who>: award <n>"),
+    ("give|add <n>? stress <who> to?", "<who>: track stress +<n=1>"),
+    ("lose|clear|remove|relieve <n> stress <who>? from?", "<who>: track stress -<n>"),
+    ("clear|reset stress <who>? all? from|for?", "<who>: track stress 0"),
+    (f"take|suffer|lose <damage> {_HP}?", "track hp -<damage>"),
+    (f"<self>? deal|do <damage> to <who>", "<who>: track hp -<damage>"),
+    (f"<self>? hit|damage <who> for <damage>", "<who>: track hp -<damage>"),
+    (f"<self>? heal <who> for|by? <amount> {_HP}?", "<who>: track hp +<amount>"),
+    (f"heal|regain|recover for|by? <amount> {_HP}? back?", "track hp +<amount>"),
+    (f"drink healing? potion of_healing? for? <amount> {_HP}?", "track hp +<amount>"),
+    (f"<self> heal|patch_up|treat <who> {_INJURY}?", "<who>: heal"),
+    ("<self> stabilize|stabilise <who>", "<who>: stabilize"),
+    (f"heal|recover <n>? {_INJURY}|level", "heal"),
+    (f"take|get|suffer <level>? {_INJURY}|hit <text>?", "injure --level <level> --consequence <text>"),
+    ("is|get injured|hurt|wounded again?", "injure"),
+    (f"give <who> <level>? {_INJURY} <text>?", "<who>: injure --level <level> --consequence <text>"),
+    ("wound_is|injury_is <text>", "consequence <text>"),
+    ("is healed", "heal"),
+    ("is stable|stabilized|stabilised", "stabilize"),
+    ("stabilise <who>?", "<who>: stabilize"),
+    ("long_rest|sleep <who>? for?", "<who>: rest"),
+    ("take long_rest|rest", "rest"),
+    ("short_rest|take_short_rest <who>? for?", "! A short rest is what each hero's hit dice heal. Type that as: hp +1d8+2"),
+    # Counters and clocks.
+    (
+        f"{_ADD}|{_START} new? clock|countdown {_CALLED}? with|of? <n> {_SEGMENT}? <name>",
+        "clock <name> <n>",
+    ),
+    (f"{_ADD}|{_START} <segments> clock|countdown {_CALLED}|for? <name>", "clock <name> <segments>"),
+    (f"clock with? <n> {_SEGMENT} <name>", "clock <name> <n>"),
+    (f"tick|tick_up|advance|mark <clock> clock? by|on? <n>? {_SEGMENT}?", "track <clock> +<n=1>"),
+    (f"<clock> clock? {_UP} by? <n>? {_SEGMENT}?", "track <clock> +<n=1>"),
+    (f"add <n> {_SEGMENT}? to <clock> clock?", "track <clock> +<n>"),
+    ("<clock> clock <move>", "track <clock> <move>"),
+    ("remove|delete|drop <clock> clock?", "track <clock> --remove"),
+    ("reset <clock> clock?", "track <clock> 0"),
+    (f"<counter> {_UP} by? <n>", "track <counter> +<n>"),
+    (f"<counter> clock? {_DOWN} by? <n>", "track <counter> -<n>"),
+    (f"{_GET}|find <amount> <counter>", "track <counter> +<amount>"),
+    ("lose|spend|pay <amount> <counter>", "track <counter> -<amount>"),
+    (f"has|is_at|is_on <amount> {_HP} left?", "track hp <amount>"),
+    ("has <amount> <counter> of?", "track <counter> <amount>"),
+    ("set <who>? <counter> to? <amount>", "<who>: track <counter> <amount>"),
+    ("<counter> is|= <amount>", "track <counter> <amount>"),
+    # Effects.
+    ("is no_longer|not <held> anymore?", "lose <held>"),
+    ("<self> <held> end|wear_off|is_over", "<self>: lose <held>"),
+    ("<held> end|wear_off|is_over on|for <who>", "<who>: lose <held>"),
+    ("<held> end|wear_off|is_over", "lose <held> --who everyone"),
+    ("remove|clear|end|drop <held> from|on? <who>", "<who>: lose <held>"),
+    (
+        f"is|get|take|learn|pick|has ability|condition? <effect> on|in? <check>? until|for? end_of|rest_of|this? <span>? end?",
+        "gain <effect> --on <check> --until <span>",
+    ),
+    ("gain ability|condition <effect> on|in? <check>?", "gain <effect> --on <check>"),
+    ("give|grant <who> ability? <effect> to? on|in? <check>?", "<who>: gain <effect> --on <check>"),
+    ("<self> cast <effect> on <who>", "<who>: gain <effect>"),
+    ("use|activate <held> ability?", "invoke <held>"),
+    ("use|activate <held> on|for <who>", "invoke <held> --for <who>"),
+    ("buy new_skill|skill <name> for? <n> token?", "buy <name> --kind skill --cost <n>"),
+    ("shop|store|go_shopping|open_shop", "buy"),
+    # Turns, scenes and sessions.
+    (f"{_START}|roll|roll_for {_FIGHT}", "turns start"),
+    (f"{_FIGHT} {_START}?", "turns start"),
+    (f"{_END} {_FIGHT}", "turns end"),
+    (f"{_FIGHT} {_OVER}", "turns end"),
+    ("whose_turn|whose_go is_it?", "turns"),
+    ("who is? up|next", "turns"),
+    ("<self>? skip|next turn?", "next"),
+    ("<self>? end|end_of|finish turn", "next"),
+    (f"add <who> to {_FIGHT}|turn|order", "turns add <who>"),
+    (f"{_END} this? scene <who>? for?", "<who>: end-scene"),
+    ("new|next scene", "end-scene"),
+    (f"scene {_OVER}", "end-scene"),
+    (f"{_START}|new|next|set scene {_CALLED}? <text>", "scene <text>"),
+    (f"{_END} this? session|night <who>? for?", "<who>: end-session"),
+    (f"session {_OVER}", "end-session"),
+    # Looking things up.
+    (f"{_SHOW} party|table|all|everyone|character|heroes|status", "party"),
+    ("status|who|list|character|heroes", "party"),
+    (f"{_SHOW} <who> sheet|character_sheet|stat|dice|status?", "show <who>"),
+    ("sheet|stat|character_sheet|status <who>? for?", "<who>: show"),
+    (f"{_SHOW} {_TOKEN} <who>? count?", "<who>: tokens"),
+    (f"how_many {_TOKEN} does|do? <who> has left?", "<who>: tokens"),
+    ("how_many|how_much <counter> does|do? <who> has left?", "<who>: track <counter>"),
+    (f"{_SHOW} <who> <counter>", "<who>: track <counter>"),
+    (f"{_SHOW} <who> ability|effect|condition", "<who>: effects"),
+    (f"{_SHOW} clock all?", "clocks"),
+    (f"{_SHOW} turn|order|{_FIGHT}", "turns"),
+    ("order|turn|turn_order", "turns"),
+    (f"{_SHOW} log|history", "log"),
+    ("history", "log"),
+    (f"{_SHOW} ability|catalog|catalogue", "effects --catalogue"),
+    ("<self> ability|condition", "<self>: effects"),
+    ("ability|catalog|catalogue", "effects --catalogue"),
+    ("chance|what_are_odds|what_are_chance of|for|on? <rest>", "odds <rest>"),
+    (f"{_ROLL} <rest>", "roll <rest>"),
+)
+
+# These are never obeyed, and only offered.
+_TERMS = "<dc>? <edge>? <move>? dc|difficulty? roll|check|make* with|at*"
+GUESSES = (
+    (f"ask|call|need <who> <check> {_TERMS}", "<who>: ask <check> <dc> <edge> <move>"),
+    (f"odds|chance|likely <check> {_TERMS}", "odds <check> <dc> <edge> <move>"),
+    (f"<check> vs|versus|against|at|on|contest? <other> {_TERMS}", "roll <check> <edge> <move> vs <other>"),
+    (f"<check> <other> <deed> vs|versus|against? {_TERMS}", "roll <check> <edge> vs <other> <deed>"),
+    (f"<check> {_TERMS} <held>?", "roll <check> <dc> <edge> <move> --with <held>"),
+    (f"<check> {_TERMS}", "roll <check> <dc> <edge> <move>"),
+    (f"<deed> {_TERMS}", "roll <deed> <dc> <edge> <move>"),
+    ("<deed> <other> <edge>?", "roll <deed> <edge> vs <other>"),
+    (f"{_ATTACK}|fight|charge <other> <edge>?", "roll <strike> <edge> vs <other>"),
+    ("<self> help|assist|aid <who>", "<who>: spend-tokens pass --from <self>"),
+    ("help|assist|aid <other>", "<other>: amend --adv"),
+    (f"<self> give|hand|pass <n> {_TOKEN} <who>", "<who>: spend-tokens <n> --from <self>"),
+    (f"spend|burn|use {_TOKEN}", "spend-tokens"),
+    (f"{_TOKEN} <n>?", "award <n=1>"),
+    ("<edge> <check>?", "amend <edge>"),
+    ("<move>", "amend <move>"),
+    ("dc|difficulty <dc>", "amend --difficulty <dc>"),
+    ("dc <dc>", "verdict <dc>"),
+    ("<effect> <check>?", "gain <effect> --on <check>"),
+    ("<held>", "invoke <held>"),
+    ("is|get|become <name> until|for? end_of|rest_of|this? <span>? end?", 'gain "<name>" --until <span>'),
+    ("<damage> damage|dmg|hurt|hit|take", "track hp -<damage>"),
+    (f"{_INJURY}|injured|hurt|wounded|shot|hit <level>?", "injure --level <level>"),
+    ("<level>", "injure --level <level>"),
+    ("heal|healed|patch|recover|treat|bandage <other>?", "<other>: heal"),
+    (f"kill|delete|defeat|{_DEAD}", "remove"),
+    ("clock|countdown <n> <name>", "clock <name> <n>"),
+    ("<clock> <n>?", "track <clock> +<n=1>"),
+    ("<counter>", "track <counter>"),
+    (f"{_ADD} <name>", "new-character <name>"),
+    (f"{_ADD} <name>", "villain <name>"),
+    ("<check> <die>", "edit --die <check>=<die>"),
+    ("<die> all|everything", "edit --die all=<die>"),
+    ("<game>", "game <game>"),
+    ("turn|next", "next"),
+    (_FIGHT, "turns start"),
+    ("session|wrap", "end-session"),
+    ("undo|oops|mistake|revert|take_back", "undo"),
+    ("recap|summary|summarize|summarise", "recap"),
+    ("reveal", "reveal"),
+    ("sheet|stat|dice|die|how|show", "show"),
+)
+
+# The verbs that a check is likely to be for.
+_NIMBLE = "jump leap flip dive dodge swing vault tumble balance slide parkour"
+_UNSEEN = "hide creep sneak slip lurk tail infiltrate"
+_CLOSE = "punch kick tackle grab wrestle grapple shove headbutt choke brawl"
+_NOTICING = "notice spot look search listen scan watch"
+_DRIVING = "drive fly steer chase race ram land swerve drift"
+DEEDS = {
+    "stunts": f"{_NIMBLE} climb run {_UNSEEN}",
+    "sneak": f"{_UNSEEN} steal pick pickpocket lockpick",
+    "brawl": _CLOSE,
+    "fight": _CLOSE,
+    "weapons": "shoot stab fire snipe slash throw aim",
+    "tough": "resist endure withstand soak brace tank survive",
+    "tech": "hack repair fix disarm defuse rig hotwire decrypt",
+    "drive": _DRIVING,
+    "pilot": _DRIVING,
+    "wits": f"{_NOTICING} recall remember investigate figure read",
+    "hot": "charm flirt seduce persuade convince intimidate bluff lie talk threaten",
+    "med": "treat bandage patch diagnose",
+    "arcane": "cast conjure enchant",
+    "acrobatics": _NIMBLE,
+    "athletics": "climb jump swim lift push shove grapple grab force break",
+    "stealth": _UNSEEN,
+    "sleight-of-hand": "steal pick pickpocket palm",
+    "perception": _NOTICING,
+    "investigation": "search investigate examine inspect",
+    "persuasion": "persuade convince charm haggle",
+    "deception": "lie bluff deceive trick",
+    "intimidation": "intimidate threaten scare",
+    "medicine": "treat bandage diagnose",
+    "survival": "track forage",
+}

@@ -1,0 +1,236 @@
+"""What the next words could be: a name, a check, a number, damage. A saying is made of these."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from nsbu_cli.cli.grammar.sayings import DEEDS, ENDS_IN_IE, FILLERS, IRREGULAR, SAYINGS, USUAL_COUNTERS
+from nsbu_cli.cli.grammar.subjects import Subject, subjects_in_front
+from nsbu_cli.cli.grammar.option_values import TERM
+from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
+from nsbu_cli.rules.checks.grammar import is_signed, leading_name
+from nsbu_cli.rules.gaining import catalogue_of
+from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.sheets.attacks import DAMAGE_TYPES
+from nsbu_cli.rules.sheets.check_names import possible_checks
+from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slug
+from nsbu_cli.words.values import is_quoted, with_plain_minus
+
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_VALUES = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
+_VALUES |= {word: value for value, word in enumerate(_NUMBERS, 1)}
+_SUM = re.compile(rf"{TERM}(?: ?[+-] ?{TERM})*+(?=[,.]?(?: |$))")
+_LONGEST_NAME = 5  # In words.
+
+
+class Setting(NamedTuple):
+    """Where something is said, and the sheets that it could be about."""
+
+    roster: Roster
+    sheets: Sequence[Sheet]
+
+
+class Fill(NamedTuple):
+    """So many typed words, and the grammar's own for them."""
+
+    length: int
+    words: Sequence[str] = ()
+    subject: Subject | None = None
+
+
+Slot = Callable[[Sequence[str], Setting], Iterable[Fill]]
+
+
+@lru_cache(maxsize=4096)
+def stem(word: str) -> str:
+    """The form in which 'Takes,' and 'took' count as 'take'."""
+    word = re.sub("['\u2019]", "", word.lower().strip(",.:;!?()"))
+    word = IRREGULAR.get(word, word)
+    if len(word) < 4:
+        return word
+    return re.sub(r"(?:(?<=ss|sh|ch)|(?<=[xo]))es$|(?<!s)s$", "", re.sub("ies$", "y", word))
+
+
+@cache
+def _fillers() -> set[str]:
+    return {*map(stem, FILLERS.split())}
+
+
+@cache
+def vocabulary() -> frozenset[str]:
+    """The words of the sayings."""
+    shapes = " ".join(re.sub("<.*?>", "", shape) for shape, _ in SAYINGS)
+    return frozenset(map(stem, re.findall("[a-z']+", shapes)))
+
+
+def is_filler(word: str) -> bool:
+    return not is_quoted(word) and (stem(word) in _fillers() or not word.strip(",.:;!?"))
+
+
+def _who(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    for subject, rest in subjects_in_front(words, at.roster):
+        if subject.fit:
+            said = words[: len(words) - len(rest)]
+            named = said if subject.is_group else [slug(subject.seats[0].name)]
+            yield Fill(len(said), named, subject)
+            return
+
+
+def _number(words: Sequence[str], _: Setting) -> Iterator[Fill]:
+    word = stem(words[0])
+    if word in _VALUES or re.fullmatch("[0-9]{1,9}", word):
+        yield Fill(1, [str(_VALUES.get(word, word))])
+
+
+def _amount(words: Sequence[str], _: Setting) -> Iterator[Fill]:
+    """A number or dice, with no sign in front."""
+    if found := _SUM.match(with_plain_minus(" ".join(words)).lower()):
+        yield Fill(found[0].count(" ") + 1, [found[0].replace(" ", "")])
+    elif stem(words[0]) in _NUMBERS:
+        yield Fill(1, [str(_VALUES[stem(words[0])])])
+
+
+def _damage(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """'5 points of fire damage and 2d6 cold'."""
+    parts: list[str] = []
+    place = end = 0
+    while place < len(words) and (amount := next(_amount(words[place:], at), None)):
+        parts += amount.words
+        place += amount.length
+        for follows in (["point"], ["of"], DAMAGE_TYPES, ["damage", "dmg"]):
+            place += place < len(words) and stem(words[place]) in follows
+        end = place
+        if not any(word.lower() in ("and", "plus", "+") for word in words[place : place + 1]):
+            break
+        place += 1
+    if parts:
+        yield Fill(end, ["+".join(parts)])
+
+
+def _kind(words: Sequence[str], _: Setting) -> Iterator[Fill]:
+    """'giant rats' are each a 'giant rat'."""
+    said = [*takewhile(lambda word: word[0].isalpha() and stem(word) not in vocabulary(), words[:3])]
+    for length, word in enumerate(said, 1):
+        if (one := _singular(word.rstrip(","))) != word.rstrip(","):
+            yield Fill(length, [*said[: length - 1], one])
+            return
+
+
+def _singular(word: str) -> str:
+    if word[:-1].lower() in ENDS_IN_IE.split():
+        return word[:-1]
+    endings = {"ies$": "y", "(?<=[la])ves$": "f", "(?<=ie)ves$": "f", "men$": "man"}
+    endings |= {"(?<=ss|sh|ch)es$": "", "(?<![su])s$": ""}
+    forms = (re.sub(many, one, word) for many, one in endings.items())
+    return next((form for form in forms if form != word), word)
+
+
+def _matching(pattern: str) -> Slot:
+    def slot(words: Sequence[str], _: Setting) -> Iterator[Fill]:
+        if found := re.fullmatch(pattern, stem(with_plain_minus(words[0]))):
+            yield Fill(1, [found[found.lastindex or 0]])
+
+    return slot
+
+
+def _named(spellings_at: Callable[[Setting], Spellings]) -> Slot:
+    """A slot for the whole of one of these names. 'blessed' is Bless."""
+
+    def slot(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+        spellings = spellings_at(at)
+        said = [*takewhile(lambda word: word[:1].isalnum(), words[:_LONGEST_NAME])]
+        if length := leading_name(said, lambda name: is_whole_name(name, spellings)):
+            yield Fill(length, meanings(" ".join(said[:length]), spellings)[:1])
+        elif said and is_whole_name(root := stem(said[0]).removesuffix("ed"), spellings):
+            yield Fill(1, meanings(root, spellings)[:1])
+
+    return slot
+
+
+def _check(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    spellings = pooled_spellings(at.sheets)
+    said = [*takewhile(lambda word: word[:1].isalnum(), words[:_LONGEST_NAME])]
+    if length := leading_name(said, lambda name: is_whole_name(name, spellings)):
+        yield Fill(length, possible_checks(" ".join(said[:length]), spellings)[:1])
+
+
+def _deed(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """The checks that a verb such as 'hides' or 'hacking' calls for."""
+    word = stem(words[0])
+    root = re.sub(r"(.)\1?(?:ing|ed)$", r"\1", word)
+    forms = {word, root, root + "e", root + root[-1:]}
+    for check in _all_checks(at):
+        if check in forms or not forms.isdisjoint(DEEDS.get(check, "").split()):
+            yield Fill(1, [check])
+
+
+def _challenge(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """A DC, or a difficulty."""
+    names = own_spellings(name for sheet in at.sheets for name in sheet.ruleset.difficulties)
+    yield from _named(lambda _: names)(words, at)
+    yield from _matching("(?:dc)?([0-9]{1,3})")(words, at)
+
+
+def _move(words: Sequence[str], _: Setting) -> Iterator[Fill]:
+    if is_signed(word := words[0].rstrip(",.")):
+        yield Fill(1, [word])
+
+
+def _all_checks(at: Setting) -> list[str]:
+    return list({check: None for sheet in at.sheets for check in sheet.die_of})
+
+
+def _strikes(at: Setting) -> list[str]:
+    sheet = at.sheets[0]
+    return [*sheet.attacks, *(check for check in sheet.ruleset.strikes if check in sheet.die_of)]
+
+
+def _counters(at: Setting) -> Spellings:
+    own = (name for sheet in at.sheets for name in sheet.counters)
+    return own_spellings([*own, *USUAL_COUNTERS, *at.roster.clocks.counters])
+
+
+def _held(at: Setting) -> Spellings:
+    return [pair for sheet in at.sheets for pair in effect_spellings(sheet)]
+
+
+def _known_effects(at: Setting) -> Spellings:
+    """The catalogue's, and any that someone at the table has."""
+    listed = {name for sheet in at.sheets for name in catalogue_of(sheet).listings}
+    held = {effect.name for seat in at.roster.playable for effect in seat.sheet.effects}
+    return name_spellings(sorted(listed | held))
+
+
+def _levels(at: Setting) -> Spellings:
+    return own_spellings(level.name for game in GAMES.values() for level in game.injuries)
+
+
+SLOTS: dict[str, Slot] = {
+    "who": _who,
+    "other": _who,
+    "n": _number,
+    "kind": _kind,
+    "amount": _amount,
+    "damage": _damage,
+    "move": _move,
+    "fraction": _matching("[0-9]+/[0-9]+"),
+    "die": _matching("(d[0-9]+)s?"),
+    "segments": _matching("([0-9]+)-(?:segment|step|tick|part|slice|piece|section)"),
+    "edge": _matching("(adv|dis)(?:antage|adv|advantage)?"),
+    "game": _matching("|".join(GAMES)),
+    "span": _matching("scene|session|roll"),
+    "check": _check,
+    "deed": _deed,
+    "dc": _challenge,
+    "counter": _named(_counters),
+    "clock": _named(lambda at: own_spellings(at.roster.clocks.counters)),
+    "held": _named(_held),
+    "effect": _named(_known_effects),
+    "level": _named(_levels),
+}
+# What a guess may use though it was not typed. It is offered once for each.
+CHOICES: dict[str, Callable[[Setting], list[str]]] = {"strike": _strikes, "any": _all_checks}

@@ -1,0 +1,203 @@
+"""The lines nearest to a refused one, made from the words that nsbu did know."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from nsbu_cli.actions.performing import rehearse
+from nsbu_cli.cli.completion import all_checks
+from nsbu_cli.cli.grammar.slots import is_filler, stem, vocabulary
+from nsbu_cli.cli.grammar.speech import Speaker, loose_fits
+from nsbu_cli.cli.grammar.subjects import subjects_in_front
+from nsbu_cli.cli.hints import posix_word, prompt_line
+from nsbu_cli.cli.play.hearing import hear, hear_line
+from nsbu_cli.cli.play.splitting import split_line
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.cli.understanding import Line
+from nsbu_cli.rules.gaining import catalogue_of
+from nsbu_cli.table.folder import find_folder
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.table import Table
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import meanings, nearest, own_spellings, slug
+from nsbu_cli.words.requests import Request, request
+from nsbu_cli.words.secrecy import part_secrecy
+from nsbu_cli.words.values import Quoted, is_quoted
+
+_MOST_OFFERED = 3
+_MOST_TRIED = 60
+_MOST_WORDS = 40
+_JOINS = ("and", "then", "but", "so", "-", "\u2013", "\u2014")
+_TERMS = ("adv", "dis", "advantage", "disadvantage", "secret", "harmless")
+_IMPLIED = re.compile(r"^(\S+ )?(?:roll|track) ")
+
+
+class _Candidate(NamedTuple):
+    """`lost` is how many typed words it does without. A half breaks a tie."""
+
+    lost: float
+    wanted: str | Line | Request
+
+
+def with_suggestions(refusal: Refusal, text: str, sitting: Sitting) -> Refusal:
+    """The refusal with up to three lines that would be obeyed, the likeliest first."""
+    words = split_line(text) if len(text) < 10 * _MOST_WORDS and "\0" not in text else []
+    with suppress(Refusal, OSError):
+        roster = Table(find_folder(sitting.folder)).peek()
+        candidates = [*_ways_out(refusal)]
+        if 0 < len(words) <= _MOST_WORDS and _is_about_words(refusal):
+            candidates += _Search(words, refusal, sitting, roster).candidates()
+        candidates.sort(key=lambda candidate: candidate.lost)
+        refusal.suggestions = _allowed(candidates, _may_be_secret(words), sitting, roster)
+    return refusal
+
+
+def _ways_out(refusal: Refusal) -> Iterator[_Candidate]:
+    if refusal.way_out:
+        yield _Candidate(0, refusal.way_out)
+
+
+def _is_about_words(refusal: Refusal) -> bool:
+    """A line that was heard, and that the rules refused, is not mended by saying less."""
+    codes = (Code.BAD_PHRASE, Code.MISUSE, Code.BAD_VALUE, Code.BAD_DICE, Code.AMBIGUOUS_NAME)
+    return refusal.code in (*codes, Code.NEEDS_SKILL) or refusal.code.startswith("unknown-")
+
+
+def _may_be_secret(words: Sequence[str]) -> bool:
+    try:
+        return part_secrecy(words)[0]
+    except Refusal:
+        return True
+
+
+def _allowed(
+    candidates: Sequence[_Candidate], is_secret: bool, sitting: Sitting, roster: Roster
+) -> tuple[str, ...]:
+    lines: dict[str, None] = {}
+    for _, wanted in candidates[:_MOST_TRIED]:
+        with suppress(Refusal):
+            asked = wanted if isinstance(wanted, Request) else _request(wanted, sitting, roster)
+            if asked and is_secret and asked.action in ("roll", "roll_all", "dice", "note"):
+                asked = asked.giving(secret=True)
+            if asked and (line := _line_for(asked, sitting, roster)):
+                lines[line] = None
+        if len(lines) == _MOST_OFFERED:
+            break
+    return tuple(lines)
+
+
+def _request(wanted: str | Line, sitting: Sitting, roster: Roster) -> Request | None:
+    if isinstance(wanted, Line):
+        return hear_line(wanted, sitting, roster).request
+    return hear(wanted, sitting, roster).request
+
+
+def _line_for(asked: Request, sitting: Sitting, roster: Roster) -> str | None:
+    """It is refused unless the line, as it will be typed, would be allowed."""
+    if asked.character and (seat := roster.find(asked.character)):
+        asked = asked._replace(character=roster.handle(seat))
+    line = prompt_line(asked)
+    heard = hear(line, sitting, roster)
+    if not (heard.run and heard.request) or re.search(r"(^| )-(-\w|c )", line):
+        return None
+    rehearse(heard.request, heard.run.folder, heard.run.conversation)
+    shorter = _IMPLIED.sub(r"\1", line)
+    with suppress(Refusal):
+        if hear(shorter, sitting, roster).request == heard.request:
+            return shorter
+    return line
+
+
+class _Search:
+    def __init__(
+        self, words: list[str], refusal: Refusal, sitting: Sitting, roster: Roster
+    ) -> None:
+        self._words = words
+        self._refusal = refusal
+        self._sitting = sitting
+        self._roster = roster
+        start = next((place for place, word in enumerate(words) if not is_filler(word)), 0)
+        speakers = (pair for pair in subjects_in_front(words[start:], roster) if pair[0].fit)
+        self._speaker: Speaker = next(speakers, (None, words))
+        self._stray = next((n for n, word in enumerate(words) if word == refusal.word), None)
+
+    def candidates(self) -> list[_Candidate]:
+        found = [*self._corrections(), *self._clauses(), *self._fits(), *self._shortenings()]
+        return [*found, *self._new_check()]
+
+    def _corrections(self) -> Iterator[_Candidate]:
+        """A slip of the fingers, or a start that several names have."""
+        roster, words = self._roster, self._words
+        sheets = [seat.sheet for seat in roster.playable]
+        names = [*COMMANDS, *_TERMS, *all_checks(roster), *(seat.name for seat in roster.playable)]
+        names += [name for sheet in sheets for name in catalogue_of(sheet).listings]
+        known = own_spellings([*dict.fromkeys(map(slug, names)), "save"])
+        for place, word in enumerate(words):
+            is_known = stem(word) in vocabulary() or is_filler(word) or not word.isalpha()
+            if is_quoted(word) or is_known or len(found := meanings(word, known)) == 1:
+                continue
+            near = [nearest(word, known, 0.75)] if len(word) > 2 else []
+            is_ambiguous = self._refusal.code is Code.AMBIGUOUS_NAME
+            for meant in filter(None, found if is_ambiguous else near):
+                yield _Candidate(0.25, _typed([*words[:place], meant, *words[place + 1 :]]))
+
+    def _clauses(self) -> Iterator[_Candidate]:
+        """A line that asks for two things."""
+        words, (subject, rest) = self._words, self._speaker
+        name = words[: len(words) - len(rest)] if subject else []
+        for place, word in enumerate(words[1:], 1):
+            if word in _JOINS or words[place - 1].endswith((",", ";", ".")):
+                first = _typed([*words[: place - 1], words[place - 1].rstrip(",;.")])
+                later = words[place + (word in _JOINS) :]
+                seconds = [_typed([*name, *later]), _typed(later)]
+                second = next(filter(self._is_heard, seconds), None)
+                if later and second and place > len(name) and self._is_heard(first):
+                    yield from (_Candidate(0.5, first), _Candidate(0.5, second))
+
+    def _fits(self) -> Iterator[_Candidate]:
+        for fit in loose_fits(self._speaker, self._roster):
+            yield _Candidate(_weight(fit.unplaced) + 0.9 * fit.text_length, fit.line)
+
+    def _shortenings(self) -> Iterator[_Candidate]:
+        """With its last words in quotes or left off, or without the stray one."""
+        words, least = self._words, 1 + len(self._words) - len(self._speaker[1])
+        for end in range(len(words) - 1, least - 1, -1):
+            head = [*words[: end - 1], words[end - 1].rstrip(",;:")]
+            yield _Candidate(_weight(words[end:]) + 0.1, _typed(head))
+        if (stray := self._stray) is not None:
+            yield _Candidate(1.2, _typed([*words[:stray], *words[stray + 1 :]]))
+        for start in range(least, len(words)) if "quotes" in str(self._refusal) else ():
+            text = _typed([*words[:start], Quoted(" ".join(words[start:]))])
+            if self._is_allowed(text):
+                yield _Candidate(_weight(words[start:]) + 0.3, text)
+
+    def _new_check(self) -> Iterator[_Candidate]:
+        subject, rest = self._speaker
+        name = [word for word in rest if not (word.isdigit() or word in ("check", "dc"))]
+        is_a_check = self._refusal.code is Code.UNKNOWN_CHECK and rest and rest[-1].isdigit()
+        if subject and is_a_check and not subject.is_group and 0 < len(name) <= 2:
+            dice = subject.seats[0].sheet.all_dice
+            for die in sorted(dice, key=lambda die: die not in ("dex", "tech", "wits"))[:2]:
+                setting = {slug(" ".join(name)): die}
+                yield _Candidate(1.5, request("edit", subject.members[0], checks=setting))
+
+    def _is_heard(self, text: str) -> bool:
+        with suppress(Refusal):
+            asked = _request(text, self._sitting, self._roster)
+            return bool(asked and asked.action != "use")
+        return False
+
+    def _is_allowed(self, text: str) -> bool:
+        return bool(_allowed([_Candidate(0, text)], False, self._sitting, self._roster))
+
+
+def _weight(lost: Sequence[str]) -> float:
+    """A number counts double, since a line is seldom right without it."""
+    return sum(2 if re.search("[0-9]", word) else 1 for word in lost if not is_filler(word))
+
+
+def _typed(words: Sequence[str]) -> str:
+    return " ".join(posix_word(word, always=True) if is_quoted(word) else word for word in words)
