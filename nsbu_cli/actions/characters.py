@@ -21,7 +21,9 @@ from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 Name = Annotated[str, Option("The character's name.", "NAME", "name", Holds.NAME)]
-Skills = Annotated[Several, Option("Flux, classic: your own skill list.", "a,b,c", holds=Holds.LIST)]
+Skills = Annotated[
+    Several, Option("Flux, classic: your own skill list.", "a,b,c", holds=Holds.LIST)
+]
 Like = Annotated[
     str | None,
     Option("Take that character's game, skills and house rules.", "NAME", holds=Holds.CHARACTER),

@@ -83,7 +83,9 @@ def odds(
     character: Who = None,
     who: Group = None,
     dcs: Annotated[str | None, Option("A DC, or a range of them.", "N|5..30", "dc")] = None,
-    die: Annotated[int | str | None, Option("This die, not the sheet's.", "d8|all", holds=Holds.DIE)] = None,
+    die: Annotated[
+        int | str | None, Option("This die, not the sheet's.", "d8|all", holds=Holds.DIE)
+    ] = None,
     tokens: Annotated[int | None, Option("This many tokens, not the sheet's.")] = None,
     rules: Game = None,
     **options: Unpack[CheckOptions],

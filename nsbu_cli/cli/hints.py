@@ -96,7 +96,9 @@ def prompt_line(step: Request) -> str:
     words = [step.character or ("everyone" if who == HEROES else who), *action.words]
     if who == EVERYONE:  # In front, that would mean the heroes.
         words[0], values["who"] = "", who
-    for name, value in sorted(values.items(), key=lambda pair: not action.values[pair[0]].is_argument):
+    for name, value in sorted(
+        values.items(), key=lambda pair: not action.values[pair[0]].is_argument
+    ):
         takes = action.values[name]
         if value is True:
             words.append(takes.word)

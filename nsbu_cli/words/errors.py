@@ -39,7 +39,7 @@ class Refusal(ValueError):
     """A request that cannot be met. Nothing has changed.
 
     `code` is stable, and the message is not. `way_out` is a request that may help, and `word` is
-    a typed word that had no place. Being a ValueError lets pydantic attach the field to the message.
+    a typed word that had no place. Being a ValueError lets pydantic name the field at fault.
     """
 
     code = Code.BAD_VALUE

@@ -6,37 +6,34 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from nsbu_cli.actions.declaration import all_actions
-from nsbu_cli.cli.completion import all_checks
-from nsbu_cli.cli.grammar.speech import Speaker, is_a_verb, said, stray_word
-from nsbu_cli.cli.grammar.slots import stem
 from nsbu_cli.cli.grammar.sayings import USUAL_COUNTERS
-from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.understanding import Line
-from nsbu_cli.table.folder import find_folder
-from nsbu_cli.table.table import Table
+from nsbu_cli.cli.grammar.slots import stem
+from nsbu_cli.cli.grammar.speech import Speaker, is_a_verb, said, stray_word
 from nsbu_cli.cli.grammar.subjects import Fit, Subject, alone, subject_in, subjects_in_front
 from nsbu_cli.cli.grammar.words import AMOUNT
+from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.cli.understanding import Line
 from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.rules.checks.applying import effect_spellings
-from nsbu_cli.rules.checks.grammar import check_length, is_signed, leading_name
-from nsbu_cli.rules.gaining import listing_for
+from nsbu_cli.rules.checks.grammar import check_length, leading_name
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
+from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.table.table import Table
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import (
     Spellings,
     is_whole_name,
     meanings,
-    nearest,
     own_spellings,
     unknown,
 )
 from nsbu_cli.words.text import listed, quoted
-from nsbu_cli.words.values import Quoted, as_integer, with_plain_minus
+from nsbu_cli.words.values import Quoted, with_plain_minus
 
 
 class _Meaning(NamedTuple):
@@ -99,9 +96,10 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
         return Line(own.words)
     if (rollers := _meaning(words, _sheets_of(roster.rollers))) and rollers.words[0] == "invoke":
         return Line(rollers.words)
-    for subject, rest in [*subjects, (None, words)]:
+    rolling: list[Speaker] = [*subjects, (None, words)]
+    for who, rest in rolling:
         if rest and check_length(rest, _sheets_of(roster.playable)):
-            return Line(["roll", *rest], subject)
+            return Line(["roll", *rest], who)
     raise _not_understood(speakers[0] if speakers else (None, words), roster)
 
 
@@ -194,4 +192,6 @@ def _not_understood(speaker: Speaker, roster: Roster) -> Refusal:
         sheets = _sheets_of(subject.seats)
         owner = None if subject.is_group else sheets[0].name
         return unknown(name, pooled_spellings(sheets), "check", owner)
-    return Refusal(f"nsbu has no place for {quoted(word)} in that line.", Code.BAD_PHRASE, word=word)
+    return Refusal(
+        f"nsbu has no place for {quoted(word)} in that line.", Code.BAD_PHRASE, word=word
+    )

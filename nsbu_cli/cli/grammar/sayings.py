@@ -15,7 +15,13 @@ and one that starts with ! is a refusal.
 FILLERS = "a an the his her their my our its please now ok okay alright lets just then also"
 ENDS_IN_IE = "zombie pixie faerie genie hippie rookie bookie baddie"
 IRREGULAR = {"are": "is", "have": "has", "took": "take", "got": "get", "spent": "spend"}
-IRREGULAR |= {"lost": "lose", "bought": "buy", "episode": "session", "dices": "dice", "dies": "died"}
+IRREGULAR |= {
+    "lost": "lose",
+    "bought": "buy",
+    "episode": "session",
+    "dices": "dice",
+    "dies": "died",
+}
 USUAL_COUNTERS = ("hp", "ac", "gold", "gp", "xp", "stress")
 
 _ADD = "add|new|create|make|spawn|seat|introduce|bring_in|set_up"
@@ -37,6 +43,7 @@ _SEGMENT = "segment|tick|step|part|slice|section|box"
 _UP = "go_up|up|rise|increase|advance|tick|tick_up"
 _DOWN = "go_down|down|fall|drop|decrease|tick_down"
 _DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out|gone|out_of_fight"
+_UNTIL = "until|for? end_of|rest_of? this? <span>? end?"
 _TO_ROLL = "to_roll|to_make|for|roll|make"
 
 SAYINGS = (
@@ -59,7 +66,10 @@ SAYINGS = (
     ("play|playing|we're_playing|we_are_playing|use|switch <game> to? rule|game?", "game <game>"),
     ("set|change|start|new game|rule|system|table <game> to?", "game <game>"),
     # Their sheets.
-    ("set|change|make|bump|raise|upgrade <who>? <check> <die> to? die?", "<who>: edit --die <check>=<die>"),
+    (
+        "set|change|make|bump|raise|upgrade <who>? <check> <die> to? die?",
+        "<who>: edit --die <check>=<die>",
+    ),
     ("<check> <die> is|to|go_to|go_up_to|become|= die?", "edit --die <check>=<die>"),
     ("has <die> <check> in|for|at?", "edit --die <check>=<die>"),
     (f"has|start_with|is_at <n> {_TOKEN}", "edit --tokens <n>"),
@@ -113,30 +123,42 @@ SAYINGS = (
     ("lose|clear|remove|relieve <n> stress <who>? from?", "<who>: track stress -<n>"),
     ("clear|reset stress <who>? all? from|for?", "<who>: track stress 0"),
     (f"take|suffer|lose <damage> {_HP}?", "track hp -<damage>"),
-    (f"<self>? deal|do <damage> to <who>", "<who>: track hp -<damage>"),
-    (f"<self>? hit|damage <who> for <damage>", "<who>: track hp -<damage>"),
+    ("<self>? deal|do <damage> to <who>", "<who>: track hp -<damage>"),
+    ("<self>? hit|damage <who> for <damage>", "<who>: track hp -<damage>"),
     (f"<self>? heal <who> for|by? <amount> {_HP}?", "<who>: track hp +<amount>"),
     (f"heal|regain|recover for|by? <amount> {_HP}? back?", "track hp +<amount>"),
     (f"drink healing? potion of_healing? for? <amount> {_HP}?", "track hp +<amount>"),
     (f"<self> heal|patch_up|treat <who> {_INJURY}?", "<who>: heal"),
     ("<self> stabilize|stabilise <who>", "<who>: stabilize"),
     (f"heal|recover <n>? {_INJURY}|level", "heal"),
-    (f"take|get|suffer <level>? {_INJURY}|hit <text>?", "injure --level <level> --consequence <text>"),
+    (
+        f"take|get|suffer <level>? {_INJURY}|hit <text>?",
+        "injure --level <level> --consequence <text>",
+    ),
     ("is|get injured|hurt|wounded again?", "injure"),
-    (f"give <who> <level>? {_INJURY} <text>?", "<who>: injure --level <level> --consequence <text>"),
+    (
+        f"give <who> <level>? {_INJURY} <text>?",
+        "<who>: injure --level <level> --consequence <text>",
+    ),
     ("wound_is|injury_is <text>", "consequence <text>"),
     ("is healed", "heal"),
     ("is stable|stabilized|stabilised", "stabilize"),
     ("stabilise <who>?", "<who>: stabilize"),
     ("long_rest|sleep <who>? for?", "<who>: rest"),
     ("take long_rest|rest", "rest"),
-    ("short_rest|take_short_rest <who>? for?", "! A short rest is what each hero's hit dice heal. Type that as: hp +1d8+2"),
+    (
+        "short_rest|take_short_rest <who>? for?",
+        "! A short rest is what each hero's hit dice heal. Type that as: hp +1d8+2",
+    ),
     # Counters and clocks.
     (
         f"{_ADD}|{_START} new? clock|countdown {_CALLED}? with|of? <n> {_SEGMENT}? <name>",
         "clock <name> <n>",
     ),
-    (f"{_ADD}|{_START} <segments> clock|countdown {_CALLED}|for? <name>", "clock <name> <segments>"),
+    (
+        f"{_ADD}|{_START} <segments> clock|countdown {_CALLED}|for? <name>",
+        "clock <name> <segments>",
+    ),
     (f"clock with? <n> {_SEGMENT} <name>", "clock <name> <n>"),
     (f"tick|tick_up|advance|mark <clock> clock? by|on? <n>? {_SEGMENT}?", "track <clock> +<n=1>"),
     (f"<clock> clock? {_UP} by? <n>? {_SEGMENT}?", "track <clock> +<n=1>"),
@@ -159,7 +181,7 @@ SAYINGS = (
     ("<held> end|wear_off|is_over", "lose <held> --who everyone"),
     ("remove|clear|end|drop <held> from|on? <who>", "<who>: lose <held>"),
     (
-        f"is|get|take|learn|pick|has ability|condition? <effect> on|in? <check>? until|for? end_of|rest_of|this? <span>? end?",
+        f"is|get|take|learn|pick|has ability|condition? <effect> on|in? <check>? {_UNTIL}",
         "gain <effect> --on <check> --until <span>",
     ),
     ("gain ability|condition <effect> on|in? <check>?", "gain <effect> --on <check>"),
@@ -212,8 +234,14 @@ _TERMS = "<dc>? <edge>? <move>? dc|difficulty? roll|check|make* with|at*"
 GUESSES = (
     (f"ask|call|need <who> <check> {_TERMS}", "<who>: ask <check> <dc> <edge> <move>"),
     (f"odds|chance|likely <check> {_TERMS}", "odds <check> <dc> <edge> <move>"),
-    (f"<check> vs|versus|against|at|on|contest? <other> {_TERMS}", "roll <check> <edge> <move> vs <other>"),
-    (f"<check> <other> <deed> vs|versus|against? {_TERMS}", "roll <check> <edge> vs <other> <deed>"),
+    (
+        f"<check> vs|versus|against|at|on|contest? <other> {_TERMS}",
+        "roll <check> <edge> <move> vs <other>",
+    ),
+    (
+        f"<check> <other> <deed> vs|versus|against? {_TERMS}",
+        "roll <check> <edge> vs <other> <deed>",
+    ),
     (f"<check> {_TERMS} <held>?", "roll <check> <dc> <edge> <move> --with <held>"),
     (f"<check> {_TERMS}", "roll <check> <dc> <edge> <move>"),
     (f"<deed> {_TERMS}", "roll <deed> <dc> <edge> <move>"),
@@ -230,7 +258,10 @@ GUESSES = (
     ("dc <dc>", "verdict <dc>"),
     ("<effect> <check>?", "gain <effect> --on <check>"),
     ("<held>", "invoke <held>"),
-    ("is|get|become <name> until|for? end_of|rest_of|this? <span>? end?", 'gain "<name>" --until <span>'),
+    (
+        f"is|get|become <name> {_UNTIL}",
+        'gain "<name>" --until <span>',
+    ),
     ("<damage> damage|dmg|hurt|hit|take", "track hp -<damage>"),
     (f"{_INJURY}|injured|hurt|wounded|shot|hit <level>?", "injure --level <level>"),
     ("<level>", "injure --level <level>"),

@@ -6,9 +6,16 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from nsbu_cli.cli.grammar.sayings import DEEDS, ENDS_IN_IE, FILLERS, IRREGULAR, SAYINGS, USUAL_COUNTERS
-from nsbu_cli.cli.grammar.subjects import Subject, subjects_in_front
 from nsbu_cli.cli.grammar.option_values import TERM
+from nsbu_cli.cli.grammar.sayings import (
+    DEEDS,
+    ENDS_IN_IE,
+    FILLERS,
+    IRREGULAR,
+    SAYINGS,
+    USUAL_COUNTERS,
+)
+from nsbu_cli.cli.grammar.subjects import Subject, subjects_in_front
 from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
 from nsbu_cli.rules.checks.grammar import is_signed, leading_name
 from nsbu_cli.rules.gaining import catalogue_of
@@ -113,7 +120,9 @@ def _damage(words: Sequence[str], at: Setting) -> Iterator[Fill]:
 
 def _kind(words: Sequence[str], _: Setting) -> Iterator[Fill]:
     """'giant rats' are each a 'giant rat'."""
-    said = [*takewhile(lambda word: word[0].isalpha() and stem(word) not in vocabulary(), words[:3])]
+    said = [
+        *takewhile(lambda word: word[0].isalpha() and stem(word) not in vocabulary(), words[:3])
+    ]
     for length, word in enumerate(said, 1):
         if (one := _singular(word.rstrip(","))) != word.rstrip(","):
             yield Fill(length, [*said[: length - 1], one])

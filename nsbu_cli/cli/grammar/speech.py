@@ -13,9 +13,9 @@ from nsbu_cli.cli.grammar.subjects import Subject
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Line
 from nsbu_cli.rules.games.known import DEFAULT_GAME
-from nsbu_cli.table.seat import Seat
 from nsbu_cli.rules.sheets.sheet import stand_in
 from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.values import Quoted, is_quoted
@@ -75,7 +75,9 @@ def stray_word(speaker: Speaker, roster: Roster) -> str:
     subject, words = speaker
     words = [*dropwhile(is_filler, words)] or words
     setting = _setting(subject.seats if subject else roster.playable, roster)
-    lost = (_place(s.parts, words, setting, loosely=False)[1] for s in _sayings_from(stem(words[0])))
+    lost = (
+        _place(s.parts, words, setting, loosely=False)[1] for s in _sayings_from(stem(words[0]))
+    )
     return min(filter(None, lost), key=len, default=words)[0]
 
 

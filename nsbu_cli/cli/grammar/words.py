@@ -21,7 +21,8 @@ from nsbu_cli.cli.grammar.subjects import (
 )
 from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
 from nsbu_cli.rules.checks.grammar import OWN_WORDS, check_length, is_signed, with_check
-from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.gaining import catalogue_of
+from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.roster import Roster
@@ -29,10 +30,8 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slip_for, slug
-from nsbu_cli.words.secrecy import part_secrecy
-from nsbu_cli.rules.gaining import catalogue_of
-from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.words.options import Holds, Option, Value
+from nsbu_cli.words.secrecy import part_secrecy
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 
@@ -234,7 +233,10 @@ class Reading:
             is_secret, words = part_secrecy(words, doubting=False)
             values |= {"secret": True} if is_secret else {}
         elif self._command.name == "dice":
-            return [f'"{w}"' if is_quoted(w) and n and w[:2].isalpha() else w for n, w in enumerate(words)]
+            return [
+                f'"{w}"' if is_quoted(w) and n and w[:2].isalpha() else w
+                for n, w in enumerate(words)
+            ]
         return words
 
     def _is_known(self, name: str) -> bool:
@@ -244,7 +246,9 @@ class Reading:
         """'gold is about 5' sets no counter named gold-is-about."""
         is_longer = words[1:] and not words[-1].isdigit() and not self._is_known(" ".join(words))
         if is_longer and is_whole_name(words[0], self._names(self._sheets())):
-            raise Refusal(f"nsbu has no place for {quoted(words[1])}.", Code.BAD_PHRASE, word=words[1])
+            raise Refusal(
+                f"nsbu has no place for {quoted(words[1])}.", Code.BAD_PHRASE, word=words[1]
+            )
 
     def _give_leftovers(self, values: dict[str, Any], words: list[str], *, is_named: bool) -> None:
         """Without an argument to take them, words must be what one of the options takes."""
@@ -262,7 +266,9 @@ class Reading:
             if "dc" in takes and (is_signed(word) or as_integer(word) is not None):
                 give(values, takes["bonus" if is_signed(word) else "dc"], word)
             elif near := slip_for(word, self._command.options):
-                raise Misuse(f"{self._command.name} has no {quoted(word)}. Did you mean {near}?", word=word)
+                raise Misuse(
+                    f"{self._command.name} has no {quoted(word)}. Did you mean {near}?", word=word
+                )
             elif takes.keys() & {"character", "who"} and not (is_named or "character" in values):
                 name = " ".join(words)
                 if not subject_in(words, self._roster()):

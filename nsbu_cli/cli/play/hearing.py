@@ -1,5 +1,7 @@
 """What a line at the prompt asks for. The preview, the suggestions and Enter all ask this."""
 
+import re
+
 from nsbu_cli.actions.context import HEROES
 from nsbu_cli.cli.completion import seat_meant
 from nsbu_cli.cli.grammar.lines import read_line, with_command
@@ -16,10 +18,9 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.table import Table
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import meanings, own_spellings, unknown
 from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import as_integer, whole_number
+from nsbu_cli.words.values import Quoted, as_integer, whole_number
 
 _FOR_THE_TABLE = ("end_session", "end_scene", "rest")  # Unless someone is named.
 _WITH_A_NUMBER = ("faces", "seed", "manual", "json")
@@ -36,6 +37,9 @@ def hear(text: str, sitting: Sitting, roster: Roster | None = None) -> Heard:
         return Heard()
     if words[0].lower() in ("help", "?", "-h", "--help"):
         return _help_on(words[1:])
+    if words[0].lower() == "explain" and words[1:]:  # Its line keeps its own quotes and flags.
+        explained = re.split("explain", text, maxsplit=1, flags=re.IGNORECASE)[1]
+        return understand(Line(["explain", Quoted(explained.strip())]), sitting)
     roster = roster or Table(find_folder(sitting.folder)).peek()
     if not _is_a_choice(words, sitting, roster):
         line = read_line(words, roster, seat_meant(roster, None, sitting))
@@ -63,7 +67,9 @@ def _help_on(words: list[str]) -> Heard:
         return Heard()
     if command := with_command(words):
         return Heard(COMMANDS[command[0]])
-    raise Refusal(f"There is no command {quoted(words[0])}. Type help for all of them.", word=words[0])
+    raise Refusal(
+        f"There is no command {quoted(words[0])}. Type help for all of them.", word=words[0]
+    )
 
 
 def _for_the_table(asked: Request) -> Request:
@@ -73,7 +79,9 @@ def _for_the_table(asked: Request) -> Request:
     if asked.action in _FOR_THE_TABLE and "who" not in values:
         return asked.giving(who=HEROES)
     check, who = values.pop("check", ()), values.pop("who", [HEROES])
-    is_initiative = asked.action in ("roll", "roll_all") and [*map(str.lower, check)] == ["initiative"]
+    is_initiative = asked.action in ("roll", "roll_all") and [*map(str.lower, check)] == [
+        "initiative"
+    ]
     if is_initiative and who in (HEROES, [HEROES]) and values.keys() <= {"seed", "secret"}:
         return request("start_turns", **values)
     return asked

@@ -6,7 +6,6 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import redirect_stdout
-
 from itertools import takewhile
 
 from nsbu_cli.cli.app import obey, system_errors_refused

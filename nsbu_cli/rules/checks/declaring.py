@@ -45,7 +45,9 @@ class CheckOptions(TypedDict, total=False):
 class RollOptions(CheckOptions, total=False):
     """With those that only the GM may give."""
 
-    damage: Annotated[str | None, Option("5e: what failing costs. A pass takes half.", "8d6", holds=Holds.DAMAGE)]
+    damage: Annotated[
+        str | None, Option("5e: what failing costs. A pass takes half.", "8d6", holds=Holds.DAMAGE)
+    ]
     no_half: Annotated[bool, Option("A pass takes no damage.")]
 
 

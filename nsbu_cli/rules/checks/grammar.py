@@ -320,7 +320,9 @@ class _Reader:
             check = self._declared.check
             near = nearest(f"{check} {words[0]}", pooled_spellings(self._sheets), 0.85)
             is_near = near and near != check
-            raise _unread(words[0], f"Did you mean {near}?" if is_near else "A note comes after the DC.")
+            raise _unread(
+                words[0], f"Did you mean {near}?" if is_near else "A note comes after the DC."
+            )
         plain = (word for word in words if not is_quoted(word))
         if telling_word := next(filter(lambda w: _NO_NOTE.fullmatch(w.lower()), plain), None):
             raise _unread(telling_word, "It cannot be part of a note.")
@@ -355,4 +357,6 @@ def _likely_meaning(word: str, meant: str) -> str:
 
 def _unread(word: str, advice: str) -> Refusal:
     message = f"nsbu has no place for {quoted(word)} after the check. {advice}"
-    return Refusal(f"{message}\nTo keep it as a note, put it in quotes.", Code.BAD_PHRASE, word=word)
+    return Refusal(
+        f"{message}\nTo keep it as a note, put it in quotes.", Code.BAD_PHRASE, word=word
+    )

@@ -34,7 +34,8 @@ class SheetOptions(TypedDict, total=False):
     mastery: Annotated[Settings, Option("Flux: a skill's mastery.", "tech=1")]
     house_rules: Annotated[Settings, Option("Change a setting.", "ties_pass=true", "house-rule")]
     scores: Annotated[
-        str | Sequence[int] | None, Option("5e: work out all bonuses.", "10,16,14,8,12,13", holds=Holds.SCORES)
+        str | Sequence[int] | None,
+        Option("5e: work out all bonuses.", "10,16,14,8,12,13", holds=Holds.SCORES),
     ]
     modifiers: Mapping[str, int] | None  # In place of scores.
     level: Annotated[int | None, Option("5e: proficient checks and attacks move with it.")]
