@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         calls,
         characters,
         counters,
+        glances,
         history,
         importing,
         invoking,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
         seating,
         secrets,
         sessions,
+        setting,
         story,
     )
     from nsbu_cli.actions import effects as effects_
@@ -56,6 +58,8 @@ class Referee:
     if TYPE_CHECKING:  # Editors and type checkers cannot follow the loop below.
         answer = calls.answer
         ask = calls.ask
+        clock = counters.clock
+        clocks = counters.clocks
         rest = counters.rest
         track = counters.track
         join = joining.join
@@ -70,6 +74,8 @@ class Referee:
         gain = effects_.gain
         invoke = invoking.invoke
         lose = effects_.lose
+        passive = glances.passive
+        tokens = glances.tokens
         log = history.log
         note = history.note
         recap = history.recap
@@ -93,6 +99,8 @@ class Referee:
         reveal = secrets.reveal
         end_scene = sessions.end_scene
         end_session = sessions.end_session
+        game = setting.game
+        scene = setting.scene
         award = story.award
         consequence = story.consequence
         heal = story.heal

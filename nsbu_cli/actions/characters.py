@@ -52,7 +52,7 @@ def new_character(
 ) -> Newcomer:
     """Make a character, who becomes the active one.
 
-    They play the game that the table's heroes share. Leave the name out to be asked step by step.
+    They play the table's game. Leave the name out to be asked step by step.
 
     Examples:
         nsbu new-character
@@ -64,9 +64,11 @@ def new_character(
     def seat_them() -> Newcomer:
         model = None if like is None else ctx.find(like).sheet
         if like is None and rules is None:
-            model = shared_by([seat.sheet for seat in ctx.roster.heroes])
-            if model and (edit.build or edit.attacks) and not model.ruleset.has_scores:
-                model = None  # These say which game is meant.
+            chosen = ctx.roster.chosen_game
+            model = shared_by([seat.sheet for seat in ctx.roster.heroes], chosen)
+            says_its_game = (edit.build or edit.attacks) and not chosen
+            if model and says_its_game and not model.ruleset.has_scores:
+                model = None
         sheet = new_sheet(edit, rules, skills, model)
         for ability, skill in abilities:
             sheet = gain(sheet, effect_for(sheet, ability, {"on": skill})[0])
@@ -154,4 +156,6 @@ def party(ctx: Context, *, character: Who = None, wait: bool = True) -> Party:
         finale_is_due([each.sheet for each in everyone]),
         tuple(call for call in calls_at(roster) if call.waiting),
         roster.clocks,
+        roster.chosen_game,
+        roster.scene,
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from nsbu_cli.actions.results import Change, Changes, Character, Warnings
-from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
+from nsbu_cli.rules.games.known import find_game
 from nsbu_cli.rules.sheets.cautions import cautions
 from nsbu_cli.rules.sheets.differences import differences
 from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
@@ -46,10 +46,9 @@ class Actor(Enum):
 
 
 class Door(NamedTuple):
-    """Whether guests may make heroes, and their game where the table's heroes share none."""
+    """Whether guests may make heroes."""
 
     is_open: bool = True
-    rules: str | None = None
 
 
 class Conversation:
@@ -184,7 +183,8 @@ class Context:
         """Anyone who plays this game, or else the character meant."""
         if game is not None:
             return stand_in(find_game(game))
-        return self.one(character).sheet if self.has_someone(character) else stand_in(DEFAULT_GAME)
+        is_someone = self.has_someone(character)
+        return self.one(character).sheet if is_someone else stand_in(self.roster.game)
 
     def take(self, seat: Seat) -> Seat:
         """Use this sheet. Answers given about an earlier state of it must not be saved."""

@@ -26,10 +26,12 @@ TOPICS = {
     "importing": "Characters",
     "seating": "The table",
     "turns": "The table",
+    "setting": "The table",
     "history": "The story",
     "sessions": "The story",
     "secrets": "The story",
     "odds": "Looking things up",
+    "glances": "Looking things up",
 }
 _declared: dict[str, list["Action[..., Any]"]] = {}
 

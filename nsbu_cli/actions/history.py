@@ -81,7 +81,7 @@ def note(
     *,
     secret: Secret = False,
 ) -> Noted:
-    """Write a line in the log and the recap, such as a scene's title.
+    """Write a line in the log and the recap.
 
     Examples:
         nsbu note The vault job

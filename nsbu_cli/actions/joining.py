@@ -59,8 +59,8 @@ def blank_hero(roster: Roster, door: Door) -> Sheet | None:
     """What a guest starts from. None if nobody may join."""
     if not door.is_open or len(roster.heroes) >= limits.JOINED_HEROES:
         return None
-    model = shared_by([seat.sheet for seat in roster.heroes])
-    return new_sheet(Edit(), None if model else door.rules, None, model)
+    model = shared_by([seat.sheet for seat in roster.heroes], roster.chosen_game)
+    return new_sheet(Edit(), None, None, model)
 
 
 def _with_abilities(sheet: Sheet, abilities: Sequence[Mapping[str, str | None]]) -> Sheet:

@@ -43,7 +43,7 @@ class _Telling:
 
     def add(self, event: SeenEvent) -> None:
         entry = event.entry
-        if entry.command == Logged.NOTE and entry.text:
+        if entry.command in (Logged.NOTE, Logged.SCENE) and entry.text:
             self.notes.append(entry.text)
         for touch in (touch for touch in entry.touches if not touch.villain):
             if touch.roll:

@@ -12,15 +12,16 @@ from nsbu_cli.rules.checks.grammar import check_length, split_at_versus, with_ch
 from nsbu_cli.rules.checks.setting_up import Setup, set_up
 from nsbu_cli.rules.checks.verdict import read_dc_range
 from nsbu_cli.rules.games.house_rules import SETTINGS
-from nsbu_cli.rules.games.known import DEFAULT_GAME, find_game
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES, find_game
 from nsbu_cli.rules.games.ladder import LADDER, die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.forecast import Row, forecast, in_other_game
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
 from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Misuse, Wording
+from nsbu_cli.words.errors import Misuse, Notice, Wording
 from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.values import whole_number, words_of
 
 
@@ -60,6 +61,7 @@ class Reference(NamedTuple):
     """A game's rules, as one character plays them."""
 
     sheet: Sheet
+    advice: tuple[Notice, ...] = ()
     warnings: Warnings = ()
 
     def as_json(self) -> Document:
@@ -135,7 +137,12 @@ def rules(
     Examples:
         nsbu rules flux
     """
-    return Reference(ctx.sheet_playing(name, character))
+    sheet = ctx.sheet_playing(name, character)
+    if ctx.has_someone(character) or sheet.rules == ctx.roster.game.name:
+        return Reference(sheet)
+    return Reference(
+        sheet, (Notice("To play it at this table", request("game", rules=sheet.rules)),)
+    )
 
 
 def _sizes(die: int | str | None) -> list[int]:
@@ -150,7 +157,7 @@ def _subjects(
     declared: Declaration,
     game: Ruleset | None,
 ) -> list[tuple[Sheet, Declaration]]:
-    nobody = stand_in(game or DEFAULT_GAME)
+    nobody = stand_in(game or GAMES.get(ctx.roster.chosen_game or "", DEFAULT_GAME))
     if not words:
         return [(nobody, declared._replace(check=next(iter(nobody.die_of))))]
     seats = ctx.group(character, who) if ctx.has_someone(character) else []

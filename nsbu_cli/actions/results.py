@@ -238,6 +238,8 @@ class Party(NamedTuple):
     finale_due: bool
     calls: tuple[Call, ...] = ()  # The open ones.
     clocks: Clocks = Clocks()
+    game: str | None = None  # If the GM has named one.
+    scene: str | None = None
     warnings: Warnings = ()
 
     def as_json(self) -> Document:
@@ -249,4 +251,6 @@ class Party(NamedTuple):
             "turns": self.turns.as_json() if self.turns.order else None,
             "calls": [call.as_json() for call in self.calls],
             "counters": self.clocks.as_json(),
+            "game": self.game,
+            "scene": self.scene,
         }

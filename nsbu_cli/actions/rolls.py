@@ -76,7 +76,7 @@ def roll(
     if ctx.has_someone(character):
         seat = ctx.one(character)
     else:
-        seat = ctx.draft.add(make_sheet({"name": DEFAULT_NAME}))
+        seat = ctx.draft.add(make_sheet({"name": DEFAULT_NAME, "rules": ctx.roster.game.name}))
     if ctx.is_player:  # A phrase could hold what only the GM may say.
         from nsbu_cli.actions.offered import require_offered_with_a_roll
 

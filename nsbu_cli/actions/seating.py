@@ -11,7 +11,7 @@ from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings, documents
 from nsbu_cli.actions.turn_keeping import finish_turns, give_turn
 from nsbu_cli.rules.sheets.editing import Edit
-from nsbu_cli.rules.sheets.making import SheetOptions, new_villain, read_edit
+from nsbu_cli.rules.sheets.making import SheetOptions, new_villain, read_edit, shared_by
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster
@@ -19,7 +19,7 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.state_files import TURNS
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Notice, Wording
-from nsbu_cli.words.names import slug, valid_name
+from nsbu_cli.words.names import slug, unnumbered, valid_name
 from nsbu_cli.words.options import Option
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.values import whole_number
@@ -54,7 +54,8 @@ def villain(
 ) -> Villains:
     """Seat someone whom the GM plays.
 
-    It plays as the active hero does. One that is like another takes its dice and bonuses too.
+    It plays the table's game, or else the active hero's. One that is like another takes its dice
+    and bonuses too.
 
     Examples:
         nsbu villain Krull --die all=d8
@@ -65,10 +66,13 @@ def villain(
     if count is not None:
         many = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
         fellow = _latest_of_its_kind(ctx.roster, names[0])
-        names = _numbered(ctx.roster, _unnumbered(fellow.name) if fellow else names[0], many)
+        names = _numbered(ctx.roster, unnumbered(fellow.name) if fellow else names[0], many)
         if not (model or rules or skills) and edit == Edit(edit.name):
             model = fellow
-    sheet = new_villain(edit, rules, skills, model, _leading_hero(ctx.roster))
+    hero, chosen = _leading_hero(ctx.roster), ctx.roster.chosen_game
+    if chosen and rules is None and not (hero and hero.rules == chosen):
+        hero = shared_by([seat.sheet for seat in ctx.roster.heroes], chosen)
+    sheet = new_villain(edit, rules, skills, model, hero)
     seats = [ctx.draft.add(sheet.changed(name=each, away=bool(away))) for each in names]
     return Villains(tuple(ctx.put(seat, seat.sheet) for seat in seats), is_group=count is not None)
 
@@ -122,11 +126,7 @@ def remove(ctx: Context, character: Who = None, *, who: Group = None) -> Removal
 def _latest_of_its_kind(roster: Roster, name: str) -> Sheet | None:
     """The Goon with the highest number, for more Goons to be like."""
     villains = (seat.sheet for seat in reversed(roster.playable) if seat.sheet.villain)
-    return next((each for each in villains if slug(_unnumbered(each.name)) == slug(name)), None)
-
-
-def _unnumbered(name: str) -> str:
-    return re.sub(r" [0-9]+$", "", name)
+    return next((each for each in villains if slug(unnumbered(each.name)) == slug(name)), None)
 
 
 def _numbered(roster: Roster, name: str, count: int) -> list[str]:

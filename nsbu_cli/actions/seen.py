@@ -23,6 +23,7 @@ from nsbu_cli.actions.seen_types import (
     SeenResult,
     SeenRoll,
     SeenSheet,
+    SeenTitle,
     SeenTouch,
     SeenTurns,
 )
@@ -64,8 +65,9 @@ _OF_A_HEROS_SHEET = (
     *("catchphrase", "attacks", "training", "death_saves", "stable"),
 )
 _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "invoked", "fired"}
+_GMS_OWN_WORDS = (Logged.NOTE, Logged.SCENE)
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
-_WITH_PUBLIC_TEXT = {Logged.NOTE, Logged.ASK, Logged.TURNS, "next", "track"}
+_WITH_PUBLIC_TEXT = {*_GMS_OWN_WORDS, Logged.ASK, Logged.TURNS, "next", "track", "clock"}
 _WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
 _BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 
@@ -78,7 +80,7 @@ def seen_entry(entry: Entry) -> SeenEntry | None:
     text = entry.text if _has_public_text(entry) else None
     if not (touches or text):
         return None
-    is_slip = entry.target_command == Logged.NOTE and entry.command == Logged.UNDO
+    is_slip = entry.target_command in _GMS_OWN_WORDS and entry.command == Logged.UNDO
     return SeenEntry(
         entry.id,
         entry.time,
@@ -94,9 +96,9 @@ def seen_entry(entry: Entry) -> SeenEntry | None:
 
 
 def seen_events(events: Iterable[Event]) -> Iterator[SeenEvent]:
-    """A note or a revealed roll that was taken back was probably never meant for players."""
+    """A note, title or revealed roll that was taken back was probably not meant for players."""
     for entry, undone in events:
-        is_slip = undone and entry.command in (Logged.NOTE, Logged.REVEAL)
+        is_slip = undone and entry.command in (*_GMS_OWN_WORDS, Logged.REVEAL)
         if not is_slip and (seen := seen_entry(entry)):
             yield SeenEvent(seen, undone)
 
@@ -208,6 +210,11 @@ def seen_call(call: Call) -> SeenCall:
 def seen_clocks(clocks: Clocks) -> SeenClocks:
     shown = {name: count for name, count in clocks.counters.items() if name not in clocks.secret}
     return SeenClocks(shown)
+
+
+def seen_scene(title: str | None) -> SeenTitle | None:
+    """A scene's title is never secret."""
+    return SeenTitle(title) if title else None
 
 
 def _seen_dice(dice: Mapping[str, Any]) -> SeenDice:

@@ -15,6 +15,7 @@ from nsbu_cli.table.journal.entry import Entry, Touch
 from nsbu_cli.table.journal.history import Event
 
 SeenSheet = NewType("SeenSheet", Sheet)
+SeenTitle = NewType("SeenTitle", str)
 
 
 class SeenRoll(RollRecord):

@@ -24,6 +24,7 @@ from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.table.journal.highlights import Highlights, session_highlights
 from nsbu_cli.table.journal.history import events_before, start_of_sessions, stretch
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.table.state_files import SCENE
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Notice, Refusal
 from nsbu_cli.words.names import slug
@@ -129,6 +130,7 @@ def end_scene(ctx: Context, *, character: Who = None, who: Group = None) -> Scen
     if _is_whole_table(who):
         seats += [seat for seat in ctx.roster.playable if seat not in seats]
         finish_turns(draft)
+        draft.store(SCENE, None)
     let_off(draft, seats)
     changes, advice = [], []
     for seat in seats:
@@ -163,6 +165,8 @@ def end_session(
         seats = _whose_session(ctx, character, group, ended)
         playing = tuple(s.name for s in roster.present if s not in seats and s not in ended)
         draft.ends_night = not playing or None
+        if not playing:
+            draft.store(SCENE, None)
         let_off(draft, seats)
         if _is_whole_table(group):
             _end_for_the_rest(draft, seats)

@@ -20,6 +20,7 @@ from nsbu_cli.words.names import (
     meanings,
     own_spellings,
     pick,
+    slug,
 )
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed, quoted
@@ -38,6 +39,7 @@ def read_sides(
     ctx: Context, seat: Seat, words: Sequence[str], declared: Declaration, foe: str | None = None
 ) -> dict[Seat, Declaration]:
     """One character's roll, or both sides of a contest. `foe` stands for 'vs' and a name."""
+    _require_in_game(seat, words)
     words, after = split_at_versus(words, seat.sheet)
     if foe is None and after is None:
         return {seat: with_check(declared, words, [seat.sheet])}
@@ -50,6 +52,8 @@ def read_sides(
         return {seat: _aimed(ctx, seat, declared, words, versus)}
     if (against := _counter_as_dc(versus)) is not None:
         return {seat: with_check(declared, [*words, *against], [seat.sheet])}
+    if versus.rest[:1] == [AC] and not versus.rival.sheet.ruleset.has_hit_points:
+        raise versus.rival.sheet.ruleset.lacks("AC")
     return _declare_contest(ctx, seat, declared, words, versus)
 
 
@@ -57,10 +61,21 @@ def read_for_a_group(
     ctx: Context, seats: Sequence[Seat], words: Sequence[str], declared: Declaration
 ) -> Declaration:
     """What they all roll. Any who lack the check are named, so that none is left out unsaid."""
+    if not check_length(words, [seat.sheet for seat in seats]):
+        _require_in_game(seats[0], words)
     terms = _shared_terms(ctx, seats, words, declared)
     if lacking := [seat.name for seat in seats if terms.check not in seat.sheet.die_of]:
         ctx.warn(f"Left out, with no check {quoted(terms.check)}: {listed(lacking)}.")
     return terms
+
+
+def _require_in_game(seat: Seat, words: Sequence[str]) -> None:
+    """Refuse the rolls that come with hit points, in a game that has none."""
+    sheet, said = seat.sheet, slug(" ".join(words[:2]))
+    if sheet.ruleset.has_hit_points or not said.startswith(("death-sav", "attack")):
+        return
+    if not check_length(words, [sheet]):
+        raise sheet.ruleset.lacks("attack rolls" if said.startswith("attack") else "death saves")
 
 
 def _shared_terms(

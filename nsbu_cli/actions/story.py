@@ -8,14 +8,17 @@ from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.options import Group, Who
 from nsbu_cli.actions.results import Changes, Character, Warnings
 from nsbu_cli.rules.checks import harm, tokens
+from nsbu_cli.rules.games.known import INJURY_LEVELS
 from nsbu_cli.rules.hit_points import undergo
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.vitals import HpEvent
 from nsbu_cli.table.journal.history import events_before
-from nsbu_cli.words.errors import Notice
-from nsbu_cli.words.names import easy_word, own_spellings
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Notice, Refusal
+from nsbu_cli.words.names import easy_word, own_spellings, slug
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import quoted
 
 _RECENT_ENTRIES = 5
 Wound = Annotated[str | None, Option("The wound, in the player's words.", "TEXT", holds=Holds.TEXT)]
@@ -48,14 +51,33 @@ def award(
 
 @action(saves=True)
 def injure(
-    ctx: Context, *, character: Who = None, consequence: Wound = None, allow_fatal: bool = True
+    ctx: Context,
+    *,
+    character: Who = None,
+    who: Group = None,
+    level: Annotated[
+        str | None, Option("Go straight to this level.", "NAME", holds=INJURY_LEVELS)
+    ] = None,
+    consequence: Wound = None,
+    allow_fatal: bool = True,
 ) -> Injured:
-    """Add one level of injury (Flux, classic).
+    """Add one level of injury, or go to a worse one by its name (Flux, classic).
 
     Examples:
         nsbu injure --consequence "cracked ribs" -c rook
+        nsbu injure --level severe -c rook
     """
-    hurt = ctx.revise(character, None, lambda sheet: harm.injure(sheet, consequence))
+    if named := harm.level_named(consequence):
+        if level is not None and not named.startswith(slug(str(level))):
+            raise Misuse(f"Give one level of injury, not {quoted(str(level))} and {quoted(named)}.")
+        level, consequence = named, None
+
+    def injured(sheet: Sheet) -> Sheet:
+        if level is None:
+            return harm.injure(sheet, consequence)
+        return harm.injure_to(sheet, str(level), consequence)
+
+    hurt = ctx.revise(character, who, injured)
     if not allow_fatal:
         ctx.forbid_fatal()
     return Injured(*hurt)
@@ -111,6 +133,10 @@ def consequence(
     def revised(sheet: Sheet) -> Sheet:
         if remove:
             return harm.remove_consequence(sheet, str(text))
+        if level := harm.level_named(text):
+            harm.injure_to(sheet, level)  # Only a way out that would be allowed is offered.
+            message = f"{quoted(level)} is a level of injury, and no wound."
+            raise Refusal(message, Code.BAD_PHRASE, request("injure", sheet.name, level=level))
         return harm.add_consequence(sheet, text, permanent=permanent)
 
     return ctx.revise(character, None, revised)

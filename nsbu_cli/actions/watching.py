@@ -22,6 +22,7 @@ from nsbu_cli.actions.seen import (
     seen_entry,
     seen_events,
     seen_result,
+    seen_scene,
     seen_sheet,
     seen_turns,
 )
@@ -32,6 +33,7 @@ from nsbu_cli.actions.seen_types import (
     SeenEvent,
     SeenResult,
     SeenSheet,
+    SeenTitle,
     SeenTurns,
 )
 from nsbu_cli.actions.turn_keeping import order_of
@@ -66,6 +68,7 @@ class Look(NamedTuple):
     foes: tuple[str, ...]
     targets: tuple[str, ...]  # The foes who can be attacked.
     clocks: SeenClocks
+    scene: SeenTitle | None
     blank_hero: SeenSheet | None  # What a guest would start from.
     feed: tuple[SeenEvent, ...]  # Newest first.
     news: tuple[SeenEntry, ...]  # Since the last look, oldest first.
@@ -113,6 +116,7 @@ class Watcher:
             foes=tuple(seat.name for seat in roster.foes),
             targets=tuple(seat.name for seat in roster.foes if AC in seat.sheet.counters),
             clocks=seen_clocks(roster.clocks),
+            scene=seen_scene(roster.scene),
             blank_hero=seen_sheet(blank) if blank else None,
             feed=feed,
             news=news,

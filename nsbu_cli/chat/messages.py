@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from nsbu_cli.actions.seen_types import SeenEntry, SeenRoll
 from nsbu_cli.chat.dialects import Escape
+from nsbu_cli.rules.tracking import FILLED
 from nsbu_cli.table.journal.entry import Logged
 from nsbu_cli.views.phrases import moments, own_terms_words, verdict_words
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
@@ -52,9 +53,11 @@ class Message(BaseModel):
 
 
 def lines_for(entry: SeenEntry, escape: Escape) -> dict[str, str]:
-    """A public entry's text for each character. Empty unless it is a roll, a call or a note."""
-    if entry.command == Logged.NOTE and entry.text:
+    """A public entry's text for each character. Empty unless it is news for a chat."""
+    if entry.command in (Logged.NOTE, Logged.SCENE) and entry.text:
         return {"": f"🎬 **{_fitted(entry.text, escape, 1800)}**"}
+    if entry.command in ("clock", "track") and entry.text and entry.text.endswith(FILLED):
+        return {"": f"⏰ **{_fitted(entry.text, escape, 1800)}**"}
     if entry.dice:
         dice = entry.dice
         label = f" {_fitted(dice['label'], escape, 200)}" if "label" in dice else ""

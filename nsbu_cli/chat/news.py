@@ -13,7 +13,11 @@ from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 
 RECAP = "recap"
 # One of these that is undone was probably never meant for players. Each has words to stand for it.
-SLIPS: dict[str | None, str] = {Logged.NOTE: "a note", Logged.REVEAL: "a revealed roll"}
+SLIPS: dict[str | None, str] = {
+    Logged.NOTE: "a note",
+    Logged.SCENE: "a title",
+    Logged.REVEAL: "a revealed roll",
+}
 
 
 class News(BaseModel):

@@ -44,7 +44,7 @@ class _Interview:
         self._adapts = run.interactive
         party = run.perform(request("party"))
         heroes = [hero.sheet for hero in party.characters]
-        self._shared = shared_by(heroes)
+        self._shared = shared_by(heroes, party.game)
         active = [hero for hero in heroes if hero.name == party.active]
         self._model = self._shared or next(iter(active + heroes if self._adapts else ()), None)
 

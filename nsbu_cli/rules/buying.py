@@ -133,11 +133,7 @@ def waking(sheet: Sheet, purchase: Purchase) -> Request | None:
 
 def require_purchases(sheet: Sheet) -> None:
     if not sheet.ruleset.has_purchases:
-        raise Refusal(
-            f"{sheet.name} plays {sheet.rules}, where tokens buy only boosts to a roll.",
-            Code.OTHER_GAME,
-            request("spend", sheet.name),
-        )
+        raise sheet.ruleset.lacks("purchases: tokens buy only boosts to a roll")
 
 
 def _bought(sheet: Sheet, effect: Effect, cost: int) -> Sheet:

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nsbu_cli.rules import tracking
-from nsbu_cli.rules.checks.harm import injury_level, with_injury
+from nsbu_cli.rules.checks.harm import injury_level, is_healable, require_injury_track, with_injury
 from nsbu_cli.rules.hit_points import undergo
-from nsbu_cli.rules.sheets.attacks import HP
+from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.vitals import HpEvent
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import own_spellings, pick, slug
+from nsbu_cli.words.names import meanings, own_spellings, pick, slug
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.values import as_integer
 
 
@@ -32,6 +33,8 @@ def track(sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name:
     """Only the GM's damage costs death saves, and only the GM's healing `by_name` revives."""
     if by_gm and amount is not None and (real := game_value(sheet, typed)):
         return _track_game_value(sheet, real, amount)
+    if amount is None or tracking.is_a_move(amount):
+        _require_in_game(sheet, typed, amount or "")
     counters, name, stopped_at = tracking.track(sheet.counters, sheet.name, typed, amount)
     if name != HP or sheet.hp is None or amount is None:
         return Moved(sheet.changed(counters=counters), name, stopped_at)
@@ -43,6 +46,15 @@ def track(sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name:
         return Moved(undergo(sheet, HpEvent("heal", move, revives=revives)), name, stopped_at)
     after = undergo(sheet, HpEvent("damage" if by_gm else "lower", -move))
     return Moved(after, name, stopped_at if after.death_saves == sheet.death_saves else None)
+
+
+def reading(sheet: Sheet, typed: str) -> tuple[str, Count]:
+    """The full name of a counter or of a number of the game's own, and where it stands."""
+    if real := game_value(sheet, typed):
+        return real.name, real.now if real.name == "injury" else Count(real.now.value, None)
+    _require_in_game(sheet, typed)
+    name = tracking.find(sheet.counters, sheet.name, typed)
+    return name, sheet.counters[name]
 
 
 def rested(sheet: Sheet) -> Sheet:
@@ -70,6 +82,26 @@ def game_value(sheet: Sheet, typed: str) -> _GameValue | None:
 
 _TOKENS = ("token", "turbo-token", "flux-token")
 _INJURIES = ("injury", "injuries", "injury-level", "injured")
+
+
+def _require_in_game(sheet: Sheet, typed: str, move: str = "") -> None:
+    """Refuse another game's number, unless the table keeps a counter of that name anyway."""
+    rules, name = sheet.ruleset, slug(typed)
+    if meanings(typed, own_spellings(sheet.counters)):
+        return
+    if name in (HP, "hit-points") and not rules.has_hit_points:
+        way_out = None
+        if move.startswith("-") and rules.injuries and not sheet.is_dying:
+            way_out = request("injure", sheet.name)
+        elif move.startswith("+") and is_healable(sheet):
+            way_out = request("heal", sheet.name)
+        raise rules.lacks("hit points", way_out)
+    if name == AC and not rules.has_hit_points:
+        raise rules.lacks("AC")
+    if name == "stress" and not rules.has_stress:
+        raise rules.lacks("stress")
+    if name in _INJURIES:
+        require_injury_track(sheet)
 
 
 def _track_game_value(sheet: Sheet, real: _GameValue, amount: str) -> Moved:

@@ -15,6 +15,7 @@ from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import whole_number, with_plain_minus
 
 Counters = Mapping[str, Count]
+FILLED = ", and is full!"  # How the log ends the move that fills a clock.
 
 
 class Clocks(NamedTuple):
@@ -39,7 +40,7 @@ class Tracked(NamedTuple):
 def track(counters: Counters, owner: str | None, name: str, amount: str | None) -> Tracked:
     """Set a counter, move it by a signed amount, or with none remove it. No owner is the table."""
     if amount is None:
-        gone = _find(counters, owner, name)
+        gone = find(counters, owner, name)
         return Tracked({key: count for key, count in counters.items() if key != gone}, gone)
     amount = with_plain_minus(amount)
     if not is_a_move(amount):
@@ -47,7 +48,7 @@ def track(counters: Counters, owner: str | None, name: str, amount: str | None) 
         old = counters.get(name)
         count = read_count(amount if "/" in amount else {"value": amount, "max": old and old.max})
         return Tracked(read_counters({**counters, name: count}), name)
-    name, most = _find(counters, owner, name), limits.COUNTER.high
+    name, most = find(counters, owner, name), limits.COUNTER.high
     value, top = counters[name]
     wanted = value + whole_number(amount, Span(-most, most), "a counter's move")
     reached = max(0, min(wanted, most if top is None else top))
@@ -55,15 +56,35 @@ def track(counters: Counters, owner: str | None, name: str, amount: str | None) 
     return Tracked({**counters, name: Count(reached, top)}, name, stopped_at)
 
 
+def clock_amount(counters: Counters, typed: str, amount: str) -> str:
+    """A bare number is the size of a new clock, or the value of one that is larger."""
+    if "/" in amount or is_a_move(amount):
+        return amount
+    name = valid_slug(typed)
+    if (old := counters.get(name)) is None:
+        return f"0/{whole_number(amount, limits.COUNTER._replace(low=1), 'the size of a clock')}"
+    number = whole_number(amount, limits.COUNTER, "a clock")
+    if number == 0 or (old.max is not None and number < old.max):
+        return amount
+    raise Refusal(
+        f"{name} is at {old}, so {number} could be its size or its value. Give both, or a move.",
+        Code.BAD_PHRASE,
+        request("clock", name=name, amount=f"{min(old.value, number)}/{number}"),
+    )
+
+
+def is_full(count: Count | None) -> bool:
+    return bool(count and count.max and count.value == count.max)
+
+
 def is_a_move(amount: str) -> bool:
     return with_plain_minus(amount).startswith(("+", "-")) and "/" not in amount
 
 
-def _find(counters: Counters, owner: str | None, typed: str) -> str:
+def find(counters: Counters, owner: str | None, typed: str) -> str:
     if not meanings(typed, own_spellings(counters)):
         setting = request("track", owner, name=valid_slug(typed), amount="10/10")
         message = f"{owner or 'The table'} has no counter {quoted(typed)}. Set it first."
-        raise Refusal(
-            message, Code.UNKNOWN_COUNTER, setting if owner else setting.giving(table=True)
-        )
+        way_out = setting if owner else request("clock", name=valid_slug(typed), amount="4")
+        raise Refusal(message, Code.UNKNOWN_COUNTER, way_out)
     return pick(typed, own_spellings(counters), "counter")

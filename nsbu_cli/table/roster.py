@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
+from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import is_sheet_name, path_in
@@ -18,7 +21,7 @@ from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.json_file import read_limited
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.state_files import CALLS, CLOCKS, TURNS, Kept, StateFile
+from nsbu_cli.table.state_files import CALLS, CLOCKS, GAME, SCENE, TURNS, Kept, StateFile
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal, Wording
@@ -30,6 +33,8 @@ from nsbu_cli.words.names import (
     numbered_under,
     only,
     slug,
+    unnumbered,
+    with_digits,
 )
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
@@ -114,6 +119,26 @@ class Roster:
     def clocks(self) -> Clocks:
         return self.stored(CLOCKS) or Clocks()
 
+    @property
+    def chosen_game(self) -> str | None:
+        """The table's game, if the GM has named one."""
+        chosen = self.stored(GAME)
+        return chosen.rules if chosen and chosen.rules in GAMES else None
+
+    @property
+    def game(self) -> Ruleset:
+        """What a new hero plays: the game that was chosen, or else one that the heroes share."""
+        if chosen := self.chosen_game:
+            return GAMES[chosen]
+        played = {seat.sheet.rules for seat in self.heroes}
+        return GAMES[played.pop()] if len(played) == 1 else DEFAULT_GAME
+
+    @property
+    def scene(self) -> str | None:
+        """The title of the scene, if it has one."""
+        scene = self.stored(SCENE)
+        return scene.title if scene else None
+
     def stored(self, file: StateFile[Kept]) -> Kept | None:
         """A part of the table's own state, as its file has it."""
         return file.read(self.content_of(file))
@@ -159,11 +184,24 @@ class Roster:
         if not self.seats:
             raise self.nobody_here()
         spellings = self.spellings
-        found = meanings(typed, spellings)
-        if not found and (strays := meanings(typed, self._unusable_files())):
+        if not meanings(typed, spellings) and (strays := meanings(typed, self._unusable_files())):
             return self.seats[strays[0]]
-        found = found or meanings(typed, by_later_words(spellings))
+        found = [seat.name for seat in self.meanings(typed)]
         return self._by_name[slug(only(found, typed, spellings, "character"))]
+
+    def meanings(self, typed: str) -> list[Seat]:
+        """All whom a name could mean. Of numbered namesakes, the last one standing is meant."""
+        whole = self.spellings
+        readings = (
+            _with_its_number(said, meanings(said, spellings))
+            for said in dict.fromkeys([typed, with_digits(typed)])
+            for spellings in (whole, by_later_words(whole))
+        )
+        seats = [self._by_name[slug(name)] for name in next(filter(None, readings), [])]
+        if seats[1:] and len({slug(unnumbered(seat.name)) for seat in seats}) == 1:
+            standing = [s for s in seats if s.problem or (s.sheet.can_act and not s.sheet.away)]
+            return standing if len(standing) == 1 else seats
+        return seats
 
     def in_file(self, file: str) -> Seat:
         return self._in_any_case(file) or Seat(self.folder / file)
@@ -254,6 +292,12 @@ class Roster:
 
     def _unusable_files(self) -> Spellings:
         return [(file, file) for file, seat in self.seats.items() if seat.problem]
+
+
+def _with_its_number(typed: str, names: list[str]) -> list[str]:
+    """'goblin 1' is no start of Goblin 10."""
+    number = re.search(r"(?<![0-9])[0-9]+$", typed)
+    return [name for name in names if not number or number[0] in re.findall("[0-9]+", slug(name))]
 
 
 def _folded(file: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from nsbu_cli.rules.calls import Calls
+from nsbu_cli.rules.setting import Scene, TableGame
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import RECORDS
@@ -77,3 +78,5 @@ _checker = cache(TypeAdapter)
 TURNS = StateFile("turns", Turns, "the turn order")
 CALLS = _CallsFile("calls", Calls, "that call")
 CLOCKS = StateFile("counters", Clocks, "a counter of the table's")
+GAME = StateFile("game", TableGame, "the table's game")
+SCENE = StateFile("scene", Scene, "the scene's title")

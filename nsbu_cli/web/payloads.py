@@ -48,6 +48,7 @@ def table_payload(look: Look) -> Document:
         "turns": turns if look.turns.order else None,
         "calls": [*map(_call, look.calls)],
         "counters": look.clocks.as_json(),
+        "scene": look.scene,
         "foes": look.foes,
         "targets": look.targets,
         "joining": look.blank_hero and joining_payload(look.blank_hero),

@@ -12,6 +12,7 @@ from nsbu_cli.words.text import listed, plain_text, quoted
 
 # Pairs of a way to write a name and what it means.
 Spellings = Sequence[tuple[str, str]]
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MOST_CHOICES = 12  # A longer list is no help in the middle of a game.
 
 
@@ -141,6 +142,18 @@ def in_counting_order(name: str) -> tuple[str, ...]:
     parts = re.split(r"([0-9]+)", name)
     parts[1::2] = [digits.zfill(limits.NAME_LENGTH) for digits in parts[1::2]]
     return tuple(parts)
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" [0-9]+$", "", name)
+
+
+def with_digits(name: str) -> str:
+    """'goblin two' and 'goblin number two' are 'goblin 2'."""
+    *before, last = slug(name).split("-")
+    number = str(_NUMBERS.index(last) + 1) if last in _NUMBERS else last
+    before = before[:-1] if before[-1:] == ["number"] else before
+    return " ".join([*before, number]) if before and number.isdigit() else name
 
 
 def numbered_under(plural: str, spellings: Spellings) -> list[str]:

@@ -62,7 +62,7 @@ def serve(
     url: Annotated[str | None, Option("The address to put in the links.", "URL")] = None,
     new_keys: Annotated[bool, Option("End the old links.")] = False,
     rules: Annotated[
-        str | None, Option("The game of those who join a new table.", "NAME", holds=Holds.GAME)
+        str | None, Option("Set the table's game first.", "NAME", holds=Holds.GAME)
     ] = None,
     no_join: Annotated[bool, Option("Let nobody make a hero from a phone.")] = False,
 ) -> None:
@@ -79,14 +79,16 @@ def serve(
     except ImportError:
         raise missing_extra() from None
     sitting = run.sitting
-    if sitting.server and (lan or port is not None or url or new_keys or rules or no_join):
+    if sitting.server and (lan or port is not None or url or new_keys or no_join):
         raise Refusal("The table is being served already. To change how, quit and start again.")
-    door = Door(not no_join, None if rules is None else find_game(rules).name)
+    game = None if rules is None else find_game(rules).name
     # The prompt tells of all that others do, so there a newcomer needs no word of their own.
-    host = Host(door, (lambda _: None) if sitting.in_play else print_aside)
+    host = Host(Door(not no_join), (lambda _: None) if sitting.in_play else print_aside)
     server = sitting.server or Server(
         run.folder, sitting.warn_aside, host, lan=lan, port=port, url=url, new_keys=new_keys
     )
+    if game:  # Only now, so that a port that is taken changes nothing.
+        run.perform(request("game", rules=game))
     if run.as_json:
         print_json(server.links._asdict())
     else:

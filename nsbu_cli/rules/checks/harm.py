@@ -1,8 +1,10 @@
 """Stress, injuries and their consequences."""
 
+import re
 from typing import NamedTuple
 
 from nsbu_cli.rules.checks.verdict import Verdict
+from nsbu_cli.rules.games.known import INJURY_LEVELS
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.fields import Consequence
 from nsbu_cli.rules.sheets.roll import Roll
@@ -10,9 +12,9 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import own_spellings, pick, slug
+from nsbu_cli.words.names import meanings, own_spellings, pick, slug
 from nsbu_cli.words.requests import Request, request
-from nsbu_cli.words.text import plain_text
+from nsbu_cli.words.text import listed, plain_text, quoted
 
 
 class Harm(NamedTuple):
@@ -69,11 +71,7 @@ def has_fallen(sheet: Sheet) -> Refusal:
 
 def require_injury_track(sheet: Sheet) -> None:
     if not sheet.ruleset.injuries:
-        raise Refusal(
-            f"{sheet.name} plays {sheet.rules}, which has hit points and no injury track.",
-            Code.OTHER_GAME,
-            request("track", sheet.name, name="hp", amount="+1" if sheet.hp else "10/10"),
-        )
+        raise sheet.ruleset.lacks("injuries")
 
 
 def way_to_stabilize(sheet: Sheet) -> Request:
@@ -100,6 +98,28 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
     return hurt if consequence is None else add_consequence(hurt, consequence)
 
 
+def injure_to(sheet: Sheet, typed: str, consequence: str | None = None) -> Sheet:
+    """Move up the injury track to the level of this name."""
+    require_injury_track(sheet)
+    names = [level.name for level in sheet.ruleset.injuries]
+    if len(found := meanings(typed, own_spellings(names))) != 1:
+        choices = listed(names, "or")
+        raise sheet.ruleset.lacks(f"injury level {quoted(typed)}. Choose from {choices}")
+    if (level := names.index(found[0]) + 1) <= injury_level(sheet):
+        raise Refusal(
+            f"{sheet.name}'s injury is already {sheet.injury}, and {found[0]} is no worse.",
+            Code.NOTHING_TO_DO,
+            None if sheet.is_dying else request("injure", sheet.name, consequence=consequence),
+        )
+    return injure(with_injury(sheet, level - 1), consequence)
+
+
+def level_named(wound: str | None) -> str | None:
+    """The level of any game that a wound's text is, such as 'a moderate injury'."""
+    name = re.sub(r"^an?-|-(injury|wound)$", "", slug(str(wound)).rstrip(".!"))
+    return name if name in INJURY_LEVELS else None
+
+
 def is_healable(sheet: Sheet) -> bool:
     """Whether there is an injury that is not fatal."""
     return sheet.injury is not None and not sheet.is_dying
@@ -123,7 +143,7 @@ def heal(sheet: Sheet) -> Sheet:
 
 def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
     """Bring a dying character back one level. They are out until the scene ends."""
-    if sheet.hp and consequence is None:
+    if (sheet.hp or sheet.ruleset.has_hit_points) and consequence is None and not sheet.is_dying:
         state = "stable already" if sheet.is_stable else "not dying"
         raise Refusal(f"{sheet.name} is {state}.", Code.NOT_HURT, request("show", sheet.name))
     require_injury_track(sheet)

@@ -138,8 +138,5 @@ def takes_no_dc() -> Refusal:
 
 def other_game(sheet: Sheet, feature: str, check: str, **values: object) -> Refusal:
     """The refusal for a feature of another game, with a roll to try instead."""
-    return Refusal(
-        f"{sheet.name} plays {sheet.rules}, which has no {feature}.",
-        Code.OTHER_GAME,
-        request("roll", sheet.name, check=easy_word(check, sheet.spellings), **values),
-    )
+    plain = request("roll", sheet.name, check=easy_word(check, sheet.spellings), **values)
+    return sheet.ruleset.lacks(feature, plain if sheet.can_act else None)

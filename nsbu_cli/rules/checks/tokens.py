@@ -32,11 +32,9 @@ def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
         return own_purse(sheet, outcome.roll)
     purse = friends_purse(sheet, outcome.roll, friend)
     if purse is None:
-        raise Refusal(
-            f"In {sheet.name}'s game, friends cannot pay for a roll. A house rule allows it.",
-            Code.OTHER_GAME,
-            request("edit", sheet.name, house_rules={"help_per_point": 2}),
-        )
+        if "help_per_point" in sheet.differing_house_rules:
+            raise Refusal(f"By a house rule, {sheet.name}'s game has no helping.", Code.OTHER_GAME)
+        raise sheet.ruleset.lacks("helping")
     require_able(friend)
     return purse
 

@@ -53,6 +53,7 @@ FIFTH_EDITION = Ruleset(
     finale=Finale(sessions=10, top_dice=4),
     has_scores=True,
     has_hit_points=True,
+    has_passive_checks=True,
     rerolls_one_die=True,
     catalogue="5e",
 )
@@ -150,6 +151,7 @@ CLASSIC = Ruleset(
 
 GAMES = {game.name: game for game in (FIFTH_EDITION, FLUX, CLASSIC)}
 DEFAULT_GAME = FIFTH_EDITION
+INJURY_LEVELS = tuple({level.name: None for game in GAMES.values() for level in game.injuries})
 
 
 def find_game(typed: str) -> Ruleset:

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.names import own_spellings, pick, title
+from nsbu_cli.words.requests import Request
 from nsbu_cli.words.values import as_integer, whole_number
 
 
@@ -78,6 +81,7 @@ class Ruleset(NamedTuple):
     catalogue: str | None = None  # Its table in catalogue.toml.
     has_scores: bool = False
     has_hit_points: bool = False  # And so attacks, damage and death saves.
+    has_passive_checks: bool = False
     has_stress: bool = False
     has_mastery: bool = False
     has_purchases: bool = False
@@ -86,6 +90,10 @@ class Ruleset(NamedTuple):
     may_choose_failure: bool = False
     stabilizing_scars: bool = False
     rerolls_one_die: bool = False  # And not both of an advantage or a disadvantage.
+
+    def lacks(self, feature: str, way_out: Request | None = None) -> Refusal:
+        """The refusal for something that only other games have."""
+        return Refusal(f"{title(self.name)} has no {feature}.", Code.OTHER_GAME, way_out)
 
     def points_to_blow_up(self, size: int, value: int) -> int | None:
         """What a die at this value still lacks: 0 once it blows up, None if it never can."""

@@ -127,8 +127,7 @@ def _without_check(sheet: Sheet, typed: str) -> Sheet:
 
 def _with_attack(sheet: Sheet, typed: str, given: object) -> Sheet:
     if not sheet.ruleset.has_hit_points:
-        message = f"{sheet.name} plays {sheet.rules}, where a fight is a contest and no attack."
-        raise Refusal(message, Code.OTHER_GAME)
+        raise sheet.ruleset.lacks("attack rolls: a fight is a contest")
     if is_nothing(given):
         gone = pick(typed, own_spellings(sheet.attacks), "attack")
         return sheet.changed(attacks={n: a for n, a in sheet.attacks.items() if n != gone})

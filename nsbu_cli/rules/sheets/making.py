@@ -108,8 +108,14 @@ def new_villain(
     return apply_edit(sheet, edit)
 
 
-def shared_by(heroes: Sequence[Sheet]) -> Sheet | None:
-    """A sheet with the game that all these play, and any skills and house rules that all have."""
+def shared_by(heroes: Sequence[Sheet], game: str | None = None) -> Sheet | None:
+    """A sheet with the game that all these play, and any skills and house rules that all have.
+
+    With a `game`, it plays that, and only those who play it too are looked at.
+    """
+    heroes = [hero for hero in heroes if game in (None, hero.rules)]
+    if game and not heroes:
+        return make_sheet({"name": DEFAULT_NAME, "rules": game})
     if len({hero.rules for hero in heroes}) != 1:
         return None
     first, *others = heroes

@@ -26,6 +26,7 @@ class Logged(StrEnum):
     REVEAL = "reveal"
     DICE = "dice"
     NOTE = "note"
+    SCENE = "scene"
     UNDO = "undo"
     REDO = "redo"
     REMOVE = "remove"

@@ -8,6 +8,7 @@ from nsbu_cli.actions.odds import Reference
 from nsbu_cli.rules.games.ladder import LADDER
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.terminal.next_steps import advice_view
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.style import QUIET, View, dotted, flowed
 from nsbu_cli.words.text import counted
@@ -27,7 +28,7 @@ def reference_view(reference: Reference, screen: Screen) -> View:
     if rules.injuries:
         shown.append(_topic("Harm", " ".join(_harm(rules))))
         shown += [Text(f"  {level.name}: {level.meaning}") for level in rules.injuries]
-    return shown
+    return shown + advice_view(reference.advice, screen)
 
 
 def _topic(name: str, text: str) -> Text:

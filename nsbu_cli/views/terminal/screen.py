@@ -17,7 +17,8 @@ from rich.text import Text
 from nsbu_cli.views.terminal.style import Hint, View, hanging, next_step
 from nsbu_cli.words.requests import Request
 
-_VIEW_MODULES = ("rolls", "sheets", "stories", "odds_chart", "reference")  # Loaded by need.
+# Loaded by need.
+_VIEW_MODULES = ("rolls", "sheets", "stories", "glances", "odds_chart", "reference")
 _LONGEST_SHOW = 0.55
 _LONGEST_FRAME = 0.3
 _BATCH = 200

@@ -64,6 +64,7 @@ def table_view(party: Party, screen: Screen) -> View:
     )
     shown += villains_view([villain.sheet for villain in party.villains], party.active, width)
     shown += turns_view(party.turns, width) if party.turns.order else []
+    shown += [Text.assemble(("Scene: ", QUIET), party.scene)] if party.scene else []
     shown += [*clocks_view(party.clocks, width), *map(call_line, party.calls)]
     shown += [FINALE] if party.finale_due else []
     return [*shown, unbroken(f"Table: {party.folder}", QUIET)]
@@ -82,11 +83,16 @@ def changed_view(changed: Changes, screen: Screen) -> View:
 
 @view.register
 def injury_view(hurt: Injured, screen: Screen) -> View:
-    shown, level = changed_view(hurt, screen), hurt.sheet.ruleset.injury(hurt.sheet.injury)
-    if level.adrenaline:
-        shown.append(moment_banner(adrenaline_moment(level.name, level.adrenaline)))
-    is_named = any(item.field == "consequences" for item in hurt.changes[0].differences)
-    return shown + after_injury(hurt.character, screen, named=is_named)
+    shown = View()
+    for change in hurt.changes:
+        character, found = change
+        shown += changed_view(Changes((change,)), screen)
+        level = character.sheet.ruleset.injury(character.sheet.injury)
+        if level.adrenaline:
+            shown.append(moment_banner(adrenaline_moment(level.name, level.adrenaline)))
+        is_named = any(item.field == "consequences" for item in found)
+        shown += after_injury(character, screen, named=is_named)
+    return shown
 
 
 @view.register

@@ -35,7 +35,7 @@ def calls_view(asked: CallList, screen: Screen) -> View:
 
 @view.register
 def clock_view(moved: ClockMoved, screen: Screen) -> View:
-    line = Text.assemble(("The table", "bold"), f": {moved.words}")
+    line = Text.assemble(("The table", "bold"), ": ", (moved.words, FIRE if moved.filled else ""))
     return [
         line.append(" (secret)" if moved.secret else "", FIRE),
         *advice_view(moved.advice, screen),

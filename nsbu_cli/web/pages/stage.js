@@ -42,7 +42,7 @@ async function play() {
   }
 }
 
-const dueShow = () => JSON.stringify([table.recap, callOnShow(table), table.show, !table.show.length && table.feed]);
+const dueShow = () => JSON.stringify([table.recap, callOnShow(table), table.show, !table.show.length && [table.scene, table.feed]]);
 
 // For a page that has just opened, an undo, and the end of the night.
 function catchUp() {

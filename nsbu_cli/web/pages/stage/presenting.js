@@ -3,7 +3,7 @@
 import { diceSeen, dieShape, drawRoll, spokenWords, toneOf } from "../dice.js";
 import { byId, counted, fill, make } from "../dom.js";
 import { sounds } from "./sound.js";
-import { latestNote, shortName } from "./surroundings.js";
+import { sceneTitle, shortName } from "./surroundings.js";
 
 const CROWD = 12; // With more cards than this, each has only a name and a result.
 const MOST_CARDS = 60;
@@ -19,7 +19,7 @@ export async function present(showing, table, { before, change, pace }) {
     falls.push([roll, drawRoll(node, withShouts(roll, table), settings)]);
     return node;
   };
-  if (!showing) fill(show, title(clipped(latestNote(table) ?? "Roll something", 200)));
+  if (!showing) fill(show, title(clipped(sceneTitle(table) ?? "Roll something", 200)));
   else if (showing.recap) fill(show, awards(showing.recap));
   else if (showing.call) fill(show, board(showing.call));
   else if (showing.dice) fill(show, plainDice(showing.dice));

@@ -5,7 +5,7 @@ import { byId, chip, countWords, make, redraw } from "../dom.js";
 
 const ROW = 6;
 
-export const latestNote = (table) => table.feed.find((item) => item.command === "note")?.text;
+export const sceneTitle = (table) => table.scene ?? table.feed.find((item) => item.command === "note")?.text;
 
 // The number that tells one goblin from the next is kept.
 export function shortName(name, room) {
@@ -17,7 +17,7 @@ export function shortName(name, room) {
 
 export function drawSurroundings(table) {
   const { turns, characters } = table;
-  redraw(byId("title"), latestNote(table), (note) => note ?? ["Never stop ", make("b", {}, "blowing up")]);
+  redraw(byId("title"), sceneTitle(table), (note) => note ?? ["Never stop ", make("b", {}, "blowing up")]);
   redraw(byId("turns"), turns, () =>
     turns?.is_settled && [
       make("span", { class: "round" }, `Round ${turns.round}`),

@@ -1,0 +1,50 @@
+"""Reading what a counter is set to or moved by: '24/24', '-7', '+2d4+2', '-5 -3'."""
+
+import re
+
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import plain_text, quoted
+from nsbu_cli.words.values import with_plain_minus
+
+_DICE = re.compile(r"[dD][0-9]")
+
+
+def part_amount(typed: str) -> tuple[str, str]:
+    """Its sign, if it is a move, and the one expression that the sign is for."""
+    amount = with_plain_minus(plain_text(typed, "the amount", limits.EXPRESSION_LENGTH)).strip()
+    if re.search(r"[0-9]\s+[dD]?[0-9]", amount):
+        message = f"{quoted(amount)} is several numbers. Put a sign between them."
+        raise Refusal(message, Code.BAD_PHRASE)
+    sign = amount[0] if amount.startswith(("+", "-")) else ""
+    first, *later = re.split(r"\s+(?=[+-]\S)", amount) if sign and "(" not in amount else [amount]
+    moves = [first.removeprefix(sign)]
+    for part in later:
+        follows_dice = _DICE.search(moves[-1])
+        if follows_dice and "+" in (sign, part[0]):  # As in '-2d6 +3'.
+            moves[-1] += part
+        elif part[0] == sign and (_DICE.search(part) or not follows_dice):
+            moves.append(part[1:])
+        else:
+            raise _ambiguous(amount)
+    sizes = [_size(re.sub(r"\s+", "", move), sign, amount) for move in moves]
+    return sign, "+".join(sizes)
+
+
+def needs_working_out(expression: str) -> bool:
+    return bool(_DICE.search(expression) or re.search(r"[0-9][+-][0-9]", expression))
+
+
+def _size(move: str, sign: str, amount: str) -> str:
+    """With no dice, '-5-3' is two losses. The 1 of '-1d4-1' belongs to the die."""
+    if sign != "-" or "-" not in move[1:] or _DICE.search(move) or "(" in move:
+        return move
+    if "+" in move:
+        raise _ambiguous(amount)
+    return move.replace("-", "+")
+
+
+def _ambiguous(amount: str) -> Refusal:
+    message = f"{quoted(amount)} could be one move or several. Give each move by itself, "
+    return Refusal(f"{message}or put one in brackets, as in -(5+3).", Code.BAD_PHRASE)
