@@ -45,7 +45,7 @@ def test_helping_is_a_house_rule_in_5e(vic):
     vic.seat("Pal", tokens=3)
     vic.json("edit --house-rule tokens_per_failure=0 -c vic")
     vic.json("roll dex --faces 1 -c vic")
-    assert "help_per_point" in vic.refused("spend-tokens 3 --from pal")
+    assert "5e has no helping." in vic.refused("spend-tokens 3 --from pal")
     vic.json("edit --house-rule help_per_point=3 -c vic")
     vic.json("roll dex --faces 1 -c vic")
     has(vic.json("spend-tokens 3 --from pal"), total=2)

@@ -131,7 +131,7 @@ def test_forbidden_steps(nsbu, state, line, way_out):
 )
 def test_5e_has_none_of_this(vic, line):
     message = vic.refused(line)
-    assert "plays 5e" in message
+    assert "5e has no" in message
     assert "Try: nsbu " in message
 
 

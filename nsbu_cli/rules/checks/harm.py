@@ -143,7 +143,7 @@ def heal(sheet: Sheet) -> Sheet:
 
 def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
     """Bring a dying character back one level. They are out until the scene ends."""
-    if (sheet.hp or sheet.ruleset.has_hit_points) and consequence is None and not sheet.is_dying:
+    if sheet.hp and consequence is None:
         state = "stable already" if sheet.is_stable else "not dying"
         raise Refusal(f"{sheet.name} is {state}.", Code.NOT_HURT, request("show", sheet.name))
     require_injury_track(sheet)
