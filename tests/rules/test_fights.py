@@ -217,7 +217,7 @@ def test_rest_refills_what_has_a_maximum(fight):
         ("roll longsword vs brann", "both sides"),
         ("roll longsword 9 --damage 1d6", "A save can"),
         ("roll str vs goblin bite", "needs a DC"),
-        ("edit --attack axe=+5,1d8 -c nyx", "plays flux"),
+        ("edit --attack axe=+5,1d8 -c nyx", "Flux has no attack"),
         ("roll tough --damage 1d6 -c nyx", "no hit points"),
     ],
 )

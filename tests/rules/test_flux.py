@@ -132,7 +132,7 @@ def test_forbidden_steps(nsbu, state, line, way_out):
 def test_5e_has_none_of_this(vic, line):
     message = vic.refused(line)
     assert "5e has no" in message
-    assert "Try: nsbu " in message
+    assert ("Try: nsbu " in message) == line.startswith("fail")
 
 
 @pytest.mark.parametrize(("hours", "reminded"), [(11, False), (13, True)])

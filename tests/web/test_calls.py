@@ -145,7 +145,7 @@ def test_the_door_names_the_game_and_closes(nsbu, served):
     assert served.post("join", name="Mara", **scores).json()["bonuses"]["stealth"] == 6
     served.stop()
     served.start("--rules", "flux")
-    assert served.table()["joining"]["game"] == "5e"
+    assert served.table()["joining"]["game"] == "flux"
     nsbu.do("remove mara")
     assert {served.post("join", name=f"Guest {n}").json()["rules"] for n in range(12)} == {"flux"}
     assert refusal(nsbu, served, "join", name="Late") == (403, "forbidden")
