@@ -31,6 +31,7 @@ COMPARISONS = [
     ("roll", "dice", "seconds", None),
     ("roll in play", "bare", "seconds", 0.02),
     ("roll in fight", "roll in play", "seconds", 1.5),
+    ("preview in fight", "bare", "seconds", 0.05),
     ("roll with effects", "roll", "seconds", 1.1),
     ("failure with a reroll", "roll", "seconds", 5),
     ("failure with 100 rerolls", "roll", "seconds", 5),
@@ -140,6 +141,11 @@ def run_round(programs: dict[str, Case], environment: dict[str, str], with_slow:
     for name in ("play", "fight"):
         each = (costs[name].seconds - costs[f"empty {name}"].seconds) / PLAY_ROLLS
         costs[f"roll in {name}"] = Cost(each, 0)
+    table = programs["fight"].words[-1]
+    previews = subprocess.check_output(
+        [sys.executable, HERE / "previews.py", table], env=environment
+    )
+    costs["preview in fight"] = Cost(float(previews), 0)
     return costs
 
 

@@ -55,9 +55,16 @@ def rehearse(request: Request, folder: Path, conversation: Conversation | None =
 
 
 def rehearsal_of(
-    request: Request, folder: Path, conversation: Conversation | None = None, can_ask: bool = True
+    request: Request,
+    folder: Path,
+    conversation: Conversation | None = None,
+    can_ask: bool = True,
+    roster: Roster | None = None,
 ) -> Rehearsal:
-    """With `can_ask`, what a person would be asked for is taken as given."""
+    """With `can_ask`, what a person would be asked for is taken as given.
+
+    A `roster` saves reading the table again, and is good for nothing more afterwards.
+    """
     takes = action_named(request.action).values
     for value in takes.values():
         if value.default is REQUIRED and value.option and value.name not in request.values:
@@ -70,6 +77,7 @@ def rehearsal_of(
         request = request.giving(allow_fatal=True)
     usual, dice = conversation.usual if conversation else None, StandIns(extend_lists=can_ask)
     ctx = _Rehearsing(folder, request.character, conversation=Conversation(usual))
+    ctx.start_from(roster)
     try:
         with standing_in(dice):
             result = _perform(ctx, request)
@@ -91,6 +99,10 @@ class _Rehearsing(Context):
     def roster(self) -> Roster:
         self._roster = self._roster or self.table.peek()
         return self._roster
+
+    def start_from(self, roster: Roster | None) -> None:
+        if roster and roster.folder == self.table.folder:
+            self._roster = roster
 
     def peek(self) -> Roster:
         return self.roster

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from nsbu_cli.cli.command import Command
+from nsbu_cli.cli.hints import posix_word
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
@@ -12,6 +13,7 @@ from nsbu_cli.cli.understanding import Heard, Line, understand
 from nsbu_cli.table.folder import is_shared
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.requests import request
+from nsbu_cli.words.values import Quoted
 
 REFUSED, MISUSED = 1, 2
 
@@ -70,11 +72,20 @@ def _shell_line(words: Sequence[str], sitting: Sitting) -> Line | None:
     """None if the words start with no way to say a command."""
     if not words or words[0].startswith("-"):
         return None
+    if words[0] == "explain":
+        return _as_one_line(words[1:])
     if words[0] == "roll" or (words[0] in COMMANDS and "".join(words[1:2])[:1] in ("", "-")):
         return Line(words)  # The commonest commands are spared the sayings.
     from nsbu_cli.cli.grammar.lines import read_command
 
     return read_command(words, sitting)
+
+
+def _as_one_line(words: Sequence[str]) -> Line:
+    """Explain's words, with the quotes that the shell has taken off them."""
+    said, flags = COMMANDS["explain"].part_flags(words)
+    text = " ".join(posix_word(word) if " " in word and said[1:] else word for word in said)
+    return Line(["explain", Quoted(text), *(word for flag in flags for word in flag)])
 
 
 def _carry_out(command: Command, run: Run, heard: Heard) -> None:

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from copy import copy
 from typing import TYPE_CHECKING, Annotated
 
 from nsbu_cli.actions.context import Door
@@ -52,6 +53,25 @@ def play(run: Run, *, character: Who = None) -> None:
             play_lines(typed_lines(sitting), sitting)
         else:
             play_lines(piped_lines(), sitting)
+
+
+def explain(
+    run: Run, line: Annotated[str, Option("As typed at the prompt.", "LINE", holds=Holds.TEXT)] = ""
+) -> None:
+    """Say what a line would do at the prompt, and do nothing.
+
+    Examples:
+        nsbu explain "dex 15 adv"
+    """
+    from nsbu_cli.cli.play import explaining  # It hears all other commands.
+
+    sitting = copy(run.sitting)
+    sitting.folder, sitting.as_json = str(run.folder), run.as_json
+    heard = explaining.explain(line, sitting)
+    if run.as_json:
+        print_json({"heard": heard})
+    else:
+        print(heard)
 
 
 def serve(
@@ -173,4 +193,4 @@ def _beside_the_prompt(sitting: Sitting, server: "Server") -> None:
     sitting.at_the_end.callback(server.stop)
 
 
-DIALOGUES = {"play": play, "serve": serve, "share": share}
+DIALOGUES = {"play": play, "explain": explain, "serve": serve, "share": share}

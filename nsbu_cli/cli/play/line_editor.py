@@ -1,51 +1,60 @@
-"""The prompt of the interactive table: completion, history and the status bar."""
+"""The prompt of the interactive table: completion, history, colours and the bar."""
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.application import run_in_terminal
+from prompt_toolkit.application import get_app, run_in_terminal
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory
+from prompt_toolkit.lexers import Lexer
+from prompt_toolkit.styles import Style
 
-from nsbu_cli.actions.call_keeping import calls_at
-from nsbu_cli.actions.turn_keeping import order_of
-from nsbu_cli.cli.completion import seat_meant
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside
+from nsbu_cli.cli.play.bar import STYLES as BAR_STYLES
+from nsbu_cli.cli.play.bar import Bar, shown_for
+from nsbu_cli.cli.play.colouring import STYLES as WORD_STYLES
 from nsbu_cli.cli.play.next_words import suggestions
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.table.folder import RECORDS, find_folder
 from nsbu_cli.table.following import Follower
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.table.table import Table
-from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.screen import Screen
-from nsbu_cli.views.terminal.sheet_panel import status_line
-from nsbu_cli.views.terminal.turn_lines import turn_words
 from nsbu_cli.words.errors import Refusal
 
 _NEWS_SECONDS = 0.2
 _MOST_NEWS = 30
-_MOST_CALLS = 4
 _WELCOME = "Type a check (dex 15), help or quit."
 
 
 def typed_lines(sitting: Sitting) -> Iterator[str]:
     table = Table(find_folder(sitting.folder))
+
+    def width() -> int:
+        return session.output.get_size().columns
+
+    bar = Bar(
+        lambda text: shown_for(text, table, sitting, width()), lambda: session.app.invalidate()
+    )
     session: PromptSession[str] = PromptSession(
         history=_ForgivingHistory(table.folder / RECORDS / "typed.txt"),
         completer=_Completer(table, sitting),
         complete_while_typing=False,
         reserve_space_for_menu=4,
-        bottom_toolbar=lambda: _status(table, sitting, session.output.get_size().columns),
-        refresh_interval=0.5,
+        bottom_toolbar=lambda: [*bar.shown.rows(width())],
+        lexer=_Colouring(bar),
+        style=Style.from_dict(BAR_STYLES | WORD_STYLES),
     )
+    session.default_buffer.on_text_changed += lambda buffer: bar.follow(buffer.text)
+    sitting.at_the_end.callback(bar.close)
     follower = Follower(table.folder)
     sitting.held_warnings = deque(maxlen=_MOST_NEWS)
 
@@ -54,10 +63,11 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
 
     print(_WELCOME)
     while True:
+        bar.open()
         try:
-            yield from session.prompt(
-                [("bold", "\nnsbu> ")], pre_run=listen
-            ).splitlines()  # A paste has several.
+            text = session.prompt([("bold", "\nnsbu> ")], pre_run=listen)
+            bar.follow(None)
+            yield from text.splitlines()  # A paste has several.
         except KeyboardInterrupt:
             continue
         except EOFError:
@@ -81,6 +91,20 @@ def _print_events(events: list[Event]) -> None:
     screen = Screen(Hints(in_play=True))
     _, *rows = log_rows(events, screen.width, screen.paint)
     print("\n".join(rows))
+
+
+class _Colouring(Lexer):
+    def __init__(self, bar: Bar) -> None:
+        self._bar = bar
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        def line(row: int) -> StyleAndTextTuples:
+            # This function is kept until the text changes, and the colours come later.
+            now = get_app().current_buffer.document
+            cursor = now.cursor_position_col if row == now.cursor_position_row else -1
+            return [*self._bar.shown.colours.painted(document.lines[row], cursor)]
+
+        return line
 
 
 class _Completer(Completer):
@@ -108,16 +132,3 @@ class _ForgivingHistory(FileHistory):
     def load_history_strings(self) -> Iterator[str]:
         with suppress(OSError):
             yield from super().load_history_strings()
-
-
-def _status(table: Table, sitting: Sitting, width: int) -> str:
-    try:
-        roster = table.peek()
-        seat, turns = seat_meant(roster, None, sitting), order_of(roster, roster.turns)
-        status = status_line(seat.sheet, width) if seat else "No active character: type a name."
-        calls = [call_line(call).plain for call in calls_at(roster) if call.waiting]
-        return "\n".join(
-            [*calls[:_MOST_CALLS], *([turn_words(turns)] if turns.order else []), status]
-        )
-    except Refusal as refusal:
-        return str(refusal)

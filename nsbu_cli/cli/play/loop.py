@@ -70,7 +70,8 @@ def piped_lines() -> Iterator[str]:
 def _run(line: str, sitting: Sitting) -> None:
     with system_errors_refused():
         heard, standing = hear(line, sitting), sitting.picks
-        sitting.picks, sitting.suggestions = [], ()
+        if not (heard.command and heard.command.name == "explain"):
+            sitting.picks, sitting.suggestions = [], ()
         try:
             _obey(heard, sitting)
         except Refusal:

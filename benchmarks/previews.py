@@ -1,0 +1,27 @@
+"""Print the seconds that the prompt's bar takes for a line, at the table in a folder."""
+
+import sys
+import time
+from pathlib import Path
+from statistics import mean
+
+from nsbu_cli.cli.play.bar import shown_for
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.table.table import Table
+
+LINES = ("hero3 stealth 15 adv +d4", "athletics vs goon 7", "villain Krull", "give hero2 2 tokens")
+REPEATS = 5
+
+
+def seconds_for(line: str, table: Table, sitting: Sitting) -> float:
+    start = time.perf_counter()
+    shown = shown_for(line, table, sitting, 100)
+    if shown.is_refused or not shown.heard:
+        sys.exit(f"This was not heard: {line}\n{shown.heard}")
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    at = Table(Path(sys.argv[1])), Sitting(in_play=True, folder=sys.argv[1])
+    times = [seconds_for(line, *at) for line in LINES * (1 + REPEATS)]
+    print(mean(times[len(LINES) :]))  # The first pass loads the modules.

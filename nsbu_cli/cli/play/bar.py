@@ -1,0 +1,110 @@
+"""The bar under the prompt. A thread works it out, so that no key waits for it."""
+
+import textwrap
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from nsbu_cli.actions.call_keeping import calls_at
+from nsbu_cli.actions.turn_keeping import order_of
+from nsbu_cli.cli.completion import all_checks, seat_meant
+from nsbu_cli.cli.play.colouring import Colours, colours_for
+from nsbu_cli.cli.play.explaining import in_plain_words
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.table import Table
+from nsbu_cli.views.terminal.call_lines import call_line
+from nsbu_cli.views.terminal.sheet_panel import status_line
+from nsbu_cli.views.terminal.turn_lines import turn_words
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import printable
+
+STYLES = {"heard": "noreverse bold", "refused": "noreverse ansibrightblack"}
+_REFRESH_SECONDS = 0.5  # Others may change the table meanwhile.
+_MOST_CALLS = 4
+_MOST_ROWS = 4
+
+
+class Shown(NamedTuple):
+    status: str = ""
+    heard: str = ""
+    is_refused: bool = False
+    colours: Colours = Colours()
+
+    def rows(self, width: int) -> list[tuple[str, str]]:
+        style = "class:refused" if self.is_refused else "class:heard"
+        most = 1 if self.is_refused else _MOST_ROWS
+        rows = textwrap.wrap(self.heard, max(width, 8), max_lines=most, placeholder=" ...")
+        return [*((style, row.ljust(width) + "\n") for row in rows), ("", self.status)]
+
+
+def shown_for(text: str, table: Table, sitting: Sitting, width: int) -> Shown:
+    try:
+        roster = table.peek()
+        shown = Shown(_status(roster, sitting, width))
+    except Refusal as refusal:
+        return Shown(str(refusal))
+    first, *others = text.strip().splitlines() or [""]
+    if not first:
+        return shown
+    # A fault here must cost no more than the preview. Enter would report it.
+    with suppress(Exception):
+        names = [seat.name for seat in roster.characters]  # A rehearsal may seat more.
+        checks = all_checks(roster)
+        try:
+            heard, stray = in_plain_words(first, sitting, roster), None
+        except Refusal as refusal:
+            heard, stray = printable(refusal.sentence().splitlines()[0]), refusal.word
+            shown = shown._replace(is_refused=True)
+        colours = colours_for(text, names, checks, "" if shown.is_refused else heard, stray)
+        more = f" (the first of {len(others) + 1} lines)" if others else ""
+        return shown._replace(heard=heard + more, colours=colours)
+    return shown
+
+
+class Bar:
+    """`shown` follows the latest text. Texts that came while it was busy are passed over."""
+
+    def __init__(self, work_out: Callable[[str], Shown], redraw: Callable[[], None]) -> None:
+        self.shown = Shown()
+        self._work_out = work_out
+        self._redraw = redraw
+        self._text: str | None = None  # None while a command has the screen.
+        self._changed = threading.Event()
+        self._is_closed = False
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def open(self) -> None:
+        """For a new line."""
+        self._text = ""
+        self.shown = self._work_out("")
+
+    def follow(self, text: str | None) -> None:
+        self._text = text
+        self._changed.set()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.follow(None)
+
+    def _follow(self) -> None:
+        while not self._is_closed:
+            self._changed.wait(_REFRESH_SECONDS)
+            self._changed.clear()
+            if (text := self._text) is None:
+                continue
+            try:
+                shown = self._work_out(text)
+            except Exception:
+                shown = Shown(self.shown.status)
+            if text == self._text and shown != self.shown:
+                self.shown = shown
+                self._redraw()
+
+
+def _status(roster: Roster, sitting: Sitting, width: int) -> str:
+    seat, turns = seat_meant(roster, None, sitting), order_of(roster, roster.turns)
+    status = status_line(seat.sheet, width) if seat else "No active character: type a name."
+    calls = [call_line(call).plain for call in calls_at(roster) if call.waiting]
+    return "\n".join([*calls[:_MOST_CALLS], *([turn_words(turns)] if turns.order else []), status])

@@ -1,0 +1,211 @@
+import random
+import shutil
+import threading
+from fractions import Fraction
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from prompt_toolkit.document import Document
+
+from nsbu_cli.actions.declaration import action_named, all_actions
+from nsbu_cli.cli.play import bar
+from nsbu_cli.cli.play.bar import Bar, Shown, shown_for
+from nsbu_cli.cli.play.line_editor import _Colouring
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.dice import faces
+from nsbu_cli.rules.checks.setting_up import set_up
+from nsbu_cli.rules.odds.forecast import chance_of_holding
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import make_sheet
+from nsbu_cli.table.table import Table
+from nsbu_cli.views import previews
+from tests.referee.test_rehearsing import every_file
+
+
+@pytest.fixture
+def table(nsbu):
+    nsbu.do(
+        "new-character Nyx --rules flux --tokens 5; new-character Ada --rules 5e --hp 20;"
+        "new-character Pip --rules 5e --hp 20 --tokens 4 --attack shortbow=+5,1d6+3;"
+        "villain Goblin --count 2 --hp 7 --ac 15"
+    )
+    return nsbu
+
+
+@pytest.mark.parametrize(
+    ("line", "heard"),
+    [
+        (
+            "pip shortbow vs goblin 1 adv",
+            "Pip attacks Goblin 1 with Shortbow, with advantage: 79.8%",
+        ),
+        ("pip shortbow vs goblin 1 dc 15", "Pip attacks Goblin 1 with Shortbow, DC 15: 55%"),
+        ("villain Krull --die all=d8", "Seats a villain named Krull, all d8"),
+        ('villain "Krull all d8"', 'Seats a villain named "Krull all d8"'),
+        ('dex 4 +1 secret "up it"', 'Pip rolls Dexterity, DC 4, +1, in secret, noted "up it": 50%'),
+        ("dex 4 faces 2", "Pip rolls Dexterity, DC 4, with real dice 2"),
+        ("nyx fight hard", "Nyx rolls Fight, hard (DC 5): 20.8%"),
+        ("ada and pip dex 3", "Ada and Pip roll Dexterity, DC 3: Ada 50%, Pip 50%"),
+        ("ask ada dex 3", "Calls for a roll: Ada rolls Dexterity, DC 3: 50%"),
+        ("ada hp -7", "Changes hp by -7 for Ada: hp 20/20 → 13/20"),
+        ("ada hp -2d4", "Changes hp by -2d4 for Ada"),
+        ("note secret Krull lies", 'Writes the note "Krull lies", secret'),
+        ("undo", "Takes back the last villain for Goblin 1 and Goblin 2"),
+        ("quit", "Leaves the table"),
+    ],
+)
+def test_a_line_in_plain_words(table, line, heard):
+    assert table.play(f"explain {line}") == [{"heard": heard}]
+    assert table.json(["explain", line]) == {"heard": heard}
+
+
+def test_a_shells_quotes_are_put_back(table):
+    heard = table.json(["explain", "villain", "Krull all d8"])["heard"]
+    assert heard == 'Seats a villain named "Krull all d8"'
+
+
+def test_a_refusal_is_the_one_that_enter_gets(table):
+    explained, entered = table.play("explain pip stelth 15", "pip stelth 15")
+    assert "error" in entered
+    assert explained == entered
+    assert "stelth" in table.refused(["explain", "pip stelth 15"])
+
+
+def test_listed_choices_outlast_an_explanation(table):
+    _, explained, taken = table.play("dex 4 faces 3", "explain 1", "1")
+    assert "Pip's roll" in explained["heard"]
+    assert taken["spent"]
+
+
+def test_every_wording_is_for_an_action_and_its_values():
+    names = {action.name for action in all_actions()}
+    for key in previews._DEEDS:
+        name, *value = key.split()
+        assert name in names
+        assert set(value) <= action_named(name).values.keys()
+
+
+def test_an_action_with_no_wording_is_told_by_its_command(table, monkeypatch):
+    monkeypatch.setattr(previews, "_DEEDS", {})
+    assert table.json(["explain", "award 2 -c ada"]) == {"heard": "Award 2 for Ada: tokens 0 → 2"}
+
+
+def test_a_contests_chance_is_that_of_every_pair_of_totals():
+    def totals(size=4, weight=Fraction(1), base=0):
+        for face in range(1, size):
+            yield base + face, weight / size
+        if base < 100:
+            yield from totals({12: 20, 20: 20}.get(size, size + 2), weight / size, base + size)
+
+    one, two = (
+        set_up(make_sheet({"name": "A"}), Declaration("dex", modifier=bonus, takes_no_dc=True))
+        for bonus in (0, 2)
+    )
+    holds = sum(p * q for mine, p in totals() for theirs, q in totals() if mine >= theirs + 2)
+    assert abs(chance_of_holding(one, two) - holds) < 1e-5
+
+
+_LINES = st.tuples(
+    st.sampled_from(["", "pip", "ada", "nyx", "goblin 1", "everyone", "ask pip", "bob"]),
+    st.sampled_from(
+        [
+            *("dex", "stealth 12", "dex save 9", "fight hard", "shortbow vs goblin 2", "dex 5"),
+            *("str vs ada", "hp -3", "hp -2d4", "2d6+1", "spend 2", "undo", "gain poisoned"),
+            *("injure", "award 2", "turns start", "next", "villain Krull", "end-session", "show"),
+            *("verdict 3", "note hello", "rest", "stabilize", "1", "dex 9 faces 4"),
+        ]
+    ),
+    st.sampled_from(["", "", "", "adv", "+2", "secret", "blorp", "15", '"a note"', "--all"]),
+).map(lambda parts: " ".join(filter(None, parts)))
+
+
+def test_explain_changes_nothing_throws_nothing_and_agrees_with_enter(table, tmp_path):
+    table.do("roll dex 6 -c pip --faces 2")
+    start = shutil.copytree(table.folder, tmp_path / "start")
+
+    @settings(max_examples=100, phases=[Phase.generate])
+    @given(_LINES)
+    def holds(line):
+        shutil.rmtree(table.folder)
+        shutil.copytree(start, table.folder)
+        before = every_file(table.folder)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delattr(random.Random, "randint")
+            table.run(["explain", "--", line])  # Opening the prompt writes a file of its own.
+            assert every_file(table.folder) == before
+            [explained] = table.play(f"explain {line}")
+            patch.undo()
+            # Other stand-in dice must give the same words, or those would tell of them.
+            patch.setattr(faces, "_ALIKE", 0)
+            assert table.play(f"explain {line}") == [explained]
+        [entered] = table.play(line)
+        assert ("error" in explained) == ("error" in entered), (explained, entered)
+        is_new = not any(word in line for word in ("spend", "verdict"))
+        for roll in entered.get("rolls", [entered]) if is_new else ():
+            if "chain" in roll:
+                assert roll["character"] in explained["heard"]
+                assert roll["check"][:3] in explained["heard"].lower()
+                is_told = roll["dc"] and not (
+                    {"against", "target"} & roll.keys() or "rolls" in entered
+                )
+                assert not is_told or f"DC {roll['dc']}" in explained["heard"]
+
+    holds()
+
+
+def shown(table, text):
+    sitting = Sitting(in_play=True, folder=str(table.folder))
+    return shown_for(text, Table(table.folder), sitting, 80)
+
+
+def kinds(table, text, cursor=None):
+    pieces = shown(table, text).colours.painted(text, len(text) if cursor is None else cursor)
+    assert "".join(word for _, word in pieces) == text
+    return {word: style.removeprefix("class:") for style, word in pieces if style}
+
+
+def test_names_checks_and_numbers_are_coloured_but_not_in_text(table):
+    colours = {"Pip": "name", "stealth": "check", "15": "number", "+d4": "number"}
+    assert kinds(table, 'Pip stealth 15 +d4 "ada has 3"') == colours
+    assert kinds(table, "note ada has 3") == {}
+
+
+def test_a_word_with_no_place_is_marked_once_it_is_finished(table):
+    assert kinds(table, "pip blorp") == {"pip": "name"}
+    assert kinds(table, "pip blorp ") == {"pip": "name", "blorp": "stray"}
+    assert shown(table, "pip blorp ").is_refused
+
+
+def test_a_fault_in_the_preview_leaves_the_status(table, monkeypatch):
+    monkeypatch.setattr(bar, "in_plain_words", lambda *_: 1 / 0)
+    assert shown(table, "dex 5") == shown(table, "")
+    assert "Pip" in shown(table, "").status
+
+
+def test_keys_do_not_wait_and_the_latest_text_wins():
+    busy, go, drawn, seen = threading.Event(), threading.Event(), threading.Event(), []
+
+    def work_out(text):
+        seen.append(text)
+        busy.set()
+        assert go.wait(10)
+        return Shown(heard=text)
+
+    following = Bar(work_out, drawn.set)
+    following.follow("d")
+    assert busy.wait(10)
+    following.follow("de")
+    following.follow("dex")
+    go.set()
+    assert drawn.wait(10)
+    following.close()
+    assert (following.shown.heard, seen[:2]) == ("dex", ["d", "dex"])
+
+
+def test_colours_that_come_after_the_text_are_drawn(table):
+    following = SimpleNamespace(shown=Shown())
+    line = _Colouring(following).lex_document(Document("pip dex"))
+    following.shown = shown(table, "pip dex")
+    assert line(0)[0] == ("class:name", "pip")
