@@ -14,7 +14,6 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.names import (
-    by_later_words,
     easy_word,
     is_whole_name,
     meanings,
@@ -98,10 +97,9 @@ def _shared_terms(
 def _read_versus(ctx: Context, versus: list[str]) -> Versus:
     if not versus:
         raise Misuse("Say who after vs, as in: athletics vs krull.")
-    names = [*ctx.roster.spellings, *by_later_words(ctx.roster.spellings)]
-    if versus[0] == "the" and versus[1:] and not meanings(" ".join(versus[:2]), names):
+    if versus[0] == "the" and versus[1:] and not ctx.roster.meanings(" ".join(versus[:2])):
         versus = versus[1:]
-    length = leading_name(versus, lambda name: bool(meanings(name, names))) or 1
+    length = leading_name(versus, lambda name: bool(ctx.roster.meanings(name))) or 1
     return Versus(ctx.take(ctx.roster.find(" ".join(versus[:length]))), versus[length:])
 
 

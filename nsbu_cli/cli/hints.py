@@ -96,10 +96,8 @@ def prompt_line(step: Request) -> str:
     words = [step.character or ("everyone" if who == HEROES else who), *action.words]
     if who == EVERYONE:  # In front, that would mean the heroes.
         words[0], values["who"] = "", who
-    for name, value in sorted(
-        values.items(), key=lambda pair: not action.values[pair[0]].is_argument
-    ):
-        takes = action.values[name]
+    for takes in action.values.values():
+        value = values.get(takes.name)
         if value is True:
             words.append(takes.word)
         elif value is not None and value is not False and takes.option:
@@ -114,12 +112,12 @@ def _texts(value: object) -> list[str]:
 
 
 def _as_typed(text: str, holds: object) -> str:
-    is_free = holds in (Holds.TEXT, Holds.NAME, Holds.LISTING) or isinstance(text, Quoted)
-    if holds is Holds.WORD and not is_free and re.fullmatch(r"[\w=,+ -]+", text) and text[0] != "-":
+    """One's own words go in quotes, so that none of them is taken for an option."""
+    is_own = holds is Holds.TEXT or isinstance(text, Quoted) or bool(re.match("-[^0-9d]", text))
+    is_free = holds in (Holds.NAME, Holds.LISTING, Holds.CHECK) and " " in text
+    if not (is_own or is_free) and re.fullmatch(r"[\w=,+'/ -]+", text) and text[0] != "'":
         return text
-    is_a_flag = bool(re.match("-[^0-9d]", text))
-    is_a_word = holds is Holds.TEXT and text in ("remove", "secret", "permanent", "all")
-    return posix_word(text, always=is_a_flag or is_a_word or isinstance(text, Quoted))
+    return posix_word(text, always=is_own)
 
 
 def flag_for(value: Value) -> str:

@@ -194,7 +194,7 @@ class Roster:
         whole = self.spellings
         readings = (
             _with_its_number(said, meanings(said, spellings))
-            for said in dict.fromkeys([typed, with_digits(typed)])
+            for said in dict.fromkeys([typed, with_digits(re.sub("['\u2019]s,?$", "", typed))])
             for spellings in (whole, by_later_words(whole))
         )
         seats = [self._by_name[slug(name)] for name in next(filter(None, readings), [])]

@@ -11,8 +11,8 @@ from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import is_quoted
 
 _DICE = re.compile(r"(?:\w+=|[+-])?[0-9]*[dD][0-9]+\b.*|[+-][0-9]+,?")
-_LEADING = "with for from by to on at in as and but after using via"
-_OF_A_SENTENCE = f"{_LEADING} is has who plays played playing named called hp ac each"
+LEADING = "with for from by to on at in as and but after using via"
+_OF_A_SENTENCE = f"{LEADING} is has who plays played playing named called hp ac each"
 _IN_NAMES = "the of von van de la le du del di da bin ibn al el"
 _OF_THE_GAME = "advantage disadvantage token tokens stress injury level hp die dice ability ends"
 
@@ -46,7 +46,7 @@ def require_an_effects_name(words: Sequence[str], listed: Iterable[str]) -> None
 
 def require_a_wound(words: Sequence[str]) -> None:
     for place, word in enumerate(words):
-        is_a_reason = not place and word in _LEADING.split()
+        is_a_reason = not place and word in LEADING.split()
         is_a_count = re.fullmatch(r"twice|again|x?[0-9]+|stress|tokens?", word.rstrip(","))
         if not is_quoted(word) and (is_a_reason or is_a_count or _DICE.fullmatch(word)):
             raise _not_text(word, "a wound")

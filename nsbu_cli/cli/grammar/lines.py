@@ -97,9 +97,9 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
     if (rollers := _meaning(words, _sheets_of(roster.rollers))) and rollers.words[0] == "invoke":
         return Line(rollers.words)
     rolling: list[Speaker] = [*subjects, (None, words)]
-    for who, rest in rolling:
-        if rest and check_length(rest, _sheets_of(roster.playable)):
-            return Line(["roll", *rest], who)
+    for who, phrase in rolling:
+        if phrase and check_length(phrase, _sheets_of(roster.playable)):
+            return Line(["roll", *phrase], who)
     raise _not_understood(speakers[0] if speakers else (None, words), roster)
 
 
@@ -183,7 +183,7 @@ def _sheets_of(seats: Sequence[Seat]) -> list[Sheet]:
 
 def _not_understood(speaker: Speaker, roster: Roster) -> Refusal:
     subject, words = speaker
-    if not subject and len(several := meanings(words[0], roster.spellings)) > 1:
+    if not subject and len(several := [seat.name for seat in roster.meanings(words[0])]) > 1:
         message = f"{quoted(words[0])} could be {listed(several, 'or')}."
         return Refusal(message, Code.AMBIGUOUS_NAME, word=words[0])
     word = stray_word(speaker, roster)

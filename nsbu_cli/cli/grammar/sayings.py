@@ -12,7 +12,9 @@ A name in front is who it is for, unless the saying starts with <self>, who only
 and one that starts with ! is a refusal.
 """
 
-FILLERS = "a an the his her their my our its please now ok okay alright lets just then also"
+FILLERS = (
+    "a an the his her their my our its please now ok okay alright lets just then also actually so"
+)
 ENDS_IN_IE = "zombie pixie faerie genie hippie rookie bookie baddie"
 IRREGULAR = {"are": "is", "have": "has", "took": "take", "got": "get", "spent": "spend"}
 IRREGULAR |= {
@@ -28,7 +30,7 @@ _ADD = "add|new|create|make|spawn|seat|introduce|bring_in|set_up"
 _HERO = "hero|heroes|character|player|pc|player_character"
 _VILLAIN = "villain|enemy|npc|monster|boss|foe|bad_guy|baddie"
 _CALLED = "called|named"
-_ROLL = "roll|make|attempt|try|throw|do"
+_ROLL = "roll|make|attempt|try|throw|do|try_to|attempt_to"
 _GET = "get|gain|earn|receive"
 _HP = "hp|hit_point|hitpoint|health"
 _TOKEN = "token|turbo_token|flux_token|turbo"
@@ -43,6 +45,7 @@ _SEGMENT = "segment|tick|step|part|slice|section|box"
 _UP = "go_up|up|rise|increase|advance|tick|tick_up"
 _DOWN = "go_down|down|fall|drop|decrease|tick_down"
 _DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out|gone|out_of_fight"
+_GOAL = "pass|succeed|blow_up|blow_it_up|pop_off|explode"
 _UNTIL = "until|for? end_of|rest_of? this? <span>? end?"
 _TO_ROLL = "to_roll|to_make|for|roll|make"
 
@@ -56,7 +59,7 @@ SAYINGS = (
     (f"villain|enemy|npc|monster {_CALLED}? <rest>", "villain <rest>"),
     (f"new-character|hero|pc {_CALLED}? <rest>", "new-character <rest>"),
     (f"<foe> is {_DEAD}", "remove"),
-    ("<foe> died|flee|go_down|drop|run_away|surrender", "remove"),
+    ("<foe> died|flee|escape|go_down|drop|run_away|surrender", "remove"),
     ("is|go away|afk", "away"),
     ("leave|step_away|step_out table?", "away"),
     ("is|come back", "back"),
@@ -105,6 +108,9 @@ SAYINGS = (
         f"<self> spend|pay|burn <n> {_TOKEN}? for|on|to_help <who> roll?",
         "<who>: spend-tokens <n> --from <self>",
     ),
+    (f"spend|burn|use <n> {_TOKEN}? to {_GOAL} it|that? roll?", "spend-tokens <n>"),
+    ("<self> help <who>", "<who>: spend-tokens --from <self>"),
+    (f"take|remove <n> {_TOKEN} from <who> away?", "<who>: track tokens -<n>"),
     (f"spend|burn|use|pay {_TOKEN}? enough? to_pass|to_succeed", "spend-tokens pass"),
     (f"spend|burn|use {_TOKEN}? to? blow_up|blow_it_up|pop_off|explode", "spend-tokens blow-up"),
     (f"spend|burn|use|pay {_TOKEN}? to? avoid {_INJURY}", "spend-tokens avoid-injury"),
@@ -135,7 +141,8 @@ SAYINGS = (
         f"take|get|suffer <level>? {_INJURY}|hit <text>?",
         "injure --level <level> --consequence <text>",
     ),
-    ("is|get injured|hurt|wounded again?", "injure"),
+    ("is|get <level>? injured|hurt|wounded again?", "injure --level <level>"),
+    ("is <level>", "injure --level <level>"),
     (
         f"give <who> <level>? {_INJURY} <text>?",
         "<who>: injure --level <level> --consequence <text>",
@@ -230,6 +237,7 @@ SAYINGS = (
 )
 
 # These are never obeyed, and only offered.
+_ARRIVES = "join|arrive|enter|appear|show_up|burst_in"
 _TERMS = "<dc>? <edge>? <move>? dc|difficulty? roll|check|make* with|at*"
 GUESSES = (
     (f"ask|call|need <who> <check> {_TERMS}", "<who>: ask <check> <dc> <edge> <move>"),
@@ -247,21 +255,23 @@ GUESSES = (
     (f"<deed> {_TERMS}", "roll <deed> <dc> <edge> <move>"),
     ("<deed> <other> <edge>?", "roll <deed> <edge> vs <other>"),
     (f"{_ATTACK}|fight|charge <other> <edge>?", "roll <strike> <edge> vs <other>"),
-    ("<self> help|assist|aid <who>", "<who>: spend-tokens pass --from <self>"),
+    ("<self> help|assist|aid <who>", "<who>: spend-tokens --from <self>"),
     ("help|assist|aid <other>", "<other>: amend --adv"),
     (f"<self> give|hand|pass <n> {_TOKEN} <who>", "<who>: spend-tokens <n> --from <self>"),
     (f"spend|burn|use {_TOKEN}", "spend-tokens"),
-    (f"{_TOKEN} <n>?", "award <n=1>"),
+    (f"{_GET}|give|award|deserve {_TOKEN} <n>?", "award <n=1>"),
+    (f"{_TOKEN}", "tokens"),
+    ("ability|catalog|catalogue", "effects --catalogue"),
+    ("<n> <kind>", "villain <kind> --count <n>"),
+    (f"<name> {_ARRIVES}", "new-character <name>"),
+    (f"<name> {_ARRIVES}", "villain <name>"),
     ("<edge> <check>?", "amend <edge>"),
     ("<move>", "amend <move>"),
     ("dc|difficulty <dc>", "amend --difficulty <dc>"),
     ("dc <dc>", "verdict <dc>"),
     ("<effect> <check>?", "gain <effect> --on <check>"),
     ("<held>", "invoke <held>"),
-    (
-        f"is|get|become <name> {_UNTIL}",
-        'gain "<name>" --until <span>',
-    ),
+    (f"is|get|become <state> {_UNTIL}", "gain <state> --until <span>"),
     ("<damage> damage|dmg|hurt|hit|take", "track hp -<damage>"),
     (f"{_INJURY}|injured|hurt|wounded|shot|hit <level>?", "injure --level <level>"),
     ("<level>", "injure --level <level>"),
@@ -285,10 +295,10 @@ GUESSES = (
 )
 
 # The verbs that a check is likely to be for.
-_NIMBLE = "jump leap flip dive dodge swing vault tumble balance slide parkour"
-_UNSEEN = "hide creep sneak slip lurk tail infiltrate"
+_NIMBLE = "acrobatics athletics jump leap flip dive dodge swing vault tumble balance slide parkour"
+_UNSEEN = "hide creep sneak stealth slip lurk tail infiltrate"
 _CLOSE = "punch kick tackle grab wrestle grapple shove headbutt choke brawl"
-_NOTICING = "notice spot look search listen scan watch"
+_NOTICING = "perception notice spot look search listen scan watch"
 _DRIVING = "drive fly steer chase race ram land swerve drift"
 DEEDS = {
     "stunts": f"{_NIMBLE} climb run {_UNSEEN}",
@@ -301,7 +311,7 @@ DEEDS = {
     "drive": _DRIVING,
     "pilot": _DRIVING,
     "wits": f"{_NOTICING} recall remember investigate figure read",
-    "hot": "charm flirt seduce persuade convince intimidate bluff lie talk threaten",
+    "hot": "charisma persuasion charm flirt seduce persuade convince intimidate bluff lie talk threaten",
     "med": "treat bandage patch diagnose",
     "arcane": "cast conjure enchant",
     "acrobatics": _NIMBLE,

@@ -16,7 +16,7 @@ from nsbu_cli.cli.grammar.sayings import (
     USUAL_COUNTERS,
 )
 from nsbu_cli.cli.grammar.subjects import Subject, subjects_in_front
-from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
+from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import is_signed, leading_name
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import GAMES
@@ -30,6 +30,7 @@ from nsbu_cli.words.values import is_quoted, with_plain_minus
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _VALUES = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
 _VALUES |= {word: value for value, word in enumerate(_NUMBERS, 1)}
+_COUNTED = ("token", "turbo", "flux", "point", "stress", "segment", "tick")  # After a, as one.
 _SUM = re.compile(rf"{TERM}(?: ?[+-] ?{TERM})*+(?=[,.]?(?: |$))")
 _LONGEST_NAME = 5  # In words.
 
@@ -89,6 +90,8 @@ def _who(words: Sequence[str], at: Setting) -> Iterator[Fill]:
 
 def _number(words: Sequence[str], _: Setting) -> Iterator[Fill]:
     word = stem(words[0])
+    if is_filler(word) and stem("".join(words[1:2])) not in _COUNTED:
+        return
     if word in _VALUES or re.fullmatch("[0-9]{1,9}", word):
         yield Fill(1, [str(_VALUES.get(word, word))])
 
@@ -147,17 +150,29 @@ def _matching(pattern: str) -> Slot:
 
 
 def _named(spellings_at: Callable[[Setting], Spellings]) -> Slot:
-    """A slot for the whole of one of these names. 'blessed' is Bless."""
+    """A slot for the whole of one of these names. 'blessed' is Bless, and 'mildly' mild."""
 
     def slot(words: Sequence[str], at: Setting) -> Iterator[Fill]:
         spellings = spellings_at(at)
         said = [*takewhile(lambda word: word[:1].isalnum(), words[:_LONGEST_NAME])]
         if length := leading_name(said, lambda name: is_whole_name(name, spellings)):
             yield Fill(length, meanings(" ".join(said[:length]), spellings)[:1])
-        elif said and is_whole_name(root := stem(said[0]).removesuffix("ed"), spellings):
+        elif said and is_whole_name(root := re.sub("(ed|ly)$", "", stem(said[0])), spellings):
             yield Fill(1, meanings(root, spellings)[:1])
 
     return slot
+
+
+def _effects(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """'grit, burglar and lucky'."""
+    names: list[str] = []
+    place = end = 0
+    while words[place:] and (effect := next(iter(_named(_known_effects)(words[place:], at)), None)):
+        names += effect.words
+        end = place + effect.length
+        place = end + (words[end : end + 1] == ["and"])
+    if names:
+        yield Fill(end, [", ".join(names)])
 
 
 def _check(words: Sequence[str], at: Setting) -> Iterator[Fill]:
@@ -211,7 +226,7 @@ def _known_effects(at: Setting) -> Spellings:
     """The catalogue's, and any that someone at the table has."""
     listed = {name for sheet in at.sheets for name in catalogue_of(sheet).listings}
     held = {effect.name for seat in at.roster.playable for effect in seat.sheet.effects}
-    return name_spellings(sorted(listed | held))
+    return own_spellings(sorted(listed | held))
 
 
 def _levels(at: Setting) -> Spellings:
@@ -238,7 +253,8 @@ SLOTS: dict[str, Slot] = {
     "counter": _named(_counters),
     "clock": _named(lambda at: own_spellings(at.roster.clocks.counters)),
     "held": _named(_held),
-    "effect": _named(_known_effects),
+    "effect": _effects,
+    "state": _matching("[a-z]{3,}(?:ed|ing|en)|prone|invisible|unconscious|asleep|blind|drunk"),
     "level": _named(_levels),
 }
 # What a guess may use though it was not typed. It is offered once for each.

@@ -21,6 +21,7 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.values import Quoted, is_quoted
 
 Speaker = tuple[Subject | None, Sequence[str]]  # Who is named in front, and the words after that.
+_SLOT = re.compile(r"<(\w+)(?:=(\w+))?>")
 _FREE = ("name", "text", "rest")
 _MOST_GUESSED_WORDS = 40
 
@@ -177,11 +178,12 @@ def _place(
         waiting = [part for part in parts if part.repeats or part not in filled]
         waiting = waiting if filled or loosely else waiting[:1]
         part, fills = _first_to_take(waiting, words, setting)
-        if not part and is_filler(words[0]) and not any(p.slot == "text" for p in waiting):
+        free = _free_part(parts, waiting, has_begun=parts[0] in filled)
+        if not part and is_filler(words[0]) and not (free and free.slot == "text"):
             words = words[1:]
             continue
-        if not part and parts[0] in filled:
-            part, fills = _free_words(waiting, words, setting)
+        if not part and free:
+            part, fills = free, [_free_words(free, waiting, words, setting)]
         if part:
             filled[part], words = fills, words[fills[0].length :]
         elif loosely:
@@ -219,39 +221,43 @@ def _length_of(phrase: Sequence[str], words: Sequence[str]) -> int:
     return 0
 
 
+def _free_part(
+    parts: Sequence[_Part], waiting: Sequence[_Part], *, has_begun: bool
+) -> _Part | None:
+    """The part that takes any words. One that takes all the rest comes after those needed."""
+    free = next((part for part in waiting if part.slot in _FREE), None)
+    if not free or not (has_begun or free is parts[0]):
+        return None
+    is_early = any(part.is_needed and part is not free for part in waiting)
+    return None if is_early and free.slot != "name" else free
+
+
 def _free_words(
-    waiting: Sequence[_Part], words: Sequence[str], setting: Setting
-) -> tuple[_Part | None, list[Fill]]:
-    """A name goes on until another part takes a word, and the others to the end."""
-    part = next((part for part in waiting if part.slot in _FREE), None)
-    if part is None:
-        return None, []
-    ends = range(1, len(words)) if part.slot == "name" else ()
-    end = next((n for n in ends if _first_to_take(waiting, words[n:], setting)[0]), len(words))
-    taken = list(words[:end])
-    if part.slot == "name" and not is_quoted(taken[-1]):
-        taken[-1] = taken[-1].rstrip(",:")
-    return part, [Fill(end, taken)]
+    free: _Part, waiting: Sequence[_Part], words: Sequence[str], setting: Setting
+) -> Fill:
+    """A name goes on until another part takes a word."""
+    if free.slot != "name":
+        return Fill(len(words), words)
+    ends = (n for n in range(1, len(words)) if _first_to_take(waiting, words[n:], setting)[0])
+    *name, last = words[: next(ends, len(words))]
+    return Fill(len(name) + 1, [*name, last if is_quoted(last) else last.rstrip(",:")])
 
 
 def _line(meaning: str, fills: Mapping[str, Fill]) -> Line:
+    def filling(slot: re.Match[str]) -> Sequence[str]:
+        return fills[slot[1]].words if slot[1] in fills else [*filter(None, [slot[2]])]
+
     words: list[str] = []
     subject = None
     for piece in meaning.split():
-        found = re.fullmatch(r'("?[^<]*)<(\w+)(?:=(\w+))?>(.*)', piece)
-        if not found:
+        if not (slot := _SLOT.search(piece)):
             words.append(piece)
-            continue
-        before, slot, default, after = found.groups()
-        fill = fills.get(slot) or Fill(0, [default] if default else [])
-        if after == ":":
-            subject = fill.subject
-        elif not fill.words:
+        elif piece.endswith(":"):
+            subject = fills[slot[1]].subject if slot[1] in fills else None
+        elif not filling(slot):
             words = words[: -1 if words[-1].startswith("--") else None]
-        elif before == '"':
-            words.append(Quoted(" ".join(fill.words)))
-        elif before or after or words[-1].startswith("--"):
-            words.append(before + " ".join(fill.words) + after)
+        elif piece == slot[0] and not words[-1].startswith("--"):
+            words += filling(slot)
         else:
-            words += fill.words
+            words.append(_SLOT.sub(lambda each: " ".join(filling(each)), piece))
     return Line(words, subject)

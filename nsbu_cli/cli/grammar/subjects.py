@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nsbu_cli.actions.context import EVERYONE, GROUP_WORDS, VILLAINS
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.names import by_later_words, meanings, slug
+from nsbu_cli.words.names import slug, with_digits
 from nsbu_cli.words.values import Quoted, with_plain_minus
 
 EVERYBODY = "everybody"  # The heroes present, unless the action's own group is wider.
@@ -84,12 +84,12 @@ def _one(typed: str, roster: Roster) -> Subject | None:
         return Subject(tuple(seats), (group,), True, Fit.WHOLE)
     if seats := roster.numbered_under(word):
         return Subject(tuple(seats), tuple(seat.file for seat in seats), True, Fit.WHOLE)
-    found = meanings(typed, roster.spellings) or meanings(word, by_later_words(roster.spellings))
+    found = roster.meanings(typed) or roster.meanings(word)
     if len(found) != 1:
         return None
-    is_whole = f"-{word}-" in f"-{slug(found[0])}-"
+    is_whole = f"-{slug(with_digits(word.replace('-', ' ')))}-" in f"-{slug(found[0].name)}-"
     fit = Fit.WHOLE if is_whole else Fit.START if len(word) > 2 else Fit.LETTER
-    return alone(roster.find(found[0]), roster, fit)
+    return alone(found[0], roster, fit)
 
 
 def alone(seat: Seat, roster: Roster, fit: Fit = Fit.WHOLE) -> Subject:

@@ -68,6 +68,10 @@ class Reading:
     def values(self, flagged: Mapping[str, Any], subject: Subject | None) -> dict[str, Any]:
         """`flagged` are those that flags gave, and `subject` is who was named in front."""
         words, values = self._options().part(self._said)
+        if str(values.get("difficulty")).isdigit() and "dc" not in values:
+            sheets = [seat.sheet for seat in subject.seats] if subject else self._sheets()
+            if not any(sheet.ruleset.difficulties for sheet in sheets):  # There it means the DC.
+                give(values, self._command.options["dc"], values.pop("difficulty"))
         for name, given in flagged.items():
             if name in values and not isinstance(given, list | bool):
                 raise Misuse(f"{quoted(name)} is given twice.")

@@ -1,12 +1,15 @@
 """The lines nearest to a refused one, made from the words that nsbu did know."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from nsbu_cli.actions.declaration import action_named
 from nsbu_cli.actions.performing import rehearse
 from nsbu_cli.cli.completion import all_checks
+from nsbu_cli.cli.grammar.free_words import LEADING
 from nsbu_cli.cli.grammar.slots import is_filler, stem, vocabulary
 from nsbu_cli.cli.grammar.speech import Speaker, loose_fits
 from nsbu_cli.cli.grammar.subjects import subjects_in_front
@@ -22,13 +25,14 @@ from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import meanings, nearest, own_spellings, slug
+from nsbu_cli.words.names import meanings, nearest, own_spellings, slip_for, slug
 from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.secrecy import part_secrecy
 from nsbu_cli.words.values import Quoted, is_quoted
 
 _MOST_OFFERED = 3
 _MOST_TRIED = 60
+_MOST_BEHIND = 1.6  # In lost words, behind the best line.
 _MOST_WORDS = 40
 _JOINS = ("and", "then", "but", "so", "-", "\u2013", "\u2014")
 _TERMS = ("adv", "dis", "advantage", "disadvantage", "secret", "harmless")
@@ -57,7 +61,8 @@ def with_suggestions(refusal: Refusal, text: str, sitting: Sitting) -> Refusal:
 
 def _ways_out(refusal: Refusal) -> Iterator[_Candidate]:
     if refusal.way_out:
-        yield _Candidate(0, refusal.way_out)
+        is_a_look = not action_named(refusal.way_out.action).saves  # Such as a list of effects.
+        yield _Candidate(3 if is_a_look and _is_about_words(refusal) else 0, refusal.way_out)
 
 
 def _is_about_words(refusal: Refusal) -> bool:
@@ -77,22 +82,25 @@ def _allowed(
     candidates: Sequence[_Candidate], is_secret: bool, sitting: Sitting, roster: Roster
 ) -> tuple[str, ...]:
     lines: dict[str, None] = {}
-    for _, wanted in candidates[:_MOST_TRIED]:
+    worst = math.inf
+    for lost, wanted in candidates[:_MOST_TRIED]:
+        if lost > worst or len(lines) == _MOST_OFFERED:
+            break
         with suppress(Refusal):
             asked = wanted if isinstance(wanted, Request) else _request(wanted, sitting, roster)
             if asked and is_secret and asked.action in ("roll", "roll_all", "dice", "note"):
                 asked = asked.giving(secret=True)
             if asked and (line := _line_for(asked, sitting, roster)):
                 lines[line] = None
-        if len(lines) == _MOST_OFFERED:
-            break
+                worst = min(worst, max(lost, 1) + _MOST_BEHIND)
     return tuple(lines)
 
 
 def _request(wanted: str | Line, sitting: Sitting, roster: Roster) -> Request | None:
     if isinstance(wanted, Line):
         return hear_line(wanted, sitting, roster).request
-    return hear(wanted, sitting, roster).request
+    asked = hear(wanted, sitting, roster).request
+    return None if asked and asked.action == "use" else asked  # That is only what a name leaves.
 
 
 def _line_for(asked: Request, sitting: Sitting, roster: Roster) -> str | None:
@@ -126,7 +134,8 @@ class _Search:
 
     def candidates(self) -> list[_Candidate]:
         found = [*self._corrections(), *self._clauses(), *self._fits(), *self._shortenings()]
-        return [*found, *self._new_check()]
+        is_a_slip = any(candidate.lost < 1 for candidate in found)
+        return found if is_a_slip else [*found, *self._new_check()]
 
     def _corrections(self) -> Iterator[_Candidate]:
         """A slip of the fingers, or a start that several names have."""
@@ -139,7 +148,8 @@ class _Search:
             is_known = stem(word) in vocabulary() or is_filler(word) or not word.isalpha()
             if is_quoted(word) or is_known or len(found := meanings(word, known)) == 1:
                 continue
-            near = [nearest(word, known, 0.75)] if len(word) > 2 else []
+            starts = [name.partition("-")[0] for name, _ in known]
+            near = [nearest(word, known, 0.75) or slip_for(word, starts)] if word[2:] else []
             is_ambiguous = self._refusal.code is Code.AMBIGUOUS_NAME
             for meant in filter(None, found if is_ambiguous else near):
                 yield _Candidate(0.25, _typed([*words[:place], meant, *words[place + 1 :]]))
@@ -166,7 +176,8 @@ class _Search:
         words, least = self._words, 1 + len(self._words) - len(self._speaker[1])
         for end in range(len(words) - 1, least - 1, -1):
             head = [*words[: end - 1], words[end - 1].rstrip(",;:")]
-            yield _Candidate(_weight(words[end:]) + 0.1, _typed(head))
+            if head[-1].lower() not in LEADING.split():  # 'jen tries to' is not for Tough.
+                yield _Candidate(_weight(words[end:]) + 0.1, _typed(head))
         if (stray := self._stray) is not None:
             yield _Candidate(1.2, _typed([*words[:stray], *words[stray + 1 :]]))
         for start in range(least, len(words)) if "quotes" in str(self._refusal) else ():
@@ -178,7 +189,8 @@ class _Search:
         subject, rest = self._speaker
         name = [word for word in rest if not (word.isdigit() or word in ("check", "dc"))]
         is_a_check = self._refusal.code is Code.UNKNOWN_CHECK and rest and rest[-1].isdigit()
-        if subject and is_a_check and not subject.is_group and 0 < len(name) <= 2:
+        is_a_name = 0 < len(name) <= 2 and not any(map(is_filler, name))
+        if subject and is_a_check and is_a_name and not subject.is_group:
             dice = subject.seats[0].sheet.all_dice
             for die in sorted(dice, key=lambda die: die not in ("dex", "tech", "wits"))[:2]:
                 setting = {slug(" ".join(name)): die}
@@ -186,8 +198,7 @@ class _Search:
 
     def _is_heard(self, text: str) -> bool:
         with suppress(Refusal):
-            asked = _request(text, self._sitting, self._roster)
-            return bool(asked and asked.action != "use")
+            return bool(_request(text, self._sitting, self._roster))
         return False
 
     def _is_allowed(self, text: str) -> bool:
