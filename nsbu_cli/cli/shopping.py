@@ -1,23 +1,30 @@
 """The questions of a purchase. Nothing is saved until the last answer."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 from nsbu_cli.actions.context import HEROES
 from nsbu_cli.actions.effects import wanted_in
 from nsbu_cli.actions.sessions import Basket, SessionEnd
 from nsbu_cli.cli.grammar.lines import with_command
+from nsbu_cli.cli.grammar.slots import stem
 from nsbu_cli.cli.output import print_aside
+from nsbu_cli.cli.play.hearing import hear
+from nsbu_cli.cli.play.splitting import split_line
+from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.run import Run
 from nsbu_cli.rules import gaining
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.rules.sheets.fields import PURCHASE_KINDS
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.table import Table
 from nsbu_cli.views.phrases import listing_line
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
-from nsbu_cli.words.names import own_spellings, pick, valid_name
+from nsbu_cli.words.names import own_spellings, pick
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import counted, listed
 from nsbu_cli.words.values import whole_number
@@ -81,11 +88,11 @@ def ask_purchase(
         elif affordable:
             print_aside(f"Within reach: {', '.join(f'{e.name} {e.cost}' for e in affordable)}.")
         question = "Buy what? (? tells what each does, Enter for nothing)"
-        while (name := run.ask(question, _read_wish)) == "?":
+        while (wish := run.ask(question, partial(_read_wish, run, sheet, item))) is None:
             print_aside(
                 "\n".join(map(listing_line, affordable)) or "Whatever the GM puts a price on."
             )
-        if not (item := item._replace(name=name)).name:
+        if not (item := wish).name:
             return item
     if listing := gaining.listing_for(sheet, wanted_in(sheet, item.name, {})[0][0]):
         if item.cost is not None:  # A price alone would buy only the name.
@@ -109,9 +116,20 @@ def ask_purchase(
     return run.ask(question, lambda does: tried(does=does or None))
 
 
-def _read_wish(answer: str) -> str:
-    if answer.lower() in ("", "no", "nothing", "done", "cancel"):
-        return ""
-    if answer.islower() and with_command(answer.split()):
+def _read_wish(run: Run, sheet: Sheet, item: Basket, answer: str) -> Basket | None:
+    """A name, or a whole purchase as at the prompt. None asks what there is."""
+    if answer.lower() in ("?", "", "no", "nothing", "done", "cancel"):
+        return None if answer == "?" else item
+    roster, words = Table(run.folder).peek(), split_line(answer)
+    is_a_purchase = any(stem(word) == "buy" for word in words)
+    if answer.islower() and with_command(words) and not is_a_purchase:
         raise Refusal("That is a command. Name one thing to buy, or press Enter for nothing.")
-    return valid_name(answer)
+    sitting = Sitting(in_play=True, folder=str(run.folder))
+    asked = hear(answer if is_a_purchase else f"buy {answer}", sitting, roster).request
+    if not (asked and asked.action == "buy" and "name" in asked.values):
+        raise Refusal("Name one thing to buy, or press Enter for nothing.")
+    if asked.character and roster.find(Path(asked.character).name).name != sheet.name:
+        raise Refusal(f"This is {sheet.name}'s turn in the shop. Enter goes on to the next.")
+    if others := asked.values.keys() - Basket._fields:
+        raise Refusal(f"The shop cannot take {listed(sorted(others))}. Give a name and a price.")
+    return item._replace(**asked.values)

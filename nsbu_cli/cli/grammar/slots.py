@@ -19,7 +19,7 @@ from nsbu_cli.cli.grammar.subjects import Subject, subjects_in_front
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import is_signed, leading_name
 from nsbu_cli.rules.gaining import catalogue_of
-from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.games.known import GAMES, INJURY_LEVELS
 from nsbu_cli.rules.sheets.attacks import DAMAGE_TYPES
 from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
@@ -109,7 +109,8 @@ def _damage(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     parts: list[str] = []
     place = end = 0
     while place < len(words) and (amount := next(_amount(words[place:], at), None)):
-        parts += amount.words
+        [text] = amount.words
+        parts.append(f"({text})" if re.fullmatch("[0-9]+-.*", text) else text)  # Else -5-3 is 8.
         place += amount.length
         for follows in (["point"], ["of"], DAMAGE_TYPES, ["damage", "dmg"]):
             place += place < len(words) and stem(words[place]) in follows
@@ -127,7 +128,7 @@ def _kind(words: Sequence[str], _: Setting) -> Iterator[Fill]:
         *takewhile(lambda word: word[0].isalpha() and stem(word) not in vocabulary(), words[:3])
     ]
     for length, word in enumerate(said, 1):
-        if (one := _singular(word.rstrip(","))) != word.rstrip(","):
+        if word[3:] and (one := _singular(word.rstrip(","))) != word.rstrip(","):
             yield Fill(length, [*said[: length - 1], one])
             return
 
@@ -230,7 +231,7 @@ def _known_effects(at: Setting) -> Spellings:
 
 
 def _levels(at: Setting) -> Spellings:
-    return own_spellings(level.name for game in GAMES.values() for level in game.injuries)
+    return own_spellings(INJURY_LEVELS)
 
 
 SLOTS: dict[str, Slot] = {

@@ -12,7 +12,6 @@ from nsbu_cli.cli.grammar.slots import CHOICES, SLOTS, Fill, Setting, is_filler,
 from nsbu_cli.cli.grammar.subjects import Subject
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Line
-from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.sheets.sheet import stand_in
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
@@ -159,7 +158,7 @@ def _fits(
 
 def _setting(seats: Sequence[Seat], roster: Roster) -> Setting:
     sheets = [seat.sheet for seat in seats if not seat.problem]
-    return Setting(roster, sheets or [stand_in(DEFAULT_GAME)])
+    return Setting(roster, sheets or [stand_in(roster.game)])
 
 
 def _may_speak(speaker: str, subject: Subject | None) -> bool:

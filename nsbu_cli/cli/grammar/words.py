@@ -22,7 +22,7 @@ from nsbu_cli.cli.grammar.subjects import (
 from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
 from nsbu_cli.rules.checks.grammar import OWN_WORDS, check_length, is_signed, with_check
 from nsbu_cli.rules.gaining import catalogue_of
-from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.games.known import INJURY_LEVELS
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.roster import Roster
@@ -40,7 +40,6 @@ AMOUNT = re.compile(
     rf"(.{{1,{limits.NAME_LENGTH}}}?)"
     rf"(?:\s*+({_MOVE}++)|\s*+=\s*+(\S+)|\s++([0-9]++\s*+/\s*+[0-9]++|{TERM}{_MOVE}*+))"
 )
-_INJURY_LEVELS = {level.name for game in GAMES.values() for level in game.injuries}
 _NAMED = (Holds.LISTING, Holds.EFFECT, Holds.COUNTER)
 _FREE = (*_NAMED, Holds.CHECK, Holds.NAME, Holds.TEXT)
 _SECRET = Value("secret", bool, False, Option(""))
@@ -229,6 +228,8 @@ class Reading:
         if self._holds is Holds.NAME:
             free_words.require_a_name(words)
         elif self._holds is Holds.LISTING and "does" not in values:
+            is_led = words[1:] and words[0] in ("a", "an", "the") and not is_quoted(words[0])
+            words = words[1:] if is_led else words
             parts = re.split(r"\s*,\s*|\s+and\s+", " ".join(words))
             if not all(map(self._is_known, parts)):
                 listed = {n for sheet in self._sheets() for n in catalogue_of(sheet).listings}
@@ -260,7 +261,7 @@ class Reading:
         if words == ["for"] and values.keys() & {"all", "who"}:
             return
         if words and is_named and "consequence" in takes and "consequence" not in values:
-            if "level" in takes and slug(words[0].rstrip(",:")) in _INJURY_LEVELS:
+            if "level" in takes and slug(words[0].rstrip(",:")) in INJURY_LEVELS:
                 values["level"], words = words[0].rstrip(",:"), words[1:]
             if words:
                 values["consequence"] = " ".join(words)

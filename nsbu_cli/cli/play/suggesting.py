@@ -172,18 +172,24 @@ class _Search:
             yield _Candidate(_weight(fit.unplaced) + 0.9 * fit.text_length, fit.line)
 
     def _shortenings(self) -> Iterator[_Candidate]:
-        """With its last words in quotes or left off, or without the stray one."""
+        """With its last words left off or in quotes, or without the stray one."""
         words, least = self._words, 1 + len(self._words) - len(self._speaker[1])
         for end in range(len(words) - 1, least - 1, -1):
-            head = [*words[: end - 1], words[end - 1].rstrip(",;:")]
-            if head[-1].lower() not in LEADING.split():  # 'jen tries to' is not for Tough.
-                yield _Candidate(_weight(words[end:]) + 0.1, _typed(head))
-        if (stray := self._stray) is not None:
+            last = words[end - 1]
+            is_a_break = last.endswith((",", ";", ":")) or last[-1].isdigit() or end == self._stray
+            if is_a_break or words[end] in (*LEADING.split(), *_JOINS):
+                head = [*words[: end - 1], last.rstrip(",;:")]
+                is_cut_short = last in LEADING.split() or last.endswith("'s")
+                lost = _weight(words[end:]) + 0.1
+                yield from () if is_cut_short else [_Candidate(lost, _typed(head))]
+        if (stray := self._stray) is not None and stray < len(words) - 1:
             yield _Candidate(1.2, _typed([*words[:stray], *words[stray + 1 :]]))
-        for start in range(least, len(words)) if "quotes" in str(self._refusal) else ():
+        starts = range(least, len(words)) if "quotes" in str(self._refusal) else ()
+        for start in (n for n in starts if not words[n][0].isdigit()):
             text = _typed([*words[:start], Quoted(" ".join(words[start:]))])
             if self._is_allowed(text):
                 yield _Candidate(_weight(words[start:]) + 0.3, text)
+                return
 
     def _new_check(self) -> Iterator[_Candidate]:
         subject, rest = self._speaker
