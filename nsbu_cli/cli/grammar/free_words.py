@@ -54,6 +54,10 @@ def require_a_wound(words: Sequence[str]) -> None:
             raise _not_text(word, "a wound")
 
 
-def _not_text(word: str, kind: str) -> Refusal:
-    message = f"nsbu has no place for {quoted(word)}. If it is part of {kind}, put that in quotes."
+def no_place(word: str, advice: str = "") -> Refusal:
+    message = f"nsbu has no place for {quoted(word)} in that line. {advice}".strip()
     return Refusal(message, Code.BAD_PHRASE, word=word)
+
+
+def _not_text(word: str, kind: str) -> Refusal:
+    return no_place(word, f"If it is part of {kind}, put that in quotes.")

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from nsbu_cli.actions.declaration import all_actions
+from nsbu_cli.cli.grammar.free_words import no_place
 from nsbu_cli.cli.grammar.sayings import USUAL_COUNTERS
 from nsbu_cli.cli.grammar.slots import stem
 from nsbu_cli.cli.grammar.speech import Speaker, is_a_verb, said, stray_word
@@ -192,6 +193,4 @@ def _not_understood(speaker: Speaker, roster: Roster) -> Refusal:
         sheets = _sheets_of(subject.seats)
         owner = None if subject.is_group else sheets[0].name
         return unknown(name, pooled_spellings(sheets), "check", owner)
-    return Refusal(
-        f"nsbu has no place for {quoted(word)} in that line.", Code.BAD_PHRASE, word=word
-    )
+    return no_place(word)

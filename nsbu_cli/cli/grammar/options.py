@@ -145,7 +145,8 @@ class BareOptions:
             trails = is_keyword and self._is_all_options(words, start)
             is_alone = self._beside is Holds.CHECK and words[place].islower()
             is_alone &= start - place == len(words)
-            return _Found(value, (), start) if leads or trails or is_alone else None
+            is_a_phrase = start - place > 1 and not "".join(words[start : start + 1]).isdigit()
+            return _Found(value, (), start) if leads or trails or is_alone or is_a_phrase else None
         end = self._end_of(value, words, start, loosely=False, is_keyword=is_keyword)
         if end == start and is_keyword and not self._is_prose:
             # A slip in the value must be refused, and not become part of a name.

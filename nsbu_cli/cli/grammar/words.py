@@ -9,6 +9,7 @@ from typing import Any
 from nsbu_cli.actions.context import EVERYONE, HEROES
 from nsbu_cli.cli.command import Command
 from nsbu_cli.cli.grammar import free_words
+from nsbu_cli.cli.grammar.free_words import no_place
 from nsbu_cli.cli.grammar.option_values import TERM, give
 from nsbu_cli.cli.grammar.options import BareOptions
 from nsbu_cli.cli.grammar.subjects import (
@@ -220,6 +221,9 @@ class Reading:
             if self._holds is Holds.COUNTER and not any(map(is_quoted, words)):
                 self._require_a_counters_name(text.split())
         elif later and words[1:] and not values.get("remove") and not self._is_known(text):
+            moves = [place for place, word in enumerate(words[:-1]) if place and is_signed(word)]
+            if moves:
+                raise no_place(words[moves[-1] + 1])
             text, values[later[0].name] = " ".join(words[:-1]), words[-1]
         give(values, first._replace(type=int if first.types == [int] else str), text)
 
@@ -251,9 +255,7 @@ class Reading:
         """'gold is about 5' sets no counter named gold-is-about."""
         is_longer = words[1:] and not words[-1].isdigit() and not self._is_known(" ".join(words))
         if is_longer and is_whole_name(words[0], self._names(self._sheets())):
-            raise Refusal(
-                f"nsbu has no place for {quoted(words[1])}.", Code.BAD_PHRASE, word=words[1]
-            )
+            raise no_place(words[1])
 
     def _give_leftovers(self, values: dict[str, Any], words: list[str], *, is_named: bool) -> None:
         """Without an argument to take them, words must be what one of the options takes."""
