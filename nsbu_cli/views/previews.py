@@ -45,6 +45,10 @@ _DEEDS = {
     "back": "Brings {names} back",
     "buy": "{names} buys {name}",
     "catalogue": "Lists the catalogue|of {rules}",
+    "clock": "Shows the clock {name}",
+    "clock amount": "Changes the clock {name}|{amount}",
+    "clock remove": "Removes the clock {name}",
+    "clocks": "Shows the clocks",
     "consequence": "Names a wound of {names}'s, {text}",
     "consequence remove": "Rids {names} of the wound {text}",
     "edit": "Edits {names}",
@@ -53,6 +57,8 @@ _DEEDS = {
     "end_session": "Ends the session",
     "end_turns": "Ends the turns",
     "gain": "Gives {names}|{name}",
+    "game": "Shows the table's game",
+    "game rules": "Sets the table's game to {rules}",
     "heal": "Heals {names}",
     "import_character": "Imports {file}|as {names}",
     "injure": "Injures {names}",
@@ -64,17 +70,21 @@ _DEEDS = {
     "note": "Writes the note {text}",
     "odds": "Shows the odds",
     "party": "Shows the table",
+    "passive": "Shows passive {check}",
     "recap": "Tells the story of the night",
     "redo": "Brings back the {undone}",
     "remove": "Takes {names} off the table",
     "rest": "Rests {names}",
     "reveal": "Reveals a secret roll",
     "rules": "Shows the rules|of {name}",
+    "scene": "Shows the scene's title",
+    "scene title": "Titles the scene {title}",
     "show": "Shows {names}'s sheet",
     "spend": "Spends tokens|({amount})|on {names}'s roll",
     "stabilize": "Stabilizes {names}",
     "start_turns": "Starts the turns",
     "add_turn": "Adds {names} to the turns",
+    "tokens": "Shows the tokens",
     "track": "Changes {name}|{amount}",
     "track remove": "Removes {name}",
     "track table": "Changes the table's {name}|{amount}",
@@ -156,7 +166,7 @@ def _deed(
     fields = {name: _shown(action.values[name], value, roster) for name, value in values.items()}
     known = {"names": some_of(names), "undone": entry.target_command if entry else None}
     fields |= {name: words for name, words in known.items() if words}
-    arguments = [f"{{{name}}}" for name in values if action.values[name].is_argument]
+    arguments = [f"{{{name}}}" for name, value in action.values.items() if value.is_argument]
     plain = "|".join([sentence(" ".join(action.words)), *arguments])
     cases = [f"{action.name} {name}" for name, value in request.values.items() if value]
     case = min((each for each in cases if each in _DEEDS), default=action.name)
@@ -197,6 +207,8 @@ def _shown(takes: Value, value: Any, roster: Roster) -> str:
             return f"{'by' if text.startswith(('+', '-')) else 'to'} {text}"
         case Holds.CHARACTER:
             return _name_of(text, roster)
+        case Holds.CHECK:
+            return text
     return ", ".join(item.replace("=", " ") for item in items)
 
 

@@ -53,6 +53,10 @@ def table(nsbu):
         ("ada hp -2d4", "Changes hp by -2d4 for Ada"),
         ("note secret Krull lies", 'Writes the note "Krull lies", secret'),
         ("undo", "Takes back the last villain for Goblin 1 and Goblin 2"),
+        ("scene The Vault", 'Titles the scene "The Vault"'),
+        ("game flux", "Sets the table's game to flux"),
+        ("clock doom 4", "Changes the clock doom to 4: doom 0/4"),
+        ("nyx injure moderate", "Injures Nyx, level moderate: injury none → moderate"),
         ("quit", "Leaves the table"),
     ],
 )
