@@ -96,6 +96,12 @@ def test_an_action_with_no_wording_is_told_by_its_command(table, monkeypatch):
     assert table.json(["explain", "award 2 -c ada"]) == {"heard": "Award 2 for Ada: tokens 0 → 2"}
 
 
+def test_a_tie_counts_for_the_defender(table):
+    heard = table.json(["explain", "pip str vs ada"])["heard"]
+    assert heard.startswith("Pip rolls Strength, and against that Ada rolls Strength: ")
+    assert 35 < float(heard.split(": ")[1].split("%")[0]) < 45
+
+
 def test_a_contests_chance_is_that_of_every_pair_of_totals():
     def totals(size=4, weight=Fraction(1), base=0):
         for face in range(1, size):
@@ -191,13 +197,15 @@ def test_a_fault_in_the_preview_leaves_the_status(table, monkeypatch):
 def test_keys_do_not_wait_and_the_latest_text_wins():
     busy, go, drawn, seen = threading.Event(), threading.Event(), threading.Event(), []
 
+    shown_texts = []
+
     def work_out(text):
         seen.append(text)
         busy.set()
         assert go.wait(10)
         return Shown(heard=text)
 
-    following = Bar(work_out, drawn.set)
+    following = Bar(work_out, lambda: (shown_texts.append(following.shown.heard), drawn.set()))
     following.follow("d")
     assert busy.wait(10)
     following.follow("de")
@@ -205,7 +213,7 @@ def test_keys_do_not_wait_and_the_latest_text_wins():
     go.set()
     assert drawn.wait(10)
     following.close()
-    assert (following.shown.heard, seen[:2]) == ("dex", ["d", "dex"])
+    assert (shown_texts, seen[:2]) == (["dex"], ["d", "dex"])
 
 
 def test_colours_that_come_after_the_text_are_drawn(table):
