@@ -76,7 +76,7 @@ def test_each_line_gets_one_answer_and_nothing_is_asked(party):
         "entries",
         "characters",
     ]
-    assert "Did you mean stealth?" in answers[0]["error"]
+    assert answers[0]["suggestions"] == ["stealth"]
 
 
 @pytest.mark.parametrize(("line", "key"), [("dex", "total"), ("xyzzy", "error"), ("help", "help")])

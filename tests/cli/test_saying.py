@@ -72,10 +72,10 @@ def test_signed_terms_from_a_shell(vic):
         ("stealth 15 past them with advantage", "before any note"),
         ("stealth 15 ambush", "in quotes"),
         ("stealth past the guards", "after the DC"),
-        ("stealth 15 d4", "+d4"),
+        ("stealth 15 d4", "no place for 'd4'"),
         ("dex svae 15", "dex-save"),
         ("stealth 15 dc 12", "second DC"),
-        ("rook fight +3", "--bonus +3 or --difficulty +3"),
+        ("rook fight +3", "'bonus' +3 or 'difficulty' +3"),
         ("1d20 adv", "2d20kh"),
         ("1d6!>4", "not dice"),
     ],
@@ -109,7 +109,7 @@ def test_a_spend_with_no_roll_of_ones_own_shows_how_to_help(nsbu):
     for name in ("Ann", "Bob"):
         nsbu.seat(name, rules="classic", tokens=4)
     _, refused, helped = nsbu.play("ann wits 9 faces 1", "bob spend 2", "spend 2 from bob")
-    assert refused["error"].endswith("Try: spend-tokens 2 --from bob -c ann")
+    assert refused["suggestions"] == ["ann spend-tokens 2 from bob"]
     has(helped, paid_by="Bob")
 
 

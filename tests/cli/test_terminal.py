@@ -47,7 +47,7 @@ def test_a_scene_in_play(nsbu):
     )
     play.answers(PROMPT, "1").answers("Face of the d20", "8").sees("BLOWS UP!", "PASS")
     has(nsbu.json("show"), tokens=0)
-    play.answers(PROMPT, "stelth").sees("Did you mean stealth?", PROMPT).child.sendintr()
+    play.answers(PROMPT, "stelth").sees("1  stealth", PROMPT).child.sendintr()
     play.answers(PROMPT, "undo").sees("Undid spend-tokens", "dex d20 → d12")
     play.answers(PROMPT, "quit")
     assert play.status() == 0
@@ -137,6 +137,15 @@ def test_a_purchase_is_asked_what_it_does(nsbu, command):
     asking.sees("no check").answers("What does it do", "+2 on med")
     assert (asking if command == "buy" else asking.answers("[y]", "")).status() == 0
     has(nsbu.json("show")["effects"][0], name="Medkit", kind="tool", does=["bonus 2"], on=["med"])
+
+
+def test_the_shop_takes_a_purchase_as_it_is_said(nsbu):
+    nsbu.seat("Doc", rules="flux", tokens=3)
+    nsbu.seat("Nyx", rules="flux")
+    shop = Terminal("end-session doc").answers("Buy what?", "nyx buys Rope for 1 token")
+    shop.sees("Doc's turn").answers("Buy what?", "doc buys Field Surgeon for 3 tokens")
+    assert shop.answers("kind", "skill").answers("[y]", "").status() == 0
+    has(nsbu.json("show doc")["purchases"][0], name="Field Surgeon", cost=3)
 
 
 def test_a_catalogue_ability_at_the_gms_price_works(nsbu):

@@ -12,7 +12,7 @@ from nsbu_cli.words.values import is_quoted
 
 _DICE = re.compile(r"(?:\w+=|[+-])?[0-9]*[dD][0-9]+\b.*|[+-][0-9]+,?")
 LEADING = "with for from by to on at in as and but after using via"
-_OF_A_SENTENCE = f"{LEADING} is has who plays played playing named called hp ac each"
+_OF_A_SENTENCE = f"{LEADING} is has who plays played playing name named called hp ac each"
 _IN_NAMES = "the of von van de la le du del di da bin ibn al el"
 _OF_THE_GAME = (
     "advantage disadvantage token tokens stress injury level hp die dice ability ends tool skill"

@@ -137,7 +137,7 @@ class BareOptions:
             if end == start and value.type is not bool:
                 raise Misuse(f"Say what comes after {quoted(words[place])}.", word=words[place])
             return _Found(value, words[start:end], end)
-        if place and not is_led and _PROSE.fullmatch(words[place - 1].lower()):
+        if place and not is_led and _is_prose(words[place - 1]):
             return None
         is_keyword = words[place].islower() and not is_first
         if value.type is bool:
@@ -199,7 +199,7 @@ class BareOptions:
 
     def _ends_a_text(self, words: Sequence[str], place: int) -> bool:
         value, start = self._named(words, place)
-        if not value or _PROSE.fullmatch(words[place - 1].lower()):
+        if not value or _is_prose(words[place - 1]):
             return False
         if value.type is bool:
             return start == len(words)
@@ -210,3 +210,7 @@ class BareOptions:
 
 def _holds(value: Value) -> Holds | tuple[str, ...] | None:
     return value.option and value.option.holds
+
+
+def _is_prose(word: str) -> bool:
+    return not is_quoted(word) and bool(_PROSE.fullmatch(word.lower()))

@@ -7,9 +7,9 @@ A saying is a verb, and then parts that may come in any order:
     <name>         words up to the next part; <text> and <rest> go to the end of the line
     for?  to*      at most once; any number of times
 
-A name in front is who it is for, unless the saying starts with <self>, who only acts, or with
-<foe>, which only a villain fits. In a meaning, `<who>:` is who it is for, `<n=1>` has a default,
-and one that starts with ! is a refusal.
+A name in front is who it is for, unless the saying starts with <self>, who only acts. With <foe> it
+must be a villain's, and with <group> a group's or none. In a meaning, `<who>:` is who it is for,
+`<n=1>` has a default, and one that starts with ! is a refusal.
 """
 
 FILLERS = (
@@ -201,8 +201,8 @@ SAYINGS = (
     ("buy new_ability|ability <rest>", "buy <rest> --kind ability"),
     ("shop|store|go_shopping|open_shop", "buy"),
     # Turns, scenes and sessions.
-    (f"{_START}|roll|roll_for {_FIGHT}", "turns start"),
-    (f"{_FIGHT} {_START}?", "turns start"),
+    (f"<group> {_START}|roll|roll_for {_FIGHT}", "turns start"),
+    (f"<group> {_FIGHT} {_START}?", "turns start"),
     (f"{_END} {_FIGHT}", "turns end"),
     (f"{_FIGHT} {_OVER}", "turns end"),
     ("whose_turn|whose_go is_it?", "turns"),

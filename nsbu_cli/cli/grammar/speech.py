@@ -33,7 +33,7 @@ class _Part(NamedTuple):
 
 
 class _Saying(NamedTuple):
-    speaker: str  # 'self', 'self?' or 'foe', if the name in front is not simply who it is for.
+    speaker: str  # What the name in front must be, if not simply who it is for.
     parts: tuple[_Part, ...]
     meaning: str
 
@@ -111,7 +111,9 @@ def _parsed(table: tuple[tuple[str, str], ...]) -> list[_Saying]:
     sayings = []
     for shape, meaning in table:
         first, *others = words = shape.split()
-        speaker = first[1:].replace(">", "") if first.startswith(("<self>", "<foe>")) else ""
+        speaker = (
+            first[1:].replace(">", "") if first.startswith(("<self>", "<foe>", "<group>")) else ""
+        )
         sayings.append(_Saying(speaker, tuple(map(_part, others if speaker else words)), meaning))
     return sayings
 
@@ -164,6 +166,8 @@ def _setting(seats: Sequence[Seat], roster: Roster) -> Setting:
 def _may_speak(speaker: str, subject: Subject | None) -> bool:
     if speaker == "foe":
         return bool(subject and all(seat.says("villain") for seat in subject.seats))
+    if speaker == "group":
+        return not subject or subject.is_group
     return bool(subject) or speaker != "self"
 
 

@@ -1,0 +1,159 @@
+"""All of a line is heard or none of it, and a refusal is one key from right."""
+
+import re
+import shutil
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from nsbu_cli.actions.guest_names import guest_name
+from nsbu_cli.cli.grammar.sayings import GUESSES, SAYINGS
+from nsbu_cli.cli.grammar.slots import CHOICES, stem
+from nsbu_cli.cli.play.hearing import hear
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.table.table import Table
+from nsbu_cli.words.errors import Refusal
+from tests.support.driver import has
+
+GOOD = [
+    *("jen sneak 6 adv +2", "jen makes a sneak check against a 6", "jen brawl vs krull tough"),
+    *("everyone wits 5", "ask jen to roll sneak 8", "nyx tech very hard secret", "2d6+3"),
+    *("brann takes 5 fire damage", "brann hp -5", "nyx heals brann for 2d4+2", "long rest"),
+    *("brann sword vs ogre adv", "brann dex save 13 damage 2d6", "brann is blessed"),
+    *("vic spends 2 tokens", "jen helps vic with 2", "give vic a token", "vic fails"),
+    *("nyx takes a moderate injury", "nyx takes 1 stress", "heal goon 2", "goon 1 is dead"),
+    *("villain Imp all d8", "add 3 thugs", "new flux hero called Ann", "jen gain burglar"),
+    *("nyx buys rope for 2 tokens", "clock Bomb 4", "tick the alarm", "scene The Vault"),
+    *("roll initiative", "end session", "undo last roll", "show jen's sheet", "game flux"),
+    *("set krull's brawl to d8", "odds jen sneak 8", "secret note he lies", "show the log"),
+]
+
+
+@pytest.fixture
+def table(nsbu):
+    nsbu.do(
+        "new-character Brann --hp 20 --attack sword=+5,1d8; villain Ogre --hp 30 --ac 11;"
+        "new-character Nyx --rules flux --tokens 5; new-character Jen --rules classic --tokens 9;"
+        "villain Krull; villain Goon --count 2; injure -c goon-2; clock alarm 4;"
+        "new-character Vic --rules classic --tokens 6; roll wits 9 --faces 1"
+    )
+    return nsbu
+
+
+def test_every_saying_means_a_command_and_fills_its_slots():
+    for shape, meaning in (*SAYINGS, *GUESSES):
+        command = next(word for word in meaning.split() if not word.endswith(":"))
+        assert command in (*COMMANDS, "!"), meaning
+        for slot in re.findall(r"<(\w+)", meaning):
+            assert f"<{slot}>" in shape or slot in CHOICES, meaning
+
+
+def test_a_junk_word_gets_a_line_refused_or_is_shown_as_text(table):
+    assert [
+        answer for answer in table.play(*(f"explain {x}" for x in GOOD)) if "error" in answer
+    ] == []
+    lines = [
+        " ".join([*words[:place], junk, *words[place:]])
+        for words in map(str.split, GOOD)
+        for place in range(len(words) + 1)
+        for junk in ("blorp", "Zqx")
+    ]
+    sitting = Sitting(in_play=True, folder=str(table.folder))
+    heard = []
+    for line in lines:
+        try:
+            hear(line, sitting)
+        except Refusal:
+            continue
+        heard.append(line)
+    for line, answer in zip(heard, table.play(*(f"explain {x}" for x in heard)), strict=True):
+        shown = answer.get("heard", "blorp").lower()
+        assert "blorp" in shown or "zqx" in shown, (line, shown)
+
+
+def test_every_suggestion_is_accepted(table, tmp_path):
+    start = shutil.copytree(table.folder, tmp_path / "start")
+    words = st.sampled_from([*" ".join(GOOD).split(), "blorp", "and", "-1", "it's", '"a b"'])
+
+    def afresh(*lines):
+        shutil.rmtree(table.folder)
+        shutil.copytree(start, table.folder)
+        return table.play(*lines)
+
+    @settings(max_examples=60, phases=[Phase.generate])
+    @given(st.sampled_from(GOOD), words, st.integers(0, 6))
+    def holds(good, word, place):
+        line = " ".join([*good.split()[:place], word, *good.split()[place:]])
+        suggestions = afresh(line)[0].get("suggestions", [])
+        assert len(suggestions) <= 3
+        for number, suggestion in enumerate(suggestions, 1):
+            assert " --" not in suggestion
+            assert "error" not in afresh(line, str(number))[1], (line, suggestion)
+        offered.extend(suggestions)
+
+    offered = []
+    holds()
+    assert len(offered) > 30
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("krull attacks jen", ["krull brawl vs jen", "krull weapons vs jen"]),
+        ("jen sneak 6 and vic sneak 8", ["jen sneak 6", "vic sneak 8"]),
+        ("jen jumps over the gap, stunts 12", ["jen stunts 12"]),
+        ("jen tries to hack the door dc 10", ["jen tech 10"]),
+        ("jen snaek 8", ["jen sneak 8"]),
+        ("jne sneak 8", ["jen sneak 8"]),
+        ("goon tough 4", ["goon-1 tough 4", "goon-2 tough 4"]),
+        ("jen wits 8, don't tell her", ["jen wits 8 secret"]),
+        ("vic gets 2 tokens for a great line", ["vic award 2"]),
+        ("brann hp -5 from the explosion", ["brann hp -5"]),
+        ("brann dex save 13 3d6", ["brann dex-save 13 damage 3d6"]),
+        ("brann thieves tools 15", ["brann edit check thieves-tools=dex"]),
+        ("jen is dazed until the end of the scene", ["jen gain dazed until scene"]),
+        ("villain Viper is the boss", ["villain Viper", 'villain "Viper is the boss"']),
+        ("end-session episode", ["everyone end-session"]),
+        ("kill goon 1", ["goon-1 remove"]),
+    ],
+)
+def test_the_likeliest_lines_come_first(table, line, offered):
+    assert table.play(line)[0]["suggestions"][: len(offered)] == offered
+
+
+def test_a_number_takes_a_suggestion_once(table):
+    _, _, taken, again = table.play("vic gets 2 tokens for that", "9", "1", "1")
+    has(taken, name="Vic", tokens=9)
+    assert "no choices" in again["error"]
+
+
+def test_the_suggestions_are_numbered_for_people(table):
+    assert " 2  krull weapons vs jen\n" in table.run("play", typed="krull attacks jen\n").err
+
+
+def test_with_no_name_the_prompt_means_the_table_and_a_shell_the_active_hero(table):
+    heroes = ["Brann", "Jen", "Nyx", "Vic"]
+    ended, _ = table.play("end-session", "undo")
+    assert [sheet["name"] for sheet in ended["characters"]] == heroes
+    assert [sheet["name"] for sheet in table.json("end-session")["characters"]] == ["Vic"]
+
+
+def test_initiative_starts_the_turns_unless_someone_is_named(nsbu):
+    nsbu.do("new-character Ann; new-character Bob")
+    own, turns = nsbu.play("bob roll initiative", "roll initiative")
+    assert (own["character"], len(turns["order"])) == ("Bob", 2)
+
+
+def test_no_guest_alters_a_line_that_is_not_about_them(table):
+    sitting = Sitting(in_play=True, folder=str(table.folder))
+    for line in GOOD:
+        meant = hear(line, sitting).request
+        for word in {stem(word).title() for word in line.split() if word.islower()}:
+            try:
+                path = table.seat(guest_name(word, Table(table.folder).peek()))
+            except Refusal:
+                continue
+            assert hear(line, sitting).request == meant, word
+            path.unlink()
