@@ -25,7 +25,7 @@ _UNDECLARED = """
     this me my his her their no not yes plus minus check save token tokens damage dmg
     one two three four five six seven eight nine ten
     hp ac gold gp xp stress injury pass fail hit miss blow-up turn round scene session
-    help quit exit play serve share watch completion give call oops status
+    help quit exit explain play serve share watch completion give call oops status
     make makes take takes get gets rolls attack attacks
 """
 

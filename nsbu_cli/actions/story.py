@@ -90,7 +90,12 @@ def heal(ctx: Context, *, character: Who = None, who: Group = None) -> Changes:
     Examples:
         nsbu heal -c rook
     """
-    healed = ctx.revise(character, who, harm.heal)
+    is_anyone_hurt = any(seat.sheet.injury for seat in ctx.group(character, who))
+    healed = ctx.revise(
+        character,
+        who,
+        lambda sheet: sheet if is_anyone_hurt and not sheet.injury else harm.heal(sheet),
+    )
     wounds = healed.sheet.consequences
     if passing := [wound.text for wound in wounds if not wound.permanent]:
         text = easy_word(passing[-1], own_spellings(wound.text for wound in wounds))

@@ -102,7 +102,8 @@ def prompt_line(step: Request) -> str:
             words.append(takes.word)
         elif value is not None and value is not False and takes.option:
             label = [] if takes.is_argument else [takes.word]
-            for text in _texts(value):
+            is_a_group = takes.option.holds is Holds.GROUP
+            for text in [",".join(_texts(value))] if is_a_group else _texts(value):
                 words += [*label, _as_typed(text, takes.option.holds)]
     return " ".join(filter(None, words))
 

@@ -245,12 +245,16 @@ class Roster:
 
     def handle(self, seat: Seat) -> str:
         """A short word that names this character and no other, and needs no quotes."""
-        whole, spellings = slug(seat.name), self.spellings
+        whole = slug(seat.name)
         for word in (whole.partition("-")[0], whole, "".join(filter(str.isalnum, whole))):
             is_plain = word.replace("-", "").isalnum() and not seat.original
-            if is_plain and (word == whole or meanings(word, spellings) == [seat.name]):
+            if is_plain and (word == whole or self._is_found_by(word, seat)):
                 return word
         return seat.file
+
+    def _is_found_by(self, word: str, seat: Seat) -> bool:
+        """Whoever falls or comes back later."""
+        return _with_its_number(word, meanings(word, self.spellings)) == [seat.name]
 
     def _set_copies_aside(self) -> None:
         """Of the files that share a name, the history's own plays, or else the plainest."""

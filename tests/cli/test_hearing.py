@@ -116,6 +116,16 @@ def test_every_suggestion_is_accepted(table, tmp_path):
         ("jen is dazed until the end of the scene", ["jen gain dazed until scene"]),
         ("villain Viper is the boss", ["villain Viper", 'villain "Viper is the boss"']),
         ("end-session episode", ["everyone end-session"]),
+        ("jen rolled a 3 on wits against a 5", ["jen wits 5 faces 3"]),
+        ("jen tough 12, she rolled a 2", ["jen tough 12 faces 2"]),
+        ("nyx tough check for the contest, harmless", ["nyx tough harmless"]),
+        ("nyx fight d8 tough d6", ["nyx edit die fight=d8 die tough=d6"]),
+        ("bump jen's stunts up a die", ["jen edit die stunts=d6"]),
+        ("add two more heroes, Dex and Ann Lee", ["new-character Dex", 'new-character "Ann Lee"']),
+        ("how many tokens would he need to pass?", ["spend-tokens"]),
+        ("what does transporter do", ["effects catalogue"]),
+        ("what were the last 5 rolls", ["log last 5"]),
+        ("actually the DC was 12", ["amend dc 12"]),
         ("kill goon 1", ["goon-1 remove"]),
     ],
 )
@@ -127,6 +137,22 @@ def test_a_number_takes_a_suggestion_once(table):
     _, _, taken, again = table.play("vic gets 2 tokens for that", "9", "1", "1")
     has(taken, name="Vic", tokens=9)
     assert "no choices" in again["error"]
+
+
+def test_a_question_is_offered_no_change(table):
+    assert table.play("how's the alarm clock looking")[0]["suggestions"] == ["alarm", "show"]
+
+
+def test_the_other_parts_of_a_line_stay_on_offer(table):
+    table.run("play", typed="add heroes Ann, Bob and Cy\n2\n1\n1\n1\n")
+    names = [sheet["name"] for sheet in table.json("party")["characters"]]
+    assert names == ["Ann", "Bob", "Brann", "Cy", "Jen", "Nyx", "Vic"]
+
+
+def test_healing_a_group_passes_the_unhurt_by(table):
+    assert table.json("show goon 2")["injury"]
+    table.json("heal goons")
+    assert table.json("show goon 2")["injury"] is None
 
 
 def test_the_suggestions_are_numbered_for_people(table):

@@ -46,7 +46,7 @@ class _Meaning(NamedTuple):
 def with_command(words: Sequence[str]) -> list[str] | None:
     """The words with a command's own name first, if they start with any way to say one."""
     plain = takewhile(lambda word: not isinstance(word, Quoted), words[:2])
-    start = [word.lower().removeprefix("/").rstrip(":") for word in plain]
+    start = [word.lower().removeprefix("/").rstrip(":?.!") for word in plain]
     for length in range(len(start), 0, -1):
         if command := _ways_to_say().get("-".join(start[:length])):
             return [*command, *words[length:]]

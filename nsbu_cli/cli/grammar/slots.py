@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-from nsbu_cli.cli.grammar.option_values import TERM
+from nsbu_cli.cli.grammar.option_values import TERM, dice_sizes
 from nsbu_cli.cli.grammar.sayings import (
     DEEDS,
     ENDS_IN_IE,
@@ -20,12 +20,13 @@ from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import is_signed, leading_name
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import GAMES, INJURY_LEVELS
+from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.sheets.attacks import DAMAGE_TYPES
 from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slug
-from nsbu_cli.words.values import is_quoted, with_plain_minus
+from nsbu_cli.words.values import Quoted, is_quoted, with_plain_minus
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _VALUES = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
@@ -200,6 +201,44 @@ def _challenge(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     yield from _matching("(?:dc)?([0-9]{1,3})")(words, at)
 
 
+def _term(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """Anything that may follow a check. 'rolled a 3' is a real die."""
+    if face := re.match("(?:rolled|threw|faces?)(?: an?)? ([0-9]+)", " ".join(words[:3]).lower()):
+        yield Fill(len(face[0].split()), ["faces", face[1]])
+        return
+    plain = (_challenge, _move, _edge, _matching("harmless|half"))
+    held = (Fill(fill.length, ["with", *fill.words]) for fill in _named(_held)(words, at))
+    yield from islice(chain(*(slot(words, at) for slot in plain), held), 1)
+
+
+def _sizes(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """'fight d8 tough d6'."""
+    settings, length = dice_sizes(words, lambda: at.roster)
+    if length > 1:
+        yield Fill(length, [word for setting in settings for word in ("--die", setting)])
+
+
+def _grown(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """A check's die, one size up."""
+    for length, [check], _ in _check(words, at):
+        for sheet in [sheet for sheet in at.sheets if sheet.die_of.get(check)][:1]:
+            yield Fill(length, [f"{sheet.die_of[check]}=d{next_size(sheet.size_of(check))}"])
+
+
+def _wound(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """By any long word of it."""
+    for wound in (wound.text for sheet in at.sheets for wound in sheet.consequences):
+        if words[0][2:] and not is_filler(words[0]) and stem(words[0]) in map(stem, wound.split()):
+            yield Fill(1, [Quoted(wound)])
+
+
+def _each(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """Each of some new names: 'Dex, Mara Quick and Okoye'."""
+    said = [*takewhile(lambda word: word[0].isupper() or word in ("and", "&"), words)]
+    for name in filter(None, re.split(r",? (?:and|&)\b ?|, ?", " ".join(said))):
+        yield Fill(len(said), name.split())
+
+
 def _move(words: Sequence[str], _: Setting) -> Iterator[Fill]:
     if is_signed(word := words[0].rstrip(",.")):
         yield Fill(1, [word])
@@ -234,6 +273,7 @@ def _levels(at: Setting) -> Spellings:
     return own_spellings(INJURY_LEVELS)
 
 
+_edge = _matching("(adv|dis)(?:antage|adv|advantage)?")
 SLOTS: dict[str, Slot] = {
     "who": _who,
     "other": _who,
@@ -245,7 +285,12 @@ SLOTS: dict[str, Slot] = {
     "fraction": _matching("[0-9]+/[0-9]+"),
     "die": _matching("(d[0-9]+)s?"),
     "segments": _matching("([0-9]+)-(?:segment|step|tick|part|slice|piece|section)"),
-    "edge": _matching("(adv|dis)(?:antage|adv|advantage)?"),
+    "edge": _edge,
+    "term": _term,
+    "sizes": _sizes,
+    "grown": _grown,
+    "wound": _wound,
+    "each": _each,
     "game": _matching("|".join(GAMES)),
     "span": _matching("scene|session|roll"),
     "check": _check,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nsbu_cli.cli.grammar.options import BareOptions
 from nsbu_cli.cli.grammar.sayings import GUESSES, SAYINGS
-from nsbu_cli.cli.grammar.slots import CHOICES, SLOTS, Fill, Setting, is_filler, stem
+from nsbu_cli.cli.grammar.slots import CHOICES, SLOTS, Fill, Setting, is_filler, stem, vocabulary
 from nsbu_cli.cli.grammar.subjects import Subject
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Line
@@ -44,6 +44,7 @@ class Fit(NamedTuple):
     line: Line
     unplaced: tuple[str, ...]
     text_length: int  # How many it took as they came.
+    is_a_part: bool  # Whether it is for one of a list of names.
 
 
 def said(speakers: Sequence[Speaker], roster: Roster) -> Line | None:
@@ -78,7 +79,15 @@ def stray_word(speaker: Speaker, roster: Roster) -> str:
     lost = (
         _place(s.parts, words, setting, loosely=False)[1] for s in _sayings_from(stem(words[0]))
     )
-    return min(filter(None, lost), key=len, default=words)[0]
+    rest = min(filter(None, lost), key=len, default=words)
+    return next((word for word in rest if not _is_known(word, setting)), rest[0])
+
+
+def _is_known(word: str, setting: Setting) -> bool:
+    slots = (SLOTS[name] for name in ("who", "check", "term", "counter", "amount"))
+    return (
+        stem(word) in vocabulary() or is_filler(word) or any(any(s([word], setting)) for s in slots)
+    )
 
 
 def is_a_verb(word: str) -> bool:
@@ -134,7 +143,7 @@ def _fits(
         return
     seats = subject.seats if subject and "<who>:" not in saying.meaning else roster.playable
     setting, parts = _setting(seats, roster), saying.parts
-    if loosely and not subject and all(part.slot != "who" for part in parts):
+    if loosely and not (subject or saying.speaker) and all(part.slot != "who" for part in parts):
         parts, meaning = (*parts, _part("<who>?")), f"<who>: {saying.meaning}"
         saying = saying._replace(meaning=meaning)
     filled, unplaced = _place(parts, words, setting, loosely=loosely)
@@ -155,6 +164,7 @@ def _fits(
             line._replace(subject=subject) if is_theirs else line,
             tuple(unplaced),
             sum(fills[slot][0].length for slot in _FREE if slot in fills),
+            len(fills.get("each", ())) > 1,
         )
 
 
@@ -187,7 +197,10 @@ def _place(
             continue
         if not part and free:
             part, fills = free, [_free_words(free, waiting, words, setting)]
-        if part:
+        if part and part.repeats and part in filled:
+            filled[part] = [Fill(0, [*filled[part][0].words, *fills[0].words])]
+            words = words[fills[0].length :]
+        elif part:
             filled[part], words = fills, words[fills[0].length :]
         elif loosely:
             unplaced.append(words[0])

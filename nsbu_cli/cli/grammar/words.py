@@ -238,7 +238,7 @@ class Reading:
             if not all(map(self._is_known, parts)):
                 listed = {n for sheet in self._sheets() for n in catalogue_of(sheet).listings}
                 free_words.require_an_effects_name(words, sorted(listed))
-        elif self._holds is Holds.TEXT and "secret" in self._command.options:
+        elif self._holds is Holds.TEXT and "secret" in self._command.options and words[1:]:
             is_secret, words = part_secrecy(words, doubting=False)
             values |= {"secret": True} if is_secret else {}
         elif self._command.name == "dice":

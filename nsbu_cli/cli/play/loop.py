@@ -12,7 +12,7 @@ from nsbu_cli.cli.app import obey, system_errors_refused
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.play.hearing import hear, is_leaving
-from nsbu_cli.cli.play.suggesting import with_suggestions
+from nsbu_cli.cli.play.suggesting import left_to_do, with_suggestions
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Heard
@@ -69,7 +69,7 @@ def piped_lines() -> Iterator[str]:
 
 def _run(line: str, sitting: Sitting) -> None:
     with system_errors_refused():
-        heard, standing = hear(line, sitting), sitting.picks
+        heard, standing, offered = hear(line, sitting), sitting.picks, sitting.suggestions
         if not (heard.command and heard.command.name == "explain"):
             sitting.picks, sitting.suggestions = [], ()
         try:
@@ -77,6 +77,9 @@ def _run(line: str, sitting: Sitting) -> None:
         except Refusal:
             sitting.picks = standing  # A slip of the fingers is not moving on.
             raise
+    if offered and line.strip().isdigit() and not (sitting.picks or sitting.as_json):
+        sitting.suggestions = left_to_do(offered, int(line) - 1)
+        _list_suggestions(sitting)
 
 
 def _obey(heard: Heard, sitting: Sitting) -> None:
@@ -102,7 +105,11 @@ def _refuse(refusal: Refusal, line: str, sitting: Sitting) -> None:
         print_json({"error": message, "code": refusal.code, "suggestions": refusal.suggestions})
         return
     print_aside(message)
-    for number, suggestion in enumerate(refusal.suggestions, 1):
+    _list_suggestions(sitting)
+
+
+def _list_suggestions(sitting: Sitting) -> None:
+    for number, suggestion in enumerate(sitting.suggestions, 1):
         print_aside(f" {number}  {suggestion}")
 
 

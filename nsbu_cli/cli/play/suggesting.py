@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from nsbu_cli.actions.declaration import action_named
-from nsbu_cli.actions.performing import rehearse
+from nsbu_cli.actions.performing import rehearsal_of
 from nsbu_cli.cli.completion import all_checks
 from nsbu_cli.cli.grammar.free_words import LEADING
 from nsbu_cli.cli.grammar.slots import is_filler, stem, vocabulary
@@ -32,11 +32,16 @@ from nsbu_cli.words.values import Quoted, is_quoted
 
 _MOST_OFFERED = 3
 _MOST_TRIED = 60
-_MOST_BEHIND = 1.6  # In lost words, behind the best line.
+_MOST_BEHIND = 1.9  # In lost words, behind the best line.
 _MOST_WORDS = 40
 _JOINS = ("and", "then", "but", "so", "-", "\u2013", "\u2014")
-_TERMS = ("adv", "dis", "advantage", "disadvantage", "secret", "harmless")
+_TERMS = ("adv", "dis", "advantage", "disadvantage", "harmless")
+_ASKING = ("what", "who", "how", "which", "where", "why", "doe", "did", "is")
 _IMPLIED = re.compile(r"^(\S+ )?(?:roll|track) ")
+
+
+class _Part(str):
+    """An offered line that does only one of the things that were asked for."""
 
 
 class _Candidate(NamedTuple):
@@ -44,6 +49,7 @@ class _Candidate(NamedTuple):
 
     lost: float
     wanted: str | Line | Request
+    is_a_part: bool = False
 
 
 def with_suggestions(refusal: Refusal, text: str, sitting: Sitting) -> Refusal:
@@ -55,8 +61,15 @@ def with_suggestions(refusal: Refusal, text: str, sitting: Sitting) -> Refusal:
         if 0 < len(words) <= _MOST_WORDS and _is_about_words(refusal):
             candidates += _Search(words, refusal, sitting, roster).candidates()
         candidates.sort(key=lambda candidate: candidate.lost)
-        refusal.suggestions = _allowed(candidates, _may_be_secret(words), sitting, roster)
+        refusal.suggestions = _allowed(candidates, words, sitting, roster)
     return refusal
+
+
+def left_to_do(offered: Sequence[str], taken: int) -> tuple[str, ...]:
+    """After one part of a line is done, its other parts are still on offer."""
+    if not (0 <= taken < len(offered) and isinstance(offered[taken], _Part)):
+        return ()
+    return tuple(line for line in offered if isinstance(line, _Part) and line != offered[taken])
 
 
 def _ways_out(refusal: Refusal) -> Iterator[_Candidate]:
@@ -79,19 +92,20 @@ def _may_be_secret(words: Sequence[str]) -> bool:
 
 
 def _allowed(
-    candidates: Sequence[_Candidate], is_secret: bool, sitting: Sitting, roster: Roster
+    candidates: Sequence[_Candidate], words: Sequence[str], sitting: Sitting, roster: Roster
 ) -> tuple[str, ...]:
     lines: dict[str, None] = {}
-    worst = math.inf
-    for lost, wanted in candidates[:_MOST_TRIED]:
+    worst, is_secret = math.inf, _may_be_secret(words)
+    is_a_question = any(stem(word) in _ASKING for word in words[:1])
+    for lost, wanted, is_a_part in candidates[:_MOST_TRIED]:
         if lost > worst or len(lines) == _MOST_OFFERED:
             break
         with suppress(Refusal):
             asked = wanted if isinstance(wanted, Request) else _request(wanted, sitting, roster)
             if asked and is_secret and asked.action in ("roll", "roll_all", "dice", "note"):
                 asked = asked.giving(secret=True)
-            if asked and (line := _line_for(asked, sitting, roster)):
-                lines[line] = None
+            if asked and (line := _line_for(asked, sitting, roster, only_looks=is_a_question)):
+                lines[_Part(line) if is_a_part else line] = None
                 worst = min(worst, max(lost, 1) + _MOST_BEHIND)
     return tuple(lines)
 
@@ -103,7 +117,7 @@ def _request(wanted: str | Line, sitting: Sitting, roster: Roster) -> Request | 
     return None if asked and asked.action == "use" else asked  # That is only what a name leaves.
 
 
-def _line_for(asked: Request, sitting: Sitting, roster: Roster) -> str | None:
+def _line_for(asked: Request, sitting: Sitting, roster: Roster, *, only_looks: bool) -> str | None:
     """It is refused unless the line, as it will be typed, would be allowed."""
     if asked.character and (seat := roster.find(asked.character)):
         asked = asked._replace(character=roster.handle(seat))
@@ -111,7 +125,8 @@ def _line_for(asked: Request, sitting: Sitting, roster: Roster) -> str | None:
     heard = hear(line, sitting, roster)
     if not (heard.run and heard.request) or re.search(r"(^| )-(-\w|c )", line):
         return None
-    rehearse(heard.request, heard.run.folder, heard.run.conversation)
+    if rehearsal_of(heard.request, heard.run.folder, heard.run.conversation).entry and only_looks:
+        return None
     shorter = _IMPLIED.sub(r"\1", line)
     with suppress(Refusal):
         if hear(shorter, sitting, roster).request == heard.request:
@@ -141,7 +156,13 @@ class _Search:
         """A slip of the fingers, or a start that several names have."""
         roster, words = self._roster, self._words
         sheets = [seat.sheet for seat in roster.playable]
-        names = [*COMMANDS, *_TERMS, *all_checks(roster), *(seat.name for seat in roster.playable)]
+        names = [
+            *COMMANDS,
+            *_TERMS,
+            "secret",
+            *all_checks(roster),
+            *(seat.name for seat in roster.playable),
+        ]
         names += [name for sheet in sheets for name in catalogue_of(sheet).listings]
         known = own_spellings([*dict.fromkeys(map(slug, names)), "save"])
         for place, word in enumerate(words):
@@ -165,11 +186,11 @@ class _Search:
                 seconds = [_typed([*name, *later]), _typed(later)]
                 second = next(filter(self._is_heard, seconds), None)
                 if later and second and place > len(name) and self._is_heard(first):
-                    yield from (_Candidate(0.5, first), _Candidate(0.5, second))
+                    yield from (_Candidate(0.5, part, True) for part in (first, second))
 
     def _fits(self) -> Iterator[_Candidate]:
         for fit in loose_fits(self._speaker, self._roster):
-            yield _Candidate(_weight(fit.unplaced) + 0.9 * fit.text_length, fit.line)
+            yield _Candidate(_weight(fit.unplaced) + 0.9 * fit.text_length, fit.line, fit.is_a_part)
 
     def _shortenings(self) -> Iterator[_Candidate]:
         """With its last words left off or in quotes, or without the stray one."""
@@ -188,7 +209,7 @@ class _Search:
         for start in (n for n in starts if not words[n][0].isdigit()):
             text = _typed([*words[:start], Quoted(" ".join(words[start:]))])
             if self._is_allowed(text):
-                yield _Candidate(_weight(words[start:]) + 0.3, text)
+                yield _Candidate(min(_weight(words[start:]), 2.5) + 0.3, text)
                 return
 
     def _new_check(self) -> Iterator[_Candidate]:
@@ -208,12 +229,13 @@ class _Search:
         return False
 
     def _is_allowed(self, text: str) -> bool:
-        return bool(_allowed([_Candidate(0, text)], False, self._sitting, self._roster))
+        return bool(_allowed([_Candidate(0, text)], (), self._sitting, self._roster))
 
 
 def _weight(lost: Sequence[str]) -> float:
-    """A number counts double, since a line is seldom right without it."""
-    return sum(2 if re.search("[0-9]", word) else 1 for word in lost if not is_filler(word))
+    """A number or a term counts for more, since a line is seldom right without it."""
+    words = (stem(word) for word in lost if not is_filler(word))
+    return sum(3 if word in _TERMS or re.search("[0-9]", word) else 1 for word in words)
 
 
 def _typed(words: Sequence[str]) -> str:

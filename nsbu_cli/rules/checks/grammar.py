@@ -325,7 +325,7 @@ class _Reader:
             )
         plain = (word for word in words if not is_quoted(word))
         if telling_word := next(filter(lambda w: _NO_NOTE.fullmatch(w.lower()), plain), None):
-            raise _unread(telling_word, "It cannot be part of a note.")
+            raise _unread(telling_word, "Give each term once, before any note.")
         if words[0].lower() in _NO_START:
             raise _unread(words[0], "A line does one thing.")
         self._note(text)
