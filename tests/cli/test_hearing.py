@@ -126,6 +126,8 @@ def test_every_suggestion_is_accepted(table, tmp_path):
         ("what does transporter do", ["effects catalogue"]),
         ("what were the last 5 rolls", ["log last 5"]),
         ("actually the DC was 12", ["amend dc 12"]),
+        ("jen drive 15, dice came up 4 then 5", ["jen drive 15 faces 4,5"]),
+        ("krull shoots at jen, weapons against her stunts", ["krull weapons vs jen stunts"]),
         ("kill goon 1", ["goon-1 remove"]),
     ],
 )

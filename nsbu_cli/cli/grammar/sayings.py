@@ -12,9 +12,8 @@ must be a villain's, and with <group> a group's or none. In a meaning, `<who>:` 
 `<n=1>` has a default, and one that starts with ! is a refusal.
 """
 
-FILLERS = (
-    "a an the his her their my our its please now ok okay alright lets just then also actually so"
-)
+FILLERS = "a an the his her their my our its"
+FILLERS += " please now ok okay alright lets just then also actually so sorry"
 ENDS_IN_IE = "zombie pixie faerie genie hippie rookie bookie baddie"
 IRREGULAR = {"are": "is", "have": "has", "took": "take", "got": "get", "spent": "spend"}
 IRREGULAR |= {
@@ -44,7 +43,7 @@ _ATTACK = "attack|hit|shoot|shoot_at|stab|strike|swing_at|fire_at|slash|bite"
 _SEGMENT = "segment|tick|step|part|slice|section|box"
 _UP = "go_up|up|rise|increase|advance|tick|tick_up"
 _DOWN = "go_down|down|fall|drop|decrease|tick_down"
-_DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out|gone|out_of_fight"
+_DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out|gone"
 _GOAL = "pass|succeed|blow_up|blow_it_up|pop_off|explode"
 _UNTIL = "until|for? end_of|rest_of? this? <span>? end?"
 _TO_ROLL = "to_roll|to_make|for|roll|make"
@@ -93,7 +92,8 @@ SAYINGS = (
     ("choose_to_fail|decide_to_fail|fail_on_purpose <rest>", "fail <rest>"),
     (f"ask|have|tell <who> {_TO_ROLL} <rest>", "<who>: ask <rest>"),
     ("ask cancel|off <who>", "<who>: ask --cancel"),
-    ("call_for|call|ask_for|give_me <rest>", "ask <rest>"),
+    ("call_for|call <rest>", "ask <rest>"),
+    ("ask_for|give_me <check> <rest>?", "ask <check> <rest>"),
     ("cancel|nevermind|never_mind call? <who>?", "<who>: ask --cancel"),
     ("who is|am? we|i? still? waiting for|on?", "ask"),
     ("pass|passed|succeed|succeeded|success|hit|that_hit|that_pass|make_it", "verdict pass"),
@@ -102,6 +102,7 @@ SAYINGS = (
     ("oops|whoops undo? that|it?", "undo"),
     ("undo|take_back|scratch that|it? last? roll|one|line|command|action|thing?", "undo"),
     ("redo that|it?", "redo"),
+    ("reveal <who>? that|it? last? secret? roll?", "<who>: reveal"),
     # Tokens.
     (f"<self> help <who> with|by? <n> {_TOKEN}?", "<who>: spend-tokens <n> --from <self>"),
     (
@@ -112,9 +113,12 @@ SAYINGS = (
     ("<self> help <who>", "<who>: spend-tokens --from <self>"),
     (f"take|remove <n> {_TOKEN} from <who> away?", "<who>: track tokens -<n>"),
     (f"spend|burn|use|pay {_TOKEN}? enough? to_pass|to_succeed", "spend-tokens pass"),
-    (f"spend|burn|use {_TOKEN}? to? blow_up|blow_it_up|pop_off|explode", "spend-tokens blow-up"),
+    (
+        f"spend|burn|use {_TOKEN}? enough? to? blow_up|blow_it_up|pop_off|explode",
+        "spend-tokens blow-up",
+    ),
     (f"spend|burn|use|pay {_TOKEN}? to? avoid {_INJURY}", "spend-tokens avoid-injury"),
-    (f"spend|burn <n> more? {_TOKEN}? to_boost|boost? on? it|that? roll?", "spend-tokens <n>"),
+    (f"spend|burn|pay <n> more? {_TOKEN}? to_boost|boost? on? it|that? roll?", "spend-tokens <n>"),
     (f"use <n> {_TOKEN}", "spend-tokens <n>"),
     (f"{_GET} <n> more? {_TOKEN} each?", "award <n>"),
     (f"give|award|grant|hand <n> {_TOKEN} <who>? to? each?", "<who>: award <n>"),
@@ -234,7 +238,9 @@ SAYINGS = (
     ("order|turn|turn_order", "turns"),
     (f"{_SHOW} log|history", "log"),
     ("history", "log"),
-    (f"log|last|{_SHOW} last? <n> roll?", "log --last <n>"),
+    ("recap this? session|night|tonight", "recap"),
+    (f"{_SHOW}|give_me recap", "recap"),
+    (f"log|last|{_SHOW} last? <n> entry|line?", "log --last <n>"),
     ("turn_order|order|initiative_order is? <rest>", "turns start --order <rest>"),
     (f"{_SHOW} ability|catalog|catalogue", "effects catalogue"),
     ("<self> ability|condition", "<self>: effects"),
@@ -251,7 +257,10 @@ GUESSES = (
     (f"ask|call|need <who> <check> {_TERMS}", "<who>: ask <check> <term>"),
     (f"odds|chance|likely <check> {_TERMS}", "odds <check> <term>"),
     (f"<check> <other> {_VERSUS}|contest? {_TERMS}", "roll <check> <term> vs <other>"),
-    (f"<check> <other> <deed> {_VERSUS} {_TERMS}", "roll <check> <term> vs <other> <deed>"),
+    (
+        f"<check> <other> <theirs> <deed>? {_VERSUS}? {_TERMS}",
+        "roll <check> <term> vs <other> <theirs>",
+    ),
     (f"<check> {_TERMS}", "roll <check> <term>"),
     (f"<check> <dc> <damage> {_TERMS}", "roll <check> <dc> <term> --damage <damage>"),
     (f"<deed> {_TERMS}", "roll <deed> <term>"),
@@ -261,7 +270,7 @@ GUESSES = (
     ("<edge> <check>?", "amend <edge>"),
     ("<move>", "amend <move>"),
     ("dc|difficulty <n>", "amend --dc <n>"),
-    ("dc|difficulty <dc>", "amend --difficulty <dc>"),
+    ("<difficulty> dc|difficulty?", "amend --difficulty <difficulty>"),
     ("help|assist|aid <other>", "<other>: amend --adv"),
     ("undo|oops|mistake|revert|take_back|wrong|meant|supposed", "undo"),
     ("reveal", "reveal"),
@@ -271,7 +280,7 @@ GUESSES = (
     (f"<self> <who> <n> {_TOKEN}", "<who>: spend-tokens <n> --from <self>"),
     (f"spend|burn|use|need|cost {_TOKEN}? pass?", "spend-tokens"),
     (f"{_GET}|deserve {_TOKEN} <n>?", "award <n=1>"),
-    (f"<self>? give|award|grant <who> {_TOKEN} <n>?", "<who>: award <n=1>"),
+    (f"give|award|grant <who> {_TOKEN} <n>?", "<who>: award <n=1>"),
     # Effects and harm.
     ("<effect> <check>?", "gain <effect> --on <check>"),
     ("<held>", "invoke <held>"),
@@ -286,14 +295,15 @@ GUESSES = (
     ("<counter> <n>", "track <counter> +<n>"),
     ("<clock> <n>?", "track <clock> +<n=1>"),
     # The table.
-    (f"kill|delete|defeat|{_DEAD}", "remove"),
+    (f"kill|delete|defeat|rid|{_DEAD}", "remove"),
+    ("out|leave|flee|escape", "away"),
     ("clock|countdown <n> <name>", "clock <name> <n>"),
     (f"<n> <kind> {_ARRIVES}?", "villain <kind> --count <n>"),
     (f"<name> {_ARRIVES}", "new-character <name>"),
     (f"<name> {_ARRIVES}", "villain <name>"),
     (f"{_ADD}|{_HERO} <n>? more? {_HERO}? <game>? <each>", "new-character <each> --rules <game>"),
     (f"{_ADD}|{_VILLAIN} <n>? more? {_VILLAIN}? <each>", "villain <each>"),
-    (f"{_ADD} <name>", "villain <name>"),
+    ("add|spawn|seat|introduce <name>", "villain <name>"),
     ("<sizes>", "edit <sizes>"),
     ("<check> <die>", "edit --die <check>=<die>"),
     ("bump|raise|upgrade|grow|step|increase|go_up <grown> up? die?", "edit --die <grown>"),

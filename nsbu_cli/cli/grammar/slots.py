@@ -32,6 +32,9 @@ _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".spli
 _VALUES = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
 _VALUES |= {word: value for value, word in enumerate(_NUMBERS, 1)}
 _COUNTED = ("token", "turbo", "flux", "point", "stress", "segment", "tick")  # After a, as one.
+_FACE, _THEN = "(?: an?)? [0-9]+", "(?:,? and then|,? and|,? then|,)"
+_THROWN = re.compile(rf"(?:rolled|threw|faces?|came up|landed on){_FACE}(?:{_THEN}{_FACE})*")
+_LONGEST_CHAIN = 16
 _SUM = re.compile(rf"{TERM}(?: ?[+-] ?{TERM})*+(?=[,.]?(?: |$))")
 _LONGEST_NAME = 5  # In words.
 
@@ -196,15 +199,14 @@ def _deed(words: Sequence[str], at: Setting) -> Iterator[Fill]:
 
 def _challenge(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     """A DC, or a difficulty."""
-    names = own_spellings(name for sheet in at.sheets for name in sheet.ruleset.difficulties)
-    yield from _named(lambda _: names)(words, at)
+    yield from _named(_difficulties)(words, at)
     yield from _matching("(?:dc)?([0-9]{1,3})")(words, at)
 
 
 def _term(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     """Anything that may follow a check. 'rolled a 3' is a real die."""
-    if face := re.match("(?:rolled|threw|faces?)(?: an?)? ([0-9]+)", " ".join(words[:3]).lower()):
-        yield Fill(len(face[0].split()), ["faces", face[1]])
+    if thrown := _THROWN.match(" ".join(words[:_LONGEST_CHAIN]).lower()):
+        yield Fill(len(thrown[0].split()), ["faces", ",".join(re.findall("[0-9]+", thrown[0]))])
         return
     plain = (_challenge, _move, _edge, _matching("harmless|half"))
     held = (Fill(fill.length, ["with", *fill.words]) for fill in _named(_held)(words, at))
@@ -244,6 +246,10 @@ def _move(words: Sequence[str], _: Setting) -> Iterator[Fill]:
         yield Fill(1, [word])
 
 
+def _everyone(at: Setting) -> list[Sheet]:
+    return [seat.sheet for seat in at.roster.playable]
+
+
 def _all_checks(at: Setting) -> list[str]:
     return list({check: None for sheet in at.sheets for check in sheet.die_of})
 
@@ -267,6 +273,10 @@ def _known_effects(at: Setting) -> Spellings:
     listed = {name for sheet in at.sheets for name in catalogue_of(sheet).listings}
     held = {effect.name for seat in at.roster.playable for effect in seat.sheet.effects}
     return own_spellings(sorted(listed | held))
+
+
+def _difficulties(at: Setting) -> Spellings:
+    return own_spellings(name for sheet in at.sheets for name in sheet.ruleset.difficulties)
 
 
 def _levels(at: Setting) -> Spellings:
@@ -294,8 +304,10 @@ SLOTS: dict[str, Slot] = {
     "game": _matching("|".join(GAMES)),
     "span": _matching("scene|session|roll"),
     "check": _check,
+    "theirs": lambda words, at: _check(words, at._replace(sheets=_everyone(at))),
     "deed": _deed,
     "dc": _challenge,
+    "difficulty": _named(_difficulties),
     "counter": _named(_counters),
     "clock": _named(lambda at: own_spellings(at.roster.clocks.counters)),
     "held": _named(_held),

@@ -184,8 +184,8 @@ class _Search:
                 first = _typed([*words[: place - 1], words[place - 1].rstrip(",;.")])
                 later = words[place + (word in _JOINS) :]
                 seconds = [_typed([*name, *later]), _typed(later)]
-                second = next(filter(self._is_heard, seconds), None)
-                if later and second and place > len(name) and self._is_heard(first):
+                second = next(filter(self._is_allowed, seconds), None)
+                if later and second and place > len(name) and self._is_allowed(first):
                     yield from (_Candidate(0.5, part, True) for part in (first, second))
 
     def _fits(self) -> Iterator[_Candidate]:
@@ -200,7 +200,7 @@ class _Search:
             is_a_break = last.endswith((",", ";", ":")) or last[-1].isdigit() or end == self._stray
             if is_a_break or words[end] in (*LEADING.split(), *_JOINS):
                 head = [*words[: end - 1], last.rstrip(",;:")]
-                is_cut_short = last in LEADING.split() or last.endswith("'s")
+                is_cut_short = last in LEADING.split() or last.endswith("'s") or is_filler(last)
                 lost = _weight(words[end:]) + 0.1
                 yield from () if is_cut_short else [_Candidate(lost, _typed(head))]
         if (stray := self._stray) is not None and stray < len(words) - 1:
@@ -222,11 +222,6 @@ class _Search:
             for die in sorted(dice, key=lambda die: die not in ("dex", "tech", "wits"))[:2]:
                 setting = {slug(" ".join(name)): die}
                 yield _Candidate(1.5, request("edit", subject.members[0], checks=setting))
-
-    def _is_heard(self, text: str) -> bool:
-        with suppress(Refusal):
-            return bool(_request(text, self._sitting, self._roster))
-        return False
 
     def _is_allowed(self, text: str) -> bool:
         return bool(_allowed([_Candidate(0, text)], (), self._sitting, self._roster))
