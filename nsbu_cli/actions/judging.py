@@ -9,9 +9,10 @@ from nsbu_cli.actions.options import Faces, Seed, Who
 from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.rules.checks import amending, tokens
-from nsbu_cli.rules.checks.declaring import Bonus, Dc, Difficulty, Harmless, Note, declare
+from nsbu_cli.rules.checks.declaring import Bonus, Dc, Difficulty, Extra, Harmless, Note, declare
 from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.sheets.check_names import find_check
+from nsbu_cli.rules.sheets.damage_text import read_damage
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
@@ -119,6 +120,7 @@ def amend(
     harmless: Harmless = False,
     harmful: Annotated[bool, Option("Take back that it is harmless.")] = False,
     note: Note = None,
+    extra: Extra = None,
     faces: Faces = None,
     seed: Seed = None,
     keep_real: bool = False,
@@ -132,7 +134,7 @@ def amend(
     """
     declared = declare(
         dc=dc, difficulty=difficulty, bonus=bonus, advantage=advantage, harmless=harmless, note=note
-    )
+    )._replace(extra=extra and read_damage(extra))
     if not (check or several(bonus) or harmful or note or declared != Declaration()):
         choices = "{dc}, {advantage}, {check}, {bonus}, {difficulty}, {harmless} or {note}"
         raise Misuse(Wording(f"Say what to correct: {choices}."))

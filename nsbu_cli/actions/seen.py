@@ -63,6 +63,7 @@ _OF_A_HEROS_SHEET = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
     *("consequences", "purchases", "house_rules", "sessions_played", "effects", "counters", "away"),
     *("catchphrase", "attacks", "training", "death_saves", "stable"),
+    *("resists", "immune", "vulnerable", "hit_die"),
 )
 _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "invoked", "fired"}
 _GMS_OWN_WORDS = (Logged.NOTE, Logged.SCENE)

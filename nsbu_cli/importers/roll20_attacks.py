@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from nsbu_cli.importers.common import DoubtedChecks
 from nsbu_cli.importers.totals import plain_damage
-from nsbu_cli.rules.sheets.attacks import read_damage
+from nsbu_cli.rules.sheets.damage_text import read_damage
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted

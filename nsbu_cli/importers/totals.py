@@ -21,7 +21,8 @@ from nsbu_cli.importers.common import (
 )
 from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.games.scores import modifier
-from nsbu_cli.rules.sheets.attacks import RESERVED_NAMES, Attack, read_damage
+from nsbu_cli.rules.sheets.attacks import RESERVED_NAMES, Attack
+from nsbu_cli.rules.sheets.damage_text import read_damage
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import is_whole_name

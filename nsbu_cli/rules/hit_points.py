@@ -1,8 +1,10 @@
 """The one door to a sheet's hit points. Whatever lowers or raises them is an event."""
 
 from collections.abc import Callable
+from typing import Any
 
-from nsbu_cli.rules.sheets.attacks import HP, DeathSaves
+from nsbu_cli.rules.sheets.attacks import HP, TEMP_HP, DeathSaves
+from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.vitals import HpEvent, HpLog, Vitals
@@ -27,15 +29,27 @@ def undergo_instead(sheet: Sheet, event: HpEvent) -> Sheet:
     return _following(sheet, log.with_events(events))
 
 
-def is_felled_by(sheet: Sheet, roller: str) -> bool:
-    """Whether that roller's event is one that took the sheet to 0 hit points."""
+def around(sheet: Sheet, roller: str) -> tuple[Vitals, Vitals]:
+    """How the sheet stood just before that roller's event, and just after it."""
     log = _log_of(sheet)
-    now = log.start
-    for event in log.events:
-        before, now = now, now.after(event, is_hero=not sheet.villain)
-        if event.by == roller:
-            return bool(before.hp and not now.hp)
-    return False
+    states = log.states(is_hero=not sheet.villain)
+    place = next((n for n, event in enumerate(log.events) if event.by == roller), None)
+    return (states[-1], states[-1]) if place is None else (states[place], states[place + 1])
+
+
+def landing_of(sheet: Sheet, roller: str) -> tuple[str, ...]:
+    return landing_words(*around(sheet, roller)) if sheet.hp else ()
+
+
+def landing_words(before: Vitals, after: Vitals) -> tuple[str, ...]:
+    """What became of some damage, where the hit points alone do not show it."""
+    absorbed = before.temp - after.temp
+    is_massive = after.has_fallen and (before.hp > 0 or after.failures - before.failures > 2)
+    steps = {
+        f"Temporary hit points take {absorbed}.": absorbed > 0,
+        "Massive damage counts as three failed death saves.": is_massive,
+    }
+    return tuple(words for words, holds in steps.items() if holds)
 
 
 def with_maximum(sheet: Sheet, most: int) -> Sheet:
@@ -48,8 +62,11 @@ def with_maximum(sheet: Sheet, most: int) -> Sheet:
 
 
 def with_vitals(sheet: Sheet, vitals: Vitals, log: HpLog | None = None) -> Sheet:
+    counters = sheet.counters | {HP: Count(vitals.hp, vitals.most), TEMP_HP: Count(vitals.temp)}
     return sheet.changed(
-        counters=sheet.counters | {HP: Count(vitals.hp, vitals.most)},
+        counters={
+            name: count for name, count in counters.items() if name != TEMP_HP or vitals.temp
+        },
         death_saves=DeathSaves(vitals.passes, vitals.failures),
         stable=vitals.stable,
         hp_log=log,
@@ -87,9 +104,20 @@ def _log_of(sheet: Sheet) -> HpLog:
     log = sheet.hp_log or HpLog(now)
     if log.end(is_hero=is_hero) != now:
         most = [] if now.most is None else [HpEvent("maximum", now.most)]
-        log = log.with_events([*log.events, *most, HpEvent("set", now.hp, revives=True)])
+        edits = [*most, HpEvent("set", now.hp, revives=True), HpEvent("temp", now.temp)]
+        log = log.with_events([*log.events, *edits])
     return log if log.end(is_hero=is_hero) == now else HpLog(now)
 
 
 def _following(sheet: Sheet, log: HpLog) -> Sheet:
-    return with_vitals(sheet, log.end(is_hero=not sheet.villain), log)
+    """Concentration ends at 0, and comes back if a late change means that 0 was never reached."""
+    states = log.states(is_hero=not sheet.villain)
+    if all(state.hp for state in states):
+        back = [effect for effect in map(read_effect, log.lapsed) if effect not in sheet.effects]
+        effects, lapsed = [*sheet.effects, *back], list[dict[str, Any]]()
+    else:
+        ending = [each for each in sheet.effects if each.is_fragile and not states[-1].hp]
+        effects = [effect for effect in sheet.effects if effect not in ending]
+        lapsed = [*log.lapsed, *(effect.as_json() for effect in ending)]
+    sheet = sheet if tuple(effects) == sheet.effects else sheet.changed(effects=effects)
+    return with_vitals(sheet, states[-1], log._replace(lapsed=tuple(lapsed)))

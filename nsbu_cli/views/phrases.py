@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.rules.sheets.attacks import Attack, Save
 from nsbu_cli.rules.sheets.effects import Effect, read_effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -14,6 +15,7 @@ from nsbu_cli.words.text import counted, listed
 
 _LONG_CHAIN = 3
 _WHENS = {"invoked": "when you choose", "pass": "after a pass", "scene-end": "when a scene ends"}
+_PERIODS = {"short-rest": " until a short rest", "long-rest": " until a long rest"}
 _CHAINS = ("DOUBLE BLAST", "TRIPLE BLAST", "UNSTOPPABLE", "NEVER STOP BLOWING UP")
 
 
@@ -70,11 +72,30 @@ def effect_words(effect: Effect, *, plainly: bool = False) -> str:
     if effect.price:
         parts.append(f"costs {effect.price}")
     if effect.uses:
-        period = f" this {effect.per}" if effect.per else ""
+        period = _PERIODS.get(effect.per or "", f" this {effect.per}" if effect.per else "")
         parts.append(f"{effect.uses_left} of {effect.uses} left{period}")
-    if effect.until:
-        parts.append("for one roll" if effect.until == "roll" else f"until the {effect.until} ends")
+    if effect.ends_in_round:
+        parts.append(f"ends in round {effect.ends_in_round}")
+    elif effect.rounds:
+        parts.append(f"for {counted(effect.rounds, 'round')}")
+    elif effect.until:
+        ending = effect.until.replace("-", " ")
+        parts.append("for one roll" if ending == "roll" else f"until the {ending} ends")
     return "; ".join(parts)
+
+
+def attack_words(attack: Attack) -> str:
+    parts = [save_words(attack.save)] if attack.save else [f"{attack.bonus:+}", attack.damage]
+    parts += ["ranged" * attack.ranged, attack.die and f"on {attack.die}"]
+    parts += [f"then {save_words(attack.then)}"] if attack.then else []
+    parts += [f"recharge {attack.recharge}+ on a d6"] if attack.recharge else []
+    return ", ".join(filter(None, [*parts, "and more in the book" * attack.more]))
+
+
+def save_words(save: Save) -> str:
+    on_a_pass = f" ({'half' if save.is_halved else 'none'} on a pass)"
+    damage = f" or {save.damage}{on_a_pass}" if save.damage else ""
+    return f"{save.check.replace('-', ' ')} DC {save.dc}{damage}"
 
 
 def effect_tag(effect: Effect) -> str:

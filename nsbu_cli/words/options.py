@@ -22,6 +22,7 @@ class Holds(Enum):
     DICE = auto()  # Sizes, each with the name of its die.
     SCORES = auto()
     LIST = auto()
+    TYPES = auto()  # Of damage.
     CHARACTER = auto()
     GROUP = auto()
     CHECK = auto()

@@ -8,7 +8,7 @@ from typing import Any, get_origin
 from nsbu_cli.cli.grammar.subjects import subjects_in_front
 from nsbu_cli.rules.checks.grammar import check_length
 from nsbu_cli.rules.games.known import GAMES, difficulty_names
-from nsbu_cli.rules.sheets.attacks import DAMAGE_TYPES
+from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES
 from nsbu_cli.rules.sheets.sheet import pooled_spellings
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Misuse

@@ -21,8 +21,8 @@ from nsbu_cli.rules.checks.grammar import is_signed, leading_name
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import GAMES, INJURY_LEVELS
 from nsbu_cli.rules.games.ladder import next_size
-from nsbu_cli.rules.sheets.attacks import DAMAGE_TYPES
 from nsbu_cli.rules.sheets.check_names import possible_checks
+from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slug

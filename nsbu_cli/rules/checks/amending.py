@@ -2,6 +2,7 @@
 
 from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.applying import as_applied, closest_first, used_once, why_unusable
+from nsbu_cli.rules.checks.damage import with_more_damage
 from nsbu_cli.rules.checks.resolver import (
     Outcome,
     blow_up,
@@ -75,6 +76,7 @@ def amend(
         roll = _by_the_gm(roll, "dc").changed(difficulty=step, named_dc=correction.dc, ruling=None)
     if correction.harmless or harmful:
         roll = _by_the_gm(roll, "harmless")
+    roll = with_more_damage(roll, filter(None, [correction.extra]), faces)
     thrown = len(roll.chain)
     if correction.edge:
         roll = with_late_advantage(sheet, roll, chain_faces)

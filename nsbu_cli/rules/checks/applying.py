@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from nsbu_cli.rules.checks.harm import heal, is_healable
 from nsbu_cli.rules.checks.purses import too_few_tokens
+from nsbu_cli.rules.conditions import effects_at_work, reach_of
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, Roll
@@ -26,14 +27,25 @@ def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect
     for typed in declared.effects:
         effect = find_effect(sheet, typed, declared.check)
         if slug(effect.name) not in chosen:
+            effect = as_for(sheet, effect, declared.check)
             _require_before_the_roll(sheet, effect, declared)
             sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
     declared = as_declared_with(declared, chosen.values())
-    for effect in closest_first(sheet, sheet.effects, declared.check):
+    for whole in closest_first(sheet, effects_at_work(sheet), declared.check):
+        effect = as_for(sheet, whole, declared.check, may_be_idle=True)
         is_due = effect.when == "always" or (effect.armed and effect.when in ARMED_BY)
         if is_due and slug(effect.name) not in chosen and _meets(sheet, effect, declared):
             sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
     return sheet, list(chosen.values())
+
+
+def as_for(sheet: Sheet, effect: Effect, check: str, *, may_be_idle: bool = False) -> Effect:
+    """The effect with only those of its terms that are for this check."""
+    reach = reach_of(sheet.attacks.get(check))
+    does = tuple(term for term in effect.does if term.fits(reach) and not term.rule.is_passive)
+    if effect.does and not (does or may_be_idle):
+        raise Refusal(f"{effect.name} does nothing for this roll.", Code.DOES_NOT_APPLY)
+    return effect if does == effect.does else effect._replace(does=does)
 
 
 def as_declared_with(declared: Declaration, effects: Iterable[Effect]) -> Declaration:

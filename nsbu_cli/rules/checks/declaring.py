@@ -25,6 +25,9 @@ Harmless = Annotated[bool, Option("A Tough check that cannot hurt.")]
 Note = Annotated[str | None, Option("What it is for, for the log.", "TEXT", holds=Holds.TEXT)]
 
 
+Extra = Annotated[str | None, Option("5e: more damage for an attack.", "2d6", holds=Holds.DAMAGE)]
+
+
 class CheckOptions(TypedDict, total=False):
     """The values that may go with a check."""
 
@@ -48,6 +51,7 @@ class RollOptions(CheckOptions, total=False):
     damage: Annotated[
         str | None, Option("5e: what failing costs. A pass takes half.", "8d6", holds=Holds.DAMAGE)
     ]
+    extra: Extra
     no_half: Annotated[bool, Option("A pass takes no damage.")]
 
 

@@ -4,12 +4,15 @@ from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.amending import too_late_for_advantage, with_late_advantage
 from nsbu_cli.rules.checks.applying import (
     as_applied,
+    as_for,
+    closest_first,
     healed_by,
     not_its_moment,
     reminders,
     used_once,
     why_unusable,
 )
+from nsbu_cli.rules.checks.damage import damage_from, with_more_damage
 from nsbu_cli.rules.checks.declaring import net_edge
 from nsbu_cli.rules.checks.harm import is_healable, require_able
 from nsbu_cli.rules.checks.resolver import (
@@ -65,11 +68,11 @@ def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSou
     roll = open_roll(sheet)
     if refusal := why_not_on(sheet, roll, effect):
         raise refusal
-    applied = as_applied(effect)
+    applied = as_applied(as_for(sheet, effect, roll.check))
     require_few_extra_dice(roll.extra_dice_thrown + len(applied.dice(sheet.all_dice)))
     paid = used_once(sheet, effect, may_heal=False)  # Healing would close the roll unjudged.
     roll = roll.changed(effects=(*roll.effects, with_its_dice(applied, sheet, own)))
-    standing = len(roll.chain)
+    roll, standing = with_more_damage(roll, damage_from(applied.terms), own), len(roll.chain)
     if rerolls(effect):
         roll, standing = throw_chain(set_up_reroll(sheet, roll, effect), faces), 0
     elif gives_advantage(effect):
@@ -92,6 +95,8 @@ def why_not_on(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | None:
         "must be declared before the roll": effect.has_timing(Timing.BEFORE),
         "cannot reroll a die that was taken at half": rerolls(effect) and roll.took_half,
         f"comes too late: {late}": late,
+        "is for an attack that has hit": is_for_a_hit(effect)
+        and (has_failed or not roll.is_attack),
         "is for a roll that has failed": effect.needs_a_die and not has_failed,
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
@@ -108,6 +113,20 @@ def _is_its_moment(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
         due = reminders(sheet, roll, verdict_on(roll, sheet.ruleset).passed)
         return any(each.key == effect.key for each in due)
     return effect.when != "scene-end"
+
+
+def is_for_a_hit(effect: Effect) -> bool:
+    return bool(effect.does) and all(rule.is_for_attacks for rule in effect.rules)
+
+
+def usable_after_a_hit(sheet: Sheet, roll: Roll) -> list[Effect]:
+    """Such as a sneak attack."""
+    return [
+        effect
+        for effect in closest_first(sheet, sheet.effects, roll.check)
+        if effect.when == "invoked" and is_for_a_hit(effect) and not why_not_on(sheet, roll, effect)
+        if as_for(sheet, effect, roll.check, may_be_idle=True).does
+    ]
 
 
 def rerolls(effect: Effect) -> bool:

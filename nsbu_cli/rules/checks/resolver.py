@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nsbu_cli.dice.faces import FaceSource
-from nsbu_cli.rules.checks.damage import damage_of, suffering, throw_damage
+from nsbu_cli.rules.checks.damage import damage_from, damage_of, suffering, with_more_damage
 from nsbu_cli.rules.checks.harm import harm_from, require_able
 from nsbu_cli.rules.checks.setting_up import Setup, earnings_of_failure, half_of, other_game, set_up
 from nsbu_cli.rules.checks.verdict import Verdict, verdict_on
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.hit_points import landing_of
 from nsbu_cli.rules.sheets.effect_terms import Edge
+from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.rules.sheets.held import larger_of
 from nsbu_cli.rules.sheets.record import AddedDie, ChainDie, EffectDie, RollRecord
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, ExtraDie, Link, Roll
@@ -21,6 +23,8 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.requests import request
+
+_UNROLLED = {"sheet_bonus": 0, "modifier": 0, "edge": None, "named_dc": None, "difficulty": None}
 
 
 class Outcome(NamedTuple):
@@ -34,6 +38,7 @@ class Outcome(NamedTuple):
     unspent: int = 0  # Tokens that were offered and not needed.
     payer: Sheet | None = None  # A friend who paid, after paying.
     spared: bool = False  # Whether this step took back the roll's injury.
+    landing: tuple[str, ...] = ()  # What became of its damage, where that needs saying.
 
     @property
     def spendable(self) -> int:
@@ -54,6 +59,8 @@ def throw_check(
     """The roll, not judged yet, and the sheet once it has paid for its effects."""
     require_able(sheet)
     setup = set_up(sheet, declared)
+    if setup.roll.is_doomed:
+        return setup.sheet, setup.roll.changed(ruling=False, **_UNROLLED)
     roll = throw_chain(setup, faces)
     if setup.all_extra_dice:
         roll = roll.changed(
@@ -61,7 +68,8 @@ def throw_check(
             effects=[with_its_dice(effect, sheet, own) for effect in roll.effects],
         )
     if attack := sheet.attacks.get(roll.check):
-        roll = roll.changed(damage=throw_damage(attack.damage, own, may_be_critical=True))
+        texts = filter(None, [attack.damage, declared.extra, *damage_from(roll.terms)])
+        roll = with_more_damage(roll, texts, own)
     return setup.sheet, roll
 
 
@@ -71,8 +79,7 @@ def choose_failure(sheet: Sheet, declared: Declaration) -> Outcome:
         raise other_game(sheet, "choosing to fail", declared.check)
     require_able(sheet)
     setup = set_up(sheet, declared._replace(chooses_failure=True))
-    unrolled = {"sheet_bonus": 0, "modifier": 0, "edge": None, "named_dc": None, "difficulty": None}
-    return judge(setup.sheet, setup.roll.changed(ruling=False, **unrolled))
+    return judge(setup.sheet, setup.roll.changed(ruling=False, **_UNROLLED))
 
 
 def with_its_dice(effect: Applied, sheet: Sheet, faces: FaceSource) -> Applied:
@@ -105,8 +112,11 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     rules = sheet.ruleset
     verdict = verdict_on(roll, rules)
     harm = harm_from(roll, verdict, rules)
+    landing: tuple[str, ...] = ()
     if roll.is_death_save or (roll.damage and not roll.is_attack):
         sheet, roll = suffering(sheet, roll, verdict, OWN_ROLL)
+        landing = landing_of(sheet, OWN_ROLL)
+    sheet, roll = _with_fragile_effects(sheet, roll, verdict)
     kept, held = sheet.tokens - roll.credited - paid, sheet.held.tokens - roll.withheld
     earned = earnings_of_failure(sheet, roll) if verdict.passed is False else 0
     die, is_hidden = roll.die_among(sheet.die_of), roll.secret and not sheet.villain
@@ -132,13 +142,25 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
         effects=[e._replace(armed=arming.get(e.when, e.armed)) for e in sheet.effects],
     )
     spared = sheet.injury != harm.injury == roll.injury_before
-    return Outcome(judged, judged.open_roll or roll, verdict, spared=spared)
+    return Outcome(judged, judged.open_roll or roll, verdict, spared=spared, landing=landing)
+
+
+def _with_fragile_effects(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Roll]:
+    """A failed save ends the concentration that it was for, and a late pass brings it back."""
+    if not any(term.rule.is_fragile for term in roll.terms):
+        return sheet, roll
+    effects = {e.key: e for e in (*map(read_effect, roll.ended), *sheet.effects)}.values()
+    ended = [
+        e for e in effects if verdict.passed is False and e.is_fragile and roll.has_met(e.name)
+    ]
+    kept = [effect for effect in effects if effect not in ended]
+    return sheet.changed(effects=kept), roll.changed(ended=[e.as_json() for e in ended])
 
 
 def strike(outcome: Outcome, who: str, target: Sheet) -> tuple[Outcome, Sheet]:
     """The attack of `who`, which now knows what it has dealt, and its target as it leaves them."""
     target, roll = suffering(target, outcome.roll, outcome.verdict, who)
-    return with_roll(outcome, roll), target
+    return with_roll(outcome, roll)._replace(landing=landing_of(target, who)), target
 
 
 def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
@@ -185,7 +207,7 @@ def kept_and_dropped(edge: Edge, first: int, second: int) -> tuple[int, int]:
 def record_of(outcome: Outcome) -> RollRecord:
     """The facts of a judged roll, as the history keeps them."""
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
-    is_hurt = sheet.injury != roll.injury_before
+    is_hurt, dealt = sheet.injury != roll.injury_before, damage_of(roll, verdict)
     return RollRecord(
         character=sheet.name,
         check=roll.check,
@@ -227,7 +249,9 @@ def record_of(outcome: Outcome) -> RollRecord:
         ),
         is_attack=roll.is_attack,
         target=roll.target and roll.target.name,
-        damage=damage_of(roll, verdict),
+        damage=dealt.amount if dealt else None,
+        damage_steps=dealt.steps if dealt else (),
+        is_doomed=roll.is_doomed,
         fells=roll.fells,
         withheld=roll.withheld,
         call=roll.call,

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.checks.applying import as_applied, as_declared_with, effects_for
 from nsbu_cli.rules.checks.declaring import net_edge
+from nsbu_cli.rules.conditions import require_able_to_attack
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, DEATH_SAVE_DC, PLAIN_D20
 from nsbu_cli.rules.sheets.effect_terms import Edge, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Refusal, Wording
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
@@ -36,6 +37,7 @@ class Setup(NamedTuple):
 def set_up(sheet: Sheet, declared: Declaration) -> Setup:
     """What a declaration comes to on this sheet, with the effects that apply to it."""
     require_game_allows(sheet, declared)
+    _require_an_attack_roll(sheet, declared)
     sheet, effects = effects_for(sheet, declared)
     declared = as_declared_with(declared, effects)
     rules, check = sheet.ruleset, declared.check
@@ -53,7 +55,7 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
         using=None if die == sheet.die_of[check] else die,
         sheet_bonus=bonus_on(sheet, check, die),
         modifier=declared.modifier,
-        effects=tuple(map(as_applied, effects)),
+        effects=(*map(as_applied, effects), *declared.openings),
         readied=tuple(e.name for e in sheet.effects if e.armed and e.when in ARMED_BY),
         edge=_edge_for(declared, effects),
         took_half=declared.take_half,
@@ -68,6 +70,8 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
         stress_before=sheet.stress,
         injury_before=sheet.injury,
     )
+    if roll.is_doomed and (declared.takes_no_dc or roll.is_death_save):
+        raise Refusal(f"{sheet.name} fails that with no roll.", Code.CANNOT_ACT)
     setup = Setup(roll, sheet.size_of(die), sheet.mastery_of(die), declared.extra_dice, sheet)
     require_few_extra_dice(len(setup.all_extra_dice))
     return setup
@@ -88,9 +92,10 @@ def half_of(roll: Roll, size: int) -> int:
 
 
 def earnings_of_failure(sheet: Sheet, roll: Roll) -> int:
-    """The tokens that this roll earns if it fails. Villains earn none."""
+    """The tokens that this roll earns if it fails. Villains earn none, nor does a doomed roll."""
     earned = [term.rule.earnings(term) for term in roll.terms if term.rule.earnings]
-    return 0 if sheet.villain else max(earned, default=sheet.ruleset.tokens_per_failure)
+    usual = sheet.ruleset.tokens_per_failure
+    return 0 if sheet.villain or roll.is_doomed else max(earned, default=usual)
 
 
 def _die_for(sheet: Sheet, declared: Declaration, effects: Sequence[Effect]) -> str:
@@ -105,9 +110,19 @@ def _die_for(sheet: Sheet, declared: Declaration, effects: Sequence[Effect]) -> 
 
 def _edge_for(declared: Declaration, effects: Sequence[Effect]) -> Edge | None:
     edges = {declared.edge, *(rule.edge for effect in effects for rule in effect.rules)}
+    edges |= {term.rule.edge for opening in declared.openings for term in opening.terms}
     if declared.take_half or declared.edges_cancel:
         return None
     return net_edge("advantage" in edges, "disadvantage" in edges)
+
+
+def _require_an_attack_roll(sheet: Sheet, declared: Declaration) -> None:
+    attack = sheet.attacks.get(declared.check)
+    if attack and attack.save:
+        message = f"{sheet.ruleset.label(declared.check)} forces a save. Say vs, and who makes it."
+        raise Refusal(message, Code.WHO)
+    if attack:
+        require_able_to_attack(sheet)
 
 
 def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
@@ -123,12 +138,14 @@ def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
         raise other_game(sheet, "harm, so no check is harmless", check)
     if declared.damage and not rules.has_hit_points:
         raise other_game(sheet, "hit points, and so no damage", check)
+    if declared.extra and check not in sheet.attacks:
+        raise Refusal("Only an attack takes extra damage.", Code.DOES_NOT_APPLY)
     is_for_a_fight = check not in sheet.check_bonuses
     if declared.takes_no_dc and (is_for_a_fight or declared.damage):
         raise Refusal("An attack, a death save or a save with damage needs a DC.", Code.TAKES_NO_DC)
     if declared.damage and is_for_a_fight:
-        message = f"{rules.label(check)} takes no damage of your choosing. A save can."
-        raise Refusal(message, Code.DOES_NOT_APPLY)
+        message = "{check} has its own damage. To add to that, use {extra}."
+        raise Refusal(Wording(message, check=rules.label(check)), Code.BAD_PHRASE)
 
 
 def takes_no_dc() -> Refusal:

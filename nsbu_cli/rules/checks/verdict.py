@@ -42,8 +42,10 @@ def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
 
 
 def _is_a_great_blow(roll: Roll) -> bool:
-    """A plain 20, or a die that blew up twice or as a d20."""
+    """One that an effect makes so, a plain 20, or a die that blew up twice or as a d20."""
     *blown, last = roll.chain
+    if any(term.rule.makes_critical for term in roll.terms):
+        return True
     if roll.is_plain:
         return last.value == LARGEST
     return len(blown) > 1 or any(link.size == LARGEST for link in blown)

@@ -61,6 +61,8 @@ def in_other_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
 def chance_of(setup: Setup) -> Fraction | None:
     """Of passing without tokens. None if there is no DC."""
     rules, roll = setup.sheet.ruleset, setup.roll
+    if roll.is_doomed:
+        return Fraction()
     if (dc := starting_dc(roll, setup.size)) is None:
         return None
     target = rules.passing_total(dc + dc_shift(roll, rules)) - roll.bonus
@@ -93,8 +95,9 @@ def _column(setup: Setup, size: int, dcs: Sequence[int]) -> list[Row]:
     shift, bonus = dc_shift(roll, rules), roll.bonus
     faced = [dc + shift for dc in dcs]
     targets = [rules.passing_total(dc) - bonus for dc in faced]
-    unaided = chances(alone, targets)
-    aided = chances(alone._replace(points=points), targets) if points else unaided
+    unaided = [Fraction()] * len(targets) if roll.is_doomed else chances(alone, targets)
+    may_spend = points and not roll.is_doomed
+    aided = chances(alone._replace(points=points), targets) if may_spend else unaided
     return [Row(size, *row) for row in zip(faced, unaided, aided, strict=True)]
 
 

@@ -1,48 +1,70 @@
-"""What a sheet keeps for a fight: its attacks, their damage, and its death saves."""
+"""What a sheet keeps for a fight: its attacks, the saves that it forces, and its death saves."""
 
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.games.scores import read_bonus
+from nsbu_cli.rules.sheets.damage_text import read_damage
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
 from nsbu_cli.rules.sheets.fields import exact_names, read_entries
 from nsbu_cli.rules.sheets.vitals import SAVES_TO_SETTLE
 from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import own_spellings
 from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import is_nothing, whole_number, with_plain_minus
+from nsbu_cli.words.values import is_nothing, switch, whole_number, with_plain_minus
 
-HP, AC = "hp", "ac"
+HP, AC, TEMP_HP, HIT_DICE = "hp", "ac", "temp-hp", "hit-dice"
 DEATH_SAVE, DEATH_SAVE_DC = "death-save", 10
 PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the sheet's.
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
-_PART = r"(?:[0-9]{0,9}d[0-9]{1,9}|[0-9]{1,9})"
-DAMAGE_TYPES = (
-    *("acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic", "piercing"),
-    *("poison", "psychic", "radiant", "slashing", "thunder"),
-)
-_KIND = re.compile(rf"\s({'|'.join(DAMAGE_TYPES)})( damage)?$")
-_SPOKEN = re.compile(r"(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)", re.DOTALL)
+_ROLLED = re.compile(r"(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)", re.DOTALL)
+_FORCED = re.compile(r"([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)[\s,]+(.+)", re.DOTALL)
+_LAST_WORD = re.compile(r"[\s,]+(ranged|no[ -]half)$")
+
+
+class Save(NamedTuple):
+    """A save that an action forces."""
+
+    check: str
+    dc: int
+    damage: str = ""
+    is_halved: bool = True  # Whether a pass takes half, and not none.
+
+    def __str__(self) -> str:
+        parts = [self.check, str(self.dc), self.damage, "" if self.is_halved else "no-half"]
+        return ",".join(filter(None, parts))
+
+    def as_json(self) -> dict[str, Any]:
+        optional = {"damage": self.damage, "no_half": not self.is_halved}
+        return {"save": self.check, "dc": self.dc} | {k: v for k, v in optional.items() if v}
 
 
 class Attack(NamedTuple):
+    """An attack roll, or with a `save` an action that its targets roll against."""
+
     bonus: int
     damage: str
     die: str = PLAIN_D20
+    ranged: bool = False
+    save: Save | None = None
+    then: Save | None = None  # What a hit forces.
+    more: bool = False  # Whether its source says more than nsbu runs.
+    recharge: int | None = None  # The least that a d6 must show, which is left to the GM.
 
     def __str__(self) -> str:
-        return ",".join(filter(None, [self.die, f"{self.bonus:+}", self.damage]))
+        parts = [self.die, f"{self.bonus:+}", self.damage, "ranged" if self.ranged else ""]
+        return str(self.save) if self.save else ",".join(filter(None, parts))
 
     def as_json(self) -> dict[str, Any]:
-        return {"bonus": self.bonus, "damage": self.damage} | (
-            {"die": self.die} if self.die else {}
-        )
+        own = self.save.as_json() if self.save else {"bonus": self.bonus, "damage": self.damage}
+        optional = {key: getattr(self, key) for key in ("die", "ranged", "more", "recharge")}
+        optional["then"] = self.then and self.then.as_json()
+        return own | {key: value for key, value in optional.items() if value}
 
 
 class DeathSaves(NamedTuple):
@@ -58,43 +80,58 @@ class DeathSaves(NamedTuple):
 
 
 def read_attack(given: object, read_die: Callable[[str], str]) -> Attack:
-    """From '+5,1d8+3', 'str +5 1d8+3', or an object with a bonus, damage and perhaps a die."""
+    """From '+5,1d8+3', 'str +5 1d8+3,ranged', 'dex-save,15,8d6 fire', or an object of those."""
     if isinstance(given, Attack):
         given = given.as_json()
-    if isinstance(given, str) and (found := _SPOKEN.fullmatch(with_plain_minus(given))):
-        given = {"die": found[1], "bonus": re.sub(r"\s", "", found[2]), "damage": found[3]}
+    values = _entries(_as_said(given) if isinstance(given, str) else given)
+    recharge = values.get("recharge")
+    attack = Attack(
+        0,
+        "",
+        more=switch(values.get("more", False)),
+        recharge=None if recharge is None else whole_number(recharge, Span(1, 6), "recharge"),
+    )
+    if "save" in values:
+        return attack._replace(save=_read_save(values, read_die))
+    then = values.get("then")
+    return attack._replace(
+        bonus=read_bonus(values.get("bonus")),
+        damage="" if values.get("damage") == "" else read_damage(values.get("damage")),
+        die=PLAIN_D20 if is_nothing(values.get("die")) else read_die(str(values["die"])),
+        ranged=switch(values.get("ranged", False)),
+        then=None if then is None else _read_save(_entries(then), read_die),
+    )
+
+
+def _as_said(typed: str) -> object:
+    text, values = with_plain_minus(typed).lower(), dict[str, object]()
+    while last := _LAST_WORD.search(text):
+        text, values[re.sub("[ -]", "_", last[1])] = text[: last.start()], True
+    if found := _FORCED.fullmatch(text):
+        return values | {"save": found[1], "dc": found[2], "damage": found[3]}
+    if (found := _ROLLED.fullmatch(text)) and "no_half" not in values:
+        return values | {"die": found[1], "bonus": re.sub(r"\s", "", found[2]), "damage": found[3]}
+    return typed
+
+
+def _entries(given: object) -> dict[str, Any]:
     if not isinstance(given, Mapping):
-        raise Refusal(f"an attack is a bonus and damage, such as +5,1d8+3, not {quoted(given)}")
-    values = read_entries(given, exact_names(own_spellings(Attack._fields), "key"), lambda _, v: v)
-    die = PLAIN_D20 if is_nothing(values.get("die")) else read_die(str(values["die"]))
-    return Attack(read_bonus(values.get("bonus")), read_damage(values.get("damage")), die)
+        examples = "+5,1d8+3 or dex-save,15,8d6"
+        raise Refusal(
+            f"an attack is a bonus or a save, and damage: {examples}, not {quoted(given)}"
+        )
+    keys = own_spellings([*Attack._fields, "dc", "no_half"])
+    return read_entries(given, exact_names(keys, "key"), lambda _, value: value)
 
 
-def read_damage(typed: object) -> str:
-    """Damage as it is stored, such as '1d8+3'. Its kind means nothing to nsbu, and is dropped."""
-    text = _KIND.sub("", with_plain_minus(str(typed)).lower())
-    text = re.sub(r"\s*([+-])\s*", r"\1", text).removeprefix("+")
-    if len(text) > limits.EXPRESSION_LENGTH or not re.fullmatch(rf"{_PART}([+-]{_PART})*", text):
-        message = f"damage is dice and numbers, such as 1d8+3, not {quoted(typed)}"
-        raise Refusal(message, Code.BAD_DICE)
-    damage_parts(text)
-    return text
-
-
-@lru_cache(maxsize=256)
-def damage_parts(damage: str) -> tuple[tuple[int, ...], int]:
-    """The size of each die, negative for one that is subtracted, and the number that is added."""
-    dice: list[int] = []
-    flat = 0
-    for sign, count, size, number in re.findall(r"(-?)(?:([0-9]*)d([0-9]+)|([0-9]+))", damage):
-        if number:
-            flat += int(sign + number)
-            continue
-        if len(dice) + int(count or 1) > limits.DAMAGE_DICE:
-            raise Refusal(f"damage has at most {limits.DAMAGE_DICE} dice", Code.TOO_LARGE)
-        sides = whole_number(size, limits.EXTRA_DIE_SIDES._replace(low=1), "a die's size")
-        dice += [-sides if sign else sides] * int(count or 1)
-    return tuple(dice), flat
+def _read_save(values: Mapping[str, Any], read_die: Callable[[str], str]) -> Save:
+    ability = read_die(re.sub("[ -]save$", "", str(values.get("save"))))
+    return Save(
+        f"{ability}-save",
+        whole_number(values.get("dc"), limits.DC, "a DC"),
+        read_damage(values["damage"]) if values.get("damage") else "",
+        not switch(values.get("no_half", False)),
+    )
 
 
 def read_death_saves(given: object) -> DeathSaves:

@@ -44,6 +44,9 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
         if bonus or check in sheet.ruleset.checks or check in sheet.ruleset.dice
     }
     flat |= {("attacks", name): str(attack) for name, attack in sheet.attacks.items()}
+    for field in ("resists", "immune", "vulnerable"):
+        flat[field, None] = ", ".join(getattr(sheet, field)) or None
+    flat["hit_die", None] = sheet.hit_die and f"d{sheet.hit_die}"
     flat["level", None] = sheet.training and sheet.training.level
     known, saves = _death_saves(sheet.as_players_know), _death_saves(sheet)
     flat["death_saves", None] = known

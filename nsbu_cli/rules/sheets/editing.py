@@ -8,8 +8,9 @@ from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
 from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.rules.games.scores import read_bonus, without_repeats
 from nsbu_cli.rules.hit_points import with_maximum
-from nsbu_cli.rules.sheets.attacks import AC, read_attack
+from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, read_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
+from nsbu_cli.rules.sheets.damage_text import read_defence
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.levelling import Build, with_bonuses, with_build
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
@@ -37,6 +38,8 @@ class Edit(NamedTuple):
     attacks: Pairs = ()
     hp: int | None = None
     ac: int | None = None
+    hit_die: int | str | None = None
+    defences: Pairs = ()
 
 
 def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
@@ -58,6 +61,7 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
     }
     tokens = sheet.tokens if edit.tokens is None else edit.tokens
     sheet = sheet if edit.hp is None else with_maximum(sheet, edit.hp)
+    sheet = with_hit_dice(_with_fighting_values(sheet, edit))
     counters = {} if edit.ac is None else {AC: Count(edit.ac)}
     return (with_bonuses(sheet, bonuses) if bonuses else sheet).changed(
         name=sheet.name if edit.name is None else valid_name(edit.name),
@@ -67,6 +71,25 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
         counters=sheet.counters | counters,
         mastery=sheet.mastery | mastery,
     )
+
+
+def with_hit_dice(sheet: Sheet) -> Sheet:
+    """One for each level, less any that have been spent."""
+    level, old = sheet.training.level if sheet.training else 1, sheet.counters.get(HIT_DICE)
+    if not sheet.hit_die or (old and (old.max == level or not sheet.training)):
+        return sheet
+    spent = (old.max or old.value) - old.value if old else 0
+    return sheet.changed(counters=sheet.counters | {HIT_DICE: Count(max(0, level - spent), level)})
+
+
+def _with_fighting_values(sheet: Sheet, edit: Edit) -> Sheet:
+    if (edit.defences or edit.hit_die) and not sheet.ruleset.has_hit_points:
+        raise sheet.ruleset.lacks("types of damage" if edit.defences else "hit dice")
+    values: dict[str, object] = {
+        key: read_defence(given, conditions=key == "immune") for key, given in edit.defences
+    }
+    values |= {} if edit.hit_die is None else {"hit_die": edit.hit_die}
+    return sheet.changed(**values) if values else sheet
 
 
 def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -> Sheet:

@@ -6,10 +6,11 @@ Each kind of term is one entry in `TERM_RULES`. Other modules ask the entry, nev
 import re
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
 from nsbu_cli.rules.games.ladder import next_size
+from nsbu_cli.rules.sheets.damage_text import read_damage, read_defence
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
@@ -18,6 +19,9 @@ from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import whole_number, with_plain_minus
 
 Edge = Literal["advantage", "disadvantage"]
+Reach = Literal["melee", "ranged", "non-attack"]
+# A term may end with one of these, to be for such rolls alone.
+_ONLY = {"": "", "melee": " in melee", "ranged": " at range", "non-attack": " unless attacking"}
 
 
 class Timing(Enum):
@@ -44,6 +48,8 @@ class Term(NamedTuple):
     number: int = 0
     dice: tuple[int, ...] = ()  # Sizes, negative for a die that is subtracted.
     die: str = ""  # The name of one of the sheet's dice.
+    text: str = ""  # Damage, healing, or a type of damage.
+    only: str = ""  # One of `_ONLY`.
 
     @property
     def rule(self) -> "TermRule":
@@ -51,10 +57,14 @@ class Term(NamedTuple):
 
     @property
     def meaning(self) -> str:
-        return self.rule.means.format(value=self.rule.value.write(self))
+        return self.rule.means.format(value=self.rule.value.write(self)) + _ONLY[self.only]
+
+    def fits(self, reach: Reach) -> bool:
+        """Whether it is for such a roll."""
+        return self.only in ("", reach) and not (self.rule.is_for_attacks and reach == "non-attack")
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.rule.value.write(self)}".strip()
+        return " ".join(filter(None, [self.kind, self.rule.value.write(self), self.only]))
 
 
 class Syntax(NamedTuple):
@@ -92,6 +102,12 @@ def _write_bonus(term: Term) -> str:
     return f"{sign}{len(term.dice)}d{abs(term.dice[0])}"
 
 
+def _read_type(kind: str, text: str) -> Term:
+    if not read_defence(text):
+        raise Refusal(f"say what type of damage comes after {kind}")
+    return Term(kind, text=slug(text))
+
+
 def _closed_up(text: str) -> str:
     """'- 2' is '-2'."""
     return re.sub(r"^([+-]) ", r"\1", text)
@@ -105,6 +121,8 @@ _NOTHING = Syntax(_read_nothing, lambda term: "")
 _SHIFT = Syntax(_read_shift, lambda term: f"{term.number:+}")
 _NUMBER_OR_DICE = Syntax(_read_bonus, _write_bonus)
 _A_DIE = Syntax(lambda kind, text: Term(kind, die=valid_slug(text or "?")), lambda term: term.die)
+_DAMAGE = Syntax(lambda kind, text: Term(kind, text=read_damage(text)), lambda term: term.text)
+_A_TYPE = Syntax(_read_type, lambda term: term.text)
 
 
 class TermRule(NamedTuple):
@@ -135,6 +153,16 @@ class TermRule(NamedTuple):
     takes_half: bool = False
     die_to_halve: Callable[[int], int] | None = None  # From the size of the check's die.
 
+    fails: bool = False  # With no roll.
+    is_fragile: bool = False  # Its effect ends if this roll fails, or at 0 hit points.
+
+    # What it does to an attack.
+    adds_damage: bool = False
+    makes_critical: bool = False  # Of any hit.
+    bars_attacks: bool = False
+    to_foes: str | None = None  # The term that an attack against its holder gets.
+    resists: bool = False
+
     # What it does to a chain that has been thrown.
     rerolls: bool = False
     last_face: Callable[[int, int], int] | None = None  # From the last die's size and face.
@@ -149,12 +177,24 @@ class TermRule(NamedTuple):
     # The tokens that it gives, given the size of the open roll's last die and the tokens held.
     tokens: Callable[[Term, int, int], int] = lambda term, size, held: 0
     heals: bool = False
+    gives_hp: bool = False
+
+    @property
+    def is_for_attacks(self) -> bool:
+        return self.adds_damage or self.makes_critical
+
+    @property
+    def is_passive(self) -> bool:
+        """Whether it only has to be held, and is no part of its holder's rolls."""
+        return bool(self.bars_attacks or self.to_foes or self.resists)
 
     @property
     def changes_the_throw(self) -> bool:
         """Whether the chain could have fallen otherwise without it."""
         return self.timing is Timing.BEFORE or bool(self.edge or self.rerolls or self.last_face)
 
+
+_passive = partial(TermRule, timing=Timing.BY_ITSELF, matters_to=())
 
 TERM_RULES = {
     "dc": TermRule(_SHIFT, means="DC {value}", dc=lambda term: term.number),
@@ -272,6 +312,29 @@ TERM_RULES = {
     "close-roll": TermRule(
         means="ends the roll", timing=Timing.AFTER, may_be_always=False, closes_roll=True
     ),
+    "damage": TermRule(_DAMAGE, means="a hit deals {value} more", adds_damage=True),
+    "critical": TermRule(means="a hit is critical", makes_critical=True),
+    "fails": TermRule(means="fails with no roll", timing=Timing.BEFORE, fails=True),
+    "concentration": TermRule(
+        means="ends if this save fails, or at 0 hp",
+        timing=Timing.BEFORE,
+        may_be_always=False,
+        is_fragile=True,
+    ),
+    "hp": TermRule(
+        _DAMAGE,
+        means="heals {value} hp",
+        timing=Timing.BY_ITSELF,
+        matters_to=(),
+        may_be_always=False,
+        needs_a_limit=True,
+        gives_hp=True,
+    ),
+    "resist": _passive(_A_TYPE, means="halves {value} damage", resists=True),
+    "no-attacks": _passive(means="cannot attack", bars_attacks=True),
+    "foes-advantage": _passive(means="attackers have advantage", to_foes="advantage"),
+    "foes-disadvantage": _passive(means="attackers have disadvantage", to_foes="disadvantage"),
+    "foes-critical": _passive(means="attackers' hits are critical", to_foes="critical"),
 }
 
 
@@ -282,11 +345,13 @@ def read_term(typed: str) -> Term:
     known = sorted((kind.replace("-", "[ -]") for kind in TERM_RULES), key=len, reverse=True)
     names = "|".join([*known, r"[^\W\d]+(?:[ -][^\W\d]{3,})?"])
     text = with_plain_minus(plain_text(typed, "a term")).lower()
+    rest, _, last = text.rpartition(" ")
+    text, only = (rest, last) if rest and last in _ONLY else (text, "")
     found = re.fullmatch(rf"({names})(?:\b|(?=\d))[ =:]*(.*)", text)
     word, value = (slug(found[1]), found[2]) if found else (typed, "")
     for kind, rule in TERM_RULES.items():
         if word in (kind, rule.short):
-            return rule.value.read(kind, value)
+            return rule.value.read(kind, value)._replace(only=only)
     raise unknown(word, own_spellings(TERM_RULES), "term")
 
 

@@ -17,9 +17,10 @@ EFFECT_KINDS = ("ability", "tool", "condition")
 ARMED_BY = ("after-blow-up", "after-injury")
 MOMENTS = ("pass", "big-win", "face-1", "face-20")
 WHENS = ("always", "invoked", *ARMED_BY, "scene-end", *MOMENTS)
-PERIODS = ("scene", "session")
+PERIODS = ("scene", "session", "short-rest", "long-rest")
 EXPIRIES = ("roll", *PERIODS)
 GROUPS_OF_CHECKS = ("saves", "checks", "attacks")
+_TIMING = ("rounds", "ends_in_round", "ends_on_turn_of")
 TARGETS = ("self", "ally", "everyone")
 
 
@@ -39,6 +40,9 @@ class Effect(NamedTuple):
     used: int = 0
     armed: bool = False
     for_: str = "self"  # Who gets its tokens and its healing.
+    rounds: int | None = None  # How long it lasts, if it is given while turns run.
+    ends_in_round: int | None = None
+    ends_on_turn_of: str | None = None  # As the history knows them.
 
     @property
     def rules(self) -> list[TermRule]:
@@ -51,6 +55,10 @@ class Effect(NamedTuple):
     @property
     def only_heals(self) -> bool:
         return bool(self.does) and all(rule.heals for rule in self.rules)
+
+    @property
+    def is_fragile(self) -> bool:
+        return any(rule.is_fragile for rule in self.rules)
 
     @property
     def needs_a_die(self) -> bool:
@@ -101,6 +109,7 @@ class Effect(NamedTuple):
 
     def in_full(self) -> dict[str, Any]:
         values = {key.removesuffix("_"): value for key, value in self._asdict().items()}
+        values = {key: value for key, value in values.items() if value or key not in _TIMING}
         return values | {"does": [*map(str, self.does)], "on": [*self.on]}
 
 
@@ -196,5 +205,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "text": plain_text,
     "used": partial(whole_number, span=limits.USES._replace(low=0)),
     "armed": switch,
+    "rounds": partial(whole_number, span=limits.ROUNDS),
+    "ends_in_round": partial(whole_number, span=limits.COUNTER),
+    "ends_on_turn_of": plain_text,
     "for_": exact_names(own_spellings(TARGETS), "target"),
 }

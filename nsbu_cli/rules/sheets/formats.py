@@ -15,8 +15,9 @@ from nsbu_cli.words.values import as_integer
 # The format in which each key became nsbu's. In an earlier one, a user may have had it first.
 _OURS_SINCE = dict.fromkeys(["effects", "counters", "villain", "away"], 2)
 _OURS_SINCE |= dict.fromkeys(["held", "catchphrase", "attacks", "training", "death_saves"], 3)
-_OURS_SINCE |= dict.fromkeys(["stable", "hp_log"], 4)
-_NEVER_TAKEN_OVER = ("death_saves", "stable", "hp_log")  # Ours are cleared in play, and so lost.
+_OURS_SINCE |= dict.fromkeys(["stable", "hp_log", "multiattack", "traits", "hit_die"], 4)
+_OURS_SINCE |= dict.fromkeys(["resists", "immune", "vulnerable"], 4)
+_NEVER_TAKEN_OVER = ("death_saves", "stable", "hp_log", "multiattack")  # Reading ours drops some.
 _GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another key may need.
 
 

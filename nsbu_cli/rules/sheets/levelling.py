@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.scores import proficiency_bonus, without_repeats
+from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.training import Training
@@ -45,7 +46,7 @@ def with_build(sheet: Sheet, build: Build) -> Sheet:
     sheet = with_bonuses(sheet, wanted)
     return sheet.changed(
         bonuses=without_repeats(sheet.bonuses, sheet.die_of),
-        attacks={name: a._replace(bonus=a.bonus + rise) for name, a in sheet.attacks.items()},
+        attacks={name: _risen_attack(attack, rise) for name, attack in sheet.attacks.items()},
         training=new,
     )
 
@@ -62,6 +63,12 @@ def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
             for name, attack in sheet.attacks.items()
         },
     )
+
+
+def _risen_attack(attack: Attack, rise: int) -> Attack:
+    if attack.save:
+        return attack._replace(save=attack.save._replace(dc=attack.save.dc + rise))
+    return attack._replace(bonus=attack.bonus + rise)
 
 
 def _risen(sheet: Sheet, new: Training, rise: int) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import Annotated, TypedDict
 from nsbu_cli.rules.games.known import ABILITIES, DEFAULT_GAME, find_game
 from nsbu_cli.rules.games.scores import read_level, read_scores
 from nsbu_cli.rules.sheets.attacks import AC, HP
+from nsbu_cli.rules.sheets.damage_text import Defences
 from nsbu_cli.rules.sheets.editing import Edit, Pairs, apply_edit
 from nsbu_cli.rules.sheets.levelling import Build
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
@@ -45,6 +46,12 @@ class SheetOptions(TypedDict, total=False):
     expertise: Annotated[Names, Option("5e: twice the bonus.", "stealth", holds=Holds.CHECK)]
     hp: Annotated[int | None, Option("The maximum of hit points. Damage stays.")]
     ac: Annotated[int | None, Option("5e: the DC of an attack on them.")]
+    hit_die: Annotated[
+        int | str | None, Option("5e: what a short rest heals by.", "d10", holds=Holds.DIE)
+    ]
+    resists: Annotated[Names, Option("5e: takes half of these.", "fire,cold", holds=Holds.TYPES)]
+    immune: Annotated[Names, Option("5e: types, or conditions.", "poison", holds=Holds.TYPES)]
+    vulnerable: Annotated[Names, Option("5e: takes double of these.", "fire", holds=Holds.TYPES)]
     attacks: Annotated[
         Settings, Option("5e: its bonus and damage.", "longsword=+5,1d8+3", "attack", Holds.ATTACK)
     ]
@@ -65,6 +72,8 @@ def read_edit(name: str | None, values: SheetOptions) -> Edit:
         _pairs(values.get("attacks"), _attack_pair),
         _count(values.get("hp"), "hit points"),
         _count(values.get("ac"), "an AC"),
+        values.get("hit_die"),
+        tuple((key, several(given)) for key in Defences._fields if (given := values.get(key))),
     )
 
 
@@ -100,7 +109,10 @@ def new_villain(
     sheet = sheet.changed(
         dice={die: size for die, size in like.dice.items() if die in sheet.all_dice},
         bonuses={check: bonus for check, bonus in like.bonuses.items() if check in sheet.die_of},
-        attacks=like.attacks,
+        **{
+            key: getattr(like, key)
+            for key in ("attacks", "multiattack", "traits", *Defences._fields)
+        },
         training=like.training if skills is None else None,
         counters={name: count.full for name, count in like.counters.items() if name in fighting},
         villain=True,
@@ -160,7 +172,11 @@ def _count(given: int | None, what: str) -> int | None:
 def _attack_pair(typed: str) -> tuple[str, str]:
     """As it is said, an attack needs no equals sign: 'fire bolt +5 1d10', 'axe str +5 1d8'."""
     dice = "|".join([*ABILITIES, *ABILITIES.values()])
-    said = re.fullmatch(rf"([^=]+?) ((?:(?:{dice})[, ]+)?(?:\W? ?[0-9][^=]*|none))", typed, re.I)
+    said = re.fullmatch(
+        rf"([^=]+?) ((?:(?:{dice})(?:[ -]save)?[, ]+(?:dc ?)?)?(?:\W? ?[0-9][^=]*|none))",
+        typed,
+        re.I,
+    )
     return (said[1], said[2]) if said else _pair(typed)
 
 

@@ -1,6 +1,6 @@
 """A reader for each key of a sheet. It sees the earlier keys, and so knows the game."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -23,6 +23,7 @@ from nsbu_cli.rules.sheets.attacks import (
     read_death_saves,
 )
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
+from nsbu_cli.rules.sheets.damage_text import read_defence
 from nsbu_cli.rules.sheets.effects import Effect, read_effects
 from nsbu_cli.rules.sheets.fields import Count, read_counters
 from nsbu_cli.rules.sheets.held import Held, read_held
@@ -89,6 +90,30 @@ def attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
         return name
 
     return fields.read_entries(value, read_new_name, lambda _, given: read_attack(given, read_die))
+
+
+def multiattack(value: object, info: ValidationInfo) -> tuple[str, ...]:
+    """An attack that has been removed since is left out."""
+    attacks = info.data.get("attacks", {})
+    names = map(valid_slug, _texts(value, limits.MULTIATTACK))
+    return tuple(name for name in names if name in attacks and not attacks[name].save)
+
+
+def traits(value: object, _: ValidationInfo) -> tuple[str, ...]:
+    return tuple(map(valid_name, _texts(value, limits.EFFECTS)))
+
+
+def defence(value: object, info: ValidationInfo) -> tuple[str, ...]:
+    names = read_defence(value, conditions=info.field_name == "immune") if value else ()
+    _require(_game(info).has_hit_points or not names, info, "types of damage")
+    return names
+
+
+def hit_die(value: object, info: ValidationInfo) -> int | None:
+    if is_nothing(value):
+        return None
+    _require(_game(info).has_hit_points, info, "hit dice")
+    return die_size(value)
 
 
 def training(value: object, info: ValidationInfo) -> Training | None:
@@ -188,6 +213,12 @@ def open_roll(value: object, _: ValidationInfo) -> Roll | None:
 def read_by(reader: Callable[[object, ValidationInfo], object]) -> GetPydanticSchema:
     """As PlainValidator, which would also build the type's own schema at every start."""
     return GetPydanticSchema(lambda *_: core_schema.with_info_plain_validator_function(reader))
+
+
+def _texts(value: object, most: int) -> Sequence[object]:
+    if not isinstance(value, list | tuple) or len(value) > most:
+        raise Refusal(f"it must be a list in [ ], of at most {most}")
+    return value
 
 
 def _game(info: ValidationInfo) -> Ruleset:

@@ -75,6 +75,8 @@ class RollRecord(NamedTuple):
     target: str | None = None
     damage: int | None = None  # What an attack deals, or what a save costs. None on a miss.
     fells: bool = False  # Whether that brought someone to 0 hit points.
+    damage_steps: tuple[str, ...] = ()  # How halving and defences changed the damage.
+    is_doomed: bool = False  # It failed with no roll, and not by choice.
     withheld: int = 0  # The tokens that a secret roll earned, which wait for its reveal.
 
     def as_json(self) -> dict[str, Any]:
@@ -100,7 +102,7 @@ _NESTED: dict[str, Callable[[Any], Any]] = {
     "extra_dice": lambda dice: tuple([AddedDie(**die) for die in dice]),
     "effect_dice": lambda dice: tuple([EffectDie(**die) for die in dice]),
     "against": lambda other: other and RollRecord.from_json(other),
-    **dict.fromkeys(["effects", "player_chose", "suites_opened"], tuple),
+    **dict.fromkeys(["effects", "player_chose", "suites_opened", "damage_steps"], tuple),
 }
 
 

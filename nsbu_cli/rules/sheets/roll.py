@@ -1,13 +1,14 @@
 """A check as it was declared and as the dice fell. Everything else is worked out from these."""
 
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 from pydantic_core import core_schema
 
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.damage_text import Defences
 from nsbu_cli.rules.sheets.effect_terms import Attempt, Edge, Term, read_term
 from nsbu_cli.rules.sheets.record import RollRecord, read_record
 from nsbu_cli.rules.sheets.vitals import HpEvent
@@ -40,6 +41,31 @@ class Dealt(NamedTuple):
     failures: int = 0
 
 
+class Applied(NamedTuple):
+    """A roll's own copy of an effect, which stays even if the sheet loses the effect."""
+
+    name: str
+    does: tuple[str, ...] = ()
+    on: tuple[str, ...] = ()
+    thrown: tuple[int, ...] = ()  # The signed values of its dice.
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*map(read_term, self.does)]
+
+    @property
+    def dc(self) -> int:
+        return sum(term.rule.dc(term) for term in self.terms)
+
+    @property
+    def bonus(self) -> int:
+        return sum(term.rule.bonus(term) for term in self.terms) + sum(self.thrown)
+
+    def dice(self, sizes: Mapping[str, int]) -> tuple[int, ...]:
+        """The extra dice that it adds, on a sheet whose own dice have these sizes."""
+        return tuple(size for term in self.terms for size in term.rule.extra_dice(term, sizes))
+
+
 class Declaration(NamedTuple):
     """What is said before the throw. A call stores it as a list, so a new field goes last."""
 
@@ -65,6 +91,8 @@ class Declaration(NamedTuple):
     target: Target | None = None
     damage: Damage | None = None  # What failing this check costs the roller.
     is_defense: bool = False  # Whether it hurts as the defense skill would.
+    extra: str | None = None  # More damage for an attack.
+    openings: tuple[Applied, ...] = ()  # What the target's effects do to an attack.
 
     @property
     def has_dice(self) -> bool:
@@ -96,31 +124,6 @@ class ExtraDie(NamedTuple):
 
     size: int
     value: int  # Negative if the die is subtracted.
-
-
-class Applied(NamedTuple):
-    """A roll's own copy of an effect, which stays even if the sheet loses the effect."""
-
-    name: str
-    does: tuple[str, ...] = ()
-    on: tuple[str, ...] = ()
-    thrown: tuple[int, ...] = ()  # The signed values of its dice.
-
-    @property
-    def terms(self) -> list[Term]:
-        return [*map(read_term, self.does)]
-
-    @property
-    def dc(self) -> int:
-        return sum(term.rule.dc(term) for term in self.terms)
-
-    @property
-    def bonus(self) -> int:
-        return sum(term.rule.bonus(term) for term in self.terms) + sum(self.thrown)
-
-    def dice(self, sizes: Mapping[str, int]) -> tuple[int, ...]:
-        """The extra dice that it adds, on a sheet whose own dice have these sizes."""
-        return tuple(size for term in self.terms for size in term.rule.extra_dice(term, sizes))
 
 
 class Contest(NamedTuple):
@@ -179,6 +182,7 @@ class Roll(BaseModel):
     is_death_save: bool = False  # Only of someone who was dying.
     target: Target | None = None
     damage: Damage | None = None
+    defences: Defences = Defences()  # Of whoever takes the damage, as they were then.
 
     # At most one of these three says how it is judged.
     named_dc: int | None = None
@@ -192,6 +196,7 @@ class Roll(BaseModel):
     injury_before: str | None = None
     landed: HpEvent | None = None
     fells: bool = False
+    ended: tuple[dict[str, Any], ...] = ()  # The roller's effects that its failure ended.
     dealt: Dealt = Dealt()
 
     seal: str = ""
@@ -212,6 +217,11 @@ class Roll(BaseModel):
     def terms(self) -> list[Term]:
         """The terms of every effect that applies to it."""
         return [term for effect in self.effects for term in effect.terms]
+
+    @property
+    def is_doomed(self) -> bool:
+        """Whether an effect makes it fail with no roll."""
+        return any(term.rule.fails for term in self.terms)
 
     @property
     def extra_dice_thrown(self) -> int:

@@ -18,6 +18,7 @@ from nsbu_cli.rules.sheets.attacks import (
     DEATH_SAVE,
     HP,
     PLAIN_D20,
+    TEMP_HP,
     Attack,
     DeathSaves,
 )
@@ -35,6 +36,7 @@ from nsbu_cli.words.names import Spellings
 from nsbu_cli.words.validation import explain, require_fields
 
 DEFAULT_NAME = "Hero"
+_LISTS = ("multiattack", "traits", "resists", "immune", "vulnerable")
 
 
 class Sheet(BaseModel):
@@ -50,6 +52,12 @@ class Sheet(BaseModel):
     checks: Annotated[dict[str, str], read_by(readers.checks)] = FrozenDict()
     bonuses: Annotated[dict[str, int], read_by(readers.bonuses)] = FrozenDict()
     attacks: Annotated[dict[str, Attack], read_by(readers.attacks)] = FrozenDict()
+    multiattack: Annotated[tuple[str, ...], read_by(readers.multiattack)] = ()
+    traits: Annotated[tuple[str, ...], read_by(readers.traits)] = ()
+    resists: Annotated[tuple[str, ...], read_by(readers.defence)] = ()
+    immune: Annotated[tuple[str, ...], read_by(readers.defence)] = ()
+    vulnerable: Annotated[tuple[str, ...], read_by(readers.defence)] = ()
+    hit_die: Annotated[int | None, read_by(readers.hit_die)] = None
     training: Annotated[Training | None, read_by(readers.training)] = None
     tokens: fields.Tokens = 0
     mastery: Annotated[dict[str, int], read_by(readers.mastery)] = FrozenDict()
@@ -157,9 +165,10 @@ class Sheet(BaseModel):
     def vitals(self) -> Vitals | None:
         if self.hp is None:
             return None
+        temp = self.counters[TEMP_HP].value if TEMP_HP in self.counters else 0
         if self.stable or self.death_saves.passes == SAVES_TO_SETTLE:
-            return Vitals(*self.hp, stable=True)
-        return Vitals(*self.hp, *self.death_saves)
+            return Vitals(*self.hp, stable=True, temp=temp)
+        return Vitals(*self.hp, *self.death_saves, temp=temp)
 
     @property
     def is_stable(self) -> bool:
@@ -291,6 +300,8 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
         "effects": [effect.as_json() for effect in sheet.effects],
         "counters": {name: count.as_json() for name, count in sheet.counters.items()},
         "attacks": {name: attack.as_json() for name, attack in sheet.attacks.items()},
+        "hit_die": sheet.hit_die and f"d{sheet.hit_die}",
+        **{key: list(getattr(sheet, key)) for key in _LISTS},
         "training": sheet.training and sheet.training.as_json(),
         "death_saves": sheet.death_saves._asdict() if any(sheet.death_saves) else None,
         "held": sheet.held.as_json() if sheet.held.tokens or sheet.held.dice else None,

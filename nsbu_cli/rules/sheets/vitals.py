@@ -6,7 +6,8 @@ roll's event, and the later ones are applied afresh.
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, partial
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -21,7 +22,18 @@ class HpEvent(NamedTuple):
     """One thing that happens to someone's hit points. A roll stores it as a list."""
 
     # To "lower" them is not to be hurt: it stops at 0, and costs no death save.
-    kind: Literal["damage", "lower", "heal", "rest", "set", "maximum", "stabilize", "death-save"]
+    kind: Literal[
+        "damage",
+        "lower",
+        "heal",
+        "rest",
+        "set",
+        "maximum",
+        "stabilize",
+        "death-save",
+        "temp",
+        "gain-temp",
+    ]
     amount: int = 0  # For a death save, 1 if it passed and else minus the failures.
     critical: bool = False
     revives: bool = False  # Whether it reaches a hero who has failed three death saves.
@@ -37,6 +49,7 @@ class Vitals(NamedTuple):
     passes: int = 0
     failures: int = 0
     stable: bool = False
+    temp: int = 0
 
     @property
     def has_fallen(self) -> bool:
@@ -48,8 +61,16 @@ class Vitals(NamedTuple):
             lost = 0 if self.most is None else self.most - self.hp
             hp = min(event.amount, max(1, event.amount - lost)) if self.hp else 0
             return self._replace(hp=hp, most=event.amount)
+        if event.kind in ("temp", "gain-temp"):  # They never add up.
+            return self._replace(temp=max(event.amount, self.temp * (event.kind == "gain-temp")))
         if self.has_fallen and not event.revives:
             return self
+        if self.temp and event.kind in ("damage", "lower", "rest"):
+            absorbed = self.temp if event.kind == "rest" else min(self.temp, event.amount)
+            after = self._replace(temp=0).after(
+                event._replace(amount=event.amount - absorbed), is_hero=is_hero
+            )
+            return after._replace(temp=self.temp - absorbed)
         match event.kind:
             case "damage" if is_hero:
                 return self._hurt(event)
@@ -69,7 +90,7 @@ class Vitals(NamedTuple):
 
     def _at(self, hp: int) -> "Vitals":
         hp = max(0, min(hp, limits.COUNTER.high if self.most is None else self.most))
-        return Vitals(hp, self.most) if hp else self._replace(hp=0)
+        return Vitals(hp, self.most, temp=self.temp) if hp else self._replace(hp=0)
 
     def _hurt(self, event: HpEvent) -> "Vitals":
         if not event.amount:
@@ -92,7 +113,7 @@ class Vitals(NamedTuple):
         return self._replace(failures=min(self.failures + failures, SAVES_TO_SETTLE))
 
     def _stabilized(self) -> "Vitals":
-        return Vitals(0, self.most, stable=True)
+        return Vitals(0, self.most, stable=True, temp=self.temp)
 
 
 class HpLog(NamedTuple):
@@ -100,9 +121,16 @@ class HpLog(NamedTuple):
 
     start: Vitals
     events: tuple[HpEvent, ...] = ()
+    lapsed: tuple[dict[str, Any], ...] = ()  # The effects that ended because these reached 0.
+
+    def states(self, *, is_hero: bool) -> list[Vitals]:
+        """At the start, and after each event."""
+        return [
+            *accumulate(self.events, partial(Vitals.after, is_hero=is_hero), initial=self.start)
+        ]
 
     def end(self, *, is_hero: bool) -> Vitals:
-        return reduce(lambda now, event: now.after(event, is_hero=is_hero), self.events, self.start)
+        return self.states(is_hero=is_hero)[-1]
 
     def as_players_know(self) -> Vitals:
         """Without the secret death saves. Healing that a fallen hero missed stays missed."""
@@ -121,12 +149,14 @@ class HpLog(NamedTuple):
         oldest = max(0, len(self.events) - limits.HP_EVENTS)
         for place in range(oldest, len(self.events)):
             if is_needed(self.events[place]):
-                start = self.with_events(self.events[:place]).end(is_hero=is_hero)
-                return HpLog(start, self.events[place:])
+                settled = self.with_events(self.events[:place]).states(is_hero=is_hero)
+                lapsed = self.lapsed if all(state.hp for state in settled) else ()
+                return HpLog(settled[-1], self.events[place:], lapsed)
         return None
 
     def as_json(self) -> dict[str, Any]:
-        return {"start": _said(self.start), "events": [*map(_said, self.events)]}
+        lapsed = {"lapsed": [*self.lapsed]} if self.lapsed else {}
+        return {"start": _said(self.start), "events": [*map(_said, self.events)]} | lapsed
 
 
 def read_hp_log(given: object) -> HpLog | None:

@@ -70,10 +70,13 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
             Text.assemble(die(link.size), f": {link.value}") for link in roll.chain
         )
         against = "" if verdict.dc is None else f"DC {verdict.dc}"
-        total = Text.assemble((f"{roll.total:>3}  ", "bold"), (outcome.sheet.name, "bold"))
+        total = Text.assemble(
+            (f"{roll.total if roll.chain else '-':>3}  ", "bold"), (outcome.sheet.name, "bold")
+        )
         bonus = f"bonus {roll.bonus:+}" if roll.bonus else ""
         earned = f"earns {counted(roll.credited, 'token')}" if roll.credited else ""
-        view.append(dotted([total, verdict_word(verdict)]))
+        aim = f"at {roll.target.name}" if roll.target else ""
+        view.append(dotted([total, aim, verdict_word(verdict)]))
         applied = listed(effect.name for effect in roll.effects)
         view.append(Text.assemble("     ", dotted([dice, bonus, applied, against, earned])))
         view += [Text.assemble("     ", line) for line in aftermath(outcome)]
@@ -128,13 +131,19 @@ def harm_lines(outcome: Outcome) -> Iterator[Text]:
 
 def _damage_lines(outcome: Outcome) -> Iterator[Text]:
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
-    if roll.damage and (damage := damage_of(roll, verdict)) is not None:
+    if roll.damage and (damage := damage_of(roll, verdict)):
         faces = ", ".join(map(str, faces_dealt(roll.damage, verdict)))
-        working = roll.damage.expression + (f": {faces}" if faces else "")
-        if verdict.critical or (verdict.passed and not roll.is_attack):
-            working += "; dice twice" if roll.is_attack else "; halved" if damage else "; avoided"
+        working = [roll.damage.expression + (f": {faces}" if faces else "")]
+        working += ["dice twice"] if verdict.critical else []
+        is_avoided = verdict.passed and not (roll.is_attack or roll.damage.is_halved)
+        working += ["avoided"] if is_avoided else damage.steps
         left = f" · hp {sheet.hp}" if sheet.hp and not roll.is_attack else ""
-        yield Text.assemble((f"Damage {damage}", BAD), (f" ({working})", QUIET), left)
+        yield Text.assemble(
+            (f"Damage {damage.amount}", BAD), (f" ({'; '.join(working)})", QUIET), left
+        )
+    yield from (Text(step, QUIET) for step in outcome.landing)
+    if roll.ended:
+        yield Text(f"{listed(str(effect['name']) for effect in roll.ended)} ends.", BAD)
     if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero):
         yield Text(f"{sheet.name} is {standing_at_zero(sheet) or f'up, with hp {sheet.hp}'}.", BAD)
 
@@ -182,7 +191,7 @@ def _applied_words(sheet: Sheet, applied: Applied) -> str:
 
 def _sum(roll: Roll) -> Text:
     if not roll.chain:
-        return Text("Chooses to fail.")
+        return Text("Fails with no roll." if roll.is_doomed else "Chooses to fail.")
     first, *later = (link.value for link in roll.chain)
     parts = [str(first), *map(_signed, later)]
     parts += [_signed(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]

@@ -14,7 +14,13 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.log_phrases import phrase
-from nsbu_cli.views.phrases import effect_tag, effect_words, held_words, standing_at_zero
+from nsbu_cli.views.phrases import (
+    attack_words,
+    effect_tag,
+    effect_words,
+    held_words,
+    standing_at_zero,
+)
 from nsbu_cli.views.terminal.roll_lines import verdict_word
 from nsbu_cli.views.terminal.style import (
     BAD,
@@ -77,7 +83,12 @@ def villains_view(sheets: Sequence[Sheet], active: str | None, width: int) -> Vi
             Text.assemble(f"{n} ", die(size)) for n, size in sheet.all_dice.items() if size != usual
         ]
         dice.append(Text.assemble("else " if dice else "all ", die(usual)))
-        cells = [marked_name(sheet, active, BAD), *condition(sheet), *_attacks(sheet), *dice]
+        cells = [
+            marked_name(sheet, active, BAD),
+            *condition(sheet),
+            *map(Text, sheet.attacks),
+            *dice,
+        ]
         cells += effect_tags(sheet)
         view += flowed(cells, width, indent="", gap=" · ")
         view += [Text.assemble("  ", line) for line in _wounds(sheet)]
@@ -154,8 +165,21 @@ def _wounds(sheet: Sheet) -> Iterator[Text]:
 
 
 def _attacks(sheet: Sheet) -> Iterator[Text]:
-    for name, (bonus, damage, die_name) in sheet.attacks.items():
-        yield Text(f"{name} {bonus:+}, {damage}" + (f", on {die_name}" if die_name else ""))
+    return (Text(f"{name} {attack_words(attack)}") for name, attack in sheet.attacks.items())
+
+
+def _fighting(sheet: Sheet) -> Iterator[Text]:
+    lists = {
+        "Multiattack": sheet.multiattack,
+        "Resists": sheet.resists,
+        "Immune": sheet.immune,
+        "Vulnerable": sheet.vulnerable,
+        "Hit die": [f"d{sheet.hit_die}"] if sheet.hit_die else [],
+        "For the GM": sheet.traits,
+    }
+    for label, names in lists.items():
+        if names:
+            yield Text.assemble((f"{label}: ", QUIET), ", ".join(names))
 
 
 def effect_line(effect: Effect) -> Text:
@@ -164,6 +188,7 @@ def effect_line(effect: Effect) -> Text:
 
 def _belongings(sheet: Sheet) -> Iterator[Text]:
     yield from (Text.assemble(("Attack: ", QUIET), line) for line in _attacks(sheet))
+    yield from _fighting(sheet)
     yield from map(effect_line, sheet.effects)
     awake = {slug(effect.name) for effect in sheet.effects}
     for bought in (bought for bought in sheet.purchases if slug(bought.name) not in awake):
