@@ -24,6 +24,7 @@ def fetch_with_parts(url: httpx.URL, fetched: set[httpx.URL]) -> set[httpx.URL]:
 nsbu = Path(sys.executable).with_name("nsbu")
 subprocess.run([nsbu, "roll", "dex", "--dc", "15"], check=True)
 subprocess.run([nsbu, "effects", "--rules", "classic"], check=True, stdout=subprocess.DEVNULL)
+subprocess.run([nsbu, "book"], check=True, stdout=subprocess.DEVNULL)
 with subprocess.Popen([nsbu, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE) as server:
     try:
         links = json.loads(server.stdout.readline())

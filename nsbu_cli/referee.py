@@ -12,6 +12,7 @@ from nsbu_cli.table.folder import find_folder
 from nsbu_cli.words.requests import Request
 
 if TYPE_CHECKING:
+    from nsbu_cli.actions import book as book_
     from nsbu_cli.actions import (
         calls,
         characters,
@@ -58,6 +59,7 @@ class Referee:
     if TYPE_CHECKING:  # Editors and type checkers cannot follow the loop below.
         answer = calls.answer
         ask = calls.ask
+        book = book_.book
         clock = counters.clock
         clocks = counters.clocks
         rest = counters.rest

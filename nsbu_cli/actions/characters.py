@@ -6,14 +6,16 @@ from typing import Annotated, Unpack
 from nsbu_cli.actions.call_keeping import calls_at
 from nsbu_cli.actions.context import Context, Several
 from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.likeness import game_of, model_named
 from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Changes, Character, Party
 from nsbu_cli.actions.turn_keeping import order_of
 from nsbu_cli.rules.gaining import effect_for, gain
 from nsbu_cli.rules.session import finale_is_due
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, attacks_left_behind
-from nsbu_cli.rules.sheets.making import SheetOptions, new_sheet, read_edit, shared_by
+from nsbu_cli.rules.sheets.making import SheetOptions, from_ready, new_sheet, read_edit, shared_by
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Misuse, Wording
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.options import Holds, Option
@@ -26,7 +28,7 @@ Skills = Annotated[
 ]
 Like = Annotated[
     str | None,
-    Option("Take that character's game, skills and house rules.", "NAME", holds=Holds.CHARACTER),
+    Option("Someone at the table, or in the book.", "NAME", holds=Holds.CHARACTER),
 ]
 
 
@@ -52,27 +54,29 @@ def new_character(
 ) -> Newcomer:
     """Make a character, who becomes the active one.
 
-    They play the table's game. Leave the name out to be asked step by step.
+    They play the table's game. Leave the name out to be asked step by step. One who is like a
+    character takes their game, skills and house rules, and one like a ready hero the whole sheet.
 
     Examples:
         nsbu new-character
         nsbu new-character Mara Quick --scores 10,16,14,8,12,13 --proficient stealth
+        nsbu new-character Pip --like rogue --rules 5e
         nsbu new-character Nyx --rules flux --skills hack,drive,tough
     """
     edit = read_edit(name, options)
 
     def seat_them() -> Newcomer:
-        model = None if like is None else ctx.find(like).sheet
-        if like is None and rules is None:
-            chosen = ctx.roster.chosen_game
-            model = shared_by([seat.sheet for seat in ctx.roster.heroes], chosen)
-            says_its_game = (edit.build or edit.attacks) and not chosen
-            if model and says_its_game and not model.ruleset.has_scores:
-                model = None
-        sheet = new_sheet(edit, rules, skills, model)
+        usual, model = _usual_hero(ctx.roster, edit) if rules is None else None, None
+        if like is not None:
+            model = model_named(ctx, like, game_of(rules, usual), for_villain=False)
+        if model and model.is_in_book:
+            sheet = from_ready(model.sheet, edit, skills, usual)
+            warn_of_stale_attacks(ctx, model.sheet, sheet, edit)
+        else:
+            sheet = new_sheet(edit, rules, skills, model.sheet if model else usual)
         for ability, skill in abilities:
             sheet = gain(sheet, effect_for(sheet, ability, {"on": skill})[0])
-        return Newcomer(*ctx.describe(ctx.draft.add(sheet)))
+        return Newcomer(*ctx.describe(ctx.draft.add(sheet))._replace(origin=model and model.origin))
 
     return ctx.change("new-character", seat_them, dry_run=dry_run)
 
@@ -124,14 +128,8 @@ def edit(
         raise Misuse(Wording("{name} is for one character, and not for a group."))
 
     def edited(sheet: Sheet) -> Sheet:
-        after, retyped = apply_edit(sheet, wanted), {slug(name) for name, _ in wanted.attacks}
-        left = [each for each in attacks_left_behind(sheet, after) if each not in retyped]
-        if stale := {each: str(after.attacks[each]) for each in left if each in after.attacks}:
-            ctx.warn(
-                f"The new abilities did not move {listed(stale)}: nsbu does not know which "
-                "ability each uses. Put in the right bonus and damage.",
-                request("edit", after.name, attacks=stale),
-            )
+        after = apply_edit(sheet, wanted)
+        warn_of_stale_attacks(ctx, sheet, after, wanted)
         return after
 
     return ctx.revise(character, who, edited)
@@ -159,3 +157,22 @@ def party(ctx: Context, *, character: Who = None, wait: bool = True) -> Party:
         roster.chosen_game,
         roster.scene,
     )
+
+
+def warn_of_stale_attacks(ctx: Context, before: Sheet, after: Sheet, edit: Edit) -> None:
+    retyped = {slug(name) for name, _ in edit.attacks}
+    left = [each for each in attacks_left_behind(before, after) if each not in retyped]
+    if stale := {each: str(after.attacks[each]) for each in left if each in after.attacks}:
+        ctx.warn(
+            f"The new abilities did not move {listed(stale)}: nsbu does not know which "
+            "ability each uses. Put in the right bonus and damage.",
+            request("edit", after.name, attacks=stale),
+        )
+
+
+def _usual_hero(roster: Roster, edit: Edit) -> Sheet | None:
+    """What the heroes share, unless the table has no chosen game and the edit is for another."""
+    chosen = roster.chosen_game
+    usual = shared_by([seat.sheet for seat in roster.heroes], chosen)
+    says_its_game = (edit.build or edit.attacks) and not chosen
+    return None if usual and says_its_game and not usual.ruleset.has_scores else usual

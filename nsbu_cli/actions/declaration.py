@@ -32,6 +32,7 @@ TOPICS = {
     "secrets": "The story",
     "odds": "Looking things up",
     "glances": "Looking things up",
+    "book": "Looking things up",
 }
 _declared: dict[str, list["Action[..., Any]"]] = {}
 

@@ -6,17 +6,21 @@ from nsbu_cli.actions.characters import Newcomer
 from nsbu_cli.actions.context import Context, Door
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.offered import offered_listing
+from nsbu_cli.actions.results import Origin
+from nsbu_cli.rules.book.finding import hero_named
+from nsbu_cli.rules.book.pages import BOOK_GAME, hero_names, sheet_of
 from nsbu_cli.rules.gaining import already_held, catalogue_of, effect_for, gain, missing_step
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit
-from nsbu_cli.rules.sheets.making import new_sheet, read_edit, shared_by
+from nsbu_cli.rules.sheets.making import from_ready, new_sheet, read_edit, shared_by
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.text import listed
 
-_MAY_GIVE = ("catchphrase", "abilities", "scores", "level", "proficient", "expertise")
+_MAY_GIVE = ("like", "catchphrase", "abilities", "scores", "level", "proficient", "expertise")
 
 
 @action("", saves=True, players=Players(("name",), _MAY_GIVE))
@@ -24,6 +28,7 @@ def join(
     ctx: Context,
     name: str,
     *,
+    like: str | None = None,
     catchphrase: str | None = None,
     abilities: Sequence[Mapping[str, str | None]] = (),
     scores: str | Sequence[int] | None = None,
@@ -33,7 +38,8 @@ def join(
 ) -> Newcomer:
     """Seat a guest's hero, who plays the table's game and does not become active.
 
-    Each of the `abilities` has a `name`, and an `on` if it is for one skill.
+    `like` names a ready hero of the book. Each of the `abilities` has a `name`, and an `on` if it
+    is for one skill.
     """
     if not (sheet := blank_hero(ctx.roster, ctx.door)):
         cause = "The table is full" if ctx.door.is_open else "The GM makes the heroes here"
@@ -51,8 +57,11 @@ def join(
             "expertise": expertise,
         },
     )
-    sheet = _with_abilities(apply_edit(sheet, edit), abilities)
-    return Newcomer(*ctx.describe(ctx.draft.add(sheet, is_guest=True)))
+    ready = None if like is None else _ready_hero(str(like), sheet)
+    sheet = from_ready(ready, edit, None, sheet) if ready else apply_edit(sheet, edit)
+    seat = ctx.draft.add(_with_abilities(sheet, abilities), is_guest=True)
+    origin = Origin(ready.name, is_in_book=True) if ready else None
+    return Newcomer(*ctx.describe(seat)._replace(origin=origin))
 
 
 def blank_hero(roster: Roster, door: Door) -> Sheet | None:
@@ -61,6 +70,15 @@ def blank_hero(roster: Roster, door: Door) -> Sheet | None:
         return None
     model = shared_by([seat.sheet for seat in roster.heroes], roster.chosen_game)
     return new_sheet(Edit(), None, None, model)
+
+
+def _ready_hero(typed: str, blank: Sheet) -> Sheet:
+    """The refusal is the same for any other name, so it tells of no monster or villain."""
+    if blank.rules != BOOK_GAME:
+        raise blank.ruleset.lacks("ready heroes")
+    if not (name := hero_named(typed)):
+        raise Refusal(f"The ready heroes are {listed(hero_names())}.", Code.BAD_VALUE)
+    return sheet_of(name)
 
 
 def _with_abilities(sheet: Sheet, abilities: Sequence[Mapping[str, str | None]]) -> Sheet:

@@ -19,6 +19,13 @@ Warnings = tuple[Notice, ...]
 Document = dict[str, Any]
 
 
+class Origin(NamedTuple):
+    """The sheet that a newcomer was made like."""
+
+    name: str
+    is_in_book: bool
+
+
 class Character(NamedTuple):
     """Someone at the table, as a request left them."""
 
@@ -26,13 +33,15 @@ class Character(NamedTuple):
     path: Path
     handle: str | None  # A short value for `character`, or None where there is nobody else.
     warnings: Warnings = ()
+    origin: Origin | None = None  # Only as they sit down.
 
     @property
     def name(self) -> str:
         return self.sheet.name
 
     def as_json(self) -> Document:
-        return sheet_document(self.sheet)
+        book = {"from_book": self.origin.name} if self.origin and self.origin.is_in_book else {}
+        return sheet_document(self.sheet) | book
 
 
 def documents(characters: Iterable[Character]) -> list[Document]:

@@ -4,14 +4,24 @@ import re
 from collections.abc import Collection
 from typing import Annotated, NamedTuple, Unpack
 
-from nsbu_cli.actions.characters import Like, Name, Skills
+from nsbu_cli.actions.characters import Like, Name, Skills, warn_of_stale_attacks
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.likeness import Model, game_of, model_named, nearest_words
 from nsbu_cli.actions.options import Game, Group, Who
-from nsbu_cli.actions.results import Changes, Character, Document, Warnings, documents
+from nsbu_cli.actions.results import Change, Changes, Character, Document, Warnings, documents
 from nsbu_cli.actions.turn_keeping import finish_turns, give_turn
-from nsbu_cli.rules.sheets.editing import Edit
-from nsbu_cli.rules.sheets.making import SheetOptions, new_villain, read_edit, shared_by
+from nsbu_cli.rules.book.finding import called, monster_named
+from nsbu_cli.rules.book.pages import BOOK_GAME, monster_names, sheet_of
+from nsbu_cli.rules.sheets.attacks import AC, HP
+from nsbu_cli.rules.sheets.making import (
+    SheetOptions,
+    from_ready,
+    gives_numbers,
+    new_villain,
+    read_edit,
+    shared_by,
+)
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster
@@ -22,11 +32,16 @@ from nsbu_cli.words.errors import Misuse, Notice, Wording
 from nsbu_cli.words.names import slug, unnumbered, valid_name
 from nsbu_cli.words.options import Option
 from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import whole_number
 
 
 class Villains(Changes):
     """Villains who have just been seated."""
+
+    @property
+    def doubts(self) -> Warnings:
+        return self.advice
 
 
 class Removal(NamedTuple):
@@ -55,26 +70,38 @@ def villain(
     """Seat someone whom the GM plays.
 
     It plays the table's game, or else the active hero's. One that is like another takes its dice
-    and bonuses too.
+    and bonuses too. In 5e, a monster's name with none of its numbers seats the book's.
 
     Examples:
         nsbu villain Krull --die all=d8
         nsbu villain Goon --count 3
+        nsbu villain goblins --count 2 --rules 5e
     """
-    edit, names = read_edit(name, options), [valid_name(name)]
-    model = None if like is None else ctx.find(like).sheet
-    if count is not None:
-        many = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
-        fellow = _latest_of_its_kind(ctx.roster, names[0])
-        names = _numbered(ctx.roster, unnumbered(fellow.name) if fellow else names[0], many)
-        if not (model or rules or skills) and edit == Edit(edit.name):
-            model = fellow
+    edit, name = read_edit(name, options), valid_name(name)
     hero, chosen = _leading_hero(ctx.roster), ctx.roster.chosen_game
     if chosen and rules is None and not (hero and hero.rules == chosen):
         hero = shared_by([seat.sheet for seat in ctx.roster.heroes], chosen)
-    sheet = new_villain(edit, rules, skills, model, hero)
+    game = game_of(rules, hero)
+    model = None if like is None else model_named(ctx, like, game, for_villain=True)
+    if not (model or skills or gives_numbers(edit)):
+        name, model = _known_by_name(ctx.roster, name, game, is_game_named=rules is not None)
+    if model and model.is_in_book:
+        sheet = from_ready(model.sheet, edit, skills, hero).changed(villain=True)
+        warn_of_stale_attacks(ctx, model.sheet, sheet, edit)
+    else:
+        sheet = new_villain(edit, rules, skills, model and model.sheet, hero)
+    names = [name]
+    if count is not None:
+        many = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
+        fellow = _latest_of_its_kind(ctx.roster, name)
+        names = _numbered(ctx.roster, unnumbered(fellow.name) if fellow else name, many)
     seats = [ctx.draft.add(sheet.changed(name=each, away=bool(away))) for each in names]
-    return Villains(tuple(ctx.put(seat, seat.sheet) for seat in seats), is_group=count is not None)
+    changes = (
+        Change(character._replace(origin=model and model.origin), found)
+        for character, found in (ctx.put(seat, seat.sheet) for seat in seats)
+    )
+    advice = () if ctx.is_rehearsal else _what_it_lacks(sheet, name, is_blank=not model)
+    return Villains(tuple(changes), advice, is_group=count is not None)
 
 
 @action(saves=True)
@@ -121,6 +148,32 @@ def remove(ctx: Context, character: Who = None, *, who: Group = None) -> Removal
     kept = tuple(Character(seat.sheet, ctx.draft.remove(seat), None) for seat in seats)
     _go_on_without(ctx.draft, seats)
     return Removal(kept)
+
+
+def _known_by_name(
+    roster: Roster, typed: str, game: str, *, is_game_named: bool
+) -> tuple[str, Model | None]:
+    """A villain of that name or else the book's, with the name as it is spelt there."""
+    monster = monster_named(unnumbered(typed)) if game == BOOK_GAME else None
+    number = typed.removeprefix(unnumbered(typed))
+    kind = called(monster, unnumbered(typed)) if monster else unnumbered(typed)
+    fellow = _latest_of_its_kind(roster, unnumbered(typed)) or _latest_of_its_kind(roster, kind)
+    if fellow and (fellow.rules == game or not is_game_named):
+        return unnumbered(fellow.name) + number, Model(fellow)
+    return kind + number, Model(sheet_of(monster), is_in_book=True) if monster else None
+
+
+def _what_it_lacks(sheet: Sheet, name: str, *, is_blank: bool) -> Warnings:
+    """So that nobody takes a blank for the book's."""
+    kind = unnumbered(name)
+    if sheet.rules != BOOK_GAME:
+        monster = monster_named(kind) if is_blank else None
+        message = f"The book's {monster} is for {BOOK_GAME}, so this one has none of its numbers."
+        return (Notice(message),) if monster else ()
+    if missing := [word for word, key in (("hp", HP), ("AC", AC)) if key not in sheet.counters]:
+        near = nearest_words(kind, monster_names()) or " The book has no such monster."
+        return (Notice(f"{name} has no {listed(missing, 'or')}.{near}"),)
+    return ()
 
 
 def _latest_of_its_kind(roster: Roster, name: str) -> Sheet | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from nsbu_cli.actions.results import Origin
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.games.ladder import LARGEST
@@ -90,6 +91,14 @@ def attack_words(attack: Attack) -> str:
     parts += [f"then {save_words(attack.then)}"] if attack.then else []
     parts += [f"recharge {attack.recharge}+ on a d6"] if attack.recharge else []
     return ", ".join(filter(None, [*parts, "and more in the book" * attack.more]))
+
+
+def origin_words(origin: Origin) -> str:
+    return (
+        f"like the book's {origin.name}"
+        if origin.is_in_book
+        else f"like {origin.name} at this table"
+    )
 
 
 def save_words(save: Save) -> str:

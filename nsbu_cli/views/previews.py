@@ -19,7 +19,7 @@ from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.state_files import CALLS
 from nsbu_cli.views.log_phrases import phrase, roll_words
-from nsbu_cli.views.phrases import sentence
+from nsbu_cli.views.phrases import origin_words, sentence
 from nsbu_cli.views.roll_previews import (
     MOST_NAMES,
     before_the_throw,
@@ -43,6 +43,7 @@ _DEEDS = {
     "award": "Awards {amount}|to {names}",
     "away": "Marks {names} as away",
     "back": "Brings {names} back",
+    "book": "Looks in the book|for {name}",
     "buy": "{names} buys {name}",
     "catalogue": "Lists the catalogue|of {rules}",
     "clock": "Shows the clock {name}",
@@ -179,8 +180,10 @@ def _deed(
     parts = parts or [sentence(" ".join(action.words))]
     if names and "names" not in used and fields["names"] != fields.get("name", "").strip('"'):
         parts.append(f"{'as' if _arrives(entry) else 'for'} {fields['names']}")
-    rest = {name: value for name, value in values.items() if name not in used}
-    return ", ".join([" ".join(parts), *_others(rest, action.values, roster)])
+    origin = getattr(getattr(rehearsal.result, "character", rehearsal.result), "origin", None)
+    rest = {name: value for name, value in values.items() if name not in {*used, "like"}}
+    likeness = [origin_words(origin)] if origin else []
+    return ", ".join([" ".join(parts), *likeness, *_others(rest, action.values, roster)])
 
 
 def _arrives(entry: Entry | None) -> bool:

@@ -158,7 +158,12 @@ def with_digits(name: str) -> str:
 
 def numbered_under(plural: str, spellings: Spellings) -> list[str]:
     """The names that a plural stands for: 'goons' is Goon 1 to Goon 3, and any plain Goon."""
-    word = slug(plural)
-    endings = [("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("men", "man")]
-    stems = {word.removesuffix(many) + one for many, one in endings if word.endswith(many)}
+    stems = singulars(plural)
     return [name for _, name in spellings if re.sub(r"-[0-9]+$", "", slug(name)) in stems]
+
+
+def singulars(plural: str) -> list[str]:
+    """The slugs that this could be the plural of."""
+    word = slug(plural)
+    endings = [("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("men", "man"), ("bi", "bus")]
+    return [word.removesuffix(many) + one for many, one in endings if word.endswith(many)]

@@ -120,6 +120,19 @@ def new_villain(
     return apply_edit(sheet, edit)
 
 
+def from_ready(ready: Sheet, edit: Edit, skills: object, usual: Sheet | None) -> Sheet:
+    """Change a ready sheet, which takes the house rules of a `usual` one of its game."""
+    if skills is not None:
+        raise ready.ruleset.lacks("custom skill list")
+    house_rules = usual.house_rules if usual and usual.rules == ready.rules else {}
+    return apply_edit(ready.changed(house_rules=house_rules), edit)
+
+
+def gives_numbers(edit: Edit) -> bool:
+    """Whether it says anything of how someone rolls or fights."""
+    return edit._replace(name=None, tokens=None, catchphrase=None, house_rules=()) != Edit()
+
+
 def shared_by(heroes: Sequence[Sheet], game: str | None = None) -> Sheet | None:
     """A sheet with the game that all these play, and any skills and house rules that all have.
 

@@ -11,7 +11,7 @@ from nsbu_cli.actions.results import Changes, Character, Party
 from nsbu_cli.actions.seating import Removal, Villains
 from nsbu_cli.actions.story import Injured
 from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.views.phrases import adrenaline_moment
+from nsbu_cli.views.phrases import adrenaline_moment, origin_words
 from nsbu_cli.views.terminal.call_lines import call_line, clocks_view
 from nsbu_cli.views.terminal.chain import moment_banner
 from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
@@ -51,6 +51,7 @@ def arrival_view(character: Character, screen: Screen) -> View:
     )
     return [
         *character_view(character, screen),
+        *_origin_view(character),
         unbroken(f"Saved as {character.path}", QUIET),
         *screen.step("Try", first),
     ]
@@ -97,7 +98,16 @@ def injury_view(hurt: Injured, screen: Screen) -> View:
 
 @view.register
 def seated_view(made: Villains, screen: Screen) -> View:
-    return villains_view([each.character.sheet for each in made.changes], None, screen.width)
+    shown = villains_view([each.character.sheet for each in made.changes], None, screen.width)
+    return shown + _origin_view(made.character) + advice_view(made.advice, screen)
+
+
+def _origin_view(character: Character) -> View:
+    if not character.origin:
+        return []
+    is_whole = character.sheet.villain or character.origin.is_in_book
+    limit = "" if is_whole else ", in game, skills and house rules only"
+    return [Text(f"Made {origin_words(character.origin)}{limit}.", QUIET)]
 
 
 @view.register
