@@ -13,10 +13,11 @@ from nsbu_cli.actions.call_keeping import (
 )
 from nsbu_cli.actions.context import HEROES, Context, Several
 from nsbu_cli.actions.declaration import Players, action
+from nsbu_cli.actions.forced_saves import forced_saves
 from nsbu_cli.actions.offered import require_offered_with_a_roll
 from nsbu_cli.actions.options import Faces, Group, Seed, Who
 from nsbu_cli.actions.outcomes import keep_all
-from nsbu_cli.actions.results import Call, Document, GroupRoll, RollResult, Warnings
+from nsbu_cli.actions.results import Call, Document, GroupRoll, RollResult, Warnings, highest_first
 from nsbu_cli.actions.rolling import (
     declared_by,
     for_each_able,
@@ -132,7 +133,7 @@ def answer(
         for seat, row in rows.items()
     }
     rolls = keep_all(ctx, outcomes_of(ctx, rollers, own, own)).values()
-    return GroupRoll(tuple(sorted(rolls, key=lambda roll: -roll.outcome.roll.total)))
+    return GroupRoll(highest_first(rolls))
 
 
 def _call(
@@ -177,7 +178,8 @@ def _declared_for(
     if is_group:
         called = for_each_able(ctx, seats, read_for_a_group(ctx, seats, words, declared))
     else:
-        called = read_sides(ctx, seats[0], words, declared)
+        saves = forced_saves(ctx, seats[0], words, declared, own_dice(None))
+        called = saves or read_sides(ctx, seats[0], words, declared)
     for each, terms in called.items():
         require_able(each.sheet)
         require_unsettled(each.sheet, terms.check)

@@ -1,27 +1,36 @@
 """Counters: on a sheet, such as hit points, or the table's own, such as an alarm."""
 
+import re
 from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import Players, action
+from nsbu_cli.actions.follow_ups import after_damage
 from nsbu_cli.actions.options import Faces, Group, Seed, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings
-from nsbu_cli.dice.faces import own_dice, throwing
-from nsbu_cli.rules import sheet_counters, tracking
-from nsbu_cli.rules.amounts import needs_working_out, part_amount
+from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
+from nsbu_cli.rules import resting, sheet_counters, tracking
+from nsbu_cli.rules.amounts import needs_working_out, part_amount, part_at_types
+from nsbu_cli.rules.checks.damage import taken
 from nsbu_cli.rules.checks.harm import has_fallen, way_to_stabilize
-from nsbu_cli.rules.sheets.attacks import HP
+from nsbu_cli.rules.conditions import defences_of
+from nsbu_cli.rules.hit_points import landing_words
+from nsbu_cli.rules.sheets.attacks import HIT_DICE, HP, TEMP_HP
+from nsbu_cli.rules.sheets.damage_text import Defences, parts_of, written
 from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.roll import Damage
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.state_files import CLOCKS
+from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
 from nsbu_cli.words.frozen import frozen
 from nsbu_cli.words.names import is_whole_name, own_spellings
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.text import listed, quoted
+from nsbu_cli.words.values import whole_number
 
 
 class ClockMoved(NamedTuple):
@@ -84,6 +93,7 @@ def track(
     table: Annotated[bool, Option("It is the table's, and a clock on the stage.")] = False,
     secret: Annotated[bool, Option("Keep the table's from the players.")] = False,
     remove: Annotated[bool, Option("Remove the counter.")] = False,
+    halved: Annotated[bool, Option("5e: take half of this damage.")] = False,
     faces: Faces = None,
     seed: Seed = None,
 ) -> Changes | Readings | ClockMoved | ClockList:
@@ -94,15 +104,20 @@ def track(
     Examples:
         nsbu track hp 24/24
         nsbu track hp -7
+        nsbu track hp -2d6 fire
         nsbu track alarm 0/6 --table
     """
     if ctx.is_player and by is None:
         raise Misuse("Say by how much the counter moves.")
-    wanted, working = _thrown(amount if by is None else f"{by:+}", faces, seed, remove=remove)
+    thrown = _thrown(amount if by is None else f"{by:+}", faces, seed, remove=remove)
+    wanted, working, damage = thrown
     name, is_named = str(name), character is not None or who is not None
     if table and is_named:
         raise Misuse("A counter is the table's or a character's, not both.")
+    is_typed = halved or any(part.type for part in parts_of(damage)) if damage else halved
     if table or (not is_named and _is_the_tables(ctx, name)):
+        if is_typed:
+            raise _not_damage()
         return _track_clock(ctx, name, wanted, working, secret=secret, remove=remove)
     if secret:
         message = Wording("A counter on a sheet cannot be secret. For one that can, add {table}.")
@@ -111,18 +126,40 @@ def track(
     if wanted is None and not remove:
         return _readings(ctx, ctx.group(character, who), name)
 
+    advice, dealt = [*working], dict[str, int]()
+
     def tracked(sheet: Sheet) -> Sheet:
+        blow = None
+        if damage and sheet_counters.means_hp(sheet, name):
+            defences = Defences() if ctx.is_player else defences_of(sheet)
+            blow = taken(Damage(damage, ()), defences, halved=halved)
+        move = f"-{blow.amount}" if blow else wanted
         after, whole_name, stopped_at = sheet_counters.track(
-            sheet, name, wanted, by_gm=not ctx.is_player, by_name=who is None
+            sheet, name, move, by_gm=not ctx.is_player, by_name=who is None
         )
+        if blow and sheet.vitals and after.vitals:
+            steps = [f"{step}." for step in blow.steps]
+            steps += landing_words(sheet.vitals, after.vitals) if not ctx.is_player else ()
+            advice.extend(Notice(f"{sheet.name}: {step}") for step in steps)
+            dealt[sheet.name] = blow.amount
+        elif is_typed:
+            raise _not_damage()
         if whole_name == HP and after.has_fallen and sheet.has_fallen:
             _pass_over(ctx, sheet, is_group=who is not None)
+        elif whole_name == TEMP_HP and stopped_at:
+            ctx.warn(f"{sheet.name} keeps {stopped_at}: temporary hit points never add up.")
         elif stopped_at is not None:
             ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
         return after
 
     changes = ctx.revise(character, who, tracked)
-    return changes._replace(advice=working)
+    hurt = (change.character for change in changes.changes)
+    follow_ups = (due for each in hurt for due in after_damage(each, dealt.get(each.name, 0)))
+    return changes._replace(advice=tuple(advice), follow_ups=tuple(follow_ups))
+
+
+def _not_damage() -> Refusal:
+    return Refusal("Only a loss of hit points has a type, or can be halved.", Code.DOES_NOT_APPLY)
 
 
 @action(saves=True)
@@ -142,7 +179,9 @@ def clock(
         nsbu clock alarm 4
         nsbu clock alarm +1
     """
-    wanted, working = _thrown(amount, remove=remove)
+    wanted, working, damage = _thrown(amount, remove=remove)
+    if damage and not damage.isdigit():
+        raise _not_damage()
     wanted = wanted and tracking.clock_amount(ctx.roster.clocks.counters, str(name), wanted)
     return _track_clock(ctx, str(name), wanted, working, secret=secret, remove=remove)
 
@@ -158,19 +197,45 @@ def clocks(ctx: Context) -> ClockList:
 
 
 @action(saves=True)
-def rest(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
-    """Refill every counter that has a maximum, such as hit points.
+def rest(
+    ctx: Context,
+    character: Who = None,
+    *,
+    who: Group = None,
+    short: Annotated[bool, Option("Refill only what a short rest does.")] = False,
+    hit_dice: Annotated[int | None, Option("5e: heal so many, in a short rest.")] = None,
+    faces: Faces = None,
+    seed: Seed = None,
+) -> Changes:
+    """Take a long rest, which refills every counter that has a maximum, or a short one.
 
     Examples:
         nsbu rest --all
+        nsbu rest --short --all
     """
+    count = hit_dice is not None and whole_number(hit_dice, limits.LEVEL, "the number of hit dice")
+    advice: list[str] = []
 
     def rested(sheet: Sheet) -> Sheet:
         if sheet.has_fallen:
             _pass_over(ctx, sheet, is_group=who is not None)
-        return sheet_counters.rested(sheet)
+        if not (short or count):
+            return resting.after_a_long_rest(sheet)
+        if count and (refusal := resting.why_no_hit_dice(sheet, count)):
+            if who is None:
+                raise refusal
+            ctx.warn(str(refusal))
+        elif count:
+            sheet, working = resting.spend_hit_dice(sheet, count, source)
+            advice.append(working)
+        if sheet.hp:
+            dice = sheet.counters.get(HIT_DICE)
+            left = f", hit dice {dice} (d{sheet.hit_die})" if dice and sheet.hit_die else ""
+            advice.append(f"{sheet.name} has hp {sheet.hp}{left}.")
+        return resting.after_a_short_rest(sheet)
 
-    return ctx.revise(character, who, rested)
+    with throwing(faces, own_dice(seed, faces)) as source:
+        return ctx.revise(character, who, rested)._replace(advice=tuple(map(Notice, advice)))
 
 
 def _pass_over(ctx: Context, fallen: Sheet, *, is_group: bool) -> None:
@@ -231,17 +296,38 @@ def _track_clock(
     return ClockMoved(after, ctx.draft.text, name in hidden, name if has_filled else None, working)
 
 
+class _Thrown(NamedTuple):
+    amount: str | None  # A value or a move, with no dice left in it.
+    working: tuple[Notice, ...] = ()
+    damage: str | None = None  # A move down, with any types.
+
+
 def _thrown(
     amount: int | str | None, faces: Faces = None, seed: Seed = None, *, remove: bool
-) -> tuple[str | None, tuple[Notice, ...]]:
-    """The amount with any dice in it thrown, and the working."""
+) -> _Thrown:
     if amount is not None and remove:
         raise Misuse(Wording("Give a counter a value, a move or {remove}, and only one of them."))
-    sign, expression = ("", "") if amount is None else part_amount(str(amount))
+    parts, working = [], list[Notice]()
     with throwing(faces, own_dice(seed, faces)) as source:
-        if not needs_working_out(expression):
-            return f"{sign}{expression}" or None, ()
-        from nsbu_cli.dice.expressions import throw_expression  # Most amounts are plain numbers.
+        for part in [] if amount is None else part_at_types(str(amount)):
+            sign, expression = part_amount(part.sum)
+            parts.append(part._replace(sum=_worked_out(expression, source, working)))
+    if not parts:
+        return _Thrown(None)
+    is_a_loss = sign == "-" and all(re.fullmatch("[0-9]{1,6}", part.sum) for part in parts)
+    if not is_a_loss and any(part.type for part in parts):
+        raise _not_damage()
+    total = sum(int(part.sum) for part in parts) if is_a_loss else parts[0].sum
+    if is_a_loss:
+        whole_number(total, limits.COUNTER, "a counter's move")
+    return _Thrown(f"{sign}{total}" or None, tuple(working), written(parts) if is_a_loss else None)
 
-        thrown = throw_expression(expression, source)
-    return f"{sign}{max(0, thrown.total)}", (Notice(f"{thrown.working} = {thrown.total}"),)
+
+def _worked_out(expression: str, faces: FaceSource, working: list[Notice]) -> str:
+    if not needs_working_out(expression):
+        return expression
+    from nsbu_cli.dice.expressions import throw_expression  # Most amounts are plain numbers.
+
+    thrown = throw_expression(expression, faces)
+    working.append(Notice(f"{thrown.working} = {thrown.total}"))
+    return str(max(0, thrown.total))

@@ -7,19 +7,23 @@ from typing import Annotated, NamedTuple, Unpack
 from nsbu_cli.actions import offered
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import Players, action
+from nsbu_cli.actions.durations import timed_from_now
 from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings
 from nsbu_cli.rules import buying, gaining
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.gaining import EffectOptions, On, catalogue_of
 from nsbu_cli.rules.games.catalogue import Catalogue
+from nsbu_cli.rules.sheets.damage_text import CONDITIONS
 from nsbu_cli.rules.sheets.effects import TARGETS, Effect, read_effect
 from nsbu_cli.rules.sheets.fields import Purchase
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.errors import Notice
-from nsbu_cli.words.names import meanings
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Notice, Refusal
+from nsbu_cli.words.names import meanings, slug
 from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.values import comma_list, several, with_plain_minus
 
 Listed = Annotated[str, Option("From the catalogue, or your own.", "NAME", holds=Holds.LISTING)]
@@ -36,7 +40,7 @@ class Holdings(NamedTuple):
     """A character's effects and purchases."""
 
     character: Character
-    asleep: tuple[Notice, ...]  # Purchases that are only names, each with the step that wakes it.
+    asleep: tuple[Notice, ...]  # What is only a name or a note, each with the step that wakes it.
     warnings: Warnings = ()
 
     def as_json(self) -> Document:
@@ -73,7 +77,12 @@ def effects(ctx: Context, character: Who = None) -> Holdings:
         nsbu effects --catalogue --rules classic
     """
     shown = ctx.describe(ctx.one(character))
-    return Holdings(shown, _asleep(shown, shown.sheet.purchases))
+    notes = filter(None, (gaining.working_namesake(shown.sheet, e) for e in shown.sheet.effects))
+    waking = (
+        Notice(f"{name} is only a note. To make it work", request("gain", shown.handle, name=name))
+        for name in notes
+    )
+    return Holdings(shown, (*_asleep(shown, shown.sheet.purchases), *waking))
 
 
 @action("effects catalogue")
@@ -103,6 +112,13 @@ def gain(
     def with_them(sheet: Sheet) -> Sheet:
         for each, described in wanted_in(sheet, name, options):
             effect, listing = gaining.effect_for(sheet, each, described, holders)
+            if slug(effect.name) in sheet.immune and slug(effect.name) in CONDITIONS:
+                immune = f"{sheet.name} is immune to being {slug(effect.name)}."
+                if who is None:
+                    raise Refusal(immune, Code.DOES_NOT_APPLY)
+                ctx.warn(immune)
+                continue
+            effect = timed_from_now(effect, ctx.draft.turns)
             _note_surprises(ctx, sheet, effect, is_listed=listing is not None)
             sheet = gaining.gain(sheet, effect)
         return sheet

@@ -10,7 +10,9 @@ from nsbu_cli.actions.effects import Held, holds
 from nsbu_cli.actions.options import Faces, Seed, Who
 from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing
 from nsbu_cli.actions.results import Change, Changes, RollResult
+from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.applying import find_effect, with_gifts
+from nsbu_cli.rules.checks.damage import taken, throw_damage
 from nsbu_cli.rules.checks.harm import is_healable
 from nsbu_cli.rules.checks.invoking import (
     invoke_by_itself,
@@ -20,9 +22,12 @@ from nsbu_cli.rules.checks.invoking import (
     with_die,
 )
 from nsbu_cli.rules.checks.resolver import open_roll
+from nsbu_cli.rules.hit_points import can_regain_hp, undergo
+from nsbu_cli.rules.sheets.damage_text import Defences
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
+from nsbu_cli.rules.sheets.vitals import HpEvent
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Notice, Refusal, Wording
@@ -65,6 +70,8 @@ def invoke(
         offered.require_offered_late(tell_standing(ctx, seat), effect)
     elif ctx.is_player:
         offered.require_offered_alone(effect)
+    if effect.gives_hp and friend is not None and ctx.find(friend) is seat:
+        effect, friend = effect._replace(for_="self"), None
     gifts = _give(ctx, seat, effect, friend)
     effect = _with_named_die(
         sheet, effect if friend is None else effect._replace(for_="ally"), using
@@ -73,9 +80,35 @@ def invoke(
         if needs_a_roll(effect):
             outcome = invoke_on_roll(sheet, effect, source, own)
             return keep(ctx, seat, outcome)._replace(gifts=gifts)
-        change = ctx.put(seat, invoke_by_itself(sheet, effect))
+        changes = ctx.put(seat, invoke_by_itself(sheet, effect)), *gifts
+        advice = [reminder_of(effect)]
+        if effect.gives_hp:
+            changes, working = _heal(ctx, effect, changes, own if faces is None else source)
+            advice.append(working)
     ctx.draft.remark(seat, Difference("invoked", effect.name, None, True))
-    return Changes((change, *gifts), (reminder_of(effect),))
+    return Changes(changes, tuple(advice))
+
+
+def _heal(
+    ctx: Context, effect: Effect, changes: tuple[Change, ...], faces: FaceSource
+) -> tuple[tuple[Change, ...], Notice]:
+    """The holder's change comes first. The dice are thrown once, for all whom it reaches."""
+    seats = [ctx.roster.in_file(change.character.path.name) for change in changes]
+    if seats[0].sheet.is_at_zero:
+        raise Refusal(f"{seats[0].name} is at 0 hit points, and cannot.", Code.CANNOT_ACT)
+    reached = seats[1:] if effect.for_ == "ally" else seats
+    hurt = [seat for seat in reached if can_regain_hp(seat.sheet)]
+    if not hurt:
+        names = listed((seat.name for seat in reached), "or")
+        raise Refusal(f"{effect.name} can give no hit points to {names}.", Code.NOT_HURT)
+    text = " + ".join(term.text for term in effect.does if term.rule.gives_hp)
+    thrown = throw_damage(text, faces)
+    amount = taken(thrown, Defences()).amount
+    for seat in hurt:
+        ctx.draft.put(seat, undergo(ctx.draft.sheet_of(seat), HpEvent("heal", amount)))
+    shown = f": {', '.join(map(str, thrown.faces))}" if thrown.faces else ""
+    changes = tuple(ctx.put(seat, ctx.draft.sheet_of(seat)) for seat in seats)
+    return changes, Notice(f"Heals {amount} ({text}{shown}).")
 
 
 def reminder_of(effect: Effect) -> Notice:

@@ -4,9 +4,11 @@ from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions.context import HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.forced_saves import forced_saves
 from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Document, Warnings
 from nsbu_cli.actions.sides import read_for_a_group
+from nsbu_cli.dice.faces import own_dice
 from nsbu_cli.rules.checks.declaring import CheckOptions, declare
 from nsbu_cli.rules.checks.grammar import check_length, split_at_versus, with_check
 from nsbu_cli.rules.checks.setting_up import Setup, set_up
@@ -120,7 +122,8 @@ def odds(
 
     game = None if rules is None else find_game(rules)
     subjects = _subjects(ctx, character, who, words, declared, game)
-    return Odds(tuple(foresee(*subject) for subject in subjects), bool(words), who is not None)
+    is_group = who is not None or any(named.damage for _, named in subjects)
+    return Odds(tuple(foresee(*subject) for subject in subjects), bool(words), is_group)
 
 
 @action()
@@ -164,6 +167,8 @@ def _subjects(
     sheets = [seat.sheet for seat in seats]
     if not sheets or (game and not check_length(words, sheets)):
         return [(nobody, with_check(declared, words, [nobody]))]
+    if not seats[1:] and (saves := forced_saves(ctx, seats[0], words, declared, own_dice(None))):
+        return [(seat.sheet, terms) for seat, terms in saves.items()]
     is_aimed = split_at_versus(words, sheets[0])[1] is not None
     named = (
         read_for_a_group(ctx, seats, words, declared)

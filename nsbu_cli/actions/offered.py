@@ -8,7 +8,13 @@ from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.rules.calls import Calls
 from nsbu_cli.rules.checks.applying import find_effect, why_unusable
-from nsbu_cli.rules.checks.invoking import needs_a_roll, rerolls, why_not_by_itself, why_not_on
+from nsbu_cli.rules.checks.invoking import (
+    needs_a_roll,
+    rerolls,
+    usable_after_a_hit,
+    why_not_by_itself,
+    why_not_on,
+)
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.effect_terms import Timing
@@ -69,7 +75,8 @@ def require_offered_late(roll: RollResult, effect: Effect) -> None:
     if refusal := why_not_on(roll.character.sheet, roll.outcome.roll, effect):
         raise refusal
     is_a_way_out = any(o.kind == "effect" and o.name == effect.name for o in roll.offers)
-    _require(is_a_way_out or use_now(roll.character.sheet, effect) == "after")
+    is_for_the_hit = effect in usable_after_a_hit(roll.character.sheet, roll.outcome.roll)
+    _require(is_a_way_out or is_for_the_hit or use_now(roll.character.sheet, effect) == "after")
 
 
 def offered_listing(sheet: Sheet, name: str, on: object) -> Listing:

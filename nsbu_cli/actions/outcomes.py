@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from nsbu_cli.actions.call_keeping import follow_answer, tell_if_settled, told_call
 from nsbu_cli.actions.context import Context, Someone
+from nsbu_cli.actions.follow_ups import after_a_roll
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.actions.turn_keeping import follow_roll, order_of
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
@@ -125,6 +126,10 @@ def _landed(ctx: Context, seat: Seat, outcome: Outcome) -> Outcome:
 def _with_its_bearings(ctx: Context, result: RollResult) -> RollResult:
     if target := _target_of(ctx.roster, result.outcome.roll):
         result = result._replace(struck=ctx.put(target, ctx.draft.sheet_of(target)))
+    hurt = result.struck.character if result.struck else None
+    hurt = hurt if result.record.is_attack else result.character
+    follow_ups = after_a_roll(result.outcome, result.record.damage, hurt)
+    result = result._replace(follow_ups=tuple(follow_ups))
     if result.record.call and (call := told_call(ctx.draft, result.record.call)):
         result = result._replace(call=call)
         tell_if_settled(ctx.draft, call)

@@ -8,12 +8,14 @@ from nsbu_cli.rules.calls import State
 from nsbu_cli.rules.checks.purses import Purse
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.odds.advice import Offer, Spend
+from nsbu_cli.rules.sheets.attacks import Save
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import ChainDie, RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_document
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.frozen import FrozenDict
+from nsbu_cli.words.requests import Request, request
 
 Warnings = tuple[Notice, ...]
 Document = dict[str, Any]
@@ -48,6 +50,31 @@ def documents(characters: Iterable[Character]) -> list[Document]:
     return [character.as_json() for character in characters]
 
 
+class FollowUp(NamedTuple):
+    """A save that someone now has to make."""
+
+    character: Character
+    cause: str  # The attack that forces it, or the effect that it is to keep.
+    save: Save
+    is_to_keep: bool = False
+    secret: bool = False
+
+    @property
+    def step(self) -> Request:
+        save, why = self.save, {"effects" if self.is_to_keep else "note": self.cause}
+        step = request("roll", self.character.handle, check=save.check, dc=save.dc)
+        harm = {"damage": save.damage, "no_half": not save.is_halved} if save.damage else {}
+        given = {**harm, **why, "secret": self.secret}
+        return step.giving(**{name: value for name, value in given.items() if value})
+
+    def as_json(self) -> Document:
+        return {"character": self.character.name, "cause": self.cause, **self.save.as_json()}
+
+
+def _follow_ups_as_json(follow_ups: tuple[FollowUp, ...]) -> Document:
+    return {"follow_ups": [each.as_json() for each in follow_ups]} if follow_ups else {}
+
+
 class RollResult(NamedTuple):
     """A roll as it stands. `record` holds all its facts, and the commonest are properties."""
 
@@ -64,6 +91,8 @@ class RollResult(NamedTuple):
     struck: "Change | None" = None  # An attack's target.
     gifts: tuple["Change", ...] = ()  # What an effect gave to others.
     call: "Call | None" = None  # The call that it answers, as that now stands.
+    follow_ups: tuple[FollowUp, ...] = ()
+    is_closed: bool = False  # By a later roll of the same request.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
 
@@ -106,7 +135,7 @@ class RollResult(NamedTuple):
             document["against"] = self.against.as_json()
         if held.tokens or held.dice:
             document["held"] = held.as_json()
-        return document | self.ways_out_as_json()
+        return document | self.ways_out_as_json() | _follow_ups_as_json(self.follow_ups)
 
     def ways_out_as_json(self) -> Document:
         return {
@@ -122,10 +151,15 @@ class RollResult(NamedTuple):
         }
 
 
-class GroupRoll(NamedTuple):
-    """One check, rolled by several."""
+def highest_first(rolls: Iterable[RollResult]) -> tuple[RollResult, ...]:
+    return tuple(sorted(rolls, key=lambda roll: -roll.outcome.roll.total))
 
-    rolls: tuple[RollResult, ...]  # Highest first.
+
+class GroupRoll(NamedTuple):
+    """One check that several rolled, highest first; or one character's attacks, in order."""
+
+    rolls: tuple[RollResult, ...]
+    advice: tuple[Notice, ...] = ()
     warnings: Warnings = ()
 
     @property
@@ -147,6 +181,7 @@ class Changes(NamedTuple):
     changes: tuple[Change, ...]
     advice: tuple[Notice, ...] = ()  # What the table may want to do next.
     is_group: bool = False  # Whether it was for a group, even if only of one.
+    follow_ups: tuple[FollowUp, ...] = ()
     warnings: Warnings = ()
 
     @property
@@ -159,8 +194,10 @@ class Changes(NamedTuple):
 
     def as_json(self) -> Document:
         if self.is_group:
-            return {"characters": documents(change.character for change in self.changes)}
-        return self.character.as_json()
+            document = {"characters": documents(change.character for change in self.changes)}
+        else:
+            document = self.character.as_json()
+        return document | _follow_ups_as_json(self.follow_ups)
 
 
 class Turn(NamedTuple):
@@ -177,6 +214,7 @@ class TurnOrder(NamedTuple):
     current: str | None = None
     rolls: tuple[RollResult, ...] = ()  # Those that this request made.
     calls: tuple["Call", ...] = ()  # For the places that are still to be rolled for.
+    ended: tuple[tuple[str, str], ...] = ()  # Each name, and an effect whose rounds are now up.
     warnings: Warnings = ()
 
     @property
@@ -190,7 +228,9 @@ class TurnOrder(NamedTuple):
         order = [{"character": turn.name, "total": turn.total} for turn in self.order]
         rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
         calls = {"calls": [call.as_json() for call in self.calls]} if self.calls else {}
-        return {"round": self.round, "current": self.current, "order": order} | rolls | calls
+        ended = [{"character": name, "effect": effect} for name, effect in self.ended]
+        more = rolls | calls | ({"ended": ended} if ended else {})
+        return {"round": self.round, "current": self.current, "order": order} | more
 
 
 class Answer(NamedTuple):

@@ -15,8 +15,10 @@ from nsbu_cli.rules.checks.damage import throw_damage
 from nsbu_cli.rules.checks.declaring import RollOptions, declare
 from nsbu_cli.rules.checks.harm import require_able
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
+from nsbu_cli.rules.conditions import with_openings
 from nsbu_cli.rules.session import note_play, session_seems_over
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, PLAIN_D20
+from nsbu_cli.rules.sheets.damage_text import read_damage
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.seat import Seat
@@ -31,10 +33,12 @@ def declared_by(options: RollOptions, own: FaceSource, *, secret: bool) -> Decla
     """Any damage is thrown now, once for all who roll."""
     options = options.copy()
     damage, no_half = options.pop("damage", None), options.pop("no_half", False)
+    extra = options.pop("extra", None)
     if no_half and damage is None:
         raise Misuse(Wording("{no_half} goes with {damage}."))
     thrown = None if damage is None else throw_damage(damage, own)._replace(is_halved=not no_half)
-    return declare(**options)._replace(secret=bool(secret), damage=thrown)  # type: ignore[misc]
+    declared = declare(**options)  # type: ignore[misc]
+    return declared._replace(secret=bool(secret), damage=thrown, extra=extra and read_damage(extra))
 
 
 def roll_one(
@@ -91,6 +95,8 @@ def outcomes_of(
             invoked = [find_effect(sheet, name, declared.check) for name in declared.effects]
             declared = as_declared_with(declared, invoked)
         declared = as_called(row, declared, by_player=ctx.is_player) if row else declared
+        if declared.target and (target := ctx.roster.by_who.get(declared.target.who)):
+            declared = with_openings(declared, sheet, ctx.draft.sheet_of(target))
         _heed_hit_points(ctx, sheet, declared.check)
         outcomes[seat] = roll_check(sheet, declared, faces, own)
         if row and (rival := calls.rival_of(row)):
@@ -170,7 +176,7 @@ def about_to_roll(ctx: Context, seats: list[Seat]) -> list[Sheet]:
             "If this is a new one, take the roll back and end the old one.",
             *(alone if len(seats) == 1 else [request("undo"), request("end_session", who=HEROES)]),
         )
-    return [note_play(seat.sheet, now) for seat in seats]
+    return [note_play(ctx.draft.sheet_of(seat), now) for seat in seats]
 
 
 def require_one_chain(declared: Declaration) -> None:

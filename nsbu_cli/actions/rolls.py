@@ -5,13 +5,17 @@ from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions.context import HEROES, Context
 from nsbu_cli.actions.declaration import Players, action
+from nsbu_cli.actions.forced_saves import forced_saves, save_action_in
+from nsbu_cli.actions.multiattack import multiattack_on, roll_multiattack
 from nsbu_cli.actions.options import Check, Faces, Group, Secret, Seed, Who
-from nsbu_cli.actions.outcomes import keep
-from nsbu_cli.actions.results import Document, GroupRoll, RollResult, Warnings
+from nsbu_cli.actions.outcomes import keep, keep_all
+from nsbu_cli.actions.results import Document, GroupRoll, RollResult, Warnings, highest_first
 from nsbu_cli.actions.rolling import (
     about_to_roll,
     call_for,
     declared_by,
+    outcomes_of,
+    require_one_chain,
     roll_contest,
     roll_each,
     roll_one,
@@ -20,7 +24,7 @@ from nsbu_cli.actions.sides import (
     read_for_a_group,
     read_sides,
 )
-from nsbu_cli.dice.faces import own_dice, require_one_source, throwing
+from nsbu_cli.dice.faces import RandomFaces, own_dice, require_one_source, throwing
 from nsbu_cli.rules.calls import as_called
 from nsbu_cli.rules.checks.declaring import CheckOptions, Harmless, Note, RollOptions, declare
 from nsbu_cli.rules.checks.grammar import is_for_all, with_check
@@ -29,11 +33,12 @@ from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal, Wording
+from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
 from nsbu_cli.words.options import Option
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.values import words_of
+from nsbu_cli.words.values import several, words_of
 
 
 @action(
@@ -44,7 +49,7 @@ def roll(
     check: Check,
     *,
     character: Who = None,
-    versus: str | None = None,
+    versus: str | Sequence[str] | None = None,
     secret: Secret = False,
     faces: Faces = None,
     their_faces: Annotated[
@@ -53,7 +58,7 @@ def roll(
     seed: Seed = None,
     allow_fatal: bool = True,
     **options: Unpack[RollOptions],
-) -> RollResult:
+) -> RollResult | GroupRoll:
     """Roll a check. A die at its top face grows for good and rolls again.
 
     Say the rest after the check, in any order: a DC or difficulty, adv or dis, +2 or +d4, vs and
@@ -84,17 +89,54 @@ def roll(
         require_offered_with_a_roll(seat.sheet, words[0], declared.effects)
         declared = declared._replace(dc=None) if words == [DEATH_SAVE] else declared
         declared = declared._replace(player_chose=_chosen_in(declared))
-    sides = read_sides(ctx, seat, words, declared, versus)
+    foes = several(versus)
+    if seat.sheet.ruleset.has_hit_points and (foes or words[1:] or seat.sheet.attacks):
+        require_one_source(seed, faces if their_faces is None else None)
+        if group := _fight(ctx, seat, words, declared, foes, faces, own):
+            if their_faces is not None:
+                raise _no_second_side()
+            return group
+    if foes[1:]:
+        raise Misuse("That is against one foe at a time.")
+    sides = read_sides(ctx, seat, words, declared, next(iter(foes), None))
     if len(sides) > 1:
         return roll_contest(ctx, sides, (faces, their_faces), own)
     if their_faces is not None:
-        raise Misuse(Wording("{their_faces} is for the second side of a contest."))
+        raise _no_second_side()
     require_one_source(seed, faces)
     declared = sides[seat]
     result = roll_one(ctx, seat, declared, faces, own)
     if not (allow_fatal or declared.has_dice):
         ctx.forbid_fatal()
     return result
+
+
+def _fight(
+    ctx: Context,
+    seat: Seat,
+    words: list[str],
+    declared: Declaration,
+    foes: list[str],
+    faces: Faces,
+    own: RandomFaces,
+) -> GroupRoll | None:
+    """The actions that take several rolls. None for any other."""
+    if versus := multiattack_on(seat, words):
+        require_one_chain(declared)
+        with throwing(faces, own) as source:
+            return roll_multiattack(ctx, seat, versus, declared, source, own)
+    if not (saves := forced_saves(ctx, seat, words, declared, own, foes)):
+        return None
+    require_one_chain(declared)
+    with throwing(faces, own) as source:
+        rolls = keep_all(ctx, outcomes_of(ctx, saves, source, own)).values()
+    name, action = save_action_in(seat, words) or ("", None)
+    advice = action.left_to_the_gm(seat.sheet.ruleset.label(name)) if action else []
+    return GroupRoll(highest_first(rolls), tuple(map(Notice, advice)))
+
+
+def _no_second_side() -> Misuse:
+    return Misuse(Wording("{their_faces} is for the second side of a contest."))
 
 
 def _chosen_in(declared: Declaration) -> tuple[str, ...]:
@@ -125,7 +167,7 @@ def roll_all(
     rolls = roll_each(ctx, seats, declared, own).values()
     if not (allow_fatal or declared.has_dice):
         ctx.forbid_fatal()
-    return GroupRoll(tuple(sorted(rolls, key=lambda roll: -roll.outcome.roll.total)))
+    return GroupRoll(highest_first(rolls))
 
 
 @action(saves=True)

@@ -10,7 +10,7 @@ from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.likeness import Model, game_of, model_named, nearest_words
 from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Change, Changes, Character, Document, Warnings, documents
-from nsbu_cli.actions.turn_keeping import finish_turns, give_turn
+from nsbu_cli.actions.turn_keeping import finish_turns, give_turn, set_turns
 from nsbu_cli.rules.book.finding import called, monster_named
 from nsbu_cli.rules.book.pages import BOOK_GAME, monster_names, sheet_of
 from nsbu_cli.rules.sheets.attacks import AC, HP
@@ -26,7 +26,6 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.state_files import TURNS
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Notice, Wording
 from nsbu_cli.words.names import slug, unnumbered, valid_name
@@ -206,4 +205,4 @@ def _go_on_without(draft: Draft, seats: Collection[Seat]) -> None:
         elif left.current != turns.current or roster.active in seats:
             give_turn(draft, left)
         else:
-            draft.store(TURNS, left)
+            set_turns(draft, left)

@@ -10,7 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.actions.offered import is_fair
-from nsbu_cli.actions.results import Answer, Call, Changes, Character, RollResult, Turn, TurnOrder
+from nsbu_cli.actions.results import (
+    Answer,
+    Call,
+    Changes,
+    Character,
+    GroupRoll,
+    RollResult,
+    Turn,
+    TurnOrder,
+)
 from nsbu_cli.actions.rolls import DiceResult
 from nsbu_cli.actions.seen_types import (
     SeenAnswer,
@@ -20,6 +29,8 @@ from nsbu_cli.actions.seen_types import (
     SeenDice,
     SeenEntry,
     SeenEvent,
+    SeenFoe,
+    SeenGroup,
     SeenResult,
     SeenRoll,
     SeenSheet,
@@ -30,6 +41,8 @@ from nsbu_cli.actions.seen_types import (
 from nsbu_cli.rules.checks.applying import find_effect
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict
+from nsbu_cli.rules.conditions import conditions_on
+from nsbu_cli.rules.sheets.damage_text import Defences
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_document
@@ -50,7 +63,7 @@ _OF_A_VILLAINS_ROLL = (
     "note",
     "villain",
     "call",
-    *("is_attack", "target", "damage", "fells"),
+    *("is_attack", "target", "damage", "damage_steps", "fells", "is_doomed"),
 )
 _OF_A_HEROS_ROLL = (
     *_OF_A_VILLAINS_ROLL,
@@ -65,7 +78,7 @@ _OF_A_HEROS_SHEET = (
     *("catchphrase", "attacks", "training", "death_saves", "stable"),
     *("resists", "immune", "vulnerable", "hit_die"),
 )
-_CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "invoked", "fired"}
+_CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "lasts", "invoked", "fired"}
 _GMS_OWN_WORDS = (Logged.NOTE, Logged.SCENE)
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
 _WITH_PUBLIC_TEXT = {*_GMS_OWN_WORDS, Logged.ASK, Logged.TURNS, "next", "track", "clock"}
@@ -128,7 +141,8 @@ def seen_sheet(sheet: Sheet) -> SeenSheet:
     roll = sheet.live_roll
     if roll is None or roll.secret:
         return SeenSheet(seen)
-    return SeenSheet(seen.holding(roll.changed(against=roll.against and seen_roll(roll.against))))
+    against = roll.against and seen_roll(roll.against)
+    return SeenSheet(seen.holding(roll.changed(against=against, defences=Defences())))
 
 
 def seen_result(result: RollResult) -> SeenResult:
@@ -160,6 +174,8 @@ def seen_answer(action: str, result: object) -> SeenAnswer:
     """The result of a player's own request. None for a kind of result that is not listed here."""
     if isinstance(result, RollResult):
         return seen_result(_as_its_roller_sees(result))
+    if isinstance(result, GroupRoll):
+        return SeenGroup(tuple(seen_roll(r.record) for r in result.rolls if not r.record.secret))
     if isinstance(result, Changes):
         heroes = (change for change in result.changes if not change.character.sheet.villain)
         found = tuple(_seen_differences(change.differences) for change in heroes)
@@ -213,6 +229,11 @@ def seen_clocks(clocks: Clocks) -> SeenClocks:
     return SeenClocks(shown)
 
 
+def seen_foe(sheet: Sheet) -> SeenFoe:
+    assert not sheet.is_hidden
+    return SeenFoe(sheet.name, tuple(e for e in sheet.effects if e.name in conditions_on(sheet)))
+
+
 def seen_scene(title: str | None) -> SeenTitle | None:
     """A scene's title is never secret."""
     return SeenTitle(title) if title else None
@@ -245,7 +266,9 @@ def _blanks(is_a_villain: bool) -> Mapping[str, Any]:
 
 
 def _seen_touch(touch: Touch, entry: Entry) -> SeenTouch | None:
-    found = () if touch.villain else _seen_differences(touch.differences)
+    found = _seen_differences(touch.differences)
+    if touch.villain:
+        found = tuple(d for d in found if d.field == "effects" and d.key in touch.shown)
     if not (found or touch.roll or entry.dice):
         return None
     roll = seen_roll(touch.roll) if touch.roll and entry.target_command != Logged.REVEAL else None

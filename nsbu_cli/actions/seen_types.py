@@ -8,6 +8,7 @@ from typing import NamedTuple, NewType, NotRequired, TypedDict, cast
 
 from nsbu_cli.actions.results import Call, RollResult, TurnOrder
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.tracking import Clocks
@@ -67,7 +68,18 @@ class SeenChange(NamedTuple):
     advice: tuple[str, ...]
 
 
-SeenAnswer = SeenResult | SeenChange | SeenSheet | SeenDice | None
+class SeenGroup(NamedTuple):
+    """The saves that a hero's action forced."""
+
+    rolls: tuple[SeenRoll, ...]
+
+
+class SeenFoe(NamedTuple):
+    name: str
+    conditions: tuple[Effect, ...]
+
+
+SeenAnswer = SeenResult | SeenGroup | SeenChange | SeenSheet | SeenDice | None
 
 
 class SeenCall(Call):

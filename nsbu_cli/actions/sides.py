@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.actions.context import Context
 from nsbu_cli.rules.checks.contests import answering_check, check_forced_on_foe
 from nsbu_cli.rules.checks.grammar import check_length, leading_name, split_at_versus, with_check
+from nsbu_cli.rules.conditions import with_openings
 from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.rules.sheets.roll import Declaration, Target
@@ -42,13 +43,14 @@ def read_sides(
     words, after = split_at_versus(words, seat.sheet)
     if foe is None and after is None:
         return {seat: with_check(declared, words, [seat.sheet])}
-    versus = _read_versus(ctx, after or []) if foe is None else Versus(_foe(ctx, foe), [])
+    versus = read_versus(ctx, after or []) if foe is None else Versus(foe_named(ctx, foe), [])
     if versus.rival is seat:
         message = "{who} cannot be on both sides. Say who acts with {character}."
         raise Refusal(Wording(message, who=seat.name), Code.OWN_ROLL, request("party"))
-    words = words or [_only_attack(seat, after or [])]
+    words = words or [_usual_attack(seat, after or [])]
     if _is_an_attack(seat, words):
-        return {seat: _aimed(ctx, seat, declared, words, versus)}
+        aimed = _aimed(ctx, seat, declared, words, versus)
+        return {seat: with_openings(aimed, seat.sheet, versus.rival.sheet)}
     if (against := _counter_as_dc(versus)) is not None:
         return {seat: with_check(declared, [*words, *against], [seat.sheet])}
     if versus.rest[:1] == [AC] and not versus.rival.sheet.ruleset.has_hit_points:
@@ -94,7 +96,7 @@ def _shared_terms(
     return terms
 
 
-def _read_versus(ctx: Context, versus: list[str]) -> Versus:
+def read_versus(ctx: Context, versus: list[str]) -> Versus:
     if not versus:
         raise Misuse("Say who after vs, as in: athletics vs krull.")
     if versus[0] == "the" and versus[1:] and not ctx.roster.meanings(" ".join(versus[:2])):
@@ -103,7 +105,7 @@ def _read_versus(ctx: Context, versus: list[str]) -> Versus:
     return Versus(ctx.take(ctx.roster.find(" ".join(versus[:length]))), versus[length:])
 
 
-def _foe(ctx: Context, typed: str) -> Seat:
+def foe_named(ctx: Context, typed: str) -> Seat:
     """To a player any other name is refused alike, so that no answer tells of a hidden villain."""
     if not ctx.is_player:
         return ctx.take(ctx.find(typed))
@@ -113,10 +115,12 @@ def _foe(ctx: Context, typed: str) -> Seat:
     return ctx.take(foes[found[0]])
 
 
-def _only_attack(seat: Seat, versus: list[str]) -> str:
+def _usual_attack(seat: Seat, versus: list[str]) -> str:
+    """A villain's first. A hero who has a choice must make it."""
     sheet = seat.sheet
-    if len(sheet.attacks) == 1:
-        return next(iter(sheet.attacks))
+    rolled = [name for name, attack in sheet.attacks.items() if not attack.save]
+    if rolled and (sheet.villain or len(sheet.attacks) == 1):
+        return rolled[0]
     strikes = [check for check in sheet.ruleset.strikes if check in sheet.die_of]
     check = [*sheet.attacks, *strikes, *sheet.die_of][0]
     likely = request("roll", seat.name, check=[check, "vs", *versus])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from nsbu_cli.actions.durations import lapse
 from nsbu_cli.actions.results import Turn, TurnOrder
 from nsbu_cli.rules.checks.resolver import Outcome, with_roll
 from nsbu_cli.rules.sheets.roll import Roll
@@ -21,15 +22,20 @@ def order_of(roster: Roster, turns: Turns | None) -> TurnOrder:
     return TurnOrder(tuple(order), turns.round, roster.by_who[turns.current].name)
 
 
+def set_turns(draft: Draft, turns: Turns | None) -> None:
+    lapse(draft, turns)
+    draft.store(TURNS, turns)
+
+
 def give_turn(draft: Draft, turns: Turns) -> None:
     """Whoever has the turn is the active character."""
-    draft.store(TURNS, turns)
+    set_turns(draft, turns)
     draft.activate(draft.roster.by_who[turns.current])
 
 
 def finish_turns(draft: Draft, leaving: Collection[Seat] = ()) -> None:
     if stored := draft.roster.stored_turns:
-        draft.store(TURNS, None)
+        set_turns(draft, None)
         draft.let_off(lambda row: row.kind == "turns")
         heroes = [seat for seat in draft.roster.present if seat not in leaving]
         before = draft.roster.by_who.get(stored.resume or "")

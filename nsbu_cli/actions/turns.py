@@ -6,8 +6,9 @@ from typing import Annotated
 from nsbu_cli.actions.call_keeping import current_calls, open_call, terms_words
 from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
+from nsbu_cli.actions.durations import lapse, lapsed
 from nsbu_cli.actions.options import Faces, Group, Secret, Seed
-from nsbu_cli.actions.results import Call, RollResult, TurnOrder
+from nsbu_cli.actions.results import Call, RollResult, TurnOrder, highest_first
 from nsbu_cli.actions.rolling import roll_each
 from nsbu_cli.actions.seen import seen_call
 from nsbu_cli.actions.turn_keeping import (
@@ -75,6 +76,7 @@ def start_turns(
     declared = Declaration(takes_no_dc=True, secret=bool(secret))
     if phrase:
         declared = with_check(declared, phrase, [seat.sheet for seat in seats])
+    lapse(draft, None)
     rolled = _already_rolled(draft, seats, declared.check)
     if any(roll.secret for roll in rolled.values()):
         declared = declared._replace(secret=True)
@@ -132,7 +134,7 @@ def end_turns(ctx: Context) -> TurnOrder:
     """End the turns. The hero who was active before them is again."""
     ctx.draft.text = f"ended in round {_running(ctx.roster).round}"
     finish_turns(ctx.draft)
-    return TurnsOver()
+    return TurnsOver(ended=tuple(lapsed(ctx.draft)))
 
 
 @action("next", saves=True)
@@ -189,7 +191,7 @@ def _already_rolled(draft: Draft, seats: list[Seat], check: str) -> dict[Seat, R
     for seat in seats:
         roll = seat.sheet.live_roll
         if roll and roll.check == check and is_for_a_place(roll) and not roll.is_placed:
-            draft.put(seat, as_placed(standing_outcome(seat.sheet)).sheet)
+            draft.put(seat, as_placed(standing_outcome(draft.sheet_of(seat))).sheet)
             rolled[seat] = roll
     return rolled
 
@@ -229,9 +231,8 @@ def _hero_to_resume(roster: Roster) -> str | None:
 
 
 def _told(draft: Draft, rolls: Mapping[Seat, RollResult]) -> TurnOrder:
-    highest_first = sorted(rolls.values(), key=lambda roll: -(roll.total or 0))
-    told = order_of(draft.roster, draft.turns)
-    return told._replace(rolls=tuple(highest_first), calls=_calls_for_places(draft))
+    told = order_of(draft.roster, draft.turns)._replace(ended=tuple(lapsed(draft)))
+    return told._replace(rolls=highest_first(rolls.values()), calls=_calls_for_places(draft))
 
 
 def _calls_for_places(draft: Draft) -> tuple[Call, ...]:

@@ -21,6 +21,7 @@ from nsbu_cli.actions.seen import (
     seen_clocks,
     seen_entry,
     seen_events,
+    seen_foe,
     seen_result,
     seen_scene,
     seen_sheet,
@@ -31,6 +32,7 @@ from nsbu_cli.actions.seen_types import (
     SeenClocks,
     SeenEntry,
     SeenEvent,
+    SeenFoe,
     SeenResult,
     SeenSheet,
     SeenTitle,
@@ -65,7 +67,7 @@ class Look(NamedTuple):
     asked: Mapping[str, Asked]  # Likewise.
     calls: tuple[SeenCall, ...]
     turns: SeenTurns
-    foes: tuple[str, ...]
+    foes: tuple[SeenFoe, ...]
     targets: tuple[str, ...]  # The foes who can be attacked.
     clocks: SeenClocks
     scene: SeenTitle | None
@@ -113,7 +115,7 @@ class Watcher:
             asked={seat.name: asked for seat in heroes if (asked := asked_of(draft, seat))},
             calls=tuple(map(seen_call, current_calls(draft))),
             turns=seen_turns(order_of(roster, roster.turns)),
-            foes=tuple(seat.name for seat in roster.foes),
+            foes=tuple(seen_foe(seat.sheet) for seat in roster.foes),
             targets=tuple(seat.name for seat in roster.foes if AC in seat.sheet.counters),
             clocks=seen_clocks(roster.clocks),
             scene=seen_scene(roster.scene),

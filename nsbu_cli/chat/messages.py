@@ -6,7 +6,7 @@ from nsbu_cli.actions.seen_types import SeenEntry, SeenRoll
 from nsbu_cli.chat.dialects import Escape
 from nsbu_cli.rules.tracking import FILLED
 from nsbu_cli.table.journal.entry import Logged
-from nsbu_cli.views.phrases import moments, own_terms_words, verdict_words
+from nsbu_cli.views.phrases import moments, own_terms_words, unrolled_words, verdict_words
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import clipped, counted, listed
 
@@ -63,7 +63,14 @@ def lines_for(entry: SeenEntry, escape: Escape) -> dict[str, str]:
         label = f" {_fitted(dice['label'], escape, 200)}" if "label" in dice else ""
         working = f"{_fitted(dice['working'], escape, 1000)} = **{dice['total']}**{label}"
         return {"": f"🎲 **{escape(entry.touches[0].name)}** · {working}"}
-    rolls = {touch.who: _roll_lines(touch.roll, escape) for touch in entry.touches if touch.roll}
+    rolls = {
+        # Only a character's last roll can be changed later.
+        touch.who if touch is entry.touch_on(touch.who) else f"{touch.who}/{place}": (
+            _roll_lines(touch.roll, escape)
+        )
+        for place, touch in enumerate(entry.touches)
+        if touch.roll
+    }
     if entry.text and (entry.is_call or (rolls and entry.command != Logged.TURNS)):
         line = {"": f"📣 {_fitted(entry.text, escape, 900)}"}  # A call, or how a group has done.
         return line | rolls if entry.is_call else rolls | line
@@ -89,7 +96,7 @@ def _roll_lines(roll: SeenRoll, escape: Escape) -> str:
     if len(dice) > _LONGEST_CHAIN:
         dice[_LONGEST_CHAIN - 1 : -1] = ["…"]
     bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
-    working = f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**" if dice else "chooses to fail"
+    working = f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**" if dice else unrolled_words(roll)
     if verdict := verdict_words(roll):
         working += f" {'✅' if roll.passed else '❌'} {verdict}"
     extras = [f"with {_fitted(listed(roll.effects), escape, 200)}"] if roll.effects else []
@@ -98,6 +105,7 @@ def _roll_lines(roll: SeenRoll, escape: Escape) -> str:
     if roll.spent:
         payer = escape(roll.paid_by or roll.character)
         extras.append(f"{payer} paid {counted(roll.spent, 'token')}")
+    extras += map(escape, roll.damage_steps)
     extras += [f"**{escape(moment.words)}**" for moment in moments(roll)]
     return "\n".join(filter(None, [heading, working, " · ".join(extras)]))
 

@@ -4,23 +4,13 @@ import os
 import sys
 from collections import deque
 from contextlib import ExitStack
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from nsbu_cli.cli.output import is_terminal, print_aside
-from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.words.requests import Request
 
 if TYPE_CHECKING:
+    from nsbu_cli.views.choices import Choice
     from nsbu_cli.web.server import Server
-
-
-class Pick(NamedTuple):
-    """A listed choice, which stands for as long as its roll does."""
-
-    path: Path
-    roll: Roll | None
-    request: Request
 
 
 class Background(Protocol):
@@ -38,7 +28,7 @@ class Sitting:
         self.as_json = as_json
         self.folder = folder
         self.usual_character = os.environ.get("NSBU_CHARACTER")
-        self.picks: list[Pick] = []
+        self.picks: list[Choice] = []
         self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
         self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
         self.at_the_end = ExitStack()

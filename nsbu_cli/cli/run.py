@@ -8,13 +8,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from nsbu_cli.actions.context import Conversation
 from nsbu_cli.actions.declaration import action_named
 from nsbu_cli.actions.performing import perform
-from nsbu_cli.actions.results import GroupRoll, RollResult
+from nsbu_cli.actions.results import Changes, GroupRoll, RollResult
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
-from nsbu_cli.cli.process import Pick, Sitting
+from nsbu_cli.cli.process import Sitting
 from nsbu_cli.dice.faces import OutOfFaces, RandomFaces, face_on, read_faces
 from nsbu_cli.table.folder import find_folder, sheet_path
-from nsbu_cli.views.choices import choices_after, group_choices, numbered_in_json
+from nsbu_cli.views.choices import (
+    Choice,
+    choices_after,
+    due_choices,
+    group_choices,
+    numbered_in_json,
+)
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.options import REQUIRED
@@ -160,23 +166,20 @@ class Run:
             return request.giving(consequence=self.ask("The permanent consequence", plain_text))
         return None
 
-    def _picks_in(self, result: object) -> list[Pick]:
+    def _picks_in(self, result: object) -> list[Choice]:
         """A program counts the options of its JSON, and a person the choices on the screen."""
-        if isinstance(result, GroupRoll):
-            rolls = [roll for roll in result.rolls if roll.passed is False]
-            shown = [choice for roll in rolls for choice in group_choices(roll)]
-        elif isinstance(result, RollResult):
-            rolls, shown = (
-                [*result.sides],
-                [] if self.as_json else choices_after(result, with_criticals=True),
-            )
-        else:
+        if isinstance(result, Changes):
+            return due_choices(result.follow_ups)
+        if isinstance(result, RollResult) and self.as_json:
+            return [choice for side in result.sides for choice in numbered_in_json(side)]
+        if isinstance(result, RollResult):
+            return choices_after(result, with_criticals=True)
+        if not isinstance(result, GroupRoll):
             return []
-        choices = [c for roll in rolls for c in numbered_in_json(roll)] if self.as_json else shown
-        return [
-            Pick(roll.character.path, roll.character.sheet.open_roll, step)
-            for _, step, roll in choices
-        ]
+        if not self.as_json:
+            return [choice for roll in result.rolls for choice in group_choices(roll)]
+        counted = ((roll, numbered_in_json(roll)) for roll in result.rolls)
+        return [c for roll, choices in counted for c in choices if roll.passed is False or c.is_due]
 
 
 def _read_yes(answer: str) -> bool:

@@ -2,13 +2,30 @@
 
 import re
 
+from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES, Part
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import with_plain_minus
 
+_TYPE = re.compile(rf"\b(magical )?({'|'.join(DAMAGE_TYPES)})\b( magical)?(?: damage)?", re.I)
 _DICE = re.compile(r"[dD][0-9]")
+
+
+def part_at_types(typed: str) -> list[Part]:
+    """'-5 slashing + 3 fire' is two losses. An amount with no type is one part."""
+    pieces = _TYPE.split(
+        with_plain_minus(plain_text(typed, "the amount", limits.EXPRESSION_LENGTH))
+    )
+    parts = [
+        Part(text.strip(), kind.lower(), bool(before or after))
+        for text, before, kind, after in zip(*[iter(pieces)] * 4, strict=False)
+    ]
+    first, *later = [*parts, Part(pieces[-1].strip())] if pieces[-1].strip() or not parts else parts
+    if not all(part.sum.startswith(("+", "-")) for part in later):
+        raise Refusal(f"Put a + between the parts of {quoted(typed)}.", Code.BAD_PHRASE)
+    return [first, *(part._replace(sum=first.sum[:1] + part.sum[1:].lstrip()) for part in later)]
 
 
 def part_amount(typed: str) -> tuple[str, str]:

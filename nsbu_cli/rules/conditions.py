@@ -5,7 +5,7 @@ from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.damage_text import Defences, read_defence
 from nsbu_cli.rules.sheets.effect_terms import Reach
 from nsbu_cli.rules.sheets.effects import Effect, read_effect
-from nsbu_cli.rules.sheets.roll import Applied
+from nsbu_cli.rules.sheets.roll import Applied, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
@@ -22,6 +22,11 @@ def effects_at_work(sheet: Sheet) -> tuple[Effect, ...]:
     return (*own, read_effect(listing.values))
 
 
+def conditions_on(sheet: Sheet) -> list[str]:
+    """Those of its effects that anyone can see."""
+    return [effect.name for effect in sheet.effects if effect.kind == "condition"]
+
+
 def reach_of(attack: Attack | None) -> Reach:
     return "non-attack" if attack is None else "ranged" if attack.ranged else "melee"
 
@@ -35,6 +40,11 @@ def openings(target: Sheet, attack: Attack) -> tuple[Applied, ...]:
             is_known = effect.kind == "condition" or not target.villain
             found.append(Applied(f"{effect.name if is_known else 'Defence'} ({target.name})", does))
     return tuple(found)
+
+
+def with_openings(declared: Declaration, attacker: Sheet, target: Sheet) -> Declaration:
+    attack = attacker.attacks.get(declared.check)
+    return declared._replace(openings=openings(target, attack) if attack else ())
 
 
 def defences_of(sheet: Sheet) -> Defences:

@@ -61,6 +61,7 @@ class EffectOptions(TypedDict, total=False):
     uses: Annotated[int | str | None, Option("Or 2/scene.", "1/session")]
     per: str | None
     until: Annotated[str | None, Option("roll, scene or session.", "END", holds=EXPIRIES)]
+    rounds: Annotated[int | None, Option("How long it lasts, while turns run.")]
     for_: Annotated[str | None, Option("Who gets its tokens or healing.", "WHO", "for", TARGETS)]
     text: Annotated[str | None, Option("A line in your own words.", "TEXT", holds=Holds.TEXT)]
 
@@ -108,6 +109,9 @@ def effect_for(
 
 def _require_workable(effect: Effect) -> None:
     """An effect must not take its price and its uses for a term that can do nothing then."""
+    is_by_itself = all(rule.timing is Timing.BY_ITSELF for rule in effect.rules)
+    if effect.gives_hp and not (is_by_itself and effect.when == "invoked"):
+        raise Refusal("The term hp is for an effect that is invoked by itself, and on no roll.")
     for term in sorted(effect.does):
         needs_a_check = effect.when == "scene-end" and term.rule.timing is not Timing.BY_ITSELF
         if needs_a_check or (effect.when in MOMENTS and term.rule.timing is Timing.BEFORE):
@@ -123,9 +127,25 @@ def near_miss(sheet: Sheet, name: str) -> str | None:
 def already_held(sheet: Sheet, effect: Effect) -> Effect | None:
     """The effect on the sheet that is the same as this one, or outranks it."""
     for held in sheet.effects:
-        if held.key == effect.key or _outranks(sheet, held, effect):
+        if (held.key == effect.key and not _gives_way(held, effect)) or _outranks(
+            sheet, held, effect
+        ):
             return held
     return None
+
+
+def _gives_way(held: Effect, new: Effect) -> bool:
+    """A note does to the working effect of its name, and any length of time to a new one."""
+    if slug(held.name) != slug(new.name):
+        return False
+    is_renewed = held.key == new.key and held.does == new.does and (held.rounds or new.rounds)
+    return bool(is_renewed or (new.does and not held.does and new.kind == "condition"))
+
+
+def working_namesake(sheet: Sheet, note: Effect) -> str | None:
+    """The condition in the catalogue that a mere note has the name of."""
+    listing = None if note.does else listing_for(sheet, note.name, whole=True)
+    return listing.name if listing and _gives_way(note, read_effect(listing.values)) else None
 
 
 def missing_step(sheet: Sheet, listing: Listing, effect: Effect) -> Refusal | None:
@@ -140,7 +160,11 @@ def gain(sheet: Sheet, effect: Effect) -> Sheet:
     """Add an effect, in place of any that it outranks."""
     if already_held(sheet, effect):
         return sheet
-    kept = [held for held in sheet.effects if not _outranks(sheet, effect, held)]
+    kept = [
+        held
+        for held in sheet.effects
+        if not (_outranks(sheet, effect, held) or _gives_way(held, effect))
+    ]
     return sheet.changed(effects=[*kept, effect])
 
 

@@ -29,6 +29,10 @@ def undergo_instead(sheet: Sheet, event: HpEvent) -> Sheet:
     return _following(sheet, log.with_events(events))
 
 
+def can_regain_hp(sheet: Sheet) -> bool:
+    return bool(sheet.hp and sheet.hp.value != sheet.hp.max and not sheet.has_fallen)
+
+
 def around(sheet: Sheet, roller: str) -> tuple[Vitals, Vitals]:
     """How the sheet stood just before that roller's event, and just after it."""
     log = _log_of(sheet)

@@ -24,14 +24,14 @@ def end_scene(sheet: Sheet) -> Sheet:
 
 
 def refreshed(sheet: Sheet, period: str) -> list[Effect]:
-    """The effects that outlast a scene or a session, with its uses given back."""
+    """The effects that outlast a scene, a session or a rest, with its uses given back."""
     return [
         effect._replace(
             used=0 if effect.per == period else effect.used,
-            armed=effect.armed and period == "scene",
+            armed=effect.armed and period != "session",
         )
         for effect in sheet.effects
-        if effect.until != period
+        if effect.until != period and not effect.rounds
     ]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nsbu_cli.rules import tracking
 from nsbu_cli.rules.checks.harm import injury_level, is_healable, require_injury_track, with_injury
 from nsbu_cli.rules.hit_points import undergo
-from nsbu_cli.rules.sheets.attacks import AC, HP
+from nsbu_cli.rules.sheets.attacks import AC, HP, TEMP_HP
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.vitals import HpEvent
@@ -33,6 +33,8 @@ def track(sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name:
     """Only the GM's damage costs death saves, and only the GM's healing `by_name` revives."""
     if by_gm and amount is not None and (real := game_value(sheet, typed)):
         return _track_game_value(sheet, real, amount)
+    if sheet.hp and (slug(typed) == TEMP_HP or _counter_meant(sheet, typed) == TEMP_HP):
+        return _track_temp_hp(sheet, amount, by_gm=by_gm)
     if amount is None or tracking.is_a_move(amount):
         _require_in_game(sheet, typed, amount or "")
     counters, name, stopped_at = tracking.track(sheet.counters, sheet.name, typed, amount)
@@ -48,6 +50,29 @@ def track(sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name:
     return Moved(after, name, stopped_at if after.death_saves == sheet.death_saves else None)
 
 
+def means_hp(sheet: Sheet, typed: str) -> bool:
+    return sheet.hp is not None and _counter_meant(sheet, typed) == HP
+
+
+def _counter_meant(sheet: Sheet, typed: str) -> str | None:
+    found = meanings(typed, own_spellings(sheet.counters))
+    return found[0] if len(found) == 1 else None
+
+
+def _track_temp_hp(sheet: Sheet, amount: str | None, *, by_gm: bool) -> Moved:
+    """They never add up: of the old and those that the GM gives, the larger number stays."""
+    if amount is not None and "/" in amount:
+        raise Refusal("Temporary hit points have no maximum.")
+    old = sheet.counters.get(TEMP_HP, Count(0))
+    is_gained = by_gm and amount is not None and amount.startswith("+")
+    start = {TEMP_HP: Count(0) if is_gained else old}
+    counters, _, stopped_at = tracking.track(start, sheet.name, TEMP_HP, amount or "0")
+    event = HpEvent("gain-temp" if is_gained else "temp", counters[TEMP_HP].value)
+    stopped_at = old.value if is_gained and old.value else stopped_at
+    after = undergo(sheet, event)
+    return Moved(after, TEMP_HP, stopped_at if after.vitals == sheet.vitals else None)
+
+
 def reading(sheet: Sheet, typed: str) -> tuple[str, Count]:
     """The full name of a counter or of a number of the game's own, and where it stands."""
     if real := game_value(sheet, typed):
@@ -55,14 +80,6 @@ def reading(sheet: Sheet, typed: str) -> tuple[str, Count]:
     _require_in_game(sheet, typed)
     name = tracking.find(sheet.counters, sheet.name, typed)
     return name, sheet.counters[name]
-
-
-def rested(sheet: Sheet) -> Sheet:
-    """With every counter full. A hero who has failed three death saves gains nothing."""
-    sheet = undergo(sheet, HpEvent("rest")) if sheet.hp else sheet
-    if sheet.has_fallen:
-        return sheet
-    return sheet.changed(counters={name: count.full for name, count in sheet.counters.items()})
 
 
 def game_value(sheet: Sheet, typed: str) -> _GameValue | None:

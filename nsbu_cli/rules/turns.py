@@ -38,6 +38,12 @@ class Turns(NamedTuple):
     def place_of(self, who: str) -> Place | None:
         return next((place for place in self.order if place.who == who), None)
 
+    def has_reached(self, round: int, who: str) -> bool:
+        """Whether that turn has begun. That of someone who is not here is at the round's end."""
+        whos = [place.who for place in self.order]
+        due = whos.index(who) if who in whos else len(whos)
+        return (self.round, whos.index(self.current)) >= (round, due)
+
     def from_the_top(self, able: Collection[str]) -> "Turns":
         first = next((place for place in self.order if place.who in able), self.order[0])
         return self._replace(current=first.who)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.rules.calls import Calls, Row
+from nsbu_cli.rules.conditions import conditions_on
 from nsbu_cli.rules.hit_points import without_settled_events
 from nsbu_cli.rules.sheets.differences import Difference, differences
 from nsbu_cli.rules.sheets.record import RollRecord
@@ -36,6 +37,7 @@ class Draft:
         self._seats: dict[str, Seat] = {}
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, RollRecord] = {}
+        self._closed_rolls: list[Touch] = []
         self._remarks: dict[str, list[Difference]] = {}
         self._removed: dict[str, str] = {}  # Where each sheet is kept.
         self._rollers: list[str] | None = None
@@ -72,6 +74,11 @@ class Draft:
         self._sheets[seat.file] = sheet
         if roll:
             self._rolls[seat.file] = roll
+
+    def close_roll(self, seat: Seat) -> None:
+        """Log the roll drafted so far by itself, so that the same character can make another."""
+        if roll := self._rolls.pop(seat.file, None):
+            self._closed_rolls.append(self._touch_of(seat, (), roll))
 
     def remark(self, seat: Seat, *remarks: Difference) -> None:
         """Log something about a character that does not change the sheet."""
@@ -120,7 +127,7 @@ class Draft:
 
     def entry(self) -> Entry | None:
         """The entry that saves all this, or None if nothing happened."""
-        touches, files = [], []
+        touches, files = [*self._closed_rolls], []
         self.let_off(self._is_out)  # For good, even if they come back.
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._changes_to(self._seats[file])
@@ -166,10 +173,17 @@ class Draft:
             found.append(Difference("active", None, False, True))
         if not (is_rewritten or found or file in self._rolls or file in self._remarks):
             return None
-        session, villain = seat.sheet.sessions_played + 1, sheet.villain or seat.sheet.villain
-        return Touch(
-            file, sheet.name, session, tuple(found), self._rolls.get(file), seat.who, villain
-        )
+        return self._touch_of(seat, tuple(found), self._rolls.get(file))
+
+    def _touch_of(
+        self, seat: Seat, found: tuple[Difference, ...], roll: RollRecord | None
+    ) -> Touch:
+        sheet, before = self.sheet_of(seat), seat.sheet
+        session, villain = before.sessions_played + 1, sheet.villain or before.villain
+        visible = {*conditions_on(before), *conditions_on(sheet)}
+        is_watched = villain and not (sheet.away or before.away)
+        shown = tuple(d.key for d in found if is_watched and d.key and d.key in visible)
+        return Touch(seat.file, sheet.name, session, found, roll, seat.who, villain, shown)
 
     def _changes_to(self, seat: Seat) -> list[FileChange]:
         if kept := self._removed.get(seat.file):

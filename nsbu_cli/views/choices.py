@@ -1,15 +1,15 @@
 """The ways out of a roll, in words, as every front end offers them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from nsbu_cli.actions.results import RollResult
+from nsbu_cli.actions.results import Character, FollowUp, RollResult
 from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.odds.advice import Offer, Spend
-from nsbu_cli.views.phrases import percent
+from nsbu_cli.views.phrases import effect_words, percent, save_words
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import counted, listed
@@ -22,14 +22,40 @@ class Choice(NamedTuple):
 
     words: str
     step: Request
-    roll: RollResult
+    character: Character
+    is_due: bool = False  # Whether it is still to be done after another choice is taken.
 
 
 def choices_for(roll: RollResult) -> list[Choice]:
     """The roller's spends, then the best few effects and friends."""
     kinds = groupby(roll.offers, lambda offer: offer.kind)
     best = [offer for _, same in kinds for offer in islice(same, _OFFERS_OF_A_KIND)]
-    return spend_choices(roll) + [offer_choice(roll, offer) for offer in best]
+    return spend_choices(roll) + [offer_choice(roll, offer) for offer in best] + hit_choices(roll)
+
+
+def hit_choices(roll: RollResult) -> list[Choice]:
+    """The effects that could add to a hit, unless it has felled its target already."""
+    sheet, handle, record = roll.character.sheet, roll.character.handle, roll.record
+    if not (record.is_attack and record.passed and sheet.effects) or record.fells or roll.is_closed:
+        return []
+    from nsbu_cli.rules.checks.invoking import usable_after_a_hit  # Most rolls need none of it.
+
+    return [
+        Choice(
+            f"{effect.name}: {effect_words(effect._replace(on=()), plainly=True)}",
+            request("invoke", handle, name=easy_word(effect.name, effect_spellings(sheet))),
+            roll.character,
+        )
+        for effect in usable_after_a_hit(sheet, roll.outcome.roll)
+    ]
+
+
+def due_choices(follow_ups: Iterable[FollowUp]) -> list[Choice]:
+    def words(due: FollowUp) -> str:
+        why = f"to keep {due.cause}" if due.is_to_keep else f"against {due.cause}"
+        return f"{save_words(due.save)}, {why}"
+
+    return [Choice(words(due), due.step, due.character, is_due=True) for due in follow_ups]
 
 
 def offer_choice(roll: RollResult, offer: Offer) -> Choice:
@@ -38,21 +64,23 @@ def offer_choice(roll: RollResult, offer: Offer) -> Choice:
     chance = "pass (100%)" if sure else _chance_words(offer.chance, offer.more)
     if offer.kind == "friend":
         step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
-        return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step, roll)
+        return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step, roll.character)
     effect = find_effect(sheet, offer.name, roll.record.check)
     terms = [effect.text or ", ".join(map(str, effect.does))]
     terms += [counted(offer.tokens, "token")] if offer.tokens else []
     step = request("invoke", handle, name=easy_word(offer.name, effect_spellings(sheet)))
     if offer.using:
         step, terms = step.giving(using=offer.using), [*terms, f"using {offer.using}"]
-    return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step, roll)
+    return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step, roll.character)
 
 
 def spend_choices(roll: RollResult) -> list[Choice]:
     """Goals that cost the same are one spend, and so one choice."""
     return [
         Choice(
-            f"{counted(tokens, 'token')}: {_promise(roll, [*same])}", spend_step(roll, tokens), roll
+            f"{counted(tokens, 'token')}: {_promise(roll, [*same])}",
+            spend_step(roll, tokens),
+            roll.character,
         )
         for tokens, same in groupby(roll.options, lambda option: option.tokens)
     ]
@@ -62,7 +90,8 @@ def choices_after(roll: RollResult, *, with_criticals: bool = False) -> list[Cho
     """Of a contest, only the side that is losing gets any."""
     sides = (side for side in roll.sides if not (side.record.against and side.passed))
     picks = [pick for side in roll.sides if with_criticals for pick in critical_choices(side)]
-    return [choice for side in sides for choice in choices_for(side)] + picks
+    own = [choice for side in sides for choice in choices_for(side)]
+    return own + picks + due_choices(roll.follow_ups)
 
 
 def critical_choices(roll: RollResult) -> list[Choice]:
@@ -72,24 +101,28 @@ def critical_choices(roll: RollResult) -> list[Choice]:
         return []
     if not roll.passed:
         setback = request("gain", who, name="Setback", does="dc +2", until="roll")
-        return [Choice("GM's pick, a harder next roll", setback, roll)]
+        return [Choice("GM's pick, a harder next roll", setback, roll.character)]
     opening = request("gain", who, name="Opening", does="dc -2", until="roll")
     return [
-        Choice("GM's pick, an easier next roll", opening, roll),
-        Choice("GM's pick, a token", request("award", who, amount=1), roll),
+        Choice("GM's pick, an easier next roll", opening, roll.character),
+        Choice("GM's pick, a token", request("award", who, amount=1), roll.character),
     ]
 
 
 def group_choices(roll: RollResult) -> list[Choice]:
     """In a group only those who failed get any, to keep the list short."""
     own = roll._replace(offers=tuple(offer for offer in roll.offers if offer.kind == "effect"))
-    return choices_for(own) if roll.passed is False else []
+    ways_out = choices_for(own) if roll.passed is False else hit_choices(own)
+    return ways_out + due_choices(roll.follow_ups)
 
 
 def numbered_in_json(roll: RollResult) -> list[Choice]:
-    """Every option and then every offer, as a program counts them."""
-    spends = [Choice(each.goal, spend_step(roll, each.tokens), roll) for each in roll.options]
-    return spends + [offer_choice(roll, offer) for offer in roll.offers]
+    """Every option, then every offer, and then every follow-up, as a program counts them."""
+    spends = [
+        Choice(each.goal, spend_step(roll, each.tokens), roll.character) for each in roll.options
+    ]
+    offers = [offer_choice(roll, offer) for offer in roll.offers]
+    return spends + offers + due_choices(roll.follow_ups)
 
 
 def spend_step(roll: RollResult, tokens: int) -> Request:

@@ -48,7 +48,8 @@ def roll_words(roll: RollRecord) -> str:
     if verdict := verdict_words(roll):
         words += f", {verdict}"
     if roll.damage is not None:
-        words += f", {roll.damage} damage"
+        steps = f" ({'; '.join(roll.damage_steps)})" if roll.damage_steps else ""
+        words += f", {roll.damage} damage{steps}"
     if roll.player_chose:
         words += f" ({own_terms_words(roll.player_chose)})"
     if roll.secret:
@@ -106,6 +107,10 @@ def phrase(difference: Difference) -> str:
             return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
         case "effects":
             return f"gains {key} ({after})" if after else f"loses {key}"
+        case "lasts":
+            return f"{key} lasts {after or 'until it is taken away'}"
+        case "resists" | "immune" | "vulnerable" | "hit_die":
+            return f"{field.replace('_', ' ')} {after or 'none'}"
         case "used":
             return f"uses {key}" if int(after or 0) > int(before or 0) else f"{key} is refilled"
         case "invoked" | "fired":

@@ -11,6 +11,7 @@ from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.sheets.attacks import Attack, Save
 from nsbu_cli.rules.sheets.effects import Effect, read_effect
 from nsbu_cli.rules.sheets.record import RollRecord
+from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.text import counted, listed
 
@@ -43,6 +44,10 @@ def verdict_words(roll: RollRecord | Verdict) -> str:
     if roll.critical:
         return "critical success" if roll.passed else "critical failure"
     return "pass" if roll.passed else "fail"
+
+
+def unrolled_words(roll: RollRecord | Roll) -> str:
+    return "fails with no roll" if roll.is_doomed else "chooses to fail"
 
 
 def level_words(roll: RollRecord) -> str:

@@ -75,7 +75,9 @@ _DEEDS = {
     "recap": "Tells the story of the night",
     "redo": "Brings back the {undone}",
     "remove": "Takes {names} off the table",
-    "rest": "Rests {names}",
+    "rest": "Gives {names} a long rest",
+    "rest hit_dice": "Gives {names} a short rest, with {hit_dice} of their hit dice",
+    "rest short": "Gives {names} a short rest",
     "reveal": "Reveals a secret roll",
     "rules": "Shows the rules|of {name}",
     "scene": "Shows the scene's title",
@@ -150,6 +152,8 @@ def _setups(rehearsal: Rehearsal) -> list[Setup]:
         return []
     if isinstance(result, RollResult):
         return [before_the_throw(side, roster) for side in result.sides]
+    if any(each.is_closed for each in result.rolls):
+        return [before_the_throw(each, roster) for each in result.rolls]
     found = {each.character.name: before_the_throw(each, roster) for each in result.rolls}
     if entry.is_call:
         calls = next((CALLS.read(f.after) for f in entry.files if f.file == CALLS.name), None)

@@ -49,9 +49,15 @@ def rolls_words(
         terms = _terms(setup, roster, typed, is_alone=not setups[1:])
         clauses.setdefault((bool(target), ", ".join([deed, *terms])), []).append(setup.sheet.name)
     return "; ".join(
-        f"{some_of(names)} {'attack' if aimed else verb}{'' if names[1:] else 's'} {words}"
+        _clause(names, "attack" if aimed else verb, words)
         for (aimed, words), names in clauses.items()
     )
+
+
+def _clause(names: list[str], verb: str, words: str) -> str:
+    each = [*dict.fromkeys(names)]
+    times = f", {len(names)} times" if len(each) < len(names) else ""
+    return f"{some_of(each)} {verb}{'' if each[1:] else 's'} {words}{times}"
 
 
 def chances_words(setups: Sequence[Setup]) -> str:
@@ -65,12 +71,13 @@ def chances_words(setups: Sequence[Setup]) -> str:
                 else 1 - chance_of_holding(second, first)
             )
             return f"{percent(wins)} that {first.sheet.name} wins"
+        is_one_roller = len({setup.sheet.name for setup in setups}) == 1
         known: dict[str, Fraction] = {
-            setup.sheet.name: chance
+            setup.roll.check if is_one_roller else setup.sheet.name: chance
             for setup in setups
             if not setup.roll.contest and (chance := chance_of(setup)) is not None
         }
-        if known and (len(known) > MOST_NAMES or len(setups) == 1):
+        if known and (len(known) > MOST_NAMES or is_one_roller):
             return " to ".join(map(percent, sorted({min(known.values()), max(known.values())})))
         return ", ".join(f"{name} {percent(chance)}" for name, chance in known.items())
     return ""
@@ -97,7 +104,7 @@ def _terms(setup: Setup, roster: Roster, typed: Collection[str], is_alone: bool)
     if roll.effects:
         yield f"with {listed(effect.name for effect in roll.effects)}"
     own = sheet.attacks.get(roll.check)
-    if roll.damage and not (own and own.damage == roll.damage.expression):
+    if roll.damage and not (own and own.damage == roll.damage.expression) and not roll.is_doomed:
         on_a_pass = "" if own else f" ({'half' if roll.damage.is_halved else 'none'} on a pass)"
         yield f"{roll.damage.expression} damage{on_a_pass}"
     switches = {"taking half": roll.took_half, "harmless": roll.harmless, "in secret": roll.secret}

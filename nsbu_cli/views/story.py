@@ -3,11 +3,24 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nsbu_cli.actions.seen_types import SeenChange, SeenEvent, SeenRoll, SeenSheet, SeenTouch
+from nsbu_cli.actions.seen_types import (
+    SeenChange,
+    SeenEvent,
+    SeenGroup,
+    SeenRoll,
+    SeenSheet,
+    SeenTouch,
+)
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 from nsbu_cli.views.log_phrases import dice_words, phrase, roll_words
-from nsbu_cli.views.phrases import own_terms_words, sentence, standing_at_zero
+from nsbu_cli.views.phrases import (
+    moments,
+    own_terms_words,
+    sentence,
+    standing_at_zero,
+    unrolled_words,
+)
 from nsbu_cli.words.text import counted
 
 # The changes that are part of the story. Any other is bookkeeping.
@@ -51,7 +64,7 @@ def roll_details(roll: SeenRoll) -> Iterator[str]:
     if roll.edge:
         yield f"{roll.edge}, dropped a {roll.dropped_face}"
     if not roll.chain:
-        yield "chose to fail"
+        yield unrolled_words(roll)
     if roll.took_half:
         yield "took half"
     lent = {die.effect for die in roll.effect_dice}
@@ -62,6 +75,7 @@ def roll_details(roll: SeenRoll) -> Iterator[str]:
         die.value for dice in (roll.effect_dice, roll.extra_dice) for die in dice
     ):
         yield f"bonus {flat:+}"
+    yield from roll.damage_steps
     if roll.player_chose:
         yield own_terms_words(roll.player_chose)
     if roll.paid_by:
@@ -72,6 +86,14 @@ def what_it_did(result: SeenChange) -> str:
     """The answer to a tap that rolled nothing."""
     told = [", ".join(map(phrase, found)) for found in result.differences if found]
     return sentence("\n".join([*result.advice, *told])) or "Nothing changed."
+
+
+def how_they_saved(group: SeenGroup) -> str:
+    def line(roll: SeenRoll) -> str:
+        cost = [moment.words for moment in moments(roll) if moment.kind == "damage"]
+        return ", ".join([f"{roll.character} {'saves' if roll.passed else 'fails'}", *cost])
+
+    return "\n".join(map(line, group.rolls))
 
 
 def story_of(event: SeenEvent) -> Iterator[tuple[str, str]]:

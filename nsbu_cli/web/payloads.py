@@ -11,21 +11,30 @@ from nsbu_cli.actions.seen_types import (
     SeenCall,
     SeenChange,
     SeenEvent,
+    SeenGroup,
     SeenResult,
     SeenRoll,
     SeenSheet,
 )
 from nsbu_cli.actions.watching import Look, OpenRoll
 from nsbu_cli.rules.checks.harm import is_healable
+from nsbu_cli.rules.hit_points import can_regain_hp
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
-from nsbu_cli.views.choices import offer_choice, spend_choices
+from nsbu_cli.views.choices import hit_choices, offer_choice, spend_choices
 from nsbu_cli.views.log_phrases import entry_lines
-from nsbu_cli.views.phrases import effect_words, moments, percent, verdict_words
+from nsbu_cli.views.phrases import attack_words, effect_words, moments, percent, verdict_words
 from nsbu_cli.views.recap import awards, deed_words
-from nsbu_cli.views.story import conditions, harm_words, roll_details, story_of, what_it_did
+from nsbu_cli.views.story import (
+    conditions,
+    harm_words,
+    how_they_saved,
+    roll_details,
+    story_of,
+    what_it_did,
+)
 from nsbu_cli.web.choosing import joining_payload, listings_payload, shop_payload
 from nsbu_cli.words.requests import Request
 
@@ -49,7 +58,8 @@ def table_payload(look: Look) -> Document:
         "calls": [*map(_call, look.calls)],
         "counters": look.clocks.as_json(),
         "scene": look.scene,
-        "foes": look.foes,
+        "foes": [foe.name for foe in look.foes],
+        "foe_conditions": {foe.name: [each.name for each in foe.conditions] for foe in look.foes},
         "targets": look.targets,
         "joining": look.blank_hero and joining_payload(look.blank_hero),
         "listings": listings_payload([*look.heroes.values(), *filter(None, [look.blank_hero])]),
@@ -79,6 +89,8 @@ def feed_item(event: SeenEvent) -> Document:
 def answer_payload(answer: SeenAnswer, entry_id: str) -> Document:
     if isinstance(answer, SeenResult):
         return _open_roll(OpenRoll(entry_id, answer))
+    if isinstance(answer, SeenGroup):
+        return {"rolls": [*map(_shown_roll, answer.rolls)], "did": how_they_saved(answer)}
     if isinstance(answer, SeenChange):
         return sheet_for_players(answer.sheet) | {"did": what_it_did(answer)}
     if answer is None or isinstance(answer, dict):
@@ -114,8 +126,9 @@ def _shown_roll(record: SeenRoll) -> Document:
 def _open_roll(roll: OpenRoll) -> Document:
     result = roll.result
     choices = spend_choices(result) + [offer_choice(result, offer) for offer in result.offers]
+    choices += hit_choices(result)
     buttons = [
-        {"words": words, **_as_post(step.giving(roll=roll.id))} for words, step, _ in choices
+        {"words": words, **_as_post(step.giving(roll=roll.id))} for words, step, *_ in choices
     ]
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = harm_words(result.record, result.sheet)
@@ -148,6 +161,7 @@ def _hero(sheet: SeenSheet, look: Look) -> Document:
     attacks = [
         each.as_json()
         | {"check": name, "label": rules.label(name), "die": f"d{sheet.size_of(name)}"}
+        | {"words": attack_words(each)}
         for name, each in sheet.attacks.items()
     ]
     return sheet_for_players(sheet) | {
@@ -174,8 +188,13 @@ def _power(effect: Effect, sheet: SeenSheet, look: Look) -> Document:
         power |= {"price": effect.price, "checks": checks if effect.on else None}
         power["with_half"] = any(Attempt.TAKE_HALF in rule.matters_to for rule in effect.rules)
     if effect.for_ == "ally":
-        friends = (hero for hero in look.heroes.values() if not (hero is sheet or hero.away))
-        power["allies"] = [f.name for f in friends if is_healable(f) or not effect.only_heals]
+        power["allies"] = [f.name for f in look.heroes.values() if _could_get(f, effect, sheet)]
     # The ways out offer one that needs a die, with the best.
     is_offered = power.get("allies") != [] and not effect.needs_a_die
     return power | {"use": use if is_offered else None, "is_its_moment": effect.when in MOMENTS}
+
+
+def _could_get(hero: SeenSheet, effect: Effect, holder: SeenSheet) -> bool:
+    if effect.gives_hp:
+        return not hero.away and can_regain_hp(hero)
+    return not (hero.away or hero is holder) and (is_healable(hero) or not effect.only_heals)

@@ -104,8 +104,8 @@ def _chosen(typed: str, choices: int) -> int:
 def _picked(words: list[str], sitting: Sitting, roster: Roster) -> Line:
     if not sitting.picks:
         raise Refusal("There are no choices to pick from.", way_out=request("spend"))
-    path, roll, step = sitting.picks[_chosen(words[0], len(sitting.picks))]
-    if Seat(path).sheet.live_roll != roll:
+    _, step, (sheet, path, *_), is_due = sitting.picks[_chosen(words[0], len(sitting.picks))]
+    if not is_due and Seat(path).sheet.live_roll != sheet.open_roll:
         message = "That roll has changed since the choices were listed."
         raise Refusal(message, way_out=request("spend"))
     name, *rest = command_words(step._replace(character=None))

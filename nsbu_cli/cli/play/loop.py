@@ -16,6 +16,7 @@ from nsbu_cli.cli.play.suggesting import left_to_do, with_suggestions
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Heard
+from nsbu_cli.views.choices import Choice
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import printable_lines
@@ -77,9 +78,20 @@ def _run(line: str, sitting: Sitting) -> None:
         except Refusal:
             sitting.picks = standing  # A slip of the fingers is not moving on.
             raise
-    if offered and line.strip().isdigit() and not (sitting.picks or sitting.as_json):
+    if not offered and line.strip().isdigit():
+        _carry_over(standing, int(line) - 1, sitting)
+    elif line.strip().isdigit() and not (sitting.picks or sitting.as_json):
         sitting.suggestions = left_to_do(offered, int(line) - 1)
         _list_suggestions(sitting)
+
+
+def _carry_over(picks: list[Choice], taken: int, sitting: Sitting) -> None:
+    """After one of the saves that a blow calls for, the others are still to be made."""
+    if sitting.as_json or not (0 <= taken < len(picks) and picks[taken].is_due):
+        return
+    for pick in (pick for place, pick in enumerate(picks) if pick.is_due and place != taken):
+        sitting.picks.append(pick)
+        print(f" {len(sitting.picks)}  {pick.character.name}, {pick.words}")
 
 
 def _obey(heard: Heard, sitting: Sitting) -> None:

@@ -10,7 +10,15 @@ from nsbu_cli.rules.conditions import defences_of
 from nsbu_cli.rules.games.ladder import LARGEST
 from nsbu_cli.rules.hit_points import around, undergo, undergo_instead
 from nsbu_cli.rules.sheets.attacks import HP
-from nsbu_cli.rules.sheets.damage_text import Defences, Part, covers, parts_of, read_damage, written
+from nsbu_cli.rules.sheets.damage_text import (
+    Defences,
+    Part,
+    covers,
+    parts_of,
+    read_damage,
+    typed_like,
+    written,
+)
 from nsbu_cli.rules.sheets.effect_terms import Term
 from nsbu_cli.rules.sheets.roll import Damage, Dealt, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -40,8 +48,7 @@ def with_more_damage(roll: Roll, texts: Iterable[str], faces: FaceSource) -> Rol
     for text in texts:
         old = roll.damage or Damage("", ())
         own = parts_of(old.expression) if old.expression else ()
-        like = own[0] if own else Part("")
-        more = [part if part.type else like._replace(sum=part.sum) for part in parts_of(text)]
+        more = typed_like(text, old.expression)
         new = throw_damage(written(more), faces, may_be_critical=True)
         # A type is for all before it, so what has none goes last.
         first, last = (new, old) if own and not own[-1].type and more[0].type else (old, new)

@@ -81,7 +81,8 @@ def split_at_versus(words: Sequence[str], sheet: Sheet) -> tuple[list[str], list
 
 def is_for_all(words: Sequence[str], sheets: Iterable[Sheet]) -> bool:
     """Whether these words say that every hero rolls."""
-    if "all" not in (word.strip(",").lower() for word in words):
+    own = takewhile(lambda word: word not in ("vs", "versus"), words)
+    if "all" not in (word.strip(",").lower() for word in own):
         return False
     return with_check(Declaration(), words, [*sheets] or [stand_in(DEFAULT_GAME)]).everyone
 

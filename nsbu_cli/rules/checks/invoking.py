@@ -25,6 +25,7 @@ from nsbu_cli.rules.checks.resolver import (
 )
 from nsbu_cli.rules.checks.setting_up import Setup, bonus_on
 from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.hit_points import can_regain_hp
 from nsbu_cli.rules.sheets.effect_terms import Timing, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
 from nsbu_cli.rules.sheets.roll import Link, Roll
@@ -60,6 +61,8 @@ def why_not_by_itself(sheet: Sheet, effect: Effect) -> Refusal | None:
         return Refusal(f"{effect.name} is ready already, for the next friend.", Code.DOES_NOT_APPLY)
     if effect.only_heals and effect.for_ == "self" and not is_healable(sheet):
         return Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
+    if effect.gives_hp and effect.for_ == "self" and not can_regain_hp(sheet):
+        return Refusal(f"{effect.name} can give no hit points to {sheet.name}.", Code.NOT_HURT)
     return None
 
 

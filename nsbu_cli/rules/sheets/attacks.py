@@ -60,6 +60,11 @@ class Attack(NamedTuple):
         parts = [self.die, f"{self.bonus:+}", self.damage, "ranged" if self.ranged else ""]
         return str(self.save) if self.save else ",".join(filter(None, parts))
 
+    def left_to_the_gm(self, label: str) -> list[str]:
+        more = [f"The book says more about {label} than nsbu runs."] if self.more else []
+        recharge = f"{label} recharges on {self.recharge} or more on a d6, which is yours to roll."
+        return [*more, recharge] if self.recharge else more
+
     def as_json(self) -> dict[str, Any]:
         own = self.save.as_json() if self.save else {"bonus": self.bonus, "damage": self.damage}
         optional = {key: getattr(self, key) for key in ("die", "ranged", "more", "recharge")}

@@ -84,6 +84,17 @@ def parts_of(typed: str) -> tuple[Part, ...]:
     return tuple(parts)
 
 
+def typed_like(extra: str, damage: str) -> list[Part]:
+    """Extra damage that names no type has the first of the damage that it adds to."""
+    like = parts_of(damage)[0] if damage else Part("")
+    return [part if part.type else like._replace(sum=part.sum) for part in parts_of(extra)]
+
+
+def with_extra(damage: str, extra: str = "") -> str:
+    parts = [*parts_of(damage), *(typed_like(extra, damage) if extra else ())]
+    return written(sorted(parts, key=lambda part: not part.type))  # A type is for all before it.
+
+
 def as_magical(damage: str) -> str:
     return written(part._replace(is_magical=bool(part.type)) for part in parts_of(damage))
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 Plain = bool | int | str | None
@@ -30,7 +31,7 @@ def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
     return [
         Difference(*place, old.get(place), new.get(place))
         for place in new | old
-        if old.get(place) != new.get(place) and (place[0] != "used" or place in new)
+        if old.get(place) != new.get(place) and (place[0] not in ("used", "lasts") or place in new)
     ]
 
 
@@ -63,11 +64,18 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
         checks = f" on {', '.join(effect.on) or 'any check'}" if effect.name in shared else ""
         flat["effects", effect.name + checks] = ", ".join(map(str, effect.does)) or "a note"
         flat["used", effect.name + checks] = effect.used or None
+        flat["lasts", effect.name + checks] = _lasting(effect)
     flat["held", "tokens"] = sheet.held.tokens or None
     flat |= {("held", f"{die} die"): f"d{size}" for die, size in sheet.held.dice.items()}
     flat |= {("counters", name): str(count) for name, count in sheet.counters.items()}
     flat["villain", None], flat["away", None] = sheet.villain or None, sheet.away or None
     return flat
+
+
+def _lasting(effect: Effect) -> str | None:
+    if effect.ends_in_round:
+        return f"into round {effect.ends_in_round}"
+    return "the scene" if effect.rounds else None
 
 
 def _death_saves(sheet: Sheet) -> str | None:

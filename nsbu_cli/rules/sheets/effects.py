@@ -57,6 +57,10 @@ class Effect(NamedTuple):
         return bool(self.does) and all(rule.heals for rule in self.rules)
 
     @property
+    def gives_hp(self) -> bool:
+        return any(rule.gives_hp for rule in self.rules)
+
+    @property
     def is_fragile(self) -> bool:
         return any(rule.is_fragile for rule in self.rules)
 

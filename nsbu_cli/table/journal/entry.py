@@ -55,6 +55,7 @@ class Touch(NamedTuple):
     roll: RollRecord | None = None
     who: str = ""  # Stays the same when the file is renamed. Stored only if it is not the file.
     villain: bool = False
+    shown: Sequence[str] = ()  # The conditions among a villain's changes, which players may see.
 
     @property
     def is_arrival(self) -> bool:
@@ -79,7 +80,7 @@ class Entry(NamedTuple):
     id: str
     time: str
     command: str
-    touches: tuple[Touch, ...]
+    touches: tuple[Touch, ...]  # One for each character, and one more for each earlier roll.
     files: tuple[FileChange, ...]
     rollers: Sequence[Sequence[str]] | None = None  # Who rolled last, before and after.
     target: str | None = None  # The id of the entry that an undo or redo is about.
@@ -101,7 +102,7 @@ class Entry(NamedTuple):
         return [] if self.target else [touch.roll for touch in self.touches if touch.roll]
 
     def touch_on(self, who: str) -> Touch | None:
-        return next((touch for touch in self.touches if touch.who == who), None)
+        return next((touch for touch in reversed(self.touches) if touch.who == who), None)
 
 
 def new_entry(command: str, touches: Sequence[Touch], files: Sequence[FileChange]) -> Entry:
@@ -144,9 +145,7 @@ def _touch_as_json(touch: Touch) -> dict[str, Any]:
     values = touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
     if touch.who == touch.file:
         del values["who"]
-    if not touch.villain:
-        del values["villain"]
-    return values
+    return {key: value for key, value in values.items() if value or key not in ("villain", "shown")}
 
 
 def _touch_from_json(values: dict[str, Any]) -> Touch:

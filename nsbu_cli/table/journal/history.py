@@ -25,6 +25,7 @@ class Event(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         entry = self.entry
+        touched = {touch.who: touch for touch in entry.touches}.values()
         asides = {"text": entry.text, "dice": entry.dice, "secret": entry.secret}
         return {
             "id": entry.id,
@@ -32,8 +33,8 @@ class Event(NamedTuple):
             "command": entry.command,
             "undone": self.undone,
             "target": entry.target,
-            "characters": [touch.name for touch in entry.touches],
-            "sessions": [touch.session for touch in entry.touches],
+            "characters": [touch.name for touch in touched],
+            "sessions": [touch.session for touch in touched],
             "rolls": [roll.as_json() for roll in entry.rolls_made],
             "changes": [
                 {"character": touch.name} | item._asdict()

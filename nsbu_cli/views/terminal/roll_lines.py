@@ -16,6 +16,7 @@ from nsbu_cli.views.phrases import (
     own_terms_words,
     sentence,
     standing_at_zero,
+    unrolled_words,
     verdict_words,
 )
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
@@ -58,7 +59,8 @@ def brief_result(outcome: Outcome) -> View:
 def group_result(outcomes: Sequence[Outcome]) -> View:
     """Several characters' rolls of one check, a line or two each."""
     first = outcomes[0]
-    label = Text(first.sheet.ruleset.label(first.roll.check), "bold")
+    is_mixed = any(outcome.roll.check != first.roll.check for outcome in outcomes)
+    label = Text("Attacks" if is_mixed else first.sheet.ruleset.label(first.roll.check), "bold")
     view: View = [
         dotted([label, "secret" if first.roll.secret else counted(len(outcomes), "roll")])
     ]
@@ -76,9 +78,12 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
         bonus = f"bonus {roll.bonus:+}" if roll.bonus else ""
         earned = f"earns {counted(roll.credited, 'token')}" if roll.credited else ""
         aim = f"at {roll.target.name}" if roll.target else ""
+        aim = f"{outcome.sheet.ruleset.label(roll.check)} {aim}" if is_mixed else aim
         view.append(dotted([total, aim, verdict_word(verdict)]))
         applied = listed(effect.name for effect in roll.effects)
-        view.append(Text.assemble("     ", dotted([dice, bonus, applied, against, earned])))
+        view.append(
+            Text.assemble("     ", dotted([dice, roll.edge or "", bonus, applied, against, earned]))
+        )
         view += [Text.assemble("     ", line) for line in aftermath(outcome)]
     if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
         passes = sum(bool(outcome.verdict.passed) for outcome in judged)
@@ -142,6 +147,8 @@ def _damage_lines(outcome: Outcome) -> Iterator[Text]:
             (f"Damage {damage.amount}", BAD), (f" ({'; '.join(working)})", QUIET), left
         )
     yield from (Text(step, QUIET) for step in outcome.landing)
+    if (attack := sheet.attacks.get(roll.check)) and verdict.passed:
+        yield from (Text(w, QUIET) for w in attack.left_to_the_gm(sheet.ruleset.label(roll.check)))
     if roll.ended:
         yield Text(f"{listed(str(effect['name']) for effect in roll.ended)} ends.", BAD)
     if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero):
@@ -172,6 +179,11 @@ def _particulars(outcome: Outcome) -> Iterator[str]:
     if roll.using:
         yield f"Rolls the {outcome.sheet.ruleset.label(roll.using)} die."
     yield from map(partial(_applied_words, outcome.sheet), roll.effects)
+    if roll.is_attack and any(die.value > 0 for die in roll.extra_dice):
+        yield "The added dice count to hit. For damage, say extra before them."
+    edges = {term.rule.edge for term in roll.terms}
+    if roll.chain and not (roll.edge or roll.took_half) and edges - {None}:
+        yield "Advantage and disadvantage cancel."
     if roll.took_half:
         yield f"Takes half of the d{roll.chain[0].size}."
     if roll.edge:
@@ -191,7 +203,7 @@ def _applied_words(sheet: Sheet, applied: Applied) -> str:
 
 def _sum(roll: Roll) -> Text:
     if not roll.chain:
-        return Text("Fails with no roll." if roll.is_doomed else "Chooses to fail.")
+        return Text(f"{sentence(unrolled_words(roll))}.")
     first, *later = (link.value for link in roll.chain)
     parts = [str(first), *map(_signed, later)]
     parts += [_signed(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]

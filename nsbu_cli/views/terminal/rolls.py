@@ -17,7 +17,7 @@ from nsbu_cli.views.terminal.chain import (
     large_total,
     moment_banner,
 )
-from nsbu_cli.views.terminal.next_steps import after_roll, choices_view
+from nsbu_cli.views.terminal.next_steps import advice_view, after_roll, choices_view
 from nsbu_cli.views.terminal.roll_lines import (
     SEEN_AT_ONCE,
     brief_result,
@@ -49,7 +49,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
     shown += _others_view([roll], width)
     for side in sides:
         shown += after_roll(side, screen)
-        for words, step, _ in () if screen.in_play else critical_choices(side):
+        for words, step, *_ in () if screen.in_play else critical_choices(side):
             shown += screen.step(words, step)
     if roll.turns:
         shown += turns_view(roll.turns, width)
@@ -70,9 +70,11 @@ def no_spend_view(roll: RollResult) -> View:
 @view.register
 def group_view(group: GroupRoll, screen: Screen) -> View:
     shown, number = View(), 1
-    for check in dict.fromkeys(roll.record.check for roll in group.rolls):
-        shown += group_result([roll.outcome for roll in group.rolls if roll.record.check == check])
+    kinds = [(roll.record.is_attack or roll.record.check, roll.outcome) for roll in group.rolls]
+    for kind in dict.fromkeys(kind for kind, _ in kinds):
+        shown += group_result([outcome for its_kind, outcome in kinds if its_kind == kind])
     shown += _others_view(group.rolls, screen.width) + _calls_of(group.rolls)
+    shown += advice_view(group.advice, screen)
     for roll in group.rolls:
         shown += after_roll(roll, screen)
         shown += [
@@ -96,6 +98,7 @@ def dice_view(thrown: DiceResult, screen: Screen) -> View:
 @view.register
 def order_view(turns: TurnOrder, screen: Screen) -> View:
     shown = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
+    shown += [Text(f"{effect} ends for {name}.", FIRE) for name, effect in turns.ended]
     return [*shown, *turns_view(turns, screen.width), *map(call_line, turns.calls)]
 
 

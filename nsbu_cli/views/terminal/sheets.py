@@ -11,10 +11,11 @@ from nsbu_cli.actions.results import Changes, Character, Party
 from nsbu_cli.actions.seating import Removal, Villains
 from nsbu_cli.actions.story import Injured
 from nsbu_cli.rules.sheets.effects import read_effect
+from nsbu_cli.views.choices import due_choices
 from nsbu_cli.views.phrases import adrenaline_moment, origin_words
 from nsbu_cli.views.terminal.call_lines import call_line, clocks_view
 from nsbu_cli.views.terminal.chain import moment_banner
-from nsbu_cli.views.terminal.next_steps import advice_view, after_injury
+from nsbu_cli.views.terminal.next_steps import advice_view, after_injury, choices_view
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.sheet_panel import (
     FINALE,
@@ -79,7 +80,8 @@ def changed_view(changed: Changes, screen: Screen) -> View:
         if found or not (character.sheet.villain and changed.changes[1:]):
             shown += changes_view(character.name, found, width)
             shown += standing_view(character.sheet, found)
-    return shown + advice_view(changed.advice, screen)
+    shown += advice_view(changed.advice, screen)
+    return shown + choices_view(due_choices(changed.follow_ups), screen, named=True)
 
 
 @view.register

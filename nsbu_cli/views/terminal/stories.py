@@ -56,7 +56,7 @@ def reversal_view(reversal: Reversal, screen: Screen) -> View:
     which = entry.text or (roll_words(rolls[0]) if len(rolls) == 1 else listed(labels))
     heading = f"{verb} {entry.target_command}", FIRE
     shown: View = [Text.assemble(heading, printable(f": {which}") if which else ".")]
-    for touch in entry.touches:
+    for touch in {touch.who: touch for touch in entry.touches}.values():
         shown += changes_view(touch.name, touch.differences, screen.width)
     for character in reversal.characters:
         if rolls and (roll := character.sheet.live_roll) and roll.contest:

@@ -42,10 +42,11 @@ export function drawChecks(hero) {
 }
 
 // It asks for a target, unless there is none or the player has said whom or what to beat.
-function attackButton(hero, { check, label, die, bonus, damage, isOff }) {
-  const isAimed = () => byId("versus").value || state.terms.dc || !state.table.targets.length;
-  const click = (key) => (isAimed() ? roll(key, check) : change({ tray: { kind: "targets", check, label } }));
-  return guardedButton(`roll ${hero.id} ${check}`, { class: "attack", isOff, click }, make("span", {}, label), make("small", {}, `${die}${signed(bonus)} · ${damage}`));
+function attackButton(hero, { check, label, words, save, isOff }) {
+  const isAimed = () => !save && (byId("versus").value || state.terms.dc || !state.table.targets.length);
+  const tray = { kind: save ? "victims" : "targets", check, label, ticked: [] };
+  const click = (key) => (isAimed() ? roll(key, check) : change({ tray }));
+  return guardedButton(`roll ${hero.id} ${check}`, { class: "attack", isOff, click }, make("span", {}, label), make("small", {}, words));
 }
 
 function drawTerms(hero) {

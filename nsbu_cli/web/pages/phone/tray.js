@@ -76,8 +76,22 @@ const CONTENTS = {
   },
   targets(hero, { check, label }) {
     const { targets } = state.table;
-    const button = (name) => guardedButton(`attack ${check} ${name}`, { class: "way-out", click: (key) => rollCheck(key, check, name) }, name);
-    return targets.length > 0 && !hero.is_down && { title: `${label} at whom?`, facts: [check, targets], choices: () => make("div", { class: "check-grid" }, targets.map(button)) };
+    const button = (name) => guardedButton(`attack ${check} ${name}`, { class: "way-out", click: (key) => rollCheck(key, check, name) }, foeWords(name));
+    return targets.length > 0 && !hero.is_down && { title: `${label} at whom?`, facts: [check, targets, state.table.foe_conditions], choices: () => make("div", { class: "check-grid" }, targets.map(button)) };
+  },
+  victims(hero, tray) {
+    const { foes, foe_conditions: conditions } = state.table;
+    const ticked = foes.filter((name) => tray.ticked.includes(name));
+    const toggle = (name) => {
+      const click = () => change({ tray: { ...tray, ticked: ticked.includes(name) ? ticked.filter((each) => each !== name) : [...ticked, name] } });
+      return make("button", { class: "toggle", "aria-pressed": ticked.includes(name), click }, foeWords(name));
+    };
+    const click = async (key) => (await tap(key, "roll", { check: tray.check, versus: ticked })) && change({ tray: null });
+    const choices = () => [
+      foes.length ? make("div", { class: "check-grid" }, foes.map(toggle)) : make("p", {}, "No foe is in sight yet. Tell the GM whom it is for."),
+      guardedButton(`cast ${tray.check}`, { class: "way-out", isOff: !ticked.length, click }, ticked.length ? `${tray.label} on ${ticked.length}` : "Tick its targets"),
+    ];
+    return !hero.is_down && { title: `${tray.label} on whom?`, facts: [tray.check, foes, conditions, ticked], choices };
   },
   allies(hero, { body }) {
     const power = hero.powers.find((each) => each.name === body.name && each.use);
@@ -102,6 +116,8 @@ const CONTENTS = {
     return hero.shop.length > 0 && { title: "Buy an ability", facts: [hero.shop, hero.roll?.label], choices: () => [closingWarning(hero), hero.shop.map(row)] };
   },
 };
+
+const foeWords = (name) => [name, make("small", {}, state.table.foe_conditions[name].join(", "))];
 
 const closingWarning = ({ roll }) => roll && make("p", { class: "hurt" }, `Paying closes your own ${roll.label} roll: you can spend no more on it.`);
 

@@ -1,0 +1,56 @@
+"""Several attacks by one character, as one change."""
+
+from collections.abc import Sequence
+
+from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.outcomes import keep_all
+from nsbu_cli.actions.results import GroupRoll, RollResult
+from nsbu_cli.actions.rolling import outcomes_of
+from nsbu_cli.actions.sides import read_sides
+from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.rules.checks.grammar import split_at_versus
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Notice, Refusal
+from nsbu_cli.words.names import slug
+from nsbu_cli.words.text import listed
+
+
+def multiattack_on(seat: Seat, words: Sequence[str]) -> list[str] | None:
+    """The words from 'vs' on, if they ask for all of this character's attacks."""
+    before, after = split_at_versus(words, seat.sheet)
+    is_named = slug(" ".join(before)).replace("-", "") == "multiattack"
+    if is_named and "multiattack" in seat.sheet.die_of:
+        return None
+    if is_named and not (seat.sheet.multiattack and after):
+        cause = "Say vs, and whom it is at" if seat.sheet.multiattack else f"{seat.name} has none"
+        raise Refusal(f"There is no multiattack to make. {cause}.", Code.UNKNOWN_CHECK)
+    is_meant = is_named or (not before and seat.sheet.multiattack)
+    return ["vs", *after] if is_meant and after else None
+
+
+def roll_multiattack(
+    ctx: Context,
+    seat: Seat,
+    versus: list[str],
+    declared: Declaration,
+    faces: FaceSource,
+    own: FaceSource,
+) -> GroupRoll:
+    """It stops once its target is down, so that the GM can aim the rest elsewhere."""
+    if declared.extra:
+        raise Misuse("Extra damage is for one attack. Name that one, or add it afterwards.")
+    rolls: list[RollResult] = []
+    for place, attack in enumerate(seat.sheet.multiattack):
+        if rolls and rolls[-1].record.fells and not ctx.is_rehearsal:
+            left = listed(map(seat.sheet.ruleset.label, seat.sheet.multiattack[place:]))
+            return GroupRoll(tuple(rolls), (Notice(f"{seat.name} still has {left}."),))
+        ctx.draft.close_roll(seat)
+        aimed = read_sides(ctx, seat, [attack, *versus], declared)
+        rolls[:] = [*map(_closed, rolls), keep_all(ctx, outcomes_of(ctx, aimed, faces, own))[seat]]
+    return GroupRoll(tuple(rolls))
+
+
+def _closed(roll: RollResult) -> RollResult:
+    return roll._replace(options=(), offers=(), is_closed=True)

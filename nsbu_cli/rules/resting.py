@@ -1,0 +1,55 @@
+"""Long rests, short rests and hit dice."""
+
+from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.rules.hit_points import can_regain_hp, undergo
+from nsbu_cli.rules.session import refreshed
+from nsbu_cli.rules.sheets.attacks import HIT_DICE
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.vitals import HpEvent
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.requests import request
+
+_EXHAUSTION = "exhaustion"
+
+
+def after_a_short_rest(sheet: Sheet) -> Sheet:
+    return sheet if sheet.has_fallen else sheet.changed(effects=refreshed(sheet, "short-rest"))
+
+
+def after_a_long_rest(sheet: Sheet) -> Sheet:
+    """With every counter full. A hero who has failed three death saves gains nothing."""
+    sheet = after_a_short_rest(undergo(sheet, HpEvent("rest")) if sheet.hp else sheet)
+    if sheet.has_fallen:
+        return sheet
+    counters = {name: count.full for name, count in sheet.counters.items()}
+    if tired := sheet.counters.get(_EXHAUSTION):
+        counters[_EXHAUSTION] = tired._replace(value=max(0, tired.value - 1))
+    return sheet.changed(counters=counters, effects=refreshed(sheet, "long-rest"))
+
+
+def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
+    """Why so many cannot be spent, or None if they can."""
+    if not sheet.ruleset.has_hit_points:
+        return sheet.ruleset.lacks("hit dice")
+    if not (sheet.hit_die and HIT_DICE in sheet.counters):
+        giving = request("edit", sheet.name, hit_die="d8")
+        return Refusal(f"{sheet.name} has no hit die.", Code.UNKNOWN_COUNTER, giving)
+    if (left := sheet.counters[HIT_DICE].value) < count:
+        fewer = request("rest", sheet.name, hit_dice=left) if left else None
+        return Refusal(f"{sheet.name}'s hit dice are down to {left}.", Code.NO_USES_LEFT, fewer)
+    if not can_regain_hp(sheet):
+        return Refusal(f"Hit dice can give {sheet.name} no hit points.", Code.NOT_HURT)
+    return None
+
+
+def spend_hit_dice(sheet: Sheet, count: int, faces: FaceSource) -> tuple[Sheet, str]:
+    """The sheet once it has healed, and the working."""
+    assert sheet.hit_die
+    thrown, bonus = [faces.throw(sheet.hit_die) for _ in range(count)], sheet.all_bonuses["con"]
+    amount, dice = sum(max(0, face + bonus) for face in thrown), sheet.counters[HIT_DICE]
+    spent = sheet.changed(
+        counters=sheet.counters | {HIT_DICE: dice._replace(value=dice.value - count)}
+    )
+    working = f"{count}d{sheet.hit_die}: {', '.join(map(str, thrown))}; {bonus:+} each"
+    return undergo(spent, HpEvent("heal", amount)), f"{sheet.name} heals {amount} ({working})."
