@@ -46,10 +46,9 @@ def model_named(ctx: Context, typed: str, game: str, *, for_villain: bool) -> Mo
             raise _unfit(ready, game, for_villain) from None
         if game != BOOK_GAME:
             raise
-        here = f"There is no character {quoted(typed)}." if not refusal.word else refusal
+        here = refusal if refusal.word else f"There is no character {quoted(typed)}."
         near = nearest_words(typed, [*monster_names() * for_villain, *hero_names()])
-        heroes = "" if for_villain else f" Its heroes are {listed(hero_names())}."
-        message = f"{here} The book has none of that name.{near or heroes}"
+        message = f"{here}{near or ' The book has none either.'}"
         raise Refusal(message, Code.UNKNOWN_CHARACTER, request("book"), word=refusal.word) from None
 
 

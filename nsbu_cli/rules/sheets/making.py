@@ -130,7 +130,7 @@ def from_ready(ready: Sheet, edit: Edit, skills: object, usual: Sheet | None) ->
 
 def gives_numbers(edit: Edit) -> bool:
     """Whether it says anything of how someone rolls or fights."""
-    return edit._replace(name=None, tokens=None, catchphrase=None, house_rules=()) != Edit()
+    return edit._replace(name=None, catchphrase=None, house_rules=()) != Edit()
 
 
 def shared_by(heroes: Sequence[Sheet], game: str | None = None) -> Sheet | None:
