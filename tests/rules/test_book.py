@@ -298,6 +298,15 @@ def test_a_signature_adds_damage(nsbu, name, effect):
     assert counters(nsbu.json("show -c ogre"))["hp"] < 58
 
 
+def test_second_wind_and_cure_wounds(nsbu):
+    nsbu.do("new-character Sera --like cleric; new-character Brann --like fighter; track hp -20")
+    nsbu.json("invoke second-wind --faces 4")
+    assert counters(nsbu.json("show"))["hp"] == 8 + 7
+    assert "no use of Second Wind left" in nsbu.refused("invoke second-wind")
+    nsbu.json("invoke cure-wounds -c sera --for brann --faces 5")
+    assert counters(nsbu.json("show -c brann"))["hp"] == 15 + 7
+
+
 def test_danger_sense_and_second_sight(nsbu):
     nsbu.json("new-character Ugg --like barbarian")
     has(nsbu.json("roll dex-save --faces 1,3"), total=4, effects=["Danger Sense"])
