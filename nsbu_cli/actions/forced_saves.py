@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from string import capwords
 
 from nsbu_cli.actions.context import GROUP_WORDS, HEROES, VILLAINS, Context
 from nsbu_cli.actions.rolling import for_each_able
@@ -19,9 +20,11 @@ from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.names import slug, title
+from nsbu_cli.words.names import slug
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.values import comma_list
+
+_ALL = {"all", "everyone", "everybody"}  # From a villain, the heroes.
 
 
 def save_action_in(seat: Seat, words: Sequence[str]) -> tuple[str, Attack] | None:
@@ -68,7 +71,9 @@ def forced_saves(
         return None
     require_able(sheet)
     require_able_to_attack(sheet)
-    note = ": ".join(filter(None, [f"{sheet.name}'s {title(name)}", declared.note]))
+    note = ": ".join(
+        filter(None, [f"{sheet.name}'s {capwords(name.replace('-', ' '))}", declared.note])
+    )
     declared = declared._replace(note=note, secret=declared.secret or sheet.is_hidden)
     return for_each_able(ctx, targets, _as_a_spell(declared, targets))
 
@@ -81,9 +86,11 @@ def _read_targets(
     def named(text: str) -> list[Seat]:
         names = [text] if ctx.roster.named(text) else comma_list(text.replace(" and ", ","))
         bare = [re.sub("^(all (of )?)?(the )?(?=.)", "", name) for name in names]
-        if "all" in bare and not caster.sheet.villain:
+        is_for_all = not _ALL.isdisjoint(bare)
+        if is_for_all and not caster.sheet.villain:
             raise Refusal(f"Say which: {VILLAINS}, {HEROES}, or their names.", Code.WHO)
-        seats = ctx.group(None, [GROUP_WORDS.get(slug(name), name) for name in bare])
+        bare = [HEROES if name in _ALL else GROUP_WORDS.get(slug(name), name) for name in bare]
+        seats = ctx.group(None, bare)
         is_caught_by_a_group = any(
             slug(n) in GROUP_WORDS or not ctx.roster.meanings(n) for n in bare
         )

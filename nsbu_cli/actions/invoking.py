@@ -81,7 +81,7 @@ def invoke(
             outcome = invoke_on_roll(sheet, effect, source, own)
             return keep(ctx, seat, outcome)._replace(gifts=gifts)
         changes = ctx.put(seat, invoke_by_itself(sheet, effect)), *gifts
-        advice = [reminder_of(effect)]
+        advice = [reminder_of(effect)] if effect.text or not effect.gives_hp else []
         if effect.gives_hp:
             changes, working = _heal(ctx, effect, changes, own if faces is None else source)
             advice.append(working)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.follow_ups import after_a_roll
 from nsbu_cli.actions.outcomes import keep_all
-from nsbu_cli.actions.results import GroupRoll, RollResult
+from nsbu_cli.actions.results import Change, GroupRoll, RollResult
 from nsbu_cli.actions.rolling import outcomes_of
 from nsbu_cli.actions.sides import read_sides
 from nsbu_cli.dice.faces import FaceSource
@@ -24,8 +25,8 @@ def multiattack_on(seat: Seat, words: Sequence[str]) -> list[str] | None:
     if is_named and "multiattack" in seat.sheet.die_of:
         return None
     if is_named and not (seat.sheet.multiattack and after):
-        cause = "Say vs, and whom it is at" if seat.sheet.multiattack else f"{seat.name} has none"
-        raise Refusal(f"There is no multiattack to make. {cause}.", Code.UNKNOWN_CHECK)
+        lack = f"{seat.name} has no multiattack."
+        raise Refusal("Say vs, and whom it is at." if seat.sheet.multiattack else lack, Code.WHO)
     is_meant = is_named or (not before and seat.sheet.multiattack)
     return ["vs", *after] if is_meant and after else None
 
@@ -41,16 +42,20 @@ def roll_multiattack(
     """It stops once its target is down, so that the GM can aim the rest elsewhere."""
     if declared.extra:
         raise Misuse("Extra damage is for one attack. Name that one, or add it afterwards.")
-    rolls: list[RollResult] = []
+    rolls, advice = list[RollResult](), list[Notice]()
     for place, attack in enumerate(seat.sheet.multiattack):
         if rolls and rolls[-1].record.fells and not ctx.is_rehearsal:
             left = listed(map(seat.sheet.ruleset.label, seat.sheet.multiattack[place:]))
-            return GroupRoll(tuple(rolls), (Notice(f"{seat.name} still has {left}."),))
+            advice.append(Notice(f"{seat.name} still has {left}."))
+            break
         ctx.draft.close_roll(seat)
         aimed = read_sides(ctx, seat, [attack, *versus], declared)
-        rolls[:] = [*map(_closed, rolls), keep_all(ctx, outcomes_of(ctx, aimed, faces, own))[seat]]
-    return GroupRoll(tuple(rolls))
+        rolls.append(keep_all(ctx, outcomes_of(ctx, aimed, faces, own))[seat])
+    *earlier, last = rolls
+    return GroupRoll((*(_closed(roll, last.struck) for roll in earlier), last), tuple(advice))
 
 
-def _closed(roll: RollResult) -> RollResult:
-    return roll._replace(options=(), offers=(), is_closed=True)
+def _closed(roll: RollResult, struck: Change | None) -> RollResult:
+    """Its saves are for the target as the last blow has left them."""
+    follow_ups = after_a_roll(roll.outcome, roll.record.damage, struck and struck.character)
+    return roll._replace(options=(), offers=(), follow_ups=tuple(follow_ups), is_closed=True)

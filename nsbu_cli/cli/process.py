@@ -29,6 +29,7 @@ class Sitting:
         self.folder = folder
         self.usual_character = os.environ.get("NSBU_CHARACTER")
         self.picks: list[Choice] = []
+        self.owed: list[Choice] = []  # The picks that an earlier answer listed, and are still due.
         self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
         self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
         self.at_the_end = ExitStack()

@@ -189,11 +189,11 @@ class Draft:
         if kept := self._removed.get(seat.file):
             shelved = FileChange(f"{REMOVED}/{kept}", None, seat.content)
             return [shelved, FileChange(seat.file, seat.content, None)]
-        sheet = self._sheets[seat.file]
+        drafted = self._sheets[seat.file]
+        sheet = without_settled_events(drafted, partial(self._has_open_roll_on, seat))
         # Layout alone is no reason to rewrite a file that someone typed.
-        if not seat.is_new and sheet == seat.sheet:
+        if not seat.is_new and seat.sheet in (drafted, sheet):
             return []
-        sheet = without_settled_events(sheet, partial(self._has_open_roll_on, seat))
         return [FileChange(seat.file, None if seat.is_new else seat.content, write_sheet(sheet))]
 
     def _has_open_roll_on(self, seat: Seat, roller: str) -> bool:

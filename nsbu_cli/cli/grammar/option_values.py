@@ -8,7 +8,7 @@ from typing import Any, get_origin
 from nsbu_cli.cli.grammar.subjects import subjects_in_front
 from nsbu_cli.rules.checks.grammar import check_length
 from nsbu_cli.rules.games.known import GAMES, difficulty_names
-from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES
+from nsbu_cli.rules.sheets.damage_text import CONDITIONS, DAMAGE_TYPES
 from nsbu_cli.rules.sheets.sheet import pooled_spellings
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Misuse
@@ -19,8 +19,22 @@ from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 
 TERM = r"(?:[0-9]*+[dD][0-9][0-9a-zA-Z]*+|[0-9]++)"
 _NUMERIC = re.compile(r"[+-]?d?[0-9]")
-_DAMAGE = re.compile(rf"{TERM}(?: ?[+-] ?{TERM})*+(?: (?:{'|'.join(DAMAGE_TYPES)}))?,? ")
-_ATTACK = re.compile(r"[^\s=]+[= ]([A-Za-z]+[, ]+){0,3}[+-]?[0-9]+[, ]+")
+TYPE = rf"(?:magical )?(?:{'|'.join(DAMAGE_TYPES)})(?: magical)?"
+_SUM = rf"{TERM}(?: {TYPE})?(?: ?[+-] ?{TERM}(?: {TYPE})?)*"
+_DAMAGE = re.compile(rf"{_SUM},? ")
+_ATTACK = re.compile(
+    rf"[^\s=]+[= ]([a-z-]+[,= ]+){{0,5}}[+-]?[0-9]+[, ]+{_SUM}(?:[, ]+(?:ranged|no[ -]half))?,? "
+)
+_FEATURE = "sneak attack|sneak|divine smite|smite"
+_EXTRA = (
+    re.compile(rf"(?:extra|{_FEATURE})(?: damage)?(?: for| of|:)? \+?({_SUM})(?: damage)?,? "),
+    re.compile(rf"(?:\+ ?|plus |add )({_SUM}) (?:damage|dmg),? "),
+    re.compile(rf"(?:\+ ?|plus )?({_SUM}) (?:extra|more|bonus|{_FEATURE})(?: damage)?,? "),
+)
+_DEFENCE = rf"(?:nonmagical[ -])?(?:{'|'.join([*DAMAGE_TYPES, *CONDITIONS])}|all|none)"
+_DEFENCES = re.compile(rf"{_DEFENCE}(?:, ?{_DEFENCE})*,? ")
+_ROUNDS_IN = {"round": 1, "minute": 10, "min": 10, "hour": 600}
+_DURATION = re.compile(rf"(?:([0-9]{{1,9}}) |one |an? )?({'|'.join(_ROUNDS_IN)})s?,? (?![0-9])")
 _SIX_NUMBERS = re.compile(r"([+-]?[0-9]+ ){6}")
 _DIE = re.compile(r"(d[0-9]+)(?:'?s)?")
 _EVERY_DIE = ("all", "everything", "everywhere", "all-skills", "every-skill", "across-the-board")
@@ -48,9 +62,9 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
             lengths = [n for n in (3, 2, 1) if slug(" ".join(words[:n])) in choices]
             return min(lengths, default=int(bool(nearest(first, own_spellings(choices), 0.8))))
         case Holds.ATTACK:
-            found = _ATTACK.match(text)
-            damage = found and _DAMAGE.match(text, found.end())
-            return len(text[: damage.end()].split()) if damage else int("=" in first)
+            return _length(_ATTACK.match(text.lower())) or int("=" in first)
+        case Holds.TYPES:
+            return _length(_DEFENCES.match(text.lower())) or int("," in first)
         case Holds.DAMAGE:
             return damage_length(words)
         case Holds.LIST:
@@ -68,7 +82,27 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
 
 
 def damage_length(words: Sequence[str]) -> int:
-    found = _DAMAGE.match(with_plain_minus(" ".join(words[:_MOST_WORDS])).lower() + " ")
+    return _length(_DAMAGE.match(_as_text(words)))
+
+
+def extra_damage(words: Sequence[str]) -> tuple[str, int]:
+    """'sneak attack 2d6' or '+2d6 damage', and how many words that took."""
+    found = next(filter(None, (each.match(_as_text(words)) for each in _EXTRA)), None)
+    return found[1] if found else "", _length(found)
+
+
+def duration(words: Sequence[str]) -> tuple[str, int]:
+    """'1 minute' in rounds, and how many words that took."""
+    found = _DURATION.match(_as_text(words))
+    return str(int(found[1] or 1) * _ROUNDS_IN[found[2]]) if found else "", _length(found)
+
+
+def _as_text(words: Sequence[str]) -> str:
+    plain = takewhile(lambda word: not is_quoted(word), words[:_MOST_WORDS])
+    return with_plain_minus(" ".join(plain)).lower() + " "
+
+
+def _length(found: re.Match[str] | None) -> int:
     return len(found[0].split()) if found else 0
 
 

@@ -5,7 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from nsbu_cli.cli.grammar.option_values import damage_length, dice_sizes, give, value_length
+from nsbu_cli.cli.grammar.option_values import (
+    damage_length,
+    dice_sizes,
+    duration,
+    extra_damage,
+    give,
+    value_length,
+)
 from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Misuse
@@ -27,6 +34,10 @@ _ALSO_CALLED = {
     "die": "dice",
     "level": "lvl",
     "damage": "dmg",
+    "halved": "half half-damage",
+    "resists": "resist resistant-to resistance resistance-to",
+    "immune": "immune-to",
+    "vulnerable": "vulnerable-to",
     "adv": "advantage",
     "dis": "disadvantage",
     "hide-dc": "hidden-dc secret-dc dc-hidden hide-the-dc",
@@ -104,6 +115,9 @@ class BareOptions:
             return _Found(options["rules"], [game], place + 1)
         if "count" in options and (times := re.fullmatch("[x\u00d7]([0-9]+),?", word)):
             return _Found(options["count"], [times[1]], place + 1)
+        for name, read in (("extra", extra_damage), ("rounds", duration)):
+            if name in options and (said := read(words[place:]))[1]:
+                return _Found(options[name], [said[0]], place + said[1])
         if "damage" in options and re.match("[0-9]*d[0-9]", word):
             end = place + damage_length(words[place:])
             value, after = self._named(words, end)

@@ -46,14 +46,20 @@ _DOWN = "go_down|down|fall|drop|decrease|tick_down"
 _DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out|gone"
 _GOAL = "pass|succeed|blow_up|blow_it_up|pop_off|explode"
 _UNTIL = "until|for? end_of|rest_of? this? <span>? end?"
+_TEMP = "|".join(f"{lead}_{word}" for lead in ("temp", "temporary") for word in _HP.split("|"))
+_CAST = "cast|use|fire|swing|throw|breathe"
 _TO_ROLL = "to_roll|to_make|for|roll|make"
 
 SAYINGS = (
     # Who is at the table.
     (f"{_ADD} new? <game>? {_HERO} {_CALLED}? <rest>?", "new-character <rest> --rules <game>"),
     (f"{_ADD} new? <game>? {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --rules <game>"),
+    (f"{_ADD} new? <ready> {_HERO}? {_CALLED}? <rest>", "new-character <rest> --like <ready>"),
     (f"{_ADD}|villain <n> more? {_VILLAIN}? <kind> <rest>?", "villain <kind> <rest> --count <n>"),
     (f"{_ADD} <n> more? {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --count <n>"),
+    (f"{_ADD} <monster> {_CALLED} <rest>", "villain <rest> --like <monster>"),
+    ("add|spawn <n>? more? <seated>", "villain <seated> --count <n=1>"),
+    (f"{_ADD} <n>? more? <monster>", "villain <monster> --count <n>"),
     (f"<n> {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --count <n>"),
     (f"villain|enemy|npc|monster {_CALLED}? <rest>", "villain <rest>"),
     (f"new-character|hero|pc {_CALLED}? <rest>", "new-character <rest>"),
@@ -77,6 +83,9 @@ SAYINGS = (
     (f"has|start_with|is_at <n> {_TOKEN}", "edit --tokens <n>"),
     (f"set <who>? {_TOKEN} to? <n>", "<who>: edit --tokens <n>"),
     ("level_up_to|is_level|level|reach_level <n>", "edit --level <n>"),
+    ("resist|is_resistant_to|has_resistance_to <rest>", "edit --resists <rest>"),
+    ("is_immune_to <rest>", "edit --immune <rest>"),
+    ("is_vulnerable_to <rest>", "edit --vulnerable <rest>"),
     ("level_up", "! Say the new level: level 5"),
     # Rolls.
     ("secret|gm|private note <text>", "note <text> --secret"),
@@ -87,7 +96,25 @@ SAYINGS = (
     ("<self> roll it?", "<self>: answer"),
     ("take_half on|for? <check> <rest>?", "roll <check> half <rest>"),
     (f"{_ATTACK} <who> with|using <check> <rest>?", "roll <check> vs <who> <rest>"),
-    ("cast|use|fire|swing <check> at|on|against <who> <rest>?", "roll <check> vs <who> <rest>"),
+    (f"{_CAST} <check> at|on|against|vs <who> <rest>?", "roll <check> vs <who> <rest>"),
+    ("cast|use <power> at|on|for <who>", "invoke <power> --for <who>"),
+    ("cast|drink <power>", "invoke <power>"),
+    ("<self> cast <effect> on <who> for? <rounds>?", "<who>: gain <effect> --rounds <rounds>"),
+    (
+        "cast <name> at|on|against|vs <who> <theirs> dc? <dc> for? <damage>?",
+        "roll <name> vs <who> <theirs> <dc> --damage <damage>",
+    ),
+    (
+        "multiattack|multi_attack vs|on|at|against? <who> <rest>?",
+        "roll multiattack vs <who> <rest>",
+    ),
+    ("<extra>", "amend --extra <extra>"),
+    ("add|deal|do|use <extra>", "amend --extra <extra>"),
+    ("add <damage> to_damage|to_hit_damage|to_that_damage", "amend --extra <damage>"),
+    (
+        "concentration|roll_concentration|make_concentration check|save? dc? <n>?",
+        "roll con save <n=10> with Concentrating",
+    ),
     ("attack <who> <rest>?", "roll vs <who> <rest>"),
     ("choose_to_fail|decide_to_fail|fail_on_purpose <rest>", "fail <rest>"),
     (f"ask|have|tell <who> {_TO_ROLL} <rest>", "<who>: ask <rest>"),
@@ -110,6 +137,7 @@ SAYINGS = (
         "<who>: spend-tokens <n> --from <self>",
     ),
     (f"spend|burn|use <n> {_TOKEN}? to {_GOAL} it|that? roll?", "spend-tokens <n>"),
+    ("<self> help <who>", "<who>: gain <helped>"),
     ("<self> help <who>", "<who>: spend-tokens --from <self>"),
     (f"take|remove <n> {_TOKEN} from <who> away?", "<who>: track tokens -<n>"),
     (f"spend|burn|use|pay {_TOKEN}? enough? to_pass|to_succeed", "spend-tokens pass"),
@@ -135,6 +163,9 @@ SAYINGS = (
         "<who>: track stress -<n>",
     ),
     ("clear|reset stress <who>? all? from|for?", "<who>: track stress 0"),
+    (f"{_GET}|take|has <amount> {_TEMP}|thp", "track temp-hp +<amount>"),
+    (f"<self>? give|grant <who> <amount> {_TEMP}|thp to?", "<who>: track temp-hp +<amount>"),
+    ("<self> spend|use|roll|burn <n>? hit_dice|hit_die|hd", "<self>: rest --hit-dice <n=1>"),
     (f"take|suffer|lose <damage> {_HP}?", "track hp -<damage>"),
     ("<self>? deal|do <damage> to <who>", "<who>: track hp -<damage>"),
     ("<self>? hit|damage <who> for <damage>", "<who>: track hp -<damage>"),
@@ -160,10 +191,7 @@ SAYINGS = (
     ("stabilise <who>?", "<who>: stabilize"),
     ("long_rest|sleep <who>? for?", "<who>: rest"),
     ("take long_rest|rest", "rest"),
-    (
-        "short_rest|take_short_rest <who>? for?",
-        "! A short rest is what each hero's hit dice heal. Type that as: hp +1d8+2",
-    ),
+    ("short_rest|take_short_rest <who>? for?", "<who>: rest --short"),
     # Counters and clocks.
     (
         f"{_ADD}|{_START} new? clock|countdown {_CALLED}? with|of? <n> {_SEGMENT}? <name>",
@@ -200,7 +228,9 @@ SAYINGS = (
     ),
     ("gain ability|condition <effect> on|in? <check>?", "gain <effect> --on <check>"),
     ("give|grant <who> ability? <effect> to? on|in? <check>?", "<who>: gain <effect> --on <check>"),
-    ("<self> cast <effect> on <who>", "<who>: gain <effect>"),
+    ("<self> is_knocked|get_knocked|fall|drop|go|become <effect>", "<self>: gain <effect>"),
+    ("<self> <doing>", "<self>: gain <doing>"),
+    ("<self> stand|get_up|stand_up back? up? from_prone?", "<self>: lose <prone>"),
     ("use|activate <held> ability?", "invoke <held>"),
     ("use|activate <held> on|for <who>", "invoke <held> --for <who>"),
     ("buy new_skill|skill <name> for? <n> token?", "buy <name> --kind skill --cost <n>"),
@@ -267,6 +297,12 @@ GUESSES = (
     ("<deed> <other> <check>", "roll <deed> vs <other> <check>"),
     (f"<deed> <other> {_TERMS}", "roll <deed> <term> vs <other>"),
     (f"{_ATTACK}|fight|charge <other> {_TERMS}", "roll <strike> <term> vs <other>"),
+    (f"<power> <other> <check>? {_TERMS}", "roll <strike> <term> vs <other> with <power>"),
+    (f"<check> <other> <extra> {_TERMS}", "roll <check> <term> vs <other> --extra <extra>"),
+    ("<damage> damage|extra|more", "amend --extra <damage>"),
+    ("cast <name> <who>? at|on? <move> <damage>", "edit --attack <name>=<move>,<damage>"),
+    ("<self> cast <name> at|on <who> <damage> for?", "<who>: track hp -<damage>"),
+    ("<self> cast <name> at|on <who> <amount> for?", "<who>: track hp +<amount>"),
     ("<edge> <check>?", "amend <edge>"),
     ("<move>", "amend <move>"),
     ("dc|difficulty <n>", "amend --dc <n>"),
@@ -299,6 +335,8 @@ GUESSES = (
     ("out|leave|flee|escape", "away"),
     ("clock|countdown <n> <name>", "clock <name> <n>"),
     (f"<n> <kind> {_ARRIVES}?", "villain <kind> --count <n>"),
+    (f"<n>? <monster> {_ARRIVES}|{_ADD}?", "villain <monster> --count <n>"),
+    (f"<ready> <each> {_ADD}|is|as|play?", "new-character <each> --like <ready>"),
     (f"<name> {_ARRIVES}", "new-character <name>"),
     (f"<name> {_ARRIVES}", "villain <name>"),
     (f"{_ADD}|{_HERO} <n>? more? {_HERO}? <game>? <each>", "new-character <each> --rules <game>"),

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-from nsbu_cli.cli.grammar.option_values import TERM, dice_sizes
+from nsbu_cli.cli.grammar.option_values import TERM, dice_sizes, duration, extra_damage
 from nsbu_cli.cli.grammar.sayings import (
     DEEDS,
     ENDS_IN_IE,
@@ -22,10 +22,10 @@ from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import GAMES, INJURY_LEVELS
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.sheets.check_names import possible_checks
-from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES
+from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES, Part
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.table.roster import Roster
-from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slug
+from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slug, unnumbered
 from nsbu_cli.words.values import Quoted, is_quoted, with_plain_minus
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -34,6 +34,7 @@ _VALUES |= {word: value for value, word in enumerate(_NUMBERS, 1)}
 _COUNTED = ("token", "turbo", "flux", "point", "stress", "segment", "tick")  # After a, as one.
 _FACE, _THEN = "(?: an?)? [0-9]+", "(?:,? and then|,? and|,? then|,)"
 _THROWN = re.compile(rf"(?:rolled|threw|faces?|came up|landed on){_FACE}(?:{_THEN}{_FACE})*")
+_AFTER_DAMAGE = (["point"], ["of"], ["magical"], DAMAGE_TYPES, ["magical"], ["damage", "dmg"])
 _LONGEST_CHAIN = 16
 _SUM = re.compile(rf"{TERM}(?: ?[+-] ?{TERM})*+(?=[,.]?(?: |$))")
 _LONGEST_NAME = 5  # In words.
@@ -110,20 +111,55 @@ def _amount(words: Sequence[str], _: Setting) -> Iterator[Fill]:
 
 def _damage(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     """'5 points of fire damage and 2d6 cold'."""
-    parts: list[str] = []
+    parts: list[Part] = []
     place = end = 0
     while place < len(words) and (amount := next(_amount(words[place:], at), None)):
-        [text] = amount.words
-        parts.append(f"({text})" if re.fullmatch("[0-9]+-.*", text) else text)  # Else -5-3 is 8.
-        place += amount.length
-        for follows in (["point"], ["of"], DAMAGE_TYPES, ["damage", "dmg"]):
+        [text], start = amount.words, place + amount.length
+        place = start
+        for follows in _AFTER_DAMAGE:
             place += place < len(words) and stem(words[place]) in follows
-        end = place
+        said, end = [*map(stem, words[start:place])], place
+        kind = next((word for word in said if word in DAMAGE_TYPES), "")
+        text = f"({text})" if re.fullmatch("[0-9]+-.*", text) else text  # Else -5-3 is 8.
+        parts.append(Part(text, kind, "magical" in said))
         if not any(word.lower() in ("and", "plus", "+") for word in words[place : place + 1]):
             break
         place += 1
-    if parts:
-        yield Fill(end, ["+".join(parts)])
+    if parts:  # A type is for all that stands before it.
+        yield Fill(end, ["+".join(map(str, sorted(parts, key=lambda part: not part.type)))])
+
+
+def _read_by(read: Callable[[Sequence[str]], tuple[str, int]]) -> Slot:
+    def slot(words: Sequence[str], _: Setting) -> Iterator[Fill]:
+        text, length = read(words)
+        if length:
+            yield Fill(length, [text])
+
+    return slot
+
+
+def _in_the_book(*, is_a_monster: bool) -> Slot:
+    def slot(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+        from nsbu_cli.rules.book import finding  # Only a line that seats someone needs it.
+
+        named = finding.monster_named if is_a_monster else finding.hero_named
+        said = [word.rstrip(",:") for word in words[:_LONGEST_NAME]]
+        length = at.roster.game.has_hit_points and leading_name(said, lambda n: bool(named(n)))
+        if length:
+            yield Fill(length, said[:length])
+
+    return slot
+
+
+def _villains(at: Setting) -> Spellings:
+    """Their kinds: Goon, for Goon 2."""
+    return own_spellings({unnumbered(s.name): None for s in at.roster.playable if s.sheet.villain})
+
+
+def _doing(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """'dodges' is Dodging."""
+    name = stem(words[0]).removesuffix("e") + "ing"
+    yield from _named(_catalogue)([name], at)
 
 
 def _kind(words: Sequence[str], _: Setting) -> Iterator[Fill]:
@@ -162,6 +198,8 @@ def _named(spellings_at: Callable[[Setting], Spellings]) -> Slot:
         said = [*takewhile(lambda word: word[:1].isalnum(), words[:_LONGEST_NAME])]
         if length := leading_name(said, lambda name: is_whole_name(name, spellings)):
             yield Fill(length, meanings(" ".join(said[:length]), spellings)[:1])
+        elif said[1:] and is_whole_name(bare := f"{said[0]} {stem(said[1])}", spellings):
+            yield Fill(2, meanings(bare, spellings)[:1])
         elif said and is_whole_name(root := re.sub("(ed|ly)$", "", stem(said[0])), spellings):
             yield Fill(1, meanings(root, spellings)[:1])
 
@@ -268,9 +306,22 @@ def _held(at: Setting) -> Spellings:
     return [pair for sheet in at.sheets for pair in effect_spellings(sheet)]
 
 
+def _powers(at: Setting) -> Spellings:
+    effects = (effect for sheet in at.sheets for effect in sheet.effects)
+    return own_spellings(effect.name for effect in effects if effect.kind != "condition")
+
+
+def _catalogue(at: Setting) -> Spellings:
+    return own_spellings(name for sheet in at.sheets for name in catalogue_of(sheet).listings)
+
+
+def _if_listed(name: str) -> Callable[[Setting], list[str]]:
+    return lambda at: [name] if is_whole_name(name, _catalogue(at)) else []
+
+
 def _known_effects(at: Setting) -> Spellings:
     """The catalogue's, and any that someone at the table has."""
-    listed = {name for sheet in at.sheets for name in catalogue_of(sheet).listings}
+    listed = {name for name, _ in _catalogue(at)}
     held = {effect.name for seat in at.roster.playable for effect in seat.sheet.effects}
     return own_spellings(sorted(listed | held))
 
@@ -311,9 +362,21 @@ SLOTS: dict[str, Slot] = {
     "counter": _named(_counters),
     "clock": _named(lambda at: own_spellings(at.roster.clocks.counters)),
     "held": _named(_held),
+    "power": _named(_powers),
+    "doing": _doing,
     "effect": _effects,
+    "extra": _read_by(extra_damage),
+    "rounds": _read_by(duration),
+    "seated": _named(_villains),
+    "monster": _in_the_book(is_a_monster=True),
+    "ready": _in_the_book(is_a_monster=False),
     "state": _matching("[a-z]{3,}(?:ed|ing|en)|prone|invisible|unconscious|asleep|blind|drunk"),
     "level": _named(_levels),
 }
-# What a guess may use though it was not typed. It is offered once for each.
-CHOICES: dict[str, Callable[[Setting], list[str]]] = {"strike": _strikes, "any": _all_checks}
+# What a meaning may use though it was not typed. A guess is offered once for each.
+CHOICES: dict[str, Callable[[Setting], list[str]]] = {
+    "strike": _strikes,
+    "any": _all_checks,
+    "helped": _if_listed("Helped"),
+    "prone": _if_listed("Prone"),
+}

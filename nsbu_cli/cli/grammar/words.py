@@ -10,7 +10,7 @@ from nsbu_cli.actions.context import EVERYONE, HEROES
 from nsbu_cli.cli.command import Command
 from nsbu_cli.cli.grammar import free_words
 from nsbu_cli.cli.grammar.free_words import no_place
-from nsbu_cli.cli.grammar.option_values import TERM, give
+from nsbu_cli.cli.grammar.option_values import TERM, TYPE, give
 from nsbu_cli.cli.grammar.options import BareOptions
 from nsbu_cli.cli.grammar.subjects import (
     EVERYBODY,
@@ -36,7 +36,7 @@ from nsbu_cli.words.secrecy import part_secrecy
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 
-_MOVE = rf"(?:\s*+[+-]\s*+{TERM})"
+_MOVE = rf"(?:\s*+[+-]\s*+{TERM}(?: {TYPE}(?: damage)?)?)"
 AMOUNT = re.compile(
     rf"(.{{1,{limits.NAME_LENGTH}}}?)"
     rf"(?:\s*+({_MOVE}++)|\s*+=\s*+(\S+)|\s++([0-9]++\s*+/\s*+[0-9]++|{TERM}{_MOVE}*+))"

@@ -87,9 +87,13 @@ def _run(line: str, sitting: Sitting) -> None:
 
 def _carry_over(picks: list[Choice], taken: int, sitting: Sitting) -> None:
     """After one of the saves that a blow calls for, the others are still to be made."""
-    if sitting.as_json or not (0 <= taken < len(picks) and picks[taken].is_due):
+    if sitting.as_json or not 0 <= taken < len(picks):
         return
-    for pick in (pick for place, pick in enumerate(picks) if pick.is_due and place != taken):
+    others = [pick for place, pick in enumerate(picks) if pick.is_due and place != taken]
+    if not picks[taken].is_due:  # The roll that was changed has listed its own again.
+        others = [pick for pick in others if any(pick is owed for owed in sitting.owed)]
+    sitting.owed = others
+    for pick in others:
         sitting.picks.append(pick)
         print(f" {len(sitting.picks)}  {pick.character.name}, {pick.words}")
 

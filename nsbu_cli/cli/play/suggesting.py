@@ -166,7 +166,8 @@ class _Search:
         names += [name for sheet in sheets for name in catalogue_of(sheet).listings]
         known = own_spellings([*dict.fromkeys(map(slug, names)), "save"])
         for place, word in enumerate(words):
-            is_known = stem(word) in vocabulary() or is_filler(word) or not word.isalpha()
+            is_known = stem(word) in vocabulary() or is_filler(word) or word in _JOINS
+            is_known |= not word.isalpha()
             if is_quoted(word) or is_known or len(found := meanings(word, known)) == 1:
                 continue
             starts = [name.partition("-")[0] for name, _ in known]
@@ -183,7 +184,7 @@ class _Search:
             if word in _JOINS or words[place - 1].endswith((",", ";", ".")):
                 first = _typed([*words[: place - 1], words[place - 1].rstrip(",;.")])
                 later = words[place + (word in _JOINS) :]
-                seconds = [_typed([*name, *later]), _typed(later)]
+                seconds = map(_typed, ([*name, *later], later, [*name, rest[0], *later]))
                 second = next(filter(self._is_allowed, seconds), None)
                 if later and second and place > len(name) and self._is_allowed(first):
                     yield from (_Candidate(0.5, part, True) for part in (first, second))

@@ -86,10 +86,16 @@ def _with_fighting_values(sheet: Sheet, edit: Edit) -> Sheet:
     if (edit.defences or edit.hit_die) and not sheet.ruleset.has_hit_points:
         raise sheet.ruleset.lacks("types of damage" if edit.defences else "hit dice")
     values: dict[str, object] = {
-        key: read_defence(given, conditions=key == "immune") for key, given in edit.defences
+        key: _with_more(getattr(sheet, key), read_defence(given, conditions=key == "immune"))
+        for key, given in edit.defences
     }
     values |= {} if edit.hit_die is None else {"hit_die": edit.hit_die}
     return sheet.changed(**values) if values else sheet
+
+
+def _with_more(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+    """'none' clears the list."""
+    return tuple(dict.fromkeys([*old, *new])) if new else ()
 
 
 def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -> Sheet:
