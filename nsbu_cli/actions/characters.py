@@ -28,7 +28,7 @@ Skills = Annotated[
 ]
 Like = Annotated[
     str | None,
-    Option("Someone at the table, or in the book.", "NAME", holds=Holds.CHARACTER),
+    Option("Someone at the table, or in the book.", "NAME", holds=Holds.MODEL),
 ]
 
 

@@ -104,7 +104,7 @@ def track(
     Examples:
         nsbu track hp 24/24
         nsbu track hp -7
-        nsbu track hp -2d6 fire
+        nsbu track hp -2d6
         nsbu track alarm 0/6 --table
     """
     if ctx.is_player and by is None:

@@ -40,6 +40,10 @@ def words_for(holds: Holds | tuple[str, ...], roster: Roster, seat: Seat | None)
             return list(holds)
         case Holds.CHARACTER | Holds.GROUP:
             return character_words(roster)
+        case Holds.MODEL:
+            from nsbu_cli.rules.book.pages import hero_names, monster_names  # Seldom needed.
+
+            return [*character_words(roster), *map(slug, [*hero_names(), *monster_names()])]
         case Holds.CHECK:
             return list(sheet.die_of) if sheet else all_checks(roster)
         case Holds.GAME:

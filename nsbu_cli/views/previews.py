@@ -212,7 +212,7 @@ def _shown(takes: Value, value: Any, roster: Roster) -> str:
             return f'"{text}"' if " " in text else text
         case Holds.AMOUNT if takes.is_argument:
             return f"{'by' if text.startswith(('+', '-')) else 'to'} {text}"
-        case Holds.CHARACTER:
+        case Holds.CHARACTER | Holds.MODEL:
             return _name_of(text, roster)
         case Holds.CHECK:
             return text

@@ -24,6 +24,7 @@ class Holds(Enum):
     LIST = auto()
     TYPES = auto()  # Of damage.
     CHARACTER = auto()
+    MODEL = auto()  # A character, or a sheet in the book.
     GROUP = auto()
     CHECK = auto()
     COUNTER = auto()

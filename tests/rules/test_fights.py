@@ -208,7 +208,7 @@ def test_rest_refills_what_has_a_maximum(fight):
     [
         ("edit --attack axe=+5,banana", "Damage is dice"),
         ("edit --attack axe=+5,1000d6", "at most 100 dice"),
-        ("edit --attack axe=1d8", "a bonus and damage"),
+        ("edit --attack axe=1d8", "a bonus or a save, and damage"),
         ("edit --attack stealth=+5,1d8", "has a check named stealth"),
         ("edit --attack death-save=+5,1d8", "has a check named"),
         ("edit --attack axe=none", "no attack 'axe'"),

@@ -80,3 +80,25 @@ def test_a_table_stored_by_format_3_opens_whole(nsbu):
     for _ in nsbu.json("log")["entries"][:-4]:
         nsbu.text("undo")
     assert nsbu.sheets() == {}
+
+
+def test_a_table_stored_by_format_4_opens_whole(nsbu):
+    """It is never regenerated. It stopped in a fight, with a hit open and a breath called."""
+    shutil.copytree(ROOT / "tests" / "stored" / "format-4", nsbu.folder, dirs_exist_ok=True)
+    stored, party = nsbu.sheets(), nsbu.run("party --json")
+    assert party.err == ""
+    party = json.loads(party.out)
+    (pip,), (dragon, owlbear) = party["characters"], party["villains"]
+    has(pip, hit_die="d8", resists=["fire"], vulnerable=["cold"])
+    assert pip["counters"]["temp-hp"] == {"value": 4}
+    has(owlbear, multiattack=["beak", "claws"], traits=["Keen Sight and Smell"])
+    has(dragon, immune=["fire"])
+
+    assert nsbu.do("verdict miss -c pip; show owlbear")["counters"]["hp"]["value"] == 59
+    has(nsbu.json("answer --faces 1"), dc=13, note="Dragon's Fire Breath")
+    assert nsbu.do("next; next; next")["ended"] == [{"character": "Owlbear", "effect": "Stunned"}]
+    nsbu.do("undo; undo; undo; undo; undo")
+    assert nsbu.sheets() == stored
+    for _ in nsbu.json("log")["entries"][:-10]:
+        nsbu.text("undo")
+    assert nsbu.sheets() == {}

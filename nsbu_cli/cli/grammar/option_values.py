@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any, get_origin
 
 from nsbu_cli.cli.grammar.subjects import subjects_in_front
-from nsbu_cli.rules.checks.grammar import check_length
+from nsbu_cli.rules.checks.grammar import check_length, leading_name
 from nsbu_cli.rules.games.known import GAMES, difficulty_names
 from nsbu_cli.rules.sheets.damage_text import CONDITIONS, DAMAGE_TYPES
 from nsbu_cli.rules.sheets.sheet import pooled_spellings
@@ -29,7 +29,9 @@ _FEATURE = "sneak attack|sneak|divine smite|smite"
 _EXTRA = (
     re.compile(rf"(?:extra|{_FEATURE})(?: damage)?(?: for| of|:)? \+?({_SUM})(?: damage)?,? "),
     re.compile(rf"(?:\+ ?|plus |add )({_SUM}) (?:damage|dmg),? "),
-    re.compile(rf"(?:\+ ?|plus )?({_SUM}) (?:extra|more|bonus|{_FEATURE})(?: damage)?,? "),
+    re.compile(
+        rf"(?:\+ ?|plus |(?=[0-9]*d))({_SUM}) (?:extra|more|bonus|{_FEATURE})(?: damage)?,? "
+    ),
 )
 _DEFENCE = rf"(?:nonmagical[ -])?(?:{'|'.join([*DAMAGE_TYPES, *CONDITIONS])}|all|none)"
 _DEFENCES = re.compile(rf"{_DEFENCE}(?:, ?{_DEFENCE})*,? ")
@@ -47,7 +49,9 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
     holds, first = value.option.holds, words[0].rstrip(",")
     text = with_plain_minus(" ".join(words[:_MOST_WORDS])) + " "
     match holds:
-        case Holds.CHARACTER | Holds.GROUP:
+        case Holds.MODEL if length := _book_length(words):
+            return length
+        case Holds.CHARACTER | Holds.GROUP | Holds.MODEL:
             rests = (rest for subject, rest in subjects_in_front(words, roster()) if subject.fit)
             length = len(words) - len(next(rests, words))
             return length or int(bool(nearest(first, roster().spellings, 0.8)))
@@ -149,6 +153,12 @@ def give(values: dict[str, Any], value: Value, text: str) -> None:
 
 def _is_settings(value: Value) -> bool:
     return any(get_origin(kind) is Mapping for kind in value.types)
+
+
+def _book_length(words: Sequence[str]) -> int:
+    from nsbu_cli.rules.book.finding import name_in_book  # Few lines need the book.
+
+    return leading_name([word.rstrip(",") for word in words], lambda n: bool(name_in_book(n)))
 
 
 def _check_length(words: Sequence[str], roster: Roster) -> int:

@@ -23,7 +23,7 @@ IRREGULAR |= {
     "dices": "dice",
     "dies": "died",
 }
-USUAL_COUNTERS = ("hp", "ac", "gold", "gp", "xp", "stress")
+USUAL_COUNTERS = ("hp", "temp-hp", "ac", "gold", "gp", "xp", "stress")
 
 _ADD = "add|new|create|make|spawn|seat|introduce|bring_in|set_up"
 _HERO = "hero|heroes|character|player|pc|player_character"
