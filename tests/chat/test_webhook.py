@@ -144,3 +144,13 @@ def test_a_revealed_roll_is_a_message_of_its_own(vic, chat):
     assert len(chat.texts) == 1
     vic.text("reveal")
     assert ["Insight" in text for text in chat.texts] == [False, True]
+
+
+def test_each_attack_of_a_multiattack_is_posted_with_what_resisted_it(nsbu, chat):
+    nsbu.do("new-character Brann --hp 99 --ac 10 --resists slashing; villain owlbear")
+    nsbu.text("roll vs brann --faces 15,15 -c owlbear")
+    [text] = chat.texts
+    assert [word in text for word in ("Beak", "Claws", "slashing, resisted")] == [True] * 3
+    nsbu.text("verdict miss")
+    [text] = chat.texts
+    assert (text.count("✅ hit"), text.count("❌ miss")) == (1, 1)
