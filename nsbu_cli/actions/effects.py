@@ -11,7 +11,7 @@ from nsbu_cli.actions.durations import timed_from_now
 from nsbu_cli.actions.options import Game, Group, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings
 from nsbu_cli.rules import buying, gaining
-from nsbu_cli.rules.checks.applying import effect_spellings
+from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
 from nsbu_cli.rules.gaining import EffectOptions, On, catalogue_of
 from nsbu_cli.rules.games.catalogue import Catalogue
 from nsbu_cli.rules.sheets.damage_text import CONDITIONS
@@ -21,7 +21,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Notice, Refusal
-from nsbu_cli.words.names import meanings, slug
+from nsbu_cli.words.names import meanings, pick, slug
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.values import comma_list, several, with_plain_minus
@@ -86,10 +86,20 @@ def effects(ctx: Context, character: Who = None) -> Holdings:
 
 
 @action("effects catalogue")
-def catalogue(ctx: Context, rules: Game = None, *, character: Who = None) -> Shelf:
+def catalogue(
+    ctx: Context,
+    rules: Game = None,
+    *,
+    character: Who = None,
+    named: Annotated[str | None, Option("Only this one.", "NAME", holds=Holds.LISTING)] = None,
+) -> Shelf:
     """A game's list of effects: the character's, unless one is named."""
     sheet = ctx.sheet_playing(rules, character)
-    return Shelf(sheet.rules, catalogue_of(sheet))
+    whole = catalogue_of(sheet)
+    if named is None:
+        return Shelf(sheet.rules, whole)
+    name = pick(str(named), name_spellings(whole.listings), "effect")
+    return Shelf(sheet.rules, whole._replace(listings={name: whole.listings[name]}))
 
 
 @action(saves=True)

@@ -85,7 +85,7 @@ def _read_targets(
 
     def named(text: str) -> list[Seat]:
         names = [text] if ctx.roster.named(text) else comma_list(text.replace(" and ", ","))
-        bare = [re.sub("^(all (of )?)?(the )?(?=.)", "", name) for name in names]
+        bare = [re.sub("^((all|both) (of )?)?(the )?(?=.)", "", name) for name in names]
         is_for_all = not _ALL.isdisjoint(bare)
         if is_for_all and not caster.sheet.villain:
             raise Refusal(f"Say which: {VILLAINS}, {HEROES}, or their names.", Code.WHO)

@@ -43,8 +43,8 @@ class _Telling:
 
     def add(self, event: SeenEvent) -> None:
         entry = event.entry
-        if entry.command in (Logged.NOTE, Logged.SCENE) and entry.text:
-            self.notes.append(entry.text)
+        if entry.narration:
+            self.notes.append(entry.narration)
         for touch in (touch for touch in entry.touches if not touch.villain):
             if touch.roll:
                 self.playing.add(touch.who)

@@ -214,6 +214,7 @@ class TurnOrder(NamedTuple):
     current: str | None = None
     rolls: tuple[RollResult, ...] = ()  # Those that this request made.
     calls: tuple["Call", ...] = ()  # For the places that are still to be rolled for.
+    is_unrolled: bool = False  # Whether it has just begun, with nothing to decide it.
     ended: tuple[tuple[str, str], ...] = ()  # Each name, and an effect whose rounds are now up.
     warnings: Warnings = ()
 

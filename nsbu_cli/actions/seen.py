@@ -47,7 +47,7 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_document
 from nsbu_cli.rules.tracking import Clocks
-from nsbu_cli.table.journal.entry import Entry, Logged, Touch
+from nsbu_cli.table.journal.entry import NARRATES, Entry, Logged, Touch
 from nsbu_cli.table.journal.history import Event
 from nsbu_cli.words.frozen import FrozenDict
 
@@ -79,9 +79,8 @@ _OF_A_HEROS_SHEET = (
     *("resists", "immune", "vulnerable", "hit_die"),
 )
 _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "lasts", "invoked", "fired"}
-_GMS_OWN_WORDS = (Logged.NOTE, Logged.SCENE)
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
-_WITH_PUBLIC_TEXT = {*_GMS_OWN_WORDS, Logged.ASK, Logged.TURNS, "next", "track", "clock"}
+_WITH_PUBLIC_TEXT = {*NARRATES, Logged.ASK, Logged.TURNS, "next", "track", "clock"}
 _WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
 _BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 
@@ -94,7 +93,7 @@ def seen_entry(entry: Entry) -> SeenEntry | None:
     text = entry.text if _has_public_text(entry) else None
     if not (touches or text):
         return None
-    is_slip = entry.target_command in _GMS_OWN_WORDS and entry.command == Logged.UNDO
+    is_slip = entry.target_command in NARRATES and entry.command == Logged.UNDO
     return SeenEntry(
         entry.id,
         entry.time,
@@ -112,7 +111,7 @@ def seen_entry(entry: Entry) -> SeenEntry | None:
 def seen_events(events: Iterable[Event]) -> Iterator[SeenEvent]:
     """A note, title or revealed roll that was taken back was probably not meant for players."""
     for entry, undone in events:
-        is_slip = undone and entry.command in (*_GMS_OWN_WORDS, Logged.REVEAL)
+        is_slip = undone and (entry.command == Logged.REVEAL or entry.narration)
         if not is_slip and (seen := seen_entry(entry)):
             yield SeenEvent(seen, undone)
 

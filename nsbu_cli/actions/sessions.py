@@ -1,7 +1,7 @@
 """The ends of scenes and sessions."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.call_keeping import let_off
 from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
@@ -16,6 +16,7 @@ from nsbu_cli.rules import buying, session
 from nsbu_cli.rules.gaining import EffectOptions
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.session import released
+from nsbu_cli.rules.setting import Scene
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -28,8 +29,9 @@ from nsbu_cli.table.state_files import SCENE
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Notice, Refusal
 from nsbu_cli.words.names import slug
+from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed
+from nsbu_cli.words.text import listed, plain_text
 from nsbu_cli.words.values import comma_list, several
 
 
@@ -117,7 +119,13 @@ class SessionEnd(NamedTuple):
 
 
 @action(saves=True)
-def end_scene(ctx: Context, *, character: Who = None, who: Group = None) -> SceneEnd:
+def end_scene(
+    ctx: Context,
+    *,
+    character: Who = None,
+    who: Group = None,
+    next_title: Annotated[str | None, Option("Of the next.", "TITLE", "next", Holds.TEXT)] = None,
+) -> SceneEnd:
     """End the scene: stress clears, and the stabilized are back.
 
     For all the heroes, it also ends for villains and those away, and so do the turns.
@@ -131,6 +139,9 @@ def end_scene(ctx: Context, *, character: Who = None, who: Group = None) -> Scen
         seats += [seat for seat in ctx.roster.playable if seat not in seats]
         finish_turns(draft)
         draft.store(SCENE, None)
+    if next_title is not None:
+        draft.text = plain_text(next_title, "the title")
+        draft.store(SCENE, Scene(draft.text))
     let_off(draft, seats)
     changes, advice = [], []
     for seat in seats:
@@ -138,6 +149,7 @@ def end_scene(ctx: Context, *, character: Who = None, who: Group = None) -> Scen
         changes.append(ctx.put(seat, session.end_scene(sheet)))
         advice += [Notice(f"For {seat.name}, {reminder_of(effect)}") for effect in fired]
     advice += _still_in_the_scene(draft, seats)
+    advice += [Notice(f"Scene: {draft.text}")] if draft.text else []
     return SceneEnd(tuple(changes), tuple(advice), _is_whole_table(who))
 
 

@@ -71,6 +71,8 @@ def start_turns(
         raise Misuse(Wording("{order} sets the turns without a roll, so give it alone."))
     seats = ctx.group(None, order or who or EVERYONE)
     _require_at_the_table(seats)
+    if order is None and who in (None, EVERYONE):  # Those slain in an earlier fight stay out.
+        seats = [s for s in seats if not (s.sheet.villain and s.sheet.is_at_zero)] or seats
     if not (phrase or order) and any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats):
         phrase = [INITIATIVE]
     declared = Declaration(takes_no_dc=True, secret=bool(secret))
@@ -94,7 +96,7 @@ def start_turns(
         resume=_hero_to_resume(roster),
     )
     give_turn(draft, started.from_the_top(roster.able))
-    told = _told(draft, rolls)
+    told = _told(draft, rolls)._replace(is_unrolled=not (phrase or order))
     draft.text = f"the order is {listed(turn.name for turn in told.order)}"
     if told.calls:
         draft.text = (

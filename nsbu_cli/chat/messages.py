@@ -54,8 +54,8 @@ class Message(BaseModel):
 
 def lines_for(entry: SeenEntry, escape: Escape) -> dict[str, str]:
     """A public entry's text for each character. Empty unless it is news for a chat."""
-    if entry.command in (Logged.NOTE, Logged.SCENE) and entry.text:
-        return {"": f"🎬 **{_fitted(entry.text, escape, 1800)}**"}
+    if entry.narration:
+        return {"": f"🎬 **{_fitted(entry.narration, escape, 1800)}**"}
     if entry.command in ("clock", "track") and entry.text and entry.text.endswith(FILLED):
         return {"": f"⏰ **{_fitted(entry.text, escape, 1800)}**"}
     if entry.dice:

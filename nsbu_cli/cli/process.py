@@ -31,6 +31,7 @@ class Sitting:
         self.picks: list[Choice] = []
         self.owed: list[Choice] = []  # The picks that an earlier answer listed, and are still due.
         self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
+        self.last_change = ""  # The line that made it, in case it is to be corrected.
         self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
         self.at_the_end = ExitStack()
         self.courier: Background | None = None

@@ -192,6 +192,7 @@ def test_a_criticals_picks_are_numbered_in_play(nsbu):
 
 
 SAMPLES = {
+    Holds.MODEL: "Jennifer",
     Holds.CHARACTER: "jen",
     Holds.GROUP: "villains",
     Holds.CHECK: "wits",

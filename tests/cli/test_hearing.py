@@ -123,12 +123,13 @@ def test_every_suggestion_is_accepted(table, tmp_path):
         ("bump jen's stunts up a die", ["jen edit die stunts=d6"]),
         ("add two more heroes, Dex and Ann Lee", ["new-character Dex", 'new-character "Ann Lee"']),
         ("how many tokens would he need to pass?", ["spend-tokens"]),
-        ("what does transporter do", ["effects catalogue"]),
         ("what were the last 5 rolls", ["log last 5"]),
         ("actually the DC was 12", ["amend dc 12"]),
         ("jen drive 15, dice came up 4 then 5", ["jen drive 15 faces 4,5"]),
         ("krull shoots at jen, weapons against her stunts", ["krull weapons vs jen stunts"]),
-        ("kill goon 1", ["goon-1 remove"]),
+        ("what would it take to pass", ["spend-tokens"]),
+        ("that's it for tonight", ["everyone end-session"]),
+        ("brann is paralyzed until the end of his next turn", ["brann gain Paralyzed rounds 1"]),
     ],
 )
 def test_the_likeliest_lines_come_first(table, line, offered):
@@ -145,8 +146,8 @@ def test_a_question_is_offered_no_change(table):
     assert table.play("how's the alarm clock looking")[0]["suggestions"] == ["alarm", "show"]
 
 
-def test_the_other_parts_of_a_line_stay_on_offer(table):
-    table.run("play", typed="add heroes Ann, Bob and Cy\n2\n1\n1\n1\n")
+def test_the_parts_of_a_line_are_one_offer(table):
+    table.run("play", typed="add heroes Ann, Bob and Cy\n1\n1\n")
     names = [sheet["name"] for sheet in table.json("party")["characters"]]
     assert names == ["Ann", "Bob", "Brann", "Cy", "Jen", "Nyx", "Vic"]
 

@@ -107,7 +107,7 @@ def test_a_spend_mends_a_death_save_and_bless_touches_it(fight):
 
 def test_damage_at_zero_is_a_failure_and_a_critical_two(fight):
     fight.do("track hp 0" + "; roll death-save --faces 10" * 3)
-    fight.do("roll bite vs brann -c goblin --faces 19")
+    fight.do("edit goblin --attack bite=+4,2,ranged; roll bite vs brann -c goblin --faces 19,2")
     assert saves(fight) == (0, 1)
     fight.do("award 2 goblin; spend-tokens 2")
     assert saves(fight) == (0, 2)
@@ -215,14 +215,14 @@ def test_rest_refills_what_has_a_maximum(fight):
         ("roll dex-save 9 --damage lots", "Damage is dice"),
         ("roll longsword vs ghost", "nsbu edit --ac 15 -c ghost"),
         ("roll longsword vs brann", "both sides"),
-        ("roll longsword 9 --damage 1d6", "A save can"),
+        ("roll longsword 9 --damage 1d6", "use --extra"),
         ("roll str vs goblin bite", "needs a DC"),
         ("edit --attack axe=+5,1d8 -c nyx", "Flux has no attack"),
         ("roll tough --damage 1d6 -c nyx", "no hit points"),
     ],
 )
 def test_bad_input_changes_nothing(fight, line, says):
-    fight.do("villain Ghost; villain Nyx --rules flux")
+    fight.do("villain Ghost --die all=d4; villain Nyx --rules flux")
     assert says in fight.refused(line)
 
 
@@ -407,7 +407,7 @@ def test_a_first_level_up_keeps_what_a_feat_adds_and_lowers_nothing(nsbu):
     assert bonuses(sheet, "dex-save", "stealth", "initiative", "arcana") == [7, 12, 8, 4]
 
 
-def test_the_kind_of_damage_may_be_typed_and_is_dropped(fight):
+def test_the_kind_of_damage_may_be_typed_loosely(fight):
     sheet = fight.json(["edit", "--attack", "dart=+5,1d4 + 3 Piercing damage"])
-    assert sheet["attacks"]["dart"]["damage"] == "1d4+3"
+    assert sheet["attacks"]["dart"]["damage"] == "1d4+3 piercing"
     assert "Damage is dice" in fight.refused(["edit", "--attack", "dart=+5,1d4 dex"])

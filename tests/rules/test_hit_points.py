@@ -51,8 +51,12 @@ def test_only_the_blow_that_fells_says_so_when_judged_again(fight):
     has(fight.json("verdict hit -c cy"), fells=True)
 
 
-def attack(face):
-    return lambda table: table.roll("club vs brann", character="imp", faces=[face])
+def attack(face, by="imp"):
+    def roll(table):
+        dice = 2 if table.show("brann").sheet.is_at_zero else 1  # Advantage on the unconscious.
+        return table.roll("club vs brann", character=by, faces=[face] * dice)
+
+    return roll
 
 
 BETWEEN = st.lists(
@@ -73,7 +77,7 @@ def played(start, roll, between, late):
         table = Referee(folder)
         table.new_character("Brann", hp=12, ac=15)
         for name in ("Ogre", "Imp"):
-            table.villain(name, attacks={"club": "+5,5d1+1"})
+            table.villain(name, attacks={"club": "+5,5d1+1,ranged"})
         table.track("hp", start, character="brann")
         roll(table)
         for step in between:
@@ -89,7 +93,7 @@ def test_a_late_verdict_gives_what_a_plain_replay_does(start, roller, passes, be
     def rolling(passed):
         faces = [15 if passed else 2]
         if roller == "ogre":
-            return lambda table: table.roll("club vs brann", character="ogre", faces=faces)
+            return attack(faces[0], by="ogre")
         if start == 0:
             return lambda table: table.roll("death-save", character="brann", faces=faces)
         dc = 1 if passed else 9
@@ -181,7 +185,7 @@ def test_the_gm_revives_by_name(fallen, line, after):
 def test_massive_damage(fight, start, damage, failures):
     fight.do(f"track hp {start}; track hp -{damage}")
     assert vitals(fight) == (0, 0, failures, False)
-    fight.do(f"undo; roll dex-save 9 --damage {damage} --faces 1")
+    fight.do(f"undo; roll con-save 9 --damage {damage} --faces 1")
     assert vitals(fight) == (0, 0, failures, False)
 
 

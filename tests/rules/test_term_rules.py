@@ -22,7 +22,19 @@ from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.words.errors import Refusal
 from tests.support.driver import ROOT
 
-ALSO_PLAIN_WORDS = {"dc", "bonus", "tokens", "die", "advantage", "disadvantage", "heal"}
+ALSO_PLAIN_WORDS = {
+    "damage",
+    "critical",
+    "hp",
+    "fails",
+    "dc",
+    "bonus",
+    "tokens",
+    "die",
+    "advantage",
+    "disadvantage",
+    "heal",
+}
 VALUES = {"dc": "-2", "bonus": "1d4", "earn": "3", "tokens": "2", "help-price": "1", "die": "wits"}
 VALUES |= {"add-die": "wits", "foe-rolls": "wits", "top-up": "5"}
 CHECK = Declaration("brawl", dc=8)

@@ -173,7 +173,8 @@ def test_a_player_buys_from_the_catalogue_at_its_price(table, served):
 
 
 def test_a_player_attacks_and_sees_the_ac_and_the_damage_but_never_the_hp(nsbu, served):
-    nsbu.do("new-character Brann --attack axe=+50,3d1; villain Ogre --hp 7919 --ac 11; villain Imp")
+    nsbu.do("new-character Brann --attack axe=+50,3d1; villain Ogre --hp 7919 --ac 11")
+    nsbu.do("villain Imp --die all=d4")
     nsbu.do("turns start --order brann,ogre,imp")
     assert served.table()["targets"] == ["Ogre"]
     roll = served.post("roll", character="Brann", check="axe", versus="Ogre", dc=1).json()

@@ -11,7 +11,9 @@ from tests.web.test_phone import button
 
 @pytest.fixture
 def fight(nsbu):
-    nsbu.play("new wizard Wyn", "new rogue Pip", "add 2 goblins", "add a specter", "roll initiative")
+    nsbu.play(
+        "new wizard Wyn", "new rogue Pip", "add 2 goblins", "add a specter", "roll initiative"
+    )
     return nsbu
 
 
@@ -45,7 +47,9 @@ def test_a_player_sets_no_terms_for_a_save_and_reaches_only_foes(fight, served):
     assert served.post("roll", **cast, versus=["Goblin 1"], dc=30).status_code == 422
     for name in ("Lurker", "Pip"):
         has(served.post("roll", **cast, versus=[name]).json(), code="unknown-character")
-    attack = served.post("roll", character="Wyn", check="fire-bolt", versus=["Goblin 1", "Goblin 2"])
+    attack = served.post(
+        "roll", character="Wyn", check="fire-bolt", versus=["Goblin 1", "Goblin 2"]
+    )
     assert attack.status_code == 422
 
 

@@ -199,7 +199,7 @@ def test_an_attack_is_a_tap_and_a_target_and_the_dying_get_their_save(nsbu, visi
     expect(stage.locator(".moment.damage")).to_have_text(f"{damage} damage")
     assert nsbu.json("show goblin 2")["counters"]["hp"]["value"] == 50 - damage
     nsbu.text("track hp 0")
-    expect(phone.get_by_role("button", name="Axe d20")).to_be_disabled()
+    expect(phone.get_by_role("button", name="Axe +5")).to_be_disabled()
     phone.get_by_role("button", name="Roll a death save").click()
     expect(stage.locator(".heading")).to_have_text("Brann Death Save")
 

@@ -18,6 +18,7 @@ from nsbu_cli.cli.understanding import Line
 from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import check_length, leading_name
+from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.known import DEFAULT_GAME
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
 from nsbu_cli.table.folder import find_folder
@@ -34,7 +35,9 @@ from nsbu_cli.words.names import (
     unknown,
 )
 from nsbu_cli.words.text import listed, quoted
-from nsbu_cli.words.values import Quoted, with_plain_minus
+from nsbu_cli.words.values import Quoted, is_quoted, with_plain_minus
+
+_ONESELF = ("herself", "himself", "themself", "themselves", "itself", "myself", "self")
 
 
 class _Meaning(NamedTuple):
@@ -80,6 +83,7 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
         return Line(own.words)
     is_a_command = (with_command(words) or ["use"])[0] != "use"
     subjects = [] if is_a_command else [*subjects_in_front(words, roster)]
+    subjects = [(subject, _with_own_name(subject, rest)) for subject, rest in subjects]
     speakers = [(subject, rest) for subject, rest in subjects if subject.fit and rest]
     if line := _saying([(None, words), *speakers], roster):
         return line
@@ -102,6 +106,15 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
         if phrase and check_length(phrase, _sheets_of(roster.playable)):
             return Line(["roll", *phrase], who)
     raise _not_understood(speakers[0] if speakers else (None, words), roster)
+
+
+def _with_own_name(subject: Subject, words: list[str]) -> list[str]:
+    """In 'casts bless on herself', but not in a note such as 'throws herself clear'."""
+    is_named = [word in ("on", "and", "heals") or word.endswith(",") for word in ["", *words]]
+    return [
+        subject.members[0] if is_named[place] and word in _ONESELF and not is_quoted(word) else word
+        for place, word in enumerate(words)
+    ]
 
 
 def _saying(speakers: Sequence[Speaker], roster: Roster) -> Line | None:
@@ -187,6 +200,9 @@ def _not_understood(speaker: Speaker, roster: Roster) -> Refusal:
     if not subject and len(several := [seat.name for seat in roster.meanings(words[0])]) > 1:
         message = f"{quoted(words[0])} could be {listed(several, 'or')}."
         return Refusal(message, Code.AMBIGUOUS_NAME, word=words[0])
+    caster = subject.seats[0] if subject and stem(words[0]) == "cast" else None
+    if caster and not caster.problem and (lack := _not_on_the_sheet(caster.sheet, words[1:])):
+        return lack
     word = stray_word(speaker, roster)
     if subject and word is words[0] and not is_a_verb(word) and words[-1].isdigit():
         name = " ".join(takewhile(str.isalpha, words)) or word
@@ -194,3 +210,13 @@ def _not_understood(speaker: Speaker, roster: Roster) -> Refusal:
         owner = None if subject.is_group else sheets[0].name
         return unknown(name, pooled_spellings(sheets), "check", owner)
     return no_place(word)
+
+
+def _not_on_the_sheet(sheet: Sheet, words: Sequence[str]) -> Refusal | None:
+    name = " ".join(takewhile(lambda word: word not in ("at", "on", "against"), words))
+    own = [*map(sheet.ruleset.label, sheet.attacks), *(effect.name for effect in sheet.effects)]
+    if not name or is_whole_name(name, own_spellings([*own, *catalogue_of(sheet).listings])):
+        return None
+    has = f" It has {listed(own)}." if own else ""
+    message = f"{sheet.name}'s sheet has no {quoted(name)}.{has}"
+    return Refusal(message, Code.UNKNOWN_EFFECT, word=words[0])

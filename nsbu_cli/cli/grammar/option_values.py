@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import Any, get_origin
 
 from nsbu_cli.cli.grammar.subjects import subjects_in_front
 from nsbu_cli.rules.checks.grammar import check_length, leading_name
+from nsbu_cli.rules.games.catalogue import catalogue_named
 from nsbu_cli.rules.games.known import GAMES, difficulty_names
 from nsbu_cli.rules.sheets.damage_text import CONDITIONS, DAMAGE_TYPES
 from nsbu_cli.rules.sheets.sheet import pooled_spellings
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.errors import Misuse
-from nsbu_cli.words.names import meanings, nearest, own_spellings, slug
+from nsbu_cli.words.names import is_whole_name, meanings, nearest, own_spellings, slug
 from nsbu_cli.words.options import Holds, Value
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
@@ -25,7 +27,7 @@ _DAMAGE = re.compile(rf"{_SUM},? ")
 _ATTACK = re.compile(
     rf"[^\s=]+[= ]([a-z-]+[,= ]+){{0,5}}[+-]?[0-9]+[, ]+{_SUM}(?:[, ]+(?:ranged|no[ -]half))?,? "
 )
-_FEATURE = "sneak attack|sneak|divine smite|smite"
+_FEATURE = "sneak attack|divine smite|smite"
 _EXTRA = (
     re.compile(rf"(?:extra|{_FEATURE})(?: damage)?(?: for| of|:)? \+?({_SUM})(?: damage)?,? "),
     re.compile(rf"(?:\+ ?|plus |add )({_SUM}) (?:damage|dmg),? "),
@@ -69,6 +71,11 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
             return _length(_ATTACK.match(text.lower())) or int("=" in first)
         case Holds.TYPES:
             return _length(_DEFENCES.match(text.lower())) or int("," in first)
+        case Holds.LISTING:
+            listed = (
+                name for game in GAMES.values() for name in catalogue_named(game.catalogue).listings
+            )
+            return leading_name(words, partial(is_whole_name, spellings=own_spellings(listed)))
         case Holds.DAMAGE:
             return damage_length(words)
         case Holds.LIST:

@@ -34,6 +34,7 @@ _ALSO_CALLED = {
     "die": "dice",
     "level": "lvl",
     "damage": "dmg",
+    "faces": "rolled",
     "halved": "half half-damage",
     "resists": "resist resistant-to resistance resistance-to",
     "immune": "immune-to",

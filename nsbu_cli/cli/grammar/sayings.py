@@ -37,7 +37,7 @@ _INJURY = "injury|wound|level_of_injury|injury_level"
 _START = "start|begin|enter|open"
 _END = "end|stop|finish|close|wrap|wrap_up|end_of"
 _OVER = "end|over|is_over|done|is_done"
-_FIGHT = "combat|fight|battle|encounter|initiative|turn_order|initiative_order"
+_FIGHT = "combat|fight|battle|encounter|initiative|init|turn_order|initiative_order"
 _SHOW = "show|show_me|list|view|display|see|check|look_at|what_is|what's|print|pull_up"
 _ATTACK = "attack|hit|shoot|shoot_at|stab|strike|swing_at|fire_at|slash|bite"
 _SEGMENT = "segment|tick|step|part|slice|section|box"
@@ -52,6 +52,10 @@ _TO_ROLL = "to_roll|to_make|for|roll|make"
 
 SAYINGS = (
     # Who is at the table.
+    (
+        f"{_ADD} new? {_HERO}? {_CALLED}? <name> <ready> level|lvl? <n>? as|is?",
+        "new-character <name> --like <ready> --level <n>",
+    ),
     (f"{_ADD} new? <game>? {_HERO} {_CALLED}? <rest>?", "new-character <rest> --rules <game>"),
     (f"{_ADD} new? <game>? {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --rules <game>"),
     (f"{_ADD} new? <ready> {_HERO}? {_CALLED}? <rest>", "new-character <rest> --like <ready>"),
@@ -64,6 +68,7 @@ SAYINGS = (
     (f"villain|enemy|npc|monster {_CALLED}? <rest>", "villain <rest>"),
     (f"new-character|hero|pc {_CALLED}? <rest>", "new-character <rest>"),
     (f"<foe> is {_DEAD}", "remove"),
+    ("<self>? kill|defeat|slay|finish_off <foes>", "<foes>: remove"),
     ("<foe> died|flee|escape|go_down|drop|run_away|surrender", "remove"),
     ("is|go away|afk", "away"),
     ("leave|step_away|step_out table?", "away"),
@@ -116,6 +121,10 @@ SAYINGS = (
         "roll con save <n=10> with Concentrating",
     ),
     ("attack <who> <rest>?", "roll vs <who> <rest>"),
+    ("<foe> swing_at|strike|go_for|go_after|charge|lunge_at <who>", "roll <armed> <who>"),
+    ("<self> shoot|shoot_at|fire_at <who>", "<self>: roll <bow> vs <who>"),
+    ("<self> <action> at|on <who> <rest>?", "<self>: roll <action> vs <who> <rest>"),
+    ("<self> <action> <who>", "<self>: roll <action> vs <who>"),
     ("choose_to_fail|decide_to_fail|fail_on_purpose <rest>", "fail <rest>"),
     (f"ask|have|tell <who> {_TO_ROLL} <rest>", "<who>: ask <rest>"),
     ("ask cancel|off <who>", "<who>: ask --cancel"),
@@ -213,6 +222,7 @@ SAYINGS = (
     (f"{_GET}|find <amount> <counter>", "track <counter> +<amount>"),
     ("lose|spend|pay <amount> <counter>", "track <counter> -<amount>"),
     (f"has|is_at|is_on <amount> {_HP} left?", "track hp <amount>"),
+    (f"drop_to|fall_to|go_to|go_down_to|is_down_to <amount> {_HP}?", "track hp <amount>"),
     ("has <amount> <counter> of?", "track <counter> <amount>"),
     ("set <who>? <counter> to? <amount>", "<who>: track <counter> <amount>"),
     ("<counter> is|= <amount>", "track <counter> <amount>"),
@@ -233,6 +243,8 @@ SAYINGS = (
     ("<self> stand|get_up|stand_up back? up? from_prone?", "<self>: lose <prone>"),
     ("use|activate <held> ability?", "invoke <held>"),
     ("use|activate <held> on|for <who>", "invoke <held> --for <who>"),
+    (f"learn <effect> for <n> {_TOKEN}", "buy <effect> --cost <n>"),
+    (f"learn <name> for <n> {_TOKEN} skill?", "buy <name> --kind skill --cost <n>"),
     ("buy new_skill|skill <name> for? <n> token?", "buy <name> --kind skill --cost <n>"),
     ("buy new_tool|tool <rest>", "buy <rest> --kind tool"),
     ("buy new_ability|ability <rest>", "buy <rest> --kind ability"),
@@ -250,7 +262,8 @@ SAYINGS = (
     (f"{_END} this? scene <who>? for?", "<who>: end-scene"),
     ("new|next scene", "end-scene"),
     (f"scene {_OVER}", "end-scene"),
-    (f"{_START}|new|next|set scene {_CALLED}? <text>", "scene <text>"),
+    (f"new|next scene {_CALLED}? <text>", "end-scene --next <text>"),
+    (f"{_START}|set scene {_CALLED}? <text>", "scene <text>"),
     (f"{_END} this? session|night <who>? for?", "<who>: end-session"),
     (f"session {_OVER}", "end-session"),
     # Looking things up.
@@ -261,6 +274,10 @@ SAYINGS = (
     (f"{_SHOW} {_TOKEN} <who>? count?", "<who>: tokens"),
     (f"how_many {_TOKEN} does|do? <who> has left?", "<who>: tokens"),
     ("how_many|how_much <counter> does|do? <who> has left?", "<who>: track <counter>"),
+    (
+        "how_many|how_much does|do? <name> <who> has left?",
+        "! That sheet counts no such thing. To start a count, type: track slots 4/4",
+    ),
     (f"{_SHOW} <who> <counter>", "<who>: track <counter>"),
     (f"{_SHOW} <who> ability|effect|condition", "<who>: effects"),
     (f"{_SHOW} clock all?", "clocks"),
@@ -273,6 +290,7 @@ SAYINGS = (
     (f"log|last|{_SHOW} last? <n> entry|line?", "log --last <n>"),
     ("turn_order|order|initiative_order is? <rest>", "turns start --order <rest>"),
     (f"{_SHOW} ability|catalog|catalogue", "effects catalogue"),
+    ("what_does|what_do|what_is|what's <effect> do|mean?", "effects catalogue --named <effect>"),
     ("<self> ability|condition", "<self>: effects"),
     ("ability|catalog|catalogue", "effects catalogue"),
     ("chance|what_are_odds|what_are_chance of|for|on? <rest>", "odds <rest>"),
@@ -311,7 +329,8 @@ GUESSES = (
     ("undo|oops|mistake|revert|take_back|wrong|meant|supposed", "undo"),
     ("reveal", "reveal"),
     # Tokens.
-    ("blow_up|pop_off|explode", "spend-tokens blow-up"),
+    ("take|cost|need|option pass|succeed it? would? to?", "spend-tokens"),
+    ("blow_up|blow_it_up|pop_off|explode", "spend-tokens blow-up"),
     ("<self> help|assist|aid <who>", "<who>: spend-tokens --from <self>"),
     (f"<self> <who> <n> {_TOKEN}", "<who>: spend-tokens <n> --from <self>"),
     (f"spend|burn|use|need|cost {_TOKEN}? pass?", "spend-tokens"),
@@ -319,6 +338,7 @@ GUESSES = (
     (f"give|award|grant <who> {_TOKEN} <n>?", "<who>: award <n=1>"),
     # Effects and harm.
     ("<effect> <check>?", "gain <effect> --on <check>"),
+    ("<effect> turn end|start? next? until? of? is?", "gain <effect> --rounds 1"),
     ("<held>", "invoke <held>"),
     (f"is|get|become <state> {_UNTIL}", "gain <state> --until <span>"),
     ("buy <name> tool <n>?", "buy <name> --kind tool --cost <n>"),
@@ -327,6 +347,7 @@ GUESSES = (
     ("<level>", "injure --level <level>"),
     ("heal|healed|patch|recover|treat|bandage <other>?", "<other>: heal"),
     ("<wound> fine|heal|healed|gone|better|remove|clear|mend", "consequence <wound> --remove"),
+    ("down|drop|unconscious|knocked_out is|go?", "track hp 0"),
     ("<counter> <n>", "track <counter> -<n>"),
     ("<counter> <n>", "track <counter> +<n>"),
     ("<clock> <n>?", "track <clock> +<n=1>"),
@@ -335,8 +356,12 @@ GUESSES = (
     ("out|leave|flee|escape", "away"),
     ("clock|countdown <n> <name>", "clock <name> <n>"),
     (f"<n> <kind> {_ARRIVES}?", "villain <kind> --count <n>"),
-    (f"<n>? <monster> {_ARRIVES}|{_ADD}?", "villain <monster> --count <n>"),
-    (f"<ready> <each> {_ADD}|is|as|play?", "new-character <each> --like <ready>"),
+    (f"<monsters> {_ARRIVES}|{_ADD}|attack?", "villain <monsters>"),
+    ("<monster> <counter>? stat|what|what's|look_up?", "book <monster>"),
+    (
+        f"<ready> <each> {_ADD}|is|as|play? {_HERO}? level|lvl? <n>?",
+        "new-character <each> --like <ready> --level <n>",
+    ),
     (f"<name> {_ARRIVES}", "new-character <name>"),
     (f"<name> {_ARRIVES}", "villain <name>"),
     (f"{_ADD}|{_HERO} <n>? more? {_HERO}? <game>? <each>", "new-character <each> --rules <game>"),
@@ -349,12 +374,12 @@ GUESSES = (
     ("<game>", "game <game>"),
     ("turn|next", "next"),
     (f"<group> {_FIGHT}", "turns start"),
-    ("session|wrap", "end-session"),
+    ("session|wrap|tonight|night it|done|that's|good|call* for?", "end-session"),
     # Looking things up.
     ("<counter> clock?", "track <counter>"),
     (_TOKEN, "tokens"),
     ("ability|catalog|catalogue|shop", "effects catalogue"),
-    ("<effect>", "effects catalogue"),
+    ("<effect>", "effects catalogue --named <effect>"),
     ("last|recent|history|log|happened <n>? roll?", "log --last <n=10>"),
     ("recap|summary|summarize|summarise", "recap"),
     (f"who|everyone|party hurt|injured|{_INJURY}|left|standing?", "party"),

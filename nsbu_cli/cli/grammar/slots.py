@@ -25,6 +25,7 @@ from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES, Part
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.names import Spellings, is_whole_name, meanings, own_spellings, slug, unnumbered
 from nsbu_cli.words.values import Quoted, is_quoted, with_plain_minus
 
@@ -93,6 +94,10 @@ def _who(words: Sequence[str], at: Setting) -> Iterator[Fill]:
             return
 
 
+def _is_a_foe(seat: Seat) -> bool:
+    return seat.says("villain")
+
+
 def _number(words: Sequence[str], _: Setting) -> Iterator[Fill]:
     word = stem(words[0])
     if is_filler(word) and stem("".join(words[1:2])) not in _COUNTED:
@@ -143,10 +148,11 @@ def _in_the_book(*, is_a_monster: bool) -> Slot:
         from nsbu_cli.rules.book import finding  # Only a line that seats someone needs it.
 
         named = finding.monster_named if is_a_monster else finding.hero_named
-        said = [word.rstrip(",:") for word in words[:_LONGEST_NAME]]
+        said = [re.sub("(['\u2019]s)?[,:?]?$", "", word) for word in words[:_LONGEST_NAME]]
         length = at.roster.game.has_hit_points and leading_name(said, lambda n: bool(named(n)))
         if length:
-            yield Fill(length, said[:length])
+            typed = " ".join(said[:length])
+            yield Fill(length, finding.called(named(typed) or typed, typed).split())
 
     return slot
 
@@ -154,6 +160,28 @@ def _in_the_book(*, is_a_monster: bool) -> Slot:
 def _villains(at: Setting) -> Spellings:
     """Their kinds: Goon, for Goon 2."""
     return own_spellings({unnumbered(s.name): None for s in at.roster.playable if s.sheet.villain})
+
+
+def _monsters(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """Each of '2 ghouls and an ogre zombie', with its number."""
+    kinds: list[list[str]] = []
+    place = end = 0
+    while words[place:]:
+        count = next(_number(words[place:], at), None)
+        place += bool(count or is_filler(words[place]))
+        if not (words[place:] and (kind := next(iter(SLOTS["monster"](words[place:], at)), None))):
+            break
+        kinds.append([*kind.words, *(["--count", *count.words] if count else [])])
+        end = place + kind.length
+        place = end + (words[end : end + 1] == ["and"])
+    yield from (Fill(end, kind) for kind in kinds)
+
+
+def _action(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """An attack by its name, or as a verb: 'bites', 'claws'."""
+    names = own_spellings(name for sheet in at.sheets for name in sheet.attacks)
+    alike = [name for name, _ in names if stem(name) == stem(words[0])]
+    yield from [*_named(lambda _: names)(words, at)] or [Fill(1, [name]) for name in alike[:1]]
 
 
 def _doing(words: Sequence[str], at: Setting) -> Iterator[Fill]:
@@ -230,7 +258,7 @@ def _deed(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     word = stem(words[0])
     root = re.sub(r"(.)\1?(?:ing|ed)$", r"\1", word)
     forms = {word, root, root + "e", root + root[-1:]}
-    for check in _all_checks(at):
+    for check in sorted(_all_checks(at), key=lambda check: check not in forms):
         if check in forms or not forms.isdisjoint(DEEDS.get(check, "").split()):
             yield Fill(1, [check])
 
@@ -292,6 +320,15 @@ def _all_checks(at: Setting) -> list[str]:
     return list({check: None for sheet in at.sheets for check in sheet.die_of})
 
 
+def _has_attacks(at: Setting) -> bool:
+    return any(sheet.attacks for sheet in at.sheets)
+
+
+def _only_ranged_attack(at: Setting) -> list[str]:
+    names = {name for sheet in at.sheets for name, attack in sheet.attacks.items() if attack.ranged}
+    return [*names] if len(names) == 1 else []
+
+
 def _strikes(at: Setting) -> list[str]:
     sheet = at.sheets[0]
     return [*sheet.attacks, *(check for check in sheet.ruleset.strikes if check in sheet.die_of)]
@@ -338,6 +375,9 @@ _edge = _matching("(adv|dis)(?:antage|adv|advantage)?")
 SLOTS: dict[str, Slot] = {
     "who": _who,
     "other": _who,
+    "foes": lambda words, at: (
+        fill for fill in _who(words, at) if fill.subject and all(map(_is_a_foe, fill.subject.seats))
+    ),
     "n": _number,
     "kind": _kind,
     "amount": _amount,
@@ -365,18 +405,23 @@ SLOTS: dict[str, Slot] = {
     "power": _named(_powers),
     "doing": _doing,
     "effect": _effects,
-    "extra": _read_by(extra_damage),
+    "extra": lambda words, at: _read_by(extra_damage)(words, at) if _has_attacks(at) else (),
     "rounds": _read_by(duration),
     "seated": _named(_villains),
     "monster": _in_the_book(is_a_monster=True),
+    "monsters": _monsters,
+    "action": _action,
     "ready": _in_the_book(is_a_monster=False),
     "state": _matching("[a-z]{3,}(?:ed|ing|en)|prone|invisible|unconscious|asleep|blind|drunk"),
     "level": _named(_levels),
 }
+LISTS = ("each", "monsters")  # These give a line for each of their items.
 # What a meaning may use though it was not typed. A guess is offered once for each.
 CHOICES: dict[str, Callable[[Setting], list[str]]] = {
     "strike": _strikes,
     "any": _all_checks,
+    "bow": _only_ranged_attack,
+    "armed": lambda at: ["vs"] if _has_attacks(at) else [],
     "helped": _if_listed("Helped"),
     "prone": _if_listed("Prone"),
 }

@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 from nsbu_cli.cli.grammar.options import BareOptions
 from nsbu_cli.cli.grammar.sayings import GUESSES, SAYINGS
-from nsbu_cli.cli.grammar.slots import CHOICES, SLOTS, Fill, Setting, is_filler, stem, vocabulary
+from nsbu_cli.cli.grammar.slots import (
+    CHOICES,
+    LISTS,
+    SLOTS,
+    Fill,
+    Setting,
+    is_filler,
+    stem,
+    vocabulary,
+)
 from nsbu_cli.cli.grammar.subjects import Subject
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Line
@@ -44,7 +53,7 @@ class Fit(NamedTuple):
     line: Line
     unplaced: tuple[str, ...]
     text_length: int  # How many it took as they came.
-    is_a_part: bool  # Whether it is for one of a list of names.
+    also: tuple[Line, ...] = ()  # The same for the rest of a list of names.
 
 
 def said(speakers: Sequence[Speaker], roster: Roster) -> Line | None:
@@ -141,7 +150,8 @@ def _fits(
 ) -> Iterator[Fit]:
     if not _may_speak(saying.speaker, subject):
         return
-    seats = subject.seats if subject and "<who>:" not in saying.meaning else roster.playable
+    is_for_another = "<who>:" in saying.meaning or "<foes>:" in saying.meaning
+    seats = subject.seats if subject and not is_for_another else roster.playable
     setting, parts = _setting(seats, roster), saying.parts
     if loosely and not (subject or saying.speaker) and all(part.slot != "who" for part in parts):
         parts, meaning = (*parts, _part("<who>?")), f"<who>: {saying.meaning}"
@@ -155,8 +165,14 @@ def _fits(
             fills[slot] = [Fill(0, [choice]) for choice in choices(setting)]
     if subject:
         fills["self"] = [Fill(0, subject.members, subject)]
-    for chosen in product(*fills.values()):
-        line = _line(saying.meaning, dict(zip(fills, chosen, strict=True)))
+    listed = next((slot for slot in LISTS if slot in fills), "")
+    others, fills = (
+        fills.get(listed, [])[1:],
+        {s: f[:1] if s == listed else f for s, f in fills.items()},
+    )
+    for picked in product(*fills.values()):
+        chosen = dict(zip(fills, picked, strict=True))
+        line = _line(saying.meaning, chosen)
         if line.subject and subject and not saying.speaker:
             return  # Two are named, and it has a place for one.
         is_theirs = not (line.subject or saying.speaker.startswith("self"))
@@ -164,7 +180,7 @@ def _fits(
             line._replace(subject=subject) if is_theirs else line,
             tuple(unplaced),
             sum(fills[slot][0].length for slot in _FREE if slot in fills),
-            len(fills.get("each", ())) > 1,
+            tuple(_line(saying.meaning, chosen | {listed: other}) for other in others),
         )
 
 
@@ -255,8 +271,10 @@ def _free_words(
     if free.slot != "name":
         return Fill(len(words), words)
     ends = (n for n in range(1, len(words)) if _first_to_take(waiting, words[n:], setting)[0])
-    *name, last = words[: next(ends, len(words))]
-    return Fill(len(name) + 1, [*name, last if is_quoted(last) else last.rstrip(",:")])
+    *name, last = taken = words[: next(ends, len(words))]
+    while name and len(taken) < len(words) and last in ("a", "an", "the"):  # 'Pip the rogue'.
+        last = name.pop()
+    return Fill(len(taken), [*name, last if is_quoted(last) else last.rstrip(",:")])
 
 
 def _line(meaning: str, fills: Mapping[str, Fill]) -> Line:

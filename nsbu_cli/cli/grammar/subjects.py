@@ -76,7 +76,7 @@ def _one(typed: str, roster: Roster) -> Subject | None:
     if seat := roster.named(typed):
         return alone(seat, roster, Fit.WHOLE)
     typed = re.sub("['\u2019]s$", "", typed)
-    word = re.sub("^(all-(of-)?)?(the-)?", "", slug(typed))
+    word = re.sub("^((all|both)-(of-)?)?(the-)?((remaining|other)-)?", "", slug(typed))
     if not re.search(r"[^\W\d]", word):  # A bare 2 is a number, and never Goon 2.
         return None
     if group := _GROUPS.get(word):

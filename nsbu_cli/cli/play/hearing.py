@@ -79,9 +79,8 @@ def _for_the_table(asked: Request) -> Request:
     if asked.action in _FOR_THE_TABLE and "who" not in values:
         return asked.giving(who=HEROES)
     check, who = values.pop("check", ()), values.pop("who", [HEROES])
-    is_initiative = asked.action in ("roll", "roll_all") and [*map(str.lower, check)] == [
-        "initiative"
-    ]
+    is_a_roll = asked.action in ("roll", "roll_all")
+    is_initiative = is_a_roll and " ".join(check).lower() in ("initiative", "init")
     if is_initiative and who in (HEROES, [HEROES]) and values.keys() <= {"seed", "secret"}:
         return request("start_turns", **values)
     return asked

@@ -41,9 +41,13 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
     def width() -> int:
         return session.output.get_size().columns
 
-    bar = Bar(
-        lambda text: shown_for(text, table, sitting, width()), lambda: session.app.invalidate()
-    )
+    def redraw() -> None:
+        # From another thread, `invalidate` itself fails if the prompt closes meanwhile.
+        if loop := session.app.loop:
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(session.app.invalidate)
+
+    bar = Bar(lambda text: shown_for(text, table, sitting, width()), redraw)
     session: PromptSession[str] = PromptSession(
         history=_ForgivingHistory(table.folder / RECORDS / "typed.txt"),
         completer=_Completer(table, sitting),

@@ -12,7 +12,7 @@ from nsbu_cli.cli.app import obey, system_errors_refused
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.play.hearing import hear, is_leaving
-from nsbu_cli.cli.play.suggesting import left_to_do, with_suggestions
+from nsbu_cli.cli.play.suggesting import Offer, one_by_one, with_suggestions
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Heard
@@ -78,11 +78,14 @@ def _run(line: str, sitting: Sitting) -> None:
         except Refusal:
             sitting.picks = standing  # A slip of the fingers is not moving on.
             raise
-    if not offered and line.strip().isdigit():
-        _carry_over(standing, int(line) - 1, sitting)
-    elif line.strip().isdigit() and not (sitting.picks or sitting.as_json):
-        sitting.suggestions = left_to_do(offered, int(line) - 1)
-        _list_suggestions(sitting)
+    taken = int(line) - 1 if line.strip().isdecimal() else -1
+    offer = offered[taken] if 0 <= taken < len(offered) else None
+    if heard.run and heard.run.conversation.saved:
+        sitting.last_change = offer or line
+    if isinstance(offer, Offer):
+        play_lines(offer.then, sitting)
+    elif not offered:
+        _carry_over(standing, taken, sitting)
 
 
 def _carry_over(picks: list[Choice], taken: int, sitting: Sitting) -> None:
@@ -116,9 +119,12 @@ def _refuse(refusal: Refusal, line: str, sitting: Sitting) -> None:
         refusal.suggestions = sitting.suggestions
     elif not refusal.suggestions:
         with_suggestions(refusal, line, sitting)
-    sitting.suggestions, message = refusal.suggestions, printable_lines(str(refusal))
+    sitting.suggestions = (
+        one_by_one(refusal.suggestions) if sitting.as_json else refusal.suggestions
+    )
+    message = printable_lines(str(refusal))
     if sitting.as_json:
-        print_json({"error": message, "code": refusal.code, "suggestions": refusal.suggestions})
+        print_json({"error": message, "code": refusal.code, "suggestions": sitting.suggestions})
         return
     print_aside(message)
     _list_suggestions(sitting)
@@ -126,7 +132,9 @@ def _refuse(refusal: Refusal, line: str, sitting: Sitting) -> None:
 
 def _list_suggestions(sitting: Sitting) -> None:
     for number, suggestion in enumerate(sitting.suggestions, 1):
-        print_aside(f" {number}  {suggestion}")
+        print_aside(
+            f" {number}  {suggestion.words if isinstance(suggestion, Offer) else suggestion}"
+        )
 
 
 def _overview() -> str:

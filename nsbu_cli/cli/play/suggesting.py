@@ -15,10 +15,12 @@ from nsbu_cli.cli.grammar.speech import Speaker, loose_fits
 from nsbu_cli.cli.grammar.subjects import subjects_in_front
 from nsbu_cli.cli.hints import posix_word, prompt_line
 from nsbu_cli.cli.play.hearing import hear, hear_line
+from nsbu_cli.cli.play.spells import spell_offers
 from nsbu_cli.cli.play.splitting import split_line
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Line
+from nsbu_cli.rules.checks.grammar import check_length
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.roster import Roster
@@ -37,19 +39,31 @@ _MOST_WORDS = 40
 _JOINS = ("and", "then", "but", "so", "-", "\u2013", "\u2014")
 _TERMS = ("adv", "dis", "advantage", "disadvantage", "harmless")
 _ASKING = ("what", "who", "how", "which", "where", "why", "doe", "did", "is")
+_SECOND_THOUGHTS = ("wait", "meant", "mean", "supposed", "wrong", "instead", "oop")
 _IMPLIED = re.compile(r"^(\S+ )?(?:roll|track) ")
 
 
-class _Part(str):
-    """An offered line that does only one of the things that were asked for."""
+class Offer(str):
+    """An offered line, with any that are run after it."""
+
+    then: tuple[str, ...] = ()
+    needs_it: bool = False  # Whether those would be refused before it.
+
+    @property
+    def words(self) -> str:
+        return ", then ".join([self, *self.then])
+
+
+Wanted = str | Line | Request
 
 
 class _Candidate(NamedTuple):
     """`lost` is how many typed words it does without. A half breaks a tie."""
 
     lost: float
-    wanted: str | Line | Request
-    is_a_part: bool = False
+    wanted: Wanted
+    also: tuple[Wanted, ...] = ()  # The other things that the line asked for.
+    afterwards: str | None = None  # A line that it makes possible.
 
 
 def with_suggestions(refusal: Refusal, text: str, sitting: Sitting) -> Refusal:
@@ -65,11 +79,17 @@ def with_suggestions(refusal: Refusal, text: str, sitting: Sitting) -> Refusal:
     return refusal
 
 
-def left_to_do(offered: Sequence[str], taken: int) -> tuple[str, ...]:
-    """After one part of a line is done, its other parts are still on offer."""
-    if not (0 <= taken < len(offered) and isinstance(offered[taken], _Part)):
-        return ()
-    return tuple(line for line in offered if isinstance(line, _Part) and line != offered[taken])
+def one_by_one(offers: Sequence[str]) -> tuple[str, ...]:
+    """For a program, to which a number stands for one line with one answer."""
+    lines = (
+        line
+        for offer in offers
+        for line in (
+            offer,
+            *(offer.then if isinstance(offer, Offer) and not offer.needs_it else ()),
+        )
+    )
+    return tuple(map(str, dict.fromkeys(lines)))[:_MOST_OFFERED]
 
 
 def _ways_out(refusal: Refusal) -> Iterator[_Candidate]:
@@ -94,20 +114,28 @@ def _may_be_secret(words: Sequence[str]) -> bool:
 def _allowed(
     candidates: Sequence[_Candidate], words: Sequence[str], sitting: Sitting, roster: Roster
 ) -> tuple[str, ...]:
-    lines: dict[str, None] = {}
+    offers: dict[str, Offer] = {}
     worst, is_secret = math.inf, _may_be_secret(words)
     is_a_question = any(stem(word) in _ASKING for word in words[:1])
-    for lost, wanted, is_a_part in candidates[:_MOST_TRIED]:
-        if lost > worst or len(lines) == _MOST_OFFERED:
-            break
+
+    def line_of(wanted: Wanted) -> str | None:
         with suppress(Refusal):
             asked = wanted if isinstance(wanted, Request) else _request(wanted, sitting, roster)
             if asked and is_secret and asked.action in ("roll", "roll_all", "dice", "note"):
                 asked = asked.giving(secret=True)
-            if asked and (line := _line_for(asked, sitting, roster, only_looks=is_a_question)):
-                lines[_Part(line) if is_a_part else line] = None
-                worst = min(worst, max(lost, 1) + _MOST_BEHIND)
-    return tuple(lines)
+            return asked and _line_for(asked, sitting, roster, only_looks=is_a_question)
+        return None
+
+    for lost, wanted, also, afterwards in candidates[:_MOST_TRIED]:
+        if lost > worst or len(offers) == _MOST_OFFERED:
+            break
+        if (first := line_of(wanted)) and all(others := [*map(line_of, also)]):
+            offer = offers.setdefault(first.lower(), Offer(first))
+            if not offer.then:
+                offer.then = tuple(filter(None, [*others, afterwards]))
+                offer.needs_it = afterwards is not None
+            worst = min(worst, max(lost, 1) + _MOST_BEHIND)
+    return tuple(offers.values())
 
 
 def _request(wanted: str | Line, sitting: Sitting, roster: Roster) -> Request | None:
@@ -148,9 +176,36 @@ class _Search:
         self._stray = next((n for n, word in enumerate(words) if word == refusal.word), None)
 
     def candidates(self) -> list[_Candidate]:
-        found = [*self._corrections(), *self._clauses(), *self._fits(), *self._shortenings()]
+        found = [*self._second_thoughts(), *self._spells(), *self._corrections(), *self._clauses()]
+        found += [*self._fits(), *self._shortenings()]
         is_a_slip = any(candidate.lost < 1 for candidate in found)
         return found if is_a_slip else [*found, *self._new_check()]
+
+    def _second_thoughts(self) -> Iterator[_Candidate]:
+        """'no wait, that was 11' is the last line again, with another number or name."""
+        words, last = self._words, split_line(self._sitting.last_change)
+        if not (last and any(stem(word) in _SECOND_THOUGHTS for word in words)):
+            return
+        named = (subjects_in_front(words[n:], self._roster) for n in range(len(words)))
+        who, rest = next((pair for each in named for pair in each if pair[0].fit), (None, words))
+        was, deed = next(subjects_in_front(last, self._roster), (None, last))
+        numbers = [word.strip(",.") for word in rest if word.strip(",.").isdigit()]
+        places = [place for place, word in enumerate(deed) if word.strip(",.").isdigit()]
+        line = [*(who.members if who else last[: len(last) - len(deed)]), *deed]
+        if len(numbers) == len(places) == 1:
+            line[len(line) - len(deed) + places[0]] = numbers[0]
+        if line != last and not (who and was and who.seats == was.seats and not numbers):
+            is_a_roll = check_length(deed, [seat.sheet for seat in self._roster.playable])
+            lost = (
+                4 if is_a_roll and not who else 0.2
+            )  # A roll's DC can be amended, and its dice kept.
+            yield _Candidate(lost, request("undo"), afterwards=_typed(line))
+
+    def _spells(self) -> Iterator[_Candidate]:
+        subject, rest = self._speaker
+        if subject and not subject.is_group and subject.seats[0].sheet.ruleset.has_hit_points:
+            for lost, step, goes_on in spell_offers(subject, rest, self._roster):
+                yield _Candidate(lost, step, afterwards=_typed(self._words) if goes_on else None)
 
     def _corrections(self) -> Iterator[_Candidate]:
         """A slip of the fingers, or a start that several names have."""
@@ -187,11 +242,11 @@ class _Search:
                 seconds = map(_typed, ([*name, *later], later, [*name, rest[0], *later]))
                 second = next(filter(self._is_allowed, seconds), None)
                 if later and second and place > len(name) and self._is_allowed(first):
-                    yield from (_Candidate(0.5, part, True) for part in (first, second))
+                    yield _Candidate(0.5, first, (second,))
 
     def _fits(self) -> Iterator[_Candidate]:
         for fit in loose_fits(self._speaker, self._roster):
-            yield _Candidate(_weight(fit.unplaced) + 0.9 * fit.text_length, fit.line, fit.is_a_part)
+            yield _Candidate(_weight(fit.unplaced) + 0.9 * fit.text_length, fit.line, fit.also)
 
     def _shortenings(self) -> Iterator[_Candidate]:
         """With its last words left off or in quotes, or without the stray one."""
@@ -222,7 +277,8 @@ class _Search:
             dice = subject.seats[0].sheet.all_dice
             for die in sorted(dice, key=lambda die: die not in ("dex", "tech", "wits"))[:2]:
                 setting = {slug(" ".join(name)): die}
-                yield _Candidate(1.5, request("edit", subject.members[0], checks=setting))
+                adding = request("edit", subject.members[0], checks=setting)
+                yield _Candidate(1.5, adding, afterwards=_typed(self._words))
 
     def _is_allowed(self, text: str) -> bool:
         return bool(_allowed([_Candidate(0, text)], (), self._sitting, self._roster))

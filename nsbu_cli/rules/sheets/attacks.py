@@ -23,7 +23,7 @@ PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the s
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
 _ROLLED = re.compile(r"(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)", re.DOTALL)
-_FORCED = re.compile(r"([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)[\s,]+(.+)", re.DOTALL)
+_FORCED = re.compile(r"([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)(?:[\s,]+(.+))?", re.DOTALL)
 _LAST_WORD = re.compile(r"[\s,]+(ranged|no[ -]half)$")
 
 

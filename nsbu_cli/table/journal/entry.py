@@ -34,6 +34,7 @@ class Logged(StrEnum):
     END_SESSION = "end-session"
 
 
+NARRATES = (Logged.NOTE, Logged.SCENE, Logged.END_SCENE)  # Any text of theirs is the GM's own.
 OPENS_A_ROLL = {Logged.ROLL, Logged.FAIL, Logged.ASK, Logged.ANSWER, Logged.TURNS, Logged.REVEAL}
 
 
@@ -95,6 +96,11 @@ class Entry(NamedTuple):
     @property
     def is_secret(self) -> bool:
         return bool(self.secret) or any(touch.roll and touch.roll.secret for touch in self.touches)
+
+    @property
+    def narration(self) -> str | None:
+        """A note, or the title of a scene."""
+        return self.text if self.command in NARRATES else None
 
     @property
     def rolls_made(self) -> list[RollRecord]:

@@ -99,7 +99,11 @@ def dice_view(thrown: DiceResult, screen: Screen) -> View:
 def order_view(turns: TurnOrder, screen: Screen) -> View:
     shown = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
     shown += [Text(f"{effect} ends for {name}.", FIRE) for name, effect in turns.ended]
-    return [*shown, *turns_view(turns, screen.width), *map(call_line, turns.calls)]
+    shown += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
+    if turns.is_unrolled and screen.in_play:
+        rolling = request("start_turns", check="wits")
+        shown += screen.step("This game has no initiative. To roll for the order", rolling)
+    return shown
 
 
 def _others_view(rolls: Sequence[RollResult], width: int) -> View:

@@ -9,6 +9,7 @@ from nsbu_cli.actions.effects import Bought, Holdings, Shelf
 from nsbu_cli.actions.importing import Import
 from nsbu_cli.actions.results import Changes, Character, Party
 from nsbu_cli.actions.seating import Removal, Villains
+from nsbu_cli.actions.sessions import SceneEnd
 from nsbu_cli.actions.story import Injured
 from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.views.choices import due_choices
@@ -30,6 +31,7 @@ from nsbu_cli.views.terminal.style import FIRE, QUIET, View, dotted, unbroken
 from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.names import easy_word
 from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import listed
 
 
 @view.register
@@ -82,6 +84,13 @@ def changed_view(changed: Changes, screen: Screen) -> View:
             shown += standing_view(character.sheet, found)
     shown += advice_view(changed.advice, screen)
     return shown + choices_view(due_choices(changed.follow_ups), screen, named=True)
+
+
+@view.register
+def scene_end_view(ended: SceneEnd, screen: Screen) -> View:
+    whose = "" if ended.is_group else f" for {listed(c.character.name for c in ended.changes)}"
+    changed = Changes(tuple(change for change in ended.changes if change.differences), ended.advice)
+    return [Text(f"The scene ends{whose}.", FIRE), *changed_view(changed, screen)]
 
 
 @view.register

@@ -1,0 +1,42 @@
+"""Common spells, with the numbers that they would likely have for one caster."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from nsbu_cli.rules.games.scores import proficiency_bonus
+from nsbu_cli.rules.sheets.sheet import Sheet
+
+_CASTING = ("int", "wis", "cha")
+_CANTRIPS_GROW_AT = (1, 5, 11, 17)
+
+
+class Spell(NamedTuple):
+    name: str
+    kind: Literal["action", "hp", "told"]
+    text: str = ""  # As a sheet's attack is typed, or a move of hit points.
+
+
+def spells_for(caster: Sheet) -> Iterator[Spell]:
+    """With the caster's best ability. That is a guess, so these are only ever offered."""
+    book, level = _book(), caster.training.level if caster.training else 1
+    modifier = max(caster.all_bonuses[ability] for ability in _CASTING)
+    to_hit, dice = modifier + proficiency_bonus(level), sum(level >= n for n in _CANTRIPS_GROW_AT)
+
+    def filled(text: str) -> str:
+        return text.replace("+MOD", f"{modifier:+}").replace("Nd", f"{dice}d")
+
+    for name, text in book["attack"].items():
+        yield Spell(name, "action", f"{to_hit:+},{filled(text)}")
+    for name, text in book["save"].items():
+        ability, comma, damage = filled(text).partition(",")
+        yield Spell(name, "action", f"{ability}-save,{8 + to_hit}{comma}{damage}")
+    yield from (Spell(name, "hp", filled(text)) for name, text in book["hp"].items())
+    yield from (Spell(name, "told") for name in book["told"])
+
+
+@cache
+def _book() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

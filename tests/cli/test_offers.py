@@ -1,0 +1,121 @@
+"""Lines of a 5e night as GMs say them, and offers that take several steps."""
+
+import pytest
+
+from tests.rules.test_damage import hp
+from tests.support.driver import has
+
+
+@pytest.fixture
+def table(nsbu):
+    nsbu.play("new wizard Wyn", "new cleric Mira", "add 2 ghouls", "add a goblin", "add an ogre")
+    return nsbu
+
+
+def typed(table, *lines):
+    return table.run("play", "\n".join(lines))
+
+
+def villains(table):
+    return [each["name"] for each in table.json("party")["villains"]]
+
+
+@pytest.mark.parametrize(
+    "line", ["add Tam, a level 4 fighter", "new hero Tam fighter 4", "add Tam the fighter level 4"]
+)
+def test_a_ready_hero_in_any_order(nsbu, line):
+    [tam] = nsbu.play(line)
+    assert (tam["name"], tam["from_book"], tam["training"]["level"]) == ("Tam", "Fighter", 4)
+
+
+@pytest.mark.parametrize(
+    ("line", "check"),
+    [
+        ("ghoul 1 claws wyn", "claws"),
+        ("ghoul 2 bites wyn", "bite"),
+        ("goblin shoots wyn", "shortbow"),
+        ("goblin swings at wyn", "scimitar"),
+    ],
+)
+def test_an_attack_as_a_verb(table, line, check):
+    has(table.play(line)[0], check=check, target="Wyn")
+
+
+def test_sneak_is_still_a_check_where_the_game_has_one(nsbu):
+    nsbu.do("new-character Jen --rules classic; new-character Pip --like rogue --rules 5e")
+    has(nsbu.play("jen sneak 7 faces 2")[0], check="sneak", dc=7)
+
+
+def test_oneself_is_a_target_but_not_in_a_note(table):
+    blessed, roll = table.play(
+        "mira casts bless on wyn and herself", "mira dex 9 throws herself clear"
+    )
+    assert [each["name"] for each in blessed["characters"]] == ["Wyn", "Mira"]
+    has(roll, note="throws herself clear")
+
+
+def test_one_number_does_all_of_a_line(table):
+    answer = typed(table, "2 wolves and an owlbear appear", "1")
+    assert "villain Wolf count 2, then villain Owlbear" in answer.err
+    assert {"Wolf 1", "Wolf 2", "Owlbear"} <= {*villains(table)}
+    typed(table, "add heroes Ann, Bo, Cy and Di", "1")
+    assert len(table.json("party")["characters"]) == 6
+
+
+def test_a_program_is_offered_one_line_at_a_time(table):
+    refusal, answer = table.play("2 wolves and an owlbear appear", "1")
+    assert refusal["suggestions"][:2] == ["villain Wolf count 2", "villain Owlbear"]
+    assert len(answer["characters"]) == 2
+
+
+def test_second_thoughts_take_the_line_back_and_run_it_again(table):
+    typed(table, "ogre takes 14 radiant", "no wait, that was 11", "1")
+    assert hp(table, "ogre") == 48
+    typed(table, "wyn takes 5", "oops, that was meant for mira", "1")
+    assert (hp(table, "wyn"), hp(table, "mira")) == (17, 19)
+
+
+def test_a_common_spell_is_offered_with_the_casters_numbers_and_then_cast(table):
+    answer = typed(table, "wyn casts fireball on the ghouls", "1")
+    assert "Wyn's sheet has no 'fireball'" in answer.err
+    assert table.json("show wyn")["attacks"]["fireball"] == {
+        "save": "dex-save",
+        "dc": 12,
+        "damage": "8d6 fire",
+    }
+    assert max(hp(table, "'ghoul 1'"), hp(table, "'ghoul 2'")) <= 18
+
+
+@pytest.mark.parametrize(
+    ("line", "offer"),
+    [
+        ("wyn casts magic missile at the ogre", "ogre hp -3d4+3 force"),
+        ("mira casts healing word on wyn", "wyn hp +1d4+2"),
+        ("wyn drinks a healing potion", "wyn hp +2d4+2"),
+        ("wyn scorching ray at the ogre", "wyn edit attack scorching-ray=+4,2d6 fire,ranged"),
+        ("mira casts hold person on ogre", "mira edit attack hold-person=wis-save,12"),
+        ("wyn casts shield", 'note "Wyn casts shield"'),
+    ],
+)
+def test_what_is_offered_for_a_spell(table, line, offer):
+    assert table.play(line)[0]["suggestions"][0] == offer
+
+
+def test_a_new_scene_ends_the_old_one(table):
+    table.play("mira casts bless on wyn", "scene The Road", "new scene The Crypt")
+    party = table.json("party")
+    assert party["scene"] == "The Crypt"
+    assert [each["name"] for each in party["characters"][1]["effects"]] == ["Second Sight"]
+    assert "The Crypt" in table.text("recap")
+    table.do("undo")
+    assert "Crypt" not in table.text("log --markdown")
+
+
+def test_the_slain_stay_out_of_the_next_fight(table):
+    *_, turns = table.play("goblin takes 7", "kill both ghouls", "init everyone")
+    assert sorted(turn["character"] for turn in turns["order"]) == ["Mira", "Ogre", "Wyn"]
+
+
+def test_one_entry_of_the_catalogue(table):
+    [shelf] = table.play("what does paralyzed do")
+    assert [each["name"] for each in shelf["effects"]] == ["Paralyzed"]
