@@ -99,8 +99,8 @@ def _heal(
     reached = seats[1:] if effect.for_ == "ally" else seats
     hurt = [seat for seat in reached if can_regain_hp(seat.sheet)]
     if not hurt:
-        names = listed((seat.name for seat in reached), "or")
-        raise Refusal(f"{effect.name} can give no hit points to {names}.", Code.NOT_HURT)
+        whom = "Nobody has" if reached[1:] else f"{reached[0].name} has no"
+        raise Refusal(f"{whom} hit points to regain.", Code.NOT_HURT)
     text = " + ".join(term.text for term in effect.does if term.rule.gives_hp)
     thrown = throw_damage(text, faces)
     amount = taken(thrown, Defences()).amount

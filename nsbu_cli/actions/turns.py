@@ -8,7 +8,7 @@ from nsbu_cli.actions.context import EVERYONE, HEROES, Context, Several
 from nsbu_cli.actions.declaration import action
 from nsbu_cli.actions.durations import lapse, lapsed
 from nsbu_cli.actions.options import Faces, Group, Secret, Seed
-from nsbu_cli.actions.results import Call, RollResult, TurnOrder, highest_first
+from nsbu_cli.actions.results import Call, RollResult, TurnOrder
 from nsbu_cli.actions.rolling import roll_each
 from nsbu_cli.actions.seen import seen_call
 from nsbu_cli.actions.turn_keeping import (
@@ -234,7 +234,9 @@ def _hero_to_resume(roster: Roster) -> str | None:
 
 def _told(draft: Draft, rolls: Mapping[Seat, RollResult]) -> TurnOrder:
     told = order_of(draft.roster, draft.turns)._replace(ended=tuple(lapsed(draft)))
-    return told._replace(rolls=highest_first(rolls.values()), calls=_calls_for_places(draft))
+    places = [turn.name for turn in told.order]
+    in_order = sorted(rolls.values(), key=lambda roll: places.index(roll.character.name))
+    return told._replace(rolls=tuple(in_order), calls=_calls_for_places(draft))
 
 
 def _calls_for_places(draft: Draft) -> tuple[Call, ...]:

@@ -39,7 +39,7 @@ def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
         fewer = request("rest", sheet.name, hit_dice=left) if left else None
         return Refusal(f"{sheet.name}'s hit dice are down to {left}.", Code.NO_USES_LEFT, fewer)
     if not can_regain_hp(sheet):
-        return Refusal(f"Hit dice can give {sheet.name} no hit points.", Code.NOT_HURT)
+        return Refusal(f"{sheet.name} has no hit points to regain.", Code.NOT_HURT)
     return None
 
 

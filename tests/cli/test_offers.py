@@ -69,7 +69,7 @@ def test_a_program_is_offered_one_line_at_a_time(table):
 
 
 def test_second_thoughts_take_the_line_back_and_run_it_again(table):
-    typed(table, "ogre takes 14 radiant", "no wait, that was 11", "1")
+    typed(table, "ogre takes 14 radiant", "oops that was 11 not 14", "1")
     assert hp(table, "ogre") == 48
     typed(table, "wyn takes 5", "oops, that was meant for mira", "1")
     assert (hp(table, "wyn"), hp(table, "mira")) == (17, 19)
@@ -119,3 +119,7 @@ def test_the_slain_stay_out_of_the_next_fight(table):
 def test_one_entry_of_the_catalogue(table):
     [shelf] = table.play("what does paralyzed do")
     assert [each["name"] for each in shelf["effects"]] == ["Paralyzed"]
+
+
+def test_the_party_is_a_subject_too(table):
+    assert len(table.play("party takes a short rest")[0]["characters"]) == 2

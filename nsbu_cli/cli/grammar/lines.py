@@ -82,6 +82,7 @@ def read_line(words: list[str], roster: Roster, usual: Seat | None) -> Line:
     if own and own.is_whole and own.words[0] == "roll" and _are_numbers(words[own.length :]):
         return Line(own.words)
     is_a_command = (with_command(words) or ["use"])[0] != "use"
+    is_a_command &= not (words[0].lower() == "party" and words[1:] and is_a_verb(words[1]))
     subjects = [] if is_a_command else [*subjects_in_front(words, roster)]
     subjects = [(subject, _with_own_name(subject, rest)) for subject, rest in subjects]
     speakers = [(subject, rest) for subject, rest in subjects if subject.fit and rest]

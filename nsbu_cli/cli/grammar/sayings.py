@@ -321,6 +321,8 @@ GUESSES = (
     ("cast <name> <who>? at|on? <move> <damage>", "edit --attack <name>=<move>,<damage>"),
     ("<self> cast <name> at|on <who> <damage> for?", "<who>: track hp -<damage>"),
     ("<self> cast <name> at|on <who> <amount> for?", "<who>: track hp +<amount>"),
+    ("concentration|concentrate con? save? keep? <n>?", "roll con save <n=10> with Concentrating"),
+    ("concentration|concentrate con? save? keep? <n>?", "roll con save <n=10>"),
     ("<edge> <check>?", "amend <edge>"),
     ("<move>", "amend <move>"),
     ("dc|difficulty <n>", "amend --dc <n>"),

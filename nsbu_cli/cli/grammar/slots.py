@@ -303,7 +303,7 @@ def _wound(words: Sequence[str], at: Setting) -> Iterator[Fill]:
 def _each(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     """Each of some new names: 'Dex, Mara Quick and Okoye'."""
     said = [*takewhile(lambda word: word[0].isupper() or word in ("and", "&"), words)]
-    for name in filter(None, re.split(r",? (?:and|&)\b ?|, ?", " ".join(said))):
+    for name in filter(None, re.split(r"(?:^|,? )(?:and\b|&) ?|, ?", " ".join(said))):
         yield Fill(len(said), name.split())
 
 

@@ -190,6 +190,7 @@ class _Search:
         who, rest = next((pair for each in named for pair in each if pair[0].fit), (None, words))
         was, deed = next(subjects_in_front(last, self._roster), (None, last))
         numbers = [word.strip(",.") for word in rest if word.strip(",.").isdigit()]
+        numbers = [number for number in numbers if number not in deed]  # As in '6, not 9'.
         places = [place for place, word in enumerate(deed) if word.strip(",.").isdigit()]
         line = [*(who.members if who else last[: len(last) - len(deed)]), *deed]
         if len(numbers) == len(places) == 1:

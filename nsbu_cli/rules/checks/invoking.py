@@ -62,7 +62,7 @@ def why_not_by_itself(sheet: Sheet, effect: Effect) -> Refusal | None:
     if effect.only_heals and effect.for_ == "self" and not is_healable(sheet):
         return Refusal(f"{sheet.name} has no injury that {effect.name} could heal.", Code.NOT_HURT)
     if effect.gives_hp and effect.for_ == "self" and not can_regain_hp(sheet):
-        return Refusal(f"{effect.name} can give no hit points to {sheet.name}.", Code.NOT_HURT)
+        return Refusal(f"{sheet.name} has no hit points to regain.", Code.NOT_HURT)
     return None
 
 
