@@ -59,10 +59,12 @@ def lacking_for_a_fight(character: Character) -> list[Notice]:
 def _told(doubt: Doubt, found: Imported, character: Character) -> Notice:
     if doubt.is_an_attack and character.sheet.attacks:
         return Notice(doubt.reason, request("edit", character.handle, attacks=_AN_ATTACK))
+    if doubt.option:
+        return Notice(doubt.reason, request("edit", character.handle).giving(**{doubt.option: "N"}))
     # A new bonus for an ability moves its checks, which totals that were read must not do.
     totals = {
         check: bonus
-        for check, bonus in (found.bonuses if found.fight else {}).items()
+        for check, bonus in (found.bonuses if found.has_totals else {}).items()
         if character.sheet.die_of[check] in doubt.checks
         if check not in (*doubt.checks, *found.unread)
     }

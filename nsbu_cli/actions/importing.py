@@ -12,6 +12,7 @@ from nsbu_cli.actions.options import Who
 from nsbu_cli.actions.results import Changes
 from nsbu_cli.rules.games.known import ABILITIES
 from nsbu_cli.rules.games.scores import without_repeats
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, with_fresh_bonuses, with_fresh_fight
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
@@ -114,10 +115,19 @@ def _reading_of(path: Path, _version: tuple[int, int]) -> "Imported | Sheet | Re
 
 
 def _sheet_from(found: "Imported", name: str) -> Sheet:
-    sheet = make_sheet({"name": name, "checks": found.checks, "bonuses": found.bonuses})
+    values = {"name": name, "checks": found.checks, "training": found.training}
+    sheet = make_sheet(values | {"bonuses": found.bonuses})
     sheet = sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
-    hp, ac, attacks = found.fight or (None, None, {})
-    return apply_edit(sheet, Edit(hp=hp, ac=ac, attacks=[*attacks.items()]))
+    if (fight := found.fight) is None:
+        return sheet
+    edit = Edit(
+        bonuses=[(DEATH_SAVE, fight.death_save)] if fight.death_save else (),
+        attacks=[*fight.attacks.items()],
+        hp=fight.hp,
+        ac=fight.ac,
+        hit_die=fight.hit_die,
+    )
+    return apply_edit(sheet.changed(**fight.defences._asdict()), edit)
 
 
 def _as_an_edit(making: Request | None, character: Who) -> Request | None:

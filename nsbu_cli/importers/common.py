@@ -10,7 +10,10 @@ from pydantic.alias_generators import to_camel
 from nsbu_cli.rules.games.known import ABILITIES, FIFTH_EDITION, SAVES, SKILLS
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import check_spellings
+from nsbu_cli.rules.sheets.damage_text import Defences
+from nsbu_cli.rules.sheets.training import Training
 from nsbu_cli.words import limits
+from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.names import is_whole_name, slug
 from nsbu_cli.words.text import UNPRINTABLE, listed, quoted
 
@@ -47,7 +50,8 @@ class Doubt(NamedTuple):
 
     reason: str
     checks: tuple[str, ...] = ()
-    is_an_attack: bool = False  # One that was left out.
+    is_an_attack: bool = False  # One that was left out, or may be wrong.
+    option: str | None = None  # Or the option of `edit` that sets it: hp, ac, hit_die or resists.
 
 
 class OwnCheck(NamedTuple):
@@ -63,16 +67,21 @@ class Imported(NamedTuple):
     bonuses: dict[str, int]
     checks: dict[str, str]  # The character's own, with their abilities.
     doubts: list[Doubt]
-    fight: "Fight | None" = None  # None where the file does not state these as totals.
+    fight: "Fight | None" = None
+    training: Training | None = None  # None unless the level and the proficiencies are both known.
+    has_totals: bool = False  # Whether the bonuses stand in the file, and are not worked out.
     unread: frozenset[str] = frozenset()  # Bonuses that stand in for a box with no number.
 
 
 class Fight(NamedTuple):
-    """Hit points, AC and attacks. Each is left out unless it is plain."""
+    """A number that cannot be worked out whole is None, and has a doubt that says why."""
 
-    hp: int | None
-    ac: int | None
-    attacks: dict[str, Attack]
+    hp: int | None = None
+    ac: int | None = None
+    attacks: Mapping[str, Attack] = FrozenDict()
+    defences: Defences = Defences()
+    hit_die: int | None = None
+    death_save: int = 0  # What is added to all saves, even while unconscious.
 
 
 def imported(

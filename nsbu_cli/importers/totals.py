@@ -7,25 +7,23 @@ from typing import NamedTuple
 
 from nsbu_cli.importers.common import (
     ABILITY_OF,
-    TAKEN,
     Doubt,
     DoubtedChecks,
     Fight,
     Imported,
     OwnCheck,
     assumed_score,
-    check_word,
     imported,
     listed_checks,
     plain_name,
 )
+from nsbu_cli.importers.fighting import Candidate, named_attacks
 from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.games.scores import modifier
-from nsbu_cli.rules.sheets.attacks import RESERVED_NAMES, Attack
+from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.damage_text import read_damage
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import is_whole_name
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import as_integer, with_plain_minus
@@ -36,6 +34,7 @@ _DAMAGE = re.compile(r"([-+\ddD\s]*\d)(\D*)")
 _MORE_OF_A_SUM = re.compile(
     rf"[+*\u00d7]|\b(d|x|mod|pb|prof|{'|'.join(ABILITIES)})\b", re.IGNORECASE
 )
+_NOT_PLAIN = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
 _REMARK = re.compile(r"(?<=\d)\s*(\([a-z .]+\)|to hit)$", re.IGNORECASE)
 _SCORE_AND_MODIFIER = re.compile(r"(.+?)\s*\((.*\d)\)")
 
@@ -72,7 +71,7 @@ def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck]
     if blank:
         doubts[f"Blank, and so given their ability's bonus: {listed(blank)}."] = blank
     found = imported(written.name, bonuses, own, doubts, {})
-    found = found._replace(fight=_fight(written, found), unread=frozenset(unread))
+    found = found._replace(fight=_fight(written, found), unread=frozenset(unread), has_totals=True)
     if missing := [check for check in (*SAVES, *SKILLS) if check not in written.totals]:
         raise _not_found(missing, written, found)
     return found
@@ -89,7 +88,7 @@ def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Ref
         or (check in written.totals and bonus != found.bonuses[ABILITY_OF[check]])
         if check not in doubted
     }
-    hp, ac, attacks = found.fight or (None, None, {})
+    hp, ac, attacks, *_ = found.fight or Fight()
     name = plain_name(found.name) or None
     typed = request(
         "new_character", name=name, rules="5e", bonuses=read, hp=hp, ac=ac, attacks=attacks
@@ -110,23 +109,11 @@ def _fight(written: Written, found: Imported) -> Fight:
             found.doubts.append(Doubt(f"Left out the {what}: {quoted(text)} is no plain number."))
         return None
 
-    attacks: dict[str, Attack] = {}
-    left_out: dict[str, list[str]] = {}
-    for name, bonus, damage in (row for row in written.attacks if row[0].strip()):
-        word, attack = check_word(name), _attack(bonus, damage)
-        is_taken = is_whole_name(word, TAKEN) or word in (*attacks, *found.checks, *RESERVED_NAMES)
-        if not attack:
-            reason = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
-        elif is_taken or not word:
-            reason = "it needs a name of its own"
-        elif len(attacks) == limits.ATTACKS:
-            reason = f"a sheet holds {limits.ATTACKS}"
-        else:
-            attacks[word] = attack
-            continue
-        left_out.setdefault(reason, []).append(quoted(name))
-    for reason, names in left_out.items():
-        found.doubts.append(Doubt(f"Made no attack of {listed(names)}: {reason}.", (), True))
+    rows = (row for row in written.attacks if row[0].strip())
+    candidates = (
+        Candidate(name, _attack(bonus, damage) or _NOT_PLAIN) for name, bonus, damage in rows
+    )
+    attacks = named_attacks(candidates, found.checks, found.doubts)
     return Fight(count(written.hp, "hit points"), count(written.ac, "AC"), attacks)
 
 

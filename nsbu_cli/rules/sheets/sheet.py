@@ -123,7 +123,8 @@ class Sheet(BaseModel):
     @cached_property
     def all_bonuses(self) -> dict[str, int]:
         attacks = {name: attack.bonus for name, attack in self.attacks.items()}
-        return FrozenDict(dict.fromkeys(self.die_of, 0) | self.check_bonuses | attacks)
+        own = {check: self.bonuses.get(check, 0) for check in self.die_of}
+        return FrozenDict(own | self.check_bonuses | attacks)
 
     @cached_property
     def discounts(self) -> tuple[Effect, ...]:
