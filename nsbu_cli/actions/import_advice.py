@@ -38,17 +38,17 @@ def what_was_kept(old: Sheet, source: Sheet, found: Imported, character: Charact
     return advice
 
 
-def lacking_for_a_fight(character: Character) -> list[Notice]:
+def lacking_for_a_fight(found: Imported, character: Character) -> list[Notice]:
     """The line that adds whichever of hit points, AC and attacks the sheet is without."""
-    sheet = character.sheet
+    sheet, told = character.sheet, {doubt.option for doubt in found.doubts}
     wanted: dict[str, dict[str, object]] = {
         "hit points": {} if HP in sheet.counters else {"hp": "N"},
         "AC": {} if AC in sheet.counters else {"ac": "N"},
         "attacks": {} if sheet.attacks else {"attacks": _AN_ATTACK},
     }
-    if not (lacking := [what for what, values in wanted.items() if values]):
+    if not (lacking := [what for what, values in wanted.items() if values.keys() - told]):
         return []
-    values = {key: value for each in wanted.values() for key, value in each.items()}
+    values = {key: value for what in lacking for key, value in wanted[what].items()}
     return [
         Notice(
             f"The import left out {listed(lacking)}.", request("edit", character.handle, **values)

@@ -12,8 +12,9 @@ from nsbu_cli.actions.options import Who
 from nsbu_cli.actions.results import Changes
 from nsbu_cli.rules.games.known import ABILITIES
 from nsbu_cli.rules.games.scores import without_repeats
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HIT_DICE
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, with_fresh_bonuses, with_fresh_fight
+from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import user_path
@@ -86,7 +87,7 @@ def import_character(
         advice = what_to_check(found, change.character, found.unread if update else ())
         advice += what_was_kept(seat.sheet, sheet, found, change.character)
         if found.bonuses:  # An nsbu sheet is as its owner wants it.
-            advice += lacking_for_a_fight(change.character)
+            advice += lacking_for_a_fight(found, change.character)
         return Import((change,), tuple(advice))
 
     return ctx.change("import", seat_them)
@@ -120,14 +121,17 @@ def _sheet_from(found: "Imported", name: str) -> Sheet:
     sheet = sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
     if (fight := found.fight) is None:
         return sheet
+    level = found.training.level if found.training else found.level
     edit = Edit(
         bonuses=[(DEATH_SAVE, fight.death_save)] if fight.death_save else (),
         attacks=[*fight.attacks.items()],
         hp=fight.hp,
         ac=fight.ac,
-        hit_die=fight.hit_die,
+        hit_die=fight.hit_die if level else None,
     )
-    return apply_edit(sheet.changed(**fight.defences._asdict()), edit)
+    counters = {HIT_DICE: Count(level, level)} if level and fight.hit_die else {}
+    sheet = apply_edit(sheet.changed(**fight.defences._asdict()), edit)
+    return sheet.changed(counters=sheet.counters | counters)
 
 
 def _as_an_edit(making: Request | None, character: Who) -> Request | None:
@@ -146,15 +150,23 @@ def _updated(old: Sheet, source: Sheet, found: "Imported") -> Sheet:
         for check in found.unread - ABILITIES.keys():
             die = source.die_of[check]
             now[check] = was[check] + now[die] - was[die]
-        source = source.changed(bonuses={check: now[check] for check in source.check_bonuses})
-    return with_fresh_fight(with_fresh_bonuses(old, source, found.checks), source)
+        source = source.changed(
+            bonuses={**source.bonuses, **{c: now[c] for c in source.check_bonuses}}
+        )
+    fresh = with_fresh_fight(with_fresh_bonuses(old, source, found.checks), source)
+    if found.has_totals and DEATH_SAVE not in source.bonuses:  # A form has no box for it.
+        return fresh
+    kept = {check: bonus for check, bonus in fresh.bonuses.items() if check != DEATH_SAVE}
+    return fresh.changed(
+        bonuses=kept | {c: n for c, n in source.bonuses.items() if c == DEATH_SAVE}
+    )
 
 
 def _add(draft: Draft, sheet: Sheet, file: str) -> Seat:
     if other := draft.roster.named(sheet.name):
         message = Wording(
             "{who} is already at this table. Add {name} for a second character, "
-            "or {update} to refresh the bonuses.",
+            "or {update} to refresh the numbers.",
             who=other.name,
         )
         refresh = request("import_character", other.name, file=file, update=True)

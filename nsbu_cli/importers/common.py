@@ -69,6 +69,7 @@ class Imported(NamedTuple):
     doubts: list[Doubt]
     fight: "Fight | None" = None
     training: Training | None = None  # None unless the level and the proficiencies are both known.
+    level: int | None = None  # Also where the proficiencies are not known.
     has_totals: bool = False  # Whether the bonuses stand in the file, and are not worked out.
     unread: frozenset[str] = frozenset()  # Bonuses that stand in for a box with no number.
 

@@ -95,7 +95,9 @@ def _adds_up(slots: Boxes) -> bool:
 def _read(layout: Layout, boxes: Boxes) -> Imported:
     slots = _slots(layout, boxes)
     doubts: DoubtedChecks = {}
-    for slot in (slot for slot, texts in slots.items() if texts[1:] and slot != "name"):
+    for slot in (
+        slot for slot, texts in slots.items() if texts[1:] and slot not in ("name", "hit-dice")
+    ):
         check = slot.removesuffix("-score")
         doubts[f"The sheet has two boxes for {check}, and the first is used."] = [check]
 
@@ -114,6 +116,8 @@ def _read(layout: Layout, boxes: Boxes) -> Imported:
         hp=text.get("hp"),
         ac=text.get("ac"),
         attacks=[[first(boxes.get(field)) for field in row] for row in layout.attacks],
+        level=text.get("level"),
+        hit_dice=" ".join(slots.get("hit-dice", ())),
     )
     custom = [
         name for key in boxes if key.rstrip("0123456789") == "customskill" for name in boxes[key]

@@ -72,8 +72,19 @@ def read_roll20(document: dict[str, Any], schema: object) -> Imported:
             doubts[f"Left out {quoted(formula)}: Roll20 adds it to each {roll}."] = []
     attacks = read_attacks(values, doubts)
     name = character.name or values.get("character_name", "")
-    written = Written(name, abilities, totals, values.get("hp"), values.get("ac"), attacks)
+    written = Written(
+        name, abilities, totals, values.get("hp"), values.get("ac"), attacks
+    )._replace(
+        level=values.get("level"),
+        hit_dice=None if _is_multiclass(values) else f"d{values.get('hitdietype', '')}",
+        death_save=values.get("death_save_bonus", ""),
+    )
     return from_totals(written, doubts, _tools(values))
+
+
+def _is_multiclass(values: Mapping[str, str]) -> bool:
+    """The sheet then gives only the first class's hit die."""
+    return values.get("base_level", values.get("level")) != values.get("level")
 
 
 def _attribute_of(check: str) -> str:

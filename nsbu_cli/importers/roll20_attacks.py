@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from nsbu_cli.importers.common import DoubtedChecks
-from nsbu_cli.importers.totals import plain_damage
-from nsbu_cli.rules.sheets.damage_text import read_damage
+from nsbu_cli.importers.written_attacks import plain_damage
+from nsbu_cli.rules.sheets.damage_text import parts_of, read_damage, with_extra
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted
@@ -40,10 +40,11 @@ def _damage(row: Mapping[str, str], doubts: DoubtedChecks) -> str:
     if (damage := _plain(first)) is None:
         return ""
     if magic and row["dmgflag"] != "0":  # The sheet rolls it with the first damage alone.
-        damage = _plus(damage, int(magic[1]))
+        part, *_ = parts_of(damage)
+        damage = str(part._replace(sum=_plus(part.sum, int(magic[1])), is_magical=bool(part.type)))
     for second in rest:
         if _is_dealt_by_every_hit(second, row) and (more := _plain(second)):
-            return f"{damage}+{more}"
+            return with_extra(damage, more)
         name = quoted(row["atkname"])
         doubts[f"Left out {quoted(second)} from {name}: it may not be dealt by every hit."] = []
     return damage

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from nsbu_cli.importers.common import (
@@ -17,11 +16,11 @@ from nsbu_cli.importers.common import (
     listed_checks,
     plain_name,
 )
-from nsbu_cli.importers.fighting import Candidate, named_attacks
+from nsbu_cli.importers.fighting import named_attacks
+from nsbu_cli.importers.written_attacks import MORE_OF_A_SUM, written_attack
 from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.games.scores import modifier
-from nsbu_cli.rules.sheets.attacks import Attack
-from nsbu_cli.rules.sheets.damage_text import read_damage
+from nsbu_cli.rules.games.scores import modifier, proficiency_bonus
+from nsbu_cli.rules.sheets.training import Training
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.requests import request
@@ -29,12 +28,6 @@ from nsbu_cli.words.text import listed, quoted
 from nsbu_cli.words.values import as_integer, with_plain_minus
 
 LOWEST_LIKELY_SCORE = 6  # Below it, a number with no sign is more likely a modifier.
-_DAMAGE = re.compile(r"([-+\ddD\s]*\d)(\D*)")
-# What follows the dice is then part of the sum, as in '1d8 + STR', and no kind of damage.
-_MORE_OF_A_SUM = re.compile(
-    rf"[+*\u00d7]|\b(d|x|mod|pb|prof|{'|'.join(ABILITIES)})\b", re.IGNORECASE
-)
-_NOT_PLAIN = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
 _REMARK = re.compile(r"(?<=\d)\s*(\([a-z .]+\)|to hit)$", re.IGNORECASE)
 _SCORE_AND_MODIFIER = re.compile(r"(.+?)\s*\((.*\d)\)")
 
@@ -48,6 +41,9 @@ class Written(NamedTuple):
     hp: str | None
     ac: str | None
     attacks: Sequence[Sequence[str]]  # Each one's name, bonus and damage.
+    level: str | None = None  # Perhaps with the classes.
+    hit_dice: str | None = None
+    death_save: str = ""
 
 
 def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck] = ()) -> Imported:
@@ -72,6 +68,8 @@ def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck]
         doubts[f"Blank, and so given their ability's bonus: {listed(blank)}."] = blank
     found = imported(written.name, bonuses, own, doubts, {})
     found = found._replace(fight=_fight(written, found), unread=frozenset(unread), has_totals=True)
+    if level := _level(written.level):
+        found = found._replace(level=level, training=_training(level, found))
     if missing := [check for check in (*SAVES, *SKILLS) if check not in written.totals]:
         raise _not_found(missing, written, found)
     return found
@@ -111,29 +109,51 @@ def _fight(written: Written, found: Imported) -> Fight:
 
     rows = (row for row in written.attacks if row[0].strip())
     candidates = (
-        Candidate(name, _attack(bonus, damage) or _NOT_PLAIN) for name, bonus, damage in rows
+        written_attack(name, read_total(bonus), bonus, damage) for name, bonus, damage in rows
     )
     attacks = named_attacks(candidates, found.checks, found.doubts)
-    return Fight(count(written.hp, "hit points"), count(written.ac, "AC"), attacks)
+    return Fight(
+        count(written.hp, "hit points"),
+        count(written.ac, "AC"),
+        attacks,
+        hit_die=_hit_die(written.hit_dice, found.doubts),
+        death_save=read_total(written.death_save) or 0,
+    )
 
 
-def _attack(bonus: str, damage: str) -> Attack | None:
-    number, plain = read_total(bonus), plain_damage(damage)
-    return Attack(number, plain) if plain and number is not None else None
+def _level(written: str | None) -> int | None:
+    """From '5', 'Rogue 5' or 'Fighter 3 / Wizard 2'. 'Level 5 (Fighter 3)' is not added up."""
+    classes = [re.findall("[0-9]+", each) for each in re.split("[/,&+]", (written or "")[:100])]
+    levels = [int(numbers[0][:3]) for numbers in classes if numbers]
+    is_plain = levels and all(len(numbers) <= 1 for numbers in classes)
+    return sum(levels) if is_plain and 0 < sum(levels) <= limits.LEVEL.high else None
 
 
-def plain_damage(written: str) -> str | None:
-    """The kind of damage is dropped. A second lot, or a choice of two, is not guessed at."""
-    found = _DAMAGE.fullmatch(with_plain_minus(written))
-    if found and not _MORE_OF_A_SUM.search(found[2]):
-        with suppress(Refusal):
-            return read_damage(found[1])
-    return None
+def _training(level: int, found: Imported) -> Training | None:
+    """Known only if proficiency explains every bonus. An item or an aura could pass for it."""
+    each = proficiency_bonus(level)
+    gaps = {c: found.bonuses[c] - found.bonuses[ABILITY_OF[c]] for c in (*SAVES, *SKILLS)}
+    is_explained = all(
+        gap in ((0, each) if check in SAVES else (0, each // 2, each, 2 * each))
+        for check, gap in gaps.items()
+    )
+    if not is_explained or found.unread - {"initiative"}:
+        return None
+    proficient, expertise = (tuple(c for c in gaps if gaps[c] == n * each) for n in (1, 2))
+    return Training(level, proficient, expertise)
+
+
+def _hit_die(written: str | None, doubts: list[Doubt]) -> int | None:
+    sizes = {int(size) for size in re.findall("[dD](6|8|10|12)(?![0-9])", written or "")}
+    if len(sizes) > 1:
+        reason = f"Left out the hit dice: {quoted(written)} has several sizes."
+        doubts.append(Doubt(reason, option="hit_die"))
+    return sizes.pop() if len(sizes) == 1 else None
 
 
 def read_total(written: str) -> int | None:
     """A signed one may have a remark, as in '+9 (adv)', unless that adds to it."""
-    if with_plain_minus(written).startswith(("+", "-")) and not _MORE_OF_A_SUM.search(written[1:]):
+    if with_plain_minus(written).startswith(("+", "-")) and not MORE_OF_A_SUM.search(written[1:]):
         written = _REMARK.sub("", written)
     sign, rest = written.strip()[:1], written.strip()[1:]
     number = as_integer(sign + (rest if sign.isdigit() else rest.lstrip()))

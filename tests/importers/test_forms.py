@@ -45,6 +45,12 @@ FORMS = {
         *(name.replace("Animal-Handling", "AnHan") for name in [*ENGLISH, "Init"]),
     ],
     "french": ["CharacterName", *each("{}"), *each("{}mod"), *ST, *FRENCH.split(), "Init"],
+    "2024-named": [
+        *("Name", *each("{} SCORE"), *each("{} MOD")),
+        *(name.replace("WIS SAVE", "Text Field71") for name in each("{} SAVE")),
+        *(name.upper().replace("-", " ").replace("INTIMIDATION", "INTIMIDATE") for name in SKILLS),
+        "init",
+    ],
     "2024": [
         *numbered(1, 64, 66, 67, 63, 65, 68, 21, 22, 24, 20, 23, 25, 91, 87, 86, 69, 75, 81),
         *numbered(92, 88, 89, 90, *range(70, 75), *range(76, 81), *range(82, 86), 26),
@@ -112,14 +118,18 @@ def test_hit_points_ac_and_attacks_come_too_where_they_are_plain(nsbu):
         ("Glaive, +1", "+9", "1d10+8 Slashing"),
         ("Fist", "8", "8 Bludgeoning"),
         ("Net", "+3", ""),
-        ("Flame Tongue", "+5", "1d8+3 slashing + 2d6 fire"),
-        ("Sacred Flame", "DC 13", "1d8"),
+        ("Flame Tongue", "+5", "1d8+3 slashing + 2d6"),
+        ("Odd Flame", "DC 13", "1d8"),
         ("Stealth", "+1", "1d4"),
     )
     _, doubts = imported(nsbu, pdf(FILLED | rows | {"MaxHP": "31", "AC": "16 (18)"}))
-    attacks = {"glaive-1": {"bonus": 9, "damage": "1d10+8"}, "fist": {"bonus": 8, "damage": "8"}}
+    attacks = {
+        "glaive-1": {"bonus": 9, "damage": "1d10+8 slashing magical"},
+        "fist": {"bonus": 8, "damage": "8 bludgeoning"},
+    }
     has(nsbu.json("show"), attacks=attacks, counters={"hp": {"value": 31, "max": 31}})
-    assert "'Net', 'Flame Tongue' and 'Sacred Flame': it needs a plain bonus" in doubts
+    assert "'Net' and 'Flame Tongue': it needs a plain bonus" in doubts
+    assert "'Odd Flame': the sheet does not say" in doubts
     assert "'Stealth': it needs a name of its own.\nTry: nsbu edit --attack" in doubts
     assert ("'16 (18)'" in doubts, "edit --ac N\n" in doubts) == (True, True)
 

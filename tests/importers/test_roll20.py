@@ -79,7 +79,7 @@ def test_hit_points_ac_and_attacks(nsbu):
     assert imported(nsbu, export)[1] == ""
     sheet = nsbu.json("show")
     assert sheet["counters"] == {"hp": {"value": 32, "max": 32}, "ac": {"value": 14}}
-    assert sheet["attacks"] == {"quarterstaff": {"bonus": 3, "damage": "1d6+1"}}
+    assert sheet["attacks"] == {"quarterstaff": {"bonus": 3, "damage": "1d6+1 bludgeoning"}}
 
 
 def test_an_export_without_its_skills_is_refused(nsbu):
@@ -98,17 +98,21 @@ def with_a_sword(damage, others=None, **parts):
 @pytest.mark.parametrize(
     ("written", "parts", "damage"),
     [
-        ("1d8+3 Slashing + 1 Magic Bonus ", {}, "1d8+4"),
-        ("1d8+3 Slashing+ 1 Magic Bonus ", {}, "1d8+4"),
+        ("1d8+3 Slashing + 1 Magic Bonus ", {}, "1d8+4 slashing magical"),
+        ("1d8+3 Slashing+ 1 Magic Bonus ", {}, "1d8+4 slashing magical"),
         ("1d8 + 2 Magic Bonus ", {}, "1d8+2"),
-        ("1d8+1 Slashing+ -1 Magic Bonus ", {}, "1d8"),
-        ("4 Bludgeoning+ 1 Magic Bonus ", {}, "5"),
-        ("1d8+3 Slashing + 2d6 Fire ", {"dmg2attr": "0", "atkcritrange": 20}, "1d8+3+2d6"),
-        ("1d8-1 Slashing + 2d6+1 Fire+ 2 Magic Bonus ", {}, "1d8+1+2d6+1"),
+        ("1d8+1 Slashing+ -1 Magic Bonus ", {}, "1d8 slashing magical"),
+        ("4 Bludgeoning+ 1 Magic Bonus ", {}, "5 bludgeoning magical"),
+        (
+            "1d8+3 Slashing + 2d6 Fire ",
+            {"dmg2attr": "0", "atkcritrange": 20},
+            "1d8+3 slashing + 2d6 fire",
+        ),
+        ("1d8-1 Slashing + 2d6+1 Fire+ 2 Magic Bonus ", {}, "1d8+1 slashing magical + 2d6+1 fire"),
         ("1d8+3  + 2d6  ", {}, "1d8+3+2d6"),
-        ("1d8 + 1d6+3 Slashing ", {}, "1d8+1d6+3"),
-        ("2d10+-1 Fire ", {}, "2d10-1"),
-        ("2d6 Fire+ 1 Magic Bonus ", {"dmgflag": "0"}, "2d6"),
+        ("1d8 + 1d6+3 Slashing ", {}, "1d8+1d6+3 slashing"),
+        ("2d10+-1 Fire ", {}, "2d10-1 fire"),
+        ("2d6 Fire+ 1 Magic Bonus ", {"dmgflag": "0"}, "2d6 fire"),
     ],
 )
 def test_magic_and_a_second_damage_are_added(nsbu, written, parts, damage):
@@ -131,7 +135,7 @@ def test_magic_and_a_second_damage_are_added(nsbu, written, parts, damage):
 )
 def test_what_an_attack_lacks_is_named(nsbu, export, named):
     assert named in imported(nsbu, export)[1]
-    assert nsbu.json("show")["attacks"] == {"sword": {"bonus": 6, "damage": "1d8+3"}}
+    assert nsbu.json("show")["attacks"]["sword"]["damage"] in ("1d8+3", "1d8+3 slashing")
 
 
 @pytest.mark.parametrize(

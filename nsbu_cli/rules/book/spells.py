@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from nsbu_cli.rules.games.known import FIFTH_EDITION
 from nsbu_cli.rules.games.scores import proficiency_bonus
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.attacks import Attack, read_attack
+from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
 
 _CASTING = ("int", "wis", "cha")
 _CANTRIPS_GROW_AT = (1, 5, 11, 17)
@@ -35,6 +37,17 @@ def spells_for(caster: Sheet) -> Iterator[Spell]:
         yield Spell(name, "action", f"{ability}-save,{8 + to_hit}{comma}{damage}")
     yield from (Spell(name, "hp", filled(text)) for name, text in book["hp"].items())
     yield from (Spell(name, "told") for name in book["told"])
+
+
+def usual_attack(name: str) -> Attack | None:
+    """How a spell of this name is rolled. Its numbers are nobody's."""
+    return read_attack(text, str) if (text := _actions().get(name)) else None
+
+
+@cache
+def _actions() -> dict[str, str]:
+    spells = spells_for(stand_in(FIFTH_EDITION))
+    return {spell.name: spell.text for spell in spells if spell.kind == "action"}
 
 
 @cache

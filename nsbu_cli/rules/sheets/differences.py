@@ -41,7 +41,7 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
     flat |= {("checks", check): die for check, die in sheet.checks.items()}
     flat |= {
         ("bonuses", check): bonus
-        for check, bonus in sheet.check_bonuses.items()
+        for check, bonus in (sheet.check_bonuses | sheet.bonuses).items()
         if bonus or check in sheet.ruleset.checks or check in sheet.ruleset.dice
     }
     flat |= {("attacks", name): str(attack) for name, attack in sheet.attacks.items()}

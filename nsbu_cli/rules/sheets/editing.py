@@ -10,7 +10,7 @@ from nsbu_cli.rules.games.scores import read_bonus, without_repeats
 from nsbu_cli.rules.hit_points import with_maximum
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, read_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
-from nsbu_cli.rules.sheets.damage_text import read_defence
+from nsbu_cli.rules.sheets.damage_text import Defences, read_defence
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.levelling import Build, with_bonuses, with_build
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
@@ -110,14 +110,14 @@ def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -
         if check in source.die_of and (check in checks or check not in sheet.checks)
     }
     if all(sheet.all_bonuses[check] == bonus for check, bonus in fresh.items()):
-        return sheet
+        return sheet.changed(training=source.training) if source.training else sheet
     own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in fresh}
     bonuses = without_repeats(fresh, sheet.die_of) | own
     return sheet.changed(bonuses=bonuses, training=source.training)
 
 
 def with_fresh_fight(sheet: Sheet, source: Sheet) -> Sheet:
-    """Take hit points, AC and attacks from another sheet. Damage that has been taken stays."""
+    """Take what is for a fight from another sheet. Damage, spent hit dice and additions stay."""
     if not sheet.ruleset.has_hit_points:
         return sheet
     counters = {name: count for name, count in source.counters.items() if name == AC}
@@ -127,7 +127,15 @@ def with_fresh_fight(sheet: Sheet, source: Sheet) -> Sheet:
         for name, attack in source.attacks.items()
         if name not in sheet.checks
     }
-    return sheet.changed(counters=sheet.counters | counters, attacks=sheet.attacks | attacks)
+    if source.hit_die and (dice := source.counters.get(HIT_DICE)):
+        old, most = sheet.counters.get(HIT_DICE, dice), dice.full.value
+        counters[HIT_DICE] = Count(max(0, most - (old.full.value - old.value)), most)
+    return sheet.changed(
+        counters=sheet.counters | counters,
+        attacks=sheet.attacks | attacks,
+        hit_die=source.hit_die or sheet.hit_die,
+        **{key: (*getattr(sheet, key), *getattr(source, key)) for key in Defences._fields},
+    )
 
 
 def attacks_left_behind(before: Sheet, after: Sheet) -> list[str]:

@@ -72,7 +72,8 @@ def checks(value: object, info: ValidationInfo) -> dict[str, str]:
 
 
 def bonuses(value: object, info: ValidationInfo) -> dict[str, int]:
-    read_check = fields.exact_names(_check_spellings(info), "check")
+    death_save = own_spellings([DEATH_SAVE] if _game(info).has_hit_points else [])
+    read_check = fields.exact_names([*_check_spellings(info), *death_save], "check")
     return fields.read_entries(value, read_check, lambda _, bonus: read_bonus(bonus))
 
 

@@ -313,7 +313,11 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
 def sheet_document(sheet: Sheet) -> dict[str, Any]:
     """The sheet as JSON for other programs, with every bonus filled in."""
     saves = sheet.death_saves._asdict() if sheet.ruleset.has_hit_points else None
-    filled_in = {"bonuses": sheet.check_bonuses, "death_saves": saves, "stable": sheet.is_stable}
+    filled_in = {
+        "bonuses": sheet.check_bonuses | sheet.bonuses,
+        "death_saves": saves,
+        "stable": sheet.is_stable,
+    }
     return sheet_values(sheet) | filled_in
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.games.ladder import LADDER
-from nsbu_cli.rules.sheets.attacks import HP
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -175,6 +175,7 @@ def _fighting(sheet: Sheet) -> Iterator[Text]:
         "Immune": sheet.immune,
         "Vulnerable": sheet.vulnerable,
         "Hit die": [f"d{sheet.hit_die}"] if sheet.hit_die else [],
+        "Death saves": [f"{sheet.bonuses[DEATH_SAVE]:+}"] if DEATH_SAVE in sheet.bonuses else [],
         "For the GM": sheet.traits,
     }
     for label, names in lists.items():
