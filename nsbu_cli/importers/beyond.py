@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from math import ceil, floor
 from typing import Any, NamedTuple
 
+from nsbu_cli.importers.beyond_fight import read_fight
 from nsbu_cli.importers.beyond_format import Character, CustomProficiency, Modifier
+from nsbu_cli.importers.beyond_hero import Hero
 from nsbu_cli.importers.beyond_modifiers import ABILITY_BY_ID, PROFICIENCY_BONUS, Modifiers
 from nsbu_cli.importers.common import (
     ABILITY_CHECKS,
@@ -19,6 +21,7 @@ from nsbu_cli.importers.common import (
 )
 from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.games.scores import proficiency_bonus
+from nsbu_cli.rules.sheets.training import Training
 from nsbu_cli.words import limits
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer
@@ -49,6 +52,7 @@ class _Reckoning:
     def __init__(self, character: Character) -> None:
         self.character = character
         self.doubts: DoubtedChecks = defaultdict(list)
+        self.trained: dict[str, str] = {}  # The best kind of training in each check.
         self.edits = {
             (e.type_id, as_integer(e.value_id)): e.value for e in character.character_values
         }
@@ -66,10 +70,24 @@ class _Reckoning:
         customs = [c for c in customs if as_integer(c.type) in (_CUSTOM_SKILL, _CUSTOM_TOOL)]
         own = [*map(self._own_check, customs[: limits.IMPORTED_CHECKS])]
         own += [OwnCheck(custom.name) for custom in customs[limits.IMPORTED_CHECKS :]]
-        return imported(self.character.name, bonuses, own, self.doubts, extras)
+        found = imported(self.character.name, bonuses, own, self.doubts, extras)
+        hero = Hero(self.character, self.modifiers.of_ability, self.proficiency, found.doubts)
+        return found._replace(fight=read_fight(hero, found.checks), training=self._training(found))
+
+    def _training(self, found: Imported) -> Training | None:
+        """A sheet cannot hold half a proficiency, which a new level would then leave behind."""
+        kinds = {check: self.trained[check] for check in found.bonuses if check in self.trained}
+        has_halves = any(kind.startswith("half") for kind in kinds.values())
+        if has_halves or not limits.LEVEL.low <= self.character.level <= limits.LEVEL.high:
+            return None
+        return Training(
+            self.character.level,
+            tuple(check for check, kind in kinds.items() if kind == "proficiency"),
+            tuple(check for check, kind in kinds.items() if kind == "expertise"),
+        )
 
     def _proficiency(self) -> int:
-        level = level_or_first(sum(taken.level for taken in self.character.classes), self.doubts)
+        level = level_or_first(self.character.level, self.doubts)
         mods = self.modifiers.lasting("proficiency-bonus", *ABILITY_OF)
         return proficiency_bonus(level) + sum(self.modifiers.amount(m, *ABILITY_OF) for m in mods)
 
@@ -110,7 +128,10 @@ class _Reckoning:
             "expertise": self.proficiency * 2,
         }
         flat = sum(self.modifiers.amount(mod, check) for mod in mods if mod.type not in _TRAINING)
-        return max((worth.get(kind, 0) for kind in training), default=0) + flat
+        if not (kinds := [kind for kind in worth if kind in training]):
+            return flat
+        self.trained.setdefault(check, kinds[-1])
+        return worth[kinds[-1]] + flat
 
     def _modifiers_on(self, check: str, ability: str, is_skill: bool) -> Iterator[Modifier]:
         if check in SAVES:

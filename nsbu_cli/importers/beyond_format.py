@@ -1,4 +1,4 @@
-"""The parts of a D&D Beyond character that bear on its bonuses, and which modifiers apply."""
+"""The parts of a D&D Beyond character that bear on its numbers, and which modifiers apply."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,9 +7,15 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from nsbu_cli.importers.common import Many, Part
+from nsbu_cli.importers.common import Many, Part, dig
+from nsbu_cli.words.values import as_integer
 
 _FIRST_SOURCE_OF_2024 = 145
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    """Those in what should be a list of them."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
 class Stat(Part):
@@ -23,12 +29,18 @@ class Modifier(Part):
     value: Any = None
     stat_id: int | None = None
     dice: Any = None
+    die: Any = None  # As older files and spells name it.
     bonus_types: Many[int] = Field(default_factory=list)
     restriction: str = ""
     component_id: int | None = None
     component_type_id: int | None = None
     available_to_multiclass: bool = True
     is_granted: bool = True  # False for what the player picked.
+
+    @property
+    def dice_text(self) -> str:
+        dice = self.dice or self.die
+        return str((dice.get("diceString") if isinstance(dice, dict) else dice) or "")
 
     @property
     def raises_a_score(self) -> bool:
@@ -44,19 +56,44 @@ class Source(Part):
 
 
 class Definition(Named):
+    required_level: Any = None
     id: int | None = None
-    entity_type_id: int | None = None
-    can_equip: bool = True
-    can_attune: bool = False
-    is_consumable: bool = False
     granted_feats: Many[Named] = Field(default_factory=list)
 
 
 class Defined(Part):
     definition: Definition = Field(default_factory=Definition)
+    level_scale: Any = None  # Of a class's feature, such as a monk's die.
+    component_id: Any = None  # Of an option, the feature that offers it.
 
 
-class Item(Defined):
+class Gear(Named):
+    """A kind of item. A staff has the facts of a weapon under `weapon_behaviors`."""
+
+    id: int | None = None
+    entity_type_id: int | None = None
+    can_equip: bool = True
+    can_attune: bool = False
+    is_consumable: bool = False
+    magic: Any = None
+    armor_class: Any = None
+    armor_type_id: Any = None
+    type: Any = None
+    attack_type: Any = None
+    category_id: Any = None
+    damage: Any = None
+    fixed_damage: Any = None
+    damage_type: Any = None
+    properties: Any = None
+    is_monk_weapon: Any = None
+    weapon_behaviors: Any = None
+    granted_modifiers: Any = None
+
+
+class Item(Part):
+    id: Any = None
+    entity_type_id: Any = None
+    definition: Gear = Field(default_factory=Gear)
     equipped: bool = False
     is_attuned: bool = False
 
@@ -67,11 +104,16 @@ class Item(Defined):
         return is_at_hand and (self.is_attuned or not kind.can_attune)
 
 
-class ClassDefinition(Part):
+class ClassDefinition(Named):
+    hit_dice: Any = None
+    spell_casting_ability_id: Any = None
+    spell_prepare_type: Any = None
     sources: Many[Source] = Field(default_factory=list)
 
 
 class CharacterClass(Part):
+    id: Any = None
+    subclass_definition: Any = None
     level: Annotated[int, Field(ge=0, le=30)] = 0
     is_starting_class: bool = True
     definition: ClassDefinition = Field(default_factory=ClassDefinition)
@@ -90,6 +132,7 @@ class Replacement(Part):
 class ManualEdit(Part):
     type_id: int | None = None
     value_id: Any = None
+    value_type_id: Any = None
     value: Any = None
 
 
@@ -116,6 +159,37 @@ class Character(Part):
     optional_class_features: Many[Replacement] = Field(default_factory=list)
     optional_origins: Many[Replacement] = Field(default_factory=list)
     custom_proficiencies: Many[CustomProficiency] = Field(default_factory=list)
+    base_hit_points: Any = None
+    override_hit_points: Any = None
+    preferences: Any = None
+    custom_defense_adjustments: Any = None
+    # These are most of a file, and few of their parts matter. They are looked at one by one.
+    options: Any = None
+    class_spells: Any = None
+    spells: Any = None
+
+    @cached_property
+    def level(self) -> int:
+        return sum(taken.level for taken in self.classes)
+
+    @cached_property
+    def class_options(self) -> list[Defined]:
+        return [Defined.model_validate(each) for each in objects(dig(self.options, ["class"]))]
+
+    @cached_property
+    def switched_on(self) -> dict[int | None, str]:
+        """A rage and the like are options, which stay chosen only for as long as they last."""
+        chosen = (option.definition for option in self.class_options)
+        return {each.id: each.name for each in chosen if each.name.startswith("Activate ")}
+
+    @cached_property
+    def class_of(self) -> dict[int | None, CharacterClass]:
+        """By the id of one of its features or options."""
+        found = {f.definition.id: taken for taken in self.classes for f in taken.class_features}
+        for option in self.class_options:
+            if taken := found.get(as_integer(option.component_id)):
+                found.setdefault(option.definition.id, taken)
+        return {key: taken for key, taken in found.items() if key is not None}
 
     @cached_property
     def has_2024_background(self) -> bool:
@@ -125,10 +199,26 @@ class Character(Part):
 
     @cached_property
     def seems_2024(self) -> bool:
-        sources = (source for taken in self.classes for source in taken.definition.sources)
-        return self.has_2024_background or any(
-            source.source_id >= _FIRST_SOURCE_OF_2024 for source in sources
-        )
+        return self.has_2024_background or bool(self.classes_of_2024)
+
+    @cached_property
+    def classes_of_2024(self) -> set[str]:
+        return {
+            taken.definition.name
+            for taken in self.classes
+            if any(each.source_id >= _FIRST_SOURCE_OF_2024 for each in taken.definition.sources)
+        }
+
+    @cached_property
+    def features(self) -> dict[str, Defined]:
+        """By name, with the chosen options. A class also lists those of levels yet to come."""
+        reached = [
+            feature
+            for taken in self.classes
+            for feature in taken.class_features
+            if (as_integer(feature.definition.required_level) or 0) <= taken.level
+        ]
+        return {each.definition.name: each for each in (*reached, *self.class_options)}
 
     @cached_property
     def attuned_items(self) -> int:
@@ -173,7 +263,8 @@ class Character(Part):
         }
         for mod in self.modifiers.get("class") or ():
             is_withheld = not mod.available_to_multiclass and mod.component_id in of_a_second_class
-            if not (is_withheld or mod.component_id in replaced):
+            is_passing = mod.component_id is not None and mod.component_id in self.switched_on
+            if not (is_withheld or is_passing or mod.component_id in replaced):
                 yield mod
 
     def _from_items_in_use(self) -> Iterator[Modifier]:
