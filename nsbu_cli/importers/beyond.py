@@ -72,7 +72,11 @@ class _Reckoning:
         own += [OwnCheck(custom.name) for custom in customs[limits.IMPORTED_CHECKS :]]
         found = imported(self.character.name, bonuses, own, self.doubts, extras)
         hero = Hero(self.character, self.modifiers.of_ability, self.proficiency, found.doubts)
-        return found._replace(fight=read_fight(hero, found.checks), training=self._training(found))
+        return found._replace(
+            fight=read_fight(hero, found.checks),
+            training=self._training(found),
+            level=self.character.level or None,
+        )
 
     def _training(self, found: Imported) -> Training | None:
         """A sheet cannot hold half a proficiency, which a new level would then leave behind."""

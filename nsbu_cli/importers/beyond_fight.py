@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from nsbu_cli.importers.beyond_armour import read_ac
-from nsbu_cli.importers.beyond_format import objects
+from nsbu_cli.importers.beyond_format import Modifier, objects
 from nsbu_cli.importers.beyond_hero import Hero, described
 from nsbu_cli.importers.beyond_spells import spells
 from nsbu_cli.importers.beyond_weapons import weapons
@@ -52,8 +52,9 @@ def read_fight(hero: Hero, taken: Collection[str]) -> Fight:
 
     classes = hero.character.classes
     has_hit_dice = any(each.definition.hit_dice is not None for each in classes)
+    has_a_total = hero.character.base_hit_points is not None or hero.character.override_hit_points
     fight = Fight(
-        hp=or_doubt(_hit_points, "hit points", "hp"),
+        hp=or_doubt(_hit_points, "hit points", "hp") if has_hit_dice or has_a_total else None,
         ac=or_doubt(read_ac, "AC", "ac"),
         attacks=named_attacks([*weapons(hero), *spells(hero)], taken, hero.doubts),
         defences=_defences(hero),
@@ -127,10 +128,21 @@ def _death_save(hero: Hero) -> int:
     return total
 
 
+def _lasting_defences(hero: Hero) -> list[Modifier]:
+    """Nothing marks a rage's resistances as passing, but that they cover weapons."""
+    blunt = hero.modifiers("resistance", "bludgeoning") if "Rage" in hero.character.features else []
+    rages = {("class", mod.component_id) for mod in blunt}
+    mods = [mod for mod in hero.active if mod.type in _DEFENCES]
+    lasting = [mod for mod in mods if (hero.bucket(mod), mod.component_id) not in rages]
+    if len(lasting) < len(mods):
+        hero.doubts.append(Doubt("The resistances of a rage do not last, so the sheet has none."))
+    return lasting
+
+
 def _defences(hero: Hero) -> Defences:
     found: dict[str, dict[str, None]] = {kind: {} for kind in _DEFENCES}
     unknown: dict[str, dict[str, None]] = {kind: {} for kind in _DEFENCES}
-    for mod in (mod for mod in hero.active if mod.type in _DEFENCES):
+    for mod in _lasting_defences(hero):
         known = (*DAMAGE_TYPES, *CONDITIONS) if mod.type == "immunity" else DAMAGE_TYPES
         name = mod.sub_type.removesuffix("-damage")
         names = [name] if name in known else _GROUPS.get(name)

@@ -15,7 +15,7 @@ from nsbu_cli.words.values import as_integer
 
 _LONGEST_TEXT, _MOST_PARTS = 5000, 20
 _MORE_DICE = 15  # The `typeId` of a step at which a spell's dice grow.
-_ON_A_FAILURE = re.compile(r"\bfail|\bor take\b|\bor taking\b")
+_ON_A_FAILURE = re.compile(r"\bfail|\bor take\b|\bor taking\b|\bunless the sav")
 _HALF = re.compile(r"half (as much|the (initial )?damage|damage|that damage)")
 _SEVERAL = re.compile(r"\b(rays|beams|darts)\b", re.IGNORECASE)
 # By their data and text, these would pass for spells that simply deal their damage.
@@ -53,11 +53,14 @@ def read_spell_damage(spell: dict[str, Any], level: int) -> SpellDamage:
     text = " ".join(text.lower().replace("&nbsp;", " ").split())
     is_cantrip, is_attack = not as_integer(spell.get("level")), spell.get("requiresAttackRoll")
     dealt, note = _dealt(mods, text)
+    dice = re.compile(rf"\b{re.escape(_dice(dealt[0]).split()[0])}\b")
+    on_a_failure = any(dice.search(s) and _ON_A_FAILURE.search(s) for s in text.split("."))
+    if is_attack and on_a_failure:
+        raise Refusal(_NOT_SIMPLE)
     if not is_attack:
         if not (text or is_cantrip):
             raise Refusal("the file does not say what a save does to its damage")
-        dice = re.compile(rf"\b{re.escape(_dice(dealt[0]).split()[0])}\b")
-        if text and not any(dice.search(s) and _ON_A_FAILURE.search(s) for s in text.split(".")):
+        if text and not on_a_failure:
             raise Refusal(_NOT_SIMPLE)
     elif _SEVERAL.search(_condition(mods[0])) or (word == _BEAMS and cantrip_steps(level)):
         note = _ONE_RAY

@@ -177,6 +177,6 @@ def test_any_export_gives_a_sheet_or_a_refusal(nsbu, content):
     assert result.status in (0, 1)
     if result.status == 0:
         sheet = json.loads(result.out)
-        assert len(sheet["bonuses"]) == 31 + len(sheet["checks"])
+        assert len(sheet["bonuses"].keys() - {"death-save"}) == 31 + len(sheet["checks"])
         shutil.rmtree(nsbu.folder / ".nsbu")
         (nsbu.folder / "x.json").unlink()
