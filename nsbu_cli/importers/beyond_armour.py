@@ -75,17 +75,19 @@ class _Armour:
             "dual-wield-armor-class": hero.has_two_weapons,
         }
         for mod in hero.active:
-            if not mod.sub_type.endswith("armor-class"):
+            is_an_items = hero.bucket(mod) == "item"
+            is_a_pieces = is_an_items and (mod.component_id, mod.component_type_id) in pieces
+            adds_proficiency = is_a_pieces and (mod.type, mod.sub_type) == ("bonus", "proficiency")
+            if not (mod.sub_type.endswith("armor-class") or adds_proficiency):
                 continue
             if (mod.type, mod.sub_type) == ("set", "unarmored-armor-class"):
                 continue
             if mod.type not in ("bonus", "stacking-bonus") or mod.sub_type not in applies:
                 raise Refusal(f"nsbu does not know {described(mod)}")
-            is_an_items = hero.bucket(mod) == "item"
             is_barred = is_an_items and mod.component_id in barred
             if is_barred or not applies[mod.sub_type] or not self._lasts(mod):
                 continue
-            if is_an_items and (mod.component_id, mod.component_type_id) in pieces:
+            if is_a_pieces:
                 own[mod.component_id] += hero.size(mod)
             else:
                 others += hero.size(mod)

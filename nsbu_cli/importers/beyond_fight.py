@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from nsbu_cli.importers.beyond_armour import read_ac
 from nsbu_cli.importers.beyond_format import Modifier, objects
 from nsbu_cli.importers.beyond_hero import Hero, described
+from nsbu_cli.importers.beyond_modifiers import ABILITY_BY_ID
 from nsbu_cli.importers.beyond_spells import spells
 from nsbu_cli.importers.beyond_weapons import weapons
 from nsbu_cli.importers.common import Doubt, Fight, dig
@@ -113,8 +114,12 @@ def _hit_die(hero: Hero) -> int:
 
 
 def _death_save(hero: Hero) -> int:
-    """An aura, which is told by an ability, needs its paladin conscious."""
-    mods = [mod for mod in hero.modifiers("bonus", "saving-throws") if mod.stat_id is None]
+    """An aura, which adds Charisma, needs its paladin conscious."""
+    mods = [
+        mod
+        for mod in hero.modifiers("bonus", "saving-throws")
+        if ABILITY_BY_ID.get(mod.stat_id) != "cha"
+    ]
     mods += hero.modifiers("bonus", "death-saving-throws")
     total = 0
     for mod in mods:

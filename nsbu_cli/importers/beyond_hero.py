@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from nsbu_cli.importers.beyond_format import Character, Modifier
-from nsbu_cli.importers.beyond_modifiers import ABILITY_BY_ID, PROFICIENCY_BONUS
+from nsbu_cli.importers.beyond_modifiers import ABILITY_BY_ID, ATTUNED_ITEMS, PROFICIENCY_BONUS
 from nsbu_cli.importers.common import Doubt
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -36,7 +36,9 @@ class Hero:
             id(mod): bucket for bucket, mods in character.modifiers.items() for mod in mods or ()
         }
         self._edits = {
-            (edit.type_id, as_integer(edit.value_id), as_integer(edit.value_type_id)): edit.value
+            (edit.type_id, as_integer(edit.value_id), as_integer(edit.value_type_id)): _brief(
+                edit.value
+            )
             for edit in character.character_values
         }
         self._totals: dict[tuple[str, str], int | str] = {}
@@ -65,10 +67,11 @@ class Hero:
 
     def size(self, mod: Modifier) -> int:
         ability = ABILITY_BY_ID.get(mod.stat_id)
+        worth = {PROFICIENCY_BONUS: self.proficiency, ATTUNED_ITEMS: self.character.attuned_items}
         is_told = mod.value is not None or ability or mod.bonus_types
-        if mod.dice_text or not is_told or {*mod.bonus_types} - {PROFICIENCY_BONUS}:
+        if mod.dice_text or not is_told or {*mod.bonus_types} - worth.keys():
             raise Refusal(f"nsbu cannot tell the size of {described(mod)}")
-        size = (typed_number(mod.value) or 0) + self.proficiency * bool(mod.bonus_types)
+        size = (typed_number(mod.value) or 0) + sum(worth[kind] for kind in {*mod.bonus_types})
         return size + (self.abilities[ability] if ability else 0)
 
     def total(self, kind: str, subjects: Iterable[str]) -> int:
@@ -100,6 +103,11 @@ class Hero:
 
     def notes(self) -> list[Doubt]:
         return [Doubt(sentence.format(listed(names))) for sentence, names in self._notes.items()]
+
+
+def _brief(value: object) -> object:
+    """Any number of items may share one edit, so none may be slow to read."""
+    return str(value)[: limits.NAME_LENGTH] if isinstance(value, str | list | dict) else value
 
 
 def typed_number(value: object) -> int | None:

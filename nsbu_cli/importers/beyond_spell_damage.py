@@ -15,7 +15,7 @@ from nsbu_cli.words.values import as_integer
 
 _LONGEST_TEXT, _MOST_PARTS = 5000, 20
 _MORE_DICE = 15  # The `typeId` of a step at which a spell's dice grow.
-_ON_A_FAILURE = re.compile(r"\bfail|\bor take\b|\bor taking\b|\bunless the sav")
+_ON_A_FAILURE = re.compile(r"\bfail|\bor (it )?(takes?|taking)\b|\bunless the sav")
 _HALF = re.compile(r"half (as much|the (initial )?damage|damage|that damage)")
 _SEVERAL = re.compile(r"\b(rays|beams|darts)\b", re.IGNORECASE)
 # By their data and text, these would pass for spells that simply deal their damage.

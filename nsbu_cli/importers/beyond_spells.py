@@ -80,7 +80,7 @@ def _casting_modifier(hero: Hero, spell: dict[str, Any], taken: CharacterClass |
         of_subclass = dig(taken.subclass_definition, ["spellCastingAbilityId"])
         numbers += [taken.definition.spell_casting_ability_id, of_subclass]
     for number in numbers:
-        if ability := ABILITY_BY_ID.get(as_integer(number)):
+        if isinstance(number, int) and (ability := ABILITY_BY_ID.get(number)):
             return hero.abilities[ability]
     raise Refusal("the file does not say which ability casts it")
 

@@ -27,6 +27,7 @@ _MELEE, _RANGED = 1, 2
 _CATEGORIES: dict[int | None, str] = {1: "simple-weapons", 2: "martial-weapons", 3: "firearms"}
 _HEX_WEAPON, _PACT_WEAPON = 28, 29  # Kinds of manual edit.
 _ON_EVERY_MELEE_HIT = "melee weapon attacks"  # As the restriction of a paladin's extra die reads.
+_DICE = re.compile("[0-9]{1,2}d[0-9]{1,2}")
 _UNARMED = Gear.model_construct(
     name="Unarmed Strike", attack_type=_MELEE, damage_type="bludgeoning", is_monk_weapon=True
 )
@@ -63,11 +64,14 @@ class _Arms:
         self.martial_arts = hero.character.features.get("Martial Arts")
         self.has_magical_fists = "Ki-Empowered Strikes" in hero.character.features
         self.has_improved_pact = "Improved Pact Weapon" in hero.character.features
-        self.on_melee_hits: list[Modifier] = []
+        die = self.martial_arts and dig(self.martial_arts.level_scale, ["dice", "diceValue"])
+        self.martial_die = as_integer(die)
+        self.on_melee_hits: list[Part] = []
         for mod in hero.active:
             if mod.type == "damage" and mod.sub_type in DAMAGE_TYPES:
-                if mod.restriction.strip().lower() == _ON_EVERY_MELEE_HIT:
-                    self.on_melee_hits.append(mod)
+                is_plain = len(self.on_melee_hits) < limits.TERMS and _DICE.fullmatch(mod.dice_text)
+                if is_plain and mod.restriction.strip().lower() == _ON_EVERY_MELEE_HIT:
+                    self.on_melee_hits.append(damage_part(mod.dice_text, 0, mod.sub_type))
                 elif hero.bucket(mod) != "item":
                     hero.leave_out(mod)
 
@@ -111,7 +115,7 @@ class _Arms:
         parts = [damage_part(dice, bonus, kind, is_magical=is_magical)]
         parts += self._extra_damage(name, own, parts[0])
         if not is_ranged and weapon is not _UNARMED:
-            parts += [self._part(mod, parts[0]) for mod in self.on_melee_hits[: limits.TERMS]]
+            parts += self.on_melee_hits
         to_hit = whole_number(to_hit, limits.BONUS, "its bonus")
         return Attack(to_hit, damage_text(parts), ranged=is_ranged)
 
@@ -119,10 +123,9 @@ class _Arms:
         dice = str(dig(weapon.damage, ["diceString"]) or "")
         if not (dice or weapon.fixed_damage or weapon is _UNARMED):
             raise Refusal("it deals no damage")
-        if not (is_a_monks and self.martial_arts):
+        if not is_a_monks:
             return dice
-        size = as_integer(dig(self.martial_arts.level_scale, ["dice", "diceValue"]))
-        if size is None:
+        if (size := self.martial_die) is None:
             raise Refusal("the file lacks the Martial Arts die")
         single = re.fullmatch("1d([0-9]{1,2})", dice)
         return f"1d{size}" if not dice or (single and int(single[1]) < size) else dice
