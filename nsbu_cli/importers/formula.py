@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from nsbu_cli.words.text import quoted
+
 _LONGEST = 200
 _LARGEST = 1e6
 _UNKNOWN = "unknown"
@@ -26,6 +28,29 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "max": max,
 }
 
+_DICE = re.compile(
+    r"([0-9]{0,4}|\(.*\))d([0-9]{1,4})((?:min|rr?|xo?)[<=>]{0,2}[0-9]*)?", re.IGNORECASE
+)
+_LABELLED = re.compile(r"(.*)\[([^\[\]]*)\]", re.DOTALL)
+_REFERENCE = re.compile(r"@([\w-]+(?:\.[\w-]+)*)")
+
+
+class Unclear(Exception):
+    """A number cannot be worked out whole. The text says why."""
+
+    @classmethod
+    def of(cls, formula: object) -> "Unclear":
+        return cls(f"nsbu cannot work out {quoted(formula)}")
+
+
+class Term(NamedTuple):
+    """Of damage: dice, or else a number."""
+
+    dice: str
+    number: float = 0
+    label: str = ""  # As in 1d8[radiant].
+    twist: str = ""  # As in 2d6min3.
+
 
 class Worth(NamedTuple):
     value: float  # The sum of the terms that could be worked out.
@@ -40,7 +65,7 @@ def evaluate(formula: object, references: Mapping[str, int]) -> Worth:
     if len(text) > _LONGEST:
         return Worth(0, False)
     text = re.sub(r"\[[^\]]*\]", "", text)  # Flavour text, as in 1[cloak].
-    text = re.sub(r"@([\w-]+(?:\.[\w-]+)*)", lambda found: _reference(found[1], references), text)
+    text = _REFERENCE.sub(lambda found: _reference(found[1], references), text)
     text = re.sub(r"\b\d*d\d+\w*", _UNKNOWN, text, flags=re.IGNORECASE)
     if not re.fullmatch(r"[a-z\d\s+*/().,-]+", text, flags=re.ASCII) or re.search(r"\d[a-z]", text):
         return Worth(0, False)
@@ -49,6 +74,54 @@ def evaluate(formula: object, references: Mapping[str, int]) -> Worth:
     except SyntaxError:
         return Worth(0, False)
     return Worth(sum(term for term in terms if term is not None), None not in terms)
+
+
+def exactly(formula: object, references: Mapping[str, int]) -> int:
+    value, complete = evaluate(formula, references)
+    if not complete:
+        raise Unclear.of(formula)
+    return math.floor(value)
+
+
+def summands(formula: str) -> list[str]:
+    """Each with its minus. What stands in brackets stays whole, as does a hyphenated @name."""
+    found, depth = [""], 0
+    for token in re.findall(r"@[\w.]+(?:-[a-z][\w.]*)*|\S", formula):
+        depth += (token in "([") - (token in ")]")
+        if token in "+-" and not depth and not found[-1].endswith(("*", "/", "-")):
+            found.append(token.strip("+"))
+        else:
+            found[-1] += token
+    return [summand for summand in found if summand]
+
+
+def damage_terms(
+    formula: str, references: Mapping[str, int], dice: Mapping[str, str]
+) -> list[Term]:
+    """`dice` are the @names that stand for dice, such as a monk's."""
+    if len(formula) > _LONGEST:
+        raise Unclear.of(formula)
+    try:
+        spelt = _REFERENCE.sub(lambda found: dice.get(found[1], found[0]), formula)
+        return list(_damage_terms(spelt, references, ""))
+    except Unclear:
+        raise Unclear.of(formula) from None
+
+
+def _damage_terms(formula: str, references: Mapping[str, int], label: str) -> Iterator[Term]:
+    for summand in summands(formula):
+        labelled = _LABELLED.fullmatch(summand)
+        text, own = (labelled[1], labelled[2].lower()) if labelled else (summand, label)
+        if found := _DICE.fullmatch(text):
+            count = exactly(found[1] or 1, references)
+            if count:
+                yield Term(f"{count}d{found[2]}", label=own, twist=found[3] or "")
+        elif (worth := evaluate(text, references)).complete:
+            yield Term("", worth.value, own)
+        elif text.startswith("(") and text.endswith(")"):
+            yield from _damage_terms(text[1:-1], references, own)
+        else:
+            raise Unclear
 
 
 def _reference(name: str, references: Mapping[str, int]) -> str:

@@ -1,4 +1,4 @@
-"""Working out the bonuses of a Foundry VTT dnd5e actor."""
+"""Working out the bonuses and the proficiencies of a Foundry VTT dnd5e actor."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,17 +19,20 @@ from nsbu_cli.importers.common import (
     newer_than_known,
 )
 from nsbu_cli.importers.formula import evaluate
+from nsbu_cli.importers.foundry_fight import with_fight
 from nsbu_cli.importers.foundry_format import Actor, Item
 from nsbu_cli.importers.foundry_paths import SKILL_KEYS
 from nsbu_cli.importers.foundry_values import Values, left_out
 from nsbu_cli.rules.games.known import ABILITIES, SAVES
 from nsbu_cli.rules.games.scores import modifier, proficiency_bonus
+from nsbu_cli.rules.sheets.training import Training
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted
 
 _NEWEST = {"dnd5e": ("systemVersion", 6), "Foundry": ("coreVersion", 14)}
 _ALERT_BONUS = 5
+_RISE = 2  # The least that tells half proficiency from none and from all of it.
 _TOOL_NAMES = {  # Where the key would not do as a name.
     "thief": "thieves-tools",
     "disg": "disguise-kit",
@@ -49,11 +52,35 @@ def read_foundry(document: dict[str, Any]) -> Imported:
     abilities = actor.system.get("abilities")
     if not (isinstance(abilities, dict) and ABILITIES.keys() <= abilities.keys()):
         raise Refusal("it is a Foundry actor without the six abilities of the dnd5e system")
-    return _Reckoning(actor).result()
+    reckoning = _Reckoning(actor)
+    found = reckoning.result()
+    level = actor.level if limits.LEVEL.low <= actor.level <= limits.LEVEL.high else None
+    training = _training(reckoning, found) if level else None
+    return with_fight(found._replace(training=training, level=level), actor, reckoning.values)
+
+
+def _training(now: "_Reckoning", found: Imported) -> Training | None:
+    """Found by seeing how far each bonus moves with the proficiency bonus.
+
+    None if one would move in another way at a new level, as with Jack of All Trades.
+    """
+    if "attributes.prof" in now.values.changes:
+        return None
+    later = _Reckoning(now.actor, rise=_RISE)
+    moves = {check: n - found.bonuses[check] for check, n in later.result().bonuses.items()}
+    if later.doubts.keys() != now.doubts.keys() or any(moves[ability] for ability in ABILITIES):
+        return None
+    if not set(moves.values()) <= {0, _RISE, 2 * _RISE}:
+        return None
+    proficient = tuple(check for check in moves if moves[check])
+    return Training(
+        now.actor.level, proficient, tuple(check for check in moves if moves[check] > _RISE)
+    )
 
 
 class _Reckoning:
-    def __init__(self, actor: Actor) -> None:
+    def __init__(self, actor: Actor, rise: int = 0) -> None:
+        """With a `rise` of the proficiency bonus, the level is one that is not known."""
         self.actor = actor
         self.doubts: DoubtedChecks = defaultdict(list)
         for program, (key, newest) in _NEWEST.items():
@@ -61,7 +88,7 @@ class _Reckoning:
                 self.doubts[newer_than_known(f"{program} {version}")] = []
         self.values = Values(actor, self.doubts)
         self.values.refer_to("attributes.attunement.value", sum(i.is_attuned for i in actor.items))
-        self.proficiency = self._proficiency()
+        self.proficiency = self._proficiency(rise)
         # The scores that no effect changes come first, since an effect may refer to them.
         in_turn = sorted(ABILITIES, key=lambda a: f"abilities.{a}.value" in self.values.changes)
         self.modifiers = dict.fromkeys(ABILITIES, 0) | {a: self._modifier(a) for a in in_turn}
@@ -77,14 +104,16 @@ class _Reckoning:
         self.values.doubt_the_unused()
         return imported(self.actor.name, bonuses, own, self.doubts, extras)
 
-    def _proficiency(self) -> int:
-        values, classes = self.values, self.actor.classes
-        level = level_or_first(sum(item.system.levels for item in classes), self.doubts)
-        for item in classes:
-            name = item.system.identifier or item.name.lower()
-            values.refer_to(f"classes.{name}.levels", item.system.levels)
-        values.refer_to("details.level", level)
-        bonus = floor(values.with_effects("attributes.prof", proficiency_bonus(level), *ABILITY_OF))
+    def _proficiency(self, rise: int) -> int:
+        values, level = self.values, level_or_first(self.actor.level, self.doubts)
+        if not self.actor.level:
+            values.unsure |= {"attributes.prof", "details.level"}
+        if not rise:
+            for item in self.actor.classes:
+                values.refer_to(f"classes.{item.identifier}.levels", item.system.levels)
+            values.refer_to("details.level", level)
+        plain = proficiency_bonus(level) + rise
+        bonus = floor(values.with_effects("attributes.prof", plain, *ABILITY_OF))
         values.refer_to("prof", bonus)
         return bonus
 
@@ -94,6 +123,7 @@ class _Reckoning:
         self.values.with_effects(f"{path}.max", cap)
         missing = self.values.stored(f"{path}.value") is None
         default = assumed_score(ability, self.doubts) if missing else 0
+        self.values.unsure |= {f"{path}.value"} if missing else set()
         return modifier(floor(self.values.number(f"{path}.value", ability, default)))
 
     def _save(self, save: str) -> int:

@@ -1,4 +1,4 @@
-"""The parts of a Foundry VTT dnd5e actor that bear on its bonuses, and which effects apply."""
+"""The parts of a Foundry VTT dnd5e actor that bear on its numbers, and which effects apply."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from pydantic import (
     field_validator,
 )
 
-from nsbu_cli.importers.common import Many, Part, dig
+from nsbu_cli.importers.common import Many, Part, check_word, dig
 
 _SYSTEM = AliasChoices("system", "data")  # Renamed in dnd5e 2.0.
 _EFFECTS_STAY_ON_ITEMS = 3  # From this version on. Before it, the actor holds copies.
@@ -111,17 +111,38 @@ class Item(Part):
     type: str = ""
     system: ItemSystem = Field(default_factory=ItemSystem, validation_alias=_SYSTEM)
     effects: Many[Effect] = Field(default_factory=list)
+    # These two are looked into only for the few items that matter in a fight.
+    stored: Any = Field(None, validation_alias=_SYSTEM)
+    flags: Any = None
+
+    @property
+    def identifier(self) -> str:
+        return self.system.identifier or check_word(self.name)
+
+    @property
+    def enchantments(self) -> list[Effect]:
+        """Those that are on it. One that it only offers has no origin, or itself as that."""
+        return [
+            effect
+            for effect in self.effects
+            if effect.type == "enchantment" and effect.is_on
+            if effect.origin.rpartition(".")[2] not in ("", self.id)
+        ]
 
     @property
     def is_attuned(self) -> bool:
         return self.system.attuned or self.system.attunement in (2, "2")
 
     @property
+    def lacks_attunement(self) -> bool:
+        needs = [self.system.attunement]
+        for effect in self.enchantments:
+            needs += [c.value for c in effect.changes or () if c.key == "system.attunement"]
+        return needs[-1] in (1, "1", "required") and not self.system.attuned
+
+    @property
     def in_use(self) -> bool:
-        lacks_attunement = (
-            self.system.attunement in (1, "1", "required") and not self.system.attuned
-        )
-        return self.system.equipped and not lacks_attunement
+        return self.system.equipped and not self.lacks_attunement
 
     @property
     def lent_effects(self) -> list[Effect]:
@@ -153,6 +174,10 @@ class Actor(Part):
     @cached_property
     def classes(self) -> list[Item]:
         return [item for item in self.items if item.type == "class"]
+
+    @cached_property
+    def level(self) -> int:
+        return sum(item.system.levels for item in self.classes)
 
     @cached_property
     def uses_2024_rules(self) -> bool | None:

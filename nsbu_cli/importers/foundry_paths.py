@@ -23,6 +23,10 @@ _KINDS_OF_ROLL = {"check": ABILITY_CHECKS, "save": SAVES, "skill": SKILLS, "d20"
 _ABOUT_BONUSES = re.compile(
     r"(abilities|skills|tools|bonuses\.abilities|rolls\.(ability|d20)|attributes\.(init|prof))\b"
 )
+_ABOUT_FIGHTS = re.compile(
+    r"attributes\.(ac|hp\.(max|bonuses))\b|traits\.(d[rivm]|ci)\b"
+    r"|bonuses\.(?!abilities|heal)|(rolls\.)?(attack|damage)\b"
+)
 _HARMLESS = re.compile(r".*\.(passive|dc|max|min|mode|attack\..*)")
 
 
@@ -39,6 +43,10 @@ def is_about_bonuses(path: str) -> bool:
     """A bare kind of roll is the key of dnd5e 6's rules, which apply as the dice are thrown."""
     is_near = path in _KINDS_OF_ROLL or _ABOUT_BONUSES.match(path)
     return bool(is_near) and not _HARMLESS.fullmatch(path)
+
+
+def is_about_fights(path: str) -> bool:
+    return bool(_ABOUT_FIGHTS.match(path)) and not path.endswith((".mode", ".cover"))
 
 
 def checks_under(path: str) -> list[str]:

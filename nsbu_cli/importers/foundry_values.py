@@ -3,15 +3,22 @@
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from math import floor
 from typing import Any, NamedTuple
 
 from nsbu_cli.importers.common import DoubtedChecks, dig
-from nsbu_cli.importers.formula import evaluate
+from nsbu_cli.importers.formula import Unclear, evaluate, exactly
 from nsbu_cli.importers.foundry_format import Actor, Change
-from nsbu_cli.importers.foundry_paths import checks_under, is_about_bonuses, new_path, usual_path
+from nsbu_cli.importers.foundry_paths import (
+    checks_under,
+    is_about_bonuses,
+    is_about_fights,
+    new_path,
+    usual_path,
+)
 from nsbu_cli.rules.games.scores import modifier
+from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import quoted
 
@@ -25,6 +32,7 @@ _OPERATIONS: dict[str, Callable[[float, float], float]] = {
 }
 _SIGNS = {"add": 1, "override": 1, "subtract": -1}
 _LARGEST = 1000
+OWN_BONUS = "the actor's own bonus"
 
 
 class _Sum(NamedTuple):
@@ -38,6 +46,7 @@ class Values:
     def __init__(self, actor: Actor, doubts: DoubtedChecks) -> None:
         self.references: dict[str, int] = {}  # What a formula's @names stand for.
         self.changes: dict[str, list[tuple[str, Change]]] = defaultdict(list)
+        self.unsure: set[str] = set()  # The references that lack a part.
         self._actor = actor
         self._doubts = doubts
         self._used: set[str] = set()
@@ -51,15 +60,60 @@ class Values:
                     self.changes[path].append((source, change))
                 elif is_about_bonuses(path):
                     doubts[f"Left out {quoted(source)}: {reason}."] += checks_under(path)
+                elif is_about_fights(path):
+                    doubts[f"Left out {quoted(source)}: {reason}."] += []
         for changes in self.changes.values():
             changes.sort(key=lambda sourced: sourced[1].order)
 
     def doubt_the_unused(self) -> None:
+        for path, source, change in self.unused(is_about_bonuses):
+            self._doubts[left_out(source, change.value)] += checks_under(path)
+
+    def unused(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, Change]]:
+        """The changes that nothing has read, each after its path and its source."""
         for path, changes in self.changes.items():
-            if path not in self._used and is_about_bonuses(path):
+            if path not in self._used and is_wanted(path):
                 for source, change in changes:
                     if "advantage" not in change.operation:
-                        self._doubts[left_out(source, change.value)] += checks_under(path)
+                        yield path, source, change
+
+    def forget_the_unsure(self) -> None:
+        """From here on, what builds on one of them is not worked out at all."""
+        for path in self.unsure:
+            for name in (path, path.replace(".value", ".mod"), path.removeprefix("attributes.")):
+                self.references.pop(name, None)
+
+    def modifier(self, ability: str) -> int:
+        if (known := self.references.get(f"abilities.{ability}.mod")) is None:
+            raise Unclear(f"nsbu is not sure of the ability {quoted(ability)}")
+        return known
+
+    def proficiency(self) -> int:
+        if "prof" not in self.references:
+            raise Unclear("nsbu is not sure of the proficiency bonus")
+        return self.references["prof"]
+
+    def words(self, path: str) -> list[str]:
+        return changed_words(self.stored(path), (c for _, c in self.changes.get(path, ())))
+
+    def exact(self, path: str, default: int | None = 0) -> int:
+        """A number or a formula, with all of its effects."""
+        stored = self.stored(path)
+        if stored in (None, "") and default is None and path not in self.changes:
+            raise Unclear("the file has no number for it")
+        number = (default or 0) if stored in (None, "") else exactly(stored, self.references)
+        for source, change in self.changes.get(path, ()):
+            try:
+                number = changed_number(number, change, self.references)
+            except Unclear:
+                raise unclear_change(source, change) from None
+        return number
+
+    def steps(self, path: str) -> list[tuple[str, str, Any]]:
+        """What makes up a formula field: each source, operation and formula."""
+        stored = self.stored(path)
+        steps = [] if stored in (None, "") else [(OWN_BONUS, "add", stored)]
+        return steps + [(source, c.operation, c.value) for source, c in self.changes.get(path, ())]
 
     def stored(self, path: str) -> Any:
         self._used.add(path)
@@ -94,6 +148,7 @@ class Values:
                 number = max(-_LARGEST, min(changed, max(number, limit.value)))
             else:
                 self._doubts[left_out(source, change.value)] += checks
+                self.unsure.add(path)
         self.refer_to(path, floor(number))
         return number
 
@@ -105,16 +160,13 @@ class Values:
     def formulas(self, check: str, *paths: str) -> int:
         for path in paths:
             if path not in self._sums:  # Some are added to every check, so each is summed once.
-                self._sums[path] = self._sum(path)
+                self._sums[path] = self.sum_of(self.steps(path))
             for reason in self._sums[path].doubts:
                 self._doubts[reason].append(check)
         return sum(self._sums[path].total for path in paths)
 
-    def _sum(self, path: str) -> _Sum:
+    def sum_of(self, steps: Iterable[tuple[str, str, Any]]) -> _Sum:
         """A formula field. An effect joins a term to it, or works on all of it."""
-        stored = self.stored(path)
-        steps = [] if stored in (None, "") else [("the actor's own bonus", "add", stored)]
-        steps += [(source, c.operation, c.value) for source, c in self.changes.get(path, ())]
         total: float | None = None
         doubts: dict[str, None] = {}
         for source, operation, formula in steps:
@@ -132,6 +184,39 @@ class Values:
             if not complete:
                 doubts[left_out(source, formula, counted=amount)] = None
         return _Sum(floor(total or 0), list(doubts))
+
+
+def changed_number(number: int, change: Change, references: Mapping[str, int]) -> int:
+    amount, complete = evaluate(change.value, references)
+    if complete and change.operation in _OPERATIONS:
+        changed = _OPERATIONS[change.operation](number, amount)
+        if abs(changed) <= limits.COUNTER.high:
+            return floor(changed)
+    raise Unclear.of(change.value)
+
+
+def changed_words(stored: object, changes: Iterable[Change]) -> list[str]:
+    """A set, which old files write as {"fin": true}. An effect takes one out with a minus."""
+    if isinstance(stored, dict):
+        stored = [word for word, is_in in stored.items() if is_in]
+    words = dict.fromkeys(_words_in(stored))
+    for change in changes:
+        if change.operation == "override":
+            words = {}
+        for word in _words_in(change.value):
+            if word.startswith("-") or change.operation == "subtract":
+                words.pop(word.removeprefix("-"), None)
+            else:
+                words[word] = None
+    return list(words)
+
+
+def _words_in(value: object) -> list[str]:
+    return re.findall(r"[\w-]+", str(value).lower()) if value else []
+
+
+def unclear_change(source: str, change: Change) -> Unclear:
+    return Unclear(f"nsbu cannot work out {quoted(change.value)} from {quoted(source)}")
 
 
 def left_out(source: str, formula: object, counted: float = 0) -> str:

@@ -24,11 +24,17 @@ def mod(kind, subject, value=None, **more):
 def foundry(system=None, items=(), version="5.1.0", key="system", **parts):
     system = dict(system or {})
     abilities = {ability: {"value": 10} for ability in ABILITIES} | system.pop("abilities", {})
+    plain = {"hp": {"max": 30}, "ac": {"calc": "default"}}
     return {
         "name": "Mara",
         "type": "character",
-        key: {"abilities": abilities} | system,
-        "items": [{"type": "class", key: {"levels": 5, "identifier": "bard"}}, *items],
+        key: {"abilities": abilities}
+        | system
+        | {"attributes": plain | system.get("attributes", {})},
+        "items": [
+            {"type": "class", key: {"levels": 5, "identifier": "bard", "hitDice": "d8"}},
+            *items,
+        ],
         "_stats": {"systemVersion": version},
     } | parts
 
