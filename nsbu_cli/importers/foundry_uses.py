@@ -1,7 +1,7 @@
 """How a Foundry weapon or spell is used: one shape for activities and for older files."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nsbu_cli.importers.common import dig
 from nsbu_cli.importers.formula import Unclear, exactly
