@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.importers.beyond_format import objects
 from nsbu_cli.importers.common import check_word, dig
-from nsbu_cli.importers.fighting import cantrip_steps
+from nsbu_cli.importers.fighting import cantrip_steps, is_special_spell
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.values import as_integer
 
@@ -18,11 +18,6 @@ _MORE_DICE = 15  # The `typeId` of a step at which a spell's dice grow.
 _ON_A_FAILURE = re.compile(r"\bfail|\bor (it )?(takes?|taking)\b|\bunless the sav")
 _HALF = re.compile(r"half (as much|the (initial )?damage|damage|that damage)")
 _SEVERAL = re.compile(r"\b(rays|beams|darts)\b", re.IGNORECASE)
-# By their data and text, these would pass for spells that simply deal their damage.
-_SPECIAL = (
-    *("control-water", "earthquake", "glyph-of-warding", "shillelagh", "transmute-rock"),
-    *("contact-other-plane", "dream", "phantasmal-killer", "weird"),
-)
 _BEAMS = "eldritch-blast"  # It gains beams, where other cantrips gain dice.
 _NEVER_GROW = (_BEAMS, "magic-stone")
 
@@ -47,7 +42,7 @@ def read_spell_damage(spell: dict[str, Any], level: int) -> SpellDamage:
     word, mods = check_word(str(spell.get("name"))), damage_modifiers(spell)
     if spell.get("asPartOfWeaponAttack"):
         raise Refusal("it adds to the attack of a weapon")
-    if word in _SPECIAL or len(mods) > _MOST_PARTS or not _dice(mods[0]):
+    if is_special_spell(word) or len(mods) > _MOST_PARTS or not _dice(mods[0]):
         raise Refusal(_NOT_SIMPLE)
     text = re.sub(r"<[^<>]*>", "", str(spell.get("description") or "")[:_LONGEST_TEXT])
     text = " ".join(text.lower().replace("&nbsp;", " ").split())

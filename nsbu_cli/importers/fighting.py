@@ -11,6 +11,15 @@ from nsbu_cli.words.names import is_whole_name
 from nsbu_cli.words.text import listed, quoted
 
 _CANTRIPS_GROW_AT = (5, 11, 17)
+# By their data, these would pass for spells that simply deal their damage.
+_SPECIAL_SPELLS = {
+    *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "contact-other-plane"),
+    *("control-water", "delayed-blast-fireball", "dream", "earthquake", "ensnaring-strike"),
+    *("feeblemind", "glyph-of-warding", "green-flame-blade", "hail-of-thorns", "heat-metal"),
+    *("lightning-arrow", "phantasmal-force", "phantasmal-killer", "prismatic-spray"),
+    *("prismatic-wall", "shillelagh", "spike-growth", "storm-of-vengeance", "transmute-rock"),
+    *("true-strike", "web", "weird"),
+}
 _NO_NAME, _NO_ROOM = "it needs a name of its own", f"a sheet holds {limits.ATTACKS}"
 
 
@@ -65,6 +74,11 @@ def damage_part(dice: str, bonus: int, kind: str | None, *, is_magical: bool = F
 def damage_text(parts: Iterable[Part]) -> str:
     """Refuses what is not plain dice and numbers."""
     return read_damage(written(sorted(parts, key=lambda part: not part.type)))
+
+
+def is_special_spell(word: str) -> bool:
+    """Whether its damage is dealt otherwise than on a hit or a failed save."""
+    return word in _SPECIAL_SPELLS or word.endswith("-smite")
 
 
 def cantrip_steps(level: int) -> int:
