@@ -29,7 +29,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 }
 
 _DICE = re.compile(
-    r"([0-9]{0,4}|\(.*\))d([0-9]{1,4})((?:min|rr?|xo?)[<=>]{0,2}[0-9]*)?", re.IGNORECASE
+    r"([0-9]{0,4}|[a-z]*\(.*\))d([0-9]{1,4})((?:min|rr?|xo?)[<=>]{0,2}[0-9]*)?", re.IGNORECASE
 )
 _LABELLED = re.compile(r"(.*)\[([^\[\]]*)\]", re.DOTALL)
 _REFERENCE = re.compile(r"@([\w-]+(?:\.[\w-]+)*)")

@@ -133,7 +133,7 @@ class Item(Part):
     def is_attuned(self) -> bool:
         return self.system.attuned or self.system.attunement in (2, "2")
 
-    @property
+    @cached_property
     def lacks_attunement(self) -> bool:
         needs = [self.system.attunement]
         for effect in self.enchantments:

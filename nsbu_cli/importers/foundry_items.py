@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from nsbu_cli.importers.common import check_word, dig
@@ -38,7 +39,7 @@ class Gear:
             self._changes[usual_path(change.key)].append((source, change))
         self._activity: tuple[Any, tuple[str, ...]] = None, ()
 
-    @property
+    @cached_property
     def name(self) -> str:
         name = self.item.name
         for change in self.changes("name"):
@@ -126,9 +127,11 @@ def scale_values(actor: Actor) -> Iterator[tuple[str, str]]:
     """Each @scale name, with the number or the dice that it stands for at this level."""
     levels = {item.identifier: item.system.levels for item in actor.classes}
     for item in actor.items:
-        for scale in advancements(item, "ScaleValue"):
-            own_class = dig(item.stored, ["classIdentifier"]) or item.identifier
-            level = min(levels.get(str(own_class), actor.level), limits.LEVEL.high)
+        if not (scales := advancements(item, "ScaleValue")):
+            continue
+        own_class = dig(item.stored, ["classIdentifier"]) or item.identifier
+        level = min(levels.get(str(own_class), actor.level), limits.LEVEL.high)
+        for scale in scales:
             steps = dig(scale, ["configuration", "scale"])
             value: dict[str, Any] = {}
             for step in entries([dig(steps, [str(n)]) for n in range(level + 1)]):

@@ -18,7 +18,7 @@ _SPECIAL = {
     *("green-flame-blade", "hail-of-thorns", "heat-metal", "lightning-arrow", "phantasmal-killer"),
     *("prismatic-spray", "prismatic-wall", "shillelagh", "spike-growth", "storm-of-vengeance"),
     *("toll-the-dead", "transmute-rock", "true-strike", "web", "weird"),
-    "phantasmal-force",
+    *("arcane-hand", "bigbys-hand", "phantasmal-force"),
 }
 _SLOW = ("minute", "hour", "day")
 _LONGEST_TEXT = 10_000
