@@ -1,6 +1,7 @@
 """Where a Foundry actor keeps each bonus. The usual paths are those of dnd5e 2 to 5."""
 
 import re
+from functools import lru_cache
 
 from nsbu_cli.importers.common import ABILITY_CHECKS, ABILITY_OF
 from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
@@ -35,6 +36,7 @@ def usual_path(key: str) -> str:
     return _translated(path, _USUAL_OF_NEW)
 
 
+@lru_cache(maxsize=512)
 def new_path(path: str) -> str:
     return _translated(path, _MOVED_IN_6)
 
