@@ -228,6 +228,10 @@ def monk(*items):
         ),
         "flat": (hero(weapon(uses=[attack(flat=True, bonus="9")])), "+9,1d6+3 piercing"),
         "magic": (hero(weapon(magicalBonus=2, properties=["mgc"])), "+8,1d6+5 piercing magical"),
+        "a bonus comes once": (
+            hero(weapon(uses=[attack(dice(1, 4, "cold"))], magicalBonus=1, properties=["mgc"])),
+            "+7,1d6+4 piercing magical + 1d4 cold",
+        ),
         "no dice": (hero(weapon(base=formula("1", "piercing"))), "+6,1 piercing"),
         "a monk's die": (monk(weapon(base=formula("@scale.monk.die + @mod"))), "+6,1d8+3"),
         "all of a kind": (
@@ -423,6 +427,14 @@ def test_which_attacks_come_and_in_what_order():
     )
     assert list(found.fight.attacks) == ["grim-mace", "dagger", "pact", "known", "second"]
     assert not found.doubts
+
+
+@pytest.mark.parametrize(("rules", "expected"), [("2014", ["zap"]), ("2024", [])])
+def test_a_sorcerer_prepares_spells_only_under_the_2024_rules(rules, expected):
+    sorcerer = taken("sorcerer", source={"rules": rules})
+    assert [
+        *read_foundry(hero(spell(ZAP, prepared=0), classes=[sorcerer])).fight.attacks
+    ] == expected
 
 
 def test_defences():
