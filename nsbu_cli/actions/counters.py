@@ -20,6 +20,7 @@ from nsbu_cli.rules.sheets.damage_text import Defences, parts_of, written
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.roll import Damage
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sights import Sight
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.state_files import CLOCKS
@@ -153,7 +154,9 @@ def track(
         return after
 
     changes = ctx.revise(character, who, tracked)
-    hurt = (change.character for change in changes.changes)
+    hurt = [change.character for change in changes.changes]
+    for each in (each for each in hurt if each.name in dealt):
+        ctx.draft.witness(ctx.roster.in_file(each.path.name), Sight.DAMAGE, dealt[each.name])
     follow_ups = (due for each in hurt for due in after_damage(each, dealt.get(each.name, 0)))
     return changes._replace(advice=tuple(advice), follow_ups=tuple(follow_ups))
 

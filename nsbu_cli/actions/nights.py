@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from nsbu_cli.actions.beats import Beat, Story
 from nsbu_cli.actions.results import Warnings
 from nsbu_cli.actions.seen import seen_events
 from nsbu_cli.actions.seen_types import SeenEntry, SeenEvent, SeenTouch
@@ -28,6 +29,7 @@ class Night(NamedTuple):
     notes: tuple[str, ...]
     heroes: tuple[Star, ...]
     has_ended: bool
+    story: tuple[Beat, ...] = ()  # The notes, among all else that happened.
     warnings: Warnings = ()
 
 
@@ -35,6 +37,7 @@ class _Telling:
     def __init__(self, number: int) -> None:
         self.number = number
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
+        self.story = Story()
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self.deeds: dict[str, Deeds] = {}
         self.names: dict[str, str] = {}
@@ -43,6 +46,7 @@ class _Telling:
 
     def add(self, event: SeenEvent) -> None:
         entry = event.entry
+        self.story.add(entry)
         if entry.narration:
             self.notes.append(entry.narration)
         for touch in (touch for touch in entry.touches if not touch.villain):
@@ -73,7 +77,9 @@ class _Telling:
             Star(self.names[who], self.tallies[who].finish(), self.deeds.get(who, Deeds()))
             for who in {**self.tallies, **self.deeds}
         )
-        return Night(self.number, tuple(self.notes), tuple(stars), has_ended)
+        return Night(
+            self.number, tuple(self.notes), tuple(stars), has_ended, tuple(self.story.beats)
+        )
 
 
 def nights_in(events: Iterable[Event], vanished: Collection[str]) -> Iterator[Night]:

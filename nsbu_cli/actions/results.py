@@ -221,7 +221,9 @@ class TurnOrder(NamedTuple):
     @property
     def following(self) -> str | None:
         """Who `next` would give the turn to."""
-        place = next((n for n, turn in enumerate(self.order) if turn.name == self.current), 0)
+        place = next((n for n, turn in enumerate(self.order) if turn.name == self.current), None)
+        if place is None:
+            return None
         later = (*self.order[place + 1 :], *self.order[:place])
         return next((turn.name for turn in later if turn.can_act), None)
 

@@ -23,6 +23,7 @@ from nsbu_cli.rules.sheets.making import (
     shared_by,
 )
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sights import DEFEATED, FLED, Sight
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
@@ -134,7 +135,14 @@ def back(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
 
 
 @action(saves=True)
-def remove(ctx: Context, character: Who = None, *, who: Group = None) -> Removal:
+def remove(
+    ctx: Context,
+    character: Who = None,
+    *,
+    who: Group = None,
+    defeated: Annotated[bool, Option("Tell the players that they were beaten.")] = False,
+    fled: Annotated[bool, Option("Tell the players that they got away.")] = False,
+) -> Removal:
     """Take someone off the table. The sheet is kept, and import brings it back.
 
     Examples:
@@ -143,7 +151,11 @@ def remove(ctx: Context, character: Who = None, *, who: Group = None) -> Removal
     """
     if character is None and who is None:
         raise Misuse(Wording("Say who to remove: by name, or with {who}."))
-    seats = ctx.group(character, who)
+    if defeated and fled:
+        raise Misuse(Wording("Give {defeated} or {fled}, not both."))
+    seats, fate = ctx.group(character, who), DEFEATED if defeated else FLED if fled else None
+    for seat in seats if fate else ():
+        ctx.draft.witness(seat, Sight.FATE, str(fate))
     kept = tuple(Character(seat.sheet, ctx.draft.remove(seat), None) for seat in seats)
     _go_on_without(ctx.draft, seats)
     return Removal(kept)

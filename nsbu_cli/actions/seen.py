@@ -4,7 +4,7 @@ It lists what is shown, so that whatever is added elsewhere stays hidden until i
 Its values are those of `seen_types.py`, each built field by field.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -41,11 +41,11 @@ from nsbu_cli.actions.seen_types import (
 from nsbu_cli.rules.checks.applying import find_effect
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict
-from nsbu_cli.rules.conditions import conditions_on
 from nsbu_cli.rules.sheets.damage_text import Defences
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_document
+from nsbu_cli.rules.sheets.sights import Sight, conditions_on
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.table.journal.entry import NARRATES, Entry, Logged, Touch
 from nsbu_cli.table.journal.history import Event
@@ -82,6 +82,8 @@ _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "lasts",
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
 _WITH_PUBLIC_TEXT = {*NARRATES, Logged.ASK, Logged.TURNS, "next", "track", "clock"}
 _WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
+_SIGHTS = (Sight.DAMAGE, Sight.HEALING, Sight.INJURY, Sight.STANDING, Sight.CONDITION, Sight.FATE)
+_BOOKKEEPING = ("edit", "import", Logged.END_SCENE, Logged.END_SESSION)
 _BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 
 
@@ -202,9 +204,10 @@ def sheet_for_players(sheet: SeenSheet) -> dict[str, Any]:
     return {key: value for key, value in sheet_document(sheet).items() if key in _OF_A_HEROS_SHEET}
 
 
-def seen_turns(turns: TurnOrder) -> SeenTurns:
-    order = tuple(Turn(turn.name, None, turn.can_act) for turn in turns.order)
-    return SeenTurns(order, turns.round, turns.current)
+def seen_turns(turns: TurnOrder, hidden: Collection[str]) -> SeenTurns:
+    """`hidden` are the names of the villains who are away."""
+    order = tuple(Turn(t.name, None, t.can_act) for t in turns.order if t.name not in hidden)
+    return SeenTurns(order, turns.round, None if turns.current in hidden else turns.current)
 
 
 def seen_call(call: Call) -> SeenCall:
@@ -265,10 +268,10 @@ def _blanks(is_a_villain: bool) -> Mapping[str, Any]:
 
 
 def _seen_touch(touch: Touch, entry: Entry) -> SeenTouch | None:
-    found = _seen_differences(touch.differences)
-    if touch.villain:
-        found = tuple(d for d in found if d.field == "effects" and d.key in touch.shown)
-    if not (found or touch.roll or entry.dice):
+    found = () if touch.villain else _seen_differences(touch.differences)
+    is_played = entry.target is None and entry.command not in _BOOKKEEPING
+    sights = tuple(item for item in touch.sights if is_played and item.field in _SIGHTS)
+    if not (found or sights or touch.roll or entry.dice):
         return None
     roll = seen_roll(touch.roll) if touch.roll and entry.target_command != Logged.REVEAL else None
-    return SeenTouch("", touch.name, touch.session, found, roll, touch.who, touch.villain)
+    return SeenTouch("", touch.name, touch.session, found, roll, touch.who, touch.villain, sights)

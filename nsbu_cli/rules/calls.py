@@ -52,6 +52,12 @@ class Calls(NamedTuple):
         settled = [row for row in self.rows if row.call not in waited_on]
         return waited_on + ([max(settled, key=lambda row: row.changed_at).call] if settled else [])
 
+    @property
+    def settled_at(self) -> int:
+        """How long the log was when a call that is settled last changed."""
+        waited_on = {row.call for row in self.waiting}
+        return max((row.changed_at for row in self.rows if row.call not in waited_on), default=-1)
+
     def rows_of(self, call: str) -> list[Row]:
         return [row for row in self.rows if row.call == call]
 

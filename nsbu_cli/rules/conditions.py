@@ -22,11 +22,6 @@ def effects_at_work(sheet: Sheet) -> tuple[Effect, ...]:
     return (*own, read_effect(listing.values))
 
 
-def conditions_on(sheet: Sheet) -> list[str]:
-    """Those of its effects that anyone can see."""
-    return [effect.name for effect in sheet.effects if effect.kind == "condition"]
-
-
 def reach_of(attack: Attack | None) -> Reach:
     return "non-attack" if attack is None else "ranged" if attack.ranged else "melee"
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from nsbu_cli.words.names import in_counting_order, slug
 
 INITIATIVE = "initiative"
+Rank = tuple[bool, int, int, bool, tuple[str, ...]]  # The lowest goes first.
 
 
 class Place(NamedTuple):
@@ -19,7 +20,7 @@ class Place(NamedTuple):
     may_move: bool = False  # Whether a spend on the roll that gave this place still moves it.
 
     @property
-    def rank(self) -> tuple[bool, int, int, bool, tuple[str, ...]]:
+    def rank(self) -> Rank:
         name = in_counting_order(slug(self.name))
         return self.total is None, -(self.total or 0), -self.bonus, self.villain, name
 

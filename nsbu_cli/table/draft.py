@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.rules.calls import Calls, Row
-from nsbu_cli.rules.conditions import conditions_on
 from nsbu_cli.rules.hit_points import without_settled_events
 from nsbu_cli.rules.sheets.differences import Difference, differences
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sights import Sight, sights
 from nsbu_cli.rules.sheets.vitals import OWN_ROLL
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import REMOVED
@@ -39,6 +39,7 @@ class Draft:
         self._rolls: dict[str, RollRecord] = {}
         self._closed_rolls: list[Touch] = []
         self._remarks: dict[str, list[Difference]] = {}
+        self._sights: dict[str, list[Difference]] = {}
         self._removed: dict[str, str] = {}  # Where each sheet is kept.
         self._rollers: list[str] | None = None
         self._activated: str | None = None
@@ -84,6 +85,11 @@ class Draft:
         """Log something about a character that does not change the sheet."""
         self.put(seat, self.sheet_of(seat))
         self._remarks.setdefault(seat.file, []).extend(remarks)
+
+    def witness(self, seat: Seat, kind: Sight, value: int | str) -> None:
+        """Log what the room would notice, where the change to the sheet does not show it."""
+        self.put(seat, self.sheet_of(seat))
+        self._sights.setdefault(seat.file, []).append(Difference(kind, None, None, value))
 
     def add(self, sheet: Sheet, *, is_guest: bool = False) -> Seat:
         """Seat a new character. A hero becomes the active one, unless they joined by themselves."""
@@ -171,19 +177,19 @@ class Draft:
         found += self._remarks.get(file, [])
         if file == self._activated and not seat.is_new:
             found.append(Difference("active", None, False, True))
-        if not (is_rewritten or found or file in self._rolls or file in self._remarks):
+        if not (is_rewritten or found or file in (*self._rolls, *self._remarks, *self._sights)):
             return None
-        return self._touch_of(seat, tuple(found), self._rolls.get(file))
+        touch = self._touch_of(seat, tuple(found), self._rolls.get(file))
+        if sheet.is_hidden or seat.sheet.is_hidden:
+            return touch
+        return touch._replace(sights=(*self._sights.get(file, ()), *sights(seat.sheet, sheet)))
 
     def _touch_of(
         self, seat: Seat, found: tuple[Difference, ...], roll: RollRecord | None
     ) -> Touch:
         sheet, before = self.sheet_of(seat), seat.sheet
         session, villain = before.sessions_played + 1, sheet.villain or before.villain
-        visible = {*conditions_on(before), *conditions_on(sheet)}
-        is_watched = villain and not (sheet.away or before.away)
-        shown = tuple(d.key for d in found if is_watched and d.key and d.key in visible)
-        return Touch(seat.file, sheet.name, session, found, roll, seat.who, villain, shown)
+        return Touch(seat.file, sheet.name, session, found, roll, seat.who, villain)
 
     def _changes_to(self, seat: Seat) -> list[FileChange]:
         if kept := self._removed.get(seat.file):

@@ -10,6 +10,7 @@ from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.highlights import Highlights
 from nsbu_cli.views.phrases import level_words, own_terms_words, verdict_words
+from nsbu_cli.views.sights import sight_words
 from nsbu_cli.words.text import counted, listed, printable
 
 
@@ -25,6 +26,8 @@ def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
         found = [item for item in touch.differences if not (entry.text and item.field == "active")]
         if found:
             parts.append(", ".join(map(phrase, found)))
+        elif touch.sights:  # All that players know of a villain.
+            parts.append(", ".join(sight_words(sight)[0] for sight in touch.sights))
         if parts or not (entry.text or entry.rolls_made):
             words = f"{command}: {'; '.join(parts)}" if parts else command
             yield printable(touch.name), printable(words)

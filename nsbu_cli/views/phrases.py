@@ -126,17 +126,6 @@ def held_words(sheet: Sheet) -> str:
     return listed([*tokens, *dice, *saves])
 
 
-def standing_at_zero(sheet: Sheet) -> str | None:
-    """How someone with no hit points stands. None for anyone else."""
-    if not sheet.is_at_zero:
-        return None
-    if sheet.villain:
-        return "down"
-    if sheet.needs_death_saves:
-        return f"dying: {sheet.death_saves}" if any(sheet.death_saves) else "dying"
-    return "fallen: three death saves failed" if sheet.has_fallen else "stable"
-
-
 def listing_line(listing: Listing) -> str:
     """An entry of the catalogue, for someone who is choosing."""
     pick = "; pick a skill" if listing.pick else ""
@@ -161,7 +150,9 @@ def moments(roll: RollRecord) -> Iterator[Moment]:
     if roll.damage is not None:
         fallen = f": {roll.target or roll.character} is down" if roll.fells else ""
         yield Moment("damage", f"{roll.damage} damage{fallen}")
-    if roll.critical and roll.passed:
+    if roll.critical and roll.villain:  # Its triumph is the heroes' disaster.
+        yield Moment("disaster", "CRITICAL!") if roll.passed else Moment("triumph", "FUMBLED!")
+    elif roll.critical and roll.passed:
         yield Moment("triumph", "CRITICAL! What a move")
     elif roll.critical:
         yield Moment("disaster", "CRITICAL! That went badly")

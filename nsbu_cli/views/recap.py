@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
+from nsbu_cli.actions.beats import Beat
 from nsbu_cli.actions.nights import Night, Star
 from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.table.journal.deeds import Deeds
@@ -60,9 +62,42 @@ def deed_words(deeds: Deeds) -> Iterator[str]:
         yield f"paid {listed(paid)}"
 
 
+def story_lines(night: Night) -> list[str]:
+    """What happened. The villains who fall one after another share a line."""
+    lines: list[str] = []
+    for is_a_rout, run in groupby(night.story, lambda beat: beat.kind == "defeat"):
+        beats = [*run]
+        lines += [_rout(beats)] if is_a_rout else map(_beat_words, beats)
+    return lines
+
+
+def _rout(beats: Iterable[Beat]) -> str:
+    beaten: dict[str, list[str]] = defaultdict(list)
+    for _, name, cause in beats:
+        beaten[cause].append(name)
+    return "; ".join(
+        f"{cause} felled {listed(names)}"
+        if cause
+        else f"{listed(names)} {'were' if names[1:] else 'was'} defeated"
+        for cause, names in beaten.items()
+    )
+
+
+def _beat_words(beat: Beat) -> str:
+    kind, name, text = beat
+    return {
+        "note": text,
+        "clock": f"The {name.replace('-', ' ')} clock filled",
+        "escape": f"{name} got away",
+        "fall": f"{text} brought {name} down" if text else f"{name} went down",
+        "death": f"{name} failed three death saves",
+        "injury": f"{name} was hurt: {text} injury",
+    }[kind]
+
+
 def recap_markdown(night: Night, escape: Callable[[str], str] = escaped) -> str:
-    """The recap, shortened until it fits a message: detail first, then notes, then heroes."""
-    notes, heroes = len(night.notes), len(night.heroes)
+    """The recap, shortened until it fits a message: detail first, then the story, then heroes."""
+    notes, heroes = len(story_lines(night)), len(night.heroes)
     attempts = [
         *((notes, heroes, room) for room in (200, 120, 80)),
         *((kept, heroes, 60) for kept in range(min(notes, 60), 3, -1)),
@@ -84,10 +119,10 @@ def _markdown(
     def text(words: str) -> str:
         return escape(clipped(words, room))
 
-    ending = len(night.notes) - notes // 2
-    kept = [*night.notes[: notes - notes // 2], *night.notes[ending:]]
+    told = story_lines(night)
+    kept = [*told[: notes - notes // 2], *told[len(told) - notes // 2 :]]
     story = [f"- {_not_a_list(text(note))}" for note in kept]
-    if left_out := len(night.notes) - len(kept):
+    if left_out := len(told) - len(kept):
         story.insert(notes - notes // 2, f"- *and {left_out} more*")
     stars = [
         f"- **{text(star.name)}**: {escape(_growth(star, room))}" for star in night.heroes[:heroes]

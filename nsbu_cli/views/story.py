@@ -12,15 +12,16 @@ from nsbu_cli.actions.seen_types import (
     SeenTouch,
 )
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.sights import standing_at_zero
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 from nsbu_cli.views.log_phrases import dice_words, phrase, roll_words
 from nsbu_cli.views.phrases import (
     moments,
     own_terms_words,
     sentence,
-    standing_at_zero,
     unrolled_words,
 )
+from nsbu_cli.views.sights import sight_words
 from nsbu_cli.words.text import counted
 
 # The changes that are part of the story. Any other is bookkeeping.
@@ -126,6 +127,8 @@ def _roll_story(roll: SeenRoll, *, is_new: bool) -> str:
 
 
 def _changes(touch: SeenTouch, command: str) -> str:
+    if touch.villain:
+        return ", ".join(sight_words(sight)[0] for sight in touch.sights)
     return ", ".join(filter(None, (_change(item, command) for item in touch.differences)))
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from hashlib import sha256
@@ -15,7 +15,7 @@ from nsbu_cli.actions.seen_types import SeenEvent
 from nsbu_cli.actions.watching import Look, Watcher, changes_after
 from nsbu_cli.table.state_files import STATE_FILES
 from nsbu_cli.table.table import Table
-from nsbu_cli.web.payloads import feed_item, table_payload
+from nsbu_cli.web.payloads import change_item, feed_item, table_payload
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
@@ -153,7 +153,8 @@ class Broadcast:
 
     def _changes(self, since: str, log_end: int) -> bytes:
         with suppress(OSError):
-            return b"[%b]" % b", ".join(_items(changes_after(self._log, log_end, since)))
+            changes = changes_after(self._log, log_end, since)
+            return json.dumps([change_item(*change) for change in changes]).encode()
         return b"[]"
 
     def _marks(self) -> object:
@@ -170,8 +171,4 @@ class Broadcast:
 
 
 def _streamed(look: Look) -> list[bytes]:
-    return _items(map(SeenEvent, look.news[-_BACKLOG // 2 :]))
-
-
-def _items(events: Iterable[SeenEvent]) -> list[bytes]:
-    return [json.dumps(feed_item(event)).encode() for event in events]
+    return [json.dumps(feed_item(SeenEvent(new))).encode() for new in look.news[-_BACKLOG // 2 :]]

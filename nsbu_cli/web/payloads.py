@@ -1,21 +1,24 @@
 """The JSON of the routes. It is worded here, so that the pages need to know no rule."""
 
+from collections.abc import Sequence
+
 from nsbu_cli.actions.call_keeping import outcome_words, terms_words
 from nsbu_cli.actions.declaration import action_named
 from nsbu_cli.actions.offered import DC_IS_HIDDEN, use_now
 from nsbu_cli.actions.prospects import Asked
 from nsbu_cli.actions.results import Document
-from nsbu_cli.actions.seen import roll_for_players, sheet_for_players
+from nsbu_cli.actions.seen import sheet_for_players
 from nsbu_cli.actions.seen_types import (
     SeenAnswer,
     SeenCall,
     SeenChange,
+    SeenEntry,
     SeenEvent,
     SeenGroup,
     SeenResult,
-    SeenRoll,
     SeenSheet,
 )
+from nsbu_cli.actions.show import Show
 from nsbu_cli.actions.watching import Look, OpenRoll
 from nsbu_cli.rules.checks.harm import is_healable
 from nsbu_cli.rules.hit_points import can_regain_hp
@@ -25,17 +28,17 @@ from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.views.choices import hit_choices, offer_choice, spend_choices
 from nsbu_cli.views.log_phrases import entry_lines
-from nsbu_cli.views.phrases import attack_words, effect_words, moments, percent, verdict_words
-from nsbu_cli.views.recap import awards, deed_words
+from nsbu_cli.views.phrases import attack_words, effect_words, percent
 from nsbu_cli.views.story import (
     conditions,
     harm_words,
     how_they_saved,
-    roll_details,
     story_of,
     what_it_did,
 )
 from nsbu_cli.web.choosing import joining_payload, listings_payload, shop_payload
+from nsbu_cli.web.showings import recap_payload, showing_on_the_way, shown_roll
+from nsbu_cli.web.stage import stage_payload
 from nsbu_cli.words.requests import Request
 
 
@@ -43,15 +46,6 @@ def table_payload(look: Look) -> Document:
     turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
     turns["next"] = look.turns.following
     turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in look.calls)
-    ended = look.ended and {
-        "night": look.ended.number,
-        "awards": [award._asdict() for award in awards(look.ended)],
-        "story": [
-            {"name": star.name, "words": words}
-            for star in look.ended.heroes
-            if (words := "; ".join(deed_words(star.deeds)))
-        ],
-    }
     return {
         "characters": [{"id": id, **_hero(sheet, look)} for id, sheet in look.heroes.items()],
         "turns": turns if look.turns.order else None,
@@ -64,9 +58,20 @@ def table_payload(look: Look) -> Document:
         "joining": look.blank_hero and joining_payload(look.blank_hero),
         "listings": listings_payload([*look.heroes.values(), *filter(None, [look.blank_hero])]),
         "feed": [feed_item(event) for event in look.feed],
-        "show": [feed_item(event) for event in look.show],
-        "recap": ended,
+        "show": [feed_item(SeenEvent(entry)) for entry in _latest_roll(look.show)],
+        "recap": look.ended and recap_payload(look.ended),
+        "stage": stage_payload(look),
     }
+
+
+def _latest_roll(show: Show) -> Sequence[SeenEntry]:
+    dice = [entry for entry in show.asides if entry.dice]
+    return dice[:1] or [e for e in (show.throw.entries if show.throw else ()) if e.rolls_made]
+
+
+def change_item(event: SeenEvent, show: Show | None) -> Document:
+    """With what the stage plays for it, on the way to what it shows now."""
+    return feed_item(event) | {"showing": showing_on_the_way(show) if show else None}
 
 
 def feed_item(event: SeenEvent) -> Document:
@@ -78,7 +83,7 @@ def feed_item(event: SeenEvent) -> Document:
         "undone": event.undone,
         "opens": entry.command in OPENS_A_ROLL,
         "is_call": bool(entry.is_call),
-        "rolls": [*map(_shown_roll, entry.seen_rolls)],
+        "rolls": [*map(shown_roll, entry.seen_rolls)],
         "dice": entry.dice and {**entry.dice, "character": entry.touches[0].name},
         "text": entry.text,
         "lines": [{"name": name, "words": words} for name, words in entry_lines(entry)],
@@ -90,7 +95,7 @@ def answer_payload(answer: SeenAnswer, entry_id: str) -> Document:
     if isinstance(answer, SeenResult):
         return _open_roll(OpenRoll(entry_id, answer))
     if isinstance(answer, SeenGroup):
-        return {"rolls": [*map(_shown_roll, answer.rolls)], "did": how_they_saved(answer)}
+        return {"rolls": [*map(shown_roll, answer.rolls)], "did": how_they_saved(answer)}
     if isinstance(answer, SeenChange):
         return sheet_for_players(answer.sheet) | {"did": what_it_did(answer)}
     if answer is None or isinstance(answer, dict):
@@ -115,14 +120,6 @@ def _asked(asked: Asked) -> Document:
     }
 
 
-def _shown_roll(record: SeenRoll) -> Document:
-    return roll_for_players(record) | {
-        "verdict": verdict_words(record),
-        "details": [*roll_details(record)],
-        "moments": [moment._asdict() for moment in moments(record)],
-    }
-
-
 def _open_roll(roll: OpenRoll) -> Document:
     result = roll.result
     choices = spend_choices(result) + [offer_choice(result, offer) for offer in result.offers]
@@ -133,7 +130,7 @@ def _open_roll(roll: OpenRoll) -> Document:
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = harm_words(result.record, result.sheet)
     wait = DC_IS_HIDDEN if result.record.hides_dc else None
-    return _shown_roll(result.record) | ways_out | {"harm_words": harm, "wait_words": wait}
+    return shown_roll(result.record) | ways_out | {"harm_words": harm, "wait_words": wait}
 
 
 def _as_post(step: Request) -> Document:

@@ -1,5 +1,7 @@
 """The stage at a full table: every roll is seen, and all of it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -101,15 +103,22 @@ def test_rolls_that_wait_are_not_given_away_nor_shown_once_undone(nsbu, served, 
     assert [pair for pair in shown if pair[0]] == [("1", "0"), ("3", "0")]
 
 
-def test_past_a_dozen_waiting_are_shown_together(vic, served, visit):
-    stage = visit()
-    expect(stage.locator("#show")).to_have_text("Roll something")
-    served.stop()
-    vic.play(*(f"dex 9 +{number} faces 1" for number in range(15)), "spend 2", "2d1")
-    served.start()
-    expect(stage.locator(".heading")).to_have_text("16 rolls at once")
-    totals = [*range(1, 15), 16, 2]
-    expect(stage.locator(".result")).to_contain_text([*map(str, totals)])
+def test_a_covered_window_keeps_up(vic, visit):
+    stage = visit(script="Object.defineProperty(document, 'hidden', {value: true})")
+    vic.text("roll dex 9 --faces 3")
+    expect(stage.locator(".total")).to_have_text("3")
+
+
+def test_turns_a_title_clocks_a_call_and_a_whole_card_show_together(nsbu, visit):
+    nsbu.play(
+        "new fighter Brann", "new rogue Pip", "add an ogre", "roll initiative", "scene The Mill"
+    )
+    nsbu.play(*(f"clock {name} 6" for name in ("alarm", "ritual", "flood", "reinforcements")))
+    nsbu.play("brann is poisoned", "brann is prone", "brann gains 5 temp hp", "ogre is stunned")
+    nsbu.play("ask pip stealth 12", "brann athletics 9")
+    stage = visit(size=(1280, 720))
+    for words in ("The Mill", "Round 1", "reinforcements", "Pip to roll", "Ogre: Stunned", "Prone"):
+        expect(stage.get_by_text(words).first).to_be_in_viewport(ratio=1)
 
 
 def test_what_is_no_roll_pushes_out_neither_a_roll_nor_the_awards(nsbu, visit):
@@ -153,7 +162,9 @@ def test_the_strip_and_the_bar_show_who_is_down_away_up_and_next(nsbu, visit):
     nsbu.do("turns start --order ann,bob,cy,di; away cy" + "; injure -c bob" * 4)
     stage = visit()
     expect(stage.locator("#turns")).to_have_text("Round 1Annthen Di")
-    expect(stage.locator(".hero .chips")).to_have_text(["8hot", "down", "away", "8hot"])
+    expect(stage.locator(".hero .chips")).to_have_text(
+        ["8hot", re.compile("^down"), re.compile("^away"), "8hot"]
+    )
 
 
 def test_sound_waits_for_a_click_and_each_blast_is_deeper(vic, visit):
@@ -174,6 +185,15 @@ def test_sound_waits_for_a_click_and_each_blast_is_deeper(vic, visit):
     heard = stage.evaluate("heard")
     assert [kind for kind, _ in heard] == ["sine"] * 2 + ["triangle"] * 4
     assert heard[0][1] > heard[1][1]
+
+
+def test_sound_comes_back_after_an_interruption(vic, visit):
+    script = """const Real = AudioContext;
+      AudioContext = function () { return (window.audio = new Real()); };"""
+    stage = visit(script=script)
+    stage.locator("#main").click()
+    stage.evaluate("audio.suspend()")
+    stage.wait_for_function("() => audio.state === 'running'")
 
 
 def test_a_roll_that_is_undone_leaves_and_last_nights_does_not_come_back(vic, visit):

@@ -43,7 +43,7 @@ _ATTACK = "attack|hit|shoot|shoot_at|stab|strike|swing_at|fire_at|slash|bite"
 _SEGMENT = "segment|tick|step|part|slice|section|box"
 _UP = "go_up|up|rise|increase|advance|tick|tick_up"
 _DOWN = "go_down|down|fall|drop|decrease|tick_down"
-_DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out|gone"
+_DEAD = "dead|down|out|killed|defeated|knocked_out|taken_out"
 _GOAL = "pass|succeed|blow_up|blow_it_up|pop_off|explode"
 _UNTIL = "until|for? end_of|rest_of? this? <span>? end?"
 _TEMP = "|".join(f"{lead}_{word}" for lead in ("temp", "temporary") for word in _HP.split("|"))
@@ -67,9 +67,11 @@ SAYINGS = (
     (f"<n> {_VILLAIN} {_CALLED}? <rest>", "villain <rest> --count <n>"),
     (f"villain|enemy|npc|monster {_CALLED}? <rest>", "villain <rest>"),
     (f"new-character|hero|pc {_CALLED}? <rest>", "new-character <rest>"),
-    (f"<foe> is {_DEAD}", "remove"),
-    ("<self>? kill|defeat|slay|finish_off <foes>", "<foes>: remove"),
-    ("<foe> died|flee|escape|go_down|drop|run_away|surrender", "remove"),
+    ("<foe> is gone", "remove"),
+    (f"<foe> is {_DEAD}", "remove --defeated"),
+    ("<self>? kill|defeat|slay|finish_off <foes>", "<foes>: remove --defeated"),
+    ("<foe> died|go_down|drop|surrender", "remove --defeated"),
+    ("<foe> flee|escape|run_away|get_away", "remove --fled"),
     ("is|go away|afk", "away"),
     ("leave|step_away|step_out table?", "away"),
     ("is|come back", "back"),
@@ -354,7 +356,8 @@ GUESSES = (
     ("<counter> <n>", "track <counter> +<n>"),
     ("<clock> <n>?", "track <clock> +<n=1>"),
     # The table.
-    (f"kill|delete|defeat|rid|{_DEAD}", "remove"),
+    (f"kill|defeat|{_DEAD}", "remove --defeated"),
+    ("delete|rid", "remove"),
     ("out|leave|flee|escape", "away"),
     ("clock|countdown <n> <name>", "clock <name> <n>"),
     (f"<n> <kind> {_ARRIVES}?", "villain <kind> --count <n>"),

@@ -162,3 +162,9 @@ def difficulty_names(games: Iterable[Ruleset]) -> Spellings:
     """Of these games. If they have none, of any game, so that they can be refused as such."""
     own = [name for game in games for name in game.difficulties]
     return own_spellings(own or (name for game in GAMES.values() for name in game.difficulties))
+
+
+def is_a_worse_injury(level: object, than: object) -> bool:
+    """In whichever game has both. None is no injury."""
+    tracks: list[list[object]] = [[None, *(i.name for i in g.injuries)] for g in GAMES.values()]
+    return any(t.index(level) > t.index(than) for t in tracks if level in t and than in t)

@@ -56,7 +56,7 @@ class Touch(NamedTuple):
     roll: RollRecord | None = None
     who: str = ""  # Stays the same when the file is renamed. Stored only if it is not the file.
     villain: bool = False
-    shown: Sequence[str] = ()  # The conditions among a villain's changes, which players may see.
+    sights: tuple[Difference, ...] = ()  # What the room would notice.
 
     @property
     def is_arrival(self) -> bool:
@@ -151,11 +151,15 @@ def _touch_as_json(touch: Touch) -> dict[str, Any]:
     values = touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
     if touch.who == touch.file:
         del values["who"]
-    return {key: value for key, value in values.items() if value or key not in ("villain", "shown")}
+    return {
+        key: value for key, value in values.items() if value or key not in ("villain", "sights")
+    }
 
 
 def _touch_from_json(values: dict[str, Any]) -> Touch:
     values["differences"] = tuple([Difference(*item) for item in values["differences"]])
+    if "sights" in values:
+        values["sights"] = tuple([Difference(*item) for item in values["sights"]])
     values.setdefault("who", values["file"])
     if values.get("roll"):
         values["roll"] = RollRecord.from_json(values["roll"])

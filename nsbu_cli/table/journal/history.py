@@ -94,14 +94,15 @@ def stretch(
 
 
 def events_before(
-    log: Log, end: int, containing: bytes = b""
+    log: Log, end: int, *containing: bytes
 ) -> Generator[tuple[int, Event], None, None]:
-    """Newest first, each with its offset. Lines without `containing` are skipped unread."""
+    """Newest first, each with its offset. Lines with none of `containing` are skipped unread."""
     undone: dict[str, bool] = {}
     offset = end + 1
     for line in log.lines_before(end):
         offset -= len(line) + 1
-        if containing in line and (entry := decode_entry(line, with_files=False)):
+        is_wanted = not containing or any(part in line for part in containing)
+        if is_wanted and (entry := decode_entry(line, with_files=False)):
             if entry.target:
                 undone.setdefault(entry.target, entry.command == Logged.UNDO)
             yield offset, Event(entry, undone.pop(entry.id, False))

@@ -106,7 +106,7 @@ def _reversed(entry: Entry) -> Entry:
     return entry._replace(
         files=tuple(FileChange(file, after, before) for file, before, after in entry.files),
         touches=tuple(
-            touch._replace(differences=tuple(item.reversed() for item in touch.differences))
+            touch._replace(differences=tuple(d.reversed() for d in touch.differences), sights=())
             for touch in entry.touches
         ),
         rollers=entry.rollers and entry.rollers[::-1],

@@ -11,11 +11,11 @@ from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
 from nsbu_cli.rules.sheets.roll import Applied, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sights import standing_at_zero
 from nsbu_cli.views.phrases import (
     held_words,
     own_terms_words,
     sentence,
-    standing_at_zero,
     unrolled_words,
     verdict_words,
 )

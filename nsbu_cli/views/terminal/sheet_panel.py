@@ -13,13 +13,13 @@ from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sights import standing_at_zero
 from nsbu_cli.views.log_phrases import phrase
 from nsbu_cli.views.phrases import (
     attack_words,
     effect_tag,
     effect_words,
     held_words,
-    standing_at_zero,
 )
 from nsbu_cli.views.terminal.roll_lines import verdict_word
 from nsbu_cli.views.terminal.style import (

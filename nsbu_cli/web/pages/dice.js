@@ -28,17 +28,6 @@ export function dieShape(size, number, blown = false) {
   );
 }
 
-export function levelWords(roll) {
-  if (roll.against) return `vs ${roll.against.character}'s ${roll.against.total}`;
-  return roll.dc === null ? "" : `DC ${roll.dc}`;
-}
-
-// Good news or bad, from the heroes' side.
-export function toneOf(roll) {
-  if (roll.passed === null) return "";
-  return roll.passed === !roll.villain ? "good" : "bad";
-}
-
 // How many dice of this roll were already seen falling, as those of the roll before.
 export function diceSeen(roll, before, opens) {
   const isRetold = Boolean(roll.call) && roll.call === before?.call; // The first side of a called contest.
@@ -48,9 +37,9 @@ export function diceSeen(roll, before, opens) {
 
 // Draws the roll into `place`, and gives a function that makes it fall. The first `seen` dice stay.
 // `pace` is asked before each die: 1 is the usual time, and 0 none.
-export function drawRoll(place, roll, { tone = toneOf(roll), perRow = 8 } = {}) {
+export function drawRoll(place, roll, perRow = 8) {
   const dice = roll.chain.map(dieFigure);
-  const outcome = outcomeOf(roll, tone);
+  const outcome = outcomeOf(roll);
   const chain = make("div", { class: "chain" }, dice);
   const makeRoomFor = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, perRow)));
   makeRoomFor(dice.length);
@@ -93,18 +82,18 @@ function dieFigure(link) {
   return make("figure", { class: "die", role: "img", "aria-label": label }, dieShape(link.die, link.value, link.blew_up), caption);
 }
 
-function outcomeOf(roll, tone) {
+function outcomeOf(roll) {
   const verdict = make(
     "div",
     { class: "verdict" },
     make("strong", {}, roll.verdict),
-    make("span", {}, levelWords(roll)),
+    make("span", {}, roll.level),
     make("small", {}, roll.details.join(" · ")),
   );
   const moments = roll.moments.map((moment) => make("span", { class: `moment ${moment.kind}` }, moment.words));
   return make(
     "div",
-    { class: `outcome ${tone}` },
+    { class: `outcome ${roll.tone}` },
     make("div", { class: "sum" }, make("b", { class: "total" }, String(roll.total ?? "")), verdict),
     make("div", { class: "moments" }, moments),
   );
@@ -113,7 +102,7 @@ function outcomeOf(roll, tone) {
 export function spokenWords(roll) {
   const dice = roll.chain.map((link) => `${link.value} on a ${link.die}`).join(", then ");
   const total = roll.total === null ? "" : `Total ${roll.total}`;
-  return [roll.character, roll.label, dice, total, levelWords(roll), roll.verdict].filter(Boolean).join(". ");
+  return [roll.character, roll.label, dice, total, roll.level, roll.verdict].filter(Boolean).join(". ");
 }
 
 async function tumble(die, duration) {

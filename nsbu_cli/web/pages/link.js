@@ -20,7 +20,7 @@ const behind = new Set(); // Taps that are made, and that the page has yet to be
 let lastTap = Promise.resolve();
 
 // Gives `onNews` the table and the changes since its last call, and `onLine` any trouble or null.
-export async function follow(onNews, onLine) {
+export async function follow(onNews, onLine, { evenIfHidden = false } = {}) {
   tellLine = onLine;
   document.body.setAttribute("data-started", ""); // For too-old.js.
   for (const name of ["hashchange", "online", "pageshow"]) addEventListener(name, () => interrupt());
@@ -28,7 +28,7 @@ export async function follow(onNews, onLine) {
   let failures = 0;
   let isSure = false; // Whether the last request was answered, so that the next may wait.
   for (;;) {
-    if (document.hidden && !behind.size) {
+    if (document.hidden && !evenIfHidden && !behind.size) {
       cursor = null; // Nobody wants to sit through what they missed.
       await rest();
       continue;

@@ -1,59 +1,45 @@
-// The table for a room to watch. Rolls are played one after another, so that each is seen.
+// The table for a room to watch. The server says what is on stage, and what to play on the way there.
 
 import { byId, pause } from "./dom.js";
 import { follow } from "./link.js";
-import { drawSurroundings } from "./stage/surroundings.js";
-import { callOnShow, isShown, showingAfter, together } from "./stage/showings.js";
 import { fit, present } from "./stage/presenting.js";
+import { drawSurroundings } from "./stage/surroundings.js";
 
 const VERDICT_MS = 1150;
 const MOST_WAITING = 12;
 
-const queue = [];
+let queue = [];
 let table;
-let showing = null;
-let caughtUpWith; // What the table said should be on show, when the stage last agreed.
-let playing;
+let onShow; // The showing that is drawn, as text.
 let isPlaying = false;
 
-// The more that wait, the less the dice tumble.
-const pace = () => (isTakenBack(playing) ? 0 : ([1, 0.3, 0.15][queue.length] ?? 0));
-const isTakenBack = (item) => table.feed.some((each) => each.id === item.id && each.undone);
+const isTakenBack = (change) => table.feed.some((each) => each.id === change.id && each.undone);
 
 async function play() {
   isPlaying = true;
   try {
-    while (queue.length) {
-      const items = queue.splice(0, queue.length > MOST_WAITING ? queue.length : 1);
-      playing = items[0];
-      if (items.every(isTakenBack)) continue;
-      const before = showing;
-      showing = items.length > 1 ? together(items) : showingAfter(showing, items[0]);
-      caughtUpWith = undefined;
-      if (!table.recap && !callOnShow(table) && items[items.length - 1].id === table.show[table.show.length - 1]?.id) caughtUpWith = dueShow();
-      await present(showing, table, { before, change: items.length > 1 ? null : items[0], pace });
-      if (!queue.length) drawSurroundings(table); // Or it would give away those that wait.
+    // A hidden page's timers are slowed, so it goes straight to the present.
+    while (queue.length && !document.hidden) {
+      const change = queue.shift();
+      if (isTakenBack(change)) continue;
+      // The more that wait, the less the dice tumble.
+      await draw(change.showing, () => (isTakenBack(change) ? 0 : ([1, 0.3, 0.15][queue.length] ?? 0)));
+      if (!queue.length) drawSurroundings(table.stage); // Or it would give away those that wait.
       fit();
-      if (!items.every(isTakenBack)) await pause(VERDICT_MS * Math.min(items.length, 4));
+      if (!isTakenBack(change)) await pause(VERDICT_MS);
     }
-    catchUp();
+    queue = [];
+    drawSurroundings(table.stage);
+    if (onShow !== JSON.stringify(table.stage.showing)) draw(table.stage.showing);
+    fit();
   } finally {
     isPlaying = false;
   }
 }
 
-const dueShow = () => JSON.stringify([table.recap, callOnShow(table), table.show, !table.show.length && [table.scene, table.feed]]);
-
-// For a page that has just opened, an undo, and the end of the night.
-function catchUp() {
-  drawSurroundings(table);
-  if (caughtUpWith !== dueShow()) {
-    caughtUpWith = dueShow();
-    showing = table.show.reduce(showingAfter, null);
-    const call = callOnShow(table);
-    present(call ? { call } : table.recap ? { recap: table.recap } : showing, table, {});
-  }
-  fit();
+function draw(showing, pace) {
+  onShow = JSON.stringify(showing);
+  return present(showing, table.stage.heroes, pace);
 }
 
 // Browsers allow this only over HTTPS, and on the computer that serves.
@@ -68,8 +54,9 @@ stayAwake();
 follow(
   (latest, changes) => {
     table = latest;
-    queue.push(...changes.filter(isShown));
+    queue = [...queue, ...changes.filter((change) => change.showing)].slice(-MOST_WAITING);
     if (!isPlaying) play();
   },
   (trouble) => (byId("link").textContent = trouble ?? ""),
+  { evenIfHidden: true }, // A covered window counts as hidden, though a call may be sharing it.
 );

@@ -12,7 +12,7 @@ export function drawHero(hero) {
   ]);
   const isMine = turns?.current === hero.name;
   redraw(byId("state"), [turns, isMine, hero.conditions], () => [
-    turns?.is_settled && chip(`${isMine ? "Your" : `${turns.current}'s`} turn · round ${turns.round}`, isMine ? "mine" : ""),
+    turns?.is_settled && turns.current && chip(`${isMine ? "Your" : `${turns.current}'s`} turn · round ${turns.round}`, isMine ? "mine" : ""),
     hero.conditions.map(({ words }) => chip(words, "hurt")),
   ]);
   redraw(byId("conditions"), hero.conditions, (conditions) =>

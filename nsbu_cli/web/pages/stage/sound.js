@@ -13,8 +13,14 @@ function turn(on) {
   byId("sound").setAttribute("aria-pressed", on);
   if (!on || audio) return;
   audio = new AudioContext();
+  audio.addEventListener("statechange", wake);
   noise = audio.createBuffer(1, audio.sampleRate * 2, audio.sampleRate);
   noise.getChannelData(0).forEach((_, place, samples) => (samples[place] = Math.random() * 2 - 1));
+}
+
+// After a lock or a call, iOS leaves it interrupted until it is told to go on.
+function wake() {
+  if (isOn && audio.state !== "running") audio.resume().catch(() => {});
 }
 
 // Plays a source that fades from `volume` to nothing.
@@ -50,6 +56,7 @@ export const sounds = {
     tone("sine", 110 - 11 * strength, 0, 0.25 + 0.15 * strength, 0.2 + 0.05 * strength);
   },
   verdict(kind = "plain") {
+    wake();
     if (isOn) TUNES[kind].forEach((pitch, place) => tone(kind === "bad" ? "sawtooth" : "triangle", pitch, place * 0.11, 0.4, 0.18));
   },
 };
@@ -58,4 +65,6 @@ export const sounds = {
 addEventListener("click", (event) => {
   if (event.target === byId("sound")) turn(!isOn);
   else if (!audio) turn(true);
+  wake();
 });
+document.addEventListener("visibilitychange", wake);

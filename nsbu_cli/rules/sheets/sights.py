@@ -1,0 +1,59 @@
+"""What anyone in the room would notice of a change to a character."""
+
+from collections.abc import Iterator
+from enum import StrEnum, auto
+
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.sheet import Sheet
+
+DOWN, DYING, FALLEN, STABLE = "down", "dying", "fallen: three death saves failed", "stable"
+SAVED = "saved, but out"
+DEFEATED, FLED = "defeated", "fled"
+
+
+class Sight(StrEnum):
+    """The `field` of such a difference. None tells a villain's hit points."""
+
+    DAMAGE = auto()  # As it was dealt, however few hit points were left.
+    HEALING = auto()
+    INJURY = auto()
+    STANDING = auto()
+    CONDITION = auto()
+    FATE = auto()  # How someone left the table.
+
+
+def standing_at_zero(sheet: Sheet) -> str | None:
+    """How someone with no hit points stands. None for anyone else."""
+    if not sheet.is_at_zero:
+        return None
+    if sheet.villain:
+        return DOWN
+    if sheet.needs_death_saves:
+        return f"{DYING}: {sheet.death_saves}" if any(sheet.death_saves) else DYING
+    return FALLEN if sheet.has_fallen else STABLE
+
+
+def standing_of(sheet: Sheet) -> str | None:
+    """In any game, as the players know it. None for someone who is on their feet."""
+    if sheet.is_dying or sheet.out:
+        return DOWN if sheet.is_dying else SAVED
+    return standing_at_zero(sheet.as_players_know)
+
+
+def conditions_on(sheet: Sheet) -> list[str]:
+    return [effect.name for effect in sheet.effects if effect.kind == "condition"]
+
+
+def sights(before: Sheet, after: Sheet) -> Iterator[Difference]:
+    old, new = before.hp, after.hp
+    if old and new and old.max == new.max and new.value > old.value:
+        yield Difference(
+            Sight.HEALING, None, None, True if after.villain else new.value - old.value
+        )
+    if before.injury != after.injury and not after.villain:
+        yield Difference(Sight.INJURY, None, before.injury, after.injury)
+    had, has = conditions_on(before), conditions_on(after)
+    for name in (name for name in (*had, *has) if (name in had) != (name in has)):
+        yield Difference(Sight.CONDITION, name, name in had, name in has)
+    if (was := standing_of(before)) != (now := standing_of(after)):
+        yield Difference(Sight.STANDING, None, was, now)

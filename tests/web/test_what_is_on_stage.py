@@ -1,0 +1,231 @@
+"""What the server says is on stage, with no browser."""
+
+import json
+import tempfile
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+from random import Random
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nsbu_cli.actions.context import Door
+from nsbu_cli.actions.watching import Watcher, changes_after
+from nsbu_cli.dice.faces import RandomFaces
+from nsbu_cli.table.table import Table
+from nsbu_cli.web.payloads import change_item, table_payload
+from tests.support.driver import Nsbu, has
+
+
+def seen_by(watcher):
+    return json.loads(json.dumps(table_payload(watcher.look())))
+
+
+def stage_after(nsbu, *lines):
+    assert [answer["error"] for answer in nsbu.play(*lines) if "error" in answer] == []
+    return seen_by(Watcher(nsbu.folder, Door()))["stage"]
+
+
+def showing_after(nsbu, *lines):
+    return stage_after(nsbu, *lines)["showing"]
+
+
+def banners(showing):
+    return [(banner["words"], banner["tone"]) for banner in showing["banners"]]
+
+
+@pytest.fixture
+def heist(nsbu):
+    nsbu.play("game classic", "hero Jen tokens 9", "hero Vic tokens 9", "villain Krull")
+    return nsbu
+
+
+@pytest.fixture
+def fight(nsbu):
+    nsbu.play("new wizard Wyn", "new fighter Brann", "add 2 goblins", "add an ogre")
+    return nsbu
+
+
+def test_the_defender_wins_though_the_attacker_has_rolled_since(heist):
+    contest = "krull wits vs vic --faces 3 --their-faces 1"
+    showing = showing_after(heist, contest, "krull hot 2 faces 1", "vic spend 3 faces 5")
+    has(showing, kind="contest", result={"words": "Vic wins", "tone": "good"})
+    sides = [(side["character"], side["total"], side["verdict"]) for side in showing["sides"]]
+    assert sides == [("Krull", 3, "loses"), ("Vic", 9, "wins")]
+
+
+@pytest.mark.parametrize(
+    "later", [[], ["2d6"], ["award 1"] * 30, ["jen wits 9 secret"], ["injure jen"]]
+)
+def test_the_awards_stay_until_the_next_night(heist, later):
+    night = ["ask all sneak 2", "answer all", "end session all"]
+    has(showing_after(heist, *night, *later), kind="awards", night=1)
+    assert showing_after(heist, "jen wits 9")["kind"] == "roll"
+
+
+def test_a_title_and_a_waiting_call_stay(heist):
+    stage = stage_after(heist, "note The vault", "ask jen sneak 8", *["award 1"] * 25)
+    assert (stage["title"], stage["showing"]["heading"]) == ("The vault", ["Roll", "Sneak, DC 8"])
+    stage = stage_after(heist, "vic wits 3")
+    assert (stage["showing"]["kind"], stage["calls"]) == ("roll", ["Jen to roll Sneak, DC 8"])
+    assert stage_after(heist, "end scene")["title"] is None
+
+
+def test_a_spell_shows_who_saved_and_who_fell(fight):
+    showing = showing_after(fight, "wyn burning hands vs villains damage 8 faces 2,3,19")
+    has(showing, note="Wyn's Burning Hands", facts="DC 12 · 1 of 3 save")
+    cards = [(card["name"], card["verdict"], card["asides"]) for card in showing["cards"]]
+    assert cards[:2] == [("Ogre", "pass", "4 damage"), ("Goblin 2", "fail", "8 damage · down")]
+    assert banners(showing) == [("Goblin 1 is down", "good"), ("Goblin 2 is down", "good")]
+    assert banners(showing_after(fight, "goblin 1 verdict pass")) == [("Goblin 2 is down", "good")]
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        (["goblin 1 takes 9"], [("Goblin 1 takes 9 damage", "good"), ("Goblin 1 is down", "good")]),
+        (["ogre takes 9", "ogre heals 99"], [("Ogre is healed", "bad")]),
+        (["wyn takes 17", "wyn heals 5"], [("Wyn heals 5 hp", "good"), ("Wyn is back up", "good")]),
+        (["ogre is prone"], [("Ogre gains Prone", "")]),
+        (["ogre is dead"], [("Ogre is defeated", "good")]),
+        (["ogre runs away"], [("Ogre gets away", "")]),
+        (["clock alarm 2", "alarm +2"], [("Alarm is full!", "")]),
+    ],
+)
+def test_what_rolls_no_check_is_told(fight, lines, told):
+    assert banners(showing_after(fight, "brann athletics 9", *lines)) == told
+
+
+@pytest.mark.parametrize(
+    "line", ["ogre takes 99", "ogre is prone", "ogre is dead", "clock doom 2/2 secret"]
+)
+def test_nothing_is_told_of_what_is_hidden(fight, line):
+    before = stage_after(fight, "ogre is away")
+    assert stage_after(fight, line) == before
+
+
+@pytest.mark.parametrize(
+    ("faces", "told"),
+    [
+        ([12, 3], ("Wyn is dying: 1 passed, 1 failed", "bad")),
+        ([12, 12, 12], ("Wyn is stable", "good")),
+        ([1, 3], ("Wyn is fallen: three death saves failed", "bad")),
+        ([20], ("Wyn is back up", "good")),
+    ],
+)
+def test_a_death_save_shows_the_count(fight, faces, told):
+    saves = (f"wyn death save faces {face}" for face in faces)
+    assert banners(showing_after(fight, "wyn hp 0", *saves)) == [told]
+
+
+@pytest.mark.parametrize("letting_off", ["ask cancel vic", "vic is away"])
+def test_a_groups_result_stays_when_the_last_is_let_off(heist, letting_off):
+    showing = showing_after(heist, "ask all sneak 2", "jen answer faces 3", "2d6", letting_off)
+    assert [card["verdict"] for card in showing["cards"]] == ["pass", "let off"]
+    assert showing["result"] == {"words": "the group passes", "tone": "good"}
+
+
+def test_a_villain_who_goes_away_leaves_the_order(fight):
+    stage = stage_after(fight, "turns start order ogre,wyn", "ogre is prone")
+    assert (stage["turn"]["current"], stage["foes"]) == (
+        "Ogre",
+        [{"name": "Ogre", "words": "Prone"}],
+    )
+    stage = stage_after(fight, "ogre is away")
+    assert "Ogre" not in json.dumps([stage["turn"], stage["foes"]])
+    assert seen_by(Watcher(fight.folder, Door()))["turns"]["order"] == [{"character": "Wyn"}]
+
+
+@pytest.mark.parametrize("spend", ["spend 1", "spend 2 from vic"])
+def test_nothing_moves_for_a_spend_on_a_secret_roll(heist, spend):
+    before = stage_after(heist, "vic wits 1")
+    assert stage_after(heist, "jen wits 9 secret faces 1", spend) == before
+    tokens = sum(hero["tokens"] for hero in stage_after(heist, "reveal")["heroes"])
+    assert tokens == sum(hero["tokens"] for hero in heist.json("party")["characters"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_cards_of_an_initiative_are_in_the_order_of_play(nsbu, seed):
+    nsbu.play("hero Zed", "hero Amy bonus dex=1", "villain Bat count 4 die all=d4")
+    showing = showing_after(nsbu, f"roll initiative seed {seed}")
+    order = [turn["character"] for turn in nsbu.json("turns")["order"]]
+    assert [card["name"] for card in showing["cards"]] == order
+
+
+def test_a_card_has_hit_points_wounds_and_conditions(nsbu):
+    nsbu.seat(
+        "Nyx", rules="flux", injury="mild", counters={"hp": "3/9"}, consequences=[{"text": "limp"}]
+    )
+    [card] = stage_after(nsbu, "gain Dazed kind condition")["heroes"]
+    assert [chip["words"] for chip in card["chips"]] == ["hp 3/9", "mild injury", "limp", "Dazed"]
+
+
+def test_a_villains_critical_is_bad_news(fight):
+    roll = showing_after(fight, "goblin 1 attacks brann faces 20")["roll"]
+    assert (roll["tone"], roll["moments"][-1]["kind"]) == ("bad", "disaster")
+
+
+def test_a_multiattack_keeps_its_order(fight):
+    showing = showing_after(fight, "add an owlbear", "owlbear attacks brann faces 2,15")
+    assert [card["asides"].partition(" ")[0] for card in showing["cards"]] == ["Beak", "Claws"]
+
+
+def test_a_change_says_what_to_play_and_which_dice_have_fallen(heist):
+    latest = Watcher(heist.folder, Door()).look().latest
+    heist.play("jen wits 9 faces 3", "award 1", "spend 1 faces 2", "ask all hot 2", "vic answer")
+    log = Table(heist.folder).log
+    played = [change_item(*each)["showing"] for each in changes_after(log, log.size(), latest)]
+    shown = [each and (each["roll"]["character"], each["roll"]["fallen"]) for each in played]
+    assert shown == [("Jen", 0), None, ("Jen", 1), None, ("Vic", 0)]
+
+
+def test_the_recap_leads_with_what_happened(fight):
+    fight.play("scene The Road", "goblin 1 hp 1", "brann longsword vs goblin 1 faces 19")
+    fight.play("wyn burning hands vs goblin 2 damage 9 faces 1", "ogre takes 99", "ogre is dead")
+    fight.play("hero Nyx rules flux", "nyx is severely injured", "clock alarm 1", "alarm +1")
+    fight.play(
+        "villain Imp", "brann longsword vs imp extra 30 faces 19", "verdict miss", "imp flees"
+    )
+    assert fight.text("recap").split("\n\n")[2].splitlines() == [
+        "- The Road",
+        "- Brann felled Goblin 1; Wyn's Burning Hands felled Goblin 2; Ogre was defeated",
+        "- Nyx was hurt: severe injury",
+        "- The alarm clock filled",
+        "- Imp got away",
+    ]
+
+
+LINES = [
+    *("jen wits 4", "vic hot 3", "everyone sneak 3", "krull wits vs vic", "jen tough 12", "2d6"),
+    *(
+        "spend 1",
+        "jen spend 2",
+        "verdict pass",
+        "jen wits 5 secret",
+        "reveal",
+        "undo",
+        "undo",
+        "redo",
+    ),
+    *("ask all sneak 3", "ask krull brawl vs jen", "jen answer", "answer all", "ask cancel vic"),
+    *("note Dawn", "note secret Hush", "scene The Vault", "end scene", "end session all"),
+    *("end session jen", "turns start wits", "next", "turns end", "krull is away", "krull is back"),
+    *("injure krull", "heal jen", "krull is dead", "remove vic", "clock alarm 1", "alarm +1"),
+]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(LINES), min_size=8, max_size=25))
+def test_a_new_page_is_told_the_same_as_one_that_followed(lines):
+    seeded = patch.object(RandomFaces, "throw", partial(Random(1).randint, 1))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder), seeded:
+        nsbu = Nsbu(Path(folder) / "characters")
+        nsbu.folder.mkdir()
+        nsbu.play("game classic", "hero Jen tokens 9", "hero Vic tokens 9", "villain Krull")
+        follower = Watcher(nsbu.folder, Door())
+        for line in lines:
+            nsbu.play(line)
+            assert seen_by(follower) == seen_by(Watcher(nsbu.folder, Door()))
