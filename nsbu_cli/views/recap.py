@@ -62,10 +62,10 @@ def deed_words(deeds: Deeds) -> Iterator[str]:
         yield f"paid {listed(paid)}"
 
 
-def story_lines(night: Night) -> list[str]:
+def story_lines(story: Iterable[Beat]) -> list[str]:
     """What happened. The villains who fall one after another share a line."""
     lines: list[str] = []
-    for is_a_rout, run in groupby(night.story, lambda beat: beat.kind == "defeat"):
+    for is_a_rout, run in groupby(story, lambda beat: beat.kind == "defeat"):
         beats = [*run]
         lines += [_rout(beats)] if is_a_rout else map(_beat_words, beats)
     return lines
@@ -90,14 +90,14 @@ def _beat_words(beat: Beat) -> str:
         "clock": f"The {name.replace('-', ' ')} clock filled",
         "escape": f"{name} got away",
         "fall": f"{text} brought {name} down" if text else f"{name} went down",
-        "death": f"{name} failed three death saves",
+        "death": f"{name} has fallen",
         "injury": f"{name} was hurt: {text} injury",
     }[kind]
 
 
 def recap_markdown(night: Night, escape: Callable[[str], str] = escaped) -> str:
     """The recap, shortened until it fits a message: detail first, then the story, then heroes."""
-    notes, heroes = len(story_lines(night)), len(night.heroes)
+    notes, heroes = len(story_lines(night.story)), len(night.heroes)
     attempts = [
         *((notes, heroes, room) for room in (200, 120, 80)),
         *((kept, heroes, 60) for kept in range(min(notes, 60), 3, -1)),
@@ -119,7 +119,7 @@ def _markdown(
     def text(words: str) -> str:
         return escape(clipped(words, room))
 
-    told = story_lines(night)
+    told = story_lines(night.story)
     kept = [*told[: notes - notes // 2], *told[len(told) - notes // 2 :]]
     story = [f"- {_not_a_list(text(note))}" for note in kept]
     if left_out := len(told) - len(kept):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nsbu_cli.rules.games.known import is_a_worse_injury
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.rules.sheets.sights import FLED, SAVED, STABLE, Sight
+from nsbu_cli.rules.sheets.sights import FALLEN, FLED, SAVED, STABLE, Sight
 from nsbu_cli.table.journal.entry import Touch
 
 
@@ -31,9 +31,11 @@ def sight_words(sight: Difference) -> tuple[str, bool | None]:
         case Sight.INJURY if is_a_worse_injury(after, before):
             return f"is hurt: {after} injury", False
         case Sight.INJURY:
-            return (f"mends: {after} injury" if after else "is healed"), True
+            return (f"is a little better: {after} injury" if after else "is healed"), True
         case Sight.CONDITION:
             return f"{'gains' if after else 'loses'} {name}", None
+        case Sight.STANDING if after == FALLEN and not before:
+            return "has fallen, to massive damage", False
         case Sight.FATE:
             return ("gets away", None) if after == FLED else (f"is {after}", False)
     return (f"is {after}", after in (STABLE, SAVED)) if after else ("is back up", True)

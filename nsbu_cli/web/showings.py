@@ -21,6 +21,7 @@ Value = TypeVar("Value")
 _MOST_CARDS = 60
 _MOST_BANNERS = 6
 _LAST_BEATS = 4
+_GRAVE = ("defeat", "escape", "death")
 _ROWS = {"waiting": "…", "skipped": "let off"}
 
 
@@ -43,7 +44,7 @@ def recap_payload(night: Night) -> Document:
             for star in night.heroes
             if (words := "; ".join(deed_words(star.deeds)))
         ],
-        "ending": story_lines(night)[-_LAST_BEATS:],
+        "ending": story_lines(b for b in night.story if b.kind in _GRAVE)[-_LAST_BEATS:],
     }
 
 
@@ -192,7 +193,11 @@ def _row_card(row: Answer) -> Document:
 def _falling(roll: SeenRoll, throw: Throw) -> Document:
     """`fallen` dice were on the table already. Who fell is left to the banners."""
     fallen = throw.dice_before.get(roll.character, len(roll.chain))
-    return shown_roll(roll._replace(fells=False)) | {"fallen": fallen}
+    shown = shown_roll(roll._replace(fells=False))
+    paid = (
+        [{"kind": "spend", "words": f"{counted(roll.spent, 'token')} spent"}] if roll.spent else []
+    )
+    return shown | {"fallen": fallen, "moments": [*paid, *shown["moments"]]}
 
 
 def _lasting(throw: Throw) -> list[Document]:

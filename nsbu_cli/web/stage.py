@@ -65,7 +65,7 @@ def _hero_card(sheet: SeenSheet, current: str | None) -> Document:
     harm = [f"{sheet.injury} injury"] if sheet.injury else []
     harm += [f"{sheet.stress} stress"] if sheet.stress else []
     chips = {
-        "standing": [standing] if standing else [],
+        "standing": ["fallen" if sheet.has_fallen else standing] if standing else [],
         "health": [counters[name] for name in (HP, TEMP_HP) if name in counters],
         "hurt": [*harm, *(wound.text for wound in sheet.consequences)],
         "condition": conditions_on(sheet),

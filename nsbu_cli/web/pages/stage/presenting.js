@@ -36,9 +36,9 @@ const PARTS = {
     const line = ({ name, words }) => make("li", {}, make("b", {}, shortName(name, 18)), ` ${shortName(words, room)}`);
     return [
       title(`That's a wrap: night ${night}`),
-      make("p", { class: "facts" }, ending.map((words) => shortName(words, room)).join(" · ")),
+      make("ul", { class: "story ending" }, ending.map((words) => make("li", {}, shortName(words, room)))),
       make("div", { class: "cards" }, awards.map(award)),
-      make("ul", { class: "story" }, story.slice(0, CROWD).map(line)),
+      make("ul", { class: "story deeds" }, story.slice(0, CROWD).map(line)),
     ];
   },
 };
