@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from nsbu_cli.actions.results import Character
 from nsbu_cli.importers.common import Doubt, Imported, listed_checks
 from nsbu_cli.rules.sheets.attacks import AC, HP
+from nsbu_cli.rules.sheets.damage_text import Defences
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.errors import Notice
 from nsbu_cli.words.names import easy_word
@@ -60,7 +61,10 @@ def _told(doubt: Doubt, found: Imported, character: Character) -> Notice:
     if doubt.is_an_attack and character.sheet.attacks:
         return Notice(doubt.reason, request("edit", character.handle, attacks=_AN_ATTACK))
     if doubt.option:
-        return Notice(doubt.reason, request("edit", character.handle).giving(**{doubt.option: "N"}))
+        blank = "TYPE" if doubt.option in Defences._fields else "N"
+        return Notice(
+            doubt.reason, request("edit", character.handle).giving(**{doubt.option: blank})
+        )
     # A new bonus for an ability moves its checks, which totals that were read must not do.
     totals = {
         check: bonus

@@ -51,7 +51,7 @@ class Doubt(NamedTuple):
     reason: str
     checks: tuple[str, ...] = ()
     is_an_attack: bool = False  # One that was left out, or may be wrong.
-    option: str | None = None  # Or the option of `edit` that sets it: hp, ac, hit_die or resists.
+    option: str | None = None  # Or the option of `edit` that sets it: such as ac or resists.
 
 
 class OwnCheck(NamedTuple):

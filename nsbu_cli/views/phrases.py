@@ -95,7 +95,7 @@ def attack_words(attack: Attack) -> str:
     parts += ["ranged" * attack.ranged, attack.die and f"on {attack.die}"]
     parts += [f"then {save_words(attack.then)}"] if attack.then else []
     parts += [f"recharge {attack.recharge}+ on a d6"] if attack.recharge else []
-    return ", ".join(filter(None, [*parts, "and more in the book" * attack.more]))
+    return ", ".join(filter(None, [*parts, "and more for the GM" * attack.more]))
 
 
 def origin_words(origin: Origin) -> str:

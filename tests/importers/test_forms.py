@@ -155,7 +155,7 @@ def test_an_update_keeps_the_damage_taken(nsbu, damage, left):
 def test_an_actor_wrapped_in_one_key(nsbu):
     actor = foundry({"abilities": {"dex": {"value": 16}}})
     bonuses, doubts = imported(nsbu, {"systemId": "dnd5e", "actor": actor})
-    assert (bonuses["stealth"], "left out hit points, AC and attacks" in doubts) == (3, True)
+    assert (bonuses["stealth"], "--attack" in doubts) == (3, True)
     save(nsbu, {"actor": actor | {"type": "npc"}})
     assert "NPC" in nsbu.refused("import export.json")
     save(nsbu, {"one": actor, "two": actor})

@@ -185,10 +185,9 @@ def test_a_change_says_what_to_play_and_which_dice_have_fallen(heist):
 def test_the_recap_leads_with_what_happened(fight):
     fight.play("scene The Road", "goblin 1 hp 1", "brann longsword vs goblin 1 faces 19")
     fight.play("wyn burning hands vs goblin 2 damage 9 faces 1", "ogre takes 99", "ogre is dead")
+    fight.play("villain Imp")
     fight.play("hero Nyx rules flux", "nyx is severely injured", "clock alarm 1", "alarm +1")
-    fight.play(
-        "villain Imp", "brann longsword vs imp extra 30 faces 19", "verdict miss", "imp flees"
-    )
+    stage_after(fight, "brann longsword vs imp extra 30 faces 19", "verdict miss", "imp flees")
     assert fight.text("recap").split("\n\n")[2].splitlines() == [
         "- The Road",
         "- Brann felled Goblin 1; Wyn's Burning Hands felled Goblin 2; Ogre was defeated",

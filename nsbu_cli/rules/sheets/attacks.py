@@ -61,7 +61,7 @@ class Attack(NamedTuple):
         return str(self.save) if self.save else ",".join(filter(None, parts))
 
     def left_to_the_gm(self, label: str) -> list[str]:
-        more = [f"The book says more about {label} than nsbu runs."] if self.more else []
+        more = [f"There is more to {label} than nsbu runs: see its full text."] if self.more else []
         recharge = f"{label} recharges on {self.recharge} or more on a d6, which is yours to roll."
         return [*more, recharge] if self.recharge else more
 

@@ -139,7 +139,7 @@ def import_view(imported: Import, screen: Screen) -> View:
     for doubt in imported.advice:
         shown.append(Text(f"▶ {doubt}"))
         for step in doubt.steps:
-            shown += screen.step("  With the right number for N", step)
+            shown += screen.step("  With the right values", step)
     return shown
 
 
