@@ -24,6 +24,7 @@ from nsbu_cli.actions.rolling import (
     outcomes_of,
     require_unsettled,
     roll_one,
+    with_faces,
     with_own_effects,
 )
 from nsbu_cli.actions.seen import seen_call
@@ -92,7 +93,12 @@ def ask(
     return CallList(calls_at(ctx.roster))
 
 
-@action(saves=True, players=Players(("character", "call"), ("effects", "advantage", "take_half")))
+@action(
+    saves=True,
+    players=Players(
+        ("character", "call"), ("effects", "advantage", "take_half", "faces", "allow_fatal")
+    ),
+)
 def answer(
     ctx: Context,
     character: Who = None,
@@ -106,6 +112,7 @@ def answer(
     ] = None,
     faces: Faces = None,
     seed: Seed = None,
+    allow_fatal: bool = True,
 ) -> RollResult | GroupRoll:
     """Roll what a hero was asked for, or with all for everyone who still waits.
 
@@ -120,8 +127,8 @@ def answer(
         row = _row_of(calls.waiting_for(seat.who), seat, call)
         if ctx.is_player:
             require_offered_with_a_roll(seat.sheet, row.terms.check, added.effects)
-        declared = added._replace(check=row.terms.check, real_dice=faces is not None)
-        return roll_one(ctx, seat, declared, faces, own)
+        declared = with_faces(ctx, added._replace(check=row.terms.check), faces)
+        return roll_one(ctx, seat, declared, faces, own, allow_fatal=allow_fatal)
     if faces is not None:
         raise Misuse(Wording("{faces} gives one chain, so it does not go with a group."))
     seats = ctx.group(character, who)

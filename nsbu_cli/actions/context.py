@@ -12,6 +12,7 @@ from nsbu_cli.rules.games.known import find_game
 from nsbu_cli.rules.sheets.cautions import cautions
 from nsbu_cli.rules.sheets.differences import differences
 from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
+from nsbu_cli.rules.sheets.sights import Sight
 from nsbu_cli.table.draft import Draft
 from nsbu_cli.table.folder import is_sheet_name, sheet_path
 from nsbu_cli.table.journal.entry import Entry
@@ -46,9 +47,10 @@ class Actor(Enum):
 
 
 class Door(NamedTuple):
-    """Whether guests may make heroes."""
+    """What the GM lets players do."""
 
-    is_open: bool = True
+    is_open: bool = True  # To guests, who make heroes.
+    takes_real_dice: bool = False
 
 
 class Conversation:
@@ -210,6 +212,15 @@ class Context:
         """Draft the same change to one sheet, or to each of a group."""
         changes = (self.put(seat, revise(seat.sheet)) for seat in self.group(character, who))
         return Changes(tuple(changes), is_group=who is not None)
+
+    def credit(self, giver: Several, changes: Iterable[Change]) -> None:
+        """Log who has done this to them. A villain who is away goes unnamed."""
+        givers = [] if giver is None else self.group(None, giver)
+        if names := listed(seat.name for seat in givers if not seat.sheet.is_hidden):
+            for change in (change for change in changes if change.differences):
+                self.draft.witness(
+                    self.roster.in_file(change.character.path.name), Sight.CAUSE, names
+                )
 
     def forbid_fatal(self) -> None:
         """Refuse if the draft so far gives someone a fatal injury."""

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.follow_ups import after_damage
-from nsbu_cli.actions.options import Faces, Group, Seed, Who
+from nsbu_cli.actions.options import Faces, Giver, Group, Seed, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
 from nsbu_cli.rules import resting, sheet_counters, tracking
@@ -94,6 +94,7 @@ def track(
     table: Annotated[bool, Option("It is the table's, and a clock on the stage.")] = False,
     secret: Annotated[bool, Option("Keep the table's from the players.")] = False,
     remove: Annotated[bool, Option("Remove the counter.")] = False,
+    giver: Giver = None,
     halved: Annotated[bool, Option("5e: take half of this damage.")] = False,
     faces: Faces = None,
     seed: Seed = None,
@@ -119,6 +120,8 @@ def track(
     if table or (not is_named and _is_the_tables(ctx, name)):
         if is_typed:
             raise _not_damage()
+        if giver is not None:
+            raise Misuse(Wording("{giver} is for a counter on a sheet."))
         return _track_clock(ctx, name, wanted, working, secret=secret, remove=remove)
     if secret:
         message = Wording("A counter on a sheet cannot be secret. For one that can, add {table}.")
@@ -154,6 +157,7 @@ def track(
         return after
 
     changes = ctx.revise(character, who, tracked)
+    ctx.credit([changes.character.name] if ctx.is_player else giver, changes.changes)
     hurt = [change.character for change in changes.changes]
     for each in (each for each in hurt if each.name in dealt):
         ctx.draft.witness(ctx.roster.in_file(each.path.name), Sight.DAMAGE, dealt[each.name])

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
-from nsbu_cli.actions.context import Context
+from nsbu_cli.actions.context import Context, Door
 from nsbu_cli.words.options import Value, values_of
 
 Values = ParamSpec("Values")
@@ -43,6 +43,11 @@ class Players(NamedTuple):
     must: tuple[str, ...]
     may: tuple[str, ...] = ()
     called: Mapping[str, str] = {}  # The route's name for a value, where that is another.
+
+    def through(self, door: Door) -> "Players":
+        """Faces are theirs to give only where the GM allows real dice."""
+        may = (name for name in self.may if name != "faces" or door.takes_real_dice)
+        return self._replace(may=tuple(may))
 
 
 class Action(Generic[Values, Result]):

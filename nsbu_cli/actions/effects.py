@@ -8,7 +8,7 @@ from nsbu_cli.actions import offered
 from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.durations import timed_from_now
-from nsbu_cli.actions.options import Game, Group, Who
+from nsbu_cli.actions.options import Game, Giver, Group, Who
 from nsbu_cli.actions.results import Changes, Character, Document, Warnings
 from nsbu_cli.rules import buying, gaining
 from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
@@ -109,6 +109,7 @@ def gain(
     *,
     character: Who = None,
     who: Group = None,
+    giver: Giver = None,
     **options: Unpack[EffectOptions],
 ) -> Changes:
     """Give an ability, a tool or a condition, free.
@@ -133,7 +134,9 @@ def gain(
             sheet = gaining.gain(sheet, effect)
         return sheet
 
-    return ctx.revise(character, who, with_them)
+    changes = ctx.revise(character, who, with_them)
+    ctx.credit(giver, changes.changes)
+    return changes
 
 
 @action(saves=True, players=Players(("character", "name"), ("on",)))

@@ -8,7 +8,7 @@ from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.effects import Held, holds
 from nsbu_cli.actions.options import Faces, Seed, Who
-from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing
+from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing, with_own_dice
 from nsbu_cli.actions.results import Change, Changes, RollResult
 from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.applying import find_effect, with_gifts
@@ -37,7 +37,7 @@ from nsbu_cli.words.text import listed
 
 @action(
     saves=True,
-    players=Players(("character", "name"), ("roll", "friend", "using"), {"friend": "for"}),
+    players=Players(("character", "name"), ("roll", "friend", "using", "faces"), {"friend": "for"}),
 )
 def invoke(
     ctx: Context,
@@ -78,13 +78,16 @@ def invoke(
     )
     with going_on(seat, faces, seed, keep_real) as (source, own):
         if needs_a_roll(effect):
-            outcome = invoke_on_roll(sheet, effect, source, own)
+            outcome = with_own_dice(ctx, invoke_on_roll(sheet, effect, source, own), faces)
+            ctx.credit([seat.name], gifts)
             return keep(ctx, seat, outcome)._replace(gifts=gifts)
         changes = ctx.put(seat, invoke_by_itself(sheet, effect)), *gifts
         advice = [reminder_of(effect)] if effect.text or not effect.gives_hp else []
         if effect.gives_hp:
-            changes, working = _heal(ctx, effect, changes, own if faces is None else source)
+            is_nsbus = faces is None or ctx.is_player
+            changes, working = _heal(ctx, effect, changes, own if is_nsbus else source)
             advice.append(working)
+    ctx.credit([seat.name], changes)
     ctx.draft.remark(seat, Difference("invoked", effect.name, None, True))
     return Changes(changes, tuple(advice))
 

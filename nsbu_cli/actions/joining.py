@@ -1,6 +1,8 @@
 """A guest makes their own hero, from a phone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
 
 from nsbu_cli.actions.characters import Newcomer
 from nsbu_cli.actions.context import Context, Door
@@ -12,7 +14,7 @@ from nsbu_cli.rules.book.pages import BOOK_GAME, hero_names, sheet_of
 from nsbu_cli.rules.gaining import already_held, catalogue_of, effect_for, gain, missing_step
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit
-from nsbu_cli.rules.sheets.making import from_ready, new_sheet, read_edit, shared_by
+from nsbu_cli.rules.sheets.making import SheetOptions, from_ready, new_sheet, read_edit, shared_by
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words import limits
@@ -20,7 +22,10 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import listed
 
-_MAY_GIVE = ("like", "catchphrase", "abilities", "scores", "level", "proficient", "expertise")
+_MAY_GIVE = (
+    *("like", "catchphrase", "abilities", "scores", "level", "proficient", "expertise"),
+    *("hp", "ac", "attacks"),
+)
 
 
 @action("", saves=True, players=Players(("name",), _MAY_GIVE))
@@ -35,6 +40,9 @@ def join(
     level: int | None = None,
     proficient: str | Sequence[str] | None = None,
     expertise: str | Sequence[str] | None = None,
+    hp: int | None = None,
+    ac: int | None = None,
+    attacks: Mapping[str, str] | Sequence[str] | None = None,
 ) -> Newcomer:
     """Seat a guest's hero, who plays the table's game and does not become active.
 
@@ -46,22 +54,32 @@ def join(
         raise Refusal(f"{cause}. Ask the GM for a seat.", Code.FORBIDDEN)
     from nsbu_cli.actions.guest_names import guest_name  # It loads a large table of letters.
 
-    name = guest_name(name, ctx.roster)
-    edit = read_edit(
-        name,
-        {
-            "catchphrase": catchphrase,
-            "scores": scores,
-            "level": level,
-            "proficient": proficient,
-            "expertise": expertise,
-        },
-    )
-    ready = None if like is None else _ready_hero(str(like), sheet)
-    sheet = from_ready(ready, edit, None, sheet) if ready else apply_edit(sheet, edit)
-    seat = ctx.draft.add(_with_abilities(sheet, abilities), is_guest=True)
+    with _pointing_at("name"):
+        name = guest_name(name, ctx.roster)
+    with _pointing_at("like"):
+        ready = None if like is None else _ready_hero(str(like), sheet)
+    given: dict[str, Any] = {"catchphrase": catchphrase, "scores": scores, "level": level}
+    given |= {"proficient": proficient, "expertise": expertise, "hp": hp, "ac": ac}
+    given |= {"attacks": attacks} if attacks else {}
+    blank, so_far = sheet, SheetOptions()
+    for field, value in given.items():  # A field at a time, so that a refusal is about that one.
+        so_far = cast("SheetOptions", {**so_far, field: value})
+        with _pointing_at(field):
+            edit = read_edit(name, so_far)
+            sheet = from_ready(ready, edit, None, blank) if ready else apply_edit(blank, edit)
+    with _pointing_at("abilities"):
+        seat = ctx.draft.add(_with_abilities(sheet, abilities), is_guest=True)
     origin = Origin(ready.name, is_in_book=True) if ready else None
     return Newcomer(*ctx.describe(seat)._replace(origin=origin))
+
+
+@contextmanager
+def _pointing_at(field: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.field = field
+        raise
 
 
 def blank_hero(roster: Roster, door: Door) -> Sheet | None:

@@ -6,7 +6,7 @@ from nsbu_cli.actions.context import Context
 from nsbu_cli.actions.declaration import Players, action
 from nsbu_cli.actions.offered import require_offered_payer, require_unchanged
 from nsbu_cli.actions.options import Faces, Seed, Who
-from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing
+from nsbu_cli.actions.outcomes import going_on, keep, last_roller, tell_standing, with_own_dice
 from nsbu_cli.actions.results import RollResult
 from nsbu_cli.rules.checks import amending, tokens
 from nsbu_cli.rules.checks.declaring import Bonus, Dc, Difficulty, Extra, Harmless, Note, declare
@@ -30,7 +30,7 @@ Friend = Annotated[str | None, Option("A friend pays.", "NAME", "from", Holds.CH
 @action(
     "spend-tokens",
     players=Players(
-        ("character", "roll", "amount"), ("friend",), {"amount": "tokens", "friend": "from"}
+        ("character", "roll", "amount"), ("friend", "faces"), {"amount": "tokens", "friend": "from"}
     ),
 )
 def spend(
@@ -70,7 +70,7 @@ def spend(
             outcome = tokens.spend(seat.sheet, wanted, source, payer.sheet if payer else None)
         if payer and outcome.payer:
             ctx.draft.put(payer, outcome.payer)
-        return keep(ctx, seat, outcome)
+        return keep(ctx, seat, with_own_dice(ctx, outcome, faces))
 
     return ctx.change("spend-tokens", boost)
 

@@ -12,6 +12,9 @@ Who = Annotated[
 Group = Annotated[
     Several, Option("For these, or villains, or everyone.", "a,b", "who", Holds.GROUP)
 ]
+Giver = Annotated[
+    Several, Option("Who does it, to tell the players.", "NAME", "from", Holds.CHARACTER)
+]
 Check = Annotated[
     str | Sequence[str],
     Option("An ability, save or skill, or its start.", "CHECK", holds=Holds.CHECK),

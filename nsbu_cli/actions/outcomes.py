@@ -10,7 +10,7 @@ from nsbu_cli.actions.results import RollResult
 from nsbu_cli.actions.turn_keeping import follow_roll, order_of
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
 from nsbu_cli.rules.checks.contests import are_sides, settle
-from nsbu_cli.rules.checks.resolver import Outcome, record_of, standing_outcome, strike
+from nsbu_cli.rules.checks.resolver import Outcome, record_of, standing_outcome, strike, with_roll
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.hit_points import with_wounds_of
@@ -69,6 +69,13 @@ def going_on(
     is_real = keep_real and seed is None and roll and roll.real_dice
     with throwing(() if faces is None and is_real else faces, own) as source:
         yield source, own
+
+
+def with_own_dice(ctx: Context, outcome: Outcome, faces: Sequence[int] | None) -> Outcome:
+    """Marked as such, if a player has given faces for more of it."""
+    if not (ctx.is_player and faces):
+        return outcome
+    return with_roll(outcome, outcome.roll.changed(real_dice=True, own_dice=True))
 
 
 def keep(ctx: Context, seat: Seat, outcome: Outcome) -> RollResult:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nsbu_cli.actions.context import Actor, Context, Conversation, Result
+from nsbu_cli.actions.context import Actor, Context, Conversation, Door, Result
 from nsbu_cli.actions.declaration import Action, action_named
 from nsbu_cli.dice.faces import StandIns, read_faces, standing_in
 from nsbu_cli.table.journal.entry import Entry
@@ -24,7 +24,7 @@ _FOR_PLAYERS = {
     *(Code.NO_OPEN_ROLL, Code.NO_SUCH_SPEND, Code.TOO_FEW_TOKENS, Code.TOO_LATE, Code.OWN_ROLL),
     *(Code.OTHER_GAME, Code.DOES_NOT_APPLY, Code.NO_USES_LEFT, Code.CANNOT_ACT, Code.NOT_HURT),
     *(Code.STALE_CALL, Code.TAKES_NO_DC, Code.NAME_TAKEN, Code.LOCKED, Code.NEEDS_SKILL),
-    *(Code.NOTHING_TO_DO, Code.WHO),
+    *(Code.NOTHING_TO_DO, Code.WHO, Code.OUT_OF_FACES, Code.FATAL_CHOICE),
 }
 # Those that may pass by themselves, so that the same request is worth sending again.
 _PASSING = {Code.BUSY, Code.CANNOT_READ, Code.CANNOT_SAVE, Code.SHEET_CHANGED}
@@ -117,7 +117,7 @@ def _perform(ctx: Context, request: Request) -> Any:
     if request.character is not None:
         values["character"] = request.character
     if ctx.is_player:
-        _require_open_to_players(action, values)
+        _require_open_to_players(action, values, ctx.door)
     is_dry_run = values.get("dry_run", False)
     handle = partial(action.handler, ctx, **values)
     try:
@@ -135,7 +135,9 @@ def _perform(ctx: Context, request: Request) -> Any:
     return result._replace(warnings=ctx.finish())
 
 
-def _require_open_to_players(action: Action[..., Any], values: dict[str, object]) -> None:
-    players = action.players
+def _require_open_to_players(
+    action: Action[..., Any], values: dict[str, object], door: Door
+) -> None:
+    players = action.players and action.players.through(door)
     if not (players and set(players.must) <= values.keys() <= {*players.must, *players.may}):
         raise Refusal("Only the GM can do that.", Code.FORBIDDEN)

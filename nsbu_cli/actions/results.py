@@ -145,8 +145,9 @@ class RollResult(NamedTuple):
             ],
             "effects": list(self.record.effects),
             "offers": [
-                {"kind": kind, "name": name, "tokens": tokens, "chance": str(chance)}
-                for kind, name, tokens, chance, *_ in self.offers
+                {"kind": o.kind, "name": o.name, "tokens": o.tokens, "chance": str(o.chance)}
+                | ({"goal": "avoid-injury"} if o.avoids_injury else {})
+                for o in self.offers
             ],
         }
 

@@ -22,6 +22,7 @@ from nsbu_cli.rules.sheets.damage_text import read_damage
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.table.state_files import CALLS
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.names import meanings
@@ -41,14 +42,28 @@ def declared_by(options: RollOptions, own: FaceSource, *, secret: bool) -> Decla
     return declared._replace(secret=bool(secret), damage=thrown, extra=extra and read_damage(extra))
 
 
+def with_faces(ctx: Context, declared: Declaration, faces: Sequence[int] | None) -> Declaration:
+    is_real = faces is not None
+    return declared._replace(real_dice=is_real, own_dice=is_real and ctx.is_player)
+
+
 def roll_one(
-    ctx: Context, seat: Seat, declared: Declaration, faces: Sequence[int] | None, own: RandomFaces
+    ctx: Context,
+    seat: Seat,
+    declared: Declaration,
+    faces: Sequence[int] | None,
+    own: RandomFaces,
+    *,
+    allow_fatal: bool = True,
 ) -> RollResult:
-    """Draft one roll, with real dice if there are `faces`."""
+    """Draft one roll, with real dice if there are `faces`. What dice decide is always allowed."""
     require_one_chain(declared)
     with throwing(faces, own) as source:
         outcomes = outcomes_of(ctx, {seat: declared}, source, own)
-    return keep_sides(ctx, outcomes)
+    result = keep_sides(ctx, outcomes)
+    if not allow_fatal and (roll := result.outcome.roll).took_half and not roll.extra_dice_thrown:
+        ctx.forbid_fatal()
+    return result
 
 
 def roll_each(
@@ -89,8 +104,6 @@ def outcomes_of(
     for sheet, (seat, declared) in zip(sheets, rollers.items(), strict=True):
         declared = declared._replace(secret=declared.secret or is_hidden)
         row = None if declared.takes_no_dc else call_for(ctx, seat, declared)
-        if row and row.kind == "contest" and check_forced_on_foe(sheet, declared):
-            raise Refusal("The GM has named the other side's check already.", Code.TOO_LATE)
         if row and ctx.is_player:  # An effect may take half for them.
             invoked = [find_effect(sheet, name, declared.check) for name in declared.effects]
             declared = as_declared_with(declared, invoked)
@@ -100,6 +113,8 @@ def outcomes_of(
         _heed_hit_points(ctx, sheet, declared.check)
         outcomes[seat] = roll_check(sheet, declared, faces, own)
         if row and (rival := calls.rival_of(row)):
+            if forced := check_forced_on_foe(sheet, declared):
+                outcomes |= _defending_anew(ctx, rival, forced, own)
             outcomes |= _meeting(ctx, seat, rival, outcomes)
     ctx.draft.set_rollers(list(outcomes))
     return outcomes
@@ -108,7 +123,24 @@ def outcomes_of(
 def call_for(ctx: Context, seat: Seat, declared: Declaration) -> Row | None:
     """The call that this roll would answer."""
     row = None if declared.secret else ctx.draft.calls.waiting_for(seat.who)
-    return row if row and row.terms.check == declared.check else None
+    if not (row and row.terms.check == declared.check):
+        return None
+    is_at_another = row.terms.target and declared.target not in (None, row.terms.target)
+    return None if is_at_another and ctx.is_player else row
+
+
+def _defending_anew(ctx: Context, row: Row, check: str, own: FaceSource) -> dict[Seat, Outcome]:
+    """The other side of a called contest is to roll this check. A villain rolls it again now."""
+    seat = ctx.roster.by_who[row.who]
+    if check not in seat.sheet.die_of:
+        raise Refusal(f"{seat.name} has no {check} to defend with.", Code.DOES_NOT_APPLY)
+    if row.state != "waiting" and not row.villain:
+        raise Refusal(f"{seat.name} has rolled already.", Code.TOO_LATE)
+    terms = row.terms._replace(check=check, is_defense=True, effects=())
+    ctx.draft.store(CALLS, ctx.draft.calls.with_rows([row._replace(terms=terms)]))
+    if not row.villain:
+        return {}
+    return {seat: roll_check(seat.sheet, terms._replace(call=row.call), own)}
 
 
 def _meeting(
@@ -180,7 +212,7 @@ def about_to_roll(ctx: Context, seats: list[Seat]) -> list[Sheet]:
 
 
 def require_one_chain(declared: Declaration) -> None:
-    if declared.real_dice and (declared.extra_dice or declared.take_half):
+    if declared.real_dice and not declared.own_dice and (declared.extra_dice or declared.take_half):
         raise Misuse(
             Wording(
                 "Real dice give the faces of one chain, so they do not go with {take_half} or "

@@ -19,6 +19,7 @@ from nsbu_cli.actions.rolling import (
     roll_contest,
     roll_each,
     roll_one,
+    with_faces,
 )
 from nsbu_cli.actions.sides import (
     read_for_a_group,
@@ -42,7 +43,10 @@ from nsbu_cli.words.values import several, words_of
 
 
 @action(
-    saves=True, players=Players(("character", "check"), (*CheckOptions.__annotations__, "versus"))
+    saves=True,
+    players=Players(
+        ("character", "check"), (*CheckOptions.__annotations__, "versus", "faces", "allow_fatal")
+    ),
 )
 def roll(
     ctx: Context,
@@ -71,7 +75,8 @@ def roll(
         nsbu roll dex save 12 --all --damage 2d6
     """
     own = own_dice(seed, None if their_faces is None else faces)
-    declared = declared_by(options, own, secret=secret)._replace(real_dice=faces is not None)
+    declared = declared_by(options, own, secret=secret)
+    declared = with_faces(ctx, declared, faces)
     words = words_of(check)
     if not ctx.is_player and is_for_all(
         words, (seat.sheet for seat in ctx.roster.characters if not seat.problem)
@@ -104,11 +109,7 @@ def roll(
     if their_faces is not None:
         raise _no_second_side()
     require_one_source(seed, faces)
-    declared = sides[seat]
-    result = roll_one(ctx, seat, declared, faces, own)
-    if not (allow_fatal or declared.has_dice):
-        ctx.forbid_fatal()
-    return result
+    return roll_one(ctx, seat, sides[seat], faces, own, allow_fatal=allow_fatal)
 
 
 def _fight(

@@ -63,14 +63,14 @@ _OF_A_VILLAINS_ROLL = (
     "note",
     "villain",
     "call",
-    *("is_attack", "target", "damage", "damage_steps", "fells", "is_doomed"),
+    *("is_attack", "target", "damage", "damage_steps", "fells", "is_doomed", "stress_counted"),
 )
 _OF_A_HEROS_ROLL = (
     *_OF_A_VILLAINS_ROLL,
     *("bonus", "die", "spent", "tokens", "spendable", "stress", "injury", "edge", "dropped_face"),
     *("mastery", "extra_dice", "took_half", "harmless", "paid_by", "effects", "using"),
     *("rerolled", "suites_opened", "adrenaline", "effect_dice", "harm", "player_chose"),
-    "hides_dc",
+    *("hides_dc", "effect_words", "real_dice", "own_dice"),
 )
 _OF_A_HEROS_SHEET = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
@@ -82,7 +82,8 @@ _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "lasts",
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
 _WITH_PUBLIC_TEXT = {*NARRATES, Logged.ASK, Logged.TURNS, "next", "track", "clock"}
 _WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
-_SIGHTS = (Sight.DAMAGE, Sight.HEALING, Sight.INJURY, Sight.STANDING, Sight.CONDITION, Sight.FATE)
+_SIGHTS = {Sight.DAMAGE, Sight.HEALING, Sight.INJURY, Sight.STANDING, Sight.CONDITION}
+_SIGHTS |= {Sight.FATE, Sight.CAUSE}
 _BOOKKEEPING = ("edit", "import", Logged.END_SCENE, Logged.END_SESSION)
 _BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 

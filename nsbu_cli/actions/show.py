@@ -7,6 +7,7 @@ from typing import NamedTuple
 from nsbu_cli.actions.seen import seen_entry, seen_roll
 from nsbu_cli.actions.seen_types import SeenEntry, SeenRoll
 from nsbu_cli.rules.sheets.record import RollRecord
+from nsbu_cli.rules.sheets.sights import Sight
 from nsbu_cli.rules.tracking import FILLED
 from nsbu_cli.rules.turns import Place, Rank
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged
@@ -43,7 +44,8 @@ class Show(NamedTuple):
 def is_news(entry: SeenEntry) -> bool:
     """Whether it is worth the stage, though it rolls no check."""
     has_filled = entry.command in ("clock", "track") and (entry.text or "").endswith(FILLED)
-    return bool(entry.dice) or has_filled or any(touch.sights for touch in entry.touches)
+    sights = (s for touch in entry.touches for s in touch.sights if s.field != Sight.CAUSE)
+    return bool(entry.dice) or has_filled or any(sights)
 
 
 def show_in(history: History) -> Show:

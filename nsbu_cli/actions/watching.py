@@ -78,6 +78,7 @@ class Look(NamedTuple):
     scene: SeenTitle | None
     title: SeenTitle | None  # The scene's, or else the latest note in it.
     blank_hero: SeenSheet | None  # What a guest would start from.
+    takes_real_dice: bool
     feed: tuple[SeenEvent, ...]  # Newest first.
     news: tuple[SeenEntry, ...]  # Since the last look, oldest first.
     show: Show
@@ -129,6 +130,7 @@ class Watcher:
             scene=seen_scene(roster.scene),
             title=seen_scene(roster.scene) or self._note[0],
             blank_hero=seen_sheet(blank) if blank else None,
+            takes_real_dice=self._door.takes_real_dice,
             feed=tuple(islice(seen_events(event for _, event in for_feed), _FEED_LENGTH)),
             news=news,
             show=show,

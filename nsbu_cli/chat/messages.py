@@ -6,7 +6,7 @@ from nsbu_cli.actions.seen_types import SeenEntry, SeenRoll
 from nsbu_cli.chat.dialects import Escape
 from nsbu_cli.rules.tracking import FILLED
 from nsbu_cli.table.journal.entry import Logged
-from nsbu_cli.views.phrases import moments, own_terms_words, unrolled_words, verdict_words
+from nsbu_cli.views.phrases import level_words, moments, own_words, unrolled_words, verdict_words
 from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import clipped, counted, listed
 
@@ -84,7 +84,10 @@ def _roll_lines(roll: SeenRoll, escape: Escape) -> str:
     if roll.target:
         heading += f" at {escape(roll.target)}"
     if roll.against:
-        heading += f" · against {escape(roll.against.character)}"
+        is_stressed = roll.stress_counted or roll.against.stress_counted
+        heading += (
+            f" · against {escape(level_words(roll) if is_stressed else roll.against.character)}"
+        )
     elif roll.dc is not None:
         heading += f" · DC {roll.dc}"
     if roll.note:
@@ -100,8 +103,7 @@ def _roll_lines(roll: SeenRoll, escape: Escape) -> str:
     if verdict := verdict_words(roll):
         working += f" {'✅' if roll.passed else '❌'} {verdict}"
     extras = [f"with {_fitted(listed(roll.effects), escape, 200)}"] if roll.effects else []
-    if roll.player_chose:
-        extras.append(own_terms_words(roll.player_chose))
+    extras += own_words(roll)
     if roll.spent:
         payer = escape(roll.paid_by or roll.character)
         extras.append(f"{payer} paid {counted(roll.spent, 'token')}")

@@ -109,12 +109,16 @@ def _replacing(terms: Declaration, declared: Declaration) -> Declaration:
 def _added_to(terms: Declaration, declared: Declaration) -> Declaration:
     if declared.take_half and terms.edge == "disadvantage":
         raise Refusal("The GM called for disadvantage, so this one must be rolled.", Code.TOO_LATE)
-    if declared.target and terms.dc is None:  # The GM has left the target to them.
-        terms = terms._replace(target=declared.target, dc=declared.dc)
+    if declared.target and not terms.target:  # The GM has left the target to them.
+        terms = terms._replace(
+            target=declared.target, dc=declared.dc if terms.dc is None else terms.dc
+        )
     edges = {terms.edge, declared.edge}
     return terms._replace(
         take_half=terms.take_half or declared.take_half,
         edge=net_edge("advantage" in edges, "disadvantage" in edges),
         edges_cancel=terms.edges_cancel or edges >= {"advantage", "disadvantage"},
         note=terms.note or declared.note,
+        real_dice=declared.real_dice,
+        own_dice=declared.own_dice,
     )

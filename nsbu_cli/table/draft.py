@@ -134,6 +134,7 @@ class Draft:
     def entry(self) -> Entry | None:
         """The entry that saves all this, or None if nothing happened."""
         touches, files = [*self._closed_rolls], []
+        self._note_who_is_met()
         self.let_off(self._is_out)  # For good, even if they come back.
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._changes_to(self._seats[file])
@@ -155,6 +156,21 @@ class Draft:
             ends_night=self.ends_night,
             is_call=self.is_call,
         )
+
+    def _note_who_is_met(self) -> None:
+        rolls = self._rolls.values()
+        if self.secret or any(roll.secret for roll in rolls):
+            return
+        shown = {name for roll in rolls for name in (roll.character, roll.target)}
+        for file, sheet in self._sheets.items():
+            is_new = sheet.villain and not (sheet.met or sheet.away)
+            if is_new and (
+                sheet.name in shown or file in self._sights or self._changes_in_sight(file)
+            ):
+                self._sheets[file] = sheet.changed(met=True)
+
+    def _changes_in_sight(self, file: str) -> bool:
+        return self.command != "edit" and any(sights(self._seats[file].sheet, self._sheets[file]))
 
     def _is_out(self, row: Row) -> bool:
         target = row.terms.target

@@ -111,9 +111,10 @@ class Roster:
 
     @property
     def foes(self) -> list[Seat]:
-        """The villains who are in the turn order, and not down."""
-        seats = [self.by_who[place.who] for place in self.turns.order] if self.turns else []
-        return [seat for seat in self.villains if seat in seats and seat.sheet.can_act]
+        """The villains whom the players have met or who are in the turn order, and are not down."""
+        whos = {place.who for place in turns.order} if (turns := self.turns) else ()
+        able = (seat for seat in self.villains if seat.sheet.can_act)
+        return [seat for seat in able if seat.sheet.met or seat.who in whos]
 
     @property
     def clocks(self) -> Clocks:

@@ -28,7 +28,7 @@ class Choice(NamedTuple):
 
 def choices_for(roll: RollResult) -> list[Choice]:
     """The roller's spends, then the best few effects and friends."""
-    kinds = groupby(roll.offers, lambda offer: offer.kind)
+    kinds = groupby(roll.offers, lambda offer: (offer.kind, offer.avoids_injury))
     best = [offer for _, same in kinds for offer in islice(same, _OFFERS_OF_A_KIND)]
     return spend_choices(roll) + [offer_choice(roll, offer) for offer in best] + hit_choices(roll)
 
@@ -42,7 +42,7 @@ def hit_choices(roll: RollResult) -> list[Choice]:
 
     return [
         Choice(
-            f"{effect.name}: {effect_words(effect._replace(on=()), plainly=True)}",
+            f"{effect.name}: {effect_words(effect._replace(on=()))}",
             request("invoke", handle, name=easy_word(effect.name, effect_spellings(sheet))),
             roll.character,
         )
@@ -63,10 +63,11 @@ def offer_choice(roll: RollResult, offer: Offer) -> Choice:
     sure = offer.chance == 1 and not offer.more
     chance = "pass (100%)" if sure else _chance_words(offer.chance, offer.more)
     if offer.kind == "friend":
+        chance = "avoid the injury" if offer.avoids_injury else chance
         step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
         return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step, roll.character)
     effect = find_effect(sheet, offer.name, roll.record.check)
-    terms = [effect.text or ", ".join(map(str, effect.does))]
+    terms = [effect.text or effect._replace(on=()).meaning]
     terms += [counted(offer.tokens, "token")] if offer.tokens else []
     step = request("invoke", handle, name=easy_word(offer.name, effect_spellings(sheet)))
     if offer.using:
@@ -141,6 +142,8 @@ def _promise(roll: RollResult, same: Sequence[Spend]) -> str:
         "avoid-injury": "avoid the injury",
     }
     promise = listed(gain for goal, gain in gains.items() if goal in goals)
+    if roll.outcome.roll.ruling is False:
+        return f"{promise}, but still fail, as the GM has ruled"
     if chance is None or roll.passed:
         return promise
     if "pass" in goals:

@@ -9,8 +9,8 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.journal.highlights import Highlights
-from nsbu_cli.views.phrases import level_words, own_terms_words, verdict_words
-from nsbu_cli.views.sights import sight_words
+from nsbu_cli.views.phrases import level_words, own_words, verdict_words
+from nsbu_cli.views.sights import all_sights_words
 from nsbu_cli.words.text import counted, listed, printable
 
 
@@ -27,7 +27,7 @@ def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
         if found:
             parts.append(", ".join(map(phrase, found)))
         elif touch.sights:  # All that players know of a villain.
-            parts.append(", ".join(sight_words(sight)[0] for sight in touch.sights))
+            parts.append(all_sights_words(touch))
         if parts or not (entry.text or entry.rolls_made):
             words = f"{command}: {'; '.join(parts)}" if parts else command
             yield printable(touch.name), printable(words)
@@ -53,8 +53,8 @@ def roll_words(roll: RollRecord) -> str:
     if roll.damage is not None:
         steps = f" ({'; '.join(roll.damage_steps)})" if roll.damage_steps else ""
         words += f", {roll.damage} damage{steps}"
-    if roll.player_chose:
-        words += f" ({own_terms_words(roll.player_chose)})"
+    if own := own_words(roll):
+        words += f" ({', '.join(own)})"
     if roll.secret:
         words += " (secret)"
     return f'{words}, "{roll.note}"' if roll.note else words
@@ -109,7 +109,7 @@ def phrase(difference: Difference) -> str:
         case "purchases":
             return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
         case "effects":
-            return f"gains {key} ({after})" if after else f"loses {key}"
+            return f"gains {key}" if after else f"loses {key}"
         case "lasts":
             return f"{key} lasts {after or 'until it is taken away'}"
         case "resists" | "immune" | "vulnerable" | "hit_die":

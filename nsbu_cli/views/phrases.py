@@ -17,6 +17,12 @@ from nsbu_cli.words.text import counted, listed
 
 _LONG_CHAIN = 3
 _WHENS = {"invoked": "when you choose", "pass": "after a pass", "scene-end": "when a scene ends"}
+_WHENS |= {
+    "after-blow-up": "on the roll after a blow-up",
+    "after-injury": "on the roll after an injury",
+}
+_WHENS |= {"big-win": "after a contest won by more than 10", "always": "always"}
+_WHENS |= {"face-1": "when a die shows 1", "face-20": "when a die shows 20"}
 _PERIODS = {"short-rest": " until a short rest", "long-rest": " until a long rest"}
 _CHAINS = ("DOUBLE BLAST", "TRIPLE BLAST", "UNSTOPPABLE", "NEVER STOP BLOWING UP")
 
@@ -52,9 +58,17 @@ def unrolled_words(roll: RollRecord | Roll) -> str:
 
 def level_words(roll: RollRecord) -> str:
     """What the roll had to meet. Empty if nothing."""
-    if roll.against:
-        return f"{roll.against.character}'s {roll.against.total}"
+    if against := roll.against:
+        stress = f" + {roll.stress_counted} stress" if roll.stress_counted else ""
+        stress += f" - {against.stress_counted} stress" if against.stress_counted else ""
+        return f"{against.character}'s {against.total}{stress}"
     return "" if roll.dc is None else f"DC {roll.dc}"
+
+
+def own_words(roll: RollRecord) -> list[str]:
+    """What of a roll was the player's own, and not the GM's or nsbu's."""
+    chosen = [own_terms_words(roll.player_chose)] if roll.player_chose else []
+    return [*chosen, "own dice"] if roll.own_dice else chosen
 
 
 def own_terms_words(player_chose: Sequence[str]) -> str:
@@ -62,21 +76,19 @@ def own_terms_words(player_chose: Sequence[str]) -> str:
     return f"player chose {listed('the DC' if term == 'dc' else term for term in player_chose)}"
 
 
-def effect_words(effect: Effect, *, plainly: bool = False) -> str:
-    """What it does, when, and what is left of it: in its terms, or `plainly` in what they mean."""
-    terms = (term.meaning if plainly else str(term) for term in effect.does)
-    does = ", ".join(terms) or "the GM applies it"
-    parts = [f"{does} on {', '.join(effect.on)}" if effect.on else does]
+def effect_words(effect: Effect) -> str:
+    """What it does, when, and what is left of it."""
+    parts = [effect.meaning]
     if effect.for_ != "self":
         parts.append("for an ally" if effect.for_ == "ally" else "for every hero present")
     if effect.text:
         parts.append(effect.text)
     elif effect.when not in ("", effect.usual_when):
-        parts.append(_WHENS.get(effect.when, effect.when.replace("-", " ", 1)))
+        parts.append(_WHENS[effect.when])
     if effect.armed:
         parts.append("ready")
     if effect.price:
-        parts.append(f"costs {effect.price}")
+        parts.append(f"costs {counted(effect.price, 'token')}")
     if effect.uses:
         period = _PERIODS.get(effect.per or "", f" this {effect.per}" if effect.per else "")
         parts.append(f"{effect.uses_left} of {effect.uses} left{period}")
@@ -129,7 +141,7 @@ def held_words(sheet: Sheet) -> str:
 def listing_line(listing: Listing) -> str:
     """An entry of the catalogue, for someone who is choosing."""
     pick = "; pick a skill" if listing.pick else ""
-    return f"  {listing.name}: {effect_words(read_effect(listing.values), plainly=True)}{pick}"
+    return f"  {listing.name}: {effect_words(read_effect(listing.values))}{pick}"
 
 
 class Moment(NamedTuple):

@@ -41,9 +41,17 @@ def sight_words(sight: Difference) -> tuple[str, bool | None]:
     return (f"is {after}", after in (STABLE, SAVED)) if after else ("is back up", True)
 
 
+def plain_sights(touch: Touch) -> list[Difference]:
+    return [sight for sight in touch.sights if sight.field != Sight.CAUSE]
+
+
+def all_sights_words(touch: Touch) -> str:
+    return ", ".join(sight_words(sight)[0] for sight in plain_sights(touch))
+
+
 def happenings(touches: Iterable[Touch]) -> Iterator[Happening]:
     for touch in touches:
-        for words, is_good in map(sight_words, touch.sights):
+        for words, is_good in map(sight_words, plain_sights(touch)):
             yield Happening(f"{touch.name} {words}", tone_of(is_good, villain=touch.villain))
 
 

@@ -1,6 +1,7 @@
 """The table in a player's words: what a roll was made of, what harm means, and what happened."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from nsbu_cli.actions.seen_types import (
@@ -17,11 +18,11 @@ from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 from nsbu_cli.views.log_phrases import dice_words, phrase, roll_words
 from nsbu_cli.views.phrases import (
     moments,
-    own_terms_words,
+    own_words,
     sentence,
     unrolled_words,
 )
-from nsbu_cli.views.sights import sight_words
+from nsbu_cli.views.sights import all_sights_words
 from nsbu_cli.words.text import counted
 
 # The changes that are part of the story. Any other is bookkeeping.
@@ -69,7 +70,8 @@ def roll_details(roll: SeenRoll) -> Iterator[str]:
     if roll.took_half:
         yield "took half"
     lent = {die.effect for die in roll.effect_dice}
-    yield from (name for name in roll.effects if name not in lent)
+    for name, words in zip_longest(roll.effects, roll.effect_words):  # An older log has no words.
+        yield from () if name in lent else [f"{name}: {words}" if words else name]
     yield from (f"{effect} {die}: {value:+}" for effect, die, value in roll.effect_dice)
     yield from (f"extra {die}: {value:+}" for die, value in roll.extra_dice)
     if flat := roll.bonus - sum(
@@ -77,8 +79,7 @@ def roll_details(roll: SeenRoll) -> Iterator[str]:
     ):
         yield f"bonus {flat:+}"
     yield from roll.damage_steps
-    if roll.player_chose:
-        yield own_terms_words(roll.player_chose)
+    yield from own_words(roll)
     if roll.paid_by:
         yield f"{roll.paid_by} paid"
 
@@ -128,7 +129,7 @@ def _roll_story(roll: SeenRoll, *, is_new: bool) -> str:
 
 def _changes(touch: SeenTouch, command: str) -> str:
     if touch.villain:
-        return ", ".join(sight_words(sight)[0] for sight in touch.sights)
+        return all_sights_words(touch)
     return ", ".join(filter(None, (_change(item, command) for item in touch.differences)))
 
 

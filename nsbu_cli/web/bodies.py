@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
+from nsbu_cli.actions.context import Door
 from nsbu_cli.actions.declaration import Action
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
@@ -12,6 +13,9 @@ from nsbu_cli.words.text import quoted
 
 _NAMES = {
     "abilities": "the list of abilities",
+    "ac": "the AC",
+    "hp": "hit points",
+    "attacks": "the weapons",
     "by": "the amount",
     "expertise": "expertise",
     "on": "the skill",
@@ -37,22 +41,12 @@ _FAULTS = {
 }
 
 
-class BadField(Refusal):
-    """Its message is for a player, so a program is told the field apart from that."""
-
-    code = Code.BAD_REQUEST
-
-    def __init__(self, message: str, field: str) -> None:
-        super().__init__(message)
-        self.field = field
-
-
 class Body:
     """The JSON that a route takes: those of the action's values that players may give."""
 
-    def __init__(self, action: Action[..., Any]) -> None:
+    def __init__(self, action: Action[..., Any], door: Door) -> None:
         assert action.players
-        must, may, called = action.players
+        must, may, called = action.players.through(door)
         fields: dict[str, Any] = {
             name: (
                 str if name == "character" else action.values[name].type,
@@ -82,5 +76,6 @@ def _refusal(error: ValidationError) -> Refusal:
         return Refusal("The table could not read that. Reload the page.", Code.BAD_REQUEST)
     field = str(fault["loc"][0])
     if fault["type"] == "extra_forbidden":
-        return BadField(f"A player cannot choose {quoted(field)}.", field)
-    return BadField(f"{players_word(field)} {_FAULTS.get(fault['type'], 'cannot be that')}", field)
+        return Refusal(f"A player cannot choose {quoted(field)}.", Code.BAD_REQUEST, field=field)
+    message = f"{players_word(field)} {_FAULTS.get(fault['type'], 'cannot be that')}"
+    return Refusal(message, Code.BAD_REQUEST, field=field)

@@ -5,12 +5,16 @@ from functools import cache
 
 from nsbu_cli.actions.results import Document
 from nsbu_cli.actions.seen_types import SeenSheet
+from nsbu_cli.rules.book.finding import ready_heroes
+from nsbu_cli.rules.book.pages import BOOK_GAME
 from nsbu_cli.rules.buying import affordable, skills_open_to
 from nsbu_cli.rules.gaining import catalogue_of
 from nsbu_cli.rules.games.catalogue import Listing, catalogue_named
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.effects import read_effect
+from nsbu_cli.views.lessons import how_to_play
 from nsbu_cli.views.phrases import effect_words
+from nsbu_cli.words import limits
 
 
 def listings_payload(sheets: Iterable[SeenSheet]) -> Document:
@@ -29,8 +33,17 @@ def joining_payload(blank: SeenSheet) -> Document:
         "picks": catalogue.starting_picks,
         "abilities": [_choice(blank, each) for each in first_steps],
         "scores": [rules.label(die) for die in scored],
+        "ready": _ready_heroes() if rules.name == BOOK_GAME else [],
+        "fights": rules.has_hit_points,
+        "limits": {"score": limits.SCORE, "level": limits.LEVEL, "name": limits.NAME_LENGTH},
+        "guide": how_to_play(rules),
         "checks": {check: rules.label(check) for check in rules.checks if scored},
     }
+
+
+@cache
+def _ready_heroes() -> list[Document]:
+    return [{"name": name, "words": words} for name, words in ready_heroes().items()]
 
 
 def shop_payload(sheet: SeenSheet, party: Sequence[SeenSheet]) -> list[Document]:
@@ -47,7 +60,7 @@ def _choice(sheet: SeenSheet, listing: Listing) -> Document:
 def _described(catalogue: str | None) -> Document:
     return {
         name: {
-            "words": effect_words(read_effect(listing.values), plainly=True),
+            "words": effect_words(read_effect(listing.values)),
             "cost": listing.cost,
         }
         for name, listing in catalogue_named(catalogue).listings.items()

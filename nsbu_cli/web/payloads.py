@@ -21,12 +21,15 @@ from nsbu_cli.actions.seen_types import (
 from nsbu_cli.actions.show import Show
 from nsbu_cli.actions.watching import Look, OpenRoll
 from nsbu_cli.rules.checks.harm import is_healable
+from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.hit_points import can_regain_hp
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL
+from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
+from nsbu_cli.views.alerts import alerts_of
 from nsbu_cli.views.choices import hit_choices, offer_choice, spend_choices
+from nsbu_cli.views.lessons import how_to_play, lessons_of
 from nsbu_cli.views.log_phrases import entry_lines
 from nsbu_cli.views.phrases import attack_words, effect_words, percent
 from nsbu_cli.views.story import (
@@ -46,8 +49,14 @@ def table_payload(look: Look) -> Document:
     turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
     turns["next"] = look.turns.following
     turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in look.calls)
+    games: list[Ruleset] = []  # Heroes who play alike share a guide.
+    for sheet in (sheet for sheet in look.heroes.values() if sheet.ruleset not in games):
+        games.append(sheet.ruleset)
     return {
-        "characters": [{"id": id, **_hero(sheet, look)} for id, sheet in look.heroes.items()],
+        "characters": [
+            {"id": id, **_hero(sheet, look), "guide": games.index(sheet.ruleset)}
+            for id, sheet in look.heroes.items()
+        ],
         "turns": turns if look.turns.order else None,
         "calls": [*map(_call, look.calls)],
         "counters": look.clocks.as_json(),
@@ -61,6 +70,8 @@ def table_payload(look: Look) -> Document:
         "show": [feed_item(SeenEvent(entry)) for entry in _latest_roll(look.show)],
         "recap": look.ended and recap_payload(look.ended),
         "stage": stage_payload(look),
+        "guides": [how_to_play(rules) for rules in games],
+        "real_dice": look.takes_real_dice,
     }
 
 
@@ -70,8 +81,14 @@ def _latest_roll(show: Show) -> Sequence[SeenEntry]:
 
 
 def change_item(event: SeenEvent, show: Show | None) -> Document:
-    """With what the stage plays for it, on the way to what it shows now."""
-    return feed_item(event) | {"showing": showing_on_the_way(show) if show else None}
+    """With what the stage plays for it, and what a phone says of it."""
+    entry = event.entry
+    is_undo = entry.command == Logged.UNDO
+    return feed_item(event) | {
+        "showing": showing_on_the_way(show) if show else None,
+        "alerts": [alert._asdict() for alert in alerts_of(event)],
+        "takes_back": [touch.name for touch in entry.touches if touch.roll and is_undo],
+    }
 
 
 def feed_item(event: SeenEvent) -> Document:
@@ -107,13 +124,16 @@ def _call(call: SeenCall) -> Document:
     return call.as_json() | {"words": terms_words(call), "outcome": outcome_words(call)}
 
 
-def _asked(asked: Asked) -> Document:
+def _asked(asked: Asked, sheet: SeenSheet) -> Document:
     call, chance, total = asked
     lead = "who has" if call.versus else "against"
     return {
         "id": call.id,
         "check": call.check,
         "edge": call.edge,
+        "has_foe": call.kind == "contest",
+        "needs_target": call.check in sheet.attacks and not call.versus,
+        "allows_half": call.edge != "disadvantage",
         "note": call.note,
         "words": terms_words(call) + ("" if total is None else f", {lead} {total}"),
         "chance": None if chance is None else percent(chance),
@@ -130,7 +150,8 @@ def _open_roll(roll: OpenRoll) -> Document:
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = harm_words(result.record, result.sheet)
     wait = DC_IS_HIDDEN if result.record.hides_dc else None
-    return shown_roll(result.record) | ways_out | {"harm_words": harm, "wait_words": wait}
+    told = {"harm_words": harm, "wait_words": wait, "lessons": dict(lessons_of(result))}
+    return shown_roll(result.record) | ways_out | told
 
 
 def _as_post(step: Request) -> Document:
@@ -163,7 +184,7 @@ def _hero(sheet: SeenSheet, look: Look) -> Document:
     ]
     return sheet_for_players(sheet) | {
         "roll": roll and _open_roll(roll),
-        "call": _asked(look.asked[sheet.name]) if sheet.name in look.asked else None,
+        "call": _asked(look.asked[sheet.name], sheet) if sheet.name in look.asked else None,
         "shop": shop_payload(sheet, [hero for hero in look.heroes.values() if not hero.away]),
         "buttons": buttons,
         "attack_buttons": attacks,
@@ -179,10 +200,11 @@ def _hero(sheet: SeenSheet, look: Look) -> Document:
 
 
 def _power(effect: Effect, sheet: SeenSheet, look: Look) -> Document:
-    power: Document = {"name": effect.name, "words": effect_words(effect, plainly=True)}
+    power: Document = {"name": effect.name, "words": effect_words(effect)}
     if (use := use_now(sheet, effect)) == "with":
         checks = [check for check in sheet.die_of if effect.touches(sheet.covering(check))]
         power |= {"price": effect.price, "checks": checks if effect.on else None}
+        power["needs_foe"] = any(rule.sets_foes_check for rule in effect.rules)
         power["with_half"] = any(Attempt.TAKE_HALF in rule.matters_to for rule in effect.rules)
     if effect.for_ == "ally":
         power["allies"] = [f.name for f in look.heroes.values() if _could_get(f, effect, sheet)]

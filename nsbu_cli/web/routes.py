@@ -18,8 +18,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nsbu_cli.actions.declaration import all_actions
+from nsbu_cli.dice.faces import OutOfFaces
 from nsbu_cli.web.audience import Audience
-from nsbu_cli.web.bodies import BadField, Body, players_word
+from nsbu_cli.web.bodies import Body, players_word
 from nsbu_cli.web.broadcast import Broadcast, Listener
 from nsbu_cli.web.keys import Keys
 from nsbu_cli.web.taps import Host, Taps
@@ -121,7 +122,7 @@ class Pages(StaticFiles):
 def application(broadcast: Broadcast, keys: Keys, host: Host) -> ASGIApp:
     api = Api(broadcast, keys, host)
     changes = [
-        Route(f"/api/{each.name}", partial(api.change, Body(each)), methods=["POST"])
+        Route(f"/api/{each.name}", partial(api.change, Body(each, host.door)), methods=["POST"])
         for each in all_actions()
         if each.players
     ]
@@ -213,8 +214,10 @@ def _answer_to(refusal: Refusal, status: int | None = None) -> Response:
     if words != refusal.sentence():  # It may begin with one of those words, and not with a name.
         words = words[:1].upper() + words[1:]
     document = {"error": words, "code": refusal.code}
-    if isinstance(refusal, BadField):
+    if refusal.field:
         document["field"] = refusal.field
+    if isinstance(refusal, OutOfFaces):
+        document |= {"error": f"Roll a d{refusal.size}.", "die": f"d{refusal.size}"}
     ours = {"Table-Refusal": str(refusal.code)}  # A proxy's own errors may be JSON too.
     return JSONResponse(document, status, _HEADERS | headers | ours)
 

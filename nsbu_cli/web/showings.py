@@ -9,6 +9,7 @@ from nsbu_cli.actions.results import Answer, Document
 from nsbu_cli.actions.seen import roll_for_players
 from nsbu_cli.actions.seen_types import SeenCall, SeenEntry, SeenRoll
 from nsbu_cli.actions.show import Show, Throw
+from nsbu_cli.rules.sheets.sights import Sight
 from nsbu_cli.rules.tracking import FILLED
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL
 from nsbu_cli.views.phrases import level_words, moments, sentence, verdict_words
@@ -96,7 +97,10 @@ def _of_an_aside(entry: SeenEntry) -> Document:
     if entry.text and entry.text.endswith(FILLED):
         clock = entry.text.partition(" ")[0].replace("-", " ")
         news.append(Happening(f"{sentence(clock)} is full!"))
-    return {"kind": "news", "banners": _banners(news)}
+    sights = [sight for touch in entry.touches for sight in touch.sights]
+    notes = {f"{s.key}: {s.after}": None for s in sights if s.field == Sight.CONDITION and s.after}
+    notes |= {f"from {s.after}": None for s in sights if s.field == Sight.CAUSE}
+    return {"kind": "news", "banners": _banners(news), "note": " · ".join(notes)}
 
 
 def _of_a_throw(throw: Throw) -> Document:
@@ -122,7 +126,14 @@ def _contest(throw: Throw, one: SeenRoll, other: SeenRoll) -> Document:
     def side(roll: SeenRoll) -> Document:
         wins = roll is winner
         told = {"verdict": "wins" if wins else "loses", "tone": tone if wins else "beaten"}
-        return _falling(roll, throw) | told | {"level": "", "against": None}
+        stress = [f"{roll.stress_counted} stress counts against it"] if roll.stress_counted else []
+        shown = _falling(roll, throw)
+        return (
+            shown
+            | told
+            | {"details": [*shown["details"], *stress]}
+            | {"level": "", "against": None}
+        )
 
     result = Happening(f"{winner.character} wins", tone)
     return {"kind": "contest", "sides": [*map(side, sides)], "result": result._asdict()}

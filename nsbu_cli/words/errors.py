@@ -53,12 +53,14 @@ class Refusal(ValueError):
         way_out: Request | None = None,
         *,
         word: str | None = None,
+        field: str | None = None,
     ) -> None:
         super().__init__(str(message))
         self._message = message
         self.code = code or self.code
         self.way_out = way_out
         self.word = word
+        self.field = field  # The request's value that is at fault, for a form to point at.
 
     def sentence(self, name_of: Namer = str) -> str:
         """The message, made whole: one about a single value is a fragment, to follow its name."""

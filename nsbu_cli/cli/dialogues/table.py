@@ -85,6 +85,7 @@ def serve(
         str | None, Option("Set the table's game first.", "NAME", holds=Holds.GAME)
     ] = None,
     no_join: Annotated[bool, Option("Let nobody make a hero from a phone.")] = False,
+    real_dice: Annotated[bool, Option("Let players roll their own, and tap the faces.")] = False,
 ) -> None:
     """Let players roll on their phones, and show the dice on a stage.
 
@@ -99,11 +100,11 @@ def serve(
     except ImportError:
         raise missing_extra() from None
     sitting = run.sitting
-    if sitting.server and (lan or port is not None or url or new_keys or no_join):
+    if sitting.server and (lan or port is not None or url or new_keys or no_join or real_dice):
         raise Refusal("The table is being served already. To change how, quit and start again.")
     game = None if rules is None else find_game(rules).name
     # The prompt tells of all that others do, so there a newcomer needs no word of their own.
-    host = Host(Door(not no_join), (lambda _: None) if sitting.in_play else print_aside)
+    host = Host(Door(not no_join, real_dice), (lambda _: None) if sitting.in_play else print_aside)
     server = sitting.server or Server(
         run.folder, sitting.warn_aside, host, lan=lan, port=port, url=url, new_keys=new_keys
     )

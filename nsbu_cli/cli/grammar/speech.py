@@ -164,7 +164,7 @@ def _fits(
         if f"<{slot}>" in saying.meaning:
             fills[slot] = [Fill(0, [choice]) for choice in choices(setting)]
     if subject:
-        fills["self"] = [Fill(0, subject.members, subject)]
+        fills["self"] = [Fill(0, [",".join(subject.members)], subject)]
     listed = next((slot for slot in LISTS if slot in fills), "")
     others, fills = (
         fills.get(listed, [])[1:],

@@ -28,6 +28,7 @@ def spell_offers(
         elif kind == "hp" and (target or text[0] == "+"):
             move = request("track", name=HP, amount=text)
             who = target or caster
+            move = move.giving(giver=caster.members[0]) if target else move
             one = move._replace(character=who.members[0])
             yield 0.2, move.giving(who=who.members) if who.is_group else one, False
         elif kind == "told":

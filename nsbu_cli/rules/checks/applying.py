@@ -230,6 +230,8 @@ def _require_before_the_roll(sheet: Sheet, effect: Effect, declared: Declaration
     if effect.for_ != "self":
         message = f"{effect.name} is for others, so invoke it by itself."
         raise Refusal(message, Code.DOES_NOT_APPLY)
+    if any(rule.sets_foes_check for rule in effect.rules) and not declared.takes_no_dc:
+        raise Refusal(f"{effect.name} is for a contest with a foe.", Code.DOES_NOT_APPLY)
     is_early = effect.when in ARMED_BY and not effect.armed
     if is_early or effect.when == "scene-end" or (effect.does and effect.when in MOMENTS):
         raise not_its_moment(effect)

@@ -7,7 +7,7 @@ from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.checks.damage import damage_from, damage_of, suffering, with_more_damage
 from nsbu_cli.rules.checks.harm import harm_from, require_able
 from nsbu_cli.rules.checks.setting_up import Setup, earnings_of_failure, half_of, other_game, set_up
-from nsbu_cli.rules.checks.verdict import Verdict, verdict_on
+from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty, verdict_on
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.hit_points import landing_of
@@ -208,6 +208,8 @@ def record_of(outcome: Outcome) -> RollRecord:
     """The facts of a judged roll, as the history keeps them."""
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
     is_hurt, dealt = sheet.injury != roll.injury_before, damage_of(roll, verdict)
+    is_defending = roll.contest and roll.contest.defends
+    is_thrown = bool(roll.chain) and not roll.took_half
     return RollRecord(
         character=sheet.name,
         check=roll.check,
@@ -252,6 +254,10 @@ def record_of(outcome: Outcome) -> RollRecord:
         damage=dealt.amount if dealt else None,
         damage_steps=dealt.steps if dealt else (),
         is_doomed=roll.is_doomed,
+        effect_words=tuple(effect.meaning for effect in roll.effects),
+        stress_counted=stress_penalty(roll, sheet.ruleset) if is_defending else 0,
+        real_dice=roll.real_dice and is_thrown,
+        own_dice=roll.own_dice and is_thrown,
         fells=roll.fells,
         withheld=roll.withheld,
         call=roll.call,

@@ -60,6 +60,7 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
         edge=_edge_for(declared, effects),
         took_half=declared.take_half,
         real_dice=declared.real_dice,
+        own_dice=declared.own_dice,
         harmless=declared.harmless,
         secret=declared.secret,
         note=declared.note,

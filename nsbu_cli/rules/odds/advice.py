@@ -30,6 +30,7 @@ class Offer(NamedTuple):
     chance: Fraction  # Of passing afterwards, with the best use of that payer's other tokens.
     more: int = 0  # The most of those tokens that this chance may take.
     using: str | None = None  # The best die, for an effect that lets the player name one.
+    avoids_injury: bool = False  # Whether it is for that, and not to pass.
 
 
 class _Aim(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 
 from nsbu_cli.rules.checks.applying import as_applied, find_effect, tokens_after
 from nsbu_cli.rules.checks.invoking import (
@@ -35,12 +36,17 @@ def offers(
     is_near = target is not None and target - outcome.roll.total < limits.ODDS_TOTAL // 4
     if target is None or outcome.verdict.passed or not is_near:
         return []
+    paying = [*_by_friends(outcome, friends)]
+    saving = (o for o in paying if o.avoids_injury)
     return [
         offer
-        for group in (_by_effects(outcome, target, steps), _by_friends(outcome, friends))
+        for group in (
+            _by_effects(outcome, target, steps),
+            (o for o in paying if not o.avoids_injury),
+        )
         for offer in sorted(group, key=lambda o: (o.chance, -o.tokens - o.more), reverse=True)
         if offer.chance
-    ]
+    ] + sorted(saving, key=lambda offer: offer.tokens)
 
 
 def _by_effects(outcome: Outcome, target: int, steps: int) -> Iterator[Offer]:
@@ -113,15 +119,17 @@ def _next_die(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[Prospect, int]:
 
 
 def _by_friends(outcome: Outcome, friends: Iterable[Sheet]) -> Iterator[Offer]:
-    aims = (
-        [aim for aim in aims_of(outcome) if aim.goal != "avoid-injury"]
-        if outcome.roll.chain
-        else []
-    )
+    """Each one's cheapest way to a pass, and to avoiding an injury where that costs otherwise."""
+    aims = aims_of(outcome) if outcome.roll.chain else []
     for friend in friends:
         can_pay = friend.tokens and friend.can_act
-        if can_pay and (purse := friends_purse(outcome.sheet, outcome.roll, friend)):
-            for spend in spends_for(aims, purse):
-                if spend.chance:
-                    yield Offer("friend", friend.name, spend.tokens, spend.chance, spend.more)
-                    break
+        if not (can_pay and (purse := friends_purse(outcome.sheet, outcome.roll, friend))):
+            continue
+        spends = spends_for(aims, purse)
+        best = next((s for s in spends if s.chance and s.goal != "avoid-injury"), None)
+        if best and best.chance:
+            yield Offer("friend", friend.name, best.tokens, best.chance, best.more)
+        for spend in (s for s in spends if s.goal == "avoid-injury"):
+            if not (best and best.chance == 1 and best.tokens + best.more == spend.tokens):
+                chance = spend.chance or Fraction(0)
+                yield Offer("friend", friend.name, spend.tokens, chance, avoids_injury=True)

@@ -15,7 +15,7 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.limits import Span
 from nsbu_cli.words.names import own_spellings, slug, unknown, valid_slug
-from nsbu_cli.words.text import plain_text, quoted
+from nsbu_cli.words.text import counted, plain_text, quoted
 from nsbu_cli.words.values import whole_number, with_plain_minus
 
 Edge = Literal["advantage", "disadvantage"]
@@ -57,7 +57,9 @@ class Term(NamedTuple):
 
     @property
     def meaning(self) -> str:
-        return self.rule.means.format(value=self.rule.value.write(self)) + _ONLY[self.only]
+        means = self.rule.means
+        words = means(self) if callable(means) else means.format(value=self.rule.value.write(self))
+        return words + _ONLY[self.only]
 
     def fits(self, reach: Reach) -> bool:
         """Whether it is for such a roll."""
@@ -108,6 +110,15 @@ def _read_type(kind: str, text: str) -> Term:
     return Term(kind, text=slug(text))
 
 
+def _easier_or_harder(term: Term) -> str:
+    return f"{abs(term.number)} {'easier' if term.number < 0 else 'harder'}"
+
+
+def _adds_or_takes(term: Term) -> str:
+    bonus = _write_bonus(term)
+    return f"takes {bonus[1:]} off" if bonus.startswith("-") else f"adds {bonus}"
+
+
 def _closed_up(text: str) -> str:
     """'- 2' is '-2'."""
     return re.sub(r"^([+-]) ", r"\1", text)
@@ -131,7 +142,7 @@ class TermRule(NamedTuple):
     # How it is read, and how it is explained to a player.
     value: Syntax = _NOTHING
     short: str | None = None  # Another spelling of its name.
-    means: str = ""  # With {value} for what is written after the name.
+    means: str | Callable[[Term], str] = ""  # With {value} for what is written after the name.
 
     # When it may apply.
     timing: Timing = Timing.EITHER
@@ -197,10 +208,10 @@ class TermRule(NamedTuple):
 _passive = partial(TermRule, timing=Timing.BY_ITSELF, matters_to=())
 
 TERM_RULES = {
-    "dc": TermRule(_SHIFT, means="DC {value}", dc=lambda term: term.number),
+    "dc": TermRule(_SHIFT, means=_easier_or_harder, dc=lambda term: term.number),
     "bonus": TermRule(
         _NUMBER_OR_DICE,
-        means="adds {value}",
+        means=_adds_or_takes,
         bonus=lambda term: term.number,
         extra_dice=lambda term, sizes: term.dice,
     ),
@@ -212,7 +223,7 @@ TERM_RULES = {
     ),
     "tokens": TermRule(
         _number_in(limits.PRICE),
-        means="tokens +{value}",
+        means=lambda term: f"gives {counted(term.number, 'token')}",
         timing=Timing.BY_ITSELF,
         may_be_always=False,
         may_rescue=True,
@@ -250,7 +261,7 @@ TERM_RULES = {
     "reroll": TermRule(
         means="roll again", timing=Timing.AFTER, may_be_always=False, may_rescue=True, rerolls=True
     ),
-    "half-price": TermRule(means="boosts cost half", may_rescue=True, halves_price=True),
+    "half-price": TermRule(means="tokens go twice as far", may_rescue=True, halves_price=True),
     "bigger-half": TermRule(
         means="take half of a die one size larger",
         timing=Timing.BEFORE,
@@ -268,7 +279,10 @@ TERM_RULES = {
         _A_DIE, means="add your {value} die", extra_dice=lambda term, sizes: (sizes[term.die],)
     ),
     "takes-half": TermRule(
-        means="take half", timing=Timing.BEFORE, may_be_always=False, takes_half=True
+        means="take half the die, with no roll",
+        timing=Timing.BEFORE,
+        may_be_always=False,
+        takes_half=True,
     ),
     "foe-rolls": TermRule(
         _A_DIE,

@@ -10,7 +10,7 @@ from nsbu_cli.rules.sheets.fields import Value, exact_names
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.names import Spellings, own_spellings, slug, valid_name
-from nsbu_cli.words.text import plain_text
+from nsbu_cli.words.text import listed, plain_text
 from nsbu_cli.words.values import comma_list, switch, whole_number
 
 EFFECT_KINDS = ("ability", "tool", "condition")
@@ -48,6 +48,19 @@ class Effect(NamedTuple):
     def rules(self) -> list[TermRule]:
         """The rule of each of its terms."""
         return [term.rule for term in self.does]
+
+    @property
+    def meaning(self) -> str:
+        """What it does, in plain words. Its checks are for only some of its terms."""
+        rolled, held = (
+            ", ".join(term.meaning for term in self.does if term.rule.is_passive is is_passive)
+            for is_passive in (False, True)
+        )
+        rolled = rolled or ("" if held else "the GM applies it")
+        checks = listed(check.replace("-", " ") for check in self.on)
+        return "; ".join(
+            filter(None, [f"{rolled} on {checks}" if rolled and checks else rolled, held])
+        )
 
     def has_timing(self, timing: Timing) -> bool:
         return any(rule.timing is timing for rule in self.rules)

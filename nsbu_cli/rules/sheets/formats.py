@@ -16,8 +16,9 @@ from nsbu_cli.words.values import as_integer
 _OURS_SINCE = dict.fromkeys(["effects", "counters", "villain", "away"], 2)
 _OURS_SINCE |= dict.fromkeys(["held", "catchphrase", "attacks", "training", "death_saves"], 3)
 _OURS_SINCE |= dict.fromkeys(["stable", "hp_log", "multiattack", "traits", "hit_die"], 4)
-_OURS_SINCE |= dict.fromkeys(["resists", "immune", "vulnerable"], 4)
-_NEVER_TAKEN_OVER = ("death_saves", "stable", "hp_log", "multiattack")  # Reading ours drops some.
+_OURS_SINCE |= dict.fromkeys(["resists", "immune", "vulnerable", "met"], 4)
+# Reading ours would drop some of these, or show a villain to the players.
+_NEVER_TAKEN_OVER = ("death_saves", "stable", "hp_log", "multiattack", "met")
 _GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another key may need.
 
 

@@ -77,6 +77,10 @@ class RollRecord(NamedTuple):
     fells: bool = False  # Whether that brought someone to 0 hit points.
     damage_steps: tuple[str, ...] = ()  # How halving and defences changed the damage.
     is_doomed: bool = False  # It failed with no roll, and not by choice.
+    effect_words: tuple[str, ...] = ()  # What each of the `effects` did, in plain words.
+    stress_counted: int = 0  # What stress added to the other side of a contest.
+    real_dice: bool = False
+    own_dice: bool = False  # Whether a player gave the faces.
     withheld: int = 0  # The tokens that a secret roll earned, which wait for its reveal.
 
     def as_json(self) -> dict[str, Any]:
@@ -103,6 +107,7 @@ _NESTED: dict[str, Callable[[Any], Any]] = {
     "effect_dice": lambda dice: tuple([EffectDie(**die) for die in dice]),
     "against": lambda other: other and RollRecord.from_json(other),
     **dict.fromkeys(["effects", "player_chose", "suites_opened", "damage_steps"], tuple),
+    "effect_words": tuple,
 }
 
 

@@ -54,6 +54,10 @@ class Applied(NamedTuple):
         return [*map(read_term, self.does)]
 
     @property
+    def meaning(self) -> str:
+        return ", ".join(term.meaning for term in self.terms) or "the GM applies it"
+
+    @property
     def dc(self) -> int:
         return sum(term.rule.dc(term) for term in self.terms)
 
@@ -93,6 +97,7 @@ class Declaration(NamedTuple):
     is_defense: bool = False  # Whether it hurts as the defense skill would.
     extra: str | None = None  # More damage for an attack.
     openings: tuple[Applied, ...] = ()  # What the target's effects do to an attack.
+    own_dice: bool = False  # Whether the real dice are a player's word, and not the GM's.
 
     @property
     def has_dice(self) -> bool:
@@ -161,6 +166,7 @@ class Roll(BaseModel):
     dropped_face: int | None = None
     took_half: bool = False
     real_dice: bool = False
+    own_dice: bool = False
     harmless: bool = False
     note: str | None = None
 

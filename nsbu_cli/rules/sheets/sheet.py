@@ -75,6 +75,7 @@ class Sheet(BaseModel):
     catchphrase: Annotated[str | None, PlainValidator(fields.read_catchphrase)] = None
     villain: fields.Switch = False
     away: fields.Switch = False
+    met: fields.Switch = False  # Whether the players have seen this villain act or suffer.
     held: Annotated[Held, read_by(readers.held)] = NOTHING_HELD
     last_rolled: Annotated[datetime | None, read_by(readers.last_rolled)] = None
     hp_log: Annotated[HpLog | None, read_by(readers.hp_log)] = None

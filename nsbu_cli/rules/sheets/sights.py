@@ -18,7 +18,8 @@ class Sight(StrEnum):
     HEALING = auto()
     INJURY = auto()
     STANDING = auto()
-    CONDITION = auto()
+    CONDITION = auto()  # With what it does.
+    CAUSE = auto()  # Who brought the others about, if that was not a roll or the GM.
     FATE = auto()  # How someone left the table.
 
 
@@ -52,8 +53,10 @@ def sights(before: Sheet, after: Sheet) -> Iterator[Difference]:
         )
     if before.injury != after.injury and not after.villain:
         yield Difference(Sight.INJURY, None, before.injury, after.injury)
-    had, has = conditions_on(before), conditions_on(after)
+    had, has = (
+        {e.name: e.meaning for e in s.effects if e.kind == "condition"} for s in (before, after)
+    )
     for name in (name for name in (*had, *has) if (name in had) != (name in has)):
-        yield Difference(Sight.CONDITION, name, name in had, name in has)
+        yield Difference(Sight.CONDITION, name, had.get(name), has.get(name))
     if (was := standing_of(before)) != (now := standing_of(after)):
         yield Difference(Sight.STANDING, None, was, now)

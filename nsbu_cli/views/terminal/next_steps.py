@@ -48,7 +48,7 @@ def after_roll(roll: RollResult, screen: Screen) -> View:
         view += screen.step("See what can be bought now", shelf)
     is_open = outcome.sheet.open_roll is not None
     for effect in reminders(outcome.sheet, outcome.roll, roll.passed) if is_open else ():
-        lead = f"{effect.name}: {effect_words(effect, plainly=True)}"
+        lead = f"{effect.name}: {effect_words(effect)}"
         name = easy_word(effect.name, effect_spellings(outcome.sheet))
         step = request("invoke", roll.character.handle, name=name)
         step = step.giving(friend="WHO") if effect.for_ == "ally" else step

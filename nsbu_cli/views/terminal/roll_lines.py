@@ -14,6 +14,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.sights import standing_at_zero
 from nsbu_cli.views.phrases import (
     held_words,
+    level_words,
     own_terms_words,
     sentence,
     unrolled_words,
@@ -176,6 +177,8 @@ def _particulars(outcome: Outcome) -> Iterator[str]:
         yield "Harmless: failing cannot hurt."
     if roll.player_chose:
         yield f"The {own_terms_words(roll.player_chose)}."
+    if roll.own_dice:
+        yield "Rolled with their own dice."
     if roll.using:
         yield f"Rolls the {outcome.sheet.ruleset.label(roll.using)} die."
     yield from map(partial(_applied_words, outcome.sheet), roll.effects)
@@ -198,7 +201,7 @@ def _particulars(outcome: Outcome) -> Iterator[str]:
 def _applied_words(sheet: Sheet, applied: Applied) -> str:
     held = [e for e in sheet.effects if (e.name, e.on) == (applied.name, applied.on)]
     left = f" ({counted(held[0].uses_left or 0, 'use')} left)" if held and held[0].uses else ""
-    return f"{applied.name}: {', '.join(applied.does) or 'the GM applies it'}{left}."
+    return f"{applied.name}: {applied.meaning}{left}."
 
 
 def _sum(roll: Roll) -> Text:
@@ -215,11 +218,8 @@ def _sum(roll: Roll) -> Text:
 
 def _judgement(outcome: Outcome) -> Text:
     verdict = outcome.verdict
-    if outcome.roll.contest and (against := record_of(outcome).against):
-        level = f"vs {against.character}'s {against.total}"
-        stress = stress_penalty(outcome.roll, outcome.sheet.ruleset)
-        if stress and verdict.dc is not None:
-            level += f" + {stress} stress"
+    if outcome.roll.contest and (record := record_of(outcome)).against:
+        level = f"vs {level_words(record)}"
         miss = f" by {verdict.missed_by}" if verdict.missed_by and not verdict.passed else ""
         return Text.assemble(f"{level}  ", verdict_word(verdict), miss)
     if verdict.dc is None:

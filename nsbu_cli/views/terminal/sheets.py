@@ -82,7 +82,13 @@ def changed_view(changed: Changes, screen: Screen) -> View:
         if found or not (character.sheet.villain and changed.changes[1:]):
             shown += changes_view(character.name, found, width)
             shown += standing_view(character.sheet, found)
-    shown += advice_view(changed.advice, screen)
+    gained = {
+        effect.name: Text.assemble("  ", effect_line(effect))
+        for character, found in changed.changes
+        for effect in character.sheet.effects
+        if any(item.field == "effects" and item.after and item.key == effect.name for item in found)
+    }
+    shown += [*gained.values(), *advice_view(changed.advice, screen)]
     return shown + choices_view(due_choices(changed.follow_ups), screen, named=True)
 
 

@@ -22,13 +22,21 @@ export function fill(node, ...children) {
 
 const drawnFrom = new WeakMap();
 
-// Builds a node's children again only if the facts have changed, and keeps the keyboard's place.
+// Builds a node's children again only if the facts have changed. What was typed or picked in a
+// labelled field stays, and so does the keyboard's place.
 export function redraw(node, facts, build) {
   const text = JSON.stringify(facts ?? null);
   if (drawnFrom.get(node) === text) return;
   drawnFrom.set(node, text);
   const place = [...node.querySelectorAll("button")].indexOf(document.activeElement);
+  const fields = () => [...node.querySelectorAll("input[aria-label], select[aria-label]")];
+  const typed = new Map(fields().map((field) => [field.getAttribute("aria-label"), [field.value, field === document.activeElement]]));
   fill(node, build(facts));
+  for (const field of fields()) {
+    const [value, hadFocus] = typed.get(field.getAttribute("aria-label")) ?? [];
+    if (value && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;
+    if (hadFocus) field.focus({ preventScroll: true });
+  }
   node.querySelectorAll("button")[place]?.focus({ preventScroll: true });
 }
 

@@ -59,10 +59,10 @@ export async function post(route, body) {
   const text = JSON.stringify(body);
   const sending = lastTap.then(() => deliver(route, text)); // In the order that they were made.
   lastTap = sending;
-  const { answer, shownBy, trouble, code } = await sending;
+  const { answer, shownBy, trouble, code, refusal } = await sending;
   if (code) {
     interrupt(); // A refusal may mean that the page is behind.
-    throw Object.assign(new Error(trouble), { code });
+    throw Object.assign(new Error(trouble), refusal);
   }
   if (!cursor || shownBy !== cursor) {
     await new Promise((resolve) => {
@@ -107,7 +107,7 @@ async function ask(route, settings, line, patience) {
     const answer = await response.json();
     if (response.ok) return { answer, shownBy: response.headers.get("Table-Cursor"), trouble: LOST };
     if (!response.headers.has("Table-Refusal")) return { trouble: LOST };
-    return { trouble: answer.error, code: [429, 503].includes(response.status) ? null : answer.code };
+    return { trouble: answer.error, code: [429, 503].includes(response.status) ? null : answer.code, refusal: answer };
   } catch {
     return { trouble: LOST, wasInterrupted: line.signal.aborted && !isLate };
   } finally {

@@ -2,7 +2,7 @@
 
 import { dieShape } from "../dice.js";
 import { byId, counted, make, redraw, signed } from "../dom.js";
-import { change, NO_TERMS, ownHero, pressedPowers, rollFields, state, touchesAll } from "./state.js";
+import { change, NO_TERMS, ownHero, powersOnOffer, pressedPowers, remember, rollFields, state, touchesAll } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
@@ -41,11 +41,15 @@ export function drawChecks(hero) {
   );
 }
 
-// It asks for a target, unless there is none or the player has said whom or what to beat.
+// It asks for a target, unless the GM or the player has said whom or what to beat.
+export function aim(key, check, label) {
+  const { call } = ownHero();
+  const isAimed = byId("versus").value || state.terms.dc || (call?.check === check && !call.needs_target);
+  return isAimed ? roll(key, check) : change({ tray: { kind: "targets", check, label } });
+}
+
 function attackButton(hero, { check, label, words, save, isOff }) {
-  const isAimed = () => !save && (byId("versus").value || state.terms.dc || !state.table.targets.length);
-  const tray = { kind: save ? "victims" : "targets", check, label, ticked: [] };
-  const click = (key) => (isAimed() ? roll(key, check) : change({ tray }));
+  const click = (key) => (save ? change({ tray: { kind: "victims", check, label, ticked: [] } }) : aim(key, check, label));
   return guardedButton(`roll ${hero.id} ${check}`, { class: "attack", isOff, click }, make("span", {}, label), make("small", {}, words));
 }
 
@@ -79,10 +83,15 @@ function drawTerms(hero) {
     const isOff = name === "take_half" && pressed.some((power) => !power.with_half);
     return toggle(words, isOn, isOff, () => setTerms({ switches: isOn ? others : [...others, name] }));
   };
-  const powers = hero.powers.filter((power) => power.use === "with");
-  redraw(byId("toggles"), [powers, hero.may_take_half, switches, pressed, left], () => [
+  const powers = powersOnOffer(hero);
+  const switchDice = () => {
+    remember("own dice", state.rollsOwn ? "" : "yes");
+    change({ rollsOwn: !state.rollsOwn });
+  };
+  redraw(byId("toggles"), [powers, hero.may_take_half, switches, pressed, left, state.table.real_dice, state.rollsOwn], () => [
     SWITCHES.filter(([name]) => name !== "take_half" || hero.may_take_half).map(switchToggle),
     powers.map(powerToggle),
+    state.table.real_dice && toggle("I roll my own", state.rollsOwn, false, switchDice),
   ]);
 }
 

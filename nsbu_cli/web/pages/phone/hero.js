@@ -18,6 +18,7 @@ export function drawHero(hero) {
   redraw(byId("conditions"), hero.conditions, (conditions) =>
     conditions.map(({ words, meaning }) => make("p", {}, make("b", { class: "hurt" }, words), make("small", {}, meaning))),
   );
+  redraw(byId("guide-lines"), state.table.guides[hero.guide], (lines) => lines.map((line) => make("li", {}, line)));
   redraw(byId("feed"), feed.flatMap((item) => item.story), (lines) =>
     lines.map(({ name, words }) => make("li", {}, make("b", {}, name), ` ${words}`)),
   );

@@ -42,7 +42,7 @@ function holdOff(key) {
 }
 
 const isListening = (key, isOff) =>
-  !(isOff || state.pending || state.trouble) && performance.now() >= listensAt.get(key);
+  !(isOff || state.pending) && performance.now() >= listensAt.get(key);
 
 // Call it after each drawing.
 export function watchButtons() {
@@ -68,7 +68,7 @@ export function watchButtons() {
     const { key, isOff } = guarded.get(button);
     button.setAttribute("aria-disabled", !isListening(key, isOff));
     button.setAttribute("aria-busy", state.pending === key);
-    button.classList.toggle("off", isOff || Boolean(state.trouble));
+    button.classList.toggle("off", isOff);
   }
   clearTimeout(timer);
   const waits = [...listensAt.values()].map((time) => time - performance.now()).filter((wait) => wait > -20);

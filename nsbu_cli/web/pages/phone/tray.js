@@ -5,15 +5,19 @@ import { byId, counted, fill, make, redraw } from "../dom.js";
 import { useButton } from "./belongings.js";
 import { roll as rollCheck } from "./checks.js";
 import { abilityWords, skillPicker } from "./joining.js";
-import { change, state } from "./state.js";
+import { change, remember, state } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
+let taught;
 let shown; // What the dice in the tray are of.
 
 // What news from the table does to the state.
 export function trayAfter(before, hero, changes) {
   if (!hero) return before ? { tray: null, notice: { words: `${before.name} has left the table.` } } : {};
+  const takenBack = changes.flatMap((item) => item.takes_back);
+  const shownFor = state.tray?.kind === "helped" ? state.tray.roll.character : hero.name;
+  const isGone = takenBack.includes(hero.name) || takenBack.includes(shownFor);
   const own = (item) => item.rolls.find((roll) => roll.character === hero.name);
   const made = changes.filter((item) => !item.undone && own(item));
   const last = made[made.length - 1];
@@ -21,11 +25,22 @@ export function trayAfter(before, hero, changes) {
     const seen = diceSeen(own(last), before?.roll, made.some((item) => item.opens));
     return { tray: { kind: "roll", seen }, news: { id: last.id, ...own(last) } };
   }
-  if (hero.call && hero.call.id !== before?.call?.id && !state.isFalling) return { tray: null };
+  if (isGone) return { news: null, tray: null, notice: { words: "The GM took that back." } };
+  const isChoosing = ["targets", "victims", "face"].includes(state.tray?.kind);
+  if (hero.call && hero.call.id !== before?.call?.id && !state.isFalling && !isChoosing) return { tray: null };
   if (!before && hero.roll?.passed === false) return { tray: { kind: "roll" } };
-  if (before?.roll?.id === hero.roll?.id) return {};
-  const isUndone = changes.some((item) => item.command === "undo") && state.tray?.kind === "roll";
-  return isUndone ? { news: null, tray: null, notice: { words: "The GM took that back." } } : { news: null };
+  return before?.roll?.id === hero.roll?.id ? {} : { news: null };
+}
+
+// Each is said with the first roll that it fits, and stays for as long as that one is shown.
+function lessonsFor(roll) {
+  const fresh = Object.keys(roll.lessons ?? {}).filter((key) => !state.learnt.includes(key));
+  if (fresh.length) {
+    taught = { id: roll.id, keys: fresh };
+    state.learnt.push(...fresh);
+    remember("learnt", state.learnt.join(" "));
+  }
+  return taught?.id === roll.id ? taught.keys.map((key) => make("p", { class: "lesson" }, roll.lessons?.[key])) : [];
 }
 
 function ownRoll({ roll }) {
@@ -50,8 +65,8 @@ const CONTENTS = {
       title: roll.target ? `${roll.label} at ${roll.target}` : roll.label,
       id: roll.id,
       show: (place) => showRoll(place, roll, seen),
-      facts: [roll.choices, roll.harm_words, roll.wait_words, due],
-      choices: () => [waysOut(roll), due.map(use)],
+      facts: [roll.id, roll.choices, roll.harm_words, roll.wait_words, due],
+      choices: () => [lessonsFor(roll), waysOut(roll), due.map(use)],
     };
   },
   dice(_, { thrown }) {
@@ -61,6 +76,16 @@ const CONTENTS = {
       byId("spoken").textContent = `${thrown.expression}: ${thrown.total}`;
     };
     return { title: thrown.expression, id: thrown, show };
+  },
+  face(_, { die, faces }) {
+    const numbers = Array.from({ length: Number(die.slice(1)) }, (unused, place) => place + 1);
+    const button = (face) => guardedButton(`face ${faces} ${face}`, { class: "way-out", click: () => state.tray.reply(face) }, face);
+    const soFar = make("small", {}, faces.length ? `So far: ${faces.join(", ")}. Tap what this one shows.` : "Tap what it shows.");
+    return { title: `Roll a ${die}`, facts: [die, faces], choices: () => [soFar, make("div", { class: "faces" }, numbers.map(button))] };
+  },
+  confirm(_, { words }) {
+    const choices = () => [make("p", { class: "hurt" }, words), guardedButton("fatal", { class: "way-out", click: () => state.tray.reply(true) }, "Do it anyway")];
+    return { title: "Are you sure?", facts: words, choices };
   },
   pleas(hero) {
     const pleas = pleasTo(hero);
@@ -77,7 +102,11 @@ const CONTENTS = {
   targets(hero, { check, label }) {
     const { targets } = state.table;
     const button = (name) => guardedButton(`attack ${check} ${name}`, { class: "way-out", click: (key) => rollCheck(key, check, name) }, foeWords(name));
-    return targets.length > 0 && !hero.is_down && { title: `${label} at whom?`, facts: [check, targets, state.table.foe_conditions], choices: () => make("div", { class: "check-grid" }, targets.map(button)) };
+    const choices = () => [
+      targets.length ? make("div", { class: "check-grid" }, targets.map(button)) : make("p", {}, "You have met no foe yet. Tell the GM whom it is for."),
+      guardedButton(`attack ${check}`, { click: (key) => rollCheck(key, check, "") }, "Roll with no target"),
+    ];
+    return !hero.is_down && { title: `${label} at whom?`, facts: [check, targets, state.table.foe_conditions], choices };
   },
   victims(hero, tray) {
     const { foes, foe_conditions: conditions } = state.table;
@@ -88,7 +117,7 @@ const CONTENTS = {
     };
     const click = async (key) => (await tap(key, "roll", { check: tray.check, versus: ticked })) && change({ tray: null });
     const choices = () => [
-      foes.length ? make("div", { class: "check-grid" }, foes.map(toggle)) : make("p", {}, "No foe is in sight yet. Tell the GM whom it is for."),
+      foes.length ? make("div", { class: "check-grid" }, foes.map(toggle)) : make("p", {}, "You have met no foe yet. Tell the GM whom it is for."),
       guardedButton(`cast ${tray.check}`, { class: "way-out", isOff: !ticked.length, click }, ticked.length ? `${tray.label} on ${ticked.length}` : "Tick its targets"),
     ];
     return !hero.is_down && { title: `${tray.label} on whom?`, facts: [tray.check, foes, conditions, ticked], choices };

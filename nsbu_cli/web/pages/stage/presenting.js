@@ -16,7 +16,7 @@ const banners = (all = []) => make("div", { class: "banners" }, all.map(({ words
 
 const PARTS = {
   title: ({ words }) => title(words),
-  news: () => [],
+  news: (showing) => note(showing.note),
   dice: (dice) => [heading(dice.heading), make("b", { class: "total" }, dice.total), note(dice.note)],
   roll: (showing, place) => [heading(showing.heading), note(showing.note), place(showing.roll, 12)],
   contest(showing, place) {
