@@ -33,8 +33,8 @@ def how_to_play(rules: Ruleset) -> list[str]:
     if rules.injuries and rules.defense_skill:
         stress = " A nearer miss is stress, which makes the next harder." * rules.has_stress
         lines.append(
-            f"Miss a {rules.label(rules.defense_skill)} check by {rules.injury_margin} or more, and "
-            f"you are injured. The worst of {len(rules.injuries)} levels is fatal.{stress}"
+            f"Miss a {rules.label(rules.defense_skill)} check by {rules.injury_margin} or more, "
+            f"and you are injured. The worst of {len(rules.injuries)} levels is fatal.{stress}"
         )
     return lines
 

@@ -89,8 +89,8 @@ def test_a_common_spell_is_offered_with_the_casters_numbers_and_then_cast(table)
 @pytest.mark.parametrize(
     ("line", "offer"),
     [
-        ("wyn casts magic missile at the ogre", "ogre hp -3d4+3 force"),
-        ("mira casts healing word on wyn", "wyn hp +1d4+2"),
+        ("wyn casts magic missile at the ogre", "ogre hp -3d4+3 force from wyn"),
+        ("mira casts healing word on wyn", "wyn hp +1d4+2 from mira"),
         ("wyn drinks a healing potion", "wyn hp +2d4+2"),
         ("wyn scorching ray at the ogre", "wyn edit attack scorching-ray=+4,2d6 fire,ranged"),
         ("mira casts hold person on ogre", "mira edit attack hold-person=wis-save,12"),

@@ -174,6 +174,7 @@ def test_the_whole_document_of_a_roll(nsbu):
         "spendable": 0,
         "stress": 0,
         "injury": None,
+        "real_dice": True,
         "effects": [],
         "offers": [],
         "options": [],

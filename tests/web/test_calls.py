@@ -214,10 +214,10 @@ def test_a_player_answers_with_no_gift_that_is_the_gms_and_with_no_contest(table
     assert served.post("answer", character="Jen", call=call).json()["dc"] == 9
 
 
-def test_a_player_picks_the_target_only_if_the_gm_has_not(nsbu, served):
+def test_an_attack_at_another_than_the_gm_named_leaves_the_call_waiting(nsbu, served):
     nsbu.do("new-character Brann --attack axe=+5,1; villain Ogre --ac 19; villain Imp --ac 2")
     nsbu.do("turns start --order brann,ogre,imp")
-    for line, target in {"axe vs ogre": "Ogre", "axe": "Imp"}.items():
+    for line, is_answered in {"axe vs ogre": False, "axe vs imp": True, "axe": True}.items():
         call = call_id(nsbu, line)
         roll = served.post("roll", character="Brann", check="axe", versus="Imp").json()
-        has(roll, call=call, target=target)
+        assert (roll["target"], roll.get("call") == call) == ("Imp", is_answered)

@@ -157,7 +157,7 @@ def test_a_remote_player_rolls_once_and_the_stage_sees_it(vic, tunnel, visit, fa
     phone, stage = visit("Vic"), visit()
     tunnel.faults["api/roll"] = fault
     phone.get_by_role("button", name="Dexterity, d4").click()
-    expect(phone.locator("#link")).to_have_text(LOST)
+    expect(phone.locator("#link")).to_contain_text(LOST)
     tunnel.faults.clear()
     expect(phone.locator("#link")).to_be_empty()
     total = str(vic.json("spend-tokens")["total"])

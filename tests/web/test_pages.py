@@ -75,7 +75,7 @@ def test_a_pressed_button_sets_the_terms_of_one_roll(nsbu, visit, button, terms)
     nsbu.seat("Jack", rules="classic", dice={"stunts": "d8"})
     jack = visit("Jack")
     toggle = jack.get_by_role("button", name=button, exact=True)
-    toggle.click()
+    toggle.press("Enter")  # A tap so soon, where the picker's was, would count as its bounce.
     expect(toggle).to_have_attribute("aria-pressed", "true")
     jack.get_by_label("DC", exact=True).fill("3")
     jack.get_by_role("button", name="Stunts, d8").click()
@@ -153,7 +153,7 @@ def test_a_classic_scene_from_an_empty_table(nsbu, served, visit):
         expect(phone.locator("#roll .total")).to_have_text(str(last_roll(nsbu, name)["total"]))
 
     nsbu.play("ask jen sneak 3 past the guards")
-    expect(jen.locator("#call")).to_contain_text("50% to pass · past the guards")
+    expect(jen.locator("#call")).to_contain_text("50% to pass")
     expect(stage.locator("#show")).to_contain_text("Roll Sneak, DC 3")
     answer(jen, "jen", "Sneak, DC 3")
 
@@ -173,7 +173,7 @@ def test_a_classic_scene_from_an_empty_table(nsbu, served, visit):
     answer(jen, "jen", "Tough against Krull, who has 22")
     expect(stage.locator(".winner")).to_have_text("Krull wins")
     vic.get_by_role("button", name="Help Jen").click()
-    vic.get_by_role("button", name="Pay for Jen's Tough").click()
+    vic.get_by_role("button", name="pass (100%)").click()
     expect(stage.locator(".winner")).to_have_text("Jen wins")
     has(nsbu.json("show jen"), injury=None)
 

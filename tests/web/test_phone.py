@@ -52,7 +52,7 @@ def test_a_double_tap_does_not_buy_what_takes_the_buttons_place(nsbu, visit, gap
     phone = visit("Rook")
     nsbu.text("roll tech --dc 8 --faces 2")
     gone = "!document.querySelector('#choices').textContent.includes('Overclock')"
-    hit = double_tap(phone, button(phone, "Overclock (bonus"), f"{gone} && choices.firstChild", gap)
+    hit = double_tap(phone, button(phone, "Overclock (adds"), f"{gone} && choices.firstChild", gap)
     assert ("tokens" in hit, commands(nsbu)) == (True, ["roll", "invoke"])
 
 
@@ -74,7 +74,8 @@ def test_a_spend_that_the_gms_roll_has_just_brought_does_not_listen_yet(vic, vis
 
 
 def test_a_double_tap_in_the_picker_rolls_nothing(nsbu, visit):
-    nsbu.seat("Vic", rules="classic")
+    for name in ("Ann", "Bo", "Vic"):
+        nsbu.seat(name, rules="classic")
     phone = visit("")
     hit = double_tap(phone, button(phone, "Vic"), "picker.hidden")
     assert (hit[0], commands(nsbu)) == ("4", [])  # It came down on a d4.
@@ -218,13 +219,15 @@ def test_the_feed_tells_the_story_without_slips(vic, visit):
     )
 
 
-def test_buttons_are_off_while_the_line_is_down(vic, served, visit):
+def test_a_tap_while_the_line_is_down_waits_and_counts_once(vic, served, visit):
     phone = visit("Vic")
     expect(button(phone, "Stealth")).to_be_enabled()
     served.stop()
-    expect(button(phone, "Stealth")).to_be_disabled()
+    button(phone, "Stealth").click()
+    expect(phone.locator("#link")).to_contain_text("Your tap is waiting")
     served.start()
-    expect(button(phone, "Stealth")).to_be_enabled()
+    expect(phone.locator("#roll .total")).to_be_visible()
+    assert commands(vic) == ["roll"]
 
 
 def test_it_fits_320_pixels_at_twice_the_text_size(nsbu, visit):

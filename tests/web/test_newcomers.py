@@ -1,0 +1,139 @@
+"""What a player who has read nothing is told, and how they come to the table."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.driver import has
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name)
+
+
+def guide(served):
+    table = served.table()
+    return " ".join(table["guides"][table["characters"][0]["guide"]])
+
+
+@pytest.mark.parametrize(
+    ("sheet", "said", "unsaid"),
+    [
+        ({}, ["reach the GM's", "2 tokens buy +1", "for good", "hit points"], ["injured", "Half"]),
+        ({"rules": "classic"}, ["1 token buys +1", "friend's roll, 2 tokens", "Half"], ["AC"]),
+        ({"rules": "flux"}, ["beat the GM's", "pops off", "stress"], ["friend", "blows up"]),
+        ({"house_rules": {"tokens_per_point": 3}}, ["3 tokens buy +1"], ["2 tokens buy"]),
+    ],
+)
+def test_how_to_play_follows_the_game_and_its_house_rules(nsbu, served, sheet, said, unsaid):
+    nsbu.seat("Jo", **sheet)
+    assert [words for words in (*said, *unsaid) if words in guide(served)] == said
+
+
+def test_each_lesson_is_given_with_the_first_roll_that_it_fits(nsbu, visit):
+    nsbu.seat("Jo", rules="classic")
+    phone = visit("Jo")
+    lessons = phone.locator(".lesson")
+    nsbu.text("roll wits 3 --faces 2")
+    expect(lessons).to_contain_text(["cannot be saved by the tokens that it earned"])
+    nsbu.text("roll sneak 5 --faces 4,2")
+    expect(lessons).to_contain_text(
+        ["d4 reached its top number", "Sneak die is now a d6, for good"]
+    )
+    phone.reload()
+    expect(phone.locator(".who")).to_have_text("Jo")
+    nsbu.text("roll hot 5 --faces 4,2")
+    expect(phone.locator("#tray-title")).to_have_text("Hot")
+    expect(button(phone, "Hot, d6")).to_be_visible()
+    expect(lessons).not_to_contain_text(["top number"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [
+        (["ogre club vs jo faces 15"], "Ogre hits you with Club for 4 damage."),
+        (["ogre club vs jo faces 2"], "Ogre misses you."),
+        (["jo takes 3"], "The GM deals you 3 damage."),
+        (["track jo hp +2 from liv"], "Liv heals you for 2 hp."),
+        (["track jo hp -2 from lurker"], "The GM deals you 2 damage."),
+        (
+            ["gain jo Poisoned from ogre"],
+            "Ogre gives you Poisoned: disadvantage on checks and attacks.",
+        ),
+        (["give jo 2 tokens"], "The GM gives you 2 tokens."),
+        (["liv invoke salve for jo"], "Liv heals you for 3 hp."),
+        (["jo dex 9 faces 1"], None),
+        (["jo takes 3", "undo"], None),
+    ],
+)
+def test_a_player_is_told_what_was_done_to_them_and_by_whom(nsbu, served, lines, told):
+    nsbu.seat("Jo", counters={"hp": "9/20", "ac": 10})
+    nsbu.seat("Liv", effects=[{"name": "Salve", "does": ["hp 3"], "for": "ally", "uses": 1}])
+    nsbu.do("villain Ogre --hp 9 --attack club=+0,4; villain Lurker --away")
+    cursor = served.news()["cursor"]
+    assert ["error" in answer for answer in nsbu.play(*lines)] == [False] * len(lines)
+    changes = served.news(after=cursor, wait=5)["changes"]
+    alerts = [alert for change in changes for alert in change["alerts"]]
+    assert [(a["name"], a["words"]) for a in alerts] == ([("Jo", told)] if told else [])
+
+
+def test_the_phone_says_who_paid(nsbu, visit):
+    nsbu.seat("Jo", rules="classic")
+    nsbu.seat("Liv", rules="classic", tokens=9)
+    phone = visit("Jo")
+    expect(phone.locator(".who")).to_have_text("Jo")
+    nsbu.do("roll wits 3 --faces 2 -c jo; spend-tokens 2 --from liv")
+    expect(phone.locator("#notice")).to_have_text("Liv pays 2 tokens for your Wits.")
+
+
+@pytest.mark.parametrize("rules", ["classic", "5e"])
+def test_no_effect_is_described_in_its_terms(nsbu, served, rules):
+    nsbu.seat("Jo", rules=rules)
+    jargon = ["dc -", "dc +", "die brawl", "foe-rolls", "-price", "takes-half", "foes-", "top-"]
+    nsbu.text("gain Knack --does 'dc -3' --does 'die dex'" if rules == "5e" else "gain Burglar")
+    hero, listings = served.table()["characters"][0], served.table()["listings"]
+    shown = [nsbu.text("effects --catalogue"), nsbu.text("effects"), hero["powers"][0]["words"]]
+    shown += [listing["words"] for listing in listings.values()]
+    assert [word for word in jargon if word in " ".join(shown)] == []
+    assert "3 easier" in hero["powers"][0]["words"]
+
+
+def test_a_guest_gives_their_own_numbers_and_can_fight(nsbu, served):
+    sheet = served.post("join", name="Jo", hp=11, ac=14, attacks={"Axe": "+4,1d8+2"}).json()
+    assert sheet["counters"] == {"hp": {"value": 11, "max": 11}, "ac": {"value": 14}}
+    has(nsbu.json("roll axe --dc 9 --faces 10 -c jo"), total=14, passed=True)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("name", "!!"), ("like", "pirate"), ("hp", 0), ("ac", -4), ("attacks", {"Axe": "sharp"})],
+)
+def test_a_refused_guest_is_told_which_field(nsbu, served, field, value):
+    answer = served.post("join", **{"name": "Jo", "hp": 9, field: value})
+    assert (answer.status_code, answer.json()["field"], nsbu.sheets()) == (422, field, {})
+
+
+def test_a_guest_picks_a_ready_hero_with_one_tap(nsbu, visit):
+    phone = visit("New hero")
+    phone.get_by_label("Name", exact=True).fill("Jo")
+    phone.get_by_role("radio", name="Rogue").check()
+    button(phone, "Join").click()
+    expect(button(phone, "Rapier")).to_be_visible()
+    assert nsbu.json("show jo")["counters"]["hp"]["value"] > 0
+
+
+def test_a_refused_form_keeps_what_was_typed_and_points_at_the_field(nsbu, visit):
+    phone = visit("New hero")
+    phone.get_by_label("Name", exact=True).fill("Jo")
+    phone.get_by_role("radio", name="My own numbers").check()
+    phone.get_by_label("Hit points").fill("17")
+    phone.get_by_label("Damage").fill("lots")
+    button(phone, "Join").click()
+    expect(phone.get_by_label("Damage")).to_have_attribute("aria-invalid", "true")
+    expect(phone.get_by_label("Damage")).to_be_focused()
+    sizes = (
+        "[...document.querySelectorAll('input, select')].map((e) => getComputedStyle(e).fontSize)"
+    )
+    assert min(float(size[:-2]) for size in phone.evaluate(sizes)) >= 16
+    phone.get_by_label("Damage").fill("1d6")
+    button(phone, "Join").click()
+    expect(phone.locator("#counters")).to_contain_text("hp 17/17")
