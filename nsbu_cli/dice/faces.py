@@ -61,6 +61,16 @@ class OutOfFaces(Refusal):
         super().__init__(Wording(message), Code.OUT_OF_FACES)
         self.name = name  # Of the request's value that gave the faces.
         self.size = size
+        self.why = ""  # What the die is for, if it is not the first.
+
+
+def throw_for(why: str, faces: FaceSource, size: int) -> int:
+    """A throw whose reason can be told to someone who rolls it by hand."""
+    try:
+        return faces.throw(size)
+    except OutOfFaces as lack:
+        lack.why = why
+        raise
 
 
 class ListedFaces:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from nsbu_cli.actions.seen_types import SeenResult
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.views.phrases import sentence
 from nsbu_cli.words.text import counted
 
 
@@ -16,7 +15,7 @@ def how_to_play(rules: Ruleset) -> list[str]:
         f"To pass, {reach} the GM's number, which is called the DC.",
         f"Every die starts as a d4. On its top number it {words.blows_up}: you roll the next "
         f"larger die too, and add them. The die stays that large {_how_long(rules)}.",
-        f"Each failure earns you {counted(rules.tokens_per_failure, token)}. "
+        f"Each roll that ends as a failure earns you {counted(rules.tokens_per_failure, token)}. "
         f"After a later roll, {_price(rules.tokens_per_point)} +1. Reach the top number that way, "
         f"and the die {words.blows_up}.",
     ]
@@ -27,8 +26,8 @@ def how_to_play(rules: Ruleset) -> list[str]:
     lines.append(f"Adv rolls two dice and keeps the higher, and Dis the lower.{half}")
     if rules.has_hit_points:
         lines.append(
-            "An attack is a plain d20 against the foe's armour (AC). Damage comes off hit points "
-            "(hp), and at 0 you are dying."
+            "An attack is a plain d20, and its DC is the foe's armour (AC). Damage comes off hit "
+            "points (hp), and at 0 you are dying."
         )
     if rules.injuries and rules.defense_skill:
         stress = " A nearer miss is stress, which makes the next harder." * rules.has_stress
@@ -57,9 +56,10 @@ def lessons_of(result: SeenResult) -> Iterator[tuple[str, str]]:
             f"Failing earned you {counted(roll.credited, rules.words.token)}. "
             "A roll cannot be saved by the tokens that it earned, so those are for a later one.",
         )
+    if result.passed and result.record.dc is not None and any(link.boost for link in roll.chain):
+        yield "returned", "A roll that passes in the end earns no token: any that it had goes back."
     if result.options:
-        price = sentence(_price(result.purse.price))
-        yield "spend", f"You can spend tokens on this roll. {price} +1."
+        yield "spend", f"You can spend tokens on this roll: {_price(result.purse.price)} +1."
 
 
 def _how_long(rules: Ruleset) -> str:

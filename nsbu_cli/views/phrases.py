@@ -171,7 +171,7 @@ def moments(roll: RollRecord) -> Iterator[Moment]:
     if roll.adrenaline:
         yield adrenaline_moment(str(roll.injury), roll.adrenaline)
     if roll.suites_opened:
-        yield Moment("suite", f"UNLOCKED: {listed(roll.suites_opened)}")
+        yield Moment("suite", f"UNLOCKED, to buy: {listed(roll.suites_opened)}")
 
 
 def adrenaline_moment(injury: str, tokens: int) -> Moment:

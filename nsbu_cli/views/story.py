@@ -55,6 +55,14 @@ def conditions(sheet: SeenSheet) -> Iterator[Condition]:
         yield Condition("wound", wound.text, "a lasting wound" if wound.permanent else "a wound")
 
 
+def badges(sheet: SeenSheet) -> Iterator[str]:
+    """What a player must always have in sight."""
+    if sheet.hp:
+        yield f"hp {sheet.hp}"
+    yield from (each.words for each in conditions(sheet))
+    yield from (effect.name for effect in sheet.effects if effect.kind == "condition")
+
+
 def harm_words(roll: SeenRoll, sheet: SeenSheet) -> str | None:
     """The harm that a roll has brought, with what it means."""
     brought = (each for each in conditions(sheet) if each.kind == roll.harm)

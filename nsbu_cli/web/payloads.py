@@ -33,6 +33,7 @@ from nsbu_cli.views.lessons import how_to_play, lessons_of
 from nsbu_cli.views.log_phrases import entry_lines
 from nsbu_cli.views.phrases import attack_words, effect_words, percent
 from nsbu_cli.views.story import (
+    badges,
     conditions,
     harm_words,
     how_they_saved,
@@ -191,6 +192,7 @@ def _hero(sheet: SeenSheet, look: Look) -> Document:
         "death_save": DEATH_SAVE if sheet.needs_death_saves else None,
         "powers": [_power(effect, sheet, look) for effect in sheet.effects],
         "conditions": [condition._asdict() for condition in conditions(sheet)],
+        "badges": [*badges(sheet)],
         "difficulties": list(rules.difficulties),
         "may_take_half": rules.may_take_half,
         "can_act": sheet.can_act,

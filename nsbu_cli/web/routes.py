@@ -217,7 +217,8 @@ def _answer_to(refusal: Refusal, status: int | None = None) -> Response:
     if refusal.field:
         document["field"] = refusal.field
     if isinstance(refusal, OutOfFaces):
-        document |= {"error": f"Roll a d{refusal.size}.", "die": f"d{refusal.size}"}
+        die = f"d{refusal.size}"
+        document |= {"error": f"{refusal.why} Roll a {die}.".lstrip(), "die": die}
     ours = {"Table-Refusal": str(refusal.code)}  # A proxy's own errors may be JSON too.
     return JSONResponse(document, status, _HEADERS | headers | ours)
 

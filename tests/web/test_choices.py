@@ -58,7 +58,7 @@ def brann(nsbu):
 def test_with_no_turns_the_targets_are_the_villains_whom_players_have_seen(brann, served):
     assert served.table()["targets"] == []
     brann.play("goblin 1 bite vs brann", "goblin 2 takes 1")
-    brann.play("goblin 3 stealth secret", "edit goblin 3 hp 60")
+    brann.play("goblin 3 stealth secret", "edit goblin 3 hp 40")
     assert served.table()["targets"] == ["Goblin 1", "Goblin 2"]
     has(served.post("roll", character="Brann", check="axe", versus="Goblin 2").json(), dc=9)
     assert served.post("roll", character="Brann", check="axe", versus="Goblin 3").status_code == 404

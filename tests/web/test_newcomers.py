@@ -137,3 +137,15 @@ def test_a_refused_form_keeps_what_was_typed_and_points_at_the_field(nsbu, visit
     phone.get_by_label("Damage").fill("1d6")
     button(phone, "Join").click()
     expect(phone.locator("#counters")).to_contain_text("hp 17/17")
+
+
+def test_a_rescued_roll_says_where_its_token_went(vic, served):
+    vic.text("roll dex 3 --faces 2")
+    assert "returned" not in served.table()["characters"][0]["roll"]["lessons"]
+    vic.text("spend-tokens pass")
+    assert "goes back" in served.table()["characters"][0]["roll"]["lessons"]["returned"]
+
+
+def test_hit_points_and_conditions_stay_in_sight(vic, visit):
+    vic.do("track hp 7/9; gain Poisoned")
+    expect(visit("Vic").locator("#state .chip")).to_have_text(["hp 7/9", "Poisoned"])

@@ -52,9 +52,10 @@ def test_faces_that_no_die_showed_change_nothing(vic, allowed, faces):
 
 def test_an_answer_takes_the_pair_of_an_advantage(vic, allowed):
     call = vic.json("ask dex 3 adv")["calls"][0]["id"]
-    assert wanted(vic, allowed, "answer", call=call, faces=[1]) == "d4"
+    lack = allowed.post("answer", character="Vic", call=call, faces=[4]).json()
+    assert (lack["die"], "second die of your advantage" in lack["error"]) == ("d4", True)
     roll = allowed.post("answer", character="Vic", call=call, faces=[1, 3]).json()
-    has(roll, total=3, dropped_face=1, passed=True, real_dice=True)
+    has(roll, total=3, dropped_face=1, passed=True, real_dice=True, own_dice=True)
 
 
 def test_a_spend_asks_only_if_it_blows_up_and_then_marks_the_roll(vic, allowed):
@@ -91,6 +92,7 @@ def test_one_tap_for_each_face_and_closing_saves_nothing(vic, allowed, visit):
     phone.get_by_role("button", name="Strength, d4").click()
     tray.get_by_role("button", name="4").click()
     expect(phone.locator("#tray-title")).to_have_text("Roll a d6")
+    expect(tray).to_contain_text("Your d4 blows up!")
     phone.get_by_role("button", name="Close").click()
     phone.reload()
     phone.get_by_role("button", name="Dexterity, d4").click()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.dice.faces import FaceSource, throw_for
 from nsbu_cli.rules.checks.damage import damage_from, damage_of, suffering, with_more_damage
 from nsbu_cli.rules.checks.harm import harm_from, require_able
 from nsbu_cli.rules.checks.setting_up import Setup, earnings_of_failure, half_of, other_game, set_up
@@ -94,7 +94,8 @@ def throw_chain(setup: Setup, faces: FaceSource) -> Roll:
     face = half_of(roll, size) if roll.took_half else faces.throw(size)
     first, dropped = Link(size, face, mastery=setup.mastery), None
     if roll.edge:
-        other = setup.other_die or first._replace(face=faces.throw(size))
+        why = f"This is the second die of your {roll.edge}, and only one counts."
+        other = setup.other_die or first._replace(face=throw_for(why, faces, size))
         low, high = sorted((first, other), key=lambda link: link.value)
         first, dropped = (high, low.face) if roll.edge == "advantage" else (low, high.face)
     return blow_up(roll.changed(chain=(first,), dropped_face=dropped), setup.sheet.ruleset, faces)
@@ -175,8 +176,8 @@ def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:
         return roll
     chain = list(roll.chain)
     while rules.points_to_blow_up(chain[-1].size, chain[-1].value) == 0:
-        size = next_size(chain[-1].size)
-        chain.append(Link(size, faces.throw(size)))
+        size, why = next_size(chain[-1].size), f"Your d{chain[-1].size} {rules.words.blows_up}!"
+        chain.append(Link(size, throw_for(why, faces, size)))
     return roll if len(chain) == len(roll.chain) else roll.changed(chain=tuple(chain))
 
 

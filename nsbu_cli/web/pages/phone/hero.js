@@ -11,9 +11,9 @@ export function drawHero(hero) {
     make("p", { class: "tokens" }, make("b", {}, hero.tokens), ` ${hero.words.token}${hero.tokens === 1 ? "" : "s"}`),
   ]);
   const isMine = turns?.current === hero.name;
-  redraw(byId("state"), [turns, isMine, hero.conditions], () => [
+  redraw(byId("state"), [turns, isMine, hero.badges], () => [
     turns?.is_settled && turns.current && chip(`${isMine ? "Your" : `${turns.current}'s`} turn · round ${turns.round}`, isMine ? "mine" : ""),
-    hero.conditions.map(({ words }) => chip(words, "hurt")),
+    hero.badges.map((words) => chip(words, "hurt")),
   ]);
   redraw(byId("conditions"), hero.conditions, (conditions) =>
     conditions.map(({ words, meaning }) => make("p", {}, make("b", { class: "hurt" }, words), make("small", {}, meaning))),

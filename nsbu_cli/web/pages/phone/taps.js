@@ -22,7 +22,7 @@ export async function tap(key, route, body, onRefusal = (error) => tell({ words:
     const { answer, error } = await send(key, route, asked);
     if (state.seat !== seat) return null;
     // Nothing is saved until the server has all that it asks for.
-    if (error?.code === "out-of-faces") asked = { ...asked, faces: [...asked.faces, await inTheTray({ kind: "face", die: error.die, faces: asked.faces })] };
+    if (error?.code === "out-of-faces") asked = { ...asked, faces: [...asked.faces, await inTheTray({ kind: "face", die: error.die, words: error.message, faces: asked.faces })] };
     else if (error?.code === "fatal-choice") asked = { ...asked, allow_fatal: await inTheTray({ kind: "confirm", words: error.message }) };
     else {
       if (error) onRefusal(error);

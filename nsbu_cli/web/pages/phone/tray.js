@@ -77,11 +77,10 @@ const CONTENTS = {
     };
     return { title: thrown.expression, id: thrown, show };
   },
-  face(_, { die, faces }) {
+  face(_, { die, words, faces }) {
     const numbers = Array.from({ length: Number(die.slice(1)) }, (unused, place) => place + 1);
     const button = (face) => guardedButton(`face ${faces} ${face}`, { class: "way-out", click: () => state.tray.reply(face) }, face);
-    const soFar = make("small", {}, faces.length ? `So far: ${faces.join(", ")}. Tap what this one shows.` : "Tap what it shows.");
-    return { title: `Roll a ${die}`, facts: [die, faces], choices: () => [soFar, make("div", { class: "faces" }, numbers.map(button))] };
+    return { title: `Roll a ${die}`, facts: [die, faces], choices: () => [make("p", {}, `${words} Tap what it shows.`), make("div", { class: "faces" }, numbers.map(button))] };
   },
   confirm(_, { words }) {
     const choices = () => [make("p", { class: "hurt" }, words), guardedButton("fatal", { class: "way-out", click: () => state.tray.reply(true) }, "Do it anyway")];
