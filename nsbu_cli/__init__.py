@@ -10,7 +10,7 @@ from nsbu_cli.words.errors import Notice, Refusal
 from nsbu_cli.words.requests import Request as WayOut
 
 if TYPE_CHECKING:
-    from nsbu_cli.actions.results import Changes, Character, GroupRoll, Party, RollResult
+    from nsbu_cli.actions.machinery.results import Changes, Character, GroupRoll, Party, RollResult
     from nsbu_cli.referee import Referee
 
 __version__ = "4.0.0"
@@ -31,5 +31,5 @@ def __getattr__(name: str) -> object:
     """Loaded on demand, so that the command can tune its start-up first."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "nsbu_cli.referee" if name == "Referee" else "nsbu_cli.actions.results"
+    home = "nsbu_cli.referee" if name == "Referee" else "nsbu_cli.actions.machinery.results"
     return getattr(import_module(home), name)

@@ -5,34 +5,34 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from nsbu_cli.actions.context import Conversation, Someone
-from nsbu_cli.actions.declaration import Action, all_actions
-from nsbu_cli.actions.performing import perform
+from nsbu_cli.actions.machinery.context import Conversation, Someone
+from nsbu_cli.actions.machinery.declaration import Action, all_actions
+from nsbu_cli.actions.machinery.performing import perform
 from nsbu_cli.table.folder import find_folder
 from nsbu_cli.words.requests import Request
 
 if TYPE_CHECKING:
-    from nsbu_cli.actions import book as book_
-    from nsbu_cli.actions import (
+    from nsbu_cli.actions.handlers import book as book_
+    from nsbu_cli.actions.handlers import (
         calls,
         characters,
         counters,
-        glances,
+        game_and_scene,
         history,
         importing,
         invoking,
         joining,
-        judging,
+        lookups,
+        open_roll,
         rolls,
         seating,
         secrets,
         sessions,
-        setting,
-        story,
+        tokens_and_harm,
     )
-    from nsbu_cli.actions import effects as effects_
-    from nsbu_cli.actions import odds as odds_
-    from nsbu_cli.actions import turns as turns_
+    from nsbu_cli.actions.handlers import effects as effects_
+    from nsbu_cli.actions.handlers import odds as odds_
+    from nsbu_cli.actions.handlers import turns as turns_
 
 
 class Referee:
@@ -76,18 +76,18 @@ class Referee:
         gain = effects_.gain
         invoke = invoking.invoke
         lose = effects_.lose
-        passive = glances.passive
-        tokens = glances.tokens
+        passive = lookups.passive
+        tokens = lookups.tokens
         log = history.log
         note = history.note
         recap = history.recap
         redo = history.redo
         undo = history.undo
         import_character = importing.import_character
-        amend = judging.amend
-        spend = judging.spend
-        standing = judging.standing
-        verdict = judging.verdict
+        amend = open_roll.amend
+        spend = open_roll.spend
+        standing = open_roll.standing
+        verdict = open_roll.verdict
         odds = odds_.odds
         rules = odds_.rules
         dice = rolls.dice
@@ -101,14 +101,14 @@ class Referee:
         reveal = secrets.reveal
         end_scene = sessions.end_scene
         end_session = sessions.end_session
-        game = setting.game
-        scene = setting.scene
-        award = story.award
-        consequence = story.consequence
-        heal = story.heal
-        injure = story.injure
-        just_hurt = story.just_hurt
-        stabilize = story.stabilize
+        game = game_and_scene.game
+        scene = game_and_scene.scene
+        award = tokens_and_harm.award
+        consequence = tokens_and_harm.consequence
+        heal = tokens_and_harm.heal
+        injure = tokens_and_harm.injure
+        just_hurt = tokens_and_harm.just_hurt
+        stabilize = tokens_and_harm.stabilize
         add_turn = turns_.add_turn
         end_turns = turns_.end_turns
         next_turn = turns_.next_turn

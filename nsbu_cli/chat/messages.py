@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from nsbu_cli.actions.seen_types import SeenEntry, SeenRoll
+from nsbu_cli.actions.players.seen_types import SeenEntry, SeenRoll
 from nsbu_cli.chat.dialects import Escape
 from nsbu_cli.rules.tracking import FILLED
 from nsbu_cli.table.journal.entry import Logged

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from nsbu_cli.actions.seen_types import SeenEntry
+from nsbu_cli.actions.players.seen_types import SeenEntry
 from nsbu_cli.chat.dialects import Dialect
 from nsbu_cli.chat.messages import Message, Version, lines_for
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged

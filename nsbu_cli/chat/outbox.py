@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from nsbu_cli.actions.nights import Night
+from nsbu_cli.actions.players.night_story import Night
 from nsbu_cli.chat.bookmark import Bookmark
 from nsbu_cli.chat.dialects import bare_url
 from nsbu_cli.chat.news import News

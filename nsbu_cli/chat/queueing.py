@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nsbu_cli.actions.seen import seen_entry
+from nsbu_cli.actions.players.seen import seen_entry
 from nsbu_cli.chat.news import RECAP, News
 from nsbu_cli.chat.webhook import Webhook
 from nsbu_cli.table.following import Follower

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from nsbu_cli.actions.context import HEROES
-from nsbu_cli.actions.declaration import Action
+from nsbu_cli.actions.machinery.context import HEROES
+from nsbu_cli.actions.machinery.declaration import Action
 from nsbu_cli.words.errors import Misuse
 from nsbu_cli.words.options import Option, Value, values_of
 from nsbu_cli.words.requests import Request

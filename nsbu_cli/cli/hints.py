@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from nsbu_cli.actions.context import EVERYONE, HEROES
-from nsbu_cli.actions.declaration import action_named
+from nsbu_cli.actions.machinery.context import EVERYONE, HEROES
+from nsbu_cli.actions.machinery.declaration import action_named
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.options import Holds, Value
 from nsbu_cli.words.requests import Request

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
-from nsbu_cli.actions.declaration import TOPICS, actions_in
+from nsbu_cli.actions.machinery.declaration import TOPICS, actions_in
 from nsbu_cli.cli.command import Command
 
 HEADINGS = TOPICS | {"table": "Playing together"}  # The last has commands without actions.

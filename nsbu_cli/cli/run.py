@@ -5,10 +5,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from nsbu_cli.actions.context import Conversation
-from nsbu_cli.actions.declaration import action_named
-from nsbu_cli.actions.performing import perform
-from nsbu_cli.actions.results import Changes, GroupRoll, RollResult
+from nsbu_cli.actions.machinery.context import Conversation
+from nsbu_cli.actions.machinery.declaration import action_named
+from nsbu_cli.actions.machinery.performing import perform
+from nsbu_cli.actions.machinery.results import Changes, GroupRoll, RollResult
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.process import Sitting

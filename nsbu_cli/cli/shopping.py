@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from nsbu_cli.actions.context import HEROES
-from nsbu_cli.actions.effects import wanted_in
-from nsbu_cli.actions.sessions import Basket, SessionEnd
+from nsbu_cli.actions.handlers.effects import wanted_in
+from nsbu_cli.actions.handlers.sessions import Basket, SessionEnd
+from nsbu_cli.actions.machinery.context import HEROES
 from nsbu_cli.cli.grammar.lines import with_command
 from nsbu_cli.cli.grammar.slots import stem
 from nsbu_cli.cli.output import print_aside

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from nsbu_cli.actions.context import HEROES
+from nsbu_cli.actions.machinery.context import HEROES
 from nsbu_cli.cli.command import Command
 from nsbu_cli.cli.grammar.subjects import Subject
 from nsbu_cli.cli.grammar.words import Reading

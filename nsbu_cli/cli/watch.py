@@ -8,7 +8,7 @@ from itertools import islice
 from rich.console import Group as Stack
 from rich.live import Live
 
-from nsbu_cli.actions.performing import perform
+from nsbu_cli.actions.machinery.performing import perform
 from nsbu_cli.cli.run import Run
 from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.table.table import Table

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nsbu_cli.actions.seen_types import SeenEvent, SeenRoll, SeenTouch
+from nsbu_cli.actions.players.seen_types import SeenEvent, SeenRoll, SeenTouch
 from nsbu_cli.rules.games.known import is_a_worse_injury
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.sights import Sight

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from nsbu_cli.actions.results import Character, FollowUp, RollResult
+from nsbu_cli.actions.machinery.results import Character, FollowUp, RollResult
 from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.odds.advice import Offer, Spend

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from nsbu_cli.actions.seen_types import SeenResult
+from nsbu_cli.actions.players.seen_types import SeenResult
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.words.text import counted
 

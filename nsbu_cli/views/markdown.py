@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from nsbu_cli.actions.seen_types import SeenEvent
+from nsbu_cli.actions.players.seen_types import SeenEvent
 from nsbu_cli.table.journal.highlights import Tally
 from nsbu_cli.views.log_phrases import day_and_time, entry_lines, highlight_lines
 from nsbu_cli.words import limits

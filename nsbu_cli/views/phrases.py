@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from nsbu_cli.actions.results import Origin
+from nsbu_cli.actions.machinery.results import Origin
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.games.ladder import LARGEST

@@ -8,10 +8,10 @@ from contextlib import suppress
 from string import Formatter
 from typing import Any
 
-from nsbu_cli.actions.declaration import action_named
-from nsbu_cli.actions.performing import Rehearsal
-from nsbu_cli.actions.results import RollResult
-from nsbu_cli.actions.rolls import DiceResult
+from nsbu_cli.actions.handlers.rolls import DiceResult
+from nsbu_cli.actions.machinery.declaration import action_named
+from nsbu_cli.actions.machinery.performing import Rehearsal
+from nsbu_cli.actions.machinery.results import RollResult
 from nsbu_cli.rules.calls import Calls
 from nsbu_cli.rules.checks.declaring import RollOptions
 from nsbu_cli.rules.checks.setting_up import Setup, set_up

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from nsbu_cli.actions.beats import Beat
-from nsbu_cli.actions.nights import Night, Star
+from nsbu_cli.actions.players.beats import Beat
+from nsbu_cli.actions.players.night_story import Night, Star
 from nsbu_cli.rules.games.ladder import die_size
 from nsbu_cli.table.journal.deeds import Deeds
 from nsbu_cli.table.journal.highlights import chain_rank

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from nsbu_cli.actions.results import RollResult
+from nsbu_cli.actions.machinery.results import RollResult
 from nsbu_cli.rules.checks.setting_up import Setup
 from nsbu_cli.rules.checks.verdict import faced_dc
 from nsbu_cli.rules.odds.forecast import chance_of, chance_of_holding

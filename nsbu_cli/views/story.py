@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from nsbu_cli.actions.seen_types import (
+from nsbu_cli.actions.players.seen_types import (
     SeenChange,
     SeenEvent,
     SeenGroup,

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from nsbu_cli.actions.context import Door
-from nsbu_cli.actions.declaration import Action
+from nsbu_cli.actions.machinery.context import Door
+from nsbu_cli.actions.machinery.declaration import Action
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.requests import Request

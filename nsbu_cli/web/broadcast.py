@@ -10,9 +10,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from nsbu_cli.actions.context import Door
-from nsbu_cli.actions.seen_types import SeenEvent
-from nsbu_cli.actions.watching import Look, Watcher, changes_after
+from nsbu_cli.actions.machinery.context import Door
+from nsbu_cli.actions.players.seen_types import SeenEvent
+from nsbu_cli.actions.players.watching import Look, Watcher, changes_after
 from nsbu_cli.table.state_files import STATE_FILES
 from nsbu_cli.table.table import Table
 from nsbu_cli.web.payloads import change_item, feed_item, table_payload

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from nsbu_cli.actions.results import Document
-from nsbu_cli.actions.seen_types import SeenSheet
+from nsbu_cli.actions.machinery.results import Document
+from nsbu_cli.actions.players.seen_types import SeenSheet
 from nsbu_cli.rules.book.finding import ready_heroes
 from nsbu_cli.rules.book.pages import BOOK_GAME
 from nsbu_cli.rules.buying import affordable, skills_open_to

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from nsbu_cli.actions.call_keeping import outcome_words, terms_words
-from nsbu_cli.actions.declaration import action_named
-from nsbu_cli.actions.offered import DC_IS_HIDDEN, use_now
-from nsbu_cli.actions.prospects import Asked
-from nsbu_cli.actions.results import Document
-from nsbu_cli.actions.seen import sheet_for_players
-from nsbu_cli.actions.seen_types import (
+from nsbu_cli.actions.machinery.declaration import action_named
+from nsbu_cli.actions.machinery.results import Document
+from nsbu_cli.actions.players.call_chances import Asked
+from nsbu_cli.actions.players.on_stage import Show
+from nsbu_cli.actions.players.permissions import DC_IS_HIDDEN, use_now
+from nsbu_cli.actions.players.seen import sheet_for_players
+from nsbu_cli.actions.players.seen_types import (
     SeenAnswer,
     SeenCall,
     SeenChange,
@@ -18,8 +18,8 @@ from nsbu_cli.actions.seen_types import (
     SeenResult,
     SeenSheet,
 )
-from nsbu_cli.actions.show import Show
-from nsbu_cli.actions.watching import Look, OpenRoll
+from nsbu_cli.actions.players.watching import Look, OpenRoll
+from nsbu_cli.actions.steps.call_updates import outcome_words, terms_words
 from nsbu_cli.rules.checks.harm import is_healable
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.hit_points import can_regain_hp

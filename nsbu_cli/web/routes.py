@@ -17,7 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nsbu_cli.actions.declaration import all_actions
+from nsbu_cli.actions.machinery.declaration import all_actions
 from nsbu_cli.dice.faces import OutOfFaces
 from nsbu_cli.web.audience import Audience
 from nsbu_cli.web.bodies import Body, players_word

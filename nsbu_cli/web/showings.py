@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from nsbu_cli.actions.call_keeping import terms_words
-from nsbu_cli.actions.nights import Night
-from nsbu_cli.actions.results import Answer, Document
-from nsbu_cli.actions.seen import roll_for_players
-from nsbu_cli.actions.seen_types import SeenCall, SeenEntry, SeenRoll
-from nsbu_cli.actions.show import Show, Throw
+from nsbu_cli.actions.machinery.results import Answer, Document
+from nsbu_cli.actions.players.night_story import Night
+from nsbu_cli.actions.players.on_stage import Show, Throw
+from nsbu_cli.actions.players.seen import roll_for_players
+from nsbu_cli.actions.players.seen_types import SeenCall, SeenEntry, SeenRoll
+from nsbu_cli.actions.steps.call_updates import terms_words
 from nsbu_cli.rules.sheets.sights import Sight
 from nsbu_cli.rules.tracking import FILLED
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL

@@ -1,9 +1,9 @@
 """All that is on the stage. The page only draws it."""
 
-from nsbu_cli.actions.call_keeping import terms_words
-from nsbu_cli.actions.results import Document
-from nsbu_cli.actions.seen_types import SeenCall, SeenSheet
-from nsbu_cli.actions.watching import Look
+from nsbu_cli.actions.machinery.results import Document
+from nsbu_cli.actions.players.seen_types import SeenCall, SeenSheet
+from nsbu_cli.actions.players.watching import Look
+from nsbu_cli.actions.steps.call_updates import terms_words
 from nsbu_cli.rules.games.ladder import SMALLEST
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.sights import conditions_on, standing_of

@@ -9,12 +9,12 @@ from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 
-from nsbu_cli.actions.characters import Newcomer
-from nsbu_cli.actions.context import Actor, Conversation, Door
-from nsbu_cli.actions.performing import perform
-from nsbu_cli.actions.receipts import REMEMBERED, AlreadyDone, Once, Receipts
-from nsbu_cli.actions.results import Document
-from nsbu_cli.actions.seen import seen_answer
+from nsbu_cli.actions.handlers.characters import Newcomer
+from nsbu_cli.actions.machinery.context import Actor, Conversation, Door
+from nsbu_cli.actions.machinery.performing import perform
+from nsbu_cli.actions.machinery.receipts import REMEMBERED, AlreadyDone, Once, Receipts
+from nsbu_cli.actions.machinery.results import Document
+from nsbu_cli.actions.players.seen import seen_answer
 from nsbu_cli.web.broadcast import Broadcast
 from nsbu_cli.web.payloads import answer_payload
 from nsbu_cli.words.codes import Code

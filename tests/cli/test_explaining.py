@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from prompt_toolkit.document import Document
 
-from nsbu_cli.actions.declaration import action_named, all_actions
+from nsbu_cli.actions.machinery.declaration import action_named, all_actions
 from nsbu_cli.cli.play import bar
 from nsbu_cli.cli.play.bar import Bar, Shown, shown_for
 from nsbu_cli.cli.play.line_editor import _Colouring
@@ -21,7 +21,7 @@ from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.table.table import Table
 from nsbu_cli.views import previews
-from tests.referee.test_rehearsing import every_file
+from tests.actions.test_rehearsing import every_file
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.actions.guest_names import guest_name
+from nsbu_cli.actions.steps.guest_names import guest_name
 from nsbu_cli.cli.grammar.sayings import GUESSES, SAYINGS
 from nsbu_cli.cli.grammar.slots import CHOICES, stem
 from nsbu_cli.cli.play.hearing import hear

@@ -199,11 +199,11 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
         [sys.executable, "-c", script, *line.split()], capture_output=True, text=True
     )
     loaded = set(done.stderr.split())
-    assert "nsbu_cli.actions.rolls" in loaded
+    assert "nsbu_cli.actions.handlers.rolls" in loaded
     assert (
         not {"nsbu_cli.importers", "prompt_toolkit", "d20", "httpx", "pypdf", "starlette"} & loaded
     )
-    assert ("nsbu_cli.actions.odds" in loaded) is (line == "--help")
+    assert ("nsbu_cli.actions.handlers.odds" in loaded) is (line == "--help")
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from nsbu_cli.actions.context import Actor
-from nsbu_cli.actions.performing import perform
+from nsbu_cli.actions.machinery.context import Actor
+from nsbu_cli.actions.machinery.performing import perform
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.requests import request

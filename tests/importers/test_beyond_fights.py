@@ -4,7 +4,7 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from nsbu_cli.actions.importing import _sheet_from
+from nsbu_cli.actions.handlers.importing import _sheet_from
 from nsbu_cli.importers.beyond import read_beyond
 from nsbu_cli.words.errors import Refusal
 from tests.support.exports import beyond, imported, mod

@@ -8,8 +8,8 @@ import tomllib
 import pytest
 
 from nsbu_cli import Referee, Refusal
-from nsbu_cli.actions.context import Actor
-from nsbu_cli.actions.performing import perform, rehearsal_of
+from nsbu_cli.actions.machinery.context import Actor
+from nsbu_cli.actions.machinery.performing import perform, rehearsal_of
 from nsbu_cli.rules.book import pages
 from nsbu_cli.rules.book.finding import has_monster, monster_named, ready_heroes
 from nsbu_cli.views.previews import preview

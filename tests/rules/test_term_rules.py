@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from nsbu_cli.actions.offered import use_of
+from nsbu_cli.actions.players.permissions import use_of
 from nsbu_cli.rules.checks.amending import amend
 from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll
 from nsbu_cli.rules.checks.purses import friends_purse, own_purse

@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.actions.context import Door
-from nsbu_cli.actions.watching import Watcher
+from nsbu_cli.actions.machinery.context import Door
+from nsbu_cli.actions.players.watching import Watcher
 from nsbu_cli.web.audience import Audience
 from nsbu_cli.web.broadcast import Broadcast
 from nsbu_cli.words.errors import Refusal

@@ -8,9 +8,9 @@ from itertools import count
 import httpx
 import pytest
 
-from nsbu_cli.actions import receipts
-from nsbu_cli.actions.context import Actor, Conversation
-from nsbu_cli.actions.performing import perform
+from nsbu_cli.actions.machinery import receipts
+from nsbu_cli.actions.machinery.context import Actor, Conversation
+from nsbu_cli.actions.machinery.performing import perform
 from nsbu_cli.words.requests import request
 from tests.support.driver import has
 from tests.support.serving import Served
@@ -21,7 +21,11 @@ HEAL = {"character": "Vic", "name": "hp", "by": 1}
 def patched(line):
     """nsbu, after one line of Python that may use the module `performing`."""
     start = "from nsbu_cli.__main__ import main; main()"
-    return [sys.executable, "-c", f"from nsbu_cli.actions import performing\n{line}\n{start}"]
+    return [
+        sys.executable,
+        "-c",
+        f"from nsbu_cli.actions.machinery import performing\n{line}\n{start}",
+    ]
 
 
 @pytest.fixture

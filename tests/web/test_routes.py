@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nsbu_cli.actions.context import Door
+from nsbu_cli.actions.machinery.context import Door
 from nsbu_cli.web.broadcast import Broadcast
 from tests.support.driver import has
 

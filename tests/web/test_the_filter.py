@@ -7,8 +7,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from nsbu_cli.actions.results import Change, Changes
-from nsbu_cli.actions.seen import seen_answer, seen_entry
+from nsbu_cli.actions.machinery.results import Change, Changes
+from nsbu_cli.actions.players.seen import seen_answer, seen_entry
 from nsbu_cli.referee import Referee
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.table.journal.entry import Touch, new_entry

@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.actions.context import Door
-from nsbu_cli.actions.watching import Watcher, changes_after
+from nsbu_cli.actions.machinery.context import Door
+from nsbu_cli.actions.players.watching import Watcher, changes_after
 from nsbu_cli.dice.faces import RandomFaces
 from nsbu_cli.table.table import Table
 from nsbu_cli.web.payloads import change_item, table_payload

@@ -17,7 +17,7 @@ def effects(
 def buy(run: Run) -> None:
     given, fields = run.request.values, {"name", "cost", "kind", "on"}
     if run.interactive and given.keys() <= fields and given.get("kind") != "condition":
-        from nsbu_cli.actions.sessions import Basket
+        from nsbu_cli.actions.handlers.sessions import Basket
         from nsbu_cli.cli.shopping import ask_purchase
 
         def as_request(item: Basket) -> Request:

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Annotated
 
-from nsbu_cli.actions.history import History
-from nsbu_cli.actions.nights import Night
-from nsbu_cli.actions.seen import roll_for_players, seen_events
+from nsbu_cli.actions.handlers.history import History
+from nsbu_cli.actions.players.night_story import Night
+from nsbu_cli.actions.players.seen import roll_for_players, seen_events
 from nsbu_cli.cli.output import print_json, print_pieces
 from nsbu_cli.cli.run import Run
 from nsbu_cli.views.markdown import markdown_log

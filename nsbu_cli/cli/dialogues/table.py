@@ -5,8 +5,8 @@ import threading
 from copy import copy
 from typing import TYPE_CHECKING, Annotated
 
-from nsbu_cli.actions.context import Door
-from nsbu_cli.actions.options import Who
+from nsbu_cli.actions.machinery.context import Door
+from nsbu_cli.actions.machinery.options import Who
 from nsbu_cli.cli.courier import Courier, missing_extra, need_httpx, send_to_chat
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.process import Sitting

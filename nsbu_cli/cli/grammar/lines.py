@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from nsbu_cli.actions.declaration import all_actions
+from nsbu_cli.actions.machinery.declaration import all_actions
 from nsbu_cli.cli.grammar.free_words import no_place
 from nsbu_cli.cli.grammar.sayings import USUAL_COUNTERS
 from nsbu_cli.cli.grammar.slots import stem

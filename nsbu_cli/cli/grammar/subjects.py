@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from nsbu_cli.actions.context import EVERYONE, GROUP_WORDS, VILLAINS
+from nsbu_cli.actions.machinery.context import EVERYONE, GROUP_WORDS, VILLAINS
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.names import slug, with_digits

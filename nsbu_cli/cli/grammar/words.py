@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from nsbu_cli.actions.context import EVERYONE, HEROES
+from nsbu_cli.actions.machinery.context import EVERYONE, HEROES
 from nsbu_cli.cli.command import Command
 from nsbu_cli.cli.grammar import free_words
 from nsbu_cli.cli.grammar.free_words import no_place

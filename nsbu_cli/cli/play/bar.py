@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from nsbu_cli.actions.call_keeping import calls_at
-from nsbu_cli.actions.turn_keeping import order_of
+from nsbu_cli.actions.steps.call_updates import calls_at
+from nsbu_cli.actions.steps.turn_updates import order_of
 from nsbu_cli.cli.completion import all_checks, seat_meant
 from nsbu_cli.cli.play.colouring import Colours, colours_for
 from nsbu_cli.cli.play.explaining import in_plain_words

@@ -2,7 +2,7 @@
 
 from copy import copy
 
-from nsbu_cli.actions.performing import rehearsal_of
+from nsbu_cli.actions.machinery.performing import rehearsal_of
 from nsbu_cli.cli.app import system_errors_refused
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.play.hearing import hear, is_leaving

@@ -2,7 +2,7 @@
 
 import re
 
-from nsbu_cli.actions.context import HEROES
+from nsbu_cli.actions.machinery.context import HEROES
 from nsbu_cli.cli.completion import seat_meant
 from nsbu_cli.cli.grammar.lines import read_line, with_command
 from nsbu_cli.cli.grammar.subjects import alone

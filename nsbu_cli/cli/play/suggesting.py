@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from nsbu_cli.actions.declaration import action_named
-from nsbu_cli.actions.performing import rehearsal_of
+from nsbu_cli.actions.machinery.declaration import action_named
+from nsbu_cli.actions.machinery.performing import rehearsal_of
 from nsbu_cli.cli.completion import all_checks
 from nsbu_cli.cli.grammar.free_words import LEADING
 from nsbu_cli.cli.grammar.slots import is_filler, stem, vocabulary

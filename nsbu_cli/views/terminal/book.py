@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from nsbu_cli.actions.book import Book
+from nsbu_cli.actions.handlers.book import Book
 from nsbu_cli.rules.book.pages import CREDIT, Entry
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.screen import Screen, view

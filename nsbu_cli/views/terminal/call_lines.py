@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from nsbu_cli.actions.call_keeping import outcome_words, terms_words
-from nsbu_cli.actions.results import Answer, Call
+from nsbu_cli.actions.machinery.results import Answer, Call
+from nsbu_cli.actions.steps.call_updates import outcome_words, terms_words
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.views.terminal.roll_lines import verdict_word

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from nsbu_cli.actions.results import Party
+from nsbu_cli.actions.machinery.results import Party
 from nsbu_cli.rules.checks.purses import own_purse
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.ladder import SMALLEST, die_size

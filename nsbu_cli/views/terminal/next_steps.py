@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from nsbu_cli.actions.results import Character, RollResult
+from nsbu_cli.actions.machinery.results import Character, RollResult
 from nsbu_cli.rules.checks.applying import effect_spellings, reminders
 from nsbu_cli.rules.checks.harm import way_to_stabilize
 from nsbu_cli.views.choices import Choice

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from rich.text import Text
 
-from nsbu_cli.actions.odds import Forecast, Odds
+from nsbu_cli.actions.handlers.odds import Forecast, Odds
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.forecast import Row
 from nsbu_cli.views.phrases import percent

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from nsbu_cli.actions.odds import Reference
+from nsbu_cli.actions.handlers.odds import Reference
 from nsbu_cli.rules.games.ladder import LADDER
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.sheet import Sheet

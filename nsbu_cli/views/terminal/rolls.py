@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from nsbu_cli.actions.results import GroupRoll, RollResult, TurnOrder
-from nsbu_cli.actions.rolls import DiceResult
-from nsbu_cli.actions.turn_keeping import is_for_a_place
+from nsbu_cli.actions.handlers.rolls import DiceResult
+from nsbu_cli.actions.machinery.results import GroupRoll, RollResult, TurnOrder
+from nsbu_cli.actions.steps.turn_updates import is_for_a_place
 from nsbu_cli.views.choices import choices_after, critical_choices, group_choices
 from nsbu_cli.views.phrases import Moment, moments
 from nsbu_cli.views.terminal.call_lines import call_line

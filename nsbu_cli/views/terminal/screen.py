@@ -18,7 +18,7 @@ from nsbu_cli.views.terminal.style import Hint, View, hanging, next_step
 from nsbu_cli.words.requests import Request
 
 # Loaded by need.
-_VIEW_MODULES = ("rolls", "sheets", "stories", "glances", "odds_chart", "reference", "book")
+_VIEW_MODULES = ("rolls", "sheets", "stories", "lookups", "odds_chart", "reference", "book")
 _LONGEST_SHOW = 0.55
 _LONGEST_FRAME = 0.3
 _BATCH = 200

@@ -4,13 +4,13 @@ from itertools import groupby
 
 from rich.text import Text
 
-from nsbu_cli.actions.characters import Active, Newcomer
-from nsbu_cli.actions.effects import Bought, Holdings, Shelf
-from nsbu_cli.actions.importing import Import
-from nsbu_cli.actions.results import Changes, Character, Party
-from nsbu_cli.actions.seating import Removal, Villains
-from nsbu_cli.actions.sessions import SceneEnd
-from nsbu_cli.actions.story import Injured
+from nsbu_cli.actions.handlers.characters import Active, Newcomer
+from nsbu_cli.actions.handlers.effects import Bought, Holdings, Shelf
+from nsbu_cli.actions.handlers.importing import Import
+from nsbu_cli.actions.handlers.seating import Removal, Villains
+from nsbu_cli.actions.handlers.sessions import SceneEnd
+from nsbu_cli.actions.handlers.tokens_and_harm import Injured
+from nsbu_cli.actions.machinery.results import Changes, Character, Party
 from nsbu_cli.rules.sheets.effects import read_effect
 from nsbu_cli.views.choices import due_choices
 from nsbu_cli.views.phrases import adrenaline_moment, origin_words

@@ -2,12 +2,12 @@
 
 from rich.text import Text
 
-from nsbu_cli.actions.calls import CallList
-from nsbu_cli.actions.counters import ClockMoved
-from nsbu_cli.actions.history import Noted, Reversal
-from nsbu_cli.actions.secrets import Revealed
-from nsbu_cli.actions.sessions import Ending, SessionEnd
-from nsbu_cli.actions.turns import TurnsOver
+from nsbu_cli.actions.handlers.calls import CallList
+from nsbu_cli.actions.handlers.counters import ClockMoved
+from nsbu_cli.actions.handlers.history import Noted, Reversal
+from nsbu_cli.actions.handlers.secrets import Revealed
+from nsbu_cli.actions.handlers.sessions import Ending, SessionEnd
+from nsbu_cli.actions.handlers.turns import TurnsOver
 from nsbu_cli.table.journal.entry import Logged
 from nsbu_cli.views.log_phrases import highlight_lines, roll_words
 from nsbu_cli.views.terminal.call_lines import call_view

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from nsbu_cli.actions.results import TurnOrder
+from nsbu_cli.actions.machinery.results import TurnOrder
 from nsbu_cli.views.terminal.style import FIRE, QUIET, flowed
 
 

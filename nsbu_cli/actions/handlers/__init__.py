@@ -1,0 +1,1 @@
+"""The actions themselves, a topic to a module."""

@@ -1,0 +1,68 @@
+"""What holds for the whole table: its game, and the title of the scene."""
+
+from typing import Annotated, NamedTuple
+
+from nsbu_cli.actions.machinery.context import Context
+from nsbu_cli.actions.machinery.declaration import action
+from nsbu_cli.actions.machinery.options import Game
+from nsbu_cli.actions.machinery.results import Document, Warnings
+from nsbu_cli.rules.games.known import find_game
+from nsbu_cli.rules.setting import Scene, TableGame
+from nsbu_cli.table.state_files import GAME, SCENE
+from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.text import plain_text
+
+
+class GameInPlay(NamedTuple):
+    """The game of those who sit down from now on."""
+
+    game: str
+    is_chosen: bool  # And not just the heroes' own, or the default.
+    others: tuple[tuple[str, str], ...]  # Each who is seated and plays another, with that game.
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {"game": self.game, "chosen": self.is_chosen, "others": dict(self.others)}
+
+
+class SceneTitle(NamedTuple):
+    title: str | None
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {"scene": self.title}
+
+
+@action(saves=True)
+def game(ctx: Context, rules: Game = None) -> GameInPlay:
+    """Set the game of later heroes, villains and guests, or show it.
+
+    Those who are seated keep their own.
+
+    Examples:
+        nsbu game flux
+    """
+    roster = ctx.roster
+    name = roster.game.name if rules is None else find_game(str(rules)).name
+    if rules is not None and name != roster.chosen_game:
+        ctx.draft.store(GAME, TableGame(name))
+        ctx.draft.text = name
+    others = ((seat.name, seat.sheet.rules) for seat in roster.playable if seat.sheet.rules != name)
+    return GameInPlay(name, bool(ctx.draft.stored(GAME)), tuple(others))
+
+
+@action(saves=True)
+def scene(
+    ctx: Context,
+    title: Annotated[str | None, Option("In your own words.", "TITLE", holds=Holds.TEXT)] = None,
+) -> SceneTitle:
+    """Give the scene a title for the stage, the log and the recap, or show it.
+
+    Examples:
+        nsbu scene The Vault
+    """
+    title = ctx.roster.scene if title is None else plain_text(title, "the title")
+    if title and title != ctx.roster.scene:
+        ctx.draft.store(SCENE, Scene(title))
+        ctx.draft.text = title
+    return SceneTitle(title)

@@ -1,0 +1,149 @@
+"""Notes, undo and redo, the log and the recap."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Annotated, NamedTuple
+
+from nsbu_cli.actions.machinery.context import Context
+from nsbu_cli.actions.machinery.declaration import action
+from nsbu_cli.actions.machinery.options import Secret, Who
+from nsbu_cli.actions.machinery.results import Character, Document, Warnings, documents
+from nsbu_cli.actions.players.night_story import Night, nights_in
+from nsbu_cli.table.journal.entry import Entry
+from nsbu_cli.table.journal.history import Event, Focus, Stretch, start_of_last, stretch
+from nsbu_cli.table.journal.undo import Direction, plan_reversal
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import counted, plain_text
+from nsbu_cli.words.values import whole_number
+
+
+class Noted(NamedTuple):
+    text: str
+    secret: bool = False
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {"note": self.text} | ({"secret": True} if self.secret else {})
+
+
+class Reversal(NamedTuple):
+    """An undo or a redo, and the characters as it left them."""
+
+    entry: Entry
+    characters: tuple[Character, ...]
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {"characters": documents(self.characters), "entry": Event(self.entry).as_json()}
+
+
+class History(NamedTuple):
+    """A part of the log."""
+
+    stretch: Stretch
+    warnings: Warnings = ()
+
+    def events(self) -> Iterator[Event]:
+        """In the order of play, read from the disk one at a time."""
+        return self.stretch.events()
+
+
+@action()
+def undo(ctx: Context, *, character: Who = None) -> Reversal:
+    """Take back the table's last command, or one character's.
+
+    Examples:
+        nsbu undo
+        nsbu undo -c vic
+    """
+    return _reverse(ctx, "undo", character)
+
+
+@action()
+def redo(ctx: Context, *, character: Who = None) -> Reversal:
+    """Bring back what undo took, with the same dice.
+
+    Examples:
+        nsbu redo
+    """
+    return _reverse(ctx, "redo", character)
+
+
+@action(saves=True)
+def note(
+    ctx: Context,
+    text: Annotated[str, Option("In your own words.", "TEXT", holds=Holds.TEXT)],
+    *,
+    secret: Secret = False,
+) -> Noted:
+    """Write a line in the log and the recap.
+
+    Examples:
+        nsbu note The vault job
+        nsbu note secret Krull is the mole
+    """
+    ctx.draft.text, ctx.draft.secret = plain_text(text, "the note"), bool(secret) or None
+    return Noted(ctx.draft.text, bool(secret))
+
+
+@action()
+def log(
+    ctx: Context,
+    *,
+    character: Who = None,
+    last: Annotated[int | None, Option("Only the newest N.")] = None,
+    session: Annotated[int | None, Option("As each character counts, from 1.")] = None,
+) -> History:
+    """Show the table's rolls and changes, or one character's.
+
+    Examples:
+        nsbu log --last 10
+        nsbu log --session 1 --markdown
+    """
+    if session is not None:
+        session = whole_number(session, limits.SESSIONS._replace(low=1), "a session")
+    if last is not None:
+        last = whole_number(last, limits.LOG_ENTRIES, "the number of entries")
+    roster, seat = ctx.roster, None if character is None else ctx.find(character)
+    end, focus = roster.state.offset, Focus(seat.who if seat else None, session)
+    start = 0 if last is None else start_of_last(roster.log, end, last, focus)
+    return History(stretch(roster.log, max(start, seat.since if seat else 0), end, ctx.warn, focus))
+
+
+@action()
+def recap(
+    ctx: Context, night: Annotated[int | None, Option("From 1.", "N", "night")] = None
+) -> Night:
+    """Tell the story of the night, as Markdown to paste into a chat.
+
+    Examples:
+        nsbu recap
+    """
+    if night is not None:
+        night = whole_number(night, limits.SESSIONS._replace(low=1), "a night")
+    roster = ctx.roster
+    is_certain = ctx.is_rehearsal and night in (None, 1)
+    events = stretch(roster.log, 0, 0 if is_certain else roster.state.offset, ctx.warn).events()
+    vanished = (roster.state.known or {}).keys() - roster.by_who.keys()
+    [last] = deque(islice(nights_in(events, vanished), night), maxlen=1)
+    if night not in (None, last.number):
+        message = f"The table has had {counted(last.number, 'night')} so far."
+        raise Refusal(message, Code.UNKNOWN_NIGHT, request("recap"))
+    return last
+
+
+def _reverse(ctx: Context, direction: Direction, character: Who) -> Reversal:
+    def plan() -> tuple[Entry, Entry]:
+        seat = None if character is None else ctx.find(character)
+        entry = plan_reversal(ctx.roster, direction, seat)
+        return entry, entry
+
+    entry = ctx.transact(plan)
+    seats = ctx.peek().seats
+    touched = {seats[touch.file]: None for touch in entry.touches if touch.file in seats}
+    return Reversal(entry, tuple(ctx.describe(seat) for seat in touched if not seat.problem))

@@ -1,0 +1,59 @@
+"""One number for each hero, read off their sheets. Nothing changes."""
+
+from typing import NamedTuple
+
+from nsbu_cli.actions.machinery.context import HEROES, Context
+from nsbu_cli.actions.machinery.declaration import action
+from nsbu_cli.actions.machinery.options import Check, Group, Who
+from nsbu_cli.actions.machinery.results import Character, Document, Warnings
+from nsbu_cli.rules.checks.grammar import with_check
+from nsbu_cli.rules.checks.passive import Passive, passive_check
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.words.text import listed
+from nsbu_cli.words.values import words_of
+
+
+class Tokens(NamedTuple):
+    characters: tuple[Character, ...]
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {"tokens": {each.name: each.sheet.tokens for each in self.characters}}
+
+
+class Passives(NamedTuple):
+    scores: tuple[Passive, ...]  # Highest first.
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {"passives": [score._asdict() for score in self.scores]}
+
+
+@action()
+def tokens(ctx: Context, character: Who = None, *, who: Group = None) -> Tokens:
+    """Show the tokens of every hero who is not away, or of those named.
+
+    Examples:
+        nsbu tokens
+    """
+    who = HEROES if character is None and who is None else who
+    return Tokens(tuple(map(ctx.describe, ctx.group(character, who))))
+
+
+@action()
+def passive(ctx: Context, check: Check, *, character: Who = None, who: Group = None) -> Passives:
+    """Show a passive check: 10 and the bonus, with 5 for advantage or against (5e).
+
+    Examples:
+        nsbu passive perception --all
+    """
+    sheets = [seat.sheet for seat in ctx.group(character, who)]
+    playing = [sheet for sheet in sheets if sheet.ruleset.has_passive_checks]
+    if not playing:
+        raise sheets[0].ruleset.lacks("passive checks")
+    declared = with_check(Declaration(), words_of(check), playing)
+    able = [sheet for sheet in playing if declared.check in sheet.die_of]
+    if left_out := [sheet.name for sheet in sheets if sheet not in able]:
+        ctx.warn(f"Left out, with no passive {declared.check}: {listed(left_out)}.")
+    scores = (passive_check(sheet, declared) for sheet in able)
+    return Passives(tuple(sorted(scores, key=lambda score: -score.total)))

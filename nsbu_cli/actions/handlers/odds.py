@@ -1,0 +1,184 @@
+"""Exact chances, and a game's rules. Neither changes anything."""
+
+from typing import Annotated, NamedTuple, Unpack
+
+from nsbu_cli.actions.machinery.context import HEROES, Context, Several
+from nsbu_cli.actions.machinery.declaration import action
+from nsbu_cli.actions.machinery.options import Game, Group, Who
+from nsbu_cli.actions.machinery.results import Document, Warnings
+from nsbu_cli.actions.steps.forced_saves import forced_saves
+from nsbu_cli.actions.steps.opponents import read_for_a_group
+from nsbu_cli.dice.faces import own_dice
+from nsbu_cli.rules.checks.declaring import CheckOptions, declare
+from nsbu_cli.rules.checks.grammar import check_length, split_at_versus, with_check
+from nsbu_cli.rules.checks.setting_up import Setup, set_up
+from nsbu_cli.rules.checks.verdict import read_dc_range
+from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES, find_game
+from nsbu_cli.rules.games.ladder import LADDER, die_size
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.odds.forecast import Row, forecast, in_other_game
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
+from nsbu_cli.words import limits
+from nsbu_cli.words.errors import Misuse, Notice, Wording
+from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.values import whole_number, words_of
+
+
+class Forecast(NamedTuple):
+    """The chances of one check for one character."""
+
+    sheet: Sheet
+    setup: Setup
+    columns: tuple[tuple[Row, ...], ...]  # One for each size of die.
+
+
+class Odds(NamedTuple):
+    """The chances of one check, for one character or several."""
+
+    forecasts: tuple[Forecast, ...]
+    has_check: bool  # Without one, no sheet was read.
+    is_group: bool
+    warnings: Warnings = ()
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        return tuple(row for each in self.forecasts for column in each.columns for row in column)
+
+    def as_json(self) -> Document:
+        rows = []
+        for sheet, _, columns in self.forecasts:
+            for size, dc, alone, helped, step in (row for column in columns for row in column):
+                row = {"die": f"d{size}", "dc": dc, "chance": str(alone)}
+                row["chance_with_tokens"] = str(helped)
+                if step is not None:
+                    row["difficulty"] = sheet.ruleset.difficulty_name(step)
+                rows.append(row | {"character": sheet.name} if self.is_group else row)
+        return {"rows": rows}
+
+
+class Reference(NamedTuple):
+    """A game's rules, as one character plays them."""
+
+    sheet: Sheet
+    advice: tuple[Notice, ...] = ()
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        game = self.sheet.ruleset
+        return {
+            "name": game.name,
+            "title": game.title,
+            "dice": self.sheet.purposes_of_dice,
+            "checks": {check: self.sheet.die_of[check] for check in self.sheet.check_bonuses},
+            "settings": {setting: getattr(game, setting) for setting in SETTINGS},
+            "difficulties": game.difficulties,
+            "injuries": [{"name": level.name, "effect": level.meaning} for level in game.injuries],
+        }
+
+
+@action()
+def odds(
+    ctx: Context,
+    check: Annotated[Several, Option("A check on the sheet.", "CHECK", holds=Holds.CHECK)] = None,
+    *,
+    character: Who = None,
+    who: Group = None,
+    dcs: Annotated[str | None, Option("A DC, or a range of them.", "N|5..30", "dc")] = None,
+    die: Annotated[
+        int | str | None, Option("This die, not the sheet's.", "d8|all", holds=Holds.DIE)
+    ] = None,
+    tokens: Annotated[int | None, Option("This many tokens, not the sheet's.")] = None,
+    rules: Game = None,
+    **options: Unpack[CheckOptions],
+) -> Odds:
+    """Show the exact chances of a check, without tokens and with their best use.
+
+    With no DC, draw a chart. With no check, no sheet is read. Every effect counts but rerolls.
+
+    Examples:
+        nsbu odds dex
+        nsbu odds --die all --dc 5..30 --tokens 4
+    """
+    span = None if dcs is None else read_dc_range(str(dcs))
+    if span:
+        options["dc"] = span[0]
+    declared, words = declare(**options), words_of(check)
+    if who is not None and not words:
+        raise Misuse(Wording("A group needs a check. For every size of die, use {die} all."))
+    if tokens is not None:
+        whole_number(tokens, limits.TOKENS, "the number of tokens")
+
+    def foresee(sheet: Sheet, named: Declaration) -> Forecast:
+        sheet = sheet if tokens is None else sheet.changed(tokens=tokens)
+        setup = set_up(sheet, named)
+        if die and setup.roll.is_plain:
+            raise Misuse(Wording("That is always on a plain d20, so leave out {die}."))
+        sizes = _sizes(die) if die or not words else [setup.size]
+        asked = span or (None if named.dc is None else [named.dc])
+        return Forecast(sheet, setup, tuple(map(tuple, forecast(sheet, named, sizes, asked))))
+
+    game = None if rules is None else find_game(rules)
+    subjects = _subjects(ctx, character, who, words, declared, game)
+    is_group = who is not None or any(named.damage for _, named in subjects)
+    return Odds(tuple(foresee(*subject) for subject in subjects), bool(words), is_group)
+
+
+@action()
+def rules(
+    ctx: Context,
+    name: Annotated[
+        str | None, Option("5e, flux or classic; else the character's.", "NAME", holds=Holds.GAME)
+    ] = None,
+    *,
+    character: Who = None,
+) -> Reference:
+    """Show a game's rules on one screen.
+
+    Examples:
+        nsbu rules flux
+    """
+    sheet = ctx.sheet_playing(name, character)
+    if ctx.has_someone(character) or sheet.rules == ctx.roster.game.name:
+        return Reference(sheet)
+    return Reference(
+        sheet, (Notice("To play it at this table", request("game", rules=sheet.rules)),)
+    )
+
+
+def _sizes(die: int | str | None) -> list[int]:
+    return list(LADDER) if die is None or str(die).lower() == "all" else [die_size(die)]
+
+
+def _subjects(
+    ctx: Context,
+    character: Who,
+    who: Group,
+    words: list[str],
+    declared: Declaration,
+    game: Ruleset | None,
+) -> list[tuple[Sheet, Declaration]]:
+    nobody = stand_in(game or GAMES.get(ctx.roster.chosen_game or "", DEFAULT_GAME))
+    if not words:
+        return [(nobody, declared._replace(check=next(iter(nobody.die_of))))]
+    seats = ctx.group(character, who) if ctx.has_someone(character) else []
+    sheets = [seat.sheet for seat in seats]
+    if not sheets or (game and not check_length(words, sheets)):
+        return [(nobody, with_check(declared, words, [nobody]))]
+    if not seats[1:] and (saves := forced_saves(ctx, seats[0], words, declared, own_dice(None))):
+        return [(seat.sheet, terms) for seat, terms in saves.items()]
+    is_aimed = split_at_versus(words, sheets[0])[1] is not None
+    named = (
+        read_for_a_group(ctx, seats, words, declared)
+        if is_aimed
+        else with_check(declared, words, sheets)
+    )
+    if named.everyone and who is None:
+        sheets = [seat.sheet for seat in ctx.group(character, HEROES)]
+    return [
+        (in_other_game(sheet, game, named.check) if game else sheet, named)
+        for sheet in sheets
+        if named.check in sheet.die_of
+    ]

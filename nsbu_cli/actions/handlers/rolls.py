@@ -1,0 +1,257 @@
+"""Making a check, and throwing ordinary dice."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple, Unpack
+
+from nsbu_cli.actions.machinery.context import HEROES, Context
+from nsbu_cli.actions.machinery.declaration import Players, action
+from nsbu_cli.actions.machinery.options import Check, Faces, Group, Secret, Seed, Who
+from nsbu_cli.actions.machinery.results import (
+    Document,
+    GroupRoll,
+    RollResult,
+    Warnings,
+    highest_first,
+)
+from nsbu_cli.actions.steps.drafting_rolls import keep, keep_all
+from nsbu_cli.actions.steps.forced_saves import forced_saves, save_action_in
+from nsbu_cli.actions.steps.multiattack import multiattack_on, roll_multiattack
+from nsbu_cli.actions.steps.opponents import (
+    read_for_a_group,
+    read_sides,
+)
+from nsbu_cli.actions.steps.rolling import (
+    about_to_roll,
+    call_for,
+    declared_by,
+    outcomes_of,
+    require_one_chain,
+    roll_contest,
+    roll_each,
+    roll_one,
+    with_faces,
+)
+from nsbu_cli.dice.faces import RandomFaces, own_dice, require_one_source, throwing
+from nsbu_cli.rules.calls import as_called
+from nsbu_cli.rules.checks.declaring import CheckOptions, Harmless, Note, RollOptions, declare
+from nsbu_cli.rules.checks.grammar import is_for_all, with_check
+from nsbu_cli.rules.checks.resolver import choose_failure
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
+from nsbu_cli.rules.sheets.check_names import find_check
+from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
+from nsbu_cli.words.options import Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.values import several, words_of
+
+
+@action(
+    saves=True,
+    players=Players(
+        ("character", "check"), (*CheckOptions.__annotations__, "versus", "faces", "allow_fatal")
+    ),
+)
+def roll(
+    ctx: Context,
+    check: Check,
+    *,
+    character: Who = None,
+    versus: str | Sequence[str] | None = None,
+    secret: Secret = False,
+    faces: Faces = None,
+    their_faces: Annotated[
+        Sequence[int] | None, Option("Real dice for a contest's second side.", "4,6")
+    ] = None,
+    seed: Seed = None,
+    allow_fatal: bool = True,
+    **options: Unpack[RollOptions],
+) -> RollResult | GroupRoll:
+    """Roll a check. A die at its top face grows for good and rolls again.
+
+    Say the rest after the check, in any order: a DC or difficulty, adv or dis, +2 or +d4, vs and
+    a rival, and last a note.
+
+    Examples:
+        nsbu roll dex --dc 15
+        nsbu roll sleight of hand 12 adv +d4 lifting the keys
+        nsbu roll athletics vs jen acrobatics -c vic
+        nsbu roll dex save 12 --all --damage 2d6
+    """
+    own = own_dice(seed, None if their_faces is None else faces)
+    declared = declared_by(options, own, secret=secret)
+    declared = with_faces(ctx, declared, faces)
+    words = words_of(check)
+    if not ctx.is_player and is_for_all(
+        words, (seat.sheet for seat in ctx.roster.characters if not seat.problem)
+    ):
+        together = request("roll_all", check=words, who=HEROES)
+        raise Refusal("That is a roll for a group.", Code.GROUP_ROLL, together)
+    if ctx.has_someone(character):
+        seat = ctx.one(character)
+    else:
+        seat = ctx.draft.add(make_sheet({"name": DEFAULT_NAME, "rules": ctx.roster.game.name}))
+    if ctx.is_player:  # A phrase could hold what only the GM may say.
+        from nsbu_cli.actions.players.permissions import require_offered_with_a_roll
+
+        words = [find_check(" ".join(words), seat.sheet.spellings)]
+        require_offered_with_a_roll(seat.sheet, words[0], declared.effects)
+        declared = declared._replace(dc=None) if words == [DEATH_SAVE] else declared
+        declared = declared._replace(player_chose=_chosen_in(declared))
+    foes = several(versus)
+    if seat.sheet.ruleset.has_hit_points and (foes or words[1:] or seat.sheet.attacks):
+        require_one_source(seed, faces if their_faces is None else None)
+        if group := _fight(ctx, seat, words, declared, foes, faces, own):
+            if their_faces is not None:
+                raise _no_second_side()
+            return group
+    if foes[1:]:
+        raise Misuse("That is against one foe at a time.")
+    sides = read_sides(ctx, seat, words, declared, next(iter(foes), None))
+    if len(sides) > 1:
+        return roll_contest(ctx, sides, (faces, their_faces), own)
+    if their_faces is not None:
+        raise _no_second_side()
+    require_one_source(seed, faces)
+    return roll_one(ctx, seat, sides[seat], faces, own, allow_fatal=allow_fatal)
+
+
+def _fight(
+    ctx: Context,
+    seat: Seat,
+    words: list[str],
+    declared: Declaration,
+    foes: list[str],
+    faces: Faces,
+    own: RandomFaces,
+) -> GroupRoll | None:
+    """The actions that take several rolls. None for any other."""
+    if versus := multiattack_on(seat, words):
+        require_one_chain(declared)
+        with throwing(faces, own) as source:
+            return roll_multiattack(ctx, seat, versus, declared, source, own)
+    if not (saves := forced_saves(ctx, seat, words, declared, own, foes)):
+        return None
+    require_one_chain(declared)
+    with throwing(faces, own) as source:
+        rolls = keep_all(ctx, outcomes_of(ctx, saves, source, own)).values()
+    name, action = save_action_in(seat, words) or ("", None)
+    advice = action.left_to_the_gm(seat.sheet.ruleset.label(name)) if action else []
+    return GroupRoll(highest_first(rolls), tuple(map(Notice, advice)))
+
+
+def _no_second_side() -> Misuse:
+    return Misuse(Wording("{their_faces} is for the second side of a contest."))
+
+
+def _chosen_in(declared: Declaration) -> tuple[str, ...]:
+    """These two can earn tokens at no risk, so the table is told when a player picks them."""
+    has_dc = declared.dc is not None or declared.difficulty is not None
+    return tuple(
+        term for term, is_set in (("dc", has_dc), ("harmless", declared.harmless)) if is_set
+    )
+
+
+@action("roll", saves=True)
+def roll_all(
+    ctx: Context,
+    check: Check,
+    *,
+    who: Group = HEROES,
+    character: Who = None,
+    secret: Secret = False,
+    seed: Seed = None,
+    allow_fatal: bool = True,
+    **options: Unpack[RollOptions],
+) -> GroupRoll:
+    """Roll one check for each of a group who has it and can act."""
+    own, seats = own_dice(seed), ctx.group(character, who)
+    declared = read_for_a_group(
+        ctx, seats, words_of(check), declared_by(options, own, secret=secret)
+    )
+    rolls = roll_each(ctx, seats, declared, own).values()
+    if not (allow_fatal or declared.has_dice):
+        ctx.forbid_fatal()
+    return GroupRoll(highest_first(rolls))
+
+
+@action(saves=True)
+def fail(
+    ctx: Context,
+    check: Check,
+    *,
+    character: Who = None,
+    harmless: Harmless = False,
+    note: Note = None,
+    allow_fatal: bool = True,
+) -> RollResult:
+    """Choose to fail a check without rolling, and earn its token (Flux).
+
+    Examples:
+        nsbu fail hot --note "trips over the punchline" -c rook
+    """
+    seat = ctx.one(character)
+    declared = with_check(declare(harmless=harmless, note=note), words_of(check), [seat.sheet])
+    declared = declared._replace(secret=declared.secret or seat.sheet.is_hidden)
+    if (row := call_for(ctx, seat, declared)) and row.kind == "check":
+        declared = as_called(row, declared, by_player=False)
+    result = keep(ctx, seat, choose_failure(about_to_roll(ctx, [seat])[0], declared))
+    if not allow_fatal:
+        ctx.forbid_fatal()
+    return result
+
+
+class DiceResult(NamedTuple):
+    """Ordinary dice as they fell."""
+
+    expression: str
+    working: str  # Every face, with dropped ones in square brackets.
+    total: int
+    label: str | None = None
+    character: str | None = None
+    secret: bool = False
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        optional = {"label": self.label, "character": self.character, "secret": self.secret}
+        document = {"expression": self.expression, "working": self.working, "total": self.total}
+        return document | {key: value for key, value in optional.items() if value}
+
+
+@action(players=Players(("character", "expression")))
+def dice(
+    ctx: Context,
+    expression: Annotated[str, Option("Dice and arithmetic.", "EXPR")],
+    *,
+    character: Who = None,
+    secret: Secret = False,
+    faces: Faces = None,
+    seed: Seed = None,
+) -> DiceResult:
+    """Roll ordinary dice, which never blow up. They are logged only if rolled for someone.
+
+    Examples:
+        nsbu dice 2d6+3
+        nsbu dice 4d6k3
+    """
+    from nsbu_cli.dice.expressions import throw_expression  # A check needs none of it.
+
+    with throwing(faces, own_dice(seed, faces)) as source:
+        fell = throw_expression(expression, source)
+    if fell.is_secret and ctx.is_player:
+        raise Refusal("Only the GM can roll in secret.", Code.FORBIDDEN)
+    thrown = DiceResult(fell.expression, fell.working, fell.total, fell.label)
+    secret = (
+        secret or fell.is_secret or (character is not None and ctx.one(character).sheet.is_hidden)
+    )
+
+    def log_it() -> DiceResult:
+        seat = ctx.one(character)
+        ctx.draft.remark(seat)
+        ctx.draft.dice, ctx.draft.secret = thrown.as_json(), bool(secret) or None
+        return thrown._replace(character=seat.name)
+
+    result = thrown if character is None else ctx.change("dice", log_it)
+    return result._replace(secret=bool(secret))

@@ -1,0 +1,1 @@
+"""How an action is declared and performed, and what its handler works with."""

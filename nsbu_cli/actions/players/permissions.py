@@ -1,0 +1,126 @@
+"""What a player may do. The page's buttons and the server's refusals both come from here."""
+
+import json
+from collections.abc import Iterable
+from typing import Literal
+
+from nsbu_cli.actions.machinery.context import Context
+from nsbu_cli.actions.machinery.results import RollResult
+from nsbu_cli.rules.calls import Calls
+from nsbu_cli.rules.checks.applying import find_effect, why_unusable
+from nsbu_cli.rules.checks.invoking import (
+    needs_a_roll,
+    rerolls,
+    usable_after_a_hit,
+    why_not_by_itself,
+    why_not_on,
+)
+from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.sheets.effect_terms import Timing
+from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.journal.history import events_before
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slug
+from nsbu_cli.words.text import quoted
+
+DC_IS_HIDDEN = "The DC is hidden until everyone has rolled. Tokens and abilities can be used then."
+
+
+def is_fair(effect: Effect) -> bool:
+    """Whether a player may invoke it. Tokens or healing without limit are the GM's to give."""
+    is_earned = effect.for_ == "ally" and effect.when == "pass"
+    return effect.uses is not None or is_earned or not effect.has_gifts
+
+
+def use_of(effect: Effect) -> Literal["with", "after", "alone"] | None:
+    """How a player uses an effect: with a roll, after one, alone, or not at all."""
+    is_late = effect.has_timing(Timing.AFTER) or effect.when in MOMENTS
+    is_chosen = effect.when in ("invoked", *MOMENTS) or (effect.when in ARMED_BY and is_late)
+    if not (is_chosen and is_fair(effect)):
+        return None
+    if not needs_a_roll(effect):
+        return "alone"
+    return "after" if is_late else "with"
+
+
+def use_now(sheet: Sheet, effect: Effect) -> Literal["with", "after", "alone"] | None:
+    """As `use_of`, but None for an effect that would be refused as things stand."""
+    use, roll = use_of(effect), sheet.live_roll
+    if use is None or not sheet.can_act or why_unusable(sheet, effect):
+        return None
+    if use == "after":
+        fits = roll and effect.touches(sheet.covering(roll.check))
+        is_a_risk = roll and rerolls(effect) and verdict_on(roll, sheet.ruleset).passed
+        return use if roll and fits and not (is_a_risk or why_not_on(sheet, roll, effect)) else None
+    return None if use == "alone" and why_not_by_itself(sheet, effect) else use
+
+
+def require_offered_with_a_roll(sheet: Sheet, check: str, effects: Iterable[str]) -> None:
+    """Refuse a player's roll that invokes an effect which only the GM may."""
+    _require(all(is_fair(find_effect(sheet, name, check)) for name in effects))
+
+
+def require_offered_alone(effect: Effect) -> None:
+    _require(use_of(effect) == "alone")
+
+
+def require_offered_late(roll: RollResult, effect: Effect) -> None:
+    """Refuse an effect unless it is made for after a roll, or could save this failure."""
+    _require(is_fair(effect))
+    if refusal := why_not_on(roll.character.sheet, roll.outcome.roll, effect):
+        raise refusal
+    is_a_way_out = any(o.kind == "effect" and o.name == effect.name for o in roll.offers)
+    is_for_the_hit = effect in usable_after_a_hit(roll.character.sheet, roll.outcome.roll)
+    _require(is_a_way_out or is_for_the_hit or use_now(roll.character.sheet, effect) == "after")
+
+
+def offered_listing(sheet: Sheet, name: str, on: object) -> Listing:
+    """An entry with a price, as the catalogue has it. A player names only the skill for one."""
+    from nsbu_cli.rules.gaining import listing_for  # A roll needs no catalogue.
+
+    listing = listing_for(sheet, name, whole=True)
+    if listing is None or listing.cost is None:
+        raise Refusal(f"This game lists no {quoted(name)}. Ask the GM.", Code.UNKNOWN_EFFECT)
+    if listing.pick and not (isinstance(on, str) and slug(on) in sheet.all_dice):
+        raise Refusal(f"{listing.name} is for one of your skills. Pick one.", Code.NEEDS_SKILL)
+    if on and not listing.pick:
+        raise Refusal(f"{listing.name} has no skill to pick.", Code.DOES_NOT_APPLY)
+    return listing
+
+
+def require_offered_payer(calls: Calls, roll: RollResult, friend: str) -> None:
+    if is_dc_hidden(calls, roll.character.sheet):  # The price, or the refusal, would tell it.
+        raise Refusal(DC_IS_HIDDEN, Code.FORBIDDEN)
+    _require(friend in roll.helpers)
+
+
+def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
+    """Refuse if the open roll is not the one whose id the page sent, or is not theirs to change."""
+    if ctx.is_player or roll is not None:
+        live = seat.sheet.live_roll
+        if not live or live.secret or roll_id(ctx.roster, seat) != roll:
+            raise Refusal("That roll has changed.", Code.STALE_ROLL)
+
+
+def is_dc_hidden(calls: Calls, sheet: Sheet) -> bool:
+    """Whether the open roll met a hidden DC that others have yet to roll against."""
+    roll = sheet.live_roll
+    return roll is not None and any(row.hides_dc and row.call == roll.call for row in calls.waiting)
+
+
+def roll_id(roster: Roster, seat: Seat) -> str:
+    """The id of the last entry that changed this character's open roll."""
+    for _, event in events_before(roster.log, roster.state.offset, json.dumps(seat.who).encode()):
+        if (touch := event.entry.touch_on(seat.who)) and touch.roll:
+            return event.entry.id
+    return seat.sheet.open_roll.seal if seat.sheet.open_roll else ""
+
+
+def _require(is_offered: bool) -> None:
+    if not is_offered:
+        raise Refusal("Only the GM can do that.", Code.FORBIDDEN)

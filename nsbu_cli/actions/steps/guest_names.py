@@ -1,0 +1,90 @@
+"""Which names a guest may take: those that the GM can say, and says for nothing else."""
+
+import re
+from collections.abc import Iterator
+
+from nsbu_cli.actions.machinery.context import GROUP_WORDS
+from nsbu_cli.actions.machinery.declaration import all_actions
+from nsbu_cli.dice.notation import looks_like_dice
+from nsbu_cli.rules.checks.applying import name_spellings
+from nsbu_cli.rules.checks.grammar import OWN_WORDS
+from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.sheets.sheet import stand_in
+from nsbu_cli.table.folder import is_sheet_name
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.lookalikes import hides_characters, looks_of
+from nsbu_cli.words.names import by_later_words, meanings, own_spellings, slug, valid_name
+from nsbu_cli.words.secrecy import asking_at
+
+# The words of a GM's line that no action, game or sheet declares.
+_UNDECLARED = """
+    a an the and or but except of to for from on at in by with vs versus against is are has it that
+    this me my his her their no not yes plus minus check save token tokens damage dmg
+    one two three four five six seven eight nine ten
+    hp ac gold gp xp stress injury pass fail hit miss blow-up turn round scene session
+    help quit exit explain play serve share watch completion give call oops status
+    make makes take takes get gets rolls attack attacks
+"""
+
+
+def guest_name(typed: str, roster: Roster) -> str:
+    name = valid_name(typed)
+    if hides_characters(name):
+        raise Refusal("That name holds a character that cannot be seen. Type it again.")
+    if not any(map(str.isalpha, name)):
+        raise Refusal("A name needs a letter, so that the GM can type it.")
+    if _is_someone_else(name, roster) or _is_a_line(name, roster):
+        # One answer for all, since a guest must not learn who or what has a name.
+        message = "That name is taken, or too like another name or a word of the game."
+        raise Refusal(f"{message} Choose another, or add a word.", Code.NAME_TAKEN)
+    return name
+
+
+def reserved_words(roster: Roster) -> Iterator[str]:
+    """All that a GM's line may use for something other than a name."""
+    yield from (*_UNDECLARED.split(), *GROUP_WORDS, *OWN_WORDS, *GAMES, *roster.clocks.counters)
+    for action in all_actions():
+        yield from (action.name, *action.words)
+        for value in action.values.values():
+            holds = value.option and value.option.holds
+            yield from (value.word, *(holds if isinstance(holds, tuple) else ()))
+    for sheet in [*map(stand_in, GAMES.values()), *(seat.sheet for seat in roster.playable)]:
+        effects = [*catalogue_named(sheet.ruleset.catalogue).listings]
+        effects += [effect.name for effect in sheet.effects]
+        yield from (word for word, _ in (*sheet.spellings, *name_spellings(effects)))
+        yield from (*sheet.ruleset.difficulties, *sheet.counters)
+
+
+def _is_someone_else(name: str, roster: Roster) -> bool:
+    """It looks like a name here, or is how the GM already says one, or would join the Goons."""
+    if is_sheet_name(name) or roster.named(name) or roster.numbered_under(name):
+        return True
+    if any(looks_of(name) & looks_of(seat.name) for seat in roster.characters):
+        return True
+    kinds = {_kind(seat.name) for seat in roster.playable if seat.sheet.villain}
+    # Trying the starts of names must not spell out a villain whom players have not met.
+    met = own_spellings(seat.name for seat in (*roster.heroes, *roster.foes))
+    return _kind(name) in kinds or bool(meanings(name, [*met, *by_later_words(met)]))
+
+
+def _is_a_line(name: str, roster: Roster) -> bool:
+    """Whether it is a reserved word, or has nothing but such words, numbers, dice and heroes."""
+    heroes = [word for seat in roster.heroes for word in slug(seat.name).split("-")]
+    reserved = {look for word in filter(None, reserved_words(roster)) for look in looks_of(word)}
+    if looks_of(name) & reserved:
+        return True
+    words = re.findall(r"\w+", slug(re.sub("['\u2019]s\\b", "", name)))
+    if (asking := asking_at(words)) and asking.length == len(words):
+        return True
+    is_numbered_hero = len(words) == 2 and words[0] in heroes and words[1].isdigit()
+    return not is_numbered_hero and all(
+        word.isdigit() or word in heroes or looks_like_dice(word) or looks_of(word) & reserved
+        for word in words
+    )
+
+
+def _kind(name: str) -> str:
+    return re.sub(r"-[0-9]+$", "", slug(name))

@@ -1,0 +1,99 @@
+"""What a player should check by hand after an import, each with the line that mends it."""
+
+from collections.abc import Collection, Mapping
+
+from nsbu_cli.actions.machinery.results import Character
+from nsbu_cli.importers.common import Doubt, Imported, listed_checks
+from nsbu_cli.rules.sheets.attacks import AC, HP
+from nsbu_cli.rules.sheets.damage_text import Defences
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words.errors import Notice
+from nsbu_cli.words.names import easy_word
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import listed
+
+_MOST_DOUBTS = 20
+_CHECKS_IN_A_COMMAND = 2
+_AN_ATTACK = {"NAME": "+N,1d8+N"}
+
+
+def what_to_check(found: Imported, character: Character, kept: Collection[str]) -> list[Notice]:
+    """The file's doubts, less those about the bonuses that an update has `kept`."""
+    doubts = [each for each in found.doubts if not (each.checks and {*each.checks} <= {*kept})]
+    advice = [_told(doubt, found, character) for doubt in doubts[:_MOST_DOUBTS]]
+    if more := len(doubts[_MOST_DOUBTS:]):
+        advice.append(Notice(f"And {more:,} more. Check every number."))
+    if names := [check for check in found.bonuses if check in kept]:
+        advice.append(Notice(f"Kept {listed(names)}, for which the file has no number."))
+    return advice
+
+
+def what_was_kept(old: Sheet, source: Sheet, found: Imported, character: Character) -> list[Notice]:
+    """What an update has left as it was, though the file gives reason to change it."""
+    fresh, advice = character.sheet, []
+    if stale := _stale(old, fresh, found.checks):
+        reason = f"Kept the bonus of {listed(stale)}, though its ability changed."
+        advice.append(_advice(reason, stale, character))
+    if clashes := [name for name in source.attacks if name not in fresh.attacks]:
+        advice.append(Notice(f"Kept your own check in place of the attack {listed(clashes)}."))
+    return advice
+
+
+def lacking_for_a_fight(found: Imported, character: Character) -> list[Notice]:
+    """The line that adds whichever of hit points, AC and attacks the sheet is without."""
+    sheet, told = character.sheet, {doubt.option for doubt in found.doubts}
+    wanted: dict[str, dict[str, object]] = {
+        "hit points": {} if HP in sheet.counters else {"hp": "N"},
+        "AC": {} if AC in sheet.counters else {"ac": "N"},
+        "attacks": {} if sheet.attacks else {"attacks": _AN_ATTACK},
+    }
+    if not (lacking := [what for what, values in wanted.items() if values.keys() - told]):
+        return []
+    values = {key: value for what in lacking for key, value in wanted[what].items()}
+    return [
+        Notice(
+            f"The import left out {listed(lacking)}.", request("edit", character.handle, **values)
+        )
+    ]
+
+
+def _told(doubt: Doubt, found: Imported, character: Character) -> Notice:
+    if doubt.is_an_attack and character.sheet.attacks:
+        return Notice(doubt.reason, request("edit", character.handle, attacks=_AN_ATTACK))
+    if doubt.option:
+        blank = "TYPE" if doubt.option in Defences._fields else "N"
+        return Notice(
+            doubt.reason, request("edit", character.handle).giving(**{doubt.option: blank})
+        )
+    # A new bonus for an ability moves its checks, which totals that were read must not do.
+    totals = {
+        check: bonus
+        for check, bonus in (found.bonuses if found.has_totals else {}).items()
+        if character.sheet.die_of[check] in doubt.checks
+        if check not in (*doubt.checks, *found.unread)
+    }
+    return _advice(doubt.reason, doubt.checks, character, totals)
+
+
+def _stale(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, ...]:
+    """The character's own checks whose bonuses were kept, though their abilities changed."""
+    return tuple(
+        check
+        for check, die in fresh.checks.items()
+        if check in fresh.bonuses and check not in refreshed
+        if fresh.all_bonuses[die] != old.all_bonuses[die]
+    )
+
+
+def _advice(
+    reason: str, checks: tuple[str, ...], character: Character, totals: Mapping[str, int] = {}
+) -> Notice:
+    """Only the player knows the right number, so the step leaves it as N."""
+    if not checks:
+        return Notice(reason)
+    spellings = character.sheet.spellings
+    bonuses = {easy_word(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
+    is_told = len(bonuses) == len(checks) or listed(checks) in reason
+    names = listed_checks(checks, all_saves="every save", all_skills="every skill")
+    reach = "" if is_told else f" It reaches {names}."
+    return Notice(reason + reach, request("edit", character.handle, bonuses={**bonuses, **totals}))

@@ -1,0 +1,76 @@
+import random
+
+import pytest
+
+from nsbu_cli.actions.machinery.performing import perform, rehearsal_of, rehearse
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.requests import request
+
+
+def every_file(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        request("roll", "vic", check=["dex", "15"]),
+        request("roll", "vic", check=["dex"], faces=["4"]),
+        request("roll", "vic", check=["dex"], faces=[4]),
+        request("spend", "vic", amount=3),
+        request("undo"),
+        request("new_character", name="Jen"),
+        request("dice", "vic", expression="2d6"),
+        request("dice", expression="d6rr3"),
+        request("end_session", "vic"),
+        request("recap"),
+        request("import_character", file="characters/vic.json", name="Twin"),
+    ],
+)
+def test_a_rehearsal_takes_no_lock_and_writes_and_throws_nothing(vic, asked, monkeypatch):
+    vic.do("roll dex 15 --faces 1")
+    before = every_file(vic.folder)
+    monkeypatch.delattr("nsbu_cli.table.table.locked")
+    monkeypatch.delattr(random.Random, "randint")
+    assert rehearse(asked, vic.folder).warnings == ()
+    assert every_file(vic.folder) == before
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        request("roll", "vic", check=["juggling"]),
+        request("roll", "vic", check=["dex"], faces=[2, 2]),
+        request("spend", "vic", amount=3),
+        request("redo"),
+        request("new_character", name="Vic"),
+        request("import_character", file="none.json"),
+        request("recap", night=2),
+    ],
+)
+def test_it_is_refused_as_the_real_thing_is(vic, asked):
+    with pytest.raises(Refusal) as rehearsed:
+        rehearse(asked, vic.folder)
+    with pytest.raises(Refusal) as real:
+        perform(asked, vic.folder)
+    assert (str(rehearsed.value), rehearsed.value.code) == (str(real.value), real.value.code)
+
+
+def test_faces_run_out_where_nobody_can_be_asked(vic):
+    with pytest.raises(Refusal, match="ran out"):
+        rehearsal_of(request("roll", check=["dex"], faces=[4]), vic.folder, can_ask=False)
+
+
+def test_dice_are_real_again_afterwards(vic):
+    rehearse(request("dice", expression="d6"), vic.folder)
+    totals = {perform(request("dice", expression="d100", seed=n), vic.folder).total for n in (1, 2)}
+    assert len(totals) == 2
+
+
+def test_a_wound_that_a_terminal_would_ask_for_is_no_refusal(nsbu):
+    nsbu.do("new-character Nyx --rules flux")
+    while not perform(request("show"), nsbu.folder).sheet.is_dying:
+        nsbu.do("injure")
+    assert not rehearse(request("stabilize"), nsbu.folder).sheet.is_dying
+    with pytest.raises(Refusal):
+        rehearsal_of(request("stabilize"), nsbu.folder, can_ask=False)
