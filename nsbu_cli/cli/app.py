@@ -30,6 +30,8 @@ def run(words: Sequence[str], sitting: Sitting) -> int:
 
 def dispatch(words: Sequence[str], sitting: Sitting) -> int:
     """Run a shell's command. Whatever goes wrong for the user comes out as a Refusal."""
+    if not words and sitting.at_terminal:
+        words = ["play"]
     with system_errors_refused():
         if line := _shell_line(words, sitting):
             obey(understand(line, sitting), sitting)

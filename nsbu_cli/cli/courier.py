@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,6 @@ from nsbu_cli.cli.run import Run
 from nsbu_cli.table.folder import mark_unshared
 from nsbu_cli.table.journal.saving import Journal
 from nsbu_cli.table.private import WEBHOOK, PrivateFile
-from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 
 if TYPE_CHECKING:
@@ -20,20 +18,6 @@ if TYPE_CHECKING:
 
 PATIENCE_SECONDS = 1.0  # Enough for a prompt chat's refusal to reach the command that caused it.
 _GLANCE_SECONDS, _ROUND_SECONDS, _RETRY_SECONDS = 0.03, 0.5, 60.0
-
-
-def missing_extra() -> Refusal:
-    return Refusal(
-        'Sharing needs some more packages. In your clone of nsbu, run: pip install ".[share]"\n'
-        'If pipx or uv installed nsbu, install ".[share]" with that instead.',
-        Code.MISSING_EXTRA,
-    )
-
-
-def need_httpx() -> None:
-    """Only the sender imports it, and could tell nobody that it is missing."""
-    if not find_spec("httpx"):
-        raise missing_extra()
 
 
 def send_to_chat(run: Run, *, wait: bool = True) -> None:
@@ -119,10 +103,8 @@ def _send(box: "Outbox", patience: float, retry: bool) -> list[str]:
     hook = box.file.load()
     if hook and not hook.is_gone:
         is_fresh = box.collect()
-        if is_fresh or hook.has_work:
-            need_httpx()
-            if is_fresh or retry:
-                _start_sender(box, patience)
+        if is_fresh or (hook.has_work and retry):
+            _start_sender(box, patience)
         hook = box.file.load()
     notices = box.take_notices()
     return [*notices, hook.trouble] if hook and hook.trouble and hook.has_work else notices

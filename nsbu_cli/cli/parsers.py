@@ -65,10 +65,10 @@ def _nsbu(
 
     \b
     Start with these:
+      nsbu                     open the prompt, and run a whole night from it
       nsbu new-character       make a hero, step by step
       nsbu roll dex --dc 15    roll a check: a die at its top face grows
       nsbu spend-tokens 4      bend that roll with the tokens you have earned
-      nsbu play                run a whole night, typing as you would say it
 
     The rest can wait. nsbu COMMAND -h explains any of them.
     """

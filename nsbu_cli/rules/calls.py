@@ -12,7 +12,7 @@ State = Literal["waiting", "rolled", "skipped"]
 
 
 class Row(NamedTuple):
-    """One character's part in a call. It is stored as a list, so a new field goes last."""
+    """One character's part in a call. Format 3 stored it as a list, so a new field goes last."""
 
     call: str
     who: str

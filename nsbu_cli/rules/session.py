@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from nsbu_cli.rules.checks.applying import tokens_from, used_once, why_unusable
-from nsbu_cli.rules.checks.harm import is_healable
+from nsbu_cli.rules.checks.applying import bettered_by, tokens_from, used_once, why_unusable
 from nsbu_cli.rules.games.ladder import LARGEST, SMALLEST, die_size
 from nsbu_cli.rules.hit_points import with_death_saves_shown
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
@@ -40,9 +39,7 @@ def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[S
     fired = []
     for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
         sheet = sheet.changed(open_roll=None)
-        gives = tokens_from(effect, sheet, sheet) or (
-            is_healable(sheet) and any(rule.heals for rule in effect.rules)
-        )
+        gives = tokens_from(effect, sheet, sheet) or bettered_by(effect, sheet) != sheet
         is_idle = effect.does and all(rule.needs_a_limit for rule in effect.rules) and not gives
         if not (is_idle or why_unusable(sheet, effect)) and is_due(effect):
             sheet = used_once(sheet, effect)

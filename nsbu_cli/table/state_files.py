@@ -31,7 +31,7 @@ class StateFile(Generic[Kept]):
         return value
 
     def write(self, value: Any) -> bytes | None:
-        return None if value is None else encode_record(value._asdict())
+        return None if value is None else encode_record(_with_names(value))
 
     def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
         """What a change is about. Two that share none of this can be undone in either order."""
@@ -58,6 +58,16 @@ class _CallsFile(StateFile[Calls]):
 
     def _parts(self, content: bytes | None) -> dict[Any, Any]:
         return (self.read(content) or Calls()).parts
+
+
+def _with_names(value: Any) -> Any:
+    """Each named tuple as an object, less its defaults. A list is read as one all the same."""
+    if hasattr(value, "_asdict"):
+        unsaid, items = value._field_defaults, value._asdict().items()
+        return {key: _with_names(v) for key, v in items if key not in unsaid or unsaid[key] != v}
+    if isinstance(value, dict):
+        return {key: _with_names(each) for key, each in value.items()}
+    return [*map(_with_names, value)] if isinstance(value, tuple | list) else value
 
 
 def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:

@@ -104,10 +104,9 @@ def critical_choices(roll: RollResult) -> list[Choice]:
         setback = request("gain", who, name="Setback", does="dc +2", until="roll")
         return [Choice("GM's pick, a harder next roll", setback, roll.character)]
     opening = request("gain", who, name="Opening", does="dc -2", until="roll")
-    return [
-        Choice("GM's pick, an easier next roll", opening, roll.character),
-        Choice("GM's pick, a token", request("award", who, amount=1), roll.character),
-    ]
+    easier = Choice("GM's pick, an easier next roll", opening, roll.character)
+    token = Choice("GM's pick, a token", request("award", who, amount=1), roll.character)
+    return [easier] if roll.record.villain else [easier, token]
 
 
 def group_choices(roll: RollResult) -> list[Choice]:

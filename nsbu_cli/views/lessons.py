@@ -47,7 +47,7 @@ def lessons_of(result: SeenResult) -> Iterator[tuple[str, str]]:
             f"Your d{roll.chain[0].size} reached its top number, so it {rules.words.blows_up}: "
             "you roll a larger die too, and add them.",
         )
-    if roll.chain and roll.chain[-1].size > roll.chain[0].size:
+    if roll.chain and roll.chain[-1].size > roll.chain[0].size and not roll.lender:
         die = rules.label(roll.die_among(result.sheet.die_of))
         yield "grown", f"Your {die} die is now a d{roll.chain[-1].size}, {_how_long(rules)}."
     if roll.credited and result.passed is False and not result.record.adrenaline:

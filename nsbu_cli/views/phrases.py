@@ -23,6 +23,8 @@ _WHENS |= {
 }
 _WHENS |= {"big-win": "after a contest won by more than 10", "always": "always"}
 _WHENS |= {"face-1": "when a die shows 1", "face-20": "when a die shows 20"}
+_WHENS |= {"double-blow-up": "when a roll blows up twice"}
+_FOR = {"ally": "for an ally", "everyone": "for every hero present", "others": "for all the others"}
 _PERIODS = {"short-rest": " until a short rest", "long-rest": " until a long rest"}
 _CHAINS = ("DOUBLE BLAST", "TRIPLE BLAST", "UNSTOPPABLE", "NEVER STOP BLOWING UP")
 
@@ -80,7 +82,7 @@ def effect_words(effect: Effect) -> str:
     """What it does, when, and what is left of it."""
     parts = [effect.meaning]
     if effect.for_ != "self":
-        parts.append("for an ally" if effect.for_ == "ally" else "for every hero present")
+        parts.append(_FOR[effect.for_])
     if effect.text:
         parts.append(effect.text)
     elif effect.when not in ("", effect.usual_when):

@@ -100,6 +100,7 @@ _DEEDS = {
 # Values that read better without their own names in front.
 _LEADS = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
 _TOLD_BY_A_ROLL = {*RollOptions.__annotations__, "check", "versus", "secret"}
+_NO_NEWS = ("character", "active", "invoked")
 _OF_ROLLS_ALONE = {"roll", "roll_all", "fail", "answer"}
 
 
@@ -228,7 +229,8 @@ def _name_of(typed: str, roster: Roster) -> str:
 def _names(request: Request, rehearsal: Rehearsal) -> list[str]:
     result, roster, entry, _ = rehearsal
     if changes := getattr(result, "changes", None) or getattr(result, "endings", None):
-        return [change.character.name for change in changes]
+        names = [change.character.name for change in changes]
+        return names[:1] if request.action == "invoke" else names  # The others only receive.
     if one := getattr(result, "character", result if hasattr(result, "sheet") else None):
         name = getattr(one, "name", one)
         if isinstance(name, str):
@@ -244,7 +246,7 @@ def _changes(entry: Entry, said: str) -> str:
     found: dict[str, list[str]] = {}
     for touch in entry.touches:
         parts = [roll_words(touch.roll)] if touch.roll else []
-        parts += [phrase(d) for d in touch.differences if d.field not in ("character", "active")]
+        parts += [phrase(d) for d in touch.differences if d.field not in _NO_NEWS]
         if parts:
             found.setdefault(", ".join(parts), []).append(touch.name)
     told = [

@@ -31,7 +31,8 @@ def before_the_throw(result: RollResult, roster: Roster) -> Setup:
     effects = tuple(effect._replace(thrown=()) for effect in roll.effects)
     bare = roll.model_copy(update={"chain": (), "extra_dice": (), "effects": effects})
     die = roll.die_among(sheet.die_of)
-    return Setup(bare, sheet.size_of(die), sheet.mastery_of(die), extra, sheet)
+    size = roll.chain[0].size if roll.lender and roll.chain else sheet.size_of(die)
+    return Setup(bare, size, sheet.mastery_of(die), extra, sheet)
 
 
 def rolls_words(

@@ -21,6 +21,7 @@ from nsbu_cli.actions.players.seen_types import (
 from nsbu_cli.actions.players.watching import Look, OpenRoll
 from nsbu_cli.actions.steps.call_updates import outcome_words, terms_words
 from nsbu_cli.rules.checks.harm import is_healable
+from nsbu_cli.rules.checks.lending import dice_to_lend
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.hit_points import can_regain_hp
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
@@ -210,6 +211,8 @@ def _power(effect: Effect, sheet: SeenSheet, look: Look) -> Document:
         power["with_half"] = any(Attempt.TAKE_HALF in rule.matters_to for rule in effect.rules)
     if effect.for_ == "ally":
         power["allies"] = [f.name for f in look.heroes.values() if _could_get(f, effect, sheet)]
+    if effect.lends:
+        power["dice"] = dice_to_lend(sheet, effect)
     # The ways out offer one that needs a die, with the best.
     is_offered = power.get("allies") != [] and not effect.needs_a_die
     return power | {"use": use if is_offered else None, "is_its_moment": effect.when in MOMENTS}

@@ -92,6 +92,5 @@ class Code(StrEnum):
     TOO_FAST = auto()
     UNAVAILABLE = auto()
     CANNOT_LISTEN = auto()
-    MISSING_EXTRA = auto()
     NOT_SHARED = auto()
     WEBHOOK_GONE = auto()

@@ -274,14 +274,6 @@ def test_sharing_afresh_during_a_request_loses_nothing(vic, chat):
     assert chat.texts == notes("One", "Two")
 
 
-def test_a_missing_extra_is_named_and_loses_nothing(vic, chat, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr("nsbu_cli.cli.courier.find_spec", lambda _: None)
-        assert ".[share]" in warnings_of(vic, "note One")[0]
-    vic.text("share")
-    assert chat.texts == notes("One")
-
-
 @pytest.mark.parametrize(
     ("status", "code", "state"), [(400, 50083, "archived"), (403, 160005, "locked")]
 )

@@ -215,3 +215,13 @@ def test_play_shows_what_others_roll(vic):
     vic.json("roll athletics 9 --faces 3 -c krull")
     play.sees("Krull", "Athletics 3")
     assert play.answers(PROMPT, "quit").status() == 0
+
+
+@pytest.mark.parametrize("answer", ["3", "classic"])
+def test_nsbu_alone_asks_the_game_and_says_how_to_start(nsbu, answer):
+    play = Terminal("").sees("Which game?", "3  classic").answers(PROMPT, answer)
+    play.sees("Three lines", "hero Jen", "jen stunts 6", "serve lan").answers(PROMPT, "hero Jen")
+    play.sees("classic · 0 turbo tokens").answers(PROMPT, "quit")
+    assert play.status() == 0
+    play = Terminal("").sees("Say who rolls what").answers(PROMPT, "quit")
+    assert play.status() == 0

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-CHANGING = {"id", "target", "time", "table", "format"}
+CHANGING = {"id", "target", "time", "table", "format", "call", "kept"}
 
 
 def masked(value):

@@ -1,4 +1,4 @@
-"""Keys that a user had before nsbu did."""
+"""Tables as earlier releases stored them, and keys that a user had before nsbu did."""
 
 import json
 import shutil
@@ -102,3 +102,15 @@ def test_a_table_stored_by_format_4_opens_whole(nsbu):
     for _ in nsbu.json("log")["entries"][:-10]:
         nsbu.text("undo")
     assert nsbu.sheets() == {}
+
+
+def test_calls_and_turns_are_stored_with_named_keys(nsbu):
+    nsbu.do(
+        "new-character Jen --attack axe=+5,1d8; villain Imp --ac 9; turns start; ask jen axe vs imp"
+    )
+    calls, turns = (
+        json.loads((nsbu.folder / f".nsbu/{f}.json").read_text()) for f in ("calls", "turns")
+    )
+    [row] = calls["rows"]
+    assert (row["name"], row["terms"]["dc"], row["terms"]["target"]["name"]) == ("Jen", 9, "Imp")
+    assert all("who" in place for place in turns["order"])

@@ -143,3 +143,16 @@ def test_a_calls_whole_note_is_in_sight(jo, visit):
     shown = visit("Jo").get_by_text(note).first
     expect(shown).to_be_in_viewport(ratio=1)
     assert shown.evaluate("(node) => node.scrollWidth <= node.clientWidth")
+
+
+def test_a_player_lends_a_die_and_doubles_their_tokens(jo, visit):
+    jo.do("edit liv --die drive=d10; gain 'Skill Die' -c liv; gain 'Double Explosion' -c liv")
+    liv = visit("Liv")
+    button(liv, "Use La Familia: Skill Die").click()
+    liv.get_by_label("Die to lend").select_option("drive")
+    liv.locator("#tray").get_by_role("button", name="Jo").click()
+    expect(liv.locator("#notice")).to_contain_text("for Jo")
+    has(jo.json("roll drive --faces 9 -c jo"), total=9)
+    jo.text("roll wits --faces 4,6,1 -c liv")
+    liv.locator("#tray").get_by_role("button", name="Double Explosion").click()
+    expect(liv.locator(".tokens b")).to_have_text("40")

@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -273,13 +271,3 @@ def test_serve_runs_beside_the_prompt(vic):
     links, roll = vic.play("serve --port 0", "dex 3")
     assert links.keys() == {"url", "stage_url", "key", "stage_key"}
     has(roll, character="Vic")
-
-
-@pytest.mark.parametrize("command", ["serve", "share"])
-def test_without_the_extra_the_install_command_is_given(command):
-    program = (
-        "import sys; sys.modules.update(httpx=None, uvicorn=None)\n"
-        "from nsbu_cli.__main__ import main; main()"
-    )
-    done = subprocess.run([sys.executable, "-c", program, command], capture_output=True, text=True)
-    assert (done.returncode, 'pip install ".[share]"' in done.stderr) == (1, True)

@@ -27,6 +27,7 @@ from nsbu_cli.rules.checks.invoking import (
     other_dice,
     with_die,
 )
+from nsbu_cli.rules.checks.lending import dice_to_lend, with_loan
 from nsbu_cli.rules.checks.resolver import open_roll
 from nsbu_cli.rules.hit_points import can_regain_hp, undergo
 from nsbu_cli.rules.sheets.damage_text import Defences
@@ -51,10 +52,10 @@ def invoke(
     *,
     character: Who = None,
     friend: Annotated[
-        str | None, Option("Who gets its tokens or healing.", "NAME", "for", Holds.CHARACTER)
+        str | None, Option("Who gets its tokens, healing or die.", "NAME", "for", Holds.CHARACTER)
     ] = None,
     using: Annotated[
-        str | None, Option("The die to try again on.", "DIE", holds=Holds.CHECK)
+        str | None, Option("The die to try again on, or to lend.", "DIE", holds=Holds.CHECK)
     ] = None,
     faces: Faces = None,
     seed: Seed = None,
@@ -78,17 +79,16 @@ def invoke(
         permissions.require_offered_alone(effect)
     if effect.gives_hp and friend is not None and ctx.find(friend) is seat:
         effect, friend = effect._replace(for_="self"), None
-    gifts = _give(ctx, seat, effect, friend)
-    effect = _with_named_die(
-        sheet, effect if friend is None else effect._replace(for_="ally"), using
-    )
+    die = _named_die(sheet, effect, using)
+    gifts = _give(ctx, seat, effect, friend, die)
+    effect = with_die(effect if friend is None else effect._replace(for_="ally"), die)
     with going_on(seat, faces, seed, keep_real) as (source, own):
         if needs_a_roll(effect):
             outcome = with_own_dice(ctx, invoke_on_roll(sheet, effect, source, own), faces)
             ctx.credit([seat.name], gifts)
             return keep(ctx, seat, outcome)._replace(gifts=gifts)
         changes = ctx.put(seat, invoke_by_itself(sheet, effect)), *gifts
-        advice = [reminder_of(effect)] if effect.text or not effect.gives_hp else []
+        advice = [reminder_of(effect)] if effect.text or not effect.has_gifts else []
         if effect.gives_hp:
             is_nsbus = faces is None or ctx.is_player
             changes, working = _heal(ctx, effect, changes, own if is_nsbus else source)
@@ -105,7 +105,7 @@ def _heal(
     seats = [ctx.roster.in_file(change.character.path.name) for change in changes]
     if seats[0].sheet.is_at_zero:
         raise Refusal(f"{seats[0].name} is at 0 hit points, and cannot.", Code.CANNOT_ACT)
-    reached = seats[1:] if effect.for_ == "ally" else seats
+    reached = seats if effect.is_for_its_holder else seats[1:]
     hurt = [seat for seat in reached if can_regain_hp(seat.sheet)]
     if not hurt:
         whom = "Nobody has" if reached[1:] else f"{reached[0].name} has no"
@@ -137,7 +137,9 @@ def _invoker(ctx: Context, character: Who, name: str) -> Seat:
     return last_roller(ctx, character)
 
 
-def _give(ctx: Context, holder: Seat, effect: Effect, friend: str | None) -> tuple[Change, ...]:
+def _give(
+    ctx: Context, holder: Seat, effect: Effect, friend: str | None, die: str | None
+) -> tuple[Change, ...]:
     """Draft what others get from it."""
     side = ctx.roster.villains if holder.sheet.villain else ctx.roster.present
     others = [seat for seat in side if seat is not holder]
@@ -149,11 +151,14 @@ def _give(ctx: Context, holder: Seat, effect: Effect, friend: str | None) -> tup
         raise Refusal(Wording(message, effect=effect.name, names=names), Code.WHO)
     elif effect.for_ == "self":
         return ()
-    return tuple(ctx.put(seat, with_gifts(effect, holder.sheet, seat.sheet)) for seat in others)
+    gifted = {seat: with_gifts(effect, holder.sheet, seat.sheet) for seat in others}
+    if effect.lends and die:
+        gifted = {s: with_loan(sheet, die, holder.sheet, holder.who) for s, sheet in gifted.items()}
+    return tuple(ctx.put(seat, sheet) for seat, sheet in gifted.items())
 
 
 def _chosen(ctx: Context, holder: Seat, effect: Effect, name: str) -> Seat:
-    if not effect.has_gifts or effect.for_ == "everyone":
+    if not effect.has_gifts or effect.for_ in ("everyone", "others"):
         cause = "is for everyone" if effect.has_gifts else "gives neither tokens nor healing"
         raise Refusal(f"{effect.name} {cause}, so name nobody.", Code.DOES_NOT_APPLY)
     if ctx.is_player and effect.for_ != "ally":
@@ -167,15 +172,18 @@ def _chosen(ctx: Context, holder: Seat, effect: Effect, name: str) -> Seat:
     return seat
 
 
-def _with_named_die(sheet: Sheet, effect: Effect, using: str | None) -> Effect:
-    if not effect.needs_a_die:
+def _named_die(sheet: Sheet, effect: Effect, using: str | None) -> str | None:
+    """The die to try again on, or to lend."""
+    if not (effect.needs_a_die or effect.lends):
         if using is not None:
             raise Refusal(f"{effect.name} takes no other die.", Code.DOES_NOT_APPLY)
-        return effect
-    dice, die = other_dice(sheet, open_roll(sheet)), using and find_die(sheet, using)
-    if die not in dice:
-        message = "{effect} is on another die. Say which with {using}: {dice}."
+        return None
+    dice = dice_to_lend(sheet, effect) if effect.lends else other_dice(sheet, open_roll(sheet))
+    if using is None and len(dice) == 1:
+        return dice[0]
+    if (die := using and find_die(sheet, using)) not in dice:
+        message = "{effect} needs a die. Say which with {using}: {dice}."
         raise Refusal(
             Wording(message, effect=effect.name, dice=listed(dice, "or")), Code.NEEDS_SKILL
         )
-    return with_die(effect, die)
+    return die

@@ -18,7 +18,7 @@ from nsbu_cli.rules.checks.invoking import (
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.effect_terms import Timing
-from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
+from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, RARE_MOMENTS, Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.table.roster import Roster
@@ -33,7 +33,7 @@ DC_IS_HIDDEN = "The DC is hidden until everyone has rolled. Tokens and abilities
 
 def is_fair(effect: Effect) -> bool:
     """Whether a player may invoke it. Tokens or healing without limit are the GM's to give."""
-    is_earned = effect.for_ == "ally" and effect.when == "pass"
+    is_earned = (effect.for_ == "ally" and effect.when == "pass") or effect.when in RARE_MOMENTS
     return effect.uses is not None or is_earned or not effect.has_gifts
 
 

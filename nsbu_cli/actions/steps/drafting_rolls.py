@@ -10,6 +10,7 @@ from nsbu_cli.actions.steps.follow_ups import after_a_roll
 from nsbu_cli.actions.steps.turn_updates import follow_roll, order_of
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
 from nsbu_cli.rules.checks.contests import are_sides, settle
+from nsbu_cli.rules.checks.lending import grown_by
 from nsbu_cli.rules.checks.resolver import Outcome, record_of, standing_outcome, strike, with_roll
 from nsbu_cli.rules.checks.tokens import purse_for
 from nsbu_cli.rules.checks.verdict import verdict_on
@@ -112,6 +113,10 @@ def keep_all(ctx: Context, outcomes: Mapping[Seat, Outcome]) -> dict[Seat, RollR
         if record.call:
             follow_answer(draft, seat, outcome.roll, record)
         kept[seat] = outcome, record
+    for roll in (outcome.roll for outcome in outcomes.values()):
+        lender = ctx.roster.by_who.get(roll.lender) if roll.lender and roll.chain[1:] else None
+        if lender and not lender.problem:
+            draft.put(lender, grown_by(roll, draft.sheet_of(lender)))
     hidden = {row.call for row in draft.calls.waiting if row.hides_dc}
     for seat, (outcome, record) in kept.items():
         kept[seat] = outcome._replace(sheet=draft.sheet_of(seat)), record

@@ -8,11 +8,14 @@ from nsbu_cli.words.options import Option
 
 
 def new_character(run: Run) -> None:
-    if "name" not in run.request.values:
-        from nsbu_cli.cli.interview import interview
+    if "name" in run.request.values:
+        run.carry_out()
+        return
+    from nsbu_cli.cli.interview import interview
+    from nsbu_cli.views.terminal.sheets import first_steps_view
 
-        run.request = run.request.giving(**interview(run))
-    run.carry_out()
+    hero = run.carry_out(run.request.giving(**interview(run)))
+    run.screen.show(first_steps_view(hero, run.screen))
 
 
 def party(

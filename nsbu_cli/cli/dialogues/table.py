@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from nsbu_cli.actions.machinery.context import Door
 from nsbu_cli.actions.machinery.options import Who
-from nsbu_cli.cli.courier import Courier, missing_extra, need_httpx, send_to_chat
+from nsbu_cli.cli.courier import Courier, send_to_chat
 from nsbu_cli.cli.output import print_aside, print_json
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.run import Run
@@ -94,11 +94,9 @@ def serve(
     Examples:
         nsbu serve --lan
     """
-    try:
-        from nsbu_cli.web.server import Server
-        from nsbu_cli.web.taps import Host
-    except ImportError:
-        raise missing_extra() from None
+    from nsbu_cli.web.server import Server
+    from nsbu_cli.web.taps import Host
+
     sitting = run.sitting
     if sitting.server and (lan or port is not None or url or new_keys or no_join or real_dice):
         raise Refusal("The table is being served already. To change how, quit and start again.")
@@ -138,7 +136,6 @@ def share(
 
     if url and (off or " " in url.strip()):
         raise Misuse("Give one URL, or --off.")
-    need_httpx()
     box = Outbox(run.folder)
     if off:
         box.stop()

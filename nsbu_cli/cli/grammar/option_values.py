@@ -19,28 +19,27 @@ from nsbu_cli.words.options import Holds, Value
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 
+# Patterns are left to compile when they are first used, since a plain roll needs none.
+_NUMERIC = r"[+-]?d?[0-9]"
 TERM = r"(?:[0-9]*+[dD][0-9][0-9a-zA-Z]*+|[0-9]++)"
-_NUMERIC = re.compile(r"[+-]?d?[0-9]")
 TYPE = rf"(?:magical )?(?:{'|'.join(DAMAGE_TYPES)})(?: magical)?"
 _SUM = rf"{TERM}(?: {TYPE})?(?: ?[+-] ?{TERM}(?: {TYPE})?)*"
-_DAMAGE = re.compile(rf"{_SUM},? ")
-_ATTACK = re.compile(
+_DAMAGE = rf"{_SUM},? "
+_ATTACK = (
     rf"[^\s=]+[= ]([a-z-]+[,= ]+){{0,5}}[+-]?[0-9]+[, ]+{_SUM}(?:[, ]+(?:ranged|no[ -]half))?,? "
 )
 _FEATURE = "sneak attack|divine smite|smite"
 _EXTRA = (
-    re.compile(rf"(?:extra|{_FEATURE})(?: damage)?(?: for| of|:)? \+?({_SUM})(?: damage)?,? "),
-    re.compile(rf"(?:\+ ?|plus |add )({_SUM}) (?:damage|dmg),? "),
-    re.compile(
-        rf"(?:\+ ?|plus |(?=[0-9]*d))({_SUM}) (?:extra|more|bonus|{_FEATURE})(?: damage)?,? "
-    ),
+    rf"(?:extra|{_FEATURE})(?: damage)?(?: for| of|:)? \+?({_SUM})(?: damage)?,? ",
+    rf"(?:\+ ?|plus |add )({_SUM}) (?:damage|dmg),? ",
+    (rf"(?:\+ ?|plus |(?=[0-9]*d))({_SUM}) (?:extra|more|bonus|{_FEATURE})(?: damage)?,? "),
 )
 _DEFENCE = rf"(?:nonmagical[ -])?(?:{'|'.join([*DAMAGE_TYPES, *CONDITIONS])}|all|none)"
-_DEFENCES = re.compile(rf"{_DEFENCE}(?:, ?{_DEFENCE})*,? ")
+_DEFENCES = rf"{_DEFENCE}(?:, ?{_DEFENCE})*,? "
 _ROUNDS_IN = {"round": 1, "minute": 10, "min": 10, "hour": 600}
-_DURATION = re.compile(rf"(?:([0-9]{{1,9}}) |one |an? )?({'|'.join(_ROUNDS_IN)})s?,? (?![0-9])")
-_SIX_NUMBERS = re.compile(r"([+-]?[0-9]+ ){6}")
-_DIE = re.compile(r"(d[0-9]+)(?:'?s)?")
+_DURATION = rf"(?:([0-9]{{1,9}}) |one |an? )?({'|'.join(_ROUNDS_IN)})s?,? (?![0-9])"
+_SIX_NUMBERS = r"([+-]?[0-9]+ ){6}"
+_DIE = r"(d[0-9]+)(?:'?s)?"
 _EVERY_DIE = ("all", "everything", "everywhere", "all-skills", "every-skill", "across-the-board")
 _MOST_WORDS = 24
 
@@ -68,9 +67,9 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
             lengths = [n for n in (3, 2, 1) if slug(" ".join(words[:n])) in choices]
             return min(lengths, default=int(bool(nearest(first, own_spellings(choices), 0.8))))
         case Holds.ATTACK:
-            return _length(_ATTACK.match(text.lower())) or int("=" in first)
+            return _length(re.match(_ATTACK, text.lower())) or int("=" in first)
         case Holds.TYPES:
-            return _length(_DEFENCES.match(text.lower())) or int("," in first)
+            return _length(re.match(_DEFENCES, text.lower())) or int("," in first)
         case Holds.LISTING:
             listed = (
                 name for game in GAMES.values() for name in catalogue_named(game.catalogue).listings
@@ -80,7 +79,7 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
             return damage_length(words)
         case Holds.LIST:
             return int("," in words[0])
-        case Holds.SCORES if _SIX_NUMBERS.match(text):
+        case Holds.SCORES if re.match(_SIX_NUMBERS, text):
             return 6
         case Holds.DIE if first == "all":
             return 1
@@ -89,22 +88,22 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
     is_numeric = holds in (Holds.DIE, Holds.SCORES) or any(
         kind in (int, Sequence[int]) for kind in value.types
     )
-    return int(is_numeric and bool(_NUMERIC.match(with_plain_minus(first))))
+    return int(is_numeric and bool(re.match(_NUMERIC, with_plain_minus(first))))
 
 
 def damage_length(words: Sequence[str]) -> int:
-    return _length(_DAMAGE.match(_as_text(words)))
+    return _length(re.match(_DAMAGE, _as_text(words)))
 
 
 def extra_damage(words: Sequence[str]) -> tuple[str, int]:
     """'sneak attack 2d6' or '+2d6 damage', and how many words that took."""
-    found = next(filter(None, (each.match(_as_text(words)) for each in _EXTRA)), None)
+    found = next(filter(None, (re.match(each, _as_text(words)) for each in _EXTRA)), None)
     return found[1] if found else "", _length(found)
 
 
 def duration(words: Sequence[str]) -> tuple[str, int]:
     """'1 minute' in rounds, and how many words that took."""
-    found = _DURATION.match(_as_text(words))
+    found = re.match(_DURATION, _as_text(words))
     return str(int(found[1] or 1) * _ROUNDS_IN[found[2]]) if found else "", _length(found)
 
 
@@ -120,7 +119,7 @@ def _length(found: re.Match[str] | None) -> int:
 def dice_sizes(words: Sequence[str], roster: Callable[[], Roster]) -> tuple[list[str], int]:
     """'fight d8, d6 in tough' as settings, and how many words those took. A lone d8 is for all."""
     said = [word.lower().strip(",()") for word in takewhile(lambda w: not is_quoted(w), words)]
-    if not any(_DIE.fullmatch(word.rpartition("=")[2]) for word in said[:3]):
+    if not any(re.fullmatch(_DIE, word.rpartition("=")[2]) for word in said[:3]):
         return [], 0
     names = {name for game in GAMES.values() for name in (*game.dice, *game.full_names.values())}
     names |= {name for seat in roster().playable for name in seat.sheet.all_dice}
@@ -134,7 +133,7 @@ def dice_sizes(words: Sequence[str], roster: Callable[[], Roster]) -> tuple[list
     while found := next(filter(None, (re.compile(p).match(text, at) for p in pairs)), None):
         die = "all" if slug(found["name"]) in _EVERY_DIE else found["name"]
         settings, at = [*settings, f"{die}={found['size']}"], found.end()
-    if not settings and (lone := _DIE.fullmatch(said[0])):
+    if not settings and (lone := re.fullmatch(_DIE, said[0])):
         return [f"all={lone[1]}"], 1
     return settings, len(text[:at].split())
 

@@ -79,6 +79,7 @@ SAYINGS = (
     ("switch|change to? <who>", "use <who>"),
     ("rename <who> to|as <text>", "<who>: edit --name <text>"),
     ("play|playing|we're_playing|we_are_playing|use|switch <game> to? rule|game?", "game <game>"),
+    ("<opening>", "game <opening>"),
     ("set|change|start|new game|rule|system|table <game> to?", "game <game>"),
     # Their sheets.
     (
@@ -248,6 +249,10 @@ SAYINGS = (
     ("<self> stand|get_up|stand_up back? up? from_prone?", "<self>: lose <prone>"),
     ("use|activate <held> ability?", "invoke <held>"),
     ("use|activate <held> on|for <who>", "invoke <held> --for <who>"),
+    (
+        "<self> lend|loan <who> <check> die? to?",
+        "<self>: invoke <loan> --for <who> --using <check>",
+    ),
     (f"learn <effect> for <n> {_TOKEN}", "buy <effect> --cost <n>"),
     (f"learn <name> for <n> {_TOKEN} skill?", "buy <name> --kind skill --cost <n>"),
     ("buy new_skill|skill <name> for? <n> token?", "buy <name> --kind skill --cost <n>"),
@@ -347,6 +352,7 @@ GUESSES = (
     ("<effect> <check>?", "gain <effect> --on <check>"),
     ("<effect> turn end|start? next? until? of? is?", "gain <effect> --rounds 1"),
     ("<held>", "invoke <held>"),
+    ("<self> for|lend <who> <check> die?", "<self>: invoke <loans> --for <who> --using <check>"),
     (f"is|get|become <state> {_UNTIL}", "gain <state> --until <span>"),
     ("buy <name> tool <n>?", "buy <name> --kind tool --cost <n>"),
     ("<damage> damage|dmg|hurt|hit|take", "track hp -<damage>"),

@@ -356,6 +356,10 @@ def _if_listed(name: str) -> Callable[[Setting], list[str]]:
     return lambda at: [name] if is_whole_name(name, _catalogue(at)) else []
 
 
+def _loans(at: Setting) -> list[str]:
+    return [effect.name for sheet in at.sheets for effect in sheet.effects if effect.lends]
+
+
 def _known_effects(at: Setting) -> Spellings:
     """The catalogue's, and any that someone at the table has."""
     listed = {name for name, _ in _catalogue(at)}
@@ -371,6 +375,7 @@ def _levels(at: Setting) -> Spellings:
     return own_spellings(INJURY_LEVELS)
 
 
+_game = _matching("|".join(GAMES))
 _edge = _matching("(adv|dis)(?:antage|adv|advantage)?")
 SLOTS: dict[str, Slot] = {
     "who": _who,
@@ -392,7 +397,8 @@ SLOTS: dict[str, Slot] = {
     "grown": _grown,
     "wound": _wound,
     "each": _each,
-    "game": _matching("|".join(GAMES)),
+    "game": _game,
+    "opening": lambda words, at: () if at.roster.characters else _game(words, at),
     "span": _matching("scene|session|roll"),
     "check": _check,
     "theirs": lambda words, at: _check(words, at._replace(sheets=_everyone(at))),
@@ -422,6 +428,8 @@ CHOICES: dict[str, Callable[[Setting], list[str]]] = {
     "any": _all_checks,
     "bow": _only_ranged_attack,
     "armed": lambda at: ["vs"] if _has_attacks(at) else [],
+    "loans": _loans,
+    "loan": lambda at: [] if _loans(at)[1:] else _loans(at),
     "helped": _if_listed("Helped"),
     "prone": _if_listed("Prone"),
 }

@@ -16,7 +16,7 @@ from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.sheet_panel import status_line
-from nsbu_cli.views.terminal.turn_lines import turn_words
+from nsbu_cli.views.terminal.turn_lines import fight_rows
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import printable
 
@@ -105,6 +105,8 @@ class Bar:
 
 def _status(roster: Roster, sitting: Sitting, width: int) -> str:
     seat, turns = seat_meant(roster, None, sitting), order_of(roster, roster.turns)
-    status = status_line(seat.sheet, width) if seat else "No active character: type a name."
+    nobody = "No active character: type a name." if roster.characters else "Nobody is here yet."
+    status = status_line(seat.sheet, width) if seat else nobody
     calls = [call_line(call).plain for call in calls_at(roster) if call.waiting]
-    return "\n".join([*calls[:_MOST_CALLS], *([turn_words(turns)] if turns.order else []), status])
+    sheets = {each.name: each.sheet for each in roster.playable} if turns.order else {}
+    return "\n".join([*calls[:_MOST_CALLS], *fight_rows(turns, sheets, width), status])

@@ -21,6 +21,7 @@ from nsbu_cli.cli.play.bar import STYLES as BAR_STYLES
 from nsbu_cli.cli.play.bar import Bar, shown_for
 from nsbu_cli.cli.play.colouring import STYLES as WORD_STYLES
 from nsbu_cli.cli.play.next_words import suggestions
+from nsbu_cli.cli.play.welcome import Welcome
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.table.folder import RECORDS, find_folder
 from nsbu_cli.table.following import Follower
@@ -32,7 +33,6 @@ from nsbu_cli.words.errors import Refusal
 
 _NEWS_SECONDS = 0.2
 _MOST_NEWS = 30
-_WELCOME = "Type a check (dex 15), help or quit."
 
 
 def typed_lines(sitting: Sitting) -> Iterator[str]:
@@ -65,13 +65,16 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
     def listen() -> None:
         session.app.create_background_task(_show_news(follower, sitting))
 
-    print(_WELCOME)
+    welcome = Welcome(table, sitting)
+    welcome.open()
     while True:
         bar.open()
         try:
             text = session.prompt([("bold", "\nnsbu> ")], pre_run=listen)
             bar.follow(None)
             yield from text.splitlines()  # A paste has several.
+            with suppress(Refusal):  # The bar tells of a table that cannot be read.
+                welcome.follow()
         except KeyboardInterrupt:
             continue
         except EOFError:

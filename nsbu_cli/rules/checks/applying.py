@@ -128,12 +128,12 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
         sheet = sheet.holding(
             sheet.live_roll, effects=replacing(sheet, effect, kept), tokens=tokens
         )
-    return healed_by(effect, sheet) if may_heal else sheet
+    return bettered_by(effect, sheet) if may_heal else sheet
 
 
 def tokens_after(sheet: Sheet, effect: Effect) -> int:
     """The tokens held after one use of an effect."""
-    given = 0 if effect.for_ == "ally" else tokens_from(effect, sheet, sheet)
+    given = tokens_from(effect, sheet, sheet) if effect.is_for_its_holder else 0
     return min(sheet.tokens - effect.price + given, limits.TOKENS.high)
 
 
@@ -144,16 +144,21 @@ def tokens_from(effect: Effect, holder: Sheet, receiver: Sheet) -> int:
     return sum(term.rule.tokens(term, size, receiver.tokens) for term in effect.does)
 
 
-def healed_by(effect: Effect, sheet: Sheet) -> Sheet:
-    """The holder one injury better, if the effect heals them and there is something to heal."""
-    heals = effect.for_ != "ally" and any(rule.heals for rule in effect.rules)
-    return heal(sheet) if heals and is_healable(sheet) else sheet
+def bettered_by(effect: Effect, sheet: Sheet) -> Sheet:
+    """The holder with any healing and growth that the effect has for them."""
+    if not effect.is_for_its_holder:
+        return sheet
+    for grows in filter(None, (rule.grows for rule in effect.rules)):
+        sheet = sheet.holding(sheet.live_roll, dice={**sheet.dice, **grows(sheet.all_dice)})
+    return heal(sheet) if any(rule.heals for rule in effect.rules) and is_healable(sheet) else sheet
 
 
 def with_gifts(effect: Effect, holder: Sheet, friend: Sheet) -> Sheet:
-    """A friend with an effect's tokens and healing. As after an award, their roll stays open."""
+    """A friend with an effect's gifts. As after an award, their roll stays open."""
     tokens = min(friend.tokens + tokens_from(effect, holder, friend), limits.TOKENS.high)
-    return healed_by(effect._replace(for_="self"), friend.holding(friend.live_roll, tokens=tokens))
+    return bettered_by(
+        effect._replace(for_="self"), friend.holding(friend.live_roll, tokens=tokens)
+    )
 
 
 def not_its_moment(effect: Effect) -> Refusal:
@@ -166,6 +171,7 @@ def not_its_moment(effect: Effect) -> Refusal:
         "big-win": f"on a contest that is won by more than {_BIG_WIN}",
         "face-1": "on a roll that shows a 1",
         "face-20": "on a roll that shows a 20",
+        "double-blow-up": "on a roll that has blown up twice",
     }
     state = ""
     if effect.when in ARMED_BY:
@@ -187,6 +193,7 @@ def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
     """The unused effects that this roll gives a chance to invoke, such as on a natural 1."""
     faces = [] if roll.took_half else [f"face-{link.face}" for link in roll.chain]
     verdicts = ["pass"] if passed else []
+    verdicts += ["double-blow-up"] if roll.chain[2:] else []
     if passed and roll.against and roll.total - (roll.against.total or 0) > _BIG_WIN:
         verdicts.append("big-win")
 
@@ -216,6 +223,7 @@ def _matters(effect: Effect, declared: Declaration) -> bool:
 def _meets(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
     return (
         _matters(effect, declared)
+        and not (effect.lender and declared.secret)  # The lender's die would give it away.
         and not effect.has_timing(Timing.AFTER)
         and effect.touches(sheet.covering(declared.check))
         and not why_unusable(sheet, effect)

@@ -5,8 +5,8 @@ from nsbu_cli.rules.checks.amending import too_late_for_advantage, with_late_adv
 from nsbu_cli.rules.checks.applying import (
     as_applied,
     as_for,
+    bettered_by,
     closest_first,
-    healed_by,
     not_its_moment,
     reminders,
     used_once,
@@ -27,7 +27,7 @@ from nsbu_cli.rules.checks.setting_up import Setup, bonus_on
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.hit_points import can_regain_hp
 from nsbu_cli.rules.sheets.effect_terms import Timing, require_few_extra_dice
-from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
+from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect, read_effect
 from nsbu_cli.rules.sheets.roll import Link, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.words.codes import Code
@@ -83,10 +83,20 @@ def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSou
     else:
         roll = blow_up(with_last_face(roll, effect), sheet.ruleset, faces)
     outcome = judge(paid, roll)
-    after = healed_by(effect, outcome.sheet)
+    after = _restarted(bettered_by(effect, outcome.sheet), roll, effect)
     if any(rule.closes_roll for rule in effect.rules):
         after = after.changed(open_roll=None)
     return outcome._replace(sheet=after, new_dice=len(roll.chain) - standing, spent=effect.price)
+
+
+def _restarted(sheet: Sheet, roll: Roll, effect: Effect) -> Sheet:
+    die = roll.die_among(sheet.die_of)
+    for rule in (rule for rule in effect.rules if rule.restarts_at):
+        lasting = read_effect({"name": "Restarted", "does": rule.leaves, "on": die})
+        effects = [*(each for each in sheet.effects if each.key != lasting.key), lasting]
+        dice = {**sheet.dice, die: rule.restarts_at}
+        sheet = sheet.changed(open_roll=None, dice=dice, effects=effects)
+    return sheet
 
 
 def why_not_on(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | None:
@@ -100,6 +110,8 @@ def why_not_on(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | None:
         f"comes too late: {late}": late,
         "is for an attack that has hit": is_for_a_hit(effect)
         and (has_failed or not roll.is_attack),
+        "is for an open roll of one's own die": any(rule.restarts_at for rule in effect.rules)
+        and (roll.lender or roll.secret or roll.is_plain),
         "is for a roll that has failed": effect.needs_a_die and not has_failed,
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
@@ -155,6 +167,7 @@ def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> Setup:
     roll = roll.changed(rerolled_from=first_size, edge=edge, chain=())
     if die:
         roll = roll.changed(using=die, sheet_bonus=bonus_on(sheet, roll.check, die), is_plain=False)
+        roll = roll.changed(lender=None)
         size, mastery = sheet.size_of(die), sheet.mastery_of(die)
     return Setup(roll, size, mastery, (), sheet, other_die)
 

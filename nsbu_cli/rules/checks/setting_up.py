@@ -44,8 +44,11 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
     die = _die_for(sheet, declared, effects)
     by_difficulty = declared.dc is None and rules.difficulties and not declared.takes_no_dc
     is_death_save = check == DEATH_SAVE and check not in sheet.checks
+    loans = [(e.lender, term.number) for e in effects for term in e.does if term.rule.is_borrowed]
+    lender, size = loans[0] if loans else (None, sheet.size_of(die))
     roll = Roll(
         check=check,
+        lender=lender,
         is_plain=die == PLAIN_D20,
         is_attack=check in sheet.attacks,
         is_death_save=is_death_save and sheet.needs_death_saves,
@@ -73,7 +76,7 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
     )
     if roll.is_doomed and (declared.takes_no_dc or roll.is_death_save):
         raise Refusal(f"{sheet.name} fails that with no roll.", Code.CANNOT_ACT)
-    setup = Setup(roll, sheet.size_of(die), sheet.mastery_of(die), declared.extra_dice, sheet)
+    setup = Setup(roll, size, sheet.mastery_of(die), declared.extra_dice, sheet)
     require_few_extra_dice(len(setup.all_extra_dice))
     return setup
 

@@ -28,6 +28,7 @@ _STRIKES = ("fight", "brawl", "weapons")
 FIFTH_EDITION = Ruleset(
     name="5e",
     title="Never Stop Blowing Up for Fifth Edition",
+    pitch="for D&D characters",
     dice=FrozenDict(
         {
             "str": "force",
@@ -61,6 +62,7 @@ FIFTH_EDITION = Ruleset(
 FLUX = Ruleset(
     name="flux",
     title="Flux",
+    pitch="a fan's variant, with stress and named difficulties",
     dice=FrozenDict(
         {
             "arcane": "magic",
@@ -115,6 +117,7 @@ FLUX = Ruleset(
 CLASSIC = Ruleset(
     name="classic",
     title="Never Stop Blowing Up",
+    pitch="the show's own game, an action film",
     dice=FrozenDict(
         {
             "stunts": "leaps, feats of daring",

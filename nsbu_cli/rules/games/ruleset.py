@@ -57,6 +57,7 @@ class Ruleset(NamedTuple):
 
     name: str
     title: str
+    pitch: str  # For a GM who has yet to pick a game.
     dice: Mapping[str, str]  # Each die, and what it is for.
 
     # The settings that house rules may change.

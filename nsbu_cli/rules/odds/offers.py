@@ -82,7 +82,7 @@ def _by_effects(outcome: Outcome, target: int, steps: int) -> Iterator[Offer]:
 
 def _is_helpful(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     is_to_hand = effect.when != "always" and effect.uses_left != 0
-    if effect.for_ == "ally" or any(rule.closes_roll for rule in effect.rules):
+    if not effect.is_for_its_holder or any(rule.closes_roll for rule in effect.rules):
         return False
     if not (is_to_hand and effect.touches(sheet.covering(roll.check))):
         return False

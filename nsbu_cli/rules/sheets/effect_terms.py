@@ -9,7 +9,7 @@ from enum import Enum, auto
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
-from nsbu_cli.rules.games.ladder import next_size
+from nsbu_cli.rules.games.ladder import SMALLEST, die_size, next_size
 from nsbu_cli.rules.sheets.damage_text import read_damage, read_defence
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -132,6 +132,7 @@ _NOTHING = Syntax(_read_nothing, lambda term: "")
 _SHIFT = Syntax(_read_shift, lambda term: f"{term.number:+}")
 _NUMBER_OR_DICE = Syntax(_read_bonus, _write_bonus)
 _A_DIE = Syntax(lambda kind, text: Term(kind, die=valid_slug(text or "?")), lambda term: term.die)
+_A_SIZE = Syntax(lambda kind, text: Term(kind, die_size(text)), lambda term: f"d{term.number}")
 _DAMAGE = Syntax(lambda kind, text: Term(kind, text=read_damage(text)), lambda term: term.text)
 _A_TYPE = Syntax(_read_type, lambda term: term.text)
 
@@ -161,6 +162,7 @@ class TermRule(NamedTuple):
     swaps_die: bool = False  # The check, or its reroll, is on the die that the term names.
     needs_a_die: bool = False  # The player names it when invoking, and only after a failure.
     sets_foes_check: bool = False  # The foe meets it with the check that the term names.
+    is_borrowed: bool = False  # The check starts on a die of the term's size, which is a friend's.
     takes_half: bool = False
     die_to_halve: Callable[[int], int] | None = None  # From the size of the check's die.
 
@@ -189,6 +191,10 @@ class TermRule(NamedTuple):
     tokens: Callable[[Term, int, int], int] = lambda term, size, held: 0
     heals: bool = False
     gives_hp: bool = False
+    grows: Callable[[Mapping[str, int]], dict[str, int]] | None = None  # The dice that it changes.
+    restarts_at: int | None = None  # The new size of the die that was rolled.
+    leaves: str | None = None  # A term that this die then has for good.
+    lends: bool = False  # One of its holder's dice, for a friend's next roll of it.
 
     @property
     def is_for_attacks(self) -> bool:
@@ -205,7 +211,12 @@ class TermRule(NamedTuple):
         return self.timing is Timing.BEFORE or bool(self.edge or self.rerolls or self.last_face)
 
 
+def _smallest_grown(dice: Mapping[str, int]) -> dict[str, int]:
+    return {die: next_size(size) for die, size in dice.items() if size == min(dice.values())}
+
+
 _passive = partial(TermRule, timing=Timing.BY_ITSELF, matters_to=())
+_gift = partial(TermRule, timing=Timing.BY_ITSELF, may_be_always=False, needs_a_limit=True)
 
 TERM_RULES = {
     "dc": TermRule(_SHIFT, means=_easier_or_harder, dc=lambda term: term.number),
@@ -221,13 +232,10 @@ TERM_RULES = {
         matters_to=tuple(Attempt),
         earnings=lambda term: term.number,
     ),
-    "tokens": TermRule(
+    "tokens": _gift(
         _number_in(limits.PRICE),
         means=lambda term: f"gives {counted(term.number, 'token')}",
-        timing=Timing.BY_ITSELF,
-        may_be_always=False,
         may_rescue=True,
-        needs_a_limit=True,
         tokens=lambda term, size, held: term.number,
     ),
     "help-price": TermRule(
@@ -268,13 +276,7 @@ TERM_RULES = {
         matters_to=(Attempt.TAKE_HALF,),
         die_to_halve=next_size,
     ),
-    "heal": TermRule(
-        means="heals an injury",
-        timing=Timing.BY_ITSELF,
-        may_be_always=False,
-        needs_a_limit=True,
-        heals=True,
-    ),
+    "heal": _gift(means="heals an injury", heals=True),
     "add-die": TermRule(
         _A_DIE, means="add your {value} die", extra_dice=lambda term, sizes: (sizes[term.die],)
     ),
@@ -315,13 +317,23 @@ TERM_RULES = {
         closes_roll=True,
         tokens=lambda term, size, held: size // 2,
     ),
-    "top-up": TermRule(
+    "top-up": _gift(
         _number_in(limits.PRICE),
         means="your tokens rise to {value}",
-        timing=Timing.BY_ITSELF,
-        may_be_always=False,
-        needs_a_limit=True,
         tokens=lambda term, size, held: max(0, term.number - held),
+    ),
+    "double-tokens": _gift(means="your tokens double", tokens=lambda term, size, held: held),
+    "grow-smallest": _gift(means="the smallest dice grow", grows=_smallest_grown),
+    "lend-die": _gift(means="a friend's next roll is with your die", matters_to=(), lends=True),
+    "borrowed": TermRule(
+        _A_SIZE, means="roll a friend's {value}", timing=Timing.BEFORE, is_borrowed=True
+    ),
+    "restart-die": TermRule(
+        means=f"that die goes back to a d{SMALLEST}, with advantage for good",
+        timing=Timing.AFTER,
+        may_be_always=False,
+        restarts_at=SMALLEST,
+        leaves="advantage",
     ),
     "close-roll": TermRule(
         means="ends the roll", timing=Timing.AFTER, may_be_always=False, closes_roll=True
@@ -335,15 +347,7 @@ TERM_RULES = {
         may_be_always=False,
         is_fragile=True,
     ),
-    "hp": TermRule(
-        _DAMAGE,
-        means="heals {value} hp",
-        timing=Timing.BY_ITSELF,
-        matters_to=(),
-        may_be_always=False,
-        needs_a_limit=True,
-        gives_hp=True,
-    ),
+    "hp": _gift(_DAMAGE, means="heals {value} hp", matters_to=(), gives_hp=True),
     "resist": _passive(_A_TYPE, means="halves {value} damage", resists=True),
     "no-attacks": _passive(means="cannot attack", bars_attacks=True),
     "foes-advantage": _passive(means="attackers have advantage", to_foes="advantage"),
@@ -367,6 +371,10 @@ def read_term(typed: str) -> Term:
         if word in (kind, rule.short):
             return rule.value.read(kind, value)._replace(only=only)
     raise unknown(word, own_spellings(TERM_RULES), "term")
+
+
+def borrowed(size: int) -> Term:
+    return Term("borrowed", size)
 
 
 def read_dice(typed: str) -> tuple[int, ...] | None:

@@ -15,13 +15,14 @@ from nsbu_cli.words.values import comma_list, switch, whole_number
 
 EFFECT_KINDS = ("ability", "tool", "condition")
 ARMED_BY = ("after-blow-up", "after-injury")
-MOMENTS = ("pass", "big-win", "face-1", "face-20")
+RARE_MOMENTS = ("face-20", "double-blow-up")
+MOMENTS = ("pass", "big-win", "face-1", *RARE_MOMENTS)
 WHENS = ("always", "invoked", *ARMED_BY, "scene-end", *MOMENTS)
 PERIODS = ("scene", "session", "short-rest", "long-rest")
 EXPIRIES = ("roll", *PERIODS)
 GROUPS_OF_CHECKS = ("saves", "checks", "attacks")
-_TIMING = ("rounds", "ends_in_round", "ends_on_turn_of")
-TARGETS = ("self", "ally", "everyone")
+_SELDOM = ("rounds", "ends_in_round", "ends_on_turn_of", "lender")
+TARGETS = ("self", "ally", "everyone", "others")
 
 
 class Effect(NamedTuple):
@@ -39,10 +40,11 @@ class Effect(NamedTuple):
     text: str | None = None
     used: int = 0
     armed: bool = False
-    for_: str = "self"  # Who gets its tokens and its healing.
+    for_: str = "self"  # Who gets its gifts.
     rounds: int | None = None  # How long it lasts, if it is given while turns run.
     ends_in_round: int | None = None
-    ends_on_turn_of: str | None = None  # As the history knows them.
+    ends_on_turn_of: str | None = None  # As the history knows them, like the next.
+    lender: str | None = None
 
     @property
     def rules(self) -> list[TermRule]:
@@ -82,8 +84,16 @@ class Effect(NamedTuple):
         return any(rule.needs_a_die for rule in self.rules)
 
     @property
+    def lends(self) -> bool:
+        return any(rule.lends for rule in self.rules)
+
+    @property
+    def is_for_its_holder(self) -> bool:
+        return self.for_ in ("self", "everyone")
+
+    @property
     def has_gifts(self) -> bool:
-        """Whether it gives tokens or healing, which could go to someone else."""
+        """Whether it gives tokens, healing or dice, which could go to someone else."""
         return any(rule.needs_a_limit for rule in self.rules)
 
     @property
@@ -126,7 +136,7 @@ class Effect(NamedTuple):
 
     def in_full(self) -> dict[str, Any]:
         values = {key.removesuffix("_"): value for key, value in self._asdict().items()}
-        values = {key: value for key, value in values.items() if value or key not in _TIMING}
+        values = {key: value for key, value in values.items() if value or key not in _SELDOM}
         return values | {"does": [*map(str, self.does)], "on": [*self.on]}
 
 
@@ -183,6 +193,10 @@ def read_effect(given: object) -> Effect:
     effect = effect._replace(when=effect.when or effect.usual_when)
     if effect.for_ != "self" and not (effect.has_gifts and effect.when in ("invoked", *MOMENTS)):
         raise Refusal("'for' is for an effect that is invoked, and gives tokens or heals")
+    if effect.lends and effect.for_ != "ally":
+        raise Refusal("a die is lent to a friend, so 'for' must be ally")
+    if any(rule.is_borrowed for rule in effect.rules) != bool(effect.lender):
+        raise Refusal("a borrowed die comes only from a 'lender'")
     return effect
 
 
@@ -225,5 +239,6 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "rounds": partial(whole_number, span=limits.ROUNDS),
     "ends_in_round": partial(whole_number, span=limits.COUNTER),
     "ends_on_turn_of": plain_text,
+    "lender": plain_text,
     "for_": exact_names(own_spellings(TARGETS), "target"),
 }

@@ -71,7 +71,7 @@ class Applied(NamedTuple):
 
 
 class Declaration(NamedTuple):
-    """What is said before the throw. A call stores it as a list, so a new field goes last."""
+    """What is said before the throw. Format 3 stored it as a list, so a new field goes last."""
 
     check: str = ""
     dc: int | None = None
@@ -171,6 +171,7 @@ class Roll(BaseModel):
     note: str | None = None
 
     using: str | None = None
+    lender: str | None = None  # Whose die it is, and so whose grows, if not the roller's.
     effects: tuple[Applied, ...] = ()
     halved: int = 0  # The full price of what has been bought at half price.
     rerolled_from: int | None = None  # The size of the die that the first chain began on.

@@ -60,6 +60,8 @@ def after_roll(roll: RollResult, screen: Screen) -> View:
 def after_injury(character: Character, screen: Screen, *, named: bool = False) -> View:
     sheet = character.sheet
     level = sheet.ruleset.injury(sheet.injury)
+    if level.fatal and sheet.villain:
+        return [Text(f"{sheet.name} is down.", BAD)]
     if level.fatal:
         first_aid = way_to_stabilize(sheet)._replace(character=character.handle)
         return [
@@ -67,12 +69,12 @@ def after_injury(character: Character, screen: Screen, *, named: bool = False) -
             *screen.step("Once first aid works", first_aid),
         ]
     view: View = []
-    if level.doubles_prices:
+    if level.doubles_prices and not sheet.villain:
         view.append(Text("Boosts to later rolls cost double."))
     if level.last_stand and sheet.ruleset.defense_skill:
         defense = sheet.ruleset.label(sheet.ruleset.defense_skill)
         view.append(Text(f"The next failed {defense} check is fatal.", BAD))
-    if not named:
+    if not (named or sheet.villain):
         naming = request("consequence", character.handle, text="a bad cut")
         view += screen.step("Name the wound", naming)
     return view

@@ -108,6 +108,7 @@ def aftermath(outcome: Outcome) -> Iterator[Text]:
             yield Text(f"Held back until reveal or the scene's end: {held}.", FIRE)
     elif roll.chain and roll.chain[0].size != roll.chain[-1].size:
         name = sheet.ruleset.label(roll.die_among(sheet.die_of))
+        name = "The lender's die" if roll.lender else name
         yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
     yield from harm_lines(outcome)
     yield from _damage_lines(outcome)

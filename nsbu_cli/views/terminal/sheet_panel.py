@@ -73,8 +73,8 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
     return view
 
 
-def villains_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
-    """About a line for each villain, since there may be dozens."""
+def brief_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
+    """About a line for each, since there may be dozens."""
     view: View = []
     for sheet in sheets:
         sizes = Counter(sheet.all_dice.values())
@@ -84,7 +84,8 @@ def villains_view(sheets: Sequence[Sheet], active: str | None, width: int) -> Vi
         ]
         dice.append(Text.assemble("else " if dice else "all ", die(usual)))
         cells = [
-            marked_name(sheet, active, BAD),
+            marked_name(sheet, active, BAD if sheet.villain else "bold"),
+            *([] if sheet.villain else [Text(sheet.rules)]),
             *condition(sheet),
             *map(Text, sheet.attacks),
             *dice,

@@ -20,12 +20,12 @@ from nsbu_cli.views.terminal.next_steps import advice_view, after_injury, choice
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.sheet_panel import (
     FINALE,
+    brief_view,
     changes_view,
     effect_line,
     party_view,
     sheet_view,
     standing_view,
-    villains_view,
 )
 from nsbu_cli.views.terminal.style import FIRE, QUIET, View, dotted, unbroken
 from nsbu_cli.views.terminal.turn_lines import turns_view
@@ -44,20 +44,19 @@ def active_view(character: Active, screen: Screen) -> View:
     return party_view([character.sheet], character.name, screen.width)
 
 
-@view.register(Newcomer)
-def arrival_view(character: Character, screen: Screen) -> View:
-    """A new character's sheet, where it is kept, and the first command to try."""
+@view.register
+def newcomer_view(character: Newcomer, screen: Screen) -> View:
+    return brief_view([character.sheet], None, screen.width) + _origin_view(character)
+
+
+def first_steps_view(character: Character, screen: Screen) -> View:
+    """Where a new character is kept, and the first command to try."""
     sheet = character.sheet
     check = easy_word("dex" if "dex" in sheet.die_of else next(iter(sheet.die_of)), sheet.spellings)
     first = request(
         "roll", character.handle, check=check, dc=None if sheet.ruleset.difficulties else 15
     )
-    return [
-        *character_view(character, screen),
-        *_origin_view(character),
-        unbroken(f"Saved as {character.path}", QUIET),
-        *screen.step("Try", first),
-    ]
+    return [unbroken(f"Saved as {character.path}", QUIET), *screen.step("Try", first)]
 
 
 @view.register
@@ -66,7 +65,7 @@ def table_view(party: Party, screen: Screen) -> View:
     shown = party_view(sheets, party.active, width) or screen.step(
         "Nobody is here yet", request("new_character")
     )
-    shown += villains_view([villain.sheet for villain in party.villains], party.active, width)
+    shown += brief_view([villain.sheet for villain in party.villains], party.active, width)
     shown += turns_view(party.turns, width) if party.turns.order else []
     shown += [Text.assemble(("Scene: ", QUIET), party.scene)] if party.scene else []
     shown += [*clocks_view(party.clocks, width), *map(call_line, party.calls)]
@@ -115,7 +114,7 @@ def injury_view(hurt: Injured, screen: Screen) -> View:
 
 @view.register
 def seated_view(made: Villains, screen: Screen) -> View:
-    shown = villains_view([each.character.sheet for each in made.changes], None, screen.width)
+    shown = brief_view([each.character.sheet for each in made.changes], None, screen.width)
     return shown + _origin_view(made.character) + advice_view(made.advice, screen)
 
 
@@ -138,7 +137,8 @@ def removal_view(removal: Removal, screen: Screen) -> View:
 @view.register
 def import_view(imported: Import, screen: Screen) -> View:
     if any(item.field == "character" for item in imported.changes[0].differences):
-        shown = arrival_view(imported.character, screen)
+        shown = character_view(imported.character, screen)
+        shown += first_steps_view(imported.character, screen)
     else:
         shown = changed_view(imported._replace(advice=()), screen)
     shown += [Text("Check these by hand:", FIRE)] if imported.advice else []

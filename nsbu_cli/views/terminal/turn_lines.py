@@ -1,9 +1,14 @@
 """The turn order."""
 
+from collections.abc import Mapping
+
 from rich.text import Text
 
 from nsbu_cli.actions.machinery.results import TurnOrder
+from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.style import FIRE, QUIET, flowed
+
+_MOST_ROWS = 3
 
 
 def turns_view(turns: TurnOrder, width: int) -> list[Text]:
@@ -12,11 +17,32 @@ def turns_view(turns: TurnOrder, width: int) -> list[Text]:
         return [Text("No turns are running.")]
     cells = []
     for name, total, can_act in turns.order:
-        cell = Text(f"▶ {name}", "bold reverse") if name == turns.current else Text(name)
-        cell.append("" if total is None else f" {total}", QUIET)
-        cells.append(cell if can_act else Text(f"({name})", QUIET))
-    return [Text(turn_words(turns), FIRE), *flowed(cells, width, gap=" · ")]
+        cell = Text.assemble((f"▶ {name}", "bold reverse") if name == turns.current else name)
+        cell.append("" if total is None else f" ({total})", QUIET)
+        cells.append(cell if can_act else Text(f"{name} (out)", QUIET))
+    return [Text(turn_words(turns), FIRE), *flowed(cells, width, gap=" → ")]
 
 
 def turn_words(turns: TurnOrder) -> str:
     return f"Round {turns.round} · {turns.current}'s turn"
+
+
+def fight_rows(turns: TurnOrder, sheets: Mapping[str, Sheet], width: int) -> list[str]:
+    """Who is up, and how everyone stands from that turn on, as far as fits."""
+    if not turns.order:
+        return []
+    names = [turn.name for turn in turns.order if turn.name in sheets]
+    first = names.index(turns.current) if turns.current in names else 0
+    cells = [Text(name + _health(sheets[name])) for name in (*names[first:], *names[:first])]
+    for shown in range(len(cells), -1, -1):
+        more = [Text(f"{len(cells) - shown} more")] if cells[shown:] else []
+        rows = flowed([*cells[:shown], *more], width, indent="", gap=" · ")
+        if len(rows) <= _MOST_ROWS:
+            break
+    return [turn_words(turns), *(row.plain for row in rows)]
+
+
+def _health(sheet: Sheet) -> str:
+    stress = f"{sheet.stress} stress" if sheet.stress else None
+    state = ", ".join(str(part) for part in (sheet.hp, sheet.injury, stress) if part is not None)
+    return f": {state}" if state else ""

@@ -124,10 +124,11 @@ const CONTENTS = {
   allies(hero, { body }) {
     const power = hero.powers.find((each) => each.name === body.name && each.use);
     const click = (name) => async (key) => {
-      if (await tap(key, "invoke", { ...body, for: name })) change({ tray: null, notice: { words: `${body.name}: done, for ${name}.` } });
+      if (await tap(key, "invoke", { ...body, for: name, using: byId("choices").querySelector("select")?.value })) change({ tray: null, notice: { words: `${body.name}: done, for ${name}.` } });
     };
     const button = (name) => guardedButton(JSON.stringify([body, name]), { class: "way-out", click: click(name) }, name);
-    return power && { title: `${power.name} for whom?`, facts: [body, power.allies], choices: () => power.allies.map(button) };
+    const diePicker = () => power.dice?.length > 1 && make("select", { "aria-label": "Die to lend" }, power.dice.map((die) => make("option", {}, die)));
+    return power && { title: `${power.name} for whom?`, facts: [body, power.allies], choices: () => [diePicker(), power.allies.map(button)] };
   },
   helped(_, { roll, seen }) {
     return { title: `${roll.character}'s ${roll.label}`, id: roll.id, show: (place) => showRoll(place, roll, seen) };

@@ -1,0 +1,104 @@
+"""The abilities of classic's suites that reach across the table, or change a die for good."""
+
+import pytest
+
+from tests.support.driver import has
+
+
+@pytest.fixture
+def crew(nsbu):
+    nsbu.seat("Jen", rules="classic", tokens=3, dice={"hot": "d20"})
+    nsbu.seat("Liv", rules="classic", tokens=5, dice={"tough": "d8", "drive": "d10", "hot": "d12"})
+    nsbu.do("use liv; villain Krull")
+    return nsbu
+
+
+def die(nsbu, who, skill):
+    return nsbu.json(f"show {who}")["dice"][skill]
+
+
+def test_a_friends_tough_is_on_the_holders_die_and_the_harm_and_token_are_the_friends(crew):
+    crew.do("gain 'La Familia: Tough'; ask jen tough 19; invoke tough --for jen")
+    roll = crew.json("answer jen --faces 8,3")
+    assert [link["die"] for link in roll["chain"]] == ["d8", "d10"]
+    has(roll, character="Jen", total=11, tokens=4, injury="superficial", die="d4")
+    has(crew.json("show liv"), tokens=5, injury=None)
+    assert die(crew, "liv", "tough") == "d10"
+    assert "no use" in crew.refused("invoke tough --for jen -c liv")
+    crew.text("undo")
+    assert die(crew, "liv", "tough") == "d8"
+
+
+def test_a_lent_die_waits_for_its_skill_and_is_for_one_roll(crew):
+    crew.do("gain 'Skill Die'")
+    assert "Say which with --using" in crew.refused("invoke skill die --for jen")
+    crew.play("liv lends jen her drive die")
+    lines = ("wits", "drive secret", "drive", "drive")
+    chains = [crew.json(f"roll {line} -c jen --faces 2")["chain"] for line in lines]
+    assert [chain[0]["die"] for chain in chains] == ["d4", "d4", "d10", "d4"]
+
+
+def test_a_spend_grows_the_lenders_die_and_leaves_their_roll_open(crew):
+    crew.do("gain 'Skill Die'; invoke skill die --for jen --using drive; roll wits 3 --faces 2")
+    crew.do("roll drive 12 --faces 9 -c jen; spend-tokens 1 --faces 5")
+    assert (die(crew, "liv", "drive"), die(crew, "jen", "drive")) == ("d12", "d4")
+    has(crew.json("spend-tokens 1 -c liv"), passed=True)
+
+
+def test_the_odds_and_the_preview_count_on_the_lent_die(crew):
+    crew.do("gain 'Skill Die'; invoke skill die --for jen --using drive")
+    has(crew.json("odds drive --dc 6 -c jen")["rows"][0], die="d10", chance="1/2")
+    assert crew.text("explain jen drive 6").endswith("50%\n")
+
+
+def test_a_retry_on_ones_own_die_grows_that_one(crew):
+    crew.do("gain 'Skill Die'; invoke skill die --for jen --using drive")
+    crew.do("gain 'The Ones: Reroll' -c jen; roll drive 9 --faces 1 -c jen")
+    crew.do("invoke reroll --using wits --faces 4,6,8,10,1")
+    assert (die(crew, "jen", "wits"), die(crew, "liv", "drive")) == ("d12", "d10")
+
+
+def test_with_two_ways_to_lend_the_gm_is_asked_which(crew):
+    crew.do("gain 'Skill Die'; gain 'La Familia: Tough'")
+    [answer] = crew.play("liv lends jen her tough die")
+    assert sum("La Familia" in line for line in answer["suggestions"]) == 2
+    crew.do("invoke tough --for jen")
+    assert "already" in crew.refused("invoke skill die --for jen --using tough")
+
+
+@pytest.mark.parametrize(("does", "says"), [("lend-die", "ally"), ("borrowed d20", "lender")])
+def test_a_loan_needs_a_lender_and_a_friend(crew, does, says):
+    assert says in crew.refused(f"gain Trick --does '{does}'")
+
+
+def test_hot_meets_one_attack_a_scene_and_can_injure(crew):
+    crew.do("gain 'Criminal Conspiracy: Hot'")
+    line = "roll brawl +9 vs liv tough hot -c krull --faces 2 --their-faces 3"
+    has(crew.json(line)["against"], using="hot", die="d12", injury="superficial")
+    assert "until the scene ends" in crew.refused(line)
+
+
+def test_double_explosion_doubles_tokens_once_after_two_blow_ups(crew):
+    crew.do("gain 'Double Explosion'; roll wits --faces 4,1")
+    assert "blown up twice" in crew.refused("invoke double explosion")
+    assert "nsbu invoke diesel" in crew.text("roll tech --faces 4,6,1")
+    has(crew.json("invoke double explosion"), tokens=10)
+    assert "no open roll" in crew.refused("invoke double explosion")
+
+
+def test_track_restart_trades_a_d20_for_a_d4_with_advantage(crew):
+    crew.do("use jen; gain 'Track Restart'; roll hot --faces 19")
+    assert "shows a 20" in crew.refused("invoke track restart")
+    crew.do("roll hot --faces 20,7; invoke track restart; end-session")
+    has(crew.json("roll hot --faces 1,3"), total=3, edge="advantage", die="d4")
+    assert "edge" not in crew.json("roll wits --faces 1")
+
+
+def test_group_explosion_grows_the_smallest_dice_of_the_other_heroes(crew):
+    crew.do('use jen; gain "Bustin\' Makes Me Feel Good: Group Explosion"; roll hot --faces 20,7')
+    crew.do("invoke group explosion")
+    sizes = [
+        sorted({*crew.json(f"show {who}")["dice"].values()}) for who in ("liv", "jen", "krull")
+    ]
+    assert sizes == [["d10", "d12", "d6", "d8"], ["d20", "d4"], ["d4"]]
+    assert "already met" in crew.refused("invoke group explosion")
