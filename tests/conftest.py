@@ -30,7 +30,8 @@ def own_world(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    for name in ("PYTHONUTF8", "PYTHONIOENCODING"):
+    # Without bytecode, each nsbu that a test starts would first compile all of itself.
+    for name in ("PYTHONUTF8", "PYTHONIOENCODING", "PYTHONDONTWRITEBYTECODE"):
         monkeypatch.delenv(name, raising=False)
     (tmp_path / "characters").mkdir()
     monkeypatch.chdir(tmp_path)

@@ -157,5 +157,6 @@ def test_every_suggested_command_runs_as_printed(monkeypatch, text, in_play):
         table.text(["injure", "--consequence", text, *at])
         assert "is rid of" in follow(run("heal" if in_play else ["heal", *at]))
         skill = f"{text.replace(';', '')}z"
-        made = table.text(["new-character", "Skilled", "--rules", "flux", "--skills", skill, *at])
+        making = ["new-character", "--rules", "flux", "--skills", skill, *at]
+        made = table.text(making, typed="Skilled\n\n")
         assert "vs DC" in follow(made)

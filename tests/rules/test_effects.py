@@ -206,7 +206,7 @@ def test_a_friend_helps_at_a_token_a_point(nsbu, name):
 
 def test_the_catalogue_is_whole(nsbu):
     classic = nsbu.json("effects --catalogue --rules classic")["effects"]
-    assert (len(classic), sum(bool(effect["does"]) for effect in classic)) == (64, 41)
+    assert (len(classic), sum(bool(effect["does"]) for effect in classic)) == (64, 47)
     assert len({effect["suite"] for effect in classic} - {None}) == 9
     assert len(nsbu.json("effects --catalogue")["effects"]) == 23
 

@@ -179,7 +179,7 @@ def test_a_button_that_would_be_refused_is_off(nsbu, visit):
     expect(button(phone, "Use Pills")).to_have_count(0)
     nsbu.text("injure")
     button(phone, "Use Pills").click()
-    expect(phone.locator("#notice")).to_contain_text("injury superficial → none")
+    expect(phone.locator("#notice")).to_contain_text("Injury superficial → none")
 
 
 def test_a_counter_takes_any_amount_as_one_change(vic, visit):
