@@ -8,16 +8,22 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# A whole Chromium draws its address bar as two more pages, which doubles the cost of a test.
+# This list replaces Playwright's own, so it repeats those that would reach for the network.
+OFF = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess"
+OFF += ",MediaRouter,DialMediaRouteProvider,Translate,OptimizationHints,HttpsUpgrades,PaintHolding"
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
 expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    installed = shutil.which("chromium") or shutil.which("chromium-browser")
+    installed = next(filter(None, map(shutil.which, BROWSERS)), None)
     with ExitStack() as running:
         try:
             playwright = running.enter_context(sync_playwright())
-            chromium = playwright.chromium.launch(executable_path=installed, args=QUIET)
+            flags = [*QUIET, f"--disable-features={OFF}"]
+            chromium = playwright.chromium.launch(executable_path=installed, args=flags)
         except Exception:  # Where its driver cannot start, Playwright raises just that.
             if os.environ.get("REQUIRE_BROWSER"):
                 raise
