@@ -7,11 +7,14 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-# A whole Chromium draws its address bar as two more pages, which doubles the cost of a test.
-# This list replaces Playwright's own, so it repeats those that would reach for the network.
-OFF = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess"
-OFF += ",MediaRouter,DialMediaRouteProvider,Translate,OptimizationHints,HttpsUpgrades,PaintHolding"
+FLAGS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--disable-quic",
+    # A whole Chromium draws its address bar as two more pages, which doubles the cost of a test.
+    # This list replaces Playwright's own, whose MediaRouter would search the local network.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "SpareRendererForSitePerProcess,MediaRouter,PaintHolding",
+]
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")
 expect.set_options(timeout=20_000)
 
@@ -22,8 +25,7 @@ def browser():
     with ExitStack() as running:
         try:
             playwright = running.enter_context(sync_playwright())
-            flags = [*QUIET, f"--disable-features={OFF}"]
-            chromium = playwright.chromium.launch(executable_path=installed, args=flags)
+            chromium = playwright.chromium.launch(executable_path=installed, args=FLAGS)
         except Exception:  # Where its driver cannot start, Playwright raises just that.
             if os.environ.get("REQUIRE_BROWSER"):
                 raise
