@@ -39,7 +39,9 @@ def test_a_new_hero_is_one_line(nsbu):
 
 
 def test_a_total_in_the_turn_order_is_not_part_of_a_name(nsbu):
-    nsbu.do("new-character Sera; villain Imp --count 2 --hp 3; roll initiative --faces 1 -c 'imp 1'")
+    nsbu.do(
+        "new-character Sera; villain Imp --count 2 --hp 3; roll initiative --faces 1 -c 'imp 1'"
+    )
     nsbu.do("roll initiative --faces 3 -c sera; roll initiative --faces 2 -c 'imp 2'; turns start")
     nsbu.text("track hp 0 -c 'imp 1'")
     assert nsbu.text("turns").splitlines()[1] == "  ▶ Sera (3) → Imp 2 (2) → Imp 1 (out)"

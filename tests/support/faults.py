@@ -1,9 +1,8 @@
-"""Strike at the Nth file operation of a command. As a script: faults.py N COMMAND... kills it."""
+"""Strike at the Nth file operation of a command."""
 
 import os
 import pathlib
 import signal
-import sys
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
@@ -11,6 +10,7 @@ OPERATIONS = [
     (os, "fsync"),
     *((pathlib.Path, name) for name in ("open", "replace", "unlink", "chmod")),
 ]
+_LIFELONG = ExitStack()
 
 
 @contextmanager
@@ -37,8 +37,6 @@ def striking(countdown, strike):
         yield struck
 
 
-if __name__ == "__main__":
-    from nsbu_cli.__main__ import main
-
-    with striking(int(sys.argv.pop(1)), lambda: os.kill(os.getpid(), signal.SIGKILL)):
-        main()
+def die_at(countdown):
+    """For the rest of this process."""
+    _LIFELONG.enter_context(striking(countdown, lambda: os.kill(os.getpid(), signal.SIGKILL)))

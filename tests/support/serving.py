@@ -1,12 +1,11 @@
 """A real `nsbu serve` on loopback, and a phone's requests to it."""
 
 import json
-import subprocess
 from contextlib import contextmanager
 
 import httpx
 
-from tests.support.driver import PROGRAM
+from tests.support.forking import start_nsbu
 
 
 class Served:
@@ -14,13 +13,9 @@ class Served:
         self.process = None
         self.client = httpx.Client(trust_env=False, timeout=20, verify=False)
 
-    def start(self, *options, program=PROGRAM):
+    def start(self, *options, first=""):
         port = [] if self.process is None else ["--port", str(self.port)]
-        self.process = subprocess.Popen(
-            [*program, "serve", "--json", "--port", "0", *port, *options],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
+        self.process = start_nsbu(["serve", "--json", "--port", "0", *port, *options], first)
         line = self.process.stdout.readline()
         assert line, self.stop()
         self.links = json.loads(line)

@@ -13,8 +13,9 @@ import pytest
 
 from nsbu_cli.table import table
 from nsbu_cli.table.lock import locked
-from tests.support.driver import PROGRAM, ROOT, has
+from tests.support.driver import PROGRAM, has
 from tests.support.faults import striking
+from tests.support.forking import start_nsbu
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits or modes")
 
@@ -86,13 +87,10 @@ def test_a_failing_file_operation(nsbu, change):
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_real_kill(nsbu, change):
     def attempt(step, line):
-        script = [
-            sys.executable,
-            ROOT / "tests" / "support" / "faults.py",
-            str(step),
-            *line.split(),
-        ]
-        return subprocess.run(script, capture_output=True).returncode == -signal.SIGKILL, None
+        dying = f"from tests.support.faults import die_at; die_at({step})"
+        process = start_nsbu(line.split(), dying)
+        process.communicate()
+        return process.poll() == -signal.SIGKILL, None
 
     strike_at_every_step(nsbu, change, attempt)
 

@@ -1,6 +1,5 @@
 """A request with an Idempotency-Key is done once, whatever befalls the server."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
@@ -19,13 +18,8 @@ HEAL = {"character": "Vic", "name": "hp", "by": 1}
 
 
 def patched(line):
-    """nsbu, after one line of Python that may use the module `performing`."""
-    start = "from nsbu_cli.__main__ import main; main()"
-    return [
-        sys.executable,
-        "-c",
-        f"from nsbu_cli.actions.machinery import performing\n{line}\n{start}",
-    ]
+    """A line of Python to run first, which may use the module `performing`."""
+    return f"from nsbu_cli.actions.machinery import performing\n{line}"
 
 
 @pytest.fixture
@@ -73,7 +67,7 @@ def test_a_kill_at_any_step_of_the_save(hp, served):
     was_saved = set()
     for step in count():
         served.stop()
-        served.start(program=patched(dying.format(step)))
+        served.start(first=patched(dying.format(step)))
         with suppress(httpx.TransportError):
             served.post("track", once=f"tap-{step}", **HEAL).raise_for_status()
             break
@@ -136,7 +130,7 @@ def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
 def test_trouble_that_will_not_pass_is_no_503(hp, served, fault, status):
     served.stop()
     served.start(
-        program=patched(f"def fail(*_, **__): raise {fault}\nperforming.Context.change = fail")
+        first=patched(f"def fail(*_, **__): raise {fault}\nperforming.Context.change = fail")
     )
     answer = served.post("track", once="tap", **HEAL)
     assert (answer.status_code, "Table-Refusal" in answer.headers) == (status, True)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -133,17 +132,16 @@ def test_a_phone_says_why_it_offers_nothing_yet(table, served, visit):
 
 
 AS_ON_WINDOWS = """
-import asyncio, mimetypes, runpy
+import asyncio, mimetypes
 for suffix in (".js", ".css", ".html", ".svg"):
     mimetypes.add_type("text/plain", suffix)
 asyncio.get_event_loop_policy().new_event_loop = None  # The platform's own loop is not to be used.
-runpy.run_module("nsbu_cli", run_name="__main__")
 """
 
 
 def test_the_pages_depend_on_neither_the_registry_nor_the_usual_loop(table, served):
     served.stop()
-    served.start(program=[sys.executable, "-c", AS_ON_WINDOWS])
+    served.start(first=AS_ON_WINDOWS)
     kinds = {
         "js": "text/javascript",
         "css": "text/css",

@@ -1,0 +1,55 @@
+"""A real nsbu process that starts at once, by forking one that has done its imports."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+
+from nsbu_cli.__main__ import main
+
+_SLOW_TO_IMPORT = ["nsbu_cli.cli.app", "nsbu_cli.referee", "nsbu_cli.web.server", "rich.console"]
+
+
+def start_nsbu(words, first=""):
+    """As `Popen` with both outputs piped. `first` is Python to run before the command."""
+    if "forkserver" in multiprocessing.get_all_start_methods():
+        return _Forked(words, first)
+    script = f"{first}\nfrom nsbu_cli.__main__ import main; main()"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-c", script, *words], **pipes)
+
+
+class _Forked:
+    def __init__(self, words, first):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([__name__, *_SLOW_TO_IMPORT])
+        readers, writers = zip(context.Pipe(False), context.Pipe(False), strict=True)
+        world = os.path.realpath("."), dict(os.environ)
+        self._process = context.Process(target=_run, args=(words, first, writers, *world))
+        self._process.start()
+        self.stdout, self.stderr = (os.fdopen(os.dup(end.fileno()), "rb") for end in readers)
+        for end in (*readers, *writers):
+            end.close()
+
+    def kill(self):
+        self._process.kill()
+
+    def poll(self):
+        return self._process.exitcode
+
+    def communicate(self):
+        outputs = self.stdout.read(), self.stderr.read()
+        self._process.join()
+        return outputs
+
+
+def _run(words, first, writers, folder, environment):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, end in enumerate(writers, 1):
+        os.dup2(end.fileno(), number)
+    sys.stdout, sys.stderr = (os.fdopen(number, "w") for number in (1, 2))
+    exec(first, {})
+    sys.argv = ["nsbu", *words]
+    main()
