@@ -48,11 +48,13 @@ def defences_of(sheet: Sheet) -> Defences:
     return Defences(resists, sheet.immune, sheet.vulnerable)
 
 
+def barring_attacks(sheet: Sheet) -> Effect | None:
+    return next((e for e in _held(sheet) if any(rule.bars_attacks for rule in e.rules)), None)
+
+
 def require_able_to_attack(sheet: Sheet) -> None:
-    for effect in _held(sheet):
-        if any(rule.bars_attacks for rule in effect.rules):
-            message = f"{sheet.name} cannot attack: {effect.name}."
-            raise Refusal(message, Code.CANNOT_ACT)
+    if effect := barring_attacks(sheet):
+        raise Refusal(f"{sheet.name} cannot attack: {effect.name}.", Code.CANNOT_ACT)
 
 
 def _held(sheet: Sheet) -> list[Effect]:

@@ -16,6 +16,9 @@ from nsbu_cli.views.lessons import how_to_play
 from nsbu_cli.views.phrases import effect_words
 from nsbu_cli.words import limits
 
+# What the form for a guest's own numbers starts with.
+_USUAL = {"score": 10, "level": 1, "hp": 10, "ac": 12, "weapon": "Sword", "hit": 2, "damage": "1d8"}
+
 
 def listings_payload(sheets: Iterable[SeenSheet]) -> Document:
     """What each ability does and costs, by name. Heroes and guests refer to these."""
@@ -35,6 +38,8 @@ def joining_payload(blank: SeenSheet) -> Document:
         "scores": [rules.label(die) for die in scored],
         "ready": _ready_heroes() if rules.name == BOOK_GAME else [],
         "fights": rules.has_hit_points,
+        "usual": _USUAL,
+        "training": ["proficient", "expertise"],
         "limits": {"score": limits.SCORE, "level": limits.LEVEL, "name": limits.NAME_LENGTH},
         "guide": how_to_play(rules),
         "checks": {check: rules.label(check) for check in rules.checks if scored},

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from nsbu_cli.actions.machinery.declaration import action_named
 from nsbu_cli.actions.machinery.results import Document
-from nsbu_cli.actions.players.call_chances import Asked
 from nsbu_cli.actions.players.on_stage import Show
-from nsbu_cli.actions.players.permissions import DC_IS_HIDDEN, use_now
+from nsbu_cli.actions.players.permissions import DC_IS_HIDDEN
 from nsbu_cli.actions.players.seen import sheet_for_players
 from nsbu_cli.actions.players.seen_types import (
     SeenAnswer,
@@ -20,19 +19,12 @@ from nsbu_cli.actions.players.seen_types import (
 )
 from nsbu_cli.actions.players.watching import Look, OpenRoll
 from nsbu_cli.actions.steps.call_updates import outcome_words, terms_words
-from nsbu_cli.rules.checks.harm import is_healable
-from nsbu_cli.rules.checks.lending import dice_to_lend
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.hit_points import can_regain_hp
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
-from nsbu_cli.rules.sheets.effect_terms import Attempt
-from nsbu_cli.rules.sheets.effects import MOMENTS, Effect
 from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 from nsbu_cli.views.alerts import alerts_of
 from nsbu_cli.views.choices import hit_choices, offer_choice, spend_choices
 from nsbu_cli.views.lessons import how_to_play, lessons_of
 from nsbu_cli.views.log_phrases import entry_lines
-from nsbu_cli.views.phrases import attack_words, effect_words, percent
 from nsbu_cli.views.story import (
     badges,
     conditions,
@@ -41,6 +33,7 @@ from nsbu_cli.views.story import (
     story_of,
     what_it_did,
 )
+from nsbu_cli.web.buttons import buttons_of
 from nsbu_cli.web.choosing import joining_payload, listings_payload, shop_payload
 from nsbu_cli.web.showings import recap_payload, showing_on_the_way, shown_roll
 from nsbu_cli.web.stage import stage_payload
@@ -126,22 +119,6 @@ def _call(call: SeenCall) -> Document:
     return call.as_json() | {"words": terms_words(call), "outcome": outcome_words(call)}
 
 
-def _asked(asked: Asked, sheet: SeenSheet) -> Document:
-    call, chance, total = asked
-    lead = "who has" if call.versus else "against"
-    return {
-        "id": call.id,
-        "check": call.check,
-        "edge": call.edge,
-        "has_foe": call.kind == "contest",
-        "needs_target": call.check in sheet.attacks and not call.versus,
-        "allows_half": call.edge != "disadvantage",
-        "note": call.note,
-        "words": terms_words(call) + ("" if total is None else f", {lead} {total}"),
-        "chance": None if chance is None else percent(chance),
-    }
-
-
 def _open_roll(roll: OpenRoll) -> Document:
     result = roll.result
     choices = spend_choices(result) + [offer_choice(result, offer) for offer in result.offers]
@@ -153,7 +130,8 @@ def _open_roll(roll: OpenRoll) -> Document:
     harm = harm_words(result.record, result.sheet)
     wait = DC_IS_HIDDEN if result.record.hides_dc else None
     told = {"harm_words": harm, "wait_words": wait, "lessons": dict(lessons_of(result))}
-    return shown_roll(result.record) | ways_out | told
+    closing = f"Paying closes your own {result.record.label} roll: you can spend no more on it."
+    return shown_roll(result.record) | ways_out | told | {"closing_words": closing}
 
 
 def _as_post(step: Request) -> Document:
@@ -166,59 +144,13 @@ def _as_post(step: Request) -> Document:
 
 
 def _hero(sheet: SeenSheet, look: Look) -> Document:
-    rules, roll = sheet.ruleset, look.rolls.get(sheet.name)
-    buttons = [
-        {
-            "check": check,
-            "label": rules.label(check),
-            "die": f"d{sheet.size_of(check)}",
-            "bonus": sheet.all_bonuses[check],
-            "is_die": check == die,
-        }
-        for check, die in sheet.die_of.items()
-        if check in sheet.check_bonuses
-    ]
-    attacks = [
-        each.as_json()
-        | {"check": name, "label": rules.label(name), "die": f"d{sheet.size_of(name)}"}
-        | {"words": attack_words(each)}
-        for name, each in sheet.attacks.items()
-    ]
-    return sheet_for_players(sheet) | {
+    roll = look.rolls.get(sheet.name)
+    return {
+        **sheet_for_players(sheet),
+        **buttons_of(sheet, look),
         "roll": roll and _open_roll(roll),
-        "call": _asked(look.asked[sheet.name], sheet) if sheet.name in look.asked else None,
         "shop": shop_payload(sheet, [hero for hero in look.heroes.values() if not hero.away]),
-        "buttons": buttons,
-        "attack_buttons": attacks,
-        "death_save": DEATH_SAVE if sheet.needs_death_saves else None,
-        "powers": [_power(effect, sheet, look) for effect in sheet.effects],
         "conditions": [condition._asdict() for condition in conditions(sheet)],
         "badges": [*badges(sheet)],
-        "difficulties": list(rules.difficulties),
-        "may_take_half": rules.may_take_half,
-        "can_act": sheet.can_act,
-        "is_down": sheet.is_dying or sheet.is_at_zero,
-        "words": rules.words._asdict(),
+        "words": sheet.ruleset.words._asdict(),
     }
-
-
-def _power(effect: Effect, sheet: SeenSheet, look: Look) -> Document:
-    power: Document = {"name": effect.name, "words": effect_words(effect)}
-    if (use := use_now(sheet, effect)) == "with":
-        checks = [check for check in sheet.die_of if effect.touches(sheet.covering(check))]
-        power |= {"price": effect.price, "checks": checks if effect.on else None}
-        power["needs_foe"] = any(rule.sets_foes_check for rule in effect.rules)
-        power["with_half"] = any(Attempt.TAKE_HALF in rule.matters_to for rule in effect.rules)
-    if effect.for_ == "ally":
-        power["allies"] = [f.name for f in look.heroes.values() if _could_get(f, effect, sheet)]
-    if effect.lends:
-        power["dice"] = dice_to_lend(sheet, effect)
-    # The ways out offer one that needs a die, with the best.
-    is_offered = power.get("allies") != [] and not effect.needs_a_die
-    return power | {"use": use if is_offered else None, "is_its_moment": effect.when in MOMENTS}
-
-
-def _could_get(hero: SeenSheet, effect: Effect, holder: SeenSheet) -> bool:
-    if effect.gives_hp:
-        return not hero.away and can_regain_hp(hero)
-    return not (hero.away or hero is holder) and (is_healable(hero) or not effect.only_heals)

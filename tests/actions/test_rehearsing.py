@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from nsbu_cli.actions.machinery.performing import perform, rehearsal_of, rehearse
+from nsbu_cli.actions.machinery.performing import perform, rehearse
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.requests import request
 
@@ -32,7 +32,7 @@ def test_a_rehearsal_takes_no_lock_and_writes_and_throws_nothing(vic, asked, mon
     before = every_file(vic.folder)
     monkeypatch.delattr("nsbu_cli.table.table.locked")
     monkeypatch.delattr(random.Random, "randint")
-    assert rehearse(asked, vic.folder).warnings == ()
+    assert rehearse(asked, vic.folder).result.warnings == ()
     assert every_file(vic.folder) == before
 
 
@@ -58,7 +58,7 @@ def test_it_is_refused_as_the_real_thing_is(vic, asked):
 
 def test_faces_run_out_where_nobody_can_be_asked(vic):
     with pytest.raises(Refusal, match="ran out"):
-        rehearsal_of(request("roll", check=["dex"], faces=[4]), vic.folder, can_ask=False)
+        rehearse(request("roll", check=["dex"], faces=[4]), vic.folder, can_ask=False)
 
 
 def test_dice_are_real_again_afterwards(vic):
@@ -71,6 +71,6 @@ def test_a_wound_that_a_terminal_would_ask_for_is_no_refusal(nsbu):
     nsbu.do("new-character Nyx --rules flux")
     while not perform(request("show"), nsbu.folder).sheet.is_dying:
         nsbu.do("injure")
-    assert not rehearse(request("stabilize"), nsbu.folder).sheet.is_dying
+    assert not rehearse(request("stabilize"), nsbu.folder).result.sheet.is_dying
     with pytest.raises(Refusal):
-        rehearsal_of(request("stabilize"), nsbu.folder, can_ask=False)
+        rehearse(request("stabilize"), nsbu.folder, can_ask=False)

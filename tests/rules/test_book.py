@@ -9,9 +9,9 @@ import pytest
 
 from nsbu_cli import Referee, Refusal
 from nsbu_cli.actions.machinery.context import Actor
-from nsbu_cli.actions.machinery.performing import perform, rehearsal_of
+from nsbu_cli.actions.machinery.performing import perform, rehearse
 from nsbu_cli.rules.book import pages
-from nsbu_cli.rules.book.finding import has_monster, monster_named, ready_heroes
+from nsbu_cli.rules.book.finding import monster_named, ready_heroes
 from nsbu_cli.views.previews import preview
 from nsbu_cli.words.requests import request
 from tests.support.driver import ROOT, has
@@ -141,13 +141,13 @@ def test_a_multiattack_is_of_its_own_attack_rolls(name, attacks):
     ],
 )
 def test_a_name_as_it_is_said(nsbu, typed, name):
-    assert has_monster(typed)
+    assert monster_named(typed)
     assert names(nsbu.json(f"villain {typed} --count 1")) == [f"{name} 1"]
 
 
 @pytest.mark.parametrize("typed", ["gob", "dragon", "rogue", "", "s", "goblin king", "👺goblin"])
 def test_only_a_whole_name_is_a_monster(typed):
-    assert not has_monster(typed)
+    assert monster_named(typed) is None
 
 
 def test_a_villain_of_that_name_comes_before_the_book(nsbu):
@@ -270,7 +270,7 @@ def test_a_preview_says_where_the_numbers_come_from(nsbu):
         (request("new_character", name="Pip", like="rogue"), "like the book's Rogue"),
         (request("book", name="dragon"), "Looks in the book for dragon"),
     ]:
-        assert said in preview(asked, rehearsal_of(asked, nsbu.folder))
+        assert said in preview(asked, rehearse(asked, nsbu.folder))
 
 
 @pytest.mark.parametrize("name", HEROES)

@@ -156,3 +156,9 @@ def test_a_player_lends_a_die_and_doubles_their_tokens(jo, visit):
     jo.text("roll wits --faces 4,6,1 -c liv")
     liv.locator("#tray").get_by_role("button", name="Double Explosion").click()
     expect(liv.locator(".tokens b")).to_have_text("40")
+
+
+def test_the_attacks_of_a_hero_who_cannot_attack_are_off(brann, served):
+    brann.text("gain Stunned -c brann")
+    assert [each["is_off"] for each in hero(served)["attack_buttons"]] == [True]
+    assert not any(each["is_off"] for each in hero(served)["buttons"])

@@ -49,12 +49,7 @@ class Rehearsal(NamedTuple):
     has_dice: bool  # Whether stand-in faces had a part in those.
 
 
-def rehearse(request: Request, folder: Path, conversation: Conversation | None = None) -> Any:
-    """The result or refusal that `perform` would give, with no lock, write or random die."""
-    return rehearsal_of(request, folder, conversation).result
-
-
-def rehearsal_of(
+def rehearse(
     request: Request,
     folder: Path,
     conversation: Conversation | None = None,
@@ -84,7 +79,7 @@ def rehearsal_of(
     except Refusal as refusal:
         if can_ask and refusal.code is Code.NEEDS_CONSEQUENCE:
             answered = request.giving(consequence="to be asked")
-            return rehearsal_of(answered, folder, conversation, can_ask=False)
+            return rehearse(answered, folder, conversation, can_ask=False)
         raise
     return Rehearsal(result, ctx.roster, ctx.entry, dice.count > 0)
 

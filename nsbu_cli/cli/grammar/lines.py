@@ -1,5 +1,6 @@
 """A line at the prompt: who, in front; what, as a command or the thing itself; and the rest."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise, takewhile
@@ -137,7 +138,7 @@ def _are_numbers(words: Sequence[str]) -> bool:
 
 
 def _moves_a_clock(words: list[str], roster: Roster) -> bool:
-    moved = AMOUNT.match(with_plain_minus(" ".join(words)))
+    moved = re.match(AMOUNT, with_plain_minus(" ".join(words)))
     name = moved[1] if moved else " ".join(words)
     return is_whole_name(name, own_spellings(roster.clocks.counters))
 
@@ -178,7 +179,7 @@ def _named(words: list[str], sheets: Sequence[Sheet], *, wholly: bool) -> _Meani
     def begun(spellings: Spellings) -> int:
         return leading_name(phrase, lambda name: bool(meanings(name, spellings)))
 
-    moved = AMOUNT.fullmatch(with_plain_minus(" ".join(phrase)))
+    moved = re.fullmatch(AMOUNT, with_plain_minus(" ".join(phrase)))
     is_moved = bool(moved and is_whole_name(moved[1], counters))
     kinds: dict[str, Callable[[], int]] = {
         "roll": lambda: whole(checks) if wholly else check_length(phrase, sheets),

@@ -37,7 +37,7 @@ from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer, is_quoted, with_plain_minus
 
 _MOVE = rf"(?:\s*+[+-]\s*+{TERM}(?: {TYPE}(?: damage)?)?)"
-AMOUNT = re.compile(
+AMOUNT = (
     rf"(.{{1,{limits.NAME_LENGTH}}}?)"
     rf"(?:\s*+({_MOVE}++)|\s*+=\s*+(\S+)|\s++([0-9]++\s*+/\s*+[0-9]++|{TERM}{_MOVE}*+))"
 )
@@ -157,7 +157,7 @@ class Reading:
 
     def _is_plainly_a_name(self, subject: Subject, word: str, others: list[str]) -> bool:
         """Beside a name of one's own, such as Second Wind, a start of Windsor is not enough."""
-        amount = AMOUNT.fullmatch(" ".join(others)) if self._holds is Holds.COUNTER else None
+        amount = re.fullmatch(AMOUNT, " ".join(others)) if self._holds is Holds.COUNTER else None
         if self._holds is Holds.COUNTER and not (amount or others[0][0].isalpha()):
             return False
         if amount or meanings(" ".join(others), self._names(self._sheets())):
@@ -215,7 +215,7 @@ class Reading:
         if (
             later
             and not values.get("remove")
-            and (found := AMOUNT.fullmatch(with_plain_minus(text)))
+            and (found := re.fullmatch(AMOUNT, with_plain_minus(text)))
         ):
             text, values[later[0].name] = found[1], found[2] or found[3] or found[4]
             if self._holds is Holds.COUNTER and not any(map(is_quoted, words)):

@@ -2,7 +2,7 @@
 
 from copy import copy
 
-from nsbu_cli.actions.machinery.performing import rehearsal_of
+from nsbu_cli.actions.machinery.performing import rehearse
 from nsbu_cli.cli.app import system_errors_refused
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.play.hearing import hear, is_leaving
@@ -50,7 +50,7 @@ def _told(heard: Heard, roster: Roster | None) -> str:
     if heard.options.get("catalogue"):
         asked, switches = asked._replace(action="catalogue"), []
     try:
-        rehearsal = rehearsal_of(asked, run.folder, run.conversation, run.interactive, roster)
+        rehearsal = rehearse(asked, run.folder, run.conversation, run.interactive, roster)
     except Refusal as refusal:
         raise run.hint.worded(refusal, command.options.values()) from None
     return ", ".join([preview(asked, rehearsal), *switches])

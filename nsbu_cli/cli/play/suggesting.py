@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from nsbu_cli.actions.machinery.declaration import action_named
-from nsbu_cli.actions.machinery.performing import rehearsal_of
+from nsbu_cli.actions.machinery.performing import rehearse
 from nsbu_cli.cli.completion import all_checks
 from nsbu_cli.cli.grammar.free_words import LEADING
 from nsbu_cli.cli.grammar.slots import is_filler, stem, vocabulary
@@ -153,7 +153,7 @@ def _line_for(asked: Request, sitting: Sitting, roster: Roster, *, only_looks: b
     heard = hear(line, sitting, roster)
     if not (heard.run and heard.request) or re.search(r"(^| )-(-\w|c )", line):
         return None
-    if rehearsal_of(heard.request, heard.run.folder, heard.run.conversation).entry and only_looks:
+    if rehearse(heard.request, heard.run.folder, heard.run.conversation).entry and only_looks:
         return None
     shorter = _IMPLIED.sub(r"\1", line)
     with suppress(Refusal):

@@ -16,10 +16,6 @@ _LIKENESS = 0.75
 _RATING = r"[0-9]{1,2}(?:/[1-9])?|[0-9]?\.[0-9]{1,3}"
 
 
-def has_monster(name: str) -> bool:
-    return monster_named(name) is not None
-
-
 def ready_heroes() -> dict[str, str]:
     """Each one's name, with a line about them."""
     return {name: entry_of(name).about or "" for name in hero_names()}

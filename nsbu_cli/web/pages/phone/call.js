@@ -11,10 +11,10 @@ export function drawCall(hero) {
   const [powers, { switches }] = [pressedPowers(hero), state.terms];
   byId("call").classList.toggle("asking", Boolean(call || hero.death_save));
   byId("call-note").textContent = call?.note ?? "";
-  redraw(byId("call"), [hero.id, hero.death_save && hero.death_saves, call, call && [powers, switches]], () => {
+  redraw(byId("call"), [hero.id, hero.death_save, call, call && [powers, switches]], () => {
     if (!call && hero.death_save) return deathSave(hero);
     if (!call) return make("p", {}, "When the GM calls for a roll, it shows here.");
-    const isOff = !touchesAll(powers, call.check) || (switches.includes("take_half") && !call.allows_half);
+    const isOff = !touchesAll(powers, call.check) || switches.some((name) => call.bars.includes(name));
     const added = [...switches.map((name) => name.replace("_", " ")), ...powers.map((power) => power.name)];
     const odds = isOff ? `Not with ${added.join(", ")}` : added.length ? `with ${added.join(", ")}` : call.chance && `${call.chance} to pass`;
     const click = (key) => answer(key, call, powers);
@@ -22,9 +22,9 @@ export function drawCall(hero) {
   });
 }
 
-function deathSave({ id, death_save: check, death_saves: { passes, failures } }) {
+function deathSave({ id, death_save: { check, words, note } }) {
   const click = (key) => roll(key, check, "");
-  return guardedButton(`roll ${id} ${check}`, { click }, make("b", {}, "Roll a death save"), make("small", {}, `On your turn · ${passes} passed, ${failures} failed`));
+  return guardedButton(`roll ${id} ${check}`, { click }, make("b", {}, words), make("small", {}, note));
 }
 
 async function answer(key, call, powers) {

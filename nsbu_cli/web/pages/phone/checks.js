@@ -7,11 +7,6 @@ import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
 const QUICK_DICE = ["d4", "d6", "d8", "d10", "d12", "d20", "d100"];
-const SWITCHES = [
-  ["advantage", "Adv"],
-  ["disadvantage", "Dis"],
-  ["take_half", "Half"],
-];
 
 const setTerms = (values) => change({ terms: { ...state.terms, ...values } });
 
@@ -19,14 +14,14 @@ export function drawChecks(hero) {
   drawTerms(hero);
   if (state.isFalling) return;
   const powers = pressedPowers(hero);
-  const fits = (check) => hero.can_act && touchesAll(powers, check);
-  const buttons = hero.buttons.map((each) => ({ ...each, isOff: !fits(each.check) }));
+  const asPressed = (each) => ({ ...each, isOff: each.is_off || !touchesAll(powers, each.check) });
+  const buttons = hero.buttons.map(asPressed);
   const button = ({ check, label, die, bonus, isOff }, ...children) => {
     const name = `${label}, ${die}${bonus ? ` ${signed(bonus)}` : ""}`;
     const click = (key) => roll(key, check);
     return guardedButton(`roll ${hero.id} ${check}`, { "aria-label": name, isOff, click }, ...children);
   };
-  const attacks = hero.attack_buttons.map((each) => ({ ...each, isOff: !fits(each.check) || hero.is_down }));
+  const attacks = hero.attack_buttons.map(asPressed);
   redraw(byId("attacks"), [hero.id, attacks], () => attacks.map((attack) => attackButton(hero, attack)));
   const facts = [hero.id, buttons];
   redraw(byId("dice"), facts, () =>
@@ -73,14 +68,13 @@ function drawTerms(hero) {
   const powerToggle = (power) => {
     const isOn = pressed.includes(power);
     const others = pressed.filter((each) => each !== power).map((each) => each.name);
-    const isOff = !isOn && (power.price > left || (switches.includes("take_half") && !power.with_half));
+    const isOff = !isOn && (power.price > left || switches.some((name) => power.bars.includes(name)));
     return toggle(power.price ? `${power.name} (${counted(power.price, "token")})` : power.name, isOn, isOff, () => setTerms({ effects: isOn ? others : [...others, power.name] }), power.words);
   };
-  const switchToggle = ([name, words]) => {
+  const switchToggle = ({ name, words, bars }) => {
     const isOn = switches.includes(name);
-    // Taking half rolls no die, so it goes with no other switch.
-    const others = switches.filter((each) => each !== name && ![each, name].includes("take_half"));
-    const isOff = name === "take_half" && pressed.some((power) => !power.with_half);
+    const others = switches.filter((each) => each !== name && !bars.includes(each));
+    const isOff = pressed.some((power) => power.bars.includes(name));
     return toggle(words, isOn, isOff, () => setTerms({ switches: isOn ? others : [...others, name] }));
   };
   const powers = powersOnOffer(hero);
@@ -88,8 +82,8 @@ function drawTerms(hero) {
     remember("own dice", state.rollsOwn ? "" : "yes");
     change({ rollsOwn: !state.rollsOwn });
   };
-  redraw(byId("toggles"), [powers, hero.may_take_half, switches, pressed, left, state.table.real_dice, state.rollsOwn], () => [
-    SWITCHES.filter(([name]) => name !== "take_half" || hero.may_take_half).map(switchToggle),
+  redraw(byId("toggles"), [powers, hero.switches, switches, pressed, left, state.table.real_dice, state.rollsOwn], () => [
+    hero.switches.map(switchToggle),
     powers.map(powerToggle),
     state.table.real_dice && toggle("I roll my own", state.rollsOwn, false, switchDice),
   ]);

@@ -5,8 +5,6 @@ import { change, state, takeSeat } from "./state.js";
 import { tap } from "./taps.js";
 import { guardedButton } from "./thumb.js";
 
-const TRAINING = [["", "–"], ["proficient", "proficient"], ["expertise", "expertise"]];
-
 export function drawJoining(hero) {
   const { joining } = state.table;
   if (!joining && !state.pending) state.isJoining = false;
@@ -55,13 +53,13 @@ function form({ game, picks, abilities, ready, limits, guide, ...own }) {
   return node;
 }
 
-function ownNumbers({ scores, checks, fights }, limits) {
+function ownNumbers({ scores, checks, fights, usual, training: degrees }, limits) {
   const training = ([check, label]) =>
-    make("label", { class: "row" }, make("span", {}, label), make("select", { name: "proficient", "data-check": check }, TRAINING.map(([value, words]) => make("option", { value }, words))));
-  const weapon = [field("Weapon", { name: "weapon", value: "Sword", required: "" }), field("To hit", number("bonus", 2, [])), field("Damage", { name: "attacks", value: "1d8", required: "", autocapitalize: "off" })];
+    make("label", { class: "row" }, make("span", {}, label), make("select", { name: "proficient", "data-check": check }, ["", ...degrees].map((value) => make("option", { value }, value || "–"))));
+  const weapon = [field("Weapon", { name: "weapon", value: usual.weapon, required: "" }), field("To hit", number("bonus", usual.hit, [])), field("Damage", { name: "attacks", value: usual.damage, required: "", autocapitalize: "off" })];
   return [
-    make("div", { class: "scores" }, scores.map((label) => field(label, number("scores", 10, limits.score))), field("Level", number("level", 1, limits.level))),
-    fights && make("div", { class: "scores" }, field("Hit points", number("hp", 10)), field("AC", number("ac", 12)), weapon),
+    make("div", { class: "scores" }, scores.map((label) => field(label, number("scores", usual.score, limits.score))), field("Level", number("level", usual.level, limits.level))),
+    fights && make("div", { class: "scores" }, field("Hit points", number("hp", usual.hp)), field("AC", number("ac", usual.ac)), weapon),
     make("h2", {}, "Saves and skills"),
     Object.entries(checks).map(training),
   ];

@@ -105,7 +105,7 @@ const CONTENTS = {
       targets.length ? make("div", { class: "check-grid" }, targets.map(button)) : make("p", {}, "You have met no foe yet. Tell the GM whom it is for."),
       guardedButton(`attack ${check}`, { click: (key) => rollCheck(key, check, "") }, "Roll with no target"),
     ];
-    return !hero.is_down && { title: `${label} at whom?`, facts: [check, targets, state.table.foe_conditions], choices };
+    return mayAttack(hero, check) && { title: `${label} at whom?`, facts: [check, targets, state.table.foe_conditions], choices };
   },
   victims(hero, tray) {
     const { foes, foe_conditions: conditions } = state.table;
@@ -119,7 +119,7 @@ const CONTENTS = {
       foes.length ? make("div", { class: "check-grid" }, foes.map(toggle)) : make("p", {}, "You have met no foe yet. Tell the GM whom it is for."),
       guardedButton(`cast ${tray.check}`, { class: "way-out", isOff: !ticked.length, click }, ticked.length ? `${tray.label} on ${ticked.length}` : "Tick its targets"),
     ];
-    return !hero.is_down && { title: `${tray.label} on whom?`, facts: [tray.check, foes, conditions, ticked], choices };
+    return mayAttack(hero, tray.check) && { title: `${tray.label} on whom?`, facts: [tray.check, foes, conditions, ticked], choices };
   },
   allies(hero, { body }) {
     const power = hero.powers.find((each) => each.name === body.name && each.use);
@@ -146,9 +146,11 @@ const CONTENTS = {
   },
 };
 
+const mayAttack = (hero, check) => hero.attack_buttons.some((each) => each.check === check && !each.is_off);
+
 const foeWords = (name) => [name, make("small", {}, state.table.foe_conditions[name].join(", "))];
 
-const closingWarning = ({ roll }) => roll && make("p", { class: "hurt" }, `Paying closes your own ${roll.label} roll: you can spend no more on it.`);
+const closingWarning = ({ roll }) => roll && make("p", { class: "hurt" }, roll.closing_words);
 
 export function drawTray(hero) {
   const content = hero && state.tray && CONTENTS[state.tray.kind](hero, state.tray);
