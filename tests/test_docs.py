@@ -134,3 +134,28 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", text_of(target.name).lower())
             assert anchor in [heading.replace(" ", "-") for heading in headings], anchor
+
+
+def test_the_files_that_the_architecture_names_are_there():
+    named = re.findall(r"`([\w.]+/[\w./]+|\w+\.(?:py|js))`", text_of("architecture.md"))
+    homes = [ROOT, ROOT / "nsbu_cli", ROOT / "nsbu_cli/web/pages"]
+    assert named
+    assert [name for name in named if not any((home / name).exists() for home in homes)] == []
+
+
+def test_the_readmes_nights_are_obeyed(nsbu):
+    nights = re.findall(r"```text\n(.*?)```", text_of("README.md"), re.DOTALL)
+    for game, night in zip(("classic", "5e"), nights, strict=True):
+        lines = [line.partition("  ")[0] for line in night.splitlines() if "serve" not in line]
+        answers = nsbu.play(f"game {game}", *lines, options=f"--dir {game}")
+        assert [answer["error"] for answer in answers if "error" in answer] == []
+
+
+def test_the_lines_for_the_team_abilities_are_obeyed(nsbu):
+    rows = re.findall(r"(?m)^\| ([^|]+: [^|]+) \| `(.*?)` \|", text_of("effects.md"))
+    nsbu.play("game classic", "hero Jen", "villain Krull", "hero Liv die wits=d20")
+    assert len(rows) == 6
+    for ability, line in rows:
+        name = ability.replace("Bustin'", "Bustin' Makes Me Feel Good")
+        answers = nsbu.play(f'liv gain "{name}"', "liv wits faces 20,20,1", line, *["undo"] * 3)
+        assert [answer["error"] for answer in answers if "error" in answer] == []
