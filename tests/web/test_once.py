@@ -62,7 +62,7 @@ def test_a_kill_at_any_step_of_the_save(hp, served):
         "import os; from tests.support.faults import striking; whole = performing.perform\n"
         "def perform(*values):\n"
         "    with striking({}, lambda: os._exit(9)): return whole(*values)\n"
-        "performing.perform = perform"
+        "from nsbu_cli.web import taps; taps.perform = perform"
     )
     was_saved = set()
     for step in count():
