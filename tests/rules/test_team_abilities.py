@@ -102,3 +102,9 @@ def test_group_explosion_grows_the_smallest_dice_of_the_other_heroes(crew):
     ]
     assert sizes == [["d10", "d12", "d6", "d8"], ["d20", "d4"], ["d4"]]
     assert "already met" in crew.refused("invoke group explosion")
+
+
+def test_a_borrowed_d20_cannot_restart_ones_own_die(crew):
+    crew.do("gain 'Track Restart'; gain 'Skill Die' -c jen")
+    crew.do("invoke skill die --for liv --using hot -c jen; roll hot --faces 20,1 -c liv")
+    assert "own die" in crew.refused("invoke track restart")
