@@ -303,7 +303,9 @@ def test_a_certificate_that_is_not_trusted(vic, chat, tmp_path, monkeypatch):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=chat"
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([*make.split(), *names], check=True, capture_output=True)
+    settings = tmp_path / "openssl.cnf"  # Not every openssl comes with its own.
+    settings.write_text("[req]\ndistinguished_name = name\n[name]\n")
+    subprocess.run([*make.split(), *names, "-config", settings], check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     chat.socket = context.wrap_socket(chat.socket, server_side=True)

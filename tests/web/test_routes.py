@@ -11,6 +11,12 @@ from nsbu_cli.actions.machinery.context import Door
 from nsbu_cli.web.broadcast import Broadcast
 from tests.support.driver import has
 
+WITH_TIME_STOPPED = """
+import types
+from nsbu_cli.web import taps
+taps.time = types.SimpleNamespace(monotonic=lambda: 0)
+"""
+
 
 @pytest.fixture
 def table(nsbu, served):
@@ -126,11 +132,10 @@ def test_a_body_that_is_no_json(table):
 
 
 def test_a_flood_of_changes_is_slowed(table):
-    def tap(_):
-        return table.post("roll", character="Nobody", check="dex").status_code
-
-    with ThreadPoolExecutor(8) as taps:
-        assert set(taps.map(tap, range(120))) == {404, 429}
+    table.stop()
+    table.start(first=WITH_TIME_STOPPED)  # On a busy machine no flood is fast enough.
+    statuses = [table.post("roll", character="Nobody", check="dex").status_code for _ in range(22)]
+    assert statuses == [404] * 20 + [429] * 2
 
 
 def test_nothing_secret_reaches_a_page(nsbu, table):
@@ -175,7 +180,7 @@ def test_what_happens_to_a_villains_sheet_stays_out_of_the_feed(nsbu, table):
 
 def block_the_log(folder):
     log = folder / ".nsbu" / "log.jsonl"
-    log.unlink()
+    log.rename(log.with_name("aside"))  # On Windows a deleted file keeps its name while it is read.
     log.mkdir()
 
 
