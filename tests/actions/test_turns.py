@@ -63,3 +63,13 @@ def test_villains_count_on_and_sort_as_numbers(fight):
     tied = fight.do("edit --check x=str -c ann; turns start x --who ann,villains")
     assert [*totals(tied)] == ["Ann", *goblins]
     has(fight.json("villain Goblin --count 1")["characters"][0], name="Goblin 12")
+
+
+def test_one_who_is_seated_during_turns_is_told_how_to_join_them(nsbu):
+    assert "turns" not in "".join(nsbu.run("new-character Ada --rules classic")[1:])
+    nsbu.do("turns start")
+    assert "nsbu turns add Tia" in nsbu.run("new-character Tia").err
+    assert "turns add" not in nsbu.text("villain Spy --away")
+    joining = nsbu.text("villain Goon --count 2").partition("To join the turns: nsbu ")[2]
+    order = nsbu.json(joining)["order"]
+    assert [turn["character"] for turn in order] == ["Ada", "Goon 1", "Goon 2"]

@@ -186,3 +186,22 @@ def test_no_guest_alters_a_line_that_is_not_about_them(table):
                 continue
             assert hear(line, sitting).request == meant, word
             path.unlink()
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("villain The Boss", "The Boss"),
+        ("add a villain called The Eel", "The Eel"),
+        ("hero An", "An"),
+        ("new hero Just Jim", "Just Jim"),
+        ("new rogue Her Majesty", "Her Majesty"),
+        ("add The Fox the rogue", "The Fox"),
+    ],
+)
+def test_a_name_keeps_a_small_first_word(nsbu, line, name):
+    has(nsbu.play(line)[0], name=name)
+
+
+def test_a_shell_keeps_it_too(nsbu):
+    has(nsbu.json("villain The Boss"), name="The Boss")

@@ -223,5 +223,11 @@ def test_nsbu_alone_asks_the_game_and_says_how_to_start(nsbu, answer):
     play.sees("Three lines", "hero Jen", "jen stunts 6", "serve lan").answers(PROMPT, "hero Jen")
     play.sees("classic · 0 turbo tokens").answers(PROMPT, "quit")
     assert play.status() == 0
-    play = Terminal("").sees("Say who rolls what").answers(PROMPT, "quit")
+    play = Terminal("").sees("has 1 character, in", "Say who rolls what").answers(PROMPT, "quit")
     assert play.status() == 0
+
+
+def test_the_game_is_asked_again_after_a_line_that_is_no_answer(nsbu):
+    play = Terminal("").sees("Which game?").answers(PROMPT, "xyzzy")
+    play.sees("no place", "Which game?").answers(PROMPT, "3")
+    assert play.sees("jen stunts 6").answers(PROMPT, "quit").status() == 0

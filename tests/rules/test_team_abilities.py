@@ -108,3 +108,93 @@ def test_a_borrowed_d20_cannot_restart_ones_own_die(crew):
     crew.do("gain 'Track Restart'; gain 'Skill Die' -c jen")
     crew.do("invoke skill die --for liv --using hot -c jen; roll hot --faces 20,1 -c liv")
     assert "own die" in crew.refused("invoke track restart")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "krull weapons +9 vs liv hot",
+        "krull weapons +9 vs liv with hot",
+        "krull weapons +9 with criminal conspiracy hot vs liv",
+        "liv tough vs krull weapons +9 with criminal conspiracy hot",
+    ],
+)
+def test_hot_is_its_holders_wherever_the_line_names_it(crew, line):
+    crew.do("gain 'Criminal Conspiracy: Hot' -c liv")
+    [roll] = crew.play(f"{line} --faces 3 --their-faces 3")
+    [livs] = [side for side in (roll, roll["against"]) if side["character"] == "Liv"]
+    has(livs, check="tough", using="hot", injury="superficial")
+    assert "note" not in livs
+    assert crew.play(line)[0]["code"] == "no-uses-left"
+
+
+def test_hot_against_what_is_no_attack_is_a_plain_check(crew):
+    crew.do("gain 'Criminal Conspiracy: Hot' -c liv")
+    has(crew.json("roll tough vs liv hot -c krull")["against"], check="hot")
+    has(crew.json("roll brawl vs liv stunts -c krull")["against"], check="stunts")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "krull attacks liv with weapons, liv uses hot",
+        "liv tough 9 in the blast, thanks to criminal conspiracy hot",
+        "liv wits 9 finds her second wind at last",
+        "jen wits 9 with nerves of steel",
+        "jen wits 9 nerves of steel",
+    ],
+)
+def test_an_abilitys_name_never_passes_for_a_note(crew, line):
+    crew.do("gain 'Criminal Conspiracy: Hot' -c liv; gain Second Wind --does reroll -c liv")
+    [answer] = crew.play(line)
+    assert answer["code"] == "bad-phrase"
+    assert not any(offer.endswith(("uses", "with of steel")) for offer in answer["suggestions"])
+
+
+def test_taking_a_friends_hit_hurts_nobody_and_offers_the_loan(crew):
+    crew.do("gain 'La Familia: Tough' -c liv")
+    refusal, _ = crew.play("liv takes the hit for jen", "1")
+    assert "not handed over" in refusal["error"]
+    has(crew.json("show liv"), injury=None)
+    assert crew.json("roll tough -c jen --faces 1")["chain"][0]["die"] == "d8"
+
+
+def test_a_loan_after_the_roll_says_that_the_roll_stands(crew):
+    crew.do("gain 'La Familia: Tough' -c liv")
+    crew.do("roll wits 9 --faces 1 -c jen")
+    assert "stands" not in crew.text("invoke tough --for jen -c liv")
+    crew.do("undo; roll tough 9 --faces 1 -c jen")
+    assert "The last one stands" in crew.text("invoke tough --for jen -c liv")
+
+
+def test_a_loan_with_no_die_named_offers_the_largest(crew):
+    crew.do("gain 'Skill Die' -c liv")
+    offers = crew.play("liv uses skill die for jen")[0]["suggestions"]
+    assert offers[0].endswith("for jen using hot")
+    assert len(crew.play("liv has La Familia")[0]["suggestions"]) == 2  # She has the third.
+
+
+def test_a_restart_tells_of_the_die_as_it_now_is(crew):
+    crew.do("gain 'Track Restart' -c liv; roll hot --faces 12,20,7 -c liv")
+    assert "Hot is now a d4." in crew.text("invoke track restart")
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("give jen track restart", ["Track Restart"]),
+        ("jen gain bustin group explosion", ["Good: Group Explosion"]),
+        ("give jen group explosion", ["Squad: Group Explosion", "Good: Group Explosion"]),
+        ("jen has La Familia", ["Tokens", "Tough", "Skill Die"]),
+    ],
+)
+def test_some_words_of_an_abilitys_name_offer_it(crew, line, offered):
+    offers = crew.play(line)[0]["suggestions"]
+    assert len(offers) == len(offered)
+    assert all(name in offer for name, offer in zip(offered, offers, strict=True))
+
+
+def test_an_effect_that_both_sides_hold_stays_with_the_one_that_names_it(crew):
+    crew.do("gain Burglar -c liv; gain Burglar -c krull")
+    roll = crew.json("roll sneak burglar vs liv -c krull")
+    assert (roll["effects"], roll["against"]["effects"]) == (["Burglar"], [])

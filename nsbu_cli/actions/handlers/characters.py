@@ -9,7 +9,7 @@ from nsbu_cli.actions.machinery.options import Game, Group, Who
 from nsbu_cli.actions.machinery.results import Changes, Character, Party
 from nsbu_cli.actions.steps.call_updates import calls_at
 from nsbu_cli.actions.steps.starting_sheets import game_of, model_named
-from nsbu_cli.actions.steps.turn_updates import order_of
+from nsbu_cli.actions.steps.turn_updates import how_to_join, order_of
 from nsbu_cli.rules.gaining import effect_for, gain
 from nsbu_cli.rules.session import finale_is_due
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, attacks_left_behind
@@ -76,7 +76,10 @@ def new_character(
             sheet = new_sheet(edit, rules, skills, model.sheet if model else usual)
         for ability, skill in abilities:
             sheet = gain(sheet, effect_for(sheet, ability, {"on": skill})[0])
-        return Newcomer(*ctx.describe(ctx.draft.add(sheet))._replace(origin=model and model.origin))
+        seat = ctx.draft.add(sheet)
+        for notice in how_to_join(ctx.roster, [seat]):
+            ctx.warn(f"{seat.name} has no place in the turn order yet.", *notice.steps)
+        return Newcomer(*ctx.describe(seat)._replace(origin=model and model.origin))
 
     return ctx.change("new-character", seat_them, dry_run=dry_run)
 

@@ -39,6 +39,7 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Notice, Refusal, Wording
 from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 
@@ -79,7 +80,7 @@ def invoke(
         permissions.require_offered_alone(effect)
     if effect.gives_hp and friend is not None and ctx.find(friend) is seat:
         effect, friend = effect._replace(for_="self"), None
-    die = _named_die(sheet, effect, using)
+    die = _named_die(sheet, effect, using, friend)
     gifts = _give(ctx, seat, effect, friend, die)
     effect = with_die(effect if friend is None else effect._replace(for_="ally"), die)
     with going_on(seat, faces, seed, keep_real) as (source, own):
@@ -89,6 +90,8 @@ def invoke(
             return keep(ctx, seat, outcome)._replace(gifts=gifts)
         changes = ctx.put(seat, invoke_by_itself(sheet, effect)), *gifts
         advice = [reminder_of(effect)] if effect.text or not effect.has_gifts else []
+        if effect.lends and die:
+            advice.append(_loan_in_words(sheet, die, gifts[0].character.sheet))
         if effect.gives_hp:
             is_nsbus = faces is None or ctx.is_player
             changes, working = _heal(ctx, effect, changes, own if is_nsbus else source)
@@ -118,6 +121,15 @@ def _heal(
     shown = f": {', '.join(map(str, thrown.faces))}" if thrown.faces else ""
     changes = tuple(ctx.put(seat, ctx.draft.sheet_of(seat)) for seat in seats)
     return changes, Notice(f"Heals {amount} ({text}{shown}).")
+
+
+def _loan_in_words(lender: Sheet, die: str, friend: Sheet) -> Notice:
+    """Players speak up once they have seen a friend fail, and a loan is too late for that roll."""
+    label, roll = friend.ruleset.label(die), friend.live_roll
+    words = f"{friend.name}'s next {label} roll is on {lender.name}'s d{lender.size_of(die)}."
+    if roll and not roll.secret and roll.die_among(friend.die_of) == die:
+        words += " The last one stands: to change that one, undo both, and lend first."
+    return Notice(words)
 
 
 def reminder_of(effect: Effect) -> Notice:
@@ -172,7 +184,7 @@ def _chosen(ctx: Context, holder: Seat, effect: Effect, name: str) -> Seat:
     return seat
 
 
-def _named_die(sheet: Sheet, effect: Effect, using: str | None) -> str | None:
+def _named_die(sheet: Sheet, effect: Effect, using: str | None, friend: str | None) -> str | None:
     """The die to try again on, or to lend."""
     if not (effect.needs_a_die or effect.lends):
         if using is not None:
@@ -183,7 +195,11 @@ def _named_die(sheet: Sheet, effect: Effect, using: str | None) -> str | None:
         return dice[0]
     if (die := using and find_die(sheet, using)) not in dice:
         message = "{effect} needs a die. Say which with {using}: {dice}."
+        largest = max(dice, key=sheet.size_of, default=None)
+        best = request("invoke", sheet.name, name=effect.name, using=largest)
         raise Refusal(
-            Wording(message, effect=effect.name, dice=listed(dice, "or")), Code.NEEDS_SKILL
+            Wording(message, effect=effect.name, dice=listed(dice, "or")),
+            Code.NEEDS_SKILL,
+            best.giving(friend=friend) if friend else best,
         )
     return die

@@ -17,7 +17,7 @@ from nsbu_cli.actions.machinery.results import (
     documents,
 )
 from nsbu_cli.actions.steps.starting_sheets import Model, game_of, model_named, nearest_words
-from nsbu_cli.actions.steps.turn_updates import finish_turns, give_turn, set_turns
+from nsbu_cli.actions.steps.turn_updates import finish_turns, give_turn, how_to_join, set_turns
 from nsbu_cli.rules.book.finding import called, monster_named
 from nsbu_cli.rules.book.pages import BOOK_GAME, monster_names, sheet_of
 from nsbu_cli.rules.sheets.attacks import AC, HP
@@ -38,7 +38,6 @@ from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Notice, Wording
 from nsbu_cli.words.names import slug, unnumbered, valid_name
 from nsbu_cli.words.options import Option
-from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 from nsbu_cli.words.values import whole_number
 
@@ -108,6 +107,7 @@ def villain(
         for character, found in (ctx.put(seat, seat.sheet) for seat in seats)
     )
     advice = () if ctx.is_rehearsal else _what_it_lacks(sheet, name, is_blank=not model)
+    advice += () if away else how_to_join(ctx.roster, seats)
     return Villains(tuple(changes), advice, is_group=count is not None)
 
 
@@ -134,11 +134,7 @@ def back(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
         nsbu back jen
     """
     changes = ctx.revise(character, who, lambda sheet: sheet.changed(away=False))
-    turns, seats = ctx.roster.turns, ctx.group(character, who)
-    if turns and (late := [seat.name for seat in seats if not turns.place_of(seat.who)]):
-        joining = request("add_turn", who=",".join(late))
-        return changes._replace(advice=(Notice("To join the turns", joining),))
-    return changes
+    return changes._replace(advice=how_to_join(ctx.roster, ctx.group(character, who)))
 
 
 @action(saves=True)

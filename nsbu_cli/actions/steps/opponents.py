@@ -5,7 +5,12 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.rules.checks.contests import answering_check, check_forced_on_foe
+from nsbu_cli.rules.checks.contests import (
+    answering_check,
+    as_a_defense,
+    check_forced_on_foe,
+    with_own_effects,
+)
 from nsbu_cli.rules.checks.grammar import check_length, leading_name, split_at_versus, with_check
 from nsbu_cli.rules.conditions import with_openings
 from nsbu_cli.rules.sheets.attacks import AC
@@ -172,10 +177,13 @@ def _declare_contest(
         message = f"{rival.name} has no counter or check {quoted(rest[0])}."
         setting = request("track", rival.name, name=rest[0], amount=15)
         raise Refusal(message, Code.UNKNOWN_COUNTER, setting)
-    first = with_check(declared, words if is_check else [*words, *rest], [seat.sheet])
+    first = with_check(declared, words if is_check else [*words, *rest], [seat.sheet], theirs)
+    if is_check:
+        second = with_check(second, rest, [theirs], seat.sheet)
+    first, second = with_own_effects((seat.sheet, first), (theirs, second))
     forced = check_forced_on_foe(seat.sheet, first)
     if is_check:
-        second = with_check(second, rest, [theirs])
+        second = second if forced else as_a_defense(second, first.check, theirs)
     else:
         check = forced or answering_check(first.check, theirs)
         second = second._replace(check=_as_they_can(ctx, check, seat, words, rival))

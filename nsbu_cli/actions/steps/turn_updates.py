@@ -12,6 +12,8 @@ from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.state_files import TURNS
+from nsbu_cli.words.errors import Notice
+from nsbu_cli.words.requests import request
 
 
 def order_of(roster: Roster, turns: Turns | None) -> TurnOrder:
@@ -20,6 +22,13 @@ def order_of(roster: Roster, turns: Turns | None) -> TurnOrder:
     able = roster.able
     order = (Turn(roster.by_who[p.who].name, p.total, p.who in able) for p in turns.order)
     return TurnOrder(tuple(order), turns.round, roster.by_who[turns.current].name)
+
+
+def how_to_join(roster: Roster, seats: Collection[Seat]) -> tuple[Notice, ...]:
+    """For any of these who have no place in the turns that are running."""
+    turns = roster.turns
+    late = [seat.name for seat in seats if turns and not turns.place_of(seat.who)]
+    return (Notice("To join the turns", request("add_turn", who=",".join(late))),) if late else ()
 
 
 def set_turns(draft: Draft, turns: Turns | None) -> None:

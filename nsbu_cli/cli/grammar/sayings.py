@@ -81,6 +81,10 @@ SAYINGS = (
     ("play|playing|we're_playing|we_are_playing|use|switch <game> to? rule|game?", "game <game>"),
     ("<opening>", "game <opening>"),
     ("set|change|start|new game|rule|system|table <game> to?", "game <game>"),
+    (
+        "new|another|start_new|start_another table|campaign",
+        "! A table is a folder. For another, quit, and give nsbu play --dir a new name.",
+    ),
     # Their sheets.
     (
         "set|change|make|bump|raise|upgrade <who>? <check> <die> to? die?",
@@ -190,6 +194,10 @@ SAYINGS = (
     (f"<self> heal|patch_up|treat <who> {_INJURY}?", "<who>: heal"),
     ("<self> stabilize|stabilise <who>", "<who>: stabilize"),
     (f"heal|recover <n>? {_INJURY}|level", "heal"),
+    (
+        f"take {_INJURY}|hit|blow|damage for|instead_of <who> <level>?",
+        "! Harm is not handed over. Undo it, and then give it to the one who takes it.",
+    ),
     (
         f"take|get|suffer <level>? {_INJURY}|hit <text>?",
         "injure --level <level> --consequence <text>",
@@ -350,8 +358,10 @@ GUESSES = (
     (f"give|award|grant <who> {_TOKEN} <n>?", "<who>: award <n=1>"),
     # Effects and harm.
     ("<effect> <check>?", "gain <effect> --on <check>"),
+    ("<listing> give|grant|gain|get|has? ability?", "gain <listing>"),
     ("<effect> turn end|start? next? until? of? is?", "gain <effect> --rounds 1"),
     ("<held>", "invoke <held>"),
+    ("<self> take hit|blow for <who>", "<self>: invoke <loans> --for <who> --using tough"),
     ("<self> for|lend <who> <check> die?", "<self>: invoke <loans> --for <who> --using <check>"),
     (f"is|get|become <state> {_UNTIL}", "gain <state> --until <span>"),
     ("buy <name> tool <n>?", "buy <name> --kind tool --cost <n>"),

@@ -246,6 +246,17 @@ def _effects(words: Sequence[str], at: Setting) -> Iterator[Fill]:
         yield Fill(end, [", ".join(names)])
 
 
+def _some_of_a_listing(words: Sequence[str], at: Setting) -> Iterator[Fill]:
+    """Each entry of the catalogue with these words in its name: 'bustin group explosion'."""
+    said = [*map(stem, words[:_LONGEST_NAME])]
+    listed = {name: {*map(stem, name.split())} for name, _ in _catalogue(at)}
+    held = _held(at) if len(at.sheets) == 1 else ()
+    for length in range(len(said), 1, -1):
+        if names := [name for name, parts in listed.items() if parts.issuperset(said[:length])]:
+            yield from (Fill(length, [name]) for name in names if not is_whole_name(name, held))
+            return
+
+
 def _check(words: Sequence[str], at: Setting) -> Iterator[Fill]:
     spellings = pooled_spellings(at.sheets)
     said = [*takewhile(lambda word: word[:1].isalnum(), words[:_LONGEST_NAME])]
@@ -411,6 +422,7 @@ SLOTS: dict[str, Slot] = {
     "power": _named(_powers),
     "doing": _doing,
     "effect": _effects,
+    "listing": _some_of_a_listing,
     "extra": lambda words, at: _read_by(extra_damage)(words, at) if _has_attacks(at) else (),
     "rounds": _read_by(duration),
     "seated": _named(_villains),

@@ -208,7 +208,9 @@ def _place(
         waiting = waiting if filled or loosely else waiting[:1]
         part, fills = _first_to_take(waiting, words, setting)
         free = _free_part(parts, waiting, has_begun=parts[0] in filled)
-        if not part and is_filler(words[0]) and not (free and free.slot == "text"):
+        # With a capital, a filler starts a name: The Boss.
+        is_kept = free and (free.slot == "text" or (filled and words[0].istitle()))
+        if not part and is_filler(words[0]) and not is_kept:
             words = words[1:]
             continue
         if not part and free:

@@ -221,9 +221,10 @@ class _Search:
         ]
         names += [name for sheet in sheets for name in catalogue_of(sheet).listings]
         known = own_spellings([*dict.fromkeys(map(slug, names)), "save"])
+        later = {part for name, _ in known for part in name.split("-")[1:]}
         for place, word in enumerate(words):
             is_known = stem(word) in vocabulary() or is_filler(word) or word in _JOINS
-            is_known |= not word.isalpha()
+            is_known |= not word.isalpha() or (word in later and not meanings(word, known))
             if is_quoted(word) or is_known or len(found := meanings(word, known)) == 1:
                 continue
             starts = [name.partition("-")[0] for name, _ in known]
@@ -257,7 +258,8 @@ class _Search:
             is_a_break = last.endswith((",", ";", ":")) or last[-1].isdigit() or end == self._stray
             if is_a_break or words[end] in (*LEADING.split(), *_JOINS):
                 head = [*words[: end - 1], last.rstrip(",;:")]
-                is_cut_short = last in LEADING.split() or last.endswith("'s") or is_filler(last)
+                is_cut_short = last in (*LEADING.split(), "use", "uses")
+                is_cut_short |= last.endswith("'s") or is_filler(last)
                 lost = _weight(words[end:]) + 0.1
                 yield from () if is_cut_short else [_Candidate(lost, _typed(head))]
         if (stray := self._stray) is not None and stray < len(words) - 1:

@@ -4,6 +4,7 @@ from nsbu_cli.cli.process import Sitting
 from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.table.table import Table
+from nsbu_cli.words.text import counted, printable
 
 _WAYS_ON = "Type help for more, undo to take a line back, or quit."
 
@@ -19,15 +20,13 @@ class Welcome:
     def open(self) -> None:
         roster = self._table.peek()
         if roster.characters:
+            here = counted(len(roster.characters), "character")
+            print(printable(f"This table has {here}, in {self._table.folder}."))
             print(f"Say who rolls what, or call for it with ask. {_WAYS_ON}")
         elif roster.chosen_game:
             _tell_first_lines(roster.game)
         else:
-            print("Which game? Type its number.")
-            for number, game in enumerate(GAMES.values(), 1):
-                print(f" {number}  {game.name}: {game.pitch}")
-            self._sitting.suggestions = tuple(f"game {name}" for name in GAMES)
-            self._awaits_game = True
+            self._ask_the_game()
 
     def follow(self) -> None:
         """After each line."""
@@ -37,6 +36,15 @@ class Welcome:
         if roster.chosen_game and not roster.characters:
             _tell_first_lines(roster.game)
         self._awaits_game = not (roster.chosen_game or roster.characters)
+        if self._awaits_game and not self._sitting.suggestions:
+            self._ask_the_game()
+
+    def _ask_the_game(self) -> None:
+        print("Which game? Type its number.")
+        for number, game in enumerate(GAMES.values(), 1):
+            print(f" {number}  {game.name}: {game.pitch}")
+        self._sitting.suggestions = tuple(f"game {name}" for name in GAMES)
+        self._awaits_game = True
 
 
 def first_lines(game: Ruleset) -> dict[str, str]:

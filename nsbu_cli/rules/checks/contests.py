@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from nsbu_cli.rules.checks.applying import find_effect
+from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
 from nsbu_cli.rules.checks.resolver import Outcome, judge, record_of, with_roll
 from nsbu_cli.rules.checks.verdict import dc_shift, verdict_on
 from nsbu_cli.rules.sheets.roll import Contest, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words.names import meanings
 
 Side = tuple[Sheet, Roll]
 
@@ -16,6 +17,28 @@ def answering_check(check: str, rival: Sheet) -> str:
     defense = rival.ruleset.defense_skill
     is_strike = check in rival.ruleset.strikes
     return defense if is_strike and defense and defense in rival.die_of else check
+
+
+def as_a_defense(declared: Declaration, strike: str, sheet: Sheet) -> Declaration:
+    """For one whose ability defends on the Hot die, to meet a strike with Hot is to use that."""
+    defense = answering_check(strike, sheet)
+    if defense in (strike, declared.check):
+        return declared
+    for effect in (each for each in sheet.effects if defense in each.on):
+        if any(term.rule.swaps_die and term.die == declared.check for term in effect.does):
+            return declared._replace(check=defense, effects=(*declared.effects, effect.name))
+    return declared
+
+
+def with_own_effects(*sides: tuple[Sheet, Declaration]) -> list[Declaration]:
+    """An effect goes to the side that holds it, wherever in the line it was named."""
+    held = [effect_spellings(sheet) for sheet, _ in sides]
+    effects: list[list[str]] = [[], []]
+    for side, (_, declared) in enumerate(sides):
+        for name in declared.effects:
+            is_the_others = meanings(name, held[1 - side]) and not meanings(name, held[side])
+            effects[1 - side if is_the_others else side].append(name)
+    return [d._replace(effects=tuple(own)) for (_, d), own in zip(sides, effects, strict=True)]
 
 
 def check_forced_on_foe(sheet: Sheet, declared: Declaration) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.declaring import net_edge, read_bonuses
 from nsbu_cli.rules.checks.verdict import read_dc
+from nsbu_cli.rules.games.catalogue import catalogue_named
 from nsbu_cli.rules.games.known import DEFAULT_GAME, difficulty_names
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
@@ -16,7 +17,15 @@ from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.names import is_whole_name, meanings, nearest, slip_for, slug, unknown
+from nsbu_cli.words.names import (
+    is_whole_name,
+    meanings,
+    nearest,
+    own_spellings,
+    slip_for,
+    slug,
+    unknown,
+)
 from nsbu_cli.words.text import plain_text, quoted
 from nsbu_cli.words.values import Quoted, as_integer, is_quoted, with_plain_minus
 
@@ -43,14 +52,17 @@ _NO_NOTE = re.compile(
 )
 _NO_START = ("and", "then", "but", "or", "if", "else", "plus", "minus")
 _TELLING_AT_THE_END = ("all", "half", "with")
+_BEFORE_AN_EFFECT = ("with", "use", "uses", "using")
 
 
 # The options that a phrase reads for itself, since in a contest each side has its own.
 OWN_WORDS = frozenset({*_SWITCHES, *_TELLING_WORDS, "with"})
 
 
-def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet]) -> Declaration:
-    """Fill in the check, and all that the words after it declare."""
+def with_check(
+    declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet], rival: Sheet | None = None
+) -> Declaration:
+    """Fill in the check, and all that the words after it declare, a `rival`'s effects included."""
     if not words:
         raise Refusal("Say which check to roll.", Code.UNKNOWN_CHECK)
     spellings, words = pooled_spellings(sheets), _check_first(words, sheets)
@@ -63,7 +75,7 @@ def with_check(declared: Declaration, words: Sequence[str], sheets: Sequence[She
         owner = sheets[0].name if len(sheets) == 1 else None
         raise unknown(_unknown_name(words), spellings, "check", owner)
     check = find_check(" ".join(words[:length]), spellings)
-    return _Reader(declared._replace(check=check), words[length:], sheets).read()
+    return _Reader(declared._replace(check=check), words[length:], sheets, rival).read()
 
 
 def split_at_versus(words: Sequence[str], sheet: Sheet) -> tuple[list[str], list[str] | None]:
@@ -154,14 +166,19 @@ def _with_challenge(declared: Declaration, typed: str, fault: type[Refusal]) -> 
 
 class _Reader:
     def __init__(
-        self, declared: Declaration, words: Sequence[str], sheets: Sequence[Sheet]
+        self,
+        declared: Declaration,
+        words: Sequence[str],
+        sheets: Sequence[Sheet],
+        rival: Sheet | None,
     ) -> None:
         self._declared = declared
         self._rest = deque(words)
         self._sheets = sheets
         self._edges = {declared.edge}
         self._bonuses: list[str] = []
-        self._effects = [pair for sheet in sheets for pair in effect_spellings(sheet)]
+        holders = [*sheets, rival] if rival else sheets
+        self._effects = [pair for sheet in holders for pair in effect_spellings(sheet)]
         self._has_difficulties = any(sheet.ruleset.difficulties for sheet in sheets)
 
     @property
@@ -249,7 +266,7 @@ class _Reader:
 
     def _effect(self) -> bool:
         """By its whole name anywhere, and by its start after 'with' or as the last word."""
-        is_led = self._rest[0].lower() in ("with", "and", "use", "using") and len(self._rest) > 1
+        is_led = self._rest[0].lower() in (*_BEFORE_AN_EFFECT, "and") and len(self._rest) > 1
         words = list(islice(self._rest, is_led, _LONGEST_NAME))
         if is_quoted(words[0]) and not is_led:
             return False
@@ -329,7 +346,25 @@ class _Reader:
             raise _unread(telling_word, "Give each term once, before any note.")
         if words[0].lower() in _NO_START:
             raise _unread(words[0], "A line does one thing.")
+        self._require_no_effect_in(words)
         self._note(text)
+
+    def _require_no_effect_in(self, note: list[str]) -> None:
+        """Under a roll's heading, 'with nerves of steel' would look as if it had been used."""
+        for place, word in enumerate(note):
+            later = [*takewhile(lambda w: not is_quoted(w), note[place : place + _LONGEST_NAME])]
+            if leading_name(later, self._is_an_effect):
+                raise _unread(word, _likely_meaning(word, word))
+            is_led = word.lower() in _BEFORE_AN_EFFECT
+            if (is_led or not place) and (name := self._listed(later[is_led:])):
+                raise _unread(word, f"Nobody in this roll has {name}.")
+
+    def _listed(self, words: list[str]) -> str | None:
+        """The name in the catalogue that these words are."""
+        catalogues = (catalogue_named(sheet.ruleset.catalogue) for sheet in self._sheets)
+        names = own_spellings({name for each in catalogues for name in each.listings})
+        typed = " ".join(words)
+        return meanings(typed, names)[0] if is_whole_name(typed, names) else None
 
     def _note(self, text: str) -> None:
         if text.strip():

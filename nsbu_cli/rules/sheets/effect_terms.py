@@ -329,7 +329,7 @@ TERM_RULES = {
         _A_SIZE, means="roll a friend's {value}", timing=Timing.BEFORE, is_borrowed=True
     ),
     "restart-die": TermRule(
-        means=f"that die goes back to a d{SMALLEST}, with advantage for good",
+        means=f"that die goes back to a d{SMALLEST}, with advantage for good, and the roll ends",
         timing=Timing.AFTER,
         may_be_always=False,
         restarts_at=SMALLEST,

@@ -103,13 +103,15 @@ def verdict_word(verdict: Verdict) -> Text:
 def aftermath(outcome: Outcome) -> Iterator[Text]:
     """What a roll did to the sheet: dice grown, harm taken, and effects made ready."""
     sheet, roll = outcome.sheet, outcome.roll
+    restarts = [term.rule.restarts_at for term in roll.terms if term.rule.restarts_at]
     if roll.secret and not sheet.villain:
         if held := held_words(sheet):
             yield Text(f"Held back until reveal or the scene's end: {held}.", FIRE)
-    elif roll.chain and roll.chain[0].size != roll.chain[-1].size:
+    elif restarts or (roll.chain and roll.chain[0].size != roll.chain[-1].size):
+        size = restarts[0] if restarts else roll.chain[-1].size
         name = sheet.ruleset.label(roll.die_among(sheet.die_of))
         name = "The lender's die" if roll.lender else name
-        yield Text.assemble((f"{name} is now a ", FIRE), die(roll.chain[-1].size), (".", FIRE))
+        yield Text.assemble((f"{name} is now a ", FIRE), die(size), (".", FIRE))
     yield from harm_lines(outcome)
     yield from _damage_lines(outcome)
     if roll.secret and not sheet.villain and _shows_on_the_sheet(outcome):
