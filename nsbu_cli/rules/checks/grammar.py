@@ -346,25 +346,18 @@ class _Reader:
             raise _unread(telling_word, "Give each term once, before any note.")
         if words[0].lower() in _NO_START:
             raise _unread(words[0], "A line does one thing.")
-        self._require_no_effect_in(words)
+        self._require_no_listing_in(words)
         self._note(text)
 
-    def _require_no_effect_in(self, note: list[str]) -> None:
+    def _require_no_listing_in(self, note: list[str]) -> None:
         """Under a roll's heading, 'with nerves of steel' would look as if it had been used."""
-        for place, word in enumerate(note):
-            later = [*takewhile(lambda w: not is_quoted(w), note[place : place + _LONGEST_NAME])]
-            if leading_name(later, self._is_an_effect):
-                raise _unread(word, _likely_meaning(word, word))
-            is_led = word.lower() in _BEFORE_AN_EFFECT
-            if (is_led or not place) and (name := self._listed(later[is_led:])):
-                raise _unread(word, f"Nobody in this roll has {name}.")
-
-    def _listed(self, words: list[str]) -> str | None:
-        """The name in the catalogue that these words are."""
         catalogues = (catalogue_named(sheet.ruleset.catalogue) for sheet in self._sheets)
         names = own_spellings({name for each in catalogues for name in each.listings})
-        typed = " ".join(words)
-        return meanings(typed, names)[0] if is_whole_name(typed, names) else None
+        for place in range(max(0, len(note) - _LONGEST_NAME), len(note)):
+            is_led = note[place].lower() in _BEFORE_AN_EFFECT
+            typed = " ".join(note[place + is_led :])
+            if (is_led or not place) and not is_quoted(note[-1]) and is_whole_name(typed, names):
+                raise _unread(note[place], f"Nobody in this roll has {meanings(typed, names)[0]}.")
 
     def _note(self, text: str) -> None:
         if text.strip():

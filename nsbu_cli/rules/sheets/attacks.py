@@ -22,9 +22,10 @@ DEATH_SAVE, DEATH_SAVE_DC = "death-save", 10
 PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the sheet's.
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
-_ROLLED = re.compile(r"(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)", re.DOTALL)
-_FORCED = re.compile(r"([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)(?:[\s,]+(.+))?", re.DOTALL)
-_LAST_WORD = re.compile(r"[\s,]+(ranged|no[ -]half)$")
+# Not compiled, since most commands read no typed attack.
+_ROLLED = r"(?s)(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)"
+_FORCED = r"(?s)([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)(?:[\s,]+(.+))?"
+_LAST_WORD = r"[\s,]+(ranged|no[ -]half)$"
 
 
 class Save(NamedTuple):
@@ -110,11 +111,11 @@ def read_attack(given: object, read_die: Callable[[str], str]) -> Attack:
 
 def _as_said(typed: str) -> object:
     text, values = with_plain_minus(typed).lower(), dict[str, object]()
-    while last := _LAST_WORD.search(text):
+    while last := re.search(_LAST_WORD, text):
         text, values[re.sub("[ -]", "_", last[1])] = text[: last.start()], True
-    if found := _FORCED.fullmatch(text):
+    if found := re.fullmatch(_FORCED, text):
         return values | {"save": found[1], "dc": found[2], "damage": found[3]}
-    if (found := _ROLLED.fullmatch(text)) and "no_half" not in values:
+    if (found := re.fullmatch(_ROLLED, text)) and "no_half" not in values:
         return values | {"die": found[1], "bonus": re.sub(r"\s", "", found[2]), "damage": found[3]}
     return typed
 
