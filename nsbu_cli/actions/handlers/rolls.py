@@ -101,7 +101,7 @@ def roll(
         declared = declared._replace(dc=None) if words == [DEATH_SAVE] else declared
         declared = declared._replace(player_chose=_chosen_in(declared))
     foes = several(versus)
-    if seat.sheet.ruleset.has_hit_points and (foes or words[1:] or seat.sheet.attacks):
+    if seat.sheet.ruleset.has_hit_points and (foes or words[2:] or seat.sheet.attacks):
         require_one_source(seed, faces if their_faces is None else None)
         if group := _fight(ctx, seat, words, declared, foes, faces, own):
             if their_faces is not None:

@@ -22,7 +22,7 @@ from nsbu_cli.cli.grammar.subjects import (
 )
 from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
 from nsbu_cli.rules.checks.grammar import OWN_WORDS, check_length, is_signed, with_check
-from nsbu_cli.rules.gaining import catalogue_of
+from nsbu_cli.rules.games.catalogue import listed_in
 from nsbu_cli.rules.games.known import INJURY_LEVELS
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -176,8 +176,7 @@ class Reading:
         if self._holds is Holds.COUNTER:
             own = (name for sheet in sheets for name in sheet.counters)
             return own_spellings([*own, *self._roster().clocks.counters])
-        games = [*map(catalogue_of, sheets)] if self._holds is Holds.LISTING else []
-        listed = {name for game in games for name in game.listings}
+        listed = listed_in(s.ruleset for s in sheets if self._holds is Holds.LISTING)
         return [*name_spellings(listed), *(pair for s in sheets for pair in effect_spellings(s))]
 
     def _give_subject(self, values: dict[str, Any], subject: Subject) -> None:
@@ -236,8 +235,8 @@ class Reading:
             words = words[1:] if is_led else words
             parts = re.split(r"\s*,\s*|\s+and\s+", " ".join(words))
             if not all(map(self._is_known, parts)):
-                listed = {n for sheet in self._sheets() for n in catalogue_of(sheet).listings}
-                free_words.require_an_effects_name(words, sorted(listed))
+                listed = listed_in(sheet.ruleset for sheet in self._sheets())
+                free_words.require_an_effects_name(words, listed)
         elif self._holds is Holds.TEXT and "secret" in self._command.options and words[1:]:
             is_secret, words = part_secrecy(words, doubting=False)
             values |= {"secret": True} if is_secret else {}

@@ -9,7 +9,7 @@ from typing import Any
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.declaring import net_edge, read_bonuses
 from nsbu_cli.rules.checks.verdict import read_dc
-from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.catalogue import listed_in
 from nsbu_cli.rules.games.known import DEFAULT_GAME, difficulty_names
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.effect_terms import require_few_extra_dice
@@ -42,12 +42,12 @@ _SWITCHES = {
 }
 _SIGNS = {"plus": "+", "minus": "-", "+": "+", "-": "-", "dc": "dc"}
 _FOR_A_CHECK = ("check", "roll", "test", "throw")  # As in 'a stealth check'.
-_BEFORE_A_DC = re.compile(r"((against|vs\.?|versus|at|target|needs|to beat) )(an? )?|an? ")
+_BEFORE_A_DC = r"((against|vs\.?|versus|at|target|needs|to beat) )(an? )?|an? "
 _EDGES = ("advantage", "disadvantage")
 # A note that holds one of these, or a slip for one, was probably not meant as a note.
 _TELLING_WORDS = ("adv", "dis", "dc", *_EDGES, "harmless", "secret", "using", "vs")
 # Nor was one that holds a number, dice or a word of the rules, or that starts another clause.
-_NO_NOTE = re.compile(
+_NO_NOTE = (
     r"\W*(?:[0-9]*d)?[0-9].*|(?:tokens?|spend(?:s|ing)?|help(?:s|ed|ing)?|damage|secretly|bonus)\W*"
 )
 _NO_START = ("and", "then", "but", "or", "if", "else", "plus", "minus")
@@ -287,7 +287,7 @@ class _Reader:
     def _lead_to_a_dc(self) -> bool:
         """Pass over the first words of 'against a 6'."""
         words = list(islice(self._rest, 3 + _LONGEST_DIFFICULTY))
-        found = None if self._has_challenge else _BEFORE_A_DC.match(" ".join(words).lower())
+        found = None if self._has_challenge else re.match(_BEFORE_A_DC, " ".join(words).lower())
         length = len(found[0].split()) if found else 0
         if is_lead := bool(length and _challenge_length(words[length:], self._sheets)):
             self._drop(length)
@@ -342,7 +342,7 @@ class _Reader:
                 words[0], f"Did you mean {near}?" if is_near else "A note comes after the DC."
             )
         plain = (word for word in words if not is_quoted(word))
-        if telling_word := next(filter(lambda w: _NO_NOTE.fullmatch(w.lower()), plain), None):
+        if telling_word := next(filter(lambda w: re.fullmatch(_NO_NOTE, w.lower()), plain), None):
             raise _unread(telling_word, "Give each term once, before any note.")
         if words[0].lower() in _NO_START:
             raise _unread(words[0], "A line does one thing.")
@@ -351,8 +351,7 @@ class _Reader:
 
     def _require_no_listing_in(self, note: list[str]) -> None:
         """Under a roll's heading, 'with nerves of steel' would look as if it had been used."""
-        catalogues = (catalogue_named(sheet.ruleset.catalogue) for sheet in self._sheets)
-        names = own_spellings({name for each in catalogues for name in each.listings})
+        names = own_spellings(listed_in(sheet.ruleset for sheet in self._sheets))
         for place in range(max(0, len(note) - _LONGEST_NAME), len(note)):
             is_led = note[place].lower() in _BEFORE_AN_EFFECT
             typed = " ".join(note[place + is_led :])

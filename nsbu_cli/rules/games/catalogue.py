@@ -1,11 +1,12 @@
 """The effects that a game lists, as they stand in catalogue.toml."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.games.ladder import SMALLEST
+from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.words.frozen import FrozenDict, frozen
 
 
@@ -47,6 +48,11 @@ def catalogue_named(name: str | None) -> Catalogue:
             )
     by_name = FrozenDict((listing.name, listing) for listing in listings)
     return Catalogue(by_name, game["credit"], game.get("starting_picks", 0))
+
+
+def listed_in(games: Iterable[Ruleset]) -> list[str]:
+    """The names in these games' catalogues."""
+    return sorted({name for game in games for name in catalogue_named(game.catalogue).listings})
 
 
 def _listing(values: dict[str, Any], cost: int | None) -> Listing:

@@ -24,7 +24,7 @@ CONDITIONS = (
 NONMAGICAL = "nonmagical-"
 _TERM = r"(?:[0-9]{0,9}d[0-9]{1,9}|[0-9]{1,9})"
 _TYPE = "|".join(DAMAGE_TYPES)
-_PART = re.compile(
+_PART = (
     rf"\+?({_TERM}(?:[+-]{_TERM})*+)(?: (magical ))?(?: ?({_TYPE}))?( magical)?(?: damage)?(?=\+|$)"
 )
 
@@ -66,7 +66,8 @@ def parts_of(typed: str) -> tuple[Part, ...]:
     """A type is for all that stands between it and the type before."""
     text = " ".join(with_plain_minus(typed).lower().split())
     text, parts, at = re.sub(r" ?([+-]) ?", r"\1", text), list[Part](), 0
-    while len(text) <= limits.EXPRESSION_LENGTH and (found := _PART.match(text, at)):
+    pattern = re.compile(_PART)  # Here, since most commands read no damage.
+    while len(text) <= limits.EXPRESSION_LENGTH and (found := pattern.match(text, at)):
         parts, at = (
             [*parts, Part(found[1], found[3] or "", bool(found[2] or found[4]))],
             found.end(),
