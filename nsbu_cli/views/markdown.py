@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from nsbu_cli.actions.players.seen_types import SeenEvent
 from nsbu_cli.table.journal.highlights import Tally
@@ -46,6 +47,7 @@ def markdown_log(events: Iterable[SeenEvent]) -> Iterator[str]:
         yield from spool
 
 
+@lru_cache(maxsize=256)  # Names come up on every line.
 def escaped(text: str) -> str:
     """A user's text, made safe to put into Markdown."""
     return _MARKUP.sub(lambda mark: f"\\{mark[0]}", printable(text))

@@ -120,11 +120,13 @@ def seen_events(events: Iterable[Event]) -> Iterator[SeenEvent]:
 
 
 def seen_roll(roll: RollRecord) -> SeenRoll:
-    values = roll._asdict() | {**_blanks(roll.villain)}
-    values["against"] = roll.against and seen_roll(roll.against)
-    if roll.hides_dc:
-        values["dc"] = None
-    return SeenRoll(**values)
+    # By position, since a long log has many rolls, and names would cost a tenth of its time.
+    values = list(roll)
+    for place, blank in _blanks_by_place(roll.villain):
+        values[place] = blank
+    seen = SeenRoll._make(values)
+    seen = seen._replace(against=seen_roll(roll.against)) if roll.against else seen
+    return seen._replace(dc=None) if roll.hides_dc else seen
 
 
 def roll_for_players(roll: SeenRoll) -> dict[str, Any]:
@@ -266,6 +268,11 @@ def _blanks(is_a_villain: bool) -> Mapping[str, Any]:
     """For each field of a roll that is not listed as shown. `against` has its own."""
     shown = (*(_OF_A_VILLAINS_ROLL if is_a_villain else _OF_A_HEROS_ROLL), "against")
     return {key: blank for key, blank in _BLANK._asdict().items() if key not in shown}
+
+
+@cache
+def _blanks_by_place(is_a_villain: bool) -> list[tuple[int, Any]]:
+    return [(RollRecord._fields.index(key), blank) for key, blank in _blanks(is_a_villain).items()]
 
 
 def _seen_touch(touch: Touch, entry: Entry) -> SeenTouch | None:
