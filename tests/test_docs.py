@@ -23,7 +23,7 @@ PAGES = {
 SAMPLES = ROOT / "tests" / "samples"
 # What must have happened at the sample table before a help example that starts with these words.
 BEFORE_AN_EXAMPLE = {
-    "spend-tokens": ["award 6", "roll dex 15 --faces 2"],
+    "spend-tokens": ["edit --die dex=d4", "award 6", "roll dex 15 --faces 2"],
     "answer": ["ask stealth 9"],
     "verdict": ["roll dex --faces 2"],
     "amend": ["roll dex 15 --faces 2"],
