@@ -219,7 +219,7 @@ LINES = [
 @settings(max_examples=25)
 @given(st.lists(st.sampled_from(LINES), min_size=8, max_size=25))
 def test_a_new_page_is_told_the_same_as_one_that_followed(lines):
-    seeded = patch.object(RandomFaces, "throw", partial(Random(1).randint, 1))
+    seeded = patch.object(RandomFaces, "throw", staticmethod(partial(Random(1).randint, 1)))
     with tempfile.TemporaryDirectory() as folder, chdir(folder), seeded:
         nsbu = Nsbu(Path(folder) / "characters")
         nsbu.folder.mkdir()
