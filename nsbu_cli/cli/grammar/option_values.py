@@ -8,7 +8,7 @@ from typing import Any, get_origin
 
 from nsbu_cli.cli.grammar.subjects import subjects_in_front
 from nsbu_cli.rules.checks.grammar import check_length, leading_name
-from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.catalogue import listed_in
 from nsbu_cli.rules.games.known import GAMES, difficulty_names
 from nsbu_cli.rules.sheets.damage_text import CONDITIONS, DAMAGE_TYPES
 from nsbu_cli.rules.sheets.sheet import pooled_spellings
@@ -71,9 +71,7 @@ def value_length(value: Value, words: Sequence[str], roster: Callable[[], Roster
         case Holds.TYPES:
             return _length(re.match(_DEFENCES, text.lower())) or int("," in first)
         case Holds.LISTING:
-            listed = (
-                name for game in GAMES.values() for name in catalogue_named(game.catalogue).listings
-            )
+            listed = listed_in(GAMES.values())
             return leading_name(words, partial(is_whole_name, spellings=own_spellings(listed)))
         case Holds.DAMAGE:
             return damage_length(words)

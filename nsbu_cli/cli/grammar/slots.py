@@ -18,7 +18,7 @@ from nsbu_cli.cli.grammar.sayings import (
 from nsbu_cli.cli.grammar.subjects import Subject, subjects_in_front
 from nsbu_cli.rules.checks.applying import effect_spellings
 from nsbu_cli.rules.checks.grammar import is_signed, leading_name
-from nsbu_cli.rules.gaining import catalogue_of
+from nsbu_cli.rules.games.catalogue import listed_in
 from nsbu_cli.rules.games.known import GAMES, INJURY_LEVELS
 from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.sheets.check_names import possible_checks
@@ -360,7 +360,7 @@ def _powers(at: Setting) -> Spellings:
 
 
 def _catalogue(at: Setting) -> Spellings:
-    return own_spellings(name for sheet in at.sheets for name in catalogue_of(sheet).listings)
+    return own_spellings(listed_in(sheet.ruleset for sheet in at.sheets))
 
 
 def _if_listed(name: str) -> Callable[[Setting], list[str]]:

@@ -236,7 +236,7 @@ class Reading:
             parts = re.split(r"\s*,\s*|\s+and\s+", " ".join(words))
             if not all(map(self._is_known, parts)):
                 listed = listed_in(sheet.ruleset for sheet in self._sheets())
-                free_words.require_an_effects_name(words, listed)
+                free_words.require_an_effects_name(words, sorted(listed))
         elif self._holds is Holds.TEXT and "secret" in self._command.options and words[1:]:
             is_secret, words = part_secrecy(words, doubting=False)
             values |= {"secret": True} if is_secret else {}

@@ -21,7 +21,7 @@ from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.cli.understanding import Line
 from nsbu_cli.rules.checks.grammar import check_length
-from nsbu_cli.rules.gaining import catalogue_of
+from nsbu_cli.rules.games.catalogue import listed_in
 from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.table import Table
@@ -219,7 +219,7 @@ class _Search:
             *all_checks(roster),
             *(seat.name for seat in roster.playable),
         ]
-        names += [name for sheet in sheets for name in catalogue_of(sheet).listings]
+        names += listed_in(sheet.ruleset for sheet in sheets)
         known = own_spellings([*dict.fromkeys(map(slug, names)), "save"])
         later = {part for name, _ in known for part in name.split("-")[1:]}
         for place, word in enumerate(words):

@@ -51,8 +51,9 @@ def catalogue_named(name: str | None) -> Catalogue:
 
 
 def listed_in(games: Iterable[Ruleset]) -> list[str]:
-    """The names in these games' catalogues."""
-    return sorted({name for game in games for name in catalogue_named(game.catalogue).listings})
+    """The names in these games' catalogues, once each and in the catalogues' order."""
+    catalogues = dict.fromkeys(game.catalogue for game in games)
+    return [*{name: None for each in catalogues for name in catalogue_named(each).listings}]
 
 
 def _listing(values: dict[str, Any], cost: int | None) -> Listing:
