@@ -22,7 +22,8 @@ def as_far_as(released, answer):
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.stem)
 def test_released_answers_only_gain_keys(nsbu, recording):
     for step in map(json.loads, recording.read_text().splitlines()):
-        result = nsbu.run(f"{step['line']} --json")
+        command, _, piped = step["line"].partition(" < ")
+        result = nsbu.run(f"{command} --json", piped)
         assert result.status == step["status"], (step["line"], result.err)
         answer = as_far_as(step["answer"], masked(json.loads(result.out or "null")))
         # As text, since Python takes 1 and true for equal.
