@@ -124,3 +124,10 @@ def test_the_scenes_end_does_not_tell_who_rolled_in_secret(vic):
 def test_an_order_is_secret_if_any_roll_for_it_is(vic, start):
     vic.do(f"villain Imp; {start}; villain Orc; turns add orc")
     assert "Initiative" not in seen(vic)
+
+
+@pytest.mark.parametrize("line", ["2d6 stays hidden", "2d6 adv secret"])
+def test_the_dice_suggested_for_a_refused_secret_line_are_secret(vic, line):
+    _, thrown = vic.play(line, "1")
+    has(thrown, secret=True)
+    assert "2d6" not in seen(vic)

@@ -218,3 +218,22 @@ def test_giving_it_again_starts_its_time_anew(table):
 def test_a_spell_ends_for_everyone(table):
     table.play("sera casts bless on brann and ogre", "bless ends")
     assert held(table, "brann") == held(table, "ogre") == []
+
+
+@pytest.mark.parametrize("is_secret", [True, False])
+def test_the_concentration_save_after_a_hit_is_as_secret_as_the_hit(table, is_secret):
+    table.do("gain Concentrating -c ogre")
+    attack = "roll longsword vs ogre --faces 15 -c brann" + " --secret" * is_secret
+    _, save = table.play(attack, "1")
+    has(save, character="Ogre", check="con-save")
+    assert save.get("secret", False) == is_secret
+
+
+def test_a_late_miss_restores_the_concentration_that_ended_at_zero(table):
+    table.do("gain Concentrating -c sera; edit ogre --attack club=+5,9; edit sera --ac 10")
+    table.do("roll club vs sera --faces 15 -c ogre")
+    assert held(table, "sera") == []
+    table.do("verdict miss")
+    assert (hp(table, "sera"), held(table, "sera")) == (9, ["Concentrating"])
+    table.do("verdict hit")
+    assert held(table, "sera") == []

@@ -178,3 +178,15 @@ def test_each_rest_refills_its_own(table):
     assert state() == ([1, 0], 12, 2)
     table.play("long rest")
     assert state() == ([1, 1], 28, 1)
+
+
+def test_resistance_rounds_down_before_vulnerability_doubles(table):
+    table.do("edit ogre --resists fire --vulnerable fire; track hp '-7 fire' -c ogre")
+    assert hp(table, "ogre") == 59 - 6
+
+
+@pytest.mark.parametrize(("faces", "healed"), [("1,1", 0), ("1,8", 5)])
+def test_each_hit_die_heals_at_least_zero(table, faces, healed):
+    table.do("edit brann --hit-die d8 --bonus con=-3; track hit-dice 2/2 -c brann")
+    table.do(f"track hp 4 -c brann; rest brann --short --hit-dice 2 --faces {faces}")
+    assert hp(table, "brann") == 4 + healed

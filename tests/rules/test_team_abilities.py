@@ -198,3 +198,10 @@ def test_an_effect_that_both_sides_hold_stays_with_the_one_that_names_it(crew):
     crew.do("gain Burglar -c liv; gain Burglar -c krull")
     roll = crew.json("roll sneak burglar vs liv -c krull")
     assert (roll["effects"], roll["against"]["effects"]) == (["Burglar"], [])
+
+
+def test_a_loan_never_shrinks_a_die_that_has_grown_since_it_was_lent(crew):
+    crew.do("gain 'La Familia: Tough'; invoke tough --for jen; roll tough --faces 8,10,1 -c liv")
+    roll = crew.json("roll tough --faces 8,1 -c jen")
+    assert [link["die"] for link in roll["chain"]] == ["d8", "d10"]
+    assert die(crew, "liv", "tough") == "d12"
