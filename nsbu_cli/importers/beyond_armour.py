@@ -52,15 +52,26 @@ class _Armour:
         shield = max((_rating(gear) + own[gear.id] for gear in self.shields), default=0)
         if not self.suits:
             return max([10 + self.dex, *(ac for _, ac in self._unarmoured())]) + shield + others
-        raised = self.hero.modifiers("set", "ac-max-dex-armored-modifier")
-        most_dex = {LIGHT: None, MEDIUM: max([2, *map(self.hero.size, raised)]), HEAVY: 0}
         worn = max(
-            armour_class(_rating(suit) + own[suit.id], self.dex, most_dex[suit.armor_type_id])
+            armour_class(_rating(suit) + own[suit.id], self.dex, self._most_dex(suit))
             for suit in self.suits
         )
         if any(ac > worn and self.hero.bucket(mod) == "race" for mod, ac in self._unarmoured()):
             raise Refusal("natural armour beats what is worn, and only some races may then use it")
         return worn + shield + others
+
+    def _most_dex(self, suit: Gear) -> int | None:
+        """A feat may raise the limit of medium armour, and a suit may raise its own."""
+        hero, is_medium = self.hero, suit.armor_type_id == MEDIUM
+        if suit.armor_type_id == LIGHT:
+            return None
+        raised = [
+            mod
+            for mod in hero.modifiers("set", "ac-max-dex-modifier")
+            if hero.bucket(mod) == "item" and mod.component_id == suit.id
+        ]
+        raised += hero.modifiers("set", "ac-max-dex-armored-modifier") if is_medium else []
+        return max([2 if is_medium else 0, *(hero.size(mod) for mod in raised if self._lasts(mod))])
 
     def _bonuses(self) -> tuple[Counter[int | None], int]:
         """Those of each piece of armour, and the sum of the rest."""

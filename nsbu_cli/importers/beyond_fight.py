@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from nsbu_cli.importers.beyond_armour import read_ac
+from nsbu_cli.importers.beyond_features import uncounted
 from nsbu_cli.importers.beyond_format import Modifier, objects
 from nsbu_cli.importers.beyond_hero import Hero, described
 from nsbu_cli.importers.beyond_modifiers import ABILITY_BY_ID
@@ -10,6 +11,7 @@ from nsbu_cli.importers.beyond_spells import spells
 from nsbu_cli.importers.beyond_weapons import weapons
 from nsbu_cli.importers.common import Doubt, Fight, dig
 from nsbu_cli.importers.fighting import named_attacks
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.damage_text import CONDITIONS, DAMAGE_TYPES, NONMAGICAL, Defences
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -57,7 +59,7 @@ def read_fight(hero: Hero, taken: Collection[str]) -> Fight:
     fight = Fight(
         hp=or_doubt(_hit_points, "hit points", "hp") if has_hit_dice or has_a_total else None,
         ac=or_doubt(read_ac, "AC", "ac"),
-        attacks=named_attacks([*weapons(hero), *spells(hero)], taken, hero.doubts),
+        attacks=named_attacks([*weapons(hero), *spells(hero)], taken, hero.doubts, uncounted(hero)),
         defences=_defences(hero),
         hit_die=or_doubt(_hit_die, "hit die", "hit_die") if has_hit_dice else None,
         death_save=_death_save(hero),
@@ -79,6 +81,8 @@ def _hit_points(hero: Hero) -> int:
     if not character.level:
         raise Refusal("the file has no class levels")
     total = _from_hit_dice(hero) + hero.abilities["con"] * character.level
+    either_way = _HIT_POINTS._replace(low=-_HIT_POINTS.high)
+    total += whole_number(character.bonus_hit_points or 0, either_way, "the change to the maximum")
     for subject in ("hit-points-per-level", "hit-points"):
         for mod in hero.modifiers("bonus", subject):
             if subject == "hit-points" and mod.dice_text:
@@ -129,7 +133,7 @@ def _death_save(hero: Hero) -> int:
             total += hero.size(mod)
         except Refusal:
             if mod.sub_type != "saving-throws":  # The other saves have told of that already.
-                hero.note("Death saves are without {}.", described(mod))
+                hero.note("Death saves are without {}.", described(mod), (DEATH_SAVE,))
     return total
 
 

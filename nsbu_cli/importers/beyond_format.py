@@ -57,6 +57,7 @@ class Source(Part):
 
 class Definition(Named):
     required_level: Any = None
+    description: Any = None
     id: int | None = None
     granted_feats: Many[Named] = Field(default_factory=list)
 
@@ -72,6 +73,8 @@ class Gear(Named):
 
     id: int | None = None
     entity_type_id: int | None = None
+    base_item_id: Any = None  # Of the plain weapon that it is a kind of.
+    base_type_id: Any = None
     can_equip: bool = True
     can_attune: bool = False
     is_consumable: bool = False
@@ -160,11 +163,13 @@ class Character(Part):
     optional_origins: Many[Replacement] = Field(default_factory=list)
     custom_proficiencies: Many[CustomProficiency] = Field(default_factory=list)
     base_hit_points: Any = None
+    bonus_hit_points: Any = None
     override_hit_points: Any = None
     preferences: Any = None
     custom_defense_adjustments: Any = None
     # These are most of a file, and few of their parts matter. They are looked at one by one.
     options: Any = None
+    feats: Any = None
     class_spells: Any = None
     spells: Any = None
 

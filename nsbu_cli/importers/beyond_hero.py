@@ -42,7 +42,7 @@ class Hero:
             for edit in character.character_values
         }
         self._totals: dict[tuple[str, str], int | str] = {}
-        self._notes: dict[str, dict[str, None]] = defaultdict(dict)
+        self._notes: dict[Doubt, dict[str, None]] = defaultdict(dict)
         held = [item for item in character.inventory if item.equipped]
         self.armour = [
             item.definition
@@ -86,23 +86,20 @@ class Hero:
         return total
 
     def _sum(self, mods: list[Modifier]) -> int | str:
-        for mod in mods:
-            if mod.restriction.strip():
-                self.leave_out(mod)
         try:
             return sum(self.size(mod) for mod in mods if not mod.restriction.strip())
         except Refusal as refusal:
             return str(refusal)
 
-    def leave_out(self, mod: Modifier) -> None:
-        self.note("No attack counts {}.", described(mod))
-
-    def note(self, sentence: str, name: str) -> None:
-        """Something to know about an attack. The names that share a sentence are told together."""
-        self._notes[sentence][name] = None
+    def note(self, sentence: str, name: str, checks: tuple[str, ...] = ()) -> None:
+        """Something to know about a number. The names that share a sentence are told together."""
+        self._notes[Doubt(sentence, checks)][name] = None
 
     def notes(self) -> list[Doubt]:
-        return [Doubt(sentence.format(listed(names))) for sentence, names in self._notes.items()]
+        return [
+            doubt._replace(reason=doubt.reason.format(listed(names)))
+            for doubt, names in self._notes.items()
+        ]
 
 
 def _brief(value: object) -> object:

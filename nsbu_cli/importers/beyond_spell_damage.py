@@ -8,7 +8,7 @@ import re
 from typing import Any, NamedTuple
 
 from nsbu_cli.importers.beyond_format import objects
-from nsbu_cli.importers.common import check_word, dig
+from nsbu_cli.importers.common import check_word, dig, plain_prose
 from nsbu_cli.importers.fighting import cantrip_steps, is_special_spell
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.values import as_integer
@@ -44,8 +44,7 @@ def read_spell_damage(spell: dict[str, Any], level: int) -> SpellDamage:
         raise Refusal("it adds to the attack of a weapon")
     if is_special_spell(word) or len(mods) > _MOST_PARTS or not _dice(mods[0]):
         raise Refusal(_NOT_SIMPLE)
-    text = re.sub(r"<[^<>]*>", "", str(spell.get("description") or "")[:_LONGEST_TEXT])
-    text = " ".join(text.lower().replace("&nbsp;", " ").split())
+    text = plain_prose(spell.get("description"))
     is_cantrip, is_attack = not as_integer(spell.get("level")), spell.get("requiresAttackRoll")
     dealt, note = _dealt(mods, text)
     dice = re.compile(rf"\b{re.escape(_dice(dealt[0]).split()[0])}\b")

@@ -14,7 +14,15 @@ from nsbu_cli.importers.beyond_hero import (
 from nsbu_cli.importers.beyond_modifiers import ABILITY_BY_ID
 from nsbu_cli.importers.beyond_spell_damage import damage_modifiers, read_spell_damage
 from nsbu_cli.importers.common import check_word, dig
-from nsbu_cli.importers.fighting import Candidate, damage_part, damage_text, save_action, save_dc
+from nsbu_cli.importers.features import CANTRIP, SPELL
+from nsbu_cli.importers.fighting import (
+    Candidate,
+    blank_attack,
+    damage_part,
+    damage_text,
+    save_action,
+    save_dc,
+)
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
@@ -25,11 +33,6 @@ _RANGED = 2
 _DC_BONUS, _DC_OVERRIDE = 14, 15  # Kinds of manual edit.
 _PREPARING = ("Artificer", "Cleric", "Druid", "Paladin", "Wizard")
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
-# These change the damage of some spells, and have no modifier that says so.
-_UNTOLD = (
-    *("Alchemical Savant", "Arcane Firearm", "Elemental Affinity", "Empowered Evocation"),
-    *("Potent Cantrip", "Radiant Soul"),
-)
 
 
 def spells(hero: Hero) -> Iterator[Candidate]:
@@ -44,12 +47,17 @@ def spells(hero: Hero) -> Iterator[Candidate]:
     for spell, taken in sorted(damaging, key=lambda each: _level(each[0])):
         name = str(spell["definition"].get("name") or "")
         try:
-            yield Candidate(name, _attack(hero, name, spell, taken))
+            yield Candidate(
+                name, _attack(hero, name, spell, taken), SPELL if _level(spell) else CANTRIP
+            )
         except Refusal as refusal:
-            yield Candidate(name, str(refusal))
-    for feature in _UNTOLD:
-        if damaging and feature in hero.character.features:
-            hero.note("No spell counts {}.", quoted(feature))
+            yield Candidate(name, str(refusal), template=_template(spell["definition"]))
+
+
+def _template(definition: dict[str, Any]) -> str:
+    if definition.get("requiresAttackRoll"):
+        return blank_attack(is_ranged=definition.get("attackType") == _RANGED)
+    return blank_attack(save=ABILITY_BY_ID.get(as_integer(definition["saveDcAbilityId"]), ""))
 
 
 def _level(spell: dict[str, Any]) -> int:

@@ -15,7 +15,15 @@ from nsbu_cli.importers.beyond_hero import (
     typed_number,
 )
 from nsbu_cli.importers.common import check_word, dig
-from nsbu_cli.importers.fighting import Candidate, damage_part, damage_text, weapon_ability
+from nsbu_cli.importers.features import UNARMED, WEAPON
+from nsbu_cli.importers.fighting import (
+    Candidate,
+    blank_attack,
+    damage_part,
+    damage_text,
+    martial_arts_dice,
+    weapon_ability,
+)
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES, Part
 from nsbu_cli.words import limits
@@ -25,7 +33,8 @@ from nsbu_cli.words.values import as_integer, whole_number
 
 _MELEE, _RANGED = 1, 2
 _CATEGORIES: dict[int | None, str] = {1: "simple-weapons", 2: "martial-weapons", 3: "firearms"}
-_HEX_WEAPON, _PACT_WEAPON = 28, 29  # Kinds of manual edit.
+_PACT_WEAPON, _HEX_WEAPON, _TRAINING, _DEDICATED_WEAPON = 28, 29, 33, 48  # Kinds of manual edit.
+_PROFICIENT = 3  # The level that an edit of training gives.
 _ON_EVERY_MELEE_HIT = "melee weapon attacks"  # As the restriction of a paladin's extra die reads.
 _DICE = re.compile("[0-9]{1,2}d[0-9]{1,2}")
 _UNARMED = Gear.model_construct(
@@ -45,11 +54,20 @@ def weapons(hero: Hero) -> Iterator[Candidate]:
         name = own_name if isinstance(own_name, str) and own_name else item.definition.name
         try:
             if weapon := _as_a_weapon(item.definition):
-                yield Candidate(name, arms.attack(name, item, weapon))
+                source = UNARMED if weapon is _UNARMED else WEAPON
+                yield Candidate(name, arms.attack(name, item, weapon), source)
         except Refusal as refusal:
-            yield Candidate(name, str(refusal))
+            template = blank_attack(is_ranged=item.definition.attack_type == _RANGED)
+            yield Candidate(name, str(refusal), template=template)
         except ValidationError:
             yield Candidate(name, "the file has it in a form that nsbu does not know")
+
+
+def is_on_every_melee_hit(mod: Modifier) -> bool:
+    is_dice = (
+        mod.type == "damage" and mod.sub_type in DAMAGE_TYPES and _DICE.fullmatch(mod.dice_text)
+    )
+    return bool(is_dice) and mod.restriction.strip().lower() == _ON_EVERY_MELEE_HIT
 
 
 def _as_a_weapon(gear: Gear) -> Gear | None:
@@ -66,14 +84,11 @@ class _Arms:
         self.has_improved_pact = "Improved Pact Weapon" in hero.character.features
         die = self.martial_arts and dig(self.martial_arts.level_scale, ["dice", "diceValue"])
         self.martial_die = as_integer(die)
-        self.on_melee_hits: list[Part] = []
-        for mod in hero.active:
-            if mod.type == "damage" and mod.sub_type in DAMAGE_TYPES:
-                is_plain = len(self.on_melee_hits) < limits.TERMS and _DICE.fullmatch(mod.dice_text)
-                if is_plain and mod.restriction.strip().lower() == _ON_EVERY_MELEE_HIT:
-                    self.on_melee_hits.append(damage_part(mod.dice_text, 0, mod.sub_type))
-                elif hero.bucket(mod) != "item":
-                    hero.leave_out(mod)
+        self.on_melee_hits = [
+            damage_part(mod.dice_text, 0, mod.sub_type)
+            for mod in hero.active
+            if is_on_every_melee_hit(mod)
+        ][: limits.TERMS]
 
     def attack(self, name: str, item: Item, weapon: Gear) -> Attack:
         hero = self.hero
@@ -89,7 +104,7 @@ class _Arms:
         properties |= {mod.sub_type for mod in lasting if mod.type == "weapon-property"}
         is_ranged, is_pact = weapon.attack_type == _RANGED, bool(edit(_PACT_WEAPON))
         is_magical = bool(item.definition.magic) or is_pact
-        is_a_monks = self._is_a_monks(weapon)
+        is_a_monks = self._is_a_monks(weapon, is_dedicated=bool(edit(_DEDICATED_WEAPON)))
 
         others = ["dex"] * is_a_monks + ["int"] * (is_magical and self._is_a_battle_smith())
         others += ["cha"] * (bool(edit(_HEX_WEAPON)) or (is_pact and self._pact_uses_charisma()))
@@ -127,8 +142,7 @@ class _Arms:
             return dice
         if (size := self.martial_die) is None:
             raise Refusal("the file lacks the Martial Arts die")
-        single = re.fullmatch("1d([0-9]{1,2})", dice)
-        return f"1d{size}" if not dice or (single and int(single[1]) < size) else dice
+        return martial_arts_dice(dice, size)
 
     def _extra_damage(self, name: str, own: list[Modifier], first: Part) -> Iterator[Part]:
         for mod in (mod for mod in own if mod.type == "damage"):
@@ -156,13 +170,16 @@ class _Arms:
 
     def _is_proficient(self, weapon: Gear) -> bool:
         names = [_kind(weapon), _CATEGORIES.get(as_integer(weapon.category_id), "")]
+        base = weapon.base_item_id or weapon.id, weapon.base_type_id or weapon.entity_type_id
+        if (as_integer(self.hero.edit(_TRAINING, *base)) or 0) >= _PROFICIENT:
+            return True
         return weapon is _UNARMED or any(self.hero.modifiers("proficiency", n) for n in names if n)
 
-    def _is_a_monks(self, weapon: Gear) -> bool:
+    def _is_a_monks(self, weapon: Gear, *, is_dedicated: bool) -> bool:
         """Martial Arts stops in armour or behind a shield."""
         is_chosen = any(self.hero.modifiers(k, _kind(weapon)) for k in ("monk-weapon", "kensei"))
         is_free = self.martial_arts is not None and not self.hero.armour
-        return is_free and bool(weapon.is_monk_weapon or is_chosen)
+        return is_free and bool(weapon.is_monk_weapon or is_chosen or is_dedicated)
 
     def _is_a_battle_smith(self) -> bool:
         return bool(

@@ -19,6 +19,7 @@ from nsbu_cli.words.text import UNPRINTABLE, listed, quoted
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.
+_LONGEST_PROSE = 10_000
 SCORE_CAP = 20  # The highest ability score, unless something raises it.
 TAKEN = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
 
@@ -50,7 +51,7 @@ class Doubt(NamedTuple):
 
     reason: str
     checks: tuple[str, ...] = ()
-    is_an_attack: bool = False  # One that was left out, or may be wrong.
+    attacks: tuple[tuple[str, str], ...] = ()  # Or attacks: each name, and a template for `edit`.
     option: str | None = None  # Or the option of `edit` that sets it: such as ac or resists.
 
 
@@ -121,6 +122,12 @@ def listed_checks(checks: Collection[str], *, all_saves: str, all_skills: str) -
 
 def plain_name(name: str) -> str:
     return re.sub(UNPRINTABLE, " ", name).strip()[: limits.NAME_LENGTH]
+
+
+def plain_prose(html: object) -> str:
+    """The start of a description, in lower case and without markup."""
+    text = re.sub(r"<[^<>]*>", "", str(html or "")[:_LONGEST_PROSE])
+    return " ".join(text.lower().replace("&nbsp;", " ").split())
 
 
 def check_word(name: str) -> str:

@@ -1,11 +1,14 @@
 """What a character fights with, and the arithmetic of it that all formats share."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from nsbu_cli.importers.common import TAKEN, Doubt, check_word
+from nsbu_cli.importers.features import WEAPON, Uncounted
+from nsbu_cli.rules.games.known import ABILITIES
 from nsbu_cli.rules.sheets.attacks import RESERVED_NAMES, Attack, Save
-from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES, Part, read_damage, written
+from nsbu_cli.rules.sheets.damage_text import DAMAGE_TYPES, Part, parts_of, read_damage, written
 from nsbu_cli.words import limits
 from nsbu_cli.words.names import is_whole_name
 from nsbu_cli.words.text import listed, quoted
@@ -23,36 +26,80 @@ _SPECIAL_SPELLS = {
 _NO_NAME, _NO_ROOM = "it needs a name of its own", f"a sheet holds {limits.ATTACKS}"
 
 
+def blank_attack(*, is_ranged: bool = False, save: str | None = None) -> str:
+    """The template of an attack that was left out. `save` is an ability, if it forces one."""
+    if save is not None:
+        return f"{save if save in ABILITIES else 'ABILITY'}-save,N,NdN"
+    return "+N,NdN+N" + ",ranged" * is_ranged
+
+
 class Candidate(NamedTuple):
     """A weapon or a spell: its attack, or else why nsbu cannot make one."""
 
     name: str
     attack: Attack | str
+    source: str = WEAPON
+    template: str = blank_attack()  # For when nsbu cannot.
+    omitted: str = ""  # What the file says of it that the attack does not count.
 
 
 def named_attacks(
-    candidates: Iterable[Candidate], taken: Collection[str], doubts: list[Doubt]
+    candidates: Iterable[Candidate],
+    taken: Collection[str],
+    doubts: list[Doubt],
+    uncounted: Iterable[Uncounted] = (),
 ) -> dict[str, Attack]:
     """In the order given, and once each. `taken` are the character's own checks."""
     attacks: dict[str, Attack] = {}
-    left_out: dict[str, dict[str, None]] = {}
-    for name, attack in candidates:
-        word = check_word(name)
+    kinds: dict[str, tuple[str, bool]] = {}
+    left_out: dict[str, dict[str, tuple[str, str]]] = {}
+    omitted = []
+    for candidate in candidates:
+        name, attack, word = candidate.name, candidate.attack, check_word(candidate.name)
         if attacks.get(word) == attack:
             continue
+        is_used = is_whole_name(word, TAKEN) or word in (*attacks, *taken, *RESERVED_NAMES)
+        word = "" if is_used else word
         if isinstance(attack, str):
-            reason = attack
-        elif not word or is_whole_name(word, TAKEN) or word in (*attacks, *taken, *RESERVED_NAMES):
-            reason = _NO_NAME
-        elif len(attacks) == limits.ATTACKS:
-            reason = _NO_ROOM
+            reason, template = attack, candidate.template
+        elif not word or len(attacks) == limits.ATTACKS:
+            reason, template = _NO_ROOM if word else _NO_NAME, str(attack)
         else:
-            attacks[word] = attack
+            attacks[word], kinds[word] = attack, (candidate.source, attack.ranged)
+            omitted += [(candidate.omitted, word)] if candidate.omitted else []
             continue
-        left_out.setdefault(reason, {})[quoted(name)] = None
+        left_out.setdefault(reason, {})[quoted(name)] = word or "NAME", template
     for reason, names in left_out.items():
-        doubts.append(Doubt(f"Made no attack of {listed(names)}: {reason}.", is_an_attack=True))
+        templates = tuple(names.values()) if len(attacks) < limits.ATTACKS else ()
+        doubts.append(Doubt(f"Made no attack of {listed(names)}: {reason}.", attacks=templates))
+    by_reach: dict[tuple[tuple[str, ...], bool], dict[str, None]] = {}
+    for what, word in omitted:
+        by_reach[(word,), True] = {what: None}
+    for each in dict.fromkeys(uncounted):
+        if reach := tuple(each.reach(kinds)):
+            by_reach.setdefault((reach, each.is_editable), {})[each.what] = None
+    for (reach, is_editable), whats in by_reach.items():
+        reason = f"nsbu does not count {listed(whats)}, which may change {listed(reach)}."
+        templates = tuple((word, _template(attacks[word])) for word in reach if is_editable)
+        doubts.append(Doubt(reason, attacks=templates))
     return attacks
+
+
+def _template(attack: Attack) -> str:
+    """With its dice and types, and N for the numbers that may be wrong."""
+    damage = attack.save.damage if attack.save else attack.damage
+    first, *rest = parts_of(damage) if damage else [Part("0", "", False)]
+    dice = re.sub(r"(^|[+-])[0-9]+$", "", first.sum)
+    damage = written([first._replace(sum=f"{dice}+N" if dice else "N"), *rest])
+    if save := attack.save:
+        return f"{save.check},N,{damage}" + ",no-half" * (not save.is_halved)
+    return f"+N,{damage}" + ",ranged" * attack.ranged
+
+
+def martial_arts_dice(dice: str, size: int) -> str:
+    """A monk's die replaces a smaller one, or none."""
+    single = re.fullmatch("1d([0-9]{1,2})", dice)
+    return f"1d{size}" if not dice or (single and int(single[1]) < size) else dice
 
 
 def weapon_ability(

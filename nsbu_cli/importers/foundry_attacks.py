@@ -1,13 +1,14 @@
 """The attacks and forced saves of a Foundry actor's weapons and spells."""
 
-import re
 from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from math import floor
+from typing import Any
 
 from nsbu_cli.importers.common import Doubt, check_word, dig
 from nsbu_cli.importers.fighting import (
     Candidate,
+    blank_attack,
     cantrip_steps,
     damage_part,
     damage_text,
@@ -17,8 +18,10 @@ from nsbu_cli.importers.fighting import (
     weapon_ability,
 )
 from nsbu_cli.importers.formula import Term, Unclear, damage_terms, evaluate, exactly
+from nsbu_cli.importers.foundry_features import Features, source_of
 from nsbu_cli.importers.foundry_format import Actor, Item
 from nsbu_cli.importers.foundry_items import Gear
+from nsbu_cli.importers.foundry_paths import shared_paths
 from nsbu_cli.importers.foundry_spells import Spellbook, has_rays, is_halved, require_simple
 from nsbu_cli.importers.foundry_uses import (
     ATTACK_KINDS,
@@ -40,12 +43,6 @@ from nsbu_cli.words.values import whole_number
 
 _GROUPS = {"simpleM": "sim", "simpleR": "sim", "martialM": "mar", "martialR": "mar"}
 _THROWN = ("dagger", "handaxe", "javelin", "light-hammer", "spear", "trident")
-# These change some attacks, and Foundry leaves them to the player unless it has an effect.
-_UNTOLD = (
-    *("agonizing-blast", "archery", "dueling", "elemental-affinity", "empowered-evocation"),
-    *("hex-warrior", "improved-divine-smite", "potent-cantrip", "potent-spellcasting"),
-)
-_A_BONUS = re.compile(r"'bonus': '?[^',}]")
 _ONE_RAY = "An attack with {} is one ray or beam. Roll it once for each."
 _NO_TYPE = "The damage of {} has no type, as you pick one."
 _PLAIN_DICE = "The damage of {} has plain dice: nsbu does not raise, reroll or explode them."
@@ -60,22 +57,10 @@ def read_attacks(
 ) -> dict[str, Attack]:
     """`dice` are the @names that stand for dice, and `taken` the character's own checks."""
     arms = _Arms(actor, values, dice)
-    attacks = named_attacks(arms.candidates(), taken, doubts)
+    attacks = named_attacks([*arms.candidates()], taken, doubts, arms.features.uncounted())
     for note, names in arms.notes.items():
         if made := [quoted(name) for name in names if check_word(name) in attacks]:
             doubts.append(Doubt(note.format(listed(made))))
-    untold = {
-        quoted(item.name): None
-        for item in actor.items
-        if item.type == "feat" and item.identifier.endswith(_UNTOLD)
-        if not any(effect.is_on for effect in item.lent_effects)
-    }
-    if attacks and untold:
-        reason = f"An attack has {listed(untold)} only if the file wrote it into its numbers."
-        doubts.append(Doubt(reason, is_an_attack=True))
-    # dnd5e 6 may keep these under `rolls`, in a shape of which no file has been seen.
-    if _A_BONUS.search(str([values.stored(f"rolls.{kind}") for kind in ("attack", "damage")])):
-        doubts.append(Doubt("Left out a bonus to all attacks or damage.", is_an_attack=True))
     return attacks
 
 
@@ -86,31 +71,46 @@ class _Arms:
         self._book = Spellbook(actor, values.word("attributes.spellcasting"))
         self._trained = set(values.words("traits.weaponProf.value"))
         # What is added to all of a kind is summed once, however many weapons there are.
-        paths = {kind: f"bonuses.{kind}.attack" for kind in ATTACK_KINDS}
-        self._to_hit = {
-            kind: values.sum_of(values.steps(path))
-            for kind, path in (paths | {SAVE: "bonuses.spell.dc"}).items()
+        self._to_hit = {kind: values.sum_of(self._bonuses(kind, "attack")) for kind in ATTACK_KINDS}
+        self._to_hit[SAVE] = values.sum_of(values.steps("bonuses.spell.dc"))
+        self._by_ability = {
+            each: values.sum_of(values.steps(f"abilities.{each}.bonuses.attack"))
+            for each in ABILITIES
         }
-        self._to_damage = {kind: self._joined(f"bonuses.{kind}.damage") for kind in ATTACK_KINDS}
+        self._to_damage = {kind: self._joined(kind) for kind in ATTACK_KINDS}
+        self.features = Features(actor, values, dice)
 
     def candidates(self) -> Iterator[Candidate]:
         """The wielded weapons, the other ones, and then the spells by level."""
         items = self._actor.items
-        weapons = [i for i in items if i.type == "weapon" and dig(i.stored, ["quantity"]) != 0]
+        weapons = [
+            i for i in items if i.type == "weapon"
+        ]  # Even at quantity 0, as when all are thrown.
         spells = [i for i in items if i.type == "spell" and self._book.is_at_hand(i)]
         weapons.sort(key=lambda item: not item.system.equipped)
         for item in [*weapons, *sorted(spells, key=_spell_level)]:
             gear = Gear(item, self._values.references)
+            template = blank_attack()
             try:
                 if use := use_of(gear):
-                    yield Candidate(gear.name, self._attack(gear, use))
+                    save = "".join(use.saves) if use.kind == SAVE else None
+                    template = blank_attack(is_ranged=_is_ranged(gear, use), save=save)
+                    yield Candidate(gear.name, self._attack(gear, use), source_of(gear))
             except (Unclear, Refusal) as why:
-                yield Candidate(gear.name, str(why))
+                yield Candidate(gear.name, str(why), template=template)
 
-    def _joined(self, path: str) -> str:
+    def _bonuses(self, kind: str, part: str) -> list[tuple[str, str, Any]]:
+        """To the attack or the damage of all of a kind. A module's custom mode adds."""
+        shared = (step for path in shared_paths(kind, part) for step in self._values.steps(path))
+        return self._values.steps(f"bonuses.{kind}.{part}") + [
+            (source, "add" if operation == "custom" else operation, formula)
+            for source, operation, formula in shared
+        ]
+
+    def _joined(self, kind: str) -> str:
         """A field of damage with its effects, as one formula."""
         terms: list[str] = []
-        for _, operation, formula in self._values.steps(path):
+        for _, operation, formula in self._bonuses(kind, "damage"):
             if operation == "override":
                 terms.clear()
             terms.append(str(formula) if operation in ("add", "override") else f"{operation} it")
@@ -120,6 +120,7 @@ class _Arms:
         is_spell = gear.item.type == "spell"
         if is_spell:
             require_simple(gear, use)
+        use = self.features.with_martial_arts(gear, use)
         ability = self._ability(gear, use)
         modifier = self._values.modifier(ability) if ability else 0
         own = {"mod": modifier, "item.level": _spell_level(gear.item)}
@@ -127,11 +128,12 @@ class _Arms:
         magic = 0 if is_spell else gear.magic_bonus("magicalBonus")
         number = exactly(use.bonus, references)
         if not use.is_flat:
-            for_all = self._to_hit[use.kind]
-            if for_all.doubts:
+            for_all = [self._to_hit[use.kind]]
+            for_all += [self._by_ability[ability]] if ability and use.kind != SAVE else []
+            if any(each.doubts for each in for_all):
                 raise Unclear("nsbu cannot work out the bonus to all of its kind")
             proficiency = floor(self._values.proficiency() * self._training(gear))
-            number += for_all.total + magic
+            number += sum(each.total for each in for_all) + magic
             number += save_dc(proficiency, modifier) if use.kind == SAVE else proficiency + modifier
         damage = self._damage(gear, use, references, magic)
         if use.kind == SAVE:
@@ -155,8 +157,10 @@ class _Arms:
         if use.ability or gear.item.type == "spell" or use.kind.endswith("sak"):
             return self._book.ability(gear)
         is_natural = weapon_type(gear) == "natural" and gear.has("activities")
+        others = self.features.abilities(gear)
         return weapon_ability(
-            {ability: self._values.modifier(ability) for ability in ("str", "dex")},
+            {ability: self._values.modifier(ability) for ability in ("str", "dex", *others)},
+            others=others,
             is_ranged=_is_ranged(gear, use),
             is_finesse=is_natural or "fin" in gear.words("properties"),
         )
@@ -184,6 +188,7 @@ class _Arms:
             terms = self._grown(hurt, references, steps)
             for formula in added if place == 0 else ():
                 terms += damage_terms(formula, references, self._dice)
+            terms += self.features.agonizing_blast(gear, terms) if place == 0 else []
             kind = self._type(gear, hurt)
             for term in terms:
                 by_type[term.label if term.label in DAMAGE_TYPES else kind].append(term)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from nsbu_cli.importers.common import Doubt, Fight, Imported, check_word, dig
-from nsbu_cli.importers.fighting import armour_class
 from nsbu_cli.importers.formula import Unclear, exactly, summands
+from nsbu_cli.importers.foundry_armour import read_ac
 from nsbu_cli.importers.foundry_attacks import read_attacks
 from nsbu_cli.importers.foundry_format import Actor, Item
-from nsbu_cli.importers.foundry_items import Gear, advancements, as_text, scale_values
+from nsbu_cli.importers.foundry_items import advancements, as_text, scale_values
 from nsbu_cli.importers.foundry_paths import is_about_fights
 from nsbu_cli.importers.foundry_uses import PHYSICAL
 from nsbu_cli.importers.foundry_values import OWN_BONUS, Values, left_out, unclear_change
@@ -18,15 +18,6 @@ from nsbu_cli.rules.sheets.damage_text import CONDITIONS, DAMAGE_TYPES, NONMAGIC
 from nsbu_cli.words import limits
 from nsbu_cli.words.text import listed, quoted
 
-_UNARMOURED = {  # The base, and the abilities that add to it.
-    "mage": (13, "dex"),
-    "draconic": (13, "dex"),
-    "unarmoredmonk": (10, "dex", "wis"),
-    "unarmoredbarb": (10, "dex", "con"),
-    "unarmoredbard": (10, "dex", "cha"),
-}
-_WITHOUT_A_SHIELD = ("unarmoredmonk", "unarmoredbard")
-_BODY_ARMOUR = ("light", "medium", "heavy", "natural")
 _TRAITS = {"dr": "resistances", "di": "immunities", "dv": "vulnerabilities", "ci": "immunities"}
 _AURA, _AURA_LEVEL = "aura-of-protection", 6
 
@@ -52,17 +43,20 @@ def with_fight(found: Imported, actor: Actor, values: Values) -> Imported:
             dice[name] = value
     fight = Fight(
         hp=sure("the hit points", "hp", _hit_points),
-        ac=sure("the AC", "ac", _armour_class),
+        ac=sure("the AC", "ac", read_ac),
         hit_die=sure("the hit die", "hit_die", _hit_die),
         defences=_defences(values, doubts),
         death_save=_death_save(actor, values, doubts),
         attacks=read_attacks(actor, values, dice, found.checks, doubts),
     )
     doubts += [
-        Doubt(left_out(source, change.value), is_an_attack=not path.startswith("traits."))
+        Doubt(left_out(source, change.value))
         for path, source, change in values.unused(is_about_fights)
-        if not path.startswith("attributes.")
+        if path.startswith("traits.")
     ]
+    if change := values.stored("attributes.hp.tempmax"):
+        reason = f"Left out {quoted(change)} from the hit points: it is a temporary change."
+        doubts.append(Doubt(reason, option="hp"))
     return found._replace(fight=fight, doubts=list(dict.fromkeys(doubts)))
 
 
@@ -108,74 +102,6 @@ def _hit_die(actor: Actor, _: Values) -> int:
     if len(sizes) > 1:
         raise Unclear(f"the classes have {listed(f'd{n}' for n in sizes)}, and a sheet keeps one")
     return sizes[0]
-
-
-def _armour_class(actor: Actor, values: Values) -> int:
-    way = values.word("attributes.ac.calc")
-    if way == "flat":
-        return values.exact("attributes.ac.flat", None)
-    if way:
-        shield = _worn(actor, values, ("shield",))
-        total = _base_armour(actor, values, way, has_shield=shield is not None)
-        total += _worth(shield) if shield else 0
-        total += values.exact("attributes.ac.bonus")
-        total = max(total, values.exact("attributes.ac.min"))
-    else:  # Before dnd5e 1.4, the player typed it in.
-        total = values.exact("attributes.ac.value", None)
-    for path, source, change in values.unused(is_about_fights):
-        if path.startswith("attributes.ac") and not path.endswith((".flat", ".formula")):
-            raise unclear_change(source, change)
-    return total
-
-
-def _base_armour(actor: Actor, values: Values, way: str, *, has_shield: bool) -> int:
-    if way == "natural":
-        return values.exact("attributes.ac.flat", None)
-    armour = _worn(actor, values, _BODY_ARMOUR)
-    most_dex = None
-    if armour and (_kind(armour.item) == "heavy" or armour.has("armor.dex")):
-        most_dex = armour.number("armor.dex") * (_kind(armour.item) != "heavy")
-    base = _worth(armour) if armour else 10
-    plain = armour_class(base, 0 if most_dex == 0 else values.modifier("dex"), most_dex)
-    if way == "default":
-        return plain
-    if way == "custom":
-        own = {"attributes.ac.armor": base, "attributes.ac.dex": plain - base}
-        if not (formula := values.word("attributes.ac.formula")):
-            raise Unclear("its formula is blank")
-        return exactly(formula, values.references | own)
-    if way not in _UNARMOURED:
-        raise Unclear.of(way)
-    start, *abilities = _UNARMOURED[way]
-    unarmoured = int(start) + sum(values.modifier(str(ability)) for ability in abilities)
-    # Foundry counts it even where the rules do not, so either number may be the one in use.
-    if unarmoured != plain and (armour or (has_shield and way in _WITHOUT_A_SHIELD)):
-        worn = quoted(armour.name) if armour else "a shield"
-        raise Unclear(f"it is set to an unarmored {unarmoured}, which {worn} would make {plain}")
-    return unarmoured
-
-
-def _kind(item: Item) -> object:
-    return dig(item.stored, ["type", "value"]) or dig(item.stored, ["armor", "type"])
-
-
-def _worn(actor: Actor, values: Values, kinds: tuple[str, ...]) -> Gear | None:
-    worn = [
-        Gear(item, values.references)
-        for item in actor.items
-        if item.type == "equipment" and item.system.equipped and _kind(item) in kinds
-    ]
-    if len({(gear.name, gear.number("armor.value")) for gear in worn}) > 1:
-        raise Unclear(f"{listed(quoted(gear.name) for gear in worn)} are worn at once")
-    return worn[0] if worn else None
-
-
-def _worth(armour: Gear) -> int:
-    if not armour.has("armor.value"):
-        raise Unclear(f"{quoted(armour.name)} has no number")
-    worth = armour.number("armor.value") + armour.magic_bonus("armor.magicalBonus")
-    armour.require_all_read()
-    return worth
 
 
 def _defences(values: Values, doubts: list[Doubt]) -> Defences:

@@ -18,6 +18,9 @@ _MOVED_IN_6 = {
     "skills.*.bonuses.check": "skills.*.roll.bonus",
     "tools.*.bonuses.check": "tools.*.roll.bonus",
     "attributes.init.bonus": "attributes.init.roll.bonus",
+    "attributes.death.bonuses.save": "attributes.death.roll.bonus",
+    "bonuses.*.attack": "rolls.attack.*.bonus",
+    "bonuses.*.damage": "rolls.damage.*.bonus",
 }
 _USUAL_OF_NEW = {new: usual for usual, new in _MOVED_IN_6.items()}
 _KINDS_OF_ROLL = {"check": ABILITY_CHECKS, "save": SAVES, "skill": SKILLS, "d20": ABILITY_OF}
@@ -26,9 +29,9 @@ _ABOUT_BONUSES = re.compile(
 )
 _ABOUT_FIGHTS = re.compile(
     r"attributes\.(ac|hp\.(max|bonuses))\b|traits\.(d[rivm]|ci)\b"
-    r"|bonuses\.(?!abilities|heal)|(rolls\.)?(attack|damage)\b"
+    r"|bonuses\.(?!abilities|heal)|(rolls\.)?(attack|damage)\b|abilities\.\w+\.bonuses\.attack"
 )
-_HARMLESS = re.compile(r".*\.(passive|dc|max|min|mode|attack\..*)")
+_HARMLESS = re.compile(r".*\.(passive|dc|max|min|mode|attack(\..*)?)")
 
 
 def usual_path(key: str) -> str:
@@ -41,6 +44,16 @@ def new_path(path: str) -> str:
     return _translated(path, _MOVED_IN_6)
 
 
+def shared_paths(kind: str, part: str) -> list[str]:
+    """Where a bonus to the `part`, attack or damage, is kept for several kinds of attack at once.
+
+    All but the first are keys of the module Dynamic Active Effects.
+    """
+    group = "weapon" if kind.endswith("wak") else "spell"
+    every = "All-Attacks" if part == "attack" else "All-Damage"
+    return [f"rolls.{part}.bonus", f"bonuses.{group}.{part}", f"bonuses.{every}"]
+
+
 def is_about_bonuses(path: str) -> bool:
     """A bare kind of roll is the key of dnd5e 6's rules, which apply as the dice are thrown."""
     is_near = path in _KINDS_OF_ROLL or _ABOUT_BONUSES.match(path)
@@ -49,6 +62,10 @@ def is_about_bonuses(path: str) -> bool:
 
 def is_about_fights(path: str) -> bool:
     return bool(_ABOUT_FIGHTS.match(path)) and not path.endswith((".mode", ".cover"))
+
+
+def is_about_attacks(path: str) -> bool:
+    return is_about_fights(path) and not path.startswith(("attributes.", "traits."))
 
 
 def checks_under(path: str) -> list[str]:

@@ -40,7 +40,7 @@ class Written(NamedTuple):
     totals: Mapping[str, str]
     hp: str | None
     ac: str | None
-    attacks: Sequence[Sequence[str]]  # Each one's name, bonus and damage.
+    attacks: Sequence[Sequence[str]]  # Each one's name, bonus, damage and perhaps notes.
     level: str | None = None  # Perhaps with the classes.
     hit_dice: str | None = None
     death_save: str = ""
@@ -99,22 +99,23 @@ def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Ref
 
 
 def _fight(written: Written, found: Imported) -> Fight:
-    def count(text: str | None, what: str) -> int | None:
+    def count(text: str | None, what: str, option: str) -> int | None:
         number = as_integer(text)
         if number is not None and 0 < number <= limits.COUNTER.high:
             return number
         if text:
-            found.doubts.append(Doubt(f"Left out the {what}: {quoted(text)} is no plain number."))
+            reason = f"Left out the {what}: {quoted(text)} is no plain number."
+            found.doubts.append(Doubt(reason, option=option))
         return None
 
     rows = (row for row in written.attacks if row[0].strip())
     candidates = (
-        written_attack(name, read_total(bonus), bonus, damage) for name, bonus, damage in rows
+        written_attack(name, read_total(bonus), bonus, *rest) for name, bonus, *rest in rows
     )
     attacks = named_attacks(candidates, found.checks, found.doubts)
     return Fight(
-        count(written.hp, "hit points"),
-        count(written.ac, "AC"),
+        count(written.hp, "hit points", "hp"),
+        count(written.ac, "AC", "ac"),
         attacks,
         hit_die=_hit_die(written.hit_dice, found.doubts),
         death_save=read_total(written.death_save) or 0,

@@ -89,6 +89,8 @@ TWO_CLASSES = [of_class(level=3), of_class("Sorcerer", 2, 6, [feature("Scales")]
 TWO_CLASSES[1]["isStartingClass"] = False
 MONK = [of_class("Monk", features=[feature("Martial Arts", levelScale={"dice": {"diceValue": 6}})])]
 RAGING = {"class": [feature("Activate Rage", 9)]}
+OWN_LIMIT = mod("set", "ac-max-dex-modifier", 9, componentId=7)
+TRAINED = {"typeId": 33, "valueId": "4", "valueTypeId": "11", "value": 3}
 MAGIC = mod("bonus", "magic", 2)
 
 
@@ -99,8 +101,11 @@ def unarmoured(value=None, **more):
 @cases(
     {
         "dice and Constitution": (hero(), 40),
-        "unhurt": (hero(removedHitPoints=9, bonusHitPoints=5), 40),
-        "an override": (hero(overrideHitPoints=25), 25),
+        "unhurt": (hero(removedHitPoints=9), 40),
+        "a raised maximum": (hero(bonusHitPoints=5), 45),
+        "a lowered maximum": (hero(bonusHitPoints=-7), 33),
+        "an odd change": (hero(bonusHitPoints="some"), None),
+        "an override": (hero(overrideHitPoints=25, bonusHitPoints=5), 25),
         "a race's, for every level": (hero(race=[PER_LEVEL], classes=TWO_CLASSES), 45),
         "a class's, for its own": (hero(PER_LEVEL, classes=TWO_CLASSES), 42),
         "fixed ones are worked out": (
@@ -128,6 +133,16 @@ def test_hit_points(document, expected):
         "a master of medium": (
             hero(mod("set", "ac-max-dex-armored-modifier", 3), gear=[armour(2, 14)]),
             17,
+        ),
+        "a suit's own limit": (hero(gear=[armour(2, 14)], items=[OWN_LIMIT]), 17),
+        "a heavy suit's": (hero(gear=[armour(3, 16)], items=[OWN_LIMIT | {"value": 1}]), 17),
+        "another item's": (
+            hero(gear=[armour(2, 14, number=6), thing("Cap")], items=[OWN_LIMIT]),
+            16,
+        ),
+        "a master of medium, in heavy": (
+            hero(mod("set", "ac-max-dex-armored-modifier", 3), gear=[armour(3, 16)]),
+            16,
         ),
         "heavy": (hero(gear=[armour(3, 16)]), 16),
         "one suit's magic": (
@@ -250,22 +265,44 @@ def test_armour_class(document, expected):
         ),
         "an override": (hero(gear=[weapon()], characterValues=edits((13, 9))), "+9,1d4+1 piercing"),
         "a hex weapon": (
-            hero(gear=[weapon()], characterValues=edits((28, True))),
+            hero(gear=[weapon()], characterValues=edits((29, True))),
             "+5,1d4+5 piercing",
         ),
         "an old pact": (
-            hero(gear=[weapon()], characterValues=edits((29, True))),
+            hero(gear=[weapon()], characterValues=edits((28, True))),
             "+4,1d4+1 piercing magical",
         ),
         "a new pact": (
             hero(
                 gear=[weapon()],
-                characterValues=edits((29, True)),
+                characterValues=edits((28, True)),
                 classes=[of_class("Warlock", sources=[{"sourceId": 145}])],
             ),
             "+8,1d4+5 piercing magical",
         ),
         "a monk's": (hero(gear=[weapon(isMonkWeapon=True)], classes=MONK), "+3,1d6+3 piercing"),
+        "a dedicated weapon": (
+            hero(gear=[weapon()], classes=MONK, characterValues=edits((48, True))),
+            "+3,1d6+3 piercing",
+        ),
+        "no longer dedicated": (
+            hero(gear=[weapon()], classes=MONK, characterValues=edits((48, False))),
+            "+1,1d4+1 piercing",
+        ),
+        "trained by hand in its base weapon": (
+            hero(gear=[weapon(baseItemId=4, baseTypeId=11)], characterValues=[TRAINED]),
+            "+4,1d4+1 piercing",
+        ),
+        "trained by hand in another": (
+            hero(gear=[weapon(baseItemId=4, baseTypeId=12)], characterValues=[TRAINED]),
+            "+1,1d4+1 piercing",
+        ),
+        "untrained by hand": (
+            hero(
+                gear=[weapon(baseItemId=4, baseTypeId=11)], characterValues=[TRAINED | {"value": 1}]
+            ),
+            "+1,1d4+1 piercing",
+        ),
         "a monk in armour": (
             hero(gear=[weapon(isMonkWeapon=True), SHIELD], classes=MONK),
             "+1,1d4+1 piercing",
@@ -377,7 +414,7 @@ def test_a_spell_that_comes_with_a_word_of_warning(document, expected):
 def test_an_attack_that_is_named_as_left_out(document, expected):
     found = read_beyond(document)
     assert not found.fight.attacks
-    assert any(expected in doubt.reason and doubt.is_an_attack for doubt in found.doubts)
+    assert any(expected in doubt.reason and doubt.attacks for doubt in found.doubts)
 
 
 def test_weapons_come_once_each_with_the_wielded_first_and_only_prepared_spells():
@@ -445,6 +482,8 @@ def test_any_odd_value_gives_a_sheet_or_a_refusal(odd):
         characterValues=edits((10, 1), (8, "Pat")),
         options={"class": [feature("Activate Rage", 9, componentId=1)]},
         preferences={"hitPointType": 1},
+        bonusHitPoints=2,
+        feats=[{"definition": {"name": "Keen", "description": "Add 1 to attack rolls."}}],
         customDefenseAdjustments=[{"type": 2, "adjustmentId": 44}],
     )
     sheets = 0

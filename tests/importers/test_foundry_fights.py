@@ -120,7 +120,7 @@ MONK_DIE["configuration"]["scale"]["6"] = {"faces": 10}
         "bonuses": (hero(hp={"bonuses": {"level": "1", "overall": "@classes.cleric.levels"}}), 45),
         "effects": (hero(item(effect(HP_BONUS + "level", "2"))), 45),
         "an amulet": (hero(item(effect("system.abilities.con.value", "19", 4))), 45),
-        "by hand": (hero(hp={"max": 50, "tempmax": 5, "bonuses": {"level": "1"}}), 50),
+        "by hand": (hero(hp={"max": 50, "bonuses": {"level": "1"}}), 50),
         "a level lacks them": (hero(classes=[taken(levels=6)]), "level 6 of 'Cleric'"),
         "dice in a bonus": (hero(hp={"bonuses": {"overall": "1d4"}}), "'1d4'"),
         "an unsure score": (hero(item(effect("system.abilities.con.value", "1d4"))), "'con'"),
@@ -131,6 +131,11 @@ MONK_DIE["configuration"]["scale"]["6"] = {"faces": 10}
 )
 def test_hit_points(document, expected):
     assert_number(document, "hp", expected)
+
+
+def test_a_temporary_change_to_the_maximum_is_named():
+    found = read_foundry(hero(hp={"tempmax": 5}))
+    assert (found.fight.hp, "'5'" in said(found, option="hp")) == (35, True)
 
 
 @table(
@@ -203,8 +208,62 @@ def test_armour_class(document, expected):
     assert_number(document, "ac", expected)
 
 
-def monk(*items):
-    return hero(*items, classes=[taken("monk", more=[MONK_DIE])])
+def six(*items, calcs=(), **ac):
+    return hero(*items, ac={"calcs": ["unarmored", "armored", *calcs]} | ac)
+
+
+@table(
+    {
+        "unarmoured": (six(), 14),
+        "worn armour, though it is worse": (six(armour("heavy", 12)), 12),
+        "a shield and a bonus": (
+            six(armour("medium", 14, 2), armour("shield", 2), item(effect(AC_BONUS, "1"))),
+            19,
+        ),
+        "the best": (six(calcs=["mage", "unarmoredMonk"]), 19),
+        "a monk in armour": (six(armour("light", 11), calcs=["unarmoredMonk"]), 15),
+        "a monk's shield": (six(armour("shield", 2), calcs=["unarmoredMonk"]), 16),
+        "natural": (six(calcs=["natural"], flat=17), 17),
+        "none applies": (hero(ac={"calcs": ["armored"], "flat": 11}), 11),
+        "an effect": (six(item(effect("system.attributes.ac.calcs", "mage"))), 17),
+        "an older effect": (six(item(effect("system.attributes.ac.calc", "mage", 5))), 17),
+        "formulas": (
+            six(
+                armour("medium", 14, 3),
+                formulas=[
+                    {"formula": "@attributes.ac.armor + @attributes.ac.clamped.wis + 1"},
+                    {"formula": "30", "armored": False},
+                    {"formula": "30", "shielded": True},
+                ],
+            ),
+            18,
+        ),
+        "an effect's formula": (six(item(effect("system.attributes.ac.formulas", "15+@prof"))), 18),
+        "an override": (six(armour("shield", 2), override=9), 9),
+        "an odd calculation": (six(calcs=["shell"]), "'shell'"),
+    }
+)
+def test_armour_class_in_dnd5e_6(document, expected):
+    assert_number(document, "ac", expected)
+
+
+def monk(*items, rules="2014"):
+    return hero(*items, classes=[taken("monk", more=[MONK_DIE], source={"rules": rules})])
+
+
+def warlock(*items, rules="2024"):
+    return hero(*items, classes=[taken("warlock", source={"rules": rules})], scores={"cha": 20})
+
+
+def beam(**more):
+    return spell(attack(dice(1, 10, "force", **more)), name="Eldritch Blast", level=0)
+
+
+ARTS = thing("Martial Arts", "feat")
+FIST = weapon("Unarmed Strike", "natural", formula("1 + @abilities.str.mod"))
+PACT = thing("Invocation: Pact of the Blade", "feat") | {"_id": "pact"}
+BONDED = weapon(effects=[enchantment(origin="Actor.a.Item.pact.ActiveEffect.b")])
+AGONY = thing("Agonizing Blast", "feat")
 
 
 @table(
@@ -234,6 +293,65 @@ def monk(*items):
         ),
         "no dice": (hero(weapon(base=formula("1", "piercing"))), "+6,1 piercing"),
         "a monk's die": (monk(weapon(base=formula("@scale.monk.die + @mod"))), "+6,1d8+3"),
+        "none left": (hero(weapon(quantity=0)), "+6,1d6+3 piercing"),
+        "a monk's fist": (monk(ARTS, FIST), "+7,1d8+4"),
+        "a monk's weapon": (monk(ARTS, weapon()), "+7,1d8+4 piercing"),
+        "a monk's larger die": (monk(ARTS, weapon(base=dice(1, 10))), "+7,1d10+4"),
+        "a monk's shield": (monk(ARTS, weapon(), armour("shield", 2)), "+6,1d6+3 piercing"),
+        "two hands in 2014": (monk(ARTS, weapon(properties=["two"])), "+6,1d6+3 piercing"),
+        "a shortsword in 2014": (monk(ARTS, weapon("Shortsword", "martialM")), "+4,1d8+4 piercing"),
+        "light in 2024": (
+            monk(ARTS, weapon(kind="martialM", properties=["lgt"]), rules="2024"),
+            "+4,1d8+4 piercing",
+        ),
+        "not light": (monk(ARTS, weapon(kind="martialM"), rules="2024"), "+3,1d6+3 piercing"),
+        "a pact weapon": (warlock(PACT, BONDED), "+8,1d6+5 piercing"),
+        "a pact weapon in 2014": (warlock(PACT, BONDED, rules="2014"), "+6,1d6+3 piercing"),
+        "agonizing in 2014": (warlock(AGONY, beam(), rules="2014"), "+8,1d10+5 force"),
+        "agonizing by its name": (
+            warlock(thing("Invocation: Agonizing Blast (Eldritch Blast)", "feat"), beam()),
+            "+8,1d10+5 force",
+        ),
+        "agonizing, written in": (
+            warlock(AGONY, beam(bonus="@abilities.cha.mod"), rules="2014"),
+            "+8,1d10+5 force",
+        ),
+        "a module's keys": (
+            hero(
+                weapon(),
+                item(
+                    effect("system.bonuses.weapon.damage", "2", 0),
+                    effect("system.bonuses.All-Attacks", "1"),
+                    effect("system.bonuses.spell.attack", "9"),
+                ),
+            ),
+            "+7,1d6+5 piercing",
+        ),
+        "a module's keys for spells": (
+            hero(
+                spell(ZAP),
+                item(
+                    effect("system.bonuses.spell.attack", "1"),
+                    effect("system.bonuses.All-Damage", "2"),
+                ),
+            ),
+            "+9,2d6+2 fire,ranged",
+        ),
+        "dnd5e 6's places": (
+            hero(
+                weapon(),
+                item(
+                    effect("system.rolls.damage.mwak.bonus", "1"),
+                    effect("system.abilities.str.attack.roll.bonus", "4"),
+                    effect("system.abilities.dex.attack.roll.bonus", "8"),
+                ),
+                rolls={
+                    "attack": {"bonus": "1", "mwak": {"bonus": "2"}, "rwak": {"bonus": "9"}},
+                    "damage": {"mwak": {"bonus": "2"}},
+                },
+            ),
+            "+13,1d6+6 piercing",
+        ),
         "all of a kind": (
             hero(
                 weapon(),
@@ -340,7 +458,7 @@ def monk(*items):
 def test_an_attack(document, expected):
     found = read_foundry(document)
     assert [str(each) for each in found.fight.attacks.values()] == [expected]
-    assert not said(found, is_an_attack=True)
+    assert not any(doubt.attacks for doubt in found.doubts)
 
 
 @table(
@@ -373,7 +491,7 @@ def test_an_attack(document, expected):
 def test_an_attack_that_is_left_out(document, expected):
     found = read_foundry(document)
     assert not found.fight.attacks
-    assert expected in said(found, is_an_attack=True)
+    assert any(expected in doubt.reason and doubt.attacks for doubt in found.doubts)
 
 
 @table(
@@ -388,14 +506,21 @@ def test_an_attack_that_is_left_out(document, expected):
             hero(weapon(base=dice(1, 8)), thing("Dueling", "feat")),
             ("1d8+3", "Dueling"),
         ),
-        "a module's key": (
-            hero(weapon(base=dice(1, 8)), item(effect("system.bonuses.weapon.damage", "2"))),
-            ("1d8+3", "'2' from 'Cloak'"),
+        "an unknown key": (
+            hero(weapon(base=dice(1, 8)), item(effect("system.bonuses.mwak.fury", "2"))),
+            ("1d8+3", "'2' from 'Cloak', which may change club"),
         ),
         "a newer place": (
-            hero(weapon(base=dice(1, 8)), rolls={"damage": {"mwak": {"bonus": "2"}}}),
-            ("1d8+3", "all attacks or damage"),
+            hero(weapon(base=dice(1, 8)), rolls={"damage": {"melee": {"bonus": "2"}}}),
+            ("1d8+3", "bonus '2', which may change club"),
         ),
+        "a pact with no weapon": (warlock(PACT, weapon(base=dice(1, 8))), ("1d8+3", "change club")),
+        "no chosen cantrip": (warlock(AGONY, beam()), ("1d10 force", "change eldritch-blast")),
+        "another number written in": (
+            warlock(AGONY, beam(bonus="2"), rules="2014"),
+            ("1d10+2 force", "change eldritch-blast"),
+        ),
+        "no monk's die": (hero(ARTS, weapon(base=dice(1, 4))), ("1d4+3", "'Martial Arts'")),
     }
 )
 def test_an_attack_with_a_part_that_is_named(document, expected):
@@ -420,7 +545,6 @@ def test_which_attacks_come_and_in_what_order():
             spell(forced(), name="Harmless"),
             weapon("Dagger", equipped=False),
             weapon("Dagger", equipped=False),
-            weapon("Lost", quantity=0),
             weapon("Mace", effects=[enchantment(("name", 5, "Grim {}"))]),
         )
         | {"_stats": {"systemVersion": "3.3.1"}}
@@ -470,6 +594,8 @@ AURA = thing("Aura of Protection", "feat", [effect(SAVES, "3")])
     {
         "a cloak": (hero(item(effect(SAVES, "1"))), 1),
         "its own": (hero(attributes={"death": {"bonuses": {"save": "2"}}}), 2),
+        "dnd5e 6's": (hero(attributes={"death": {"roll": {"bonus": "2"}}}), 2),
+        "its effect": (hero(item(effect("system.attributes.death.roll.bonus", "3"))), 3),
         "a monk's soul": (hero(flags={"diamondSoul": True}), 3),
         "an aura by name": (paladin(AURA, own="1"), 1),
         "an aura by formula": (paladin(own="1 + max(1, @abilities.cha.mod)"), 1),
@@ -526,7 +652,11 @@ def test_a_bad_value_anywhere_gives_numbers_in_range_or_a_refusal(bad):
         spell(forced(dice(1, 8, "cold", grows=True)), level=0),
         old("weapon", "mwak", ["1d8", "cold"], name="Axe", save={"ability": ""}),
         item(effect(SAVES, "1"), effect("system.traits.dr.value", "fire")),
+        ARTS,
+        AGONY,
+        thing("Keen", "feat", description={"value": "Add 1 to attack rolls."}),
     )
+    whole["system"]["attributes"]["ac"] |= {"calcs": ["armored"], "formulas": [{"formula": "9"}]}
     for *way, last in filter(None, places(whole)):
         document = holder = copy.deepcopy(whole)
         for key in way:

@@ -82,6 +82,36 @@ def test_what_would_be_a_guess_is_named(row):
     assert (found.fight.attacks, row[0] in found.doubts[0].reason) == ({}, True)
 
 
+@pytest.mark.parametrize(
+    ("notes", "extra", "is_named"),
+    [
+        ("Martial, +1d6 Cold, Thrown, Range (20/60)", " + 1d6 cold", False),
+        ("+2d4 fire damage, +2 Acid", " + 2d4 fire + 2 acid", False),
+        ("Versatile (1d10), my father's", "", False),
+        ("+1d6 Cold, against giants", "", True),
+        ("2d6 Fire while ablaze", "", True),
+        ("+900d6 Cold", "", True),
+    ],
+)
+@pytest.mark.parametrize(
+    ("form", "fields"),
+    [
+        ("2014", ["Wpn Name 2", "Wpn2 AtkBonus", "Wpn2 Damage", "Wpn Notes 2"]),
+        ("2024", ["Text34", "Text35", "Text36", "Text37"]),
+        (
+            "2024-named",
+            [f"{box} - WEAPON 3" for box in ("NAME", "BONUS/DC", "DAMAGE/TYPE", "NOTES")],
+        ),
+    ],
+)
+def test_damage_in_the_notes_is_added_or_named(form, fields, notes, extra, is_named):
+    found = read(form, dict(zip(fields, ["Axe", "+5", "1d8+3 slashing", notes], strict=True)))
+    assert found.fight.attacks["axe"].damage == "1d8+3 slashing" + extra
+    assert [notes in each.reason and "change axe" in each.reason for each in found.doubts] == [
+        True
+    ] * is_named
+
+
 @pytest.mark.parametrize("level", ["Rogue 5", "5", "Rogue 3 / Bard 2", "5th level rogue"])
 def test_the_level_and_proficiencies_come_where_they_explain_every_bonus(level):
     boxes = trained(dex_save=3, stealth=6, arcana=3, nature=1) | {"ClassLevel": level}

@@ -13,7 +13,7 @@ from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
 
 _MOST_DOUBTS = 20
-_CHECKS_IN_A_COMMAND = 2
+_CHECKS_IN_A_COMMAND = _ATTACKS_IN_A_COMMAND = 2
 _AN_ATTACK = {"NAME": "+N,1d8+N"}
 
 
@@ -42,6 +42,7 @@ def what_was_kept(old: Sheet, source: Sheet, found: Imported, character: Charact
 def lacking_for_a_fight(found: Imported, character: Character) -> list[Notice]:
     """The line that adds whichever of hit points, AC and attacks the sheet is without."""
     sheet, told = character.sheet, {doubt.option for doubt in found.doubts}
+    told |= {"attacks" for doubt in found.doubts if doubt.attacks}
     wanted: dict[str, dict[str, object]] = {
         "hit points": {} if HP in sheet.counters else {"hp": "N"},
         "AC": {} if AC in sheet.counters else {"ac": "N"},
@@ -58,8 +59,9 @@ def lacking_for_a_fight(found: Imported, character: Character) -> list[Notice]:
 
 
 def _told(doubt: Doubt, found: Imported, character: Character) -> Notice:
-    if doubt.is_an_attack and character.sheet.attacks:
-        return Notice(doubt.reason, request("edit", character.handle, attacks=_AN_ATTACK))
+    if doubt.attacks:
+        attacks = dict(doubt.attacks[:_ATTACKS_IN_A_COMMAND])
+        return Notice(doubt.reason, request("edit", character.handle, attacks=attacks))
     if doubt.option:
         blank = "TYPE" if doubt.option in Defences._fields else "N"
         return Notice(
