@@ -52,14 +52,13 @@ class Features:
         self._monk_die = int(die[1:]) if die and self._named[_MARTIAL_ARTS] else None
         self._is_unarmoured = is_unarmoured(actor)
         self._counted = {_MARTIAL_ARTS} if self._monk_die or not self._is_unarmoured else set()
+        if any(map(self._is_pact_weapon, actor.items)):
+            self._counted.add(_PACT)
 
     def abilities(self, gear: Gear) -> list[str]:
         """Those that a weapon may use besides its own."""
-        others = ["dex"] * self._is_a_monks(gear)
-        if self._is_pact_weapon(gear):
-            self._counted.add(_PACT)
-            others += ["cha"] * bool(self._actor.uses_2024_rules)
-        return others
+        uses_charisma = bool(self._actor.uses_2024_rules) and self._is_pact_weapon(gear.item)
+        return ["dex"] * self._is_a_monks(gear) + ["cha"] * uses_charisma
 
     def with_martial_arts(self, gear: Gear, use: Use) -> Use:
         if not (self._monk_die and use.damage and self._is_a_monks(gear)):
@@ -114,12 +113,12 @@ class Features:
         is_shortsword = is_named("shortsword", gear.text("type.baseItem"), gear.name)
         return is_shortsword or (kind == "simpleM" and not properties & {"two", "hvy"})
 
-    def _is_pact_weapon(self, gear: Gear) -> bool:
+    def _is_pact_weapon(self, weapon: Item) -> bool:
         """The feature enchants the weapon that is bonded."""
         ids = {item.id for item in self._named[_PACT]}
         return bool(ids) and any(
             ids & {*effect.origin.split(".")} or is_named("pact-weapon", effect.name)
-            for effect in gear.item.enchantments
+            for effect in weapon.enchantments
         )
 
 

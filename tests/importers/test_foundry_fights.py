@@ -306,6 +306,13 @@ AGONY = thing("Agonizing Blast", "feat")
         ),
         "not light": (monk(ARTS, weapon(kind="martialM"), rules="2024"), "+3,1d6+3 piercing"),
         "a pact weapon": (warlock(PACT, BONDED), "+8,1d6+5 piercing"),
+        "a pact that sets the ability": (
+            warlock(
+                PACT,
+                weapon(uses=[attack(ability="cha")], effects=[enchantment(name="Pact Weapon")]),
+            ),
+            "+8,1d6+5 piercing",
+        ),
         "a pact weapon in 2014": (warlock(PACT, BONDED, rules="2014"), "+6,1d6+3 piercing"),
         "agonizing in 2014": (warlock(AGONY, beam(), rules="2014"), "+8,1d10+5 force"),
         "agonizing by its name": (
