@@ -6,6 +6,7 @@ import pytest
 
 from nsbu_cli.importers.beyond import read_beyond
 from nsbu_cli.importers.foundry import read_foundry
+from nsbu_cli.words import limits
 from tests.importers import test_beyond_fights as ddb
 from tests.importers import test_foundry_fights as vtt
 from tests.importers.test_forms import filled, weapons
@@ -49,6 +50,7 @@ def reached(found):
         ("Once per turn, a weapon deals an extra 1d6 damage.", []),
         ("Spell save DC = 8 + your proficiency bonus + your Wisdom modifier.", []),
         ("You can see in the dark.", []),
+        ("You sing. <b>Foundry Note</b> Add it to the damage roll.", []),
         (None, []),
     ],
 )
@@ -82,8 +84,20 @@ def test_a_feature_that_is_counted_limited_or_not_yet_gained_has_no_warning():
         in_beyond(KEEN, "Hex Warrior"),
         in_beyond(KEEN, level=6),
         in_beyond(KEEN, options=option),
+        in_beyond(KEEN, optionalClassFeatures=[{"affectedClassFeatureId": 1}]),
+        in_beyond(None, items=[ddb.deals("1d6", componentId=7)]),
     ]
     assert [found.doubts for found in silent] == [[]] * len(silent)
+
+
+def test_a_passing_option_has_no_warning():
+    rage = {"definition": {"id": 9, "name": "Activate Rage", "description": KEEN}}
+    assert reached(in_beyond(None, options={"class": [rage]})) == []
+
+
+def test_a_full_sheet_is_offered_no_more_attacks():
+    found = read_foundry(vtt.hero(*(vtt.weapon(f"Club {n}") for n in range(limits.ATTACKS + 1))))
+    assert [(each.attacks, "a sheet holds" in each.reason) for each in found.doubts] == [((), True)]
 
 
 def test_a_feature_whose_effect_is_off_has_one():

@@ -295,6 +295,12 @@ AGONY = thing("Agonizing Blast", "feat")
         "a monk's die": (monk(weapon(base=formula("@scale.monk.die + @mod"))), "+6,1d8+3"),
         "none left": (hero(weapon(quantity=0)), "+6,1d6+3 piercing"),
         "a monk's fist": (monk(ARTS, FIST), "+7,1d8+4"),
+        "a fist of 1": (monk(ARTS, weapon("Unarmed Strike", base=formula("1"))), "+7,1d8+4"),
+        "in armour, with no die": (hero(ARTS, weapon(), armour("light", 11)), "+6,1d6+3 piercing"),
+        "an ability's bonus is not to a DC": (
+            hero(spell(BLAST), item(effect("system.abilities.wis.attack.roll.bonus", "4"))),
+            "dex-save,16,2d6 fire",
+        ),
         "a monk's weapon": (monk(ARTS, weapon()), "+7,1d8+4 piercing"),
         "a monk's larger die": (monk(ARTS, weapon(base=dice(1, 10))), "+7,1d10+4"),
         "a monk's shield": (monk(ARTS, weapon(), armour("shield", 2)), "+6,1d6+3 piercing"),

@@ -112,6 +112,15 @@ def test_damage_in_the_notes_is_added_or_named(form, fields, notes, extra, is_na
     ] * is_named
 
 
+def test_a_note_that_repeats_the_damage_adds_nothing():
+    boxes = weapons(("Axe", "+5", "1d8 slashing + 1d6 cold")) | {"Wpn Notes 1": "+1d6 Cold"}
+    assert read("2014", boxes).fight.attacks["axe"].damage == "1d8 slashing + 1d6 cold"
+
+
+def test_an_unreadable_number_names_its_option():
+    assert [each.option for each in read("2014", {"HPMax": "x", "AC": "y"}).doubts] == ["hp", "ac"]
+
+
 @pytest.mark.parametrize("level", ["Rogue 5", "5", "Rogue 3 / Bard 2", "5th level rogue"])
 def test_the_level_and_proficiencies_come_where_they_explain_every_bonus(level):
     boxes = trained(dex_save=3, stealth=6, arcana=3, nature=1) | {"ClassLevel": level}
