@@ -49,7 +49,8 @@ class Outbox:
                 hook.bookmark, hook.queue, hook.notices = old.bookmark, old.queue, old.notices
                 hook.withheld = old.withheld
                 if old.url == hook.url:
-                    hook.messages, hook.not_before = old.messages, old.not_before
+                    hook.messages = old.messages
+                    hook.paused_at, hook.not_before = old.paused_at, old.not_before
             queue_news(hook, self._folder)
             self.file.save(hook)
 

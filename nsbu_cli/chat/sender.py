@@ -16,7 +16,7 @@ from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
 from nsbu_cli.words.text import quoted
 
 RETRY_SECONDS: tuple[float, ...] = (2, 4, 8, 15, 30, 60, 60, 60, 60)
-_NAP_SECONDS, _LONG_PAUSE = 0.25, 60
+_NAP_SECONDS, _SHORT_PAUSE, _LONG_PAUSE = 0.25, 3, 60
 _REPEAT = "\n🔁 Sent again, in case the first did not arrive."
 
 
@@ -48,17 +48,21 @@ class Sender:
         with closing(service_at(url)) as service:
             while hook := self._take_next(url):
                 if hook.not_before:
-                    return max(0, hook.not_before - time.time())
+                    if (left := hook.not_before - time.time()) > _SHORT_PAUSE:
+                        return left
+                    # Holding the lock, so that commands neither start a sender nor wait for one.
+                    time.sleep(max(0, left))
+                    continue
                 message = hook.queue[0].message(hook.messages, hook.dialect)
                 try:
                     if message:
                         _deliver(service, message, hook.queue[0])
                 except Rejected as refusal:
-                    self._done(hook, message, refusal)
+                    self._done(hook, message, service.delay, refusal)
                 except Undelivered as failure:
-                    return self._failed(hook, failure)
+                    return self._failed(hook, failure, service.delay)
                 else:
-                    self._done(hook, message)
+                    self._done(hook, message, service.delay)
         return 0
 
     def _take_next(self, url: str) -> Webhook | None:
@@ -72,7 +76,7 @@ class Sender:
                 return None
             if hook.queue[0].command in (*SLIPS, RECAP):
                 _look_for_an_undo(hook)
-            if hook.not_before > time.time():
+            if hook.is_paused(time.time()):
                 return hook
             hook.not_before = 0
             taken = hook.model_copy(deep=True)
@@ -80,7 +84,7 @@ class Sender:
             return taken
 
     def _done(
-        self, sent: Webhook, message: Message | None, refusal: Rejected | None = None
+        self, sent: Webhook, message: Message | None, delay: float, refusal: Rejected | None = None
     ) -> None:
         """`sent` is the webhook as it was before the request, and commands have run since."""
         self._retries = iter(RETRY_SECONDS)
@@ -97,8 +101,9 @@ class Sender:
                 )
             if message and hook.url == sent.url:
                 _remember(hook.messages, message)
+                hook.pause(time.time(), delay)
 
-    def _failed(self, sent: Webhook, failure: Undelivered) -> float | None:
+    def _failed(self, sent: Webhook, failure: Undelivered, delay: float) -> float | None:
         with self._file.editing() as hook:
             for news in hook.unposted if hook else ():
                 if news.id == sent.queue[0].id and not isinstance(failure, NoAnswer):
@@ -114,9 +119,9 @@ class Sender:
                     f"{failure.advice} What waits will go there."
                 )
                 hook.notices.append(hook.trouble)
+            hook.pause(time.time(), failure.seconds if isinstance(failure, Pause) else delay)
             rest = next(self._retries, None) if isinstance(failure, NotNow) else None
             if isinstance(failure, Pause):
-                hook.not_before = time.time() + failure.seconds
                 rest = rest and failure.seconds
                 if rest and rest < _LONG_PAUSE:  # A busy table meets short ones all night.
                     hook.trouble, hook.troubled_at = None, 0

@@ -16,6 +16,7 @@ from nsbu_cli.words.text import clipped, printable
 REQUEST_SECONDS = 30.0
 _CHECK_SECONDS = 1.0
 _USUAL_WAIT, _LONGEST_WAIT = 5.0, 3600.0
+_SLACK_INTERVAL = 1.0
 _REASON_LENGTH, _SECRET_LENGTH = 200, 8
 _SHARE_ANOTHER = "Make a new webhook, and share its URL."
 _LOOK_AT_THE_HOOK = (
@@ -36,6 +37,7 @@ class Service:
     def __init__(self, url: httpx.URL) -> None:
         self._url = url
         self._connection = Connection(url)
+        self.delay = 0.0  # Seconds from the latest request to the next, to keep the rate limit.
 
     def check(self, seconds: float) -> None:
         """Raises if the webhook is no good, where that can be learnt without posting."""
@@ -56,14 +58,18 @@ class Service:
         self, method: str, url: httpx.URL, body: object, seconds: float | None = None
     ) -> dict[str, Any]:
         response = self._connection.request(method, url, body, seconds or REQUEST_SECONDS)
+        self.delay = self._delay_after(response.headers)
         answer = {}
         with suppress(ValueError, TypeError):
             answer = dict(response.json())
         if response.is_success:
             return answer
         if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            raise Pause(_wait(answer, response.headers))
+            raise Pause(_wait(answer.get("retry_after") or response.headers.get("Retry-After")))
         raise self._failure(response.status_code, answer, self._reason(response, answer))
+
+    def _delay_after(self, headers: httpx.Headers) -> float:
+        return 0
 
     def _failure(self, status: int, answer: dict[str, Any], reason: str) -> Undelivered:
         if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
@@ -89,6 +95,9 @@ class Service:
 class Slack(Service):
     def post(self, text: str) -> None:
         super().post(re.sub(r"(?m)\*\*|^#+ (.*)", lambda m: f"*{m[1]}*" if m[1] else "*", text))
+
+    def _delay_after(self, headers: httpx.Headers) -> float:
+        return _SLACK_INTERVAL
 
 
 class _NoSuchMessage(Blocked):
@@ -120,6 +129,10 @@ class Discord(Service):
         except (_NoSuchMessage, _Archived):
             return False
         return True
+
+    def _delay_after(self, headers: httpx.Headers) -> float:
+        is_used_up = headers.get("X-RateLimit-Remaining") == "0"
+        return _wait(headers.get("X-RateLimit-Reset-After")) if is_used_up else 0
 
     def _failure(self, status: int, answer: dict[str, Any], reason: str) -> Undelivered:
         code = answer.get("code")
@@ -172,8 +185,7 @@ def _content(text: str) -> dict[str, Any]:
     return {"content": text, "allowed_mentions": {"parse": []}}
 
 
-def _wait(answer: dict[str, Any], headers: httpx.Headers) -> float:
+def _wait(asked: Any) -> float:
     with suppress(ValueError, TypeError):
-        asked = float(answer.get("retry_after") or headers.get("Retry-After"))
-        return min(_LONGEST_WAIT, max(0.05, asked))
+        return min(_LONGEST_WAIT, max(0.05, float(asked)))
     return _USUAL_WAIT

@@ -23,7 +23,8 @@ class Webhook(BaseModel):
     queue: list[News] = []
     withheld: dict[str, list[News]] = {}  # For a redo, by the entry that was undone unposted.
     messages: list[Message] = []  # Those posted that may still change.
-    not_before: float = 0  # The end of a pause that the service asked for.
+    paused_at: float = 0  # The start and end of a pause that the service's rate limit needs.
+    not_before: float = 0
     is_gone: bool = False
     trouble: str | None = None  # Why the queue stands still, and when that was last found.
     troubled_at: float = 0
@@ -42,6 +43,13 @@ class Webhook(BaseModel):
     @property
     def unposted(self) -> list[News]:
         return [*self.queue, *(news for held in self.withheld.values() for news in held)]
+
+    def pause(self, now: float, seconds: float) -> None:
+        self.paused_at, self.not_before = now, now + seconds
+
+    def is_paused(self, now: float) -> bool:
+        """A clock that is put back ends the pause, which would otherwise grow by as much."""
+        return self.paused_at <= now < self.not_before
 
     def forget(self, news_id: str) -> None:
         for waiting in (self.queue, *self.withheld.values()):

@@ -21,6 +21,7 @@ class Chat(ThreadingHTTPServer):
         self.broken_rules = []
         self.next_answers = []  # A status, a body and any headers, before any true answer.
         self.check_answer = 200, {"type": 1}  # To a GET of the webhook.
+        self.rate_limit = dict  # Gives the headers for each true answer of Discord's.
         self.meanwhile = []  # Things to do, each while one request waits for its answer.
         self.awake = threading.Event()
         self.awake.set()
@@ -53,7 +54,8 @@ class Chat(ThreadingHTTPServer):
             return 404, {"code": 10008}
         number = hook[1] or str(len(self.requests))
         self.messages[number] = body["content"]
-        return (200, {"id": number}) if hook[1] or query.get("wait") == ["true"] else (204, None)
+        has_body = hook[1] or query.get("wait") == ["true"]
+        return (200, {"id": number}, self.rate_limit()) if has_body else (204, None)
 
 
 class _Handler(BaseHTTPRequestHandler):
