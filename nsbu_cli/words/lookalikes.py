@@ -1,10 +1,9 @@
-"""Telling whether two names would be taken for each other on a screen."""
+"""Finding the characters with which one name could pass for another on a screen."""
 
 import re
 import unicodedata
-from functools import cache, lru_cache
 
-from confusable_homoglyphs.confusables import confusables_data
+from nsbu_cli.words.names import slug
 
 # Letters, marks and symbols that draw nothing, though Unicode does not class them as formatting.
 _BLANKS = (
@@ -12,51 +11,30 @@ _BLANKS = (
     "\ufff0-\ufff8\ufffc\U0001d159\U000e0000-\U000e0fff]"
 )
 _JOINERS = "\u200c\u200d\ufe0e\ufe0f"  # Emoji and Persian need these.
-_ACCENTS = "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]"
 
 
 def hides_characters(name: str) -> bool:
     return any(_is_invisible(each) and each not in _JOINERS for each in name)
 
 
-@lru_cache(maxsize=4096)
-def looks_of(name: str) -> frozenset[str]:
-    """Two names look alike if they share one of these.
+def mixes_alphabets(name: str) -> bool:
+    """Whether one word has both Latin letters and Greek or Cyrillic ones."""
+    for word in visible_slug(name).split("-"):
+        scripts = {unicodedata.name(each, "").partition(" ")[0] for each in word}
+        if "LATIN" in scripts and scripts & {"GREEK", "CYRILLIC"}:
+            return True
+    return False
 
-    There are two since a capital I looks like an l, and is also an i.
-    """
-    return frozenset(_outline(_outline(each).casefold()) for each in (name, name.casefold()))
+
+def has_accents(name: str) -> bool:
+    """Any combining mark counts, such as a vowel sign in Hindi."""
+    return any(unicodedata.category(each)[0] == "M" for each in unicodedata.normalize("NFD", name))
 
 
-def _outline(text: str) -> str:
-    shapes = (_shape(each) for each in unicodedata.normalize("NFD", text))
-    plain = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", "".join(shapes)))
-    return "".join(
-        each
-        for each in plain
-        if unicodedata.category(each)[0] not in "PZ" and not _is_invisible(each)
-    )
+def visible_slug(name: str) -> str:
+    """The name without differences of case, width or invisible characters."""
+    return slug("".join(each for each in name if not _is_invisible(each)))
 
 
 def _is_invisible(character: str) -> bool:
     return unicodedata.category(character) == "Cf" or bool(re.fullmatch(_BLANKS, character))
-
-
-@lru_cache(maxsize=4096)
-def _shape(character: str) -> str:
-    """The plainest of all that look like this character."""
-    alike = _homoglyphs()
-    near = {character, *alike.get(character, ())}
-    family = near.union(*(alike.get(each, ()) for each in near))
-    return min(
-        family, key=lambda c: (not c.isascii(), not c.isalpha(), not c.islower(), -len(c), c)
-    )
-
-
-@cache
-def _homoglyphs() -> dict[str, list[str]]:
-    """Unicode's table, which wraps right-to-left letters in direction marks."""
-    return {
-        key.strip("\u200e"): [each["c"].strip("\u200e") for each in others]
-        for key, others in confusables_data.items()
-    }

@@ -9,11 +9,13 @@ from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.requests import request
 
 UNSEEN = ["\u200b", "\u3164", "\u2800", "Bo\u200bb", "\u200d", "💥", "12", "..."]
-ALIKE = ["V\u0456c", "V\u00edc", "Vi\u200dc", "\uff36ic", "V.i.c", "lan \u041e'Hara", "\u13d9ic"]
+ALIKE = ["VIC", "Vi\u200dc", "\uff36ic", "V.i.c", "\uff2brull", "Kru\u200dll", "Vic\ufe0f"]
+MIXED = ["V\u0456c", "Lan \u041e'Hara", "B\u03bfb", "B\u200d\u043e", "\uff22\u043e"]
 SAID = ["Ian", "Goons", "Goon 7", "Goon", "Vic and Ian", "Vic's", "the party", "Vic Stealth"]
 WORDS = [
     *("Secret", "S\u0435cret", "GM only", "All", "Stealth", "Sleight of Hand", "Very Hard", "adv"),
     *("Bless", "hp", "Doom", "d20", "2d6+3", "The", "and", "vs", "Harmless", "x.json"),
+    *("Sécret", "Ste.alth", "The Sécret", "Goo\u200dns"),
 ]
 
 
@@ -34,7 +36,7 @@ def table(vic):
 
 def test_names_that_would_mislead_are_refused(table):
     before, joined = table.files(), []
-    for name in [*UNSEEN, *ALIKE, *SAID, *WORDS, *COMMANDS]:
+    for name in [*UNSEEN, *ALIKE, *MIXED, *SAID, *WORDS, *COMMANDS]:
         try:
             join(table, name)
         except Refusal as refusal:
@@ -53,6 +55,31 @@ def test_whoever_joins_can_be_called_and_named(table, name):
     alone, together = table.play(f"ask {name} dex 5", "ask all dex 5")
     assert called(alone) == [name]
     assert name in called(together)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Ian", "Lan"),
+        ("Tom", "Torn"),
+        ("Hương", "Hường"),
+        ("राम", "रीमा"),
+        ("Ivan Иванов", "Νίκος-Bo"),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_guests_with_similar_names_both_join_and_are_told_apart(nsbu, names, order):
+    for name in names[::order]:
+        join(nsbu, name)
+    for name in names:
+        assert called(*nsbu.play(f"ask {name} dex 5")) == [name]
+
+
+@pytest.mark.parametrize("name", ["HƯỜNG LÊ", "Hươ\u0300ng Lê", "Hườ", "Lê", "Huong Le"])
+def test_a_way_to_type_an_accented_name_is_taken(nsbu, name):
+    join(nsbu, "Hường Lê")
+    with pytest.raises(Refusal, match="taken"):
+        join(nsbu, name)
 
 
 @pytest.mark.parametrize("line", ["ask 💥 dex 5", "💥 ask dex 5", "ask all dex 5"])

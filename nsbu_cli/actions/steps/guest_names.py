@@ -15,8 +15,15 @@ from nsbu_cli.table.folder import is_sheet_name
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.lookalikes import hides_characters, looks_of
-from nsbu_cli.words.names import by_later_words, meanings, own_spellings, slug, valid_name
+from nsbu_cli.words.lookalikes import has_accents, hides_characters, mixes_alphabets, visible_slug
+from nsbu_cli.words.names import (
+    by_later_words,
+    is_whole_name,
+    meanings,
+    own_spellings,
+    slug,
+    valid_name,
+)
 from nsbu_cli.words.secrecy import asking_at
 
 # The words of a GM's line that no action, game or sheet declares.
@@ -36,7 +43,11 @@ def guest_name(typed: str, roster: Roster) -> str:
         raise Refusal("That name holds a character that cannot be seen. Type it again.")
     if not any(map(str.isalpha, name)):
         raise Refusal("A name needs a letter, so that the GM can type it.")
-    if _is_someone_else(name, roster) or _is_a_line(name, roster):
+    if mixes_alphabets(name):
+        message = "That name mixes Latin with Greek or Cyrillic letters in one word."
+        raise Refusal(f"{message} Write each word in one alphabet.", Code.NAME_TAKEN)
+    visible = visible_slug(name)
+    if _is_someone_else(visible, roster) or _is_a_line(visible, roster):
         # One answer for all, since a guest must not learn who or what has a name.
         message = "That name is taken, or too like another name or a word of the game."
         raise Refusal(f"{message} Choose another, or add a word.", Code.NAME_TAKEN)
@@ -59,29 +70,34 @@ def reserved_words(roster: Roster) -> Iterator[str]:
 
 
 def _is_someone_else(name: str, roster: Roster) -> bool:
-    """It looks like a name here, or is how the GM already says one, or would join the Goons."""
-    if is_sheet_name(name) or roster.named(name) or roster.numbered_under(name):
+    """It equals a name here, or is how the GM already types one, or would join the Goons."""
+    if is_sheet_name(name) or roster.numbered_under(name):
         return True
-    if any(looks_of(name) & looks_of(seat.name) for seat in roster.characters):
+    if any(name == visible_slug(seat.name) for seat in roster.characters):
         return True
     kinds = {_kind(seat.name) for seat in roster.playable if seat.sheet.villain}
+    if _kind(name) in kinds:
+        return True
     # Trying the starts of names must not spell out a villain whom players have not met.
     met = own_spellings(seat.name for seat in (*roster.heroes, *roster.foes))
-    return _kind(name) in kinds or bool(meanings(name, [*met, *by_later_words(met)]))
+    spellings = [*met, *by_later_words(met)]
+    if has_accents(name):  # The GM may leave accents out, but does not type different ones.
+        return any(slug(spelling).startswith(name) for spelling, _ in spellings)
+    return bool(meanings(name, spellings))
 
 
 def _is_a_line(name: str, roster: Roster) -> bool:
     """Whether it is a reserved word, or has nothing but such words, numbers, dice and heroes."""
     heroes = [word for seat in roster.heroes for word in slug(seat.name).split("-")]
-    reserved = {look for word in filter(None, reserved_words(roster)) for look in looks_of(word)}
-    if looks_of(name) & reserved:
+    reserved = own_spellings(set(filter(None, reserved_words(roster))))
+    if is_whole_name(name, reserved):
         return True
     words = re.findall(r"\w+", slug(re.sub("['\u2019]s\\b", "", name)))
     if (asking := asking_at(words)) and asking.length == len(words):
         return True
     is_numbered_hero = len(words) == 2 and words[0] in heroes and words[1].isdigit()
     return not is_numbered_hero and all(
-        word.isdigit() or word in heroes or looks_like_dice(word) or looks_of(word) & reserved
+        word.isdigit() or word in heroes or looks_like_dice(word) or is_whole_name(word, reserved)
         for word in words
     )
 
