@@ -1,8 +1,11 @@
 """The whole table on a live screen."""
 
 import gc
+import signal
+import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 from rich.console import Group as Stack
@@ -22,18 +25,48 @@ _RECENT_ENTRIES = 40
 def watch_table(run: Run) -> None:
     """Redraw whenever the table changes. It takes no lock, so it never holds a player up."""
     gc.enable()
-    console, shown = run.screen.console, None
-    log = Table(run.folder).log
-    live = Live(console=console, screen=True, auto_refresh=False)
-    with suppress(KeyboardInterrupt), live:
+    with suppress(KeyboardInterrupt):
         while True:
-            party, end = perform(request("party", wait=False), run.folder), log.size()
-            if shown != (party, end, console.size):
-                shown = party, end, console.size
-                events = [event for _, event in islice(events_before(log, end), _RECENT_ENTRIES)]
-                rows = gm_screen(party, events, *console.size)
-                if console.is_terminal:
-                    live.update(Stack(*rows), refresh=True)
-                else:
-                    run.screen.show(rows)
-            time.sleep(_REFRESH_SECONDS)
+            live = Live(console=run.screen.console, screen=True, auto_refresh=False)
+            with _exit_before_suspending(), live:
+                _keep_drawing(run, live)
+
+
+def _keep_drawing(run: Run, live: Live) -> None:
+    console, shown = live.console, None
+    log = Table(run.folder).log
+    while True:
+        party, end = perform(request("party", wait=False), run.folder), log.size()
+        if shown != (party, end, console.size):
+            shown = party, end, console.size
+            events = [event for _, event in islice(events_before(log, end), _RECENT_ENTRIES)]
+            rows = gm_screen(party, events, *console.size)
+            if console.is_terminal and not console.is_dumb_terminal:
+                live.update(Stack(*rows), refresh=True)
+            else:
+                run.screen.show(rows)
+        time.sleep(_REFRESH_SECONDS)
+
+
+class _Suspend(BaseException):
+    """Raised by Ctrl-Z, as KeyboardInterrupt is by Ctrl-C."""
+
+
+def _raise_suspend(*_: object) -> None:
+    raise _Suspend
+
+
+@contextmanager
+def _exit_before_suspending() -> Iterator[None]:
+    """On Ctrl-Z, leave the block first, so that the shell gets its screen and cursor back."""
+    if sys.platform == "win32":
+        yield
+        return
+    previous = signal.signal(signal.SIGTSTP, _raise_suspend)
+    try:
+        yield
+    except _Suspend:
+        signal.signal(signal.SIGTSTP, previous)
+        signal.raise_signal(signal.SIGTSTP)
+    finally:
+        signal.signal(signal.SIGTSTP, previous)

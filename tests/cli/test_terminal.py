@@ -1,6 +1,7 @@
 """nsbu in a real pseudo-terminal."""
 
 import os
+import shlex
 
 import pytest
 
@@ -9,14 +10,15 @@ from tests.support.driver import PROGRAM, has
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 PROMPT = "nsbu>"
+LEFT, CTRL_Z = "\x1b[D", "\x1a"
 
 
 class Terminal:
-    def __init__(self, line):
+    def __init__(self, line, program=PROGRAM):
         environment = os.environ | {"NO_COLOR": "1", "PROMPT_TOOLKIT_NO_CPR": "1"}
         self.child = pexpect.spawn(
-            PROGRAM[0],
-            [*PROGRAM[1:], *line.split()],
+            program[0],
+            [*program[1:], *line.split()],
             encoding="utf-8",
             timeout=30,
             env=environment,
@@ -231,3 +233,71 @@ def test_the_game_is_asked_again_after_a_line_that_is_no_answer(nsbu):
     play = Terminal("").sees("Which game?").answers(PROMPT, "xyzzy")
     play.sees("no place", "Which game?").answers(PROMPT, "3")
     assert play.sees("jen stunts 6").answers(PROMPT, "quit").status() == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "back", "completed"),
+    [
+        ("roll longsword 12", 8, "roll longsword! 12"),
+        ("roll longsw", 2, "roll longsword!"),
+        ("roll longs 12", 3, "roll longsword! 12"),
+        ("roll longs 12", 8, "roll longsword! 12"),
+        ("roll sleight-of 12", 9, "roll sleight-of-hand! 12"),
+        ("roll longs, 12", 4, "roll longsword!, 12"),
+    ],
+)
+def test_tab_completes_the_whole_word_at_the_cursor(nsbu, typed, back, completed):
+    nsbu.json("new-character Brann --attack longsword=+5,1d8")
+    play = Terminal("play").sees(PROMPT)
+    play.child.send(typed + LEFT * back + "\t")
+    # Completion is asynchronous, and another's roll is shown only after it has had its turn.
+    for text in ("first", "second"):
+        nsbu.json(f"note {text}")
+        play.sees(text, PROMPT)
+    play.child.sendline("!")
+    play.child.sendline("quit")
+    assert play.status() == 0
+    assert f"+{completed}\n" in (nsbu.folder / ".nsbu" / "typed.txt").read_text()
+
+
+def in_a_shell(line):
+    """Only a job of an interactive shell can be suspended."""
+    shell = Terminal("--norc --noediting -i", program=["bash"])
+    shell.child.sendline(f"{shlex.join(PROGRAM)} {line}")
+    return shell
+
+
+@pytest.mark.parametrize("term", ["xterm", "dumb"])
+def test_ctrl_z_suspends_the_prompt_and_keeps_the_line(vic, monkeypatch, term):
+    monkeypatch.setenv("TERM", term)
+    shell = in_a_shell("play").sees(PROMPT)
+    vic.json("note ready")
+    shell.sees("ready", PROMPT).child.send(f"award{CTRL_Z}")
+    shell.answers("Stopped", "fg").sees("nsbu_cli play")
+    vic.json("note resumed")
+    shell.sees("resumed", PROMPT).answers("award", " 3").sees("4 → 7")
+    shell.answers(PROMPT, "quit").child.close(force=True)
+
+
+def test_ctrl_z_gives_the_shell_its_screen_back_from_the_watch(vic):
+    shell = in_a_shell("party --watch").sees("4 turbo tokens")
+    for _ in range(2):
+        shell.child.send(CTRL_Z)
+        shell.sees("\x1b[?25h", "\x1b[?1049l").answers("Stopped", "fg")
+        shell.sees("\x1b[?1049h", "4 turbo tokens")
+    shell.child.close(force=True)
+
+
+def test_a_dumb_terminal_shows_what_others_roll_and_then_the_unfinished_line(vic, monkeypatch):
+    monkeypatch.setenv("TERM", "dumb")
+    play = Terminal("play").sees(PROMPT)
+    play.child.send("qui")
+    play.sees("qui")
+    vic.json("roll athletics 9 --faces 3")
+    play.sees("\n", "Athletics 3").answers(f"{PROMPT} qui", "t")
+    assert play.status() == 0
+
+
+def test_the_watch_follows_the_table_on_a_dumb_terminal(vic, monkeypatch):
+    monkeypatch.setenv("TERM", "dumb")
+    test_the_watch_follows_the_table(vic)

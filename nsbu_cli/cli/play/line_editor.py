@@ -1,19 +1,22 @@
 """The prompt of the interactive table: completion, history, colours and the bar."""
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.application import get_app, run_in_terminal
+from prompt_toolkit.application import get_app, in_terminal
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
+from prompt_toolkit.utils import is_dumb_terminal
 
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside
@@ -33,6 +36,8 @@ from nsbu_cli.words.errors import Refusal
 
 _NEWS_SECONDS = 0.2
 _MOST_NEWS = 30
+_PROMPT = "\nnsbu> "
+_KEYS = KeyBindings()
 
 
 def typed_lines(sitting: Sitting) -> Iterator[str]:
@@ -52,6 +57,8 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
         history=_ForgivingHistory(table.folder / RECORDS / "typed.txt"),
         completer=_Completer(table, sitting),
         complete_while_typing=False,
+        key_bindings=_KEYS,
+        enable_suspend=True,
         reserve_space_for_menu=4,
         bottom_toolbar=lambda: [*bar.shown.rows(width())],
         lexer=_Colouring(bar),
@@ -62,15 +69,20 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
     follower = Follower(table.folder)
     sitting.held_warnings = deque(maxlen=_MOST_NEWS)
 
-    def listen() -> None:
-        session.app.create_background_task(_show_news(follower, sitting))
+    async def read_line() -> str:
+        # Not started by `pre_run`, which prompt_toolkit skips on a dumb terminal.
+        news = asyncio.create_task(_show_news(follower, sitting))
+        try:
+            return await session.prompt_async([("bold", _PROMPT)])
+        finally:
+            news.cancel()
 
     welcome = Welcome(table, sitting)
     welcome.open()
     while True:
         bar.open()
         try:
-            text = session.prompt([("bold", "\nnsbu> ")], pre_run=listen)
+            text = asyncio.run(read_line())
             bar.follow(None)
             yield from text.splitlines()  # A paste has several.
             with suppress(Refusal):  # The bar tells of a table that cannot be read.
@@ -85,12 +97,16 @@ async def _show_news(follower: Follower, sitting: Sitting) -> None:
     """What others do at this table appears above the prompt, as it lands."""
     while True:
         news = [Event(entry) for entry in follower.news() if entry.id not in sitting.own_entries]
-        if news:
-            await run_in_terminal(partial(_print_events, news[-_MOST_NEWS:]))
-        while sitting.held_warnings:
-            await run_in_terminal(
-                partial(print_aside, f"Warning: {sitting.held_warnings.popleft()}")
-            )
+        if news or sitting.held_warnings:
+            async with in_terminal():
+                if is_dumb_terminal():  # There the prompt is neither erased nor drawn again.
+                    print()
+                if news:
+                    _print_events(news[-_MOST_NEWS:])
+                while sitting.held_warnings:
+                    print_aside(f"Warning: {sitting.held_warnings.popleft()}")
+                if is_dumb_terminal():
+                    print(_PROMPT + get_app().current_buffer.text, end="", flush=True)
         await asyncio.sleep(_NEWS_SECONDS)
 
 
@@ -112,6 +128,17 @@ class _Colouring(Lexer):
             return [*self._bar.shown.colours.painted(document.lines[row], cursor)]
 
         return line
+
+
+def _rest_of_word() -> str:
+    return re.split(r"[^\w-]", get_app().current_buffer.document.text_after_cursor)[0]
+
+
+@_KEYS.add("tab", filter=Condition(lambda: bool(_rest_of_word())))
+def _complete_whole_word(event: KeyPressEvent) -> None:
+    """A completion replaces only text before the cursor, so move to the word's end first."""
+    event.current_buffer.cursor_position += len(_rest_of_word())
+    event.current_buffer.start_completion(insert_common_part=True)
 
 
 class _Completer(Completer):
