@@ -82,6 +82,12 @@ def test_a_way_to_type_an_accented_name_is_taken(nsbu, name):
         join(nsbu, name)
 
 
+def test_a_joiner_in_the_earlier_name_does_not_make_it_different(nsbu):
+    join(nsbu, "Zo\u200dë")
+    with pytest.raises(Refusal, match="taken"):
+        join(nsbu, "Zoë")
+
+
 @pytest.mark.parametrize("line", ["ask 💥 dex 5", "💥 ask dex 5", "ask all dex 5"])
 def test_a_hero_whose_name_is_an_emoji_is_called(nsbu, line):
     nsbu.do("new-character 💥; new-character Vic")
