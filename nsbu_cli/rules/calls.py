@@ -72,12 +72,10 @@ class Calls(NamedTuple):
     def with_rows(self, rows: Iterable[Row]) -> "Calls":
         return self.of_parts(self.parts | {(row.call, row.who): row for row in rows})
 
-    def with_call(self, rows: Collection[Row], now: int, in_use: Collection[object]) -> "Calls":
-        """With a new call, which replaces any that its heroes had. Old ones go unless `in_use`."""
-        called = {row.who for row in rows}
-        calls = self.letting_off(lambda row: row.who in called and row.state == "waiting", now)
-        kept = {*calls.current, *in_use}
-        return Calls((*(row for row in calls.rows if row.call in kept), *rows))
+    def with_call(self, rows: Collection[Row], in_use: Collection[object]) -> "Calls":
+        """With a new call, after any that its heroes have. Old ones go unless `in_use`."""
+        kept = {*self.current, *in_use}
+        return Calls((*(row for row in self.rows if row.call in kept), *rows))
 
     def letting_off(self, is_out: Callable[[Row], bool], now: int) -> "Calls":
         """Skip those who wait and are out, or whose rival in a contest is."""

@@ -30,7 +30,9 @@ def undergo_instead(sheet: Sheet, event: HpEvent) -> Sheet:
 
 
 def can_regain_hp(sheet: Sheet) -> bool:
-    return bool(sheet.hp and sheet.hp.value != sheet.hp.max and not sheet.has_fallen)
+    """As far as the players know, since a refusal would reveal a secret death."""
+    is_hurt = sheet.hp is not None and sheet.hp.value != sheet.hp.max
+    return is_hurt and not sheet.as_players_know.has_fallen
 
 
 def around(sheet: Sheet, roller: str) -> tuple[Vitals, Vitals]:

@@ -3,18 +3,17 @@
 from nsbu_cli.dice.faces import FaceSource
 from nsbu_cli.rules.hit_points import can_regain_hp, undergo
 from nsbu_cli.rules.session import refreshed
-from nsbu_cli.rules.sheets.attacks import HIT_DICE
+from nsbu_cli.rules.sheets.attacks import EXHAUSTION, HIT_DICE
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.vitals import HpEvent
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.requests import request
 
-_EXHAUSTION = "exhaustion"
-
 
 def after_a_short_rest(sheet: Sheet) -> Sheet:
-    return sheet if sheet.has_fallen else sheet.changed(effects=refreshed(sheet, "short-rest"))
+    has_fallen = sheet.as_players_know.has_fallen
+    return sheet if has_fallen else sheet.changed(effects=refreshed(sheet, "short-rest"))
 
 
 def after_a_long_rest(sheet: Sheet) -> Sheet:
@@ -23,8 +22,8 @@ def after_a_long_rest(sheet: Sheet) -> Sheet:
     if sheet.has_fallen:
         return sheet
     counters = {name: count.full for name, count in sheet.counters.items()}
-    if tired := sheet.counters.get(_EXHAUSTION):
-        counters[_EXHAUSTION] = tired._replace(value=max(0, tired.value - 1))
+    if tired := sheet.counters.get(EXHAUSTION):
+        counters[EXHAUSTION] = tired._replace(value=max(0, tired.value - 1))
     return sheet.changed(counters=counters, effects=refreshed(sheet, "long-rest"))
 
 
@@ -38,7 +37,7 @@ def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
     if (left := sheet.counters[HIT_DICE].value) < count:
         fewer = request("rest", sheet.name, hit_dice=left) if left else None
         return Refusal(f"{sheet.name}'s hit dice are down to {left}.", Code.NO_USES_LEFT, fewer)
-    if not can_regain_hp(sheet):
+    if sheet.has_fallen or not can_regain_hp(sheet):
         return Refusal(f"{sheet.name} has no hit points to regain.", Code.NOT_HURT)
     return None
 

@@ -33,7 +33,7 @@ def track(sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name:
     """Only the GM's damage costs death saves, and only the GM's healing `by_name` revives."""
     if by_gm and amount is not None and (real := game_value(sheet, typed)):
         return _track_game_value(sheet, real, amount)
-    if sheet.hp and (slug(typed) == TEMP_HP or _counter_meant(sheet, typed) == TEMP_HP):
+    if sheet.hp and counter_meant(sheet, typed) == TEMP_HP:
         return _track_temp_hp(sheet, amount, by_gm=by_gm)
     if amount is None or tracking.is_a_move(amount):
         _require_in_game(sheet, typed, amount or "")
@@ -51,10 +51,12 @@ def track(sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name:
 
 
 def means_hp(sheet: Sheet, typed: str) -> bool:
-    return sheet.hp is not None and _counter_meant(sheet, typed) == HP
+    return sheet.hp is not None and counter_meant(sheet, typed) == HP
 
 
-def _counter_meant(sheet: Sheet, typed: str) -> str | None:
+def counter_meant(sheet: Sheet, typed: str) -> str | None:
+    if slug(typed) == TEMP_HP:  # A sheet lists it only while it is above 0.
+        return TEMP_HP
     found = meanings(typed, own_spellings(sheet.counters))
     return found[0] if len(found) == 1 else None
 

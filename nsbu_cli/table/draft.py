@@ -179,7 +179,9 @@ class Draft:
         if (seat := self.roster.by_who[row.who]).problem:
             return False
         sheet = self.sheet_of(seat)
-        return not sheet.can_act or (sheet.is_at_zero and not seat.sheet.is_at_zero)
+        lost = {e.name for e in seat.sheet.effects} - {e.name for e in sheet.effects}
+        has_dropped = sheet.is_at_zero and not seat.sheet.is_at_zero
+        return not sheet.can_act or has_dropped or not lost.isdisjoint(row.terms.effects)
 
     def _has_left(self, who: str) -> bool:
         seat = self.roster.by_who.get(who)

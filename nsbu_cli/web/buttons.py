@@ -2,7 +2,7 @@
 
 from nsbu_cli.actions.machinery.results import Document
 from nsbu_cli.actions.players.call_chances import Asked
-from nsbu_cli.actions.players.permissions import use_now
+from nsbu_cli.actions.players.permissions import use_now, why_not_to_move
 from nsbu_cli.actions.players.seen_types import SeenSheet
 from nsbu_cli.actions.players.watching import Look
 from nsbu_cli.actions.steps.call_updates import terms_words
@@ -48,6 +48,7 @@ def buttons_of(sheet: SeenSheet, look: Look) -> Document:
         ],
         "death_save": _death_save(sheet) if sheet.needs_death_saves else None,
         "powers": [_power(effect, sheet, look) for effect in sheet.effects],
+        "movable_counters": [name for name in sheet.counters if not why_not_to_move(sheet, name)],
         "difficulties": list(rules.difficulties),
         "switches": [*_EDGES, _TAKING_HALF] if rules.may_take_half else _EDGES,
     }

@@ -15,6 +15,7 @@ from nsbu_cli.actions.machinery.performing import perform
 from nsbu_cli.actions.machinery.receipts import REMEMBERED, AlreadyDone, Once, Receipts
 from nsbu_cli.actions.machinery.results import Document
 from nsbu_cli.actions.players.seen import seen_answer
+from nsbu_cli.actions.players.watching import without_secret_spends
 from nsbu_cli.web.broadcast import Broadcast
 from nsbu_cli.web.payloads import answer_payload
 from nsbu_cli.words.codes import Code
@@ -56,7 +57,8 @@ class Taps:
         return await asyncio.shield(task)
 
     async def _carry_out(self, request: Request, key: str, digest: str) -> bytes:
-        once = Once(self._receipts, _hash(key), digest, partial(_answer, request)) if key else None
+        to_json = partial(self._answer, request)
+        once = Once(self._receipts, _hash(key), digest, to_json) if key else None
         try:
             answer = await self._broadcast.ask(partial(self._perform, request, once))
         except Refusal as refusal:
@@ -81,17 +83,17 @@ class Taps:
             return json.dumps(done.receipt.answer).encode()
         if isinstance(result, Newcomer):
             self._host.announce(f"{result.name} has joined the table.")
-        return json.dumps(_answer(request, result, "".join(conversation.saved[-1:]))).encode()
+        return json.dumps(self._answer(request, result, "".join(conversation.saved[-1:]))).encode()
+
+    def _answer(self, request: Request, result: object, entry_id: str) -> Document:
+        result = without_secret_spends(result, self._broadcast.folder)
+        return answer_payload(seen_answer(request.action, result), entry_id)
 
     def _count_change(self) -> None:
         now = time.monotonic()
         if len(self._recent) == _CHANGES_A_SECOND and now - self._recent[0] < 1:
             raise Refusal("The table is busy with other taps. One moment…", Code.TOO_FAST)
         self._recent.append(now)
-
-
-def _answer(request: Request, result: object, entry_id: str) -> Document:
-    return answer_payload(seen_answer(request.action, result), entry_id)
 
 
 def _hash(text: str) -> str:

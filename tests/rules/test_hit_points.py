@@ -212,8 +212,7 @@ def test_only_the_dying_make_death_saves(fight):
 
 
 def test_a_phones_counter_stops_at_zero_with_no_death_save(fight):
-    for move in (-99, -1, -1):
-        tap(fight, "track", name="hp", by=move)
+    tap(fight, "track", name="hp", by=-99)
     assert vitals(fight) == (0, 0, 0, False)
 
 

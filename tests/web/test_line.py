@@ -8,11 +8,11 @@ from tests.support.tunnel import Tunnel
 LOST = "Connection lost. Trying again…"
 FOLLOW = """async () => {
   const { follow, post } = await import("/link.js");
-  Object.assign(window, { changes: [], troubles: [], taps: [], asking: 0, hp: null });
+  Object.assign(window, { changes: [], troubles: [], taps: [], asking: 0, gold: null });
   const realFetch = fetch;
   window.fetch = (...values) => (asking++, realFetch(...values).finally(() => asking--));
-  window.tap = (name = "hp") => void post("track", { character: "Vic", name, by: 1 }).then(
-    (sheet) => taps.push([sheet.counters.hp.value, hp]),
+  window.tap = (name = "gold") => void post("track", { character: "Vic", name, by: 1 }).then(
+    (sheet) => taps.push([sheet.counters.gold.value, gold]),
     (error) => taps.push([error.code, error.message]),
   );
   window.setHidden = (value) => {
@@ -20,7 +20,7 @@ FOLLOW = """async () => {
     document.dispatchEvent(new Event("visibilitychange"));
   };
   const onNews = (table, news) => {
-    hp = table.characters[0].counters.hp.value;
+    gold = table.characters[0].counters.gold.value;
     changes.push(...news.map((change) => change.text ?? change.command));
   };
   follow(onNews, (trouble) => troubles.push(trouble));
@@ -49,18 +49,20 @@ class Line:
             if self.run(condition) if isinstance(condition, str) else condition():
                 return
             self.page.wait_for_timeout(20)
-        pytest.fail(f"Never: {condition}. {self.run('({ changes, troubles, taps, asking, hp })')}")
+        pytest.fail(
+            f"Never: {condition}. {self.run('({ changes, troubles, taps, asking, gold })')}"
+        )
 
 
 @pytest.fixture
 def line(vic, served, tunnel, browser):
-    vic.text("track hp 0")
+    vic.text("track gold 0")
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(served.links["url"].replace("/#", "/look.css#"))  # Any page without a script.
         line = Line(page)
         line.run(FOLLOW)
-        line.until("hp === 0 && asking === 1")
+        line.until("gold === 0 && asking === 1")
         yield line
 
 
@@ -96,7 +98,7 @@ def test_a_tap_whose_answer_is_lost_is_done_once_across_a_restart(vic, served, t
     vic.text("note Meanwhile")
     served.start()
     line.until("taps.length === 2")
-    assert line.run("[taps.map(([answer]) => answer), hp]") == [[1, 2], 2]
+    assert line.run("[taps.map(([answer]) => answer), gold]") == [[1, 2], 2]
     assert line.run("[changes, troubles]") == [["track", "Meanwhile", "track"], [None, LOST, None]]
 
 
@@ -130,11 +132,11 @@ def test_lost_news_comes_once_and_the_warning_lasts_as_long(vic, tunnel, line, f
 def test_a_hidden_tab_holds_no_connection_and_catches_up(vic, line):
     line.run("setHidden(true)")
     line.until("asking === 0")
-    vic.text("track hp 5")
+    vic.text("track gold 5")
     line.page.wait_for_timeout(500)  # Time enough to do wrong.
-    assert line.run("[asking, hp]") == [0, 0]
+    assert line.run("[asking, gold]") == [0, 0]
     line.run("setHidden(false)")
-    line.until("hp === 5")
+    line.until("gold === 5")
     assert line.run("[changes, troubles]") == [[], [None]]
 
 

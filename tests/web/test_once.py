@@ -14,7 +14,7 @@ from nsbu_cli.words.requests import request
 from tests.support.driver import has
 from tests.support.serving import Served
 
-HEAL = {"character": "Vic", "name": "hp", "by": 1}
+EARN = {"character": "Vic", "name": "gold", "by": 1}
 
 
 def patched(line):
@@ -23,12 +23,12 @@ def patched(line):
 
 
 @pytest.fixture
-def hp(vic):
-    vic.text("track hp 0")
-    return lambda: vic.json("show")["counters"]["hp"]["value"]
+def gold(vic):
+    vic.text("track gold 0")
+    return lambda: vic.json("show")["counters"]["gold"]["value"]
 
 
-def test_every_route_gives_its_first_answer_after_a_restart(vic, hp, served):
+def test_every_route_gives_its_first_answer_after_a_restart(vic, gold, served):
     vic.text("gain Nap --does 'tokens +1' --when invoked --uses 3/session")
     vic.text("roll dex 3 --faces 1")
     roll = served.table()["characters"][0]["roll"]["id"]
@@ -36,7 +36,7 @@ def test_every_route_gives_its_first_answer_after_a_restart(vic, hp, served):
         "spend": {"roll": roll, "tokens": 2},
         "roll": {"check": "dex", "dc": 150},
         "invoke": {"name": "Nap"},
-        "track": {"name": "hp", "by": 1},
+        "track": {"name": "gold", "by": 1},
         "dice": {"expression": "9d100"},
     }
 
@@ -51,13 +51,13 @@ def test_every_route_gives_its_first_answer_after_a_restart(vic, hp, served):
     vic.text("undo")  # What the GM took back stays taken back.
     before = vic.files()
     served.start()
-    other = served.post("track", once="track", **HEAL | {"by": 2})
+    other = served.post("track", once="track", **EARN | {"by": 2})
     assert (other.status_code, other.json()["code"]) == (422, "bad-request")
     assert tap_all() == first
     assert vic.files() == before
 
 
-def test_a_kill_at_any_step_of_the_save(hp, served):
+def test_a_kill_at_any_step_of_the_save(gold, served):
     dying = (
         "import os; from tests.support.faults import striking; whole = performing.perform\n"
         "def perform(*values):\n"
@@ -69,55 +69,55 @@ def test_a_kill_at_any_step_of_the_save(hp, served):
         served.stop()
         served.start(first=patched(dying.format(step)))
         with suppress(httpx.TransportError):
-            served.post("track", once=f"tap-{step}", **HEAL).raise_for_status()
+            served.post("track", once=f"tap-{step}", **EARN).raise_for_status()
             break
         served.stop()
         served.start()
-        was_saved.add(served.table()["characters"][0]["counters"]["hp"]["value"] > step)
-        assert served.post("track", once=f"tap-{step}", **HEAL).is_success
-        assert hp() == step + 1
+        was_saved.add(served.table()["characters"][0]["counters"]["gold"]["value"] > step)
+        assert served.post("track", once=f"tap-{step}", **EARN).is_success
+        assert gold() == step + 1
     assert was_saved == {False, True}
 
 
-def test_two_servers_that_get_one_tap(hp, served):
+def test_two_servers_that_get_one_tap(gold, served):
     other = Served().start()
     try:
         with ThreadPoolExecutor(2) as pool:
             for key in "abcde":
-                taps = [pool.submit(s.post, "track", once=key, **HEAL) for s in (served, other)]
+                taps = [pool.submit(s.post, "track", once=key, **EARN) for s in (served, other)]
                 assert taps[0].result().json() == taps[1].result().json()
     finally:
         other.stop()
         other.client.close()
-    assert hp() == 5
+    assert gold() == 5
 
 
-def test_a_503_is_not_remembered(vic, hp, served):
+def test_a_503_is_not_remembered(vic, gold, served):
     lock = vic.folder / ".nsbu" / "lock"
     served.table()
     lock.unlink()
     lock.mkdir()
-    assert served.post("track", once="tap", **HEAL).status_code == 503
+    assert served.post("track", once="tap", **EARN).status_code == 503
     lock.rmdir()
-    assert served.post("track", once="tap", **HEAL).is_success
-    assert hp() == 1
+    assert served.post("track", once="tap", **EARN).is_success
+    assert gold() == 1
 
 
-def test_a_429_is_not_remembered(hp, served):
+def test_a_429_is_not_remembered(gold, served):
     def tap(number):
-        return served.post("track", once=f"tap-{number}", **HEAL | {"name": "mp"}).status_code
+        return served.post("track", once=f"tap-{number}", **EARN | {"name": "mp"}).status_code
 
     with ThreadPoolExecutor(8) as pool:
         slowed = list(pool.map(tap, range(120))).index(429)
-    while (answer := served.post("track", once=f"tap-{slowed}", **HEAL)).status_code == 429:
+    while (answer := served.post("track", once=f"tap-{slowed}", **EARN)).status_code == 429:
         pass
-    assert (answer.status_code, hp()) == (200, 1)
+    assert (answer.status_code, gold()) == (200, 1)
 
 
 def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
-    assert served.post("track", once="tap", **HEAL).status_code == 422
-    vic.text("track hp 0")
-    assert served.post("track", once="tap", **HEAL).status_code == 422
+    assert served.post("track", once="tap", **EARN).status_code == 422
+    vic.text("track gold 0")
+    assert served.post("track", once="tap", **EARN).status_code == 422
 
 
 @pytest.mark.parametrize(
@@ -127,18 +127,18 @@ def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
         ("KeyError('vic.json')", 500),
     ],
 )
-def test_trouble_that_will_not_pass_is_no_503(hp, served, fault, status):
+def test_trouble_that_will_not_pass_is_no_503(gold, served, fault, status):
     served.stop()
     served.start(
         first=patched(f"def fail(*_, **__): raise {fault}\nperforming.Context.change = fail")
     )
-    answer = served.post("track", once="tap", **HEAL)
+    answer = served.post("track", once="tap", **EARN)
     assert (answer.status_code, "Table-Refusal" in answer.headers) == (status, True)
     assert "vic.json" not in answer.text
     assert ("KeyError" in served.stop()) == (status == 500)
 
 
-def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, hp, monkeypatch):
+def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, gold, monkeypatch):
     monkeypatch.setattr(receipts, "REMEMBERED", 2)
     kept = receipts.Receipts()
 
@@ -147,7 +147,7 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, hp,
         conversation.once = receipts.Once(index, key, "", lambda *_: {})
         with suppress(receipts.AlreadyDone):
             perform(
-                request("track", "Vic", name="hp", by=1), vic.folder, Actor.PLAYER, conversation
+                request("track", "Vic", name="gold", by=1), vic.folder, Actor.PLAYER, conversation
             )
             return True
         return False
@@ -157,6 +157,6 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, hp,
     for path, content in earlier.items():
         path.write_bytes(content)
     assert [is_new(key, receipts.Receipts()) for key in "yz"] == [True, True]
-    vic.do("note one; note two; track hp +1; track hp +1; track hp +1; track hp +1")
+    vic.do("note one; note two; track gold +1; track gold +1; track gold +1; track gold +1")
     assert [is_new(key) for key in "yzc"] == [False, False, True]
-    has(vic.json("show")["counters"]["hp"], value=7)
+    has(vic.json("show")["counters"]["gold"], value=7)

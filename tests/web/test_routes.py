@@ -213,21 +213,21 @@ def test_each_change_is_one_event_and_so_is_an_edit_by_hand(nsbu, table):
 
 
 def test_twelve_phones_and_two_terminals_lose_no_update(nsbu, table):
-    nsbu.text("track hp 0")
+    nsbu.text("track gold 0")
 
     def phone():
         for _ in range(3):
-            while (answer := table.post("track", character="Vic", name="hp", by=1)).is_error:
+            while (answer := table.post("track", character="Vic", name="gold", by=1)).is_error:
                 assert answer.status_code == 429
                 time.sleep(0.2)
 
     def terminal():
-        assert nsbu.process("play", typed="vic hp +1\n" * 20).err == ""
+        assert nsbu.process("play", typed="vic gold +1\n" * 20).err == ""
 
     with ThreadPoolExecutor(14) as pool:
         for job in [pool.submit(each) for each in [terminal] * 2 + [phone] * 12]:
             job.result()
-    assert nsbu.json("show")["counters"]["hp"]["value"] == 12 * 3 + 2 * 20
+    assert nsbu.json("show")["counters"]["gold"]["value"] == 12 * 3 + 2 * 20
 
 
 def test_a_server_killed_among_rolls_leaves_the_table_whole(nsbu, table):

@@ -105,14 +105,21 @@ def test_the_ways_out_come_once_nobody_waits(table, served, ending):
     has(served.post("spend", character="Jen", roll=roll["id"], tokens=2).json(), passed=True)
 
 
-def test_only_the_answer_to_a_heros_own_tap_has_the_dc(table, served):
+def test_only_the_last_answer_has_the_dc(table, served):
     call = table.json("ask wits 137 --hide-dc --all")["calls"][0]["id"]
     for _ in range(2):
         first = served.post("answer", once="a", character="Jen", call=call).json()
-        has(first, dc=137)
-        assert {offer["kind"] for offer in first["offers"]} == {"effect"}
+        has(first, dc=None, offers=[], options=[], choices=[])
         has(served.table()["characters"][0]["roll"], dc=None)
     has(served.post("answer", character="Vic", call=call).json(), dc=137)
+
+
+def test_a_fatal_choice_is_refused_only_if_the_dc_is_known(table, served):
+    table.do("injure jen; injure jen; injure jen")
+    for hiding, status in (("", 422), ("--hide-dc", 200)):
+        call = table.json(f"ask tough 30 --all {hiding}")["calls"][0]["id"]
+        half = {"take_half": True, "allow_fatal": False}
+        assert served.post("answer", character="Jen", call=call, **half).status_code == status
 
 
 def test_a_dc_in_the_open_holds_up_no_spend(table, served):

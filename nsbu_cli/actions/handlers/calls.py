@@ -196,7 +196,7 @@ def _declared_for(
         called = saves or read_sides(ctx, seats[0], words, declared)
     for each, terms in called.items():
         require_able(each.sheet)
-        require_unsettled(each.sheet, terms.check)
+        require_unsettled(each.sheet.as_players_know, terms.check)
         each.require_not_away()
         if terms.target:
             ctx.roster.by_who[terms.target.who].require_not_away()

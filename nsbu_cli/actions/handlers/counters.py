@@ -6,7 +6,9 @@ from typing import Annotated, NamedTuple
 from nsbu_cli.actions.machinery.context import Context
 from nsbu_cli.actions.machinery.declaration import Players, action
 from nsbu_cli.actions.machinery.options import Faces, Giver, Group, Seed, Who
-from nsbu_cli.actions.machinery.results import Changes, Character, Document, Warnings
+from nsbu_cli.actions.machinery.results import Changes, Character, Document, FollowUp, Warnings
+from nsbu_cli.actions.players.permissions import why_not_to_move
+from nsbu_cli.actions.steps.call_updates import open_call
 from nsbu_cli.actions.steps.follow_ups import after_damage
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
 from nsbu_cli.rules import resting, sheet_counters, tracking
@@ -18,7 +20,7 @@ from nsbu_cli.rules.hit_points import landing_words
 from nsbu_cli.rules.sheets.attacks import HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.damage_text import Defences, parts_of, written
 from nsbu_cli.rules.sheets.fields import Count
-from nsbu_cli.rules.sheets.roll import Damage
+from nsbu_cli.rules.sheets.roll import Damage, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.sheets.sights import Sight
 from nsbu_cli.rules.tracking import Clocks
@@ -133,7 +135,9 @@ def track(
     advice, dealt = [*working], dict[str, int]()
 
     def tracked(sheet: Sheet) -> Sheet:
-        blow = None
+        blow, meant = None, sheet_counters.counter_meant(sheet, name)
+        if ctx.is_player and meant and (refusal := why_not_to_move(sheet, meant)):
+            raise refusal
         if damage and sheet_counters.means_hp(sheet, name):
             defences = Defences() if ctx.is_player else defences_of(sheet)
             blow = taken(Damage(damage, ()), defences, halved=halved)
@@ -148,7 +152,8 @@ def track(
             dealt[sheet.name] = blow.amount
         elif is_typed:
             raise _not_damage()
-        if whole_name == HP and after.has_fallen and sheet.has_fallen:
+        before = sheet.as_players_know if blow else sheet  # The players expect damage to count.
+        if whole_name == HP and after.has_fallen and before.has_fallen:
             _pass_over(ctx, sheet, is_group=who is not None)
         elif whole_name == TEMP_HP and stopped_at:
             ctx.warn(f"{sheet.name} keeps {stopped_at}: temporary hit points never add up.")
@@ -161,8 +166,22 @@ def track(
     hurt = [change.character for change in changes.changes]
     for each in (each for each in hurt if each.name in dealt):
         ctx.draft.witness(ctx.roster.in_file(each.path.name), Sight.DAMAGE, dealt[each.name])
-    follow_ups = (due for each in hurt for due in after_damage(each, dealt.get(each.name, 0)))
+    follow_ups = [due for each in hurt for due in after_damage(each, dealt.get(each.name, 0))]
+    if ctx.is_player:  # The GM is offered no follow-up to a player's request.
+        advice += [_call_for(ctx, due) for due in follow_ups]
     return changes._replace(advice=tuple(advice), follow_ups=tuple(follow_ups))
+
+
+def _call_for(ctx: Context, due: FollowUp) -> Notice:
+    """Queue the save behind the hero's other calls. Damage entered in steps calls for it once."""
+    seat = ctx.roster.in_file(due.character.path.name)
+    terms = Declaration(due.save.check, due.save.dc, note=f"to keep {due.cause}")
+    terms = terms._replace(effects=(due.cause,))
+    if not any((row.who, row.terms) == (seat.who, terms) for row in ctx.draft.calls.waiting):
+        open_call(ctx.draft, {seat: terms}, "check", replaces=False)
+    label = seat.sheet.ruleset.label(terms.check)
+    ctx.draft.text = f"{seat.name} to roll {label}, DC {terms.dc}, {terms.note}"
+    return Notice(f"{ctx.draft.text}.")
 
 
 def _not_damage() -> Refusal:

@@ -118,6 +118,8 @@ def _heal(
     amount = taken(thrown, Defences()).amount
     for seat in hurt:
         ctx.draft.put(seat, undergo(ctx.draft.sheet_of(seat), HpEvent("heal", amount)))
+        if seat.sheet.has_fallen:
+            ctx.warn(f"{seat.name} has failed three death saves, and regains no hit points.")
     shown = f": {', '.join(map(str, thrown.faces))}" if thrown.faces else ""
     changes = tuple(ctx.put(seat, ctx.draft.sheet_of(seat)) for seat in seats)
     return changes, Notice(f"Heals {amount} ({text}{shown}).")

@@ -71,7 +71,7 @@ def spend(
         require_unchanged(ctx, seat, roll)
         _require_own_roll(ctx.roster, seat, wanted)
         if payer and ctx.is_player:
-            require_offered_payer(ctx.draft.calls, tell_standing(ctx, seat), payer.name)
+            require_offered_payer(tell_standing(ctx, seat), payer.name)
         with going_on(seat, faces, seed, keep_real) as (source, _):
             outcome = tokens.spend(seat.sheet, wanted, source, payer.sheet if payer else None)
         if payer and outcome.payer:

@@ -7,6 +7,7 @@ from nsbu_cli.actions.machinery.context import Context
 from nsbu_cli.actions.machinery.declaration import action
 from nsbu_cli.actions.machinery.options import Group, Who
 from nsbu_cli.actions.machinery.results import Change, Document, Warnings, documents
+from nsbu_cli.actions.players.earlier_names import with_current_names
 from nsbu_cli.actions.steps.drafting_rolls import open_rival, suites_opened
 from nsbu_cli.rules.checks.resolver import judge, record_of
 from nsbu_cli.rules.session import with_latest_released, without_latest_secret
@@ -53,6 +54,7 @@ def reveal(ctx: Context, *, character: Who = None, who: Group = None) -> Reveale
     for seat in map(ctx.take, dict.fromkeys([*seats, *filter(None, rivals)])):
         sheet, record = _in_the_open(seat.sheet)
         if record:
+            sheet, record = with_current_names(ctx.roster, sheet, record)
             rolls.append(record._replace(suites_opened=suites_opened(ctx.draft, seat, sheet)))
             ctx.draft.put(seat, sheet, rolls[-1])
         changes.append(ctx.put(seat, sheet))

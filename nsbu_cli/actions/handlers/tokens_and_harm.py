@@ -112,7 +112,8 @@ def stabilize(ctx: Context, *, character: Who = None, consequence: Wound = None)
         nsbu stabilize --consequence "a glass eye" -c rook
     """
     seat = ctx.one(character)
-    if (seat.sheet.needs_death_saves or seat.sheet.has_fallen) and consequence is None:
+    is_stable = seat.sheet.is_stable and seat.sheet.as_players_know.is_stable
+    if seat.sheet.is_at_zero and not (is_stable or seat.sheet.villain) and consequence is None:
         return Changes((ctx.put(seat, undergo(seat.sheet, HpEvent("stabilize", revives=True))),))
     stable = ctx.revise(character, None, lambda sheet: harm.stabilize(sheet, consequence))
     ending = request("end_scene", stable.character.handle)

@@ -96,6 +96,10 @@ class Context:
         self._roster = self._roster or self.table.read()
         return self._roster
 
+    @property
+    def has_used_a_villain(self) -> bool:
+        return any(sheet.villain for sheet in self._used.values())
+
     def peek(self) -> Roster:
         """Read the table anew, without taking the lock."""
         self._roster = self.table.peek()
@@ -223,7 +227,11 @@ class Context:
                 )
 
     def forbid_fatal(self) -> None:
-        """Refuse if the draft so far gives someone a fatal injury."""
+        """Refuse if the draft so far gives someone a fatal injury, unless that reveals a DC."""
+        hidden = {row.call for row in self.draft.calls.rows if row.hides_dc}
+        rolls = (sheet.open_roll for sheet in self.draft.sheets.values())
+        if self.is_player and any(roll and roll.call in hidden for roll in rolls):
+            return
         if dying := self.draft.newly_dying():
             raise Refusal(f"That is a fatal injury for {listed(dying)}.", Code.FATAL_CHOICE)
 

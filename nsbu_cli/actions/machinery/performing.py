@@ -26,6 +26,8 @@ _FOR_PLAYERS = {
     *(Code.STALE_CALL, Code.TAKES_NO_DC, Code.NAME_TAKEN, Code.LOCKED, Code.NEEDS_SKILL),
     *(Code.NOTHING_TO_DO, Code.WHO, Code.OUT_OF_FACES, Code.FATAL_CHOICE),
 }
+# Those that list what a sheet has, which may be that of a villain whom the request names.
+_LISTING = {Code.UNKNOWN_CHECK, Code.UNKNOWN_DIE, Code.UNKNOWN_EFFECT, Code.AMBIGUOUS_NAME}
 # Those that may pass by themselves, so that the same request is worth sending again.
 _PASSING = {Code.BUSY, Code.CANNOT_READ, Code.CANNOT_SAVE, Code.SHEET_CHANGED}
 
@@ -122,7 +124,8 @@ def _perform(ctx: Context, request: Request) -> Any:
     except Refusal as refusal:
         if ctx.is_player and refusal.code in _PASSING:
             raise Refusal("The table cannot save yet. Tell the GM.", Code.UNAVAILABLE) from None
-        if ctx.is_player and refusal.code not in _FOR_PLAYERS:
+        readable = _FOR_PLAYERS - _LISTING if ctx.has_used_a_villain else _FOR_PLAYERS
+        if ctx.is_player and refusal.code not in readable:
             raise Refusal("The table cannot take that. Ask the GM.", Code.FORBIDDEN) from None
         refusal.way_out = refusal.way_out and ctx.addressed(refusal.way_out)
         refusal.warnings = ctx.finish()

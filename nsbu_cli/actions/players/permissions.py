@@ -17,6 +17,7 @@ from nsbu_cli.rules.checks.invoking import (
 )
 from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.sheets.attacks import AC, EXHAUSTION, HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, RARE_MOMENTS, Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -93,10 +94,17 @@ def offered_listing(sheet: Sheet, name: str, on: object) -> Listing:
     return listing
 
 
-def require_offered_payer(calls: Calls, roll: RollResult, friend: str) -> None:
-    if is_dc_hidden(calls, roll.character.sheet):  # The price, or the refusal, would tell it.
-        raise Refusal(DC_IS_HIDDEN, Code.FORBIDDEN)
+def require_offered_payer(roll: RollResult, friend: str) -> None:
     _require(friend in roll.helpers)
+
+
+def why_not_to_move(sheet: Sheet, counter: str) -> Refusal | None:
+    """Why a player may not move the counter that has this full name, if they may not."""
+    if counter in (AC, HIT_DICE, EXHAUSTION):
+        return Refusal(f"Only the GM can change the {counter} counter.", Code.FORBIDDEN)
+    if counter in (HP, TEMP_HP) and sheet.is_at_zero:
+        return Refusal(f"Only the GM can change {sheet.name}'s hit points at 0.", Code.FORBIDDEN)
+    return None
 
 
 def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
@@ -105,6 +113,9 @@ def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
         live = seat.sheet.live_roll
         if not live or live.secret or roll_id(ctx.roster, seat) != roll:
             raise Refusal("That roll has changed.", Code.STALE_ROLL)
+    # A price, an offer or another refusal would reveal the DC.
+    if ctx.is_player and is_dc_hidden(ctx.draft.calls, seat.sheet):
+        raise Refusal(DC_IS_HIDDEN, Code.FORBIDDEN)
 
 
 def is_dc_hidden(calls: Calls, sheet: Sheet) -> bool:

@@ -43,6 +43,7 @@ from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.sheets.damage_text import Defences
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_document
 from nsbu_cli.rules.sheets.sights import Sight, conditions_on
@@ -77,6 +78,11 @@ _OF_A_HEROS_SHEET = (
     *("consequences", "purchases", "house_rules", "sessions_played", "effects", "counters", "away"),
     *("catchphrase", "attacks", "training", "death_saves", "stable"),
     *("resists", "immune", "vulnerable", "hit_die"),
+)
+# Not `ends_on_turn_of` or `lender`, which are file names.
+_OF_AN_EFFECT = (
+    *("name", "kind", "does", "on", "when", "price", "uses", "per", "until", "text", "used"),
+    *("armed", "for_", "rounds", "ends_in_round"),
 )
 _CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "lasts", "invoked", "fired"}
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
@@ -141,7 +147,8 @@ def seen_sheet(sheet: Sheet) -> SeenSheet:
     """A hero's sheet with nothing on it but what players may see."""
     assert not sheet.villain
     known = sheet.as_players_know
-    seen = make_sheet({key: getattr(known, key) for key in ("skills", *_OF_A_HEROS_SHEET)})
+    values = {key: getattr(known, key) for key in ("skills", *_OF_A_HEROS_SHEET)}
+    seen = make_sheet(values | {"effects": [*map(_seen_effect, known.effects)]})
     roll = sheet.live_roll
     if roll is None or roll.secret:
         return SeenSheet(seen)
@@ -177,7 +184,7 @@ def _without_its_dc(result: RollResult) -> SeenResult:
 def seen_answer(action: str, result: object) -> SeenAnswer:
     """The result of a player's own request. None for a kind of result that is not listed here."""
     if isinstance(result, RollResult):
-        return seen_result(_as_its_roller_sees(result))
+        return seen_result(result)
     if isinstance(result, GroupRoll):
         return SeenGroup(tuple(seen_roll(r.record) for r in result.rolls if not r.record.secret))
     if isinstance(result, Changes):
@@ -188,14 +195,6 @@ def seen_answer(action: str, result: object) -> SeenAnswer:
     if isinstance(result, Character):
         return seen_sheet(result.sheet)
     return _seen_dice(result.as_json()) if isinstance(result, DiceResult) else None
-
-
-def _as_its_roller_sees(result: RollResult) -> RollResult:
-    """Whoever has rolled may know a hidden DC, though no friend can pay yet."""
-    if not (result.call and result.call.hide_dc and result.call.waiting):
-        return result
-    own = tuple(offer for offer in result.offers if offer.kind == "effect")
-    return result._replace(call=None, offers=own, record=result.record._replace(hides_dc=False))
 
 
 def _seen_character(sheet: Sheet) -> Character:
@@ -236,12 +235,17 @@ def seen_clocks(clocks: Clocks) -> SeenClocks:
 
 def seen_foe(sheet: Sheet) -> SeenFoe:
     assert not sheet.is_hidden
-    return SeenFoe(sheet.name, tuple(e for e in sheet.effects if e.name in conditions_on(sheet)))
+    conditions = (e for e in sheet.effects if e.name in conditions_on(sheet))
+    return SeenFoe(sheet.name, tuple(map(_seen_effect, conditions)))
 
 
 def seen_scene(title: str | None) -> SeenTitle | None:
     """A scene's title is never secret."""
     return SeenTitle(title) if title else None
+
+
+def _seen_effect(effect: Effect) -> Effect:
+    return Effect(**{key: getattr(effect, key) for key in _OF_AN_EFFECT})
 
 
 def _seen_dice(dice: Mapping[str, Any]) -> SeenDice:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nsbu_cli.actions.handlers.history import recap
 from nsbu_cli.actions.handlers.joining import blank_hero
 from nsbu_cli.actions.machinery.context import Context, Door
-from nsbu_cli.actions.machinery.results import Warnings
+from nsbu_cli.actions.machinery.results import Changes, Warnings
 from nsbu_cli.actions.players.call_chances import Asked, asked_of
 from nsbu_cli.actions.players.night_story import Night
 from nsbu_cli.actions.players.on_stage import History, Show, is_news, show_in
@@ -48,6 +48,7 @@ from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.table.table import Table
 from nsbu_cli.words import limits
 
 _FEED_LENGTH = 20
@@ -117,7 +118,7 @@ class Watcher:
         hidden = {seat.name for seat in roster.playable if seat.sheet.is_hidden}
         on_the_scene = (seen_foe(seat.sheet) for seat in roster.villains if seat.sheet.can_act)
         return Look(
-            heroes={_id_of(s.who): _sheet(draft, s.sheet, paid.get(s.who, 0)) for s in heroes},
+            heroes={_id_of(s): _sheet(draft, s.sheet, paid.get(s.who, 0)) for s in heroes},
             rolls=rolls,
             asked={seat.name: asked for seat in heroes if (asked := asked_of(draft, seat))},
             calls=tuple(map(seen_call, current_calls(draft))),
@@ -169,10 +170,27 @@ def _standing(ctx: Context, draft: Draft, seat: Seat) -> SeenResult:
 
 
 def _sheet(draft: Draft, sheet: Sheet, paid_in_secret: int) -> SeenSheet:
-    if paid_in_secret:
-        sheet = sheet.changed(tokens=min(sheet.tokens + paid_in_secret, limits.TOKENS.high))
+    sheet = _refunded(sheet, paid_in_secret)
     # No power is offered on a roll whose DC is hidden.
     return seen_sheet(sheet.changed(open_roll=None) if is_dc_hidden(draft.calls, sheet) else sheet)
+
+
+def without_secret_spends(result: object, folder: Path) -> object:
+    """A result whose sheet has as many tokens as the table shows."""
+    if not (isinstance(result, Changes) and result.sheet.held.rolls):
+        return result
+    own, *others = result.changes
+    if any(item.field == "tokens" for item in own.differences):
+        return result
+    roster = Table(folder).peek()
+    paid = _paid_in_secret(_recent(roster.log, roster.state.offset))
+    sheet = _refunded(result.sheet, paid.get(roster.in_file(own.character.path.name).who, 0))
+    own = own._replace(character=own.character._replace(sheet=sheet))
+    return result._replace(changes=(own, *others))
+
+
+def _refunded(sheet: Sheet, paid: int) -> Sheet:
+    return sheet.changed(tokens=min(sheet.tokens + paid, limits.TOKENS.high)) if paid else sheet
 
 
 def _paid_in_secret(history: History) -> Mapping[str, int]:
@@ -221,8 +239,9 @@ def changes_after(log: Log, end: int, latest: str) -> list[tuple[SeenEvent, Show
             since.append((seen, show_in(from_here) if is_shown and shows <= _MOST_SHOWS else None))
 
 
-def _id_of(who: str) -> str:
-    return sha256(who.encode(errors="surrogateescape")).hexdigest()[:12]
+def _id_of(seat: Seat) -> str:
+    """With the folder, which players do not know, so that they cannot test guesses at a file."""
+    return sha256(bytes(seat.path.parent.absolute() / seat.who)).hexdigest()[:12]
 
 
 def _recent(log: Log, end: int) -> History:

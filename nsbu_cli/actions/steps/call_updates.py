@@ -24,6 +24,7 @@ def open_call(
     kind: Literal["check", "contest", "turns"],
     *,
     hides_dc: bool = False,
+    replaces: bool = True,
 ) -> str:
     """Draft a call, and give its id. Terms that a hero could not roll by are refused now."""
     call, rows = os.urandom(6).hex(), []
@@ -33,7 +34,9 @@ def open_call(
         draft.remark(seat)
     # An open roll can still change its row, and undo can bring that call back into view.
     answered = [roll.call for seat in draft.roster.heroes if (roll := seat.sheet.open_roll)]
-    draft.store(CALLS, draft.calls.with_call(rows, draft.roster.state.offset, answered))
+    if replaces:
+        let_off(draft, called)
+    draft.store(CALLS, draft.calls.with_call(rows, answered))
     draft.is_call = True
     return call
 

@@ -13,7 +13,7 @@ from nsbu_cli.rules.checks.applying import as_declared_with, effect_spellings, f
 from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest
 from nsbu_cli.rules.checks.damage import throw_damage
 from nsbu_cli.rules.checks.declaring import RollOptions, declare
-from nsbu_cli.rules.checks.harm import require_able
+from nsbu_cli.rules.checks.harm import has_fallen, require_able
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
 from nsbu_cli.rules.conditions import with_openings
 from nsbu_cli.rules.session import note_play, session_seems_over
@@ -82,7 +82,8 @@ def for_each_able(
 ) -> dict[Seat, Declaration]:
     able = []
     seats = [seat for seat in seats if declared.check in seat.sheet.die_of]
-    for seat in [s for s in seats if not _is_idle_death_save(s.sheet, declared.check)] or seats:
+    due = [s for s in seats if not _is_idle_death_save(s.sheet.seen_by(declared), declared.check)]
+    for seat in due or seats:
         if seat.sheet.can_act:
             able.append(seat)
         else:
@@ -110,7 +111,7 @@ def outcomes_of(
         declared = as_called(row, declared, by_player=ctx.is_player) if row else declared
         if declared.target and (target := ctx.roster.by_who.get(declared.target.who)):
             declared = with_openings(declared, sheet, ctx.draft.sheet_of(target))
-        _heed_hit_points(ctx, sheet, declared.check)
+        _heed_hit_points(ctx, sheet.seen_by(declared), declared.check)
         outcomes[seat] = roll_check(sheet, declared, faces, own)
         if row and (rival := calls.rival_of(row)):
             if forced := check_forced_on_foe(sheet, declared):
@@ -178,7 +179,7 @@ def roll_contest(
         if row and (row.kind == "check" or (rival and rival.who in (s.who for s in seats))):
             declared = as_called(row, declared, by_player=False)
         require_one_chain(declared)
-        _heed_hit_points(ctx, sheet, declared.check)
+        _heed_hit_points(ctx, sheet.seen_by(declared), declared.check)
         with throwing(faces, own, name) as source:
             thrown.append(throw_check(sheet, declared, source, own))
     mark = os.urandom(6).hex()
@@ -225,6 +226,8 @@ def require_unsettled(sheet: Sheet, check: str) -> None:
     """Refuse a death save from someone who is not dying."""
     if not _is_idle_death_save(sheet, check):
         return
+    if sheet.has_fallen:
+        raise has_fallen(sheet)
     require_able(sheet)
     state = "is stable, so their death saves are settled" if sheet.is_stable else "is not dying"
     raise Refusal(f"{sheet.name} {state}.", Code.NOTHING_TO_DO)

@@ -53,7 +53,7 @@ def require_able(sheet: Sheet) -> None:
         raise Refusal(
             message, Code.CANNOT_ACT, request("track", sheet.name, name="hp", amount="+1")
         )
-    if sheet.has_fallen:
+    if sheet.as_players_know.has_fallen:
         raise has_fallen(sheet)
     if sheet.out:
         raise Refusal(

@@ -51,7 +51,7 @@ def set_up(sheet: Sheet, declared: Declaration) -> Setup:
         lender=lender,
         is_plain=die == PLAIN_D20,
         is_attack=check in sheet.attacks,
-        is_death_save=is_death_save and sheet.needs_death_saves,
+        is_death_save=is_death_save and sheet.seen_by(declared).needs_death_saves,
         is_defense=declared.is_defense,
         target=declared.target,
         damage=declared.damage,

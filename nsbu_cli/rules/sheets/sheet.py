@@ -27,7 +27,7 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.held import NOTHING_HELD, Held
 from nsbu_cli.rules.sheets.readers import read_by
-from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.training import Training
 from nsbu_cli.rules.sheets.vitals import SAVES_TO_SETTLE, HpLog, Vitals
 from nsbu_cli.words.errors import Refusal
@@ -195,10 +195,14 @@ class Sheet(BaseModel):
         saves = DeathSaves(known.passes, known.failures)
         return self.changed(death_saves=saves, stable=known.stable, hp_log=None)
 
+    def seen_by(self, declared: Declaration) -> "Sheet":
+        """Only a secret roll may depend on the secret death saves."""
+        return self if declared.secret else self.as_players_know
+
     @property
     def can_act(self) -> bool:
-        """A hero at 0 hit points can, since they still make saves."""
-        is_down = self.is_at_zero if self.villain else self.has_fallen
+        """A hero at 0 hit points can, to make saves. Secret death saves count once revealed."""
+        is_down = self.is_at_zero if self.villain else self.as_players_know.has_fallen
         return not (self.is_dying or self.out or is_down)
 
     @property
@@ -208,7 +212,8 @@ class Sheet(BaseModel):
 
     @property
     def takes_turns(self) -> bool:
-        return self.can_act and not self.away and (self.needs_death_saves or not self.is_at_zero)
+        has_a_turn = not self.is_at_zero or self.as_players_know.needs_death_saves
+        return self.can_act and not self.away and has_a_turn
 
     @property
     def live_roll(self) -> Roll | None:

@@ -63,14 +63,14 @@ class Vitals(NamedTuple):
             return self._replace(hp=hp, most=event.amount)
         if event.kind in ("temp", "gain-temp"):  # They never add up.
             return self._replace(temp=max(event.amount, self.temp * (event.kind == "gain-temp")))
-        if self.has_fallen and not event.revives:
-            return self
         if self.temp and event.kind in ("damage", "lower", "rest"):
             absorbed = self.temp if event.kind == "rest" else min(self.temp, event.amount)
             after = self._replace(temp=0).after(
                 event._replace(amount=event.amount - absorbed), is_hero=is_hero
             )
             return after._replace(temp=self.temp - absorbed)
+        if self.has_fallen and not event.revives:
+            return self
         match event.kind:
             case "damage" if is_hero:
                 return self._hurt(event)
@@ -84,7 +84,7 @@ class Vitals(NamedTuple):
                 return self._at(event.amount)
             case "stabilize" if not self.hp:
                 return self._stabilized()
-            case "death-save" if not (self.hp or self.stable):
+            case "death-save" if not self.hp and (event.critical or not self.stable):
                 return self._after_death_save(event)
         return self
 
@@ -136,9 +136,9 @@ class HpLog(NamedTuple):
         """Without the secret death saves. Healing that a fallen hero missed stays missed."""
         known = real = self.start
         for event in self.events:
-            is_missed = real.has_fallen and not event.revives and event.kind != "damage"
-            known = known if event.secret or is_missed else known.after(event, is_hero=True)
-            real = real.after(event, is_hero=True)
+            real, seen = real.after(event, is_hero=True), known.after(event, is_hero=True)
+            is_missed = seen.hp > 0 and not real.hp
+            known = known if event.secret or is_missed else seen
         return known
 
     def with_events(self, events: Iterable[HpEvent]) -> "HpLog":

@@ -7,9 +7,9 @@ import { guardedButton } from "./thumb.js";
 
 export function drawBelongings(hero) {
   if (state.isFalling) return;
-  const names = Object.keys(hero.counters);
+  const [names, movable] = [Object.keys(hero.counters), hero.movable_counters];
   // A row outlasts a change of its value, and so does an amount that is being typed into it.
-  redraw(byId("counters"), [hero.id, names], () => names.map((name) => counterRow(hero.id, name)));
+  redraw(byId("counters"), [hero.id, names, movable], () => names.map((name) => counterRow(hero.id, name, movable.includes(name))));
   byId("counters").querySelectorAll("b").forEach((value, place) => {
     value.textContent = countWords(hero.counters[names[place]]);
   });
@@ -18,7 +18,9 @@ export function drawBelongings(hero) {
   redraw(byId("shop"), hero.shop.length > 0, (isOpen) => isOpen && make("button", { click: browse }, "Buy an ability"));
 }
 
-function counterRow(seat, name) {
+function counterRow(seat, name, isMovable) {
+  const row = (...controls) => make("div", { class: "row counter" }, make("span", {}, `${name} `, make("b")), ...controls);
+  if (!isMovable) return row();
   const amount = make("input", { type: "number", inputmode: "numeric", min: 1, placeholder: "1", "aria-label": `${name}: how much` });
   const step = (sign, words) => {
     const click = async (key) => {
@@ -31,7 +33,7 @@ function counterRow(seat, name) {
     };
     return guardedButton(`track ${seat} ${name} ${sign}`, { "aria-label": `${name} ${words}`, click }, sign < 0 ? "−" : "+");
   };
-  return make("div", { class: "row counter" }, make("span", {}, `${name} `, make("b")), step(-1, "down"), amount, step(1, "up"));
+  return row(step(-1, "down"), amount, step(1, "up"));
 }
 
 function powerRow(hero, power) {

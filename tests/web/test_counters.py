@@ -1,0 +1,102 @@
+"""Which counters the players' link may move, and what follows from damage."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.driver import has
+from tests.web.test_phone import button
+
+
+@pytest.fixture
+def wyn(nsbu):
+    nsbu.play("new wizard Wyn", "wyn track ammo 5/5", "wyn track exhaustion 2")
+    nsbu.do("track hp 60/60")
+    return nsbu
+
+
+def move(served, name, by):
+    return served.post("track", character="Wyn", name=name, by=by)
+
+
+def waiting(nsbu):
+    calls = nsbu.json("ask")["calls"]
+    return [(call["check"], call["dc"]) for call in calls if call["rows"][0]["state"] == "waiting"]
+
+
+def answer(served):
+    call = served.table()["characters"][0]["call"]["id"]
+    return served.post("answer", character="Wyn", call=call).json()
+
+
+def test_the_gms_counters_do_not_move_under_any_spelling(wyn, served):
+    before = wyn.files()
+    for name in ("ac", "AC", "hit-dice", "Hit Dice", "hit", "exhaustion", "ex"):
+        for by in (1, -1):
+            has(move(served, name, by).json(), code="forbidden")
+    assert wyn.files() == before
+    assert move(served, "am", -2).json()["counters"]["ammo"]["value"] == 3
+
+
+def test_hit_points_move_only_above_zero(wyn, served):
+    assert move(served, "hp", -60).json()["counters"]["hp"]["value"] == 0
+    wyn.do("roll death-save --faces 5")
+    before = wyn.files()
+    for name, by in (("hp", 1), ("hp", -1), ("temp hp", 5)):
+        has(move(served, name, by).json(), code="forbidden")
+    assert wyn.files() == before
+    assert move(served, "ammo", -1).is_success
+
+
+def test_the_page_has_buttons_only_for_what_may_move(wyn, visit):
+    phone = visit("Wyn")
+    rows = phone.locator("#counters .row")
+    movable = rows.filter(has=phone.get_by_role("button"))
+    expect(rows).to_have_count(5)
+    expect(movable).to_contain_text(["hp 60/60", "ammo 5/5"])
+    expect(movable).to_have_count(2)
+    phone.get_by_label("hp: how much").fill("60")
+    button(phone, "hp down").click()
+    expect(movable).to_have_count(1)
+    expect(rows.first).to_have_text("hp 0/60")
+
+
+def test_damage_calls_for_the_concentration_save(wyn, served):
+    wyn.do("gain Concentrating; edit --bonus con-save=-90; edit --die con=d20")
+    move(served, "hp", 1), move(served, "ammo", -1)
+    assert waiting(wyn) == []
+    assert "DC 12, to keep Concentrating" in move(served, "hp", -25).json()["did"]
+    move(served, "hp", -1), move(served, "hp", -1)
+    assert waiting(wyn) == [("con-save", 12), ("con-save", 10)]
+    has(answer(served), dc=12, passed=False)
+    assert "Concentrating" not in wyn.text("show")
+    assert waiting(wyn) == []
+
+
+def test_that_save_waits_behind_the_gms_call(wyn, served):
+    wyn.do("gain Concentrating; ask dex 5")
+    move(served, "hp", -3)
+    assert [answer(served)["check"] for _ in range(2)] == ["dex", "con-save"]
+
+
+def test_the_gms_own_damage_makes_no_call(wyn):
+    assert wyn.do("gain Concentrating; track hp -3")["follow_ups"]
+    assert waiting(wyn) == []
+
+
+def test_a_secret_death_outlasts_what_the_players_do(wyn, served):
+    wyn.do("track hp 0; roll death-save secret --faces 1; roll death-save secret --faces 2")
+    assert "failed three death saves" in wyn.refused("roll death-save secret")
+    wyn.do("roll death-save --faces 15")
+    has(served.table()["characters"][0]["death_saves"], passes=1, failures=0)
+    wyn.do("new-character Pip; gain Mend --does 'hp 3' --uses 1 --for ally")
+    assert served.post("invoke", character="Pip", name="Mend", **{"for": "Wyn"}).is_success
+    wyn.do("end-scene --all")
+    hero = served.table()["characters"][1]
+    assert (hero["counters"]["hp"]["value"], hero["death_saves"]["failures"]) == (0, 3)
+
+
+def test_a_twenty_wakes_a_hero_who_is_stable_in_secret(wyn):
+    wyn.do(
+        "track hp 0" + "; roll death-save secret --faces 12" * 3 + "; roll death-save --faces 20"
+    )
+    assert wyn.json("show")["counters"]["hp"]["value"] == 1
