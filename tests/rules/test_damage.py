@@ -190,3 +190,52 @@ def test_each_hit_die_heals_at_least_zero(table, faces, healed):
     table.do("edit brann --hit-die d8 --bonus con=-3; track hit-dice 2/2 -c brann")
     table.do(f"track hp 4 -c brann; rest brann --short --hit-dice 2 --faces {faces}")
     assert hp(table, "brann") == 4 + healed
+
+
+@pytest.mark.parametrize(
+    ("damage", "faces", "lost"), [("9-2d1", 15, 7), ("9-2d1", 20, 5), ("1d1-3", 15, 0)]
+)
+def test_subtracted_damage_lowers_a_hit_but_not_below_zero(table, damage, faces, lost):
+    table.do(f"edit brann --attack jab=+5,{damage}; roll jab vs ogre --faces {faces} -c brann")
+    assert hp(table, "ogre") == 59 - lost
+
+
+def test_each_type_of_damage_counts_only_its_own_dice(table):
+    table.do("edit brann --attack 'jab=+5,2d1 fire + 4d1 cold'; edit ogre --immune fire")
+    hit = table.json("roll jab vs ogre --faces 15 -c brann")
+    has(hit, damage=4, damage_steps=["2 fire, immune: 0"])
+
+
+def test_typed_extra_damage_does_not_give_its_type_to_an_untyped_attack(table):
+    table.do("edit brann --attack jab=+5,5; edit ogre --immune fire")
+    has(table.json("roll jab vs ogre --extra '3 fire' --faces 15 -c brann"), damage=5)
+
+
+@pytest.mark.parametrize(("face", "shown"), [(15, ": 1)"), (20, ": 1, 1; dice twice)")])
+def test_the_reply_shows_the_second_damage_dice_only_for_a_critical(table, face, shown):
+    table.do("edit brann --attack jab=+5,1d1")
+    assert shown in table.text(f"roll jab vs ogre --faces {face} -c brann")
+
+
+def test_the_last_hit_die_can_be_spent_but_not_at_full_hit_points(table):
+    table.do("edit brann --hit-die d8; track hit-dice 1/1 -c brann")
+    assert "no hit points to regain" in table.refused("rest brann --short --hit-dice 1")
+    table.do("track hp 4 -c brann")
+    assert "heals 3 (1d8: 3; +0 each)" in table.text("rest brann --short --hit-dice 1 --faces 3")
+
+
+def test_a_long_rest_ends_the_last_level_of_exhaustion(table):
+    table.do("track exhaustion 1/6 -c brann; rest brann")
+    assert table.json("show brann")["counters"]["exhaustion"]["value"] == 0
+
+
+def test_a_short_rest_refills_nothing_for_a_fallen_hero(table):
+    table.do("new-character Sera --hp 9; gain Surge --uses 1/short-rest -c brann")
+    table.do("invoke surge -c brann; track hp -24 -c brann; rest --short --all")
+    assert table.json("effects brann")["effects"][0]["uses_left"] == 0
+
+
+def test_extra_damage_cannot_be_invoked_on_a_miss(table):
+    table.do("gain Smite --does 'damage 3' --when invoked -c brann")
+    table.do("roll longsword vs ogre --faces 2 -c brann")
+    assert "has hit" in table.refused("invoke smite -c brann")

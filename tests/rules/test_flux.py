@@ -202,3 +202,14 @@ def test_two_whole_sessions(nsbu):
         purchases=[{"name": "Lockpicking", "kind": "skill", "cost": 3}],
         sessions_played=2,
     )
+
+
+@pytest.mark.parametrize("text", ["a moderate injury", "Moderate wound.", "moderate!"])
+def test_a_consequence_that_only_names_a_level_is_that_level(nsbu, text):
+    sheet = nsbu.do(f"new-character Oz --rules flux; injure --consequence '{text}'")
+    assert (sheet["injury"], sheet["consequences"]) == ("moderate", [])
+
+
+def test_tracking_a_lower_injury_heals_to_that_level(nsbu):
+    sheet = nsbu.do("new-character Oz --rules flux; injure --level severe; track injury mild")
+    assert sheet["injury"] == "mild"

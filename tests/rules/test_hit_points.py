@@ -268,3 +268,91 @@ def test_no_counter_poses_as_the_games_own(nsbu, words, real):
 def test_a_phone_cannot_track_its_way_to_tokens(fight):
     with pytest.raises(Refusal, match="no counter"):
         tap(fight, "track", name="tokens", by=5)
+
+
+@pytest.mark.parametrize(
+    ("start", "damage", "is_massive"),
+    [("hp 1", 13, True), ("hp 1", 12, False), ("hp 0", 12, True), ("hp 0", 11, False)],
+)
+def test_the_reply_names_massive_damage(fight, start, damage, is_massive):
+    fight.do(f"track {start}")
+    reply = fight.text(f"roll con-save 9 --damage {damage} --faces 1")
+    assert ("Massive damage" in reply) == is_massive
+    assert "Temporary" not in reply
+    assert fight.json("show brann")["counters"]["hp"] == {"value": 0, "max": 12}
+
+
+@pytest.mark.parametrize(("face", "damage"), [(1, 1), (5, 2)])
+def test_an_ordinary_third_failure_is_not_called_massive_damage(fight, face, damage):
+    fight.do(f"track hp 0; roll death-save --faces {face}; edit ogre --attack jab=+5,{damage}")
+    reply = fight.text("roll jab vs brann --faces 15,15 -c ogre")
+    assert (vitals(fight), "Massive" in reply) == ((0, 0, 3, False), False)
+
+
+def test_the_reply_to_a_hit_says_what_temporary_hit_points_took(fight):
+    fight.do("track temp-hp 9")
+    assert "Temporary hit points take 6." in fight.text("roll club vs brann --faces 15 -c ogre")
+
+
+def test_becoming_stable_keeps_the_maximum_and_temporary_hit_points(fight):
+    fight.do("track hp 0; track temp-hp 4; stabilize")
+    counters = fight.json("show brann")["counters"]
+    assert (counters["hp"], counters["temp-hp"]) == ({"value": 0, "max": 12}, {"value": 4})
+
+
+def test_damage_beyond_temporary_hit_points_is_a_failed_death_save(fight):
+    fight.do("track hp 0; track temp-hp 2; track hp -3")
+    assert vitals(fight) == (0, 0, 1, False)
+
+
+def test_temporary_hit_points_edited_by_hand_stand_through_a_late_change(fight):
+    fight.do("roll sword vs ogre --faces 15")
+    fight.hand_edit("ogre.json", counters={"hp": "4/10", "ac": 15, "temp-hp": 3})
+    fight.do("verdict miss")
+    assert fight.json("show ogre")["counters"]["temp-hp"] == {"value": 3}
+
+
+def test_a_late_miss_takes_back_only_the_latest_of_two_hits(fight):
+    fight.do("track hp 30/30 -c ogre; roll sword vs ogre --faces 15; roll sword vs ogre --faces 15")
+    fight.do("verdict miss")
+    assert vitals(fight, "ogre")[0] == 24
+
+
+def test_a_failed_death_save_stored_by_format_3_is_still_taken_back(fight):
+    fight.do("track hp 0; roll death-save --faces 5")
+    sheet = Referee(fight.folder).show("brann").sheet
+    stored = sheet.holding(sheet.open_roll.changed(landed=None, dealt=(0, 0, 0, 1)))
+    roll = stored.open_roll.model_dump(exclude_defaults=True)
+    fight.hand_edit("brann.json", format=3, open_roll=roll, hp_log=None)
+    fight.do("verdict pass")
+    assert vitals(fight) == (0, 1, 0, False)
+
+
+def test_a_first_maximum_keeps_hit_points_that_had_none(fight):
+    sheet = fight.do("new-character Oz; track hp 5; edit --hp 9")
+    assert sheet["counters"]["hp"] == {"value": 9, "max": 9}
+
+
+def known_to_players(nsbu):
+    known = Referee(nsbu.folder).show("brann").sheet.as_players_know.vitals
+    return known.hp, known.passes, known.failures
+
+
+def test_each_reveal_shows_one_more_secret_death_save(fight):
+    fight.do("track hp 0")
+    for face in (5, 12, 12):
+        fight.do(f"roll death-save --secret --faces {face}")
+    assert known_to_players(fight) == (0, 0, 0)
+    for known in ((0, 1, 0), (0, 2, 0), (0, 2, 1)):
+        fight.do("reveal")
+        assert known_to_players(fight) == known
+
+
+def test_the_end_of_the_scene_shows_every_secret_death_save(fight):
+    fight.do("track hp 0" + "; roll death-save --secret --faces 5" * 2 + "; end-scene")
+    assert known_to_players(fight) == (0, 0, 2)
+
+
+def test_players_see_damage_that_follows_secret_death_saves(fight):
+    fight.do("track hp 0; roll death-save --secret --faces 5; track hp -1")
+    assert (vitals(fight), known_to_players(fight)) == ((0, 0, 2, False), (0, 0, 1))

@@ -205,3 +205,19 @@ def test_a_loan_never_shrinks_a_die_that_has_grown_since_it_was_lent(crew):
     roll = crew.json("roll tough --faces 8,1 -c jen")
     assert [link["die"] for link in roll["chain"]] == ["d8", "d10"]
     assert die(crew, "liv", "tough") == "d12"
+
+
+def test_the_lenders_die_grows_to_the_end_of_a_long_chain(crew):
+    crew.do("gain 'La Familia: Tough'; invoke tough --for jen; roll tough --faces 8,10,1 -c jen")
+    assert die(crew, "liv", "tough") == "d12"
+
+
+def test_a_secret_roll_cannot_restart_a_die(crew):
+    crew.do("use jen; gain 'Track Restart'; roll hot --secret --faces 20,7")
+    assert "own die" in crew.refused("invoke track restart")
+
+
+def test_a_restart_keeps_the_other_effects(crew):
+    crew.do("use jen; gain Burglar; gain 'Track Restart'; roll hot --faces 20,7")
+    crew.do("invoke track restart")
+    assert "Burglar" in [effect["name"] for effect in crew.json("effects jen")["effects"]]

@@ -1,0 +1,123 @@
+"""What an amendment, a verdict or an invoked effect changes in a roll, and what it keeps."""
+
+import pytest
+
+from tests.support.driver import has
+
+
+@pytest.fixture
+def flux(nsbu):
+    nsbu.seat("Nyx", rules="flux", tokens=6, dice={"hot": "d8", "tech": "d10"})
+    return nsbu
+
+
+@pytest.mark.parametrize("change", ["amend --dc 2", "verdict 2"])
+def test_a_late_dc_replaces_a_difficulty(flux, change):
+    has(flux.do(f"roll hot --difficulty hard --faces 3; {change}"), dc=2, passed=True)
+
+
+def test_an_amendment_keeps_the_note_and_extra_dice_and_can_add_more(vic):
+    vic.do("roll dex --dc 9 --bonus 1d4 --note climbing --seed 1")
+    roll = vic.json("amend --bonus 1d6 --seed 1")
+    assert (roll["note"], [die["die"] for die in roll["extra_dice"]]) == ("climbing", ["d4", "d6"])
+    has(vic.json("amend --note jumping"), note="jumping")
+
+
+@pytest.mark.parametrize(("second", "kept", "dropped"), [(3, 3, 2), (1, 2, 1)])
+def test_late_advantage_keeps_the_higher_face(vic, second, kept, dropped):
+    roll = vic.do(f"roll dex --dc 9 --faces 2; amend --adv --faces {second}")
+    has(roll, total=kept, dropped_face=dropped, edge="advantage")
+
+
+def test_late_advantage_can_blow_up(vic):
+    has(vic.do("roll dex --dc 9 --faces 2; amend --adv --faces 4,5"), total=9, die="d6")
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["roll dex --dc 9 --faces 4,1", "gain Poisoned; roll dex --dc 9 --adv --faces 2"],
+)
+@pytest.mark.parametrize("line", ["amend --adv", "invoke edge"])
+def test_advantage_is_too_late_after_a_blow_up_or_once_it_has_cancelled(vic, before, line):
+    vic.do(f"gain Edge --does advantage --when invoked; {before}")
+    assert "too late" in vic.refused(line)
+
+
+def test_an_attack_cannot_be_amended_to_another_attack(vic):
+    vic.do("edit --attack axe=+5,7 --attack bow=+1,2; roll axe --dc 10 --faces 9")
+    assert "not rolled alike" in vic.refused("amend --check bow")
+
+
+def test_a_check_cannot_be_amended_to_one_with_another_edge(vic):
+    vic.do("gain Limp --does disadvantage --on stealth; roll stealth --dc 9 --faces 2,3")
+    assert "changes how the dice are thrown" in vic.refused("amend --check acrobatics")
+
+
+def test_an_amended_check_gains_the_dice_of_its_own_effects(vic):
+    vic.do("gain Cloak --does 'bonus 1d4' --on stealth; roll acrobatics --dc 9 --faces 2")
+    roll = vic.json("amend --check stealth --seed 1")
+    assert (roll["effects"], roll["total"] > 2) == (["Cloak"], True)
+
+
+def test_a_retry_takes_the_bonus_of_its_new_die(vic):
+    vic.do("edit --bonus dex=1 --bonus str=5; gain Again --does retry; roll dex --dc 9 --faces 1")
+    has(vic.json("invoke again --using str --faces 2"), total=7, using="str")
+
+
+def test_a_retry_takes_the_mastery_of_its_new_die(flux):
+    flux.do("edit --mastery tech=2; gain Again --does retry; roll hot --dc 9 --faces 1")
+    has(flux.json("invoke again --using tech --faces 3"), total=5)
+
+
+def test_a_retry_with_advantage_throws_both_dice_again(vic):
+    vic.do("gain Again --does retry; roll dex --dc 9 --adv --faces 3,2")
+    has(vic.json("invoke again --using str --faces 1,2"), total=2, dropped_face=1)
+
+
+def test_a_reroll_after_a_blow_up_throws_one_die(vic):
+    vic.do("gain Heroic Inspiration; roll dex --dc 20 --adv --faces 4,2,1")
+    roll = vic.json("invoke heroic --faces 5")
+    assert (roll["total"], roll.get("edge")) == (5, None)
+
+
+def test_a_reroll_drops_the_boost_from_the_die_that_stays(vic):
+    vic.do("edit --die dex=d10; gain Heroic Inspiration; roll dex --dc 20 --dis --faces 5,2")
+    has(vic.do("spend-tokens 2; invoke heroic --faces 9"), total=5)
+
+
+@pytest.mark.parametrize(("dc", "is_critical"), [(2, True), (3, False), (11, False), (12, True)])
+def test_a_margin_of_five_is_critical_in_flux(flux, dc, is_critical):
+    has(flux.json(f"roll hot --dc {dc} --faces 7"), critical=is_critical)
+
+
+@pytest.mark.parametrize(("spends", "total"), [([1], 3), ([1, 1], 5), ([3], 7)])
+def test_each_token_buys_two_points_at_half_price(flux, spends, total):
+    flux.do("gain Thrift --does half-price; roll tech --dc 20 --faces 1")
+    rolls = [flux.json(f"spend-tokens {tokens}") for tokens in spends]
+    has(rolls[-1], total=total, spendable=6 - sum(spends))
+
+
+def test_half_price_rounds_up_once_for_the_whole_roll(flux):
+    flux.do("gain Thrift --does half-price; roll tech --dc 1 --faces 1")
+    has(flux.json("spend-tokens pass"), total=2, spent=1)
+    has(flux.do("verdict 2; spend-tokens pass"), total=3, spent=0)
+    has(flux.do("verdict 3; spend-tokens pass"), total=4, spent=1)
+
+
+def test_a_friend_pays_at_their_best_discount(nsbu):
+    nsbu.seat("Liv", rules="classic", tokens=9)
+    nsbu.seat("Jen", rules="classic")
+    nsbu.do("gain Dear --does 'help-price 3' -c liv; gain Loyal -c liv")
+    nsbu.do("roll wits --dc 3 --faces 1 -c jen")
+    has(nsbu.json("spend-tokens pass --from liv -c jen"), spent=2, paid_by="Liv")
+
+
+def test_a_spend_to_pass_may_count_on_one_point_from_the_next_die(flux):
+    flux.do("roll hot --dc 9 --faces 6")
+    assert "cannot get there alone" in flux.refused("spend-tokens pass")
+    has(flux.do("verdict 8; spend-tokens pass --faces 1"), spent=2, passed=True)
+
+
+def test_a_spend_takes_back_a_secret_failures_token_and_keeps_earlier_growth(vic):
+    vic.do("roll wis --secret --faces 4,1; roll dex --dc 2 --secret --faces 1")
+    has(vic.json("spend-tokens pass"), held={"tokens": 0, "dice": {"wis": "d6"}})
