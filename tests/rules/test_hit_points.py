@@ -356,3 +356,35 @@ def test_the_end_of_the_scene_shows_every_secret_death_save(fight):
 def test_players_see_damage_that_follows_secret_death_saves(fight):
     fight.do("track hp 0; roll death-save --secret --faces 5; track hp -1")
     assert (vitals(fight), known_to_players(fight)) == ((0, 0, 2, False), (0, 0, 1))
+
+
+def test_a_late_verdict_on_a_death_save_keeps_the_healing_that_followed(fight):
+    fight.do("track hp 0; roll death-save --faces 5; track hp +3; verdict pass")
+    assert vitals(fight) == (3, 0, 0, False)
+
+
+def test_a_phones_counter_takes_temporary_hit_points_first(fight):
+    fight.do("track temp-hp 2")
+    tap(fight, "track", name="hp", by=-3)
+    assert vitals(fight)[0] == 11
+
+
+def test_a_late_hit_replays_the_long_rest_that_followed(fight):
+    fight.do("track hp 1 -c ogre; roll sword vs ogre --faces 2; rest ogre; verdict hit -c brann")
+    assert vitals(fight, "ogre")[0] == 10
+
+
+def test_damage_to_the_stored_events_does_not_lock_a_sheet(fight):
+    fight.hand_edit("brann.json", hp_log={"start": "torn"})
+    assert vitals(fight)[0] == 12
+
+
+def test_a_new_maximum_keeps_the_damage_in_a_game_without_hit_points(nsbu):
+    sheet = nsbu.do("new-character Nyx --rules flux --hp 9; track hp -4; edit --hp 12")
+    assert sheet["counters"]["hp"] == {"value": 8, "max": 12}
+
+
+def test_a_late_verdict_keeps_the_defences_of_the_time_of_the_hit(fight):
+    fight.do("edit --attack 'torch=+5,6 fire'; roll torch vs ogre --faces 2")
+    fight.do("edit ogre --resists fire; verdict hit -c brann")
+    assert vitals(fight, "ogre")[0] == 4

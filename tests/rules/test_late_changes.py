@@ -2,6 +2,11 @@
 
 import pytest
 
+from nsbu_cli import Referee
+from nsbu_cli.actions.machinery.context import Actor
+from nsbu_cli.actions.machinery.performing import perform
+from nsbu_cli.words import limits
+from nsbu_cli.words.requests import request
 from tests.support.driver import has
 
 
@@ -121,3 +126,54 @@ def test_a_spend_to_pass_may_count_on_one_point_from_the_next_die(flux):
 def test_a_spend_takes_back_a_secret_failures_token_and_keeps_earlier_growth(vic):
     vic.do("roll wis --secret --faces 4,1; roll dex --dc 2 --secret --faces 1")
     has(vic.json("spend-tokens pass"), held={"tokens": 0, "dice": {"wis": "d6"}})
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [
+        ("verdict 3", ("harmless",)),
+        ("amend --dc 3", ("harmless",)),
+        ("amend --harmful", ("dc",)),
+        ("amend --harmless", ("dc",)),
+        ("amend --bonus 1", ("dc", "harmless")),
+    ],
+)
+def test_a_term_that_the_gm_sets_is_no_longer_the_players_choice(flux, change, left):
+    asked = request("roll", "Nyx", check="tough", dc=2, harmless=True)
+    perform(asked, flux.folder, Actor.PLAYER)
+    flux.do(f"{change} --yes")
+    assert Referee(flux.folder).standing().record.player_chose == left
+
+
+def test_an_amendment_leaves_a_harmless_check_harmless(flux):
+    roll = flux.do("roll tough --dc 9 --harmless --faces 1; amend --bonus 1")
+    has(roll, harmless=True, injury=None)
+
+
+@pytest.mark.parametrize("line", ["amend --bonus 1d4", "invoke more"])
+def test_late_extra_dice_count_toward_the_limit(vic, line):
+    vic.do(f"gain More --does 'bonus 1d4' --when invoked; roll dex --bonus {limits.EXTRA_DICE}d4")
+    assert "extra dice" in vic.refused(line)
+
+
+def test_an_effect_for_before_the_roll_cannot_be_invoked_after_it(vic):
+    vic.do("gain Brute --does 'die str'; roll dex --dc 9 --faces 1")
+    assert "before the roll" in vic.refused("invoke brute")
+
+
+def test_a_late_effect_reports_its_price(vic):
+    vic.do("gain Luck --does 'bonus 1' --price 3; roll dex --faces 1")
+    has(vic.json("invoke luck"), total=2, spent=3, tokens=1)
+
+
+def test_a_retried_attack_is_no_longer_a_plain_d20(vic):
+    vic.do("edit --attack axe=+5,7; gain Again --does retry; roll axe --dc 30 --faces 2")
+    has(vic.json("invoke again --using str --faces 4,1"), total=10)
+
+
+def test_only_the_effects_that_add_to_this_hit_are_offered_after_it(vic):
+    vic.do("edit --attack axe=+5,7; gain Smite --does 'damage 3' --when invoked")
+    vic.do("gain Volley --does 'damage 3 ranged' --when invoked")
+    vic.do("gain Aim --does 'bonus 1' --when invoked")
+    reply = vic.text("roll axe --dc 10 --faces 15")
+    assert [name for name in ("Smite", "Volley", "Aim") if name in reply] == ["Smite"]

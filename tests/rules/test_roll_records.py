@@ -1,0 +1,92 @@
+"""The facts that a roll reports beside its total."""
+
+import pytest
+
+from nsbu_cli import Referee
+from nsbu_cli.words import limits
+from tests.support.driver import has
+
+
+@pytest.fixture
+def referee(nsbu):
+    nsbu.seat("Ann", rules="classic", tokens=2)
+    nsbu.do("use ann")
+    return Referee(nsbu.folder)
+
+
+@pytest.mark.parametrize(
+    ("rules", "injury", "dc", "harm", "adrenaline"),
+    [
+        ("flux", None, 2, "stress", 0),
+        ("flux", None, 9, "injury", 0),
+        ("classic", "severe", 9, "injury", 10),
+        ("classic", "adrenalized", 1, None, 0),
+    ],
+)
+def test_a_roll_reports_only_the_harm_that_it_did(nsbu, rules, injury, dc, harm, adrenaline):
+    nsbu.seat("Ann", rules=rules, injury=injury)
+    record = Referee(nsbu.folder).roll("tough", dc=dc, faces=[1]).record
+    assert (record.harm, record.adrenaline) == (harm, adrenaline)
+
+
+def test_only_a_spend_that_takes_back_an_injury_says_so(referee, nsbu):
+    assert "avoided" not in nsbu.text("roll tough --dc 6 --faces 1")
+    assert "The injury is avoided." in nsbu.text("spend-tokens 1")
+    assert "avoided" not in nsbu.text("spend-tokens 1")
+
+
+def test_a_roll_reports_how_it_was_made(referee):
+    half = referee.roll("tough", dc=9, take_half=True, harmless=True).record
+    assert (half.took_half, half.harmless, half.rerolled, half.injury) == (True, True, False, None)
+    referee.gain("Lucky")
+    assert referee.roll("hot", dc=9, faces=[1]).record.real_dice
+    assert referee.invoke("lucky", faces=[2]).record.rerolled
+
+
+def test_only_the_defender_in_a_contest_counts_stress(nsbu):
+    nsbu.seat("Ann", rules="flux", stress=2)
+    nsbu.seat("Bo", rules="flux", stress=3)
+    roll = Referee(nsbu.folder).roll("fight vs ann tough", character="bo").record
+    assert (roll.stress_counted, roll.against.stress_counted) == (0, 2)
+
+
+def test_mastery_decides_which_die_of_an_advantage_is_higher(nsbu):
+    roll = nsbu.do("new-character Nyx --rules flux --mastery hot=1; roll hot --adv --faces 1,2")
+    has(roll, total=3, mastery=1, dropped_face=1)
+
+
+def test_a_subtracted_die_counts_as_a_negative_whole_number(vic):
+    roll = vic.json("roll dex --bonus -1d4 --seed 1")
+    [die] = roll["extra_dice"]
+    assert (type(die["value"]), die["value"] < 0) == (int, True)
+    assert roll["total"] == sum(link["value"] for link in roll["chain"]) + die["value"]
+
+
+def test_a_villain_earns_no_token_by_failing(vic):
+    has(vic.do("villain Krull; roll dex --dc 9 --faces 1 -c krull"), tokens=0)
+
+
+@pytest.mark.parametrize("earning", ["award 1", "roll dex --dc 9 --faces 1"])
+def test_tokens_reach_the_limit_and_never_pass_it(nsbu, earning):
+    nsbu.seat("Vic", tokens=limits.TOKENS.high - 1)
+    has(nsbu.json(earning), tokens=limits.TOKENS.high)
+    assert "nobody can hold more" in nsbu.refused("award 1")
+    has(nsbu.json("roll dex --dc 9 --faces 1"), tokens=limits.TOKENS.high)
+
+
+def test_a_passive_check_counts_a_flat_bonus_and_no_effect_that_gets_used_up(vic):
+    vic.do("gain Charm --does 'bonus 1' --uses 1 --when always")
+    vic.do("gain Bribe --does 'bonus 4' --price 1 --when always")
+    assert " 12" in vic.text("passive perception +2")
+    assert " 10" in vic.text("passive perception adv dis")
+
+
+def test_advantage_and_disadvantage_cancel_an_effects_advantage_too(vic):
+    roll = vic.do("gain Helped; roll athletics --adv --dis --faces 2")
+    assert (roll["total"], roll.get("edge")) == (2, None)
+
+
+def test_a_fatal_injury_makes_a_stabilized_hero_dying_and_no_longer_out(nsbu):
+    nsbu.do("new-character Nyx --rules flux; injure --level fatal --yes")
+    has(nsbu.json("stabilize --consequence limp"), out=True)
+    has(nsbu.json("injure --yes"), injury="fatal", out=False)
