@@ -237,3 +237,9 @@ def test_a_late_miss_restores_the_concentration_that_ended_at_zero(table):
     assert (hp(table, "sera"), held(table, "sera")) == (9, ["Concentrating"])
     table.do("verdict hit")
     assert held(table, "sera") == []
+
+
+def test_concentration_ends_at_zero_while_an_earlier_attack_is_still_open(table):
+    table.do("gain Concentrating -c brann; roll greatclub vs brann --faces 2 -c ogre")
+    table.do("track hp -12 -c brann")
+    assert held(table, "brann") == []

@@ -388,3 +388,12 @@ def test_a_late_verdict_keeps_the_defences_of_the_time_of_the_hit(fight):
     fight.do("edit --attack 'torch=+5,6 fire'; roll torch vs ogre --faces 2")
     fight.do("edit ogre --resists fire; verdict hit -c brann")
     assert vitals(fight, "ogre")[0] == 4
+
+
+def test_setting_zero_again_keeps_the_failed_death_saves(fight):
+    fight.do("track hp 0; roll death-save --faces 5; track hp 0")
+    assert vitals(fight) == (0, 0, 1, False)
+
+
+def test_hit_points_with_no_maximum_can_be_healed(fight):
+    assert fight.do("new-character Oz; track hp 5; track hp +2")["counters"]["hp"] == {"value": 7}

@@ -177,3 +177,18 @@ def test_only_the_effects_that_add_to_this_hit_are_offered_after_it(vic):
     vic.do("gain Aim --does 'bonus 1' --when invoked")
     reply = vic.text("roll axe --dc 10 --faces 15")
     assert [name for name in ("Smite", "Volley", "Aim") if name in reply] == ["Smite"]
+
+
+def test_a_point_left_over_at_half_price_is_added_to_the_next_spend(flux):
+    flux.do("gain Thrift --does half-price; roll tech --dc 1 --faces 1; spend-tokens pass")
+    has(flux.json("spend-tokens 1"), total=5)
+
+
+def test_a_spend_at_full_price_leaves_no_point_over_for_a_later_half_price(flux):
+    flux.do("gain Thrift --does half-price --when invoked; roll tech --dc 20 --faces 1")
+    has(flux.do("spend-tokens 1; invoke thrift; spend-tokens 1"), total=4)
+
+
+def test_an_earlier_injury_doubles_the_price_of_a_point(flux):
+    flux.do("injure --level moderate; roll tech --dc 1 --faces 1")
+    has(flux.json("spend-tokens pass"), total=2, spent=2)

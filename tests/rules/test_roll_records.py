@@ -90,3 +90,24 @@ def test_a_fatal_injury_makes_a_stabilized_hero_dying_and_no_longer_out(nsbu):
     nsbu.do("new-character Nyx --rules flux; injure --level fatal --yes")
     has(nsbu.json("stabilize --consequence limp"), out=True)
     has(nsbu.json("injure --yes"), injury="fatal", out=False)
+
+
+@pytest.mark.parametrize(("face", "hits"), [(1, False), (2, True)])
+def test_only_a_natural_one_misses_whatever_the_bonus(vic, face, hits):
+    has(vic.do(f"edit --attack axe=+9,7; roll axe --dc 5 --faces {face}"), passed=hits)
+
+
+def test_an_attacker_who_loses_a_contest_of_tough_is_not_harmed(nsbu):
+    nsbu.do("new-character Bo --rules flux; new-character Ann --rules flux")
+    roll = nsbu.json("roll tough vs bo tough --faces 1 --their-faces 4,6,7")
+    has(roll, passed=False, stress=0, injury=None)
+
+
+def test_an_injury_from_a_roll_arms_an_effect_for_the_next_one(referee, nsbu):
+    nsbu.do("gain 'Injury Advantage'; roll tough --dc 9 --faces 1")
+    has(nsbu.json("roll hot --faces 1,3"), edge="advantage", total=3)
+
+
+def test_a_reroll_armed_by_a_blow_up_can_be_invoked_on_the_next_roll(referee, nsbu):
+    nsbu.do("gain Streak --does reroll --when after-blow-up; roll hot --faces 4,1")
+    has(nsbu.do("roll wits --dc 3 --faces 1; invoke streak --faces 3"), total=3)
