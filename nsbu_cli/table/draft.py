@@ -15,7 +15,6 @@ from nsbu_cli.rules.sheets.vitals import OWN_ROLL
 from nsbu_cli.rules.turns import Turns
 from nsbu_cli.table.folder import REMOVED
 from nsbu_cli.table.journal.entry import Entry, FileChange, Touch, new_entry
-from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.sheet_file import file_name_for, write_sheet
@@ -103,7 +102,7 @@ class Draft:
     def remove(self, seat: Seat) -> Path:
         """Take a character off the table, and give the path where the sheet is kept."""
         shelf = self.roster.folder / REMOVED
-        taken = [path.name for path in shelf.glob("*")] + list(self._removed.values())
+        taken = self.roster.removed_files + list(self._removed.values())
         self._removed[seat.file] = file_name_for(seat.name, taken)
         self.remark(seat, Difference("character", None, seat.name, None))
         return shelf / self._removed[seat.file]
@@ -229,7 +228,7 @@ class Draft:
 
     def _state_changes(self) -> list[FileChange]:
         return [
-            FileChange(file.name, self.roster.content_of(file), file.write(value))
+            FileChange(file.name, self.roster.content_of(file.name), file.write(value))
             for file, value in self._state.items()
             if value != self.roster.stored(file)
         ]
@@ -242,4 +241,4 @@ class Draft:
         if wanted is None or (wanted == self.roster.active_file and wanted not in self._removed):
             return []
         after = None if wanted in self._removed else f"{wanted}\n".encode(errors="surrogateescape")
-        return [FileChange(ACTIVE_FILE, current_content(self.roster.folder / ACTIVE_FILE), after)]
+        return [FileChange(ACTIVE_FILE, self.roster.content_of(ACTIVE_FILE), after)]

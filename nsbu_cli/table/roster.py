@@ -6,17 +6,18 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from copy import copy
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.tracking import Clocks
 from nsbu_cli.rules.turns import Turns
-from nsbu_cli.table.folder import is_sheet_name, path_in
+from nsbu_cli.table.folder import REMOVED, is_sheet_name, path_in
 from nsbu_cli.table.identity import plainness, recognize
-from nsbu_cli.table.journal.log import Log
+from nsbu_cli.table.journal.entry import Entry, encode_entry
+from nsbu_cli.table.journal.log import Log, PendingLog
 from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.journal.state import State
 from nsbu_cli.table.json_file import read_limited
@@ -49,13 +50,53 @@ class Roster:
         self.folder = folder
         self.state = state
         self.log = log
-        self._state_files: dict[str, bytes | None] = {}
+        self._pending: dict[str, bytes | None] = {}  # The files that unsaved entries change.
+        # Rosters made by `after` share these, so that the disk is read at most once.
+        self._read = cache(lambda file: current_content(path_in(folder, file)))
+        self._list_removed = cache(lambda: [path.name for path in (folder / REMOVED).glob("*")])
+        self.active_file = ""  # The file name that active.txt holds.
+        with suppress(Refusal):
+            marker = read_limited(path_in(folder, ACTIVE_FILE), limits.SHEET_BYTES)
+            self.active_file = _file_named_by(marker)
         files = os.listdir(folder) if folder.exists() else []  # noqa: PTH208
         self.files = sorted(files, key=in_counting_order)
         self.seats = {
             file: Seat(path_in(folder, file)) for file in self.files if is_sheet_name(file)
         }
-        self.by_who = recognize(self.seats.values(), state.known or {}, log)
+        self._identify_characters()
+
+    def copy(self) -> "Roster":
+        """A roster to which characters can be added without changing this one."""
+        roster = copy(self)
+        for name in ("files", "seats", "by_who", "characters", "_by_name"):
+            setattr(roster, name, copy(getattr(self, name)))
+        return roster
+
+    def after(self, entry: Entry) -> "Roster":
+        """The table as this entry would leave it, in memory only."""
+        roster, line = copy(self), encode_entry(entry)
+        vars(roster).pop("active", None)
+        roster.state = self.state.after(line, entry)
+        roster.log = PendingLog(self.log, self.state.offset, line)
+        roster._pending = self._pending | {change.file: change.after for change in entry.files}
+        seats, files = dict(self.seats), set(self.files)
+        for file, _, content in entry.files:
+            if file == ACTIVE_FILE:
+                roster.active_file = _file_named_by(content or b"")
+            elif "/" not in file and is_sheet_name(file):
+                if content is not None:
+                    seats[file] = Seat(path_in(self.folder, file), content)
+                    files.add(file)
+                # A link's name stays taken, or a new sheet would be saved over its target.
+                elif seats.pop(file, None) and not path_in(self.folder, file).is_symlink():
+                    files.discard(file)
+        roster.files = sorted(files, key=in_counting_order)
+        roster.seats = {file: seats[file].as_saved() for file in roster.files if file in seats}
+        roster._identify_characters()
+        return roster
+
+    def _identify_characters(self) -> None:
+        self.by_who = recognize(self.seats.values(), self.state.known or {}, self.log)
         marked = self.seats.get(self.active_file)
         if marked and marked.is_unreadable:
             marked.foreign = False
@@ -85,13 +126,14 @@ class Roster:
     def problems(self) -> list[str]:
         return [problem for seat in self.seats.values() if (problem := seat.problem)]
 
-    @cached_property
-    def active_file(self) -> str:
-        """The file name that active.txt holds."""
-        with suppress(Refusal, UnicodeError):
-            marker = read_limited(path_in(self.folder, ACTIVE_FILE), limits.SHEET_BYTES)
-            return marker.decode(json.detect_encoding(marker), "surrogateescape").strip()
-        return ""
+    @property
+    def removed_files(self) -> list[str]:
+        """The names of the files in the folder of removed sheets."""
+        files = dict.fromkeys(self._list_removed(), True)
+        for file, content in self._pending.items():
+            if file.startswith(f"{REMOVED}/"):
+                files[file.removeprefix(f"{REMOVED}/")] = content is not None
+        return [file for file, exists in files.items() if exists]
 
     @cached_property
     def active(self) -> Seat | None:
@@ -142,12 +184,14 @@ class Roster:
 
     def stored(self, file: StateFile[Kept]) -> Kept | None:
         """A part of the table's own state, as its file has it."""
-        return file.read(self.content_of(file))
+        return file.read(self.content_of(file.name))
 
-    def content_of(self, file: StateFile[Any]) -> bytes | None:
-        if file.name not in self._state_files:
-            self._state_files[file.name] = current_content(path_in(self.folder, file.name))
-        return self._state_files[file.name]
+    def content_of(self, file: str) -> bytes | None:
+        """What a file of the table holds, or None if there is no such file."""
+        if file in self._pending:
+            return self._pending[file]
+        seat = self.seats.get(file)
+        return seat.content if seat and seat.content else self._read(file)
 
     @property
     def stored_turns(self) -> Turns | None:
@@ -267,8 +311,8 @@ class Roster:
         for seats in namesakes.values():
             if len(seats) > 1:
                 seats.sort(key=lambda seat: (seat.since, plainness(seat)))
-            for copy in seats[1:]:
-                copy.original = seats[0]
+            for duplicate in seats[1:]:
+                duplicate.original = seats[0]
             self._seat_as_character(seats[0])
 
     def _introduce(self, seat: Seat, spoken_of: Iterable[str] = ()) -> None:
@@ -297,6 +341,12 @@ class Roster:
 
     def _unusable_files(self) -> Spellings:
         return [(file, file) for file, seat in self.seats.items() if seat.problem]
+
+
+def _file_named_by(marker: bytes) -> str:
+    with suppress(UnicodeError):
+        return marker.decode(json.detect_encoding(marker), "surrogateescape").strip()
+    return ""
 
 
 def _with_its_number(typed: str, names: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """One JSON file of a table. Its sheet is checked only when someone asks for it."""
 
 from contextlib import suppress
+from copy import copy
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -62,22 +63,34 @@ class Seat:
         self.file = path.name
         self.content = content
         self.is_new = content is not None  # Drafted, and not read from the disk.
-        self.who = self.file  # What the history calls this character, and since which offset.
-        self.since = 0
-        self.original: Seat | None = None  # The one who plays, if this is a copy.
         self._reading: _Reading | None = None
         self._fault = ""
         try:
             self.content = content or read_limited(path, limits.SHEET_BYTES)
         except Refusal as refusal:
-            self._fault, self.foreign = str(refusal), refusal.code is Code.TOO_LARGE
+            self._fault, self._is_foreign = str(refusal), refusal.code is Code.TOO_LARGE
         else:
             read = _remembered if len(self.content) <= _CACHED_BYTES else _Reading
             self._reading = read(self.content)
-            self.foreign = self._reading.foreign
+            self._is_foreign = self._reading.foreign
+        self._reset_identity()
+
+    def as_saved(self) -> "Seat":
+        """A copy for another roster, as if this content had just been read from the disk."""
+        seat = copy(self)
+        seat.is_new = False
+        seat._reset_identity()
+        return seat
+
+    def _reset_identity(self) -> None:
+        """Set all that a roster may change when it matches files to the history."""
+        self.who = self.file  # What the history calls this character, and since which offset.
+        self.since = 0
+        self.original: Seat | None = None  # The one who plays, if this is a copy.
+        self.foreign = self._is_foreign
         own_name = self._reading and self._reading.name
         self.is_named = bool(own_name)
-        self.name = own_name or printable(path.stem)  # All that a broken file can be called by.
+        self.name = own_name or printable(self.path.stem)  # A broken file has no other name.
 
     @property
     def sheet(self) -> Sheet:

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -52,11 +52,14 @@ class Table:
                     return Roster(self.folder, recover(self._journal), self.log)
         return self.peek()
 
-    def transact(self, plan: Callable[[Roster], tuple[Entry | None, Planned]]) -> Planned:
-        """Run `plan`, and save the entry that it gives. It runs again if a sheet is edited."""
+    def transact(self, plan: Callable[[Roster], tuple[Sequence[Entry], Planned]]) -> Planned:
+        """Run `plan`, and save its entries as one commit. It runs again if a sheet is edited."""
         try:
             if not self._records.exists():
-                plan(self.peek())  # A dry run, so that a refusal leaves no folder behind.
+                # A dry run, so that no folder is left behind unless there is something to save.
+                entries, result = plan(self.peek())
+                if not entries:
+                    return result
                 self._records.mkdir(parents=True, exist_ok=True)
             with self._locked():
                 prepare_for_git(self._records)
@@ -70,12 +73,12 @@ class Table:
         except OSError as error:
             raise _not_saved(error, self.folder) from None
 
-    def _attempt(self, plan: Callable[[Roster], tuple[Entry | None, Planned]]) -> Planned:
+    def _attempt(self, plan: Callable[[Roster], tuple[Sequence[Entry], Planned]]) -> Planned:
         state = recover(self._journal)
-        entry, result = plan(Roster(self.folder, state, self.log))
-        if entry:
-            self._journal.commit(entry, state)
-            self.saved.append(entry.id)
+        entries, result = plan(Roster(self.folder, state, self.log))
+        if entries:
+            self._journal.commit(entries, state)
+            self.saved += [entry.id for entry in entries]
         return result
 
     @contextmanager

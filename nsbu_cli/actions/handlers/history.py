@@ -34,12 +34,17 @@ class Noted(NamedTuple):
 class Reversal(NamedTuple):
     """An undo or a redo, and the characters as it left them."""
 
-    entry: Entry
+    entries: tuple[Entry, ...]  # One for each command, in the order that they were reversed.
     characters: tuple[Character, ...]
     warnings: Warnings = ()
 
+    @property
+    def entry(self) -> Entry:
+        return self.entries[0]
+
     def as_json(self) -> Document:
-        return {"characters": documents(self.characters), "entry": Event(self.entry).as_json()}
+        entries = [Event(entry).as_json() for entry in self.entries]
+        return {"characters": documents(self.characters), "entry": entries[0], "entries": entries}
 
 
 class History(NamedTuple):
@@ -138,12 +143,12 @@ def recap(
 
 
 def _reverse(ctx: Context, direction: Direction, character: Who) -> Reversal:
-    def plan() -> tuple[Entry, Entry]:
+    def plan() -> tuple[list[Entry], list[Entry]]:
         seat = None if character is None else ctx.find(character)
-        entry = plan_reversal(ctx.roster, direction, seat)
-        return entry, entry
+        entries = plan_reversal(ctx.roster, direction, seat, ctx.entry_group)
+        return entries, entries
 
-    entry = ctx.transact(plan)
+    entries = tuple(ctx.transact(plan))
     seats = ctx.peek().seats
-    touched = {seats[touch.file]: None for touch in entry.touches if touch.file in seats}
-    return Reversal(entry, tuple(ctx.describe(seat) for seat in touched if not seat.problem))
+    touched = {seats[t.file]: None for entry in entries for t in entry.touches if t.file in seats}
+    return Reversal(entries, tuple(ctx.describe(seat) for seat in touched if not seat.problem))

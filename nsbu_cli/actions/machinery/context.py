@@ -61,6 +61,7 @@ class Conversation:
         self.warnings: list[Notice] = []
         self.seen: dict[str, bytes | None] = {}
         self.waited = False  # Whether a question has been put since those sheets were seen.
+        self.requests_run = 0  # How many requests of a refused batch have seen their sheets.
         self.saved: list[str] = []  # The ids of the entries.
         self.has_activated = False  # Whether someone has been made the active character.
         self.once: Once | None = None  # For a request that may have been sent before.
@@ -72,6 +73,7 @@ class Context:
 
     draft: Draft  # The changes to save. It is there only inside `change`.
     is_rehearsal = False  # If so, work that could bring no refusal may be left out.
+    entry_group: str | None = None  # Of the entries of the batch that this request is part of.
 
     def __init__(
         self,
@@ -108,13 +110,15 @@ class Context:
     def change(self, command: str, apply: Callable[[], Result], *, dry_run: bool = False) -> Result:
         """Run `apply`, which may be called again, and save what it drafts unless in a dry run."""
 
-        def plan() -> tuple[Entry | None, Result]:
+        def plan() -> tuple[Sequence[Entry], Result]:
             if once := self._conversation.once:
                 once.require_new(self.roster)
             self.draft = Draft(self.roster, command)
             result = apply()
             entry = None if dry_run else self.draft.entry()
-            return once.stamped(entry, result) if once and entry else entry, result
+            if entry is None:
+                return [], result
+            return [once.stamped(entry, result) if once else entry], result
 
         if dry_run:
             return plan()[1]
@@ -123,10 +127,10 @@ class Context:
         self._conversation.has_activated |= self.draft.has_activated
         return result
 
-    def transact(self, plan: Callable[[], tuple[Entry | None, Result]]) -> Result:
-        """Under the lock, save the entry that `plan` makes."""
+    def transact(self, plan: Callable[[], tuple[Sequence[Entry], Result]]) -> Result:
+        """Under the lock, save the entries that `plan` makes."""
 
-        def with_roster(roster: Roster) -> tuple[Entry | None, Result]:
+        def with_roster(roster: Roster) -> tuple[Sequence[Entry], Result]:
             self._roster = roster
             return plan()
 
@@ -194,14 +198,14 @@ class Context:
 
     def take(self, seat: Seat) -> Seat:
         """Use this sheet. Answers given about an earlier state of it must not be saved."""
-        seen = self._conversation.seen
-        if self._conversation.waited and seen.get(seat.file) != seat.content:
+        seen, content = self._conversation.seen, self._saved_content(seat)
+        if self._conversation.waited and self._content_seen(seat) != content:
             raise Refusal(
                 f"{seat.name}'s sheet changed while nsbu waited for your answer. "
                 "Nothing was saved; run the command again.",
                 Code.SHEET_CHANGED,
             )
-        seen[seat.file] = seat.content
+        seen[seat.file] = content
         self._note_doubles(seat)
         self._used[seat.file] = seat.sheet
         return seat
@@ -257,6 +261,12 @@ class Context:
         files = [file for file, sheet in self._used.items() if sheet.name == step.character]
         seat = self._roster.in_file(files[0]) if files else self._roster.named(step.character)
         return step._replace(character=self._handle(seat)) if seat else step
+
+    def _saved_content(self, seat: Seat) -> bytes | None:
+        return seat.content
+
+    def _content_seen(self, seat: Seat) -> bytes | None:
+        return self._conversation.seen.get(seat.file)
 
     def _meant(self, character: Someone) -> str | None:
         meant = (self._conversation.usual or None) if character is None else character

@@ -1,7 +1,8 @@
 """The one way in: a request and who makes it, and then a result or a refusal."""
 
-from collections.abc import Callable
-from functools import partial
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from nsbu_cli.actions.machinery.declaration import Action, action_named
 from nsbu_cli.dice.faces import StandIns, read_faces, standing_in
 from nsbu_cli.table.journal.entry import Entry
 from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.options import REQUIRED
@@ -42,13 +44,68 @@ def perform(
     return _perform(Context(folder, request.character, actor, conversation), request)
 
 
-class Rehearsal(NamedTuple):
+def perform_all(
+    requests: Sequence[Request], folder: Path, conversation: Conversation | None = None
+) -> list[Any]:
+    """Carry out the GM's requests in order, and save all of them or none.
+
+    A refusal's `position` is the index of the refused request, or None if saving failed.
+    """
+    if not requests:
+        return []
+    outer = conversation or Conversation()
+    table = Context(folder, requests[0].character, conversation=outer)
+    group = os.urandom(8).hex() if len(requests) > 1 else None
+
+    def plan() -> tuple[list[Entry], tuple[list[Any], bool]]:
+        roster, entries, results = table.roster, [], []
+        inner = Conversation(outer.usual)  # So that a plan that is not saved leaves no trace.
+        inner.seen, inner.waited, inner.door = outer.seen, outer.waited, outer.door
+        for position, request in enumerate(requests):
+            ctx = _InMemory(folder, request, inner, roster)
+            ctx.entry_group, ctx.saved_roster = group, table.roster
+            ctx.has_run_before = position < outer.requests_run
+            try:
+                if ctx.table.folder != roster.folder:
+                    raise Misuse("Commands that are given together must be for the same table.")
+                results.append(_perform(ctx, request))
+            except Refusal as refusal:
+                vars(refusal)["position"] = position
+                outer.requests_run = max(outer.requests_run, position + 1)
+                raise
+            entries += ctx.entries
+            roster = ctx.after()
+        return entries, (results, inner.has_activated)
+
+    try:
+        results, has_activated = table.transact(plan)
+    except Refusal as refusal:
+        vars(refusal).setdefault("position", None)
+        outer.warnings += refusal.warnings
+        refusal.warnings = (*table.finish(), *refusal.warnings)
+        raise
+    outer.has_activated |= has_activated
+    outer.warnings += dict.fromkeys(notice for result in results for notice in result.warnings)
+    results[0] = results[0]._replace(warnings=(*table.finish(), *results[0].warnings))
+    return results
+
+
+class _Rehearsed(NamedTuple):
+    result: Any
+    roster: Roster  # As it was before, with any character that was added.
+    entry: Entry | None  # The first that would be saved.
+    has_dice: bool  # Whether stand-in faces had a part in those.
+
+
+class Rehearsal(_Rehearsed):
     """What a request would do."""
 
-    result: Any
-    roster: Roster  # As it was before.
-    entry: Entry | None  # What would be saved.
-    has_dice: bool  # Whether stand-in faces had a part in those.
+    context: "_InMemory"
+
+    @cached_property
+    def after(self) -> Roster:
+        """The table as the request would leave it."""
+        return self.context.after()
 
 
 def rehearse(
@@ -60,7 +117,7 @@ def rehearse(
 ) -> Rehearsal:
     """With `can_ask`, what a person would be asked for is taken as given.
 
-    A `roster` saves reading the table again, and is good for nothing more afterwards.
+    A `roster` is used in place of the table on disk, and is left unchanged.
     """
     takes = action_named(request.action).values
     for value in takes.values():
@@ -73,40 +130,68 @@ def rehearse(
     if "allow_fatal" in takes:
         request = request.giving(allow_fatal=True)
     usual, dice = conversation.usual if conversation else None, StandIns(extend_lists=can_ask)
-    ctx = _Rehearsing(folder, request.character, conversation=Conversation(usual))
-    ctx.start_from(roster)
+    ctx = _InMemory(folder, request, Conversation(usual), roster)
+    ctx.is_rehearsal = True
     try:
         with standing_in(dice):
             result = _perform(ctx, request)
     except Refusal as refusal:
         if can_ask and refusal.code is Code.NEEDS_CONSEQUENCE:
             answered = request.giving(consequence="to be asked")
-            return rehearse(answered, folder, conversation, can_ask=False)
+            return rehearse(answered, folder, conversation, can_ask=False, roster=roster)
         raise
-    return Rehearsal(result, ctx.roster, ctx.entry, dice.count > 0)
+    rehearsal = Rehearsal(result, ctx.first_roster, next(iter(ctx.entries), None), dice.count > 0)
+    rehearsal.context = ctx
+    return rehearsal
 
 
-class _Rehearsing(Context):
-    """Looks at the table once, and keeps the entry that would be saved."""
+class _InMemory(Context):
+    """Works on a copy of one roster, and collects the entries instead of saving them."""
 
-    is_rehearsal = True
-    entry: Entry | None = None
+    saved_roster: Roster | None = None  # In a batch, the table before its first request.
+    has_run_before = False  # Whether the batch got this far before a question was asked.
+
+    def __init__(
+        self, folder: Path, request: Request, conversation: Conversation, roster: Roster | None
+    ) -> None:
+        super().__init__(folder, request.character, conversation=conversation)
+        self.entries: list[Entry] = []
+        self._latest = roster if roster and roster.folder == self.table.folder else None
+        self._applied = 0  # How many of the entries `_latest` includes.
+
+    @cached_property
+    def first_roster(self) -> Roster:
+        return self.after().copy()
 
     @property
     def roster(self) -> Roster:
-        self._roster = self._roster or self.table.peek()
+        self._roster = self._roster or self.first_roster
         return self._roster
 
-    def start_from(self, roster: Roster | None) -> None:
-        if roster and roster.folder == self.table.folder:
-            self._roster = roster
+    def after(self) -> Roster:
+        """The table as the entries so far leave it."""
+        unapplied, self._applied = self.entries[self._applied :], len(self.entries)
+        self._latest = reduce(Roster.after, unapplied, self._latest or self.table.peek())
+        return self._latest
 
     def peek(self) -> Roster:
-        return self.roster
+        self._roster = self.after().copy() if self.entries else self.first_roster
+        return self._roster
 
-    def transact(self, plan: Callable[[], tuple[Entry | None, Result]]) -> Result:
-        self.entry, result = plan()
+    def transact(self, plan: Callable[[], tuple[Sequence[Entry], Result]]) -> Result:
+        self.peek()
+        entries, result = plan()
+        # The group is set now, since it changes the offsets that later entries record.
+        self.entries += [entry._replace(group=self.entry_group) for entry in entries]
         return result
+
+    def _saved_content(self, seat: Seat) -> bytes | None:
+        saved = self.saved_roster.seats.get(seat.file) if self.saved_roster else seat
+        return saved.content if saved else None
+
+    def _content_seen(self, seat: Seat) -> bytes | None:
+        unseen = None if self.has_run_before else self._saved_content(seat)
+        return self._conversation.seen.get(seat.file, unseen)
 
 
 def _perform(ctx: Context, request: Request) -> Any:

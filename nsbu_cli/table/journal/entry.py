@@ -92,6 +92,7 @@ class Entry(NamedTuple):
     ends_night: bool | None = None  # Whether it ended the last session that was still running.
     receipt: Receipt | None = None
     is_call: bool | None = None  # Whether its text opens or ends a call.
+    group: str | None = None  # Shared by the entries that were saved together.
 
     @property
     def is_secret(self) -> bool:
@@ -114,6 +115,14 @@ class Entry(NamedTuple):
 def new_entry(command: str, touches: Sequence[Touch], files: Sequence[FileChange]) -> Entry:
     time = datetime.now().astimezone().isoformat(timespec="seconds")
     return Entry(os.urandom(8).hex(), time, command, tuple(touches), tuple(files))
+
+
+def net_changes(entries: Sequence[Entry]) -> list[FileChange]:
+    """Each file that the entries change, as it is before the first and after the last."""
+    changes: dict[str, FileChange] = {}
+    for change in (change for entry in entries for change in entry.files):
+        changes[change.file] = changes.get(change.file, change)._replace(after=change.after)
+    return list(changes.values())
 
 
 def encode_entry(entry: Entry) -> bytes:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from pathlib import Path
 
 from nsbu_cli.table.journal.entry import Entry, decode_entry
@@ -79,3 +80,42 @@ class Log:
         else:
             self.cut_to(size - len(tail))
         return bool(tail)
+
+
+class PendingLog(Log):
+    """A log for reading, with one more line that is only in memory. Offsets are line starts."""
+
+    def __init__(self, previous: Log, offset: int, line: bytes) -> None:
+        super().__init__(previous.path)
+        self._previous, self._offset, self._line = previous, offset, line
+        self._saved_size: int = previous._saved_size if isinstance(previous, PendingLog) else offset
+
+    def size(self) -> int:
+        return self._offset + len(self._line)
+
+    def mark_at(self, offset: int) -> str:
+        if offset <= self._saved_size:
+            return Log(self.path).mark_at(offset)
+        lines = (line for start, line in self._pending() if start + len(line) == offset)
+        return next(lines, b"")[-MARK_LENGTH:].hex()
+
+    def lines_from(self, offset: int, end: int | None = None) -> Iterator[bytes]:
+        end = self.size() if end is None else end
+        if offset < self._saved_size:
+            yield from super().lines_from(offset, min(end, self._saved_size))
+        pending = list(takewhile(lambda item: item[0] >= offset, self._pending()))
+        yield from (line for start, line in reversed(pending) if start < end)
+
+    def lines_before(self, offset: int) -> Iterator[bytes]:
+        has_pending = offset > self._saved_size
+        if has_pending:
+            yield b""  # What follows the last line end, as in a file.
+            yield from (line[:-1] for start, line in self._pending() if start < offset)
+        yield from islice(super().lines_before(min(offset, self._saved_size)), has_pending, None)
+
+    def _pending(self) -> Iterator[tuple[int, bytes]]:
+        """The unsaved lines with their offsets, newest first."""
+        log: Log = self
+        while isinstance(log, PendingLog):
+            yield log._offset, log._line
+            log = log._previous

@@ -4,7 +4,7 @@ Git, a sync client or a person may have changed any file. Only a save that reall
 is ever finished.
 """
 
-from nsbu_cli.table.journal.entry import decode_entry
+from nsbu_cli.table.journal.entry import decode_entry, net_changes
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.records import decode_record, is_filler
 from nsbu_cli.table.journal.saving import Journal
@@ -39,12 +39,21 @@ def recover(journal: Journal) -> State:
 def _settle_cut_save(journal: Journal, saved: State) -> None:
     staged = load_states(StagedFile(journal.state_path, b"").part)
     end = journal.log.size()
-    if not (staged and staged[0].offset == end > saved.offset and journal.fits(staged[0])):
+    if not (staged and staged[0].offset >= end > saved.offset):
         return
-    if (entry := journal.log.entry_at(saved.offset)) is None:
+    lines = journal.log.lines_from(saved.offset, end)
+    entries = [entry for line in lines if (entry := decode_entry(line))]
+    if not entries:
         return
-    pending, edited = [], []
-    for change in entry.files:
+    command = listed(dict.fromkeys(entry.command for entry in entries))
+    if not journal.fits(staged[0]):
+        # Only some lines of a group reached the log, so no file has been replaced yet.
+        if entries[0].group and all(entry.group == entries[0].group for entry in entries):
+            journal.log.cut_to(saved.offset)
+            journal.warn("The last commands were cut short, and none was saved. Give them again.")
+        return
+    changes, pending, edited = net_changes(entries), [], []
+    for change in changes:
         path = journal.folder / change.file
         content = current_content(path)
         unpublished = change.after is None or StagedFile(path, change.after).part.exists()
@@ -53,18 +62,18 @@ def _settle_cut_save(journal: Journal, saved: State) -> None:
         elif content != change.after and unpublished:
             edited.append(change.file)
     if edited:
-        journal.take_back(entry.files, saved.offset)
+        journal.take_back(changes, saved.offset)
         journal.warn(
-            f"The last {entry.command} was cut short, and {listed(edited)} has changed since. "
+            f"The last {command} was cut short, and {listed(edited)} has changed since. "
             "It has been taken back, so give it again."
         )
         return
     for file, _, after in pending:
         replace_file(journal.folder / file, after, ".late")
-    for file, _, after in entry.files:
+    for file, _, after in changes:
         StagedFile(journal.folder / file, after).discard()
     if pending:
-        journal.warn(f"The last {entry.command} was cut short, and has now been saved whole.")
+        journal.warn(f"The last {command} was cut short, and has now been saved whole.")
 
 
 def _caught_up(journal: Journal, saved: State, torn: bool) -> State:

@@ -1,6 +1,6 @@
 """Saving a change wholly or not at all. The caller holds the table's lock.
 
-The synced line in the log is the commit. The sheets follow it, and the state comes last, so a
+The synced lines in the log are the commit. The sheets follow, and the state comes last, so a
 staged state that fits the log's end is the sign of a save that was cut short.
 """
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nsbu_cli.table.folder import RECORDS, path_in
-from nsbu_cli.table.journal.entry import Entry, FileChange, encode_entry
+from nsbu_cli.table.journal.entry import Entry, FileChange, encode_entry, net_changes
 from nsbu_cli.table.journal.log import Log
 from nsbu_cli.table.journal.staging import (
     ChangedMeanwhile,
@@ -33,18 +33,24 @@ class Journal:
     def fits(self, state: State) -> bool:
         return state.mark == self.log.mark_at(state.offset)
 
-    def commit(self, entry: Entry, state: State) -> None:
-        line = encode_entry(entry)
-        files = [StagedFile(path_in(self.folder, c.file), c.after) for c in entry.files]
-        new_state = StagedFile(self.state_path, state.after(line, entry).encode())
+    def commit(self, entries: Sequence[Entry], state: State) -> None:
+        """Save the entries together, each as a line of its own."""
+        if len(entries) > 1:
+            group = entries[0].group or entries[0].id
+            entries = [entry._replace(group=group) for entry in entries]
+        lines, changes, after = [*map(encode_entry, entries)], net_changes(entries), state
+        for line, entry in zip(lines, entries, strict=True):
+            after = after.after(line, entry)
+        files = [StagedFile(path_in(self.folder, c.file), c.after) for c in changes]
+        new_state = StagedFile(self.state_path, after.encode())
         published = 0
         try:
             for staged in (*files, new_state):
                 staged.write()
-            self.log.append(line)
+            self.log.append(b"".join(lines))
             if not state.offset:
                 sync_folder(self.log.path.parent)
-            for staged, change in zip(files, entry.files, strict=True):
+            for staged, change in zip(files, changes, strict=True):
                 staged.publish_over(change.before)
                 published += 1
             sync_folder(self.folder)
@@ -56,13 +62,13 @@ class Journal:
                     f"({error.strerror}). The next command will bring it up to date."
                 )
                 return
-            self.take_back(entry.files[:published], state.offset)
+            self.take_back(changes[:published], state.offset)
             for staged in (new_state, *files):
                 staged.discard()
             raise
 
     def take_back(self, published: Sequence[FileChange], offset: int) -> None:
-        """Make as if the entry at this offset had never been."""
+        """Make as if the entries from this offset on had never been."""
         for file, before, after in published:
             if current_content(self.folder / file) == after:
                 replace_file(self.folder / file, before, ".back")

@@ -1,11 +1,12 @@
 """Undo and redo, which are ordinary entries that point at an earlier one."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice, takewhile
 from typing import Literal
 
-from nsbu_cli.table.journal.entry import Entry, FileChange, new_entry
+from nsbu_cli.table.journal.entry import Entry, FileChange, Logged, new_entry
+from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.table.journal.settling import is_judged_afresh, with_contests_settled
-from nsbu_cli.table.journal.staging import current_content
 from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.state_files import STATE_FILES
@@ -18,14 +19,26 @@ from nsbu_cli.words.text import listed
 Direction = Literal["undo", "redo"]
 
 
-def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> Entry:
-    """The entry that undoes or redoes the table's last command, or one character's."""
-    target = _last_step(roster, direction, seat)
+def plan_reversal(
+    roster: Roster, direction: Direction, seat: Seat | None, open_group: str | None = None
+) -> list[Entry]:
+    """The entries that undo or redo the table's last commit, or one character's.
+
+    The entries of `open_group`, which is still being planned, are taken one at a time.
+    """
+    entries: list[Entry] = []
+    for target in _last_group(roster, direction, seat, open_group):
+        roster = roster.after(entries[-1]) if entries else roster
+        entries.append(_reversal_of(roster, direction, target))
+    return entries
+
+
+def _reversal_of(roster: Roster, direction: Direction, target: Entry) -> Entry:
     wanted = _following_renames(roster, _reversed(target) if direction == "undo" else target)
     attempt = f"Cannot {direction} that {target.command}"
     files = []
     for change in wanted.files:
-        content = current_content(roster.folder / change.file)
+        content = roster.content_of(change.file)
         if _same_text(content, change.before) or is_judged_afresh(content, change.before):
             files.append(change._replace(before=content))
         elif state := STATE_FILES.get(change.file):
@@ -52,16 +65,28 @@ def plan_reversal(roster: Roster, direction: Direction, seat: Seat | None) -> En
     return with_contests_settled(roster, entry, others)
 
 
-def _last_step(roster: Roster, direction: Direction, seat: Seat | None) -> Entry:
+def _last_group(
+    roster: Roster, direction: Direction, seat: Seat | None, open_group: str | None
+) -> list[Entry]:
     """One character's may be taken out of turn, if the steps passed over still can be after it."""
-    steps = roster.state.undo if direction == "undo" else roster.state.redo
+
+    def group_of(entry: Entry | None) -> str | None:
+        return entry and (entry.id if entry.group in (None, open_group) else entry.group)
+
+    offsets = dict(roster.state.undo if direction == "undo" else roster.state.redo)
     passed_over: list[Entry] = []
-    for (_, offset), entry in zip(reversed(steps), _stack(roster, direction), strict=True):
-        if entry is None:
-            message = f"Cannot {direction}: that part of the history is damaged."
-            raise Refusal(message, Code.DAMAGED_HISTORY, request("log"))
-        if seat is None or (offset >= seat.since and entry.touch_on(seat.who)):
-            for other in (other for other in passed_over if _stakes(other) & _stakes(entry)):
+    groups = groupby(_stack(roster, direction), group_of)
+    message = f"Cannot {direction}: that part of the history is damaged."
+    damaged = Refusal(message, Code.DAMAGED_HISTORY, request("log"))
+    for group, members in groups:
+        entries = [entry for entry in members if entry]
+        if group is None:
+            raise damaged
+        if seat is None or any(
+            offsets[e.id] >= seat.since and e.touch_on(seat.who) for e in entries
+        ):
+            clashes = ((e, o) for e in entries for o in passed_over if _stakes(e) & _stakes(o))
+            for entry, other in clashes:
                 whose = listed({f"{touch.name} ({touch.file})": None for touch in other.touches})
                 raise Refusal(
                     f"Cannot {direction} that {entry.command} yet: the {other.command} "
@@ -69,10 +94,26 @@ def _last_step(roster: Roster, direction: Direction, seat: Seat | None) -> Entry
                     Code.CHANGED_SINCE,
                     request(direction, other.touches[0].name if other.touches else None),
                 )
-            return entry
-        passed_over.append(entry)
+            if group == entries[-1].group:
+                if any(following is None for following, _ in islice(groups, 1)):
+                    raise damaged  # It may be a part of this group.
+                if direction == "undo":
+                    _require_whole_group(roster, group, offsets[entries[-1].id])
+            return entries
+        passed_over += entries
     whose = f" for {seat.name}" if seat else ""
     raise Refusal(f"There is nothing to {direction}{whose}.", Code.NOTHING_TO_DO)
+
+
+def _require_whole_group(roster: Roster, group: str, offset: int) -> None:
+    """The undo stack has a limit, so a group's first entries may have dropped off it."""
+    if offset != roster.state.undo[0][1]:
+        return
+    events = (event for _, event in events_before(roster.log, offset))
+    for event in takewhile(lambda event: event.entry.group == group, events):
+        if event.stands and event.entry.command != Logged.DICE:
+            message = "Cannot undo those commands: the first of them is too far back."
+            raise Refusal(message, Code.NOTHING_TO_DO)
 
 
 def _stack(roster: Roster, direction: Direction) -> Iterator[Entry | None]:

@@ -8,7 +8,7 @@ from nsbu_cli.actions.handlers.history import Noted, Reversal
 from nsbu_cli.actions.handlers.secrets import Revealed
 from nsbu_cli.actions.handlers.sessions import Ending, SessionEnd
 from nsbu_cli.actions.handlers.turns import TurnsOver
-from nsbu_cli.table.journal.entry import Logged
+from nsbu_cli.table.journal.entry import Entry, Logged
 from nsbu_cli.views.log_phrases import highlight_lines, roll_words
 from nsbu_cli.views.terminal.call_lines import call_view
 from nsbu_cli.views.terminal.next_steps import advice_view
@@ -49,7 +49,15 @@ def turns_over_view(turns: TurnsOver, screen: Screen) -> View:
 
 @view.register
 def reversal_view(reversal: Reversal, screen: Screen) -> View:
-    entry = reversal.entry
+    shown: View = [line for entry in reversal.entries for line in _reversed_lines(entry, screen)]
+    has_rolls = any(touch.roll for entry in reversal.entries for touch in entry.touches)
+    for character in reversal.characters:
+        if has_rolls and (roll := character.sheet.live_roll) and roll.contest:
+            shown += open_roll_lines(character.sheet, f"{character.name}'s side")
+    return shown
+
+
+def _reversed_lines(entry: Entry, screen: Screen) -> View:
     verb = "Undid" if entry.command == Logged.UNDO else "Redid"
     rolls = [touch.roll for touch in entry.touches if touch.roll]
     labels = dict.fromkeys(roll.label for roll in rolls)
@@ -58,9 +66,6 @@ def reversal_view(reversal: Reversal, screen: Screen) -> View:
     shown: View = [Text.assemble(heading, printable(f": {which}") if which else ".")]
     for touch in {touch.who: touch for touch in entry.touches}.values():
         shown += changes_view(touch.name, touch.differences, screen.width)
-    for character in reversal.characters:
-        if rolls and (roll := character.sheet.live_roll) and roll.contest:
-            shown += open_roll_lines(character.sheet, f"{character.name}'s side")
     return shown
 
 
