@@ -31,6 +31,7 @@ def called(answer):
 def table(vic):
     vic.seat("Ian O'Hara")
     vic.do("villain Goon --count 2; villain Krull --away; track doom 3 --table")
+    vic.do("turns start --order 'vic,goon 1,goon 2'")
     return vic
 
 
@@ -80,6 +81,23 @@ def test_a_way_to_type_an_accented_name_is_taken(nsbu, name):
     join(nsbu, "Hường Lê")
     with pytest.raises(Refusal, match="taken"):
         join(nsbu, name)
+
+
+def test_the_gm_still_reaches_secrets_whose_names_guests_took(nsbu):
+    nsbu.play("new fighter Ann", "clock doom 4 secret", "add a goblin")
+    join(nsbu, "Doom"), join(nsbu, "Scimitar")
+    clock, attack = nsbu.play("clock doom +1", "goblin scimitar vs ann")
+    assert clock["counters"]["doom"] == {"value": 1, "max": 4, "secret": True}
+    assert (attack["character"], attack["check"], attack["target"]) == ("Goblin", "scimitar", "Ann")
+
+
+def test_an_unmet_villain_keeps_only_their_exact_current_name(nsbu):
+    nsbu.do("villain Strahd --away; edit -c strahd --name Rahadin")
+    with pytest.raises(Refusal, match="taken"):
+        join(nsbu, "Rahadin")
+    for name in ("Strahd", "Rahadin 2"):
+        join(nsbu, name)
+        assert called(*nsbu.play(f"ask {name} dex 5")) == [name]
 
 
 def test_a_joiner_in_the_earlier_name_does_not_make_it_different(nsbu):

@@ -59,6 +59,8 @@ SECRETS = {
         "Strahd",
         "Rahadin",
     ),
+    "a group who are away": ["villain Cultist --count 2 --away", ""],
+    "a group who are yet to be met": ["villain Cultist --count 2", ""],
     "a villain's sheet": [
         "goblin edit hp 500; goblin tokens +7; goblin gain Wards --does 'resist cold'",
         "goblin track mana 3; goblin edit --attack Claw=+9,2d6",
@@ -113,6 +115,8 @@ MOVES = [
     ("dice", "Wyn", {"expression": "2d6"}),
     ("join", None, {"name": "Zed", "like": "Strahd"}),
     ("join", None, {"name": "Zed", "like": "rogue"}),
+    *(("join", None, {"name": name}) for name in ("Doom", "Wards", "Mana", "Claw", "Bite")),
+    *(("join", None, {"name": name}) for name in ("Cultists", "Cultist", "Strahd 2", "Strah")),
 ]
 
 

@@ -1,10 +1,14 @@
-"""Which names a guest may take: those that the GM can say, and says for nothing else."""
+"""Which names a guest may take: those that the GM can say, and says for nothing else.
+
+A refusal depends only on what players can see, except that no two characters share a name.
+"""
 
 import re
 from collections.abc import Iterator
 
 from nsbu_cli.actions.machinery.context import GROUP_WORDS
 from nsbu_cli.actions.machinery.declaration import all_actions
+from nsbu_cli.actions.players.seen import seen_clocks, seen_sheet
 from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.rules.checks.applying import name_spellings
 from nsbu_cli.rules.checks.grammar import OWN_WORDS
@@ -20,6 +24,7 @@ from nsbu_cli.words.names import (
     by_later_words,
     is_whole_name,
     meanings,
+    numbered_under,
     own_spellings,
     slug,
     valid_name,
@@ -55,14 +60,16 @@ def guest_name(typed: str, roster: Roster) -> str:
 
 
 def reserved_words(roster: Roster) -> Iterator[str]:
-    """All that a GM's line may use for something other than a name."""
-    yield from (*_UNDECLARED.split(), *GROUP_WORDS, *OWN_WORDS, *GAMES, *roster.clocks.counters)
+    """All that a GM's line may use for something other than a name, and that is no secret."""
+    yield from (*_UNDECLARED.split(), *GROUP_WORDS, *OWN_WORDS, *GAMES)
+    yield from seen_clocks(roster.clocks).counters
     for action in all_actions():
         yield from (action.name, *action.words)
         for value in action.values.values():
             holds = value.option and value.option.holds
             yield from (value.word, *(holds if isinstance(holds, tuple) else ()))
-    for sheet in [*map(stand_in, GAMES.values()), *(seat.sheet for seat in roster.playable)]:
+    heroes = [seen_sheet(seat.sheet) for seat in roster.heroes]
+    for sheet in [*map(stand_in, GAMES.values()), *heroes]:
         effects = [*catalogue_named(sheet.ruleset.catalogue).listings]
         effects += [effect.name for effect in sheet.effects]
         yield from (word for word, _ in (*sheet.spellings, *name_spellings(effects)))
@@ -71,15 +78,11 @@ def reserved_words(roster: Roster) -> Iterator[str]:
 
 def _is_someone_else(name: str, roster: Roster) -> bool:
     """It equals a name here, or is how the GM already types one, or would join the Goons."""
-    if is_sheet_name(name) or roster.numbered_under(name):
+    if is_sheet_name(name) or any(name == visible_slug(seat.name) for seat in roster.characters):
         return True
-    if any(name == visible_slug(seat.name) for seat in roster.characters):
-        return True
-    kinds = {_kind(seat.name) for seat in roster.playable if seat.sheet.villain}
-    if _kind(name) in kinds:
-        return True
-    # Trying the starts of names must not spell out a villain whom players have not met.
     met = own_spellings(seat.name for seat in (*roster.heroes, *roster.foes))
+    if numbered_under(name, met) or _kind(name) in {_kind(seat.name) for seat in roster.foes}:
+        return True
     spellings = [*met, *by_later_words(met)]
     if has_accents(name):  # The GM may leave accents out, but does not type different ones.
         return any(slug(spelling).startswith(name) for spelling, _ in spellings)
