@@ -1,5 +1,6 @@
 """The warning for a feature that may change an attack, and the `edit` line that goes with one."""
 
+import json
 import re
 
 import pytest
@@ -151,3 +152,20 @@ def test_the_edit_line_fits_the_attack_and_runs_once_filled_in(nsbu, document, e
     assert line.replace('"', "") == f"edit --attack {expected}"
     sheet = nsbu.json(line.replace("NAME", "name").replace("N", "6"))
     assert expected.partition("=")[0].lower() in sheet["attacks"]
+
+
+@pytest.mark.parametrize("gear", [[], [ddb.weapon()]])
+def test_a_file_without_attacks_is_told_why(nsbu, gear):
+    _, advice = imported(nsbu, ddb.caster(gear=gear))
+    reason = "left out attacks, because nsbu found no weapon or prepared spell that deals damage"
+    assert (reason in advice) == (not gear)
+
+
+def test_an_attack_that_gave_way_to_a_check_is_not_said_to_be_missing(nsbu, tmp_path):
+    imported(nsbu, ddb.caster(gear=[]))
+    nsbu.do("edit --check club=str")
+    path = tmp_path / "armed.json"
+    path.write_text(json.dumps(ddb.caster(gear=[ddb.weapon()])), encoding="utf-8")
+    advice = nsbu.run(["import", path, "--update", "--json"]).err
+    assert "Kept your own check" in advice
+    assert "found no weapon" not in advice

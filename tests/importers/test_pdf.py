@@ -60,7 +60,8 @@ def test_a_filled_in_sheet(nsbu, shape):
     has(bonuses, **{"dex": 3, "sleight-of-hand": 5, "animal-handling": -1, "wis-save": 4})
     assert nsbu.json("show")["name"] == "Ödön (Lucky)"
     assert doubts.splitlines() == [
-        "Warning: The import left out hit points, AC and attacks.",
+        "Warning: The import left out hit points, AC and attacks, because nsbu found no hit point "
+        "maximum, no AC and no weapon or prepared spell that deals damage in the file.",
         'Try: nsbu edit --hp N --ac N --attack "NAME=+N,1d8+N"',
     ]
 

@@ -15,6 +15,11 @@ from nsbu_cli.words.text import listed
 _MOST_DOUBTS = 20
 _CHECKS_IN_A_COMMAND = _ATTACKS_IN_A_COMMAND = 2
 _AN_ATTACK = {"NAME": "+N,1d8+N"}
+_NOT_FOUND = {
+    "hit points": "no hit point maximum",
+    "AC": "no AC",
+    "attacks": "no weapon or prepared spell that deals damage",
+}
 
 
 def what_to_check(found: Imported, character: Character, kept: Collection[str]) -> list[Notice]:
@@ -43,6 +48,8 @@ def lacking_for_a_fight(found: Imported, character: Character) -> list[Notice]:
     """The line that adds whichever of hit points, AC and attacks the sheet is without."""
     sheet, told = character.sheet, {doubt.option for doubt in found.doubts}
     told |= {"attacks" for doubt in found.doubts if doubt.attacks}
+    if found.fight and found.fight.attacks:  # If none reached the sheet, `what_was_kept` says why.
+        told.add("attacks")
     wanted: dict[str, dict[str, object]] = {
         "hit points": {} if HP in sheet.counters else {"hp": "N"},
         "AC": {} if AC in sheet.counters else {"ac": "N"},
@@ -51,11 +58,9 @@ def lacking_for_a_fight(found: Imported, character: Character) -> list[Notice]:
     if not (lacking := [what for what, values in wanted.items() if values.keys() - told]):
         return []
     values = {key: value for what in lacking for key, value in wanted[what].items()}
-    return [
-        Notice(
-            f"The import left out {listed(lacking)}.", request("edit", character.handle, **values)
-        )
-    ]
+    missing = listed(_NOT_FOUND[what] for what in lacking)
+    reason = f"The import left out {listed(lacking)}, because nsbu found {missing} in the file."
+    return [Notice(reason, request("edit", character.handle, **values))]
 
 
 def _told(doubt: Doubt, found: Imported, character: Character) -> Notice:
