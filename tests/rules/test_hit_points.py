@@ -397,3 +397,55 @@ def test_setting_zero_again_keeps_the_failed_death_saves(fight):
 
 def test_hit_points_with_no_maximum_can_be_healed(fight):
     assert fight.do("new-character Oz; track hp 5; track hp +2")["counters"]["hp"] == {"value": 7}
+
+
+def store_as_format_3(nsbu, dealt):
+    sheet = Referee(nsbu.folder).show("brann").sheet
+    roll = sheet.holding(sheet.open_roll.changed(landed=None, dealt=dealt)).open_roll
+    stored = roll.model_dump(exclude_defaults=True)
+    nsbu.hand_edit("brann.json", format=3, open_roll=stored, hp_log=None)
+
+
+def test_a_passed_death_save_stored_by_format_3_is_still_taken_back(fight):
+    fight.do("track hp 0; roll death-save --faces 15")
+    store_as_format_3(fight, (0, 0, 1, 0))
+    fight.do("verdict fail")
+    assert vitals(fight) == (0, 0, 1, False)
+
+
+def test_taking_back_a_hit_stored_by_format_3_stops_at_the_maximum(fight):
+    fight.do("roll sword vs ogre --faces 15; track hp +4 -c ogre")
+    store_as_format_3(fight, (6, -6, 0, 0))
+    fight.hand_edit("ogre.json", hp_log=None)
+    fight.do("verdict miss")
+    assert vitals(fight, "ogre")[0] == 10
+
+
+def test_players_see_damage_at_zero_cost_a_death_save_after_a_secret_death(fight):
+    fight.do("track hp 0; roll death-save --secret --faces 1; roll death-save --secret --faces 5")
+    fight.do("track hp -1")
+    assert known_to_players(fight) == (0, 0, 1)
+
+
+def test_healing_misses_a_hero_whom_damage_and_a_secret_death_save_killed(fight):
+    fight.do("track hp 0; roll death-save --secret --faces 1; track hp -1")
+    fight.do("track hp +5 --who brann,ogre")
+    assert known_to_players(fight) == (0, 0, 1)
+
+
+def test_a_long_rest_restores_all_hit_points_and_ends_temporary_ones(fight):
+    fight.do("track hp 3/20; track temp-hp 4")
+    counters = fight.do("rest; show")["counters"]
+    assert (counters["hp"]["value"], "temp-hp" in counters) == (20, False)
+
+
+def test_a_new_maximum_leaves_a_hero_at_zero(fight):
+    fight.do("track hp 0; edit --hp 90")
+    assert vitals(fight)[0] == 0
+
+
+def test_a_damaged_hit_point_log_does_not_lock_a_sheet(fight):
+    fight.do("track hp 7")
+    fight.hand_edit("brann.json", hp_log={"start": "nonsense"})
+    fight.do("track hp -2")
+    assert vitals(fight)[0] == 5

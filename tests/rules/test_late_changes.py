@@ -1,5 +1,7 @@
 """What an amendment, a verdict or an invoked effect changes in a roll, and what it keeps."""
 
+from itertools import permutations
+
 import pytest
 
 from nsbu_cli import Referee
@@ -192,3 +194,57 @@ def test_a_spend_at_full_price_leaves_no_point_over_for_a_later_half_price(flux)
 def test_an_earlier_injury_doubles_the_price_of_a_point(flux):
     flux.do("injure --level moderate; roll tech --dc 1 --faces 1")
     has(flux.json("spend-tokens pass"), total=2, spent=2)
+
+
+def test_an_amended_check_keeps_shared_effects_and_gains_none_from_after_the_roll(vic):
+    vic.do("gain Grace --does 'bonus 2' --on dex; roll acrobatics --dc 9 --faces 1")
+    vic.do("gain Late --does 'bonus 5' --on dex")
+    has(vic.json("amend --check stealth"), effects=["Grace"], total=3)
+
+
+def test_an_amended_check_gains_no_effect_that_is_only_for_taking_half(vic):
+    vic.do("gain Calm --does bigger-half --on stealth; roll acrobatics --dc 9 --faces 1")
+    has(vic.json("amend --check stealth"), effects=[])
+
+
+def test_an_effect_that_an_amended_check_gains_does_not_heal(flux):
+    flux.do("edit --check aim=hot; injure")
+    flux.do("gain Focus --does 'bonus 2' --does heal --on aim --when after-blow-up")
+    flux.do("roll tech --faces 10,1")
+    injury = flux.json("roll hot --faces 1")["injury"]
+    assert injury
+    has(flux.json("amend --check aim"), effects=["Focus"], injury=injury)
+
+
+def test_an_armed_effect_stays_ready_through_amendments_that_it_does_not_touch(vic):
+    vic.do("gain Surge --does 'bonus 3' --on stealth --when after-blow-up")
+    vic.do("roll str --dc 9 --faces 4,1; roll acrobatics --dc 9 --faces 1")
+    has(vic.do("amend --check sleight-of-hand"), total=1)
+    has(vic.do("amend --check stealth"), total=4, effects=["Surge"])
+
+
+@pytest.fixture
+def rivals(nsbu):
+    nsbu.do("new-character Ann --rules flux; new-character Bo --rules flux")
+    return nsbu
+
+
+def test_undo_reopens_a_contest_whose_other_side_was_edited_by_hand(rivals):
+    rivals.do("roll hot vs bo -c ann --seed 1; roll tech -c ann --faces 1")
+    rivals.hand_edit("bo.json", tokens=9)
+    edited = rivals.sheets()["bo.json"]
+    rivals.do("undo -c ann")
+    assert Referee(rivals.folder).show("ann").sheet.live_roll.check == "hot"
+    assert rivals.sheets()["bo.json"] == edited
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [*permutations(["edit --tokens 7", "roll hot --seed 1", "roll hot vs bo --seed 1"], 2)],
+)
+def test_undo_does_not_overwrite_a_sheet_that_was_restored_from_a_copy(rivals, first, second):
+    rivals.do(f"{first} -c ann")
+    copy = rivals.sheets()["ann.json"]
+    rivals.do(f"{second} -c ann")
+    (rivals.folder / "ann.json").write_bytes(copy)
+    assert "changed since" in rivals.refused("undo")

@@ -111,3 +111,35 @@ def test_an_injury_from_a_roll_arms_an_effect_for_the_next_one(referee, nsbu):
 def test_a_reroll_armed_by_a_blow_up_can_be_invoked_on_the_next_roll(referee, nsbu):
     nsbu.do("gain Streak --does reroll --when after-blow-up; roll hot --faces 4,1")
     has(nsbu.do("roll wits --dc 3 --faces 1; invoke streak --faces 3"), total=3)
+
+
+def test_a_roll_names_its_effects_and_their_dice(vic):
+    roll = vic.do("gain Cloak --does 'bonus 1d4'; roll dex --seed 1")
+    assert [(die["effect"], die["die"]) for die in roll["effect_dice"]] == [("Cloak", "d4")]
+    assert ["d4" in words for words in roll["effect_words"]] == [True]
+    assert "real_dice" not in roll
+
+
+def test_a_villains_roll_says_so(vic):
+    has(vic.do("villain Krull; roll dex -c krull"), villain=True)
+
+
+def test_a_secret_failure_reports_the_token_that_waits_for_its_reveal(referee):
+    record = referee.roll("hot", dc=9, faces=[1], secret=True).record
+    assert (record.withheld, record.tokens) == (1, 2)
+
+
+def test_a_failure_by_choice_has_no_mastery_and_nothing_to_spend(nsbu):
+    nsbu.seat("Nyx", rules="flux", tokens=4)
+    roll = nsbu.json("fail hot")
+    assert (roll["total"], roll["spendable"], roll.get("mastery", 0)) == (None, 0, 0)
+
+
+def test_an_effects_dice_are_not_thrown_for_a_roll_that_fails_by_itself(vic):
+    roll = vic.do("gain Cloak --does 'bonus 1d4'; gain Paralyzed; roll dex-save --dc 9")
+    assert (roll["passed"], roll.get("effect_dice", [])) == (False, [])
+
+
+def test_a_passive_check_reports_its_check_and_edge(vic):
+    [passive] = vic.json("passive perception adv")["passives"]
+    has(passive, check="perception", edge="advantage")
