@@ -48,7 +48,9 @@ def buttons_of(sheet: SeenSheet, look: Look) -> Document:
         ],
         "death_save": _death_save(sheet) if sheet.needs_death_saves else None,
         "powers": [_power(effect, sheet, look) for effect in sheet.effects],
-        "movable_counters": [name for name in sheet.counters if not why_not_to_move(sheet, name)],
+        "locked_counters": {
+            name: str(why) for name in sheet.counters if (why := why_not_to_move(sheet, name))
+        },
         "difficulties": list(rules.difficulties),
         "switches": [*_EDGES, _TAKING_HALF] if rules.may_take_half else _EDGES,
     }

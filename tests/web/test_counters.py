@@ -47,7 +47,7 @@ def test_hit_points_move_only_above_zero(wyn, served):
     assert move(served, "ammo", -1).is_success
 
 
-def test_the_page_has_buttons_only_for_what_may_move(wyn, visit):
+def test_the_page_has_buttons_only_for_what_may_move(wyn, served, visit):
     phone = visit("Wyn")
     rows = phone.locator("#counters .row")
     movable = rows.filter(has=phone.get_by_role("button"))
@@ -57,7 +57,37 @@ def test_the_page_has_buttons_only_for_what_may_move(wyn, visit):
     phone.get_by_label("hp: how much").fill("60")
     button(phone, "hp down").click()
     expect(movable).to_have_count(1)
-    expect(rows.first).to_have_text("hp 0/60")
+    expect(rows.first).to_contain_text("hp 0/60")
+    expect(rows.first.locator("small")).to_have_text(move(served, "hp", 1).json()["error"])
+    wyn.do("track hp +1")
+    expect(movable).to_have_count(2)
+    expect(movable.locator("small")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("name", "held"), [("ammo", 5), ("temp-hp", 3)])
+def test_a_player_cannot_take_more_than_a_counter_holds(wyn, served, name, held):
+    wyn.do("track temp-hp 3")
+    before, reason = (
+        wyn.files(),
+        f"Wyn's {name} is at {held}, so you cannot take {held + 1} off it.",
+    )
+    has(move(served, name, -held - 1).json(), code="no-uses-left", error=reason)
+    assert wyn.files() == before
+    assert move(served, name, -held).is_success
+    has(move(served, name, -1).json(), error=f"Wyn's {name} is already at 0.")
+
+
+def test_damage_and_the_gms_moves_stop_at_zero(wyn, served):
+    assert move(served, "hp", -61).json()["counters"]["hp"]["value"] == 0
+    assert wyn.do("track ammo -9; show")["counters"]["ammo"]["value"] == 0
+
+
+def test_a_move_that_changes_nothing_says_why(wyn, served):
+    for name in ("hp", "ammo"):
+        has(move(served, name, 1).json(), did=f"Nothing changed: Wyn's {name} is already full.")
+        has(move(served, name, 0).json(), did="Nothing changed: the amount was 0.")
+        for by in (-1, 9):
+            assert "Nothing" not in move(served, name, by).json()["did"]
 
 
 def test_damage_calls_for_the_concentration_save(wyn, served):
@@ -66,10 +96,18 @@ def test_damage_calls_for_the_concentration_save(wyn, served):
     assert waiting(wyn) == []
     assert "DC 12, to keep Concentrating" in move(served, "hp", -25).json()["did"]
     move(served, "hp", -1), move(served, "hp", -1)
-    assert waiting(wyn) == [("con-save", 12), ("con-save", 10)]
+    assert waiting(wyn) == [("con-save", 12), ("con-save", 10), ("con-save", 10)]
     has(answer(served), dc=12, passed=False)
     assert "Concentrating" not in wyn.text("show")
     assert waiting(wyn) == []
+
+
+def test_each_hit_has_its_own_save(wyn, served):
+    wyn.do("gain Concentrating; edit --bonus con-save=90")
+    move(served, "hp", -4), move(served, "hp", -4)
+    for left in (1, 0):
+        has(answer(served), check="con-save", dc=10, passed=True)
+        assert len(waiting(wyn)) == left
 
 
 def test_that_save_waits_behind_the_gms_call(wyn, served):

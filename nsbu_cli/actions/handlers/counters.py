@@ -7,7 +7,7 @@ from nsbu_cli.actions.machinery.context import Context
 from nsbu_cli.actions.machinery.declaration import Players, action
 from nsbu_cli.actions.machinery.options import Faces, Giver, Group, Seed, Who
 from nsbu_cli.actions.machinery.results import Changes, Character, Document, FollowUp, Warnings
-from nsbu_cli.actions.players.permissions import why_not_to_move
+from nsbu_cli.actions.players.permissions import validate_move, why_not_to_move
 from nsbu_cli.actions.steps.call_updates import open_call
 from nsbu_cli.actions.steps.follow_ups import after_damage
 from nsbu_cli.dice.faces import FaceSource, own_dice, throwing
@@ -145,6 +145,8 @@ def track(
         after, whole_name, stopped_at = sheet_counters.track(
             sheet, name, move, by_gm=not ctx.is_player, by_name=who is None
         )
+        if ctx.is_player:
+            advice.extend(validate_move(sheet, whole_name, int(by or 0)))
         if blow and sheet.vitals and after.vitals:
             steps = [f"{step}." for step in blow.steps]
             steps += landing_words(sheet.vitals, after.vitals) if not ctx.is_player else ()
@@ -173,12 +175,11 @@ def track(
 
 
 def _call_for(ctx: Context, due: FollowUp) -> Notice:
-    """Queue the save behind the hero's other calls. Damage entered in steps calls for it once."""
+    """Queue the save behind the hero's other calls."""
     seat = ctx.roster.in_file(due.character.path.name)
     terms = Declaration(due.save.check, due.save.dc, note=f"to keep {due.cause}")
     terms = terms._replace(effects=(due.cause,))
-    if not any((row.who, row.terms) == (seat.who, terms) for row in ctx.draft.calls.waiting):
-        open_call(ctx.draft, {seat: terms}, "check", replaces=False)
+    open_call(ctx.draft, {seat: terms}, "check", replaces=False)
     label = seat.sheet.ruleset.label(terms.check)
     ctx.draft.text = f"{seat.name} to roll {label}, DC {terms.dc}, {terms.note}"
     return Notice(f"{ctx.draft.text}.")

@@ -20,12 +20,14 @@ from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.attacks import AC, EXHAUSTION, HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, RARE_MOMENTS, Effect
+from nsbu_cli.rules.sheets.fields import Count
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.table.journal.history import events_before
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
+from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.errors import Notice, Refusal
 from nsbu_cli.words.names import slug
 from nsbu_cli.words.text import quoted
 
@@ -105,6 +107,18 @@ def why_not_to_move(sheet: Sheet, counter: str) -> Refusal | None:
     if counter in (HP, TEMP_HP) and sheet.is_at_zero:
         return Refusal(f"Only the GM can change {sheet.name}'s hit points at 0.", Code.FORBIDDEN)
     return None
+
+
+def validate_move(sheet: Sheet, counter: str, by: int) -> list[Notice]:
+    """Refuse to take more than a counter holds, except hp. Explain a move that changes nothing."""
+    value, most = sheet.counters.get(counter, Count(0))
+    label = f"{sheet.name}'s {counter}"
+    if counter != HP and value + by < 0:
+        reason = f"is at {value}, so you cannot take {-by} off it" if value else "is already at 0"
+        raise Refusal(f"{label} {reason}.", Code.NO_USES_LEFT)
+    if by > 0 and value == (limits.COUNTER.high if most is None else most):
+        return [Notice(f"Nothing changed: {label} is already full.")]
+    return [] if by else [Notice("Nothing changed: the amount was 0.")]
 
 
 def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:

@@ -7,9 +7,9 @@ import { guardedButton } from "./thumb.js";
 
 export function drawBelongings(hero) {
   if (state.isFalling) return;
-  const [names, movable] = [Object.keys(hero.counters), hero.movable_counters];
+  const [names, locked] = [Object.keys(hero.counters), new Map(Object.entries(hero.locked_counters))];
   // A row outlasts a change of its value, and so does an amount that is being typed into it.
-  redraw(byId("counters"), [hero.id, names, movable], () => names.map((name) => counterRow(hero.id, name, movable.includes(name))));
+  redraw(byId("counters"), [hero.id, names, [...locked]], () => names.map((name) => counterRow(hero.id, name, locked.get(name))));
   byId("counters").querySelectorAll("b").forEach((value, place) => {
     value.textContent = countWords(hero.counters[names[place]]);
   });
@@ -18,9 +18,9 @@ export function drawBelongings(hero) {
   redraw(byId("shop"), hero.shop.length > 0, (isOpen) => isOpen && make("button", { click: browse }, "Buy an ability"));
 }
 
-function counterRow(seat, name, isMovable) {
-  const row = (...controls) => make("div", { class: "row counter" }, make("span", {}, `${name} `, make("b")), ...controls);
-  if (!isMovable) return row();
+function counterRow(seat, name, whyLocked) {
+  const row = (...controls) => make("div", { class: "row counter" }, make("span", {}, `${name} `, make("b"), whyLocked && make("small", {}, whyLocked)), ...controls);
+  if (whyLocked) return row();
   const amount = make("input", { type: "number", inputmode: "numeric", min: 1, placeholder: "1", "aria-label": `${name}: how much` });
   const step = (sign, words) => {
     const click = async (key) => {
