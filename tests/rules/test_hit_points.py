@@ -1,6 +1,7 @@
 """The one door to hit points: late changes, death, and what may pose as the game's numbers."""
 
 import json
+import re
 import tempfile
 from contextlib import suppress
 
@@ -449,3 +450,19 @@ def test_a_damaged_hit_point_log_does_not_lock_a_sheet(fight):
     fight.hand_edit("brann.json", hp_log={"start": "nonsense"})
     fight.do("track hp -2")
     assert vitals(fight)[0] == 5
+
+
+def test_typed_extra_damage_does_not_give_its_type_to_an_untyped_attack(fight):
+    fight.do("edit -c ogre --immune fire; roll sword vs ogre --faces 15")
+    has(fight.json("amend --extra '3 fire'"), damage=6)
+
+
+def test_immunity_and_vulnerability_are_named_in_the_steps(fight):
+    fight.do("edit --attack torch='+5,2 fire' --attack rime='+5,2 cold'")
+    fight.do("edit -c ogre --vulnerable fire --immune cold")
+    for attack, damage, word in (("torch", 4, "vulnerable"), ("rime", 0, "immune")):
+        roll = fight.json(f"roll {attack} vs ogre --faces 15")
+        assert (roll["damage"], word in re.findall(r"\w+", roll["damage_steps"][0])) == (
+            damage,
+            True,
+        )

@@ -207,13 +207,11 @@ def test_an_amended_check_gains_no_effect_that_is_only_for_taking_half(vic):
     has(vic.json("amend --check stealth"), effects=[])
 
 
-def test_an_effect_that_an_amended_check_gains_does_not_heal(flux):
-    flux.do("edit --check aim=hot; injure")
-    flux.do("gain Focus --does 'bonus 2' --does heal --on aim --when after-blow-up")
-    flux.do("roll tech --faces 10,1")
-    injury = flux.json("roll hot --faces 1")["injury"]
-    assert injury
-    has(flux.json("amend --check aim"), effects=["Focus"], injury=injury)
+def test_an_effect_that_an_amended_check_gains_grows_no_die(vic):
+    vic.do("gain Focus --does 'bonus 2' --does grow-smallest --on stealth --when after-blow-up")
+    dice = vic.do("roll str --faces 4,1; roll acrobatics --faces 1; show")["dice"]
+    has(vic.json("amend --check stealth"), effects=["Focus"], total=3)
+    has(vic.json("show"), dice=dice)
 
 
 def test_an_armed_effect_stays_ready_through_amendments_that_it_does_not_touch(vic):

@@ -143,3 +143,15 @@ def test_an_effects_dice_are_not_thrown_for_a_roll_that_fails_by_itself(vic):
 def test_a_passive_check_reports_its_check_and_edge(vic):
     [passive] = vic.json("passive perception adv")["passives"]
     has(passive, check="perception", edge="advantage")
+
+
+def test_stress_counts_for_one_side_when_both_roll_the_defense(nsbu):
+    nsbu.seat("Ann", rules="flux", stress=2)
+    nsbu.seat("Bo", rules="flux", stress=3)
+    roll = Referee(nsbu.folder).roll("tough vs ann tough", character="bo").record
+    assert (roll.stress_counted, roll.against.stress_counted) == (0, 2)
+
+
+def test_a_range_of_dcs_may_reach_its_limit(vic):
+    vic.text(f"odds dex --dc 1..{limits.DCS_IN_RANGE}")
+    assert "at most" in vic.refused(f"odds dex --dc 1..{limits.DCS_IN_RANGE + 1}")
