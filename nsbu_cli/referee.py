@@ -7,9 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from nsbu_cli.actions.machinery.context import Conversation, Someone
 from nsbu_cli.actions.machinery.declaration import Action, all_actions
-from nsbu_cli.actions.machinery.performing import perform
-from nsbu_cli.table.folder import find_folder
+from nsbu_cli.actions.machinery.performing import perform, perform_all
+from nsbu_cli.actions.machinery.results import GroupRoll
+from nsbu_cli.parser.lines import parse_arguments
+from nsbu_cli.parser.matching import Grammar
+from nsbu_cli.parser.outcomes import Parsed
+from nsbu_cli.parser.patterns import Signature
+from nsbu_cli.parser.scope import Scope
+from nsbu_cli.table.folder import find_folder, sheet_path
+from nsbu_cli.table.table import Table
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal
 from nsbu_cli.words.requests import Request
+from nsbu_cli.words.values import several
 
 if TYPE_CHECKING:
     from nsbu_cli.actions.handlers import book as book_
@@ -28,11 +38,17 @@ if TYPE_CHECKING:
         seating,
         secrets,
         sessions,
+        spells,
         tokens_and_harm,
     )
     from nsbu_cli.actions.handlers import effects as effects_
     from nsbu_cli.actions.handlers import odds as odds_
     from nsbu_cli.actions.handlers import turns as turns_
+
+# A phrase may say "all", so `roll` is read with the values of `roll_all` too.
+_VALUES = {each.name: dict(each.values) for each in all_actions()}
+_VALUES["roll"] = _VALUES["roll_all"] | _VALUES["roll"]
+_GRAMMAR = Grammar({e.name: Signature(e.name, e.words, _VALUES[e.name]) for e in all_actions()})
 
 
 class Referee:
@@ -55,6 +71,31 @@ class Referee:
     def perform(self, request: Request) -> Any:
         """Carry out a request, such as a refusal's `way_out`."""
         return perform(request, self.folder, conversation=Conversation(self._usual))
+
+    def _perform_phrase(self, asked: Request, phrase: str) -> Any:
+        """Carry out a request whose check is a phrase, such as 'athletics vs krull'."""
+        meant = asked.character or (str(self._usual) if self._usual else None)
+        file = sheet_path(meant)
+        scope = Scope(Table(file.parent if file else self.folder).peek(), meant, at_prompt=False)
+        given = {
+            name: value
+            for name, value in asked.values.items()
+            if value is not None and value is not False
+        }
+        del given["check"]
+        outcome = parse_arguments(asked._replace(values=given), phrase, _GRAMMAR, scope)
+        if not isinstance(outcome, Parsed):
+            raise outcome.refusal()
+        first, *others = outcome.requests
+        if first.action != asked.action:
+            raise Refusal("That is a roll for a group.", Code.GROUP_ROLL, first)
+        if not others:
+            return self.perform(first)
+        if first.action != "roll":
+            raise Misuse("That is against one foe at a time.")
+        results = perform_all(outcome.requests, self.folder, Conversation(self._usual))
+        rolls = (roll for result in results for roll in getattr(result, "rolls", [result]))
+        return GroupRoll(tuple(rolls), warnings=results[-1].warnings)
 
     if TYPE_CHECKING:  # Editors and type checkers cannot follow the loop below.
         answer = calls.answer
@@ -99,6 +140,7 @@ class Referee:
         remove = seating.remove
         villain = seating.villain
         reveal = secrets.reveal
+        cast = spells.cast
         end_scene = sessions.end_scene
         end_session = sessions.end_session
         game = game_and_scene.game
@@ -128,9 +170,9 @@ def _method_for(action: Action[..., Any]) -> Callable[..., Any]:
         _, *given = signature.bind(self, *arguments, **options).arguments.items()
         values = dict(given)
         character = values.pop("character", None)
-        return self.perform(
-            Request(action.name, None if character is None else str(character), values)
-        )
+        asked = Request(action.name, None if character is None else str(character), values)
+        phrase = " ".join(several(values.get("check"))) if action.name != "amend" else ""
+        return self._perform_phrase(asked, phrase) if " " in phrase else self.perform(asked)
 
     summary = (inspect.getdoc(action.handler) or "").partition("Examples:")[0].strip()
     options = [f"{v.name}: {v.option.help}" for v in action.values.values() if v.option]

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.cli.parsers import root_command
+from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.games.house_rules import SETTINGS
 from nsbu_cli.rules.sheets.sheet import KEYS

@@ -7,7 +7,19 @@ import pytest
 
 from tests.support.driver import ROOT
 
-LAYERS = ["words", "dice", "rules", "table", "importers", "actions", "views", "chat", "web", "cli"]
+LAYERS = [
+    "words",
+    "dice",
+    "rules",
+    "table",
+    "importers",
+    "actions",
+    "parser",
+    "views",
+    "chat",
+    "web",
+    "cli",
+]
 CORE = ["words", "dice", "rules", "table", "actions"]
 
 

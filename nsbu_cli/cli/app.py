@@ -1,108 +1,215 @@
-"""The `nsbu` command, and the one place where an error becomes a message and an exit status."""
+"""The Typer application. Each command is made from the declarations of its actions.
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+`nsbu roll dex --dc 15` goes from Typer to `_run_command`, which has the parser read `dex`. Then
+`execute` performs the request (`actions/handlers/rolls.py`) and has Rich draw the result.
+"""
 
-from nsbu_cli.cli.command import Command
-from nsbu_cli.cli.hints import posix_word
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from nsbu_cli import __version__
+from nsbu_cli.cli.command import SHORT_FLAGS, Command, flag_type
+from nsbu_cli.cli.execution import execute, system_errors_refused
 from nsbu_cli.cli.output import print_aside
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.cli.run import Run
-from nsbu_cli.cli.understanding import Heard, Line, understand
-from nsbu_cli.table.folder import is_shared
+from nsbu_cli.cli.registry import ANY_LINE, COMMANDS, HEADINGS
+from nsbu_cli.cli.shell_words import completions, requests_from_shell
+from nsbu_cli.parser.tokens import stem
+from nsbu_cli.parser.vocabulary import grammar_words
 from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.requests import request
+from nsbu_cli.words.options import Holds, Option, Value
 from nsbu_cli.words.values import Quoted
 
 REFUSED, MISUSED = 1, 2
+_HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
+
+
+class _Commands(Mapping[str, TyperCommand]):
+    """Only the command that is run gets built, which keeps start-up short."""
+
+    def __getitem__(self, name: str) -> TyperCommand:
+        return typer_command(COMMANDS[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
+
+
+class _Group(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        settings["commands"] = _Commands()
+        super().__init__(**settings)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """A line of the prompt works here too, if it starts with a verb: nsbu give vic 2 tokens."""
+        if (
+            args[0] not in COMMANDS
+            and not ctx.resilient_parsing
+            and stem(args[0]) in grammar_words()
+        ):
+            return args[0], typer_command(ANY_LINE), args
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for heading, commands in groupby(COMMANDS.values(), lambda each: HEADINGS[each.topic]):
+            with formatter.section(heading):
+                formatter.write_dl([(each.name, each.summary.splitlines()[0]) for each in commands])
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer would take -7 and -d6 for options. They get a true minus sign until it is done."""
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["literal"] = [*map(Quoted, args[end + 1 :])]
+        with_value = {
+            flag for p in self.params if not getattr(p, "is_flag", True) for flag in p.opts
+        }
+        shielded = [
+            word if before in with_value else re.sub(r"^-(?=[0-9(]|[dD][0-9%]|$)", "\u2212", word)
+            for before, word in zip(["", *args], args[:end], strict=False)
+        ]
+        return super().parse_args(ctx, shielded)
+
+
+# Help is plain, since Rich's reads brackets as markup and can crash on narrow ASCII output.
+app = typer.Typer(cls=_Group, rich_markup_mode=None, context_settings=_HELP)
+
+
+@app.callback(invoke_without_command=True)
+def _nsbu(
+    ctx: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Roll dice and keep the score for Never Stop Blowing Up.
+
+    \b
+    Start with these:
+      nsbu                     open the prompt, and run a whole night from it
+      nsbu new-character       make a hero, step by step
+      nsbu roll dex --dc 15    roll a check: a die at its top face grows
+      nsbu spend-tokens 4      bend that roll with the tokens you have earned
+
+    The rest can wait. nsbu COMMAND -h explains any of them.
+    """
+    if version or ctx.invoked_subcommand is None:
+        print(f"nsbu {__version__}" if version else ctx.get_help())
+        raise typer.Exit
 
 
 def run(words: Sequence[str], sitting: Sitting) -> int:
+    """Run a shell's command line. Here an error becomes a message and an exit status."""
+    words = words or (["play"] if sitting.at_terminal else [])
     try:
-        return dispatch(words, sitting)
+        with system_errors_refused():
+            status = root_command().main(words, "nsbu", standalone_mode=False, obj=sitting)
+    except typer.TyperException as error:
+        name = f" {words[0]}" if words and words[0] in COMMANDS else ""
+        print_aside(f"{error.format_message()}\nTry: nsbu{name} --help")
+        return MISUSED
     except Refusal as refusal:
         print_aside(refusal.sentence())
-        for number, line in enumerate(refusal.suggestions, 1):
-            print_aside(f" {number}  {line}")
+        for line in refusal.suggestions:
+            print_aside(f"  {line}")
         return MISUSED if isinstance(refusal, Misuse) else REFUSED
+    return status if isinstance(status, int) else 0
 
 
-def dispatch(words: Sequence[str], sitting: Sitting) -> int:
-    """Run a shell's command. Whatever goes wrong for the user comes out as a Refusal."""
-    if not words and sitting.at_terminal:
-        words = ["play"]
-    with system_errors_refused():
-        if line := _shell_line(words, sitting):
-            obey(understand(line, sitting), sitting)
-            return 0
-        from nsbu_cli.cli.parsers import parse
-
-        status = parse(None, words, sitting)
-        return status if isinstance(status, int) else 0
+def _run_command(
+    command: Command, ctx: typer.Context, /, _words: list[str] | None, **flags: Any
+) -> None:
+    words = [*(re.sub("^\u2212", "-", word) for word in _words or ()), *ctx.meta["literal"]]
+    given = {name: value for name, value in flags.items() if value not in (None, (), [])}
+    execute(requests_from_shell(command, words, given, ctx.obj), ctx.obj)
 
 
-@contextmanager
-def system_errors_refused() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Refusal(f"{error.filename or 'The system says'}: {error.strerror}.") from None
+@cache
+def root_command() -> TyperGroup:
+    from nsbu_cli.cli.shell_setup import guarded, mend_words_from_bash
+
+    mend_words_from_bash()
+    root = typer.main.get_command(app)
+    assert isinstance(root, TyperGroup)
+    for option in root.params:
+        if "--install-completion" in option.opts and option.callback:
+            option.callback = guarded(option.callback)
+    return root
 
 
-def obey(heard: Heard, sitting: Sitting) -> None:
-    if not (heard.command and heard.run):
-        if heard.command:
-            from nsbu_cli.cli.parsers import parse
+@cache
+def typer_command(command: Command) -> TyperCommand:
+    """Typer reads a function's signature, so this makes one from the command's options."""
 
-            parse(heard.command, ["--help"], sitting)
-        return
-    run = heard.run
-    if heard.warning:
-        run.warn(heard.warning)
-    try:
-        _carry_out(heard.command, run, heard)
-    except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
-        if sitting.in_play or not run.conversation.saved:
-            raise
-        # Status 1 would tell a program that nothing changed, and it might roll again.
-        with suppress(OSError):
-            print_aside(f"Saved, but it could not be printed. See: {run.hint(request('log'))}")
+    def callback(ctx: typer.Context, **values: Any) -> None:
+        _run_command(command, ctx, **values)
 
-
-def _shell_line(words: Sequence[str], sitting: Sitting) -> Line | None:
-    """None if the words start with no way to say a command."""
-    if not words or words[0].startswith("-"):
-        return None
-    if words[0] == "explain":
-        return _as_one_line(words[1:])
-    if words[0] == "roll" or (words[0] in COMMANDS and "".join(words[1:2])[:1] in ("", "-")):
-        return Line(words)  # The commonest commands are spared the sayings.
-    from nsbu_cli.cli.grammar.lines import read_command
-
-    return read_command(words, sitting)
+    parameters = [_parameter("ctx", typer.Context), _argument(command)]
+    parameters += map(_option, command.options.values())
+    callback.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    callback.__annotations__ = {each.name: each.annotation for each in parameters}
+    single = typer.Typer(add_completion=False, rich_markup_mode=None)
+    single.command(
+        command.name,
+        cls=_Command,
+        help=command.summary,
+        epilog="\n  ".join(["\b\nExamples:", *command.examples]),
+        context_settings=_HELP | {"ignore_unknown_options": command is ANY_LINE},
+    )(callback)
+    built = typer.main.get_command(single)
+    assert isinstance(built, TyperCommand)
+    return built
 
 
-def _as_one_line(words: Sequence[str]) -> Line:
-    """Explain's words, with the quotes that the shell has taken off them."""
-    said, flags = COMMANDS["explain"].part_flags(words)
-    text = " ".join(posix_word(word) if " " in word and said[1:] else word for word in said)
-    return Line(["explain", Quoted(text), *(word for flag in flags for word in flag)])
+def _argument(command: Command) -> inspect.Parameter:
+    """All of a command's positional words, which the parser reads."""
+    forms: dict[str, None] = {}
+    options: list[Option] = []
+    declared = [(each.words[1:], each.values) for each in command.actions]
+    for words, values in declared or [([], command.dialogue_values)]:
+        own = [value.option for value in values.values() if value.is_argument and value.option]
+        forms[" ".join([*words, *(option.example for option in own)])] = None
+        options += own
+    steps = tuple(word for action in command.actions for word in action.words[1:])
+    argument = typer.Argument(
+        metavar=" | ".join(filter(None, forms)),
+        help=None if steps else " ".join(dict.fromkeys(option.help for option in options)),
+        autocompletion=_completer(steps or options[0].holds) if any(forms) else None,
+        hidden=not any(forms),
+    )
+    return _parameter("_words", Annotated[list[str] | None, argument])
 
 
-def _carry_out(command: Command, run: Run, heard: Heard) -> None:
-    try:
-        (command.dialogue or Run.carry_out)(run, **heard.options)
-    except Refusal as refusal:
-        raise run.hint.worded(refusal, command.options.values()) from None
-    finally:
-        run.sitting.own_entries.extend(run.conversation.saved)
-        run.give_warnings()
-    if run.conversation.has_activated and run.sitting.in_play:
-        run.sitting.usual_character = None  # Someone takes over from the one play was opened with.
-    elif run.conversation.has_activated and run.sitting.usual_character:
-        run.warn("NSBU_CHARACTER is set, and counts before the active character.")
-    if run.conversation.saved and not run.sitting.in_play and is_shared(run.folder):
-        from nsbu_cli.cli.courier import send_to_chat  # Most tables share nothing.
+def _option(value: Value) -> inspect.Parameter:
+    assert value.option
+    kind = flag_type(value)
+    flag = typer.Option(
+        f"--{value.word}",
+        *filter(None, [SHORT_FLAGS.get(value.word)]),
+        metavar=None if kind is bool else value.option.example,
+        help=value.option.help,
+        autocompletion=_completer(value.option.holds),
+        show_default=False,
+    )
+    return _parameter(value.name, Annotated[kind | None, flag])
 
-        send_to_chat(run)
+
+def _parameter(name: str, annotation: object) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def _completer(holds: Holds | tuple[str, ...]) -> Callable[..., list[str]] | None:
+    def complete(ctx: typer.Context, incomplete: str) -> list[str]:
+        named = [None, *(ctx.params.get("character") or ())][-1]
+        return completions(holds, incomplete, named, ctx.params.get("dir"))
+
+    return None if holds in (Holds.WORD, Holds.TEXT, Holds.NAME) else complete

@@ -1,25 +1,21 @@
 """A command of the terminal, made from the declarations of its actions."""
 
 import inspect
-import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
-from nsbu_cli.actions.machinery.context import HEROES
 from nsbu_cli.actions.machinery.declaration import Action
+from nsbu_cli.parser.patterns import Signature
 from nsbu_cli.words.errors import Misuse
-from nsbu_cli.words.options import Option, Value, values_of
-from nsbu_cli.words.requests import Request
+from nsbu_cli.words.options import Holds, Option, Value, values_of
+from nsbu_cli.words.requests import Request, request
 from nsbu_cli.words.text import listed
-from nsbu_cli.words.values import Quoted
 
 Dialogue = Callable[..., None]  # It takes a Run, and then any options of its own.
-_NEGATIVE = re.compile(r"-(?:[0-9(]|[dD][0-9%]|$)")
 SHORT_FLAGS = {"character": "-c", "yes": "-y"}
-_LONG_FORMS = {flag: word for word, flag in SHORT_FLAGS.items()}
+_SWITCHES = ("manual", "yes", "dir", "json")
 # The terminal's own options, each for the commands whose actions take the value named before it.
 _OWN_OPTIONS = {
     "who": Value("all", bool, False, Option("For every hero who is not away.")),
@@ -67,51 +63,44 @@ class Command:
     def _doc(self) -> str:
         return inspect.getdoc(self.actions[0].handler if self.actions else self.dialogue) or ""
 
-    def part_flags(self, words: Sequence[str]) -> tuple[list[str], list[list[str]]]:
-        """The words that are no flags, and each flag with any word that is its value."""
-        said, flags, rest = [], [], iter(words)
-        for word in rest:
-            if isinstance(word, Quoted) or not word.startswith("-") or _NEGATIVE.match(word):
-                said.append(word)
-            elif word == "--":
-                said += map(Quoted, rest)
-            else:
-                flags.append([word, *islice(rest, self._takes_a_value(word))])
-        return said, flags
+    @cached_property
+    def signatures(self) -> list[Signature]:
+        """For the parser: one for each action, or else one for the command itself."""
+        options = {value.name: value for value in self.options.values()}
+        extras = {*self.dialogue_values, *_SWITCHES}
+        about = self.summary.partition("\n")[0]
+        return [
+            Signature(
+                each.name,
+                each.words,
+                {**each.values, **options, **each.values},
+                about,
+                True,
+                extras,
+            )
+            for each in self.actions
+        ] or [Signature(self.name, [self.name], self.dialogue_values | options, about, False)]
 
-    def plain_values(self, flags: Iterable[Sequence[str]]) -> dict[str, Any] | None:
-        """None unless each flag is one of its own, in full and with a value of the right kind."""
-        given: dict[str, Any] = {}
-        for flag, *text in flags:
-            word = _LONG_FORMS.get(flag) or (flag[2:] if flag.startswith("--") else "")
-            value = self.options.get(word)
-            kind = value and flag_type(value)
-            if not value or (kind is not bool and not text):
-                return None
-            if kind is int and not re.fullmatch("-?[0-9]{1,9}", text[0]):
-                return None
-            if kind in (bool, int, str):
-                given[value.name] = True if kind is bool else kind(text[0])
-            else:
-                given.setdefault(value.name, []).append(str(text[0]))
-        return given
+    @property
+    def argument_holds(self) -> Holds | tuple[str, ...] | None:
+        """What its first positional argument holds."""
+        values = self.signatures[0].parameters.values()
+        return next((v.option.holds for v in values if v.is_argument and v.option), None)
 
-    def request(self, actions: Sequence[Action[..., Any]], given: Mapping[str, Any]) -> Request:
-        """For the first of these actions that takes all the values."""
-        values = {name: value for name, value in given.items() if name not in self.dialogue_values}
-        if values.pop("all", False):
-            if "who" in values:
-                raise Misuse("Give --all or --who, not both.")
-            values["who"] = HEROES
-        action = next((each for each in actions if values.keys() <= each.values.keys()), None)
-        if action is None:
-            words = [f"--{word}" for word, value in self.options.items() if value.name in given]
+    def request(self, asked: Request) -> Request:
+        """The request without the terminal's own options, for the first action that takes it."""
+        extras = self.signatures[0].extras
+        values = {name: value for name, value in asked.values.items() if name not in extras}
+        if asked.values.get("manual"):
+            values.setdefault("faces", ())
+        actions = sorted(self.actions, key=lambda each: each.name != asked.action)
+        names = {*values, *(["character"] if asked.character is not None else [])}
+        action = next((each for each in actions if names <= each.values.keys()), None)
+        if action is None and actions:
+            flags = {value.name: f"--{word}" for word, value in self.options.items()}
+            words = [flags.get(name, name) for name in (*asked.values, *names - values.keys())]
             raise Misuse(f"These do not go together here: {listed(words)}.")
-        return Request(action.name, values.pop("character", None), values)
-
-    def _takes_a_value(self, flag: str) -> bool:
-        value = self.options.get(flag.removeprefix("--"))
-        return value.type is not bool if value else bool(re.fullmatch(r"-[yh]*c", flag))
+        return request(action.name, asked.character, **values) if action else asked
 
 
 def flag_type(value: Value) -> Any:

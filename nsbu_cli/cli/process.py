@@ -3,10 +3,12 @@
 import os
 import sys
 from collections import deque
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Protocol
 
 from nsbu_cli.cli.output import is_terminal, print_aside
+from nsbu_cli.words.requests import Request
 
 if TYPE_CHECKING:
     from nsbu_cli.views.choices import Choice
@@ -31,7 +33,8 @@ class Sitting:
         self.picks: list[Choice] = []
         self.owed: list[Choice] = []  # The picks that an earlier answer listed, and are still due.
         self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
-        self.last_change = ""  # The line that made it, in case it is to be corrected.
+        self.last_line: Sequence[Request] = ()  # In case it is to be repeated or corrected.
+        self.last_entry = ""  # The id of the last entry that it saved.
         self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
         self.at_the_end = ExitStack()
         self.courier: Background | None = None

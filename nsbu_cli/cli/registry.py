@@ -5,8 +5,11 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
-from nsbu_cli.actions.machinery.declaration import TOPICS, actions_in
+from nsbu_cli.actions.machinery.declaration import TOPICS, action_named, actions_in
 from nsbu_cli.cli.command import Command
+from nsbu_cli.parser.matching import Grammar
+from nsbu_cli.parser.patterns import Signature
+from nsbu_cli.words.options import Holds, Option, Value
 
 HEADINGS = TOPICS | {"table": "Playing together"}  # The last has commands without actions.
 
@@ -37,4 +40,49 @@ def _commands_in(topic: str) -> dict[str, Command]:
     }
 
 
+class _Signatures(Mapping[str, Signature]):
+    """By the name of each action, and of each command that has none."""
+
+    __hash__ = object.__hash__
+
+    @cache  # noqa: B019
+    def __getitem__(self, name: str) -> Signature:
+        own = _PROMPT_ONLY.get(name)
+        return own or next(each for each in command_for(name).signatures if each.name == name)
+
+    def __iter__(self) -> Iterator[str]:
+        yield from (each.name for command in COMMANDS.values() for each in command.signatures)
+        yield from _PROMPT_ONLY
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+@cache
+def command_for(name: str) -> Command:
+    """The command of an action. One that cannot be typed in a shell gets a command of its own."""
+    for command in COMMANDS.values():
+        if name in ([each.name for each in command.actions] or [command.name]):
+            return command
+    return Command(name, "", [] if name in _PROMPT_ONLY else [action_named(name)], None)
+
+
+def _any_line(_: object) -> None:
+    """Run a line as the prompt would.
+
+    Examples:
+        nsbu give vic 2 tokens
+    """
+
+
+_TOPIC = Value("topic", str, None, Option("A verb.", holds=Holds.TEXT), is_argument=True)
+_WHO = {"character": Value("character", str, None, None), "now": Value("now", int, None, None)}
+_PROMPT_ONLY = {
+    "help": Signature("help", ["help"], {"topic": _TOPIC}, "Show examples.", False),
+    "quit": Signature("quit", ["quit"], {}, "Leave the table.", False),
+    "again": Signature("again", [], _WHO, "Repeat the last line.", False),
+    "correct": Signature("correct", [], _WHO, "Correct the last line.", False),
+}
 COMMANDS = _Commands()
+ANY_LINE = Command("line", "", [], _any_line)
+GRAMMAR = Grammar(_Signatures())

@@ -1,13 +1,13 @@
 """One run of one command: its request, its questions and its answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nsbu_cli.actions.machinery.context import Conversation
 from nsbu_cli.actions.machinery.declaration import action_named
-from nsbu_cli.actions.machinery.performing import perform
+from nsbu_cli.actions.machinery.performing import perform, perform_all
 from nsbu_cli.actions.machinery.results import Changes, GroupRoll, RollResult
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside, print_json
@@ -74,32 +74,44 @@ class Run:
         return perform(request, self._table, conversation=self.conversation)
 
     def carry_out(self, request: Request | None = None) -> Any:
-        """Carry out a request and show its result. No lock is held while a person is asked."""
-        request = self._prepared(request or self.request)
+        """Carry out a request and show its result."""
+        return self.carry_out_all([request or self.request])[0]
+
+    def carry_out_all(self, requests: Sequence[Request]) -> list[Any]:
+        """All are saved, or none. No lock is held while a person is asked for something."""
+        requests = [*map(self._prepared, requests)]
         while True:
             try:
-                result = self.perform(request)
+                several = requests[1:] and perform_all(requests, self._table, self.conversation)
+                results = several or [self.perform(requests[0])]
             except Refusal as refusal:
-                if (answered := self._with_an_answer(request, refusal)) is None:
+                place = refusal.position or 0
+                if (answered := self._with_an_answer(requests[place], refusal)) is None:
                     raise
-                request = answered
+                requests[place] = answered
             else:
-                self.answer(result)
-                return result
+                self.answer(*results)
+                return results
 
-    def answer(self, result: Any) -> None:
+    def answer(self, *results: Any) -> None:
+        """Show the results of one line. Their numbered choices make one list."""
         self.give_warnings()
-        if isinstance(result, RollResult) and result.is_new:
-            who = result.character
-            print_aside(f"There was no character yet, so nsbu made {who.name} in {who.path}")
-        if self.sitting.in_play:
-            self.sitting.picks = self._picks_in(result)
+        picks: list[Choice] = []
+        for result in results:
+            if isinstance(result, RollResult) and result.is_new:
+                who = result.character
+                print_aside(f"There was no character yet, so nsbu made {who.name} in {who.path}")
+            if self.as_json:
+                for notice in getattr(result, "doubts", ()):  # The JSON has no place for them.
+                    self.warn(notice, *notice.steps)
+            else:
+                self.screen.choices_shown = len(picks)
+                self.screen.show_result(result)
+            if self.sitting.in_play:
+                self.sitting.picks = picks = [*picks, *self._picks_in(result)]
         if self.as_json:
-            for notice in getattr(result, "doubts", ()):  # The JSON has no place for them.
-                self.warn(notice, *notice.steps)
-            print_json(result.as_json())
-        else:
-            self.screen.show_result(result)
+            documents = [result.as_json() for result in results]
+            print_json({"results": documents} if results[1:] else documents[0])
 
     def warn(self, message: str, *steps: Request) -> None:
         if message not in self._warned:

@@ -7,13 +7,12 @@ from pathlib import Path
 from nsbu_cli.actions.handlers.effects import wanted_in
 from nsbu_cli.actions.handlers.sessions import Basket, SessionEnd
 from nsbu_cli.actions.machinery.context import HEROES
-from nsbu_cli.cli.grammar.lines import with_command
-from nsbu_cli.cli.grammar.slots import stem
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.play.hearing import hear
-from nsbu_cli.cli.play.splitting import split_line
-from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.registry import COMMANDS, GRAMMAR
 from nsbu_cli.cli.run import Run
+from nsbu_cli.parser.lines import parse_line
+from nsbu_cli.parser.outcomes import Parsed
+from nsbu_cli.parser.scope import Scope
 from nsbu_cli.rules import gaining
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.effects import read_effect
@@ -120,13 +119,16 @@ def _read_wish(run: Run, sheet: Sheet, item: Basket, answer: str) -> Basket | No
     """A name, or a whole purchase as at the prompt. None asks what there is."""
     if answer.lower() in ("?", "", "no", "nothing", "done", "cancel"):
         return None if answer == "?" else item
-    roster, words = Table(run.folder).peek(), split_line(answer)
-    is_a_purchase = any(stem(word) == "buy" for word in words)
-    if answer.islower() and with_command(words) and not is_a_purchase:
+    roster = Table(run.folder).peek()
+    scope = Scope(roster, sheet.name)
+    whole, named = (parse_line(line, GRAMMAR, scope) for line in (answer, f"buy {answer}"))
+    is_a_purchase = isinstance(whole, Parsed) and whole.requests[0].action == "buy"
+    if answer.islower() and answer.split()[0] in COMMANDS and not is_a_purchase:
         raise Refusal("That is a command. Name one thing to buy, or press Enter for nothing.")
-    sitting = Sitting(in_play=True, folder=str(run.folder))
-    asked = hear(answer if is_a_purchase else f"buy {answer}", sitting, roster).request
-    if not (asked and asked.action == "buy" and "name" in asked.values):
+    if not isinstance(outcome := whole if is_a_purchase else named, Parsed):
+        raise outcome.refusal()
+    asked, *more = outcome.requests
+    if more or asked.action != "buy" or "name" not in asked.values:
         raise Refusal("Name one thing to buy, or press Enter for nothing.")
     if asked.character and roster.find(Path(asked.character).name).name != sheet.name:
         raise Refusal(f"This is {sheet.name}'s turn in the shop. Enter goes on to the next.")

@@ -9,12 +9,13 @@ from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.limits import Span
-from nsbu_cli.words.names import meanings, own_spellings, pick, valid_slug
+from nsbu_cli.words.names import meanings, own_spellings, pick, slug, valid_slug
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import whole_number, with_plain_minus
 
 Counters = Mapping[str, Count]
+TREASURE = ("gold", "gp", "sp", "cp", "pp", "xp", "credits", "cash")  # These start at 0.
 FILLED = ", and is full!"  # How the log ends the move that fills a clock.
 
 
@@ -48,6 +49,8 @@ def track(counters: Counters, owner: str | None, name: str, amount: str | None) 
         old = counters.get(name)
         count = read_count(amount if "/" in amount else {"value": amount, "max": old and old.max})
         return Tracked(read_counters({**counters, name: count}), name)
+    if slug(name) in TREASURE and amount.startswith("+"):
+        counters = {slug(name): Count(0), **counters} if slug(name) not in counters else counters
     name, most = find(counters, owner, name), limits.COUNTER.high
     value, top = counters[name]
     wanted = value + whole_number(amount, Span(-most, most), "a counter's move")

@@ -19,6 +19,7 @@ from nsbu_cli.table.roster import ACTIVE_FILE, Roster
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.table.sheet_file import file_name_for, write_sheet
 from nsbu_cli.table.state_files import CALLS, TURNS, Kept, StateFile
+from nsbu_cli.words.text import plain_text
 
 
 class Draft:
@@ -84,6 +85,11 @@ class Draft:
         """Log something about a character that does not change the sheet."""
         self.put(seat, self.sheet_of(seat))
         self._remarks.setdefault(seat.file, []).extend(remarks)
+
+    def give_reason(self, reason: str | None) -> None:
+        """Log why the sheets drafted so far have changed."""
+        for seat in [*self._seats.values()] if reason else ():
+            self.remark(seat, Difference("reason", None, None, plain_text(reason, "the reason")))
 
     def witness(self, seat: Seat, kind: Sight, value: int | str) -> None:
         """Log what the room would notice, where the change to the sheet does not show it."""

@@ -89,6 +89,8 @@ def phrase(difference: Difference) -> str:
     match field:
         case "character":
             return "joins the table" if after else "leaves the table"
+        case "reason":
+            return f'"{after or before}"'
         case "active":
             return "is now active" if after else "is no longer active"
         case "out":

@@ -88,9 +88,9 @@ _DEEDS = {
     "start_turns": "Starts the turns",
     "add_turn": "Adds {names} to the turns",
     "tokens": "Shows the tokens",
-    "track": "Changes {name}|{amount}",
+    "track": "Shows {name}",
+    "track amount": "Changes {name}|{amount}",
     "track remove": "Removes {name}",
-    "track table": "Changes the table's {name}|{amount}",
     "turns": "Shows the turns",
     "undo": "Takes back the last {undone}",
     "use": "Makes {name} the active character",
@@ -99,8 +99,8 @@ _DEEDS = {
 }
 # Values that read better without their own names in front.
 _LEADS = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
-_TOLD_BY_A_ROLL = {*RollOptions.__annotations__, "check", "versus", "secret"}
-_NO_NEWS = ("character", "active", "invoked")
+_TOLD_BY_A_ROLL = {*RollOptions.__annotations__, "check", "versus", "their_check", "secret"}
+_NO_NEWS = ("character", "active", "invoked", "reason")
 _OF_ROLLS_ALONE = {"roll", "roll_all", "fail", "answer"}
 
 

@@ -44,6 +44,7 @@ class Refusal(ValueError):
 
     code = Code.BAD_VALUE
     warnings: tuple[Notice, ...] = ()
+    position: int | None = None  # Of several requests, the one that was refused.
     suggestions: tuple[str, ...] = ()  # At the prompt: lines that would be obeyed.
 
     def __init__(

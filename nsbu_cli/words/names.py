@@ -49,7 +49,7 @@ def meanings(typed: str, spellings: Spellings) -> list[str]:
 
 @lru_cache(maxsize=64)  # Reading one line asks the same many times.
 def _meanings(typed: str, spellings: Spellings) -> list[str]:
-    for fold in (slug,) if _has_a_symbol(typed) else (slug, _bare_letters):
+    for fold in (slug,) if _has_a_symbol(typed) else (slug, bare_letters):
         wanted = fold(typed)
         if not wanted:
             continue
@@ -60,9 +60,9 @@ def _meanings(typed: str, spellings: Spellings) -> list[str]:
 
 
 def is_whole_name(typed: str, spellings: Spellings) -> bool:
-    bare = "" if _has_a_symbol(typed) else _bare_letters(typed)
+    bare = "" if _has_a_symbol(typed) else bare_letters(typed)
     return any(
-        slug(word) == slug(typed) or bare == _bare_letters(word) != "" for word, _ in spellings
+        slug(word) == slug(typed) or bare == bare_letters(word) != "" for word, _ in spellings
     )
 
 
@@ -105,7 +105,7 @@ def nearest(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | N
 
 
 @lru_cache(maxsize=4096)
-def _bare_letters(name: str) -> str:
+def bare_letters(name: str) -> str:
     """Without accents and punctuation, which are slow to type mid-game."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 

@@ -26,6 +26,8 @@ _OF_THE_TABLE = "|".join(
         f"(?:(?:hide|keep)(?: {_IT})?(?: {_UNSEEN})?|{_UNSEEN}) from {_PLAYERS}",
         f"not (?:for|(?:shown|visible) to) {_PLAYERS}|whisper(?:ed)?(?: {_IT})? to {_GM}",
         f"(?:as )?(?:an? )?(?:{_UNSEEN}|gm|dm) roll|hide (?:the |this )?(?:roll|result)",
+        f"(?:{_DO_NOT}(?: them| {_PLAYERS})?|hide|{_UNSEEN}|without showing) (?:the )?dc",
+        f"(?:keep )?(?:the )?dc (?:is )?{_UNSEEN}",
         "gmroll|gmonly|blindroll|behind (?:the (?:gm|dm)s?|my) screen",
     ]
 )
@@ -43,17 +45,22 @@ _ALSO_PROSE = "|".join(
 # These are too often a story's to be obeyed, and are refused only where they stand apart.
 _HINTS = "hide|quiet(?:ly)?|silent(?:ly)?|covert(?:ly)?|discreet(?:ly)?|blindly|sh+|hush|gm|dm"
 # What is left of a request that was put in some other way.
-_DOUBTFUL = (
+_ABOUT_PLAYERS = (
     r"\b(?:dont|not|no|never|cant|cannot|shouldnt|mustnt|wont|only|without|from)\b.*"
     r"\b(?:players?|gm|dm|public|chat|phones)\b"
     r"|\b(?:players?|gm|dm)\b.*\b(?:dont|not|never|cant|cannot|shouldnt|mustnt|wont|only|eyes)\b"
-    r"|\b(?:dont|do not) let .*\b(?:see|know)\b|\b(?:only|just) (?:i|me)\b|\b(?:for|to) myself\b"
+)
+_DOUBTFUL = (
+    r"\b(?:dont|do not) let .*\b(?:see|know)\b|\b(?:only|just) (?:i|me)\b|\b(?:for|to) myself\b"
     r"|\bwithout (?:telling|showing)\b|\btell (?:no one|nobody)\b|\beyes only\b"
     r"|\b(?:nobody|no one)(?: else)? (?:should|must|may) (?:see|know)\b"
     r"|\b(?:doesnt|dont|wont|cant|mustnt|shouldnt|not|never|without)\b.* (?:know|find out|learn)"
     r"|\b(?:keep|kept|hide|conceal|withhold)\w* (?:it|this|that|the (?:roll|result)) .*\bfrom\b"
     r"|\bunbeknown|\bunaware\b|\bin the dark about\b|\bnone the wiser\b"
 )
+_KEY_WORDS = r"[gd]m|secret|priva|hid|blind|whisper|eyes|n.?t\b|never|screen|keep|only|just|off"
+_KEY_WORDS += "|confid|hush|rosa|on the|under|between"
+_SUBJECTS = ("he", "she", "they", "we", "who", "to")
 _BEFORE_A_NOUN = ("the", "a", "an", "his", "her", "its", "their", "for", "any", "some")
 _NOT_A_THING = ("roll", "check", "save", "test", "throw", "one", "result", "please")
 _OFTEN_MISTYPED = ("secretly", "private", "privately", "hidden", "whisper")
@@ -80,8 +87,16 @@ def asking_at(words: Sequence[str], place: int = 0) -> Asking | None:
     return None
 
 
-def part_secrecy(words: Sequence[str], *, doubting: bool = True) -> tuple[bool, list[str]]:
-    """Whether free text asks for secrecy, and its other words. `doubting` refuses it if unsure."""
+def may_ask(text: str) -> bool:
+    """False if the text has none of the words that every request for secrecy needs."""
+    return bool(re.search(_KEY_WORDS, text.lower()))
+
+
+def part_secrecy(words: Sequence[str], *, is_story: bool = False) -> tuple[bool, list[str]]:
+    """Whether free text asks for secrecy, and its other words. It is refused if that is unclear.
+
+    A story, such as a note or a title, may tell of what its characters hide or do not know.
+    """
     rest: list[str] = []
     is_secret, place = False, 0
     while place < len(words):
@@ -90,14 +105,20 @@ def part_secrecy(words: Sequence[str], *, doubting: bool = True) -> tuple[bool, 
             is_secret, place = True, place + asking.length
             rest = _without_last_break(rest) if place == len(words) else rest
             continue
-        if doubting and asking and not _describes_a_thing(words, place):
+        is_told = is_story and (
+            (words[place].istitle() and place) or _plain(rest[-1:]) in _SUBJECTS
+        )
+        if asking and is_told:
+            rest, place = [*rest, *words[place : place + asking.length]], place + asking.length
+            continue
+        if asking and not _describes_a_thing(words, place):
             raise _unsure(words[place : place + asking.length])
-        if doubting and not (asking or is_quoted(words[place])) and _is_a_hint(words, place):
+        if not (asking or is_quoted(words[place])) and _is_a_hint(words, place):
             raise _unsure([words[place]])
         rest.append(words[place])
         place += 1
     plain = _plain([word for word in rest if not is_quoted(word)])
-    if doubting and (found := re.search(_DOUBTFUL, plain)):
+    if found := re.search(_ABOUT_PLAYERS if is_story else f"{_ABOUT_PLAYERS}|{_DOUBTFUL}", plain):
         raise _unsure([found[0]])
     return is_secret, rest
 

@@ -74,8 +74,3 @@ def several(given: object) -> list[str]:
     if isinstance(given, Iterable) and not isinstance(given, str):
         return [item if isinstance(item, str) else str(item) for item in given]
     return [] if given is None else [str(given)]
-
-
-def words_of(phrase: object) -> list[str]:
-    """Text is parted at its spaces. A list is taken as already parted."""
-    return phrase.split() if isinstance(phrase, str) else several(phrase)

@@ -8,9 +8,6 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.actions.steps.guest_names import guest_name
-from nsbu_cli.cli.grammar.sayings import GUESSES, SAYINGS
-from nsbu_cli.cli.grammar.slots import CHOICES, stem
-from nsbu_cli.cli.play.hearing import hear
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.table.table import Table

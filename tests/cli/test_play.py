@@ -6,8 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nsbu_cli.cli.play.next_words import suggestions
-from nsbu_cli.cli.play.splitting import split_line
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.table.table import Table
 from tests.support.driver import PROGRAM, has

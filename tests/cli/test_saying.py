@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.cli.play.splitting import split_line
 from nsbu_cli.words.names import slug
 from tests.support.driver import PROGRAM, Nsbu, has
 

@@ -46,7 +46,7 @@ class Nsbu:
 
     def text(self, line, typed=""):
         result = self.run(line, typed)
-        assert result.status == 0, result.err
+        assert result.status == 0, (line, result.err)
         return result.out
 
     def json(self, line):
@@ -65,7 +65,7 @@ class Nsbu:
         """The message of a refusal, which must print nothing else and change nothing."""
         before = self.files()
         result = self.run(line, typed)
-        assert (result.status, result.out) == (status, ""), result
+        assert (result.status, result.out) == (status, ""), (line, result)
         assert self.files() == before
         return result.err
 

@@ -26,10 +26,14 @@ from nsbu_cli.actions.steps.call_updates import (
     told_call,
 )
 from nsbu_cli.actions.steps.drafting_rolls import keep_all
-from nsbu_cli.actions.steps.forced_saves import forced_saves
+from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
 from nsbu_cli.actions.steps.opponents import (
-    read_for_a_group,
-    read_sides,
+    Opponents,
+    OpposedRollOptions,
+    check_on,
+    declare_for_group,
+    declare_sides,
+    find_opponents,
 )
 from nsbu_cli.actions.steps.rolling import (
     declared_by,
@@ -42,8 +46,7 @@ from nsbu_cli.actions.steps.rolling import (
 )
 from nsbu_cli.dice.faces import own_dice
 from nsbu_cli.rules.calls import Row
-from nsbu_cli.rules.checks.declaring import RollOptions, declare
-from nsbu_cli.rules.checks.grammar import is_for_all
+from nsbu_cli.rules.checks.declaring import declare
 from nsbu_cli.rules.checks.harm import require_able
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.seat import Seat
@@ -52,7 +55,6 @@ from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
-from nsbu_cli.words.values import words_of
 
 
 class CallList(NamedTuple):
@@ -71,7 +73,7 @@ class CallList(NamedTuple):
 def ask(
     ctx: Context,
     check: Annotated[
-        Several, Option("With the words of a roll.", "CHECK", holds=Holds.CHECK)
+        str | None, Option("With the words of a roll.", "CHECK", holds=Holds.CHECK)
     ] = None,
     *,
     character: Who = None,
@@ -79,7 +81,7 @@ def ask(
     hide_dc: Annotated[bool, Option("Players see the DC once all have rolled.")] = False,
     cancel: Annotated[bool, Option("End the open calls, or let one hero off.")] = False,
     secret: Annotated[bool, Option("Refused: a secret roll is no call.")] = False,
-    **options: Unpack[RollOptions],
+    **options: Unpack[OpposedRollOptions],
 ) -> CallList:
     """Call for a check. It lights one button on each hero's phone.
 
@@ -90,12 +92,13 @@ def ask(
         nsbu ask dex save 12 the floor gives way --all
         nsbu ask --cancel
     """
-    words, declared = words_of(check), declared_by(options, own_dice(None), secret=secret)
+    declared = declared_by(options, own_dice(None), secret=secret)
     if cancel:
-        return ctx.change("ask", lambda: _cancel(ctx, character, who or " ".join(words) or None))
-    if words:
-        return ctx.change("ask", lambda: _call(ctx, character, who, words, declared, hide_dc))
-    if hide_dc or declared != Declaration():
+        return ctx.change("ask", lambda: _cancel(ctx, character, who or check))
+    if check:
+        declared = declared._replace(check=check)
+        return ctx.change("ask", lambda: _call(ctx, character, who, declared, options, hide_dc))
+    if hide_dc or options.get("versus") or declared != Declaration():
         raise Refusal("Say which check to ask for.", Code.UNKNOWN_CHECK)
     return CallList(calls_at(ctx.roster))
 
@@ -151,12 +154,17 @@ def answer(
 
 
 def _call(
-    ctx: Context, character: Who, who: Group, words: list[str], declared: Declaration, hide_dc: bool
+    ctx: Context,
+    character: Who,
+    who: Group,
+    declared: Declaration,
+    options: OpposedRollOptions,
+    hide_dc: bool,
 ) -> CallList:
-    draft, sheets = ctx.draft, (seat.sheet for seat in ctx.roster.playable)
-    who = HEROES if who is None and is_for_all(words, sheets) else who
-    seats = ctx.group(character, who)
-    called = _declared_for(ctx, seats, words, declared, is_group=who is not None)
+    draft, seats = ctx.draft, ctx.group(character, who)
+    called = _declared_for(
+        ctx, seats, declared, find_opponents(ctx, options), is_group=who is not None
+    )
     is_contest = any(terms.takes_no_dc for terms in called.values())
     villains = [seat for seat in called if seat.sheet.villain]
     if any(terms.secret for terms in called.values()):
@@ -167,7 +175,7 @@ def _call(
         cause = ""
     if cause:
         rolling = request("roll", seats[0].name) if who is None else request("roll_all", who=who)
-        rolling = rolling.giving(check=words, dc=declared.dc, secret=declared.secret)
+        rolling = rolling.giving(check=declared.check, secret=declared.secret, **options)
         raise Refusal(f"{cause}. Use roll.", Code.DOES_NOT_APPLY, rolling)
     for seat in called:
         if (row := draft.calls.waiting_for(seat.who)) and (old := told_call(draft, row.call)):
@@ -187,13 +195,18 @@ def _announcement(call: SeenCall) -> str:
 
 
 def _declared_for(
-    ctx: Context, seats: list[Seat], words: list[str], declared: Declaration, *, is_group: bool
+    ctx: Context, seats: list[Seat], declared: Declaration, opponents: Opponents, *, is_group: bool
 ) -> dict[Seat, Declaration]:
+    seat, check = seats[0], declared.check
     if is_group:
-        called = for_each_able(ctx, seats, read_for_a_group(ctx, seats, words, declared))
+        called = for_each_able(
+            ctx, seats, declare_for_group(ctx, seats, check, declared, opponents)
+        )
+    elif forces_a_save(seat.sheet, check, opponents):
+        called = declare_saves(ctx, seat, check, declared, opponents, own_dice(None))
     else:
-        saves = forced_saves(ctx, seats[0], words, declared, own_dice(None))
-        called = saves or read_sides(ctx, seats[0], words, declared)
+        declared = declared._replace(check=check_on([seat.sheet], check))
+        called = declare_sides(ctx, seat, declared, opponents)
     for each, terms in called.items():
         require_able(each.sheet)
         require_unsettled(each.sheet.as_players_know, terms.check)

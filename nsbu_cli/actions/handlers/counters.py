@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.machinery.context import Context
 from nsbu_cli.actions.machinery.declaration import Players, action
-from nsbu_cli.actions.machinery.options import Faces, Giver, Group, Seed, Who
+from nsbu_cli.actions.machinery.options import Faces, Giver, Group, Reason, Seed, Who
 from nsbu_cli.actions.machinery.results import Changes, Character, Document, FollowUp, Warnings
 from nsbu_cli.actions.players.permissions import validate_move, why_not_to_move
 from nsbu_cli.actions.steps.call_updates import open_call
@@ -97,6 +97,7 @@ def track(
     secret: Annotated[bool, Option("Keep the table's from the players.")] = False,
     remove: Annotated[bool, Option("Remove the counter.")] = False,
     giver: Giver = None,
+    reason: Reason = None,
     halved: Annotated[bool, Option("5e: take half of this damage.")] = False,
     faces: Faces = None,
     seed: Seed = None,
@@ -122,8 +123,8 @@ def track(
     if table or (not is_named and _is_the_tables(ctx, name)):
         if is_typed:
             raise _not_damage()
-        if giver is not None:
-            raise Misuse(Wording("{giver} is for a counter on a sheet."))
+        if giver is not None or reason is not None:
+            raise Misuse(Wording("{giver} and {reason} are for a counter on a sheet."))
         return _track_clock(ctx, name, wanted, working, secret=secret, remove=remove)
     if secret:
         message = Wording("A counter on a sheet cannot be secret. For one that can, add {table}.")
@@ -164,6 +165,7 @@ def track(
         return after
 
     changes = ctx.revise(character, who, tracked)
+    ctx.draft.give_reason(reason)
     ctx.credit([changes.character.name] if ctx.is_player else giver, changes.changes)
     hurt = [change.character for change in changes.changes]
     for each in (each for each in hurt if each.name in dealt):

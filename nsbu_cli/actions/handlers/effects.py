@@ -217,7 +217,7 @@ def wanted_in(sheet: Sheet, name: str, options: EffectOptions) -> list[tuple[str
 
 
 def _parted(names: str) -> list[str]:
-    return comma_list(re.sub(r"\s+and\s+", ",", str(names))) or [str(names)]
+    return comma_list(str(names)) or [str(names)]
 
 
 def holds(seat: Seat, name: str) -> bool:

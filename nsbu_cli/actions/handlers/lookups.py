@@ -1,16 +1,16 @@
 """One number for each hero, read off their sheets. Nothing changes."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.machinery.context import HEROES, Context
 from nsbu_cli.actions.machinery.declaration import action
 from nsbu_cli.actions.machinery.options import Check, Group, Who
 from nsbu_cli.actions.machinery.results import Character, Document, Warnings
-from nsbu_cli.rules.checks.grammar import with_check
+from nsbu_cli.actions.steps.opponents import check_on
+from nsbu_cli.rules.checks.declaring import Bonus, declare
 from nsbu_cli.rules.checks.passive import Passive, passive_check
-from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.words.options import Option
 from nsbu_cli.words.text import listed
-from nsbu_cli.words.values import words_of
 
 
 class Tokens(NamedTuple):
@@ -41,7 +41,16 @@ def tokens(ctx: Context, character: Who = None, *, who: Group = None) -> Tokens:
 
 
 @action()
-def passive(ctx: Context, check: Check, *, character: Who = None, who: Group = None) -> Passives:
+def passive(
+    ctx: Context,
+    check: Check,
+    *,
+    character: Who = None,
+    who: Group = None,
+    bonus: Bonus = None,
+    advantage: Annotated[bool, Option("Add 5.", word="adv")] = False,
+    disadvantage: Annotated[bool, Option("Take off 5.", word="dis")] = False,
+) -> Passives:
     """Show a passive check: 10 and the bonus, with 5 for advantage or against (5e).
 
     Examples:
@@ -51,7 +60,8 @@ def passive(ctx: Context, check: Check, *, character: Who = None, who: Group = N
     playing = [sheet for sheet in sheets if sheet.ruleset.has_passive_checks]
     if not playing:
         raise sheets[0].ruleset.lacks("passive checks")
-    declared = with_check(Declaration(), words_of(check), playing)
+    declared = declare(bonus=bonus, advantage=advantage, disadvantage=disadvantage)
+    declared = declared._replace(check=check_on(playing, check))
     able = [sheet for sheet in playing if declared.check in sheet.die_of]
     if left_out := [sheet.name for sheet in sheets if sheet not in able]:
         ctx.warn(f"Left out, with no passive {declared.check}: {listed(left_out)}.")

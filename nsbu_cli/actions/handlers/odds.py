@@ -2,15 +2,19 @@
 
 from typing import Annotated, NamedTuple, Unpack
 
-from nsbu_cli.actions.machinery.context import HEROES, Context, Several
+from nsbu_cli.actions.machinery.context import Context
 from nsbu_cli.actions.machinery.declaration import action
 from nsbu_cli.actions.machinery.options import Game, Group, Who
 from nsbu_cli.actions.machinery.results import Document, Warnings
-from nsbu_cli.actions.steps.forced_saves import forced_saves
-from nsbu_cli.actions.steps.opponents import read_for_a_group
+from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
+from nsbu_cli.actions.steps.opponents import (
+    OpposedCheckOptions,
+    check_on,
+    declare_for_group,
+    find_opponents,
+)
 from nsbu_cli.dice.faces import own_dice
-from nsbu_cli.rules.checks.declaring import CheckOptions, declare
-from nsbu_cli.rules.checks.grammar import check_length, split_at_versus, with_check
+from nsbu_cli.rules.checks.declaring import declare
 from nsbu_cli.rules.checks.setting_up import Setup, set_up
 from nsbu_cli.rules.checks.verdict import read_dc_range
 from nsbu_cli.rules.games.house_rules import SETTINGS
@@ -18,13 +22,14 @@ from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES, find_game
 from nsbu_cli.rules.games.ladder import LADDER, die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.forecast import Row, forecast, in_other_game
+from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
+from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings, stand_in
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Misuse, Notice, Wording
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.values import whole_number, words_of
+from nsbu_cli.words.values import whole_number
 
 
 class Forecast(NamedTuple):
@@ -82,7 +87,9 @@ class Reference(NamedTuple):
 @action()
 def odds(
     ctx: Context,
-    check: Annotated[Several, Option("A check on the sheet.", "CHECK", holds=Holds.CHECK)] = None,
+    check: Annotated[
+        str | None, Option("A check on the sheet.", "CHECK", holds=Holds.CHECK)
+    ] = None,
     *,
     character: Who = None,
     who: Group = None,
@@ -92,7 +99,7 @@ def odds(
     ] = None,
     tokens: Annotated[int | None, Option("This many tokens, not the sheet's.")] = None,
     rules: Game = None,
-    **options: Unpack[CheckOptions],
+    **options: Unpack[OpposedCheckOptions],
 ) -> Odds:
     """Show the exact chances of a check, without tokens and with their best use.
 
@@ -105,8 +112,8 @@ def odds(
     span = None if dcs is None else read_dc_range(str(dcs))
     if span:
         options["dc"] = span[0]
-    declared, words = declare(**options), words_of(check)
-    if who is not None and not words:
+    declared = declare(**options)  # type: ignore[misc]
+    if who is not None and not check:
         raise Misuse(Wording("A group needs a check. For every size of die, use {die} all."))
     if tokens is not None:
         whole_number(tokens, limits.TOKENS, "the number of tokens")
@@ -116,14 +123,14 @@ def odds(
         setup = set_up(sheet, named)
         if die and setup.roll.is_plain:
             raise Misuse(Wording("That is always on a plain d20, so leave out {die}."))
-        sizes = _sizes(die) if die or not words else [setup.size]
+        sizes = _sizes(die) if die or not check else [setup.size]
         asked = span or (None if named.dc is None else [named.dc])
         return Forecast(sheet, setup, tuple(map(tuple, forecast(sheet, named, sizes, asked))))
 
     game = None if rules is None else find_game(rules)
-    subjects = _subjects(ctx, character, who, words, declared, game)
+    subjects = _subjects(ctx, character, who, declared._replace(check=check or ""), options, game)
     is_group = who is not None or any(named.damage for _, named in subjects)
-    return Odds(tuple(foresee(*subject) for subject in subjects), bool(words), is_group)
+    return Odds(tuple(foresee(*subject) for subject in subjects), bool(check), is_group)
 
 
 @action()
@@ -156,27 +163,22 @@ def _subjects(
     ctx: Context,
     character: Who,
     who: Group,
-    words: list[str],
     declared: Declaration,
+    options: OpposedCheckOptions,
     game: Ruleset | None,
 ) -> list[tuple[Sheet, Declaration]]:
     nobody = stand_in(game or GAMES.get(ctx.roster.chosen_game or "", DEFAULT_GAME))
-    if not words:
+    if not (check := declared.check):
         return [(nobody, declared._replace(check=next(iter(nobody.die_of))))]
     seats = ctx.group(character, who) if ctx.has_someone(character) else []
     sheets = [seat.sheet for seat in seats]
-    if not sheets or (game and not check_length(words, sheets)):
-        return [(nobody, with_check(declared, words, [nobody]))]
-    if not seats[1:] and (saves := forced_saves(ctx, seats[0], words, declared, own_dice(None))):
+    if not sheets or (game and not possible_checks(check, pooled_spellings(sheets))):
+        return [(nobody, declared._replace(check=check_on([nobody], check)))]
+    opponents = find_opponents(ctx, options)
+    if not seats[1:] and forces_a_save(sheets[0], check, opponents):
+        saves = declare_saves(ctx, seats[0], check, declared, opponents, own_dice(None))
         return [(seat.sheet, terms) for seat, terms in saves.items()]
-    is_aimed = split_at_versus(words, sheets[0])[1] is not None
-    named = (
-        read_for_a_group(ctx, seats, words, declared)
-        if is_aimed
-        else with_check(declared, words, sheets)
-    )
-    if named.everyone and who is None:
-        sheets = [seat.sheet for seat in ctx.group(character, HEROES)]
+    named = declare_for_group(ctx, seats, check, declared, opponents)
     return [
         (in_other_game(sheet, game, named.check) if game else sheet, named)
         for sheet in sheets

@@ -14,11 +14,15 @@ from nsbu_cli.actions.machinery.results import (
     highest_first,
 )
 from nsbu_cli.actions.steps.drafting_rolls import keep, keep_all
-from nsbu_cli.actions.steps.forced_saves import forced_saves, save_action_in
-from nsbu_cli.actions.steps.multiattack import multiattack_on, roll_multiattack
+from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
+from nsbu_cli.actions.steps.multiattack import roll_multiattack
 from nsbu_cli.actions.steps.opponents import (
-    read_for_a_group,
-    read_sides,
+    OpposedRollOptions,
+    check_on,
+    declare_for_group,
+    declare_sides,
+    find_opponents,
+    passive_scores,
 )
 from nsbu_cli.actions.steps.rolling import (
     about_to_roll,
@@ -31,12 +35,11 @@ from nsbu_cli.actions.steps.rolling import (
     roll_one,
     with_faces,
 )
-from nsbu_cli.dice.faces import RandomFaces, own_dice, require_one_source, throwing
+from nsbu_cli.dice.faces import own_dice, require_one_source, throwing
 from nsbu_cli.rules.calls import as_called
-from nsbu_cli.rules.checks.declaring import CheckOptions, Harmless, Note, RollOptions, declare
-from nsbu_cli.rules.checks.grammar import is_for_all, with_check
+from nsbu_cli.rules.checks.declaring import CheckOptions, Dc, Difficulty, Harmless, Note, declare
 from nsbu_cli.rules.checks.resolver import choose_failure
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
@@ -44,8 +47,6 @@ from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
 from nsbu_cli.words.options import Option
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.values import several, words_of
 
 
 @action(
@@ -59,7 +60,6 @@ def roll(
     check: Check,
     *,
     character: Who = None,
-    versus: str | Sequence[str] | None = None,
     secret: Secret = False,
     faces: Faces = None,
     their_faces: Annotated[
@@ -67,7 +67,7 @@ def roll(
     ] = None,
     seed: Seed = None,
     allow_fatal: bool = True,
-    **options: Unpack[RollOptions],
+    **options: Unpack[OpposedRollOptions],
 ) -> RollResult | GroupRoll:
     """Roll a check. A die at its top face grows for good and rolls again.
 
@@ -81,69 +81,52 @@ def roll(
         nsbu roll dex save 12 --all --damage 2d6
     """
     own = own_dice(seed, None if their_faces is None else faces)
-    declared = declared_by(options, own, secret=secret)
-    declared = with_faces(ctx, declared, faces)
-    words = words_of(check)
-    if not ctx.is_player and is_for_all(
-        words, (seat.sheet for seat in ctx.roster.characters if not seat.problem)
-    ):
-        together = request("roll_all", check=words, who=HEROES)
-        raise Refusal("That is a roll for a group.", Code.GROUP_ROLL, together)
-    if ctx.has_someone(character):
-        seat = ctx.one(character)
-    else:
-        seat = ctx.draft.add(make_sheet({"name": DEFAULT_NAME, "rules": ctx.roster.game.name}))
-    if ctx.is_player:  # A phrase could hold what only the GM may say.
-        from nsbu_cli.actions.players.permissions import require_offered_with_a_roll
-
-        words = [find_check(" ".join(words), seat.sheet.spellings)]
-        require_offered_with_a_roll(seat.sheet, words[0], declared.effects)
-        declared = declared._replace(dc=None) if words == [DEATH_SAVE] else declared
-        declared = declared._replace(player_chose=_chosen_in(declared))
-    foes = several(versus)
-    if seat.sheet.ruleset.has_hit_points and (foes or words[2:] or seat.sheet.attacks):
-        require_one_source(seed, faces if their_faces is None else None)
-        if group := _fight(ctx, seat, words, declared, foes, faces, own):
-            if their_faces is not None:
-                raise _no_second_side()
-            return group
-    if foes[1:]:
-        raise Misuse("That is against one foe at a time.")
-    sides = read_sides(ctx, seat, words, declared, next(iter(foes), None))
-    if len(sides) > 1:
-        return roll_contest(ctx, sides, (faces, their_faces), own)
-    if their_faces is not None:
-        raise _no_second_side()
-    require_one_source(seed, faces)
-    return roll_one(ctx, seat, sides[seat], faces, own, allow_fatal=allow_fatal)
-
-
-def _fight(
-    ctx: Context,
-    seat: Seat,
-    words: list[str],
-    declared: Declaration,
-    foes: list[str],
-    faces: Faces,
-    own: RandomFaces,
-) -> GroupRoll | None:
-    """The actions that take several rolls. None for any other."""
-    if versus := multiattack_on(seat, words):
-        require_one_chain(declared)
-        with throwing(faces, own) as source:
-            return roll_multiattack(ctx, seat, versus, declared, source, own)
-    if not (saves := forced_saves(ctx, seat, words, declared, own, foes)):
-        return None
+    declared = with_faces(ctx, declared_by(options, own, secret=secret), faces)
+    seat = _roller(ctx, character)
+    if ctx.is_player:
+        check, declared = _as_a_player_may(seat, check, declared)
+    opponents = find_opponents(ctx, options)
+    is_multiattack = check == MULTIATTACK and check not in seat.sheet.die_of
+    if not (is_multiattack or forces_a_save(seat.sheet, check, opponents)):
+        declared = declared._replace(check=check_on([seat.sheet], check))
+        sides = declare_sides(ctx, seat, declared, opponents)
+        if len(sides) > 1:
+            return roll_contest(ctx, sides, (faces, their_faces), own)
+        _require_one_side(seed, faces, their_faces)
+        result = roll_one(ctx, seat, sides[seat], faces, own, allow_fatal=allow_fatal)
+        return result._replace(passives=passive_scores(opponents))
+    _require_one_side(seed, faces, their_faces)
     require_one_chain(declared)
     with throwing(faces, own) as source:
+        if is_multiattack:
+            return roll_multiattack(ctx, seat, opponents, declared, source, own)
+        saves = declare_saves(ctx, seat, check, declared, opponents, own)
         rolls = keep_all(ctx, outcomes_of(ctx, saves, source, own)).values()
-    name, action = save_action_in(seat, words) or ("", None)
-    advice = action.left_to_the_gm(seat.sheet.ruleset.label(name)) if action else []
+    attack = seat.sheet.attacks.get(check)
+    advice = attack.left_to_the_gm(seat.sheet.ruleset.label(check)) if attack else []
     return GroupRoll(highest_first(rolls), tuple(map(Notice, advice)))
 
 
-def _no_second_side() -> Misuse:
-    return Misuse(Wording("{their_faces} is for the second side of a contest."))
+def _roller(ctx: Context, character: Who) -> Seat:
+    """At an empty table, a plain character is made for the roll."""
+    if ctx.has_someone(character):
+        return ctx.one(character)
+    return ctx.draft.add(make_sheet({"name": DEFAULT_NAME, "rules": ctx.roster.game.name}))
+
+
+def _as_a_player_may(seat: Seat, typed: str, declared: Declaration) -> tuple[str, Declaration]:
+    from nsbu_cli.actions.players.permissions import require_offered_with_a_roll  # Slow to load.
+
+    check = find_check(typed, seat.sheet.spellings)
+    require_offered_with_a_roll(seat.sheet, check, declared.effects)
+    declared = declared._replace(dc=None) if check == DEATH_SAVE else declared
+    return check, declared._replace(player_chose=_chosen_in(declared))
+
+
+def _require_one_side(seed: int | None, faces: Faces, their_faces: Faces) -> None:
+    if their_faces is not None:
+        raise Misuse(Wording("{their_faces} is for the second side of a contest."))
+    require_one_source(seed, faces)
 
 
 def _chosen_in(declared: Declaration) -> tuple[str, ...]:
@@ -164,14 +147,16 @@ def roll_all(
     secret: Secret = False,
     seed: Seed = None,
     allow_fatal: bool = True,
-    **options: Unpack[RollOptions],
+    **options: Unpack[OpposedRollOptions],
 ) -> GroupRoll:
     """Roll one check for each of a group who has it and can act."""
     own, seats = own_dice(seed), ctx.group(character, who)
-    declared = read_for_a_group(
-        ctx, seats, words_of(check), declared_by(options, own, secret=secret)
-    )
-    rolls = roll_each(ctx, seats, declared, own).values()
+    declared, opponents = declared_by(options, own, secret=secret), find_opponents(ctx, options)
+    declared = declare_for_group(ctx, seats, check, declared, opponents)
+    passives = passive_scores(opponents)
+    rolls = [
+        roll._replace(passives=passives) for roll in roll_each(ctx, seats, declared, own).values()
+    ]
     if not (allow_fatal or declared.has_dice):
         ctx.forbid_fatal()
     return GroupRoll(highest_first(rolls))
@@ -183,8 +168,11 @@ def fail(
     check: Check,
     *,
     character: Who = None,
+    dc: Dc = None,
+    difficulty: Difficulty = None,
     harmless: Harmless = False,
     note: Note = None,
+    secret: Secret = False,
     allow_fatal: bool = True,
 ) -> RollResult:
     """Choose to fail a check without rolling, and earn its token (Flux).
@@ -193,8 +181,9 @@ def fail(
         nsbu fail hot --note "trips over the punchline" -c rook
     """
     seat = ctx.one(character)
-    declared = with_check(declare(harmless=harmless, note=note), words_of(check), [seat.sheet])
-    declared = declared._replace(secret=declared.secret or seat.sheet.is_hidden)
+    declared = declare(dc=dc, difficulty=difficulty, harmless=harmless, note=note)
+    secret = bool(secret) or seat.sheet.is_hidden
+    declared = declared._replace(check=check_on([seat.sheet], check), secret=secret)
     if (row := call_for(ctx, seat, declared)) and row.kind == "check":
         declared = as_called(row, declared, by_player=False)
     result = keep(ctx, seat, choose_failure(about_to_roll(ctx, [seat])[0], declared))

@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.machinery.context import Context
 from nsbu_cli.actions.machinery.declaration import action
-from nsbu_cli.actions.machinery.options import Group, Who
+from nsbu_cli.actions.machinery.options import Group, Reason, Who
 from nsbu_cli.actions.machinery.results import Changes, Character, Warnings
 from nsbu_cli.rules.checks import harm, tokens
 from nsbu_cli.rules.games.known import INJURY_LEVELS
@@ -40,13 +40,16 @@ def award(
     *,
     character: Who = None,
     who: Group = None,
+    reason: Reason = None,
 ) -> Changes:
     """Hand out tokens. The last roll stays open.
 
     Examples:
         nsbu award 2 -c vic
     """
-    return ctx.revise(character, who, lambda sheet: tokens.award(sheet, amount))
+    changes = ctx.revise(character, who, lambda sheet: tokens.award(sheet, amount))
+    ctx.draft.give_reason(reason)
+    return changes
 
 
 @action(saves=True)
@@ -59,6 +62,7 @@ def injure(
         str | None, Option("Go straight to this level.", "NAME", holds=INJURY_LEVELS)
     ] = None,
     consequence: Wound = None,
+    reason: Reason = None,
     allow_fatal: bool = True,
 ) -> Injured:
     """Add one level of injury, or go to a worse one by its name (Flux, classic).
@@ -78,6 +82,7 @@ def injure(
         return harm.injure_to(sheet, str(level), consequence)
 
     hurt = ctx.revise(character, who, injured)
+    ctx.draft.give_reason(reason)
     if not allow_fatal:
         ctx.forbid_fatal()
     return Injured(*hurt)

@@ -10,6 +10,7 @@ from nsbu_cli.actions.machinery.results import Call, RollResult, TurnOrder
 from nsbu_cli.actions.players.seen import seen_call
 from nsbu_cli.actions.steps.call_updates import current_calls, open_call, terms_words
 from nsbu_cli.actions.steps.durations import lapse, lapsed
+from nsbu_cli.actions.steps.opponents import check_on
 from nsbu_cli.actions.steps.rolling import roll_each
 from nsbu_cli.actions.steps.turn_updates import (
     as_placed,
@@ -19,7 +20,6 @@ from nsbu_cli.actions.steps.turn_updates import (
     order_of,
 )
 from nsbu_cli.dice.faces import own_dice, throwing
-from nsbu_cli.rules.checks.grammar import with_check
 from nsbu_cli.rules.checks.resolver import standing_outcome
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
@@ -33,7 +33,6 @@ from nsbu_cli.words.errors import Misuse, Refusal, Wording
 from nsbu_cli.words.options import Holds, Option
 from nsbu_cli.words.requests import request
 from nsbu_cli.words.text import listed
-from nsbu_cli.words.values import words_of
 
 
 class TurnsOver(TurnOrder):
@@ -55,29 +54,30 @@ def turns(ctx: Context) -> TurnOrder:
 @action("turns start", saves=True)
 def start_turns(
     ctx: Context,
-    check: Annotated[Several, Option("What to roll for it.", "CHECK", holds=Holds.CHECK)] = None,
+    check: Annotated[str | None, Option("What to roll for it.", "CHECK", holds=Holds.CHECK)] = None,
     *,
     who: Group = EVERYONE,
     order: Annotated[
         Several, Option("Start in this order, without rolling.", "a,b,c", holds=Holds.GROUP)
     ] = None,
     ask: Annotated[bool, Option("Call the heroes to roll for themselves.")] = False,
+    take_half: Annotated[bool, Option("Classic: take half the die, unrolled.")] = False,
     secret: Secret = False,
     seed: Seed = None,
 ) -> TurnOrder:
     """Roll a check for the order, or initiative where the game has it, or set the order."""
-    phrase, roster, draft = words_of(check), ctx.roster, ctx.draft
-    if order is not None and (phrase or who not in (None, EVERYONE)):
+    roster, draft = ctx.roster, ctx.draft
+    if order is not None and (check or who not in (None, EVERYONE)):
         raise Misuse(Wording("{order} sets the turns without a roll, so give it alone."))
     seats = ctx.group(None, order or who or EVERYONE)
     _require_at_the_table(seats)
     if order is None and who in (None, EVERYONE):  # Those slain in an earlier fight stay out.
         seats = [s for s in seats if not (s.sheet.villain and s.sheet.is_at_zero)] or seats
-    if not (phrase or order) and any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats):
-        phrase = [INITIATIVE]
-    declared = Declaration(takes_no_dc=True, secret=bool(secret))
-    if phrase:
-        declared = with_check(declared, phrase, [seat.sheet for seat in seats])
+    if not (check or order) and any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats):
+        check = INITIATIVE
+    declared = Declaration(takes_no_dc=True, secret=bool(secret), take_half=bool(take_half))
+    if check:
+        declared = declared._replace(check=check_on([seat.sheet for seat in seats], check))
     lapse(draft, None)
     rolled = _already_rolled(draft, seats, declared.check)
     if any(roll.secret for roll in rolled.values()):
@@ -86,17 +86,17 @@ def start_turns(
     draft.let_off(lambda row: row.kind == "turns")
     called = _call_the_heroes(draft, rest, declared) if ask else []
     rest = [seat for seat in rest if seat not in called]
-    must_roll = bool(phrase) and (not (rolled or called) or _can_roll(rest, declared.check))
+    must_roll = bool(check) and (not (rolled or called) or _can_roll(rest, declared.check))
     rolls = roll_each(ctx, rest, declared, own_dice(seed)) if must_roll else {}
     places = _places(seats, rolled, rolls, may_move=True)
     started = Turns(
-        tuple(sorted(places, key=lambda place: place.rank) if phrase else places),
+        tuple(sorted(places, key=lambda place: place.rank) if check else places),
         check=declared.check or None,
         secret=declared.secret,
         resume=_hero_to_resume(roster),
     )
     give_turn(draft, started.from_the_top(roster.able))
-    told = _told(draft, rolls)._replace(is_unrolled=not (phrase or order))
+    told = _told(draft, rolls)._replace(is_unrolled=not (check or order))
     draft.text = f"the order is {listed(turn.name for turn in told.order)}"
     if told.calls:
         draft.text = (

@@ -36,7 +36,7 @@ HEROES, VILLAINS, EVERYONE = "heroes", "villains", "everyone"
 # What the GM may say for each of those, and so what no guest may be named.
 GROUP_WORDS = {
     **dict.fromkeys([HEROES, "all", "party", "players"], HEROES),
-    **dict.fromkeys([EVERYONE, "everybody"], EVERYONE),
+    **dict.fromkeys([EVERYONE, "everybody", "group"], EVERYONE),
     VILLAINS: VILLAINS,
 }
 

@@ -19,6 +19,7 @@ TOPICS = {
     "calls": "Rolling",
     "effects": "Effects",
     "invoking": "Effects",
+    "spells": "Effects",
     "tokens_and_harm": "Tokens and harm",
     "counters": "Tokens and harm",
     "characters": "Characters",

@@ -16,10 +16,11 @@ Giver = Annotated[
     Several, Option("Who does it, to tell the players.", "NAME", "from", Holds.CHARACTER)
 ]
 Check = Annotated[
-    str | Sequence[str],
+    str,
     Option("An ability, save or skill, or its start.", "CHECK", holds=Holds.CHECK),
 ]
 Game = Annotated[str | None, Option("5e, flux or classic.", "NAME", "rules", Holds.GAME)]
+Reason = Annotated[str | None, Option("Why, for your log.", "TEXT", holds=Holds.TEXT)]
 Secret = Annotated[bool, Option("Keep it from the players.")]
 Faces = Annotated[Sequence[int] | None, Option("Real dice, in the order thrown.", "4,6,5")]
 Seed = Annotated[int | None, Option("Roll repeatably.")]

@@ -70,7 +70,7 @@ def perform_all(
                     raise Misuse("Commands that are given together must be for the same table.")
                 results.append(_perform(ctx, request))
             except Refusal as refusal:
-                vars(refusal)["position"] = position
+                refusal.position = position
                 outer.requests_run = max(outer.requests_run, position + 1)
                 raise
             entries += ctx.entries
@@ -80,7 +80,6 @@ def perform_all(
     try:
         results, has_activated = table.transact(plan)
     except Refusal as refusal:
-        vars(refusal).setdefault("position", None)
         outer.warnings += refusal.warnings
         refusal.warnings = (*table.finish(), *refusal.warnings)
         raise

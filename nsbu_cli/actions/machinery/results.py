@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.calls import State
+from nsbu_cli.rules.checks.passive import Passive
 from nsbu_cli.rules.checks.purses import Purse
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.odds.advice import Offer, Spend
@@ -92,6 +93,7 @@ class RollResult(NamedTuple):
     gifts: tuple["Change", ...] = ()  # What an effect gave to others.
     call: "Call | None" = None  # The call that it answers, as that now stands.
     follow_ups: tuple[FollowUp, ...] = ()
+    passives: tuple[Passive, ...] = ()  # Those that it was rolled against, highest first.
     is_closed: bool = False  # By a later roll of the same request.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
@@ -129,10 +131,22 @@ class RollResult(NamedTuple):
         """This roll, and the other side of a contest if that is open too."""
         return (self, self.against) if self.against else (self,)
 
+    def is_noticed_by(self, passive: Passive) -> bool:
+        return (self.total or 0) < self.character.sheet.ruleset.passing_total(passive.total)
+
     def as_json(self) -> Document:
         document, held = self.record._replace(label="").as_json(), self.character.sheet.held
         if self.against:
             document["against"] = self.against.as_json()
+        if self.passives:
+            document["passives"] = [
+                {
+                    "character": each.character,
+                    "total": each.total,
+                    "notices": self.is_noticed_by(each),
+                }
+                for each in self.passives
+            ]
         if held.tokens or held.dice:
             document["held"] = held.as_json()
         return document | self.ways_out_as_json() | _follow_ups_as_json(self.follow_ups)

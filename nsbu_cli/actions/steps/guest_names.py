@@ -11,7 +11,6 @@ from nsbu_cli.actions.machinery.declaration import all_actions
 from nsbu_cli.actions.players.seen import seen_clocks, seen_sheet
 from nsbu_cli.dice.notation import looks_like_dice
 from nsbu_cli.rules.checks.applying import name_spellings
-from nsbu_cli.rules.checks.grammar import OWN_WORDS
 from nsbu_cli.rules.games.catalogue import catalogue_named
 from nsbu_cli.rules.games.known import GAMES
 from nsbu_cli.rules.sheets.sheet import stand_in
@@ -38,6 +37,7 @@ _UNDECLARED = """
     one two three four five six seven eight nine ten
     hp ac gold gp xp stress injury pass fail hit miss blow-up turn round scene session
     help quit exit explain play serve share watch completion give call oops status
+    half advantage disadvantage secretly in-secret again actually
     make makes take takes get gets rolls attack attacks
 """
 
@@ -61,7 +61,7 @@ def guest_name(typed: str, roster: Roster) -> str:
 
 def reserved_words(roster: Roster) -> Iterator[str]:
     """All that a GM's line may use for something other than a name, and that is no secret."""
-    yield from (*_UNDECLARED.split(), *GROUP_WORDS, *OWN_WORDS, *GAMES)
+    yield from (*_UNDECLARED.split(), *GROUP_WORDS, *GAMES)
     yield from seen_clocks(roster.clocks).counters
     for action in all_actions():
         yield from (action.name, *action.words)

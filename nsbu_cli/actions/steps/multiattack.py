@@ -1,45 +1,31 @@
 """Several attacks by one character, as one change."""
 
-from collections.abc import Sequence
-
 from nsbu_cli.actions.machinery.context import Context
 from nsbu_cli.actions.machinery.results import Change, GroupRoll, RollResult
 from nsbu_cli.actions.steps.drafting_rolls import keep_all
 from nsbu_cli.actions.steps.follow_ups import after_a_roll
-from nsbu_cli.actions.steps.opponents import read_sides
+from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
 from nsbu_cli.actions.steps.rolling import outcomes_of
 from nsbu_cli.dice.faces import FaceSource
-from nsbu_cli.rules.checks.grammar import split_at_versus
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.table.seat import Seat
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Notice, Refusal
-from nsbu_cli.words.names import slug
 from nsbu_cli.words.text import listed
-
-
-def multiattack_on(seat: Seat, words: Sequence[str]) -> list[str] | None:
-    """The words from 'vs' on, if they ask for all of this character's attacks."""
-    before, after = split_at_versus(words, seat.sheet)
-    is_named = slug(" ".join(before)).replace("-", "") == "multiattack"
-    if is_named and "multiattack" in seat.sheet.die_of:
-        return None
-    if is_named and not (seat.sheet.multiattack and after):
-        lack = f"{seat.name} has no multiattack."
-        raise Refusal("Say vs, and whom it is at." if seat.sheet.multiattack else lack, Code.WHO)
-    is_meant = is_named or (not before and seat.sheet.multiattack)
-    return ["vs", *after] if is_meant and after else None
 
 
 def roll_multiattack(
     ctx: Context,
     seat: Seat,
-    versus: list[str],
+    opponents: Opponents,
     declared: Declaration,
     faces: FaceSource,
     own: FaceSource,
 ) -> GroupRoll:
     """It stops once its target is down, so that the GM can aim the rest elsewhere."""
+    if not (seat.sheet.multiattack and opponents.seats):
+        lack = f"{seat.name} has no multiattack."
+        raise Refusal("Say vs, and whom it is at." if seat.sheet.multiattack else lack, Code.WHO)
     if declared.extra:
         raise Misuse("Extra damage is for one attack. Name that one, or add it afterwards.")
     rolls, advice = list[RollResult](), list[Notice]()
@@ -49,7 +35,7 @@ def roll_multiattack(
             advice.append(Notice(f"{seat.name} still has {left}."))
             break
         ctx.draft.close_roll(seat)
-        aimed = read_sides(ctx, seat, [attack, *versus], declared)
+        aimed = declare_sides(ctx, seat, declared._replace(check=attack), opponents)
         rolls.append(keep_all(ctx, outcomes_of(ctx, aimed, faces, own))[seat])
     *earlier, last = rolls
     return GroupRoll((*(_closed(roll, last.struck) for roll in earlier), last), tuple(advice))

@@ -32,9 +32,7 @@ from nsbu_cli.words.text import listed
 
 def declared_by(options: RollOptions, own: FaceSource, *, secret: bool) -> Declaration:
     """Any damage is thrown now, once for all who roll."""
-    options = options.copy()
-    damage, no_half = options.pop("damage", None), options.pop("no_half", False)
-    extra = options.pop("extra", None)
+    damage, no_half, extra = options.get("damage"), options.get("no_half"), options.get("extra")
     if no_half and damage is None:
         raise Misuse(Wording("{no_half} goes with {damage}."))
     thrown = None if damage is None else throw_damage(damage, own)._replace(is_halved=not no_half)

@@ -63,11 +63,11 @@ def explain(
     Examples:
         nsbu explain "dex 15 adv"
     """
-    from nsbu_cli.cli.play import explaining  # It hears all other commands.
+    from nsbu_cli.cli.play import preview  # It reads all other commands.
 
     sitting = copy(run.sitting)
     sitting.folder, sitting.as_json = str(run.folder), run.as_json
-    heard = explaining.explain(line, sitting)
+    heard = preview.explain(line, sitting)
     if run.as_json:
         print_json({"heard": heard})
     else:

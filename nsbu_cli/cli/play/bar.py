@@ -8,19 +8,24 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.steps.call_updates import calls_at
 from nsbu_cli.actions.steps.turn_updates import order_of
-from nsbu_cli.cli.completion import all_checks, seat_meant
-from nsbu_cli.cli.play.colouring import Colours, colours_for
-from nsbu_cli.cli.play.explaining import in_plain_words
+from nsbu_cli.cli.play.preview import describe
+from nsbu_cli.cli.play.reading import is_blank, read_line
 from nsbu_cli.cli.process import Sitting
+from nsbu_cli.parser.outcomes import Colours
+from nsbu_cli.parser.scope import Scope
+from nsbu_cli.parser.tokens import Line
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.table import Table
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.sheet_panel import status_line
 from nsbu_cli.views.terminal.turn_lines import fight_rows
 from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.frozen import FrozenDict
 from nsbu_cli.words.text import printable
 
 STYLES = {"heard": "noreverse bold", "refused": "noreverse ansibrightblack"}
+STYLES |= {"name": "bold ansicyan", "check": "ansigreen", "number": "ansiyellow"}
+STYLES |= {"stray": "ansired underline"}
 _REFRESH_SECONDS = 0.5  # Others may change the table meanwhile.
 _MOST_CALLS = 4
 _MOST_ROWS = 4
@@ -30,7 +35,21 @@ class Shown(NamedTuple):
     status: str = ""
     heard: str = ""
     is_refused: bool = False
-    colours: Colours = Colours()
+    colours: Colours = (
+        FrozenDict()
+    )  # By word, so that they hold while the next key is being parsed.
+
+    def painted(self, text: str, cursor: int) -> list[tuple[str, str]]:
+        """The word at the cursor may be unfinished, and so is never marked as a mistake."""
+        pieces, done = list[tuple[str, str]](), 0
+        for word, start, end, stem in Line(text).tokens:
+            colour = self.colours.get(word.lower()) if stem else None
+            if colour and not (colour == "stray" and end == cursor):
+                pieces += [("", text[done:start])] * (start > done) + [
+                    (f"class:{colour}", text[start:end])
+                ]
+                done = end
+        return [*pieces, ("", text[done:])]
 
     def rows(self, width: int) -> list[tuple[str, str]]:
         style = "class:refused" if self.is_refused else "class:heard"
@@ -46,18 +65,19 @@ def shown_for(text: str, table: Table, sitting: Sitting, width: int) -> Shown:
     except Refusal as refusal:
         return Shown(str(refusal))
     first, *others = text.strip().splitlines() or [""]
-    if not first:
+    if is_blank(first):
         return shown
     # A fault here must cost no more than the preview. Enter would report it.
     with suppress(Exception):
-        names = [seat.name for seat in roster.characters]  # A rehearsal may seat more.
-        checks = all_checks(roster)
+        colours: Colours = {}
         try:
-            heard, stray = in_plain_words(first, sitting, roster), None
+            outcome = read_line(first, sitting, roster)
+            colours = outcome.colours
+            heard = describe(outcome, sitting, roster)
         except Refusal as refusal:
-            heard, stray = printable(refusal.sentence().splitlines()[0]), refusal.word
+            heard = printable(refusal.sentence().splitlines()[0])
+            colours = {**colours, (refusal.word or "").lower(): "stray"}
             shown = shown._replace(is_refused=True)
-        colours = colours_for(text, names, checks, "" if shown.is_refused else heard, stray)
         more = f" (the first of {len(others) + 1} lines)" if others else ""
         return shown._replace(heard=heard + more, colours=colours)
     return shown
@@ -104,7 +124,7 @@ class Bar:
 
 
 def _status(roster: Roster, sitting: Sitting, width: int) -> str:
-    seat, turns = seat_meant(roster, None, sitting), order_of(roster, roster.turns)
+    seat, turns = Scope(roster, sitting.usual_character).default, order_of(roster, roster.turns)
     nobody = "No active character: type a name." if roster.characters else "Nobody is here yet."
     status = status_line(seat.sheet, width) if seat else nobody
     calls = [call_line(call).plain for call in calls_at(roster) if call.waiting]

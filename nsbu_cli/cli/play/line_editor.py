@@ -20,12 +20,12 @@ from prompt_toolkit.utils import is_dumb_terminal
 
 from nsbu_cli.cli.hints import Hints
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.play.bar import STYLES as BAR_STYLES
-from nsbu_cli.cli.play.bar import Bar, shown_for
-from nsbu_cli.cli.play.colouring import STYLES as WORD_STYLES
-from nsbu_cli.cli.play.next_words import suggestions
+from nsbu_cli.cli.play.bar import STYLES, Bar, shown_for
 from nsbu_cli.cli.play.welcome import Welcome
 from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.registry import GRAMMAR
+from nsbu_cli.parser.completion import completions
+from nsbu_cli.parser.scope import Scope
 from nsbu_cli.table.folder import RECORDS, find_folder
 from nsbu_cli.table.following import Follower
 from nsbu_cli.table.journal.history import Event
@@ -59,10 +59,10 @@ def typed_lines(sitting: Sitting) -> Iterator[str]:
         complete_while_typing=False,
         key_bindings=_KEYS,
         enable_suspend=True,
-        reserve_space_for_menu=4,
+        reserve_space_for_menu=9,
         bottom_toolbar=lambda: [*bar.shown.rows(width())],
         lexer=_Colouring(bar),
-        style=Style.from_dict(BAR_STYLES | WORD_STYLES),
+        style=Style.from_dict(STYLES),
     )
     session.default_buffer.on_text_changed += lambda buffer: bar.follow(buffer.text)
     sitting.at_the_end.callback(bar.close)
@@ -125,7 +125,7 @@ class _Colouring(Lexer):
             # This function is kept until the text changes, and the colours come later.
             now = get_app().current_buffer.document
             cursor = now.cursor_position_col if row == now.cursor_position_row else -1
-            return [*self._bar.shown.colours.painted(document.lines[row], cursor)]
+            return [*self._bar.shown.painted(document.lines[row], cursor)]
 
         return line
 
@@ -147,11 +147,11 @@ class _Completer(Completer):
         self._sitting = sitting
 
     def get_completions(self, document: Document, _: CompleteEvent) -> Iterator[Completion]:
-        *words, unfinished = document.text_before_cursor.split(" ")
+        text = document.text_before_cursor
         with suppress(Refusal):
-            for word in suggestions([*filter(None, words)], self._table.peek(), self._sitting):
-                if word.startswith(unfinished.lower()) and (unfinished or word[0] != "-"):
-                    yield Completion(word, -len(unfinished))
+            scope = Scope(self._table.peek(), self._sitting.usual_character)
+            for word, about in completions(text, GRAMMAR, scope).items():
+                yield Completion(word, -len(text.rpartition(" ")[2]), display_meta=about)
 
 
 class _ForgivingHistory(FileHistory):

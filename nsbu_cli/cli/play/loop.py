@@ -1,59 +1,36 @@
 """Running lines one after another through the ordinary commands."""
 
-import io
-import shutil
 import sys
-import textwrap
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout
-from itertools import takewhile
 
-from nsbu_cli.cli.app import obey, system_errors_refused
-from nsbu_cli.cli.hints import Hints
+from nsbu_cli.cli.execution import execute, system_errors_refused
 from nsbu_cli.cli.output import print_aside, print_json
-from nsbu_cli.cli.play.hearing import hear, is_leaving
-from nsbu_cli.cli.play.suggesting import Offer, one_by_one, with_suggestions
+from nsbu_cli.cli.play.preview import with_suggestions
+from nsbu_cli.cli.play.reading import is_blank, read_line
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.cli.understanding import Heard
+from nsbu_cli.parser.outcomes import Outcome, Parsed
+from nsbu_cli.parser.requests import changes_nothing
+from nsbu_cli.table.folder import find_folder
+from nsbu_cli.table.table import Table
 from nsbu_cli.views.choices import Choice
 from nsbu_cli.words import limits
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.text import printable_lines
 
-_SHORTHAND = """\
-dex 15               roll against a DC
-stealth adv 15 +2    with edge, bonus
-dex 9 up the wall    with a note
-wits 9 secret        or: note secret ...
-fight hard           a Flux difficulty
-jen stealth 20       for someone else
-everyone sneak 6     all the heroes
-jen and vic sneak 6  or some of them
-str vs krull         a contest
-axe vs goblin        a 5e attack
-ask jen sneak 8      for her phone
-answer all           roll what is asked
-1                    take a listed choice
-spend 2 from bob     no dashes needed
-lucky                invoke an effect
-vic hp -7            move a counter
-give vic 2 tokens    hand out tokens
-show jen             a name after it
-jen                  switch character
-2d6+3                ordinary dice
-help roll            about one command
-quit                 leave (or Ctrl-D)
-"""
-
 
 def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
-    for line in takewhile(lambda line: not is_leaving(line), lines):
+    for line in (line for line in lines if not is_blank(line)):
+        outcome = None
         try:
-            if line.strip():
-                _run(line, sitting)
+            with system_errors_refused():
+                outcome = read_line(line, sitting)
+                if not isinstance(outcome, Parsed):
+                    raise outcome.refusal()
+                if [asked.action for asked in outcome.requests] == ["quit"]:
+                    return
+                _run(line, outcome, sitting)
         except Refusal as refusal:
-            _refuse(refusal, line, sitting)
+            _refuse(refusal, line, outcome, sitting)
         except KeyboardInterrupt:
             print_aside("")
 
@@ -68,24 +45,23 @@ def piped_lines() -> Iterator[str]:
         yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
-def _run(line: str, sitting: Sitting) -> None:
-    with system_errors_refused():
-        heard, standing, offered = hear(line, sitting), sitting.picks, sitting.suggestions
-        if not (heard.command and heard.command.name == "explain"):
-            sitting.picks, sitting.suggestions = [], ()
-        try:
-            _obey(heard, sitting)
-        except Refusal:
-            sitting.picks = standing  # A slip of the fingers is not moving on.
-            raise
-    taken = int(line) - 1 if line.strip().isdecimal() else -1
-    offer = offered[taken] if 0 <= taken < len(offered) else None
-    if heard.run and heard.run.conversation.saved:
-        sitting.last_change = offer or line
-    if isinstance(offer, Offer):
-        play_lines(offer.then, sitting)
-    elif not offered:
-        _carry_over(standing, taken, sitting)
+def _run(line: str, parsed: Parsed, sitting: Sitting) -> None:
+    requests, standing, offered = parsed.requests, sitting.picks, sitting.suggestions
+    if [asked.action for asked in requests] == ["help"]:
+        _print_help(requests[0].values.get("topic"), sitting)
+        return
+    if requests[0].action != "explain":
+        sitting.picks, sitting.suggestions = [], ()
+    try:
+        saved = execute(requests, sitting).conversation.saved
+    except Refusal:
+        sitting.picks = standing  # A typing mistake leaves the choices open.
+        raise
+    if not all(map(changes_nothing, requests)):
+        kept = [asked for asked in requests if asked.action != "undo"] or requests
+        sitting.last_line, sitting.last_entry = kept, saved[-1] if saved else ""
+    if not offered and line.strip().isdecimal():
+        _carry_over(standing, int(line) - 1, sitting)
 
 
 def _carry_over(picks: list[Choice], taken: int, sitting: Sitting) -> None:
@@ -101,52 +77,25 @@ def _carry_over(picks: list[Choice], taken: int, sitting: Sitting) -> None:
         print(f" {len(sitting.picks)}  {pick.character.name}, {pick.words}")
 
 
-def _obey(heard: Heard, sitting: Sitting) -> None:
-    if not heard.command:
-        _print_help(_overview(), sitting)
-    elif heard.run:
-        obey(heard, sitting)
-    else:
-        with redirect_stdout(io.StringIO()) as output:  # Typer prints a command's help itself.
-            obey(heard, sitting)
-        _print_help(output.getvalue().rstrip("\n"), sitting)
-
-
-def _refuse(refusal: Refusal, line: str, sitting: Sitting) -> None:
-    hints = Hints(in_play=True)
-    refusal = hints.worded(refusal)
-    if line.strip().isdigit() and sitting.suggestions:  # The list on the screen still stands.
+def _refuse(refusal: Refusal, line: str, outcome: Outcome | None, sitting: Sitting) -> None:
+    if line.strip().isdigit() and outcome is None:  # The list on the screen still stands.
         refusal.suggestions = sitting.suggestions
-    elif not refusal.suggestions:
-        with_suggestions(refusal, line, sitting)
-    sitting.suggestions = (
-        one_by_one(refusal.suggestions) if sitting.as_json else refusal.suggestions
-    )
+    refusal = with_suggestions(refusal, outcome, sitting)
+    sitting.suggestions = refusal.suggestions
     message = printable_lines(str(refusal))
     if sitting.as_json:
         print_json({"error": message, "code": refusal.code, "suggestions": sitting.suggestions})
         return
     print_aside(message)
-    _list_suggestions(sitting)
-
-
-def _list_suggestions(sitting: Sitting) -> None:
     for number, suggestion in enumerate(sitting.suggestions, 1):
-        print_aside(
-            f" {number}  {suggestion.words if isinstance(suggestion, Offer) else suggestion}"
-        )
+        print_aside(f" {number}  {suggestion}")
 
 
-def _overview() -> str:
-    names = ", ".join(name for name in COMMANDS if name != "play")
-    width = shutil.get_terminal_size().columns
-    return "\n".join(
-        [_SHORTHAND, *textwrap.wrap(f"Commands: {names}", width, break_on_hyphens=False)]
-    )
+def _print_help(topic: str | None, sitting: Sitting) -> None:
+    from nsbu_cli.cli.play.help import help_on, overview
 
-
-def _print_help(text: str, sitting: Sitting) -> None:
+    text = help_on(topic) if topic else overview(Table(find_folder(sitting.folder)).peek())
     if sitting.as_json:
         print_json({"help": text})
     else:
-        print(text)
+        print(printable_lines(text))

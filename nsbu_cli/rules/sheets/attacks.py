@@ -19,6 +19,7 @@ from nsbu_cli.words.values import is_nothing, switch, whole_number, with_plain_m
 
 HP, AC, TEMP_HP, HIT_DICE, EXHAUSTION = "hp", "ac", "temp-hp", "hit-dice", "exhaustion"
 DEATH_SAVE, DEATH_SAVE_DC = "death-save", 10
+MULTIATTACK = "multiattack"  # As the name of a check, it stands for all of a sheet's attacks.
 PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the sheet's.
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 

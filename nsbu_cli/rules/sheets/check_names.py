@@ -34,7 +34,11 @@ def _spellings(full_names: tuple[tuple[str, str], ...], checks: tuple[str, ...])
 
 def possible_checks(typed: str, spellings: Spellings) -> list[str]:
     """What the typed name could mean, where an ability beats its own save."""
-    found = meanings(typed, spellings)
+    return without_saves(meanings(typed, spellings))
+
+
+def without_saves(found: Sequence[str]) -> list[str]:
+    """The checks without the save of any ability that is among them."""
     outranked = {f"{check}-save" for check in found}
     return [check for check in found if check not in outranked]
 

@@ -19,7 +19,9 @@ from nsbu_cli.words.requests import request
 def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, first: int = 1) -> View:
     """Numbered from `first` where a number can pick one, or else each with its command."""
     view: View = []
-    for number, (words, step, character, is_due) in enumerate(choices, first):
+    for number, (words, step, character, is_due) in enumerate(
+        choices, first + screen.choices_shown
+    ):
         words = f"{character.name}, {words}" if named or is_due else words
         if screen.numbers_choices:
             view.append(Text.assemble((f" {number} ", "bold reverse"), f" {words}"))

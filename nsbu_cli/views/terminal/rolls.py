@@ -29,7 +29,7 @@ from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.style import FIRE, View
 from nsbu_cli.views.terminal.turn_lines import turns_view
 from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import counted
+from nsbu_cli.words.text import counted, listed
 
 
 @view.register
@@ -110,6 +110,11 @@ def _others_view(rolls: Sequence[RollResult], width: int) -> View:
     """What these rolls did to an attack's target, and to those whom an effect reached."""
     struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
     shown = View()
+    for roll in (roll for roll in rolls if roll.passives):
+        noticing = [
+            f"{each.character} ({each.total})" for each in roll.passives if roll.is_noticed_by(each)
+        ]
+        shown.append(Text(f"{roll.character.name} is noticed by {listed(noticing) or 'nobody'}."))
     for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
         from nsbu_cli.views.terminal import sheet_panel  # Most rolls touch nobody.
 

@@ -38,6 +38,7 @@ class Screen:
         self.width = self.console.width
         self.hint = hint
         self.in_play = self.numbers_choices = in_play
+        self.choices_shown = 0  # For the earlier results of the same line.
 
     @cached_property
     def can_draw(self) -> bool:

@@ -1,0 +1,40 @@
+"""Casting a spell that is not on the caster's sheet."""
+
+from typing import Annotated, NoReturn
+
+from nsbu_cli.actions.machinery.context import Context, Several
+from nsbu_cli.actions.machinery.declaration import action
+from nsbu_cli.actions.machinery.options import Who
+from nsbu_cli.rules.book.spells import spells_for
+from nsbu_cli.rules.sheets.attacks import HP
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slug, valid_name
+from nsbu_cli.words.options import Holds, Option
+from nsbu_cli.words.requests import request
+from nsbu_cli.words.text import listed, quoted
+
+
+@action("")
+def cast(
+    ctx: Context,
+    spell: Annotated[str, Option("The spell's name.", "NAME", holds=Holds.NAME)],
+    *,
+    character: Who = None,
+    targets: Annotated[Several, Option("Who it is cast on.", "a,b", holds=Holds.GROUP)] = None,
+) -> NoReturn:
+    """Refuse the spell. For a common one, the way out has its usual numbers for this caster."""
+    sheet, name = ctx.one(character).sheet, valid_name(spell)
+    known = spells_for(sheet) if sheet.ruleset.has_hit_points else ()
+    way_out = request("note", text=f"{sheet.name} casts {name}")
+    for each, kind, text in (each for each in known if each.name == slug(name)):
+        if kind == "action":
+            way_out = request("edit", sheet.name, attacks={each: text})
+        elif kind == "hp" and targets:
+            giver = ctx.roster.handle(ctx.one(character))
+            way_out = request("track", name=HP, amount=text, who=targets, giver=giver)
+        elif kind == "hp" and text.startswith("+"):
+            way_out = request("track", sheet.name, name=HP, amount=text)
+    own = [*map(sheet.ruleset.label, sheet.attacks), *(effect.name for effect in sheet.effects)]
+    has = f" It has {listed(own)}." if own else ""
+    raise Refusal(f"{sheet.name}'s sheet has no {quoted(name)}.{has}", Code.UNKNOWN_EFFECT, way_out)

@@ -1,1 +1,0 @@
-"""One grammar for every command: who, what, and to whom."""

@@ -1,0 +1,223 @@
+"""Finding a line's clauses. The rules here hold for every action.
+
+A pattern that matches the whole line wins. Several clauses are tried next, and narration last.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from nsbu_cli.actions.machinery.context import Conversation
+from nsbu_cli.actions.machinery.performing import rehearse
+from nsbu_cli.parser.matching import Grammar, Match, Matcher
+from nsbu_cli.parser.outcomes import Colours, Question
+from nsbu_cli.parser.patterns import Pattern
+from nsbu_cli.parser.requests import build_requests, changes_nothing, made_secret
+from nsbu_cli.parser.scope import NEW_NAME, PROSE, People, Scope
+from nsbu_cli.parser.tokens import SEPARATORS, Line
+from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.requests import Request
+from nsbu_cli.words.values import as_integer
+
+_MOST_CLAUSES = 12
+_ONLY_FIRST = ("amend", "answer", "correct", "again")  # After a comma, their words are a roll's.
+
+
+class Clause(NamedTuple):
+    matcher: Matcher
+    match: Match
+    requests: Sequence[Request]  # Empty while the match is in doubt.
+
+
+class LineParser:
+    """Finds the clauses of one line."""
+
+    def __init__(self, grammar: Grammar, line: Line, scope: Scope) -> None:
+        self.grammar, self.line, self.scope = grammar, line, scope
+        self.given: Mapping[str, Any] = {}
+        self.only: Sequence[Pattern] | None = None  # If the line is for one action, as one clause.
+        self.matchers: list[Matcher] = []  # Of every attempt, to explain a failure.
+
+    def parse(self) -> list[Clause] | None:
+        return self._question() or self.clauses(self.scope, 0, ())
+
+    def clauses(self, scope: Scope, start: int, before: Sequence[Clause]) -> list[Clause] | None:
+        """The clauses from this position to the end, each read as the earlier ones leave things."""
+        line = self.line
+        while line.stem_at(start) in SEPARATORS and start + 1 < len(line):
+            start += 1
+        for matcher in self._matchers(scope, start, before):
+            matches = self._matches(matcher, before)
+            whole = next((match for match in matches if match.end == len(line)), None)
+            if whole and (whole.cost < PROSE or self.only is not None):
+                return [self._clause(matcher, whole)]
+            ends = {match.end: match for match in reversed(matches) if match.end < len(line)}
+            if whole:  # 'krull swings at nyx, tough 8' tells of a roll, and names no attack.
+                ends = {
+                    e: m
+                    for e, m in ends.items()
+                    if line.stems[e] != "," or not _implies_an_attack(m)
+                }
+            is_open = self.only is None and len(before) < _MOST_CLAUSES and len(self.matchers) < 60
+            for end in (
+                sorted(ends, key=lambda end: (ends[end].cost >= PROSE, -end)) if is_open else ()
+            ):
+                with suppress(Refusal):
+                    first = self._clause(matcher, ends[end])
+                    rest = self.clauses(self._scope_after(first), end, [*before, first])
+                    if rest and not (whole and rest[0].matcher.implied_verb not in (None, "ask")):
+                        return [first, *rest]
+            if whole:
+                return [self._clause(matcher, whole)]
+        return None
+
+    def candidates(self, matcher: Matcher) -> Sequence[Pattern]:
+        if self.only is not None:
+            return self.only
+        if matcher.implied_verb:
+            return self.grammar.with_a_verb_among([matcher.implied_verb])
+        return self.grammar.with_a_verb_among([None, *self.line.stems[matcher.start :]])
+
+    def _matches(self, matcher: Matcher, before: Sequence[Clause]) -> list[Match]:
+        self.matchers.append(matcher)
+        matches = matcher.matches(self.candidates(matcher))
+        if matcher.implied_verb:  # 'and ogre' may borrow a verb, but 'and scary' is no new name.
+            is_title = self.line.tokens[matcher.start].text[:1].isupper()
+            matches = [
+                m for m in matches if m.cost < NEW_NAME + is_title and m.end > matcher.start + 1
+            ]
+        is_comma = bool(before) and self.line.stems[matcher.start - 1] == ","
+        if is_comma and _implies_an_attack(before[-1].match):  # The rest may be its terms.
+            matches = [
+                m
+                for m in matches
+                if m.spans
+                and m.spans[0][:2] != (matcher.start,) * 2
+                and m.spans[0].parameter == m.pattern.subject
+            ]
+        return [
+            match for match in matches if not (is_comma and match.pattern.action in _ONLY_FIRST)
+        ]
+
+    def _matchers(self, scope: Scope, start: int, before: Sequence[Clause]) -> Iterator[Matcher]:
+        """A later clause may leave out the subject or the verb of the one before."""
+        verbs: list[str | None] = [None]
+        subject = None
+        if before:
+            matcher, match, _ = before[-1]
+            named = (match.values.get(name) for name in (match.pattern.subject or "", "character"))
+            subject = next((each for each in named if isinstance(each, People)), scope.pronoun)
+            stems = self.line.stems[matcher.start : match.end]
+            own = match.pattern.verb.phrases if match.pattern.verb else {}
+            verb = matcher.implied_verb or next((stem for stem in stems if stem in own), None)
+            if verb and self.line.stems[start - 1] in (",", "and"):
+                is_command = matcher.implied_verb or verb == stems[0]
+                verbs = [verb, None] if is_command and verb == "ask" else [None, verb]
+        for verb in verbs:
+            matcher = Matcher(self.grammar, self.line, scope, start)
+            matcher.given, matcher.subject, matcher.implied_verb = self.given, subject, verb
+            yield matcher
+
+    def _clause(self, matcher: Matcher, match: Match) -> Clause:
+        signature = self.grammar.signatures[match.pattern.action]
+        requests = [] if match.doubt else build_requests(signature, match.values, matcher.scope)
+        return Clause(matcher, match, requests)
+
+    def _scope_after(self, clause: Clause) -> Scope:
+        """A clause that the rules refuse is left for them to report when the line is run."""
+        before, roster = clause.matcher.scope, clause.matcher.scope.roster
+        for asked in clause.requests:
+            signature = self.grammar.signatures[asked.action]
+            with suppress(Refusal):
+                if signature.is_action and not changes_nothing(asked):
+                    own = {k: v for k, v in asked.values.items() if k not in signature.extras}
+                    rehearsed = asked._replace(values=own)
+                    roster = rehearse(
+                        rehearsed, roster.folder, Conversation(before.usual), roster=roster
+                    ).after
+        scope = Scope(roster, before.usual, at_prompt=before.at_prompt)
+        new = tuple(seat for seat in roster.characters if not before.roster.named(seat.name))
+        named = clause.match.values.get("character")
+        scope.pronoun = named if isinstance(named, People) else None
+        if new and "name" in clause.match.values:
+            scope.pronoun = (
+                People(new, tuple(s.file for s in new), True) if new[1:] else scope.one(new[0])
+            )
+        return scope
+
+    def _question(self) -> list[Clause] | None:
+        """A question gets a request that changes nothing."""
+        line = self.line
+        opener = next((stem for stem in line.stems if stem not in FILLERS), "")
+        is_asked = line.stems[-1:] == ["?"] or (opener in QUESTION_WORDS and len(line) > 1)
+        if not (is_asked and self.scope.at_prompt and self.only is None):
+            return None
+        from nsbu_cli.parser.grammar import QUESTIONS
+
+        with suppress(Refusal):
+            clauses = self.clauses(self.scope, 0, ()) or []
+            is_text = any(c.match.pattern.action in ("note", "scene", "end_scene") for c in clauses)
+            is_a_name = line.stems[-1] != "?" and bool(self.scope.roster.meanings(opener))
+            looks = (c.requests and all(map(changes_nothing, c.requests)) for c in clauses)
+            if clauses and (
+                all(looks) or is_a_name or (is_text and clauses[0].match.cost == NEW_NAME)
+            ):
+                return clauses
+        matcher = Matcher(self.grammar, line, self.scope)
+        for pattern in QUESTIONS:
+            for match in matcher.matches([pattern]):
+                if match.end == len(line) and not match.doubt:
+                    clause = self._clause(matcher, match)
+                    if all(map(changes_nothing, clause.requests)):
+                        return [clause]
+        return None
+
+    def with_secrecy(self, clauses: Sequence[Clause]) -> Iterator[Request]:
+        """A request for secrecy at either end of the line covers every clause."""
+        covering = None
+        for _, match, _ in (clauses[0], clauses[-1]):
+            spans = [span for span in match.spans if span.kind is None]
+            is_trailing = match is clauses[-1].match and not spans
+            if is_trailing or any(
+                span.start == 0 or set(self.line.stems[span.end :]) <= FILLERS | {"."}
+                for span in spans
+            ):
+                covering = match.values.get("_secrecy", covering)
+        for clause in clauses:
+            secrecy = clause.match.values.get("_secrecy", covering)
+            for asked in clause.requests:
+                signature = self.grammar.signatures[asked.action]
+                yield made_secret(asked, signature, secrecy) if secrecy else asked
+
+    def bonus_or_difficulty(self, clause: Clause) -> Question | None:
+        """In Flux, 'fight +3' could be either."""
+        match, line = clause.match, self.line
+        if "check" not in match.values or match.values.keys() & {"dc", "difficulty", "versus"}:
+            return None
+        for span in (span for span in match.spans if span.parameter == "bonus"):
+            number = line.text_between(span.start, span.end)
+            is_named = "bonus" in (line.stem_at(span.start - 1), line.stem_at(span.end))
+            sheets = clause.matcher.cursor(match, span).sheets
+            if as_integer(number) and not is_named and any(s.ruleset.difficulties for s in sheets):
+                choices = [
+                    line.replaced(span.start, span.start, w) for w in ("bonus", "difficulty")
+                ]
+                return Question(f"Is {number} a bonus or a difficulty?", choices, Code.MISUSE)
+        return None
+
+
+def _implies_an_attack(match: Match) -> bool:
+    return any(span.parameter == "check" and span.start == span.end for span in match.spans)
+
+
+def colours_of(line: Line, matches: Iterable[Match]) -> Colours:
+    spans = (span for match in matches for span in match.spans)
+    return {
+        token.text.lower(): span.kind.colour
+        for span in spans
+        if span.kind and span.kind.colour
+        for token in line.tokens[span.start : span.end]
+        if token.stem not in FILLERS | SEPARATORS
+    }

@@ -1,0 +1,155 @@
+"""Explaining why a line was not understood, and asking where one answer would settle it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
+from difflib import get_close_matches
+from itertools import islice
+
+from nsbu_cli.parser.clauses import LineParser, colours_of
+from nsbu_cli.parser.matching import FAULT, Doubt, Matcher
+from nsbu_cli.parser.names import known_effects
+from nsbu_cli.parser.outcomes import NotUnderstood, Question
+from nsbu_cli.parser.scope import PROSE, Cursor
+from nsbu_cli.parser.vocabulary import (
+    NEGATIONS,
+    grammar_words,
+    is_grammar_word,
+    is_misspelling,
+    verbs,
+)
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import slug
+from nsbu_cli.words.text import quoted
+
+_MOST_CHOICES = 6
+_MOST_FORMS = 3
+_UNKNOWN_CODES = ("character", "check", "effect", "counter", "game", "difficulty")
+_HOW_TO_ADD = {"effect": " To invent one, use gain.", "counter": " To start one, use track."}
+
+
+def explain_failure(parser: LineParser) -> Question | NotUnderstood:
+    line = parser.line
+    attempts = ((each, match) for each in parser.matchers for match in each.furthest.values())
+    matcher, furthest = max(
+        attempts, key=lambda pair: (pair[1].end, pair[0].start, not pair[0].implied_verb)
+    )
+    position = furthest.end
+    rejection = max(
+        (each for m in parser.matchers for each in m.rejections),
+        key=lambda r: r.position,
+        default=None,
+    )
+    doubt = _one_fault(parser, matcher)
+    if doubt and not (
+        rejection and (rejection.position == len(line) or rejection.code is Code.MISUSE)
+    ):
+        failure = ask_about(parser, doubt)
+    elif (
+        rejection
+        and rejection.position >= position
+        and (rejection.position == len(line) or not NEGATIONS & set(line.stems[: position + 1]))
+    ):
+        word = line.tokens[rejection.position].text if rejection.position < len(line) else None
+        failure = NotUnderstood(rejection.message, rejection.code, word)
+    else:
+        failure = _not_understood(parser, matcher, position)
+    if isinstance(failure, NotUnderstood) and (corrected := dict(_corrections(parser))):
+        word, meant = next(iter(corrected.values()))
+        message = failure.message if doubt else f"I don't understand {quoted(word)}."
+        message = f"{message.partition(' To ')[0]} Did you mean {meant}?"
+        failure = Question(message, [*corrected][:_MOST_CHOICES], failure.code, word)
+    return failure._replace(colours=colours_of(line, [furthest]))
+
+
+def ask_about(parser: LineParser, doubt: Doubt) -> Question | NotUnderstood:
+    """Each choice differs from the typed line in this one argument."""
+    line, (start, end, kind, parameter) = parser.line, doubt.span
+    typed, choices = line.text_between(start, end), doubt.choices
+    assert kind
+    if doubt.question:
+        question, code = doubt.question, Code.AMBIGUOUS_NAME if typed else Code.UNKNOWN_CHECK
+    elif typed:
+        owners = doubt.cursor.seats_in("versus" if parameter == "their_check" else "character")
+        is_owned = len(owners) == 1 and kind.noun != "character"
+        subject = f"{owners[0].name} has" if is_owned else "There is"
+        message = f"{subject} no {kind.noun} {quoted(typed)}.{_HOW_TO_ADD.get(kind.noun, '')}"
+        code = Code(f"unknown-{kind.noun}") if kind.noun in _UNKNOWN_CODES else Code.MISUSE
+        return NotUnderstood(message, code, line.tokens[start].text)
+    else:
+        question = "How much?" if kind.colour == "number" else f"Which {kind.noun}?"
+        choices, code = [word for word, _ in kind.suggest(doubt.cursor)], Code.MISUSE
+    lines = [line.replaced(start, end, choice) for choice in choices]
+    word = line.tokens[start].text if typed else None
+    return Question(question, lines if len(lines) <= _MOST_CHOICES else [], code, word)
+
+
+def _one_fault(parser: LineParser, failed: Matcher) -> Doubt | None:
+    """The one argument that is missing or unknown, if the clause would otherwise match."""
+    matcher = copy(failed)
+    matcher.is_tolerant, matcher.rejections, matcher.furthest = True, [], {}
+    line, default = parser.line, matcher.scope.default
+    for match in matcher.matches(parser.candidates(matcher)):
+        doubt = match.doubt
+        if doubt and (match.cost % FAULT < PROSE or doubt.span.start == doubt.span.end):
+            is_all_unknown = doubt.span[:2] == (matcher.start, match.end) and parser.only is None
+            is_cut_short = match.end < len(line) and doubt.span.start == doubt.span.end
+            if not (is_all_unknown or is_cut_short):
+                if default and doubt.span.parameter == "check" and "character" not in match.values:
+                    _ = default.sheet  # If it is broken, that is the cause to report.
+                return doubt
+    return None
+
+
+def _not_understood(parser: LineParser, matcher: Matcher, position: int) -> NotUnderstood:
+    line, grammar = parser.line, parser.grammar
+    negation = next((n for n, stem in enumerate(line.stems) if stem in NEGATIONS), len(line))
+    position = min(position, negation)
+    word = line.tokens[position].text if position < len(line) else None
+    if negation == position < len(line):
+        return NotUnderstood(f"Nothing was done, since the line says {quoted(word)}.", word=word)
+    message = f"I don't understand {quoted(word)} there." if word else "That line is not complete."
+    tried = sorted(matcher.furthest.values(), key=lambda match: -match.end)
+    found = [match.pattern for match in tried if match.has_verb]
+    if not found and word and parser.only is None:
+        commands = (each.words[0] for each in grammar.signatures.values() if each.words)
+        found = grammar.with_a_verb_among(get_close_matches(word, [*verbs(), *commands], 2, 0.7))
+    usage = [*islice(dict.fromkeys(each.usage(line.stems) for each in found), _MOST_FORMS)]
+    advice = "" if usage or parser.only else " Type help for examples."
+    return NotUnderstood(message + advice, word=word, usage=usage)
+
+
+def _corrections(parser: LineParser) -> Iterator[tuple[str, tuple[str, str]]]:
+    """Each line that parses once one misspelt word is put right, with the word and its mending."""
+    line, known = parser.line, _known_words(parser)
+    for position, token in enumerate(line.tokens):
+        typed = token.text.lower()
+        if not token.stem or typed in known or is_grammar_word(token.stem):
+            continue
+        for word in known:
+            forms = (form for form in (word, f"{word}s") if is_misspelling(typed, form))
+            if meant := next(forms, None):
+                attempt = copy(parser)
+                attempt.line = line.with_word(position, meant)
+                attempt.matchers = []
+                with suppress(Refusal):
+                    if attempt.parse():
+                        yield attempt.line.text, (token.text, meant)
+
+
+def _known_words(parser: LineParser) -> dict[str, None]:
+    scope = parser.scope
+    at = Cursor(parser.line, 0, scope, parser.grammar.signatures["roll"], {})
+    names = [seat.name for seat in scope.roster.characters]
+    names += [word for s in scope.all_sheets for word in (*dict(s.spellings), *s.counters)]
+    names += [*dict(known_effects(at)), *scope.roster.clocks.counters, "secret"]
+    names += [name for sheet in at.sheets for name in sheet.ruleset.difficulties]
+    if scope.roster.game.has_hit_points:
+        from nsbu_cli.rules.book.pages import hero_names, monster_names
+
+        names += [*hero_names(), *monster_names()]
+    if parser.only is None:
+        names += [word for each in parser.grammar.signatures.values() for word in each.words]
+    words = (word for name in dict.fromkeys(names) for word in slug(name).split("-"))
+    return dict.fromkeys([*words, *grammar_words().values()])

@@ -1,0 +1,276 @@
+"""The kinds of value that a slot can hold: how each is read, completed and asked for."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple, get_origin
+
+from nsbu_cli.parser import free_text as text
+from nsbu_cli.parser import names, numbers
+from nsbu_cli.parser.patterns import Slot
+from nsbu_cli.parser.people import read_people
+from nsbu_cli.parser.scope import Cursor, Reading, Readings
+from nsbu_cli.parser.tokens import PUNCTUATION
+from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.sheets.effects import read_effect
+from nsbu_cli.words.names import easy_word, slug
+from nsbu_cli.words.options import Holds, Value
+
+Suggestions = Iterable[tuple[str, str]]  # Each word, with a short description.
+
+
+class Kind(NamedTuple):
+    read: Callable[[Cursor], Readings]
+    noun: str = ""  # As in "There is no check 'x'". Empty if any word could be one.
+    suggest: Callable[[Cursor], Suggestions] = lambda _: ()
+    colour: str = ""
+
+
+def _either(*readers: Callable[[Cursor], Readings]) -> Callable[[Cursor], Readings]:
+    return lambda at: (reading for read in readers for reading in read(at))
+
+
+def _villains(at: Cursor) -> Iterator[Reading]:
+    return (e for e in read_people(at) if all(seat.says("villain") for seat in e.value.seats))
+
+
+def _heroes_as_one(at: Cursor) -> Iterator[Reading]:
+    everybody = tuple(at.scope.roster.present)
+    return (e for e in read_people(at) if e.value.is_group and e.value.seats == everybody)
+
+
+def _whole_name(at: Cursor) -> Iterator[Reading]:
+    """A name that is a line by itself needs three letters, as a check does."""
+    is_long = len(at.line.text_between(at.position, len(at.line))) > 2
+    named = (each for each in read_people(at) if is_long or not each.cost)
+    return (
+        each
+        for each in named
+        if each.end == len(at.line) and not (at.position or each.value.is_group)
+    )
+
+
+def _anything(at: Cursor) -> Iterator[Reading]:
+    return (Reading(end, None) for end in range(at.position, len(at.line) + 1))
+
+
+def _rest_as_typed(at: Cursor) -> Iterator[Reading]:
+    if at.position < len(at.line):
+        token = at.line.tokens[at.position]
+        is_whole = at.position + 1 == len(at.line)
+        yield Reading(len(at.line), token.text if is_whole else at.line.text[token.start :])
+
+
+def _file(at: Cursor) -> Iterator[Reading]:
+    """Its name may have spaces, so it goes on until an option starts."""
+    for end in range(at.position + 1, len(at.line) + 1):
+        if at.line.tokens[end - 1].is_flag:
+            return
+        if at.line.starts_word(end):
+            yield Reading(end, at.line.text_between(at.position, end), end / 100)
+
+
+def _characters(at: Cursor) -> Suggestions:
+    """After an attacker's name, the other side comes first."""
+    roster, own = at.scope.roster, at.seats_in("character")
+    is_villain = bool(own and own[0].says("villain"))
+    for seat in sorted(roster.playable, key=lambda s: s.sheet.villain == (is_villain or not own)):
+        sheet = seat.sheet
+        facts = [
+            "villain" if sheet.villain else "hero",
+            sheet.hp and f"hp {sheet.hp}",
+            sheet.injury,
+        ]
+        if seat not in own:
+            word = roster.handle(seat) if at.scope.at_prompt else easy_word(seat.name)
+            yield word, ", ".join(filter(None, facts))
+    yield from [("everyone", "all the heroes")] * bool(roster.present[1:] and not own)
+
+
+def _attacks(at: Cursor) -> Suggestions:
+    for name, attack in at.sheets[0].attacks.items():
+        save = attack.save and f"{attack.save.check} DC {attack.save.dc}, {attack.save.damage}"
+        yield name, (save or f"{attack.bonus:+}, {attack.damage}").rstrip(", ")
+
+
+def _checks(at: Cursor) -> Suggestions:
+    """Attacks, and then the checks at which the character is best."""
+    sheet = at.sheets[0]
+    yield from _attacks(at)
+    bonuses = sheet.check_bonuses
+    for check in sorted(bonuses, key=lambda check: -bonuses[check] - sheet.size_of(check) / 2):
+        yield check, f"d{sheet.size_of(check)}" + f" {bonuses[check]:+}" * bool(bonuses[check])
+    yield from [("death-save", "d20")] * sheet.needs_death_saves
+
+
+def _held(at: Cursor) -> Suggestions:
+    return ((easy_word(effect.name), effect.meaning) for effect in at.sheets[0].effects)
+
+
+def _known_effects(at: Cursor) -> Suggestions:
+    for name, listing in catalogue_named(at.sheets[0].ruleset.catalogue).listings.items():
+        yield easy_word(name), read_effect(listing.values).meaning
+
+
+def _clocks(at: Cursor) -> Suggestions:
+    return ((name, str(count)) for name, count in at.scope.roster.clocks.counters.items())
+
+
+def _counters(at: Cursor) -> Suggestions:
+    yield from ((name, str(count)) for name, count in at.sheets[0].counters.items())
+    yield from () if "character" in at.values else _clocks(at)
+
+
+def _levels(at: Cursor) -> Suggestions:
+    return ((name, f"{step:+}") for name, step in at.sheets[0].ruleset.difficulties.items())
+
+
+def _choices(at: Cursor) -> Suggestions:
+    return ((word, "") for word in at.listed_words)
+
+
+def _book(*, monsters: bool) -> Callable[[Cursor], Suggestions]:
+    def suggest(at: Cursor) -> Suggestions:
+        from nsbu_cli.rules.book.pages import hero_names, monster_names  # Seldom needed.
+
+        found = monster_names() if monsters else hero_names()
+        about = "a monster" if monsters else "a ready hero"
+        return ((slug(name), about) for name in found if at.scope.roster.game.has_hit_points)
+
+    return suggest
+
+
+def _number(read: Callable[[Cursor], Readings], noun: str = "number") -> Kind:
+    return Kind(read, noun, colour="number")
+
+
+def _check(read: Callable[[Cursor], Readings], suggest: Callable[[Cursor], Suggestions]) -> Kind:
+    return Kind(read, "check", suggest, "check")
+
+
+def _opening_game(at: Cursor) -> Readings:
+    return () if at.scope.roster.characters else names.read_game(at)
+
+
+def _any_word_after_a_flag(at: Cursor) -> Readings:
+    """A new skill has no sheet yet to be found on."""
+    is_list = at.line.stem_at(at.position + 1) in PUNCTUATION
+    return numbers.read_word(at) if is_list or at.signature.name == "new_character" else ()
+
+
+_CHARACTER = Kind(read_people, "character", _characters, "name")
+_NEW_EFFECT = _either(names.list_of(names.read_known_effect), text.read_new_effect)
+KINDS: dict[str | Holds, Kind] = {
+    # By what a parameter's declaration says that it holds.
+    Holds.CHARACTER: _CHARACTER,
+    Holds.GROUP: _CHARACTER,
+    Holds.MODEL: Kind(
+        _either(names.read_book_entry, read_people), "character", _book(monsters=False)
+    ),
+    Holds.CHECK: _check(names.read_check, _checks),
+    Holds.EFFECT: Kind(names.list_of(names.read_held), "effect", _held),
+    Holds.LISTING: Kind(_NEW_EFFECT, "effect", _known_effects),
+    Holds.COUNTER: Kind(_either(names.read_counter, text.read_new_name), "counter", _counters),
+    Holds.GAME: Kind(names.read_game, "game", lambda _: ((n, g.pitch) for n, g in GAMES.items())),
+    Holds.DIFFICULTY: Kind(
+        _either(names.read_level, numbers.read_difficulty), "difficulty", _levels
+    ),
+    Holds.NAME: Kind(text.read_new_names),
+    Holds.TEXT: Kind(text.read_option_text),
+    Holds.AMOUNT: _number(_either(numbers.read_amount, numbers.read_sum), "amount"),
+    Holds.DAMAGE: _number(numbers.read_damage, "amount"),
+    Holds.ATTACK: Kind(_either(numbers.read_attack_numbers, numbers.read_settings)),
+    Holds.DIE: _number(_either(numbers.read_die, numbers.notation("all|[0-9]+"))),
+    Holds.DICE: Kind(_either(numbers.read_die_sizes, numbers.read_settings)),
+    Holds.SCORES: _number(numbers.read_scores),
+    Holds.TYPES: Kind(numbers.read_defences),
+    Holds.LIST: Kind(numbers.notation(r"[^ ,]+(?:, ?[^ ,]+)+")),
+    Holds.WORD: Kind(numbers.read_word),
+    # By the name of a parameter, or after the colon in a pattern's slot.
+    "character": _CHARACTER,
+    "villain": _CHARACTER._replace(read=_villains),
+    "whole": Kind(_whole_name, colour="name"),
+    "party": Kind(_heroes_as_one, colour="name"),
+    "attack": _check(names.read_attack, _attacks),
+    "usual_attack": Kind(names.usual_attack(names.any_attack)),
+    "usual_shot": Kind(names.usual_attack(lambda sheet: names.weapons(sheet, ranged=True))),
+    "usual_blade": Kind(names.usual_attack(lambda sheet: names.weapons(sheet, ranged=False))),
+    "usual_shove": Kind(names.usual_attack(lambda _: ("athletics", "brawl", "fight"))),
+    "strike": _check(names.read_strike, _attacks),
+    "usual_punch": Kind(names.usual_attack(lambda _: ("brawl", "fight"))),
+    "their_check": Kind(names.read_their_check, "check", colour="check"),
+    **dict.fromkeys(
+        ["on", "proficient", "expertise"],
+        _check(_either(names.read_checks, _any_word_after_a_flag), _checks),
+    ),
+    "level": Kind(names.read_level, "", _levels),
+    "effects": Kind(names.read_invoked, "effect", _held),
+    "held": Kind(names.read_held, "effect", _held),
+    "power": Kind(names.read_power, "effect", _held),
+    "loan": Kind(names.read_loan),
+    "listed": Kind(names.read_listed, "", _known_effects),
+    "helped": Kind(names.read_helped),
+    "effect": Kind(names.list_of(names.read_known_effect), "effect", _known_effects),
+    "condition": Kind(names.read_condition),
+    "spell": Kind(text.read_new_name),
+    "counter": Kind(names.read_counter, "counter", _counters),
+    "clock": Kind(names.read_clock, "counter", _clocks),
+    "treasure": Kind(names.read_treasure),
+    "ready": Kind(names.read_ready_hero, "", _book(monsters=False)),
+    "monster": Kind(names.read_monster, "", _book(monsters=True)),
+    "monsters": Kind(names.read_monsters, "", _book(monsters=True)),
+    "opening": Kind(_opening_game),
+    "choice": Kind(names.read_choice, "", _choices),
+    "choice_or_number": Kind(_either(numbers.read_integer, names.read_choice), "number", _choices),
+    "new": Kind(text.read_new_name),
+    "proper": Kind(text.read_proper_names),
+    "plural": Kind(text.read_plural),
+    "text": Kind(text.read_text),
+    "quoted": Kind(text.read_quoted),
+    "after_dc": Kind(text.read_note),
+    "story": Kind(text.read_story),
+    "prelude": Kind(text.read_prelude),
+    "reason": Kind(text.read_reason),
+    "wound": Kind(text.read_wound),
+    "line": Kind(_rest_as_typed),
+    **dict.fromkeys(["file", "url"], Kind(_file)),
+    "anything": Kind(_anything),
+    "integer": _number(numbers.read_integer),
+    "number": _number(numbers.read_number),
+    "count": _number(numbers.read_count),
+    "signed": _number(numbers.read_bonus, ""),
+    "bonus": _number(_either(numbers.read_bonus, numbers.read_sum)),
+    "move": _number(numbers.read_move, "amount"),
+    "loss": _number(numbers.signed("-", numbers.read_damage), "amount"),
+    "gain": _number(numbers.signed("+", numbers.read_sum), "amount"),
+    "up": _number(numbers.signed("+", numbers.read_count)),
+    "down": _number(numbers.signed("-", numbers.read_count)),
+    "dice_sum": _number(numbers.read_save_damage, ""),
+    "expression": _number(numbers.read_dice_expression, ""),
+    **dict.fromkeys(["faces", "their_faces"], _number(numbers.read_faces)),
+    "sizes": Kind(lambda at: (e for e in numbers.read_die_sizes(at) if not e.cost)),
+    "fraction": _number(numbers.notation("[0-9]+/[0-9]+"), ""),
+    "added": _number(numbers.read_added_dice, ""),
+    "duration": _number(numbers.read_duration, ""),
+    "times": _number(numbers.read_times, ""),
+    "segments": _number(numbers.read_segments, ""),
+    "range": _number(numbers.read_range, ""),
+    "settings": Kind(numbers.read_settings),
+}
+_BY_PARAMETER = {"character", "their_check", "on", "proficient", "expertise", "effects", "bonus"}
+_BY_PARAMETER |= {"faces", "their_faces", "expression", "line", "file", "url"}
+
+
+def kind_of(slot: Slot, parameter: Value | None) -> Kind:
+    """The kind that the slot names, or else the one that suits the parameter's declaration."""
+    if slot.kind or slot.parameter in _BY_PARAMETER:
+        return KINDS[slot.kind or slot.parameter]
+    assert parameter, slot
+    holds = parameter.option.holds if parameter.option else Holds.WORD
+    if isinstance(holds, tuple):
+        return KINDS["choice_or_number" if int in parameter.types else "choice"]
+    if holds is Holds.TEXT and parameter.is_argument:
+        return KINDS["text"]
+    if holds is Holds.WORD and parameter.types == [int]:
+        return KINDS["integer"]
+    is_settings = any(get_origin(each) is Mapping for each in parameter.types)
+    return KINDS["settings" if is_settings and holds is Holds.WORD else holds]

@@ -1,0 +1,54 @@
+"""What parsing a line gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.frozen import FrozenDict
+from nsbu_cli.words.requests import Request
+
+Colours = Mapping[str, str]  # By word in lower case: "name", "check" or "number".
+
+
+class Parsed(NamedTuple):
+    """A line that was understood. Its requests are done all together or not at all."""
+
+    requests: tuple[Request, ...]
+    colours: Colours = FrozenDict()
+    is_secret: bool = False  # Whether it asks for secrecy.
+
+
+class Question(NamedTuple):
+    """A line that lacks one thing. Each choice is the same line with that one thing settled."""
+
+    message: str
+    choices: Sequence[str]
+    code: Code = Code.BAD_PHRASE
+    word: str | None = None  # The one that is in doubt.
+    colours: Colours = FrozenDict()
+
+    def refusal(self) -> Refusal:
+        kind = Misuse if self.code is Code.MISUSE else Refusal
+        refusal = kind(self.message, self.code, word=self.word)
+        refusal.suggestions = tuple(self.choices)
+        return refusal
+
+
+class NotUnderstood(NamedTuple):
+    """A line for which there is nothing to offer."""
+
+    message: str
+    code: Code = Code.BAD_PHRASE
+    word: str | None = None  # Where the line was lost.
+    usage: Sequence[str] = ()  # Some patterns of the verb that was recognized.
+    colours: Colours = FrozenDict()
+
+    def refusal(self) -> Refusal:
+        lines = [self.message, *(["These forms work:"] if self.usage else [])]
+        kind = Misuse if self.code is Code.MISUSE else Refusal
+        message = "\n".join([*lines, *(f"  {form}" for form in self.usage)])
+        return kind(message, self.code, word=self.word)
+
+
+Outcome = Parsed | Question | NotUnderstood

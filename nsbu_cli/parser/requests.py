@@ -1,0 +1,154 @@
+"""From the values that a pattern has read to the requests that an action takes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from nsbu_cli.actions.machinery.context import EVERYONE, HEROES
+from nsbu_cli.parser.patterns import Signature
+from nsbu_cli.parser.people import EVERYBODY
+from nsbu_cli.parser.scope import Each, People, Scope
+from nsbu_cli.rules.sheets.attacks import MULTIATTACK
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.words import limits
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Misuse, Refusal
+from nsbu_cli.words.requests import Request, request
+from nsbu_cli.words.values import whole_number
+
+Values = dict[str, Any]
+# With no name, these are for the whole table, and not for the active character.
+FOR_THE_TABLE = {"end_session", "end_scene", "rest", "passive", "tokens", "undo", "redo", "log"}
+FOR_THE_TABLE |= {"reveal", "party", "next_turn", "start_turns", "recap"}
+_FOR_EVERY_HERO = ("end_session", "end_scene", "rest", "passive")
+_LOOKS = {"show", "party", "tokens", "effects", "catalogue", "clocks", "turns", "log", "recap"}
+_LOOKS |= {"book", "rules", "odds", "passive", "help", "explain"}
+# Without one of these values, the action only shows how things stand.
+_CHANGES_BY = {"track": ("amount", "remove"), "clock": ("amount", "remove", "secret")}
+_CHANGES_BY |= {"scene": ("title",), "game": ("rules",), "ask": ("check", "cancel")}
+_CHANGES_BY |= {"spend": ("amount",)}
+
+
+def changes_nothing(asked: Request) -> bool:
+    if asked.action in _CHANGES_BY:
+        return asked.values.keys().isdisjoint(_CHANGES_BY[asked.action])
+    return asked.action in _LOOKS and not asked.values.get("share")
+
+
+def build_requests(signature: Signature, read: Mapping[str, Any], scope: Scope) -> list[Request]:
+    """A list in a place for one thing gives a request for each of its items."""
+    values = {name: value for name, value in read.items() if name[0] != "_" or name == "_is_logged"}
+    if "_usual_dc" in read:
+        values.setdefault("dc", read["_usual_dc"])
+    if theirs := {name for name in values if name.startswith("their.")}:
+        values["their_options"] = {name.removeprefix("their."): values.pop(name) for name in theirs}
+    if values.pop("all", False):
+        values["who"] = HEROES
+    variants = [values]
+    for name in values:
+        variants = [
+            each for variant in variants for each in _expanded(signature, variant, name, scope)
+        ]
+    if variants[1:] and values.keys() & {"faces", "their_faces"}:
+        raise Misuse("Real dice are for one roll. Give each roll its own line.")
+    times = whole_number(read.get("_times", 1), limits.Span(1, limits.UNDO_DEPTH), "the count")
+    return [_request(signature, each, scope) for each in variants] * times
+
+
+def made_secret(asked: Request, signature: Signature, secrecy: str) -> Request:
+    """Each action is secret in its own way. One that has no way refuses, and is never public."""
+    if changes_nothing(asked) and asked.action != "clock":
+        return asked
+    ways = ["hide_dc", "secret"] if secrecy == "dc" else ["secret"]
+    ways += ["away"] * (asked.action == "villain")
+    if way := next((each for each in ways if each in signature.parameters), None):
+        return asked.giving(**{way: True})
+    raise Refusal(
+        f"What {' '.join(signature.words)} does cannot be secret. "
+        "If the word is part of a name, put that name in quotes.",
+        Code.BAD_PHRASE,
+    )
+
+
+def _expanded(signature: Signature, values: Values, name: str, scope: Scope) -> Iterator[Values]:
+    value, takes = values.get(name), signature.parameters
+    others = {key: each for key, each in values.items() if key != name}
+    if isinstance(value, Each):
+        yield from (others | dict(item) for item in value)
+    elif not isinstance(value, People):
+        yield values
+    elif name == "versus":
+        yield from ({**values, name: foes} for foes in _opponents(values, value, scope))
+    elif name == "character" and not value.is_group and name in takes:
+        yield {**values, name: value.members[0], "_roller": value}
+    elif name == "character" and "who" in takes and values.get("check") != MULTIATTACK:
+        yield others | {"who": _members(value, takes["who"].default), "_roller": value}
+    elif name in ("who", "order", "giver", "targets"):
+        members = _members(value, takes[name].default)
+        yield {**values, name: members if value.is_group else members[0]}
+    else:
+        seats = value.seats if value.is_group else value.seats[:1]
+        if not seats:
+            raise Refusal("Nobody at the table is in that group.", Code.NOBODY)
+        yield from ({**values, name: scope.one(seat).members[0]} for seat in seats)
+
+
+def _members(people: People, usual: object) -> list[str]:
+    everybody = EVERYONE if usual == EVERYONE else HEROES
+    return [everybody if each == EVERYBODY else each for each in people.members]
+
+
+def _opponents(values: Values, foes: People, scope: Scope) -> list[list[str]]:
+    """All of them make one save together. Otherwise each is met by a roll of its own."""
+    roller = values.get("_roller") or values.get("character")
+    default = scope.find(roller) if isinstance(roller, str) else scope.default
+    own = roller.seats if isinstance(roller, People) else [*filter(None, [default])]
+    sheet = scope.sheets_of(own)[0]
+    if EVERYBODY in foes.members and not (sheet.villain or values.get("passive")):
+        raise Refusal("Say which: villains, heroes, or their names.", Code.WHO)
+    is_named = (
+        len(foes.members) == len(foes.seats)
+        and any(s in own for s in foes.seats)
+        and not all(m.endswith(".json") for m in foes.members)
+    )
+    seats = [seat for seat in dict.fromkeys(foes.seats) if is_named or seat not in own]
+    if not (names := [scope.one(seat).members[0] for seat in seats]):
+        raise Refusal("Nobody at the table is in that group.", Code.NOBODY)
+    return (
+        [names] if values.get("passive") or _forces_a_save(sheet, values) else [[n] for n in names]
+    )
+
+
+def _forces_a_save(sheet: Sheet, values: Values) -> bool:
+    check = str(values.get("check"))
+    if check in sheet.attacks:
+        return bool(sheet.attacks[check].save)
+    return check not in (*sheet.die_of, MULTIATTACK)
+
+
+def _request(signature: Signature, values: Values, scope: Scope) -> Request:
+    action, character = signature.name, values.pop("character", None)
+    values.pop("_roller", None)
+    is_logged = values.pop("_is_logged", False)
+    is_unnamed = scope.at_prompt and character is None and "who" not in values
+    if is_unnamed and (action in _FOR_EVERY_HERO or _shows_a_counter(action, values, scope)):
+        values["who"] = HEROES
+    if is_unnamed and is_logged and scope.default and not scope.default.problem:
+        character = scope.one(scope.default).members[0]  # So that they are logged.
+    is_for_all = character is None and values.get("who", HEROES) in (HEROES, [HEROES])
+    if scope.at_prompt and action == "roll" and values.get("check") == "initiative" and is_for_all:
+        if values.keys() <= {"check", "who", "seed", "secret"}:
+            return request(
+                "start_turns", **{k: values[k] for k in values.keys() - {"check", "who"}}
+            )
+    if action == "roll" and "who" in values:
+        action = "roll_all"
+        if values.keys() & {"faces", "their_faces"}:
+            raise Misuse(
+                "--faces and --manual give one chain, so they do not go with --all or a group."
+            )
+    return request(action, character, **values)
+
+
+def _shows_a_counter(action: str, values: Values, scope: Scope) -> bool:
+    is_a_look = action == "track" and values.keys() == {"name"}
+    return is_a_look and values["name"] not in scope.roster.clocks.counters

@@ -1,0 +1,188 @@
+"""What the words of a line can refer to: the table, and the values read so far."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nsbu_cli.parser.patterns import Signature
+from nsbu_cli.parser.tokens import PUNCTUATION, Line
+from nsbu_cli.parser.vocabulary import is_grammar_word
+from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
+from nsbu_cli.table.folder import sheet_path
+from nsbu_cli.table.roster import Roster
+from nsbu_cli.table.seat import Seat
+from nsbu_cli.words.codes import Code
+from nsbu_cli.words.errors import Refusal
+from nsbu_cli.words.names import Spellings, is_whole_name, meanings
+from nsbu_cli.words.options import Value
+
+# What a reading costs. Of all the ways to read a line, the cheapest wins.
+INEXACT = 1  # An abbreviation or an inflection.
+NEW_NAME = 2
+AMBIGUOUS = 4
+PROSE = 10  # From here up, the line is first tried as several clauses.
+
+LONGEST_NAME = 12  # In tokens.
+
+
+class People(NamedTuple):
+    """The characters that some words name."""
+
+    seats: tuple[Seat, ...]
+    members: tuple[str, ...]  # As a request's `who` takes them.
+    is_group: bool
+
+
+class Several(dict[str, Any]):
+    """The values of several parameters, which one slot has read."""
+
+
+class Each(tuple[Mapping[str, Any], ...]):
+    """A list where one thing fits. The clause becomes one request for each item."""
+
+    __slots__ = ()
+
+
+class Reading(NamedTuple):
+    """One way to read a slot."""
+
+    end: int
+    value: Any
+    cost: float = 0
+    question: str = ""  # If the words could mean several things.
+    choices: Sequence[str] = ()  # The words that would settle it, in place of these.
+
+
+class Rejection(NamedTuple):
+    """Why a slot cannot take a token."""
+
+    position: int
+    message: str
+    code: Code = Code.BAD_PHRASE
+
+
+Readings = Iterable[Reading | Rejection]
+
+
+class Scope:
+    """The table that one clause is read against."""
+
+    def __init__(self, roster: Roster, usual: str | None = None, *, at_prompt: bool = True) -> None:
+        """`usual` is who a line is for when it names nobody, in place of the active character."""
+        self.roster = roster
+        self.usual = usual
+        self.at_prompt = at_prompt
+        self.pronoun: People | None = None  # Who "he", "she" or "it" is.
+        self.people: dict[tuple[Line, int], list[Reading]] = {}  # A cache, by position.
+
+    @cached_property
+    def default(self) -> Seat | None:
+        """Who a line that names nobody is for, if that is clear."""
+        return self.find(self.usual) if self.usual else self._try(self.roster.default)
+
+    @cached_property
+    def all_sheets(self) -> list[Sheet]:
+        return self.sheets_of(self.roster.characters)
+
+    def find(self, name: str) -> Seat | None:
+        file = sheet_path(name)
+        return self._try(lambda: self.roster.find(file.name if file else name))
+
+    def sheets_of(self, seats: Iterable[Seat]) -> list[Sheet]:
+        return [seat.sheet for seat in seats if not seat.problem] or [stand_in(self.roster.game)]
+
+    def one(self, seat: Seat) -> People:
+        handle = self.roster.handle(seat)  # A bare file name could be one in the working folder.
+        return People((seat,), (str(seat.path) if handle == seat.file else handle,), False)
+
+    @staticmethod
+    def _try(find: Callable[[], Seat]) -> Seat | None:
+        with suppress(Refusal):
+            return find()
+        return None
+
+
+class Cursor(NamedTuple):
+    """Where a slot is being read."""
+
+    line: Line
+    position: int
+    scope: Scope
+    signature: Signature
+    values: Mapping[str, Any]  # Read so far.
+    parameter: Value | None = None
+
+    def at(self, position: int) -> "Cursor":
+        return self._replace(position=position)
+
+    @property
+    def stem(self) -> str | None:
+        return self.line.stem_at(self.position)
+
+    @property
+    def text(self) -> str:
+        return self.line.tokens[self.position].text if self.position < len(self.line) else ""
+
+    @property
+    def listed_words(self) -> tuple[str, ...]:
+        """Those that the parameter's declaration allows, if it lists them."""
+        holds = self.parameter and self.parameter.option and self.parameter.option.holds
+        return holds if isinstance(holds, tuple) else ()
+
+    def seats_in(self, parameter: str) -> Sequence[Seat]:
+        named = self.values.get(parameter)
+        if isinstance(named, str):  # A flag's value.
+            return [*filter(None, [self.scope.find(named)])]
+        return named.seats if isinstance(named, People) else ()
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        """Those of the characters named so far, or else the active character's."""
+        seats = self.seats_in("character") or [*filter(None, [self.scope.default])]
+        return self.scope.sheets_of(seats) if seats else self.scope.all_sheets
+
+    def names(
+        self,
+        spellings: Spellings,
+        shortest: int = 3,
+        forms: Callable[[str], Iterable[str]] = lambda stem: (stem,),
+    ) -> Iterator[tuple[int, list[str], int]]:
+        """The end, the possible meanings and the cost of each name here, the longest first.
+
+        A name may be cut to its first `shortest` letters, or end in one of the `forms` of a stem.
+        """
+        line, start, found = self.line, self.position, []
+        for end in range(start + 1, min(start + LONGEST_NAME, len(line)) + 1):
+            last, typed = line.stems[end - 1], line.text_between(start, end)
+            if last[:1] in ("+", "-", ";") or (end == start + 1 and last in PUNCTUATION):
+                break
+            meant = meanings(typed, spellings)
+            if last in PUNCTUATION:
+                continue
+            is_reserved = bool(meant) and self.scope.at_prompt and is_grammar_word(last)
+            head = line.text_between(start, end - 1)
+            inflected = (f"{head} {form}" for form in forms(last) if last)
+            if meant and is_whole_name(typed, spellings):
+                found.append((end, meant, 0))
+            elif name := next((n for n in inflected if is_whole_name(n, spellings)), None):
+                found.append((end, meanings(name, spellings), INEXACT))
+            elif meant and len(typed) >= shortest and "," not in typed and not is_reserved:
+                found.append((end, meant, INEXACT))
+            if not meant:
+                break
+        return reversed(found)
+
+    def regex(self, pattern: str) -> tuple[re.Match[str], int] | None:
+        """Match from here, in lower case, up to the end of a token. Gives that position too."""
+        text, ends = "", {}
+        for position in range(self.position, min(self.position + 40, len(self.line))):
+            token = self.line.tokens[position]
+            if not token.stem and text:
+                break
+            text += " " * bool(text and self.line.starts_word(position))
+            text += re.sub(r"[\u2010-\u2015\u2212]", "-", token.text.lower())
+            ends[len(text)] = position + 1
+        found = re.match(rf"(?:{pattern})(?![\w/=+-])", text)
+        return (found, ends[found.end()]) if found and found.end() in ends else None
