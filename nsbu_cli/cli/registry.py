@@ -76,7 +76,7 @@ def _any_line(_: object) -> None:
 
 
 _TOPIC = Value("topic", str, None, Option("A verb.", holds=Holds.TEXT), is_argument=True)
-_WHO = {"character": Value("character", str, None, None), "now": Value("now", int, None, None)}
+_WHO = {name: Value(name, str, None, None) for name in ("character", "now", "check")}
 _PROMPT_ONLY = {
     "help": Signature("help", ["help"], {"topic": _TOPIC}, "Show examples.", False),
     "quit": Signature("quit", ["quit"], {}, "Leave the table.", False),

@@ -12,8 +12,9 @@ from nsbu_cli.actions.machinery.performing import rehearse
 from nsbu_cli.parser.matching import Grammar, Match, Matcher
 from nsbu_cli.parser.outcomes import Colours, Question
 from nsbu_cli.parser.patterns import Pattern
+from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.requests import build_requests, changes_nothing, made_secret
-from nsbu_cli.parser.scope import NEW_NAME, PROSE, People, Scope
+from nsbu_cli.parser.scope import AMBIGUOUS, NEW_NAME, PROSE, Cursor, People, Scope
 from nsbu_cli.parser.tokens import SEPARATORS, Line
 from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS
 from nsbu_cli.words.codes import Code
@@ -166,7 +167,12 @@ class LineParser:
             ):
                 return clauses
         matcher = Matcher(self.grammar, line, self.scope)
-        for pattern in QUESTIONS:
+        at = Cursor(line, 0, self.scope, self.grammar.signatures["show"], {})
+        people = (each for n in range(len(line)) for each in read_people(at.at(n)))
+        named = next((each.value for each in people if each.cost < AMBIGUOUS), None)
+        for pattern in (each for each in QUESTIONS if named or "_needs_name" not in each.values):
+            takes = self.grammar.signatures[pattern.action].parameters
+            matcher.given = {"character": named} if named and "character" in takes else {}
             for match in matcher.matches([pattern]):
                 if match.end == len(line) and not match.doubt:
                     clause = self._clause(matcher, match)

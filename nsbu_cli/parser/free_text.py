@@ -155,6 +155,8 @@ def read_new_effect(at: Cursor) -> Readings:
 def read_text(at: Cursor) -> Readings:
     """A note or a title, which takes the rest of the line up to any flag."""
     line = at.line
+    if at.stem in (":", "-", ","):  # As in 'scene: The Docks'.
+        return
     flags = (n for n in range(at.position, len(line)) if line.tokens[n].is_flag)
     end = next(flags, len(line))
     switches = [value.word for value in at.signature.parameters.values() if value.type is bool]

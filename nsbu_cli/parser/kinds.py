@@ -195,6 +195,8 @@ KINDS: dict[str | Holds, Kind] = {
     "usual_shot": Kind(names.usual_attack(lambda sheet: names.weapons(sheet, ranged=True))),
     "usual_blade": Kind(names.usual_attack(lambda sheet: names.weapons(sheet, ranged=False))),
     "usual_shove": Kind(names.usual_attack(lambda _: ("athletics", "brawl", "fight"))),
+    "any_check": _check(names.read_check, _checks),
+    "larger": Kind(names.read_larger_die),
     "strike": _check(names.read_strike, _attacks),
     "usual_punch": Kind(names.usual_attack(lambda _: ("brawl", "fight"))),
     "their_check": Kind(names.read_their_check, "check", colour="check"),

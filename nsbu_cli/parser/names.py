@@ -9,6 +9,7 @@ from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
 from nsbu_cli.rules.games.catalogue import listed_in
 from nsbu_cli.rules.games.known import GAMES, difficulty_names
+from nsbu_cli.rules.games.ladder import next_size
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
 from nsbu_cli.rules.sheets.check_names import without_saves
 from nsbu_cli.rules.sheets.damage_text import CONDITIONS
@@ -272,6 +273,13 @@ def read_loan(at: Cursor) -> Iterator[Reading]:
         Reading(at.position, name, AMBIGUOUS * bool(question), question, choices)
         for name in names[:1]
     )
+
+
+def read_larger_die(at: Cursor) -> Iterator[Reading]:
+    """A check, as the setting that makes its die one size larger."""
+    sheet = at.sheets[0]
+    for check in read_name(at, own_spellings(sheet.all_dice), WHOLE):
+        yield check._replace(value=f"{check.value}=d{next_size(sheet.size_of(check.value))}")
 
 
 def read_helped(at: Cursor) -> Iterator[Reading]:

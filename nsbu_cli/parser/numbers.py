@@ -127,7 +127,7 @@ def read_die_sizes(at: Cursor) -> Iterator[Reading]:
     name = "|".join(re.escape(each).replace(r"\-", "[ -]") for each in sorted(names))
     name = rf"(?:(?P<name>{name})|{_EVERY_DIE})"
     forms = (
-        rf"{name}(?: die)?(?: at| is| to| of|:)?[ =](?:an? )?{_DIE}",
+        rf"{name}(?: die)?(?: at| is(?: now)?| to| of|:| goes(?: up)? to)?[ =](?:an? )?{_DIE}",
         rf"{_DIE} (?:in |for |on )?{name}",
     )
     for found, end in filter(None, map(at.regex, forms)):

@@ -9,6 +9,7 @@ from nsbu_cli.parser.people import EVERYBODY
 from nsbu_cli.parser.scope import Each, People, Scope
 from nsbu_cli.rules.sheets.attacks import MULTIATTACK
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.table.seat import Seat
 from nsbu_cli.words import limits
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Misuse, Refusal
@@ -135,11 +136,15 @@ def _request(signature: Signature, values: Values, scope: Scope) -> Request:
     if is_unnamed and is_logged and scope.default and not scope.default.problem:
         character = scope.one(scope.default).members[0]  # So that they are logged.
     is_for_all = character is None and values.get("who", HEROES) in (HEROES, [HEROES])
-    if scope.at_prompt and action == "roll" and values.get("check") == "initiative" and is_for_all:
-        if values.keys() <= {"check", "who", "seed", "secret"}:
-            return request(
-                "start_turns", **{k: values[k] for k in values.keys() - {"check", "who"}}
-            )
+    is_bare = (
+        scope.at_prompt and action == "roll" and values.keys() <= {"check", "who", "seed", "secret"}
+    )
+    if is_bare and values["check"] == "initiative" and is_for_all:
+        return request("start_turns", **{k: values[k] for k in values.keys() - {"check", "who"}})
+    if is_bare and "who" not in values:
+        _require_no_second_defense(
+            scope.find(character) if character else scope.default, values["check"], scope
+        )
     if action == "roll" and "who" in values:
         action = "roll_all"
         if values.keys() & {"faces", "their_faces"}:
@@ -152,3 +157,15 @@ def _request(signature: Signature, values: Values, scope: Scope) -> Request:
 def _shows_a_counter(action: str, values: Values, scope: Scope) -> bool:
     is_a_look = action == "track" and values.keys() == {"name"}
     return is_a_look and values["name"] not in scope.roster.clocks.counters
+
+
+def _require_no_second_defense(seat: Seat | None, check: str, scope: Scope) -> None:
+    """A GM who has just typed an attack may not know that it rolled the defense too."""
+    roll = (
+        seat.sheet.live_roll if seat in scope.roster.rollers and seat and not seat.problem else None
+    )
+    if seat and roll and roll.check == check and roll.contest and roll.contest.defends:
+        message = (
+            f"The attack has rolled {seat.name}'s defense already. For a new check, give a DC."
+        )
+        raise Refusal(message, Code.NOTHING_TO_DO)

@@ -9,6 +9,7 @@ from nsbu_cli.parser.lines import parse_arguments, parse_line
 from nsbu_cli.parser.outcomes import Outcome, Parsed
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.parser.tokens import Line
+from nsbu_cli.rules.sheets.attacks import PLAIN_D20
 from nsbu_cli.table.folder import find_folder
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.table.seat import Seat
@@ -97,13 +98,18 @@ def _corrected(correction: Request, sitting: Sitting, roster: Roster) -> list[Re
         raise Refusal(message, Code.CHANGED_SINCE)
     if correction.character:
         return [request("undo"), last._replace(character=correction.character)]
-    number = correction.values["now"]
+    if (check := correction.values.get("check")) and last.action == "roll":
+        die_of = roster.rollers[0].sheet.die_of
+        if die_of.get(check) == die_of.get(last.values["check"]) != PLAIN_D20:
+            return [request("amend", last.character, check=check)]  # The faces still count.
+        return [request("undo"), last.giving(check=check)]
+    number = correction.values.get("now", check)
     numbers = [
         name for name, value in last.values.items() if name != "seed" and _holds_one_number(value)
     ]
     if last.action == "roll" and numbers == ["dc"] and "faces" not in last.values:
         return [request("amend", last.character, dc=number)]
-    if len(numbers) != 1 or last.action in ("roll", "roll_all"):
+    if check or len(numbers) != 1 or last.action in ("roll", "roll_all"):
         message = (
             f"It is not clear what {number} replaces. Say dc {number}, or undo and type it again."
         )
