@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from nsbu_cli.parser.clauses import LineParser
 from nsbu_cli.parser.kinds import kind_of
-from nsbu_cli.parser.lines import LineParser
 from nsbu_cli.parser.matching import Grammar, Matcher
 from nsbu_cli.parser.patterns import Slot, Words
 from nsbu_cli.parser.scope import NEW_NAME, Scope

@@ -55,7 +55,13 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
         failure = NotUnderstood(rejection.message, rejection.code, word)
     else:
         failure = _not_understood(parser, matcher, position)
-    if isinstance(failure, NotUnderstood) and (corrected := dict(_corrections(parser))):
+    suspects = {
+        matcher.start,
+        position,
+        *(range(*doubt.span[:2]) if doubt else ()),
+        rejection.position if rejection else 0,
+    }
+    if isinstance(failure, NotUnderstood) and (corrected := dict(_corrections(parser, suspects))):
         word, meant = next(iter(corrected.values()))
         message = failure.message if doubt else f"I don't understand {quoted(word)}."
         message = f"{message.partition(' To ')[0]} Did you mean {meant}?"
@@ -120,14 +126,15 @@ def _not_understood(parser: LineParser, matcher: Matcher, position: int) -> NotU
     return NotUnderstood(message + advice, word=word, usage=usage)
 
 
-def _corrections(parser: LineParser) -> Iterator[tuple[str, tuple[str, str]]]:
+def _corrections(parser: LineParser, suspects: set[int]) -> Iterator[tuple[str, tuple[str, str]]]:
     """Each line that parses once one misspelt word is put right, with the word and its mending."""
     line, known = parser.line, _known_words(parser)
-    for position, token in enumerate(line.tokens):
+    for position in sorted(suspects & {*range(len(line))}):
+        token = line.tokens[position]
         typed = token.text.lower()
         if not token.stem or typed in known or is_grammar_word(token.stem):
             continue
-        for word in known:
+        for word in (word for word in known if word[:1] in typed[:2]):
             forms = (form for form in (word, f"{word}s") if is_misspelling(typed, form))
             if meant := next(forms, None):
                 attempt = copy(parser)

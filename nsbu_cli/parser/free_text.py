@@ -6,7 +6,7 @@ for the game. Quotes turn all of those rules off.
 
 import re
 
-from nsbu_cli.parser.names import after_joiner, held_effects, known_effects, read_check
+from nsbu_cli.parser.names import after_joiner, held_effects, known_effects
 from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.scope import (
     AMBIGUOUS,
@@ -145,11 +145,11 @@ def read_new_effect(at: Cursor) -> Readings:
     known = [slug(name) for name, _ in known_effects(at)]
     for each in read_new_name(at):
         name = slug(each.value) if isinstance(each, Reading) and at.stem else ""
-        if inside := next((k for k in known if k != name and f"-{k}-" in f"-{name}-"), None):
-            if not any(other.startswith(name) for other in known):
-                yield Rejection(at.position, f"That name holds {quoted(inside)}. Put it in quotes.")
-                continue
-        yield each
+        inside = next((k for k in known if k != name and f"-{k}-" in f"-{name}-"), None)
+        if inside and not any(other.startswith(name) for other in known):
+            yield Rejection(at.position, f"That name holds {quoted(inside)}. Put it in quotes.")
+        else:
+            yield each
 
 
 def read_text(at: Cursor) -> Readings:
@@ -229,7 +229,7 @@ def read_story(at: Cursor) -> Readings:
 
 
 def read_prelude(at: Cursor) -> Readings:
-    """A sentence about the characters, which a comma sets off from the name of the one who rolls."""
+    """A sentence about the characters, set off by a comma from the name of the one who rolls."""
     for each in _story(at) if any(read_people(at)) else ():
         if isinstance(each, Rejection) or (
             at.line.stem_at(each.end) in PUNCTUATION and _content_words(at, each.end)[1:]
@@ -276,36 +276,44 @@ def _prose(at: Cursor, banned: frozenset[str], *, before_check: bool = False) ->
         if word in (";", "then", ".") or line.tokens[position].is_flag:
             return
         following = at.at(end)
-        if word in SEPARATORS and (following.stem in _COMMAND_VERBS or any(read_people(following))):
-            if (
-                not (
-                    position > start
-                    and any(e.end == position for e in read_people(at.at(position - 1)))
-                )
-                or position == start + 1
-            ):
-                return
+        if word in SEPARATORS and _starts_a_clause(following, start):
+            return
         if word and (rejection := _not_prose(at, position, banned, telling)):
             yield rejection
             return
         is_last = following.stem in (None, *PUNCTUATION, *SEPARATORS, *_ENDS_PROSE)
-        if word not in PUNCTUATION | SEPARATORS and (
-            before_check or is_last or line.tokens[end].is_flag
-        ):
+        is_last = (
+            is_last
+            or line.tokens[end].is_flag
+            or (before_check and _may_lead_to_a_check(following))
+        )
+        if is_last and word not in PUNCTUATION | SEPARATORS:
             yield _with_secrecy(at, end, PROSE + (end - start) / 100, is_story=False)
+
+
+def _may_lead_to_a_check(at: Cursor) -> bool:
+    starts = (word for word, _ in at.sheets[0].spellings)
+    is_a_check = len(at.text) > 2 and any(word.startswith(at.text.lower()[:3]) for word in starts)
+    return is_a_check or at.stem in ("with", "using", "on", "roll", "rolling", "a", "an")
+
+
+def _starts_a_clause(at: Cursor, start: int) -> bool:
+    """After 'and' or a comma, a verb or a name does, but not the name in 'past jen and vic'."""
+    is_listed = at.position > start + 2 and any(read_people(at.at(at.position - 2)))
+    return at.stem in _COMMAND_VERBS or (any(read_people(at)) and not is_listed)
 
 
 def _telling_words(at: Cursor) -> dict[str, bool]:
     """The words that would change a roll, each with whether its mere presence is a doubt."""
-    sheets, own = at.sheets, at.values.get("check")
-    later = [
-        each.value
+    sheets = at.sheets
+    spellings = {word: check for sheet in sheets for word, check in sheet.spellings}
+    later = (
+        slug(at.line.text_between(n, n + k))
         for n in range(at.position, len(at.line))
-        for each in read_check(at.at(n))
-        if not each.cost
-    ]
-    own = own or (later[-1] if later else None)
-    checks = {word for sheet in sheets for word, check in sheet.spellings if check != own}
+        for k in (1, 2, 3)
+    )
+    own = at.values.get("check") or [None, *filter(None, map(spellings.get, later))][-1]
+    checks = {word for word, check in spellings.items() if check != own}
     words = {*checks, *(slug(name) for name, _ in held_effects(sheets)), "half"}
     words |= {name for sheet in sheets for name in sheet.ruleset.difficulties}
     return {word: word != "half" for word in words} | dict.fromkeys(_MODIFIERS, False)
@@ -325,7 +333,7 @@ def _not_prose(
     if telling and is_last and word in ("all", "half", "with") and position == at.position + 1:
         return _rejection(at, position, "a note")
     is_ordinary = word in _NOT_MISSPELLINGS or word in telling or text.endswith(("ed", "y", "er"))
-    if not is_ordinary and any(is_misspelling(text, each) for each in telling):
+    if not is_ordinary and any(is_misspelling(text, w) for w in telling if w[0] in text[:2]):
         return _rejection(at, position, "a note")
     is_led = position == at.position or line.stems[position - 1] in ("with", "using", "use", "is")
     for end in range(position + 1, min(position + 4, len(line)) + 1) if telling and is_led else ():

@@ -200,7 +200,8 @@ class Matcher:
         at = self.cursor(match, slot)
         kind = kind_of(slot, at.parameter)
         is_subject = match.end == self.start and slot.parameter == match.pattern.subject
-        readings = [*kind.read(at)]
+        is_prose = slot.kind in ("after_dc", "reason", "prelude")  # It would only hide the fault.
+        readings = [] if self.is_tolerant and is_prose else [*kind.read(at)]
         if is_subject and self.subject and not readings:
             readings = [Reading(match.end, self.subject)] * _may_inherit(self.subject, slot, at)
         for reading in readings:

@@ -16,11 +16,14 @@ from nsbu_cli.rules.sheets.damage_text import CONDITIONS
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
 from nsbu_cli.rules.tracking import TREASURE
-from nsbu_cli.words.names import Spellings, easy_word, own_spellings, unnumbered
+from nsbu_cli.words.names import Spellings, by_later_words, easy_word, own_spellings, unnumbered
 from nsbu_cli.words.text import listed, quoted
 
 Reader = Callable[[Cursor], Iterator[Reading]]
 Source = Callable[[Sequence[Sheet]], Spellings]
+_VERBS = {"sneak": "stealth", "persuade": "persuasion", "intimidate": "intimidation"}
+_VERBS |= {"deceive": "deception", "investigate": "investigation", "hack": "tech"}
+_VERBS |= {"tough-save": "tough", "wits-save": "wits", "stunts-save": "stunts"}
 WHOLE = 1000  # As the shortest abbreviation: none is allowed.
 
 _TREASURE = [*own_spellings(TREASURE), ("gold-pieces", "gold"), ("experience", "xp")]
@@ -118,7 +121,10 @@ def _counters(sheets: Sequence[Sheet]) -> Spellings:
 
 
 def _checks(sheets: Sequence[Sheet]) -> Spellings:
-    return [*pooled_spellings(sheets), *_attacks(sheets), (DEATH_SAVE, DEATH_SAVE)]
+    """With their verbs. Where a game has no saves, a 'tough save' is a Tough check."""
+    own = [*dict.fromkeys(pooled_spellings(sheets)), *_attacks(sheets), (DEATH_SAVE, DEATH_SAVE)]
+    names = {name for name, _ in own}
+    return own + [(v, check) for v, check in _VERBS.items() if check in names and v not in names]
 
 
 read_check = on_sheet(_checks)
@@ -163,7 +169,8 @@ def read_their_check(at: Cursor) -> Iterator[Reading]:
 
 
 def read_clock(at: Cursor) -> Iterator[Reading]:
-    return read_name(at, own_spellings(at.scope.roster.clocks.counters), WHOLE)
+    names = own_spellings(at.scope.roster.clocks.counters)
+    return read_name(at, [*names, *by_later_words(names)], WHOLE)
 
 
 def read_counter(at: Cursor) -> Iterator[Reading]:

@@ -130,7 +130,7 @@ def option_patterns(signature: Signature) -> Iterator[Pattern]:
 
 
 # A check as it is said anywhere: "a dc 15 dex saving throw", "a hard stunts check".
-CHECK = "[dc <dc>] <difficulty:level>? <check> check|roll|test|throw|save?"
+CHECK = "[dc <dc>] <difficulty:level>? <check> check|roll|test|throw?"
 
 
 def _argument(value: Value) -> str:

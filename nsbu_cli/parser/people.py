@@ -69,9 +69,9 @@ def _extended(at: Cursor, reading: Reading) -> Iterator[Reading]:
 def _by_number(at: Cursor, earlier: tuple[Seat, ...]) -> Iterator[Reading]:
     """The 2 of 'goon 1 and 2'."""
     name = earlier[-1].name if earlier else ""
-    if name != unnumbered(name) and (number := NUMBERS.get(at.stem or "", at.stem)):
-        if seat := at.scope.roster.named(f"{unnumbered(name)} {number}"):
-            yield Reading(at.position + 1, at.scope.one(seat))
+    sibling = f"{unnumbered(name)} {NUMBERS.get(at.stem or '', at.stem)}"
+    if name != unnumbered(name) and (seat := at.scope.roster.named(sibling)):
+        yield Reading(at.position + 1, at.scope.one(seat))
 
 
 def _one_or_group(at: Cursor) -> list[Reading]:

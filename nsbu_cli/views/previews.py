@@ -5,6 +5,7 @@ Nothing here needs to know an action. One that `_DEEDS` lacks is told by its com
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import compress
 from string import Formatter
 from typing import Any
 
@@ -236,7 +237,11 @@ def _names(request: Request, rehearsal: Rehearsal) -> list[str]:
         if isinstance(name, str):
             return [name]
     if entry and entry.touches:
-        return [touch.name for touch in entry.touches]
+        is_shown = [any(d.field != "active" for d in t.differences) for t in entry.touches]
+        shown = [*compress(entry.touches, is_shown)] or entry.touches * (
+            request.action != "end_turns"
+        )
+        return [touch.name for touch in shown]
     named = [request.character] if request.character else several(request.values.get("who"))
     return [_name_of(each, roster) for each in named]
 

@@ -98,9 +98,9 @@ def part_secrecy(words: Sequence[str], *, is_story: bool = False) -> tuple[bool,
     A story, such as a note or a title, may tell of what its characters hide or do not know.
     """
     rest: list[str] = []
-    is_secret, place = False, 0
+    is_secret, place, has_key_word = False, 0, may_ask(" ".join(words))
     while place < len(words):
-        asking = asking_at(words, place)
+        asking = asking_at(words, place) if has_key_word else None
         if asking and asking.is_sure and _plain(rest[-1:]) not in ("not", "no", "isnt"):
             is_secret, place = True, place + asking.length
             rest = _without_last_break(rest) if place == len(words) else rest

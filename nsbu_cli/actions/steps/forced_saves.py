@@ -23,7 +23,7 @@ from nsbu_cli.words.requests import request
 
 
 def forces_a_save(sheet: Sheet, name: object, opponents: Opponents) -> bool:
-    """Whether the sheet says so of this action. For one that is not on it, the GM names the save."""
+    """Whether the sheet says so of this action. For one that it lacks, the GM names the save."""
     if not (found := possible_checks(str(name), sheet.spellings)):
         return sheet.ruleset.has_hit_points and str(opponents.check).endswith("save")
     return bool(found[0] in sheet.attacks and sheet.attacks[found[0]].save)

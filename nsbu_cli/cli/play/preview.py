@@ -12,7 +12,11 @@ from nsbu_cli.parser.outcomes import Outcome, Parsed, Question
 from nsbu_cli.parser.requests import changes_nothing
 from nsbu_cli.table.roster import Roster
 from nsbu_cli.views.previews import preview
+from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
+
+# These ways out only show what a line looks like, and are nothing to offer by number.
+_EXAMPLES = (("dice", Code.BAD_DICE), ("roll", Code.NO_OPEN_ROLL), ("roll", Code.OTHER_GAME))
 
 
 def explain(text: str, sitting: Sitting) -> str:
@@ -63,7 +67,8 @@ def with_suggestions(refusal: Refusal, outcome: Outcome | None, sitting: Sitting
     """The refusal with those of its choices, or its way out, that would be allowed."""
     refusal, way_out = Hints(in_play=True).worded(refusal), refusal.way_out
     lines = refusal.suggestions
-    if way_out and not lines and way_out.action != "dice":  # That one is only an example.
+    is_an_example = way_out and (way_out.action, refusal.code) in _EXAMPLES
+    if way_out and not (lines or is_an_example):
         is_private = changes_nothing(way_out) or way_out.values.get("secret")
         is_secret = isinstance(outcome, Parsed) and outcome.is_secret
         lines = () if is_secret and not is_private else (prompt_line(way_out),)
