@@ -71,7 +71,7 @@ class Match(NamedTuple):
     spans: tuple[Span, ...] = ()
     doubt: Doubt | None = None
     has_verb: bool = False
-    last_word: int = -1  # The end of the last word of the pattern's own.
+    preposition_end: int = -1  # The end of its last fixed word, other than the verb.
 
 
 _NOWHERE = Match(_NAME_AT_THE_END[0], -1, {})
@@ -189,12 +189,10 @@ class Matcher:
                     break
                 end += 1
             else:
-                if words is not match.pattern.verb or self.implied_verb is None:
-                    yield match._replace(
-                        end=end,
-                        last_word=end,
-                        has_verb=match.has_verb or words is match.pattern.verb,
-                    )
+                if words is not match.pattern.verb:
+                    yield match._replace(end=end, preposition_end=end)
+                elif self.implied_verb is None:
+                    yield match._replace(end=end, has_verb=True)
 
     def _slot(self, slot: Slot, match: Match) -> Iterator[Match]:
         at = self.cursor(match, slot)
@@ -218,12 +216,8 @@ class Matcher:
     def _faults(self, match: Match, slot: Slot, kind: Kind, at: Cursor) -> Iterator[Match]:
         """The match as it would go on if this argument were missing, or were unknown words."""
         is_needed = slot in match.pattern.elements
-        is_announced = (
-            set(self.line.stems[match.last_word : match.end]) <= FILLERS and not match.has_verb
-        ) or match.last_word == match.end > self.start + 1
-        if not (
-            is_needed or match.end == self.start or (match.last_word >= 0 and is_announced)
-        ) or (any(read_people(at)) and kind.noun == "character"):
+        is_announced = match.end in (self.start, match.preposition_end)  # As in 'vs zed'.
+        if not (is_needed or is_announced) or (kind.noun == "character" and any(read_people(at))):
             return
         for end in range(match.end, min(match.end + 3, len(self.line)) + 1):
             word = self.line.stem_at(end - 1) or ""

@@ -106,12 +106,9 @@ def _opponents(values: Values, foes: People, scope: Scope) -> list[list[str]]:
     sheet = scope.sheets_of(own)[0]
     if EVERYBODY in foes.members and not (sheet.villain or values.get("passive")):
         raise Refusal("Say which: villains, heroes, or their names.", Code.WHO)
-    is_named = (
-        len(foes.members) == len(foes.seats)
-        and any(s in own for s in foes.seats)
-        and not all(m.endswith(".json") for m in foes.members)
-    )
-    seats = [seat for seat in dict.fromkeys(foes.seats) if is_named or seat not in own]
+    # A group spares whoever acts, unless they are named too.
+    spared = [seat for seat in own if scope.one(seat).members[0] not in foes.members]
+    seats = [seat for seat in dict.fromkeys(foes.seats) if seat not in spared]
     if not (names := [scope.one(seat).members[0] for seat in seats]):
         raise Refusal("Nobody at the table is in that group.", Code.NOBODY)
     return (
