@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from nsbu_cli.actions.machinery.results import Changes, Character, GroupRoll, Party, RollResult
     from nsbu_cli.referee import Referee
 
-__version__ = "4.0.0"
+__version__ = "5.0.0"
 __all__ = [
     "Changes",
     "Character",
