@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 from nsbu_cli.actions.machinery.context import Conversation
 from nsbu_cli.actions.machinery.performing import rehearse
 from nsbu_cli.parser.matching import Grammar, Match, Matcher
+from nsbu_cli.parser.names import read_counter
 from nsbu_cli.parser.outcomes import Colours, Question
 from nsbu_cli.parser.patterns import Pattern
 from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.requests import build_requests, changes_nothing, made_secret
 from nsbu_cli.parser.scope import AMBIGUOUS, NEW_NAME, PROSE, Cursor, People, Scope
 from nsbu_cli.parser.tokens import SEPARATORS, Line
-from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS
+from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS, is_grammar_word
 from nsbu_cli.words.codes import Code
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.requests import Request
+from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer
 
 _MOST_CLAUSES = 12
@@ -170,6 +172,10 @@ class LineParser:
         at = Cursor(line, 0, self.scope, self.grammar.signatures["show"], {})
         people = (each for n in range(len(line)) for each in read_people(at.at(n)))
         named = next((each.value for each in people if each.cost < AMBIGUOUS), None)
+        if not named and (word := _unknown_owner(at)):
+            raise Refusal(
+                f"There is no character {quoted(word)}.", Code.UNKNOWN_CHARACTER, word=word
+            )
         for pattern in (each for each in QUESTIONS if named or "_needs_name" not in each.values):
             takes = self.grammar.signatures[pattern.action].parameters
             matcher.given = {"character": named} if named and "character" in takes else {}
@@ -212,6 +218,19 @@ class LineParser:
                 ]
                 return Question(f"Is {number} a bonus or a difficulty?", choices, Code.MISUSE)
         return None
+
+
+def _unknown_owner(at: Cursor) -> str | None:
+    """The word that stands where a question names a character: "orc's hp", "does the orc have"."""
+    for place, word in enumerate(at.line.stems[:-1]):
+        is_known = (
+            is_grammar_word(word)
+            or word in {*QUESTION_WORDS, "we", "i", "you"}
+            or any(read_counter(at.at(place)))
+        )
+        if place and at.line.stems[place + 1] in ("'s", "has") and not is_known:
+            return at.line.tokens[place].text
+    return None
 
 
 def _implies_an_attack(match: Match) -> bool:

@@ -298,9 +298,10 @@ def _may_lead_to_a_check(at: Cursor) -> bool:
 
 
 def _starts_a_clause(at: Cursor, start: int) -> bool:
-    """After 'and' or a comma, a verb or a name does, but not the name in 'past jen and vic'."""
+    """After 'and' or a comma, a verb, a check or a name does, but not in 'past jen and vic'."""
     is_listed = at.position > start + 2 and any(read_people(at.at(at.position - 2)))
-    return at.stem in _COMMAND_VERBS or (any(read_people(at)) and not is_listed)
+    is_a_check = any(at.text.lower() == word for word, _ in at.sheets[0].spellings)
+    return is_a_check or at.stem in _COMMAND_VERBS or (any(read_people(at)) and not is_listed)
 
 
 def _telling_words(at: Cursor) -> dict[str, bool]:

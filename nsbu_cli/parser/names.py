@@ -104,7 +104,10 @@ def known_effects(at: Cursor) -> Spellings:
     holders = [seat for seat in at.scope.roster.characters if seat.says("effects")]
     names = listed_in(sheet.ruleset for sheet in at.sheets)
     names += [effect.name for seat in holders for effect in seat.sheet.effects]
-    return name_spellings(dict.fromkeys(names))
+    return [
+        *name_spellings(dict.fromkeys(names)),
+        *(("inspiration", n) for n in names if n.endswith(" Inspiration")),
+    ]
 
 
 def _attacks(sheets: Sequence[Sheet]) -> Spellings:

@@ -27,7 +27,8 @@ def cast(
     sheet, name = ctx.one(character).sheet, valid_name(spell)
     known = spells_for(sheet) if sheet.ruleset.has_hit_points else ()
     way_out = request("note", text=f"{sheet.name} casts {name}")
-    for each, kind, text in (each for each in known if each.name == slug(name)):
+    wanted = "potion" if slug(name) in ("healing-potion", "potion-of-healing") else slug(name)
+    for each, kind, text in (each for each in known if each.name == wanted):
         if kind == "action":
             way_out = request("edit", sheet.name, attacks={each: text})
         elif kind == "hp" and targets:
