@@ -103,6 +103,7 @@ def log(
     character: Who = None,
     last: Annotated[int | None, Option("Only the newest N.")] = None,
     session: Annotated[int | None, Option("As each character counts, from 1.")] = None,
+    rolls: Annotated[bool, Option("Only the entries with a roll.")] = False,
 ) -> History:
     """Show the table's rolls and changes, or one character's.
 
@@ -115,7 +116,7 @@ def log(
     if last is not None:
         last = whole_number(last, limits.LOG_ENTRIES, "the number of entries")
     roster, seat = ctx.roster, None if character is None else ctx.find(character)
-    end, focus = roster.state.offset, Focus(seat.who if seat else None, session)
+    end, focus = roster.state.offset, Focus(seat.who if seat else None, session, bool(rolls))
     start = 0 if last is None else start_of_last(roster.log, end, last, focus)
     return History(stretch(roster.log, max(start, seat.since if seat else 0), end, ctx.warn, focus))
 

@@ -45,12 +45,15 @@ class Event(NamedTuple):
 
 
 class Focus(NamedTuple):
-    """A filter on the log: one character, one session, both or neither."""
+    """A filter on the log: by character, by session, and for rolls alone."""
 
     who: str | None = None
     session: int | None = None
+    rolls_only: bool = False
 
     def narrow(self, entry: Entry) -> Entry | None:
+        if self.rolls_only and not (entry.rolls_made or entry.dice):
+            return None
         if self.who is None and self.session is None:
             return entry
         touches = [
