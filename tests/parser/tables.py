@@ -1,0 +1,87 @@
+"""The tables that the examples are typed at, and a prompt to type them into."""
+
+import io
+import json
+from contextlib import redirect_stdout
+
+from nsbu_cli.actions.machinery.context import Door
+from nsbu_cli.actions.players.watching import Watcher
+from nsbu_cli.cli.play.loop import play_lines
+from nsbu_cli.cli.play.preview import describe, with_suggestions
+from nsbu_cli.cli.play.reading import read_line
+from nsbu_cli.cli.process import Sitting
+from nsbu_cli.parser.outcomes import Parsed
+from nsbu_cli.table.table import Table
+from nsbu_cli.words.errors import Refusal
+
+# Each table with heroes ends with an open roll by the active one.
+SETUP = {
+    "empty": "help",
+    "5e": """new fighter Brann; new rogue Pip; new wizard Wyn; new cleric Sera; add 2 goblins
+        add ogre; clock alarm 4; pip gain Prone; wyn gain Concentrating; brann track hp -10
+        sera gain Poisoned; award 6 all; use brann; brann roll dex 15 faces 2""",
+    "flux": """game flux; hero Ana tokens 6; hero Bo tokens 6; hero Nyx; villain Krull all d8
+        villain Goon count 2; bo injure; use ana; ana roll wits faces 2""",
+    "classic": """game classic; hero Jen tokens 9; hero Vic tokens 6; hero Kip; villain Krull all d8
+        villain Goon count 2; jen gain Lucky; jen gain Inspiring; kip injure
+        jen gain "La Familia: Skill Die"; use vic; vic roll wits 9 faces 1""",
+}
+
+
+class Prompt:
+    """One run of `play --json`."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.sitting = Sitting(in_play=True, as_json=True, folder=str(folder))
+
+    def enter(self, line):
+        """The answer, or None if the line gets none."""
+        with redirect_stdout(io.StringIO()) as out:
+            play_lines([line], self.sitting)
+        return json.loads(out.getvalue() or "null")
+
+    def do(self, *lines):
+        """Enter lines that must succeed, and return the last answer."""
+        for line in lines:
+            answer = self.enter(line)
+            assert "error" not in answer, (line, answer)
+        return answer
+
+    def parse(self, line):
+        """The line's requests, or else its refusal."""
+        try:
+            outcome = read_line(line, self.sitting)
+        except Refusal as refusal:
+            return refusal
+        return outcome.requests if isinstance(outcome, Parsed) else outcome.refusal()
+
+    def preview(self, line):
+        """The preview's text, or else the refusal with the choices that it would list."""
+        outcome = None
+        try:
+            outcome = read_line(line, self.sitting)
+            return describe(outcome, self.sitting)
+        except Refusal as refusal:
+            return with_suggestions(refusal, outcome, self.sitting)
+
+    def done_or_offered(self, line):
+        """By line, the requests that Enter would carry out or offer as numbered choices."""
+        preview = self.preview(line)
+        lines = preview.suggestions if isinstance(preview, Refusal) else [line]
+        parsed = {each: self.parse(each) for each in lines}
+        return {each: found for each, found in parsed.items() if not isinstance(found, Refusal)}
+
+    def roster(self):
+        return Table(self.folder).peek()
+
+    def sheet(self, name):
+        return self.roster().find(name).sheet
+
+    def state(self):
+        """Every sheet, and the table's counters."""
+        roster = self.roster()
+        return {seat.name: seat.sheet for seat in roster.characters}, dict(roster.clocks.counters)
+
+    def players_view(self):
+        return Watcher(self.folder, Door()).look()
