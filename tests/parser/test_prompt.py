@@ -128,6 +128,11 @@ def test_a_new_difficulty_keeps_the_dice(new_table):
     has(corrected, **{key: direct[key] for key in ("character", "total", "dc", "passed", "tokens")})
 
 
+def test_a_corrected_check_replaces_the_roll(table):
+    table.do("pip stealth 15 faces 2")
+    has(table.do("make that acrobatics"), character="Pip", check="acrobatics", dc=15, bonus=4)
+
+
 def test_a_corrected_amount_replaces_the_first(table):
     table.do("pip takes 7 fire damage", "no wait, that was 11")
     assert hp(table, "pip") == [13]
