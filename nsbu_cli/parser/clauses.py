@@ -12,7 +12,7 @@ from nsbu_cli.actions.machinery.performing import rehearse
 from nsbu_cli.parser.matching import Grammar, Match, Matcher
 from nsbu_cli.parser.names import read_counter
 from nsbu_cli.parser.outcomes import Colours, Question
-from nsbu_cli.parser.patterns import Pattern
+from nsbu_cli.parser.patterns import Pattern, command_patterns
 from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.requests import build_requests, changes_nothing, made_secret
 from nsbu_cli.parser.scope import AMBIGUOUS, NEW_NAME, PROSE, Cursor, People, Scope
@@ -24,7 +24,8 @@ from nsbu_cli.words.requests import Request
 from nsbu_cli.words.text import quoted
 from nsbu_cli.words.values import as_integer
 
-_MOST_CLAUSES = 12
+_MOST_TOKENS = 100
+_MOST_ATTEMPTS = 60  # Each clause that is tried costs a dry run.
 _ONLY_FIRST = ("amend", "answer", "correct", "again")  # After a comma, their words are a roll's.
 
 
@@ -44,6 +45,22 @@ class LineParser:
         self.matchers: list[Matcher] = []  # Of every attempt, to explain a failure.
 
     def parse(self) -> list[Clause] | None:
+        if len(self.line) > _MOST_TOKENS:  # Only free text can be so long.
+            texts = [self.grammar.signatures[name] for name in ("note", "scene", "dice")]
+            own = (
+                p
+                for each in texts
+                for p in command_patterns(each)
+                if each.words[0] in self.line.stems[:2]
+            )
+            matcher = Matcher(self.grammar, self.line, self.scope)
+            matcher.given = self.given
+            if whole := [match for match in matcher.matches(own) if match.end == len(self.line)]:
+                return [self._clause(matcher, whole[0])]
+            raise Refusal(
+                f"A command holds at most {_MOST_TOKENS} words, besides a note's text.",
+                Code.TOO_LARGE,
+            )
         return self._question() or self.clauses(self.scope, 0, ())
 
     def clauses(self, scope: Scope, start: int, before: Sequence[Clause]) -> list[Clause] | None:
@@ -63,7 +80,7 @@ class LineParser:
                     for e, m in ends.items()
                     if line.stems[e] != "," or not _implies_an_attack(m)
                 }
-            is_open = self.only is None and len(before) < _MOST_CLAUSES and len(self.matchers) < 60
+            is_open = self.only is None and len(self.matchers) < _MOST_ATTEMPTS
             for end in (
                 sorted(ends, key=lambda end: (ends[end].cost >= PROSE, -end)) if is_open else ()
             ):
@@ -178,7 +195,11 @@ class LineParser:
             )
         for pattern in (each for each in QUESTIONS if named or "_needs_name" not in each.values):
             takes = self.grammar.signatures[pattern.action].parameters
-            matcher.given = {"character": named} if named and "character" in takes else {}
+            matcher.given = (
+                {"character": named}
+                if named and "character" in takes and pattern.action != "party"
+                else {}
+            )
             for match in matcher.matches([pattern]):
                 if match.end == len(line) and not match.doubt:
                     clause = self._clause(matcher, match)

@@ -18,6 +18,8 @@ def completions(text: str, grammar: Grammar, scope: Scope) -> dict[str, str]:
     """For the text before the cursor: each way to finish its last word, with a description."""
     head, _, begun = text.rpartition(" ")
     line = Line(head)
+    if len(line) > 60:
+        return {}
     start = max((n + 1 for n, stem in enumerate(line.stems) if stem in (";", "then")), default=0)
     starts = [start, *(n + 1 for n, stem in enumerate(line.stems) if stem in SEPARATORS)][:4]
     found: list[tuple[float, str, str]] = []

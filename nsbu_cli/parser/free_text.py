@@ -6,7 +6,7 @@ for the game. Quotes turn all of those rules off.
 
 import re
 
-from nsbu_cli.parser.names import after_joiner, held_effects, known_effects
+from nsbu_cli.parser.names import held_effects, known_effects, read_lists
 from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.scope import (
     AMBIGUOUS,
@@ -98,16 +98,16 @@ def read_new_name(at: Cursor) -> Readings:
 
 def read_new_names(at: Cursor) -> Readings:
     """'Ana, Bo and Cy'. After a capitalized name, a word in lower case is none."""
-    for first in read_new_name(at):
-        if isinstance(first, Reading) and (start := after_joiner(at, first.end)):
-            later = at.at(start)
-            is_alike = later.text[:1].isupper() or not at.text[:1].isupper()
-            for rest in read_new_names(later) if is_alike and later.stem is not None else ():
-                if isinstance(rest, Reading):
-                    items = rest.value if isinstance(rest.value, Each) else [{"name": rest.value}]
-                    cost = first.cost + rest.cost + PROSE * (not later.text[:1].isupper())
-                    yield Reading(rest.end, Each([{"name": first.value}, *items]), cost)
-        yield first
+    is_title = at.text[:1].isupper()
+
+    def read_item(item: Cursor) -> Readings:
+        return read_new_name(item) if item.text[:1].isupper() or not is_title else ()
+
+    yield from (each for each in read_new_name(at) if isinstance(each, Rejection))
+    for names in read_lists(read_item, at):
+        cost = sum(each.cost for each in names) + PROSE * (len(names) > 1 and not is_title)
+        value = Each({"name": each.value} for each in names) if names[1:] else names[0].value
+        yield Reading(names[-1].end, value, cost)
 
 
 def read_proper_names(at: Cursor) -> Readings:
@@ -170,7 +170,7 @@ def read_text(at: Cursor) -> Readings:
 def read_option_text(at: Cursor) -> Readings:
     """The text after an option's name, which goes on until another option starts."""
     for end in range(at.position + 1, len(at.line) + 1):
-        if at.line.tokens[end - 1].is_flag:
+        if at.line.tokens[end - 1].is_flag or at.line.stems[end - 1] in (";", "then"):
             return
         if at.line.stems[end - 1] not in SEPARATORS and at.line.word_end(end - 1) == end:
             yield _with_secrecy(
@@ -260,7 +260,11 @@ def read_wound(at: Cursor) -> Readings:
 
 
 def _story(at: Cursor) -> Readings:
-    return _prose(at, _NOT_IN_NOTES | _NOT_IN_STORIES, before_check=True)
+    """Without a comma after it, 'on zed' is more likely an unknown name than a story's end."""
+    for each in _prose(at, _NOT_IN_NOTES | _NOT_IN_STORIES, before_check=True):
+        is_open = isinstance(each, Reading) and at.line.stem_at(each.end) not in PUNCTUATION
+        if not (is_open and at.line.stem_at(each[0] - 2) in ("on", "at", "against")):
+            yield each
 
 
 def _prose(at: Cursor, banned: frozenset[str], *, before_check: bool = False) -> Readings:

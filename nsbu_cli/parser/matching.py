@@ -274,7 +274,11 @@ class Matcher:
             joined = position + 1 if word in (";", ".", "and", "but") else position
             if asking := line.secrecy.get(joined):
                 is_of_dc = "dc" in line.stems[joined : asking[0]]
-                values = {"_secrecy": "dc" if is_of_dc else "all", **match.values}
+                values = (
+                    {"_secrecy": "dc", **match.values}
+                    if is_of_dc
+                    else {**match.values, "_secrecy": "all"}
+                )
                 spans = (*match.spans, Span(position, asking[0], None))
                 if word in FILLERS:  # The "a" of "a hidden lich" may be wanted too.
                     yield match._replace(end=position + 1)

@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from nsbu_cli.parser.numbers import read_count
-from nsbu_cli.parser.scope import AMBIGUOUS, INEXACT, LONGEST_NAME, Cursor, Each, Reading, Several
+from nsbu_cli.parser.scope import (
+    AMBIGUOUS,
+    INEXACT,
+    LONGEST_NAME,
+    Cursor,
+    Each,
+    Reading,
+    Readings,
+    Several,
+)
 from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
 from nsbu_cli.rules.games.catalogue import listed_in
@@ -24,6 +33,7 @@ Source = Callable[[Sequence[Sheet]], Spellings]
 _VERBS = {"sneak": "stealth", "persuade": "persuasion", "intimidate": "intimidation"}
 _VERBS |= {"deceive": "deception", "investigate": "investigation", "hack": "tech"}
 _VERBS |= {"tough-save": "tough", "wits-save": "wits", "stunts-save": "stunts"}
+_MOST_LISTS = 40
 WHOLE = 1000  # As the shortest abbreviation: none is allowed.
 
 _TREASURE = [*own_spellings(TREASURE), ("gold-pieces", "gold"), ("experience", "xp")]
@@ -69,25 +79,30 @@ def on_sheet(
     return read
 
 
+def read_lists(read: Callable[[Cursor], Readings], at: Cursor) -> list[list[Reading]]:
+    """Each list of such items that starts here, joined by commas or 'and', the longest first."""
+    found: dict[int, list[Reading]] = {}  # By where each ends.
+    waiting = [(at.position, list[Reading]())]
+    while waiting and len(found) < _MOST_LISTS:
+        start, earlier = waiting.pop(0)
+        for item in sorted(
+            (e for e in read(at.at(start)) if isinstance(e, Reading)), key=lambda e: e.cost
+        ):
+            if item.end not in found and not (earlier and item.question):
+                found[item.end] = [*earlier, item]
+                following = item.end + (at.line.stem_at(item.end) == ",")
+                following += at.line.stem_at(following) == "and"
+                if item.end < following < len(at.line) and not item.question:
+                    waiting.append((following, found[item.end]))
+    return [found[end] for end in sorted(found, reverse=True)]
+
+
 def list_of(read: Reader) -> Reader:
     """'grit, burglar and lucky', as the comma-separated text that an action takes."""
-
-    def read_list(at: Cursor) -> Iterator[Reading]:
-        for first in read(at):
-            start = after_joiner(at, first.end)
-            for rest in read_list(at.at(start)) if start and not first.question else ():
-                if not rest.question:
-                    yield Reading(rest.end, f"{first.value},{rest.value}", first.cost + rest.cost)
-            yield first
-
-    return read_list
-
-
-def after_joiner(at: Cursor, position: int) -> int | None:
-    """Where the next item of a list starts, if a comma or 'and' stands here."""
-    end = position + (at.line.stem_at(position) == ",")
-    end += at.line.stem_at(end) == "and"
-    return end if position < end < len(at.line) else None
+    return lambda at: (
+        items[-1]._replace(value=",".join(e.value for e in items), cost=sum(e.cost for e in items))
+        for items in read_lists(read, at)
+    )
 
 
 def _effect_forms(stem: str) -> Iterable[str]:
@@ -258,20 +273,22 @@ def read_monster(at: Cursor) -> Iterator[Reading]:
 
 
 def read_monsters(at: Cursor) -> Iterator[Reading]:
-    """'2 ghouls and an ogre'. One of a kind that is already seated gets a number."""
+    """'2 ghouls and an ogre'."""
+    for items in read_lists(_read_counted_monster, at):
+        value = Each(item.value for item in items) if items[1:] else items[0].value
+        yield Reading(items[-1].end, value, INEXACT)
+
+
+def _read_counted_monster(at: Cursor) -> Iterator[Reading]:
+    """One of a kind that is already seated gets a number."""
     counts = [each for each in read_count(at) if at.stem not in ("a", "an")]
     start = counts[0].end if counts else at.position
     while at.line.stem_at(start) in ("a", "an", "the", "more", "x"):
         start += 1
     for kind in read_monster(at.at(start)):
-        names = {unnumbered(seat.name) for seat in at.scope.roster.characters}
-        count = counts[0].value if counts else 1 if kind.value in names else None
-        item = Several(name=kind.value) | ({"count": count} if count else {})
-        following = after_joiner(at, kind.end)
-        for rest in read_monsters(at.at(following)) if following else ():
-            items = rest.value if isinstance(rest.value, Each) else [rest.value]
-            yield Reading(rest.end, Each([item, *items]), INEXACT)
-        yield Reading(kind.end, Several(item), INEXACT)
+        is_seated = any(unnumbered(seat.name) == kind.value for seat in at.scope.roster.characters)
+        count = {"count": counts[0].value} if counts else {"_usual_count": 1} if is_seated else {}
+        yield Reading(kind.end, Several(name=kind.value, **count))
 
 
 def read_loan(at: Cursor) -> Iterator[Reading]:

@@ -37,15 +37,13 @@ def changes_nothing(asked: Request) -> bool:
 
 def build_requests(signature: Signature, read: Mapping[str, Any], scope: Scope) -> list[Request]:
     """A list in a place for one thing gives a request for each of its items."""
-    values = {name: value for name, value in read.items() if name[0] != "_" or name == "_is_logged"}
-    if "_usual_dc" in read:
-        values.setdefault("dc", read["_usual_dc"])
+    values = dict(read)
     if theirs := {name for name in values if name.startswith("their.")}:
         values["their_options"] = {name.removeprefix("their."): values.pop(name) for name in theirs}
     if values.pop("all", False):
         values["who"] = HEROES
     variants = [values]
-    for name in values:
+    for name in [each for each in values if not each.startswith("_")]:
         variants = [
             each for variant in variants for each in _expanded(signature, variant, name, scope)
         ]
@@ -125,8 +123,9 @@ def _forces_a_save(sheet: Sheet, values: Values) -> bool:
 
 def _request(signature: Signature, values: Values, scope: Scope) -> Request:
     action, character = signature.name, values.pop("character", None)
-    values.pop("_roller", None)
-    is_logged = values.pop("_is_logged", False)
+    is_logged = values.get("_is_logged")
+    usual = {k.removeprefix("_usual_"): v for k, v in values.items() if k.startswith("_usual_")}
+    values = usual | {name: value for name, value in values.items() if not name.startswith("_")}
     is_unnamed = scope.at_prompt and character is None and "who" not in values
     if is_unnamed and (action in _FOR_EVERY_HERO or _shows_a_counter(action, values, scope)):
         values["who"] = HEROES

@@ -111,7 +111,7 @@ class Line:
         """The line with this text in place of some tokens, or between two if start is end."""
         before = self.text[: self.tokens[start].start] if start < len(self) else self.text
         after = self.text[self.tokens[end - 1].end :] if end > start else self.text[len(before) :]
-        gap = " " if end == start and after[:1].isalnum() else ""
+        gap = " " if end == start and after[:1] not in ("", *PUNCTUATION - {"-"}) else ""
         return f"{before.rstrip()} {text}{gap}{after}".strip()
 
     def with_word(self, position: int, word: str) -> "Line":

@@ -83,10 +83,15 @@ def _picked(number: str, sitting: Sitting) -> Request:
 
 def _repeated(again: Request, sitting: Sitting, _: Roster) -> list[Request]:
     """The last line with new dice, and for someone else if one is named."""
+    dropped = (*_DICE_GIVEN, "who") if again.character else _DICE_GIVEN
     return [
-        request(asked.action, again.character or asked.character, **values)
+        request(
+            asked.action.removesuffix("_all" * bool(again.character)),
+            again.character or asked.character,
+            **values,
+        )
         for asked in sitting.last_line
-        for values in [{k: v for k, v in asked.values.items() if k not in _DICE_GIVEN}]
+        for values in [{k: v for k, v in asked.values.items() if k not in dropped}]
     ]
 
 
