@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pypdf import PdfWriter
 
-from nsbu_cli.cli.app import dispatch
+from nsbu_cli.cli.app import run
 from nsbu_cli.cli.process import Sitting
 from nsbu_cli.rules.games.known import ABILITIES, SKILLS
 from nsbu_cli.table.journal.entry import decode_entry, encode_entry
@@ -22,7 +22,8 @@ EXPORT_BYTES = 2 * 1024 * 1024
 
 def nsbu(table: Path, line: str, *more: str) -> None:
     with redirect_stdout(io.StringIO()):
-        dispatch([*line.split(), *more, "--dir", str(table)], Sitting())
+        if run([*line.split(), *more, "--dir", str(table)], Sitting()):
+            sys.exit(f"This failed: {line}")
 
 
 def seat(table: Path, name: str) -> None:
@@ -45,9 +46,13 @@ def campaign(table: Path, heroes: int, length: int) -> None:
         nsbu(table, f"roll wis --dc 15 -c {name}")
 
 
-def fight(table: Path) -> None:
-    for number in range(8):
+def seat_heroes(table: Path, count: int) -> None:
+    for number in range(count):
         seat(table, f"Hero{number}")
+
+
+def fight(table: Path) -> None:
+    seat_heroes(table, 8)
     nsbu(table, "villain Goon --count 30")
     nsbu(table, "turns start")
     nsbu(table, "use Hero0")
@@ -120,8 +125,10 @@ if __name__ == "__main__":
     with_rerolls(folder / "reroll", 1)
     with_rerolls(folder / "rerolls", 100)
     fight(folder / "fight")
-    for number in range(6):
-        seat(folder / "six", f"Hero{number}")
+    seat_heroes(folder / "five", 5)
+    seat_heroes(folder / "six", 6)
+    seat_heroes(folder / "hundred", 50)
+    nsbu(folder / "hundred", "villain Goon --count 50")
     crowd(folder / "crowd")
     campaign(folder / "long", heroes=50, length=20_000)
     campaign(folder / "epic", heroes=5, length=50_000)

@@ -17,7 +17,7 @@ def seconds_for(line: str, table: Table, sitting: Sitting) -> float:
     start = time.perf_counter()
     shown = shown_for(line, table, sitting, 100)
     if shown.is_refused or not shown.heard:
-        sys.exit(f"This was not heard: {line}\n{shown.heard}")
+        sys.exit(f"This was not understood: {line}\n{shown.heard}")
     return time.perf_counter() - start
 
 

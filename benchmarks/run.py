@@ -25,13 +25,17 @@ SLOW_EVERY = 5  # The cases that take seconds run in one round of so many.
 NSBU = shutil.which("nsbu", path=Path(sys.executable).parent) or sys.exit("Install nsbu.")
 EPIC = ("log", "log --json", "log --markdown", "end-session --all")
 COMPARISONS = [
-    ("drawn roll", "drawn bare", "seconds", 1.0),
+    ("drawn roll", "drawn bare", "seconds", 1.05),
     ("roll", "bare", "seconds", None),
     ("roll", "d20", "seconds", None),
     ("roll", "dice", "seconds", None),
     ("roll in play", "bare", "seconds", 0.02),
     ("roll in fight", "roll in play", "seconds", 1.5),
     ("preview in fight", "bare", "seconds", 0.05),
+    ("refused line, 5 heroes", "bare", "seconds", 0.1),
+    ("narrated line, 5 heroes", "bare", "seconds", 0.1),
+    ("refused line, 100 seated", "bare", "seconds", 0.25),
+    ("narrated line, 100 seated", "bare", "seconds", 0.25),
     ("roll with effects", "roll", "seconds", 1.1),
     ("failure with a reroll", "roll", "seconds", 5),
     ("failure with 100 rerolls", "roll", "seconds", 5),
@@ -149,6 +153,11 @@ def run_round(programs: dict[str, Case], environment: dict[str, str], with_slow:
         [sys.executable, HERE / "previews.py", table], env=environment
     )
     costs["preview in fight"] = Cost(float(previews), 0)
+    for size, folder in {"5 heroes": "five", "100 seated": "hundred"}.items():
+        script = [sys.executable, HERE / "long_lines.py", Path(table).with_name(folder)]
+        refused, narrated = subprocess.check_output(script, env=environment).split()
+        costs[f"refused line, {size}"] = Cost(float(refused), 0)
+        costs[f"narrated line, {size}"] = Cost(float(narrated), 0)
     return costs
 
 

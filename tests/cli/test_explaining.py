@@ -171,7 +171,7 @@ def shown(table, text):
 
 
 def kinds(table, text, cursor=None):
-    pieces = shown(table, text).colours.painted(text, len(text) if cursor is None else cursor)
+    pieces = shown(table, text).painted(text, len(text) if cursor is None else cursor)
     assert "".join(word for _, word in pieces) == text
     return {word: style.removeprefix("class:") for style, word in pieces if style}
 
@@ -189,7 +189,7 @@ def test_a_word_with_no_place_is_marked_once_it_is_finished(table):
 
 
 def test_a_fault_in_the_preview_leaves_the_status(table, monkeypatch):
-    monkeypatch.setattr(bar, "in_plain_words", lambda *_: 1 / 0)
+    monkeypatch.setattr(bar, "describe", lambda *_: 1 / 0)
     assert shown(table, "dex 5") == shown(table, "")
     assert "Pip" in shown(table, "").status
 

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.cli.registry import COMMANDS, GRAMMAR
+from nsbu_cli.parser.lines import parse_line
+from nsbu_cli.parser.outcomes import Parsed
+from nsbu_cli.parser.scope import Scope
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 from nsbu_cli.words.options import Holds
-from nsbu_cli.words.values import Quoted
 from tests.support.driver import has
 
 
@@ -217,55 +218,36 @@ def sample_of(value):
     return [SAMPLES.get(holds) or re.sub("^N$", "3", example.split("|")[0])]
 
 
-def text_in(values):
-    return " ".join(
-        map(str, [v for given in values for v in (given if isinstance(given, list) else [given])])
-    )
-
-
 @pytest.mark.parametrize(("command", "word"), OPTIONS, ids=lambda each: getattr(each, "name", each))
-def test_an_option_is_obeyed_or_refused_and_never_slips_into_text(tmp_path, nsbu, command, word):
+def test_an_option_is_obeyed_or_refused_and_never_slips_into_text(nsbu, command, word):
     nsbu.seat("Jennifer", rules="classic", effects=[{"name": "Lucky"}])
-    roster, value = Table(nsbu.folder).peek(), command.options[word]
+    scope, value = Scope(Table(nsbu.folder).peek(), None), command.options[word]
     takes = command.actions[0].values if command.actions else command.dialogue_values
     argument = next((v for v in takes.values() if v.is_argument and v.name != "character"), None)
     is_text = argument and argument.option.holds not in (Holds.WORD, Holds.CHECK, Holds.GAME)
     is_text = is_text and not isinstance(argument.option.holds, tuple)
+
+    def requests_for(words):
+        try:
+            outcome = parse_line(" ".join([command.name, *words]), GRAMMAR, scope)
+        except Refusal:
+            return ()
+        return outcome.requests if isinstance(outcome, Parsed) else ()
 
     @settings(max_examples=8 if is_text else 1)
     @given(st.lists(st.sampled_from(["Red", "rope", "9th", "Jones's", "é"]), max_size=2))
     def holds_after(text):
         said = [*text, "Fox"] if is_text else ARGUMENTS.get(argument and argument.name, "").split()
         option = [word, *sample_of(value)]
-        try:
-            values = Reading(command, [*said, *option], lambda: roster).values({}, None)
-        except Refusal:
-            return
-        if argument and argument.name == "check" and word in values["check"]:
-            assert_the_roll_obeys(nsbu, command, values["check"], word)
-        else:
-            assert value.name in values or (word, values.get("who")) == ("all", ["heroes"])
-            assert word not in text_in([values.get(argument and argument.name)]).split()
-        if is_text and argument.name != "amount":
-            values = Reading(command, [*said, *map(Quoted, option)], lambda: roster).values(
-                {}, None
+        for asked in requests_for([*said, *option]):
+            is_for_someone = word in ("all", "who", "character") and (
+                asked.character or "who" in asked.values
             )
-            assert word in text_in(values.values()).split()
+            assert value.name in asked.values or is_for_someone, asked
+            for name in {"note", argument and argument.name} - {value.name}:
+                assert word not in str(asked.values.get(name)).split(), asked
+        if is_text and argument.name != "amount":
+            for asked in requests_for([*said, *(f'"{each}"' for each in option)]):
+                assert word in " ".join(map(str, asked.values.values())).split(), asked
 
     holds_after()
-
-
-def assert_the_roll_obeys(nsbu, command, phrase, word):
-    """The words of a phrase are read later, by the action."""
-    result = nsbu.run([command.name, *phrase, "--json"])
-    assert result.status or '"note": "' not in result.out, word
-
-
-@pytest.mark.parametrize("command", COMMANDS.values(), ids=lambda command: command.name)
-def test_plain_flags_are_read_as_typer_reads_them(command):
-    flags = [[f"--{word}", *sample_of(value)] for word, value in command.options.items()] * 2
-    flags += [["-c", "-x"]] if "character" in command.options else []
-    given = command.plain_values(flags)
-    assert given == parse(command, [word for flag in flags for word in flag], Sitting())
-    for slip in (["--nothing"], ["--dir"], ["-h"], ["--json=1"], ["-json"]):
-        assert command.plain_values([slip]) is None

@@ -1,6 +1,5 @@
-"""All of a line is heard or none of it, and a refusal is one key from right."""
+"""All of a line is heard or none of it, and a question offers only lines that work."""
 
-import re
 import shutil
 
 import pytest
@@ -8,8 +7,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.actions.steps.guest_names import guest_name
+from nsbu_cli.cli.play.reading import read_line
 from nsbu_cli.cli.process import Sitting
-from nsbu_cli.cli.registry import COMMANDS
+from nsbu_cli.parser.outcomes import Parsed
+from nsbu_cli.parser.tokens import stem
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
 from tests.support.driver import has
@@ -39,12 +40,13 @@ def table(nsbu):
     return nsbu
 
 
-def test_every_saying_means_a_command_and_fills_its_slots():
-    for shape, meaning in (*SAYINGS, *GUESSES):
-        command = next(word for word in meaning.split() if not word.endswith(":"))
-        assert command in (*COMMANDS, "!"), meaning
-        for slot in re.findall(r"<(\w+)", meaning):
-            assert f"<{slot}>" in shape or slot in CHOICES, meaning
+def requests_for(line, table):
+    """What the prompt would ask for, or None if it does not understand the line."""
+    try:
+        outcome = read_line(line, Sitting(in_play=True, folder=str(table.folder)))
+    except Refusal:
+        return None
+    return outcome.requests if isinstance(outcome, Parsed) else None
 
 
 def test_a_junk_word_gets_a_line_refused_or_is_shown_as_text(table):
@@ -57,14 +59,7 @@ def test_a_junk_word_gets_a_line_refused_or_is_shown_as_text(table):
         for place in range(len(words) + 1)
         for junk in ("blorp", "Zqx")
     ]
-    sitting = Sitting(in_play=True, folder=str(table.folder))
-    heard = []
-    for line in lines:
-        try:
-            hear(line, sitting)
-        except Refusal:
-            continue
-        heard.append(line)
+    heard = [line for line in lines if requests_for(line, table)]
     for line, answer in zip(heard, table.play(*(f"explain {x}" for x in heard)), strict=True):
         shown = answer.get("heard", "blorp").lower()
         assert "blorp" in shown or "zqx" in shown, (line, shown)
@@ -173,15 +168,15 @@ def test_initiative_starts_the_turns_unless_someone_is_named(nsbu):
 
 
 def test_no_guest_alters_a_line_that_is_not_about_them(table):
-    sitting = Sitting(in_play=True, folder=str(table.folder))
     for line in GOOD:
-        meant = hear(line, sitting).request
+        meant = requests_for(line, table)
+        assert meant, line
         for word in {stem(word).title() for word in line.split() if word.islower()}:
             try:
                 path = table.seat(guest_name(word, Table(table.folder).peek()))
             except Refusal:
                 continue
-            assert hear(line, sitting).request == meant, word
+            assert requests_for(line, table) == meant, (line, word)
             path.unlink()
 
 

@@ -6,7 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.registry import GRAMMAR
+from nsbu_cli.parser.completion import completions
+from nsbu_cli.parser.scope import Scope
+from nsbu_cli.parser.tokens import Line
 from nsbu_cli.table.table import Table
 from tests.support.driver import PROGRAM, has
 
@@ -124,12 +127,13 @@ def test_a_name_in_front_means_this_tables_character(party, tmp_path):
         ("use O'Brien", ["use", "O'Brien"]),
         (r"import C:\Users\me\a.json", ["import", r"C:\Users\me\a.json"]),
         ("consequence Vic's arm isn't fine", ["consequence", "Vic's", "arm", "isn't", "fine"]),
-        ('dex --note "it\'s #1" --note="a b"', ["dex", "--note", "it's #1", "--note=a b"]),
+        ('dex --note "it\'s #1" --note="a b"', ["dex", "--note", "it's #1", "--note", "a b"]),
         ('dex --note "" "open', ["dex", "--note", "", '"open']),
     ],
 )
 def test_lines_are_split_as_people_type_them(line, words):
-    assert split_line(line) == words
+    parsed = Line(line)
+    assert parsed.words_between(0, len(parsed)) == words
 
 
 @pytest.mark.parametrize(
@@ -137,13 +141,14 @@ def test_lines_are_split_as_people_type_them(line, words):
     [
         ([], {"stealth", "undo", "jennifer-drips", "quit"}, {"tough"}),
         (["rook"], {"tough", "injure"}, {"stealth"}),
-        (["rook", "roll"], {"tough", "--dc"}, {"stealth"}),
-        (["rook", "fight"], {"hard", "--adv"}, {"tough"}),
-        (["spend"], {"pass", "--from"}, {"--dc"}),
-        (["show", "-c"], {"rook"}, {"--json"}),
+        (["rook", "roll"], {"tough"}, {"stealth"}),
+        (["rook", "fight"], {"hard", "adv"}, {"tough"}),
+        (["spend"], {"pass", "from"}, {"dc"}),
+        (["show", "-c"], {"rook"}, {"json", "--json"}),
     ],
 )
 def test_completion(party, words, offered, withheld):
-    found = set(suggestions(words, Table(party.folder).peek(), Sitting(in_play=True)))
+    scope = Scope(Table(party.folder).peek(), None)
+    found = set(completions(" ".join([*words, ""]), GRAMMAR, scope))
     assert offered <= found
     assert not withheld & found

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nsbu_cli.parser.tokens import Line
 from nsbu_cli.words.names import slug
 from tests.support.driver import PROGRAM, Nsbu, has
 
@@ -125,7 +126,8 @@ def test_a_chance_says_how_many_more_tokens_it_counts_on(nsbu):
 
 @pytest.mark.parametrize("typed", [r"/a\ b/Vic\'s\ \(1\).json", r"'/a b/Vic'\''s (1).json'"])
 def test_a_dragged_path_is_one_word(typed):
-    assert split_line(f"import {typed} ") == ["import", "/a b/Vic's (1).json"]
+    words = [token.text for token in Line(f"import {typed} ").tokens]
+    assert words == ["import", "/a b/Vic's (1).json"]
 
 
 AWKWARD = st.text("-1 aé'\"$`!\\*#&;|<>(\u201c", min_size=1, max_size=6).filter(slug)

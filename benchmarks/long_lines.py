@@ -1,0 +1,46 @@
+"""Print the seconds that Enter takes for two lines of 25 words, at the table in a folder.
+
+The first figure is for a line that is refused, and the second for a roll with narration.
+"""
+
+import io
+import json
+import sys
+import time
+from contextlib import redirect_stdout
+from statistics import mean
+
+from nsbu_cli.cli.play.loop import play_lines
+from nsbu_cli.cli.process import Sitting
+
+REFUSED = (
+    "hero3 wonders aloud whether the old stone bridge over the river will bear the weight "
+    "of the wagon once the winter floods have gone down"
+)
+NARRATED = (
+    "hero3 creeps along the old stone bridge over the river while the wagon rattles "
+    "loudly past the sleeping sentries toward the distant gate, stealth 15"
+)
+REPEATS = 5
+
+
+def enter(line: str, folder: str, expected_key: str) -> float:
+    """The seconds until the answer is printed. A roll's include saving it."""
+    sitting = Sitting(in_play=True, folder=folder, as_json=True)
+    with redirect_stdout(io.StringIO()) as printed:
+        start = time.perf_counter()
+        play_lines([line], sitting)
+        seconds = time.perf_counter() - start
+    if expected_key not in json.loads(printed.getvalue()):
+        sys.exit(f"This got the wrong kind of answer: {line}\n{printed.getvalue()}")
+    return seconds
+
+
+if __name__ == "__main__":
+    table = sys.argv[1]
+    refused, narrated = [], []
+    for _ in range(1 + REPEATS):
+        refused.append(enter(REFUSED, table, "error"))
+        narrated.append(enter(NARRATED, table, "note"))
+        enter("undo", table, "entries")
+    print(mean(refused[1:]), mean(narrated[1:]))  # The first pass loads the modules.
