@@ -154,7 +154,7 @@ def test_in_flux_a_call_holds_the_difficulty(nsbu):
 @pytest.mark.parametrize(
     ("line", "says"),
     [
-        ("ask sneak 8 secret", "Use roll.\nTry: nsbu roll sneak 8 secret"),
+        ("ask sneak 8 secret", "Use roll.\nTry: nsbu roll sneak --secret --dc 8"),
         ("ask sneak 8 --secret --all", "Use roll."),
         ("ask krull sneak 8", "Only heroes are called"),
         ("ask juggling 8", "no check 'juggling'"),

@@ -14,9 +14,9 @@ def every_file(folder):
 @pytest.mark.parametrize(
     "asked",
     [
-        request("roll", "vic", check=["dex", "15"]),
-        request("roll", "vic", check=["dex"], faces=["4"]),
-        request("roll", "vic", check=["dex"], faces=[4]),
+        request("roll", "vic", check="dex", dc=15),
+        request("roll", "vic", check="dex", faces=["4"]),
+        request("roll", "vic", check="dex", faces=[4]),
         request("spend", "vic", amount=3),
         request("undo"),
         request("new_character", name="Jen"),

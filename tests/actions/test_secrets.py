@@ -127,7 +127,7 @@ def test_an_order_is_secret_if_any_roll_for_it_is(vic, start):
 
 
 @pytest.mark.parametrize("line", ["2d6 stays hidden", "2d6 adv secret"])
-def test_the_dice_suggested_for_a_refused_secret_line_are_secret(vic, line):
-    _, thrown = vic.play(line, "1")
-    has(thrown, secret=True)
+def test_no_public_dice_are_offered_for_a_refused_secret_line(vic, line):
+    refusal, picked = vic.play(line, "1")
+    assert (refusal["suggestions"], "error" in picked) == ([], True)
     assert "2d6" not in seen(vic)

@@ -107,7 +107,7 @@ def test_a_passive_check_counts_only_what_stands(vic, gm):
     assert (total(), total("perception dis"), total("stealth")) == (15, 10, 10)
     gm.gain("Keen", does="advantage", on="perception")
     assert (total(), total("perception dis")) == (20, 15)
-    assert "takes only" in str(refusal_of(total, "perception 15"))
+    assert "understand '15'" in str(refusal_of(total, "perception 15"))
 
 
 @pytest.mark.parametrize(

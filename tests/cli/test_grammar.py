@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from nsbu_cli.cli.registry import COMMANDS, GRAMMAR
 from nsbu_cli.parser.lines import parse_line
 from nsbu_cli.parser.outcomes import Parsed
+from nsbu_cli.parser.requests import changes_nothing
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.table.table import Table
 from nsbu_cli.words.errors import Refusal
@@ -67,6 +68,7 @@ def names(answer):
         ("end session vic", ["Vic"]),
         ("new character Ann", ["Ann"]),
         ("villain Count Orlok", ["Count Orlok"]),
+        ("villain Imp count three", ["Imp 1", "Imp 2", "Imp 3"]),
         ("villain Imp count 2 tokens 2", ["Imp 1", "Imp 2"]),
         ('villain "Imp count 2"', ["Imp count 2"]),
     ],
@@ -110,6 +112,7 @@ def test_counters_move_as_they_are_said(table, line, counters):
         ("sneak 9 past jen and vic", {"character": "Vic", "note": "past jen and vic"}),
         ("sneak 9 reads the note aloud", {"note": "reads the note aloud"}),
         ("sneak 9 guards who sleep", {"note": "guards who sleep"}),
+        ("villain Imp secret", {"name": "Imp", "away": True}),
         ("d20 secret", {"secret": True, "character": "Vic"}),
         ("roll 1d20 secret", {"secret": True}),
         (
@@ -142,6 +145,11 @@ def test_effects_as_they_are_said(table, line, effects):
     assert all(each["does"] == ["bonus 2"] for each in held if each["name"] == "Kit")
 
 
+def test_a_command_for_one_character_is_run_for_each_of_a_list(table):
+    [answer] = table.play("jen and vic show")
+    assert [sheet["name"] for sheet in answer["results"]] == ["Jennifer Drips", "Vic"]
+
+
 def test_a_number_is_never_taken_for_a_numbered_villain(table):
     has(table.play("wits faces 1", "amend 2", "amend +1")[2], character="Vic", dc=2, bonus=1)
 
@@ -158,27 +166,26 @@ def test_a_spend_and_a_loss_as_they_are_said(table):
     ("line", "says"),
     [
         ("jen gain Tracked secret", "cannot be secret"),
-        ("villain Imp secret", "cannot be secret"),
         ("award 1 secret", "cannot be secret"),
-        ("note secert oops", "did you mean secret?"),
+        ("note secert oops", "Did you mean secret?"),
         ("new-character Ann like zed", "no character 'zed'"),
-        ("villain Imp count three", "whole number"),
+        ("villain Imp count 2.5", "whole number"),
         ("gain Trained on drvie", "Did you mean drive?"),
-        ("jen next", "for the whole table"),
-        ("jen and vic show", "one character at a time"),
+        ("jen next", "understand 'next'"),
         ("heal zed", "no character 'zed'"),
-        ("wits 9 advv", "did you mean adv?"),
+        ("wits 9 advv", "Did you mean adv?"),
         ("brann axe vs goblin", "Goblin has no check 'axe'"),
         ("brann athletics vs krull ac", "Classic has no AC"),
-        ("goblin athletics vs brann ac", "Brann has no counter or check 'ac'"),
+        ("goblin athletics vs brann ac", "Brann has no AC"),
         ("brann juggling 12", "Brann has no check 'juggling'."),
         ("goo tough 4", "Goon 1, Goon 2 or Goon 3"),
-        ("xyzzy", "no place for 'xyzzy'"),
+        ("xyzzy", "understand 'xyzzy'"),
     ],
 )
 def test_a_refusal_is_short_and_says_what_was_not_understood(table, line, says):
     before = table.files()
-    error = table.play(line)[0]["error"]
+    error, _, forms = table.play(line)[0]["error"].partition("\nThese forms work:\n")
+    assert len(forms.splitlines()) <= 3
     assert says in error
     assert (len(error.splitlines()) <= 2, len(error) < 200, table.files()) == (True, True, before)
 
@@ -243,7 +250,8 @@ def test_an_option_is_obeyed_or_refused_and_never_slips_into_text(nsbu, command,
             is_for_someone = word in ("all", "who", "character") and (
                 asked.character or "who" in asked.values
             )
-            assert value.name in asked.values or is_for_someone, asked
+            has_nothing_to_hide = word == "secret" and changes_nothing(asked)
+            assert value.name in asked.values or is_for_someone or has_nothing_to_hide, asked
             for name in {"note", argument and argument.name} - {value.name}:
                 assert word not in str(asked.values.get(name)).split(), asked
         if is_text and argument.name != "amount":

@@ -74,15 +74,23 @@ def test_every_suggestion_is_accepted(table, tmp_path):
         shutil.copytree(start, table.folder)
         return table.play(*lines)
 
-    @settings(max_examples=60, phases=[Phase.generate])
-    @given(st.sampled_from(GOOD), words, st.integers(0, 6))
-    def holds(good, word, place):
-        line = " ".join([*good.split()[:place], word, *good.split()[place:]])
+    @settings(max_examples=120, phases=[Phase.generate])
+    @given(st.sampled_from(GOOD), st.integers(0, 6), st.none() | st.just("") | words)
+    def holds(good, place, replacement):
+        said = good.split()
+        old = said[place % len(said)]
+        misspelt = old[:1] + old[2:3] + old[1:2] + old[3:]
+        said[place % len(said)] = misspelt if replacement is None else replacement
+        line = " ".join(said).strip() or old
         suggestions = afresh(line)[0].get("suggestions", [])
-        assert len(suggestions) <= 3
+        assert len(suggestions) <= 6
         for number, suggestion in enumerate(suggestions, 1):
             assert " --" not in suggestion
-            assert "error" not in afresh(line, str(number))[1], (line, suggestion)
+            answer = afresh(line, str(number))[1]
+            is_a_further_question = answer.get("error", "").endswith("?") or answer.get(
+                "suggestions"
+            )
+            assert "error" not in answer or is_a_further_question, (line, suggestion)
         offered.extend(suggestions)
 
     offered = []
@@ -93,53 +101,66 @@ def test_every_suggestion_is_accepted(table, tmp_path):
 @pytest.mark.parametrize(
     ("line", "offered"),
     [
-        ("krull attacks jen", ["krull brawl vs jen", "krull weapons vs jen"]),
-        ("jen sneak 6 and vic sneak 8", ["jen sneak 6", "vic sneak 8"]),
-        ("jen jumps over the gap, stunts 12", ["jen stunts 12"]),
-        ("jen tries to hack the door dc 10", ["jen tech 10"]),
+        ("krull attacks jen", ["krull attacks jen with brawl", "krull attacks jen with weapons"]),
         ("jen snaek 8", ["jen sneak 8"]),
         ("jne sneak 8", ["jen sneak 8"]),
         ("goon tough 4", ["goon-1 tough 4", "goon-2 tough 4"]),
-        ("jen wits 8, don't tell her", ["jen wits 8 secret"]),
-        ("vic gets 2 tokens for a great line", ["vic award 2"]),
-        ("brann hp -5 from the explosion", ["brann hp -5"]),
-        ("brann dex save 13 3d6", ["brann dex-save 13 damage 3d6"]),
-        ("brann thieves tools 15", ["brann edit check thieves-tools=dex"]),
-        ("jen is dazed until the end of the scene", ["jen gain dazed until scene"]),
-        ("villain Viper is the boss", ["villain Viper", 'villain "Viper is the boss"']),
-        ("end-session episode", ["everyone end-session"]),
-        ("jen rolled a 3 on wits against a 5", ["jen wits 5 faces 3"]),
-        ("jen tough 12, she rolled a 2", ["jen tough 12 faces 2"]),
-        ("nyx tough check for the contest, harmless", ["nyx tough harmless"]),
-        ("nyx fight d8 tough d6", ["nyx edit die fight=d8 die tough=d6"]),
-        ("bump jen's stunts up a die", ["jen edit die stunts=d6"]),
-        ("add two more heroes, Dex and Ann Lee", ["new-character Dex", 'new-character "Ann Lee"']),
-        ("how many tokens would he need to pass?", ["spend-tokens"]),
-        ("what were the last 5 rolls", ["log last 5"]),
-        ("actually the DC was 12", ["amend dc 12"]),
-        ("jen drive 15, dice came up 4 then 5", ["jen drive 15 faces 4,5"]),
-        ("krull shoots at jen, weapons against her stunts", ["krull weapons vs jen stunts"]),
-        ("what would it take to pass", ["spend-tokens"]),
-        ("that's it for tonight", ["everyone end-session"]),
-        ("brann is paralyzed until the end of his next turn", ["brann gain Paralyzed rounds 1"]),
+        ("jen tries to hack the door dc 10", []),
+        ("brann thieves tools 15", []),
+        ("jen is dazed until the end of the scene", []),
+        ("villain Viper is the boss", []),
+        ("end-session episode", []),
+        ("bump jen's stunts up a die", []),
+        ("brann is paralyzed until the end of his next turn", []),
     ],
 )
-def test_the_likeliest_lines_come_first(table, line, offered):
-    assert table.play(line)[0]["suggestions"][: len(offered)] == offered
+def test_a_choice_differs_from_the_line_in_one_argument(table, line, offered):
+    before = table.files()
+    assert table.play(line)[0]["suggestions"] == offered
+    assert table.files() == before
+
+
+@pytest.mark.parametrize(
+    ("said", "plain"),
+    [
+        ("jen sneak 6 and vic sneak 8", "jen sneak 6; vic sneak 8"),
+        ("jen jumps over the gap, stunts 12", 'jen stunts 12 "jumps over the gap"'),
+        ("jen wits 8, don't tell her", "jen wits 8 --secret"),
+        ("vic gets 2 tokens for a great line", 'vic award 2 --reason "for a great line"'),
+        ("brann hp -5 from the explosion", 'brann hp -5 --reason "from the explosion"'),
+        ("brann dex save 13 3d6", "brann dex-save 13 --damage 3d6"),
+        ("jen rolled a 3 on wits against a 5", "jen wits 5 --faces 3"),
+        ("jen tough 12, she rolled a 2", "jen tough 12 --faces 2"),
+        ("nyx fight d8 tough d6", "nyx edit --die fight=d8 --die tough=d6"),
+        ("add two more heroes, Dex and Ann Lee", 'new-character Dex; new-character "Ann Lee"'),
+        ("how many tokens would he need to pass?", "spend-tokens"),
+        ("what were the last 5 rolls", "log --last 5"),
+        ("actually the DC was 12", "amend --dc 12"),
+        ("jen drive 15, dice came up 4 then 5", "jen drive 15 --faces 4,5"),
+        ("krull shoots at jen, weapons against her stunts", "krull weapons vs jen stunts"),
+        ("what would it take to pass", "spend-tokens"),
+        ("that's it for tonight", "end-session --all"),
+    ],
+)
+def test_a_sentence_is_obeyed_as_its_plain_line(table, said, plain):
+    first, second = table.play(f"explain {said}", f"explain {plain}")
+    assert first["heard"] == second["heard"]
 
 
 def test_a_number_takes_a_suggestion_once(table):
-    _, _, taken, again = table.play("vic gets 2 tokens for that", "9", "1", "1")
+    _, _, taken, again = table.play("vci gets 2 tokens", "9", "1", "1")
     has(taken, name="Vic", tokens=9)
     assert "no choices" in again["error"]
 
 
-def test_a_question_is_offered_no_change(table):
-    assert table.play("how's the alarm clock looking")[0]["suggestions"] == ["alarm", "show"]
+def test_a_question_is_answered_and_changes_nothing(table):
+    before = table.files()
+    assert table.play("how's the alarm clock looking") == table.play("alarm")
+    assert table.files() == before
 
 
-def test_the_parts_of_a_line_are_one_offer(table):
-    table.run("play", typed="add heroes Ann, Bob and Cy\n1\n1\n")
+def test_a_list_of_new_heroes_is_one_line(table):
+    table.play("add heroes Ann, Bob and Cy")
     names = [sheet["name"] for sheet in table.json("party")["characters"]]
     assert names == ["Ann", "Bob", "Brann", "Cy", "Jen", "Nyx", "Vic"]
 
@@ -151,7 +172,8 @@ def test_healing_a_group_passes_the_unhurt_by(table):
 
 
 def test_the_suggestions_are_numbered_for_people(table):
-    assert " 2  krull weapons vs jen\n" in table.run("play", typed="krull attacks jen\n").err
+    shown = table.run("play", typed="krull attacks jen\n").err
+    assert " 2  krull attacks jen with weapons\n" in shown
 
 
 def test_with_no_name_the_prompt_means_the_table_and_a_shell_the_active_hero(table):
@@ -168,6 +190,7 @@ def test_initiative_starts_the_turns_unless_someone_is_named(nsbu):
 
 
 def test_no_guest_alters_a_line_that_is_not_about_them(table):
+    altered = []
     for line in GOOD:
         meant = requests_for(line, table)
         assert meant, line
@@ -176,8 +199,10 @@ def test_no_guest_alters_a_line_that_is_not_about_them(table):
                 path = table.seat(guest_name(word, Table(table.folder).peek()))
             except Refusal:
                 continue
-            assert requests_for(line, table) == meant, (line, word)
+            if requests_for(line, table) != meant:
+                altered.append((line, word))
             path.unlink()
+    assert altered == []
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Lines of a 5e night as GMs say them, and offers that take several steps."""
+"""Lines of a 5e night as GMs say them, and what is offered for a spell."""
 
 import pytest
 
@@ -54,29 +54,27 @@ def test_oneself_is_a_target_but_not_in_a_note(table):
     has(roll, note="throws herself clear")
 
 
-def test_one_number_does_all_of_a_line(table):
-    answer = typed(table, "2 wolves and an owlbear appear", "1")
-    assert "villain Wolf count 2, then villain Owlbear" in answer.err
+def test_a_list_is_seated_by_one_line(table):
+    typed(table, "2 wolves and an owlbear appear", "add heroes Ann, Bo, Cy and Di")
     assert {"Wolf 1", "Wolf 2", "Owlbear"} <= {*villains(table)}
-    typed(table, "add heroes Ann, Bo, Cy and Di", "1")
     assert len(table.json("party")["characters"]) == 6
 
 
-def test_a_program_is_offered_one_line_at_a_time(table):
-    refusal, answer = table.play("2 wolves and an owlbear appear", "1")
-    assert refusal["suggestions"][:2] == ["villain Wolf count 2", "villain Owlbear"]
-    assert len(answer["characters"]) == 2
+def test_a_program_gets_a_result_for_each_command(table):
+    wolves, owlbear = table.play("2 wolves and an owlbear appear")[0]["results"]
+    assert (len(wolves["characters"]), owlbear["name"]) == (2, "Owlbear")
 
 
 def test_second_thoughts_take_the_line_back_and_run_it_again(table):
-    typed(table, "ogre takes 14 radiant", "oops that was 11 not 14", "1")
+    typed(table, "ogre takes 14 radiant", "oops that was 11 not 14")
     assert hp(table, "ogre") == 48
-    typed(table, "wyn takes 5", "oops, that was meant for mira", "1")
+    typed(table, "wyn takes 5", "oops, that was meant for mira")
     assert (hp(table, "wyn"), hp(table, "mira")) == (17, 19)
 
 
 def test_a_common_spell_is_offered_with_the_casters_numbers_and_then_cast(table):
-    answer = typed(table, "wyn casts fireball on the ghouls", "1")
+    line = "wyn casts fireball on the ghouls"
+    answer = typed(table, line, "1", line)
     assert "Wyn's sheet has no 'fireball'" in answer.err
     assert table.json("show wyn")["attacks"]["fireball"] == {
         "save": "dex-save",
@@ -89,10 +87,10 @@ def test_a_common_spell_is_offered_with_the_casters_numbers_and_then_cast(table)
 @pytest.mark.parametrize(
     ("line", "offer"),
     [
-        ("wyn casts magic missile at the ogre", "ogre hp -3d4+3 force from wyn"),
-        ("mira casts healing word on wyn", "wyn hp +1d4+2 from mira"),
-        ("wyn drinks a healing potion", "wyn hp +2d4+2"),
-        ("wyn scorching ray at the ogre", "wyn edit attack scorching-ray=+4,2d6 fire,ranged"),
+        ("wyn casts magic missile at the ogre", "ogre track hp -3d4+3 force from wyn"),
+        ("mira casts healing word on wyn", "wyn track hp +1d4+2 from mira"),
+        ("wyn drinks a healing potion", "wyn track hp +2d4+2"),
+        ("wyn casts scorching ray at ogre", "wyn edit attack scorching-ray=+4,2d6 fire,ranged"),
         ("mira casts hold person on ogre", "mira edit attack hold-person=wis-save,12"),
         ("wyn casts shield", 'note "Wyn casts shield"'),
     ],

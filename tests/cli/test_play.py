@@ -139,7 +139,7 @@ def test_lines_are_split_as_people_type_them(line, words):
 @pytest.mark.parametrize(
     ("words", "offered", "withheld"),
     [
-        ([], {"stealth", "undo", "jennifer-drips", "quit"}, {"tough"}),
+        ([], {"stealth", "undo", "jennifer", "quit"}, {"tough"}),
         (["rook"], {"tough", "injure"}, {"stealth"}),
         (["rook", "roll"], {"tough"}, {"stealth"}),
         (["rook", "fight"], {"hard", "adv"}, {"tough"}),

@@ -159,6 +159,11 @@ def test_use_is_for_an_effect_as_well_as_a_character(table):
     has(answers[2], character="Brann", total=2)
 
 
+def test_a_command_after_a_note_is_not_part_of_it(table):
+    roll, spend = table.play("jen sneak 6 faces 1 past them and spend 2")[0]["results"]
+    assert (roll["note"], spend["spent"]) == ("past them", 2)
+
+
 def test_oops_takes_back_the_last_line(table):
     assert table.play("award 2", "oops", "award 1", "undo that", "show")[-1]["tokens"] == 7
 
@@ -166,29 +171,28 @@ def test_oops_takes_back_the_last_line(table):
 @pytest.mark.parametrize(
     ("line", "says"),
     [
-        ("injure nyx twice", "no place for 'twice'"),
+        ("injure nyx twice", "'twice'"),
         ("goons brawl vs jen", "one against one"),
-        ("jen is dead", "no place for 'dead'"),
+        ("jen is dead", "understand 'dead'"),
         ("brann levels up", "level 5"),
         ("jen gives vic 1 token", "not handed over"),
         ("jen gives a token to vic", "not handed over"),
-        ("jen picks the lock", "no place for 'lock'"),
-        ("brann takes 10 damage halved twice", "no place for"),
-        ("brann takes 2 damage and nyx takes 3", "no place for 'and'"),
-        ("brann takes -3 damage", "no place for '-3'"),
+        ("jen picks the lock", "no effect 'lock'"),
+        ("brann takes 10 damage halved twice", "understand 'twice'"),
+        ("brann takes 2 damage and nyx takes 3", "Flux has no hit points"),
+        ("brann takes -3 damage", "understand '-3'"),
         ("brann gets up", "no effect 'Prone'"),
-        ("brann is right", "no place for 'right'"),
-        ("brann gain bless ends", "no place for 'ends'"),
-        ("brann gain Big Bless", "Bless is in the catalogue"),
-        ("brann gains advantage", "no place for 'advantage'"),
-        ("brann gold is about 5", "no place for"),
-        ("villain Viper is the boss", "no place for 'is'"),
-        ("villain Viper brawl d8 2d6", "no place for '2d6'"),
-        ("stabilize nyx with a medkit", "no place for 'with'"),
+        ("brann is right", "no effect 'right'"),
+        ("brann gain bless ends", "understand 'ends'"),
+        ("brann gain Big Bless", "understand 'Bless'"),
+        ("brann gains advantage", "understand 'advantage'"),
+        ("brann gold is about 5", "don't understand"),
+        ("villain Viper is the boss", "understand 'is'"),
+        ("villain Viper brawl d8 2d6", "understand '2d6'"),
+        ("stabilize nyx with a medkit", "understand 'with'"),
         ("brann stealth 9 sneak attack 2d6", "Only an attack"),
-        ("brann takes " + "12+" * 900 + "1 x", "no place for 'x'"),
-        ("jen sneak 6 past them and spend 2", "no place for 'spend'"),
-        ("jen sneak 6 past them plus 2", "no place for '2'"),
+        ("brann takes " + "12+" * 900 + "1 x", "understand 'x'"),
+        ("jen sneak 6 past them plus 2", "understand 'plus'"),
     ],
 )
 def test_what_cannot_be_obeyed_is_refused(table, line, says):

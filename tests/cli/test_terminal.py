@@ -231,7 +231,7 @@ def test_nsbu_alone_asks_the_game_and_says_how_to_start(nsbu, answer):
 
 def test_the_game_is_asked_again_after_a_line_that_is_no_answer(nsbu):
     play = Terminal("").sees("Which game?").answers(PROMPT, "xyzzy")
-    play.sees("no place", "Which game?").answers(PROMPT, "3")
+    play.sees("understand", "Which game?").answers(PROMPT, "3")
     assert play.sees("jen stunts 6").answers(PROMPT, "quit").status() == 0
 
 

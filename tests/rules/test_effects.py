@@ -251,7 +251,7 @@ def test_an_opened_suite_comes_with_the_command_that_lists_it(nsbu):
         ("gain Trained", "--on"),
         ("buy Burglar", "already has"),
         ("roll hot 5 --with burglar", "does not touch Hot"),
-        ("roll hot 5 with burgler", "Did you mean Burglar?"),
+        ("roll hot 5 with burgler", "Did you mean burglar?"),
         ("roll hot 5 --with lucky", "once you have seen"),
         ("roll hot 5 --with flashy", "not ready"),
         ("invoke lucky", "can spend 0"),

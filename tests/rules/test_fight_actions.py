@@ -138,8 +138,10 @@ def test_each_save_that_is_due_stays_on_offer(table):
     assert [roll["check"] for roll in rolls] == ["str-save", "con-save"]
 
 
-def test_a_shove_is_offered_as_a_contest(table):
-    assert table.play("brann shoves goblin 1")[0]["suggestions"][0].startswith("brann athletics vs")
+def test_a_shove_is_a_contest(table):
+    [roll] = table.play("brann shoves goblin 1")
+    sides = {each["character"]: each["check"] for each in (roll, roll["against"])}
+    assert (sides["Brann"], "Goblin 1" in sides) == ("athletics", True)
 
 
 def test_one_more_of_a_kind_gets_the_next_number(table):

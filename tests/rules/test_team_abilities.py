@@ -137,7 +137,6 @@ def test_hot_against_what_is_no_attack_is_a_plain_check(crew):
 @pytest.mark.parametrize(
     "line",
     [
-        "krull attacks liv with weapons, liv uses hot",
         "liv tough 9 in the blast, thanks to criminal conspiracy hot",
         "liv wits 9 finds her second wind at last",
         "jen wits 9 with nerves of steel",
@@ -151,9 +150,16 @@ def test_an_abilitys_name_never_passes_for_a_note(crew, line):
     assert not any(offer.endswith(("uses", "with of steel")) for offer in answer["suggestions"])
 
 
-def test_taking_a_friends_hit_hurts_nobody_and_offers_the_loan(crew):
+def test_an_ability_that_does_not_apply_stops_the_whole_line(crew):
+    crew.do("gain 'Criminal Conspiracy: Hot' -c liv")
+    before = crew.files()
+    has(crew.play("krull attacks liv with weapons, liv uses hot")[0], code="does-not-apply")
+    assert crew.files() == before
+
+
+def test_taking_a_friends_hit_hurts_nobody(crew):
     crew.do("gain 'La Familia: Tough' -c liv")
-    refusal, _ = crew.play("liv takes the hit for jen", "1")
+    [refusal] = crew.play("liv takes the hit for jen")
     assert "not handed over" in refusal["error"]
     has(crew.json("show liv"), injury=None)
     assert crew.json("roll tough -c jen --faces 1")["chain"][0]["die"] == "d8"
@@ -167,11 +173,15 @@ def test_a_loan_after_the_roll_says_that_the_roll_stands(crew):
     assert "The last one stands" in crew.text("invoke tough --for jen -c liv")
 
 
+def test_the_end_of_an_abilitys_name_is_enough(crew):
+    [effect] = crew.play("give jen track restart")[0]["effects"]
+    assert effect["name"].endswith(": Track Restart")
+
+
 def test_a_loan_with_no_die_named_offers_the_largest(crew):
     crew.do("gain 'Skill Die' -c liv")
     offers = crew.play("liv uses skill die for jen")[0]["suggestions"]
     assert offers[0].endswith("for jen using hot")
-    assert len(crew.play("liv has La Familia")[0]["suggestions"]) == 2  # She has the third.
 
 
 def test_a_restart_tells_of_the_die_as_it_now_is(crew):
@@ -182,13 +192,12 @@ def test_a_restart_tells_of_the_die_as_it_now_is(crew):
 @pytest.mark.parametrize(
     ("line", "offered"),
     [
-        ("give jen track restart", ["Track Restart"]),
-        ("jen gain bustin group explosion", ["Good: Group Explosion"]),
-        ("give jen group explosion", ["Squad: Group Explosion", "Good: Group Explosion"]),
-        ("jen has La Familia", ["Tokens", "Tough", "Skill Die"]),
+        ("give jen group explosion", ["squad-group-explosion", "good-group-explosion"]),
+        ("jen gain bustin group explosion", []),
+        ("jen has La Familia", []),
     ],
 )
-def test_some_words_of_an_abilitys_name_offer_it(crew, line, offered):
+def test_an_unclear_name_of_an_ability_is_not_guessed(crew, line, offered):
     offers = crew.play(line)[0]["suggestions"]
     assert len(offers) == len(offered)
     assert all(name in offer for name, offer in zip(offered, offers, strict=True))

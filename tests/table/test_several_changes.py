@@ -179,7 +179,7 @@ def test_a_sheet_edited_during_the_save_makes_the_batch_run_again(pair):
 
 def test_ending_a_session_in_a_batch_counts_the_pending_rolls(pair):
     requests = [
-        request("roll", "ann", check=["dex", "9"], faces=[1]),
+        request("roll", "ann", check="dex", dc=9, faces=[1]),
         request("end_session", "ann"),
     ]
     other = shutil.copytree(pair.folder, pair.folder.with_name("other"))
