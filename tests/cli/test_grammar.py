@@ -169,7 +169,7 @@ def test_a_spend_and_a_loss_as_they_are_said(table):
         ("award 1 secret", "cannot be secret"),
         ("note secert oops", "Did you mean secret?"),
         ("new-character Ann like zed", "no character 'zed'"),
-        ("villain Imp count 2.5", "whole number"),
+        ("villain Imp count 2.5", "understand '2.5'"),
         ("gain Trained on drvie", "Did you mean drive?"),
         ("jen next", "understand 'next'"),
         ("heal zed", "no character 'zed'"),

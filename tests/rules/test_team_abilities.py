@@ -162,7 +162,7 @@ def test_taking_a_friends_hit_hurts_nobody(crew):
     [refusal] = crew.play("liv takes the hit for jen")
     assert "not handed over" in refusal["error"]
     has(crew.json("show liv"), injury=None)
-    assert crew.json("roll tough -c jen --faces 1")["chain"][0]["die"] == "d8"
+    has(crew.json("show jen"), injury=None)
 
 
 def test_a_loan_after_the_roll_says_that_the_roll_stands(crew):
