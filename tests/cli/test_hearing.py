@@ -110,7 +110,6 @@ def test_every_suggestion_is_accepted(table, tmp_path):
         ("jen is dazed until the end of the scene", []),
         ("villain Viper is the boss", []),
         ("end-session episode", []),
-        ("bump jen's stunts up a die", []),
         ("brann is paralyzed until the end of his next turn", []),
     ],
 )
@@ -132,6 +131,7 @@ def test_a_choice_differs_from_the_line_in_one_argument(table, line, offered):
         ("jen rolled a 3 on wits against a 5", "jen wits 5 --faces 3"),
         ("jen tough 12, she rolled a 2", "jen tough 12 --faces 2"),
         ("nyx fight d8 tough d6", "nyx edit --die fight=d8 --die tough=d6"),
+        ("bump jen's stunts up a die", "jen edit --die stunts=d6"),
         ("add two more heroes, Dex and Ann Lee", 'new-character Dex; new-character "Ann Lee"'),
         ("how many tokens would he need to pass?", "spend-tokens"),
         ("what were the last 5 rolls", "log --last 5"),
