@@ -115,7 +115,10 @@ def _not_understood(parser: LineParser, matcher: Matcher, position: int) -> NotU
     word = line.tokens[position].text if position < len(line) else None
     if negation == position < len(line):
         return NotUnderstood(f"Nothing was done, since the line says {quoted(word)}.", word=word)
-    message = f"I don't understand {quoted(word)} there." if word else "That line is not complete."
+    last = f" after {quoted(line.tokens[-1].text)}" if line.tokens else ""
+    message = (
+        f"I don't understand {quoted(word)} there." if word else f"That line is not complete{last}."
+    )
     tried = sorted(matcher.furthest.values(), key=lambda match: -match.end)
     found = [match.pattern for match in tried if match.has_verb]
     if not found and word and parser.only is None:

@@ -40,6 +40,7 @@ _PARTICLES = stems("the of on von van de la le du del di da bin ibn al el")
 _NOT_IN_NAMES = NEGATIONS | PREPOSITIONS | PRONOUNS | GAME_WORDS | FILLERS
 _NOT_IN_NAMES |= stems("is has who named called playing each all ends tool skill ability")
 _MODIFIERS = stems("adv advantage dis disadvantage dc harmless secret vs versus bonus plus minus")
+_MODIFIERS |= stems("difficulty")
 _NOT_IN_NOTES = _MODIFIERS | stems("token spend spending help damage hp odds passive if unless")
 _NOT_IN_REASONS = _MODIFIERS | stems("token hp halved if unless")
 _NOT_IN_STORIES = NEGATIONS | stems("fail failed pass passed succeed succeeded miss missed rolled")
@@ -152,13 +153,19 @@ def read_new_effect(at: Cursor) -> Readings:
             yield each
 
 
+def starts_an_option(at: Cursor) -> bool:
+    """Whether free text ends here: at a flag, or at 'character' and a name that ends the line."""
+    if at.stem == "character" and "character" in at.signature.parameters:
+        return any(each.end == len(at.line) for each in read_people(at.at(at.position + 1)))
+    return at.line.tokens[at.position].is_flag
+
+
 def read_text(at: Cursor) -> Readings:
     """A note or a title, which takes the rest of the line up to any flag."""
     line = at.line
     if at.stem in (":", "-", ","):  # As in 'scene: The Docks'.
         return
-    flags = (n for n in range(at.position, len(line)) if line.tokens[n].is_flag)
-    end = next(flags, len(line))
+    end = next((n for n in range(at.position, len(line)) if starts_an_option(at.at(n))), len(line))
     switches = [value.word for value in at.signature.parameters.values() if value.type is bool]
     is_switch = end - 1 > at.position and line.stems[end - 1] in switches
     if is_switch and line.stems[end - 2] not in FILLERS | stems("is it this that top"):
@@ -254,6 +261,7 @@ def read_wound(at: Cursor) -> Readings:
     if at.stem == "":
         return read_quoted(at)
     is_verb = at.text.islower() and at.stem in _COMMAND_VERBS | PREPOSITIONS | NEGATIONS
+    is_verb = is_verb or at.stem == "because"
     if is_verb or at.stem in PUNCTUATION or any(each.cost < 1 for each in read_people(at)):
         return [_rejection(at, at.position, "a wound")] if at.position < len(at.line) else []
     return _prose(at, _NOT_IN_REASONS | stems("twice again stress injury"))

@@ -62,8 +62,10 @@ def _rest_as_typed(at: Cursor) -> Iterator[Reading]:
 
 def _file(at: Cursor) -> Iterator[Reading]:
     """Its name may have spaces, so it goes on until an option starts."""
+    options = {value.word for value in at.signature.parameters.values() if value.word}
     for end in range(at.position + 1, len(at.line) + 1):
-        if at.line.tokens[end - 1].is_flag:
+        is_a_word = at.position < end - 1 < len(at.line) - 1 and at.line.starts_word(end - 1)
+        if at.line.tokens[end - 1].is_flag or (is_a_word and at.line.stems[end - 1] in options):
             return
         if at.line.starts_word(end):
             yield Reading(end, at.line.text_between(at.position, end), end / 100)

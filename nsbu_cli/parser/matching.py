@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from nsbu_cli.parser.kinds import KINDS, Kind, kind_of
+from nsbu_cli.parser.names import read_check
 from nsbu_cli.parser.patterns import (
     Element,
     Optional,
@@ -217,7 +218,8 @@ class Matcher:
         """The match as it would go on if this argument were missing, or were unknown words."""
         is_needed = slot in match.pattern.elements
         is_announced = match.end in (self.start, match.preposition_end)  # As in 'vs zed'.
-        if not (is_needed or is_announced) or (kind.noun == "character" and any(read_people(at))):
+        is_known = kind.noun == "character" and any((*read_people(at), *read_check(at)))
+        if is_known or not (is_needed or is_announced):
             return
         for end in range(match.end, min(match.end + 3, len(self.line)) + 1):
             word = self.line.stem_at(end - 1) or ""

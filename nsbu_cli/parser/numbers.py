@@ -107,14 +107,14 @@ def read_dice_expression(at: Cursor) -> Iterator[Reading]:
     is_named = at.line.stem_at(at.position - 1) == "dice"
     if not (start and (is_named or re.match(r"[-+(\d\s]*d[\d%]", start, re.IGNORECASE))):
         return
+    stops = {None, "for", "faces", "face", "seed", "manual", "rolled", "character", *SEPARATORS}
     for end in range(at.position + 1, len(line) + 1):
-        stops = (None, "for", "faces", "face", "seed", "manual", "rolled", *SEPARATORS)
         if line.stem_at(end) in stops or line.tokens[end].is_flag or end in line.secrecy:
             first, *others = words = line.words_between(at.position, end)
             label = (f'"{w}"' if type(w) is not str and w[:2].isalpha() else w for w in others)
             cost = PROSE * any(word[:2].isalpha() for word in words[1:])
             yield Reading(end, " ".join([first, *label]), cost)
-        if end < len(line) and (line.tokens[end].is_flag or line.stems[end] in (";", "then")):
+        if line.stem_at(end) in (None, ";", "then", "character") or line.tokens[end].is_flag:
             return
 
 

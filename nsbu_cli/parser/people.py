@@ -111,7 +111,7 @@ def _meant_by(at: Cursor, typed: str, end: int, starts: frozenset[str]) -> Itera
     scope, roster, last = at.scope, at.scope.roster, at.line.tokens[end - 1]
     if seat := roster.named(typed):
         yield Reading(end, scope.one(seat))
-    elif group := _GROUPS.get(slug(typed)):
+    elif last.stem and (group := _GROUPS.get(slug(typed))):
         seats = roster.villains if group == VILLAINS else roster.present
         yield Reading(end, People(tuple(seats), (group,), True))
     elif not re.search(r"[^\W\d]|[^\x00-\x7f]", typed) or last.stem == "'s":

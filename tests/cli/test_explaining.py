@@ -51,7 +51,7 @@ def table(nsbu):
         ("ask ada dex 3", "Calls for a roll: Ada rolls Dexterity, DC 3: 50%"),
         ("ada hp -7", "Changes hp by -7 for Ada: hp 20/20 → 13/20"),
         ("ada hp -2d4", "Changes hp by -2d4 for Ada"),
-        ("note secret Krull lies", 'Writes the note "Krull lies", secret'),
+        ("note secret Krull lies", 'Writes the secret note "Krull lies"'),
         ("undo", "Takes back the last villain for Goblin 1 and Goblin 2"),
         ("scene The Vault", 'Titles the scene "The Vault"'),
         ("game flux", "Sets the table's game to flux"),

@@ -134,7 +134,7 @@ def test_a_choice_differs_from_the_line_in_one_argument(table, line, offered):
         ("bump jen's stunts up a die", "jen edit --die stunts=d6"),
         ("add two more heroes, Dex and Ann Lee", 'new-character Dex; new-character "Ann Lee"'),
         ("how many tokens would he need to pass?", "spend-tokens"),
-        ("what were the last 5 rolls", "log --last 5"),
+        ("what were the last 5 rolls", "log --rolls --last 5"),
         ("actually the DC was 12", "amend --dc 12"),
         ("jen drive 15, dice came up 4 then 5", "jen drive 15 faces 4,5"),
         ("krull shoots at jen, weapons against her stunts", "krull weapons vs jen stunts"),

@@ -144,7 +144,7 @@ def test_lines_are_split_as_people_type_them(line, words):
         (["rook", "roll"], {"tough"}, {"stealth"}),
         (["rook", "fight"], {"hard", "adv"}, {"tough"}),
         (["spend"], {"pass", "from"}, {"dc"}),
-        (["show", "-c"], {"rook"}, {"json", "--json"}),
+        (["show"], {"rook"}, {"json", "--json"}),
     ],
 )
 def test_completion(party, words, offered, withheld):

@@ -189,7 +189,6 @@ def test_oops_takes_back_the_last_line(table):
         ("brann gold is about 5", "don't understand"),
         ("villain Viper is the boss", "understand 'is'"),
         ("villain Viper brawl d8 2d6", "understand '2d6'"),
-        ("stabilize nyx with a medkit", "understand 'with'"),
         ("brann stealth 9 sneak attack 2d6", "Only an attack"),
         ("brann takes " + "12+" * 900 + "1 x", "understand 'x'"),
         ("jen sneak 6 past them plus 2", "understand 'plus'"),

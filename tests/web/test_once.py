@@ -14,7 +14,7 @@ from nsbu_cli.words.requests import request
 from tests.support.driver import has
 from tests.support.serving import Served
 
-EARN = {"character": "Vic", "name": "gold", "by": 1}
+EARN = {"character": "Vic", "name": "arrows", "by": 1}
 
 
 def patched(line):
@@ -23,12 +23,12 @@ def patched(line):
 
 
 @pytest.fixture
-def gold(vic):
-    vic.text("track gold 0")
-    return lambda: vic.json("show")["counters"]["gold"]["value"]
+def arrows(vic):
+    vic.text("track arrows 0")
+    return lambda: vic.json("show")["counters"]["arrows"]["value"]
 
 
-def test_every_route_gives_its_first_answer_after_a_restart(vic, gold, served):
+def test_every_route_gives_its_first_answer_after_a_restart(vic, arrows, served):
     vic.text("gain Nap --does 'tokens +1' --when invoked --uses 3/session")
     vic.text("roll dex 3 --faces 1")
     roll = served.table()["characters"][0]["roll"]["id"]
@@ -36,7 +36,7 @@ def test_every_route_gives_its_first_answer_after_a_restart(vic, gold, served):
         "spend": {"roll": roll, "tokens": 2},
         "roll": {"check": "dex", "dc": 150},
         "invoke": {"name": "Nap"},
-        "track": {"name": "gold", "by": 1},
+        "track": {"name": "arrows", "by": 1},
         "dice": {"expression": "9d100"},
     }
 
@@ -57,7 +57,7 @@ def test_every_route_gives_its_first_answer_after_a_restart(vic, gold, served):
     assert vic.files() == before
 
 
-def test_a_kill_at_any_step_of_the_save(gold, served):
+def test_a_kill_at_any_step_of_the_save(arrows, served):
     dying = (
         "import os; from tests.support.faults import striking; whole = performing.perform\n"
         "def perform(*values):\n"
@@ -73,13 +73,13 @@ def test_a_kill_at_any_step_of_the_save(gold, served):
             break
         served.stop()
         served.start()
-        was_saved.add(served.table()["characters"][0]["counters"]["gold"]["value"] > step)
+        was_saved.add(served.table()["characters"][0]["counters"]["arrows"]["value"] > step)
         assert served.post("track", once=f"tap-{step}", **EARN).is_success
-        assert gold() == step + 1
+        assert arrows() == step + 1
     assert was_saved == {False, True}
 
 
-def test_two_servers_that_get_one_tap(gold, served):
+def test_two_servers_that_get_one_tap(arrows, served):
     other = Served().start()
     try:
         with ThreadPoolExecutor(2) as pool:
@@ -89,10 +89,10 @@ def test_two_servers_that_get_one_tap(gold, served):
     finally:
         other.stop()
         other.client.close()
-    assert gold() == 5
+    assert arrows() == 5
 
 
-def test_a_503_is_not_remembered(vic, gold, served):
+def test_a_503_is_not_remembered(vic, arrows, served):
     lock = vic.folder / ".nsbu" / "lock"
     served.table()
     lock.unlink()
@@ -100,10 +100,10 @@ def test_a_503_is_not_remembered(vic, gold, served):
     assert served.post("track", once="tap", **EARN).status_code == 503
     lock.rmdir()
     assert served.post("track", once="tap", **EARN).is_success
-    assert gold() == 1
+    assert arrows() == 1
 
 
-def test_a_429_is_not_remembered(gold, served):
+def test_a_429_is_not_remembered(arrows, served):
     def tap(number):
         return served.post("track", once=f"tap-{number}", **EARN | {"name": "mp"}).status_code
 
@@ -111,12 +111,12 @@ def test_a_429_is_not_remembered(gold, served):
         slowed = list(pool.map(tap, range(120))).index(429)
     while (answer := served.post("track", once=f"tap-{slowed}", **EARN)).status_code == 429:
         pass
-    assert (answer.status_code, gold()) == (200, 1)
+    assert (answer.status_code, arrows()) == (200, 1)
 
 
 def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
     assert served.post("track", once="tap", **EARN).status_code == 422
-    vic.text("track gold 0")
+    vic.text("track arrows 0")
     assert served.post("track", once="tap", **EARN).status_code == 422
 
 
@@ -127,7 +127,7 @@ def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
         ("KeyError('vic.json')", 500),
     ],
 )
-def test_trouble_that_will_not_pass_is_no_503(gold, served, fault, status):
+def test_trouble_that_will_not_pass_is_no_503(arrows, served, fault, status):
     served.stop()
     served.start(
         first=patched(f"def fail(*_, **__): raise {fault}\nperforming.Context.change = fail")
@@ -138,7 +138,7 @@ def test_trouble_that_will_not_pass_is_no_503(gold, served, fault, status):
     assert ("KeyError" in served.stop()) == (status == 500)
 
 
-def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, gold, monkeypatch):
+def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, arrows, monkeypatch):
     monkeypatch.setattr(receipts, "REMEMBERED", 2)
     kept = receipts.Receipts()
 
@@ -147,7 +147,7 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, gol
         conversation.once = receipts.Once(index, key, "", lambda *_: {})
         with suppress(receipts.AlreadyDone):
             perform(
-                request("track", "Vic", name="gold", by=1), vic.folder, Actor.PLAYER, conversation
+                request("track", "Vic", name="arrows", by=1), vic.folder, Actor.PLAYER, conversation
             )
             return True
         return False
@@ -157,6 +157,6 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, gol
     for path, content in earlier.items():
         path.write_bytes(content)
     assert [is_new(key, receipts.Receipts()) for key in "yz"] == [True, True]
-    vic.do("note one; note two; track gold +1; track gold +1; track gold +1; track gold +1")
+    vic.do("note one; note two; track arrows +1; track arrows +1; track arrows +1; track arrows +1")
     assert [is_new(key) for key in "yzc"] == [False, False, True]
-    has(vic.json("show")["counters"]["gold"], value=7)
+    has(vic.json("show")["counters"]["arrows"], value=7)

@@ -37,7 +37,7 @@ _UNDECLARED = """
     one two three four five six seven eight nine ten
     hp ac gold gp xp stress injury pass fail hit miss blow-up turn round scene session
     help quit exit explain play serve share watch completion give call oops status
-    half advantage disadvantage secretly in-secret again actually
+    half advantage disadvantage secretly in-secret again actually long short
     make makes take takes get gets rolls attack attacks
 """
 

@@ -58,8 +58,8 @@ def _run(line: str, parsed: Parsed, sitting: Sitting) -> None:
         sitting.picks = standing  # A typing mistake leaves the choices open.
         raise
     if not all(map(changes_nothing, requests)):
-        kept = [asked for asked in requests if asked.action != "undo"] or requests
-        sitting.last_line, sitting.last_entry = kept, saved[-1] if saved else ""
+        kept = [asked for asked in requests if asked.action not in ("undo", "redo")]
+        sitting.last_line, sitting.last_entry = kept or sitting.last_line, "".join(saved[-1:])
     if not offered and line.strip().isdecimal():
         _carry_over(standing, int(line) - 1, sitting)
 
