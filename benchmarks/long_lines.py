@@ -10,8 +10,8 @@ import time
 from contextlib import redirect_stdout
 from statistics import mean
 
-from nsbu_cli.cli.play.loop import play_lines
-from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.prompt.loop import play_lines
+from nsbu_cli.cli.state import Sitting
 
 REFUSED = (
     "hero3 wonders aloud whether the old stone bridge over the river will bear the weight "

@@ -11,10 +11,10 @@ from pathlib import Path
 from pypdf import PdfWriter
 
 from nsbu_cli.cli.app import run
-from nsbu_cli.cli.process import Sitting
-from nsbu_cli.rules.games.known import ABILITIES, SKILLS
-from nsbu_cli.table.journal.entry import decode_entry, encode_entry
-from nsbu_cli.table.table import Table
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.rules.games.definitions import ABILITIES, SKILLS
+from nsbu_cli.storage.journal.log_entry import decode_entry, encode_entry
+from nsbu_cli.storage.transactions import Table
 
 ROLLS_EACH = 4
 EXPORT_BYTES = 2 * 1024 * 1024

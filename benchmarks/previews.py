@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from nsbu_cli.cli.play.bar import shown_for
-from nsbu_cli.cli.process import Sitting
-from nsbu_cli.table.table import Table
+from nsbu_cli.cli.prompt.status_bar import shown_for
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.storage.transactions import Table
 
 LINES = ("hero3 stealth 15 adv +d4", "athletics vs goon 7", "villain Krull", "give hero2 2 tokens")
 REPEATS = 5

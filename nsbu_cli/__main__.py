@@ -14,7 +14,7 @@ def main() -> None:
     try:
         from nsbu_cli.cli.app import run
         from nsbu_cli.cli.output import drop_unwritable_output, prepare_streams
-        from nsbu_cli.cli.process import Sitting
+        from nsbu_cli.cli.state import Sitting
 
         prepare_streams()
         status = run(sys.argv[1:], Sitting())

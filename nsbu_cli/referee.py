@@ -5,45 +5,45 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from nsbu_cli.actions.machinery.context import Conversation, Someone
-from nsbu_cli.actions.machinery.declaration import Action, all_actions
-from nsbu_cli.actions.machinery.performing import perform, perform_all
-from nsbu_cli.actions.machinery.results import GroupRoll
+from nsbu_cli.actions.framework.action_registry import Action, all_actions
+from nsbu_cli.actions.framework.context import Conversation, Someone
+from nsbu_cli.actions.framework.dispatch import perform, perform_all
+from nsbu_cli.actions.framework.results import GroupRoll
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.requests import Request
+from nsbu_cli.common.value_parsing import several
 from nsbu_cli.parser.lines import parse_arguments
 from nsbu_cli.parser.matching import Grammar
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.patterns import Signature
 from nsbu_cli.parser.scope import Scope
-from nsbu_cli.table.folder import find_folder, sheet_path
-from nsbu_cli.table.table import Table
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.requests import Request
-from nsbu_cli.words.values import several
+from nsbu_cli.storage.table_folder import find_folder, sheet_path
+from nsbu_cli.storage.transactions import Table
 
 if TYPE_CHECKING:
-    from nsbu_cli.actions.handlers import book as book_
     from nsbu_cli.actions.handlers import (
-        calls,
+        awards_and_injuries,
+        called_rolls,
         characters,
-        counters,
+        counters_and_rests,
         game_and_scene,
-        history,
+        guest_heroes,
         importing,
-        invoking,
-        joining,
-        lookups,
+        invoking_effects,
+        notes_undo_and_log,
+        odds_and_rules,
         open_roll,
+        revealing_rolls,
         rolls,
-        seating,
-        secrets,
-        sessions,
+        scene_and_session_end,
         spells,
-        tokens_and_harm,
+        tokens_and_passives,
+        turn_order,
+        villains_and_absences,
     )
+    from nsbu_cli.actions.handlers import book as book_
     from nsbu_cli.actions.handlers import effects as effects_
-    from nsbu_cli.actions.handlers import odds as odds_
-    from nsbu_cli.actions.handlers import turns as turns_
 
 # A phrase may say "all", so `roll` is read with the values of `roll_all` too.
 _VALUES = {each.name: dict(each.values) for each in all_actions()}
@@ -98,14 +98,14 @@ class Referee:
         return GroupRoll(tuple(rolls), warnings=results[-1].warnings)
 
     if TYPE_CHECKING:  # Editors and type checkers cannot follow the loop below.
-        answer = calls.answer
-        ask = calls.ask
+        answer = called_rolls.answer
+        ask = called_rolls.ask
         book = book_.book
-        clock = counters.clock
-        clocks = counters.clocks
-        rest = counters.rest
-        track = counters.track
-        join = joining.join
+        clock = counters_and_rests.clock
+        clocks = counters_and_rests.clocks
+        rest = counters_and_rests.rest
+        track = counters_and_rests.track
+        join = guest_heroes.join
         edit = characters.edit
         new_character = characters.new_character
         party = characters.party
@@ -115,47 +115,47 @@ class Referee:
         catalogue = effects_.catalogue
         effects = effects_.effects
         gain = effects_.gain
-        invoke = invoking.invoke
+        invoke = invoking_effects.invoke
         lose = effects_.lose
-        passive = lookups.passive
-        tokens = lookups.tokens
-        log = history.log
-        note = history.note
-        recap = history.recap
-        redo = history.redo
-        undo = history.undo
+        passive = tokens_and_passives.passive
+        tokens = tokens_and_passives.tokens
+        log = notes_undo_and_log.log
+        note = notes_undo_and_log.note
+        recap = notes_undo_and_log.recap
+        redo = notes_undo_and_log.redo
+        undo = notes_undo_and_log.undo
         import_character = importing.import_character
         amend = open_roll.amend
         spend = open_roll.spend
         standing = open_roll.standing
         verdict = open_roll.verdict
-        odds = odds_.odds
-        rules = odds_.rules
+        odds = odds_and_rules.odds
+        rules = odds_and_rules.rules
         dice = rolls.dice
         fail = rolls.fail
         roll = rolls.roll
         roll_all = rolls.roll_all
-        away = seating.away
-        back = seating.back
-        remove = seating.remove
-        villain = seating.villain
-        reveal = secrets.reveal
+        away = villains_and_absences.away
+        back = villains_and_absences.back
+        remove = villains_and_absences.remove
+        villain = villains_and_absences.villain
+        reveal = revealing_rolls.reveal
         cast = spells.cast
-        end_scene = sessions.end_scene
-        end_session = sessions.end_session
+        end_scene = scene_and_session_end.end_scene
+        end_session = scene_and_session_end.end_session
         game = game_and_scene.game
         scene = game_and_scene.scene
-        award = tokens_and_harm.award
-        consequence = tokens_and_harm.consequence
-        heal = tokens_and_harm.heal
-        injure = tokens_and_harm.injure
-        just_hurt = tokens_and_harm.just_hurt
-        stabilize = tokens_and_harm.stabilize
-        add_turn = turns_.add_turn
-        end_turns = turns_.end_turns
-        next_turn = turns_.next_turn
-        start_turns = turns_.start_turns
-        turns = turns_.turns
+        award = awards_and_injuries.award
+        consequence = awards_and_injuries.consequence
+        heal = awards_and_injuries.heal
+        injure = awards_and_injuries.injure
+        just_hurt = awards_and_injuries.just_hurt
+        stabilize = awards_and_injuries.stabilize
+        add_turn = turn_order.add_turn
+        end_turns = turn_order.end_turns
+        next_turn = turn_order.next_turn
+        start_turns = turn_order.start_turns
+        turns = turn_order.turns
 
 
 def _method_for(action: Action[..., Any]) -> Callable[..., Any]:

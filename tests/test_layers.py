@@ -8,10 +8,10 @@ import pytest
 from tests.support.driver import ROOT
 
 LAYERS = [
-    "words",
+    "common",
     "dice",
     "rules",
-    "table",
+    "storage",
     "importers",
     "actions",
     "parser",
@@ -20,7 +20,7 @@ LAYERS = [
     "web",
     "cli",
 ]
-CORE = ["words", "dice", "rules", "table", "actions"]
+CORE = ["common", "dice", "rules", "storage", "actions"]
 
 
 def source_of(package):

@@ -2,13 +2,13 @@
 
 from pydantic import BaseModel
 
-from nsbu_cli.actions.players.seen_types import SeenEntry, SeenRoll
-from nsbu_cli.chat.dialects import Escape
-from nsbu_cli.rules.tracking import FILLED
-from nsbu_cli.table.journal.entry import Logged
+from nsbu_cli.actions.players.player_view_types import SeenEntry, SeenRoll
+from nsbu_cli.chat.service_markup import Escape
+from nsbu_cli.common.text_formatting import clipped, counted, listed
+from nsbu_cli.rules.counters.updating import FILLED
+from nsbu_cli.storage.journal.log_entry import Logged
 from nsbu_cli.views.phrases import level_words, moments, own_words, unrolled_words, verdict_words
-from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
-from nsbu_cli.words.text import clipped, counted, listed
+from nsbu_cli.views.recap_markdown import LONGEST_MESSAGE, chat_length
 
 _LONGEST_CHAIN = 12
 

@@ -4,19 +4,19 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from nsbu_cli.actions.players.night_story import Night
-from nsbu_cli.chat.bookmark import Bookmark
-from nsbu_cli.chat.dialects import bare_url
-from nsbu_cli.chat.news import News
-from nsbu_cli.chat.older_webhook import older_webhook
+from nsbu_cli.actions.players.session_recap import Night
+from nsbu_cli.chat.log_position import Bookmark
+from nsbu_cli.chat.queued_posts import News
 from nsbu_cli.chat.queueing import queue_news
-from nsbu_cli.chat.webhook import Webhook, WebhookFile
-from nsbu_cli.table.folder import mark_shared
-from nsbu_cli.table.private import WEBHOOK, PrivateFile
-from nsbu_cli.table.table import Table
-from nsbu_cli.views.recap import recap_markdown
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.chat.service_markup import bare_url
+from nsbu_cli.chat.webhook_migration import older_webhook
+from nsbu_cli.chat.webhook_state import Webhook, WebhookFile
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.storage.private_files import WEBHOOK, PrivateFile
+from nsbu_cli.storage.table_folder import mark_shared
+from nsbu_cli.storage.transactions import Table
+from nsbu_cli.views.recap_markdown import recap_markdown
 
 _ANOTHER_TABLE = "This is not the table that was shared from this folder, so sharing has stopped."
 

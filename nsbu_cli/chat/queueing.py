@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from nsbu_cli.actions.players.seen import seen_entry
-from nsbu_cli.chat.news import RECAP, News
-from nsbu_cli.chat.webhook import Webhook
-from nsbu_cli.table.following import Follower
-from nsbu_cli.table.journal.entry import Logged
+from nsbu_cli.actions.players.player_view import seen_entry
+from nsbu_cli.chat.queued_posts import RECAP, News
+from nsbu_cli.chat.webhook_state import Webhook
+from nsbu_cli.storage.journal.log_entry import Logged
+from nsbu_cli.storage.log_follower import Follower
 
 _MESSAGES_KEPT = 60  # Besides all that undo and redo can reach.
 _RECAP_DROPPED = (

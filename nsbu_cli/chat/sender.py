@@ -5,15 +5,15 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from nsbu_cli.chat.failures import Gone, NoAnswer, NotNow, Pause, Rejected, Undelivered
+from nsbu_cli.chat.errors import Gone, NoAnswer, NotNow, Pause, Rejected, Undelivered
 from nsbu_cli.chat.messages import Message
-from nsbu_cli.chat.news import RECAP, SLIPS, News
+from nsbu_cli.chat.queued_posts import RECAP, SLIPS, News
 from nsbu_cli.chat.queueing import queue_news
 from nsbu_cli.chat.services import Service, service_at
-from nsbu_cli.chat.webhook import Webhook, WebhookFile
-from nsbu_cli.table.lock import Busy
-from nsbu_cli.views.recap import LONGEST_MESSAGE, chat_length
-from nsbu_cli.words.text import quoted
+from nsbu_cli.chat.webhook_state import Webhook, WebhookFile
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.storage.file_lock import Busy
+from nsbu_cli.views.recap_markdown import LONGEST_MESSAGE, chat_length
 
 RETRY_SECONDS: tuple[float, ...] = (2, 4, 8, 15, 30, 60, 60, 60, 60)
 _NAP_SECONDS, _SHORT_PAUSE, _LONG_PAUSE = 0.25, 3, 60

@@ -15,6 +15,6 @@ if __name__ == "__main__":
     spec.loader.exec_module(sys.modules[spec.name])
 
     from nsbu_cli.chat.sender import Sender
-    from nsbu_cli.chat.webhook import WebhookFile
+    from nsbu_cli.chat.webhook_state import WebhookFile
 
     Sender(WebhookFile(Path(sys.argv[1]))).run()

@@ -6,12 +6,12 @@ from typing import Any
 
 import httpx
 
-from nsbu_cli.chat.dialects import DISCORD_PATH, Dialect, bare_url, dialect_at
-from nsbu_cli.chat.failures import Blocked, Gone, NotNow, Pause, Rejected, Undelivered
-from nsbu_cli.chat.network import Connection, is_loopback
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.text import clipped, printable
+from nsbu_cli.chat.errors import Blocked, Gone, NotNow, Pause, Rejected, Undelivered
+from nsbu_cli.chat.http_client import Connection, is_loopback
+from nsbu_cli.chat.service_markup import DISCORD_PATH, Dialect, bare_url, dialect_at
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.text_formatting import clipped, printable
 
 REQUEST_SECONDS = 30.0
 _CHECK_SECONDS = 1.0

@@ -18,14 +18,14 @@ from nsbu_cli import __version__
 from nsbu_cli.cli.command import SHORT_FLAGS, Command, flag_type
 from nsbu_cli.cli.execution import execute, system_errors_refused
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import ANY_LINE, COMMANDS, HEADINGS
-from nsbu_cli.cli.shell_words import completions, requests_from_shell
+from nsbu_cli.cli.shell_arguments import completions, requests_from_shell
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.parameters import Holds, Option, Value
+from nsbu_cli.common.value_parsing import Quoted
 from nsbu_cli.parser.tokens import stem
 from nsbu_cli.parser.vocabulary import grammar_words
-from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.options import Holds, Option, Value
-from nsbu_cli.words.values import Quoted
 
 REFUSED, MISUSED = 1, 2
 _HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
@@ -133,7 +133,7 @@ def _run_command(
 
 @cache
 def root_command() -> TyperGroup:
-    from nsbu_cli.cli.shell_setup import guarded, mend_words_from_bash
+    from nsbu_cli.cli.shell_completion import guarded, mend_words_from_bash
 
     mend_words_from_bash()
     root = typer.main.get_command(app)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from nsbu_cli.actions.machinery.declaration import Action
+from nsbu_cli.actions.framework.action_registry import Action
+from nsbu_cli.common.errors import Misuse
+from nsbu_cli.common.parameters import Holds, Option, Value, values_of
+from nsbu_cli.common.requests import Request, request
+from nsbu_cli.common.text_formatting import listed
 from nsbu_cli.parser.patterns import Signature
-from nsbu_cli.words.errors import Misuse
-from nsbu_cli.words.options import Holds, Option, Value, values_of
-from nsbu_cli.words.requests import Request, request
-from nsbu_cli.words.text import listed
 
 Dialogue = Callable[..., None]  # It takes a Run, and then any options of its own.
 SHORT_FLAGS = {"character": "-c", "yes": "-y"}

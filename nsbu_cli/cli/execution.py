@@ -5,13 +5,13 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from nsbu_cli.cli.command import Command
+from nsbu_cli.cli.command_run import Run
 from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.process import Sitting
 from nsbu_cli.cli.registry import command_for
-from nsbu_cli.cli.run import Run
-from nsbu_cli.table.folder import is_shared
-from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.requests import Request, request
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.requests import Request, request
+from nsbu_cli.storage.table_folder import is_shared
 
 _PRINT_FOR_THEMSELVES = ("log", "recap")
 
@@ -87,6 +87,6 @@ def _carry_out(run: Run, steps: list[Step]) -> None:
     elif run.conversation.has_activated and sitting.usual_character:
         run.warn("NSBU_CHARACTER is set, and counts before the active character.")
     if run.conversation.saved and not sitting.in_play and is_shared(run.folder):
-        from nsbu_cli.cli.courier import send_to_chat  # Most tables share nothing.
+        from nsbu_cli.cli.chat_posting import send_to_chat  # Most tables share nothing.
 
         send_to_chat(run)

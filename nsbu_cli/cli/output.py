@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
-from nsbu_cli.words.text import printable_lines
+from nsbu_cli.common.text_formatting import printable_lines
 
 _BATCH = 200
 

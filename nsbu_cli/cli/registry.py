@@ -5,13 +5,15 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
-from nsbu_cli.actions.machinery.declaration import TOPICS, action_named, actions_in
+from nsbu_cli.actions.framework.action_registry import TOPICS, action_named, actions_in
 from nsbu_cli.cli.command import Command
+from nsbu_cli.common.parameters import Holds, Option, Value
 from nsbu_cli.parser.matching import Grammar
 from nsbu_cli.parser.patterns import Signature
-from nsbu_cli.words.options import Holds, Option, Value
 
-HEADINGS = TOPICS | {"table": "Playing together"}  # The last has commands without actions.
+HEADINGS = TOPICS | {
+    "play_serve_share": "Playing together"
+}  # The last has commands without actions.
 
 
 class _Commands(Mapping[str, Command]):
@@ -30,9 +32,9 @@ class _Commands(Mapping[str, Command]):
 
 @cache
 def _commands_in(topic: str) -> dict[str, Command]:
-    """The topic's module in `dialogues`, if it has one, lists its own in DIALOGUES."""
+    """The topic's module in `custom_commands`, if it has one, lists its own in DIALOGUES."""
     actions = [each for each in actions_in(topic) if each.words] if topic in TOPICS else []
-    module = f"{__package__}.dialogues.{topic}"
+    module = f"{__package__}.custom_commands.{topic}"
     dialogues = import_module(module).DIALOGUES if find_spec(module) else {}
     return {
         name: Command(name, topic, [a for a in actions if a.words[0] == name], dialogues.get(name))

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import slip_for
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import Quoted, with_plain_minus
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import slip_for
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import Quoted, with_plain_minus
 
 _COMPARISON = r"[=!<>]=|[<>]"
 _RANKS = {"+": 2, "-": 2, "*": 3, "\u00d7": 3, "/": 3, "//": 3, "%": 3}  # Comparisons rank 1.
@@ -81,7 +81,7 @@ def _read_label(text: str, tags: list[str]) -> tuple[bool, list[str]]:
     """Whether it or a tag asks for secrecy, and its other words."""
     if not (text or tags):
         return False, []
-    from nsbu_cli.words.secrecy import part_secrecy  # Most dice have no words.
+    from nsbu_cli.common.secrecy_phrases import part_secrecy  # Most dice have no words.
 
     found = re.findall(r'"([^"]+)"|(\S+)', text)
     is_secret, label = part_secrecy([word or Quoted(in_quotes) for in_quotes, word in found])

@@ -7,8 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from nsbu_cli.actions.machinery.context import Conversation
-from nsbu_cli.actions.machinery.performing import rehearse
+from nsbu_cli.actions.framework.context import Conversation
+from nsbu_cli.actions.framework.dispatch import rehearse
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import Request
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import as_integer
 from nsbu_cli.parser.matching import Grammar, Match, Matcher
 from nsbu_cli.parser.names import read_counter
 from nsbu_cli.parser.outcomes import Colours, Question
@@ -18,11 +23,6 @@ from nsbu_cli.parser.requests import build_requests, changes_nothing, made_secre
 from nsbu_cli.parser.scope import AMBIGUOUS, NEW_NAME, PROSE, Cursor, People, Scope
 from nsbu_cli.parser.tokens import SEPARATORS, Line
 from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS, is_grammar_word
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.requests import Request
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import as_integer
 
 _MOST_TOKENS = 100
 _MOST_ATTEMPTS = 60  # Each clause that is tried costs a dry run.

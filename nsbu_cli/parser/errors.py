@@ -6,6 +6,10 @@ from copy import copy
 from difflib import get_close_matches
 from itertools import islice
 
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.clauses import LineParser, colours_of
 from nsbu_cli.parser.matching import FAULT, Doubt, Matcher
 from nsbu_cli.parser.names import known_effects
@@ -18,10 +22,6 @@ from nsbu_cli.parser.vocabulary import (
     is_misspelling,
     verbs,
 )
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import slug
-from nsbu_cli.words.text import quoted
 
 _MOST_CHOICES = 6
 _MOST_FORMS = 3
@@ -156,7 +156,7 @@ def _known_words(parser: LineParser) -> dict[str, None]:
     names += [*dict(known_effects(at)), *scope.roster.clocks.counters, "secret"]
     names += [name for sheet in at.sheets for name in sheet.ruleset.difficulties]
     if scope.roster.game.has_hit_points:
-        from nsbu_cli.rules.book.pages import hero_names, monster_names
+        from nsbu_cli.rules.book.loading import hero_names, monster_names
 
         names += [*hero_names(), *monster_names()]
     if parser.only is None:

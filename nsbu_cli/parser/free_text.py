@@ -6,6 +6,9 @@ for the game. Quotes turn all of those rules off.
 
 import re
 
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import is_whole_name, slug
+from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.names import held_effects, known_effects, read_lists
 from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.scope import (
@@ -31,10 +34,7 @@ from nsbu_cli.parser.vocabulary import (
     stems,
     verbs,
 )
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import is_whole_name, slug
-from nsbu_cli.words.text import quoted
+from nsbu_cli.storage.character_file import Seat
 
 _PARTICLES = stems("the of on von van de la le du del di da bin ibn al el")
 _NOT_IN_NAMES = NEGATIONS | PREPOSITIONS | PRONOUNS | GAME_WORDS | FILLERS
@@ -135,7 +135,7 @@ def read_plural(at: Cursor) -> Readings:
 
 
 def _is_misspelt_monster(at: Cursor, name: str) -> bool:
-    from nsbu_cli.rules.book.pages import monster_names  # Few lines need the book.
+    from nsbu_cli.rules.book.loading import monster_names  # Few lines need the book.
 
     known = monster_names() if at.scope.roster.game.has_hit_points else ()
     return any(is_misspelling(stem(name), each.lower()) for each in known)
@@ -365,7 +365,7 @@ def _follows_unsure_secrecy(at: Cursor) -> bool:
 
 def _with_secrecy(at: Cursor, end: int, cost: float, *, is_story: bool) -> Reading | Rejection:
     """The text up to `end`, without any request for secrecy in it."""
-    from nsbu_cli.words.secrecy import part_secrecy  # Its patterns are slow to compile.
+    from nsbu_cli.common.secrecy_phrases import part_secrecy  # Its patterns are slow to compile.
 
     words = at.line.words_between(at.position, end)
     assert at.parameter

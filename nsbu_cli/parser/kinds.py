@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, get_origin
 
+from nsbu_cli.common.name_matching import easy_word, slug
+from nsbu_cli.common.parameters import Holds, Value
 from nsbu_cli.parser import free_text as text
 from nsbu_cli.parser import names, numbers
 from nsbu_cli.parser.patterns import Slot
@@ -10,10 +12,8 @@ from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.scope import Cursor, Reading, Readings
 from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.rules.games.catalogue import catalogue_named
-from nsbu_cli.rules.games.known import GAMES
+from nsbu_cli.rules.games.definitions import GAMES
 from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.words.names import easy_word, slug
-from nsbu_cli.words.options import Holds, Value
 
 Suggestions = Iterable[tuple[str, str]]  # Each word, with a short description.
 
@@ -132,7 +132,7 @@ def _choices(at: Cursor) -> Suggestions:
 
 def _book(*, monsters: bool) -> Callable[[Cursor], Suggestions]:
     def suggest(at: Cursor) -> Suggestions:
-        from nsbu_cli.rules.book.pages import hero_names, monster_names  # Seldom needed.
+        from nsbu_cli.rules.book.loading import hero_names, monster_names  # Seldom needed.
 
         found = monster_names() if monsters else hero_names()
         about = "a monster" if monsters else "a ready hero"

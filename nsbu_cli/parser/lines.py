@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nsbu_cli.common.requests import Request, request
 from nsbu_cli.parser.clauses import Clause, LineParser, colours_of
 from nsbu_cli.parser.matching import Grammar
 from nsbu_cli.parser.outcomes import NotUnderstood, Outcome, Parsed
 from nsbu_cli.parser.patterns import Signature, arguments_source, command_patterns, patterns
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.parser.tokens import Line
-from nsbu_cli.words.requests import Request, request
 
 
 def parse_line(text: str, grammar: Grammar, scope: Scope) -> Outcome:

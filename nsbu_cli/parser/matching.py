@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import as_integer
 from nsbu_cli.parser.kinds import KINDS, Kind, kind_of
 from nsbu_cli.parser.names import read_check
 from nsbu_cli.parser.patterns import (
@@ -31,9 +34,6 @@ from nsbu_cli.parser.scope import (
 )
 from nsbu_cli.parser.tokens import SEPARATORS, Line, stem
 from nsbu_cli.parser.vocabulary import FILLERS, is_grammar_word
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import as_integer
 
 # In a contest each side has its own: those that follow the second check are the second side's.
 PER_SIDE = ("advantage", "disadvantage", "bonus", "take_half", "effects", "using")

@@ -3,6 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from nsbu_cli.common.name_matching import (
+    Spellings,
+    by_later_words,
+    easy_word,
+    own_spellings,
+    unnumbered,
+)
+from nsbu_cli.common.text_formatting import listed, quoted
 from nsbu_cli.parser.numbers import read_count
 from nsbu_cli.parser.scope import (
     AMBIGUOUS,
@@ -15,18 +23,16 @@ from nsbu_cli.parser.scope import (
     Several,
 )
 from nsbu_cli.parser.tokens import PUNCTUATION
-from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
+from nsbu_cli.rules.counters.updating import TREASURE
+from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, name_spellings
 from nsbu_cli.rules.games.catalogue import listed_in
-from nsbu_cli.rules.games.known import GAMES, difficulty_names
-from nsbu_cli.rules.games.ladder import next_size
+from nsbu_cli.rules.games.definitions import GAMES, difficulty_names
+from nsbu_cli.rules.games.die_sizes import next_size
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
 from nsbu_cli.rules.sheets.check_names import without_saves
-from nsbu_cli.rules.sheets.damage_text import CONDITIONS
+from nsbu_cli.rules.sheets.damage_notation import CONDITIONS
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
-from nsbu_cli.rules.tracking import TREASURE
-from nsbu_cli.words.names import Spellings, by_later_words, easy_word, own_spellings, unnumbered
-from nsbu_cli.words.text import listed, quoted
 
 Reader = Callable[[Cursor], Iterator[Reading]]
 Source = Callable[[Sequence[Sheet]], Spellings]
@@ -248,13 +254,13 @@ def weapons(sheet: Sheet, *, ranged: bool) -> Sequence[str]:
 
 
 def _in_book(at: Cursor, *, monster: bool) -> Iterator[Reading]:
-    from nsbu_cli.rules.book import finding  # Only a line that seats someone needs it.
+    from nsbu_cli.rules.book import search  # Only a line that seats someone needs it.
 
-    named = finding.monster_named if monster else finding.hero_named
+    named = search.monster_named if monster else search.hero_named
     for end in range(min(at.position + LONGEST_NAME // 2, len(at.line)), at.position, -1):
         typed = at.line.text_between(at.position, end)
         if at.line.stems[end - 1] not in PUNCTUATION and (name := named(typed)):
-            yield Reading(end, finding.called(name, typed))
+            yield Reading(end, search.called(name, typed))
 
 
 def read_book_entry(at: Cursor) -> Iterator[Reading]:

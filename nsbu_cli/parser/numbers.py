@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from nsbu_cli.parser.scope import INEXACT, NEW_NAME, PROSE, Cursor, Reading, Several
 from nsbu_cli.parser.tokens import SEPARATORS
 from nsbu_cli.parser.vocabulary import NUMBERS
-from nsbu_cli.rules.games.known import GAMES, INJURY_LEVELS
-from nsbu_cli.rules.sheets.damage_text import CONDITIONS, DAMAGE_TYPES, Part
+from nsbu_cli.rules.games.definitions import GAMES, INJURY_LEVELS
+from nsbu_cli.rules.sheets.damage_notation import CONDITIONS, DAMAGE_TYPES, Part
 
 _NUMBER = rf"(?:[0-9]{{1,9}}|{'|'.join(sorted(NUMBERS, key=len, reverse=True))})"
 _TERM = r"(?:[0-9]*+d[0-9][0-9a-z]*+|[0-9]++)"

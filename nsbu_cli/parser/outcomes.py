@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.frozen import FrozenDict
-from nsbu_cli.words.requests import Request
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.common.requests import Request
 
 Colours = Mapping[str, str]  # By word in lower case: "name", "check" or "number".
 

@@ -16,8 +16,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from nsbu_cli.common.parameters import REQUIRED, Value
 from nsbu_cli.parser.tokens import stem
-from nsbu_cli.words.options import REQUIRED, Value
 
 
 class Signature(NamedTuple):

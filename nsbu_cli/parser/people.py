@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from nsbu_cli.actions.machinery.context import EVERYONE, GROUP_WORDS, VILLAINS
+from nsbu_cli.actions.framework.context import EVERYONE, GROUP_WORDS, VILLAINS
+from nsbu_cli.common.name_matching import bare_letters, slug, unnumbered, with_digits
+from nsbu_cli.common.text_formatting import listed, quoted
 from nsbu_cli.parser.scope import AMBIGUOUS, INEXACT, LONGEST_NAME, PROSE, Cursor, People, Reading
 from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.parser.vocabulary import NUMBERS, PRONOUNS, REFLEXIVES, is_grammar_word
-from nsbu_cli.table.folder import is_sheet_name
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.names import bare_letters, slug, unnumbered, with_digits
-from nsbu_cli.words.text import listed, quoted
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.table_folder import is_sheet_name
 
 EVERYBODY = "everybody"  # The heroes present, unless the action's own group is wider.
 _GROUPS = {

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from nsbu_cli.actions.machinery.context import EVERYONE, HEROES
+from nsbu_cli.actions.framework.context import EVERYONE, HEROES
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.requests import Request, request
+from nsbu_cli.common.value_parsing import whole_number
 from nsbu_cli.parser.patterns import Signature
 from nsbu_cli.parser.people import EVERYBODY
 from nsbu_cli.parser.scope import Each, People, Scope
 from nsbu_cli.rules.sheets.attacks import MULTIATTACK
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.requests import Request, request
-from nsbu_cli.words.values import whole_number
+from nsbu_cli.storage.character_file import Seat
 
 Values = dict[str, Any]
 # With no name, these are for the whole table, and not for the active character.

@@ -6,17 +6,17 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import Spellings, is_whole_name, meanings
+from nsbu_cli.common.parameters import Value
 from nsbu_cli.parser.patterns import Signature
 from nsbu_cli.parser.tokens import PUNCTUATION, Line
 from nsbu_cli.parser.vocabulary import is_grammar_word
 from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
-from nsbu_cli.table.folder import sheet_path
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import Spellings, is_whole_name, meanings
-from nsbu_cli.words.options import Value
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.roster import Roster
+from nsbu_cli.storage.table_folder import sheet_path
 
 # What a reading costs. Of all the ways to read a line, the cheapest wins.
 INEXACT = 1  # An abbreviation or an inflection.

@@ -6,7 +6,7 @@ from copy import copy
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from nsbu_cli.words.values import Quoted, is_quoted, with_plain_minus
+from nsbu_cli.common.value_parsing import Quoted, is_quoted, with_plain_minus
 
 # A quote counts only around a whole word, so O'Brien and C:\Users are read as typed.
 _WORD = r"""(?x)
@@ -135,7 +135,10 @@ class Line:
     @cached_property
     def secrecy(self) -> dict[int, tuple[int, bool]]:
         """By the position where a request for secrecy starts: its end, and whether it is sure."""
-        from nsbu_cli.words.secrecy import asking_at, may_ask  # Its patterns are slow to compile.
+        from nsbu_cli.common.secrecy_phrases import (
+            asking_at,
+            may_ask,
+        )  # Its patterns are slow to compile.
 
         if not may_ask(self.text):
             return {}

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.rules.sheets.attacks import HP, TEMP_HP, DeathSaves
 from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.field_types import Count
+from nsbu_cli.rules.sheets.hit_point_state import HpEvent, HpLog, Vitals
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.sheets.vitals import HpEvent, HpLog, Vitals
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
 
 
 def undergo(sheet: Sheet, *events: HpEvent) -> Sheet:

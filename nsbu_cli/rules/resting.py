@@ -1,14 +1,14 @@
 """Long rests, short rests and hit dice."""
 
-from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
+from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.hit_points import can_regain_hp, undergo
-from nsbu_cli.rules.session import refreshed
+from nsbu_cli.rules.scene_and_session_end import refreshed
 from nsbu_cli.rules.sheets.attacks import EXHAUSTION, HIT_DICE
+from nsbu_cli.rules.sheets.hit_point_state import HpEvent
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.sheets.vitals import HpEvent
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.requests import request
 
 
 def after_a_short_rest(sheet: Sheet) -> Sheet:

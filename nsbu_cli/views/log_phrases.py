@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
+from nsbu_cli.common.text_formatting import counted, listed, printable
 from nsbu_cli.rules.games.house_rules import setting_text
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.rules.sheets.record import RollRecord
-from nsbu_cli.table.journal.entry import Entry
-from nsbu_cli.table.journal.highlights import Highlights
+from nsbu_cli.rules.sheets.roll_record import RollRecord
+from nsbu_cli.storage.journal.log_entry import Entry
+from nsbu_cli.storage.journal.session_highlights import Highlights
 from nsbu_cli.views.phrases import level_words, own_words, verdict_words
-from nsbu_cli.views.sights import all_sights_words
-from nsbu_cli.words.text import counted, listed, printable
+from nsbu_cli.views.public_event_phrases import all_sights_words
 
 
 def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:

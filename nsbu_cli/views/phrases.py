@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from nsbu_cli.actions.machinery.results import Origin
+from nsbu_cli.actions.framework.results import Origin
+from nsbu_cli.common.text_formatting import counted, listed
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import Listing
-from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.rules.games.die_sizes import LARGEST
 from nsbu_cli.rules.sheets.attacks import Attack, Save
 from nsbu_cli.rules.sheets.effects import Effect, read_effect
-from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.roll import Roll
+from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.words.text import counted, listed
 
 _LONG_CHAIN = 3
 _WHENS = {"invoked": "when you choose", "pass": "after a pass", "scene-end": "when a scene ends"}

@@ -9,16 +9,21 @@ from itertools import compress
 from string import Formatter
 from typing import Any
 
+from nsbu_cli.actions.framework.action_registry import action_named
+from nsbu_cli.actions.framework.dispatch import Rehearsal
+from nsbu_cli.actions.framework.results import RollResult
 from nsbu_cli.actions.handlers.rolls import DiceResult
-from nsbu_cli.actions.machinery.declaration import action_named
-from nsbu_cli.actions.machinery.performing import Rehearsal
-from nsbu_cli.actions.machinery.results import RollResult
-from nsbu_cli.rules.calls import Calls
-from nsbu_cli.rules.checks.declaring import RollOptions
-from nsbu_cli.rules.checks.setting_up import Setup, set_up
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Entry, Logged
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.state_files import CALLS
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.parameters import Holds, Value
+from nsbu_cli.common.requests import Request
+from nsbu_cli.common.text_formatting import printable
+from nsbu_cli.common.value_parsing import several
+from nsbu_cli.rules.called_rolls import Calls
+from nsbu_cli.rules.checks.roll_options import RollOptions
+from nsbu_cli.rules.checks.setup import Setup, set_up
+from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL, Entry, Logged
+from nsbu_cli.storage.roster import Roster
+from nsbu_cli.storage.state_files import CALLS
 from nsbu_cli.views.log_phrases import phrase, roll_words
 from nsbu_cli.views.phrases import origin_words, sentence
 from nsbu_cli.views.roll_previews import (
@@ -28,11 +33,6 @@ from nsbu_cli.views.roll_previews import (
     rolls_words,
     some_of,
 )
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.options import Holds, Value
-from nsbu_cli.words.requests import Request
-from nsbu_cli.words.text import printable
-from nsbu_cli.words.values import several
 
 # A part between bars is left out if it lacks a value. {names} is those whom the request is for.
 # A key with a second word is for requests that have the value of that name.

@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from nsbu_cli.actions.machinery.results import RollResult
-from nsbu_cli.rules.checks.setting_up import Setup
+from nsbu_cli.actions.framework.results import RollResult
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.rules.checks.setup import Setup
 from nsbu_cli.rules.checks.verdict import faced_dc
-from nsbu_cli.rules.odds.forecast import chance_of, chance_of_holding
+from nsbu_cli.rules.odds.before_rolling import chance_of, chance_of_holding
 from nsbu_cli.rules.sheets.attacks import AC
-from nsbu_cli.table.roster import Roster
+from nsbu_cli.storage.roster import Roster
 from nsbu_cli.views.phrases import percent
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.text import listed
 
 MOST_NAMES = 6
 

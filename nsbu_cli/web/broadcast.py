@@ -10,14 +10,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from nsbu_cli.actions.machinery.context import Door
-from nsbu_cli.actions.players.seen_types import SeenEvent
-from nsbu_cli.actions.players.watching import Look, Watcher, changes_after
-from nsbu_cli.table.state_files import STATE_FILES
-from nsbu_cli.table.table import Table
-from nsbu_cli.web.payloads import change_item, feed_item, table_payload
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.actions.framework.context import Door
+from nsbu_cli.actions.players.player_view_types import SeenEvent
+from nsbu_cli.actions.players.table_snapshot import Look, Watcher, changes_after
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.storage.state_files import STATE_FILES
+from nsbu_cli.storage.transactions import Table
+from nsbu_cli.web.responses import change_item, feed_item, table_payload
 
 Made = TypeVar("Made")
 Listener = asyncio.Queue[bytes | None]  # None ends the stream.

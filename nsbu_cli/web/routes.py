@@ -17,15 +17,15 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nsbu_cli.actions.machinery.declaration import all_actions
-from nsbu_cli.dice.faces import OutOfFaces
-from nsbu_cli.web.audience import Audience
-from nsbu_cli.web.bodies import Body, players_word
+from nsbu_cli.actions.framework.action_registry import all_actions
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.dice.face_sources import OutOfFaces
+from nsbu_cli.web.access_keys import Keys
 from nsbu_cli.web.broadcast import Broadcast, Listener
-from nsbu_cli.web.keys import Keys
-from nsbu_cli.web.taps import Host, Taps
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.web.connection_limits import Audience
+from nsbu_cli.web.player_requests import Host, Taps
+from nsbu_cli.web.request_bodies import Body, players_word
 
 _PAGES = Path(__file__).with_name("pages")
 # Python would ask Windows's registry, where a script is often plain text, which no browser runs.

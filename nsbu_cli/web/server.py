@@ -15,15 +15,15 @@ from urllib.parse import urlsplit
 import ifaddr
 import uvicorn
 
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal, Wording
+from nsbu_cli.common.limits import Span
+from nsbu_cli.common.text_formatting import listed, plain_text, quoted
+from nsbu_cli.common.value_parsing import whole_number
+from nsbu_cli.web.access_keys import keys_for
 from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.web.keys import keys_for
+from nsbu_cli.web.player_requests import Host
 from nsbu_cli.web.routes import application
-from nsbu_cli.web.taps import Host
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal, Wording
-from nsbu_cli.words.limits import Span
-from nsbu_cli.words.text import listed, plain_text, quoted
-from nsbu_cli.words.values import whole_number
 
 USUAL_PORT = 8420
 _CONNECTIONS = 500

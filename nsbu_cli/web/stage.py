@@ -1,14 +1,14 @@
 """All that is on the stage. The page only draws it."""
 
-from nsbu_cli.actions.machinery.results import Document
-from nsbu_cli.actions.players.seen_types import SeenCall, SeenSheet
-from nsbu_cli.actions.players.watching import Look
+from nsbu_cli.actions.framework.results import Document
+from nsbu_cli.actions.players.player_view_types import SeenCall, SeenSheet
+from nsbu_cli.actions.players.table_snapshot import Look
 from nsbu_cli.actions.steps.call_updates import terms_words
-from nsbu_cli.rules.games.ladder import SMALLEST
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.rules.games.die_sizes import SMALLEST
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, HP, TEMP_HP
-from nsbu_cli.rules.sheets.sights import conditions_on, standing_of
-from nsbu_cli.web.showings import board_of, recap_payload, showing_of
-from nsbu_cli.words.text import listed
+from nsbu_cli.rules.sheets.public_events import conditions_on, standing_of
+from nsbu_cli.web.stage_panels import board_of, recap_payload, showing_of
 
 _MOST_NAMES = 4
 

@@ -11,19 +11,19 @@ import httpx
 import pytest
 
 from nsbu_cli import Referee, Refusal, referee
-from nsbu_cli.actions.machinery import declaration
-from nsbu_cli.actions.machinery.context import Actor, Door
-from nsbu_cli.actions.machinery.declaration import Players, action, action_named, all_actions
-from nsbu_cli.actions.machinery.options import Who
-from nsbu_cli.actions.machinery.performing import perform
+from nsbu_cli.actions.framework import action_registry
+from nsbu_cli.actions.framework.action_registry import Players, action, action_named, all_actions
+from nsbu_cli.actions.framework.context import Actor, Door
+from nsbu_cli.actions.framework.dispatch import perform
+from nsbu_cli.actions.framework.shared_parameters import Who
 from nsbu_cli.cli import registry
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.parameters import Option
+from nsbu_cli.common.requests import request
+from nsbu_cli.web.access_keys import Keys
 from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.web.keys import Keys
+from nsbu_cli.web.player_requests import Host
 from nsbu_cli.web.routes import application
-from nsbu_cli.web.taps import Host
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.options import Option
-from nsbu_cli.words.requests import request
 from tests.support.driver import ROOT, has
 
 CALLS = [
@@ -35,7 +35,7 @@ CALLS = [
 
 
 def called(*names):
-    return [c for c in CALLS if ast.unparse(c.func).removeprefix("fields.") in names]
+    return [c for c in CALLS if ast.unparse(c.func).removeprefix("field_types.") in names]
 
 
 def test_a_new_action_reaches_the_terminal_python_and_http(vic, monkeypatch):
@@ -45,8 +45,8 @@ def test_a_new_action_reaches_the_terminal_python_and_http(vic, monkeypatch):
             character, None, lambda sheet: sheet.changed(tokens=sheet.tokens - amount)
         )
 
-    tip.__module__ = "nsbu_cli.actions.handlers.tokens_and_harm"
-    declared = declaration._declared
+    tip.__module__ = "nsbu_cli.actions.handlers.awards_and_injuries"
+    declared = action_registry._declared
     monkeypatch.setitem(declared, tip.__module__, [*declared[tip.__module__]])
     monkeypatch.setattr(registry, "_commands_in", registry._commands_in.__wrapped__)
     tip = action(saves=True, players=Players(("character", "amount")))(tip)

@@ -2,11 +2,11 @@
 
 import pytest
 
-from nsbu_cli.actions.machinery.context import Actor
-from nsbu_cli.actions.machinery.performing import perform
+from nsbu_cli.actions.framework.context import Actor
+from nsbu_cli.actions.framework.dispatch import perform
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.requests import request
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
 
 UNSEEN = ["\u200b", "\u3164", "\u2800", "Bo\u200bb", "\u200d", "💥", "12", "..."]
 ALIKE = ["VIC", "Vi\u200dc", "\uff36ic", "V.i.c", "\uff2brull", "Kru\u200dll", "Vic\ufe0f"]

@@ -11,10 +11,10 @@ import pytest
 from pydantic import BaseModel
 
 from nsbu_cli import Referee, Refusal, WayOut
-from nsbu_cli.rules.games.known import FLUX, GAMES
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.rules.games.definitions import FLUX, GAMES
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import make_sheet
-from nsbu_cli.words.frozen import FrozenDict
 from tests.support.driver import has
 
 

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from nsbu_cli.actions.machinery.performing import perform, rehearse
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.requests import request
+from nsbu_cli.actions.framework.dispatch import perform, rehearse
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
 
 
 def every_file(folder):
@@ -30,7 +30,7 @@ def every_file(folder):
 def test_a_rehearsal_takes_no_lock_and_writes_and_throws_nothing(vic, asked, monkeypatch):
     vic.do("roll dex 15 --faces 1")
     before = every_file(vic.folder)
-    monkeypatch.delattr("nsbu_cli.table.table.locked")
+    monkeypatch.delattr("nsbu_cli.storage.transactions.locked")
     monkeypatch.delattr(random.Random, "randint")
     assert rehearse(asked, vic.folder).result.warnings == ()
     assert every_file(vic.folder) == before

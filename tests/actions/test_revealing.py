@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.actions.players.seen import seen_sheet
+from nsbu_cli.actions.players.player_view import seen_sheet
 from tests.support.driver import has
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from nsbu_cli.table.journal import entry
+from nsbu_cli.storage.journal import log_entry
 from tests.support.driver import has
 
 
@@ -74,6 +74,6 @@ def test_last_weeks_end_is_not_tonights(pair, monkeypatch):
             return datetime.now() - timedelta(days=7)
 
     with monkeypatch.context() as patch:
-        patch.setattr(entry, "datetime", LastWeek)
+        patch.setattr(log_entry, "datetime", LastWeek)
         pair.json("end-session")
     assert len(json.loads(pair.run("end-session --all --json").out)["characters"]) == 2

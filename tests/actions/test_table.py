@@ -8,13 +8,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from nsbu_cli import Referee
-from nsbu_cli.actions.players.seen import (
+from nsbu_cli.actions.players.player_view import (
     roll_for_players,
     seen_events,
     seen_sheet,
     sheet_for_players,
 )
-from nsbu_cli.dice.faces import RandomFaces
+from nsbu_cli.dice.face_sources import RandomFaces
 from tests.support.driver import has
 
 

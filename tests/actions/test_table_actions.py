@@ -3,9 +3,9 @@
 import pytest
 
 from nsbu_cli import Referee, Refusal
-from nsbu_cli.actions.machinery.context import Door
-from nsbu_cli.actions.players.watching import Watcher
-from nsbu_cli.web.payloads import table_payload
+from nsbu_cli.actions.framework.context import Door
+from nsbu_cli.actions.players.table_snapshot import Watcher
+from nsbu_cli.web.responses import table_payload
 
 
 @pytest.fixture

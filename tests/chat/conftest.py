@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from nsbu_cli.chat import launch
+from nsbu_cli.chat import sender_launcher
 from nsbu_cli.chat.sender import Sender
-from nsbu_cli.chat.webhook import WebhookFile
+from nsbu_cli.chat.webhook_state import WebhookFile
 from tests.support.discord import Chat
 
 
@@ -22,7 +22,7 @@ def no_proxy(monkeypatch):
 def start_with(monkeypatch):
     def replace(popen):
         stand_in = SimpleNamespace(Popen=popen, DEVNULL=subprocess.DEVNULL)
-        monkeypatch.setattr(launch, "subprocess", stand_in)
+        monkeypatch.setattr(sender_launcher, "subprocess", stand_in)
 
     return replace
 

@@ -1,6 +1,6 @@
 """What the tests of the chat share."""
 
-from nsbu_cli.table.private import WEBHOOK, PrivateFile
+from nsbu_cli.storage.private_files import WEBHOOK, PrivateFile
 from tests.support.discord import TOKEN
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.table.folder import is_shared, user_folder
-from nsbu_cli.table.journal.entry import encode_entry, new_entry
-from nsbu_cli.web.keys import Keys, keys_for
+from nsbu_cli.storage.journal.log_entry import encode_entry, new_entry
+from nsbu_cli.storage.table_folder import is_shared, user_folder
+from nsbu_cli.web.access_keys import Keys, keys_for
 from tests.chat.helpers import notes, stored, warnings_of
 from tests.support.discord import TOKEN
 from tests.support.driver import has
@@ -90,7 +90,7 @@ def test_a_rewritten_log_posts_only_what_is_new(vic, chat):
 
 
 def test_a_long_history_is_forgotten_and_not_posted_again(vic, chat, monkeypatch):
-    monkeypatch.setattr("nsbu_cli.chat.bookmark._ENTRIES_KEPT", 2)
+    monkeypatch.setattr("nsbu_cli.chat.log_position._ENTRIES_KEPT", 2)
     start = time.time()
     for hour, text in zip([1, 2, 3, 3, 3], "ABCDE", strict=True):
         now = start + 3600 * hour
@@ -146,7 +146,7 @@ def test_a_table_that_is_not_shared_looks_for_a_webhook_once(vic):
     )
     program = [sys.executable, "-X", "utf8", "-c", script]  # It skips the set-up of its streams.
     loaded = subprocess.check_output(program, encoding="utf-8").split()
-    assert not {"platformdirs", "nsbu_cli.cli.courier"} & set(loaded)
+    assert not {"platformdirs", "nsbu_cli.cli.chat_posting"} & set(loaded)
 
 
 def test_sharing_begins_at_a_table_known_not_to_be_shared(vic, chat):
@@ -161,7 +161,7 @@ def test_sharing_begins_at_a_table_known_not_to_be_shared(vic, chat):
 
 def test_another_user_of_the_folder_does_not_end_the_sharing(vic, chat, monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
-        patch.setattr("nsbu_cli.table.private.user_folder", lambda: tmp_path / "other")
+        patch.setattr("nsbu_cli.storage.private_files.user_folder", lambda: tmp_path / "other")
         vic.text("note One")
     vic.text("note Two")
     assert chat.texts == notes("One", "Two")

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.chat.launch import launch_sender
 from nsbu_cli.chat.outbox import Outbox
 from nsbu_cli.chat.sender import Sender
+from nsbu_cli.chat.sender_launcher import launch_sender
 from tests.chat.helpers import notes, warnings_of
 
 START = 1_000_000

@@ -7,7 +7,7 @@ import threading
 import httpx
 import pytest
 
-from nsbu_cli.chat.network import proxy_for
+from nsbu_cli.chat.http_client import proxy_for
 from tests.chat.helpers import notes, warnings_of
 from tests.support.discord import TOKEN
 from tests.support.driver import has

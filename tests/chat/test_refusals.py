@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.chat.news import News
 from nsbu_cli.chat.outbox import Outbox
+from nsbu_cli.chat.queued_posts import News
 from nsbu_cli.chat.sender import RETRY_SECONDS, Sender
 from tests.chat.helpers import notes, stored, warnings_of
 from tests.support.discord import TOKEN

@@ -11,11 +11,11 @@ from types import SimpleNamespace
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.chat import launch
+from nsbu_cli.chat import sender_launcher
 from nsbu_cli.chat.outbox import Outbox
 from nsbu_cli.chat.services import REQUEST_SECONDS
-from nsbu_cli.cli.courier import Courier
-from nsbu_cli.table.lock import Busy
+from nsbu_cli.cli.chat_posting import Courier
+from nsbu_cli.storage.file_lock import Busy
 from tests.chat.helpers import notes, stored, warnings_of
 from tests.support.driver import has
 
@@ -120,7 +120,7 @@ def test_a_sender_that_rests_gives_way_to_a_new_one_and_ends_with_sharing(vic, c
 
 
 def test_a_refusal_reaches_the_command_that_waits_for_it(vic, chat, monkeypatch):
-    monkeypatch.setattr("nsbu_cli.cli.courier.PATIENCE_SECONDS", STUCK)
+    monkeypatch.setattr("nsbu_cli.cli.chat_posting.PATIENCE_SECONDS", STUCK)
     chat.next_answers.append((503, {}))
     [warning] = warnings_of(vic, "note One")
     assert "503" in warning
@@ -159,12 +159,12 @@ def test_what_a_killed_sender_was_posting_is_marked_as_a_repeat(vic, chat, sende
 
 def test_the_sender_is_this_nsbu_and_imports_nothing_beside_it(vic, chat, tmp_path, monkeypatch):
     package, ran = tmp_path / "clone" / "nsbu_cli", tmp_path / "ran"
-    shutil.copytree(launch._SCRIPT.parents[1], package)
+    shutil.copytree(sender_launcher._SCRIPT.parents[1], package)
     with (package / "chat" / "__init__.py").open("a") as file:
         file.write(f"open({str(ran)!r}, 'w').close()")
     for folder in (package.parent, package / "chat"):
         (folder / "httpx.py").write_text("raise SystemExit(9)")
-    monkeypatch.setattr(launch, "_SCRIPT", package / "chat" / launch._SCRIPT.name)
-    monkeypatch.setattr("nsbu_cli.cli.courier.PATIENCE_SECONDS", STUCK)
+    monkeypatch.setattr(sender_launcher, "_SCRIPT", package / "chat" / sender_launcher._SCRIPT.name)
+    monkeypatch.setattr("nsbu_cli.cli.chat_posting.PATIENCE_SECONDS", STUCK)
     assert warnings_of(vic, "note One") == []
     assert (chat.texts, ran.exists()) == (notes("One"), True)

@@ -9,17 +9,17 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from prompt_toolkit.document import Document
 
-from nsbu_cli.actions.machinery.declaration import action_named, all_actions
-from nsbu_cli.cli.play import bar
-from nsbu_cli.cli.play.bar import Bar, Shown, shown_for
-from nsbu_cli.cli.play.line_editor import _Colouring
-from nsbu_cli.cli.process import Sitting
-from nsbu_cli.dice import faces
-from nsbu_cli.rules.checks.setting_up import set_up
-from nsbu_cli.rules.odds.forecast import chance_of_holding
+from nsbu_cli.actions.framework.action_registry import action_named, all_actions
+from nsbu_cli.cli.prompt import status_bar
+from nsbu_cli.cli.prompt.line_editor import _Colouring
+from nsbu_cli.cli.prompt.status_bar import Bar, Shown, shown_for
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.dice import face_sources
+from nsbu_cli.rules.checks.setup import set_up
+from nsbu_cli.rules.odds.before_rolling import chance_of_holding
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
-from nsbu_cli.table.table import Table
+from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views import previews
 from tests.actions.test_rehearsing import every_file
 
@@ -148,7 +148,7 @@ def test_explain_changes_nothing_throws_nothing_and_agrees_with_enter(table, tmp
             [explained] = table.play(f"explain {line}")
             patch.undo()
             # Other stand-in dice must give the same words, or those would tell of them.
-            patch.setattr(faces, "_ALIKE", 0)
+            patch.setattr(face_sources, "_ALIKE", 0)
             assert table.play(f"explain {line}") == [explained]
         [entered] = table.play(line)
         assert ("error" in explained) == ("error" in entered), (explained, entered)
@@ -189,7 +189,7 @@ def test_a_word_with_no_place_is_marked_once_it_is_finished(table):
 
 
 def test_a_fault_in_the_preview_leaves_the_status(table, monkeypatch):
-    monkeypatch.setattr(bar, "describe", lambda *_: 1 / 0)
+    monkeypatch.setattr(status_bar, "describe", lambda *_: 1 / 0)
     assert shown(table, "dex 5") == shown(table, "")
     assert "Pip" in shown(table, "").status
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from nsbu_cli.cli.play.bar import shown_for
-from nsbu_cli.cli.play.welcome import first_lines
-from nsbu_cli.cli.process import Sitting
-from nsbu_cli.rules.games.known import GAMES
-from nsbu_cli.table.table import Table
+from nsbu_cli.cli.prompt.status_bar import shown_for
+from nsbu_cli.cli.prompt.welcome import first_lines
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.rules.games.definitions import GAMES
+from nsbu_cli.storage.transactions import Table
 
 
 def bar(nsbu, width=60):

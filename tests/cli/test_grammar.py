@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.cli.registry import COMMANDS, GRAMMAR
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.parameters import Holds
 from nsbu_cli.parser.lines import parse_line
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.requests import changes_nothing
 from nsbu_cli.parser.scope import Scope
-from nsbu_cli.table.table import Table
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.options import Holds
+from nsbu_cli.storage.transactions import Table
 from tests.support.driver import has
 
 

@@ -7,12 +7,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.actions.steps.guest_names import guest_name
-from nsbu_cli.cli.play.reading import read_line
-from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.prompt.line_reading import read_line
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.tokens import stem
-from nsbu_cli.table.table import Table
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.storage.transactions import Table
 from tests.support.driver import has
 
 GOOD = [

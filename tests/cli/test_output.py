@@ -203,7 +203,7 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
     assert (
         not {"nsbu_cli.importers", "prompt_toolkit", "d20", "httpx", "pypdf", "starlette"} & loaded
     )
-    assert ("nsbu_cli.actions.handlers.odds" in loaded) is (line == "--help")
+    assert ("nsbu_cli.actions.handlers.odds_and_rules" in loaded) is (line == "--help")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from nsbu_cli.cli.registry import GRAMMAR
 from nsbu_cli.parser.completion import completions
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.parser.tokens import Line
-from nsbu_cli.table.table import Table
+from nsbu_cli.storage.transactions import Table
 from tests.support.driver import PROGRAM, has
 
 

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nsbu_cli.common.name_matching import slug
 from nsbu_cli.parser.tokens import Line
-from nsbu_cli.words.names import slug
 from tests.support.driver import PROGRAM, Nsbu, has
 
 

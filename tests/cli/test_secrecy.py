@@ -2,11 +2,11 @@
 
 import pytest
 
-from nsbu_cli.actions.machinery.context import Actor
-from nsbu_cli.actions.machinery.performing import perform
-from nsbu_cli.table.table import Table
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.requests import request
+from nsbu_cli.actions.framework.context import Actor
+from nsbu_cli.actions.framework.dispatch import perform
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
+from nsbu_cli.storage.transactions import Table
 
 ASKINGS = [
     *("gm only", "GM-only", "for the DM's eyes only", "privately", "in private", "hidden"),

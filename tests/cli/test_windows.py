@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.cli.hints import windows_word
+from nsbu_cli.cli.command_formatting import windows_word
 from tests.support.driver import PROGRAM, has
 
 

@@ -5,10 +5,10 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.dice.expressions import throw_expression
-from nsbu_cli.dice.faces import RandomFaces
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.dice.evaluation import throw_expression
+from nsbu_cli.dice.face_sources import RandomFaces
 
 # Its parser needs standard modules that Python 3.15 removed.
 d20 = pytest.importorskip("d20", exc_type=ImportError)

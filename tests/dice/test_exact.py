@@ -1,7 +1,7 @@
 import pytest
 
-from nsbu_cli.dice.expressions import throw_expression
-from nsbu_cli.dice.faces import RandomFaces
+from nsbu_cli.dice.evaluation import throw_expression
+from nsbu_cli.dice.face_sources import RandomFaces
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.dice.expressions import throw_expression
-from nsbu_cli.dice.faces import ListedFaces, RandomFaces
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.dice.evaluation import throw_expression
+from nsbu_cli.dice.face_sources import ListedFaces, RandomFaces
 from tests.support.driver import ROOT, has
 
 MANUAL = (ROOT / "docs" / "dice.md").read_text(encoding="utf-8")

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from nsbu_cli.importers.beyond import read_beyond
-from nsbu_cli.importers.foundry import read_foundry
-from nsbu_cli.words import limits
+from nsbu_cli.common import limits
+from nsbu_cli.importers.dnd_beyond.bonuses import read_beyond
+from nsbu_cli.importers.foundry.bonuses import read_foundry
 from tests.importers import test_beyond_fights as ddb
 from tests.importers import test_foundry_fights as vtt
 from tests.importers.test_forms import filled, weapons

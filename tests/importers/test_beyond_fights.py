@@ -5,8 +5,8 @@ import pytest
 from pydantic import ValidationError
 
 from nsbu_cli.actions.handlers.importing import _sheet_from
-from nsbu_cli.importers.beyond import read_beyond
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.importers.dnd_beyond.bonuses import read_beyond
 from tests.support.exports import beyond, imported, mod
 
 # Every hero is of level 5, with Str +1, Dex +3, Con +2, Int -1, Wis +4 and Cha +5.

@@ -4,9 +4,9 @@ import shlex
 
 import pytest
 
-from nsbu_cli.importers.pdf import read_boxes
-from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.importers.pdf.form import read_boxes
+from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
 from tests.importers.test_pdf import FILLED, pdf
 from tests.support.driver import has
 from tests.support.exports import foundry, imported, save

@@ -1,6 +1,6 @@
 import pytest
 
-from nsbu_cli.importers.formula import evaluate
+from nsbu_cli.importers.foundry.formulas import evaluate
 from tests.support.exports import assert_imports_whole, effect, foundry, imported, item
 
 SAVES = "system.bonuses.abilities.save"

@@ -3,9 +3,9 @@ import copy
 import pytest
 from pydantic import ValidationError
 
-from nsbu_cli.importers.foundry import read_foundry
-from nsbu_cli.rules.sheets.training import Training
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.importers.foundry.bonuses import read_foundry
+from nsbu_cli.rules.sheets.proficiencies import Training
 from tests.support.exports import effect, foundry, item, save
 
 SCORES = {"str": 16, "dex": 18, "con": 14, "int": 12, "wis": 20, "cha": 8}

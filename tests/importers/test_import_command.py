@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.rules.games.known import SAVES, SKILLS
+from nsbu_cli.rules.games.definitions import SAVES, SKILLS
 from tests.importers import test_beyond, test_foundry, test_roll20
 from tests.support.driver import has
 from tests.support.exports import beyond, effect, foundry, imported, item, mod, save

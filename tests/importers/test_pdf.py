@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, TextStringObject
 
-from nsbu_cli.importers.pdf import read_boxes
-from nsbu_cli.importers.pdf_fields import fields_or_fault
-from nsbu_cli.rules.games.known import ABILITIES, SKILLS
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.importers.pdf.field_extractor import fields_or_fault
+from nsbu_cli.importers.pdf.form import read_boxes
+from nsbu_cli.rules.games.definitions import ABILITIES, SKILLS
 from tests.support.driver import has
 from tests.support.exports import imported, save
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nsbu_cli.rules.games.known import ABILITIES, SKILLS
+from nsbu_cli.rules.games.definitions import ABILITIES, SKILLS
 from tests.support.exports import assert_imports_whole, imported, save
 
 PLAIN = (

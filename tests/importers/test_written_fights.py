@@ -2,9 +2,9 @@
 
 import pytest
 
-from nsbu_cli.importers.pdf import read_boxes
-from nsbu_cli.rules.games.known import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.sheets.training import Training
+from nsbu_cli.importers.pdf.form import read_boxes
+from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
+from nsbu_cli.rules.sheets.proficiencies import Training
 from tests.importers.test_forms import BONUSES, FORMS, MODIFIERS, filled, weapons
 from tests.importers.test_pdf import pdf
 from tests.importers.test_roll20 import roll20

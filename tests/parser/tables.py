@@ -4,15 +4,15 @@ import io
 import json
 from contextlib import redirect_stdout
 
-from nsbu_cli.actions.machinery.context import Door
-from nsbu_cli.actions.players.watching import Watcher
-from nsbu_cli.cli.play.loop import play_lines
-from nsbu_cli.cli.play.preview import describe, with_suggestions
-from nsbu_cli.cli.play.reading import read_line
-from nsbu_cli.cli.process import Sitting
+from nsbu_cli.actions.framework.context import Door
+from nsbu_cli.actions.players.table_snapshot import Watcher
+from nsbu_cli.cli.prompt.line_reading import read_line
+from nsbu_cli.cli.prompt.loop import play_lines
+from nsbu_cli.cli.prompt.preview import describe, with_suggestions
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.parser.outcomes import Parsed
-from nsbu_cli.table.table import Table
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.storage.transactions import Table
 
 # Each table with heroes ends with an open roll by the active one.
 SETUP = {

@@ -5,13 +5,13 @@ from contextlib import suppress
 import pytest
 
 from nsbu_cli.cli.registry import GRAMMAR
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.parser.clauses import LineParser
 from nsbu_cli.parser.grammar import OPTIONS, PATTERNS, QUESTIONS
 from nsbu_cli.parser.lines import parse_line
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.parser.tokens import Line
-from nsbu_cli.words.errors import Refusal
 from tests.parser.example_lines import EXAMPLES, GOOD, comparable
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from nsbu_cli import Referee
 from nsbu_cli.cli.registry import GRAMMAR
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.parser.completion import completions
 from nsbu_cli.parser.scope import Scope
-from nsbu_cli.words.errors import Refusal
 from tests.support.driver import has
 
 

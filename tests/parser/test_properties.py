@@ -9,10 +9,10 @@ from difflib import SequenceMatcher
 import pytest
 
 from nsbu_cli.cli.registry import GRAMMAR
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.limits import LINE_LENGTH
 from nsbu_cli.parser.completion import completions
 from nsbu_cli.parser.scope import Scope
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.limits import LINE_LENGTH
 from tests.parser.example_lines import EXAMPLES, GOOD
 
 GAMES = ["5e", "flux", "classic"]

@@ -8,12 +8,12 @@ import tomllib
 import pytest
 
 from nsbu_cli import Referee, Refusal
-from nsbu_cli.actions.machinery.context import Actor
-from nsbu_cli.actions.machinery.performing import perform, rehearse
-from nsbu_cli.rules.book import pages
-from nsbu_cli.rules.book.finding import monster_named, ready_heroes
+from nsbu_cli.actions.framework.context import Actor
+from nsbu_cli.actions.framework.dispatch import perform, rehearse
+from nsbu_cli.common.requests import request
+from nsbu_cli.rules.book import loading
+from nsbu_cli.rules.book.search import monster_named, ready_heroes
 from nsbu_cli.views.previews import preview
-from nsbu_cli.words.requests import request
 from tests.support.driver import ROOT, has
 
 BOOK = ROOT / "nsbu_cli" / "rules" / "book"
@@ -123,7 +123,7 @@ def test_figures_as_the_srd_prints_them(nsbu):
     ],
 )
 def test_a_multiattack_is_of_its_own_attack_rolls(name, attacks):
-    assert pages.sheet_of(monster_named(name)).multiattack == tuple(attacks.split())
+    assert loading.sheet_of(monster_named(name)).multiattack == tuple(attacks.split())
 
 
 @pytest.mark.parametrize(
@@ -374,6 +374,6 @@ def test_the_book_is_read_only_when_asked_for(nsbu, line, typed, read):
 def test_one_monster_is_parsed_alone(monkeypatch):
     parsed, loads = [], json.loads
     monkeypatch.setattr(json, "loads", lambda text: parsed.append(text) or loads(text))
-    pages._monster_lines.cache_clear()
-    assert pages.sheet_of(monster_named("ogres")).name == "Ogre"
+    loading._monster_lines.cache_clear()
+    assert loading.sheet_of(monster_named("ogres")).name == "Ogre"
     assert len(parsed) == 1

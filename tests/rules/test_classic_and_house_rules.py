@@ -1,6 +1,6 @@
 import pytest
 
-from nsbu_cli.rules.games.known import FLUX, GAMES
+from nsbu_cli.rules.games.definitions import FLUX, GAMES
 from tests.support.driver import has
 
 

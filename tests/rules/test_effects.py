@@ -300,7 +300,11 @@ def test_in_play_a_whole_word_beats_a_start_and_a_command_beats_a_check(nsbu):
 
 
 def test_the_resolver_names_no_effect():
-    source = "".join(p.read_text("utf-8") for p in (ROOT / "nsbu_cli/rules/checks").glob("*.py"))
+    rules = ROOT / "nsbu_cli/rules"
+    effects = [
+        rules / f"effects/{name}.py" for name in ("applying_to_rolls", "invoking", "lending_dice")
+    ]
+    source = "".join(p.read_text("utf-8") for p in [*rules.glob("checks/*.py"), *effects])
     code = re.sub(r'(?s)""".*?"""', "", source)
     names = [*catalogue_named("classic").listings, *catalogue_named("5e").listings]
     assert [name for name in names if name in code] == []

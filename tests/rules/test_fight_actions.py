@@ -3,7 +3,7 @@
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.rules.book.pages import monster_names, sheet_of
+from nsbu_cli.rules.book.loading import monster_names, sheet_of
 from tests.rules.test_damage import BRANN, hp
 from tests.support.driver import has
 

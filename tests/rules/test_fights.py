@@ -5,15 +5,15 @@ from itertools import product
 
 import pytest
 
-from nsbu_cli.dice.faces import ListedFaces, OutOfFaces
-from nsbu_cli.rules.checks import tokens
-from nsbu_cli.rules.checks.invoking import invoke_on_roll
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.dice.face_sources import ListedFaces, OutOfFaces
+from nsbu_cli.rules.checks import spending_tokens
 from nsbu_cli.rules.checks.resolver import roll_check
-from nsbu_cli.rules.odds.forecast import forecast
-from nsbu_cli.rules.odds.offers import offers
+from nsbu_cli.rules.effects.invoking import invoke_on_roll
+from nsbu_cli.rules.odds.before_rolling import forecast
+from nsbu_cli.rules.odds.rescue_offers import offers
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
-from nsbu_cli.words.errors import Refusal
 from tests.support.driver import has
 
 ATTACK = "roll longsword vs goblin --faces"
@@ -281,7 +281,9 @@ def best_with_tokens(outcome):
     if outcome.verdict.passed:
         return 1
     try:
-        return chance_of(lambda faces: tokens.spend(outcome.sheet, 2, faces), best_with_tokens)
+        return chance_of(
+            lambda faces: spending_tokens.spend(outcome.sheet, 2, faces), best_with_tokens
+        )
     except Refusal:
         return 0
 

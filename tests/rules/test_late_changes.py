@@ -5,10 +5,10 @@ from itertools import permutations
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.actions.machinery.context import Actor
-from nsbu_cli.actions.machinery.performing import perform
-from nsbu_cli.words import limits
-from nsbu_cli.words.requests import request
+from nsbu_cli.actions.framework.context import Actor
+from nsbu_cli.actions.framework.dispatch import perform
+from nsbu_cli.common import limits
+from nsbu_cli.common.requests import request
 from tests.support.driver import has
 
 

@@ -7,16 +7,16 @@ from fractions import Fraction
 import icepool
 import pytest
 
-from nsbu_cli.dice.faces import ListedFaces, OutOfFaces, RandomFaces
-from nsbu_cli.rules.checks.invoking import invoke_on_roll
+from nsbu_cli.dice.face_sources import ListedFaces, OutOfFaces, RandomFaces
 from nsbu_cli.rules.checks.resolver import roll_check
-from nsbu_cli.rules.checks.setting_up import set_up
-from nsbu_cli.rules.checks.tokens import purse_for, spend
-from nsbu_cli.rules.games.known import GAMES
-from nsbu_cli.rules.games.ladder import LADDER
-from nsbu_cli.rules.odds.advice import options
-from nsbu_cli.rules.odds.forecast import forecast
-from nsbu_cli.rules.odds.offers import offers
+from nsbu_cli.rules.checks.setup import set_up
+from nsbu_cli.rules.checks.spending_tokens import purse_for, spend
+from nsbu_cli.rules.effects.invoking import invoke_on_roll
+from nsbu_cli.rules.games.definitions import GAMES
+from nsbu_cli.rules.games.die_sizes import LADDER
+from nsbu_cli.rules.odds.before_rolling import forecast
+from nsbu_cli.rules.odds.rescue_offers import offers
+from nsbu_cli.rules.odds.useful_spends import options
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.views.phrases import percent

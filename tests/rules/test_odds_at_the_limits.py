@@ -8,16 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.dice.faces import ListedFaces
+from nsbu_cli.common import limits
+from nsbu_cli.dice.face_sources import ListedFaces
 from nsbu_cli.rules.checks.resolver import roll_check
-from nsbu_cli.rules.games.known import GAMES
-from nsbu_cli.rules.games.ladder import LADDER, next_size
-from nsbu_cli.rules.odds import chances as counting
-from nsbu_cli.rules.odds.chances import Prospect, best_chance, chances, first_values
-from nsbu_cli.rules.odds.offers import offers
+from nsbu_cli.rules.games.definitions import GAMES
+from nsbu_cli.rules.games.die_sizes import LADDER, next_size
+from nsbu_cli.rules.odds import probabilities as counting
+from nsbu_cli.rules.odds.probabilities import Prospect, best_chance, chances, first_values
+from nsbu_cli.rules.odds.rescue_offers import offers
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
-from nsbu_cli.words import limits
 
 
 def face_by_face(prospect, target):

@@ -3,7 +3,7 @@
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.words import limits
+from nsbu_cli.common import limits
 from tests.support.driver import has
 
 

@@ -7,19 +7,19 @@ from itertools import product
 import pytest
 
 from nsbu_cli.actions.players.permissions import use_of
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.rules.checks.amending import amend
-from nsbu_cli.rules.checks.invoking import invoke_by_itself, invoke_on_roll
-from nsbu_cli.rules.checks.purses import friends_purse, own_purse
+from nsbu_cli.rules.checks.boost_prices import friends_purse, own_purse
 from nsbu_cli.rules.checks.resolver import choose_failure, roll_check
-from nsbu_cli.rules.gaining import effect_for
-from nsbu_cli.rules.odds.forecast import forecast
-from nsbu_cli.rules.odds.offers import offers
-from nsbu_cli.rules.session import fire_at_scene_end
+from nsbu_cli.rules.effects.gaining_and_losing import effect_for
+from nsbu_cli.rules.effects.invoking import invoke_by_itself, invoke_on_roll
+from nsbu_cli.rules.odds.before_rolling import forecast
+from nsbu_cli.rules.odds.rescue_offers import offers
+from nsbu_cli.rules.scene_and_session_end import fire_at_scene_end
 from nsbu_cli.rules.sheets.effect_terms import TERM_RULES, TermRule, Timing, read_term
 from nsbu_cli.rules.sheets.effects import WHENS
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
-from nsbu_cli.words.errors import Refusal
 from tests.support.driver import ROOT
 
 ALSO_PLAIN_WORDS = {

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from nsbu_cli.cli.app import run
-from nsbu_cli.cli.process import Sitting
+from nsbu_cli.cli.state import Sitting
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, "-m", "nsbu_cli"]

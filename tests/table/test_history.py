@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from nsbu_cli.table.journal.entry import FileChange, encode_entry, new_entry
+from nsbu_cli.storage.journal.log_entry import FileChange, encode_entry, new_entry
 from tests.support.driver import ROOT, has
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from nsbu_cli.table.journal.records import decode_record, encode_record
-from nsbu_cli.table.table import Table
+from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
+from nsbu_cli.storage.transactions import Table
 
 GOBLIN = "villain Goblin --hp 10 --ac 15"
 MISS = "roll axe vs goblin -c vic --faces 1"

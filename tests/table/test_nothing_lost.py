@@ -11,8 +11,8 @@ from itertools import count
 
 import pytest
 
-from nsbu_cli.table import table
-from nsbu_cli.table.lock import locked
+from nsbu_cli.storage import transactions
+from nsbu_cli.storage.file_lock import locked
 from tests.support.driver import PROGRAM, has
 from tests.support.faults import striking
 from tests.support.forking import start_nsbu
@@ -199,7 +199,7 @@ def test_a_crowd_that_rolls_spends_and_undoes_loses_no_update(nsbu, tmp_path):
 
 def test_a_lock_held_too_long(vic, monkeypatch):
     vic.json("award 1")
-    monkeypatch.setattr(table, "LOCK_SECONDS", 0.05)
+    monkeypatch.setattr(transactions, "LOCK_SECONDS", 0.05)
     with locked(vic.folder / ".nsbu" / "lock", 1):
         assert "Another nsbu has held the lock" in vic.refused("roll dex")
 
@@ -209,7 +209,7 @@ def test_a_read_only_table_can_be_shown(vic):
     vic.json("award 1")
     script = (
         "import os, sys; from nsbu_cli.cli.app import run\n"
-        "from nsbu_cli.cli.process import Sitting\n"
+        "from nsbu_cli.cli.state import Sitting\n"
         "import ctypes\n"
         # Root ignores file modes, until it gives up its capabilities.
         "if os.geteuid() == 0:\n"

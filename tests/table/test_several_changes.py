@@ -7,13 +7,13 @@ from itertools import count
 
 import pytest
 
-from nsbu_cli.actions.machinery.context import Conversation
-from nsbu_cli.actions.machinery.performing import perform, perform_all, rehearse
-from nsbu_cli.table.journal.log import Log
-from nsbu_cli.table.table import Table
-from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.requests import request
+from nsbu_cli.actions.framework.context import Conversation
+from nsbu_cli.actions.framework.dispatch import perform, perform_all, rehearse
+from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
+from nsbu_cli.storage.journal.log_file import Log
+from nsbu_cli.storage.transactions import Table
 from tests.support.faults import striking
 
 UNDO = request("undo")

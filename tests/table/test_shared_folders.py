@@ -12,9 +12,9 @@ from unittest.mock import patch
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.table.journal.entry import decode_entry, encode_entry
-from nsbu_cli.table.journal.log import Log
-from nsbu_cli.table.table import Table
+from nsbu_cli.storage.journal.log_entry import decode_entry, encode_entry
+from nsbu_cli.storage.journal.log_file import Log
+from nsbu_cli.storage.transactions import Table
 from tests.support.driver import ROOT, has
 from tests.support.exports import beyond
 

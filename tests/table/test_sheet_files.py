@@ -6,10 +6,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.rules.sheets.sheet import sheet_values
-from nsbu_cli.table.json_file import parse_json
-from nsbu_cli.table.sheet_file import read_sheet, write_sheet
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.storage.json_reading import parse_json
+from nsbu_cli.storage.sheet_writing import read_sheet, write_sheet
 from tests.support.driver import has
 from tests.support.fuzzing import mutations
 

@@ -8,11 +8,11 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.actions.machinery.context import Door
-from nsbu_cli.actions.players.watching import Watcher
-from nsbu_cli.web.audience import Audience
+from nsbu_cli.actions.framework.context import Door
+from nsbu_cli.actions.players.table_snapshot import Watcher
+from nsbu_cli.common.errors import Refusal
 from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.words.errors import Refusal
+from nsbu_cli.web.connection_limits import Audience
 from tests.support.driver import has
 
 
@@ -127,7 +127,7 @@ def test_a_page_keeps_its_place_between_requests_but_not_for_ever():
             return True
 
     audience = Audience()
-    with patch("nsbu_cli.web.audience.time") as clock:
+    with patch("nsbu_cli.web.connection_limits.time") as clock:
         clock.monotonic.return_value = 0
         assert all(ask(f"page {number}") for number in range(100))
         with pytest.raises(Refusal, match="Too many pages"):

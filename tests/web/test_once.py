@@ -7,10 +7,10 @@ from itertools import count
 import httpx
 import pytest
 
-from nsbu_cli.actions.machinery import receipts
-from nsbu_cli.actions.machinery.context import Actor, Conversation
-from nsbu_cli.actions.machinery.performing import perform
-from nsbu_cli.words.requests import request
+from nsbu_cli.actions.framework import idempotency
+from nsbu_cli.actions.framework.context import Actor, Conversation
+from nsbu_cli.actions.framework.dispatch import perform
+from nsbu_cli.common.requests import request
 from tests.support.driver import has
 from tests.support.serving import Served
 
@@ -18,8 +18,8 @@ EARN = {"character": "Vic", "name": "arrows", "by": 1}
 
 
 def patched(line):
-    """A line of Python to run first, which may use the module `performing`."""
-    return f"from nsbu_cli.actions.machinery import performing\n{line}"
+    """A line of Python to run first, which may use the module `dispatch`."""
+    return f"from nsbu_cli.actions.framework import dispatch\n{line}"
 
 
 @pytest.fixture
@@ -59,10 +59,10 @@ def test_every_route_gives_its_first_answer_after_a_restart(vic, arrows, served)
 
 def test_a_kill_at_any_step_of_the_save(arrows, served):
     dying = (
-        "import os; from tests.support.faults import striking; whole = performing.perform\n"
+        "import os; from tests.support.faults import striking; whole = dispatch.perform\n"
         "def perform(*values):\n"
         "    with striking({}, lambda: os._exit(9)): return whole(*values)\n"
-        "from nsbu_cli.web import taps; taps.perform = perform"
+        "from nsbu_cli.web import player_requests; player_requests.perform = perform"
     )
     was_saved = set()
     for step in count():
@@ -123,14 +123,14 @@ def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
 @pytest.mark.parametrize(
     ("fault", "status"),
     [
-        ("performing.Refusal('vic.json', performing.Code.CHANGED_SINCE)", 403),
+        ("dispatch.Refusal('vic.json', dispatch.Code.CHANGED_SINCE)", 403),
         ("KeyError('vic.json')", 500),
     ],
 )
 def test_trouble_that_will_not_pass_is_no_503(arrows, served, fault, status):
     served.stop()
     served.start(
-        first=patched(f"def fail(*_, **__): raise {fault}\nperforming.Context.change = fail")
+        first=patched(f"def fail(*_, **__): raise {fault}\ndispatch.Context.change = fail")
     )
     answer = served.post("track", once="tap", **EARN)
     assert (answer.status_code, "Table-Refusal" in answer.headers) == (status, True)
@@ -139,13 +139,13 @@ def test_trouble_that_will_not_pass_is_no_503(arrows, served, fault, status):
 
 
 def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, arrows, monkeypatch):
-    monkeypatch.setattr(receipts, "REMEMBERED", 2)
-    kept = receipts.Receipts()
+    monkeypatch.setattr(idempotency, "REMEMBERED", 2)
+    kept = idempotency.Receipts()
 
     def is_new(key, index=kept):
         conversation = Conversation()
-        conversation.once = receipts.Once(index, key, "", lambda *_: {})
-        with suppress(receipts.AlreadyDone):
+        conversation.once = idempotency.Once(index, key, "", lambda *_: {})
+        with suppress(idempotency.AlreadyDone):
             perform(
                 request("track", "Vic", name="arrows", by=1), vic.folder, Actor.PLAYER, conversation
             )
@@ -156,7 +156,7 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, arr
     assert [is_new(key) for key in "abacbca"] == [True, True, False, True, False, False, True]
     for path, content in earlier.items():
         path.write_bytes(content)
-    assert [is_new(key, receipts.Receipts()) for key in "yz"] == [True, True]
+    assert [is_new(key, idempotency.Receipts()) for key in "yz"] == [True, True]
     vic.do("note one; note two; track arrows +1; track arrows +1; track arrows +1; track arrows +1")
     assert [is_new(key) for key in "yzc"] == [False, False, True]
     has(vic.json("show")["counters"]["arrows"], value=7)

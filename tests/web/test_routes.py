@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nsbu_cli.actions.machinery.context import Door
+from nsbu_cli.actions.framework.context import Door
 from nsbu_cli.web.broadcast import Broadcast
 from tests.support.driver import has
 
 WITH_TIME_STOPPED = """
 import types
-from nsbu_cli.web import taps
-taps.time = types.SimpleNamespace(monotonic=lambda: 0)
+from nsbu_cli.web import player_requests
+player_requests.time = types.SimpleNamespace(monotonic=lambda: 0)
 """
 
 

@@ -10,13 +10,13 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from nsbu_cli.actions.machinery.context import Door
-from nsbu_cli.actions.machinery.declaration import all_actions
-from nsbu_cli.actions.players.watching import Watcher
+from nsbu_cli.actions.framework.action_registry import all_actions
+from nsbu_cli.actions.framework.context import Door
+from nsbu_cli.actions.players.table_snapshot import Watcher
+from nsbu_cli.web.access_keys import Keys
 from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.web.keys import Keys
+from nsbu_cli.web.player_requests import Host
 from nsbu_cli.web.routes import application
-from nsbu_cli.web.taps import Host
 from tests.support.driver import Nsbu
 
 TABLE = """
@@ -139,8 +139,10 @@ def chance(monkeypatch):
     source, noon = random.Random(), datetime(2020, 1, 1, 12).astimezone()
     monkeypatch.setattr("random.SystemRandom", lambda: source)
     monkeypatch.setattr("os.urandom", source.randbytes)
-    monkeypatch.setattr("nsbu_cli.table.journal.entry.datetime", SimpleNamespace(now=lambda: noon))
-    monkeypatch.setattr("nsbu_cli.web.taps._CHANGES_A_SECOND", 1000)
+    monkeypatch.setattr(
+        "nsbu_cli.storage.journal.log_entry.datetime", SimpleNamespace(now=lambda: noon)
+    )
+    monkeypatch.setattr("nsbu_cli.web.player_requests._CHANGES_A_SECOND", 1000)
     return source
 
 

@@ -6,13 +6,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from nsbu_cli.actions.machinery.results import Change, Changes
-from nsbu_cli.actions.players.seen import seen_answer, seen_entry
+from nsbu_cli.actions.framework.results import Change, Changes
+from nsbu_cli.actions.players.player_view import seen_answer, seen_entry
+from nsbu_cli.common.errors import Notice
 from nsbu_cli.referee import Referee
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.table.journal.entry import Touch, new_entry
-from nsbu_cli.web.payloads import answer_payload
-from nsbu_cli.words.errors import Notice
+from nsbu_cli.storage.journal.log_entry import Touch, new_entry
+from nsbu_cli.web.responses import answer_payload
 from tests.support.driver import ROOT, has
 
 GAIN = Difference("tokens", None, 0, 1)
@@ -72,7 +72,7 @@ def test_only_the_filter_makes_what_players_see():
     making = re.compile(r"(?<!class )\bSeen(?!Event)[A-Z]\w+\(")  # An event only wraps an entry.
     sources = (ROOT / "nsbu_cli").rglob("*.py")
     makers = {path.name for path in sources if making.search(path.read_text("utf-8"))}
-    assert makers == {"seen.py", "seen_types.py"}
+    assert makers == {"player_view.py", "player_view_types.py"}
 
 
 def without_ids(document):

@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.actions.machinery.context import Door
-from nsbu_cli.actions.players.watching import Watcher, changes_after
-from nsbu_cli.dice.faces import RandomFaces
-from nsbu_cli.table.table import Table
-from nsbu_cli.web.payloads import change_item, table_payload
+from nsbu_cli.actions.framework.context import Door
+from nsbu_cli.actions.players.table_snapshot import Watcher, changes_after
+from nsbu_cli.dice.face_sources import RandomFaces
+from nsbu_cli.storage.transactions import Table
+from nsbu_cli.web.responses import change_item, table_payload
 from tests.support.driver import Nsbu, has
 
 

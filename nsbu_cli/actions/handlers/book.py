@@ -2,19 +2,19 @@
 
 from typing import Annotated, NamedTuple
 
-from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.actions.machinery.declaration import action
-from nsbu_cli.actions.machinery.results import Document, Warnings
-from nsbu_cli.actions.steps.starting_sheets import nearest_words
-from nsbu_cli.rules.book.finding import name_in_book, rated, search
-from nsbu_cli.rules.book.pages import CREDIT, Entry, entry_of, hero_names, monster_names, sheet_of
+from nsbu_cli.actions.framework.action_registry import action
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import Document, Warnings
+from nsbu_cli.actions.steps.sheet_templates import nearest_words
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import valid_name
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.rules.book.loading import CREDIT, Entry, entry_of, hero_names, monster_names, sheet_of
+from nsbu_cli.rules.book.search import name_in_book, rated, search
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_document
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import valid_name
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import quoted
 
 
 class Book(NamedTuple):

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from typing import Annotated, Unpack
 
-from nsbu_cli.actions.machinery.context import Context, Several
-from nsbu_cli.actions.machinery.declaration import action
-from nsbu_cli.actions.machinery.options import Game, Group, Who
-from nsbu_cli.actions.machinery.results import Changes, Character, Party
+from nsbu_cli.actions.framework.action_registry import action
+from nsbu_cli.actions.framework.context import Context, Several
+from nsbu_cli.actions.framework.results import Changes, Character, Party
+from nsbu_cli.actions.framework.shared_parameters import Game, Group, Who
 from nsbu_cli.actions.steps.call_updates import calls_at
-from nsbu_cli.actions.steps.starting_sheets import game_of, model_named
+from nsbu_cli.actions.steps.sheet_templates import game_of, model_named
 from nsbu_cli.actions.steps.turn_updates import how_to_join, order_of
-from nsbu_cli.rules.gaining import effect_for, gain
-from nsbu_cli.rules.session import finale_is_due
+from nsbu_cli.common.errors import Misuse, Wording
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.rules.effects.gaining_and_losing import effect_for, gain
+from nsbu_cli.rules.scene_and_session_end import finale_is_due
+from nsbu_cli.rules.sheets.creation import SheetOptions, from_ready, new_sheet, read_edit, shared_by
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, attacks_left_behind
-from nsbu_cli.rules.sheets.making import SheetOptions, from_ready, new_sheet, read_edit, shared_by
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.words.errors import Misuse, Wording
-from nsbu_cli.words.names import slug
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed
+from nsbu_cli.storage.roster import Roster
 
 Name = Annotated[str, Option("The character's name.", "NAME", "name", Holds.NAME)]
 Skills = Annotated[

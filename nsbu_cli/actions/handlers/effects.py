@@ -4,27 +4,27 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple, Unpack
 
-from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.actions.machinery.declaration import Players, action
-from nsbu_cli.actions.machinery.options import Game, Giver, Group, Who
-from nsbu_cli.actions.machinery.results import Changes, Character, Document, Warnings
+from nsbu_cli.actions.framework.action_registry import Players, action
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import Changes, Character, Document, Warnings
+from nsbu_cli.actions.framework.shared_parameters import Game, Giver, Group, Who
 from nsbu_cli.actions.players import permissions
-from nsbu_cli.actions.steps.durations import timed_from_now
-from nsbu_cli.rules import buying, gaining
-from nsbu_cli.rules.checks.applying import effect_spellings, name_spellings
-from nsbu_cli.rules.gaining import EffectOptions, On, catalogue_of
+from nsbu_cli.actions.steps.effect_durations import timed_from_now
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Notice, Refusal
+from nsbu_cli.common.name_matching import meanings, pick, slug
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.value_parsing import comma_list, several, with_plain_minus
+from nsbu_cli.rules.effects import buying, gaining_and_losing
+from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, name_spellings
+from nsbu_cli.rules.effects.gaining_and_losing import EffectOptions, On, catalogue_of
 from nsbu_cli.rules.games.catalogue import Catalogue
-from nsbu_cli.rules.sheets.damage_text import CONDITIONS
+from nsbu_cli.rules.sheets.damage_notation import CONDITIONS
 from nsbu_cli.rules.sheets.effects import TARGETS, Effect, read_effect
-from nsbu_cli.rules.sheets.fields import Purchase
+from nsbu_cli.rules.sheets.field_types import Purchase
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Notice, Refusal
-from nsbu_cli.words.names import meanings, pick, slug
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.values import comma_list, several, with_plain_minus
+from nsbu_cli.storage.character_file import Seat
 
 Listed = Annotated[str, Option("From the catalogue, or your own.", "NAME", holds=Holds.LISTING)]
 Held = Annotated[str, Option("Or its start.", "NAME", holds=Holds.EFFECT)]
@@ -77,7 +77,9 @@ def effects(ctx: Context, character: Who = None) -> Holdings:
         nsbu effects --catalogue --rules classic
     """
     shown = ctx.describe(ctx.one(character))
-    notes = filter(None, (gaining.working_namesake(shown.sheet, e) for e in shown.sheet.effects))
+    notes = filter(
+        None, (gaining_and_losing.working_namesake(shown.sheet, e) for e in shown.sheet.effects)
+    )
     waking = (
         Notice(f"{name} is only a note. To make it work", request("gain", shown.handle, name=name))
         for name in notes
@@ -122,7 +124,7 @@ def gain(
 
     def with_them(sheet: Sheet) -> Sheet:
         for each, described in wanted_in(sheet, name, options):
-            effect, listing = gaining.effect_for(sheet, each, described, holders)
+            effect, listing = gaining_and_losing.effect_for(sheet, each, described, holders)
             if slug(effect.name) in sheet.immune and slug(effect.name) in CONDITIONS:
                 immune = f"{sheet.name} is immune to being {slug(effect.name)}."
                 if who is None:
@@ -131,7 +133,7 @@ def gain(
                 continue
             effect = timed_from_now(effect, ctx.draft.turns)
             _note_surprises(ctx, sheet, effect, is_listed=listing is not None)
-            sheet = gaining.gain(sheet, effect)
+            sheet = gaining_and_losing.gain(sheet, effect)
         return sheet
 
     changes = ctx.revise(character, who, with_them)
@@ -181,7 +183,7 @@ def lose(
     names = [str(name)] if any(holds(seat, name) for seat in seats) else _parted(name)
     for each in names:
         for seat in [seat for seat in seats if holds(seat, each)] or seats:
-            sheets[seat] = gaining.lose(sheets[seat], each, on)
+            sheets[seat] = gaining_and_losing.lose(sheets[seat], each, on)
     lost = (ctx.put(seat, sheet) for seat, sheet in sheets.items() if sheet is not seat.sheet)
     return Changes(tuple(lost), is_group=who is not None)
 
@@ -205,7 +207,7 @@ def wanted_in(sheet: Sheet, name: str, options: EffectOptions) -> list[tuple[str
         ] or None
         options["for_"] = next((on for on in ons if on in TARGETS), options.get("for_"))
     parts = [] if does or options.get("text") else _parted(name)
-    listings = [gaining.listing_for(sheet, part) for part in parts] if parts[1:] else []
+    listings = [gaining_and_losing.listing_for(sheet, part) for part in parts] if parts[1:] else []
     if not any(listings):
         return [(name, options)]
     # A skill that is named with several is for those that need one.
@@ -242,8 +244,10 @@ def _asleep(character: Character, purchases: Iterable[Purchase]) -> tuple[Notice
 
 
 def _note_surprises(ctx: Context, sheet: Sheet, effect: Effect, *, is_listed: bool) -> None:
-    held = gaining.already_held(sheet, effect)
+    held = gaining_and_losing.already_held(sheet, effect)
     if held and held._replace(name=effect.name, used=0, armed=False) != effect:
         ctx.warn(f"{sheet.name} keeps the {held.name} on the sheet. To replace it, lose it first.")
-    if not (is_listed or effect.does) and (near := gaining.near_miss(sheet, effect.name)):
+    if not (is_listed or effect.does) and (
+        near := gaining_and_losing.near_miss(sheet, effect.name)
+    ):
         ctx.warn(f"{effect.name} is a note of your own, and not the catalogue's {near}.")

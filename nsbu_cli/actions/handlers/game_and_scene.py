@@ -2,15 +2,15 @@
 
 from typing import Annotated, NamedTuple
 
-from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.actions.machinery.declaration import action
-from nsbu_cli.actions.machinery.options import Game
-from nsbu_cli.actions.machinery.results import Document, Warnings
-from nsbu_cli.rules.games.known import find_game
-from nsbu_cli.rules.setting import Scene, TableGame
-from nsbu_cli.table.state_files import GAME, SCENE
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.text import plain_text
+from nsbu_cli.actions.framework.action_registry import action
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import Document, Warnings
+from nsbu_cli.actions.framework.shared_parameters import Game
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.text_formatting import plain_text
+from nsbu_cli.rules.games.definitions import find_game
+from nsbu_cli.rules.table_settings import Scene, TableGame
+from nsbu_cli.storage.state_files import GAME, SCENE
 
 
 class GameInPlay(NamedTuple):

@@ -6,26 +6,26 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.actions.machinery.declaration import action
-from nsbu_cli.actions.machinery.options import Who
-from nsbu_cli.actions.machinery.results import Changes
-from nsbu_cli.rules.games.known import ABILITIES
-from nsbu_cli.rules.games.scores import without_repeats
+from nsbu_cli.actions.framework.action_registry import action
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import Changes
+from nsbu_cli.actions.framework.shared_parameters import Who
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal, Wording
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.requests import Request, request
+from nsbu_cli.rules.games.ability_scores import without_repeats
+from nsbu_cli.rules.games.definitions import ABILITIES
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HIT_DICE
 from nsbu_cli.rules.sheets.editing import Edit, apply_edit, with_fresh_bonuses, with_fresh_fight
-from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.field_types import Count
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
-from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.folder import user_path
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import Request, request
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.pending_changes import Draft
+from nsbu_cli.storage.table_folder import user_path
 
 if TYPE_CHECKING:
-    from nsbu_cli.importers.common import Imported
+    from nsbu_cli.importers.shared.imported_character import Imported
 
 
 class Import(Changes):
@@ -61,8 +61,8 @@ def import_character(
         what_to_check,
         what_was_kept,
     )
-    from nsbu_cli.importers.common import Imported, plain_name
-    from nsbu_cli.importers.detect import read_character
+    from nsbu_cli.importers.format_detection import read_character
+    from nsbu_cli.importers.shared.imported_character import Imported, plain_name
 
     if character is not None and not update:
         raise Misuse(Wording("{character} picks who to {update}. To name a new one, use {name}."))
@@ -111,7 +111,7 @@ def _read_once(path: Path) -> "Imported | Sheet":
 
 @lru_cache(maxsize=2)
 def _reading_of(path: Path, _version: tuple[int, int]) -> "Imported | Sheet | Refusal":
-    from nsbu_cli.importers.detect import read_character
+    from nsbu_cli.importers.format_detection import read_character
 
     try:
         return read_character(path)

@@ -2,32 +2,32 @@
 
 from typing import Annotated
 
-from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.actions.machinery.declaration import Players, action
-from nsbu_cli.actions.machinery.options import Faces, Seed, Who
-from nsbu_cli.actions.machinery.results import RollResult
+from nsbu_cli.actions.framework.action_registry import Players, action
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import RollResult
+from nsbu_cli.actions.framework.shared_parameters import Faces, Seed, Who
 from nsbu_cli.actions.players.permissions import require_offered_payer, require_unchanged
-from nsbu_cli.actions.steps.drafting_rolls import (
+from nsbu_cli.actions.steps.recording_rolls import (
     going_on,
     keep,
     last_roller,
     tell_standing,
     with_own_dice,
 )
-from nsbu_cli.rules.checks import amending, tokens
-from nsbu_cli.rules.checks.declaring import Bonus, Dc, Difficulty, Extra, Harmless, Note, declare
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal, Wording
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import as_integer, several
+from nsbu_cli.rules.checks import amending, spending_tokens
+from nsbu_cli.rules.checks.roll_options import Bonus, Dc, Difficulty, Extra, Harmless, Note, declare
 from nsbu_cli.rules.checks.verdict import read_dc
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.damage_text import read_damage
+from nsbu_cli.rules.sheets.damage_notation import read_damage
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import as_integer, several
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.roster import Roster
 
 _RULINGS = {"pass": True, "fail": False, "hit": True, "miss": False}
 Friend = Annotated[str | None, Option("A friend pays.", "NAME", "from", Holds.CHARACTER)]
@@ -43,7 +43,9 @@ def spend(
     ctx: Context,
     amount: Annotated[
         int | str | None,
-        Option("How many tokens, or what they should achieve.", "N|GOAL", holds=tokens.GOALS),
+        Option(
+            "How many tokens, or what they should achieve.", "N|GOAL", holds=spending_tokens.GOALS
+        ),
     ] = None,
     *,
     character: Who = None,
@@ -64,7 +66,7 @@ def spend(
     """
     if amount is None:
         return standing.handler(ctx, character=character, friend=friend)
-    wanted = tokens.read_amount(amount)
+    wanted = spending_tokens.read_amount(amount)
 
     def boost() -> RollResult:
         seat, payer = _parties(ctx, character, friend)
@@ -73,7 +75,9 @@ def spend(
         if payer and ctx.is_player:
             require_offered_payer(tell_standing(ctx, seat), payer.name)
         with going_on(seat, faces, seed, keep_real) as (source, _):
-            outcome = tokens.spend(seat.sheet, wanted, source, payer.sheet if payer else None)
+            outcome = spending_tokens.spend(
+                seat.sheet, wanted, source, payer.sheet if payer else None
+            )
         if payer and outcome.payer:
             ctx.draft.put(payer, outcome.payer)
         return keep(ctx, seat, with_own_dice(ctx, outcome, faces))

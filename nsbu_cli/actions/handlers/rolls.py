@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Unpack
 
-from nsbu_cli.actions.machinery.context import HEROES, Context
-from nsbu_cli.actions.machinery.declaration import Players, action
-from nsbu_cli.actions.machinery.options import Check, Faces, Group, Secret, Seed, Who
-from nsbu_cli.actions.machinery.results import (
+from nsbu_cli.actions.framework.action_registry import Players, action
+from nsbu_cli.actions.framework.context import HEROES, Context
+from nsbu_cli.actions.framework.results import (
     Document,
     GroupRoll,
     RollResult,
     Warnings,
     highest_first,
 )
-from nsbu_cli.actions.steps.drafting_rolls import keep, keep_all
+from nsbu_cli.actions.framework.shared_parameters import Check, Faces, Group, Secret, Seed, Who
 from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
 from nsbu_cli.actions.steps.multiattack import roll_multiattack
 from nsbu_cli.actions.steps.opponents import (
@@ -24,6 +23,7 @@ from nsbu_cli.actions.steps.opponents import (
     find_opponents,
     passive_scores,
 )
+from nsbu_cli.actions.steps.recording_rolls import keep, keep_all
 from nsbu_cli.actions.steps.rolling import (
     about_to_roll,
     call_for,
@@ -35,18 +35,18 @@ from nsbu_cli.actions.steps.rolling import (
     roll_one,
     with_faces,
 )
-from nsbu_cli.dice.faces import own_dice, require_one_source, throwing
-from nsbu_cli.rules.calls import as_called
-from nsbu_cli.rules.checks.declaring import CheckOptions, Dc, Difficulty, Harmless, Note, declare
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Notice, Refusal, Wording
+from nsbu_cli.common.parameters import Option
+from nsbu_cli.dice.face_sources import own_dice, require_one_source, throwing
+from nsbu_cli.rules.called_rolls import as_called
 from nsbu_cli.rules.checks.resolver import choose_failure
+from nsbu_cli.rules.checks.roll_options import CheckOptions, Dc, Difficulty, Harmless, Note, declare
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Notice, Refusal, Wording
-from nsbu_cli.words.options import Option
+from nsbu_cli.storage.character_file import Seat
 
 
 @action(
@@ -225,7 +225,7 @@ def dice(
         nsbu dice 2d6+3
         nsbu dice 4d6k3
     """
-    from nsbu_cli.dice.expressions import throw_expression  # A check needs none of it.
+    from nsbu_cli.dice.evaluation import throw_expression  # A check needs none of it.
 
     with throwing(faces, own_dice(seed, faces)) as source:
         fell = throw_expression(expression, source)

@@ -2,17 +2,17 @@
 
 from typing import Annotated, NoReturn
 
-from nsbu_cli.actions.machinery.context import Context, Several
-from nsbu_cli.actions.machinery.declaration import action
-from nsbu_cli.actions.machinery.options import Who
+from nsbu_cli.actions.framework.action_registry import action
+from nsbu_cli.actions.framework.context import Context, Several
+from nsbu_cli.actions.framework.shared_parameters import Who
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import slug, valid_name
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import listed, quoted
 from nsbu_cli.rules.book.spells import spells_for
 from nsbu_cli.rules.sheets.attacks import HP
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import slug, valid_name
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed, quoted
 
 
 @action("")

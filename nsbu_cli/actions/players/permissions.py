@@ -4,32 +4,32 @@ import json
 from collections.abc import Iterable
 from typing import Literal
 
-from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.actions.machinery.results import RollResult
-from nsbu_cli.rules.calls import Calls
-from nsbu_cli.rules.checks.applying import find_effect, why_unusable
-from nsbu_cli.rules.checks.invoking import (
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import RollResult
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Notice, Refusal
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.rules.called_rolls import Calls
+from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.effects.applying_to_rolls import find_effect, why_unusable
+from nsbu_cli.rules.effects.invoking import (
     needs_a_roll,
     rerolls,
     usable_after_a_hit,
     why_not_by_itself,
     why_not_on,
 )
-from nsbu_cli.rules.checks.verdict import verdict_on
 from nsbu_cli.rules.games.catalogue import Listing
 from nsbu_cli.rules.sheets.attacks import AC, EXHAUSTION, HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, RARE_MOMENTS, Effect
-from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.field_types import Count
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.journal.history import events_before
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Notice, Refusal
-from nsbu_cli.words.names import slug
-from nsbu_cli.words.text import quoted
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.journal.log_reading import events_before
+from nsbu_cli.storage.roster import Roster
 
 DC_IS_HIDDEN = "The DC is hidden until everyone has rolled. Tokens and abilities can be used then."
 
@@ -84,7 +84,7 @@ def require_offered_late(roll: RollResult, effect: Effect) -> None:
 
 def offered_listing(sheet: Sheet, name: str, on: object) -> Listing:
     """An entry with a price, as the catalogue has it. A player names only the skill for one."""
-    from nsbu_cli.rules.gaining import listing_for  # A roll needs no catalogue.
+    from nsbu_cli.rules.effects.gaining_and_losing import listing_for  # A roll needs no catalogue.
 
     listing = listing_for(sheet, name, whole=True)
     if listing is None or listing.cost is None:

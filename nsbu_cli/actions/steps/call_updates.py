@@ -4,18 +4,18 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from nsbu_cli.actions.machinery.results import Answer, Call
-from nsbu_cli.rules.calls import Row
-from nsbu_cli.rules.checks.setting_up import set_up
+from nsbu_cli.actions.framework.results import Answer, Call
+from nsbu_cli.common.name_matching import title
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.rules.called_rolls import Row
+from nsbu_cli.rules.checks.setup import set_up
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.record import RollRecord
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
-from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.state_files import CALLS
-from nsbu_cli.words.names import title
-from nsbu_cli.words.text import listed
+from nsbu_cli.rules.sheets.roll_record import RollRecord
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.pending_changes import Draft
+from nsbu_cli.storage.roster import Roster
+from nsbu_cli.storage.state_files import CALLS
 
 
 def open_call(

@@ -4,11 +4,11 @@ import json
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from nsbu_cli.rules.session import LONG_PAUSE
-from nsbu_cli.table.journal.entry import Entry, Logged
-from nsbu_cli.table.journal.history import events_before
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.seat import Seat
+from nsbu_cli.rules.scene_and_session_end import LONG_PAUSE
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.journal.log_entry import Entry, Logged
+from nsbu_cli.storage.journal.log_reading import events_before
+from nsbu_cli.storage.roster import Roster
 
 
 def ended_tonight(roster: Roster) -> dict[Seat, bytes | None]:

@@ -2,24 +2,24 @@
 
 from string import capwords
 
-from nsbu_cli.actions.machinery.context import HEROES, VILLAINS, Context
+from nsbu_cli.actions.framework.context import HEROES, VILLAINS, Context
 from nsbu_cli.actions.steps.opponents import Opponents, check_on
 from nsbu_cli.actions.steps.rolling import for_each_able
-from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.name_matching import valid_name
+from nsbu_cli.common.requests import request
+from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.damage import throw_damage
-from nsbu_cli.rules.checks.declaring import declare
-from nsbu_cli.rules.checks.harm import require_able
-from nsbu_cli.rules.conditions import require_able_to_attack
+from nsbu_cli.rules.checks.roll_options import declare
+from nsbu_cli.rules.checks.stress_and_injuries import require_able
+from nsbu_cli.rules.effects.conditions import require_able_to_attack
 from nsbu_cli.rules.sheets.attacks import Save
 from nsbu_cli.rules.sheets.check_names import possible_checks
-from nsbu_cli.rules.sheets.damage_text import NONMAGICAL, as_magical, with_extra
+from nsbu_cli.rules.sheets.damage_notation import NONMAGICAL, as_magical, with_extra
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal
-from nsbu_cli.words.names import valid_name
-from nsbu_cli.words.requests import request
+from nsbu_cli.storage.character_file import Seat
 
 
 def forces_a_save(sheet: Sheet, name: object, opponents: Opponents) -> bool:

@@ -6,20 +6,18 @@ A refusal depends only on what players can see, except that no two characters sh
 import re
 from collections.abc import Iterator
 
-from nsbu_cli.actions.machinery.context import GROUP_WORDS
-from nsbu_cli.actions.machinery.declaration import all_actions
-from nsbu_cli.actions.players.seen import seen_clocks, seen_sheet
-from nsbu_cli.dice.notation import looks_like_dice
-from nsbu_cli.rules.checks.applying import name_spellings
-from nsbu_cli.rules.games.catalogue import catalogue_named
-from nsbu_cli.rules.games.known import GAMES
-from nsbu_cli.rules.sheets.sheet import stand_in
-from nsbu_cli.table.folder import is_sheet_name
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.lookalikes import has_accents, hides_characters, mixes_alphabets, visible_slug
-from nsbu_cli.words.names import (
+from nsbu_cli.actions.framework.action_registry import all_actions
+from nsbu_cli.actions.framework.context import GROUP_WORDS
+from nsbu_cli.actions.players.player_view import seen_clocks, seen_sheet
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.lookalike_names import (
+    has_accents,
+    hides_characters,
+    mixes_alphabets,
+    visible_slug,
+)
+from nsbu_cli.common.name_matching import (
     by_later_words,
     is_whole_name,
     meanings,
@@ -28,7 +26,14 @@ from nsbu_cli.words.names import (
     slug,
     valid_name,
 )
-from nsbu_cli.words.secrecy import asking_at
+from nsbu_cli.common.secrecy_phrases import asking_at
+from nsbu_cli.dice.notation import looks_like_dice
+from nsbu_cli.rules.effects.applying_to_rolls import name_spellings
+from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.definitions import GAMES
+from nsbu_cli.rules.sheets.sheet import stand_in
+from nsbu_cli.storage.roster import Roster
+from nsbu_cli.storage.table_folder import is_sheet_name
 
 # The words of a GM's line that no action, game or sheet declares.
 _UNDECLARED = """

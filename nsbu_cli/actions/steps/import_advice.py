@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Mapping
 
-from nsbu_cli.actions.machinery.results import Character
-from nsbu_cli.importers.common import Doubt, Imported, listed_checks
+from nsbu_cli.actions.framework.results import Character
+from nsbu_cli.common.errors import Notice
+from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.importers.shared.imported_character import Doubt, Imported, listed_checks
 from nsbu_cli.rules.sheets.attacks import AC, HP
-from nsbu_cli.rules.sheets.damage_text import Defences
+from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.words.errors import Notice
-from nsbu_cli.words.names import easy_word
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed
 
 _MOST_DOUBTS = 20
 _CHECKS_IN_A_COMMAND = _ATTACKS_IN_A_COMMAND = 2

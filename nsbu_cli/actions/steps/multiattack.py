@@ -1,17 +1,17 @@
 """Several attacks by one character, as one change."""
 
-from nsbu_cli.actions.machinery.context import Context
-from nsbu_cli.actions.machinery.results import Change, GroupRoll, RollResult
-from nsbu_cli.actions.steps.drafting_rolls import keep_all
-from nsbu_cli.actions.steps.follow_ups import after_a_roll
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import Change, GroupRoll, RollResult
+from nsbu_cli.actions.steps.follow_up_saves import after_a_roll
 from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
+from nsbu_cli.actions.steps.recording_rolls import keep_all
 from nsbu_cli.actions.steps.rolling import outcomes_of
-from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Notice, Refusal
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Notice, Refusal
-from nsbu_cli.words.text import listed
+from nsbu_cli.storage.character_file import Seat
 
 
 def roll_multiattack(

@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
 
-from nsbu_cli.actions.machinery.context import HEROES, Context, Several
+from nsbu_cli.actions.framework.context import HEROES, Context, Several
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal, Wording
+from nsbu_cli.common.name_matching import is_whole_name, meanings, own_spellings, slug, unknown
+from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import listed, quoted
+from nsbu_cli.common.value_parsing import several
 from nsbu_cli.rules.checks.contests import (
     answering_check,
     as_a_defense,
     check_forced_on_foe,
     with_own_effects,
 )
-from nsbu_cli.rules.checks.declaring import CheckOptions, RollOptions, declare
 from nsbu_cli.rules.checks.passive import Passive, passive_check
-from nsbu_cli.rules.conditions import with_openings
+from nsbu_cli.rules.checks.roll_options import CheckOptions, RollOptions, declare
+from nsbu_cli.rules.effects.conditions import with_openings
 from nsbu_cli.rules.sheets.attacks import AC, DEATH_SAVE
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.roll import Declaration, Target
 from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.names import is_whole_name, meanings, own_spellings, slug, unknown
-from nsbu_cli.words.options import Holds, Option
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed, quoted
-from nsbu_cli.words.values import several
+from nsbu_cli.storage.character_file import Seat
 
 
 class OpponentOptions(TypedDict, total=False):

@@ -4,30 +4,30 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from nsbu_cli.actions.machinery.context import HEROES, Context
-from nsbu_cli.actions.machinery.results import RollResult
-from nsbu_cli.actions.steps.drafting_rolls import keep_all, keep_sides
-from nsbu_cli.dice.faces import FaceSource, RandomFaces, throwing
-from nsbu_cli.rules.calls import Row, as_called
-from nsbu_cli.rules.checks.applying import as_declared_with, effect_spellings, find_effect
+from nsbu_cli.actions.framework.context import HEROES, Context
+from nsbu_cli.actions.framework.results import RollResult
+from nsbu_cli.actions.steps.recording_rolls import keep_all, keep_sides
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal, Wording
+from nsbu_cli.common.name_matching import meanings
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.dice.face_sources import FaceSource, RandomFaces, throwing
+from nsbu_cli.rules.called_rolls import Row, as_called
 from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest
 from nsbu_cli.rules.checks.damage import throw_damage
-from nsbu_cli.rules.checks.declaring import RollOptions, declare
-from nsbu_cli.rules.checks.harm import has_fallen, require_able
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
-from nsbu_cli.rules.conditions import with_openings
-from nsbu_cli.rules.session import note_play, session_seems_over
+from nsbu_cli.rules.checks.roll_options import RollOptions, declare
+from nsbu_cli.rules.checks.stress_and_injuries import has_fallen, require_able
+from nsbu_cli.rules.effects.applying_to_rolls import as_declared_with, effect_spellings, find_effect
+from nsbu_cli.rules.effects.conditions import with_openings
+from nsbu_cli.rules.scene_and_session_end import note_play, session_seems_over
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, PLAIN_D20
-from nsbu_cli.rules.sheets.damage_text import read_damage
+from nsbu_cli.rules.sheets.damage_notation import read_damage
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.state_files import CALLS
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Misuse, Refusal, Wording
-from nsbu_cli.words.names import meanings
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.state_files import CALLS
 
 
 def declared_by(options: RollOptions, own: FaceSource, *, secret: bool) -> Declaration:

@@ -2,18 +2,18 @@
 
 from collections.abc import Collection
 
-from nsbu_cli.actions.machinery.results import Turn, TurnOrder
-from nsbu_cli.actions.steps.durations import lapse
+from nsbu_cli.actions.framework.results import Turn, TurnOrder
+from nsbu_cli.actions.steps.effect_durations import lapse
+from nsbu_cli.common.errors import Notice
+from nsbu_cli.common.requests import request
 from nsbu_cli.rules.checks.resolver import Outcome, with_roll
 from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.rules.turns import INITIATIVE, Turns
-from nsbu_cli.table.draft import Draft
-from nsbu_cli.table.journal.entry import OPENS_A_ROLL, Logged
-from nsbu_cli.table.roster import Roster
-from nsbu_cli.table.seat import Seat
-from nsbu_cli.table.state_files import TURNS
-from nsbu_cli.words.errors import Notice
-from nsbu_cli.words.requests import request
+from nsbu_cli.rules.turn_order import INITIATIVE, Turns
+from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL, Logged
+from nsbu_cli.storage.pending_changes import Draft
+from nsbu_cli.storage.roster import Roster
+from nsbu_cli.storage.state_files import TURNS
 
 
 def order_of(roster: Roster, turns: Turns | None) -> TurnOrder:

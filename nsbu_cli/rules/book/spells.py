@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from nsbu_cli.rules.games.known import FIFTH_EDITION
-from nsbu_cli.rules.games.scores import proficiency_bonus
+from nsbu_cli.rules.games.ability_scores import proficiency_bonus
+from nsbu_cli.rules.games.definitions import FIFTH_EDITION
 from nsbu_cli.rules.sheets.attacks import Attack, read_attack
 from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
 

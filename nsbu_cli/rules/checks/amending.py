@@ -1,7 +1,12 @@
 """Correcting the open roll after its dice have fallen."""
 
-from nsbu_cli.dice.faces import FaceSource
-from nsbu_cli.rules.checks.applying import as_applied, closest_first, used_once, why_unusable
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.value_parsing import whole_number
+from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.damage import with_more_damage
 from nsbu_cli.rules.checks.resolver import (
     Outcome,
@@ -12,17 +17,17 @@ from nsbu_cli.rules.checks.resolver import (
     throw_extra,
     with_its_dice,
 )
-from nsbu_cli.rules.checks.setting_up import bonus_on, require_game_allows, takes_no_dc
+from nsbu_cli.rules.checks.setup import bonus_on, require_game_allows, takes_no_dc
+from nsbu_cli.rules.effects.applying_to_rolls import (
+    as_applied,
+    closest_first,
+    used_once,
+    why_unusable,
+)
 from nsbu_cli.rules.sheets.effect_terms import Attempt, Timing, require_few_extra_dice
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import slug
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.values import whole_number
 
 
 def give_verdict(sheet: Sheet, *, passed: bool | None = None, dc: int | None = None) -> Outcome:

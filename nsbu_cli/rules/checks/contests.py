@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from nsbu_cli.rules.checks.applying import effect_spellings, find_effect
+from nsbu_cli.common.name_matching import meanings
 from nsbu_cli.rules.checks.resolver import Outcome, judge, record_of, with_roll
 from nsbu_cli.rules.checks.verdict import dc_shift, verdict_on
+from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, find_effect
 from nsbu_cli.rules.sheets.roll import Contest, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.words.names import meanings
 
 Side = tuple[Sheet, Roll]
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from nsbu_cli.dice.faces import FaceSource
+from nsbu_cli.common import limits
+from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.verdict import Verdict
-from nsbu_cli.rules.conditions import defences_of
-from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.rules.effects.conditions import defences_of
+from nsbu_cli.rules.games.die_sizes import LARGEST
 from nsbu_cli.rules.hit_points import around, undergo, undergo_instead
 from nsbu_cli.rules.sheets.attacks import HP
-from nsbu_cli.rules.sheets.damage_text import (
+from nsbu_cli.rules.sheets.damage_notation import (
     Defences,
     Part,
     covers,
@@ -20,10 +21,9 @@ from nsbu_cli.rules.sheets.damage_text import (
     written,
 )
 from nsbu_cli.rules.sheets.effect_terms import Term
+from nsbu_cli.rules.sheets.hit_point_state import HpEvent
 from nsbu_cli.rules.sheets.roll import Damage, Dealt, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.sheets.vitals import HpEvent
-from nsbu_cli.words import limits
 
 
 class Taken(NamedTuple):

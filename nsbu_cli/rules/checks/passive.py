@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from nsbu_cli.rules.checks.setting_up import set_up
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.rules.checks.setup import set_up
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
 
 _BASE = 10
 _BY_EDGE = {"advantage": 5, "disadvantage": -5}

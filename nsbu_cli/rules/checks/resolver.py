@@ -3,26 +3,26 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nsbu_cli.dice.faces import FaceSource, throw_for
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.common.requests import request
+from nsbu_cli.dice.face_sources import FaceSource, throw_for
 from nsbu_cli.rules.checks.damage import damage_from, damage_of, suffering, with_more_damage
-from nsbu_cli.rules.checks.harm import harm_from, require_able
-from nsbu_cli.rules.checks.setting_up import Setup, earnings_of_failure, half_of, other_game, set_up
+from nsbu_cli.rules.checks.setup import Setup, earnings_of_failure, half_of, other_game, set_up
+from nsbu_cli.rules.checks.stress_and_injuries import harm_from, require_able
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty, verdict_on
-from nsbu_cli.rules.games.ladder import next_size
+from nsbu_cli.rules.games.die_sizes import next_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.hit_points import landing_of
 from nsbu_cli.rules.sheets.effect_terms import Edge
 from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.rules.sheets.held import larger_of
-from nsbu_cli.rules.sheets.record import AddedDie, ChainDie, EffectDie, RollRecord
+from nsbu_cli.rules.sheets.hit_point_state import OWN_ROLL
 from nsbu_cli.rules.sheets.roll import Applied, Declaration, ExtraDie, Link, Roll
+from nsbu_cli.rules.sheets.roll_record import AddedDie, ChainDie, EffectDie, RollRecord
+from nsbu_cli.rules.sheets.secret_earnings import larger_of
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.sheets.vitals import OWN_ROLL
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import easy_word
-from nsbu_cli.words.requests import request
 
 _UNROLLED = {"sheet_bonus": 0, "modifier": 0, "edge": None, "named_dc": None, "difficulty": None}
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.value_parsing import whole_number
+from nsbu_cli.rules.games.die_sizes import LARGEST
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.values import whole_number
 
 
 class Verdict(NamedTuple):

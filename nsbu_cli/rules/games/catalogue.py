@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nsbu_cli.rules.games.ladder import SMALLEST
+from nsbu_cli.common.frozen_dict import FrozenDict, frozen
+from nsbu_cli.rules.games.die_sizes import SMALLEST
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.words.frozen import FrozenDict, frozen
 
 
 class Listing(NamedTuple):

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from nsbu_cli.words import limits
-from nsbu_cli.words.names import valid_slug
-from nsbu_cli.words.values import is_nothing, switch, whole_number
+from nsbu_cli.common import limits
+from nsbu_cli.common.name_matching import valid_slug
+from nsbu_cli.common.value_parsing import is_nothing, switch, whole_number
 
 Setting = bool | int | str | None
 

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.ladder import LARGEST
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.frozen import FrozenDict
-from nsbu_cli.words.names import own_spellings, pick, title
-from nsbu_cli.words.requests import Request
-from nsbu_cli.words.values import as_integer, whole_number
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.common.name_matching import own_spellings, pick, title
+from nsbu_cli.common.requests import Request
+from nsbu_cli.common.value_parsing import as_integer, whole_number
+from nsbu_cli.rules.games.die_sizes import LARGEST
 
 
 class Words(NamedTuple):

@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from nsbu_cli.rules.games.scores import read_bonus
-from nsbu_cli.rules.sheets.damage_text import read_damage
+from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.limits import Span
+from nsbu_cli.common.name_matching import own_spellings
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import is_nothing, switch, whole_number, with_plain_minus
+from nsbu_cli.rules.games.ability_scores import read_bonus
+from nsbu_cli.rules.sheets.damage_notation import read_damage
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
-from nsbu_cli.rules.sheets.fields import exact_names, read_entries
-from nsbu_cli.rules.sheets.vitals import SAVES_TO_SETTLE
-from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.limits import Span
-from nsbu_cli.words.names import own_spellings
-from nsbu_cli.words.text import quoted
-from nsbu_cli.words.values import is_nothing, switch, whole_number, with_plain_minus
+from nsbu_cli.rules.sheets.field_types import exact_names, read_entries
+from nsbu_cli.rules.sheets.hit_point_state import SAVES_TO_SETTLE
 
 HP, AC, TEMP_HP, HIT_DICE, EXHAUSTION = "hp", "ac", "temp-hp", "hit-dice", "exhaustion"
 DEATH_SAVE, DEATH_SAVE_DC = "death-save", 10

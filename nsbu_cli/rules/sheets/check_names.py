@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from nsbu_cli.common.name_matching import Spellings, meanings, only
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.words.names import Spellings, meanings, only
 
 
 def dice_by_check(

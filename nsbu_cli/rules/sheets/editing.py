@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal, Wording
+from nsbu_cli.common.name_matching import own_spellings, pick, slug, valid_name, valid_slug
+from nsbu_cli.common.value_parsing import is_nothing, whole_number
+from nsbu_cli.rules.games.ability_scores import read_bonus, without_repeats
+from nsbu_cli.rules.games.die_sizes import die_size
 from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
-from nsbu_cli.rules.games.ladder import die_size
-from nsbu_cli.rules.games.scores import read_bonus, without_repeats
 from nsbu_cli.rules.hit_points import with_maximum
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, read_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
-from nsbu_cli.rules.sheets.damage_text import Defences, read_defence
-from nsbu_cli.rules.sheets.fields import Count
+from nsbu_cli.rules.sheets.damage_notation import Defences, read_defence
+from nsbu_cli.rules.sheets.field_types import Count
 from nsbu_cli.rules.sheets.levelling import Build, with_bonuses, with_build
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal, Wording
-from nsbu_cli.words.names import own_spellings, pick, slug, valid_name, valid_slug
-from nsbu_cli.words.values import is_nothing, whole_number
 
 Pairs = Sequence[tuple[str, object]]  # Names and values, as typed.
 

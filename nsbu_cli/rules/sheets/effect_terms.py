@@ -9,14 +9,14 @@ from enum import Enum, auto
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
-from nsbu_cli.rules.games.ladder import SMALLEST, die_size, next_size
-from nsbu_cli.rules.sheets.damage_text import read_damage, read_defence
-from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.limits import Span
-from nsbu_cli.words.names import own_spellings, slug, unknown, valid_slug
-from nsbu_cli.words.text import counted, plain_text, quoted
-from nsbu_cli.words.values import whole_number, with_plain_minus
+from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.limits import Span
+from nsbu_cli.common.name_matching import own_spellings, slug, unknown, valid_slug
+from nsbu_cli.common.text_formatting import counted, plain_text, quoted
+from nsbu_cli.common.value_parsing import whole_number, with_plain_minus
+from nsbu_cli.rules.games.die_sizes import SMALLEST, die_size, next_size
+from nsbu_cli.rules.sheets.damage_notation import read_damage, read_defence
 
 Edge = Literal["advantage", "disadvantage"]
 Reach = Literal["melee", "ranged", "non-attack"]

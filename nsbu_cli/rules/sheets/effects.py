@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import Spellings, own_spellings, slug, valid_name
+from nsbu_cli.common.text_formatting import listed, plain_text
+from nsbu_cli.common.value_parsing import comma_list, switch, whole_number
 from nsbu_cli.rules.sheets.effect_terms import Term, TermRule, Timing, read_term
-from nsbu_cli.rules.sheets.fields import Value, exact_names
-from nsbu_cli.words import limits
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.names import Spellings, own_spellings, slug, valid_name
-from nsbu_cli.words.text import listed, plain_text
-from nsbu_cli.words.values import comma_list, switch, whole_number
+from nsbu_cli.rules.sheets.field_types import Value, exact_names
 
 EFFECT_KINDS = ("ability", "tool", "condition")
 ARMED_BY = ("after-blow-up", "after-injury")

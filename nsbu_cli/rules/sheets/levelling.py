@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.scores import proficiency_bonus, without_repeats
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal, Wording
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.rules.games.ability_scores import proficiency_bonus, without_repeats
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import find_check
+from nsbu_cli.rules.sheets.proficiencies import Training
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.sheets.training import Training
-from nsbu_cli.words import limits
-from nsbu_cli.words.codes import Code
-from nsbu_cli.words.errors import Refusal, Wording
-from nsbu_cli.words.text import listed
 
 _LEAST = proficiency_bonus(limits.LEVEL.low)
 _MOST = proficiency_bonus(limits.LEVEL.high)

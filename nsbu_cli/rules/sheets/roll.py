@@ -6,14 +6,14 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 from pydantic_core import core_schema
 
-from nsbu_cli.rules.games.ladder import LARGEST
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.common.validation_messages import require_fields
+from nsbu_cli.rules.games.die_sizes import LARGEST
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.damage_text import Defences
+from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.effect_terms import Attempt, Edge, Term, read_term
-from nsbu_cli.rules.sheets.record import RollRecord, read_record
-from nsbu_cli.rules.sheets.vitals import HpEvent
-from nsbu_cli.words.names import slug
-from nsbu_cli.words.validation import require_fields
+from nsbu_cli.rules.sheets.hit_point_state import HpEvent
+from nsbu_cli.rules.sheets.roll_record import RollRecord, read_record
 
 
 class Damage(NamedTuple):

@@ -9,11 +9,15 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
 
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.frozen_dict import FrozenDict, frozen
+from nsbu_cli.common.name_matching import Spellings
+from nsbu_cli.common.validation_messages import explain, require_fields
+from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
+from nsbu_cli.rules.games.die_sizes import LARGEST, SMALLEST
 from nsbu_cli.rules.games.house_rules import Setting
-from nsbu_cli.rules.games.known import DEFAULT_GAME, GAMES
-from nsbu_cli.rules.games.ladder import LARGEST, SMALLEST
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets import fields, readers
+from nsbu_cli.rules.sheets import field_types, field_validators
 from nsbu_cli.rules.sheets.attacks import (
     DEATH_SAVE,
     HP,
@@ -24,16 +28,12 @@ from nsbu_cli.rules.sheets.attacks import (
 )
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
 from nsbu_cli.rules.sheets.effects import Effect
-from nsbu_cli.rules.sheets.fields import Count
-from nsbu_cli.rules.sheets.held import NOTHING_HELD, Held
-from nsbu_cli.rules.sheets.readers import read_by
+from nsbu_cli.rules.sheets.field_types import Count
+from nsbu_cli.rules.sheets.field_validators import read_by
+from nsbu_cli.rules.sheets.hit_point_state import SAVES_TO_SETTLE, HpLog, Vitals
+from nsbu_cli.rules.sheets.proficiencies import Training
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
-from nsbu_cli.rules.sheets.training import Training
-from nsbu_cli.rules.sheets.vitals import SAVES_TO_SETTLE, HpLog, Vitals
-from nsbu_cli.words.errors import Refusal
-from nsbu_cli.words.frozen import FrozenDict, frozen
-from nsbu_cli.words.names import Spellings
-from nsbu_cli.words.validation import explain, require_fields
+from nsbu_cli.rules.sheets.secret_earnings import NOTHING_HELD, Held
 
 DEFAULT_NAME = "Hero"
 _LISTS = ("multiattack", "traits", "resists", "immune", "vulnerable")
@@ -44,42 +44,44 @@ class Sheet(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    format: Annotated[int, PlainValidator(fields.read_format)] = fields.FORMAT
-    name: fields.Name
-    rules: Annotated[str, read_by(readers.rules)] = DEFAULT_GAME.name
-    skills: Annotated[tuple[str, ...] | None, read_by(readers.skills)] = None
-    dice: Annotated[dict[str, int], read_by(readers.dice)] = FrozenDict()
-    checks: Annotated[dict[str, str], read_by(readers.checks)] = FrozenDict()
-    bonuses: Annotated[dict[str, int], read_by(readers.bonuses)] = FrozenDict()
-    attacks: Annotated[dict[str, Attack], read_by(readers.attacks)] = FrozenDict()
-    multiattack: Annotated[tuple[str, ...], read_by(readers.multiattack)] = ()
-    traits: Annotated[tuple[str, ...], read_by(readers.traits)] = ()
-    resists: Annotated[tuple[str, ...], read_by(readers.defence)] = ()
-    immune: Annotated[tuple[str, ...], read_by(readers.defence)] = ()
-    vulnerable: Annotated[tuple[str, ...], read_by(readers.defence)] = ()
-    hit_die: Annotated[int | None, read_by(readers.hit_die)] = None
-    training: Annotated[Training | None, read_by(readers.training)] = None
-    tokens: fields.Tokens = 0
-    mastery: Annotated[dict[str, int], read_by(readers.mastery)] = FrozenDict()
-    stress: Annotated[int, read_by(readers.stress)] = 0
-    injury: Annotated[str | None, read_by(readers.injury)] = None
-    out: fields.Switch = False
-    consequences: Annotated[tuple[fields.Consequence, ...], read_by(readers.consequences)] = ()
-    purchases: Annotated[tuple[fields.Purchase, ...], read_by(readers.purchases)] = ()
-    house_rules: Annotated[dict[str, Setting], read_by(readers.house_rules)] = FrozenDict()
-    sessions_played: Annotated[int, read_by(readers.sessions_played)] = 0
-    effects: Annotated[tuple[Effect, ...], read_by(readers.effects)] = ()
-    counters: Annotated[dict[str, Count], read_by(readers.counters)] = FrozenDict()
-    death_saves: Annotated[DeathSaves, read_by(readers.death_saves)] = DeathSaves()
-    stable: Annotated[bool, read_by(readers.stable)] = False
-    catchphrase: Annotated[str | None, PlainValidator(fields.read_catchphrase)] = None
-    villain: fields.Switch = False
-    away: fields.Switch = False
-    met: fields.Switch = False  # Whether the players have seen this villain act or suffer.
-    held: Annotated[Held, read_by(readers.held)] = NOTHING_HELD
-    last_rolled: Annotated[datetime | None, read_by(readers.last_rolled)] = None
-    hp_log: Annotated[HpLog | None, read_by(readers.hp_log)] = None
-    open_roll: Annotated[Roll | None, read_by(readers.open_roll)] = None
+    format: Annotated[int, PlainValidator(field_types.read_format)] = field_types.FORMAT
+    name: field_types.Name
+    rules: Annotated[str, read_by(field_validators.rules)] = DEFAULT_GAME.name
+    skills: Annotated[tuple[str, ...] | None, read_by(field_validators.skills)] = None
+    dice: Annotated[dict[str, int], read_by(field_validators.dice)] = FrozenDict()
+    checks: Annotated[dict[str, str], read_by(field_validators.checks)] = FrozenDict()
+    bonuses: Annotated[dict[str, int], read_by(field_validators.bonuses)] = FrozenDict()
+    attacks: Annotated[dict[str, Attack], read_by(field_validators.attacks)] = FrozenDict()
+    multiattack: Annotated[tuple[str, ...], read_by(field_validators.multiattack)] = ()
+    traits: Annotated[tuple[str, ...], read_by(field_validators.traits)] = ()
+    resists: Annotated[tuple[str, ...], read_by(field_validators.defence)] = ()
+    immune: Annotated[tuple[str, ...], read_by(field_validators.defence)] = ()
+    vulnerable: Annotated[tuple[str, ...], read_by(field_validators.defence)] = ()
+    hit_die: Annotated[int | None, read_by(field_validators.hit_die)] = None
+    training: Annotated[Training | None, read_by(field_validators.training)] = None
+    tokens: field_types.Tokens = 0
+    mastery: Annotated[dict[str, int], read_by(field_validators.mastery)] = FrozenDict()
+    stress: Annotated[int, read_by(field_validators.stress)] = 0
+    injury: Annotated[str | None, read_by(field_validators.injury)] = None
+    out: field_types.Switch = False
+    consequences: Annotated[
+        tuple[field_types.Consequence, ...], read_by(field_validators.consequences)
+    ] = ()
+    purchases: Annotated[tuple[field_types.Purchase, ...], read_by(field_validators.purchases)] = ()
+    house_rules: Annotated[dict[str, Setting], read_by(field_validators.house_rules)] = FrozenDict()
+    sessions_played: Annotated[int, read_by(field_validators.sessions_played)] = 0
+    effects: Annotated[tuple[Effect, ...], read_by(field_validators.effects)] = ()
+    counters: Annotated[dict[str, Count], read_by(field_validators.counters)] = FrozenDict()
+    death_saves: Annotated[DeathSaves, read_by(field_validators.death_saves)] = DeathSaves()
+    stable: Annotated[bool, read_by(field_validators.stable)] = False
+    catchphrase: Annotated[str | None, PlainValidator(field_types.read_catchphrase)] = None
+    villain: field_types.Switch = False
+    away: field_types.Switch = False
+    met: field_types.Switch = False  # Whether the players have seen this villain act or suffer.
+    held: Annotated[Held, read_by(field_validators.held)] = NOTHING_HELD
+    last_rolled: Annotated[datetime | None, read_by(field_validators.last_rolled)] = None
+    hp_log: Annotated[HpLog | None, read_by(field_validators.hp_log)] = None
+    open_roll: Annotated[Roll | None, read_by(field_validators.open_roll)] = None
     # These two are no keys of a sheet.
     own: Any = FrozenDict()  # The keys that are the user's.
     renamed: Any = FrozenDict()  # The new name of each of those that had a name of nsbu's.

@@ -7,13 +7,13 @@ from itertools import groupby
 from rich.text import Text
 
 from nsbu_cli.actions.handlers.book import Book
-from nsbu_cli.rules.book.pages import CREDIT, Entry
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.rules.book.loading import CREDIT, Entry
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.sheet_panel import sheet_view
 from nsbu_cli.views.terminal.style import QUIET, View, flowed
-from nsbu_cli.words.requests import request
-from nsbu_cli.words.text import listed
 
 _MOST_ROWS = 50  # A longer list has names alone.
 

@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
-from nsbu_cli.actions.machinery.results import Answer, Call
+from nsbu_cli.actions.framework.results import Answer, Call
 from nsbu_cli.actions.steps.call_updates import outcome_words, terms_words
 from nsbu_cli.rules.checks.verdict import Verdict
-from nsbu_cli.rules.tracking import Clocks
+from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.views.terminal.roll_lines import verdict_word
 from nsbu_cli.views.terminal.style import FIRE, QUIET, flowed
 

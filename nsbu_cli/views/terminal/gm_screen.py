@@ -5,23 +5,23 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from nsbu_cli.actions.machinery.results import Party
-from nsbu_cli.rules.checks.purses import own_purse
+from nsbu_cli.actions.framework.results import Party
+from nsbu_cli.common.text_formatting import printable
+from nsbu_cli.rules.checks.boost_prices import own_purse
 from nsbu_cli.rules.checks.verdict import Verdict
-from nsbu_cli.rules.games.ladder import SMALLEST, die_size
+from nsbu_cli.rules.games.die_sizes import SMALLEST, die_size
 from nsbu_cli.rules.games.ruleset import Words
 from nsbu_cli.rules.sheets.roll import Link
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.table.journal.history import Event
+from nsbu_cli.storage.journal.log_reading import Event
 from nsbu_cli.views.phrases import level_words, moments, own_terms_words
 from nsbu_cli.views.terminal.call_lines import call_line, clocks_view
-from nsbu_cli.views.terminal.chain import chain_picture, large_total, moment_banner
+from nsbu_cli.views.terminal.dice_art import chain_picture, large_total, moment_banner
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.roll_lines import verdict_word
 from nsbu_cli.views.terminal.sheet_panel import condition, effect_tags, marked_name
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, die, flowed
 from nsbu_cli.views.terminal.turn_lines import turns_view
-from nsbu_cli.words.text import printable
 
 _TWO_COLUMNS = 100
 _GUTTER = " │ "

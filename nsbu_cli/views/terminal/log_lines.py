@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rich.cells import cell_len, chop_cells
 
-from nsbu_cli.table.journal.history import Event
+from nsbu_cli.storage.journal.log_reading import Event
 from nsbu_cli.views.log_phrases import day_and_time, entry_lines
 from nsbu_cli.views.terminal.style import QUIET
 

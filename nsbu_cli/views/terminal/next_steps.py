@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from nsbu_cli.actions.machinery.results import Character, RollResult
-from nsbu_cli.rules.checks.applying import effect_spellings, reminders
-from nsbu_cli.rules.checks.harm import way_to_stabilize
-from nsbu_cli.views.choices import Choice
+from nsbu_cli.actions.framework.results import Character, RollResult
+from nsbu_cli.common.errors import Notice
+from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.common.requests import request
+from nsbu_cli.rules.checks.stress_and_injuries import way_to_stabilize
+from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, reminders
 from nsbu_cli.views.phrases import effect_words
+from nsbu_cli.views.roll_choices import Choice
 from nsbu_cli.views.terminal.screen import Screen
 from nsbu_cli.views.terminal.style import BAD, View, next_step
-from nsbu_cli.words.errors import Notice
-from nsbu_cli.words.names import easy_word
-from nsbu_cli.words.requests import request
 
 
 def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, first: int = 1) -> View:

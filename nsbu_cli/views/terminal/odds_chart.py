@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from rich.text import Text
 
-from nsbu_cli.actions.handlers.odds import Forecast, Odds
+from nsbu_cli.actions.handlers.odds_and_rules import Forecast, Odds
+from nsbu_cli.common.text_formatting import counted, listed
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.odds.forecast import Row
+from nsbu_cli.rules.odds.before_rolling import Row
 from nsbu_cli.views.phrases import percent
 from nsbu_cli.views.terminal.screen import Screen, view
 from nsbu_cli.views.terminal.style import DIE_STYLES, QUIET, View, dotted
-from nsbu_cli.words.text import counted, listed
 
 Columns = Sequence[Sequence[Row]]
 

@@ -5,13 +5,14 @@ from functools import partial
 
 from rich.text import Text
 
+from nsbu_cli.common.text_formatting import counted, listed
 from nsbu_cli.rules.checks.damage import damage_of, faces_dealt
 from nsbu_cli.rules.checks.resolver import Outcome, record_of
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.sheets.effects import ARMED_BY
+from nsbu_cli.rules.sheets.public_events import standing_at_zero
 from nsbu_cli.rules.sheets.roll import Applied, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.sheets.sights import standing_at_zero
 from nsbu_cli.views.phrases import (
     held_words,
     level_words,
@@ -21,7 +22,6 @@ from nsbu_cli.views.phrases import (
     verdict_words,
 )
 from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
-from nsbu_cli.words.text import counted, listed
 
 MINUS = "\N{MINUS SIGN}"
 SEEN_AT_ONCE = Text("The roll is secret, but the players see this on the sheet at once.", FIRE)

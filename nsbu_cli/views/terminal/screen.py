@@ -14,11 +14,19 @@ from rich.console import COLOR_SYSTEMS, Console, Group, RenderableType
 from rich.segment import Segments
 from rich.text import Text
 
+from nsbu_cli.common.requests import Request
 from nsbu_cli.views.terminal.style import Hint, View, hanging, next_step
-from nsbu_cli.words.requests import Request
 
 # Loaded by need.
-_VIEW_MODULES = ("rolls", "sheets", "stories", "lookups", "odds_chart", "reference", "book")
+_VIEW_MODULES = (
+    "roll_results",
+    "character_results",
+    "history_results",
+    "lookup_results",
+    "odds_chart",
+    "rules_reference",
+    "book",
+)
 _LONGEST_SHOW = 0.55
 _LONGEST_FRAME = 0.3
 _BATCH = 200

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.panel import Panel
 from rich.text import Text
 
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.common.text_formatting import counted
 from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.games.die_sizes import LADDER
 from nsbu_cli.rules.games.house_rules import setting_text
-from nsbu_cli.rules.games.ladder import LADDER
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.public_events import standing_at_zero
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.sheets.sights import standing_at_zero
 from nsbu_cli.views.log_phrases import phrase
 from nsbu_cli.views.phrases import (
     attack_words,
@@ -34,8 +36,6 @@ from nsbu_cli.views.terminal.style import (
     dotted,
     flowed,
 )
-from nsbu_cli.words.names import slug
-from nsbu_cli.words.text import counted
 
 _PANEL_WIDTH = 72
 _PANEL_FRAME = 4

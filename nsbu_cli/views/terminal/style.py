@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from nsbu_cli.words.requests import Request
-from nsbu_cli.words.text import printable
+from nsbu_cli.common.requests import Request
+from nsbu_cli.common.text_formatting import printable
 
 View = list[RenderableType]
 Hint = Callable[[Request], str]  # The exact line to type.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from nsbu_cli.actions.machinery.results import TurnOrder
+from nsbu_cli.actions.framework.results import TurnOrder
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.style import FIRE, QUIET, flowed
 

@@ -1,0 +1,323 @@
+"""The results that several actions give. Each can be had as the JSON that programs rely on."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nsbu_cli.common.errors import Notice
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.common.requests import Request, request
+from nsbu_cli.rules.called_rolls import State
+from nsbu_cli.rules.checks.boost_prices import Purse
+from nsbu_cli.rules.checks.passive import Passive
+from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.counters.updating import Clocks
+from nsbu_cli.rules.odds.useful_spends import Offer, Spend
+from nsbu_cli.rules.sheets.attacks import Save
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.roll_record import ChainDie, RollRecord
+from nsbu_cli.rules.sheets.sheet import Sheet, sheet_document
+
+Warnings = tuple[Notice, ...]
+Document = dict[str, Any]
+
+
+class Origin(NamedTuple):
+    """The sheet that a newcomer was made like."""
+
+    name: str
+    is_in_book: bool
+
+
+class Character(NamedTuple):
+    """Someone at the table, as a request left them."""
+
+    sheet: Sheet
+    path: Path
+    handle: str | None  # A short value for `character`, or None where there is nobody else.
+    warnings: Warnings = ()
+    origin: Origin | None = None  # Only as they sit down.
+
+    @property
+    def name(self) -> str:
+        return self.sheet.name
+
+    def as_json(self) -> Document:
+        book = {"from_book": self.origin.name} if self.origin and self.origin.is_in_book else {}
+        return sheet_document(self.sheet) | book
+
+
+def documents(characters: Iterable[Character]) -> list[Document]:
+    return [character.as_json() for character in characters]
+
+
+class FollowUp(NamedTuple):
+    """A save that someone now has to make."""
+
+    character: Character
+    cause: str  # The attack that forces it, or the effect that it is to keep.
+    save: Save
+    is_to_keep: bool = False
+    secret: bool = False
+
+    @property
+    def step(self) -> Request:
+        save, why = self.save, {"effects" if self.is_to_keep else "note": self.cause}
+        step = request("roll", self.character.handle, check=save.check, dc=save.dc)
+        harm = {"damage": save.damage, "no_half": not save.is_halved} if save.damage else {}
+        given = {**harm, **why, "secret": self.secret}
+        return step.giving(**{name: value for name, value in given.items() if value})
+
+    def as_json(self) -> Document:
+        return {"character": self.character.name, "cause": self.cause, **self.save.as_json()}
+
+
+def _follow_ups_as_json(follow_ups: tuple[FollowUp, ...]) -> Document:
+    return {"follow_ups": [each.as_json() for each in follow_ups]} if follow_ups else {}
+
+
+class RollResult(NamedTuple):
+    """A roll as it stands. `record` holds all its facts, and the commonest are properties."""
+
+    character: Character
+    record: RollRecord
+    options: tuple[Spend, ...]  # The spends worth making.
+    outcome: Outcome
+    purse: Purse  # What pays for the options.
+    offers: tuple[Offer, ...] = ()  # The other ways out of a failure.
+    helpers: Mapping[str, Character] = FrozenDict()  # The friends among those, by name.
+    friend: Character | None = None  # Whose purse that is, if not the roller's.
+    against: "RollResult | None" = None  # The other side of a contest, while that is open too.
+    turns: "TurnOrder | None" = None  # The order, if this roll has moved a place in it.
+    struck: "Change | None" = None  # An attack's target.
+    gifts: tuple["Change", ...] = ()  # What an effect gave to others.
+    call: "Call | None" = None  # The call that it answers, as that now stands.
+    follow_ups: tuple[FollowUp, ...] = ()
+    passives: tuple[Passive, ...] = ()  # Those that it was rolled against, highest first.
+    is_closed: bool = False  # By a later roll of the same request.
+    is_new: bool = False  # The table was empty, so the character was made for this roll.
+    warnings: Warnings = ()
+
+    @property
+    def total(self) -> int | None:
+        return self.record.total
+
+    @property
+    def dc(self) -> int | None:
+        return self.record.dc
+
+    @property
+    def passed(self) -> bool | None:
+        return self.record.passed
+
+    @property
+    def critical(self) -> bool:
+        return self.record.critical
+
+    @property
+    def chain(self) -> tuple[ChainDie, ...]:
+        return self.record.chain
+
+    @property
+    def tokens(self) -> int:
+        return self.record.tokens
+
+    @property
+    def spendable(self) -> int:
+        return self.record.spendable
+
+    @property
+    def sides(self) -> tuple["RollResult", ...]:
+        """This roll, and the other side of a contest if that is open too."""
+        return (self, self.against) if self.against else (self,)
+
+    def is_noticed_by(self, passive: Passive) -> bool:
+        return (self.total or 0) < self.character.sheet.ruleset.passing_total(passive.total)
+
+    def as_json(self) -> Document:
+        document, held = self.record._replace(label="").as_json(), self.character.sheet.held
+        if self.against:
+            document["against"] = self.against.as_json()
+        if self.passives:
+            document["passives"] = [
+                {
+                    "character": each.character,
+                    "total": each.total,
+                    "notices": self.is_noticed_by(each),
+                }
+                for each in self.passives
+            ]
+        if held.tokens or held.dice:
+            document["held"] = held.as_json()
+        return document | self.ways_out_as_json() | _follow_ups_as_json(self.follow_ups)
+
+    def ways_out_as_json(self) -> Document:
+        return {
+            "options": [
+                {"goal": goal, "tokens": tokens, "chance": None if chance is None else str(chance)}
+                for goal, tokens, chance, _ in self.options
+            ],
+            "effects": list(self.record.effects),
+            "offers": [
+                {"kind": o.kind, "name": o.name, "tokens": o.tokens, "chance": str(o.chance)}
+                | ({"goal": "avoid-injury"} if o.avoids_injury else {})
+                for o in self.offers
+            ],
+        }
+
+
+def highest_first(rolls: Iterable[RollResult]) -> tuple[RollResult, ...]:
+    return tuple(sorted(rolls, key=lambda roll: -roll.outcome.roll.total))
+
+
+class GroupRoll(NamedTuple):
+    """One check that several rolled, highest first; or one character's attacks, in order."""
+
+    rolls: tuple[RollResult, ...]
+    advice: tuple[Notice, ...] = ()
+    warnings: Warnings = ()
+
+    @property
+    def passed(self) -> int:
+        return sum(bool(roll.passed) for roll in self.rolls)
+
+    def as_json(self) -> Document:
+        return {"rolls": [roll.as_json() for roll in self.rolls], "passed": self.passed}
+
+
+class Change(NamedTuple):
+    character: Character
+    differences: tuple[Difference, ...]
+
+
+class Changes(NamedTuple):
+    """What one request did to one or more sheets."""
+
+    changes: tuple[Change, ...]
+    advice: tuple[Notice, ...] = ()  # What the table may want to do next.
+    is_group: bool = False  # Whether it was for a group, even if only of one.
+    follow_ups: tuple[FollowUp, ...] = ()
+    warnings: Warnings = ()
+
+    @property
+    def character(self) -> Character:
+        return self.changes[0].character
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.character.sheet
+
+    def as_json(self) -> Document:
+        if self.is_group:
+            document = {"characters": documents(change.character for change in self.changes)}
+        else:
+            document = self.character.as_json()
+        return document | _follow_ups_as_json(self.follow_ups)
+
+
+class Turn(NamedTuple):
+    name: str
+    total: int | None
+    can_act: bool
+
+
+class TurnOrder(NamedTuple):
+    """Who acts when. While no turns run, it is empty."""
+
+    order: tuple[Turn, ...] = ()
+    round: int | None = None
+    current: str | None = None
+    rolls: tuple[RollResult, ...] = ()  # Those that this request made.
+    calls: tuple["Call", ...] = ()  # For the places that are still to be rolled for.
+    is_unrolled: bool = False  # Whether it has just begun, with nothing to decide it.
+    ended: tuple[tuple[str, str], ...] = ()  # Each name, and an effect whose rounds are now up.
+    warnings: Warnings = ()
+
+    @property
+    def following(self) -> str | None:
+        """Who `next` would give the turn to."""
+        place = next((n for n, turn in enumerate(self.order) if turn.name == self.current), None)
+        if place is None:
+            return None
+        later = (*self.order[place + 1 :], *self.order[:place])
+        return next((turn.name for turn in later if turn.can_act), None)
+
+    def as_json(self) -> Document:
+        order = [{"character": turn.name, "total": turn.total} for turn in self.order]
+        rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
+        calls = {"calls": [call.as_json() for call in self.calls]} if self.calls else {}
+        ended = [{"character": name, "effect": effect} for name, effect in self.ended]
+        more = rolls | calls | ({"ended": ended} if ended else {})
+        return {"round": self.round, "current": self.current, "order": order} | more
+
+
+class Answer(NamedTuple):
+    """How one hero stands in a call."""
+
+    character: str
+    state: State
+    total: int | None
+    passed: bool | None
+
+
+class Call(NamedTuple):
+    """A check that the GM has called for."""
+
+    id: str
+    check: str
+    label: str
+    dc: int | None
+    difficulty: str | None  # In Flux, where the DC follows each hero's die.
+    hide_dc: bool
+    edge: str | None
+    note: str | None
+    kind: str  # "check", "contest" or "turns".
+    versus: str | None  # The villain whom the hero meets.
+    rows: tuple[Answer, ...]
+
+    @property
+    def waiting(self) -> list[str]:
+        return [row.character for row in self.rows if row.state == "waiting"]
+
+    @property
+    def verdicts(self) -> list[bool]:
+        return [row.passed for row in self.rows if row.passed is not None]
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether at least half of those who rolled passed, once nobody waits."""
+        verdicts = [] if self.waiting else self.verdicts
+        return 2 * sum(verdicts) >= len(verdicts) if verdicts else None
+
+    def as_json(self) -> Document:
+        rows = [row._asdict() for row in self.rows]
+        return self._asdict() | {"passed": self.passed, "rows": rows}
+
+
+class Party(NamedTuple):
+    """Everyone at the table."""
+
+    folder: Path
+    characters: tuple[Character, ...]  # The heroes, also those who are away.
+    villains: tuple[Character, ...]
+    turns: TurnOrder
+    active: str | None
+    finale_due: bool
+    calls: tuple[Call, ...] = ()  # The open ones.
+    clocks: Clocks = Clocks()
+    game: str | None = None  # If the GM has named one.
+    scene: str | None = None
+    warnings: Warnings = ()
+
+    def as_json(self) -> Document:
+        return {
+            "characters": documents(self.characters),
+            "table": str(self.folder),
+            "active": self.active,
+            "villains": documents(self.villains),
+            "turns": self.turns.as_json() if self.turns.order else None,
+            "calls": [call.as_json() for call in self.calls],
+            "counters": self.clocks.as_json(),
+            "game": self.game,
+            "scene": self.scene,
+        }

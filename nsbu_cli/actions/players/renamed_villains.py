@@ -1,0 +1,51 @@
+"""A secret roll keeps the names of its time. Once revealed, it must use today's."""
+
+import re
+from collections.abc import Mapping
+
+from nsbu_cli.rules.sheets.roll_record import RollRecord
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.storage.journal.log_reading import events_before
+from nsbu_cli.storage.roster import Roster
+
+
+def with_current_names(
+    roster: Roster, sheet: Sheet, record: RollRecord
+) -> tuple[Sheet, RollRecord]:
+    """A revealed roll, and its roller's sheet, on which it may still be open."""
+    names = _current_names(roster)
+    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+    def renamed(text: str) -> str:
+        return re.sub(rf"(?<!\w)({longest_first})(?!\w)", lambda name: names[name[0]], text)
+
+    def in_record(old: RollRecord) -> RollRecord:
+        return old._replace(
+            character=renamed(old.character),
+            target=old.target and renamed(old.target),
+            note=old.note and renamed(old.note),
+            effects=tuple(map(renamed, old.effects)),
+            effect_dice=tuple(die._replace(effect=renamed(die.effect)) for die in old.effect_dice),
+            against=old.against and in_record(old.against),
+        )
+
+    if roll := sheet.live_roll:
+        roll = roll.changed(
+            target=roll.target and roll.target._replace(name=renamed(roll.target.name)),
+            note=roll.note and renamed(roll.note),
+            effects=[effect._replace(name=renamed(effect.name)) for effect in roll.effects],
+            against=roll.against and in_record(roll.against),
+        )
+        sheet = sheet.holding(roll)
+    return sheet, in_record(record)
+
+
+def _current_names(roster: Roster) -> Mapping[str, str]:
+    """Everyone's name, by that name and by each that a villain has had."""
+    names = {seat.name: seat.name for seat in roster.characters}
+    latest = {who: seat.name for who, seat in roster.by_who.items()}
+    for _, event in events_before(roster.log, roster.state.offset, b'["name", null, '):
+        for touch in (touch for touch in event.entry.touches if touch.villain):
+            for item in (item for item in touch.differences if item.field == "name"):
+                names.setdefault(str(item.before), latest.setdefault(touch.who, touch.name))
+    return names

@@ -1,0 +1,97 @@
+"""Getting a request to a chat: through the user's proxy, and within a time."""
+
+import ssl
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+
+from nsbu_cli import __version__
+from nsbu_cli.chat.errors import Blocked, NoAnswer, NotNow
+
+_USER_AGENT = f"DiscordBot (https://never-stop-blowing-up.invalid/nsbu, {__version__})"
+_BROKEN_OFF = (httpx.ReadError, httpx.ReadTimeout, httpx.RemoteProtocolError)
+_ABOUT_CERTIFICATES = (
+    "Check this computer's clock, and whether the network wants you to sign in. "
+    "If the chat or a proxy has its own authority, set SSL_CERT_FILE to that one's certificate."
+)
+
+
+class Connection:
+    def __init__(self, url: httpx.URL) -> None:
+        self._url = url
+        self._proxy = proxy_for(url)
+        self._client: httpx.Client | None = None
+
+    def request(self, method: str, url: httpx.URL, body: object, seconds: float) -> httpx.Response:
+        """In a thread, since httpx's timeouts cover neither a name's look-up nor SOCKS."""
+        answer: Future[httpx.Response] = Future()
+
+        def ask() -> None:
+            try:
+                self._client = self._client or self._new_client()
+                answer.set_result(self._client.request(method, url, json=body, timeout=seconds))
+            except Exception as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=ask, daemon=True).start()
+        try:
+            return answer.result(seconds)
+        except Blocked:
+            raise
+        except (TimeoutError, *_BROKEN_OFF):
+            raise NoAnswer("it did not answer in time") from None
+        except Exception as error:  # The SOCKS library's own errors come through httpx unwrapped.
+            if fault := _certificate_fault(error):
+                reason = f"its certificate is not trusted ({fault.rstrip('.')})"
+                raise Blocked(reason, _ABOUT_CERTIFICATES) from None
+            route = " through your proxy" if self._proxy else ""
+            raise NotNow(f"it cannot be reached{route}") from None
+
+    def close(self) -> None:
+        if self._client:
+            self._client.close()
+
+    def _new_client(self) -> httpx.Client:
+        try:
+            # Plain HTTP needs no certificates, which are slow to load.
+            transport = httpx.HTTPTransport(verify=self._url.scheme == "https", proxy=self._proxy)
+        except ImportError:
+            advice = 'Install it beside nsbu: pip install "httpx[socks]"'
+            raise Blocked("your SOCKS proxy needs the socksio package", advice) from None
+        except (ValueError, httpx.InvalidURL):
+            advice = "Set https_proxy to one that starts with http://, https:// or socks5://."
+            raise Blocked("nsbu cannot use the proxy that is set", advice) from None
+        except OSError:
+            advice = "See what SSL_CERT_FILE and SSL_CERT_DIR are set to."
+            raise Blocked("the trusted certificates cannot be read", advice) from None
+        return httpx.Client(headers={"User-Agent": _USER_AGENT}, transport=transport)
+
+
+def _certificate_fault(error: BaseException | None) -> str | None:
+    """httpx and httpcore each wrap it in an error of their own."""
+    while error:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return error.verify_message
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def proxy_for(url: httpx.URL) -> str | None:
+    """Left to itself, httpx fails on any proxy that it cannot use, even one that is not needed."""
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or is_loopback(url.host) or proxy_bypass(url.netloc.decode()):
+        return None
+    if proxy.startswith("socks://"):  # As GNOME writes it.
+        return proxy.replace("socks", "socks5", 1)
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"

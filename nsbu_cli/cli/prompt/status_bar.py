@@ -1,0 +1,132 @@
+"""The bar under the prompt. A thread works it out, so that no key waits for it."""
+
+import textwrap
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from nsbu_cli.actions.steps.call_updates import calls_at
+from nsbu_cli.actions.steps.turn_updates import order_of
+from nsbu_cli.cli.prompt.line_reading import is_blank, read_line
+from nsbu_cli.cli.prompt.preview import describe
+from nsbu_cli.cli.state import Sitting
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.common.text_formatting import printable
+from nsbu_cli.parser.outcomes import Colours
+from nsbu_cli.parser.scope import Scope
+from nsbu_cli.parser.tokens import Line
+from nsbu_cli.storage.roster import Roster
+from nsbu_cli.storage.transactions import Table
+from nsbu_cli.views.terminal.call_lines import call_line
+from nsbu_cli.views.terminal.sheet_panel import status_line
+from nsbu_cli.views.terminal.turn_lines import fight_rows
+
+STYLES = {"heard": "noreverse bold", "refused": "noreverse ansibrightblack"}
+STYLES |= {"name": "bold ansicyan", "check": "ansigreen", "number": "ansiyellow"}
+STYLES |= {"stray": "ansired underline"}
+_REFRESH_SECONDS = 0.5  # Others may change the table meanwhile.
+_MOST_CALLS = 4
+_MOST_ROWS = 4
+
+
+class Shown(NamedTuple):
+    status: str = ""
+    heard: str = ""
+    is_refused: bool = False
+    colours: Colours = (
+        FrozenDict()
+    )  # By word, so that they hold while the next key is being parsed.
+
+    def painted(self, text: str, cursor: int) -> list[tuple[str, str]]:
+        """The word at the cursor may be unfinished, and so is never marked as a mistake."""
+        pieces, done = list[tuple[str, str]](), 0
+        for word, start, end, stem in Line(text).tokens:
+            colour = self.colours.get(word.lower()) if stem else None
+            if colour and not (colour == "stray" and end == cursor):
+                pieces += [("", text[done:start])] * (start > done) + [
+                    (f"class:{colour}", text[start:end])
+                ]
+                done = end
+        return [*pieces, ("", text[done:])]
+
+    def rows(self, width: int) -> list[tuple[str, str]]:
+        style = "class:refused" if self.is_refused else "class:heard"
+        most = 1 if self.is_refused else _MOST_ROWS
+        rows = textwrap.wrap(self.heard, max(width, 8), max_lines=most, placeholder=" ...")
+        return [*((style, row.ljust(width) + "\n") for row in rows), ("", self.status)]
+
+
+def shown_for(text: str, table: Table, sitting: Sitting, width: int) -> Shown:
+    try:
+        roster = table.peek()
+        shown = Shown(_status(roster, sitting, width))
+    except Refusal as refusal:
+        return Shown(str(refusal))
+    first, *others = text.strip().splitlines() or [""]
+    if is_blank(first):
+        return shown
+    # A fault here must cost no more than the preview. Enter would report it.
+    with suppress(Exception):
+        colours: Colours = {}
+        try:
+            outcome = read_line(first, sitting, roster)
+            colours = outcome.colours
+            heard = describe(outcome, sitting, roster)
+        except Refusal as refusal:
+            heard = printable(refusal.sentence().splitlines()[0])
+            colours = {**colours, (refusal.word or "").lower(): "stray"}
+            shown = shown._replace(is_refused=True)
+        more = f" (the first of {len(others) + 1} lines)" if others else ""
+        return shown._replace(heard=heard + more, colours=colours)
+    return shown
+
+
+class Bar:
+    """`shown` follows the latest text. Texts that came while it was busy are passed over."""
+
+    def __init__(self, work_out: Callable[[str], Shown], redraw: Callable[[], None]) -> None:
+        self.shown = Shown()
+        self._work_out = work_out
+        self._redraw = redraw
+        self._text: str | None = None  # None while a command has the screen.
+        self._changed = threading.Event()
+        self._is_closed = False
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    def open(self) -> None:
+        """For a new line."""
+        self._text = ""
+        self.shown = self._work_out("")
+
+    def follow(self, text: str | None) -> None:
+        self._text = text
+        self._changed.set()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.follow(None)
+
+    def _follow(self) -> None:
+        while not self._is_closed:
+            self._changed.wait(_REFRESH_SECONDS)
+            self._changed.clear()
+            if (text := self._text) is None:
+                continue
+            try:
+                shown = self._work_out(text)
+            except Exception:
+                shown = Shown(self.shown.status)
+            if text == self._text and shown != self.shown:
+                self.shown = shown
+                self._redraw()
+
+
+def _status(roster: Roster, sitting: Sitting, width: int) -> str:
+    seat, turns = Scope(roster, sitting.usual_character).default, order_of(roster, roster.turns)
+    nobody = "No active character: type a name." if roster.characters else "Nobody is here yet."
+    status = status_line(seat.sheet, width) if seat else nobody
+    calls = [call_line(call).plain for call in calls_at(roster) if call.waiting]
+    sheets = {each.name: each.sheet for each in roster.playable} if turns.order else {}
+    return "\n".join([*calls[:_MOST_CALLS], *fight_rows(turns, sheets, width), status])

@@ -1,0 +1,53 @@
+"""What lasts from one command to the next in a process. Outside `play` there is only one."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Protocol
+
+from nsbu_cli.cli.output import is_terminal, print_aside
+from nsbu_cli.common.requests import Request
+
+if TYPE_CHECKING:
+    from nsbu_cli.views.roll_choices import Choice
+    from nsbu_cli.web.server import Server
+
+
+class Background(Protocol):
+    """Work that goes on beside the prompt."""
+
+    def nudge(self) -> None:
+        """There is something new to do."""
+
+
+class Sitting:
+    def __init__(
+        self, *, in_play: bool = False, as_json: bool = False, folder: str | None = None
+    ) -> None:
+        self.in_play = in_play
+        self.as_json = as_json
+        self.folder = folder
+        self.usual_character = os.environ.get("NSBU_CHARACTER")
+        self.picks: list[Choice] = []
+        self.owed: list[Choice] = []  # The picks that an earlier answer listed, and are still due.
+        self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
+        self.last_line: Sequence[Request] = ()  # In case it is to be repeated or corrected.
+        self.last_entry = ""  # The id of the last entry that it saved.
+        self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
+        self.at_the_end = ExitStack()
+        self.courier: Background | None = None
+        self.server: Server | None = None
+        self.held_warnings: deque[str] | None = None  # Set while a prompt owns the screen.
+
+    def warn_aside(self, message: str) -> None:
+        """For work in the background."""
+        if self.held_warnings is None:
+            print_aside(f"Warning: {message}")
+        else:
+            self.held_warnings.append(message)
+
+    @property
+    def at_terminal(self) -> bool:
+        return is_terminal(sys.stdin) and is_terminal(sys.stdout)

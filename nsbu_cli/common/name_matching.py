@@ -1,0 +1,169 @@
+"""Finding what a typed name means: any case, any separators, whole or by a unique prefix."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.text_formatting import listed, plain_text, quoted
+
+# Pairs of a way to write a name and what it means.
+Spellings = Sequence[tuple[str, str]]
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_MOST_CHOICES = 12  # A longer list is no help in the middle of a game.
+
+
+@lru_cache(maxsize=4096)
+def slug(name: str) -> str:
+    """The form in which two names count as the same: 'Sleight of Hand' is 'sleight-of-hand'."""
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).casefold()).strip("-")
+
+
+def title(name: str) -> str:
+    """A slug as a heading: 'sleight-of-hand' is 'Sleight of Hand'."""
+    return " ".join(word if word == "of" else word.capitalize() for word in name.split("-"))
+
+
+def valid_name(value: object) -> str:
+    name = plain_text(value, "the name", limits.NAME_LENGTH)
+    if not slug(name):
+        raise Refusal("the name needs more than hyphens and underscores")
+    return name
+
+
+def valid_slug(value: object) -> str:
+    return valid_name(slug(valid_name(value)))
+
+
+def own_spellings(names: Iterable[str]) -> Spellings:
+    return [(name, name) for name in names]
+
+
+def meanings(typed: str, spellings: Spellings) -> list[str]:
+    """Everything that the typed name could mean, at its closest kind of match."""
+    return list(_meanings(typed, tuple(spellings)))
+
+
+@lru_cache(maxsize=64)  # Reading one line asks the same many times.
+def _meanings(typed: str, spellings: Spellings) -> list[str]:
+    for fold in (slug,) if _has_a_symbol(typed) else (slug, bare_letters):
+        wanted = fold(typed)
+        if not wanted:
+            continue
+        if begun := [pair for pair in spellings if fold(pair[0]).startswith(wanted)]:
+            whole = [pair for pair in begun if fold(pair[0]) == wanted]
+            return list({meaning: None for _, meaning in whole or begun})
+    return []
+
+
+def is_whole_name(typed: str, spellings: Spellings) -> bool:
+    bare = "" if _has_a_symbol(typed) else bare_letters(typed)
+    return any(
+        slug(word) == slug(typed) or bare == bare_letters(word) != "" for word, _ in spellings
+    )
+
+
+def pick(typed: str, spellings: Spellings, noun: str) -> str:
+    return only(meanings(typed, spellings), typed, spellings, noun)
+
+
+def only(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> str:
+    """The single meaning found, or a refusal that lists the candidates."""
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise Refusal(f"{quoted(typed)} could be {listed(found, 'or')}.", Code.AMBIGUOUS_NAME)
+    raise unknown(typed, spellings, noun)
+
+
+def unknown(typed: str, spellings: Spellings, noun: str, owner: str | None = None) -> Refusal:
+    message = f"{owner + ' has' if owner else 'There is'} no {noun} {quoted(typed)}."
+    if near := nearest(typed, spellings):
+        message += f" Did you mean {near}?"
+    elif 0 < len(choices := {meaning: None for _, meaning in spellings}) <= _MOST_CHOICES:
+        message += f" Choose from {listed(choices, 'or')}."
+    return Refusal(message, Code(f"unknown-{slug(noun)}"), word=typed.partition(" ")[0])
+
+
+def easy_word(name: str, spellings: Spellings = ()) -> str:
+    """A way to type this name that needs no quotes in any shell, if no other name shares it."""
+    word = "-".join(re.findall(r"[^\W_]+", slug(name)))
+    return word if meanings(word, [*spellings, (name, name)]) == [name] else name
+
+
+def nearest(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | None:
+    from difflib import get_close_matches  # Only a slip pays for it.
+
+    by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
+    by_first_word = {key.partition("-")[0]: meaning for key, meaning in reversed(by_slug.items())}
+    known = by_first_word | by_slug
+    close = get_close_matches(slug(typed[: limits.NAME_LENGTH]), known, n=1, cutoff=likeness)
+    return known[close[0]] if close else None
+
+
+@lru_cache(maxsize=4096)
+def bare_letters(name: str) -> str:
+    """Without accents and punctuation, which are slow to type mid-game."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+
+
+def _has_a_symbol(typed: str) -> bool:
+    """An emoji is typed on purpose and may be someone's name, so it is never passed over."""
+    return not typed.isascii() and any(unicodedata.category(each) in ("So", "Cn") for each in typed)
+
+
+def slip_for(typed: str, words: Iterable[str]) -> str | None:
+    """The word that this is, or nearly is. A short one must have the same letters."""
+    typed = slug(typed).strip(".,;:!?")
+    for word in words:
+        if typed[:1] == word[:1] and (
+            sorted(typed) == sorted(word)
+            or re.sub(r"(.)\1", r"\1", typed) == word
+            or (len(word) > 4 and nearest(typed, [(word, word)], likeness=0.8))
+        ):
+            return word
+    return None
+
+
+def by_later_words(spellings: Spellings) -> Spellings:
+    """'Brother Conrad' also answers to 'Conrad'."""
+    parted = [(slug(spelling).split("-"), meaning) for spelling, meaning in spellings]
+    return [
+        ("-".join(words[n:]), meaning) for words, meaning in parted for n in range(1, len(words))
+    ]
+
+
+@lru_cache(maxsize=4096)
+def in_counting_order(name: str) -> tuple[str, ...]:
+    """A sort key that puts 'Goblin 2' before 'Goblin 10'."""
+    parts = re.split(r"([0-9]+)", name)
+    parts[1::2] = [digits.zfill(limits.NAME_LENGTH) for digits in parts[1::2]]
+    return tuple(parts)
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" [0-9]+$", "", name)
+
+
+def with_digits(name: str) -> str:
+    """'goblin two' and 'goblin number two' are 'goblin 2'."""
+    *before, last = slug(name).split("-")
+    number = str(_NUMBERS.index(last) + 1) if last in _NUMBERS else last
+    before = before[:-1] if before[-1:] == ["number"] else before
+    return " ".join([*before, number]) if before and number.isdigit() else name
+
+
+def numbered_under(plural: str, spellings: Spellings) -> list[str]:
+    """The names that a plural stands for: 'goons' is Goon 1 to Goon 3, and any plain Goon."""
+    stems = singulars(plural)
+    return [name for _, name in spellings if re.sub(r"-[0-9]+$", "", slug(name)) in stems]
+
+
+def singulars(plural: str) -> list[str]:
+    """The slugs that this could be the plural of."""
+    word = slug(plural)
+    endings = [("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("men", "man"), ("bi", "bus")]
+    return [word.removesuffix(many) + one for many, one in endings if word.endswith(many)]

@@ -1,0 +1,177 @@
+"""The ways of asking that players do not see something. Quoted words are never one."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import slip_for
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import is_quoted
+
+_GM = "(?:the )?(?:gm|dm)s?"
+_PLAYERS = "(?:the |my |any )?players?"
+_IT = "(?:it|this|that|(?:the|this) (?:roll|result))"
+_UNSEEN = "(?:secret|private|hidden|blind|whispered)"
+_DO_NOT = "(?:dont|do not|never) (?:tell|show|reveal|share|post|announce)"
+
+# These speak of the table itself, so no story is meant by them.
+_OF_THE_TABLE = "|".join(
+    [
+        f"(?:for |to )?{_GM}(?: eyes)? only|(?:only|just) (?:for |to )?{_GM}",
+        "(?:for )?my eyes only|(?:only|just) for my eyes",
+        f"{_DO_NOT}(?: {_IT})?(?: to| with)? {_PLAYERS}|{_DO_NOT} (?:the|this) (?:roll|result)",
+        f"(?:(?:hide|keep)(?: {_IT})?(?: {_UNSEEN})?|{_UNSEEN}) from {_PLAYERS}",
+        f"not (?:for|(?:shown|visible) to) {_PLAYERS}|whisper(?:ed)?(?: {_IT})? to {_GM}",
+        f"(?:as )?(?:an? )?(?:{_UNSEEN}|gm|dm) roll|hide (?:the |this )?(?:roll|result)",
+        f"(?:{_DO_NOT}(?: them| {_PLAYERS})?|hide|{_UNSEEN}|without showing) (?:the )?dc",
+        f"(?:keep )?(?:the )?dc (?:is )?{_UNSEEN}",
+        "gmroll|gmonly|blindroll|behind (?:the (?:gm|dm)s?|my) screen",
+    ]
+)
+# These could also be part of a story, as in 'stays hidden'.
+_ALSO_PROSE = "|".join(
+    [
+        f"(?:(?:keep|make|roll)(?: {_IT})? )?(?:(?:a|in|top) )?{_UNSEEN}|secretly|privately",
+        f"hide {_IT}|whisper(?: {_IT})?|keep {_IT} (?:quiet|to myself)|behind (?:the )?screen",
+        f"{_DO_NOT}(?: (?:{_IT}|them|anyone|anybody|the (?:table|party)))?",
+        "(?:for )?me only|(?:only|just) for me|not public(?:ly)?|off the record",
+        "confidential(?:ly)?|hush hush|sub rosa|on the (?:sly|quiet|qt|down low)",
+        f"under the table|(?:keep {_IT} )?(?:under wraps|between us)",
+    ]
+)
+# These are too often a story's to be obeyed, and are refused only where they stand apart.
+_HINTS = "hide|quiet(?:ly)?|silent(?:ly)?|covert(?:ly)?|discreet(?:ly)?|blindly|sh+|hush|gm|dm"
+# What is left of a request that was put in some other way.
+_ABOUT_PLAYERS = (
+    r"\b(?:dont|not|no|never|cant|cannot|shouldnt|mustnt|wont|only|without|from)\b.*"
+    r"\b(?:players?|gm|dm|public|chat|phones)\b"
+    r"|\b(?:players?|gm|dm)\b.*\b(?:dont|not|never|cant|cannot|shouldnt|mustnt|wont|only|eyes)\b"
+)
+_DOUBTFUL = (
+    r"\b(?:dont|do not) let .*\b(?:see|know)\b|\b(?:only|just) (?:i|me)\b|\b(?:for|to) myself\b"
+    r"|\bwithout (?:telling|showing)\b|\btell (?:no one|nobody)\b|\beyes only\b"
+    r"|\b(?:nobody|no one)(?: else)? (?:should|must|may) (?:see|know)\b"
+    r"|\b(?:doesnt|dont|wont|cant|mustnt|shouldnt|not|never|without)\b.* (?:know|find out|learn)"
+    r"|\b(?:keep|kept|hide|conceal|withhold)\w* (?:it|this|that|the (?:roll|result)) .*\bfrom\b"
+    r"|\bunbeknown|\bunaware\b|\bin the dark about\b|\bnone the wiser\b"
+)
+_KEY_WORDS = r"[gd]m|secret|priva|hid|blind|whisper|eyes|n.?t\b|never|screen|keep|only|just|off"
+_KEY_WORDS += "|confid|hush|rosa|on the|under|between"
+_SUBJECTS = ("he", "she", "they", "we", "who", "to")
+_BEFORE_A_NOUN = ("the", "a", "an", "his", "her", "its", "their", "for", "any", "some")
+_NOT_A_THING = ("roll", "check", "save", "test", "throw", "one", "result", "please")
+_OFTEN_MISTYPED = ("secretly", "private", "privately", "hidden", "whisper")
+_LONGEST = 8  # In words.
+_OPENERS, _CLOSERS, _DASHES = "([", ",;:.!)]", ("-", "\u2013", "\u2014")
+
+
+class Asking(NamedTuple):
+    """Some words that ask for secrecy."""
+
+    length: int
+    is_sure: bool  # If not, they could be the start of a sentence, as in 'hidden door'.
+
+
+def asking_at(words: Sequence[str], place: int = 0) -> Asking | None:
+    """The request for secrecy that starts at this word, if any does."""
+    said = [*takewhile(lambda word: not is_quoted(word), words[place : place + _LONGEST])]
+    for length in range(len(said), 0, -1):
+        text = _plain(said[:length])
+        if re.fullmatch(f"(?:{_OF_THE_TABLE})(?: please)?", text):
+            return Asking(length, True)
+        if re.fullmatch(f"(?:{_ALSO_PROSE})(?: please)?", text):
+            return Asking(length, _is_a_break(words, place) and _is_a_break(words, place + length))
+    return None
+
+
+def may_ask(text: str) -> bool:
+    """False if the text has none of the words that every request for secrecy needs."""
+    return bool(re.search(_KEY_WORDS, text.lower()))
+
+
+def part_secrecy(words: Sequence[str], *, is_story: bool = False) -> tuple[bool, list[str]]:
+    """Whether free text asks for secrecy, and its other words. It is refused if that is unclear.
+
+    A story, such as a note or a title, may tell of what its characters hide or do not know.
+    """
+    rest: list[str] = []
+    is_secret, place, has_key_word = False, 0, may_ask(" ".join(words))
+    while place < len(words):
+        asking = asking_at(words, place) if has_key_word else None
+        if asking and asking.is_sure and _plain(rest[-1:]) not in ("not", "no", "isnt"):
+            is_secret, place = True, place + asking.length
+            rest = _without_last_break(rest) if place == len(words) else rest
+            continue
+        is_told = is_story and (
+            (words[place].istitle() and place) or _plain(rest[-1:]) in _SUBJECTS
+        )
+        if asking and is_told:
+            rest, place = [*rest, *words[place : place + asking.length]], place + asking.length
+            continue
+        if asking and not _describes_a_thing(words, place):
+            raise _unsure(words[place : place + asking.length])
+        if not (asking or is_quoted(words[place])) and _is_a_hint(words, place):
+            raise _unsure([words[place]])
+        rest.append(words[place])
+        place += 1
+    plain = _plain([word for word in rest if not is_quoted(word)])
+    if found := re.search(_ABOUT_PLAYERS if is_story else f"{_ABOUT_PLAYERS}|{_DOUBTFUL}", plain):
+        raise _unsure([found[0]])
+    return is_secret, rest
+
+
+def _plain(words: Sequence[str]) -> str:
+    text = re.sub("['\u2019]", "", " ".join(words).lower())
+    return " ".join(re.sub(r"[^\w]+", " ", word).strip() for word in text.split())
+
+
+def _is_a_break(words: Sequence[str], place: int) -> bool:
+    """Whether a clause ends just before this word."""
+    if place in (0, len(words)):
+        return True
+    before, after = words[place - 1], words[place]
+    is_marked = before.endswith(tuple(_CLOSERS)) or after.startswith(tuple(_OPENERS))
+    return is_marked or any(is_quoted(word) or word in _DASHES for word in (before, after))
+
+
+def _without_last_break(words: list[str]) -> list[str]:
+    if not words or is_quoted(words[-1]):
+        return words
+    last = words[-1].rstrip(",;:")
+    return words[:-1] if last in ("", *_DASHES) else [*words[:-1], last]
+
+
+def _describes_a_thing(words: Sequence[str], place: int) -> bool:
+    """As in 'finds the hidden door'."""
+    start = place + (words[place].lower() == "a")
+    return (
+        0 < start < len(words) - 1
+        and words[start - 1].lower() in _BEFORE_A_NOUN
+        and bool(re.fullmatch(_UNSEEN, words[start].lower()))
+        and not _is_a_break(words, start + 1)
+        and _plain([words[start + 1]]) not in _NOT_A_THING
+    )
+
+
+def _is_a_hint(words: Sequence[str], place: int) -> bool:
+    if not _is_a_break(words, place + 1):
+        return False
+    word = _plain([words[place]])
+    is_apart = _is_a_break(words, place) and re.fullmatch(_HINTS, word)
+    return bool(is_apart or slip_for(word, _OFTEN_MISTYPED))
+
+
+class Unsure(Refusal):
+    """The words may or may not ask for secrecy."""
+
+
+def _unsure(words: Sequence[str]) -> Refusal:
+    return Unsure(
+        f"nsbu cannot tell whether {quoted(' '.join(words))} asks for secrecy. If it does, say "
+        "secret in its place, before any note.\nTo keep it as text, put it in quotes.",
+        Code.BAD_PHRASE,
+        word=words[0].partition(" ")[0],
+    )

@@ -1,0 +1,30 @@
+"""Pydantic's findings, in words for a player."""
+
+from collections.abc import Iterable
+
+from pydantic import BaseModel, ValidationError
+
+from nsbu_cli.common.text_formatting import quoted
+
+_PLAIN_WORDS = {
+    "missing": "it is missing",
+    "extra_forbidden": "nsbu does not know this key",
+    "list_type": "it must be a list in [ ]",
+    "tuple_type": "it must be a list in [ ]",
+    "dict_type": "it must be names and values in { }",
+    "model_type": "it must be names and values in { }",
+}
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault alone, since the later ones often follow from it."""
+    fault = error.errors(include_url=False, include_input=False)[0]
+    reason = _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    field = ".".join(map(str, fault["loc"]))
+    return f"field {quoted(field)}: {reason}" if field else reason
+
+
+def require_fields(model: type[BaseModel], names: Iterable[str]) -> None:
+    """Pydantic would keep a misspelt name as an extra key, or drop it."""
+    if unknown := set(names) - model.model_fields.keys():
+        raise TypeError(f"{model.__name__} has no field {', '.join(sorted(unknown))}")

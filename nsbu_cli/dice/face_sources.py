@@ -1,0 +1,139 @@
+"""Where the faces of dice come from."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Protocol
+
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal, Wording
+from nsbu_cli.common.text_formatting import listed, quoted
+from nsbu_cli.common.value_parsing import as_integer, number_list
+
+_ALIKE = 60
+
+
+class FaceSource(Protocol):
+    def throw(self, size: int) -> int: ...
+
+
+class StandIns:
+    """A rehearsal's dice. Each shows its middle face, so that none blows up."""
+
+    def __init__(self, extend_lists: bool) -> None:
+        self.extend_lists = extend_lists  # Whether they follow real dice that have run out.
+        self.count = 0
+
+    def throw(self, size: int) -> int:
+        self.count += 1
+        # Ordinary dice may be rerolled until they show something else.
+        return (size + 1) // 2 if self.count <= _ALIKE else self.count % size + 1
+
+
+_stand_ins: ContextVar[StandIns | None] = ContextVar("stand_ins", default=None)
+
+
+@contextmanager
+def standing_in(dice: StandIns) -> Iterator[None]:
+    """These take the place of all nsbu's own dice, in this thread alone."""
+    token = _stand_ins.set(dice)
+    try:
+        yield
+    finally:
+        _stand_ins.reset(token)
+
+
+class RandomFaces:
+    """The operating system's randomness, or a repeatable stream if given a seed."""
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.generator = random.SystemRandom() if seed is None else random.Random(seed)
+
+    def throw(self, size: int) -> int:
+        stand_ins = _stand_ins.get()
+        return stand_ins.throw(size) if stand_ins else self.generator.randint(1, size)
+
+
+class OutOfFaces(Refusal):
+    def __init__(self, size: int, name: str = "faces") -> None:
+        message = f"The faces ran out: a d{size} is still to roll. Add its face to {{{name}}}."
+        super().__init__(Wording(message), Code.OUT_OF_FACES)
+        self.name = name  # Of the request's value that gave the faces.
+        self.size = size
+        self.why = ""  # What the die is for, if it is not the first.
+
+
+def throw_for(why: str, faces: FaceSource, size: int) -> int:
+    """A throw whose reason can be told to someone who rolls it by hand."""
+    try:
+        return faces.throw(size)
+    except OutOfFaces as lack:
+        lack.why = why
+        raise
+
+
+class ListedFaces:
+    """Real dice, in the order thrown."""
+
+    def __init__(self, faces: Sequence[int], name: str = "faces") -> None:
+        self._name = name
+        self._faces = faces
+        self._used = 0
+
+    def throw(self, size: int) -> int:
+        if self._used == len(self._faces):
+            if (stand_ins := _stand_ins.get()) and stand_ins.extend_lists:
+                return stand_ins.throw(size)
+            raise OutOfFaces(size, self._name)
+        self._used += 1
+        return face_on(size, self._faces[self._used - 1])
+
+    def require_all_used(self) -> None:
+        if spare := self._faces[self._used :]:
+            raise Refusal(
+                f"Too many faces: {listed(map(str, spare))} left over. "
+                "Only a die that reaches its top is followed by another."
+            )
+
+
+@contextmanager
+def throwing(
+    faces: Iterable[int] | None, own: RandomFaces, name: str = "faces"
+) -> Iterator[FaceSource]:
+    """Real dice if their faces are given, all of which must be used, and else nsbu's own."""
+    if faces is None:
+        yield own
+        return
+    source = ListedFaces(read_faces(faces, name), name)
+    yield source
+    source.require_all_used()
+
+
+def require_one_source(seed: int | None, real_faces: object) -> None:
+    if seed is not None and real_faces is not None:
+        raise Misuse(Wording("{seed} is for nsbu's own dice, so it does not go with real ones."))
+
+
+def own_dice(seed: int | None, real_faces: object = None) -> RandomFaces:
+    require_one_source(seed, real_faces)
+    if seed is not None and as_integer(seed) is None:
+        raise Refusal(f"a seed must be a whole number, not {quoted(seed)}")
+    return RandomFaces(seed)
+
+
+def read_faces(typed: object, name: str = "faces") -> list[int]:
+    items = number_list(typed) if isinstance(typed, str) else typed
+    faces = [*map(as_integer, items)] if isinstance(items, Iterable) else [None]
+    if None in faces or (isinstance(typed, str) and not faces):
+        message = f"{{{name}}} takes numbers such as 4,6,5, not {{typed}}."
+        raise Misuse(Wording(message, typed=quoted(typed)))
+    return [face for face in faces if face is not None]
+
+
+def face_on(size: int, face: int) -> int:
+    if (size, face) == (10, 0):  # Most d10s print their ten as 0.
+        return 10
+    if not 1 <= face <= size:
+        raise Refusal(f"A d{size} has no face {face}: it shows 1 to {size}.")
+    return face

@@ -1,0 +1,1 @@
+"""Importing a character from D&D Beyond's JSON."""

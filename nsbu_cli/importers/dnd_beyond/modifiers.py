@@ -1,0 +1,127 @@
+"""What each of a D&D Beyond character's modifiers is worth, and the scores that they make."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import as_integer
+from nsbu_cli.importers.dnd_beyond.schema import Character, Modifier, Stat
+from nsbu_cli.importers.shared.imported_character import SCORE_CAP, DoubtedChecks, assumed_score
+from nsbu_cli.rules.games.ability_scores import modifier
+from nsbu_cli.rules.games.definitions import ABILITIES
+
+ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))
+PROFICIENCY_BONUS, ATTUNED_ITEMS = 1, 2  # As `bonusTypes` numbers them.
+_BONUSES = ("bonus", "stacking-bonus")
+_NOT_A_BONUS = {"advantage", "disadvantage", "immunity", "resistance"}
+# A restriction is free text. These tell a note on a lasting change from a circumstance.
+_NOTE = re.compile(r"max|higher|greater|already", re.IGNORECASE)
+_CIRCUMSTANCE = re.compile(r"\b(while|when|during|until|only|for (\d|an?\b|one\b))", re.IGNORECASE)
+_NAMED_CAP = re.compile(r"max\D{0,40}\b([23]\d)\b", re.IGNORECASE)
+_RAISED_CAP = re.compile(r"\+(\d) to\D{0,20}max", re.IGNORECASE)
+
+
+class Modifiers:
+    def __init__(self, character: Character, doubts: DoubtedChecks) -> None:
+        self._character = character
+        self._doubts = doubts
+        self.by_subject: dict[str, list[Modifier]] = defaultdict(list)
+        for mod in character.active_modifiers():
+            if mod.type not in _NOT_A_BONUS:
+                self.by_subject[mod.sub_type].append(mod)
+        self.of_ability: dict[str, int] = {}  # Empty while the scores are worked out.
+        self.of_ability = {name: modifier(self._score(n)) for n, name in enumerate(ABILITIES, 1)}
+        if replaced := {mod.sub_type[:3] for mod in character.replaced_increases}:
+            reason = "The file has the race's increases and your own in their place. Yours count."
+            doubts[reason] = list(replaced)
+
+    def lasting(self, subject: str, *checks: str) -> Iterator[Modifier]:
+        for mod in self.by_subject[subject]:
+            if _is_situational(mod):
+                self._leave_out(mod, checks, f"it has a condition, {quoted(mod.restriction)}")
+            else:
+                yield mod
+
+    def amount(self, mod: Modifier, *checks: str, kinds: Iterable[str] = _BONUSES) -> int:
+        size = self._size(mod, checks)
+        if mod.dice:
+            dice = mod.dice.get("diceString") if isinstance(mod.dice, dict) else mod.dice
+            self._leave_out(mod, checks, f"it is dice, {quoted(dice)}")
+        elif mod.type not in kinds or size is None:
+            self._leave_out(mod, checks, "nsbu cannot tell its size")
+        else:
+            return size
+        return 0
+
+    def _size(self, mod: Modifier, checks: Iterable[str]) -> int | None:
+        """The proficiency bonus never stacks, so it is counted with training and not here."""
+        if mod.bonus_types:
+            is_about_checks = not mod.sub_type.endswith(("-score", "proficiency-bonus"))
+            if not (is_about_checks and {*mod.bonus_types} <= {PROFICIENCY_BONUS, ATTUNED_ITEMS}):
+                return None
+            attuned = self._character.attuned_items * (ATTUNED_ITEMS in mod.bonus_types)
+            return attuned + (as_integer(mod.value) or 0)
+        if mod.value is not None:
+            return as_integer(mod.value)
+        ability = ABILITY_BY_ID.get(mod.stat_id, "")
+        size = self.of_ability.get(ability)
+        if size is None or size >= 1 or mod.sub_type == "initiative":
+            return size
+        if (ability, mod.sub_type) == ("cha", "saving-throws"):
+            return 1  # A paladin's aura gives at least that.
+        self._doubts[f"A feature adds {ability}, {size:+}, but may give at least +1."] += checks
+        return size
+
+    def _score(self, number: int) -> int:
+        ability, character = ABILITY_BY_ID[number], self._character
+
+        def own(stats: list[Stat]) -> int | None:
+            return next((stat.value for stat in stats if stat.id == number), None)
+
+        if override := own(character.override_stats):
+            return override
+        if (base := own(character.stats)) is None:
+            base = assumed_score(ability, self._doubts)
+        mods = list(self.lasting(f"{ABILITIES[ability]}-score", ability))
+        score = self._increased(number, base, [mod for mod in mods if mod.type != "set"])
+        set_to = [self.amount(mod, ability, kinds=["set"]) for mod in mods if mod.type == "set"]
+        return max([score + (own(character.bonus_stats) or 0), *set_to])
+
+    def _increased(self, number: int, base: int, increases: list[Modifier]) -> int:
+        ability, raised, with_own_cap = ABILITY_BY_ID[number], base, []
+        for mod in increases:
+            if named := _NAMED_CAP.search(mod.restriction):
+                with_own_cap.append((int(named[1]), self.amount(mod, ability)))
+            else:
+                raised += self.amount(mod, ability)
+        maximums = self.by_subject["ability-score-maximum"]
+        # A higher cap may be told twice: by a modifier of its own, and in the increase's note.
+        cap = SCORE_CAP + max(
+            sum(
+                as_integer(mod.value) or 0
+                for mod in maximums
+                if mod.type in _BONUSES and mod.stat_id == number
+            ),
+            sum(int(by[1]) for mod in increases if (by := _RAISED_CAP.search(mod.restriction))),
+        )
+        score = min(raised, cap)
+        if raised > cap and (base > cap or any(mod.restriction for mod in increases)):
+            reason = f"A {ABILITIES[ability]} score of {raised} was capped at {cap}."
+            self._doubts[reason] = [ability]
+        for own_cap, amount in sorted(with_own_cap):
+            score = max(score, min(score + amount, own_cap))
+        return score
+
+    def _leave_out(self, mod: Modifier, checks: Iterable[str], why: str) -> None:
+        size = "" if as_integer(mod.value) is None else f" of {as_integer(mod.value)}"
+        what = quoted(f"{mod.type} to {mod.sub_type}")
+        self._doubts[f"Left out {what}{size}: {why}."] += checks
+
+
+def _is_situational(mod: Modifier) -> bool:
+    words = mod.restriction.strip()
+    if not words or mod.type == "proficiency":
+        return False
+    may_be_a_note = mod.sub_type.endswith("-score") or mod.type.startswith("half-proficiency")
+    return not (may_be_a_note and _NOTE.search(words) and not _CIRCUMSTANCE.search(words))

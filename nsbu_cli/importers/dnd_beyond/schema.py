@@ -1,0 +1,292 @@
+"""The parts of a D&D Beyond character that bear on its numbers, and which modifiers apply."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from nsbu_cli.common.value_parsing import as_integer
+from nsbu_cli.importers.shared.imported_character import Many, Part, dig
+
+_FIRST_SOURCE_OF_2024 = 145
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    """Those in what should be a list of them."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+class Stat(Part):
+    id: int
+    value: int | None = None
+
+
+class Modifier(Part):
+    type: str = ""
+    sub_type: str = ""
+    value: Any = None
+    stat_id: int | None = None
+    dice: Any = None
+    die: Any = None  # As older files and spells name it.
+    bonus_types: Many[int] = Field(default_factory=list)
+    restriction: str = ""
+    component_id: int | None = None
+    component_type_id: int | None = None
+    available_to_multiclass: bool = True
+    is_granted: bool = True  # False for what the player picked.
+
+    @property
+    def dice_text(self) -> str:
+        dice = self.dice or self.die
+        return str((dice.get("diceString") if isinstance(dice, dict) else dice) or "")
+
+    @property
+    def raises_a_score(self) -> bool:
+        return self.type == "bonus" and self.sub_type.endswith("-score")
+
+
+class Named(Part):
+    name: str = ""
+
+
+class Source(Part):
+    source_id: int = 0
+
+
+class Definition(Named):
+    required_level: Any = None
+    description: Any = None
+    id: int | None = None
+    granted_feats: Many[Named] = Field(default_factory=list)
+
+
+class Defined(Part):
+    definition: Definition = Field(default_factory=Definition)
+    level_scale: Any = None  # Of a class's feature, such as a monk's die.
+    component_id: Any = None  # Of an option, the feature that offers it.
+
+
+class Gear(Named):
+    """A kind of item. A staff has the facts of a weapon under `weapon_behaviors`."""
+
+    id: int | None = None
+    entity_type_id: int | None = None
+    base_item_id: Any = None  # Of the plain weapon that it is a kind of.
+    base_type_id: Any = None
+    can_equip: bool = True
+    can_attune: bool = False
+    is_consumable: bool = False
+    magic: Any = None
+    armor_class: Any = None
+    armor_type_id: Any = None
+    type: Any = None
+    attack_type: Any = None
+    category_id: Any = None
+    damage: Any = None
+    fixed_damage: Any = None
+    damage_type: Any = None
+    properties: Any = None
+    is_monk_weapon: Any = None
+    weapon_behaviors: Any = None
+    granted_modifiers: Any = None
+
+
+class Item(Part):
+    id: Any = None
+    entity_type_id: Any = None
+    definition: Gear = Field(default_factory=Gear)
+    equipped: bool = False
+    is_attuned: bool = False
+
+    @property
+    def in_use(self) -> bool:
+        kind = self.definition
+        is_at_hand = self.equipped if kind.can_equip else kind.can_attune or not kind.is_consumable
+        return is_at_hand and (self.is_attuned or not kind.can_attune)
+
+
+class ClassDefinition(Named):
+    hit_dice: Any = None
+    spell_casting_ability_id: Any = None
+    spell_prepare_type: Any = None
+    sources: Many[Source] = Field(default_factory=list)
+
+
+class CharacterClass(Part):
+    id: Any = None
+    subclass_definition: Any = None
+    level: Annotated[int, Field(ge=0, le=30)] = 0
+    is_starting_class: bool = True
+    definition: ClassDefinition = Field(default_factory=ClassDefinition)
+    class_features: Many[Defined] = Field(default_factory=list)
+
+
+class Race(Part):
+    racial_traits: Many[Defined] = Field(default_factory=list)
+
+
+class Replacement(Part):
+    affected_class_feature_id: int | None = None
+    affected_racial_trait_id: int | None = None
+
+
+class ManualEdit(Part):
+    type_id: int | None = None
+    value_id: Any = None
+    value_type_id: Any = None
+    value: Any = None
+
+
+class CustomProficiency(Named):
+    type: Any = None  # 1 for a skill, 2 for a tool, and 3 for a language.
+    stat_id: int | None = None
+    proficiency_level: int | None = None
+    misc_bonus: Any = None
+    magic_bonus: Any = None
+    override: Any = None
+
+
+class Character(Part):
+    name: str = ""
+    stats: Many[Stat]
+    bonus_stats: Many[Stat] = Field(default_factory=list)
+    override_stats: Many[Stat] = Field(default_factory=list)
+    race: Race = Field(default_factory=Race)
+    classes: Many[CharacterClass] = Field(default_factory=list)
+    background: Defined = Field(default_factory=Defined)
+    inventory: Many[Item] = Field(default_factory=list)
+    modifiers: dict[str, Many[Modifier] | None] = Field(default_factory=dict, fail_fast=True)
+    character_values: Many[ManualEdit] = Field(default_factory=list)
+    optional_class_features: Many[Replacement] = Field(default_factory=list)
+    optional_origins: Many[Replacement] = Field(default_factory=list)
+    custom_proficiencies: Many[CustomProficiency] = Field(default_factory=list)
+    base_hit_points: Any = None
+    bonus_hit_points: Any = None
+    override_hit_points: Any = None
+    preferences: Any = None
+    custom_defense_adjustments: Any = None
+    # These are most of a file, and few of their parts matter. They are looked at one by one.
+    options: Any = None
+    feats: Any = None
+    class_spells: Any = None
+    spells: Any = None
+
+    @cached_property
+    def level(self) -> int:
+        return sum(taken.level for taken in self.classes)
+
+    @cached_property
+    def class_options(self) -> list[Defined]:
+        return [Defined.model_validate(each) for each in objects(dig(self.options, ["class"]))]
+
+    @cached_property
+    def switched_on(self) -> dict[int | None, str]:
+        """A rage and the like are options, which stay chosen only for as long as they last."""
+        chosen = (option.definition for option in self.class_options)
+        return {each.id: each.name for each in chosen if each.name.startswith("Activate ")}
+
+    @cached_property
+    def class_of(self) -> dict[int | None, CharacterClass]:
+        """By the id of one of its features or options."""
+        found = {f.definition.id: taken for taken in self.classes for f in taken.class_features}
+        for option in self.class_options:
+            if taken := found.get(as_integer(option.component_id)):
+                found.setdefault(option.definition.id, taken)
+        return {key: taken for key, taken in found.items() if key is not None}
+
+    @cached_property
+    def has_2024_background(self) -> bool:
+        """That raises scores, where the race did before."""
+        feats = self.background.definition.granted_feats
+        return any("Ability Score" in feat.name for feat in feats)
+
+    @cached_property
+    def seems_2024(self) -> bool:
+        return self.has_2024_background or bool(self.classes_of_2024)
+
+    @cached_property
+    def classes_of_2024(self) -> set[str]:
+        return {
+            taken.definition.name
+            for taken in self.classes
+            if any(each.source_id >= _FIRST_SOURCE_OF_2024 for each in taken.definition.sources)
+        }
+
+    @cached_property
+    def features(self) -> dict[str, Defined]:
+        """By name, with the chosen options. A class also lists those of levels yet to come."""
+        reached = [
+            feature
+            for taken in self.classes
+            for feature in taken.class_features
+            if (as_integer(feature.definition.required_level) or 0) <= taken.level
+        ]
+        return {each.definition.name: each for each in (*reached, *self.class_options)}
+
+    @cached_property
+    def attuned_items(self) -> int:
+        return sum(item.is_attuned for item in self.inventory)
+
+    @cached_property
+    def replaced_increases(self) -> list[Modifier]:
+        """An old export keeps a race's own increases beside the same ones, moved by the player."""
+        traits = {trait.definition.id for trait in self.race.racial_traits}
+        increases = [mod for mod in self._from_race() if mod.raises_a_score]
+        standard = [mod for mod in increases if mod.component_id in traits]
+        moved = [mod for mod in increases if mod.component_id not in traits and not mod.is_granted]
+        sizes = [Counter(str(mod.value) for mod in group) for group in (standard, moved)]
+        return standard if sizes[0] == sizes[1] else []
+
+    def active_modifiers(self) -> Iterator[Modifier]:
+        replaced = set(map(id, self.replaced_increases))
+        yield from (mod for mod in self._from_race() if id(mod) not in replaced)
+        yield from self._from_classes()
+        yield from self._from_items_in_use()
+        for bucket, modifiers in self.modifiers.items():
+            if bucket not in ("race", "class", "item"):
+                yield from modifiers or ()
+
+    def _from_race(self) -> Iterator[Modifier]:
+        replaced = {each.affected_racial_trait_id for each in self.optional_origins} - {None}
+        for mod in self.modifiers.get("race") or ():
+            if not (
+                mod.component_id in replaced or (mod.raises_a_score and self.has_2024_background)
+            ):
+                yield mod
+
+    def _from_classes(self) -> Iterator[Modifier]:
+        replaced = {each.affected_class_feature_id for each in self.optional_class_features} - {
+            None
+        }
+        of_a_second_class = {
+            feature.definition.id
+            for taken in self.classes
+            if not taken.is_starting_class
+            for feature in taken.class_features
+        }
+        for mod in self.modifiers.get("class") or ():
+            is_withheld = not mod.available_to_multiclass and mod.component_id in of_a_second_class
+            is_passing = mod.component_id is not None and mod.component_id in self.switched_on
+            if not (is_withheld or is_passing or mod.component_id in replaced):
+                yield mod
+
+    def _from_items_in_use(self) -> Iterator[Modifier]:
+        """An id is unique only within a kind of item, and two of one item do not stack."""
+        owned: Counter[tuple[int | None, int | None]] = Counter()
+        in_use = set()
+        for item in self.inventory:
+            definition = item.definition
+            for key in {(definition.id, definition.entity_type_id), (definition.id, None)}:
+                owned[key] += 1
+                if item.in_use:
+                    in_use.add(key)
+        seen: Counter[str] = Counter()
+        for mod in self.modifiers.get("item") or ():
+            key = (mod.component_id, mod.component_type_id)
+            key = key if key in owned else (mod.component_id, None)
+            if key in in_use:
+                if seen[repr(mod)] % owned[key] == 0:
+                    yield mod
+                seen[repr(mod)] += 1

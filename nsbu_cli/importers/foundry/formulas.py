@@ -1,0 +1,156 @@
+"""A small, safe part of Foundry's formulas. They are parsed and walked, and never run."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from nsbu_cli.common.text_formatting import quoted
+
+_LONGEST = 200
+_LARGEST = 1e6
+_UNKNOWN = "unknown"
+_OPERATORS: dict[type, Callable[..., float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+}
+_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "abs": abs,
+    "min": min,
+    "max": max,
+}
+
+_DICE = re.compile(
+    r"([0-9]{0,4}|[a-z]*\(.*\))d([0-9]{1,4})((?:min|rr?|xo?)[<=>]{0,2}[0-9]*)?", re.IGNORECASE
+)
+_LABELLED = re.compile(r"(.*)\[([^\[\]]*)\]", re.DOTALL)
+_REFERENCE = re.compile(r"@([\w-]+(?:\.[\w-]+)*)")
+
+
+class Unclear(Exception):
+    """A number cannot be worked out whole. The text says why."""
+
+    @classmethod
+    def of(cls, formula: object) -> "Unclear":
+        return cls(f"nsbu cannot work out {quoted(formula)}")
+
+
+class Term(NamedTuple):
+    """Of damage: dice, or else a number."""
+
+    dice: str
+    number: float = 0
+    label: str = ""  # As in 1d8[radiant].
+    twist: str = ""  # As in 2d6min3.
+
+
+class Worth(NamedTuple):
+    value: float  # The sum of the terms that could be worked out.
+    complete: bool
+
+
+def evaluate(formula: object, references: Mapping[str, int]) -> Worth:
+    text = str(formula).strip()
+    text = {"true": "1", "false": "0"}.get(text.lower(), text)
+    if not text:
+        return Worth(0, True)
+    if len(text) > _LONGEST:
+        return Worth(0, False)
+    text = re.sub(r"\[[^\]]*\]", "", text)  # Flavour text, as in 1[cloak].
+    text = _REFERENCE.sub(lambda found: _reference(found[1], references), text)
+    text = re.sub(r"\b\d*d\d+\w*", _UNKNOWN, text, flags=re.IGNORECASE)
+    if not re.fullmatch(r"[a-z\d\s+*/().,-]+", text, flags=re.ASCII) or re.search(r"\d[a-z]", text):
+        return Worth(0, False)
+    try:
+        terms = list(_terms(ast.parse(text.strip(), mode="eval").body))
+    except SyntaxError:
+        return Worth(0, False)
+    return Worth(sum(term for term in terms if term is not None), None not in terms)
+
+
+def exactly(formula: object, references: Mapping[str, int]) -> int:
+    value, complete = evaluate(formula, references)
+    if not complete:
+        raise Unclear.of(formula)
+    return math.floor(value)
+
+
+def summands(formula: str) -> list[str]:
+    """Each with its minus. What stands in brackets stays whole, as does a hyphenated @name."""
+    found, depth = [""], 0
+    for token in re.findall(r"@[\w.]+(?:-[a-z][\w.]*)*|\S", formula):
+        depth += (token in "([") - (token in ")]")
+        if token in "+-" and not depth and not found[-1].endswith(("*", "/", "-")):
+            found.append(token.strip("+"))
+        else:
+            found[-1] += token
+    return [summand for summand in found if summand]
+
+
+def damage_terms(
+    formula: str, references: Mapping[str, int], dice: Mapping[str, str]
+) -> list[Term]:
+    """`dice` are the @names that stand for dice, such as a monk's."""
+    if len(formula) > _LONGEST:
+        raise Unclear.of(formula)
+    try:
+        spelt = _REFERENCE.sub(lambda found: dice.get(found[1], found[0]), formula)
+        return list(_damage_terms(spelt, references, ""))
+    except Unclear:
+        raise Unclear.of(formula) from None
+
+
+def _damage_terms(formula: str, references: Mapping[str, int], label: str) -> Iterator[Term]:
+    for summand in summands(formula):
+        labelled = _LABELLED.fullmatch(summand)
+        text, own = (labelled[1], labelled[2].lower()) if labelled else (summand, label)
+        if found := _DICE.fullmatch(text):
+            count = exactly(found[1] or 1, references)
+            if count:
+                yield Term(f"{count}d{found[2]}", label=own, twist=found[3] or "")
+        elif (worth := evaluate(text, references)).complete:
+            yield Term("", worth.value, own)
+        elif text.startswith("(") and text.endswith(")"):
+            yield from _damage_terms(text[1:-1], references, own)
+        else:
+            raise Unclear
+
+
+def _reference(name: str, references: Mapping[str, int]) -> str:
+    head, minus, rest = name.partition("-")
+    if name not in references and head in references:  # As in @prof-1.
+        return f"({references[head]}){minus}{rest}"
+    return f"({references[name]})" if name in references else _UNKNOWN
+
+
+def _terms(node: ast.expr, sign: int = 1) -> Iterator[float | None]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        yield from _terms(node.left, sign)
+        yield from _terms(node.right, sign if isinstance(node.op, ast.Add) else -sign)
+        return
+    try:
+        value = _value(node)
+        yield sign * value if abs(value) < _LARGEST else None
+    except (LookupError, TypeError, ArithmeticError):
+        yield None
+
+
+def _value(node: Any) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return number
+        case ast.UnaryOp(op=op, operand=operand):
+            return _OPERATORS[type(op)](_value(operand))
+        case ast.BinOp(left=left, op=op, right=right):
+            return _OPERATORS[type(op)](_value(left), _value(right))
+        case ast.Call(func=ast.Name(id=name), args=arguments):
+            return _FUNCTIONS[name](*map(_value, arguments))
+    raise LookupError(node)

@@ -1,0 +1,210 @@
+"""The parts of a Foundry VTT dnd5e actor that bear on its numbers, and which effects apply."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
+
+from nsbu_cli.importers.shared.imported_character import Many, Part, check_word, dig
+
+_SYSTEM = AliasChoices("system", "data")  # Renamed in dnd5e 2.0.
+_EFFECTS_STAY_ON_ITEMS = 3  # From this version on. Before it, the actor holds copies.
+_MODES = {0: "custom", 1: "multiply", 2: "add", 3: "downgrade", 4: "upgrade", 5: "override"}
+_PRIORITIES = {name: mode * 10 for mode, name in _MODES.items()} | {"subtract": 20}
+_NO_CONDITION: tuple[object, ...] = (None, "", "{}", "[]", {}, [])
+
+
+class Change(Part):
+    key: str
+    mode: int = 0
+    type: str = ""  # Foundry 14's word for the mode.
+    value: Any = ""
+    priority: float | None = None
+    conditions: Any = None
+
+    @property
+    def operation(self) -> str:
+        return self.type or _MODES.get(self.mode, "")
+
+    @property
+    def order(self) -> float:
+        return _PRIORITIES.get(self.operation, 0) if self.priority is None else self.priority
+
+
+class Duration(Part):
+    seconds: float = 0
+    rounds: float = 0
+    turns: float = 0
+    value: float = 0  # From Foundry 14 on, these three.
+    expiry: Any = None
+    expired: bool = False
+
+
+class Effect(Part):
+    name: str = Field("an effect", validation_alias=AliasChoices("name", "label"))
+    type: str = "base"
+    origin: str = ""
+    disabled: bool = False
+    transfer: bool = False
+    duration: Duration = Field(default_factory=Duration)
+    conditions: Any = Field(None, validation_alias=AliasPath("system", "conditions"))
+    old_changes: Many[Change] | None = Field(None, alias="changes")
+    new_changes: Many[Change] | None = Field([], validation_alias=AliasPath("system", "changes"))
+
+    @field_validator("old_changes", "new_changes", mode="wrap")
+    @classmethod
+    def _unless_unreadable(cls, value: object, read: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return read(value)
+        except ValidationError:
+            return None
+
+    @property
+    def changes(self) -> list[Change] | None:
+        """None if they are in a shape or a place that nsbu does not know."""
+        if "new_changes" in self.model_fields_set and not (
+            self.new_changes == [] and self.old_changes
+        ):
+            return self.new_changes
+        return self.old_changes
+
+    @property
+    def is_on(self) -> bool:
+        return not (self.disabled or self.duration.expired)
+
+    @property
+    def signature(self) -> str:
+        return repr([(c.key, c.operation, c.value) for c in self.changes or ()])
+
+    def why_not_lasting(self, change: Change) -> str | None:
+        time = self.duration
+        if time.seconds or time.rounds or time.turns or time.value or time.expiry:
+            return "it wears off"
+        is_plain = self.conditions in _NO_CONDITION and change.conditions in _NO_CONDITION
+        return None if is_plain else "it has a condition"
+
+
+class ItemSystem(Part):
+    levels: Annotated[int, Field(ge=0, le=30)] = 0
+    identifier: str = ""
+    equipped: bool = True
+    attunement: Any = None
+    attuned: bool = False
+    source: Any = None
+    ability: Any = None  # These three of a tool, before the actor listed its tools.
+    proficient: Any = None
+    bonus: Any = None
+
+
+class Item(Part):
+    id: str = Field("", alias="_id")
+    name: str = "an item"
+    type: str = ""
+    system: ItemSystem = Field(default_factory=ItemSystem, validation_alias=_SYSTEM)
+    effects: Many[Effect] = Field(default_factory=list)
+    # These two are looked into only for the few items that matter in a fight.
+    stored: Any = Field(None, validation_alias=_SYSTEM)
+    flags: Any = None
+
+    @property
+    def identifier(self) -> str:
+        return self.system.identifier or check_word(self.name)
+
+    @property
+    def enchantments(self) -> list[Effect]:
+        """Those that are on it. One that it only offers has no origin, or itself as that."""
+        return [
+            effect
+            for effect in self.effects
+            if effect.type == "enchantment" and effect.is_on
+            if effect.origin.rpartition(".")[2] not in ("", self.id)
+        ]
+
+    @property
+    def is_attuned(self) -> bool:
+        return self.system.attuned or self.system.attunement in (2, "2")
+
+    @cached_property
+    def lacks_attunement(self) -> bool:
+        needs = [self.system.attunement]
+        for effect in self.enchantments:
+            needs += [c.value for c in effect.changes or () if c.key == "system.attunement"]
+        return needs[-1] in (1, "1", "required") and not self.system.attuned
+
+    @property
+    def in_use(self) -> bool:
+        return self.system.equipped and not self.lacks_attunement
+
+    @property
+    def lent_effects(self) -> list[Effect]:
+        """An enchantment changes an item, and never the one who holds it."""
+        return [
+            effect for effect in self.effects if effect.transfer and effect.type != "enchantment"
+        ]
+
+
+class Actor(Part):
+    name: str = ""
+    system: dict[str, Any] = Field(validation_alias=_SYSTEM)
+    items: Many[Item] = Field(default_factory=list)
+    effects: Many[Effect] = Field(default_factory=list)
+    flags: dict[str, Any] = Field(default_factory=dict)
+    old_layout: Any = Field(None, alias="data")
+    saved_by: Any = Field(None, alias="_stats")
+
+    @property
+    def version(self) -> int | None:
+        """The major version of dnd5e, if the file tells it."""
+        return 1 if self.old_layout is not None else self.major("systemVersion")
+
+    def major(self, key: str) -> int | None:
+        told = dig(self.saved_by, [key]) or dig(self.flags, ["exportSource", key])
+        found = re.match(r"\d{1,3}", str(told))
+        return int(found[0]) if found else None
+
+    @cached_property
+    def classes(self) -> list[Item]:
+        return [item for item in self.items if item.type == "class"]
+
+    @cached_property
+    def level(self) -> int:
+        return sum(item.system.levels for item in self.classes)
+
+    @cached_property
+    def uses_2024_rules(self) -> bool | None:
+        """None where the world may be set to either edition and the classes do not say."""
+        for source in (item.system.source for item in self.classes):
+            if isinstance(source, dict) and source.get("rules"):
+                return str(source["rules"]) == "2024"
+        return None if (self.version or 0) >= 4 else False
+
+    def active_effects(self) -> Iterator[tuple[str, Effect]]:
+        """Each effect in force, once, with the name of what causes it."""
+        version = self.version
+        may_hold_copies = version is None or version < _EFFECTS_STAY_ON_ITEMS
+        by_id = {item.id: item for item in self.items if item.id}
+        lenders = {
+            effect.signature: item
+            for item in sorted(self.items, key=lambda item: item.in_use)
+            for effect in item.lent_effects
+        }
+        for effect in self.effects:
+            item = by_id.get(effect.origin.rpartition(".")[2]) or lenders.get(effect.signature)
+            if effect.is_on and not (may_hold_copies and item and not item.in_use):
+                yield effect.name, effect
+        if may_hold_copies and version is not None:
+            return
+        copied = {effect.signature for effect in self.effects} if may_hold_copies else set()
+        for item in self.items:
+            for effect in item.lent_effects if item.in_use else ():
+                if effect.is_on and effect.signature not in copied:
+                    yield item.name, effect

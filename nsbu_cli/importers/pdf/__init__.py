@@ -1,0 +1,1 @@
+"""Importing a character from the form fields of a PDF sheet."""

@@ -1,0 +1,37 @@
+"""The PDF forms that nsbu knows, as they stand in layouts.toml."""
+
+import tomllib
+import unicodedata
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from nsbu_cli.common.value_parsing import several
+
+
+class Layout(NamedTuple):
+    boxes: Mapping[str, list[str]] = {}  # For each thing that is read, the fields that may hold it.
+    attacks: tuple[tuple[str, ...], ...] = ()
+    needs_scores: bool = False
+    must_add_up: bool = False
+
+
+@cache
+def layouts() -> list[Layout]:
+    known: dict[str, Layout] = {}
+    for name, values in tomllib.loads(
+        Path(__file__).with_suffix(".toml").read_text("utf-8")
+    ).items():
+        base = known.get(values.pop("like", ""), Layout())
+        boxes = {key: [*map(field_key, several(names))] for key, names in values["boxes"].items()}
+        attacks = tuple(tuple(map(field_key, row)) for row in values.get("attacks", base.attacks))
+        known[name] = base._replace(
+            **values | {"boxes": {**base.boxes, **boxes}, "attacks": attacks}
+        )
+    return list(known.values())
+
+
+def field_key(name: str) -> str:
+    """The forms' names have stray spaces, capitals and accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name))).lower()

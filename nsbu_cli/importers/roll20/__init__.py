@@ -1,0 +1,1 @@
+"""Importing a character from a Roll20 export."""

@@ -1,0 +1,1 @@
+"""Types and calculations that several importers use."""

@@ -1,0 +1,196 @@
+"""Sheets that hold each bonus ready added up, as a PDF and Roll20 do."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import listed, quoted
+from nsbu_cli.common.value_parsing import as_integer, with_plain_minus
+from nsbu_cli.importers.shared.attack_text import MORE_OF_A_SUM, written_attack
+from nsbu_cli.importers.shared.combat_stats import named_attacks
+from nsbu_cli.importers.shared.imported_character import (
+    ABILITY_OF,
+    Doubt,
+    DoubtedChecks,
+    Fight,
+    Imported,
+    OwnCheck,
+    assumed_score,
+    imported,
+    listed_checks,
+    plain_name,
+)
+from nsbu_cli.rules.games.ability_scores import modifier, proficiency_bonus
+from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
+from nsbu_cli.rules.sheets.proficiencies import Training
+
+LOWEST_LIKELY_SCORE = 6  # Below it, a number with no sign is more likely a modifier.
+_REMARK = re.compile(r"(?<=\d)\s*(\([a-z .]+\)|to hit)$", re.IGNORECASE)
+_SCORE_AND_MODIFIER = re.compile(r"(.+?)\s*\((.*\d)\)")
+
+
+class Written(NamedTuple):
+    """What is in a sheet's boxes. One that the sheet lacks is absent, or None."""
+
+    name: str
+    abilities: Mapping[str, tuple[str, str]]  # Each one's score box and modifier box.
+    totals: Mapping[str, str]
+    hp: str | None
+    ac: str | None
+    attacks: Sequence[Sequence[str]]  # Each one's name, bonus, damage and perhaps notes.
+    level: str | None = None  # Perhaps with the classes.
+    hit_dice: str | None = None
+    death_save: str = ""
+
+
+def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck] = ()) -> Imported:
+    """All as written. Refuses a sheet that lacks the box of a save or a skill."""
+    boxes = {ability: _parted(*written.abilities[ability]) for ability in ABILITIES}
+    bonuses = {ability: _modifier(ability, *boxes[ability], doubts) for ability in ABILITIES}
+    unread = {ability for ability in ABILITIES if {*map(read_total, boxes[ability])} == {None}}
+    blank = []
+    for check, ability in ABILITY_OF.items():
+        text = written.totals.get(check, "").strip()
+        number = read_total(text)
+        bonuses[check] = bonuses[ability] if number is None else number
+        unread |= {check} if number is None else set()
+        if check not in written.totals:
+            doubts[f"The sheet has no box for {check}, so its ability's bonus is used."] = [check]
+        elif not text:
+            blank.append(check)
+        elif number is None:
+            reason = f"{quoted(text)} is no bonus, so the ability's own is used."
+            doubts.setdefault(reason, []).append(check)
+    if blank:
+        doubts[f"Blank, and so given their ability's bonus: {listed(blank)}."] = blank
+    found = imported(written.name, bonuses, own, doubts, {})
+    found = found._replace(fight=_fight(written, found), unread=frozenset(unread), has_totals=True)
+    if level := _level(written.level):
+        found = found._replace(level=level, training=_training(level, found))
+    if missing := [check for check in (*SAVES, *SKILLS) if check not in written.totals]:
+        raise _not_found(missing, written, found)
+    return found
+
+
+def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Refusal:
+    """With the command that makes the character from what was read, and from nothing guessed."""
+    names = listed_checks(missing, all_saves="saves", all_skills="skills")
+    doubted = {check for doubt in found.doubts for check in doubt.checks}
+    read = {
+        check: bonus
+        for check, bonus in found.bonuses.items()
+        if check in ABILITIES
+        or (check in written.totals and bonus != found.bonuses[ABILITY_OF[check]])
+        if check not in doubted
+    }
+    hp, ac, attacks, *_ = found.fight or Fight()
+    name = plain_name(found.name) or None
+    typed = request(
+        "new_character", name=name, rules="5e", bonuses=read, hp=hp, ac=ac, attacks=attacks
+    )
+    message = (
+        f"nsbu cannot find where this sheet keeps its {names}. "
+        "This line has all that it did read. Give it the missing bonuses in the same way"
+    )
+    return Refusal(message, way_out=typed)
+
+
+def _fight(written: Written, found: Imported) -> Fight:
+    def count(text: str | None, what: str, option: str) -> int | None:
+        number = as_integer(text)
+        if number is not None and 0 < number <= limits.COUNTER.high:
+            return number
+        if text:
+            reason = f"Left out the {what}: {quoted(text)} is no plain number."
+            found.doubts.append(Doubt(reason, option=option))
+        return None
+
+    rows = (row for row in written.attacks if row[0].strip())
+    candidates = (
+        written_attack(name, read_total(bonus), bonus, *rest) for name, bonus, *rest in rows
+    )
+    attacks = named_attacks(candidates, found.checks, found.doubts)
+    return Fight(
+        count(written.hp, "hit points", "hp"),
+        count(written.ac, "AC", "ac"),
+        attacks,
+        hit_die=_hit_die(written.hit_dice, found.doubts),
+        death_save=read_total(written.death_save) or 0,
+    )
+
+
+def _level(written: str | None) -> int | None:
+    """From '5', 'Rogue 5' or 'Fighter 3 / Wizard 2'. 'Level 5 (Fighter 3)' is not added up."""
+    classes = [re.findall("[0-9]+", each) for each in re.split("[/,&+]", (written or "")[:100])]
+    levels = [int(numbers[0][:3]) for numbers in classes if numbers]
+    is_plain = levels and all(len(numbers) <= 1 for numbers in classes)
+    return sum(levels) if is_plain and 0 < sum(levels) <= limits.LEVEL.high else None
+
+
+def _training(level: int, found: Imported) -> Training | None:
+    """Known only if proficiency explains every bonus. An item or an aura could pass for it."""
+    each = proficiency_bonus(level)
+    gaps = {c: found.bonuses[c] - found.bonuses[ABILITY_OF[c]] for c in (*SAVES, *SKILLS)}
+    is_explained = all(
+        gap in ((0, each) if check in SAVES else (0, each // 2, each, 2 * each))
+        for check, gap in gaps.items()
+    )
+    if not is_explained or found.unread - {"initiative"}:
+        return None
+    proficient, expertise = (tuple(c for c in gaps if gaps[c] == n * each) for n in (1, 2))
+    return Training(level, proficient, expertise)
+
+
+def _hit_die(written: str | None, doubts: list[Doubt]) -> int | None:
+    sizes = {int(size) for size in re.findall("[dD](6|8|10|12)(?![0-9])", written or "")}
+    if len(sizes) > 1:
+        reason = f"Left out the hit dice: {quoted(written)} has several sizes."
+        doubts.append(Doubt(reason, option="hit_die"))
+    return sizes.pop() if len(sizes) == 1 else None
+
+
+def read_total(written: str) -> int | None:
+    """A signed one may have a remark, as in '+9 (adv)', unless that adds to it."""
+    if with_plain_minus(written).startswith(("+", "-")) and not MORE_OF_A_SUM.search(written[1:]):
+        written = _REMARK.sub("", written)
+    sign, rest = written.strip()[:1], written.strip()[1:]
+    number = as_integer(sign + (rest if sign.isdigit() else rest.lstrip()))
+    return (
+        number if number is not None and limits.BONUS.low <= number <= limits.BONUS.high else None
+    )
+
+
+def _parted(score_box: str, modifier_box: str) -> tuple[str, str]:
+    """Both numbers may be in one box, as in '14 (+2)'."""
+    both = _SCORE_AND_MODIFIER.fullmatch((score_box + modifier_box).strip())
+    return (
+        (both[1], both[2])
+        if both and not (score_box and modifier_box)
+        else (score_box, modifier_box)
+    )
+
+
+def _modifier(ability: str, score_box: str, modifier_box: str, doubts: DoubtedChecks) -> int:
+    """Players and old exports put the score and the modifier in each other's box."""
+    boxes = [text.strip() for text in (score_box, modifier_box) if text.strip()]
+    numbers = [(text, n) for text in boxes if (n := read_total(text)) is not None]
+    unsigned = [n for text, n in numbers if text.isdigit() and n > 0]
+    for score in unsigned:
+        if any(n == modifier(score) for _, n in numbers):
+            return modifier(score)
+    if not boxes:
+        return modifier(assumed_score(ability, doubts))
+    scores = [n for n in unsigned if n >= LOWEST_LIKELY_SCORE]
+    modifiers = [n for _, n in numbers if n not in scores]
+    chosen = modifiers[-1] if modifiers else modifier(scores[0]) if scores else 0
+    is_in_its_box = bool(score_box.strip()) == bool(scores)
+    is_plain = is_in_its_box or not unsigned or max(unsigned) > modifier(limits.SCORE.high)
+    if boxes[1:] or not (numbers and is_plain):
+        written = listed(map(quoted, boxes))
+        doubts[f"The sheet gives {ABILITIES[ability]} as {written}; {chosen:+} is used."] = [
+            ability
+        ]
+    return chosen

@@ -1,0 +1,122 @@
+"""The checks that the GM has called for, and who has answered them."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.rules.checks.roll_options import net_edge
+from nsbu_cli.rules.sheets.roll import Declaration
+
+State = Literal["waiting", "rolled", "skipped"]
+
+
+class Row(NamedTuple):
+    """One character's part in a call. Format 3 stored it as a list, so a new field goes last."""
+
+    call: str
+    who: str
+    name: str
+    terms: Declaration
+    kind: Literal["check", "contest", "turns"] = "check"
+    hides_dc: bool = False
+    villain: bool = False  # The GM's side of a contest.
+    state: State = "waiting"
+    total: int | None = None
+    passed: bool | None = None
+    roll: dict[str, Any] | None = None  # A side of a contest, which may close before the other.
+    changed_at: int = 0  # How long the log was then.
+
+
+class Calls(NamedTuple):
+    """The rows of the open calls, and of those settled lately. A contest's are in its order."""
+
+    rows: tuple[Row, ...] = ()
+
+    @classmethod
+    def of_parts(cls, parts: Mapping[Any, Row]) -> "Calls":
+        return cls(tuple(parts.values()))
+
+    @property
+    def parts(self) -> dict[Any, Row]:
+        return {(row.call, row.who): row for row in self.rows}
+
+    @property
+    def waiting(self) -> list[Row]:
+        return [row for row in self.rows if row.state == "waiting"]
+
+    @property
+    def current(self) -> list[str]:
+        """The ids of the open calls, and then of the last one settled."""
+        waited_on = [*dict.fromkeys(row.call for row in self.waiting)]
+        settled = [row for row in self.rows if row.call not in waited_on]
+        return waited_on + ([max(settled, key=lambda row: row.changed_at).call] if settled else [])
+
+    @property
+    def settled_at(self) -> int:
+        """How long the log was when a call that is settled last changed."""
+        waited_on = {row.call for row in self.waiting}
+        return max((row.changed_at for row in self.rows if row.call not in waited_on), default=-1)
+
+    def rows_of(self, call: str) -> list[Row]:
+        return [row for row in self.rows if row.call == call]
+
+    def waiting_for(self, who: str) -> Row | None:
+        return next((row for row in self.waiting if row.who == who), None)
+
+    def rival_of(self, row: Row) -> Row | None:
+        if row.kind != "contest":
+            return None
+        return next((other for other in self.rows_of(row.call) if other.who != row.who), None)
+
+    def with_rows(self, rows: Iterable[Row]) -> "Calls":
+        return self.of_parts(self.parts | {(row.call, row.who): row for row in rows})
+
+    def with_call(self, rows: Collection[Row], in_use: Collection[object]) -> "Calls":
+        """With a new call, after any that its heroes have. Old ones go unless `in_use`."""
+        kept = {*self.current, *in_use}
+        return Calls((*(row for row in self.rows if row.call in kept), *rows))
+
+    def letting_off(self, is_out: Callable[[Row], bool], now: int) -> "Calls":
+        """Skip those who wait and are out, or whose rival in a contest is."""
+        return self.with_rows(
+            row._replace(state="skipped", changed_at=now)
+            for row in self.waiting
+            if is_out(row) or ((rival := self.rival_of(row)) and is_out(rival))
+        )
+
+
+def as_called(row: Row, declared: Declaration, *, by_player: bool) -> Declaration:
+    """A roll with its call's terms. What the GM gives replaces them, and a player only adds."""
+    terms = row.terms._replace(call=row.call, effects=(*row.terms.effects, *declared.effects))
+    return _added_to(terms, declared) if by_player else _replacing(terms, declared)
+
+
+def _replacing(terms: Declaration, declared: Declaration) -> Declaration:
+    if declared.dc is not None or declared.difficulty is not None or declared.takes_no_dc:
+        terms = terms._replace(dc=None, difficulty=None)
+    if declared.edge or declared.edges_cancel or declared.take_half:
+        terms = terms._replace(edge=None, edges_cancel=False, take_half=False)
+    if declared.modifier or declared.extra_dice:
+        terms = terms._replace(modifier=0, extra_dice=())
+    given = declared._replace(effects=terms.effects)._asdict()
+    unsaid = Declaration._field_defaults
+    return terms._replace(**{key: value for key, value in given.items() if value != unsaid[key]})
+
+
+def _added_to(terms: Declaration, declared: Declaration) -> Declaration:
+    if declared.take_half and terms.edge == "disadvantage":
+        raise Refusal("The GM called for disadvantage, so this one must be rolled.", Code.TOO_LATE)
+    if declared.target and not terms.target:  # The GM has left the target to them.
+        terms = terms._replace(
+            target=declared.target, dc=declared.dc if terms.dc is None else terms.dc
+        )
+    edges = {terms.edge, declared.edge}
+    return terms._replace(
+        take_half=terms.take_half or declared.take_half,
+        edge=net_edge("advantage" in edges, "disadvantage" in edges),
+        edges_cancel=terms.edges_cancel or edges >= {"advantage", "disadvantage"},
+        note=terms.note or declared.note,
+        real_dice=declared.real_dice,
+        own_dice=declared.own_dice,
+    )

@@ -1,0 +1,157 @@
+"""Spending tokens on the open roll, and handing them out."""
+
+from typing import Literal
+
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.name_matching import meanings, own_spellings
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import counted, quoted
+from nsbu_cli.common.value_parsing import as_integer, whole_number
+from nsbu_cli.dice.face_sources import FaceSource
+from nsbu_cli.rules.checks.boost_prices import (
+    Purse,
+    after_helping,
+    friends_purse,
+    own_purse,
+    too_few_tokens,
+)
+from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, standing_outcome
+from nsbu_cli.rules.checks.stress_and_injuries import require_able
+from nsbu_cli.rules.sheets.sheet import Sheet
+
+Goal = Literal["pass", "blow-up", "avoid-injury"]
+GOALS: tuple[Goal, ...] = ("avoid-injury", "pass", "blow-up")
+
+
+def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
+    """What the roller, or this friend, can spend on the roll. Refuses a friend who cannot."""
+    sheet = outcome.sheet
+    if friend is None:
+        return own_purse(sheet, outcome.roll)
+    purse = friends_purse(sheet, outcome.roll, friend)
+    if purse is None:
+        if "help_per_point" in sheet.differing_house_rules:
+            raise Refusal(f"By a house rule, {sheet.name}'s game has no helping.", Code.OTHER_GAME)
+        raise sheet.ruleset.lacks("helping")
+    require_able(friend)
+    return purse
+
+
+def points_short(outcome: Outcome, goal: Goal) -> int | None:
+    """How far the roll is from a goal, or None if it has reached it or has no such goal."""
+    roll, verdict, rules = outcome.roll, outcome.verdict, outcome.sheet.ruleset
+    if goal == "blow-up":
+        return roll.points_to_blow_up(rules)
+    if verdict.target is None or verdict.passed:
+        return None
+    if goal == "avoid-injury":
+        if outcome.sheet.injury == roll.injury_before:
+            return None
+        if not rules.injury(roll.injury_before).last_stand:
+            return verdict.missed_by - rules.injury_margin + 1
+    if (room := roll.room_to_boost) is not None:  # A 20 is enough, and a 1 never is.
+        return min(room, max(1, verdict.target - roll.total))
+    return verdict.target - roll.total
+
+
+def points_for(outcome: Outcome, goal: Goal) -> int | None:
+    """The boost to the last die that is sure to reach a goal, if there is one."""
+    short, headroom = points_short(outcome, goal), points_short(outcome, "blow-up")
+    if short is None or headroom is None:
+        return short
+    # A boost stops at the blow-up, but the die that follows shows at least 1.
+    return min(short, headroom) if short <= headroom + 1 else None
+
+
+def spend(
+    sheet: Sheet, amount: int | Goal, faces: FaceSource, friend: Sheet | None = None
+) -> Outcome:
+    """Boost the open roll's last die, by a number of tokens or as far as a goal needs."""
+    standing = standing_outcome(sheet)
+    purse = purse_for(standing, friend)
+    if isinstance(amount, int):
+        offered, points = amount, purse.points_for(amount)
+    else:
+        points = _points_to(standing, amount)
+        offered = purse.cost(points)
+    _require_affordable(standing, purse, offered)
+
+    if (room := standing.roll.room_to_boost) == 0:
+        raise Refusal("A plain d20 stops at 20.", Code.NO_SUCH_SPEND)
+    points = min(points, room or points_short(standing, "blow-up") or points)
+    cost = purse.cost(points)
+    halved = standing.roll.halved + (0 if purse.halved is None else points * purse.price)
+    *earlier, last = standing.roll.chain
+    boosted = standing.roll.changed(
+        chain=(*earlier, last._replace(boost=last.boost + points)), halved=halved
+    )
+    roll = blow_up(boosted, sheet.ruleset, faces)
+    return judge(sheet, roll, paid=0 if friend else cost)._replace(
+        new_dice=len(roll.chain) - len(boosted.chain),
+        spent=cost,
+        unspent=offered - cost,
+        payer=friend and after_helping(sheet, roll, friend, cost),
+    )
+
+
+def read_amount(typed: object) -> int | Goal:
+    """Read what to spend: a number of tokens, or the name of a goal."""
+    if (tokens := as_integer(typed)) is not None:
+        return tokens
+    found = meanings(str(typed), [*own_spellings(GOALS), ("pop-off", "blow-up")])
+    for goal in GOALS:
+        if found == [goal]:
+            return goal
+    raise Misuse(f"Spend a number of tokens, pass, blow-up or avoid-injury, not {quoted(typed)}.")
+
+
+def award(sheet: Sheet, tokens: int) -> Sheet:
+    """Give tokens. An open roll stays open, and they can be spent on it."""
+    tokens = whole_number(tokens, limits.TOKENS._replace(low=1), "an award")
+    if sheet.tokens + tokens > limits.TOKENS.high:
+        raise Refusal(
+            f"{sheet.name} has {counted(sheet.tokens, 'token')}, "
+            f"and nobody can hold more than {limits.TOKENS.high:,}."
+        )
+    return sheet.holding(sheet.live_roll, tokens=sheet.tokens + tokens)
+
+
+def _points_to(standing: Outcome, goal: Goal) -> int:
+    points = points_for(standing, goal)
+    if points is not None:
+        return points
+    blow, name = standing.sheet.ruleset.words.blow_up, standing.sheet.name
+    way_out = request("spend", name)
+    if points_short(standing, goal) is not None:
+        reason = f"This die cannot get there alone: it has to {blow} first."
+        way_out = request("spend", name, amount="blow-up")
+    elif goal == "blow-up" and standing.roll.is_plain:
+        reason = f"A plain d20 cannot {blow}, but a boost can raise it to 20."
+    elif goal == "blow-up":
+        die = "A die taken at half" if standing.roll.took_half else "In this game a d20"
+        reason = f"{die} cannot {blow}, but it takes any boost."
+    elif standing.verdict.target is None:
+        reason = "This roll has no DC to aim for. Give it one first."
+        way_out = request("verdict", name, ruling=15)
+    else:
+        reason = "This roll already passes." if goal == "pass" else "This roll causes no injury."
+    raise Refusal(reason, Code.NO_SUCH_SPEND, way_out)
+
+
+def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
+    token = standing.sheet.ruleset.words.token
+    needed = max(offered, purse.cost(1))
+    if needed > purse.spendable:
+        held_back = standing.roll.credited and purse.owner == standing.sheet.name
+        held = counted(purse.spendable, token)
+        shortage = f"{purse.owner} has {held} spendable on this roll, not {needed:,}."
+        if held_back:
+            shortage += "\nWhat a roll earned cannot be spent on that roll."
+        raise too_few_tokens(shortage, purse.owner, needed - purse.spendable)
+    if offered < purse.cost(1):
+        raise Refusal(
+            f"{counted(offered, token)} would buy nothing: +1 costs {purse.cost(1)}.",
+            Code.NO_SUCH_SPEND,
+        )

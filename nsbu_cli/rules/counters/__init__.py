@@ -1,0 +1,1 @@
+"""Counters on a sheet, such as gold and spell slots, and changes to them."""

@@ -1,0 +1,1 @@
+"""Buying, gaining, losing and invoking effects, and applying them to rolls."""

@@ -1,0 +1,173 @@
+"""The three games. A fourth of this family is one more value here."""
+
+from collections.abc import Iterable
+
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.common.name_matching import Spellings, own_spellings, pick
+from nsbu_cli.rules.games.ruleset import Finale, Injury, Ruleset, Words
+
+ABILITIES = {
+    "str": "strength",
+    "dex": "dexterity",
+    "con": "constitution",
+    "int": "intelligence",
+    "wis": "wisdom",
+    "cha": "charisma",
+}
+SAVES = {f"{ability}-save": ability for ability in ABILITIES}
+SKILLS = {
+    "athletics": "str",
+    **dict.fromkeys(["acrobatics", "sleight-of-hand", "stealth"], "dex"),
+    **dict.fromkeys(["arcana", "history", "investigation", "nature", "religion"], "int"),
+    **dict.fromkeys(["animal-handling", "insight", "medicine", "perception", "survival"], "wis"),
+    **dict.fromkeys(["deception", "intimidation", "performance", "persuasion"], "cha"),
+}
+
+_STRIKES = ("fight", "brawl", "weapons")
+
+FIFTH_EDITION = Ruleset(
+    name="5e",
+    title="Never Stop Blowing Up for Fifth Edition",
+    pitch="for D&D characters",
+    dice=FrozenDict(
+        {
+            "str": "force",
+            "dex": "agility",
+            "con": "endurance",
+            "int": "learning",
+            "wis": "awareness",
+            "cha": "presence",
+        }
+    ),
+    checks=FrozenDict(SAVES | SKILLS | {"initiative": "dex"}),
+    full_names=FrozenDict(
+        ABILITIES | {save: f"{ABILITIES[ability]}-save" for save, ability in SAVES.items()}
+    ),
+    ties_pass=True,
+    tokens_per_point=2,
+    help_per_point=None,
+    tokens_per_failure=1,
+    d20_repeats=True,
+    dice_reset=False,
+    tokens_expire=True,
+    defense_skill=None,
+    finale=Finale(sessions=10, top_dice=4),
+    has_scores=True,
+    has_hit_points=True,
+    has_passive_checks=True,
+    rerolls_one_die=True,
+    catalogue="5e",
+)
+
+FLUX = Ruleset(
+    name="flux",
+    title="Flux",
+    pitch="a fan's variant, with stress and named difficulties",
+    dice=FrozenDict(
+        {
+            "arcane": "magic",
+            "fight": "close combat",
+            "hot": "persuading, intimidating",
+            "med": "medicine, survival",
+            "pilot": "any vehicle",
+            "stunts": "acrobatics, sneaking",
+            "tech": "machines, computers",
+            "tough": "taking a hit",
+            "weapons": "anything you wield",
+            "wits": "noticing, knowing",
+        }
+    ),
+    words=Words("Flux token", "pop off", "pops off"),
+    ties_pass=False,
+    tokens_per_point=1,
+    help_per_point=None,
+    tokens_per_failure=1,
+    d20_repeats=False,
+    dice_reset=True,
+    tokens_expire=True,
+    defense_skill="tough",
+    strikes=_STRIKES,
+    difficulties=FrozenDict(
+        {
+            "easy": -1,
+            "normal": 0,
+            "moderate": 1,
+            "intense": 2,
+            "hard": 3,
+            "very-hard": 4,
+            "extremely-hard": 5,
+            "damn-near-impossible": 6,
+        }
+    ),
+    critical_margin=5,
+    injuries=(
+        Injury("mild"),
+        Injury("moderate", doubles_prices=True),
+        Injury("severe", doubles_prices=True, last_stand=True),
+        Injury("fatal", doubles_prices=True, last_stand=True, fatal=True),
+    ),
+    has_stress=True,
+    has_mastery=True,
+    has_purchases=True,
+    has_custom_skills=True,
+    may_choose_failure=True,
+    stabilizing_scars=True,
+)
+
+CLASSIC = Ruleset(
+    name="classic",
+    title="Never Stop Blowing Up",
+    pitch="the show's own game, an action film",
+    dice=FrozenDict(
+        {
+            "stunts": "leaps, feats of daring",
+            "brawl": "close combat",
+            "tough": "taking a hit",
+            "tech": "machines, computers",
+            "weapons": "anything you wield",
+            "drive": "any vehicle",
+            "sneak": "going unseen",
+            "wits": "noticing, knowing",
+            "hot": "charm",
+        }
+    ),
+    ties_pass=True,
+    tokens_per_point=1,
+    help_per_point=2,
+    tokens_per_failure=1,
+    d20_repeats=True,
+    dice_reset=False,
+    tokens_expire=True,
+    defense_skill="tough",
+    strikes=_STRIKES,
+    injuries=(
+        Injury("superficial"),
+        Injury("severe", doubles_prices=True),
+        Injury("adrenalized", doubles_prices=True, last_stand=True, adrenaline=10),
+        Injury("fatal", doubles_prices=True, last_stand=True, fatal=True),
+    ),
+    has_purchases=True,
+    has_custom_skills=True,
+    may_take_half=True,
+    catalogue="classic",
+)
+
+GAMES = {game.name: game for game in (FIFTH_EDITION, FLUX, CLASSIC)}
+DEFAULT_GAME = FIFTH_EDITION
+INJURY_LEVELS = tuple({level.name: None for game in GAMES.values() for level in game.injuries})
+
+
+def find_game(typed: str) -> Ruleset:
+    return GAMES[pick(typed, own_spellings(GAMES), "game")]
+
+
+def difficulty_names(games: Iterable[Ruleset]) -> Spellings:
+    """Of these games. If they have none, of any game, so that they can be refused as such."""
+    own = [name for game in games for name in game.difficulties]
+    return own_spellings(own or (name for game in GAMES.values() for name in game.difficulties))
+
+
+def is_a_worse_injury(level: object, than: object) -> bool:
+    """In whichever game has both. None is no injury."""
+    tracks: list[list[object]] = [[None, *(i.name for i in g.injuries)] for g in GAMES.values()]
+    return any(t.index(level) > t.index(than) for t in tracks if level in t and than in t)

@@ -1,0 +1,187 @@
+"""Exact chances, with the best use of tokens.
+
+Blowing up never lowers a total, so the best use of tokens is to blow up every die that they
+can, and to put the rest on the last. Each die that blows up then adds just its size, so a total is
+always reached on the same die. It takes enough points to blow up all before that one, and to make
+up what it lacks. Weights are integers until the last step.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate, product
+from math import prod
+from operator import mul, sub
+from typing import NamedTuple
+
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.rules.checks.resolver import kept_and_dropped
+from nsbu_cli.rules.games.die_sizes import next_size
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.effect_terms import Edge
+
+Weights = Mapping[int, int]  # A value, and in how many ways it comes up.
+
+
+class Prospect(NamedTuple):
+    """A chain from its current die onward."""
+
+    rules: Ruleset
+    size: int
+    values: Weights  # What the current die may be worth.
+    points: int = 0  # The boost that the tokens can buy.
+    may_blow_up: bool = True
+    extra_dice: tuple[int, ...] = ()
+    is_plain: bool = False  # A boost stops at its top, which always passes, and a 1 never does.
+
+
+@lru_cache(maxsize=128)
+def first_values(size: int, edge: Edge | None, mastery: int) -> Weights:
+    """What the first die of a chain can be worth, and in how many ways."""
+    faces = range(1, size + 1)
+    kept = [kept_and_dropped(edge, *pair)[0] for pair in product(faces, faces)] if edge else faces
+    return Counter(face + mastery for face in kept)
+
+
+def chances(prospect: Prospect, targets: Sequence[int]) -> list[Fraction]:
+    """For each target, the chance that the chain and the extra dice add up to at least that."""
+    least, extras = _lowest(prospect.extra_dice), _sum_of(prospect.extra_dice)
+    highest = max(targets) - least
+    if highest > limits.ODDS_TOTAL:
+        raise Refusal(
+            f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", Code.TOO_LARGE
+        )
+    if prospect.is_plain:
+        return [_plain_chance(prospect, target - least, extras) for target in targets]
+    # Falling, so that they pair off with the rising sums of the extra dice.
+    totals = range(highest, min(targets) - least - len(extras), -1)
+    at_least, ways = _reaching(prospect, totals)
+    starts = (highest + least - target for target in targets)
+    return [
+        Fraction(sum(map(mul, extras, at_least[start : start + len(extras)])), ways * sum(extras))
+        for start in starts
+    ]
+
+
+def best_chance(prospect: Prospect, target: int) -> tuple[Fraction, int]:
+    """The chance of one target, and the fewest of the points that give that chance."""
+    enough = _points_for_certainty(prospect, target)
+    if prospect.points >= enough:
+        return Fraction(1), enough
+    # A pip is worth a point at most, so short of certainty there is a throw that needs them all.
+    [chance] = chances(prospect, [target])
+    return chance, prospect.points if chance else 0
+
+
+def steps_for(prospect: Prospect, target: int) -> int:
+    """The work that `best_chance` takes: totals to weigh, for each value of the first die."""
+    if prospect.points >= _points_for_certainty(prospect, target):
+        return 0
+    sums = 1 + sum(abs(size) - 1 for size in prospect.extra_dice)
+    return sums + len(prospect.values) * min(sums, target - _lowest(prospect.extra_dice))
+
+
+def _points_for_certainty(prospect: Prospect, target: int) -> int:
+    """What it takes if every die falls as badly as it can."""
+    size, value, spent = prospect.size, min(prospect.values), 0
+    short = target - _lowest(prospect.extra_dice) - value
+    if prospect.is_plain:
+        return min(size - value, max(0, short, 2 - value))
+    while (gap := _gap(prospect, size, value)) is not None and gap < short:
+        size, value, spent, short = next_size(size), 1, spent + gap, short - gap - 1
+    return spent + max(0, short)
+
+
+def _plain_chance(prospect: Prospect, target: int, extras: Sequence[int]) -> Fraction:
+    """`extras` weighs the sums of the extra dice, the lowest of which counts as 0."""
+    ways = 0
+    for value, count in prospect.values.items():
+        boosted = value + prospect.points
+        if boosted > 1:
+            ways += count * sum(
+                extras[0 if boosted >= prospect.size else max(0, target - boosted) :]
+            )
+    return Fraction(ways, sum(prospect.values.values()) * sum(extras))
+
+
+def _gap(prospect: Prospect, size: int, value: int) -> int | None:
+    return prospect.rules.points_to_blow_up(size, value) if prospect.may_blow_up else None
+
+
+def _reaching(prospect: Prospect, totals: range) -> tuple[list[int], int]:
+    """In how many ways the chain reaches each of these falling totals, and out of how many."""
+    later = _later_dice(prospect, totals[0])
+    all_ways, points = prod(later), prospect.points
+    # Every chain reaches the totals below 1.
+    doubtful = range(totals[0], max(0, totals[-1] - 1), -1)
+    found = [0] * len(doubtful)
+    for value, count in prospect.values.items():
+        gap = _gap(prospect, prospect.size, value)
+        if gap is None or gap > points:
+            ways = [all_ways if value + points >= total else 0 for total in doubtful]
+        else:
+            rest = range(doubtful.start - value - gap, doubtful.stop - value - gap, -1)
+            ways = _reaching_on(later, points - gap, rest)
+        found = [before + count * more for before, more in zip(found, ways, strict=True)]
+    all_ways *= sum(prospect.values.values())
+    return found + [all_ways] * (len(totals) - len(found)), all_ways
+
+
+def _later_dice(prospect: Prospect, total: int) -> tuple[int, ...]:
+    """The dice after the current one, as far as the one that this total is reached on."""
+    dice = [next_size(prospect.size)]
+    reached = prospect.size + dice[0]
+    while reached < total and _gap(prospect, dice[-1], 1) is not None:
+        dice.append(next_size(dice[-1]))
+        reached += dice[-1]
+    return tuple(dice)
+
+
+def _reaching_on(dice: tuple[int, ...], points: int, totals: range) -> list[int]:
+    """In how many ways a chain of these dice reaches each of these falling totals."""
+    found: list[int] = []
+    blown, unthrown = sum(dice), 1
+    for place in reversed(range(len(dice))):
+        size = dice[place]
+        blown -= size
+        if shorts := range(totals.start - len(found) - blown, max(0, totals.stop - blown), -1):
+            within = _blowing_up(dice[:place])
+            within += within[-1:] * (points + 1 - len(within))
+            for short in shorts:
+                # Each face that is too low leaves fewer points for the dice before it.
+                too_low, spare = min(size, short - 1), points - short + 1
+                boosted = sum(within[max(0, spare) : max(0, spare + too_low)])
+                found.append((boosted + (size - too_low) * within[points]) * unthrown)
+        unthrown *= size
+    return found + [unthrown] * (len(totals) - len(found))
+
+
+@lru_cache(maxsize=512)
+def _blowing_up(dice: tuple[int, ...]) -> tuple[int, ...]:
+    """In how many ways 0, 1, 2… points are enough to blow up all of these dice."""
+    if not dice:
+        return (1,)
+    before, size = _blowing_up(dice[:-1]), dice[-1]
+    before += before[-1:] * (size - 1)
+    return _with_a_die(before, size)[: len(before)]
+
+
+def _sum_of(dice: Sequence[int]) -> Sequence[int]:
+    """The weight of each sum, from the lowest up."""
+    weights: Sequence[int] = (1,)
+    for size in dice:
+        weights = _with_a_die(weights, abs(size))
+    return weights
+
+
+def _with_a_die(weights: Sequence[int], size: int) -> tuple[int, ...]:
+    """Each weight spread over `size` places, as the differences of a running sum."""
+    running = [*accumulate([*weights, *[0] * (size - 1)])]
+    return tuple(map(sub, running, [0] * size + running))
+
+
+def _lowest(dice: Sequence[int]) -> int:
+    return sum(min(size, 1) for size in dice)

@@ -1,0 +1,77 @@
+"""The turn order. It knows characters only by what the history calls them."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from nsbu_cli.common.name_matching import in_counting_order, slug
+
+INITIATIVE = "initiative"
+Rank = tuple[bool, int, int, bool, tuple[str, ...]]  # The lowest goes first.
+
+
+class Place(NamedTuple):
+    """One character in the turn order."""
+
+    who: str
+    name: str
+    total: int | None = None
+    bonus: int = 0
+    villain: bool = False
+    may_move: bool = False  # Whether a spend on the roll that gave this place still moves it.
+
+    @property
+    def rank(self) -> Rank:
+        name = in_counting_order(slug(self.name))
+        return self.total is None, -(self.total or 0), -self.bonus, self.villain, name
+
+
+class Turns(NamedTuple):
+    """The turn order, and whose turn it is."""
+
+    order: tuple[Place, ...]
+    current: str = ""
+    round: int = 1
+    check: str | None = None  # What was rolled for the order, if anything.
+    has_begun: bool = False  # Whether anyone has finished a turn.
+    resume: str | None = None  # The hero who was active before.
+    secret: bool = False  # Whether the rolls for it are kept from the players.
+
+    def place_of(self, who: str) -> Place | None:
+        return next((place for place in self.order if place.who == who), None)
+
+    def has_reached(self, round: int, who: str) -> bool:
+        """Whether that turn has begun. That of someone who is not here is at the round's end."""
+        whos = [place.who for place in self.order]
+        due = whos.index(who) if who in whos else len(whos)
+        return (self.round, whos.index(self.current)) >= (round, due)
+
+    def from_the_top(self, able: Collection[str]) -> "Turns":
+        first = next((place for place in self.order if place.who in able), self.order[0])
+        return self._replace(current=first.who)
+
+    def advanced(self, able: Collection[str]) -> "Turns | None":
+        """The order with the turn passed to the next who can act, or None if nobody can."""
+        start = [place.who for place in self.order].index(self.current)
+        for step in range(start + 1, start + 1 + len(self.order)):
+            laps, index = divmod(step, len(self.order))
+            if self.order[index].who in able:
+                order = tuple(place._replace(may_move=False) for place in self.order)
+                current, number = self.order[index].who, self.round + laps
+                return self._replace(order=order, current=current, round=number, has_begun=True)
+        return None
+
+    def joined_by(self, new: Place) -> "Turns":
+        """The order with a newcomer before the first who ranks lower, or last if unrolled."""
+        order = [place for place in self.order if place.who != new.who]
+        lower = (
+            n for n, place in enumerate(order) if new.total is not None and place.rank > new.rank
+        )
+        order.insert(next(lower, len(order)), new)
+        return self._replace(order=tuple(order))
+
+    def among(self, seated: Collection[str], able: Collection[str]) -> "Turns | None":
+        """Without those who have left. If it was their turn, it passes on."""
+        if not any(place.who in seated for place in self.order):
+            return None
+        turns = self if self.current in seated else self.advanced(able) or self.advanced(seated)
+        return turns and turns._replace(order=tuple(p for p in turns.order if p.who in seated))

@@ -1,0 +1,31 @@
+"""A lock on a file, against other threads and processes. The system frees a killed one's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import locket  # Quicker to import than filelock, by a tenth of a roll.
+
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+
+
+class Busy(Refusal):
+    """Another nsbu holds the lock."""
+
+    code = Code.BUSY
+
+
+@contextmanager
+def locked(path: Path, seconds: float) -> Iterator[None]:
+    """Hold the lock on this file, waiting at most so many seconds for it."""
+    if path.is_symlink():  # A table may come from anyone, and locking empties the file.
+        path.unlink()
+    try:
+        with locket.lock_file(path, timeout=seconds, retry_period=0.01):
+            yield
+    except locket.LockError:
+        raise Busy(
+            f"Another nsbu has held the lock in {path.parent} for {seconds:g} seconds.\n"
+            "Nothing was changed. Let it finish or close it, then try again."
+        ) from None

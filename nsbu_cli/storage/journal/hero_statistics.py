@@ -1,0 +1,58 @@
+"""What befell one hero besides the dice, gathered as the entries stream by."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.rules.games.definitions import GAMES
+from nsbu_cli.rules.sheets.attacks import HP
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.storage.journal.log_entry import Touch
+
+_FATAL = {level.name for game in GAMES.values() for level in game.injuries if level.fatal}
+
+
+class Deeds(NamedTuple):
+    """The part of a hero's night that is worth retelling."""
+
+    times_saved: int = 0
+    is_down: bool = False
+    wounds: Mapping[str, bool] = FrozenDict()  # Those still there, and whether each is permanent.
+    mastered: tuple[str, ...] = ()
+    bought: tuple[str, ...] = ()
+    paid_for: Mapping[str, int] = FrozenDict()  # The tokens spent on each friend.
+
+    def after(self, touch: Touch) -> "Deeds":
+        deeds = self
+        for item in touch.differences:
+            deeds = deeds._with(item, is_judged=touch.roll is not None)
+        return deeds
+
+    def after_paying(self, friend: str, tokens: int) -> "Deeds":
+        return self._replace(
+            paid_for=FrozenDict(Counter(self.paid_for) + Counter({friend: tokens}))
+        )
+
+    def _with(self, item: Difference, *, is_judged: bool) -> "Deeds":
+        field, key, before, after = item
+        if field == "injury" and (before in _FATAL or after in _FATAL):
+            # A spend that takes the injury back means that it never came.
+            is_saved = after not in _FATAL and not is_judged
+            return self._replace(times_saved=self.times_saved + is_saved, is_down=after in _FATAL)
+        if field == "counters" and key == HP and _is_zero(before) != _is_zero(after):
+            is_saved = self.is_down and not _is_zero(after) and not is_judged
+            return self._replace(times_saved=self.times_saved + is_saved, is_down=_is_zero(after))
+        if field == "consequences" and key:
+            wounds = {text: lasts for text, lasts in self.wounds.items() if text != key}
+            gained = {key: after == "permanent"} if after else {}
+            return self._replace(wounds=FrozenDict(wounds | gained))
+        if field in ("mastery", "purchases") and key and int(after or 0) > int(before or 0):
+            if field == "mastery":
+                return self._replace(mastered=(*self.mastered, key))
+            return self._replace(bought=(*self.bought, key))
+        return self
+
+
+def _is_zero(count: object) -> bool:
+    return str(count).partition("/")[0] == "0"

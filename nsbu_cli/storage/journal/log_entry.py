@@ -1,0 +1,193 @@
+"""One command in a table's history, with all that is needed to replay it or take it back."""
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nsbu_cli.common.frozen_dict import frozen
+from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.roll_record import RollRecord
+from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
+from nsbu_cli.storage.state_files import STATE_FILES
+from nsbu_cli.storage.table_folder import REMOVED
+
+
+class Logged(StrEnum):
+    """The commands that mean something of their own to those who read the history."""
+
+    ROLL = "roll"
+    FAIL = "fail"
+    ASK = "ask"
+    ANSWER = "answer"
+    TURNS = "turns"
+    REVEAL = "reveal"
+    DICE = "dice"
+    NOTE = "note"
+    SCENE = "scene"
+    UNDO = "undo"
+    REDO = "redo"
+    REMOVE = "remove"
+    END_SCENE = "end-scene"
+    END_SESSION = "end-session"
+
+
+NARRATES = (Logged.NOTE, Logged.SCENE, Logged.END_SCENE)  # Any text of theirs is the GM's own.
+OPENS_A_ROLL = {Logged.ROLL, Logged.FAIL, Logged.ASK, Logged.ANSWER, Logged.TURNS, Logged.REVEAL}
+
+
+class FileChange(NamedTuple):
+    """The whole content of one file, before a command and after it."""
+
+    file: str
+    before: bytes | None  # None where there is no such file.
+    after: bytes | None
+
+
+class Touch(NamedTuple):
+    """What a command did to one character."""
+
+    file: str
+    name: str
+    session: int
+    differences: tuple[Difference, ...]
+    roll: RollRecord | None = None
+    who: str = ""  # Stays the same when the file is renamed. Stored only if it is not the file.
+    villain: bool = False
+    sights: tuple[Difference, ...] = ()  # What the room would notice.
+
+    @property
+    def is_arrival(self) -> bool:
+        return any(item.field == "character" and item.after for item in self.differences)
+
+    @property
+    def is_departure(self) -> bool:
+        return any(item.field == "character" and item.after is None for item in self.differences)
+
+
+class Receipt(NamedTuple):
+    """What lets a request that is sent again get its first answer, and change nothing."""
+
+    key: str  # These two are hashes.
+    request: str
+    answer: Mapping[str, Any]
+
+
+class Entry(NamedTuple):
+    """One line of the log: a command, whom it touched, and the files that it changed."""
+
+    id: str
+    time: str
+    command: str
+    touches: tuple[Touch, ...]  # One for each character, and one more for each earlier roll.
+    files: tuple[FileChange, ...]
+    rollers: Sequence[Sequence[str]] | None = None  # Who rolled last, before and after.
+    target: str | None = None  # The id of the entry that an undo or redo is about.
+    target_command: str | None = None
+    text: str | None = None  # What happened, where that is about no one sheet: a note, a turn.
+    dice: Mapping[str, Any] | None = None  # Ordinary dice, as the JSON output gives them.
+    secret: bool | None = None
+    ends_night: bool | None = None  # Whether it ended the last session that was still running.
+    receipt: Receipt | None = None
+    is_call: bool | None = None  # Whether its text opens or ends a call.
+    group: str | None = None  # Shared by the entries that were saved together.
+
+    @property
+    def is_secret(self) -> bool:
+        return bool(self.secret) or any(touch.roll and touch.roll.secret for touch in self.touches)
+
+    @property
+    def narration(self) -> str | None:
+        """A note, or the title of a scene."""
+        return self.text if self.command in NARRATES else None
+
+    @property
+    def rolls_made(self) -> list[RollRecord]:
+        """An undo or a redo makes none: its rolls are those of the entry it is about."""
+        return [] if self.target else [touch.roll for touch in self.touches if touch.roll]
+
+    def touch_on(self, who: str) -> Touch | None:
+        return next((touch for touch in reversed(self.touches) if touch.who == who), None)
+
+
+def new_entry(command: str, touches: Sequence[Touch], files: Sequence[FileChange]) -> Entry:
+    time = datetime.now().astimezone().isoformat(timespec="seconds")
+    return Entry(os.urandom(8).hex(), time, command, tuple(touches), tuple(files))
+
+
+def net_changes(entries: Sequence[Entry]) -> list[FileChange]:
+    """Each file that the entries change, as it is before the first and after the last."""
+    changes: dict[str, FileChange] = {}
+    for change in (change for entry in entries for change in entry.files):
+        changes[change.file] = changes.get(change.file, change)._replace(after=change.after)
+    return list(changes.values())
+
+
+def encode_entry(entry: Entry) -> bytes:
+    values = entry._asdict() | {
+        "touches": [*map(_touch_as_json, entry.touches)],
+        "receipt": entry.receipt and entry.receipt._asdict(),
+        "files": [
+            {"file": file, "before": _as_text(before), "after": _as_text(after)}
+            for file, before, after in entry.files
+        ],
+    }
+    return encode_record({key: value for key, value in values.items() if value is not None})
+
+
+def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
+    """Read a line of the log. None if it is damaged."""
+    values = decode_record(line)
+    if values is None:
+        return None
+    try:
+        values["touches"] = tuple(map(_touch_from_json, values["touches"]))
+        values["files"] = tuple(map(_change_from_json, values["files"] if with_files else ()))
+        if "rollers" in values:
+            values["rollers"] = tuple(map(tuple, values["rollers"]))
+        if "dice" in values:
+            values["dice"] = frozen(values["dice"])
+        if "receipt" in values:
+            values["receipt"] = Receipt(**values["receipt"])
+        return Entry(**values)
+    except (KeyError, TypeError, AttributeError, ValueError):
+        return None
+
+
+def _touch_as_json(touch: Touch) -> dict[str, Any]:
+    values = touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
+    if touch.who == touch.file:
+        del values["who"]
+    return {
+        key: value for key, value in values.items() if value or key not in ("villain", "sights")
+    }
+
+
+def _touch_from_json(values: dict[str, Any]) -> Touch:
+    values["differences"] = tuple([Difference(*item) for item in values["differences"]])
+    if "sights" in values:
+        values["sights"] = tuple([Difference(*item) for item in values["sights"]])
+    values.setdefault("who", values["file"])
+    if values.get("roll"):
+        values["roll"] = RollRecord.from_json(values["roll"])
+    return Touch(**values)
+
+
+def _change_from_json(values: dict[str, Any]) -> FileChange:
+    file = values["file"]
+    # A table may come from anyone, and its history must not reach outside its folder.
+    name = file.removeprefix(f"{REMOVED}/")
+    if file not in STATE_FILES and (Path(name).name != name or name == ".."):
+        raise ValueError(file)
+    return FileChange(file, _as_bytes(values["before"]), _as_bytes(values["after"]))
+
+
+def _as_text(content: bytes | None) -> str | None:
+    """Readable where the file is UTF-8, and still byte for byte where it is not."""
+    return None if content is None else content.decode(errors="surrogateescape")
+
+
+def _as_bytes(text: str | None) -> bytes | None:
+    return None if text is None else text.encode(errors="surrogateescape")

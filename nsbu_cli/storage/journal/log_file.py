@@ -1,0 +1,121 @@
+"""The append-only file of a table's history: one entry a line."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from pathlib import Path
+
+from nsbu_cli.storage.journal.log_entry import Entry, decode_entry
+from nsbu_cli.storage.journal.log_index import MARK_LENGTH
+
+_BLOCK = 64 * 1024
+
+
+class Log:
+    """The file of a table's history, an entry a line."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def size(self) -> int:
+        try:
+            return self.path.stat().st_size
+        except (FileNotFoundError, NotADirectoryError):
+            return 0
+
+    def append(self, line: bytes) -> None:
+        with self.path.open("ab") as file:
+            file.write(line)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def cut_to(self, size: int) -> None:
+        if self.size() > size:
+            with self.path.open("r+b") as file:
+                file.truncate(size)
+                os.fsync(file.fileno())
+
+    def mark_at(self, offset: int) -> str:
+        if not 0 < offset <= self.size():
+            return ""
+        with self.path.open("rb", buffering=0) as file:
+            file.seek(max(0, offset - MARK_LENGTH))
+            return file.read(min(offset, MARK_LENGTH)).hex()
+
+    def entry_at(self, offset: int) -> Entry | None:
+        return decode_entry(next(self.lines_from(offset), b""))
+
+    def lines_from(self, offset: int, end: int | None = None) -> Iterator[bytes]:
+        if offset == end:
+            return
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            for line in file:
+                yield line
+                offset += len(line)
+                if end is not None and offset >= end:
+                    return
+
+    def lines_before(self, offset: int) -> Iterator[bytes]:
+        """Newest first, without line ends, reading no more of the file than is asked for."""
+        if not offset:
+            return
+        with self.path.open("rb") as file:
+            unfinished = b""
+            while offset:
+                # Growing with the line keeps a very long one from costing quadratic time.
+                length = min(offset, max(_BLOCK, len(unfinished)))
+                offset -= length
+                file.seek(offset)
+                unfinished, *lines = (file.read(length) + unfinished).split(b"\n")
+                yield from reversed(lines)
+            yield unfinished
+
+    def mend_end(self) -> bool:
+        """See that the log ends with a whole line. True if it did not."""
+        size = self.size()
+        tail = next(self.lines_before(size), b"")
+        if decode_entry(tail):
+            self.append(b"\n")
+        else:
+            self.cut_to(size - len(tail))
+        return bool(tail)
+
+
+class PendingLog(Log):
+    """A log for reading, with one more line that is only in memory. Offsets are line starts."""
+
+    def __init__(self, previous: Log, offset: int, line: bytes) -> None:
+        super().__init__(previous.path)
+        self._previous, self._offset, self._line = previous, offset, line
+        self._saved_size: int = previous._saved_size if isinstance(previous, PendingLog) else offset
+
+    def size(self) -> int:
+        return self._offset + len(self._line)
+
+    def mark_at(self, offset: int) -> str:
+        if offset <= self._saved_size:
+            return Log(self.path).mark_at(offset)
+        lines = (line for start, line in self._pending() if start + len(line) == offset)
+        return next(lines, b"")[-MARK_LENGTH:].hex()
+
+    def lines_from(self, offset: int, end: int | None = None) -> Iterator[bytes]:
+        end = self.size() if end is None else end
+        if offset < self._saved_size:
+            yield from super().lines_from(offset, min(end, self._saved_size))
+        pending = list(takewhile(lambda item: item[0] >= offset, self._pending()))
+        yield from (line for start, line in reversed(pending) if start < end)
+
+    def lines_before(self, offset: int) -> Iterator[bytes]:
+        has_pending = offset > self._saved_size
+        if has_pending:
+            yield b""  # What follows the last line end, as in a file.
+            yield from (line[:-1] for start, line in self._pending() if start < offset)
+        yield from islice(super().lines_before(min(offset, self._saved_size)), has_pending, None)
+
+    def _pending(self) -> Iterator[tuple[int, bytes]]:
+        """The unsaved lines with their offsets, newest first."""
+        log: Log = self
+        while isinstance(log, PendingLog):
+            yield log._offset, log._line
+            log = log._previous

@@ -1,0 +1,131 @@
+"""Reading the log as a stream, so that a long campaign takes no more memory than a short one."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from nsbu_cli.common.text_formatting import counted
+from nsbu_cli.storage.journal.checksummed_lines import is_filler, is_intact
+from nsbu_cli.storage.journal.log_entry import Entry, Logged, decode_entry
+from nsbu_cli.storage.journal.log_file import Log
+
+_REVERSAL = b'"target": '
+
+
+class Event(NamedTuple):
+    """An entry of the log, and whether it has been undone."""
+
+    entry: Entry  # Without its copies of the files.
+    undone: bool = False
+
+    @property
+    def stands(self) -> bool:
+        """Whether it is part of the story, as an undo and what it took back are not."""
+        return not self.undone and self.entry.target is None
+
+    def as_json(self) -> dict[str, Any]:
+        entry = self.entry
+        touched = {touch.who: touch for touch in entry.touches}.values()
+        asides = {"text": entry.text, "dice": entry.dice, "secret": entry.secret}
+        return {
+            "id": entry.id,
+            "time": entry.time,
+            "command": entry.command,
+            "undone": self.undone,
+            "target": entry.target,
+            "characters": [touch.name for touch in touched],
+            "sessions": [touch.session for touch in touched],
+            "rolls": [roll.as_json() for roll in entry.rolls_made],
+            "changes": [
+                {"character": touch.name} | item._asdict()
+                for touch in entry.touches
+                for item in touch.differences
+            ],
+        } | {key: value for key, value in asides.items() if value}
+
+
+class Focus(NamedTuple):
+    """A filter on the log: by character, by session, and for rolls alone."""
+
+    who: str | None = None
+    session: int | None = None
+    rolls_only: bool = False
+
+    def narrow(self, entry: Entry) -> Entry | None:
+        if self.rolls_only and not (entry.rolls_made or entry.dice):
+            return None
+        if self.who is None and self.session is None:
+            return entry
+        touches = [
+            touch
+            for touch in entry.touches
+            if self.who in (None, touch.who) and self.session in (None, touch.session)
+        ]
+        return entry._replace(touches=tuple(touches)) if touches else None
+
+
+class Stretch(NamedTuple):
+    """A part of the log, to read in the order of play as often as needed."""
+
+    log: Log
+    start: int
+    end: int
+    undone: frozenset[str]
+    focus: Focus
+
+    def events(self) -> Iterator[Event]:
+        for line in self.log.lines_from(self.start, self.end):
+            entry = decode_entry(line, with_files=False)
+            if entry and (entry := self.focus.narrow(entry)):
+                yield Event(entry, entry.id in self.undone)
+
+
+def stretch(
+    log: Log, start: int, end: int, warn: Callable[[str], None], focus: Focus | None = None
+) -> Stretch:
+    """The log between two offsets. It is scanned once first, to learn what was undone."""
+    undone: set[str] = set()
+    damaged = 0
+    for line in log.lines_from(start, end):
+        if not is_intact(line):
+            damaged += not is_filler(line)
+        elif _REVERSAL in line and (entry := decode_entry(line)) and entry.target:
+            (undone.add if entry.command == Logged.UNDO else undone.discard)(entry.target)
+    if damaged:
+        warn(f"Skipped {counted(damaged, 'damaged line')} of the history.")
+    return Stretch(log, start, end, frozenset(undone), focus or Focus())
+
+
+def events_before(
+    log: Log, end: int, *containing: bytes
+) -> Generator[tuple[int, Event], None, None]:
+    """Newest first, each with its offset. Lines with none of `containing` are skipped unread."""
+    undone: dict[str, bool] = {}
+    offset = end + 1
+    for line in log.lines_before(end):
+        offset -= len(line) + 1
+        is_wanted = not containing or any(part in line for part in containing)
+        if is_wanted and (entry := decode_entry(line, with_files=False)):
+            if entry.target:
+                undone.setdefault(entry.target, entry.command == Logged.UNDO)
+            yield offset, Event(entry, undone.pop(entry.id, False))
+
+
+def start_of_last(log: Log, end: int, count: int, focus: Focus) -> int:
+    """Where the newest so many entries begin."""
+    if count == 0:
+        return end
+    offsets = (offset for offset, event in events_before(log, end) if focus.narrow(event.entry))
+    return next(islice(offsets, count - 1, None), 0)
+
+
+def start_of_sessions(log: Log, end: int, sessions: Mapping[str, int]) -> int:
+    """An offset before all that these characters did in these sessions of theirs."""
+    waiting = set(sessions)
+    for offset, event in events_before(log, end, b'"end-session"'):
+        for touch in event.entry.touches if event.stands else ():
+            if touch.session < sessions.get(touch.who, 0):
+                waiting.discard(touch.who)
+        if not waiting:
+            return offset
+    return 0

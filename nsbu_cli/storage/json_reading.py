@@ -1,0 +1,95 @@
+"""Reading a JSON file that anyone may have written."""
+
+import io
+import json
+import math
+import os
+import re
+import stat
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.storage.journal.atomic_files import patiently
+
+TOO_DEEP = "it is nested too deeply"
+_SLIPS = {
+    r",\s*[}\]]": "remove the comma after the last value",
+    r"//|/\*|#": "remove the comment, since JSON has none",
+    r"```": "remove the ``` lines around it",
+    r"['\u2018\u2019\u201c\u201d]": 'use straight double quotes (")',
+    r"\+\d": 'write the number without its plus, or in quotes ("+3")',
+}
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    """The bytes of an ordinary file of at most `limit` bytes. Refuses anything else."""
+
+    def read() -> bytes:
+        with io.FileIO(path) as file:  # Unbuffered, which halves the cost of a large table.
+            return file.readall()
+
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Refusal("it is a folder or a device, not a file")
+        if status.st_size > limit:
+            raise Refusal(
+                f"it is larger than the limit of {limit // limits.MEGABYTE} MB", Code.TOO_LARGE
+            )
+        return patiently(read) if os.name == "nt" else read()
+    except OSError as error:
+        raise Refusal(f"it cannot be read: {error.strerror}") from None
+
+
+def parse_json(content: bytes) -> Any:
+    """Parse strict JSON, or refuse in words that say how to mend it."""
+    if not content.strip():
+        raise Refusal("it is empty")
+    try:
+        return json.loads(
+            content, object_pairs_hook=_unique_keys, parse_float=_finite, parse_constant=_finite
+        )
+    except Refusal:
+        raise
+    except json.JSONDecodeError as error:
+        raise Refusal(_syntax_fault(error)) from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
+    except ValueError:
+        raise Refusal("it holds a number with too many digits") from None
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    if marker := re.search(r"^(<{7}|>{7})", error.doc, re.MULTILINE):
+        line = error.doc.count("\n", 0, marker.start()) + 1
+        return f"it holds the conflict markers of a merge at line {line}; keep one side of each"
+    place = f"at line {error.lineno}, column {error.colno}"
+    rest = error.doc[error.pos :].strip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return f"it is cut short {place}"
+    if error.doc[: error.pos].rstrip().endswith(",") and rest[0] in "}]":
+        rest = "," + rest  # Python before 3.13 points past the comma.
+    slips = (slip for sign, slip in _SLIPS.items() if re.match(sign, rest))
+    return f"it is not valid JSON {place}: {next(slips, error.msg.lower().removesuffix(' at'))}"
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        doubled = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise Refusal(f"the key {quoted(doubled)} is given twice")
+    return values
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise Refusal(f"{quoted(text)} is not a number that JSON can hold")
+    return number

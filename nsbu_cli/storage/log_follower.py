@@ -1,0 +1,39 @@
+"""Following a table's history as other processes add to it. No lock is taken."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from nsbu_cli.storage.journal.commit import Journal
+from nsbu_cli.storage.journal.crash_recovery import saved_state
+from nsbu_cli.storage.journal.log_entry import Entry, decode_entry
+
+
+class Follower:
+    """A reader of new entries in a table's log."""
+
+    def __init__(self, folder: Path, offset: int | None = None) -> None:
+        """Start at this offset of the log, or else at its end."""
+        self._journal = Journal(folder, lambda _: None)
+        self.log = self._journal.log
+        self.offset = self.log.size() if offset is None else offset
+
+    @property
+    def reversible(self) -> set[str] | None:
+        """The ids of the entries that undo or redo can reach, if that is known."""
+        state = saved_state(self._journal)
+        return None if state is None else {entry for entry, _ in (*state.undo, *state.redo)}
+
+    def news(self) -> Iterator[Entry]:
+        """The entries whose saves have finished since the last look."""
+        if self.log.size() == self.offset:
+            return
+        with suppress(OSError):
+            state = saved_state(self._journal)
+            if state is None:
+                return
+            self.offset = min(self.offset, state.offset)  # Git may have put back a shorter log.
+            for line in self.log.lines_from(self.offset, state.offset):
+                self.offset += len(line)
+                if entry := decode_entry(line, with_files=False):
+                    yield entry

@@ -1,0 +1,85 @@
+"""A user's secrets about a table. They live in the user's own folder, so no copy carries them."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+from nsbu_cli.storage.journal.atomic_files import patiently, replace_file
+from nsbu_cli.storage.table_folder import user_folder
+
+WEBHOOK = "webhook.json"
+
+
+class PrivateFile:
+    """A JSON file about one table that only this user can read."""
+
+    def __init__(self, table: Path, name: str) -> None:
+        typed = table.resolve()
+        self.path = _folder_for(_as_on_disk(typed)) / name
+        self._adopt(_folder_for(typed) / name)
+
+    def read(self) -> Any:
+        return read_private(self.path)
+
+    def write(self, values: object) -> None:
+        write_private(self.path, values)
+
+    def _adopt(self, stray: Path) -> None:
+        """Take over a file that was stored under another spelling of the table's path."""
+        if stray == self.path:
+            return
+        with suppress(FileNotFoundError):
+            if self.path.exists():
+                stray.unlink()
+            elif stray.exists():
+                make_room(self.path)
+                stray.replace(self.path)
+
+
+def read_private(path: Path) -> Any:
+    """The JSON in a private file, or None if it is missing or damaged."""
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(patiently(path.read_bytes))
+    return None
+
+
+def write_private(path: Path, values: object) -> None:
+    make_room(path)
+    if not path.exists():
+        path.touch(0o600)
+    replace_file(path, json.dumps(values).encode())
+
+
+def make_room(path: Path) -> None:
+    """Make the folder for a private file, closed to other users."""
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+
+
+def _folder_for(table: Path) -> Path:
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(table))).hexdigest()[:16]
+    return user_folder() / "private" / digest
+
+
+def _as_on_disk(path: Path) -> Path:
+    """The path as its folders list it. macOS finds a name in any case, and `resolve` keeps that."""
+    found = Path(path.anchor)
+    for name in path.parts[1:]:
+        found /= _listed_name(found, name)
+    return found
+
+
+def _listed_name(folder: Path, name: str) -> str:
+    with suppress(OSError):  # What is missing, or cannot be listed, stays as it was typed.
+        names = os.listdir(folder)  # noqa: PTH208
+        for other in () if name in names else names:
+            if _folded(other) == _folded(name) and (folder / other).samefile(folder / name):
+                return other
+    return name
+
+
+def _folded(name: str) -> str:
+    return normalize("NFD", name).casefold()

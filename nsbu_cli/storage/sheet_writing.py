@@ -1,0 +1,101 @@
+"""A sheet as a file: short, and easy to edit by hand."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import count
+from typing import Any
+
+from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.rules.sheets.migrations import sheet_from
+from nsbu_cli.rules.sheets.sheet import Sheet, sheet_values
+from nsbu_cli.storage.json_reading import TOO_DEEP
+
+GAME_KEYS = {"format", "rules", "dice", "bonuses", "checks", "tokens"}
+_FOREIGN_SIGNS = [
+    {"stats", "modifiers"},
+    {"attribs"},
+    {"type", "system"},
+    {"type", "data"},
+    {"version"},
+    {"dependencies"},
+]
+_ALWAYS_WRITTEN = {"format", "name", "rules", "dice", "tokens"}
+_on_one_line = json.JSONEncoder(ensure_ascii=False).encode
+_LINE_WIDTH = 100
+_STEM_LENGTH = 50
+_WINDOWS_DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
+
+
+def is_foreign(document: object) -> bool:
+    """Whether this is another program's JSON. Exports and manifests have a name too."""
+    if not isinstance(document, dict):
+        return True
+    if GAME_KEYS & document.keys():
+        return False
+    nameless = "name" not in map(str.lower, document)
+    return nameless or any(keys <= document.keys() for keys in _FOREIGN_SIGNS)
+
+
+def read_sheet(document: dict[str, Any]) -> Sheet:
+    """Check a file's parsed JSON, and make a sheet of it."""
+    level: list[object] = [document]
+    for _ in range(limits.NESTING):
+        level = [inner for outer in level for inner in _children(outer)]
+    if level:
+        raise Refusal(TOO_DEEP)
+    return sheet_from(document)
+
+
+def write_sheet(sheet: Sheet) -> bytes:
+    """The bytes of a sheet's file, in today's format and without its empty values."""
+    values = {
+        key: value
+        for key, value in sheet_values(sheet).items()
+        if value or key in _ALWAYS_WRITTEN or key in sheet.own
+    }
+    if sheet.held.rolls:
+        rolls = [record.as_json() for record in sheet.held.rolls]
+        values["held"] = sheet.held.as_json() | {"rolls": rolls}
+    if sheet.last_rolled:
+        values["last_rolled"] = sheet.last_rolled.isoformat(timespec="seconds")
+    if sheet.hp_log:
+        values["hp_log"] = sheet.hp_log.as_json()
+    if sheet.open_roll:
+        values["open_roll"] = sheet.open_roll.model_dump(exclude_defaults=True)
+    entries = ",\n".join(_entry(key, value, key in sheet.own) for key, value in values.items())
+    # A lone surrogate under an unknown key goes back to the JSON escape that it came from.
+    content = f"{{\n{entries}\n}}\n".encode(errors="backslashreplace")
+    if len(content) > limits.SHEET_BYTES:
+        raise Refusal(f"{sheet.name}'s sheet would grow past the limit of 1 MB.")
+    return content
+
+
+def file_name_for(name: str, taken: Iterable[str]) -> str:
+    """A new file name that is safe on every system."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:_STEM_LENGTH].strip("-") or "character"
+    if re.fullmatch(_WINDOWS_DEVICE, stem):
+        stem += "-character"
+    used = {file.casefold() for file in taken}
+    candidates = (f"{stem}.json" if n == 1 else f"{stem}-{n}.json" for n in count(1))
+    return next(file for file in candidates if file not in used)
+
+
+def _entry(key: str, value: Any, is_own: bool) -> str:
+    lead = f"  {_on_one_line(key)}: "
+    line = lead + _on_one_line(value)
+    if len(line) <= _LINE_WIDTH or key in ("open_roll", "held", "hp_log") or is_own:
+        return line
+    if key == "effects":
+        rows = ",\n".join(f"    {_on_one_line(effect)}" for effect in value)
+        return f"{lead}[\n{rows}\n  ]"
+    return lead + json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
+
+
+def _children(value: object) -> Iterable[object]:
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, list) else ()

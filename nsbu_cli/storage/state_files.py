@@ -1,0 +1,92 @@
+"""The state that belongs to the table and to no sheet. Each part is one file."""
+
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from nsbu_cli.rules.called_rolls import Calls
+from nsbu_cli.rules.counters.updating import Clocks
+from nsbu_cli.rules.table_settings import Scene, TableGame
+from nsbu_cli.rules.turn_order import Turns
+from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
+from nsbu_cli.storage.table_folder import RECORDS
+
+Kept = TypeVar("Kept", bound=tuple[Any, ...])
+STATE_FILES: dict[str, "StateFile[Any]"] = {}
+
+
+class StateFile(Generic[Kept]):
+    """A file that holds one named tuple, or is absent."""
+
+    def __init__(self, stem: str, kind: type[Kept], about: str) -> None:
+        self.name = f"{RECORDS}/{stem}.json"
+        self.about = about
+        self._kind = kind
+        STATE_FILES[self.name] = self
+
+    def read(self, content: bytes | None) -> Kept | None:
+        value: Kept | None = _read(self._kind, content) if content else None
+        return value
+
+    def write(self, value: Any) -> bytes | None:
+        return None if value is None else encode_record(_with_names(value))
+
+    def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
+        """What a change is about. Two that share none of this can be undone in either order."""
+        return {self.name}
+
+    def redone(self, before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:
+        """A file that has moved on since `before`, with that change. None if it cannot be made."""
+        return None
+
+
+class _CallsFile(StateFile[Calls]):
+    """One hero's answer can be taken back although another has answered since."""
+
+    def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
+        return set(_differing(self._parts(before), self._parts(after)))
+
+    def redone(self, before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:
+        old, new, parts = map(self._parts, (before, after, now))
+        changed = _differing(old, new)
+        if any(parts.get(key) != old.get(key) for key in changed):
+            return None
+        parts |= {key: new.get(key) for key in changed}
+        return self.write(Calls.of_parts({key: row for key, row in parts.items() if row}))
+
+    def _parts(self, content: bytes | None) -> dict[Any, Any]:
+        return (self.read(content) or Calls()).parts
+
+
+def _with_names(value: Any) -> Any:
+    """Each named tuple as an object, less its defaults. A list is read as one all the same."""
+    if hasattr(value, "_asdict"):
+        unsaid, items = value._field_defaults, value._asdict().items()
+        return {key: _with_names(v) for key, v in items if key not in unsaid or unsaid[key] != v}
+    if isinstance(value, dict):
+        return {key: _with_names(each) for key, each in value.items()}
+    return [*map(_with_names, value)] if isinstance(value, tuple | list) else value
+
+
+def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
+    return [key for key in new | old if old.get(key) != new.get(key)]
+
+
+@lru_cache(maxsize=16)
+def _read(kind: type, content: bytes) -> Any:
+    """After a merge there may be two lines, and the first counts."""
+    for values in filter(None, map(decode_record, content.splitlines())):
+        with suppress(ValidationError):
+            return _checker(kind).validate_python(values)
+    return None
+
+
+_checker = cache(TypeAdapter)
+
+TURNS = StateFile("turns", Turns, "the turn order")
+CALLS = _CallsFile("calls", Calls, "that call")
+CLOCKS = StateFile("counters", Clocks, "a counter of the table's")
+GAME = StateFile("game", TableGame, "the table's game")
+SCENE = StateFile("scene", Scene, "the scene's title")

@@ -1,0 +1,100 @@
+"""Finding the folder that holds the table."""
+
+import os
+import stat
+import time
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from nsbu_cli.storage.journal.atomic_files import replace_file
+
+FOLDER_NAME = "characters"
+RECORDS = ".nsbu"
+REMOVED = "removed"
+# Empty where someone shares the table. Else it holds the time of a look that found no webhook.
+_SHARED_MARK = f"{RECORDS}/shared"
+_MARK_SIZE, _MARK_SECONDS = 20, 3
+_GIT_FILES = {
+    ".gitattributes": b"* -text\n/*.json* merge=union\n",
+    ".gitignore": b"lock\nshared\ntyped.txt\n.*.part\n",
+}
+
+
+def find_folder(given: str | None = None) -> Path:
+    """The folder given, else $NSBU_DIR, else the nearest table upwards, else the user's own."""
+    if named := given or os.environ.get("NSBU_DIR"):
+        return user_path(named)
+    here = Path.cwd()
+    if (here / FOLDER_NAME).is_dir():
+        return here / FOLDER_NAME
+    for above in here.parents:
+        if (above / FOLDER_NAME / RECORDS).is_dir():
+            return above / FOLDER_NAME
+    return user_folder() / FOLDER_NAME
+
+
+def user_folder() -> Path:
+    """Where the system keeps this user's data for nsbu."""
+    import platformdirs  # Most commands never get this far.
+
+    return platformdirs.user_data_path("nsbu", appauthor=False)
+
+
+def sheet_path(character: str | None) -> Path | None:
+    """The sheet at this path. A bare file name that is not here is left for the table to find."""
+    if not (character and character.lower().endswith(".json")):
+        return None
+    path = user_path(character)
+    return path if path.name != character or os.path.lexists(path) else None
+
+
+def user_path(typed: str) -> Path:
+    """The absolute path that someone typed, with ~ expanded."""
+    # Path.expanduser raises on a name such as '~x' that is nobody's home.
+    return path_in(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+
+
+@lru_cache(maxsize=512)
+def path_in(folder: str | Path, *names: str) -> Path:
+    """Join a path. It is cached, since making one costs as much as reading a sheet."""
+    return Path(folder, *names)
+
+
+def is_sheet_name(file: str) -> bool:
+    return file.lower().endswith(".json") and not file.startswith(".")
+
+
+def is_shared(folder: Path) -> bool:
+    """Whether the table may have a chat. A known no spares a roll the look for a webhook."""
+    mark = folder / _SHARED_MARK
+    with suppress(OSError, ValueError):
+        status = mark.lstat()
+        if stat.S_ISREG(status.st_mode) and status.st_size < _MARK_SIZE:
+            # A mark that is younger than it says came from a backup, and may be out of date.
+            written = max(status.st_ctime, status.st_mtime)
+            return abs(written - int(mark.read_bytes())) > _MARK_SECONDS
+    return True
+
+
+def mark_shared(folder: Path) -> None:
+    (folder / RECORDS).mkdir(parents=True, exist_ok=True)
+    (folder / _SHARED_MARK).unlink(missing_ok=True)
+    (folder / _SHARED_MARK).touch()
+
+
+def mark_unshared(folder: Path) -> None:
+    """Note that this user has no webhook, unless another user has marked the table as shared."""
+    mark = folder / _SHARED_MARK
+    with suppress(OSError):  # The game does not depend on it.
+        if mark.exists() and mark.stat().st_size:
+            mark.unlink()
+        with mark.open("x", encoding="ascii") as file:
+            file.write(str(int(time.time())))
+
+
+def prepare_for_git(records: Path) -> None:
+    """So that a checkout keeps the history's line ends, and a merge keeps both sides of it."""
+    for name in _GIT_FILES.keys() - os.listdir(records):  # noqa: PTH208
+        with suppress(OSError):  # The game does not depend on these.
+            replace_file(records / name, _GIT_FILES[name])

@@ -1,0 +1,87 @@
+"""A game's rules on one screen, worked out from its values so that house rules show."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from nsbu_cli.actions.handlers.odds_and_rules import Reference
+from nsbu_cli.common.text_formatting import counted
+from nsbu_cli.rules.games.die_sizes import LADDER
+from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.terminal.next_steps import advice_view
+from nsbu_cli.views.terminal.screen import Screen, view
+from nsbu_cli.views.terminal.style import QUIET, View, dotted, flowed
+
+
+@view.register
+def reference_view(reference: Reference, screen: Screen) -> View:
+    sheet, rules, width = reference.sheet, reference.sheet.ruleset, screen.width
+    house = "with house rules" if sheet.differing_house_rules else ""
+    shown: View = [dotted([Text(rules.title, "bold"), rules.name, house])]
+    shown += _dice(sheet, width)
+    topics = {"Rolling": _rolling(rules), "Tokens": _tokens(rules), "Sessions": _sessions(rules)}
+    shown += [_topic(name, " ".join(facts)) for name, facts in topics.items()]
+    if rules.difficulties:
+        steps = [Text(f"{name} {step:+}") for name, step in rules.difficulties.items()]
+        shown += [_topic("DC", "Half the die, plus:"), *flowed(steps, width)]
+    if rules.injuries:
+        shown.append(_topic("Harm", " ".join(_harm(rules))))
+        shown += [Text(f"  {level.name}: {level.meaning}") for level in rules.injuries]
+    return shown + advice_view(reference.advice, screen)
+
+
+def _topic(name: str, text: str) -> Text:
+    return Text.assemble((f"{name}. ", "bold"), text)
+
+
+def _dice(sheet: Sheet, width: int) -> list[Text]:
+    """In two columns where they fit."""
+    purposes = sheet.purposes_of_dice
+    longest = max(map(len, purposes))
+    cells = [
+        Text.assemble((name.ljust(longest), "bold"), (f" {purpose}", QUIET))
+        for name, purpose in purposes.items()
+    ]
+    for cell in cells:
+        cell.pad_right(max(0, width // 2 - 2 - cell.cell_len))
+    return flowed(cells, width, gap=" ")
+
+
+def _rolling(rules: Ruleset) -> Iterator[str]:
+    ladder = " → ".join(f"d{size}" for size in LADDER)
+    yield f"At its top face a die {rules.words.blows_up}: it grows and rolls again ({ladder})."
+    yield "A d20 repeats." if rules.d20_repeats else "A d20 stops there."
+    yield "A tie with the DC passes." if rules.ties_pass else "A tie with the DC fails."
+    if rules.critical_margin:
+        yield f"{rules.critical_margin} or more from the DC is critical."
+    if rules.may_take_half:
+        yield "Unhurried, you may take half the die."
+    if rules.may_choose_failure:
+        yield "You may choose to fail."
+
+
+def _tokens(rules: Ruleset) -> Iterator[str]:
+    yield f"A failed check earns {counted(rules.tokens_per_failure, rules.words.token)}."
+    yield f"After a roll, +1 on its last die costs {rules.tokens_per_point}."
+    if rules.help_per_point:
+        yield f"A friend pays {rules.help_per_point}."
+
+
+def _sessions(rules: Ruleset) -> Iterator[str]:
+    if rules.has_mastery:
+        yield "Each d20 wins 1 mastery."
+    if rules.has_purchases:
+        yield "Tokens buy abilities, tools and skills."
+    yield "Unspent tokens are lost." if rules.tokens_expire else "Tokens are kept."
+    yield "Dice return to d4." if rules.dice_reset else "Dice stay."
+
+
+def _harm(rules: Ruleset) -> Iterator[str]:
+    if rules.defense_skill is None:
+        yield "No check hurts."
+        return
+    defense = rules.label(rules.defense_skill)
+    yield f"Missing a {defense} check by {rules.injury_margin} or more adds an injury."
+    if rules.has_stress:
+        yield f"A nearer miss adds stress: +1 to {defense} DCs until the scene ends."

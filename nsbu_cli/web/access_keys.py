@@ -1,0 +1,30 @@
+"""Who gets in."""
+
+import secrets
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from nsbu_cli.storage.private_files import PrivateFile
+
+
+class Keys(NamedTuple):
+    player: str
+    stage: str
+
+    def role_of(self, header: str) -> Literal["player", "stage"] | None:
+        scheme, _, key = header.partition(" ")
+        given = key.strip().encode() if scheme.lower() == "bearer" else b""
+        if secrets.compare_digest(given, self.player.encode()):
+            return "player"
+        return "stage" if secrets.compare_digest(given, self.stage.encode()) else None
+
+
+def keys_for(table: Path, *, renew: bool = False) -> Keys:
+    """The same from night to night, so that links last."""
+    file = PrivateFile(table, "keys.json")
+    match file.read():
+        case {"player": str(player), "stage": str(stage)} if player and stage and not renew:
+            return Keys(player, stage)
+    keys = Keys(secrets.token_urlsafe(16), secrets.token_urlsafe(16))
+    file.write(keys._asdict())
+    return keys

@@ -1,0 +1,81 @@
+"""Reading a POST's JSON as a request, and saying what is wrong with it in a player's words."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from nsbu_cli.actions.framework.action_registry import Action
+from nsbu_cli.actions.framework.context import Door
+from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import Request
+from nsbu_cli.common.text_formatting import quoted
+
+_NAMES = {
+    "abilities": "the list of abilities",
+    "ac": "the AC",
+    "hp": "hit points",
+    "attacks": "the weapons",
+    "by": "the amount",
+    "expertise": "expertise",
+    "on": "the skill",
+    "proficient": "proficiencies",
+    "scores": "ability scores",
+    "versus": "the foe",
+    "character": "the hero",
+    "dc": "a DC",
+    "difficulty": "a difficulty",
+    "advantage": "advantage",
+    "disadvantage": "disadvantage",
+    "expression": "what to roll",
+    "from": "the friend who pays",
+    "take_half": "taking half",
+    "tokens": "the number of tokens",
+    "using": "the other die",
+}
+_FAULTS = {
+    "missing": "is missing",
+    "int_type": "must be a whole number",
+    "string_type": "must be text",
+    "bool_type": "must be on or off",
+}
+
+
+class Body:
+    """The JSON that a route takes: those of the action's values that players may give."""
+
+    def __init__(self, action: Action[..., Any], door: Door) -> None:
+        assert action.players
+        must, may, called = action.players.through(door)
+        fields: dict[str, Any] = {
+            name: (
+                str if name == "character" else action.values[name].type,
+                Field(... if name in must else None, alias=called.get(name)),
+            )
+            for name in (*must, *may)
+        }
+        settings = ConfigDict(extra="forbid", strict=True)
+        self._action = action.name
+        self._model: type[BaseModel] = create_model(action.name, __config__=settings, **fields)
+
+    def read(self, content: bytes) -> Request:
+        try:
+            values = self._model.model_validate_json(content).model_dump(exclude_none=True)
+        except ValidationError as error:
+            raise _refusal(error) from None
+        return Request(self._action, values.pop("character", None), values)
+
+
+def players_word(field: str) -> str:
+    return _NAMES.get(field, f"the {field.replace('_', ' ')}")
+
+
+def _refusal(error: ValidationError) -> Refusal:
+    fault = error.errors(include_url=False, include_input=False)[0]
+    if not fault["loc"]:
+        return Refusal("The table could not read that. Reload the page.", Code.BAD_REQUEST)
+    field = str(fault["loc"][0])
+    if fault["type"] == "extra_forbidden":
+        return Refusal(f"A player cannot choose {quoted(field)}.", Code.BAD_REQUEST, field=field)
+    message = f"{players_word(field)} {_FAULTS.get(fault['type'], 'cannot be that')}"
+    return Refusal(message, Code.BAD_REQUEST, field=field)
