@@ -10,8 +10,8 @@ import time
 from contextlib import redirect_stdout
 from statistics import mean
 
-from nsbu_cli.cli.prompt.loop import play_lines
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.prompt.loop import run_lines
+from nsbu_cli.cli.state import CliState
 
 REFUSED = (
     "hero3 wonders aloud whether the old stone bridge over the river will bear the weight "
@@ -26,10 +26,10 @@ REPEATS = 5
 
 def enter(line: str, folder: str, expected_key: str) -> float:
     """The seconds until the answer is printed. A roll's include saving it."""
-    sitting = Sitting(in_play=True, folder=folder, as_json=True)
+    sitting = CliState(in_play=True, folder=folder, as_json=True)
     with redirect_stdout(io.StringIO()) as printed:
         start = time.perf_counter()
-        play_lines([line], sitting)
+        run_lines([line], sitting)
         seconds = time.perf_counter() - start
     if expected_key not in json.loads(printed.getvalue()):
         sys.exit(f"This got the wrong kind of answer: {line}\n{printed.getvalue()}")

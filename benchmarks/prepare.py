@@ -11,7 +11,7 @@ from pathlib import Path
 from pypdf import PdfWriter
 
 from nsbu_cli.cli.app import run
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.rules.games.definitions import ABILITIES, SKILLS
 from nsbu_cli.storage.journal.log_entry import decode_entry, encode_entry
 from nsbu_cli.storage.transactions import Table
@@ -22,7 +22,7 @@ EXPORT_BYTES = 2 * 1024 * 1024
 
 def nsbu(table: Path, line: str, *more: str) -> None:
     with redirect_stdout(io.StringIO()):
-        if run([*line.split(), *more, "--dir", str(table)], Sitting()):
+        if run([*line.split(), *more, "--dir", str(table)], CliState()):
             sys.exit(f"This failed: {line}")
 
 

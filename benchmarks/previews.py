@@ -5,23 +5,23 @@ import time
 from pathlib import Path
 from statistics import mean
 
-from nsbu_cli.cli.prompt.status_bar import shown_for
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.prompt.status_bar import build_bar_content
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.storage.transactions import Table
 
 LINES = ("hero3 stealth 15 adv +d4", "athletics vs goon 7", "villain Krull", "give hero2 2 tokens")
 REPEATS = 5
 
 
-def seconds_for(line: str, table: Table, sitting: Sitting) -> float:
+def seconds_for(line: str, table: Table, sitting: CliState) -> float:
     start = time.perf_counter()
-    shown = shown_for(line, table, sitting, 100)
-    if shown.is_refused or not shown.heard:
-        sys.exit(f"This was not understood: {line}\n{shown.heard}")
+    shown = build_bar_content(line, table, sitting, 100)
+    if shown.is_refused or not shown.preview:
+        sys.exit(f"This was not understood: {line}\n{shown.preview}")
     return time.perf_counter() - start
 
 
 if __name__ == "__main__":
-    at = Table(Path(sys.argv[1])), Sitting(in_play=True, folder=sys.argv[1])
+    at = Table(Path(sys.argv[1])), CliState(in_play=True, folder=sys.argv[1])
     times = [seconds_for(line, *at) for line in LINES * (1 + REPEATS)]
     print(mean(times[len(LINES) :]))  # The first pass loads the modules.

@@ -14,10 +14,10 @@ def main() -> None:
     try:
         from nsbu_cli.cli.app import run
         from nsbu_cli.cli.output import drop_unwritable_output, prepare_streams
-        from nsbu_cli.cli.state import Sitting
+        from nsbu_cli.cli.state import CliState
 
         prepare_streams()
-        status = run(sys.argv[1:], Sitting())
+        status = run(sys.argv[1:], CliState())
         drop_unwritable_output()
     except KeyboardInterrupt:
         status = INTERRUPTED

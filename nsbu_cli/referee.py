@@ -6,19 +6,19 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from nsbu_cli.actions.framework.action_registry import Action, all_actions
-from nsbu_cli.actions.framework.context import Conversation, Someone
+from nsbu_cli.actions.framework.context import CharacterRef, RequestSession
 from nsbu_cli.actions.framework.dispatch import perform, perform_all
 from nsbu_cli.actions.framework.results import GroupRoll
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Refusal, UsageError
 from nsbu_cli.common.requests import Request
-from nsbu_cli.common.value_parsing import several
+from nsbu_cli.common.value_parsing import as_string_list
 from nsbu_cli.parser.lines import parse_arguments
 from nsbu_cli.parser.matching import Grammar
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.patterns import Signature
 from nsbu_cli.parser.scope import Scope
-from nsbu_cli.storage.table_folder import find_folder, sheet_path
+from nsbu_cli.storage.table_folder import find_table_folder, sheet_path
 from nsbu_cli.storage.transactions import Table
 
 if TYPE_CHECKING:
@@ -46,9 +46,11 @@ if TYPE_CHECKING:
     from nsbu_cli.actions.handlers import effects as effects_
 
 # A phrase may say "all", so `roll` is read with the values of `roll_all` too.
-_VALUES = {each.name: dict(each.values) for each in all_actions()}
+_VALUES = {each.name: dict(each.parameters) for each in all_actions()}
 _VALUES["roll"] = _VALUES["roll_all"] | _VALUES["roll"]
-_GRAMMAR = Grammar({e.name: Signature(e.name, e.words, _VALUES[e.name]) for e in all_actions()})
+_GRAMMAR = Grammar(
+    {e.name: Signature(e.name, e.command_words, _VALUES[e.name]) for e in all_actions()}
+)
 
 
 class Referee:
@@ -59,24 +61,26 @@ class Referee:
     """
 
     def __init__(
-        self, folder: str | os.PathLike[str] | None = None, character: Someone = None
+        self, folder: str | os.PathLike[str] | None = None, character: CharacterRef = None
     ) -> None:
         """With no `folder`, the table is found as the command finds it.
 
         `character` is who a method is for when it names nobody, in place of the active one.
         """
-        self.folder = find_folder(None if folder is None else os.fspath(folder))
+        self.folder = find_table_folder(None if folder is None else os.fspath(folder))
         self._usual = character
 
     def perform(self, request: Request) -> Any:
         """Carry out a request, such as a refusal's `way_out`."""
-        return perform(request, self.folder, conversation=Conversation(self._usual))
+        return perform(request, self.folder, conversation=RequestSession(self._usual))
 
     def _perform_phrase(self, asked: Request, phrase: str) -> Any:
         """Carry out a request whose check is a phrase, such as 'athletics vs krull'."""
         meant = asked.character or (str(self._usual) if self._usual else None)
         file = sheet_path(meant)
-        scope = Scope(Table(file.parent if file else self.folder).peek(), meant, at_prompt=False)
+        scope = Scope(
+            Table(file.parent if file else self.folder).read_unlocked(), meant, at_prompt=False
+        )
         given = {
             name: value
             for name, value in asked.values.items()
@@ -88,12 +92,12 @@ class Referee:
             raise outcome.refusal()
         first, *others = outcome.requests
         if first.action != asked.action:
-            raise Refusal("That is a roll for a group.", Code.GROUP_ROLL, first)
+            raise Refusal("That is a roll for a group.", ErrorCode.GROUP_ROLL, first)
         if not others:
             return self.perform(first)
         if first.action != "roll":
-            raise Misuse("That is against one foe at a time.")
-        results = perform_all(outcome.requests, self.folder, Conversation(self._usual))
+            raise UsageError("That is against one foe at a time.")
+        results = perform_all(outcome.requests, self.folder, RequestSession(self._usual))
         rolls = (roll for result in results for roll in getattr(result, "rolls", [result]))
         return GroupRoll(tuple(rolls), warnings=results[-1].warnings)
 
@@ -162,7 +166,7 @@ def _method_for(action: Action[..., Any]) -> Callable[..., Any]:
     plain, keyword = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
     parameters = [inspect.Parameter("self", plain)] + [
         inspect.Parameter(name, plain if is_argument else keyword, default=default, annotation=kind)
-        for name, kind, default, _, is_argument in action.values.values()
+        for name, kind, default, _, is_argument in action.parameters.values()
     ]
     signature = inspect.signature(action.handler).replace(parameters=parameters)
 
@@ -171,11 +175,11 @@ def _method_for(action: Action[..., Any]) -> Callable[..., Any]:
         values = dict(given)
         character = values.pop("character", None)
         asked = Request(action.name, None if character is None else str(character), values)
-        phrase = " ".join(several(values.get("check"))) if action.name != "amend" else ""
+        phrase = " ".join(as_string_list(values.get("check"))) if action.name != "amend" else ""
         return self._perform_phrase(asked, phrase) if " " in phrase else self.perform(asked)
 
     summary = (inspect.getdoc(action.handler) or "").partition("Examples:")[0].strip()
-    options = [f"{v.name}: {v.option.help}" for v in action.values.values() if v.option]
+    options = [f"{v.name}: {v.option.help}" for v in action.parameters.values() if v.option]
     method.__doc__ = "\n".join([summary, "", *options])
     method.__name__, method.__qualname__ = action.name, f"Referee.{action.name}"
     method.__signature__ = signature  # type: ignore[attr-defined]

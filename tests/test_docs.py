@@ -10,8 +10,8 @@ import pytest
 from nsbu_cli import Referee
 from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.rules.games.house_rules import SETTINGS
-from nsbu_cli.rules.sheets.sheet import KEYS
+from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS
+from nsbu_cli.rules.sheets.sheet import SHEET_KEYS
 from tests.support.driver import ROOT, has
 from tests.support.exports import beyond
 
@@ -116,8 +116,8 @@ def test_the_reference_has_every_command_and_option(command):
 
 
 def test_every_key_and_setting_is_documented():
-    assert [key for key in KEYS if f"`{key}`" not in text_of("formats.md")] == []
-    assert [key for key in SETTINGS if f"`{key}`" not in text_of("checks.md")] == []
+    assert [key for key in SHEET_KEYS if f"`{key}`" not in text_of("formats.md")] == []
+    assert [key for key in HOUSE_RULE_PARSERS if f"`{key}`" not in text_of("checks.md")] == []
 
 
 def test_the_example_sheet_plays(nsbu):

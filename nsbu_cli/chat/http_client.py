@@ -10,17 +10,17 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 
 from nsbu_cli import __version__
-from nsbu_cli.chat.errors import Blocked, NoAnswer, NotNow
+from nsbu_cli.chat.errors import DeliveryBlockedError, NoResponseError, TemporaryError
 
 _USER_AGENT = f"DiscordBot (https://never-stop-blowing-up.invalid/nsbu, {__version__})"
-_BROKEN_OFF = (httpx.ReadError, httpx.ReadTimeout, httpx.RemoteProtocolError)
-_ABOUT_CERTIFICATES = (
+_NO_RESPONSE_ERRORS = (httpx.ReadError, httpx.ReadTimeout, httpx.RemoteProtocolError)
+_CERTIFICATE_ADVICE = (
     "Check this computer's clock, and whether the network wants you to sign in. "
     "If the chat or a proxy has its own authority, set SSL_CERT_FILE to that one's certificate."
 )
 
 
-class Connection:
+class HttpClient:
     def __init__(self, url: httpx.URL) -> None:
         self._url = url
         self._proxy = proxy_for(url)
@@ -40,16 +40,16 @@ class Connection:
         threading.Thread(target=ask, daemon=True).start()
         try:
             return answer.result(seconds)
-        except Blocked:
+        except DeliveryBlockedError:
             raise
-        except (TimeoutError, *_BROKEN_OFF):
-            raise NoAnswer("it did not answer in time") from None
+        except (TimeoutError, *_NO_RESPONSE_ERRORS):
+            raise NoResponseError("it did not answer in time") from None
         except Exception as error:  # The SOCKS library's own errors come through httpx unwrapped.
-            if fault := _certificate_fault(error):
+            if fault := _certificate_error_text(error):
                 reason = f"its certificate is not trusted ({fault.rstrip('.')})"
-                raise Blocked(reason, _ABOUT_CERTIFICATES) from None
+                raise DeliveryBlockedError(reason, _CERTIFICATE_ADVICE) from None
             route = " through your proxy" if self._proxy else ""
-            raise NotNow(f"it cannot be reached{route}") from None
+            raise TemporaryError(f"it cannot be reached{route}") from None
 
     def close(self) -> None:
         if self._client:
@@ -61,17 +61,19 @@ class Connection:
             transport = httpx.HTTPTransport(verify=self._url.scheme == "https", proxy=self._proxy)
         except ImportError:
             advice = 'Install it beside nsbu: pip install "httpx[socks]"'
-            raise Blocked("your SOCKS proxy needs the socksio package", advice) from None
+            raise DeliveryBlockedError(
+                "your SOCKS proxy needs the socksio package", advice
+            ) from None
         except (ValueError, httpx.InvalidURL):
             advice = "Set https_proxy to one that starts with http://, https:// or socks5://."
-            raise Blocked("nsbu cannot use the proxy that is set", advice) from None
+            raise DeliveryBlockedError("nsbu cannot use the proxy that is set", advice) from None
         except OSError:
             advice = "See what SSL_CERT_FILE and SSL_CERT_DIR are set to."
-            raise Blocked("the trusted certificates cannot be read", advice) from None
+            raise DeliveryBlockedError("the trusted certificates cannot be read", advice) from None
         return httpx.Client(headers={"User-Agent": _USER_AGENT}, transport=transport)
 
 
-def _certificate_fault(error: BaseException | None) -> str | None:
+def _certificate_error_text(error: BaseException | None) -> str | None:
     """httpx and httpcore each wrap it in an error of their own."""
     while error:
         if isinstance(error, ssl.SSLCertVerificationError):

@@ -9,16 +9,16 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from nsbu_cli.storage.journal.log_entry import Entry
-from nsbu_cli.storage.journal.log_file import Log
+from nsbu_cli.storage.journal.log_entry import LogEntry
+from nsbu_cli.storage.journal.log_file import LogFile
 from nsbu_cli.storage.journal.log_reading import events_before
-from nsbu_cli.storage.log_follower import Follower
+from nsbu_cli.storage.log_follower import LogFollower
 
-_ENTRIES_KEPT = 1000
-_CLOCK_SLACK = 60
+_MAX_READ_IDS = 1000
+_CLOCK_SLACK_SECONDS = 60
 
 
-class Bookmark(BaseModel):
+class LogPosition(BaseModel):
     """An entry is new if it is no older than `since`, and not in `read`.
 
     The offset only saves reading the whole log, for as long as the bytes before it are `mark`.
@@ -31,41 +31,44 @@ class Bookmark(BaseModel):
     inode: int | None = None  # Of the table's folder.
 
     @classmethod
-    def at(cls, log: Log, offset: int, since: int) -> Self:
+    def at(cls, log: LogFile, offset: int, since: int) -> Self:
         earlier = (event.entry for _, event in events_before(log, offset))
-        read = {e.id: time_of(e) for e in takewhile(lambda e: time_of(e) >= since, earlier)}
-        return cls(offset=offset, mark=log.mark_at(offset), since=since, read=read)
+        read = {
+            e.id: entry_timestamp(e)
+            for e in takewhile(lambda e: entry_timestamp(e) >= since, earlier)
+        }
+        return cls(offset=offset, mark=log.fingerprint_at(offset), since=since, read=read)
 
-    def is_for(self, folder: Path) -> bool:
+    def matches_table(self, folder: Path) -> bool:
         """False if another folder, with another history, has taken the table's place."""
         if self.inode is None or _inode_of(folder) in (None, self.inode):
             return True
-        follower = Follower(folder, 0)
-        if self.mark and self.mark == follower.log.mark_at(self.offset):
+        follower = LogFollower(folder, 0)
+        if self.mark and self.mark == follower.log.fingerprint_at(self.offset):
             return True
-        return any(entry.id in self.read for entry in follower.news())
+        return any(entry.id in self.read for entry in follower.read_updates())
 
-    def advance(self, folder: Path) -> list[Entry]:
+    def read_new_entries(self, folder: Path) -> list[LogEntry]:
         """The new entries, which are new no more."""
         now = int(time.time())
         if self.since > now:  # The clock has been put back.
-            self.since = now - _CLOCK_SLACK
-        follower = Follower(folder, self.offset)
-        if self.mark != follower.log.mark_at(self.offset):
+            self.since = now - _CLOCK_SLACK_SECONDS
+        follower = LogFollower(folder, self.offset)
+        if self.mark != follower.log.fingerprint_at(self.offset):
             follower.offset = 0
         new = []
-        for entry in follower.news():
-            if time_of(entry) >= self.since and entry.id not in self.read:
-                self.read[entry.id] = time_of(entry)
+        for entry in follower.read_updates():
+            if entry_timestamp(entry) >= self.since and entry.id not in self.read:
+                self.read[entry.id] = entry_timestamp(entry)
                 new.append(entry)
-        self.offset, self.mark = follower.offset, follower.log.mark_at(follower.offset)
+        self.offset, self.mark = follower.offset, follower.log.fingerprint_at(follower.offset)
         self.inode = _inode_of(folder) or self.inode
-        self._forget_the_oldest(now)
+        self._prune_read_ids(now)
         return new
 
-    def _forget_the_oldest(self, now: int) -> None:
-        if len(self.read) > _ENTRIES_KEPT:
-            oldest_kept = sorted(self.read.values())[-_ENTRIES_KEPT]
+    def _prune_read_ids(self, now: int) -> None:
+        if len(self.read) > _MAX_READ_IDS:
+            oldest_kept = sorted(self.read.values())[-_MAX_READ_IDS]
             self.since = min(oldest_kept, now)
             self.read = {entry: made for entry, made in self.read.items() if made >= self.since}
 
@@ -76,7 +79,7 @@ def _inode_of(folder: Path) -> int | None:
     return None
 
 
-def time_of(entry: Entry) -> int:
+def entry_timestamp(entry: LogEntry) -> int:
     with suppress(ValueError, TypeError, OverflowError, OSError):  # A log may come from anyone.
         return int(datetime.fromisoformat(entry.time).timestamp())
     return 0

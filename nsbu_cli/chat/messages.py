@@ -2,18 +2,24 @@
 
 from pydantic import BaseModel
 
-from nsbu_cli.actions.players.player_view_types import SeenEntry, SeenRoll
-from nsbu_cli.chat.service_markup import Escape
-from nsbu_cli.common.text_formatting import clipped, counted, listed
-from nsbu_cli.rules.counters.updating import FILLED
-from nsbu_cli.storage.journal.log_entry import Logged
-from nsbu_cli.views.phrases import level_words, moments, own_words, unrolled_words, verdict_words
-from nsbu_cli.views.recap_markdown import LONGEST_MESSAGE, chat_length
+from nsbu_cli.actions.players.player_view_types import PublicLogEntry, PublicRoll
+from nsbu_cli.chat.service_markup import EscapeFunction
+from nsbu_cli.common.text_formatting import format_count, format_list, truncate
+from nsbu_cli.rules.counters.updating import CLOCK_FULL_SUFFIX
+from nsbu_cli.storage.journal.log_entry import LoggedCommand
+from nsbu_cli.views.phrases import (
+    describe_automatic_failure,
+    describe_player_inputs,
+    describe_target_number,
+    describe_verdict,
+    roll_callouts,
+)
+from nsbu_cli.views.recap_markdown import MAX_MESSAGE_LENGTH, chat_length
 
-_LONGEST_CHAIN = 12
+_MAX_CHAIN_DICE = 12
 
 
-class Version(BaseModel):
+class MessageRevision(BaseModel):
     """What one entry of the log adds to a message: a text for each character."""
 
     entry: str
@@ -21,14 +27,14 @@ class Version(BaseModel):
     undone: bool = False
 
 
-class Message(BaseModel):
+class ChatMessage(BaseModel):
     """One chat message, which is edited as later entries change its roll."""
 
     id: str | None = None
-    versions: list[Version]
+    versions: list[MessageRevision]
 
     @property
-    def entries(self) -> list[str]:
+    def entry_ids(self) -> list[str]:
         return [version.entry for version in self.versions]
 
     def text(self) -> str:
@@ -47,37 +53,45 @@ class Message(BaseModel):
         while True:
             more = f"\nand {len(lines) - len(kept)} more" if len(kept) < len(lines) else ""
             text = heading + "\n".join(kept) + more + footing
-            if chat_length(text) <= LONGEST_MESSAGE:
+            if chat_length(text) <= MAX_MESSAGE_LENGTH:
                 return text
             kept.pop()
 
 
-def lines_for(entry: SeenEntry, escape: Escape) -> dict[str, str]:
+def format_entry_for_chat(entry: PublicLogEntry, escape: EscapeFunction) -> dict[str, str]:
     """A public entry's text for each character. Empty unless it is news for a chat."""
     if entry.narration:
-        return {"": f"🎬 **{_fitted(entry.narration, escape, 1800)}**"}
-    if entry.command in ("clock", "track") and entry.text and entry.text.endswith(FILLED):
-        return {"": f"⏰ **{_fitted(entry.text, escape, 1800)}**"}
+        return {"": f"🎬 **{_escape_and_truncate(entry.narration, escape, 1800)}**"}
+    if (
+        entry.command in ("clock", "track")
+        and entry.text
+        and entry.text.endswith(CLOCK_FULL_SUFFIX)
+    ):
+        return {"": f"⏰ **{_escape_and_truncate(entry.text, escape, 1800)}**"}
     if entry.dice:
         dice = entry.dice
-        label = f" {_fitted(dice['label'], escape, 200)}" if "label" in dice else ""
-        working = f"{_fitted(dice['working'], escape, 1000)} = **{dice['total']}**{label}"
+        label = f" {_escape_and_truncate(dice['label'], escape, 200)}" if "label" in dice else ""
+        working = (
+            f"{_escape_and_truncate(dice['working'], escape, 1000)} = **{dice['total']}**{label}"
+        )
         return {"": f"🎲 **{escape(entry.touches[0].name)}** · {working}"}
     rolls = {
         # Only a character's last roll can be changed later.
-        touch.who if touch is entry.touch_on(touch.who) else f"{touch.who}/{place}": (
-            _roll_lines(touch.roll, escape)
+        touch.who if touch is entry.change_for(touch.who) else f"{touch.who}/{place}": (
+            _format_roll(touch.roll, escape)
         )
         for place, touch in enumerate(entry.touches)
         if touch.roll
     }
-    if entry.text and (entry.is_call or (rolls and entry.command != Logged.TURNS)):
-        line = {"": f"📣 {_fitted(entry.text, escape, 900)}"}  # A call, or how a group has done.
+    if entry.text and (entry.is_call or (rolls and entry.command != LoggedCommand.TURNS)):
+        line = {
+            "": f"📣 {_escape_and_truncate(entry.text, escape, 900)}"
+        }  # A call, or how a group has done.
         return line | rolls if entry.is_call else rolls | line
     return rolls
 
 
-def _roll_lines(roll: SeenRoll, escape: Escape) -> str:
+def _format_roll(roll: PublicRoll, escape: EscapeFunction) -> str:
     heading = f"🎲 **{escape(roll.character)}**"
     if roll.label:
         heading += f" · {escape(roll.label)}"
@@ -86,33 +100,42 @@ def _roll_lines(roll: SeenRoll, escape: Escape) -> str:
     if roll.against:
         is_stressed = roll.stress_counted or roll.against.stress_counted
         heading += (
-            f" · against {escape(level_words(roll) if is_stressed else roll.against.character)}"
+            f" · against "
+            f"{escape(describe_target_number(roll) if is_stressed else roll.against.character)}"
         )
     elif roll.dc is not None:
         heading += f" · DC {roll.dc}"
     if roll.note:
-        heading += f" · “{_fitted(roll.note, escape, 300)}”"
+        heading += f" · “{_escape_and_truncate(roll.note, escape, 300)}”"
     dice = [
         f"{die.die}: {die.face}" + (f"+{die.value - die.face}" if die.value != die.face else "")
         for die in roll.chain
     ]
-    if len(dice) > _LONGEST_CHAIN:
-        dice[_LONGEST_CHAIN - 1 : -1] = ["…"]
+    if len(dice) > _MAX_CHAIN_DICE:
+        dice[_MAX_CHAIN_DICE - 1 : -1] = ["…"]
     bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
-    working = f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**" if dice else unrolled_words(roll)
-    if verdict := verdict_words(roll):
+    working = (
+        f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**"
+        if dice
+        else describe_automatic_failure(roll)
+    )
+    if verdict := describe_verdict(roll):
         working += f" {'✅' if roll.passed else '❌'} {verdict}"
-    extras = [f"with {_fitted(listed(roll.effects), escape, 200)}"] if roll.effects else []
-    extras += own_words(roll)
+    extras = (
+        [f"with {_escape_and_truncate(format_list(roll.effects), escape, 200)}"]
+        if roll.effects
+        else []
+    )
+    extras += describe_player_inputs(roll)
     if roll.spent:
         payer = escape(roll.paid_by or roll.character)
-        extras.append(f"{payer} paid {counted(roll.spent, 'token')}")
+        extras.append(f"{payer} paid {format_count(roll.spent, 'token')}")
     extras += map(escape, roll.damage_steps)
-    extras += [f"**{escape(moment.words)}**" for moment in moments(roll)]
+    extras += [f"**{escape(moment.words)}**" for moment in roll_callouts(roll)]
     return "\n".join(filter(None, [heading, working, " · ".join(extras)]))
 
 
-def _fitted(text: str, escape: Escape, room: int) -> str:
+def _escape_and_truncate(text: str, escape: EscapeFunction, room: int) -> str:
     while chat_length(escape(text)) > room:
-        text = clipped(text, len(text) * 4 // 5)
+        text = truncate(text, len(text) * 4 // 5)
     return escape(text)

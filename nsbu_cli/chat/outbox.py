@@ -4,24 +4,26 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from nsbu_cli.actions.players.session_recap import Night
-from nsbu_cli.chat.log_position import Bookmark
-from nsbu_cli.chat.queued_posts import News
-from nsbu_cli.chat.queueing import queue_news
-from nsbu_cli.chat.service_markup import bare_url
-from nsbu_cli.chat.webhook_migration import older_webhook
-from nsbu_cli.chat.webhook_state import Webhook, WebhookFile
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.actions.players.session_recap import SessionRecap
+from nsbu_cli.chat.log_position import LogPosition
+from nsbu_cli.chat.queued_posts import QueuedPost
+from nsbu_cli.chat.queueing import queue_new_posts
+from nsbu_cli.chat.service_markup import strip_url_brackets
+from nsbu_cli.chat.webhook_migration import migrate_legacy_webhook
+from nsbu_cli.chat.webhook_state import WebhookFile, WebhookState
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.storage.private_files import WEBHOOK, PrivateFile
+from nsbu_cli.storage.private_files import WEBHOOK_FILE, PrivateFile
 from nsbu_cli.storage.table_folder import mark_shared
 from nsbu_cli.storage.transactions import Table
-from nsbu_cli.views.recap_markdown import recap_markdown
+from nsbu_cli.views.recap_markdown import format_recap_markdown
 
-_ANOTHER_TABLE = "This is not the table that was shared from this folder, so sharing has stopped."
+_TABLE_REPLACED_NOTICE = (
+    "This is not the table that was shared from this folder, so sharing has stopped."
+)
 
 
-class Standing(NamedTuple):
+class SharingStatus(NamedTuple):
     service: str | None = None  # None where the table is not shared.
     waiting: int = 0
     is_gone: bool = False
@@ -32,52 +34,54 @@ class Outbox:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._table = Table(folder)
-        self.file = WebhookFile(PrivateFile(folder, WEBHOOK).path)
+        self.file = WebhookFile(PrivateFile(folder, WEBHOOK_FILE).path)
         self._notices: list[str] = []
         if self.file.path.exists():
             with self.file.lock():
-                self._bring_up_to_date()
+                self._validate_or_migrate()
 
     def start(self, url: str) -> None:
         """What waited for an earlier webhook goes to this one."""
         mark_shared(self._folder)
-        end = self._table.read().state.offset
+        end = self._table.read().log_index.offset
         with self.file.lock():
-            bookmark = Bookmark.at(self._table.log, end, int(time.time()))
-            hook = Webhook(url=bare_url(url), bookmark=bookmark)
+            bookmark = LogPosition.at(self._table.log, end, int(time.time()))
+            hook = WebhookState(url=strip_url_brackets(url), bookmark=bookmark)
             if old := self.file.load():
                 hook.bookmark, hook.queue, hook.notices = old.bookmark, old.queue, old.notices
                 hook.withheld = old.withheld
                 if old.url == hook.url:
                     hook.messages = old.messages
                     hook.paused_at, hook.not_before = old.paused_at, old.not_before
-            queue_news(hook, self._folder)
+            queue_new_posts(hook, self._folder)
             self.file.save(hook)
 
     def stop(self) -> None:
         with self.file.lock():
             self.file.save(None)
 
-    def standing(self) -> Standing:
+    def status(self) -> SharingStatus:
         if (hook := self.file.load()) is None:
-            return Standing()
+            return SharingStatus()
         waiting = sum(news.target is None for news in hook.queue)
-        return Standing(hook.dialect.value, waiting, hook.is_gone, hook.trouble)
+        return SharingStatus(hook.markup.value, waiting, hook.is_gone, hook.trouble)
 
-    def collect(self) -> bool:
+    def queue_new_entries(self) -> bool:
         """Queue what is new in the log. True if there was any."""
         if not self.file.path.exists():
             return False
         with self.file.editing() as hook:
-            return hook is not None and queue_news(hook, self._folder)
+            return hook is not None and queue_new_posts(hook, self._folder)
 
-    def add_recap(self, night: Night) -> None:
+    def add_recap(self, night: SessionRecap) -> None:
         with self.file.editing() as hook:
             if hook is None or hook.is_gone:
                 message = "This table is shared with no chat. Give share a webhook's URL first."
-                raise Refusal(message, Code.NOT_SHARED)
-            queue_news(hook, self._folder)
-            hook.queue.append(News.of_recap(lambda dialect: recap_markdown(night, dialect.escape)))
+                raise Refusal(message, ErrorCode.NOT_SHARED)
+            queue_new_posts(hook, self._folder)
+            hook.queue.append(
+                QueuedPost.from_recap(lambda dialect: format_recap_markdown(night, dialect.escape))
+            )
 
     def take_notices(self) -> list[str]:
         """The warnings that are given once."""
@@ -88,10 +92,10 @@ class Outbox:
                     notices, hook.notices = [*notices, *hook.notices], []
         return notices
 
-    def _bring_up_to_date(self) -> None:
+    def _validate_or_migrate(self) -> None:
         if hook := self.file.load():
-            if not hook.bookmark.is_for(self._folder):
+            if not hook.bookmark.matches_table(self._folder):
                 self.file.save(None)
-                self._notices.append(_ANOTHER_TABLE)
-        elif hook := older_webhook(self.file.path, self._table.log):
+                self._notices.append(_TABLE_REPLACED_NOTICE)
+        elif hook := migrate_legacy_webhook(self.file.path, self._table.log):
             self.file.save(hook)

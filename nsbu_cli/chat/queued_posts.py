@@ -6,32 +6,32 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from nsbu_cli.actions.players.player_view_types import SeenEntry
-from nsbu_cli.chat.messages import Message, Version, lines_for
-from nsbu_cli.chat.service_markup import Dialect
-from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL, Logged
+from nsbu_cli.actions.players.player_view_types import PublicLogEntry
+from nsbu_cli.chat.messages import ChatMessage, MessageRevision, format_entry_for_chat
+from nsbu_cli.chat.service_markup import ChatMarkup
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
 
-RECAP = "recap"
+RECAP_COMMAND = "recap"
 # One of these that is undone was probably never meant for players. Each has words to stand for it.
-SLIPS: dict[str | None, str] = {
-    Logged.NOTE: "a note",
-    Logged.SCENE: "a title",
-    Logged.REVEAL: "a revealed roll",
+RETRACTABLE_COMMANDS: dict[str | None, str] = {
+    LoggedCommand.NOTE: "a note",
+    LoggedCommand.SCENE: "a title",
+    LoggedCommand.REVEAL: "a revealed roll",
 }
 
 
-class News(BaseModel):
+class QueuedPost(BaseModel):
     """It is worded for every service, since the webhook may be changed while it waits."""
 
     id: str
     command: str
-    lines: dict[Dialect, dict[str, str]] = {}  # By whom they are about.
+    lines: dict[ChatMarkup, dict[str, str]] = {}  # By whom they are about.
     target: str | None = None  # What an undo or a redo is about.
     target_command: str | None = None
     may_have_arrived: bool = False
 
     @classmethod
-    def of_entry(cls, entry: SeenEntry) -> Self | None:
+    def from_entry(cls, entry: PublicLogEntry) -> Self | None:
         """For an entry that players may see. None if it is nothing for a chat."""
         if entry.target:
             return cls(
@@ -40,44 +40,48 @@ class News(BaseModel):
                 target=entry.target,
                 target_command=entry.target_command,
             )
-        lines = {dialect: lines_for(entry, dialect.escape) for dialect in Dialect}
+        lines = {dialect: format_entry_for_chat(entry, dialect.escape) for dialect in ChatMarkup}
         return cls(id=entry.id, command=entry.command, lines=lines) if any(lines.values()) else None
 
     @classmethod
-    def of_recap(cls, words: Callable[[Dialect], str]) -> Self:
-        lines = {dialect: {"": words(dialect)} for dialect in Dialect}
-        return cls(id=os.urandom(8).hex(), command=RECAP, lines=lines)
+    def from_recap(cls, words: Callable[[ChatMarkup], str]) -> Self:
+        lines = {dialect: {"": words(dialect)} for dialect in ChatMarkup}
+        return cls(id=os.urandom(8).hex(), command=RECAP_COMMAND, lines=lines)
 
     @property
-    def whos(self) -> set[str]:
+    def character_ids(self) -> set[str]:
         return {who for lines in self.lines.values() for who in lines if who}
 
     @property
-    def takes_back_a_slip(self) -> bool:
-        return self.command == Logged.UNDO and self.target_command in SLIPS
+    def is_retraction(self) -> bool:
+        return self.command == LoggedCommand.UNDO and self.target_command in RETRACTABLE_COMMANDS
 
-    def text_of(self, message: Message) -> str:
+    def format_message(self, message: ChatMessage) -> str:
         """An undone slip loses its words, which a chat that cannot edit would get again."""
-        if self.takes_back_a_slip:
-            return f"↩ **Undone:** {SLIPS[self.target_command]}"
+        if self.is_retraction:
+            return f"↩ **Undone:** {RETRACTABLE_COMMANDS[self.target_command]}"
         return message.text()
 
-    def message(self, posted: Sequence[Message], dialect: Dialect) -> Message | None:
+    def build_message(
+        self, posted: Sequence[ChatMessage], dialect: ChatMarkup
+    ) -> ChatMessage | None:
         """A new message, or a new form of one that is posted. None if it changes none."""
         if self.target:
-            return self._reversal(posted)
-        version = Version(entry=self.id, lines=self.lines[dialect])
+            return self._apply_undo_or_redo(posted)
+        version = MessageRevision(entry=self.id, lines=self.lines[dialect])
         who = next(iter(version.lines))
-        if who and self.command not in OPENS_A_ROLL:
+        if who and self.command not in ROLL_OPENING_COMMANDS:
             for old in reversed(posted):
                 if who in old.versions[0].lines and not old.versions[0].undone:
-                    return Message(id=old.id, versions=[*old.versions, version])
-        return Message(versions=[version])
+                    return ChatMessage(id=old.id, versions=[*old.versions, version])
+        return ChatMessage(versions=[version])
 
-    def _reversal(self, posted: Sequence[Message]) -> Message | None:
+    def _apply_undo_or_redo(self, posted: Sequence[ChatMessage]) -> ChatMessage | None:
         for old in posted:
-            if self.target in old.entries:
+            if self.target in old.entry_ids:
                 new = old.model_copy(deep=True)
-                new.versions[old.entries.index(self.target)].undone = self.command == Logged.UNDO
+                new.versions[old.entry_ids.index(self.target)].undone = (
+                    self.command == LoggedCommand.UNDO
+                )
                 return new
         return None

@@ -5,19 +5,26 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from nsbu_cli.chat.errors import Gone, NoAnswer, NotNow, Pause, Rejected, Undelivered
-from nsbu_cli.chat.messages import Message
-from nsbu_cli.chat.queued_posts import RECAP, SLIPS, News
-from nsbu_cli.chat.queueing import queue_news
-from nsbu_cli.chat.services import Service, service_at
-from nsbu_cli.chat.webhook_state import Webhook, WebhookFile
+from nsbu_cli.chat.errors import (
+    DeliveryError,
+    MessageRejectedError,
+    NoResponseError,
+    RateLimitedError,
+    TemporaryError,
+    WebhookGoneError,
+)
+from nsbu_cli.chat.messages import ChatMessage
+from nsbu_cli.chat.queued_posts import RECAP_COMMAND, RETRACTABLE_COMMANDS, QueuedPost
+from nsbu_cli.chat.queueing import queue_new_posts
+from nsbu_cli.chat.services import ChatService, service_for_url
+from nsbu_cli.chat.webhook_state import WebhookFile, WebhookState
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.storage.file_lock import Busy
-from nsbu_cli.views.recap_markdown import LONGEST_MESSAGE, chat_length
+from nsbu_cli.storage.file_lock import LockTimeout
+from nsbu_cli.views.recap_markdown import MAX_MESSAGE_LENGTH, chat_length
 
 RETRY_SECONDS: tuple[float, ...] = (2, 4, 8, 15, 30, 60, 60, 60, 60)
-_NAP_SECONDS, _SHORT_PAUSE, _LONG_PAUSE = 0.25, 3, 60
-_REPEAT = "\n🔁 Sent again, in case the first did not arrive."
+_POLL_SECONDS, _SHORT_PAUSE, _LONG_PAUSE = 0.25, 3, 60
+_RESENT_SUFFIX = "\n🔁 Sent again, in case the first did not arrive."
 
 
 class Sender:
@@ -31,13 +38,13 @@ class Sender:
             if hook:
                 hook.launched_at = 0
         # A command that finds the right taken relies on this look after it is given up.
-        while (hook := self._file.load()) and hook.has_work:
+        while (hook := self._file.load()) and hook.has_posts_to_send:
             try:
-                with self._file.right_to_send():
+                with self._file.sender_lock():
                     rest = self._post_queue(hook.url)
-            except Busy:
+            except LockTimeout:
                 return
-            if rest is None or not self._rest(rest):
+            if rest is None or not self._wait_before_retry(rest):
                 return
 
     def _post_queue(self, url: str) -> float | None:
@@ -45,37 +52,37 @@ class Sender:
         with self._file.editing() as hook:
             if hook:
                 hook.sender = os.getpid()
-        with closing(service_at(url)) as service:
-            while hook := self._take_next(url):
+        with closing(service_for_url(url)) as service:
+            while hook := self._claim_next_post(url):
                 if hook.not_before:
                     if (left := hook.not_before - time.time()) > _SHORT_PAUSE:
                         return left
                     # Holding the lock, so that commands neither start a sender nor wait for one.
                     time.sleep(max(0, left))
                     continue
-                message = hook.queue[0].message(hook.messages, hook.dialect)
+                message = hook.queue[0].build_message(hook.messages, hook.markup)
                 try:
                     if message:
                         _deliver(service, message, hook.queue[0])
-                except Rejected as refusal:
-                    self._done(hook, message, service.delay, refusal)
-                except Undelivered as failure:
-                    return self._failed(hook, failure, service.delay)
+                except MessageRejectedError as refusal:
+                    self._record_completion(hook, message, service.delay, refusal)
+                except DeliveryError as failure:
+                    return self._record_failure(hook, failure, service.delay)
                 else:
-                    self._done(hook, message, service.delay)
+                    self._record_completion(hook, message, service.delay)
         return 0
 
-    def _take_next(self, url: str) -> Webhook | None:
+    def _claim_next_post(self, url: str) -> WebhookState | None:
         """The webhook, if it has news for this URL. A pause that is over is cleared.
 
         The stored news counts as having arrived until an answer says otherwise, since this
         process may be killed before one comes.
         """
         with self._file.editing() as hook:
-            if not (hook and hook.has_work and hook.url == url):
+            if not (hook and hook.has_posts_to_send and hook.url == url):
                 return None
-            if hook.queue[0].command in (*SLIPS, RECAP):
-                _look_for_an_undo(hook)
+            if hook.queue[0].command in (*RETRACTABLE_COMMANDS, RECAP_COMMAND):
+                _check_log_for_undo(hook)
             if hook.is_paused(time.time()):
                 return hook
             hook.not_before = 0
@@ -83,80 +90,92 @@ class Sender:
             hook.queue[0].may_have_arrived = True
             return taken
 
-    def _done(
-        self, sent: Webhook, message: Message | None, delay: float, refusal: Rejected | None = None
+    def _record_completion(
+        self,
+        sent: WebhookState,
+        message: ChatMessage | None,
+        delay: float,
+        refusal: MessageRejectedError | None = None,
     ) -> None:
         """`sent` is the webhook as it was before the request, and commands have run since."""
         self._retries = iter(RETRY_SECONDS)
         with self._file.editing() as hook:
             if hook is None:
                 return
-            hook.forget(sent.queue[0].id)
+            hook.remove_post(sent.queue[0].id)
             hook.trouble = None
             if message and refusal:
-                text = sent.queue[0].text_of(message)
+                text = sent.queue[0].format_message(message)
                 hook.notices.append(
                     f"The chat turned down {quoted(text)}, since {refusal}. "
                     "It stays in the log, and can be posted by hand."
                 )
             if message and hook.url == sent.url:
-                _remember(hook.messages, message)
+                _store_message(hook.messages, message)
                 hook.pause(time.time(), delay)
 
-    def _failed(self, sent: Webhook, failure: Undelivered, delay: float) -> float | None:
+    def _record_failure(
+        self, sent: WebhookState, failure: DeliveryError, delay: float
+    ) -> float | None:
         with self._file.editing() as hook:
             for news in hook.unposted if hook else ():
-                if news.id == sent.queue[0].id and not isinstance(failure, NoAnswer):
+                if news.id == sent.queue[0].id and not isinstance(failure, NoResponseError):
                     news.may_have_arrived = sent.queue[0].may_have_arrived
-            if not (hook and hook.has_work and hook.url == sent.url):
+            if not (hook and hook.has_posts_to_send and hook.url == sent.url):
                 return 0
             hook.troubled_at = time.time()
             hook.trouble = f"The chat has not had everything, since {failure}. {failure.advice}"
-            if isinstance(failure, Gone):
+            if isinstance(failure, WebhookGoneError):
                 hook.is_gone = True
                 hook.trouble = (
                     f"The chat's webhook is gone, so sharing has stopped: {failure}. "
                     f"{failure.advice} What waits will go there."
                 )
                 hook.notices.append(hook.trouble)
-            hook.pause(time.time(), failure.seconds if isinstance(failure, Pause) else delay)
-            rest = next(self._retries, None) if isinstance(failure, NotNow) else None
-            if isinstance(failure, Pause):
+            hook.pause(
+                time.time(), failure.seconds if isinstance(failure, RateLimitedError) else delay
+            )
+            rest = next(self._retries, None) if isinstance(failure, TemporaryError) else None
+            if isinstance(failure, RateLimitedError):
                 rest = rest and failure.seconds
                 if rest and rest < _LONG_PAUSE:  # A busy table meets short ones all night.
                     hook.trouble, hook.troubled_at = None, 0
             return rest
 
-    def _rest(self, seconds: float) -> bool:
+    def _wait_before_retry(self, seconds: float) -> bool:
         """False as soon as there is nothing left for this process to come back to."""
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
-            time.sleep(min(left, _NAP_SECONDS))
+            time.sleep(min(left, _POLL_SECONDS))
             hook = self._file.load()
-            if not (hook and hook.has_work and hook.sender == os.getpid()):
+            if not (hook and hook.has_posts_to_send and hook.sender == os.getpid()):
                 return False
         return True
 
 
-def _look_for_an_undo(hook: Webhook) -> None:
+def _check_log_for_undo(hook: WebhookState) -> None:
     """One that a Python program has made is only in the log."""
-    if hook.folder and (folder := Path(hook.folder)).is_dir() and hook.bookmark.is_for(folder):
-        queue_news(hook, folder)
+    if (
+        hook.folder
+        and (folder := Path(hook.folder)).is_dir()
+        and hook.bookmark.matches_table(folder)
+    ):
+        queue_new_posts(hook, folder)
 
 
-def _deliver(service: Service, message: Message, news: News) -> None:
-    text = news.text_of(message)
+def _deliver(service: ChatService, message: ChatMessage, news: QueuedPost) -> None:
+    text = news.format_message(message)
     if message.id and service.edit(message.id, text):
         return
     # No service can be asked whether a message came, so a repeat must not pass for a new roll.
-    if news.may_have_arrived and chat_length(text + _REPEAT) <= LONGEST_MESSAGE:
-        text += _REPEAT
+    if news.may_have_arrived and chat_length(text + _RESENT_SUFFIX) <= MAX_MESSAGE_LENGTH:
+        text += _RESENT_SUFFIX
     message.id = service.post(text)
 
 
-def _remember(messages: list[Message], new: Message) -> None:
+def _store_message(messages: list[ChatMessage], new: ChatMessage) -> None:
     for place, old in enumerate(messages):
-        if old.entries[0] == new.entries[0]:
+        if old.entry_ids[0] == new.entry_ids[0]:
             messages[place] = new
             return
     messages.append(new)

@@ -7,26 +7,26 @@ import time
 from pathlib import Path
 
 from nsbu_cli.chat.webhook_state import WebhookFile
-from nsbu_cli.storage.file_lock import Busy
+from nsbu_cli.storage.file_lock import LockTimeout
 
 _SCRIPT = Path(__file__).with_name("sender_script.py")
-_STARTING_SECONDS = 10
+_STARTUP_GRACE_SECONDS = 10
 
 if sys.platform == "win32":
-    _OWN_CONSOLE = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    _CREATION_FLAGS = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
 else:
-    _OWN_CONSOLE = 0
+    _CREATION_FLAGS = 0
 
 
 def launch_sender(file: WebhookFile) -> subprocess.Popen[bytes] | None:
     """None if one is at work already, or about to be."""
     try:
-        with file.right_to_send():
+        with file.sender_lock():
             pass
-    except Busy:
+    except LockTimeout:
         return None
     with file.editing() as hook:
-        if hook is None or 0 <= time.time() - hook.launched_at < _STARTING_SECONDS:
+        if hook is None or 0 <= time.time() - hook.launched_at < _STARTUP_GRACE_SECONDS:
             return None
         hook.launched_at = time.time()
     process = subprocess.Popen(
@@ -36,7 +36,7 @@ def launch_sender(file: WebhookFile) -> subprocess.Popen[bytes] | None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=_OWN_CONSOLE,
+        creationflags=_CREATION_FLAGS,
     )
     threading.Thread(target=process.wait, daemon=True).start()  # So that play leaves no zombies.
     return process

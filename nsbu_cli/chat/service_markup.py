@@ -5,37 +5,39 @@ from collections.abc import Callable
 from enum import StrEnum
 from urllib.parse import urlsplit
 
-from nsbu_cli.common.text_formatting import printable
-from nsbu_cli.views.log_markdown import escaped
+from nsbu_cli.common.text_formatting import escape_unprintable
+from nsbu_cli.views.log_markdown import escape_markdown
 
-Escape = Callable[[str], str]
+EscapeFunction = Callable[[str], str]
 DISCORD_PATH = re.compile(r"/api(?:/v\d+)?(/webhooks/[^/]+/[^/]+)/?")
-_INVISIBLE = "\N{ZERO WIDTH SPACE}"
+_ZERO_WIDTH_SPACE = "\N{ZERO WIDTH SPACE}"
 
 
-class Dialect(StrEnum):
+class ChatMarkup(StrEnum):
     DISCORD = "Discord"
     SLACK = "Slack"
     MARKDOWN = "a chat"
 
     def escape(self, text: str) -> str:
-        if self is Dialect.DISCORD:
-            return escaped(text)
-        if self is Dialect.SLACK:  # It has no backslash, but ignores a mark set off like this.
-            text = re.sub(r"[`*_~]", rf"{_INVISIBLE}\g<0>{_INVISIBLE}", printable(text))
+        if self is ChatMarkup.DISCORD:
+            return escape_markdown(text)
+        if self is ChatMarkup.SLACK:  # It has no backslash, but ignores a mark set off like this.
+            text = re.sub(
+                r"[`*_~]", rf"{_ZERO_WIDTH_SPACE}\g<0>{_ZERO_WIDTH_SPACE}", escape_unprintable(text)
+            )
         else:
-            text = re.sub(r"[\\`*_\[\]~#|$]", r"\\\g<0>", printable(text))
+            text = re.sub(r"[\\`*_\[\]~#|$]", r"\\\g<0>", escape_unprintable(text))
         text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        return text.replace("@", f"@{_INVISIBLE}")
+        return text.replace("@", f"@{_ZERO_WIDTH_SPACE}")
 
 
-def bare_url(typed: str) -> str:
+def strip_url_brackets(typed: str) -> str:
     """Without the brackets that a chat puts round a pasted link."""
     return typed.strip().strip("<>")
 
 
-def dialect_at(url: str) -> Dialect:
-    path = urlsplit(bare_url(url)).path
+def markup_for_url(url: str) -> ChatMarkup:
+    path = urlsplit(strip_url_brackets(url)).path
     if DISCORD_PATH.fullmatch(path):
-        return Dialect.DISCORD
-    return Dialect.SLACK if path.startswith("/services/") else Dialect.MARKDOWN
+        return ChatMarkup.DISCORD
+    return ChatMarkup.SLACK if path.startswith("/services/") else ChatMarkup.MARKDOWN

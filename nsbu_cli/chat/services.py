@@ -6,24 +6,38 @@ from typing import Any
 
 import httpx
 
-from nsbu_cli.chat.errors import Blocked, Gone, NotNow, Pause, Rejected, Undelivered
-from nsbu_cli.chat.http_client import Connection, is_loopback
-from nsbu_cli.chat.service_markup import DISCORD_PATH, Dialect, bare_url, dialect_at
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.chat.errors import (
+    DeliveryBlockedError,
+    DeliveryError,
+    MessageRejectedError,
+    RateLimitedError,
+    TemporaryError,
+    WebhookGoneError,
+)
+from nsbu_cli.chat.http_client import HttpClient, is_loopback
+from nsbu_cli.chat.service_markup import (
+    DISCORD_PATH,
+    ChatMarkup,
+    markup_for_url,
+    strip_url_brackets,
+)
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.text_formatting import clipped, printable
+from nsbu_cli.common.text_formatting import escape_unprintable, truncate
 
 REQUEST_SECONDS = 30.0
 _CHECK_SECONDS = 1.0
-_USUAL_WAIT, _LONGEST_WAIT = 5.0, 3600.0
+_DEFAULT_RETRY_SECONDS, _MAX_RETRY_SECONDS = 5.0, 3600.0
 _SLACK_INTERVAL = 1.0
 _REASON_LENGTH, _SECRET_LENGTH = 200, 8
-_SHARE_ANOTHER = "Make a new webhook, and share its URL."
-_LOOK_AT_THE_HOOK = (
+_NEW_WEBHOOK_ADVICE = "Make a new webhook, and share its URL."
+_CHECK_WEBHOOK_ADVICE = (
     "If that lasts, see that the webhook still exists and may post, or share another."
 )
 
-_OPEN_THE_THREAD = "Open the thread again in Discord, or share the URL with another ?thread_id=ID."
+_REOPEN_THREAD_ADVICE = (
+    "Open the thread again in Discord, or share the URL with another ?thread_id=ID."
+)
 # Discord's codes.
 _UNKNOWN_CHANNEL, _UNKNOWN_MESSAGE, _UNKNOWN_WEBHOOK = 10003, 10008, 10015
 _INVALID_FORM, _NEEDS_A_THREAD = 50035, 220001
@@ -31,12 +45,12 @@ _THREAD_ARCHIVED, _THREAD_LOCKED = 50083, 160005
 _BLOCKED_BY_A_FILTER = (200000, 240000)
 
 
-class Service:
+class ChatService:
     """Any that takes {"text": ...} as Markdown, such as Mattermost and Matrix hookshot."""
 
     def __init__(self, url: httpx.URL) -> None:
         self._url = url
-        self._connection = Connection(url)
+        self._connection = HttpClient(url)
         self.delay = 0.0  # Seconds from the latest request to the next, to keep the rate limit.
 
     def check(self, seconds: float) -> None:
@@ -65,34 +79,40 @@ class Service:
         if response.is_success:
             return answer
         if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            raise Pause(_wait(answer.get("retry_after") or response.headers.get("Retry-After")))
-        raise self._failure(response.status_code, answer, self._reason(response, answer))
+            raise RateLimitedError(
+                _parse_retry_seconds(
+                    answer.get("retry_after") or response.headers.get("Retry-After")
+                )
+            )
+        raise self._error_for_status(
+            response.status_code, answer, self._describe_response(response, answer)
+        )
 
     def _delay_after(self, headers: httpx.Headers) -> float:
         return 0
 
-    def _failure(self, status: int, answer: dict[str, Any], reason: str) -> Undelivered:
+    def _error_for_status(self, status: int, answer: dict[str, Any], reason: str) -> DeliveryError:
         if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
-            return Rejected(reason)
+            return MessageRejectedError(reason)
         if status == httpx.codes.REQUEST_TIMEOUT or httpx.codes.is_server_error(status):
-            return NotNow(reason)
+            return TemporaryError(reason)
         if status == httpx.codes.FORBIDDEN:  # A firewall's block may pass.
-            return NotNow(reason, _LOOK_AT_THE_HOOK)
-        return Blocked(reason, _LOOK_AT_THE_HOOK)
+            return TemporaryError(reason, _CHECK_WEBHOOK_ADVICE)
+        return DeliveryBlockedError(reason, _CHECK_WEBHOOK_ADVICE)
 
-    def _reason(self, response: httpx.Response, answer: dict[str, Any]) -> str:
+    def _describe_response(self, response: httpx.Response, answer: dict[str, Any]) -> str:
         """The status and the service's own words, less any of the URL that they repeat."""
         is_plain = not answer and "<" not in response.text
         words = response.text if is_plain else str(answer.get("message") or answer.get("error", ""))
         for part in (*self._url.path.split("/"), *self._url.params.values()):
             if len(part) >= _SECRET_LENGTH and part not in ("services", "webhooks"):
                 words = words.replace(part, "…")
-        words = clipped(printable(" ".join(words.split())), _REASON_LENGTH)
+        words = truncate(escape_unprintable(" ".join(words.split())), _REASON_LENGTH)
         status = f"it answers with status {response.status_code}"
         return f'{status}, "{words}"' if words else status
 
 
-class Slack(Service):
+class Slack(ChatService):
     def post(self, text: str) -> None:
         super().post(re.sub(r"(?m)\*\*|^#+ (.*)", lambda m: f"*{m[1]}*" if m[1] else "*", text))
 
@@ -100,15 +120,15 @@ class Slack(Service):
         return _SLACK_INTERVAL
 
 
-class _NoSuchMessage(Blocked):
+class _MessageDeletedError(DeliveryBlockedError):
     """Someone has deleted it."""
 
 
-class _Archived(Blocked):
+class _ThreadArchivedError(DeliveryBlockedError):
     """Nothing in such a thread can be edited, but a new message opens it unless it is locked."""
 
 
-class Discord(Service):
+class Discord(ChatService):
     def __init__(self, url: httpx.URL) -> None:
         # Without a version Discord picks an old one, whose waits are in milliseconds.
         path = DISCORD_PATH.sub(r"/api/v10\1", url.path)
@@ -119,73 +139,75 @@ class Discord(Service):
         self._send("GET", self._url, None, seconds)
 
     def post(self, text: str) -> str | None:
-        answer = self._send("POST", self._url.copy_set_param("wait", "true"), _content(text))
+        answer = self._send(
+            "POST", self._url.copy_set_param("wait", "true"), _discord_payload(text)
+        )
         return message if (message := str(answer.get("id", ""))).isalnum() else None
 
     def edit(self, message: str, text: str) -> bool:
         url = self._url.copy_with(path=f"{self._url.path}/messages/{message}")
         try:
-            self._send("PATCH", url, _content(text))
-        except (_NoSuchMessage, _Archived):
+            self._send("PATCH", url, _discord_payload(text))
+        except (_MessageDeletedError, _ThreadArchivedError):
             return False
         return True
 
     def _delay_after(self, headers: httpx.Headers) -> float:
         is_used_up = headers.get("X-RateLimit-Remaining") == "0"
-        return _wait(headers.get("X-RateLimit-Reset-After")) if is_used_up else 0
+        return _parse_retry_seconds(headers.get("X-RateLimit-Reset-After")) if is_used_up else 0
 
-    def _failure(self, status: int, answer: dict[str, Any], reason: str) -> Undelivered:
+    def _error_for_status(self, status: int, answer: dict[str, Any], reason: str) -> DeliveryError:
         code = answer.get("code")
         if code == _UNKNOWN_WEBHOOK or status == httpx.codes.UNAUTHORIZED:
-            return Gone(reason, _SHARE_ANOTHER)
+            return WebhookGoneError(reason, _NEW_WEBHOOK_ADVICE)
         if code == _UNKNOWN_MESSAGE:
-            return _NoSuchMessage(reason)
+            return _MessageDeletedError(reason)
         if code == _THREAD_ARCHIVED:
-            return _Archived("its thread is archived", _OPEN_THE_THREAD)
+            return _ThreadArchivedError("its thread is archived", _REOPEN_THREAD_ADVICE)
         if code == _THREAD_LOCKED:
-            return Blocked("its thread is locked", _OPEN_THE_THREAD)
+            return DeliveryBlockedError("its thread is locked", _REOPEN_THREAD_ADVICE)
         if code in (_NEEDS_A_THREAD, _UNKNOWN_CHANNEL):
             advice = (
                 "Share the URL again with ?thread_id=ID on its end, for a thread in its channel."
             )
-            return Blocked(reason, advice)
+            return DeliveryBlockedError(reason, advice)
         is_about_the_text = code == _INVALID_FORM and "content" in str(answer.get("errors"))
         if is_about_the_text or code in _BLOCKED_BY_A_FILTER:
-            return Rejected(reason)
-        return super()._failure(status, answer, reason)
+            return MessageRejectedError(reason)
+        return super()._error_for_status(status, answer, reason)
 
 
-def service_at(typed: str) -> Service:
+def service_for_url(typed: str) -> ChatService:
     try:
-        url, dialect = httpx.URL(bare_url(typed)), dialect_at(typed)
+        url, dialect = httpx.URL(strip_url_brackets(typed)), markup_for_url(typed)
         is_safe = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
     except (httpx.InvalidURL, ValueError):
         is_safe = False
     if not (is_safe and url.host):
         raise Refusal("A webhook's URL starts with https://, unless it is on this computer.")
-    return {Dialect.DISCORD: Discord, Dialect.SLACK: Slack}.get(dialect, Service)(url)
+    return {ChatMarkup.DISCORD: Discord, ChatMarkup.SLACK: Slack}.get(dialect, ChatService)(url)
 
 
 def check_webhook(url: str) -> str | None:
     """Refuses one that is known to be no good. Gives a warning if it could not be checked."""
-    with closing(service_at(url)) as service:
+    with closing(service_for_url(url)) as service:
         try:
             service.check(_CHECK_SECONDS)
-        except Gone as gone:
+        except WebhookGoneError as gone:
             message = f"That webhook is gone or mistyped: {gone}.\n{gone.advice}"
-            raise Refusal(message, Code.WEBHOOK_GONE) from None
-        except Blocked as block:
+            raise Refusal(message, ErrorCode.WEBHOOK_GONE) from None
+        except DeliveryBlockedError as block:
             return f"The webhook could not be checked, since {block}. {block.advice}"
-        except Undelivered as failure:
+        except DeliveryError as failure:
             return f"The webhook could not be checked, since {failure}."
     return None
 
 
-def _content(text: str) -> dict[str, Any]:
+def _discord_payload(text: str) -> dict[str, Any]:
     return {"content": text, "allowed_mentions": {"parse": []}}
 
 
-def _wait(asked: Any) -> float:
+def _parse_retry_seconds(asked: Any) -> float:
     with suppress(ValueError, TypeError):
-        return min(_LONGEST_WAIT, max(0.05, float(asked)))
-    return _USUAL_WAIT
+        return min(_MAX_RETRY_SECONDS, max(0.05, float(asked)))
+    return _DEFAULT_RETRY_SECONDS

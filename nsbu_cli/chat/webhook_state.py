@@ -6,23 +6,23 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from nsbu_cli.chat.log_position import Bookmark
-from nsbu_cli.chat.messages import Message
-from nsbu_cli.chat.queued_posts import News
-from nsbu_cli.chat.service_markup import Dialect, dialect_at
+from nsbu_cli.chat.log_position import LogPosition
+from nsbu_cli.chat.messages import ChatMessage
+from nsbu_cli.chat.queued_posts import QueuedPost
+from nsbu_cli.chat.service_markup import ChatMarkup, markup_for_url
 from nsbu_cli.storage.file_lock import locked
-from nsbu_cli.storage.private_files import make_room, read_private, write_private
+from nsbu_cli.storage.private_files import make_private_folder, read_private, write_private
 
 _LOCK_SECONDS = 10.0
 
 
-class Webhook(BaseModel):
+class WebhookState(BaseModel):
     url: str
-    bookmark: Bookmark
+    bookmark: LogPosition
     folder: str | None = None  # The table's, where the sender looks for a late undo.
-    queue: list[News] = []
-    withheld: dict[str, list[News]] = {}  # For a redo, by the entry that was undone unposted.
-    messages: list[Message] = []  # Those posted that may still change.
+    queue: list[QueuedPost] = []
+    withheld: dict[str, list[QueuedPost]] = {}  # For a redo, by the entry that was undone unposted.
+    messages: list[ChatMessage] = []  # Those posted that may still change.
     paused_at: float = 0  # The start and end of a pause that the service's rate limit needs.
     not_before: float = 0
     is_gone: bool = False
@@ -33,15 +33,15 @@ class Webhook(BaseModel):
     sender: int | None = None  # The process that tried last, and so the one to try again.
 
     @property
-    def dialect(self) -> Dialect:
-        return dialect_at(self.url)
+    def markup(self) -> ChatMarkup:
+        return markup_for_url(self.url)
 
     @property
-    def has_work(self) -> bool:
+    def has_posts_to_send(self) -> bool:
         return bool(self.queue) and not self.is_gone
 
     @property
-    def unposted(self) -> list[News]:
+    def unposted(self) -> list[QueuedPost]:
         return [*self.queue, *(news for held in self.withheld.values() for news in held)]
 
     def pause(self, now: float, seconds: float) -> None:
@@ -51,7 +51,7 @@ class Webhook(BaseModel):
         """A clock that is put back ends the pause, which would otherwise grow by as much."""
         return self.paused_at <= now < self.not_before
 
-    def forget(self, news_id: str) -> None:
+    def remove_post(self, news_id: str) -> None:
         for waiting in (self.queue, *self.withheld.values()):
             waiting[:] = [news for news in waiting if news.id != news_id]
 
@@ -60,17 +60,17 @@ class WebhookFile:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def load(self) -> Webhook | None:
+    def load(self) -> WebhookState | None:
         with suppress(ValidationError):
-            return Webhook.model_validate(read_private(self.path))
+            return WebhookState.model_validate(read_private(self.path))
         return None
 
-    def save(self, hook: Webhook | None) -> None:
+    def save(self, hook: WebhookState | None) -> None:
         """The caller holds the `lock`."""
         write_private(self.path, hook and hook.model_dump())
 
     @contextmanager
-    def editing(self) -> Iterator[Webhook | None]:
+    def editing(self) -> Iterator[WebhookState | None]:
         with self.lock():
             hook = self.load()
             before = hook and hook.model_dump()
@@ -80,9 +80,9 @@ class WebhookFile:
 
     def lock(self) -> AbstractContextManager[None]:
         """Never held during a request, so that no command waits for the chat."""
-        make_room(self.path)
+        make_private_folder(self.path)
         return locked(self.path.with_suffix(".lock"), _LOCK_SECONDS)
 
-    def right_to_send(self) -> AbstractContextManager[None]:
+    def sender_lock(self) -> AbstractContextManager[None]:
         """One process has it at a time, which keeps the order. Raises Busy at once."""
         return locked(self.path.with_suffix(".sending"), 0)

@@ -16,22 +16,22 @@ from typer.core import TyperCommand, TyperGroup
 
 from nsbu_cli import __version__
 from nsbu_cli.cli.command import SHORT_FLAGS, Command, flag_type
-from nsbu_cli.cli.execution import execute, system_errors_refused
-from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.registry import ANY_LINE, COMMANDS, HEADINGS
+from nsbu_cli.cli.execution import execute, os_errors_as_refusals
+from nsbu_cli.cli.output import print_stderr
+from nsbu_cli.cli.registry import COMMANDS, HEADINGS, PROMPT_LINE_COMMAND
 from nsbu_cli.cli.shell_arguments import completions, requests_from_shell
-from nsbu_cli.cli.state import Sitting
-from nsbu_cli.common.errors import Misuse, Refusal
-from nsbu_cli.common.parameters import Holds, Option, Value
-from nsbu_cli.common.value_parsing import Quoted
+from nsbu_cli.cli.state import CliState
+from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.parameters import Option, Parameter, ValueKind
+from nsbu_cli.common.value_parsing import QuotedWord
 from nsbu_cli.parser.tokens import stem
 from nsbu_cli.parser.vocabulary import grammar_words
 
-REFUSED, MISUSED = 1, 2
-_HELP: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
+EXIT_REFUSED, EXIT_USAGE_ERROR = 1, 2
+_HELP_SETTINGS: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 
 
-class _Commands(Mapping[str, TyperCommand]):
+class _LazyTyperCommands(Mapping[str, TyperCommand]):
     """Only the command that is run gets built, which keeps start-up short."""
 
     def __getitem__(self, name: str) -> TyperCommand:
@@ -44,9 +44,9 @@ class _Commands(Mapping[str, TyperCommand]):
         return len(COMMANDS)
 
 
-class _Group(TyperGroup):
+class _RootGroup(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        settings["commands"] = _Commands()
+        settings["commands"] = _LazyTyperCommands()
         super().__init__(**settings)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
@@ -56,7 +56,7 @@ class _Group(TyperGroup):
             and not ctx.resilient_parsing
             and stem(args[0]) in grammar_words()
         ):
-            return args[0], typer_command(ANY_LINE), args
+            return args[0], typer_command(PROMPT_LINE_COMMAND), args
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
@@ -69,7 +69,7 @@ class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Typer would take -7 and -d6 for options. They get a true minus sign until it is done."""
         end = args.index("--") if "--" in args else len(args)
-        ctx.meta["literal"] = [*map(Quoted, args[end + 1 :])]
+        ctx.meta["literal"] = [*map(QuotedWord, args[end + 1 :])]
         with_value = {
             flag for p in self.params if not getattr(p, "is_flag", True) for flag in p.opts
         }
@@ -81,11 +81,11 @@ class _Command(TyperCommand):
 
 
 # Help is plain, since Rich's reads brackets as markup and can crash on narrow ASCII output.
-app = typer.Typer(cls=_Group, rich_markup_mode=None, context_settings=_HELP)
+app = typer.Typer(cls=_RootGroup, rich_markup_mode=None, context_settings=_HELP_SETTINGS)
 
 
 @app.callback(invoke_without_command=True)
-def _nsbu(
+def _root_callback(
     ctx: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
@@ -105,21 +105,21 @@ def _nsbu(
         raise typer.Exit
 
 
-def run(words: Sequence[str], sitting: Sitting) -> int:
+def run(words: Sequence[str], sitting: CliState) -> int:
     """Run a shell's command line. Here an error becomes a message and an exit status."""
     words = words or (["play"] if sitting.at_terminal else [])
     try:
-        with system_errors_refused():
+        with os_errors_as_refusals():
             status = root_command().main(words, "nsbu", standalone_mode=False, obj=sitting)
     except typer.TyperException as error:
         name = f" {words[0]}" if words and words[0] in COMMANDS else ""
-        print_aside(f"{error.format_message()}\nTry: nsbu{name} --help")
-        return MISUSED
+        print_stderr(f"{error.format_message()}\nTry: nsbu{name} --help")
+        return EXIT_USAGE_ERROR
     except Refusal as refusal:
-        print_aside(refusal.sentence())
+        print_stderr(refusal.sentence())
         for line in refusal.suggestions:
-            print_aside(f"  {line}")
-        return MISUSED if isinstance(refusal, Misuse) else REFUSED
+            print_stderr(f"  {line}")
+        return EXIT_USAGE_ERROR if isinstance(refusal, UsageError) else EXIT_REFUSED
     return status if isinstance(status, int) else 0
 
 
@@ -133,14 +133,14 @@ def _run_command(
 
 @cache
 def root_command() -> TyperGroup:
-    from nsbu_cli.cli.shell_completion import guarded, mend_words_from_bash
+    from nsbu_cli.cli.shell_completion import fix_bash_completion_words, wrap_completion_installer
 
-    mend_words_from_bash()
+    fix_bash_completion_words()
     root = typer.main.get_command(app)
     assert isinstance(root, TyperGroup)
     for option in root.params:
         if "--install-completion" in option.opts and option.callback:
-            option.callback = guarded(option.callback)
+            option.callback = wrap_completion_installer(option.callback)
     return root
 
 
@@ -151,8 +151,8 @@ def typer_command(command: Command) -> TyperCommand:
     def callback(ctx: typer.Context, **values: Any) -> None:
         _run_command(command, ctx, **values)
 
-    parameters = [_parameter("ctx", typer.Context), _argument(command)]
-    parameters += map(_option, command.options.values())
+    parameters = [_keyword_parameter("ctx", typer.Context), _build_words_argument(command)]
+    parameters += map(_build_typer_option, command.options.values())
     callback.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     callback.__annotations__ = {each.name: each.annotation for each in parameters}
     single = typer.Typer(add_completion=False, rich_markup_mode=None)
@@ -161,55 +161,56 @@ def typer_command(command: Command) -> TyperCommand:
         cls=_Command,
         help=command.summary,
         epilog="\n  ".join(["\b\nExamples:", *command.examples]),
-        context_settings=_HELP | {"ignore_unknown_options": command is ANY_LINE},
+        context_settings=_HELP_SETTINGS
+        | {"ignore_unknown_options": command is PROMPT_LINE_COMMAND},
     )(callback)
     built = typer.main.get_command(single)
     assert isinstance(built, TyperCommand)
     return built
 
 
-def _argument(command: Command) -> inspect.Parameter:
+def _build_words_argument(command: Command) -> inspect.Parameter:
     """All of a command's positional words, which the parser reads."""
     forms: dict[str, None] = {}
     options: list[Option] = []
-    declared = [(each.words[1:], each.values) for each in command.actions]
-    for words, values in declared or [([], command.dialogue_values)]:
+    declared = [(each.command_words[1:], each.parameters) for each in command.actions]
+    for words, values in declared or [([], command.custom_parameters)]:
         own = [value.option for value in values.values() if value.is_argument and value.option]
         forms[" ".join([*words, *(option.example for option in own)])] = None
         options += own
-    steps = tuple(word for action in command.actions for word in action.words[1:])
+    steps = tuple(word for action in command.actions for word in action.command_words[1:])
     argument = typer.Argument(
         metavar=" | ".join(filter(None, forms)),
         help=None if steps else " ".join(dict.fromkeys(option.help for option in options)),
-        autocompletion=_completer(steps or options[0].holds) if any(forms) else None,
+        autocompletion=_build_completer(steps or options[0].value_kind) if any(forms) else None,
         hidden=not any(forms),
     )
-    return _parameter("_words", Annotated[list[str] | None, argument])
+    return _keyword_parameter("_words", Annotated[list[str] | None, argument])
 
 
-def _option(value: Value) -> inspect.Parameter:
+def _build_typer_option(value: Parameter) -> inspect.Parameter:
     assert value.option
     kind = flag_type(value)
     flag = typer.Option(
-        f"--{value.word}",
-        *filter(None, [SHORT_FLAGS.get(value.word)]),
+        f"--{value.option_name}",
+        *filter(None, [SHORT_FLAGS.get(value.option_name)]),
         metavar=None if kind is bool else value.option.example,
         help=value.option.help,
-        autocompletion=_completer(value.option.holds),
+        autocompletion=_build_completer(value.option.value_kind),
         show_default=False,
     )
-    return _parameter(value.name, Annotated[kind | None, flag])
+    return _keyword_parameter(value.name, Annotated[kind | None, flag])
 
 
-def _parameter(name: str, annotation: object) -> inspect.Parameter:
+def _keyword_parameter(name: str, annotation: object) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
 
 
-def _completer(holds: Holds | tuple[str, ...]) -> Callable[..., list[str]] | None:
+def _build_completer(holds: ValueKind | tuple[str, ...]) -> Callable[..., list[str]] | None:
     def complete(ctx: typer.Context, incomplete: str) -> list[str]:
         named = [None, *(ctx.params.get("character") or ())][-1]
         return completions(holds, incomplete, named, ctx.params.get("dir"))
 
-    return None if holds in (Holds.WORD, Holds.TEXT, Holds.NAME) else complete
+    return None if holds in (ValueKind.WORD, ValueKind.TEXT, ValueKind.NAME) else complete

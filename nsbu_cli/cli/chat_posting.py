@@ -7,107 +7,107 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nsbu_cli.cli.command_run import Run
+from nsbu_cli.cli.command_run import CommandRun
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.storage.journal.commit import Journal
-from nsbu_cli.storage.private_files import WEBHOOK, PrivateFile
+from nsbu_cli.storage.private_files import WEBHOOK_FILE, PrivateFile
 from nsbu_cli.storage.table_folder import mark_unshared
 
 if TYPE_CHECKING:
     from nsbu_cli.chat.outbox import Outbox
 
-PATIENCE_SECONDS = 1.0  # Enough for a prompt chat's refusal to reach the command that caused it.
-_GLANCE_SECONDS, _ROUND_SECONDS, _RETRY_SECONDS = 0.03, 0.5, 60.0
+SEND_WAIT_SECONDS = 1.0  # Enough for a prompt chat's refusal to reach the command that caused it.
+_SENDER_POLL_SECONDS, _TABLE_POLL_SECONDS, _RETRY_SECONDS = 0.03, 0.5, 60.0
 
 
-def send_to_chat(run: Run, *, wait: bool = True) -> None:
+def send_to_chat(run: CommandRun, *, wait: bool = True) -> None:
     """After a command has answered. In play the courier does it, and nobody waits."""
-    if run.sitting.courier:
-        run.sitting.courier.nudge()
+    if run.state.chat_poster:
+        run.state.chat_poster.notify()
         return
-    for warning in _hand_over(run.folder, patience=PATIENCE_SECONDS if wait else 0):
+    for warning in _post_updates(run.folder, patience=SEND_WAIT_SECONDS if wait else 0):
         run.warn(warning)
 
 
-class Courier:
+class ChatPoster:
     """Hands over the news of every process, for as long as `play` or `serve` runs."""
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self._folder = folder
         self._warn = warn
         self._wake = threading.Event()
-        self._is_nudged = self._is_last_round = False
+        self._is_notified = self._is_stopping = False
         self._thread = threading.Thread(target=self._run, daemon=True)
 
-    def __enter__(self) -> "Courier":
+    def __enter__(self) -> "ChatPoster":
         self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._is_last_round = True
+        self._is_stopping = True
         self._wake.set()
         self._thread.join()
 
-    def nudge(self) -> None:
-        self._is_nudged = True
+    def notify(self) -> None:
+        self._is_notified = True
         self._wake.set()
 
     def _run(self) -> None:
         told: list[str] = []
         retry_at, last_stamps = 0.0, None
         watched = (
-            Journal(self._folder, self._warn).state_path,
-            PrivateFile(self._folder, WEBHOOK).path,
+            Journal(self._folder, self._warn).index_path,
+            PrivateFile(self._folder, WEBHOOK_FILE).path,
         )
         while True:
-            is_last = self._is_last_round
-            if retry := self._is_nudged or time.monotonic() >= retry_at:
-                self._is_nudged, retry_at = False, time.monotonic() + _RETRY_SECONDS
-            stamps = [*map(_stamp, watched)]
+            is_last = self._is_stopping
+            if retry := self._is_notified or time.monotonic() >= retry_at:
+                self._is_notified, retry_at = False, time.monotonic() + _RETRY_SECONDS
+            stamps = [*map(_file_signature, watched)]
             if retry or is_last or stamps != last_stamps:
-                earlier, told = told, _hand_over(self._folder, retry=retry)
+                earlier, told = told, _post_updates(self._folder, retry=retry)
                 for warning in dict.fromkeys(told):
                     if warning not in earlier:
                         self._warn(warning)
             last_stamps = stamps
             if is_last:
                 return
-            self._wake.wait(_ROUND_SECONDS)
+            self._wake.wait(_TABLE_POLL_SECONDS)
             self._wake.clear()
 
 
-def _stamp(file: Path) -> tuple[int, int, int] | None:
+def _file_signature(file: Path) -> tuple[int, int, int] | None:
     with suppress(OSError):
         status = file.stat()
         return status.st_ino, status.st_size, status.st_mtime_ns
     return None
 
 
-def _hand_over(folder: Path, *, patience: float = 0, retry: bool = True) -> list[str]:
+def _post_updates(folder: Path, *, patience: float = 0, retry: bool = True) -> list[str]:
     """Gives warnings. Without `retry`, only fresh news starts a sender."""
     try:
-        if PrivateFile(folder, WEBHOOK).read() is None:
+        if PrivateFile(folder, WEBHOOK_FILE).read() is None:
             if retry:
                 mark_unshared(folder)
             return []
         from nsbu_cli.chat.outbox import Outbox  # Slow to import, and most tables never need it.
 
-        return _send(Outbox(folder), patience, retry)
+        return _flush_outbox(Outbox(folder), patience, retry)
     except OSError as error:
         return [f"Nothing was posted to the chat: {error.strerror}."]
     except Refusal as refusal:
         return [f"Nothing was posted to the chat. {refusal}"]
 
 
-def _send(box: "Outbox", patience: float, retry: bool) -> list[str]:
+def _flush_outbox(box: "Outbox", patience: float, retry: bool) -> list[str]:
     hook = box.file.load()
     if hook and not hook.is_gone:
-        is_fresh = box.collect()
-        if is_fresh or (hook.has_work and retry):
+        is_fresh = box.queue_new_entries()
+        if is_fresh or (hook.has_posts_to_send and retry):
             _start_sender(box, patience)
         hook = box.file.load()
     notices = box.take_notices()
-    return [*notices, hook.trouble] if hook and hook.trouble and hook.has_work else notices
+    return [*notices, hook.trouble] if hook and hook.trouble and hook.has_posts_to_send else notices
 
 
 def _start_sender(box: "Outbox", patience: float) -> None:
@@ -119,9 +119,9 @@ def _start_sender(box: "Outbox", patience: float) -> None:
         return
     with suppress(KeyboardInterrupt):
         while sender.poll() is None and time.monotonic() < deadline:
-            time.sleep(_GLANCE_SECONDS)
+            time.sleep(_SENDER_POLL_SECONDS)
             hook = box.file.load()
-            if not (hook and hook.has_work) or hook.troubled_at >= started:
+            if not (hook and hook.has_posts_to_send) or hook.troubled_at >= started:
                 return
             if hook.not_before - time.time() > patience:
                 return

@@ -7,24 +7,24 @@ from functools import cached_property
 from typing import Any
 
 from nsbu_cli.actions.framework.action_registry import Action
-from nsbu_cli.common.errors import Misuse
-from nsbu_cli.common.parameters import Holds, Option, Value, values_of
+from nsbu_cli.common.errors import UsageError
+from nsbu_cli.common.parameters import Option, Parameter, ValueKind, parameters_of
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.parser.patterns import Signature
 
-Dialogue = Callable[..., None]  # It takes a Run, and then any options of its own.
+CustomHandler = Callable[..., None]  # It takes a Run, and then any options of its own.
 SHORT_FLAGS = {"character": "-c", "yes": "-y"}
-_SWITCHES = ("manual", "yes", "dir", "json")
+_CLI_ONLY_FLAGS = ("manual", "yes", "dir", "json")
 # The terminal's own options, each for the commands whose actions take the value named before it.
-_OWN_OPTIONS = {
-    "who": Value("all", bool, False, Option("For every hero who is not away.")),
-    "faces": Value("manual", bool, False, Option("Ask for each face of real dice.")),
-    "allow_fatal": Value("yes", bool, False, Option("Do not ask for confirmation.")),
+_CLI_OPTIONS_BY_PARAMETER = {
+    "who": Parameter("all", bool, False, Option("For every hero who is not away.")),
+    "faces": Parameter("manual", bool, False, Option("Ask for each face of real dice.")),
+    "allow_fatal": Parameter("yes", bool, False, Option("Do not ask for confirmation.")),
 }
-_FOR_EVERY_COMMAND = (
-    Value("dir", str, None, Option("The table's folder.", "PATH")),
-    Value("json", bool, False, Option("Print one JSON document, and ask nothing.")),
+_GLOBAL_OPTIONS = (
+    Parameter("dir", str, None, Option("The table's folder.", "PATH")),
+    Parameter("json", bool, False, Option("Print one JSON document, and ask nothing.")),
 )
 
 
@@ -32,23 +32,31 @@ class Command:
     """It may stand for several actions, and may have a dialogue that asks or prints more."""
 
     def __init__(
-        self, name: str, topic: str, actions: Sequence[Action[..., Any]], dialogue: Dialogue | None
+        self,
+        name: str,
+        topic: str,
+        actions: Sequence[Action[..., Any]],
+        dialogue: CustomHandler | None,
     ) -> None:
         self.name = name
         self.topic = topic
         self.actions = actions
-        self.dialogue = dialogue
-        self.dialogue_values = values_of(dialogue) if dialogue else {}
+        self.custom_handler = dialogue
+        self.custom_parameters = parameters_of(dialogue) if dialogue else {}
 
     @cached_property
-    def options(self) -> Mapping[str, Value]:
+    def options(self) -> Mapping[str, Parameter]:
         """By the word for each."""
-        taken = [value for action in self.actions for value in action.values.values()]
-        own = [_OWN_OPTIONS[value.name] for value in taken if value.name in _OWN_OPTIONS]
-        options: dict[str, Value] = {}
-        for value in (*taken, *self.dialogue_values.values(), *own, *_FOR_EVERY_COMMAND):
-            if value.word:
-                options.setdefault(value.word, value)
+        taken = [value for action in self.actions for value in action.parameters.values()]
+        own = [
+            _CLI_OPTIONS_BY_PARAMETER[value.name]
+            for value in taken
+            if value.name in _CLI_OPTIONS_BY_PARAMETER
+        ]
+        options: dict[str, Parameter] = {}
+        for value in (*taken, *self.custom_parameters.values(), *own, *_GLOBAL_OPTIONS):
+            if value.option_name:
+                options.setdefault(value.option_name, value)
         return options
 
     @cached_property
@@ -61,33 +69,35 @@ class Command:
 
     @property
     def _doc(self) -> str:
-        return inspect.getdoc(self.actions[0].handler if self.actions else self.dialogue) or ""
+        return (
+            inspect.getdoc(self.actions[0].handler if self.actions else self.custom_handler) or ""
+        )
 
     @cached_property
     def signatures(self) -> list[Signature]:
         """For the parser: one for each action, or else one for the command itself."""
         options = {value.name: value for value in self.options.values()}
-        extras = {*self.dialogue_values, *_SWITCHES}
+        extras = {*self.custom_parameters, *_CLI_ONLY_FLAGS}
         about = self.summary.partition("\n")[0]
         return [
             Signature(
                 each.name,
-                each.words,
-                {**each.values, **options, **each.values},
+                each.command_words,
+                {**each.parameters, **options, **each.parameters},
                 about,
                 True,
                 extras,
             )
             for each in self.actions
-        ] or [Signature(self.name, [self.name], self.dialogue_values | options, about, False)]
+        ] or [Signature(self.name, [self.name], self.custom_parameters | options, about, False)]
 
     @property
-    def argument_holds(self) -> Holds | tuple[str, ...] | None:
+    def argument_kind(self) -> ValueKind | tuple[str, ...] | None:
         """What its first positional argument holds."""
         values = self.signatures[0].parameters.values()
-        return next((v.option.holds for v in values if v.is_argument and v.option), None)
+        return next((v.option.value_kind for v in values if v.is_argument and v.option), None)
 
-    def request(self, asked: Request) -> Request:
+    def to_action_request(self, asked: Request) -> Request:
         """The request without the terminal's own options, for the first action that takes it."""
         extras = self.signatures[0].extras
         values = {name: value for name, value in asked.values.items() if name not in extras}
@@ -95,15 +105,15 @@ class Command:
             values.setdefault("faces", ())
         actions = sorted(self.actions, key=lambda each: each.name != asked.action)
         names = {*values, *(["character"] if asked.character is not None else [])}
-        action = next((each for each in actions if names <= each.values.keys()), None)
+        action = next((each for each in actions if names <= each.parameters.keys()), None)
         if action is None and actions:
             flags = {value.name: f"--{word}" for word, value in self.options.items()}
             words = [flags.get(name, name) for name in (*asked.values, *names - values.keys())]
-            raise Misuse(f"These do not go together here: {listed(words)}.")
+            raise UsageError(f"These do not go together here: {format_list(words)}.")
         return request(action.name, asked.character, **values) if action else asked
 
 
-def flag_type(value: Value) -> Any:
+def flag_type(value: Parameter) -> Any:
     """What its flag gives: a bool, an int, a list if it may be repeated, or else text."""
     if value.types in ([bool], [int]):
         return value.types[0]

@@ -7,56 +7,56 @@ from pathlib import Path
 
 from nsbu_cli.actions.framework.action_registry import action_named
 from nsbu_cli.actions.framework.context import EVERYONE, HEROES
-from nsbu_cli.common.errors import Misuse, Refusal
-from nsbu_cli.common.parameters import Holds, Value
+from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.parameters import Parameter, ValueKind
 from nsbu_cli.common.requests import Request
-from nsbu_cli.common.value_parsing import Quoted, several
+from nsbu_cli.common.value_parsing import QuotedWord, as_string_list
 
-_PLAIN_WORD = r"[\w./:=+-]+"
-_PLAIN_WINDOWS_WORD = r"[\w./\\:=+-]+"
+_UNQUOTED_POSIX_WORD = r"[\w./:=+-]+"
+_UNQUOTED_WINDOWS_WORD = r"[\w./\\:=+-]+"
 
 
-class Hints:
+class CommandFormatter:
     def __init__(
         self, in_play: bool, folder: str | None = None, sheet_file: Path | None = None
     ) -> None:
-        self.in_play = in_play
+        self.at_prompt = in_play
         self.folder = folder  # As it was typed.
         self.sheet_file = sheet_file  # A sheet given by its path, which says where the table is.
 
     def __call__(self, step: Request) -> str:
         """The exact line that takes this step at this table."""
-        place = self._place(step)
-        if self.in_play and not place:
-            return prompt_line(step)
-        line = " ".join(map(self.quoted, command_words(step, place)))
-        return line if self.in_play else f"nsbu {line}"
+        place = self._dir_option(step)
+        if self.at_prompt and not place:
+            return format_prompt_line(step)
+        line = " ".join(map(self.quote, command_words(step, place)))
+        return line if self.at_prompt else f"nsbu {line}"
 
-    def ending_with(self, message: str, steps: Sequence[Request]) -> str:
+    def append_suggestion(self, message: str, steps: Sequence[Request]) -> str:
         return f"{message}\nTry: {', then '.join(map(self, steps))}" if steps else message
 
-    def worded(self, refusal: Refusal, values: Iterable[Value] = ()) -> Refusal:
+    def format_refusal(self, refusal: Refusal, values: Iterable[Parameter] = ()) -> Refusal:
         """The refusal with flags for these values, ending with the command that it suggests."""
-        flags = {value.name: self._word_for(value) for value in values}
+        flags = {value.name: self._format_parameter(value) for value in values}
         message = refusal.sentence(lambda name: flags.get(name, name))
-        kind = Misuse if isinstance(refusal, Misuse) else Refusal
-        if self.in_play:  # There the way out is offered by number, if it would be allowed.
+        kind = UsageError if isinstance(refusal, UsageError) else Refusal
+        if self.at_prompt:  # There the way out is offered by number, if it would be allowed.
             worded = kind(message, refusal.code, refusal.way_out, word=refusal.word)
         else:
-            message = self.ending_with(message, [refusal.way_out] if refusal.way_out else [])
+            message = self.append_suggestion(message, [refusal.way_out] if refusal.way_out else [])
             worded = kind(message, refusal.code)
         worded.suggestions = refusal.suggestions
         return worded
 
-    def _word_for(self, value: Value) -> str:
-        if not self.in_play:
+    def _format_parameter(self, value: Parameter) -> str:
+        if not self.at_prompt:
             return flag_for(value)
-        return "a name in front" if value.name == "character" else f"'{value.word}'"
+        return "a name in front" if value.name == "character" else f"'{value.option_name}'"
 
-    def quoted(self, word: str) -> str:
-        return windows_word(word) if os.name == "nt" and not self.in_play else posix_word(word)
+    def quote(self, word: str) -> str:
+        return quote_windows(word) if os.name == "nt" and not self.at_prompt else quote_posix(word)
 
-    def _place(self, step: Request) -> list[str]:
+    def _dir_option(self, step: Request) -> list[str]:
         if step.action == "dice" or (step.character and Path(step.character).is_absolute()):
             return []
         folder = self.folder
@@ -72,71 +72,81 @@ def command_words(step: Request, more_options: Sequence[str] = ()) -> list[str]:
     for name, value in {**step.values, "character": step.character}.items():
         if value is None or value is False:
             continue
-        takes = action.values[name]
+        takes = action.parameters[name]
         if takes.is_argument and name != "character":
-            arguments += several(value)
+            arguments += as_string_list(value)
         elif (name, value) == ("who", HEROES):
             options.append("--all")
         elif value is True:
             options.append(flag_for(takes))
         else:
-            for text in _texts(value):
+            for text in _format_values(value):
                 options += [flag_for(takes), text]
     if any(argument.startswith("-") for argument in arguments):
-        return [*action.words, *options, *more_options, "--", *arguments]
-    return [*action.words, *arguments, *options, *more_options]
+        return [*action.command_words, *options, *more_options, "--", *arguments]
+    return [*action.command_words, *arguments, *options, *more_options]
 
 
-def prompt_line(step: Request) -> str:
+def format_prompt_line(step: Request) -> str:
     """As it is said at the prompt: who, the command, and its options without their dashes."""
     action, values = action_named(step.action), dict(step.values)
     if step.character and not re.fullmatch(r"[^\W\d][\w-]*", step.character):
-        return " ".join(map(posix_word, command_words(step)))  # No name in front finds a file.
-    who = ",".join(several(values.pop("who", None))) if "character" in action.values else ""
-    words = [step.character or ("everyone" if who == HEROES else who), *action.words]
+        return " ".join(map(quote_posix, command_words(step)))  # No name in front finds a file.
+    who = (
+        ",".join(as_string_list(values.pop("who", None)))
+        if "character" in action.parameters
+        else ""
+    )
+    words = [step.character or ("everyone" if who == HEROES else who), *action.command_words]
     if who == EVERYONE:  # In front, that would mean the heroes.
         words[0], values["who"] = "", who
-    for takes in action.values.values():
+    for takes in action.parameters.values():
         value = values.get(takes.name)
         if value is True:
-            words.append(takes.word)
+            words.append(takes.option_name)
         elif value is not None and value is not False and takes.option:
-            label = [] if takes.is_argument else [takes.word]
-            is_a_group = takes.option.holds is Holds.GROUP
-            for text in [",".join(_texts(value))] if is_a_group else _texts(value):
-                words += [*label, _as_typed(text, takes.option.holds)]
+            label = [] if takes.is_argument else [takes.option_name]
+            is_a_group = takes.option.value_kind is ValueKind.GROUP
+            for text in [",".join(_format_values(value))] if is_a_group else _format_values(value):
+                words += [*label, _quote_for_prompt(text, takes.option.value_kind)]
     return " ".join(filter(None, words))
 
 
-def _texts(value: object) -> list[str]:
-    return [f"{k}={v}" for k, v in value.items()] if isinstance(value, Mapping) else several(value)
+def _format_values(value: object) -> list[str]:
+    return (
+        [f"{k}={v}" for k, v in value.items()]
+        if isinstance(value, Mapping)
+        else as_string_list(value)
+    )
 
 
-def _as_typed(text: str, holds: object) -> str:
+def _quote_for_prompt(text: str, holds: object) -> str:
     """One's own words go in quotes, so that none of them is taken for an option."""
-    is_own = holds is Holds.TEXT or isinstance(text, Quoted) or bool(re.match("-[^0-9d]", text))
-    is_free = holds in (Holds.NAME, Holds.LISTING, Holds.CHECK) and " " in text
+    is_own = (
+        holds is ValueKind.TEXT or isinstance(text, QuotedWord) or bool(re.match("-[^0-9d]", text))
+    )
+    is_free = holds in (ValueKind.NAME, ValueKind.CATALOGUE_ENTRY, ValueKind.CHECK) and " " in text
     if not (is_own or is_free) and re.fullmatch(r"[\w=,+'/ -]+", text) and text[0] != "'":
         return text
-    return posix_word(text, always=is_own)
+    return quote_posix(text, always=is_own)
 
 
-def flag_for(value: Value) -> str:
-    return "-c" if value.name == "character" else f"--{value.word}"
+def flag_for(value: Parameter) -> str:
+    return "-c" if value.name == "character" else f"--{value.option_name}"
 
 
-def posix_word(word: str, *, always: bool = False) -> str:
+def quote_posix(word: str, *, always: bool = False) -> str:
     """Double quotes where they will do. `play` reads these forms too."""
-    if re.fullmatch(_PLAIN_WORD, word) and not always:
+    if re.fullmatch(_UNQUOTED_POSIX_WORD, word) and not always:
         return word
     if re.search(r'["$`!\\\u201c\u201d]', word):
         return "'" + word.replace("'", r"'\''") + "'"
     return f'"{word}"'
 
 
-def windows_word(word: str) -> str:
+def quote_windows(word: str) -> str:
     """Double quotes serve cmd and PowerShell alike, unless PowerShell would expand the word."""
-    if re.fullmatch(_PLAIN_WINDOWS_WORD, word):
+    if re.fullmatch(_UNQUOTED_WINDOWS_WORD, word):
         return word
     in_cmd = "PROMPT" in os.environ
     if re.search(r'["$`\u201c\u201d]', word) and not in_cmd:

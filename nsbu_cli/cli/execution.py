@@ -5,18 +5,18 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from nsbu_cli.cli.command import Command
-from nsbu_cli.cli.command_run import Run
-from nsbu_cli.cli.output import print_aside
+from nsbu_cli.cli.command_run import CommandRun
+from nsbu_cli.cli.output import print_stderr
 from nsbu_cli.cli.registry import command_for
-from nsbu_cli.cli.state import Sitting
-from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.cli.state import CliState
+from nsbu_cli.common.errors import Refusal, UsageError
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.storage.table_folder import is_shared
+from nsbu_cli.storage.table_folder import may_be_shared
 
-_PRINT_FOR_THEMSELVES = ("log", "recap")
+_SELF_PRINTING_COMMANDS = ("log", "recap")
 
 
-class Step(NamedTuple):
+class PlannedRequest(NamedTuple):
     """One request, apart from the options that only the terminal has."""
 
     command: Command
@@ -24,69 +24,76 @@ class Step(NamedTuple):
     options: dict[str, Any]  # Those of the command's dialogue.
 
 
-def plan(requests: Sequence[Request], sitting: Sitting) -> tuple[Run, list[Step]]:
+def plan_requests(
+    requests: Sequence[Request], sitting: CliState
+) -> tuple[CommandRun, list[PlannedRequest]]:
     """Nothing is changed or printed yet."""
     switches = {name: value for asked in requests for name, value in asked.values.items()}
-    run = Run(sitting, requests[0].character, switches.get("dir"))
+    run = CommandRun(sitting, requests[0].character, switches.get("dir"))
     run.as_json |= switches.get("json", False)
-    run.is_sure, run.is_manual = switches.get("yes", False), switches.get("manual", False)
+    run.skips_confirmation, run.asks_for_faces = (
+        switches.get("yes", False),
+        switches.get("manual", False),
+    )
     steps = []
     for asked in requests:
         command = command_for(asked.action)
         options = {
-            name: asked.values[name] for name in command.dialogue_values if name in asked.values
+            name: asked.values[name] for name in command.custom_parameters if name in asked.values
         }
-        if "character" in command.dialogue_values:
+        if "character" in command.custom_parameters:
             options["character"] = asked.character
-        steps.append(Step(command, command.request(asked), options))
+        steps.append(PlannedRequest(command, command.to_action_request(asked), options))
         if requests[1:] and (
-            options or not command.actions or command.name in _PRINT_FOR_THEMSELVES
+            options or not command.actions or command.name in _SELF_PRINTING_COMMANDS
         ):
-            raise Misuse(f"Give {command.name} a line of its own.")
+            raise UsageError(f"Give {command.name} a line of its own.")
     run.request = steps[0].request
     return run, steps
 
 
-def execute(requests: Sequence[Request], sitting: Sitting) -> Run:
-    run, steps = plan(requests, sitting)
+def execute(requests: Sequence[Request], sitting: CliState) -> CommandRun:
+    run, steps = plan_requests(requests, sitting)
     try:
-        _carry_out(run, steps)
+        _execute_planned(run, steps)
     except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
-        if sitting.in_play or not run.conversation.saved:
+        if sitting.at_prompt or not run.session.saved_entry_ids:
             raise
         # Status 1 would tell a program that nothing changed, and it might roll again.
         with suppress(OSError):
-            print_aside(f"Saved, but it could not be printed. See: {run.hint(request('log'))}")
+            print_stderr(
+                f"Saved, but it could not be printed. See: {run.command_formatter(request('log'))}"
+            )
     return run
 
 
 @contextmanager
-def system_errors_refused() -> Iterator[None]:
+def os_errors_as_refusals() -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise Refusal(f"{error.filename or 'The system says'}: {error.strerror}.") from None
 
 
-def _carry_out(run: Run, steps: list[Step]) -> None:
-    sitting, (command, _, options) = run.sitting, steps[0]
+def _execute_planned(run: CommandRun, steps: list[PlannedRequest]) -> None:
+    sitting, (command, _, options) = run.state, steps[0]
     try:
         if steps[1:]:
-            run.carry_out_all([step.request for step in steps])
+            run.perform_and_show_all([step.request for step in steps])
         else:
-            (command.dialogue or Run.carry_out)(run, **options)
+            (command.custom_handler or CommandRun.perform_and_show)(run, **options)
     except Refusal as refusal:
-        raise run.hint.worded(
+        raise run.command_formatter.format_refusal(
             refusal, steps[refusal.position or 0].command.options.values()
         ) from None
     finally:
-        sitting.own_entries.extend(run.conversation.saved)
-        run.give_warnings()
-    if run.conversation.has_activated and sitting.in_play:
-        sitting.usual_character = None  # Someone takes over from the one play was opened with.
-    elif run.conversation.has_activated and sitting.usual_character:
+        sitting.own_entry_ids.extend(run.session.saved_entry_ids)
+        run.print_warnings()
+    if run.session.has_activated and sitting.at_prompt:
+        sitting.default_character = None  # Someone takes over from the one play was opened with.
+    elif run.session.has_activated and sitting.default_character:
         run.warn("NSBU_CHARACTER is set, and counts before the active character.")
-    if run.conversation.saved and not sitting.in_play and is_shared(run.folder):
+    if run.session.saved_entry_ids and not sitting.at_prompt and may_be_shared(run.folder):
         from nsbu_cli.cli.chat_posting import send_to_chat  # Most tables share nothing.
 
         send_to_chat(run)

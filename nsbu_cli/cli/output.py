@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
-from nsbu_cli.common.text_formatting import printable_lines
+from nsbu_cli.common.text_formatting import escape_unprintable_lines
 
-_BATCH = 200
+_PIECES_PER_WRITE = 200
 
 # Stand-ins of the same width, for output that cannot hold these symbols.
-_PLAIN_SYMBOLS = dict(zip("→·✔✘▶■□█░\N{MINUS SIGN}", ">-+x>#.#+-", strict=True)) | {
+_ASCII_FALLBACKS = dict(zip("→·✔✘▶■□█░\N{MINUS SIGN}", ">-+x>#.#+-", strict=True)) | {
     "💥": "**",
     "⚡": "!!",
     "★": "*",
@@ -29,7 +29,7 @@ def prepare_streams() -> None:
 
     Each line goes out at once, so that a bot gets its answer and a failed write is noticed.
     """
-    codecs.register_error("nsbu", _stand_in)
+    codecs.register_error("nsbu", _replace_unencodable)
     if sys.stdin is None:
         sys.stdin = io.StringIO()
     chosen = os.environ.get("PYTHONIOENCODING", "").partition(":")[0]
@@ -61,9 +61,9 @@ def is_terminal(stream: IO[str] | None) -> bool:
     return True
 
 
-def print_pieces(pieces: Iterator[str]) -> None:
+def print_streamed(pieces: Iterator[str]) -> None:
     """Text of any length, in few writes and little memory."""
-    while batch := list(islice(pieces, _BATCH)):
+    while batch := list(islice(pieces, _PIECES_PER_WRITE)):
         print("".join(batch), end="")
 
 
@@ -71,15 +71,15 @@ def print_json(document: object) -> None:
     print(json.dumps(document))
 
 
-def print_aside(message: str, end: str = "\n") -> None:
+def print_stderr(message: str, end: str = "\n") -> None:
     """Warnings, refusals and questions, none of which belong in a pipe."""
-    text = printable_lines(message)
+    text = escape_unprintable_lines(message)
     if is_terminal(sys.stderr):
-        text = "\n".join(map(_between_words, text.split("\n")))
+        text = "\n".join(map(_wrap_to_terminal, text.split("\n")))
     print(text, end=end, file=sys.stderr, flush=True)
 
 
-def _between_words(line: str) -> str:
+def _wrap_to_terminal(line: str) -> str:
     """A terminal would break a long line anywhere. A command stays whole, to be copied."""
     width = shutil.get_terminal_size().columns - 1
     if len(line) <= width or line.startswith("Try: "):
@@ -88,7 +88,7 @@ def _between_words(line: str) -> str:
     return rows + " " * line.endswith(" ")
 
 
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
+def _replace_unencodable(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     missing = error.object[error.start : error.end]
-    return "".join(_PLAIN_SYMBOLS.get(symbol, "?") for symbol in missing), error.end
+    return "".join(_ASCII_FALLBACKS.get(symbol, "?") for symbol in missing), error.end

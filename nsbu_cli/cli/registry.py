@@ -5,9 +5,9 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
-from nsbu_cli.actions.framework.action_registry import TOPICS, action_named, actions_in
+from nsbu_cli.actions.framework.action_registry import TOPICS, action_named, actions_in_topic
 from nsbu_cli.cli.command import Command
-from nsbu_cli.common.parameters import Holds, Option, Value
+from nsbu_cli.common.parameters import Option, Parameter, ValueKind
 from nsbu_cli.parser.matching import Grammar
 from nsbu_cli.parser.patterns import Signature
 
@@ -16,7 +16,7 @@ HEADINGS = TOPICS | {
 }  # The last has commands without actions.
 
 
-class _Commands(Mapping[str, Command]):
+class _LazyCommands(Mapping[str, Command]):
     def __getitem__(self, name: str) -> Command:
         for topic in HEADINGS:
             if command := _commands_in(topic).get(name):
@@ -33,28 +33,32 @@ class _Commands(Mapping[str, Command]):
 @cache
 def _commands_in(topic: str) -> dict[str, Command]:
     """The topic's module in `custom_commands`, if it has one, lists its own in DIALOGUES."""
-    actions = [each for each in actions_in(topic) if each.words] if topic in TOPICS else []
+    actions = (
+        [each for each in actions_in_topic(topic) if each.command_words] if topic in TOPICS else []
+    )
     module = f"{__package__}.custom_commands.{topic}"
     dialogues = import_module(module).DIALOGUES if find_spec(module) else {}
     return {
-        name: Command(name, topic, [a for a in actions if a.words[0] == name], dialogues.get(name))
-        for name in [*(each.words[0] for each in actions), *dialogues]
+        name: Command(
+            name, topic, [a for a in actions if a.command_words[0] == name], dialogues.get(name)
+        )
+        for name in [*(each.command_words[0] for each in actions), *dialogues]
     }
 
 
-class _Signatures(Mapping[str, Signature]):
+class _LazySignatures(Mapping[str, Signature]):
     """By the name of each action, and of each command that has none."""
 
     __hash__ = object.__hash__
 
     @cache  # noqa: B019
     def __getitem__(self, name: str) -> Signature:
-        own = _PROMPT_ONLY.get(name)
+        own = _PROMPT_ONLY_SIGNATURES.get(name)
         return own or next(each for each in command_for(name).signatures if each.name == name)
 
     def __iter__(self) -> Iterator[str]:
         yield from (each.name for command in COMMANDS.values() for each in command.signatures)
-        yield from _PROMPT_ONLY
+        yield from _PROMPT_ONLY_SIGNATURES
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -66,10 +70,10 @@ def command_for(name: str) -> Command:
     for command in COMMANDS.values():
         if name in ([each.name for each in command.actions] or [command.name]):
             return command
-    return Command(name, "", [] if name in _PROMPT_ONLY else [action_named(name)], None)
+    return Command(name, "", [] if name in _PROMPT_ONLY_SIGNATURES else [action_named(name)], None)
 
 
-def _any_line(_: object) -> None:
+def _prompt_line_stub(_: object) -> None:
     """Run a line as the prompt would.
 
     Examples:
@@ -77,14 +81,18 @@ def _any_line(_: object) -> None:
     """
 
 
-_TOPIC = Value("topic", str, None, Option("A verb.", holds=Holds.TEXT), is_argument=True)
-_WHO = {name: Value(name, str, None, None) for name in ("character", "now", "check")}
-_PROMPT_ONLY = {
-    "help": Signature("help", ["help"], {"topic": _TOPIC}, "Show examples.", False),
-    "quit": Signature("quit", ["quit"], {}, "Leave the table.", False),
-    "again": Signature("again", [], _WHO, "Repeat the last line.", False),
-    "correct": Signature("correct", [], _WHO, "Correct the last line.", False),
+_HELP_TOPIC_PARAMETER = Parameter(
+    "topic", str, None, Option("A verb.", value_kind=ValueKind.TEXT), is_argument=True
+)
+_REPEAT_PARAMETERS = {
+    name: Parameter(name, str, None, None) for name in ("character", "now", "check")
 }
-COMMANDS = _Commands()
-ANY_LINE = Command("line", "", [], _any_line)
-GRAMMAR = Grammar(_Signatures())
+_PROMPT_ONLY_SIGNATURES = {
+    "help": Signature("help", ["help"], {"topic": _HELP_TOPIC_PARAMETER}, "Show examples.", False),
+    "quit": Signature("quit", ["quit"], {}, "Leave the table.", False),
+    "again": Signature("again", [], _REPEAT_PARAMETERS, "Repeat the last line.", False),
+    "correct": Signature("correct", [], _REPEAT_PARAMETERS, "Correct the last line.", False),
+}
+COMMANDS = _LazyCommands()
+PROMPT_LINE_COMMAND = Command("line", "", [], _prompt_line_stub)
+GRAMMAR = Grammar(_LazySignatures())

@@ -6,44 +6,44 @@ from typing import Any
 
 from nsbu_cli.actions.framework.context import HEROES
 from nsbu_cli.cli.command import Command
-from nsbu_cli.cli.command_formatting import posix_word
-from nsbu_cli.cli.output import print_aside
-from nsbu_cli.cli.registry import ANY_LINE, GRAMMAR
-from nsbu_cli.cli.state import Sitting
-from nsbu_cli.common.errors import Misuse, Refusal
-from nsbu_cli.common.parameters import Holds
+from nsbu_cli.cli.command_formatting import quote_posix
+from nsbu_cli.cli.output import print_stderr
+from nsbu_cli.cli.registry import GRAMMAR, PROMPT_LINE_COMMAND
+from nsbu_cli.cli.state import CliState
+from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.parameters import ValueKind
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.value_parsing import Quoted
+from nsbu_cli.common.value_parsing import QuotedWord
 from nsbu_cli.parser.kinds import KINDS
 from nsbu_cli.parser.lines import parse_command
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.scope import Cursor, Scope
 from nsbu_cli.parser.tokens import Line
-from nsbu_cli.storage.table_folder import find_folder, sheet_path
+from nsbu_cli.storage.table_folder import find_table_folder, sheet_path
 from nsbu_cli.storage.transactions import Table
 
 
 def requests_from_shell(
-    command: Command, words: list[str], flags: dict[str, Any], sitting: Sitting
+    command: Command, words: list[str], flags: dict[str, Any], sitting: CliState
 ) -> Sequence[Request]:
     """What a command asks for, given the flags that Typer has parsed."""
     *others, named = flags.pop("character", [None])
     if others:
-        print_aside("Warning: Only the last -c counts. For several characters, use --who ann,bob.")
+        print_stderr("Warning: Only the last -c counts. For several characters, use --who ann,bob.")
     if flags.pop("all", False):
         if "who" in flags:
-            raise Misuse("Give --all or --who, not both.")
+            raise UsageError("Give --all or --who, not both.")
         flags["who"] = HEROES
     if command.name == "explain":  # Its line gets back the quotes that the shell has removed.
-        flags["line"] = " ".join(posix_word(w) if " " in w and words[1:] else w for w in words)
+        flags["line"] = " ".join(quote_posix(w) if " " in w and words[1:] else w for w in words)
     if not words or command.name == "explain":
         return [request(command.signatures[0].name, named, **flags)]
-    if command is not ANY_LINE:
-        is_text = not words[1:] and command.argument_holds in (Holds.NAME, Holds.TEXT)
-        words = [command.name, *map(Quoted if is_text else lambda word: word, words)]
-    actions = [] if command is ANY_LINE else [each.name for each in command.signatures]
+    if command is not PROMPT_LINE_COMMAND:
+        is_text = not words[1:] and command.argument_kind in (ValueKind.NAME, ValueKind.TEXT)
+        words = [command.name, *map(QuotedWord if is_text else lambda word: word, words)]
+    actions = [] if command is PROMPT_LINE_COMMAND else [each.name for each in command.signatures]
     given = flags | ({} if named is None else {"character": named})
-    scope = _scope(named or sitting.usual_character, flags.get("dir"))
+    scope = _load_scope(named or sitting.default_character, flags.get("dir"))
     if isinstance(outcome := parse_command(actions, words, given, GRAMMAR, scope), Parsed):
         return outcome.requests
     refusal = outcome.refusal()
@@ -54,13 +54,13 @@ def requests_from_shell(
 
 
 def completions(
-    holds: Holds | tuple[str, ...], incomplete: str, named: str | None, folder: str | None
+    holds: ValueKind | tuple[str, ...], incomplete: str, named: str | None, folder: str | None
 ) -> list[str]:
     """Words without spaces only, since shells do not quote a completion."""
     words = holds if isinstance(holds, tuple) else ()
     with suppress(Refusal):
-        if isinstance(holds, Holds):
-            scope = _scope(named or Sitting().usual_character, folder)
+        if isinstance(holds, ValueKind):
+            scope = _load_scope(named or CliState().default_character, folder)
             at = Cursor(Line(""), 0, scope, GRAMMAR.signatures["roll"], {})
             words = tuple(word for word, _ in KINDS[holds].suggest(at))
     # Typer keeps only what starts exactly as typed, and nsbu reads names in any case.
@@ -68,7 +68,7 @@ def completions(
     return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]
 
 
-def _scope(character: str | None, folder: str | None) -> Scope:
+def _load_scope(character: str | None, folder: str | None) -> Scope:
     file = sheet_path(character)
-    roster = Table(file.parent if file else find_folder(folder)).peek()
+    roster = Table(file.parent if file else find_table_folder(folder)).read_unlocked()
     return Scope(roster, character, at_prompt=False)

@@ -10,14 +10,14 @@ import typer
 from nsbu_cli.common.errors import Refusal
 
 # zsh loads the file at the first Tab, and Typer's only defines what the next Tab will call.
-_FOR_ZSH = """
+_ZSH_SCRIPT_SUFFIX = """
 _nsbu_word() { compset -P '--[a-z-]#='; _nsbu_completion "$@" }
 compdef _nsbu_word nsbu
 [[ $funcstack[1] == _nsbu ]] && _nsbu_word "$@"
 """
 
 
-def mend_words_from_bash() -> None:
+def fix_bash_completion_words() -> None:
     """Bash parts --character=je at the sign, which Typer would take for the value."""
     if os.environ.get("_NSBU_COMPLETE") == "complete_bash" and "COMP_CWORD" in os.environ:
         words = os.environ.get("COMP_WORDS", "").split("\n")
@@ -27,9 +27,9 @@ def mend_words_from_bash() -> None:
         os.environ["COMP_CWORD"] = str(current - len(signs))
 
 
-def guarded(install: Callable[..., object]) -> Callable[..., object]:
+def wrap_completion_installer(install: Callable[..., object]) -> Callable[..., object]:
     def callback(ctx: typer.Context, option: object, wanted: object) -> object:
-        shell = _shell(wanted) if wanted and not ctx.resilient_parsing else None
+        shell = _detect_shell(wanted) if wanted and not ctx.resilient_parsing else None
         if shell in ("powershell", "pwsh"):
             raise Refusal(
                 "Installing completion would change PowerShell's execution policy, so nsbu leaves "
@@ -41,13 +41,13 @@ def guarded(install: Callable[..., object]) -> Callable[..., object]:
         except SystemExit:
             if shell == "zsh":
                 with (Path.home() / ".zfunc" / "_nsbu").open("a") as script:
-                    script.write(_FOR_ZSH)
+                    script.write(_ZSH_SCRIPT_SUFFIX)
             raise
 
     return callback
 
 
-def _shell(wanted: object) -> str | None:
+def _detect_shell(wanted: object) -> str | None:
     import shellingham
 
     if isinstance(wanted, str):

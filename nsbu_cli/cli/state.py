@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Protocol
 
-from nsbu_cli.cli.output import is_terminal, print_aside
+from nsbu_cli.cli.output import is_terminal, print_stderr
 from nsbu_cli.common.requests import Request
 
 if TYPE_CHECKING:
@@ -15,38 +15,40 @@ if TYPE_CHECKING:
     from nsbu_cli.web.server import Server
 
 
-class Background(Protocol):
+class BackgroundWorker(Protocol):
     """Work that goes on beside the prompt."""
 
-    def nudge(self) -> None:
+    def notify(self) -> None:
         """There is something new to do."""
 
 
-class Sitting:
+class CliState:
     def __init__(
         self, *, in_play: bool = False, as_json: bool = False, folder: str | None = None
     ) -> None:
-        self.in_play = in_play
+        self.at_prompt = in_play
         self.as_json = as_json
         self.folder = folder
-        self.usual_character = os.environ.get("NSBU_CHARACTER")
-        self.picks: list[Choice] = []
-        self.owed: list[Choice] = []  # The picks that an earlier answer listed, and are still due.
+        self.default_character = os.environ.get("NSBU_CHARACTER")
+        self.choices: list[Choice] = []
+        self.pending_saves: list[
+            Choice
+        ] = []  # The picks that an earlier answer listed, and are still due.
         self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
-        self.last_line: Sequence[Request] = ()  # In case it is to be repeated or corrected.
-        self.last_entry = ""  # The id of the last entry that it saved.
-        self.own_entries: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
-        self.at_the_end = ExitStack()
-        self.courier: Background | None = None
+        self.last_requests: Sequence[Request] = ()  # In case it is to be repeated or corrected.
+        self.last_entry_id = ""  # The id of the last entry that it saved.
+        self.own_entry_ids: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
+        self.exit_stack = ExitStack()
+        self.chat_poster: BackgroundWorker | None = None
         self.server: Server | None = None
-        self.held_warnings: deque[str] | None = None  # Set while a prompt owns the screen.
+        self.queued_warnings: deque[str] | None = None  # Set while a prompt owns the screen.
 
-    def warn_aside(self, message: str) -> None:
+    def warn_from_background(self, message: str) -> None:
         """For work in the background."""
-        if self.held_warnings is None:
-            print_aside(f"Warning: {message}")
+        if self.queued_warnings is None:
+            print_stderr(f"Warning: {message}")
         else:
-            self.held_warnings.append(message)
+            self.queued_warnings.append(message)
 
     @property
     def at_terminal(self) -> bool:

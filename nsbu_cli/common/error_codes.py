@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 
 
-class Code(StrEnum):
+class ErrorCode(StrEnum):
     @staticmethod
     def _generate_next_value_(name: str, *_: object) -> str:
         return name.lower().replace("_", "-")

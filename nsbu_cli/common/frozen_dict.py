@@ -23,8 +23,8 @@ class FrozenDict(dict[Key, Value]):
         return type(self), (dict(self),)
 
 
-def frozen(value: Any) -> Any:
+def deep_freeze(value: Any) -> Any:
     """JSON's objects and lists, at every depth, as frozen dicts and tuples."""
     if isinstance(value, Mapping):
-        return FrozenDict({key: frozen(inner) for key, inner in value.items()})
-    return tuple(map(frozen, value)) if isinstance(value, list) else value
+        return FrozenDict({key: deep_freeze(inner) for key, inner in value.items()})
+    return tuple(map(deep_freeze, value)) if isinstance(value, list) else value

@@ -3,27 +3,27 @@
 from typing import NamedTuple
 
 
-class Span(NamedTuple):
+class IntRange(NamedTuple):
     low: int
     high: int
 
 
-DC = Span(-100, 200)
-BONUS = Span(-100, 100)
-DIFFICULTY = Span(-100, 100)
-TOKENS = Span(0, 1000)
-MASTERY = Span(0, 100)
-STRESS = Span(0, 100)
-PRICE = Span(1, 100)
-TOKENS_PER_FAILURE = Span(0, 100)
-SESSIONS = Span(0, 1_000_000)
-LOG_ENTRIES = Span(0, 1_000_000_000)
-SCORE = Span(1, 30)
-LEVEL = Span(1, 20)
-EXTRA_DIE_SIDES = Span(2, 100)
-USES = Span(1, 100)
-COUNTER = Span(0, 100_000)
-VILLAINS_AT_ONCE = Span(1, 50)
+DC = IntRange(-100, 200)
+BONUS = IntRange(-100, 100)
+DIFFICULTY = IntRange(-100, 100)
+TOKENS = IntRange(0, 1000)
+MASTERY = IntRange(0, 100)
+STRESS = IntRange(0, 100)
+PRICE = IntRange(1, 100)
+TOKENS_PER_FAILURE = IntRange(0, 100)
+SESSIONS = IntRange(0, 1_000_000)
+LOG_ENTRIES = IntRange(0, 1_000_000_000)
+SCORE = IntRange(1, 30)
+LEVEL = IntRange(1, 20)
+EXTRA_DIE_SIDES = IntRange(2, 100)
+USES = IntRange(1, 100)
+COUNTER = IntRange(0, 100_000)
+VILLAINS_AT_ONCE = IntRange(1, 50)
 
 DCS_IN_RANGE = 100
 ODDS_TOTAL = 2000
@@ -40,7 +40,7 @@ HP_EVENTS = 100  # After so many more on its target, a roll's damage can no long
 EXTRA_DICE = 10
 EXPRESSION_DICE = 1000
 MULTIATTACK = 12
-ROUNDS = Span(1, 14_400)  # A day.
+ROUNDS = IntRange(1, 14_400)  # A day.
 EXPRESSION_LENGTH = 200
 NAME_LENGTH = 100
 TEXT_LENGTH = 1000

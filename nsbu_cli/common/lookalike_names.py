@@ -6,14 +6,14 @@ import unicodedata
 from nsbu_cli.common.name_matching import slug
 
 # Letters, marks and symbols that draw nothing, though Unicode does not class them as formatting.
-_BLANKS = (
+_INVISIBLE_CHARACTERS = (
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0"
     "\ufff0-\ufff8\ufffc\U0001d159\U000e0000-\U000e0fff]"
 )
 _JOINERS = "\u200c\u200d\ufe0e\ufe0f"  # Emoji and Persian need these.
 
 
-def hides_characters(name: str) -> bool:
+def has_invisible_characters(name: str) -> bool:
     return any(_is_invisible(each) and each not in _JOINERS for each in name)
 
 
@@ -37,4 +37,6 @@ def visible_slug(name: str) -> str:
 
 
 def _is_invisible(character: str) -> bool:
-    return unicodedata.category(character) == "Cf" or bool(re.fullmatch(_BLANKS, character))
+    return unicodedata.category(character) == "Cf" or bool(
+        re.fullmatch(_INVISIBLE_CHARACTERS, character)
+    )

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.text_formatting import listed, plain_text, quoted
+from nsbu_cli.common.text_formatting import format_list, quoted, validate_text
 
 # Pairs of a way to write a name and what it means.
 Spellings = Sequence[tuple[str, str]]
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_MOST_CHOICES = 12  # A longer list is no help in the middle of a game.
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_MAX_LISTED_CHOICES = 12  # A longer list is no help in the middle of a game.
 
 
 @lru_cache(maxsize=4096)
@@ -22,34 +22,34 @@ def slug(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).casefold()).strip("-")
 
 
-def title(name: str) -> str:
+def slug_to_title(name: str) -> str:
     """A slug as a heading: 'sleight-of-hand' is 'Sleight of Hand'."""
     return " ".join(word if word == "of" else word.capitalize() for word in name.split("-"))
 
 
-def valid_name(value: object) -> str:
-    name = plain_text(value, "the name", limits.NAME_LENGTH)
+def parse_name(value: object) -> str:
+    name = validate_text(value, "the name", limits.NAME_LENGTH)
     if not slug(name):
         raise Refusal("the name needs more than hyphens and underscores")
     return name
 
 
-def valid_slug(value: object) -> str:
-    return valid_name(slug(valid_name(value)))
+def parse_slug(value: object) -> str:
+    return parse_name(slug(parse_name(value)))
 
 
-def own_spellings(names: Iterable[str]) -> Spellings:
+def identity_spellings(names: Iterable[str]) -> Spellings:
     return [(name, name) for name in names]
 
 
-def meanings(typed: str, spellings: Spellings) -> list[str]:
+def match_names(typed: str, spellings: Spellings) -> list[str]:
     """Everything that the typed name could mean, at its closest kind of match."""
-    return list(_meanings(typed, tuple(spellings)))
+    return list(_cached_matches(typed, tuple(spellings)))
 
 
 @lru_cache(maxsize=64)  # Reading one line asks the same many times.
-def _meanings(typed: str, spellings: Spellings) -> list[str]:
-    for fold in (slug,) if _has_a_symbol(typed) else (slug, bare_letters):
+def _cached_matches(typed: str, spellings: Spellings) -> list[str]:
+    for fold in (slug,) if _has_a_symbol(typed) else (slug, fold_to_alphanumeric):
         wanted = fold(typed)
         if not wanted:
             continue
@@ -59,42 +59,47 @@ def _meanings(typed: str, spellings: Spellings) -> list[str]:
     return []
 
 
-def is_whole_name(typed: str, spellings: Spellings) -> bool:
-    bare = "" if _has_a_symbol(typed) else bare_letters(typed)
+def is_exact_match(typed: str, spellings: Spellings) -> bool:
+    bare = "" if _has_a_symbol(typed) else fold_to_alphanumeric(typed)
     return any(
-        slug(word) == slug(typed) or bare == bare_letters(word) != "" for word, _ in spellings
+        slug(word) == slug(typed) or bare == fold_to_alphanumeric(word) != ""
+        for word, _ in spellings
     )
 
 
-def pick(typed: str, spellings: Spellings, noun: str) -> str:
-    return only(meanings(typed, spellings), typed, spellings, noun)
+def resolve_name(typed: str, spellings: Spellings, noun: str) -> str:
+    return require_single_match(match_names(typed, spellings), typed, spellings, noun)
 
 
-def only(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> str:
+def require_single_match(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> str:
     """The single meaning found, or a refusal that lists the candidates."""
     if len(found) == 1:
         return found[0]
     if found:
-        raise Refusal(f"{quoted(typed)} could be {listed(found, 'or')}.", Code.AMBIGUOUS_NAME)
-    raise unknown(typed, spellings, noun)
+        raise Refusal(
+            f"{quoted(typed)} could be {format_list(found, 'or')}.", ErrorCode.AMBIGUOUS_NAME
+        )
+    raise unknown_name_error(typed, spellings, noun)
 
 
-def unknown(typed: str, spellings: Spellings, noun: str, owner: str | None = None) -> Refusal:
+def unknown_name_error(
+    typed: str, spellings: Spellings, noun: str, owner: str | None = None
+) -> Refusal:
     message = f"{owner + ' has' if owner else 'There is'} no {noun} {quoted(typed)}."
-    if near := nearest(typed, spellings):
+    if near := closest_name(typed, spellings):
         message += f" Did you mean {near}?"
-    elif 0 < len(choices := {meaning: None for _, meaning in spellings}) <= _MOST_CHOICES:
-        message += f" Choose from {listed(choices, 'or')}."
-    return Refusal(message, Code(f"unknown-{slug(noun)}"), word=typed.partition(" ")[0])
+    elif 0 < len(choices := {meaning: None for _, meaning in spellings}) <= _MAX_LISTED_CHOICES:
+        message += f" Choose from {format_list(choices, 'or')}."
+    return Refusal(message, ErrorCode(f"unknown-{slug(noun)}"), word=typed.partition(" ")[0])
 
 
-def easy_word(name: str, spellings: Spellings = ()) -> str:
+def shell_safe_name(name: str, spellings: Spellings = ()) -> str:
     """A way to type this name that needs no quotes in any shell, if no other name shares it."""
     word = "-".join(re.findall(r"[^\W_]+", slug(name)))
-    return word if meanings(word, [*spellings, (name, name)]) == [name] else name
+    return word if match_names(word, [*spellings, (name, name)]) == [name] else name
 
 
-def nearest(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | None:
+def closest_name(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | None:
     from difflib import get_close_matches  # Only a slip pays for it.
 
     by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
@@ -105,7 +110,7 @@ def nearest(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | N
 
 
 @lru_cache(maxsize=4096)
-def bare_letters(name: str) -> str:
+def fold_to_alphanumeric(name: str) -> str:
     """Without accents and punctuation, which are slow to type mid-game."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
@@ -115,20 +120,20 @@ def _has_a_symbol(typed: str) -> bool:
     return not typed.isascii() and any(unicodedata.category(each) in ("So", "Cn") for each in typed)
 
 
-def slip_for(typed: str, words: Iterable[str]) -> str | None:
+def match_typo(typed: str, words: Iterable[str]) -> str | None:
     """The word that this is, or nearly is. A short one must have the same letters."""
     typed = slug(typed).strip(".,;:!?")
     for word in words:
         if typed[:1] == word[:1] and (
             sorted(typed) == sorted(word)
             or re.sub(r"(.)\1", r"\1", typed) == word
-            or (len(word) > 4 and nearest(typed, [(word, word)], likeness=0.8))
+            or (len(word) > 4 and closest_name(typed, [(word, word)], likeness=0.8))
         ):
             return word
     return None
 
 
-def by_later_words(spellings: Spellings) -> Spellings:
+def trailing_word_spellings(spellings: Spellings) -> Spellings:
     """'Brother Conrad' also answers to 'Conrad'."""
     parted = [(slug(spelling).split("-"), meaning) for spelling, meaning in spellings]
     return [
@@ -137,26 +142,26 @@ def by_later_words(spellings: Spellings) -> Spellings:
 
 
 @lru_cache(maxsize=4096)
-def in_counting_order(name: str) -> tuple[str, ...]:
+def natural_sort_key(name: str) -> tuple[str, ...]:
     """A sort key that puts 'Goblin 2' before 'Goblin 10'."""
     parts = re.split(r"([0-9]+)", name)
     parts[1::2] = [digits.zfill(limits.NAME_LENGTH) for digits in parts[1::2]]
     return tuple(parts)
 
 
-def unnumbered(name: str) -> str:
+def strip_trailing_number(name: str) -> str:
     return re.sub(r" [0-9]+$", "", name)
 
 
-def with_digits(name: str) -> str:
+def number_word_to_digits(name: str) -> str:
     """'goblin two' and 'goblin number two' are 'goblin 2'."""
     *before, last = slug(name).split("-")
-    number = str(_NUMBERS.index(last) + 1) if last in _NUMBERS else last
+    number = str(_NUMBER_WORDS.index(last) + 1) if last in _NUMBER_WORDS else last
     before = before[:-1] if before[-1:] == ["number"] else before
     return " ".join([*before, number]) if before and number.isdigit() else name
 
 
-def numbered_under(plural: str, spellings: Spellings) -> list[str]:
+def names_matching_plural(plural: str, spellings: Spellings) -> list[str]:
     """The names that a plural stands for: 'goons' is Goon 1 to Goon 3, and any plain Goon."""
     stems = singulars(plural)
     return [name for _, name in spellings if re.sub(r"-[0-9]+$", "", slug(name)) in stems]

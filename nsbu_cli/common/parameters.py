@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 REQUIRED = inspect.Parameter.empty
 
 
-class Holds(Enum):
+class ValueKind(Enum):
     """What a value names, which tells how it is completed and how it is said."""
 
     WORD = auto()
@@ -22,14 +22,14 @@ class Holds(Enum):
     DICE = auto()  # Sizes, each with the name of its die.
     SCORES = auto()
     LIST = auto()
-    TYPES = auto()  # Of damage.
+    DAMAGE_TYPES = auto()  # Of damage.
     CHARACTER = auto()
-    MODEL = auto()  # A character, or a sheet in the book.
+    TEMPLATE_SHEET = auto()  # A character, or a sheet in the book.
     GROUP = auto()
     CHECK = auto()
     COUNTER = auto()
     EFFECT = auto()  # One on the sheet.
-    LISTING = auto()  # One in the catalogue.
+    CATALOGUE_ENTRY = auto()  # One in the catalogue.
     GAME = auto()
     DIFFICULTY = auto()
 
@@ -39,11 +39,13 @@ class Option(NamedTuple):
 
     help: str
     example: str = "N"
-    word: str = ""  # What a terminal calls it, if not by its name. An argument has none otherwise.
-    holds: Holds | tuple[str, ...] = Holds.WORD  # Or the very words that it may be.
+    cli_name: str = (
+        ""  # What a terminal calls it, if not by its name. An argument has none otherwise.
+    )
+    value_kind: ValueKind | tuple[str, ...] = ValueKind.WORD  # Or the very words that it may be.
 
 
-class Value(NamedTuple):
+class Parameter(NamedTuple):
     """One parameter of a request."""
 
     name: str
@@ -53,11 +55,11 @@ class Value(NamedTuple):
     is_argument: bool = False
 
     @property
-    def word(self) -> str:
+    def option_name(self) -> str:
         """Its name as an option. Empty if it is not one."""
         if self.option is None:
             return ""
-        return self.option.word or ("" if self.is_argument else self.name.replace("_", "-"))
+        return self.option.cli_name or ("" if self.is_argument else self.name.replace("_", "-"))
 
     @property
     def types(self) -> list[Any]:
@@ -70,23 +72,25 @@ class Value(NamedTuple):
         return any(get_origin(each) is Sequence for each in self.types)
 
 
-def values_of(function: Callable[..., object]) -> dict[str, Value]:
+def parameters_of(function: Callable[..., object]) -> dict[str, Parameter]:
     """Its parameters after the first, with those of an unpacked TypedDict spelt out."""
-    return {value.name: value for value in _values(function)}
+    return {value.name: value for value in _iter_parameters(function)}
 
 
-def _values(function: Callable[..., object]) -> Iterator[Value]:
+def _iter_parameters(function: Callable[..., object]) -> Iterator[Parameter]:
     _, *parameters = inspect.signature(function).parameters.values()
     for each in parameters:
         if each.kind is each.VAR_KEYWORD:
             [options] = get_args(each.annotation)
             for name, annotation in options.__annotations__.items():
-                plain, option = _parted(annotation)
-                yield Value(name, plain, False if plain is bool else None, option)
+                plain, option = _split_annotation(annotation)
+                yield Parameter(name, plain, False if plain is bool else None, option)
         else:
-            plain, option = _parted(each.annotation)
-            yield Value(each.name, plain, each.default, option, each.kind is not each.KEYWORD_ONLY)
+            plain, option = _split_annotation(each.annotation)
+            yield Parameter(
+                each.name, plain, each.default, option, each.kind is not each.KEYWORD_ONLY
+            )
 
 
-def _parted(annotation: Any) -> tuple[Any, Option | None]:
+def _split_annotation(annotation: Any) -> tuple[Any, Option | None]:
     return get_args(annotation)[:2] if get_origin(annotation) is Annotated else (annotation, None)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.frozen_dict import frozen
+from nsbu_cli.common.frozen_dict import deep_freeze
 
 
 class Request(NamedTuple):
@@ -15,8 +15,8 @@ class Request(NamedTuple):
 
     def giving(self, **values: object) -> "Request":
         """The same request with these values too."""
-        return self._replace(values=frozen({**self.values, **values}))
+        return self._replace(values=deep_freeze({**self.values, **values}))
 
 
 def request(action: str, character: str | None = None, /, **values: object) -> Request:
-    return Request(action, character, frozen(values))
+    return Request(action, character, deep_freeze(values))

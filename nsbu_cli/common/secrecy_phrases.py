@@ -5,36 +5,39 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import slip_for
+from nsbu_cli.common.name_matching import match_typo
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import is_quoted
 
 _GM = "(?:the )?(?:gm|dm)s?"
 _PLAYERS = "(?:the |my |any )?players?"
 _IT = "(?:it|this|that|(?:the|this) (?:roll|result))"
-_UNSEEN = "(?:secret|private|hidden|blind|whispered)"
+_SECRET_ADJECTIVES = "(?:secret|private|hidden|blind|whispered)"
 _DO_NOT = "(?:dont|do not|never) (?:tell|show|reveal|share|post|announce)"
 
 # These speak of the table itself, so no story is meant by them.
-_OF_THE_TABLE = "|".join(
+_EXPLICIT_PHRASES = "|".join(
     [
         f"(?:for |to )?{_GM}(?: eyes)? only|(?:only|just) (?:for |to )?{_GM}",
         "(?:for )?my eyes only|(?:only|just) for my eyes",
         f"{_DO_NOT}(?: {_IT})?(?: to| with)? {_PLAYERS}|{_DO_NOT} (?:the|this) (?:roll|result)",
-        f"(?:(?:hide|keep)(?: {_IT})?(?: {_UNSEEN})?|{_UNSEEN}) from {_PLAYERS}",
+        f"(?:(?:hide|keep)(?: {_IT})?(?: {_SECRET_ADJECTIVES})?|{_SECRET_ADJECTIVES}) from "
+        f"{_PLAYERS}",
         f"not (?:for|(?:shown|visible) to) {_PLAYERS}|whisper(?:ed)?(?: {_IT})? to {_GM}",
-        f"(?:as )?(?:an? )?(?:{_UNSEEN}|gm|dm) roll|hide (?:the |this )?(?:roll|result)",
-        f"(?:{_DO_NOT}(?: them| {_PLAYERS})?|hide|{_UNSEEN}|without showing) (?:the )?dc",
-        f"(?:keep )?(?:the )?dc (?:is )?{_UNSEEN}",
+        f"(?:as )?(?:an? )?(?:{_SECRET_ADJECTIVES}|gm|dm) roll|hide (?:the |this )?(?:roll|result)",
+        f"(?:{_DO_NOT}(?: them| {_PLAYERS})?|hide|{_SECRET_ADJECTIVES}|without showing) "
+        f"(?:the )?dc",
+        f"(?:keep )?(?:the )?dc (?:is )?{_SECRET_ADJECTIVES}",
         "gmroll|gmonly|blindroll|behind (?:the (?:gm|dm)s?|my) screen",
     ]
 )
 # These could also be part of a story, as in 'stays hidden'.
-_ALSO_PROSE = "|".join(
+_AMBIGUOUS_PHRASES = "|".join(
     [
-        f"(?:(?:keep|make|roll)(?: {_IT})? )?(?:(?:a|in|top) )?{_UNSEEN}|secretly|privately",
+        f"(?:(?:keep|make|roll)(?: {_IT})? )?(?:(?:a|in|top) )?{_SECRET_ADJECTIVES}|"
+        f"secretly|privately",
         f"hide {_IT}|whisper(?: {_IT})?|keep {_IT} (?:quiet|to myself)|behind (?:the )?screen",
         f"{_DO_NOT}(?: (?:{_IT}|them|anyone|anybody|the (?:table|party)))?",
         "(?:for )?me only|(?:only|just) for me|not public(?:ly)?|off the record",
@@ -43,14 +46,14 @@ _ALSO_PROSE = "|".join(
     ]
 )
 # These are too often a story's to be obeyed, and are refused only where they stand apart.
-_HINTS = "hide|quiet(?:ly)?|silent(?:ly)?|covert(?:ly)?|discreet(?:ly)?|blindly|sh+|hush|gm|dm"
+_HINT_WORDS = "hide|quiet(?:ly)?|silent(?:ly)?|covert(?:ly)?|discreet(?:ly)?|blindly|sh+|hush|gm|dm"
 # What is left of a request that was put in some other way.
-_ABOUT_PLAYERS = (
+_PLAYER_VISIBILITY_PATTERN = (
     r"\b(?:dont|not|no|never|cant|cannot|shouldnt|mustnt|wont|only|without|from)\b.*"
     r"\b(?:players?|gm|dm|public|chat|phones)\b"
     r"|\b(?:players?|gm|dm)\b.*\b(?:dont|not|never|cant|cannot|shouldnt|mustnt|wont|only|eyes)\b"
 )
-_DOUBTFUL = (
+_POSSIBLE_SECRECY_PATTERN = (
     r"\b(?:dont|do not) let .*\b(?:see|know)\b|\b(?:only|just) (?:i|me)\b|\b(?:for|to) myself\b"
     r"|\bwithout (?:telling|showing)\b|\btell (?:no one|nobody)\b|\beyes only\b"
     r"|\b(?:nobody|no one)(?: else)? (?:should|must|may) (?:see|know)\b"
@@ -61,74 +64,86 @@ _DOUBTFUL = (
 _KEY_WORDS = r"[gd]m|secret|priva|hid|blind|whisper|eyes|n.?t\b|never|screen|keep|only|just|off"
 _KEY_WORDS += "|confid|hush|rosa|on the|under|between"
 _SUBJECTS = ("he", "she", "they", "we", "who", "to")
-_BEFORE_A_NOUN = ("the", "a", "an", "his", "her", "its", "their", "for", "any", "some")
-_NOT_A_THING = ("roll", "check", "save", "test", "throw", "one", "result", "please")
+_DETERMINERS = ("the", "a", "an", "his", "her", "its", "their", "for", "any", "some")
+_NON_STORY_NOUNS = ("roll", "check", "save", "test", "throw", "one", "result", "please")
 _OFTEN_MISTYPED = ("secretly", "private", "privately", "hidden", "whisper")
-_LONGEST = 8  # In words.
+_MAX_PHRASE_WORDS = 8  # In words.
 _OPENERS, _CLOSERS, _DASHES = "([", ",;:.!)]", ("-", "\u2013", "\u2014")
 
 
-class Asking(NamedTuple):
+class SecrecyMatch(NamedTuple):
     """Some words that ask for secrecy."""
 
     length: int
-    is_sure: bool  # If not, they could be the start of a sentence, as in 'hidden door'.
+    is_unambiguous: bool  # If not, they could be the start of a sentence, as in 'hidden door'.
 
 
-def asking_at(words: Sequence[str], place: int = 0) -> Asking | None:
+def match_secrecy_phrase(words: Sequence[str], place: int = 0) -> SecrecyMatch | None:
     """The request for secrecy that starts at this word, if any does."""
-    said = [*takewhile(lambda word: not is_quoted(word), words[place : place + _LONGEST])]
+    said = [*takewhile(lambda word: not is_quoted(word), words[place : place + _MAX_PHRASE_WORDS])]
     for length in range(len(said), 0, -1):
-        text = _plain(said[:length])
-        if re.fullmatch(f"(?:{_OF_THE_TABLE})(?: please)?", text):
-            return Asking(length, True)
-        if re.fullmatch(f"(?:{_ALSO_PROSE})(?: please)?", text):
-            return Asking(length, _is_a_break(words, place) and _is_a_break(words, place + length))
+        text = _normalize_words(said[:length])
+        if re.fullmatch(f"(?:{_EXPLICIT_PHRASES})(?: please)?", text):
+            return SecrecyMatch(length, True)
+        if re.fullmatch(f"(?:{_AMBIGUOUS_PHRASES})(?: please)?", text):
+            return SecrecyMatch(
+                length,
+                _is_clause_boundary(words, place) and _is_clause_boundary(words, place + length),
+            )
     return None
 
 
-def may_ask(text: str) -> bool:
+def has_secrecy_keyword(text: str) -> bool:
     """False if the text has none of the words that every request for secrecy needs."""
     return bool(re.search(_KEY_WORDS, text.lower()))
 
 
-def part_secrecy(words: Sequence[str], *, is_story: bool = False) -> tuple[bool, list[str]]:
+def extract_secrecy(words: Sequence[str], *, is_story: bool = False) -> tuple[bool, list[str]]:
     """Whether free text asks for secrecy, and its other words. It is refused if that is unclear.
 
     A story, such as a note or a title, may tell of what its characters hide or do not know.
     """
     rest: list[str] = []
-    is_secret, place, has_key_word = False, 0, may_ask(" ".join(words))
+    is_secret, place, has_key_word = False, 0, has_secrecy_keyword(" ".join(words))
     while place < len(words):
-        asking = asking_at(words, place) if has_key_word else None
-        if asking and asking.is_sure and _plain(rest[-1:]) not in ("not", "no", "isnt"):
+        asking = match_secrecy_phrase(words, place) if has_key_word else None
+        if (
+            asking
+            and asking.is_unambiguous
+            and _normalize_words(rest[-1:]) not in ("not", "no", "isnt")
+        ):
             is_secret, place = True, place + asking.length
-            rest = _without_last_break(rest) if place == len(words) else rest
+            rest = _strip_trailing_separator(rest) if place == len(words) else rest
             continue
         is_told = is_story and (
-            (words[place].istitle() and place) or _plain(rest[-1:]) in _SUBJECTS
+            (words[place].istitle() and place) or _normalize_words(rest[-1:]) in _SUBJECTS
         )
         if asking and is_told:
             rest, place = [*rest, *words[place : place + asking.length]], place + asking.length
             continue
-        if asking and not _describes_a_thing(words, place):
-            raise _unsure(words[place : place + asking.length])
-        if not (asking or is_quoted(words[place])) and _is_a_hint(words, place):
-            raise _unsure([words[place]])
+        if asking and not _is_story_adjective(words, place):
+            raise _ambiguous_secrecy_error(words[place : place + asking.length])
+        if not (asking or is_quoted(words[place])) and _hints_at_secrecy(words, place):
+            raise _ambiguous_secrecy_error([words[place]])
         rest.append(words[place])
         place += 1
-    plain = _plain([word for word in rest if not is_quoted(word)])
-    if found := re.search(_ABOUT_PLAYERS if is_story else f"{_ABOUT_PLAYERS}|{_DOUBTFUL}", plain):
-        raise _unsure([found[0]])
+    plain = _normalize_words([word for word in rest if not is_quoted(word)])
+    if found := re.search(
+        _PLAYER_VISIBILITY_PATTERN
+        if is_story
+        else f"{_PLAYER_VISIBILITY_PATTERN}|{_POSSIBLE_SECRECY_PATTERN}",
+        plain,
+    ):
+        raise _ambiguous_secrecy_error([found[0]])
     return is_secret, rest
 
 
-def _plain(words: Sequence[str]) -> str:
+def _normalize_words(words: Sequence[str]) -> str:
     text = re.sub("['\u2019]", "", " ".join(words).lower())
     return " ".join(re.sub(r"[^\w]+", " ", word).strip() for word in text.split())
 
 
-def _is_a_break(words: Sequence[str], place: int) -> bool:
+def _is_clause_boundary(words: Sequence[str], place: int) -> bool:
     """Whether a clause ends just before this word."""
     if place in (0, len(words)):
         return True
@@ -137,41 +152,41 @@ def _is_a_break(words: Sequence[str], place: int) -> bool:
     return is_marked or any(is_quoted(word) or word in _DASHES for word in (before, after))
 
 
-def _without_last_break(words: list[str]) -> list[str]:
+def _strip_trailing_separator(words: list[str]) -> list[str]:
     if not words or is_quoted(words[-1]):
         return words
     last = words[-1].rstrip(",;:")
     return words[:-1] if last in ("", *_DASHES) else [*words[:-1], last]
 
 
-def _describes_a_thing(words: Sequence[str], place: int) -> bool:
+def _is_story_adjective(words: Sequence[str], place: int) -> bool:
     """As in 'finds the hidden door'."""
     start = place + (words[place].lower() == "a")
     return (
         0 < start < len(words) - 1
-        and words[start - 1].lower() in _BEFORE_A_NOUN
-        and bool(re.fullmatch(_UNSEEN, words[start].lower()))
-        and not _is_a_break(words, start + 1)
-        and _plain([words[start + 1]]) not in _NOT_A_THING
+        and words[start - 1].lower() in _DETERMINERS
+        and bool(re.fullmatch(_SECRET_ADJECTIVES, words[start].lower()))
+        and not _is_clause_boundary(words, start + 1)
+        and _normalize_words([words[start + 1]]) not in _NON_STORY_NOUNS
     )
 
 
-def _is_a_hint(words: Sequence[str], place: int) -> bool:
-    if not _is_a_break(words, place + 1):
+def _hints_at_secrecy(words: Sequence[str], place: int) -> bool:
+    if not _is_clause_boundary(words, place + 1):
         return False
-    word = _plain([words[place]])
-    is_apart = _is_a_break(words, place) and re.fullmatch(_HINTS, word)
-    return bool(is_apart or slip_for(word, _OFTEN_MISTYPED))
+    word = _normalize_words([words[place]])
+    is_apart = _is_clause_boundary(words, place) and re.fullmatch(_HINT_WORDS, word)
+    return bool(is_apart or match_typo(word, _OFTEN_MISTYPED))
 
 
-class Unsure(Refusal):
+class AmbiguousSecrecyError(Refusal):
     """The words may or may not ask for secrecy."""
 
 
-def _unsure(words: Sequence[str]) -> Refusal:
-    return Unsure(
+def _ambiguous_secrecy_error(words: Sequence[str]) -> Refusal:
+    return AmbiguousSecrecyError(
         f"nsbu cannot tell whether {quoted(' '.join(words))} asks for secrecy. If it does, say "
         "secret in its place, before any note.\nTo keep it as text, put it in quotes.",
-        Code.BAD_PHRASE,
+        ErrorCode.BAD_PHRASE,
         word=words[0].partition(" ")[0],
     )

@@ -9,27 +9,27 @@ from nsbu_cli.common.errors import Refusal
 
 # Control characters, line separators, direction overrides and lone surrogates.
 UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-_QUOTED_LENGTH = 60
-_LISTED_NAMES = 60
+_MAX_QUOTED_LENGTH = 60
+_MAX_LISTED_NAMES = 60
 
 
-def printable(text: str) -> str:
+def escape_unprintable(text: str) -> str:
     """Spell out the characters that could take over a terminal."""
     return text if text.isprintable() else re.sub(UNPRINTABLE, lambda c: ascii(c[0])[1:-1], text)
 
 
-def printable_lines(message: str) -> str:
-    return "\n".join(map(printable, message.split("\n")))
+def escape_unprintable_lines(message: str) -> str:
+    return "\n".join(map(escape_unprintable, message.split("\n")))
 
 
 def quoted(value: object) -> str:
     text = str(value) if isinstance(value, str) else json.dumps(value, default=str)
-    if len(text) > _QUOTED_LENGTH:
-        text = text[:_QUOTED_LENGTH] + "..."
-    return f"'{printable(text)}'"
+    if len(text) > _MAX_QUOTED_LENGTH:
+        text = text[:_MAX_QUOTED_LENGTH] + "..."
+    return f"'{escape_unprintable(text)}'"
 
 
-def plain_text(value: object, what: str = "the text", longest: int = limits.TEXT_LENGTH) -> str:
+def validate_text(value: object, what: str = "the text", longest: int = limits.TEXT_LENGTH) -> str:
     """One line of a user's words, fit to store and to show."""
     if not isinstance(value, str):
         raise Refusal(f"{what} must be text in double quotes")
@@ -39,23 +39,23 @@ def plain_text(value: object, what: str = "the text", longest: int = limits.TEXT
     if len(text) > longest:
         raise Refusal(f"{what} is longer than {longest:,} characters")
     if found := not text.isprintable() and re.search(UNPRINTABLE, text):
-        raise Refusal(f"{what} holds a control character, {printable(found[0])}")
+        raise Refusal(f"{what} holds a control character, {escape_unprintable(found[0])}")
     return text
 
 
-def counted(number: int, noun: str) -> str:
+def format_count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def listed(names: Iterable[str], last_word: str = "and") -> str:
+def format_list(names: Iterable[str], last_word: str = "and") -> str:
     """Join names as in 'a, b and c'."""
     items = list(names)
-    if len(items) > _LISTED_NAMES:
-        items[_LISTED_NAMES:] = [f"{len(items) - _LISTED_NAMES:,} more"]
+    if len(items) > _MAX_LISTED_NAMES:
+        items[_MAX_LISTED_NAMES:] = [f"{len(items) - _MAX_LISTED_NAMES:,} more"]
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} {last_word} {items[-1]}"
 
 
-def clipped(text: str, length: int) -> str:
+def truncate(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from nsbu_cli.common.text_formatting import quoted
 
-_PLAIN_WORDS = {
+_MESSAGES_BY_ERROR_TYPE = {
     "missing": "it is missing",
     "extra_forbidden": "nsbu does not know this key",
     "list_type": "it must be a list in [ ]",
@@ -16,10 +16,10 @@ _PLAIN_WORDS = {
 }
 
 
-def explain(error: ValidationError) -> str:
+def describe_validation_error(error: ValidationError) -> str:
     """The first fault alone, since the later ones often follow from it."""
     fault = error.errors(include_url=False, include_input=False)[0]
-    reason = _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    reason = _MESSAGES_BY_ERROR_TYPE.get(fault["type"], fault["msg"].removeprefix("Value error, "))
     field = ".".join(map(str, fault["loc"]))
     return f"field {quoted(field)}: {reason}" if field else reason
 

@@ -6,19 +6,19 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Protocol
 
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal, Wording
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.common.value_parsing import as_integer, number_list
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import split_numbers, try_parse_int
 
-_ALIKE = 60
+_MIDDLE_FACE_THROWS = 60
 
 
 class FaceSource(Protocol):
     def throw(self, size: int) -> int: ...
 
 
-class StandIns:
+class PlaceholderDice:
     """A rehearsal's dice. Each shows its middle face, so that none blows up."""
 
     def __init__(self, extend_lists: bool) -> None:
@@ -28,20 +28,20 @@ class StandIns:
     def throw(self, size: int) -> int:
         self.count += 1
         # Ordinary dice may be rerolled until they show something else.
-        return (size + 1) // 2 if self.count <= _ALIKE else self.count % size + 1
+        return (size + 1) // 2 if self.count <= _MIDDLE_FACE_THROWS else self.count % size + 1
 
 
-_stand_ins: ContextVar[StandIns | None] = ContextVar("stand_ins", default=None)
+_placeholder_dice: ContextVar[PlaceholderDice | None] = ContextVar("stand_ins", default=None)
 
 
 @contextmanager
-def standing_in(dice: StandIns) -> Iterator[None]:
+def use_placeholder_dice(dice: PlaceholderDice) -> Iterator[None]:
     """These take the place of all nsbu's own dice, in this thread alone."""
-    token = _stand_ins.set(dice)
+    token = _placeholder_dice.set(dice)
     try:
         yield
     finally:
-        _stand_ins.reset(token)
+        _placeholder_dice.reset(token)
 
 
 class RandomFaces:
@@ -51,20 +51,20 @@ class RandomFaces:
         self.generator = random.SystemRandom() if seed is None else random.Random(seed)
 
     def throw(self, size: int) -> int:
-        stand_ins = _stand_ins.get()
+        stand_ins = _placeholder_dice.get()
         return stand_ins.throw(size) if stand_ins else self.generator.randint(1, size)
 
 
 class OutOfFaces(Refusal):
     def __init__(self, size: int, name: str = "faces") -> None:
         message = f"The faces ran out: a d{size} is still to roll. Add its face to {{{name}}}."
-        super().__init__(Wording(message), Code.OUT_OF_FACES)
+        super().__init__(MessageTemplate(message), ErrorCode.OUT_OF_FACES)
         self.name = name  # Of the request's value that gave the faces.
         self.size = size
         self.why = ""  # What the die is for, if it is not the first.
 
 
-def throw_for(why: str, faces: FaceSource, size: int) -> int:
+def throw_with_reason(why: str, faces: FaceSource, size: int) -> int:
     """A throw whose reason can be told to someone who rolls it by hand."""
     try:
         return faces.throw(size)
@@ -83,55 +83,57 @@ class ListedFaces:
 
     def throw(self, size: int) -> int:
         if self._used == len(self._faces):
-            if (stand_ins := _stand_ins.get()) and stand_ins.extend_lists:
+            if (stand_ins := _placeholder_dice.get()) and stand_ins.extend_lists:
                 return stand_ins.throw(size)
             raise OutOfFaces(size, self._name)
         self._used += 1
-        return face_on(size, self._faces[self._used - 1])
+        return validate_face(size, self._faces[self._used - 1])
 
     def require_all_used(self) -> None:
         if spare := self._faces[self._used :]:
             raise Refusal(
-                f"Too many faces: {listed(map(str, spare))} left over. "
+                f"Too many faces: {format_list(map(str, spare))} left over. "
                 "Only a die that reaches its top is followed by another."
             )
 
 
 @contextmanager
-def throwing(
+def open_face_source(
     faces: Iterable[int] | None, own: RandomFaces, name: str = "faces"
 ) -> Iterator[FaceSource]:
     """Real dice if their faces are given, all of which must be used, and else nsbu's own."""
     if faces is None:
         yield own
         return
-    source = ListedFaces(read_faces(faces, name), name)
+    source = ListedFaces(parse_faces(faces, name), name)
     yield source
     source.require_all_used()
 
 
 def require_one_source(seed: int | None, real_faces: object) -> None:
     if seed is not None and real_faces is not None:
-        raise Misuse(Wording("{seed} is for nsbu's own dice, so it does not go with real ones."))
+        raise UsageError(
+            MessageTemplate("{seed} is for nsbu's own dice, so it does not go with real ones.")
+        )
 
 
-def own_dice(seed: int | None, real_faces: object = None) -> RandomFaces:
+def make_random_faces(seed: int | None, real_faces: object = None) -> RandomFaces:
     require_one_source(seed, real_faces)
-    if seed is not None and as_integer(seed) is None:
+    if seed is not None and try_parse_int(seed) is None:
         raise Refusal(f"a seed must be a whole number, not {quoted(seed)}")
     return RandomFaces(seed)
 
 
-def read_faces(typed: object, name: str = "faces") -> list[int]:
-    items = number_list(typed) if isinstance(typed, str) else typed
-    faces = [*map(as_integer, items)] if isinstance(items, Iterable) else [None]
+def parse_faces(typed: object, name: str = "faces") -> list[int]:
+    items = split_numbers(typed) if isinstance(typed, str) else typed
+    faces = [*map(try_parse_int, items)] if isinstance(items, Iterable) else [None]
     if None in faces or (isinstance(typed, str) and not faces):
         message = f"{{{name}}} takes numbers such as 4,6,5, not {{typed}}."
-        raise Misuse(Wording(message, typed=quoted(typed)))
+        raise UsageError(MessageTemplate(message, typed=quoted(typed)))
     return [face for face in faces if face is not None]
 
 
-def face_on(size: int, face: int) -> int:
+def validate_face(size: int, face: int) -> int:
     if (size, face) == (10, 0):  # Most d10s print their ten as 0.
         return 10
     if not 1 <= face <= size:

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from nsbu_cli.actions.framework.context import Conversation
-from nsbu_cli.actions.framework.dispatch import rehearse
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.actions.framework.context import RequestSession
+from nsbu_cli.actions.framework.dispatch import dry_run
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import as_integer
+from nsbu_cli.common.value_parsing import try_parse_int
 from nsbu_cli.parser.matching import Grammar, Match, Matcher
 from nsbu_cli.parser.names import read_counter
 from nsbu_cli.parser.outcomes import Colours, Question
@@ -59,7 +59,7 @@ class LineParser:
                 return [self._clause(matcher, whole[0])]
             raise Refusal(
                 f"A command holds at most {_MOST_TOKENS} words, besides a note's text.",
-                Code.TOO_LARGE,
+                ErrorCode.TOO_LARGE,
             )
         return self._question() or self.clauses(self.scope, 0, ())
 
@@ -154,11 +154,11 @@ class LineParser:
                 if signature.is_action and not changes_nothing(asked):
                     own = {k: v for k, v in asked.values.items() if k not in signature.extras}
                     rehearsed = asked._replace(values=own)
-                    roster = rehearse(
-                        rehearsed, roster.folder, Conversation(before.usual), roster=roster
-                    ).after
+                    roster = dry_run(
+                        rehearsed, roster.folder, RequestSession(before.usual), roster=roster
+                    ).roster_after
         scope = Scope(roster, before.usual, at_prompt=before.at_prompt)
-        new = tuple(seat for seat in roster.characters if not before.roster.named(seat.name))
+        new = tuple(seat for seat in roster.characters if not before.roster.find_exact(seat.name))
         named = clause.match.values.get("character")
         scope.pronoun = named if isinstance(named, People) else None
         if new and "name" in clause.match.values:
@@ -179,7 +179,7 @@ class LineParser:
         with suppress(Refusal):
             clauses = self.clauses(self.scope, 0, ()) or []
             is_text = any(c.match.pattern.action in ("note", "scene", "end_scene") for c in clauses)
-            is_a_name = line.stems[-1] != "?" and bool(self.scope.roster.meanings(opener))
+            is_a_name = line.stems[-1] != "?" and bool(self.scope.roster.find_matches(opener))
             looks = (c.requests and all(map(changes_nothing, c.requests)) for c in clauses)
             if clauses and (
                 all(looks) or is_a_name or (is_text and clauses[0].match.cost == NEW_NAME)
@@ -191,7 +191,7 @@ class LineParser:
         named = next((each.value for each in people if each.cost < AMBIGUOUS), None)
         if not named and (word := _unknown_owner(at)):
             raise Refusal(
-                f"There is no character {quoted(word)}.", Code.UNKNOWN_CHARACTER, word=word
+                f"There is no character {quoted(word)}.", ErrorCode.UNKNOWN_CHARACTER, word=word
             )
         for pattern in (each for each in QUESTIONS if named or "_needs_name" not in each.values):
             takes = self.grammar.signatures[pattern.action].parameters
@@ -233,11 +233,15 @@ class LineParser:
             number = line.text_between(span.start, span.end)
             is_named = "bonus" in (line.stem_at(span.start - 1), line.stem_at(span.end))
             sheets = clause.matcher.cursor(match, span).sheets
-            if as_integer(number) and not is_named and any(s.ruleset.difficulties for s in sheets):
+            if (
+                try_parse_int(number)
+                and not is_named
+                and any(s.ruleset.difficulties for s in sheets)
+            ):
                 choices = [
                     line.replaced(span.start, span.start, w) for w in ("bonus", "difficulty")
                 ]
-                return Question(f"Is {number} a bonus or a difficulty?", choices, Code.MISUSE)
+                return Question(f"Is {number} a bonus or a difficulty?", choices, ErrorCode.MISUSE)
         return None
 
 

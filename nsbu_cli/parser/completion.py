@@ -54,7 +54,7 @@ def _offers(matcher: Matcher, begun: str) -> Iterator[tuple[float, str, str]]:
                 offers = (each for each in kind.suggest(at) if each[0].startswith(begun))
                 yield from ((rank, *each) for each in offers)
         elif isinstance(element, Words):
-            options = {value.word: value for value in signature.parameters.values()}
+            options = {value.option_name: value for value in signature.parameters.values()}
             for word in element.written if begun else element.written[:1]:
                 option = options.get(word) if element not in match.pattern.elements else None
                 about = option.option.help if option and option.option else signature.summary

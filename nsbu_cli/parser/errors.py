@@ -6,7 +6,7 @@ from copy import copy
 from difflib import get_close_matches
 from itertools import islice
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import quoted
@@ -43,7 +43,7 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
     )
     doubt = _one_fault(parser, matcher)
     if doubt and not (
-        rejection and (rejection.position == len(line) or rejection.code is Code.MISUSE)
+        rejection and (rejection.position == len(line) or rejection.code is ErrorCode.MISUSE)
     ):
         failure = ask_about(parser, doubt)
     elif (
@@ -75,17 +75,22 @@ def ask_about(parser: LineParser, doubt: Doubt) -> Question | NotUnderstood:
     typed, choices = line.text_between(start, end), doubt.choices
     assert kind
     if doubt.question:
-        question, code = doubt.question, Code.AMBIGUOUS_NAME if typed else Code.UNKNOWN_CHECK
+        question, code = (
+            doubt.question,
+            ErrorCode.AMBIGUOUS_NAME if typed else ErrorCode.UNKNOWN_CHECK,
+        )
     elif typed:
         owners = doubt.cursor.seats_in("versus" if parameter == "their_check" else "character")
         is_owned = len(owners) == 1 and kind.noun != "character"
         subject = f"{owners[0].name} has" if is_owned else "There is"
         message = f"{subject} no {kind.noun} {quoted(typed)}.{_HOW_TO_ADD.get(kind.noun, '')}"
-        code = Code(f"unknown-{kind.noun}") if kind.noun in _UNKNOWN_CODES else Code.MISUSE
+        code = (
+            ErrorCode(f"unknown-{kind.noun}") if kind.noun in _UNKNOWN_CODES else ErrorCode.MISUSE
+        )
         return NotUnderstood(message, code, line.tokens[start].text)
     else:
         question = "How much?" if kind.colour == "number" else f"Which {kind.noun}?"
-        choices, code = [word for word, _ in kind.suggest(doubt.cursor)], Code.MISUSE
+        choices, code = [word for word, _ in kind.suggest(doubt.cursor)], ErrorCode.MISUSE
     lines = [line.replaced(start, end, choice) for choice in choices]
     word = line.tokens[start].text if typed else None
     return Question(question, lines if len(lines) <= _MOST_CHOICES else [], code, word)

@@ -7,7 +7,7 @@ for the game. Quotes turn all of those rules off.
 import re
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import is_whole_name, slug
+from nsbu_cli.common.name_matching import is_exact_match, slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.names import held_effects, known_effects, read_lists
 from nsbu_cli.parser.people import read_people
@@ -34,7 +34,7 @@ from nsbu_cli.parser.vocabulary import (
     stems,
     verbs,
 )
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 
 _PARTICLES = stems("the of on von van de la le du del di da bin ibn al el")
 _NOT_IN_NAMES = NEGATIONS | PREPOSITIONS | PRONOUNS | GAME_WORDS | FILLERS
@@ -60,7 +60,7 @@ def read_new_name(at: Cursor) -> Readings:
         yield Reading(start + 1, at.text)
         return
     is_title = at.text[:1].isupper()
-    options = {value.word for value in at.signature.parameters.values()}
+    options = {value.option_name for value in at.signature.parameters.values()}
     position = start
     while position < min(start + LONGEST_NAME, len(line)) and line.stems[position]:
         end, token = line.word_end(position), line.tokens[position]
@@ -166,7 +166,9 @@ def read_text(at: Cursor) -> Readings:
     if at.stem in (":", "-", ","):  # As in 'scene: The Docks'.
         return
     end = next((n for n in range(at.position, len(line)) if starts_an_option(at.at(n))), len(line))
-    switches = [value.word for value in at.signature.parameters.values() if value.type is bool]
+    switches = [
+        value.option_name for value in at.signature.parameters.values() if value.type is bool
+    ]
     is_switch = end - 1 > at.position and line.stems[end - 1] in switches
     if is_switch and line.stems[end - 2] not in FILLERS | stems("is it this that top"):
         end -= 1
@@ -227,7 +229,7 @@ def read_story(at: Cursor) -> Readings:
     ):
         if isinstance(each, Reading) and (others := _others_named(at, each.end)):
             handles = [
-                at.scope.roster.handle(seat) for seat in (*at.seats_in("character"), *others)
+                at.scope.roster.short_name(seat) for seat in (*at.seats_in("character"), *others)
             ]
             words = at.line.text_between(at.position, each.end)
             choices = [f"{words}, {handle}" for handle in dict.fromkeys(handles)]
@@ -350,7 +352,7 @@ def _not_prose(
         return _rejection(at, position, "a note")
     is_led = position == at.position or line.stems[position - 1] in ("with", "using", "use", "is")
     for end in range(position + 1, min(position + 4, len(line)) + 1) if telling and is_led else ():
-        if is_whole_name(name := line.text_between(position, end), known_effects(at)):
+        if is_exact_match(name := line.text_between(position, end), known_effects(at)):
             return Rejection(position, f"Nobody in this roll has {quoted(name)}.")
     return None
 
@@ -365,12 +367,12 @@ def _follows_unsure_secrecy(at: Cursor) -> bool:
 
 def _with_secrecy(at: Cursor, end: int, cost: float, *, is_story: bool) -> Reading | Rejection:
     """The text up to `end`, without any request for secrecy in it."""
-    from nsbu_cli.common.secrecy_phrases import part_secrecy  # Its patterns are slow to compile.
+    from nsbu_cli.common.secrecy_phrases import extract_secrecy  # Its patterns are slow to compile.
 
     words = at.line.words_between(at.position, end)
     assert at.parameter
     try:
-        is_secret, words = part_secrecy(words, is_story=is_story)
+        is_secret, words = extract_secrecy(words, is_story=is_story)
     except Refusal as refusal:
         return Rejection(len(at.line), str(refusal))
     if sorted(at.text.lower()) == sorted("secret") and at.stem not in ("", "secret"):
@@ -394,7 +396,7 @@ def _content_words(at: Cursor, end: int) -> list[str]:
     return [word for word in at.line.stems[at.position : end] if word not in small]
 
 
-def _others_named(at: Cursor, end: int) -> list[Seat]:
+def _others_named(at: Cursor, end: int) -> list[CharacterFile]:
     named = (each for n in range(at.position, end) for each in read_people(at.at(n)))
     seats = (
         seat for each in named if each.cost < 1 and each.end <= end for seat in each.value.seats

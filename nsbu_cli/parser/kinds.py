@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, get_origin
 
-from nsbu_cli.common.name_matching import easy_word, slug
-from nsbu_cli.common.parameters import Holds, Value
+from nsbu_cli.common.name_matching import shell_safe_name, slug
+from nsbu_cli.common.parameters import Parameter, ValueKind
 from nsbu_cli.parser import free_text as text
 from nsbu_cli.parser import names, numbers
 from nsbu_cli.parser.patterns import Slot
 from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.scope import Cursor, Reading, Readings
 from nsbu_cli.parser.tokens import PUNCTUATION
-from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.catalogue import load_catalogue
 from nsbu_cli.rules.games.definitions import GAMES
-from nsbu_cli.rules.sheets.effects import read_effect
+from nsbu_cli.rules.sheets.effects import parse_effect
 
 Suggestions = Iterable[tuple[str, str]]  # Each word, with a short description.
 
@@ -30,11 +30,11 @@ def _either(*readers: Callable[[Cursor], Readings]) -> Callable[[Cursor], Readin
 
 
 def _villains(at: Cursor) -> Iterator[Reading]:
-    return (e for e in read_people(at) if all(seat.says("villain") for seat in e.value.seats))
+    return (e for e in read_people(at) if all(seat.has_value("villain") for seat in e.value.seats))
 
 
 def _heroes_as_one(at: Cursor) -> Iterator[Reading]:
-    everybody = tuple(at.scope.roster.present)
+    everybody = tuple(at.scope.roster.present_heroes)
     return (e for e in read_people(at) if e.value.is_group and e.value.seats == everybody)
 
 
@@ -62,7 +62,7 @@ def _rest_as_typed(at: Cursor) -> Iterator[Reading]:
 
 def _file(at: Cursor) -> Iterator[Reading]:
     """Its name may have spaces, so it goes on until an option starts."""
-    options = {value.word for value in at.signature.parameters.values() if value.word}
+    options = {value.option_name for value in at.signature.parameters.values() if value.option_name}
     for end in range(at.position + 1, len(at.line) + 1):
         is_a_word = at.position < end - 1 < len(at.line) - 1 and at.line.starts_word(end - 1)
         if at.line.tokens[end - 1].is_flag or (is_a_word and at.line.stems[end - 1] in options):
@@ -74,7 +74,7 @@ def _file(at: Cursor) -> Iterator[Reading]:
 def _characters(at: Cursor) -> Suggestions:
     """After an attacker's name, the other side comes first."""
     roster, own = at.scope.roster, at.seats_in("character")
-    is_villain = bool(own and own[0].says("villain"))
+    is_villain = bool(own and own[0].has_value("villain"))
     for seat in sorted(roster.playable, key=lambda s: s.sheet.villain == (is_villain or not own)):
         sheet = seat.sheet
         facts = [
@@ -83,9 +83,9 @@ def _characters(at: Cursor) -> Suggestions:
             sheet.injury,
         ]
         if seat not in own:
-            word = roster.handle(seat) if at.scope.at_prompt else easy_word(seat.name)
+            word = roster.short_name(seat) if at.scope.at_prompt else shell_safe_name(seat.name)
             yield word, ", ".join(filter(None, facts))
-    yield from [("everyone", "all the heroes")] * bool(roster.present[1:] and not own)
+    yield from [("everyone", "all the heroes")] * bool(roster.present_heroes[1:] and not own)
 
 
 def _attacks(at: Cursor) -> Suggestions:
@@ -105,12 +105,12 @@ def _checks(at: Cursor) -> Suggestions:
 
 
 def _held(at: Cursor) -> Suggestions:
-    return ((easy_word(effect.name), effect.meaning) for effect in at.sheets[0].effects)
+    return ((shell_safe_name(effect.name), effect.description) for effect in at.sheets[0].effects)
 
 
 def _known_effects(at: Cursor) -> Suggestions:
-    for name, listing in catalogue_named(at.sheets[0].ruleset.catalogue).listings.items():
-        yield easy_word(name), read_effect(listing.values).meaning
+    for name, listing in load_catalogue(at.sheets[0].ruleset.catalogue).entries.items():
+        yield shell_safe_name(name), parse_effect(listing.values).description
 
 
 def _clocks(at: Cursor) -> Suggestions:
@@ -161,32 +161,34 @@ def _any_word_after_a_flag(at: Cursor) -> Readings:
 
 _CHARACTER = Kind(read_people, "character", _characters, "name")
 _NEW_EFFECT = _either(names.list_of(names.read_known_effect), text.read_new_effect)
-KINDS: dict[str | Holds, Kind] = {
+KINDS: dict[str | ValueKind, Kind] = {
     # By what a parameter's declaration says that it holds.
-    Holds.CHARACTER: _CHARACTER,
-    Holds.GROUP: _CHARACTER,
-    Holds.MODEL: Kind(
+    ValueKind.CHARACTER: _CHARACTER,
+    ValueKind.GROUP: _CHARACTER,
+    ValueKind.TEMPLATE_SHEET: Kind(
         _either(names.read_book_entry, read_people), "character", _book(monsters=False)
     ),
-    Holds.CHECK: _check(names.read_check, _checks),
-    Holds.EFFECT: Kind(names.list_of(names.read_held), "effect", _held),
-    Holds.LISTING: Kind(_NEW_EFFECT, "effect", _known_effects),
-    Holds.COUNTER: Kind(_either(names.read_counter, text.read_new_name), "counter", _counters),
-    Holds.GAME: Kind(names.read_game, "game", lambda _: ((n, g.pitch) for n, g in GAMES.items())),
-    Holds.DIFFICULTY: Kind(
+    ValueKind.CHECK: _check(names.read_check, _checks),
+    ValueKind.EFFECT: Kind(names.list_of(names.read_held), "effect", _held),
+    ValueKind.CATALOGUE_ENTRY: Kind(_NEW_EFFECT, "effect", _known_effects),
+    ValueKind.COUNTER: Kind(_either(names.read_counter, text.read_new_name), "counter", _counters),
+    ValueKind.GAME: Kind(
+        names.read_game, "game", lambda _: ((n, g.tagline) for n, g in GAMES.items())
+    ),
+    ValueKind.DIFFICULTY: Kind(
         _either(names.read_level, numbers.read_difficulty), "difficulty", _levels
     ),
-    Holds.NAME: Kind(text.read_new_names),
-    Holds.TEXT: Kind(text.read_option_text),
-    Holds.AMOUNT: _number(_either(numbers.read_amount, numbers.read_sum), "amount"),
-    Holds.DAMAGE: _number(numbers.read_damage, "amount"),
-    Holds.ATTACK: Kind(_either(numbers.read_attack_numbers, numbers.read_settings)),
-    Holds.DIE: _number(_either(numbers.read_die, numbers.notation("all|[0-9]+"))),
-    Holds.DICE: Kind(_either(numbers.read_die_sizes, numbers.read_settings)),
-    Holds.SCORES: _number(numbers.read_scores),
-    Holds.TYPES: Kind(numbers.read_defences),
-    Holds.LIST: Kind(numbers.notation(r"[^ ,]+(?:, ?[^ ,]+)+")),
-    Holds.WORD: Kind(numbers.read_word),
+    ValueKind.NAME: Kind(text.read_new_names),
+    ValueKind.TEXT: Kind(text.read_option_text),
+    ValueKind.AMOUNT: _number(_either(numbers.read_amount, numbers.read_sum), "amount"),
+    ValueKind.DAMAGE: _number(numbers.read_damage, "amount"),
+    ValueKind.ATTACK: Kind(_either(numbers.read_attack_numbers, numbers.read_settings)),
+    ValueKind.DIE: _number(_either(numbers.read_die, numbers.notation("all|[0-9]+"))),
+    ValueKind.DICE: Kind(_either(numbers.read_die_sizes, numbers.read_settings)),
+    ValueKind.SCORES: _number(numbers.read_scores),
+    ValueKind.DAMAGE_TYPES: Kind(numbers.read_defences),
+    ValueKind.LIST: Kind(numbers.notation(r"[^ ,]+(?:, ?[^ ,]+)+")),
+    ValueKind.WORD: Kind(numbers.read_word),
     # By the name of a parameter, or after the colon in a pattern's slot.
     "character": _CHARACTER,
     "villain": _CHARACTER._replace(read=_villains),
@@ -264,17 +266,17 @@ _BY_PARAMETER = {"character", "their_check", "on", "proficient", "expertise", "e
 _BY_PARAMETER |= {"faces", "their_faces", "expression", "line", "file", "url"}
 
 
-def kind_of(slot: Slot, parameter: Value | None) -> Kind:
+def kind_of(slot: Slot, parameter: Parameter | None) -> Kind:
     """The kind that the slot names, or else the one that suits the parameter's declaration."""
     if slot.kind or slot.parameter in _BY_PARAMETER:
         return KINDS[slot.kind or slot.parameter]
     assert parameter, slot
-    holds = parameter.option.holds if parameter.option else Holds.WORD
+    holds = parameter.option.value_kind if parameter.option else ValueKind.WORD
     if isinstance(holds, tuple):
         return KINDS["choice_or_number" if int in parameter.types else "choice"]
-    if holds is Holds.TEXT and parameter.is_argument:
+    if holds is ValueKind.TEXT and parameter.is_argument:
         return KINDS["text"]
-    if holds is Holds.WORD and parameter.types == [int]:
+    if holds is ValueKind.WORD and parameter.types == [int]:
         return KINDS["integer"]
     is_settings = any(get_origin(each) is Mapping for each in parameter.types)
-    return KINDS["settings" if is_settings and holds is Holds.WORD else holds]
+    return KINDS["settings" if is_settings and holds is ValueKind.WORD else holds]

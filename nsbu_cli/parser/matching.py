@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import as_integer
+from nsbu_cli.common.value_parsing import try_parse_int
 from nsbu_cli.parser.kinds import KINDS, Kind, kind_of
 from nsbu_cli.parser.names import read_check
 from nsbu_cli.parser.patterns import (
@@ -258,7 +258,7 @@ class Matcher:
             else:
                 if "dc" in rivals and position < len(self.line):
                     word = quoted(self.line.tokens[position].text)
-                    code = Code.MISUSE if rivals & self.given.keys() else Code.BAD_PHRASE
+                    code = ErrorCode.MISUSE if rivals & self.given.keys() else ErrorCode.BAD_PHRASE
                     self.rejections.append(
                         Rejection(position, f"{word} would be a second DC. Give one.", code)
                     )
@@ -304,7 +304,7 @@ class Matcher:
         line, typed = self.line, self.line.tokens[match.end].text
         takes = self.grammar.signatures[match.pattern.action].parameters.values()
         word = _SHORT_FLAGS.get(typed, typed[2:])
-        parameter = next((each for each in takes if each.word == word), None)
+        parameter = next((each for each in takes if each.option_name == word), None)
         end = match.end + 1
         value: object = None
         if parameter and parameter.type is bool:
@@ -312,7 +312,7 @@ class Matcher:
         elif parameter and end < len(line):
             end = line.word_end(end)
             text = line.text_between(match.end + 1, end)
-            value = as_integer(text) if parameter.types == [int] else text
+            value = try_parse_int(text) if parameter.types == [int] else text
             value = [text] if parameter.is_repeatable and parameter.name != "who" else value
         if not parameter or value is None:
             return None
@@ -354,6 +354,6 @@ class Matcher:
 
 def _may_inherit(subject: People, slot: Slot, at: Cursor) -> bool:
     """'bo takes 6, then end scene' ends it for everyone, and not only for Bo."""
-    if slot.kind == "villain" and not all(seat.says("villain") for seat in subject.seats):
+    if slot.kind == "villain" and not all(seat.has_value("villain") for seat in subject.seats):
         return False
     return at.signature.name not in FOR_THE_TABLE or at.text.lower() in ("takes", "spends")

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from nsbu_cli.common.name_matching import (
     Spellings,
-    by_later_words,
-    easy_word,
-    own_spellings,
-    unnumbered,
+    identity_spellings,
+    shell_safe_name,
+    strip_trailing_number,
+    trailing_word_spellings,
 )
-from nsbu_cli.common.text_formatting import listed, quoted
+from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.parser.numbers import read_count
 from nsbu_cli.parser.scope import (
     AMBIGUOUS,
@@ -23,16 +23,16 @@ from nsbu_cli.parser.scope import (
     Several,
 )
 from nsbu_cli.parser.tokens import PUNCTUATION
-from nsbu_cli.rules.counters.updating import TREASURE
-from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, name_spellings
-from nsbu_cli.rules.games.catalogue import listed_in
+from nsbu_cli.rules.counters.updating import CURRENCY_COUNTERS
+from nsbu_cli.rules.effects.applying_to_rolls import effect_name_spellings, effect_spellings
+from nsbu_cli.rules.games.catalogue import catalogue_effect_names
 from nsbu_cli.rules.games.definitions import GAMES, difficulty_names
-from nsbu_cli.rules.games.die_sizes import next_size
+from nsbu_cli.rules.games.die_sizes import next_die_size
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
-from nsbu_cli.rules.sheets.check_names import without_saves
+from nsbu_cli.rules.sheets.check_names import prefer_abilities_to_saves
 from nsbu_cli.rules.sheets.damage_notation import CONDITIONS
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
-from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
+from nsbu_cli.rules.sheets.sheet import Sheet, all_check_spellings
 
 Reader = Callable[[Cursor], Iterator[Reading]]
 Source = Callable[[Sequence[Sheet]], Spellings]
@@ -42,11 +42,11 @@ _VERBS |= {"tough-save": "tough", "wits-save": "wits", "stunts-save": "stunts"}
 _MOST_LISTS = 40
 WHOLE = 1000  # As the shortest abbreviation: none is allowed.
 
-_TREASURE = [*own_spellings(TREASURE), ("gold-pieces", "gold"), ("experience", "xp")]
-_USUAL_COUNTERS = [*own_spellings(["hp", "temp-hp", "ac", "stress"]), *_TREASURE]
+_TREASURE = [*identity_spellings(CURRENCY_COUNTERS), ("gold-pieces", "gold"), ("experience", "xp")]
+_USUAL_COUNTERS = [*identity_spellings(["hp", "temp-hp", "ac", "stress"]), *_TREASURE]
 _USUAL_COUNTERS += [("hit-points", "hp"), ("health", "hp"), ("armor-class", "ac")]
 _USUAL_COUNTERS += [
-    *own_spellings(["tokens", "injury"]),
+    *identity_spellings(["tokens", "injury"]),
     *((f"{x}-tokens", "tokens") for x in ("flux", "turbo")),
 ]
 
@@ -60,11 +60,11 @@ def read_name(
     """A name from this list. A shell allows any abbreviation that is unique."""
     shortest = shortest if at.scope.at_prompt or shortest == WHOLE else 1
     for end, meant, cost in at.names(spellings, shortest, forms):
-        first, *others = meant = without_saves(meant)
+        first, *others = meant = prefer_abilities_to_saves(meant)
         if others:
             question = f"{quoted(at.line.text_between(at.position, end))} could be "
-            choices = [easy_word(name, spellings) for name in meant]
-            yield Reading(end, first, AMBIGUOUS, f"{question}{listed(meant, 'or')}.", choices)
+            choices = [shell_safe_name(name, spellings) for name in meant]
+            yield Reading(end, first, AMBIGUOUS, f"{question}{format_list(meant, 'or')}.", choices)
         else:
             yield Reading(end, first, cost)
 
@@ -122,39 +122,46 @@ def held_effects(sheets: Sequence[Sheet]) -> Spellings:
 
 def known_effects(at: Cursor) -> Spellings:
     """The catalogue's, and any that someone at the table has."""
-    holders = [seat for seat in at.scope.roster.characters if seat.says("effects")]
-    names = listed_in(sheet.ruleset for sheet in at.sheets)
+    holders = [seat for seat in at.scope.roster.characters if seat.has_value("effects")]
+    names = catalogue_effect_names(sheet.ruleset for sheet in at.sheets)
     names += [effect.name for seat in holders for effect in seat.sheet.effects]
     return [
-        *name_spellings(dict.fromkeys(names)),
+        *effect_name_spellings(dict.fromkeys(names)),
         *(("inspiration", n) for n in names if n.endswith(" Inspiration")),
     ]
 
 
 def _attacks(sheets: Sequence[Sheet]) -> Spellings:
     own = (name for sheet in sheets for name in sheet.attacks)
-    return own_spellings([*own, *(MULTIATTACK for sheet in sheets if sheet.multiattack)])
+    return identity_spellings([*own, *(MULTIATTACK for sheet in sheets if sheet.multiattack)])
 
 
 def _powers(sheets: Sequence[Sheet]) -> Spellings:
-    return name_spellings(e.name for s in sheets for e in s.effects if e.kind != "condition")
+    return effect_name_spellings(e.name for s in sheets for e in s.effects if e.kind != "condition")
 
 
 def _counters(sheets: Sequence[Sheet]) -> Spellings:
-    return [*own_spellings(name for sheet in sheets for name in sheet.counters), *_USUAL_COUNTERS]
+    return [
+        *identity_spellings(name for sheet in sheets for name in sheet.counters),
+        *_USUAL_COUNTERS,
+    ]
 
 
 def _checks(sheets: Sequence[Sheet]) -> Spellings:
     """With their verbs. Where a game has no saves, a 'tough save' is a Tough check."""
-    own = [*dict.fromkeys(pooled_spellings(sheets)), *_attacks(sheets), (DEATH_SAVE, DEATH_SAVE)]
+    own = [*dict.fromkeys(all_check_spellings(sheets)), *_attacks(sheets), (DEATH_SAVE, DEATH_SAVE)]
     names = {name for name, _ in own}
     return own + [(v, check) for v, check in _VERBS.items() if check in names and v not in names]
 
 
 read_check = on_sheet(_checks)
 read_attack = on_sheet(_attacks, WHOLE)
-read_strike = on_sheet(lambda s: [*_attacks(s), *own_spellings(s[0].ruleset.strikes)], WHOLE)
-read_checks = list_of(on_sheet(lambda s: [*pooled_spellings(s), *own_spellings(GROUPS_OF_CHECKS)]))
+read_strike = on_sheet(
+    lambda s: [*_attacks(s), *identity_spellings(s[0].ruleset.attack_skills)], WHOLE
+)
+read_checks = list_of(
+    on_sheet(lambda s: [*all_check_spellings(s), *identity_spellings(GROUPS_OF_CHECKS)])
+)
 read_held = on_sheet(held_effects, forms=_effect_forms)
 read_power = on_sheet(_powers)
 _read_sheet_counter = on_sheet(_counters, WHOLE)
@@ -165,19 +172,23 @@ def read_known_effect(at: Cursor) -> Iterator[Reading]:
 
 
 def read_listed(at: Cursor) -> Iterator[Reading]:
-    return read_name(at, name_spellings(listed_in(s.ruleset for s in at.scope.all_sheets)), WHOLE)
+    return read_name(
+        at,
+        effect_name_spellings(catalogue_effect_names(s.ruleset for s in at.scope.all_sheets)),
+        WHOLE,
+    )
 
 
 def read_condition(at: Cursor) -> Iterator[Reading]:
     """One that needs no verb ('ogre prone'), or that is its own verb ('brann dodges')."""
-    listed = listed_in(sheet.ruleset for sheet in at.sheets)
-    names = own_spellings(n for n in listed if n.endswith("ing") or n.lower() in CONDITIONS)
+    listed = catalogue_effect_names(sheet.ruleset for sheet in at.sheets)
+    names = identity_spellings(n for n in listed if n.endswith("ing") or n.lower() in CONDITIONS)
     return read_name(at, names, WHOLE, lambda stem: [f"{stem.removesuffix('e')}ing"])
 
 
 def read_invoked(at: Cursor) -> Iterator[Reading]:
     """An effect that is used with a roll. In a contest it may be the other side's."""
-    holders = [seat.sheet for seat in at.scope.roster.characters if seat.says("effects")]
+    holders = [seat.sheet for seat in at.scope.roster.characters if seat.has_value("effects")]
     yield from read_held(at)
     yield from (
         e._replace(cost=e.cost + INEXACT) for e in read_name(at, held_effects(holders), WHOLE)
@@ -187,14 +198,14 @@ def read_invoked(at: Cursor) -> Iterator[Reading]:
 def read_their_check(at: Cursor) -> Iterator[Reading]:
     """What the other side meets a roll with: a check, or a counter such as its AC."""
     sheets = at.scope.sheets_of(at.seats_in("versus"))
-    counters = own_spellings(["ac", *(name for sheet in sheets for name in sheet.counters)])
-    yield from read_name(at, pooled_spellings([*sheets, *at.sheets]))
+    counters = identity_spellings(["ac", *(name for sheet in sheets for name in sheet.counters)])
+    yield from read_name(at, all_check_spellings([*sheets, *at.sheets]))
     yield from read_name(at, counters, WHOLE)
 
 
 def read_clock(at: Cursor) -> Iterator[Reading]:
-    names = own_spellings(at.scope.roster.clocks.counters)
-    return read_name(at, [*names, *by_later_words(names)], WHOLE)
+    names = identity_spellings(at.scope.roster.clocks.counters)
+    return read_name(at, [*names, *trailing_word_spellings(names)], WHOLE)
 
 
 def read_counter(at: Cursor) -> Iterator[Reading]:
@@ -214,12 +225,12 @@ def read_level(at: Cursor) -> Iterator[Reading]:
 
 def read_game(at: Cursor) -> Iterator[Reading]:
     aliases = [("dnd", "5e"), ("dnd-5e", "5e"), ("d&d", "5e"), ("fifth-edition", "5e")]
-    return read_name(at, [*own_spellings(GAMES), *aliases])
+    return read_name(at, [*identity_spellings(GAMES), *aliases])
 
 
 def read_choice(at: Cursor) -> Iterator[Reading]:
     """One of the words that the parameter's declaration lists. 'severely' is severe."""
-    words = own_spellings(at.listed_words)
+    words = identity_spellings(at.listed_words)
     for reading in read_name(at, words, forms=lambda stem: (stem.removesuffix("ly"),)):
         yield reading._replace(cost=reading.cost + (reading.value == "everyone"))  # Else a group.
 
@@ -229,9 +240,9 @@ def usual_attack(choose: Callable[[Sheet], Sequence[str]]) -> Reader:
 
     def read(at: Cursor) -> Iterator[Reading]:
         sheet = at.sheets[0]
-        names = [name for name in choose(sheet) if name in (*sheet.die_of, MULTIATTACK)]
+        names = [name for name in choose(sheet) if name in (*sheet.die_by_check, MULTIATTACK)]
         if names[1:]:
-            choices = [f"with {easy_word(name, sheet.spellings)}" for name in names]
+            choices = [f"with {shell_safe_name(name, sheet.spellings)}" for name in names]
             question = f"What does {sheet.name} attack with?"
             yield Reading(at.position, names[0], AMBIGUOUS, question, choices)
         elif names:
@@ -245,7 +256,7 @@ def any_attack(sheet: Sheet) -> Sequence[str]:
     rolled = [name for name, attack in sheet.attacks.items() if not attack.save]
     if sheet.villain and rolled:
         return [MULTIATTACK] if sheet.multiattack else rolled[:1]
-    return [*sheet.attacks] or sheet.ruleset.strikes
+    return [*sheet.attacks] or sheet.ruleset.attack_skills
 
 
 def weapons(sheet: Sheet, *, ranged: bool) -> Sequence[str]:
@@ -256,11 +267,11 @@ def weapons(sheet: Sheet, *, ranged: bool) -> Sequence[str]:
 def _in_book(at: Cursor, *, monster: bool) -> Iterator[Reading]:
     from nsbu_cli.rules.book import search  # Only a line that seats someone needs it.
 
-    named = search.monster_named if monster else search.hero_named
+    named = search.find_monster_name if monster else search.find_hero_name
     for end in range(min(at.position + LONGEST_NAME // 2, len(at.line)), at.position, -1):
         typed = at.line.text_between(at.position, end)
         if at.line.stems[end - 1] not in PUNCTUATION and (name := named(typed)):
-            yield Reading(end, search.called(name, typed))
+            yield Reading(end, search.matching_alias(name, typed))
 
 
 def read_book_entry(at: Cursor) -> Iterator[Reading]:
@@ -273,8 +284,10 @@ def read_ready_hero(at: Cursor) -> Iterator[Reading]:
 
 def read_monster(at: Cursor) -> Iterator[Reading]:
     """The book's, or a kind of villain that is seated: Goon, for Goon 2."""
-    kinds = {unnumbered(sheet.name): None for sheet in at.scope.all_sheets if sheet.villain}
-    yield from read_name(at, own_spellings(kinds), WHOLE)
+    kinds = {
+        strip_trailing_number(sheet.name): None for sheet in at.scope.all_sheets if sheet.villain
+    }
+    yield from read_name(at, identity_spellings(kinds), WHOLE)
     yield from _in_book(at, monster=True) if at.scope.roster.game.has_hit_points else ()
 
 
@@ -292,7 +305,9 @@ def _read_counted_monster(at: Cursor) -> Iterator[Reading]:
     while at.line.stem_at(start) in ("a", "an", "the", "more", "x"):
         start += 1
     for kind in read_monster(at.at(start)):
-        is_seated = any(unnumbered(seat.name) == kind.value for seat in at.scope.roster.characters)
+        is_seated = any(
+            strip_trailing_number(seat.name) == kind.value for seat in at.scope.roster.characters
+        )
         count = {"count": counts[0].value} if counts else {"_usual_count": 1} if is_seated else {}
         yield Reading(kind.end, Several(name=kind.value, **count))
 
@@ -300,7 +315,7 @@ def _read_counted_monster(at: Cursor) -> Iterator[Reading]:
 def read_loan(at: Cursor) -> Iterator[Reading]:
     """The effect by which a die is lent. If the lender has only one, it need not be named."""
     names = [effect.name for effect in at.sheets[0].effects if effect.lends]
-    yield from read_name(at, own_spellings(names), WHOLE)
+    yield from read_name(at, identity_spellings(names), WHOLE)
     question, choices = "With which ability?" * bool(names[1:]), [f'"{name}"' for name in names]
     yield from (
         Reading(at.position, name, AMBIGUOUS * bool(question), question, choices)
@@ -311,8 +326,8 @@ def read_loan(at: Cursor) -> Iterator[Reading]:
 def read_larger_die(at: Cursor) -> Iterator[Reading]:
     """A check, as the setting that makes its die one size larger."""
     sheet = at.sheets[0]
-    for check in read_name(at, own_spellings(sheet.all_dice), WHOLE):
-        yield check._replace(value=f"{check.value}=d{next_size(sheet.size_of(check.value))}")
+    for check in read_name(at, identity_spellings(sheet.all_dice), WHOLE):
+        yield check._replace(value=f"{check.value}=d{next_die_size(sheet.size_of(check.value))}")
 
 
 def read_helped(at: Cursor) -> Iterator[Reading]:

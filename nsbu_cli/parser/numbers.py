@@ -7,7 +7,7 @@ from nsbu_cli.parser.scope import INEXACT, NEW_NAME, PROSE, Cursor, Reading, Sev
 from nsbu_cli.parser.tokens import SEPARATORS
 from nsbu_cli.parser.vocabulary import NUMBERS
 from nsbu_cli.rules.games.definitions import GAMES, INJURY_LEVELS
-from nsbu_cli.rules.sheets.damage_notation import CONDITIONS, DAMAGE_TYPES, Part
+from nsbu_cli.rules.sheets.damage_notation import CONDITIONS, DAMAGE_TYPES, DamagePart
 
 _NUMBER = rf"(?:[0-9]{{1,9}}|{'|'.join(sorted(NUMBERS, key=len, reverse=True))})"
 _TERM = r"(?:[0-9]*+d[0-9][0-9a-z]*+|[0-9]++)"
@@ -74,7 +74,7 @@ def read_sum(at: Cursor) -> Iterator[Reading]:
 
 def read_damage(at: Cursor) -> Iterator[Reading]:
     """'5 points of fire damage and 2d6 cold'. A type is for all that stands before it."""
-    parts, position = list[Part](), at.position
+    parts, position = list[DamagePart](), at.position
     while amount := next(read_sum(at.at(position)), None):
         end = amount.end
         for words in (["more"], ["point"], ["of"], ["magical"], DAMAGE_TYPES, ["magical"]):
@@ -82,7 +82,7 @@ def read_damage(at: Cursor) -> Iterator[Reading]:
         said = at.line.stems[amount.end : end]
         kind = next((word for word in said if word in DAMAGE_TYPES), "")
         text = f"({amount.value})" if re.fullmatch("[0-9]+-.*", amount.value) else amount.value
-        parts.append(Part(text, kind, "magical" in said))
+        parts.append(DamagePart(text, kind, "magical" in said))
         value = "+".join(map(str, sorted(parts, key=lambda part: not part.type)))
         yield Reading(end, value)
         if at.line.stem_at(end) in ("damage", "dmg"):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Refusal, UsageError
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.requests import Request
 
@@ -24,12 +24,12 @@ class Question(NamedTuple):
 
     message: str
     choices: Sequence[str]
-    code: Code = Code.BAD_PHRASE
+    code: ErrorCode = ErrorCode.BAD_PHRASE
     word: str | None = None  # The one that is in doubt.
     colours: Colours = FrozenDict()
 
     def refusal(self) -> Refusal:
-        kind = Misuse if self.code is Code.MISUSE else Refusal
+        kind = UsageError if self.code is ErrorCode.MISUSE else Refusal
         refusal = kind(self.message, self.code, word=self.word)
         refusal.suggestions = tuple(self.choices)
         return refusal
@@ -39,14 +39,14 @@ class NotUnderstood(NamedTuple):
     """A line for which there is nothing to offer."""
 
     message: str
-    code: Code = Code.BAD_PHRASE
+    code: ErrorCode = ErrorCode.BAD_PHRASE
     word: str | None = None  # Where the line was lost.
     usage: Sequence[str] = ()  # Some patterns of the verb that was recognized.
     colours: Colours = FrozenDict()
 
     def refusal(self) -> Refusal:
         lines = [self.message, *(["These forms work:"] if self.usage else [])]
-        kind = Misuse if self.code is Code.MISUSE else Refusal
+        kind = UsageError if self.code is ErrorCode.MISUSE else Refusal
         message = "\n".join([*lines, *(f"  {form}" for form in self.usage)])
         return kind(message, self.code, word=self.word)
 

@@ -16,7 +16,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.parameters import REQUIRED, Value
+from nsbu_cli.common.parameters import REQUIRED, Parameter
 from nsbu_cli.parser.tokens import stem
 
 
@@ -25,7 +25,7 @@ class Signature(NamedTuple):
 
     name: str
     words: Sequence[str]  # Its command, such as ["turns", "start"].
-    parameters: Mapping[str, Value]
+    parameters: Mapping[str, Parameter]
     summary: str = ""
     is_action: bool = True
     extras: Collection[str] = ()  # Those of its parameters that are the terminal's own.
@@ -121,8 +121,8 @@ def arguments_source(signature: Signature) -> str:
 def option_patterns(signature: Signature) -> Iterator[Pattern]:
     """Every option can be typed without its dashes."""
     for name, value in signature.parameters.items():
-        if value.word and name not in ("secret", "dir", "all"):
-            word = f"={value.word}|={value.word.replace('-', '_')}"
+        if value.option_name and name not in ("secret", "dir", "all"):
+            word = f"={value.option_name}|={value.option_name.replace('-', '_')}"
             if value.type is bool:
                 yield Pattern("", word, {name: True})
             else:
@@ -133,9 +133,9 @@ def option_patterns(signature: Signature) -> Iterator[Pattern]:
 CHECK = "[dc <dc>] <difficulty:level>? <check> check|roll|test|throw?"
 
 
-def _argument(value: Value) -> str:
+def _argument(value: Parameter) -> str:
     source = CHECK if value.name == "check" else f"<{value.name}>"
-    return source if value.default is REQUIRED and not value.word else f"[ {source} ]"
+    return source if value.default is REQUIRED and not value.option_name else f"[ {source} ]"
 
 
 @cache

@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from nsbu_cli.actions.framework.context import EVERYONE, GROUP_WORDS, VILLAINS
-from nsbu_cli.common.name_matching import bare_letters, slug, unnumbered, with_digits
-from nsbu_cli.common.text_formatting import listed, quoted
+from nsbu_cli.common.name_matching import (
+    fold_to_alphanumeric,
+    number_word_to_digits,
+    slug,
+    strip_trailing_number,
+)
+from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.parser.scope import AMBIGUOUS, INEXACT, LONGEST_NAME, PROSE, Cursor, People, Reading
 from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.parser.vocabulary import NUMBERS, PRONOUNS, REFLEXIVES, is_grammar_word
-from nsbu_cli.storage.character_file import Seat
-from nsbu_cli.storage.table_folder import is_sheet_name
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.table_folder import is_sheet_file_name
 
 EVERYBODY = "everybody"  # The heroes present, unless the action's own group is wider.
 _GROUPS = {
@@ -66,11 +71,11 @@ def _extended(at: Cursor, reading: Reading) -> Iterator[Reading]:
             yield more._replace(value=both, cost=total, choices=choices)
 
 
-def _by_number(at: Cursor, earlier: tuple[Seat, ...]) -> Iterator[Reading]:
+def _by_number(at: Cursor, earlier: tuple[CharacterFile, ...]) -> Iterator[Reading]:
     """The 2 of 'goon 1 and 2'."""
     name = earlier[-1].name if earlier else ""
-    sibling = f"{unnumbered(name)} {NUMBERS.get(at.stem or '', at.stem)}"
-    if name != unnumbered(name) and (seat := at.scope.roster.named(sibling)):
+    sibling = f"{strip_trailing_number(name)} {NUMBERS.get(at.stem or '', at.stem)}"
+    if name != strip_trailing_number(name) and (seat := at.scope.roster.find_exact(sibling)):
         yield Reading(at.position + 1, at.scope.one(seat))
 
 
@@ -89,7 +94,7 @@ def _named(at: Cursor) -> Iterator[Reading]:
     line, roster, first = at.line, at.scope.roster, at.position
     if first == len(line) or line.stems[first] in PUNCTUATION:
         return
-    if is_sheet_name(at.text) and (seat := at.scope.find(at.text)):
+    if is_sheet_file_name(at.text) and (seat := at.scope.find(at.text)):
         yield Reading(first + 1, People((seat,), (str(seat.path),), False))
     while line.stem_at(first) in _QUANTIFIERS and first + 1 < len(line):
         first += 1
@@ -103,45 +108,49 @@ def _named(at: Cursor) -> Iterator[Reading]:
                 is_every = line.stem_at(start - 1) in ("each", "every") and start > at.position
                 typed = line.text_between(start, end) + "s" * is_every
                 yield from _meant_by(at, typed, end, starts)
-            if bare_letters(last.text) not in starts and last.stem not in ("number", "'s"):
+            if fold_to_alphanumeric(last.text) not in starts and last.stem not in ("number", "'s"):
                 break
 
 
 def _meant_by(at: Cursor, typed: str, end: int, starts: frozenset[str]) -> Iterator[Reading]:
     scope, roster, last = at.scope, at.scope.roster, at.line.tokens[end - 1]
-    if seat := roster.named(typed):
+    if seat := roster.find_exact(typed):
         yield Reading(end, scope.one(seat))
     elif last.stem and (group := _GROUPS.get(slug(typed))):
-        seats = roster.villains if group == VILLAINS else roster.present
+        seats = roster.villains if group == VILLAINS else roster.present_heroes
         yield Reading(end, People(tuple(seats), (group,), True))
     elif not re.search(r"[^\W\d]|[^\x00-\x7f]", typed) or last.stem == "'s":
         return  # A bare 2 is a number, and never Goon 2.
-    elif typed[-1:] in ("s", "S", "n", "i") and (seats := roster.numbered_under(typed)):
+    elif typed[-1:] in ("s", "S", "n", "i") and (seats := roster.find_numbered_group(typed)):
         yield Reading(end, _group(tuple(seats)))
     elif (
-        bare_letters(last.text).rstrip("0123456789") in starts
+        fold_to_alphanumeric(last.text).rstrip("0123456789") in starts
         or last.stem in NUMBERS
         or not last.stem
     ):
-        found, word = roster.meanings(typed), slug(with_digits(typed))
+        found, word = roster.find_matches(typed), slug(number_word_to_digits(typed))
         is_whole = all(f"-{word}-" in f"-{slug(seat.name)}-" for seat in found)
         is_small_word = last.stem in _QUANTIFIERS or (not is_whole and is_grammar_word(last.stem))
         if not found or (is_small_word and (scope.at_prompt or last.stem in _QUANTIFIERS)):
             return
         reading = Reading(end, scope.one(found[0]), INEXACT / 2 if is_whole else INEXACT)
         if found[1:]:
-            question = f"{quoted(typed)} could be {listed((seat.name for seat in found), 'or')}."
-            choices = [roster.handle(seat) for seat in found]
+            question = (
+                f"{quoted(typed)} could be {format_list((seat.name for seat in found), 'or')}."
+            )
+            choices = [roster.short_name(seat) for seat in found]
             reading = reading._replace(cost=AMBIGUOUS, question=question, choices=choices)
         yield reading
 
 
-def _group(seats: tuple[Seat, ...]) -> People:
+def _group(seats: tuple[CharacterFile, ...]) -> People:
     return People(seats, tuple(seat.file for seat in seats), True)
 
 
 @lru_cache(maxsize=8)
 def _starts_of_words(names: tuple[str, ...]) -> frozenset[str]:
     """Most words are in nobody's name, and this tells so without a search."""
-    words = {bare_letters(word) for name in names for word in (name, *slug(name).split("-"))}
+    words = {
+        fold_to_alphanumeric(word) for name in names for word in (name, *slug(name).split("-"))
+    }
     return frozenset(word[:length] for word in words for length in range(len(word) + 1))

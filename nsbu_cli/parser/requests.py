@@ -5,16 +5,16 @@ from typing import Any
 
 from nsbu_cli.actions.framework.context import EVERYONE, HEROES
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Refusal, UsageError
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.value_parsing import whole_number
+from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.parser.patterns import Signature
 from nsbu_cli.parser.people import EVERYBODY
 from nsbu_cli.parser.scope import Each, People, Scope
 from nsbu_cli.rules.sheets.attacks import MULTIATTACK
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 
 Values = dict[str, Any]
 # With no name, these are for the whole table, and not for the active character.
@@ -48,8 +48,10 @@ def build_requests(signature: Signature, read: Mapping[str, Any], scope: Scope) 
             each for variant in variants for each in _expanded(signature, variant, name, scope)
         ]
     if variants[1:] and values.keys() & {"faces", "their_faces"}:
-        raise Misuse("Real dice are for one roll. Give each roll its own line.")
-    times = whole_number(read.get("_times", 1), limits.Span(1, limits.UNDO_DEPTH), "the count")
+        raise UsageError("Real dice are for one roll. Give each roll its own line.")
+    times = parse_int_in_range(
+        read.get("_times", 1), limits.IntRange(1, limits.UNDO_DEPTH), "the count"
+    )
     return [_request(signature, each, scope) for each in variants] * times
 
 
@@ -64,7 +66,7 @@ def made_secret(asked: Request, signature: Signature, secrecy: str) -> Request:
     raise Refusal(
         f"What {' '.join(signature.words)} does cannot be secret. "
         "If the word is part of a name, put that name in quotes.",
-        Code.BAD_PHRASE,
+        ErrorCode.BAD_PHRASE,
     )
 
 
@@ -87,7 +89,7 @@ def _expanded(signature: Signature, values: Values, name: str, scope: Scope) -> 
     else:
         seats = value.seats if value.is_group else value.seats[:1]
         if not seats:
-            raise Refusal("Nobody at the table is in that group.", Code.NOBODY)
+            raise Refusal("Nobody at the table is in that group.", ErrorCode.NOBODY)
         yield from ({**values, name: scope.one(seat).members[0]} for seat in seats)
 
 
@@ -103,12 +105,12 @@ def _opponents(values: Values, foes: People, scope: Scope) -> list[list[str]]:
     own = roller.seats if isinstance(roller, People) else [*filter(None, [default])]
     sheet = scope.sheets_of(own)[0]
     if EVERYBODY in foes.members and not (sheet.villain or values.get("passive")):
-        raise Refusal("Say which: villains, heroes, or their names.", Code.WHO)
+        raise Refusal("Say which: villains, heroes, or their names.", ErrorCode.WHO)
     # A group spares whoever acts, unless they are named too.
     spared = [seat for seat in own if scope.one(seat).members[0] not in foes.members]
     seats = [seat for seat in dict.fromkeys(foes.seats) if seat not in spared]
     if not (names := [scope.one(seat).members[0] for seat in seats]):
-        raise Refusal("Nobody at the table is in that group.", Code.NOBODY)
+        raise Refusal("Nobody at the table is in that group.", ErrorCode.NOBODY)
     return (
         [names] if values.get("passive") or _forces_a_save(sheet, values) else [[n] for n in names]
     )
@@ -118,7 +120,7 @@ def _forces_a_save(sheet: Sheet, values: Values) -> bool:
     check = str(values.get("check"))
     if check in sheet.attacks:
         return bool(sheet.attacks[check].save)
-    return check not in (*sheet.die_of, MULTIATTACK)
+    return check not in (*sheet.die_by_check, MULTIATTACK)
 
 
 def _request(signature: Signature, values: Values, scope: Scope) -> Request:
@@ -144,7 +146,7 @@ def _request(signature: Signature, values: Values, scope: Scope) -> Request:
     if action == "roll" and "who" in values:
         action = "roll_all"
         if values.keys() & {"faces", "their_faces"}:
-            raise Misuse(
+            raise UsageError(
                 "--faces and --manual give one chain, so they do not go with --all or a group."
             )
     return request(action, character, **values)
@@ -155,13 +157,15 @@ def _shows_a_counter(action: str, values: Values, scope: Scope) -> bool:
     return is_a_look and values["name"] not in scope.roster.clocks.counters
 
 
-def _require_no_second_defense(seat: Seat | None, check: str, scope: Scope) -> None:
+def _require_no_second_defense(seat: CharacterFile | None, check: str, scope: Scope) -> None:
     """A GM who has just typed an attack may not know that it rolled the defense too."""
     roll = (
-        seat.sheet.live_roll if seat in scope.roster.rollers and seat and not seat.problem else None
+        seat.sheet.valid_open_roll
+        if seat in scope.roster.rollers and seat and not seat.problem
+        else None
     )
     if seat and roll and roll.check == check and roll.contest and roll.contest.defends:
         message = (
             f"The attack has rolled {seat.name}'s defense already. For a new check, give a DC."
         )
-        raise Refusal(message, Code.NOTHING_TO_DO)
+        raise Refusal(message, ErrorCode.NOTHING_TO_DO)

@@ -6,15 +6,15 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import Spellings, is_whole_name, meanings
-from nsbu_cli.common.parameters import Value
+from nsbu_cli.common.name_matching import Spellings, is_exact_match, match_names
+from nsbu_cli.common.parameters import Parameter
 from nsbu_cli.parser.patterns import Signature
 from nsbu_cli.parser.tokens import PUNCTUATION, Line
 from nsbu_cli.parser.vocabulary import is_grammar_word
-from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.rules.sheets.sheet import Sheet, blank_sheet
+from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.table_folder import sheet_path
 
@@ -30,7 +30,7 @@ LONGEST_NAME = 12  # In tokens.
 class People(NamedTuple):
     """The characters that some words name."""
 
-    seats: tuple[Seat, ...]
+    seats: tuple[CharacterFile, ...]
     members: tuple[str, ...]  # As a request's `who` takes them.
     is_group: bool
 
@@ -60,7 +60,7 @@ class Rejection(NamedTuple):
 
     position: int
     message: str
-    code: Code = Code.BAD_PHRASE
+    code: ErrorCode = ErrorCode.BAD_PHRASE
 
 
 Readings = Iterable[Reading | Rejection]
@@ -78,27 +78,29 @@ class Scope:
         self.people: dict[tuple[Line, int], list[Reading]] = {}  # A cache, by position.
 
     @cached_property
-    def default(self) -> Seat | None:
+    def default(self) -> CharacterFile | None:
         """Who a line that names nobody is for, if that is clear."""
-        return self.find(self.usual) if self.usual else self._try(self.roster.default)
+        return self.find(self.usual) if self.usual else self._try(self.roster.default_character)
 
     @cached_property
     def all_sheets(self) -> list[Sheet]:
         return self.sheets_of(self.roster.characters)
 
-    def find(self, name: str) -> Seat | None:
+    def find(self, name: str) -> CharacterFile | None:
         file = sheet_path(name)
         return self._try(lambda: self.roster.find(file.name if file else name))
 
-    def sheets_of(self, seats: Iterable[Seat]) -> list[Sheet]:
-        return [seat.sheet for seat in seats if not seat.problem] or [stand_in(self.roster.game)]
+    def sheets_of(self, seats: Iterable[CharacterFile]) -> list[Sheet]:
+        return [seat.sheet for seat in seats if not seat.problem] or [blank_sheet(self.roster.game)]
 
-    def one(self, seat: Seat) -> People:
-        handle = self.roster.handle(seat)  # A bare file name could be one in the working folder.
+    def one(self, seat: CharacterFile) -> People:
+        handle = self.roster.short_name(
+            seat
+        )  # A bare file name could be one in the working folder.
         return People((seat,), (str(seat.path) if handle == seat.file else handle,), False)
 
     @staticmethod
-    def _try(find: Callable[[], Seat]) -> Seat | None:
+    def _try(find: Callable[[], CharacterFile]) -> CharacterFile | None:
         with suppress(Refusal):
             return find()
         return None
@@ -112,7 +114,7 @@ class Cursor(NamedTuple):
     scope: Scope
     signature: Signature
     values: Mapping[str, Any]  # Read so far.
-    parameter: Value | None = None
+    parameter: Parameter | None = None
 
     def at(self, position: int) -> "Cursor":
         return self._replace(position=position)
@@ -128,10 +130,10 @@ class Cursor(NamedTuple):
     @property
     def listed_words(self) -> tuple[str, ...]:
         """Those that the parameter's declaration allows, if it lists them."""
-        holds = self.parameter and self.parameter.option and self.parameter.option.holds
+        holds = self.parameter and self.parameter.option and self.parameter.option.value_kind
         return holds if isinstance(holds, tuple) else ()
 
-    def seats_in(self, parameter: str) -> Sequence[Seat]:
+    def seats_in(self, parameter: str) -> Sequence[CharacterFile]:
         named = self.values.get(parameter)
         if isinstance(named, str):  # A flag's value.
             return [*filter(None, [self.scope.find(named)])]
@@ -158,16 +160,16 @@ class Cursor(NamedTuple):
             last, typed = line.stems[end - 1], line.text_between(start, end)
             if last[:1] in ("+", "-", ";") or (end == start + 1 and last in PUNCTUATION):
                 break
-            meant = meanings(typed, spellings)
+            meant = match_names(typed, spellings)
             if last in PUNCTUATION:
                 continue
             is_reserved = bool(meant) and self.scope.at_prompt and is_grammar_word(last)
             head = line.text_between(start, end - 1)
             inflected = (f"{head} {form}" for form in forms(last) if last)
-            if meant and is_whole_name(typed, spellings):
+            if meant and is_exact_match(typed, spellings):
                 found.append((end, meant, 0))
-            elif name := next((n for n in inflected if is_whole_name(n, spellings)), None):
-                found.append((end, meanings(name, spellings), INEXACT))
+            elif name := next((n for n in inflected if is_exact_match(n, spellings)), None):
+                found.append((end, match_names(name, spellings), INEXACT))
             elif meant and len(typed) >= shortest and "," not in typed and not is_reserved:
                 found.append((end, meant, INEXACT))
             if not meant:

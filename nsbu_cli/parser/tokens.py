@@ -6,7 +6,7 @@ from copy import copy
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from nsbu_cli.common.value_parsing import Quoted, is_quoted, with_plain_minus
+from nsbu_cli.common.value_parsing import QuotedWord, is_quoted, normalize_minus
 
 # A quote counts only around a whole word, so O'Brien and C:\Users are read as typed.
 _WORD = r"""(?x)
@@ -48,7 +48,7 @@ class Token(NamedTuple):
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """The form in which 'Takes' and 'took' both count as 'take'."""
-    word = re.sub("(?<=.)'", "", with_plain_minus(word).lower().replace("\u2019", "'"))
+    word = re.sub("(?<=.)'", "", normalize_minus(word).lower().replace("\u2019", "'"))
     if word in _IRREGULAR or len(word) < 4:
         return _IRREGULAR.get(word, word)
     return re.sub(r"(?:(?<=ss|sh|ch)|(?<=[xo]))es$|(?<!s)s$", "", re.sub("ies$", "y", word))
@@ -97,14 +97,14 @@ class Line:
         return " ".join(self.words_between(start, end))
 
     def words_between(self, start: int, end: int) -> list[str]:
-        """Split at spaces only. Those that were quoted are `Quoted`."""
+        """Split at spaces only. Those that were quoted are `QuotedWord`."""
         words: list[str] = []
         for position in range(start, min(end, len(self.tokens))):
             token = self.tokens[position]
             if words and not self.starts_word(position):
                 words[-1] = type(words[-1])(words[-1] + token.text)
             else:
-                words.append(token.text if token.stem else Quoted(token.text))
+                words.append(token.text if token.stem else QuotedWord(token.text))
         return words
 
     def replaced(self, start: int, end: int, text: str) -> str:
@@ -136,18 +136,18 @@ class Line:
     def secrecy(self) -> dict[int, tuple[int, bool]]:
         """By the position where a request for secrecy starts: its end, and whether it is sure."""
         from nsbu_cli.common.secrecy_phrases import (
-            asking_at,
-            may_ask,
+            has_secrecy_keyword,
+            match_secrecy_phrase,
         )  # Its patterns are slow to compile.
 
-        if not may_ask(self.text):
+        if not has_secrecy_keyword(self.text):
             return {}
         words = self.words_between(0, len(self))
         starts = [*filter(self.starts_word, range(len(self)))]
         return {
-            start: (self.word_end(starts[index + asking.length - 1]), asking.is_sure)
+            start: (self.word_end(starts[index + asking.length - 1]), asking.is_unambiguous)
             for index, start in enumerate(starts)
-            if (asking := asking_at(words, index))
+            if (asking := match_secrecy_phrase(words, index))
         }
 
 

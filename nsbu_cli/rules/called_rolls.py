@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.rules.checks.roll_options import net_edge
+from nsbu_cli.rules.checks.roll_options import net_advantage_state
 from nsbu_cli.rules.sheets.roll import Declaration
 
-State = Literal["waiting", "rolled", "skipped"]
+CallRowState = Literal["waiting", "rolled", "skipped"]
 
 
-class Row(NamedTuple):
+class CallRow(NamedTuple):
     """One character's part in a call. Format 3 stored it as a list, so a new field goes last."""
 
     call: str
@@ -21,7 +21,7 @@ class Row(NamedTuple):
     kind: Literal["check", "contest", "turns"] = "check"
     hides_dc: bool = False
     villain: bool = False  # The GM's side of a contest.
-    state: State = "waiting"
+    state: CallRowState = "waiting"
     total: int | None = None
     passed: bool | None = None
     roll: dict[str, Any] | None = None  # A side of a contest, which may close before the other.
@@ -31,22 +31,22 @@ class Row(NamedTuple):
 class Calls(NamedTuple):
     """The rows of the open calls, and of those settled lately. A contest's are in its order."""
 
-    rows: tuple[Row, ...] = ()
+    rows: tuple[CallRow, ...] = ()
 
     @classmethod
-    def of_parts(cls, parts: Mapping[Any, Row]) -> "Calls":
+    def from_rows_by_key(cls, parts: Mapping[Any, CallRow]) -> "Calls":
         return cls(tuple(parts.values()))
 
     @property
-    def parts(self) -> dict[Any, Row]:
+    def rows_by_key(self) -> dict[Any, CallRow]:
         return {(row.call, row.who): row for row in self.rows}
 
     @property
-    def waiting(self) -> list[Row]:
+    def waiting(self) -> list[CallRow]:
         return [row for row in self.rows if row.state == "waiting"]
 
     @property
-    def current(self) -> list[str]:
+    def current_call_ids(self) -> list[str]:
         """The ids of the open calls, and then of the last one settled."""
         waited_on = [*dict.fromkeys(row.call for row in self.waiting)]
         settled = [row for row in self.rows if row.call not in waited_on]
@@ -58,26 +58,26 @@ class Calls(NamedTuple):
         waited_on = {row.call for row in self.waiting}
         return max((row.changed_at for row in self.rows if row.call not in waited_on), default=-1)
 
-    def rows_of(self, call: str) -> list[Row]:
+    def rows_of(self, call: str) -> list[CallRow]:
         return [row for row in self.rows if row.call == call]
 
-    def waiting_for(self, who: str) -> Row | None:
+    def waiting_for(self, who: str) -> CallRow | None:
         return next((row for row in self.waiting if row.who == who), None)
 
-    def rival_of(self, row: Row) -> Row | None:
+    def rival_of(self, row: CallRow) -> CallRow | None:
         if row.kind != "contest":
             return None
         return next((other for other in self.rows_of(row.call) if other.who != row.who), None)
 
-    def with_rows(self, rows: Iterable[Row]) -> "Calls":
-        return self.of_parts(self.parts | {(row.call, row.who): row for row in rows})
+    def with_rows(self, rows: Iterable[CallRow]) -> "Calls":
+        return self.from_rows_by_key(self.rows_by_key | {(row.call, row.who): row for row in rows})
 
-    def with_call(self, rows: Collection[Row], in_use: Collection[object]) -> "Calls":
+    def with_call(self, rows: Collection[CallRow], in_use: Collection[object]) -> "Calls":
         """With a new call, after any that its heroes have. Old ones go unless `in_use`."""
-        kept = {*self.current, *in_use}
+        kept = {*self.current_call_ids, *in_use}
         return Calls((*(row for row in self.rows if row.call in kept), *rows))
 
-    def letting_off(self, is_out: Callable[[Row], bool], now: int) -> "Calls":
+    def with_excused(self, is_out: Callable[[CallRow], bool], now: int) -> "Calls":
         """Skip those who wait and are out, or whose rival in a contest is."""
         return self.with_rows(
             row._replace(state="skipped", changed_at=now)
@@ -86,13 +86,17 @@ class Calls(NamedTuple):
         )
 
 
-def as_called(row: Row, declared: Declaration, *, by_player: bool) -> Declaration:
+def apply_call_terms(row: CallRow, declared: Declaration, *, by_player: bool) -> Declaration:
     """A roll with its call's terms. What the GM gives replaces them, and a player only adds."""
     terms = row.terms._replace(call=row.call, effects=(*row.terms.effects, *declared.effects))
-    return _added_to(terms, declared) if by_player else _replacing(terms, declared)
+    return (
+        _apply_player_additions(terms, declared)
+        if by_player
+        else _apply_gm_overrides(terms, declared)
+    )
 
 
-def _replacing(terms: Declaration, declared: Declaration) -> Declaration:
+def _apply_gm_overrides(terms: Declaration, declared: Declaration) -> Declaration:
     if declared.dc is not None or declared.difficulty is not None or declared.takes_no_dc:
         terms = terms._replace(dc=None, difficulty=None)
     if declared.edge or declared.edges_cancel or declared.take_half:
@@ -104,9 +108,11 @@ def _replacing(terms: Declaration, declared: Declaration) -> Declaration:
     return terms._replace(**{key: value for key, value in given.items() if value != unsaid[key]})
 
 
-def _added_to(terms: Declaration, declared: Declaration) -> Declaration:
+def _apply_player_additions(terms: Declaration, declared: Declaration) -> Declaration:
     if declared.take_half and terms.edge == "disadvantage":
-        raise Refusal("The GM called for disadvantage, so this one must be rolled.", Code.TOO_LATE)
+        raise Refusal(
+            "The GM called for disadvantage, so this one must be rolled.", ErrorCode.TOO_LATE
+        )
     if declared.target and not terms.target:  # The GM has left the target to them.
         terms = terms._replace(
             target=declared.target, dc=declared.dc if terms.dc is None else terms.dc
@@ -114,7 +120,7 @@ def _added_to(terms: Declaration, declared: Declaration) -> Declaration:
     edges = {terms.edge, declared.edge}
     return terms._replace(
         take_half=terms.take_half or declared.take_half,
-        edge=net_edge("advantage" in edges, "disadvantage" in edges),
+        edge=net_advantage_state("advantage" in edges, "disadvantage" in edges),
         edges_cancel=terms.edges_cancel or edges >= {"advantage", "disadvantage"},
         note=terms.note or declared.note,
         real_dice=declared.real_dice,

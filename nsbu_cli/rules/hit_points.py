@@ -3,54 +3,56 @@
 from collections.abc import Callable
 from typing import Any
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.rules.sheets.attacks import HP, TEMP_HP, DeathSaves
-from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.rules.sheets.field_types import Count
-from nsbu_cli.rules.sheets.hit_point_state import HpEvent, HpLog, Vitals
+from nsbu_cli.rules.sheets.effects import parse_effect
+from nsbu_cli.rules.sheets.field_types import CounterValue
+from nsbu_cli.rules.sheets.hit_point_state import HitPointState, HpEvent, HpLog
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
-def undergo(sheet: Sheet, *events: HpEvent) -> Sheet:
+def apply_hp_events(sheet: Sheet, *events: HpEvent) -> Sheet:
     """The sheet after these events. A roller's new one closes their earlier one."""
-    log, rollers = _log_of(sheet), {event.by for event in events}
+    log, rollers = _current_hp_log(sheet), {event.by for event in events}
     earlier = (event._replace(by=None) if event.by in rollers else event for event in log.events)
-    return _following(sheet, log.with_events([*earlier, *events]))
+    return _replay_hp_log(sheet, log.with_events([*earlier, *events]))
 
 
-def undergo_instead(sheet: Sheet, event: HpEvent) -> Sheet:
+def replace_hp_event(sheet: Sheet, event: HpEvent) -> Sheet:
     """The sheet as it would be had this been its roller's event at first."""
-    log = _log_of(sheet)
+    log = _current_hp_log(sheet)
     if not any(old.by == event.by for old in log.events):
         message = f"It is too late to change that roll: {sheet.name}'s hit points have moved on."
-        raise Refusal(message, Code.TOO_LATE)
+        raise Refusal(message, ErrorCode.TOO_LATE)
     events = (event if old.by == event.by else old for old in log.events)
-    return _following(sheet, log.with_events(events))
+    return _replay_hp_log(sheet, log.with_events(events))
 
 
 def can_regain_hp(sheet: Sheet) -> bool:
     """As far as the players know, since a refusal would reveal a secret death."""
     is_hurt = sheet.hp is not None and sheet.hp.value != sheet.hp.max
-    return is_hurt and not sheet.as_players_know.has_fallen
+    return is_hurt and not sheet.without_secret_saves.has_failed_death_saves
 
 
-def around(sheet: Sheet, roller: str) -> tuple[Vitals, Vitals]:
+def hp_states_around_roll(sheet: Sheet, roller: str) -> tuple[HitPointState, HitPointState]:
     """How the sheet stood just before that roller's event, and just after it."""
-    log = _log_of(sheet)
+    log = _current_hp_log(sheet)
     states = log.states(is_hero=not sheet.villain)
     place = next((n for n, event in enumerate(log.events) if event.by == roller), None)
     return (states[-1], states[-1]) if place is None else (states[place], states[place + 1])
 
 
-def landing_of(sheet: Sheet, roller: str) -> tuple[str, ...]:
-    return landing_words(*around(sheet, roller)) if sheet.hp else ()
+def damage_notes_for_roll(sheet: Sheet, roller: str) -> tuple[str, ...]:
+    return describe_damage_notes(*hp_states_around_roll(sheet, roller)) if sheet.hp else ()
 
 
-def landing_words(before: Vitals, after: Vitals) -> tuple[str, ...]:
+def describe_damage_notes(before: HitPointState, after: HitPointState) -> tuple[str, ...]:
     """What became of some damage, where the hit points alone do not show it."""
     absorbed = before.temp - after.temp
-    is_massive = after.has_fallen and (before.hp > 0 or after.failures - before.failures > 2)
+    is_massive = after.has_failed_death_saves and (
+        before.hp > 0 or after.failures - before.failures > 2
+    )
     steps = {
         f"Temporary hit points take {absorbed}.": absorbed > 0,
         "Massive damage counts as three failed death saves.": is_massive,
@@ -58,17 +60,20 @@ def landing_words(before: Vitals, after: Vitals) -> tuple[str, ...]:
     return tuple(words for words, holds in steps.items() if holds)
 
 
-def with_maximum(sheet: Sheet, most: int) -> Sheet:
+def with_max_hp(sheet: Sheet, most: int) -> Sheet:
     """With the same damage. Whoever is at 0 stays there, and nobody else falls to it."""
     if sheet.hp:
-        return undergo(sheet, HpEvent("maximum", most))
-    old = sheet.counters.get(HP, Count(most, most))
-    moved = Vitals(*old).after(HpEvent("maximum", most), is_hero=False)
-    return sheet.changed(counters=sheet.counters | {HP: Count(moved.hp, most)})
+        return apply_hp_events(sheet, HpEvent("maximum", most))
+    old = sheet.counters.get(HP, CounterValue(most, most))
+    moved = HitPointState(*old).apply_event(HpEvent("maximum", most), is_hero=False)
+    return sheet.changed(counters=sheet.counters | {HP: CounterValue(moved.hp, most)})
 
 
-def with_vitals(sheet: Sheet, vitals: Vitals, log: HpLog | None = None) -> Sheet:
-    counters = sheet.counters | {HP: Count(vitals.hp, vitals.most), TEMP_HP: Count(vitals.temp)}
+def with_hp_state(sheet: Sheet, vitals: HitPointState, log: HpLog | None = None) -> Sheet:
+    counters = sheet.counters | {
+        HP: CounterValue(vitals.hp, vitals.most),
+        TEMP_HP: CounterValue(vitals.temp),
+    }
     return sheet.changed(
         counters={
             name: count for name, count in counters.items() if name != TEMP_HP or vitals.temp
@@ -79,11 +84,11 @@ def with_vitals(sheet: Sheet, vitals: Vitals, log: HpLog | None = None) -> Sheet
     )
 
 
-def with_wounds_of(sheet: Sheet, other: Sheet) -> Sheet:
-    return with_vitals(sheet, other.vitals, other.hp_log) if other.vitals else sheet
+def copy_hp_state(sheet: Sheet, other: Sheet) -> Sheet:
+    return with_hp_state(sheet, other.hp_state, other.hp_log) if other.hp_state else sheet
 
 
-def with_death_saves_shown(sheet: Sheet, *, latest_only: bool = False) -> Sheet:
+def reveal_death_saves(sheet: Sheet, *, latest_only: bool = False) -> Sheet:
     """The sheet once the players may see its secret death saves."""
     if not (log := sheet.hp_log):
         return sheet
@@ -93,37 +98,39 @@ def with_death_saves_shown(sheet: Sheet, *, latest_only: bool = False) -> Sheet:
     return sheet.changed(hp_log=log.with_events(events))
 
 
-def without_settled_events(sheet: Sheet, is_open: Callable[[str], bool]) -> Sheet:
+def prune_hp_log(sheet: Sheet, is_open: Callable[[str], bool]) -> Sheet:
     """`is_open` says whether someone's roll on this sheet can still be judged again."""
 
     def is_needed(event: HpEvent) -> bool:
-        return (event.by is not None and is_open(event.by)) or (event.secret and sheet.is_at_zero)
+        return (event.by is not None and is_open(event.by)) or (
+            event.secret and sheet.is_at_zero_hp
+        )
 
-    log = sheet.hp_log and sheet.hp_log.from_first(is_needed, is_hero=not sheet.villain)
+    log = sheet.hp_log and sheet.hp_log.pruned(is_needed, is_hero=not sheet.villain)
     return sheet if log == sheet.hp_log else sheet.changed(hp_log=log)
 
 
-def _log_of(sheet: Sheet) -> HpLog:
+def _current_hp_log(sheet: Sheet) -> HpLog:
     """Hit points that were edited by hand count as having been set."""
-    now, is_hero = sheet.vitals, not sheet.villain
+    now, is_hero = sheet.hp_state, not sheet.villain
     assert now
     log = sheet.hp_log or HpLog(now)
-    if log.end(is_hero=is_hero) != now:
+    if log.final_state(is_hero=is_hero) != now:
         most = [] if now.most is None else [HpEvent("maximum", now.most)]
         edits = [*most, HpEvent("set", now.hp, revives=True), HpEvent("temp", now.temp)]
         log = log.with_events([*log.events, *edits])
-    return log if log.end(is_hero=is_hero) == now else HpLog(now)
+    return log if log.final_state(is_hero=is_hero) == now else HpLog(now)
 
 
-def _following(sheet: Sheet, log: HpLog) -> Sheet:
+def _replay_hp_log(sheet: Sheet, log: HpLog) -> Sheet:
     """Concentration ends at 0, and comes back if a late change means that 0 was never reached."""
     states = log.states(is_hero=not sheet.villain)
     if all(state.hp for state in states):
-        back = [effect for effect in map(read_effect, log.lapsed) if effect not in sheet.effects]
+        back = [effect for effect in map(parse_effect, log.lapsed) if effect not in sheet.effects]
         effects, lapsed = [*sheet.effects, *back], list[dict[str, Any]]()
     else:
-        ending = [each for each in sheet.effects if each.is_fragile and not states[-1].hp]
+        ending = [each for each in sheet.effects if each.is_concentration and not states[-1].hp]
         effects = [effect for effect in sheet.effects if effect not in ending]
         lapsed = [*log.lapsed, *(effect.as_json() for effect in ending)]
     sheet = sheet if tuple(effects) == sheet.effects else sheet.changed(effects=effects)
-    return with_vitals(sheet, states[-1], log._replace(lapsed=tuple(lapsed)))
+    return with_hp_state(sheet, states[-1], log._replace(lapsed=tuple(lapsed)))

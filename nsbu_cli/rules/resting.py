@@ -1,44 +1,46 @@
 """Long rests, short rests and hit dice."""
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
 from nsbu_cli.dice.face_sources import FaceSource
-from nsbu_cli.rules.hit_points import can_regain_hp, undergo
-from nsbu_cli.rules.scene_and_session_end import refreshed
+from nsbu_cli.rules.hit_points import apply_hp_events, can_regain_hp
+from nsbu_cli.rules.scene_and_session_end import effects_after_period
 from nsbu_cli.rules.sheets.attacks import EXHAUSTION, HIT_DICE
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
-def after_a_short_rest(sheet: Sheet) -> Sheet:
-    has_fallen = sheet.as_players_know.has_fallen
-    return sheet if has_fallen else sheet.changed(effects=refreshed(sheet, "short-rest"))
+def apply_short_rest(sheet: Sheet) -> Sheet:
+    has_fallen = sheet.without_secret_saves.has_failed_death_saves
+    return sheet if has_fallen else sheet.changed(effects=effects_after_period(sheet, "short-rest"))
 
 
-def after_a_long_rest(sheet: Sheet) -> Sheet:
+def apply_long_rest(sheet: Sheet) -> Sheet:
     """With every counter full. A hero who has failed three death saves gains nothing."""
-    sheet = after_a_short_rest(undergo(sheet, HpEvent("rest")) if sheet.hp else sheet)
-    if sheet.has_fallen:
+    sheet = apply_short_rest(apply_hp_events(sheet, HpEvent("rest")) if sheet.hp else sheet)
+    if sheet.has_failed_death_saves:
         return sheet
-    counters = {name: count.full for name, count in sheet.counters.items()}
+    counters = {name: count.refilled for name, count in sheet.counters.items()}
     if tired := sheet.counters.get(EXHAUSTION):
         counters[EXHAUSTION] = tired._replace(value=max(0, tired.value - 1))
-    return sheet.changed(counters=counters, effects=refreshed(sheet, "long-rest"))
+    return sheet.changed(counters=counters, effects=effects_after_period(sheet, "long-rest"))
 
 
 def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
     """Why so many cannot be spent, or None if they can."""
     if not sheet.ruleset.has_hit_points:
-        return sheet.ruleset.lacks("hit dice")
+        return sheet.ruleset.missing_feature_error("hit dice")
     if not (sheet.hit_die and HIT_DICE in sheet.counters):
         giving = request("edit", sheet.name, hit_die="d8")
-        return Refusal(f"{sheet.name} has no hit die.", Code.UNKNOWN_COUNTER, giving)
+        return Refusal(f"{sheet.name} has no hit die.", ErrorCode.UNKNOWN_COUNTER, giving)
     if (left := sheet.counters[HIT_DICE].value) < count:
         fewer = request("rest", sheet.name, hit_dice=left) if left else None
-        return Refusal(f"{sheet.name}'s hit dice are down to {left}.", Code.NO_USES_LEFT, fewer)
-    if sheet.has_fallen or not can_regain_hp(sheet):
-        return Refusal(f"{sheet.name} has no hit points to regain.", Code.NOT_HURT)
+        return Refusal(
+            f"{sheet.name}'s hit dice are down to {left}.", ErrorCode.NO_USES_LEFT, fewer
+        )
+    if sheet.has_failed_death_saves or not can_regain_hp(sheet):
+        return Refusal(f"{sheet.name} has no hit points to regain.", ErrorCode.NOT_HURT)
     return None
 
 
@@ -51,4 +53,6 @@ def spend_hit_dice(sheet: Sheet, count: int, faces: FaceSource) -> tuple[Sheet, 
         counters=sheet.counters | {HIT_DICE: dice._replace(value=dice.value - count)}
     )
     working = f"{count}d{sheet.hit_die}: {', '.join(map(str, thrown))}; {bonus:+} each"
-    return undergo(spent, HpEvent("heal", amount)), f"{sheet.name} heals {amount} ({working})."
+    return apply_hp_events(
+        spent, HpEvent("heal", amount)
+    ), f"{sheet.name} heals {amount} ({working})."

@@ -5,29 +5,35 @@ from datetime import datetime, timedelta
 
 from nsbu_cli.common import limits
 from nsbu_cli.rules.effects.applying_to_rolls import (
-    bettered_by,
-    tokens_from,
-    used_once,
+    apply_healing_and_growth,
+    tokens_granted,
+    use_effect,
     why_unusable,
 )
-from nsbu_cli.rules.games.die_sizes import LARGEST, SMALLEST, die_size
-from nsbu_cli.rules.hit_points import with_death_saves_shown
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE, SMALLEST_DIE, parse_die_size
+from nsbu_cli.rules.hit_points import reveal_death_saves
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll_record import RollRecord
-from nsbu_cli.rules.sheets.secret_earnings import NOTHING_HELD, Held, larger_of
+from nsbu_cli.rules.sheets.secret_earnings import (
+    NO_SECRET_EARNINGS,
+    SecretEarnings,
+    merge_larger_dice,
+)
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-LONG_PAUSE = timedelta(hours=12)
+SESSION_IDLE_TIMEOUT = timedelta(hours=12)
 
 
 def end_scene(sheet: Sheet) -> Sheet:
     """Clear stress, close the open roll, and refill or drop the effects that last a scene."""
-    sheet = released(sheet)
-    return sheet.changed(stress=0, out=False, open_roll=None, effects=refreshed(sheet, "scene"))
+    sheet = release_secret_earnings(sheet)
+    return sheet.changed(
+        stress=0, out=False, open_roll=None, effects=effects_after_period(sheet, "scene")
+    )
 
 
-def refreshed(sheet: Sheet, period: str) -> list[Effect]:
+def effects_after_period(sheet: Sheet, period: str) -> list[Effect]:
     """The effects that outlast a scene, a session or a rest, with its uses given back."""
     return [
         effect._replace(
@@ -39,15 +45,19 @@ def refreshed(sheet: Sheet, period: str) -> list[Effect]:
     ]
 
 
-def fire_at_scene_end(sheet: Sheet, is_due: Callable[[Effect], bool]) -> tuple[Sheet, list[Effect]]:
+def trigger_scene_end_effects(
+    sheet: Sheet, is_due: Callable[[Effect], bool]
+) -> tuple[Sheet, list[Effect]]:
     """Use the effects that fire when a scene ends. Gives the sheet, and those that fired."""
     fired = []
     for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
         sheet = sheet.changed(open_roll=None)
-        gives = tokens_from(effect, sheet, sheet) or bettered_by(effect, sheet) != sheet
+        gives = (
+            tokens_granted(effect, sheet, sheet) or apply_healing_and_growth(effect, sheet) != sheet
+        )
         is_idle = effect.does and all(rule.needs_a_limit for rule in effect.rules) and not gives
         if not (is_idle or why_unusable(sheet, effect)) and is_due(effect):
-            sheet = used_once(sheet, effect)
+            sheet = use_effect(sheet, effect)
             fired.append(effect)
     return sheet, fired
 
@@ -57,10 +67,10 @@ def end_session(sheet: Sheet) -> Sheet:
     rules, sheet = sheet.ruleset, end_scene(sheet)
     mastered = {
         die: min(sheet.mastery.get(die, 0) + 1, limits.MASTERY.high)
-        for die in (_top_dice(sheet) if rules.has_mastery else [])
+        for die in (_dice_at_max_size(sheet) if rules.has_mastery else [])
     }
     return sheet.changed(
-        effects=refreshed(sheet, "session"),
+        effects=effects_after_period(sheet, "session"),
         mastery=sheet.mastery | mastered,
         tokens=0 if rules.tokens_expire else sheet.tokens,
         dice={} if rules.dice_reset else sheet.dice,
@@ -69,7 +79,7 @@ def end_session(sheet: Sheet) -> Sheet:
     )
 
 
-def note_play(sheet: Sheet, now: datetime) -> Sheet:
+def record_roll_time(sheet: Sheet, now: datetime) -> Sheet:
     """Keep the time of the roll, where a forgotten end of session would leave dice too large."""
     return sheet.changed(last_rolled=now) if sheet.ruleset.dice_reset else sheet
 
@@ -77,7 +87,7 @@ def note_play(sheet: Sheet, now: datetime) -> Sheet:
 def session_seems_over(sheet: Sheet, now: datetime) -> bool:
     """Whether the last roll was so long ago that someone forgot to end the session."""
     last = sheet.last_rolled
-    return sheet.ruleset.dice_reset and last is not None and now - last >= LONG_PAUSE
+    return sheet.ruleset.dice_reset and last is not None and now - last >= SESSION_IDLE_TIMEOUT
 
 
 def finale_is_due(party: Sequence[Sheet]) -> bool:
@@ -89,56 +99,58 @@ def finale_is_due(party: Sequence[Sheet]) -> bool:
     ]
     return bool(campaigners) and (
         any(sheet.sessions_played >= finale.sessions for sheet, finale in campaigners)
-        or all(len(_top_dice(sheet)) >= finale.top_dice for sheet, finale in campaigners)
+        or all(len(_dice_at_max_size(sheet)) >= finale.top_dice for sheet, finale in campaigners)
     )
 
 
-def _top_dice(sheet: Sheet) -> list[str]:
-    return [die for die, size in sheet.all_dice.items() if size == LARGEST]
+def _dice_at_max_size(sheet: Sheet) -> list[str]:
+    return [die for die, size in sheet.all_dice.items() if size == LARGEST_DIE]
 
 
-def released(sheet: Sheet) -> Sheet:
+def release_secret_earnings(sheet: Sheet) -> Sheet:
     """The sheet with what its secret rolls earned. A secret roll that is still open closes."""
-    sheet = with_death_saves_shown(sheet)
-    if sheet.held == NOTHING_HELD:
+    sheet = reveal_death_saves(sheet)
+    if sheet.held == NO_SECRET_EARNINGS:
         return sheet
-    roll = sheet.live_roll
-    return sheet.holding(
+    roll = sheet.valid_open_roll
+    return sheet.with_open_roll(
         None if roll and roll.secret else roll,
         tokens=min(sheet.tokens + sheet.held.tokens, limits.TOKENS.high),
-        dice=larger_of(sheet.dice, sheet.held.dice),
-        held=NOTHING_HELD,
+        dice=merge_larger_dice(sheet.dice, sheet.held.dice),
+        held=NO_SECRET_EARNINGS,
     )
 
 
-def with_latest_released(sheet: Sheet) -> Sheet:
+def release_latest_earnings(sheet: Sheet) -> Sheet:
     """With what the latest secret roll earned, which has closed. The earlier ones' stays held."""
     held = sheet.held
     if not held.rolls[1:]:
-        return released(sheet)
+        return release_secret_earnings(sheet)
     *earlier, latest = held.rolls
     if latest.check == DEATH_SAVE:
-        sheet = with_death_saves_shown(sheet, latest_only=True)
-    die = latest.using or sheet.die_of.get(latest.check, "")
-    grown = {die: die_size(latest.chain[-1].die)} if die in held.dice and latest.chain[1:] else {}
-    dice, tokens = larger_of(sheet.dice, grown), min(latest.withheld, held.tokens)
-    return sheet.holding(
-        sheet.live_roll,
+        sheet = reveal_death_saves(sheet, latest_only=True)
+    die = latest.using or sheet.die_by_check.get(latest.check, "")
+    grown = (
+        {die: parse_die_size(latest.chain[-1].die)} if die in held.dice and latest.chain[1:] else {}
+    )
+    dice, tokens = merge_larger_dice(sheet.dice, grown), min(latest.withheld, held.tokens)
+    return sheet.with_open_roll(
+        sheet.valid_open_roll,
         tokens=min(sheet.tokens + tokens, limits.TOKENS.high),
         dice=dice,
-        held=_holding(earlier, held.tokens - tokens, held.dice, dice),
+        held=_remaining_earnings(earlier, held.tokens - tokens, held.dice, dice),
     )
 
 
-def without_latest_secret(sheet: Sheet) -> Sheet:
+def drop_latest_secret_roll(sheet: Sheet) -> Sheet:
     """After the latest secret roll, which is still open, has been judged as a public one."""
     held = sheet.held
-    rest = _holding(held.rolls[:-1], held.tokens, held.dice, sheet.dice)
-    return sheet.changed(held=rest) if rest.rolls else released(sheet)
+    rest = _remaining_earnings(held.rolls[:-1], held.tokens, held.dice, sheet.dice)
+    return sheet.changed(held=rest) if rest.rolls else release_secret_earnings(sheet)
 
 
-def _holding(
+def _remaining_earnings(
     rolls: Sequence[RollRecord], tokens: int, growth: Mapping[str, int], dice: Mapping[str, int]
-) -> Held:
-    ahead = {die: size for die, size in growth.items() if size > dice.get(die, SMALLEST)}
-    return Held(tokens, ahead, tuple(rolls))
+) -> SecretEarnings:
+    ahead = {die: size for die, size in growth.items() if size > dice.get(die, SMALLEST_DIE)}
+    return SecretEarnings(tokens, ahead, tuple(rolls))

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from nsbu_cli.common.name_matching import in_counting_order, slug
+from nsbu_cli.common.name_matching import natural_sort_key, slug
 
 INITIATIVE = "initiative"
-Rank = tuple[bool, int, int, bool, tuple[str, ...]]  # The lowest goes first.
+TurnSortKey = tuple[bool, int, int, bool, tuple[str, ...]]  # The lowest goes first.
 
 
-class Place(NamedTuple):
+class TurnSlot(NamedTuple):
     """One character in the turn order."""
 
     who: str
@@ -20,15 +20,15 @@ class Place(NamedTuple):
     may_move: bool = False  # Whether a spend on the roll that gave this place still moves it.
 
     @property
-    def rank(self) -> Rank:
-        name = in_counting_order(slug(self.name))
+    def sort_key(self) -> TurnSortKey:
+        name = natural_sort_key(slug(self.name))
         return self.total is None, -(self.total or 0), -self.bonus, self.villain, name
 
 
-class Turns(NamedTuple):
+class TurnState(NamedTuple):
     """The turn order, and whose turn it is."""
 
-    order: tuple[Place, ...]
+    order: tuple[TurnSlot, ...]
     current: str = ""
     round: int = 1
     check: str | None = None  # What was rolled for the order, if anything.
@@ -36,7 +36,7 @@ class Turns(NamedTuple):
     resume: str | None = None  # The hero who was active before.
     secret: bool = False  # Whether the rolls for it are kept from the players.
 
-    def place_of(self, who: str) -> Place | None:
+    def slot_of(self, who: str) -> TurnSlot | None:
         return next((place for place in self.order if place.who == who), None)
 
     def has_reached(self, round: int, who: str) -> bool:
@@ -45,11 +45,11 @@ class Turns(NamedTuple):
         due = whos.index(who) if who in whos else len(whos)
         return (self.round, whos.index(self.current)) >= (round, due)
 
-    def from_the_top(self, able: Collection[str]) -> "Turns":
+    def starting_at_first(self, able: Collection[str]) -> "TurnState":
         first = next((place for place in self.order if place.who in able), self.order[0])
         return self._replace(current=first.who)
 
-    def advanced(self, able: Collection[str]) -> "Turns | None":
+    def advanced(self, able: Collection[str]) -> "TurnState | None":
         """The order with the turn passed to the next who can act, or None if nobody can."""
         start = [place.who for place in self.order].index(self.current)
         for step in range(start + 1, start + 1 + len(self.order)):
@@ -60,16 +60,18 @@ class Turns(NamedTuple):
                 return self._replace(order=order, current=current, round=number, has_begun=True)
         return None
 
-    def joined_by(self, new: Place) -> "Turns":
+    def with_slot(self, new: TurnSlot) -> "TurnState":
         """The order with a newcomer before the first who ranks lower, or last if unrolled."""
         order = [place for place in self.order if place.who != new.who]
         lower = (
-            n for n, place in enumerate(order) if new.total is not None and place.rank > new.rank
+            n
+            for n, place in enumerate(order)
+            if new.total is not None and place.sort_key > new.sort_key
         )
         order.insert(next(lower, len(order)), new)
         return self._replace(order=tuple(order))
 
-    def among(self, seated: Collection[str], able: Collection[str]) -> "Turns | None":
+    def restricted_to(self, seated: Collection[str], able: Collection[str]) -> "TurnState | None":
         """Without those who have left. If it was their turn, it passes on."""
         if not any(place.who in seated for place in self.order):
             return None

@@ -7,55 +7,55 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import valid_name
+from nsbu_cli.common.name_matching import parse_name
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import printable
+from nsbu_cli.common.text_formatting import escape_unprintable
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.json_reading import parse_json, read_limited
-from nsbu_cli.storage.sheet_writing import is_foreign, read_sheet
+from nsbu_cli.storage.sheet_writing import is_foreign_json, validate_sheet_document
 
-_CACHED_BYTES = 32 * 1024
+_MAX_CACHED_BYTES = 32 * 1024
 
 
-class _Reading:
+class _ParsedFile:
     """What some bytes hold."""
 
     def __init__(self, content: bytes) -> None:
         self.document: Any = None
         self.name: str | None = None
         self.foreign = False
-        self._fault: str | None = None
+        self._error: str | None = None
         try:
             self.document = parse_json(content)
-            self.foreign = is_foreign(self.document)
+            self.foreign = is_foreign_json(self.document)
             if self.foreign:
                 raise Refusal('it is not an nsbu sheet, such as {"name": "Vic", "rules": "5e"}')
         except Refusal as refusal:
-            self._fault = str(refusal)
+            self._error = str(refusal)
         else:
             with suppress(Refusal):
-                self.name = valid_name(self.document.get("name"))
+                self.name = parse_name(self.document.get("name"))
 
     @cached_property
-    def sheet_or_fault(self) -> Sheet | str:
+    def sheet_or_error(self) -> Sheet | str:
         try:
-            return self._fault or read_sheet(self.document)
+            return self._error or validate_sheet_document(self.document)
         except Refusal as refusal:
             return str(refusal)
 
 
-_remembered = lru_cache(maxsize=256)(_Reading)
+_parse_cached = lru_cache(maxsize=256)(_ParsedFile)
 
 
-def sheet_in(content: bytes | None) -> Sheet | None:
+def sheet_from_bytes(content: bytes | None) -> Sheet | None:
     """The sheet in a copy that the history keeps, if that is one."""
-    found = _remembered(content).sheet_or_fault if content else None
+    found = _parse_cached(content).sheet_or_error if content else None
     return found if isinstance(found, Sheet) else None
 
 
-class Seat:
+class CharacterFile:
     """One file of a table. It may hold a sheet, a broken sheet or another program's JSON."""
 
     def __init__(self, path: Path, content: bytes | None = None) -> None:
@@ -63,19 +63,19 @@ class Seat:
         self.file = path.name
         self.content = content
         self.is_new = content is not None  # Drafted, and not read from the disk.
-        self._reading: _Reading | None = None
-        self._fault = ""
+        self._parsed: _ParsedFile | None = None
+        self._error = ""
         try:
             self.content = content or read_limited(path, limits.SHEET_BYTES)
         except Refusal as refusal:
-            self._fault, self._is_foreign = str(refusal), refusal.code is Code.TOO_LARGE
+            self._error, self._is_foreign = str(refusal), refusal.code is ErrorCode.TOO_LARGE
         else:
-            read = _remembered if len(self.content) <= _CACHED_BYTES else _Reading
-            self._reading = read(self.content)
-            self._is_foreign = self._reading.foreign
+            read = _parse_cached if len(self.content) <= _MAX_CACHED_BYTES else _ParsedFile
+            self._parsed = read(self.content)
+            self._is_foreign = self._parsed.foreign
         self._reset_identity()
 
-    def as_saved(self) -> "Seat":
+    def as_saved(self) -> "CharacterFile":
         """A copy for another roster, as if this content had just been read from the disk."""
         seat = copy(self)
         seat.is_new = False
@@ -84,21 +84,27 @@ class Seat:
 
     def _reset_identity(self) -> None:
         """Set all that a roster may change when it matches files to the history."""
-        self.who = self.file  # What the history calls this character, and since which offset.
-        self.since = 0
-        self.original: Seat | None = None  # The one who plays, if this is a copy.
+        self.character_id = (
+            self.file
+        )  # What the history calls this character, and since which offset.
+        self.first_offset = 0
+        self.original: CharacterFile | None = None  # The one who plays, if this is a copy.
         self.foreign = self._is_foreign
-        own_name = self._reading and self._reading.name
+        own_name = self._parsed and self._parsed.name
         self.is_named = bool(own_name)
-        self.name = own_name or printable(self.path.stem)  # A broken file has no other name.
+        self.name = own_name or escape_unprintable(
+            self.path.stem
+        )  # A broken file has no other name.
 
     @property
     def sheet(self) -> Sheet:
-        found = self._reading.sheet_or_fault if self._reading else self._fault
+        found = self._parsed.sheet_or_error if self._parsed else self._error
         if isinstance(found, str):
-            raise Refusal(f"Cannot use {printable(str(self.path))}: {found}", Code.BROKEN_SHEET)
+            raise Refusal(
+                f"Cannot use {escape_unprintable(str(self.path))}: {found}", ErrorCode.BROKEN_SHEET
+            )
         contest = found.open_roll and found.open_roll.contest
-        is_copied = contest and contest.roller not in ("", self.who)
+        is_copied = contest and contest.roller not in ("", self.character_id)
         return found.changed(open_roll=None) if is_copied else found
 
     @property
@@ -111,21 +117,21 @@ class Seat:
         return None
 
     @property
-    def is_present(self) -> bool:
+    def is_present_hero(self) -> bool:
         """A hero who is not away."""
         return self.problem is None and not (self.sheet.villain or self.sheet.away)
 
     def require_not_away(self) -> None:
         if self.sheet.away:
-            raise Refusal(f"{self.name} is away.", Code.CANNOT_ACT, request("back", self.name))
+            raise Refusal(f"{self.name} is away.", ErrorCode.CANNOT_ACT, request("back", self.name))
 
-    def says(self, key: str) -> bool:
+    def has_value(self, key: str) -> bool:
         """Whether the sheet sets this key. A no is quick, since it needs no check of the sheet."""
-        document = self._reading.document if self._reading and self.is_named else {}
+        document = self._parsed.document if self._parsed and self.is_named else {}
         is_set = any(value for name, value in document.items() if name.strip().lower() == key)
         return is_set and self.problem is None and bool(getattr(self.sheet, key))
 
     @property
     def is_unreadable(self) -> bool:
         """Whether it may be a damaged sheet: it has no name, and is no other program's JSON."""
-        return not (self.is_named or (self._reading and self._reading.foreign))
+        return not (self.is_named or (self._parsed and self._parsed.foreign))

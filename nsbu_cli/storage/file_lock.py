@@ -6,14 +6,14 @@ from pathlib import Path
 
 import locket  # Quicker to import than filelock, by a tenth of a roll.
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 
 
-class Busy(Refusal):
+class LockTimeout(Refusal):
     """Another nsbu holds the lock."""
 
-    code = Code.BUSY
+    code = ErrorCode.BUSY
 
 
 @contextmanager
@@ -25,7 +25,7 @@ def locked(path: Path, seconds: float) -> Iterator[None]:
         with locket.lock_file(path, timeout=seconds, retry_period=0.01):
             yield
     except locket.LockError:
-        raise Busy(
+        raise LockTimeout(
             f"Another nsbu has held the lock in {path.parent} for {seconds:g} seconds.\n"
             "Nothing was changed. Let it finish or close it, then try again."
         ) from None

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.storage.journal.atomic_files import patiently
+from nsbu_cli.storage.journal.atomic_files import retry_on_permission_error
 
-TOO_DEEP = "it is nested too deeply"
-_SLIPS = {
+TOO_DEEP_MESSAGE = "it is nested too deeply"
+_SYNTAX_HINTS = {
     r",\s*[}\]]": "remove the comma after the last value",
     r"//|/\*|#": "remove the comment, since JSON has none",
     r"```": "remove the ``` lines around it",
@@ -39,9 +39,9 @@ def read_limited(path: Path, limit: int) -> bytes:
             raise Refusal("it is a folder or a device, not a file")
         if status.st_size > limit:
             raise Refusal(
-                f"it is larger than the limit of {limit // limits.MEGABYTE} MB", Code.TOO_LARGE
+                f"it is larger than the limit of {limit // limits.MEGABYTE} MB", ErrorCode.TOO_LARGE
             )
-        return patiently(read) if os.name == "nt" else read()
+        return retry_on_permission_error(read) if os.name == "nt" else read()
     except OSError as error:
         raise Refusal(f"it cannot be read: {error.strerror}") from None
 
@@ -52,22 +52,25 @@ def parse_json(content: bytes) -> Any:
         raise Refusal("it is empty")
     try:
         return json.loads(
-            content, object_pairs_hook=_unique_keys, parse_float=_finite, parse_constant=_finite
+            content,
+            object_pairs_hook=_reject_duplicate_keys,
+            parse_float=_parse_finite_float,
+            parse_constant=_parse_finite_float,
         )
     except Refusal:
         raise
     except json.JSONDecodeError as error:
-        raise Refusal(_syntax_fault(error)) from None
+        raise Refusal(_describe_syntax_error(error)) from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Refusal(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
     except RecursionError:
-        raise Refusal(TOO_DEEP) from None
+        raise Refusal(TOO_DEEP_MESSAGE) from None
     except ValueError:
         raise Refusal("it holds a number with too many digits") from None
 
 
-def _syntax_fault(error: json.JSONDecodeError) -> str:
+def _describe_syntax_error(error: json.JSONDecodeError) -> str:
     if marker := re.search(r"^(<{7}|>{7})", error.doc, re.MULTILINE):
         line = error.doc.count("\n", 0, marker.start()) + 1
         return f"it holds the conflict markers of a merge at line {line}; keep one side of each"
@@ -77,11 +80,11 @@ def _syntax_fault(error: json.JSONDecodeError) -> str:
         return f"it is cut short {place}"
     if error.doc[: error.pos].rstrip().endswith(",") and rest[0] in "}]":
         rest = "," + rest  # Python before 3.13 points past the comma.
-    slips = (slip for sign, slip in _SLIPS.items() if re.match(sign, rest))
+    slips = (slip for sign, slip in _SYNTAX_HINTS.items() if re.match(sign, rest))
     return f"it is not valid JSON {place}: {next(slips, error.msg.lower().removesuffix(' at'))}"
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values = dict(pairs)
     if len(values) < len(pairs):
         doubled = Counter(key for key, _ in pairs).most_common(1)[0][0]
@@ -89,7 +92,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def _finite(text: str) -> float:
+def _parse_finite_float(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise Refusal(f"{quoted(text)} is not a number that JSON can hold")
     return number

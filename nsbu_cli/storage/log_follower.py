@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from nsbu_cli.storage.journal.commit import Journal
-from nsbu_cli.storage.journal.crash_recovery import saved_state
-from nsbu_cli.storage.journal.log_entry import Entry, decode_entry
+from nsbu_cli.storage.journal.crash_recovery import load_valid_index
+from nsbu_cli.storage.journal.log_entry import LogEntry, decode_entry
 
 
-class Follower:
+class LogFollower:
     """A reader of new entries in a table's log."""
 
     def __init__(self, folder: Path, offset: int | None = None) -> None:
@@ -19,17 +19,17 @@ class Follower:
         self.offset = self.log.size() if offset is None else offset
 
     @property
-    def reversible(self) -> set[str] | None:
+    def reversible_ids(self) -> set[str] | None:
         """The ids of the entries that undo or redo can reach, if that is known."""
-        state = saved_state(self._journal)
+        state = load_valid_index(self._journal)
         return None if state is None else {entry for entry, _ in (*state.undo, *state.redo)}
 
-    def news(self) -> Iterator[Entry]:
+    def read_updates(self) -> Iterator[LogEntry]:
         """The entries whose saves have finished since the last look."""
         if self.log.size() == self.offset:
             return
         with suppress(OSError):
-            state = saved_state(self._journal)
+            state = load_valid_index(self._journal)
             if state is None:
                 return
             self.offset = min(self.offset, state.offset)  # Git may have put back a shorter log.

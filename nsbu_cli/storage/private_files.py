@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from nsbu_cli.storage.journal.atomic_files import patiently, replace_file
-from nsbu_cli.storage.table_folder import user_folder
+from nsbu_cli.storage.journal.atomic_files import replace_file, retry_on_permission_error
+from nsbu_cli.storage.table_folder import user_data_folder
 
-WEBHOOK = "webhook.json"
+WEBHOOK_FILE = "webhook.json"
 
 
 class PrivateFile:
@@ -19,8 +19,8 @@ class PrivateFile:
 
     def __init__(self, table: Path, name: str) -> None:
         typed = table.resolve()
-        self.path = _folder_for(_as_on_disk(typed)) / name
-        self._adopt(_folder_for(typed) / name)
+        self.path = _folder_for(_path_with_real_case(typed)) / name
+        self._migrate_from(_folder_for(typed) / name)
 
     def read(self) -> Any:
         return read_private(self.path)
@@ -28,7 +28,7 @@ class PrivateFile:
     def write(self, values: object) -> None:
         write_private(self.path, values)
 
-    def _adopt(self, stray: Path) -> None:
+    def _migrate_from(self, stray: Path) -> None:
         """Take over a file that was stored under another spelling of the table's path."""
         if stray == self.path:
             return
@@ -36,50 +36,52 @@ class PrivateFile:
             if self.path.exists():
                 stray.unlink()
             elif stray.exists():
-                make_room(self.path)
+                make_private_folder(self.path)
                 stray.replace(self.path)
 
 
 def read_private(path: Path) -> Any:
     """The JSON in a private file, or None if it is missing or damaged."""
     with suppress(FileNotFoundError, ValueError):
-        return json.loads(patiently(path.read_bytes))
+        return json.loads(retry_on_permission_error(path.read_bytes))
     return None
 
 
 def write_private(path: Path, values: object) -> None:
-    make_room(path)
+    make_private_folder(path)
     if not path.exists():
         path.touch(0o600)
     replace_file(path, json.dumps(values).encode())
 
 
-def make_room(path: Path) -> None:
+def make_private_folder(path: Path) -> None:
     """Make the folder for a private file, closed to other users."""
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
 
 
 def _folder_for(table: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(os.path.normcase(table))).hexdigest()[:16]
-    return user_folder() / "private" / digest
+    return user_data_folder() / "private" / digest
 
 
-def _as_on_disk(path: Path) -> Path:
+def _path_with_real_case(path: Path) -> Path:
     """The path as its folders list it. macOS finds a name in any case, and `resolve` keeps that."""
     found = Path(path.anchor)
     for name in path.parts[1:]:
-        found /= _listed_name(found, name)
+        found /= _name_with_real_case(found, name)
     return found
 
 
-def _listed_name(folder: Path, name: str) -> str:
+def _name_with_real_case(folder: Path, name: str) -> str:
     with suppress(OSError):  # What is missing, or cannot be listed, stays as it was typed.
         names = os.listdir(folder)  # noqa: PTH208
         for other in () if name in names else names:
-            if _folded(other) == _folded(name) and (folder / other).samefile(folder / name):
+            if _normalize_name(other) == _normalize_name(name) and (folder / other).samefile(
+                folder / name
+            ):
                 return other
     return name
 
 
-def _folded(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return normalize("NFD", name).casefold()

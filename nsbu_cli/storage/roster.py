@@ -11,34 +11,42 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Refusal, Wording
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal
 from nsbu_cli.common.name_matching import (
     Spellings,
-    by_later_words,
-    in_counting_order,
-    meanings,
-    numbered_under,
-    only,
+    match_names,
+    names_matching_plural,
+    natural_sort_key,
+    number_word_to_digits,
+    require_single_match,
     slug,
-    unnumbered,
-    with_digits,
+    strip_trailing_number,
+    trailing_word_spellings,
 )
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.turn_order import Turns
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.rules.turn_order import TurnState
+from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.atomic_files import current_content
-from nsbu_cli.storage.journal.log_entry import Entry, encode_entry
-from nsbu_cli.storage.journal.log_file import Log, PendingLog
-from nsbu_cli.storage.journal.log_index import State
+from nsbu_cli.storage.journal.log_entry import LogEntry, encode_entry
+from nsbu_cli.storage.journal.log_file import LogFile, PendingLog
+from nsbu_cli.storage.journal.log_index import LogIndex
 from nsbu_cli.storage.json_reading import read_limited
-from nsbu_cli.storage.renamed_files import plainness, recognize
-from nsbu_cli.storage.state_files import CALLS, CLOCKS, GAME, SCENE, TURNS, Kept, StateFile
-from nsbu_cli.storage.table_folder import REMOVED, is_sheet_name, path_in
+from nsbu_cli.storage.renamed_files import match_files_to_characters, original_first_key
+from nsbu_cli.storage.state_files import (
+    CALLS_FILE,
+    CLOCKS_FILE,
+    GAME_FILE,
+    SCENE_FILE,
+    TURNS_FILE,
+    StateFile,
+    StateValue,
+)
+from nsbu_cli.storage.table_folder import REMOVED_FOLDER, is_sheet_file_name, join_path
 
 ACTIVE_FILE = "active.txt"
 
@@ -46,126 +54,140 @@ ACTIVE_FILE = "active.txt"
 class Roster:
     """Every file of a table, with who is active and whose turn it is."""
 
-    def __init__(self, folder: Path, state: State, log: Log) -> None:
+    def __init__(self, folder: Path, state: LogIndex, log: LogFile) -> None:
         self.folder = folder
-        self.state = state
+        self.log_index = state
         self.log = log
         self._pending: dict[str, bytes | None] = {}  # The files that unsaved entries change.
         # Rosters made by `after` share these, so that the disk is read at most once.
-        self._read = cache(lambda file: current_content(path_in(folder, file)))
-        self._list_removed = cache(lambda: [path.name for path in (folder / REMOVED).glob("*")])
+        self._read = cache(lambda file: current_content(join_path(folder, file)))
+        self._list_removed = cache(
+            lambda: [path.name for path in (folder / REMOVED_FOLDER).glob("*")]
+        )
         self.active_file = ""  # The file name that active.txt holds.
         with suppress(Refusal):
-            marker = read_limited(path_in(folder, ACTIVE_FILE), limits.SHEET_BYTES)
-            self.active_file = _file_named_by(marker)
+            marker = read_limited(join_path(folder, ACTIVE_FILE), limits.SHEET_BYTES)
+            self.active_file = _parse_active_file(marker)
         files = os.listdir(folder) if folder.exists() else []  # noqa: PTH208
-        self.files = sorted(files, key=in_counting_order)
-        self.seats = {
-            file: Seat(path_in(folder, file)) for file in self.files if is_sheet_name(file)
+        self.files = sorted(files, key=natural_sort_key)
+        self.character_files = {
+            file: CharacterFile(join_path(folder, file))
+            for file in self.files
+            if is_sheet_file_name(file)
         }
         self._identify_characters()
 
     def copy(self) -> "Roster":
         """A roster to which characters can be added without changing this one."""
         roster = copy(self)
-        for name in ("files", "seats", "by_who", "characters", "_by_name"):
+        for name in ("files", "character_files", "by_id", "characters", "_by_name"):
             setattr(roster, name, copy(getattr(self, name)))
         return roster
 
-    def after(self, entry: Entry) -> "Roster":
+    def after(self, entry: LogEntry) -> "Roster":
         """The table as this entry would leave it, in memory only."""
         roster, line = copy(self), encode_entry(entry)
         vars(roster).pop("active", None)
-        roster.state = self.state.after(line, entry)
-        roster.log = PendingLog(self.log, self.state.offset, line)
+        roster.log_index = self.log_index.after(line, entry)
+        roster.log = PendingLog(self.log, self.log_index.offset, line)
         roster._pending = self._pending | {change.file: change.after for change in entry.files}
-        seats, files = dict(self.seats), set(self.files)
+        seats, files = dict(self.character_files), set(self.files)
         for file, _, content in entry.files:
             if file == ACTIVE_FILE:
-                roster.active_file = _file_named_by(content or b"")
-            elif "/" not in file and is_sheet_name(file):
+                roster.active_file = _parse_active_file(content or b"")
+            elif "/" not in file and is_sheet_file_name(file):
                 if content is not None:
-                    seats[file] = Seat(path_in(self.folder, file), content)
+                    seats[file] = CharacterFile(join_path(self.folder, file), content)
                     files.add(file)
                 # A link's name stays taken, or a new sheet would be saved over its target.
-                elif seats.pop(file, None) and not path_in(self.folder, file).is_symlink():
+                elif seats.pop(file, None) and not join_path(self.folder, file).is_symlink():
                     files.discard(file)
-        roster.files = sorted(files, key=in_counting_order)
-        roster.seats = {file: seats[file].as_saved() for file in roster.files if file in seats}
+        roster.files = sorted(files, key=natural_sort_key)
+        roster.character_files = {
+            file: seats[file].as_saved() for file in roster.files if file in seats
+        }
         roster._identify_characters()
         return roster
 
     def _identify_characters(self) -> None:
-        self.by_who = recognize(self.seats.values(), self.state.known or {}, self.log)
-        marked = self.seats.get(self.active_file)
+        self.by_id = match_files_to_characters(
+            self.character_files.values(), self.log_index.known or {}, self.log
+        )
+        marked = self.character_files.get(self.active_file)
         if marked and marked.is_unreadable:
             marked.foreign = False
-        self.characters: list[Seat] = []  # Every file that is, or was meant to be, a sheet.
-        self._by_name: dict[str, Seat] = {}
-        self._set_copies_aside()
+        self.characters: list[
+            CharacterFile
+        ] = []  # Every file that is, or was meant to be, a sheet.
+        self._by_name: dict[str, CharacterFile] = {}
+        self._mark_duplicates()
 
     @property
-    def playable(self) -> list[Seat]:
+    def playable(self) -> list[CharacterFile]:
         return [seat for seat in self.characters if seat.problem is None]
 
     @property
-    def heroes(self) -> list[Seat]:
+    def heroes(self) -> list[CharacterFile]:
         return [seat for seat in self.playable if not seat.sheet.villain]
 
     @property
-    def rollers(self) -> list[Seat]:
+    def rollers(self) -> list[CharacterFile]:
         """Those who rolled last, and are still at the table."""
-        return [self.by_who[who] for who in self.state.rollers if who in self.by_who]
+        return [self.by_id[who] for who in self.log_index.rollers if who in self.by_id]
 
     @property
-    def present(self) -> list[Seat]:
+    def present_heroes(self) -> list[CharacterFile]:
         """The heroes who are not away."""
-        return [seat for seat in self.characters if seat.is_present]
+        return [seat for seat in self.characters if seat.is_present_hero]
 
     @property
     def problems(self) -> list[str]:
-        return [problem for seat in self.seats.values() if (problem := seat.problem)]
+        return [problem for seat in self.character_files.values() if (problem := seat.problem)]
 
     @property
     def removed_files(self) -> list[str]:
         """The names of the files in the folder of removed sheets."""
         files = dict.fromkeys(self._list_removed(), True)
         for file, content in self._pending.items():
-            if file.startswith(f"{REMOVED}/"):
-                files[file.removeprefix(f"{REMOVED}/")] = content is not None
+            if file.startswith(f"{REMOVED_FOLDER}/"):
+                files[file.removeprefix(f"{REMOVED_FOLDER}/")] = content is not None
         return [file for file, exists in files.items() if exists]
 
     @cached_property
-    def active(self) -> Seat | None:
-        known, marked = self.state.known or {}, self.active_file
+    def active(self) -> CharacterFile | None:
+        known, marked = self.log_index.known or {}, self.active_file
         renamed = (
-            seat for who, seat in self.by_who.items() if who in known and known[who].file == marked
+            seat for who, seat in self.by_id.items() if who in known and known[who].file == marked
         )
-        seat = next(renamed, None) or self._in_any_case(marked) or self.by_who.get(marked)
+        seat = (
+            next(renamed, None) or self._find_file_ignoring_case(marked) or self.by_id.get(marked)
+        )
         if seat is None and (turns := self.turns):  # Whoever had the turn has been deleted.
-            seat = self.by_who[turns.current]
+            seat = self.by_id[turns.current]
         return seat and (seat.original or seat)
 
     @property
-    def villains(self) -> list[Seat]:
+    def villains(self) -> list[CharacterFile]:
         """Those who are not away."""
-        return [seat for seat in self.characters if seat.says("villain") and not seat.sheet.away]
+        return [
+            seat for seat in self.characters if seat.has_value("villain") and not seat.sheet.away
+        ]
 
     @property
-    def foes(self) -> list[Seat]:
+    def foes(self) -> list[CharacterFile]:
         """The villains whom the players have met or who are in the turn order, and are not down."""
         whos = {place.who for place in turns.order} if (turns := self.turns) else ()
         able = (seat for seat in self.villains if seat.sheet.can_act)
-        return [seat for seat in able if seat.sheet.met or seat.who in whos]
+        return [seat for seat in able if seat.sheet.met or seat.character_id in whos]
 
     @property
     def clocks(self) -> Clocks:
-        return self.stored(CLOCKS) or Clocks()
+        return self.get_state(CLOCKS_FILE) or Clocks()
 
     @property
     def chosen_game(self) -> str | None:
         """The table's game, if the GM has named one."""
-        chosen = self.stored(GAME)
+        chosen = self.get_state(GAME_FILE)
         return chosen.rules if chosen and chosen.rules in GAMES else None
 
     @property
@@ -179,181 +201,195 @@ class Roster:
     @property
     def scene(self) -> str | None:
         """The title of the scene, if it has one."""
-        scene = self.stored(SCENE)
+        scene = self.get_state(SCENE_FILE)
         return scene.title if scene else None
 
-    def stored(self, file: StateFile[Kept]) -> Kept | None:
+    def get_state(self, file: StateFile[StateValue]) -> StateValue | None:
         """A part of the table's own state, as its file has it."""
-        return file.read(self.content_of(file.name))
+        return file.decode(self.content_of(file.name))
 
     def content_of(self, file: str) -> bytes | None:
         """What a file of the table holds, or None if there is no such file."""
         if file in self._pending:
             return self._pending[file]
-        seat = self.seats.get(file)
+        seat = self.character_files.get(file)
         return seat.content if seat and seat.content else self._read(file)
 
     @property
-    def stored_turns(self) -> Turns | None:
-        turns = self.stored(TURNS)
-        return turns if turns and turns.place_of(turns.current) else None
+    def stored_turns(self) -> TurnState | None:
+        turns = self.get_state(TURNS_FILE)
+        return turns if turns and turns.slot_of(turns.current) else None
 
     @property
-    def turns(self) -> Turns | None:
+    def turns(self) -> TurnState | None:
         """The turn order, without those whose sheets have gone."""
         stored = self.stored_turns
-        if stored is None or all(place.who in self.by_who for place in stored.order):
+        if stored is None or all(place.who in self.by_id for place in stored.order):
             return stored
-        return stored.among(self.by_who, self.able)
+        return stored.restricted_to(self.by_id, self.ids_able_to_act)
 
     @property
-    def able(self) -> set[str]:
+    def ids_able_to_act(self) -> set[str]:
         """Who could take a turn."""
-        return {seat.who for seat in self.playable if seat.sheet.takes_turns}
+        return {seat.character_id for seat in self.playable if seat.sheet.takes_turns}
 
     @property
     def spellings(self) -> Spellings:
         return [(seat.name, seat.name) for seat in self.characters]
 
-    def add(self, file: str, content: bytes) -> Seat:
-        seat = self.seats[file] = Seat(self.folder / file, content)
+    def add(self, file: str, content: bytes) -> CharacterFile:
+        seat = self.character_files[file] = CharacterFile(self.folder / file, content)
         self.files.append(file)
-        self._introduce(seat, self._targets())
-        self._seat_as_character(seat)
+        self._assign_character_id(seat, self._targeted_ids())
+        self._register_character(seat)
         return seat
 
-    def find(self, typed: str) -> Seat:
+    def find(self, typed: str) -> CharacterFile:
         """The character of this name, or in this file of the table."""
-        if is_sheet_name(typed) and (seat := self._in_any_case(typed)):
+        if is_sheet_file_name(typed) and (seat := self._find_file_ignoring_case(typed)):
             return seat
-        if not self.seats:
-            raise self.nobody_here()
+        if not self.character_files:
+            raise self.empty_table_error()
         spellings = self.spellings
-        if not meanings(typed, spellings) and (strays := meanings(typed, self._unusable_files())):
-            return self.seats[strays[0]]
-        found = [seat.name for seat in self.meanings(typed)]
-        return self._by_name[slug(only(found, typed, spellings, "character"))]
+        if not match_names(typed, spellings) and (
+            strays := match_names(typed, self._unusable_files())
+        ):
+            return self.character_files[strays[0]]
+        found = [seat.name for seat in self.find_matches(typed)]
+        return self._by_name[slug(require_single_match(found, typed, spellings, "character"))]
 
-    def meanings(self, typed: str) -> list[Seat]:
+    def find_matches(self, typed: str) -> list[CharacterFile]:
         """All whom a name could mean. Of numbered namesakes, the last one standing is meant."""
         whole = self.spellings
         readings = (
-            _with_its_number(said, meanings(said, spellings))
-            for said in dict.fromkeys([typed, with_digits(re.sub("['\u2019]s,?$", "", typed))])
-            for spellings in (whole, by_later_words(whole))
+            _filter_by_number(said, match_names(said, spellings))
+            for said in dict.fromkeys(
+                [typed, number_word_to_digits(re.sub("['\u2019]s,?$", "", typed))]
+            )
+            for spellings in (whole, trailing_word_spellings(whole))
         )
         seats = [self._by_name[slug(name)] for name in next(filter(None, readings), [])]
-        if seats[1:] and len({slug(unnumbered(seat.name)) for seat in seats}) == 1:
+        if seats[1:] and len({slug(strip_trailing_number(seat.name)) for seat in seats}) == 1:
             standing = [s for s in seats if s.problem or (s.sheet.can_act and not s.sheet.away)]
             return standing if len(standing) == 1 else seats
         return seats
 
-    def in_file(self, file: str) -> Seat:
-        return self._in_any_case(file) or Seat(self.folder / file)
+    def character_in_file(self, file: str) -> CharacterFile:
+        return self._find_file_ignoring_case(file) or CharacterFile(self.folder / file)
 
-    def default(self) -> Seat:
+    def default_character(self) -> CharacterFile:
         """The active character, or else the only one."""
         if self.active:
             return self.active
-        candidates = self.present or self.heroes or self.playable or self.characters
+        candidates = self.present_heroes or self.heroes or self.playable or self.characters
         if not candidates:
-            raise self.nobody_here()
+            raise self.empty_table_error()
         if len(candidates) > 1 and self.playable:
-            message = Wording(
+            message = MessageTemplate(
                 "Who is playing: {names}? Name one with {character}, or make one the active one.",
-                names=listed((seat.name for seat in candidates), "or"),
+                names=format_list((seat.name for seat in candidates), "or"),
             )
-            raise Refusal(message, Code.WHO, request("use", name=self.handle(candidates[0])))
+            raise Refusal(
+                message, ErrorCode.WHO, request("use", name=self.short_name(candidates[0]))
+            )
         return candidates[0]
 
-    def nobody_here(self) -> Refusal:
+    def empty_table_error(self) -> Refusal:
         message = f"There is no character in {self.folder}."
-        return Refusal(message, Code.EMPTY_TABLE, request("new_character"))
+        return Refusal(message, ErrorCode.EMPTY_TABLE, request("new_character"))
 
-    def named(self, name: str) -> Seat | None:
+    def find_exact(self, name: str) -> CharacterFile | None:
         """The character with exactly this name, and not one that starts with it."""
         return self._by_name.get(slug(name))
 
-    def numbered_under(self, plural: str) -> list[Seat]:
+    def find_numbered_group(self, plural: str) -> list[CharacterFile]:
         """Those whom 'goons' stands for. Any who are away are left out, unless all are."""
-        seats = [self._by_name[slug(name)] for name in numbered_under(plural, self.spellings)]
-        return [seat for seat in seats if not seat.says("away")] or seats
+        seats = [
+            self._by_name[slug(name)] for name in names_matching_plural(plural, self.spellings)
+        ]
+        return [seat for seat in seats if not seat.has_value("away")] or seats
 
-    def copies_of(self, seat: Seat) -> list[Seat]:
-        return [other for other in self.seats.values() if other.original is seat]
+    def copies_of(self, seat: CharacterFile) -> list[CharacterFile]:
+        return [other for other in self.character_files.values() if other.original is seat]
 
-    def require_free(self, name: str, holder: Seat | None = None) -> None:
-        other = self.named(name)
+    def require_name_free(self, name: str, holder: CharacterFile | None = None) -> None:
+        other = self.find_exact(name)
         if other and other is not holder:
             message = f"{other.name} is already at this table. Choose another name."
-            raise Refusal(message, Code.NAME_TAKEN)
+            raise Refusal(message, ErrorCode.NAME_TAKEN)
 
-    def handle(self, seat: Seat) -> str:
+    def short_name(self, seat: CharacterFile) -> str:
         """A short word that names this character and no other, and needs no quotes."""
         whole = slug(seat.name)
         for word in (whole.partition("-")[0], whole, "".join(filter(str.isalnum, whole))):
             is_plain = word.replace("-", "").isalnum() and not seat.original
-            if is_plain and (word == whole or self._is_found_by(word, seat)):
+            if is_plain and (word == whole or self._is_only_match(word, seat)):
                 return word
         return seat.file
 
-    def _is_found_by(self, word: str, seat: Seat) -> bool:
+    def _is_only_match(self, word: str, seat: CharacterFile) -> bool:
         """Whoever falls or comes back later."""
-        return _with_its_number(word, meanings(word, self.spellings)) == [seat.name]
+        return _filter_by_number(word, match_names(word, self.spellings)) == [seat.name]
 
-    def _set_copies_aside(self) -> None:
+    def _mark_duplicates(self) -> None:
         """Of the files that share a name, the history's own plays, or else the plainest."""
-        namesakes: dict[str, list[Seat]] = {}
-        for seat in self.seats.values():
+        namesakes: dict[str, list[CharacterFile]] = {}
+        for seat in self.character_files.values():
             if not seat.foreign:
-                self._introduce(seat)
+                self._assign_character_id(seat)
                 namesakes.setdefault(slug(seat.name), []).append(seat)
         for seats in namesakes.values():
             if len(seats) > 1:
-                seats.sort(key=lambda seat: (seat.since, plainness(seat)))
+                seats.sort(key=lambda seat: (seat.first_offset, original_first_key(seat)))
             for duplicate in seats[1:]:
                 duplicate.original = seats[0]
-            self._seat_as_character(seats[0])
+            self._register_character(seats[0])
 
-    def _introduce(self, seat: Seat, spoken_of: Iterable[str] = ()) -> None:
+    def _assign_character_id(self, seat: CharacterFile, spoken_of: Iterable[str] = ()) -> None:
         """Give a file that the history does not know a name in it that nobody has had."""
-        if self.by_who.get(seat.who) is not seat:
-            seat.who = self.state.unused_who(seat.file, {*self.by_who, *spoken_of})
-            seat.since = self.state.offset if self.state.known is not None else 0
-            self.by_who[seat.who] = seat
+        if self.by_id.get(seat.character_id) is not seat:
+            seat.character_id = self.log_index.unused_character_id(
+                seat.file, {*self.by_id, *spoken_of}
+            )
+            seat.first_offset = self.log_index.offset if self.log_index.known is not None else 0
+            self.by_id[seat.character_id] = seat
 
-    def _targets(self) -> list[str]:
+    def _targeted_ids(self) -> list[str]:
         """Whom rolls and calls are aimed at. A file may come and go with no other trace."""
-        calls = self.stored(CALLS)
+        calls = self.get_state(CALLS_FILE)
         rolls = [seat.sheet.open_roll for seat in self.playable]
         targets = [roll.target for roll in rolls if roll]
         targets += [row.terms.target for row in calls.rows] if calls else []
         return [target.who for target in targets if target]
 
-    def _seat_as_character(self, seat: Seat) -> None:
+    def _register_character(self, seat: CharacterFile) -> None:
         self.characters.append(seat)
         self._by_name[slug(seat.name)] = seat
 
-    def _in_any_case(self, file: str) -> Seat | None:
+    def _find_file_ignoring_case(self, file: str) -> CharacterFile | None:
         """Windows and macOS ignore case, and macOS may take accents apart."""
-        alike = (seat for name, seat in self.seats.items() if _folded(name) == _folded(file))
-        return self.seats.get(file) or next(alike, None)
+        alike = (
+            seat
+            for name, seat in self.character_files.items()
+            if _normalize_name(name) == _normalize_name(file)
+        )
+        return self.character_files.get(file) or next(alike, None)
 
     def _unusable_files(self) -> Spellings:
-        return [(file, file) for file, seat in self.seats.items() if seat.problem]
+        return [(file, file) for file, seat in self.character_files.items() if seat.problem]
 
 
-def _file_named_by(marker: bytes) -> str:
+def _parse_active_file(marker: bytes) -> str:
     with suppress(UnicodeError):
         return marker.decode(json.detect_encoding(marker), "surrogateescape").strip()
     return ""
 
 
-def _with_its_number(typed: str, names: list[str]) -> list[str]:
+def _filter_by_number(typed: str, names: list[str]) -> list[str]:
     """'goblin 1' is no start of Goblin 10."""
     number = re.search(r"(?<![0-9])[0-9]+$", typed)
     return [name for name in names if not number or number[0] in re.findall("[0-9]+", slug(name))]
 
 
-def _folded(file: str) -> str:
+def _normalize_name(file: str) -> str:
     return unicodedata.normalize("NFC", file).casefold()

@@ -9,12 +9,12 @@ from typing import Any
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.rules.sheets.migrations import sheet_from
-from nsbu_cli.rules.sheets.sheet import Sheet, sheet_values
-from nsbu_cli.storage.json_reading import TOO_DEEP
+from nsbu_cli.rules.sheets.migrations import migrate_and_parse_sheet
+from nsbu_cli.rules.sheets.sheet import Sheet, sheet_to_json
+from nsbu_cli.storage.json_reading import TOO_DEEP_MESSAGE
 
 GAME_KEYS = {"format", "rules", "dice", "bonuses", "checks", "tokens"}
-_FOREIGN_SIGNS = [
+_FOREIGN_KEY_SETS = [
     {"stats", "modifiers"},
     {"attribs"},
     {"type", "system"},
@@ -23,37 +23,37 @@ _FOREIGN_SIGNS = [
     {"dependencies"},
 ]
 _ALWAYS_WRITTEN = {"format", "name", "rules", "dice", "tokens"}
-_on_one_line = json.JSONEncoder(ensure_ascii=False).encode
+_compact_json = json.JSONEncoder(ensure_ascii=False).encode
 _LINE_WIDTH = 100
-_STEM_LENGTH = 50
+_MAX_STEM_LENGTH = 50
 _WINDOWS_DEVICE = r"con|prn|aux|nul|com[0-9]|lpt[0-9]"
 
 
-def is_foreign(document: object) -> bool:
+def is_foreign_json(document: object) -> bool:
     """Whether this is another program's JSON. Exports and manifests have a name too."""
     if not isinstance(document, dict):
         return True
     if GAME_KEYS & document.keys():
         return False
     nameless = "name" not in map(str.lower, document)
-    return nameless or any(keys <= document.keys() for keys in _FOREIGN_SIGNS)
+    return nameless or any(keys <= document.keys() for keys in _FOREIGN_KEY_SETS)
 
 
-def read_sheet(document: dict[str, Any]) -> Sheet:
+def validate_sheet_document(document: dict[str, Any]) -> Sheet:
     """Check a file's parsed JSON, and make a sheet of it."""
     level: list[object] = [document]
     for _ in range(limits.NESTING):
         level = [inner for outer in level for inner in _children(outer)]
     if level:
-        raise Refusal(TOO_DEEP)
-    return sheet_from(document)
+        raise Refusal(TOO_DEEP_MESSAGE)
+    return migrate_and_parse_sheet(document)
 
 
-def write_sheet(sheet: Sheet) -> bytes:
+def encode_sheet(sheet: Sheet) -> bytes:
     """The bytes of a sheet's file, in today's format and without its empty values."""
     values = {
         key: value
-        for key, value in sheet_values(sheet).items()
+        for key, value in sheet_to_json(sheet).items()
         if value or key in _ALWAYS_WRITTEN or key in sheet.own
     }
     if sheet.held.rolls:
@@ -65,7 +65,9 @@ def write_sheet(sheet: Sheet) -> bytes:
         values["hp_log"] = sheet.hp_log.as_json()
     if sheet.open_roll:
         values["open_roll"] = sheet.open_roll.model_dump(exclude_defaults=True)
-    entries = ",\n".join(_entry(key, value, key in sheet.own) for key, value in values.items())
+    entries = ",\n".join(
+        _format_key_value(key, value, key in sheet.own) for key, value in values.items()
+    )
     # A lone surrogate under an unknown key goes back to the JSON escape that it came from.
     content = f"{{\n{entries}\n}}\n".encode(errors="backslashreplace")
     if len(content) > limits.SHEET_BYTES:
@@ -76,7 +78,7 @@ def write_sheet(sheet: Sheet) -> bytes:
 def file_name_for(name: str, taken: Iterable[str]) -> str:
     """A new file name that is safe on every system."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:_STEM_LENGTH].strip("-") or "character"
+    stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:_MAX_STEM_LENGTH].strip("-") or "character"
     if re.fullmatch(_WINDOWS_DEVICE, stem):
         stem += "-character"
     used = {file.casefold() for file in taken}
@@ -84,13 +86,13 @@ def file_name_for(name: str, taken: Iterable[str]) -> str:
     return next(file for file in candidates if file not in used)
 
 
-def _entry(key: str, value: Any, is_own: bool) -> str:
-    lead = f"  {_on_one_line(key)}: "
-    line = lead + _on_one_line(value)
+def _format_key_value(key: str, value: Any, is_own: bool) -> str:
+    lead = f"  {_compact_json(key)}: "
+    line = lead + _compact_json(value)
     if len(line) <= _LINE_WIDTH or key in ("open_roll", "held", "hp_log") or is_own:
         return line
     if key == "effects":
-        rows = ",\n".join(f"    {_on_one_line(effect)}" for effect in value)
+        rows = ",\n".join(f"    {_compact_json(effect)}" for effect in value)
         return f"{lead}[\n{rows}\n  ]"
     return lead + json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
 

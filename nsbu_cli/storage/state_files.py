@@ -9,35 +9,37 @@ from pydantic import TypeAdapter, ValidationError
 from nsbu_cli.rules.called_rolls import Calls
 from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.table_settings import Scene, TableGame
-from nsbu_cli.rules.turn_order import Turns
+from nsbu_cli.rules.turn_order import TurnState
 from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
-from nsbu_cli.storage.table_folder import RECORDS
+from nsbu_cli.storage.table_folder import RECORDS_FOLDER
 
-Kept = TypeVar("Kept", bound=tuple[Any, ...])
+StateValue = TypeVar("StateValue", bound=tuple[Any, ...])
 STATE_FILES: dict[str, "StateFile[Any]"] = {}
 
 
-class StateFile(Generic[Kept]):
+class StateFile(Generic[StateValue]):
     """A file that holds one named tuple, or is absent."""
 
-    def __init__(self, stem: str, kind: type[Kept], about: str) -> None:
-        self.name = f"{RECORDS}/{stem}.json"
-        self.about = about
+    def __init__(self, stem: str, kind: type[StateValue], about: str) -> None:
+        self.name = f"{RECORDS_FOLDER}/{stem}.json"
+        self.description = about
         self._kind = kind
         STATE_FILES[self.name] = self
 
-    def read(self, content: bytes | None) -> Kept | None:
-        value: Kept | None = _read(self._kind, content) if content else None
+    def decode(self, content: bytes | None) -> StateValue | None:
+        value: StateValue | None = _decode_state(self._kind, content) if content else None
         return value
 
-    def write(self, value: Any) -> bytes | None:
-        return None if value is None else encode_record(_with_names(value))
+    def encode(self, value: Any) -> bytes | None:
+        return None if value is None else encode_record(_to_json_value(value))
 
     def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
         """What a change is about. Two that share none of this can be undone in either order."""
         return {self.name}
 
-    def redone(self, before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:
+    def reapply_change(
+        self, before: bytes | None, after: bytes | None, now: bytes | None
+    ) -> bytes | None:
         """A file that has moved on since `before`, with that change. None if it cannot be made."""
         return None
 
@@ -46,47 +48,49 @@ class _CallsFile(StateFile[Calls]):
     """One hero's answer can be taken back although another has answered since."""
 
     def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
-        return set(_differing(self._parts(before), self._parts(after)))
+        return set(_differing_keys(self._parts(before), self._parts(after)))
 
-    def redone(self, before: bytes | None, after: bytes | None, now: bytes | None) -> bytes | None:
+    def reapply_change(
+        self, before: bytes | None, after: bytes | None, now: bytes | None
+    ) -> bytes | None:
         old, new, parts = map(self._parts, (before, after, now))
-        changed = _differing(old, new)
+        changed = _differing_keys(old, new)
         if any(parts.get(key) != old.get(key) for key in changed):
             return None
         parts |= {key: new.get(key) for key in changed}
-        return self.write(Calls.of_parts({key: row for key, row in parts.items() if row}))
+        return self.encode(Calls.from_rows_by_key({key: row for key, row in parts.items() if row}))
 
     def _parts(self, content: bytes | None) -> dict[Any, Any]:
-        return (self.read(content) or Calls()).parts
+        return (self.decode(content) or Calls()).rows_by_key
 
 
-def _with_names(value: Any) -> Any:
+def _to_json_value(value: Any) -> Any:
     """Each named tuple as an object, less its defaults. A list is read as one all the same."""
     if hasattr(value, "_asdict"):
         unsaid, items = value._field_defaults, value._asdict().items()
-        return {key: _with_names(v) for key, v in items if key not in unsaid or unsaid[key] != v}
+        return {key: _to_json_value(v) for key, v in items if key not in unsaid or unsaid[key] != v}
     if isinstance(value, dict):
-        return {key: _with_names(each) for key, each in value.items()}
-    return [*map(_with_names, value)] if isinstance(value, tuple | list) else value
+        return {key: _to_json_value(each) for key, each in value.items()}
+    return [*map(_to_json_value, value)] if isinstance(value, tuple | list) else value
 
 
-def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
+def _differing_keys(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
     return [key for key in new | old if old.get(key) != new.get(key)]
 
 
 @lru_cache(maxsize=16)
-def _read(kind: type, content: bytes) -> Any:
+def _decode_state(kind: type, content: bytes) -> Any:
     """After a merge there may be two lines, and the first counts."""
     for values in filter(None, map(decode_record, content.splitlines())):
         with suppress(ValidationError):
-            return _checker(kind).validate_python(values)
+            return _type_adapter(kind).validate_python(values)
     return None
 
 
-_checker = cache(TypeAdapter)
+_type_adapter = cache(TypeAdapter)
 
-TURNS = StateFile("turns", Turns, "the turn order")
-CALLS = _CallsFile("calls", Calls, "that call")
-CLOCKS = StateFile("counters", Clocks, "a counter of the table's")
-GAME = StateFile("game", TableGame, "the table's game")
-SCENE = StateFile("scene", Scene, "the scene's title")
+TURNS_FILE = StateFile("turns", TurnState, "the turn order")
+CALLS_FILE = _CallsFile("calls", Calls, "that call")
+CLOCKS_FILE = StateFile("counters", Clocks, "a counter of the table's")
+GAME_FILE = StateFile("game", TableGame, "the table's game")
+SCENE_FILE = StateFile("scene", Scene, "the scene's title")

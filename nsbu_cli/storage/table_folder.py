@@ -10,31 +10,31 @@ from pathlib import Path
 from nsbu_cli.storage.journal.atomic_files import replace_file
 
 FOLDER_NAME = "characters"
-RECORDS = ".nsbu"
-REMOVED = "removed"
+RECORDS_FOLDER = ".nsbu"
+REMOVED_FOLDER = "removed"
 # Empty where someone shares the table. Else it holds the time of a look that found no webhook.
-_SHARED_MARK = f"{RECORDS}/shared"
-_MARK_SIZE, _MARK_SECONDS = 20, 3
+_SHARED_MARKER_FILE = f"{RECORDS_FOLDER}/shared"
+_MAX_MARKER_BYTES, _MARKER_TOLERANCE_SECONDS = 20, 3
 _GIT_FILES = {
     ".gitattributes": b"* -text\n/*.json* merge=union\n",
     ".gitignore": b"lock\nshared\ntyped.txt\n.*.part\n",
 }
 
 
-def find_folder(given: str | None = None) -> Path:
+def find_table_folder(given: str | None = None) -> Path:
     """The folder given, else $NSBU_DIR, else the nearest table upwards, else the user's own."""
     if named := given or os.environ.get("NSBU_DIR"):
-        return user_path(named)
+        return expand_path(named)
     here = Path.cwd()
     if (here / FOLDER_NAME).is_dir():
         return here / FOLDER_NAME
     for above in here.parents:
-        if (above / FOLDER_NAME / RECORDS).is_dir():
+        if (above / FOLDER_NAME / RECORDS_FOLDER).is_dir():
             return above / FOLDER_NAME
-    return user_folder() / FOLDER_NAME
+    return user_data_folder() / FOLDER_NAME
 
 
-def user_folder() -> Path:
+def user_data_folder() -> Path:
     """Where the system keeps this user's data for nsbu."""
     import platformdirs  # Most commands never get this far.
 
@@ -45,47 +45,47 @@ def sheet_path(character: str | None) -> Path | None:
     """The sheet at this path. A bare file name that is not here is left for the table to find."""
     if not (character and character.lower().endswith(".json")):
         return None
-    path = user_path(character)
+    path = expand_path(character)
     return path if path.name != character or os.path.lexists(path) else None
 
 
-def user_path(typed: str) -> Path:
+def expand_path(typed: str) -> Path:
     """The absolute path that someone typed, with ~ expanded."""
     # Path.expanduser raises on a name such as '~x' that is nobody's home.
-    return path_in(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+    return join_path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
 
 
 @lru_cache(maxsize=512)
-def path_in(folder: str | Path, *names: str) -> Path:
+def join_path(folder: str | Path, *names: str) -> Path:
     """Join a path. It is cached, since making one costs as much as reading a sheet."""
     return Path(folder, *names)
 
 
-def is_sheet_name(file: str) -> bool:
+def is_sheet_file_name(file: str) -> bool:
     return file.lower().endswith(".json") and not file.startswith(".")
 
 
-def is_shared(folder: Path) -> bool:
+def may_be_shared(folder: Path) -> bool:
     """Whether the table may have a chat. A known no spares a roll the look for a webhook."""
-    mark = folder / _SHARED_MARK
+    mark = folder / _SHARED_MARKER_FILE
     with suppress(OSError, ValueError):
         status = mark.lstat()
-        if stat.S_ISREG(status.st_mode) and status.st_size < _MARK_SIZE:
+        if stat.S_ISREG(status.st_mode) and status.st_size < _MAX_MARKER_BYTES:
             # A mark that is younger than it says came from a backup, and may be out of date.
             written = max(status.st_ctime, status.st_mtime)
-            return abs(written - int(mark.read_bytes())) > _MARK_SECONDS
+            return abs(written - int(mark.read_bytes())) > _MARKER_TOLERANCE_SECONDS
     return True
 
 
 def mark_shared(folder: Path) -> None:
-    (folder / RECORDS).mkdir(parents=True, exist_ok=True)
-    (folder / _SHARED_MARK).unlink(missing_ok=True)
-    (folder / _SHARED_MARK).touch()
+    (folder / RECORDS_FOLDER).mkdir(parents=True, exist_ok=True)
+    (folder / _SHARED_MARKER_FILE).unlink(missing_ok=True)
+    (folder / _SHARED_MARKER_FILE).touch()
 
 
 def mark_unshared(folder: Path) -> None:
     """Note that this user has no webhook, unless another user has marked the table as shared."""
-    mark = folder / _SHARED_MARK
+    mark = folder / _SHARED_MARKER_FILE
     with suppress(OSError):  # The game does not depend on it.
         if mark.exists() and mark.stat().st_size:
             mark.unlink()

@@ -4,40 +4,44 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from nsbu_cli.common.text_formatting import counted, listed, printable
-from nsbu_cli.rules.games.house_rules import setting_text
+from nsbu_cli.common.text_formatting import escape_unprintable, format_count, format_list
+from nsbu_cli.rules.games.house_rules import format_house_rule
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.roll_record import RollRecord
-from nsbu_cli.storage.journal.log_entry import Entry
+from nsbu_cli.storage.journal.log_entry import LogEntry
 from nsbu_cli.storage.journal.session_highlights import Highlights
-from nsbu_cli.views.phrases import level_words, own_words, verdict_words
-from nsbu_cli.views.public_event_phrases import all_sights_words
+from nsbu_cli.views.phrases import describe_player_inputs, describe_target_number, describe_verdict
+from nsbu_cli.views.public_event_phrases import describe_public_events
 
 
-def entry_lines(entry: Entry) -> Iterator[tuple[str, str]]:
+def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
     """An entry as pairs of a name and what happened. The name is empty for the whole table."""
     command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
     if entry.text:
-        yield "", printable(f"{command}: {entry.text}") + (" (secret)" if entry.is_secret else "")
+        yield (
+            "",
+            escape_unprintable(f"{command}: {entry.text}")
+            + (" (secret)" if entry.is_secret else ""),
+        )
     for touch in entry.touches:
-        parts = [roll_words(touch.roll)] if touch.roll and not entry.target else []
+        parts = [describe_roll(touch.roll)] if touch.roll and not entry.target else []
         if entry.dice:
-            parts.append(dice_words(entry.dice) + (" (secret)" if entry.secret else ""))
+            parts.append(describe_dice(entry.dice) + (" (secret)" if entry.secret else ""))
         found = [item for item in touch.differences if not (entry.text and item.field == "active")]
         if found:
-            parts.append(", ".join(map(phrase, found)))
+            parts.append(", ".join(map(describe_difference, found)))
         elif touch.sights:  # All that players know of a villain.
-            parts.append(all_sights_words(touch))
+            parts.append(describe_public_events(touch))
         if parts or not (entry.text or entry.rolls_made):
             words = f"{command}: {'; '.join(parts)}" if parts else command
-            yield printable(touch.name), printable(words)
+            yield escape_unprintable(touch.name), escape_unprintable(words)
 
 
-def dice_words(dice: Mapping[str, Any]) -> str:
+def describe_dice(dice: Mapping[str, Any]) -> str:
     return f"{dice['working']} = {dice['total']} {dice.get('label', '')}".strip()
 
 
-def roll_words(roll: RollRecord) -> str:
+def describe_roll(roll: RollRecord) -> str:
     """A roll in one line, from its check to its verdict and note."""
     words = roll.label + (f" at {roll.target}" if roll.target else "")
     if roll.chain:
@@ -45,26 +49,26 @@ def roll_words(roll: RollRecord) -> str:
         bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
         words += f" {roll.total} ({dice}{bonus})"
     if roll.effects:
-        words += f" with {listed(roll.effects)}"
-    if level := level_words(roll):
+        words += f" with {format_list(roll.effects)}"
+    if level := describe_target_number(roll):
         words += f" vs {level}"
-    if verdict := verdict_words(roll):
+    if verdict := describe_verdict(roll):
         words += f", {verdict}"
     if roll.damage is not None:
         steps = f" ({'; '.join(roll.damage_steps)})" if roll.damage_steps else ""
         words += f", {roll.damage} damage{steps}"
-    if own := own_words(roll):
+    if own := describe_player_inputs(roll):
         words += f" ({', '.join(own)})"
     if roll.secret:
         words += " (secret)"
     return f'{words}, "{roll.note}"' if roll.note else words
 
 
-def highlight_lines(highlights: Highlights) -> Iterator[str]:
+def describe_highlights(highlights: Highlights) -> Iterator[str]:
     longest, best = highlights.longest_chain, highlights.best_roll
     if not (longest and best):
         return
-    yield counted(highlights.rolls, "roll")
+    yield format_count(highlights.rolls, "roll")
     if grown := [f"{die} {old} → {new}" for die, (old, new) in highlights.grown.items()]:
         yield f"Dice grown: {', '.join(grown)}"
     if len(longest.chain) > 1:
@@ -74,7 +78,7 @@ def highlight_lines(highlights: Highlights) -> Iterator[str]:
         yield f"Rolled with: {', '.join(used)}"
 
 
-def day_and_time(entry: Entry) -> tuple[str, str]:
+def local_date_and_time(entry: LogEntry) -> tuple[str, str]:
     """An entry's date and time in the reader's zone, whichever it was written in."""
     try:
         stamp = datetime.fromisoformat(entry.time).astimezone().isoformat()
@@ -83,7 +87,7 @@ def day_and_time(entry: Entry) -> tuple[str, str]:
     return stamp[:10], stamp[11:16]
 
 
-def phrase(difference: Difference) -> str:
+def describe_difference(difference: Difference) -> str:
     """One change to a sheet in a few words, such as 'dex d4 → d6'."""
     field, key, before, after = difference
     match field:
@@ -133,5 +137,5 @@ def phrase(difference: Difference) -> str:
         case "villain":
             return "is now a villain" if after else "is now a hero"
         case "house_rules":
-            return f"{key} {setting_text(before)} → {setting_text(after)}"
+            return f"{key} {format_house_rule(before)} → {format_house_rule(after)}"
     return f"{field.replace('_', ' ')} {before} → {after}"

@@ -5,31 +5,31 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from nsbu_cli.actions.players.player_view_types import (
-    SeenChange,
-    SeenEvent,
-    SeenGroup,
-    SeenRoll,
-    SeenSheet,
-    SeenTouch,
+    PublicChanges,
+    PublicCharacterChange,
+    PublicGroupRoll,
+    PublicLogEvent,
+    PublicRoll,
+    PublicSheet,
 )
-from nsbu_cli.common.text_formatting import counted
+from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.rules.sheets.public_events import standing_at_zero
-from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL, Logged
-from nsbu_cli.views.log_phrases import dice_words, phrase, roll_words
+from nsbu_cli.rules.sheets.public_events import zero_hp_status
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
+from nsbu_cli.views.log_phrases import describe_dice, describe_difference, describe_roll
 from nsbu_cli.views.phrases import (
-    moments,
-    own_words,
-    sentence,
-    unrolled_words,
+    capitalize_first,
+    describe_automatic_failure,
+    describe_player_inputs,
+    roll_callouts,
 )
-from nsbu_cli.views.public_event_phrases import all_sights_words
+from nsbu_cli.views.public_event_phrases import describe_public_events
 
 # The changes that are part of the story. Any other is bookkeeping.
-_TOLD = {"character", "away", "consequences", "purchases", "counters", "level"}
+_STORY_FIELDS = {"character", "away", "consequences", "purchases", "counters", "level"}
 
 
-class Condition(NamedTuple):
+class HeroStatus(NamedTuple):
     """Something that is wrong with a hero, and what it does to them."""
 
     kind: str
@@ -37,44 +37,46 @@ class Condition(NamedTuple):
     meaning: str
 
 
-def conditions(sheet: SeenSheet) -> Iterator[Condition]:
+def hero_statuses(sheet: PublicSheet) -> Iterator[HeroStatus]:
     rules = sheet.ruleset
     if sheet.away:
-        yield Condition("away", "away", "groups and turns pass you by")
-    if standing := standing_at_zero(sheet):
-        yield Condition("hp", standing, "any healing brings you back")
+        yield HeroStatus("away", "away", "groups and turns pass you by")
+    if standing := zero_hp_status(sheet):
+        yield HeroStatus("hp", standing, "any healing brings you back")
     if sheet.injury:
-        level = rules.injury(sheet.injury)._replace(adrenaline=0)  # Those tokens are already in.
-        yield Condition("injury", _injury_words(sheet.injury), level.meaning)
+        level = rules.injury_level(sheet.injury)._replace(
+            adrenaline=0
+        )  # Those tokens are already in.
+        yield HeroStatus("injury", _describe_injury(sheet.injury), level.description)
     if sheet.stress:
-        meaning = f"{rules.label(rules.defense_skill or '')} checks are {sheet.stress} harder"
-        yield Condition("stress", f"{sheet.stress} stress", meaning)
+        meaning = f"{rules.check_label(rules.defense_skill or '')} checks are {sheet.stress} harder"
+        yield HeroStatus("stress", f"{sheet.stress} stress", meaning)
     if sheet.out:
-        yield Condition("out", "out for the scene", "no rolls until it ends")
+        yield HeroStatus("out", "out for the scene", "no rolls until it ends")
     for wound in sheet.consequences:
-        yield Condition("wound", wound.text, "a lasting wound" if wound.permanent else "a wound")
+        yield HeroStatus("wound", wound.text, "a lasting wound" if wound.permanent else "a wound")
 
 
-def badges(sheet: SeenSheet) -> Iterator[str]:
+def status_badges(sheet: PublicSheet) -> Iterator[str]:
     """What a player must always have in sight."""
     if sheet.hp:
         yield f"hp {sheet.hp}"
-    yield from (each.words for each in conditions(sheet))
+    yield from (each.words for each in hero_statuses(sheet))
     yield from (effect.name for effect in sheet.effects if effect.kind == "condition")
 
 
-def harm_words(roll: SeenRoll, sheet: SeenSheet) -> str | None:
+def describe_harm(roll: PublicRoll, sheet: PublicSheet) -> str | None:
     """The harm that a roll has brought, with what it means."""
-    brought = (each for each in conditions(sheet) if each.kind == roll.harm)
-    return next((sentence(f"{words}: {meaning}.") for _, words, meaning in brought), None)
+    brought = (each for each in hero_statuses(sheet) if each.kind == roll.harm)
+    return next((capitalize_first(f"{words}: {meaning}.") for _, words, meaning in brought), None)
 
 
-def roll_details(roll: SeenRoll) -> Iterator[str]:
+def roll_details(roll: PublicRoll) -> Iterator[str]:
     """All that went into a total, besides the chain."""
     if roll.edge:
         yield f"{roll.edge}, dropped a {roll.dropped_face}"
     if not roll.chain:
-        yield unrolled_words(roll)
+        yield describe_automatic_failure(roll)
     if roll.took_half:
         yield "took half"
     lent = {die.effect for die in roll.effect_dice}
@@ -87,64 +89,69 @@ def roll_details(roll: SeenRoll) -> Iterator[str]:
     ):
         yield f"bonus {flat:+}"
     yield from roll.damage_steps
-    yield from own_words(roll)
+    yield from describe_player_inputs(roll)
     if roll.paid_by:
         yield f"{roll.paid_by} paid"
 
 
-def what_it_did(result: SeenChange) -> str:
+def describe_change_result(result: PublicChanges) -> str:
     """The answer to a tap that rolled nothing."""
-    told = [", ".join(map(phrase, found)) for found in result.differences if found]
-    return sentence("\n".join([*result.advice, *told])) or "Nothing changed."
+    told = [", ".join(map(describe_difference, found)) for found in result.differences if found]
+    return capitalize_first("\n".join([*result.advice, *told])) or "Nothing changed."
 
 
-def how_they_saved(group: SeenGroup) -> str:
-    def line(roll: SeenRoll) -> str:
-        cost = [moment.words for moment in moments(roll) if moment.kind == "damage"]
+def describe_group_saves(group: PublicGroupRoll) -> str:
+    def line(roll: PublicRoll) -> str:
+        cost = [moment.words for moment in roll_callouts(roll) if moment.kind == "damage"]
         return ", ".join([f"{roll.character} {'saves' if roll.passed else 'fails'}", *cost])
 
     return "\n".join(map(line, group.rolls))
 
 
-def story_of(event: SeenEvent) -> Iterator[tuple[str, str]]:
+def describe_event_for_players(event: PublicLogEvent) -> Iterator[tuple[str, str]]:
     """Pairs of a name and what they did. What was taken back never happened."""
     entry = event.entry
-    if not event.stands:
+    if not event.is_in_effect:
         return
     if entry.text:
-        yield "", sentence(entry.text)
+        yield "", capitalize_first(entry.text)
     for touch in entry.touches:
         if entry.dice:
-            yield touch.name, f"rolls {dice_words(entry.dice)}"
+            yield touch.name, f"rolls {describe_dice(entry.dice)}"
         elif touch.roll:
-            yield touch.name, _roll_story(touch.roll, is_new=entry.command in OPENS_A_ROLL)
-        elif entry.command == Logged.END_SESSION:
+            yield (
+                touch.name,
+                _describe_roll_event(touch.roll, is_new=entry.command in ROLL_OPENING_COMMANDS),
+            )
+        elif entry.command == LoggedCommand.END_SESSION:
             yield touch.name, "ends the session"
-        elif entry.command != Logged.END_SCENE and (told := _changes(touch, entry.command)):
+        elif entry.command != LoggedCommand.END_SCENE and (
+            told := _describe_changes(touch, entry.command)
+        ):
             yield touch.name, told
-    if entry.command == Logged.END_SCENE:
+    if entry.command == LoggedCommand.END_SCENE:
         yield "", "The scene ends"
 
 
-def _roll_story(roll: SeenRoll, *, is_new: bool) -> str:
+def _describe_roll_event(roll: PublicRoll, *, is_new: bool) -> str:
     lead = "rolls" if is_new else "now has"
     if roll.spent:
         paying = f"has {roll.paid_by} pay" if roll.paid_by else "spends"
-        lead = f"{paying} {counted(roll.spent, 'token')}:"
-    harm = {"injury": f"; {_injury_words(roll.injury)}", "stress": f"; {roll.stress} stress"}
-    return f"{lead} {roll_words(roll)}{harm.get(roll.harm or '', '')}"
+        lead = f"{paying} {format_count(roll.spent, 'token')}:"
+    harm = {"injury": f"; {_describe_injury(roll.injury)}", "stress": f"; {roll.stress} stress"}
+    return f"{lead} {describe_roll(roll)}{harm.get(roll.harm or '', '')}"
 
 
-def _changes(touch: SeenTouch, command: str) -> str:
+def _describe_changes(touch: PublicCharacterChange, command: str) -> str:
     if touch.villain:
-        return all_sights_words(touch)
-    return ", ".join(filter(None, (_change(item, command) for item in touch.differences)))
+        return describe_public_events(touch)
+    return ", ".join(filter(None, (_describe_change(item, command) for item in touch.differences)))
 
 
-def _change(item: Difference, command: str) -> str:
+def _describe_change(item: Difference, command: str) -> str:
     match item:
         case Difference("tokens", _, int(before), int(after)) if after > before:
-            return "" if command == "edit" else f"gains {counted(after - before, 'token')}"
+            return "" if command == "edit" else f"gains {format_count(after - before, 'token')}"
         case Difference("injury", _, _, after):
             return f"has an injury, now {after}" if after else "is healed"
         case Difference("invoked", name, _, _):
@@ -153,8 +160,8 @@ def _change(item: Difference, command: str) -> str:
             return f"has {name} {after}"
         case Difference("effects", name, _, after) if command != "buy":
             return f"{'gains' if after else 'loses'} {name}"
-    return phrase(item) if item.field in _TOLD else ""
+    return describe_difference(item) if item.field in _STORY_FIELDS else ""
 
 
-def _injury_words(injury: object) -> str:
+def _describe_injury(injury: object) -> str:
     return f"{injury} injury"

@@ -1,6 +1,7 @@
 """What a request would do, in plain words: its deed, all its values, and what would change.
 
-Nothing here needs to know an action. One that `_DEEDS` lacks is told by its command and values.
+Nothing here needs to know an action. One that `_ACTION_TEMPLATES` lacks is told by its command and
+values.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,33 +11,33 @@ from string import Formatter
 from typing import Any
 
 from nsbu_cli.actions.framework.action_registry import action_named
-from nsbu_cli.actions.framework.dispatch import Rehearsal
+from nsbu_cli.actions.framework.dispatch import DryRunResult
 from nsbu_cli.actions.framework.results import RollResult
 from nsbu_cli.actions.handlers.rolls import DiceResult
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.parameters import Holds, Value
+from nsbu_cli.common.parameters import Parameter, ValueKind
 from nsbu_cli.common.requests import Request
-from nsbu_cli.common.text_formatting import printable
-from nsbu_cli.common.value_parsing import several
+from nsbu_cli.common.text_formatting import escape_unprintable
+from nsbu_cli.common.value_parsing import as_string_list
 from nsbu_cli.rules.called_rolls import Calls
 from nsbu_cli.rules.checks.roll_options import RollOptions
-from nsbu_cli.rules.checks.setup import Setup, set_up
-from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL, Entry, Logged
+from nsbu_cli.rules.checks.setup import CheckSetup, set_up_check
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LogEntry, LoggedCommand
 from nsbu_cli.storage.roster import Roster
-from nsbu_cli.storage.state_files import CALLS
-from nsbu_cli.views.log_phrases import phrase, roll_words
-from nsbu_cli.views.phrases import origin_words, sentence
+from nsbu_cli.storage.state_files import CALLS_FILE
+from nsbu_cli.views.log_phrases import describe_difference, describe_roll
+from nsbu_cli.views.phrases import capitalize_first, describe_origin
 from nsbu_cli.views.roll_previews import (
-    MOST_NAMES,
-    before_the_throw,
-    chances_words,
-    rolls_words,
-    some_of,
+    MAX_NAMES,
+    describe_chances,
+    describe_planned_rolls,
+    format_truncated_names,
+    setup_without_faces,
 )
 
 # A part between bars is left out if it lacks a value. {names} is those whom the request is for.
 # A key with a second word is for requests that have the value of that name.
-_DEEDS = {
+_ACTION_TEMPLATES = {
     "amend": "Corrects {names}'s roll",
     "ask": "Shows the calls",
     "ask cancel": "Calls a roll off",
@@ -100,135 +101,151 @@ _DEEDS = {
     "villain": "Seats a villain named {name}",
 }
 # Values that read better without their own names in front.
-_LEADS = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
-_TOLD_BY_A_ROLL = {*RollOptions.__annotations__, "check", "versus", "their_check", "secret"}
-_NO_NEWS = ("character", "active", "invoked", "reason")
-_OF_ROLLS_ALONE = {"roll", "roll_all", "fail", "answer"}
+_PARAMETER_PREFIXES = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
+_ROLL_PARAMETERS = {*RollOptions.__annotations__, "check", "versus", "their_check", "secret"}
+_HIDDEN_CHANGE_FIELDS = ("character", "active", "invoked", "reason")
+_ROLL_ONLY_ACTIONS = {"roll", "roll_all", "fail", "answer"}
 
 
-def preview(request: Request, rehearsal: Rehearsal) -> str:
+def describe_request(request: Request, rehearsal: DryRunResult) -> str:
     """It never tells what a stand-in die gave."""
-    takes, roster = action_named(request.action).values, rehearsal.roster
+    takes, roster = action_named(request.action).parameters, rehearsal.roster
     values = {
         name: value
         for name, value in request.values.items()
-        if takes[name].option and name != "who" and value is not False and several(value)
+        if takes[name].option and name != "who" and value is not False and as_string_list(value)
     }
-    if setups := _setups(rehearsal):
-        words = _of_rolls(request, rehearsal, setups, values)
+    if setups := _roll_setups(rehearsal):
+        words = _describe_roll_request(request, rehearsal, setups, values)
     elif isinstance(thrown := rehearsal.result, DiceResult):
         del values["expression"]
         head = f"Throws {thrown.expression}" + (f" for {thrown.character}" * bool(thrown.character))
         label = [f'labelled "{thrown.label}"'] if thrown.label else []
         values |= {"secret": True} if thrown.secret else {}
-        words = ", ".join([head, *label, *_others(values, takes, roster)])
+        words = ", ".join([head, *label, *_describe_other_parameters(values, takes, roster)])
     else:
-        words = _deed(request, rehearsal, values, _names(request, rehearsal))
-        if rehearsal.entry and not rehearsal.has_dice:
-            words = ": ".join(filter(None, [words, _changes(rehearsal.entry, words)]))
-    return printable(words)
+        words = _describe_action(request, rehearsal, values, _affected_names(request, rehearsal))
+        if rehearsal.entry and not rehearsal.used_placeholder_dice:
+            words = ": ".join(filter(None, [words, _describe_changes(rehearsal.entry, words)]))
+    return escape_unprintable(words)
 
 
-def _of_rolls(
-    request: Request, rehearsal: Rehearsal, setups: list[Setup], values: Mapping[str, Any]
+def _describe_roll_request(
+    request: Request, rehearsal: DryRunResult, setups: list[CheckSetup], values: Mapping[str, Any]
 ) -> str:
-    typed = {*" ".join(several(values.get("check"))).split(), str(values.get("dc"))}
-    rest = {name: value for name, value in values.items() if name not in _TOLD_BY_A_ROLL}
+    typed = {*" ".join(as_string_list(values.get("check"))).split(), str(values.get("dc"))}
+    rest = {name: value for name, value in values.items() if name not in _ROLL_PARAMETERS}
     roster, is_chosen = rehearsal.roster, request.action == "fail"
-    words = rolls_words(setups, roster, typed, "fail" if is_chosen else "roll")
-    if request.action in _OF_ROLLS_ALONE:
-        others = _others(rest, action_named(request.action).values, roster)
+    words = describe_planned_rolls(setups, roster, typed, "fail" if is_chosen else "roll")
+    if request.action in _ROLL_ONLY_ACTIONS:
+        others = _describe_other_parameters(rest, action_named(request.action).parameters, roster)
         words = ", ".join([words + " by choice" * is_chosen, *others])
     else:
         names = [setup.sheet.name for setup in setups] if "who" in request.values else []
-        words = f"{_deed(request, rehearsal, rest, names)}: {words}"
+        words = f"{_describe_action(request, rehearsal, rest, names)}: {words}"
     is_decided = is_chosen or {"faces", "their_faces", "die", "dcs"} & values.keys()
-    return ": ".join(filter(None, [words, "" if is_decided else chances_words(setups)]))
+    return ": ".join(filter(None, [words, "" if is_decided else describe_chances(setups)]))
 
 
-def _setups(rehearsal: Rehearsal) -> list[Setup]:
+def _roll_setups(rehearsal: DryRunResult) -> list[CheckSetup]:
     """The checks that it would roll, call for or weigh."""
     result, roster, entry, _ = rehearsal
     if getattr(result, "has_check", False):
         return [each.setup for each in result.forecasts]
-    if not entry or entry.command not in OPENS_A_ROLL - {Logged.REVEAL}:
+    if not entry or entry.command not in ROLL_OPENING_COMMANDS - {LoggedCommand.REVEAL}:
         return []
     if isinstance(result, RollResult):
-        return [before_the_throw(side, roster) for side in result.sides]
+        return [setup_without_faces(side, roster) for side in result.sides]
     if any(each.is_closed for each in result.rolls):
-        return [before_the_throw(each, roster) for each in result.rolls]
-    found = {each.character.name: before_the_throw(each, roster) for each in result.rolls}
+        return [setup_without_faces(each, roster) for each in result.rolls]
+    found = {each.character.name: setup_without_faces(each, roster) for each in result.rolls}
     if entry.is_call:
-        calls = next((CALLS.read(f.after) for f in entry.files if f.file == CALLS.name), None)
-        earlier = roster.stored(CALLS) or Calls()
+        calls = next(
+            (CALLS_FILE.decode(f.after) for f in entry.files if f.file == CALLS_FILE.name), None
+        )
+        earlier = roster.get_state(CALLS_FILE) or Calls()
         new = {call.id for call in result.calls} - {row.call for row in earlier.rows}
         for row in (row for row in (calls.rows if calls else ()) if row.call in new):
-            found[row.name] = set_up(roster.by_who[row.who].sheet, row.terms)
+            found[row.name] = set_up_check(roster.by_id[row.who].sheet, row.terms)
     return [found[seat.name] for seat in roster.characters if seat.name in found]
 
 
-def _deed(
-    request: Request, rehearsal: Rehearsal, values: Mapping[str, Any], names: list[str]
+def _describe_action(
+    request: Request, rehearsal: DryRunResult, values: Mapping[str, Any], names: list[str]
 ) -> str:
     action, entry, roster = action_named(request.action), rehearsal.entry, rehearsal.roster
-    fields = {name: _shown(action.values[name], value, roster) for name, value in values.items()}
-    known = {"names": some_of(names), "undone": entry.target_command if entry else None}
+    fields = {
+        name: _format_parameter_value(action.parameters[name], value, roster)
+        for name, value in values.items()
+    }
+    known = {
+        "names": format_truncated_names(names),
+        "undone": entry.target_command if entry else None,
+    }
     fields |= {name: words for name, words in known.items() if words}
-    arguments = [f"{{{name}}}" for name, value in action.values.items() if value.is_argument]
-    plain = "|".join([sentence(" ".join(action.words)), *arguments])
+    arguments = [f"{{{name}}}" for name, value in action.parameters.items() if value.is_argument]
+    plain = "|".join([capitalize_first(" ".join(action.command_words)), *arguments])
     cases = [f"{action.name} {name}" for name, value in request.values.items() if value]
-    case = min((each for each in cases if each in _DEEDS), default=action.name)
+    case = min((each for each in cases if each in _ACTION_TEMPLATES), default=action.name)
     parts, used = [], set(case.split()[1:])
-    for part in _DEEDS.get(case, plain).split("|"):
+    for part in _ACTION_TEMPLATES.get(case, plain).split("|"):
         wanted = {field for _, field, _, _ in Formatter().parse(part) if field}
         if wanted <= fields.keys():
             parts.append(part.format_map(fields))
             used |= wanted
-    parts = parts or [sentence(" ".join(action.words))]
+    parts = parts or [capitalize_first(" ".join(action.command_words))]
     if names and "names" not in used and fields["names"] != fields.get("name", "").strip('"'):
-        parts.append(f"{'as' if _arrives(entry) else 'for'} {fields['names']}")
+        parts.append(f"{'as' if _adds_a_character(entry) else 'for'} {fields['names']}")
     origin = getattr(getattr(rehearsal.result, "character", rehearsal.result), "origin", None)
     rest = {name: value for name, value in values.items() if name not in {*used, "like"}}
-    likeness = [origin_words(origin)] if origin else []
-    return ", ".join([" ".join(parts), *likeness, *_others(rest, action.values, roster)])
+    likeness = [describe_origin(origin)] if origin else []
+    return ", ".join(
+        [" ".join(parts), *likeness, *_describe_other_parameters(rest, action.parameters, roster)]
+    )
 
 
-def _arrives(entry: Entry | None) -> bool:
+def _adds_a_character(entry: LogEntry | None) -> bool:
     return bool(entry and not entry.target and any(touch.is_arrival for touch in entry.touches))
 
 
-def _others(values: Mapping[str, Any], takes: Mapping[str, Value], roster: Roster) -> Iterator[str]:
+def _describe_other_parameters(
+    values: Mapping[str, Any], takes: Mapping[str, Parameter], roster: Roster
+) -> Iterator[str]:
     for name, value in values.items():
-        lead = _LEADS.get(name, takes[name].word.replace("-", " "))
-        yield lead if value is True else f"{lead} {_shown(takes[name], value, roster)}".strip()
+        lead = _PARAMETER_PREFIXES.get(name, takes[name].option_name.replace("-", " "))
+        yield (
+            lead
+            if value is True
+            else f"{lead} {_format_parameter_value(takes[name], value, roster)}".strip()
+        )
 
 
-def _shown(takes: Value, value: Any, roster: Roster) -> str:
+def _format_parameter_value(takes: Parameter, value: Any, roster: Roster) -> str:
     """Free text stands in quotes, so that it is clear which words became text."""
     pairs = isinstance(value, Mapping)
-    items = [f"{key}={each}" for key, each in value.items()] if pairs else several(value)
+    items = [f"{key}={each}" for key, each in value.items()] if pairs else as_string_list(value)
     text = " ".join(items)
-    match takes.option and takes.option.holds:
-        case Holds.TEXT | Holds.LISTING:
+    match takes.option and takes.option.value_kind:
+        case ValueKind.TEXT | ValueKind.CATALOGUE_ENTRY:
             return f'"{text}"'
-        case Holds.NAME | Holds.COUNTER | Holds.EFFECT:
+        case ValueKind.NAME | ValueKind.COUNTER | ValueKind.EFFECT:
             return f'"{text}"' if " " in text else text
-        case Holds.AMOUNT if takes.is_argument:
+        case ValueKind.AMOUNT if takes.is_argument:
             return f"{'by' if text.startswith(('+', '-')) else 'to'} {text}"
-        case Holds.CHARACTER | Holds.MODEL:
-            return _name_of(text, roster)
-        case Holds.CHECK:
+        case ValueKind.CHARACTER | ValueKind.TEMPLATE_SHEET:
+            return _resolve_name(text, roster)
+        case ValueKind.CHECK:
             return text
     return ", ".join(item.replace("=", " ") for item in items)
 
 
-def _name_of(typed: str, roster: Roster) -> str:
+def _resolve_name(typed: str, roster: Roster) -> str:
     with suppress(Refusal):
         return roster.find(typed).name
     return typed
 
 
-def _names(request: Request, rehearsal: Rehearsal) -> list[str]:
+def _affected_names(request: Request, rehearsal: DryRunResult) -> list[str]:
     result, roster, entry, _ = rehearsal
     if changes := getattr(result, "changes", None) or getattr(result, "endings", None):
         names = [change.character.name for change in changes]
@@ -243,22 +260,28 @@ def _names(request: Request, rehearsal: Rehearsal) -> list[str]:
             request.action != "end_turns"
         )
         return [touch.name for touch in shown]
-    named = [request.character] if request.character else several(request.values.get("who"))
-    return [_name_of(each, roster) for each in named]
+    named = [request.character] if request.character else as_string_list(request.values.get("who"))
+    return [_resolve_name(each, roster) for each in named]
 
 
-def _changes(entry: Entry, said: str) -> str:
+def _describe_changes(entry: LogEntry, said: str) -> str:
     """As the log would tell them, but for what has been said already."""
     found: dict[str, list[str]] = {}
     for touch in entry.touches:
-        parts = [roll_words(touch.roll)] if touch.roll else []
-        parts += [phrase(d) for d in touch.differences if d.field not in _NO_NEWS]
+        parts = [describe_roll(touch.roll)] if touch.roll else []
+        parts += [
+            describe_difference(d)
+            for d in touch.differences
+            if d.field not in _HIDDEN_CHANGE_FIELDS
+        ]
         if parts:
             found.setdefault(", ".join(parts), []).append(touch.name)
     told = [
-        words if some_of(names) in said and len(found) == 1 else f"{some_of(names)} {words}"
+        words
+        if format_truncated_names(names) in said and len(found) == 1
+        else f"{format_truncated_names(names)} {words}"
         for words, names in found.items()
     ]
     text = [entry.text] if entry.text and entry.text not in said else []
-    more = [f"and {len(told) - MOST_NAMES} more"] if len(told) > MOST_NAMES else []
-    return "; ".join([*text, *told[:MOST_NAMES], *more])
+    more = [f"and {len(told) - MAX_NAMES} more"] if len(told) > MAX_NAMES else []
+    return "; ".join([*text, *told[:MAX_NAMES], *more])

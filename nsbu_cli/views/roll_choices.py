@@ -5,16 +5,16 @@ from fractions import Fraction
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from nsbu_cli.actions.framework.results import Character, FollowUp, RollResult
-from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.actions.framework.results import Character, FollowUpSave, RollResult
+from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.text_formatting import counted, listed
+from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, find_effect
-from nsbu_cli.rules.games.die_sizes import next_size
-from nsbu_cli.rules.odds.useful_spends import Offer, Spend
-from nsbu_cli.views.phrases import effect_words, percent, save_words
+from nsbu_cli.rules.games.die_sizes import next_die_size
+from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
+from nsbu_cli.views.phrases import describe_effect, describe_save, format_percent
 
-_OFFERS_OF_A_KIND = 3
+_MAX_OFFERS_PER_KIND = 3
 
 
 class Choice(NamedTuple):
@@ -23,53 +23,57 @@ class Choice(NamedTuple):
     words: str
     step: Request
     character: Character
-    is_due: bool = False  # Whether it is still to be done after another choice is taken.
+    is_follow_up: bool = False  # Whether it is still to be done after another choice is taken.
 
 
-def choices_for(roll: RollResult) -> list[Choice]:
+def choices_for_side(roll: RollResult) -> list[Choice]:
     """The roller's spends, then the best few effects and friends."""
     kinds = groupby(roll.offers, lambda offer: (offer.kind, offer.avoids_injury))
-    best = [offer for _, same in kinds for offer in islice(same, _OFFERS_OF_A_KIND)]
-    return spend_choices(roll) + [offer_choice(roll, offer) for offer in best] + hit_choices(roll)
+    best = [offer for _, same in kinds for offer in islice(same, _MAX_OFFERS_PER_KIND)]
+    return (
+        spend_choices(roll) + [offer_choice(roll, offer) for offer in best] + on_hit_choices(roll)
+    )
 
 
-def hit_choices(roll: RollResult) -> list[Choice]:
+def on_hit_choices(roll: RollResult) -> list[Choice]:
     """The effects that could add to a hit, unless it has felled its target already."""
     sheet, handle, record = roll.character.sheet, roll.character.handle, roll.record
     if not (record.is_attack and record.passed and sheet.effects) or record.fells or roll.is_closed:
         return []
-    from nsbu_cli.rules.effects.invoking import usable_after_a_hit  # Most rolls need none of it.
+    from nsbu_cli.rules.effects.invoking import usable_on_hit_effects  # Most rolls need none of it.
 
     return [
         Choice(
-            f"{effect.name}: {effect_words(effect._replace(on=()))}",
-            request("invoke", handle, name=easy_word(effect.name, effect_spellings(sheet))),
+            f"{effect.name}: {describe_effect(effect._replace(on=()))}",
+            request("invoke", handle, name=shell_safe_name(effect.name, effect_spellings(sheet))),
             roll.character,
         )
-        for effect in usable_after_a_hit(sheet, roll.outcome.roll)
+        for effect in usable_on_hit_effects(sheet, roll.outcome.roll)
     ]
 
 
-def due_choices(follow_ups: Iterable[FollowUp]) -> list[Choice]:
-    def words(due: FollowUp) -> str:
-        why = f"to keep {due.cause}" if due.is_to_keep else f"against {due.cause}"
-        return f"{save_words(due.save)}, {why}"
+def follow_up_choices(follow_ups: Iterable[FollowUpSave]) -> list[Choice]:
+    def words(due: FollowUpSave) -> str:
+        why = f"to keep {due.cause}" if due.is_concentration else f"against {due.cause}"
+        return f"{describe_save(due.save)}, {why}"
 
-    return [Choice(words(due), due.step, due.character, is_due=True) for due in follow_ups]
+    return [
+        Choice(words(due), due.roll_request, due.character, is_follow_up=True) for due in follow_ups
+    ]
 
 
-def offer_choice(roll: RollResult, offer: Offer) -> Choice:
+def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
     sheet, handle = roll.character.sheet, roll.character.handle
     sure = offer.chance == 1 and not offer.more
-    chance = "pass (100%)" if sure else _chance_words(offer.chance, offer.more)
+    chance = "pass (100%)" if sure else _describe_chance(offer.chance, offer.more)
     if offer.kind == "friend":
         chance = "avoid the injury" if offer.avoids_injury else chance
         step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
         return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step, roll.character)
     effect = find_effect(sheet, offer.name, roll.record.check)
-    terms = [effect.text or effect._replace(on=()).meaning]
-    terms += [counted(offer.tokens, "token")] if offer.tokens else []
-    step = request("invoke", handle, name=easy_word(offer.name, effect_spellings(sheet)))
+    terms = [effect.text or effect._replace(on=()).description]
+    terms += [format_count(offer.tokens, "token")] if offer.tokens else []
+    step = request("invoke", handle, name=shell_safe_name(offer.name, effect_spellings(sheet)))
     if offer.using:
         step, terms = step.giving(using=offer.using), [*terms, f"using {offer.using}"]
     return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step, roll.character)
@@ -79,20 +83,20 @@ def spend_choices(roll: RollResult) -> list[Choice]:
     """Goals that cost the same are one spend, and so one choice."""
     return [
         Choice(
-            f"{counted(tokens, 'token')}: {_promise(roll, [*same])}",
-            spend_step(roll, tokens),
+            f"{format_count(tokens, 'token')}: {_describe_spend_result(roll, [*same])}",
+            spend_request(roll, tokens),
             roll.character,
         )
         for tokens, same in groupby(roll.options, lambda option: option.tokens)
     ]
 
 
-def choices_after(roll: RollResult, *, with_criticals: bool = False) -> list[Choice]:
+def choices_after_roll(roll: RollResult, *, with_criticals: bool = False) -> list[Choice]:
     """Of a contest, only the side that is losing gets any."""
     sides = (side for side in roll.sides if not (side.record.against and side.passed))
     picks = [pick for side in roll.sides if with_criticals for pick in critical_choices(side)]
-    own = [choice for side in sides for choice in choices_for(side)]
-    return own + picks + due_choices(roll.follow_ups)
+    own = [choice for side in sides for choice in choices_for_side(side)]
+    return own + picks + follow_up_choices(roll.follow_ups)
 
 
 def critical_choices(roll: RollResult) -> list[Choice]:
@@ -112,35 +116,35 @@ def critical_choices(roll: RollResult) -> list[Choice]:
 def group_choices(roll: RollResult) -> list[Choice]:
     """In a group only those who failed get any, to keep the list short."""
     own = roll._replace(offers=tuple(offer for offer in roll.offers if offer.kind == "effect"))
-    ways_out = choices_for(own) if roll.passed is False else hit_choices(own)
-    return ways_out + due_choices(roll.follow_ups)
+    ways_out = choices_for_side(own) if roll.passed is False else on_hit_choices(own)
+    return ways_out + follow_up_choices(roll.follow_ups)
 
 
-def numbered_in_json(roll: RollResult) -> list[Choice]:
+def choices_in_json_order(roll: RollResult) -> list[Choice]:
     """Every option, then every offer, and then every follow-up, as a program counts them."""
     spends = [
-        Choice(each.goal, spend_step(roll, each.tokens), roll.character) for each in roll.options
+        Choice(each.goal, spend_request(roll, each.tokens), roll.character) for each in roll.options
     ]
     offers = [offer_choice(roll, offer) for offer in roll.offers]
-    return spends + offers + due_choices(roll.follow_ups)
+    return spends + offers + follow_up_choices(roll.follow_ups)
 
 
-def spend_step(roll: RollResult, tokens: int) -> Request:
+def spend_request(roll: RollResult, tokens: int) -> Request:
     friend = roll.friend.handle if roll.friend else None
     return request("spend", roll.character.handle, amount=tokens, friend=friend)
 
 
-def _promise(roll: RollResult, same: Sequence[Spend]) -> str:
+def _describe_spend_result(roll: RollResult, same: Sequence[SpendOption]) -> str:
     goals, chance = {option.goal for option in same}, same[0].chance
-    blow_up = roll.character.sheet.ruleset.words.blow_up
+    blow_up = roll.character.sheet.ruleset.terminology.blow_up
     size = roll.outcome.roll.chain[-1].size
-    following = f"a d{next_size(size)}" if next_size(size) > size else f"another d{size}"
+    following = f"a d{next_die_size(size)}" if next_die_size(size) > size else f"another d{size}"
     gains = {
         "blow-up": f"{blow_up} to {following}",
         "pass": "pass",
         "avoid-injury": "avoid the injury",
     }
-    promise = listed(gain for goal, gain in gains.items() if goal in goals)
+    promise = format_list(gain for goal, gain in gains.items() if goal in goals)
     if roll.outcome.roll.ruling is False:
         return f"{promise}, but still fail, as the GM has ruled"
     if chance is None or roll.passed:
@@ -149,8 +153,8 @@ def _promise(roll: RollResult, same: Sequence[Spend]) -> str:
         return f"{promise} (100%)"
     if chance == 0 and "blow-up" not in goals:
         return f"{promise}, but still fail"
-    return f"{promise}, then {_chance_words(chance, same[0].more)}"
+    return f"{promise}, then {_describe_chance(chance, same[0].more)}"
 
 
-def _chance_words(chance: Fraction, more: int) -> str:
-    return f"{percent(chance)} to pass" + (f", spending up to {more} more" if more else "")
+def _describe_chance(chance: Fraction, more: int) -> str:
+    return f"{format_percent(chance)} to pass" + (f", spending up to {more} more" if more else "")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from nsbu_cli.storage.private_files import PrivateFile
 
 
-class Keys(NamedTuple):
+class AccessKeys(NamedTuple):
     player: str
     stage: str
 
@@ -19,12 +19,12 @@ class Keys(NamedTuple):
         return "stage" if secrets.compare_digest(given, self.stage.encode()) else None
 
 
-def keys_for(table: Path, *, renew: bool = False) -> Keys:
+def load_or_create_keys(table: Path, *, renew: bool = False) -> AccessKeys:
     """The same from night to night, so that links last."""
     file = PrivateFile(table, "keys.json")
     match file.read():
         case {"player": str(player), "stage": str(stage)} if player and stage and not renew:
-            return Keys(player, stage)
-    keys = Keys(secrets.token_urlsafe(16), secrets.token_urlsafe(16))
+            return AccessKeys(player, stage)
+    keys = AccessKeys(secrets.token_urlsafe(16), secrets.token_urlsafe(16))
     file.write(keys._asdict())
     return keys

@@ -10,97 +10,103 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.actions.players.player_view_types import SeenEvent
-from nsbu_cli.actions.players.table_snapshot import Look, Watcher, changes_after
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.actions.players.player_view_types import PublicLogEvent
+from nsbu_cli.actions.players.table_snapshot import TableSnapshot, TableWatcher, changes_after
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.storage.state_files import STATE_FILES
 from nsbu_cli.storage.transactions import Table
-from nsbu_cli.web.responses import change_item, feed_item, table_payload
+from nsbu_cli.web.responses import change_payload, feed_item_payload, table_payload
 
-Made = TypeVar("Made")
+ResultT = TypeVar("ResultT")
 Listener = asyncio.Queue[bytes | None]  # None ends the stream.
 
 _POLL_SECONDS = 0.03
-_POLLS_A_SCAN = 16  # Sheets edited by hand are looked for less often than the log.
-_BACKLOG = 64
-_UNREADABLE = "The table cannot be read just now. Tell the GM."
+_POLLS_PER_FILE_SCAN = 16  # Sheets edited by hand are looked for less often than the log.
+_MAX_BACKLOG = 64
+_UNREADABLE_MESSAGE = "The table cannot be read just now. Tell the GM."
 
 
-class Snapshot(NamedTuple):
+class JsonSnapshot(NamedTuple):
     """The table as JSON, worked out once for all who ask."""
 
     table: bytes
-    latest: str  # The id of the last change that players could see.
+    latest_entry_id: str  # The id of the last change that players could see.
     cursor: str  # That and a hash of the table, so it holds good across a restart.
     log_end: int
-    changes: dict[str, bytes]  # Since the snapshot before, by its `latest`. Most pages want these.
+    changes: dict[
+        str, bytes
+    ]  # Since the snapshot before, by its `latest_entry_id`. Most pages want these.
 
 
-class Broadcast:
-    def __init__(self, folder: Path, warn: Callable[[str], None], door: Door) -> None:
+class TableBroadcaster:
+    def __init__(self, folder: Path, warn: Callable[[str], None], door: PlayerPolicy) -> None:
         self.listeners: set[Listener] = set()
         self.folder = folder
         self.warn = warn
-        self.moved = asyncio.Event()  # Set, and replaced, when the cursor moves. Set at the end.
-        self._snapshot: Snapshot | None = None
-        self._watcher = Watcher(folder, door)
+        self.cursor_changed = (
+            asyncio.Event()
+        )  # Set, and replaced, when the cursor moves. Set at the end.
+        self._snapshot: JsonSnapshot | None = None
+        self._watcher = TableWatcher(folder, door)
         self._log = Table(folder).log
         self._worker = ThreadPoolExecutor(1)  # So that the event loop never waits for the lock.
         self._warned: Sequence[str] = ()
-        self._looking: asyncio.Task[None] | None = None
-        self._seen: object = None  # The files' marks before the last look. None if that failed.
-        self._is_over = False
+        self._reload_task: asyncio.Task[None] | None = None
+        self._last_fingerprint: object = (
+            None  # The files' marks before the last look. None if that failed.
+        )
+        self._is_closed = False
 
-    async def ask(self, work: Callable[[], Made]) -> Made:
+    async def run_in_worker(self, work: Callable[[], ResultT]) -> ResultT:
         return await asyncio.wrap_future(self._worker.submit(work))
 
     async def refresh(self) -> None:
         """Look at the table if its files have changed. Those who ask together share one look."""
-        if self._looking:  # It may have begun before the change that the caller knows of.
-            await asyncio.shield(self._looking)
-        if not self._looking and (marks := self._marks()) != self._seen:
-            self._looking = asyncio.create_task(self._look(marks))
-        if self._looking:
-            await asyncio.shield(self._looking)
+        if self._reload_task:  # It may have begun before the change that the caller knows of.
+            await asyncio.shield(self._reload_task)
+        if not self._reload_task and (marks := self._file_fingerprint()) != self._last_fingerprint:
+            self._reload_task = asyncio.create_task(self._reload(marks))
+        if self._reload_task:
+            await asyncio.shield(self._reload_task)
 
-    def last_snapshot(self) -> Snapshot:
+    def last_snapshot(self) -> JsonSnapshot:
         if self._snapshot is None:
-            raise Refusal(_UNREADABLE, Code.UNAVAILABLE)
+            raise Refusal(_UNREADABLE_MESSAGE, ErrorCode.UNAVAILABLE)
         return self._snapshot
 
-    def true_snapshot(self) -> Snapshot:
+    def current_snapshot(self) -> JsonSnapshot:
         """The last, unless the table may have changed since and could not be read."""
-        if self._is_over:
-            raise Refusal("Connection lost. The GM has closed the table.", Code.UNAVAILABLE)
-        if self._seen is None:
-            raise Refusal(_UNREADABLE, Code.UNAVAILABLE)
+        if self._is_closed:
+            raise Refusal("Connection lost. The GM has closed the table.", ErrorCode.UNAVAILABLE)
+        if self._last_fingerprint is None:
+            raise Refusal(_UNREADABLE_MESSAGE, ErrorCode.UNAVAILABLE)
         return self.last_snapshot()
 
-    async def news(self, cursor: str | None) -> bytes:
+    async def updates_since(self, cursor: str | None) -> bytes:
         """What a page lacks that has the table with this cursor, or none."""
-        now = self.true_snapshot()
+        now = self.current_snapshot()
         table, changes = b"null" if cursor == now.cursor else now.table, b"[]"
-        if cursor is not None and (since := cursor.rpartition(".")[0]) != now.latest:
+        if cursor is not None and (since := cursor.rpartition(".")[0]) != now.latest_entry_id:
             changes = now.changes.get(since) or await asyncio.to_thread(
-                self._changes, since, now.log_end
+                self._encode_changes_since, since, now.log_end
             )
         named = json.dumps(now.cursor).encode()
         return b'{"cursor": %b, "changes": %b, "table": %b}' % (named, changes, table)
 
-    def listen(self) -> Listener:
+    def add_listener(self) -> Listener:
         self.listeners.add(listener := Listener())
         return listener
 
     def send(self, message: bytes) -> None:
         for listener in list(self.listeners):
-            if listener.qsize() < _BACKLOG:
+            if listener.qsize() < _MAX_BACKLOG:
                 listener.put_nowait(message)
             else:  # It has stopped reading, and must catch up when it connects again.
-                self.drop(listener)
+                self.remove_listener(listener)
 
-    def drop(self, listener: Listener) -> None:
+    def remove_listener(self, listener: Listener) -> None:
         self.listeners.discard(listener)
         while not listener.empty():
             listener.get_nowait()
@@ -111,53 +117,61 @@ class Broadcast:
         while not is_over():
             with suppress(OSError):
                 size, before = self._log.size(), size
-                if size != before or polls % _POLLS_A_SCAN == 0:
+                if size != before or polls % _POLLS_PER_FILE_SCAN == 0:
                     await self.refresh()
             polls += 1
             await asyncio.sleep(_POLL_SECONDS)
-        self._is_over = True
-        self.moved.set()
+        self._is_closed = True
+        self.cursor_changed.set()
         for listener in list(self.listeners):
-            self.drop(listener)
+            self.remove_listener(listener)
 
-    async def _look(self, marks: object) -> None:
+    async def _reload(self, marks: object) -> None:
         try:
-            snapshot, items, warnings = await self.ask(self._take_snapshot)
+            snapshot, items, warnings = await self.run_in_worker(self._take_snapshot)
         except (Refusal, OSError) as error:
-            self._seen, warnings = None, [str(error)]
+            self._last_fingerprint, warnings = None, [str(error)]
         else:
-            self._seen = marks
+            self._last_fingerprint = marks
             self._publish(snapshot, items)
         finally:
-            self._looking = None
+            self._reload_task = None
         for warning in (warning for warning in warnings if warning not in self._warned):
             self.warn(warning)
         self._warned = warnings
 
-    def _publish(self, snapshot: Snapshot, items: list[bytes]) -> None:
+    def _publish(self, snapshot: JsonSnapshot, items: list[bytes]) -> None:
         before, self._snapshot = self._snapshot, snapshot
         if before and before.cursor == snapshot.cursor:
             return
         for item in (items or [b"null"]) if self.listeners else ():
             self.send(b'data: {"change": %b, "table": %b}\n\n' % (item, snapshot.table))
-        self.moved.set()
-        self.moved = asyncio.Event()
+        self.cursor_changed.set()
+        self.cursor_changed = asyncio.Event()
 
-    def _take_snapshot(self) -> tuple[Snapshot, list[bytes], Sequence[str]]:
-        before, look = self._snapshot, self._watcher.look()
+    def _take_snapshot(self) -> tuple[JsonSnapshot, list[bytes], Sequence[str]]:
+        before, look = self._snapshot, self._watcher.snapshot()
         table = json.dumps(table_payload(look)).encode()
-        cursor = f"{look.latest}.{sha256(table).hexdigest()[:16]}"
-        changes = {before.latest: self._changes(before.latest, look.log_end)} if before else {}
-        snapshot = Snapshot(table, look.latest, cursor, look.log_end, changes)
-        return snapshot, _streamed(look), look.warnings
+        cursor = f"{look.latest_entry_id}.{sha256(table).hexdigest()[:16]}"
+        changes = (
+            {
+                before.latest_entry_id: self._encode_changes_since(
+                    before.latest_entry_id, look.log_end
+                )
+            }
+            if before
+            else {}
+        )
+        snapshot = JsonSnapshot(table, look.latest_entry_id, cursor, look.log_end, changes)
+        return snapshot, _encode_stream_items(look), look.warnings
 
-    def _changes(self, since: str, log_end: int) -> bytes:
+    def _encode_changes_since(self, since: str, log_end: int) -> bytes:
         with suppress(OSError):
             changes = changes_after(self._log, log_end, since)
-            return json.dumps([change_item(*change) for change in changes]).encode()
+            return json.dumps([change_payload(*change) for change in changes]).encode()
         return b"[]"
 
-    def _marks(self) -> object:
+    def _file_fingerprint(self) -> object:
         """What differs once any of the table's files has changed. It costs no reading."""
         try:
             with os.scandir(self.folder) as entries:
@@ -170,5 +184,8 @@ class Broadcast:
             return error.errno, error.filename
 
 
-def _streamed(look: Look) -> list[bytes]:
-    return [json.dumps(feed_item(SeenEvent(new))).encode() for new in look.news[-_BACKLOG // 2 :]]
+def _encode_stream_items(look: TableSnapshot) -> list[bytes]:
+    return [
+        json.dumps(feed_item_payload(PublicLogEvent(new))).encode()
+        for new in look.updates[-_MAX_BACKLOG // 2 :]
+    ]

@@ -5,39 +5,41 @@ import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 
-_PAGES = 100
-_KEPT_SECONDS = 5  # A page keeps its place between one request and the next.
+_MAX_PAGES = 100
+_SLOT_GRACE_SECONDS = 5  # A page keeps its place between one request and the next.
 
 
-class Audience:
+class ConnectionLimiter:
     def __init__(self) -> None:
-        self._asking: dict[Hashable, asyncio.Event] = {}
-        self._between: dict[Hashable, float] = {}  # When each of these places lapses.
+        self._active_requests: dict[Hashable, asyncio.Event] = {}
+        self._idle_slot_expiry: dict[Hashable, float] = {}  # When each of these places lapses.
 
     @contextmanager
-    def place(self, page: str | None = None) -> Iterator[asyncio.Event]:
+    def reserve_slot(self, page: str | None = None) -> Iterator[asyncio.Event]:
         """A place for one request. The event is set if the same page makes another.
 
         A proxy may not pass on that a page has given up a request.
         """
         now, who = time.monotonic(), page or object()
-        self._between = {
-            other: end for other, end in self._between.items() if end > now and other != who
+        self._idle_slot_expiry = {
+            other: end
+            for other, end in self._idle_slot_expiry.items()
+            if end > now and other != who
         }
-        if earlier := self._asking.pop(who, None):
+        if earlier := self._active_requests.pop(who, None):
             earlier.set()
-        if len(self._asking) + len(self._between) >= _PAGES:
+        if len(self._active_requests) + len(self._idle_slot_expiry) >= _MAX_PAGES:
             raise Refusal(
-                "Too many pages are open. Close one that is not in use.", Code.UNAVAILABLE
+                "Too many pages are open. Close one that is not in use.", ErrorCode.UNAVAILABLE
             )
-        replaced = self._asking[who] = asyncio.Event()
+        replaced = self._active_requests[who] = asyncio.Event()
         try:
             yield replaced
         finally:
             if not replaced.is_set():
-                del self._asking[who]
+                del self._active_requests[who]
                 if page:
-                    self._between[who] = time.monotonic() + _KEPT_SECONDS
+                    self._idle_slot_expiry[who] = time.monotonic() + _SLOT_GRACE_SECONDS

@@ -3,71 +3,83 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from nsbu_cli.actions.framework.results import Document
-from nsbu_cli.actions.players.player_view_types import SeenSheet
+from nsbu_cli.actions.framework.results import JsonObject
+from nsbu_cli.actions.players.player_view_types import PublicSheet
 from nsbu_cli.common import limits
 from nsbu_cli.rules.book.loading import BOOK_GAME
-from nsbu_cli.rules.book.search import ready_heroes
-from nsbu_cli.rules.effects.buying import affordable, skills_open_to
+from nsbu_cli.rules.book.search import premade_hero_summaries
+from nsbu_cli.rules.effects.buying import affordable_entries, eligible_skills
 from nsbu_cli.rules.effects.gaining_and_losing import catalogue_of
-from nsbu_cli.rules.games.catalogue import Listing, catalogue_named
-from nsbu_cli.rules.games.die_sizes import SMALLEST
-from nsbu_cli.rules.sheets.effects import read_effect
-from nsbu_cli.views.phrases import effect_words
+from nsbu_cli.rules.games.catalogue import CatalogueEntry, load_catalogue
+from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
+from nsbu_cli.rules.sheets.effects import parse_effect
+from nsbu_cli.views.phrases import describe_effect
 from nsbu_cli.views.player_tips import how_to_play
 
 # What the form for a guest's own numbers starts with.
-_USUAL = {"score": 10, "level": 1, "hp": 10, "ac": 12, "weapon": "Sword", "hit": 2, "damage": "1d8"}
+_GUEST_FORM_DEFAULTS = {
+    "score": 10,
+    "level": 1,
+    "hp": 10,
+    "ac": 12,
+    "weapon": "Sword",
+    "hit": 2,
+    "damage": "1d8",
+}
 
 
-def listings_payload(sheets: Iterable[SeenSheet]) -> Document:
+def catalogue_payload(sheets: Iterable[PublicSheet]) -> JsonObject:
     """What each ability does and costs, by name. Heroes and guests refer to these."""
     names = dict.fromkeys(sheet.ruleset.catalogue for sheet in sheets)
-    return {name: entry for each in names for name, entry in _described(each).items()}
+    return {name: entry for each in names for name, entry in _describe_catalogue(each).items()}
 
 
-def joining_payload(blank: SeenSheet) -> Document:
+def join_form_payload(blank: PublicSheet) -> JsonObject:
     rules, catalogue = blank.ruleset, catalogue_of(blank)
-    listings = catalogue.listings.values() if catalogue.starting_picks else ()
-    first_steps = [each for each in listings if each.opens_at == SMALLEST and not each.replaces]
+    listings = catalogue.entries.values() if catalogue.starting_picks else ()
+    first_steps = [
+        each for each in listings if each.unlock_die_size == SMALLEST_DIE and not each.replaces
+    ]
     scored = blank.all_dice if rules.has_scores else ()
     return {
         "game": rules.name,
         "picks": catalogue.starting_picks,
-        "abilities": [_choice(blank, each) for each in first_steps],
-        "scores": [rules.label(die) for die in scored],
+        "abilities": [_ability_option(blank, each) for each in first_steps],
+        "scores": [rules.check_label(die) for die in scored],
         "ready": _ready_heroes() if rules.name == BOOK_GAME else [],
         "fights": rules.has_hit_points,
-        "usual": _USUAL,
+        "usual": _GUEST_FORM_DEFAULTS,
         "training": ["proficient", "expertise"],
         "limits": {"score": limits.SCORE, "level": limits.LEVEL, "name": limits.NAME_LENGTH},
         "guide": how_to_play(rules),
-        "checks": {check: rules.label(check) for check in rules.checks if scored},
+        "checks": {check: rules.check_label(check) for check in rules.checks if scored},
     }
 
 
 @cache
-def _ready_heroes() -> list[Document]:
-    return [{"name": name, "words": words} for name, words in ready_heroes().items()]
+def _ready_heroes() -> list[JsonObject]:
+    return [{"name": name, "words": words} for name, words in premade_hero_summaries().items()]
 
 
-def shop_payload(sheet: SeenSheet, party: Sequence[SeenSheet]) -> list[Document]:
-    listings = affordable(sheet, party) if sheet.tokens and sheet.ruleset.has_purchases else ()
-    return [_choice(sheet, listing) for listing in listings]
+def shop_payload(sheet: PublicSheet, party: Sequence[PublicSheet]) -> list[JsonObject]:
+    listings = (
+        affordable_entries(sheet, party) if sheet.tokens and sheet.ruleset.has_purchases else ()
+    )
+    return [_ability_option(sheet, listing) for listing in listings]
 
 
-def _choice(sheet: SeenSheet, listing: Listing) -> Document:
-    skills = {"skills": skills_open_to(sheet, listing)} if listing.pick else {}
+def _ability_option(sheet: PublicSheet, listing: CatalogueEntry) -> JsonObject:
+    skills = {"skills": eligible_skills(sheet, listing)} if listing.needs_skill_choice else {}
     return {"name": listing.name, **skills}
 
 
 @cache
-def _described(catalogue: str | None) -> Document:
+def _describe_catalogue(catalogue: str | None) -> JsonObject:
     return {
         name: {
-            "words": effect_words(read_effect(listing.values)),
+            "words": describe_effect(parse_effect(listing.values)),
             "cost": listing.cost,
         }
-        for name, listing in catalogue_named(catalogue).listings.items()
+        for name, listing in load_catalogue(catalogue).entries.items()
         if listing.cost is not None
     }

@@ -5,13 +5,13 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from nsbu_cli.actions.framework.action_registry import Action
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import quoted
 
-_NAMES = {
+_FIELD_LABELS = {
     "abilities": "the list of abilities",
     "ac": "the AC",
     "hp": "hit points",
@@ -33,7 +33,7 @@ _NAMES = {
     "tokens": "the number of tokens",
     "using": "the other die",
 }
-_FAULTS = {
+_ERROR_PHRASES = {
     "missing": "is missing",
     "int_type": "must be a whole number",
     "string_type": "must be text",
@@ -41,15 +41,15 @@ _FAULTS = {
 }
 
 
-class Body:
+class RequestBodyParser:
     """The JSON that a route takes: those of the action's values that players may give."""
 
-    def __init__(self, action: Action[..., Any], door: Door) -> None:
+    def __init__(self, action: Action[..., Any], door: PlayerPolicy) -> None:
         assert action.players
-        must, may, called = action.players.through(door)
+        must, may, called = action.players.under_policy(door)
         fields: dict[str, Any] = {
             name: (
-                str if name == "character" else action.values[name].type,
+                str if name == "character" else action.parameters[name].type,
                 Field(... if name in must else None, alias=called.get(name)),
             )
             for name in (*must, *may)
@@ -58,24 +58,26 @@ class Body:
         self._action = action.name
         self._model: type[BaseModel] = create_model(action.name, __config__=settings, **fields)
 
-    def read(self, content: bytes) -> Request:
+    def parse(self, content: bytes) -> Request:
         try:
             values = self._model.model_validate_json(content).model_dump(exclude_none=True)
         except ValidationError as error:
-            raise _refusal(error) from None
+            raise _validation_refusal(error) from None
         return Request(self._action, values.pop("character", None), values)
 
 
-def players_word(field: str) -> str:
-    return _NAMES.get(field, f"the {field.replace('_', ' ')}")
+def field_label(field: str) -> str:
+    return _FIELD_LABELS.get(field, f"the {field.replace('_', ' ')}")
 
 
-def _refusal(error: ValidationError) -> Refusal:
+def _validation_refusal(error: ValidationError) -> Refusal:
     fault = error.errors(include_url=False, include_input=False)[0]
     if not fault["loc"]:
-        return Refusal("The table could not read that. Reload the page.", Code.BAD_REQUEST)
+        return Refusal("The table could not read that. Reload the page.", ErrorCode.BAD_REQUEST)
     field = str(fault["loc"][0])
     if fault["type"] == "extra_forbidden":
-        return Refusal(f"A player cannot choose {quoted(field)}.", Code.BAD_REQUEST, field=field)
-    message = f"{players_word(field)} {_FAULTS.get(fault['type'], 'cannot be that')}"
-    return Refusal(message, Code.BAD_REQUEST, field=field)
+        return Refusal(
+            f"A player cannot choose {quoted(field)}.", ErrorCode.BAD_REQUEST, field=field
+        )
+    message = f"{field_label(field)} {_ERROR_PHRASES.get(fault['type'], 'cannot be that')}"
+    return Refusal(message, ErrorCode.BAD_REQUEST, field=field)

@@ -3,44 +3,44 @@
 from collections.abc import Sequence
 
 from nsbu_cli.actions.framework.action_registry import action_named
-from nsbu_cli.actions.framework.results import Document
-from nsbu_cli.actions.players.permissions import DC_IS_HIDDEN
-from nsbu_cli.actions.players.player_view import sheet_for_players
+from nsbu_cli.actions.framework.results import JsonObject
+from nsbu_cli.actions.players.permissions import DC_HIDDEN_MESSAGE
+from nsbu_cli.actions.players.player_view import public_sheet_as_json
 from nsbu_cli.actions.players.player_view_types import (
-    SeenAnswer,
-    SeenCall,
-    SeenChange,
-    SeenEntry,
-    SeenEvent,
-    SeenGroup,
-    SeenResult,
-    SeenSheet,
+    PublicActionResult,
+    PublicCall,
+    PublicChanges,
+    PublicGroupRoll,
+    PublicLogEntry,
+    PublicLogEvent,
+    PublicRollResult,
+    PublicSheet,
 )
-from nsbu_cli.actions.players.stage_state import Show
-from nsbu_cli.actions.players.table_snapshot import Look, OpenRoll
-from nsbu_cli.actions.steps.call_updates import outcome_words, terms_words
+from nsbu_cli.actions.players.stage_state import StageState
+from nsbu_cli.actions.players.table_snapshot import OpenRoll, TableSnapshot
+from nsbu_cli.actions.steps.call_updates import describe_call_outcome, describe_call_terms
 from nsbu_cli.common.requests import Request
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL, Logged
-from nsbu_cli.views.log_phrases import entry_lines
-from nsbu_cli.views.phone_alerts import alerts_of
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
+from nsbu_cli.views.log_phrases import describe_log_entry
+from nsbu_cli.views.phone_alerts import alerts_for_event
 from nsbu_cli.views.player_phrases import (
-    badges,
-    conditions,
-    harm_words,
-    how_they_saved,
-    story_of,
-    what_it_did,
+    describe_change_result,
+    describe_event_for_players,
+    describe_group_saves,
+    describe_harm,
+    hero_statuses,
+    status_badges,
 )
-from nsbu_cli.views.player_tips import how_to_play, lessons_of
-from nsbu_cli.views.roll_choices import hit_choices, offer_choice, spend_choices
-from nsbu_cli.web.hero_and_shop_options import joining_payload, listings_payload, shop_payload
-from nsbu_cli.web.phone_buttons import buttons_of
+from nsbu_cli.views.player_tips import how_to_play, tips_for_roll
+from nsbu_cli.views.roll_choices import offer_choice, on_hit_choices, spend_choices
+from nsbu_cli.web.hero_and_shop_options import catalogue_payload, join_form_payload, shop_payload
+from nsbu_cli.web.phone_buttons import buttons_payload
 from nsbu_cli.web.stage import stage_payload
-from nsbu_cli.web.stage_panels import recap_payload, showing_on_the_way, shown_roll
+from nsbu_cli.web.stage_panels import recap_payload, roll_payload, transition_panel
 
 
-def table_payload(look: Look) -> Document:
+def table_payload(look: TableSnapshot) -> JsonObject:
     turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
     turns["next"] = look.turns.following
     turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in look.calls)
@@ -49,108 +49,120 @@ def table_payload(look: Look) -> Document:
         games.append(sheet.ruleset)
     return {
         "characters": [
-            {"id": id, **_hero(sheet, look), "guide": games.index(sheet.ruleset)}
+            {"id": id, **_hero_payload(sheet, look), "guide": games.index(sheet.ruleset)}
             for id, sheet in look.heroes.items()
         ],
         "turns": turns if look.turns.order else None,
-        "calls": [*map(_call, look.calls)],
+        "calls": [*map(_call_payload, look.calls)],
         "counters": look.clocks.as_json(),
         "scene": look.scene,
         "foes": [foe.name for foe in look.foes],
         "foe_conditions": {foe.name: [each.name for each in foe.conditions] for foe in look.foes},
         "targets": look.targets,
-        "joining": look.blank_hero and joining_payload(look.blank_hero),
-        "listings": listings_payload([*look.heroes.values(), *filter(None, [look.blank_hero])]),
-        "feed": [feed_item(event) for event in look.feed],
-        "show": [feed_item(SeenEvent(entry)) for entry in _latest_roll(look.show)],
-        "recap": look.ended and recap_payload(look.ended),
+        "joining": look.guest_starting_sheet and join_form_payload(look.guest_starting_sheet),
+        "listings": catalogue_payload(
+            [*look.heroes.values(), *filter(None, [look.guest_starting_sheet])]
+        ),
+        "feed": [feed_item_payload(event) for event in look.feed],
+        "show": [
+            feed_item_payload(PublicLogEvent(entry)) for entry in _latest_roll_entries(look.stage)
+        ],
+        "recap": look.ended_session and recap_payload(look.ended_session),
         "stage": stage_payload(look),
         "guides": [how_to_play(rules) for rules in games],
-        "real_dice": look.takes_real_dice,
+        "real_dice": look.allows_real_dice,
     }
 
 
-def _latest_roll(show: Show) -> Sequence[SeenEntry]:
-    dice = [entry for entry in show.asides if entry.dice]
-    return dice[:1] or [e for e in (show.throw.entries if show.throw else ()) if e.rolls_made]
+def _latest_roll_entries(show: StageState) -> Sequence[PublicLogEntry]:
+    dice = [entry for entry in show.later_updates if entry.dice]
+    return dice[:1] or [
+        e for e in (show.latest_rolls.entries if show.latest_rolls else ()) if e.rolls_made
+    ]
 
 
-def change_item(event: SeenEvent, show: Show | None) -> Document:
+def change_payload(event: PublicLogEvent, show: StageState | None) -> JsonObject:
     """With what the stage plays for it, and what a phone says of it."""
     entry = event.entry
-    is_undo = entry.command == Logged.UNDO
-    return feed_item(event) | {
-        "showing": showing_on_the_way(show) if show else None,
-        "alerts": [alert._asdict() for alert in alerts_of(event)],
+    is_undo = entry.command == LoggedCommand.UNDO
+    return feed_item_payload(event) | {
+        "showing": transition_panel(show) if show else None,
+        "alerts": [alert._asdict() for alert in alerts_for_event(event)],
         "takes_back": [touch.name for touch in entry.touches if touch.roll and is_undo],
     }
 
 
-def feed_item(event: SeenEvent) -> Document:
+def feed_item_payload(event: PublicLogEvent) -> JsonObject:
     entry = event.entry
     return {
         "id": entry.id,
         "time": entry.time,
         "command": entry.command,
         "undone": event.undone,
-        "opens": entry.command in OPENS_A_ROLL,
+        "opens": entry.command in ROLL_OPENING_COMMANDS,
         "is_call": bool(entry.is_call),
-        "rolls": [*map(shown_roll, entry.seen_rolls)],
+        "rolls": [*map(roll_payload, entry.public_rolls)],
         "dice": entry.dice and {**entry.dice, "character": entry.touches[0].name},
         "text": entry.text,
-        "lines": [{"name": name, "words": words} for name, words in entry_lines(entry)],
-        "story": [{"name": name, "words": words} for name, words in story_of(event)],
+        "lines": [{"name": name, "words": words} for name, words in describe_log_entry(entry)],
+        "story": [
+            {"name": name, "words": words} for name, words in describe_event_for_players(event)
+        ],
     }
 
 
-def answer_payload(answer: SeenAnswer, entry_id: str) -> Document:
-    if isinstance(answer, SeenResult):
-        return _open_roll(OpenRoll(entry_id, answer))
-    if isinstance(answer, SeenGroup):
-        return {"rolls": [*map(shown_roll, answer.rolls)], "did": how_they_saved(answer)}
-    if isinstance(answer, SeenChange):
-        return sheet_for_players(answer.sheet) | {"did": what_it_did(answer)}
+def action_result_payload(answer: PublicActionResult, entry_id: str) -> JsonObject:
+    if isinstance(answer, PublicRollResult):
+        return _open_roll_payload(OpenRoll(entry_id, answer))
+    if isinstance(answer, PublicGroupRoll):
+        return {"rolls": [*map(roll_payload, answer.rolls)], "did": describe_group_saves(answer)}
+    if isinstance(answer, PublicChanges):
+        return public_sheet_as_json(answer.sheet) | {"did": describe_change_result(answer)}
     if answer is None or isinstance(answer, dict):
         return {**(answer or {})}
-    return sheet_for_players(answer)
+    return public_sheet_as_json(answer)
 
 
-def _call(call: SeenCall) -> Document:
-    return call.as_json() | {"words": terms_words(call), "outcome": outcome_words(call)}
+def _call_payload(call: PublicCall) -> JsonObject:
+    return call.as_json() | {
+        "words": describe_call_terms(call),
+        "outcome": describe_call_outcome(call),
+    }
 
 
-def _open_roll(roll: OpenRoll) -> Document:
+def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     result = roll.result
     choices = spend_choices(result) + [offer_choice(result, offer) for offer in result.offers]
-    choices += hit_choices(result)
+    choices += on_hit_choices(result)
     buttons = [
-        {"words": words, **_as_post(step.giving(roll=roll.id))} for words, step, *_ in choices
+        {"words": words, **_route_and_body(step.giving(roll=roll.id))}
+        for words, step, *_ in choices
     ]
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
-    harm = harm_words(result.record, result.sheet)
-    wait = DC_IS_HIDDEN if result.record.hides_dc else None
-    told = {"harm_words": harm, "wait_words": wait, "lessons": dict(lessons_of(result))}
+    harm = describe_harm(result.record, result.sheet)
+    wait = DC_HIDDEN_MESSAGE if result.record.hides_dc else None
+    told = {"harm_words": harm, "wait_words": wait, "lessons": dict(tips_for_roll(result))}
     closing = f"Paying closes your own {result.record.label} roll: you can spend no more on it."
-    return shown_roll(result.record) | ways_out | told | {"closing_words": closing}
+    return roll_payload(result.record) | ways_out | told | {"closing_words": closing}
 
 
-def _as_post(step: Request) -> Document:
+def _route_and_body(step: Request) -> JsonObject:
     """A request as the route and the body that make it."""
     players = action_named(step.action).players
     assert players
     values = {"character": step.character, **step.values}
-    body = {players.called.get(name, name): v for name, v in values.items() if v is not None}
+    body = {players.route_names.get(name, name): v for name, v in values.items() if v is not None}
     return {"route": step.action, "body": body}
 
 
-def _hero(sheet: SeenSheet, look: Look) -> Document:
+def _hero_payload(sheet: PublicSheet, look: TableSnapshot) -> JsonObject:
     roll = look.rolls.get(sheet.name)
     return {
-        **sheet_for_players(sheet),
-        **buttons_of(sheet, look),
-        "roll": roll and _open_roll(roll),
+        **public_sheet_as_json(sheet),
+        **buttons_payload(sheet, look),
+        "roll": roll and _open_roll_payload(roll),
         "shop": shop_payload(sheet, [hero for hero in look.heroes.values() if not hero.away]),
-        "conditions": [condition._asdict() for condition in conditions(sheet)],
-        "badges": [*badges(sheet)],
-        "words": sheet.ruleset.words._asdict(),
+        "conditions": [condition._asdict() for condition in hero_statuses(sheet)],
+        "badges": [*status_badges(sheet)],
+        "words": sheet.ruleset.terminology._asdict(),
     }

@@ -15,27 +15,30 @@ from urllib.parse import urlsplit
 import ifaddr
 import uvicorn
 
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Refusal, Wording
-from nsbu_cli.common.limits import Span
-from nsbu_cli.common.text_formatting import listed, plain_text, quoted
-from nsbu_cli.common.value_parsing import whole_number
-from nsbu_cli.web.access_keys import keys_for
-from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.web.player_requests import Host
-from nsbu_cli.web.routes import application
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.limits import IntRange
+from nsbu_cli.common.text_formatting import format_list, quoted, validate_text
+from nsbu_cli.common.value_parsing import parse_int_in_range
+from nsbu_cli.web.access_keys import load_or_create_keys
+from nsbu_cli.web.broadcast import TableBroadcaster
+from nsbu_cli.web.player_requests import HostSettings
+from nsbu_cli.web.routes import create_app
 
-USUAL_PORT = 8420
-_CONNECTIONS = 500
+DEFAULT_PORT = 8420
+_MAX_CONNECTIONS = 500
 _LOOPBACK = "127.0.0.1"
-_ELSEWHERE = ("203.0.113.1", 9)  # Kept for documentation, so only the default route leads there.
+_ROUTE_PROBE_ADDRESS = (
+    "203.0.113.1",
+    9,
+)  # Kept for documentation, so only the default route leads there.
 # Adapters by their names on Linux and macOS, and by their descriptions on Windows.
-_TUNNEL = re.compile(
+_TUNNEL_ADAPTER = re.compile(
     r"^(u?tun|tap|wg|ppp|ipsec|zt|feth|cscotun|gpd)"
     r"|vpn|tunnel|wintun|tailscale|zerotier|nordlynx|mullvad|proton|warp|anyconnect|pangp|fortinet",
     re.IGNORECASE,
 )
-_VIRTUAL = re.compile(
+_VIRTUAL_ADAPTER = re.compile(
     r"^(docker|podman|br-|virbr|lx[cd]br|incusbr|cni|veth|vboxnet|vmnet|vnic|bridge\d{3})"
     r"|virtual|vmware",
     re.IGNORECASE,
@@ -56,31 +59,31 @@ class Server:
         self,
         folder: Path,
         warn: Callable[[str], None],
-        host: Host,
+        host: HostSettings,
         *,
         lan: bool,
         port: int | None,
         url: str | None,
         new_keys: bool,
     ) -> None:
-        base = None if url is None else _read_url(url)
-        self._socket = _listening(
-            "0.0.0.0" if lan else _LOOPBACK, USUAL_PORT if port is None else port
+        base = None if url is None else _parse_base_url(url)
+        self._socket = _open_listening_socket(
+            "0.0.0.0" if lan else _LOOPBACK, DEFAULT_PORT if port is None else port
         )
         port = self._socket.getsockname()[1]
-        keys = keys_for(folder, renew=new_keys)
+        keys = load_or_create_keys(folder, renew=new_keys)
         address = _lan_address(port, warn) if lan and not base else _LOOPBACK
         base = base or f"http://{address}:{port}"
         # A browser sends nothing after the #, so the keys reach no log and no other site.
         self.links = Links(f"{base}/#{keys.player}", f"{base}/stage#{keys.stage}", *keys)
-        self._broadcast = Broadcast(folder, warn, host.door)
+        self._broadcast = TableBroadcaster(folder, warn, host.player_policy)
         settings = uvicorn.Config(
-            application(self._broadcast, keys, host),
+            create_app(self._broadcast, keys, host),
             log_config=None,
             log_level="critical",
             lifespan="off",
             ws="none",
-            limit_concurrency=_CONNECTIONS,
+            limit_concurrency=_MAX_CONNECTIONS,
             timeout_graceful_shutdown=1,
         )
         self._server = uvicorn.Server(settings)
@@ -100,31 +103,33 @@ class Server:
         await watching
 
 
-def _listening(host: str, port: int) -> socket.socket:
-    port = whole_number(port, Span(0, 65535), "a port")
+def _open_listening_socket(host: str, port: int) -> socket.socket:
+    port = parse_int_in_range(port, IntRange(0, 65535), "a port")
     try:
-        if port and _is_answered(port):
+        if port and _is_port_in_use(port):
             raise OSError(errno.EADDRINUSE, "in use")
         listener = socket.create_server((host, port))
     except OSError as error:
         cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
         message = "Cannot listen on port {number}: {cause}. Give another {port}, or 0 for any."
-        raise Refusal(Wording(message, number=port, cause=cause), Code.CANNOT_LISTEN) from None
+        raise Refusal(
+            MessageTemplate(message, number=port, cause=cause), ErrorCode.CANNOT_LISTEN
+        ) from None
     # Else a small answer waits some 40 ms for the phone to acknowledge its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _is_answered(port: int) -> bool:
+def _is_port_in_use(port: int) -> bool:
     """macOS would let 0.0.0.0 and 127.0.0.1 share a port, and so two tables one link."""
     with suppress(OSError), socket.create_connection((_LOOPBACK, port), timeout=0.2):
         return True
     return False
 
 
-def _read_url(typed: str) -> str:
+def _parse_base_url(typed: str) -> str:
     with suppress(ValueError):
-        parts = urlsplit(plain_text(typed, "the address"))
+        parts = urlsplit(validate_text(typed, "the address"))
         if (
             parts.scheme in ("http", "https")
             and parts.hostname
@@ -135,36 +140,36 @@ def _read_url(typed: str) -> str:
 
 
 def _lan_address(port: int, warn: Callable[[str], None]) -> str:
-    best, *others = _addresses() or [_LOOPBACK]
+    best, *others = _ranked_local_addresses() or [_LOOPBACK]
     if best == _LOOPBACK:
         warn("This computer is on no network, so only it can open these links.")
     elif others:
         warn(
-            f"This computer is also {listed(others)}. If phones cannot reach {best}, "
+            f"This computer is also {format_list(others)}. If phones cannot reach {best}, "
             f"start again with --lan --url http://{others[0]}:{port} for another code."
         )
     return best
 
 
-def _addresses() -> list[str]:
+def _ranked_local_addresses() -> list[str]:
     """This computer's addresses, first the one that a phone in the room is likeliest to reach."""
-    routed = _default_route()
+    routed = _default_route_address()
     ranks = {}
     for adapter in ifaddr.get_adapters():
         name = adapter.nice_name
         for ip in (IPv4Address(each.ip) for each in adapter.ips if each.is_IPv4):
             if not (ip.is_loopback or ip.is_link_local):
                 # A VPN may take the default route too, but it does not lead to the room.
-                is_tunnel = bool(_TUNNEL.search(name))
-                is_virtual = bool(_VIRTUAL.search(name))
+                is_tunnel = bool(_TUNNEL_ADAPTER.search(name))
+                is_virtual = bool(_VIRTUAL_ADAPTER.search(name))
                 is_homely = str(ip).startswith("192.168.")
                 ranks[str(ip)] = (is_tunnel, str(ip) != routed, is_virtual, not is_homely)
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _default_route() -> str | None:
+def _default_route_address() -> str | None:
     """The address that traffic leaves from. Connecting a UDP socket finds it, and sends nothing."""
     with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as unused:
-        unused.connect(_ELSEWHERE)
+        unused.connect(_ROUTE_PROBE_ADDRESS)
         return str(unused.getsockname()[0])
     return None

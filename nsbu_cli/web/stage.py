@@ -1,24 +1,26 @@
 """All that is on the stage. The page only draws it."""
 
-from nsbu_cli.actions.framework.results import Document
-from nsbu_cli.actions.players.player_view_types import SeenCall, SeenSheet
-from nsbu_cli.actions.players.table_snapshot import Look
-from nsbu_cli.actions.steps.call_updates import terms_words
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.rules.games.die_sizes import SMALLEST
+from nsbu_cli.actions.framework.results import JsonObject
+from nsbu_cli.actions.players.player_view_types import PublicCall, PublicSheet
+from nsbu_cli.actions.players.table_snapshot import TableSnapshot
+from nsbu_cli.actions.steps.call_updates import describe_call_terms
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, HP, TEMP_HP
-from nsbu_cli.rules.sheets.public_events import conditions_on, standing_of
-from nsbu_cli.web.stage_panels import board_of, recap_payload, showing_of
+from nsbu_cli.rules.sheets.public_events import condition_names, public_status
+from nsbu_cli.web.stage_panels import called_roll_panel, current_panel, recap_payload
 
-_MOST_NAMES = 4
+_MAX_NAMES = 4
 
 
-def stage_payload(look: Look) -> Document:
-    call, turns = None if look.ended else _call_on_show(look), look.turns
-    if look.ended:
-        showing: Document | None = {"kind": "awards", **recap_payload(look.ended)}
+def stage_payload(look: TableSnapshot) -> JsonObject:
+    call, turns = None if look.ended_session else _displayed_call(look), look.turns
+    if look.ended_session:
+        showing: JsonObject | None = {"kind": "awards", **recap_payload(look.ended_session)}
     else:
-        showing = board_of(call, look.show.throw) if call else showing_of(look.show)
+        showing = (
+            called_roll_panel(call, look.stage.latest_rolls) if call else current_panel(look.stage)
+        )
     is_settled = not any(each.kind == "turns" and each.waiting for each in look.calls)
     turn = {"round": turns.round, "current": turns.current, "next": turns.following}
     return {
@@ -28,22 +30,26 @@ def stage_payload(look: Look) -> Document:
             {"name": name.replace("-", " "), **count.as_json()}
             for name, count in look.clocks.counters.items()
         ],
-        "calls": [_waiting(each) for each in look.calls if each.waiting and each is not call],
+        "calls": [
+            _describe_waiting_call(each) for each in look.calls if each.waiting and each is not call
+        ],
         "showing": showing or {"kind": "title", "words": look.title or "Roll something"},
         "heroes": [_hero_card(sheet, turns.current) for sheet in look.heroes.values()],
         "foes": [
             {"name": foe.name, "words": ", ".join(each.name for each in foe.conditions)}
-            for foe in look.afflicted
+            for foe in look.foes_with_conditions
         ],
     }
 
 
-def _call_on_show(look: Look) -> SeenCall | None:
+def _displayed_call(look: TableSnapshot) -> PublicCall | None:
     """From when it is made, between its answers, and once a group's result is known."""
-    show, waiting = look.show, [call for call in look.calls if call.waiting]
-    if waiting and show.is_called_since:
+    show, waiting = look.stage, [call for call in look.calls if call.waiting]
+    if waiting and show.has_newer_call:
         return waiting[-1]
-    answered = show.throw.latest.call if show.throw and not show.asides else None
+    answered = (
+        show.latest_rolls.latest.call if show.latest_rolls and not show.later_updates else None
+    )
     for call in look.calls:
         is_a_group = call.rows[1:] and call.kind != "contest"
         has_just_settled = call.passed is not None and look.settled_at >= show.offset
@@ -54,21 +60,21 @@ def _call_on_show(look: Look) -> SeenCall | None:
     return None
 
 
-def _waiting(call: SeenCall) -> str:
-    who = f"{len(call.waiting)} heroes" if call.waiting[_MOST_NAMES:] else listed(call.waiting)
-    return f"{who} to roll {terms_words(call)}"
+def _describe_waiting_call(call: PublicCall) -> str:
+    who = f"{len(call.waiting)} heroes" if call.waiting[_MAX_NAMES:] else format_list(call.waiting)
+    return f"{who} to roll {describe_call_terms(call)}"
 
 
-def _hero_card(sheet: SeenSheet, current: str | None) -> Document:
-    standing = "away" if sheet.away else standing_of(sheet)
+def _hero_card(sheet: PublicSheet, current: str | None) -> JsonObject:
+    standing = "away" if sheet.away else public_status(sheet)
     counters = {name: f"{name.replace('-', ' ')} {count}" for name, count in sheet.counters.items()}
     harm = [f"{sheet.injury} injury"] if sheet.injury else []
     harm += [f"{sheet.stress} stress"] if sheet.stress else []
     chips = {
-        "standing": ["fallen" if sheet.has_fallen else standing] if standing else [],
+        "standing": ["fallen" if sheet.has_failed_death_saves else standing] if standing else [],
         "health": [counters[name] for name in (HP, TEMP_HP) if name in counters],
         "hurt": [*harm, *(wound.text for wound in sheet.consequences)],
-        "condition": conditions_on(sheet),
+        "condition": condition_names(sheet),
         "counter": [words for n, words in counters.items() if n not in (HP, TEMP_HP, AC, HIT_DICE)],
     }
     grown = sorted(sheet.all_dice.items(), key=lambda die: -die[1])
@@ -79,5 +85,5 @@ def _hero_card(sheet: SeenSheet, current: str | None) -> Document:
         "state": "away" if sheet.away else "down" if standing else "",
         "is_current": sheet.name == current,
         "chips": [{"kind": kind, "words": w} for kind, words in chips.items() for w in words],
-        "dice": [{"name": name, "size": size} for name, size in grown if size > SMALLEST],
+        "dice": [{"name": name, "size": size} for name, size in grown if size > SMALLEST_DIE],
     }

@@ -3,131 +3,155 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from nsbu_cli.actions.framework.results import Answer, Document
-from nsbu_cli.actions.players.player_view import roll_for_players
-from nsbu_cli.actions.players.player_view_types import SeenCall, SeenEntry, SeenRoll
-from nsbu_cli.actions.players.session_recap import Night
-from nsbu_cli.actions.players.stage_state import Show, Throw
-from nsbu_cli.actions.steps.call_updates import terms_words
-from nsbu_cli.common.text_formatting import counted, listed
-from nsbu_cli.rules.counters.updating import FILLED
-from nsbu_cli.rules.sheets.public_events import Sight
-from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL
-from nsbu_cli.views.phrases import level_words, moments, sentence, verdict_words
+from nsbu_cli.actions.framework.results import CallAnswer, JsonObject
+from nsbu_cli.actions.players.player_view import public_roll_as_json
+from nsbu_cli.actions.players.player_view_types import PublicCall, PublicLogEntry, PublicRoll
+from nsbu_cli.actions.players.session_recap import SessionRecap
+from nsbu_cli.actions.players.stage_state import StageRolls, StageState
+from nsbu_cli.actions.steps.call_updates import describe_call_terms
+from nsbu_cli.common.text_formatting import format_count, format_list
+from nsbu_cli.rules.counters.updating import CLOCK_FULL_SUFFIX
+from nsbu_cli.rules.sheets.public_events import PublicEvent
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
+from nsbu_cli.views.phrases import (
+    capitalize_first,
+    describe_target_number,
+    describe_verdict,
+    roll_callouts,
+)
 from nsbu_cli.views.player_phrases import roll_details
-from nsbu_cli.views.public_event_phrases import Happening, happenings, lasting, tone_of
-from nsbu_cli.views.recap_markdown import awards, deed_words, story_lines
+from nsbu_cli.views.public_event_phrases import (
+    Announcement,
+    build_announcements,
+    net_harm_announcements,
+    tone_for_heroes,
+)
+from nsbu_cli.views.recap_markdown import (
+    describe_hero_statistics,
+    describe_recap_events,
+    session_awards,
+)
 
 Value = TypeVar("Value")
-_MOST_CARDS = 60
-_MOST_BANNERS = 6
-_LAST_BEATS = 4
-_GRAVE = ("defeat", "escape", "death")
-_ROWS = {"waiting": "…", "skipped": "let off"}
+_MAX_CARDS = 60
+_MAX_BANNERS = 6
+_MAX_ENDING_LINES = 4
+_ENDING_EVENT_KINDS = ("defeat", "escape", "death")
+_ANSWER_STATE_LABELS = {"waiting": "…", "skipped": "let off"}
 
 
-def shown_roll(record: SeenRoll) -> Document:
-    return roll_for_players(record) | {
-        "verdict": verdict_words(record),
-        "level": f"vs {level_words(record)}" if record.against else level_words(record),
-        "tone": tone_of(record.passed, villain=record.villain),
+def roll_payload(record: PublicRoll) -> JsonObject:
+    return public_roll_as_json(record) | {
+        "verdict": describe_verdict(record),
+        "level": f"vs {describe_target_number(record)}"
+        if record.against
+        else describe_target_number(record),
+        "tone": tone_for_heroes(record.passed, villain=record.villain),
         "details": [*roll_details(record)],
-        "moments": [moment._asdict() for moment in moments(record)],
+        "moments": [moment._asdict() for moment in roll_callouts(record)],
     }
 
 
-def recap_payload(night: Night) -> Document:
+def recap_payload(night: SessionRecap) -> JsonObject:
     return {
         "night": night.number,
-        "awards": [award._asdict() for award in awards(night)],
+        "awards": [award._asdict() for award in session_awards(night)],
         "story": [
             {"name": star.name, "words": words}
             for star in night.heroes
-            if (words := "; ".join(deed_words(star.deeds)))
+            if (words := "; ".join(describe_hero_statistics(star.statistics)))
         ],
-        "ending": story_lines(b for b in night.story if b.kind in _GRAVE)[-_LAST_BEATS:],
+        "ending": describe_recap_events(b for b in night.story if b.kind in _ENDING_EVENT_KINDS)[
+            -_MAX_ENDING_LINES:
+        ],
     }
 
 
-def showing_of(show: Show) -> Document | None:
-    if show.asides:
-        return _of_an_aside(show.asides[0])
-    return _of_a_throw(show.throw) if show.throw else None
+def current_panel(show: StageState) -> JsonObject | None:
+    if show.later_updates:
+        return _dice_or_event_panel(show.later_updates[0])
+    return _roll_panel(show.latest_rolls) if show.latest_rolls else None
 
 
-def showing_on_the_way(show: Show) -> Document | None:
+def transition_panel(show: StageState) -> JsonObject | None:
     """An answer falls by itself, before it joins the others. Nothing interrupts the awards."""
-    throw = None if show.asides else show.throw
+    throw = None if show.later_updates else show.latest_rolls
     if throw and throw.latest.call and not throw.latest.against:
-        own = tuple(roll for roll in throw.rolls if roll.character in throw.dice_before)
-        return _of_a_throw(throw._replace(rolls=own, entries=throw.entries[-1:]))
-    return None if show.ending else showing_of(show)
+        own = tuple(roll for roll in throw.rolls if roll.character in throw.dice_already_shown)
+        return _roll_panel(throw._replace(rolls=own, entries=throw.entries[-1:]))
+    return None if show.ending_entry_id else current_panel(show)
 
 
-def board_of(call: SeenCall, throw: Throw | None) -> Document:
+def called_roll_panel(call: PublicCall, throw: StageRolls | None) -> JsonObject:
     """A call, with a card for each who was called."""
     throw = throw if throw and throw.latest.call == call.id else None
     rolls = {roll.character: roll for roll in throw.rolls} if throw else {}
     rows = {row.character: row for row in call.rows}
     names = [*rolls, *rows] if call.kind == "turns" else rows
     cards = [
-        _card(rolls[name]) if name in rolls else _row_card(rows[name])
+        _roll_card(rolls[name]) if name in rolls else _answer_card(rows[name])
         for name in dict.fromkeys(names)
     ]
     result = None
     if call.passed is not None and call.kind == "check":
-        tone = tone_of(call.passed, villain=False)
-        result = Happening(f"the group {'passes' if call.passed else 'fails'}", tone)._asdict()
+        tone = tone_for_heroes(call.passed, villain=False)
+        result = Announcement(f"the group {'passes' if call.passed else 'fails'}", tone)._asdict()
     return {
         "kind": "cards",
-        "heading": ["Roll" if call.waiting else "", terms_words(call)],
+        "heading": ["Roll" if call.waiting else "", describe_call_terms(call)],
         "facts": "",
         "note": call.note,
-        "cards": cards[:_MOST_CARDS],
+        "cards": cards[:_MAX_CARDS],
         "result": result,
-        "banners": _lasting(throw) if throw else [],
+        "banners": _harm_banners(throw) if throw else [],
     }
 
 
-def _of_an_aside(entry: SeenEntry) -> Document:
+def _dice_or_event_panel(entry: PublicLogEntry) -> JsonObject:
     if dice := entry.dice:
         heading = [entry.touches[0].name, dice.get("label", dice["expression"])]
         return {"kind": "dice", "heading": heading, "total": dice["total"], "note": dice["working"]}
-    news = [*happenings(entry.touches)]
-    if entry.text and entry.text.endswith(FILLED):
+    news = [*build_announcements(entry.touches)]
+    if entry.text and entry.text.endswith(CLOCK_FULL_SUFFIX):
         clock = entry.text.partition(" ")[0].replace("-", " ")
-        news.append(Happening(f"{sentence(clock)} is full!"))
+        news.append(Announcement(f"{capitalize_first(clock)} is full!"))
     sights = [sight for touch in entry.touches for sight in touch.sights]
-    notes = {f"{s.key}: {s.after}": None for s in sights if s.field == Sight.CONDITION and s.after}
-    notes |= {f"from {s.after}": None for s in sights if s.field == Sight.CAUSE}
+    notes = {
+        f"{s.key}: {s.after}": None for s in sights if s.field == PublicEvent.CONDITION and s.after
+    }
+    notes |= {f"from {s.after}": None for s in sights if s.field == PublicEvent.CAUSE}
     return {"kind": "news", "banners": _banners(news), "note": " · ".join(notes)}
 
 
-def _of_a_throw(throw: Throw) -> Document:
+def _roll_panel(throw: StageRolls) -> JsonObject:
     rolls, latest = throw.rolls, throw.latest
     names = {latest.character, latest.against and latest.against.character}
     if latest.against and all(roll.character in names for roll in rolls):
-        showing = _contest(throw, latest, latest.against)
+        showing = _contest_panel(throw, latest, latest.against)
     elif rolls[1:]:
-        showing = _group(throw)
+        showing = _group_panel(throw)
     else:
-        heading = [latest.character, _aimed(latest.label, latest.target)]
-        showing = {"kind": "roll", "heading": heading, "roll": _falling(latest, throw)}
-    note = _shared(roll.note for roll in rolls)
-    return showing | {"note": note, "banners": _lasting(throw)}
+        heading = [latest.character, _label_with_target(latest.label, latest.target)]
+        showing = {
+            "kind": "roll",
+            "heading": heading,
+            "roll": _animated_roll_payload(latest, throw),
+        }
+    note = _common_value(roll.note for roll in rolls)
+    return showing | {"note": note, "banners": _harm_banners(throw)}
 
 
-def _contest(throw: Throw, one: SeenRoll, other: SeenRoll) -> Document:
+def _contest_panel(throw: StageRolls, one: PublicRoll, other: PublicRoll) -> JsonObject:
     """Both sides come from the latest record, which knows the winner even if one has closed."""
     winner = one if one.passed else other
-    tone = "" if one.villain == other.villain else tone_of(True, villain=winner.villain)
+    tone = "" if one.villain == other.villain else tone_for_heroes(True, villain=winner.villain)
     sides = [one, other] if throw.rolls[0].character == one.character else [other, one]
 
-    def side(roll: SeenRoll) -> Document:
+    def side(roll: PublicRoll) -> JsonObject:
         wins = roll is winner
         told = {"verdict": "wins" if wins else "loses", "tone": tone if wins else "beaten"}
         stress = [f"{roll.stress_counted} stress counts against it"] if roll.stress_counted else []
-        shown = _falling(roll, throw)
+        shown = _animated_roll_payload(roll, throw)
         return (
             shown
             | told
@@ -135,96 +159,109 @@ def _contest(throw: Throw, one: SeenRoll, other: SeenRoll) -> Document:
             | {"level": "", "against": None}
         )
 
-    result = Happening(f"{winner.character} wins", tone)
+    result = Announcement(f"{winner.character} wins", tone)
     return {"kind": "contest", "sides": [*map(side, sides)], "result": result._asdict()}
 
 
-def _group(throw: Throw) -> Document:
+def _group_panel(throw: StageRolls) -> JsonObject:
     rolls = throw.rolls
-    label, dc = _shared(roll.label for roll in rolls), _shared(roll.dc for roll in rolls)
+    label, dc = (
+        _common_value(roll.label for roll in rolls),
+        _common_value(roll.dc for roll in rolls),
+    )
     judged = [roll for roll in rolls if roll.passed is not None]
     verb = "hit" if rolls[0].is_attack else "save" if rolls[0].check.endswith("-save") else "pass"
     facts = [
         "for the turn order" if throw.is_for_turns else "",
         "" if dc is None else f"DC {dc}",
         f"{sum(bool(roll.passed) for roll in judged)} of {len(judged)} {verb}" if judged else "",
-        f"{len(rolls) - _MOST_CARDS} more are in the log" if rolls[_MOST_CARDS:] else "",
+        f"{len(rolls) - _MAX_CARDS} more are in the log" if rolls[_MAX_CARDS:] else "",
     ]
-    changed = () if throw.entries[-1].command in OPENS_A_ROLL else throw.dice_before
+    changed = () if throw.entries[-1].command in ROLL_OPENING_COMMANDS else throw.dice_already_shown
     cards = []
-    for roll in rolls[:_MOST_CARDS]:
-        asides = ["" if label else roll.label, "" if dc is not None else level_words(roll)]
-        cards.append(_card(roll, asides) | {"is_changed": roll.character in changed})
-    target = _shared(roll.target for roll in rolls)
+    for roll in rolls[:_MAX_CARDS]:
+        asides = [
+            "" if label else roll.label,
+            "" if dc is not None else describe_target_number(roll),
+        ]
+        cards.append(_roll_card(roll, asides) | {"is_changed": roll.character in changed})
+    target = _common_value(roll.target for roll in rolls)
     return {
         "kind": "cards",
-        "heading": [_who_rolled(rolls), _aimed(label or "attacks" * rolls[0].is_attack, target)],
+        "heading": [
+            _describe_rollers(rolls),
+            _label_with_target(label or "attacks" * rolls[0].is_attack, target),
+        ],
         "facts": " · ".join(filter(None, facts)),
         "cards": cards,
         "result": None,
     }
 
 
-def _who_rolled(rolls: Sequence[SeenRoll]) -> str:
+def _describe_rollers(rolls: Sequence[PublicRoll]) -> str:
     sides = {roll.character: roll.villain for roll in rolls}
     if len(sides) <= 2:
-        return listed(sides)
+        return format_list(sides)
     villains = sum(sides.values())
     heroes = len(sides) - villains
     ours = f"{heroes} {'hero' if heroes == 1 else 'heroes'}" if heroes else ""
-    return listed(filter(None, [ours, counted(villains, "villain") if villains else ""]))
+    return format_list(filter(None, [ours, format_count(villains, "villain") if villains else ""]))
 
 
-def _card(roll: SeenRoll, asides: Iterable[str] = ()) -> Document:
+def _roll_card(roll: PublicRoll, asides: Iterable[str] = ()) -> JsonObject:
     damage = "" if roll.damage is None else f"{roll.damage} damage"
     return {
         "name": roll.character,
         "chain": [{"die": d.die, "value": d.value, "blew_up": d.blew_up} for d in roll.chain],
         "total": roll.total,
-        "verdict": verdict_words(roll).replace("critical", "crit."),
+        "verdict": describe_verdict(roll).replace("critical", "crit."),
         "passed": roll.passed,
-        "tone": tone_of(roll.passed, villain=roll.villain),
+        "tone": tone_for_heroes(roll.passed, villain=roll.villain),
         "asides": " · ".join(filter(None, [*asides, damage, "down" if roll.fells else ""])),
     }
 
 
-def _row_card(row: Answer) -> Document:
+def _answer_card(row: CallAnswer) -> JsonObject:
     verdict = "" if row.passed is None else "pass" if row.passed else "fail"
     return {
         "name": row.character,
         "chain": [],
         "total": row.total,
-        "verdict": _ROWS.get(row.state, verdict),
+        "verdict": _ANSWER_STATE_LABELS.get(row.state, verdict),
         "passed": row.passed,
-        "tone": tone_of(row.passed, villain=False),
+        "tone": tone_for_heroes(row.passed, villain=False),
         "asides": "",
     }
 
 
-def _falling(roll: SeenRoll, throw: Throw) -> Document:
+def _animated_roll_payload(roll: PublicRoll, throw: StageRolls) -> JsonObject:
     """`fallen` dice were on the table already. Who fell is left to the banners."""
-    fallen = throw.dice_before.get(roll.character, len(roll.chain))
-    shown = shown_roll(roll._replace(fells=False))
+    fallen = throw.dice_already_shown.get(roll.character, len(roll.chain))
+    shown = roll_payload(roll._replace(fells=False))
     paid = (
-        [{"kind": "spend", "words": f"{counted(roll.spent, 'token')} spent"}] if roll.spent else []
+        [{"kind": "spend", "words": f"{format_count(roll.spent, 'token')} spent"}]
+        if roll.spent
+        else []
     )
     return shown | {"fallen": fallen, "moments": [*paid, *shown["moments"]]}
 
 
-def _lasting(throw: Throw) -> list[Document]:
-    return _banners([*lasting(touch for entry in throw.entries for touch in entry.touches)])
+def _harm_banners(throw: StageRolls) -> list[JsonObject]:
+    return _banners(
+        [*net_harm_announcements(touch for entry in throw.entries for touch in entry.touches)]
+    )
 
 
-def _banners(news: list[Happening]) -> list[Document]:
-    if news[_MOST_BANNERS:]:
-        news = [*news[: _MOST_BANNERS - 1], Happening(f"and {len(news) - _MOST_BANNERS + 1} more")]
+def _banners(news: list[Announcement]) -> list[JsonObject]:
+    if news[_MAX_BANNERS:]:
+        news = [*news[: _MAX_BANNERS - 1], Announcement(f"and {len(news) - _MAX_BANNERS + 1} more")]
     return [each._asdict() for each in news]
 
 
-def _aimed(label: str, target: str | None) -> str:
+def _label_with_target(label: str, target: str | None) -> str:
     return f"{label} at {target}" if target else label
 
 
-def _shared(values: Iterable[Value]) -> Value | None:
+def _common_value(values: Iterable[Value]) -> Value | None:
     first, *others = values
     return first if all(other == first for other in others) else None

@@ -12,18 +12,23 @@ import pytest
 
 from nsbu_cli import Referee, Refusal, referee
 from nsbu_cli.actions.framework import action_registry
-from nsbu_cli.actions.framework.action_registry import Players, action, action_named, all_actions
-from nsbu_cli.actions.framework.context import Actor, Door
+from nsbu_cli.actions.framework.action_registry import (
+    PlayerAccess,
+    action,
+    action_named,
+    all_actions,
+)
+from nsbu_cli.actions.framework.context import Actor, PlayerPolicy
 from nsbu_cli.actions.framework.dispatch import perform
-from nsbu_cli.actions.framework.shared_parameters import Who
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam
 from nsbu_cli.cli import registry
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.parameters import Option
 from nsbu_cli.common.requests import request
-from nsbu_cli.web.access_keys import Keys
-from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.web.player_requests import Host
-from nsbu_cli.web.routes import application
+from nsbu_cli.web.access_keys import AccessKeys
+from nsbu_cli.web.broadcast import TableBroadcaster
+from nsbu_cli.web.player_requests import HostSettings
+from nsbu_cli.web.routes import create_app
 from tests.support.driver import ROOT, has
 
 CALLS = [
@@ -39,23 +44,25 @@ def called(*names):
 
 
 def test_a_new_action_reaches_the_terminal_python_and_http(vic, monkeypatch):
-    def tip(ctx, amount: Annotated[int, Option("How many.")], *, character: Who = None):
+    def tip(ctx, amount: Annotated[int, Option("How many.")], *, character: CharacterParam = None):
         """Give tokens away."""
-        return ctx.revise(
+        return ctx.update_sheets(
             character, None, lambda sheet: sheet.changed(tokens=sheet.tokens - amount)
         )
 
     tip.__module__ = "nsbu_cli.actions.handlers.awards_and_injuries"
-    declared = action_registry._declared
+    declared = action_registry._actions_by_module
     monkeypatch.setitem(declared, tip.__module__, [*declared[tip.__module__]])
     monkeypatch.setattr(registry, "_commands_in", registry._commands_in.__wrapped__)
-    tip = action(saves=True, players=Players(("character", "amount")))(tip)
+    tip = action(saves=True, players=PlayerAccess(("character", "amount")))(tip)
     monkeypatch.setattr(Referee, "tip", referee._method_for(tip), raising=False)
 
     assert vic.text("tip 1 -c vic") == "Vic: tokens 4 → 3\n"
     assert Referee().tip(1).sheet.tokens == 2
-    app = application(
-        Broadcast(vic.folder, print, Door()), Keys("player", "stage"), Host(Door(), print)
+    app = create_app(
+        TableBroadcaster(vic.folder, print, PlayerPolicy()),
+        AccessKeys("player", "stage"),
+        HostSettings(PlayerPolicy(), print),
     )
     phone = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1")
     body, key = {"character": "Vic", "amount": 1}, {"Authorization": "Bearer player"}
@@ -80,16 +87,22 @@ def test_every_way_out_is_a_request_that_its_action_takes():
     named = [call for call in called("request") if isinstance(call.args[0], ast.Constant)]
     assert len(named) > 40
     for call in named:
-        takes = action_named(call.args[0].value).values
+        takes = action_named(call.args[0].value).parameters
         assert {keyword.arg for keyword in call.keywords} - {None} <= takes.keys(), ast.unparse(
             call
         )
 
 
 def test_every_kind_of_unknown_name_has_a_code():
-    lookups = called("pick", "only", "unknown", "exact_names", "find_check")
+    lookups = called(
+        "resolve_name",
+        "require_single_match",
+        "unknown_name_error",
+        "exact_name_parser",
+        "find_check",
+    )
     nouns = {call.args[-1].value for call in lookups if isinstance(call.args[-1], ast.Constant)}
-    assert {f"unknown-{noun.replace(' ', '-')}" for noun in nouns} <= set(Code) != nouns
+    assert {f"unknown-{noun.replace(' ', '-')}" for noun in nouns} <= set(ErrorCode) != nouns
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,8 @@ def test_threads_share_a_referee(referee):
     [
         ("from nsbu_cli import Referee; Referee().roll('dex')", {"typer", "rich"}),
         (
-            "from nsbu_cli.cli.app import run, Sitting; run(['roll', 'dex', '--json'], Sitting())",
+            "from nsbu_cli.cli.app import run, CliState; run(['roll', 'dex', '--json'], "
+            "CliState())",
             {"rich"},
         ),
     ],

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from nsbu_cli.actions.framework.dispatch import perform, rehearse
+from nsbu_cli.actions.framework.dispatch import dry_run, perform
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
 
@@ -32,7 +32,7 @@ def test_a_rehearsal_takes_no_lock_and_writes_and_throws_nothing(vic, asked, mon
     before = every_file(vic.folder)
     monkeypatch.delattr("nsbu_cli.storage.transactions.locked")
     monkeypatch.delattr(random.Random, "randint")
-    assert rehearse(asked, vic.folder).result.warnings == ()
+    assert dry_run(asked, vic.folder).result.warnings == ()
     assert every_file(vic.folder) == before
 
 
@@ -50,7 +50,7 @@ def test_a_rehearsal_takes_no_lock_and_writes_and_throws_nothing(vic, asked, mon
 )
 def test_it_is_refused_as_the_real_thing_is(vic, asked):
     with pytest.raises(Refusal) as rehearsed:
-        rehearse(asked, vic.folder)
+        dry_run(asked, vic.folder)
     with pytest.raises(Refusal) as real:
         perform(asked, vic.folder)
     assert (str(rehearsed.value), rehearsed.value.code) == (str(real.value), real.value.code)
@@ -58,11 +58,11 @@ def test_it_is_refused_as_the_real_thing_is(vic, asked):
 
 def test_faces_run_out_where_nobody_can_be_asked(vic):
     with pytest.raises(Refusal, match="ran out"):
-        rehearse(request("roll", check=["dex"], faces=[4]), vic.folder, can_ask=False)
+        dry_run(request("roll", check=["dex"], faces=[4]), vic.folder, can_ask=False)
 
 
 def test_dice_are_real_again_afterwards(vic):
-    rehearse(request("dice", expression="d6"), vic.folder)
+    dry_run(request("dice", expression="d6"), vic.folder)
     totals = {perform(request("dice", expression="d100", seed=n), vic.folder).total for n in (1, 2)}
     assert len(totals) == 2
 
@@ -71,6 +71,6 @@ def test_a_wound_that_a_terminal_would_ask_for_is_no_refusal(nsbu):
     nsbu.do("new-character Nyx --rules flux")
     while not perform(request("show"), nsbu.folder).sheet.is_dying:
         nsbu.do("injure")
-    assert not rehearse(request("stabilize"), nsbu.folder).result.sheet.is_dying
+    assert not dry_run(request("stabilize"), nsbu.folder).result.sheet.is_dying
     with pytest.raises(Refusal):
-        rehearse(request("stabilize"), nsbu.folder, can_ask=False)
+        dry_run(request("stabilize"), nsbu.folder, can_ask=False)

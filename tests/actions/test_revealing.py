@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.actions.players.player_view import seen_sheet
+from nsbu_cli.actions.players.player_view import public_sheet
 from tests.support.driver import has
 
 
@@ -100,7 +100,7 @@ def seen_log(nsbu):
 @pytest.mark.parametrize("then", ["", "; roll con-save --faces 1"])
 def test_a_secret_death_save_is_held_back(pair, shown_by, then):
     def known():
-        return tuple(seen_sheet(Referee(pair.folder).show("vic").sheet).death_saves)
+        return tuple(public_sheet(Referee(pair.folder).show("vic").sheet).death_saves)
 
     pair.do("track hp 0/9; roll death-save secret --faces 5; track hp -1" + then)
     assert known() == (0, 1)
@@ -114,7 +114,7 @@ def test_a_secret_death_save_is_held_back(pair, shown_by, then):
 def test_healing_that_misses_the_secretly_fallen_clears_nothing(pair, line):
     pair.do("track hp 0/9; track hp -1; roll death-save secret --faces 1")
     pair.do(line)
-    assert tuple(seen_sheet(Referee(pair.folder).show("vic").sheet).death_saves) == (0, 1)
+    assert tuple(public_sheet(Referee(pair.folder).show("vic").sheet).death_saves) == (0, 1)
 
 
 @pytest.mark.parametrize(

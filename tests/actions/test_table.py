@@ -9,10 +9,10 @@ from markdown_it import MarkdownIt
 
 from nsbu_cli import Referee
 from nsbu_cli.actions.players.player_view import (
-    roll_for_players,
-    seen_events,
-    seen_sheet,
-    sheet_for_players,
+    public_log_events,
+    public_roll_as_json,
+    public_sheet,
+    public_sheet_as_json,
 )
 from nsbu_cli.dice.face_sources import RandomFaces
 from tests.support.driver import has
@@ -231,12 +231,15 @@ def test_nothing_secret_reaches_the_players(heist):
         "kim hot vs krull faces 1 their-faces 1",
     )
     referee = Referee(heist.folder)
-    entries = [event.entry for event in seen_events(referee.log().events())]
+    entries = [event.entry for event in public_log_events(referee.log().events())]
     rolls = [
-        roll_for_players(touch.roll) for entry in entries for touch in entry.touches if touch.roll
+        public_roll_as_json(touch.roll)
+        for entry in entries
+        for touch in entry.touches
+        if touch.roll
     ]
     party = referee.party()
-    sheets = [sheet_for_players(seen_sheet(each.sheet)) for each in party.characters]
+    sheets = [public_sheet_as_json(public_sheet(each.sheet)) for each in party.characters]
     touches = [entry.touches for entry in entries]
     seen = f"{touches}{rolls}{sheets}{heist.text('log --markdown')}{heist.text('recap')}".lower()
     assert not re.findall(r"hidden|\b66\b|\b77\b", seen)

@@ -3,8 +3,8 @@
 import pytest
 
 from nsbu_cli import Referee, Refusal
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.actions.players.table_snapshot import Watcher
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.actions.players.table_snapshot import TableWatcher
 from nsbu_cli.web.responses import table_payload
 
 
@@ -14,7 +14,7 @@ def gm(nsbu):
 
 
 def for_players(gm):
-    return table_payload(Watcher(gm.folder, Door()).look())
+    return table_payload(TableWatcher(gm.folder, PlayerPolicy()).snapshot())
 
 
 def refusal_of(method, *arguments, **options):

@@ -30,8 +30,8 @@ def start_with(monkeypatch):
 class BriefSender(Sender):
     """It ends where the real one would take a long rest."""
 
-    def _rest(self, seconds):
-        return seconds < 1 and super()._rest(seconds)
+    def _wait_before_retry(self, seconds):
+        return seconds < 1 and super()._wait_before_retry(seconds)
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """What the tests of the chat share."""
 
-from nsbu_cli.storage.private_files import WEBHOOK, PrivateFile
+from nsbu_cli.storage.private_files import WEBHOOK_FILE, PrivateFile
 from tests.support.discord import TOKEN
 
 
@@ -16,4 +16,4 @@ def notes(*texts):
 
 
 def stored(nsbu):
-    return PrivateFile(nsbu.folder, WEBHOOK).read()
+    return PrivateFile(nsbu.folder, WEBHOOK_FILE).read()

@@ -13,8 +13,8 @@ import pytest
 
 from nsbu_cli import Referee
 from nsbu_cli.storage.journal.log_entry import encode_entry, new_entry
-from nsbu_cli.storage.table_folder import is_shared, user_folder
-from nsbu_cli.web.access_keys import Keys, keys_for
+from nsbu_cli.storage.table_folder import may_be_shared, user_data_folder
+from nsbu_cli.web.access_keys import AccessKeys, load_or_create_keys
 from tests.chat.helpers import notes, stored, warnings_of
 from tests.support.discord import TOKEN
 from tests.support.driver import has
@@ -47,7 +47,7 @@ def old_note(text):
 
 def store_as_2_0_did(table, name, values):
     digest = hashlib.sha256(os.fsencode(os.path.normcase(table.resolve()))).hexdigest()[:16]
-    path = user_folder() / "private" / digest / name
+    path = user_data_folder() / "private" / digest / name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(values))
 
@@ -90,7 +90,7 @@ def test_a_rewritten_log_posts_only_what_is_new(vic, chat):
 
 
 def test_a_long_history_is_forgotten_and_not_posted_again(vic, chat, monkeypatch):
-    monkeypatch.setattr("nsbu_cli.chat.log_position._ENTRIES_KEPT", 2)
+    monkeypatch.setattr("nsbu_cli.chat.log_position._MAX_READ_IDS", 2)
     start = time.time()
     for hour, text in zip([1, 2, 3, 3, 3], "ABCDE", strict=True):
         now = start + 3600 * hour
@@ -141,7 +141,7 @@ def test_a_mark_from_before_the_sharing_is_restored(vic, chat):
 def test_a_table_that_is_not_shared_looks_for_a_webhook_once(vic):
     vic.text("roll dex")
     script = (
-        "from nsbu_cli.cli.app import run, Sitting; run(['roll', 'dex'], Sitting());"
+        "from nsbu_cli.cli.app import run, CliState; run(['roll', 'dex'], CliState());"
         "import sys; print(*sys.modules)"
     )
     program = [sys.executable, "-X", "utf8", "-c", script]  # It skips the set-up of its streams.
@@ -153,7 +153,7 @@ def test_sharing_begins_at_a_table_known_not_to_be_shared(vic, chat):
     vic.text("share --off")
     shutil.rmtree(vic.folder / ".nsbu")
     vic.text("note One")
-    assert not is_shared(vic.folder)
+    assert not may_be_shared(vic.folder)
     vic.text(["share", chat.url])
     vic.text("note Two")
     assert chat.texts == notes("Two")
@@ -161,7 +161,7 @@ def test_sharing_begins_at_a_table_known_not_to_be_shared(vic, chat):
 
 def test_another_user_of_the_folder_does_not_end_the_sharing(vic, chat, monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
-        patch.setattr("nsbu_cli.storage.private_files.user_folder", lambda: tmp_path / "other")
+        patch.setattr("nsbu_cli.storage.private_files.user_data_folder", lambda: tmp_path / "other")
         vic.text("note One")
     vic.text("note Two")
     assert chat.texts == notes("One", "Two")
@@ -264,7 +264,7 @@ def shouted(vic, monkeypatch):
 def test_another_letter_case_is_the_same_table(vic, chat, shouted):
     vic.text(["note", "One", "--dir", shouted])
     assert chat.texts == notes("One")
-    assert keys_for(shouted) == keys_for(vic.folder)
+    assert load_or_create_keys(shouted) == load_or_create_keys(vic.folder)
 
 
 def test_where_case_counts_it_is_another_table(vic, chat):
@@ -279,7 +279,7 @@ def test_where_case_counts_it_is_another_table(vic, chat):
 
 def test_keys_stored_under_another_case_are_kept(vic, shouted):
     store_as_2_0_did(shouted, "keys.json", {"player": "p", "stage": "s"})
-    assert keys_for(shouted) == keys_for(vic.folder) == Keys("p", "s")
+    assert load_or_create_keys(shouted) == load_or_create_keys(vic.folder) == AccessKeys("p", "s")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="every spelling has always had one file there")

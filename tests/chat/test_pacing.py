@@ -141,7 +141,7 @@ def test_another_webhook_does_not_wait_for_the_limit_of_the_last(vic, chat, time
 
 @pytest.mark.parametrize(("header", "wait"), [("soon", 5), ("1e9", 3600), ("-4", 0.05)])
 def test_a_bad_reset_header_gives_a_bounded_wait(vic, chat, times, header, wait, monkeypatch):
-    monkeypatch.setattr("nsbu_cli.chat.sender._NAP_SECONDS", 600)
+    monkeypatch.setattr("nsbu_cli.chat.sender._POLL_SECONDS", 600)
     chat.rate_limit = lambda: limit(0, header)
     post_backlog(vic, "AB")
     assert times == pytest.approx([0, wait])

@@ -8,7 +8,7 @@ import pytest
 
 from nsbu_cli import Referee
 from nsbu_cli.chat.outbox import Outbox
-from nsbu_cli.chat.queued_posts import News
+from nsbu_cli.chat.queued_posts import QueuedPost
 from nsbu_cli.chat.sender import RETRY_SECONDS, Sender
 from tests.chat.helpers import notes, stored, warnings_of
 from tests.support.discord import TOKEN
@@ -114,7 +114,7 @@ def test_a_message_that_may_have_arrived_is_marked_as_a_repeat(vic, chat):
 def test_a_repeat_with_no_room_for_the_mark_still_goes(vic, chat):
     box, longest = Outbox(vic.folder), "x" * 2000
     with box.file.editing() as hook:
-        hook.queue.append(News.of_recap(lambda _: longest))
+        hook.queue.append(QueuedPost.from_recap(lambda _: longest))
     chat.next_answers.append((None, None))
     vic.text("share")
     vic.text("share")
@@ -267,7 +267,7 @@ def test_sharing_afresh_during_a_request_loses_nothing(vic, chat):
         box.stop()
         box.start(chat.url)
         Referee(vic.folder).note("Two")
-        box.collect()
+        box.queue_new_entries()
 
     chat.meanwhile.append(share_afresh)
     vic.text("note One")

@@ -14,8 +14,8 @@ from nsbu_cli import Referee
 from nsbu_cli.chat import sender_launcher
 from nsbu_cli.chat.outbox import Outbox
 from nsbu_cli.chat.services import REQUEST_SECONDS
-from nsbu_cli.cli.chat_posting import Courier
-from nsbu_cli.storage.file_lock import Busy
+from nsbu_cli.cli.chat_posting import ChatPoster
+from nsbu_cli.storage.file_lock import LockTimeout
 from tests.chat.helpers import notes, stored, warnings_of
 from tests.support.driver import has
 
@@ -49,7 +49,7 @@ def until(condition):
 
 
 def is_sending(nsbu):
-    with suppress(Busy), Outbox(nsbu.folder).file.right_to_send():
+    with suppress(LockTimeout), Outbox(nsbu.folder).file.sender_lock():
         return False
     return True
 
@@ -120,7 +120,7 @@ def test_a_sender_that_rests_gives_way_to_a_new_one_and_ends_with_sharing(vic, c
 
 
 def test_a_refusal_reaches_the_command_that_waits_for_it(vic, chat, monkeypatch):
-    monkeypatch.setattr("nsbu_cli.cli.chat_posting.PATIENCE_SECONDS", STUCK)
+    monkeypatch.setattr("nsbu_cli.cli.chat_posting.SEND_WAIT_SECONDS", STUCK)
     chat.next_answers.append((503, {}))
     [warning] = warnings_of(vic, "note One")
     assert "503" in warning
@@ -134,7 +134,7 @@ def test_a_sender_that_crashes_is_reported(vic, chat, start_with):
 
 def test_the_courier_posts_for_other_processes_and_warns_once(vic, chat, senders):
     warnings, warned = [], threading.Event()
-    with Courier(vic.folder, lambda warning: (warnings.append(warning), warned.set())):
+    with ChatPoster(vic.folder, lambda warning: (warnings.append(warning), warned.set())):
         Referee(vic.folder).note("One")
         until(lambda: chat.texts == notes("One"))
         chat.next_answers += [(400, {})] * 9
@@ -165,6 +165,6 @@ def test_the_sender_is_this_nsbu_and_imports_nothing_beside_it(vic, chat, tmp_pa
     for folder in (package.parent, package / "chat"):
         (folder / "httpx.py").write_text("raise SystemExit(9)")
     monkeypatch.setattr(sender_launcher, "_SCRIPT", package / "chat" / sender_launcher._SCRIPT.name)
-    monkeypatch.setattr("nsbu_cli.cli.chat_posting.PATIENCE_SECONDS", STUCK)
+    monkeypatch.setattr("nsbu_cli.cli.chat_posting.SEND_WAIT_SECONDS", STUCK)
     assert warnings_of(vic, "note One") == []
     assert (chat.texts, ran.exists()) == (notes("One"), True)

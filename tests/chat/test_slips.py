@@ -77,7 +77,9 @@ def test_a_waiting_recap_that_tells_of_it_is_dropped(vic, chat):
 @pytest.mark.parametrize(("answers", "left"), [([], ["↩ **Undone:** a note"]), ([(500, {})], [])])
 def test_one_that_is_undone_on_its_way(vic, chat, answers, left):
     chat.next_answers += answers
-    chat.meanwhile.append(lambda: (Referee(vic.folder).undo(), Outbox(vic.folder).collect()))
+    chat.meanwhile.append(
+        lambda: (Referee(vic.folder).undo(), Outbox(vic.folder).queue_new_entries())
+    )
     vic.text("note Mole")
     vic.text("share")
     assert chat.texts == left

@@ -11,12 +11,12 @@ from prompt_toolkit.document import Document
 
 from nsbu_cli.actions.framework.action_registry import action_named, all_actions
 from nsbu_cli.cli.prompt import status_bar
-from nsbu_cli.cli.prompt.line_editor import _Colouring
-from nsbu_cli.cli.prompt.status_bar import Bar, Shown, shown_for
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.prompt.line_editor import _PromptLexer
+from nsbu_cli.cli.prompt.status_bar import StatusBar, StatusBarContent, build_bar_content
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.dice import face_sources
-from nsbu_cli.rules.checks.setup import set_up
-from nsbu_cli.rules.odds.before_rolling import chance_of_holding
+from nsbu_cli.rules.checks.setup import set_up_check
+from nsbu_cli.rules.odds.before_rolling import chance_defender_wins
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.storage.transactions import Table
@@ -85,14 +85,14 @@ def test_listed_choices_outlast_an_explanation(table):
 
 def test_every_wording_is_for_an_action_and_its_values():
     names = {action.name for action in all_actions()}
-    for key in previews._DEEDS:
+    for key in previews._ACTION_TEMPLATES:
         name, *value = key.split()
         assert name in names
-        assert set(value) <= action_named(name).values.keys()
+        assert set(value) <= action_named(name).parameters.keys()
 
 
 def test_an_action_with_no_wording_is_told_by_its_command(table, monkeypatch):
-    monkeypatch.setattr(previews, "_DEEDS", {})
+    monkeypatch.setattr(previews, "_ACTION_TEMPLATES", {})
     assert table.json(["explain", "award 2 -c ada"]) == {"heard": "Award 2 for Ada: tokens 0 → 2"}
 
 
@@ -110,11 +110,13 @@ def test_a_contests_chance_is_that_of_every_pair_of_totals():
             yield from totals({12: 20, 20: 20}.get(size, size + 2), weight / size, base + size)
 
     one, two = (
-        set_up(make_sheet({"name": "A"}), Declaration("dex", modifier=bonus, takes_no_dc=True))
+        set_up_check(
+            make_sheet({"name": "A"}), Declaration("dex", modifier=bonus, takes_no_dc=True)
+        )
         for bonus in (0, 2)
     )
     holds = sum(p * q for mine, p in totals() for theirs, q in totals() if mine >= theirs + 2)
-    assert abs(chance_of_holding(one, two) - holds) < 1e-5
+    assert abs(chance_defender_wins(one, two) - holds) < 1e-5
 
 
 _LINES = st.tuples(
@@ -148,7 +150,7 @@ def test_explain_changes_nothing_throws_nothing_and_agrees_with_enter(table, tmp
             [explained] = table.play(f"explain {line}")
             patch.undo()
             # Other stand-in dice must give the same words, or those would tell of them.
-            patch.setattr(face_sources, "_ALIKE", 0)
+            patch.setattr(face_sources, "_MIDDLE_FACE_THROWS", 0)
             assert table.play(f"explain {line}") == [explained]
         [entered] = table.play(line)
         assert ("error" in explained) == ("error" in entered), (explained, entered)
@@ -166,12 +168,12 @@ def test_explain_changes_nothing_throws_nothing_and_agrees_with_enter(table, tmp
 
 
 def shown(table, text):
-    sitting = Sitting(in_play=True, folder=str(table.folder))
-    return shown_for(text, Table(table.folder), sitting, 80)
+    sitting = CliState(in_play=True, folder=str(table.folder))
+    return build_bar_content(text, Table(table.folder), sitting, 80)
 
 
 def kinds(table, text, cursor=None):
-    pieces = shown(table, text).painted(text, len(text) if cursor is None else cursor)
+    pieces = shown(table, text).highlight(text, len(text) if cursor is None else cursor)
     assert "".join(word for _, word in pieces) == text
     return {word: style.removeprefix("class:") for style, word in pieces if style}
 
@@ -189,7 +191,7 @@ def test_a_word_with_no_place_is_marked_once_it_is_finished(table):
 
 
 def test_a_fault_in_the_preview_leaves_the_status(table, monkeypatch):
-    monkeypatch.setattr(status_bar, "describe", lambda *_: 1 / 0)
+    monkeypatch.setattr(status_bar, "describe_parsed_line", lambda *_: 1 / 0)
     assert shown(table, "dex 5") == shown(table, "")
     assert "Pip" in shown(table, "").status
 
@@ -203,13 +205,15 @@ def test_keys_do_not_wait_and_the_latest_text_wins():
         seen.append(text)
         busy.set()
         assert go.wait(10)
-        return Shown(heard=text)
+        return StatusBarContent(preview=text)
 
-    following = Bar(work_out, lambda: (shown_texts.append(following.shown.heard), drawn.set()))
-    following.follow("d")
+    following = StatusBar(
+        work_out, lambda: (shown_texts.append(following.content.preview), drawn.set())
+    )
+    following.set_text("d")
     assert busy.wait(10)
-    following.follow("de")
-    following.follow("dex")
+    following.set_text("de")
+    following.set_text("dex")
     go.set()
     assert drawn.wait(10)
     following.close()
@@ -217,7 +221,7 @@ def test_keys_do_not_wait_and_the_latest_text_wins():
 
 
 def test_colours_that_come_after_the_text_are_drawn(table):
-    following = SimpleNamespace(shown=Shown())
-    line = _Colouring(following).lex_document(Document("pip dex"))
-    following.shown = shown(table, "pip dex")
+    following = SimpleNamespace(content=StatusBarContent())
+    line = _PromptLexer(following).lex_document(Document("pip dex"))
+    following.content = shown(table, "pip dex")
     assert line(0)[0] == ("class:name", "pip")

@@ -2,15 +2,17 @@
 
 import pytest
 
-from nsbu_cli.cli.prompt.status_bar import shown_for
-from nsbu_cli.cli.prompt.welcome import first_lines
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.prompt.status_bar import build_bar_content
+from nsbu_cli.cli.prompt.welcome import starter_examples
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.rules.games.definitions import GAMES
 from nsbu_cli.storage.transactions import Table
 
 
 def bar(nsbu, width=60):
-    return shown_for("", Table(nsbu.folder), Sitting(in_play=True), width).status.splitlines()
+    return build_bar_content(
+        "", Table(nsbu.folder), CliState(in_play=True), width
+    ).status.splitlines()
 
 
 def test_a_pipe_gets_the_help(nsbu):
@@ -19,7 +21,7 @@ def test_a_pipe_gets_the_help(nsbu):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_first_lines_work_in_every_game(nsbu, game):
-    hero, roll, serve = first_lines(GAMES[game])
+    hero, roll, serve = starter_examples(GAMES[game])
     answers = nsbu.play(game, hero, roll, f"explain {serve}")
     assert (answers[1]["rules"], answers[2]["character"]) == (game, "Jen")
     assert "lan" in answers[3]["heard"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from nsbu_cli.cli.registry import COMMANDS, GRAMMAR
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.parameters import Holds
+from nsbu_cli.common.parameters import ValueKind
 from nsbu_cli.parser.lines import parse_line
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.requests import changes_nothing
@@ -198,14 +198,14 @@ def test_a_criticals_picks_are_numbered_in_play(nsbu):
 
 
 SAMPLES = {
-    Holds.MODEL: "Jennifer",
-    Holds.CHARACTER: "jen",
-    Holds.GROUP: "villains",
-    Holds.CHECK: "wits",
-    Holds.GAME: "flux",
-    Holds.DIFFICULTY: "hard",
-    Holds.EFFECT: "lucky",
-    Holds.TEXT: "words",
+    ValueKind.TEMPLATE_SHEET: "Jennifer",
+    ValueKind.CHARACTER: "jen",
+    ValueKind.GROUP: "villains",
+    ValueKind.CHECK: "wits",
+    ValueKind.GAME: "flux",
+    ValueKind.DIFFICULTY: "hard",
+    ValueKind.EFFECT: "lucky",
+    ValueKind.TEXT: "words",
 }
 ARGUMENTS = {"amount": "2", "ruling": "2", "night": "2", "check": "wits 9", "expression": "2d6"}
 OPTIONS = [
@@ -217,7 +217,7 @@ OPTIONS = [
 
 
 def sample_of(value):
-    holds, example = value.option.holds, value.option.example
+    holds, example = value.option.value_kind, value.option.example
     if value.type is bool:
         return []
     if isinstance(holds, tuple):
@@ -228,11 +228,15 @@ def sample_of(value):
 @pytest.mark.parametrize(("command", "word"), OPTIONS, ids=lambda each: getattr(each, "name", each))
 def test_an_option_is_obeyed_or_refused_and_never_slips_into_text(nsbu, command, word):
     nsbu.seat("Jennifer", rules="classic", effects=[{"name": "Lucky"}])
-    scope, value = Scope(Table(nsbu.folder).peek(), None), command.options[word]
-    takes = command.actions[0].values if command.actions else command.dialogue_values
+    scope, value = Scope(Table(nsbu.folder).read_unlocked(), None), command.options[word]
+    takes = command.actions[0].parameters if command.actions else command.custom_parameters
     argument = next((v for v in takes.values() if v.is_argument and v.name != "character"), None)
-    is_text = argument and argument.option.holds not in (Holds.WORD, Holds.CHECK, Holds.GAME)
-    is_text = is_text and not isinstance(argument.option.holds, tuple)
+    is_text = argument and argument.option.value_kind not in (
+        ValueKind.WORD,
+        ValueKind.CHECK,
+        ValueKind.GAME,
+    )
+    is_text = is_text and not isinstance(argument.option.value_kind, tuple)
 
     def requests_for(words):
         try:

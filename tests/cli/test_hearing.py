@@ -6,9 +6,9 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.actions.steps.guest_names import guest_name
-from nsbu_cli.cli.prompt.line_reading import read_line
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.actions.steps.guest_names import validate_guest_name
+from nsbu_cli.cli.prompt.line_reading import parse_prompt_line
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.parser.tokens import stem
@@ -43,7 +43,7 @@ def table(nsbu):
 def requests_for(line, table):
     """What the prompt would ask for, or None if it does not understand the line."""
     try:
-        outcome = read_line(line, Sitting(in_play=True, folder=str(table.folder)))
+        outcome = parse_prompt_line(line, CliState(in_play=True, folder=str(table.folder)))
     except Refusal:
         return None
     return outcome.requests if isinstance(outcome, Parsed) else None
@@ -196,7 +196,7 @@ def test_no_guest_alters_a_line_that_is_not_about_them(table):
         assert meant, line
         for word in {stem(word).title() for word in line.split() if word.islower()}:
             try:
-                path = table.seat(guest_name(word, Table(table.folder).peek()))
+                path = table.seat(validate_guest_name(word, Table(table.folder).read_unlocked()))
             except Refusal:
                 continue
             if requests_for(line, table) != meant:

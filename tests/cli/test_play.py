@@ -148,7 +148,7 @@ def test_lines_are_split_as_people_type_them(line, words):
     ],
 )
 def test_completion(party, words, offered, withheld):
-    scope = Scope(Table(party.folder).peek(), None)
+    scope = Scope(Table(party.folder).read_unlocked(), None)
     found = set(completions(" ".join([*words, ""]), GRAMMAR, scope))
     assert offered <= found
     assert not withheld & found

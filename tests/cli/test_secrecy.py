@@ -25,7 +25,7 @@ def played(nsbu, line):
     """The entry that a line makes, or None if it is refused, and the answer."""
     [answer] = nsbu.play(line)
     roster = Table(nsbu.folder).read()
-    return roster.log.entry_at(0) if roster.state.offset else None, answer
+    return roster.log.entry_at(0) if roster.log_index.offset else None, answer
 
 
 @pytest.mark.parametrize("asking", ASKINGS)

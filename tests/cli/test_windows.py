@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.cli.command_formatting import windows_word
+from nsbu_cli.cli.command_formatting import quote_windows
 from tests.support.driver import PROGRAM, has
 
 
@@ -61,9 +61,9 @@ def test_pipes_are_utf_8_whatever_the_locale(nsbu, monkeypatch):
 )
 def test_suggestions_are_quoted_for_the_shell(monkeypatch, word, for_cmd, for_powershell):
     monkeypatch.setenv("PROMPT", "$P$G")
-    assert windows_word(word) == for_cmd
+    assert quote_windows(word) == for_cmd
     monkeypatch.delenv("PROMPT")
-    assert windows_word(word) == for_powershell
+    assert quote_windows(word) == for_powershell
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -5,9 +5,9 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.dice.evaluation import throw_expression
+from nsbu_cli.dice.evaluation import roll_expression
 from nsbu_cli.dice.face_sources import RandomFaces
 
 # Its parser needs standard modules that Python 3.15 removed.
@@ -84,12 +84,12 @@ def as_d20_rolls(expression, seed):
             result = d20.roll(expression)
             return Bracketing().stringify(result.expr.roll), result.total
         except (d20.RollValueError, d20.TooManyRolls):
-            return Code.BAD_VALUE
+            return ErrorCode.BAD_VALUE
 
 
 def as_we_roll(expression, seed):
     try:
-        thrown = throw_expression(expression, RandomFaces(seed))
+        thrown = roll_expression(expression, RandomFaces(seed))
     except Refusal as refusal:
         return None if "two things" in str(refusal) else refusal.code
     return thrown.working, thrown.total
@@ -101,6 +101,6 @@ def test_random_expressions_come_out_the_same():
         expression = some_expression(random.Random(seed))
         if len(expression) <= 200 and (ours := as_we_roll(expression, seed)):
             assert ours == as_d20_rolls(expression, seed), expression
-            if ours != Code.BAD_VALUE:
+            if ours != ErrorCode.BAD_VALUE:
                 totals_compared += 1
     assert totals_compared > 400

@@ -1,6 +1,6 @@
 import pytest
 
-from nsbu_cli.dice.evaluation import throw_expression
+from nsbu_cli.dice.evaluation import roll_expression
 from nsbu_cli.dice.face_sources import RandomFaces
 
 
@@ -19,4 +19,4 @@ from nsbu_cli.dice.face_sources import RandomFaces
     ],
 )
 def test_arithmetic_is_exact(expression, total):
-    assert throw_expression(expression, RandomFaces(1)).total == total
+    assert roll_expression(expression, RandomFaces(1)).total == total

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.dice.evaluation import throw_expression
+from nsbu_cli.dice.evaluation import roll_expression
 from nsbu_cli.dice.face_sources import ListedFaces, RandomFaces
 from tests.support.driver import ROOT, has
 
@@ -17,7 +17,7 @@ MANUAL = (ROOT / "docs" / "dice.md").read_text(encoding="utf-8")
 
 def throw(expression, *faces):
     source = ListedFaces(faces)
-    thrown = throw_expression(expression, source)
+    thrown = roll_expression(expression, source)
     source.require_all_used()
     return thrown
 
@@ -83,7 +83,7 @@ def test_a_label_keeps_its_capitals():
     ],
 )
 def test_what_is_not_dice_is_refused_before_any_is_thrown(typed):
-    assert refusal_of(typed).code == Code.BAD_DICE
+    assert refusal_of(typed).code == ErrorCode.BAD_DICE
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_what_is_not_dice_is_refused_before_any_is_thrown(typed):
 )
 def test_what_cannot_be_worked_out(typed, cause):
     refusal = refusal_of(typed)
-    assert (refusal.code, cause in str(refusal)) == (Code.BAD_VALUE, True)
+    assert (refusal.code, cause in str(refusal)) == (ErrorCode.BAD_VALUE, True)
 
 
 def test_the_limit_counts_every_pool_and_reroll():
@@ -125,7 +125,7 @@ def test_the_deepest_expressions_fit(typed):
 )
 def test_a_bare_pool_compared_with_a_face_is_refused(typed, counting, summing, totals):
     refusal = refusal_of(typed)
-    assert refusal.code == Code.BAD_DICE
+    assert refusal.code == ErrorCode.BAD_DICE
     assert re.findall(r"write (.*?)\.(?: |$)", str(refusal)) == [counting, summing]
     assert [throw(spelling, 7, 1, 10).total for spelling in (counting, summing)] == totals
 
@@ -136,7 +136,7 @@ def test_no_spelling_is_offered_for_broken_dice():
 
 @pytest.mark.parametrize("typed", ["d1>=1", "2d1>=2", "2d1>0", "2d1kh>=1", "2d1+1>=1", "2d1>1d1"])
 def test_other_comparisons_take_the_total(typed):
-    assert throw_expression(typed, RandomFaces(0)).total == 1
+    assert roll_expression(typed, RandomFaces(0)).total == 1
 
 
 def test_both_spellings_work_bare_in_play(vic):
@@ -164,7 +164,7 @@ def test_real_dice_are_asked_for_one_by_one(nsbu):
 @given(st.lists(st.sampled_from([*"016d%!khlpe<>(),.+-/[] ", "2d6", "rr", "mi", "cs", ">="])))
 def test_any_text_gives_a_whole_number_or_a_refusal(pieces):
     try:
-        answer = throw_expression("".join(pieces), RandomFaces(0)).total
+        answer = roll_expression("".join(pieces), RandomFaces(0)).total
     except Refusal as refusal:
         answer = refusal.code
-    assert type(answer) is int or answer in (Code.BAD_DICE, Code.BAD_VALUE)
+    assert type(answer) is int or answer in (ErrorCode.BAD_DICE, ErrorCode.BAD_VALUE)

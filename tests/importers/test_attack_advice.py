@@ -68,12 +68,12 @@ def test_a_known_feature_needs_no_description(read):
 
 def test_a_condition_has_no_edit_line():
     found = in_beyond(None, mods=[mod("damage", "melee-weapon-attacks", 2, restriction="raging")])
-    assert (reached(found), found.doubts[0].attacks) == (["club"], ())
+    assert (reached(found), found.issues[0].attacks) == (["club"], ())
 
 
 def test_a_rule_about_dice_has_no_edit_line():
     found = in_foundry("Your weapons score a critical hit on a roll of 19.")
-    assert (reached(found), found.doubts[0].attacks) == (["club and bow"], ())
+    assert (reached(found), found.issues[0].attacks) == (["club and bow"], ())
 
 
 def test_a_feature_that_is_counted_limited_or_not_yet_gained_has_no_warning():
@@ -88,7 +88,7 @@ def test_a_feature_that_is_counted_limited_or_not_yet_gained_has_no_warning():
         in_beyond(KEEN, optionalClassFeatures=[{"affectedClassFeatureId": 1}]),
         in_beyond(None, items=[ddb.deals("1d6", componentId=7)]),
     ]
-    assert [found.doubts for found in silent] == [[]] * len(silent)
+    assert [found.issues for found in silent] == [[]] * len(silent)
 
 
 def test_a_passing_option_has_no_warning():
@@ -98,7 +98,7 @@ def test_a_passing_option_has_no_warning():
 
 def test_a_full_sheet_is_offered_no_more_attacks():
     found = read_foundry(vtt.hero(*(vtt.weapon(f"Club {n}") for n in range(limits.ATTACKS + 1))))
-    assert [(each.attacks, "a sheet holds" in each.reason) for each in found.doubts] == [((), True)]
+    assert [(each.attacks, "a sheet holds" in each.reason) for each in found.issues] == [((), True)]
 
 
 def test_a_feature_whose_effect_is_off_has_one():

@@ -4,7 +4,7 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from nsbu_cli.actions.handlers.importing import _sheet_from
+from nsbu_cli.actions.handlers.importing import _sheet_from_import
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.importers.dnd_beyond.bonuses import read_beyond
 from tests.support.exports import beyond, imported, mod
@@ -72,11 +72,11 @@ def caster(*spells, mods=(), name="Cleric", **parts):
 
 
 def said(found):
-    return " ".join(doubt.reason for doubt in found.doubts)
+    return " ".join(doubt.reason for doubt in found.issues)
 
 
 def options(found):
-    return [doubt.option for doubt in found.doubts if doubt.option]
+    return [doubt.option for doubt in found.issues if doubt.option]
 
 
 def cases(table):
@@ -122,7 +122,7 @@ def unarmoured(value=None, **more):
 )
 def test_hit_points(document, expected):
     found = read_beyond(document)
-    assert (found.fight.hp, "hp" in options(found)) == (expected, expected is None)
+    assert (found.combat_stats.hp, "hp" in options(found)) == (expected, expected is None)
 
 
 @cases(
@@ -207,7 +207,7 @@ def test_hit_points(document, expected):
 )
 def test_armour_class(document, expected):
     found = read_beyond(document)
-    assert (found.fight.ac, "ac" in options(found)) == (expected, expected is None)
+    assert (found.combat_stats.ac, "ac" in options(found)) == (expected, expected is None)
 
 
 @cases(
@@ -357,7 +357,7 @@ def test_armour_class(document, expected):
     }
 )
 def test_an_attack(document, expected):
-    assert str(next(iter(read_beyond(document).fight.attacks.values()))) == expected
+    assert str(next(iter(read_beyond(document).combat_stats.attacks.values()))) == expected
 
 
 @cases(
@@ -382,7 +382,7 @@ def test_an_attack(document, expected):
 )
 def test_a_spell_that_comes_with_a_word_of_warning(document, expected):
     found = read_beyond(document)
-    assert [*map(str, found.fight.attacks.values())] == [expected[0]]
+    assert [*map(str, found.combat_stats.attacks.values())] == [expected[0]]
     assert expected[1] in said(found)
 
 
@@ -413,15 +413,15 @@ def test_a_spell_that_comes_with_a_word_of_warning(document, expected):
 )
 def test_an_attack_that_is_named_as_left_out(document, expected):
     found = read_beyond(document)
-    assert not found.fight.attacks
-    assert any(expected in doubt.reason and doubt.attacks for doubt in found.doubts)
+    assert not found.combat_stats.attacks
+    assert any(expected in doubt.reason and doubt.attacks for doubt in found.issues)
 
 
 def test_weapons_come_once_each_with_the_wielded_first_and_only_prepared_spells():
     carried = [weapon("Dart", equipped=False)] * 2 + [weapon("Ammunition"), weapon("Mace")]
     spells = [spell(deals("1d6"), name="Nap", prepared=False), spell(deals("1d6"))]
     found = read_beyond(caster(*spells, gear=carried, spells={"item": spells}))
-    assert ([*found.fight.attacks], found.doubts) == (["mace", "dart", "zap"], [])
+    assert ([*found.combat_stats.attacks], found.issues) == (["mace", "dart", "zap"], [])
 
 
 def test_only_lasting_defences_come():
@@ -431,22 +431,24 @@ def test_only_lasting_defences_come():
     classes = [of_class("Barbarian", features=[feature("Rage")])]
     added = [{"type": 2, "adjustmentId": 44}, {"type": 1, "adjustmentId": 11}]
     found = read_beyond(hero(*rage, race=race, classes=classes, customDefenseAdjustments=added))
-    assert found.fight.defences == (("fire",), ("charmed", "poisoned"), ("psychic",))
+    assert found.combat_stats.defences == (("fire",), ("charmed", "poisoned"), ("psychic",))
     assert options(found) == ["resists"]
     assert "in water" in said(found)
 
 
 def test_a_hit_die_comes_only_if_there_is_one_size():
-    assert read_beyond(hero(classes=[of_class(level=2), of_class(level=3)])).fight.hit_die == 10
+    assert (
+        read_beyond(hero(classes=[of_class(level=2), of_class(level=3)])).combat_stats.hit_die == 10
+    )
     found = read_beyond(hero(classes=TWO_CLASSES))
-    assert (found.fight.hit_die, options(found)) == (None, ["hit_die"])
+    assert (found.combat_stats.hit_die, options(found)) == (None, ["hit_die"])
 
 
 def test_death_saves_get_what_all_saves_do_but_for_an_aura():
     mods = [mod("bonus", "saving-throws", statId=6), mod("bonus", "saving-throws", bonusTypes=[2])]
     cloak = mod("bonus", "saving-throws", 1, componentId=7)
     found = read_beyond(hero(*mods, gear=[thing("Cloak", attuned=True)], items=[cloak]))
-    assert (found.fight.death_save, found.bonuses["str-save"]) == (2, 8)
+    assert (found.combat_stats.death_save, found.bonuses["str-save"]) == (2, 8)
 
 
 def test_a_new_level_moves_the_bonuses_as_a_new_export_would(nsbu):
@@ -456,7 +458,7 @@ def test_a_new_level_moves_the_bonuses_as_a_new_export_would(nsbu):
     risen = json.loads(nsbu.run("edit --level 9 --json").out)
     later = read_beyond(hero(*mods, gear=[weapon()], classes=[of_class(level=9)]))
     assert risen["bonuses"].items() >= later.bonuses.items()
-    assert risen["attacks"]["club"]["bonus"] == later.fight.attacks["club"].bonus == 5
+    assert risen["attacks"]["club"]["bonus"] == later.combat_stats.attacks["club"].bonus == 5
 
 
 def test_half_a_proficiency_leaves_the_training_unknown():
@@ -493,7 +495,7 @@ def test_any_odd_value_gives_a_sheet_or_a_refusal(odd):
             part = part[key]
         part[last] = odd
         try:
-            sheets += _sheet_from(read_beyond(document), "Mara").name == "Mara"
+            sheets += _sheet_from_import(read_beyond(document), "Mara").name == "Mara"
         except (Refusal, ValidationError):
             continue
     assert sheets > 80

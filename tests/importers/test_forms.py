@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.importers.pdf.form import read_boxes
+from nsbu_cli.importers.pdf.form import read_form_fields
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
 from tests.importers.test_pdf import FILLED, pdf
 from tests.support.driver import has
@@ -65,8 +65,8 @@ def filled(form):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_its_numbers(form):
-    found = read_boxes(list(filled(form).items()))
-    assert (found.name, found.bonuses, found.doubts) == ("Tam", BONUSES, [])
+    found = read_form_fields(list(filled(form).items()))
+    assert (found.name, found.bonuses, found.issues) == ("Tam", BONUSES, [])
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_each_form_gives_its_numbers(form):
 )
 def test_a_form_that_only_looks_like_one_is_refused(boxes, cause):
     with pytest.raises(Refusal, match=cause):
-        read_boxes(list(boxes.items()))
+        read_form_fields(list(boxes.items()))
 
 
 def test_an_unknown_layout_is_refused_with_the_line_that_makes_what_was_read(nsbu, monkeypatch):
@@ -101,7 +101,7 @@ def test_an_unknown_layout_is_refused_with_the_line_that_makes_what_was_read(nsb
 
 def test_a_2024_sheet_with_only_scores_and_some_bonuses_is_known():
     boxes = filled("2024") | dict.fromkeys(numbered(21, 22, 24, 20, 23, 25, 26), "")
-    found = read_boxes(list(boxes.items()))
+    found = read_form_fields(list(boxes.items()))
     assert found.bonuses == BONUSES | {"initiative": MODIFIERS["dex"]}
 
 
@@ -167,12 +167,12 @@ def test_an_actor_wrapped_in_one_key(nsbu):
 )
 def test_damage_with_a_part_in_words_is_not_cut_short(damage):
     rows = weapons(("Axe", "+4", damage), ("Bow", "+4", "1d8 - piercing"))
-    assert [*read_boxes([*(filled("2014") | rows).items()]).fight.attacks] == ["bow"]
+    assert [*read_form_fields([*(filled("2014") | rows).items()]).combat_stats.attacks] == ["bow"]
 
 
 def test_no_hit_points_at_all_are_left_out():
-    found = read_boxes([*filled("2014").items(), ("HPMax", "0")])
-    assert (found.fight.hp, "hit points" in found.doubts[0].reason) == (None, True)
+    found = read_form_fields([*filled("2014").items(), ("HPMax", "0")])
+    assert (found.combat_stats.hp, "hit points" in found.issues[0].reason) == (None, True)
 
 
 def test_the_line_for_an_unknown_layout_has_no_guess_in_it(nsbu):
@@ -185,7 +185,7 @@ def test_the_line_for_an_unknown_layout_has_no_guess_in_it(nsbu):
 def test_a_numbered_form_with_three_unlikely_numbers_is_no_sheet():
     boxes = filled("2024") | dict.fromkeys(numbered(70, 71, 72), "40")
     with pytest.raises(Refusal, match="no character sheet"):
-        read_boxes(list(boxes.items()))
+        read_form_fields(list(boxes.items()))
 
 
 @pytest.mark.parametrize(
@@ -197,14 +197,14 @@ def test_a_numbered_form_with_three_unlikely_numbers_is_no_sheet():
     ],
 )
 def test_a_remark_in_a_box_does_not_hide_its_number(boxes, read):
-    found = read_boxes([*(filled("2014") | boxes).items()])
-    assert (found.bonuses, found.doubts) == (BONUSES | read, [])
+    found = read_form_fields([*(filled("2014") | boxes).items()])
+    assert (found.bonuses, found.issues) == (BONUSES | read, [])
 
 
 @pytest.mark.parametrize("written", ["+3 (plus prof)", "+3 (+2)", "9 (passive)"])
 def test_a_remark_that_may_change_the_number_is_a_doubt(written):
-    found = read_boxes([*(filled("2014") | {"Stealth": written}).items()])
-    assert (found.unread, found.doubts[0].checks) == ({"stealth"}, ("stealth",))
+    found = read_form_fields([*(filled("2014") | {"Stealth": written}).items()])
+    assert (found.guessed_bonuses, found.issues[0].checks) == ({"stealth"}, ("stealth",))
 
 
 def test_the_line_that_mends_an_ability_leaves_the_totals_that_were_read(nsbu):

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.importers.foundry.bonuses import read_foundry
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from tests.support.exports import effect, foundry, item, save
 
 SCORES = {"str": 16, "dex": 18, "con": 14, "int": 12, "wis": 20, "cha": 8}
@@ -82,7 +82,7 @@ def old(kind, action, *parts, name="Zap", **system):
 
 
 def said(found, **about):
-    doubts = [d for d in found.doubts if all(getattr(d, key) == about[key] for key in about)]
+    doubts = [d for d in found.issues if all(getattr(d, key) == about[key] for key in about)]
     return " ".join(doubt.reason for doubt in doubts)
 
 
@@ -94,10 +94,10 @@ def assert_number(document, field, expected):
     """Text stands for no number, and a doubt with these words."""
     found = read_foundry(document)
     if isinstance(expected, str):
-        assert getattr(found.fight, field) is None
+        assert getattr(found.combat_stats, field) is None
         assert expected in said(found, option=field)
     else:
-        assert (getattr(found.fight, field), said(found, option=field)) == (expected, "")
+        assert (getattr(found.combat_stats, field), said(found, option=field)) == (expected, "")
 
 
 MAGIC = ("system.properties", 2, "mgc")
@@ -135,7 +135,7 @@ def test_hit_points(document, expected):
 
 def test_a_temporary_change_to_the_maximum_is_named():
     found = read_foundry(hero(hp={"tempmax": 5}))
-    assert (found.fight.hp, "'5'" in said(found, option="hp")) == (35, True)
+    assert (found.combat_stats.hp, "'5'" in said(found, option="hp")) == (35, True)
 
 
 @table(
@@ -470,8 +470,8 @@ AGONY = thing("Agonizing Blast", "feat")
 )
 def test_an_attack(document, expected):
     found = read_foundry(document)
-    assert [str(each) for each in found.fight.attacks.values()] == [expected]
-    assert not any(doubt.attacks for doubt in found.doubts)
+    assert [str(each) for each in found.combat_stats.attacks.values()] == [expected]
+    assert not any(doubt.attacks for doubt in found.issues)
 
 
 @table(
@@ -503,8 +503,8 @@ def test_an_attack(document, expected):
 )
 def test_an_attack_that_is_left_out(document, expected):
     found = read_foundry(document)
-    assert not found.fight.attacks
-    assert any(expected in doubt.reason and doubt.attacks for doubt in found.doubts)
+    assert not found.combat_stats.attacks
+    assert any(expected in doubt.reason and doubt.attacks for doubt in found.issues)
 
 
 @table(
@@ -538,13 +538,13 @@ def test_an_attack_that_is_left_out(document, expected):
 )
 def test_an_attack_with_a_part_that_is_named(document, expected):
     found = read_foundry(document)
-    assert [each.damage for each in found.fight.attacks.values()] == [expected[0]]
+    assert [each.damage for each in found.combat_stats.attacks.values()] == [expected[0]]
     assert expected[1] in said(found)
 
 
 def test_a_spell_that_does_more_says_so():
     found = read_foundry(hero(spell(ZAP, forced(dice(1, 4))), spell(BLAST, BLAST, name="Wall")))
-    assert [each.more for each in found.fight.attacks.values()] == [True, False]
+    assert [each.more for each in found.combat_stats.attacks.values()] == [True, False]
 
 
 def test_which_attacks_come_and_in_what_order():
@@ -562,15 +562,15 @@ def test_which_attacks_come_and_in_what_order():
         )
         | {"_stats": {"systemVersion": "3.3.1"}}
     )
-    assert list(found.fight.attacks) == ["grim-mace", "dagger", "pact", "known", "second"]
-    assert not found.doubts
+    assert list(found.combat_stats.attacks) == ["grim-mace", "dagger", "pact", "known", "second"]
+    assert not found.issues
 
 
 @pytest.mark.parametrize(("rules", "expected"), [("2014", ["zap"]), ("2024", [])])
 def test_a_sorcerer_prepares_spells_only_under_the_2024_rules(rules, expected):
     sorcerer = taken("sorcerer", source={"rules": rules})
     assert [
-        *read_foundry(hero(spell(ZAP, prepared=0), classes=[sorcerer])).fight.attacks
+        *read_foundry(hero(spell(ZAP, prepared=0), classes=[sorcerer])).combat_stats.attacks
     ] == expected
 
 
@@ -586,7 +586,7 @@ def test_defences():
     ring = item(effect(path, "fire"), effect(path, "-acid"))
     rage = effect(path, "force", name="Rage", duration={"rounds": 10})
     found = read_foundry(hero(ring, traits=traits, effects=[rage]))
-    assert found.fight.defences == (
+    assert found.combat_stats.defences == (
         ("cold", "nonmagical-slashing", "fire"),
         ("nonmagical-bludgeoning", "nonmagical-piercing", "nonmagical-slashing", "charmed"),
         ("radiant",),
@@ -617,7 +617,7 @@ AURA = thing("Aura of Protection", "feat", [effect(SAVES, "3")])
 )
 def test_death_saves(document, expected):
     found = read_foundry(document)
-    assert found.fight.death_save == expected
+    assert found.combat_stats.death_save == expected
     assert bool(said(found, checks=("death-save",))) == (not expected)
 
 
@@ -625,10 +625,16 @@ def test_death_saves(document, expected):
     {
         "skills": (
             hero(item(effect(SAVES, "1")), skills={"ste": {"value": 2}, "arc": {"value": 1}}),
-            Training(5, ("stealth", "arcana"), ("stealth",)),
+            Proficiencies(5, ("stealth", "arcana"), ("stealth",)),
         ),
-        "a formula": (hero(attributes={"init": {"bonus": "@prof"}}), Training(5, ("initiative",))),
-        "a tool": (hero(tools={"smith": {"value": 1, "ability": "str"}}), Training(5, ("smith",))),
+        "a formula": (
+            hero(attributes={"init": {"bonus": "@prof"}}),
+            Proficiencies(5, ("initiative",)),
+        ),
+        "a tool": (
+            hero(tools={"smith": {"value": 1, "ability": "str"}}),
+            Proficiencies(5, ("smith",)),
+        ),
         "half": (hero(flags={"jackOfAllTrades": True}), None),
         "by level": (hero(item(effect(SAVES, "@details.level"))), None),
         "a set bonus": (hero(item(effect("system.attributes.prof", "4", 5))), None),
@@ -676,7 +682,7 @@ def test_a_bad_value_anywhere_gives_numbers_in_range_or_a_refusal(bad):
             holder = holder[key]
         holder[last] = bad
         try:
-            fight = read_foundry(document).fight
+            fight = read_foundry(document).combat_stats
         except (Refusal, ValidationError):
             continue
         assert all(number is None or 0 < number <= 100_000 for number in (fight.hp, fight.ac))

@@ -8,8 +8,8 @@ from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, TextStringObject
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.importers.pdf.field_extractor import fields_or_fault
-from nsbu_cli.importers.pdf.form import read_boxes
+from nsbu_cli.importers.pdf.field_extractor import extract_fields_or_error
+from nsbu_cli.importers.pdf.form import read_form_fields
 from nsbu_cli.rules.games.definitions import ABILITIES, SKILLS
 from tests.support.driver import has
 from tests.support.exports import imported, save
@@ -41,8 +41,8 @@ def pdf(boxes, *, password=None, cipher="RC4-128", in_parents=False):
 
 
 def read(**boxes):
-    found = read_boxes(list((FILLED | boxes).items()))
-    return found.bonuses, " ".join(doubt.reason for doubt in found.doubts)
+    found = read_form_fields(list((FILLED | boxes).items()))
+    return found.bonuses, " ".join(doubt.reason for doubt in found.issues)
 
 
 @pytest.mark.parametrize(
@@ -137,9 +137,9 @@ def test_any_damage_gives_bonuses_or_a_refusal(changes):
     content = bytearray(WHOLE)
     for place, byte in changes:
         content[place] = byte
-    fields = fields_or_fault(bytes(content))
+    fields = extract_fields_or_error(bytes(content))
     with suppress(Refusal):
-        assert isinstance(fields, str) or len(read_boxes(fields).bonuses) == 31
+        assert isinstance(fields, str) or len(read_form_fields(fields).bonuses) == 31
 
 
 @given(st.dictionaries(st.sampled_from(list(FILLED)), st.text("0123459+-²٣. x", max_size=4)))

@@ -2,9 +2,9 @@
 
 import pytest
 
-from nsbu_cli.importers.pdf.form import read_boxes
+from nsbu_cli.importers.pdf.form import read_form_fields
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from tests.importers.test_forms import BONUSES, FORMS, MODIFIERS, filled, weapons
 from tests.importers.test_pdf import pdf
 from tests.importers.test_roll20 import roll20
@@ -13,7 +13,7 @@ from tests.support.exports import imported, save
 
 
 def read(form, boxes):
-    return read_boxes([*(filled(form) | boxes).items()])
+    return read_form_fields([*(filled(form) | boxes).items()])
 
 
 def trained(**gaps):
@@ -40,8 +40,8 @@ def trained(**gaps):
 )
 def test_each_form_gives_its_fight(form, fields):
     found = read(form, dict(zip(fields, ["31", "16", "Mace", "+4", "1d6 + 1 Bldg"], strict=True)))
-    assert (found.bonuses, found.doubts, found.fight[:2]) == (BONUSES, [], (31, 16))
-    assert str(found.fight.attacks["mace"]) == "+4,1d6+1 bludgeoning"
+    assert (found.bonuses, found.issues, found.combat_stats[:2]) == (BONUSES, [], (31, 16))
+    assert str(found.combat_stats.attacks["mace"]) == "+4,1d6+1 bludgeoning"
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_each_form_gives_its_fight(form, fields):
     ],
 )
 def test_an_attack_as_it_is_written(row, attack):
-    assert [*map(str, read("2014", weapons(row)).fight.attacks.values())] == [attack]
+    assert [*map(str, read("2014", weapons(row)).combat_stats.attacks.values())] == [attack]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_an_attack_as_it_is_written(row, attack):
 )
 def test_what_would_be_a_guess_is_named(row):
     found = read("2014", weapons(row))
-    assert (found.fight.attacks, row[0] in found.doubts[0].reason) == ({}, True)
+    assert (found.combat_stats.attacks, row[0] in found.issues[0].reason) == ({}, True)
 
 
 @pytest.mark.parametrize(
@@ -106,25 +106,25 @@ def test_what_would_be_a_guess_is_named(row):
 )
 def test_damage_in_the_notes_is_added_or_named(form, fields, notes, extra, is_named):
     found = read(form, dict(zip(fields, ["Axe", "+5", "1d8+3 slashing", notes], strict=True)))
-    assert found.fight.attacks["axe"].damage == "1d8+3 slashing" + extra
-    assert [notes in each.reason and "change axe" in each.reason for each in found.doubts] == [
+    assert found.combat_stats.attacks["axe"].damage == "1d8+3 slashing" + extra
+    assert [notes in each.reason and "change axe" in each.reason for each in found.issues] == [
         True
     ] * is_named
 
 
 def test_a_note_that_repeats_the_damage_adds_nothing():
     boxes = weapons(("Axe", "+5", "1d8 slashing + 1d6 cold")) | {"Wpn Notes 1": "+1d6 Cold"}
-    assert read("2014", boxes).fight.attacks["axe"].damage == "1d8 slashing + 1d6 cold"
+    assert read("2014", boxes).combat_stats.attacks["axe"].damage == "1d8 slashing + 1d6 cold"
 
 
 def test_an_unreadable_number_names_its_option():
-    assert [each.option for each in read("2014", {"HPMax": "x", "AC": "y"}).doubts] == ["hp", "ac"]
+    assert [each.option for each in read("2014", {"HPMax": "x", "AC": "y"}).issues] == ["hp", "ac"]
 
 
 @pytest.mark.parametrize("level", ["Rogue 5", "5", "Rogue 3 / Bard 2", "5th level rogue"])
 def test_the_level_and_proficiencies_come_where_they_explain_every_bonus(level):
     boxes = trained(dex_save=3, stealth=6, arcana=3, nature=1) | {"ClassLevel": level}
-    assert read_boxes([*boxes.items()]).training == Training(
+    assert read_form_fields([*boxes.items()]).training == Proficiencies(
         5, ("dex-save", "arcana"), ("stealth",)
     )
 
@@ -140,7 +140,7 @@ def test_the_level_and_proficiencies_come_where_they_explain_every_bonus(level):
     ],
 )
 def test_otherwise_they_stay_unknown(boxes):
-    assert read_boxes([*boxes.items()]).training is None
+    assert read_form_fields([*boxes.items()]).training is None
 
 
 def test_a_level_up_then_asks_nothing(nsbu):

@@ -4,12 +4,12 @@ import io
 import json
 from contextlib import redirect_stdout
 
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.actions.players.table_snapshot import Watcher
-from nsbu_cli.cli.prompt.line_reading import read_line
-from nsbu_cli.cli.prompt.loop import play_lines
-from nsbu_cli.cli.prompt.preview import describe, with_suggestions
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.actions.players.table_snapshot import TableWatcher
+from nsbu_cli.cli.prompt.line_reading import parse_prompt_line
+from nsbu_cli.cli.prompt.loop import run_lines
+from nsbu_cli.cli.prompt.preview import describe_parsed_line, with_suggestions
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.parser.outcomes import Parsed
 from nsbu_cli.storage.transactions import Table
@@ -33,12 +33,12 @@ class Prompt:
 
     def __init__(self, folder):
         self.folder = folder
-        self.sitting = Sitting(in_play=True, as_json=True, folder=str(folder))
+        self.sitting = CliState(in_play=True, as_json=True, folder=str(folder))
 
     def enter(self, line):
         """The answer, or None if the line gets none."""
         with redirect_stdout(io.StringIO()) as out:
-            play_lines([line], self.sitting)
+            run_lines([line], self.sitting)
         return json.loads(out.getvalue() or "null")
 
     def do(self, *lines):
@@ -51,7 +51,7 @@ class Prompt:
     def parse(self, line):
         """The line's requests, or else its refusal."""
         try:
-            outcome = read_line(line, self.sitting)
+            outcome = parse_prompt_line(line, self.sitting)
         except Refusal as refusal:
             return refusal
         return outcome.requests if isinstance(outcome, Parsed) else outcome.refusal()
@@ -60,8 +60,8 @@ class Prompt:
         """The preview's text, or else the refusal with the choices that it would list."""
         outcome = None
         try:
-            outcome = read_line(line, self.sitting)
-            return describe(outcome, self.sitting)
+            outcome = parse_prompt_line(line, self.sitting)
+            return describe_parsed_line(outcome, self.sitting)
         except Refusal as refusal:
             return with_suggestions(refusal, outcome, self.sitting)
 
@@ -73,7 +73,7 @@ class Prompt:
         return {each: found for each, found in parsed.items() if not isinstance(found, Refusal)}
 
     def roster(self):
-        return Table(self.folder).peek()
+        return Table(self.folder).read_unlocked()
 
     def sheet(self, name):
         return self.roster().find(name).sheet
@@ -84,4 +84,4 @@ class Prompt:
         return {seat.name: seat.sheet for seat in roster.characters}, dict(roster.clocks.counters)
 
     def players_view(self):
-        return Watcher(self.folder, Door()).look()
+        return TableWatcher(self.folder, PlayerPolicy()).snapshot()

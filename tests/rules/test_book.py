@@ -9,11 +9,11 @@ import pytest
 
 from nsbu_cli import Referee, Refusal
 from nsbu_cli.actions.framework.context import Actor
-from nsbu_cli.actions.framework.dispatch import perform, rehearse
+from nsbu_cli.actions.framework.dispatch import dry_run, perform
 from nsbu_cli.common.requests import request
 from nsbu_cli.rules.book import loading
-from nsbu_cli.rules.book.search import monster_named, ready_heroes
-from nsbu_cli.views.previews import preview
+from nsbu_cli.rules.book.search import find_monster_name, premade_hero_summaries
+from nsbu_cli.views.previews import describe_request
 from tests.support.driver import ROOT, has
 
 BOOK = ROOT / "nsbu_cli" / "rules" / "book"
@@ -123,7 +123,7 @@ def test_figures_as_the_srd_prints_them(nsbu):
     ],
 )
 def test_a_multiattack_is_of_its_own_attack_rolls(name, attacks):
-    assert loading.sheet_of(monster_named(name)).multiattack == tuple(attacks.split())
+    assert loading.load_book_sheet(find_monster_name(name)).multiattack == tuple(attacks.split())
 
 
 @pytest.mark.parametrize(
@@ -141,13 +141,13 @@ def test_a_multiattack_is_of_its_own_attack_rolls(name, attacks):
     ],
 )
 def test_a_name_as_it_is_said(nsbu, typed, name):
-    assert monster_named(typed)
+    assert find_monster_name(typed)
     assert names(nsbu.json(f"villain {typed} --count 1")) == [f"{name} 1"]
 
 
 @pytest.mark.parametrize("typed", ["gob", "dragon", "rogue", "", "s", "goblin king", "👺goblin"])
 def test_only_a_whole_name_is_a_monster(typed):
-    assert monster_named(typed) is None
+    assert find_monster_name(typed) is None
 
 
 def test_a_villain_of_that_name_comes_before_the_book(nsbu):
@@ -270,7 +270,7 @@ def test_a_preview_says_where_the_numbers_come_from(nsbu):
         (request("new_character", name="Pip", like="rogue"), "like the book's Rogue"),
         (request("book", name="dragon"), "Looks in the book for dragon"),
     ]:
-        assert said in preview(asked, rehearse(asked, nsbu.folder))
+        assert said in describe_request(asked, dry_run(asked, nsbu.folder))
 
 
 @pytest.mark.parametrize("name", HEROES)
@@ -327,8 +327,8 @@ def test_new_scores_warn_of_the_attacks_that_stayed(nsbu):
 
 
 def test_a_guest_picks_a_ready_hero(nsbu):
-    assert list(ready_heroes()) == list(HEROES)
-    assert all(ready_heroes().values())
+    assert list(premade_hero_summaries()) == list(HEROES)
+    assert all(premade_hero_summaries().values())
     nsbu.do("new-character Brann --house-rule ties_pass=false; villain Rogue --hp 99")
     pip = as_a_guest(nsbu, like="rogue", catchphrase="Boo").as_json()
     has(pip, name="Pip", catchphrase="Boo", villain=False, house_rules={"ties_pass": False})
@@ -375,5 +375,5 @@ def test_one_monster_is_parsed_alone(monkeypatch):
     parsed, loads = [], json.loads
     monkeypatch.setattr(json, "loads", lambda text: parsed.append(text) or loads(text))
     loading._monster_lines.cache_clear()
-    assert loading.sheet_of(monster_named("ogres")).name == "Ogre"
+    assert loading.load_book_sheet(find_monster_name("ogres")).name == "Ogre"
     assert len(parsed) == 1

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.catalogue import load_catalogue
 from tests.support.driver import ROOT, has
 
 D8 = {"dice": {"brawl": 8, "tough": 8}}
@@ -306,5 +306,5 @@ def test_the_resolver_names_no_effect():
     ]
     source = "".join(p.read_text("utf-8") for p in [*rules.glob("checks/*.py"), *effects])
     code = re.sub(r'(?s)""".*?"""', "", source)
-    names = [*catalogue_named("classic").listings, *catalogue_named("5e").listings]
+    names = [*load_catalogue("classic").entries, *load_catalogue("5e").entries]
     assert [name for name in names if name in code] == []

@@ -3,7 +3,7 @@
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.rules.book.loading import monster_names, sheet_of
+from nsbu_cli.rules.book.loading import load_book_sheet, monster_names
 from tests.rules.test_damage import BRANN, hp
 from tests.support.driver import has
 
@@ -153,7 +153,7 @@ def test_every_action_of_every_monster_can_be_used(nsbu):
     referee.new_character("Dummy", hp=100_000, ac=1)
     for name in monster_names():
         referee.villain("It", like=name)
-        sheet = sheet_of(name)
+        sheet = load_book_sheet(name)
         for action in [*sheet.attacks, *["multiattack"] * bool(sheet.multiattack)]:
             done = referee.roll([action, "vs", "dummy"], character="It", seed=used)
             rolls, used = getattr(done, "rolls", [done]), used + 1

@@ -10,8 +10,8 @@ from nsbu_cli.dice.face_sources import ListedFaces, OutOfFaces
 from nsbu_cli.rules.checks import spending_tokens
 from nsbu_cli.rules.checks.resolver import roll_check
 from nsbu_cli.rules.effects.invoking import invoke_on_roll
-from nsbu_cli.rules.odds.before_rolling import forecast
-from nsbu_cli.rules.odds.rescue_offers import offers
+from nsbu_cli.rules.odds.before_rolling import build_odds_table
+from nsbu_cli.rules.odds.rescue_offers import rescue_offers
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from tests.support.driver import has
@@ -293,7 +293,7 @@ def best_with_tokens(outcome):
 def test_the_odds_of_an_attack_are_those_of_a_search(edge, dc, effects):
     sheet = make_sheet({"name": "A", "tokens": 4, "attacks": {"axe": "+5,1"}, "effects": effects})
     declared = Declaration("axe", dc=dc, edge=edge)
-    [[row]] = forecast(sheet, declared, [20], [dc])
+    [[row]] = build_odds_table(sheet, declared, [20], [dc])
 
     def throw(faces):
         return roll_check(sheet, declared, faces)
@@ -313,7 +313,7 @@ def test_an_offer_for_a_miss_has_the_chance_of_a_search(does, face, dc):
         lambda dice: invoke_on_roll(miss.sheet, sheet.effects[0], dice, dice), best_with_tokens
     )
     expected = [chance] if chance and not miss.verdict.passed else []
-    assert [offer.chance for offer in offers(miss, [])] == expected
+    assert [offer.chance for offer in rescue_offers(miss, [])] == expected
 
 
 def test_odds_take_a_target(fight):

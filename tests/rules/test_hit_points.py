@@ -54,7 +54,7 @@ def test_only_the_blow_that_fells_says_so_when_judged_again(fight):
 
 def attack(face, by="imp"):
     def roll(table):
-        dice = 2 if table.show("brann").sheet.is_at_zero else 1  # Advantage on the unconscious.
+        dice = 2 if table.show("brann").sheet.is_at_zero_hp else 1  # Advantage on the unconscious.
         return table.roll("club vs brann", character=by, faces=[face] * dice)
 
     return roll
@@ -85,7 +85,7 @@ def played(start, roll, between, late):
             with suppress(Refusal):  # Only damage to the fallen is refused, and it does nothing.
                 step(table)
         late(table)
-        return table.show("brann").sheet.vitals
+        return table.show("brann").sheet.hp_state
 
 
 @settings(max_examples=80)
@@ -143,7 +143,9 @@ def test_past_the_limit_a_late_change_is_refused(fight, monkeypatch):
 def test_a_hit_stored_by_format_3_is_still_taken_back(fight):
     fight.do("roll sword vs ogre --faces 15")
     sheet = Referee(fight.folder).show("brann").sheet
-    stored = sheet.holding(sheet.open_roll.changed(landed=None, dealt=(6, -6, 0, 0))).open_roll
+    stored = sheet.with_open_roll(
+        sheet.open_roll.changed(landed=None, dealt=(6, -6, 0, 0))
+    ).open_roll
     fight.hand_edit("brann.json", format=3, open_roll=stored.model_dump(exclude_defaults=True))
     fight.hand_edit("ogre.json", hp_log=None)
     fight.do("verdict miss")
@@ -322,7 +324,7 @@ def test_a_late_miss_takes_back_only_the_latest_of_two_hits(fight):
 def test_a_failed_death_save_stored_by_format_3_is_still_taken_back(fight):
     fight.do("track hp 0; roll death-save --faces 5")
     sheet = Referee(fight.folder).show("brann").sheet
-    stored = sheet.holding(sheet.open_roll.changed(landed=None, dealt=(0, 0, 0, 1)))
+    stored = sheet.with_open_roll(sheet.open_roll.changed(landed=None, dealt=(0, 0, 0, 1)))
     roll = stored.open_roll.model_dump(exclude_defaults=True)
     fight.hand_edit("brann.json", format=3, open_roll=roll, hp_log=None)
     fight.do("verdict pass")
@@ -335,7 +337,7 @@ def test_a_first_maximum_keeps_hit_points_that_had_none(fight):
 
 
 def known_to_players(nsbu):
-    known = Referee(nsbu.folder).show("brann").sheet.as_players_know.vitals
+    known = Referee(nsbu.folder).show("brann").sheet.without_secret_saves.hp_state
     return known.hp, known.passes, known.failures
 
 
@@ -402,7 +404,7 @@ def test_hit_points_with_no_maximum_can_be_healed(fight):
 
 def store_as_format_3(nsbu, dealt):
     sheet = Referee(nsbu.folder).show("brann").sheet
-    roll = sheet.holding(sheet.open_roll.changed(landed=None, dealt=dealt)).open_roll
+    roll = sheet.with_open_roll(sheet.open_roll.changed(landed=None, dealt=dealt)).open_roll
     stored = roll.model_dump(exclude_defaults=True)
     nsbu.hand_edit("brann.json", format=3, open_roll=stored, hp_log=None)
 

@@ -232,7 +232,7 @@ def test_undo_reopens_a_contest_whose_other_side_was_edited_by_hand(rivals):
     rivals.hand_edit("bo.json", tokens=9)
     edited = rivals.sheets()["bo.json"]
     rivals.do("undo -c ann")
-    assert Referee(rivals.folder).show("ann").sheet.live_roll.check == "hot"
+    assert Referee(rivals.folder).show("ann").sheet.valid_open_roll.check == "hot"
     assert rivals.sheets()["bo.json"] == edited
 
 

@@ -9,17 +9,17 @@ import pytest
 
 from nsbu_cli.dice.face_sources import ListedFaces, OutOfFaces, RandomFaces
 from nsbu_cli.rules.checks.resolver import roll_check
-from nsbu_cli.rules.checks.setup import set_up
-from nsbu_cli.rules.checks.spending_tokens import purse_for, spend
+from nsbu_cli.rules.checks.setup import set_up_check
+from nsbu_cli.rules.checks.spending_tokens import payer_for, spend
 from nsbu_cli.rules.effects.invoking import invoke_on_roll
 from nsbu_cli.rules.games.definitions import GAMES
-from nsbu_cli.rules.games.die_sizes import LADDER
-from nsbu_cli.rules.odds.before_rolling import forecast
-from nsbu_cli.rules.odds.rescue_offers import offers
-from nsbu_cli.rules.odds.useful_spends import options
+from nsbu_cli.rules.games.die_sizes import DIE_SIZES
+from nsbu_cli.rules.odds.before_rolling import build_odds_table
+from nsbu_cli.rules.odds.rescue_offers import rescue_offers
+from nsbu_cli.rules.odds.useful_spends import spend_options
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
-from nsbu_cli.views.phrases import percent
+from nsbu_cli.views.phrases import format_percent
 from tests.support.driver import has
 
 # From github.com/ElectrifyPro/never-stop-blowing-up-probabilities: percent for d4, d8, d12, d20.
@@ -44,7 +44,9 @@ def icepool_chain(size, repeats, first=None, depth=9):
     die = icepool.d(size) if first is None else first
     if depth == 0 or (size == 20 and not repeats):
         return die
-    following = icepool_chain(LADDER[min(LADDER.index(size) + 1, 5)], repeats, depth=depth - 1)
+    following = icepool_chain(
+        DIE_SIZES[min(DIE_SIZES.index(size) + 1, 5)], repeats, depth=depth - 1
+    )
     return die.map(lambda value: following + value if value >= size else value)
 
 
@@ -56,7 +58,9 @@ def test_without_tokens_odds_equal_icepools(game, edge):
         {"name": "A", "rules": game, "bonuses": {check: 2}, "mastery": {check: mastery}}
     )
     declared = Declaration(check, modifier=-1, extra_dice=(4, -6), edge=edge)
-    for size, rows in zip(LADDER, forecast(sheet, declared, LADDER, range(-8, 60)), strict=True):
+    for size, rows in zip(
+        DIE_SIZES, build_odds_table(sheet, declared, DIE_SIZES, range(-8, 60)), strict=True
+    ):
         die = icepool.d(size)
         first = {None: die, "advantage": die.highest(2), "disadvantage": die.lowest(2)}[edge]
         total = icepool_chain(size, game != "flux", first + mastery) + 1 + icepool.d4 - icepool.d6
@@ -81,7 +85,7 @@ def best_chance(outcome):
     """Try every spend through the real resolver, assuming nothing about which is best."""
     if outcome.verdict.passed:
         return Fraction(1)
-    purse = purse_for(outcome)
+    purse = payer_for(outcome)
     spends = range(purse.cost(1), purse.spendable + 1, max(1, purse.cost(1)))
     return max((after_spending(outcome.sheet, tokens) for tokens in spends), default=Fraction(0))
 
@@ -118,7 +122,7 @@ def after_spending(sheet, tokens):
 def test_with_tokens_odds_equal_a_search_through_the_resolver(values, declared):
     sheet = make_sheet({"name": "A"} | values)
     dcs = None if declared.dc is None else [declared.dc]
-    [[row]] = forecast(sheet, declared, [sheet.size_of(declared.check)], dcs)
+    [[row]] = build_odds_table(sheet, declared, [sheet.size_of(declared.check)], dcs)
     assert row.chance_with_tokens == expected_best(lambda faces: roll_check(sheet, declared, faces))
 
 
@@ -134,14 +138,14 @@ LATE = ["dc -2", "bonus 1d4", "advantage", "half-price", "bonus 1, tokens 2"]
 def test_odds_with_effects_equal_the_search(does):
     sheet = with_effect(does, tokens=3, dice={"tough": 6})
     declared = Declaration("wits", dc=8, effects=("x",))
-    [[row]] = forecast(sheet, declared, [set_up(sheet, declared).size], [8])
+    [[row]] = build_odds_table(sheet, declared, [set_up_check(sheet, declared).size], [8])
     assert row.chance_with_tokens == expected_best(lambda faces: roll_check(sheet, declared, faces))
 
 
 @pytest.mark.parametrize("does", [*LATE, "reroll", "reroll, advantage"])
 def test_an_offers_chance_equals_the_search(does):
     failed = roll_check(with_effect(does, tokens=3), Declaration("wits", dc=8), ListedFaces([2]))
-    [offer], [effect] = offers(failed, []), failed.sheet.effects
+    [offer], [effect] = rescue_offers(failed, []), failed.sheet.effects
     assert offer.chance == expected_best(lambda f: invoke_on_roll(failed.sheet, effect, f, f))
 
 
@@ -150,7 +154,7 @@ def test_an_offers_chance_equals_the_search(does):
 def test_an_options_chance_equals_the_search(game, dc):
     sheet = make_sheet({"name": "A", "rules": game, "dice": {"tough": 6}, "tokens": 3})
     outcome = roll_check(sheet, Declaration("tough", dc=dc), ListedFaces([4]))
-    offered = options(outcome)
+    offered = spend_options(outcome)
     assert offered
     assert [option.chance for option in offered] == [
         after_spending(outcome.sheet, o.tokens) for o in offered
@@ -192,7 +196,7 @@ def test_a_chart_is_never_empty_or_endless(nsbu, bonus, tokens):
 def test_only_certainty_reads_as_certain():
     tiny = Fraction(1, 10**9)
     chances = [Fraction(0), tiny, Fraction(9, 80), Fraction(13, 20), 1 - tiny, Fraction(1)]
-    assert [percent(chance) for chance in chances] == [
+    assert [format_percent(chance) for chance in chances] == [
         "0%",
         "<0.1%",
         "11.3%",
@@ -211,7 +215,7 @@ def within_chance(count, trials, chance):
     return abs(count - trials * chance) <= 4 * (trials * chance * (1 - chance)) ** 0.5
 
 
-@pytest.mark.parametrize("size", LADDER)
+@pytest.mark.parametrize("size", DIE_SIZES)
 def test_faces_are_fair(size):
     source, trials = RandomFaces(seed=size), 3000 * size
     counts = Counter(source.throw(size) for _ in range(trials))
@@ -224,7 +228,7 @@ def test_rolls_blow_up_and_pass_as_often_as_the_odds_say():
     rolls = [roll_check(sheet, Declaration("dex"), source).roll for _ in range(trials)]
     for dice, chance in ((2, 1 / 4), (3, 1 / 24), (4, 1 / 192)):
         assert within_chance(sum(len(roll.chain) >= dice for roll in rolls), trials, chance)
-    for row in forecast(sheet, Declaration("dex"), [4], range(1, 16))[0]:
+    for row in build_odds_table(sheet, Declaration("dex"), [4], range(1, 16))[0]:
         assert within_chance(sum(roll.total >= row.dc for roll in rolls), trials, row.chance)
 
 

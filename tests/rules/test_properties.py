@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from nsbu_cli.rules.checks.resolver import judge
-from nsbu_cli.rules.games.die_sizes import LADDER
-from nsbu_cli.rules.sheets.roll import Link, Roll
+from nsbu_cli.rules.games.die_sizes import DIE_SIZES
+from nsbu_cli.rules.sheets.roll import ChainLink, Roll
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from tests.support.driver import Nsbu
 
@@ -130,7 +130,9 @@ class Play(RuleBasedStateMachine):
         for step in steps if roll else ():
             line = f"verdict {step}" if isinstance(step, int) else f"{step} --seed {seed}"
             if later := self.table.attempt(line):
-                assert LADDER.index(int(later["die"][1:])) >= LADDER.index(int(roll["die"][1:]))
+                assert DIE_SIZES.index(int(later["die"][1:])) >= DIE_SIZES.index(
+                    int(roll["die"][1:])
+                )
                 roll, dc = later, step if isinstance(step, int) else dc
                 paid += 0 if "paid_by" in later else later["spent"]
         if roll:
@@ -203,7 +205,7 @@ class Play(RuleBasedStateMachine):
         assert roll["total"] == sum(link["value"] for link in roll["chain"]) + roll["bonus"]
         assert 0 <= roll["spendable"] == before["tokens"] - paid <= roll["tokens"]
         chain = [
-            Link(
+            ChainLink(
                 int(link["die"][1:]),
                 link["face"],
                 link["boost"],

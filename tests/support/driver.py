@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from nsbu_cli.cli.app import run
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.state import CliState
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, "-m", "nsbu_cli"]
@@ -33,7 +33,7 @@ class Nsbu:
             redirect_stderr(io.StringIO()) as err,
             patch("sys.stdin", io.StringIO(typed)),
         ):
-            status = run(words(line), Sitting())
+            status = run(words(line), CliState())
         return Result(status, out.getvalue(), err.getvalue())
 
     def process(self, line, typed="", **settings):

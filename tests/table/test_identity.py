@@ -16,7 +16,7 @@ def fight(nsbu):
 
 
 def goblin(nsbu):
-    return Table(nsbu.folder).read().named("Goblin")
+    return Table(nsbu.folder).read().find_exact("Goblin")
 
 
 def hp_after_a_late_hit(nsbu):
@@ -59,7 +59,7 @@ def test_a_state_that_does_not_say_who_has_gone_learns_it_from_the_log(fight):
     del state["gone"]
     path.write_bytes(encode_record(state))
     fight.do(GOBLIN)
-    assert goblin(fight).who == "goblin.json#2"
+    assert goblin(fight).character_id == "goblin.json#2"
 
 
 @pytest.mark.parametrize("arrival", [GOBLIN, "new-character Goblin"])
@@ -67,7 +67,7 @@ def test_each_of_many_namesakes_is_another_character(fight, arrival):
     whos = set()
     for _ in range(4):
         fight.do(arrival)
-        whos.add(goblin(fight).who)
+        whos.add(goblin(fight).character_id)
         fight.do("remove goblin")
     assert len(whos) == 4
 
@@ -76,7 +76,7 @@ def test_a_namesake_is_in_no_contest_call_or_turn_order(fight):
     fight.do("new-character Goblin; turns start --seed 1; roll str vs goblin -c vic --seed 1")
     fight.do("ask goblin dex 5; remove goblin; new-character Goblin")
     roster = Table(fight.folder).read()
-    assert roster.named("Vic").sheet.open_roll.contest.rival not in roster.by_who
-    assert not roster.turns.place_of(goblin(fight).who)
-    assert goblin(fight).who not in roster.state.rollers
+    assert roster.find_exact("Vic").sheet.open_roll.contest.rival not in roster.by_id
+    assert not roster.turns.slot_of(goblin(fight).character_id)
+    assert goblin(fight).character_id not in roster.log_index.rollers
     assert "No call waits" in fight.refused("answer goblin")

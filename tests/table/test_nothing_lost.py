@@ -199,7 +199,7 @@ def test_a_crowd_that_rolls_spends_and_undoes_loses_no_update(nsbu, tmp_path):
 
 def test_a_lock_held_too_long(vic, monkeypatch):
     vic.json("award 1")
-    monkeypatch.setattr(transactions, "LOCK_SECONDS", 0.05)
+    monkeypatch.setattr(transactions, "LOCK_TIMEOUT_SECONDS", 0.05)
     with locked(vic.folder / ".nsbu" / "lock", 1):
         assert "Another nsbu has held the lock" in vic.refused("roll dex")
 
@@ -209,13 +209,13 @@ def test_a_read_only_table_can_be_shown(vic):
     vic.json("award 1")
     script = (
         "import os, sys; from nsbu_cli.cli.app import run\n"
-        "from nsbu_cli.cli.state import Sitting\n"
+        "from nsbu_cli.cli.state import CliState\n"
         "import ctypes\n"
         # Root ignores file modes, until it gives up its capabilities.
         "if os.geteuid() == 0:\n"
         "    header = (ctypes.c_uint32 * 2)(0x20080522, 0)\n"
         "    assert ctypes.CDLL(None).capset(header, (ctypes.c_uint32 * 6)()) == 0\n"
-        "print([run(line.split(), Sitting()) for line in ('show', 'party', 'log', 'roll dex')])"
+        "print([run(line.split(), CliState()) for line in ('show', 'party', 'log', 'roll dex')])"
     )
     paths = [vic.folder, *vic.folder.rglob("*")]
     for path in paths:

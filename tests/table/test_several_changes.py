@@ -7,12 +7,12 @@ from itertools import count
 
 import pytest
 
-from nsbu_cli.actions.framework.context import Conversation
-from nsbu_cli.actions.framework.dispatch import perform, perform_all, rehearse
+from nsbu_cli.actions.framework.context import RequestSession
+from nsbu_cli.actions.framework.dispatch import dry_run, perform, perform_all
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
-from nsbu_cli.storage.journal.log_file import Log
+from nsbu_cli.storage.journal.log_file import LogFile
 from nsbu_cli.storage.transactions import Table
 from tests.support.faults import striking
 
@@ -48,14 +48,14 @@ def observe(nsbu):
 
 
 def test_undo_and_redo_take_the_whole_group(pair):
-    conversation, before = Conversation(), pair.sheets()
+    conversation, before = RequestSession(), pair.sheets()
     perform_all(
         [*BATCH, request("dice", "ann", expression="d6"), award("bob", 1)],
         pair.folder,
         conversation,
     )
     made = pair.sheets()
-    assert (len(conversation.saved), conversation.has_activated) == (6, True)
+    assert (len(conversation.saved_entry_ids), conversation.has_activated) == (6, True)
     assert len(pair.json("undo -c cy")["entries"]) == 5
     assert pair.sheets() == before
     assert pair.run("redo").out.count("Redid") == 5
@@ -77,11 +77,11 @@ def test_half_a_group_is_never_undone(pair, monkeypatch):
 
 
 def test_a_refusal_saves_nothing(pair):
-    conversation, before = Conversation(), observe(pair)
+    conversation, before = RequestSession(), observe(pair)
     with pytest.raises(Refusal) as refused:
         perform_all([*BATCH, award("nobody", 1)], pair.folder, conversation)
     assert (refused.value.position, observe(pair)) == (4, before)
-    assert (conversation.saved, conversation.has_activated) == ([], False)
+    assert (conversation.saved_entry_ids, conversation.has_activated) == ([], False)
 
 
 @pytest.mark.parametrize("is_changed", [False, True])
@@ -90,23 +90,23 @@ def test_running_again_after_a_question(pair, is_changed):
         roll = request("roll", "ann", check=["dex"], faces=list(faces))
         return perform_all([award("ann", 1), roll, award("bob", 1)], pair.folder, conversation)
 
-    conversation = Conversation()
+    conversation = RequestSession()
     with pytest.raises(Refusal, match="ran out"):
         run(4)
-    conversation.waited = True
+    conversation.has_prompted = True
     if is_changed:
         perform(award("ann", 5), pair.folder)
         with pytest.raises(Refusal, match="changed while"):
             run(4, 1)
     else:
-        assert len(run(4, 1)) == len(conversation.saved) == 3
+        assert len(run(4, 1)) == len(conversation.saved_entry_ids) == 3
 
 
 def test_rehearsals_chain_and_leave_their_roster_unchanged(pair):
-    roster = first = Table(pair.folder).peek()
+    roster = first = Table(pair.folder).read_unlocked()
     for asked in [*BATCH, UNDO]:
         before = tokens(roster)
-        after = rehearse(asked, pair.folder, roster=roster).after
+        after = dry_run(asked, pair.folder, roster=roster).roster_after
         assert tokens(roster) == before
         roster = after
     assert tokens(first) == observe(pair)[0] == {"Ann": 0, "Bob": 1}
@@ -145,14 +145,14 @@ def test_a_fault_at_every_file_operation(pair, requests, error):
 @pytest.mark.parametrize("lines", [1, 3])
 @pytest.mark.parametrize("extra", [-1, 0, 20])
 def test_a_commit_that_partly_reached_the_log_is_dropped(pair, monkeypatch, lines, extra):
-    append, before = Log.append, observe(pair)
+    append, before = LogFile.append, observe(pair)
 
     def cut_short(log, text):
         append(log, text[: len(b"".join(text.splitlines(keepends=True)[:lines])) + extra])
         raise Crash
 
     with monkeypatch.context() as patch:
-        patch.setattr(Log, "append", cut_short)
+        patch.setattr(LogFile, "append", cut_short)
         with pytest.raises(Crash):
             perform_all(BATCH, pair.folder)
     assert observe(pair) == before
@@ -171,10 +171,10 @@ def test_a_sheet_edited_during_the_save_makes_the_batch_run_again(pair):
     def edit():
         pair.seat("Bob", tokens=7)
 
-    conversation = Conversation()
+    conversation = RequestSession()
     with striking(0, edit):
         perform_all([award("ann", 1), award("bob", 1)], pair.folder, conversation)
-    assert (observe(pair)[0], len(conversation.saved)) == ({"Ann": 1, "Bob": 8}, 2)
+    assert (observe(pair)[0], len(conversation.saved_entry_ids)) == ({"Ann": 1, "Bob": 8}, 2)
 
 
 def test_ending_a_session_in_a_batch_counts_the_pending_rolls(pair):

@@ -13,7 +13,7 @@ import pytest
 
 from nsbu_cli import Referee
 from nsbu_cli.storage.journal.log_entry import decode_entry, encode_entry
-from nsbu_cli.storage.journal.log_file import Log
+from nsbu_cli.storage.journal.log_file import LogFile
 from nsbu_cli.storage.transactions import Table
 from tests.support.driver import ROOT, has
 from tests.support.exports import beyond
@@ -116,14 +116,14 @@ def test_a_save_that_format_1_left_unfinished_is_finished(nsbu):
 
 @pytest.mark.parametrize("edited", ["mara.json", "vic.json"])
 def test_an_edit_during_a_save_is_kept(pair, edited):
-    real, edits = Log.append, [edited]
+    real, edits = LogFile.append, [edited]
 
     def append(log, line):
         real(log, line)
         if edits:
             pair.hand_edit(edits.pop(), notes="mine")
 
-    with patch.object(Log, "append", append):
+    with patch.object(LogFile, "append", append):
         has(pair.json("spend-tokens 2 --from mara"), total=2)
     assert json.loads((pair.folder / edited).read_bytes())["notes"] == "mine"
     assert (tokens(pair)["Mara"], len(pair.json("log")["entries"])) == (2, 3)

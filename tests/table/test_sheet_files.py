@@ -7,9 +7,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.rules.sheets.sheet import sheet_values
+from nsbu_cli.rules.sheets.sheet import sheet_to_json
 from nsbu_cli.storage.json_reading import parse_json
-from nsbu_cli.storage.sheet_writing import read_sheet, write_sheet
+from nsbu_cli.storage.sheet_writing import encode_sheet, validate_sheet_document
 from tests.support.driver import has
 from tests.support.fuzzing import mutations
 
@@ -66,7 +66,7 @@ def test_values_as_people_type_them():
         "bonuses": {"dex": "+3", "Sleight of Hand": "\N{MINUS SIGN}1", "Dexterity_Save": 5.0},
         "tokens": "4",
     }
-    assert read_sheet(typed) == read_sheet(CLEAN)
+    assert validate_sheet_document(typed) == validate_sheet_document(CLEAN)
 
 
 @pytest.mark.parametrize(
@@ -140,8 +140,8 @@ def test_a_sheet_is_never_saved_too_large_to_open(nsbu):
 
 
 def test_what_show_prints_is_itself_a_sheet():
-    values = sheet_values(read_sheet(FULL))
-    assert sheet_values(read_sheet(values)) == values
+    values = sheet_to_json(validate_sheet_document(FULL))
+    assert sheet_to_json(validate_sheet_document(values)) == values
 
 
 @settings(max_examples=500)
@@ -150,7 +150,9 @@ def test_any_file_gives_a_sheet_that_saves_whole_or_a_refusal(content):
     try:
         document = parse_json(content)
         assume(isinstance(document, dict))  # Any other JSON is passed over as no sheet.
-        sheet = read_sheet(document)
+        sheet = validate_sheet_document(document)
     except Refusal:
         return
-    assert sheet_values(read_sheet(parse_json(write_sheet(sheet)))) == sheet_values(sheet)
+    assert sheet_to_json(validate_sheet_document(parse_json(encode_sheet(sheet)))) == sheet_to_json(
+        sheet
+    )

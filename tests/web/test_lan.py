@@ -19,7 +19,7 @@ def only_loopback(monkeypatch):
     """It also binds whatever port is asked for without complaint, as macOS may."""
     create = socket.create_server
     monkeypatch.setattr(socket, "create_server", lambda _: create(("127.0.0.1", 0)))
-    monkeypatch.setattr(server, "_ELSEWHERE", ("127.0.0.1", 9))
+    monkeypatch.setattr(server, "_ROUTE_PROBE_ADDRESS", ("127.0.0.1", 9))
     monkeypatch.setattr(server.Server, "run", lambda self: self._socket.close())
 
 
@@ -33,7 +33,7 @@ def network(monkeypatch):
             for name, ip in ({"lo": "127.0.0.1", "en5": "169.254.3.3"} | addresses).items()
         ]
         monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
-        monkeypatch.setattr(server, "_default_route", lambda: routed)
+        monkeypatch.setattr(server, "_default_route_address", lambda: routed)
 
     return join
 
@@ -84,8 +84,8 @@ def test_one_address_needs_no_advice_and_none_is_told(nsbu, network):
 def test_finding_the_route_sends_nothing(monkeypatch):
     with socket.socket(type=socket.SOCK_DGRAM) as far:
         far.bind(("127.0.0.1", 0))
-        monkeypatch.setattr(server, "_ELSEWHERE", far.getsockname())
-        assert server._default_route() == "127.0.0.1"
+        monkeypatch.setattr(server, "_ROUTE_PROBE_ADDRESS", far.getsockname())
+        assert server._default_route_address() == "127.0.0.1"
         far.sendto(b"first", far.getsockname())
         assert far.recv(99) == b"first"
 
@@ -95,7 +95,7 @@ def test_a_computer_may_have_no_default_route(monkeypatch):
         raise OSError("Network is unreachable")
 
     monkeypatch.setattr(socket.socket, "connect", unreachable)
-    assert server._default_route() is None
+    assert server._default_route_address() is None
 
 
 def test_a_port_is_not_shared_where_the_system_would_allow_it(nsbu, network):

@@ -8,11 +8,11 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.actions.players.table_snapshot import Watcher
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.actions.players.table_snapshot import TableWatcher
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.web.connection_limits import Audience
+from nsbu_cli.web.broadcast import TableBroadcaster
+from nsbu_cli.web.connection_limits import ConnectionLimiter
 from tests.support.driver import has
 
 
@@ -87,8 +87,10 @@ def test_the_table_is_worked_out_once_for_each_change(vic):
             await asyncio.gather(*(broadcast.refresh() for _ in range(10)))
         return look.call_count
 
-    broadcast = Broadcast(vic.folder, print, Door())
-    with patch.object(Watcher, "look", autospec=True, side_effect=Watcher.look) as look:
+    broadcast = TableBroadcaster(vic.folder, print, PlayerPolicy())
+    with patch.object(
+        TableWatcher, "snapshot", autospec=True, side_effect=TableWatcher.snapshot
+    ) as look:
         assert asyncio.run(read_twice()) == 1
         vic.text("award 1")
         assert asyncio.run(read_twice()) == 2
@@ -123,10 +125,10 @@ def test_of_150_pages_at_once_100_get_in(vic, served, route):
 
 def test_a_page_keeps_its_place_between_requests_but_not_for_ever():
     def ask(page):
-        with audience.place(page):
+        with audience.reserve_slot(page):
             return True
 
-    audience = Audience()
+    audience = ConnectionLimiter()
     with patch("nsbu_cli.web.connection_limits.time") as clock:
         clock.monotonic.return_value = 0
         assert all(ask(f"page {number}") for number in range(100))

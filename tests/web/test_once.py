@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from nsbu_cli.actions.framework import idempotency
-from nsbu_cli.actions.framework.context import Actor, Conversation
+from nsbu_cli.actions.framework.context import Actor, RequestSession
 from nsbu_cli.actions.framework.dispatch import perform
 from nsbu_cli.common.requests import request
 from tests.support.driver import has
@@ -123,14 +123,14 @@ def test_a_late_copy_of_a_refused_tap_is_refused_too(vic, served):
 @pytest.mark.parametrize(
     ("fault", "status"),
     [
-        ("dispatch.Refusal('vic.json', dispatch.Code.CHANGED_SINCE)", 403),
+        ("dispatch.Refusal('vic.json', dispatch.ErrorCode.CHANGED_SINCE)", 403),
         ("KeyError('vic.json')", 500),
     ],
 )
 def test_trouble_that_will_not_pass_is_no_503(arrows, served, fault, status):
     served.stop()
     served.start(
-        first=patched(f"def fail(*_, **__): raise {fault}\ndispatch.Context.change = fail")
+        first=patched(f"def fail(*_, **__): raise {fault}\ndispatch.Context.run_and_save = fail")
     )
     answer = served.post("track", once="tap", **EARN)
     assert (answer.status_code, "Table-Refusal" in answer.headers) == (status, True)
@@ -139,13 +139,15 @@ def test_trouble_that_will_not_pass_is_no_503(arrows, served, fault, status):
 
 
 def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, arrows, monkeypatch):
-    monkeypatch.setattr(idempotency, "REMEMBERED", 2)
-    kept = idempotency.Receipts()
+    monkeypatch.setattr(idempotency, "MAX_RECEIPTS", 2)
+    kept = idempotency.ReceiptIndex()
 
     def is_new(key, index=kept):
-        conversation = Conversation()
-        conversation.once = idempotency.Once(index, key, "", lambda *_: {})
-        with suppress(idempotency.AlreadyDone):
+        conversation = RequestSession()
+        conversation.idempotent_request = idempotency.IdempotentRequest(
+            index, key, "", lambda *_: {}
+        )
+        with suppress(idempotency.DuplicateRequest):
             perform(
                 request("track", "Vic", name="arrows", by=1), vic.folder, Actor.PLAYER, conversation
             )
@@ -156,7 +158,7 @@ def test_the_latest_keys_are_kept_and_follow_a_history_that_is_put_back(vic, arr
     assert [is_new(key) for key in "abacbca"] == [True, True, False, True, False, False, True]
     for path, content in earlier.items():
         path.write_bytes(content)
-    assert [is_new(key, idempotency.Receipts()) for key in "yz"] == [True, True]
+    assert [is_new(key, idempotency.ReceiptIndex()) for key in "yz"] == [True, True]
     vic.do("note one; note two; track arrows +1; track arrows +1; track arrows +1; track arrows +1")
     assert [is_new(key) for key in "yzc"] == [False, False, True]
     has(vic.json("show")["counters"]["arrows"], value=7)

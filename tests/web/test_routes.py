@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.web.broadcast import Broadcast
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.web.broadcast import TableBroadcaster
 from tests.support.driver import has
 
 WITH_TIME_STOPPED = """
@@ -254,8 +254,8 @@ def test_a_port_in_use(nsbu, table):
 
 def test_a_page_that_stops_reading_is_dropped(nsbu):
     async def flood():
-        broadcast = Broadcast(nsbu.folder, print, Door())
-        stuck, reading = broadcast.listen(), broadcast.listen()
+        broadcast = TableBroadcaster(nsbu.folder, print, PlayerPolicy())
+        stuck, reading = broadcast.add_listener(), broadcast.add_listener()
         for _ in range(1000):
             broadcast.send(b"news")
             assert reading.get_nowait() == b"news"

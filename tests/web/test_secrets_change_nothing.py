@@ -11,12 +11,12 @@ import httpx
 import pytest
 
 from nsbu_cli.actions.framework.action_registry import all_actions
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.actions.players.table_snapshot import Watcher
-from nsbu_cli.web.access_keys import Keys
-from nsbu_cli.web.broadcast import Broadcast
-from nsbu_cli.web.player_requests import Host
-from nsbu_cli.web.routes import application
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.actions.players.table_snapshot import TableWatcher
+from nsbu_cli.web.access_keys import AccessKeys
+from nsbu_cli.web.broadcast import TableBroadcaster
+from nsbu_cli.web.player_requests import HostSettings
+from nsbu_cli.web.routes import create_app
 from tests.support.driver import Nsbu
 
 TABLE = """
@@ -129,7 +129,7 @@ def test_a_heros_id_cannot_be_worked_out_from_a_file_name(nsbu, tmp_path):
     ids = set()
     for table in (nsbu, Nsbu(tmp_path)):
         table.seat("Wyn")
-        ids |= Watcher(table.folder, Door()).look().heroes.keys()
+        ids |= TableWatcher(table.folder, PlayerPolicy()).snapshot().heroes.keys()
     assert len(ids) == 2
 
 
@@ -142,7 +142,7 @@ def chance(monkeypatch):
     monkeypatch.setattr(
         "nsbu_cli.storage.journal.log_entry.datetime", SimpleNamespace(now=lambda: noon)
     )
-    monkeypatch.setattr("nsbu_cli.web.player_requests._CHANGES_A_SECOND", 1000)
+    monkeypatch.setattr("nsbu_cli.web.player_requests._MAX_CHANGES_PER_SECOND", 1000)
     return source
 
 
@@ -154,9 +154,9 @@ def type_lines(nsbu, chance, lines):
 
 async def all_that_players_get(nsbu, chance, rounds):
     """Each round of moves starts from the table as it is now."""
-    door, got, steps = Door(takes_real_dice=True), [], count()
-    broadcast = Broadcast(nsbu.folder, lambda _: None, door)
-    app = application(broadcast, Keys("key", "stage"), Host(door, lambda _: None))
+    door, got, steps = PlayerPolicy(allows_real_dice=True), [], count()
+    broadcast = TableBroadcaster(nsbu.folder, lambda _: None, door)
+    app = create_app(broadcast, AccessKeys("key", "stage"), HostSettings(door, lambda _: None))
     settings = {"base_url": "http://localhost", "headers": {"Authorization": "Bearer key"}}
     async with httpx.AsyncClient(transport=httpx.ASGITransport(app), **settings) as client:
 
@@ -179,7 +179,7 @@ async def all_that_players_get(nsbu, chance, rounds):
             return await send(move, "POST", route, json=body, headers=once)
 
         await send("the table", "GET", "table")
-        events, start = broadcast.listen(), files_in(nsbu.folder)
+        events, start = broadcast.add_listener(), files_in(nsbu.folder)
         for moves in rounds:
             cursor = (await client.get("/api/news")).json()["cursor"]
             for move, step in zip(moves, steps, strict=False):

@@ -6,13 +6,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from nsbu_cli.actions.framework.results import Change, Changes
-from nsbu_cli.actions.players.player_view import seen_answer, seen_entry
+from nsbu_cli.actions.framework.results import Changes, SheetChange
+from nsbu_cli.actions.players.player_view import public_action_result, public_entry
 from nsbu_cli.common.errors import Notice
 from nsbu_cli.referee import Referee
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.storage.journal.log_entry import Touch, new_entry
-from nsbu_cli.web.responses import answer_payload
+from nsbu_cli.storage.journal.log_entry import CharacterChange, new_entry
+from nsbu_cli.web.responses import action_result_payload
 from tests.support.driver import ROOT, has
 
 GAIN = Difference("tokens", None, 0, 1)
@@ -27,14 +27,16 @@ def table(nsbu):
 
 
 def entry_of(command, **values):
-    return new_entry(command, [Touch("jen.json", "Jen", 1, (GAIN,))], [])._replace(**values)
+    return new_entry(command, [CharacterChange("jen.json", "Jen", 1, (GAIN,))], [])._replace(
+        **values
+    )
 
 
 def test_the_text_of_an_unlisted_command_is_hidden():
-    assert seen_entry(entry_of("scheme", text="Krull is the mole")).text is None
-    assert seen_entry(entry_of("scheme", text="Krull is the mole", touches=())) is None
+    assert public_entry(entry_of("scheme", text="Krull is the mole")).text is None
+    assert public_entry(entry_of("scheme", text="Krull is the mole", touches=())) is None
     undo = entry_of("undo", text="Krull is the mole", target="1", target_command="scheme")
-    assert seen_entry(undo).text is None
+    assert public_entry(undo).text is None
 
 
 @pytest.mark.parametrize(
@@ -56,20 +58,29 @@ def test_what_is_said_to_the_table_is_shown(table, lines, told):
 
 def test_dice_show_only_their_listed_fields():
     dice = {"expression": "d6", "working": "4", "total": 4, "label": "fire"}
-    assert seen_entry(entry_of("dice", dice=dice | {"weakness": "cold"})).dice == dice
+    assert public_entry(entry_of("dice", dice=dice | {"weakness": "cold"})).dice == dice
 
 
 def test_a_tap_is_told_only_what_is_listed(table):
     jen = Referee(table.folder).party().characters[0]
     held = Difference("held", "tokens", None, 2)
-    result = Changes((Change(jen, (GAIN, held)),), (Notice("Krull is the mole"),))
-    assert answer_payload(seen_answer("scheme", result), "")["did"] == "Tokens 0 → 1"
-    assert answer_payload(seen_answer("invoke", result), "")["did"].startswith("Krull")
-    assert answer_payload(seen_answer("scheme", Referee(table.folder).party()), "") == {}
+    result = Changes((SheetChange(jen, (GAIN, held)),), (Notice("Krull is the mole"),))
+    assert (
+        action_result_payload(public_action_result("scheme", result), "")["did"] == "Tokens 0 → 1"
+    )
+    assert action_result_payload(public_action_result("invoke", result), "")["did"].startswith(
+        "Krull"
+    )
+    assert (
+        action_result_payload(public_action_result("scheme", Referee(table.folder).party()), "")
+        == {}
+    )
 
 
 def test_only_the_filter_makes_what_players_see():
-    making = re.compile(r"(?<!class )\bSeen(?!Event)[A-Z]\w+\(")  # An event only wraps an entry.
+    making = re.compile(
+        r"(?<!class )\bPublic(?!LogEvent|Event)[A-Z]\w+\("
+    )  # An event only wraps an entry.
     sources = (ROOT / "nsbu_cli").rglob("*.py")
     makers = {path.name for path in sources if making.search(path.read_text("utf-8"))}
     assert makers == {"player_view.py", "player_view_types.py"}

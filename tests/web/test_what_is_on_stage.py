@@ -12,21 +12,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.actions.players.table_snapshot import Watcher, changes_after
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.actions.players.table_snapshot import TableWatcher, changes_after
 from nsbu_cli.dice.face_sources import RandomFaces
 from nsbu_cli.storage.transactions import Table
-from nsbu_cli.web.responses import change_item, table_payload
+from nsbu_cli.web.responses import change_payload, table_payload
 from tests.support.driver import Nsbu, has
 
 
 def seen_by(watcher):
-    return json.loads(json.dumps(table_payload(watcher.look())))
+    return json.loads(json.dumps(table_payload(watcher.snapshot())))
 
 
 def stage_after(nsbu, *lines):
     assert [answer["error"] for answer in nsbu.play(*lines) if "error" in answer] == []
-    return seen_by(Watcher(nsbu.folder, Door()))["stage"]
+    return seen_by(TableWatcher(nsbu.folder, PlayerPolicy()))["stage"]
 
 
 def showing_after(nsbu, *lines):
@@ -136,7 +136,9 @@ def test_a_villain_who_goes_away_leaves_the_order(fight):
     )
     stage = stage_after(fight, "ogre is away")
     assert "Ogre" not in json.dumps([stage["turn"], stage["foes"]])
-    assert seen_by(Watcher(fight.folder, Door()))["turns"]["order"] == [{"character": "Wyn"}]
+    assert seen_by(TableWatcher(fight.folder, PlayerPolicy()))["turns"]["order"] == [
+        {"character": "Wyn"}
+    ]
 
 
 @pytest.mark.parametrize("spend", ["spend 1", "spend 2 from vic"])
@@ -174,10 +176,10 @@ def test_a_multiattack_keeps_its_order(fight):
 
 
 def test_a_change_says_what_to_play_and_which_dice_have_fallen(heist):
-    latest = Watcher(heist.folder, Door()).look().latest
+    latest = TableWatcher(heist.folder, PlayerPolicy()).snapshot().latest_entry_id
     heist.play("jen wits 9 faces 3", "award 1", "spend 1 faces 2", "ask all hot 2", "vic answer")
     log = Table(heist.folder).log
-    played = [change_item(*each)["showing"] for each in changes_after(log, log.size(), latest)]
+    played = [change_payload(*each)["showing"] for each in changes_after(log, log.size(), latest)]
     shown = [each and (each["roll"]["character"], each["roll"]["fallen"]) for each in played]
     assert shown == [("Jen", 0), None, ("Jen", 1), None, ("Vic", 0)]
 
@@ -224,7 +226,7 @@ def test_a_new_page_is_told_the_same_as_one_that_followed(lines):
         nsbu = Nsbu(Path(folder) / "characters")
         nsbu.folder.mkdir()
         nsbu.play("game classic", "hero Jen tokens 9", "hero Vic tokens 9", "villain Krull")
-        follower = Watcher(nsbu.folder, Door())
+        follower = TableWatcher(nsbu.folder, PlayerPolicy())
         for line in lines:
             nsbu.play(line)
-            assert seen_by(follower) == seen_by(Watcher(nsbu.folder, Door()))
+            assert seen_by(follower) == seen_by(TableWatcher(nsbu.folder, PlayerPolicy()))

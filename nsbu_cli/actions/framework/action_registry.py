@@ -5,10 +5,10 @@ from functools import cache, cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
-from nsbu_cli.actions.framework.context import Context, Door
-from nsbu_cli.common.parameters import Value, values_of
+from nsbu_cli.actions.framework.context import Context, PlayerPolicy
+from nsbu_cli.common.parameters import Parameter, parameters_of
 
-Values = ParamSpec("Values")
+HandlerParams = ParamSpec("HandlerParams")
 Result = TypeVar("Result")
 
 # The modules of `handlers`, each with its heading in the help. A search loads them in
@@ -35,51 +35,53 @@ TOPICS = {
     "tokens_and_passives": "Looking things up",
     "book": "Looking things up",
 }
-_declared: dict[str, list["Action[..., Any]"]] = {}
+_actions_by_module: dict[str, list["Action[..., Any]"]] = {}
 
 
-class Players(NamedTuple):
+class PlayerAccess(NamedTuple):
     """Opens an action to the players, with the values that they must and may give."""
 
-    must: tuple[str, ...]
-    may: tuple[str, ...] = ()
-    called: Mapping[str, str] = {}  # The route's name for a value, where that is another.
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    route_names: Mapping[str, str] = {}  # The route's name for a value, where that is another.
 
-    def through(self, door: Door) -> "Players":
+    def under_policy(self, door: PlayerPolicy) -> "PlayerAccess":
         """Faces are theirs to give only where the GM allows real dice."""
-        may = (name for name in self.may if name != "faces" or door.takes_real_dice)
-        return self._replace(may=tuple(may))
+        may = (name for name in self.optional if name != "faces" or door.allows_real_dice)
+        return self._replace(optional=tuple(may))
 
 
-class Action(Generic[Values, Result]):
+class Action(Generic[HandlerParams, Result]):
     """One thing that can be done. Its handler's signature is its request."""
 
     def __init__(
         self,
-        handler: Callable[Concatenate[Context, Values], Result],
+        handler: Callable[Concatenate[Context, HandlerParams], Result],
         command: str | None,
         saves: bool,
-        players: Players | None,
+        players: PlayerAccess | None,
     ) -> None:
         self.handler = handler
         self.name = handler.__name__
-        self.words = (self.name.replace("_", "-") if command is None else command).split()
-        self.logged_as = self.words[0] if self.words else self.name
+        self.command_words = (self.name.replace("_", "-") if command is None else command).split()
+        self.logged_as = self.command_words[0] if self.command_words else self.name
         self.saves = saves
         self.players = players
 
     @cached_property
-    def values(self) -> Mapping[str, Value]:
-        return values_of(self.handler)
+    def parameters(self) -> Mapping[str, Parameter]:
+        return parameters_of(self.handler)
 
     if TYPE_CHECKING:  # As a method of the referee.
 
-        def __get__(self, referee: object, owner: type) -> Callable[Values, Result]: ...
+        def __get__(self, referee: object, owner: type) -> Callable[HandlerParams, Result]: ...
 
 
 def action(
-    command: str | None = None, *, saves: bool = False, players: Players | None = None
-) -> Callable[[Callable[Concatenate[Context, Values], Result]], Action[Values, Result]]:
+    command: str | None = None, *, saves: bool = False, players: PlayerAccess | None = None
+) -> Callable[
+    [Callable[Concatenate[Context, HandlerParams], Result]], Action[HandlerParams, Result]
+]:
     """Declare an action for the terminal, for Python and, with `players`, for HTTP.
 
     `command` is its name at the terminal if that is not the handler's, and empty for none. One
@@ -87,20 +89,22 @@ def action(
     takes a `dry_run` and that is set.
     """
 
-    def declare(handler: Callable[Concatenate[Context, Values], Result]) -> Action[Values, Result]:
+    def declare(
+        handler: Callable[Concatenate[Context, HandlerParams], Result],
+    ) -> Action[HandlerParams, Result]:
         declared = Action(handler, command, saves, players)
-        _declared.setdefault(handler.__module__, []).append(declared)
+        _actions_by_module.setdefault(handler.__module__, []).append(declared)
         return declared
 
     return declare
 
 
-def actions_in(topic: str) -> list[Action[..., Any]]:
-    return _declared[import_module(f"nsbu_cli.actions.handlers.{topic}").__name__]
+def actions_in_topic(topic: str) -> list[Action[..., Any]]:
+    return _actions_by_module[import_module(f"nsbu_cli.actions.handlers.{topic}").__name__]
 
 
 def all_actions() -> Iterator[Action[..., Any]]:
-    return (each for topic in TOPICS for each in actions_in(topic))
+    return (each for topic in TOPICS for each in actions_in_topic(topic))
 
 
 @cache

@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 from nsbu_cli.common.errors import Notice
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.rules.called_rolls import State
-from nsbu_cli.rules.checks.boost_prices import Purse
-from nsbu_cli.rules.checks.passive import Passive
+from nsbu_cli.rules.called_rolls import CallRowState
+from nsbu_cli.rules.checks.boost_prices import Payer
+from nsbu_cli.rules.checks.passive import PassiveCheck
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.counters.updating import Clocks
-from nsbu_cli.rules.odds.useful_spends import Offer, Spend
-from nsbu_cli.rules.sheets.attacks import Save
+from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
+from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.roll_record import ChainDie, RollRecord
-from nsbu_cli.rules.sheets.sheet import Sheet, sheet_document
+from nsbu_cli.rules.sheets.sheet import Sheet, sheet_to_full_json
 
 Warnings = tuple[Notice, ...]
-Document = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
-class Origin(NamedTuple):
+class TemplateOrigin(NamedTuple):
     """The sheet that a newcomer was made like."""
 
     name: str
@@ -36,43 +36,43 @@ class Character(NamedTuple):
     path: Path
     handle: str | None  # A short value for `character`, or None where there is nobody else.
     warnings: Warnings = ()
-    origin: Origin | None = None  # Only as they sit down.
+    origin: TemplateOrigin | None = None  # Only as they sit down.
 
     @property
     def name(self) -> str:
         return self.sheet.name
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         book = {"from_book": self.origin.name} if self.origin and self.origin.is_in_book else {}
-        return sheet_document(self.sheet) | book
+        return sheet_to_full_json(self.sheet) | book
 
 
-def documents(characters: Iterable[Character]) -> list[Document]:
+def characters_as_json(characters: Iterable[Character]) -> list[JsonObject]:
     return [character.as_json() for character in characters]
 
 
-class FollowUp(NamedTuple):
+class FollowUpSave(NamedTuple):
     """A save that someone now has to make."""
 
     character: Character
     cause: str  # The attack that forces it, or the effect that it is to keep.
-    save: Save
-    is_to_keep: bool = False
+    save: ForcedSave
+    is_concentration: bool = False
     secret: bool = False
 
     @property
-    def step(self) -> Request:
-        save, why = self.save, {"effects" if self.is_to_keep else "note": self.cause}
+    def roll_request(self) -> Request:
+        save, why = self.save, {"effects" if self.is_concentration else "note": self.cause}
         step = request("roll", self.character.handle, check=save.check, dc=save.dc)
         harm = {"damage": save.damage, "no_half": not save.is_halved} if save.damage else {}
         given = {**harm, **why, "secret": self.secret}
         return step.giving(**{name: value for name, value in given.items() if value})
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {"character": self.character.name, "cause": self.cause, **self.save.as_json()}
 
 
-def _follow_ups_as_json(follow_ups: tuple[FollowUp, ...]) -> Document:
+def _follow_ups_as_json(follow_ups: tuple[FollowUpSave, ...]) -> JsonObject:
     return {"follow_ups": [each.as_json() for each in follow_ups]} if follow_ups else {}
 
 
@@ -81,19 +81,19 @@ class RollResult(NamedTuple):
 
     character: Character
     record: RollRecord
-    options: tuple[Spend, ...]  # The spends worth making.
+    options: tuple[SpendOption, ...]  # The spends worth making.
     outcome: Outcome
-    purse: Purse  # What pays for the options.
-    offers: tuple[Offer, ...] = ()  # The other ways out of a failure.
+    purse: Payer  # What pays for the options.
+    offers: tuple[RescueOffer, ...] = ()  # The other ways out of a failure.
     helpers: Mapping[str, Character] = FrozenDict()  # The friends among those, by name.
     friend: Character | None = None  # Whose purse that is, if not the roller's.
     against: "RollResult | None" = None  # The other side of a contest, while that is open too.
     turns: "TurnOrder | None" = None  # The order, if this roll has moved a place in it.
-    struck: "Change | None" = None  # An attack's target.
-    gifts: tuple["Change", ...] = ()  # What an effect gave to others.
+    struck: "SheetChange | None" = None  # An attack's target.
+    gifts: tuple["SheetChange", ...] = ()  # What an effect gave to others.
     call: "Call | None" = None  # The call that it answers, as that now stands.
-    follow_ups: tuple[FollowUp, ...] = ()
-    passives: tuple[Passive, ...] = ()  # Those that it was rolled against, highest first.
+    follow_ups: tuple[FollowUpSave, ...] = ()
+    passives: tuple[PassiveCheck, ...] = ()  # Those that it was rolled against, highest first.
     is_closed: bool = False  # By a later roll of the same request.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
@@ -131,10 +131,10 @@ class RollResult(NamedTuple):
         """This roll, and the other side of a contest if that is open too."""
         return (self, self.against) if self.against else (self,)
 
-    def is_noticed_by(self, passive: Passive) -> bool:
+    def is_noticed_by(self, passive: PassiveCheck) -> bool:
         return (self.total or 0) < self.character.sheet.ruleset.passing_total(passive.total)
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         document, held = self.record._replace(label="").as_json(), self.character.sheet.held
         if self.against:
             document["against"] = self.against.as_json()
@@ -151,7 +151,7 @@ class RollResult(NamedTuple):
             document["held"] = held.as_json()
         return document | self.ways_out_as_json() | _follow_ups_as_json(self.follow_ups)
 
-    def ways_out_as_json(self) -> Document:
+    def ways_out_as_json(self) -> JsonObject:
         return {
             "options": [
                 {"goal": goal, "tokens": tokens, "chance": None if chance is None else str(chance)}
@@ -166,7 +166,7 @@ class RollResult(NamedTuple):
         }
 
 
-def highest_first(rolls: Iterable[RollResult]) -> tuple[RollResult, ...]:
+def sort_highest_first(rolls: Iterable[RollResult]) -> tuple[RollResult, ...]:
     return tuple(sorted(rolls, key=lambda roll: -roll.outcome.roll.total))
 
 
@@ -181,11 +181,11 @@ class GroupRoll(NamedTuple):
     def passed(self) -> int:
         return sum(bool(roll.passed) for roll in self.rolls)
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {"rolls": [roll.as_json() for roll in self.rolls], "passed": self.passed}
 
 
-class Change(NamedTuple):
+class SheetChange(NamedTuple):
     character: Character
     differences: tuple[Difference, ...]
 
@@ -193,10 +193,10 @@ class Change(NamedTuple):
 class Changes(NamedTuple):
     """What one request did to one or more sheets."""
 
-    changes: tuple[Change, ...]
+    changes: tuple[SheetChange, ...]
     advice: tuple[Notice, ...] = ()  # What the table may want to do next.
     is_group: bool = False  # Whether it was for a group, even if only of one.
-    follow_ups: tuple[FollowUp, ...] = ()
+    follow_ups: tuple[FollowUpSave, ...] = ()
     warnings: Warnings = ()
 
     @property
@@ -207,9 +207,11 @@ class Changes(NamedTuple):
     def sheet(self) -> Sheet:
         return self.character.sheet
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         if self.is_group:
-            document = {"characters": documents(change.character for change in self.changes)}
+            document = {
+                "characters": characters_as_json(change.character for change in self.changes)
+            }
         else:
             document = self.character.as_json()
         return document | _follow_ups_as_json(self.follow_ups)
@@ -242,7 +244,7 @@ class TurnOrder(NamedTuple):
         later = (*self.order[place + 1 :], *self.order[:place])
         return next((turn.name for turn in later if turn.can_act), None)
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         order = [{"character": turn.name, "total": turn.total} for turn in self.order]
         rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
         calls = {"calls": [call.as_json() for call in self.calls]} if self.calls else {}
@@ -251,11 +253,11 @@ class TurnOrder(NamedTuple):
         return {"round": self.round, "current": self.current, "order": order} | more
 
 
-class Answer(NamedTuple):
+class CallAnswer(NamedTuple):
     """How one hero stands in a call."""
 
     character: str
-    state: State
+    state: CallRowState
     total: int | None
     passed: bool | None
 
@@ -273,7 +275,7 @@ class Call(NamedTuple):
     note: str | None
     kind: str  # "check", "contest" or "turns".
     versus: str | None  # The villain whom the hero meets.
-    rows: tuple[Answer, ...]
+    rows: tuple[CallAnswer, ...]
 
     @property
     def waiting(self) -> list[str]:
@@ -289,7 +291,7 @@ class Call(NamedTuple):
         verdicts = [] if self.waiting else self.verdicts
         return 2 * sum(verdicts) >= len(verdicts) if verdicts else None
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         rows = [row._asdict() for row in self.rows]
         return self._asdict() | {"passed": self.passed, "rows": rows}
 
@@ -309,12 +311,12 @@ class Party(NamedTuple):
     scene: str | None = None
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {
-            "characters": documents(self.characters),
+            "characters": characters_as_json(self.characters),
             "table": str(self.folder),
             "active": self.active,
-            "villains": documents(self.villains),
+            "villains": characters_as_json(self.villains),
             "turns": self.turns.as_json() if self.turns.order else None,
             "calls": [call.as_json() for call in self.calls],
             "counters": self.clocks.as_json(),

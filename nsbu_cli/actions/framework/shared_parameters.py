@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from nsbu_cli.actions.framework.context import Several, Someone
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.actions.framework.context import CharacterRef, OneOrManyNames
+from nsbu_cli.common.parameters import Option, ValueKind
 
-Who = Annotated[
-    Someone, Option("A character, or the path of a sheet.", "NAME", "character", Holds.CHARACTER)
+CharacterParam = Annotated[
+    CharacterRef,
+    Option("A character, or the path of a sheet.", "NAME", "character", ValueKind.CHARACTER),
 ]
-Group = Annotated[
-    Several, Option("For these, or villains, or everyone.", "a,b", "who", Holds.GROUP)
+GroupParam = Annotated[
+    OneOrManyNames, Option("For these, or villains, or everyone.", "a,b", "who", ValueKind.GROUP)
 ]
-Giver = Annotated[
-    Several, Option("Who does it, to tell the players.", "NAME", "from", Holds.CHARACTER)
+GiverParam = Annotated[
+    OneOrManyNames, Option("Who does it, to tell the players.", "NAME", "from", ValueKind.CHARACTER)
 ]
-Check = Annotated[
+CheckParam = Annotated[
     str,
-    Option("An ability, save or skill, or its start.", "CHECK", holds=Holds.CHECK),
+    Option("An ability, save or skill, or its start.", "CHECK", value_kind=ValueKind.CHECK),
 ]
-Game = Annotated[str | None, Option("5e, flux or classic.", "NAME", "rules", Holds.GAME)]
-Reason = Annotated[str | None, Option("Why, for your log.", "TEXT", holds=Holds.TEXT)]
-Secret = Annotated[bool, Option("Keep it from the players.")]
-Faces = Annotated[Sequence[int] | None, Option("Real dice, in the order thrown.", "4,6,5")]
-Seed = Annotated[int | None, Option("Roll repeatably.")]
+GameParam = Annotated[str | None, Option("5e, flux or classic.", "NAME", "rules", ValueKind.GAME)]
+ReasonParam = Annotated[str | None, Option("Why, for your log.", "TEXT", value_kind=ValueKind.TEXT)]
+SecretParam = Annotated[bool, Option("Keep it from the players.")]
+FacesParam = Annotated[Sequence[int] | None, Option("Real dice, in the order thrown.", "4,6,5")]
+SeedParam = Annotated[int | None, Option("Roll repeatably.")]

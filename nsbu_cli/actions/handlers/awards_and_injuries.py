@@ -6,29 +6,31 @@ from typing import Annotated, NamedTuple
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import Changes, Character, Warnings
-from nsbu_cli.actions.framework.shared_parameters import Group, Reason, Who
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Notice, Refusal
-from nsbu_cli.common.name_matching import easy_word, own_spellings, slug
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam, GroupParam, ReasonParam
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Notice, Refusal, UsageError
+from nsbu_cli.common.name_matching import identity_spellings, shell_safe_name, slug
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.rules.checks import spending_tokens, stress_and_injuries
 from nsbu_cli.rules.games.definitions import INJURY_LEVELS
-from nsbu_cli.rules.hit_points import undergo
+from nsbu_cli.rules.hit_points import apply_hp_events
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.journal.log_reading import events_before
 
 _RECENT_ENTRIES = 5
-Wound = Annotated[str | None, Option("The wound, in the player's words.", "TEXT", holds=Holds.TEXT)]
+WoundParam = Annotated[
+    str | None, Option("The wound, in the player's words.", "TEXT", value_kind=ValueKind.TEXT)
+]
 
 
-class Injured(Changes):
+class InjuryResult(Changes):
     """A level of injury, just taken."""
 
 
-class Candidates(NamedTuple):
+class WoundCandidates(NamedTuple):
     characters: tuple[Character, ...]  # The likeliest first.
     warnings: Warnings = ()
 
@@ -38,17 +40,17 @@ def award(
     ctx: Context,
     amount: Annotated[int, Option("How many.", "N")],
     *,
-    character: Who = None,
-    who: Group = None,
-    reason: Reason = None,
+    character: CharacterParam = None,
+    who: GroupParam = None,
+    reason: ReasonParam = None,
 ) -> Changes:
     """Hand out tokens. The last roll stays open.
 
     Examples:
         nsbu award 2 -c vic
     """
-    changes = ctx.revise(character, who, lambda sheet: spending_tokens.award(sheet, amount))
-    ctx.draft.give_reason(reason)
+    changes = ctx.update_sheets(character, who, lambda sheet: spending_tokens.award(sheet, amount))
+    ctx.pending.record_reason(reason)
     return changes
 
 
@@ -56,24 +58,26 @@ def award(
 def injure(
     ctx: Context,
     *,
-    character: Who = None,
-    who: Group = None,
+    character: CharacterParam = None,
+    who: GroupParam = None,
     level: Annotated[
-        str | None, Option("Go straight to this level.", "NAME", holds=INJURY_LEVELS)
+        str | None, Option("Go straight to this level.", "NAME", value_kind=INJURY_LEVELS)
     ] = None,
-    consequence: Wound = None,
-    reason: Reason = None,
+    consequence: WoundParam = None,
+    reason: ReasonParam = None,
     allow_fatal: bool = True,
-) -> Injured:
+) -> InjuryResult:
     """Add one level of injury, or go to a worse one by its name (Flux, classic).
 
     Examples:
         nsbu injure --consequence "cracked ribs" -c rook
         nsbu injure --level severe -c rook
     """
-    if named := stress_and_injuries.level_named(consequence):
+    if named := stress_and_injuries.parse_injury_level(consequence):
         if level is not None and not named.startswith(slug(str(level))):
-            raise Misuse(f"Give one level of injury, not {quoted(str(level))} and {quoted(named)}.")
+            raise UsageError(
+                f"Give one level of injury, not {quoted(str(level))} and {quoted(named)}."
+            )
         level, consequence = named, None
 
     def injured(sheet: Sheet) -> Sheet:
@@ -81,22 +85,22 @@ def injure(
             return stress_and_injuries.injure(sheet, consequence)
         return stress_and_injuries.injure_to(sheet, str(level), consequence)
 
-    hurt = ctx.revise(character, who, injured)
-    ctx.draft.give_reason(reason)
+    hurt = ctx.update_sheets(character, who, injured)
+    ctx.pending.record_reason(reason)
     if not allow_fatal:
         ctx.forbid_fatal()
-    return Injured(*hurt)
+    return InjuryResult(*hurt)
 
 
 @action(saves=True)
-def heal(ctx: Context, *, character: Who = None, who: Group = None) -> Changes:
+def heal(ctx: Context, *, character: CharacterParam = None, who: GroupParam = None) -> Changes:
     """Take away one level of injury (Flux, classic).
 
     Examples:
         nsbu heal -c rook
     """
-    is_anyone_hurt = any(seat.sheet.injury for seat in ctx.group(character, who))
-    healed = ctx.revise(
+    is_anyone_hurt = any(seat.sheet.injury for seat in ctx.resolve_group(character, who))
+    healed = ctx.update_sheets(
         character,
         who,
         lambda sheet: (
@@ -105,24 +109,32 @@ def heal(ctx: Context, *, character: Who = None, who: Group = None) -> Changes:
     )
     wounds = healed.sheet.consequences
     if passing := [wound.text for wound in wounds if not wound.permanent]:
-        text = easy_word(passing[-1], own_spellings(wound.text for wound in wounds))
+        text = shell_safe_name(passing[-1], identity_spellings(wound.text for wound in wounds))
         removal = request("consequence", healed.character.handle, remove=True, text=text)
         return healed._replace(advice=(Notice("If the wound is gone too", removal),))
     return healed
 
 
 @action(saves=True)
-def stabilize(ctx: Context, *, character: Who = None, consequence: Wound = None) -> Changes:
+def stabilize(
+    ctx: Context, *, character: CharacterParam = None, consequence: WoundParam = None
+) -> Changes:
     """Bring a character back from a fatal injury, or end a 5e hero's death saves.
 
     Examples:
         nsbu stabilize --consequence "a glass eye" -c rook
     """
-    seat = ctx.one(character)
-    is_stable = seat.sheet.is_stable and seat.sheet.as_players_know.is_stable
-    if seat.sheet.is_at_zero and not (is_stable or seat.sheet.villain) and consequence is None:
-        return Changes((ctx.put(seat, undergo(seat.sheet, HpEvent("stabilize", revives=True))),))
-    stable = ctx.revise(
+    seat = ctx.resolve_character(character)
+    is_stable = seat.sheet.is_stable and seat.sheet.without_secret_saves.is_stable
+    if seat.sheet.is_at_zero_hp and not (is_stable or seat.sheet.villain) and consequence is None:
+        return Changes(
+            (
+                ctx.update_sheet(
+                    seat, apply_hp_events(seat.sheet, HpEvent("stabilize", revives=True))
+                ),
+            )
+        )
+    stable = ctx.update_sheets(
         character, None, lambda sheet: stress_and_injuries.stabilize(sheet, consequence)
     )
     ending = request("end_scene", stable.character.handle)
@@ -132,9 +144,11 @@ def stabilize(ctx: Context, *, character: Who = None, consequence: Wound = None)
 @action(saves=True)
 def consequence(
     ctx: Context,
-    text: Annotated[str, Option("The wound, in the player's words.", "TEXT", holds=Holds.TEXT)],
+    text: Annotated[
+        str, Option("The wound, in the player's words.", "TEXT", value_kind=ValueKind.TEXT)
+    ],
     *,
-    character: Who = None,
+    character: CharacterParam = None,
     permanent: Annotated[bool, Option("It will never heal.")] = False,
     remove: Annotated[bool, Option("Remove the wound that starts so.")] = False,
 ) -> Changes:
@@ -148,28 +162,30 @@ def consequence(
     def revised(sheet: Sheet) -> Sheet:
         if remove:
             return stress_and_injuries.remove_consequence(sheet, str(text))
-        if level := stress_and_injuries.level_named(text):
+        if level := stress_and_injuries.parse_injury_level(text):
             stress_and_injuries.injure_to(
                 sheet, level
             )  # Only a way out that would be allowed is offered.
             message = f"{quoted(level)} is a level of injury, and no wound."
-            raise Refusal(message, Code.BAD_PHRASE, request("injure", sheet.name, level=level))
+            raise Refusal(message, ErrorCode.BAD_PHRASE, request("injure", sheet.name, level=level))
         return stress_and_injuries.add_consequence(sheet, text, permanent=permanent)
 
-    return ctx.revise(character, None, revised)
+    return ctx.update_sheets(character, None, revised)
 
 
 @action("")
-def just_hurt(ctx: Context) -> Candidates:
+def just_hurt(ctx: Context) -> WoundCandidates:
     """Who a wound could be for, if someone was just injured and the active one is unhurt."""
-    roster, usual = ctx.roster, ctx.one(None)
-    recent = islice(events_before(roster.log, roster.state.offset), _RECENT_ENTRIES)
+    roster, usual = ctx.roster, ctx.resolve_character(None)
+    recent = islice(events_before(roster.log, roster.log_index.offset), _RECENT_ENTRIES)
     hurt = {
-        roster.by_who.get(touch.who): None
+        roster.by_id.get(touch.who): None
         for _, event in recent
         for touch in event.entry.touches
-        if event.stands and any(item.field == "injury" for item in touch.differences)
+        if event.is_in_effect and any(item.field == "injury" for item in touch.differences)
     }
     seats = [seat for seat in hurt if seat and not seat.problem and seat.sheet.injury]
     seats = [usual] if usual.sheet.injury else [*seats, usual]
-    return Candidates(tuple(ctx.describe(ctx.take(seat)) for seat in seats))
+    return WoundCandidates(
+        tuple(ctx.build_character_result(ctx.use_character(seat)) for seat in seats)
+    )

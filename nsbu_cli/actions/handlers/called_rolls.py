@@ -3,58 +3,63 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Unpack
 
-from nsbu_cli.actions.framework.action_registry import Players, action
-from nsbu_cli.actions.framework.context import HEROES, Context, Several
+from nsbu_cli.actions.framework.action_registry import PlayerAccess, action
+from nsbu_cli.actions.framework.context import HEROES, Context, OneOrManyNames
 from nsbu_cli.actions.framework.results import (
     Call,
-    Document,
     GroupRoll,
+    JsonObject,
     RollResult,
     Warnings,
-    highest_first,
+    sort_highest_first,
 )
-from nsbu_cli.actions.framework.shared_parameters import Faces, Group, Seed, Who
-from nsbu_cli.actions.players.permissions import require_offered_with_a_roll
-from nsbu_cli.actions.players.player_view import seen_call
-from nsbu_cli.actions.players.player_view_types import SeenCall
+from nsbu_cli.actions.framework.shared_parameters import (
+    CharacterParam,
+    FacesParam,
+    GroupParam,
+    SeedParam,
+)
+from nsbu_cli.actions.players.permissions import require_usable_with_roll
+from nsbu_cli.actions.players.player_view import public_call
+from nsbu_cli.actions.players.player_view_types import PublicCall
 from nsbu_cli.actions.steps.call_updates import (
-    calls_at,
+    build_call_result,
     current_calls,
-    let_off,
+    describe_call_terms,
+    excuse_from_calls,
     open_call,
-    terms_words,
-    told_call,
+    saved_calls,
 )
 from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
 from nsbu_cli.actions.steps.opponents import (
     Opponents,
     OpposedRollOptions,
-    check_on,
     declare_for_group,
     declare_sides,
     find_opponents,
+    resolve_check,
 )
-from nsbu_cli.actions.steps.recording_rolls import keep_all
+from nsbu_cli.actions.steps.recording_rolls import record_rolls
 from nsbu_cli.actions.steps.rolling import (
-    declared_by,
-    for_each_able,
-    outcomes_of,
-    require_unsettled,
+    declaration_from_options,
+    declare_for_able_rollers,
+    mark_real_dice,
     roll_one,
-    with_faces,
-    with_own_effects,
+    roll_outcomes,
+    validate_death_save,
+    with_held_effects_only,
 )
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal, Wording
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.dice.face_sources import own_dice
-from nsbu_cli.rules.called_rolls import Row
-from nsbu_cli.rules.checks.roll_options import declare
-from nsbu_cli.rules.checks.stress_and_injuries import require_able
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.dice.face_sources import make_random_faces
+from nsbu_cli.rules.called_rolls import CallRow
+from nsbu_cli.rules.checks.roll_options import build_declaration
+from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 
 
 class CallList(NamedTuple):
@@ -64,7 +69,7 @@ class CallList(NamedTuple):
     rolls: tuple[RollResult, ...] = ()  # The villain's side of a new contest.
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
         return {"calls": [call.as_json() for call in self.calls]} | rolls
 
@@ -73,11 +78,11 @@ class CallList(NamedTuple):
 def ask(
     ctx: Context,
     check: Annotated[
-        str | None, Option("With the words of a roll.", "CHECK", holds=Holds.CHECK)
+        str | None, Option("With the words of a roll.", "CHECK", value_kind=ValueKind.CHECK)
     ] = None,
     *,
-    character: Who = None,
-    who: Group = None,
+    character: CharacterParam = None,
+    who: GroupParam = None,
     hide_dc: Annotated[bool, Option("Players see the DC once all have rolled.")] = False,
     cancel: Annotated[bool, Option("End the open calls, or let one hero off.")] = False,
     secret: Annotated[bool, Option("Refused: a secret roll is no call.")] = False,
@@ -92,36 +97,38 @@ def ask(
         nsbu ask dex save 12 the floor gives way --all
         nsbu ask --cancel
     """
-    declared = declared_by(options, own_dice(None), secret=secret)
+    declared = declaration_from_options(options, make_random_faces(None), secret=secret)
     if cancel:
-        return ctx.change("ask", lambda: _cancel(ctx, character, who or check))
+        return ctx.run_and_save("ask", lambda: _cancel_calls(ctx, character, who or check))
     if check:
         declared = declared._replace(check=check)
-        return ctx.change("ask", lambda: _call(ctx, character, who, declared, options, hide_dc))
+        return ctx.run_and_save(
+            "ask", lambda: _create_call(ctx, character, who, declared, options, hide_dc)
+        )
     if hide_dc or options.get("versus") or declared != Declaration():
-        raise Refusal("Say which check to ask for.", Code.UNKNOWN_CHECK)
-    return CallList(calls_at(ctx.roster))
+        raise Refusal("Say which check to ask for.", ErrorCode.UNKNOWN_CHECK)
+    return CallList(saved_calls(ctx.roster))
 
 
 @action(
     saves=True,
-    players=Players(
+    players=PlayerAccess(
         ("character", "call"), ("effects", "advantage", "take_half", "faces", "allow_fatal")
     ),
 )
 def answer(
     ctx: Context,
-    character: Who = None,
+    character: CharacterParam = None,
     *,
-    who: Group = None,
+    who: GroupParam = None,
     call: str | None = None,
-    advantage: Annotated[bool, Option("Advantage on the first die.", word="adv")] = False,
+    advantage: Annotated[bool, Option("Advantage on the first die.", cli_name="adv")] = False,
     take_half: Annotated[bool, Option("Classic: take half the die, unrolled.")] = False,
     effects: Annotated[
-        str | Sequence[str] | None, Option("Invoke an effect.", "NAME", "with", Holds.EFFECT)
+        str | Sequence[str] | None, Option("Invoke an effect.", "NAME", "with", ValueKind.EFFECT)
     ] = None,
-    faces: Faces = None,
-    seed: Seed = None,
+    faces: FacesParam = None,
+    seed: SeedParam = None,
     allow_fatal: bool = True,
 ) -> RollResult | GroupRoll:
     """Roll what a hero was asked for, or with all for everyone who still waits.
@@ -130,39 +137,41 @@ def answer(
         nsbu answer
         nsbu answer --all
     """
-    added = declare(advantage=advantage, take_half=take_half, effects=effects)
-    own, calls = own_dice(seed, faces), ctx.draft.calls
+    added = build_declaration(advantage=advantage, take_half=take_half, effects=effects)
+    own, calls = make_random_faces(seed, faces), ctx.pending.calls
     if who is None:
-        seat = _who_answers(ctx, character)
-        row = _row_of(calls.waiting_for(seat.who), seat, call)
+        seat = _find_answering_hero(ctx, character)
+        row = _require_waiting_row(calls.waiting_for(seat.character_id), seat, call)
         if ctx.is_player:
-            require_offered_with_a_roll(seat.sheet, row.terms.check, added.effects)
-        declared = with_faces(ctx, added._replace(check=row.terms.check), faces)
+            require_usable_with_roll(seat.sheet, row.terms.check, added.effects)
+        declared = mark_real_dice(ctx, added._replace(check=row.terms.check), faces)
         return roll_one(ctx, seat, declared, faces, own, allow_fatal=allow_fatal)
     if faces is not None:
-        raise Misuse(Wording("{faces} gives one chain, so it does not go with a group."))
-    seats = ctx.group(character, who)
-    rows = {seat: asked for seat in seats if (asked := calls.waiting_for(seat.who))}
+        raise UsageError(
+            MessageTemplate("{faces} gives one chain, so it does not go with a group.")
+        )
+    seats = ctx.resolve_group(character, who)
+    rows = {seat: asked for seat in seats if (asked := calls.waiting_for(seat.character_id))}
     if not rows:
-        raise _nobody_waits()
+        raise _no_waiting_call_error()
     rollers = {
-        seat: with_own_effects(added._replace(check=row.terms.check), seat, [*rows])
+        seat: with_held_effects_only(added._replace(check=row.terms.check), seat, [*rows])
         for seat, row in rows.items()
     }
-    rolls = keep_all(ctx, outcomes_of(ctx, rollers, own, own)).values()
-    return GroupRoll(highest_first(rolls))
+    rolls = record_rolls(ctx, roll_outcomes(ctx, rollers, own, own)).values()
+    return GroupRoll(sort_highest_first(rolls))
 
 
-def _call(
+def _create_call(
     ctx: Context,
-    character: Who,
-    who: Group,
+    character: CharacterParam,
+    who: GroupParam,
     declared: Declaration,
     options: OpposedRollOptions,
     hide_dc: bool,
 ) -> CallList:
-    draft, seats = ctx.draft, ctx.group(character, who)
-    called = _declared_for(
+    draft, seats = ctx.pending, ctx.resolve_group(character, who)
+    called = _declare_called_rolls(
         ctx, seats, declared, find_opponents(ctx, options), is_group=who is not None
     )
     is_contest = any(terms.takes_no_dc for terms in called.values())
@@ -170,87 +179,94 @@ def _call(
     if any(terms.secret for terms in called.values()):
         cause = "A secret roll is no call, since the player would see it"
     elif len(villains) > (1 if is_contest else 0):
-        cause = f"Only heroes are called, and not {listed(seat.name for seat in villains)}"
+        cause = f"Only heroes are called, and not {format_list(seat.name for seat in villains)}"
     else:
         cause = ""
     if cause:
         rolling = request("roll", seats[0].name) if who is None else request("roll_all", who=who)
         rolling = rolling.giving(check=declared.check, secret=declared.secret, **options)
-        raise Refusal(f"{cause}. Use roll.", Code.DOES_NOT_APPLY, rolling)
+        raise Refusal(f"{cause}. Use roll.", ErrorCode.DOES_NOT_APPLY, rolling)
     for seat in called:
-        if (row := draft.calls.waiting_for(seat.who)) and (old := told_call(draft, row.call)):
-            ctx.warn(f"This replaces {seat.name}'s call for {terms_words(old)}.")
+        if (row := draft.calls.waiting_for(seat.character_id)) and (
+            old := build_call_result(draft, row.call)
+        ):
+            ctx.warn(f"This replaces {seat.name}'s call for {describe_call_terms(old)}.")
     id = open_call(draft, called, "contest" if is_contest else "check", hides_dc=bool(hide_dc))
-    own = own_dice(None)
+    own = make_random_faces(None)
     rolls = [roll_one(ctx, seat, Declaration(called[seat].check), None, own) for seat in villains]
-    call = told_call(draft, id)
+    call = build_call_result(draft, id)
     assert call
-    draft.text = _announcement(seen_call(call))
+    draft.text = _format_call_announcement(public_call(call))
     return CallList((call,), tuple(rolls))
 
 
-def _announcement(call: SeenCall) -> str:
+def _format_call_announcement(call: PublicCall) -> str:
     note = f": {call.note}" if call.note else ""
-    return f"{listed(call.waiting)} to roll {terms_words(call)}{note}"
+    return f"{format_list(call.waiting)} to roll {describe_call_terms(call)}{note}"
 
 
-def _declared_for(
-    ctx: Context, seats: list[Seat], declared: Declaration, opponents: Opponents, *, is_group: bool
-) -> dict[Seat, Declaration]:
+def _declare_called_rolls(
+    ctx: Context,
+    seats: list[CharacterFile],
+    declared: Declaration,
+    opponents: Opponents,
+    *,
+    is_group: bool,
+) -> dict[CharacterFile, Declaration]:
     seat, check = seats[0], declared.check
     if is_group:
-        called = for_each_able(
+        called = declare_for_able_rollers(
             ctx, seats, declare_for_group(ctx, seats, check, declared, opponents)
         )
     elif forces_a_save(seat.sheet, check, opponents):
-        called = declare_saves(ctx, seat, check, declared, opponents, own_dice(None))
+        called = declare_saves(ctx, seat, check, declared, opponents, make_random_faces(None))
     else:
-        declared = declared._replace(check=check_on([seat.sheet], check))
+        declared = declared._replace(check=resolve_check([seat.sheet], check))
         called = declare_sides(ctx, seat, declared, opponents)
     for each, terms in called.items():
-        require_able(each.sheet)
-        require_unsettled(each.sheet.as_players_know, terms.check)
+        require_can_act(each.sheet)
+        validate_death_save(each.sheet.without_secret_saves, terms.check)
         each.require_not_away()
         if terms.target:
-            ctx.roster.by_who[terms.target.who].require_not_away()
+            ctx.roster.by_id[terms.target.who].require_not_away()
     return called
 
 
-def _cancel(ctx: Context, character: Who, who: Several) -> CallList:
-    draft = ctx.draft
+def _cancel_calls(ctx: Context, character: CharacterParam, who: OneOrManyNames) -> CallList:
+    draft = ctx.pending
     is_named = character is not None or who is not None
-    seats = ctx.group(character, who) if is_named else ctx.roster.characters
-    if not (waiting := [seat for seat in seats if draft.calls.waiting_for(seat.who)]):
-        raise _nobody_waits(seats if is_named else ())
-    let_off(draft, waiting)
+    seats = ctx.resolve_group(character, who) if is_named else ctx.roster.characters
+    if not (waiting := [seat for seat in seats if draft.calls.waiting_for(seat.character_id)]):
+        raise _no_waiting_call_error(seats if is_named else ())
+    excuse_from_calls(draft, waiting)
     for seat in waiting:
-        draft.remark(seat)
-    draft.text = f"{listed(seat.name for seat in waiting)} need not roll"
+        draft.add_to_log(seat)
+    draft.text = f"{format_list(seat.name for seat in waiting)} need not roll"
     draft.is_call = True
     return CallList(current_calls(draft))
 
 
-def _who_answers(ctx: Context, character: Who) -> Seat:
+def _find_answering_hero(ctx: Context, character: CharacterParam) -> CharacterFile:
     """Whoever is named, or the only one who waits, or else the active hero if they do."""
     if ctx.is_named(character):
-        return ctx.one(character)
-    waiting = [ctx.roster.by_who[row.who] for row in ctx.draft.calls.waiting]
+        return ctx.resolve_character(character)
+    waiting = [ctx.roster.by_id[row.who] for row in ctx.pending.calls.waiting]
     if not waiting:
-        raise _nobody_waits()
+        raise _no_waiting_call_error()
     if waiting[1:] and ctx.roster.active not in waiting:
-        names = listed((seat.name for seat in waiting), "or")
-        raise Refusal(f"Who answers: {names}?", Code.WHO, request("answer", who=HEROES))
-    return ctx.one(None) if waiting[1:] else ctx.take(waiting[0])
+        names = format_list((seat.name for seat in waiting), "or")
+        raise Refusal(f"Who answers: {names}?", ErrorCode.WHO, request("answer", who=HEROES))
+    return ctx.resolve_character(None) if waiting[1:] else ctx.use_character(waiting[0])
 
 
-def _row_of(row: Row | None, seat: Seat, call: str | None) -> Row:
+def _require_waiting_row(row: CallRow | None, seat: CharacterFile, call: str | None) -> CallRow:
     if call is not None and not (row and row.call == call):
-        raise Refusal("That call no longer waits for you.", Code.STALE_CALL)
+        raise Refusal("That call no longer waits for you.", ErrorCode.STALE_CALL)
     if row is None:
-        raise _nobody_waits([seat])
+        raise _no_waiting_call_error([seat])
     return row
 
 
-def _nobody_waits(among: Sequence[Seat] = ()) -> Refusal:
-    names = listed((seat.name for seat in among), "or") or "anyone"
-    return Refusal(f"No call waits for {names}.", Code.NOTHING_TO_DO, request("ask"))
+def _no_waiting_call_error(among: Sequence[CharacterFile] = ()) -> Refusal:
+    names = format_list((seat.name for seat in among), "or") or "anyone"
+    return Refusal(f"No call waits for {names}.", ErrorCode.NOTHING_TO_DO, request("ask"))

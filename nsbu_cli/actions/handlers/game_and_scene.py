@@ -4,16 +4,16 @@ from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import Document, Warnings
-from nsbu_cli.actions.framework.shared_parameters import Game
-from nsbu_cli.common.parameters import Holds, Option
-from nsbu_cli.common.text_formatting import plain_text
+from nsbu_cli.actions.framework.results import JsonObject, Warnings
+from nsbu_cli.actions.framework.shared_parameters import GameParam
+from nsbu_cli.common.parameters import Option, ValueKind
+from nsbu_cli.common.text_formatting import validate_text
 from nsbu_cli.rules.games.definitions import find_game
 from nsbu_cli.rules.table_settings import Scene, TableGame
-from nsbu_cli.storage.state_files import GAME, SCENE
+from nsbu_cli.storage.state_files import GAME_FILE, SCENE_FILE
 
 
-class GameInPlay(NamedTuple):
+class TableGameResult(NamedTuple):
     """The game of those who sit down from now on."""
 
     game: str
@@ -21,7 +21,7 @@ class GameInPlay(NamedTuple):
     others: tuple[tuple[str, str], ...]  # Each who is seated and plays another, with that game.
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {"game": self.game, "chosen": self.is_chosen, "others": dict(self.others)}
 
 
@@ -29,12 +29,12 @@ class SceneTitle(NamedTuple):
     title: str | None
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {"scene": self.title}
 
 
 @action(saves=True)
-def game(ctx: Context, rules: Game = None) -> GameInPlay:
+def game(ctx: Context, rules: GameParam = None) -> TableGameResult:
     """Set the game of later heroes, villains and guests, or show it.
 
     Those who are seated keep their own.
@@ -45,24 +45,26 @@ def game(ctx: Context, rules: Game = None) -> GameInPlay:
     roster = ctx.roster
     name = roster.game.name if rules is None else find_game(str(rules)).name
     if rules is not None and name != roster.chosen_game:
-        ctx.draft.store(GAME, TableGame(name))
-        ctx.draft.text = name
+        ctx.pending.set_state(GAME_FILE, TableGame(name))
+        ctx.pending.text = name
     others = ((seat.name, seat.sheet.rules) for seat in roster.playable if seat.sheet.rules != name)
-    return GameInPlay(name, bool(ctx.draft.stored(GAME)), tuple(others))
+    return TableGameResult(name, bool(ctx.pending.get_state(GAME_FILE)), tuple(others))
 
 
 @action(saves=True)
 def scene(
     ctx: Context,
-    title: Annotated[str | None, Option("In your own words.", "TITLE", holds=Holds.TEXT)] = None,
+    title: Annotated[
+        str | None, Option("In your own words.", "TITLE", value_kind=ValueKind.TEXT)
+    ] = None,
 ) -> SceneTitle:
     """Give the scene a title for the stage, the log and the recap, or show it.
 
     Examples:
         nsbu scene The Vault
     """
-    title = ctx.roster.scene if title is None else plain_text(title, "the title")
+    title = ctx.roster.scene if title is None else validate_text(title, "the title")
     if title and title != ctx.roster.scene:
-        ctx.draft.store(SCENE, Scene(title))
-        ctx.draft.text = title
+        ctx.pending.set_state(SCENE_FILE, Scene(title))
+        ctx.pending.text = title
     return SceneTitle(title)

@@ -9,26 +9,31 @@ from typing import TYPE_CHECKING, Annotated
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import Changes
-from nsbu_cli.actions.framework.shared_parameters import Who
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal, Wording
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.rules.games.ability_scores import without_repeats
+from nsbu_cli.rules.games.ability_scores import without_redundant_bonuses
 from nsbu_cli.rules.games.definitions import ABILITIES
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HIT_DICE
-from nsbu_cli.rules.sheets.editing import Edit, apply_edit, with_fresh_bonuses, with_fresh_fight
-from nsbu_cli.rules.sheets.field_types import Count
+from nsbu_cli.rules.sheets.editing import (
+    SheetEdit,
+    apply_edit,
+    update_bonuses_from,
+    update_combat_stats_from,
+)
+from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
-from nsbu_cli.storage.character_file import Seat
-from nsbu_cli.storage.pending_changes import Draft
-from nsbu_cli.storage.table_folder import user_path
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.pending_changes import PendingChanges
+from nsbu_cli.storage.table_folder import expand_path
 
 if TYPE_CHECKING:
-    from nsbu_cli.importers.shared.imported_character import Imported
+    from nsbu_cli.importers.shared.imported_character import ImportedCharacter
 
 
-class Import(Changes):
+class ImportResult(Changes):
     """A character from a file. The `advice` says what to check by hand."""
 
     doubts = Changes.advice
@@ -38,15 +43,16 @@ class Import(Changes):
 def import_character(
     ctx: Context,
     file: Annotated[
-        str | os.PathLike[str], Option("A PDF sheet, or a JSON export.", "FILE", holds=Holds.TEXT)
+        str | os.PathLike[str],
+        Option("A PDF sheet, or a JSON export.", "FILE", value_kind=ValueKind.TEXT),
     ],
     *,
     name: Annotated[
-        str | None, Option("Use this name, not the file's.", "NAME", holds=Holds.TEXT)
+        str | None, Option("Use this name, not the file's.", "NAME", value_kind=ValueKind.TEXT)
     ] = None,
     update: Annotated[bool, Option("Refresh the numbers; keep dice, tokens and damage.")] = False,
-    character: Who = None,
-) -> Import:
+    character: CharacterParam = None,
+) -> ImportResult:
     """Import a 5e character from a PDF, D&D Beyond, Foundry VTT or Roll20.
 
     It also takes an nsbu sheet.
@@ -57,60 +63,72 @@ def import_character(
     """
     # These are slow to load.
     from nsbu_cli.actions.steps.import_advice import (
-        lacking_for_a_fight,
-        what_to_check,
-        what_was_kept,
+        import_issue_notices,
+        kept_value_notices,
+        missing_combat_stat_notices,
     )
     from nsbu_cli.importers.format_detection import read_character
-    from nsbu_cli.importers.shared.imported_character import Imported, plain_name
+    from nsbu_cli.importers.shared.imported_character import ImportedCharacter, sanitize_name
 
     if character is not None and not update:
-        raise Misuse(Wording("{character} picks who to {update}. To name a new one, use {name}."))
+        raise UsageError(
+            MessageTemplate("{character} picks who to {update}. To name a new one, use {name}.")
+        )
     try:
-        found = (_read_once if ctx.is_rehearsal else read_character)(user_path(str(file)))
+        found = (_read_character_cached if ctx.is_dry_run else read_character)(
+            expand_path(str(file))
+        )
     except Refusal as refusal:
-        refusal.way_out = _as_an_edit(refusal.way_out, character) if update else refusal.way_out
+        refusal.way_out = (
+            _as_edit_request(refusal.way_out, character) if update else refusal.way_out
+        )
         raise
     if isinstance(found, Sheet):
-        sheet, found = found.changed(open_roll=None), Imported(found.name, {}, {}, [])
+        sheet, found = found.changed(open_roll=None), ImportedCharacter(found.name, {}, {}, [])
     else:
-        own_name = plain_name(found.name)
+        own_name = sanitize_name(found.name)
         if not (name or own_name or update):
             ctx.warn(f"The file has no name, so this is {DEFAULT_NAME} until you edit it.")
-        sheet = _sheet_from(found, name or own_name or DEFAULT_NAME)
+        sheet = _sheet_from_import(found, name or own_name or DEFAULT_NAME)
     sheet = sheet if name is None else sheet.changed(name=name)
 
-    def seat_them() -> Import:
+    def seat_them() -> ImportResult:
         seat = (
-            _seat_to_update(ctx, character, sheet) if update else _add(ctx.draft, sheet, str(file))
+            _find_character_to_update(ctx, character, sheet)
+            if update
+            else _add_imported_character(ctx.pending, sheet, str(file))
         )
-        fresh = _updated(seat.sheet, sheet, found) if update else sheet
-        change = ctx.put(seat, fresh)
+        fresh = _merge_imported_sheet(seat.sheet, sheet, found) if update else sheet
+        change = ctx.update_sheet(seat, fresh)
         if not fresh.villain:
-            ctx.draft.activate(seat)
-        advice = what_to_check(found, change.character, found.unread if update else ())
-        advice += what_was_kept(seat.sheet, sheet, found, change.character)
+            ctx.pending.activate(seat)
+        advice = import_issue_notices(
+            found, change.character, found.guessed_bonuses if update else ()
+        )
+        advice += kept_value_notices(seat.sheet, sheet, found, change.character)
         if found.bonuses:  # An nsbu sheet is as its owner wants it.
-            advice += lacking_for_a_fight(found, change.character)
-        return Import((change,), tuple(advice))
+            advice += missing_combat_stat_notices(found, change.character)
+        return ImportResult((change,), tuple(advice))
 
-    return ctx.change("import", seat_them)
+    return ctx.run_and_save("import", seat_them)
 
 
-def _read_once(path: Path) -> "Imported | Sheet":
+def _read_character_cached(path: Path) -> "ImportedCharacter | Sheet":
     """A line is rehearsed at every key, and its file may be large."""
     try:
         version = path.stat().st_mtime_ns, path.stat().st_size
     except (OSError, ValueError):
         version = 0, 0
-    found = _reading_of(path, version)
+    found = _read_file_version(path, version)
     if isinstance(found, Refusal):
         raise copy(found)
     return found
 
 
 @lru_cache(maxsize=2)
-def _reading_of(path: Path, _version: tuple[int, int]) -> "Imported | Sheet | Refusal":
+def _read_file_version(
+    path: Path, _version: tuple[int, int]
+) -> "ImportedCharacter | Sheet | Refusal":
     from nsbu_cli.importers.format_detection import read_character
 
     try:
@@ -119,26 +137,26 @@ def _reading_of(path: Path, _version: tuple[int, int]) -> "Imported | Sheet | Re
         return refusal
 
 
-def _sheet_from(found: "Imported", name: str) -> Sheet:
+def _sheet_from_import(found: "ImportedCharacter", name: str) -> Sheet:
     values = {"name": name, "checks": found.checks, "training": found.training}
     sheet = make_sheet(values | {"bonuses": found.bonuses})
-    sheet = sheet.changed(bonuses=without_repeats(sheet.bonuses, sheet.die_of))
-    if (fight := found.fight) is None:
+    sheet = sheet.changed(bonuses=without_redundant_bonuses(sheet.bonuses, sheet.die_by_check))
+    if (fight := found.combat_stats) is None:
         return sheet
     level = found.training.level if found.training else found.level
-    edit = Edit(
+    edit = SheetEdit(
         bonuses=[(DEATH_SAVE, fight.death_save)] if fight.death_save else (),
         attacks=[*fight.attacks.items()],
         hp=fight.hp,
         ac=fight.ac,
         hit_die=fight.hit_die if level else None,
     )
-    counters = {HIT_DICE: Count(level, level)} if level and fight.hit_die else {}
+    counters = {HIT_DICE: CounterValue(level, level)} if level and fight.hit_die else {}
     sheet = apply_edit(sheet.changed(**fight.defences._asdict()), edit)
     return sheet.changed(counters=sheet.counters | counters)
 
 
-def _as_an_edit(making: Request | None, character: Who) -> Request | None:
+def _as_edit_request(making: Request | None, character: CharacterParam) -> Request | None:
     """The line that makes a character, for one who is there already. It heals nobody."""
     if not (making and making.values.get("bonuses")):
         return None
@@ -146,19 +164,21 @@ def _as_an_edit(making: Request | None, character: Who) -> Request | None:
     return request("edit", who, bonuses=making.values["bonuses"])
 
 
-def _updated(old: Sheet, source: Sheet, found: "Imported") -> Sheet:
+def _merge_imported_sheet(old: Sheet, source: Sheet, found: "ImportedCharacter") -> Sheet:
     """A box with no number changes nothing, but for a check's moving with its ability."""
-    if found.unread and old.rules == source.rules:
+    if found.guessed_bonuses and old.rules == source.rules:
         was, now = old.all_bonuses, dict(source.all_bonuses)
-        now |= {ability: was[ability] for ability in found.unread & ABILITIES.keys()}
-        for check in found.unread - ABILITIES.keys():
-            die = source.die_of[check]
+        now |= {ability: was[ability] for ability in found.guessed_bonuses & ABILITIES.keys()}
+        for check in found.guessed_bonuses - ABILITIES.keys():
+            die = source.die_by_check[check]
             now[check] = was[check] + now[die] - was[die]
         source = source.changed(
             bonuses={**source.bonuses, **{c: now[c] for c in source.check_bonuses}}
         )
-    fresh = with_fresh_fight(with_fresh_bonuses(old, source, found.checks), source)
-    if found.has_totals and DEATH_SAVE not in source.bonuses:  # A form has no box for it.
+    fresh = update_combat_stats_from(update_bonuses_from(old, source, found.checks), source)
+    if (
+        found.has_precomputed_bonuses and DEATH_SAVE not in source.bonuses
+    ):  # A form has no box for it.
         return fresh
     kept = {check: bonus for check, bonus in fresh.bonuses.items() if check != DEATH_SAVE}
     return fresh.changed(
@@ -166,21 +186,23 @@ def _updated(old: Sheet, source: Sheet, found: "Imported") -> Sheet:
     )
 
 
-def _add(draft: Draft, sheet: Sheet, file: str) -> Seat:
-    if other := draft.roster.named(sheet.name):
-        message = Wording(
+def _add_imported_character(draft: PendingChanges, sheet: Sheet, file: str) -> CharacterFile:
+    if other := draft.roster.find_exact(sheet.name):
+        message = MessageTemplate(
             "{who} is already at this table. Add {name} for a second character, "
             "or {update} to refresh the numbers.",
             who=other.name,
         )
         refresh = request("import_character", other.name, file=file, update=True)
-        raise Refusal(message, Code.NAME_TAKEN, refresh)
+        raise Refusal(message, ErrorCode.NAME_TAKEN, refresh)
     return draft.add(sheet)
 
 
-def _seat_to_update(ctx: Context, character: Who, source: Sheet) -> Seat:
-    seat = ctx.roster.named(source.name) if character is None else ctx.find(character)
+def _find_character_to_update(
+    ctx: Context, character: CharacterParam, source: Sheet
+) -> CharacterFile:
+    seat = ctx.roster.find_exact(source.name) if character is None else ctx.find(character)
     if seat is None:
         message = "There is no {who} to update. Say who with {character}, or leave out {update}."
-        raise Refusal(Wording(message, who=source.name), Code.UNKNOWN_CHARACTER)
-    return ctx.take(seat)
+        raise Refusal(MessageTemplate(message, who=source.name), ErrorCode.UNKNOWN_CHARACTER)
+    return ctx.use_character(seat)

@@ -7,104 +7,114 @@ from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import Character, Document, Warnings, documents
-from nsbu_cli.actions.framework.shared_parameters import Secret, Who
-from nsbu_cli.actions.players.session_recap import Night, nights_in
+from nsbu_cli.actions.framework.results import Character, JsonObject, Warnings, characters_as_json
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam, SecretParam
+from nsbu_cli.actions.players.session_recap import SessionRecap, session_recaps
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import counted, plain_text
-from nsbu_cli.common.value_parsing import whole_number
-from nsbu_cli.storage.journal.log_entry import Entry
-from nsbu_cli.storage.journal.log_reading import Event, Focus, Stretch, start_of_last, stretch
-from nsbu_cli.storage.journal.undo import Direction, plan_reversal
+from nsbu_cli.common.text_formatting import format_count, validate_text
+from nsbu_cli.common.value_parsing import parse_int_in_range
+from nsbu_cli.storage.journal.log_entry import LogEntry
+from nsbu_cli.storage.journal.log_reading import (
+    LogEvent,
+    LogFilter,
+    LogRange,
+    offset_of_last_entries,
+    read_log_range,
+)
+from nsbu_cli.storage.journal.undo import Direction, plan_undo_or_redo
 
 
-class Noted(NamedTuple):
+class NoteResult(NamedTuple):
     text: str
     secret: bool = False
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {"note": self.text} | ({"secret": True} if self.secret else {})
 
 
-class Reversal(NamedTuple):
+class UndoRedoResult(NamedTuple):
     """An undo or a redo, and the characters as it left them."""
 
-    entries: tuple[Entry, ...]  # One for each command, in the order that they were reversed.
+    entries: tuple[LogEntry, ...]  # One for each command, in the order that they were reversed.
     characters: tuple[Character, ...]
     warnings: Warnings = ()
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> LogEntry:
         return self.entries[0]
 
-    def as_json(self) -> Document:
-        entries = [Event(entry).as_json() for entry in self.entries]
-        return {"characters": documents(self.characters), "entry": entries[0], "entries": entries}
+    def as_json(self) -> JsonObject:
+        entries = [LogEvent(entry).as_json() for entry in self.entries]
+        return {
+            "characters": characters_as_json(self.characters),
+            "entry": entries[0],
+            "entries": entries,
+        }
 
 
-class History(NamedTuple):
+class LogResult(NamedTuple):
     """A part of the log."""
 
-    stretch: Stretch
+    log_range: LogRange
     warnings: Warnings = ()
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[LogEvent]:
         """In the order of play, read from the disk one at a time."""
-        return self.stretch.events()
+        return self.log_range.events()
 
 
 @action()
-def undo(ctx: Context, *, character: Who = None) -> Reversal:
+def undo(ctx: Context, *, character: CharacterParam = None) -> UndoRedoResult:
     """Take back the table's last command, or one character's.
 
     Examples:
         nsbu undo
         nsbu undo -c vic
     """
-    return _reverse(ctx, "undo", character)
+    return _undo_or_redo(ctx, "undo", character)
 
 
 @action()
-def redo(ctx: Context, *, character: Who = None) -> Reversal:
+def redo(ctx: Context, *, character: CharacterParam = None) -> UndoRedoResult:
     """Bring back what undo took, with the same dice.
 
     Examples:
         nsbu redo
     """
-    return _reverse(ctx, "redo", character)
+    return _undo_or_redo(ctx, "redo", character)
 
 
 @action(saves=True)
 def note(
     ctx: Context,
-    text: Annotated[str, Option("In your own words.", "TEXT", holds=Holds.TEXT)],
+    text: Annotated[str, Option("In your own words.", "TEXT", value_kind=ValueKind.TEXT)],
     *,
-    secret: Secret = False,
-) -> Noted:
+    secret: SecretParam = False,
+) -> NoteResult:
     """Write a line in the log and the recap.
 
     Examples:
         nsbu note The vault job
         nsbu note secret Krull is the mole
     """
-    ctx.draft.text, ctx.draft.secret = plain_text(text, "the note"), bool(secret) or None
-    return Noted(ctx.draft.text, bool(secret))
+    ctx.pending.text, ctx.pending.secret = validate_text(text, "the note"), bool(secret) or None
+    return NoteResult(ctx.pending.text, bool(secret))
 
 
 @action()
 def log(
     ctx: Context,
     *,
-    character: Who = None,
+    character: CharacterParam = None,
     last: Annotated[int | None, Option("Only the newest N.")] = None,
     session: Annotated[int | None, Option("As each character counts, from 1.")] = None,
     rolls: Annotated[bool, Option("Only the entries with a roll.")] = False,
-) -> History:
+) -> LogResult:
     """Show the table's rolls and changes, or one character's.
 
     Examples:
@@ -112,44 +122,55 @@ def log(
         nsbu log --session 1 --markdown
     """
     if session is not None:
-        session = whole_number(session, limits.SESSIONS._replace(low=1), "a session")
+        session = parse_int_in_range(session, limits.SESSIONS._replace(low=1), "a session")
     if last is not None:
-        last = whole_number(last, limits.LOG_ENTRIES, "the number of entries")
+        last = parse_int_in_range(last, limits.LOG_ENTRIES, "the number of entries")
     roster, seat = ctx.roster, None if character is None else ctx.find(character)
-    end, focus = roster.state.offset, Focus(seat.who if seat else None, session, bool(rolls))
-    start = 0 if last is None else start_of_last(roster.log, end, last, focus)
-    return History(stretch(roster.log, max(start, seat.since if seat else 0), end, ctx.warn, focus))
+    end, focus = (
+        roster.log_index.offset,
+        LogFilter(seat.character_id if seat else None, session, bool(rolls)),
+    )
+    start = 0 if last is None else offset_of_last_entries(roster.log, end, last, focus)
+    return LogResult(
+        read_log_range(
+            roster.log, max(start, seat.first_offset if seat else 0), end, ctx.warn, focus
+        )
+    )
 
 
 @action()
 def recap(
     ctx: Context, night: Annotated[int | None, Option("From 1.", "N", "night")] = None
-) -> Night:
+) -> SessionRecap:
     """Tell the story of the night, as Markdown to paste into a chat.
 
     Examples:
         nsbu recap
     """
     if night is not None:
-        night = whole_number(night, limits.SESSIONS._replace(low=1), "a night")
+        night = parse_int_in_range(night, limits.SESSIONS._replace(low=1), "a night")
     roster = ctx.roster
-    is_certain = ctx.is_rehearsal and night in (None, 1)
-    events = stretch(roster.log, 0, 0 if is_certain else roster.state.offset, ctx.warn).events()
-    vanished = (roster.state.known or {}).keys() - roster.by_who.keys()
-    [last] = deque(islice(nights_in(events, vanished), night), maxlen=1)
+    is_certain = ctx.is_dry_run and night in (None, 1)
+    events = read_log_range(
+        roster.log, 0, 0 if is_certain else roster.log_index.offset, ctx.warn
+    ).events()
+    vanished = (roster.log_index.known or {}).keys() - roster.by_id.keys()
+    [last] = deque(islice(session_recaps(events, vanished), night), maxlen=1)
     if night not in (None, last.number):
-        message = f"The table has had {counted(last.number, 'night')} so far."
-        raise Refusal(message, Code.UNKNOWN_NIGHT, request("recap"))
+        message = f"The table has had {format_count(last.number, 'night')} so far."
+        raise Refusal(message, ErrorCode.UNKNOWN_NIGHT, request("recap"))
     return last
 
 
-def _reverse(ctx: Context, direction: Direction, character: Who) -> Reversal:
-    def plan() -> tuple[list[Entry], list[Entry]]:
+def _undo_or_redo(ctx: Context, direction: Direction, character: CharacterParam) -> UndoRedoResult:
+    def plan() -> tuple[list[LogEntry], list[LogEntry]]:
         seat = None if character is None else ctx.find(character)
-        entries = plan_reversal(ctx.roster, direction, seat, ctx.entry_group)
+        entries = plan_undo_or_redo(ctx.roster, direction, seat, ctx.entry_group)
         return entries, entries
 
     entries = tuple(ctx.transact(plan))
-    seats = ctx.peek().seats
+    seats = ctx.read_unlocked().character_files
     touched = {seats[t.file]: None for entry in entries for t in entry.touches if t.file in seats}
-    return Reversal(entries, tuple(ctx.describe(seat) for seat in touched if not seat.problem))
+    return UndoRedoResult(
+        entries, tuple(ctx.build_character_result(seat) for seat in touched if not seat.problem)
+    )

@@ -2,40 +2,48 @@
 
 from typing import Annotated
 
-from nsbu_cli.actions.framework.action_registry import Players, action
+from nsbu_cli.actions.framework.action_registry import PlayerAccess, action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import RollResult
-from nsbu_cli.actions.framework.shared_parameters import Faces, Seed, Who
-from nsbu_cli.actions.players.permissions import require_offered_payer, require_unchanged
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam, FacesParam, SeedParam
+from nsbu_cli.actions.players.permissions import require_allowed_payer, require_roll_unchanged
 from nsbu_cli.actions.steps.recording_rolls import (
-    going_on,
-    keep,
+    build_open_roll_result,
+    continued_face_sources,
     last_roller,
-    tell_standing,
-    with_own_dice,
+    mark_player_dice,
+    record_roll,
 )
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal, Wording
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import as_integer, several
+from nsbu_cli.common.value_parsing import as_string_list, try_parse_int
 from nsbu_cli.rules.checks import amending, spending_tokens
-from nsbu_cli.rules.checks.roll_options import Bonus, Dc, Difficulty, Extra, Harmless, Note, declare
-from nsbu_cli.rules.checks.verdict import read_dc
+from nsbu_cli.rules.checks.roll_options import (
+    BonusOption,
+    DcOption,
+    DifficultyOption,
+    ExtraDamageOption,
+    HarmlessOption,
+    NoteOption,
+    build_declaration,
+)
+from nsbu_cli.rules.checks.verdict import parse_dc
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.damage_notation import read_damage
+from nsbu_cli.rules.sheets.damage_notation import normalize_damage
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.roster import Roster
 
 _RULINGS = {"pass": True, "fail": False, "hit": True, "miss": False}
-Friend = Annotated[str | None, Option("A friend pays.", "NAME", "from", Holds.CHARACTER)]
+FriendParam = Annotated[str | None, Option("A friend pays.", "NAME", "from", ValueKind.CHARACTER)]
 
 
 @action(
     "spend-tokens",
-    players=Players(
+    players=PlayerAccess(
         ("character", "roll", "amount"), ("friend", "faces"), {"amount": "tokens", "friend": "from"}
     ),
 )
@@ -44,14 +52,16 @@ def spend(
     amount: Annotated[
         int | str | None,
         Option(
-            "How many tokens, or what they should achieve.", "N|GOAL", holds=spending_tokens.GOALS
+            "How many tokens, or what they should achieve.",
+            "N|GOAL",
+            value_kind=spending_tokens.SPEND_GOALS,
         ),
     ] = None,
     *,
-    character: Who = None,
-    friend: Friend = None,
-    faces: Faces = None,
-    seed: Seed = None,
+    character: CharacterParam = None,
+    friend: FriendParam = None,
+    faces: FacesParam = None,
+    seed: SeedParam = None,
     keep_real: bool = False,
     roll: str | None = None,
 ) -> RollResult:
@@ -66,37 +76,39 @@ def spend(
     """
     if amount is None:
         return standing.handler(ctx, character=character, friend=friend)
-    wanted = spending_tokens.read_amount(amount)
+    wanted = spending_tokens.parse_spend_amount(amount)
 
     def boost() -> RollResult:
-        seat, payer = _parties(ctx, character, friend)
-        require_unchanged(ctx, seat, roll)
+        seat, payer = _find_roller_and_payer(ctx, character, friend)
+        require_roll_unchanged(ctx, seat, roll)
         _require_own_roll(ctx.roster, seat, wanted)
         if payer and ctx.is_player:
-            require_offered_payer(tell_standing(ctx, seat), payer.name)
-        with going_on(seat, faces, seed, keep_real) as (source, _):
+            require_allowed_payer(build_open_roll_result(ctx, seat), payer.name)
+        with continued_face_sources(seat, faces, seed, keep_real) as (source, _):
             outcome = spending_tokens.spend(
                 seat.sheet, wanted, source, payer.sheet if payer else None
             )
         if payer and outcome.payer:
-            ctx.draft.put(payer, outcome.payer)
-        return keep(ctx, seat, with_own_dice(ctx, outcome, faces))
+            ctx.pending.set_sheet(payer, outcome.payer)
+        return record_roll(ctx, seat, mark_player_dice(ctx, outcome, faces))
 
-    return ctx.change("spend-tokens", boost)
+    return ctx.run_and_save("spend-tokens", boost)
 
 
 @action("spend-tokens")
-def standing(ctx: Context, *, character: Who = None, friend: Friend = None) -> RollResult:
+def standing(
+    ctx: Context, *, character: CharacterParam = None, friend: FriendParam = None
+) -> RollResult:
     """The open roll, with the spends open to the roller or to a friend. Nothing changes."""
-    return tell_standing(ctx, *_parties(ctx, character, friend))
+    return build_open_roll_result(ctx, *_find_roller_and_payer(ctx, character, friend))
 
 
 @action(saves=True)
 def verdict(
     ctx: Context,
-    ruling: Annotated[int | str, Option("The GM's word.", "pass|fail|DC", holds=(*_RULINGS,))],
+    ruling: Annotated[int | str, Option("The GM's word.", "pass|fail|DC", value_kind=(*_RULINGS,))],
     *,
-    character: Who = None,
+    character: CharacterParam = None,
     allow_fatal: bool = True,
 ) -> RollResult:
     """Judge the last roll, when the GM names the result or the DC afterwards.
@@ -106,10 +118,10 @@ def verdict(
         nsbu verdict fail
     """
     passed = _RULINGS.get(str(ruling).lower())
-    if passed is None and as_integer(ruling) is None:
-        raise Misuse(f"A verdict is pass, fail or a DC, not {quoted(ruling)}.")
-    dc, seat = read_dc(ruling) if passed is None else None, last_roller(ctx, character)
-    result = keep(ctx, seat, amending.give_verdict(seat.sheet, passed=passed, dc=dc))
+    if passed is None and try_parse_int(ruling) is None:
+        raise UsageError(f"A verdict is pass, fail or a DC, not {quoted(ruling)}.")
+    dc, seat = parse_dc(ruling) if passed is None else None, last_roller(ctx, character)
+    result = record_roll(ctx, seat, amending.give_verdict(seat.sheet, passed=passed, dc=dc))
     if not allow_fatal:
         ctx.forbid_fatal()
     return result
@@ -119,20 +131,20 @@ def verdict(
 def amend(
     ctx: Context,
     *,
-    character: Who = None,
+    character: CharacterParam = None,
     check: Annotated[
-        str | None, Option("Another check on the same die.", "CHECK", holds=Holds.CHECK)
+        str | None, Option("Another check on the same die.", "CHECK", value_kind=ValueKind.CHECK)
     ] = None,
-    bonus: Bonus = None,
-    dc: Dc = None,
-    difficulty: Difficulty = None,
-    advantage: Annotated[bool, Option("Late help: throw the second die.", word="adv")] = False,
-    harmless: Harmless = False,
+    bonus: BonusOption = None,
+    dc: DcOption = None,
+    difficulty: DifficultyOption = None,
+    advantage: Annotated[bool, Option("Late help: throw the second die.", cli_name="adv")] = False,
+    harmless: HarmlessOption = False,
     harmful: Annotated[bool, Option("Take back that it is harmless.")] = False,
-    note: Note = None,
-    extra: Extra = None,
-    faces: Faces = None,
-    seed: Seed = None,
+    note: NoteOption = None,
+    extra: ExtraDamageOption = None,
+    faces: FacesParam = None,
+    seed: SeedParam = None,
     keep_real: bool = False,
     allow_fatal: bool = True,
 ) -> RollResult:
@@ -142,42 +154,48 @@ def amend(
         nsbu amend --bonus 2
         nsbu amend --check stealth
     """
-    declared = declare(
+    declared = build_declaration(
         dc=dc, difficulty=difficulty, bonus=bonus, advantage=advantage, harmless=harmless, note=note
-    )._replace(extra=extra and read_damage(extra))
-    if not (check or several(bonus) or harmful or note or declared != Declaration()):
+    )._replace(extra=extra and normalize_damage(extra))
+    if not (check or as_string_list(bonus) or harmful or note or declared != Declaration()):
         choices = "{dc}, {advantage}, {check}, {bonus}, {difficulty}, {harmless} or {note}"
-        raise Misuse(Wording(f"Say what to correct: {choices}."))
+        raise UsageError(MessageTemplate(f"Say what to correct: {choices}."))
     if harmless and harmful:
-        raise Misuse(Wording("Give {harmless} or {harmful}, not both."))
+        raise UsageError(MessageTemplate("Give {harmless} or {harmful}, not both."))
     seat = last_roller(ctx, character)
     if check:
         declared = declared._replace(check=find_check(str(check), seat.sheet.spellings))
-    with going_on(seat, faces, seed, keep_real) as (source, own):
+    with continued_face_sources(seat, faces, seed, keep_real) as (source, own):
         outcome = amending.amend(seat.sheet, declared, own, source, harmful=harmful)
-    result = keep(ctx, seat, outcome)
+    result = record_roll(ctx, seat, outcome)
     if not (allow_fatal or declared.extra_dice or declared.edge):  # What dice decide stands.
         ctx.forbid_fatal()
     return result
 
 
-def _parties(ctx: Context, character: Who, friend: str | None) -> tuple[Seat, Seat | None]:
+def _find_roller_and_payer(
+    ctx: Context, character: CharacterParam, friend: str | None
+) -> tuple[CharacterFile, CharacterFile | None]:
     seat = last_roller(ctx, character)
-    payer = None if friend is None else ctx.take(ctx.find(friend))
+    payer = None if friend is None else ctx.use_character(ctx.find(friend))
     if payer is seat:
-        message = Wording("This is {who}'s own roll, so leave out {friend}.", who=seat.name)
-        raise Refusal(message, Code.OWN_ROLL, request("spend", seat.name))
+        message = MessageTemplate("This is {who}'s own roll, so leave out {friend}.", who=seat.name)
+        raise Refusal(message, ErrorCode.OWN_ROLL, request("spend", seat.name))
     return seat, payer
 
 
-def _require_own_roll(roster: Roster, seat: Seat, amount: int | str) -> None:
+def _require_own_roll(roster: Roster, seat: CharacterFile, amount: int | str) -> None:
     """Someone who spends with no open roll, just after a friend's, most likely means to help."""
-    if seat.sheet.live_roll:
+    if seat.sheet.valid_open_roll:
         return
-    for roller in filter(None, map(roster.by_who.get, roster.state.rollers[:1])):
-        if not roller.problem and roller.sheet.live_roll and roller.sheet.ruleset.help_per_point:
+    for roller in filter(None, map(roster.by_id.get, roster.log_index.rollers[:1])):
+        if (
+            not roller.problem
+            and roller.sheet.valid_open_roll
+            and roller.sheet.ruleset.help_per_point
+        ):
             raise Refusal(
                 f"{seat.name} has no open roll, but may pay for {roller.name}'s.",
-                Code.NO_OPEN_ROLL,
-                request("spend", roller.name, amount=amount, friend=roster.handle(seat)),
+                ErrorCode.NO_OPEN_ROLL,
+                request("spend", roller.name, amount=amount, friend=roster.short_name(seat)),
             )

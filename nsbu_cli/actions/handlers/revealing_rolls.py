@@ -5,92 +5,98 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import Change, Document, Warnings, documents
-from nsbu_cli.actions.framework.shared_parameters import Group, Who
+from nsbu_cli.actions.framework.results import JsonObject, SheetChange, Warnings, characters_as_json
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam, GroupParam
 from nsbu_cli.actions.players.renamed_villains import with_current_names
-from nsbu_cli.actions.steps.recording_rolls import open_rival, suites_opened
+from nsbu_cli.actions.steps.recording_rolls import open_contest_rival, suites_unlocked_by_roll
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.rules.checks.resolver import judge, record_of
-from nsbu_cli.rules.scene_and_session_end import with_latest_released, without_latest_secret
+from nsbu_cli.rules.checks.resolver import build_roll_record, judge
+from nsbu_cli.rules.scene_and_session_end import drop_latest_secret_roll, release_latest_earnings
 from nsbu_cli.rules.sheets.roll_record import RollRecord
-from nsbu_cli.rules.sheets.secret_earnings import NOTHING_HELD
+from nsbu_cli.rules.sheets.secret_earnings import NO_SECRET_EARNINGS
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.log_reading import events_before
 from nsbu_cli.storage.roster import Roster
 
 
-class Revealed(NamedTuple):
+class RevealResult(NamedTuple):
     """Rolls that the players may now see, and what they brought."""
 
     rolls: tuple[RollRecord, ...]
-    changes: tuple[Change, ...]
+    changes: tuple[SheetChange, ...]
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
-        characters = documents(change.character for change in self.changes)
+    def as_json(self) -> JsonObject:
+        characters = characters_as_json(change.character for change in self.changes)
         return {"characters": characters, "rolls": [roll.as_json() for roll in self.rolls]}
 
 
 @action(saves=True)
-def reveal(ctx: Context, *, character: Who = None, who: Group = None) -> Revealed:
+def reveal(
+    ctx: Context, *, character: CharacterParam = None, who: GroupParam = None
+) -> RevealResult:
     """Show the latest secret roll to the players, and hand over what it earned.
 
     Examples:
         nsbu reveal
     """
     is_named = who is not None or character is not None
-    named = ctx.group(character, who) if is_named else _latest_in_secret(ctx.roster)
+    named = ctx.resolve_group(character, who) if is_named else _latest_secret_rollers(ctx.roster)
     seats = [seat for seat in named if _has_secrets(seat.sheet)]
     if not seats:
         message = (
             "There is no secret check to reveal. A villain's is kept only until it rolls again."
         )
-        raise Refusal(message, Code.NOTHING_TO_DO)
-    rivals = [open_rival(ctx.roster, seat) for seat in seats if _has_open_secret(seat.sheet)]
+        raise Refusal(message, ErrorCode.NOTHING_TO_DO)
+    rivals = [
+        open_contest_rival(ctx.roster, seat) for seat in seats if _has_open_secret(seat.sheet)
+    ]
     rolls, changes = [], []
-    for seat in map(ctx.take, dict.fromkeys([*seats, *filter(None, rivals)])):
-        sheet, record = _in_the_open(seat.sheet)
+    for seat in map(ctx.use_character, dict.fromkeys([*seats, *filter(None, rivals)])):
+        sheet, record = _reveal_latest_roll(seat.sheet)
         if record:
             sheet, record = with_current_names(ctx.roster, sheet, record)
-            rolls.append(record._replace(suites_opened=suites_opened(ctx.draft, seat, sheet)))
-            ctx.draft.put(seat, sheet, rolls[-1])
-        changes.append(ctx.put(seat, sheet))
-    return Revealed(tuple(rolls), tuple(changes))
+            rolls.append(
+                record._replace(suites_opened=suites_unlocked_by_roll(ctx.pending, seat, sheet))
+            )
+            ctx.pending.set_sheet(seat, sheet, rolls[-1])
+        changes.append(ctx.update_sheet(seat, sheet))
+    return RevealResult(tuple(rolls), tuple(changes))
 
 
 def _has_open_secret(sheet: Sheet) -> bool:
-    return bool(sheet.live_roll and sheet.live_roll.secret)
+    return bool(sheet.valid_open_roll and sheet.valid_open_roll.secret)
 
 
 def _has_secrets(sheet: Sheet) -> bool:
-    return sheet.held != NOTHING_HELD or _has_open_secret(sheet)
+    return sheet.held != NO_SECRET_EARNINGS or _has_open_secret(sheet)
 
 
-def _latest_in_secret(roster: Roster) -> list[Seat]:
+def _latest_secret_rollers(roster: Roster) -> list[CharacterFile]:
     seats = (seat for seat in roster.playable if not seat.sheet.is_hidden)
-    waiting = {seat.who: seat for seat in seats if _has_secrets(seat.sheet)}
-    recent = events_before(roster.log, roster.state.offset if waiting else 0, b'"secret": true')
+    waiting = {seat.character_id: seat for seat in seats if _has_secrets(seat.sheet)}
+    recent = events_before(roster.log, roster.log_index.offset if waiting else 0, b'"secret": true')
     for _, event in islice(recent, limits.UNDO_DEPTH):
-        whos = [touch.who for touch in event.entry.touches if touch.roll and event.stands]
+        whos = [touch.who for touch in event.entry.touches if touch.roll and event.is_in_effect]
         if found := [waiting[who] for who in whos if who in waiting]:
             return found
     return [seat for seat in waiting.values() if not seat.sheet.villain]
 
 
-def _in_the_open(sheet: Sheet) -> tuple[Sheet, RollRecord | None]:
+def _reveal_latest_roll(sheet: Sheet) -> tuple[Sheet, RollRecord | None]:
     """The sheet with what its latest secret roll earned, and that roll, which stays as open."""
-    if (roll := sheet.live_roll) and roll.secret:
+    if (roll := sheet.valid_open_roll) and roll.secret:
         against = roll.against and roll.against._replace(secret=False)
         outcome = judge(sheet, roll.changed(secret=False, against=against))
-        sheet = without_latest_secret(outcome.sheet)
-        return sheet, _told_openly(record_of(outcome._replace(sheet=sheet)))
+        sheet = drop_latest_secret_roll(outcome.sheet)
+        return sheet, _as_revealed_record(build_roll_record(outcome._replace(sheet=sheet)))
     *_, record = sheet.held.rolls or [None]
-    return with_latest_released(sheet), record and _told_openly(record)
+    return release_latest_earnings(sheet), record and _as_revealed_record(record)
 
 
-def _told_openly(record: RollRecord) -> RollRecord:
-    against = record.against and _told_openly(record.against)
+def _as_revealed_record(record: RollRecord) -> RollRecord:
+    against = record.against and _as_revealed_record(record.against)
     return record._replace(secret=False, withheld=0, against=against)

@@ -3,69 +3,83 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Unpack
 
-from nsbu_cli.actions.framework.action_registry import Players, action
+from nsbu_cli.actions.framework.action_registry import PlayerAccess, action
 from nsbu_cli.actions.framework.context import HEROES, Context
 from nsbu_cli.actions.framework.results import (
-    Document,
     GroupRoll,
+    JsonObject,
     RollResult,
     Warnings,
-    highest_first,
+    sort_highest_first,
 )
-from nsbu_cli.actions.framework.shared_parameters import Check, Faces, Group, Secret, Seed, Who
+from nsbu_cli.actions.framework.shared_parameters import (
+    CharacterParam,
+    CheckParam,
+    FacesParam,
+    GroupParam,
+    SecretParam,
+    SeedParam,
+)
 from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
 from nsbu_cli.actions.steps.multiattack import roll_multiattack
 from nsbu_cli.actions.steps.opponents import (
     OpposedRollOptions,
-    check_on,
     declare_for_group,
     declare_sides,
     find_opponents,
     passive_scores,
+    resolve_check,
 )
-from nsbu_cli.actions.steps.recording_rolls import keep, keep_all
+from nsbu_cli.actions.steps.recording_rolls import record_roll, record_rolls
 from nsbu_cli.actions.steps.rolling import (
-    about_to_roll,
-    call_for,
-    declared_by,
-    outcomes_of,
+    declaration_from_options,
+    find_matching_call,
+    mark_real_dice,
+    prepare_rollers,
     require_one_chain,
     roll_contest,
     roll_each,
     roll_one,
-    with_faces,
+    roll_outcomes,
 )
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Notice, Refusal, Wording
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.parameters import Option
-from nsbu_cli.dice.face_sources import own_dice, require_one_source, throwing
-from nsbu_cli.rules.called_rolls import as_called
+from nsbu_cli.dice.face_sources import make_random_faces, open_face_source, require_one_source
+from nsbu_cli.rules.called_rolls import apply_call_terms
 from nsbu_cli.rules.checks.resolver import choose_failure
-from nsbu_cli.rules.checks.roll_options import CheckOptions, Dc, Difficulty, Harmless, Note, declare
+from nsbu_cli.rules.checks.roll_options import (
+    CheckOptions,
+    DcOption,
+    DifficultyOption,
+    HarmlessOption,
+    NoteOption,
+    build_declaration,
+)
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 
 
 @action(
     saves=True,
-    players=Players(
+    players=PlayerAccess(
         ("character", "check"), (*CheckOptions.__annotations__, "versus", "faces", "allow_fatal")
     ),
 )
 def roll(
     ctx: Context,
-    check: Check,
+    check: CheckParam,
     *,
-    character: Who = None,
-    secret: Secret = False,
-    faces: Faces = None,
+    character: CharacterParam = None,
+    secret: SecretParam = False,
+    faces: FacesParam = None,
     their_faces: Annotated[
         Sequence[int] | None, Option("Real dice for a contest's second side.", "4,6")
     ] = None,
-    seed: Seed = None,
+    seed: SeedParam = None,
     allow_fatal: bool = True,
     **options: Unpack[OpposedRollOptions],
 ) -> RollResult | GroupRoll:
@@ -80,15 +94,15 @@ def roll(
         nsbu roll athletics vs jen acrobatics -c vic
         nsbu roll dex save 12 --all --damage 2d6
     """
-    own = own_dice(seed, None if their_faces is None else faces)
-    declared = with_faces(ctx, declared_by(options, own, secret=secret), faces)
-    seat = _roller(ctx, character)
+    own = make_random_faces(seed, None if their_faces is None else faces)
+    declared = mark_real_dice(ctx, declaration_from_options(options, own, secret=secret), faces)
+    seat = _find_or_create_roller(ctx, character)
     if ctx.is_player:
-        check, declared = _as_a_player_may(seat, check, declared)
+        check, declared = _apply_player_limits(seat, check, declared)
     opponents = find_opponents(ctx, options)
-    is_multiattack = check == MULTIATTACK and check not in seat.sheet.die_of
+    is_multiattack = check == MULTIATTACK and check not in seat.sheet.die_by_check
     if not (is_multiattack or forces_a_save(seat.sheet, check, opponents)):
-        declared = declared._replace(check=check_on([seat.sheet], check))
+        declared = declared._replace(check=resolve_check([seat.sheet], check))
         sides = declare_sides(ctx, seat, declared, opponents)
         if len(sides) > 1:
             return roll_contest(ctx, sides, (faces, their_faces), own)
@@ -97,39 +111,41 @@ def roll(
         return result._replace(passives=passive_scores(opponents))
     _require_one_side(seed, faces, their_faces)
     require_one_chain(declared)
-    with throwing(faces, own) as source:
+    with open_face_source(faces, own) as source:
         if is_multiattack:
             return roll_multiattack(ctx, seat, opponents, declared, source, own)
         saves = declare_saves(ctx, seat, check, declared, opponents, own)
-        rolls = keep_all(ctx, outcomes_of(ctx, saves, source, own)).values()
+        rolls = record_rolls(ctx, roll_outcomes(ctx, saves, source, own)).values()
     attack = seat.sheet.attacks.get(check)
-    advice = attack.left_to_the_gm(seat.sheet.ruleset.label(check)) if attack else []
-    return GroupRoll(highest_first(rolls), tuple(map(Notice, advice)))
+    advice = attack.gm_reminders(seat.sheet.ruleset.check_label(check)) if attack else []
+    return GroupRoll(sort_highest_first(rolls), tuple(map(Notice, advice)))
 
 
-def _roller(ctx: Context, character: Who) -> Seat:
+def _find_or_create_roller(ctx: Context, character: CharacterParam) -> CharacterFile:
     """At an empty table, a plain character is made for the roll."""
-    if ctx.has_someone(character):
-        return ctx.one(character)
-    return ctx.draft.add(make_sheet({"name": DEFAULT_NAME, "rules": ctx.roster.game.name}))
+    if ctx.has_character(character):
+        return ctx.resolve_character(character)
+    return ctx.pending.add(make_sheet({"name": DEFAULT_NAME, "rules": ctx.roster.game.name}))
 
 
-def _as_a_player_may(seat: Seat, typed: str, declared: Declaration) -> tuple[str, Declaration]:
-    from nsbu_cli.actions.players.permissions import require_offered_with_a_roll  # Slow to load.
+def _apply_player_limits(
+    seat: CharacterFile, typed: str, declared: Declaration
+) -> tuple[str, Declaration]:
+    from nsbu_cli.actions.players.permissions import require_usable_with_roll  # Slow to load.
 
     check = find_check(typed, seat.sheet.spellings)
-    require_offered_with_a_roll(seat.sheet, check, declared.effects)
+    require_usable_with_roll(seat.sheet, check, declared.effects)
     declared = declared._replace(dc=None) if check == DEATH_SAVE else declared
-    return check, declared._replace(player_chose=_chosen_in(declared))
+    return check, declared._replace(player_chose=_player_chosen_terms(declared))
 
 
-def _require_one_side(seed: int | None, faces: Faces, their_faces: Faces) -> None:
+def _require_one_side(seed: int | None, faces: FacesParam, their_faces: FacesParam) -> None:
     if their_faces is not None:
-        raise Misuse(Wording("{their_faces} is for the second side of a contest."))
+        raise UsageError(MessageTemplate("{their_faces} is for the second side of a contest."))
     require_one_source(seed, faces)
 
 
-def _chosen_in(declared: Declaration) -> tuple[str, ...]:
+def _player_chosen_terms(declared: Declaration) -> tuple[str, ...]:
     """These two can earn tokens at no risk, so the table is told when a player picks them."""
     has_dc = declared.dc is not None or declared.difficulty is not None
     return tuple(
@@ -140,18 +156,21 @@ def _chosen_in(declared: Declaration) -> tuple[str, ...]:
 @action("roll", saves=True)
 def roll_all(
     ctx: Context,
-    check: Check,
+    check: CheckParam,
     *,
-    who: Group = HEROES,
-    character: Who = None,
-    secret: Secret = False,
-    seed: Seed = None,
+    who: GroupParam = HEROES,
+    character: CharacterParam = None,
+    secret: SecretParam = False,
+    seed: SeedParam = None,
     allow_fatal: bool = True,
     **options: Unpack[OpposedRollOptions],
 ) -> GroupRoll:
     """Roll one check for each of a group who has it and can act."""
-    own, seats = own_dice(seed), ctx.group(character, who)
-    declared, opponents = declared_by(options, own, secret=secret), find_opponents(ctx, options)
+    own, seats = make_random_faces(seed), ctx.resolve_group(character, who)
+    declared, opponents = (
+        declaration_from_options(options, own, secret=secret),
+        find_opponents(ctx, options),
+    )
     declared = declare_for_group(ctx, seats, check, declared, opponents)
     passives = passive_scores(opponents)
     rolls = [
@@ -159,20 +178,20 @@ def roll_all(
     ]
     if not (allow_fatal or declared.has_dice):
         ctx.forbid_fatal()
-    return GroupRoll(highest_first(rolls))
+    return GroupRoll(sort_highest_first(rolls))
 
 
 @action(saves=True)
 def fail(
     ctx: Context,
-    check: Check,
+    check: CheckParam,
     *,
-    character: Who = None,
-    dc: Dc = None,
-    difficulty: Difficulty = None,
-    harmless: Harmless = False,
-    note: Note = None,
-    secret: Secret = False,
+    character: CharacterParam = None,
+    dc: DcOption = None,
+    difficulty: DifficultyOption = None,
+    harmless: HarmlessOption = False,
+    note: NoteOption = None,
+    secret: SecretParam = False,
     allow_fatal: bool = True,
 ) -> RollResult:
     """Choose to fail a check without rolling, and earn its token (Flux).
@@ -180,13 +199,13 @@ def fail(
     Examples:
         nsbu fail hot --note "trips over the punchline" -c rook
     """
-    seat = ctx.one(character)
-    declared = declare(dc=dc, difficulty=difficulty, harmless=harmless, note=note)
+    seat = ctx.resolve_character(character)
+    declared = build_declaration(dc=dc, difficulty=difficulty, harmless=harmless, note=note)
     secret = bool(secret) or seat.sheet.is_hidden
-    declared = declared._replace(check=check_on([seat.sheet], check), secret=secret)
-    if (row := call_for(ctx, seat, declared)) and row.kind == "check":
-        declared = as_called(row, declared, by_player=False)
-    result = keep(ctx, seat, choose_failure(about_to_roll(ctx, [seat])[0], declared))
+    declared = declared._replace(check=resolve_check([seat.sheet], check), secret=secret)
+    if (row := find_matching_call(ctx, seat, declared)) and row.kind == "check":
+        declared = apply_call_terms(row, declared, by_player=False)
+    result = record_roll(ctx, seat, choose_failure(prepare_rollers(ctx, [seat])[0], declared))
     if not allow_fatal:
         ctx.forbid_fatal()
     return result
@@ -203,21 +222,21 @@ class DiceResult(NamedTuple):
     secret: bool = False
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         optional = {"label": self.label, "character": self.character, "secret": self.secret}
         document = {"expression": self.expression, "working": self.working, "total": self.total}
         return document | {key: value for key, value in optional.items() if value}
 
 
-@action(players=Players(("character", "expression")))
+@action(players=PlayerAccess(("character", "expression")))
 def dice(
     ctx: Context,
     expression: Annotated[str, Option("Dice and arithmetic.", "EXPR")],
     *,
-    character: Who = None,
-    secret: Secret = False,
-    faces: Faces = None,
-    seed: Seed = None,
+    character: CharacterParam = None,
+    secret: SecretParam = False,
+    faces: FacesParam = None,
+    seed: SeedParam = None,
 ) -> DiceResult:
     """Roll ordinary dice, which never blow up. They are logged only if rolled for someone.
 
@@ -225,22 +244,24 @@ def dice(
         nsbu dice 2d6+3
         nsbu dice 4d6k3
     """
-    from nsbu_cli.dice.evaluation import throw_expression  # A check needs none of it.
+    from nsbu_cli.dice.evaluation import roll_expression  # A check needs none of it.
 
-    with throwing(faces, own_dice(seed, faces)) as source:
-        fell = throw_expression(expression, source)
+    with open_face_source(faces, make_random_faces(seed, faces)) as source:
+        fell = roll_expression(expression, source)
     if fell.is_secret and ctx.is_player:
-        raise Refusal("Only the GM can roll in secret.", Code.FORBIDDEN)
+        raise Refusal("Only the GM can roll in secret.", ErrorCode.FORBIDDEN)
     thrown = DiceResult(fell.expression, fell.working, fell.total, fell.label)
     secret = (
-        secret or fell.is_secret or (character is not None and ctx.one(character).sheet.is_hidden)
+        secret
+        or fell.is_secret
+        or (character is not None and ctx.resolve_character(character).sheet.is_hidden)
     )
 
     def log_it() -> DiceResult:
-        seat = ctx.one(character)
-        ctx.draft.remark(seat)
-        ctx.draft.dice, ctx.draft.secret = thrown.as_json(), bool(secret) or None
+        seat = ctx.resolve_character(character)
+        ctx.pending.add_to_log(seat)
+        ctx.pending.dice, ctx.pending.secret = thrown.as_json(), bool(secret) or None
         return thrown._replace(character=seat.name)
 
-    result = thrown if character is None else ctx.change("dice", log_it)
+    result = thrown if character is None else ctx.run_and_save("dice", log_it)
     return result._replace(secret=bool(secret))

@@ -4,39 +4,49 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.framework.action_registry import action
-from nsbu_cli.actions.framework.context import EVERYONE, HEROES, Context, Several
-from nsbu_cli.actions.framework.results import Changes, Character, Document, Warnings, documents
-from nsbu_cli.actions.framework.shared_parameters import Group, Who
-from nsbu_cli.actions.handlers.effects import wanted_in
-from nsbu_cli.actions.handlers.invoking_effects import reminder_of
-from nsbu_cli.actions.steps.call_updates import let_off
-from nsbu_cli.actions.steps.ended_sessions import ended_tonight
+from nsbu_cli.actions.framework.context import EVERYONE, HEROES, Context, OneOrManyNames
+from nsbu_cli.actions.framework.results import (
+    Changes,
+    Character,
+    JsonObject,
+    Warnings,
+    characters_as_json,
+)
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam, GroupParam
+from nsbu_cli.actions.handlers.effects import parse_requested_effects
+from nsbu_cli.actions.handlers.invoking_effects import effect_reminder
+from nsbu_cli.actions.steps.call_updates import excuse_from_calls
+from nsbu_cli.actions.steps.ended_sessions import characters_with_session_ended
 from nsbu_cli.actions.steps.turn_updates import finish_turns
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Notice, Refusal
 from nsbu_cli.common.name_matching import slug
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed, plain_text
-from nsbu_cli.common.value_parsing import comma_list, several
+from nsbu_cli.common.text_formatting import format_list, validate_text
+from nsbu_cli.common.value_parsing import as_string_list, split_on_commas
 from nsbu_cli.rules import scene_and_session_end
 from nsbu_cli.rules.effects import buying
 from nsbu_cli.rules.effects.gaining_and_losing import EffectOptions
-from nsbu_cli.rules.games.catalogue import Listing
-from nsbu_cli.rules.scene_and_session_end import released
+from nsbu_cli.rules.games.catalogue import CatalogueEntry
+from nsbu_cli.rules.scene_and_session_end import release_secret_earnings
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.table_settings import Scene
-from nsbu_cli.storage.character_file import Seat
-from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL
-from nsbu_cli.storage.journal.log_reading import events_before, start_of_sessions, stretch
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
+from nsbu_cli.storage.journal.log_reading import (
+    events_before,
+    offset_before_sessions,
+    read_log_range,
+)
 from nsbu_cli.storage.journal.session_highlights import Highlights, session_highlights
-from nsbu_cli.storage.pending_changes import Draft
-from nsbu_cli.storage.state_files import SCENE
+from nsbu_cli.storage.pending_changes import PendingChanges
+from nsbu_cli.storage.state_files import SCENE_FILE
 
 
-class Basket(NamedTuple):
+class PurchaseOrder(NamedTuple):
     """Something that a character buys as the session ends."""
 
     character: str
@@ -48,13 +58,13 @@ class Basket(NamedTuple):
     when: str | None = None
 
 
-class Ending(NamedTuple):
+class HeroSessionSummary(NamedTuple):
     """How one hero's session went."""
 
     before: Sheet  # After purchases, and before the session's end.
     character: Character
     highlights: Highlights
-    affordable: tuple[Listing, ...] = ()  # What the tokens could still have bought.
+    affordable: tuple[CatalogueEntry, ...] = ()  # What the tokens could still have bought.
 
     @property
     def mastered(self) -> list[str]:
@@ -71,7 +81,7 @@ class Ending(NamedTuple):
         named = [f"{w.text} (permanent)" if w.permanent else w.text for w in sheet.consequences]
         return [f"{sheet.injury} injury", *named] if sheet.injury else named
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         night = self.highlights
         return {
             "character": self.character.name,
@@ -87,18 +97,18 @@ class Ending(NamedTuple):
         }
 
 
-class SceneEnd(Changes):
+class SceneEndResult(Changes):
     """Here `is_group` says that the scene ended for the whole table."""
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         everyone = [change.character for change in self.changes]
         villains = [each for each in everyone if each.sheet.villain and self.is_group]
         heroes = [each for each in everyone if each not in villains]
-        return {"characters": documents(heroes), "villains": documents(villains)}
+        return {"characters": characters_as_json(heroes), "villains": characters_as_json(villains)}
 
 
-class SessionEnd(NamedTuple):
-    endings: tuple[Ending, ...]
+class SessionEndResult(NamedTuple):
+    endings: tuple[HeroSessionSummary, ...]
     finale_due: bool
     still_playing: tuple[str, ...] = ()  # The heroes present whose session goes on.
     warnings: Warnings = ()
@@ -107,12 +117,12 @@ class SessionEnd(NamedTuple):
     def advice(self) -> tuple[Notice, ...]:
         if not self.still_playing:
             return ()
-        message = f"Still in their session: {listed(self.still_playing)}. To end it for them"
+        message = f"Still in their session: {format_list(self.still_playing)}. To end it for them"
         return (Notice(message, request("end_session", who=HEROES)),)
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {
-            "characters": documents(ending.character for ending in self.endings),
+            "characters": characters_as_json(ending.character for ending in self.endings),
             "recaps": [ending.as_json() for ending in self.endings],
             "finale_due": self.finale_due,
             "still_playing": self.still_playing,
@@ -123,10 +133,12 @@ class SessionEnd(NamedTuple):
 def end_scene(
     ctx: Context,
     *,
-    character: Who = None,
-    who: Group = None,
-    next_title: Annotated[str | None, Option("Of the next.", "TITLE", "next", Holds.TEXT)] = None,
-) -> SceneEnd:
+    character: CharacterParam = None,
+    who: GroupParam = None,
+    next_title: Annotated[
+        str | None, Option("Of the next.", "TITLE", "next", ValueKind.TEXT)
+    ] = None,
+) -> SceneEndResult:
     """End the scene: stress clears, and the stabilized are back.
 
     For all the heroes, it also ends for villains and those away, and so do the turns.
@@ -134,35 +146,35 @@ def end_scene(
     Examples:
         nsbu end-scene --all
     """
-    who = _unless_a_villain_is_up(ctx, character, who)
-    draft, seats = ctx.draft, ctx.group(character, who)
+    who = _heroes_if_villain_active(ctx, character, who)
+    draft, seats = ctx.pending, ctx.resolve_group(character, who)
     if _is_whole_table(who):
         seats += [seat for seat in ctx.roster.playable if seat not in seats]
         finish_turns(draft)
-        draft.store(SCENE, None)
+        draft.set_state(SCENE_FILE, None)
     if next_title is not None:
-        draft.text = plain_text(next_title, "the title")
-        draft.store(SCENE, Scene(draft.text))
-    let_off(draft, seats)
+        draft.text = validate_text(next_title, "the title")
+        draft.set_state(SCENE_FILE, Scene(draft.text))
+    excuse_from_calls(draft, seats)
     changes, advice = [], []
     for seat in seats:
-        sheet, fired = _with_scene_end_effects(draft, seat, seat.sheet)
-        changes.append(ctx.put(seat, scene_and_session_end.end_scene(sheet)))
-        advice += [Notice(f"For {seat.name}, {reminder_of(effect)}") for effect in fired]
-    advice += _still_in_the_scene(draft, seats)
+        sheet, fired = _fire_scene_end_effects(draft, seat, seat.sheet)
+        changes.append(ctx.update_sheet(seat, scene_and_session_end.end_scene(sheet)))
+        advice += [Notice(f"For {seat.name}, {effect_reminder(effect)}") for effect in fired]
+    advice += _scene_continues_notices(draft, seats)
     advice += [Notice(f"Scene: {draft.text}")] if draft.text else []
-    return SceneEnd(tuple(changes), tuple(advice), _is_whole_table(who))
+    return SceneEndResult(tuple(changes), tuple(advice), _is_whole_table(who))
 
 
 @action()
 def end_session(
     ctx: Context,
     *,
-    character: Who = None,
-    who: Group = None,
-    purchases: Sequence[Basket] = (),
+    character: CharacterParam = None,
+    who: GroupParam = None,
+    purchases: Sequence[PurchaseOrder] = (),
     dry_run: bool = False,
-) -> SessionEnd:
+) -> SessionEndResult:
     """End the session, and tell the story of the night.
 
     A terminal offers purchases first, and asks before any token is lost.
@@ -171,124 +183,153 @@ def end_session(
         nsbu end-session --all
     """
 
-    def end_them() -> tuple[dict[Seat, Sheet], tuple[str, ...]]:
-        roster, draft, shoppers = ctx.roster, ctx.draft, {}
-        ended, party = ended_tonight(roster), [seat.sheet for seat in roster.present]
-        group = _unless_a_villain_is_up(ctx, character, who)
-        seats = _whose_session(ctx, character, group, ended)
-        playing = tuple(s.name for s in roster.present if s not in seats and s not in ended)
-        draft.ends_night = not playing or None
+    def end_them() -> tuple[dict[CharacterFile, Sheet], tuple[str, ...]]:
+        roster, draft, shoppers = ctx.roster, ctx.pending, {}
+        ended, party = (
+            characters_with_session_ended(roster),
+            [seat.sheet for seat in roster.present_heroes],
+        )
+        group = _heroes_if_villain_active(ctx, character, who)
+        seats = _characters_ending_session(ctx, character, group, ended)
+        playing = tuple(s.name for s in roster.present_heroes if s not in seats and s not in ended)
+        draft.ends_session = not playing or None
         if not playing:
-            draft.store(SCENE, None)
-        let_off(draft, seats)
+            draft.set_state(SCENE_FILE, None)
+        excuse_from_calls(draft, seats)
         if _is_whole_table(group):
-            _end_for_the_rest(draft, seats)
+            _end_scene_for_others(draft, seats)
         for seat in seats:
-            sheet, _ = _with_scene_end_effects(draft, seat, seat.sheet)
+            sheet, _ = _fire_scene_end_effects(draft, seat, seat.sheet)
             for item in (item for item in purchases if roster.find(item.character) is seat):
                 given = EffectOptions(kind=item.kind, on=item.on, does=item.does, when=item.when)
-                for name, options in wanted_in(sheet, item.name, given):
+                for name, options in parse_requested_effects(sheet, item.name, given):
                     [sheet] = buying.buy([sheet], party, name, item.cost, options)
             shoppers[seat] = sheet
-            draft.put(seat, scene_and_session_end.end_session(sheet))
+            draft.set_sheet(seat, scene_and_session_end.end_session(sheet))
         return shoppers, playing
 
-    shoppers, playing = ctx.change("end-session", end_them, dry_run=dry_run)
+    shoppers, playing = ctx.run_and_save("end-session", end_them, dry_run=dry_run)
     # A long log takes a while to read, so that waits until the lock is free.
-    nights = {} if dry_run or ctx.is_rehearsal else _nights(ctx, shoppers)
-    heroes = [seat.sheet for seat in ctx.roster.present]
+    nights = {} if dry_run or ctx.is_dry_run else _load_session_highlights(ctx, shoppers)
+    heroes = [seat.sheet for seat in ctx.roster.present_heroes]
     endings = tuple(
-        Ending(
+        HeroSessionSummary(
             before,
-            ctx.describe(seat, ctx.draft.sheet_of(seat)),
-            nights.get(seat.who, Highlights()),
-            tuple(buying.affordable(before, heroes)) if dry_run else (),
+            ctx.build_character_result(seat, ctx.pending.sheet_of(seat)),
+            nights.get(seat.character_id, Highlights()),
+            tuple(buying.affordable_entries(before, heroes)) if dry_run else (),
         )
         for seat, before in shoppers.items()
     )
     campaigning = any(sheet.ruleset.finale for sheet in shoppers.values())
-    party = [ctx.draft.sheet_of(seat) for seat in ctx.roster.playable]
-    return SessionEnd(endings, campaigning and scene_and_session_end.finale_is_due(party), playing)
+    party = [ctx.pending.sheet_of(seat) for seat in ctx.roster.playable]
+    return SessionEndResult(
+        endings, campaigning and scene_and_session_end.finale_is_due(party), playing
+    )
 
 
-def _unless_a_villain_is_up(ctx: Context, character: Who, who: Several) -> Several:
+def _heroes_if_villain_active(
+    ctx: Context, character: CharacterParam, who: OneOrManyNames
+) -> OneOrManyNames:
     """Nobody means to end a scene or a session just for the goon whose turn it is."""
-    is_open = who is None and not ctx.is_named(character) and ctx.roster.present
-    return HEROES if is_open and ctx.one(None).sheet.villain else who
+    is_open = who is None and not ctx.is_named(character) and ctx.roster.present_heroes
+    return HEROES if is_open and ctx.resolve_character(None).sheet.villain else who
 
 
-def _is_whole_table(who: Several) -> bool:
-    return not {HEROES, EVERYONE}.isdisjoint(map(slug, comma_list(",".join(several(who)))))
+def _is_whole_table(who: OneOrManyNames) -> bool:
+    return not {HEROES, EVERYONE}.isdisjoint(
+        map(slug, split_on_commas(",".join(as_string_list(who))))
+    )
 
 
-def _whose_session(
-    ctx: Context, character: Who, who: Group, ended: Mapping[Seat, bytes | None]
-) -> list[Seat]:
+def _characters_ending_session(
+    ctx: Context,
+    character: CharacterParam,
+    who: GroupParam,
+    ended: Mapping[CharacterFile, bytes | None],
+) -> list[CharacterFile]:
     """The whole table's includes a hero who left early, and no villain. None ends twice."""
     if _is_whole_table(who):
-        away = [seat for seat in ctx.roster.characters if seat.says("away")]
-        nights = _nights(ctx, away)
-        played = [seat for seat in away if nights[seat.who].rolls or seat.sheet.last_rolled]
-        seats = ctx.group(character, [HEROES, *(seat.file for seat in played)])
+        away = [seat for seat in ctx.roster.characters if seat.has_value("away")]
+        nights = _load_session_highlights(ctx, away)
+        played = [
+            seat for seat in away if nights[seat.character_id].rolls or seat.sheet.last_rolled
+        ]
+        seats = ctx.resolve_group(character, [HEROES, *(seat.file for seat in played)])
         done = [seat for seat in seats if seat in ended]
     else:  # Someone named may have been set up for another session since.
-        seats = ctx.group(character, who)
+        seats = ctx.resolve_group(character, who)
         done = [seat for seat in seats if ended.get(seat) == seat.content]
     if done:
-        message = f"Tonight's session has already ended for {listed(s.name for s in done)}."
+        message = f"Tonight's session has already ended for {format_list(s.name for s in done)}."
         if done == seats and not _is_whole_table(who):
-            raise Refusal(message, Code.NOTHING_TO_DO)
+            raise Refusal(message, ErrorCode.NOTHING_TO_DO)
         ctx.warn(message)
     return [seat for seat in seats if seat not in done]
 
 
-def _end_for_the_rest(draft: Draft, seats: Collection[Seat]) -> None:
+def _end_scene_for_others(draft: PendingChanges, seats: Collection[CharacterFile]) -> None:
     finish_turns(draft)
     for seat in (seat for seat in draft.roster.playable if seat not in seats):
-        sheet = scene_and_session_end.end_scene(_with_scene_end_effects(draft, seat, seat.sheet)[0])
-        refilled = sheet.changed(effects=scene_and_session_end.refreshed(sheet, "session"))
-        draft.put(seat, refilled if sheet.villain else sheet)
+        sheet = scene_and_session_end.end_scene(_fire_scene_end_effects(draft, seat, seat.sheet)[0])
+        refilled = sheet.changed(
+            effects=scene_and_session_end.effects_after_period(sheet, "session")
+        )
+        draft.set_sheet(seat, refilled if sheet.villain else sheet)
 
 
-def _with_scene_end_effects(draft: Draft, seat: Seat, sheet: Sheet) -> tuple[Sheet, list[Effect]]:
+def _fire_scene_end_effects(
+    draft: PendingChanges, seat: CharacterFile, sheet: Sheet
+) -> tuple[Sheet, list[Effect]]:
     """Each fires only if someone has rolled since it last did, which the log remembers."""
     roster = draft.roster
 
     def is_due(effect: Effect) -> bool:
-        for _, event in events_before(roster.log, roster.state.offset):
-            for touch in event.entry.touches if event.stands else ():
-                if touch.roll and event.entry.command in OPENS_A_ROLL:
+        for _, event in events_before(roster.log, roster.log_index.offset):
+            for touch in event.entry.touches if event.is_in_effect else ():
+                if touch.roll and event.entry.command in ROLL_OPENING_COMMANDS:
                     return True
-                if touch.who == seat.who and _firing(effect) in touch.differences:
+                if (
+                    touch.who == seat.character_id
+                    and _effect_fired_difference(effect) in touch.differences
+                ):
                     return False
         return True
 
-    sheet, fired = scene_and_session_end.fire_at_scene_end(released(sheet), is_due)
+    sheet, fired = scene_and_session_end.trigger_scene_end_effects(
+        release_secret_earnings(sheet), is_due
+    )
     for effect in fired:
-        draft.remark(seat, _firing(effect))
+        draft.add_to_log(seat, _effect_fired_difference(effect))
     return sheet, fired
 
 
-def _firing(effect: Effect) -> Difference:
+def _effect_fired_difference(effect: Effect) -> Difference:
     return Difference("fired", effect.name, None, True)
 
 
-def _still_in_the_scene(draft: Draft, ended: Collection[Seat]) -> list[Notice]:
+def _scene_continues_notices(
+    draft: PendingChanges, ended: Collection[CharacterFile]
+) -> list[Notice]:
     sheets = [draft.sheet_of(seat) for seat in draft.roster.playable]
     if hurt := [sheet.name for sheet in sheets if sheet.stress or sheet.out]:
-        message = f"Still stressed or out: {listed(hurt)}"
-    elif others := [seat.name for seat in draft.roster.present if seat not in ended]:
-        message = f"The scene goes on for {listed(others)}"
+        message = f"Still stressed or out: {format_list(hurt)}"
+    elif others := [seat.name for seat in draft.roster.present_heroes if seat not in ended]:
+        message = f"The scene goes on for {format_list(others)}"
     else:
         return []
     return [Notice(f"{message}. For all", request("end_scene", who=HEROES))]
 
 
-def _nights(ctx: Context, seats: Collection[Seat]) -> dict[str, Highlights]:
+def _load_session_highlights(
+    ctx: Context, seats: Collection[CharacterFile]
+) -> dict[str, Highlights]:
     if not seats:
         return {}
-    sessions = {seat.who: seat.sheet.sessions_played + 1 for seat in seats}
-    log, end = ctx.roster.log, ctx.roster.state.offset
-    start = max(start_of_sessions(log, end, sessions), min(seat.since for seat in seats))
-    tonight = stretch(log, start, end, ctx.warn)
+    sessions = {seat.character_id: seat.sheet.sessions_played + 1 for seat in seats}
+    log, end = ctx.roster.log, ctx.roster.log_index.offset
+    start = max(
+        offset_before_sessions(log, end, sessions), min(seat.first_offset for seat in seats)
+    )
+    tonight = read_log_range(log, start, end, ctx.warn)
     return session_highlights(tonight.events(), sessions)

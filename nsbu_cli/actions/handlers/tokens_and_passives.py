@@ -4,66 +4,68 @@ from typing import Annotated, NamedTuple
 
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import HEROES, Context
-from nsbu_cli.actions.framework.results import Character, Document, Warnings
-from nsbu_cli.actions.framework.shared_parameters import Check, Group, Who
-from nsbu_cli.actions.steps.opponents import check_on
+from nsbu_cli.actions.framework.results import Character, JsonObject, Warnings
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam, CheckParam, GroupParam
+from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.common.parameters import Option
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.rules.checks.passive import Passive, passive_check
-from nsbu_cli.rules.checks.roll_options import Bonus, declare
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.rules.checks.passive import PassiveCheck, passive_check
+from nsbu_cli.rules.checks.roll_options import BonusOption, build_declaration
 
 
-class Tokens(NamedTuple):
+class TokensResult(NamedTuple):
     characters: tuple[Character, ...]
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {"tokens": {each.name: each.sheet.tokens for each in self.characters}}
 
 
-class Passives(NamedTuple):
-    scores: tuple[Passive, ...]  # Highest first.
+class PassivesResult(NamedTuple):
+    scores: tuple[PassiveCheck, ...]  # Highest first.
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         return {"passives": [score._asdict() for score in self.scores]}
 
 
 @action()
-def tokens(ctx: Context, character: Who = None, *, who: Group = None) -> Tokens:
+def tokens(
+    ctx: Context, character: CharacterParam = None, *, who: GroupParam = None
+) -> TokensResult:
     """Show the tokens of every hero who is not away, or of those named.
 
     Examples:
         nsbu tokens
     """
     who = HEROES if character is None and who is None else who
-    return Tokens(tuple(map(ctx.describe, ctx.group(character, who))))
+    return TokensResult(tuple(map(ctx.build_character_result, ctx.resolve_group(character, who))))
 
 
 @action()
 def passive(
     ctx: Context,
-    check: Check,
+    check: CheckParam,
     *,
-    character: Who = None,
-    who: Group = None,
-    bonus: Bonus = None,
-    advantage: Annotated[bool, Option("Add 5.", word="adv")] = False,
-    disadvantage: Annotated[bool, Option("Take off 5.", word="dis")] = False,
-) -> Passives:
+    character: CharacterParam = None,
+    who: GroupParam = None,
+    bonus: BonusOption = None,
+    advantage: Annotated[bool, Option("Add 5.", cli_name="adv")] = False,
+    disadvantage: Annotated[bool, Option("Take off 5.", cli_name="dis")] = False,
+) -> PassivesResult:
     """Show a passive check: 10 and the bonus, with 5 for advantage or against (5e).
 
     Examples:
         nsbu passive perception --all
     """
-    sheets = [seat.sheet for seat in ctx.group(character, who)]
+    sheets = [seat.sheet for seat in ctx.resolve_group(character, who)]
     playing = [sheet for sheet in sheets if sheet.ruleset.has_passive_checks]
     if not playing:
-        raise sheets[0].ruleset.lacks("passive checks")
-    declared = declare(bonus=bonus, advantage=advantage, disadvantage=disadvantage)
-    declared = declared._replace(check=check_on(playing, check))
-    able = [sheet for sheet in playing if declared.check in sheet.die_of]
+        raise sheets[0].ruleset.missing_feature_error("passive checks")
+    declared = build_declaration(bonus=bonus, advantage=advantage, disadvantage=disadvantage)
+    declared = declared._replace(check=resolve_check(playing, check))
+    able = [sheet for sheet in playing if declared.check in sheet.die_by_check]
     if left_out := [sheet.name for sheet in sheets if sheet not in able]:
-        ctx.warn(f"Left out, with no passive {declared.check}: {listed(left_out)}.")
+        ctx.warn(f"Left out, with no passive {declared.check}: {format_list(left_out)}.")
     scores = (passive_check(sheet, declared) for sheet in able)
-    return Passives(tuple(sorted(scores, key=lambda score: -score.total)))
+    return PassivesResult(tuple(sorted(scores, key=lambda score: -score.total)))

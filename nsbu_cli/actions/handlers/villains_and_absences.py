@@ -7,42 +7,57 @@ from typing import Annotated, NamedTuple, Unpack
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import (
-    Change,
     Changes,
     Character,
-    Document,
+    JsonObject,
+    SheetChange,
     Warnings,
-    documents,
+    characters_as_json,
 )
-from nsbu_cli.actions.framework.shared_parameters import Game, Group, Who
-from nsbu_cli.actions.handlers.characters import Like, Name, Skills, warn_of_stale_attacks
-from nsbu_cli.actions.steps.sheet_templates import Model, game_of, model_named, nearest_words
-from nsbu_cli.actions.steps.turn_updates import finish_turns, give_turn, how_to_join, set_turns
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam, GameParam, GroupParam
+from nsbu_cli.actions.handlers.characters import (
+    LikeParam,
+    NameParam,
+    SkillsParam,
+    warn_of_stale_attacks,
+)
+from nsbu_cli.actions.steps.sheet_templates import (
+    SheetTemplate,
+    describe_nearest_names,
+    find_template,
+    game_for_new_character,
+)
+from nsbu_cli.actions.steps.turn_updates import (
+    finish_turns,
+    give_turn,
+    join_turns_notices,
+    set_turns,
+)
 from nsbu_cli.common import limits
-from nsbu_cli.common.errors import Misuse, Notice, Wording
-from nsbu_cli.common.name_matching import slug, unnumbered, valid_name
+from nsbu_cli.common.errors import MessageTemplate, Notice, UsageError
+from nsbu_cli.common.name_matching import parse_name, slug, strip_trailing_number
 from nsbu_cli.common.parameters import Option
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.common.value_parsing import whole_number
-from nsbu_cli.rules.book.loading import BOOK_GAME, monster_names, sheet_of
-from nsbu_cli.rules.book.search import called, monster_named
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.common.value_parsing import parse_int_in_range
+from nsbu_cli.rules.book.loading import BOOK_GAME, load_book_sheet, monster_names
+from nsbu_cli.rules.book.search import find_monster_name, matching_alias
 from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.creation import (
     SheetOptions,
-    from_ready,
-    gives_numbers,
+    changes_stats,
+    common_template_sheet,
     new_villain,
-    read_edit,
-    shared_by,
+    parse_sheet_edit,
+    sheet_from_premade,
 )
-from nsbu_cli.rules.sheets.public_events import DEFEATED, FLED, Sight
+from nsbu_cli.rules.sheets.public_events import DEFEATED, FLED, PublicEvent
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.character_file import Seat
-from nsbu_cli.storage.pending_changes import Draft
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.pending_changes import PendingChanges
 from nsbu_cli.storage.roster import Roster
 
 
-class Villains(Changes):
+class NewVillainsResult(Changes):
     """Villains who have just been seated."""
 
     @property
@@ -50,29 +65,29 @@ class Villains(Changes):
         return self.advice
 
 
-class Removal(NamedTuple):
+class RemovalResult(NamedTuple):
     """Those who have left, each with the path where the sheet is now kept."""
 
     characters: tuple[Character, ...]
     warnings: Warnings = ()
 
-    def as_json(self) -> Document:
+    def as_json(self) -> JsonObject:
         kept = [str(character.path) for character in self.characters]
-        return {"characters": documents(self.characters), "kept": kept}
+        return {"characters": characters_as_json(self.characters), "kept": kept}
 
 
 @action(saves=True)
 def villain(
     ctx: Context,
-    name: Name,
+    name: NameParam,
     *,
     count: Annotated[int | None, Option("So many, numbered.")] = None,
     away: Annotated[bool, Option("Keep it out of sight until it is back.")] = False,
-    rules: Game = None,
-    skills: Skills = None,
-    like: Like = None,
+    rules: GameParam = None,
+    skills: SkillsParam = None,
+    like: LikeParam = None,
     **options: Unpack[SheetOptions],
-) -> Villains:
+) -> NewVillainsResult:
     """Seat someone whom the GM plays.
 
     It plays the table's game, or else the active hero's. One that is like another takes its dice
@@ -83,36 +98,40 @@ def villain(
         nsbu villain Goon --count 3
         nsbu villain goblins --count 2 --rules 5e
     """
-    edit, name = read_edit(name, options), valid_name(name)
-    hero, chosen = _leading_hero(ctx.roster), ctx.roster.chosen_game
+    edit, name = parse_sheet_edit(name, options), parse_name(name)
+    hero, chosen = _last_active_hero(ctx.roster), ctx.roster.chosen_game
     if chosen and rules is None and not (hero and hero.rules == chosen):
-        hero = shared_by([seat.sheet for seat in ctx.roster.heroes], chosen)
-    game = game_of(rules, hero)
-    model = None if like is None else model_named(ctx, like, game, for_villain=True)
-    if not (model or skills or gives_numbers(edit)):
-        name, model = _known_by_name(ctx.roster, name, game, is_game_named=rules is not None)
+        hero = common_template_sheet([seat.sheet for seat in ctx.roster.heroes], chosen)
+    game = game_for_new_character(rules, hero)
+    model = None if like is None else find_template(ctx, like, game, for_villain=True)
+    if not (model or skills or changes_stats(edit)):
+        name, model = _find_villain_template(
+            ctx.roster, name, game, is_game_named=rules is not None
+        )
     if model and model.is_in_book:
-        sheet = from_ready(model.sheet, edit, skills, hero).changed(villain=True)
+        sheet = sheet_from_premade(model.sheet, edit, skills, hero).changed(villain=True)
         warn_of_stale_attacks(ctx, model.sheet, sheet, edit)
     else:
         sheet = new_villain(edit, rules, skills, model and model.sheet, hero)
     names = [name]
     if count is not None:
-        many = whole_number(count, limits.VILLAINS_AT_ONCE, "the count")
-        fellow = _latest_of_its_kind(ctx.roster, name)
-        names = _numbered(ctx.roster, unnumbered(fellow.name) if fellow else name, many)
-    seats = [ctx.draft.add(sheet.changed(name=each, away=bool(away))) for each in names]
+        many = parse_int_in_range(count, limits.VILLAINS_AT_ONCE, "the count")
+        fellow = _last_numbered_villain(ctx.roster, name)
+        names = _next_numbered_names(
+            ctx.roster, strip_trailing_number(fellow.name) if fellow else name, many
+        )
+    seats = [ctx.pending.add(sheet.changed(name=each, away=bool(away))) for each in names]
     changes = (
-        Change(character._replace(origin=model and model.origin), found)
-        for character, found in (ctx.put(seat, seat.sheet) for seat in seats)
+        SheetChange(character._replace(origin=model and model.origin), found)
+        for character, found in (ctx.update_sheet(seat, seat.sheet) for seat in seats)
     )
-    advice = () if ctx.is_rehearsal else _what_it_lacks(sheet, name, is_blank=not model)
-    advice += () if away else how_to_join(ctx.roster, seats)
-    return Villains(tuple(changes), advice, is_group=count is not None)
+    advice = () if ctx.is_dry_run else _missing_stats_warnings(sheet, name, is_blank=not model)
+    advice += () if away else join_turns_notices(ctx.roster, seats)
+    return NewVillainsResult(tuple(changes), advice, is_group=count is not None)
 
 
 @action(saves=True)
-def away(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
+def away(ctx: Context, character: CharacterParam = None, *, who: GroupParam = None) -> Changes:
     """Mark a hero whose player has left, or keep a villain for later.
 
     Groups and turns pass them by.
@@ -120,32 +139,34 @@ def away(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
     Examples:
         nsbu away jen
     """
-    changes = ctx.revise(character, who, lambda sheet: sheet.changed(away=True))
-    if villains := [seat for seat in ctx.group(character, who) if seat.sheet.villain]:
-        _go_on_without(ctx.draft, villains)
+    changes = ctx.update_sheets(character, who, lambda sheet: sheet.changed(away=True))
+    if villains := [seat for seat in ctx.resolve_group(character, who) if seat.sheet.villain]:
+        _drop_from_turn_order(ctx.pending, villains)
     return changes
 
 
 @action(saves=True)
-def back(ctx: Context, character: Who = None, *, who: Group = None) -> Changes:
+def back(ctx: Context, character: CharacterParam = None, *, who: GroupParam = None) -> Changes:
     """Bring back someone who was away.
 
     Examples:
         nsbu back jen
     """
-    changes = ctx.revise(character, who, lambda sheet: sheet.changed(away=False))
-    return changes._replace(advice=how_to_join(ctx.roster, ctx.group(character, who)))
+    changes = ctx.update_sheets(character, who, lambda sheet: sheet.changed(away=False))
+    return changes._replace(
+        advice=join_turns_notices(ctx.roster, ctx.resolve_group(character, who))
+    )
 
 
 @action(saves=True)
 def remove(
     ctx: Context,
-    character: Who = None,
+    character: CharacterParam = None,
     *,
-    who: Group = None,
+    who: GroupParam = None,
     defeated: Annotated[bool, Option("Tell the players that they were beaten.")] = False,
     fled: Annotated[bool, Option("Tell the players that they got away.")] = False,
-) -> Removal:
+) -> RemovalResult:
     """Take someone off the table. The sheet is kept, and import brings it back.
 
     Examples:
@@ -153,50 +174,63 @@ def remove(
         nsbu remove --who villains
     """
     if character is None and who is None:
-        raise Misuse(Wording("Say who to remove: by name, or with {who}."))
+        raise UsageError(MessageTemplate("Say who to remove: by name, or with {who}."))
     if defeated and fled:
-        raise Misuse(Wording("Give {defeated} or {fled}, not both."))
-    seats, fate = ctx.group(character, who), DEFEATED if defeated else FLED if fled else None
+        raise UsageError(MessageTemplate("Give {defeated} or {fled}, not both."))
+    seats, fate = (
+        ctx.resolve_group(character, who),
+        DEFEATED if defeated else FLED if fled else None,
+    )
     for seat in seats if fate else ():
-        ctx.draft.witness(seat, Sight.FATE, str(fate))
-    kept = tuple(Character(seat.sheet, ctx.draft.remove(seat), None) for seat in seats)
-    _go_on_without(ctx.draft, seats)
-    return Removal(kept)
+        ctx.pending.add_public_event(seat, PublicEvent.FATE, str(fate))
+    kept = tuple(Character(seat.sheet, ctx.pending.remove(seat), None) for seat in seats)
+    _drop_from_turn_order(ctx.pending, seats)
+    return RemovalResult(kept)
 
 
-def _known_by_name(
+def _find_villain_template(
     roster: Roster, typed: str, game: str, *, is_game_named: bool
-) -> tuple[str, Model | None]:
+) -> tuple[str, SheetTemplate | None]:
     """A villain of that name or else the book's, with the name as it is spelt there."""
-    monster = monster_named(unnumbered(typed)) if game == BOOK_GAME else None
-    number = typed.removeprefix(unnumbered(typed))
-    kind = called(monster, unnumbered(typed)) if monster else unnumbered(typed)
-    fellow = _latest_of_its_kind(roster, unnumbered(typed)) or _latest_of_its_kind(roster, kind)
+    monster = find_monster_name(strip_trailing_number(typed)) if game == BOOK_GAME else None
+    number = typed.removeprefix(strip_trailing_number(typed))
+    kind = (
+        matching_alias(monster, strip_trailing_number(typed))
+        if monster
+        else strip_trailing_number(typed)
+    )
+    fellow = _last_numbered_villain(roster, strip_trailing_number(typed)) or _last_numbered_villain(
+        roster, kind
+    )
     if fellow and (fellow.rules == game or not is_game_named):
-        return unnumbered(fellow.name) + number, Model(fellow)
-    return kind + number, Model(sheet_of(monster), is_in_book=True) if monster else None
+        return strip_trailing_number(fellow.name) + number, SheetTemplate(fellow)
+    return kind + number, SheetTemplate(
+        load_book_sheet(monster), is_in_book=True
+    ) if monster else None
 
 
-def _what_it_lacks(sheet: Sheet, name: str, *, is_blank: bool) -> Warnings:
+def _missing_stats_warnings(sheet: Sheet, name: str, *, is_blank: bool) -> Warnings:
     """So that nobody takes a blank for the book's."""
-    kind = unnumbered(name)
+    kind = strip_trailing_number(name)
     if sheet.rules != BOOK_GAME:
-        monster = monster_named(kind) if is_blank else None
+        monster = find_monster_name(kind) if is_blank else None
         message = f"The book's {monster} is for {BOOK_GAME}, so this one has none of its numbers."
         return (Notice(message),) if monster else ()
     if missing := [word for word, key in (("hp", HP), ("AC", AC)) if key not in sheet.counters]:
-        near = nearest_words(kind, monster_names()) or " The book has no such monster."
-        return (Notice(f"{name} has no {listed(missing, 'or')}.{near}"),)
+        near = describe_nearest_names(kind, monster_names()) or " The book has no such monster."
+        return (Notice(f"{name} has no {format_list(missing, 'or')}.{near}"),)
     return ()
 
 
-def _latest_of_its_kind(roster: Roster, name: str) -> Sheet | None:
+def _last_numbered_villain(roster: Roster, name: str) -> Sheet | None:
     """The Goon with the highest number, for more Goons to be like."""
     villains = (seat.sheet for seat in reversed(roster.playable) if seat.sheet.villain)
-    return next((each for each in villains if slug(unnumbered(each.name)) == slug(name)), None)
+    return next(
+        (each for each in villains if slug(strip_trailing_number(each.name)) == slug(name)), None
+    )
 
 
-def _numbered(roster: Roster, name: str, count: int) -> list[str]:
+def _next_numbered_names(roster: Roster, name: str, count: int) -> list[str]:
     """The numbers go on from the highest at the table."""
     pattern = re.compile(rf"{re.escape(slug(name))}-([0-9]+)")
     found = filter(None, (pattern.fullmatch(slug(seat.name)) for seat in roster.characters))
@@ -204,17 +238,17 @@ def _numbered(roster: Roster, name: str, count: int) -> list[str]:
     return [f"{name} {number}" for number in range(first, first + count)]
 
 
-def _leading_hero(roster: Roster) -> Sheet | None:
+def _last_active_hero(roster: Roster) -> Sheet | None:
     """The active hero. While a villain is active, the one who was before."""
-    before = roster.by_who.get(roster.turns.resume or "") if roster.turns else None
+    before = roster.by_id.get(roster.turns.resume or "") if roster.turns else None
     seats = (seat for seat in (roster.active, before, *roster.characters) if seat)
     return next((s.sheet for s in seats if not (s.problem or s.sheet.villain)), None)
 
 
-def _go_on_without(draft: Draft, seats: Collection[Seat]) -> None:
-    roster, gone = draft.roster, {seat.who for seat in seats}
+def _drop_from_turn_order(draft: PendingChanges, seats: Collection[CharacterFile]) -> None:
+    roster, gone = draft.roster, {seat.character_id for seat in seats}
     if turns := roster.turns:
-        left = turns.among(roster.by_who.keys() - gone, roster.able - gone)
+        left = turns.restricted_to(roster.by_id.keys() - gone, roster.ids_able_to_act - gone)
         if left is None:
             finish_turns(draft, leaving=seats)
         elif left.current != turns.current or roster.active in seats:

@@ -7,145 +7,167 @@ from typing import Literal
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import RollResult
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Notice, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.rules.called_rolls import Calls
-from nsbu_cli.rules.checks.verdict import verdict_on
+from nsbu_cli.rules.checks.verdict import calculate_verdict
 from nsbu_cli.rules.effects.applying_to_rolls import find_effect, why_unusable
 from nsbu_cli.rules.effects.invoking import (
+    grants_reroll,
     needs_a_roll,
-    rerolls,
-    usable_after_a_hit,
-    why_not_by_itself,
-    why_not_on,
+    usable_on_hit_effects,
+    why_unusable_on_roll,
+    why_unusable_without_roll,
 )
-from nsbu_cli.rules.games.catalogue import Listing
+from nsbu_cli.rules.games.catalogue import CatalogueEntry
 from nsbu_cli.rules.sheets.attacks import AC, EXHAUSTION, HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.effect_terms import Timing
-from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, RARE_MOMENTS, Effect
-from nsbu_cli.rules.sheets.field_types import Count
+from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS, RARE_ROLL_TRIGGERS, ROLL_TRIGGERS, Effect
+from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.log_reading import events_before
 from nsbu_cli.storage.roster import Roster
 
-DC_IS_HIDDEN = "The DC is hidden until everyone has rolled. Tokens and abilities can be used then."
+DC_HIDDEN_MESSAGE = (
+    "The DC is hidden until everyone has rolled. Tokens and abilities can be used then."
+)
 
 
-def is_fair(effect: Effect) -> bool:
+def player_may_invoke(effect: Effect) -> bool:
     """Whether a player may invoke it. Tokens or healing without limit are the GM's to give."""
-    is_earned = (effect.for_ == "ally" and effect.when == "pass") or effect.when in RARE_MOMENTS
-    return effect.uses is not None or is_earned or not effect.has_gifts
+    is_earned = (
+        effect.for_ == "ally" and effect.when == "pass"
+    ) or effect.when in RARE_ROLL_TRIGGERS
+    return effect.uses is not None or is_earned or not effect.has_benefits
 
 
-def use_of(effect: Effect) -> Literal["with", "after", "alone"] | None:
+def invoke_timing(effect: Effect) -> Literal["with", "after", "alone"] | None:
     """How a player uses an effect: with a roll, after one, alone, or not at all."""
-    is_late = effect.has_timing(Timing.AFTER) or effect.when in MOMENTS
-    is_chosen = effect.when in ("invoked", *MOMENTS) or (effect.when in ARMED_BY and is_late)
-    if not (is_chosen and is_fair(effect)):
+    is_late = effect.has_timing(Timing.AFTER) or effect.when in ROLL_TRIGGERS
+    is_chosen = effect.when in ("invoked", *ROLL_TRIGGERS) or (
+        effect.when in ARMING_TRIGGERS and is_late
+    )
+    if not (is_chosen and player_may_invoke(effect)):
         return None
     if not needs_a_roll(effect):
         return "alone"
     return "after" if is_late else "with"
 
 
-def use_now(sheet: Sheet, effect: Effect) -> Literal["with", "after", "alone"] | None:
-    """As `use_of`, but None for an effect that would be refused as things stand."""
-    use, roll = use_of(effect), sheet.live_roll
+def invoke_timing_if_usable(
+    sheet: Sheet, effect: Effect
+) -> Literal["with", "after", "alone"] | None:
+    """As `invoke_timing`, but None for an effect that would be refused as things stand."""
+    use, roll = invoke_timing(effect), sheet.valid_open_roll
     if use is None or not sheet.can_act or why_unusable(sheet, effect):
         return None
     if use == "after":
-        fits = roll and effect.touches(sheet.covering(roll.check))
-        is_a_risk = roll and rerolls(effect) and verdict_on(roll, sheet.ruleset).passed
-        return use if roll and fits and not (is_a_risk or why_not_on(sheet, roll, effect)) else None
-    return None if use == "alone" and why_not_by_itself(sheet, effect) else use
+        fits = roll and effect.applies_to(sheet.names_matching_check(roll.check))
+        is_a_risk = roll and grants_reroll(effect) and calculate_verdict(roll, sheet.ruleset).passed
+        return (
+            use
+            if roll and fits and not (is_a_risk or why_unusable_on_roll(sheet, roll, effect))
+            else None
+        )
+    return None if use == "alone" and why_unusable_without_roll(sheet, effect) else use
 
 
-def require_offered_with_a_roll(sheet: Sheet, check: str, effects: Iterable[str]) -> None:
+def require_usable_with_roll(sheet: Sheet, check: str, effects: Iterable[str]) -> None:
     """Refuse a player's roll that invokes an effect which only the GM may."""
-    _require(all(is_fair(find_effect(sheet, name, check)) for name in effects))
+    _require_allowed(all(player_may_invoke(find_effect(sheet, name, check)) for name in effects))
 
 
-def require_offered_alone(effect: Effect) -> None:
-    _require(use_of(effect) == "alone")
+def require_usable_alone(effect: Effect) -> None:
+    _require_allowed(invoke_timing(effect) == "alone")
 
 
-def require_offered_late(roll: RollResult, effect: Effect) -> None:
+def require_usable_after_roll(roll: RollResult, effect: Effect) -> None:
     """Refuse an effect unless it is made for after a roll, or could save this failure."""
-    _require(is_fair(effect))
-    if refusal := why_not_on(roll.character.sheet, roll.outcome.roll, effect):
+    _require_allowed(player_may_invoke(effect))
+    if refusal := why_unusable_on_roll(roll.character.sheet, roll.outcome.roll, effect):
         raise refusal
     is_a_way_out = any(o.kind == "effect" and o.name == effect.name for o in roll.offers)
-    is_for_the_hit = effect in usable_after_a_hit(roll.character.sheet, roll.outcome.roll)
-    _require(is_a_way_out or is_for_the_hit or use_now(roll.character.sheet, effect) == "after")
+    is_for_the_hit = effect in usable_on_hit_effects(roll.character.sheet, roll.outcome.roll)
+    _require_allowed(
+        is_a_way_out
+        or is_for_the_hit
+        or invoke_timing_if_usable(roll.character.sheet, effect) == "after"
+    )
 
 
-def offered_listing(sheet: Sheet, name: str, on: object) -> Listing:
+def find_purchasable_entry(sheet: Sheet, name: str, on: object) -> CatalogueEntry:
     """An entry with a price, as the catalogue has it. A player names only the skill for one."""
-    from nsbu_cli.rules.effects.gaining_and_losing import listing_for  # A roll needs no catalogue.
+    from nsbu_cli.rules.effects.gaining_and_losing import (
+        find_catalogue_entry,
+    )  # A roll needs no catalogue.
 
-    listing = listing_for(sheet, name, whole=True)
+    listing = find_catalogue_entry(sheet, name, whole=True)
     if listing is None or listing.cost is None:
-        raise Refusal(f"This game lists no {quoted(name)}. Ask the GM.", Code.UNKNOWN_EFFECT)
-    if listing.pick and not (isinstance(on, str) and slug(on) in sheet.all_dice):
-        raise Refusal(f"{listing.name} is for one of your skills. Pick one.", Code.NEEDS_SKILL)
-    if on and not listing.pick:
-        raise Refusal(f"{listing.name} has no skill to pick.", Code.DOES_NOT_APPLY)
+        raise Refusal(f"This game lists no {quoted(name)}. Ask the GM.", ErrorCode.UNKNOWN_EFFECT)
+    if listing.needs_skill_choice and not (isinstance(on, str) and slug(on) in sheet.all_dice):
+        raise Refusal(f"{listing.name} is for one of your skills. Pick one.", ErrorCode.NEEDS_SKILL)
+    if on and not listing.needs_skill_choice:
+        raise Refusal(f"{listing.name} has no skill to pick.", ErrorCode.DOES_NOT_APPLY)
     return listing
 
 
-def require_offered_payer(roll: RollResult, friend: str) -> None:
-    _require(friend in roll.helpers)
+def require_allowed_payer(roll: RollResult, friend: str) -> None:
+    _require_allowed(friend in roll.helpers)
 
 
-def why_not_to_move(sheet: Sheet, counter: str) -> Refusal | None:
+def counter_change_refusal(sheet: Sheet, counter: str) -> Refusal | None:
     """Why a player may not move the counter that has this full name, if they may not."""
     if counter in (AC, HIT_DICE, EXHAUSTION):
-        return Refusal(f"Only the GM can change the {counter} counter.", Code.FORBIDDEN)
-    if counter in (HP, TEMP_HP) and sheet.is_at_zero:
-        return Refusal(f"Only the GM can change {sheet.name}'s hit points at 0.", Code.FORBIDDEN)
+        return Refusal(f"Only the GM can change the {counter} counter.", ErrorCode.FORBIDDEN)
+    if counter in (HP, TEMP_HP) and sheet.is_at_zero_hp:
+        return Refusal(
+            f"Only the GM can change {sheet.name}'s hit points at 0.", ErrorCode.FORBIDDEN
+        )
     return None
 
 
-def validate_move(sheet: Sheet, counter: str, by: int) -> list[Notice]:
+def validate_counter_change(sheet: Sheet, counter: str, by: int) -> list[Notice]:
     """Refuse to take more than a counter holds, except hp. Explain a move that changes nothing."""
-    value, most = sheet.counters.get(counter, Count(0))
+    value, most = sheet.counters.get(counter, CounterValue(0))
     label = f"{sheet.name}'s {counter}"
     if counter != HP and value + by < 0:
         reason = f"is at {value}, so you cannot take {-by} off it" if value else "is already at 0"
-        raise Refusal(f"{label} {reason}.", Code.NO_USES_LEFT)
+        raise Refusal(f"{label} {reason}.", ErrorCode.NO_USES_LEFT)
     if by > 0 and value == (limits.COUNTER.high if most is None else most):
         return [Notice(f"Nothing changed: {label} is already full.")]
     return [] if by else [Notice("Nothing changed: the amount was 0.")]
 
 
-def require_unchanged(ctx: Context, seat: Seat, roll: str | None) -> None:
+def require_roll_unchanged(ctx: Context, seat: CharacterFile, roll: str | None) -> None:
     """Refuse if the open roll is not the one whose id the page sent, or is not theirs to change."""
     if ctx.is_player or roll is not None:
-        live = seat.sheet.live_roll
+        live = seat.sheet.valid_open_roll
         if not live or live.secret or roll_id(ctx.roster, seat) != roll:
-            raise Refusal("That roll has changed.", Code.STALE_ROLL)
+            raise Refusal("That roll has changed.", ErrorCode.STALE_ROLL)
     # A price, an offer or another refusal would reveal the DC.
-    if ctx.is_player and is_dc_hidden(ctx.draft.calls, seat.sheet):
-        raise Refusal(DC_IS_HIDDEN, Code.FORBIDDEN)
+    if ctx.is_player and is_dc_hidden(ctx.pending.calls, seat.sheet):
+        raise Refusal(DC_HIDDEN_MESSAGE, ErrorCode.FORBIDDEN)
 
 
 def is_dc_hidden(calls: Calls, sheet: Sheet) -> bool:
     """Whether the open roll met a hidden DC that others have yet to roll against."""
-    roll = sheet.live_roll
+    roll = sheet.valid_open_roll
     return roll is not None and any(row.hides_dc and row.call == roll.call for row in calls.waiting)
 
 
-def roll_id(roster: Roster, seat: Seat) -> str:
+def roll_id(roster: Roster, seat: CharacterFile) -> str:
     """The id of the last entry that changed this character's open roll."""
-    for _, event in events_before(roster.log, roster.state.offset, json.dumps(seat.who).encode()):
-        if (touch := event.entry.touch_on(seat.who)) and touch.roll:
+    for _, event in events_before(
+        roster.log, roster.log_index.offset, json.dumps(seat.character_id).encode()
+    ):
+        if (touch := event.entry.change_for(seat.character_id)) and touch.roll:
             return event.entry.id
     return seat.sheet.open_roll.seal if seat.sheet.open_roll else ""
 
 
-def _require(is_offered: bool) -> None:
+def _require_allowed(is_offered: bool) -> None:
     if not is_offered:
-        raise Refusal("Only the GM can do that.", Code.FORBIDDEN)
+        raise Refusal("Only the GM can do that.", ErrorCode.FORBIDDEN)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.actions.framework.results import (
-    Answer,
     Call,
+    CallAnswer,
     Changes,
     Character,
     GroupRoll,
@@ -20,23 +20,23 @@ from nsbu_cli.actions.framework.results import (
     TurnOrder,
 )
 from nsbu_cli.actions.handlers.rolls import DiceResult
-from nsbu_cli.actions.players.permissions import is_fair
+from nsbu_cli.actions.players.permissions import player_may_invoke
 from nsbu_cli.actions.players.player_view_types import (
-    SeenAnswer,
-    SeenCall,
-    SeenChange,
-    SeenClocks,
-    SeenDice,
-    SeenEntry,
-    SeenEvent,
-    SeenFoe,
-    SeenGroup,
-    SeenResult,
-    SeenRoll,
-    SeenSheet,
-    SeenTitle,
-    SeenTouch,
-    SeenTurns,
+    PublicActionResult,
+    PublicCall,
+    PublicChanges,
+    PublicCharacterChange,
+    PublicClocks,
+    PublicDice,
+    PublicFoe,
+    PublicGroupRoll,
+    PublicLogEntry,
+    PublicLogEvent,
+    PublicRoll,
+    PublicRollResult,
+    PublicSheet,
+    PublicTitle,
+    PublicTurns,
 )
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.rules.checks.resolver import Outcome
@@ -46,13 +46,18 @@ from nsbu_cli.rules.effects.applying_to_rolls import find_effect
 from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
-from nsbu_cli.rules.sheets.public_events import Sight, conditions_on
+from nsbu_cli.rules.sheets.public_events import PublicEvent, condition_names
 from nsbu_cli.rules.sheets.roll_record import RollRecord
-from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_document
-from nsbu_cli.storage.journal.log_entry import NARRATES, Entry, Logged, Touch
-from nsbu_cli.storage.journal.log_reading import Event
+from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_to_full_json
+from nsbu_cli.storage.journal.log_entry import (
+    NARRATION_COMMANDS,
+    CharacterChange,
+    LogEntry,
+    LoggedCommand,
+)
+from nsbu_cli.storage.journal.log_reading import LogEvent
 
-_OF_A_VILLAINS_ROLL = (
+_PUBLIC_VILLAIN_ROLL_FIELDS = (
     "character",
     "check",
     "label",
@@ -66,44 +71,66 @@ _OF_A_VILLAINS_ROLL = (
     "call",
     *("is_attack", "target", "damage", "damage_steps", "fells", "is_doomed", "stress_counted"),
 )
-_OF_A_HEROS_ROLL = (
-    *_OF_A_VILLAINS_ROLL,
+_PUBLIC_HERO_ROLL_FIELDS = (
+    *_PUBLIC_VILLAIN_ROLL_FIELDS,
     *("bonus", "die", "spent", "tokens", "spendable", "stress", "injury", "edge", "dropped_face"),
     *("mastery", "extra_dice", "took_half", "harmless", "paid_by", "effects", "using"),
     *("rerolled", "suites_opened", "adrenaline", "effect_dice", "harm", "player_chose"),
     *("hides_dc", "effect_words", "real_dice", "own_dice"),
 )
-_OF_A_HEROS_SHEET = (
+_PUBLIC_SHEET_FIELDS = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
     *("consequences", "purchases", "house_rules", "sessions_played", "effects", "counters", "away"),
     *("catchphrase", "attacks", "training", "death_saves", "stable"),
     *("resists", "immune", "vulnerable", "hit_die"),
 )
 # Not `ends_on_turn_of` or `lender`, which are file names.
-_OF_AN_EFFECT = (
+_PUBLIC_EFFECT_FIELDS = (
     *("name", "kind", "does", "on", "when", "price", "uses", "per", "until", "text", "used"),
     *("armed", "for_", "rounds", "ends_in_round"),
 )
-_CHANGES = {*_OF_A_HEROS_SHEET, "character", "active", "level", "used", "lasts", "invoked", "fired"}
+_PUBLIC_DIFFERENCE_FIELDS = {
+    *_PUBLIC_SHEET_FIELDS,
+    "character",
+    "active",
+    "level",
+    "used",
+    "lasts",
+    "invoked",
+    "fired",
+}
 # The commands whose text is for the table, and the actions whose advice is for whoever tapped.
-_WITH_PUBLIC_TEXT = {*NARRATES, Logged.ASK, Logged.TURNS, "next", "track", "clock"}
-_WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
-_SIGHTS = {Sight.DAMAGE, Sight.HEALING, Sight.INJURY, Sight.STANDING, Sight.CONDITION}
-_SIGHTS |= {Sight.FATE, Sight.CAUSE}
-_BOOKKEEPING = ("edit", "import", Logged.END_SCENE, Logged.END_SESSION)
-_BLANK = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
+_COMMANDS_WITH_PUBLIC_TEXT = {
+    *NARRATION_COMMANDS,
+    LoggedCommand.ASK,
+    LoggedCommand.TURNS,
+    "next",
+    "track",
+    "clock",
+}
+_ACTIONS_WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
+_PUBLIC_EVENT_KINDS = {
+    PublicEvent.DAMAGE,
+    PublicEvent.HEALING,
+    PublicEvent.INJURY,
+    PublicEvent.STANDING,
+    PublicEvent.CONDITION,
+}
+_PUBLIC_EVENT_KINDS |= {PublicEvent.FATE, PublicEvent.CAUSE}
+_BOOKKEEPING_COMMANDS = ("edit", "import", LoggedCommand.END_SCENE, LoggedCommand.END_SESSION)
+_BLANK_ROLL = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 
 
-def seen_entry(entry: Entry) -> SeenEntry | None:
+def public_entry(entry: LogEntry) -> PublicLogEntry | None:
     """An entry as far as players may see it, or None if that is not at all."""
     if entry.is_secret:
         return None
-    touches = [seen for touch in entry.touches if (seen := _seen_touch(touch, entry))]
+    touches = [seen for touch in entry.touches if (seen := _public_character_change(touch, entry))]
     text = entry.text if _has_public_text(entry) else None
     if not (touches or text):
         return None
-    is_slip = entry.target_command in NARRATES and entry.command == Logged.UNDO
-    return SeenEntry(
+    is_slip = entry.target_command in NARRATION_COMMANDS and entry.command == LoggedCommand.UNDO
+    return PublicLogEntry(
         entry.id,
         entry.time,
         entry.command,
@@ -112,108 +139,117 @@ def seen_entry(entry: Entry) -> SeenEntry | None:
         target=entry.target,
         target_command=entry.target_command,
         text=None if is_slip else text,
-        dice=_seen_dice(entry.dice) if entry.dice else None,
+        dice=_public_dice(entry.dice) if entry.dice else None,
         is_call=entry.is_call,
     )
 
 
-def seen_events(events: Iterable[Event]) -> Iterator[SeenEvent]:
+def public_log_events(events: Iterable[LogEvent]) -> Iterator[PublicLogEvent]:
     """A note, title or revealed roll that was taken back was probably not meant for players."""
     for entry, undone in events:
-        is_slip = undone and (entry.command == Logged.REVEAL or entry.narration)
-        if not is_slip and (seen := seen_entry(entry)):
-            yield SeenEvent(seen, undone)
+        is_slip = undone and (entry.command == LoggedCommand.REVEAL or entry.narration)
+        if not is_slip and (seen := public_entry(entry)):
+            yield PublicLogEvent(seen, undone)
 
 
-def seen_roll(roll: RollRecord) -> SeenRoll:
+def public_roll(roll: RollRecord) -> PublicRoll:
     # By position, since a long log has many rolls, and names would cost a tenth of its time.
     values = list(roll)
-    for place, blank in _blanks_by_place(roll.villain):
+    for place, blank in _hidden_blanks_by_index(roll.villain):
         values[place] = blank
-    seen = SeenRoll._make(values)
-    seen = seen._replace(against=seen_roll(roll.against)) if roll.against else seen
+    seen = PublicRoll._make(values)
+    seen = seen._replace(against=public_roll(roll.against)) if roll.against else seen
     return seen._replace(dc=None) if roll.hides_dc else seen
 
 
-def roll_for_players(roll: SeenRoll) -> dict[str, Any]:
+def public_roll_as_json(roll: PublicRoll) -> dict[str, Any]:
     """As JSON, where what is hidden is absent."""
-    hidden = _blanks(roll.villain)
+    hidden = _hidden_field_blanks(roll.villain)
     shown = {key: value for key, value in roll.as_json().items() if key not in hidden}
-    return shown | ({"against": roll_for_players(roll.against)} if roll.against else {})
+    return shown | ({"against": public_roll_as_json(roll.against)} if roll.against else {})
 
 
 @lru_cache(maxsize=256)
-def seen_sheet(sheet: Sheet) -> SeenSheet:
+def public_sheet(sheet: Sheet) -> PublicSheet:
     """A hero's sheet with nothing on it but what players may see."""
     assert not sheet.villain
-    known = sheet.as_players_know
-    values = {key: getattr(known, key) for key in ("skills", *_OF_A_HEROS_SHEET)}
-    seen = make_sheet(values | {"effects": [*map(_seen_effect, known.effects)]})
-    roll = sheet.live_roll
+    known = sheet.without_secret_saves
+    values = {key: getattr(known, key) for key in ("skills", *_PUBLIC_SHEET_FIELDS)}
+    seen = make_sheet(values | {"effects": [*map(_public_effect, known.effects)]})
+    roll = sheet.valid_open_roll
     if roll is None or roll.secret:
-        return SeenSheet(seen)
-    against = roll.against and seen_roll(roll.against)
-    return SeenSheet(seen.holding(roll.changed(against=against, defences=Defences())))
+        return PublicSheet(seen)
+    against = roll.against and public_roll(roll.against)
+    return PublicSheet(seen.with_open_roll(roll.changed(against=against, defences=Defences())))
 
 
-def seen_result(result: RollResult) -> SeenResult:
+def public_roll_result(result: RollResult) -> PublicRollResult:
     """A hero's roll that is no secret. One that answers a call must come with that call."""
     if result.call and result.call.hide_dc and result.call.waiting:
-        return _without_its_dc(result)
-    sheet = seen_sheet(result.character.sheet)
+        return _public_result_without_dc(result)
+    sheet = public_sheet(result.character.sheet)
     offers = tuple(
         offer
         for offer in result.offers
-        if offer.kind == "friend" or is_fair(find_effect(sheet, offer.name, result.record.check))
+        if offer.kind == "friend"
+        or player_may_invoke(find_effect(sheet, offer.name, result.record.check))
     )
     outcome = Outcome(sheet, sheet.open_roll or result.outcome.roll, result.outcome.verdict)
-    character, record = _seen_character(result.character.sheet), seen_roll(result.record)
-    helpers = FrozenDict((name, _seen_character(f.sheet)) for name, f in result.helpers.items())
-    return SeenResult(character, record, result.options, outcome, result.purse, offers, helpers)
+    character, record = _public_character(result.character.sheet), public_roll(result.record)
+    helpers = FrozenDict((name, _public_character(f.sheet)) for name, f in result.helpers.items())
+    return PublicRollResult(
+        character, record, result.options, outcome, result.purse, offers, helpers
+    )
 
 
-def _without_its_dc(result: RollResult) -> SeenResult:
+def _public_result_without_dc(result: RollResult) -> PublicRollResult:
     """It has no ways out yet, since each price and chance would tell the DC."""
-    character = _seen_character(result.character.sheet.changed(open_roll=None))
+    character = _public_character(result.character.sheet.changed(open_roll=None))
     roll = result.outcome.roll.changed(named_dc=None, difficulty=None, against=None)
     outcome = Outcome(character.sheet, roll, Verdict(passed=result.passed))
-    record = seen_roll(result.record._replace(hides_dc=True))
-    return SeenResult(character, record, (), outcome, result.purse)
+    record = public_roll(result.record._replace(hides_dc=True))
+    return PublicRollResult(character, record, (), outcome, result.purse)
 
 
-def seen_answer(action: str, result: object) -> SeenAnswer:
+def public_action_result(action: str, result: object) -> PublicActionResult:
     """The result of a player's own request. None for a kind of result that is not listed here."""
     if isinstance(result, RollResult):
-        return seen_result(result)
+        return public_roll_result(result)
     if isinstance(result, GroupRoll):
-        return SeenGroup(tuple(seen_roll(r.record) for r in result.rolls if not r.record.secret))
+        return PublicGroupRoll(
+            tuple(public_roll(r.record) for r in result.rolls if not r.record.secret)
+        )
     if isinstance(result, Changes):
         heroes = (change for change in result.changes if not change.character.sheet.villain)
-        found = tuple(_seen_differences(change.differences) for change in heroes)
-        advice = result.advice if action in _WITH_PUBLIC_ADVICE else ()
-        return SeenChange(seen_sheet(result.sheet), found, tuple(map(str, advice)))
+        found = tuple(_public_differences(change.differences) for change in heroes)
+        advice = result.advice if action in _ACTIONS_WITH_PUBLIC_ADVICE else ()
+        return PublicChanges(public_sheet(result.sheet), found, tuple(map(str, advice)))
     if isinstance(result, Character):
-        return seen_sheet(result.sheet)
-    return _seen_dice(result.as_json()) if isinstance(result, DiceResult) else None
+        return public_sheet(result.sheet)
+    return _public_dice(result.as_json()) if isinstance(result, DiceResult) else None
 
 
-def _seen_character(sheet: Sheet) -> Character:
-    return Character(seen_sheet(sheet), Path(), sheet.name)
+def _public_character(sheet: Sheet) -> Character:
+    return Character(public_sheet(sheet), Path(), sheet.name)
 
 
-def sheet_for_players(sheet: SeenSheet) -> dict[str, Any]:
+def public_sheet_as_json(sheet: PublicSheet) -> dict[str, Any]:
     """As JSON, where what is hidden is absent."""
-    return {key: value for key, value in sheet_document(sheet).items() if key in _OF_A_HEROS_SHEET}
+    return {
+        key: value
+        for key, value in sheet_to_full_json(sheet).items()
+        if key in _PUBLIC_SHEET_FIELDS
+    }
 
 
-def seen_turns(turns: TurnOrder, hidden: Collection[str]) -> SeenTurns:
+def public_turns(turns: TurnOrder, hidden: Collection[str]) -> PublicTurns:
     """`hidden` are the names of the villains who are away."""
     order = tuple(Turn(t.name, None, t.can_act) for t in turns.order if t.name not in hidden)
-    return SeenTurns(order, turns.round, None if turns.current in hidden else turns.current)
+    return PublicTurns(order, turns.round, None if turns.current in hidden else turns.current)
 
 
-def seen_call(call: Call) -> SeenCall:
-    return SeenCall(
+def public_call(call: Call) -> PublicCall:
+    return PublicCall(
         id=call.id,
         check=call.check,
         label=call.label,
@@ -224,32 +260,34 @@ def seen_call(call: Call) -> SeenCall:
         note=call.note,
         kind=call.kind,
         versus=call.versus,
-        rows=tuple(Answer(row.character, row.state, row.total, row.passed) for row in call.rows),
+        rows=tuple(
+            CallAnswer(row.character, row.state, row.total, row.passed) for row in call.rows
+        ),
     )
 
 
-def seen_clocks(clocks: Clocks) -> SeenClocks:
+def public_clocks(clocks: Clocks) -> PublicClocks:
     shown = {name: count for name, count in clocks.counters.items() if name not in clocks.secret}
-    return SeenClocks(shown)
+    return PublicClocks(shown)
 
 
-def seen_foe(sheet: Sheet) -> SeenFoe:
+def public_foe(sheet: Sheet) -> PublicFoe:
     assert not sheet.is_hidden
-    conditions = (e for e in sheet.effects if e.name in conditions_on(sheet))
-    return SeenFoe(sheet.name, tuple(map(_seen_effect, conditions)))
+    conditions = (e for e in sheet.effects if e.name in condition_names(sheet))
+    return PublicFoe(sheet.name, tuple(map(_public_effect, conditions)))
 
 
-def seen_scene(title: str | None) -> SeenTitle | None:
+def public_scene_title(title: str | None) -> PublicTitle | None:
     """A scene's title is never secret."""
-    return SeenTitle(title) if title else None
+    return PublicTitle(title) if title else None
 
 
-def _seen_effect(effect: Effect) -> Effect:
-    return Effect(**{key: getattr(effect, key) for key in _OF_AN_EFFECT})
+def _public_effect(effect: Effect) -> Effect:
+    return Effect(**{key: getattr(effect, key) for key in _PUBLIC_EFFECT_FIELDS})
 
 
-def _seen_dice(dice: Mapping[str, Any]) -> SeenDice:
-    seen = SeenDice(expression=dice["expression"], working=dice["working"], total=dice["total"])
+def _public_dice(dice: Mapping[str, Any]) -> PublicDice:
+    seen = PublicDice(expression=dice["expression"], working=dice["working"], total=dice["total"])
     if "label" in dice:
         seen["label"] = dice["label"]
     if "character" in dice:
@@ -257,33 +295,47 @@ def _seen_dice(dice: Mapping[str, Any]) -> SeenDice:
     return seen
 
 
-def _has_public_text(entry: Entry) -> bool:
+def _has_public_text(entry: LogEntry) -> bool:
     """Besides those listed, a roll that answers a call says how the group has done."""
     is_an_answer = any(touch.roll and touch.roll.call for touch in entry.touches)
-    return is_an_answer or (entry.target_command or entry.command) in _WITH_PUBLIC_TEXT
+    return is_an_answer or (entry.target_command or entry.command) in _COMMANDS_WITH_PUBLIC_TEXT
 
 
-def _seen_differences(differences: Iterable[Difference]) -> tuple[Difference, ...]:
-    return tuple(item for item in differences if item.field in _CHANGES)
+def _public_differences(differences: Iterable[Difference]) -> tuple[Difference, ...]:
+    return tuple(item for item in differences if item.field in _PUBLIC_DIFFERENCE_FIELDS)
 
 
 @cache
-def _blanks(is_a_villain: bool) -> Mapping[str, Any]:
+def _hidden_field_blanks(is_a_villain: bool) -> Mapping[str, Any]:
     """For each field of a roll that is not listed as shown. `against` has its own."""
-    shown = (*(_OF_A_VILLAINS_ROLL if is_a_villain else _OF_A_HEROS_ROLL), "against")
-    return {key: blank for key, blank in _BLANK._asdict().items() if key not in shown}
+    shown = (
+        *(_PUBLIC_VILLAIN_ROLL_FIELDS if is_a_villain else _PUBLIC_HERO_ROLL_FIELDS),
+        "against",
+    )
+    return {key: blank for key, blank in _BLANK_ROLL._asdict().items() if key not in shown}
 
 
 @cache
-def _blanks_by_place(is_a_villain: bool) -> list[tuple[int, Any]]:
-    return [(RollRecord._fields.index(key), blank) for key, blank in _blanks(is_a_villain).items()]
+def _hidden_blanks_by_index(is_a_villain: bool) -> list[tuple[int, Any]]:
+    return [
+        (RollRecord._fields.index(key), blank)
+        for key, blank in _hidden_field_blanks(is_a_villain).items()
+    ]
 
 
-def _seen_touch(touch: Touch, entry: Entry) -> SeenTouch | None:
-    found = () if touch.villain else _seen_differences(touch.differences)
-    is_played = entry.target is None and entry.command not in _BOOKKEEPING
-    sights = tuple(item for item in touch.sights if is_played and item.field in _SIGHTS)
+def _public_character_change(
+    touch: CharacterChange, entry: LogEntry
+) -> PublicCharacterChange | None:
+    found = () if touch.villain else _public_differences(touch.differences)
+    is_played = entry.target is None and entry.command not in _BOOKKEEPING_COMMANDS
+    sights = tuple(item for item in touch.sights if is_played and item.field in _PUBLIC_EVENT_KINDS)
     if not (found or sights or touch.roll or entry.dice):
         return None
-    roll = seen_roll(touch.roll) if touch.roll and entry.target_command != Logged.REVEAL else None
-    return SeenTouch("", touch.name, touch.session, found, roll, touch.who, touch.villain, sights)
+    roll = (
+        public_roll(touch.roll)
+        if touch.roll and entry.target_command != LoggedCommand.REVEAL
+        else None
+    )
+    return PublicCharacterChange(
+        "", touch.name, touch.session, found, roll, touch.who, touch.villain, sights
+    )

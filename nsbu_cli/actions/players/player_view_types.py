@@ -12,20 +12,20 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.journal.log_entry import Entry, Touch
-from nsbu_cli.storage.journal.log_reading import Event
+from nsbu_cli.storage.journal.log_entry import CharacterChange, LogEntry
+from nsbu_cli.storage.journal.log_reading import LogEvent
 
-SeenSheet = NewType("SeenSheet", Sheet)
-SeenTitle = NewType("SeenTitle", str)
+PublicSheet = NewType("PublicSheet", Sheet)
+PublicTitle = NewType("PublicTitle", str)
 
 
-class SeenRoll(RollRecord):
+class PublicRoll(RollRecord):
     """What is hidden is blank."""
 
-    against: "SeenRoll | None"
+    against: "PublicRoll | None"
 
 
-class SeenDice(TypedDict):
+class PublicDice(TypedDict):
     expression: str
     working: str
     total: int
@@ -33,62 +33,64 @@ class SeenDice(TypedDict):
     character: NotRequired[str]
 
 
-class SeenTouch(Touch):
-    roll: SeenRoll | None
+class PublicCharacterChange(CharacterChange):
+    roll: PublicRoll | None
 
 
-class SeenEntry(Entry):
-    touches: tuple[SeenTouch, ...]
-    dice: SeenDice | None
+class PublicLogEntry(LogEntry):
+    touches: tuple[PublicCharacterChange, ...]
+    dice: PublicDice | None
 
     @property
-    def seen_rolls(self) -> list[SeenRoll]:
-        return cast("list[SeenRoll]", self.rolls_made)
+    def public_rolls(self) -> list[PublicRoll]:
+        return cast("list[PublicRoll]", self.rolls_made)
 
 
-class SeenEvent(Event):
-    entry: SeenEntry
+class PublicLogEvent(LogEvent):
+    entry: PublicLogEntry
 
 
-class SeenResult(RollResult):
+class PublicRollResult(RollResult):
     """A hero's roll, with the ways out that a player may take."""
 
-    record: SeenRoll
+    record: PublicRoll
 
     @property
-    def sheet(self) -> SeenSheet:
-        return SeenSheet(self.character.sheet)
+    def sheet(self) -> PublicSheet:
+        return PublicSheet(self.character.sheet)
 
 
-class SeenChange(NamedTuple):
+class PublicChanges(NamedTuple):
     """What a tap that rolled nothing has done."""
 
-    sheet: SeenSheet
+    sheet: PublicSheet
     differences: tuple[tuple[Difference, ...], ...]  # For each hero whom it changed.
     advice: tuple[str, ...]
 
 
-class SeenGroup(NamedTuple):
+class PublicGroupRoll(NamedTuple):
     """The saves that a hero's action forced."""
 
-    rolls: tuple[SeenRoll, ...]
+    rolls: tuple[PublicRoll, ...]
 
 
-class SeenFoe(NamedTuple):
+class PublicFoe(NamedTuple):
     name: str
     conditions: tuple[Effect, ...]
 
 
-SeenAnswer = SeenResult | SeenGroup | SeenChange | SeenSheet | SeenDice | None
+PublicActionResult = (
+    PublicRollResult | PublicGroupRoll | PublicChanges | PublicSheet | PublicDice | None
+)
 
 
-class SeenCall(Call):
+class PublicCall(Call):
     """With no DC or difficulty if those are hidden."""
 
 
-class SeenTurns(TurnOrder):
+class PublicTurns(TurnOrder):
     """By name alone."""
 
 
-class SeenClocks(Clocks):
+class PublicClocks(Clocks):
     """Without the secret ones."""

@@ -29,22 +29,22 @@ def with_current_names(
             against=old.against and in_record(old.against),
         )
 
-    if roll := sheet.live_roll:
+    if roll := sheet.valid_open_roll:
         roll = roll.changed(
             target=roll.target and roll.target._replace(name=renamed(roll.target.name)),
             note=roll.note and renamed(roll.note),
             effects=[effect._replace(name=renamed(effect.name)) for effect in roll.effects],
             against=roll.against and in_record(roll.against),
         )
-        sheet = sheet.holding(roll)
+        sheet = sheet.with_open_roll(roll)
     return sheet, in_record(record)
 
 
 def _current_names(roster: Roster) -> Mapping[str, str]:
     """Everyone's name, by that name and by each that a villain has had."""
     names = {seat.name: seat.name for seat in roster.characters}
-    latest = {who: seat.name for who, seat in roster.by_who.items()}
-    for _, event in events_before(roster.log, roster.state.offset, b'["name", null, '):
+    latest = {who: seat.name for who, seat in roster.by_id.items()}
+    for _, event in events_before(roster.log, roster.log_index.offset, b'["name", null, '):
         for touch in (touch for touch in event.entry.touches if touch.villain):
             for item in (item for item in touch.differences if item.field == "name"):
                 names.setdefault(str(item.before), latest.setdefault(touch.who, touch.name))

@@ -4,23 +4,23 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from nsbu_cli.actions.framework.results import Answer, Call
-from nsbu_cli.common.name_matching import title
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.rules.called_rolls import Row
-from nsbu_cli.rules.checks.setup import set_up
+from nsbu_cli.actions.framework.results import Call, CallAnswer
+from nsbu_cli.common.name_matching import slug_to_title
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.rules.called_rolls import CallRow
+from nsbu_cli.rules.checks.setup import set_up_check
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.roll_record import RollRecord
-from nsbu_cli.storage.character_file import Seat
-from nsbu_cli.storage.pending_changes import Draft
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.pending_changes import PendingChanges
 from nsbu_cli.storage.roster import Roster
-from nsbu_cli.storage.state_files import CALLS
+from nsbu_cli.storage.state_files import CALLS_FILE
 
 
 def open_call(
-    draft: Draft,
-    called: Mapping[Seat, Declaration],
+    draft: PendingChanges,
+    called: Mapping[CharacterFile, Declaration],
     kind: Literal["check", "contest", "turns"],
     *,
     hides_dc: bool = False,
@@ -29,57 +29,63 @@ def open_call(
     """Draft a call, and give its id. Terms that a hero could not roll by are refused now."""
     call, rows = os.urandom(6).hex(), []
     for seat, terms in called.items():
-        set_up(seat.sheet, terms)
-        rows.append(Row(call, seat.who, seat.name, terms, kind, hides_dc, seat.sheet.villain))
-        draft.remark(seat)
+        set_up_check(seat.sheet, terms)
+        rows.append(
+            CallRow(call, seat.character_id, seat.name, terms, kind, hides_dc, seat.sheet.villain)
+        )
+        draft.add_to_log(seat)
     # An open roll can still change its row, and undo can bring that call back into view.
     answered = [roll.call for seat in draft.roster.heroes if (roll := seat.sheet.open_roll)]
     if replaces:
-        let_off(draft, called)
-    draft.store(CALLS, draft.calls.with_call(rows, answered))
+        excuse_from_calls(draft, called)
+    draft.set_state(CALLS_FILE, draft.calls.with_call(rows, answered))
     draft.is_call = True
     return call
 
 
-def follow_answer(draft: Draft, seat: Seat, roll: Roll, record: RollRecord) -> None:
+def record_call_answer(
+    draft: PendingChanges, seat: CharacterFile, roll: Roll, record: RollRecord
+) -> None:
     """A row follows the roll that answered it."""
     calls = draft.calls
-    if not (row := calls.parts.get((roll.call, seat.who))):
+    if not (row := calls.rows_by_key.get((roll.call, seat.character_id))):
         return
     stored = roll.model_dump(mode="json", exclude_defaults=True) if row.kind == "contest" else None
-    now = draft.roster.state.offset if row.state == "waiting" else row.changed_at
+    now = draft.roster.log_index.offset if row.state == "waiting" else row.changed_at
     total, passed = record.total, record.passed
     rows = [row._replace(state="rolled", total=total, passed=passed, roll=stored, changed_at=now)]
     if (rival := calls.rival_of(row)) and record.against:
         rows.append(rival._replace(passed=record.against.passed))
-    draft.store(CALLS, calls.with_rows(rows))
+    draft.set_state(CALLS_FILE, calls.with_rows(rows))
 
 
-def tell_if_settled(draft: Draft, call: Call) -> None:
+def log_group_outcome(draft: PendingChanges, call: Call) -> None:
     """Log how a group has done, when that has just become known or has changed."""
     if draft.text or call.kind != "check" or not call.rows[1:]:
         return
-    if any(each.id == call.id and each.passed != call.passed for each in calls_at(draft.roster)):
-        draft.text = f"{call.label}: {outcome_words(call)}"
+    if any(each.id == call.id and each.passed != call.passed for each in saved_calls(draft.roster)):
+        draft.text = f"{call.label}: {describe_call_outcome(call)}"
 
 
-def let_off(draft: Draft, seats: Collection[Seat]) -> None:
-    whos = {seat.who for seat in seats}
-    draft.let_off(lambda row: row.who in whos and row.state == "waiting")
+def excuse_from_calls(draft: PendingChanges, seats: Collection[CharacterFile]) -> None:
+    whos = {seat.character_id for seat in seats}
+    draft.excuse_from_calls(lambda row: row.who in whos and row.state == "waiting")
 
 
-def calls_at(roster: Roster) -> tuple[Call, ...]:
-    return current_calls(Draft(roster, ""))
+def saved_calls(roster: Roster) -> tuple[Call, ...]:
+    return current_calls(PendingChanges(roster, ""))
 
 
-def current_calls(draft: Draft) -> tuple[Call, ...]:
+def current_calls(draft: PendingChanges) -> tuple[Call, ...]:
     """The open calls, and then the last one settled."""
-    return tuple(call for id in draft.calls.current if (call := told_call(draft, id)))
+    return tuple(
+        call for id in draft.calls.current_call_ids if (call := build_call_result(draft, id))
+    )
 
 
-def told_call(draft: Draft, call: str) -> Call | None:
+def build_call_result(draft: PendingChanges, call: str) -> Call | None:
     """None if it has been dropped, or was for nobody but a villain."""
-    rows, seats = draft.calls.rows_of(call), draft.roster.by_who
+    rows, seats = draft.calls.rows_of(call), draft.roster.by_id
     names = {row.who: seats[row.who].name if row.who in seats else row.name for row in rows}
     if not (heroes := [row for row in rows if not row.villain]):
         return None
@@ -90,19 +96,19 @@ def told_call(draft: Draft, call: str) -> Call | None:
     return Call(
         id=call,
         check=terms.check,
-        label=rules.label(terms.check) if rules else title(terms.check),
+        label=rules.check_label(terms.check) if rules else slug_to_title(terms.check),
         dc=terms.dc,
-        difficulty=_difficulty(terms, rules),
+        difficulty=_difficulty_name(terms, rules),
         hide_dc=first.hides_dc,
         edge=terms.edge,
         note=terms.note,
         kind=first.kind,
         versus=next((names[row.who] for row in rows if row.villain), target),
-        rows=tuple(Answer(names[row.who], row.state, row.total, row.passed) for row in heroes),
+        rows=tuple(CallAnswer(names[row.who], row.state, row.total, row.passed) for row in heroes),
     )
 
 
-def terms_words(call: Call) -> str:
+def describe_call_terms(call: Call) -> str:
     """What is asked, such as 'Sneak, DC 8, with advantage'."""
     level = call.difficulty and call.difficulty.replace("-", " ")
     parts = [
@@ -115,17 +121,17 @@ def terms_words(call: Call) -> str:
     return ", ".join(filter(None, parts))
 
 
-def outcome_words(call: Call) -> str:
+def describe_call_outcome(call: Call) -> str:
     """Who is still waited for, or else how it went."""
     if call.waiting:
-        return f"waiting for {listed(call.waiting)}"
+        return f"waiting for {format_list(call.waiting)}"
     if call.passed is None or call.kind == "contest" or not call.rows[1:]:
         return "rolled" if any(row.state == "rolled" for row in call.rows) else "called off"
     verdict = "passes" if call.passed else "fails"
     return f"{sum(call.verdicts)} of {len(call.verdicts)} passed, so the group {verdict}"
 
 
-def _difficulty(terms: Declaration, rules: Ruleset | None) -> str | None:
+def _difficulty_name(terms: Declaration, rules: Ruleset | None) -> str | None:
     if not (rules and rules.difficulties) or terms.dc is not None or terms.takes_no_dc:
         return None
-    return rules.difficulty_name(rules.difficulty_step(terms.difficulty or 0))
+    return rules.difficulty_name(rules.parse_difficulty(terms.difficulty or 0))

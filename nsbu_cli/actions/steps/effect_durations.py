@@ -4,45 +4,51 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from nsbu_cli.rules.sheets.effects import Effect
-from nsbu_cli.rules.turn_order import Turns
-from nsbu_cli.storage.pending_changes import Draft
+from nsbu_cli.rules.turn_order import TurnState
+from nsbu_cli.storage.pending_changes import PendingChanges
 
 
-def timed_from_now(effect: Effect, turns: Turns | None) -> Effect:
+def with_expiry_round(effect: Effect, turns: TurnState | None) -> Effect:
     """Outside turns it has no round to end in, and lasts the scene."""
     if not (effect.rounds and turns):
         return effect._replace(ends_in_round=None, ends_on_turn_of=None)
     return effect._replace(ends_in_round=turns.round + effect.rounds, ends_on_turn_of=turns.current)
 
 
-def lapse(draft: Draft, turns: Turns | None) -> None:
+def expire_effects(draft: PendingChanges, turns: TurnState | None) -> None:
     """End those whose time is up in this new state of the order, or all if there is none."""
     before = draft.roster.stored_turns
-    for seat in (s for s in draft.roster.characters if s.says("effects") and not s.problem):
+    for seat in (s for s in draft.roster.characters if s.has_value("effects") and not s.problem):
         sheet = draft.sheet_of(seat)
-        kept = [left for effect in sheet.effects if (left := _left_of(effect, before, turns))]
+        kept = [
+            left
+            for effect in sheet.effects
+            if (left := _effect_unless_expired(effect, before, turns))
+        ]
         if tuple(kept) != sheet.effects:
-            draft.put(seat, sheet.changed(effects=kept))
+            draft.set_sheet(seat, sheet.changed(effects=kept))
 
 
-def lapsed(draft: Draft) -> Iterator[tuple[str, str]]:
+def expired_effects(draft: PendingChanges) -> Iterator[tuple[str, str]]:
     """Each name, and an effect that the draft has ended."""
     for file, sheet in draft.sheets.items():
         kept = {effect.key for effect in sheet.effects}
-        for effect in draft.roster.seats[file].sheet.effects:
+        for effect in draft.roster.character_files[file].sheet.effects:
             if effect.ends_in_round and effect.key not in kept:
                 yield sheet.name, effect.name
 
 
-def _left_of(effect: Effect, before: Turns | None, turns: Turns | None) -> Effect | None:
+def _effect_unless_expired(
+    effect: Effect, before: TurnState | None, turns: TurnState | None
+) -> Effect | None:
     if effect.ends_in_round is None:
         return effect
     if turns is None:
         return None
     owner = effect.ends_on_turn_of or ""
-    if before and before.place_of(owner) and not turns.place_of(owner):
+    if before and before.slot_of(owner) and not turns.slot_of(owner):
         # The turn of someone who has left would have come just before that of the next in line.
         later = dropwhile(lambda place: place.who != owner, before.order)
-        owner = next((place.who for place in later if turns.place_of(place.who)), owner)
+        owner = next((place.who for place in later if turns.slot_of(place.who)), owner)
     is_up = turns.has_reached(effect.ends_in_round, owner)
     return None if is_up else effect._replace(ends_on_turn_of=owner or None)

@@ -2,30 +2,32 @@
 
 from collections.abc import Iterator
 
-from nsbu_cli.actions.framework.results import Character, FollowUp
+from nsbu_cli.actions.framework.results import Character, FollowUpSave
 from nsbu_cli.common import limits
 from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.sheets.attacks import Save
+from nsbu_cli.rules.sheets.attacks import ForcedSave
 
-_CONCENTRATION_SAVE, _LEAST_DC = "con-save", 10
+_CONCENTRATION_SAVE, _MIN_CONCENTRATION_DC = "con-save", 10
 
 
-def after_a_roll(
+def saves_after_roll(
     outcome: Outcome, damage: int | None, hurt: Character | None
-) -> Iterator[FollowUp]:
+) -> Iterator[FollowUpSave]:
     """`hurt` is an attack's target, or else whoever rolled."""
     sheet, roll = outcome.sheet, outcome.roll
     if not (hurt and hurt.sheet.can_act):
         return
     attack = sheet.attacks.get(roll.check)
     if attack and attack.then and outcome.verdict.passed:
-        cause = f"{sheet.name}'s {sheet.ruleset.label(roll.check)}"
-        yield FollowUp(hurt, cause, attack.then, secret=roll.secret)
-    yield from (due._replace(secret=roll.secret) for due in after_damage(hurt, damage or 0))
+        cause = f"{sheet.name}'s {sheet.ruleset.check_label(roll.check)}"
+        yield FollowUpSave(hurt, cause, attack.then, secret=roll.secret)
+    yield from (due._replace(secret=roll.secret) for due in saves_after_damage(hurt, damage or 0))
 
 
-def after_damage(hurt: Character, damage: int) -> Iterator[FollowUp]:
+def saves_after_damage(hurt: Character, damage: int) -> Iterator[FollowUpSave]:
     for effect in hurt.sheet.effects:
-        if damage and effect.is_fragile and _CONCENTRATION_SAVE in hurt.sheet.die_of:
-            save = Save(_CONCENTRATION_SAVE, min(max(_LEAST_DC, damage // 2), limits.DC.high))
-            yield FollowUp(hurt, effect.name, save, is_to_keep=True)
+        if damage and effect.is_concentration and _CONCENTRATION_SAVE in hurt.sheet.die_by_check:
+            save = ForcedSave(
+                _CONCENTRATION_SAVE, min(max(_MIN_CONCENTRATION_DC, damage // 2), limits.DC.high)
+            )
+            yield FollowUpSave(hurt, effect.name, save, is_concentration=True)

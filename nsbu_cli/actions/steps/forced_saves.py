@@ -3,23 +3,23 @@
 from string import capwords
 
 from nsbu_cli.actions.framework.context import HEROES, VILLAINS, Context
-from nsbu_cli.actions.steps.opponents import Opponents, check_on
-from nsbu_cli.actions.steps.rolling import for_each_able
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal
-from nsbu_cli.common.name_matching import valid_name
+from nsbu_cli.actions.steps.opponents import Opponents, resolve_check
+from nsbu_cli.actions.steps.rolling import declare_for_able_rollers
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.name_matching import parse_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.damage import throw_damage
-from nsbu_cli.rules.checks.roll_options import declare
-from nsbu_cli.rules.checks.stress_and_injuries import require_able
+from nsbu_cli.rules.checks.roll_options import build_declaration
+from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
 from nsbu_cli.rules.effects.conditions import require_able_to_attack
-from nsbu_cli.rules.sheets.attacks import Save
+from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.check_names import possible_checks
-from nsbu_cli.rules.sheets.damage_notation import NONMAGICAL, as_magical, with_extra
+from nsbu_cli.rules.sheets.damage_notation import NONMAGICAL, as_magical, combine_damage
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 
 
 def forces_a_save(sheet: Sheet, name: object, opponents: Opponents) -> bool:
@@ -31,53 +31,57 @@ def forces_a_save(sheet: Sheet, name: object, opponents: Opponents) -> bool:
 
 def declare_saves(
     ctx: Context,
-    caster: Seat,
+    caster: CharacterFile,
     name: str,
     declared: Declaration,
     opponents: Opponents,
     own: FaceSource,
-) -> dict[Seat, Declaration]:
+) -> dict[CharacterFile, Declaration]:
     """The save that each target makes."""
     sheet, targets = caster.sheet, list(opponents.seats)
     if not targets:
         others = HEROES if sheet.villain else VILLAINS
-        raise Refusal(f"Say who makes the save, as in: vs {others}.", Code.WHO, request("party"))
+        raise Refusal(
+            f"Say who makes the save, as in: vs {others}.", ErrorCode.WHO, request("party")
+        )
     if possible_checks(name, sheet.spellings) and (
-        save := sheet.attacks[name := check_on([sheet], name)].save
+        save := sheet.attacks[name := resolve_check([sheet], name)].save
     ):
         if ctx.is_player and declared != Declaration():
-            raise Refusal("Its targets roll, so it takes no terms of yours.", Code.DOES_NOT_APPLY)
-        declared = _with_the_save(declared, save, own)
+            raise Refusal(
+                "Its targets roll, so it takes no terms of yours.", ErrorCode.DOES_NOT_APPLY
+            )
+        declared = _apply_save_terms(declared, save, own)
     if opponents.check:
-        theirs = declare(**opponents.options)
+        theirs = build_declaration(**opponents.options)
         declared = declared._replace(
-            check=check_on([each.sheet for each in targets], opponents.check)
+            check=resolve_check([each.sheet for each in targets], opponents.check)
         )
         terms = ("edge", "modifier", "extra_dice", "effects", "using")
         declared = declared._replace(
             **{term: value for term in terms if (value := getattr(theirs, term))}
         )
     if declared.dc is None:
-        raise Refusal(f"{valid_name(name)} is not on {sheet.name}'s sheet, so give the save's DC.")
-    require_able(sheet)
+        raise Refusal(f"{parse_name(name)} is not on {sheet.name}'s sheet, so give the save's DC.")
+    require_can_act(sheet)
     require_able_to_attack(sheet)
-    label = f"{sheet.name}'s {capwords(valid_name(name).replace('-', ' '))}"
+    label = f"{sheet.name}'s {capwords(parse_name(name).replace('-', ' '))}"
     note = ": ".join(filter(None, [label, declared.note]))
     declared = declared._replace(note=note, secret=declared.secret or sheet.is_hidden)
-    return for_each_able(ctx, targets, _as_a_spell(declared, targets))
+    return declare_for_able_rollers(ctx, targets, _with_magical_damage(declared, targets))
 
 
-def _with_the_save(declared: Declaration, save: Save, own: FaceSource) -> Declaration:
+def _apply_save_terms(declared: Declaration, save: ForcedSave, own: FaceSource) -> Declaration:
     """The GM's own DC or damage replaces the action's, and extra damage adds to it."""
     if declared.damage and declared.extra:
-        raise Misuse("Give all the damage at once, or only the extra.")
+        raise UsageError("Give all the damage at once, or only the extra.")
     if not declared.damage and (texts := [*filter(None, [save.damage, declared.extra])]):
-        thrown = throw_damage(with_extra(*texts), own)._replace(is_halved=save.is_halved)
+        thrown = throw_damage(combine_damage(*texts), own)._replace(is_halved=save.is_halved)
         declared = declared._replace(damage=thrown, extra=None)
     return declared._replace(check=save.check, dc=save.dc if declared.dc is None else declared.dc)
 
 
-def _as_a_spell(declared: Declaration, targets: list[Seat]) -> Declaration:
+def _with_magical_damage(declared: Declaration, targets: list[CharacterFile]) -> Declaration:
     """Its damage is magical, which is said only where that makes a difference."""
     defences = (name for t in targets for name in (*t.sheet.resists, *t.sheet.immune))
     if not (declared.damage and any(name.startswith(NONMAGICAL) for name in defences)):

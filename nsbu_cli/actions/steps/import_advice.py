@@ -4,66 +4,80 @@ from collections.abc import Collection, Mapping
 
 from nsbu_cli.actions.framework.results import Character
 from nsbu_cli.common.errors import Notice
-from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.importers.shared.imported_character import Doubt, Imported, listed_checks
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.importers.shared.imported_character import (
+    ImportedCharacter,
+    ImportIssue,
+    format_check_list,
+)
 from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-_MOST_DOUBTS = 20
+_MAX_ISSUES = 20
 _CHECKS_IN_A_COMMAND = _ATTACKS_IN_A_COMMAND = 2
-_AN_ATTACK = {"NAME": "+N,1d8+N"}
-_NOT_FOUND = {
+_EXAMPLE_ATTACK = {"NAME": "+N,1d8+N"}
+_MISSING_STAT_PHRASES = {
     "hit points": "no hit point maximum",
     "AC": "no AC",
     "attacks": "no weapon or prepared spell that deals damage",
 }
 
 
-def what_to_check(found: Imported, character: Character, kept: Collection[str]) -> list[Notice]:
+def import_issue_notices(
+    found: ImportedCharacter, character: Character, kept: Collection[str]
+) -> list[Notice]:
     """The file's doubts, less those about the bonuses that an update has `kept`."""
-    doubts = [each for each in found.doubts if not (each.checks and {*each.checks} <= {*kept})]
-    advice = [_told(doubt, found, character) for doubt in doubts[:_MOST_DOUBTS]]
-    if more := len(doubts[_MOST_DOUBTS:]):
+    doubts = [each for each in found.issues if not (each.checks and {*each.checks} <= {*kept})]
+    advice = [_build_issue_notice(doubt, found, character) for doubt in doubts[:_MAX_ISSUES]]
+    if more := len(doubts[_MAX_ISSUES:]):
         advice.append(Notice(f"And {more:,} more. Check every number."))
     if names := [check for check in found.bonuses if check in kept]:
-        advice.append(Notice(f"Kept {listed(names)}, for which the file has no number."))
+        advice.append(Notice(f"Kept {format_list(names)}, for which the file has no number."))
     return advice
 
 
-def what_was_kept(old: Sheet, source: Sheet, found: Imported, character: Character) -> list[Notice]:
+def kept_value_notices(
+    old: Sheet, source: Sheet, found: ImportedCharacter, character: Character
+) -> list[Notice]:
     """What an update has left as it was, though the file gives reason to change it."""
     fresh, advice = character.sheet, []
-    if stale := _stale(old, fresh, found.checks):
-        reason = f"Kept the bonus of {listed(stale)}, though its ability changed."
-        advice.append(_advice(reason, stale, character))
+    if stale := _stale_bonus_checks(old, fresh, found.checks):
+        reason = f"Kept the bonus of {format_list(stale)}, though its ability changed."
+        advice.append(_edit_bonuses_notice(reason, stale, character))
     if clashes := [name for name in source.attacks if name not in fresh.attacks]:
-        advice.append(Notice(f"Kept your own check in place of the attack {listed(clashes)}."))
+        advice.append(Notice(f"Kept your own check in place of the attack {format_list(clashes)}."))
     return advice
 
 
-def lacking_for_a_fight(found: Imported, character: Character) -> list[Notice]:
+def missing_combat_stat_notices(found: ImportedCharacter, character: Character) -> list[Notice]:
     """The line that adds whichever of hit points, AC and attacks the sheet is without."""
-    sheet, told = character.sheet, {doubt.option for doubt in found.doubts}
-    told |= {"attacks" for doubt in found.doubts if doubt.attacks}
-    if found.fight and found.fight.attacks:  # If none reached the sheet, `what_was_kept` says why.
+    sheet, told = character.sheet, {doubt.option for doubt in found.issues}
+    told |= {"attacks" for doubt in found.issues if doubt.attacks}
+    if (
+        found.combat_stats and found.combat_stats.attacks
+    ):  # If none reached the sheet, `kept_value_notices` says why.
         told.add("attacks")
     wanted: dict[str, dict[str, object]] = {
         "hit points": {} if HP in sheet.counters else {"hp": "N"},
         "AC": {} if AC in sheet.counters else {"ac": "N"},
-        "attacks": {} if sheet.attacks else {"attacks": _AN_ATTACK},
+        "attacks": {} if sheet.attacks else {"attacks": _EXAMPLE_ATTACK},
     }
     if not (lacking := [what for what, values in wanted.items() if values.keys() - told]):
         return []
     values = {key: value for what in lacking for key, value in wanted[what].items()}
-    missing = listed(_NOT_FOUND[what] for what in lacking)
-    reason = f"The import left out {listed(lacking)}, because nsbu found {missing} in the file."
+    missing = format_list(_MISSING_STAT_PHRASES[what] for what in lacking)
+    reason = (
+        f"The import left out {format_list(lacking)}, because nsbu found {missing} in the file."
+    )
     return [Notice(reason, request("edit", character.handle, **values))]
 
 
-def _told(doubt: Doubt, found: Imported, character: Character) -> Notice:
+def _build_issue_notice(
+    doubt: ImportIssue, found: ImportedCharacter, character: Character
+) -> Notice:
     if doubt.attacks:
         attacks = dict(doubt.attacks[:_ATTACKS_IN_A_COMMAND])
         return Notice(doubt.reason, request("edit", character.handle, attacks=attacks))
@@ -75,14 +89,14 @@ def _told(doubt: Doubt, found: Imported, character: Character) -> Notice:
     # A new bonus for an ability moves its checks, which totals that were read must not do.
     totals = {
         check: bonus
-        for check, bonus in (found.bonuses if found.has_totals else {}).items()
-        if character.sheet.die_of[check] in doubt.checks
-        if check not in (*doubt.checks, *found.unread)
+        for check, bonus in (found.bonuses if found.has_precomputed_bonuses else {}).items()
+        if character.sheet.die_by_check[check] in doubt.checks
+        if check not in (*doubt.checks, *found.guessed_bonuses)
     }
-    return _advice(doubt.reason, doubt.checks, character, totals)
+    return _edit_bonuses_notice(doubt.reason, doubt.checks, character, totals)
 
 
-def _stale(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, ...]:
+def _stale_bonus_checks(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, ...]:
     """The character's own checks whose bonuses were kept, though their abilities changed."""
     return tuple(
         check
@@ -92,15 +106,15 @@ def _stale(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, .
     )
 
 
-def _advice(
+def _edit_bonuses_notice(
     reason: str, checks: tuple[str, ...], character: Character, totals: Mapping[str, int] = {}
 ) -> Notice:
     """Only the player knows the right number, so the step leaves it as N."""
     if not checks:
         return Notice(reason)
     spellings = character.sheet.spellings
-    bonuses = {easy_word(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
-    is_told = len(bonuses) == len(checks) or listed(checks) in reason
-    names = listed_checks(checks, all_saves="every save", all_skills="every skill")
+    bonuses = {shell_safe_name(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
+    is_told = len(bonuses) == len(checks) or format_list(checks) in reason
+    names = format_check_list(checks, all_saves="every save", all_skills="every skill")
     reach = "" if is_told else f" It reaches {names}."
     return Notice(reason + reach, request("edit", character.handle, bonuses={**bonuses, **totals}))

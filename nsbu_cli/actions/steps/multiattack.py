@@ -1,22 +1,22 @@
 """Several attacks by one character, as one change."""
 
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import Change, GroupRoll, RollResult
-from nsbu_cli.actions.steps.follow_up_saves import after_a_roll
+from nsbu_cli.actions.framework.results import GroupRoll, RollResult, SheetChange
+from nsbu_cli.actions.steps.follow_up_saves import saves_after_roll
 from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
-from nsbu_cli.actions.steps.recording_rolls import keep_all
-from nsbu_cli.actions.steps.rolling import outcomes_of
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Notice, Refusal
-from nsbu_cli.common.text_formatting import listed
+from nsbu_cli.actions.steps.recording_rolls import record_rolls
+from nsbu_cli.actions.steps.rolling import roll_outcomes
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Notice, Refusal, UsageError
+from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 
 
 def roll_multiattack(
     ctx: Context,
-    seat: Seat,
+    seat: CharacterFile,
     opponents: Opponents,
     declared: Declaration,
     faces: FaceSource,
@@ -25,23 +25,27 @@ def roll_multiattack(
     """It stops once its target is down, so that the GM can aim the rest elsewhere."""
     if not (seat.sheet.multiattack and opponents.seats):
         lack = f"{seat.name} has no multiattack."
-        raise Refusal("Say vs, and whom it is at." if seat.sheet.multiattack else lack, Code.WHO)
+        raise Refusal(
+            "Say vs, and whom it is at." if seat.sheet.multiattack else lack, ErrorCode.WHO
+        )
     if declared.extra:
-        raise Misuse("Extra damage is for one attack. Name that one, or add it afterwards.")
+        raise UsageError("Extra damage is for one attack. Name that one, or add it afterwards.")
     rolls, advice = list[RollResult](), list[Notice]()
     for place, attack in enumerate(seat.sheet.multiattack):
-        if rolls and rolls[-1].record.fells and not ctx.is_rehearsal:
-            left = listed(map(seat.sheet.ruleset.label, seat.sheet.multiattack[place:]))
+        if rolls and rolls[-1].record.fells and not ctx.is_dry_run:
+            left = format_list(map(seat.sheet.ruleset.check_label, seat.sheet.multiattack[place:]))
             advice.append(Notice(f"{seat.name} still has {left}."))
             break
-        ctx.draft.close_roll(seat)
+        ctx.pending.close_roll(seat)
         aimed = declare_sides(ctx, seat, declared._replace(check=attack), opponents)
-        rolls.append(keep_all(ctx, outcomes_of(ctx, aimed, faces, own))[seat])
+        rolls.append(record_rolls(ctx, roll_outcomes(ctx, aimed, faces, own))[seat])
     *earlier, last = rolls
-    return GroupRoll((*(_closed(roll, last.struck) for roll in earlier), last), tuple(advice))
+    return GroupRoll(
+        (*(_as_closed_roll(roll, last.struck) for roll in earlier), last), tuple(advice)
+    )
 
 
-def _closed(roll: RollResult, struck: Change | None) -> RollResult:
+def _as_closed_roll(roll: RollResult, struck: SheetChange | None) -> RollResult:
     """Its saves are for the target as the last blow has left them."""
-    follow_ups = after_a_roll(roll.outcome, roll.record.damage, struck and struck.character)
+    follow_ups = saves_after_roll(roll.outcome, roll.record.damage, struck and struck.character)
     return roll._replace(options=(), offers=(), follow_ups=tuple(follow_ups), is_closed=True)

@@ -3,38 +3,46 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
 
-from nsbu_cli.actions.framework.context import HEROES, Context, Several
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal, Wording
-from nsbu_cli.common.name_matching import is_whole_name, meanings, own_spellings, slug, unknown
-from nsbu_cli.common.parameters import Holds, Option
-from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.common.value_parsing import several
-from nsbu_cli.rules.checks.contests import (
-    answering_check,
-    as_a_defense,
-    check_forced_on_foe,
-    with_own_effects,
+from nsbu_cli.actions.framework.context import HEROES, Context, OneOrManyNames
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.name_matching import (
+    identity_spellings,
+    is_exact_match,
+    match_names,
+    slug,
+    unknown_name_error,
 )
-from nsbu_cli.rules.checks.passive import Passive, passive_check
-from nsbu_cli.rules.checks.roll_options import CheckOptions, RollOptions, declare
-from nsbu_cli.rules.effects.conditions import with_openings
+from nsbu_cli.common.parameters import Option, ValueKind
+from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import as_string_list
+from nsbu_cli.rules.checks.contests import (
+    assign_effects_to_sides,
+    check_forced_on_foe,
+    convert_to_defense,
+    default_opposing_check,
+)
+from nsbu_cli.rules.checks.passive import PassiveCheck, passive_check
+from nsbu_cli.rules.checks.roll_options import CheckOptions, RollOptions, build_declaration
+from nsbu_cli.rules.effects.conditions import with_target_effects
 from nsbu_cli.rules.sheets.attacks import AC, DEATH_SAVE
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
-from nsbu_cli.rules.sheets.roll import Declaration, Target
-from nsbu_cli.rules.sheets.sheet import Sheet, pooled_spellings
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.rules.sheets.roll import AttackTarget, Declaration
+from nsbu_cli.rules.sheets.sheet import Sheet, all_check_spellings
+from nsbu_cli.storage.character_file import CharacterFile
 
 
 class OpponentOptions(TypedDict, total=False):
     """The values that say who a check is against."""
 
-    versus: Annotated[Several, Option("Who it is against.", "NAME", "vs", Holds.GROUP)]
+    versus: Annotated[OneOrManyNames, Option("Who it is against.", "NAME", "vs", ValueKind.GROUP)]
     their_check: Annotated[
         str | None,
         Option(
-            "What they meet it with: a check, or a counter such as ac.", "CHECK", holds=Holds.CHECK
+            "What they meet it with: a check, or a counter such as ac.",
+            "CHECK",
+            value_kind=ValueKind.CHECK,
         ),
     ]
     passive: Annotated[bool, Option("5e: their check is passive, and so is the DC.")]
@@ -50,154 +58,168 @@ class OpposedCheckOptions(CheckOptions, OpponentOptions, total=False):
 
 
 class Opponents(NamedTuple):
-    seats: Sequence[Seat] = ()
+    seats: Sequence[CharacterFile] = ()
     check: str | None = None
     is_passive: bool = False
     options: CheckOptions = CheckOptions()
 
 
 def find_opponents(ctx: Context, options: OpponentOptions) -> Opponents:
-    names, check = several(options.get("versus")), options.get("their_check")
+    names, check = as_string_list(options.get("versus")), options.get("their_check")
     if is_passive := bool(options.get("passive")):
         names, check = names or [HEROES], check or "perception"
     if check and not names:
-        raise Misuse(Wording("{their_check} goes with {versus}."))
-    seats = [_foe_named(ctx, name) for name in names if ctx.is_player]
-    seats += ctx.group(None, names) if names and not ctx.is_player else ()
+        raise UsageError(MessageTemplate("{their_check} goes with {versus}."))
+    seats = [_find_visible_foe(ctx, name) for name in names if ctx.is_player]
+    seats += ctx.resolve_group(None, names) if names and not ctx.is_player else ()
     return Opponents([*dict.fromkeys(seats)], check, is_passive, options.get("their_options") or {})
 
 
-def check_on(sheets: Sequence[Sheet], typed: object) -> str:
+def resolve_check(sheets: Sequence[Sheet], typed: object) -> str:
     """The check of this name, which at least one of these characters has."""
-    name, spellings = " ".join(several(typed)), pooled_spellings(sheets)
+    name, spellings = " ".join(as_string_list(typed)), all_check_spellings(sheets)
     if possible_checks(name, spellings):
         return find_check(name, spellings)
     if slug(name) in (DEATH_SAVE, "attack") and not sheets[0].ruleset.has_hit_points:
-        raise sheets[0].ruleset.lacks("attack rolls" if slug(name) == "attack" else "death saves")
-    raise unknown(name, spellings, "check", None if sheets[1:] else sheets[0].name)
+        raise sheets[0].ruleset.missing_feature_error(
+            "attack rolls" if slug(name) == "attack" else "death saves"
+        )
+    raise unknown_name_error(name, spellings, "check", None if sheets[1:] else sheets[0].name)
 
 
 def declare_sides(
-    ctx: Context, seat: Seat, declared: Declaration, opponents: Opponents
-) -> dict[Seat, Declaration]:
+    ctx: Context, seat: CharacterFile, declared: Declaration, opponents: Opponents
+) -> dict[CharacterFile, Declaration]:
     """One character's roll, or both sides of a contest."""
     sheet = seat.sheet
     if not opponents.seats:
         return {seat: declared}
     if seat in opponents.seats:
         message = "{who} cannot be on both sides. Say who acts with {character}."
-        raise Refusal(Wording(message, who=seat.name), Code.OWN_ROLL, request("party"))
+        raise Refusal(MessageTemplate(message, who=seat.name), ErrorCode.OWN_ROLL, request("party"))
     if opponents.is_passive:
         return {seat: _with_dc(declared, passive_scores(opponents)[0].total)}
     rival, *others = opponents.seats
     if others:
-        raise Misuse("That is against one foe at a time.")
+        raise UsageError("That is against one foe at a time.")
     if declared.check in sheet.attacks:
-        aimed = _aimed_at(ctx, rival, declared, opponents)
-        return {seat: with_openings(aimed, sheet, rival.sheet)}
+        aimed = _declare_attack(ctx, rival, declared, opponents)
+        return {seat: with_target_effects(aimed, sheet, rival.sheet)}
     if (dc := _counter_as_dc(rival, opponents.check)) is not None:
         return {seat: _with_dc(declared, dc)}
     return _declare_contest(ctx, seat, declared, rival, opponents)
 
 
 def declare_for_group(
-    ctx: Context, seats: Sequence[Seat], check: object, declared: Declaration, opponents: Opponents
+    ctx: Context,
+    seats: Sequence[CharacterFile],
+    check: object,
+    declared: Declaration,
+    opponents: Opponents,
 ) -> Declaration:
     """What they all roll. They may attack together, but a contest is one against one."""
-    declared = declared._replace(check=check_on([seat.sheet for seat in seats], check))
-    able = [seat for seat in seats if declared.check in seat.sheet.die_of]
+    declared = declared._replace(check=resolve_check([seat.sheet for seat in seats], check))
+    able = [seat for seat in seats if declared.check in seat.sheet.die_by_check]
     if lacking := [seat.name for seat in seats if seat not in able]:
-        ctx.warn(f"Left out, with no check {quoted(declared.check)}: {listed(lacking)}.")
+        ctx.warn(f"Left out, with no check {quoted(declared.check)}: {format_list(lacking)}.")
     if both := [seat.name for seat in opponents.seats if seat in seats]:
-        raise Refusal(f"{listed(both)} cannot be on both sides.", Code.OWN_ROLL)
+        raise Refusal(f"{format_list(both)} cannot be on both sides.", ErrorCode.OWN_ROLL)
     terms, *second_side = declare_sides(ctx, able[0], declared, opponents).values()
     if second_side:
-        raise Refusal("A contest is one against one, so take them in turn.", Code.BAD_PHRASE)
+        raise Refusal("A contest is one against one, so take them in turn.", ErrorCode.BAD_PHRASE)
     return terms
 
 
-def passive_scores(opponents: Opponents) -> tuple[Passive, ...]:
+def passive_scores(opponents: Opponents) -> tuple[PassiveCheck, ...]:
     """The highest first. There are none unless the opponents are passive."""
     sheets = [seat.sheet for seat in opponents.seats if opponents.is_passive]
     if lacking := next((sheet for sheet in sheets if not sheet.ruleset.has_passive_checks), None):
-        raise lacking.ruleset.lacks("passive checks")
-    terms = declare(**opponents.options)
+        raise lacking.ruleset.missing_feature_error("passive checks")
+    terms = build_declaration(**opponents.options)
     scores = (
-        passive_check(s, terms._replace(check=check_on([s], opponents.check))) for s in sheets
+        passive_check(s, terms._replace(check=resolve_check([s], opponents.check))) for s in sheets
     )
     return tuple(sorted(scores, key=lambda score: -score.total))
 
 
-def _foe_named(ctx: Context, typed: str) -> Seat:
+def _find_visible_foe(ctx: Context, typed: str) -> CharacterFile:
     """To a player any other name is refused alike, so that no answer tells of a hidden villain."""
     foes = {foe.name: foe for foe in ctx.roster.foes}
-    if len(found := meanings(typed, own_spellings(foes))) != 1:
-        raise Refusal("There is no such foe in the fight.", Code.UNKNOWN_CHARACTER)
-    return ctx.take(foes[found[0]])
+    if len(found := match_names(typed, identity_spellings(foes))) != 1:
+        raise Refusal("There is no such foe in the fight.", ErrorCode.UNKNOWN_CHARACTER)
+    return ctx.use_character(foes[found[0]])
 
 
 def _with_dc(declared: Declaration, dc: int) -> Declaration:
     if declared.dc is not None or declared.difficulty is not None:
-        raise Refusal("The other side sets the DC, so give no second one.", Code.TAKES_NO_DC)
+        raise Refusal("The other side sets the DC, so give no second one.", ErrorCode.TAKES_NO_DC)
     return declared._replace(dc=dc)
 
 
-def _aimed_at(
-    ctx: Context, rival: Seat, declared: Declaration, opponents: Opponents
+def _declare_attack(
+    ctx: Context, rival: CharacterFile, declared: Declaration, opponents: Opponents
 ) -> Declaration:
     """The target's AC is the DC, unless the GM names another."""
     if opponents.check not in (None, AC):
         message = f"An attack is against {rival.name}'s AC, and not {quoted(opponents.check)}."
-        raise Refusal(message, Code.DOES_NOT_APPLY)
+        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     if ctx.is_player:
         declared = declared._replace(dc=None, player_chose=())
     if declared.dc is None and AC not in rival.sheet.counters:
         message = f"{rival.name} has no AC to attack."
-        raise Refusal(message, Code.UNKNOWN_COUNTER, request("edit", rival.name, ac=15))
+        raise Refusal(message, ErrorCode.UNKNOWN_COUNTER, request("edit", rival.name, ac=15))
     dc = rival.sheet.counters[AC].value if declared.dc is None else declared.dc
-    return declared._replace(dc=dc, target=Target(rival.who, rival.name))
+    return declared._replace(dc=dc, target=AttackTarget(rival.character_id, rival.name))
 
 
-def _counter_as_dc(rival: Seat, name: str | None) -> int | None:
+def _counter_as_dc(rival: CharacterFile, name: str | None) -> int | None:
     sheet = rival.sheet
-    if name is None or is_whole_name(name, sheet.spellings):
+    if name is None or is_exact_match(name, sheet.spellings):
         return None
     if slug(name) == AC and AC not in sheet.counters:
         if not sheet.ruleset.has_hit_points:
-            raise sheet.ruleset.lacks("AC")
+            raise sheet.ruleset.missing_feature_error("AC")
         setting = request("edit", rival.name, ac=15)
-        raise Refusal(f"{rival.name} has no AC.", Code.UNKNOWN_COUNTER, setting)
+        raise Refusal(f"{rival.name} has no AC.", ErrorCode.UNKNOWN_COUNTER, setting)
     return sheet.counters[slug(name)].value if slug(name) in sheet.counters else None
 
 
 def _declare_contest(
-    ctx: Context, seat: Seat, declared: Declaration, rival: Seat, opponents: Opponents
-) -> dict[Seat, Declaration]:
-    theirs, second = rival.sheet, declare(**opponents.options)._replace(takes_no_dc=True)
+    ctx: Context,
+    seat: CharacterFile,
+    declared: Declaration,
+    rival: CharacterFile,
+    opponents: Opponents,
+) -> dict[CharacterFile, Declaration]:
+    theirs, second = rival.sheet, build_declaration(**opponents.options)._replace(takes_no_dc=True)
     first = declared._replace(takes_no_dc=True)
-    first, second = with_own_effects((seat.sheet, first), (theirs, second))
+    first, second = assign_effects_to_sides((seat.sheet, first), (theirs, second))
     forced = check_forced_on_foe(seat.sheet, first)
     if opponents.check:
-        second = second._replace(check=check_on([theirs], opponents.check))
-        second = second if forced else as_a_defense(second, first.check, theirs)
+        second = second._replace(check=resolve_check([theirs], opponents.check))
+        second = second if forced else convert_to_defense(second, first.check, theirs)
     else:
-        check = forced or answering_check(first.check, theirs)
-        second = second._replace(check=_as_they_can(ctx, check, seat, first, rival))
+        check = forced or default_opposing_check(first.check, theirs)
+        second = second._replace(check=_resolve_rival_check(ctx, check, seat, first, rival))
     if forced and second.check != forced:
         message = f"That effect has {rival.name} roll {forced}, and not {second.check}."
-        raise Refusal(message, Code.DOES_NOT_APPLY)
+        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     shared: dict[str, Any] = {name: getattr(first, name) for name in ("secret", "note", "harmless")}
     return {seat: first, rival: second._replace(is_defense=bool(forced), **shared)}
 
 
-def _as_they_can(ctx: Context, check: str, seat: Seat, first: Declaration, rival: Seat) -> str:
+def _resolve_rival_check(
+    ctx: Context, check: str, seat: CharacterFile, first: Declaration, rival: CharacterFile
+) -> str:
     """For a check that the rival lacks, the GM names another. A player gets the likeliest."""
-    if check in rival.sheet.die_of:
+    if check in rival.sheet.die_by_check:
         return check
-    die = seat.sheet.die_of[check]
-    other = die if die in rival.sheet.die_of else next(iter(rival.sheet.die_of))
+    die = seat.sheet.die_by_check[check]
+    other = die if die in rival.sheet.die_by_check else next(iter(rival.sheet.die_by_check))
     if ctx.is_player:
         return other
-    again = request("roll", seat.name, check=first.check, versus=ctx.roster.handle(rival))
+    again = request("roll", seat.name, check=first.check, versus=ctx.roster.short_name(rival))
     message = f"{rival.name} has no check {quoted(check)}. Name the one that they roll."
-    raise Refusal(message, Code.UNKNOWN_CHECK, again.giving(their_check=other, secret=first.secret))
+    raise Refusal(
+        message, ErrorCode.UNKNOWN_CHECK, again.giving(their_check=other, secret=first.secret)
+    )

@@ -3,64 +3,70 @@
 from typing import NamedTuple
 
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import Origin
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Refusal, Wording
+from nsbu_cli.actions.framework.results import TemplateOrigin
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.rules.book.loading import BOOK_GAME, hero_names, monster_names, sheet_of
-from nsbu_cli.rules.book.search import name_in_book, nearest_names
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.rules.book.loading import BOOK_GAME, hero_names, load_book_sheet, monster_names
+from nsbu_cli.rules.book.search import find_book_name, nearest_names
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, find_game
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
-class Model(NamedTuple):
+class SheetTemplate(NamedTuple):
     sheet: Sheet
     is_in_book: bool = False
 
     @property
-    def origin(self) -> Origin:
-        return Origin(self.sheet.name, self.is_in_book)
+    def origin(self) -> TemplateOrigin:
+        return TemplateOrigin(self.sheet.name, self.is_in_book)
 
 
-def game_of(rules: str | None, usual: Sheet | None) -> str:
+def game_for_new_character(rules: str | None, usual: Sheet | None) -> str:
     """What a newcomer plays: the game that was named, or else that of the `usual` sheet."""
     if rules is not None:
         return find_game(rules).name
     return usual.rules if usual else DEFAULT_GAME.name
 
 
-def model_named(ctx: Context, typed: str, game: str, *, for_villain: bool) -> Model:
+def find_template(ctx: Context, typed: str, game: str, *, for_villain: bool) -> SheetTemplate:
     """A whole name at the table comes first, then one in the book, then the start of one."""
     typed = str(typed)
-    name = None if ctx.roster.named(typed) else name_in_book(typed)
-    ready = sheet_of(name) if name else None
+    name = None if ctx.roster.find_exact(typed) else find_book_name(typed)
+    ready = load_book_sheet(name) if name else None
     if ready and game == BOOK_GAME and (for_villain or not ready.villain):
-        return Model(ready, is_in_book=True)
+        return SheetTemplate(ready, is_in_book=True)
     try:
-        return Model(ctx.find(typed).sheet)
+        return SheetTemplate(ctx.find(typed).sheet)
     except Refusal as refusal:
-        if refusal.code not in (Code.UNKNOWN_CHARACTER, Code.EMPTY_TABLE):
+        if refusal.code not in (ErrorCode.UNKNOWN_CHARACTER, ErrorCode.EMPTY_TABLE):
             raise
         if ready:
-            raise _unfit(ready, game, for_villain) from None
+            raise _unusable_template_error(ready, game, for_villain) from None
         if game != BOOK_GAME:
             raise
         here = refusal if refusal.word else f"There is no character {quoted(typed)}."
-        near = nearest_words(typed, [*monster_names() * for_villain, *hero_names()])
+        near = describe_nearest_names(typed, [*monster_names() * for_villain, *hero_names()])
         message = f"{here}{near or ' The book has none either.'}"
-        raise Refusal(message, Code.UNKNOWN_CHARACTER, request("book"), word=refusal.word) from None
+        raise Refusal(
+            message, ErrorCode.UNKNOWN_CHARACTER, request("book"), word=refusal.word
+        ) from None
 
 
-def nearest_words(typed: str, names: list[str]) -> str:
+def describe_nearest_names(typed: str, names: list[str]) -> str:
     """A sentence to add to a message, if any of the book's names is near."""
     near = nearest_names(typed, names)
-    return f" Nearest in the book: {listed(near, 'or')}." if near else ""
+    return f" Nearest in the book: {format_list(near, 'or')}." if near else ""
 
 
-def _unfit(ready: Sheet, game: str, for_villain: bool) -> Refusal:
+def _unusable_template_error(ready: Sheet, game: str, for_villain: bool) -> Refusal:
     if ready.villain and not for_villain:
-        message = f"The book's {ready.name} is a monster. Its heroes are {listed(hero_names())}."
-        return Refusal(message, Code.UNKNOWN_CHARACTER, request("villain", name=ready.name))
+        message = (
+            f"The book's {ready.name} is a monster. Its heroes are {format_list(hero_names())}."
+        )
+        return Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("villain", name=ready.name))
     wording = "The book's {who} plays {own}, not {game}. To seat one anyway, give {rules} {own}."
-    return Refusal(Wording(wording, who=ready.name, own=BOOK_GAME, game=game), Code.OTHER_GAME)
+    return Refusal(
+        MessageTemplate(wording, who=ready.name, own=BOOK_GAME, game=game), ErrorCode.OTHER_GAME
+    )

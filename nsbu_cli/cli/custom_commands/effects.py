@@ -2,25 +2,25 @@
 
 from typing import Annotated
 
-from nsbu_cli.cli.command_run import Run
+from nsbu_cli.cli.command_run import CommandRun
 from nsbu_cli.common.parameters import Option
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.rules.effects import buying
 
 
 def effects(
-    run: Run, *, catalogue: Annotated[bool, Option("List the game's instead.")] = False
+    run: CommandRun, *, catalogue: Annotated[bool, Option("List the game's instead.")] = False
 ) -> None:
-    run.carry_out(run.request._replace(action="catalogue") if catalogue else None)
+    run.perform_and_show(run.request._replace(action="catalogue") if catalogue else None)
 
 
-def buy(run: Run) -> None:
+def buy(run: CommandRun) -> None:
     given, fields = run.request.values, {"name", "cost", "kind", "on"}
     if run.interactive and given.keys() <= fields and given.get("kind") != "condition":
-        from nsbu_cli.actions.handlers.scene_and_session_end import Basket
+        from nsbu_cli.actions.handlers.scene_and_session_end import PurchaseOrder
         from nsbu_cli.cli.interactive.purchase_questions import ask_purchase
 
-        def as_request(item: Basket) -> Request:
+        def as_request(item: PurchaseOrder) -> Request:
             return run.request.giving(
                 **{k: v for k, v in item._asdict().items() if v is not None and k != "character"}
             )
@@ -28,8 +28,8 @@ def buy(run: Run) -> None:
         sheet = run.perform(request("show", run.request.character)).sheet
         buying.require_purchases(sheet)
         heroes = [hero.sheet for hero in run.perform(request("party")).characters]
-        affordable = buying.affordable(sheet, [hero for hero in heroes if not hero.away])
-        item = Basket("", "")._replace(**given)
+        affordable = buying.affordable_entries(sheet, [hero for hero in heroes if not hero.away])
+        item = PurchaseOrder("", "")._replace(**given)
         item = ask_purchase(
             run,
             sheet,
@@ -40,7 +40,7 @@ def buy(run: Run) -> None:
         if not item.name:
             return
         run.request = as_request(item)
-    run.carry_out()
+    run.perform_and_show()
 
 
 DIALOGUES = {"effects": effects, "buy": buy}

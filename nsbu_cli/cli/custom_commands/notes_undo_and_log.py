@@ -4,79 +4,83 @@ import json
 from collections.abc import Iterator
 from typing import Annotated
 
-from nsbu_cli.actions.handlers.notes_undo_and_log import History
-from nsbu_cli.actions.players.player_view import roll_for_players, seen_events
-from nsbu_cli.actions.players.session_recap import Night
-from nsbu_cli.cli.command_run import Run
-from nsbu_cli.cli.output import print_json, print_pieces
+from nsbu_cli.actions.handlers.notes_undo_and_log import LogResult
+from nsbu_cli.actions.players.player_view import public_log_events, public_roll_as_json
+from nsbu_cli.actions.players.session_recap import SessionRecap
+from nsbu_cli.cli.command_run import CommandRun
+from nsbu_cli.cli.output import print_json, print_streamed
 from nsbu_cli.common.parameters import Option
 from nsbu_cli.common.requests import request
-from nsbu_cli.views.log_markdown import markdown_log
-from nsbu_cli.views.recap_markdown import recap_markdown
+from nsbu_cli.views.log_markdown import format_log_markdown
+from nsbu_cli.views.recap_markdown import format_recap_markdown
 
-_SCREENFUL = 30
+_DEFAULT_LOG_ENTRIES = 30
 
 
 def log(
-    run: Run, *, markdown: Annotated[bool, Option("To paste; without secrets.")] = False
+    run: CommandRun, *, markdown: Annotated[bool, Option("To paste; without secrets.")] = False
 ) -> None:
     is_shortened = run.interactive and not (markdown or run.request.values)
-    asked = run.request.giving(last=_SCREENFUL) if is_shortened else run.request
-    history: History = run.perform(asked)
-    run.give_warnings()
+    asked = run.request.giving(last=_DEFAULT_LOG_ENTRIES) if is_shortened else run.request
+    history: LogResult = run.perform(asked)
+    run.print_warnings()
     if run.as_json:
-        print_pieces(_as_json(history, for_players=markdown))
+        print_streamed(_stream_log_json(history, for_players=markdown))
     elif markdown:
-        print_pieces(markdown_log(seen_events(history.events())))
+        print_streamed(format_log_markdown(public_log_events(history.events())))
     else:
         _print_rows(run, history, is_shortened=is_shortened)
 
 
 def recap(
-    run: Run, *, share: Annotated[bool, Option("Post it to the table's chat.")] = False
+    run: CommandRun, *, share: Annotated[bool, Option("Post it to the table's chat.")] = False
 ) -> None:
-    night: Night = run.perform(run.request)
+    night: SessionRecap = run.perform(run.request)
     if share:
         from nsbu_cli.chat.outbox import Outbox  # Most tables share nothing.
 
         Outbox(run.folder).add_recap(night)
-    run.give_warnings()
+    run.print_warnings()
     if run.as_json:
-        print_json({"markdown": recap_markdown(night)})
+        print_json({"markdown": format_recap_markdown(night)})
     else:
-        print(recap_markdown(night))
+        print(format_recap_markdown(night))
     if share:
         from nsbu_cli.cli.chat_posting import send_to_chat
 
         send_to_chat(run)
 
 
-def _print_rows(run: Run, history: History, *, is_shortened: bool) -> None:
+def _print_rows(run: CommandRun, history: LogResult, *, is_shortened: bool) -> None:
     from nsbu_cli.views.terminal.log_lines import log_rows  # JSON needs no rich.
 
     screen = run.screen
     if next(history.events(), None) is None:
         screen.show(["Nothing has happened yet."])
-    print_pieces(f"{row}\n" for row in log_rows(history.events(), screen.width, screen.paint))
-    if is_shortened and sum(1 for _ in history.events()) == _SCREENFUL:
-        screen.show(screen.step("Further back", request("log", run.request.character, last=200)))
+    print_streamed(
+        f"{row}\n" for row in log_rows(history.events(), screen.width, screen.apply_style)
+    )
+    if is_shortened and sum(1 for _ in history.events()) == _DEFAULT_LOG_ENTRIES:
+        screen.show(
+            screen.suggest_command("Further back", request("log", run.request.character, last=200))
+        )
 
 
-def _as_json(history: History, *, for_players: bool) -> Iterator[str]:
+def _stream_log_json(history: LogResult, *, for_players: bool) -> Iterator[str]:
     """One document in pieces, since the whole of it may not fit in memory."""
     yield '{"entries": ['
     documents = (event.as_json() for event in history.events())
     if for_players:
         documents = (
-            event.as_json() | {"rolls": [*map(roll_for_players, event.entry.seen_rolls)]}
-            for event in seen_events(history.events())
+            event.as_json() | {"rolls": [*map(public_roll_as_json, event.entry.public_rolls)]}
+            for event in public_log_events(history.events())
         )
     for place, document in enumerate(documents):
         yield f", {json.dumps(document)}" if place else json.dumps(document)
     yield "]"
     if for_players:
         yield ', "markdown": "'
-        for place, line in enumerate(markdown_log(seen_events(history.events()))):
+        for place, line in enumerate(format_log_markdown(public_log_events(history.events()))):
             yield ("\\n" if place else "") + json.dumps(line.removesuffix("\n"))[1:-1]
         yield '"'
     yield "}\n"

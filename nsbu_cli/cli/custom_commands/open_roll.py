@@ -1,33 +1,33 @@
 """Asking which way out of a roll to take."""
 
-from nsbu_cli.cli.command_run import Run
-from nsbu_cli.common.limits import Span
-from nsbu_cli.common.value_parsing import whole_number
-from nsbu_cli.views.roll_choices import choices_after
+from nsbu_cli.cli.command_run import CommandRun
+from nsbu_cli.common.limits import IntRange
+from nsbu_cli.common.value_parsing import parse_int_in_range
+from nsbu_cli.views.roll_choices import choices_after_roll
 
 
-def spend_tokens(run: Run) -> None:
+def spend_tokens(run: CommandRun) -> None:
     """With no amount, list the ways out and ask for one. In play, the next line may pick one."""
     if "amount" in run.request.values or run.as_json:
-        run.carry_out()
+        run.perform_and_show()
         return
     from nsbu_cli.views.terminal.roll_results import no_spend_view  # JSON needs no rich.
 
     standing = run.perform(run.request)
-    choices = choices_after(standing)
-    is_asking = bool(choices) and run.interactive and not run.sitting.in_play
-    run.screen.numbers_choices |= is_asking
-    run.answer(standing)
-    run.screen.numbers_choices = run.sitting.in_play
+    choices = choices_after_roll(standing)
+    is_asking = bool(choices) and run.interactive and not run.state.at_prompt
+    run.screen.uses_numbered_choices |= is_asking
+    run.show_results(standing)
+    run.screen.uses_numbered_choices = run.state.at_prompt
     if not standing.options:
         run.screen.show(no_spend_view(standing))
 
     def read(answer: str) -> int:
-        return whole_number(answer, Span(1, len(choices))) if answer else 0
+        return parse_int_in_range(answer, IntRange(1, len(choices))) if answer else 0
 
     if is_asking and (number := run.ask("Which one? (Enter keeps the tokens)", read)):
         dice = {name: value for name, value in run.request.values.items() if name != "friend"}
-        run.carry_out(choices[number - 1].step.giving(**dice))
+        run.perform_and_show(choices[number - 1].step.giving(**dice))
 
 
 DIALOGUES = {"spend-tokens": spend_tokens}

@@ -5,16 +5,16 @@ import threading
 from copy import copy
 from typing import TYPE_CHECKING, Annotated
 
-from nsbu_cli.actions.framework.context import Door
-from nsbu_cli.actions.framework.shared_parameters import Who
-from nsbu_cli.cli.chat_posting import Courier, send_to_chat
-from nsbu_cli.cli.command_run import Run
-from nsbu_cli.cli.output import print_aside, print_json
-from nsbu_cli.cli.state import Sitting
-from nsbu_cli.common.errors import Misuse, Refusal
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.actions.framework.context import PlayerPolicy
+from nsbu_cli.actions.framework.shared_parameters import CharacterParam
+from nsbu_cli.cli.chat_posting import ChatPoster, send_to_chat
+from nsbu_cli.cli.command_run import CommandRun
+from nsbu_cli.cli.output import print_json, print_stderr
+from nsbu_cli.cli.state import CliState
+from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import counted
+from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.games.definitions import find_game
 from nsbu_cli.storage.transactions import Table
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from nsbu_cli.web.server import Links, Server
 
 
-def play(run: Run, *, character: Who = None) -> None:
+def play(run: CommandRun, *, character: CharacterParam = None) -> None:
     """Open the interactive table, where commands need no nsbu in front.
 
     A bare check rolls it (dex 15), and a name in front picks who (jen stealth 20). A pipe is
@@ -31,32 +31,35 @@ def play(run: Run, *, character: Who = None) -> None:
     Examples:
         nsbu play
     """
-    from nsbu_cli.cli.prompt.loop import piped_lines, play_lines  # It runs all other commands.
+    from nsbu_cli.cli.prompt.loop import read_piped_lines, run_lines  # It runs all other commands.
 
-    if run.sitting.in_play:
+    if run.state.at_prompt:
         raise Refusal("You are already at the table. To leave, type quit.")
-    sitting = Sitting(in_play=True, as_json=run.as_json, folder=str(run.folder))
-    if character or run.sitting.usual_character:
-        sitting.usual_character = str(
+    sitting = CliState(in_play=True, as_json=run.as_json, folder=str(run.folder))
+    if character or run.state.default_character:
+        sitting.default_character = str(
             run.perform(request("show", str(character) if character else None)).path
         )
     Table(run.folder, run.warn).read()  # Finishes any save that was cut short.
-    run.give_warnings()
+    run.print_warnings()
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()  # Off for a quick start, but this process lasts all night.
-    with sitting.at_the_end:
-        sitting.courier = sitting.at_the_end.enter_context(Courier(run.folder, sitting.warn_aside))
+    with sitting.exit_stack:
+        sitting.chat_poster = sitting.exit_stack.enter_context(
+            ChatPoster(run.folder, sitting.warn_from_background)
+        )
         if run.interactive:
-            from nsbu_cli.cli.prompt.line_editor import typed_lines  # It is slow to import.
+            from nsbu_cli.cli.prompt.line_editor import read_prompt_lines  # It is slow to import.
 
-            play_lines(typed_lines(sitting), sitting)
+            run_lines(read_prompt_lines(sitting), sitting)
         else:
-            play_lines(piped_lines(), sitting)
+            run_lines(read_piped_lines(), sitting)
 
 
 def explain(
-    run: Run, line: Annotated[str, Option("As typed at the prompt.", "LINE", holds=Holds.TEXT)] = ""
+    run: CommandRun,
+    line: Annotated[str, Option("As typed at the prompt.", "LINE", value_kind=ValueKind.TEXT)] = "",
 ) -> None:
     """Say what a line would do at the prompt, and do nothing.
 
@@ -65,7 +68,7 @@ def explain(
     """
     from nsbu_cli.cli.prompt import preview  # It reads all other commands.
 
-    sitting = copy(run.sitting)
+    sitting = copy(run.state)
     sitting.folder, sitting.as_json = str(run.folder), run.as_json
     heard = preview.explain(line, sitting)
     if run.as_json:
@@ -75,14 +78,14 @@ def explain(
 
 
 def serve(
-    run: Run,
+    run: CommandRun,
     *,
     lan: Annotated[bool, Option("Open it to the local network.")] = False,
     port: Annotated[int | None, Option("0 picks a free one.")] = None,
     url: Annotated[str | None, Option("The address to put in the links.", "URL")] = None,
     new_keys: Annotated[bool, Option("End the old links.")] = False,
     rules: Annotated[
-        str | None, Option("Set the table's game first.", "NAME", holds=Holds.GAME)
+        str | None, Option("Set the table's game first.", "NAME", value_kind=ValueKind.GAME)
     ] = None,
     no_join: Annotated[bool, Option("Let nobody make a hero from a phone.")] = False,
     real_dice: Annotated[bool, Option("Let players roll their own, and tap the faces.")] = False,
@@ -94,17 +97,26 @@ def serve(
     Examples:
         nsbu serve --lan
     """
-    from nsbu_cli.web.player_requests import Host
+    from nsbu_cli.web.player_requests import HostSettings
     from nsbu_cli.web.server import Server
 
-    sitting = run.sitting
+    sitting = run.state
     if sitting.server and (lan or port is not None or url or new_keys or no_join or real_dice):
         raise Refusal("The table is being served already. To change how, quit and start again.")
     game = None if rules is None else find_game(rules).name
     # The prompt tells of all that others do, so there a newcomer needs no word of their own.
-    host = Host(Door(not no_join, real_dice), (lambda _: None) if sitting.in_play else print_aside)
+    host = HostSettings(
+        PlayerPolicy(not no_join, real_dice),
+        (lambda _: None) if sitting.at_prompt else print_stderr,
+    )
     server = sitting.server or Server(
-        run.folder, sitting.warn_aside, host, lan=lan, port=port, url=url, new_keys=new_keys
+        run.folder,
+        sitting.warn_from_background,
+        host,
+        lan=lan,
+        port=port,
+        url=url,
+        new_keys=new_keys,
     )
     if game:  # Only now, so that a port that is taken changes nothing.
         run.perform(request("game", rules=game))
@@ -112,17 +124,19 @@ def serve(
         print_json(server.links._asdict())
     else:
         _show_links(run, server.links, with_code=lan or url is not None)
-    if not sitting.in_play:
+    if not sitting.at_prompt:
         gc.enable()
-        with Courier(run.folder, sitting.warn_aside):
+        with ChatPoster(run.folder, sitting.warn_from_background):
             server.run()
     elif not sitting.server:
-        _beside_the_prompt(sitting, server)
+        _serve_in_background(sitting, server)
 
 
 def share(
-    run: Run,
-    url: Annotated[str | None, Option("A chat's webhook.", "URL", holds=Holds.TEXT)] = None,
+    run: CommandRun,
+    url: Annotated[
+        str | None, Option("A chat's webhook.", "URL", value_kind=ValueKind.TEXT)
+    ] = None,
     *,
     off: Annotated[bool, Option("Stop posting.")] = False,
 ) -> None:
@@ -135,7 +149,7 @@ def share(
     from nsbu_cli.chat.outbox import Outbox
 
     if url and (off or " " in url.strip()):
-        raise Misuse("Give one URL, or --off.")
+        raise UsageError("Give one URL, or --off.")
     box = Outbox(run.folder)
     if off:
         box.stop()
@@ -146,12 +160,12 @@ def share(
         box.start(url)
         if doubt:
             run.warn(doubt)
-    box.collect()
+    box.queue_new_entries()
     for notice in box.take_notices():
         run.warn(notice)
     # A check of the URL may have taken all the time that a command waits.
     send_to_chat(run, wait=not url)
-    service, waiting, is_gone, trouble = box.standing()
+    service, waiting, is_gone, trouble = box.status()
     if trouble:
         run.warn(trouble)
     is_shared = bool(service) and not is_gone
@@ -160,15 +174,15 @@ def share(
             {"shared": is_shared, "service": service, "waiting": waiting, "trouble": trouble}
         )
     elif is_shared:
-        behind = f" {counted(waiting, 'message')} still to go." if waiting else ""
+        behind = f" {format_count(waiting, 'message')} still to go." if waiting else ""
         print(f"Rolls and notes are posted to {service}.{behind}")
     else:
         cause = "Its webhook is gone, so this" if is_gone else "This"
         print(f"{cause} table is not shared. To post its rolls, give share a webhook's URL.")
 
 
-def _show_links(run: Run, links: "Links", *, with_code: bool) -> None:
-    from nsbu_cli.views.terminal.style import View, unbroken
+def _show_links(run: CommandRun, links: "Links", *, with_code: bool) -> None:
+    from nsbu_cli.views.terminal.style import View, no_wrap_text
 
     view: View = []
     if with_code and run.screen.console.encoding.startswith("utf"):
@@ -176,19 +190,19 @@ def _show_links(run: Run, links: "Links", *, with_code: bool) -> None:
 
         view += qr_code(links.url, run.screen.console)
     # Only the terminal's own colour can be read on every background.
-    view += [unbroken(f"Players: {links.url}", "bold")]
-    view += [unbroken(f"Stage:   {links.stage_url}", "bold")]
+    view += [no_wrap_text(f"Players: {links.url}", "bold")]
+    view += [no_wrap_text(f"Stage:   {links.stage_url}", "bold")]
     reach = "" if with_code else "Only this computer can open these; --lan lets phones in. "
-    ending = "It runs until you quit." if run.sitting.in_play else "Ctrl-C stops."
+    ending = "It runs until you quit." if run.state.at_prompt else "Ctrl-C stops."
     run.screen.show([*view, reach + ending])
 
 
-def _beside_the_prompt(sitting: Sitting, server: "Server") -> None:
+def _serve_in_background(sitting: CliState, server: "Server") -> None:
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     sitting.server = server
-    sitting.at_the_end.callback(thread.join, 2)
-    sitting.at_the_end.callback(server.stop)
+    sitting.exit_stack.callback(thread.join, 2)
+    sitting.exit_stack.callback(server.stop)
 
 
 DIALOGUES = {"play": play, "explain": explain, "serve": serve, "share": share}

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from nsbu_cli.cli.command_run import Run
-from nsbu_cli.cli.interactive.purchase_questions import last_orders
+from nsbu_cli.cli.command_run import CommandRun
+from nsbu_cli.cli.interactive.purchase_questions import ask_final_purchases
 from nsbu_cli.common.parameters import Option
 
 
-def end_session(run: Run, *, yes: Annotated[bool, Option("Ask nothing.")] = False) -> None:
-    is_asked = run.interactive and not run.is_sure
-    run.carry_out(run.request.giving(purchases=last_orders(run) if is_asked else ()))
+def end_session(run: CommandRun, *, yes: Annotated[bool, Option("Ask nothing.")] = False) -> None:
+    is_asked = run.interactive and not run.skips_confirmation
+    run.perform_and_show(run.request.giving(purchases=ask_final_purchases(run) if is_asked else ()))
 
 
 DIALOGUES = {"end-session": end_session}

@@ -6,70 +6,81 @@ from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
-from nsbu_cli.cli.command_run import Run
-from nsbu_cli.cli.output import print_aside
+from nsbu_cli.cli.command_run import CommandRun
+from nsbu_cli.cli.output import print_stderr
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal
-from nsbu_cli.common.name_matching import own_spellings, pick, title, valid_name
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.name_matching import (
+    identity_spellings,
+    parse_name,
+    resolve_name,
+    slug_to_title,
+)
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.common.value_parsing import comma_list, is_nothing, whole_number
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import is_blank_or_none, parse_int_in_range, split_on_commas
 from nsbu_cli.rules.effects.gaining_and_losing import catalogue_of
-from nsbu_cli.rules.games.ability_scores import read_level, read_scores_or_bonuses
+from nsbu_cli.rules.games.ability_scores import parse_level, parse_scores_or_bonuses
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.creation import shared_by, starting_skills
-from nsbu_cli.rules.sheets.editing import Pairs
+from nsbu_cli.rules.sheets.creation import common_template_sheet, starting_skills
+from nsbu_cli.rules.sheets.editing import NameValuePairs
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet
-from nsbu_cli.views.phrases import listing_line
+from nsbu_cli.views.phrases import format_catalogue_entry
 
 Reply = TypeVar("Reply")
-Values = dict[str, Any]  # As the referee's new_character takes them.
+CharacterOptions = dict[str, Any]  # As the referee's new_character takes them.
 
 
-def interview(run: Run) -> Values:
+def ask_character_questions(run: CommandRun) -> CharacterOptions:
     if run.as_json:
         message = "With --json nothing is asked, so give the name."
-        raise Misuse(message, way_out=request("new_character", name="Mara"))
-    return _Interview(run).answers()
+        raise UsageError(message, way_out=request("new_character", name="Mara"))
+    return _CharacterQuestions(run).ask_all()
 
 
-class _Interview:
-    def __init__(self, run: Run) -> None:
+class _CharacterQuestions:
+    def __init__(self, run: CommandRun) -> None:
         self._run = run
-        self._values: Values = defaultdict(lambda: None, run.request.values)
+        self._values: CharacterOptions = defaultdict(lambda: None, run.request.values)
         # Piped answers are written beforehand, so they always get the same questions.
-        self._adapts = run.interactive
+        self._is_interactive = run.interactive
         party = run.perform(request("party"))
         heroes = [hero.sheet for hero in party.characters]
-        self._shared = shared_by(heroes, party.game)
+        self._shared_template = common_template_sheet(heroes, party.game)
         active = [hero for hero in heroes if hero.name == party.active]
-        self._model = self._shared or next(iter(active + heroes if self._adapts else ()), None)
+        self._template = self._shared_template or next(
+            iter(active + heroes if self._is_interactive else ()), None
+        )
 
-    def answers(self) -> Values:
+    def ask_all(self) -> CharacterOptions:
         values = self._values
         game_is_open = all(values[key] is None for key in ("rules", "like", "scores"))
-        name, fitting_game = self._first_that_fits(GAMES if game_is_open else [values["rules"]])
+        name, fitting_game = self._default_name_and_game(
+            GAMES if game_is_open else [values["rules"]]
+        )
         values["rules"] = fitting_game
-        self._ask("name", "Name", name, valid_name)
+        self._ask("name", "Name", name, parse_name)
         if game_is_open:
-            usual = self._model.rules if self._model else DEFAULT_GAME.name
-            self._ask("rules", f"Game: {listed(GAMES, 'or')}", usual, str)
-            if self._shared and self._preview().rules == self._shared.rules:
+            usual = self._template.rules if self._template else DEFAULT_GAME.name
+            self._ask("rules", f"Game: {format_list(GAMES, 'or')}", usual, str)
+            if self._shared_template and self._preview().rules == self._shared_template.rules:
                 values["rules"] = None  # So that the table's house rules come too.
         game = self._preview().ruleset
         if game.has_scores and values["scores"] is None:
             self._ask_build()
         if game.has_custom_skills and not (values["skills"] or values["like"]):
             self._ask_skills(game)
-        if self._adapts and game.injuries:
+        if self._is_interactive and game.injuries:
             self._ask_defense()
         if values["tokens"] is None:
-            question = f"Starting {game.words.token}s (none by the rules)"
-            self._ask("tokens", question, "0", lambda number: whole_number(number, limits.TOKENS))
-        if self._adapts:
+            question = f"Starting {game.terminology.token}s (none by the rules)"
+            self._ask(
+                "tokens", question, "0", lambda number: parse_int_in_range(number, limits.TOKENS)
+            )
+        if self._is_interactive:
             self._ask_abilities()
         return values
 
@@ -77,9 +88,11 @@ class _Interview:
         catalogue = catalogue_of(self._preview())
         if not catalogue.starting_picks:
             return
-        names = [name for name, listing in catalogue.listings.items() if not listing.suite]
-        print_aside(
-            "\n".join(["Abilities:", *(listing_line(catalogue.listings[n]) for n in names)])
+        names = [name for name, listing in catalogue.entries.items() if not listing.suite]
+        print_stderr(
+            "\n".join(
+                ["Abilities:", *(format_catalogue_entry(catalogue.entries[n]) for n in names)]
+            )
         )
         picks: list[tuple[str, str | None]] = []
 
@@ -88,7 +101,9 @@ class _Interview:
 
         for number in range(1, catalogue.starting_picks + 1):
             question = f"Ability {number} of {catalogue.starting_picks} (Enter to pick later)"
-            name = self._run.ask(question, lambda n: n and pick(n, own_spellings(names), "ability"))
+            name = self._run.ask(
+                question, lambda n: n and resolve_name(n, identity_spellings(names), "ability")
+            )
             if not name:
                 break
             try:
@@ -98,7 +113,7 @@ class _Interview:
                 self._ask("abilities", "For which skill", "", partial(with_pick, name))
                 picks = self._values["abilities"]
 
-    def _first_that_fits(self, games: Iterable[str | None]) -> tuple[str, str | None]:
+    def _default_name_and_game(self, games: Iterable[str | None]) -> tuple[str, str | None]:
         """A free name, and a game that takes the options. No answer could mend those."""
         refusals = []
         for game in games:
@@ -106,7 +121,7 @@ class _Interview:
                 try:
                     self._preview(name=name, rules=game)
                 except Refusal as refusal:
-                    if refusal.code is not Code.NAME_TAKEN:
+                    if refusal.code is not ErrorCode.NAME_TAKEN:
                         refusals.append(refusal)
                         break
                 else:
@@ -114,49 +129,58 @@ class _Interview:
         raise refusals[0]
 
     def _ask_skills(self, game: Ruleset) -> None:
-        same_game = self._model and self._model.rules == game.name
-        usual = starting_skills(self._model) if self._model and same_game else None
-        question = f"The {'table' if usual else 'usual'} skills are {listed(usual or game.dice)}.\n"
+        same_game = self._template and self._template.rules == game.name
+        usual = starting_skills(self._template) if self._template and same_game else None
+        question = (
+            f"The {'table' if usual else 'usual'} skills are {format_list(usual or game.dice)}.\n"
+        )
         question += "Your own, with commas (Enter keeps those)"
-        self._ask("skills", question, "", lambda own: comma_list(own) or usual)
+        self._ask("skills", question, "", lambda own: split_on_commas(own) or usual)
 
     def _ask_defense(self) -> None:
         sheet, given = self._preview(), self._values["house_rules"] or ()
         missing = sheet.ruleset.defense_skill
-        if missing is None or missing in sheet.die_of:
+        if missing is None or missing in sheet.die_by_check:
             return
 
-        def read(answer: str) -> Pairs:
-            skill = None if is_nothing(answer) else find_check(answer, sheet.spellings, "skill")
+        def read(answer: str) -> NameValuePairs:
+            skill = (
+                None if is_blank_or_none(answer) else find_check(answer, sheet.spellings, "skill")
+            )
             return [*given, ("defense_skill", skill)]
 
-        usual = self._model and self._model.ruleset.defense_skill
-        question = f"Failing {title(missing)} hurts. Which skill takes its place"
+        usual = self._template and self._template.ruleset.defense_skill
+        question = f"Failing {slug_to_title(missing)} hurts. Which skill takes its place"
         self._ask(
-            "house_rules", question, usual if usual and usual in sheet.die_of else "none", read
+            "house_rules",
+            question,
+            usual if usual and usual in sheet.die_by_check else "none",
+            read,
         )
 
     def _ask_build(self) -> None:
         question = "Give six scores, or six signed bonuses such as +3.\nStr Dex Con Int Wis Cha"
-        self._ask("modifiers", question, "10 10 10 10 10 10", read_scores_or_bonuses)
-        self._ask("level", "Level", "1", read_level)
+        self._ask("modifiers", question, "10 10 10 10 10 10", parse_scores_or_bonuses)
+        self._ask("level", "Level", "1", parse_level)
         question = "List skills and saves, such as: stealth, dex save\nProficient in"
-        self._ask("proficient", question, "none", partial(self._checks, "proficient"))
+        self._ask("proficient", question, "none", partial(self._parse_check_list, "proficient"))
         if self._values["proficient"]:
-            self._ask("expertise", "Expertise in", "none", partial(self._checks, "expertise"))
+            self._ask(
+                "expertise", "Expertise in", "none", partial(self._parse_check_list, "expertise")
+            )
 
-    def _checks(self, key: str, answer: str) -> list[str]:
-        names = [] if is_nothing(answer) else comma_list(answer)
-        if not self._adapts or len(names) < 2:
+    def _parse_check_list(self, key: str, answer: str) -> list[str]:
+        names = [] if is_blank_or_none(answer) else split_on_commas(answer)
+        if not self._is_interactive or len(names) < 2:
             return names
         kept = []
         for name in names:
             try:
                 self._preview(**{key: [name]})
             except Refusal as refusal:
-                print_aside(f"  {refusal.sentence()}")
+                print_stderr(f"  {refusal.sentence()}")
                 question = f"  In place of {quoted(name)} (Enter leaves it out)"
-                self._ask(key, question, "", partial(self._checks, key))
+                self._ask(key, question, "", partial(self._parse_check_list, key))
                 kept += self._values[key]
             else:
                 kept.append(name)

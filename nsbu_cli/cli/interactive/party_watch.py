@@ -12,7 +12,7 @@ from rich.console import Group as Stack
 from rich.live import Live
 
 from nsbu_cli.actions.framework.dispatch import perform
-from nsbu_cli.cli.command_run import Run
+from nsbu_cli.cli.command_run import CommandRun
 from nsbu_cli.common.requests import request
 from nsbu_cli.storage.journal.log_reading import events_before
 from nsbu_cli.storage.transactions import Table
@@ -22,17 +22,17 @@ _REFRESH_SECONDS = 0.25
 _RECENT_ENTRIES = 40
 
 
-def watch_table(run: Run) -> None:
+def watch_table(run: CommandRun) -> None:
     """Redraw whenever the table changes. It takes no lock, so it never holds a player up."""
     gc.enable()
     with suppress(KeyboardInterrupt):
         while True:
             live = Live(console=run.screen.console, screen=True, auto_refresh=False)
             with _exit_before_suspending(), live:
-                _keep_drawing(run, live)
+                _redraw_loop(run, live)
 
 
-def _keep_drawing(run: Run, live: Live) -> None:
+def _redraw_loop(run: CommandRun, live: Live) -> None:
     console, shown = live.console, None
     log = Table(run.folder).log
     while True:

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from nsbu_cli.cli.registry import COMMANDS, GRAMMAR, command_for
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.tokens import Line, stem
 from nsbu_cli.storage.roster import Roster
 
-_MOST_FORMS = 8
+_MAX_FORMS = 8
 
 
-def overview(roster: Roster) -> str:
+def format_help_overview(roster: Roster) -> str:
     examples = dict(_examples(roster))
     width = max(map(len, examples)) + 2
     names = ", ".join(name for name in COMMANDS if name != "play")
@@ -28,7 +28,7 @@ def overview(roster: Roster) -> str:
     )
 
 
-def help_on(topic: str) -> str:
+def format_command_help(topic: str) -> str:
     """The commands that this word is a verb of, each with its forms. The first is told in full."""
     stems = Line(topic).stems
     verbs = (each for each in GRAMMAR.with_a_verb_among(stems[:1]) if "_refusal" not in each.values)
@@ -61,7 +61,7 @@ def help_on(topic: str) -> str:
         for word, v in first.options.items()
         if v.option and word not in ("dir", "json", "character")
     ]
-    lines = [first.summary.strip(), "", "Forms:", *(f"  {form}" for form in forms[:_MOST_FORMS])]
+    lines = [first.summary.strip(), "", "Forms:", *(f"  {form}" for form in forms[:_MAX_FORMS])]
     lines += ["", "Options, with or without dashes:", *(f"  {each}" for each in options)] * bool(
         options
     )
@@ -70,11 +70,15 @@ def help_on(topic: str) -> str:
 
 
 def _examples(roster: Roster) -> Iterator[tuple[str, str]]:
-    game, heroes = roster.game, roster.present
-    hero, friend, *_ = [*map(roster.handle, heroes[:2]), "jen", "vic"]
-    foe = next(map(roster.handle, roster.villains), "goblin" if game.has_hit_points else "krull")
+    game, heroes = roster.game, roster.present_heroes
+    hero, friend, *_ = [*map(roster.short_name, heroes[:2]), "jen", "vic"]
+    foe = next(
+        map(roster.short_name, roster.villains), "goblin" if game.has_hit_points else "krull"
+    )
     dice = [*(heroes[0].sheet.all_dice if heroes else game.dice)]
-    check = "stealth" if game.has_scores else "stunts" if "stunts" in dice else easy_word(dice[0])
+    check = (
+        "stealth" if game.has_scores else "stunts" if "stunts" in dice else shell_safe_name(dice[0])
+    )
     level = "hard" if game.difficulties else "12" if game.has_scores else "6"
     if game.has_hit_points:
         attack = next(iter(heroes[0].sheet.attacks), "rapier") if heroes else "rapier"
@@ -89,7 +93,7 @@ def _examples(roster: Roster) -> Iterator[tuple[str, str]]:
     else:
         yield "hero Nova", "seat a hero"
         yield "villain Viper all d8", "seat someone for you to play"
-        strike = next((each for each in game.strikes if each in dice), check)
+        strike = next((each for each in game.attack_skills if each in dice), check)
         fight = [
             (f"{foe} {strike} vs {hero}", "roll a contest"),
             (f"injure {hero}", "add an injury"),

@@ -4,31 +4,31 @@ import re
 from collections.abc import Sequence
 
 from nsbu_cli.cli.registry import GRAMMAR
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.value_parsing import whole_number
+from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.parser.lines import parse_arguments, parse_line
 from nsbu_cli.parser.outcomes import Outcome, Parsed
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.parser.tokens import Line
 from nsbu_cli.rules.sheets.attacks import PLAIN_D20
-from nsbu_cli.storage.character_file import Seat
+from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.roster import Roster
-from nsbu_cli.storage.table_folder import find_folder
+from nsbu_cli.storage.table_folder import find_table_folder
 from nsbu_cli.storage.transactions import Table
 
-_CHOICE = r"([0-9]{1,9})(?:\s+((?:--?)?(?:faces|rolled|seed|manual|json)\b.*))?"
-_DICE_GIVEN = ("faces", "their_faces", "seed", "manual")
+_CHOICE_PATTERN = r"([0-9]{1,9})(?:\s+((?:--?)?(?:faces|rolled|seed|manual|json)\b.*))?"
+_DICE_PARAMETERS = ("faces", "their_faces", "seed", "manual")
 
 
-def is_blank(text: str) -> bool:
+def is_blank_or_comment(text: str) -> bool:
     return text.strip()[:1] in ("", "#")
 
 
-def read_line(text: str, sitting: Sitting, roster: Roster | None = None) -> Outcome:
+def parse_prompt_line(text: str, sitting: CliState, roster: Roster | None = None) -> Outcome:
     """It changes nothing. `roster` is the table, if that has been read already."""
     if len(text) > limits.LINE_LENGTH:
         raise Refusal(f"A line holds at most {limits.LINE_LENGTH:,} characters.")
@@ -41,76 +41,87 @@ def read_line(text: str, sitting: Sitting, roster: Roster | None = None) -> Outc
             (Request("help", None, {"topic": " ".join(w for w in words if w[:1] != "-")}),)
         )
     if "--dir" in words[:-1]:
-        roster = Table(find_folder(Line(text).tokens[words.index("--dir") + 1].text)).peek()
-    scope = Scope(roster or Table(find_folder(sitting.folder)).peek(), sitting.usual_character)
-    if (choice := re.fullmatch(_CHOICE, text)) and _is_a_choice(choice[1], sitting, scope.roster):
+        roster = Table(
+            find_table_folder(Line(text).tokens[words.index("--dir") + 1].text)
+        ).read_unlocked()
+    scope = Scope(
+        roster or Table(find_table_folder(sitting.folder)).read_unlocked(),
+        sitting.default_character,
+    )
+    if (choice := re.fullmatch(_CHOICE_PATTERN, text)) and _is_a_choice(
+        choice[1], sitting, scope.roster
+    ):
         if not sitting.suggestions:
-            return parse_arguments(_picked(choice[1], sitting), text, GRAMMAR, scope)
-        line = sitting.suggestions[_index(choice[1], sitting.suggestions)]
-        return read_line(f"{line} {choice[2] or ''}", sitting, scope.roster)
+            return parse_arguments(_request_for_choice(choice[1], sitting), text, GRAMMAR, scope)
+        line = sitting.suggestions[_parse_choice_index(choice[1], sitting.suggestions)]
+        return parse_prompt_line(f"{line} {choice[2] or ''}", sitting, scope.roster)
     outcome = parse_line(text, GRAMMAR, scope)
     if not isinstance(outcome, Parsed):
         return outcome
-    steps = {"again": _repeated, "correct": _corrected}
+    steps = {"again": _repeat_last_line, "correct": _correct_last_line}
     if any(asked.action in steps for asked in outcome.requests[1:]):
-        raise Refusal("Give that a line of its own.", Code.BAD_PHRASE)
+        raise Refusal("Give that a line of its own.", ErrorCode.BAD_PHRASE)
     first, *others = outcome.requests
     if first.action not in steps:
         return outcome
-    if not sitting.last_line:
-        raise Refusal("There is no earlier line to go back to.", Code.NOTHING_TO_DO)
+    if not sitting.last_requests:
+        raise Refusal("There is no earlier line to go back to.", ErrorCode.NOTHING_TO_DO)
     return outcome._replace(requests=(*steps[first.action](first, sitting, scope.roster), *others))
 
 
-def _is_a_choice(number: str, sitting: Sitting, roster: Roster) -> bool:
-    return 1 <= int(number) <= len(sitting.suggestions or sitting.picks) or not roster.named(number)
+def _is_a_choice(number: str, sitting: CliState, roster: Roster) -> bool:
+    return 1 <= int(number) <= len(sitting.suggestions or sitting.choices) or not roster.find_exact(
+        number
+    )
 
 
-def _index(number: str, choices: Sequence[object]) -> int:
-    return whole_number(number, limits.Span(1, len(choices)), "a choice") - 1
+def _parse_choice_index(number: str, choices: Sequence[object]) -> int:
+    return parse_int_in_range(number, limits.IntRange(1, len(choices)), "a choice") - 1
 
 
-def _picked(number: str, sitting: Sitting) -> Request:
-    if not sitting.picks:
+def _request_for_choice(number: str, sitting: CliState) -> Request:
+    if not sitting.choices:
         raise Refusal("There are no choices to pick from.", way_out=request("spend"))
-    _, step, (sheet, path, *_), is_due = sitting.picks[_index(number, sitting.picks)]
-    if not is_due and Seat(path).sheet.live_roll != sheet.open_roll:
+    _, step, (sheet, path, *_), is_due = sitting.choices[
+        _parse_choice_index(number, sitting.choices)
+    ]
+    if not is_due and CharacterFile(path).sheet.valid_open_roll != sheet.open_roll:
         message = "That roll has changed since the choices were listed."
         raise Refusal(message, way_out=request("spend"))
     values = {name: value for name, value in step.values.items() if value is not None}
     return request(step.action, step.character or str(path), **values)
 
 
-def _repeated(again: Request, sitting: Sitting, _: Roster) -> list[Request]:
+def _repeat_last_line(again: Request, sitting: CliState, _: Roster) -> list[Request]:
     """The last line with new dice, and for someone else if one is named."""
-    dropped = (*_DICE_GIVEN, "who") if again.character else _DICE_GIVEN
+    dropped = (*_DICE_PARAMETERS, "who") if again.character else _DICE_PARAMETERS
     return [
         request(
             asked.action.removesuffix("_all" * bool(again.character)),
             again.character or asked.character,
             **values,
         )
-        for asked in sitting.last_line
+        for asked in sitting.last_requests
         for values in [{k: v for k, v in asked.values.items() if k not in dropped}]
     ]
 
 
-def _corrected(correction: Request, sitting: Sitting, roster: Roster) -> list[Request]:
+def _correct_last_line(correction: Request, sitting: CliState, roster: Roster) -> list[Request]:
     """Take the last line back, and run it again with another number or for someone else."""
-    last, *others = sitting.last_line
-    if others or not roster.state.undo or roster.state.undo[-1][0] != sitting.last_entry:
+    last, *others = sitting.last_requests
+    if others or not roster.log_index.undo or roster.log_index.undo[-1][0] != sitting.last_entry_id:
         message = "Only a single change can be corrected, and only while it is the table's last."
-        raise Refusal(message, Code.CHANGED_SINCE)
+        raise Refusal(message, ErrorCode.CHANGED_SINCE)
     if correction.character:
         return [request("undo"), last._replace(character=correction.character)]
     if (check := correction.values.get("check")) and last.action == "roll":
-        die_of = roster.rollers[0].sheet.die_of
+        die_of = roster.rollers[0].sheet.die_by_check
         if die_of.get(check) == die_of.get(last.values["check"]) != PLAIN_D20:
             return [request("amend", last.character, check=check)]  # The faces still count.
         return [request("undo"), last.giving(check=check)]
     number = correction.values.get("now", check)
     numbers = [
-        name for name, value in last.values.items() if name != "seed" and _holds_one_number(value)
+        name for name, value in last.values.items() if name != "seed" and _is_single_number(value)
     ]
     if last.action == "roll" and numbers == ["dc"] and "faces" not in last.values:
         return [request("amend", last.character, dc=number)]
@@ -118,12 +129,12 @@ def _corrected(correction: Request, sitting: Sitting, roster: Roster) -> list[Re
         message = (
             f"It is not clear what {number} replaces. Say dc {number}, or undo and type it again."
         )
-        raise Refusal(message, Code.BAD_PHRASE)
+        raise Refusal(message, ErrorCode.BAD_PHRASE)
     old = last.values[numbers[0]]
     new = number if isinstance(old, int) else re.sub("[0-9]+", str(number), old)
     return [request("undo"), last.giving(**{numbers[0]: new})]
 
 
-def _holds_one_number(value: object) -> bool:
+def _is_single_number(value: object) -> bool:
     is_amount = isinstance(value, str) and re.fullmatch(r"[+-]?[0-9]+( \w+)*", value)
     return bool(is_amount) or type(value) is int

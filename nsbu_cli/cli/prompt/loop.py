@@ -3,39 +3,39 @@
 import sys
 from collections.abc import Iterable, Iterator
 
-from nsbu_cli.cli.execution import execute, system_errors_refused
-from nsbu_cli.cli.output import print_aside, print_json
-from nsbu_cli.cli.prompt.line_reading import is_blank, read_line
+from nsbu_cli.cli.execution import execute, os_errors_as_refusals
+from nsbu_cli.cli.output import print_json, print_stderr
+from nsbu_cli.cli.prompt.line_reading import is_blank_or_comment, parse_prompt_line
 from nsbu_cli.cli.prompt.preview import with_suggestions
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.text_formatting import printable_lines
+from nsbu_cli.common.text_formatting import escape_unprintable_lines
 from nsbu_cli.parser.outcomes import Outcome, Parsed
 from nsbu_cli.parser.requests import changes_nothing
-from nsbu_cli.storage.table_folder import find_folder
+from nsbu_cli.storage.table_folder import find_table_folder
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views.roll_choices import Choice
 
 
-def play_lines(lines: Iterable[str], sitting: Sitting) -> None:
-    for line in (line for line in lines if not is_blank(line)):
+def run_lines(lines: Iterable[str], sitting: CliState) -> None:
+    for line in (line for line in lines if not is_blank_or_comment(line)):
         outcome = None
         try:
-            with system_errors_refused():
-                outcome = read_line(line, sitting)
+            with os_errors_as_refusals():
+                outcome = parse_prompt_line(line, sitting)
                 if not isinstance(outcome, Parsed):
                     raise outcome.refusal()
                 if [asked.action for asked in outcome.requests] == ["quit"]:
                     return
-                _run(line, outcome, sitting)
+                _run_line(line, outcome, sitting)
         except Refusal as refusal:
-            _refuse(refusal, line, outcome, sitting)
+            _print_refusal(refusal, line, outcome, sitting)
         except KeyboardInterrupt:
-            print_aside("")
+            print_stderr("")
 
 
-def piped_lines() -> Iterator[str]:
+def read_piped_lines() -> Iterator[str]:
     """The rest of a line that is too long is dropped, so that it takes no memory."""
     most = limits.LINE_LENGTH + 2
     while line := sys.stdin.readline(most):
@@ -45,57 +45,64 @@ def piped_lines() -> Iterator[str]:
         yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
-def _run(line: str, parsed: Parsed, sitting: Sitting) -> None:
-    requests, standing, offered = parsed.requests, sitting.picks, sitting.suggestions
+def _run_line(line: str, parsed: Parsed, sitting: CliState) -> None:
+    requests, standing, offered = parsed.requests, sitting.choices, sitting.suggestions
     if [asked.action for asked in requests] == ["help"]:
         _print_help(requests[0].values.get("topic"), sitting)
         return
     if requests[0].action != "explain":
-        sitting.picks, sitting.suggestions = [], ()
+        sitting.choices, sitting.suggestions = [], ()
     try:
-        saved = execute(requests, sitting).conversation.saved
+        saved = execute(requests, sitting).session.saved_entry_ids
     except Refusal:
-        sitting.picks = standing  # A typing mistake leaves the choices open.
+        sitting.choices = standing  # A typing mistake leaves the choices open.
         raise
     if not all(map(changes_nothing, requests)):
         kept = [asked for asked in requests if asked.action not in ("undo", "redo")]
-        sitting.last_line, sitting.last_entry = kept or sitting.last_line, "".join(saved[-1:])
+        sitting.last_requests, sitting.last_entry_id = (
+            kept or sitting.last_requests,
+            "".join(saved[-1:]),
+        )
     if not offered and line.strip().isdecimal():
-        _carry_over(standing, int(line) - 1, sitting)
+        _relist_pending_saves(standing, int(line) - 1, sitting)
 
 
-def _carry_over(picks: list[Choice], taken: int, sitting: Sitting) -> None:
+def _relist_pending_saves(picks: list[Choice], taken: int, sitting: CliState) -> None:
     """After one of the saves that a blow calls for, the others are still to be made."""
     if sitting.as_json or not 0 <= taken < len(picks):
         return
-    others = [pick for place, pick in enumerate(picks) if pick.is_due and place != taken]
-    if not picks[taken].is_due:  # The roll that was changed has listed its own again.
-        others = [pick for pick in others if any(pick is owed for owed in sitting.owed)]
-    sitting.owed = others
+    others = [pick for place, pick in enumerate(picks) if pick.is_follow_up and place != taken]
+    if not picks[taken].is_follow_up:  # The roll that was changed has listed its own again.
+        others = [pick for pick in others if any(pick is owed for owed in sitting.pending_saves)]
+    sitting.pending_saves = others
     for pick in others:
-        sitting.picks.append(pick)
-        print(f" {len(sitting.picks)}  {pick.character.name}, {pick.words}")
+        sitting.choices.append(pick)
+        print(f" {len(sitting.choices)}  {pick.character.name}, {pick.words}")
 
 
-def _refuse(refusal: Refusal, line: str, outcome: Outcome | None, sitting: Sitting) -> None:
+def _print_refusal(refusal: Refusal, line: str, outcome: Outcome | None, sitting: CliState) -> None:
     if line.strip().isdigit() and outcome is None:  # The list on the screen still stands.
         refusal.suggestions = sitting.suggestions
     refusal = with_suggestions(refusal, outcome, sitting)
     sitting.suggestions = refusal.suggestions
-    message = printable_lines(str(refusal))
+    message = escape_unprintable_lines(str(refusal))
     if sitting.as_json:
         print_json({"error": message, "code": refusal.code, "suggestions": sitting.suggestions})
         return
-    print_aside(message)
+    print_stderr(message)
     for number, suggestion in enumerate(sitting.suggestions, 1):
-        print_aside(f" {number}  {suggestion}")
+        print_stderr(f" {number}  {suggestion}")
 
 
-def _print_help(topic: str | None, sitting: Sitting) -> None:
-    from nsbu_cli.cli.prompt.help import help_on, overview
+def _print_help(topic: str | None, sitting: CliState) -> None:
+    from nsbu_cli.cli.prompt.help import format_command_help, format_help_overview
 
-    text = help_on(topic) if topic else overview(Table(find_folder(sitting.folder)).peek())
+    text = (
+        format_command_help(topic)
+        if topic
+        else format_help_overview(Table(find_table_folder(sitting.folder)).read_unlocked())
+    )
     if sitting.as_json:
         print_json({"help": text})
     else:
-        print(printable_lines(text))
+        print(escape_unprintable_lines(text))

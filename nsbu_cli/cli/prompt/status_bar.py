@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from nsbu_cli.actions.steps.call_updates import calls_at
-from nsbu_cli.actions.steps.turn_updates import order_of
-from nsbu_cli.cli.prompt.line_reading import is_blank, read_line
-from nsbu_cli.cli.prompt.preview import describe
-from nsbu_cli.cli.state import Sitting
+from nsbu_cli.actions.steps.call_updates import saved_calls
+from nsbu_cli.actions.steps.turn_updates import build_turn_order
+from nsbu_cli.cli.prompt.line_reading import is_blank_or_comment, parse_prompt_line
+from nsbu_cli.cli.prompt.preview import describe_parsed_line
+from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.text_formatting import printable
+from nsbu_cli.common.text_formatting import escape_unprintable
 from nsbu_cli.parser.outcomes import Colours
 from nsbu_cli.parser.scope import Scope
 from nsbu_cli.parser.tokens import Line
@@ -21,25 +21,25 @@ from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.sheet_panel import status_line
-from nsbu_cli.views.terminal.turn_lines import fight_rows
+from nsbu_cli.views.terminal.turn_lines import combat_status_rows
 
 STYLES = {"heard": "noreverse bold", "refused": "noreverse ansibrightblack"}
 STYLES |= {"name": "bold ansicyan", "check": "ansigreen", "number": "ansiyellow"}
 STYLES |= {"stray": "ansired underline"}
 _REFRESH_SECONDS = 0.5  # Others may change the table meanwhile.
-_MOST_CALLS = 4
-_MOST_ROWS = 4
+_MAX_CALLS = 4
+_MAX_PREVIEW_ROWS = 4
 
 
-class Shown(NamedTuple):
+class StatusBarContent(NamedTuple):
     status: str = ""
-    heard: str = ""
+    preview: str = ""
     is_refused: bool = False
     colours: Colours = (
         FrozenDict()
     )  # By word, so that they hold while the next key is being parsed.
 
-    def painted(self, text: str, cursor: int) -> list[tuple[str, str]]:
+    def highlight(self, text: str, cursor: int) -> list[tuple[str, str]]:
         """The word at the cursor may be unfinished, and so is never marked as a mistake."""
         pieces, done = list[tuple[str, str]](), 0
         for word, start, end, stem in Line(text).tokens:
@@ -53,80 +53,85 @@ class Shown(NamedTuple):
 
     def rows(self, width: int) -> list[tuple[str, str]]:
         style = "class:refused" if self.is_refused else "class:heard"
-        most = 1 if self.is_refused else _MOST_ROWS
-        rows = textwrap.wrap(self.heard, max(width, 8), max_lines=most, placeholder=" ...")
+        most = 1 if self.is_refused else _MAX_PREVIEW_ROWS
+        rows = textwrap.wrap(self.preview, max(width, 8), max_lines=most, placeholder=" ...")
         return [*((style, row.ljust(width) + "\n") for row in rows), ("", self.status)]
 
 
-def shown_for(text: str, table: Table, sitting: Sitting, width: int) -> Shown:
+def build_bar_content(text: str, table: Table, sitting: CliState, width: int) -> StatusBarContent:
     try:
-        roster = table.peek()
-        shown = Shown(_status(roster, sitting, width))
+        roster = table.read_unlocked()
+        shown = StatusBarContent(_format_status(roster, sitting, width))
     except Refusal as refusal:
-        return Shown(str(refusal))
+        return StatusBarContent(str(refusal))
     first, *others = text.strip().splitlines() or [""]
-    if is_blank(first):
+    if is_blank_or_comment(first):
         return shown
     # A fault here must cost no more than the preview. Enter would report it.
     with suppress(Exception):
         colours: Colours = {}
         try:
-            outcome = read_line(first, sitting, roster)
+            outcome = parse_prompt_line(first, sitting, roster)
             colours = outcome.colours
-            heard = describe(outcome, sitting, roster)
+            heard = describe_parsed_line(outcome, sitting, roster)
         except Refusal as refusal:
-            heard = printable(refusal.sentence().splitlines()[0])
+            heard = escape_unprintable(refusal.sentence().splitlines()[0])
             colours = {**colours, (refusal.word or "").lower(): "stray"}
             shown = shown._replace(is_refused=True)
         more = f" (the first of {len(others) + 1} lines)" if others else ""
-        return shown._replace(heard=heard + more, colours=colours)
+        return shown._replace(preview=heard + more, colours=colours)
     return shown
 
 
-class Bar:
-    """`shown` follows the latest text. Texts that came while it was busy are passed over."""
+class StatusBar:
+    """`content` follows the latest text. Texts that came while it was busy are passed over."""
 
-    def __init__(self, work_out: Callable[[str], Shown], redraw: Callable[[], None]) -> None:
-        self.shown = Shown()
-        self._work_out = work_out
+    def __init__(
+        self, work_out: Callable[[str], StatusBarContent], redraw: Callable[[], None]
+    ) -> None:
+        self.content = StatusBarContent()
+        self._build_content = work_out
         self._redraw = redraw
         self._text: str | None = None  # None while a command has the screen.
         self._changed = threading.Event()
         self._is_closed = False
-        threading.Thread(target=self._follow, daemon=True).start()
+        threading.Thread(target=self._refresh_loop, daemon=True).start()
 
-    def open(self) -> None:
+    def start_line(self) -> None:
         """For a new line."""
         self._text = ""
-        self.shown = self._work_out("")
+        self.content = self._build_content("")
 
-    def follow(self, text: str | None) -> None:
+    def set_text(self, text: str | None) -> None:
         self._text = text
         self._changed.set()
 
     def close(self) -> None:
         self._is_closed = True
-        self.follow(None)
+        self.set_text(None)
 
-    def _follow(self) -> None:
+    def _refresh_loop(self) -> None:
         while not self._is_closed:
             self._changed.wait(_REFRESH_SECONDS)
             self._changed.clear()
             if (text := self._text) is None:
                 continue
             try:
-                shown = self._work_out(text)
+                shown = self._build_content(text)
             except Exception:
-                shown = Shown(self.shown.status)
-            if text == self._text and shown != self.shown:
-                self.shown = shown
+                shown = StatusBarContent(self.content.status)
+            if text == self._text and shown != self.content:
+                self.content = shown
                 self._redraw()
 
 
-def _status(roster: Roster, sitting: Sitting, width: int) -> str:
-    seat, turns = Scope(roster, sitting.usual_character).default, order_of(roster, roster.turns)
+def _format_status(roster: Roster, sitting: CliState, width: int) -> str:
+    seat, turns = (
+        Scope(roster, sitting.default_character).default,
+        build_turn_order(roster, roster.turns),
+    )
     nobody = "No active character: type a name." if roster.characters else "Nobody is here yet."
     status = status_line(seat.sheet, width) if seat else nobody
-    calls = [call_line(call).plain for call in calls_at(roster) if call.waiting]
+    calls = [call_line(call).plain for call in saved_calls(roster) if call.waiting]
     sheets = {each.name: each.sheet for each in roster.playable} if turns.order else {}
-    return "\n".join([*calls[:_MOST_CALLS], *fight_rows(turns, sheets, width), status])
+    return "\n".join([*calls[:_MAX_CALLS], *combat_status_rows(turns, sheets, width), status])

@@ -1,40 +1,40 @@
 """What the prompt says first. At an empty table it leads the GM into the night."""
 
-from nsbu_cli.cli.state import Sitting
-from nsbu_cli.common.text_formatting import counted, printable
+from nsbu_cli.cli.state import CliState
+from nsbu_cli.common.text_formatting import escape_unprintable, format_count
 from nsbu_cli.rules.games.definitions import GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.storage.transactions import Table
 
-_WAYS_ON = "Type help for more, undo to take a line back, or quit."
+_HELP_HINT = "Type help for more, undo to take a line back, or quit."
 
 
 class Welcome:
     """The question is a list of suggestions, so a GM who knows better can type past it."""
 
-    def __init__(self, table: Table, sitting: Sitting) -> None:
+    def __init__(self, table: Table, sitting: CliState) -> None:
         self._table = table
         self._sitting = sitting
         self._awaits_game = False
 
-    def open(self) -> None:
-        roster = self._table.peek()
+    def greet(self) -> None:
+        roster = self._table.read_unlocked()
         if roster.characters:
-            here = counted(len(roster.characters), "character")
-            print(printable(f"This table has {here}, in {self._table.folder}."))
-            print(f"Say who rolls what, or call for it with ask. {_WAYS_ON}")
+            here = format_count(len(roster.characters), "character")
+            print(escape_unprintable(f"This table has {here}, in {self._table.folder}."))
+            print(f"Say who rolls what, or call for it with ask. {_HELP_HINT}")
         elif roster.chosen_game:
-            _tell_first_lines(roster.game)
+            _print_starter_examples(roster.game)
         else:
             self._ask_the_game()
 
-    def follow(self) -> None:
+    def after_line(self) -> None:
         """After each line."""
         if not self._awaits_game:
             return
-        roster = self._table.peek()
+        roster = self._table.read_unlocked()
         if roster.chosen_game and not roster.characters:
-            _tell_first_lines(roster.game)
+            _print_starter_examples(roster.game)
         self._awaits_game = not (roster.chosen_game or roster.characters)
         if self._awaits_game and not self._sitting.suggestions:
             self._ask_the_game()
@@ -42,12 +42,12 @@ class Welcome:
     def _ask_the_game(self) -> None:
         print("Which game? Type its number.")
         for number, game in enumerate(GAMES.values(), 1):
-            print(f" {number}  {game.name}: {game.pitch}")
+            print(f" {number}  {game.name}: {game.tagline}")
         self._sitting.suggestions = tuple(f"game {name}" for name in GAMES)
         self._awaits_game = True
 
 
-def first_lines(game: Ruleset) -> dict[str, str]:
+def starter_examples(game: Ruleset) -> dict[str, str]:
     """Each with what it is for."""
     check = "stealth" if game.has_scores else "stunts"
     return {
@@ -57,8 +57,8 @@ def first_lines(game: Ruleset) -> dict[str, str]:
     }
 
 
-def _tell_first_lines(game: Ruleset) -> None:
+def _print_starter_examples(game: Ruleset) -> None:
     print("Three lines start a night:")
-    for line, purpose in first_lines(game).items():
+    for line, purpose in starter_examples(game).items():
         print(f"  {line:<21}{purpose}")
-    print(_WAYS_ON)
+    print(_HELP_HINT)

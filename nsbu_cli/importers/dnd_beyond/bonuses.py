@@ -7,29 +7,33 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import as_integer
-from nsbu_cli.importers.dnd_beyond.character import Hero
-from nsbu_cli.importers.dnd_beyond.combat_stats import read_fight
-from nsbu_cli.importers.dnd_beyond.modifiers import ABILITY_BY_ID, PROFICIENCY_BONUS, Modifiers
-from nsbu_cli.importers.dnd_beyond.schema import Character, CustomProficiency, Modifier
+from nsbu_cli.common.value_parsing import try_parse_int
+from nsbu_cli.importers.dnd_beyond.character import CombatContext
+from nsbu_cli.importers.dnd_beyond.combat_stats import read_combat_stats
+from nsbu_cli.importers.dnd_beyond.modifiers import (
+    ABILITY_BY_ID,
+    PROFICIENCY_BONUS,
+    ModifierEvaluator,
+)
+from nsbu_cli.importers.dnd_beyond.schema import BeyondCharacter, CustomProficiency, Modifier
 from nsbu_cli.importers.shared.imported_character import (
     ABILITY_CHECKS,
     ABILITY_OF,
-    DoubtedChecks,
-    Imported,
-    OwnCheck,
-    check_word,
-    imported,
-    level_or_first,
+    ChecksByIssue,
+    CustomCheck,
+    ImportedCharacter,
+    build_imported_character,
+    level_or_default,
+    slugify_name,
 )
 from nsbu_cli.rules.games.ability_scores import proficiency_bonus
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 
-_ID_OF = {save: number for number, save in enumerate(SAVES, 1)}
-_ID_OF |= {skill: number for number, skill in enumerate(SKILLS, 2)}
-_TRAINING = {"half-proficiency", "half-proficiency-round-up", "proficiency", "expertise"}
-_MANUAL_TRAINING = {2: "half-proficiency", 3: "proficiency", 4: "expertise"}
+_CHECK_IDS = {save: number for number, save in enumerate(SAVES, 1)}
+_CHECK_IDS |= {skill: number for number, skill in enumerate(SKILLS, 2)}
+_PROFICIENCY_TYPES = {"half-proficiency", "half-proficiency-round-up", "proficiency", "expertise"}
+_MANUAL_PROFICIENCY_TYPES = {2: "half-proficiency", 3: "proficiency", 4: "expertise"}
 _CUSTOM_SKILL, _CUSTOM_TOOL = 1, 2
 
 
@@ -44,86 +48,102 @@ _SKILL_EDITS = _EditTypes(23, (24, 25), 26, 27)
 _SAVE_EDITS = _EditTypes(38, (39, 40), 41, None)
 
 
-def read_beyond(document: dict[str, Any]) -> Imported:
-    return _Reckoning(Character.model_validate(document)).result()
+def read_beyond(document: dict[str, Any]) -> ImportedCharacter:
+    return _BonusCalculator(BeyondCharacter.model_validate(document)).result()
 
 
-class _Reckoning:
-    def __init__(self, character: Character) -> None:
+class _BonusCalculator:
+    def __init__(self, character: BeyondCharacter) -> None:
         self.character = character
-        self.doubts: DoubtedChecks = defaultdict(list)
+        self.doubts: ChecksByIssue = defaultdict(list)
         self.trained: dict[str, str] = {}  # The best kind of training in each check.
         self.edits = {
-            (e.type_id, as_integer(e.value_id)): e.value for e in character.character_values
+            (e.type_id, try_parse_int(e.value_id)): e.value for e in character.character_values
         }
-        self.modifiers = Modifiers(character, self.doubts)
-        self.proficiency = self._proficiency()
+        self.modifiers = ModifierEvaluator(character, self.doubts)
+        self.proficiency = self._proficiency_bonus()
         # A bard of 2014 has a modifier of their own for initiative, and one of 2024 has none.
         self.jack_is_for_skills = character.seems_2024 and not any(
             mod.type == "half-proficiency" for mod in self.modifiers.by_subject["initiative"]
         )
 
-    def result(self) -> Imported:
-        bonuses = self.modifiers.of_ability | {check: self._bonus(check) for check in ABILITY_OF}
-        extras = {ability: self._extra("", ability) for ability in ABILITIES}
+    def result(self) -> ImportedCharacter:
+        bonuses = self.modifiers.ability_modifiers | {
+            check: self._bonus(check) for check in ABILITY_OF
+        }
+        extras = {ability: self._proficiency_and_bonuses("", ability) for ability in ABILITIES}
         customs = self.character.custom_proficiencies
-        customs = [c for c in customs if as_integer(c.type) in (_CUSTOM_SKILL, _CUSTOM_TOOL)]
-        own = [*map(self._own_check, customs[: limits.IMPORTED_CHECKS])]
-        own += [OwnCheck(custom.name) for custom in customs[limits.IMPORTED_CHECKS :]]
-        found = imported(self.character.name, bonuses, own, self.doubts, extras)
-        hero = Hero(self.character, self.modifiers.of_ability, self.proficiency, found.doubts)
+        customs = [c for c in customs if try_parse_int(c.type) in (_CUSTOM_SKILL, _CUSTOM_TOOL)]
+        own = [*map(self._custom_check, customs[: limits.IMPORTED_CHECKS])]
+        own += [CustomCheck(custom.name) for custom in customs[limits.IMPORTED_CHECKS :]]
+        found = build_imported_character(self.character.name, bonuses, own, self.doubts, extras)
+        hero = CombatContext(
+            self.character, self.modifiers.ability_modifiers, self.proficiency, found.issues
+        )
         return found._replace(
-            fight=read_fight(hero, found.checks),
-            training=self._training(found),
+            combat_stats=read_combat_stats(hero, found.checks),
+            training=self._proficiencies(found),
             level=self.character.level or None,
         )
 
-    def _training(self, found: Imported) -> Training | None:
+    def _proficiencies(self, found: ImportedCharacter) -> Proficiencies | None:
         """A sheet cannot hold half a proficiency, which a new level would then leave behind."""
         kinds = {check: self.trained[check] for check in found.bonuses if check in self.trained}
         has_halves = any(kind.startswith("half") for kind in kinds.values())
         if has_halves or not limits.LEVEL.low <= self.character.level <= limits.LEVEL.high:
             return None
-        return Training(
+        return Proficiencies(
             self.character.level,
             tuple(check for check, kind in kinds.items() if kind == "proficiency"),
             tuple(check for check, kind in kinds.items() if kind == "expertise"),
         )
 
-    def _proficiency(self) -> int:
-        level = level_or_first(self.character.level, self.doubts)
-        mods = self.modifiers.lasting("proficiency-bonus", *ABILITY_OF)
+    def _proficiency_bonus(self) -> int:
+        level = level_or_default(self.character.level, self.doubts)
+        mods = self.modifiers.unconditional("proficiency-bonus", *ABILITY_OF)
         return proficiency_bonus(level) + sum(self.modifiers.amount(m, *ABILITY_OF) for m in mods)
 
     def _bonus(self, check: str) -> int:
         edits = _SAVE_EDITS if check in SAVES else _SKILL_EDITS
-        if (override := self._edit(check, edits.override)) is not None:
+        if (override := self._manual_edit(check, edits.override)) is not None:
             return override
-        ability = ABILITY_BY_ID.get(self._edit(check, edits.ability), ABILITY_OF[check])
-        by_hand = sum(self._edit(check, kind) or 0 for kind in edits.bonuses)
-        extra = self._extra(check, ability, self._edit(check, edits.training))
-        return self.modifiers.of_ability[ability] + extra + by_hand
+        ability = ABILITY_BY_ID.get(self._manual_edit(check, edits.ability), ABILITY_OF[check])
+        by_hand = sum(self._manual_edit(check, kind) or 0 for kind in edits.bonuses)
+        extra = self._proficiency_and_bonuses(
+            check, ability, self._manual_edit(check, edits.training)
+        )
+        return self.modifiers.ability_modifiers[ability] + extra + by_hand
 
-    def _own_check(self, custom: CustomProficiency) -> OwnCheck:
-        check, ability = check_word(custom.name), ABILITY_BY_ID.get(custom.stat_id)
-        override = self._typed(check, custom.override)
+    def _custom_check(self, custom: CustomProficiency) -> CustomCheck:
+        check, ability = slugify_name(custom.name), ABILITY_BY_ID.get(custom.stat_id)
+        override = self._parse_custom_value(check, custom.override)
         if ability is None or override is not None or check in ABILITY_OF:
-            return OwnCheck(custom.name, ability, override)
-        by_hand = sum(self._typed(check, n) or 0 for n in (custom.misc_bonus, custom.magic_bonus))
-        is_skill = as_integer(custom.type) == _CUSTOM_SKILL
-        extra = self._extra(check, ability, custom.proficiency_level, is_own_skill=is_skill)
-        return OwnCheck(custom.name, ability, self.modifiers.of_ability[ability] + extra + by_hand)
+            return CustomCheck(custom.name, ability, override)
+        by_hand = sum(
+            self._parse_custom_value(check, n) or 0 for n in (custom.misc_bonus, custom.magic_bonus)
+        )
+        is_skill = try_parse_int(custom.type) == _CUSTOM_SKILL
+        extra = self._proficiency_and_bonuses(
+            check, ability, custom.proficiency_level, is_own_skill=is_skill
+        )
+        return CustomCheck(
+            custom.name, ability, self.modifiers.ability_modifiers[ability] + extra + by_hand
+        )
 
-    def _extra(
+    def _proficiency_and_bonuses(
         self, check: str, ability: str, manual: int | None = None, *, is_own_skill: bool = False
     ) -> int:
         """Proficiency, which never stacks, and flat bonuses, which do."""
         mods = list(self._modifiers_on(check, ability, is_own_skill or check in SKILLS))
-        training = {mod.type for mod in mods if mod.type in _TRAINING}
+        training = {mod.type for mod in mods if mod.type in _PROFICIENCY_TYPES}
         if manual is not None:
             training -= {"proficiency", "expertise"}
-            training.add(_MANUAL_TRAINING.get(manual, ""))
-        if any(PROFICIENCY_BONUS in mod.bonus_types for mod in mods if mod.type not in _TRAINING):
+            training.add(_MANUAL_PROFICIENCY_TYPES.get(manual, ""))
+        if any(
+            PROFICIENCY_BONUS in mod.bonus_types
+            for mod in mods
+            if mod.type not in _PROFICIENCY_TYPES
+        ):
             training.add("proficiency")
         worth = {
             "half-proficiency": floor(self.proficiency / 2),
@@ -131,7 +151,9 @@ class _Reckoning:
             "proficiency": self.proficiency,
             "expertise": self.proficiency * 2,
         }
-        flat = sum(self.modifiers.amount(mod, check) for mod in mods if mod.type not in _TRAINING)
+        flat = sum(
+            self.modifiers.amount(mod, check) for mod in mods if mod.type not in _PROFICIENCY_TYPES
+        )
         if not (kinds := [kind for kind in worth if kind in training]):
             return flat
         self.trained.setdefault(check, kinds[-1])
@@ -145,15 +167,19 @@ class _Reckoning:
             subjects += [check] * (check in ABILITY_CHECKS) + ["skill-checks"] * is_skill
         no_jack = check == "initiative" or (self.jack_is_for_skills and not is_skill)
         for subject in subjects:
-            for mod in self.modifiers.lasting(subject, check):
+            for mod in self.modifiers.unconditional(subject, check):
                 if not (no_jack and (mod.type, subject) == ("half-proficiency", "ability-checks")):
                     yield mod
 
-    def _edit(self, check: str, kind: int | None) -> int | None:
-        is_editable = kind and check in _ID_OF
-        return self._typed(check, self.edits.get((kind, _ID_OF[check]))) if is_editable else None
+    def _manual_edit(self, check: str, kind: int | None) -> int | None:
+        is_editable = kind and check in _CHECK_IDS
+        return (
+            self._parse_custom_value(check, self.edits.get((kind, _CHECK_IDS[check])))
+            if is_editable
+            else None
+        )
 
-    def _typed(self, check: str, value: object) -> int | None:
-        if value not in (None, "") and as_integer(value) is None:
+    def _parse_custom_value(self, check: str, value: object) -> int | None:
+        if value not in (None, "") and try_parse_int(value) is None:
             self.doubts[f"Left out the custom value {quoted(value)}: it is no number."] += [check]
-        return as_integer(value)
+        return try_parse_int(value)

@@ -5,76 +5,85 @@ from collections.abc import Iterable, Mapping
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.common.value_parsing import as_integer, whole_number
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.importers.dnd_beyond.modifiers import ABILITY_BY_ID, ATTUNED_ITEMS, PROFICIENCY_BONUS
-from nsbu_cli.importers.dnd_beyond.schema import Character, Modifier
-from nsbu_cli.importers.shared.imported_character import Doubt
+from nsbu_cli.importers.dnd_beyond.schema import BeyondCharacter, Modifier
+from nsbu_cli.importers.shared.imported_character import ImportIssue
 
 LIGHT, MEDIUM, HEAVY, SHIELD = 1, 2, 3, 4  # As `armorTypeId` numbers them.
-OWN_NAME, DAMAGE_BONUS, HIT_BONUS, HIT_OVERRIDE = 8, 10, 12, 13  # Kinds of manual edit.
+CUSTOM_NAME, DAMAGE_BONUS, HIT_BONUS, HIT_OVERRIDE = 8, 10, 12, 13  # Kinds of manual edit.
 _OFF_HAND = 18
 
 
-class Hero:
+class CombatContext:
     """Whatever cannot be worked out raises a Refusal, which becomes a doubt about one number."""
 
     def __init__(
         self,
-        character: Character,
+        character: BeyondCharacter,
         abilities: Mapping[str, int],
         proficiency: int,
-        doubts: list[Doubt],
+        doubts: list[ImportIssue],
     ) -> None:
         self.character, self.abilities, self.proficiency = character, abilities, proficiency
-        self.doubts = doubts
-        self.active = list(character.active_modifiers())
+        self.issues = doubts
+        self.active_modifiers = list(character.active_modifiers())
         self._by_kind: dict[tuple[str, str], list[Modifier]] = defaultdict(list)
-        for mod in self.active:
+        for mod in self.active_modifiers:
             self._by_kind[mod.type.removeprefix("stacking-"), mod.sub_type].append(mod)
         self._bucket = {
             id(mod): bucket for bucket, mods in character.modifiers.items() for mod in mods or ()
         }
         self._edits = {
-            (edit.type_id, as_integer(edit.value_id), as_integer(edit.value_type_id)): _brief(
-                edit.value
-            )
+            (
+                edit.type_id,
+                try_parse_int(edit.value_id),
+                try_parse_int(edit.value_type_id),
+            ): _truncate_value(edit.value)
             for edit in character.character_values
         }
         self._totals: dict[tuple[str, str], int | str] = {}
-        self._notes: dict[Doubt, dict[str, None]] = defaultdict(dict)
+        self._notes: dict[ImportIssue, dict[str, None]] = defaultdict(dict)
         held = [item for item in character.inventory if item.equipped]
         self.armour = [
             item.definition
             for item in held
             if item.definition.armor_type_id in (LIGHT, MEDIUM, HEAVY, SHIELD)
         ]
-        self.has_two_weapons = any(self.edit(_OFF_HAND, i.id, i.entity_type_id) for i in held)
+        self.has_two_weapons = any(
+            self.manual_edit(_OFF_HAND, i.id, i.entity_type_id) for i in held
+        )
 
     def modifiers(self, kind: str, subject: str) -> list[Modifier]:
         return self._by_kind.get((kind, subject), [])
 
-    def bucket(self, mod: Modifier) -> str:
+    def modifier_source(self, mod: Modifier) -> str:
         """Whether it is from the race, a class, an item and so on."""
         return self._bucket[id(mod)]
 
-    def edit(self, kind: int, owner: object, owner_type: object) -> object:
+    def manual_edit(self, kind: int, owner: object, owner_type: object) -> object:
         """What the player has set by hand on an item or a spell."""
-        if (number := as_integer(owner)) is None:
+        if (number := try_parse_int(owner)) is None:
             return None
         untyped = self._edits.get((kind, number, None))
-        return self._edits.get((kind, number, as_integer(owner_type)), untyped)
+        return self._edits.get((kind, number, try_parse_int(owner_type)), untyped)
 
-    def size(self, mod: Modifier) -> int:
+    def modifier_value(self, mod: Modifier) -> int:
         ability = ABILITY_BY_ID.get(mod.stat_id)
-        worth = {PROFICIENCY_BONUS: self.proficiency, ATTUNED_ITEMS: self.character.attuned_items}
+        worth = {
+            PROFICIENCY_BONUS: self.proficiency,
+            ATTUNED_ITEMS: self.character.attuned_item_count,
+        }
         is_told = mod.value is not None or ability or mod.bonus_types
         if mod.dice_text or not is_told or {*mod.bonus_types} - worth.keys():
-            raise Refusal(f"nsbu cannot tell the size of {described(mod)}")
-        size = (typed_number(mod.value) or 0) + sum(worth[kind] for kind in {*mod.bonus_types})
+            raise Refusal(f"nsbu cannot tell the size of {describe_modifier(mod)}")
+        size = (parse_optional_bonus(mod.value) or 0) + sum(
+            worth[kind] for kind in {*mod.bonus_types}
+        )
         return size + (self.abilities[ability] if ability else 0)
 
-    def total(self, kind: str, subjects: Iterable[str]) -> int:
+    def modifier_total(self, kind: str, subjects: Iterable[str]) -> int:
         """Of the lasting modifiers to attacks. Each subject is summed once, for all that ask."""
         total = 0
         for subject in subjects:
@@ -87,31 +96,31 @@ class Hero:
 
     def _sum(self, mods: list[Modifier]) -> int | str:
         try:
-            return sum(self.size(mod) for mod in mods if not mod.restriction.strip())
+            return sum(self.modifier_value(mod) for mod in mods if not mod.restriction.strip())
         except Refusal as refusal:
             return str(refusal)
 
-    def note(self, sentence: str, name: str, checks: tuple[str, ...] = ()) -> None:
+    def add_issue(self, sentence: str, name: str, checks: tuple[str, ...] = ()) -> None:
         """Something to know about a number. The names that share a sentence are told together."""
-        self._notes[Doubt(sentence, checks)][name] = None
+        self._notes[ImportIssue(sentence, checks)][name] = None
 
-    def notes(self) -> list[Doubt]:
+    def grouped_issues(self) -> list[ImportIssue]:
         return [
-            doubt._replace(reason=doubt.reason.format(listed(names)))
+            doubt._replace(reason=doubt.reason.format(format_list(names)))
             for doubt, names in self._notes.items()
         ]
 
 
-def _brief(value: object) -> object:
+def _truncate_value(value: object) -> object:
     """Any number of items may share one edit, so none may be slow to read."""
     return str(value)[: limits.NAME_LENGTH] if isinstance(value, str | list | dict) else value
 
 
-def typed_number(value: object) -> int | None:
-    return None if value in (None, "") else whole_number(value, limits.BONUS, "a bonus")
+def parse_optional_bonus(value: object) -> int | None:
+    return None if value in (None, "") else parse_int_in_range(value, limits.BONUS, "a bonus")
 
 
-def described(mod: Modifier) -> str:
+def describe_modifier(mod: Modifier) -> str:
     size = mod.dice_text or mod.value
     amount = "" if size is None else f" of {quoted(size)}"
     condition = f" ({quoted(mod.restriction)})" if mod.restriction.strip() else ""

@@ -5,10 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import as_integer
-from nsbu_cli.importers.dnd_beyond.schema import Character, Modifier, Stat
-from nsbu_cli.importers.shared.imported_character import SCORE_CAP, DoubtedChecks, assumed_score
-from nsbu_cli.rules.games.ability_scores import modifier
+from nsbu_cli.common.value_parsing import try_parse_int
+from nsbu_cli.importers.dnd_beyond.schema import BeyondCharacter, Modifier, Stat
+from nsbu_cli.importers.shared.imported_character import (
+    SCORE_CAP,
+    ChecksByIssue,
+    default_ability_score,
+)
+from nsbu_cli.rules.games.ability_scores import ability_modifier
 from nsbu_cli.rules.games.definitions import ABILITIES
 
 ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))
@@ -16,56 +20,58 @@ PROFICIENCY_BONUS, ATTUNED_ITEMS = 1, 2  # As `bonusTypes` numbers them.
 _BONUSES = ("bonus", "stacking-bonus")
 _NOT_A_BONUS = {"advantage", "disadvantage", "immunity", "resistance"}
 # A restriction is free text. These tell a note on a lasting change from a circumstance.
-_NOTE = re.compile(r"max|higher|greater|already", re.IGNORECASE)
+_CAP_NOTE = re.compile(r"max|higher|greater|already", re.IGNORECASE)
 _CIRCUMSTANCE = re.compile(r"\b(while|when|during|until|only|for (\d|an?\b|one\b))", re.IGNORECASE)
 _NAMED_CAP = re.compile(r"max\D{0,40}\b([23]\d)\b", re.IGNORECASE)
 _RAISED_CAP = re.compile(r"\+(\d) to\D{0,20}max", re.IGNORECASE)
 
 
-class Modifiers:
-    def __init__(self, character: Character, doubts: DoubtedChecks) -> None:
+class ModifierEvaluator:
+    def __init__(self, character: BeyondCharacter, doubts: ChecksByIssue) -> None:
         self._character = character
         self._doubts = doubts
         self.by_subject: dict[str, list[Modifier]] = defaultdict(list)
         for mod in character.active_modifiers():
             if mod.type not in _NOT_A_BONUS:
                 self.by_subject[mod.sub_type].append(mod)
-        self.of_ability: dict[str, int] = {}  # Empty while the scores are worked out.
-        self.of_ability = {name: modifier(self._score(n)) for n, name in enumerate(ABILITIES, 1)}
+        self.ability_modifiers: dict[str, int] = {}  # Empty while the scores are worked out.
+        self.ability_modifiers = {
+            name: ability_modifier(self._score(n)) for n, name in enumerate(ABILITIES, 1)
+        }
         if replaced := {mod.sub_type[:3] for mod in character.replaced_increases}:
             reason = "The file has the race's increases and your own in their place. Yours count."
             doubts[reason] = list(replaced)
 
-    def lasting(self, subject: str, *checks: str) -> Iterator[Modifier]:
+    def unconditional(self, subject: str, *checks: str) -> Iterator[Modifier]:
         for mod in self.by_subject[subject]:
             if _is_situational(mod):
-                self._leave_out(mod, checks, f"it has a condition, {quoted(mod.restriction)}")
+                self._warn_skipped(mod, checks, f"it has a condition, {quoted(mod.restriction)}")
             else:
                 yield mod
 
     def amount(self, mod: Modifier, *checks: str, kinds: Iterable[str] = _BONUSES) -> int:
-        size = self._size(mod, checks)
+        size = self._modifier_value(mod, checks)
         if mod.dice:
             dice = mod.dice.get("diceString") if isinstance(mod.dice, dict) else mod.dice
-            self._leave_out(mod, checks, f"it is dice, {quoted(dice)}")
+            self._warn_skipped(mod, checks, f"it is dice, {quoted(dice)}")
         elif mod.type not in kinds or size is None:
-            self._leave_out(mod, checks, "nsbu cannot tell its size")
+            self._warn_skipped(mod, checks, "nsbu cannot tell its size")
         else:
             return size
         return 0
 
-    def _size(self, mod: Modifier, checks: Iterable[str]) -> int | None:
+    def _modifier_value(self, mod: Modifier, checks: Iterable[str]) -> int | None:
         """The proficiency bonus never stacks, so it is counted with training and not here."""
         if mod.bonus_types:
             is_about_checks = not mod.sub_type.endswith(("-score", "proficiency-bonus"))
             if not (is_about_checks and {*mod.bonus_types} <= {PROFICIENCY_BONUS, ATTUNED_ITEMS}):
                 return None
-            attuned = self._character.attuned_items * (ATTUNED_ITEMS in mod.bonus_types)
-            return attuned + (as_integer(mod.value) or 0)
+            attuned = self._character.attuned_item_count * (ATTUNED_ITEMS in mod.bonus_types)
+            return attuned + (try_parse_int(mod.value) or 0)
         if mod.value is not None:
-            return as_integer(mod.value)
+            return try_parse_int(mod.value)
         ability = ABILITY_BY_ID.get(mod.stat_id, "")
-        size = self.of_ability.get(ability)
+        size = self.ability_modifiers.get(ability)
         if size is None or size >= 1 or mod.sub_type == "initiative":
             return size
         if (ability, mod.sub_type) == ("cha", "saving-throws"):
@@ -82,13 +88,15 @@ class Modifiers:
         if override := own(character.override_stats):
             return override
         if (base := own(character.stats)) is None:
-            base = assumed_score(ability, self._doubts)
-        mods = list(self.lasting(f"{ABILITIES[ability]}-score", ability))
-        score = self._increased(number, base, [mod for mod in mods if mod.type != "set"])
+            base = default_ability_score(ability, self._doubts)
+        mods = list(self.unconditional(f"{ABILITIES[ability]}-score", ability))
+        score = self._apply_score_increases(
+            number, base, [mod for mod in mods if mod.type != "set"]
+        )
         set_to = [self.amount(mod, ability, kinds=["set"]) for mod in mods if mod.type == "set"]
         return max([score + (own(character.bonus_stats) or 0), *set_to])
 
-    def _increased(self, number: int, base: int, increases: list[Modifier]) -> int:
+    def _apply_score_increases(self, number: int, base: int, increases: list[Modifier]) -> int:
         ability, raised, with_own_cap = ABILITY_BY_ID[number], base, []
         for mod in increases:
             if named := _NAMED_CAP.search(mod.restriction):
@@ -99,7 +107,7 @@ class Modifiers:
         # A higher cap may be told twice: by a modifier of its own, and in the increase's note.
         cap = SCORE_CAP + max(
             sum(
-                as_integer(mod.value) or 0
+                try_parse_int(mod.value) or 0
                 for mod in maximums
                 if mod.type in _BONUSES and mod.stat_id == number
             ),
@@ -113,8 +121,8 @@ class Modifiers:
             score = max(score, min(score + amount, own_cap))
         return score
 
-    def _leave_out(self, mod: Modifier, checks: Iterable[str], why: str) -> None:
-        size = "" if as_integer(mod.value) is None else f" of {as_integer(mod.value)}"
+    def _warn_skipped(self, mod: Modifier, checks: Iterable[str], why: str) -> None:
+        size = "" if try_parse_int(mod.value) is None else f" of {try_parse_int(mod.value)}"
         what = quoted(f"{mod.type} to {mod.sub_type}")
         self._doubts[f"Left out {what}{size}: {why}."] += checks
 
@@ -124,4 +132,4 @@ def _is_situational(mod: Modifier) -> bool:
     if not words or mod.type == "proficiency":
         return False
     may_be_a_note = mod.sub_type.endswith("-score") or mod.type.startswith("half-proficiency")
-    return not (may_be_a_note and _NOTE.search(words) and not _CIRCUMSTANCE.search(words))
+    return not (may_be_a_note and _CAP_NOTE.search(words) and not _CIRCUMSTANCE.search(words))

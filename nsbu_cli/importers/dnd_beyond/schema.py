@@ -7,30 +7,30 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from nsbu_cli.common.value_parsing import as_integer
-from nsbu_cli.importers.shared.imported_character import Many, Part, dig
+from nsbu_cli.common.value_parsing import try_parse_int
+from nsbu_cli.importers.shared.imported_character import ExportModel, FailFastList, get_nested
 
 _FIRST_SOURCE_OF_2024 = 145
 
 
-def objects(value: Any) -> list[dict[str, Any]]:
+def dicts_in(value: Any) -> list[dict[str, Any]]:
     """Those in what should be a list of them."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-class Stat(Part):
+class Stat(ExportModel):
     id: int
     value: int | None = None
 
 
-class Modifier(Part):
+class Modifier(ExportModel):
     type: str = ""
     sub_type: str = ""
     value: Any = None
     stat_id: int | None = None
     dice: Any = None
     die: Any = None  # As older files and spells name it.
-    bonus_types: Many[int] = Field(default_factory=list)
+    bonus_types: FailFastList[int] = Field(default_factory=list)
     restriction: str = ""
     component_id: int | None = None
     component_type_id: int | None = None
@@ -47,11 +47,11 @@ class Modifier(Part):
         return self.type == "bonus" and self.sub_type.endswith("-score")
 
 
-class Named(Part):
+class Named(ExportModel):
     name: str = ""
 
 
-class Source(Part):
+class Source(ExportModel):
     source_id: int = 0
 
 
@@ -59,16 +59,16 @@ class Definition(Named):
     required_level: Any = None
     description: Any = None
     id: int | None = None
-    granted_feats: Many[Named] = Field(default_factory=list)
+    granted_feats: FailFastList[Named] = Field(default_factory=list)
 
 
-class Defined(Part):
+class DefinitionHolder(ExportModel):
     definition: Definition = Field(default_factory=Definition)
     level_scale: Any = None  # Of a class's feature, such as a monk's die.
     component_id: Any = None  # Of an option, the feature that offers it.
 
 
-class Gear(Named):
+class ItemDefinition(Named):
     """A kind of item. A staff has the facts of a weapon under `weapon_behaviors`."""
 
     id: int | None = None
@@ -93,10 +93,10 @@ class Gear(Named):
     granted_modifiers: Any = None
 
 
-class Item(Part):
+class Item(ExportModel):
     id: Any = None
     entity_type_id: Any = None
-    definition: Gear = Field(default_factory=Gear)
+    definition: ItemDefinition = Field(default_factory=ItemDefinition)
     equipped: bool = False
     is_attuned: bool = False
 
@@ -111,28 +111,28 @@ class ClassDefinition(Named):
     hit_dice: Any = None
     spell_casting_ability_id: Any = None
     spell_prepare_type: Any = None
-    sources: Many[Source] = Field(default_factory=list)
+    sources: FailFastList[Source] = Field(default_factory=list)
 
 
-class CharacterClass(Part):
+class CharacterClass(ExportModel):
     id: Any = None
     subclass_definition: Any = None
     level: Annotated[int, Field(ge=0, le=30)] = 0
     is_starting_class: bool = True
     definition: ClassDefinition = Field(default_factory=ClassDefinition)
-    class_features: Many[Defined] = Field(default_factory=list)
+    class_features: FailFastList[DefinitionHolder] = Field(default_factory=list)
 
 
-class Race(Part):
-    racial_traits: Many[Defined] = Field(default_factory=list)
+class Race(ExportModel):
+    racial_traits: FailFastList[DefinitionHolder] = Field(default_factory=list)
 
 
-class Replacement(Part):
+class FeatureReplacement(ExportModel):
     affected_class_feature_id: int | None = None
     affected_racial_trait_id: int | None = None
 
 
-class ManualEdit(Part):
+class ManualEdit(ExportModel):
     type_id: int | None = None
     value_id: Any = None
     value_type_id: Any = None
@@ -148,20 +148,22 @@ class CustomProficiency(Named):
     override: Any = None
 
 
-class Character(Part):
+class BeyondCharacter(ExportModel):
     name: str = ""
-    stats: Many[Stat]
-    bonus_stats: Many[Stat] = Field(default_factory=list)
-    override_stats: Many[Stat] = Field(default_factory=list)
+    stats: FailFastList[Stat]
+    bonus_stats: FailFastList[Stat] = Field(default_factory=list)
+    override_stats: FailFastList[Stat] = Field(default_factory=list)
     race: Race = Field(default_factory=Race)
-    classes: Many[CharacterClass] = Field(default_factory=list)
-    background: Defined = Field(default_factory=Defined)
-    inventory: Many[Item] = Field(default_factory=list)
-    modifiers: dict[str, Many[Modifier] | None] = Field(default_factory=dict, fail_fast=True)
-    character_values: Many[ManualEdit] = Field(default_factory=list)
-    optional_class_features: Many[Replacement] = Field(default_factory=list)
-    optional_origins: Many[Replacement] = Field(default_factory=list)
-    custom_proficiencies: Many[CustomProficiency] = Field(default_factory=list)
+    classes: FailFastList[CharacterClass] = Field(default_factory=list)
+    background: DefinitionHolder = Field(default_factory=DefinitionHolder)
+    inventory: FailFastList[Item] = Field(default_factory=list)
+    modifiers: dict[str, FailFastList[Modifier] | None] = Field(
+        default_factory=dict, fail_fast=True
+    )
+    character_values: FailFastList[ManualEdit] = Field(default_factory=list)
+    optional_class_features: FailFastList[FeatureReplacement] = Field(default_factory=list)
+    optional_origins: FailFastList[FeatureReplacement] = Field(default_factory=list)
+    custom_proficiencies: FailFastList[CustomProficiency] = Field(default_factory=list)
     base_hit_points: Any = None
     bonus_hit_points: Any = None
     override_hit_points: Any = None
@@ -178,21 +180,24 @@ class Character(Part):
         return sum(taken.level for taken in self.classes)
 
     @cached_property
-    def class_options(self) -> list[Defined]:
-        return [Defined.model_validate(each) for each in objects(dig(self.options, ["class"]))]
+    def class_options(self) -> list[DefinitionHolder]:
+        return [
+            DefinitionHolder.model_validate(each)
+            for each in dicts_in(get_nested(self.options, ["class"]))
+        ]
 
     @cached_property
-    def switched_on(self) -> dict[int | None, str]:
+    def active_toggles(self) -> dict[int | None, str]:
         """A rage and the like are options, which stay chosen only for as long as they last."""
         chosen = (option.definition for option in self.class_options)
         return {each.id: each.name for each in chosen if each.name.startswith("Activate ")}
 
     @cached_property
-    def class_of(self) -> dict[int | None, CharacterClass]:
+    def class_by_feature_id(self) -> dict[int | None, CharacterClass]:
         """By the id of one of its features or options."""
         found = {f.definition.id: taken for taken in self.classes for f in taken.class_features}
         for option in self.class_options:
-            if taken := found.get(as_integer(option.component_id)):
+            if taken := found.get(try_parse_int(option.component_id)):
                 found.setdefault(option.definition.id, taken)
         return {key: taken for key, taken in found.items() if key is not None}
 
@@ -215,18 +220,18 @@ class Character(Part):
         }
 
     @cached_property
-    def features(self) -> dict[str, Defined]:
+    def features(self) -> dict[str, DefinitionHolder]:
         """By name, with the chosen options. A class also lists those of levels yet to come."""
         reached = [
             feature
             for taken in self.classes
             for feature in taken.class_features
-            if (as_integer(feature.definition.required_level) or 0) <= taken.level
+            if (try_parse_int(feature.definition.required_level) or 0) <= taken.level
         ]
         return {each.definition.name: each for each in (*reached, *self.class_options)}
 
     @cached_property
-    def attuned_items(self) -> int:
+    def attuned_item_count(self) -> int:
         return sum(item.is_attuned for item in self.inventory)
 
     @cached_property
@@ -268,7 +273,7 @@ class Character(Part):
         }
         for mod in self.modifiers.get("class") or ():
             is_withheld = not mod.available_to_multiclass and mod.component_id in of_a_second_class
-            is_passing = mod.component_id is not None and mod.component_id in self.switched_on
+            is_passing = mod.component_id is not None and mod.component_id in self.active_toggles
             if not (is_withheld or is_passing or mod.component_id in replaced):
                 yield mod
 

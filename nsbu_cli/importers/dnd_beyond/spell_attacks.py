@@ -6,40 +6,40 @@ from typing import Any
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import as_integer, whole_number
+from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.importers.dnd_beyond.character import (
     DAMAGE_BONUS,
     HIT_BONUS,
     HIT_OVERRIDE,
-    Hero,
-    typed_number,
+    CombatContext,
+    parse_optional_bonus,
 )
 from nsbu_cli.importers.dnd_beyond.modifiers import ABILITY_BY_ID
-from nsbu_cli.importers.dnd_beyond.schema import CharacterClass, objects
+from nsbu_cli.importers.dnd_beyond.schema import CharacterClass, dicts_in
 from nsbu_cli.importers.dnd_beyond.spell_damage import damage_modifiers, read_spell_damage
 from nsbu_cli.importers.shared.combat_stats import (
-    Candidate,
-    blank_attack,
+    AttackCandidate,
+    blank_attack_template,
+    build_save_attack,
     damage_part,
-    damage_text,
-    save_action,
+    format_damage_parts,
     save_dc,
 )
-from nsbu_cli.importers.shared.imported_character import check_word, dig
+from nsbu_cli.importers.shared.imported_character import get_nested, slugify_name
 from nsbu_cli.importers.shared.uncounted_features import CANTRIP, SPELL
 from nsbu_cli.rules.sheets.attacks import Attack
 
 _RANGED = 2
 _DC_BONUS, _DC_OVERRIDE = 14, 15  # Kinds of manual edit.
-_PREPARING = ("Artificer", "Cleric", "Druid", "Paladin", "Wizard")
+_PREPARED_CASTERS = ("Artificer", "Cleric", "Druid", "Paladin", "Wizard")
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
 
 
-def spells(hero: Hero) -> Iterator[Candidate]:
+def spell_candidates(hero: CombatContext) -> Iterator[AttackCandidate]:
     """Cantrips first, and then by level."""
     damaging = [
         (spell, taken)
-        for spell, taken in _at_hand(hero)
+        for spell, taken in _available_spells(hero)
         if isinstance(kind := spell.get("definition"), dict)
         if (kind.get("requiresAttackRoll") or kind.get("saveDcAbilityId"))
         and damage_modifiers(kind)
@@ -47,45 +47,53 @@ def spells(hero: Hero) -> Iterator[Candidate]:
     for spell, taken in sorted(damaging, key=lambda each: _level(each[0])):
         name = str(spell["definition"].get("name") or "")
         try:
-            yield Candidate(
-                name, _attack(hero, name, spell, taken), SPELL if _level(spell) else CANTRIP
+            yield AttackCandidate(
+                name, _build_attack(hero, name, spell, taken), SPELL if _level(spell) else CANTRIP
             )
         except Refusal as refusal:
-            yield Candidate(name, str(refusal), template=_template(spell["definition"]))
+            yield AttackCandidate(
+                name, str(refusal), template=_attack_template(spell["definition"])
+            )
 
 
-def _template(definition: dict[str, Any]) -> str:
+def _attack_template(definition: dict[str, Any]) -> str:
     if definition.get("requiresAttackRoll"):
-        return blank_attack(is_ranged=definition.get("attackType") == _RANGED)
-    return blank_attack(save=ABILITY_BY_ID.get(as_integer(definition["saveDcAbilityId"]), ""))
+        return blank_attack_template(is_ranged=definition.get("attackType") == _RANGED)
+    return blank_attack_template(
+        save=ABILITY_BY_ID.get(try_parse_int(definition["saveDcAbilityId"]), "")
+    )
 
 
 def _level(spell: dict[str, Any]) -> int:
-    return as_integer(dig(spell, ["definition", "level"])) or 0
+    return try_parse_int(get_nested(spell, ["definition", "level"])) or 0
 
 
-def _at_hand(hero: Hero) -> Iterator[tuple[dict[str, Any], CharacterClass | None]]:
+def _available_spells(
+    hero: CombatContext,
+) -> Iterator[tuple[dict[str, Any], CharacterClass | None]]:
     """Those that are prepared or known, each with its class. An item's are neither."""
     character = hero.character
-    by_id = {as_integer(taken.id): taken for taken in character.classes}
-    for group in objects(character.class_spells):
-        taken = by_id.get(as_integer(group.get("characterClassId")))
+    by_id = {try_parse_int(taken.id): taken for taken in character.classes}
+    for group in dicts_in(character.class_spells):
+        taken = by_id.get(try_parse_int(group.get("characterClassId")))
         kind = taken and taken.definition
-        prepares = kind and (kind.spell_prepare_type or kind.name in _PREPARING)
-        for spell in objects(group.get("spells")):
+        prepares = kind and (kind.spell_prepare_type or kind.name in _PREPARED_CASTERS)
+        for spell in dicts_in(group.get("spells")):
             is_prepared = spell.get("prepared") or spell.get("alwaysPrepared")
             if is_prepared or not prepares or not _level(spell):
                 yield spell, taken
-    for spell in objects(dig(character.spells, ["class"])):
-        yield spell, character.class_of.get(as_integer(spell.get("componentId")))
+    for spell in dicts_in(get_nested(character.spells, ["class"])):
+        yield spell, character.class_by_feature_id.get(try_parse_int(spell.get("componentId")))
     for source in ("race", "background", "feat"):
-        yield from ((spell, None) for spell in objects(dig(character.spells, [source])))
+        yield from ((spell, None) for spell in dicts_in(get_nested(character.spells, [source])))
 
 
-def _casting_modifier(hero: Hero, spell: dict[str, Any], taken: CharacterClass | None) -> int:
+def _casting_modifier(
+    hero: CombatContext, spell: dict[str, Any], taken: CharacterClass | None
+) -> int:
     numbers = [spell.get("spellCastingAbilityId")]
     if taken:
-        of_subclass = dig(taken.subclass_definition, ["spellCastingAbilityId"])
+        of_subclass = get_nested(taken.subclass_definition, ["spellCastingAbilityId"])
         numbers += [taken.definition.spell_casting_ability_id, of_subclass]
     for number in numbers:
         if isinstance(number, int) and (ability := ABILITY_BY_ID.get(number)):
@@ -93,17 +101,21 @@ def _casting_modifier(hero: Hero, spell: dict[str, Any], taken: CharacterClass |
     raise Refusal("the file does not say which ability casts it")
 
 
-def _attack(hero: Hero, name: str, spell: dict[str, Any], taken: CharacterClass | None) -> Attack:
+def _build_attack(
+    hero: CombatContext, name: str, spell: dict[str, Any], taken: CharacterClass | None
+) -> Attack:
     def edit(kind: int) -> int | None:
-        return typed_number(hero.edit(kind, spell.get("id"), spell.get("entityTypeId")))
+        return parse_optional_bonus(
+            hero.manual_edit(kind, spell.get("id"), spell.get("entityTypeId"))
+        )
 
-    definition, caster = spell["definition"], check_word(taken.definition.name) if taken else ""
+    definition, caster = spell["definition"], slugify_name(taken.definition.name) if taken else ""
     damage = read_spell_damage(definition, hero.character.level)
     modifier = _casting_modifier(hero, spell, taken)
     bonus = modifier * damage.adds_ability + (edit(DAMAGE_BONUS) or 0)
-    bonus += hero.total(check_word(name), ["bonus-damage"])
-    bonus += 0 if _level(spell) else hero.total("bonus", [f"{caster}-cantrip-damage"])
-    text = damage_text(
+    bonus += hero.modifier_total(slugify_name(name), ["bonus-damage"])
+    bonus += 0 if _level(spell) else hero.modifier_total("bonus", [f"{caster}-cantrip-damage"])
+    text = format_damage_parts(
         damage_part(dice, 0 if at else bonus, kind, is_magical=kind in _PHYSICAL)
         for at, (dice, kind) in enumerate(damage.parts)
     )
@@ -111,20 +123,20 @@ def _attack(hero: Hero, name: str, spell: dict[str, Any], taken: CharacterClass 
         reach = "ranged" if definition.get("attackType") == _RANGED else "melee"
         subjects = ["spell-attacks", f"{caster}-spell-attacks", f"{reach}-spell-attacks"]
         if (to_hit := edit(HIT_OVERRIDE)) is None:
-            to_hit = hero.proficiency + modifier + hero.total("bonus", subjects)
+            to_hit = hero.proficiency + modifier + hero.modifier_total("bonus", subjects)
             to_hit += edit(HIT_BONUS) or 0
         attack = Attack(
-            whole_number(to_hit, limits.BONUS, "its bonus"), text, ranged=reach == "ranged"
+            parse_int_in_range(to_hit, limits.BONUS, "its bonus"), text, ranged=reach == "ranged"
         )
     else:
-        if not (ability := ABILITY_BY_ID.get(as_integer(definition["saveDcAbilityId"]))):
+        if not (ability := ABILITY_BY_ID.get(try_parse_int(definition["saveDcAbilityId"]))):
             raise Refusal("the file does not say which save it forces")
         dc = save_dc(hero.proficiency, modifier) + (edit(_DC_BONUS) or 0)
-        dc += hero.total("bonus", ["spell-save-dc", f"{caster}-spell-save-dc"])
-        dc = whole_number(
+        dc += hero.modifier_total("bonus", ["spell-save-dc", f"{caster}-spell-save-dc"])
+        dc = parse_int_in_range(
             edit(_DC_OVERRIDE) or spell.get("overrideSaveDc") or dc, limits.DC, "its DC"
         )
-        attack = save_action(ability, dc, text, is_halved=damage.is_halved)
+        attack = build_save_attack(ability, dc, text, is_halved=damage.is_halved)
     if damage.note:
-        hero.note(damage.note, quoted(name))
+        hero.add_issue(damage.note, quoted(name))
     return attack

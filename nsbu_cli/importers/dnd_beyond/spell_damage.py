@@ -8,23 +8,27 @@ import re
 from typing import Any, NamedTuple
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.value_parsing import as_integer
-from nsbu_cli.importers.dnd_beyond.schema import objects
-from nsbu_cli.importers.shared.combat_stats import cantrip_steps, is_special_spell
-from nsbu_cli.importers.shared.imported_character import check_word, dig, plain_prose
+from nsbu_cli.common.value_parsing import try_parse_int
+from nsbu_cli.importers.dnd_beyond.schema import dicts_in
+from nsbu_cli.importers.shared.combat_stats import cantrip_extra_dice, is_special_spell
+from nsbu_cli.importers.shared.imported_character import (
+    get_nested,
+    html_to_plain_text,
+    slugify_name,
+)
 
-_LONGEST_TEXT, _MOST_PARTS = 5000, 20
-_MORE_DICE = 15  # The `typeId` of a step at which a spell's dice grow.
+_MAX_TEXT_LENGTH, _MAX_DAMAGE_PARTS = 5000, 20
+_DICE_SCALING_TYPE_ID = 15  # The `typeId` of a step at which a spell's dice grow.
 _ON_A_FAILURE = re.compile(r"\bfail|\bor (it )?(takes?|taking)\b|\bunless the sav")
 _HALF = re.compile(r"half (as much|the (initial )?damage|damage|that damage)")
-_SEVERAL = re.compile(r"\b(rays|beams|darts)\b", re.IGNORECASE)
-_BEAMS = "eldritch-blast"  # It gains beams, where other cantrips gain dice.
-_NEVER_GROW = (_BEAMS, "magic-stone")
+_MULTIPLE_RAYS = re.compile(r"\b(rays|beams|darts)\b", re.IGNORECASE)
+_ELDRITCH_BLAST = "eldritch-blast"  # It gains beams, where other cantrips gain dice.
+_UNSCALED_CANTRIPS = (_ELDRITCH_BLAST, "magic-stone")
 
-_NOT_SIMPLE = "its damage is not simply dealt on a hit or a failed save"
-_ONE_RAY = "The attack of {} is one ray or beam. Roll it once for each."
-_NO_TYPE = "The damage of {} has no type, as the caster picks one."
-_SAYS_MORE = "The damage of {} is the plain case. A spell's text may change it or add more."
+_COMPLEX_DAMAGE_REASON = "its damage is not simply dealt on a hit or a failed save"
+_ONE_RAY_NOTE = "The attack of {} is one ray or beam. Roll it once for each."
+_NO_TYPE_NOTE = "The damage of {} has no type, as the caster picks one."
+_BASE_DAMAGE_NOTE = "The damage of {} is the plain case. A spell's text may change it or add more."
 
 
 class SpellDamage(NamedTuple):
@@ -35,59 +39,66 @@ class SpellDamage(NamedTuple):
 
 
 def damage_modifiers(spell: dict[str, Any]) -> list[dict[str, Any]]:
-    return [mod for mod in objects(spell.get("modifiers")) if mod.get("type") == "damage"]
+    return [mod for mod in dicts_in(spell.get("modifiers")) if mod.get("type") == "damage"]
 
 
 def read_spell_damage(spell: dict[str, Any], level: int) -> SpellDamage:
-    word, mods = check_word(str(spell.get("name"))), damage_modifiers(spell)
+    word, mods = slugify_name(str(spell.get("name"))), damage_modifiers(spell)
     if spell.get("asPartOfWeaponAttack"):
         raise Refusal("it adds to the attack of a weapon")
-    if is_special_spell(word) or len(mods) > _MOST_PARTS or not _dice(mods[0]):
-        raise Refusal(_NOT_SIMPLE)
-    text = plain_prose(spell.get("description"))
-    is_cantrip, is_attack = not as_integer(spell.get("level")), spell.get("requiresAttackRoll")
-    dealt, note = _dealt(mods, text)
+    if is_special_spell(word) or len(mods) > _MAX_DAMAGE_PARTS or not _dice(mods[0]):
+        raise Refusal(_COMPLEX_DAMAGE_REASON)
+    text = html_to_plain_text(spell.get("description"))
+    is_cantrip, is_attack = not try_parse_int(spell.get("level")), spell.get("requiresAttackRoll")
+    dealt, note = _immediate_damage(mods, text)
     dice = re.compile(rf"\b{re.escape(_dice(dealt[0]).split()[0])}\b")
     on_a_failure = any(dice.search(s) and _ON_A_FAILURE.search(s) for s in text.split("."))
     if is_attack and on_a_failure:
-        raise Refusal(_NOT_SIMPLE)
+        raise Refusal(_COMPLEX_DAMAGE_REASON)
     if not is_attack:
         if not (text or is_cantrip):
             raise Refusal("the file does not say what a save does to its damage")
         if text and not on_a_failure:
-            raise Refusal(_NOT_SIMPLE)
-    elif _SEVERAL.search(_condition(mods[0])) or (word == _BEAMS and cantrip_steps(level)):
-        note = _ONE_RAY
-    grows = is_cantrip and cantrip_steps(level) and word not in _NEVER_GROW
+            raise Refusal(_COMPLEX_DAMAGE_REASON)
+    elif _MULTIPLE_RAYS.search(_restriction(mods[0])) or (
+        word == _ELDRITCH_BLAST and cantrip_extra_dice(level)
+    ):
+        note = _ONE_RAY_NOTE
+    grows = is_cantrip and cantrip_extra_dice(level) and word not in _UNSCALED_CANTRIPS
     parts = [
-        (_grown(mod, level) if grows else _dice(mod), "" if note == _NO_TYPE else _type(mod))
+        (
+            _scaled_cantrip_dice(mod, level) if grows else _dice(mod),
+            "" if note == _NO_TYPE_NOTE else _damage_type(mod),
+        )
         for mod in dealt
     ]
     return SpellDamage(parts, bool(dealt[0].get("usePrimaryStat")), bool(_HALF.search(text)), note)
 
 
-def _dealt(mods: list[dict[str, Any]], text: str) -> tuple[list[dict[str, Any]], str]:
+def _immediate_damage(mods: list[dict[str, Any]], text: str) -> tuple[list[dict[str, Any]], str]:
     """Those of the spell's dice that are dealt at once, and what to say of the others."""
     first, *rest = mods
     if not rest:
-        return mods, _SAYS_MORE if _condition(first) else ""
-    both = [f"{_dice(mod)} {_type(mod)} damage" for mod in mods]
+        return mods, _BASE_DAMAGE_NOTE if _restriction(first) else ""
+    both = [f"{_dice(mod)} {_damage_type(mod)} damage" for mod in mods]
     if " and ".join(both) in text or " and ".join(reversed(both)) in text:
         return mods, ""
-    is_alike = {*map(_dice, mods)} == {_dice(first)} and len({*map(_type, mods)}) == len(mods)
+    is_alike = {*map(_dice, mods)} == {_dice(first)} and len({*map(_damage_type, mods)}) == len(
+        mods
+    )
     if is_alike and (len(mods) > 2 or f" or {both[1]}" in text):
-        return [first], _NO_TYPE
-    if not _condition(first) and all(map(_condition, rest)):
-        return [first], _SAYS_MORE
-    raise Refusal(_NOT_SIMPLE)
+        return [first], _NO_TYPE_NOTE
+    if not _restriction(first) and all(map(_restriction, rest)):
+        return [first], _BASE_DAMAGE_NOTE
+    raise Refusal(_COMPLEX_DAMAGE_REASON)
 
 
-def _grown(mod: dict[str, Any], level: int) -> str:
+def _scaled_cantrip_dice(mod: dict[str, Any], level: int) -> str:
     """A cantrip's dice, which each step gives in full."""
     steps = {
-        as_integer(step.get("level")) or 0: dig(step, ["dice", "diceString"])
-        for step in objects(dig(mod, ["atHigherLevels", "higherLevelDefinitions"]))
-        if step.get("typeId") == _MORE_DICE
+        try_parse_int(step.get("level")) or 0: get_nested(step, ["dice", "diceString"])
+        for step in dicts_in(get_nested(mod, ["atHigherLevels", "higherLevelDefinitions"]))
+        if step.get("typeId") == _DICE_SCALING_TYPE_ID
     }
     if not (dice := steps.get(max((at for at in steps if at <= level), default=0))):
         raise Refusal("the file does not say how its dice grow")
@@ -95,12 +106,14 @@ def _grown(mod: dict[str, Any], level: int) -> str:
 
 
 def _dice(mod: dict[str, Any]) -> str:
-    return str(dig(mod.get("die") or mod.get("dice"), ["diceString"]) or "").strip()[:_LONGEST_TEXT]
+    return str(get_nested(mod.get("die") or mod.get("dice"), ["diceString"]) or "").strip()[
+        :_MAX_TEXT_LENGTH
+    ]
 
 
-def _type(mod: dict[str, Any]) -> str:
+def _damage_type(mod: dict[str, Any]) -> str:
     return str(mod.get("subType"))
 
 
-def _condition(mod: dict[str, Any]) -> str:
+def _restriction(mod: dict[str, Any]) -> str:
     return str(mod.get("restriction") or "").strip()

@@ -3,9 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
-from nsbu_cli.importers.foundry.formulas import Unclear, exactly
-from nsbu_cli.importers.foundry.items import Gear, as_text, entries
-from nsbu_cli.importers.shared.imported_character import dig
+from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate_strictly
+from nsbu_cli.importers.foundry.items import ItemReader, as_text, collection_entries
+from nsbu_cli.importers.shared.imported_character import get_nested
 
 PHYSICAL = ("bludgeoning", "piercing", "slashing")
 ATTACK_KINDS = ("mwak", "rwak", "msak", "rsak")  # Melee or ranged, weapon or spell.
@@ -13,73 +13,81 @@ SAVE = "save"
 _DIE = re.compile(r"(?<![a-z.])d[0-9]|@scale", re.IGNORECASE)
 
 
-class Hurt(NamedTuple):
+class DamageFormula(NamedTuple):
     """One part of the damage."""
 
     formula: str
     types: list[str]
-    grows: bool = False  # Whether a cantrip's step adds to it:
-    more_dice: int = 1  # so many of its first dice,
-    more: str = ""  # and this formula.
+    scales: bool = False  # Whether a cantrip's step adds to it:
+    scaling_dice: int = 1  # so many of its first dice,
+    scaling_formula: str = ""  # and this formula.
 
 
-class Use(NamedTuple):
+class Activity(NamedTuple):
     kind: str  # One of the ATTACK_KINDS, or SAVE.
-    damage: list[Hurt]
+    damage: list[DamageFormula]
     ability: str = ""  # Or "spellcasting", "none", or blank for the item's usual one.
     bonus: str = ""  # To the attack or to the DC.
     is_flat: bool = False  # Whether that bonus is the whole of it.
     saves: tuple[str, ...] = ()
     on_save: str = ""  # "half", "none" or "full", where the file says.
-    has_more: bool = False  # Whether it also does harm in another way.
+    has_other_damage: bool = False  # Whether it also does harm in another way.
 
 
-def use_of(gear: Gear) -> Use | None:
+def read_activity(gear: ItemReader) -> Activity | None:
     """The first way in which it attacks, or forces a save against damage."""
-    activities = gear.stored("activities")
-    if not isinstance(activities, dict) or (not activities and gear.stored("actionType")):
-        return _before_activities(gear)
+    activities = gear.raw_value("activities")
+    if not isinstance(activities, dict) or (not activities and gear.raw_value("actionType")):
+        return _read_legacy_activity(gear)
     is_weapon = gear.item.type == "weapon"
     harmful = {
         key: activity
         for key, activity in activities.items()
-        if dig(activity, ["damage", "parts"]) or (is_weapon and dig(activity, ["type"]) == "attack")
+        if get_nested(activity, ["damage", "parts"])
+        or (is_weapon and get_nested(activity, ["type"]) == "attack")
     }
     kinds = ("attack",) if is_weapon else ("attack", SAVE)
     usable = [key for key in harmful if harmful[key].get("type") in kinds]
     if not usable:
         return None
-    key = min(usable, key=lambda key: _place(harmful[key], is_weapon=is_weapon))
-    gear.choose(key, chosen := harmful[key])
-    parts = entries(gear.stored("activity.damage.parts"))
-    damage = [_hurt(gear.within(part)) for part in parts]
-    use = _forced(gear, damage) if chosen["type"] == SAVE else _rolled(gear, damage)
-    others = (dig(each, ["damage", "parts"]) for each in harmful.values())
-    return use._replace(has_more=any(each and each != parts for each in others))
+    key = min(usable, key=lambda key: _activity_sort_key(harmful[key], is_weapon=is_weapon))
+    gear.select_activity(key, chosen := harmful[key])
+    parts = collection_entries(gear.raw_value("activity.damage.parts"))
+    damage = [_read_damage_formula(gear.reader_for_part(part)) for part in parts]
+    use = (
+        _read_save_activity(gear, damage)
+        if chosen["type"] == SAVE
+        else _read_attack_activity(gear, damage)
+    )
+    others = (get_nested(each, ["damage", "parts"]) for each in harmful.values())
+    return use._replace(has_other_damage=any(each and each != parts for each in others))
 
 
-def weapon_type(gear: Gear) -> str:
+def weapon_type(gear: ItemReader) -> str:
     """Such as simpleM or martialR."""
     return gear.text("type.value") or gear.text("weaponType")
 
 
-def _place(activity: dict[str, Any], *, is_weapon: bool) -> tuple[bool, int]:
+def _activity_sort_key(activity: dict[str, Any], *, is_weapon: bool) -> tuple[bool, int]:
     """A weapon's plain attack comes before one that is ablaze, say."""
-    is_special = dig(activity, ["damage", "parts"]) or dig(activity, ["damage", "includeBase"]) == 0
-    return is_weapon and bool(is_special), exactly(as_text(activity.get("sort")), {})
+    is_special = (
+        get_nested(activity, ["damage", "parts"])
+        or get_nested(activity, ["damage", "includeBase"]) == 0
+    )
+    return is_weapon and bool(is_special), evaluate_strictly(as_text(activity.get("sort")), {})
 
 
-def _rolled(gear: Gear, damage: list[Hurt]) -> Use:
+def _read_attack_activity(gear: ItemReader, damage: list[DamageFormula]) -> Activity:
     is_weapon = gear.item.type == "weapon"
     reach = gear.text("activity.attack.type.value")
     reach = reach or ("ranged" if weapon_type(gear).endswith("R") else "melee")
     is_spell = gear.text("activity.attack.type.classification") == "spell" or not is_weapon
-    if is_weapon and gear.stored("activity.damage.includeBase") is not False:
-        base = _hurt(gear, "damage.base.")
+    if is_weapon and gear.raw_value("activity.damage.includeBase") is not False:
+        base = _read_damage_formula(gear, "damage.base.")
         if _DIE.search(base.formula) and "@mod" not in base.formula:
             base = base._replace(formula=f"{base.formula} + @mod")
         damage = [base, *damage] if base.formula else damage
-    return Use(
+    return Activity(
         ("r" if reach == "ranged" else "m") + ("sak" if is_spell else "wak"),
         damage,
         gear.text("activity.attack.ability"),
@@ -88,54 +96,58 @@ def _rolled(gear: Gear, damage: list[Hurt]) -> Use:
     )
 
 
-def _forced(gear: Gear, damage: list[Hurt]) -> Use:
+def _read_save_activity(gear: ItemReader, damage: list[DamageFormula]) -> Activity:
     ability = gear.text("activity.save.dc.calculation")
     formula = gear.text("activity.save.dc.formula")
-    return Use(
+    return Activity(
         SAVE,
         damage,
         ability,
         gear.text("activity.save.dc.bonus") if ability else formula,
         is_flat=not ability,
-        saves=tuple(gear.words("activity.save.ability")),
+        saves=tuple(gear.string_set("activity.save.ability")),
         on_save=gear.text("activity.damage.onSave"),
     )
 
 
-def _hurt(part: Gear, at: str = "") -> Hurt:
+def _read_damage_formula(part: ItemReader, at: str = "") -> DamageFormula:
     count, size = part.number(f"{at}number"), part.number(f"{at}denomination")
     terms = [f"{count}d{size}" if count and size else "", part.text(f"{at}bonus")]
     custom = part.text(f"{at}custom.formula")
-    return Hurt(
+    return DamageFormula(
         custom if part.is_set(f"{at}custom.enabled") else " + ".join(filter(None, terms)),
-        part.words(f"{at}types"),
+        part.string_set(f"{at}types"),
         part.text(f"{at}scaling.mode") == "whole",
         part.number(f"{at}scaling.number") if part.has(f"{at}scaling.number") else 1,
         part.text(f"{at}scaling.formula"),
     )
 
 
-def _before_activities(gear: Gear) -> Use | None:
+def _read_legacy_activity(gear: ItemReader) -> Activity | None:
     kind = gear.text("actionType")
     if kind not in (*ATTACK_KINDS, SAVE):
         return None
-    parts = gear.stored("damage.parts") or []
+    parts = gear.raw_value("damage.parts") or []
     if not (isinstance(parts, list) and all(isinstance(p, list) and p for p in parts)):
-        raise Unclear.of(parts)
-    damage = [Hurt(as_text(p[0]), [as_text(each) for each in p[1:2] if each]) for p in parts]
+        raise UnresolvedValueError.for_formula(parts)
+    damage = [
+        DamageFormula(as_text(p[0]), [as_text(each) for each in p[1:2] if each]) for p in parts
+    ]
     damage = [hurt for hurt in damage if hurt.formula and "healing" not in hurt.types]
     if not damage and gear.item.type != "weapon":
         return None
     if damage and gear.text("scaling.mode") == "cantrip":
         more = gear.text("scaling.formula")
-        damage[0] = damage[0]._replace(grows=True, more_dice=int(not more), more=more)
-    saves = tuple(gear.words("save.ability"))
+        damage[0] = damage[0]._replace(
+            scales=True, scaling_dice=int(not more), scaling_formula=more
+        )
+    saves = tuple(gear.string_set("save.ability"))
     if kind == SAVE:
         scaling = gear.text("save.scaling") or "spell"
         ability = (gear.text("ability") or "spellcasting") if scaling == "spell" else scaling
         is_flat = scaling == "flat"
-        return Use(SAVE, damage, ability, gear.text("save.dc") * is_flat, is_flat, saves)
+        return Activity(SAVE, damage, ability, gear.text("save.dc") * is_flat, is_flat, saves)
     if saves and len(damage) > 1:
-        raise Unclear("the file does not say which of its damage needs a failed save")
+        raise UnresolvedValueError("the file does not say which of its damage needs a failed save")
     bonus = gear.text("attack.bonus") or gear.text("attackBonus")
-    return Use(kind, damage, gear.text("ability"), bonus, gear.is_set("attack.flat"))
+    return Activity(kind, damage, gear.text("ability"), bonus, gear.is_set("attack.flat"))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.importers.foundry.active_effects import Values, unclear_change
-from nsbu_cli.importers.foundry.data_paths import is_about_fights
-from nsbu_cli.importers.foundry.formulas import Unclear, exactly
-from nsbu_cli.importers.foundry.items import Gear, as_text, entries
-from nsbu_cli.importers.foundry.schema import Actor, Item
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.importers.foundry.active_effects import ActorReader, unresolved_change_error
+from nsbu_cli.importers.foundry.data_paths import affects_combat
+from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate_strictly
+from nsbu_cli.importers.foundry.items import ItemReader, as_text, collection_entries
+from nsbu_cli.importers.foundry.schema import FoundryActor, Item
 from nsbu_cli.importers.shared.combat_stats import armour_class
-from nsbu_cli.importers.shared.imported_character import dig
+from nsbu_cli.importers.shared.imported_character import get_nested
 from nsbu_cli.rules.games.definitions import ABILITIES
 
 _UNARMOURED = {  # The base, and the abilities that add to it.
@@ -24,83 +24,88 @@ _WITHOUT_A_SHIELD = ("unarmoredmonk", "unarmoredbard")
 _BODY_ARMOUR = ("light", "medium", "heavy", "natural")
 
 
-def read_ac(actor: Actor, values: Values) -> int:
-    has_several = values.stored("attributes.ac.calcs") is not None  # From dnd5e 6 on.
-    way = values.word("attributes.ac.calc")
-    if override := values.exact("attributes.ac.override"):
+def read_ac(actor: FoundryActor, values: ActorReader) -> int:
+    has_several = values.raw_value("attributes.ac.calcs") is not None  # From dnd5e 6 on.
+    way = values.string("attributes.ac.calc")
+    if override := values.strict_number("attributes.ac.override"):
         return override
     if way == "flat":
-        return values.exact("attributes.ac.flat", None)
+        return values.strict_number("attributes.ac.flat", None)
     if way or has_several:
-        armour = _Armour(actor, values)
-        total = armour.best() if has_several else armour.base(way)
-        total += _worth(armour.shield) if armour.shield else 0
-        total += values.exact("attributes.ac.bonus")
-        total = max(total, values.exact("attributes.ac.min"))
+        armour = _ArmourClassCalculator(actor, values)
+        total = armour.best_base_ac() if has_several else armour.base_ac(way)
+        total += _item_ac(armour.shield) if armour.shield else 0
+        total += values.strict_number("attributes.ac.bonus")
+        total = max(total, values.strict_number("attributes.ac.min"))
     else:  # Before dnd5e 1.4, the player typed it in.
-        total = values.exact("attributes.ac.value", None)
-    for path, source, change in values.unused(is_about_fights):
+        total = values.strict_number("attributes.ac.value", None)
+    for path, source, change in values.unused_changes(affects_combat):
         if path.startswith("attributes.ac") and not path.endswith((".flat", ".formula")):
-            raise unclear_change(source, change)
+            raise unresolved_change_error(source, change)
     return total
 
 
-def is_unarmoured(actor: Actor) -> bool:
+def is_unarmoured(actor: FoundryActor) -> bool:
     """And without a shield."""
     return not any(_is_worn(item, (*_BODY_ARMOUR, "shield")) for item in actor.items)
 
 
-class _Armour:
-    def __init__(self, actor: Actor, values: Values) -> None:
+class _ArmourClassCalculator:
+    def __init__(self, actor: FoundryActor, values: ActorReader) -> None:
         self._values = values
-        self.shield = _worn(actor, values, ("shield",))
-        self.suit = _worn(actor, values, _BODY_ARMOUR)
+        self.shield = _worn_item(actor, values, ("shield",))
+        self.body_armour = _worn_item(actor, values, _BODY_ARMOUR)
 
-    def base(self, way: str) -> int:
+    def base_ac(self, way: str) -> int:
         """Before dnd5e 6, an actor has one calculation."""
         if way == "natural":
-            return self._values.exact("attributes.ac.flat", None)
+            return self._values.strict_number("attributes.ac.flat", None)
         if way == "custom":
-            return self._formula(self._values.word("attributes.ac.formula"))
-        plain = self._rating() + self._capped("dex")
+            return self._evaluate_formula(self._values.string("attributes.ac.formula"))
+        plain = self._body_armour_ac() + self._capped_modifier("dex")
         if way in ("default", "armored"):
             return plain
         if way not in _UNARMOURED:
-            raise Unclear.of(way)
+            raise UnresolvedValueError.for_formula(way)
         start, *abilities = _UNARMOURED[way]
         unarmoured = int(start) + sum(self._values.modifier(str(each)) for each in abilities)
         # Foundry counts it even where the rules do not, so either number may be the one in use.
-        if unarmoured != plain and not self._allows(way):
-            worn = quoted(self.suit.name) if self.suit else "a shield"
-            raise Unclear(
+        if unarmoured != plain and not self._calculation_applies(way):
+            worn = quoted(self.body_armour.name) if self.body_armour else "a shield"
+            raise UnresolvedValueError(
                 f"it is set to an unarmored {unarmoured}, which {worn} would make {plain}"
             )
         return unarmoured
 
-    def best(self) -> int:
+    def best_base_ac(self) -> int:
         """Of the calculations and formulas that apply. An effect on an older key adds one."""
         ways = [
-            *self._values.words("attributes.ac.calcs"),
-            *self._values.words("attributes.ac.calc"),
+            *self._values.string_set("attributes.ac.calcs"),
+            *self._values.string_set("attributes.ac.calc"),
         ]
         bases = [
-            self.base(way) for way in dict.fromkeys(ways) if way != "custom" and self._allows(way)
+            self.base_ac(way)
+            for way in dict.fromkeys(ways)
+            if way != "custom" and self._calculation_applies(way)
         ]
-        bases += map(self._formula, self._formulas())
-        return max(bases) if bases else self.base("natural")
+        bases += map(self._evaluate_formula, self._formulas())
+        return max(bases) if bases else self.base_ac("natural")
 
-    def _allows(self, way: str) -> bool:
+    def _calculation_applies(self, way: str) -> bool:
         if way not in _UNARMOURED:
-            return way != "armored" or self.suit is not None
-        return not (self.suit or (self.shield and way in _WITHOUT_A_SHIELD))
+            return way != "armored" or self.body_armour is not None
+        return not (self.body_armour or (self.shield and way in _WITHOUT_A_SHIELD))
 
     def _formulas(self) -> Iterator[str]:
-        path, worn = "attributes.ac.formulas", {"armored": self.suit, "shielded": self.shield}
-        found = entries(self._values.stored(path))
+        path, worn = (
+            "attributes.ac.formulas",
+            {"armored": self.body_armour, "shielded": self.shield},
+        )
+        found = collection_entries(self._values.raw_value(path))
         changes = self._values.changes
         for source, change in (*changes.get(path, ()), *changes.get("attributes.ac.formula", ())):
             if change.operation not in ("add", "override"):
-                raise unclear_change(source, change)
+                raise unresolved_change_error(source, change)
             found.append(
                 change.value if isinstance(change.value, dict) else {"formula": change.value}
             )
@@ -109,43 +114,55 @@ class _Armour:
             if applies and (formula := as_text(entry.get("formula"))):
                 yield formula
 
-    def _formula(self, formula: str) -> int:
+    def _evaluate_formula(self, formula: str) -> int:
         if not formula:
-            raise Unclear("its formula is blank")
-        own = {f"clamped.{each}": self._capped(each) for each in ABILITIES if f".{each}" in formula}
-        own |= {"armor": self._rating(), "dex": self._capped("dex")}
+            raise UnresolvedValueError("its formula is blank")
+        own = {
+            f"clamped.{each}": self._capped_modifier(each)
+            for each in ABILITIES
+            if f".{each}" in formula
+        }
+        own |= {"armor": self._body_armour_ac(), "dex": self._capped_modifier("dex")}
         own = {f"attributes.ac.{name}": number for name, number in own.items()}
-        return exactly(formula, self._values.references | own)
+        return evaluate_strictly(formula, self._values.references | own)
 
-    def _rating(self) -> int:
-        return _worth(self.suit) if self.suit else 10
+    def _body_armour_ac(self) -> int:
+        return _item_ac(self.body_armour) if self.body_armour else 10
 
-    def _capped(self, ability: str) -> int:
+    def _capped_modifier(self, ability: str) -> int:
         """As much of a modifier as the suit allows."""
-        if self.suit and _kind(self.suit.item) == "heavy":
+        if self.body_armour and _armour_type(self.body_armour.item) == "heavy":
             return 0
-        most = self.suit.number("armor.dex") if self.suit and self.suit.has("armor.dex") else None
+        most = (
+            self.body_armour.number("armor.dex")
+            if self.body_armour and self.body_armour.has("armor.dex")
+            else None
+        )
         return armour_class(0, self._values.modifier(ability), most)
 
 
 def _is_worn(item: Item, kinds: tuple[str, ...]) -> bool:
-    return item.type == "equipment" and item.system.equipped and _kind(item) in kinds
+    return item.type == "equipment" and item.system.equipped and _armour_type(item) in kinds
 
 
-def _kind(item: Item) -> object:
-    return dig(item.stored, ["type", "value"]) or dig(item.stored, ["armor", "type"])
+def _armour_type(item: Item) -> object:
+    return get_nested(item.stored, ["type", "value"]) or get_nested(item.stored, ["armor", "type"])
 
 
-def _worn(actor: Actor, values: Values, kinds: tuple[str, ...]) -> Gear | None:
-    worn = [Gear(item, values.references) for item in actor.items if _is_worn(item, kinds)]
+def _worn_item(
+    actor: FoundryActor, values: ActorReader, kinds: tuple[str, ...]
+) -> ItemReader | None:
+    worn = [ItemReader(item, values.references) for item in actor.items if _is_worn(item, kinds)]
     if len({(gear.name, gear.number("armor.value")) for gear in worn}) > 1:
-        raise Unclear(f"{listed(quoted(gear.name) for gear in worn)} are worn at once")
+        raise UnresolvedValueError(
+            f"{format_list(quoted(gear.name) for gear in worn)} are worn at once"
+        )
     return worn[0] if worn else None
 
 
-def _worth(armour: Gear) -> int:
+def _item_ac(armour: ItemReader) -> int:
     if not armour.has("armor.value"):
-        raise Unclear(f"{quoted(armour.name)} has no number")
+        raise UnresolvedValueError(f"{quoted(armour.name)} has no number")
     worth = armour.number("armor.value") + armour.magic_bonus("armor.magicalBonus")
-    armour.require_all_read()
+    armour.require_changes_applied()
     return worth

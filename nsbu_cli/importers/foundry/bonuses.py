@@ -8,31 +8,31 @@ from typing import Any
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.importers.foundry.active_effects import Values, left_out
-from nsbu_cli.importers.foundry.combat_stats import with_fight
+from nsbu_cli.importers.foundry.active_effects import ActorReader, describe_skipped_formula
+from nsbu_cli.importers.foundry.combat_stats import with_combat_stats
 from nsbu_cli.importers.foundry.data_paths import SKILL_KEYS
 from nsbu_cli.importers.foundry.formulas import evaluate
-from nsbu_cli.importers.foundry.schema import Actor, Item
+from nsbu_cli.importers.foundry.schema import FoundryActor, Item
 from nsbu_cli.importers.shared.imported_character import (
     ABILITY_OF,
     SCORE_CAP,
-    DoubtedChecks,
-    Imported,
-    OwnCheck,
-    assumed_score,
-    check_word,
-    dig,
-    imported,
-    level_or_first,
-    newer_than_known,
+    ChecksByIssue,
+    CustomCheck,
+    ImportedCharacter,
+    build_imported_character,
+    default_ability_score,
+    get_nested,
+    level_or_default,
+    newer_version_warning,
+    slugify_name,
 )
-from nsbu_cli.rules.games.ability_scores import modifier, proficiency_bonus
+from nsbu_cli.rules.games.ability_scores import ability_modifier, proficiency_bonus
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 
-_NEWEST = {"dnd5e": ("systemVersion", 6), "Foundry": ("coreVersion", 14)}
+_NEWEST_KNOWN_VERSIONS = {"dnd5e": ("systemVersion", 6), "Foundry": ("coreVersion", 14)}
 _ALERT_BONUS = 5
-_RISE = 2  # The least that tells half proficiency from none and from all of it.
+_PROFICIENCY_PROBE = 2  # The least that tells half proficiency from none and from all of it.
 _TOOL_NAMES = {  # Where the key would not do as a name.
     "thief": "thieves-tools",
     "disg": "disguise-kit",
@@ -45,105 +45,115 @@ _TOOL_NAMES = {  # Where the key would not do as a name.
 }
 
 
-def read_foundry(document: dict[str, Any]) -> Imported:
+def read_foundry(document: dict[str, Any]) -> ImportedCharacter:
     if document["type"] != "character":
         raise Refusal(f"it is a Foundry {quoted(document['type'])}, not a player's character")
-    actor = Actor.model_validate(document)
+    actor = FoundryActor.model_validate(document)
     abilities = actor.system.get("abilities")
     if not (isinstance(abilities, dict) and ABILITIES.keys() <= abilities.keys()):
         raise Refusal("it is a Foundry actor without the six abilities of the dnd5e system")
-    reckoning = _Reckoning(actor)
+    reckoning = _BonusCalculator(actor)
     found = reckoning.result()
     level = actor.level if limits.LEVEL.low <= actor.level <= limits.LEVEL.high else None
-    training = _training(reckoning, found) if level else None
-    return with_fight(found._replace(training=training, level=level), actor, reckoning.values)
+    training = _infer_proficiencies(reckoning, found) if level else None
+    return with_combat_stats(
+        found._replace(training=training, level=level), actor, reckoning.values
+    )
 
 
-def _training(now: "_Reckoning", found: Imported) -> Training | None:
+def _infer_proficiencies(now: "_BonusCalculator", found: ImportedCharacter) -> Proficiencies | None:
     """Found by seeing how far each bonus moves with the proficiency bonus.
 
     None if one would move in another way at a new level, as with Jack of All Trades.
     """
     if "attributes.prof" in now.values.changes:
         return None
-    later = _Reckoning(now.actor, rise=_RISE)
+    later = _BonusCalculator(now.actor, rise=_PROFICIENCY_PROBE)
     moves = {check: n - found.bonuses[check] for check, n in later.result().bonuses.items()}
     if later.doubts.keys() != now.doubts.keys() or any(moves[ability] for ability in ABILITIES):
         return None
-    if not set(moves.values()) <= {0, _RISE, 2 * _RISE}:
+    if not set(moves.values()) <= {0, _PROFICIENCY_PROBE, 2 * _PROFICIENCY_PROBE}:
         return None
     proficient = tuple(check for check in moves if moves[check])
-    return Training(
-        now.actor.level, proficient, tuple(check for check in moves if moves[check] > _RISE)
+    return Proficiencies(
+        now.actor.level,
+        proficient,
+        tuple(check for check in moves if moves[check] > _PROFICIENCY_PROBE),
     )
 
 
-class _Reckoning:
-    def __init__(self, actor: Actor, rise: int = 0) -> None:
+class _BonusCalculator:
+    def __init__(self, actor: FoundryActor, rise: int = 0) -> None:
         """With a `rise` of the proficiency bonus, the level is one that is not known."""
         self.actor = actor
-        self.doubts: DoubtedChecks = defaultdict(list)
-        for program, (key, newest) in _NEWEST.items():
-            if (version := actor.major(key) or 0) > newest:
-                self.doubts[newer_than_known(f"{program} {version}")] = []
-        self.values = Values(actor, self.doubts)
-        self.values.refer_to("attributes.attunement.value", sum(i.is_attuned for i in actor.items))
-        self.proficiency = self._proficiency(rise)
+        self.doubts: ChecksByIssue = defaultdict(list)
+        for program, (key, newest) in _NEWEST_KNOWN_VERSIONS.items():
+            if (version := actor.major_version(key) or 0) > newest:
+                self.doubts[newer_version_warning(f"{program} {version}")] = []
+        self.values = ActorReader(actor, self.doubts)
+        self.values.set_reference(
+            "attributes.attunement.value", sum(i.is_attuned for i in actor.items)
+        )
+        self.proficiency = self._proficiency_bonus(rise)
         # The scores that no effect changes come first, since an effect may refer to them.
         in_turn = sorted(ABILITIES, key=lambda a: f"abilities.{a}.value" in self.values.changes)
         self.modifiers = dict.fromkeys(ABILITIES, 0) | {a: self._modifier(a) for a in in_turn}
 
-    def result(self) -> Imported:
-        bonuses = self.modifiers | {save: self._save(save) for save in SAVES}
+    def result(self) -> ImportedCharacter:
+        bonuses = self.modifiers | {save: self._save_bonus(save) for save in SAVES}
         for skill, key in SKILL_KEYS.items():
             path = f"skills.{key}"
-            bonuses[skill] = self._trained(skill, path, self._ability(f"{path}.ability", skill))
+            bonuses[skill] = self._skill_or_tool_bonus(
+                skill, path, self._ability(f"{path}.ability", skill)
+            )
         bonuses["initiative"] = self._initiative()
-        extras = {ability: self._check_extra("", ability, 0) for ability in ABILITIES}
-        own = list(self._own_checks())
-        self.values.doubt_the_unused()
-        return imported(self.actor.name, bonuses, own, self.doubts, extras)
+        extras = {ability: self._proficiency_and_bonuses("", ability, 0) for ability in ABILITIES}
+        own = list(self._custom_checks())
+        self.values.warn_of_unused_changes()
+        return build_imported_character(self.actor.name, bonuses, own, self.doubts, extras)
 
-    def _proficiency(self, rise: int) -> int:
-        values, level = self.values, level_or_first(self.actor.level, self.doubts)
+    def _proficiency_bonus(self, rise: int) -> int:
+        values, level = self.values, level_or_default(self.actor.level, self.doubts)
         if not self.actor.level:
-            values.unsure |= {"attributes.prof", "details.level"}
+            values.uncertain_references |= {"attributes.prof", "details.level"}
         if not rise:
             for item in self.actor.classes:
-                values.refer_to(f"classes.{item.identifier}.levels", item.system.levels)
-            values.refer_to("details.level", level)
+                values.set_reference(f"classes.{item.identifier}.levels", item.system.levels)
+            values.set_reference("details.level", level)
         plain = proficiency_bonus(level) + rise
         bonus = floor(values.with_effects("attributes.prof", plain, *ABILITY_OF))
-        values.refer_to("prof", bonus)
+        values.set_reference("prof", bonus)
         return bonus
 
     def _modifier(self, ability: str) -> int:
         path = f"abilities.{ability}"
-        cap = evaluate(self.values.stored(f"{path}.max"), {}).value or SCORE_CAP
+        cap = evaluate(self.values.raw_value(f"{path}.max"), {}).value or SCORE_CAP
         self.values.with_effects(f"{path}.max", cap)
-        missing = self.values.stored(f"{path}.value") is None
-        default = assumed_score(ability, self.doubts) if missing else 0
-        self.values.unsure |= {f"{path}.value"} if missing else set()
-        return modifier(floor(self.values.number(f"{path}.value", ability, default)))
+        missing = self.values.raw_value(f"{path}.value") is None
+        default = default_ability_score(ability, self.doubts) if missing else 0
+        self.values.uncertain_references |= {f"{path}.value"} if missing else set()
+        return ability_modifier(floor(self.values.number(f"{path}.value", ability, default)))
 
-    def _save(self, save: str) -> int:
+    def _save_bonus(self, save: str) -> int:
         path = f"abilities.{SAVES[save]}"
         training = self.values.number(f"{path}.proficient", save)
         training = max(training, self.values.flag("diamondSoul"))
-        flat = self.values.formulas(save, f"{path}.bonuses.save", "bonuses.abilities.save")
+        flat = self.values.sum_formula_fields(
+            save, f"{path}.bonuses.save", "bonuses.abilities.save"
+        )
         return self.modifiers[SAVES[save]] + floor(training * self.proficiency) + flat
 
-    def _trained(self, check: str, path: str, ability: str) -> int:
+    def _skill_or_tool_bonus(self, check: str, path: str, ability: str) -> int:
         """A skill or a tool."""
         is_skill = path.startswith("skills.")
         training = self.values.number(f"{path}.value", check)
         if not is_skill and training and self.values.flag("toolExpertise"):
             training = 2
         paths = [f"{path}.bonuses.check", *["bonuses.abilities.skill"] * is_skill]
-        extra = self._check_extra(check, ability, training, is_skill=is_skill)
-        return self.modifiers[ability] + extra + self.values.formulas(check, *paths)
+        extra = self._proficiency_and_bonuses(check, ability, training, is_skill=is_skill)
+        return self.modifiers[ability] + extra + self.values.sum_formula_fields(check, *paths)
 
-    def _own_checks(self) -> Iterator[OwnCheck]:
+    def _custom_checks(self) -> Iterator[CustomCheck]:
         system = self.actor.system
         listed = [
             (group, key)
@@ -152,26 +162,30 @@ class _Reckoning:
             if group == "tools" or key not in SKILL_KEYS.values()
         ]
         for place, (group, key) in enumerate(listed):
-            name = str(dig(system, [group, key, "label"]) or _TOOL_NAMES.get(key, key))
+            name = str(get_nested(system, [group, key, "label"]) or _TOOL_NAMES.get(key, key))
             path = f"{group}.{key}"
-            ability = self.values.word(f"{path}.ability") if place < limits.IMPORTED_CHECKS else ""
+            ability = (
+                self.values.string(f"{path}.ability") if place < limits.IMPORTED_CHECKS else ""
+            )
             if ability in ABILITIES:
-                yield OwnCheck(name, ability, self._trained(check_word(name), path, ability))
+                yield CustomCheck(
+                    name, ability, self._skill_or_tool_bonus(slugify_name(name), path, ability)
+                )
             else:
-                yield OwnCheck(name)
+                yield CustomCheck(name)
         if "tools" not in system:
             yield from (
                 self._carried_tool(item) for item in self.actor.items if item.type == "tool"
             )
 
-    def _carried_tool(self, tool: Item) -> OwnCheck:
+    def _carried_tool(self, tool: Item) -> CustomCheck:
         ability = str(tool.system.ability)
         training = evaluate(tool.system.proficient or 0, {})
         flat = evaluate(tool.system.bonus or 0, self.values.references)
         if not (ability in ABILITIES and training.complete and flat.complete):
-            return OwnCheck(tool.name)
-        extra = self._check_extra(check_word(tool.name), ability, training.value)
-        return OwnCheck(tool.name, ability, self.modifiers[ability] + extra + floor(flat.value))
+            return CustomCheck(tool.name)
+        extra = self._proficiency_and_bonuses(slugify_name(tool.name), ability, training.value)
+        return CustomCheck(tool.name, ability, self.modifiers[ability] + extra + floor(flat.value))
 
     def _initiative(self) -> int:
         values, modern = self.values, self.actor.uses_2024_rules
@@ -183,14 +197,18 @@ class _Reckoning:
             reason = "The file does not say which edition it uses, so initiative follows 2014's."
             self.doubts[reason] = ["initiative"]
         # Old files keep the player's bonus in `value`, and fold Alert into a stale `bonus`.
-        own = values.stored("attributes.init.value")
+        own = values.raw_value("attributes.init.value")
         if own is not None and (own or alert):
             self.actor.system["attributes"]["init"]["bonus"] = None
-        flat = values.formulas("initiative", "attributes.init.value", "attributes.init.bonus")
-        extra = self._check_extra("initiative", ability, training=bool(alert and modern))
+        flat = values.sum_formula_fields(
+            "initiative", "attributes.init.value", "attributes.init.bonus"
+        )
+        extra = self._proficiency_and_bonuses(
+            "initiative", ability, training=bool(alert and modern)
+        )
         return self.modifiers[ability] + extra + flat + _ALERT_BONUS * (alert and not modern)
 
-    def _check_extra(
+    def _proficiency_and_bonuses(
         self, check: str, ability: str, training: float, *, is_skill: bool = False
     ) -> int:
         """What an ability check adds to the modifier: proficiency, and bonuses to all checks."""
@@ -201,10 +219,10 @@ class _Reckoning:
         if values.flag("remarkableAthlete") and ability in ("str", "dex", "con") and not modern:
             shares.append(ceil(self.proficiency / 2))
         paths = f"abilities.{ability}.bonuses.check", "bonuses.abilities.check"
-        return max(shares) + values.formulas(check, *paths)
+        return max(shares) + values.sum_formula_fields(check, *paths)
 
     def _ability(self, path: str, check: str) -> str:
-        ability = self.values.word(path) or ABILITY_OF[check]
+        ability = self.values.string(path) or ABILITY_OF[check]
         if ability not in ABILITIES:
-            self.doubts[left_out("the ability that it uses", ability)].append(check)
+            self.doubts[describe_skipped_formula("the ability that it uses", ability)].append(check)
         return ability if ability in ABILITIES else ABILITY_OF[check]

@@ -4,48 +4,50 @@ import re
 from collections.abc import Iterator, Mapping
 
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.importers.foundry.active_effects import Values
-from nsbu_cli.importers.foundry.activities import ATTACK_KINDS, Use, weapon_type
+from nsbu_cli.importers.foundry.active_effects import ActorReader
+from nsbu_cli.importers.foundry.activities import ATTACK_KINDS, Activity, weapon_type
 from nsbu_cli.importers.foundry.armour_class import is_unarmoured
-from nsbu_cli.importers.foundry.data_paths import is_about_attacks, usual_path
-from nsbu_cli.importers.foundry.formulas import Term
-from nsbu_cli.importers.foundry.items import Gear
-from nsbu_cli.importers.foundry.schema import Actor, Item
+from nsbu_cli.importers.foundry.data_paths import affects_attacks, canonical_path
+from nsbu_cli.importers.foundry.formulas import DamageTerm
+from nsbu_cli.importers.foundry.items import ItemReader
+from nsbu_cli.importers.foundry.schema import FoundryActor, Item
 from nsbu_cli.importers.shared.combat_stats import martial_arts_dice
-from nsbu_cli.importers.shared.imported_character import dig
+from nsbu_cli.importers.shared.imported_character import get_nested
 from nsbu_cli.importers.shared.uncounted_features import (
     CANTRIP,
     SPELL,
     UNARMED,
     WEAPON,
-    Uncounted,
-    is_named,
-    uncounted_feature,
+    UncountedFeature,
+    detect_uncounted_feature,
+    name_contains,
 )
 
 _MARTIAL_ARTS, _PACT, _AGONIZING = "martial-arts", "pact-of-the-blade", "agonizing-blast"
-_MOST_REPEATS = 20  # Of one feature. Each is compared with every attack.
+_MAX_FEATURE_COPIES = 20  # Of one feature. Each is compared with every attack.
 _MONK_DICE = ("scale.monk.die.die", "scale.monk.martial-arts.die")
-_KINDS = {"mwak": "melee weapon unarmed", "rwak": "ranged weapon"}
-_KINDS |= {"msak": "melee spell", "rsak": "ranged spell"}
+_ATTACK_KIND_SCOPES = {"mwak": "melee weapon unarmed", "rwak": "ranged weapon"}
+_ATTACK_KIND_SCOPES |= {"msak": "melee spell", "rsak": "ranged spell"}
 
 
-def source_of(gear: Gear) -> str:
+def attack_source(gear: ItemReader) -> str:
     if gear.item.type == "spell":
         return SPELL if gear.number("level") else CANTRIP
-    is_unarmed = gear.stored("activity.attack.type.classification") == UNARMED
-    return UNARMED if is_unarmed or is_named(UNARMED, gear.item.identifier) else WEAPON
+    is_unarmed = gear.raw_value("activity.attack.type.classification") == UNARMED
+    return UNARMED if is_unarmed or name_contains(UNARMED, gear.item.identifier) else WEAPON
 
 
-class Features:
-    def __init__(self, actor: Actor, values: Values, dice: Mapping[str, str]) -> None:
+class ClassFeatures:
+    def __init__(self, actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]) -> None:
         self._actor, self._values = actor, values
         # One with an effect on attacks is counted through that.
         self._all = [
             item for item in actor.items if item.type == "feat" and not _changes_attacks(item)
         ]
         self._named = {
-            word: [i for i in self._all if is_named(word, i.name, i.identifier)][:_MOST_REPEATS]
+            word: [i for i in self._all if name_contains(word, i.name, i.identifier)][
+                :_MAX_FEATURE_COPIES
+            ]
             for word in (_MARTIAL_ARTS, _PACT, _AGONIZING)
         }
         die = next((dice[name] for name in _MONK_DICE if name in dice), None)
@@ -55,13 +57,13 @@ class Features:
         if any(map(self._is_pact_weapon, actor.items)):
             self._counted.add(_PACT)
 
-    def abilities(self, gear: Gear) -> list[str]:
+    def alternative_abilities(self, gear: ItemReader) -> list[str]:
         """Those that a weapon may use besides its own."""
         uses_charisma = bool(self._actor.uses_2024_rules) and self._is_pact_weapon(gear.item)
-        return ["dex"] * self._is_a_monks(gear) + ["cha"] * uses_charisma
+        return ["dex"] * self._is_monk_weapon(gear) + ["cha"] * uses_charisma
 
-    def with_martial_arts(self, gear: Gear, use: Use) -> Use:
-        if not (self._monk_die and use.damage and self._is_a_monks(gear)):
+    def with_martial_arts(self, gear: ItemReader, use: Activity) -> Activity:
+        if not (self._monk_die and use.damage and self._is_monk_weapon(gear)):
             return use
         formula = use.damage[0].formula.replace("@abilities.str.mod", "@mod")
         first, plus, rest = (part.strip() for part in formula.partition("+"))
@@ -70,62 +72,64 @@ class Features:
         formula = martial_arts_dice(first, self._monk_die) + plus + rest
         return use._replace(damage=[use.damage[0]._replace(formula=formula), *use.damage[1:]])
 
-    def agonizing_blast(self, gear: Gear, terms: list[Term]) -> list[Term]:
+    def agonizing_blast(self, gear: ItemReader, terms: list[DamageTerm]) -> list[DamageTerm]:
         """What it adds to a cantrip's `terms`, unless the player has written a number in."""
-        if not (features := self._named[_AGONIZING]) or source_of(gear) != CANTRIP:
+        if not (features := self._named[_AGONIZING]) or attack_source(gear) != CANTRIP:
             return []
         charisma, numbers = self._values.modifier("cha"), [t.number for t in terms if t.number]
         word = gear.item.identifier
-        is_chosen = any(is_named(word, each.name, each.identifier) for each in features) or (
+        is_chosen = any(name_contains(word, each.name, each.identifier) for each in features) or (
             word == "eldritch-blast" and not self._actor.uses_2024_rules
         )
         if charisma in numbers or (is_chosen and not numbers):
             self._counted.add(_AGONIZING)
-        return [Term("", charisma)] if is_chosen and not numbers else []
+        return [DamageTerm("", charisma)] if is_chosen and not numbers else []
 
-    def uncounted(self) -> Iterator[Uncounted]:
+    def uncounted(self) -> Iterator[UncountedFeature]:
         """To be asked once the attacks are made."""
         counted = {id(item) for word in self._counted for item in self._named[word]}
         for item in self._all:
-            is_limited = dig(item.stored, ["uses", "max"]) not in (None, "", 0, "0")
-            text = None if is_limited else dig(item.stored, ["description", "value"])
+            is_limited = get_nested(item.stored, ["uses", "max"]) not in (None, "", 0, "0")
+            text = None if is_limited else get_nested(item.stored, ["description", "value"])
             if id(item) not in counted and (
-                found := uncounted_feature(item.name, text, item.identifier)
+                found := detect_uncounted_feature(item.name, text, item.identifier)
             ):
                 yield found
-        for path, source, change in self._values.unused(is_about_attacks):
-            scope = re.sub("|".join(_KINDS), lambda kind: _KINDS[kind[0]], path)
-            yield Uncounted(f"{quoted(change.value)} from {quoted(source)}", scope)
+        for path, source, change in self._values.unused_changes(affects_attacks):
+            scope = re.sub(
+                "|".join(_ATTACK_KIND_SCOPES), lambda kind: _ATTACK_KIND_SCOPES[kind[0]], path
+            )
+            yield UncountedFeature(f"{quoted(change.value)} from {quoted(source)}", scope)
         for part in ("attack", "damage"):
-            stored = self._values.stored(f"rolls.{part}")
+            stored = self._values.raw_value(f"rolls.{part}")
             for kind in stored if isinstance(stored, dict) else ():
-                if kind not in ATTACK_KINDS and (bonus := dig(stored, [kind, "bonus"])):
-                    yield Uncounted(f"the {part} bonus {quoted(bonus)}", kind)
+                if kind not in ATTACK_KINDS and (bonus := get_nested(stored, [kind, "bonus"])):
+                    yield UncountedFeature(f"the {part} bonus {quoted(bonus)}", kind)
 
-    def _is_a_monks(self, gear: Gear) -> bool:
+    def _is_monk_weapon(self, gear: ItemReader) -> bool:
         if not (self._monk_die and self._is_unarmoured and gear.item.type == "weapon"):
             return False
-        kind, properties = weapon_type(gear), {*gear.words("properties")}
-        if source_of(gear) == UNARMED:
+        kind, properties = weapon_type(gear), {*gear.string_set("properties")}
+        if attack_source(gear) == UNARMED:
             return True
         if self._actor.uses_2024_rules:
             return kind == "simpleM" or (kind == "martialM" and "lgt" in properties)
-        is_shortsword = is_named("shortsword", gear.text("type.baseItem"), gear.name)
+        is_shortsword = name_contains("shortsword", gear.text("type.baseItem"), gear.name)
         return is_shortsword or (kind == "simpleM" and not properties & {"two", "hvy"})
 
     def _is_pact_weapon(self, weapon: Item) -> bool:
         """The feature enchants the weapon that is bonded."""
         ids = {item.id for item in self._named[_PACT]}
         return bool(ids) and any(
-            ids & {*effect.origin.split(".")} or is_named("pact-weapon", effect.name)
+            ids & {*effect.origin.split(".")} or name_contains("pact-weapon", effect.name)
             for effect in weapon.enchantments
         )
 
 
 def _changes_attacks(feature: Item) -> bool:
     return any(
-        is_about_attacks(usual_path(change.key))
-        for effect in feature.lent_effects
-        if effect.is_on
+        affects_attacks(canonical_path(change.key))
+        for effect in feature.transferred_effects
+        if effect.is_enabled
         for change in effect.changes or ()
     )

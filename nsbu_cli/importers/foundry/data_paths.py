@@ -22,29 +22,29 @@ _MOVED_IN_6 = {
     "bonuses.*.attack": "rolls.attack.*.bonus",
     "bonuses.*.damage": "rolls.damage.*.bonus",
 }
-_USUAL_OF_NEW = {new: usual for usual, new in _MOVED_IN_6.items()}
+_CANONICAL_BY_V6_PATH = {new: usual for usual, new in _MOVED_IN_6.items()}
 _KINDS_OF_ROLL = {"check": ABILITY_CHECKS, "save": SAVES, "skill": SKILLS, "d20": ABILITY_OF}
-_ABOUT_BONUSES = re.compile(
+_CHECK_BONUS_PATH = re.compile(
     r"(abilities|skills|tools|bonuses\.abilities|rolls\.(ability|d20)|attributes\.(init|prof))\b"
 )
-_ABOUT_FIGHTS = re.compile(
+_COMBAT_PATH = re.compile(
     r"attributes\.(ac|hp\.(max|bonuses))\b|traits\.(d[rivm]|ci)\b"
     r"|bonuses\.(?!abilities|heal)|(rolls\.)?(attack|damage)\b|abilities\.\w+\.bonuses\.attack"
 )
-_HARMLESS = re.compile(r".*\.(passive|dc|max|min|mode|attack(\..*)?)")
+_IGNORED_PATH = re.compile(r".*\.(passive|dc|max|min|mode|attack(\..*)?)")
 
 
-def usual_path(key: str) -> str:
+def canonical_path(key: str) -> str:
     path = re.sub(r"^(system|data)\.", "", key.strip())
-    return _translated(path, _USUAL_OF_NEW)
+    return _translate_path(path, _CANONICAL_BY_V6_PATH)
 
 
 @lru_cache(maxsize=512)
-def new_path(path: str) -> str:
-    return _translated(path, _MOVED_IN_6)
+def v6_path(path: str) -> str:
+    return _translate_path(path, _MOVED_IN_6)
 
 
-def shared_paths(kind: str, part: str) -> list[str]:
+def shared_bonus_paths(kind: str, part: str) -> list[str]:
     """Where a bonus to the `part`, attack or damage, is kept for several kinds of attack at once.
 
     All but the first are keys of the module Dynamic Active Effects.
@@ -54,21 +54,21 @@ def shared_paths(kind: str, part: str) -> list[str]:
     return [f"rolls.{part}.bonus", f"bonuses.{group}.{part}", f"bonuses.{every}"]
 
 
-def is_about_bonuses(path: str) -> bool:
+def affects_check_bonuses(path: str) -> bool:
     """A bare kind of roll is the key of dnd5e 6's rules, which apply as the dice are thrown."""
-    is_near = path in _KINDS_OF_ROLL or _ABOUT_BONUSES.match(path)
-    return bool(is_near) and not _HARMLESS.fullmatch(path)
+    is_near = path in _KINDS_OF_ROLL or _CHECK_BONUS_PATH.match(path)
+    return bool(is_near) and not _IGNORED_PATH.fullmatch(path)
 
 
-def is_about_fights(path: str) -> bool:
-    return bool(_ABOUT_FIGHTS.match(path)) and not path.endswith((".mode", ".cover"))
+def affects_combat(path: str) -> bool:
+    return bool(_COMBAT_PATH.match(path)) and not path.endswith((".mode", ".cover"))
 
 
-def is_about_attacks(path: str) -> bool:
-    return is_about_fights(path) and not path.startswith(("attributes.", "traits."))
+def affects_attacks(path: str) -> bool:
+    return affects_combat(path) and not path.startswith(("attributes.", "traits."))
 
 
-def checks_under(path: str) -> list[str]:
+def checks_affected_by(path: str) -> list[str]:
     """The bonuses that a change to this path is likely to reach."""
     group, name, *_ = *path.split("."), ""
     if group == "skills":
@@ -84,7 +84,7 @@ def checks_under(path: str) -> list[str]:
     return [c for c in ABILITY_CHECKS if ABILITY_OF[c] == name] if "check" in path else [name]
 
 
-def _translated(path: str, moves: dict[str, str]) -> str:
+def _translate_path(path: str, moves: dict[str, str]) -> str:
     for old, new in moves.items():
         if found := re.fullmatch(re.escape(old).replace(r"\*", r"([^.]+)"), path):
             return new.replace("*", "{}").format(*found.groups())

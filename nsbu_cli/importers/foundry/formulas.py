@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.common.text_formatting import quoted
 
-_LONGEST = 200
-_LARGEST = 1e6
+_MAX_FORMULA_LENGTH = 200
+_MAX_VALUE = 1e6
 _UNKNOWN = "unknown"
 _OPERATORS: dict[type, Callable[..., float]] = {
     ast.Add: operator.add,
@@ -35,55 +35,55 @@ _LABELLED = re.compile(r"(.*)\[([^\[\]]*)\]", re.DOTALL)
 _REFERENCE = re.compile(r"@([\w-]+(?:\.[\w-]+)*)")
 
 
-class Unclear(Exception):
+class UnresolvedValueError(Exception):
     """A number cannot be worked out whole. The text says why."""
 
     @classmethod
-    def of(cls, formula: object) -> "Unclear":
+    def for_formula(cls, formula: object) -> "UnresolvedValueError":
         return cls(f"nsbu cannot work out {quoted(formula)}")
 
 
-class Term(NamedTuple):
+class DamageTerm(NamedTuple):
     """Of damage: dice, or else a number."""
 
     dice: str
     number: float = 0
     label: str = ""  # As in 1d8[radiant].
-    twist: str = ""  # As in 2d6min3.
+    dice_modifier: str = ""  # As in 2d6min3.
 
 
-class Worth(NamedTuple):
+class FormulaResult(NamedTuple):
     value: float  # The sum of the terms that could be worked out.
     complete: bool
 
 
-def evaluate(formula: object, references: Mapping[str, int]) -> Worth:
+def evaluate(formula: object, references: Mapping[str, int]) -> FormulaResult:
     text = str(formula).strip()
     text = {"true": "1", "false": "0"}.get(text.lower(), text)
     if not text:
-        return Worth(0, True)
-    if len(text) > _LONGEST:
-        return Worth(0, False)
+        return FormulaResult(0, True)
+    if len(text) > _MAX_FORMULA_LENGTH:
+        return FormulaResult(0, False)
     text = re.sub(r"\[[^\]]*\]", "", text)  # Flavour text, as in 1[cloak].
-    text = _REFERENCE.sub(lambda found: _reference(found[1], references), text)
+    text = _REFERENCE.sub(lambda found: _substitute_reference(found[1], references), text)
     text = re.sub(r"\b\d*d\d+\w*", _UNKNOWN, text, flags=re.IGNORECASE)
     if not re.fullmatch(r"[a-z\d\s+*/().,-]+", text, flags=re.ASCII) or re.search(r"\d[a-z]", text):
-        return Worth(0, False)
+        return FormulaResult(0, False)
     try:
-        terms = list(_terms(ast.parse(text.strip(), mode="eval").body))
+        terms = list(_evaluate_terms(ast.parse(text.strip(), mode="eval").body))
     except SyntaxError:
-        return Worth(0, False)
-    return Worth(sum(term for term in terms if term is not None), None not in terms)
+        return FormulaResult(0, False)
+    return FormulaResult(sum(term for term in terms if term is not None), None not in terms)
 
 
-def exactly(formula: object, references: Mapping[str, int]) -> int:
+def evaluate_strictly(formula: object, references: Mapping[str, int]) -> int:
     value, complete = evaluate(formula, references)
     if not complete:
-        raise Unclear.of(formula)
+        raise UnresolvedValueError.for_formula(formula)
     return math.floor(value)
 
 
-def summands(formula: str) -> list[str]:
+def split_summands(formula: str) -> list[str]:
     """Each with its minus. What stands in brackets stays whole, as does a hyphenated @name."""
     found, depth = [""], 0
     for token in re.findall(r"@[\w.]+(?:-[a-z][\w.]*)*|\S", formula):
@@ -95,62 +95,64 @@ def summands(formula: str) -> list[str]:
     return [summand for summand in found if summand]
 
 
-def damage_terms(
+def parse_damage_terms(
     formula: str, references: Mapping[str, int], dice: Mapping[str, str]
-) -> list[Term]:
+) -> list[DamageTerm]:
     """`dice` are the @names that stand for dice, such as a monk's."""
-    if len(formula) > _LONGEST:
-        raise Unclear.of(formula)
+    if len(formula) > _MAX_FORMULA_LENGTH:
+        raise UnresolvedValueError.for_formula(formula)
     try:
         spelt = _REFERENCE.sub(lambda found: dice.get(found[1], found[0]), formula)
-        return list(_damage_terms(spelt, references, ""))
-    except Unclear:
-        raise Unclear.of(formula) from None
+        return list(_parse_damage_terms(spelt, references, ""))
+    except UnresolvedValueError:
+        raise UnresolvedValueError.for_formula(formula) from None
 
 
-def _damage_terms(formula: str, references: Mapping[str, int], label: str) -> Iterator[Term]:
-    for summand in summands(formula):
+def _parse_damage_terms(
+    formula: str, references: Mapping[str, int], label: str
+) -> Iterator[DamageTerm]:
+    for summand in split_summands(formula):
         labelled = _LABELLED.fullmatch(summand)
         text, own = (labelled[1], labelled[2].lower()) if labelled else (summand, label)
         if found := _DICE.fullmatch(text):
-            count = exactly(found[1] or 1, references)
+            count = evaluate_strictly(found[1] or 1, references)
             if count:
-                yield Term(f"{count}d{found[2]}", label=own, twist=found[3] or "")
+                yield DamageTerm(f"{count}d{found[2]}", label=own, dice_modifier=found[3] or "")
         elif (worth := evaluate(text, references)).complete:
-            yield Term("", worth.value, own)
+            yield DamageTerm("", worth.value, own)
         elif text.startswith("(") and text.endswith(")"):
-            yield from _damage_terms(text[1:-1], references, own)
+            yield from _parse_damage_terms(text[1:-1], references, own)
         else:
-            raise Unclear
+            raise UnresolvedValueError
 
 
-def _reference(name: str, references: Mapping[str, int]) -> str:
+def _substitute_reference(name: str, references: Mapping[str, int]) -> str:
     head, minus, rest = name.partition("-")
     if name not in references and head in references:  # As in @prof-1.
         return f"({references[head]}){minus}{rest}"
     return f"({references[name]})" if name in references else _UNKNOWN
 
 
-def _terms(node: ast.expr, sign: int = 1) -> Iterator[float | None]:
+def _evaluate_terms(node: ast.expr, sign: int = 1) -> Iterator[float | None]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-        yield from _terms(node.left, sign)
-        yield from _terms(node.right, sign if isinstance(node.op, ast.Add) else -sign)
+        yield from _evaluate_terms(node.left, sign)
+        yield from _evaluate_terms(node.right, sign if isinstance(node.op, ast.Add) else -sign)
         return
     try:
-        value = _value(node)
-        yield sign * value if abs(value) < _LARGEST else None
+        value = _evaluate_node(node)
+        yield sign * value if abs(value) < _MAX_VALUE else None
     except (LookupError, TypeError, ArithmeticError):
         yield None
 
 
-def _value(node: Any) -> float:
+def _evaluate_node(node: Any) -> float:
     match node:
         case ast.Constant(value=int() | float() as number):
             return number
         case ast.UnaryOp(op=op, operand=operand):
-            return _OPERATORS[type(op)](_value(operand))
+            return _OPERATORS[type(op)](_evaluate_node(operand))
         case ast.BinOp(left=left, op=op, right=right):
-            return _OPERATORS[type(op)](_value(left), _value(right))
+            return _OPERATORS[type(op)](_evaluate_node(left), _evaluate_node(right))
         case ast.Call(func=ast.Name(id=name), args=arguments):
-            return _FUNCTIONS[name](*map(_value, arguments))
+            return _FUNCTIONS[name](*map(_evaluate_node, arguments))
     raise LookupError(node)

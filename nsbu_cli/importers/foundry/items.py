@@ -8,35 +8,39 @@ from typing import Any
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.importers.foundry.active_effects import changed_number, changed_words, unclear_change
-from nsbu_cli.importers.foundry.data_paths import usual_path
-from nsbu_cli.importers.foundry.formulas import Unclear, exactly
-from nsbu_cli.importers.foundry.schema import Actor, Change, Item
-from nsbu_cli.importers.shared.imported_character import check_word, dig
+from nsbu_cli.importers.foundry.active_effects import (
+    apply_change_to_number,
+    apply_changes_to_set,
+    unresolved_change_error,
+)
+from nsbu_cli.importers.foundry.data_paths import canonical_path
+from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate_strictly
+from nsbu_cli.importers.foundry.schema import EffectChange, FoundryActor, Item
+from nsbu_cli.importers.shared.imported_character import get_nested, slugify_name
 
-_ABOUT_NUMBERS = re.compile(
+_COMBAT_STAT_PATH = re.compile(
     r"(activities[^.]*\.([^.]+\.)?)?(ability|armor|attack|damage|magicalBonus|save)"
 )
-_HARMLESS = re.compile(r"versatile|critical")
+_IGNORED_PATH = re.compile(r"versatile|critical")
 
 
-class Gear:
+class ItemReader:
     """It notes what is read, which finds an enchantment that nsbu does not understand."""
 
     def __init__(self, item: Item, references: Mapping[str, int]) -> None:
         self.item = item
         self._references = references
-        self._changes: dict[str, list[tuple[str, Change]]] = defaultdict(list)
+        self._changes: dict[str, list[tuple[str, EffectChange]]] = defaultdict(list)
         self._used: set[str] = set()
         self._unreadable = [e.name for e in item.enchantments if e.changes is None]
         lasting = [
             (effect.name, change)
             for effect in item.enchantments
             for change in effect.changes or ()
-            if effect.why_not_lasting(change) is None
+            if effect.why_not_permanent(change) is None
         ]
         for source, change in sorted(lasting, key=lambda sourced: sourced[1].order):
-            self._changes[usual_path(change.key)].append((source, change))
+            self._changes[canonical_path(change.key)].append((source, change))
         self._activity: tuple[Any, tuple[str, ...]] = None, ()
 
     @cached_property
@@ -48,19 +52,23 @@ class Gear:
             name = name[: limits.NAME_LENGTH]
         return name
 
-    def choose(self, key: str, activity: dict[str, Any]) -> None:
+    def select_activity(self, key: str, activity: dict[str, Any]) -> None:
         """From here on, a path that starts with `activity.` leads into this one."""
         self._activity = activity, (f"activities.{key}.", f"activities[{activity['type']}].")
 
-    def within(self, part: dict[str, Any]) -> "Gear":
+    def reader_for_part(self, part: dict[str, Any]) -> "ItemReader":
         """An entry of one of its lists, which no enchantment reaches."""
-        return Gear(self.item.model_copy(update={"stored": part, "effects": []}), self._references)
+        return ItemReader(
+            self.item.model_copy(update={"stored": part, "effects": []}), self._references
+        )
 
-    def stored(self, path: str) -> Any:
+    def raw_value(self, path: str) -> Any:
         head, *rest = path.split(".")
-        return dig(self._activity[0] if head == "activity" else dig(self.item.stored, [head]), rest)
+        return get_nested(
+            self._activity[0] if head == "activity" else get_nested(self.item.stored, [head]), rest
+        )
 
-    def changes(self, path: str) -> list[Change]:
+    def changes(self, path: str) -> list[EffectChange]:
         inner = path.removeprefix("activity.")
         paths = [path] if inner == path else [start + inner for start in self._activity[1]]
         self._used.update(paths)
@@ -68,75 +76,85 @@ class Gear:
 
     def text(self, path: str) -> str:
         """A word or a formula, to which an enchantment may add a term."""
-        terms = [as_text(self.stored(path))]
+        terms = [as_text(self.raw_value(path))]
         for change in self.changes(path):
             if change.operation not in ("add", "override"):
-                raise Unclear.of(change.value)
+                raise UnresolvedValueError.for_formula(change.value)
             if change.operation == "override":
                 terms.clear()
             terms.append(as_text(change.value))
         return " + ".join(filter(None, terms))
 
     def is_set(self, path: str) -> bool:
-        last = [self.stored(path), *(change.value for change in self.changes(path))][-1]
+        last = [self.raw_value(path), *(change.value for change in self.changes(path))][-1]
         return as_text(last).lower() not in ("", "0", "false")
 
     def number(self, path: str) -> int:
-        number = exactly(as_text(self.stored(path)), self._references)
+        number = evaluate_strictly(as_text(self.raw_value(path)), self._references)
         for change in self.changes(path):
-            number = changed_number(number, change, self._references)
+            number = apply_change_to_number(number, change, self._references)
         return number
 
     def has(self, path: str) -> bool:
-        return self.stored(path) not in (None, "") or bool(self.changes(path))
+        return self.raw_value(path) not in (None, "") or bool(self.changes(path))
 
-    def words(self, path: str) -> list[str]:
-        return changed_words(self.stored(path), self.changes(path))
+    def string_set(self, path: str) -> list[str]:
+        return apply_changes_to_set(self.raw_value(path), self.changes(path))
 
     def magic_bonus(self, path: str) -> int:
         bonus = self.number(path)
-        return bonus if "mgc" in self.words("properties") and not self.item.lacks_attunement else 0
+        return (
+            bonus
+            if "mgc" in self.string_set("properties") and not self.item.lacks_attunement
+            else 0
+        )
 
-    def require_all_read(self) -> None:
+    def require_changes_applied(self) -> None:
         if self._unreadable:
-            raise Unclear(f"nsbu cannot read the enchantment {quoted(self._unreadable[0])}")
+            raise UnresolvedValueError(
+                f"nsbu cannot read the enchantment {quoted(self._unreadable[0])}"
+            )
         for path, changes in self._changes.items():
             is_elsewhere = path.startswith("activities") and not path.startswith(self._activity[1])
-            is_harmless = path in self._used or is_elsewhere or _HARMLESS.search(path)
-            if not is_harmless and _ABOUT_NUMBERS.match(path):
-                raise unclear_change(*changes[0])
+            is_harmless = path in self._used or is_elsewhere or _IGNORED_PATH.search(path)
+            if not is_harmless and _COMBAT_STAT_PATH.match(path):
+                raise unresolved_change_error(*changes[0])
 
 
 def as_text(value: object) -> str:
     if isinstance(value, dict | list):
-        raise Unclear.of(value)
+        raise UnresolvedValueError.for_formula(value)
     return "" if value is None else str(value).strip()
 
 
-def entries(value: object) -> list[dict[str, Any]]:
+def collection_entries(value: object) -> list[dict[str, Any]]:
     """Foundry keeps some collections as lists, and later as objects by id."""
     each = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return [entry for entry in each if isinstance(entry, dict)]
 
 
 def advancements(item: Item, kind: str) -> list[dict[str, Any]]:
-    return [each for each in entries(dig(item.stored, ["advancement"])) if each.get("type") == kind]
+    return [
+        each
+        for each in collection_entries(get_nested(item.stored, ["advancement"]))
+        if each.get("type") == kind
+    ]
 
 
-def scale_values(actor: Actor) -> Iterator[tuple[str, str]]:
+def scale_values(actor: FoundryActor) -> Iterator[tuple[str, str]]:
     """Each @scale name, with the number or the dice that it stands for at this level."""
     levels = {item.identifier: item.system.levels for item in actor.classes}
     for item in actor.items:
         if not (scales := advancements(item, "ScaleValue")):
             continue
-        own_class = dig(item.stored, ["classIdentifier"]) or item.identifier
+        own_class = get_nested(item.stored, ["classIdentifier"]) or item.identifier
         level = min(levels.get(str(own_class), actor.level), limits.LEVEL.high)
         for scale in scales:
-            steps = dig(scale, ["configuration", "scale"])
+            steps = get_nested(scale, ["configuration", "scale"])
             value: dict[str, Any] = {}
-            for step in entries([dig(steps, [str(n)]) for n in range(level + 1)]):
+            for step in collection_entries([get_nested(steps, [str(n)]) for n in range(level + 1)]):
                 value |= {key: part for key, part in step.items() if part is not None}
-            word = dig(scale, ["configuration", "identifier"]) or check_word(
+            word = get_nested(scale, ["configuration", "identifier"]) or slugify_name(
                 str(scale.get("title"))
             )
             name = f"scale.{item.identifier[: limits.NAME_LENGTH]}.{word}"

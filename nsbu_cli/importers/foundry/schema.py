@@ -14,16 +14,21 @@ from pydantic import (
     field_validator,
 )
 
-from nsbu_cli.importers.shared.imported_character import Many, Part, check_word, dig
+from nsbu_cli.importers.shared.imported_character import (
+    ExportModel,
+    FailFastList,
+    get_nested,
+    slugify_name,
+)
 
 _SYSTEM = AliasChoices("system", "data")  # Renamed in dnd5e 2.0.
-_EFFECTS_STAY_ON_ITEMS = 3  # From this version on. Before it, the actor holds copies.
+_ITEM_EFFECTS_VERSION = 3  # From this version on. Before it, the actor holds copies.
 _MODES = {0: "custom", 1: "multiply", 2: "add", 3: "downgrade", 4: "upgrade", 5: "override"}
 _PRIORITIES = {name: mode * 10 for mode, name in _MODES.items()} | {"subtract": 20}
 _NO_CONDITION: tuple[object, ...] = (None, "", "{}", "[]", {}, [])
 
 
-class Change(Part):
+class EffectChange(ExportModel):
     key: str
     mode: int = 0
     type: str = ""  # Foundry 14's word for the mode.
@@ -40,7 +45,7 @@ class Change(Part):
         return _PRIORITIES.get(self.operation, 0) if self.priority is None else self.priority
 
 
-class Duration(Part):
+class Duration(ExportModel):
     seconds: float = 0
     rounds: float = 0
     turns: float = 0
@@ -49,7 +54,7 @@ class Duration(Part):
     expired: bool = False
 
 
-class Effect(Part):
+class ActiveEffect(ExportModel):
     name: str = Field("an effect", validation_alias=AliasChoices("name", "label"))
     type: str = "base"
     origin: str = ""
@@ -57,19 +62,21 @@ class Effect(Part):
     transfer: bool = False
     duration: Duration = Field(default_factory=Duration)
     conditions: Any = Field(None, validation_alias=AliasPath("system", "conditions"))
-    old_changes: Many[Change] | None = Field(None, alias="changes")
-    new_changes: Many[Change] | None = Field([], validation_alias=AliasPath("system", "changes"))
+    old_changes: FailFastList[EffectChange] | None = Field(None, alias="changes")
+    new_changes: FailFastList[EffectChange] | None = Field(
+        [], validation_alias=AliasPath("system", "changes")
+    )
 
     @field_validator("old_changes", "new_changes", mode="wrap")
     @classmethod
-    def _unless_unreadable(cls, value: object, read: ValidatorFunctionWrapHandler) -> Any:
+    def _none_if_invalid(cls, value: object, read: ValidatorFunctionWrapHandler) -> Any:
         try:
             return read(value)
         except ValidationError:
             return None
 
     @property
-    def changes(self) -> list[Change] | None:
+    def changes(self) -> list[EffectChange] | None:
         """None if they are in a shape or a place that nsbu does not know."""
         if "new_changes" in self.model_fields_set and not (
             self.new_changes == [] and self.old_changes
@@ -78,14 +85,14 @@ class Effect(Part):
         return self.old_changes
 
     @property
-    def is_on(self) -> bool:
+    def is_enabled(self) -> bool:
         return not (self.disabled or self.duration.expired)
 
     @property
     def signature(self) -> str:
         return repr([(c.key, c.operation, c.value) for c in self.changes or ()])
 
-    def why_not_lasting(self, change: Change) -> str | None:
+    def why_not_permanent(self, change: EffectChange) -> str | None:
         time = self.duration
         if time.seconds or time.rounds or time.turns or time.value or time.expiry:
             return "it wears off"
@@ -93,7 +100,7 @@ class Effect(Part):
         return None if is_plain else "it has a condition"
 
 
-class ItemSystem(Part):
+class ItemSystem(ExportModel):
     levels: Annotated[int, Field(ge=0, le=30)] = 0
     identifier: str = ""
     equipped: bool = True
@@ -105,27 +112,27 @@ class ItemSystem(Part):
     bonus: Any = None
 
 
-class Item(Part):
+class Item(ExportModel):
     id: str = Field("", alias="_id")
     name: str = "an item"
     type: str = ""
     system: ItemSystem = Field(default_factory=ItemSystem, validation_alias=_SYSTEM)
-    effects: Many[Effect] = Field(default_factory=list)
+    effects: FailFastList[ActiveEffect] = Field(default_factory=list)
     # These two are looked into only for the few items that matter in a fight.
     stored: Any = Field(None, validation_alias=_SYSTEM)
     flags: Any = None
 
     @property
     def identifier(self) -> str:
-        return self.system.identifier or check_word(self.name)
+        return self.system.identifier or slugify_name(self.name)
 
     @property
-    def enchantments(self) -> list[Effect]:
+    def enchantments(self) -> list[ActiveEffect]:
         """Those that are on it. One that it only offers has no origin, or itself as that."""
         return [
             effect
             for effect in self.effects
-            if effect.type == "enchantment" and effect.is_on
+            if effect.type == "enchantment" and effect.is_enabled
             if effect.origin.rpartition(".")[2] not in ("", self.id)
         ]
 
@@ -145,18 +152,18 @@ class Item(Part):
         return self.system.equipped and not self.lacks_attunement
 
     @property
-    def lent_effects(self) -> list[Effect]:
+    def transferred_effects(self) -> list[ActiveEffect]:
         """An enchantment changes an item, and never the one who holds it."""
         return [
             effect for effect in self.effects if effect.transfer and effect.type != "enchantment"
         ]
 
 
-class Actor(Part):
+class FoundryActor(ExportModel):
     name: str = ""
     system: dict[str, Any] = Field(validation_alias=_SYSTEM)
-    items: Many[Item] = Field(default_factory=list)
-    effects: Many[Effect] = Field(default_factory=list)
+    items: FailFastList[Item] = Field(default_factory=list)
+    effects: FailFastList[ActiveEffect] = Field(default_factory=list)
     flags: dict[str, Any] = Field(default_factory=dict)
     old_layout: Any = Field(None, alias="data")
     saved_by: Any = Field(None, alias="_stats")
@@ -164,10 +171,10 @@ class Actor(Part):
     @property
     def version(self) -> int | None:
         """The major version of dnd5e, if the file tells it."""
-        return 1 if self.old_layout is not None else self.major("systemVersion")
+        return 1 if self.old_layout is not None else self.major_version("systemVersion")
 
-    def major(self, key: str) -> int | None:
-        told = dig(self.saved_by, [key]) or dig(self.flags, ["exportSource", key])
+    def major_version(self, key: str) -> int | None:
+        told = get_nested(self.saved_by, [key]) or get_nested(self.flags, ["exportSource", key])
         found = re.match(r"\d{1,3}", str(told))
         return int(found[0]) if found else None
 
@@ -187,24 +194,24 @@ class Actor(Part):
                 return str(source["rules"]) == "2024"
         return None if (self.version or 0) >= 4 else False
 
-    def active_effects(self) -> Iterator[tuple[str, Effect]]:
+    def active_effects(self) -> Iterator[tuple[str, ActiveEffect]]:
         """Each effect in force, once, with the name of what causes it."""
         version = self.version
-        may_hold_copies = version is None or version < _EFFECTS_STAY_ON_ITEMS
+        may_hold_copies = version is None or version < _ITEM_EFFECTS_VERSION
         by_id = {item.id: item for item in self.items if item.id}
         lenders = {
             effect.signature: item
             for item in sorted(self.items, key=lambda item: item.in_use)
-            for effect in item.lent_effects
+            for effect in item.transferred_effects
         }
         for effect in self.effects:
             item = by_id.get(effect.origin.rpartition(".")[2]) or lenders.get(effect.signature)
-            if effect.is_on and not (may_hold_copies and item and not item.in_use):
+            if effect.is_enabled and not (may_hold_copies and item and not item.in_use):
                 yield effect.name, effect
         if may_hold_copies and version is not None:
             return
         copied = {effect.signature for effect in self.effects} if may_hold_copies else set()
         for item in self.items:
-            for effect in item.lent_effects if item.in_use else ():
-                if effect.is_on and effect.signature not in copied:
+            for effect in item.transferred_effects if item.in_use else ():
+                if effect.is_enabled and effect.signature not in copied:
                     yield item.name, effect

@@ -17,44 +17,44 @@ from typing import Any
 import pypdf
 
 # These bound the work, so that a busy machine reads whatever an idle one does.
-_PAGES = 20
-_BOXES = 10_000
-_READS = 1_500_000
-_UNPACKED_BYTES = 10_000_000
-_MEMORY = 400 * 1024 * 1024
-_PROCESSOR_SECONDS = 20  # For what is parsed inside packed streams, where no read is counted.
-_LONGEST_TEXT = 200
+_MAX_PAGES = 20
+_MAX_FIELDS = 10_000
+_MAX_READS = 1_500_000
+_MAX_UNPACKED_BYTES = 10_000_000
+_MAX_MEMORY_BYTES = 400 * 1024 * 1024
+_MAX_CPU_SECONDS = 20  # For what is parsed inside packed streams, where no read is counted.
+_MAX_TEXT_LENGTH = 200
 
 
-class _TooMuch(BaseException):
+class _WorkLimitExceeded(BaseException):
     """Not an Exception, since pypdf would take that for damage and try to go on."""
 
 
-class _CountedFile(io.BytesIO):
+class _ReadLimitedFile(io.BytesIO):
     """Pypdf reads a few bytes at a time, so its reads measure its work."""
 
     _reads = 0
 
     def read(self, size: int | None = -1, /) -> bytes:
         self._reads += 1
-        if self._reads > _READS:
-            raise _TooMuch
+        if self._reads > _MAX_READS:
+            raise _WorkLimitExceeded
         return super().read(size)
 
 
-def fields_or_fault(content: bytes) -> list[tuple[str, str]] | str:
+def extract_fields_or_error(content: bytes) -> list[tuple[str, str]] | str:
     fields: list[tuple[str, str]] = []
     boxes = 0
     try:
-        with pypdf.apply_configuration(zlib_maximum_output_length=_UNPACKED_BYTES):
-            for page in islice(pypdf.PdfReader(_CountedFile(content)).pages, _PAGES):
+        with pypdf.apply_configuration(zlib_maximum_output_length=_MAX_UNPACKED_BYTES):
+            for page in islice(pypdf.PdfReader(_ReadLimitedFile(content)).pages, _MAX_PAGES):
                 annotations = _entry(page, "/Annots") or ()
-                if (boxes := boxes + len(annotations)) > _BOXES:
-                    raise _TooMuch
+                if (boxes := boxes + len(annotations)) > _MAX_FIELDS:
+                    raise _WorkLimitExceeded
                 fields += _fields_in(annotations)
     except pypdf.errors.FileNotDecryptedError:
         return "encrypted"
-    except (_TooMuch, pypdf.errors.LimitReachedError, MemoryError):
+    except (_WorkLimitExceeded, pypdf.errors.LimitReachedError, MemoryError):
         return "too-much"
     except Exception:  # Pypdf meets damage with errors of every kind.
         return "damaged"
@@ -66,7 +66,7 @@ def _fields_in(annotations: Any) -> Iterator[tuple[str, str]]:
         widget = annotation.get_object()
         name, value = _own_or_inherited(widget, "/T"), _own_or_inherited(widget, "/V")
         if isinstance(name, str) and _entry(widget, "/Subtype") in ("/Widget", None):
-            yield name[:_LONGEST_TEXT], _text(value)[:_LONGEST_TEXT]
+            yield name[:_MAX_TEXT_LENGTH], _text(value)[:_MAX_TEXT_LENGTH]
 
 
 def _own_or_inherited(widget: Any, key: str) -> Any:
@@ -85,19 +85,19 @@ def _text(value: Any) -> str:
     return "" if value is None or isinstance(value, pypdf.generic.NullObject) else str(value)
 
 
-def _stop_when_overworked() -> None:
-    while time.process_time() < _PROCESSOR_SECONDS:
+def _exit_at_cpu_limit() -> None:
+    while time.process_time() < _MAX_CPU_SECONDS:
         time.sleep(0.2)
     os._exit(1)
 
 
 if __name__ == "__main__":
     pdf = sys.stdin.buffer.read()
-    threading.Thread(target=_stop_when_overworked, daemon=True).start()
+    threading.Thread(target=_exit_at_cpu_limit, daemon=True).start()
     if sys.platform == "linux":
         import resource
 
         with suppress(ValueError):  # The limit is lower already.
-            resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
-    print(json.dumps(fields_or_fault(pdf)), flush=True)
+            resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY_BYTES, _MAX_MEMORY_BYTES))
+    print(json.dumps(extract_fields_or_error(pdf)), flush=True)
     os._exit(0)

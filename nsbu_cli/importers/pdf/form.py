@@ -8,68 +8,79 @@ from pathlib import Path
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
-from nsbu_cli.importers.pdf.layouts import Layout, field_key, layouts
+from nsbu_cli.importers.pdf.layouts import FormLayout, load_layouts, normalize_field_name
 from nsbu_cli.importers.shared.imported_character import (
     ABILITY_OF,
-    DoubtedChecks,
-    Imported,
-    OwnCheck,
+    ChecksByIssue,
+    CustomCheck,
+    ImportedCharacter,
 )
 from nsbu_cli.importers.shared.precomputed_bonuses import (
     LOWEST_LIKELY_SCORE,
-    Written,
-    from_totals,
-    read_total,
+    RawSheetFields,
+    import_raw_fields,
+    parse_written_bonus,
 )
-from nsbu_cli.rules.games.ability_scores import modifier
+from nsbu_cli.rules.games.ability_scores import ability_modifier
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
 
-Boxes = Mapping[str, list[str]]  # By a field's key, each different thing that is written in it.
+FieldValues = Mapping[
+    str, list[str]
+]  # By a field's key, each different thing that is written in it.
 
-_READER = Path(__file__).with_name("field_extractor.py")
-_BY_HAND = request("new_character", rules="5e")
-_FAULTS = {
+_EXTRACTOR_SCRIPT = Path(__file__).with_name("field_extractor.py")
+_MANUAL_ENTRY_REQUEST = request("new_character", rules="5e")
+_ERROR_MESSAGES = {
     "encrypted": "it is a PDF that needs a password. Save a copy without one, or type it in",
     "damaged": "it is a PDF that is damaged or cut short",
     "too-much": "it is a PDF that holds far more than a character sheet does",
 }
-_LIKELY_GAPS = range(-1, 18)  # How far a save or a skill may be from its ability's modifier.
-_KINDS_OF_GAP = 8  # Proficiency, half of it, expertise and a few items make no more.
-_ODD_ONES = 2  # So many of a form's numbers may be slips or house rules.
-_PROOFS = 5  # And so many must be just as the rules would have them.
+_PLAUSIBLE_OFFSETS = range(-1, 18)  # How far a save or a skill may be from its ability's modifier.
+_MAX_DISTINCT_OFFSETS = 8  # Proficiency, half of it, expertise and a few items make no more.
+_MAX_MISMATCHES = 2  # So many of a form's numbers may be slips or house rules.
+_MIN_EXACT_MATCHES = 5  # And so many must be just as the rules would have them.
 
 
-def read_pdf(content: bytes) -> Imported:
+def read_pdf(content: bytes) -> ImportedCharacter:
     # A process of its own can be stopped, however long a PDF would keep pypdf busy.
-    done = subprocess.run([sys.executable, "-P", _READER], input=content, capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-P", _EXTRACTOR_SCRIPT], input=content, capture_output=True
+    )
     answer = json.loads(done.stdout) if done.returncode == 0 else "too-much"
     if isinstance(answer, str):
-        raise Refusal(_FAULTS[answer], way_out=_BY_HAND if answer == "encrypted" else None)
-    return read_boxes(answer)
+        raise Refusal(
+            _ERROR_MESSAGES[answer],
+            way_out=_MANUAL_ENTRY_REQUEST if answer == "encrypted" else None,
+        )
+    return read_form_fields(answer)
 
 
-def read_boxes(fields: list[tuple[str, str]]) -> Imported:
+def read_form_fields(fields: list[tuple[str, str]]) -> ImportedCharacter:
     if not fields:
         message = (
             "it is a PDF with no form fields, such as a scan or a sheet that was flattened or "
             "printed to PDF. Use the fillable original, or type the character in"
         )
-        raise Refusal(message, way_out=_BY_HAND)
+        raise Refusal(message, way_out=_MANUAL_ENTRY_REQUEST)
     found: dict[str, dict[str, None]] = {}
     for name, value in fields:
-        found.setdefault(field_key(name), {}).update({value.strip(): None} if value.strip() else {})
+        found.setdefault(normalize_field_name(name), {}).update(
+            {value.strip(): None} if value.strip() else {}
+        )
     boxes = {key: list(written) for key, written in found.items()}
-    fitting = [layout for layout in layouts() if _has_abilities(layout, boxes)]
+    fitting = [layout for layout in load_layouts() if _has_abilities(layout, boxes)]
     if not fitting:
         message = (
             "it is a PDF form, but no character sheet that nsbu knows, or none that is filled in"
         )
-        raise Refusal(message, way_out=_BY_HAND)
-    layout = min(fitting, key=lambda each: len({*SAVES, *SKILLS} - _slots(each, boxes).keys()))
-    return _read(layout, boxes)
+        raise Refusal(message, way_out=_MANUAL_ENTRY_REQUEST)
+    layout = min(
+        fitting, key=lambda each: len({*SAVES, *SKILLS} - _values_by_stat(each, boxes).keys())
+    )
+    return _read_with_layout(layout, boxes)
 
 
-def _slots(layout: Layout, boxes: Boxes) -> dict[str, list[str]]:
+def _values_by_stat(layout: FormLayout, boxes: FieldValues) -> dict[str, list[str]]:
     """What is written for each thing that this form has a box for."""
     return {
         slot: list(dict.fromkeys(text for name in names for text in boxes.get(name, ())))
@@ -78,33 +89,37 @@ def _slots(layout: Layout, boxes: Boxes) -> dict[str, list[str]]:
     }
 
 
-def _has_abilities(layout: Layout, boxes: Boxes) -> bool:
-    slots = _slots(layout, boxes)
+def _has_abilities(layout: FormLayout, boxes: FieldValues) -> bool:
+    slots = _values_by_stat(layout, boxes)
     is_there = all(ability in slots or f"{ability}-score" in slots for ability in ABILITIES)
-    return is_there and (not layout.must_add_up or _adds_up(slots))
+    return is_there and (not layout.must_add_up or _numbers_are_consistent(slots))
 
 
-def _adds_up(slots: Boxes) -> bool:
+def _numbers_are_consistent(slots: FieldValues) -> bool:
     """Whether the numbers are those of a 5e character, each in the box where it belongs."""
-    numbers = {slot: read_total(texts[0]) for slot, texts in slots.items() if texts}
+    numbers = {slot: parse_written_bonus(texts[0]) for slot, texts in slots.items() if texts}
     modifiers, agreements = {}, []
     for ability in ABILITIES:
         written = [numbers[slot] for slot in (f"{ability}-score", ability) if slot in numbers]
         pair = sorted(number for number in written if number is not None)
         if not pair or len(pair) < len(written):
             return False
-        modifiers[ability] = pair[0] if pair[0] < LOWEST_LIKELY_SCORE else modifier(pair[0])
-        agreements += [modifier(pair[1]) == pair[0]] if pair[1:] else []
+        modifiers[ability] = pair[0] if pair[0] < LOWEST_LIKELY_SCORE else ability_modifier(pair[0])
+        agreements += [ability_modifier(pair[1]) == pair[0]] if pair[1:] else []
     totals = {check: numbers[check] for check in ABILITY_OF if check in numbers}
     gaps = [None if n is None else n - modifiers[ABILITY_OF[check]] for check, n in totals.items()]
-    odd_ones = agreements.count(False) + sum(gap not in _LIKELY_GAPS for gap in gaps)
+    odd_ones = agreements.count(False) + sum(gap not in _PLAUSIBLE_OFFSETS for gap in gaps)
     proofs = sum(agreements) + sum(g == 0 != n for g, n in zip(gaps, totals.values(), strict=True))
-    return proofs >= _PROOFS and odd_ones <= _ODD_ONES and len(set(gaps)) <= _KINDS_OF_GAP
+    return (
+        proofs >= _MIN_EXACT_MATCHES
+        and odd_ones <= _MAX_MISMATCHES
+        and len(set(gaps)) <= _MAX_DISTINCT_OFFSETS
+    )
 
 
-def _read(layout: Layout, boxes: Boxes) -> Imported:
-    slots = _slots(layout, boxes)
-    doubts: DoubtedChecks = {}
+def _read_with_layout(layout: FormLayout, boxes: FieldValues) -> ImportedCharacter:
+    slots = _values_by_stat(layout, boxes)
+    doubts: ChecksByIssue = {}
     for slot in (
         slot for slot, texts in slots.items() if texts[1:] and slot not in ("name", "hit-dice")
     ):
@@ -119,7 +134,7 @@ def _read(layout: Layout, boxes: Boxes) -> Imported:
     lacks_scores = layout.needs_scores and not all(score for score, _ in abilities.values())
     if lacks_scores or not any(map(any, abilities.values())):
         raise Refusal("it is a character sheet whose abilities are not filled in")
-    written = Written(
+    written = RawSheetFields(
         name=text.get("name", ""),
         abilities=abilities,
         totals={check: text[check] for check in ABILITY_OF if check in text},
@@ -132,4 +147,4 @@ def _read(layout: Layout, boxes: Boxes) -> Imported:
     custom = [
         name for key in boxes if key.rstrip("0123456789") == "customskill" for name in boxes[key]
     ]
-    return from_totals(written, doubts, map(OwnCheck, custom))
+    return import_raw_fields(written, doubts, map(CustomCheck, custom))

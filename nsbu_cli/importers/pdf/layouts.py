@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from nsbu_cli.common.value_parsing import several
+from nsbu_cli.common.value_parsing import as_string_list
 
 
-class Layout(NamedTuple):
+class FormLayout(NamedTuple):
     boxes: Mapping[str, list[str]] = {}  # For each thing that is read, the fields that may hold it.
     attacks: tuple[tuple[str, ...], ...] = ()
     needs_scores: bool = False
@@ -18,20 +18,25 @@ class Layout(NamedTuple):
 
 
 @cache
-def layouts() -> list[Layout]:
-    known: dict[str, Layout] = {}
+def load_layouts() -> list[FormLayout]:
+    known: dict[str, FormLayout] = {}
     for name, values in tomllib.loads(
         Path(__file__).with_suffix(".toml").read_text("utf-8")
     ).items():
-        base = known.get(values.pop("like", ""), Layout())
-        boxes = {key: [*map(field_key, several(names))] for key, names in values["boxes"].items()}
-        attacks = tuple(tuple(map(field_key, row)) for row in values.get("attacks", base.attacks))
+        base = known.get(values.pop("like", ""), FormLayout())
+        boxes = {
+            key: [*map(normalize_field_name, as_string_list(names))]
+            for key, names in values["boxes"].items()
+        }
+        attacks = tuple(
+            tuple(map(normalize_field_name, row)) for row in values.get("attacks", base.attacks)
+        )
         known[name] = base._replace(
             **values | {"boxes": {**base.boxes, **boxes}, "attacks": attacks}
         )
     return list(known.values())
 
 
-def field_key(name: str) -> str:
+def normalize_field_name(name: str) -> str:
     """The forms' names have stray spaces, capitals and accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name))).lower()

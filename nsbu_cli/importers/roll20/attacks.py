@@ -6,23 +6,31 @@ from collections.abc import Mapping
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.importers.shared.attack_text import plain_damage
-from nsbu_cli.importers.shared.imported_character import DoubtedChecks
-from nsbu_cli.rules.sheets.damage_notation import parts_of, read_damage, with_extra
+from nsbu_cli.importers.shared.attack_text import parse_written_damage
+from nsbu_cli.importers.shared.imported_character import ChecksByIssue
+from nsbu_cli.rules.sheets.damage_notation import combine_damage, normalize_damage, parse_damage
 
 _NAME = re.compile(r"(repeating_attack_.*_)atkname")
 _MAGIC = re.compile(r"\+ (-?[0-9]{1,9}) Magic Bonus$")
 # The second damage follows the first one's kind, or the gap where that would be.
-_SECOND = re.compile(r"(?:(?<=[^\d\s])\s?|\s\s)\+ ")
+_SECOND_DAMAGE_SEPARATOR = re.compile(r"(?:(?<=[^\d\s])\s?|\s\s)\+ ")
 _LAST_NUMBER = re.compile(r"(?:^|[+-])[0-9]+$")
-_PARTS = ("atkname", "atkbonus", "atkdmgtype", "atkcritrange", "dmgflag", "dmg2attr", "saveflag")
+_ROW_ATTRIBUTES = (
+    "atkname",
+    "atkbonus",
+    "atkdmgtype",
+    "atkcritrange",
+    "dmgflag",
+    "dmg2attr",
+    "saveflag",
+)
 
 
-def read_attacks(values: Mapping[str, str], doubts: DoubtedChecks) -> list[list[str]]:
+def read_attacks(values: Mapping[str, str], doubts: ChecksByIssue) -> list[list[str]]:
     """Each one's name, bonus and damage."""
     attacks = []
     for found in filter(None, map(_NAME.fullmatch, values)):
-        row = {part: values.get(found[1] + part, "") for part in _PARTS}
+        row = {part: values.get(found[1] + part, "") for part in _ROW_ATTRIBUTES}
         attacks.append([row["atkname"], row["atkbonus"], _damage(row, doubts)])
         if row["atkcritrange"] not in ("", "20"):
             lowest = quoted(row["atkcritrange"])
@@ -30,40 +38,42 @@ def read_attacks(values: Mapping[str, str], doubts: DoubtedChecks) -> list[list[
     return attacks
 
 
-def _damage(row: Mapping[str, str], doubts: DoubtedChecks) -> str:
+def _damage(row: Mapping[str, str], doubts: ChecksByIssue) -> str:
     """As one sum. Blank if the first damage is not plain."""
     written = row["atkdmgtype"]
     if len(written) > limits.EXPRESSION_LENGTH:
         return ""
     magic = _MAGIC.search(written)
-    first, *rest = _SECOND.split(_MAGIC.sub("", written).strip(), maxsplit=1)
-    if (damage := _plain(first)) is None:
+    first, *rest = _SECOND_DAMAGE_SEPARATOR.split(_MAGIC.sub("", written).strip(), maxsplit=1)
+    if (damage := _parse_damage(first)) is None:
         return ""
     if magic and row["dmgflag"] != "0":  # The sheet rolls it with the first damage alone.
-        part, *_ = parts_of(damage)
-        damage = str(part._replace(sum=_plus(part.sum, int(magic[1])), is_magical=bool(part.type)))
+        part, *_ = parse_damage(damage)
+        damage = str(
+            part._replace(sum=_add_bonus(part.sum, int(magic[1])), is_magical=bool(part.type))
+        )
     for second in rest:
-        if _is_dealt_by_every_hit(second, row) and (more := _plain(second)):
-            return with_extra(damage, more)
+        if _is_dealt_by_every_hit(second, row) and (more := _parse_damage(second)):
+            return combine_damage(damage, more)
         name = quoted(row["atkname"])
         doubts[f"Left out {quoted(second)} from {name}: it may not be dealt by every hit."] = []
     return damage
 
 
-def _plain(damage: str) -> str | None:
-    return plain_damage(damage.replace("+-", "-"))  # As a cantrip's penalty is written.
+def _parse_damage(damage: str) -> str | None:
+    return parse_written_damage(damage.replace("+-", "-"))  # As a cantrip's penalty is written.
 
 
 def _is_dealt_by_every_hit(second: str, row: Mapping[str, str]) -> bool:
     """Players also keep a two-handed grip there, a sneak attack, or a poison that allows a save."""
     try:
-        read_damage(second)  # It takes no label but a kind of damage.
+        normalize_damage(second)  # It takes no label but a kind of damage.
     except Refusal:
         return False
     return {row["dmg2attr"], row["saveflag"]} <= {"", "0"}
 
 
-def _plus(damage: str, bonus: int) -> str:
+def _add_bonus(damage: str, bonus: int) -> str:
     last = _LAST_NUMBER.search(damage)
     dice, number = _LAST_NUMBER.sub("", damage), bonus + (int(last[0]) if last else 0)
     return dice if dice and not number else f"{dice}{number:+}"

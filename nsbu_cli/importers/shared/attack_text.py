@@ -6,22 +6,41 @@ from contextlib import suppress
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import with_plain_minus
-from nsbu_cli.importers.shared.combat_stats import Candidate, blank_attack, save_action
-from nsbu_cli.importers.shared.imported_character import check_word
-from nsbu_cli.rules.book.spells import usual_attack
+from nsbu_cli.common.value_parsing import normalize_minus
+from nsbu_cli.importers.shared.combat_stats import (
+    AttackCandidate,
+    blank_attack_template,
+    build_save_attack,
+)
+from nsbu_cli.importers.shared.imported_character import slugify_name
+from nsbu_cli.rules.book.spells import default_spell_attack
 from nsbu_cli.rules.games.definitions import ABILITIES
 from nsbu_cli.rules.sheets.attacks import Attack
-from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES, as_magical, read_damage, with_extra
+from nsbu_cli.rules.sheets.damage_notation import (
+    DAMAGE_TYPES,
+    as_magical,
+    combine_damage,
+    normalize_damage,
+)
 
 # What follows the dice is then part of the sum, as in '1d8 + STR', and no kind of damage.
-MORE_OF_A_SUM = re.compile(
+SUM_CONTINUATION = re.compile(
     rf"[+*\u00d7]|\b(d|x|mod|pb|prof|{'|'.join(ABILITIES)})\b", re.IGNORECASE
 )
 _DAMAGE = re.compile(r"([-+\ddD\s]*\d)(\D*)")
-_BETWEEN_TYPES = re.compile(r"(?<=[^\W\d])\.?\s*(?:\+|plus|&)\s*(?=[0-9])")
-_ALSO_CALLED = {"b": "bludgeoning", "p": "piercing", "s": "slashing", "contondant": "bludgeoning"}
-_ALSO_CALLED |= {"perforant": "piercing", "tranchant": "slashing", "feu": "fire", "froid": "cold"}
+_DAMAGE_SEPARATOR = re.compile(r"(?<=[^\W\d])\.?\s*(?:\+|plus|&)\s*(?=[0-9])")
+_DAMAGE_TYPE_ALIASES = {
+    "b": "bludgeoning",
+    "p": "piercing",
+    "s": "slashing",
+    "contondant": "bludgeoning",
+}
+_DAMAGE_TYPE_ALIASES |= {
+    "perforant": "piercing",
+    "tranchant": "slashing",
+    "feu": "fire",
+    "froid": "cold",
+}
 _RANGED = re.compile(r"bow\b|\b(sling|darts?|blowgun|pistol|musket|arc|fronde)\b", re.IGNORECASE)
 _ENCHANTED = re.compile(r"\+\s?[1-3]\b")
 _DC = re.compile(r"(?<![+-])\b(?:dc)?([0-9]{1,2})\b")
@@ -31,17 +50,17 @@ _PROPERTY = re.compile(
 )
 _PROPERTY_DETAIL = re.compile(r"(range|thrown|ammunition|versatile)\s?\(?[0-9d/+ ]*\)?")
 _EXTRA = re.compile(rf"\+\s?([0-9]+(?:d[0-9]+)? (?:{'|'.join(DAMAGE_TYPES)}))(?: damage)?")
-_AN_AMOUNT = re.compile(r"(\b|[0-9])d[0-9]|\+\s?[0-9]")
-_NOT_PLAIN = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
-_UNKNOWN_SAVE = "the sheet does not say both which save it forces and what a pass takes"
+_DICE_OR_BONUS = re.compile(r"(\b|[0-9])d[0-9]|\+\s?[0-9]")
+_UNPARSABLE_REASON = "it needs a plain bonus and plain damage, such as +5 and 1d8+3"
+_UNKNOWN_SAVE_REASON = "the sheet does not say both which save it forces and what a pass takes"
 
 
-def written_attack(
+def parse_written_attack(
     name: str, bonus: int | None, bonus_box: str, damage_box: str, notes: str = ""
-) -> Candidate:
+) -> AttackCandidate:
     """`bonus` is the number in its box, if that holds nothing else."""
-    damage, usual = plain_damage(damage_box), usual_attack(check_word(name))
-    damage, omitted = _with_notes(damage, notes) if damage else (None, "")
+    damage, usual = parse_written_damage(damage_box), default_spell_attack(slugify_name(name))
+    damage, omitted = _add_damage_from_notes(damage, notes) if damage else (None, "")
     if damage and _ENCHANTED.search(name):
         damage = as_magical(damage)
     dc, words = _DC.search(bonus_box.lower()), re.findall("[a-z]+", bonus_box.lower())
@@ -51,18 +70,18 @@ def written_attack(
     is_a_save = bool(forced or (dc and (abilities or "dc" in words)))
     is_ranged = usual.ranged if usual else bool(_RANGED.search(name))
     is_halved = "half" in f"{bonus_box} {damage_box}".lower() or (forced and forced.is_halved)
-    attack: Attack | str = _NOT_PLAIN
+    attack: Attack | str = _UNPARSABLE_REASON
     if damage and is_a_save and dc:
-        attack = _UNKNOWN_SAVE
+        attack = _UNKNOWN_SAVE_REASON
         if ability and not abilities[1:] and is_halved is not None:
-            attack = save_action(ability, int(dc[1]), damage, is_halved=is_halved)
+            attack = build_save_attack(ability, int(dc[1]), damage, is_halved=is_halved)
     elif damage and not is_a_save and bonus is not None:
         attack = Attack(bonus, damage, ranged=is_ranged)
-    template = blank_attack(is_ranged=is_ranged, save=ability if is_a_save else None)
-    return Candidate(name, attack, template=template, omitted=omitted)
+    template = blank_attack_template(is_ranged=is_ranged, save=ability if is_a_save else None)
+    return AttackCandidate(name, attack, template=template, omitted=omitted)
 
 
-def _with_notes(damage: str, notes: str) -> tuple[str, str]:
+def _add_damage_from_notes(damage: str, notes: str) -> tuple[str, str]:
     """Adds such as '+1d6 Cold', unless other words may be its condition. Those are named."""
     text = _PROPERTY_DETAIL.sub("", notes[: limits.TEXT_LENGTH].lower())
     pieces = [piece.strip() for piece in text.split(",")]
@@ -72,38 +91,38 @@ def _with_notes(damage: str, notes: str) -> tuple[str, str]:
     if all(extras):
         with suppress(Refusal):
             more = [found[1] for found in extras if found and found[1] not in damage.split(" + ")]
-            return read_damage(with_extra(damage, " + ".join(more))), ""
-    return damage, f"the note {quoted(notes)}" if _AN_AMOUNT.search(text) else ""
+            return normalize_damage(combine_damage(damage, " + ".join(more))), ""
+    return damage, f"the note {quoted(notes)}" if _DICE_OR_BONUS.search(text) else ""
 
 
-def plain_damage(written: str) -> str | None:
+def parse_written_damage(written: str) -> str | None:
     """A word that is no type is dropped. A second lot that has none is not guessed at."""
     if len(written) > limits.EXPRESSION_LENGTH:
         return None
-    pieces = _BETWEEN_TYPES.split(with_plain_minus(written))
+    pieces = _DAMAGE_SEPARATOR.split(normalize_minus(written))
     parts = []
     for piece in pieces:
         found = _DAMAGE.fullmatch(piece)
-        if not found or MORE_OF_A_SUM.search(found[2]):
+        if not found or SUM_CONTINUATION.search(found[2]):
             return None
-        kind = type_meant(found[2])
+        kind = guess_damage_type(found[2])
         if pieces[1:] and not kind:
             return None
         parts.append(f"{found[1]} {kind}{' magical' * bool(kind and 'magic' in found[2].lower())}")
     with suppress(Refusal):
-        return read_damage(" + ".join(parts))
+        return normalize_damage(" + ".join(parts))
     return None
 
 
-def type_meant(label: str) -> str:
+def guess_damage_type(label: str) -> str:
     """The one type that a label is, starts, or spells with letters left out, as Bldg does."""
     words = [word for word in re.findall("[a-z]+", label.lower()) if not word.startswith("magic")]
-    found = {kind for word in words for kind in _types_for(word)}
+    found = {kind for word in words for kind in _matching_damage_types(word)}
     return found.pop() if len(found) == 1 else ""
 
 
-def _types_for(word: str) -> list[str]:
-    if known := _ALSO_CALLED.get(word.removesuffix("s") or word):
+def _matching_damage_types(word: str) -> list[str]:
+    if known := _DAMAGE_TYPE_ALIASES.get(word.removesuffix("s") or word):
         return [known]
     if word == "light":  # That is a property of weapons.
         return []

@@ -5,15 +5,25 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.name_matching import is_whole_name
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.importers.shared.imported_character import TAKEN, Doubt, check_word
-from nsbu_cli.importers.shared.uncounted_features import WEAPON, Uncounted
+from nsbu_cli.common.name_matching import is_exact_match
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.importers.shared.imported_character import (
+    BUILT_IN_CHECK_NAMES,
+    ImportIssue,
+    slugify_name,
+)
+from nsbu_cli.importers.shared.uncounted_features import WEAPON, UncountedFeature
 from nsbu_cli.rules.games.definitions import ABILITIES
-from nsbu_cli.rules.sheets.attacks import RESERVED_NAMES, Attack, Save
-from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES, Part, parts_of, read_damage, written
+from nsbu_cli.rules.sheets.attacks import RESERVED_NAMES, Attack, ForcedSave
+from nsbu_cli.rules.sheets.damage_notation import (
+    DAMAGE_TYPES,
+    DamagePart,
+    format_damage,
+    normalize_damage,
+    parse_damage,
+)
 
-_CANTRIPS_GROW_AT = (5, 11, 17)
+_CANTRIP_SCALING_LEVELS = (5, 11, 17)
 # By their data, these would pass for spells that simply deal their damage.
 _SPECIAL_SPELLS = {
     *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "contact-other-plane"),
@@ -23,31 +33,31 @@ _SPECIAL_SPELLS = {
     *("prismatic-wall", "shillelagh", "spike-growth", "storm-of-vengeance", "transmute-rock"),
     *("true-strike", "web", "weird"),
 }
-_NO_NAME, _NO_ROOM = "it needs a name of its own", f"a sheet holds {limits.ATTACKS}"
+_NO_NAME_REASON, _TOO_MANY_REASON = "it needs a name of its own", f"a sheet holds {limits.ATTACKS}"
 
 
-def blank_attack(*, is_ranged: bool = False, save: str | None = None) -> str:
+def blank_attack_template(*, is_ranged: bool = False, save: str | None = None) -> str:
     """The template of an attack that was left out. `save` is an ability, if it forces one."""
     if save is not None:
         return f"{save if save in ABILITIES else 'ABILITY'}-save,N,NdN"
     return "+N,NdN+N" + ",ranged" * is_ranged
 
 
-class Candidate(NamedTuple):
+class AttackCandidate(NamedTuple):
     """A weapon or a spell: its attack, or else why nsbu cannot make one."""
 
     name: str
     attack: Attack | str
     source: str = WEAPON
-    template: str = blank_attack()  # For when nsbu cannot.
+    template: str = blank_attack_template()  # For when nsbu cannot.
     omitted: str = ""  # What the file says of it that the attack does not count.
 
 
-def named_attacks(
-    candidates: Iterable[Candidate],
+def collect_attacks(
+    candidates: Iterable[AttackCandidate],
     taken: Collection[str],
-    doubts: list[Doubt],
-    uncounted: Iterable[Uncounted] = (),
+    doubts: list[ImportIssue],
+    uncounted: Iterable[UncountedFeature] = (),
 ) -> dict[str, Attack]:
     """In the order given, and once each. `taken` are the character's own checks."""
     attacks: dict[str, Attack] = {}
@@ -55,15 +65,19 @@ def named_attacks(
     left_out: dict[str, dict[str, tuple[str, str]]] = {}
     omitted = []
     for candidate in candidates:
-        name, attack, word = candidate.name, candidate.attack, check_word(candidate.name)
+        name, attack, word = candidate.name, candidate.attack, slugify_name(candidate.name)
         if attacks.get(word) == attack:
             continue
-        is_used = is_whole_name(word, TAKEN) or word in (*attacks, *taken, *RESERVED_NAMES)
+        is_used = is_exact_match(word, BUILT_IN_CHECK_NAMES) or word in (
+            *attacks,
+            *taken,
+            *RESERVED_NAMES,
+        )
         word = "" if is_used else word
         if isinstance(attack, str):
             reason, template = attack, candidate.template
         elif not word or len(attacks) == limits.ATTACKS:
-            reason, template = _NO_ROOM if word else _NO_NAME, str(attack)
+            reason, template = _TOO_MANY_REASON if word else _NO_NAME_REASON, str(attack)
         else:
             attacks[word], kinds[word] = attack, (candidate.source, attack.ranged)
             omitted += [(candidate.omitted, word)] if candidate.omitted else []
@@ -71,26 +85,28 @@ def named_attacks(
         left_out.setdefault(reason, {})[quoted(name)] = word or "NAME", template
     for reason, names in left_out.items():
         templates = tuple(names.values()) if len(attacks) < limits.ATTACKS else ()
-        doubts.append(Doubt(f"Made no attack of {listed(names)}: {reason}.", attacks=templates))
+        doubts.append(
+            ImportIssue(f"Made no attack of {format_list(names)}: {reason}.", attacks=templates)
+        )
     by_reach: dict[tuple[tuple[str, ...], bool], dict[str, None]] = {}
     for what, word in omitted:
         by_reach[(word,), True] = {what: None}
     for each in dict.fromkeys(uncounted):
-        if reach := tuple(each.reach(kinds)):
-            by_reach.setdefault((reach, each.is_editable), {})[each.what] = None
+        if reach := tuple(each.affected_attacks(kinds)):
+            by_reach.setdefault((reach, each.is_editable), {})[each.description] = None
     for (reach, is_editable), whats in by_reach.items():
-        reason = f"nsbu does not count {listed(whats)}, which may change {listed(reach)}."
-        templates = tuple((word, _template(attacks[word])) for word in reach if is_editable)
-        doubts.append(Doubt(reason, attacks=templates))
+        reason = f"nsbu does not count {format_list(whats)}, which may change {format_list(reach)}."
+        templates = tuple((word, _attack_template(attacks[word])) for word in reach if is_editable)
+        doubts.append(ImportIssue(reason, attacks=templates))
     return attacks
 
 
-def _template(attack: Attack) -> str:
+def _attack_template(attack: Attack) -> str:
     """With its dice and types, and N for the numbers that may be wrong."""
     damage = attack.save.damage if attack.save else attack.damage
-    first, *rest = parts_of(damage) if damage else [Part("0", "", False)]
+    first, *rest = parse_damage(damage) if damage else [DamagePart("0", "", False)]
     dice = re.sub(r"(^|[+-])[0-9]+$", "", first.sum)
-    damage = written([first._replace(sum=f"{dice}+N" if dice else "N"), *rest])
+    damage = format_damage([first._replace(sum=f"{dice}+N" if dice else "N"), *rest])
     if save := attack.save:
         return f"{save.check},N,{damage}" + ",no-half" * (not save.is_halved)
     return f"+N,{damage}" + ",ranged" * attack.ranged
@@ -110,17 +126,17 @@ def weapon_ability(
     return max([*own, *others], key=modifiers.__getitem__)
 
 
-def damage_part(dice: str, bonus: int, kind: str | None, *, is_magical: bool = False) -> Part:
+def damage_part(dice: str, bonus: int, kind: str | None, *, is_magical: bool = False) -> DamagePart:
     """A kind that is none of the thirteen is left off. Only a type can be marked as magical."""
     kind = (kind or "").lower()
     kind = kind if kind in DAMAGE_TYPES else ""
     text = f"{dice}{bonus:+}" if dice and bonus else dice or str(max(0, bonus))
-    return Part(text.replace(" ", ""), kind, is_magical and bool(kind))
+    return DamagePart(text.replace(" ", ""), kind, is_magical and bool(kind))
 
 
-def damage_text(parts: Iterable[Part]) -> str:
+def format_damage_parts(parts: Iterable[DamagePart]) -> str:
     """Refuses what is not plain dice and numbers."""
-    return read_damage(written(sorted(parts, key=lambda part: not part.type)))
+    return normalize_damage(format_damage(sorted(parts, key=lambda part: not part.type)))
 
 
 def is_special_spell(word: str) -> bool:
@@ -128,17 +144,17 @@ def is_special_spell(word: str) -> bool:
     return word in _SPECIAL_SPELLS or word.endswith("-smite")
 
 
-def cantrip_steps(level: int) -> int:
+def cantrip_extra_dice(level: int) -> int:
     """How often a cantrip has gained a die."""
-    return sum(level >= step for step in _CANTRIPS_GROW_AT)
+    return sum(level >= step for step in _CANTRIP_SCALING_LEVELS)
 
 
 def save_dc(proficiency: int, modifier: int) -> int:
     return 8 + proficiency + modifier
 
 
-def save_action(ability: str, dc: int, damage: str, *, is_halved: bool) -> Attack:
-    return Attack(0, "", save=Save(f"{ability}-save", dc, damage, is_halved))
+def build_save_attack(ability: str, dc: int, damage: str, *, is_halved: bool) -> Attack:
+    return Attack(0, "", save=ForcedSave(f"{ability}-save", dc, damage, is_halved))
 
 
 def armour_class(base: int, dex: int, most_dex: int | None) -> int:

@@ -9,27 +9,27 @@ from pydantic.alias_generators import to_camel
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.name_matching import is_whole_name, slug
-from nsbu_cli.common.text_formatting import UNPRINTABLE, listed, quoted
+from nsbu_cli.common.name_matching import is_exact_match, slug
+from nsbu_cli.common.text_formatting import UNPRINTABLE, format_list, quoted
 from nsbu_cli.rules.games.definitions import ABILITIES, FIFTH_EDITION, SAVES, SKILLS
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import check_spellings
 from nsbu_cli.rules.sheets.damage_notation import Defences
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.
-_LONGEST_PROSE = 10_000
+_MAX_DESCRIPTION_LENGTH = 10_000
 SCORE_CAP = 20  # The highest ability score, unless something raises it.
-TAKEN = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
+BUILT_IN_CHECK_NAMES = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
 
-DoubtedChecks = dict[str, list[str]]  # By the reason for the doubt.
+ChecksByIssue = dict[str, list[str]]  # By the reason for the doubt.
 Element = TypeVar("Element")
 # A fault in each of a million elements would fill the memory.
-Many = Annotated[list[Element], Field(fail_fast=True)]
+FailFastList = Annotated[list[Element], Field(fail_fast=True)]
 
 
-class Part(BaseModel):
+class ExportModel(BaseModel):
     """A part of an export. Unknown keys are ignored, and null counts as missing."""
 
     model_config = ConfigDict(alias_generator=to_camel, defer_build=True)
@@ -46,7 +46,7 @@ class Part(BaseModel):
         }
 
 
-class Doubt(NamedTuple):
+class ImportIssue(NamedTuple):
     """Something that may change these bonuses, and that nsbu could not work out."""
 
     reason: str
@@ -55,7 +55,7 @@ class Doubt(NamedTuple):
     option: str | None = None  # Or the option of `edit` that sets it: such as ac or resists.
 
 
-class OwnCheck(NamedTuple):
+class CustomCheck(NamedTuple):
     """A custom skill or a tool. One without an ability or a bonus is named as left out."""
 
     name: str
@@ -63,19 +63,23 @@ class OwnCheck(NamedTuple):
     bonus: int | None = None
 
 
-class Imported(NamedTuple):
+class ImportedCharacter(NamedTuple):
     name: str
     bonuses: dict[str, int]
     checks: dict[str, str]  # The character's own, with their abilities.
-    doubts: list[Doubt]
-    fight: "Fight | None" = None
-    training: Training | None = None  # None unless the level and the proficiencies are both known.
+    issues: list[ImportIssue]
+    combat_stats: "CombatStats | None" = None
+    training: Proficiencies | None = (
+        None  # None unless the level and the proficiencies are both known.
+    )
     level: int | None = None  # Also where the proficiencies are not known.
-    has_totals: bool = False  # Whether the bonuses stand in the file, and are not worked out.
-    unread: frozenset[str] = frozenset()  # Bonuses that stand in for a box with no number.
+    has_precomputed_bonuses: bool = (
+        False  # Whether the bonuses stand in the file, and are not worked out.
+    )
+    guessed_bonuses: frozenset[str] = frozenset()  # Bonuses that stand in for a box with no number.
 
 
-class Fight(NamedTuple):
+class CombatStats(NamedTuple):
     """A number that cannot be worked out whole is None, and has a doubt that says why."""
 
     hp: int | None = None
@@ -86,83 +90,83 @@ class Fight(NamedTuple):
     death_save: int = 0  # What is added to all saves, even while unconscious.
 
 
-def imported(
+def build_imported_character(
     name: str,
     bonuses: Mapping[str, int],
-    own: Iterable[OwnCheck],
-    doubted: DoubtedChecks,
+    own: Iterable[CustomCheck],
+    doubted: ChecksByIssue,
     extras: Mapping[str, int],
-) -> Imported:
+) -> ImportedCharacter:
     """`extras` is what a plain check of each ability adds to the modifier."""
-    found, left_out = Imported(name, dict(bonuses), {}, []), {}
+    found, left_out = ImportedCharacter(name, dict(bonuses), {}, []), {}
     for check in own:
-        word = check_word(check.name)
+        word = slugify_name(check.name)
         has_room = len(found.checks) < limits.IMPORTED_CHECKS and word not in found.checks
-        is_free = has_room and word and not is_whole_name(word, TAKEN)
+        is_free = has_room and word and not is_exact_match(word, BUILT_IN_CHECK_NAMES)
         if is_free and check.ability and check.bonus is not None:
             found.checks[word], found.bonuses[word] = check.ability, check.bonus
         else:
             left_out[quoted(check.name)] = True
     for reason, checks in doubted.items():
-        found.doubts.append(Doubt(reason, tuple(c for c in found.bonuses if c in checks)))
+        found.issues.append(ImportIssue(reason, tuple(c for c in found.bonuses if c in checks)))
     if left_out:
         lack = "a check of your own needs an ability, a plain bonus and a free name"
-        found.doubts.append(Doubt(f"Made no check of {listed(left_out)}: {lack}."))
-    found.doubts.extend(_plain_check_doubts(extras))
+        found.issues.append(ImportIssue(f"Made no check of {format_list(left_out)}: {lack}."))
+    found.issues.extend(_ability_check_issues(extras))
     return found
 
 
-def listed_checks(checks: Collection[str], *, all_saves: str, all_skills: str) -> str:
+def format_check_list(checks: Collection[str], *, all_saves: str, all_skills: str) -> str:
     """With these words in place of a whole group of them."""
     groups = {all_saves: SAVES, all_skills: SKILLS}
     whole = {words: group for words, group in groups.items() if group.keys() <= set(checks)}
     others = [check for check in checks if not any(check in group for group in whole.values())]
-    return listed([*whole, *others])
+    return format_list([*whole, *others])
 
 
-def plain_name(name: str) -> str:
+def sanitize_name(name: str) -> str:
     return re.sub(UNPRINTABLE, " ", name).strip()[: limits.NAME_LENGTH]
 
 
-def plain_prose(html: object) -> str:
+def html_to_plain_text(html: object) -> str:
     """The start of a description, in lower case and without markup."""
-    text = re.sub(r"<[^<>]*>", "", str(html or "")[:_LONGEST_PROSE])
+    text = re.sub(r"<[^<>]*>", "", str(html or "")[:_MAX_DESCRIPTION_LENGTH])
     return " ".join(text.lower().replace("&nbsp;", " ").split())
 
 
-def check_word(name: str) -> str:
+def slugify_name(name: str) -> str:
     """As it is easiest to type: Thieves' Tools is thieves-tools."""
     plain = re.sub(r"['\u2019]", "", slug(name[: limits.NAME_LENGTH]))
     return "-".join(re.findall(r"[^\W_]+", plain))[: limits.NAME_LENGTH].strip("-")
 
 
-def dig(value: Any, keys: Iterable[str]) -> Any:
+def get_nested(value: Any, keys: Iterable[str]) -> Any:
     """What lies under these keys, or None where the way breaks off."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def level_or_first(level: int, doubts: DoubtedChecks) -> int:
+def level_or_default(level: int, doubts: ChecksByIssue) -> int:
     if not level:
         doubts["The file has no class levels, so level 1 is used."] = list(ABILITY_OF)
     return max(1, level)
 
 
-def assumed_score(ability: str, doubts: DoubtedChecks) -> int:
+def default_ability_score(ability: str, doubts: ChecksByIssue) -> int:
     doubts[f"The file has no {ABILITIES[ability]} score, so 10 is used."] = [ability]
     return 10
 
 
-def newer_than_known(program: str) -> str:
+def newer_version_warning(program: str) -> str:
     return f"The file is from {program}, which is newer than nsbu knows. Check every number."
 
 
-def _plain_check_doubts(extras: Mapping[str, int]) -> Iterable[Doubt]:
+def _ability_check_issues(extras: Mapping[str, int]) -> Iterable[ImportIssue]:
     """An ability's bonus is its bare modifier, because its other checks build on it."""
     for extra in sorted(set(extras.values()) - {0}):
         abilities = ", ".join(ability for ability in extras if extras[ability] == extra)
-        yield Doubt(
+        yield ImportIssue(
             f"A plain check of {abilities} gets {extra:+} more than the bare modifier shown. "
             f"Roll those with --bonus {extra}; skills have it already."
         )

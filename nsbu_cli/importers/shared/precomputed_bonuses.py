@@ -7,32 +7,32 @@ from typing import NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.common.value_parsing import as_integer, with_plain_minus
-from nsbu_cli.importers.shared.attack_text import MORE_OF_A_SUM, written_attack
-from nsbu_cli.importers.shared.combat_stats import named_attacks
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import normalize_minus, try_parse_int
+from nsbu_cli.importers.shared.attack_text import SUM_CONTINUATION, parse_written_attack
+from nsbu_cli.importers.shared.combat_stats import collect_attacks
 from nsbu_cli.importers.shared.imported_character import (
     ABILITY_OF,
-    Doubt,
-    DoubtedChecks,
-    Fight,
-    Imported,
-    OwnCheck,
-    assumed_score,
-    imported,
-    listed_checks,
-    plain_name,
+    ChecksByIssue,
+    CombatStats,
+    CustomCheck,
+    ImportedCharacter,
+    ImportIssue,
+    build_imported_character,
+    default_ability_score,
+    format_check_list,
+    sanitize_name,
 )
-from nsbu_cli.rules.games.ability_scores import modifier, proficiency_bonus
+from nsbu_cli.rules.games.ability_scores import ability_modifier, proficiency_bonus
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 
 LOWEST_LIKELY_SCORE = 6  # Below it, a number with no sign is more likely a modifier.
 _REMARK = re.compile(r"(?<=\d)\s*(\([a-z .]+\)|to hit)$", re.IGNORECASE)
 _SCORE_AND_MODIFIER = re.compile(r"(.+?)\s*\((.*\d)\)")
 
 
-class Written(NamedTuple):
+class RawSheetFields(NamedTuple):
     """What is in a sheet's boxes. One that the sheet lacks is absent, or None."""
 
     name: str
@@ -46,15 +46,23 @@ class Written(NamedTuple):
     death_save: str = ""
 
 
-def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck] = ()) -> Imported:
+def import_raw_fields(
+    written: RawSheetFields, doubts: ChecksByIssue, own: Iterable[CustomCheck] = ()
+) -> ImportedCharacter:
     """All as written. Refuses a sheet that lacks the box of a save or a skill."""
-    boxes = {ability: _parted(*written.abilities[ability]) for ability in ABILITIES}
-    bonuses = {ability: _modifier(ability, *boxes[ability], doubts) for ability in ABILITIES}
-    unread = {ability for ability in ABILITIES if {*map(read_total, boxes[ability])} == {None}}
+    boxes = {
+        ability: _split_score_and_modifier(*written.abilities[ability]) for ability in ABILITIES
+    }
+    bonuses = {
+        ability: _parse_ability_modifier(ability, *boxes[ability], doubts) for ability in ABILITIES
+    }
+    unread = {
+        ability for ability in ABILITIES if {*map(parse_written_bonus, boxes[ability])} == {None}
+    }
     blank = []
     for check, ability in ABILITY_OF.items():
         text = written.totals.get(check, "").strip()
-        number = read_total(text)
+        number = parse_written_bonus(text)
         bonuses[check] = bonuses[ability] if number is None else number
         unread |= {check} if number is None else set()
         if check not in written.totals:
@@ -65,20 +73,26 @@ def from_totals(written: Written, doubts: DoubtedChecks, own: Iterable[OwnCheck]
             reason = f"{quoted(text)} is no bonus, so the ability's own is used."
             doubts.setdefault(reason, []).append(check)
     if blank:
-        doubts[f"Blank, and so given their ability's bonus: {listed(blank)}."] = blank
-    found = imported(written.name, bonuses, own, doubts, {})
-    found = found._replace(fight=_fight(written, found), unread=frozenset(unread), has_totals=True)
-    if level := _level(written.level):
-        found = found._replace(level=level, training=_training(level, found))
+        doubts[f"Blank, and so given their ability's bonus: {format_list(blank)}."] = blank
+    found = build_imported_character(written.name, bonuses, own, doubts, {})
+    found = found._replace(
+        combat_stats=_read_combat_stats(written, found),
+        guessed_bonuses=frozenset(unread),
+        has_precomputed_bonuses=True,
+    )
+    if level := _parse_level(written.level):
+        found = found._replace(level=level, training=_infer_proficiencies(level, found))
     if missing := [check for check in (*SAVES, *SKILLS) if check not in written.totals]:
-        raise _not_found(missing, written, found)
+        raise _missing_fields_error(missing, written, found)
     return found
 
 
-def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Refusal:
+def _missing_fields_error(
+    missing: Sequence[str], written: RawSheetFields, found: ImportedCharacter
+) -> Refusal:
     """With the command that makes the character from what was read, and from nothing guessed."""
-    names = listed_checks(missing, all_saves="saves", all_skills="skills")
-    doubted = {check for doubt in found.doubts for check in doubt.checks}
+    names = format_check_list(missing, all_saves="saves", all_skills="skills")
+    doubted = {check for doubt in found.issues for check in doubt.checks}
     read = {
         check: bonus
         for check, bonus in found.bonuses.items()
@@ -86,8 +100,8 @@ def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Ref
         or (check in written.totals and bonus != found.bonuses[ABILITY_OF[check]])
         if check not in doubted
     }
-    hp, ac, attacks, *_ = found.fight or Fight()
-    name = plain_name(found.name) or None
+    hp, ac, attacks, *_ = found.combat_stats or CombatStats()
+    name = sanitize_name(found.name) or None
     typed = request(
         "new_character", name=name, rules="5e", bonuses=read, hp=hp, ac=ac, attacks=attacks
     )
@@ -98,31 +112,32 @@ def _not_found(missing: Sequence[str], written: Written, found: Imported) -> Ref
     return Refusal(message, way_out=typed)
 
 
-def _fight(written: Written, found: Imported) -> Fight:
+def _read_combat_stats(written: RawSheetFields, found: ImportedCharacter) -> CombatStats:
     def count(text: str | None, what: str, option: str) -> int | None:
-        number = as_integer(text)
+        number = try_parse_int(text)
         if number is not None and 0 < number <= limits.COUNTER.high:
             return number
         if text:
             reason = f"Left out the {what}: {quoted(text)} is no plain number."
-            found.doubts.append(Doubt(reason, option=option))
+            found.issues.append(ImportIssue(reason, option=option))
         return None
 
     rows = (row for row in written.attacks if row[0].strip())
     candidates = (
-        written_attack(name, read_total(bonus), bonus, *rest) for name, bonus, *rest in rows
+        parse_written_attack(name, parse_written_bonus(bonus), bonus, *rest)
+        for name, bonus, *rest in rows
     )
-    attacks = named_attacks(candidates, found.checks, found.doubts)
-    return Fight(
+    attacks = collect_attacks(candidates, found.checks, found.issues)
+    return CombatStats(
         count(written.hp, "hit points", "hp"),
         count(written.ac, "AC", "ac"),
         attacks,
-        hit_die=_hit_die(written.hit_dice, found.doubts),
-        death_save=read_total(written.death_save) or 0,
+        hit_die=_parse_hit_die(written.hit_dice, found.issues),
+        death_save=parse_written_bonus(written.death_save) or 0,
     )
 
 
-def _level(written: str | None) -> int | None:
+def _parse_level(written: str | None) -> int | None:
     """From '5', 'Rogue 5' or 'Fighter 3 / Wizard 2'. 'Level 5 (Fighter 3)' is not added up."""
     classes = [re.findall("[0-9]+", each) for each in re.split("[/,&+]", (written or "")[:100])]
     levels = [int(numbers[0][:3]) for numbers in classes if numbers]
@@ -130,7 +145,7 @@ def _level(written: str | None) -> int | None:
     return sum(levels) if is_plain and 0 < sum(levels) <= limits.LEVEL.high else None
 
 
-def _training(level: int, found: Imported) -> Training | None:
+def _infer_proficiencies(level: int, found: ImportedCharacter) -> Proficiencies | None:
     """Known only if proficiency explains every bonus. An item or an aura could pass for it."""
     each = proficiency_bonus(level)
     gaps = {c: found.bonuses[c] - found.bonuses[ABILITY_OF[c]] for c in (*SAVES, *SKILLS)}
@@ -138,32 +153,32 @@ def _training(level: int, found: Imported) -> Training | None:
         gap in ((0, each) if check in SAVES else (0, each // 2, each, 2 * each))
         for check, gap in gaps.items()
     )
-    if not is_explained or found.unread - {"initiative"}:
+    if not is_explained or found.guessed_bonuses - {"initiative"}:
         return None
     proficient, expertise = (tuple(c for c in gaps if gaps[c] == n * each) for n in (1, 2))
-    return Training(level, proficient, expertise)
+    return Proficiencies(level, proficient, expertise)
 
 
-def _hit_die(written: str | None, doubts: list[Doubt]) -> int | None:
+def _parse_hit_die(written: str | None, doubts: list[ImportIssue]) -> int | None:
     sizes = {int(size) for size in re.findall("[dD](6|8|10|12)(?![0-9])", written or "")}
     if len(sizes) > 1:
         reason = f"Left out the hit dice: {quoted(written)} has several sizes."
-        doubts.append(Doubt(reason, option="hit_die"))
+        doubts.append(ImportIssue(reason, option="hit_die"))
     return sizes.pop() if len(sizes) == 1 else None
 
 
-def read_total(written: str) -> int | None:
+def parse_written_bonus(written: str) -> int | None:
     """A signed one may have a remark, as in '+9 (adv)', unless that adds to it."""
-    if with_plain_minus(written).startswith(("+", "-")) and not MORE_OF_A_SUM.search(written[1:]):
+    if normalize_minus(written).startswith(("+", "-")) and not SUM_CONTINUATION.search(written[1:]):
         written = _REMARK.sub("", written)
     sign, rest = written.strip()[:1], written.strip()[1:]
-    number = as_integer(sign + (rest if sign.isdigit() else rest.lstrip()))
+    number = try_parse_int(sign + (rest if sign.isdigit() else rest.lstrip()))
     return (
         number if number is not None and limits.BONUS.low <= number <= limits.BONUS.high else None
     )
 
 
-def _parted(score_box: str, modifier_box: str) -> tuple[str, str]:
+def _split_score_and_modifier(score_box: str, modifier_box: str) -> tuple[str, str]:
     """Both numbers may be in one box, as in '14 (+2)'."""
     both = _SCORE_AND_MODIFIER.fullmatch((score_box + modifier_box).strip())
     return (
@@ -173,23 +188,25 @@ def _parted(score_box: str, modifier_box: str) -> tuple[str, str]:
     )
 
 
-def _modifier(ability: str, score_box: str, modifier_box: str, doubts: DoubtedChecks) -> int:
+def _parse_ability_modifier(
+    ability: str, score_box: str, modifier_box: str, doubts: ChecksByIssue
+) -> int:
     """Players and old exports put the score and the modifier in each other's box."""
     boxes = [text.strip() for text in (score_box, modifier_box) if text.strip()]
-    numbers = [(text, n) for text in boxes if (n := read_total(text)) is not None]
+    numbers = [(text, n) for text in boxes if (n := parse_written_bonus(text)) is not None]
     unsigned = [n for text, n in numbers if text.isdigit() and n > 0]
     for score in unsigned:
-        if any(n == modifier(score) for _, n in numbers):
-            return modifier(score)
+        if any(n == ability_modifier(score) for _, n in numbers):
+            return ability_modifier(score)
     if not boxes:
-        return modifier(assumed_score(ability, doubts))
+        return ability_modifier(default_ability_score(ability, doubts))
     scores = [n for n in unsigned if n >= LOWEST_LIKELY_SCORE]
     modifiers = [n for _, n in numbers if n not in scores]
-    chosen = modifiers[-1] if modifiers else modifier(scores[0]) if scores else 0
+    chosen = modifiers[-1] if modifiers else ability_modifier(scores[0]) if scores else 0
     is_in_its_box = bool(score_box.strip()) == bool(scores)
-    is_plain = is_in_its_box or not unsigned or max(unsigned) > modifier(limits.SCORE.high)
+    is_plain = is_in_its_box or not unsigned or max(unsigned) > ability_modifier(limits.SCORE.high)
     if boxes[1:] or not (numbers and is_plain):
-        written = listed(map(quoted, boxes))
+        written = format_list(map(quoted, boxes))
         doubts[f"The sheet gives {ABILITIES[ability]} as {written}; {chosen:+} is used."] = [
             ability
         ]

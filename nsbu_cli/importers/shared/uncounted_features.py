@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.importers.shared.imported_character import plain_prose
+from nsbu_cli.importers.shared.imported_character import html_to_plain_text
 
 WEAPON, UNARMED, CANTRIP, SPELL = "weapon", "unarmed", "cantrip", "spell"
 
 # These are also found where the description is missing or translated.
-_KNOWN = {
+_KNOWN_FEATURE_SCOPES = {
     "agonizing-blast": "cantrip",
     "alchemical-savant": "spell",
     "arcane-firearm": "spell",
@@ -32,27 +32,27 @@ _KNOWN = {
     "radiant-soul": "spell",
     "radiant-strikes": "unarmed, melee weapon",
 }
-_A_NUMBER = re.compile(
+_ATTACK_STAT_PHRASE = re.compile(
     r"(attack|damage) (rolls?|dic?e)|\b(to (\S+ ){0,3}|normal )damage(?! bonus)|spell save dc"
 )
-_CHANGES_IT = re.compile(r"\b(adds?|bonus (to|of|equal)|instead of|in place of|increases?)\b")
-_MORE_DAMAGE = re.compile(r"\b(deals?|takes?) (an )?(extra|additional) .{0,60}damage")
+_MODIFYING_PHRASE = re.compile(r"\b(adds?|bonus (to|of|equal)|instead of|in place of|increases?)\b")
+_EXTRA_DAMAGE_PHRASE = re.compile(r"\b(deals?|takes?) (an )?(extra|additional) .{0,60}damage")
 _CHANGES_THE_DICE = re.compile(r"critical hit on a roll|\b1 (or 2 )?on a damage die")
-_NOT_EVERY_ATTACK = re.compile(
+_LIMITED_USE_PHRASE = re.compile(
     r"\b(once (per|on|during|within)|expend|spend|forgo|reaction|minutes?|against you"
     r"|(as an?|use an?|use your|this) (bonus )?action|score a critical hit with"
     r"|(first|second|next) (time|turn|attack|target|creature))\b"
 )
 
 
-class Uncounted(NamedTuple):
+class UncountedFeature(NamedTuple):
     """Something that nsbu has not counted in any attack."""
 
-    what: str
+    description: str
     scope: str  # Words that name the attacks or their kind. With neither, it may change any.
     is_editable: bool = True  # False for a condition or a rule about dice: a sheet holds neither.
 
-    def reach(self, kinds: Mapping[str, tuple[str, bool]]) -> list[str]:
+    def affected_attacks(self, kinds: Mapping[str, tuple[str, bool]]) -> list[str]:
         """`kinds` has each attack's source, and whether it is ranged."""
         words = re.sub(r"[\W_]+", " ", self.scope)
         named = [name for name in kinds if re.search(rf"\b{name.replace('-', ' ')}s?\b", words)]
@@ -69,25 +69,27 @@ class Uncounted(NamedTuple):
         ]
 
 
-def is_named(word: str, *names: str) -> bool:
+def name_contains(word: str, *names: str) -> bool:
     """Whatever stands around it, as in 'Invocations: Agonizing Blast (Eldritch Blast)'."""
     return any(f"-{word}-" in f"-{'-'.join(re.findall('[a-z]+', name.lower()))}-" for name in names)
 
 
-def uncounted_feature(name: str, description: object, identifier: str = "") -> Uncounted | None:
+def detect_uncounted_feature(
+    name: str, description: object, identifier: str = ""
+) -> UncountedFeature | None:
     """None unless it may change every use of an attack. One with a cost or a limit does not."""
-    for word, scope in _KNOWN.items():
-        if is_named(word, name, identifier):
-            return Uncounted(quoted(name), scope)
-    text = plain_prose(description).partition("foundry note")[0]
-    lasting = [each for each in text.split(".") if not _NOT_EVERY_ATTACK.search(each)]
-    if sentences := [each for each in lasting if _changes_a_number(each)]:
-        return Uncounted(quoted(name), " ".join(sentences))
+    for word, scope in _KNOWN_FEATURE_SCOPES.items():
+        if name_contains(word, name, identifier):
+            return UncountedFeature(quoted(name), scope)
+    text = html_to_plain_text(description).partition("foundry note")[0]
+    lasting = [each for each in text.split(".") if not _LIMITED_USE_PHRASE.search(each)]
+    if sentences := [each for each in lasting if _changes_attack_stat(each)]:
+        return UncountedFeature(quoted(name), " ".join(sentences))
     if sentences := [each for each in lasting if _CHANGES_THE_DICE.search(each)]:
-        return Uncounted(quoted(name), " ".join(sentences), is_editable=False)
+        return UncountedFeature(quoted(name), " ".join(sentences), is_editable=False)
     return None
 
 
-def _changes_a_number(sentence: str) -> bool:
-    is_changed = _A_NUMBER.search(sentence) and _CHANGES_IT.search(sentence)
-    return bool(is_changed or _MORE_DAMAGE.search(sentence))
+def _changes_attack_stat(sentence: str) -> bool:
+    is_changed = _ATTACK_STAT_PHRASE.search(sentence) and _MODIFYING_PHRASE.search(sentence)
+    return bool(is_changed or _EXTRA_DAMAGE_PHRASE.search(sentence))

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nsbu_cli.rules.games.definitions import ABILITIES
-from nsbu_cli.rules.games.die_sizes import LARGEST
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
 from nsbu_cli.rules.sheets.attacks import AC, HP
-from nsbu_cli.rules.sheets.creation import new_sheet, read_edit
-from nsbu_cli.rules.sheets.field_types import Count
+from nsbu_cli.rules.sheets.creation import new_sheet, parse_sheet_edit
+from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet
 
 BOOK_GAME = "5e"
@@ -20,7 +20,7 @@ _HERO_LEVEL = 3
 _FOLDER = Path(__file__).parent
 
 
-class Entry(NamedTuple):
+class BookEntry(NamedTuple):
     """A monster or a ready hero, as a list shows it."""
 
     name: str
@@ -39,19 +39,19 @@ def monster_names() -> list[str]:
 
 
 def hero_names() -> list[str]:
-    return list(_heroes())
+    return list(_load_heroes())
 
 
-def entry_of(name: str) -> Entry:
-    """By its name as the book spells it, as is `sheet_of`."""
+def load_book_entry(name: str) -> BookEntry:
+    """By its name as the book spells it, as is `load_book_sheet`."""
     if line := _monster_lines().get(name):
         values = json.loads(line)
-        return Entry(name, values[HP], values[AC], cr=values["cr"])
-    hero = _heroes()[name]
-    return Entry(name, hero["sheet"][HP], hero["sheet"][AC], about=hero["about"])
+        return BookEntry(name, values[HP], values[AC], cr=values["cr"])
+    hero = _load_heroes()[name]
+    return BookEntry(name, hero["sheet"][HP], hero["sheet"][AC], about=hero["about"])
 
 
-def sheet_of(name: str) -> Sheet:
+def load_book_sheet(name: str) -> Sheet:
     line = _monster_lines().get(name)
     return _monster_sheet(json.loads(line)) if line else _hero_sheet(name)
 
@@ -59,14 +59,14 @@ def sheet_of(name: str) -> Sheet:
 def _monster_sheet(values: dict[str, Any]) -> Sheet:
     """Its line has a sheet's keys, and these three."""
     hp, ac, _ = (values.pop(key) for key in (HP, AC, "cr"))
-    values["counters"] = {HP: Count(hp, hp), AC: Count(ac)}
-    values["dice"] = dict.fromkeys(ABILITIES, LARGEST)
+    values["counters"] = {HP: CounterValue(hp, hp), AC: CounterValue(ac)}
+    values["dice"] = dict.fromkeys(ABILITIES, LARGEST_DIE)
     return make_sheet(values | {"rules": BOOK_GAME, "villain": True})
 
 
 def _hero_sheet(name: str) -> Sheet:
-    hero = _heroes()[name]
-    edit = read_edit(name, hero["sheet"] | {"level": _HERO_LEVEL})
+    hero = _load_heroes()[name]
+    edit = parse_sheet_edit(name, hero["sheet"] | {"level": _HERO_LEVEL})
     return new_sheet(edit, BOOK_GAME, None, None).changed(effects=[hero["effect"]])
 
 
@@ -78,7 +78,7 @@ def _monster_lines() -> Mapping[str, str]:
 
 
 @cache
-def _heroes() -> Mapping[str, Any]:
+def _load_heroes() -> Mapping[str, Any]:
     import tomllib  # Seating a monster needs none.
 
     return tomllib.loads((_FOLDER / "heroes.toml").read_text("utf-8"))

@@ -8,11 +8,11 @@ from typing import Any, Literal, NamedTuple
 
 from nsbu_cli.rules.games.ability_scores import proficiency_bonus
 from nsbu_cli.rules.games.definitions import FIFTH_EDITION
-from nsbu_cli.rules.sheets.attacks import Attack, read_attack
-from nsbu_cli.rules.sheets.sheet import Sheet, stand_in
+from nsbu_cli.rules.sheets.attacks import Attack, parse_attack
+from nsbu_cli.rules.sheets.sheet import Sheet, blank_sheet
 
-_CASTING = ("int", "wis", "cha")
-_CANTRIPS_GROW_AT = (1, 5, 11, 17)
+_CASTING_ABILITIES = ("int", "wis", "cha")
+_CANTRIP_SCALING_LEVELS = (1, 5, 11, 17)
 
 
 class Spell(NamedTuple):
@@ -23,9 +23,12 @@ class Spell(NamedTuple):
 
 def spells_for(caster: Sheet) -> Iterator[Spell]:
     """With the caster's best ability. That is a guess, so these are only ever offered."""
-    book, level = _book(), caster.training.level if caster.training else 1
-    modifier = max(caster.all_bonuses[ability] for ability in _CASTING)
-    to_hit, dice = modifier + proficiency_bonus(level), sum(level >= n for n in _CANTRIPS_GROW_AT)
+    book, level = _load_spells(), caster.training.level if caster.training else 1
+    modifier = max(caster.all_bonuses[ability] for ability in _CASTING_ABILITIES)
+    to_hit, dice = (
+        modifier + proficiency_bonus(level),
+        sum(level >= n for n in _CANTRIP_SCALING_LEVELS),
+    )
 
     def filled(text: str) -> str:
         return text.replace("+MOD", f"{modifier:+}").replace("Nd", f"{dice}d")
@@ -39,17 +42,17 @@ def spells_for(caster: Sheet) -> Iterator[Spell]:
     yield from (Spell(name, "told") for name in book["told"])
 
 
-def usual_attack(name: str) -> Attack | None:
+def default_spell_attack(name: str) -> Attack | None:
     """How a spell of this name is rolled. Its numbers are nobody's."""
-    return read_attack(text, str) if (text := _actions().get(name)) else None
+    return parse_attack(text, str) if (text := _spell_attack_texts().get(name)) else None
 
 
 @cache
-def _actions() -> dict[str, str]:
-    spells = spells_for(stand_in(FIFTH_EDITION))
+def _spell_attack_texts() -> dict[str, str]:
+    spells = spells_for(blank_sheet(FIFTH_EDITION))
     return {spell.name: spell.text for spell in spells if spell.kind == "action"}
 
 
 @cache
-def _book() -> dict[str, Any]:
+def _load_spells() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

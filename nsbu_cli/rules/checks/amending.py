@@ -1,30 +1,30 @@
 """Correcting the open roll after its dice have fallen."""
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.value_parsing import whole_number
+from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.dice.face_sources import FaceSource
-from nsbu_cli.rules.checks.damage import with_more_damage
+from nsbu_cli.rules.checks.damage import add_damage
 from nsbu_cli.rules.checks.resolver import (
     Outcome,
     blow_up,
     judge,
     kept_and_dropped,
-    open_roll,
-    throw_extra,
-    with_its_dice,
+    require_open_roll,
+    throw_effect_dice,
+    throw_extra_dice,
 )
-from nsbu_cli.rules.checks.setup import bonus_on, require_game_allows, takes_no_dc
+from nsbu_cli.rules.checks.setup import check_bonus_with_die, require_game_allows, takes_no_dc_error
 from nsbu_cli.rules.effects.applying_to_rolls import (
-    as_applied,
-    closest_first,
-    used_once,
+    effects_by_specificity,
+    to_applied_effect,
+    use_effect,
     why_unusable,
 )
-from nsbu_cli.rules.sheets.effect_terms import Attempt, Timing, require_few_extra_dice
+from nsbu_cli.rules.sheets.effect_terms import Attempt, Timing, validate_extra_dice_count
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -32,8 +32,8 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 def give_verdict(sheet: Sheet, *, passed: bool | None = None, dc: int | None = None) -> Outcome:
     """Judge the open roll again, by the GM's ruling or against a new DC."""
-    _require_no_contest(open_roll(sheet))
-    roll = _by_the_gm(open_roll(sheet), "dc")
+    _require_no_contest(require_open_roll(sheet))
+    roll = _mark_as_gm_choice(require_open_roll(sheet), "dc")
     return judge(sheet, roll.changed(ruling=passed, named_dc=dc, difficulty=None))
 
 
@@ -49,39 +49,43 @@ def amend(
 
     Extra dice come from `faces`, and a late second die from `chain_faces`.
     """
-    roll = open_roll(sheet)
+    roll = require_open_roll(sheet)
     check = correction.check or roll.check
     require_game_allows(sheet, correction._replace(check=check))
-    die = roll.die_among(sheet.die_of)
+    die = roll.rolled_die_name(sheet.die_by_check)
     is_for_a_fight = not {check, roll.check} <= sheet.check_bonuses.keys()
-    if (roll.using or sheet.die_of[check]) != die or (is_for_a_fight and check != roll.check):
-        label = sheet.ruleset.label
+    if (roll.using or sheet.die_by_check[check]) != die or (is_for_a_fight and check != roll.check):
+        label = sheet.ruleset.check_label
         cause = "is not rolled alike" if is_for_a_fight else f"does not roll the {label(die)} die"
         raise Refusal(
             f"{label(check)} {cause}, "
             "so these faces cannot stand for it. Take the roll back and roll again.",
-            Code.TOO_LATE,
+            ErrorCode.TOO_LATE,
             request("undo", sheet.name),
         )
-    require_few_extra_dice(roll.extra_dice_thrown + len(correction.extra_dice))
+    validate_extra_dice_count(roll.extra_dice_thrown + len(correction.extra_dice))
     if check != roll.check:
-        sheet, roll = _with_effects_of(check, sheet, roll, faces)
+        sheet, roll = _reapply_effects_for_check(check, sheet, roll, faces)
     roll = roll.changed(
         check=check,
-        sheet_bonus=bonus_on(sheet, check, die),
-        modifier=whole_number(roll.modifier + correction.modifier, limits.BONUS, "the added bonus"),
-        extra_dice=roll.extra_dice + throw_extra(correction.extra_dice, faces),
+        sheet_bonus=check_bonus_with_die(sheet, check, die),
+        modifier=parse_int_in_range(
+            roll.modifier + correction.modifier, limits.BONUS, "the added bonus"
+        ),
+        extra_dice=roll.extra_dice + throw_extra_dice(correction.extra_dice, faces),
         harmless=(roll.harmless or correction.harmless) and not harmful,
         note=correction.note or roll.note,
     )
     if correction.difficulty is not None or correction.dc is not None:
         _require_no_contest(roll)
         named = correction.difficulty
-        step = None if named is None else sheet.ruleset.difficulty_step(named)
-        roll = _by_the_gm(roll, "dc").changed(difficulty=step, named_dc=correction.dc, ruling=None)
+        step = None if named is None else sheet.ruleset.parse_difficulty(named)
+        roll = _mark_as_gm_choice(roll, "dc").changed(
+            difficulty=step, named_dc=correction.dc, ruling=None
+        )
     if correction.harmless or harmful:
-        roll = _by_the_gm(roll, "harmless")
-    roll = with_more_damage(roll, filter(None, [correction.extra]), faces)
+        roll = _mark_as_gm_choice(roll, "harmless")
+    roll = add_damage(roll, filter(None, [correction.extra]), faces)
     thrown = len(roll.chain)
     if correction.edge:
         roll = with_late_advantage(sheet, roll, chain_faces)
@@ -90,17 +94,17 @@ def amend(
 
 def with_late_advantage(sheet: Sheet, roll: Roll, faces: FaceSource) -> Roll:
     """Throw a second first die for a roll that was made with one, and keep the higher."""
-    if reason := too_late_for_advantage(roll):
-        raise Refusal(f"It is too late for advantage: {reason}.", Code.TOO_LATE)
+    if reason := why_too_late_for_advantage(roll):
+        raise Refusal(f"It is too late for advantage: {reason}.", ErrorCode.TOO_LATE)
     [link] = roll.chain
     kept, dropped = kept_and_dropped("advantage", link.face, faces.throw(link.size))
     roll = roll.changed(chain=(link._replace(face=kept),), edge="advantage", dropped_face=dropped)
     return blow_up(roll, sheet.ruleset, faces)
 
 
-def too_late_for_advantage(roll: Roll) -> str | None:
+def why_too_late_for_advantage(roll: Roll) -> str | None:
     """Why a second die can no longer be thrown for this roll, or None if it can."""
-    is_cancelled = any(term.rule.edge == "disadvantage" for term in roll.terms)
+    is_cancelled = any(term.rule.advantage_state == "disadvantage" for term in roll.terms)
     reasons = {
         "taking half rolls no die": roll.took_half,
         f"this roll already has {roll.edge}": roll.edge,
@@ -112,45 +116,50 @@ def too_late_for_advantage(roll: Roll) -> str | None:
     return next((reason for reason, holds in reasons.items() if holds), None)
 
 
-def _with_effects_of(check: str, sheet: Sheet, roll: Roll, faces: FaceSource) -> tuple[Sheet, Roll]:
+def _reapply_effects_for_check(
+    check: str, sheet: Sheet, roll: Roll, faces: FaceSource
+) -> tuple[Sheet, Roll]:
     """Drop the effects that do not touch the new check, and add those that always do."""
 
     def touches(on: tuple[str, ...], name: str) -> bool:
-        return Effect("", on=on).touches(sheet.covering(name))
+        return Effect("", on=on).applies_to(sheet.names_matching_check(name))
 
     kept = [effect for effect in roll.effects if touches(effect.on, check)]
     due = [
         effect
-        for effect in closest_first(sheet, sheet.effects, check)
+        for effect in effects_by_specificity(sheet, sheet.effects, check)
         if effect.when == "always" or effect.name in roll.readied
-        if any(Attempt.ROLL in r.matters_to and r.timing is not Timing.AFTER for r in effect.rules)
-        if not (touches(effect.on, roll.check) and not roll.has_met(effect.name))
+        if any(
+            Attempt.ROLL in r.applies_to_attempts and r.timing is not Timing.AFTER
+            for r in effect.rules
+        )
+        if not (touches(effect.on, roll.check) and not roll.has_effect(effect.name))
         if not why_unusable(sheet, effect)
     ]
     by_name = {slug(each.name): each for each in reversed(due)}  # The narrowest of each name.
     staying = {slug(each.name) for each in kept}
     added = [each for name, each in by_name.items() if name not in staying]
     dropped = [effect for effect in roll.effects if effect not in kept]
-    for effect in [*dropped, *map(as_applied, added)]:
+    for effect in [*dropped, *map(to_applied_effect, added)]:
         if any(term.rule.changes_the_throw for term in effect.terms):
             raise Refusal(
                 f"{effect.name} changes how the dice are thrown, and touches only one of these "
                 "checks. Take the roll back and roll again.",
-                Code.TOO_LATE,
+                ErrorCode.TOO_LATE,
                 request("undo", sheet.name),
             )
     for new in added:
         if not why_unusable(sheet, new):
-            sheet = used_once(sheet, new, may_heal=False)
-            kept.append(with_its_dice(as_applied(new), sheet, faces))
+            sheet = use_effect(sheet, new, may_heal=False)
+            kept.append(throw_effect_dice(to_applied_effect(new), sheet, faces))
     readied = [name for name in roll.readied if slug(name) not in by_name]
     return sheet, roll.changed(effects=kept, readied=readied)
 
 
-def _by_the_gm(roll: Roll, term: str) -> Roll:
+def _mark_as_gm_choice(roll: Roll, term: str) -> Roll:
     return roll.changed(player_chose=[each for each in roll.player_chose if each != term])
 
 
 def _require_no_contest(roll: Roll) -> None:
     if roll.contest:
-        raise takes_no_dc()
+        raise takes_no_dc_error()

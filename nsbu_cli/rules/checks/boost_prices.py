@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
 from nsbu_cli.rules.sheets.effects import Effect
@@ -11,47 +11,53 @@ from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
-class Purse(NamedTuple):
+class Payer(NamedTuple):
     """What one character can put into one roll."""
 
     owner: str
     spendable: int
     price: int
-    halved: int | None = None  # At half price: the full price of what is already bought so.
+    half_price_total: int | None = (
+        None  # At half price: the full price of what is already bought so.
+    )
     fee: int = 0  # The price of the effect that sets `price`, paid on top of the points.
 
     @property
-    def points(self) -> int:
+    def affordable_points(self) -> int:
         return self.points_for(self.spendable)
 
     def points_for(self, tokens: int) -> int:
         tokens = max(0, tokens - self.fee)
-        return (tokens if self.halved is None else 2 * tokens + self.halved % 2) // self.price
+        return (
+            tokens if self.half_price_total is None else 2 * tokens + self.half_price_total % 2
+        ) // self.price
 
     def cost(self, points: int) -> int:
         """The tokens for so many points. At half price, a roll's spends are rounded up as one."""
         full = points * self.price
-        return self.fee + (full if self.halved is None else (full + 1 - self.halved % 2) // 2)
+        return self.fee + (
+            full if self.half_price_total is None else (full + 1 - self.half_price_total % 2) // 2
+        )
 
 
-def own_purse(sheet: Sheet, roll: Roll) -> Purse:
+def roller_as_payer(sheet: Sheet, roll: Roll) -> Payer:
     """What the roller can spend. An injury from this very roll does not raise the price."""
-    price = sheet.ruleset.price(sheet.ruleset.tokens_per_point, roll.injury_before)
+    price = sheet.ruleset.price_with_injury(sheet.ruleset.tokens_per_point, roll.injury_before)
     halved = roll.halved if any(term.rule.halves_price for term in roll.terms) else None
-    return Purse(sheet.name, sheet.tokens - roll.credited, price, halved)
+    return Payer(sheet.name, sheet.tokens - roll.credited, price, halved)
 
 
-def friends_purse(sheet: Sheet, roll: Roll, friend: Sheet) -> Purse | None:
+def friend_as_payer(sheet: Sheet, roll: Roll, friend: Sheet) -> Payer | None:
     """What a friend can spend on this sheet's roll, or None where friends cannot pay."""
     if discount := _best_discount(sheet, roll, friend):
-        return _discounted(friend, discount)
+        return _discounted_payer(friend, discount)
     price = sheet.ruleset.help_per_point
     if price is None:
         return None
-    return Purse(friend.name, friend.tokens, friend.ruleset.price(price, friend.injury))
+    return Payer(friend.name, friend.tokens, friend.ruleset.price_with_injury(price, friend.injury))
 
 
-def after_helping(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
+def charge_helper(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
     """The friend's sheet after paying `cost`, which takes one use of any discount."""
     used, effects = _best_discount(sheet, roll, friend), []
     for effect in friend.effects:
@@ -63,11 +69,11 @@ def after_helping(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
     return friend.changed(tokens=friend.tokens - cost, effects=effects)
 
 
-def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
+def too_few_tokens_error(shortage: str, owner: str, missing: int) -> Refusal:
     """The refusal for a shortage, which suggests that the GM award what is missing."""
     return Refusal(
         f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
-        Code.TOO_FEW_TOKENS,
+        ErrorCode.TOO_FEW_TOKENS,
         request("award", owner, amount=min(missing, limits.TOKENS.high)),
     )
 
@@ -75,16 +81,16 @@ def too_few_tokens(shortage: str, owner: str, missing: int) -> Refusal:
 def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
     usable = [
         effect
-        for effect in friend.discounts
+        for effect in friend.help_discounts
         if effect.when == "always" or effect.armed
-        if effect.touches(sheet.covering(roll.check))
+        if effect.applies_to(sheet.names_matching_check(roll.check))
         and (effect.is_prepaid or effect.uses_left != 0)
-        if not effect.price or _discounted(friend, effect).points
+        if not effect.price or _discounted_payer(friend, effect).affordable_points
     ]
-    return min(usable, key=lambda effect: _discounted(friend, effect).cost(1), default=None)
+    return min(usable, key=lambda effect: _discounted_payer(friend, effect).cost(1), default=None)
 
 
-def _discounted(friend: Sheet, discount: Effect) -> Purse:
-    price = friend.ruleset.price(discount.help_price or 0, friend.injury)
+def _discounted_payer(friend: Sheet, discount: Effect) -> Payer:
+    price = friend.ruleset.price_with_injury(discount.help_price or 0, friend.injury)
     fee = 0 if discount.is_prepaid else discount.price
-    return Purse(friend.name, friend.tokens, price, fee=fee)
+    return Payer(friend.name, friend.tokens, price, fee=fee)

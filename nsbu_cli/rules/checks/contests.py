@@ -2,26 +2,26 @@
 
 from collections.abc import Sequence
 
-from nsbu_cli.common.name_matching import meanings
-from nsbu_cli.rules.checks.resolver import Outcome, judge, record_of, with_roll
-from nsbu_cli.rules.checks.verdict import dc_shift, verdict_on
+from nsbu_cli.common.name_matching import match_names
+from nsbu_cli.rules.checks.resolver import Outcome, build_roll_record, judge, with_roll
+from nsbu_cli.rules.checks.verdict import calculate_verdict, dc_shift
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, find_effect
 from nsbu_cli.rules.sheets.roll import Contest, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-Side = tuple[Sheet, Roll]
+ContestSide = tuple[Sheet, Roll]
 
 
-def answering_check(check: str, rival: Sheet) -> str:
+def default_opposing_check(check: str, rival: Sheet) -> str:
     """What the other side rolls when nobody says: the defense against a strike, else the same."""
     defense = rival.ruleset.defense_skill
-    is_strike = check in rival.ruleset.strikes
-    return defense if is_strike and defense and defense in rival.die_of else check
+    is_strike = check in rival.ruleset.attack_skills
+    return defense if is_strike and defense and defense in rival.die_by_check else check
 
 
-def as_a_defense(declared: Declaration, strike: str, sheet: Sheet) -> Declaration:
+def convert_to_defense(declared: Declaration, strike: str, sheet: Sheet) -> Declaration:
     """For one whose ability defends on the Hot die, to meet a strike with Hot is to use that."""
-    defense = answering_check(strike, sheet)
+    defense = default_opposing_check(strike, sheet)
     if defense in (strike, declared.check):
         return declared
     for effect in (each for each in sheet.effects if defense in each.on):
@@ -30,13 +30,13 @@ def as_a_defense(declared: Declaration, strike: str, sheet: Sheet) -> Declaratio
     return declared
 
 
-def with_own_effects(*sides: tuple[Sheet, Declaration]) -> list[Declaration]:
+def assign_effects_to_sides(*sides: tuple[Sheet, Declaration]) -> list[Declaration]:
     """An effect goes to the side that holds it, wherever in the line it was named."""
     held = [effect_spellings(sheet) for sheet, _ in sides]
     effects: list[list[str]] = [[], []]
     for side, (_, declared) in enumerate(sides):
         for name in declared.effects:
-            is_the_others = meanings(name, held[1 - side]) and not meanings(name, held[side])
+            is_the_others = match_names(name, held[1 - side]) and not match_names(name, held[side])
             effects[1 - side if is_the_others else side].append(name)
     return [d._replace(effects=tuple(own)) for (_, d), own in zip(sides, effects, strict=True)]
 
@@ -54,42 +54,42 @@ def first_defends(first: tuple[Sheet, str], second: tuple[Sheet, str]) -> bool:
 
 
 def open_contest(
-    first: Side, second: Side, whos: Sequence[str], mark: str
+    first: ContestSide, second: ContestSide, whos: Sequence[str], mark: str
 ) -> tuple[Outcome, Outcome]:
     """Judge two new rolls. The second defends, unless only the first is a defense check."""
     swapped = first_defends(*((sheet, roll.check) for sheet, roll in (first, second)))
     one = first[0], first[1].changed(contest=Contest(mark, whos[1], swapped, roller=whos[0]))
     two = second[0], second[1].changed(contest=Contest(mark, whos[0], not swapped, roller=whos[1]))
-    outcomes = _answering(one, two), _answering(two, one)
-    return _linked(*(each._replace(new_dice=len(each.roll.chain)) for each in outcomes))
+    outcomes = _judge_against(one, two), _judge_against(two, one)
+    return _link_outcomes(*(each._replace(new_dice=len(each.roll.chain)) for each in outcomes))
 
 
-def settle(acted: Outcome, who: str, rival: Sheet) -> tuple[Outcome, Outcome | None]:
+def rejudge_rival(acted: Outcome, who: str, rival: Sheet) -> tuple[Outcome, Outcome | None]:
     """After one side's roll has changed, judge the other's again, unless it has closed."""
-    roll = rival.live_roll
-    if not (roll and are_sides(acted.roll, who, roll)):
+    roll = rival.valid_open_roll
+    if not (roll and are_in_same_contest(acted.roll, who, roll)):
         return acted, None
-    return _linked(acted, _answering((rival, roll), (acted.sheet, acted.roll)))
+    return _link_outcomes(acted, _judge_against((rival, roll), (acted.sheet, acted.roll)))
 
 
-def are_sides(roll: Roll, who: str, theirs: Roll | None) -> bool:
+def are_in_same_contest(roll: Roll, who: str, theirs: Roll | None) -> bool:
     """Whether this roll of `who` and another are the two sides of one contest."""
     mine, other = roll.contest, theirs and theirs.contest
     return bool(mine and other and (other.mark, other.rival) == (mine.mark, who))
 
 
-def caught_up(sheet: Sheet, other: Side) -> Sheet:
+def sync_with_rival(sheet: Sheet, other: ContestSide) -> Sheet:
     """The sheet with its side of a contest judged again, if the other side has changed."""
-    roll = sheet.live_roll
-    if not (roll and roll.contest) or roll.contest.level == _level(roll, other):
+    roll = sheet.valid_open_roll
+    if not (roll and roll.contest) or roll.contest.level == _threshold_for_roll(roll, other):
         return sheet
-    theirs = Outcome(*other, verdict_on(other[1], other[0].ruleset))
-    return _knowing(_answering((sheet, roll), other), theirs).sheet
+    theirs = Outcome(*other, calculate_verdict(other[1], other[0].ruleset))
+    return _with_rival_record(_judge_against((sheet, roll), other), theirs).sheet
 
 
-def is_only_judged_afresh(sheet: Sheet, earlier: Sheet) -> bool:
+def differs_only_by_rejudging(sheet: Sheet, earlier: Sheet) -> bool:
     """Whether a move by the other side of a contest is all that tells these two apart."""
-    now, then = sheet.live_roll, earlier.live_roll
+    now, then = sheet.valid_open_roll, earlier.valid_open_roll
     if not (
         now and now.contest and then and then.contest and now.contest.mark == then.contest.mark
     ):
@@ -97,11 +97,11 @@ def is_only_judged_afresh(sheet: Sheet, earlier: Sheet) -> bool:
     return judge(earlier, then.changed(contest=now.contest, against=now.against)).sheet == sheet
 
 
-def _level(roll: Roll, other: Side) -> int:
-    return level_against(other, defends=bool(roll.contest and roll.contest.defends))
+def _threshold_for_roll(roll: Roll, other: ContestSide) -> int:
+    return contest_threshold(other, defends=bool(roll.contest and roll.contest.defends))
 
 
-def level_against(other: Side, *, defends: bool) -> int:
+def contest_threshold(other: ContestSide, *, defends: bool) -> int:
     """The defender's DC, or for the other side the lowest total that the defender fails against."""
     their_sheet, theirs = other
     if defends:
@@ -110,16 +110,18 @@ def level_against(other: Side, *, defends: bool) -> int:
     return theirs.total + 1 - rules.passing_total(dc_shift(theirs, rules))
 
 
-def _answering(side: Side, other: Side) -> Outcome:
+def _judge_against(side: ContestSide, other: ContestSide) -> Outcome:
     sheet, roll = side
     assert roll.contest
-    return judge(sheet, roll.changed(contest=roll.contest._replace(level=_level(roll, other))))
+    return judge(
+        sheet, roll.changed(contest=roll.contest._replace(level=_threshold_for_roll(roll, other)))
+    )
 
 
-def _linked(one: Outcome, two: Outcome) -> tuple[Outcome, Outcome]:
-    return _knowing(one, two), _knowing(two, one)
+def _link_outcomes(one: Outcome, two: Outcome) -> tuple[Outcome, Outcome]:
+    return _with_rival_record(one, two), _with_rival_record(two, one)
 
 
-def _knowing(outcome: Outcome, other: Outcome) -> Outcome:
-    roll = outcome.roll.changed(against=record_of(other)._replace(against=None))
+def _with_rival_record(outcome: Outcome, other: Outcome) -> Outcome:
+    roll = outcome.roll.changed(against=build_roll_record(other)._replace(against=None))
     return with_roll(outcome, roll)

@@ -4,27 +4,44 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
-from nsbu_cli.dice.face_sources import FaceSource, throw_for
-from nsbu_cli.rules.checks.damage import damage_from, damage_of, suffering, with_more_damage
-from nsbu_cli.rules.checks.setup import Setup, earnings_of_failure, half_of, other_game, set_up
-from nsbu_cli.rules.checks.stress_and_injuries import harm_from, require_able
-from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty, verdict_on
-from nsbu_cli.rules.games.die_sizes import next_size
+from nsbu_cli.dice.face_sources import FaceSource, throw_with_reason
+from nsbu_cli.rules.checks.damage import (
+    add_damage,
+    apply_roll_to_hp,
+    damage_for_verdict,
+    extra_damage_expressions,
+)
+from nsbu_cli.rules.checks.setup import (
+    CheckSetup,
+    set_up_check,
+    take_half_face,
+    tokens_for_failure,
+    unsupported_feature_error,
+)
+from nsbu_cli.rules.checks.stress_and_injuries import harm_from, require_can_act
+from nsbu_cli.rules.checks.verdict import Verdict, calculate_verdict, stress_penalty
+from nsbu_cli.rules.games.die_sizes import next_die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.hit_points import landing_of
-from nsbu_cli.rules.sheets.effect_terms import Edge
-from nsbu_cli.rules.sheets.effects import read_effect
+from nsbu_cli.rules.hit_points import damage_notes_for_roll
+from nsbu_cli.rules.sheets.effect_terms import AdvantageState
+from nsbu_cli.rules.sheets.effects import parse_effect
 from nsbu_cli.rules.sheets.hit_point_state import OWN_ROLL
-from nsbu_cli.rules.sheets.roll import Applied, Declaration, ExtraDie, Link, Roll
+from nsbu_cli.rules.sheets.roll import AppliedEffect, ChainLink, Declaration, ExtraDie, Roll
 from nsbu_cli.rules.sheets.roll_record import AddedDie, ChainDie, EffectDie, RollRecord
-from nsbu_cli.rules.sheets.secret_earnings import larger_of
+from nsbu_cli.rules.sheets.secret_earnings import merge_larger_dice
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-_UNROLLED = {"sheet_bonus": 0, "modifier": 0, "edge": None, "named_dc": None, "difficulty": None}
+_UNROLLED_FIELDS = {
+    "sheet_bonus": 0,
+    "modifier": 0,
+    "edge": None,
+    "named_dc": None,
+    "difficulty": None,
+}
 
 
 class Outcome(NamedTuple):
@@ -37,8 +54,8 @@ class Outcome(NamedTuple):
     spent: int = 0
     unspent: int = 0  # Tokens that were offered and not needed.
     payer: Sheet | None = None  # A friend who paid, after paying.
-    spared: bool = False  # Whether this step took back the roll's injury.
-    landing: tuple[str, ...] = ()  # What became of its damage, where that needs saying.
+    injury_avoided: bool = False  # Whether this step took back the roll's injury.
+    damage_notes: tuple[str, ...] = ()  # What became of its damage, where that needs saying.
 
     @property
     def spendable(self) -> int:
@@ -57,51 +74,51 @@ def throw_check(
     sheet: Sheet, declared: Declaration, faces: FaceSource, own: FaceSource
 ) -> tuple[Sheet, Roll]:
     """The roll, not judged yet, and the sheet once it has paid for its effects."""
-    require_able(sheet)
-    setup = set_up(sheet, declared)
+    require_can_act(sheet)
+    setup = set_up_check(sheet, declared)
     if setup.roll.is_doomed:
-        return setup.sheet, setup.roll.changed(ruling=False, **_UNROLLED)
+        return setup.sheet, setup.roll.changed(ruling=False, **_UNROLLED_FIELDS)
     roll = throw_chain(setup, faces)
     if setup.all_extra_dice:
         roll = roll.changed(
-            extra_dice=throw_extra(setup.extra_dice, own),
-            effects=[with_its_dice(effect, sheet, own) for effect in roll.effects],
+            extra_dice=throw_extra_dice(setup.extra_dice, own),
+            effects=[throw_effect_dice(effect, sheet, own) for effect in roll.effects],
         )
     if attack := sheet.attacks.get(roll.check):
-        texts = filter(None, [attack.damage, declared.extra, *damage_from(roll.terms)])
-        roll = with_more_damage(roll, texts, own)
+        texts = filter(None, [attack.damage, declared.extra, *extra_damage_expressions(roll.terms)])
+        roll = add_damage(roll, texts, own)
     return setup.sheet, roll
 
 
 def choose_failure(sheet: Sheet, declared: Declaration) -> Outcome:
     """Fail a check on purpose, without dice, and earn its tokens."""
     if not sheet.ruleset.may_choose_failure:
-        raise other_game(sheet, "choosing to fail", declared.check)
-    require_able(sheet)
-    setup = set_up(sheet, declared._replace(chooses_failure=True))
-    return judge(setup.sheet, setup.roll.changed(ruling=False, **_UNROLLED))
+        raise unsupported_feature_error(sheet, "choosing to fail", declared.check)
+    require_can_act(sheet)
+    setup = set_up_check(sheet, declared._replace(chooses_failure=True))
+    return judge(setup.sheet, setup.roll.changed(ruling=False, **_UNROLLED_FIELDS))
 
 
-def with_its_dice(effect: Applied, sheet: Sheet, faces: FaceSource) -> Applied:
+def throw_effect_dice(effect: AppliedEffect, sheet: Sheet, faces: FaceSource) -> AppliedEffect:
     """The effect with its extra dice thrown."""
-    thrown = throw_extra(effect.dice(sheet.all_dice), faces)
+    thrown = throw_extra_dice(effect.dice(sheet.all_dice), faces)
     return effect._replace(thrown=tuple(die.value for die in thrown))
 
 
-def throw_chain(setup: Setup, faces: FaceSource) -> Roll:
+def throw_chain(setup: CheckSetup, faces: FaceSource) -> Roll:
     """Throw a check's first die, and every larger one that it blows up to."""
     roll, size = setup.roll, setup.size
-    face = half_of(roll, size) if roll.took_half else faces.throw(size)
-    first, dropped = Link(size, face, mastery=setup.mastery), None
+    face = take_half_face(roll, size) if roll.took_half else faces.throw(size)
+    first, dropped = ChainLink(size, face, mastery=setup.mastery), None
     if roll.edge:
         why = f"This is the second die of your {roll.edge}, and only one counts."
-        other = setup.other_die or first._replace(face=throw_for(why, faces, size))
+        other = setup.other_die or first._replace(face=throw_with_reason(why, faces, size))
         low, high = sorted((first, other), key=lambda link: link.value)
         first, dropped = (high, low.face) if roll.edge == "advantage" else (low, high.face)
     return blow_up(roll.changed(chain=(first,), dropped_face=dropped), setup.sheet.ruleset, faces)
 
 
-def throw_extra(sizes: Sequence[int], faces: FaceSource) -> tuple[ExtraDie, ...]:
+def throw_extra_dice(sizes: Sequence[int], faces: FaceSource) -> tuple[ExtraDie, ...]:
     """Throw dice that do not blow up. A negative size gives a negative value."""
     return tuple(
         ExtraDie(abs(size), faces.throw(abs(size)) * (1 if size > 0 else -1)) for size in sizes
@@ -111,16 +128,16 @@ def throw_extra(sizes: Sequence[int], faces: FaceSource) -> tuple[ExtraDie, ...]
 def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     """Withdraw what the roll brought before, and apply what it brings now."""
     rules = sheet.ruleset
-    verdict = verdict_on(roll, rules)
+    verdict = calculate_verdict(roll, rules)
     harm = harm_from(roll, verdict, rules)
     landing: tuple[str, ...] = ()
     if roll.is_death_save or (roll.damage and not roll.is_attack):
-        sheet, roll = suffering(sheet, roll, verdict, OWN_ROLL)
-        landing = landing_of(sheet, OWN_ROLL)
-    sheet, roll = _with_fragile_effects(sheet, roll, verdict)
+        sheet, roll = apply_roll_to_hp(sheet, roll, verdict, OWN_ROLL)
+        landing = damage_notes_for_roll(sheet, OWN_ROLL)
+    sheet, roll = _update_concentration(sheet, roll, verdict)
     kept, held = sheet.tokens - roll.credited - paid, sheet.held.tokens - roll.withheld
-    earned = earnings_of_failure(sheet, roll) if verdict.passed is False else 0
-    die, is_hidden = roll.die_among(sheet.die_of), roll.secret and not sheet.villain
+    earned = tokens_for_failure(sheet, roll) if verdict.passed is False else 0
+    die, is_hidden = roll.rolled_die_name(sheet.die_by_check), roll.secret and not sheet.villain
     size = roll.chain[-1].size if roll.chain else 0
     grown = {die: size} if size > sheet.size_of(die) and not roll.lender else {}
     roll = roll.changed(
@@ -131,42 +148,49 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
         "after-blow-up": len(roll.chain) > 1 and not is_hidden,
         "after-injury": harm.injury != roll.injury_before,
     }
-    judged = sheet.holding(
+    judged = sheet.with_open_roll(
         roll if roll.chain else None,
-        dice=larger_of(sheet.dice, {} if is_hidden else grown),
+        dice=merge_larger_dice(sheet.dice, {} if is_hidden else grown),
         tokens=kept + roll.credited,
         held=sheet.held._replace(
-            tokens=held + roll.withheld, dice=larger_of(sheet.held.dice, grown if is_hidden else {})
+            tokens=held + roll.withheld,
+            dice=merge_larger_dice(sheet.held.dice, grown if is_hidden else {}),
         ),
         stress=harm.stress,
         injury=harm.injury,
         effects=[e._replace(armed=arming.get(e.when, e.armed)) for e in sheet.effects],
     )
     spared = sheet.injury != harm.injury == roll.injury_before
-    return Outcome(judged, judged.open_roll or roll, verdict, spared=spared, landing=landing)
+    return Outcome(
+        judged, judged.open_roll or roll, verdict, injury_avoided=spared, damage_notes=landing
+    )
 
 
-def _with_fragile_effects(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Roll]:
+def _update_concentration(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Roll]:
     """A failed save ends the concentration that it was for, and a late pass brings it back."""
-    if not any(term.rule.is_fragile for term in roll.terms):
+    if not any(term.rule.is_concentration for term in roll.terms):
         return sheet, roll
-    effects = {e.key: e for e in (*map(read_effect, roll.ended), *sheet.effects)}.values()
+    effects = {e.key: e for e in (*map(parse_effect, roll.ended), *sheet.effects)}.values()
     ended = [
-        e for e in effects if verdict.passed is False and e.is_fragile and roll.has_met(e.name)
+        e
+        for e in effects
+        if verdict.passed is False and e.is_concentration and roll.has_effect(e.name)
     ]
     kept = [effect for effect in effects if effect not in ended]
     return sheet.changed(effects=kept), roll.changed(ended=[e.as_json() for e in ended])
 
 
-def strike(outcome: Outcome, who: str, target: Sheet) -> tuple[Outcome, Sheet]:
+def apply_attack_to_target(outcome: Outcome, who: str, target: Sheet) -> tuple[Outcome, Sheet]:
     """The attack of `who`, which now knows what it has dealt, and its target as it leaves them."""
-    target, roll = suffering(target, outcome.roll, outcome.verdict, who)
-    return with_roll(outcome, roll)._replace(landing=landing_of(target, who)), target
+    target, roll = apply_roll_to_hp(target, outcome.roll, outcome.verdict, who)
+    return with_roll(outcome, roll)._replace(
+        damage_notes=damage_notes_for_roll(target, who)
+    ), target
 
 
 def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
     """The outcome with a changed roll, where the change cannot alter the verdict."""
-    sheet = outcome.sheet.holding(roll) if outcome.sheet.open_roll else outcome.sheet
+    sheet = outcome.sheet.with_open_roll(roll) if outcome.sheet.open_roll else outcome.sheet
     return outcome._replace(sheet=sheet, roll=sheet.open_roll or roll)
 
 
@@ -176,39 +200,44 @@ def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:
         return roll
     chain = list(roll.chain)
     while rules.points_to_blow_up(chain[-1].size, chain[-1].value) == 0:
-        size, why = next_size(chain[-1].size), f"Your d{chain[-1].size} {rules.words.blows_up}!"
-        chain.append(Link(size, throw_for(why, faces, size)))
+        size, why = (
+            next_die_size(chain[-1].size),
+            f"Your d{chain[-1].size} {rules.terminology.blows_up}!",
+        )
+        chain.append(ChainLink(size, throw_with_reason(why, faces, size)))
     return roll if len(chain) == len(roll.chain) else roll.changed(chain=tuple(chain))
 
 
-def open_roll(sheet: Sheet) -> Roll:
+def require_open_roll(sheet: Sheet) -> Roll:
     """The roll that can still be changed. Refuses if there is none."""
-    if roll := sheet.live_roll:
+    if roll := sheet.valid_open_roll:
         return roll
     cause = "an edit to the sheet closed it" if sheet.open_roll else "roll a check first"
     raise Refusal(
         f"{sheet.name} has no open roll: {cause}.",
-        Code.NO_OPEN_ROLL,
-        request("roll", sheet.name, check=easy_word(next(iter(sheet.all_dice)), sheet.spellings)),
+        ErrorCode.NO_OPEN_ROLL,
+        request(
+            "roll", sheet.name, check=shell_safe_name(next(iter(sheet.all_dice)), sheet.spellings)
+        ),
     )
 
 
-def standing_outcome(sheet: Sheet) -> Outcome:
+def open_roll_outcome(sheet: Sheet) -> Outcome:
     """The open roll as it stands."""
-    roll = open_roll(sheet)
-    return Outcome(sheet, roll, verdict_on(roll, sheet.ruleset))
+    roll = require_open_roll(sheet)
+    return Outcome(sheet, roll, calculate_verdict(roll, sheet.ruleset))
 
 
-def kept_and_dropped(edge: Edge, first: int, second: int) -> tuple[int, int]:
+def kept_and_dropped(edge: AdvantageState, first: int, second: int) -> tuple[int, int]:
     """Of two faces, the one that this edge keeps and the one that it drops."""
     low, high = sorted((first, second))
     return (high, low) if edge == "advantage" else (low, high)
 
 
-def record_of(outcome: Outcome) -> RollRecord:
+def build_roll_record(outcome: Outcome) -> RollRecord:
     """The facts of a judged roll, as the history keeps them."""
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
-    is_hurt, dealt = sheet.injury != roll.injury_before, damage_of(roll, verdict)
+    is_hurt, dealt = sheet.injury != roll.injury_before, damage_for_verdict(roll, verdict)
     is_defending = roll.contest and roll.contest.defends
     is_thrown = bool(roll.chain) and not roll.took_half
     return RollRecord(
@@ -240,11 +269,11 @@ def record_of(outcome: Outcome) -> RollRecord:
         effects=tuple(effect.name for effect in roll.effects),
         using=roll.using,
         rerolled=roll.rerolled_from is not None,
-        adrenaline=sheet.ruleset.injury(sheet.injury).adrenaline if is_hurt else 0,
+        adrenaline=sheet.ruleset.injury_level(sheet.injury).adrenaline if is_hurt else 0,
         secret=roll.secret,
         villain=sheet.villain,
         against=_rivals_record(outcome),
-        label=sheet.ruleset.label(roll.check),
+        label=sheet.ruleset.check_label(roll.check),
         effect_dice=tuple(
             EffectDie(effect.name, f"d{abs(size)}", value)
             for effect in roll.effects
@@ -255,7 +284,7 @@ def record_of(outcome: Outcome) -> RollRecord:
         damage=dealt.amount if dealt else None,
         damage_steps=dealt.steps if dealt else (),
         is_doomed=roll.is_doomed,
-        effect_words=tuple(effect.meaning for effect in roll.effects),
+        effect_words=tuple(effect.description for effect in roll.effects),
         stress_counted=stress_penalty(roll, sheet.ruleset) if is_defending else 0,
         real_dice=roll.real_dice and is_thrown,
         own_dice=roll.own_dice and is_thrown,

@@ -3,43 +3,45 @@
 from typing import Literal
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Misuse, Refusal
-from nsbu_cli.common.name_matching import meanings, own_spellings
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.name_matching import identity_spellings, match_names
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import counted, quoted
-from nsbu_cli.common.value_parsing import as_integer, whole_number
+from nsbu_cli.common.text_formatting import format_count, quoted
+from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.boost_prices import (
-    Purse,
-    after_helping,
-    friends_purse,
-    own_purse,
-    too_few_tokens,
+    Payer,
+    charge_helper,
+    friend_as_payer,
+    roller_as_payer,
+    too_few_tokens_error,
 )
-from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, standing_outcome
-from nsbu_cli.rules.checks.stress_and_injuries import require_able
+from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, open_roll_outcome
+from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-Goal = Literal["pass", "blow-up", "avoid-injury"]
-GOALS: tuple[Goal, ...] = ("avoid-injury", "pass", "blow-up")
+SpendGoal = Literal["pass", "blow-up", "avoid-injury"]
+SPEND_GOALS: tuple[SpendGoal, ...] = ("avoid-injury", "pass", "blow-up")
 
 
-def purse_for(outcome: Outcome, friend: Sheet | None = None) -> Purse:
+def payer_for(outcome: Outcome, friend: Sheet | None = None) -> Payer:
     """What the roller, or this friend, can spend on the roll. Refuses a friend who cannot."""
     sheet = outcome.sheet
     if friend is None:
-        return own_purse(sheet, outcome.roll)
-    purse = friends_purse(sheet, outcome.roll, friend)
+        return roller_as_payer(sheet, outcome.roll)
+    purse = friend_as_payer(sheet, outcome.roll, friend)
     if purse is None:
         if "help_per_point" in sheet.differing_house_rules:
-            raise Refusal(f"By a house rule, {sheet.name}'s game has no helping.", Code.OTHER_GAME)
-        raise sheet.ruleset.lacks("helping")
-    require_able(friend)
+            raise Refusal(
+                f"By a house rule, {sheet.name}'s game has no helping.", ErrorCode.OTHER_GAME
+            )
+        raise sheet.ruleset.missing_feature_error("helping")
+    require_can_act(friend)
     return purse
 
 
-def points_short(outcome: Outcome, goal: Goal) -> int | None:
+def points_short(outcome: Outcome, goal: SpendGoal) -> int | None:
     """How far the roll is from a goal, or None if it has reached it or has no such goal."""
     roll, verdict, rules = outcome.roll, outcome.verdict, outcome.sheet.ruleset
     if goal == "blow-up":
@@ -49,14 +51,14 @@ def points_short(outcome: Outcome, goal: Goal) -> int | None:
     if goal == "avoid-injury":
         if outcome.sheet.injury == roll.injury_before:
             return None
-        if not rules.injury(roll.injury_before).last_stand:
+        if not rules.injury_level(roll.injury_before).last_stand:
             return verdict.missed_by - rules.injury_margin + 1
     if (room := roll.room_to_boost) is not None:  # A 20 is enough, and a 1 never is.
         return min(room, max(1, verdict.target - roll.total))
     return verdict.target - roll.total
 
 
-def points_for(outcome: Outcome, goal: Goal) -> int | None:
+def boost_for_goal(outcome: Outcome, goal: SpendGoal) -> int | None:
     """The boost to the last die that is sure to reach a goal, if there is one."""
     short, headroom = points_short(outcome, goal), points_short(outcome, "blow-up")
     if short is None or headroom is None:
@@ -66,23 +68,23 @@ def points_for(outcome: Outcome, goal: Goal) -> int | None:
 
 
 def spend(
-    sheet: Sheet, amount: int | Goal, faces: FaceSource, friend: Sheet | None = None
+    sheet: Sheet, amount: int | SpendGoal, faces: FaceSource, friend: Sheet | None = None
 ) -> Outcome:
     """Boost the open roll's last die, by a number of tokens or as far as a goal needs."""
-    standing = standing_outcome(sheet)
-    purse = purse_for(standing, friend)
+    standing = open_roll_outcome(sheet)
+    purse = payer_for(standing, friend)
     if isinstance(amount, int):
         offered, points = amount, purse.points_for(amount)
     else:
-        points = _points_to(standing, amount)
+        points = _require_boost_for_goal(standing, amount)
         offered = purse.cost(points)
     _require_affordable(standing, purse, offered)
 
     if (room := standing.roll.room_to_boost) == 0:
-        raise Refusal("A plain d20 stops at 20.", Code.NO_SUCH_SPEND)
+        raise Refusal("A plain d20 stops at 20.", ErrorCode.NO_SUCH_SPEND)
     points = min(points, room or points_short(standing, "blow-up") or points)
     cost = purse.cost(points)
-    halved = standing.roll.halved + (0 if purse.halved is None else points * purse.price)
+    halved = standing.roll.halved + (0 if purse.half_price_total is None else points * purse.price)
     *earlier, last = standing.roll.chain
     boosted = standing.roll.changed(
         chain=(*earlier, last._replace(boost=last.boost + points)), halved=halved
@@ -92,37 +94,39 @@ def spend(
         new_dice=len(roll.chain) - len(boosted.chain),
         spent=cost,
         unspent=offered - cost,
-        payer=friend and after_helping(sheet, roll, friend, cost),
+        payer=friend and charge_helper(sheet, roll, friend, cost),
     )
 
 
-def read_amount(typed: object) -> int | Goal:
+def parse_spend_amount(typed: object) -> int | SpendGoal:
     """Read what to spend: a number of tokens, or the name of a goal."""
-    if (tokens := as_integer(typed)) is not None:
+    if (tokens := try_parse_int(typed)) is not None:
         return tokens
-    found = meanings(str(typed), [*own_spellings(GOALS), ("pop-off", "blow-up")])
-    for goal in GOALS:
+    found = match_names(str(typed), [*identity_spellings(SPEND_GOALS), ("pop-off", "blow-up")])
+    for goal in SPEND_GOALS:
         if found == [goal]:
             return goal
-    raise Misuse(f"Spend a number of tokens, pass, blow-up or avoid-injury, not {quoted(typed)}.")
+    raise UsageError(
+        f"Spend a number of tokens, pass, blow-up or avoid-injury, not {quoted(typed)}."
+    )
 
 
 def award(sheet: Sheet, tokens: int) -> Sheet:
     """Give tokens. An open roll stays open, and they can be spent on it."""
-    tokens = whole_number(tokens, limits.TOKENS._replace(low=1), "an award")
+    tokens = parse_int_in_range(tokens, limits.TOKENS._replace(low=1), "an award")
     if sheet.tokens + tokens > limits.TOKENS.high:
         raise Refusal(
-            f"{sheet.name} has {counted(sheet.tokens, 'token')}, "
+            f"{sheet.name} has {format_count(sheet.tokens, 'token')}, "
             f"and nobody can hold more than {limits.TOKENS.high:,}."
         )
-    return sheet.holding(sheet.live_roll, tokens=sheet.tokens + tokens)
+    return sheet.with_open_roll(sheet.valid_open_roll, tokens=sheet.tokens + tokens)
 
 
-def _points_to(standing: Outcome, goal: Goal) -> int:
-    points = points_for(standing, goal)
+def _require_boost_for_goal(standing: Outcome, goal: SpendGoal) -> int:
+    points = boost_for_goal(standing, goal)
     if points is not None:
         return points
-    blow, name = standing.sheet.ruleset.words.blow_up, standing.sheet.name
+    blow, name = standing.sheet.ruleset.terminology.blow_up, standing.sheet.name
     way_out = request("spend", name)
     if points_short(standing, goal) is not None:
         reason = f"This die cannot get there alone: it has to {blow} first."
@@ -137,21 +141,21 @@ def _points_to(standing: Outcome, goal: Goal) -> int:
         way_out = request("verdict", name, ruling=15)
     else:
         reason = "This roll already passes." if goal == "pass" else "This roll causes no injury."
-    raise Refusal(reason, Code.NO_SUCH_SPEND, way_out)
+    raise Refusal(reason, ErrorCode.NO_SUCH_SPEND, way_out)
 
 
-def _require_affordable(standing: Outcome, purse: Purse, offered: int) -> None:
-    token = standing.sheet.ruleset.words.token
+def _require_affordable(standing: Outcome, purse: Payer, offered: int) -> None:
+    token = standing.sheet.ruleset.terminology.token
     needed = max(offered, purse.cost(1))
     if needed > purse.spendable:
         held_back = standing.roll.credited and purse.owner == standing.sheet.name
-        held = counted(purse.spendable, token)
+        held = format_count(purse.spendable, token)
         shortage = f"{purse.owner} has {held} spendable on this roll, not {needed:,}."
         if held_back:
             shortage += "\nWhat a roll earned cannot be spent on that roll."
-        raise too_few_tokens(shortage, purse.owner, needed - purse.spendable)
+        raise too_few_tokens_error(shortage, purse.owner, needed - purse.spendable)
     if offered < purse.cost(1):
         raise Refusal(
-            f"{counted(offered, token)} would buy nothing: +1 costs {purse.cost(1)}.",
-            Code.NO_SUCH_SPEND,
+            f"{format_count(offered, token)} would buy nothing: +1 costs {purse.cost(1)}.",
+            ErrorCode.NO_SUCH_SPEND,
         )

@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import meanings, own_spellings, pick, slug
+from nsbu_cli.common.name_matching import identity_spellings, match_names, resolve_name, slug
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.text_formatting import listed, plain_text, quoted
+from nsbu_cli.common.text_formatting import format_list, quoted, validate_text
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.definitions import INJURY_LEVELS
 from nsbu_cli.rules.games.ruleset import Ruleset
@@ -28,53 +28,53 @@ class Harm(NamedTuple):
 def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
     """What a judged roll does to its roller. Only a failed defense check hurts."""
     stress, injury = roll.stress_before, roll.injury_before
-    exposed = rules.injuries and roll.defends_with(rules) and not roll.harmless
+    exposed = rules.injuries and roll.is_defense_check(rules) and not roll.harmless
     attacks = roll.contest and not roll.contest.defends
     if verdict.passed is not False or attacks or not exposed:
         return Harm(stress, injury)
-    if rules.injury(injury).last_stand:
+    if rules.injury_level(injury).last_stand:
         return Harm(stress, rules.injuries[-1].name)
     if verdict.missed_by >= rules.injury_margin:
-        worse = _step(rules, injury, +1)
-        return Harm(stress, worse, rules.injury(worse).adrenaline)
+        worse = _shift_injury(rules, injury, +1)
+        return Harm(stress, worse, rules.injury_level(worse).adrenaline)
     return Harm(min(stress + 1, limits.STRESS.high) if rules.has_stress else stress, injury)
 
 
-def require_able(sheet: Sheet) -> None:
+def require_can_act(sheet: Sheet) -> None:
     """Refuse if the character is dying, or out of the scene."""
     if sheet.is_dying:
         raise Refusal(
             f"{sheet.name} has a fatal injury and cannot act until stabilized.",
-            Code.CANNOT_ACT,
-            way_to_stabilize(sheet),
+            ErrorCode.CANNOT_ACT,
+            stabilize_request(sheet),
         )
-    if sheet.villain and sheet.is_at_zero:
+    if sheet.villain and sheet.is_at_zero_hp:
         message = f"{sheet.name} is down, at 0 hit points."
         raise Refusal(
-            message, Code.CANNOT_ACT, request("track", sheet.name, name="hp", amount="+1")
+            message, ErrorCode.CANNOT_ACT, request("track", sheet.name, name="hp", amount="+1")
         )
-    if sheet.as_players_know.has_fallen:
-        raise has_fallen(sheet)
+    if sheet.without_secret_saves.has_failed_death_saves:
+        raise failed_death_saves_error(sheet)
     if sheet.out:
         raise Refusal(
             f"{sheet.name} is stabilized, but out until the scene ends.",
-            Code.CANNOT_ACT,
+            ErrorCode.CANNOT_ACT,
             request("end_scene", sheet.name),
         )
 
 
-def has_fallen(sheet: Sheet) -> Refusal:
+def failed_death_saves_error(sheet: Sheet) -> Refusal:
     """The refusal for a hero whom only the GM can bring back, and only by name."""
     message = f"{sheet.name} has failed three death saves. Only the GM can bring them back."
-    return Refusal(message, Code.CANNOT_ACT, way_to_stabilize(sheet))
+    return Refusal(message, ErrorCode.CANNOT_ACT, stabilize_request(sheet))
 
 
 def require_injury_track(sheet: Sheet) -> None:
     if not sheet.ruleset.injuries:
-        raise sheet.ruleset.lacks("injuries")
+        raise sheet.ruleset.missing_feature_error("injuries")
 
 
-def way_to_stabilize(sheet: Sheet) -> Request:
+def stabilize_request(sheet: Sheet) -> Request:
     scar = "a lasting scar" if sheet.ruleset.stabilizing_scars else None
     return request("stabilize", sheet.name, consequence=scar)
 
@@ -85,10 +85,10 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
     if sheet.is_dying:
         raise Refusal(
             f"{sheet.name}'s injury is already fatal. Death is the GM's call.",
-            Code.CANNOT_ACT,
-            way_to_stabilize(sheet),
+            ErrorCode.CANNOT_ACT,
+            stabilize_request(sheet),
         )
-    worse = sheet.ruleset.injury(_step(sheet.ruleset, sheet.injury, +1))
+    worse = sheet.ruleset.injury_level(_shift_injury(sheet.ruleset, sheet.injury, +1))
     hurt = sheet.changed(
         injury=worse.name,
         effects=[e._replace(armed=e.armed or e.when == "after-injury") for e in sheet.effects],
@@ -102,19 +102,21 @@ def injure_to(sheet: Sheet, typed: str, consequence: str | None = None) -> Sheet
     """Move up the injury track to the level of this name."""
     require_injury_track(sheet)
     names = [level.name for level in sheet.ruleset.injuries]
-    if len(found := meanings(typed, own_spellings(names))) != 1:
-        choices = listed(names, "or")
-        raise sheet.ruleset.lacks(f"injury level {quoted(typed)}. Choose from {choices}")
+    if len(found := match_names(typed, identity_spellings(names))) != 1:
+        choices = format_list(names, "or")
+        raise sheet.ruleset.missing_feature_error(
+            f"injury level {quoted(typed)}. Choose from {choices}"
+        )
     if (level := names.index(found[0]) + 1) <= injury_level(sheet):
         raise Refusal(
             f"{sheet.name}'s injury is already {sheet.injury}, and {found[0]} is no worse.",
-            Code.NOTHING_TO_DO,
+            ErrorCode.NOTHING_TO_DO,
             None if sheet.is_dying else request("injure", sheet.name, consequence=consequence),
         )
-    return injure(with_injury(sheet, level - 1), consequence)
+    return injure(set_injury_level(sheet, level - 1), consequence)
 
 
-def level_named(wound: str | None) -> str | None:
+def parse_injury_level(wound: str | None) -> str | None:
     """The level of any game that a wound's text is, such as 'a moderate injury'."""
     name = re.sub(r"^an?-|-(injury|wound)$", "", slug(str(wound)).rstrip(".!"))
     return name if name in INJURY_LEVELS else None
@@ -130,43 +132,43 @@ def heal(sheet: Sheet) -> Sheet:
     require_injury_track(sheet)
     if sheet.injury is None:
         raise Refusal(
-            f"{sheet.name} has no injury to heal.", Code.NOT_HURT, request("show", sheet.name)
+            f"{sheet.name} has no injury to heal.", ErrorCode.NOT_HURT, request("show", sheet.name)
         )
     if sheet.is_dying:
         raise Refusal(
             f"A fatal injury cannot be healed: {sheet.name} must be stabilized first.",
-            Code.CANNOT_ACT,
-            way_to_stabilize(sheet),
+            ErrorCode.CANNOT_ACT,
+            stabilize_request(sheet),
         )
-    return sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1))
+    return sheet.changed(injury=_shift_injury(sheet.ruleset, sheet.injury, -1))
 
 
 def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
     """Bring a dying character back one level. They are out until the scene ends."""
     if sheet.hp and consequence is None:
         state = "stable already" if sheet.is_stable else "not dying"
-        raise Refusal(f"{sheet.name} is {state}.", Code.NOT_HURT, request("show", sheet.name))
+        raise Refusal(f"{sheet.name} is {state}.", ErrorCode.NOT_HURT, request("show", sheet.name))
     require_injury_track(sheet)
     if not sheet.is_dying:
         raise Refusal(
             f"Only a fatal injury needs stabilizing, and {sheet.name} has none.",
-            Code.NOT_HURT,
+            ErrorCode.NOT_HURT,
             request("heal" if sheet.injury else "show", sheet.name),
         )
     if consequence is None and sheet.ruleset.stabilizing_scars:
         raise Refusal(
             "Coming back from a fatal injury leaves a permanent consequence. Name it.",
-            Code.NEEDS_CONSEQUENCE,
-            way_to_stabilize(sheet),
+            ErrorCode.NEEDS_CONSEQUENCE,
+            stabilize_request(sheet),
         )
-    stable = sheet.changed(injury=_step(sheet.ruleset, sheet.injury, -1), out=True)
+    stable = sheet.changed(injury=_shift_injury(sheet.ruleset, sheet.injury, -1), out=True)
     return stable if consequence is None else add_consequence(stable, consequence, permanent=True)
 
 
 def add_consequence(sheet: Sheet, text: str, *, permanent: bool = False) -> Sheet:
     """Record a wound. Naming one again does not double it, but can make it permanent."""
     require_injury_track(sheet)
-    text = plain_text(text, "the consequence")
+    text = validate_text(text, "the consequence")
     same = [old for old in sheet.consequences if slug(old.text) == slug(text)]
     named = Consequence(text=text, permanent=permanent or any(old.permanent for old in same))
     others = [old for old in sheet.consequences if old not in same]
@@ -175,11 +177,13 @@ def add_consequence(sheet: Sheet, text: str, *, permanent: bool = False) -> Shee
 
 def remove_consequence(sheet: Sheet, typed: str) -> Sheet:
     require_injury_track(sheet)
-    text = pick(typed, own_spellings(old.text for old in sheet.consequences), "consequence")
+    text = resolve_name(
+        typed, identity_spellings(old.text for old in sheet.consequences), "consequence"
+    )
     return sheet.changed(consequences=[old for old in sheet.consequences if old.text != text])
 
 
-def with_injury(sheet: Sheet, level: int) -> Sheet:
+def set_injury_level(sheet: Sheet, level: int) -> Sheet:
     """At this level of the injury track, counted from 1, reached a step at a time."""
     for _ in range(level - injury_level(sheet)):
         sheet = injure(sheet)
@@ -192,6 +196,6 @@ def injury_level(sheet: Sheet) -> int:
     return [None, *(level.name for level in sheet.ruleset.injuries)].index(sheet.injury)
 
 
-def _step(rules: Ruleset, injury: str | None, levels: int) -> str | None:
+def _shift_injury(rules: Ruleset, injury: str | None, levels: int) -> str | None:
     track = [None, *(level.name for level in rules.injuries)]
     return track[track.index(injury) + levels]

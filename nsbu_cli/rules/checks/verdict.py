@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.value_parsing import whole_number
-from nsbu_cli.rules.games.die_sizes import LARGEST
+from nsbu_cli.common.value_parsing import parse_int_in_range
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.roll import Roll
 
@@ -21,43 +21,43 @@ class Verdict(NamedTuple):
     is_attack: bool = False
 
 
-def verdict_on(roll: Roll, rules: Ruleset) -> Verdict:
+def calculate_verdict(roll: Roll, rules: Ruleset) -> Verdict:
     """Judge a roll by the GM's ruling if it has one, else by its total."""
     if roll.ruling is not None:
         return Verdict(passed=roll.ruling, is_attack=roll.is_attack)
     if roll.contest and not roll.contest.defends:
         return Verdict(passed=roll.total >= roll.contest.level, target=roll.contest.level)
-    dc = faced_dc(roll, roll.chain[0].size, rules)
+    dc = effective_dc(roll, roll.chain[0].size, rules)
     if dc is None:
         return Verdict()
     margin, passed = rules.critical_margin, roll.total >= rules.passing_total(dc)
-    if roll.is_plain and roll.chain[-1].value in (1, LARGEST):
-        passed = roll.chain[-1].value == LARGEST
+    if roll.is_plain and roll.chain[-1].value in (1, LARGEST_DIE):
+        passed = roll.chain[-1].value == LARGEST_DIE
     if roll.is_attack:
-        critical = passed and _is_a_great_blow(roll)
+        critical = passed and _is_critical_hit(roll)
     else:
         critical = margin is not None and abs(roll.total - dc) >= margin
     missed_by = 0 if passed else max(0, dc - roll.total)
     return Verdict(dc, passed, critical, missed_by, rules.passing_total(dc), roll.is_attack)
 
 
-def _is_a_great_blow(roll: Roll) -> bool:
+def _is_critical_hit(roll: Roll) -> bool:
     """One that an effect makes so, a plain 20, or a die that blew up twice or as a d20."""
     *blown, last = roll.chain
     if any(term.rule.makes_critical for term in roll.terms):
         return True
     if roll.is_plain:
-        return last.value == LARGEST
-    return len(blown) > 1 or any(link.size == LARGEST for link in blown)
+        return last.value == LARGEST_DIE
+    return len(blown) > 1 or any(link.size == LARGEST_DIE for link in blown)
 
 
-def faced_dc(roll: Roll, size: int, rules: Ruleset) -> int | None:
+def effective_dc(roll: Roll, size: int, rules: Ruleset) -> int | None:
     """The DC that a roll which starts on this die has to meet, with all that moves it."""
-    dc = starting_dc(roll, size)
+    dc = base_dc(roll, size)
     return None if dc is None else dc + dc_shift(roll, rules)
 
 
-def starting_dc(roll: Roll, size: int) -> int | None:
+def base_dc(roll: Roll, size: int) -> int | None:
     """The DC before stress and effects move it, for a roll that starts on this die."""
     if roll.contest:
         return roll.contest.level
@@ -77,19 +77,19 @@ def dc_shift(roll: Roll, rules: Ruleset) -> int:
 
 def stress_penalty(roll: Roll, rules: Ruleset) -> int:
     """What stress adds to the DC, which it does only on a defense check."""
-    return roll.stress_before if roll.defends_with(rules) else 0
+    return roll.stress_before if roll.is_defense_check(rules) else 0
 
 
-def read_dc(typed: object) -> int:
-    return whole_number(typed, limits.DC, "a DC")
+def parse_dc(typed: object) -> int:
+    return parse_int_in_range(typed, limits.DC, "a DC")
 
 
-def read_dc_range(typed: str) -> range:
+def parse_dc_range(typed: str) -> range:
     """Read '15' or '5..30'."""
     first, dots, last = typed.partition("..")
-    dcs = range(read_dc(first), read_dc(last if dots else first) + 1)
+    dcs = range(parse_dc(first), parse_dc(last if dots else first) + 1)
     if not dcs:
-        raise Refusal(f"A range of DCs runs upwards, as in {read_dc(last)}..{read_dc(first)}.")
+        raise Refusal(f"A range of DCs runs upwards, as in {parse_dc(last)}..{parse_dc(first)}.")
     if len(dcs) > limits.DCS_IN_RANGE:
         raise Refusal(f"A range holds at most {limits.DCS_IN_RANGE} DCs, not {len(dcs)}.")
     return dcs

@@ -3,37 +3,39 @@
 import re
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.text_formatting import plain_text, quoted
-from nsbu_cli.common.value_parsing import with_plain_minus
-from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES, Part
+from nsbu_cli.common.text_formatting import quoted, validate_text
+from nsbu_cli.common.value_parsing import normalize_minus
+from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES, DamagePart
 
 _TYPE = re.compile(rf"\b(magical )?({'|'.join(DAMAGE_TYPES)})\b( magical)?(?: damage)?", re.I)
 _DICE = re.compile(r"[dD][0-9]")
 
 
-def part_at_types(typed: str) -> list[Part]:
+def split_by_damage_type(typed: str) -> list[DamagePart]:
     """'-5 slashing + 3 fire' is two losses. An amount with no type is one part."""
     pieces = _TYPE.split(
-        with_plain_minus(plain_text(typed, "the amount", limits.EXPRESSION_LENGTH))
+        normalize_minus(validate_text(typed, "the amount", limits.EXPRESSION_LENGTH))
     )
     parts = [
-        Part(text.strip(), kind.lower(), bool(before or after))
+        DamagePart(text.strip(), kind.lower(), bool(before or after))
         for text, before, kind, after in zip(*[iter(pieces)] * 4, strict=False)
     ]
-    first, *later = [*parts, Part(pieces[-1].strip())] if pieces[-1].strip() or not parts else parts
+    first, *later = (
+        [*parts, DamagePart(pieces[-1].strip())] if pieces[-1].strip() or not parts else parts
+    )
     if not all(part.sum.startswith(("+", "-")) for part in later):
-        raise Refusal(f"Put a + between the parts of {quoted(typed)}.", Code.BAD_PHRASE)
+        raise Refusal(f"Put a + between the parts of {quoted(typed)}.", ErrorCode.BAD_PHRASE)
     return [first, *(part._replace(sum=first.sum[:1] + part.sum[1:].lstrip()) for part in later)]
 
 
-def part_amount(typed: str) -> tuple[str, str]:
+def parse_signed_amount(typed: str) -> tuple[str, str]:
     """Its sign, if it is a move, and the one expression that the sign is for."""
-    amount = with_plain_minus(plain_text(typed, "the amount", limits.EXPRESSION_LENGTH)).strip()
+    amount = normalize_minus(validate_text(typed, "the amount", limits.EXPRESSION_LENGTH)).strip()
     if re.search(r"[0-9]\s+[dD]?[0-9]", amount):
         message = f"{quoted(amount)} is several numbers. Put a sign between them."
-        raise Refusal(message, Code.BAD_PHRASE)
+        raise Refusal(message, ErrorCode.BAD_PHRASE)
     sign = amount[0] if amount.startswith(("+", "-")) else ""
     first, *later = re.split(r"\s+(?=[+-]\S)", amount) if sign and "(" not in amount else [amount]
     moves = [first.removeprefix(sign)]
@@ -44,24 +46,24 @@ def part_amount(typed: str) -> tuple[str, str]:
         elif part[0] == sign and (_DICE.search(part) or not follows_dice):
             moves.append(part[1:])
         else:
-            raise _ambiguous(amount)
-    sizes = [_size(re.sub(r"\s+", "", move), sign, amount) for move in moves]
+            raise _ambiguous_amount_error(amount)
+    sizes = [_normalize_magnitude(re.sub(r"\s+", "", move), sign, amount) for move in moves]
     return sign, "+".join(sizes)
 
 
-def needs_working_out(expression: str) -> bool:
+def needs_evaluation(expression: str) -> bool:
     return bool(_DICE.search(expression) or re.search(r"[0-9][+-][0-9]", expression))
 
 
-def _size(move: str, sign: str, amount: str) -> str:
+def _normalize_magnitude(move: str, sign: str, amount: str) -> str:
     """With no dice, '-5-3' is two losses. The 1 of '-1d4-1' belongs to the die."""
     if sign != "-" or "-" not in move[1:] or _DICE.search(move) or "(" in move:
         return move
     if "+" in move:
-        raise _ambiguous(amount)
+        raise _ambiguous_amount_error(amount)
     return move.replace("-", "+")
 
 
-def _ambiguous(amount: str) -> Refusal:
+def _ambiguous_amount_error(amount: str) -> Refusal:
     message = f"{quoted(amount)} could be one move or several. Give each move by itself, "
-    return Refusal(f"{message}or put one in brackets, as in -(5+3).", Code.BAD_PHRASE)
+    return Refusal(f"{message}or put one in brackets, as in -(5+3).", ErrorCode.BAD_PHRASE)

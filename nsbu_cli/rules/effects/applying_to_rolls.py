@@ -3,23 +3,30 @@
 from collections.abc import Iterable, Sequence
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import Spellings, meanings, nearest, own_spellings, pick, slug
+from nsbu_cli.common.name_matching import (
+    Spellings,
+    closest_name,
+    identity_spellings,
+    match_names,
+    resolve_name,
+    slug,
+)
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.rules.checks.boost_prices import too_few_tokens
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.rules.checks.boost_prices import too_few_tokens_error
 from nsbu_cli.rules.checks.stress_and_injuries import heal, is_healable
-from nsbu_cli.rules.effects.conditions import effects_at_work, reach_of
+from nsbu_cli.rules.effects.conditions import active_effects, reach_of
 from nsbu_cli.rules.sheets.effect_terms import Timing
-from nsbu_cli.rules.sheets.effects import ARMED_BY, MOMENTS, Effect
-from nsbu_cli.rules.sheets.roll import Applied, Declaration, Roll
+from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS, ROLL_TRIGGERS, Effect
+from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-_BIG_WIN = 10
+_BIG_WIN_MARGIN = 10
 
 
-def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
+def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
     """The sheet after paying for a check's effects, and those effects: invoked or automatic."""
     chosen: dict[str, Effect] = {}  # Only one of each name meets a roll.
     if sheet.effects and sheet.open_roll:
@@ -27,76 +34,92 @@ def effects_for(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect
     for typed in declared.effects:
         effect = find_effect(sheet, typed, declared.check)
         if slug(effect.name) not in chosen:
-            effect = as_for(sheet, effect, declared.check)
-            _require_before_the_roll(sheet, effect, declared)
-            sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
-    declared = as_declared_with(declared, chosen.values())
-    for whole in closest_first(sheet, effects_at_work(sheet), declared.check):
-        effect = as_for(sheet, whole, declared.check, may_be_idle=True)
-        is_due = effect.when == "always" or (effect.armed and effect.when in ARMED_BY)
-        if is_due and slug(effect.name) not in chosen and _meets(sheet, effect, declared):
-            sheet, chosen[slug(effect.name)] = used_once(sheet, effect), effect
+            effect = narrow_to_check(sheet, effect, declared.check)
+            _require_usable_before_roll(sheet, effect, declared)
+            sheet, chosen[slug(effect.name)] = use_effect(sheet, effect), effect
+    declared = apply_effect_declarations(declared, chosen.values())
+    for whole in effects_by_specificity(sheet, active_effects(sheet), declared.check):
+        effect = narrow_to_check(sheet, whole, declared.check, may_be_idle=True)
+        is_due = effect.when == "always" or (effect.armed and effect.when in ARMING_TRIGGERS)
+        if (
+            is_due
+            and slug(effect.name) not in chosen
+            and _applies_to_check(sheet, effect, declared)
+        ):
+            sheet, chosen[slug(effect.name)] = use_effect(sheet, effect), effect
     return sheet, list(chosen.values())
 
 
-def as_for(sheet: Sheet, effect: Effect, check: str, *, may_be_idle: bool = False) -> Effect:
+def narrow_to_check(
+    sheet: Sheet, effect: Effect, check: str, *, may_be_idle: bool = False
+) -> Effect:
     """The effect with only those of its terms that are for this check."""
     reach = reach_of(sheet.attacks.get(check))
-    does = tuple(term for term in effect.does if term.fits(reach) and not term.rule.is_passive)
+    does = tuple(
+        term for term in effect.does if term.applies_to_reach(reach) and not term.rule.is_passive
+    )
     if effect.does and not (does or may_be_idle):
-        raise Refusal(f"{effect.name} does nothing for this roll.", Code.DOES_NOT_APPLY)
+        raise Refusal(f"{effect.name} does nothing for this roll.", ErrorCode.DOES_NOT_APPLY)
     return effect if does == effect.does else effect._replace(does=does)
 
 
-def as_declared_with(declared: Declaration, effects: Iterable[Effect]) -> Declaration:
+def apply_effect_declarations(declared: Declaration, effects: Iterable[Effect]) -> Declaration:
     """The declaration, with what these effects declare for the player."""
     if any(rule.takes_half for effect in effects for rule in effect.rules):
         return declared._replace(take_half=True)
     return declared
 
 
-def closest_first(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
+def effects_by_specificity(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
     """The effects that touch a check. Of those with one name, the narrowest comes first."""
     namesakes: dict[str, list[Effect]] = {}
-    for effect in (effect for effect in effects if effect.touches(sheet.covering(check))):
+    for effect in (
+        effect for effect in effects if effect.applies_to(sheet.names_matching_check(check))
+    ):
         namesakes.setdefault(slug(effect.name), []).append(effect)
     return [
         effect
         for group in namesakes.values()
-        for effect in sorted(group, key=lambda each: each.closeness(sheet.covering(check)))
+        for effect in sorted(
+            group, key=lambda each: each.specificity_key(sheet.names_matching_check(check))
+        )
     ]
 
 
 def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
     """The effect with this name. Of several, the narrowest usable one that touches the check."""
     namesakes = effects_named(sheet, typed)
-    if fitting := namesakes if check is None else closest_first(sheet, namesakes, check):
+    if fitting := namesakes if check is None else effects_by_specificity(sheet, namesakes, check):
         return min(fitting, key=lambda effect: bool(why_unusable(sheet, effect)))
     assert check
-    touched = listed((name for effect in namesakes for name in effect.on), "or")
-    message = f"{namesakes[0].name} does not touch {sheet.ruleset.label(check)}: only {touched}."
-    raise Refusal(message, Code.DOES_NOT_APPLY)
+    touched = format_list((name for effect in namesakes for name in effect.on), "or")
+    message = (
+        f"{namesakes[0].name} does not touch {sheet.ruleset.check_label(check)}: only {touched}."
+    )
+    raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
 
 
 def effects_named(sheet: Sheet, typed: str) -> list[Effect]:
     """Every effect on the sheet with the name that was typed. Refuses if there is none."""
     spellings = effect_spellings(sheet)
-    if not meanings(typed, spellings):
-        near = nearest(typed, spellings)
+    if not match_names(typed, spellings):
+        near = closest_name(typed, spellings)
         message = f"{sheet.name} has no effect {quoted(typed)}."
         message += f" Did you mean {near}?" if near else ""
-        raise Refusal(message, Code.UNKNOWN_EFFECT, request("effects", sheet.name))
-    name = slug(pick(typed, spellings, "effect"))
+        raise Refusal(message, ErrorCode.UNKNOWN_EFFECT, request("effects", sheet.name))
+    name = slug(resolve_name(typed, spellings, "effect"))
     return [effect for effect in sheet.effects if slug(effect.name) == name]
 
 
 def effect_spellings(sheet: Sheet) -> Spellings:
-    return name_spellings({slug(effect.name): effect.name for effect in sheet.effects}.values())
+    return effect_name_spellings(
+        {slug(effect.name): effect.name for effect in sheet.effects}.values()
+    )
 
 
-def name_spellings(names: Iterable[str]) -> Spellings:
+def effect_name_spellings(names: Iterable[str]) -> Spellings:
     """'Alpha Squad: Suit Up' also answers to 'Suit Up', unless that is another's whole name."""
-    whole = own_spellings(names)
+    whole = identity_spellings(names)
     taken = {slug(name) for name, _ in whole}
     short = [(name.partition(": ")[2], name) for name, _ in whole if ": " in name]
     return [*whole, *((word, name) for word, name in short if slug(word) not in taken)]
@@ -106,16 +129,18 @@ def why_unusable(sheet: Sheet, effect: Effect) -> Refusal | None:
     """The refusal if an effect has no use left or cannot be paid for, else None."""
     if effect.uses_left == 0:
         refill = f" until the {effect.per} ends" if effect.per else ""
-        return Refusal(f"{sheet.name} has no use of {effect.name} left{refill}.", Code.NO_USES_LEFT)
+        return Refusal(
+            f"{sheet.name} has no use of {effect.name} left{refill}.", ErrorCode.NO_USES_LEFT
+        )
     if effect.price and effect.price > sheet.spendable:
         shortage = (
             f"{effect.name} costs {effect.price}, and {sheet.name} can spend {sheet.spendable}."
         )
-        return too_few_tokens(shortage, sheet.name, effect.price - sheet.spendable)
+        return too_few_tokens_error(shortage, sheet.name, effect.price - sheet.spendable)
     return None
 
 
-def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
+def use_effect(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
     """The sheet after one use of an effect: its price paid, its tokens and healing given."""
     if refusal := why_unusable(sheet, effect):
         raise refusal
@@ -123,126 +148,134 @@ def used_once(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
     held = next((each for each in sheet.effects if each.key == effect.key), effect)
     spent = held._replace(used=used, armed=effect.is_prepaid)
     kept = [] if effect.until == "roll" and not effect.is_prepaid else [spent]
-    tokens = tokens_after(sheet, effect)
+    tokens = tokens_after_use(sheet, effect)
     if (kept, tokens) != ([held], sheet.tokens):
-        sheet = sheet.holding(
-            sheet.live_roll, effects=replacing(sheet, effect, kept), tokens=tokens
+        sheet = sheet.with_open_roll(
+            sheet.valid_open_roll, effects=replace_effect(sheet, effect, kept), tokens=tokens
         )
-    return bettered_by(effect, sheet) if may_heal else sheet
+    return apply_healing_and_growth(effect, sheet) if may_heal else sheet
 
 
-def tokens_after(sheet: Sheet, effect: Effect) -> int:
+def tokens_after_use(sheet: Sheet, effect: Effect) -> int:
     """The tokens held after one use of an effect."""
-    given = tokens_from(effect, sheet, sheet) if effect.is_for_its_holder else 0
+    given = tokens_granted(effect, sheet, sheet) if effect.benefits_holder else 0
     return min(sheet.tokens - effect.price + given, limits.TOKENS.high)
 
 
-def tokens_from(effect: Effect, holder: Sheet, receiver: Sheet) -> int:
+def tokens_granted(effect: Effect, holder: Sheet, receiver: Sheet) -> int:
     """How many tokens one use of an effect gives."""
-    roll = holder.live_roll
+    roll = holder.valid_open_roll
     size = roll.chain[-1].size if roll else 0
     return sum(term.rule.tokens(term, size, receiver.tokens) for term in effect.does)
 
 
-def bettered_by(effect: Effect, sheet: Sheet) -> Sheet:
+def apply_healing_and_growth(effect: Effect, sheet: Sheet) -> Sheet:
     """The holder with any healing and growth that the effect has for them."""
-    if not effect.is_for_its_holder:
+    if not effect.benefits_holder:
         return sheet
-    for grows in filter(None, (rule.grows for rule in effect.rules)):
-        sheet = sheet.holding(sheet.live_roll, dice={**sheet.dice, **grows(sheet.all_dice)})
+    for grows in filter(None, (rule.grow_dice for rule in effect.rules)):
+        sheet = sheet.with_open_roll(
+            sheet.valid_open_roll, dice={**sheet.dice, **grows(sheet.all_dice)}
+        )
     return heal(sheet) if any(rule.heals for rule in effect.rules) and is_healable(sheet) else sheet
 
 
-def with_gifts(effect: Effect, holder: Sheet, friend: Sheet) -> Sheet:
+def grant_benefits_to_friend(effect: Effect, holder: Sheet, friend: Sheet) -> Sheet:
     """A friend with an effect's gifts. As after an award, their roll stays open."""
-    tokens = min(friend.tokens + tokens_from(effect, holder, friend), limits.TOKENS.high)
-    return bettered_by(
-        effect._replace(for_="self"), friend.holding(friend.live_roll, tokens=tokens)
+    tokens = min(friend.tokens + tokens_granted(effect, holder, friend), limits.TOKENS.high)
+    return apply_healing_and_growth(
+        effect._replace(for_="self"), friend.with_open_roll(friend.valid_open_roll, tokens=tokens)
     )
 
 
-def not_its_moment(effect: Effect) -> Refusal:
+def wrong_timing_error(effect: Effect) -> Refusal:
     """The refusal for an effect that was invoked at the wrong time."""
     moments = {
         "after-blow-up": "on the roll after a blow-up",
         "after-injury": "on the roll after an injury",
         "scene-end": "by itself, when a scene ends",
         "pass": "on a roll that has passed",
-        "big-win": f"on a contest that is won by more than {_BIG_WIN}",
+        "big-win": f"on a contest that is won by more than {_BIG_WIN_MARGIN}",
         "face-1": "on a roll that shows a 1",
         "face-20": "on a roll that shows a 20",
         "double-blow-up": "on a roll that has blown up twice",
     }
     state = ""
-    if effect.when in ARMED_BY:
+    if effect.when in ARMING_TRIGGERS:
         state = ", and is ready for the next" if effect.armed else ", and is not ready"
-    return Refusal(f"{effect.name} works only {moments[effect.when]}{state}.", Code.DOES_NOT_APPLY)
+    return Refusal(
+        f"{effect.name} works only {moments[effect.when]}{state}.", ErrorCode.DOES_NOT_APPLY
+    )
 
 
-def replacing(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> list[Effect]:
+def replace_effect(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> list[Effect]:
     """The sheet's effects, with `others` in the place of this one."""
     return [new for old in sheet.effects for new in (others if old.key == effect.key else [old])]
 
 
-def as_applied(effect: Effect) -> Applied:
+def to_applied_effect(effect: Effect) -> AppliedEffect:
     """The copy of an effect that a roll keeps."""
-    return Applied(effect.name, tuple(map(str, effect.does)), effect.on)
+    return AppliedEffect(effect.name, tuple(map(str, effect.does)), effect.on)
 
 
-def reminders(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
+def triggered_effects(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
     """The unused effects that this roll gives a chance to invoke, such as on a natural 1."""
     faces = [] if roll.took_half else [f"face-{link.face}" for link in roll.chain]
     verdicts = ["pass"] if passed else []
     verdicts += ["double-blow-up"] if roll.chain[2:] else []
-    if passed and roll.against and roll.total - (roll.against.total or 0) > _BIG_WIN:
+    if passed and roll.against and roll.total - (roll.against.total or 0) > _BIG_WIN_MARGIN:
         verdicts.append("big-win")
 
     def moments(effect: Effect) -> list[str]:
-        is_for_the_last_die = any(rule.last_face or rule.closes_roll for rule in effect.rules)
+        is_for_the_last_die = any(
+            rule.override_last_face or rule.closes_roll for rule in effect.rules
+        )
         return verdicts + (faces[-1:] if is_for_the_last_die else faces)
 
     return [
         effect
         for effect in sheet.effects
-        if effect.when in MOMENTS
+        if effect.when in ROLL_TRIGGERS
         and effect.when in moments(effect)
         and effect.uses_left != 0
-        and not roll.has_met(effect.name)
-        and effect.touches(sheet.covering(roll.check))
+        and not roll.has_effect(effect.name)
+        and effect.applies_to(sheet.names_matching_check(roll.check))
     ]
 
 
-def _matters(effect: Effect, declared: Declaration) -> bool:
+def _affects_attempt(effect: Effect, declared: Declaration) -> bool:
     """Whether any of its terms can do something for a check that is declared so."""
     return any(
-        declared.attempt in rule.matters_to and not (rule.swaps_die and declared.using)
+        declared.attempt in rule.applies_to_attempts and not (rule.swaps_die and declared.using)
         for rule in effect.rules
     )
 
 
-def _meets(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
+def _applies_to_check(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
     return (
-        _matters(effect, declared)
+        _affects_attempt(effect, declared)
         and not (effect.lender and declared.secret)  # The lender's die would give it away.
         and not effect.has_timing(Timing.AFTER)
-        and effect.touches(sheet.covering(declared.check))
+        and effect.applies_to(sheet.names_matching_check(declared.check))
         and not why_unusable(sheet, effect)
     )
 
 
-def _require_before_the_roll(sheet: Sheet, effect: Effect, declared: Declaration) -> None:
+def _require_usable_before_roll(sheet: Sheet, effect: Effect, declared: Declaration) -> None:
     if effect.has_timing(Timing.AFTER):
         does = "rerolls" if any(rule.rerolls for rule in effect.rules) else "acts on the dice"
         message = f"{effect.name} {does}, so invoke it once you have seen the roll."
-        raise Refusal(message, Code.DOES_NOT_APPLY)
+        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     if effect.for_ != "self":
         message = f"{effect.name} is for others, so invoke it by itself."
-        raise Refusal(message, Code.DOES_NOT_APPLY)
+        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     if any(rule.sets_foes_check for rule in effect.rules) and not declared.takes_no_dc:
-        raise Refusal(f"{effect.name} is for a contest with a foe.", Code.DOES_NOT_APPLY)
-    is_early = effect.when in ARMED_BY and not effect.armed
-    if is_early or effect.when == "scene-end" or (effect.does and effect.when in MOMENTS):
-        raise not_its_moment(effect)
-    if effect.does and not _matters(effect, declared):
-        terms = listed(map(str, effect.does))
-        raise Refusal(f"{effect.name} ({terms}) does nothing for this roll.", Code.DOES_NOT_APPLY)
+        raise Refusal(f"{effect.name} is for a contest with a foe.", ErrorCode.DOES_NOT_APPLY)
+    is_early = effect.when in ARMING_TRIGGERS and not effect.armed
+    if is_early or effect.when == "scene-end" or (effect.does and effect.when in ROLL_TRIGGERS):
+        raise wrong_timing_error(effect)
+    if effect.does and not _affects_attempt(effect, declared):
+        terms = format_list(map(str, effect.does))
+        raise Refusal(
+            f"{effect.name} ({terms}) does nothing for this roll.", ErrorCode.DOES_NOT_APPLY
+        )

@@ -1,61 +1,69 @@
 """What someone's effects do just by being held: to attacks on them, and to damage."""
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.rules.games.catalogue import catalogue_named
+from nsbu_cli.rules.games.catalogue import load_catalogue
 from nsbu_cli.rules.sheets.attacks import Attack
-from nsbu_cli.rules.sheets.damage_notation import Defences, read_defence
+from nsbu_cli.rules.sheets.damage_notation import Defences, parse_defence
 from nsbu_cli.rules.sheets.effect_terms import Reach
-from nsbu_cli.rules.sheets.effects import Effect, read_effect
-from nsbu_cli.rules.sheets.roll import Applied, Declaration
+from nsbu_cli.rules.sheets.effects import Effect, parse_effect
+from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-_AT_ZERO = "Unconscious"
+_ZERO_HP_CONDITION = "Unconscious"
 
 
-def effects_at_work(sheet: Sheet) -> tuple[Effect, ...]:
+def active_effects(sheet: Sheet) -> tuple[Effect, ...]:
     """The sheet's own, and the condition that a hero at 0 hit points counts as having."""
-    if sheet.villain or not sheet.is_at_zero:
+    if sheet.villain or not sheet.is_at_zero_hp:
         return sheet.effects
-    listing = catalogue_named(sheet.ruleset.catalogue).listings[_AT_ZERO]
-    own = (effect for effect in sheet.effects if effect.name != _AT_ZERO)
-    return (*own, read_effect(listing.values))
+    listing = load_catalogue(sheet.ruleset.catalogue).entries[_ZERO_HP_CONDITION]
+    own = (effect for effect in sheet.effects if effect.name != _ZERO_HP_CONDITION)
+    return (*own, parse_effect(listing.values))
 
 
 def reach_of(attack: Attack | None) -> Reach:
     return "non-attack" if attack is None else "ranged" if attack.ranged else "melee"
 
 
-def openings(target: Sheet, attack: Attack) -> tuple[Applied, ...]:
+def effects_on_attacker(target: Sheet, attack: Attack) -> tuple[AppliedEffect, ...]:
     """What the target's effects do to this attack. Only a villain's conditions are named."""
     found = []
-    for effect in _held(target):
-        terms = (term for term in effect.does if term.fits(reach_of(attack)))
-        if does := tuple(term.rule.to_foes for term in terms if term.rule.to_foes):
+    for effect in _always_on_effects(target):
+        terms = (term for term in effect.does if term.applies_to_reach(reach_of(attack)))
+        if does := tuple(
+            term.rule.term_for_attackers for term in terms if term.rule.term_for_attackers
+        ):
             is_known = effect.kind == "condition" or not target.villain
-            found.append(Applied(f"{effect.name if is_known else 'Defence'} ({target.name})", does))
+            found.append(
+                AppliedEffect(f"{effect.name if is_known else 'Defence'} ({target.name})", does)
+            )
     return tuple(found)
 
 
-def with_openings(declared: Declaration, attacker: Sheet, target: Sheet) -> Declaration:
+def with_target_effects(declared: Declaration, attacker: Sheet, target: Sheet) -> Declaration:
     attack = attacker.attacks.get(declared.check)
-    return declared._replace(openings=openings(target, attack) if attack else ())
+    return declared._replace(openings=effects_on_attacker(target, attack) if attack else ())
 
 
 def defences_of(sheet: Sheet) -> Defences:
-    terms = (term for effect in _held(sheet) for term in effect.does if term.rule.resists)
-    resists = read_defence([*sheet.resists, *(term.text for term in terms)])
+    terms = (
+        term for effect in _always_on_effects(sheet) for term in effect.does if term.rule.resists
+    )
+    resists = parse_defence([*sheet.resists, *(term.text for term in terms)])
     return Defences(resists, sheet.immune, sheet.vulnerable)
 
 
-def barring_attacks(sheet: Sheet) -> Effect | None:
-    return next((e for e in _held(sheet) if any(rule.bars_attacks for rule in e.rules)), None)
+def effect_preventing_attacks(sheet: Sheet) -> Effect | None:
+    return next(
+        (e for e in _always_on_effects(sheet) if any(rule.bars_attacks for rule in e.rules)), None
+    )
 
 
 def require_able_to_attack(sheet: Sheet) -> None:
-    if effect := barring_attacks(sheet):
-        raise Refusal(f"{sheet.name} cannot attack: {effect.name}.", Code.CANNOT_ACT)
+    if effect := effect_preventing_attacks(sheet):
+        raise Refusal(f"{sheet.name} cannot attack: {effect.name}.", ErrorCode.CANNOT_ACT)
 
 
-def _held(sheet: Sheet) -> list[Effect]:
-    return [effect for effect in effects_at_work(sheet) if effect.when == "always"]
+def _always_on_effects(sheet: Sheet) -> list[Effect]:
+    return [effect for effect in active_effects(sheet) if effect.when == "always"]

@@ -1,31 +1,31 @@
 """A die that is lent for one roll. The roll is the borrower's, and the growth the lender's."""
 
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.rules.sheets.effect_terms import borrowed
+from nsbu_cli.rules.sheets.effect_terms import borrowed_die_term
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.rules.sheets.secret_earnings import larger_of
+from nsbu_cli.rules.sheets.secret_earnings import merge_larger_dice
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
 def dice_to_lend(holder: Sheet, effect: Effect) -> list[str]:
-    return [die for die in holder.all_dice if effect.touches([die])]
+    return [die for die in holder.all_dice if effect.applies_to([die])]
 
 
-def with_loan(friend: Sheet, die: str, lender: Sheet, who: str) -> Sheet:
+def lend_die(friend: Sheet, die: str, lender: Sheet, who: str) -> Sheet:
     """The friend, whose next roll of this die is on that of the lender, who is known as `who`."""
     if die not in friend.all_dice:
-        raise Refusal(f"{friend.name} has no {die} to roll.", Code.DOES_NOT_APPLY)
-    does = (borrowed(lender.size_of(die)),)
+        raise Refusal(f"{friend.name} has no {die} to roll.", ErrorCode.DOES_NOT_APPLY)
+    does = (borrowed_die_term(lender.size_of(die)),)
     loan = Effect("Borrowed die", "condition", does, (die,), "always", until="roll", lender=who)
     if any(effect.key == loan.key for effect in friend.effects):
-        raise Refusal(f"{friend.name} has borrowed a {die} die already.", Code.NOTHING_TO_DO)
-    return friend.holding(friend.live_roll, effects=[*friend.effects, loan])
+        raise Refusal(f"{friend.name} has borrowed a {die} die already.", ErrorCode.NOTHING_TO_DO)
+    return friend.with_open_roll(friend.valid_open_roll, effects=[*friend.effects, loan])
 
 
-def grown_by(roll: Roll, lender: Sheet) -> Sheet:
+def grow_lent_die(roll: Roll, lender: Sheet) -> Sheet:
     """The lender, after a friend's roll on their die."""
     lent = (e.on for e in roll.effects if any(term.rule.is_borrowed for term in e.terms))
     grown = {die: roll.chain[-1].size for die in next(lent) if die in lender.all_dice}
-    return lender.holding(lender.live_roll, dice=larger_of(lender.dice, grown))
+    return lender.with_open_roll(lender.valid_open_roll, dice=merge_larger_dice(lender.dice, grown))

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.value_parsing import number_list, whole_number
+from nsbu_cli.common.value_parsing import parse_int_in_range, split_numbers
 from nsbu_cli.rules.games.definitions import ABILITIES
 
 
-def modifier(score: int) -> int:
+def ability_modifier(score: int) -> int:
     return (score - 10) // 2
 
 
@@ -16,40 +16,42 @@ def proficiency_bonus(level: int) -> int:
     return 2 + (level - 1) // 4
 
 
-def read_bonus(value: object) -> int:
-    return whole_number(value, limits.BONUS, "a bonus")
+def parse_bonus(value: object) -> int:
+    return parse_int_in_range(value, limits.BONUS, "a bonus")
 
 
-def read_level(value: object) -> int:
-    return whole_number(value, limits.LEVEL, "a level")
+def parse_level(value: object) -> int:
+    return parse_int_in_range(value, limits.LEVEL, "a level")
 
 
-def read_scores_or_bonuses(typed: str) -> dict[str, int]:
+def parse_scores_or_bonuses(typed: str) -> dict[str, int]:
     """Six modifiers. A sign or a zero marks the numbers as bonuses, since no score has one."""
-    numbers = _by_ability(typed)
+    numbers = _split_by_ability(typed)
     if any(number[0] in "+-0" for number in numbers.values()):
-        return {ability: read_bonus(number) for ability, number in numbers.items()}
+        return {ability: parse_bonus(number) for ability, number in numbers.items()}
     if all(len(number) == 1 for number in numbers.values()) and max(numbers.values()) <= "5":
         raise Refusal("Those look like bonuses. If they are, write a sign: +1 +3 and so on.")
-    return read_scores(typed)
+    return parse_scores_to_modifiers(typed)
 
 
-def read_scores(typed: str) -> dict[str, int]:
+def parse_scores_to_modifiers(typed: str) -> dict[str, int]:
     """The modifiers of six scores."""
     return {
-        ability: modifier(whole_number(score, limits.SCORE, "a score"))
-        for ability, score in _by_ability(typed).items()
+        ability: ability_modifier(parse_int_in_range(score, limits.SCORE, "a score"))
+        for ability, score in _split_by_ability(typed).items()
     }
 
 
-def _by_ability(typed: str) -> dict[str, str]:
-    numbers = number_list(typed)
+def _split_by_ability(typed: str) -> dict[str, str]:
+    numbers = split_numbers(typed)
     if len(numbers) != len(ABILITIES):
         raise Refusal(f"Give six numbers, for {', '.join(ABILITIES)}, not {len(numbers)}.")
     return dict(zip(ABILITIES, numbers, strict=True))
 
 
-def without_repeats(bonuses: Mapping[str, int], die_of: Mapping[str, str]) -> dict[str, int]:
+def without_redundant_bonuses(
+    bonuses: Mapping[str, int], die_of: Mapping[str, str]
+) -> dict[str, int]:
     """Leave out the bonuses that a check would get from its ability anyway."""
     return {
         check: bonus

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.name_matching import Spellings, own_spellings, pick
-from nsbu_cli.rules.games.ruleset import Finale, Injury, Ruleset, Words
+from nsbu_cli.common.name_matching import Spellings, identity_spellings, resolve_name
+from nsbu_cli.rules.games.ruleset import FinaleThreshold, GameTerminology, InjuryLevel, Ruleset
 
 ABILITIES = {
     "str": "strength",
@@ -23,12 +23,12 @@ SKILLS = {
     **dict.fromkeys(["deception", "intimidation", "performance", "persuasion"], "cha"),
 }
 
-_STRIKES = ("fight", "brawl", "weapons")
+_ATTACK_SKILLS = ("fight", "brawl", "weapons")
 
 FIFTH_EDITION = Ruleset(
     name="5e",
     title="Never Stop Blowing Up for Fifth Edition",
-    pitch="for D&D characters",
+    tagline="for D&D characters",
     dice=FrozenDict(
         {
             "str": "force",
@@ -51,7 +51,7 @@ FIFTH_EDITION = Ruleset(
     dice_reset=False,
     tokens_expire=True,
     defense_skill=None,
-    finale=Finale(sessions=10, top_dice=4),
+    finale=FinaleThreshold(sessions=10, top_dice=4),
     has_scores=True,
     has_hit_points=True,
     has_passive_checks=True,
@@ -62,7 +62,7 @@ FIFTH_EDITION = Ruleset(
 FLUX = Ruleset(
     name="flux",
     title="Flux",
-    pitch="a fan's variant, with stress and named difficulties",
+    tagline="a fan's variant, with stress and named difficulties",
     dice=FrozenDict(
         {
             "arcane": "magic",
@@ -77,7 +77,7 @@ FLUX = Ruleset(
             "wits": "noticing, knowing",
         }
     ),
-    words=Words("Flux token", "pop off", "pops off"),
+    terminology=GameTerminology("Flux token", "pop off", "pops off"),
     ties_pass=False,
     tokens_per_point=1,
     help_per_point=None,
@@ -86,7 +86,7 @@ FLUX = Ruleset(
     dice_reset=True,
     tokens_expire=True,
     defense_skill="tough",
-    strikes=_STRIKES,
+    attack_skills=_ATTACK_SKILLS,
     difficulties=FrozenDict(
         {
             "easy": -1,
@@ -101,10 +101,10 @@ FLUX = Ruleset(
     ),
     critical_margin=5,
     injuries=(
-        Injury("mild"),
-        Injury("moderate", doubles_prices=True),
-        Injury("severe", doubles_prices=True, last_stand=True),
-        Injury("fatal", doubles_prices=True, last_stand=True, fatal=True),
+        InjuryLevel("mild"),
+        InjuryLevel("moderate", doubles_prices=True),
+        InjuryLevel("severe", doubles_prices=True, last_stand=True),
+        InjuryLevel("fatal", doubles_prices=True, last_stand=True, fatal=True),
     ),
     has_stress=True,
     has_mastery=True,
@@ -117,7 +117,7 @@ FLUX = Ruleset(
 CLASSIC = Ruleset(
     name="classic",
     title="Never Stop Blowing Up",
-    pitch="the show's own game, an action film",
+    tagline="the show's own game, an action film",
     dice=FrozenDict(
         {
             "stunts": "leaps, feats of daring",
@@ -139,12 +139,12 @@ CLASSIC = Ruleset(
     dice_reset=False,
     tokens_expire=True,
     defense_skill="tough",
-    strikes=_STRIKES,
+    attack_skills=_ATTACK_SKILLS,
     injuries=(
-        Injury("superficial"),
-        Injury("severe", doubles_prices=True),
-        Injury("adrenalized", doubles_prices=True, last_stand=True, adrenaline=10),
-        Injury("fatal", doubles_prices=True, last_stand=True, fatal=True),
+        InjuryLevel("superficial"),
+        InjuryLevel("severe", doubles_prices=True),
+        InjuryLevel("adrenalized", doubles_prices=True, last_stand=True, adrenaline=10),
+        InjuryLevel("fatal", doubles_prices=True, last_stand=True, fatal=True),
     ),
     has_purchases=True,
     has_custom_skills=True,
@@ -158,13 +158,15 @@ INJURY_LEVELS = tuple({level.name: None for game in GAMES.values() for level in 
 
 
 def find_game(typed: str) -> Ruleset:
-    return GAMES[pick(typed, own_spellings(GAMES), "game")]
+    return GAMES[resolve_name(typed, identity_spellings(GAMES), "game")]
 
 
 def difficulty_names(games: Iterable[Ruleset]) -> Spellings:
     """Of these games. If they have none, of any game, so that they can be refused as such."""
     own = [name for game in games for name in game.difficulties]
-    return own_spellings(own or (name for game in GAMES.values() for name in game.difficulties))
+    return identity_spellings(
+        own or (name for game in GAMES.values() for name in game.difficulties)
+    )
 
 
 def is_a_worse_injury(level: object, than: object) -> bool:

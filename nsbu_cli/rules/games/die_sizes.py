@@ -3,22 +3,22 @@
 import re
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.common.value_parsing import as_integer
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import try_parse_int
 
-LADDER = (4, 6, 8, 10, 12, 20)
-SMALLEST, LARGEST = LADDER[0], LADDER[-1]
+DIE_SIZES = (4, 6, 8, 10, 12, 20)
+SMALLEST_DIE, LARGEST_DIE = DIE_SIZES[0], DIE_SIZES[-1]
 
 
-def next_size(size: int) -> int:
+def next_die_size(size: int) -> int:
     """The die that this one blows up to. A d20 stays a d20."""
-    return size if size == LARGEST else LADDER[LADDER.index(size) + 1]
+    return size if size == LARGEST_DIE else DIE_SIZES[DIE_SIZES.index(size) + 1]
 
 
-def die_size(value: object) -> int:
+def parse_die_size(value: object) -> int:
     """Read 12, 'd12', 'D12' and '1d12' alike."""
-    size = as_integer(re.sub(r"^\s*1?[dD]", "", value) if isinstance(value, str) else value)
-    if size is None or size not in LADDER:
-        sizes = listed((f"d{size}" for size in LADDER), "or")
+    size = try_parse_int(re.sub(r"^\s*1?[dD]", "", value) if isinstance(value, str) else value)
+    if size is None or size not in DIE_SIZES:
+        sizes = format_list((f"d{size}" for size in DIE_SIZES), "or")
         raise Refusal(f"a die must be {sizes}, not {quoted(value)}")
     return size

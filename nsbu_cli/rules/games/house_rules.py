@@ -3,33 +3,37 @@
 from collections.abc import Callable
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.name_matching import valid_slug
-from nsbu_cli.common.value_parsing import is_nothing, switch, whole_number
+from nsbu_cli.common.name_matching import parse_slug
+from nsbu_cli.common.value_parsing import is_blank_or_none, parse_bool, parse_int_in_range
 
-Setting = bool | int | str | None
-
-
-def _price(value: object, what: str) -> int:
-    return whole_number(value, limits.PRICE, what)
+HouseRuleValue = bool | int | str | None
 
 
-SETTINGS: dict[str, Callable[[object, str], Setting]] = {
-    "ties_pass": switch,
-    "tokens_per_point": _price,
-    "help_per_point": lambda value, what: None if is_nothing(value) else _price(value, what),
-    "tokens_per_failure": lambda value, what: whole_number(value, limits.TOKENS_PER_FAILURE, what),
-    "d20_repeats": switch,
-    "dice_reset": switch,
-    "tokens_expire": switch,
-    "defense_skill": lambda value, _: None if is_nothing(value) else valid_slug(value),
+def _parse_price(value: object, what: str) -> int:
+    return parse_int_in_range(value, limits.PRICE, what)
+
+
+HOUSE_RULE_PARSERS: dict[str, Callable[[object, str], HouseRuleValue]] = {
+    "ties_pass": parse_bool,
+    "tokens_per_point": _parse_price,
+    "help_per_point": lambda value, what: (
+        None if is_blank_or_none(value) else _parse_price(value, what)
+    ),
+    "tokens_per_failure": lambda value, what: parse_int_in_range(
+        value, limits.TOKENS_PER_FAILURE, what
+    ),
+    "d20_repeats": parse_bool,
+    "dice_reset": parse_bool,
+    "tokens_expire": parse_bool,
+    "defense_skill": lambda value, _: None if is_blank_or_none(value) else parse_slug(value),
 }
 
 
-def read_setting(name: str, value: object) -> Setting:
-    return SETTINGS[name](value, f"the setting {name}")
+def parse_house_rule(name: str, value: object) -> HouseRuleValue:
+    return HOUSE_RULE_PARSERS[name](value, f"the setting {name}")
 
 
-def setting_text(value: object) -> str:
+def format_house_rule(value: object) -> str:
     """A value as it would be typed on a sheet."""
     if value is None:
         return "null"

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.name_matching import own_spellings, pick, title
+from nsbu_cli.common.name_matching import identity_spellings, resolve_name, slug_to_title
 from nsbu_cli.common.requests import Request
-from nsbu_cli.common.value_parsing import as_integer, whole_number
-from nsbu_cli.rules.games.die_sizes import LARGEST
+from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
 
 
-class Words(NamedTuple):
+class GameTerminology(NamedTuple):
     """What a game calls its tokens, and blowing up."""
 
     token: str = "turbo token"
@@ -21,7 +21,7 @@ class Words(NamedTuple):
     blows_up: str = "blows up"
 
 
-class Injury(NamedTuple):
+class InjuryLevel(NamedTuple):
     """A level of an injury track, with the effects that it keeps from the levels below."""
 
     name: str
@@ -31,7 +31,7 @@ class Injury(NamedTuple):
     fatal: bool = False
 
     @property
-    def meaning(self) -> str:
+    def description(self) -> str:
         if self.fatal:
             return "no actions until stabilized"
         effects = {
@@ -42,14 +42,14 @@ class Injury(NamedTuple):
         return "; ".join(effect for effect, applies in effects.items() if applies) or "no effect"
 
 
-class Finale(NamedTuple):
+class FinaleThreshold(NamedTuple):
     """A campaign is due its end after so many sessions, or so many d20s on every sheet."""
 
     sessions: int
     top_dice: int
 
 
-UNHURT = Injury("unhurt")
+UNHURT = InjuryLevel("unhurt")
 
 
 class Ruleset(NamedTuple):
@@ -57,7 +57,7 @@ class Ruleset(NamedTuple):
 
     name: str
     title: str
-    pitch: str  # For a GM who has yet to pick a game.
+    tagline: str  # For a GM who has yet to pick a game.
     dice: Mapping[str, str]  # Each die, and what it is for.
 
     # The settings that house rules may change.
@@ -72,13 +72,13 @@ class Ruleset(NamedTuple):
 
     checks: Mapping[str, str] = FrozenDict()  # Further checks, and their dice.
     full_names: Mapping[str, str] = FrozenDict()
-    words: Words = Words()
+    terminology: GameTerminology = GameTerminology()
     difficulties: Mapping[str, int] = FrozenDict()
-    strikes: tuple[str, ...] = ()  # The checks that a foe meets with the defense skill.
+    attack_skills: tuple[str, ...] = ()  # The checks that a foe meets with the defense skill.
     critical_margin: int | None = None
-    injuries: tuple[Injury, ...] = ()
+    injuries: tuple[InjuryLevel, ...] = ()
     injury_margin: int = 5
-    finale: Finale | None = None
+    finale: FinaleThreshold | None = None
     catalogue: str | None = None  # Its table in catalogue.toml.
     has_scores: bool = False
     has_hit_points: bool = False  # And so attacks, damage and death saves.
@@ -92,34 +92,38 @@ class Ruleset(NamedTuple):
     stabilizing_scars: bool = False
     rerolls_one_die: bool = False  # And not both of an advantage or a disadvantage.
 
-    def lacks(self, feature: str, way_out: Request | None = None) -> Refusal:
+    def missing_feature_error(self, feature: str, way_out: Request | None = None) -> Refusal:
         """The refusal for something that only other games have."""
-        return Refusal(f"{title(self.name)} has no {feature}.", Code.OTHER_GAME, way_out)
+        return Refusal(
+            f"{slug_to_title(self.name)} has no {feature}.", ErrorCode.OTHER_GAME, way_out
+        )
 
     def points_to_blow_up(self, size: int, value: int) -> int | None:
         """What a die at this value still lacks: 0 once it blows up, None if it never can."""
-        if size == LARGEST and not self.d20_repeats:
+        if size == LARGEST_DIE and not self.d20_repeats:
             return None
         return max(0, size - value)
 
     def passing_total(self, dc: int) -> int:
         return dc if self.ties_pass else dc + 1
 
-    def injury(self, name: str | None) -> Injury:
+    def injury_level(self, name: str | None) -> InjuryLevel:
         return next((level for level in self.injuries if level.name == name), UNHURT)
 
-    def price(self, base: int, injury: str | None) -> int:
-        return base * 2 if self.injury(injury).doubles_prices else base
+    def price_with_injury(self, base: int, injury: str | None) -> int:
+        return base * 2 if self.injury_level(injury).doubles_prices else base
 
-    def difficulty_step(self, typed: int | str) -> int:
-        if as_integer(typed) is not None:
-            return whole_number(typed, limits.DIFFICULTY, "a difficulty")
-        return self.difficulties[pick(str(typed), own_spellings(self.difficulties), "difficulty")]
+    def parse_difficulty(self, typed: int | str) -> int:
+        if try_parse_int(typed) is not None:
+            return parse_int_in_range(typed, limits.DIFFICULTY, "a difficulty")
+        return self.difficulties[
+            resolve_name(str(typed), identity_spellings(self.difficulties), "difficulty")
+        ]
 
     def difficulty_name(self, step: int) -> str:
         names = {value: name for name, value in self.difficulties.items()}
         return names.get(step, f"difficulty {step:+}")
 
-    def label(self, check: str) -> str:
+    def check_label(self, check: str) -> str:
         """A check as a sheet would print it: 'dex-save' is 'Dexterity Save'."""
-        return title(self.full_names.get(check, check))
+        return slug_to_title(self.full_names.get(check, check))

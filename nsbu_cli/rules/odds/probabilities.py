@@ -16,17 +16,17 @@ from operator import mul, sub
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.rules.checks.resolver import kept_and_dropped
-from nsbu_cli.rules.games.die_sizes import next_size
+from nsbu_cli.rules.games.die_sizes import next_die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets.effect_terms import Edge
+from nsbu_cli.rules.sheets.effect_terms import AdvantageState
 
 Weights = Mapping[int, int]  # A value, and in how many ways it comes up.
 
 
-class Prospect(NamedTuple):
+class ChainState(NamedTuple):
     """A chain from its current die onward."""
 
     rules: Ruleset
@@ -39,26 +39,26 @@ class Prospect(NamedTuple):
 
 
 @lru_cache(maxsize=128)
-def first_values(size: int, edge: Edge | None, mastery: int) -> Weights:
+def first_die_weights(size: int, edge: AdvantageState | None, mastery: int) -> Weights:
     """What the first die of a chain can be worth, and in how many ways."""
     faces = range(1, size + 1)
     kept = [kept_and_dropped(edge, *pair)[0] for pair in product(faces, faces)] if edge else faces
     return Counter(face + mastery for face in kept)
 
 
-def chances(prospect: Prospect, targets: Sequence[int]) -> list[Fraction]:
+def chances_of_reaching(prospect: ChainState, targets: Sequence[int]) -> list[Fraction]:
     """For each target, the chance that the chain and the extra dice add up to at least that."""
-    least, extras = _lowest(prospect.extra_dice), _sum_of(prospect.extra_dice)
+    least, extras = _lowest_sum(prospect.extra_dice), _sum_weights(prospect.extra_dice)
     highest = max(targets) - least
     if highest > limits.ODDS_TOTAL:
         raise Refusal(
-            f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", Code.TOO_LARGE
+            f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", ErrorCode.TOO_LARGE
         )
     if prospect.is_plain:
-        return [_plain_chance(prospect, target - least, extras) for target in targets]
+        return [_plain_d20_chance(prospect, target - least, extras) for target in targets]
     # Falling, so that they pair off with the rising sums of the extra dice.
     totals = range(highest, min(targets) - least - len(extras), -1)
-    at_least, ways = _reaching(prospect, totals)
+    at_least, ways = _count_ways_to_reach(prospect, totals)
     starts = (highest + least - target for target in targets)
     return [
         Fraction(sum(map(mul, extras, at_least[start : start + len(extras)])), ways * sum(extras))
@@ -66,36 +66,36 @@ def chances(prospect: Prospect, targets: Sequence[int]) -> list[Fraction]:
     ]
 
 
-def best_chance(prospect: Prospect, target: int) -> tuple[Fraction, int]:
+def best_chance(prospect: ChainState, target: int) -> tuple[Fraction, int]:
     """The chance of one target, and the fewest of the points that give that chance."""
     enough = _points_for_certainty(prospect, target)
     if prospect.points >= enough:
         return Fraction(1), enough
     # A pip is worth a point at most, so short of certainty there is a throw that needs them all.
-    [chance] = chances(prospect, [target])
+    [chance] = chances_of_reaching(prospect, [target])
     return chance, prospect.points if chance else 0
 
 
-def steps_for(prospect: Prospect, target: int) -> int:
+def estimate_work(prospect: ChainState, target: int) -> int:
     """The work that `best_chance` takes: totals to weigh, for each value of the first die."""
     if prospect.points >= _points_for_certainty(prospect, target):
         return 0
     sums = 1 + sum(abs(size) - 1 for size in prospect.extra_dice)
-    return sums + len(prospect.values) * min(sums, target - _lowest(prospect.extra_dice))
+    return sums + len(prospect.values) * min(sums, target - _lowest_sum(prospect.extra_dice))
 
 
-def _points_for_certainty(prospect: Prospect, target: int) -> int:
+def _points_for_certainty(prospect: ChainState, target: int) -> int:
     """What it takes if every die falls as badly as it can."""
     size, value, spent = prospect.size, min(prospect.values), 0
-    short = target - _lowest(prospect.extra_dice) - value
+    short = target - _lowest_sum(prospect.extra_dice) - value
     if prospect.is_plain:
         return min(size - value, max(0, short, 2 - value))
-    while (gap := _gap(prospect, size, value)) is not None and gap < short:
-        size, value, spent, short = next_size(size), 1, spent + gap, short - gap - 1
+    while (gap := _points_to_blow_up(prospect, size, value)) is not None and gap < short:
+        size, value, spent, short = next_die_size(size), 1, spent + gap, short - gap - 1
     return spent + max(0, short)
 
 
-def _plain_chance(prospect: Prospect, target: int, extras: Sequence[int]) -> Fraction:
+def _plain_d20_chance(prospect: ChainState, target: int, extras: Sequence[int]) -> Fraction:
     """`extras` weighs the sums of the extra dice, the lowest of which counts as 0."""
     ways = 0
     for value, count in prospect.values.items():
@@ -107,11 +107,11 @@ def _plain_chance(prospect: Prospect, target: int, extras: Sequence[int]) -> Fra
     return Fraction(ways, sum(prospect.values.values()) * sum(extras))
 
 
-def _gap(prospect: Prospect, size: int, value: int) -> int | None:
+def _points_to_blow_up(prospect: ChainState, size: int, value: int) -> int | None:
     return prospect.rules.points_to_blow_up(size, value) if prospect.may_blow_up else None
 
 
-def _reaching(prospect: Prospect, totals: range) -> tuple[list[int], int]:
+def _count_ways_to_reach(prospect: ChainState, totals: range) -> tuple[list[int], int]:
     """In how many ways the chain reaches each of these falling totals, and out of how many."""
     later = _later_dice(prospect, totals[0])
     all_ways, points = prod(later), prospect.points
@@ -119,28 +119,28 @@ def _reaching(prospect: Prospect, totals: range) -> tuple[list[int], int]:
     doubtful = range(totals[0], max(0, totals[-1] - 1), -1)
     found = [0] * len(doubtful)
     for value, count in prospect.values.items():
-        gap = _gap(prospect, prospect.size, value)
+        gap = _points_to_blow_up(prospect, prospect.size, value)
         if gap is None or gap > points:
             ways = [all_ways if value + points >= total else 0 for total in doubtful]
         else:
             rest = range(doubtful.start - value - gap, doubtful.stop - value - gap, -1)
-            ways = _reaching_on(later, points - gap, rest)
+            ways = _count_ways_with_dice(later, points - gap, rest)
         found = [before + count * more for before, more in zip(found, ways, strict=True)]
     all_ways *= sum(prospect.values.values())
     return found + [all_ways] * (len(totals) - len(found)), all_ways
 
 
-def _later_dice(prospect: Prospect, total: int) -> tuple[int, ...]:
+def _later_dice(prospect: ChainState, total: int) -> tuple[int, ...]:
     """The dice after the current one, as far as the one that this total is reached on."""
-    dice = [next_size(prospect.size)]
+    dice = [next_die_size(prospect.size)]
     reached = prospect.size + dice[0]
-    while reached < total and _gap(prospect, dice[-1], 1) is not None:
-        dice.append(next_size(dice[-1]))
+    while reached < total and _points_to_blow_up(prospect, dice[-1], 1) is not None:
+        dice.append(next_die_size(dice[-1]))
         reached += dice[-1]
     return tuple(dice)
 
 
-def _reaching_on(dice: tuple[int, ...], points: int, totals: range) -> list[int]:
+def _count_ways_with_dice(dice: tuple[int, ...], points: int, totals: range) -> list[int]:
     """In how many ways a chain of these dice reaches each of these falling totals."""
     found: list[int] = []
     blown, unthrown = sum(dice), 1
@@ -148,7 +148,7 @@ def _reaching_on(dice: tuple[int, ...], points: int, totals: range) -> list[int]
         size = dice[place]
         blown -= size
         if shorts := range(totals.start - len(found) - blown, max(0, totals.stop - blown), -1):
-            within = _blowing_up(dice[:place])
+            within = _count_ways_to_blow_up(dice[:place])
             within += within[-1:] * (points + 1 - len(within))
             for short in shorts:
                 # Each face that is too low leaves fewer points for the dice before it.
@@ -160,28 +160,28 @@ def _reaching_on(dice: tuple[int, ...], points: int, totals: range) -> list[int]
 
 
 @lru_cache(maxsize=512)
-def _blowing_up(dice: tuple[int, ...]) -> tuple[int, ...]:
+def _count_ways_to_blow_up(dice: tuple[int, ...]) -> tuple[int, ...]:
     """In how many ways 0, 1, 2… points are enough to blow up all of these dice."""
     if not dice:
         return (1,)
-    before, size = _blowing_up(dice[:-1]), dice[-1]
+    before, size = _count_ways_to_blow_up(dice[:-1]), dice[-1]
     before += before[-1:] * (size - 1)
-    return _with_a_die(before, size)[: len(before)]
+    return _convolve_with_die(before, size)[: len(before)]
 
 
-def _sum_of(dice: Sequence[int]) -> Sequence[int]:
+def _sum_weights(dice: Sequence[int]) -> Sequence[int]:
     """The weight of each sum, from the lowest up."""
     weights: Sequence[int] = (1,)
     for size in dice:
-        weights = _with_a_die(weights, abs(size))
+        weights = _convolve_with_die(weights, abs(size))
     return weights
 
 
-def _with_a_die(weights: Sequence[int], size: int) -> tuple[int, ...]:
+def _convolve_with_die(weights: Sequence[int], size: int) -> tuple[int, ...]:
     """Each weight spread over `size` places, as the differences of a running sum."""
     running = [*accumulate([*weights, *[0] * (size - 1)])]
     return tuple(map(sub, running, [0] * size + running))
 
 
-def _lowest(dice: Sequence[int]) -> int:
+def _lowest_sum(dice: Sequence[int]) -> int:
     return sum(min(size, 1) for size in dice)

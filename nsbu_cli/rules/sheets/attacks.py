@@ -7,15 +7,20 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.limits import Span
-from nsbu_cli.common.name_matching import own_spellings
+from nsbu_cli.common.limits import IntRange
+from nsbu_cli.common.name_matching import identity_spellings
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import is_nothing, switch, whole_number, with_plain_minus
-from nsbu_cli.rules.games.ability_scores import read_bonus
-from nsbu_cli.rules.sheets.damage_notation import read_damage
+from nsbu_cli.common.value_parsing import (
+    is_blank_or_none,
+    normalize_minus,
+    parse_bool,
+    parse_int_in_range,
+)
+from nsbu_cli.rules.games.ability_scores import parse_bonus
+from nsbu_cli.rules.sheets.damage_notation import normalize_damage
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
-from nsbu_cli.rules.sheets.field_types import exact_names, read_entries
-from nsbu_cli.rules.sheets.hit_point_state import SAVES_TO_SETTLE
+from nsbu_cli.rules.sheets.field_types import exact_name_parser, parse_mapping
+from nsbu_cli.rules.sheets.hit_point_state import DEATH_SAVE_LIMIT
 
 HP, AC, TEMP_HP, HIT_DICE, EXHAUSTION = "hp", "ac", "temp-hp", "hit-dice", "exhaustion"
 DEATH_SAVE, DEATH_SAVE_DC = "death-save", 10
@@ -24,12 +29,12 @@ PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the s
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
 # Not compiled, since most commands read no typed attack.
-_ROLLED = r"(?s)(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)"
-_FORCED = r"(?s)([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)(?:[\s,]+(.+))?"
-_LAST_WORD = r"[\s,]+(ranged|no[ -]half)$"
+_ATTACK_ROLL_PATTERN = r"(?s)(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)"
+_FORCED_SAVE_PATTERN = r"(?s)([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)(?:[\s,]+(.+))?"
+_TRAILING_FLAG_PATTERN = r"[\s,]+(ranged|no[ -]half)$"
 
 
-class Save(NamedTuple):
+class ForcedSave(NamedTuple):
     """A save that an action forces."""
 
     check: str
@@ -53,8 +58,8 @@ class Attack(NamedTuple):
     damage: str
     die: str = PLAIN_D20
     ranged: bool = False
-    save: Save | None = None
-    then: Save | None = None  # What a hit forces.
+    save: ForcedSave | None = None
+    then: ForcedSave | None = None  # What a hit forces.
     more: bool = False  # Whether its source says more than nsbu runs.
     recharge: int | None = None  # The least that a d6 must show, which is left to the GM.
 
@@ -62,7 +67,7 @@ class Attack(NamedTuple):
         parts = [self.die, f"{self.bonus:+}", self.damage, "ranged" if self.ranged else ""]
         return str(self.save) if self.save else ",".join(filter(None, parts))
 
-    def left_to_the_gm(self, label: str) -> list[str]:
+    def gm_reminders(self, label: str) -> list[str]:
         more = [f"There is more to {label} than nsbu runs: see its full text."] if self.more else []
         recharge = f"{label} recharges on {self.recharge} or more on a d6, which is yours to roll."
         return [*more, recharge] if self.recharge else more
@@ -81,68 +86,70 @@ class DeathSaves(NamedTuple):
     def __str__(self) -> str:
         return f"{self.passes} passed, {self.failures} failed"
 
-    def moved(self, passes: int, failures: int) -> "DeathSaves":
+    def adjusted_by(self, passes: int, failures: int) -> "DeathSaves":
         sums = (self.passes + passes, self.failures + failures)
-        return DeathSaves(*(max(0, min(count, SAVES_TO_SETTLE)) for count in sums))
+        return DeathSaves(*(max(0, min(count, DEATH_SAVE_LIMIT)) for count in sums))
 
 
-def read_attack(given: object, read_die: Callable[[str], str]) -> Attack:
+def parse_attack(given: object, read_die: Callable[[str], str]) -> Attack:
     """From '+5,1d8+3', 'str +5 1d8+3,ranged', 'dex-save,15,8d6 fire', or an object of those."""
     if isinstance(given, Attack):
         given = given.as_json()
-    values = _entries(_as_said(given) if isinstance(given, str) else given)
+    values = _parse_attack_keys(_parse_attack_text(given) if isinstance(given, str) else given)
     recharge = values.get("recharge")
     attack = Attack(
         0,
         "",
-        more=switch(values.get("more", False)),
-        recharge=None if recharge is None else whole_number(recharge, Span(1, 6), "recharge"),
+        more=parse_bool(values.get("more", False)),
+        recharge=None
+        if recharge is None
+        else parse_int_in_range(recharge, IntRange(1, 6), "recharge"),
     )
     if "save" in values:
-        return attack._replace(save=_read_save(values, read_die))
+        return attack._replace(save=_parse_save(values, read_die))
     then = values.get("then")
     return attack._replace(
-        bonus=read_bonus(values.get("bonus")),
-        damage="" if values.get("damage") == "" else read_damage(values.get("damage")),
-        die=PLAIN_D20 if is_nothing(values.get("die")) else read_die(str(values["die"])),
-        ranged=switch(values.get("ranged", False)),
-        then=None if then is None else _read_save(_entries(then), read_die),
+        bonus=parse_bonus(values.get("bonus")),
+        damage="" if values.get("damage") == "" else normalize_damage(values.get("damage")),
+        die=PLAIN_D20 if is_blank_or_none(values.get("die")) else read_die(str(values["die"])),
+        ranged=parse_bool(values.get("ranged", False)),
+        then=None if then is None else _parse_save(_parse_attack_keys(then), read_die),
     )
 
 
-def _as_said(typed: str) -> object:
-    text, values = with_plain_minus(typed).lower(), dict[str, object]()
-    while last := re.search(_LAST_WORD, text):
+def _parse_attack_text(typed: str) -> object:
+    text, values = normalize_minus(typed).lower(), dict[str, object]()
+    while last := re.search(_TRAILING_FLAG_PATTERN, text):
         text, values[re.sub("[ -]", "_", last[1])] = text[: last.start()], True
-    if found := re.fullmatch(_FORCED, text):
+    if found := re.fullmatch(_FORCED_SAVE_PATTERN, text):
         return values | {"save": found[1], "dc": found[2], "damage": found[3]}
-    if (found := re.fullmatch(_ROLLED, text)) and "no_half" not in values:
+    if (found := re.fullmatch(_ATTACK_ROLL_PATTERN, text)) and "no_half" not in values:
         return values | {"die": found[1], "bonus": re.sub(r"\s", "", found[2]), "damage": found[3]}
     return typed
 
 
-def _entries(given: object) -> dict[str, Any]:
+def _parse_attack_keys(given: object) -> dict[str, Any]:
     if not isinstance(given, Mapping):
         examples = "+5,1d8+3 or dex-save,15,8d6"
         raise Refusal(
             f"an attack is a bonus or a save, and damage: {examples}, not {quoted(given)}"
         )
-    keys = own_spellings([*Attack._fields, "dc", "no_half"])
-    return read_entries(given, exact_names(keys, "key"), lambda _, value: value)
+    keys = identity_spellings([*Attack._fields, "dc", "no_half"])
+    return parse_mapping(given, exact_name_parser(keys, "key"), lambda _, value: value)
 
 
-def _read_save(values: Mapping[str, Any], read_die: Callable[[str], str]) -> Save:
+def _parse_save(values: Mapping[str, Any], read_die: Callable[[str], str]) -> ForcedSave:
     ability = read_die(re.sub("[ -]save$", "", str(values.get("save"))))
-    return Save(
+    return ForcedSave(
         f"{ability}-save",
-        whole_number(values.get("dc"), limits.DC, "a DC"),
-        read_damage(values["damage"]) if values.get("damage") else "",
-        not switch(values.get("no_half", False)),
+        parse_int_in_range(values.get("dc"), limits.DC, "a DC"),
+        normalize_damage(values["damage"]) if values.get("damage") else "",
+        not parse_bool(values.get("no_half", False)),
     )
 
 
-def read_death_saves(given: object) -> DeathSaves:
+def parse_death_saves(given: object) -> DeathSaves:
     entries = given._asdict() if isinstance(given, DeathSaves) else given
-    read_count = partial(whole_number, span=Span(0, SAVES_TO_SETTLE))
-    read_key = exact_names(own_spellings(DeathSaves._fields), "key")
-    return DeathSaves(**read_entries(entries, read_key, lambda _, count: read_count(count)))
+    read_count = partial(parse_int_in_range, span=IntRange(0, DEATH_SAVE_LIMIT))
+    read_key = exact_name_parser(identity_spellings(DeathSaves._fields), "key")
+    return DeathSaves(**parse_mapping(entries, read_key, lambda _, count: read_count(count)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from nsbu_cli.common.name_matching import Spellings, meanings, only
+from nsbu_cli.common.name_matching import Spellings, match_names, require_single_match
 from nsbu_cli.rules.games.ruleset import Ruleset
 
 
@@ -15,11 +15,13 @@ def dice_by_check(
 
 
 def check_spellings(rules: Ruleset, checks: Iterable[str]) -> Spellings:
-    return _spellings(tuple(rules.full_names.items()), tuple(checks))
+    return _cached_spellings(tuple(rules.full_names.items()), tuple(checks))
 
 
 @lru_cache(maxsize=64)
-def _spellings(full_names: tuple[tuple[str, str], ...], checks: tuple[str, ...]) -> Spellings:
+def _cached_spellings(
+    full_names: tuple[tuple[str, str], ...], checks: tuple[str, ...]
+) -> Spellings:
     spellings, full_name_of = [], dict(full_names)
     for check in checks:
         spellings.append((check, check))
@@ -34,14 +36,14 @@ def _spellings(full_names: tuple[tuple[str, str], ...], checks: tuple[str, ...])
 
 def possible_checks(typed: str, spellings: Spellings) -> list[str]:
     """What the typed name could mean, where an ability beats its own save."""
-    return without_saves(meanings(typed, spellings))
+    return prefer_abilities_to_saves(match_names(typed, spellings))
 
 
-def without_saves(found: Sequence[str]) -> list[str]:
+def prefer_abilities_to_saves(found: Sequence[str]) -> list[str]:
     """The checks without the save of any ability that is among them."""
     outranked = {f"{check}-save" for check in found}
     return [check for check in found if check not in outranked]
 
 
 def find_check(typed: str, spellings: Spellings, noun: str = "check") -> str:
-    return only(possible_checks(typed, spellings), typed, spellings, noun)
+    return require_single_match(possible_checks(typed, spellings), typed, spellings, noun)

@@ -5,21 +5,26 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, TypedDict
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.errors import Misuse, Wording
+from nsbu_cli.common.errors import MessageTemplate, UsageError
 from nsbu_cli.common.name_matching import slug
-from nsbu_cli.common.parameters import Holds, Option
+from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import comma_list, is_nothing, several, whole_number
-from nsbu_cli.rules.games.ability_scores import read_level, read_scores
+from nsbu_cli.common.value_parsing import (
+    as_string_list,
+    is_blank_or_none,
+    parse_int_in_range,
+    split_on_commas,
+)
+from nsbu_cli.rules.games.ability_scores import parse_level, parse_scores_to_modifiers
 from nsbu_cli.rules.games.definitions import ABILITIES, DEFAULT_GAME, find_game
 from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.damage_notation import Defences
-from nsbu_cli.rules.sheets.editing import Edit, Pairs, apply_edit
-from nsbu_cli.rules.sheets.levelling import Build
+from nsbu_cli.rules.sheets.editing import NameValuePairs, SheetEdit, apply_edit
+from nsbu_cli.rules.sheets.levelling import BuildChanges
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 
-Settings = Mapping[str, object] | Sequence[str | tuple[str, object]]  # Or as "name=value".
-Names = str | Sequence[str] | None
+NameValueInput = Mapping[str, object] | Sequence[str | tuple[str, object]]  # Or as "name=value".
+NameListInput = str | Sequence[str] | None
 
 
 class SheetOptions(TypedDict, total=False):
@@ -27,65 +32,87 @@ class SheetOptions(TypedDict, total=False):
 
     tokens: Annotated[int | None, Option("The tokens held.")]
     catchphrase: Annotated[
-        str | None, Option("The stage shouts it on a long chain.", "TEXT", holds=Holds.TEXT)
+        str | None,
+        Option("The stage shouts it on a long chain.", "TEXT", value_kind=ValueKind.TEXT),
     ]
-    dice: Annotated[Settings, Option("A die's size.", "dex=d8", "die", Holds.DICE)]
-    bonuses: Annotated[Settings, Option("An ability's moves its checks.", "stealth=7", "bonus")]
-    checks: Annotated[Settings, Option("Add a check; =none removes it.", "longsword=str", "check")]
-    mastery: Annotated[Settings, Option("Flux: a skill's mastery.", "tech=1")]
-    house_rules: Annotated[Settings, Option("Change a setting.", "ties_pass=true", "house-rule")]
+    dice: Annotated[NameValueInput, Option("A die's size.", "dex=d8", "die", ValueKind.DICE)]
+    bonuses: Annotated[
+        NameValueInput, Option("An ability's moves its checks.", "stealth=7", "bonus")
+    ]
+    checks: Annotated[
+        NameValueInput, Option("Add a check; =none removes it.", "longsword=str", "check")
+    ]
+    mastery: Annotated[NameValueInput, Option("Flux: a skill's mastery.", "tech=1")]
+    house_rules: Annotated[
+        NameValueInput, Option("Change a setting.", "ties_pass=true", "house-rule")
+    ]
     scores: Annotated[
         str | Sequence[int] | None,
-        Option("5e: work out all bonuses.", "10,16,14,8,12,13", holds=Holds.SCORES),
+        Option("5e: work out all bonuses.", "10,16,14,8,12,13", value_kind=ValueKind.SCORES),
     ]
     modifiers: Mapping[str, int] | None  # In place of scores.
     level: Annotated[int | None, Option("5e: proficient checks and attacks move with it.")]
     proficient: Annotated[
-        Names, Option("5e: saves and skills.", "stealth,dex-save", holds=Holds.CHECK)
+        NameListInput,
+        Option("5e: saves and skills.", "stealth,dex-save", value_kind=ValueKind.CHECK),
     ]
-    expertise: Annotated[Names, Option("5e: twice the bonus.", "stealth", holds=Holds.CHECK)]
+    expertise: Annotated[
+        NameListInput, Option("5e: twice the bonus.", "stealth", value_kind=ValueKind.CHECK)
+    ]
     hp: Annotated[int | None, Option("The maximum of hit points. Damage stays.")]
     ac: Annotated[int | None, Option("5e: the DC of an attack on them.")]
     hit_die: Annotated[
-        int | str | None, Option("5e: what a short rest heals by.", "d10", holds=Holds.DIE)
+        int | str | None, Option("5e: what a short rest heals by.", "d10", value_kind=ValueKind.DIE)
     ]
-    resists: Annotated[Names, Option("5e: takes half of these.", "fire,cold", holds=Holds.TYPES)]
-    immune: Annotated[Names, Option("5e: types, or conditions.", "poison", holds=Holds.TYPES)]
-    vulnerable: Annotated[Names, Option("5e: takes double of these.", "fire", holds=Holds.TYPES)]
+    resists: Annotated[
+        NameListInput,
+        Option("5e: takes half of these.", "fire,cold", value_kind=ValueKind.DAMAGE_TYPES),
+    ]
+    immune: Annotated[
+        NameListInput,
+        Option("5e: types, or conditions.", "poison", value_kind=ValueKind.DAMAGE_TYPES),
+    ]
+    vulnerable: Annotated[
+        NameListInput,
+        Option("5e: takes double of these.", "fire", value_kind=ValueKind.DAMAGE_TYPES),
+    ]
     attacks: Annotated[
-        Settings, Option("5e: its bonus and damage.", "longsword=+5,1d8+3", "attack", Holds.ATTACK)
+        NameValueInput,
+        Option("5e: its bonus and damage.", "longsword=+5,1d8+3", "attack", ValueKind.ATTACK),
     ]
 
 
-def read_edit(name: str | None, values: SheetOptions) -> Edit:
+def parse_sheet_edit(name: str | None, values: SheetOptions) -> SheetEdit:
     """Gather a command's options into an edit."""
-    return Edit(
+    return SheetEdit(
         name,
         values.get("tokens"),
-        _read_build(values),
-        _pairs(values.get("dice")),
-        _pairs(values.get("bonuses")),
-        _pairs(values.get("checks")),
-        _pairs(values.get("mastery")),
-        _pairs(values.get("house_rules")),
+        _parse_build_changes(values),
+        _parse_pairs(values.get("dice")),
+        _parse_pairs(values.get("bonuses")),
+        _parse_pairs(values.get("checks")),
+        _parse_pairs(values.get("mastery")),
+        _parse_pairs(values.get("house_rules")),
         values.get("catchphrase"),
-        _pairs(values.get("attacks"), _attack_pair),
-        _count(values.get("hp"), "hit points"),
-        _count(values.get("ac"), "an AC"),
+        _parse_pairs(values.get("attacks"), _parse_attack_pair),
+        _parse_positive_count(values.get("hp"), "hit points"),
+        _parse_positive_count(values.get("ac"), "an AC"),
         values.get("hit_die"),
-        tuple((key, several(given)) for key in Defences._fields if (given := values.get(key))),
+        tuple(
+            (key, as_string_list(given)) for key in Defences._fields if (given := values.get(key))
+        ),
     )
 
 
-def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None) -> Sheet:
+def new_sheet(edit: SheetEdit, rules: str | None, skills: object, model: Sheet | None) -> Sheet:
     """Make a character, with the game, skill list and house rules of `model` if there is one."""
     game = None if rules is None else find_game(rules).name
-    own_skills = None if skills is None else comma_list(",".join(several(skills)))
+    own_skills = None if skills is None else split_on_commas(",".join(as_string_list(skills)))
     values: dict[str, object] = {"rules": game or DEFAULT_GAME.name, "skills": own_skills}
     if model:
         if game not in (None, model.rules):
             message = "{who} plays {game}. Give {like} or {rules}, not both."
-            raise Misuse(Wording(message, who=model.name, game=model.rules))
+            raise UsageError(MessageTemplate(message, who=model.name, game=model.rules))
         values = {
             "rules": model.rules,
             "skills": own_skills or starting_skills(model),
@@ -95,45 +122,49 @@ def new_sheet(edit: Edit, rules: str | None, skills: object, model: Sheet | None
 
 
 def new_villain(
-    edit: Edit, rules: str | None, skills: object, like: Sheet | None, hero: Sheet | None
+    edit: SheetEdit, rules: str | None, skills: object, like: Sheet | None, hero: Sheet | None
 ) -> Sheet:
     """Make a villain who plays the game of `hero`, or who has the dice and bonuses of `like`."""
     if like is None:
         fits = hero and (rules is None or find_game(rules).name == hero.rules)
         return new_sheet(edit, rules, skills, hero if fits else None).changed(villain=True)
-    sheet = new_sheet(Edit(), rules, like.skills if skills is None else skills, like)
+    sheet = new_sheet(SheetEdit(), rules, like.skills if skills is None else skills, like)
     sheet = sheet.changed(
         checks={c: die for c, die in like.checks.items() if die in sheet.all_dice}
     )
     fighting = (HP, AC) if like.ruleset.has_hit_points else ()
     sheet = sheet.changed(
         dice={die: size for die, size in like.dice.items() if die in sheet.all_dice},
-        bonuses={check: bonus for check, bonus in like.bonuses.items() if check in sheet.die_of},
+        bonuses={
+            check: bonus for check, bonus in like.bonuses.items() if check in sheet.die_by_check
+        },
         **{
             key: getattr(like, key)
             for key in ("attacks", "multiattack", "traits", *Defences._fields)
         },
         training=like.training if skills is None else None,
-        counters={name: count.full for name, count in like.counters.items() if name in fighting},
+        counters={
+            name: count.refilled for name, count in like.counters.items() if name in fighting
+        },
         villain=True,
     )
     return apply_edit(sheet, edit)
 
 
-def from_ready(ready: Sheet, edit: Edit, skills: object, usual: Sheet | None) -> Sheet:
+def sheet_from_premade(ready: Sheet, edit: SheetEdit, skills: object, usual: Sheet | None) -> Sheet:
     """Change a ready sheet, which takes the house rules of a `usual` one of its game."""
     if skills is not None:
-        raise ready.ruleset.lacks("custom skill list")
+        raise ready.ruleset.missing_feature_error("custom skill list")
     house_rules = usual.house_rules if usual and usual.rules == ready.rules else {}
     return apply_edit(ready.changed(house_rules=house_rules), edit)
 
 
-def gives_numbers(edit: Edit) -> bool:
+def changes_stats(edit: SheetEdit) -> bool:
     """Whether it says anything of how someone rolls or fights."""
-    return edit._replace(name=None, catchphrase=None, house_rules=()) != Edit()
+    return edit._replace(name=None, catchphrase=None, house_rules=()) != SheetEdit()
 
 
-def shared_by(heroes: Sequence[Sheet], game: str | None = None) -> Sheet | None:
+def common_template_sheet(heroes: Sequence[Sheet], game: str | None = None) -> Sheet | None:
     """A sheet with the game that all these play, and any skills and house rules that all have.
 
     With a `game`, it plays that, and only those who play it too are looked at.
@@ -162,27 +193,31 @@ def starting_skills(sheet: Sheet) -> list[str] | None:
     return None if skills in ([], list(sheet.ruleset.dice)) else skills
 
 
-def _read_build(values: SheetOptions) -> Build | None:
+def _parse_build_changes(values: SheetOptions) -> BuildChanges | None:
     scores, level = values.get("scores"), values.get("level")
-    build = Build(
-        values.get("modifiers") if scores is None else read_scores(" ".join(several(scores))),
-        None if level is None else read_level(level),
-        _checks(values.get("proficient")),
-        _checks(values.get("expertise")),
+    build = BuildChanges(
+        values.get("modifiers")
+        if scores is None
+        else parse_scores_to_modifiers(" ".join(as_string_list(scores))),
+        None if level is None else parse_level(level),
+        _parse_check_names(values.get("proficient")),
+        _parse_check_names(values.get("expertise")),
     )
-    return None if build == Build() else build
+    return None if build == BuildChanges() else build
 
 
-def _checks(given: Names) -> tuple[str, ...] | None:
-    text = ",".join(several(given))
-    return None if not text else () if is_nothing(text) else tuple(comma_list(text))
+def _parse_check_names(given: NameListInput) -> tuple[str, ...] | None:
+    text = ",".join(as_string_list(given))
+    return None if not text else () if is_blank_or_none(text) else tuple(split_on_commas(text))
 
 
-def _count(given: int | None, what: str) -> int | None:
-    return None if given is None else whole_number(given, limits.COUNTER._replace(low=1), what)
+def _parse_positive_count(given: int | None, what: str) -> int | None:
+    return (
+        None if given is None else parse_int_in_range(given, limits.COUNTER._replace(low=1), what)
+    )
 
 
-def _attack_pair(typed: str) -> tuple[str, str]:
+def _parse_attack_pair(typed: str) -> tuple[str, str]:
     """As it is said, an attack needs no equals sign: 'fire bolt +5 1d10', 'axe str +5 1d8'."""
     dice = "|".join([*ABILITIES, *ABILITIES.values()])
     said = re.fullmatch(
@@ -190,17 +225,19 @@ def _attack_pair(typed: str) -> tuple[str, str]:
         typed,
         re.I,
     )
-    return (said[1], said[2]) if said else _pair(typed)
+    return (said[1], said[2]) if said else _parse_pair(typed)
 
 
-def _pair(typed: str) -> tuple[str, str]:
+def _parse_pair(typed: str) -> tuple[str, str]:
     name, equals, value = typed.rpartition("=")
     if not (equals and name.strip()):
-        raise Misuse(f"Write NAME=VALUE, such as dex=d8 or stealth=7, not {quoted(typed)}.")
+        raise UsageError(f"Write NAME=VALUE, such as dex=d8 or stealth=7, not {quoted(typed)}.")
     return name, value
 
 
-def _pairs(given: Settings | None, read: Callable[[str], tuple[str, str]] = _pair) -> Pairs:
+def _parse_pairs(
+    given: NameValueInput | None, read: Callable[[str], tuple[str, str]] = _parse_pair
+) -> NameValuePairs:
     if isinstance(given, Mapping):
         return tuple(given.items())
     return tuple(read(each) if isinstance(each, str) else each for each in given or ())

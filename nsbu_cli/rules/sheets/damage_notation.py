@@ -6,11 +6,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
+from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import nearest, own_spellings, valid_slug
+from nsbu_cli.common.name_matching import closest_name, identity_spellings, parse_slug
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.common.value_parsing import comma_list, is_nothing, whole_number, with_plain_minus
+from nsbu_cli.common.value_parsing import (
+    is_blank_or_none,
+    normalize_minus,
+    parse_int_in_range,
+    split_on_commas,
+)
 
 DAMAGE_TYPES = (
     *("acid", "bludgeoning", "cold", "fire", "force", "lightning", "necrotic", "piercing"),
@@ -29,7 +34,7 @@ _PART = (
 )
 
 
-class Part(NamedTuple):
+class DamagePart(NamedTuple):
     """Some damage of one type, or of none."""
 
     sum: str
@@ -48,56 +53,58 @@ class Part(NamedTuple):
         )
 
     @property
-    def flat(self) -> int:
+    def flat_bonus(self) -> int:
         return sum(int(term) for term in re.findall(r"[+-]?[^+-]+", self.sum) if "d" not in term)
 
 
-def read_damage(typed: object) -> str:
+def normalize_damage(typed: object) -> str:
     """Damage as it is stored."""
-    return written(parts_of(str(typed)))
+    return format_damage(parse_damage(str(typed)))
 
 
-def written(parts: Iterable[Part]) -> str:
+def format_damage(parts: Iterable[DamagePart]) -> str:
     return " + ".join(map(str, parts))
 
 
 @lru_cache(maxsize=256)
-def parts_of(typed: str) -> tuple[Part, ...]:
+def parse_damage(typed: str) -> tuple[DamagePart, ...]:
     """A type is for all that stands between it and the type before."""
-    text = " ".join(with_plain_minus(typed).lower().split())
-    text, parts, at = re.sub(r" ?([+-]) ?", r"\1", text), list[Part](), 0
+    text = " ".join(normalize_minus(typed).lower().split())
+    text, parts, at = re.sub(r" ?([+-]) ?", r"\1", text), list[DamagePart](), 0
     pattern = re.compile(_PART)  # Here, since most commands read no damage.
     while len(text) <= limits.EXPRESSION_LENGTH and (found := pattern.match(text, at)):
         parts, at = (
-            [*parts, Part(found[1], found[3] or "", bool(found[2] or found[4]))],
+            [*parts, DamagePart(found[1], found[3] or "", bool(found[2] or found[4]))],
             found.end(),
         )
     if not parts or at < len(text):
         message = (
             f"damage is dice and numbers with any type, such as 1d8+3 fire, not {quoted(typed)}"
         )
-        raise Refusal(message, Code.BAD_DICE)
+        raise Refusal(message, ErrorCode.BAD_DICE)
     dice = re.findall("([0-9]*)d([0-9]+)", "+".join(part.sum for part in parts))
     if sum(int(count or 1) for count, _ in dice) > limits.DAMAGE_DICE:
-        raise Refusal(f"damage has at most {limits.DAMAGE_DICE} dice", Code.TOO_LARGE)
+        raise Refusal(f"damage has at most {limits.DAMAGE_DICE} dice", ErrorCode.TOO_LARGE)
     for _, size in dice:
-        whole_number(size, limits.EXTRA_DIE_SIDES._replace(low=1), "a die's size")
+        parse_int_in_range(size, limits.EXTRA_DIE_SIDES._replace(low=1), "a die's size")
     return tuple(parts)
 
 
-def typed_like(extra: str, damage: str) -> list[Part]:
+def inherit_damage_type(extra: str, damage: str) -> list[DamagePart]:
     """Extra damage that names no type has the first of the damage that it adds to."""
-    like = parts_of(damage)[0] if damage else Part("")
-    return [part if part.type else like._replace(sum=part.sum) for part in parts_of(extra)]
+    like = parse_damage(damage)[0] if damage else DamagePart("")
+    return [part if part.type else like._replace(sum=part.sum) for part in parse_damage(extra)]
 
 
-def with_extra(damage: str, extra: str = "") -> str:
-    parts = [*parts_of(damage), *(typed_like(extra, damage) if extra else ())]
-    return written(sorted(parts, key=lambda part: not part.type))  # A type is for all before it.
+def combine_damage(damage: str, extra: str = "") -> str:
+    parts = [*parse_damage(damage), *(inherit_damage_type(extra, damage) if extra else ())]
+    return format_damage(
+        sorted(parts, key=lambda part: not part.type)
+    )  # A type is for all before it.
 
 
 def as_magical(damage: str) -> str:
-    return written(part._replace(is_magical=bool(part.type)) for part in parts_of(damage))
+    return format_damage(part._replace(is_magical=bool(part.type)) for part in parse_damage(damage))
 
 
 class Defences(NamedTuple):
@@ -108,22 +115,22 @@ class Defences(NamedTuple):
     vulnerable: tuple[str, ...] = ()
 
 
-def covers(defence: Sequence[str], part: Part) -> bool:
+def defence_applies(defence: Sequence[str], part: DamagePart) -> bool:
     """Damage with no type is covered only where every type is."""
     types = [part.type] if part.type else DAMAGE_TYPES
     return all(t in defence or (not part.is_magical and NONMAGICAL + t in defence) for t in types)
 
 
-def read_defence(given: object, *, conditions: bool = False) -> tuple[str, ...]:
+def parse_defence(given: object, *, conditions: bool = False) -> tuple[str, ...]:
     """From 'fire, nonmagical slashing' or a list. 'all' is every type."""
-    texts = [] if is_nothing(given) else [given] if isinstance(given, str) else given
+    texts = [] if is_blank_or_none(given) else [given] if isinstance(given, str) else given
     if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
         raise Refusal("it must be a list of texts in [ ]")
     known = [*DAMAGE_TYPES, *(NONMAGICAL + each for each in DAMAGE_TYPES)]
     known += CONDITIONS if conditions else ()
-    names = [valid_slug(name) for text in texts for name in comma_list(text)]
+    names = [parse_slug(name) for text in texts for name in split_on_commas(text)]
     for name in (name for name in names if name not in (*known, "all", "none")):
-        near = nearest(name, own_spellings(known))
+        near = closest_name(name, identity_spellings(known))
         hint = f"Did you mean {near}?" if near else f"The types are {', '.join(DAMAGE_TYPES)}."
         raise Refusal(f"There is no type of damage {quoted(name)}. {hint}", word=name)
     spelt = {"all": DAMAGE_TYPES, "none": ()}

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.house_rules import SETTINGS
+from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-Plain = bool | int | str | None
+JsonScalar = bool | int | str | None
 
 
 class Difference(NamedTuple):
@@ -15,18 +15,18 @@ class Difference(NamedTuple):
 
     field: str
     key: str | None
-    before: Plain
-    after: Plain
+    before: JsonScalar
+    after: JsonScalar
 
     def reversed(self) -> "Difference":
         return self._replace(before=self.after, after=self.before)
 
 
-def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
+def diff_sheets(before: Sheet | None, after: Sheet) -> list[Difference]:
     """Every value that differs between two sheets. No `before` means a new character."""
     if before is None:
         return [Difference("character", None, None, after.name)]
-    shared = _shared_names(before) | _shared_names(after)
+    shared = _duplicate_effect_names(before) | _duplicate_effect_names(after)
     old, new = _flatten(before, shared), _flatten(after, shared)
     return [
         Difference(*place, old.get(place), new.get(place))
@@ -35,8 +35,8 @@ def differences(before: Sheet | None, after: Sheet) -> list[Difference]:
     ]
 
 
-def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Plain]:
-    flat: dict[tuple[str, str | None], Plain] = {("name", None): sheet.name}
+def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], JsonScalar]:
+    flat: dict[tuple[str, str | None], JsonScalar] = {("name", None): sheet.name}
     flat |= {("dice", die): f"d{size}" for die, size in sheet.all_dice.items()}
     flat |= {("checks", check): die for check, die in sheet.checks.items()}
     flat |= {
@@ -49,7 +49,7 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
         flat[field, None] = ", ".join(getattr(sheet, field)) or None
     flat["hit_die", None] = sheet.hit_die and f"d{sheet.hit_die}"
     flat["level", None] = sheet.training and sheet.training.level
-    known, saves = _death_saves(sheet.as_players_know), _death_saves(sheet)
+    known, saves = _describe_death_saves(sheet.without_secret_saves), _describe_death_saves(sheet)
     flat["death_saves", None] = known
     flat["held", "death saves"] = None if saves == known else saves
     flat |= {("mastery", die): level for die, level in sheet.mastery.items()}
@@ -59,12 +59,12 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
         flat["consequences", wound.text] = "permanent" if wound.permanent else "temporary"
     owned = Counter(bought.name for bought in sheet.purchases)
     flat |= {("purchases", name): count for name, count in owned.items()}
-    flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in SETTINGS}
+    flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in HOUSE_RULE_PARSERS}
     for effect in sheet.effects:
         checks = f" on {', '.join(effect.on) or 'any check'}" if effect.name in shared else ""
         flat["effects", effect.name + checks] = ", ".join(map(str, effect.does)) or "a note"
         flat["used", effect.name + checks] = effect.used or None
-        flat["lasts", effect.name + checks] = _lasting(effect)
+        flat["lasts", effect.name + checks] = _describe_duration(effect)
     flat["held", "tokens"] = sheet.held.tokens or None
     flat |= {("held", f"{die} die"): f"d{size}" for die, size in sheet.held.dice.items()}
     flat |= {("counters", name): str(count) for name, count in sheet.counters.items()}
@@ -72,18 +72,18 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Pla
     return flat
 
 
-def _lasting(effect: Effect) -> str | None:
+def _describe_duration(effect: Effect) -> str | None:
     if effect.ends_in_round:
         return f"into round {effect.ends_in_round}"
     return "the scene" if effect.rounds else None
 
 
-def _death_saves(sheet: Sheet) -> str | None:
+def _describe_death_saves(sheet: Sheet) -> str | None:
     if sheet.is_stable:
         return "stable"
     return str(sheet.death_saves) if any(sheet.death_saves) else None
 
 
-def _shared_names(sheet: Sheet) -> set[str]:
+def _duplicate_effect_names(sheet: Sheet) -> set[str]:
     """The names of several effects, which only their checks tell apart."""
     return {name for name, count in Counter(e.name for e in sheet.effects).items() if count > 1}

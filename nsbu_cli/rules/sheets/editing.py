@@ -5,67 +5,75 @@ from functools import partial
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Refusal, Wording
-from nsbu_cli.common.name_matching import own_spellings, pick, slug, valid_name, valid_slug
-from nsbu_cli.common.value_parsing import is_nothing, whole_number
-from nsbu_cli.rules.games.ability_scores import read_bonus, without_repeats
-from nsbu_cli.rules.games.die_sizes import die_size
-from nsbu_cli.rules.games.house_rules import SETTINGS, read_setting
-from nsbu_cli.rules.hit_points import with_maximum
-from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, read_attack
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.name_matching import (
+    identity_spellings,
+    parse_name,
+    parse_slug,
+    resolve_name,
+    slug,
+)
+from nsbu_cli.common.value_parsing import is_blank_or_none, parse_int_in_range
+from nsbu_cli.rules.games.ability_scores import parse_bonus, without_redundant_bonuses
+from nsbu_cli.rules.games.die_sizes import parse_die_size
+from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS, parse_house_rule
+from nsbu_cli.rules.hit_points import with_max_hp
+from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, parse_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
-from nsbu_cli.rules.sheets.damage_notation import Defences, read_defence
-from nsbu_cli.rules.sheets.field_types import Count
-from nsbu_cli.rules.sheets.levelling import Build, with_bonuses, with_build
+from nsbu_cli.rules.sheets.damage_notation import Defences, parse_defence
+from nsbu_cli.rules.sheets.field_types import CounterValue
+from nsbu_cli.rules.sheets.levelling import BuildChanges, apply_build_changes, with_bonuses
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 
-Pairs = Sequence[tuple[str, object]]  # Names and values, as typed.
+NameValuePairs = Sequence[tuple[str, object]]  # Names and values, as typed.
 
 
-class Edit(NamedTuple):
+class SheetEdit(NamedTuple):
     """The changes to make to a sheet, with names still as they were typed."""
 
     name: str | None = None
     tokens: int | None = None
-    build: Build | None = None
-    dice: Pairs = ()
-    bonuses: Pairs = ()
-    checks: Pairs = ()
-    mastery: Pairs = ()
-    house_rules: Pairs = ()
+    build: BuildChanges | None = None
+    dice: NameValuePairs = ()
+    bonuses: NameValuePairs = ()
+    checks: NameValuePairs = ()
+    mastery: NameValuePairs = ()
+    house_rules: NameValuePairs = ()
     catchphrase: str | None = None
-    attacks: Pairs = ()
+    attacks: NameValuePairs = ()
     hp: int | None = None
     ac: int | None = None
     hit_die: int | str | None = None
-    defences: Pairs = ()
+    defences: NameValuePairs = ()
 
 
-def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
+def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
     """Make the changes: new checks first and single bonuses last, so each can use the earlier."""
     for name, die in edit.checks:
-        gone = is_nothing(die)
+        gone = is_blank_or_none(die)
         sheet = _without_check(sheet, name) if gone else _with_check(sheet, name, str(die))
     for name, value in edit.house_rules:
         sheet = _with_house_rule(sheet, name, value)
     if edit.build:
-        sheet = with_build(sheet, edit.build)
+        sheet = apply_build_changes(sheet, edit.build)
     for name, attack in edit.attacks:
         sheet = _with_attack(sheet, name, attack)
-    bonuses = {find_check(name, sheet.spellings): read_bonus(n) for name, n in edit.bonuses}
-    dice = {die: die_size(size) for name, size in edit.dice for die in _dice_named(sheet, name)}
+    bonuses = {find_check(name, sheet.spellings): parse_bonus(n) for name, n in edit.bonuses}
+    dice = {
+        die: parse_die_size(size) for name, size in edit.dice for die in _dice_named(sheet, name)
+    }
     mastery = {
-        find_die(sheet, name): whole_number(level, limits.MASTERY, "mastery")
+        find_die(sheet, name): parse_int_in_range(level, limits.MASTERY, "mastery")
         for name, level in edit.mastery
     }
     tokens = sheet.tokens if edit.tokens is None else edit.tokens
-    sheet = sheet if edit.hp is None else with_maximum(sheet, edit.hp)
-    sheet = with_hit_dice(_with_fighting_values(sheet, edit))
-    counters = {} if edit.ac is None else {AC: Count(edit.ac)}
+    sheet = sheet if edit.hp is None else with_max_hp(sheet, edit.hp)
+    sheet = sync_hit_dice(_with_defences_and_hit_die(sheet, edit))
+    counters = {} if edit.ac is None else {AC: CounterValue(edit.ac)}
     return (with_bonuses(sheet, bonuses) if bonuses else sheet).changed(
-        name=sheet.name if edit.name is None else valid_name(edit.name),
-        tokens=whole_number(tokens, limits.TOKENS, "the number of tokens"),
+        name=sheet.name if edit.name is None else parse_name(edit.name),
+        tokens=parse_int_in_range(tokens, limits.TOKENS, "the number of tokens"),
         catchphrase=sheet.catchphrase if edit.catchphrase is None else edit.catchphrase,
         dice=sheet.dice | dice,
         counters=sheet.counters | counters,
@@ -73,32 +81,36 @@ def apply_edit(sheet: Sheet, edit: Edit) -> Sheet:
     )
 
 
-def with_hit_dice(sheet: Sheet) -> Sheet:
+def sync_hit_dice(sheet: Sheet) -> Sheet:
     """One for each level, less any that have been spent."""
     level, old = sheet.training.level if sheet.training else 1, sheet.counters.get(HIT_DICE)
     if not sheet.hit_die or (old and (old.max == level or not sheet.training)):
         return sheet
     spent = (old.max or old.value) - old.value if old else 0
-    return sheet.changed(counters=sheet.counters | {HIT_DICE: Count(max(0, level - spent), level)})
+    return sheet.changed(
+        counters=sheet.counters | {HIT_DICE: CounterValue(max(0, level - spent), level)}
+    )
 
 
-def _with_fighting_values(sheet: Sheet, edit: Edit) -> Sheet:
+def _with_defences_and_hit_die(sheet: Sheet, edit: SheetEdit) -> Sheet:
     if (edit.defences or edit.hit_die) and not sheet.ruleset.has_hit_points:
-        raise sheet.ruleset.lacks("types of damage" if edit.defences else "hit dice")
+        raise sheet.ruleset.missing_feature_error(
+            "types of damage" if edit.defences else "hit dice"
+        )
     values: dict[str, object] = {
-        key: _with_more(getattr(sheet, key), read_defence(given, conditions=key == "immune"))
+        key: _extend_or_clear(getattr(sheet, key), parse_defence(given, conditions=key == "immune"))
         for key, given in edit.defences
     }
     values |= {} if edit.hit_die is None else {"hit_die": edit.hit_die}
     return sheet.changed(**values) if values else sheet
 
 
-def _with_more(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
+def _extend_or_clear(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
     """'none' clears the list."""
     return tuple(dict.fromkeys([*old, *new])) if new else ()
 
 
-def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -> Sheet:
+def update_bonuses_from(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -> Sheet:
     """Take the bonuses of the game's own checks and of these from another sheet. Keep all else."""
     if source.rules != sheet.rules:
         raise Refusal(f"{sheet.name} plays {sheet.rules}, and the file is for {source.rules}.")
@@ -107,29 +119,29 @@ def with_fresh_bonuses(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -
     fresh = {
         check: source.all_bonuses[check]
         for check in sheet.check_bonuses
-        if check in source.die_of and (check in checks or check not in sheet.checks)
+        if check in source.die_by_check and (check in checks or check not in sheet.checks)
     }
     if all(sheet.all_bonuses[check] == bonus for check, bonus in fresh.items()):
         return sheet.changed(training=source.training) if source.training else sheet
     own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in fresh}
-    bonuses = without_repeats(fresh, sheet.die_of) | own
+    bonuses = without_redundant_bonuses(fresh, sheet.die_by_check) | own
     return sheet.changed(bonuses=bonuses, training=source.training)
 
 
-def with_fresh_fight(sheet: Sheet, source: Sheet) -> Sheet:
+def update_combat_stats_from(sheet: Sheet, source: Sheet) -> Sheet:
     """Take what is for a fight from another sheet. Damage, spent hit dice and additions stay."""
     if not sheet.ruleset.has_hit_points:
         return sheet
     counters = {name: count for name, count in source.counters.items() if name == AC}
-    sheet = with_maximum(sheet, source.hp.full.value) if source.hp else sheet
+    sheet = with_max_hp(sheet, source.hp.refilled.value) if source.hp else sheet
     attacks = {
         name: attack._replace(die=sheet.attacks.get(name, attack).die)
         for name, attack in source.attacks.items()
         if name not in sheet.checks
     }
     if source.hit_die and (dice := source.counters.get(HIT_DICE)):
-        old, most = sheet.counters.get(HIT_DICE, dice), dice.full.value
-        counters[HIT_DICE] = Count(max(0, most - (old.full.value - old.value)), most)
+        old, most = sheet.counters.get(HIT_DICE, dice), dice.refilled.value
+        counters[HIT_DICE] = CounterValue(max(0, most - (old.refilled.value - old.value)), most)
     return sheet.changed(
         counters=sheet.counters | counters,
         attacks=sheet.attacks | attacks,
@@ -138,23 +150,23 @@ def with_fresh_fight(sheet: Sheet, source: Sheet) -> Sheet:
     )
 
 
-def attacks_left_behind(before: Sheet, after: Sheet) -> list[str]:
+def attacks_not_updated(before: Sheet, after: Sheet) -> list[str]:
     """The attacks that name no ability, and so stayed as they were when an ability moved."""
     has_moved = any(after.all_bonuses[die] != before.all_bonuses[die] for die in before.all_dice)
     return [name for name, attack in before.attacks.items() if has_moved and not attack.die]
 
 
 def _dice_named(sheet: Sheet, typed: str) -> list[str]:
-    is_all = slug(typed) == "all" and not possible_checks(typed, own_spellings(sheet.all_dice))
+    is_all = slug(typed) == "all" and not possible_checks(typed, identity_spellings(sheet.all_dice))
     return list(sheet.all_dice) if is_all else [find_die(sheet, typed)]
 
 
 def _with_check(sheet: Sheet, name: str, die: str) -> Sheet:
-    return sheet.changed(checks=sheet.checks | {valid_slug(name): find_die(sheet, die)})
+    return sheet.changed(checks=sheet.checks | {parse_slug(name): find_die(sheet, die)})
 
 
 def _without_check(sheet: Sheet, typed: str) -> Sheet:
-    gone = pick(typed, own_spellings(sheet.checks), "added check")
+    gone = resolve_name(typed, identity_spellings(sheet.checks), "added check")
     return sheet.changed(
         checks={check: die for check, die in sheet.checks.items() if check != gone},
         bonuses={check: bonus for check, bonus in sheet.bonuses.items() if check != gone},
@@ -164,22 +176,22 @@ def _without_check(sheet: Sheet, typed: str) -> Sheet:
 
 def _with_attack(sheet: Sheet, typed: str, given: object) -> Sheet:
     if not sheet.ruleset.has_hit_points:
-        raise sheet.ruleset.lacks("attack rolls: a fight is a contest")
-    if is_nothing(given):
-        gone = pick(typed, own_spellings(sheet.attacks), "attack")
+        raise sheet.ruleset.missing_feature_error("attack rolls: a fight is a contest")
+    if is_blank_or_none(given):
+        gone = resolve_name(typed, identity_spellings(sheet.attacks), "attack")
         return sheet.changed(attacks={n: a for n, a in sheet.attacks.items() if n != gone})
-    name = valid_slug(typed)
+    name = parse_slug(typed)
     if name in dict(sheet.spellings) and name not in sheet.attacks:
         message = "{who} has a check named {check}, so give the attack another name."
         if name in sheet.checks:
             message += " Or remove the check too, with {checks} {check}=none."
-        raise Refusal(Wording(message, who=sheet.name, check=name), Code.NAME_TAKEN)
+        raise Refusal(MessageTemplate(message, who=sheet.name, check=name), ErrorCode.NAME_TAKEN)
     return sheet.changed(
-        attacks=sheet.attacks | {name: read_attack(given, partial(find_die, sheet))}
+        attacks=sheet.attacks | {name: parse_attack(given, partial(find_die, sheet))}
     )
 
 
 def _with_house_rule(sheet: Sheet, typed: str, value: object) -> Sheet:
-    name = pick(typed, own_spellings(SETTINGS), "house rule")
-    sheet = sheet.changed(house_rules=sheet.house_rules | {name: read_setting(name, value)})
+    name = resolve_name(typed, identity_spellings(HOUSE_RULE_PARSERS), "house rule")
+    sheet = sheet.changed(house_rules=sheet.house_rules | {name: parse_house_rule(name, value)})
     return sheet.changed(house_rules=sheet.differing_house_rules)

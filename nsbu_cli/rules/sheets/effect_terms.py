@@ -11,17 +11,22 @@ from typing import Literal, NamedTuple
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.limits import Span
-from nsbu_cli.common.name_matching import own_spellings, slug, unknown, valid_slug
-from nsbu_cli.common.text_formatting import counted, plain_text, quoted
-from nsbu_cli.common.value_parsing import whole_number, with_plain_minus
-from nsbu_cli.rules.games.die_sizes import SMALLEST, die_size, next_size
-from nsbu_cli.rules.sheets.damage_notation import read_damage, read_defence
+from nsbu_cli.common.limits import IntRange
+from nsbu_cli.common.name_matching import identity_spellings, parse_slug, slug, unknown_name_error
+from nsbu_cli.common.text_formatting import format_count, quoted, validate_text
+from nsbu_cli.common.value_parsing import normalize_minus, parse_int_in_range
+from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE, next_die_size, parse_die_size
+from nsbu_cli.rules.sheets.damage_notation import normalize_damage, parse_defence
 
-Edge = Literal["advantage", "disadvantage"]
+AdvantageState = Literal["advantage", "disadvantage"]
 Reach = Literal["melee", "ranged", "non-attack"]
 # A term may end with one of these, to be for such rolls alone.
-_ONLY = {"": "", "melee": " in melee", "ranged": " at range", "non-attack": " unless attacking"}
+_REACH_SUFFIXES = {
+    "": "",
+    "melee": " in melee",
+    "ranged": " at range",
+    "non-attack": " unless attacking",
+}
 
 
 class Timing(Enum):
@@ -30,7 +35,7 @@ class Timing(Enum):
     BEFORE = auto()  # Only before the dice are thrown.
     EITHER = auto()
     AFTER = auto()  # Only on a roll that has been seen.
-    BY_ITSELF = auto()  # At any time, since it changes no check of its holder's.
+    WITHOUT_ROLL = auto()  # At any time, since it changes no check of its holder's.
 
 
 class Attempt(Enum):
@@ -41,7 +46,7 @@ class Attempt(Enum):
     CHOOSE_FAILURE = auto()
 
 
-class Term(NamedTuple):
+class EffectTerm(NamedTuple):
     """One thing that an effect does: a kind, and the value that was written after it."""
 
     kind: str
@@ -49,116 +54,135 @@ class Term(NamedTuple):
     dice: tuple[int, ...] = ()  # Sizes, negative for a die that is subtracted.
     die: str = ""  # The name of one of the sheet's dice.
     text: str = ""  # Damage, healing, or a type of damage.
-    only: str = ""  # One of `_ONLY`.
+    reach_limit: str = ""  # One of `_REACH_SUFFIXES`.
 
     @property
     def rule(self) -> "TermRule":
         return TERM_RULES[self.kind]
 
     @property
-    def meaning(self) -> str:
-        means = self.rule.means
-        words = means(self) if callable(means) else means.format(value=self.rule.value.write(self))
-        return words + _ONLY[self.only]
+    def description(self) -> str:
+        means = self.rule.description
+        words = (
+            means(self) if callable(means) else means.format(value=self.rule.syntax.format(self))
+        )
+        return words + _REACH_SUFFIXES[self.reach_limit]
 
-    def fits(self, reach: Reach) -> bool:
+    def applies_to_reach(self, reach: Reach) -> bool:
         """Whether it is for such a roll."""
-        return self.only in ("", reach) and not (self.rule.is_for_attacks and reach == "non-attack")
+        return self.reach_limit in ("", reach) and not (
+            self.rule.is_for_attacks and reach == "non-attack"
+        )
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.kind, self.rule.value.write(self), self.only]))
+        return " ".join(filter(None, [self.kind, self.rule.syntax.format(self), self.reach_limit]))
 
 
-class Syntax(NamedTuple):
+class TermSyntax(NamedTuple):
     """How the value after a term's name is read, and written again for a stored sheet."""
 
-    read: Callable[[str, str], Term]  # From the kind and the text after it.
-    write: Callable[[Term], str]
+    parse: Callable[[str, str], EffectTerm]  # From the kind and the text after it.
+    format: Callable[[EffectTerm], str]
 
 
-def _read_nothing(kind: str, text: str) -> Term:
+def _parse_no_value(kind: str, text: str) -> EffectTerm:
     if text:
         raise Refusal(f"the term {kind} stands alone, without {quoted(text)}")
-    return Term(kind)
+    return EffectTerm(kind)
 
 
-def _read_number(kind: str, text: str, span: Span) -> Term:
-    return Term(kind, whole_number(_closed_up(text), span, f"the number after {kind}"))
+def _parse_number(kind: str, text: str, span: IntRange) -> EffectTerm:
+    return EffectTerm(
+        kind, parse_int_in_range(_strip_space_after_sign(text), span, f"the number after {kind}")
+    )
 
 
-def _read_shift(kind: str, text: str) -> Term:
+def _parse_dc_shift(kind: str, text: str) -> EffectTerm:
     if text.isdigit():
         raise Refusal(f"a DC moves down or up, so write {kind} -{text} or {kind} +{text}")
-    return _read_number(kind, text, limits.BONUS)
+    return _parse_number(kind, text, limits.BONUS)
 
 
-def _read_bonus(kind: str, text: str) -> Term:
-    dice = read_dice(_closed_up(text))
-    return Term(kind, dice=dice) if dice else _read_number(kind, text, limits.BONUS)
+def _parse_bonus(kind: str, text: str) -> EffectTerm:
+    dice = parse_extra_dice(_strip_space_after_sign(text))
+    return EffectTerm(kind, dice=dice) if dice else _parse_number(kind, text, limits.BONUS)
 
 
-def _write_bonus(term: Term) -> str:
+def _format_bonus(term: EffectTerm) -> str:
     if not term.dice:
         return str(term.number)
     sign = "-" if term.dice[0] < 0 else ""
     return f"{sign}{len(term.dice)}d{abs(term.dice[0])}"
 
 
-def _read_type(kind: str, text: str) -> Term:
-    if not read_defence(text):
+def _parse_damage_type(kind: str, text: str) -> EffectTerm:
+    if not parse_defence(text):
         raise Refusal(f"say what type of damage comes after {kind}")
-    return Term(kind, text=slug(text))
+    return EffectTerm(kind, text=slug(text))
 
 
-def _easier_or_harder(term: Term) -> str:
+def _describe_dc_shift(term: EffectTerm) -> str:
     return f"{abs(term.number)} {'easier' if term.number < 0 else 'harder'}"
 
 
-def _adds_or_takes(term: Term) -> str:
-    bonus = _write_bonus(term)
+def _describe_bonus(term: EffectTerm) -> str:
+    bonus = _format_bonus(term)
     return f"takes {bonus[1:]} off" if bonus.startswith("-") else f"adds {bonus}"
 
 
-def _closed_up(text: str) -> str:
+def _strip_space_after_sign(text: str) -> str:
     """'- 2' is '-2'."""
     return re.sub(r"^([+-]) ", r"\1", text)
 
 
-def _number_in(span: Span) -> Syntax:
-    return Syntax(lambda kind, text: _read_number(kind, text, span), lambda term: str(term.number))
+def _number_syntax(span: IntRange) -> TermSyntax:
+    return TermSyntax(
+        lambda kind, text: _parse_number(kind, text, span), lambda term: str(term.number)
+    )
 
 
-_NOTHING = Syntax(_read_nothing, lambda term: "")
-_SHIFT = Syntax(_read_shift, lambda term: f"{term.number:+}")
-_NUMBER_OR_DICE = Syntax(_read_bonus, _write_bonus)
-_A_DIE = Syntax(lambda kind, text: Term(kind, die=valid_slug(text or "?")), lambda term: term.die)
-_A_SIZE = Syntax(lambda kind, text: Term(kind, die_size(text)), lambda term: f"d{term.number}")
-_DAMAGE = Syntax(lambda kind, text: Term(kind, text=read_damage(text)), lambda term: term.text)
-_A_TYPE = Syntax(_read_type, lambda term: term.text)
+_NO_VALUE_SYNTAX = TermSyntax(_parse_no_value, lambda term: "")
+_DC_SHIFT_SYNTAX = TermSyntax(_parse_dc_shift, lambda term: f"{term.number:+}")
+_BONUS_SYNTAX = TermSyntax(_parse_bonus, _format_bonus)
+_DIE_NAME_SYNTAX = TermSyntax(
+    lambda kind, text: EffectTerm(kind, die=parse_slug(text or "?")), lambda term: term.die
+)
+_DIE_SIZE_SYNTAX = TermSyntax(
+    lambda kind, text: EffectTerm(kind, parse_die_size(text)), lambda term: f"d{term.number}"
+)
+_DAMAGE_SYNTAX = TermSyntax(
+    lambda kind, text: EffectTerm(kind, text=normalize_damage(text)), lambda term: term.text
+)
+_DAMAGE_TYPE_SYNTAX = TermSyntax(_parse_damage_type, lambda term: term.text)
 
 
 class TermRule(NamedTuple):
     """All that nsbu knows of one kind of term. An entry gives only what is not the default."""
 
     # How it is read, and how it is explained to a player.
-    value: Syntax = _NOTHING
-    short: str | None = None  # Another spelling of its name.
-    means: str | Callable[[Term], str] = ""  # With {value} for what is written after the name.
+    syntax: TermSyntax = _NO_VALUE_SYNTAX
+    alias: str | None = None  # Another spelling of its name.
+    description: str | Callable[[EffectTerm], str] = (
+        ""  # With {value} for what is written after the name.
+    )
 
     # When it may apply.
     timing: Timing = Timing.EITHER
-    matters_to: tuple[Attempt, ...] = (Attempt.ROLL, Attempt.TAKE_HALF)  # On others it is idle.
+    applies_to_attempts: tuple[Attempt, ...] = (
+        Attempt.ROLL,
+        Attempt.TAKE_HALF,
+    )  # On others it is idle.
     may_be_always: bool = True
     is_usually_invoked: bool = False  # Unless its effect says `always`.
     may_rescue: bool = False  # Whether it can save a failure, other than by DC, bonus or dice.
     needs_a_limit: bool = False  # Whether only the GM may invoke it if its uses are unlimited.
 
     # What it does to the check.
-    dc: Callable[[Term], int] = lambda term: 0
-    bonus: Callable[[Term], int] = lambda term: 0
+    dc: Callable[[EffectTerm], int] = lambda term: 0
+    bonus: Callable[[EffectTerm], int] = lambda term: 0
     # The sizes of the dice that it adds, given the size of each of the sheet's dice.
-    extra_dice: Callable[[Term, Mapping[str, int]], tuple[int, ...]] = lambda term, sizes: ()
-    edge: Edge | None = None
+    extra_dice: Callable[[EffectTerm, Mapping[str, int]], tuple[int, ...]] = lambda term, sizes: ()
+    advantage_state: AdvantageState | None = None
     swaps_die: bool = False  # The check, or its reroll, is on the die that the term names.
     needs_a_die: bool = False  # The player names it when invoking, and only after a failure.
     sets_foes_check: bool = False  # The foe meets it with the check that the term names.
@@ -166,34 +190,42 @@ class TermRule(NamedTuple):
     takes_half: bool = False
     die_to_halve: Callable[[int], int] | None = None  # From the size of the check's die.
 
-    fails: bool = False  # With no roll.
-    is_fragile: bool = False  # Its effect ends if this roll fails, or at 0 hit points.
+    auto_fails: bool = False  # With no roll.
+    is_concentration: bool = False  # Its effect ends if this roll fails, or at 0 hit points.
 
     # What it does to an attack.
     adds_damage: bool = False
     makes_critical: bool = False  # Of any hit.
     bars_attacks: bool = False
-    to_foes: str | None = None  # The term that an attack against its holder gets.
+    term_for_attackers: str | None = None  # The term that an attack against its holder gets.
     resists: bool = False
 
     # What it does to a chain that has been thrown.
     rerolls: bool = False
-    last_face: Callable[[int, int], int] | None = None  # From the last die's size and face.
+    override_last_face: Callable[[int, int], int] | None = (
+        None  # From the last die's size and face.
+    )
     closes_roll: bool = False
 
     # What it does to earnings and prices.
-    earnings: Callable[[Term], int] | None = None  # Tokens for a failure. The highest counts.
+    failure_tokens: Callable[[EffectTerm], int] | None = (
+        None  # Tokens for a failure. The highest counts.
+    )
     halves_price: bool = False
-    help_price: Callable[[Term], int] | None = None  # Tokens for each point on a friend's roll.
+    help_price: Callable[[EffectTerm], int] | None = (
+        None  # Tokens for each point on a friend's roll.
+    )
 
     # What it does to the sheet.
     # The tokens that it gives, given the size of the open roll's last die and the tokens held.
-    tokens: Callable[[Term, int, int], int] = lambda term, size, held: 0
+    tokens: Callable[[EffectTerm, int, int], int] = lambda term, size, held: 0
     heals: bool = False
     gives_hp: bool = False
-    grows: Callable[[Mapping[str, int]], dict[str, int]] | None = None  # The dice that it changes.
+    grow_dice: Callable[[Mapping[str, int]], dict[str, int]] | None = (
+        None  # The dice that it changes.
+    )
     restarts_at: int | None = None  # The new size of the die that was rolled.
-    leaves: str | None = None  # A term that this die then has for good.
+    permanent_term: str | None = None  # A term that this die then has for good.
     lends: bool = False  # One of its holder's dice, for a friend's next roll of it.
 
     @property
@@ -203,105 +235,117 @@ class TermRule(NamedTuple):
     @property
     def is_passive(self) -> bool:
         """Whether it only has to be held, and is no part of its holder's rolls."""
-        return bool(self.bars_attacks or self.to_foes or self.resists)
+        return bool(self.bars_attacks or self.term_for_attackers or self.resists)
 
     @property
     def changes_the_throw(self) -> bool:
         """Whether the chain could have fallen otherwise without it."""
-        return self.timing is Timing.BEFORE or bool(self.edge or self.rerolls or self.last_face)
+        return self.timing is Timing.BEFORE or bool(
+            self.advantage_state or self.rerolls or self.override_last_face
+        )
 
 
-def _smallest_grown(dice: Mapping[str, int]) -> dict[str, int]:
-    return {die: next_size(size) for die, size in dice.items() if size == min(dice.values())}
+def _grow_smallest_dice(dice: Mapping[str, int]) -> dict[str, int]:
+    return {die: next_die_size(size) for die, size in dice.items() if size == min(dice.values())}
 
 
-_passive = partial(TermRule, timing=Timing.BY_ITSELF, matters_to=())
-_gift = partial(TermRule, timing=Timing.BY_ITSELF, may_be_always=False, needs_a_limit=True)
+_passive_rule = partial(TermRule, timing=Timing.WITHOUT_ROLL, applies_to_attempts=())
+_benefit_rule = partial(
+    TermRule, timing=Timing.WITHOUT_ROLL, may_be_always=False, needs_a_limit=True
+)
 
 TERM_RULES = {
-    "dc": TermRule(_SHIFT, means=_easier_or_harder, dc=lambda term: term.number),
+    "dc": TermRule(_DC_SHIFT_SYNTAX, description=_describe_dc_shift, dc=lambda term: term.number),
     "bonus": TermRule(
-        _NUMBER_OR_DICE,
-        means=_adds_or_takes,
+        _BONUS_SYNTAX,
+        description=_describe_bonus,
         bonus=lambda term: term.number,
         extra_dice=lambda term, sizes: term.dice,
     ),
     "earn": TermRule(
-        _number_in(limits.TOKENS_PER_FAILURE),
-        means="a failure earns {value} tokens",
-        matters_to=tuple(Attempt),
-        earnings=lambda term: term.number,
+        _number_syntax(limits.TOKENS_PER_FAILURE),
+        description="a failure earns {value} tokens",
+        applies_to_attempts=tuple(Attempt),
+        failure_tokens=lambda term: term.number,
     ),
-    "tokens": _gift(
-        _number_in(limits.PRICE),
-        means=lambda term: f"gives {counted(term.number, 'token')}",
+    "tokens": _benefit_rule(
+        _number_syntax(limits.PRICE),
+        description=lambda term: f"gives {format_count(term.number, 'token')}",
         may_rescue=True,
         tokens=lambda term, size, held: term.number,
     ),
     "help-price": TermRule(
-        _number_in(limits.PRICE),
-        means="helping a friend costs you {value} a point",
-        timing=Timing.BY_ITSELF,
-        matters_to=(),
+        _number_syntax(limits.PRICE),
+        description="helping a friend costs you {value} a point",
+        timing=Timing.WITHOUT_ROLL,
+        applies_to_attempts=(),
         help_price=lambda term: term.number,
     ),
     "die": TermRule(
-        _A_DIE,
-        means="roll your {value} die instead",
+        _DIE_NAME_SYNTAX,
+        description="roll your {value} die instead",
         timing=Timing.BEFORE,
         is_usually_invoked=True,
         swaps_die=True,
     ),
     "advantage": TermRule(
-        means="advantage",
-        short="adv",
-        matters_to=(Attempt.ROLL,),
+        description="advantage",
+        alias="adv",
+        applies_to_attempts=(Attempt.ROLL,),
         may_rescue=True,
-        edge="advantage",
+        advantage_state="advantage",
     ),
     "disadvantage": TermRule(
-        means="disadvantage",
-        short="dis",
+        description="disadvantage",
+        alias="dis",
         timing=Timing.BEFORE,
-        matters_to=(Attempt.ROLL,),
-        edge="disadvantage",
+        applies_to_attempts=(Attempt.ROLL,),
+        advantage_state="disadvantage",
     ),
     "reroll": TermRule(
-        means="roll again", timing=Timing.AFTER, may_be_always=False, may_rescue=True, rerolls=True
+        description="roll again",
+        timing=Timing.AFTER,
+        may_be_always=False,
+        may_rescue=True,
+        rerolls=True,
     ),
-    "half-price": TermRule(means="tokens go twice as far", may_rescue=True, halves_price=True),
+    "half-price": TermRule(
+        description="tokens go twice as far", may_rescue=True, halves_price=True
+    ),
     "bigger-half": TermRule(
-        means="take half of a die one size larger",
+        description="take half of a die one size larger",
         timing=Timing.BEFORE,
-        matters_to=(Attempt.TAKE_HALF,),
-        die_to_halve=next_size,
+        applies_to_attempts=(Attempt.TAKE_HALF,),
+        die_to_halve=next_die_size,
     ),
-    "heal": _gift(means="heals an injury", heals=True),
+    "heal": _benefit_rule(description="heals an injury", heals=True),
     "add-die": TermRule(
-        _A_DIE, means="add your {value} die", extra_dice=lambda term, sizes: (sizes[term.die],)
+        _DIE_NAME_SYNTAX,
+        description="add your {value} die",
+        extra_dice=lambda term, sizes: (sizes[term.die],),
     ),
     "takes-half": TermRule(
-        means="take half the die, with no roll",
+        description="take half the die, with no roll",
         timing=Timing.BEFORE,
         may_be_always=False,
         takes_half=True,
     ),
     "foe-rolls": TermRule(
-        _A_DIE,
-        means="the foe defends with {value}",
+        _DIE_NAME_SYNTAX,
+        description="the foe defends with {value}",
         timing=Timing.BEFORE,
         may_be_always=False,
         sets_foes_check=True,
     ),
     "top-face": TermRule(
-        means="the die counts as its top face",
+        description="the die counts as its top face",
         timing=Timing.AFTER,
         may_be_always=False,
         may_rescue=True,
-        last_face=lambda size, face: size,
+        override_last_face=lambda size, face: size,
     ),
     "retry": TermRule(
-        means="try a failure again on another die",
+        description="try a failure again on another die",
         timing=Timing.AFTER,
         may_be_always=False,
         may_rescue=True,
@@ -310,84 +354,103 @@ TERM_RULES = {
         needs_a_die=True,
     ),
     "cash-in": TermRule(
-        means="keep the roll, and gain half its die in tokens",
+        description="keep the roll, and gain half its die in tokens",
         timing=Timing.AFTER,
         may_be_always=False,
         needs_a_limit=True,
         closes_roll=True,
         tokens=lambda term, size, held: size // 2,
     ),
-    "top-up": _gift(
-        _number_in(limits.PRICE),
-        means="your tokens rise to {value}",
+    "top-up": _benefit_rule(
+        _number_syntax(limits.PRICE),
+        description="your tokens rise to {value}",
         tokens=lambda term, size, held: max(0, term.number - held),
     ),
-    "double-tokens": _gift(means="your tokens double", tokens=lambda term, size, held: held),
-    "grow-smallest": _gift(means="the smallest dice grow", grows=_smallest_grown),
-    "lend-die": _gift(means="a friend's next roll is with your die", matters_to=(), lends=True),
+    "double-tokens": _benefit_rule(
+        description="your tokens double", tokens=lambda term, size, held: held
+    ),
+    "grow-smallest": _benefit_rule(
+        description="the smallest dice grow", grow_dice=_grow_smallest_dice
+    ),
+    "lend-die": _benefit_rule(
+        description="a friend's next roll is with your die", applies_to_attempts=(), lends=True
+    ),
     "borrowed": TermRule(
-        _A_SIZE, means="roll a friend's {value}", timing=Timing.BEFORE, is_borrowed=True
+        _DIE_SIZE_SYNTAX,
+        description="roll a friend's {value}",
+        timing=Timing.BEFORE,
+        is_borrowed=True,
     ),
     "restart-die": TermRule(
-        means=f"that die goes back to a d{SMALLEST}, with advantage for good, and the roll ends",
+        description=f"that die goes back to a d{SMALLEST_DIE}, with advantage for good, and the "
+        f"roll "
+        f"ends",
         timing=Timing.AFTER,
         may_be_always=False,
-        restarts_at=SMALLEST,
-        leaves="advantage",
+        restarts_at=SMALLEST_DIE,
+        permanent_term="advantage",
     ),
     "close-roll": TermRule(
-        means="ends the roll", timing=Timing.AFTER, may_be_always=False, closes_roll=True
+        description="ends the roll", timing=Timing.AFTER, may_be_always=False, closes_roll=True
     ),
-    "damage": TermRule(_DAMAGE, means="a hit deals {value} more", adds_damage=True),
-    "critical": TermRule(means="a hit is critical", makes_critical=True),
-    "fails": TermRule(means="fails with no roll", timing=Timing.BEFORE, fails=True),
+    "damage": TermRule(_DAMAGE_SYNTAX, description="a hit deals {value} more", adds_damage=True),
+    "critical": TermRule(description="a hit is critical", makes_critical=True),
+    "fails": TermRule(description="fails with no roll", timing=Timing.BEFORE, auto_fails=True),
     "concentration": TermRule(
-        means="ends if this save fails, or at 0 hp",
+        description="ends if this save fails, or at 0 hp",
         timing=Timing.BEFORE,
         may_be_always=False,
-        is_fragile=True,
+        is_concentration=True,
     ),
-    "hp": _gift(_DAMAGE, means="heals {value} hp", matters_to=(), gives_hp=True),
-    "resist": _passive(_A_TYPE, means="halves {value} damage", resists=True),
-    "no-attacks": _passive(means="cannot attack", bars_attacks=True),
-    "foes-advantage": _passive(means="attackers have advantage", to_foes="advantage"),
-    "foes-disadvantage": _passive(means="attackers have disadvantage", to_foes="disadvantage"),
-    "foes-critical": _passive(means="attackers' hits are critical", to_foes="critical"),
+    "hp": _benefit_rule(
+        _DAMAGE_SYNTAX, description="heals {value} hp", applies_to_attempts=(), gives_hp=True
+    ),
+    "resist": _passive_rule(_DAMAGE_TYPE_SYNTAX, description="halves {value} damage", resists=True),
+    "no-attacks": _passive_rule(description="cannot attack", bars_attacks=True),
+    "foes-advantage": _passive_rule(
+        description="attackers have advantage", term_for_attackers="advantage"
+    ),
+    "foes-disadvantage": _passive_rule(
+        description="attackers have disadvantage", term_for_attackers="disadvantage"
+    ),
+    "foes-critical": _passive_rule(
+        description="attackers' hits are critical", term_for_attackers="critical"
+    ),
 }
 
 
 @lru_cache(maxsize=1024)
-def read_term(typed: str) -> Term:
+def parse_term(typed: str) -> EffectTerm:
     """Read one term as people type it: 'dc -3', 'DC: -3' or 'dc-3'."""
     # A name of two words may have a space, as in 'half price'.
     known = sorted((kind.replace("-", "[ -]") for kind in TERM_RULES), key=len, reverse=True)
     names = "|".join([*known, r"[^\W\d]+(?:[ -][^\W\d]{3,})?"])
-    text = with_plain_minus(plain_text(typed, "a term")).lower()
+    text = normalize_minus(validate_text(typed, "a term")).lower()
     rest, _, last = text.rpartition(" ")
-    text, only = (rest, last) if rest and last in _ONLY else (text, "")
+    text, only = (rest, last) if rest and last in _REACH_SUFFIXES else (text, "")
     found = re.fullmatch(rf"({names})(?:\b|(?=\d))[ =:]*(.*)", text)
     word, value = (slug(found[1]), found[2]) if found else (typed, "")
     for kind, rule in TERM_RULES.items():
-        if word in (kind, rule.short):
-            return rule.value.read(kind, value)._replace(only=only)
-    raise unknown(word, own_spellings(TERM_RULES), "term")
+        if word in (kind, rule.alias):
+            return rule.syntax.parse(kind, value)._replace(reach_limit=only)
+    raise unknown_name_error(word, identity_spellings(TERM_RULES), "term")
 
 
-def borrowed(size: int) -> Term:
-    return Term("borrowed", size)
+def borrowed_die_term(size: int) -> EffectTerm:
+    return EffectTerm("borrowed", size)
 
 
-def read_dice(typed: str) -> tuple[int, ...] | None:
+def parse_extra_dice(typed: str) -> tuple[int, ...] | None:
     """The sizes in '2d4', negative for '-1d4'. None if this is not dice."""
-    found = re.fullmatch(r"([+-]?)([1-9][0-9]{0,29})?[dD]([0-9]+)", with_plain_minus(typed))
+    found = re.fullmatch(r"([+-]?)([1-9][0-9]{0,29})?[dD]([0-9]+)", normalize_minus(typed))
     if not found:
         return None
     count = int(found[2] or 1)
-    require_few_extra_dice(count)
-    size = whole_number(found[3], limits.EXTRA_DIE_SIDES, "an extra die's size")
+    validate_extra_dice_count(count)
+    size = parse_int_in_range(found[3], limits.EXTRA_DIE_SIDES, "an extra die's size")
     return (-size if found[1] == "-" else size,) * count
 
 
-def require_few_extra_dice(count: int) -> None:
+def validate_extra_dice_count(count: int) -> None:
     if count > limits.EXTRA_DICE:
         raise Refusal(f"A check takes at most {limits.EXTRA_DICE} extra dice.")

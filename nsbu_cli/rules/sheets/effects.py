@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import Spellings, own_spellings, slug, valid_name
-from nsbu_cli.common.text_formatting import listed, plain_text
-from nsbu_cli.common.value_parsing import comma_list, switch, whole_number
-from nsbu_cli.rules.sheets.effect_terms import Term, TermRule, Timing, read_term
-from nsbu_cli.rules.sheets.field_types import Value, exact_names
+from nsbu_cli.common.name_matching import Spellings, identity_spellings, parse_name, slug
+from nsbu_cli.common.text_formatting import format_list, validate_text
+from nsbu_cli.common.value_parsing import parse_bool, parse_int_in_range, split_on_commas
+from nsbu_cli.rules.sheets.effect_terms import EffectTerm, TermRule, Timing, parse_term
+from nsbu_cli.rules.sheets.field_types import Value, exact_name_parser
 
 EFFECT_KINDS = ("ability", "tool", "condition")
-ARMED_BY = ("after-blow-up", "after-injury")
-RARE_MOMENTS = ("face-20", "double-blow-up")
-MOMENTS = ("pass", "big-win", "face-1", *RARE_MOMENTS)
-WHENS = ("always", "invoked", *ARMED_BY, "scene-end", *MOMENTS)
+ARMING_TRIGGERS = ("after-blow-up", "after-injury")
+RARE_ROLL_TRIGGERS = ("face-20", "double-blow-up")
+ROLL_TRIGGERS = ("pass", "big-win", "face-1", *RARE_ROLL_TRIGGERS)
+TRIGGERS = ("always", "invoked", *ARMING_TRIGGERS, "scene-end", *ROLL_TRIGGERS)
 PERIODS = ("scene", "session", "short-rest", "long-rest")
 EXPIRIES = ("roll", *PERIODS)
 GROUPS_OF_CHECKS = ("saves", "checks", "attacks")
-_SELDOM = ("rounds", "ends_in_round", "ends_on_turn_of", "lender")
+_KEYS_OMITTED_IF_EMPTY = ("rounds", "ends_in_round", "ends_on_turn_of", "lender")
 TARGETS = ("self", "ally", "everyone", "others")
 
 
@@ -30,7 +30,7 @@ class Effect(NamedTuple):
 
     name: str
     kind: str = "ability"
-    does: tuple[Term, ...] = ()  # With none it is a note, which the GM applies.
+    does: tuple[EffectTerm, ...] = ()  # With none it is a note, which the GM applies.
     on: tuple[str, ...] = ()
     when: str = ""
     price: int = 0
@@ -52,14 +52,14 @@ class Effect(NamedTuple):
         return [term.rule for term in self.does]
 
     @property
-    def meaning(self) -> str:
+    def description(self) -> str:
         """What it does, in plain words. Its checks are for only some of its terms."""
         rolled, held = (
-            ", ".join(term.meaning for term in self.does if term.rule.is_passive is is_passive)
+            ", ".join(term.description for term in self.does if term.rule.is_passive is is_passive)
             for is_passive in (False, True)
         )
         rolled = rolled or ("" if held else "the GM applies it")
-        checks = listed(check.replace("-", " ") for check in self.on)
+        checks = format_list(check.replace("-", " ") for check in self.on)
         return "; ".join(
             filter(None, [f"{rolled} on {checks}" if rolled and checks else rolled, held])
         )
@@ -76,8 +76,8 @@ class Effect(NamedTuple):
         return any(rule.gives_hp for rule in self.rules)
 
     @property
-    def is_fragile(self) -> bool:
-        return any(rule.is_fragile for rule in self.rules)
+    def is_concentration(self) -> bool:
+        return any(rule.is_concentration for rule in self.rules)
 
     @property
     def needs_a_die(self) -> bool:
@@ -88,11 +88,11 @@ class Effect(NamedTuple):
         return any(rule.lends for rule in self.rules)
 
     @property
-    def is_for_its_holder(self) -> bool:
+    def benefits_holder(self) -> bool:
         return self.for_ in ("self", "everyone")
 
     @property
-    def has_gifts(self) -> bool:
+    def has_benefits(self) -> bool:
         """Whether it gives tokens, healing or dice, which could go to someone else."""
         return any(rule.needs_a_limit for rule in self.rules)
 
@@ -114,45 +114,51 @@ class Effect(NamedTuple):
     @property
     def is_prepaid(self) -> bool:
         """Whether its price and its use are taken when it is invoked, ahead of a friend's roll."""
-        return self.help_price is not None and self.when not in ("always", *ARMED_BY)
+        return self.help_price is not None and self.when not in ("always", *ARMING_TRIGGERS)
 
     @property
-    def usual_when(self) -> str:
+    def default_trigger(self) -> str:
         """The `when` of an effect that does not give one."""
         is_chosen = any(rule.is_usually_invoked or not rule.may_be_always for rule in self.rules)
         return "invoked" if is_chosen or self.price or self.uses or not self.does else "always"
 
-    def touches(self, names: Sequence[str]) -> bool:
+    def applies_to(self, names: Sequence[str]) -> bool:
         """Whether it is for the check that these names cover, or for all."""
         return not self.on or any(name in self.on for name in names)
 
-    def closeness(self, names: Sequence[str]) -> list[bool]:
+    def specificity_key(self, names: Sequence[str]) -> list[bool]:
         """A key that sorts first the effect which names a check most narrowly."""
         return [name not in self.on for name in names]
 
     def as_json(self) -> dict[str, Any]:
-        unsaid = {"kind": "ability", "when": self.usual_when, "for": "self"}
-        return {k: value for k, value in self.in_full().items() if value and value != unsaid.get(k)}
+        unsaid = {"kind": "ability", "when": self.default_trigger, "for": "self"}
+        return {
+            k: value for k, value in self.as_full_json().items() if value and value != unsaid.get(k)
+        }
 
-    def in_full(self) -> dict[str, Any]:
+    def as_full_json(self) -> dict[str, Any]:
         values = {key.removesuffix("_"): value for key, value in self._asdict().items()}
-        values = {key: value for key, value in values.items() if value or key not in _SELDOM}
+        values = {
+            key: value
+            for key, value in values.items()
+            if value or key not in _KEYS_OMITTED_IF_EMPTY
+        }
         return values | {"does": [*map(str, self.does)], "on": [*self.on]}
 
 
-def read_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Effect, ...]:
+def parse_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Effect, ...]:
     """Read a sheet's list of effects, given the names of its checks and dice."""
     if not isinstance(values, list | tuple):
         raise Refusal("it must be a list in [ ]")
     if len(values) > limits.EFFECTS:
         raise Refusal(f"a sheet holds at most {limits.EFFECTS} effects")
-    read_on = exact_names([*own_spellings(groups_in(checks)), *checks], "check")
-    read_die = exact_names(dice, "die")
+    read_on = exact_name_parser([*identity_spellings(check_groups_in(checks)), *checks], "check")
+    read_die = exact_name_parser(dice, "die")
     effects: dict[object, Effect] = {}
     for place, value in enumerate(values, 1):
         try:
-            effect = value if isinstance(value, Effect) else read_effect(value)
-            effect = with_names(effect, read_on, read_die)
+            effect = value if isinstance(value, Effect) else parse_effect(value)
+            effect = resolve_effect_names(effect, read_on, read_die)
         except Refusal as refusal:
             raise Refusal(f"in effect {place}, {refusal}") from None
         if effects.setdefault(effect.key, effect) is not effect:
@@ -160,38 +166,42 @@ def read_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Ef
     return tuple(effects.values())
 
 
-def groups_in(checks: Spellings) -> tuple[str, ...]:
+def check_groups_in(checks: Spellings) -> tuple[str, ...]:
     """The words that stand for several checks at once. Only a game with saves has them."""
     return GROUPS_OF_CHECKS if any(check.endswith("-save") for _, check in checks) else ()
 
 
-def with_names(
+def resolve_effect_names(
     effect: Effect, read_on: Callable[[str], str], read_die: Callable[[str], str]
 ) -> Effect:
     """The effect with its checks and dice spelt as one sheet spells them."""
-    on = _field("on", lambda names: tuple(dict.fromkeys(map(read_on, names))), effect.on)
+    on = _parse_field("on", lambda names: tuple(dict.fromkeys(map(read_on, names))), effect.on)
     does = tuple(
-        t._replace(die=_field("does", read_die, t.die)) if t.die else t for t in effect.does
+        t._replace(die=_parse_field("does", read_die, t.die)) if t.die else t for t in effect.does
     )
     return effect if (on, does) == (effect.on, effect.does) else effect._replace(on=on, does=does)
 
 
-def read_effect(given: object) -> Effect:
+def parse_effect(given: object) -> Effect:
     """Read one effect from a sheet's JSON or a command's options. Its checks stay as typed."""
     if not isinstance(given, Mapping) or "name" not in given:
         raise Refusal('it must be names and values in { }, with a "name"')
-    values = {_read_key(key): value for key, value in given.items() if value is not None}
+    values = {_parse_key(key): value for key, value in given.items() if value is not None}
     if isinstance(uses := values.get("uses"), str) and (parts := re.split("/| per ", uses))[1:]:
         values |= {"uses": parts[0], "per": "/".join(parts[1:])}
     values.setdefault("name", None)
-    effect = Effect(**{key: _field(key, _READERS[key], value) for key, value in values.items()})
+    effect = Effect(
+        **{key: _parse_field(key, _FIELD_PARSERS[key], value) for key, value in values.items()}
+    )
     if effect.per and effect.uses is None:
         raise Refusal("'per' needs a number of 'uses'")
     never_always = [term for term in effect.does if not term.rule.may_be_always]
     if effect.when == "always" and never_always:
         raise Refusal(f"'when' cannot be always for {min(never_always).kind}")
-    effect = effect._replace(when=effect.when or effect.usual_when)
-    if effect.for_ != "self" and not (effect.has_gifts and effect.when in ("invoked", *MOMENTS)):
+    effect = effect._replace(when=effect.when or effect.default_trigger)
+    if effect.for_ != "self" and not (
+        effect.has_benefits and effect.when in ("invoked", *ROLL_TRIGGERS)
+    ):
         raise Refusal("'for' is for an effect that is invoked, and gives tokens or heals")
     if effect.lends and effect.for_ != "ally":
         raise Refusal("a die is lent to a friend, so 'for' must be ally")
@@ -200,45 +210,45 @@ def read_effect(given: object) -> Effect:
     return effect
 
 
-def _field(key: str, read: Callable[[Any], Value], value: object) -> Value:
+def _parse_field(key: str, read: Callable[[Any], Value], value: object) -> Value:
     try:
         return read(value)
     except Refusal as refusal:
         raise Refusal(f"'{key.removesuffix('_')}': {refusal}", refusal.code) from None
 
 
-def _read_list(value: object) -> tuple[str, ...]:
+def _parse_list(value: object) -> tuple[str, ...]:
     """From a text or a list of texts, any of which may hold several items with commas between."""
     texts = [value] if isinstance(value, str) else value
     if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
         raise Refusal("it must be a list of texts in [ ]")
-    return tuple(part for text in texts for part in comma_list(text) or [text])
+    return tuple(part for text in texts for part in split_on_commas(text) or [text])
 
 
-def _read_does(value: object) -> tuple[Term, ...]:
-    texts = _read_list(value)
+def _parse_terms(value: object) -> tuple[EffectTerm, ...]:
+    texts = _parse_list(value)
     if len(texts) > limits.TERMS:
         raise Refusal(f"an effect has at most {limits.TERMS} terms")
-    return tuple(map(read_term, texts))
+    return tuple(map(parse_term, texts))
 
 
-_read_key = exact_names([(key.removesuffix("_"), key) for key in Effect._fields], "key")
-_READERS: dict[str, Callable[[Any], Any]] = {
-    "name": valid_name,
-    "kind": exact_names(own_spellings(EFFECT_KINDS), "kind"),
-    "does": _read_does,
-    "on": _read_list,
-    "when": exact_names(own_spellings(WHENS), "moment"),
-    "price": partial(whole_number, span=limits.TOKENS),
-    "uses": partial(whole_number, span=limits.USES),
-    "per": exact_names(own_spellings(PERIODS), "period"),
-    "until": exact_names(own_spellings(EXPIRIES), "end"),
-    "text": plain_text,
-    "used": partial(whole_number, span=limits.USES._replace(low=0)),
-    "armed": switch,
-    "rounds": partial(whole_number, span=limits.ROUNDS),
-    "ends_in_round": partial(whole_number, span=limits.COUNTER),
-    "ends_on_turn_of": plain_text,
-    "lender": plain_text,
-    "for_": exact_names(own_spellings(TARGETS), "target"),
+_parse_key = exact_name_parser([(key.removesuffix("_"), key) for key in Effect._fields], "key")
+_FIELD_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "name": parse_name,
+    "kind": exact_name_parser(identity_spellings(EFFECT_KINDS), "kind"),
+    "does": _parse_terms,
+    "on": _parse_list,
+    "when": exact_name_parser(identity_spellings(TRIGGERS), "moment"),
+    "price": partial(parse_int_in_range, span=limits.TOKENS),
+    "uses": partial(parse_int_in_range, span=limits.USES),
+    "per": exact_name_parser(identity_spellings(PERIODS), "period"),
+    "until": exact_name_parser(identity_spellings(EXPIRIES), "end"),
+    "text": validate_text,
+    "used": partial(parse_int_in_range, span=limits.USES._replace(low=0)),
+    "armed": parse_bool,
+    "rounds": partial(parse_int_in_range, span=limits.ROUNDS),
+    "ends_in_round": partial(parse_int_in_range, span=limits.COUNTER),
+    "ends_on_turn_of": validate_text,
+    "lender": validate_text,
+    "for_": exact_name_parser(identity_spellings(TARGETS), "target"),
 }

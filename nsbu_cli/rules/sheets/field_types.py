@@ -10,21 +10,26 @@ from pydantic import PlainValidator
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.limits import Span
+from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.name_matching import (
     Spellings,
-    own_spellings,
+    identity_spellings,
+    parse_name,
+    parse_slug,
     slug,
-    unknown,
-    valid_name,
-    valid_slug,
+    unknown_name_error,
 )
-from nsbu_cli.common.text_formatting import plain_text, quoted
-from nsbu_cli.common.value_parsing import as_integer, is_nothing, switch, whole_number
+from nsbu_cli.common.text_formatting import quoted, validate_text
+from nsbu_cli.common.value_parsing import (
+    is_blank_or_none,
+    parse_bool,
+    parse_int_in_range,
+    try_parse_int,
+)
 
-FORMAT = 4
+SHEET_FORMAT = 4
 Value = TypeVar("Value")
-Readers = Mapping[str, Callable[[Any], Any]]
+FieldParsers = Mapping[str, Callable[[Any], Any]]
 PurchaseKind = Literal["ability", "tool", "skill"]
 PURCHASE_KINDS: tuple[PurchaseKind, ...] = ("ability", "tool", "skill")
 
@@ -47,24 +52,24 @@ class Purchase(NamedTuple):
 Record = TypeVar("Record", Consequence, Purchase)
 
 
-def read_format(value: object) -> int:
+def parse_format_version(value: object) -> int:
     """Whichever format a sheet was written in, once read it is in the newest."""
-    number = as_integer(value)
-    if number is not None and number > FORMAT:
+    number = try_parse_int(value)
+    if number is not None and number > SHEET_FORMAT:
         raise Refusal(f"format {quoted(number)} is from a newer nsbu; upgrade to open this sheet")
     if number is None or number < 1:
-        raise Refusal(f"it must be from 1 to {FORMAT}, not {quoted(value)}")
-    return FORMAT
+        raise Refusal(f"it must be from 1 to {SHEET_FORMAT}, not {quoted(value)}")
+    return SHEET_FORMAT
 
 
-def exact_names(spellings: Spellings, noun: str) -> Callable[[object], str]:
+def exact_name_parser(spellings: Spellings, noun: str) -> Callable[[object], str]:
     """A reader of whole names. A stored prefix could change its meaning as a sheet grows."""
     by_slug = _by_slug(tuple(spellings))
 
     def read(value: object) -> str:
         if meaning := by_slug.get(slug(str(value))):
             return meaning
-        raise unknown(str(value), spellings, noun)
+        raise unknown_name_error(str(value), spellings, noun)
 
     return read
 
@@ -74,7 +79,7 @@ def _by_slug(spellings: Spellings) -> Mapping[str, str]:
     return {slug(spelling): meaning for spelling, meaning in spellings}
 
 
-def read_entries(
+def parse_mapping(
     entries: object, read_key: Callable[[object], str], read_value: Callable[[str, Any], Value]
 ) -> FrozenDict[str, Value]:
     """Read an object of named values, refusing two spellings of one name."""
@@ -92,27 +97,31 @@ def read_entries(
     return FrozenDict(result)
 
 
-def read_skills(names: object) -> tuple[str, ...]:
+def parse_skills(names: object) -> tuple[str, ...]:
     if not isinstance(names, list | tuple) or not names:
         raise Refusal("it must be a list of at least one name")
-    skills = tuple(map(valid_slug, names))
+    skills = tuple(map(parse_slug, names))
     commonest, count = Counter(skills).most_common(1)[0]
     if count > 1:
         raise Refusal(f"{commonest} is given twice")
     return skills
 
 
-def read_records(given: object, record: type[Record], readers: Readers) -> tuple[Record, ...]:
+def parse_records(given: object, record: type[Record], readers: FieldParsers) -> tuple[Record, ...]:
     """Read a list of objects, each of which must have the first of the keys."""
     if not isinstance(given, list | tuple):
         raise Refusal("it must be a list in [ ]")
     if not given:
         return ()
-    read_key, needed, records = exact_names(own_spellings(readers), "key"), next(iter(readers)), []
+    read_key, needed, records = (
+        exact_name_parser(identity_spellings(readers), "key"),
+        next(iter(readers)),
+        [],
+    )
     for place, item in enumerate(given, 1):
         try:
             entries = item._asdict() if isinstance(item, record) else item
-            values = read_entries(entries, read_key, lambda key, value: readers[key](value))
+            values = parse_mapping(entries, read_key, lambda key, value: readers[key](value))
             if needed not in values:
                 raise Refusal(f"{quoted(needed)} is missing")
         except Refusal as refusal:
@@ -121,21 +130,25 @@ def read_records(given: object, record: type[Record], readers: Readers) -> tuple
     return tuple(records)
 
 
-def read_catchphrase(value: object) -> str | None:
-    return None if is_nothing(value) else plain_text(value, "the catchphrase", limits.NAME_LENGTH)
+def parse_catchphrase(value: object) -> str | None:
+    return (
+        None
+        if is_blank_or_none(value)
+        else validate_text(value, "the catchphrase", limits.NAME_LENGTH)
+    )
 
 
-def read_tokens(value: object) -> int:
-    return whole_number(value, limits.TOKENS)
+def parse_tokens(value: object) -> int:
+    return parse_int_in_range(value, limits.TOKENS)
 
 
-Name = Annotated[str, PlainValidator(valid_name)]
-Switch = Annotated[bool, PlainValidator(lambda value: switch(value))]
-Tokens = Annotated[int, PlainValidator(read_tokens)]
-read_kind = exact_names(own_spellings(PURCHASE_KINDS), "kind of purchase")
+NameField = Annotated[str, PlainValidator(parse_name)]
+BoolField = Annotated[bool, PlainValidator(lambda value: parse_bool(value))]
+TokensField = Annotated[int, PlainValidator(parse_tokens)]
+parse_purchase_kind = exact_name_parser(identity_spellings(PURCHASE_KINDS), "kind of purchase")
 
 
-class Count(NamedTuple):
+class CounterValue(NamedTuple):
     """A counter on a sheet, such as hit points."""
 
     value: int
@@ -145,31 +158,33 @@ class Count(NamedTuple):
         return str(self.value) if self.max is None else f"{self.value}/{self.max}"
 
     @property
-    def full(self) -> "Count":
-        return self if self.max is None else Count(self.max, self.max)
+    def refilled(self) -> "CounterValue":
+        return self if self.max is None else CounterValue(self.max, self.max)
 
     def as_json(self) -> dict[str, int]:
         return {"value": self.value} | ({} if self.max is None else {"max": self.max})
 
 
-def read_counters(values: object) -> dict[str, Count]:
+def parse_counters(values: object) -> dict[str, CounterValue]:
     if isinstance(values, Mapping) and len(values) > limits.COUNTERS:
         raise Refusal(f"a sheet or the table holds at most {limits.COUNTERS} counters")
-    return read_entries(values, valid_slug, lambda _, value: read_count(value))
+    return parse_mapping(values, parse_slug, lambda _, value: parse_counter_value(value))
 
 
-def read_count(given: object) -> Count:
+def parse_counter_value(given: object) -> CounterValue:
     """From {"value": 17, "max": 24}, '17/24' or 17."""
     value: object = given
     most: object = None
-    if isinstance(given, Count):
+    if isinstance(given, CounterValue):
         value, most = given
     elif isinstance(given, Mapping):
         if stray := given.keys() - {"value", "max"}:
-            raise unknown(min(map(str, stray)), own_spellings(["value", "max"]), "key")
+            raise unknown_name_error(
+                min(map(str, stray)), identity_spellings(["value", "max"]), "key"
+            )
         value, most = given.get("value"), given.get("max")
     elif isinstance(given, str) and "/" in given:
         value, _, most = given.partition("/")
-    top = None if most is None else whole_number(most, limits.COUNTER, "a counter's maximum")
-    span = limits.COUNTER if top is None else Span(0, top)
-    return Count(whole_number(value, span, "a counter"), top)
+    top = None if most is None else parse_int_in_range(most, limits.COUNTER, "a counter's maximum")
+    span = limits.COUNTER if top is None else IntRange(0, top)
+    return CounterValue(parse_int_in_range(value, span, "a counter"), top)

@@ -10,13 +10,13 @@ from pydantic_core import core_schema
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.name_matching import Spellings, own_spellings, valid_name, valid_slug
-from nsbu_cli.common.text_formatting import plain_text
-from nsbu_cli.common.value_parsing import is_nothing, switch, whole_number
-from nsbu_cli.rules.games.ability_scores import read_bonus
+from nsbu_cli.common.name_matching import Spellings, identity_spellings, parse_name, parse_slug
+from nsbu_cli.common.text_formatting import validate_text
+from nsbu_cli.common.value_parsing import is_blank_or_none, parse_bool, parse_int_in_range
+from nsbu_cli.rules.games.ability_scores import parse_bonus
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
-from nsbu_cli.rules.games.die_sizes import die_size
-from nsbu_cli.rules.games.house_rules import SETTINGS, Setting, read_setting
+from nsbu_cli.rules.games.die_sizes import parse_die_size
+from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS, HouseRuleValue, parse_house_rule
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets import field_types
 from nsbu_cli.rules.sheets.attacks import (
@@ -25,184 +25,190 @@ from nsbu_cli.rules.sheets.attacks import (
     RESERVED_NAMES,
     Attack,
     DeathSaves,
-    read_attack,
-    read_death_saves,
+    parse_attack,
+    parse_death_saves,
 )
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
-from nsbu_cli.rules.sheets.damage_notation import read_defence
-from nsbu_cli.rules.sheets.effects import Effect, read_effects
-from nsbu_cli.rules.sheets.field_types import Count, read_counters
-from nsbu_cli.rules.sheets.hit_point_state import HpLog, read_hp_log
-from nsbu_cli.rules.sheets.proficiencies import Training, read_training
+from nsbu_cli.rules.sheets.damage_notation import parse_defence
+from nsbu_cli.rules.sheets.effects import Effect, parse_effects
+from nsbu_cli.rules.sheets.field_types import CounterValue, parse_counters
+from nsbu_cli.rules.sheets.hit_point_state import HpLog, parse_hp_log
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies, parse_proficiencies
 from nsbu_cli.rules.sheets.roll import Roll
-from nsbu_cli.rules.sheets.secret_earnings import Held, read_held
+from nsbu_cli.rules.sheets.secret_earnings import SecretEarnings, parse_secret_earnings
 
-_read_setting_name = field_types.exact_names(own_spellings(SETTINGS), "house rule")
-
-
-def rules(value: object, _: ValidationInfo) -> str:
-    return field_types.exact_names(own_spellings(GAMES), "game")(value)
+_parse_house_rule_name = field_types.exact_name_parser(
+    identity_spellings(HOUSE_RULE_PARSERS), "house rule"
+)
 
 
-def skills(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
+def validate_rules(value: object, _: ValidationInfo) -> str:
+    return field_types.exact_name_parser(identity_spellings(GAMES), "game")(value)
+
+
+def validate_skills(value: object, info: ValidationInfo) -> tuple[str, ...] | None:
     if value is None:
         return None
-    _require(_game(info).has_custom_skills, info, "custom skill list")
-    return field_types.read_skills(value)
+    _require_game_feature(_game(info).has_custom_skills, info, "custom skill list")
+    return field_types.parse_skills(value)
 
 
-def dice(value: object, info: ValidationInfo) -> dict[str, int]:
-    read_die = field_types.exact_names(_die_spellings(info), "die")
-    return field_types.read_entries(value, read_die, lambda _, size: die_size(size))
+def validate_dice(value: object, info: ValidationInfo) -> dict[str, int]:
+    read_die = field_types.exact_name_parser(_die_spellings(info), "die")
+    return field_types.parse_mapping(value, read_die, lambda _, size: parse_die_size(size))
 
 
-def checks(value: object, info: ValidationInfo) -> dict[str, str]:
+def validate_checks(value: object, info: ValidationInfo) -> dict[str, str]:
     if value == {}:
         return FrozenDict()
     game = _game(info)
     taken = dict(check_spellings(game, dice_by_check(game, info.data.get("skills"), {})))
-    read_die = field_types.exact_names(_die_spellings(info), "die")
+    read_die = field_types.exact_name_parser(_die_spellings(info), "die")
 
     def read_new_name(typed: object) -> str:
-        if (name := valid_slug(typed)) in taken:
+        if (name := parse_slug(typed)) in taken:
             raise Refusal(f"{name} is already one of the game's checks")
         return name
 
-    return field_types.read_entries(value, read_new_name, lambda _, die: read_die(die))
+    return field_types.parse_mapping(value, read_new_name, lambda _, die: read_die(die))
 
 
-def bonuses(value: object, info: ValidationInfo) -> dict[str, int]:
-    death_save = own_spellings([DEATH_SAVE] if _game(info).has_hit_points else [])
-    read_check = field_types.exact_names([*_check_spellings(info), *death_save], "check")
-    return field_types.read_entries(value, read_check, lambda _, bonus: read_bonus(bonus))
+def validate_bonuses(value: object, info: ValidationInfo) -> dict[str, int]:
+    death_save = identity_spellings([DEATH_SAVE] if _game(info).has_hit_points else [])
+    read_check = field_types.exact_name_parser([*_check_spellings(info), *death_save], "check")
+    return field_types.parse_mapping(value, read_check, lambda _, bonus: parse_bonus(bonus))
 
 
-def attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
+def validate_attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
     if value == {}:
         return FrozenDict()
-    _require(_game(info).has_hit_points, info, "attacks")
+    _require_game_feature(_game(info).has_hit_points, info, "attacks")
     if isinstance(value, Mapping) and len(value) > limits.ATTACKS:
         raise Refusal(f"a sheet holds at most {limits.ATTACKS} attacks")
     taken, read_die = (
         dict(_check_spellings(info)),
-        field_types.exact_names(_die_spellings(info), "die"),
+        field_types.exact_name_parser(_die_spellings(info), "die"),
     )
 
     def read_new_name(typed: object) -> str:
-        if (name := valid_slug(typed)) in (*taken, *RESERVED_NAMES):
+        if (name := parse_slug(typed)) in (*taken, *RESERVED_NAMES):
             raise Refusal(f"{name} is the name of a check")
         return name
 
-    return field_types.read_entries(
-        value, read_new_name, lambda _, given: read_attack(given, read_die)
+    return field_types.parse_mapping(
+        value, read_new_name, lambda _, given: parse_attack(given, read_die)
     )
 
 
-def multiattack(value: object, info: ValidationInfo) -> tuple[str, ...]:
+def validate_multiattack(value: object, info: ValidationInfo) -> tuple[str, ...]:
     """An attack that has been removed since is left out."""
     attacks = info.data.get("attacks", {})
-    names = map(valid_slug, _texts(value, limits.MULTIATTACK))
+    names = map(parse_slug, _require_list(value, limits.MULTIATTACK))
     return tuple(name for name in names if name in attacks and not attacks[name].save)
 
 
-def traits(value: object, _: ValidationInfo) -> tuple[str, ...]:
-    return tuple(map(valid_name, _texts(value, limits.EFFECTS)))
+def validate_traits(value: object, _: ValidationInfo) -> tuple[str, ...]:
+    return tuple(map(parse_name, _require_list(value, limits.EFFECTS)))
 
 
-def defence(value: object, info: ValidationInfo) -> tuple[str, ...]:
-    names = read_defence(value, conditions=info.field_name == "immune") if value else ()
-    _require(_game(info).has_hit_points or not names, info, "types of damage")
+def validate_defence(value: object, info: ValidationInfo) -> tuple[str, ...]:
+    names = parse_defence(value, conditions=info.field_name == "immune") if value else ()
+    _require_game_feature(_game(info).has_hit_points or not names, info, "types of damage")
     return names
 
 
-def hit_die(value: object, info: ValidationInfo) -> int | None:
-    if is_nothing(value):
+def validate_hit_die(value: object, info: ValidationInfo) -> int | None:
+    if is_blank_or_none(value):
         return None
-    _require(_game(info).has_hit_points, info, "hit dice")
-    return die_size(value)
+    _require_game_feature(_game(info).has_hit_points, info, "hit dice")
+    return parse_die_size(value)
 
 
-def training(value: object, info: ValidationInfo) -> Training | None:
+def validate_training(value: object, info: ValidationInfo) -> Proficiencies | None:
     if value is None:
         return None
-    _require(_game(info).has_scores, info, "levels")
-    return read_training(value, field_types.exact_names(_check_spellings(info), "check"))
+    _require_game_feature(_game(info).has_scores, info, "levels")
+    return parse_proficiencies(
+        value, field_types.exact_name_parser(_check_spellings(info), "check")
+    )
 
 
-def death_saves(value: object, info: ValidationInfo) -> DeathSaves:
+def validate_death_saves(value: object, info: ValidationInfo) -> DeathSaves:
     """They count only at 0 hit points, so any healing clears them."""
-    saves = read_death_saves(value or {})
-    return saves if _is_at_zero(info) else DeathSaves()
+    saves = parse_death_saves(value or {})
+    return saves if _is_at_zero_hp(info) else DeathSaves()
 
 
-def stable(value: object, info: ValidationInfo) -> bool:
-    return switch(value) and _is_at_zero(info)
+def validate_stable(value: object, info: ValidationInfo) -> bool:
+    return parse_bool(value) and _is_at_zero_hp(info)
 
 
-def hp_log(value: object, _: ValidationInfo) -> HpLog | None:
-    return read_hp_log(value)
+def validate_hp_log(value: object, _: ValidationInfo) -> HpLog | None:
+    return parse_hp_log(value)
 
 
-def mastery(value: object, info: ValidationInfo) -> dict[str, int]:
-    read_die = field_types.exact_names(_die_spellings(info), "skill")
-    levels = field_types.read_entries(value, read_die, lambda _, n: whole_number(n, limits.MASTERY))
-    _require(_game(info).has_mastery or not any(levels.values()), info, "mastery")
+def validate_mastery(value: object, info: ValidationInfo) -> dict[str, int]:
+    read_die = field_types.exact_name_parser(_die_spellings(info), "skill")
+    levels = field_types.parse_mapping(
+        value, read_die, lambda _, n: parse_int_in_range(n, limits.MASTERY)
+    )
+    _require_game_feature(_game(info).has_mastery or not any(levels.values()), info, "mastery")
     return FrozenDict({die: level for die, level in levels.items() if level})
 
 
-def stress(value: object, info: ValidationInfo) -> int:
-    level = whole_number(value, limits.STRESS)
-    _require(_game(info).has_stress or not level, info, "stress")
+def validate_stress(value: object, info: ValidationInfo) -> int:
+    level = parse_int_in_range(value, limits.STRESS)
+    _require_game_feature(_game(info).has_stress or not level, info, "stress")
     return level
 
 
-def injury(value: object, info: ValidationInfo) -> str | None:
-    if is_nothing(value):
+def validate_injury(value: object, info: ValidationInfo) -> str | None:
+    if is_blank_or_none(value):
         return None
     levels = [level.name for level in _game(info).injuries]
-    _require(bool(levels), info, "injuries")
-    return field_types.exact_names(own_spellings(levels), "injury level")(value)
+    _require_game_feature(bool(levels), info, "injuries")
+    return field_types.exact_name_parser(identity_spellings(levels), "injury level")(value)
 
 
-def house_rules(value: object, _: ValidationInfo) -> dict[str, Setting]:
-    return field_types.read_entries(value, _read_setting_name, read_setting)
+def validate_house_rules(value: object, _: ValidationInfo) -> dict[str, HouseRuleValue]:
+    return field_types.parse_mapping(value, _parse_house_rule_name, parse_house_rule)
 
 
-def consequences(value: object, _: ValidationInfo) -> tuple[field_types.Consequence, ...]:
-    readers: field_types.Readers = {"text": plain_text, "permanent": switch}
-    return field_types.read_records(value, field_types.Consequence, readers)
+def validate_consequences(value: object, _: ValidationInfo) -> tuple[field_types.Consequence, ...]:
+    readers: field_types.FieldParsers = {"text": validate_text, "permanent": parse_bool}
+    return field_types.parse_records(value, field_types.Consequence, readers)
 
 
-def purchases(value: object, _: ValidationInfo) -> tuple[field_types.Purchase, ...]:
-    readers: field_types.Readers = {
-        "name": valid_name,
-        "kind": field_types.read_kind,
-        "cost": field_types.read_tokens,
+def validate_purchases(value: object, _: ValidationInfo) -> tuple[field_types.Purchase, ...]:
+    readers: field_types.FieldParsers = {
+        "name": parse_name,
+        "kind": field_types.parse_purchase_kind,
+        "cost": field_types.parse_tokens,
     }
-    return field_types.read_records(value, field_types.Purchase, readers)
+    return field_types.parse_records(value, field_types.Purchase, readers)
 
 
-def sessions_played(value: object, _: ValidationInfo) -> int:
-    return whole_number(value, limits.SESSIONS)
+def validate_sessions_played(value: object, _: ValidationInfo) -> int:
+    return parse_int_in_range(value, limits.SESSIONS)
 
 
-def effects(value: object, info: ValidationInfo) -> tuple[Effect, ...]:
+def validate_effects(value: object, info: ValidationInfo) -> tuple[Effect, ...]:
     if value in ((), []):
         return ()
     fighting = [*info.data.get("attacks", ()), DEATH_SAVE] if _game(info).has_hit_points else []
-    checks = [*_check_spellings(info), *own_spellings(fighting)]
-    return read_effects(value, checks, _die_spellings(info))
+    checks = [*_check_spellings(info), *identity_spellings(fighting)]
+    return parse_effects(value, checks, _die_spellings(info))
 
 
-def counters(value: object, _: ValidationInfo) -> dict[str, Count]:
-    return read_counters(value)
+def validate_counters(value: object, _: ValidationInfo) -> dict[str, CounterValue]:
+    return parse_counters(value)
 
 
-def held(value: object, info: ValidationInfo) -> Held:
-    return read_held(value, field_types.exact_names(_die_spellings(info), "die"))
+def validate_held(value: object, info: ValidationInfo) -> SecretEarnings:
+    return parse_secret_earnings(value, field_types.exact_name_parser(_die_spellings(info), "die"))
 
 
-def last_rolled(value: object, _: ValidationInfo) -> datetime | None:
+def validate_last_rolled(value: object, _: ValidationInfo) -> datetime | None:
     """This and the open roll are nsbu's own notes. Damage to them must not lock a player out."""
     with suppress(ValueError):
         time = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
@@ -210,7 +216,7 @@ def last_rolled(value: object, _: ValidationInfo) -> datetime | None:
     return None
 
 
-def open_roll(value: object, _: ValidationInfo) -> Roll | None:
+def validate_open_roll(value: object, _: ValidationInfo) -> Roll | None:
     with suppress(ValidationError):
         return None if value is None else Roll.model_validate(value)
     return None
@@ -221,7 +227,7 @@ def read_by(reader: Callable[[object, ValidationInfo], object]) -> GetPydanticSc
     return GetPydanticSchema(lambda *_: core_schema.with_info_plain_validator_function(reader))
 
 
-def _texts(value: object, most: int) -> Sequence[object]:
+def _require_list(value: object, most: int) -> Sequence[object]:
     if not isinstance(value, list | tuple) or len(value) > most:
         raise Refusal(f"it must be a list in [ ], of at most {most}")
     return value
@@ -231,7 +237,7 @@ def _game(info: ValidationInfo) -> Ruleset:
     return GAMES[info.data.get("rules", DEFAULT_GAME.name)]
 
 
-def _is_at_zero(info: ValidationInfo) -> bool:
+def _is_at_zero_hp(info: ValidationInfo) -> bool:
     hp = info.data.get("counters", {}).get(HP)
     return bool(_game(info).has_hit_points and hp and not hp.value)
 
@@ -245,6 +251,6 @@ def _die_spellings(info: ValidationInfo) -> Spellings:
     return check_spellings(_game(info), info.data.get("skills") or _game(info).dice)
 
 
-def _require(allowed: bool, info: ValidationInfo, feature: str) -> None:
+def _require_game_feature(allowed: bool, info: ValidationInfo, feature: str) -> None:
     if not allowed:
         raise Refusal(f"the {_game(info).name} game has no {feature}")

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from nsbu_cli.common import limits
 
-SAVES_TO_SETTLE = 3
+DEATH_SAVE_LIMIT = 3
 OWN_ROLL = ""  # In place of who rolled, for a save or a death save.
 
 
@@ -41,7 +41,7 @@ class HpEvent(NamedTuple):
     by: str | None = None  # Whose open roll it is, as the history knows them.
 
 
-class Vitals(NamedTuple):
+class HitPointState(NamedTuple):
     """All that such events change."""
 
     hp: int
@@ -52,10 +52,10 @@ class Vitals(NamedTuple):
     temp: int = 0
 
     @property
-    def has_fallen(self) -> bool:
-        return self.failures >= SAVES_TO_SETTLE
+    def has_failed_death_saves(self) -> bool:
+        return self.failures >= DEATH_SAVE_LIMIT
 
-    def after(self, event: HpEvent, *, is_hero: bool) -> "Vitals":
+    def apply_event(self, event: HpEvent, *, is_hero: bool) -> "HitPointState":
         """The one place where hit points move, and where 0 gets its meaning."""
         if event.kind == "maximum":
             lost = 0 if self.most is None else self.most - self.hp
@@ -65,78 +65,83 @@ class Vitals(NamedTuple):
             return self._replace(temp=max(event.amount, self.temp * (event.kind == "gain-temp")))
         if self.temp and event.kind in ("damage", "lower", "rest"):
             absorbed = self.temp if event.kind == "rest" else min(self.temp, event.amount)
-            after = self._replace(temp=0).after(
+            after = self._replace(temp=0).apply_event(
                 event._replace(amount=event.amount - absorbed), is_hero=is_hero
             )
             return after._replace(temp=self.temp - absorbed)
-        if self.has_fallen and not event.revives:
+        if self.has_failed_death_saves and not event.revives:
             return self
         match event.kind:
             case "damage" if is_hero:
-                return self._hurt(event)
+                return self._after_damage(event)
             case "damage" | "lower":
-                return self._at(self.hp - event.amount)
+                return self._with_hp(self.hp - event.amount)
             case "heal":
-                return self._at(self.hp + event.amount)
+                return self._with_hp(self.hp + event.amount)
             case "rest":
-                return self._at(self.most or self.hp)
+                return self._with_hp(self.most or self.hp)
             case "set":
-                return self._at(event.amount)
+                return self._with_hp(event.amount)
             case "stabilize" if not self.hp:
                 return self._stabilized()
             case "death-save" if not self.hp and (event.critical or not self.stable):
                 return self._after_death_save(event)
         return self
 
-    def _at(self, hp: int) -> "Vitals":
+    def _with_hp(self, hp: int) -> "HitPointState":
         hp = max(0, min(hp, limits.COUNTER.high if self.most is None else self.most))
-        return Vitals(hp, self.most, temp=self.temp) if hp else self._replace(hp=0)
+        return HitPointState(hp, self.most, temp=self.temp) if hp else self._replace(hp=0)
 
-    def _hurt(self, event: HpEvent) -> "Vitals":
+    def _after_damage(self, event: HpEvent) -> "HitPointState":
         if not event.amount:
             return self
         if self.most is not None and event.amount - self.hp >= self.most:
-            return Vitals(0, self.most, failures=SAVES_TO_SETTLE)
+            return HitPointState(0, self.most, failures=DEATH_SAVE_LIMIT)
         if self.hp:
-            return self._at(self.hp - event.amount)
-        return self._replace(stable=False)._failing(2 if event.critical else 1)
+            return self._with_hp(self.hp - event.amount)
+        return self._replace(stable=False)._with_failed_saves(2 if event.critical else 1)
 
-    def _after_death_save(self, event: HpEvent) -> "Vitals":
+    def _after_death_save(self, event: HpEvent) -> "HitPointState":
         if event.critical:
-            return self._at(1)
+            return self._with_hp(1)
         if event.amount < 0:
-            return self._failing(-event.amount)
+            return self._with_failed_saves(-event.amount)
         passes = self.passes + 1
-        return self._stabilized() if passes == SAVES_TO_SETTLE else self._replace(passes=passes)
+        return self._stabilized() if passes == DEATH_SAVE_LIMIT else self._replace(passes=passes)
 
-    def _failing(self, failures: int) -> "Vitals":
-        return self._replace(failures=min(self.failures + failures, SAVES_TO_SETTLE))
+    def _with_failed_saves(self, failures: int) -> "HitPointState":
+        return self._replace(failures=min(self.failures + failures, DEATH_SAVE_LIMIT))
 
-    def _stabilized(self) -> "Vitals":
-        return Vitals(0, self.most, stable=True, temp=self.temp)
+    def _stabilized(self) -> "HitPointState":
+        return HitPointState(0, self.most, stable=True, temp=self.temp)
 
 
 class HpLog(NamedTuple):
     """The events that may yet be replayed, and how things stood before them."""
 
-    start: Vitals
+    start: HitPointState
     events: tuple[HpEvent, ...] = ()
     lapsed: tuple[dict[str, Any], ...] = ()  # The effects that ended because these reached 0.
 
-    def states(self, *, is_hero: bool) -> list[Vitals]:
+    def states(self, *, is_hero: bool) -> list[HitPointState]:
         """At the start, and after each event."""
         return [
-            *accumulate(self.events, partial(Vitals.after, is_hero=is_hero), initial=self.start)
+            *accumulate(
+                self.events, partial(HitPointState.apply_event, is_hero=is_hero), initial=self.start
+            )
         ]
 
-    def end(self, *, is_hero: bool) -> Vitals:
+    def final_state(self, *, is_hero: bool) -> HitPointState:
         return self.states(is_hero=is_hero)[-1]
 
-    def as_players_know(self) -> Vitals:
+    def public_state(self) -> HitPointState:
         """Without the secret death saves. Healing that a fallen hero missed stays missed."""
         known = real = self.start
         for event in self.events:
-            real, seen = real.after(event, is_hero=True), known.after(event, is_hero=True)
+            real, seen = (
+                real.apply_event(event, is_hero=True),
+                known.apply_event(event, is_hero=True),
+            )
             is_missed = seen.hp > 0 and not real.hp
             known = known if event.secret or is_missed else seen
         return known
@@ -144,7 +149,7 @@ class HpLog(NamedTuple):
     def with_events(self, events: Iterable[HpEvent]) -> "HpLog":
         return self._replace(events=tuple(events))
 
-    def from_first(self, is_needed: Callable[[HpEvent], bool], *, is_hero: bool) -> "HpLog | None":
+    def pruned(self, is_needed: Callable[[HpEvent], bool], *, is_hero: bool) -> "HpLog | None":
         """Without the events before the first that is needed. None if none is."""
         oldest = max(0, len(self.events) - limits.HP_EVENTS)
         for place in range(oldest, len(self.events)):
@@ -156,23 +161,26 @@ class HpLog(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         lapsed = {"lapsed": [*self.lapsed]} if self.lapsed else {}
-        return {"start": _said(self.start), "events": [*map(_said, self.events)]} | lapsed
+        return {
+            "start": _non_default_fields(self.start),
+            "events": [*map(_non_default_fields, self.events)],
+        } | lapsed
 
 
-def read_hp_log(given: object) -> HpLog | None:
+def parse_hp_log(given: object) -> HpLog | None:
     """This is nsbu's own note, and damage to it must not lock a player out."""
     if given is None or isinstance(given, HpLog):
         return given
     with suppress(ValidationError):
-        return _checker().validate_python(given)
+        return _type_adapter().validate_python(given)
     return None
 
 
-def _said(values: Vitals | HpEvent) -> dict[str, Any]:
+def _non_default_fields(values: HitPointState | HpEvent) -> dict[str, Any]:
     unsaid = values._field_defaults.items()
     return {key: value for key, value in values._asdict().items() if (key, value) not in unsaid}
 
 
 @cache
-def _checker() -> TypeAdapter[HpLog]:
+def _type_adapter() -> TypeAdapter[HpLog]:
     return TypeAdapter(HpLog)

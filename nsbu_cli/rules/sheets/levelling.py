@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Refusal, Wording
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.rules.games.ability_scores import proficiency_bonus, without_repeats
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.rules.games.ability_scores import proficiency_bonus, without_redundant_bonuses
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from nsbu_cli.rules.sheets.sheet import Sheet
 
-_LEAST = proficiency_bonus(limits.LEVEL.low)
-_MOST = proficiency_bonus(limits.LEVEL.high)
+_MIN_PROFICIENCY_BONUS = proficiency_bonus(limits.LEVEL.low)
+_MAX_PROFICIENCY_BONUS = proficiency_bonus(limits.LEVEL.high)
 
 
-class Build(NamedTuple):
+class BuildChanges(NamedTuple):
     """The facts of a 5e character that are to change. None keeps what the sheet has."""
 
     modifiers: Mapping[str, int] | None = None
@@ -26,27 +26,27 @@ class Build(NamedTuple):
     expertise: tuple[str, ...] | None = None
 
 
-def with_build(sheet: Sheet, build: Build) -> Sheet:
+def apply_build_changes(sheet: Sheet, build: BuildChanges) -> Sheet:
     """New scores work every bonus out afresh. Without them, bonuses only move."""
     _require_scores(sheet)
-    old = sheet.training or _guessed_training(sheet, build)
-    new = _training_after(sheet, old or Training(), build)
-    rise = proficiency_bonus(new.level) - _bonus_before(sheet, old, new)
+    old = sheet.training or _infer_proficiencies(sheet, build)
+    new = _updated_proficiencies(sheet, old or Proficiencies(), build)
+    rise = proficiency_bonus(new.level) - _previous_proficiency_bonus(sheet, old, new)
     if rise and not build.level:
         message = "{who}'s sheet does not say its level, which is above 4. Give {level} as well."
-        raise Refusal(Wording(message, who=sheet.name), Code.NEEDS_SKILL)
+        raise Refusal(MessageTemplate(message, who=sheet.name), ErrorCode.NEEDS_SKILL)
     if old and not build.modifiers:
         wanted = {c: n + new.bonus_on(c) - old.bonus_on(c) for c, n in sheet.check_bonuses.items()}
     elif not build.modifiers:
-        wanted = _risen(sheet, new, rise)
+        wanted = _raise_proficient_bonuses(sheet, new, rise)
     else:
         wanted = {die: sheet.all_bonuses[die] for die in sheet.all_dice} | {**build.modifiers}
         for check in [*sheet.ruleset.checks, *new.proficient, *new.expertise]:
-            wanted[check] = wanted[sheet.die_of[check]] + new.bonus_on(check)
+            wanted[check] = wanted[sheet.die_by_check[check]] + new.bonus_on(check)
     sheet = with_bonuses(sheet, wanted)
     return sheet.changed(
-        bonuses=without_repeats(sheet.bonuses, sheet.die_of),
-        attacks={name: _risen_attack(attack, rise) for name, attack in sheet.attacks.items()},
+        bonuses=without_redundant_bonuses(sheet.bonuses, sheet.die_by_check),
+        attacks={name: _raise_attack_bonus(attack, rise) for name, attack in sheet.attacks.items()},
         training=new,
     )
 
@@ -54,7 +54,9 @@ def with_build(sheet: Sheet, build: Build) -> Sheet:
 def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
     """Set these bonuses. A changed ability takes its other checks and its attacks along."""
     shift = {die: new[die] - sheet.all_bonuses[die] for die in sheet.all_dice if die in new}
-    moved = {check: old + shift.get(sheet.die_of[check], 0) for check, old in sheet.bonuses.items()}
+    moved = {
+        check: old + shift.get(sheet.die_by_check[check], 0) for check, old in sheet.bonuses.items()
+    }
     return sheet.changed(
         bonuses=moved
         | {check: bonus for check, bonus in new.items() if check not in sheet.attacks},
@@ -65,44 +67,53 @@ def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
     )
 
 
-def _risen_attack(attack: Attack, rise: int) -> Attack:
+def _raise_attack_bonus(attack: Attack, rise: int) -> Attack:
     if attack.save:
         return attack._replace(save=attack.save._replace(dc=attack.save.dc + rise))
     return attack._replace(bonus=attack.bonus + rise)
 
 
-def _risen(sheet: Sheet, new: Training, rise: int) -> dict[str, int]:
+def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, rise: int) -> dict[str, int]:
     """For a sheet that is first told its proficiencies. What a feat or an item adds is kept."""
     if rise < 0:
         message = (
             "{who}'s bonuses are above those of level {number}. Name the doubled ones with "
             "{expertise}, or give {scores} to work them all out afresh."
         )
-        raise Refusal(Wording(message, who=sheet.name, number=new.level), Code.NEEDS_SKILL)
+        raise Refusal(
+            MessageTemplate(message, who=sheet.name, number=new.level), ErrorCode.NEEDS_SKILL
+        )
     each = proficiency_bonus(new.level)
     return {
         check: max(
             sheet.all_bonuses[check] + new.bonus_on(check) // each * rise,
-            sheet.all_bonuses[sheet.die_of[check]] + new.bonus_on(check),
+            sheet.all_bonuses[sheet.die_by_check[check]] + new.bonus_on(check),
         )
         for check in [*new.proficient, *new.expertise]
     }
 
 
-def _guessed_training(sheet: Sheet, build: Build) -> Training | None:
+def _infer_proficiencies(sheet: Sheet, build: BuildChanges) -> Proficiencies | None:
     """A sheet that shows no proficiency is of level 1. Of any other, the player must name them."""
-    raised = [check for check in sheet.ruleset.checks if _gap(sheet, check) >= _LEAST]
+    raised = [
+        check
+        for check in sheet.ruleset.checks
+        if _bonus_above_ability(sheet, check) >= _MIN_PROFICIENCY_BONUS
+    ]
     if raised and build.proficient is None:
         message = (
             "{who}'s sheet does not say which of its bonuses are proficiencies, and this would "
             "lose them. Name them once with {proficient} and {expertise}. They may be {checks}."
             " For an imported character, it is easier to import the new file as an update."
         )
-        raise Refusal(Wording(message, who=sheet.name, checks=listed(raised)), Code.NEEDS_SKILL)
-    return None if raised else Training()
+        raise Refusal(
+            MessageTemplate(message, who=sheet.name, checks=format_list(raised)),
+            ErrorCode.NEEDS_SKILL,
+        )
+    return None if raised else Proficiencies()
 
 
-def _training_after(sheet: Sheet, old: Training, build: Build) -> Training:
+def _updated_proficiencies(sheet: Sheet, old: Proficiencies, build: BuildChanges) -> Proficiencies:
     def named(typed: Sequence[str] | None, before: tuple[str, ...]) -> tuple[str, ...]:
         checks = [find_check(name, sheet.spellings) for name in typed or ()]
         if wrong := [c for c in checks if c in sheet.all_dice or c not in sheet.check_bonuses]:
@@ -112,32 +123,35 @@ def _training_after(sheet: Sheet, old: Training, build: Build) -> Training:
         return tuple(dict.fromkeys(checks if replaces else [*before, *checks]))
 
     level = build.level or old.level
-    return Training(
+    return Proficiencies(
         level, named(build.proficient, old.proficient), named(build.expertise, old.expertise)
     )
 
 
-def _bonus_before(sheet: Sheet, old: Training | None, new: Training) -> int:
+def _previous_proficiency_bonus(sheet: Sheet, old: Proficiencies | None, new: Proficiencies) -> int:
     """The proficiency bonus that the attacks were worked out with, as far as it can be told."""
     if old:
         return proficiency_bonus(old.level)
-    gaps = [_gap(sheet, check) for check in new.proficient if check not in new.expertise]
+    gaps = [
+        _bonus_above_ability(sheet, check) for check in new.proficient if check not in new.expertise
+    ]
     return min(
-        (gap for gap in gaps if _LEAST <= gap <= _MOST), default=proficiency_bonus(new.level)
+        (gap for gap in gaps if _MIN_PROFICIENCY_BONUS <= gap <= _MAX_PROFICIENCY_BONUS),
+        default=proficiency_bonus(new.level),
     )
 
 
-def _gap(sheet: Sheet, check: str) -> int:
-    return sheet.all_bonuses[check] - sheet.all_bonuses[sheet.die_of[check]]
+def _bonus_above_ability(sheet: Sheet, check: str) -> int:
+    return sheet.all_bonuses[check] - sheet.all_bonuses[sheet.die_by_check[check]]
 
 
 def _require_scores(sheet: Sheet) -> None:
     if not sheet.ruleset.has_scores:
-        message = Wording(
+        message = MessageTemplate(
             "{who} plays {game}, which has no ability scores. "
             "Set a bonus directly, with {bonuses} {die}=1.",
             who=sheet.name,
             game=sheet.rules,
             die=next(iter(sheet.all_dice)),
         )
-        raise Refusal(message, Code.OTHER_GAME)
+        raise Refusal(message, ErrorCode.OTHER_GAME)

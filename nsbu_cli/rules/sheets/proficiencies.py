@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.name_matching import own_spellings
-from nsbu_cli.rules.games.ability_scores import proficiency_bonus, read_level
-from nsbu_cli.rules.sheets.field_types import exact_names, read_entries
+from nsbu_cli.common.name_matching import identity_spellings
+from nsbu_cli.rules.games.ability_scores import parse_level, proficiency_bonus
+from nsbu_cli.rules.sheets.field_types import exact_name_parser, parse_mapping
 
 
-class Training(NamedTuple):
+class Proficiencies(NamedTuple):
     level: int = 1
     proficient: tuple[str, ...] = ()
     expertise: tuple[str, ...] = ()
@@ -18,7 +18,7 @@ class Training(NamedTuple):
         times = 2 if check in self.expertise else check in self.proficient
         return times * proficiency_bonus(self.level)
 
-    def without(self, check: str) -> "Training":
+    def without(self, check: str) -> "Proficiencies":
         return self._replace(
             proficient=tuple(each for each in self.proficient if each != check),
             expertise=tuple(each for each in self.expertise if each != check),
@@ -32,15 +32,17 @@ class Training(NamedTuple):
         }
 
 
-def read_training(given: object, read_check: Callable[[object], str]) -> Training:
+def parse_proficiencies(given: object, read_check: Callable[[object], str]) -> Proficiencies:
     def read(key: str, value: object) -> Any:
         if key == "level":
-            return read_level(value)
+            return parse_level(value)
         if not isinstance(value, list | tuple):
             raise Refusal("it must be a list in [ ]")
         return tuple(dict.fromkeys(map(read_check, value)))
 
-    entries = given._asdict() if isinstance(given, Training) else given
-    return Training(
-        **read_entries(entries, exact_names(own_spellings(Training._fields), "key"), read)
+    entries = given._asdict() if isinstance(given, Proficiencies) else given
+    return Proficiencies(
+        **parse_mapping(
+            entries, exact_name_parser(identity_spellings(Proficiencies._fields), "key"), read
+        )
     )

@@ -11,7 +11,7 @@ SAVED = "saved, but out"
 DEFEATED, FLED = "defeated", "fled"
 
 
-class Sight(StrEnum):
+class PublicEvent(StrEnum):
     """The `field` of such a difference. None tells a villain's hit points."""
 
     DAMAGE = auto()  # As it was dealt, however few hit points were left.
@@ -23,40 +23,40 @@ class Sight(StrEnum):
     FATE = auto()  # How someone left the table.
 
 
-def standing_at_zero(sheet: Sheet) -> str | None:
+def zero_hp_status(sheet: Sheet) -> str | None:
     """How someone with no hit points stands. None for anyone else."""
-    if not sheet.is_at_zero:
+    if not sheet.is_at_zero_hp:
         return None
     if sheet.villain:
         return DOWN
     if sheet.needs_death_saves:
         return f"{DYING}: {sheet.death_saves}" if any(sheet.death_saves) else DYING
-    return FALLEN if sheet.has_fallen else STABLE
+    return FALLEN if sheet.has_failed_death_saves else STABLE
 
 
-def standing_of(sheet: Sheet) -> str | None:
+def public_status(sheet: Sheet) -> str | None:
     """In any game, as the players know it. None for someone who is on their feet."""
     if sheet.is_dying or sheet.out:
         return DOWN if sheet.is_dying else SAVED
-    return standing_at_zero(sheet.as_players_know)
+    return zero_hp_status(sheet.without_secret_saves)
 
 
-def conditions_on(sheet: Sheet) -> list[str]:
+def condition_names(sheet: Sheet) -> list[str]:
     return [effect.name for effect in sheet.effects if effect.kind == "condition"]
 
 
-def sights(before: Sheet, after: Sheet) -> Iterator[Difference]:
+def public_events_between(before: Sheet, after: Sheet) -> Iterator[Difference]:
     old, new = before.hp, after.hp
     if old and new and old.max == new.max and new.value > old.value:
         yield Difference(
-            Sight.HEALING, None, None, True if after.villain else new.value - old.value
+            PublicEvent.HEALING, None, None, True if after.villain else new.value - old.value
         )
     if before.injury != after.injury and not after.villain:
-        yield Difference(Sight.INJURY, None, before.injury, after.injury)
+        yield Difference(PublicEvent.INJURY, None, before.injury, after.injury)
     had, has = (
-        {e.name: e.meaning for e in s.effects if e.kind == "condition"} for s in (before, after)
+        {e.name: e.description for e in s.effects if e.kind == "condition"} for s in (before, after)
     )
     for name in (name for name in (*had, *has) if (name in had) != (name in has)):
-        yield Difference(Sight.CONDITION, name, had.get(name), has.get(name))
-    if (was := standing_of(before)) != (now := standing_of(after)):
-        yield Difference(Sight.STANDING, None, was, now)
+        yield Difference(PublicEvent.CONDITION, name, had.get(name), has.get(name))
+    if (was := public_status(before)) != (now := public_status(after)):
+        yield Difference(PublicEvent.STANDING, None, was, now)

@@ -8,15 +8,15 @@ from pydantic_core import core_schema
 
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.validation_messages import require_fields
-from nsbu_cli.rules.games.die_sizes import LARGEST
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.damage_notation import Defences
-from nsbu_cli.rules.sheets.effect_terms import Attempt, Edge, Term, read_term
+from nsbu_cli.rules.sheets.effect_terms import AdvantageState, Attempt, EffectTerm, parse_term
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent
-from nsbu_cli.rules.sheets.roll_record import RollRecord, read_record
+from nsbu_cli.rules.sheets.roll_record import RollRecord, parse_roll_record
 
 
-class Damage(NamedTuple):
+class RolledDamage(NamedTuple):
     """Damage as it was thrown, once, whether or not it is dealt."""
 
     expression: str
@@ -25,14 +25,14 @@ class Damage(NamedTuple):
     is_halved: bool = True  # Whether a save that passes takes half, and not none.
 
 
-class Target(NamedTuple):
+class AttackTarget(NamedTuple):
     """Whom an attack is aimed at."""
 
     who: str  # As the history knows them.
     name: str
 
 
-class Dealt(NamedTuple):
+class LegacyDamageDealt(NamedTuple):
     """What a roll that was stored in format 3 did to hit points and death saves."""
 
     damage: int = 0
@@ -41,7 +41,7 @@ class Dealt(NamedTuple):
     failures: int = 0
 
 
-class Applied(NamedTuple):
+class AppliedEffect(NamedTuple):
     """A roll's own copy of an effect, which stays even if the sheet loses the effect."""
 
     name: str
@@ -50,12 +50,12 @@ class Applied(NamedTuple):
     thrown: tuple[int, ...] = ()  # The signed values of its dice.
 
     @property
-    def terms(self) -> list[Term]:
-        return [*map(read_term, self.does)]
+    def terms(self) -> list[EffectTerm]:
+        return [*map(parse_term, self.does)]
 
     @property
-    def meaning(self) -> str:
-        return ", ".join(term.meaning for term in self.terms) or "the GM applies it"
+    def description(self) -> str:
+        return ", ".join(term.description for term in self.terms) or "the GM applies it"
 
     @property
     def dc(self) -> int:
@@ -78,7 +78,7 @@ class Declaration(NamedTuple):
     difficulty: int | str | None = None  # Each game has its own names.
     modifier: int = 0
     extra_dice: tuple[int, ...] = ()  # Sizes, negative for a die that is subtracted.
-    edge: Edge | None = None
+    edge: AdvantageState | None = None
     take_half: bool = False
     harmless: bool = False
     note: str | None = None
@@ -92,11 +92,11 @@ class Declaration(NamedTuple):
     takes_no_dc: bool = False  # In a contest, or for the turn order.
     call: str | None = None  # The id of the call that it answers.
     player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
-    target: Target | None = None
-    damage: Damage | None = None  # What failing this check costs the roller.
+    target: AttackTarget | None = None
+    damage: RolledDamage | None = None  # What failing this check costs the roller.
     is_defense: bool = False  # Whether it hurts as the defense skill would.
     extra: str | None = None  # More damage for an attack.
-    openings: tuple[Applied, ...] = ()  # What the target's effects do to an attack.
+    openings: tuple[AppliedEffect, ...] = ()  # What the target's effects do to an attack.
     own_dice: bool = False  # Whether the real dice are a player's word, and not the GM's.
 
     @property
@@ -111,7 +111,7 @@ class Declaration(NamedTuple):
         return Attempt.TAKE_HALF if self.take_half else Attempt.ROLL
 
 
-class Link(NamedTuple):
+class ChainLink(NamedTuple):
     """One die of a chain."""
 
     size: int
@@ -142,10 +142,10 @@ class Contest(NamedTuple):
 
 
 # Checked only where there is one, which spares every other roll the building of its schema.
-_AS_JSON = GetPydanticSchema(
+_ROLL_RECORD_SCHEMA = GetPydanticSchema(
     lambda *_: core_schema.nullable_schema(
         core_schema.no_info_plain_validator_function(
-            read_record,
+            parse_roll_record,
             serialization=core_schema.plain_serializer_function_ser_schema(RollRecord.as_json),
         )
     )
@@ -158,11 +158,11 @@ class Roll(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     check: str
-    chain: tuple[Link, ...] = ()
+    chain: tuple[ChainLink, ...] = ()
     sheet_bonus: int = 0
     modifier: int = 0
     extra_dice: tuple[ExtraDie, ...] = ()
-    edge: Edge | None = None
+    edge: AdvantageState | None = None
     dropped_face: int | None = None
     took_half: bool = False
     real_dice: bool = False
@@ -172,12 +172,14 @@ class Roll(BaseModel):
 
     using: str | None = None
     lender: str | None = None  # Whose die it is, and so whose grows, if not the roller's.
-    effects: tuple[Applied, ...] = ()
+    effects: tuple[AppliedEffect, ...] = ()
     halved: int = 0  # The full price of what has been bought at half price.
     rerolled_from: int | None = None  # The size of the die that the first chain began on.
     secret: bool = False
     contest: Contest | None = None
-    against: Annotated[RollRecord | None, _AS_JSON] = None  # The other side, as last judged.
+    against: Annotated[RollRecord | None, _ROLL_RECORD_SCHEMA] = (
+        None  # The other side, as last judged.
+    )
     readied: tuple[str, ...] = ()  # The effects that were armed for this roll, and not used.
     is_placed: bool = False  # Whether a turn order has used it.
     call: str | None = None
@@ -187,8 +189,8 @@ class Roll(BaseModel):
     is_plain: bool = False  # On a d20 that is none of the sheet's: a 1 fails, and a 20 passes.
     is_attack: bool = False
     is_death_save: bool = False  # Only of someone who was dying.
-    target: Target | None = None
-    damage: Damage | None = None
+    target: AttackTarget | None = None
+    damage: RolledDamage | None = None
     defences: Defences = Defences()  # Of whoever takes the damage, as they were then.
 
     # At most one of these three says how it is judged.
@@ -204,7 +206,7 @@ class Roll(BaseModel):
     landed: HpEvent | None = None
     fells: bool = False
     ended: tuple[dict[str, Any], ...] = ()  # The roller's effects that its failure ended.
-    dealt: Dealt = Dealt()
+    dealt: LegacyDamageDealt = LegacyDamageDealt()
 
     seal: str = ""
 
@@ -213,32 +215,32 @@ class Roll(BaseModel):
         dice = sum(die.value for die in self.extra_dice)
         return self.sheet_bonus + self.modifier + dice + sum(map(self.bonus_from, self.effects))
 
-    def bonus_from(self, effect: Applied) -> int:
+    def bonus_from(self, effect: AppliedEffect) -> int:
         """What an effect adds to the total. A contest has no DC, so easing that adds instead."""
         return effect.bonus - effect.dc if self.contest else effect.bonus
 
-    def dc_from(self, effect: Applied) -> int:
+    def dc_from(self, effect: AppliedEffect) -> int:
         return 0 if self.contest else effect.dc
 
     @property
-    def terms(self) -> list[Term]:
+    def terms(self) -> list[EffectTerm]:
         """The terms of every effect that applies to it."""
         return [term for effect in self.effects for term in effect.terms]
 
     @property
     def is_doomed(self) -> bool:
         """Whether an effect makes it fail with no roll."""
-        return any(term.rule.fails for term in self.terms)
+        return any(term.rule.auto_fails for term in self.terms)
 
     @property
     def extra_dice_thrown(self) -> int:
         return len(self.extra_dice) + sum(len(effect.thrown) for effect in self.effects)
 
-    def has_met(self, name: str) -> bool:
+    def has_effect(self, name: str) -> bool:
         """Whether an effect with this name applies to it already."""
         return any(slug(effect.name) == slug(name) for effect in self.effects)
 
-    def die_among(self, die_of: Mapping[str, str]) -> str:
+    def rolled_die_name(self, die_of: Mapping[str, str]) -> str:
         """The name of the die that was rolled, given each check's usual die."""
         return self.using or die_of[self.check]
 
@@ -253,9 +255,9 @@ class Roll(BaseModel):
     @property
     def room_to_boost(self) -> int | None:
         """How far a plain d20 can still be raised. None for any other die."""
-        return LARGEST - self.chain[-1].value if self.is_plain else None
+        return LARGEST_DIE - self.chain[-1].value if self.is_plain else None
 
-    def defends_with(self, rules: Ruleset) -> bool:
+    def is_defense_check(self, rules: Ruleset) -> bool:
         return self.is_defense or self.check == rules.defense_skill
 
     def points_to_blow_up(self, rules: Ruleset) -> int | None:

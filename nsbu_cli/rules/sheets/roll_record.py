@@ -97,11 +97,14 @@ class RollRecord(NamedTuple):
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "RollRecord":
-        nested = {key: _NESTED[key](values[key]) for key in values.keys() & _NESTED.keys()}
+        nested = {
+            key: _NESTED_FIELD_PARSERS[key](values[key])
+            for key in values.keys() & _NESTED_FIELD_PARSERS.keys()
+        }
         return cls(**values | nested)
 
 
-_NESTED: dict[str, Callable[[Any], Any]] = {
+_NESTED_FIELD_PARSERS: dict[str, Callable[[Any], Any]] = {
     "chain": lambda chain: tuple([ChainDie(**link) for link in chain]),
     "extra_dice": lambda dice: tuple([AddedDie(**die) for die in dice]),
     "effect_dice": lambda dice: tuple([EffectDie(**die) for die in dice]),
@@ -111,11 +114,11 @@ _NESTED: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def read_record(value: object) -> RollRecord:
+def parse_roll_record(value: object) -> RollRecord:
     """A record on a sheet, where anyone may have edited it. Raises ValidationError."""
-    return value if isinstance(value, RollRecord) else _checker().validate_python(value)
+    return value if isinstance(value, RollRecord) else _type_adapter().validate_python(value)
 
 
 @cache
-def _checker() -> TypeAdapter[RollRecord]:
+def _type_adapter() -> TypeAdapter[RollRecord]:
     return TypeAdapter(RollRecord)

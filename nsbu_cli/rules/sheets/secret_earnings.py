@@ -8,20 +8,20 @@ from pydantic import ValidationError
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.name_matching import own_spellings
-from nsbu_cli.rules.games.die_sizes import die_size
-from nsbu_cli.rules.sheets.field_types import exact_names, read_entries, read_tokens
-from nsbu_cli.rules.sheets.roll_record import RollRecord, read_record
+from nsbu_cli.common.name_matching import identity_spellings
+from nsbu_cli.rules.games.die_sizes import parse_die_size
+from nsbu_cli.rules.sheets.field_types import exact_name_parser, parse_mapping, parse_tokens
+from nsbu_cli.rules.sheets.roll_record import RollRecord, parse_roll_record
 
 
-class Held(NamedTuple):
+class SecretEarnings(NamedTuple):
     """The tokens and the growth of dice that wait for a reveal, or for the scene's end."""
 
     tokens: int = 0
     dice: Mapping[str, int] = FrozenDict()  # The size that each die has grown to.
     rolls: tuple[RollRecord, ...] = ()  # The latest of those rolls, for `reveal` to show.
 
-    def noting(self, record: RollRecord, *, is_new: bool) -> "Held":
+    def with_roll_record(self, record: RollRecord, *, is_new: bool) -> "SecretEarnings":
         """With this roll added, or put in place of the last one if it is not new."""
         earlier = self.rolls if is_new else self.rolls[:-1]
         return self._replace(rolls=(*earlier, record)[-limits.SECRET_ROLLS :])
@@ -30,29 +30,31 @@ class Held(NamedTuple):
         return {"tokens": self.tokens, "dice": {die: f"d{n}" for die, n in self.dice.items()}}
 
 
-NOTHING_HELD = Held()
+NO_SECRET_EARNINGS = SecretEarnings()
 
 
-def larger_of(dice: Mapping[str, int], grown: Mapping[str, int]) -> dict[str, int]:
+def merge_larger_dice(dice: Mapping[str, int], grown: Mapping[str, int]) -> dict[str, int]:
     """The dice, each at the larger of its two sizes."""
     return {**dice, **{die: max(size, dice.get(die, 0)) for die, size in grown.items()}}
 
 
-def read_held(given: object, read_die: Callable[[object], str]) -> Held:
-    if given is None or given == NOTHING_HELD:
-        return NOTHING_HELD
+def parse_secret_earnings(given: object, read_die: Callable[[object], str]) -> SecretEarnings:
+    if given is None or given == NO_SECRET_EARNINGS:
+        return NO_SECRET_EARNINGS
     readers: dict[str, Callable[[Any], Any]] = {
-        "tokens": read_tokens,
-        "dice": lambda dice: read_entries(dice, read_die, lambda _, size: die_size(size)),
-        "rolls": _read_rolls,
+        "tokens": parse_tokens,
+        "dice": lambda dice: parse_mapping(dice, read_die, lambda _, size: parse_die_size(size)),
+        "rolls": _parse_roll_records,
     }
-    entries = given._asdict() if isinstance(given, Held) else given
-    read_key = exact_names(own_spellings(readers), "key")
-    return Held(**read_entries(entries, read_key, lambda key, value: readers[key](value)))
+    entries = given._asdict() if isinstance(given, SecretEarnings) else given
+    read_key = exact_name_parser(identity_spellings(readers), "key")
+    return SecretEarnings(
+        **parse_mapping(entries, read_key, lambda key, value: readers[key](value))
+    )
 
 
-def _read_rolls(records: Any) -> tuple[RollRecord, ...]:
+def _parse_roll_records(records: Any) -> tuple[RollRecord, ...]:
     """These are nsbu's own notes, and damage to them must not lock a player out."""
     with suppress(ValidationError, TypeError):
-        return tuple(map(read_record, records))[-limits.SECRET_ROLLS :]
+        return tuple(map(parse_roll_record, records))[-limits.SECRET_ROLLS :]
     return ()

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
 
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.frozen_dict import FrozenDict, frozen
+from nsbu_cli.common.frozen_dict import FrozenDict, deep_freeze
 from nsbu_cli.common.name_matching import Spellings
-from nsbu_cli.common.validation_messages import explain, require_fields
+from nsbu_cli.common.validation_messages import describe_validation_error, require_fields
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
-from nsbu_cli.rules.games.die_sizes import LARGEST, SMALLEST
-from nsbu_cli.rules.games.house_rules import Setting
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE, SMALLEST_DIE
+from nsbu_cli.rules.games.house_rules import HouseRuleValue
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets import field_types, field_validators
 from nsbu_cli.rules.sheets.attacks import (
@@ -28,15 +28,15 @@ from nsbu_cli.rules.sheets.attacks import (
 )
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
 from nsbu_cli.rules.sheets.effects import Effect
-from nsbu_cli.rules.sheets.field_types import Count
+from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.field_validators import read_by
-from nsbu_cli.rules.sheets.hit_point_state import SAVES_TO_SETTLE, HpLog, Vitals
-from nsbu_cli.rules.sheets.proficiencies import Training
+from nsbu_cli.rules.sheets.hit_point_state import DEATH_SAVE_LIMIT, HitPointState, HpLog
+from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
-from nsbu_cli.rules.sheets.secret_earnings import NOTHING_HELD, Held
+from nsbu_cli.rules.sheets.secret_earnings import NO_SECRET_EARNINGS, SecretEarnings
 
 DEFAULT_NAME = "Hero"
-_LISTS = ("multiattack", "traits", "resists", "immune", "vulnerable")
+_LIST_FIELDS = ("multiattack", "traits", "resists", "immune", "vulnerable")
 
 
 class Sheet(BaseModel):
@@ -44,44 +44,54 @@ class Sheet(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    format: Annotated[int, PlainValidator(field_types.read_format)] = field_types.FORMAT
-    name: field_types.Name
-    rules: Annotated[str, read_by(field_validators.rules)] = DEFAULT_GAME.name
-    skills: Annotated[tuple[str, ...] | None, read_by(field_validators.skills)] = None
-    dice: Annotated[dict[str, int], read_by(field_validators.dice)] = FrozenDict()
-    checks: Annotated[dict[str, str], read_by(field_validators.checks)] = FrozenDict()
-    bonuses: Annotated[dict[str, int], read_by(field_validators.bonuses)] = FrozenDict()
-    attacks: Annotated[dict[str, Attack], read_by(field_validators.attacks)] = FrozenDict()
-    multiattack: Annotated[tuple[str, ...], read_by(field_validators.multiattack)] = ()
-    traits: Annotated[tuple[str, ...], read_by(field_validators.traits)] = ()
-    resists: Annotated[tuple[str, ...], read_by(field_validators.defence)] = ()
-    immune: Annotated[tuple[str, ...], read_by(field_validators.defence)] = ()
-    vulnerable: Annotated[tuple[str, ...], read_by(field_validators.defence)] = ()
-    hit_die: Annotated[int | None, read_by(field_validators.hit_die)] = None
-    training: Annotated[Training | None, read_by(field_validators.training)] = None
-    tokens: field_types.Tokens = 0
-    mastery: Annotated[dict[str, int], read_by(field_validators.mastery)] = FrozenDict()
-    stress: Annotated[int, read_by(field_validators.stress)] = 0
-    injury: Annotated[str | None, read_by(field_validators.injury)] = None
-    out: field_types.Switch = False
+    format: Annotated[int, PlainValidator(field_types.parse_format_version)] = (
+        field_types.SHEET_FORMAT
+    )
+    name: field_types.NameField
+    rules: Annotated[str, read_by(field_validators.validate_rules)] = DEFAULT_GAME.name
+    skills: Annotated[tuple[str, ...] | None, read_by(field_validators.validate_skills)] = None
+    dice: Annotated[dict[str, int], read_by(field_validators.validate_dice)] = FrozenDict()
+    checks: Annotated[dict[str, str], read_by(field_validators.validate_checks)] = FrozenDict()
+    bonuses: Annotated[dict[str, int], read_by(field_validators.validate_bonuses)] = FrozenDict()
+    attacks: Annotated[dict[str, Attack], read_by(field_validators.validate_attacks)] = FrozenDict()
+    multiattack: Annotated[tuple[str, ...], read_by(field_validators.validate_multiattack)] = ()
+    traits: Annotated[tuple[str, ...], read_by(field_validators.validate_traits)] = ()
+    resists: Annotated[tuple[str, ...], read_by(field_validators.validate_defence)] = ()
+    immune: Annotated[tuple[str, ...], read_by(field_validators.validate_defence)] = ()
+    vulnerable: Annotated[tuple[str, ...], read_by(field_validators.validate_defence)] = ()
+    hit_die: Annotated[int | None, read_by(field_validators.validate_hit_die)] = None
+    training: Annotated[Proficiencies | None, read_by(field_validators.validate_training)] = None
+    tokens: field_types.TokensField = 0
+    mastery: Annotated[dict[str, int], read_by(field_validators.validate_mastery)] = FrozenDict()
+    stress: Annotated[int, read_by(field_validators.validate_stress)] = 0
+    injury: Annotated[str | None, read_by(field_validators.validate_injury)] = None
+    out: field_types.BoolField = False
     consequences: Annotated[
-        tuple[field_types.Consequence, ...], read_by(field_validators.consequences)
+        tuple[field_types.Consequence, ...], read_by(field_validators.validate_consequences)
     ] = ()
-    purchases: Annotated[tuple[field_types.Purchase, ...], read_by(field_validators.purchases)] = ()
-    house_rules: Annotated[dict[str, Setting], read_by(field_validators.house_rules)] = FrozenDict()
-    sessions_played: Annotated[int, read_by(field_validators.sessions_played)] = 0
-    effects: Annotated[tuple[Effect, ...], read_by(field_validators.effects)] = ()
-    counters: Annotated[dict[str, Count], read_by(field_validators.counters)] = FrozenDict()
-    death_saves: Annotated[DeathSaves, read_by(field_validators.death_saves)] = DeathSaves()
-    stable: Annotated[bool, read_by(field_validators.stable)] = False
-    catchphrase: Annotated[str | None, PlainValidator(field_types.read_catchphrase)] = None
-    villain: field_types.Switch = False
-    away: field_types.Switch = False
-    met: field_types.Switch = False  # Whether the players have seen this villain act or suffer.
-    held: Annotated[Held, read_by(field_validators.held)] = NOTHING_HELD
-    last_rolled: Annotated[datetime | None, read_by(field_validators.last_rolled)] = None
-    hp_log: Annotated[HpLog | None, read_by(field_validators.hp_log)] = None
-    open_roll: Annotated[Roll | None, read_by(field_validators.open_roll)] = None
+    purchases: Annotated[
+        tuple[field_types.Purchase, ...], read_by(field_validators.validate_purchases)
+    ] = ()
+    house_rules: Annotated[
+        dict[str, HouseRuleValue], read_by(field_validators.validate_house_rules)
+    ] = FrozenDict()
+    sessions_played: Annotated[int, read_by(field_validators.validate_sessions_played)] = 0
+    effects: Annotated[tuple[Effect, ...], read_by(field_validators.validate_effects)] = ()
+    counters: Annotated[dict[str, CounterValue], read_by(field_validators.validate_counters)] = (
+        FrozenDict()
+    )
+    death_saves: Annotated[DeathSaves, read_by(field_validators.validate_death_saves)] = (
+        DeathSaves()
+    )
+    stable: Annotated[bool, read_by(field_validators.validate_stable)] = False
+    catchphrase: Annotated[str | None, PlainValidator(field_types.parse_catchphrase)] = None
+    villain: field_types.BoolField = False
+    away: field_types.BoolField = False
+    met: field_types.BoolField = False  # Whether the players have seen this villain act or suffer.
+    held: Annotated[SecretEarnings, read_by(field_validators.validate_held)] = NO_SECRET_EARNINGS
+    last_rolled: Annotated[datetime | None, read_by(field_validators.validate_last_rolled)] = None
+    hp_log: Annotated[HpLog | None, read_by(field_validators.validate_hp_log)] = None
+    open_roll: Annotated[Roll | None, read_by(field_validators.validate_open_roll)] = None
     # These two are no keys of a sheet.
     own: Any = FrozenDict()  # The keys that are the user's.
     renamed: Any = FrozenDict()  # The new name of each of those that had a name of nsbu's.
@@ -96,7 +106,7 @@ class Sheet(BaseModel):
         return GAMES[self.rules]._replace(**settings) if settings else GAMES[self.rules]
 
     @cached_property
-    def die_of(self) -> dict[str, str]:
+    def die_by_check(self) -> dict[str, str]:
         """Every check, attacks and the death save among them, with the die that it rolls."""
         checks = dice_by_check(self.ruleset, self.skills, self.checks)
         if self.ruleset.has_hit_points:
@@ -106,12 +116,12 @@ class Sheet(BaseModel):
 
     @cached_property
     def spellings(self) -> Spellings:
-        return check_spellings(self.ruleset, self.die_of)
+        return check_spellings(self.ruleset, self.die_by_check)
 
     @cached_property
     def all_dice(self) -> dict[str, int]:
         return FrozenDict(
-            (die, self.dice.get(die, SMALLEST)) for die in self.skills or self.ruleset.dice
+            (die, self.dice.get(die, SMALLEST_DIE)) for die in self.skills or self.ruleset.dice
         )
 
     @cached_property
@@ -119,30 +129,30 @@ class Sheet(BaseModel):
         """Of every check but the attacks and the death save."""
         return FrozenDict(
             (check, self.bonuses.get(check, self.bonuses.get(die, 0)))
-            for check, die in self.die_of.items()
+            for check, die in self.die_by_check.items()
             if die and check not in self.attacks
         )
 
     @cached_property
     def all_bonuses(self) -> dict[str, int]:
         attacks = {name: attack.bonus for name, attack in self.attacks.items()}
-        own = {check: self.bonuses.get(check, 0) for check in self.die_of}
+        own = {check: self.bonuses.get(check, 0) for check in self.die_by_check}
         return FrozenDict(own | self.check_bonuses | attacks)
 
     @cached_property
-    def discounts(self) -> tuple[Effect, ...]:
+    def help_discounts(self) -> tuple[Effect, ...]:
         """The effects that set a price for helping. Every friend's failure asks for them."""
         return tuple(effect for effect in self.effects if effect.help_price is not None)
 
     @property
-    def differing_house_rules(self) -> dict[str, Setting]:
+    def differing_house_rules(self) -> dict[str, HouseRuleValue]:
         game = GAMES[self.rules]
         return {
             key: value for key, value in self.house_rules.items() if value != getattr(game, key)
         }
 
     @property
-    def purposes_of_dice(self) -> dict[str, str]:
+    def die_descriptions(self) -> dict[str, str]:
         purposes = {die: self.ruleset.dice.get(die, "") for die in self.all_dice}
         for check, die in self.ruleset.checks.items():
             if not check.endswith("-save"):
@@ -154,57 +164,61 @@ class Sheet(BaseModel):
 
     @property
     def is_dying(self) -> bool:
-        return self.ruleset.injury(self.injury).fatal
+        return self.ruleset.injury_level(self.injury).fatal
 
     @property
-    def hp(self) -> Count | None:
+    def hp(self) -> CounterValue | None:
         """Its hit points, in a game where that counter means something."""
         return self.counters.get(HP) if self.ruleset.has_hit_points else None
 
     @property
-    def is_at_zero(self) -> bool:
+    def is_at_zero_hp(self) -> bool:
         return self.hp is not None and self.hp.value == 0
 
     @cached_property
-    def vitals(self) -> Vitals | None:
+    def hp_state(self) -> HitPointState | None:
         if self.hp is None:
             return None
         temp = self.counters[TEMP_HP].value if TEMP_HP in self.counters else 0
-        if self.stable or self.death_saves.passes == SAVES_TO_SETTLE:
-            return Vitals(*self.hp, stable=True, temp=temp)
-        return Vitals(*self.hp, *self.death_saves, temp=temp)
+        if self.stable or self.death_saves.passes == DEATH_SAVE_LIMIT:
+            return HitPointState(*self.hp, stable=True, temp=temp)
+        return HitPointState(*self.hp, *self.death_saves, temp=temp)
 
     @property
     def is_stable(self) -> bool:
-        return bool(self.vitals and self.vitals.stable)
+        return bool(self.hp_state and self.hp_state.stable)
 
     @property
-    def has_fallen(self) -> bool:
+    def has_failed_death_saves(self) -> bool:
         """Whether they have failed three death saves."""
-        return bool(self.vitals and self.vitals.has_fallen)
+        return bool(self.hp_state and self.hp_state.has_failed_death_saves)
 
     @property
     def needs_death_saves(self) -> bool:
-        return self.is_at_zero and not (self.villain or self.is_stable or self.has_fallen)
+        return self.is_at_zero_hp and not (
+            self.villain or self.is_stable or self.has_failed_death_saves
+        )
 
     @property
-    def as_players_know(self) -> "Sheet":
+    def without_secret_saves(self) -> "Sheet":
         """With its death saves as they would stand without the secret ones."""
         log = self.hp_log
-        if not (log and self.is_at_zero and any(event.secret for event in log.events)):
+        if not (log and self.is_at_zero_hp and any(event.secret for event in log.events)):
             return self
-        known = log.as_players_know()
+        known = log.public_state()
         saves = DeathSaves(known.passes, known.failures)
         return self.changed(death_saves=saves, stable=known.stable, hp_log=None)
 
-    def seen_by(self, declared: Declaration) -> "Sheet":
+    def as_visible_to_roll(self, declared: Declaration) -> "Sheet":
         """Only a secret roll may depend on the secret death saves."""
-        return self if declared.secret else self.as_players_know
+        return self if declared.secret else self.without_secret_saves
 
     @property
     def can_act(self) -> bool:
         """A hero at 0 hit points can, to make saves. Secret death saves count once revealed."""
-        is_down = self.is_at_zero if self.villain else self.as_players_know.has_fallen
+        is_down = (
+            self.is_at_zero_hp if self.villain else self.without_secret_saves.has_failed_death_saves
+        )
         return not (self.is_dying or self.out or is_down)
 
     @property
@@ -214,55 +228,59 @@ class Sheet(BaseModel):
 
     @property
     def takes_turns(self) -> bool:
-        has_a_turn = not self.is_at_zero or self.as_players_know.needs_death_saves
+        has_a_turn = not self.is_at_zero_hp or self.without_secret_saves.needs_death_saves
         return self.can_act and not self.away and has_a_turn
 
     @property
-    def live_roll(self) -> Roll | None:
+    def valid_open_roll(self) -> Roll | None:
         """The last roll, unless a change to the game values has closed it."""
         roll = self.open_roll
-        return roll if roll and roll.seal == self._seal(roll) else None
+        return roll if roll and roll.seal == self._roll_fingerprint(roll) else None
 
     @property
     def spendable(self) -> int:
         """The tokens held, less those that the open roll earned."""
-        roll = self.live_roll
+        roll = self.valid_open_roll
         return self.tokens - (roll.credited if roll else 0)
 
     def size_of(self, check: str) -> int:
-        die = self.die_of.get(check, check)
-        return LARGEST if die == PLAIN_D20 else self.all_dice[die]
+        die = self.die_by_check.get(check, check)
+        return LARGEST_DIE if die == PLAIN_D20 else self.all_dice[die]
 
     def mastery_of(self, check: str) -> int:
-        return self.mastery.get(self.die_of.get(check, check), 0)
+        return self.mastery.get(self.die_by_check.get(check, check), 0)
 
-    def covering(self, check: str) -> tuple[str, ...]:
+    def names_matching_check(self, check: str) -> tuple[str, ...]:
         """The names by which an effect can be for this check, the narrowest first."""
         group = "saves" if check.endswith("-save") else "checks"
         group = "attacks" if check in self.attacks else group
-        return check, self.die_of[check], *({group} - self.die_of.keys())
+        return check, self.die_by_check[check], *({group} - self.die_by_check.keys())
 
     def changed(self, **values: object) -> "Sheet":
         """A copy with these values. If any is a game value, the open roll closes."""
         require_fields(Sheet, values)
         current = {key: getattr(self, key) for key in Sheet.model_fields}
         if "open_roll" not in values:
-            current["open_roll"] = self.live_roll
+            current["open_roll"] = self.valid_open_roll
         sheet = _validated(current | values)
-        return sheet._with_roll(sheet.live_roll)
+        return sheet._with_roll(sheet.valid_open_roll)
 
-    def holding(self, roll: Roll | None, **values: object) -> "Sheet":
+    def with_open_roll(self, roll: Roll | None, **values: object) -> "Sheet":
         """A copy with these values, on which this roll is open."""
         sheet = self.changed(open_roll=None, **values)
-        return sheet._with_roll(roll and roll.model_copy(update={"seal": sheet._seal(roll)}))
+        return sheet._with_roll(
+            roll and roll.model_copy(update={"seal": sheet._roll_fingerprint(roll)})
+        )
 
     def _with_roll(self, roll: Roll | None) -> "Sheet":
         return self if roll is self.open_roll else self.model_copy(update={"open_roll": roll})
 
-    def _seal(self, roll: Roll) -> str:
-        return self.seal_of(roll.model_dump(exclude={"seal"}, exclude_defaults=True))
+    def _roll_fingerprint(self, roll: Roll) -> str:
+        return self.fingerprint_stored_roll(
+            roll.model_dump(exclude={"seal"}, exclude_defaults=True)
+        )
 
-    def seal_of(self, stored_roll: object) -> str:
+    def fingerprint_stored_roll(self, stored_roll: object) -> str:
         """A fingerprint of a roll and the game values. Stored sheets rely on this recipe."""
         values = [
             stored_roll,
@@ -276,30 +294,32 @@ class Sheet(BaseModel):
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
-KEYS = tuple(key for key in Sheet.model_fields if key not in ("own", "renamed"))
+SHEET_KEYS = tuple(key for key in Sheet.model_fields if key not in ("own", "renamed"))
 
 
 def make_sheet(values: Mapping[str, Any]) -> Sheet:
     """From a sheet's JSON in today's format. Keys that nsbu does not know are the user's own."""
-    own = {key: value for key, value in values.items() if key not in KEYS}
-    return _validated({key: values[key] for key in KEYS if key in values} | {"own": frozen(own)})
+    own = {key: value for key, value in values.items() if key not in SHEET_KEYS}
+    return _validated(
+        {key: values[key] for key in SHEET_KEYS if key in values} | {"own": deep_freeze(own)}
+    )
 
 
 def _validated(values: object) -> Sheet:
     try:
         return Sheet.model_validate(values)
     except ValidationError as error:
-        raise Refusal(explain(error)) from None
+        raise Refusal(describe_validation_error(error)) from None
 
 
-def pooled_spellings(sheets: Iterable[Sheet]) -> Spellings:
+def all_check_spellings(sheets: Iterable[Sheet]) -> Spellings:
     """The spellings of every check that any of these characters can make."""
     return [pair for sheet in sheets for pair in sheet.spellings]
 
 
-def sheet_values(sheet: Sheet) -> dict[str, Any]:
+def sheet_to_json(sheet: Sheet) -> dict[str, Any]:
     """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
-    values = {key: getattr(sheet, key) for key in KEYS}
+    values = {key: getattr(sheet, key) for key in SHEET_KEYS}
     del values["last_rolled"], values["hp_log"], values["open_roll"]
     values |= {
         "skills": sheet.skills and list(sheet.skills),
@@ -310,7 +330,7 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
         "counters": {name: count.as_json() for name, count in sheet.counters.items()},
         "attacks": {name: attack.as_json() for name, attack in sheet.attacks.items()},
         "hit_die": sheet.hit_die and f"d{sheet.hit_die}",
-        **{key: list(getattr(sheet, key)) for key in _LISTS},
+        **{key: list(getattr(sheet, key)) for key in _LIST_FIELDS},
         "training": sheet.training and sheet.training.as_json(),
         "death_saves": sheet.death_saves._asdict() if any(sheet.death_saves) else None,
         "held": sheet.held.as_json() if sheet.held.tokens or sheet.held.dice else None,
@@ -318,7 +338,7 @@ def sheet_values(sheet: Sheet) -> dict[str, Any]:
     return {**values, **sheet.own}
 
 
-def sheet_document(sheet: Sheet) -> dict[str, Any]:
+def sheet_to_full_json(sheet: Sheet) -> dict[str, Any]:
     """The sheet as JSON for other programs, with every bonus filled in."""
     saves = sheet.death_saves._asdict() if sheet.ruleset.has_hit_points else None
     filled_in = {
@@ -326,10 +346,10 @@ def sheet_document(sheet: Sheet) -> dict[str, Any]:
         "death_saves": saves,
         "stable": sheet.is_stable,
     }
-    return sheet_values(sheet) | filled_in
+    return sheet_to_json(sheet) | filled_in
 
 
-def stand_in(game: Ruleset) -> Sheet:
+def blank_sheet(game: Ruleset) -> Sheet:
     """A blank character of this game, for questions that are about nobody."""
     return make_sheet({"name": "Anyone", "rules": game.name})
 

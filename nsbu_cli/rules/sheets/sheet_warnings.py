@@ -4,26 +4,26 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nsbu_cli.common.errors import Notice
-from nsbu_cli.common.name_matching import nearest, own_spellings
+from nsbu_cli.common.name_matching import closest_name, identity_spellings
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed, quoted
-from nsbu_cli.rules.sheets.sheet import KEYS, Sheet
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.rules.sheets.sheet import SHEET_KEYS, Sheet
 
-_KEYS_EXAMINED = 100  # Comparing spellings is slow, and a sheet may hold any number of keys.
+_MAX_KEYS_CHECKED = 100  # Comparing spellings is slow, and a sheet may hold any number of keys.
 
 
-def cautions(sheet: Sheet) -> Iterator[Notice]:
+def sheet_warnings(sheet: Sheet) -> Iterator[Notice]:
     """Warnings to show when the sheet is read."""
     if sheet.renamed:
-        moves = listed(f"{quoted(old)} as {quoted(new)}" for old, new in sheet.renamed.items())
+        moves = format_list(f"{quoted(old)} as {quoted(new)}" for old, new in sheet.renamed.items())
         yield Notice(f"your own value does not read as nsbu's, so nsbu keeps {moves}.")
-    for key in islice((key for key in sheet.own if not key.startswith("my_")), _KEYS_EXAMINED):
-        if near := nearest(key, own_spellings(KEYS), likeness=0.75):
+    for key in islice((key for key in sheet.own if not key.startswith("my_")), _MAX_KEYS_CHECKED):
+        if near := closest_name(key, identity_spellings(SHEET_KEYS), likeness=0.75):
             yield Notice(f"the key {quoted(key)} is kept but not used. Did you mean '{near}'?")
     defense = sheet.ruleset.defense_skill
     if defense is not None and not sheet.ruleset.injuries:
         yield Notice(f"defense_skill has no effect, since {sheet.rules} has no injury track.")
-    elif defense is not None and defense not in sheet.die_of:
+    elif defense is not None and defense not in sheet.die_by_check:
         yield Notice(
             f"there is no {defense} skill, so no failed check can hurt. Name another, or none.",
             request("edit", sheet.name, house_rules={"defense_skill": next(iter(sheet.all_dice))}),

@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-Done = TypeVar("Done")
-_PAUSES = (0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.4)
+ResultT = TypeVar("ResultT")
+_RETRY_DELAYS = (0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.4)
 
 
-class ChangedMeanwhile(Exception):
+class ConcurrentModification(Exception):
     """Another program wrote the file after nsbu read it."""
 
 
@@ -29,7 +29,7 @@ class StagedFile:
             self._target = path.resolve()
             purpose += f".{zlib.crc32(os.fsencode(path)):08x}"  # Another table may link it too.
         # One fixed name, so that the next save clears what a killed one left behind.
-        self.part = self._target.with_name(f".{self._target.name}{purpose}.part")
+        self.temp_path = self._target.with_name(f".{self._target.name}{purpose}.part")
 
     def write(self) -> None:
         try:
@@ -41,42 +41,42 @@ class StagedFile:
         if self._content is None:
             return
         if mode is None:
-            self.part.parent.mkdir(exist_ok=True)
+            self.temp_path.parent.mkdir(exist_ok=True)
         self.discard()
-        with self.part.open("xb") as file:
+        with self.temp_path.open("xb") as file:
             if mode is not None:
-                self.part.chmod(mode)
+                self.temp_path.chmod(mode)
             file.write(self._content)
             file.flush()
             os.fsync(file.fileno())
 
     def publish(self) -> None:
-        patiently(self._swap)
+        retry_on_permission_error(self._swap)
 
-    def publish_over(self, expected: bytes | None) -> None:
+    def publish_if_unchanged(self, expected: bytes | None) -> None:
         """Look again at the last moment, so that what an editor has just saved is not lost."""
 
         def attempt() -> None:
             if current_content(self.path) != expected:
-                raise ChangedMeanwhile(self.path.name)
+                raise ConcurrentModification(self.path.name)
             self._swap()
 
-        patiently(attempt)
+        retry_on_permission_error(attempt)
 
     def discard(self) -> None:
         with suppress(OSError):
-            self.part.unlink()
+            self.temp_path.unlink()
 
     def _swap(self) -> None:
         if self._content is None:
             self._target.unlink(missing_ok=True)
         else:
-            self.part.replace(self._target)
+            self.temp_path.replace(self._target)
 
 
-def patiently(attempt: Callable[[], Done]) -> Done:
+def retry_on_permission_error(attempt: Callable[[], ResultT]) -> ResultT:
     """Windows denies a file for as long as another process has it open, which is seldom long."""
-    for pause in _PAUSES:
+    for pause in _RETRY_DELAYS:
         with suppress(PermissionError):
             return attempt()
         time.sleep(pause)

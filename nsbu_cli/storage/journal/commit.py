@@ -8,16 +8,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nsbu_cli.storage.journal.atomic_files import (
-    ChangedMeanwhile,
+    ConcurrentModification,
     StagedFile,
     current_content,
     replace_file,
     sync_folder,
 )
-from nsbu_cli.storage.journal.log_entry import Entry, FileChange, encode_entry, net_changes
-from nsbu_cli.storage.journal.log_file import Log
-from nsbu_cli.storage.journal.log_index import State
-from nsbu_cli.storage.table_folder import RECORDS, path_in
+from nsbu_cli.storage.journal.log_entry import FileChange, LogEntry, encode_entry, net_changes
+from nsbu_cli.storage.journal.log_file import LogFile
+from nsbu_cli.storage.journal.log_index import LogIndex
+from nsbu_cli.storage.table_folder import RECORDS_FOLDER, join_path
 
 
 class Journal:
@@ -25,15 +25,15 @@ class Journal:
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.folder = folder
-        self.records = path_in(folder, RECORDS)
-        self.log = Log(path_in(self.records, "log.jsonl"))
-        self.state_path = path_in(self.records, "state.json")
+        self.records_folder = join_path(folder, RECORDS_FOLDER)
+        self.log = LogFile(join_path(self.records_folder, "log.jsonl"))
+        self.index_path = join_path(self.records_folder, "state.json")
         self.warn = warn
 
-    def fits(self, state: State) -> bool:
-        return state.mark == self.log.mark_at(state.offset)
+    def matches_log(self, state: LogIndex) -> bool:
+        return state.mark == self.log.fingerprint_at(state.offset)
 
-    def commit(self, entries: Sequence[Entry], state: State) -> None:
+    def commit(self, entries: Sequence[LogEntry], state: LogIndex) -> None:
         """Save the entries together, each as a line of its own."""
         if len(entries) > 1:
             group = entries[0].group or entries[0].id
@@ -41,8 +41,8 @@ class Journal:
         lines, changes, after = [*map(encode_entry, entries)], net_changes(entries), state
         for line, entry in zip(lines, entries, strict=True):
             after = after.after(line, entry)
-        files = [StagedFile(path_in(self.folder, c.file), c.after) for c in changes]
-        new_state = StagedFile(self.state_path, after.encode())
+        files = [StagedFile(join_path(self.folder, c.file), c.after) for c in changes]
+        new_state = StagedFile(self.index_path, after.encode())
         published = 0
         try:
             for staged in (*files, new_state):
@@ -51,25 +51,25 @@ class Journal:
             if not state.offset:
                 sync_folder(self.log.path.parent)
             for staged, change in zip(files, changes, strict=True):
-                staged.publish_over(change.before)
+                staged.publish_if_unchanged(change.before)
                 published += 1
             sync_folder(self.folder)
             new_state.publish()
-        except (OSError, ChangedMeanwhile) as error:
+        except (OSError, ConcurrentModification) as error:
             if published and isinstance(error, OSError):
                 self.warn(
                     f"The change is safe in the history, but a file lags behind "
                     f"({error.strerror}). The next command will bring it up to date."
                 )
                 return
-            self.take_back(changes[:published], state.offset)
+            self.roll_back(changes[:published], state.offset)
             for staged in (new_state, *files):
                 staged.discard()
             raise
 
-    def take_back(self, published: Sequence[FileChange], offset: int) -> None:
+    def roll_back(self, published: Sequence[FileChange], offset: int) -> None:
         """Make as if the entries from this offset on had never been."""
         for file, before, after in published:
             if current_content(self.folder / file) == after:
                 replace_file(self.folder / file, before, ".back")
-        self.log.cut_to(offset)
+        self.log.truncate(offset)

@@ -8,12 +8,12 @@ from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.rules.games.definitions import GAMES
 from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.differences import Difference
-from nsbu_cli.storage.journal.log_entry import Touch
+from nsbu_cli.storage.journal.log_entry import CharacterChange
 
-_FATAL = {level.name for game in GAMES.values() for level in game.injuries if level.fatal}
+_FATAL_INJURIES = {level.name for game in GAMES.values() for level in game.injuries if level.fatal}
 
 
-class Deeds(NamedTuple):
+class HeroStatistics(NamedTuple):
     """The part of a hero's night that is worth retelling."""
 
     times_saved: int = 0
@@ -23,23 +23,25 @@ class Deeds(NamedTuple):
     bought: tuple[str, ...] = ()
     paid_for: Mapping[str, int] = FrozenDict()  # The tokens spent on each friend.
 
-    def after(self, touch: Touch) -> "Deeds":
+    def after_change(self, touch: CharacterChange) -> "HeroStatistics":
         deeds = self
         for item in touch.differences:
-            deeds = deeds._with(item, is_judged=touch.roll is not None)
+            deeds = deeds._after_difference(item, is_judged=touch.roll is not None)
         return deeds
 
-    def after_paying(self, friend: str, tokens: int) -> "Deeds":
+    def after_paying(self, friend: str, tokens: int) -> "HeroStatistics":
         return self._replace(
             paid_for=FrozenDict(Counter(self.paid_for) + Counter({friend: tokens}))
         )
 
-    def _with(self, item: Difference, *, is_judged: bool) -> "Deeds":
+    def _after_difference(self, item: Difference, *, is_judged: bool) -> "HeroStatistics":
         field, key, before, after = item
-        if field == "injury" and (before in _FATAL or after in _FATAL):
+        if field == "injury" and (before in _FATAL_INJURIES or after in _FATAL_INJURIES):
             # A spend that takes the injury back means that it never came.
-            is_saved = after not in _FATAL and not is_judged
-            return self._replace(times_saved=self.times_saved + is_saved, is_down=after in _FATAL)
+            is_saved = after not in _FATAL_INJURIES and not is_judged
+            return self._replace(
+                times_saved=self.times_saved + is_saved, is_down=after in _FATAL_INJURIES
+            )
         if field == "counters" and key == HP and _is_zero(before) != _is_zero(after):
             is_saved = self.is_down and not _is_zero(after) and not is_judged
             return self._replace(times_saved=self.times_saved + is_saved, is_down=_is_zero(after))

@@ -7,15 +7,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.frozen_dict import frozen
+from nsbu_cli.common.frozen_dict import deep_freeze
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
 from nsbu_cli.storage.state_files import STATE_FILES
-from nsbu_cli.storage.table_folder import REMOVED
+from nsbu_cli.storage.table_folder import REMOVED_FOLDER
 
 
-class Logged(StrEnum):
+class LoggedCommand(StrEnum):
     """The commands that mean something of their own to those who read the history."""
 
     ROLL = "roll"
@@ -34,8 +34,19 @@ class Logged(StrEnum):
     END_SESSION = "end-session"
 
 
-NARRATES = (Logged.NOTE, Logged.SCENE, Logged.END_SCENE)  # Any text of theirs is the GM's own.
-OPENS_A_ROLL = {Logged.ROLL, Logged.FAIL, Logged.ASK, Logged.ANSWER, Logged.TURNS, Logged.REVEAL}
+NARRATION_COMMANDS = (
+    LoggedCommand.NOTE,
+    LoggedCommand.SCENE,
+    LoggedCommand.END_SCENE,
+)  # Any text of theirs is the GM's own.
+ROLL_OPENING_COMMANDS = {
+    LoggedCommand.ROLL,
+    LoggedCommand.FAIL,
+    LoggedCommand.ASK,
+    LoggedCommand.ANSWER,
+    LoggedCommand.TURNS,
+    LoggedCommand.REVEAL,
+}
 
 
 class FileChange(NamedTuple):
@@ -46,7 +57,7 @@ class FileChange(NamedTuple):
     after: bytes | None
 
 
-class Touch(NamedTuple):
+class CharacterChange(NamedTuple):
     """What a command did to one character."""
 
     file: str
@@ -75,13 +86,15 @@ class Receipt(NamedTuple):
     answer: Mapping[str, Any]
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """One line of the log: a command, whom it touched, and the files that it changed."""
 
     id: str
     time: str
     command: str
-    touches: tuple[Touch, ...]  # One for each character, and one more for each earlier roll.
+    touches: tuple[
+        CharacterChange, ...
+    ]  # One for each character, and one more for each earlier roll.
     files: tuple[FileChange, ...]
     rollers: Sequence[Sequence[str]] | None = None  # Who rolled last, before and after.
     target: str | None = None  # The id of the entry that an undo or redo is about.
@@ -101,23 +114,25 @@ class Entry(NamedTuple):
     @property
     def narration(self) -> str | None:
         """A note, or the title of a scene."""
-        return self.text if self.command in NARRATES else None
+        return self.text if self.command in NARRATION_COMMANDS else None
 
     @property
     def rolls_made(self) -> list[RollRecord]:
         """An undo or a redo makes none: its rolls are those of the entry it is about."""
         return [] if self.target else [touch.roll for touch in self.touches if touch.roll]
 
-    def touch_on(self, who: str) -> Touch | None:
+    def change_for(self, who: str) -> CharacterChange | None:
         return next((touch for touch in reversed(self.touches) if touch.who == who), None)
 
 
-def new_entry(command: str, touches: Sequence[Touch], files: Sequence[FileChange]) -> Entry:
+def new_entry(
+    command: str, touches: Sequence[CharacterChange], files: Sequence[FileChange]
+) -> LogEntry:
     time = datetime.now().astimezone().isoformat(timespec="seconds")
-    return Entry(os.urandom(8).hex(), time, command, tuple(touches), tuple(files))
+    return LogEntry(os.urandom(8).hex(), time, command, tuple(touches), tuple(files))
 
 
-def net_changes(entries: Sequence[Entry]) -> list[FileChange]:
+def net_changes(entries: Sequence[LogEntry]) -> list[FileChange]:
     """Each file that the entries change, as it is before the first and after the last."""
     changes: dict[str, FileChange] = {}
     for change in (change for entry in entries for change in entry.files):
@@ -125,9 +140,9 @@ def net_changes(entries: Sequence[Entry]) -> list[FileChange]:
     return list(changes.values())
 
 
-def encode_entry(entry: Entry) -> bytes:
+def encode_entry(entry: LogEntry) -> bytes:
     values = entry._asdict() | {
-        "touches": [*map(_touch_as_json, entry.touches)],
+        "touches": [*map(_character_change_as_json, entry.touches)],
         "receipt": entry.receipt and entry.receipt._asdict(),
         "files": [
             {"file": file, "before": _as_text(before), "after": _as_text(after)}
@@ -137,26 +152,26 @@ def encode_entry(entry: Entry) -> bytes:
     return encode_record({key: value for key, value in values.items() if value is not None})
 
 
-def decode_entry(line: bytes, *, with_files: bool = True) -> Entry | None:
+def decode_entry(line: bytes, *, with_files: bool = True) -> LogEntry | None:
     """Read a line of the log. None if it is damaged."""
     values = decode_record(line)
     if values is None:
         return None
     try:
-        values["touches"] = tuple(map(_touch_from_json, values["touches"]))
-        values["files"] = tuple(map(_change_from_json, values["files"] if with_files else ()))
+        values["touches"] = tuple(map(_character_change_from_json, values["touches"]))
+        values["files"] = tuple(map(_file_change_from_json, values["files"] if with_files else ()))
         if "rollers" in values:
             values["rollers"] = tuple(map(tuple, values["rollers"]))
         if "dice" in values:
-            values["dice"] = frozen(values["dice"])
+            values["dice"] = deep_freeze(values["dice"])
         if "receipt" in values:
             values["receipt"] = Receipt(**values["receipt"])
-        return Entry(**values)
+        return LogEntry(**values)
     except (KeyError, TypeError, AttributeError, ValueError):
         return None
 
 
-def _touch_as_json(touch: Touch) -> dict[str, Any]:
+def _character_change_as_json(touch: CharacterChange) -> dict[str, Any]:
     values = touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
     if touch.who == touch.file:
         del values["who"]
@@ -165,20 +180,20 @@ def _touch_as_json(touch: Touch) -> dict[str, Any]:
     }
 
 
-def _touch_from_json(values: dict[str, Any]) -> Touch:
+def _character_change_from_json(values: dict[str, Any]) -> CharacterChange:
     values["differences"] = tuple([Difference(*item) for item in values["differences"]])
     if "sights" in values:
         values["sights"] = tuple([Difference(*item) for item in values["sights"]])
     values.setdefault("who", values["file"])
     if values.get("roll"):
         values["roll"] = RollRecord.from_json(values["roll"])
-    return Touch(**values)
+    return CharacterChange(**values)
 
 
-def _change_from_json(values: dict[str, Any]) -> FileChange:
+def _file_change_from_json(values: dict[str, Any]) -> FileChange:
     file = values["file"]
     # A table may come from anyone, and its history must not reach outside its folder.
-    name = file.removeprefix(f"{REMOVED}/")
+    name = file.removeprefix(f"{REMOVED_FOLDER}/")
     if file not in STATE_FILES and (Path(name).name != name or name == ".."):
         raise ValueError(file)
     return FileChange(file, _as_bytes(values["before"]), _as_bytes(values["after"]))

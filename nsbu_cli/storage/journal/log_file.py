@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from pathlib import Path
 
-from nsbu_cli.storage.journal.log_entry import Entry, decode_entry
-from nsbu_cli.storage.journal.log_index import MARK_LENGTH
+from nsbu_cli.storage.journal.log_entry import LogEntry, decode_entry
+from nsbu_cli.storage.journal.log_index import FINGERPRINT_LENGTH
 
-_BLOCK = 64 * 1024
+_READ_BLOCK_BYTES = 64 * 1024
 
 
-class Log:
+class LogFile:
     """The file of a table's history, an entry a line."""
 
     def __init__(self, path: Path) -> None:
@@ -29,20 +29,20 @@ class Log:
             file.flush()
             os.fsync(file.fileno())
 
-    def cut_to(self, size: int) -> None:
+    def truncate(self, size: int) -> None:
         if self.size() > size:
             with self.path.open("r+b") as file:
                 file.truncate(size)
                 os.fsync(file.fileno())
 
-    def mark_at(self, offset: int) -> str:
+    def fingerprint_at(self, offset: int) -> str:
         if not 0 < offset <= self.size():
             return ""
         with self.path.open("rb", buffering=0) as file:
-            file.seek(max(0, offset - MARK_LENGTH))
-            return file.read(min(offset, MARK_LENGTH)).hex()
+            file.seek(max(0, offset - FINGERPRINT_LENGTH))
+            return file.read(min(offset, FINGERPRINT_LENGTH)).hex()
 
-    def entry_at(self, offset: int) -> Entry | None:
+    def entry_at(self, offset: int) -> LogEntry | None:
         return decode_entry(next(self.lines_from(offset), b""))
 
     def lines_from(self, offset: int, end: int | None = None) -> Iterator[bytes]:
@@ -64,28 +64,28 @@ class Log:
             unfinished = b""
             while offset:
                 # Growing with the line keeps a very long one from costing quadratic time.
-                length = min(offset, max(_BLOCK, len(unfinished)))
+                length = min(offset, max(_READ_BLOCK_BYTES, len(unfinished)))
                 offset -= length
                 file.seek(offset)
                 unfinished, *lines = (file.read(length) + unfinished).split(b"\n")
                 yield from reversed(lines)
             yield unfinished
 
-    def mend_end(self) -> bool:
+    def repair_last_line(self) -> bool:
         """See that the log ends with a whole line. True if it did not."""
         size = self.size()
         tail = next(self.lines_before(size), b"")
         if decode_entry(tail):
             self.append(b"\n")
         else:
-            self.cut_to(size - len(tail))
+            self.truncate(size - len(tail))
         return bool(tail)
 
 
-class PendingLog(Log):
+class PendingLog(LogFile):
     """A log for reading, with one more line that is only in memory. Offsets are line starts."""
 
-    def __init__(self, previous: Log, offset: int, line: bytes) -> None:
+    def __init__(self, previous: LogFile, offset: int, line: bytes) -> None:
         super().__init__(previous.path)
         self._previous, self._offset, self._line = previous, offset, line
         self._saved_size: int = previous._saved_size if isinstance(previous, PendingLog) else offset
@@ -93,11 +93,11 @@ class PendingLog(Log):
     def size(self) -> int:
         return self._offset + len(self._line)
 
-    def mark_at(self, offset: int) -> str:
+    def fingerprint_at(self, offset: int) -> str:
         if offset <= self._saved_size:
-            return Log(self.path).mark_at(offset)
+            return LogFile(self.path).fingerprint_at(offset)
         lines = (line for start, line in self._pending() if start + len(line) == offset)
-        return next(lines, b"")[-MARK_LENGTH:].hex()
+        return next(lines, b"")[-FINGERPRINT_LENGTH:].hex()
 
     def lines_from(self, offset: int, end: int | None = None) -> Iterator[bytes]:
         end = self.size() if end is None else end
@@ -115,7 +115,7 @@ class PendingLog(Log):
 
     def _pending(self) -> Iterator[tuple[int, bytes]]:
         """The unsaved lines with their offsets, newest first."""
-        log: Log = self
+        log: LogFile = self
         while isinstance(log, PendingLog):
             yield log._offset, log._line
             log = log._previous

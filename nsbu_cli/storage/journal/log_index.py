@@ -7,50 +7,52 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.storage.journal.atomic_files import patiently
+from nsbu_cli.storage.journal.atomic_files import retry_on_permission_error
 from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
-from nsbu_cli.storage.journal.log_entry import Entry, Logged
+from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
 
-MARK_LENGTH = 12
-
-
-Step = tuple[str, int]  # The id of an entry that can be undone or redone, and its offset.
+FINGERPRINT_LENGTH = 12
 
 
-class Known(NamedTuple):
+EntryRef = tuple[str, int]  # The id of an entry that can be undone or redone, and its offset.
+
+
+class KnownCharacter(NamedTuple):
     """A character as the history last saw them."""
 
     file: str
     name: str
-    first: int  # The offsets of their first entry, and of the last that wrote their sheet.
-    last: int
+    first_offset: int  # The offsets of their first entry, and of the last that wrote their sheet.
+    last_offset: int
 
 
-class State(NamedTuple):
+class LogIndex(NamedTuple):
     """What the log adds up to, kept in a file so that a command need not read the log."""
 
     offset: int = 0  # How much of the log the sheets already show.
     mark: str = ""  # The log's last bytes before that offset, to tell that it is the same log.
     rollers: Sequence[str] = ()
-    undo: Sequence[Step] = ()
-    redo: Sequence[Step] = ()
-    known: Mapping[str, Known] | None = {}  # None until it has been worked out from the log.
+    undo: Sequence[EntryRef] = ()
+    redo: Sequence[EntryRef] = ()
+    known: (
+        Mapping[str, KnownCharacter] | None
+    ) = {}  # None until it has been worked out from the log.
     gone: Mapping[str, int] | None = {}  # By file, the highest number of a who that has left.
 
-    def after(self, line: bytes, entry: Entry | None) -> "State":
+    def after(self, line: bytes, entry: LogEntry | None) -> "LogIndex":
         """The state once this line of the log has been applied."""
-        state = self._replace(offset=self.offset + len(line), mark=line[-MARK_LENGTH:].hex())
+        state = self._replace(offset=self.offset + len(line), mark=line[-FINGERPRINT_LENGTH:].hex())
         if entry is None:
             return state
-        state = state._replace(known=self._knowing(entry), gone=self._gone_after(entry))
+        state = state._replace(known=self._known_after(entry), gone=self._departed_after(entry))
         if entry.rollers:
             state = state._replace(rollers=entry.rollers[1])
-        if entry.command == Logged.DICE:
+        if entry.command == LoggedCommand.DICE:
             return state
-        if entry.command == Logged.UNDO:
-            undo, redo = _move(entry.target, self.undo, self.redo)
-        elif entry.command == Logged.REDO:
-            redo, undo = _move(entry.target, self.redo, self.undo)
+        if entry.command == LoggedCommand.UNDO:
+            undo, redo = _move_between_stacks(entry.target, self.undo, self.redo)
+        elif entry.command == LoggedCommand.REDO:
+            redo, undo = _move_between_stacks(entry.target, self.redo, self.undo)
         else:
             undo, redo = [*self.undo, (entry.id, self.offset)], []
         return state._replace(undo=undo[-limits.UNDO_DEPTH :], redo=redo)
@@ -60,13 +62,13 @@ class State(NamedTuple):
         _LAST_WRITTEN[:] = [(line, self)]
         return line
 
-    def unused_who(self, file: str, taken: Container[str]) -> str:
+    def unused_character_id(self, file: str, taken: Container[str]) -> str:
         """What to call a newcomer in this file. Rolls, calls and turns may still name the gone."""
         numbers = count((self.gone or {}).get(file, 0) + 1)
         whos = (file if number == 1 else f"{file}#{number}" for number in numbers)
         return next(who for who in whos if who not in taken and who not in (self.known or {}))
 
-    def _gone_after(self, entry: Entry) -> Mapping[str, int] | None:
+    def _departed_after(self, entry: LogEntry) -> Mapping[str, int] | None:
         gone = self.gone
         for touch in entry.touches:
             if gone is not None and touch.is_departure:
@@ -75,7 +77,7 @@ class State(NamedTuple):
                 gone = {**gone, file: max(number, gone.get(file, 0))}
         return gone
 
-    def _knowing(self, entry: Entry) -> dict[str, Known]:
+    def _known_after(self, entry: LogEntry) -> dict[str, KnownCharacter]:
         known = dict(self.known or {})
         written = {change.file for change in entry.files}
         for touch in entry.touches:
@@ -85,20 +87,22 @@ class State(NamedTuple):
                 continue
             if old is None or "character" in changed:
                 # Someone whom undo brings back has a past.
-                old = Known("", "", 0 if entry.target else self.offset, self.offset)
-            last = self.offset if touch.file in written else old.last
+                old = KnownCharacter("", "", 0 if entry.target else self.offset, self.offset)
+            last = self.offset if touch.file in written else old.last_offset
             name = str(changed.get("name", touch.name))
-            known[touch.who] = Known(touch.file, name, old.first, last)
+            known[touch.who] = KnownCharacter(touch.file, name, old.first_offset, last)
         return known
 
 
-_LAST_WRITTEN = [(encode_record(State()._asdict()), State())]  # `play` reads it back twice a line.
+_LAST_WRITTEN = [
+    (encode_record(LogIndex()._asdict()), LogIndex())
+]  # `play` reads it back twice a line.
 
 
-def load_states(path: Path) -> list[State]:
+def load_indexes(path: Path) -> list[LogIndex]:
     """There are several after a merge. A file that cannot be read is an error, not damage."""
     try:
-        content = patiently(path.read_bytes)
+        content = retry_on_permission_error(path.read_bytes)
     except (FileNotFoundError, NotADirectoryError):
         return []
     written, last = _LAST_WRITTEN[0]
@@ -107,21 +111,25 @@ def load_states(path: Path) -> list[State]:
     return [state for line in content.splitlines() if (state := _decode(line))]
 
 
-def _decode(line: bytes) -> State | None:
+def _decode(line: bytes) -> LogIndex | None:
     values = decode_record(line)
     if values is None:
         return None
     try:
         undo, redo = ([(entry, at) for entry, at in values[name]] for name in ("undo", "redo"))
         stored = values.get("known")
-        known = None if stored is None else {who: Known(*each) for who, each in stored.items()}
-        return State(**values)._replace(undo=undo, redo=redo, known=known, gone=values.get("gone"))
+        known = (
+            None if stored is None else {who: KnownCharacter(*each) for who, each in stored.items()}
+        )
+        return LogIndex(**values)._replace(
+            undo=undo, redo=redo, known=known, gone=values.get("gone")
+        )
     except (AttributeError, KeyError, TypeError, ValueError):
         return None
 
 
-def _move(
-    entry_id: str | None, source: Sequence[Step], destination: Sequence[Step]
-) -> tuple[list[Step], list[Step]]:
+def _move_between_stacks(
+    entry_id: str | None, source: Sequence[EntryRef], destination: Sequence[EntryRef]
+) -> tuple[list[EntryRef], list[EntryRef]]:
     moved = [step for step in source if step[0] == entry_id]
     return [step for step in source if step not in moved], [*destination, *moved]

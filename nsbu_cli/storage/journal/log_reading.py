@@ -4,22 +4,22 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.text_formatting import counted
-from nsbu_cli.storage.journal.checksummed_lines import is_filler, is_intact
-from nsbu_cli.storage.journal.log_entry import Entry, Logged, decode_entry
-from nsbu_cli.storage.journal.log_file import Log
+from nsbu_cli.common.text_formatting import format_count
+from nsbu_cli.storage.journal.checksummed_lines import has_valid_checksum, is_blank_or_merge_marker
+from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand, decode_entry
+from nsbu_cli.storage.journal.log_file import LogFile
 
-_REVERSAL = b'"target": '
+_UNDO_REDO_MARKER = b'"target": '
 
 
-class Event(NamedTuple):
+class LogEvent(NamedTuple):
     """An entry of the log, and whether it has been undone."""
 
-    entry: Entry  # Without its copies of the files.
+    entry: LogEntry  # Without its copies of the files.
     undone: bool = False
 
     @property
-    def stands(self) -> bool:
+    def is_in_effect(self) -> bool:
         """Whether it is part of the story, as an undo and what it took back are not."""
         return not self.undone and self.entry.target is None
 
@@ -44,61 +44,61 @@ class Event(NamedTuple):
         } | {key: value for key, value in asides.items() if value}
 
 
-class Focus(NamedTuple):
+class LogFilter(NamedTuple):
     """A filter on the log: by character, by session, and for rolls alone."""
 
-    who: str | None = None
+    character_id: str | None = None
     session: int | None = None
     rolls_only: bool = False
 
-    def narrow(self, entry: Entry) -> Entry | None:
+    def apply(self, entry: LogEntry) -> LogEntry | None:
         if self.rolls_only and not (entry.rolls_made or entry.dice):
             return None
-        if self.who is None and self.session is None:
+        if self.character_id is None and self.session is None:
             return entry
         touches = [
             touch
             for touch in entry.touches
-            if self.who in (None, touch.who) and self.session in (None, touch.session)
+            if self.character_id in (None, touch.who) and self.session in (None, touch.session)
         ]
         return entry._replace(touches=tuple(touches)) if touches else None
 
 
-class Stretch(NamedTuple):
+class LogRange(NamedTuple):
     """A part of the log, to read in the order of play as often as needed."""
 
-    log: Log
+    log: LogFile
     start: int
     end: int
     undone: frozenset[str]
-    focus: Focus
+    log_filter: LogFilter
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[LogEvent]:
         for line in self.log.lines_from(self.start, self.end):
             entry = decode_entry(line, with_files=False)
-            if entry and (entry := self.focus.narrow(entry)):
-                yield Event(entry, entry.id in self.undone)
+            if entry and (entry := self.log_filter.apply(entry)):
+                yield LogEvent(entry, entry.id in self.undone)
 
 
-def stretch(
-    log: Log, start: int, end: int, warn: Callable[[str], None], focus: Focus | None = None
-) -> Stretch:
+def read_log_range(
+    log: LogFile, start: int, end: int, warn: Callable[[str], None], focus: LogFilter | None = None
+) -> LogRange:
     """The log between two offsets. It is scanned once first, to learn what was undone."""
     undone: set[str] = set()
     damaged = 0
     for line in log.lines_from(start, end):
-        if not is_intact(line):
-            damaged += not is_filler(line)
-        elif _REVERSAL in line and (entry := decode_entry(line)) and entry.target:
-            (undone.add if entry.command == Logged.UNDO else undone.discard)(entry.target)
+        if not has_valid_checksum(line):
+            damaged += not is_blank_or_merge_marker(line)
+        elif _UNDO_REDO_MARKER in line and (entry := decode_entry(line)) and entry.target:
+            (undone.add if entry.command == LoggedCommand.UNDO else undone.discard)(entry.target)
     if damaged:
-        warn(f"Skipped {counted(damaged, 'damaged line')} of the history.")
-    return Stretch(log, start, end, frozenset(undone), focus or Focus())
+        warn(f"Skipped {format_count(damaged, 'damaged line')} of the history.")
+    return LogRange(log, start, end, frozenset(undone), focus or LogFilter())
 
 
 def events_before(
-    log: Log, end: int, *containing: bytes
-) -> Generator[tuple[int, Event], None, None]:
+    log: LogFile, end: int, *containing: bytes
+) -> Generator[tuple[int, LogEvent], None, None]:
     """Newest first, each with its offset. Lines with none of `containing` are skipped unread."""
     undone: dict[str, bool] = {}
     offset = end + 1
@@ -107,23 +107,23 @@ def events_before(
         is_wanted = not containing or any(part in line for part in containing)
         if is_wanted and (entry := decode_entry(line, with_files=False)):
             if entry.target:
-                undone.setdefault(entry.target, entry.command == Logged.UNDO)
-            yield offset, Event(entry, undone.pop(entry.id, False))
+                undone.setdefault(entry.target, entry.command == LoggedCommand.UNDO)
+            yield offset, LogEvent(entry, undone.pop(entry.id, False))
 
 
-def start_of_last(log: Log, end: int, count: int, focus: Focus) -> int:
+def offset_of_last_entries(log: LogFile, end: int, count: int, focus: LogFilter) -> int:
     """Where the newest so many entries begin."""
     if count == 0:
         return end
-    offsets = (offset for offset, event in events_before(log, end) if focus.narrow(event.entry))
+    offsets = (offset for offset, event in events_before(log, end) if focus.apply(event.entry))
     return next(islice(offsets, count - 1, None), 0)
 
 
-def start_of_sessions(log: Log, end: int, sessions: Mapping[str, int]) -> int:
+def offset_before_sessions(log: LogFile, end: int, sessions: Mapping[str, int]) -> int:
     """An offset before all that these characters did in these sessions of theirs."""
     waiting = set(sessions)
     for offset, event in events_before(log, end, b'"end-session"'):
-        for touch in event.entry.touches if event.stands else ():
+        for touch in event.entry.touches if event.is_in_effect else ():
             if touch.session < sessions.get(touch.who, 0):
                 waiting.discard(touch.who)
         if not waiting:

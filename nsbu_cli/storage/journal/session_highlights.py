@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.rules.sheets.differences import Plain
+from nsbu_cli.rules.sheets.differences import JsonScalar
 from nsbu_cli.rules.sheets.roll_record import RollRecord
-from nsbu_cli.storage.journal.log_entry import OPENS_A_ROLL, Logged, Touch
-from nsbu_cli.storage.journal.log_reading import Event
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, CharacterChange, LoggedCommand
+from nsbu_cli.storage.journal.log_reading import LogEvent
 
 
 class Highlights(NamedTuple):
     """One character's totals and best rolls, over some part of the history."""
 
     rolls: int = 0
-    grown: Mapping[str, tuple[Plain, Plain]] = FrozenDict()  # Each die's first size and last.
+    grown: Mapping[str, tuple[JsonScalar, JsonScalar]] = (
+        FrozenDict()
+    )  # Each die's first size and last.
     longest_chain: RollRecord | None = None
     best_roll: RollRecord | None = None
     failures: int = 0
@@ -23,7 +25,7 @@ class Highlights(NamedTuple):
     effects: Mapping[str, int] = FrozenDict()  # How many rolls each one met.
 
 
-class Tally:
+class HighlightsBuilder:
     """Gathers `Highlights` from one character's events, in the order of play."""
 
     def __init__(self) -> None:
@@ -31,29 +33,31 @@ class Tally:
         self._effects: Counter[str] = Counter()
         self._comeback: tuple[int, RollRecord] | None = None
         self._first_shortfall = 0
-        self._grown: dict[str, tuple[Plain, Plain]] = {}
+        self._grown: dict[str, tuple[JsonScalar, JsonScalar]] = {}
         self._longest: RollRecord | None = None
         self._best: RollRecord | None = None
-        self._open: RollRecord | None = None  # A spend or a verdict may still replace it.
+        self._open_roll: RollRecord | None = None  # A spend or a verdict may still replace it.
 
-    def add(self, event: Event, touch: Touch) -> None:
-        if not event.stands:
+    def add(self, event: LogEvent, touch: CharacterChange) -> None:
+        if not event.is_in_effect:
             return
         if touch.roll and touch.roll.chain:
             # The first side of a called contest is told again when the second has rolled.
-            is_retold = touch.roll.call and self._open and self._open.call == touch.roll.call
-            if event.entry.command in OPENS_A_ROLL and not is_retold:
-                self._settle()
-            self._open = touch.roll
+            is_retold = (
+                touch.roll.call and self._open_roll and self._open_roll.call == touch.roll.call
+            )
+            if event.entry.command in ROLL_OPENING_COMMANDS and not is_retold:
+                self._count_open_roll()
+            self._open_roll = touch.roll
             self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
         # Growth from secret rolls lands at a reveal, or at the end of the scene.
-        if touch.roll or event.entry.command in (Logged.END_SCENE, Logged.REVEAL):
+        if touch.roll or event.entry.command in (LoggedCommand.END_SCENE, LoggedCommand.REVEAL):
             for field, die, before, after in touch.differences:
                 if field == "dice" and die:
                     self._grown[die] = (self._grown.get(die, (before,))[0], after)
 
     def finish(self) -> Highlights:
-        self._settle()
+        self._count_open_roll()
         return Highlights(
             self._rolls,
             FrozenDict(self._grown),
@@ -64,8 +68,8 @@ class Tally:
             FrozenDict(self._effects),
         )
 
-    def _settle(self) -> None:
-        roll, self._open = self._open, None
+    def _count_open_roll(self) -> None:
+        roll, self._open_roll = self._open_roll, None
         gap, self._first_shortfall = self._first_shortfall, 0
         if roll:
             self._rolls += 1
@@ -88,16 +92,18 @@ def chain_rank(roll: RollRecord) -> tuple[int, int]:
 
 
 def session_highlights(
-    events: Iterable[Event], sessions: Mapping[str, int]
+    events: Iterable[LogEvent], sessions: Mapping[str, int]
 ) -> dict[str, Highlights]:
     """The highlights of each character in `sessions`, for the session that it gives them."""
-    tallies = {who: Tally() for who in sessions}
+    tallies = {who: HighlightsBuilder() for who in sessions}
     for event in events:
         for touch in event.entry.touches:
             if touch.session != sessions.get(touch.who):
                 continue
-            if event.stands and touch.is_arrival:
-                tallies[touch.who] = Tally()
-            is_retold = event.entry.command == Logged.REVEAL  # Its rolls were counted when made.
+            if event.is_in_effect and touch.is_arrival:
+                tallies[touch.who] = HighlightsBuilder()
+            is_retold = (
+                event.entry.command == LoggedCommand.REVEAL
+            )  # Its rolls were counted when made.
             tallies[touch.who].add(event, touch._replace(roll=None) if is_retold else touch)
     return {who: tally.finish() for who, tally in tallies.items()}

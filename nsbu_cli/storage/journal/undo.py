@@ -4,56 +4,60 @@ from collections.abc import Iterator
 from itertools import groupby, islice, takewhile
 from typing import Literal
 
-from nsbu_cli.common.error_codes import Code
-from nsbu_cli.common.errors import Refusal, Wording
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import listed
-from nsbu_cli.storage.character_file import Seat
-from nsbu_cli.storage.journal.log_entry import Entry, FileChange, Logged, new_entry
+from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.journal.log_entry import FileChange, LogEntry, LoggedCommand, new_entry
 from nsbu_cli.storage.journal.log_reading import events_before
-from nsbu_cli.storage.journal.undo_contests import is_judged_afresh, with_contests_settled
+from nsbu_cli.storage.journal.undo_contests import is_only_rejudged, with_contests_rejudged
 from nsbu_cli.storage.roster import ACTIVE_FILE, Roster
 from nsbu_cli.storage.state_files import STATE_FILES
 
 Direction = Literal["undo", "redo"]
 
 
-def plan_reversal(
-    roster: Roster, direction: Direction, seat: Seat | None, open_group: str | None = None
-) -> list[Entry]:
+def plan_undo_or_redo(
+    roster: Roster, direction: Direction, seat: CharacterFile | None, open_group: str | None = None
+) -> list[LogEntry]:
     """The entries that undo or redo the table's last commit, or one character's.
 
     The entries of `open_group`, which is still being planned, are taken one at a time.
     """
-    entries: list[Entry] = []
-    for target in _last_group(roster, direction, seat, open_group):
+    entries: list[LogEntry] = []
+    for target in _find_group_to_reverse(roster, direction, seat, open_group):
         roster = roster.after(entries[-1]) if entries else roster
-        entries.append(_reversal_of(roster, direction, target))
+        entries.append(_build_reversal_entry(roster, direction, target))
     return entries
 
 
-def _reversal_of(roster: Roster, direction: Direction, target: Entry) -> Entry:
-    wanted = _following_renames(roster, _reversed(target) if direction == "undo" else target)
+def _build_reversal_entry(roster: Roster, direction: Direction, target: LogEntry) -> LogEntry:
+    wanted = _with_current_file_names(
+        roster, _invert_entry(target) if direction == "undo" else target
+    )
     attempt = f"Cannot {direction} that {target.command}"
     files = []
     for change in wanted.files:
         content = roster.content_of(change.file)
-        if _same_text(content, change.before) or is_judged_afresh(content, change.before):
+        if _same_text(content, change.before) or is_only_rejudged(content, change.before):
             files.append(change._replace(before=content))
         elif state := STATE_FILES.get(change.file):
-            if (redone := state.redone(change.before, change.after, content)) is None:
-                message = f"{attempt}: {state.about} has moved on since."
-                raise Refusal(message, Code.CHANGED_SINCE, request("party"))
+            if (redone := state.reapply_change(change.before, change.after, content)) is None:
+                message = f"{attempt}: {state.description} has moved on since."
+                raise Refusal(message, ErrorCode.CHANGED_SINCE, request("party"))
             files.append(FileChange(change.file, content, redone))
         elif change.file != ACTIVE_FILE:  # A later choice of who is active simply stands.
             message = (
                 "{attempt}: {file} has been changed since, by hand or by a later command, and that "
                 "change would be lost.\nSet the values with edit, or name another with {character}."
             )
-            raise Refusal(Wording(message, attempt=attempt, file=change.file), Code.CHANGED_SINCE)
-    _require_no_twins(roster, wanted, attempt)
-    rolled_last = wanted.rollers and tuple(wanted.rollers[0]) == tuple(roster.state.rollers)
+            raise Refusal(
+                MessageTemplate(message, attempt=attempt, file=change.file), ErrorCode.CHANGED_SINCE
+            )
+    _require_no_name_clash(roster, wanted, attempt)
+    rolled_last = wanted.rollers and tuple(wanted.rollers[0]) == tuple(roster.log_index.rollers)
     entry = new_entry(direction, wanted.touches, files)._replace(
         rollers=wanted.rollers if rolled_last else None,
         target=target.id,
@@ -61,37 +65,44 @@ def _reversal_of(roster: Roster, direction: Direction, target: Entry) -> Entry:
         text=target.text,
         secret=target.secret,
     )
-    others = (each for each in _stack(roster, "undo") if each and each.id != target.id)
-    return with_contests_settled(roster, entry, others)
+    others = (each for each in _stack_entries(roster, "undo") if each and each.id != target.id)
+    return with_contests_rejudged(roster, entry, others)
 
 
-def _last_group(
-    roster: Roster, direction: Direction, seat: Seat | None, open_group: str | None
-) -> list[Entry]:
+def _find_group_to_reverse(
+    roster: Roster, direction: Direction, seat: CharacterFile | None, open_group: str | None
+) -> list[LogEntry]:
     """One character's may be taken out of turn, if the steps passed over still can be after it."""
 
-    def group_of(entry: Entry | None) -> str | None:
+    def group_of(entry: LogEntry | None) -> str | None:
         return entry and (entry.id if entry.group in (None, open_group) else entry.group)
 
-    offsets = dict(roster.state.undo if direction == "undo" else roster.state.redo)
-    passed_over: list[Entry] = []
-    groups = groupby(_stack(roster, direction), group_of)
+    offsets = dict(roster.log_index.undo if direction == "undo" else roster.log_index.redo)
+    passed_over: list[LogEntry] = []
+    groups = groupby(_stack_entries(roster, direction), group_of)
     message = f"Cannot {direction}: that part of the history is damaged."
-    damaged = Refusal(message, Code.DAMAGED_HISTORY, request("log"))
+    damaged = Refusal(message, ErrorCode.DAMAGED_HISTORY, request("log"))
     for group, members in groups:
         entries = [entry for entry in members if entry]
         if group is None:
             raise damaged
         if seat is None or any(
-            offsets[e.id] >= seat.since and e.touch_on(seat.who) for e in entries
+            offsets[e.id] >= seat.first_offset and e.change_for(seat.character_id) for e in entries
         ):
-            clashes = ((e, o) for e in entries for o in passed_over if _stakes(e) & _stakes(o))
+            clashes = (
+                (e, o)
+                for e in entries
+                for o in passed_over
+                if _conflict_keys(e) & _conflict_keys(o)
+            )
             for entry, other in clashes:
-                whose = listed({f"{touch.name} ({touch.file})": None for touch in other.touches})
+                whose = format_list(
+                    {f"{touch.name} ({touch.file})": None for touch in other.touches}
+                )
                 raise Refusal(
                     f"Cannot {direction} that {entry.command} yet: the {other.command} "
                     f"for {whose or 'the table'} is in the way.",
-                    Code.CHANGED_SINCE,
+                    ErrorCode.CHANGED_SINCE,
                     request(direction, other.touches[0].name if other.touches else None),
                 )
             if group == entries[-1].group:
@@ -102,30 +113,30 @@ def _last_group(
             return entries
         passed_over += entries
     whose = f" for {seat.name}" if seat else ""
-    raise Refusal(f"There is nothing to {direction}{whose}.", Code.NOTHING_TO_DO)
+    raise Refusal(f"There is nothing to {direction}{whose}.", ErrorCode.NOTHING_TO_DO)
 
 
 def _require_whole_group(roster: Roster, group: str, offset: int) -> None:
     """The undo stack has a limit, so a group's first entries may have dropped off it."""
-    if offset != roster.state.undo[0][1]:
+    if offset != roster.log_index.undo[0][1]:
         return
     events = (event for _, event in events_before(roster.log, offset))
     for event in takewhile(lambda event: event.entry.group == group, events):
-        if event.stands and event.entry.command != Logged.DICE:
+        if event.is_in_effect and event.entry.command != LoggedCommand.DICE:
             message = "Cannot undo those commands: the first of them is too far back."
-            raise Refusal(message, Code.NOTHING_TO_DO)
+            raise Refusal(message, ErrorCode.NOTHING_TO_DO)
 
 
-def _stack(roster: Roster, direction: Direction) -> Iterator[Entry | None]:
+def _stack_entries(roster: Roster, direction: Direction) -> Iterator[LogEntry | None]:
     """What can be undone, or redone, with the next first. None stands for a damaged entry."""
     for entry_id, offset in reversed(
-        roster.state.undo if direction == "undo" else roster.state.redo
+        roster.log_index.undo if direction == "undo" else roster.log_index.redo
     ):
         entry = roster.log.entry_at(offset)
         yield entry if entry and entry.id == entry_id else None
 
 
-def _stakes(entry: Entry) -> set[tuple[str, object]]:
+def _conflict_keys(entry: LogEntry) -> set[tuple[str, object]]:
     """The sheets, other files and names that an entry changes."""
     whos = {touch.file: touch.who for touch in entry.touches}  # These outlast a file's rename.
     stakes: set[tuple[str, object]] = set()
@@ -143,7 +154,7 @@ def _stakes(entry: Entry) -> set[tuple[str, object]]:
     return stakes
 
 
-def _reversed(entry: Entry) -> Entry:
+def _invert_entry(entry: LogEntry) -> LogEntry:
     return entry._replace(
         files=tuple(FileChange(file, after, before) for file, before, after in entry.files),
         touches=tuple(
@@ -154,8 +165,8 @@ def _reversed(entry: Entry) -> Entry:
     )
 
 
-def _following_renames(roster: Roster, entry: Entry) -> Entry:
-    now = {t.file: seat.file for t in entry.touches if (seat := roster.by_who.get(t.who))}
+def _with_current_file_names(roster: Roster, entry: LogEntry) -> LogEntry:
+    now = {t.file: seat.file for t in entry.touches if (seat := roster.by_id.get(t.who))}
     return entry._replace(
         touches=tuple(t._replace(file=now.get(t.file, t.file)) for t in entry.touches),
         files=tuple(c._replace(file=now.get(c.file, c.file)) for c in entry.files),
@@ -167,10 +178,12 @@ def _same_text(one: bytes | None, other: bytes | None) -> bool:
     return (one and one.replace(b"\r\n", b"\n")) == (other and other.replace(b"\r\n", b"\n"))
 
 
-def _require_no_twins(roster: Roster, entry: Entry, attempt: str) -> None:
+def _require_no_name_clash(roster: Roster, entry: LogEntry, attempt: str) -> None:
     for touch in entry.touches:
         for field, _, _, name in touch.differences:
-            other = roster.named(str(name)) if name and field in ("name", "character") else None
+            other = (
+                roster.find_exact(str(name)) if name and field in ("name", "character") else None
+            )
             if other and other.file != touch.file:
                 message = f"{attempt}: {other.file} already holds a character named {other.name}."
-                raise Refusal(message, Code.NAME_TAKEN)
+                raise Refusal(message, ErrorCode.NAME_TAKEN)

@@ -3,60 +3,78 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, tee
 
-from nsbu_cli.rules.checks.contests import are_sides, caught_up, is_only_judged_afresh
-from nsbu_cli.rules.sheets.differences import differences
+from nsbu_cli.rules.checks.contests import (
+    are_in_same_contest,
+    differs_only_by_rejudging,
+    sync_with_rival,
+)
+from nsbu_cli.rules.sheets.differences import diff_sheets
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.storage.character_file import sheet_in
-from nsbu_cli.storage.journal.log_entry import Entry, FileChange, Touch
+from nsbu_cli.storage.character_file import sheet_from_bytes
+from nsbu_cli.storage.journal.log_entry import CharacterChange, FileChange, LogEntry
 from nsbu_cli.storage.roster import Roster
-from nsbu_cli.storage.sheet_writing import write_sheet
+from nsbu_cli.storage.sheet_writing import encode_sheet
 
 
-def with_contests_settled(roster: Roster, entry: Entry, standing: Iterable[Entry]) -> Entry:
+def with_contests_rejudged(
+    roster: Roster, entry: LogEntry, standing: Iterable[LogEntry]
+) -> LogEntry:
     """`standing` is the history that stays, newest first, which remembers closed sides."""
     files = {change.file: change.after for change in entry.files}
     for touch in entry.touches:
-        sheet = sheet_in(files.get(touch.file))
-        roll = sheet and sheet.live_roll
+        sheet = sheet_from_bytes(files.get(touch.file))
+        roll = sheet and sheet.valid_open_roll
         if not (sheet and roll and roll.contest):
             continue
-        rival = roster.by_who.get(roll.contest.rival)
-        theirs = sheet_in(files.get(rival.file, rival.content)) if rival else None
+        rival = roster.by_id.get(roll.contest.rival)
+        theirs = sheet_from_bytes(files.get(rival.file, rival.content)) if rival else None
         standing, history = tee(standing)
-        for version in chain([theirs], _versions_of(roll.contest.rival, history)):
-            if version and version.open_roll and are_sides(roll, touch.who, version.open_roll):
-                settled = caught_up(sheet, (version, version.open_roll))
-                entry = _leaving(roster, entry, touch.who, sheet, settled)
+        for version in chain([theirs], _past_sheets_of(roll.contest.rival, history)):
+            if (
+                version
+                and version.open_roll
+                and are_in_same_contest(roll, touch.who, version.open_roll)
+            ):
+                settled = sync_with_rival(sheet, (version, version.open_roll))
+                entry = _with_sheet_change(roster, entry, touch.who, sheet, settled)
                 if rival and version is theirs:
-                    answer = caught_up(version, (sheet, roll))
-                    entry = _leaving(roster, entry, rival.who, version, answer)
+                    answer = sync_with_rival(version, (sheet, roll))
+                    entry = _with_sheet_change(roster, entry, rival.character_id, version, answer)
                 break
         files = {change.file: change.after for change in entry.files}
     return entry
 
 
-def is_judged_afresh(content: bytes | None, expected: bytes | None) -> bool:
+def is_only_rejudged(content: bytes | None, expected: bytes | None) -> bool:
     """Whether a sheet differs from the history's only by having been settled here."""
-    sheet, earlier = sheet_in(content), sheet_in(expected)
-    return bool(sheet and earlier and content != expected and is_only_judged_afresh(sheet, earlier))
+    sheet, earlier = sheet_from_bytes(content), sheet_from_bytes(expected)
+    return bool(
+        sheet and earlier and content != expected and differs_only_by_rejudging(sheet, earlier)
+    )
 
 
-def _versions_of(who: str, history: Iterable[Entry]) -> Iterator[Sheet | None]:
+def _past_sheets_of(who: str, history: Iterable[LogEntry]) -> Iterator[Sheet | None]:
     for entry in history:
-        if touch := entry.touch_on(who):
-            yield from (sheet_in(c.after) for c in entry.files if c.file == touch.file)
+        if touch := entry.change_for(who):
+            yield from (sheet_from_bytes(c.after) for c in entry.files if c.file == touch.file)
 
 
-def _leaving(roster: Roster, entry: Entry, who: str, sheet: Sheet, settled: Sheet) -> Entry:
+def _with_sheet_change(
+    roster: Roster, entry: LogEntry, who: str, sheet: Sheet, settled: Sheet
+) -> LogEntry:
     """The entry, which now also takes this character from one sheet to the other."""
     if settled is sheet:
         return entry
-    seat = roster.by_who.get(who)
+    seat = roster.by_id.get(who)
     session, file = sheet.sessions_played + 1, seat.file if seat else who
-    touch = entry.touch_on(who) or Touch(file, sheet.name, session, (), None, who, sheet.villain)
-    now = sheet_in(seat.content) if seat else None
+    touch = entry.change_for(who) or CharacterChange(
+        file, sheet.name, session, (), None, who, sheet.villain
+    )
+    now = sheet_from_bytes(seat.content) if seat else None
     touches = {each.who: each for each in entry.touches}
-    touches[who] = touch._replace(differences=tuple(differences(now, settled)))
+    touches[who] = touch._replace(differences=tuple(diff_sheets(now, settled)))
     files = {change.file: change for change in entry.files}
-    files[touch.file] = FileChange(touch.file, seat.content if seat else None, write_sheet(settled))
+    files[touch.file] = FileChange(
+        touch.file, seat.content if seat else None, encode_sheet(settled)
+    )
     return entry._replace(touches=tuple(touches.values()), files=tuple(files.values()))

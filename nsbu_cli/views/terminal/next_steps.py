@@ -6,14 +6,14 @@ from rich.text import Text
 
 from nsbu_cli.actions.framework.results import Character, RollResult
 from nsbu_cli.common.errors import Notice
-from nsbu_cli.common.name_matching import easy_word
+from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
-from nsbu_cli.rules.checks.stress_and_injuries import way_to_stabilize
-from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, reminders
-from nsbu_cli.views.phrases import effect_words
+from nsbu_cli.rules.checks.stress_and_injuries import stabilize_request
+from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, triggered_effects
+from nsbu_cli.views.phrases import describe_effect
 from nsbu_cli.views.roll_choices import Choice
 from nsbu_cli.views.terminal.screen import Screen
-from nsbu_cli.views.terminal.style import BAD, View, next_step
+from nsbu_cli.views.terminal.style import BAD, View, suggested_command_view
 
 
 def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, first: int = 1) -> View:
@@ -23,60 +23,62 @@ def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, firs
         choices, first + screen.choices_shown
     ):
         words = f"{character.name}, {words}" if named or is_due else words
-        if screen.numbers_choices:
+        if screen.uses_numbered_choices:
             view.append(Text.assemble((f" {number} ", "bold reverse"), f" {words}"))
         else:
-            view += screen.step(f"▶ {words}", step)
+            view += screen.suggest_command(f"▶ {words}", step)
     return view
 
 
 def advice_view(advice: Iterable[Notice], screen: Screen) -> View:
     view: View = []
     for notice in advice:
-        commands = ", then ".join(map(screen.hint, notice.steps))
-        view += next_step(notice, commands, screen.width) if commands else [Text(notice)]
+        commands = ", then ".join(map(screen.format_request, notice.steps))
+        view += (
+            suggested_command_view(notice, commands, screen.width) if commands else [Text(notice)]
+        )
     return view
 
 
-def after_roll(roll: RollResult, screen: Screen) -> View:
+def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
     outcome, view = roll.outcome, View()
     if outcome.spent and outcome.roll.ruling is not None:
         again = request("verdict", roll.character.handle, ruling="pass")
-        view += screen.step("The GM's call stands. Judge again", again)
+        view += screen.suggest_command("The GM's call stands. Judge again", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
-        view += after_injury(roll.character, screen)
+        view += injury_next_steps_view(roll.character, screen)
     if roll.record.suites_opened:
         shelf = request("catalogue", rules=outcome.sheet.rules)
-        view += screen.step("See what can be bought now", shelf)
+        view += screen.suggest_command("See what can be bought now", shelf)
     is_open = outcome.sheet.open_roll is not None
-    for effect in reminders(outcome.sheet, outcome.roll, roll.passed) if is_open else ():
-        lead = f"{effect.name}: {effect_words(effect)}"
-        name = easy_word(effect.name, effect_spellings(outcome.sheet))
+    for effect in triggered_effects(outcome.sheet, outcome.roll, roll.passed) if is_open else ():
+        lead = f"{effect.name}: {describe_effect(effect)}"
+        name = shell_safe_name(effect.name, effect_spellings(outcome.sheet))
         step = request("invoke", roll.character.handle, name=name)
         step = step.giving(friend="WHO") if effect.for_ == "ally" else step
         is_counted = effect.does or effect.uses or effect.price
-        view += screen.step(lead, step) if is_counted else [Text(lead)]
+        view += screen.suggest_command(lead, step) if is_counted else [Text(lead)]
     return view
 
 
-def after_injury(character: Character, screen: Screen, *, named: bool = False) -> View:
+def injury_next_steps_view(character: Character, screen: Screen, *, named: bool = False) -> View:
     sheet = character.sheet
-    level = sheet.ruleset.injury(sheet.injury)
+    level = sheet.ruleset.injury_level(sheet.injury)
     if level.fatal and sheet.villain:
         return [Text(f"{sheet.name} is down.", BAD)]
     if level.fatal:
-        first_aid = way_to_stabilize(sheet)._replace(character=character.handle)
+        first_aid = stabilize_request(sheet)._replace(character=character.handle)
         return [
             Text(f"{sheet.name} is down, and cannot act or speak.", BAD),
-            *screen.step("Once first aid works", first_aid),
+            *screen.suggest_command("Once first aid works", first_aid),
         ]
     view: View = []
     if level.doubles_prices and not sheet.villain:
         view.append(Text("Boosts to later rolls cost double."))
     if level.last_stand and sheet.ruleset.defense_skill:
-        defense = sheet.ruleset.label(sheet.ruleset.defense_skill)
+        defense = sheet.ruleset.check_label(sheet.ruleset.defense_skill)
         view.append(Text(f"The next failed {defense} check is fatal.", BAD))
     if not (named or sheet.villain):
         naming = request("consequence", character.handle, text="a bad cut")
-        view += screen.step("Name the wound", naming)
+        view += screen.suggest_command("Name the wound", naming)
     return view

@@ -5,87 +5,110 @@ from functools import partial
 
 from rich.text import Text
 
-from nsbu_cli.common.text_formatting import counted, listed
-from nsbu_cli.rules.checks.damage import damage_of, faces_dealt
-from nsbu_cli.rules.checks.resolver import Outcome, record_of
+from nsbu_cli.common.text_formatting import format_count, format_list
+from nsbu_cli.rules.checks.damage import counted_damage_faces, damage_for_verdict
+from nsbu_cli.rules.checks.resolver import Outcome, build_roll_record
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
-from nsbu_cli.rules.sheets.effects import ARMED_BY
-from nsbu_cli.rules.sheets.public_events import standing_at_zero
-from nsbu_cli.rules.sheets.roll import Applied, Roll
+from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS
+from nsbu_cli.rules.sheets.public_events import zero_hp_status
+from nsbu_cli.rules.sheets.roll import AppliedEffect, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.phrases import (
-    held_words,
-    level_words,
-    own_terms_words,
-    sentence,
-    unrolled_words,
-    verdict_words,
+    capitalize_first,
+    describe_automatic_failure,
+    describe_player_choices,
+    describe_secret_earnings,
+    describe_target_number,
+    describe_verdict,
 )
-from nsbu_cli.views.terminal.style import BAD, FIRE, GOOD, QUIET, View, die, dotted, flowed
+from nsbu_cli.views.terminal.style import (
+    BAD,
+    DIM,
+    GOOD,
+    HIGHLIGHT,
+    View,
+    join_with_dots,
+    styled_die,
+    wrap_cells,
+)
 
 MINUS = "\N{MINUS SIGN}"
-SEEN_AT_ONCE = Text("The roll is secret, but the players see this on the sheet at once.", FIRE)
+SECRET_ROLL_VISIBLE_NOTICE = Text(
+    "The roll is secret, but the players see this on the sheet at once.", HIGHLIGHT
+)
 
 
-def heading(outcome: Outcome) -> View:
+def roll_heading_view(outcome: Outcome) -> View:
     """Who rolls what, against which DC."""
     sheet, roll = outcome.sheet, outcome.roll
-    name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", FIRE)
-    label = sheet.ruleset.label(roll.check) + (f" at {roll.target.name}" if roll.target else "")
-    title = dotted([name, label, _challenge(outcome), secret])
+    name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", HIGHLIGHT)
+    label = sheet.ruleset.check_label(roll.check) + (
+        f" at {roll.target.name}" if roll.target else ""
+    )
+    title = join_with_dots([name, label, _describe_dc(outcome), secret])
     return [title, Text(roll.note, "italic")] if roll.note else [title]
 
 
-def result(outcome: Outcome, width: int) -> View:
+def outcome_view(outcome: Outcome, width: int) -> View:
     """All that follows a roll's dice: the sum, the verdict, what changed, and the tokens."""
     return [
-        *(Text(line, QUIET) for line in _particulars(outcome)),
-        *flowed([_sum(outcome.roll), _judgement(outcome)], width, indent="", gap=" "),
-        *aftermath(outcome),
-        *_spending(outcome),
-        *([] if outcome.sheet.villain and not outcome.sheet.tokens else [_tokens(outcome)]),
+        *(Text(line, DIM) for line in _describe_roll_details(outcome)),
+        *wrap_cells([_total_text(outcome.roll), _verdict_text(outcome)], width, indent="", gap=" "),
+        *sheet_change_lines(outcome),
+        *_spending_lines(outcome),
+        *(
+            []
+            if outcome.sheet.villain and not outcome.sheet.tokens
+            else [_token_balance_line(outcome)]
+        ),
     ]
 
 
-def brief_result(outcome: Outcome) -> View:
+def brief_outcome_view(outcome: Outcome) -> View:
     """A short result for the side of a contest that did not act, but was judged again."""
-    label = outcome.sheet.ruleset.label(outcome.roll.check)
+    label = outcome.sheet.ruleset.check_label(outcome.roll.check)
     name = Text(outcome.sheet.name, "bold")
     return [
-        dotted([name, f"{label} {outcome.roll.total}", verdict_word(outcome.verdict)]),
+        join_with_dots([name, f"{label} {outcome.roll.total}", styled_verdict(outcome.verdict)]),
         *harm_lines(outcome),
     ]
 
 
-def group_result(outcomes: Sequence[Outcome]) -> View:
+def group_outcome_view(outcomes: Sequence[Outcome]) -> View:
     """Several characters' rolls of one check, a line or two each."""
     first = outcomes[0]
     is_mixed = any(outcome.roll.check != first.roll.check for outcome in outcomes)
-    label = Text("Attacks" if is_mixed else first.sheet.ruleset.label(first.roll.check), "bold")
+    label = Text(
+        "Attacks" if is_mixed else first.sheet.ruleset.check_label(first.roll.check), "bold"
+    )
     view: View = [
-        dotted([label, "secret" if first.roll.secret else counted(len(outcomes), "roll")])
+        join_with_dots(
+            [label, "secret" if first.roll.secret else format_count(len(outcomes), "roll")]
+        )
     ]
     if first.roll.note:
         view.append(Text(first.roll.note, "italic"))
     for outcome in outcomes:
         roll, verdict = outcome.roll, outcome.verdict
         dice = Text(" 💥 ").join(
-            Text.assemble(die(link.size), f": {link.value}") for link in roll.chain
+            Text.assemble(styled_die(link.size), f": {link.value}") for link in roll.chain
         )
         against = "" if verdict.dc is None else f"DC {verdict.dc}"
         total = Text.assemble(
             (f"{roll.total if roll.chain else '-':>3}  ", "bold"), (outcome.sheet.name, "bold")
         )
         bonus = f"bonus {roll.bonus:+}" if roll.bonus else ""
-        earned = f"earns {counted(roll.credited, 'token')}" if roll.credited else ""
+        earned = f"earns {format_count(roll.credited, 'token')}" if roll.credited else ""
         aim = f"at {roll.target.name}" if roll.target else ""
-        aim = f"{outcome.sheet.ruleset.label(roll.check)} {aim}" if is_mixed else aim
-        view.append(dotted([total, aim, verdict_word(verdict)]))
-        applied = listed(effect.name for effect in roll.effects)
+        aim = f"{outcome.sheet.ruleset.check_label(roll.check)} {aim}" if is_mixed else aim
+        view.append(join_with_dots([total, aim, styled_verdict(verdict)]))
+        applied = format_list(effect.name for effect in roll.effects)
         view.append(
-            Text.assemble("     ", dotted([dice, roll.edge or "", bonus, applied, against, earned]))
+            Text.assemble(
+                "     ", join_with_dots([dice, roll.edge or "", bonus, applied, against, earned])
+            )
         )
-        view += [Text.assemble("     ", line) for line in aftermath(outcome)]
+        view += [Text.assemble("     ", line) for line in sheet_change_lines(outcome)]
     if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
         passes = sum(bool(outcome.verdict.passed) for outcome in judged)
         verb = "hit" if first.roll.is_attack else "passed"
@@ -93,34 +116,34 @@ def group_result(outcomes: Sequence[Outcome]) -> View:
     return view
 
 
-def verdict_word(verdict: Verdict) -> Text:
+def styled_verdict(verdict: Verdict) -> Text:
     if verdict.passed is None:
         return Text()
-    words = verdict_words(verdict).upper()
+    words = describe_verdict(verdict).upper()
     return Text(f"✔ {words}", GOOD) if verdict.passed else Text(f"✘ {words}", BAD)
 
 
-def aftermath(outcome: Outcome) -> Iterator[Text]:
+def sheet_change_lines(outcome: Outcome) -> Iterator[Text]:
     """What a roll did to the sheet: dice grown, harm taken, and effects made ready."""
     sheet, roll = outcome.sheet, outcome.roll
     restarts = [term.rule.restarts_at for term in roll.terms if term.rule.restarts_at]
     if roll.secret and not sheet.villain:
-        if held := held_words(sheet):
-            yield Text(f"Held back until reveal or the scene's end: {held}.", FIRE)
+        if held := describe_secret_earnings(sheet):
+            yield Text(f"Held back until reveal or the scene's end: {held}.", HIGHLIGHT)
     elif restarts or (roll.chain and roll.chain[0].size != roll.chain[-1].size):
         size = restarts[0] if restarts else roll.chain[-1].size
-        name = sheet.ruleset.label(roll.die_among(sheet.die_of))
+        name = sheet.ruleset.check_label(roll.rolled_die_name(sheet.die_by_check))
         name = "The lender's die" if roll.lender else name
-        yield Text.assemble((f"{name} is now a ", FIRE), die(size), (".", FIRE))
+        yield Text.assemble((f"{name} is now a ", HIGHLIGHT), styled_die(size), (".", HIGHLIGHT))
     yield from harm_lines(outcome)
     yield from _damage_lines(outcome)
-    if roll.secret and not sheet.villain and _shows_on_the_sheet(outcome):
-        yield SEEN_AT_ONCE
-    if armed := [e.name for e in sheet.effects if e.armed and e.when in ARMED_BY]:
-        yield Text(f"Ready for the next roll: {listed(armed)}.", FIRE)
+    if roll.secret and not sheet.villain and _is_visible_to_players(outcome):
+        yield SECRET_ROLL_VISIBLE_NOTICE
+    if armed := [e.name for e in sheet.effects if e.armed and e.when in ARMING_TRIGGERS]:
+        yield Text(f"Ready for the next roll: {format_list(armed)}.", HIGHLIGHT)
 
 
-def _shows_on_the_sheet(outcome: Outcome) -> bool:
+def _is_visible_to_players(outcome: Outcome) -> bool:
     sheet, roll = outcome.sheet, outcome.roll
     event = None if roll.is_attack else roll.landed
     has_moved_hp = event and (event.critical if roll.is_death_save else event.amount)
@@ -134,32 +157,34 @@ def harm_lines(outcome: Outcome) -> Iterator[Text]:
         yield Text(f"Stress: {roll.stress_before} → {sheet.stress}", BAD)
     if sheet.injury != roll.injury_before:
         yield Text(f"Injury: {roll.injury_before or 'unhurt'} → {sheet.injury}", BAD)
-    elif outcome.spared:
+    elif outcome.injury_avoided:
         yield Text("The injury is avoided.", GOOD)
 
 
 def _damage_lines(outcome: Outcome) -> Iterator[Text]:
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
-    if roll.damage and (damage := damage_of(roll, verdict)):
-        faces = ", ".join(map(str, faces_dealt(roll.damage, verdict)))
+    if roll.damage and (damage := damage_for_verdict(roll, verdict)):
+        faces = ", ".join(map(str, counted_damage_faces(roll.damage, verdict)))
         working = [roll.damage.expression + (f": {faces}" if faces else "")]
         working += ["dice twice"] if verdict.critical else []
         is_avoided = verdict.passed and not (roll.is_attack or roll.damage.is_halved)
         working += ["avoided"] if is_avoided else damage.steps
         left = f" · hp {sheet.hp}" if sheet.hp and not roll.is_attack else ""
         yield Text.assemble(
-            (f"Damage {damage.amount}", BAD), (f" ({'; '.join(working)})", QUIET), left
+            (f"Damage {damage.amount}", BAD), (f" ({'; '.join(working)})", DIM), left
         )
-    yield from (Text(step, QUIET) for step in outcome.landing)
+    yield from (Text(step, DIM) for step in outcome.damage_notes)
     if (attack := sheet.attacks.get(roll.check)) and verdict.passed:
-        yield from (Text(w, QUIET) for w in attack.left_to_the_gm(sheet.ruleset.label(roll.check)))
+        yield from (
+            Text(w, DIM) for w in attack.gm_reminders(sheet.ruleset.check_label(roll.check))
+        )
     if roll.ended:
-        yield Text(f"{listed(str(effect['name']) for effect in roll.ended)} ends.", BAD)
-    if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero):
-        yield Text(f"{sheet.name} is {standing_at_zero(sheet) or f'up, with hp {sheet.hp}'}.", BAD)
+        yield Text(f"{format_list(str(effect['name']) for effect in roll.ended)} ends.", BAD)
+    if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero_hp):
+        yield Text(f"{sheet.name} is {zero_hp_status(sheet) or f'up, with hp {sheet.hp}'}.", BAD)
 
 
-def _challenge(outcome: Outcome) -> str:
+def _describe_dc(outcome: Outcome) -> str:
     roll, rules = outcome.roll, outcome.sheet.ruleset
     if outcome.verdict.dc is None or roll.contest:
         return ""
@@ -174,26 +199,29 @@ def _challenge(outcome: Outcome) -> str:
     return f"DC {dc}" + (f" ({', '.join(reasons)})" if reasons else "") + moved
 
 
-def _particulars(outcome: Outcome) -> Iterator[str]:
+def _describe_roll_details(outcome: Outcome) -> Iterator[str]:
     roll = outcome.roll
     if roll.harmless:
         yield "Harmless: failing cannot hurt."
     if roll.player_chose:
-        yield f"The {own_terms_words(roll.player_chose)}."
+        yield f"The {describe_player_choices(roll.player_chose)}."
     if roll.own_dice:
         yield "Rolled with their own dice."
     if roll.using:
-        yield f"Rolls the {outcome.sheet.ruleset.label(roll.using)} die."
-    yield from map(partial(_applied_words, outcome.sheet), roll.effects)
+        yield f"Rolls the {outcome.sheet.ruleset.check_label(roll.using)} die."
+    yield from map(partial(_describe_applied_effect, outcome.sheet), roll.effects)
     if roll.is_attack and any(die.value > 0 for die in roll.extra_dice):
         yield "The added dice count to hit. For damage, say extra before them."
-    edges = {term.rule.edge for term in roll.terms}
+    edges = {term.rule.advantage_state for term in roll.terms}
     if roll.chain and not (roll.edge or roll.took_half) and edges - {None}:
         yield "Advantage and disadvantage cancel."
     if roll.took_half:
         yield f"Takes half of the d{roll.chain[0].size}."
     if roll.edge:
-        yield f"{sentence(roll.edge)}: kept {roll.chain[0].face}, dropped {roll.dropped_face}."
+        yield (
+            f"{capitalize_first(roll.edge)}: kept {roll.chain[0].face}, dropped "
+            f"{roll.dropped_face}."
+        )
     for link in roll.chain:
         if link.mastery:
             yield f"Mastery adds {link.mastery} to the d{link.size}."
@@ -201,47 +229,51 @@ def _particulars(outcome: Outcome) -> Iterator[str]:
             yield f"Tokens boost the d{link.size} by {link.boost}."
 
 
-def _applied_words(sheet: Sheet, applied: Applied) -> str:
+def _describe_applied_effect(sheet: Sheet, applied: AppliedEffect) -> str:
     held = [e for e in sheet.effects if (e.name, e.on) == (applied.name, applied.on)]
-    left = f" ({counted(held[0].uses_left or 0, 'use')} left)" if held and held[0].uses else ""
-    return f"{applied.name}: {applied.meaning}{left}."
+    left = f" ({format_count(held[0].uses_left or 0, 'use')} left)" if held and held[0].uses else ""
+    return f"{applied.name}: {applied.description}{left}."
 
 
-def _sum(roll: Roll) -> Text:
+def _total_text(roll: Roll) -> Text:
     if not roll.chain:
-        return Text(f"{sentence(unrolled_words(roll))}.")
+        return Text(f"{capitalize_first(describe_automatic_failure(roll))}.")
     first, *later = (link.value for link in roll.chain)
-    parts = [str(first), *map(_signed, later)]
-    parts += [_signed(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus]
-    parts += [_signed(value, f" (d{size})") for size, value in roll.extra_dice]
-    parts += [_signed(roll.bonus_from(e), f" {e.name}") for e in roll.effects if roll.bonus_from(e)]
+    parts = [str(first), *map(_format_signed, later)]
+    parts += [
+        _format_signed(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus
+    ]
+    parts += [_format_signed(value, f" (d{size})") for size, value in roll.extra_dice]
+    parts += [
+        _format_signed(roll.bonus_from(e), f" {e.name}") for e in roll.effects if roll.bonus_from(e)
+    ]
     working = f"{' '.join(parts)} = " if len(parts) > 1 else "Total "
     return Text.assemble(working, (str(roll.total), "bold"))
 
 
-def _judgement(outcome: Outcome) -> Text:
+def _verdict_text(outcome: Outcome) -> Text:
     verdict = outcome.verdict
-    if outcome.roll.contest and (record := record_of(outcome)).against:
-        level = f"vs {level_words(record)}"
+    if outcome.roll.contest and (record := build_roll_record(outcome)).against:
+        level = f"vs {describe_target_number(record)}"
         miss = f" by {verdict.missed_by}" if verdict.missed_by and not verdict.passed else ""
-        return Text.assemble(f"{level}  ", verdict_word(verdict), miss)
+        return Text.assemble(f"{level}  ", styled_verdict(verdict), miss)
     if verdict.dc is None:
         by_the_gm = outcome.roll.chain and verdict.passed is not None
-        return Text.assemble(verdict_word(verdict), " (the GM's call)" if by_the_gm else "")
+        return Text.assemble(styled_verdict(verdict), " (the GM's call)" if by_the_gm else "")
     miss = f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)"
     if outcome.roll.is_plain and outcome.roll.chain[-1].value == 1:
         miss = " on a 1"
     return Text.assemble(
-        f"vs DC {verdict.dc}  ", verdict_word(verdict), "" if verdict.passed else miss
+        f"vs DC {verdict.dc}  ", styled_verdict(verdict), "" if verdict.passed else miss
     )
 
 
-def _signed(value: int, label: str = "") -> str:
+def _format_signed(value: int, label: str = "") -> str:
     return f"{'-' if value < 0 else '+'} {abs(value)}{label}"
 
 
-def _spending(outcome: Outcome) -> Iterator[Text]:
-    spent, payer = counted(outcome.spent, "token"), outcome.payer
+def _spending_lines(outcome: Outcome) -> Iterator[Text]:
+    spent, payer = format_count(outcome.spent, "token"), outcome.payer
     if payer:
         yield Text(f"{payer.name} paid {spent} and has {payer.tokens} left.")
     elif outcome.spent:
@@ -252,9 +284,11 @@ def _spending(outcome: Outcome) -> Iterator[Text]:
         yield Text(f"Kept the other {outcome.unspent}: {reason}.")
 
 
-def _tokens(outcome: Outcome) -> Text:
+def _token_balance_line(outcome: Outcome) -> Text:
     sheet, roll = outcome.sheet, outcome.roll
-    line = Text.assemble(f"{sentence(sheet.ruleset.words.token)}s: ", (str(sheet.tokens), "bold"))
+    line = Text.assemble(
+        f"{capitalize_first(sheet.ruleset.terminology.token)}s: ", (str(sheet.tokens), "bold")
+    )
     if roll.credited:
         spendable = f", {outcome.spendable} spendable" if sheet.open_roll else ""
         line.append(f" (+{roll.credited} earned{spendable})")

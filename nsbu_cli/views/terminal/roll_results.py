@@ -6,107 +6,111 @@ from rich.text import Text
 
 from nsbu_cli.actions.framework.results import GroupRoll, RollResult, TurnOrder
 from nsbu_cli.actions.handlers.rolls import DiceResult
-from nsbu_cli.actions.steps.turn_updates import is_for_a_place
+from nsbu_cli.actions.steps.turn_updates import is_initiative_roll
 from nsbu_cli.common.requests import request
-from nsbu_cli.common.text_formatting import counted, listed
-from nsbu_cli.views.phrases import Moment, moments
-from nsbu_cli.views.roll_choices import choices_after, critical_choices, group_choices
+from nsbu_cli.common.text_formatting import format_count, format_list
+from nsbu_cli.views.phrases import RollCallout, roll_callouts
+from nsbu_cli.views.roll_choices import choices_after_roll, critical_choices, group_choices
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.dice_art import (
-    chain_frames,
+    callout_banner,
+    chain_animation_frames,
     chain_lines,
-    chain_picture,
-    large_total,
-    moment_banner,
+    draw_chain,
+    draw_large_total,
 )
-from nsbu_cli.views.terminal.next_steps import advice_view, after_roll, choices_view
+from nsbu_cli.views.terminal.next_steps import advice_view, choices_view, roll_next_steps_view
 from nsbu_cli.views.terminal.roll_lines import (
-    SEEN_AT_ONCE,
-    brief_result,
-    group_result,
-    heading,
-    result,
+    SECRET_ROLL_VISIBLE_NOTICE,
+    brief_outcome_view,
+    group_outcome_view,
+    outcome_view,
+    roll_heading_view,
 )
-from nsbu_cli.views.terminal.screen import Screen, view
-from nsbu_cli.views.terminal.style import FIRE, View
+from nsbu_cli.views.terminal.screen import Screen, render_result
+from nsbu_cli.views.terminal.style import HIGHLIGHT, View
 from nsbu_cli.views.terminal.turn_lines import turns_view
 
 
-@view.register
+@render_result.register
 def roll_view(roll: RollResult, screen: Screen) -> View:
     width, sides = screen.width, roll.sides
     shown: View = []
     for side in sides:
         if side is roll or side.outcome.new_dice:
-            shown += heading(side.outcome)
-            if frames := _frames(side, screen):
+            shown += roll_heading_view(side.outcome)
+            if frames := _animation_frames(side, screen):
                 screen.show(shown)
                 screen.animate(frames)
                 shown = []
-            shown += [*_chain_view(side, screen), *result(side.outcome, width)]
+            shown += [*_chain_view(side, screen), *outcome_view(side.outcome, width)]
         else:
-            shown += brief_result(side.outcome)
-    shown += _others_view([roll], width)
+            shown += brief_outcome_view(side.outcome)
+    shown += _affected_characters_view([roll], width)
     for side in sides:
-        shown += after_roll(side, screen)
-        for words, step, *_ in () if screen.in_play else critical_choices(side):
-            shown += screen.step(words, step)
+        shown += roll_next_steps_view(side, screen)
+        for words, step, *_ in () if screen.at_prompt else critical_choices(side):
+            shown += screen.suggest_command(words, step)
     if roll.turns:
         shown += turns_view(roll.turns, width)
-    elif screen.in_play and roll.character.handle and is_for_a_place(roll.outcome.roll):
-        shown += screen.step("To roll for the rest, and start a fight", request("start_turns"))
-    shown += _calls_of([roll])
+    elif screen.at_prompt and roll.character.handle and is_initiative_roll(roll.outcome.roll):
+        shown += screen.suggest_command(
+            "To roll for the rest, and start a fight", request("start_turns")
+        )
+    shown += _call_status_view([roll])
     return shown + choices_view(
-        choices_after(roll, with_criticals=screen.in_play), screen, named=bool(roll.against)
+        choices_after_roll(roll, with_criticals=screen.at_prompt), screen, named=bool(roll.against)
     )
 
 
 def no_spend_view(roll: RollResult) -> View:
     owner, spendable, price = roll.purse.owner, roll.purse.spendable, roll.purse.cost(1)
-    means = f"{owner} has {counted(spendable, 'token')} spendable"
+    means = f"{owner} has {format_count(spendable, 'token')} spendable"
     return [Text(f"No spend is worth making: {means}, and +1 costs {price}.")]
 
 
-@view.register
+@render_result.register
 def group_view(group: GroupRoll, screen: Screen) -> View:
     shown, number = View(), 1
     kinds = [(roll.record.is_attack or roll.record.check, roll.outcome) for roll in group.rolls]
     for kind in dict.fromkeys(kind for kind, _ in kinds):
-        shown += group_result([outcome for its_kind, outcome in kinds if its_kind == kind])
-    shown += _others_view(group.rolls, screen.width) + _calls_of(group.rolls)
+        shown += group_outcome_view([outcome for its_kind, outcome in kinds if its_kind == kind])
+    shown += _affected_characters_view(group.rolls, screen.width) + _call_status_view(group.rolls)
     shown += advice_view(group.advice, screen)
     for roll in group.rolls:
-        shown += after_roll(roll, screen)
+        shown += roll_next_steps_view(roll, screen)
         shown += [
-            Text.assemble(moment_banner(m), f" {roll.character.name}")
-            for m in _cheers(roll, screen)
+            Text.assemble(callout_banner(m), f" {roll.character.name}")
+            for m in _visible_callouts(roll, screen)
         ]
         choices = group_choices(roll)
-        shown += choices_view(choices, screen, named=screen.numbers_choices, first=number)
+        shown += choices_view(choices, screen, named=screen.uses_numbered_choices, first=number)
         number += len(choices)
     return shown
 
 
-@view.register
+@render_result.register
 def dice_view(thrown: DiceResult, screen: Screen) -> View:
     line = Text(f"{thrown.character}: " if thrown.character else "", "bold")
     line = Text.assemble(line, f"{thrown.working} = ", (str(thrown.total), "bold"))
     line.append(f" {thrown.label}" if thrown.label else "")
-    return [line.append(" (secret)", FIRE) if thrown.secret else line]
+    return [line.append(" (secret)", HIGHLIGHT) if thrown.secret else line]
 
 
-@view.register
-def order_view(turns: TurnOrder, screen: Screen) -> View:
+@render_result.register
+def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
     shown = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
-    shown += [Text(f"{effect} ends for {name}.", FIRE) for name, effect in turns.ended]
+    shown += [Text(f"{effect} ends for {name}.", HIGHLIGHT) for name, effect in turns.ended]
     shown += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
-    if turns.is_unrolled and screen.in_play:
+    if turns.is_unrolled and screen.at_prompt:
         rolling = request("start_turns", check="wits")
-        shown += screen.step("This game has no initiative. To roll for the order", rolling)
+        shown += screen.suggest_command(
+            "This game has no initiative. To roll for the order", rolling
+        )
     return shown
 
 
-def _others_view(rolls: Sequence[RollResult], width: int) -> View:
+def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
     """What these rolls did to an attack's target, and to those whom an effect reached."""
     struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
     shown = View()
@@ -114,42 +118,48 @@ def _others_view(rolls: Sequence[RollResult], width: int) -> View:
         noticing = [
             f"{each.character} ({each.total})" for each in roll.passives if roll.is_noticed_by(each)
         ]
-        shown.append(Text(f"{roll.character.name} is noticed by {listed(noticing) or 'nobody'}."))
+        shown.append(
+            Text(f"{roll.character.name} is noticed by {format_list(noticing) or 'nobody'}.")
+        )
     for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
         from nsbu_cli.views.terminal import sheet_panel  # Most rolls touch nobody.
 
         shown += sheet_panel.changes_view(character.name, found, width) if found else []
-        shown += sheet_panel.standing_view(character.sheet, found)
+        shown += sheet_panel.zero_hp_status_view(character.sheet, found)
         if found and rolls[0].record.secret and not character.sheet.villain:
-            shown.append(SEEN_AT_ONCE)
+            shown.append(SECRET_ROLL_VISIBLE_NOTICE)
     return shown
 
 
-def _calls_of(rolls: Iterable[RollResult]) -> View:
+def _call_status_view(rolls: Iterable[RollResult]) -> View:
     """A call for one hero needs no more words than the roll."""
     calls = {roll.call.id: roll.call for roll in rolls if roll.call}.values()
     return [call_line(c) for c in calls if c.waiting or (c.kind == "check" and c.rows[1:])]
 
 
-def _cheers(roll: RollResult, screen: Screen) -> list[Moment]:
+def _visible_callouts(roll: RollResult, screen: Screen) -> list[RollCallout]:
     """A pipe gets only those that tell something new."""
-    cheers = (m for m in moments(roll.record) if m.kind != "damage")  # That has a line of its own.
+    cheers = (
+        m for m in roll_callouts(roll.record) if m.kind != "damage"
+    )  # That has a line of its own.
     return [m for m in cheers if screen.can_draw or m.kind == "suite"]
 
 
-def _frames(roll: RollResult, screen: Screen) -> list[Text]:
-    chain, words = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.words
+def _animation_frames(roll: RollResult, screen: Screen) -> list[Text]:
+    chain, words = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.terminology
     first = len(chain) - roll.outcome.new_dice
-    return list(chain_frames(chain, words, screen.width, first)) if screen.can_draw else []
+    return (
+        list(chain_animation_frames(chain, words, screen.width, first)) if screen.can_draw else []
+    )
 
 
 def _chain_view(roll: RollResult, screen: Screen) -> View:
     outcome = roll.outcome
-    chain, words = outcome.roll.chain, outcome.sheet.ruleset.words
-    banners = [*map(moment_banner, _cheers(roll, screen))]
+    chain, words = outcome.roll.chain, outcome.sheet.ruleset.terminology
+    banners = [*map(callout_banner, _visible_callouts(roll, screen))]
     if not chain:
         return [*banners]
     if not screen.can_draw:
         return [chain_lines(chain, words), *banners]
-    total = large_total(outcome.roll.total, roll.passed)
-    return [chain_picture(chain, words, screen.width, total), *banners]
+    total = draw_large_total(outcome.roll.total, roll.passed)
+    return [draw_chain(chain, words, screen.width, total), *banners]

@@ -4,53 +4,59 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from nsbu_cli.actions.handlers.odds_and_rules import Reference
-from nsbu_cli.common.text_formatting import counted
-from nsbu_cli.rules.games.die_sizes import LADDER
+from nsbu_cli.actions.handlers.odds_and_rules import RulesResult
+from nsbu_cli.common.text_formatting import format_count
+from nsbu_cli.rules.games.die_sizes import DIE_SIZES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.next_steps import advice_view
-from nsbu_cli.views.terminal.screen import Screen, view
-from nsbu_cli.views.terminal.style import QUIET, View, dotted, flowed
+from nsbu_cli.views.terminal.screen import Screen, render_result
+from nsbu_cli.views.terminal.style import DIM, View, join_with_dots, wrap_cells
 
 
-@view.register
-def reference_view(reference: Reference, screen: Screen) -> View:
+@render_result.register
+def reference_view(reference: RulesResult, screen: Screen) -> View:
     sheet, rules, width = reference.sheet, reference.sheet.ruleset, screen.width
     house = "with house rules" if sheet.differing_house_rules else ""
-    shown: View = [dotted([Text(rules.title, "bold"), rules.name, house])]
-    shown += _dice(sheet, width)
-    topics = {"Rolling": _rolling(rules), "Tokens": _tokens(rules), "Sessions": _sessions(rules)}
-    shown += [_topic(name, " ".join(facts)) for name, facts in topics.items()]
+    shown: View = [join_with_dots([Text(rules.title, "bold"), rules.name, house])]
+    shown += _dice_purpose_rows(sheet, width)
+    topics = {
+        "Rolling": _describe_rolling_rules(rules),
+        "Tokens": _describe_token_rules(rules),
+        "Sessions": _describe_session_rules(rules),
+    }
+    shown += [_topic_line(name, " ".join(facts)) for name, facts in topics.items()]
     if rules.difficulties:
         steps = [Text(f"{name} {step:+}") for name, step in rules.difficulties.items()]
-        shown += [_topic("DC", "Half the die, plus:"), *flowed(steps, width)]
+        shown += [_topic_line("DC", "Half the die, plus:"), *wrap_cells(steps, width)]
     if rules.injuries:
-        shown.append(_topic("Harm", " ".join(_harm(rules))))
-        shown += [Text(f"  {level.name}: {level.meaning}") for level in rules.injuries]
+        shown.append(_topic_line("Harm", " ".join(_describe_harm_rules(rules))))
+        shown += [Text(f"  {level.name}: {level.description}") for level in rules.injuries]
     return shown + advice_view(reference.advice, screen)
 
 
-def _topic(name: str, text: str) -> Text:
+def _topic_line(name: str, text: str) -> Text:
     return Text.assemble((f"{name}. ", "bold"), text)
 
 
-def _dice(sheet: Sheet, width: int) -> list[Text]:
+def _dice_purpose_rows(sheet: Sheet, width: int) -> list[Text]:
     """In two columns where they fit."""
-    purposes = sheet.purposes_of_dice
+    purposes = sheet.die_descriptions
     longest = max(map(len, purposes))
     cells = [
-        Text.assemble((name.ljust(longest), "bold"), (f" {purpose}", QUIET))
+        Text.assemble((name.ljust(longest), "bold"), (f" {purpose}", DIM))
         for name, purpose in purposes.items()
     ]
     for cell in cells:
         cell.pad_right(max(0, width // 2 - 2 - cell.cell_len))
-    return flowed(cells, width, gap=" ")
+    return wrap_cells(cells, width, gap=" ")
 
 
-def _rolling(rules: Ruleset) -> Iterator[str]:
-    ladder = " → ".join(f"d{size}" for size in LADDER)
-    yield f"At its top face a die {rules.words.blows_up}: it grows and rolls again ({ladder})."
+def _describe_rolling_rules(rules: Ruleset) -> Iterator[str]:
+    ladder = " → ".join(f"d{size}" for size in DIE_SIZES)
+    yield (
+        f"At its top face a die {rules.terminology.blows_up}: it grows and rolls again ({ladder})."
+    )
     yield "A d20 repeats." if rules.d20_repeats else "A d20 stops there."
     yield "A tie with the DC passes." if rules.ties_pass else "A tie with the DC fails."
     if rules.critical_margin:
@@ -61,14 +67,14 @@ def _rolling(rules: Ruleset) -> Iterator[str]:
         yield "You may choose to fail."
 
 
-def _tokens(rules: Ruleset) -> Iterator[str]:
-    yield f"A failed check earns {counted(rules.tokens_per_failure, rules.words.token)}."
+def _describe_token_rules(rules: Ruleset) -> Iterator[str]:
+    yield f"A failed check earns {format_count(rules.tokens_per_failure, rules.terminology.token)}."
     yield f"After a roll, +1 on its last die costs {rules.tokens_per_point}."
     if rules.help_per_point:
         yield f"A friend pays {rules.help_per_point}."
 
 
-def _sessions(rules: Ruleset) -> Iterator[str]:
+def _describe_session_rules(rules: Ruleset) -> Iterator[str]:
     if rules.has_mastery:
         yield "Each d20 wins 1 mastery."
     if rules.has_purchases:
@@ -77,11 +83,11 @@ def _sessions(rules: Ruleset) -> Iterator[str]:
     yield "Dice return to d4." if rules.dice_reset else "Dice stay."
 
 
-def _harm(rules: Ruleset) -> Iterator[str]:
+def _describe_harm_rules(rules: Ruleset) -> Iterator[str]:
     if rules.defense_skill is None:
         yield "No check hurts."
         return
-    defense = rules.label(rules.defense_skill)
+    defense = rules.check_label(rules.defense_skill)
     yield f"Missing a {defense} check by {rules.injury_margin} or more adds an injury."
     if rules.has_stress:
         yield f"A nearer miss adds stress: +1 to {defense} DCs until the scene ends."

@@ -15,7 +15,12 @@ from rich.segment import Segments
 from rich.text import Text
 
 from nsbu_cli.common.requests import Request
-from nsbu_cli.views.terminal.style import Hint, View, hanging, next_step
+from nsbu_cli.views.terminal.style import (
+    RequestFormatter,
+    View,
+    suggested_command_view,
+    wrap_with_hanging_indent,
+)
 
 # Loaded by need.
 _VIEW_MODULES = (
@@ -27,13 +32,13 @@ _VIEW_MODULES = (
     "rules_reference",
     "book",
 )
-_LONGEST_SHOW = 0.55
-_LONGEST_FRAME = 0.3
-_BATCH = 200
+_MAX_ANIMATION_SECONDS = 0.55
+_MAX_FRAME_SECONDS = 0.3
+_PRINT_BATCH_SIZE = 200
 
 
 @singledispatch
-def view(result: object, screen: "Screen") -> View:
+def render_result(result: object, screen: "Screen") -> View:
     """A result as a terminal shows it. Each type of result registers its own."""
     raise NotImplementedError(type(result))
 
@@ -41,11 +46,11 @@ def view(result: object, screen: "Screen") -> View:
 class Screen:
     """Standard output, and how ways out are to be worded on it."""
 
-    def __init__(self, hint: Hint, *, in_play: bool = False) -> None:
+    def __init__(self, hint: RequestFormatter, *, in_play: bool = False) -> None:
         self.console = Console(markup=False, emoji=False, highlight=False)
         self.width = self.console.width
-        self.hint = hint
-        self.in_play = self.numbers_choices = in_play
+        self.format_request = hint
+        self.at_prompt = self.uses_numbered_choices = in_play
         self.choices_shown = 0  # For the earlier results of the same line.
 
     @cached_property
@@ -53,31 +58,31 @@ class Screen:
         console = self.console
         return console.is_terminal and not (console.is_dumb_terminal or console.options.ascii_only)
 
-    def step(self, lead: str, request: Request) -> View:
+    def suggest_command(self, lead: str, request: Request) -> View:
         """A command to type next, with its reason."""
-        return next_step(lead, self.hint(request), self.width)
+        return suggested_command_view(lead, self.format_request(request), self.width)
 
     def show_result(self, result: object) -> None:
         for module in _VIEW_MODULES:
-            if type(result) not in view.registry:
+            if type(result) not in render_result.registry:
                 import_module(f"{__package__}.{module}")
-        self.show(view(result, self))
+        self.show(render_result(result, self))
 
     def show(self, shown: Iterable[RenderableType]) -> None:
         for unbroken, parts in groupby(shown, lambda part: isinstance(part, Text) and part.no_wrap):
-            while batch := list(islice(parts, _BATCH)):
+            while batch := list(islice(parts, _PRINT_BATCH_SIZE)):
                 lines = [part for part in batch if isinstance(part, Text)]
                 if len(lines) == len(batch) and (unbroken or all(map(self._fits, lines))):
-                    self._print_as_they_are(lines)
+                    self._print_without_layout(lines)
                 else:
-                    self.console.print(Group(*map(self._fitted, batch)))
+                    self.console.print(Group(*map(self._wrap_renderable, batch)))
 
-    def _print_as_they_are(self, lines: list[Text]) -> None:
+    def _print_without_layout(self, lines: list[Text]) -> None:
         """Laying out lines that need none would be a fifth of a roll in `play`."""
         segments = Text("\n").join(lines).render(self.console, end="\n")
         self.console.print(Segments(segments), crop=False)
 
-    def paint(self, text: str, style: str) -> str:
+    def apply_style(self, text: str, style: str) -> str:
         console = self.console
         colours = None if console.legacy_windows else COLOR_SYSTEMS.get(console.color_system or "")
         return console.get_style(style).render(text, color_system=colours) if colours else text
@@ -85,8 +90,8 @@ class Screen:
     def _fits(self, text: Text) -> bool:
         return all(cell_len(line) <= self.width for line in text.plain.split("\n"))
 
-    def _fitted(self, part: RenderableType) -> RenderableType:
-        return hanging(part, self.console) if isinstance(part, Text) else part
+    def _wrap_renderable(self, part: RenderableType) -> RenderableType:
+        return wrap_with_hanging_indent(part, self.console) if isinstance(part, Text) else part
 
     def animate(self, frames: Sequence[Text]) -> None:
         """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""
@@ -98,7 +103,7 @@ class Screen:
         with suppress(KeyboardInterrupt), _without_echo(), live:
             for frame in frames:
                 live.update(frame, refresh=True)
-                time.sleep(min(_LONGEST_FRAME, _LONGEST_SHOW / len(frames)))
+                time.sleep(min(_MAX_FRAME_SECONDS, _MAX_ANIMATION_SECONDS / len(frames)))
 
 
 @contextmanager

@@ -7,41 +7,41 @@ from rich.panel import Panel
 from rich.text import Text
 
 from nsbu_cli.common.name_matching import slug
-from nsbu_cli.common.text_formatting import counted
-from nsbu_cli.rules.checks.verdict import verdict_on
-from nsbu_cli.rules.games.die_sizes import LADDER
-from nsbu_cli.rules.games.house_rules import setting_text
+from nsbu_cli.common.text_formatting import format_count
+from nsbu_cli.rules.checks.verdict import calculate_verdict
+from nsbu_cli.rules.games.die_sizes import DIE_SIZES
+from nsbu_cli.rules.games.house_rules import format_house_rule
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
-from nsbu_cli.rules.sheets.public_events import standing_at_zero
+from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.log_phrases import phrase
+from nsbu_cli.views.log_phrases import describe_difference
 from nsbu_cli.views.phrases import (
-    attack_words,
-    effect_tag,
-    effect_words,
-    held_words,
+    describe_attack,
+    describe_effect,
+    describe_secret_earnings,
+    format_effect_tag,
 )
-from nsbu_cli.views.terminal.roll_lines import verdict_word
+from nsbu_cli.views.terminal.roll_lines import styled_verdict
 from nsbu_cli.views.terminal.style import (
     BAD,
     DIE_STYLES,
+    DIM,
     EFFECT,
-    FIRE,
     GOOD,
-    QUIET,
+    HIGHLIGHT,
     View,
-    die,
-    dotted,
-    flowed,
+    join_with_dots,
+    styled_die,
+    wrap_cells,
 )
 
 _PANEL_WIDTH = 72
 _PANEL_FRAME = 4
 _LABEL_WIDTH = 16
 
-FINALE = Text("This campaign is due its finale. Go out with a bang!", FIRE)
+FINALE_NOTICE = Text("This campaign is due its finale. Go out with a bang!", HIGHLIGHT)
 
 
 def sheet_view(sheet: Sheet, width: int) -> View:
@@ -49,10 +49,17 @@ def sheet_view(sheet: Sheet, width: int) -> View:
     inside = min(width, _PANEL_WIDTH) - _PANEL_FRAME
     level = f"level {sheet.training.level}" if sheet.training else ""
     role = "villain" if sheet.villain else f"session {sheet.sessions_played + 1}"
-    title = dotted([Text(sheet.name, "bold"), sheet.rules, level, role])
+    title = join_with_dots([Text(sheet.name, "bold"), sheet.rules, level, role])
     motto = [Text(f'"{sheet.catchphrase}"', "italic")] if sheet.catchphrase else []
-    lines = [title, *motto, Text(), *_dice(sheet, inside), Text(), dotted(condition(sheet))]
-    lines += [*_wounds(sheet), *_belongings(sheet), *open_roll_lines(sheet)]
+    lines = [
+        title,
+        *motto,
+        Text(),
+        *_dice_rows(sheet, inside),
+        Text(),
+        join_with_dots(status_cells(sheet)),
+    ]
+    lines += [*_wound_lines(sheet), *_feature_lines(sheet), *open_roll_lines(sheet)]
     return [Panel(Text("\n").join(lines), expand=False, width=inside + _PANEL_FRAME)]
 
 
@@ -62,37 +69,43 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
     for sheet in sheets:
         dice = [
             Text.assemble(
-                f"{skill} ", die(size), _mastery_mark(sheet, skill), " " if size < 10 else ""
+                f"{skill} ", styled_die(size), _mastery_mark(sheet, skill), " " if size < 10 else ""
             )
             for skill, size in sheet.all_dice.items()
         ]
-        view.append(dotted([marked_name(sheet, active), sheet.rules, *condition(sheet)]))
-        view += flowed(dice, width, gap=" ")
-        view += flowed(effect_tags(sheet), width)
-        view += [Text.assemble("  ", line) for line in _wounds(sheet)]
+        view.append(
+            join_with_dots(
+                [name_with_active_marker(sheet, active), sheet.rules, *status_cells(sheet)]
+            )
+        )
+        view += wrap_cells(dice, width, gap=" ")
+        view += wrap_cells(effect_tags(sheet), width)
+        view += [Text.assemble("  ", line) for line in _wound_lines(sheet)]
     return view
 
 
-def brief_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
+def compact_party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
     """About a line for each, since there may be dozens."""
     view: View = []
     for sheet in sheets:
         sizes = Counter(sheet.all_dice.values())
         usual = sizes.most_common(1)[0][0]
         dice = [
-            Text.assemble(f"{n} ", die(size)) for n, size in sheet.all_dice.items() if size != usual
+            Text.assemble(f"{n} ", styled_die(size))
+            for n, size in sheet.all_dice.items()
+            if size != usual
         ]
-        dice.append(Text.assemble("else " if dice else "all ", die(usual)))
+        dice.append(Text.assemble("else " if dice else "all ", styled_die(usual)))
         cells = [
-            marked_name(sheet, active, BAD if sheet.villain else "bold"),
+            name_with_active_marker(sheet, active, BAD if sheet.villain else "bold"),
             *([] if sheet.villain else [Text(sheet.rules)]),
-            *condition(sheet),
+            *status_cells(sheet),
             *map(Text, sheet.attacks),
             *dice,
         ]
         cells += effect_tags(sheet)
-        view += flowed(cells, width, indent="", gap=" · ")
-        view += [Text.assemble("  ", line) for line in _wounds(sheet)]
+        view += wrap_cells(cells, width, indent="", gap=" · ")
+        view += [Text.assemble("  ", line) for line in _wound_lines(sheet)]
     return view
 
 
@@ -100,32 +113,35 @@ def status_line(sheet: Sheet, width: int) -> str:
     """A character in as few plain lines as the width allows."""
     wounds = [wound.text for wound in sheet.consequences]
     dice = [Text(f"{name} d{size}") for name, size in sheet.all_dice.items()]
-    lines = [dotted([sheet.name, *condition(sheet), *wounds]), *flowed(dice, width, indent="")]
+    lines = [
+        join_with_dots([sheet.name, *status_cells(sheet), *wounds]),
+        *wrap_cells(dice, width, indent=""),
+    ]
     return "\n".join(line.plain for line in lines)
 
 
-def marked_name(sheet: Sheet, active: str | None, style: str = "bold") -> Text:
+def name_with_active_marker(sheet: Sheet, active: str | None, style: str = "bold") -> Text:
     """A character's name, with a pointer if they are the active one."""
     return Text.assemble("▶ " if sheet.name == active else "", (sheet.name, style))
 
 
 def effect_tags(sheet: Sheet) -> list[Text]:
-    return [Text(effect_tag(effect), EFFECT) for effect in sheet.effects]
+    return [Text(format_effect_tag(effect), EFFECT) for effect in sheet.effects]
 
 
-def condition(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
+def status_cells(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
     """How a character stands: tokens, counters, stress and injury, where there are any."""
     if sheet.tokens or not sheet.villain:
-        token = "token" if brief else sheet.ruleset.words.token
-        yield Text(counted(sheet.tokens, token), FIRE if sheet.tokens else "")
+        token = "token" if brief else sheet.ruleset.terminology.token
+        yield Text(format_count(sheet.tokens, token), HIGHLIGHT if sheet.tokens else "")
     for name, count in sheet.counters.items():
         yield Text(f"{name} {count}", "" if count.value else BAD)
-    if standing := standing_at_zero(sheet):
+    if standing := zero_hp_status(sheet):
         yield Text(standing, BAD)
-    if held := held_words(sheet):
+    if held := describe_secret_earnings(sheet):
         yield Text(f"held back: {held}", EFFECT)
     if sheet.away:
-        yield Text("away", QUIET)
+        yield Text("away", DIM)
     if sheet.stress:
         yield Text(f"{sheet.stress} stress", BAD)
     if sheet.injury:
@@ -134,42 +150,42 @@ def condition(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
         yield Text("out for this scene", BAD)
 
 
-def _dice(sheet: Sheet, width: int) -> Iterator[Text]:
+def _dice_rows(sheet: Sheet, width: int) -> Iterator[Text]:
     rules = sheet.ruleset
-    label_width = min(_LABEL_WIDTH, max(len(rules.label(name)) for name in sheet.all_dice))
+    label_width = min(_LABEL_WIDTH, max(len(rules.check_label(name)) for name in sheet.all_dice))
     notable: dict[str, list[Text]] = {name: [] for name in sheet.all_dice}
     for check, bonus in sheet.check_bonuses.items():
-        name = sheet.die_of[check]
+        name = sheet.die_by_check[check]
         if bonus != sheet.all_bonuses[name] or check in sheet.checks:
-            notable[name].append(Text.assemble((f"{check} ", QUIET), f"{bonus:+}"))
+            notable[name].append(Text.assemble((f"{check} ", DIM), f"{bonus:+}"))
     for name, size in sheet.all_dice.items():
-        rung = LADDER.index(size) + 1
-        row = Text(rules.label(name))
+        rung = DIE_SIZES.index(size) + 1
+        row = Text(rules.check_label(name))
         row.pad_right(max(0, label_width - row.cell_len) + 1)
         row.append(f"d{size:<3}" + "■" * rung, DIE_STYLES[size])
-        row.append("□" * (len(LADDER) - rung), QUIET)
+        row.append("□" * (len(DIE_SIZES) - rung), DIM)
         if rules.has_scores or sheet.all_bonuses[name]:
             row.append(f" {sheet.all_bonuses[name]:+}")
         if level := sheet.mastery.get(name):
-            row.append(f" mastery {level}", FIRE)
+            row.append(f" mastery {level}", HIGHLIGHT)
         yield row
-        yield from flowed(notable[name], width)
+        yield from wrap_cells(notable[name], width)
 
 
 def _mastery_mark(sheet: Sheet, skill: str) -> str:
     return f"+{sheet.mastery[skill]}" if skill in sheet.mastery else ""
 
 
-def _wounds(sheet: Sheet) -> Iterator[Text]:
+def _wound_lines(sheet: Sheet) -> Iterator[Text]:
     for wound in sheet.consequences:
-        yield Text.assemble(("Permanent: " if wound.permanent else "Wound: ", QUIET), wound.text)
+        yield Text.assemble(("Permanent: " if wound.permanent else "Wound: ", DIM), wound.text)
 
 
-def _attacks(sheet: Sheet) -> Iterator[Text]:
-    return (Text(f"{name} {attack_words(attack)}") for name, attack in sheet.attacks.items())
+def _attack_lines(sheet: Sheet) -> Iterator[Text]:
+    return (Text(f"{name} {describe_attack(attack)}") for name, attack in sheet.attacks.items())
 
 
-def _fighting(sheet: Sheet) -> Iterator[Text]:
+def _combat_stat_lines(sheet: Sheet) -> Iterator[Text]:
     lists = {
         "Multiattack": sheet.multiattack,
         "Resists": sheet.resists,
@@ -181,36 +197,36 @@ def _fighting(sheet: Sheet) -> Iterator[Text]:
     }
     for label, names in lists.items():
         if names:
-            yield Text.assemble((f"{label}: ", QUIET), ", ".join(names))
+            yield Text.assemble((f"{label}: ", DIM), ", ".join(names))
 
 
 def effect_line(effect: Effect) -> Text:
-    return Text.assemble((effect.name, EFFECT), f": {effect_words(effect)}")
+    return Text.assemble((effect.name, EFFECT), f": {describe_effect(effect)}")
 
 
-def _belongings(sheet: Sheet) -> Iterator[Text]:
-    yield from (Text.assemble(("Attack: ", QUIET), line) for line in _attacks(sheet))
-    yield from _fighting(sheet)
+def _feature_lines(sheet: Sheet) -> Iterator[Text]:
+    yield from (Text.assemble(("Attack: ", DIM), line) for line in _attack_lines(sheet))
+    yield from _combat_stat_lines(sheet)
     yield from map(effect_line, sheet.effects)
     awake = {slug(effect.name) for effect in sheet.effects}
     for bought in (bought for bought in sheet.purchases if slug(bought.name) not in awake):
-        yield Text.assemble((f"{bought.kind.capitalize()}: ", QUIET), bought.name)
+        yield Text.assemble((f"{bought.kind.capitalize()}: ", DIM), bought.name)
     for setting, value in sheet.differing_house_rules.items():
-        yield Text.assemble(("House rule: ", QUIET), f"{setting}={setting_text(value)}")
+        yield Text.assemble(("House rule: ", DIM), f"{setting}={format_house_rule(value)}")
 
 
 def open_roll_lines(sheet: Sheet, lead: str = "Open roll") -> Iterator[Text]:
-    if roll := sheet.live_roll:
-        verdict = verdict_on(roll, sheet.ruleset)
+    if roll := sheet.valid_open_roll:
+        verdict = calculate_verdict(roll, sheet.ruleset)
         against = "" if verdict.dc is None else f" vs DC {verdict.dc}"
-        summary = f"{sheet.ruleset.label(roll.check)} {roll.total}{against} "
-        yield Text.assemble((f"{lead}: ", QUIET), summary, verdict_word(verdict))
+        summary = f"{sheet.ruleset.check_label(roll.check)} {roll.total}{against} "
+        yield Text.assemble((f"{lead}: ", DIM), summary, styled_verdict(verdict))
 
 
-def standing_view(sheet: Sheet, found: Iterable[Difference]) -> View:
+def zero_hp_status_view(sheet: Sheet, found: Iterable[Difference]) -> View:
     """What these changes have made of someone who is at 0 hit points, or was."""
     moves = [d for d in found if d.field == "death_saves" or d.key in (HP, "death saves")]
-    if moves and (standing := standing_at_zero(sheet)):
+    if moves and (standing := zero_hp_status(sheet)):
         return [Text(f"{sheet.name} is {standing}.", BAD)]
     was_down = any(str(item.before).partition("/")[0] == "0" for item in moves if item.key == HP)
     return [Text(f"{sheet.name} is up again.", GOOD)] if was_down and sheet.hp else []
@@ -218,9 +234,9 @@ def standing_view(sheet: Sheet, found: Iterable[Difference]) -> View:
 
 def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
     """What changed on one sheet, in one line if it fits."""
-    phrases = [phrase(item) for item in found] or ["no change"]
+    phrases = [describe_difference(item) for item in found] or ["no change"]
     line = Text.assemble((name, "bold"), f": {', '.join(phrases)}")
     if line.cell_len <= width:
         return [line]
     cells = [Text(f"{text},") for text in phrases[:-1]] + [Text(phrases[-1])]
-    return [Text.assemble((name, "bold"), ":"), *flowed(cells, width, gap=" ")]
+    return [Text.assemble((name, "bold"), ":"), *wrap_cells(cells, width, gap=" ")]

@@ -6,44 +6,46 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from nsbu_cli.common.requests import Request
-from nsbu_cli.common.text_formatting import printable
+from nsbu_cli.common.text_formatting import escape_unprintable
 
 View = list[RenderableType]
-Hint = Callable[[Request], str]  # The exact line to type.
+RequestFormatter = Callable[[Request], str]  # The exact line to type.
 
 GOOD = "bold green"
 BAD = "bold red"
-FIRE = "bold yellow"
-QUIET = "dim"
+HIGHLIGHT = "bold yellow"
+DIM = "dim"
 EFFECT = "cyan"
 COMMAND = "bold cyan"
 DIE_STYLES = {4: "", 6: "green", 8: "cyan", 10: "magenta", 12: "yellow", 20: "bold red"}
 
 
-def die(size: int) -> Text:
+def styled_die(size: int) -> Text:
     """A die's name, in the colour of its size."""
     return Text(f"d{size}", DIE_STYLES[size])
 
 
-def unbroken(text: str, style: str = "") -> Text:
+def no_wrap_text(text: str, style: str = "") -> Text:
     """A line to copy, such as a command or a path. It is printed without line breaks."""
-    return Text(printable(text), style, no_wrap=True)
+    return Text(escape_unprintable(text), style, no_wrap=True)
 
 
-def next_step(lead: str, command: str, width: int) -> View:
+def suggested_command_view(lead: str, command: str, width: int) -> View:
     """A command to type next: beside its reason where that fits, else below it."""
-    line = Text.assemble(f"{lead}: ", (printable(command), COMMAND))
+    line = Text.assemble(f"{lead}: ", (escape_unprintable(command), COMMAND))
     if line.cell_len <= width:
         return [line]
-    return [Text(f"{lead}:"), unbroken(f"  {command}", COMMAND)]
+    return [Text(f"{lead}:"), no_wrap_text(f"  {command}", COMMAND)]
 
 
-def dotted(parts: Iterable[Text | str]) -> Text:
+def join_with_dots(parts: Iterable[Text | str]) -> Text:
     """The parts that are not empty, with a dot between them."""
     return Text(" · ").join(Text.assemble(part) for part in parts if part)
 
 
-def flowed(cells: Iterable[Text], width: int, indent: str = "  ", gap: str = "  ") -> list[Text]:
+def wrap_cells(
+    cells: Iterable[Text], width: int, indent: str = "  ", gap: str = "  "
+) -> list[Text]:
     """Fill lines with cells, never breaking one."""
     lines: list[Text] = []
     for cell in cells:
@@ -56,7 +58,7 @@ def flowed(cells: Iterable[Text], width: int, indent: str = "  ", gap: str = "  
     return lines
 
 
-def hanging(line: Text, console: Console) -> Text:
+def wrap_with_hanging_indent(line: Text, console: Console) -> Text:
     """Wrap an indented or bulleted line so that its later rows stay under its first word."""
     indent = len(line.plain) - len(line.plain.lstrip(" ▶"))
     if not 0 < indent < console.width // 2 or line.cell_len <= console.width or "\n" in line.plain:

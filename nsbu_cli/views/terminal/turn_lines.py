@@ -6,9 +6,9 @@ from rich.text import Text
 
 from nsbu_cli.actions.framework.results import TurnOrder
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.terminal.style import FIRE, QUIET, flowed
+from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, wrap_cells
 
-_MOST_ROWS = 3
+_MAX_ROWS = 3
 
 
 def turns_view(turns: TurnOrder, width: int) -> list[Text]:
@@ -18,31 +18,33 @@ def turns_view(turns: TurnOrder, width: int) -> list[Text]:
     cells = []
     for name, total, can_act in turns.order:
         cell = Text.assemble((f"▶ {name}", "bold reverse") if name == turns.current else name)
-        cell.append("" if total is None else f" ({total})", QUIET)
-        cells.append(cell if can_act else Text(f"{name} (out)", QUIET))
-    return [Text(turn_words(turns), FIRE), *flowed(cells, width, gap=" → ")]
+        cell.append("" if total is None else f" ({total})", DIM)
+        cells.append(cell if can_act else Text(f"{name} (out)", DIM))
+    return [Text(describe_current_turn(turns), HIGHLIGHT), *wrap_cells(cells, width, gap=" → ")]
 
 
-def turn_words(turns: TurnOrder) -> str:
+def describe_current_turn(turns: TurnOrder) -> str:
     return f"Round {turns.round} · {turns.current}'s turn"
 
 
-def fight_rows(turns: TurnOrder, sheets: Mapping[str, Sheet], width: int) -> list[str]:
+def combat_status_rows(turns: TurnOrder, sheets: Mapping[str, Sheet], width: int) -> list[str]:
     """Who is up, and how everyone stands from that turn on, as far as fits."""
     if not turns.order:
         return []
     names = [turn.name for turn in turns.order if turn.name in sheets]
     first = names.index(turns.current) if turns.current in names else 0
-    cells = [Text(name + _health(sheets[name])) for name in (*names[first:], *names[:first])]
+    cells = [
+        Text(name + _describe_health(sheets[name])) for name in (*names[first:], *names[:first])
+    ]
     for shown in range(len(cells), -1, -1):
         more = [Text(f"{len(cells) - shown} more")] if cells[shown:] else []
-        rows = flowed([*cells[:shown], *more], width, indent="", gap=" · ")
-        if len(rows) <= _MOST_ROWS:
+        rows = wrap_cells([*cells[:shown], *more], width, indent="", gap=" · ")
+        if len(rows) <= _MAX_ROWS:
             break
-    return [turn_words(turns), *(row.plain for row in rows)]
+    return [describe_current_turn(turns), *(row.plain for row in rows)]
 
 
-def _health(sheet: Sheet) -> str:
+def _describe_health(sheet: Sheet) -> str:
     stress = f"{sheet.stress} stress" if sheet.stress else None
     state = ", ".join(str(part) for part in (sheet.hp, sheet.injury, stress) if part is not None)
     return f": {state}" if state else ""
