@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.rules.games.definitions import SAVES, SKILLS
-from tests.importers import test_beyond, test_foundry, test_roll20
+from tests.importers import test_dnd_beyond, test_foundry, test_roll20
 from tests.support.driver import has
 from tests.support.exports import beyond, effect, foundry, imported, item, mod, save
 from tests.support.fuzzing import mutations
@@ -160,10 +160,10 @@ def test_a_large_file_gives_a_sheet_or_a_refusal_under_a_memory_cap(nsbu, part, 
 
 
 SEEDS = [
-    test_beyond.CUSTOM,
+    test_dnd_beyond.CUSTOM,
     *(
         case[0]
-        for tests in (test_beyond, test_foundry, test_roll20)
+        for tests in (test_dnd_beyond, test_foundry, test_roll20)
         for case in tests.CASES.values()
     ),
 ]

@@ -5,8 +5,8 @@ import pytest
 from nsbu_cli.importers.pdf.form import read_form_fields
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
 from nsbu_cli.rules.sheets.proficiencies import Proficiencies
-from tests.importers.test_forms import BONUSES, FORMS, MODIFIERS, filled, weapons
 from tests.importers.test_pdf import pdf
+from tests.importers.test_pdf_layouts import BONUSES, FORMS, MODIFIERS, filled, weapons
 from tests.importers.test_roll20 import roll20
 from tests.support.driver import has
 from tests.support.exports import imported, save

@@ -21,7 +21,7 @@ from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views import previews
-from tests.actions.test_rehearsing import every_file
+from tests.actions.test_dry_run import every_file
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import pytest
 from nsbu_cli.common import limits
 from nsbu_cli.importers.dnd_beyond.bonuses import read_beyond
 from nsbu_cli.importers.foundry.bonuses import read_foundry
-from tests.importers import test_beyond_fights as ddb
-from tests.importers import test_foundry_fights as vtt
-from tests.importers.test_forms import filled, weapons
+from tests.importers import test_dnd_beyond_combat as ddb
+from tests.importers import test_foundry_combat as vtt
 from tests.importers.test_pdf import pdf
+from tests.importers.test_pdf_layouts import filled, weapons
 from tests.support.exports import effect, imported, mod
 
 KEEN = "<p>You gain a +1 bonus to attack rolls.</p>"
