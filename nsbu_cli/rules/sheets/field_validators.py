@@ -1,11 +1,10 @@
 """A reader for each key of a sheet. It sees the earlier keys, and so knows the game."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from pydantic import GetPydanticSchema, ValidationError, ValidationInfo
-from pydantic_core import core_schema
+from pydantic import ValidationError, ValidationInfo
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
@@ -220,11 +219,6 @@ def validate_open_roll(value: object, _: ValidationInfo) -> Roll | None:
     with suppress(ValidationError):
         return None if value is None else Roll.model_validate(value)
     return None
-
-
-def read_by(reader: Callable[[object, ValidationInfo], object]) -> GetPydanticSchema:
-    """As PlainValidator, which would also build the type's own schema at every start."""
-    return GetPydanticSchema(lambda *_: core_schema.with_info_plain_validator_function(reader))
 
 
 def _require_list(value: object, most: int) -> Sequence[object]:

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema
-from pydantic_core import core_schema
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.validation_messages import require_fields
@@ -141,15 +140,9 @@ class Contest(NamedTuple):
     roller: str = ""  # Whose side this is, so that a copy of the sheet is no side.
 
 
-# Checked only where there is one, which spares every other roll the building of its schema.
-_ROLL_RECORD_SCHEMA = GetPydanticSchema(
-    lambda *_: core_schema.nullable_schema(
-        core_schema.no_info_plain_validator_function(
-            parse_roll_record,
-            serialization=core_schema.plain_serializer_function_ser_schema(RollRecord.as_json),
-        )
-    )
-)
+_StoredRollRecord = Annotated[
+    RollRecord, PlainValidator(parse_roll_record), PlainSerializer(RollRecord.as_json)
+]
 
 
 class Roll(BaseModel):
@@ -177,9 +170,7 @@ class Roll(BaseModel):
     rerolled_from: int | None = None  # The size of the die that the first chain began on.
     secret: bool = False
     contest: Contest | None = None
-    against: Annotated[RollRecord | None, _ROLL_RECORD_SCHEMA] = (
-        None  # The other side, as last judged.
-    )
+    against: _StoredRollRecord | None = None  # The other side's roll, as last judged.
     readied: tuple[str, ...] = ()  # The effects that were armed for this roll, and not used.
     is_placed: bool = False  # Whether a turn order has used it.
     call: str | None = None

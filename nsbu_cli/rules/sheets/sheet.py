@@ -17,7 +17,8 @@ from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.die_sizes import LARGEST_DIE, SMALLEST_DIE
 from nsbu_cli.rules.games.house_rules import HouseRuleValue
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.sheets import field_types, field_validators
+from nsbu_cli.rules.sheets import field_types
+from nsbu_cli.rules.sheets import field_validators as validators
 from nsbu_cli.rules.sheets.attacks import (
     DEATH_SAVE,
     HP,
@@ -29,7 +30,6 @@ from nsbu_cli.rules.sheets.attacks import (
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.field_types import CounterValue
-from nsbu_cli.rules.sheets.field_validators import read_by
 from nsbu_cli.rules.sheets.hit_point_state import DEATH_SAVE_LIMIT, HitPointState, HpLog
 from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
@@ -48,50 +48,52 @@ class Sheet(BaseModel):
         field_types.SHEET_FORMAT
     )
     name: field_types.NameField
-    rules: Annotated[str, read_by(field_validators.validate_rules)] = DEFAULT_GAME.name
-    skills: Annotated[tuple[str, ...] | None, read_by(field_validators.validate_skills)] = None
-    dice: Annotated[dict[str, int], read_by(field_validators.validate_dice)] = FrozenDict()
-    checks: Annotated[dict[str, str], read_by(field_validators.validate_checks)] = FrozenDict()
-    bonuses: Annotated[dict[str, int], read_by(field_validators.validate_bonuses)] = FrozenDict()
-    attacks: Annotated[dict[str, Attack], read_by(field_validators.validate_attacks)] = FrozenDict()
-    multiattack: Annotated[tuple[str, ...], read_by(field_validators.validate_multiattack)] = ()
-    traits: Annotated[tuple[str, ...], read_by(field_validators.validate_traits)] = ()
-    resists: Annotated[tuple[str, ...], read_by(field_validators.validate_defence)] = ()
-    immune: Annotated[tuple[str, ...], read_by(field_validators.validate_defence)] = ()
-    vulnerable: Annotated[tuple[str, ...], read_by(field_validators.validate_defence)] = ()
-    hit_die: Annotated[int | None, read_by(field_validators.validate_hit_die)] = None
-    training: Annotated[Proficiencies | None, read_by(field_validators.validate_training)] = None
-    tokens: field_types.TokensField = 0
-    mastery: Annotated[dict[str, int], read_by(field_validators.validate_mastery)] = FrozenDict()
-    stress: Annotated[int, read_by(field_validators.validate_stress)] = 0
-    injury: Annotated[str | None, read_by(field_validators.validate_injury)] = None
-    out: field_types.BoolField = False
-    consequences: Annotated[
-        tuple[field_types.Consequence, ...], read_by(field_validators.validate_consequences)
-    ] = ()
-    purchases: Annotated[
-        tuple[field_types.Purchase, ...], read_by(field_validators.validate_purchases)
-    ] = ()
-    house_rules: Annotated[
-        dict[str, HouseRuleValue], read_by(field_validators.validate_house_rules)
-    ] = FrozenDict()
-    sessions_played: Annotated[int, read_by(field_validators.validate_sessions_played)] = 0
-    effects: Annotated[tuple[Effect, ...], read_by(field_validators.validate_effects)] = ()
-    counters: Annotated[dict[str, CounterValue], read_by(field_validators.validate_counters)] = (
+    rules: Annotated[str, PlainValidator(validators.validate_rules)] = DEFAULT_GAME.name
+    skills: Annotated[tuple[str, ...] | None, PlainValidator(validators.validate_skills)] = None
+    dice: Annotated[dict[str, int], PlainValidator(validators.validate_dice)] = FrozenDict()
+    checks: Annotated[dict[str, str], PlainValidator(validators.validate_checks)] = FrozenDict()
+    bonuses: Annotated[dict[str, int], PlainValidator(validators.validate_bonuses)] = FrozenDict()
+    attacks: Annotated[dict[str, Attack], PlainValidator(validators.validate_attacks)] = (
         FrozenDict()
     )
-    death_saves: Annotated[DeathSaves, read_by(field_validators.validate_death_saves)] = (
+    multiattack: Annotated[tuple[str, ...], PlainValidator(validators.validate_multiattack)] = ()
+    traits: Annotated[tuple[str, ...], PlainValidator(validators.validate_traits)] = ()
+    resists: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
+    immune: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
+    vulnerable: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
+    hit_die: Annotated[int | None, PlainValidator(validators.validate_hit_die)] = None
+    training: Annotated[Proficiencies | None, PlainValidator(validators.validate_training)] = None
+    tokens: field_types.TokensField = 0
+    mastery: Annotated[dict[str, int], PlainValidator(validators.validate_mastery)] = FrozenDict()
+    stress: Annotated[int, PlainValidator(validators.validate_stress)] = 0
+    injury: Annotated[str | None, PlainValidator(validators.validate_injury)] = None
+    out: field_types.BoolField = False
+    consequences: Annotated[
+        tuple[field_types.Consequence, ...], PlainValidator(validators.validate_consequences)
+    ] = ()
+    purchases: Annotated[
+        tuple[field_types.Purchase, ...], PlainValidator(validators.validate_purchases)
+    ] = ()
+    house_rules: Annotated[
+        dict[str, HouseRuleValue], PlainValidator(validators.validate_house_rules)
+    ] = FrozenDict()
+    sessions_played: Annotated[int, PlainValidator(validators.validate_sessions_played)] = 0
+    effects: Annotated[tuple[Effect, ...], PlainValidator(validators.validate_effects)] = ()
+    counters: Annotated[dict[str, CounterValue], PlainValidator(validators.validate_counters)] = (
+        FrozenDict()
+    )
+    death_saves: Annotated[DeathSaves, PlainValidator(validators.validate_death_saves)] = (
         DeathSaves()
     )
-    stable: Annotated[bool, read_by(field_validators.validate_stable)] = False
+    stable: Annotated[bool, PlainValidator(validators.validate_stable)] = False
     catchphrase: Annotated[str | None, PlainValidator(field_types.parse_catchphrase)] = None
     villain: field_types.BoolField = False
     away: field_types.BoolField = False
     met: field_types.BoolField = False  # Whether the players have seen this villain act or suffer.
-    held: Annotated[SecretEarnings, read_by(field_validators.validate_held)] = NO_SECRET_EARNINGS
-    last_rolled: Annotated[datetime | None, read_by(field_validators.validate_last_rolled)] = None
-    hp_log: Annotated[HpLog | None, read_by(field_validators.validate_hp_log)] = None
-    open_roll: Annotated[Roll | None, read_by(field_validators.validate_open_roll)] = None
+    held: Annotated[SecretEarnings, PlainValidator(validators.validate_held)] = NO_SECRET_EARNINGS
+    last_rolled: Annotated[datetime | None, PlainValidator(validators.validate_last_rolled)] = None
+    hp_log: Annotated[HpLog | None, PlainValidator(validators.validate_hp_log)] = None
+    open_roll: Annotated[Roll | None, PlainValidator(validators.validate_open_roll)] = None
     # These two are no keys of a sheet.
     own: Any = FrozenDict()  # The keys that are the user's.
     renamed: Any = FrozenDict()  # The new name of each of those that had a name of nsbu's.
