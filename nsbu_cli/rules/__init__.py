@@ -1,1 +1,1 @@
-"""The games, as pure functions on immutable values: no files, no terminal."""
+"""The game rules, as pure functions on immutable values, with no file or terminal access."""

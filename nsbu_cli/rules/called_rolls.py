@@ -20,16 +20,17 @@ class CallRow(NamedTuple):
     terms: Declaration
     kind: Literal["check", "contest", "turns"] = "check"
     hides_dc: bool = False
-    villain: bool = False  # The GM's side of a contest.
+    villain: bool = False  # Whether this is the GM's side of a contest.
     state: CallRowState = "waiting"
     total: int | None = None
     passed: bool | None = None
-    roll: dict[str, Any] | None = None  # A side of a contest, which may close before the other.
-    changed_at: int = 0  # How long the log was then.
+    # This side's contest roll, which may close before the other.
+    roll: dict[str, Any] | None = None
+    changed_at: int = 0  # The length of the log when this row last changed.
 
 
 class Calls(NamedTuple):
-    """The rows of the open calls, and of those settled lately. A contest's are in its order."""
+    """The rows of open and recently completed calls. A contest's rows are in order of side."""
 
     rows: tuple[CallRow, ...] = ()
 
@@ -47,14 +48,14 @@ class Calls(NamedTuple):
 
     @property
     def current_call_ids(self) -> list[str]:
-        """The ids of the open calls, and then of the last one settled."""
+        """Return the ids of the open calls, followed by that of the last completed one."""
         waited_on = [*dict.fromkeys(row.call for row in self.waiting)]
         settled = [row for row in self.rows if row.call not in waited_on]
         return waited_on + ([max(settled, key=lambda row: row.changed_at).call] if settled else [])
 
     @property
     def settled_at(self) -> int:
-        """How long the log was when a call that is settled last changed."""
+        """Return the length of the log when a completed call last changed, or -1."""
         waited_on = {row.call for row in self.waiting}
         return max((row.changed_at for row in self.rows if row.call not in waited_on), default=-1)
 
@@ -73,12 +74,12 @@ class Calls(NamedTuple):
         return self.from_rows_by_key(self.rows_by_key | {(row.call, row.who): row for row in rows})
 
     def with_call(self, rows: Collection[CallRow], in_use: Collection[object]) -> "Calls":
-        """With a new call, after any that its heroes have. Old ones go unless `in_use`."""
+        """Append a new call, and drop old calls that are neither current nor `in_use`."""
         kept = {*self.current_call_ids, *in_use}
         return Calls((*(row for row in self.rows if row.call in kept), *rows))
 
     def with_excused(self, is_out: Callable[[CallRow], bool], now: int) -> "Calls":
-        """Skip those who wait and are out, or whose rival in a contest is."""
+        """Mark waiting rows as skipped if the character, or their rival in a contest, is out."""
         return self.with_rows(
             row._replace(state="skipped", changed_at=now)
             for row in self.waiting
@@ -87,7 +88,7 @@ class Calls(NamedTuple):
 
 
 def apply_call_terms(row: CallRow, declared: Declaration, *, by_player: bool) -> Declaration:
-    """A roll with its call's terms. What the GM gives replaces them, and a player only adds."""
+    """Merge a call's terms into a declaration. The GM overrides them; a player only adds."""
     terms = row.terms._replace(call=row.call, effects=(*row.terms.effects, *declared.effects))
     return (
         _apply_player_additions(terms, declared)
@@ -113,7 +114,7 @@ def _apply_player_additions(terms: Declaration, declared: Declaration) -> Declar
         raise Refusal(
             "The GM called for disadvantage, so this one must be rolled.", ErrorCode.TOO_LATE
         )
-    if declared.target and not terms.target:  # The GM has left the target to them.
+    if declared.target and not terms.target:  # The GM left the choice of target to the player.
         terms = terms._replace(
             target=declared.target, dc=declared.dc if terms.dc is None else terms.dc
         )

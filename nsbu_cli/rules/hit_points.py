@@ -1,4 +1,4 @@
-"""The one door to a sheet's hit points. Whatever lowers or raises them is an event."""
+"""Changing a sheet's hit points. Every change is an event in a log that can be replayed."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,14 +13,14 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 
 def apply_hp_events(sheet: Sheet, *events: HpEvent) -> Sheet:
-    """The sheet after these events. A roller's new one closes their earlier one."""
+    """Append events and replay the log. A roller's new event makes their earlier one final."""
     log, rollers = _current_hp_log(sheet), {event.by for event in events}
     earlier = (event._replace(by=None) if event.by in rollers else event for event in log.events)
     return _replay_hp_log(sheet, log.with_events([*earlier, *events]))
 
 
 def replace_hp_event(sheet: Sheet, event: HpEvent) -> Sheet:
-    """The sheet as it would be had this been its roller's event at first."""
+    """Replace the same roller's earlier event with this one, and replay the log."""
     log = _current_hp_log(sheet)
     if not any(old.by == event.by for old in log.events):
         message = f"It is too late to change that roll: {sheet.name}'s hit points have moved on."
@@ -30,13 +30,13 @@ def replace_hp_event(sheet: Sheet, event: HpEvent) -> Sheet:
 
 
 def can_regain_hp(sheet: Sheet) -> bool:
-    """As far as the players know, since a refusal would reveal a secret death."""
+    """Whether healing can help. Secret death saves are ignored, or a refusal would reveal them."""
     is_hurt = sheet.hp is not None and sheet.hp.value != sheet.hp.max
     return is_hurt and not sheet.without_secret_saves.has_failed_death_saves
 
 
 def hp_states_around_roll(sheet: Sheet, roller: str) -> tuple[HitPointState, HitPointState]:
-    """How the sheet stood just before that roller's event, and just after it."""
+    """Return the hit point states just before and just after this roller's event."""
     log = _current_hp_log(sheet)
     states = log.states(is_hero=not sheet.villain)
     place = next((n for n, event in enumerate(log.events) if event.by == roller), None)
@@ -48,7 +48,7 @@ def damage_notes_for_roll(sheet: Sheet, roller: str) -> tuple[str, ...]:
 
 
 def describe_damage_notes(before: HitPointState, after: HitPointState) -> tuple[str, ...]:
-    """What became of some damage, where the hit points alone do not show it."""
+    """Describe damage that temporary hit points absorbed, and massive damage."""
     absorbed = before.temp - after.temp
     is_massive = after.has_failed_death_saves and (
         before.hp > 0 or after.failures - before.failures > 2
@@ -61,7 +61,7 @@ def describe_damage_notes(before: HitPointState, after: HitPointState) -> tuple[
 
 
 def with_max_hp(sheet: Sheet, most: int) -> Sheet:
-    """With the same damage. Whoever is at 0 stays there, and nobody else falls to it."""
+    """Change maximum hit points, keeping the damage taken. Nobody falls to 0 or rises from it."""
     if sheet.hp:
         return apply_hp_events(sheet, HpEvent("maximum", most))
     old = sheet.counters.get(HP, CounterValue(most, most))
@@ -89,7 +89,7 @@ def copy_hp_state(sheet: Sheet, other: Sheet) -> Sheet:
 
 
 def reveal_death_saves(sheet: Sheet, *, latest_only: bool = False) -> Sheet:
-    """The sheet once the players may see its secret death saves."""
+    """Make the sheet's secret death saves visible to the players."""
     if not (log := sheet.hp_log):
         return sheet
     secret = [place for place, event in enumerate(log.events) if event.secret]
@@ -99,7 +99,7 @@ def reveal_death_saves(sheet: Sheet, *, latest_only: bool = False) -> Sheet:
 
 
 def prune_hp_log(sheet: Sheet, is_open: Callable[[str], bool]) -> Sheet:
-    """`is_open` says whether someone's roll on this sheet can still be judged again."""
+    """Drop events that are no longer needed. `is_open` says if a roller's roll can still change."""
 
     def is_needed(event: HpEvent) -> bool:
         return (event.by is not None and is_open(event.by)) or (
@@ -111,7 +111,7 @@ def prune_hp_log(sheet: Sheet, is_open: Callable[[str], bool]) -> Sheet:
 
 
 def _current_hp_log(sheet: Sheet) -> HpLog:
-    """Hit points that were edited by hand count as having been set."""
+    """Return the sheet's hit point log, with events added for any edits made by hand."""
     now, is_hero = sheet.hp_state, not sheet.villain
     assert now
     log = sheet.hp_log or HpLog(now)
@@ -123,7 +123,7 @@ def _current_hp_log(sheet: Sheet) -> HpLog:
 
 
 def _replay_hp_log(sheet: Sheet, log: HpLog) -> Sheet:
-    """Concentration ends at 0, and comes back if a late change means that 0 was never reached."""
+    """Set hit points from the log. Concentration ends at 0, and returns if that is undone."""
     states = log.states(is_hero=not sheet.villain)
     if all(state.hp for state in states):
         back = [effect for effect in map(parse_effect, log.lapsed) if effect not in sheet.effects]

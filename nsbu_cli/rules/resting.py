@@ -17,7 +17,7 @@ def apply_short_rest(sheet: Sheet) -> Sheet:
 
 
 def apply_long_rest(sheet: Sheet) -> Sheet:
-    """With every counter full. A hero who has failed three death saves gains nothing."""
+    """Apply a long rest, which refills counters. It does nothing after three failed death saves."""
     sheet = apply_short_rest(apply_hp_events(sheet, HpEvent("rest")) if sheet.hp else sheet)
     if sheet.has_failed_death_saves:
         return sheet
@@ -28,7 +28,7 @@ def apply_long_rest(sheet: Sheet) -> Sheet:
 
 
 def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
-    """Why so many cannot be spent, or None if they can."""
+    """Return the error if `count` hit dice cannot be spent, or None if they can."""
     if not sheet.ruleset.has_hit_points:
         return sheet.ruleset.missing_feature_error("hit dice")
     if not (sheet.hit_die and HIT_DICE in sheet.counters):
@@ -45,7 +45,7 @@ def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
 
 
 def spend_hit_dice(sheet: Sheet, count: int, faces: FaceSource) -> tuple[Sheet, str]:
-    """The sheet once it has healed, and the working."""
+    """Spend hit dice to heal. Return the sheet, and a message that shows the dice."""
     assert sheet.hit_die
     thrown, bonus = [faces.throw(sheet.hit_die) for _ in range(count)], sheet.all_bonuses["con"]
     amount, dice = sum(max(0, face + bonus) for face in thrown), sheet.counters[HIT_DICE]

@@ -1,4 +1,4 @@
-"""The ends of scenes and sessions, and what lands on a sheet then."""
+"""Ending scenes and sessions, and releasing the tokens and die growth earned by secret rolls."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -34,7 +34,7 @@ def end_scene(sheet: Sheet) -> Sheet:
 
 
 def effects_after_period(sheet: Sheet, period: str) -> list[Effect]:
-    """The effects that outlast a scene, a session or a rest, with its uses given back."""
+    """Return the effects that outlast a scene, session or rest, with its uses restored."""
     return [
         effect._replace(
             used=0 if effect.per == period else effect.used,
@@ -48,7 +48,7 @@ def effects_after_period(sheet: Sheet, period: str) -> list[Effect]:
 def trigger_scene_end_effects(
     sheet: Sheet, is_due: Callable[[Effect], bool]
 ) -> tuple[Sheet, list[Effect]]:
-    """Use the effects that fire when a scene ends. Gives the sheet, and those that fired."""
+    """Use the effects that fire when a scene ends. Return the sheet, and those that fired."""
     fired = []
     for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
         sheet = sheet.changed(open_roll=None)
@@ -80,7 +80,7 @@ def end_session(sheet: Sheet) -> Sheet:
 
 
 def record_roll_time(sheet: Sheet, now: datetime) -> Sheet:
-    """Keep the time of the roll, where a forgotten end of session would leave dice too large."""
+    """Record the time of a roll, in games where dice reset, to detect a session left unended."""
     return sheet.changed(last_rolled=now) if sheet.ruleset.dice_reset else sheet
 
 
@@ -108,7 +108,7 @@ def _dice_at_max_size(sheet: Sheet) -> list[str]:
 
 
 def release_secret_earnings(sheet: Sheet) -> Sheet:
-    """The sheet with what its secret rolls earned. A secret roll that is still open closes."""
+    """Apply what the sheet's secret rolls earned, and close a secret roll that is still open."""
     sheet = reveal_death_saves(sheet)
     if sheet.held == NO_SECRET_EARNINGS:
         return sheet
@@ -122,7 +122,7 @@ def release_secret_earnings(sheet: Sheet) -> Sheet:
 
 
 def release_latest_earnings(sheet: Sheet) -> Sheet:
-    """With what the latest secret roll earned, which has closed. The earlier ones' stays held."""
+    """Apply what the latest secret roll, now closed, earned. Earlier earnings stay withheld."""
     held = sheet.held
     if not held.rolls[1:]:
         return release_secret_earnings(sheet)
@@ -143,7 +143,7 @@ def release_latest_earnings(sheet: Sheet) -> Sheet:
 
 
 def drop_latest_secret_roll(sheet: Sheet) -> Sheet:
-    """After the latest secret roll, which is still open, has been judged as a public one."""
+    """Remove the latest secret roll from those withheld, once it is judged again as public."""
     held = sheet.held
     rest = _remaining_earnings(held.rolls[:-1], held.tokens, held.dice, sheet.dice)
     return sheet.changed(held=rest) if rest.rolls else release_secret_earnings(sheet)

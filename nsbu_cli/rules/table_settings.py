@@ -1,4 +1,4 @@
-"""What the GM has said of the whole table: its game, and the scene."""
+"""Settings that the GM makes for the whole table: the game, and the current scene."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The turn order. It knows characters only by what the history calls them."""
+"""The turn order, which refers to characters by their ids."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class TurnSlot(NamedTuple):
     total: int | None = None
     bonus: int = 0
     villain: bool = False
-    may_move: bool = False  # Whether a spend on the roll that gave this place still moves it.
+    may_move: bool = False  # Whether a spend on the initiative roll can still move this slot.
 
     @property
     def sort_key(self) -> TurnSortKey:
@@ -33,14 +33,14 @@ class TurnState(NamedTuple):
     round: int = 1
     check: str | None = None  # What was rolled for the order, if anything.
     has_begun: bool = False  # Whether anyone has finished a turn.
-    resume: str | None = None  # The hero who was active before.
-    secret: bool = False  # Whether the rolls for it are kept from the players.
+    resume: str | None = None  # The hero who was active before turns began.
+    secret: bool = False  # Whether the initiative rolls are hidden from the players.
 
     def slot_of(self, who: str) -> TurnSlot | None:
         return next((place for place in self.order if place.who == who), None)
 
     def has_reached(self, round: int, who: str) -> bool:
-        """Whether that turn has begun. That of someone who is not here is at the round's end."""
+        """Whether that turn has begun. A character not in the order counts as the round's end."""
         whos = [place.who for place in self.order]
         due = whos.index(who) if who in whos else len(whos)
         return (self.round, whos.index(self.current)) >= (round, due)
@@ -61,7 +61,7 @@ class TurnState(NamedTuple):
         return None
 
     def with_slot(self, new: TurnSlot) -> "TurnState":
-        """The order with a newcomer before the first who ranks lower, or last if unrolled."""
+        """Insert a slot before the first that ranks lower, or last if it has no total."""
         order = [place for place in self.order if place.who != new.who]
         lower = (
             n
@@ -72,7 +72,7 @@ class TurnState(NamedTuple):
         return self._replace(order=tuple(order))
 
     def restricted_to(self, seated: Collection[str], able: Collection[str]) -> "TurnState | None":
-        """Without those who have left. If it was their turn, it passes on."""
+        """Remove the characters who have left, and advance the turn if it was theirs."""
         if not any(place.who in seated for place in self.order):
             return None
         turns = self if self.current in seated else self.advanced(able) or self.advanced(seated)

@@ -1,4 +1,4 @@
-"""Correcting the open roll after its dice have fallen."""
+"""Correcting the open roll after its dice have been thrown."""
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.error_codes import ErrorCode
@@ -119,7 +119,7 @@ def why_too_late_for_advantage(roll: Roll) -> str | None:
 def _reapply_effects_for_check(
     check: str, sheet: Sheet, roll: Roll, faces: FaceSource
 ) -> tuple[Sheet, Roll]:
-    """Drop the effects that do not touch the new check, and add those that always do."""
+    """Drop effects that do not apply to the new check, and add its automatic ones."""
 
     def touches(on: tuple[str, ...], name: str) -> bool:
         return Effect("", on=on).applies_to(sheet.names_matching_check(name))
@@ -136,7 +136,7 @@ def _reapply_effects_for_check(
         if not (touches(effect.on, roll.check) and not roll.has_effect(effect.name))
         if not why_unusable(sheet, effect)
     ]
-    by_name = {slug(each.name): each for each in reversed(due)}  # The narrowest of each name.
+    by_name = {slug(each.name): each for each in reversed(due)}  # The most specific of each name.
     staying = {slug(each.name) for each in kept}
     added = [each for name, each in by_name.items() if name not in staying]
     dropped = [effect for effect in roll.effects if effect not in kept]

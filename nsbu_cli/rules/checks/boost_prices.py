@@ -12,13 +12,13 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 
 class Payer(NamedTuple):
-    """What one character can put into one roll."""
+    """One character's spendable tokens and price per point of boost, for one roll."""
 
     owner: str
     spendable: int
     price: int
     half_price_total: int | None = (
-        None  # At half price: the full price of what is already bought so.
+        None  # At half price: the full price of the points bought so far.
     )
     fee: int = 0  # The price of the effect that sets `price`, paid on top of the points.
 
@@ -33,7 +33,7 @@ class Payer(NamedTuple):
         ) // self.price
 
     def cost(self, points: int) -> int:
-        """The tokens for so many points. At half price, a roll's spends are rounded up as one."""
+        """Return the price in tokens. At half price, a roll's spends are rounded up together."""
         full = points * self.price
         return self.fee + (
             full if self.half_price_total is None else (full + 1 - self.half_price_total % 2) // 2
@@ -41,14 +41,14 @@ class Payer(NamedTuple):
 
 
 def roller_as_payer(sheet: Sheet, roll: Roll) -> Payer:
-    """What the roller can spend. An injury from this very roll does not raise the price."""
+    """Return the roller as a payer. An injury from this same roll does not raise the price."""
     price = sheet.ruleset.price_with_injury(sheet.ruleset.tokens_per_point, roll.injury_before)
     halved = roll.halved if any(term.rule.halves_price for term in roll.terms) else None
     return Payer(sheet.name, sheet.tokens - roll.credited, price, halved)
 
 
 def friend_as_payer(sheet: Sheet, roll: Roll, friend: Sheet) -> Payer | None:
-    """What a friend can spend on this sheet's roll, or None where friends cannot pay."""
+    """Return a friend as a payer for this roll, or None if the rules allow no helping."""
     if discount := _best_discount(sheet, roll, friend):
         return _discounted_payer(friend, discount)
     price = sheet.ruleset.help_per_point
@@ -70,7 +70,7 @@ def charge_helper(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
 
 
 def too_few_tokens_error(shortage: str, owner: str, missing: int) -> Refusal:
-    """The refusal for a shortage, which suggests that the GM award what is missing."""
+    """Return the error for too few tokens, which suggests that the GM award the difference."""
     return Refusal(
         f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
         ErrorCode.TOO_FEW_TOKENS,

@@ -1,4 +1,4 @@
-"""Two rolls judged against each other. The defender's DC is the other side's total."""
+"""Contests: two rolls judged against each other. The defender's DC is the other side's total."""
 
 from collections.abc import Sequence
 
@@ -13,14 +13,17 @@ ContestSide = tuple[Sheet, Roll]
 
 
 def default_opposing_check(check: str, rival: Sheet) -> str:
-    """What the other side rolls when nobody says: the defense against a strike, else the same."""
+    """Return the rival's default check: their defense against an attack, else the same check."""
     defense = rival.ruleset.defense_skill
     is_strike = check in rival.ruleset.attack_skills
     return defense if is_strike and defense and defense in rival.die_by_check else check
 
 
 def convert_to_defense(declared: Declaration, strike: str, sheet: Sheet) -> Declaration:
-    """For one whose ability defends on the Hot die, to meet a strike with Hot is to use that."""
+    """Treat a check named against an attack as a defense, if an effect allows that die.
+
+    For example, if an ability defends on the Hot die, then rolling Hot invokes that ability.
+    """
     defense = default_opposing_check(strike, sheet)
     if defense in (strike, declared.check):
         return declared
@@ -31,7 +34,7 @@ def convert_to_defense(declared: Declaration, strike: str, sheet: Sheet) -> Decl
 
 
 def assign_effects_to_sides(*sides: tuple[Sheet, Declaration]) -> list[Declaration]:
-    """An effect goes to the side that holds it, wherever in the line it was named."""
+    """Move each named effect to the side that holds it, wherever in the line it was named."""
     held = [effect_spellings(sheet) for sheet, _ in sides]
     effects: list[list[str]] = [[], []]
     for side, (_, declared) in enumerate(sides):
@@ -42,13 +45,13 @@ def assign_effects_to_sides(*sides: tuple[Sheet, Declaration]) -> list[Declarati
 
 
 def check_forced_on_foe(sheet: Sheet, declared: Declaration) -> str | None:
-    """The check that an invoked effect makes the other side roll, which can hurt them."""
+    """Return the check that an invoked effect forces the other side to roll, if any."""
     effects = (find_effect(sheet, name, declared.check) for name in declared.effects)
     return next((t.die for effect in effects for t in effect.does if t.rule.sets_foes_check), None)
 
 
 def first_defends(first: tuple[Sheet, str], second: tuple[Sheet, str]) -> bool:
-    """Given each side's check."""
+    """Whether the first side defends, which it does when it alone rolls the defense skill."""
     one, other = (check == sheet.ruleset.defense_skill for sheet, check in (first, second))
     return one and not other
 
@@ -79,7 +82,7 @@ def are_in_same_contest(roll: Roll, who: str, theirs: Roll | None) -> bool:
 
 
 def sync_with_rival(sheet: Sheet, other: ContestSide) -> Sheet:
-    """The sheet with its side of a contest judged again, if the other side has changed."""
+    """Judge the sheet's side of a contest again, if the other side's roll has changed."""
     roll = sheet.valid_open_roll
     if not (roll and roll.contest) or roll.contest.level == _threshold_for_roll(roll, other):
         return sheet
@@ -88,7 +91,7 @@ def sync_with_rival(sheet: Sheet, other: ContestSide) -> Sheet:
 
 
 def differs_only_by_rejudging(sheet: Sheet, earlier: Sheet) -> bool:
-    """Whether a move by the other side of a contest is all that tells these two apart."""
+    """Whether the two sheets differ only because the other side of a contest changed its roll."""
     now, then = sheet.valid_open_roll, earlier.valid_open_roll
     if not (
         now and now.contest and then and then.contest and now.contest.mark == then.contest.mark
@@ -102,7 +105,7 @@ def _threshold_for_roll(roll: Roll, other: ContestSide) -> int:
 
 
 def contest_threshold(other: ContestSide, *, defends: bool) -> int:
-    """The defender's DC, or for the other side the lowest total that the defender fails against."""
+    """Return the defender's DC, or for the attacker the lowest total that beats the defender."""
     their_sheet, theirs = other
     if defends:
         return theirs.total

@@ -1,4 +1,4 @@
-"""What a judged roll does to hit points: its damage, or its death save."""
+"""Rolling and calculating damage, and applying attacks, saves and death saves to hit points."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -27,7 +27,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 
 class DamageTaken(NamedTuple):
-    """What some damage comes to, with each step that changed the number."""
+    """The final amount of damage, with a description of each step that changed it."""
 
     amount: int
     steps: tuple[str, ...] = ()
@@ -46,13 +46,13 @@ def throw_damage(
 
 
 def add_damage(roll: Roll, texts: Iterable[str], faces: FaceSource) -> Roll:
-    """An attack with these added to its damage. Any with no type has the attack's first."""
+    """Roll extra damage and add it to an attack. Untyped damage takes the attack's first type."""
     for text in texts:
         old = roll.damage or RolledDamage("", ())
         own = parse_damage(old.expression) if old.expression else ()
         more = inherit_damage_type(text, old.expression)
         new = throw_damage(format_damage(more), faces, may_be_critical=True)
-        # A type is for all before it, so what has none goes last.
+        # A type applies to everything before it, so untyped damage goes last.
         first, last = (new, old) if own and not own[-1].type and more[0].type else (old, new)
         expression = normalize_damage(" + ".join(filter(None, [first.expression, last.expression])))
         both = RolledDamage(
@@ -69,7 +69,7 @@ def extra_damage_expressions(terms: Iterable[EffectTerm]) -> list[str]:
 def calculate_damage(
     damage: RolledDamage, defences: Defences, *, critical: bool = False, halved: bool = False
 ) -> DamageTaken:
-    """The one path of all damage, up to hit points."""
+    """Total rolled damage by type, and apply halving, immunity, resistance and vulnerability."""
     throws = [iter(damage.faces), *([iter(damage.critical_faces)] if critical else [])]
     amounts: dict[DamagePart, int] = {}
     for part in parse_damage(damage.expression):
@@ -101,7 +101,7 @@ def _apply_defences(
 
 
 def damage_for_verdict(roll: Roll, verdict: Verdict) -> DamageTaken | None:
-    """What an attack deals or a save costs. None for a miss, and until there is a verdict."""
+    """Return the damage of an attack or a save, or None for a miss or an unjudged roll."""
     damage = roll.damage
     if damage is None or verdict.passed is None or (roll.is_attack and not verdict.passed):
         return None
@@ -116,7 +116,7 @@ def counted_damage_faces(damage: RolledDamage, verdict: Verdict) -> Sequence[int
 
 
 def apply_roll_to_hp(sheet: Sheet, roll: Roll, verdict: Verdict, roller: str) -> tuple[Sheet, Roll]:
-    """An attack's target, or whoever rolled a save, as the verdict leaves them; and the roll."""
+    """Apply a judged roll to the hit points of the attack's target, or of the save's roller."""
     if roll.landed is None and roll.damage:
         roll = roll.changed(defences=defences_of(sheet))
     event = _hp_event_for_roll(roll, verdict)._replace(by=roller)
@@ -134,7 +134,7 @@ def apply_roll_to_hp(sheet: Sheet, roll: Roll, verdict: Verdict, roller: str) ->
 
 
 def _hp_event_for_roll(roll: Roll, verdict: Verdict) -> HpEvent:
-    """A miss is an event too, so that a hit can take its place."""
+    """Return the roll's hit point event. A miss has one too, so that a later hit can replace it."""
     if not roll.is_death_save:
         dealt = damage_for_verdict(roll, verdict)
         return HpEvent("damage", dealt.amount if dealt else 0, verdict.critical)
@@ -146,7 +146,7 @@ def _hp_event_for_roll(roll: Roll, verdict: Verdict) -> HpEvent:
 
 
 def _revert_legacy_damage(dealt: LegacyDamageDealt, sheet: Sheet) -> Sheet:
-    """A roll that was stored in format 3 has no event, but knows the moves that it made."""
+    """Undo the damage of a roll stored in format 3, which records changes instead of an event."""
     if dealt == LegacyDamageDealt() or sheet.hp is None:
         return sheet
     hp = max(0, min(sheet.hp.value - dealt.hp, sheet.hp.max or limits.COUNTER.high))

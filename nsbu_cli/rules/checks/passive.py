@@ -1,4 +1,4 @@
-"""Checks that throw no dice."""
+"""Passive checks, which throw no dice."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class PassiveCheck(NamedTuple):
 
 
 def passive_check(sheet: Sheet, declared: Declaration) -> PassiveCheck:
-    """Only standing effects count: none that a roll would use up, and no extra dice."""
+    """Calculate a passive check. Extra dice, and effects that a roll would use up, do not count."""
     check, label = declared.check, sheet.ruleset.check_label(declared.check)
     if check not in sheet.check_bonuses:
         raise Refusal(f"{label} is never passive.", ErrorCode.DOES_NOT_APPLY)

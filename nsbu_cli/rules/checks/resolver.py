@@ -45,7 +45,7 @@ _UNROLLED_FIELDS = {
 
 
 class Outcome(NamedTuple):
-    """A judged roll, and the sheet as it leaves it."""
+    """A judged roll, with the resulting sheet."""
 
     sheet: Sheet
     roll: Roll
@@ -53,9 +53,9 @@ class Outcome(NamedTuple):
     new_dice: int = 0  # How many of the chain's dice this step threw.
     spent: int = 0
     unspent: int = 0  # Tokens that were offered and not needed.
-    payer: Sheet | None = None  # A friend who paid, after paying.
+    payer: Sheet | None = None  # The sheet of a friend who paid, after paying.
     injury_avoided: bool = False  # Whether this step took back the roll's injury.
-    damage_notes: tuple[str, ...] = ()  # What became of its damage, where that needs saying.
+    damage_notes: tuple[str, ...] = ()  # Explanations of the damage, for display.
 
     @property
     def spendable(self) -> int:
@@ -73,7 +73,7 @@ def roll_check(
 def throw_check(
     sheet: Sheet, declared: Declaration, faces: FaceSource, own: FaceSource
 ) -> tuple[Sheet, Roll]:
-    """The roll, not judged yet, and the sheet once it has paid for its effects."""
+    """Throw a check without judging it. Return the sheet, charged for effects, and the roll."""
     require_can_act(sheet)
     setup = set_up_check(sheet, declared)
     if setup.roll.is_doomed:
@@ -100,7 +100,7 @@ def choose_failure(sheet: Sheet, declared: Declaration) -> Outcome:
 
 
 def throw_effect_dice(effect: AppliedEffect, sheet: Sheet, faces: FaceSource) -> AppliedEffect:
-    """The effect with its extra dice thrown."""
+    """Throw an effect's extra dice, and return the effect with their values."""
     thrown = throw_extra_dice(effect.dice(sheet.all_dice), faces)
     return effect._replace(thrown=tuple(die.value for die in thrown))
 
@@ -126,7 +126,7 @@ def throw_extra_dice(sizes: Sequence[int], faces: FaceSource) -> tuple[ExtraDie,
 
 
 def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
-    """Withdraw what the roll brought before, and apply what it brings now."""
+    """Calculate a roll's verdict and apply its results, replacing those of any earlier verdict."""
     rules = sheet.ruleset
     verdict = calculate_verdict(roll, rules)
     harm = harm_from(roll, verdict, rules)
@@ -167,7 +167,7 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
 
 
 def _update_concentration(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Roll]:
-    """A failed save ends the concentration that it was for, and a late pass brings it back."""
+    """End concentration on a failed save, and restore it if the save is later changed to a pass."""
     if not any(term.rule.is_concentration for term in roll.terms):
         return sheet, roll
     effects = {e.key: e for e in (*map(parse_effect, roll.ended), *sheet.effects)}.values()
@@ -181,7 +181,7 @@ def _update_concentration(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[S
 
 
 def apply_attack_to_target(outcome: Outcome, who: str, target: Sheet) -> tuple[Outcome, Sheet]:
-    """The attack of `who`, which now knows what it has dealt, and its target as it leaves them."""
+    """Apply an attack's damage to its target. Return the updated outcome and target."""
     target, roll = apply_roll_to_hp(target, outcome.roll, outcome.verdict, who)
     return with_roll(outcome, roll)._replace(
         damage_notes=damage_notes_for_roll(target, who)
@@ -189,13 +189,13 @@ def apply_attack_to_target(outcome: Outcome, who: str, target: Sheet) -> tuple[O
 
 
 def with_roll(outcome: Outcome, roll: Roll) -> Outcome:
-    """The outcome with a changed roll, where the change cannot alter the verdict."""
+    """Replace the outcome's roll without judging it again. The verdict must be unaffected."""
     sheet = outcome.sheet.with_open_roll(roll) if outcome.sheet.open_roll else outcome.sheet
     return outcome._replace(sheet=sheet, roll=sheet.open_roll or roll)
 
 
 def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:
-    """Throw larger dice for as long as the last one reaches its size."""
+    """Throw the next larger die for as long as the last die blows up."""
     if not roll.may_blow_up:
         return roll
     chain = list(roll.chain)
@@ -209,7 +209,7 @@ def blow_up(roll: Roll, rules: Ruleset, faces: FaceSource) -> Roll:
 
 
 def require_open_roll(sheet: Sheet) -> Roll:
-    """The roll that can still be changed. Refuses if there is none."""
+    """Return the roll that can still be changed, or raise a Refusal if there is none."""
     if roll := sheet.valid_open_roll:
         return roll
     cause = "an edit to the sheet closed it" if sheet.open_roll else "roll a check first"
@@ -223,19 +223,19 @@ def require_open_roll(sheet: Sheet) -> Roll:
 
 
 def open_roll_outcome(sheet: Sheet) -> Outcome:
-    """The open roll as it stands."""
+    """Return the open roll and its current verdict, without changing the sheet."""
     roll = require_open_roll(sheet)
     return Outcome(sheet, roll, calculate_verdict(roll, sheet.ruleset))
 
 
 def kept_and_dropped(edge: AdvantageState, first: int, second: int) -> tuple[int, int]:
-    """Of two faces, the one that this edge keeps and the one that it drops."""
+    """Return the face that advantage or disadvantage keeps, and the one that it drops."""
     low, high = sorted((first, second))
     return (high, low) if edge == "advantage" else (low, high)
 
 
 def build_roll_record(outcome: Outcome) -> RollRecord:
-    """The facts of a judged roll, as the history keeps them."""
+    """Build the record of a judged roll that is stored in the log."""
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
     is_hurt, dealt = sheet.injury != roll.injury_before, damage_for_verdict(roll, verdict)
     is_defending = roll.contest and roll.contest.defends
@@ -297,7 +297,7 @@ def build_roll_record(outcome: Outcome) -> RollRecord:
 
 
 def _rivals_record(outcome: Outcome) -> RollRecord | None:
-    """A side whose roll has closed keeps its total, and loses if the other now wins."""
+    """Return the rival's record. A closed roll keeps its total, but not its verdict."""
     theirs, passed = outcome.roll.against, not outcome.verdict.passed
     if theirs is None or theirs.passed == passed:
         return theirs

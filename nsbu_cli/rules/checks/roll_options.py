@@ -1,4 +1,4 @@
-"""Checking what is declared of a check."""
+"""The options of a check, and their validation into a `Declaration`."""
 
 from collections.abc import Sequence
 from typing import Annotated, TypedDict, Unpack
@@ -37,7 +37,7 @@ ExtraDamageOption = Annotated[
 
 
 class CheckOptions(TypedDict, total=False):
-    """The values that may go with a check."""
+    """The options that any check accepts."""
 
     dc: DcOption
     difficulty: DifficultyOption
@@ -56,7 +56,7 @@ class CheckOptions(TypedDict, total=False):
 
 
 class RollOptions(CheckOptions, total=False):
-    """With those that only the GM may give."""
+    """The check options, plus those that only the GM may give."""
 
     damage: Annotated[
         str | None,
@@ -67,7 +67,7 @@ class RollOptions(CheckOptions, total=False):
 
 
 def build_declaration(**options: Unpack[CheckOptions]) -> Declaration:
-    """Check a roll's options, and make a declaration that still lacks the check's name."""
+    """Validate a roll's options, and return a declaration that still lacks the check's name."""
     dc, difficulty, note = options.get("dc"), options.get("difficulty"), options.get("note")
     if dc is not None and difficulty is not None:
         raise UsageError(MessageTemplate("Give {dc} or {difficulty}, not both."))

@@ -1,4 +1,4 @@
-"""Working out a check's die, bonus, DC and edge. The resolver and the odds both start here."""
+"""Working out a check's die, bonus, DC and advantage, for both rolling and calculating odds."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,12 +25,13 @@ from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 class CheckSetup(NamedTuple):
     """A check before any die is thrown."""
 
-    roll: Roll  # With its bonus, DC and edge, and no chain yet.
+    roll: Roll  # With its bonus, DC and advantage state, and no chain yet.
     size: int
     mastery: int
-    extra_dice: tuple[int, ...]  # Those declared. The effects have their own.
-    sheet: Sheet  # After the prices and uses of the effects.
-    other_die: ChainLink | None = None  # Of an edge's two, the one that a reroll leaves as it lies.
+    extra_dice: tuple[int, ...]  # Only the declared ones, not those from effects.
+    sheet: Sheet  # After paying for the effects and counting their uses.
+    # With advantage or disadvantage, the die that is not rerolled.
+    other_die: ChainLink | None = None
 
     @property
     def all_extra_dice(self) -> tuple[int, ...]:
@@ -39,7 +40,7 @@ class CheckSetup(NamedTuple):
 
 
 def set_up_check(sheet: Sheet, declared: Declaration) -> CheckSetup:
-    """What a declaration comes to on this sheet, with the effects that apply to it."""
+    """Resolve a declaration against a sheet, with the effects that apply to it."""
     require_game_allows(sheet, declared)
     _require_an_attack_roll(sheet, declared)
     sheet, effects = apply_effects_to_check(sheet, declared)
@@ -100,7 +101,7 @@ def take_half_face(roll: Roll, size: int) -> int:
 
 
 def tokens_for_failure(sheet: Sheet, roll: Roll) -> int:
-    """The tokens that this roll earns if it fails. Villains earn none, nor does a doomed roll."""
+    """Return the tokens that a failure earns. Villains and automatic failures earn none."""
     earned = [term.rule.failure_tokens(term) for term in roll.terms if term.rule.failure_tokens]
     usual = sheet.ruleset.tokens_per_failure
     return 0 if sheet.villain or roll.is_doomed else max(earned, default=usual)
@@ -168,6 +169,6 @@ def takes_no_dc_error() -> Refusal:
 
 
 def unsupported_feature_error(sheet: Sheet, feature: str, check: str, **values: object) -> Refusal:
-    """The refusal for a feature of another game, with a roll to try instead."""
+    """Return the error for a feature that this game lacks, with a roll to try instead."""
     plain = request("roll", sheet.name, check=shell_safe_name(check, sheet.spellings), **values)
     return sheet.ruleset.missing_feature_error(feature, plain if sheet.can_act else None)

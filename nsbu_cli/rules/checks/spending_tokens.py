@@ -1,4 +1,4 @@
-"""Spending tokens on the open roll, and handing them out."""
+"""Spending tokens on the open roll, and awarding tokens."""
 
 from typing import Literal
 
@@ -26,7 +26,7 @@ SPEND_GOALS: tuple[SpendGoal, ...] = ("avoid-injury", "pass", "blow-up")
 
 
 def payer_for(outcome: Outcome, friend: Sheet | None = None) -> Payer:
-    """What the roller, or this friend, can spend on the roll. Refuses a friend who cannot."""
+    """Return the roller, or this friend, as a payer. Raise a Refusal if the friend cannot help."""
     sheet = outcome.sheet
     if friend is None:
         return roller_as_payer(sheet, outcome.roll)
@@ -53,7 +53,7 @@ def points_short(outcome: Outcome, goal: SpendGoal) -> int | None:
             return None
         if not rules.injury_level(roll.injury_before).last_stand:
             return verdict.missed_by - rules.injury_margin + 1
-    if (room := roll.room_to_boost) is not None:  # A 20 is enough, and a 1 never is.
+    if (room := roll.room_to_boost) is not None:  # A 20 always passes, and a 1 never does.
         return min(room, max(1, verdict.target - roll.total))
     return verdict.target - roll.total
 
@@ -99,7 +99,7 @@ def spend(
 
 
 def parse_spend_amount(typed: object) -> int | SpendGoal:
-    """Read what to spend: a number of tokens, or the name of a goal."""
+    """Parse a number of tokens, or the name of a goal."""
     if (tokens := try_parse_int(typed)) is not None:
         return tokens
     found = match_names(str(typed), [*identity_spellings(SPEND_GOALS), ("pop-off", "blow-up")])

@@ -18,7 +18,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 
 class Harm(NamedTuple):
-    """The stress and injury that a roll leaves, and the tokens that the injury brings."""
+    """The stress and injury after a roll, and the tokens that the injury grants."""
 
     stress: int
     injury: str | None
@@ -26,7 +26,7 @@ class Harm(NamedTuple):
 
 
 def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
-    """What a judged roll does to its roller. Only a failed defense check hurts."""
+    """Return the roller's stress and injury after a roll. Only a failed defense check hurts."""
     stress, injury = roll.stress_before, roll.injury_before
     exposed = rules.injuries and roll.is_defense_check(rules) and not roll.harmless
     attacks = roll.contest and not roll.contest.defends
@@ -64,7 +64,7 @@ def require_can_act(sheet: Sheet) -> None:
 
 
 def failed_death_saves_error(sheet: Sheet) -> Refusal:
-    """The refusal for a hero whom only the GM can bring back, and only by name."""
+    """Return the error for a hero who has failed three death saves."""
     message = f"{sheet.name} has failed three death saves. Only the GM can bring them back."
     return Refusal(message, ErrorCode.CANNOT_ACT, stabilize_request(sheet))
 
@@ -117,7 +117,7 @@ def injure_to(sheet: Sheet, typed: str, consequence: str | None = None) -> Sheet
 
 
 def parse_injury_level(wound: str | None) -> str | None:
-    """The level of any game that a wound's text is, such as 'a moderate injury'."""
+    """Return the injury level, of any game, named by text such as 'a moderate injury'."""
     name = re.sub(r"^an?-|-(injury|wound)$", "", slug(str(wound)).rstrip(".!"))
     return name if name in INJURY_LEVELS else None
 
@@ -166,7 +166,7 @@ def stabilize(sheet: Sheet, consequence: str | None = None) -> Sheet:
 
 
 def add_consequence(sheet: Sheet, text: str, *, permanent: bool = False) -> Sheet:
-    """Record a wound. Naming one again does not double it, but can make it permanent."""
+    """Record a wound. Repeating one does not duplicate it, but can make it permanent."""
     require_injury_track(sheet)
     text = validate_text(text, "the consequence")
     same = [old for old in sheet.consequences if slug(old.text) == slug(text)]
@@ -184,7 +184,7 @@ def remove_consequence(sheet: Sheet, typed: str) -> Sheet:
 
 
 def set_injury_level(sheet: Sheet, level: int) -> Sheet:
-    """At this level of the injury track, counted from 1, reached a step at a time."""
+    """Injure or heal one step at a time until this level is reached. Level 0 is unhurt."""
     for _ in range(level - injury_level(sheet)):
         sheet = injure(sheet)
     for _ in range(injury_level(sheet) - level):

@@ -11,7 +11,7 @@ from nsbu_cli.rules.sheets.roll import Roll
 
 
 class Verdict(NamedTuple):
-    """How a roll stands. `passed` is None until it has a DC, a rival or a ruling."""
+    """The result of judging a roll. `passed` is None until it has a DC, a rival or a ruling."""
 
     dc: int | None = None
     passed: bool | None = None
@@ -42,7 +42,7 @@ def calculate_verdict(roll: Roll, rules: Ruleset) -> Verdict:
 
 
 def _is_critical_hit(roll: Roll) -> bool:
-    """One that an effect makes so, a plain 20, or a die that blew up twice or as a d20."""
+    """Whether a hit is critical: by an effect, a plain 20, two blow-ups, or a d20's blow-up."""
     *blown, last = roll.chain
     if any(term.rule.makes_critical for term in roll.terms):
         return True
@@ -52,7 +52,7 @@ def _is_critical_hit(roll: Roll) -> bool:
 
 
 def effective_dc(roll: Roll, size: int, rules: Ruleset) -> int | None:
-    """The DC that a roll which starts on this die has to meet, with all that moves it."""
+    """Return the DC, including stress and effects, for a roll that starts on this die."""
     dc = base_dc(roll, size)
     return None if dc is None else dc + dc_shift(roll, rules)
 
@@ -85,7 +85,7 @@ def parse_dc(typed: object) -> int:
 
 
 def parse_dc_range(typed: str) -> range:
-    """Read '15' or '5..30'."""
+    """Parse a DC or a range of DCs, such as '15' or '5..30'."""
     first, dots, last = typed.partition("..")
     dcs = range(parse_dc(first), parse_dc(last if dots else first) + 1)
     if not dcs:

@@ -1,4 +1,4 @@
-"""Reading what a counter is set to or moved by: '24/24', '-7', '+2d4+2', '-5 -3'."""
+"""Parsing a counter's new value or change, such as '24/24', '-7', '+2d4+2' or '-5 -3'."""
 
 import re
 
@@ -14,7 +14,7 @@ _DICE = re.compile(r"[dD][0-9]")
 
 
 def split_by_damage_type(typed: str) -> list[DamagePart]:
-    """'-5 slashing + 3 fire' is two losses. An amount with no type is one part."""
+    """Split an amount such as '-5 slashing + 3 fire' by damage type. An untyped one is one part."""
     pieces = _TYPE.split(
         normalize_minus(validate_text(typed, "the amount", limits.EXPRESSION_LENGTH))
     )
@@ -31,7 +31,7 @@ def split_by_damage_type(typed: str) -> list[DamagePart]:
 
 
 def parse_signed_amount(typed: str) -> tuple[str, str]:
-    """Its sign, if it is a move, and the one expression that the sign is for."""
+    """Return an amount's sign ('' if it is absolute), and one expression for its magnitude."""
     amount = normalize_minus(validate_text(typed, "the amount", limits.EXPRESSION_LENGTH)).strip()
     if re.search(r"[0-9]\s+[dD]?[0-9]", amount):
         message = f"{quoted(amount)} is several numbers. Put a sign between them."
@@ -56,7 +56,7 @@ def needs_evaluation(expression: str) -> bool:
 
 
 def _normalize_magnitude(move: str, sign: str, amount: str) -> str:
-    """With no dice, '-5-3' is two losses. The 1 of '-1d4-1' belongs to the die."""
+    """Rewrite '-5-3' as a loss of 5+3. In a dice expression such as '-1d4-1', signs are kept."""
     if sign != "-" or "-" not in move[1:] or _DICE.search(move) or "(" in move:
         return move
     if "+" in move:

@@ -1,4 +1,4 @@
-"""Moving a number on a sheet by its name: hit points, the game's own numbers, or a counter."""
+"""Reading and changing a sheet's hit points, tokens, stress, injury or counters by name."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -24,8 +24,8 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 class SheetCounterResult(NamedTuple):
     sheet: Sheet
-    name: str  # In full.
-    stopped_at: int | None = None  # Where a move stopped, if that was short.
+    name: str  # The counter's full name.
+    stopped_at: int | None = None  # The limit that cut the change short, if any.
 
 
 class _BuiltinCounter(NamedTuple):
@@ -37,7 +37,10 @@ class _BuiltinCounter(NamedTuple):
 def update_sheet_counter(
     sheet: Sheet, typed: str, amount: str | None, *, by_gm: bool, by_name: bool
 ) -> SheetCounterResult:
-    """Only the GM's damage costs death saves, and only the GM's healing `by_name` revives."""
+    """Set or adjust the named counter, or remove it if `amount` is None.
+
+    Only damage from the GM costs death saves, and only the GM's healing `by_name` revives.
+    """
     if by_gm and amount is not None and (real := find_builtin_counter(sheet, typed)):
         return _update_builtin_counter(sheet, real, amount)
     if sheet.hp and match_counter_name(sheet, typed) == TEMP_HP:
@@ -68,14 +71,14 @@ def is_hp_counter(sheet: Sheet, typed: str) -> bool:
 
 
 def match_counter_name(sheet: Sheet, typed: str) -> str | None:
-    if slug(typed) == TEMP_HP:  # A sheet lists it only while it is above 0.
+    if slug(typed) == TEMP_HP:  # A sheet lists this counter only while it is above 0.
         return TEMP_HP
     found = match_names(typed, identity_spellings(sheet.counters))
     return found[0] if len(found) == 1 else None
 
 
 def _update_temp_hp(sheet: Sheet, amount: str | None, *, by_gm: bool) -> SheetCounterResult:
-    """They never add up: of the old and those that the GM gives, the larger number stays."""
+    """Change temporary hit points. They do not stack: a gain from the GM keeps the larger value."""
     if amount is not None and "/" in amount:
         raise Refusal("Temporary hit points have no maximum.")
     old = sheet.counters.get(TEMP_HP, CounterValue(0))
@@ -91,7 +94,7 @@ def _update_temp_hp(sheet: Sheet, amount: str | None, *, by_gm: bool) -> SheetCo
 
 
 def get_counter(sheet: Sheet, typed: str) -> tuple[str, CounterValue]:
-    """The full name of a counter or of a number of the game's own, and where it stands."""
+    """Return the full name and the value of a built-in or custom counter."""
     if real := find_builtin_counter(sheet, typed):
         return real.name, real.current if real.name == "injury" else CounterValue(
             real.current.value, None
@@ -102,7 +105,7 @@ def get_counter(sheet: Sheet, typed: str) -> tuple[str, CounterValue]:
 
 
 def find_builtin_counter(sheet: Sheet, typed: str) -> _BuiltinCounter | None:
-    """The number of the game's own that this name stands for. No counter may pose as it."""
+    """Return tokens, stress or injury as a counter, if named. These shadow custom counters."""
     rules, name = sheet.ruleset, slug(typed)
     if name.removesuffix("s").rpartition("-")[2] == "token" and name.startswith(_TOKEN_NAMES):
         count = CounterValue(sheet.tokens, limits.TOKENS.high)
@@ -121,7 +124,7 @@ _INJURY_NAMES = ("injury", "injuries", "injury-level", "injured")
 
 
 def _require_counter_in_game(sheet: Sheet, typed: str, move: str = "") -> None:
-    """Refuse another game's number, unless the table keeps a counter of that name anyway."""
+    """Reject a counter from another game's rules, unless the sheet has it as a custom one."""
     rules, name = sheet.ruleset, slug(typed)
     if match_names(typed, identity_spellings(sheet.counters)):
         return

@@ -1,4 +1,4 @@
-"""Which of a sheet's effects meet a check, and what using one takes from the sheet."""
+"""Finding the effects that apply to a check, and charging the sheet for using them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,8 +27,8 @@ _BIG_WIN_MARGIN = 10
 
 
 def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
-    """The sheet after paying for a check's effects, and those effects: invoked or automatic."""
-    chosen: dict[str, Effect] = {}  # Only one of each name meets a roll.
+    """Use a check's invoked and automatic effects. Return the charged sheet, and the effects."""
+    chosen: dict[str, Effect] = {}  # Only one effect of each name applies to a roll.
     if sheet.effects and sheet.open_roll:
         sheet = sheet.changed(open_roll=None)
     for typed in declared.effects:
@@ -53,7 +53,7 @@ def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, 
 def narrow_to_check(
     sheet: Sheet, effect: Effect, check: str, *, may_be_idle: bool = False
 ) -> Effect:
-    """The effect with only those of its terms that are for this check."""
+    """Return the effect with only the terms that apply to this check."""
     reach = reach_of(sheet.attacks.get(check))
     does = tuple(
         term for term in effect.does if term.applies_to_reach(reach) and not term.rule.is_passive
@@ -64,14 +64,14 @@ def narrow_to_check(
 
 
 def apply_effect_declarations(declared: Declaration, effects: Iterable[Effect]) -> Declaration:
-    """The declaration, with what these effects declare for the player."""
+    """Set `take_half` on the declaration if any of the effects takes half."""
     if any(rule.takes_half for effect in effects for rule in effect.rules):
         return declared._replace(take_half=True)
     return declared
 
 
 def effects_by_specificity(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
-    """The effects that touch a check. Of those with one name, the narrowest comes first."""
+    """Return the effects that apply to a check, the most specific first within each name."""
     namesakes: dict[str, list[Effect]] = {}
     for effect in (
         effect for effect in effects if effect.applies_to(sheet.names_matching_check(check))
@@ -87,7 +87,7 @@ def effects_by_specificity(sheet: Sheet, effects: Iterable[Effect], check: str) 
 
 
 def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
-    """The effect with this name. Of several, the narrowest usable one that touches the check."""
+    """Find an effect by name. Of several, prefer the most specific usable one for the check."""
     namesakes = effects_named(sheet, typed)
     if fitting := namesakes if check is None else effects_by_specificity(sheet, namesakes, check):
         return min(fitting, key=lambda effect: bool(why_unusable(sheet, effect)))
@@ -118,7 +118,7 @@ def effect_spellings(sheet: Sheet) -> Spellings:
 
 
 def effect_name_spellings(names: Iterable[str]) -> Spellings:
-    """'Alpha Squad: Suit Up' also answers to 'Suit Up', unless that is another's whole name."""
+    """Return effect spellings. 'Alpha Squad: Suit Up' matches 'Suit Up' too, unless it is taken."""
     whole = identity_spellings(names)
     taken = {slug(name) for name, _ in whole}
     short = [(name.partition(": ")[2], name) for name, _ in whole if ": " in name]
@@ -170,7 +170,7 @@ def tokens_granted(effect: Effect, holder: Sheet, receiver: Sheet) -> int:
 
 
 def apply_healing_and_growth(effect: Effect, sheet: Sheet) -> Sheet:
-    """The holder with any healing and growth that the effect has for them."""
+    """Apply an effect's healing and die growth to its holder."""
     if not effect.benefits_holder:
         return sheet
     for grows in filter(None, (rule.grow_dice for rule in effect.rules)):
@@ -181,7 +181,7 @@ def apply_healing_and_growth(effect: Effect, sheet: Sheet) -> Sheet:
 
 
 def grant_benefits_to_friend(effect: Effect, holder: Sheet, friend: Sheet) -> Sheet:
-    """A friend with an effect's gifts. As after an award, their roll stays open."""
+    """Give a friend an effect's tokens, healing and growth. Tokens leave their roll open."""
     tokens = min(friend.tokens + tokens_granted(effect, holder, friend), limits.TOKENS.high)
     return apply_healing_and_growth(
         effect._replace(for_="self"), friend.with_open_roll(friend.valid_open_roll, tokens=tokens)
@@ -214,12 +214,12 @@ def replace_effect(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> li
 
 
 def to_applied_effect(effect: Effect) -> AppliedEffect:
-    """The copy of an effect that a roll keeps."""
+    """Return the copy of an effect that is stored on a roll."""
     return AppliedEffect(effect.name, tuple(map(str, effect.does)), effect.on)
 
 
 def triggered_effects(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Effect]:
-    """The unused effects that this roll gives a chance to invoke, such as on a natural 1."""
+    """Return the unused effects that this roll triggers, such as those for a natural 1."""
     faces = [] if roll.took_half else [f"face-{link.face}" for link in roll.chain]
     verdicts = ["pass"] if passed else []
     verdicts += ["double-blow-up"] if roll.chain[2:] else []
@@ -244,7 +244,7 @@ def triggered_effects(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Eff
 
 
 def _affects_attempt(effect: Effect, declared: Declaration) -> bool:
-    """Whether any of its terms can do something for a check that is declared so."""
+    """Whether any of the effect's terms applies to this kind of attempt."""
     return any(
         declared.attempt in rule.applies_to_attempts and not (rule.swaps_die and declared.using)
         for rule in effect.rules
@@ -254,7 +254,8 @@ def _affects_attempt(effect: Effect, declared: Declaration) -> bool:
 def _applies_to_check(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
     return (
         _affects_attempt(effect, declared)
-        and not (effect.lender and declared.secret)  # The lender's die would give it away.
+        # A change to the lender's die would reveal the roll.
+        and not (effect.lender and declared.secret)
         and not effect.has_timing(Timing.AFTER)
         and effect.applies_to(sheet.names_matching_check(declared.check))
         and not why_unusable(sheet, effect)

@@ -58,7 +58,7 @@ def buy(
     *,
     as_group: bool = False,
 ) -> list[Sheet]:
-    """The buyers' sheets after a purchase. The dice of the `party` decide which suites are open."""
+    """Return the buyers' sheets after a purchase. The dice of the `party` unlock suites."""
     if is_name_only_purchase(cost, described) and cost is not None and not as_group:
         return [
             record_purchase(sheet, name, described.get("kind") or "ability", cost)
@@ -119,7 +119,7 @@ def affordable_entries(sheet: Sheet, party: Sequence[Sheet]) -> list[CatalogueEn
 
 
 def eligible_skills(sheet: Sheet, listing: CatalogueEntry) -> list[str]:
-    """The skills that this character could take an entry for, where it is for one."""
+    """Return the skills for which this character could buy an entry that applies to one skill."""
     wanted = (Effect(listing.name, on=(skill,)) for skill in sheet.all_dice)
     return [
         e.on[0]
@@ -131,7 +131,7 @@ def eligible_skills(sheet: Sheet, listing: CatalogueEntry) -> list[str]:
 
 
 def request_to_add_mechanics(sheet: Sheet, purchase: Purchase) -> Request | None:
-    """The step that turns a purchase that is only a name into an effect."""
+    """Return the suggested request that turns a name-only purchase into an effect, if any."""
     if purchase.kind == "skill" or any(slug(e.name) == slug(purchase.name) for e in sheet.effects):
         return None
     with suppress(Refusal):
@@ -174,7 +174,7 @@ def _require_suite_unlocked(listing: CatalogueEntry | None, party: Sequence[Shee
 
 
 def _split_cost(buyers: Sequence[Sheet], cost: int) -> list[int]:
-    """A token at a time, from whoever holds most."""
+    """Split a cost among buyers, taking one token at a time from whoever has the most."""
     left = [sheet.tokens for sheet in buyers]
     if sum(left) < parse_int_in_range(cost, limits.TOKENS, "the cost"):
         shortage = f"Together they have {format_count(sum(left), 'token')}, not {cost}."

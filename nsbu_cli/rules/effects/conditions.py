@@ -1,4 +1,4 @@
-"""What someone's effects do just by being held: to attacks on them, and to damage."""
+"""Passive effects, such as conditions, and how they change attacks and damage."""
 
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
@@ -14,7 +14,7 @@ _ZERO_HP_CONDITION = "Unconscious"
 
 
 def active_effects(sheet: Sheet) -> tuple[Effect, ...]:
-    """The sheet's own, and the condition that a hero at 0 hit points counts as having."""
+    """Return the sheet's effects, plus Unconscious for a hero at 0 hit points."""
     if sheet.villain or not sheet.is_at_zero_hp:
         return sheet.effects
     listing = load_catalogue(sheet.ruleset.catalogue).entries[_ZERO_HP_CONDITION]
@@ -27,7 +27,7 @@ def reach_of(attack: Attack | None) -> Reach:
 
 
 def effects_on_attacker(target: Sheet, attack: Attack) -> tuple[AppliedEffect, ...]:
-    """What the target's effects do to this attack. Only a villain's conditions are named."""
+    """Return the target's effects on this attack. A villain's are unnamed, except conditions."""
     found = []
     for effect in _always_on_effects(target):
         terms = (term for term in effect.does if term.applies_to_reach(reach_of(attack)))

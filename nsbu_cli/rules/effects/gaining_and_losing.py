@@ -1,4 +1,4 @@
-"""Gaining and losing effects: from a game's catalogue, from a friend's sheet, or invented."""
+"""Gaining and losing effects: from a game's catalogue, from a friend's sheet, or custom."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -51,7 +51,7 @@ OnChecksOption = Annotated[
 
 
 class EffectOptions(TypedDict, total=False):
-    """The values that describe an effect."""
+    """The options that define an effect."""
 
     kind: Annotated[
         str | None,
@@ -77,7 +77,7 @@ class EffectOptions(TypedDict, total=False):
 
 
 def find_catalogue_entry(sheet: Sheet, typed: str, *, whole: bool = False) -> CatalogueEntry | None:
-    """The catalogue's entry with this name, or with a start too long to be an accident."""
+    """Find a catalogue entry by its full name or, unless `whole`, by a long enough prefix."""
     listings = catalogue_of(sheet).entries
     spellings = effect_name_spellings(listings)
     found = match_names(typed, spellings)
@@ -90,7 +90,10 @@ def find_catalogue_entry(sheet: Sheet, typed: str, *, whole: bool = False) -> Ca
 def build_effect(
     sheet: Sheet, name: str, described: EffectOptions, others: Iterable[Sheet] = ()
 ) -> tuple[Effect, CatalogueEntry | None]:
-    """The effect to gain, and any listing of it: from the catalogue, `others` or `described`."""
+    """Build an effect from the catalogue, another sheet or the options.
+
+    Return it with its catalogue entry, if it has one.
+    """
     given = {key: value for key, value in described.items() if value is not None}
     values: dict[str, Any] = {"name": parse_name(name)}
     listing = None
@@ -120,7 +123,7 @@ def build_effect(
 
 
 def _validate_term_timing(effect: Effect) -> None:
-    """An effect must not take its price and its uses for a term that can do nothing then."""
+    """Reject a term that cannot work at the effect's trigger, and would waste its cost."""
     is_by_itself = all(rule.timing is Timing.WITHOUT_ROLL for rule in effect.rules)
     if effect.gives_hp and not (is_by_itself and effect.when == "invoked"):
         raise Refusal("The term hp is for an effect that is invoked by itself, and on no roll.")
@@ -137,7 +140,7 @@ def suggest_catalogue_name(sheet: Sheet, name: str) -> str | None:
 
 
 def find_same_or_better_effect(sheet: Sheet, effect: Effect) -> Effect | None:
-    """The effect on the sheet that is the same as this one, or outranks it."""
+    """Return the effect on the sheet that is the same as this one, or an upgrade of it."""
     for held in sheet.effects:
         if (held.key == effect.key and not _is_replaced_by(held, effect)) or _is_upgrade_of(
             sheet, held, effect
@@ -147,7 +150,7 @@ def find_same_or_better_effect(sheet: Sheet, effect: Effect) -> Effect | None:
 
 
 def _is_replaced_by(held: Effect, new: Effect) -> bool:
-    """A note does to the working effect of its name, and any length of time to a new one."""
+    """Whether `new` renews the duration of `held`, or is the condition that `held` only names."""
     if slug(held.name) != slug(new.name):
         return False
     is_renewed = held.key == new.key and held.does == new.does and (held.rounds or new.rounds)
@@ -155,7 +158,7 @@ def _is_replaced_by(held: Effect, new: Effect) -> bool:
 
 
 def condition_matching_note(sheet: Sheet, note: Effect) -> str | None:
-    """The condition in the catalogue that a mere note has the name of."""
+    """Return the catalogue condition with the same name as an effect that has no mechanics."""
     listing = None if note.does else find_catalogue_entry(sheet, note.name, whole=True)
     return listing.name if listing and _is_replaced_by(note, parse_effect(listing.values)) else None
 
@@ -163,7 +166,7 @@ def condition_matching_note(sheet: Sheet, note: Effect) -> str | None:
 def missing_prerequisite_error(
     sheet: Sheet, listing: CatalogueEntry, effect: Effect
 ) -> Refusal | None:
-    """The refusal for an entry that builds on one which the sheet lacks."""
+    """Return the error for an entry whose prerequisite the sheet lacks, or None."""
     if listing.replaces and not find_same_or_better_effect(
         sheet, Effect(listing.replaces[-1], on=effect.on)
     ):
@@ -173,7 +176,7 @@ def missing_prerequisite_error(
 
 
 def gain(sheet: Sheet, effect: Effect) -> Sheet:
-    """Add an effect, in place of any that it outranks."""
+    """Add an effect, replacing any that it upgrades or renews."""
     if find_same_or_better_effect(sheet, effect):
         return sheet
     kept = [
@@ -185,7 +188,7 @@ def gain(sheet: Sheet, effect: Effect) -> Sheet:
 
 
 def lose(sheet: Sheet, typed: str, on: OnChecksOption = None) -> Sheet:
-    """Remove an effect. `on` tells apart several with one name."""
+    """Remove an effect. `on` chooses among several with the same name."""
     namesakes = effects_named(sheet, typed)
     if on is not None:
         checks = identity_spellings(name for effect in namesakes for name in effect.on)
@@ -219,13 +222,12 @@ def catalogue_of(sheet: Sheet) -> Catalogue:
 
 
 def suite_unlock_die_size(party: Iterable[Sheet]) -> int:
-    """The largest size of which every one of these heroes has some die."""
+    """Return the largest die size that every one of these heroes has reached."""
     return min((max(sheet.all_dice.values()) for sheet in party), default=SMALLEST_DIE)
 
 
 def newly_unlocked_suites(sheet: Sheet, before: int, after: int) -> tuple[str, ...]:
-    """The suites that open as the party's `suite_unlock_die_size` rises from one size to
-    another."""
+    """Return the suites unlocked as `suite_unlock_die_size` rises from `before` to `after`."""
     listings = catalogue_of(sheet).entries.values() if after > before else ()
     return tuple(
         {str(each.suite): None for each in listings if before < each.unlock_die_size <= after}

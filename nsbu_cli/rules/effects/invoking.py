@@ -1,4 +1,4 @@
-"""Invoking an effect after the roll, or by itself."""
+"""Invoking an effect after a roll, or without a roll."""
 
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
@@ -40,7 +40,7 @@ def affects_a_check(effect: Effect) -> bool:
 
 
 def needs_a_roll(effect: Effect) -> bool:
-    """Whether it is invoked on a roll, and cannot be invoked by itself."""
+    """Whether the effect can only be invoked on a roll."""
     has_a_moment = effect.when in ARMING_TRIGGERS or (
         effect.when in ROLL_TRIGGERS and bool(effect.does)
     )
@@ -81,7 +81,8 @@ def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSou
         raise refusal
     applied = to_applied_effect(narrow_to_check(sheet, effect, roll.check))
     validate_extra_dice_count(roll.extra_dice_thrown + len(applied.dice(sheet.all_dice)))
-    paid = use_effect(sheet, effect, may_heal=False)  # Healing would close the roll unjudged.
+    # Healing now would close the roll before it is judged.
+    paid = use_effect(sheet, effect, may_heal=False)
     roll = roll.changed(effects=(*roll.effects, throw_effect_dice(applied, sheet, own)))
     roll, standing = add_damage(roll, extra_damage_expressions(applied.terms), own), len(roll.chain)
     if grants_reroll(effect):
@@ -134,7 +135,7 @@ def why_unusable_on_roll(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | 
 
 
 def _is_trigger_met(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
-    if effect.when in ARMING_TRIGGERS:  # What this roll has armed is for the next one.
+    if effect.when in ARMING_TRIGGERS:  # An effect armed by this roll applies to the next one.
         return effect.name in roll.readied
     if effect.when in ROLL_TRIGGERS:
         due = triggered_effects(sheet, roll, calculate_verdict(roll, sheet.ruleset).passed)
@@ -147,7 +148,7 @@ def is_on_hit_effect(effect: Effect) -> bool:
 
 
 def usable_on_hit_effects(sheet: Sheet, roll: Roll) -> list[Effect]:
-    """Such as a sneak attack."""
+    """Return the on-hit effects, such as a sneak attack, that can be invoked on this roll."""
     return [
         effect
         for effect in effects_by_specificity(sheet, sheet.effects, roll.check)
@@ -167,7 +168,7 @@ def gives_advantage(effect: Effect) -> bool:
 
 
 def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> CheckSetup:
-    """A new chain, from the size that the last one reached. The DC and the bonuses stay."""
+    """Set up a reroll from the die size that the chain reached. The DC and the bonuses stay."""
     size, mastery = roll.chain[-1].size, roll.chain[0].mastery
     die = next((term.die for term in effect.does if term.rule.swaps_die), None)
     edge = net_advantage_state(
@@ -189,7 +190,7 @@ def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> CheckSetup:
 
 
 def _better_die(roll: Roll) -> ChainLink | None:
-    """The higher of an edge's two dice. After a blow-up, the last die is alone."""
+    """Return the higher die of an advantage or disadvantage pair, or None after a blow-up."""
     first, *later = roll.chain
     if later or roll.dropped_face is None:
         return None
@@ -197,7 +198,7 @@ def _better_die(roll: Roll) -> ChainLink | None:
 
 
 def apply_face_override(roll: Roll, effect: Effect) -> Roll:
-    """The roll with its last die showing the face that the effect counts it as."""
+    """Change the face of the roll's last die, if the effect overrides it."""
     for rule in effect.rules:
         if rule.override_last_face:
             *earlier, last = roll.chain

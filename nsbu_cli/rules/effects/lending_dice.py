@@ -1,4 +1,4 @@
-"""A die that is lent for one roll. The roll is the borrower's, and the growth the lender's."""
+"""Lending a die for one roll. The borrower rolls it, and the lender's die grows if it blows up."""
 
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
@@ -14,7 +14,7 @@ def dice_to_lend(holder: Sheet, effect: Effect) -> list[str]:
 
 
 def lend_die(friend: Sheet, die: str, lender: Sheet, who: str) -> Sheet:
-    """The friend, whose next roll of this die is on that of the lender, who is known as `who`."""
+    """Make the friend's next roll of this die use the lender's size. `who` is the lender's id."""
     if die not in friend.all_dice:
         raise Refusal(f"{friend.name} has no {die} to roll.", ErrorCode.DOES_NOT_APPLY)
     does = (borrowed_die_term(lender.size_of(die)),)
@@ -25,7 +25,7 @@ def lend_die(friend: Sheet, die: str, lender: Sheet, who: str) -> Sheet:
 
 
 def grow_lent_die(roll: Roll, lender: Sheet) -> Sheet:
-    """The lender, after a friend's roll on their die."""
+    """Grow the lender's die to the size that it reached in the borrower's roll."""
     lent = (e.on for e in roll.effects if any(term.rule.is_borrowed for term in e.terms))
     grown = {die: roll.chain[-1].size for die in next(lent) if die in lender.all_dice}
     return lender.with_open_roll(lender.valid_open_roll, dice=merge_larger_dice(lender.dice, grown))

@@ -1,1 +1,1 @@
-"""Exact chances, and the advice that follows from them."""
+"""Exact probabilities, and suggestions for spending tokens and invoking effects."""

@@ -31,7 +31,7 @@ class OddsRow(NamedTuple):
 def build_odds_table(
     sheet: Sheet, declared: Declaration, sizes: Sequence[int], dcs: Sequence[int] | None = None
 ) -> list[list[OddsRow]]:
-    """A column of rows for each size. With no DC or difficulty, for the DCs worth charting."""
+    """Return a column of odds for each die size. With no DC or difficulty, choose useful DCs."""
     setup, rules = set_up_check(sheet, declared), sheet.ruleset
     if dcs is not None:
         return [_odds_column(setup, size, dcs) for size in sizes]
@@ -59,7 +59,7 @@ def convert_sheet_to_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
 
 
 def chance_of_passing(setup: CheckSetup) -> Fraction | None:
-    """Of passing without tokens. None if there is no DC."""
+    """Return the chance of passing without tokens, or None if there is no DC."""
     rules, roll = setup.sheet.ruleset, setup.roll
     if roll.is_doomed:
         return Fraction()
@@ -70,7 +70,7 @@ def chance_of_passing(setup: CheckSetup) -> Fraction | None:
 
 
 def chance_defender_wins(defender: CheckSetup, other: CheckSetup) -> Fraction:
-    """That a contest's defender wins without tokens, leaving out the very longest chains."""
+    """Return a contest defender's chance to win without tokens, ignoring very long chains."""
     rules, roll, extra = defender.sheet.ruleset, defender.roll, other.all_extra_dice
     sums = range(sum(min(size, 0) for size in extra), _MAX_CHAIN_TOTAL + sum(map(abs, extra)))
     at_least = chances_of_reaching(_chain_without_tokens(other, other.size), sums)
@@ -110,9 +110,9 @@ def _difficulty_column(setup: CheckSetup, size: int, steps: Sequence[int]) -> li
 
 
 def _trim_chart_rows(columns: list[list[OddsRow]], *, is_plain: bool) -> list[list[OddsRow]]:
-    """From the last DC that is certain to the last that is more than a long shot."""
+    """Keep the rows from the last certain DC to the last with at least `_MIN_CHARTED_CHANCE`."""
     lines = list(zip(*columns, strict=True))
-    # A plain d20 is never sure to pass or to fail, so its chart runs between where it levels off.
+    # A plain d20 can always pass or fail, so its chart ends where the chance stops changing.
     best, worst = ([row.chance for row in lines[end]] for end in (0, -1))
     certain = sum([row.chance for row in line] == best for line in lines)
     hopeful = sum(

@@ -23,7 +23,7 @@ from nsbu_cli.rules.games.die_sizes import next_die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.sheets.effect_terms import AdvantageState
 
-Weights = Mapping[int, int]  # A value, and in how many ways it comes up.
+Weights = Mapping[int, int]  # Maps each value to the number of ways to roll it.
 
 
 class ChainState(NamedTuple):
@@ -31,11 +31,12 @@ class ChainState(NamedTuple):
 
     rules: Ruleset
     size: int
-    values: Weights  # What the current die may be worth.
+    values: Weights  # The possible values of the current die.
     points: int = 0  # The boost that the tokens can buy.
     may_blow_up: bool = True
     extra_dice: tuple[int, ...] = ()
-    is_plain: bool = False  # A boost stops at its top, which always passes, and a 1 never does.
+    # A plain d20: boosts stop at 20, which always passes, and a 1 always fails.
+    is_plain: bool = False
 
 
 @lru_cache(maxsize=128)
@@ -56,7 +57,7 @@ def chances_of_reaching(prospect: ChainState, targets: Sequence[int]) -> list[Fr
         )
     if prospect.is_plain:
         return [_plain_d20_chance(prospect, target - least, extras) for target in targets]
-    # Falling, so that they pair off with the rising sums of the extra dice.
+    # Descending, to pair with the ascending sums of the extra dice.
     totals = range(highest, min(targets) - least - len(extras), -1)
     at_least, ways = _count_ways_to_reach(prospect, totals)
     starts = (highest + least - target for target in targets)
@@ -67,17 +68,17 @@ def chances_of_reaching(prospect: ChainState, targets: Sequence[int]) -> list[Fr
 
 
 def best_chance(prospect: ChainState, target: int) -> tuple[Fraction, int]:
-    """The chance of one target, and the fewest of the points that give that chance."""
+    """Return the chance of reaching a target, and the fewest points that give that chance."""
     enough = _points_for_certainty(prospect, target)
     if prospect.points >= enough:
         return Fraction(1), enough
-    # A pip is worth a point at most, so short of certainty there is a throw that needs them all.
+    # A point adds at most 1, so below certainty some throw needs all of the points.
     [chance] = chances_of_reaching(prospect, [target])
     return chance, prospect.points if chance else 0
 
 
 def estimate_work(prospect: ChainState, target: int) -> int:
-    """The work that `best_chance` takes: totals to weigh, for each value of the first die."""
+    """Estimate the steps that `best_chance` takes: totals to count, for each first die value."""
     if prospect.points >= _points_for_certainty(prospect, target):
         return 0
     sums = 1 + sum(abs(size) - 1 for size in prospect.extra_dice)
@@ -85,7 +86,7 @@ def estimate_work(prospect: ChainState, target: int) -> int:
 
 
 def _points_for_certainty(prospect: ChainState, target: int) -> int:
-    """What it takes if every die falls as badly as it can."""
+    """Return the points needed to reach the target if every die rolls its worst."""
     size, value, spent = prospect.size, min(prospect.values), 0
     short = target - _lowest_sum(prospect.extra_dice) - value
     if prospect.is_plain:
@@ -96,7 +97,7 @@ def _points_for_certainty(prospect: ChainState, target: int) -> int:
 
 
 def _plain_d20_chance(prospect: ChainState, target: int, extras: Sequence[int]) -> Fraction:
-    """`extras` weighs the sums of the extra dice, the lowest of which counts as 0."""
+    """Return a plain d20's chance. `extras` has the weight of each extra dice sum, lowest first."""
     ways = 0
     for value, count in prospect.values.items():
         boosted = value + prospect.points
@@ -112,7 +113,7 @@ def _points_to_blow_up(prospect: ChainState, size: int, value: int) -> int | Non
 
 
 def _count_ways_to_reach(prospect: ChainState, totals: range) -> tuple[list[int], int]:
-    """In how many ways the chain reaches each of these falling totals, and out of how many."""
+    """Count the ways to reach each of these descending totals, and the number of all outcomes."""
     later = _later_dice(prospect, totals[0])
     all_ways, points = prod(later), prospect.points
     # Every chain reaches the totals below 1.
@@ -141,7 +142,7 @@ def _later_dice(prospect: ChainState, total: int) -> tuple[int, ...]:
 
 
 def _count_ways_with_dice(dice: tuple[int, ...], points: int, totals: range) -> list[int]:
-    """In how many ways a chain of these dice reaches each of these falling totals."""
+    """Count the ways in which a chain of these dice reaches each of these descending totals."""
     found: list[int] = []
     blown, unthrown = sum(dice), 1
     for place in reversed(range(len(dice))):
@@ -178,7 +179,7 @@ def _sum_weights(dice: Sequence[int]) -> Sequence[int]:
 
 
 def _convolve_with_die(weights: Sequence[int], size: int) -> tuple[int, ...]:
-    """Each weight spread over `size` places, as the differences of a running sum."""
+    """Convolve the weights with one die, using the differences of a running sum."""
     running = [*accumulate([*weights, *[0] * (size - 1)])]
     return tuple(map(sub, running, [0] * size + running))
 

@@ -1,4 +1,4 @@
-"""What could save a failed roll besides the roller's own tokens: effects, and friends who pay."""
+"""Suggestions for saving a failed roll: effects to invoke, and friends who could pay."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -38,9 +38,10 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 def rescue_offers(
     outcome: Outcome, friends: Iterable[Sheet], steps: int = limits.OFFER_STEPS
 ) -> list[RescueOffer]:
-    """The effects and then the friends that could save a failed roll, the best of each first.
+    """Return the effects and then the friends that could save a failed roll, each best first.
 
-    Effects are weighed in the sheet's order. One that needs more `steps` than remain is left out.
+    `steps` is the budget for calculating odds. Effects are evaluated in the sheet's order, and one
+    that needs more steps than remain is left out.
     """
     target = outcome.verdict.target
     is_near = target is not None and target - outcome.roll.total < limits.ODDS_TOTAL // 4
@@ -87,7 +88,8 @@ def _effect_offers(outcome: Outcome, target: int, steps: int) -> Iterator[Rescue
                 continue
             steps -= work
             chance, points = best_chance(prospect, needed)
-            if affects_a_check(effect) or points > own_points:  # Or else its tokens add nothing.
+            # Otherwise the tokens that it grants do not help.
+            if affects_a_check(effect) or points > own_points:
                 more = purse.cost(points)
                 found.append(RescueOffer("effect", effect.name, effect.price, chance, more, using))
         yield from sorted(found, key=lambda offer: (-offer.chance, offer.more))[:1]
@@ -116,7 +118,7 @@ def _is_usable(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
 
 
 def _chain_after_effect(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[ChainState, int]:
-    """The die in play once the effect is invoked, and the sum that stands beside it."""
+    """Return the chain's state after invoking the effect, and the fixed amount added to it."""
     *earlier, last = apply_face_override(roll, effect).chain
     size, standing = last.size, sum(link.value for link in earlier)
     values: Weights = {last.value: 1}
@@ -133,7 +135,7 @@ def _chain_after_effect(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[Chain
 
 
 def _friend_offers(outcome: Outcome, friends: Iterable[Sheet]) -> Iterator[RescueOffer]:
-    """Each one's cheapest way to a pass, and to avoiding an injury where that costs otherwise."""
+    """Yield each friend's cheapest spend to pass and, if its cost differs, to avoid an injury."""
     aims = goal_boosts(outcome) if outcome.roll.chain else []
     for friend in friends:
         can_pay = friend.tokens and friend.can_act

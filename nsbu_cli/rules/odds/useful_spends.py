@@ -23,8 +23,9 @@ class SpendOption(NamedTuple):
 
     goal: SpendGoal
     tokens: int
-    chance: Fraction | None  # Of passing afterwards, with the best use of the tokens left.
-    more: int = 0  # The most of those tokens that this chance may take.
+    # The chance of passing afterwards, with the best use of the tokens left.
+    chance: Fraction | None
+    more: int = 0  # The most further tokens needed for that chance.
 
 
 class RescueOffer(NamedTuple):
@@ -33,10 +34,10 @@ class RescueOffer(NamedTuple):
     kind: Literal["effect", "friend"]
     name: str
     tokens: int
-    chance: Fraction  # Of passing afterwards, with the best use of that payer's other tokens.
-    more: int = 0  # The most of those tokens that this chance may take.
+    chance: Fraction  # The chance of passing, with the best use of the payer's other tokens.
+    more: int = 0  # The most further tokens needed for that chance.
     using: str | None = None  # The best die, for an effect that lets the player name one.
-    avoids_injury: bool = False  # Whether it is for that, and not to pass.
+    avoids_injury: bool = False  # Whether the aim is to avoid an injury instead of to pass.
 
 
 class _GoalBoost(NamedTuple):
@@ -45,11 +46,11 @@ class _GoalBoost(NamedTuple):
     goal: SpendGoal
     points: int
     prospect: ChainState
-    target: int | None  # For that chain, if its chance is to be given.
+    target: int | None  # The total that the chain must reach, or None if no chance is calculated.
 
 
 def spend_options(outcome: Outcome, friend: Sheet | None = None) -> list[SpendOption]:
-    """What the roller, or a friend, can afford on the chain's last die, cheapest first."""
+    """Return the spends that the roller, or a friend, can afford, cheapest first."""
     return (
         affordable_spends(goal_boosts(outcome), payer_for(outcome, friend))
         if outcome.roll.chain
@@ -64,7 +65,7 @@ def goal_boosts(outcome: Outcome) -> list[_GoalBoost]:
     found = []
     for goal in SPEND_GOALS:
         points = boost_for_goal(outcome, goal)
-        # A pass for fewer points than are missing is the blow-up, whose chance of 1 says so.
+        # A pass that costs fewer points than are missing is a blow-up, which is listed separately.
         if points is not None and (goal != "pass" or points == points_short(outcome, goal)):
             values = {last.value + points: 1}
             prospect = ChainState(rules, last.size, values, 0, roll.may_blow_up, (), roll.is_plain)
