@@ -105,8 +105,8 @@ def _apply_gm_overrides(terms: Declaration, declared: Declaration) -> Declaratio
     if declared.modifier or declared.extra_dice:
         terms = terms._replace(modifier=0, extra_dice=())
     given = declared._replace(effects=terms.effects)._asdict()
-    unsaid = Declaration._field_defaults
-    return terms._replace(**{key: value for key, value in given.items() if value != unsaid[key]})
+    defaults = Declaration._field_defaults
+    return terms._replace(**{key: value for key, value in given.items() if value != defaults[key]})
 
 
 def _apply_player_additions(terms: Declaration, declared: Declaration) -> Declaration:

@@ -60,26 +60,24 @@ def describe_damage_notes(before: HitPointState, after: HitPointState) -> tuple[
     return tuple(words for words, holds in steps.items() if holds)
 
 
-def with_max_hp(sheet: Sheet, most: int) -> Sheet:
+def with_max_hp(sheet: Sheet, maximum: int) -> Sheet:
     """Change maximum hit points, keeping the damage taken. Nobody falls to 0 or rises from it."""
     if sheet.hp:
-        return apply_hp_events(sheet, HpEvent("maximum", most))
-    old = sheet.counters.get(HP, CounterValue(most, most))
-    moved = HitPointState(*old).apply_event(HpEvent("maximum", most), is_hero=False)
-    return sheet.changed(counters=sheet.counters | {HP: CounterValue(moved.hp, most)})
+        return apply_hp_events(sheet, HpEvent("maximum", maximum))
+    old = sheet.counters.get(HP, CounterValue(maximum, maximum))
+    moved = HitPointState(*old).apply_event(HpEvent("maximum", maximum), is_hero=False)
+    return sheet.changed(counters=sheet.counters | {HP: CounterValue(moved.hp, maximum)})
 
 
-def with_hp_state(sheet: Sheet, vitals: HitPointState, log: HpLog | None = None) -> Sheet:
+def with_hp_state(sheet: Sheet, state: HitPointState, log: HpLog | None = None) -> Sheet:
     counters = sheet.counters | {
-        HP: CounterValue(vitals.hp, vitals.most),
-        TEMP_HP: CounterValue(vitals.temp),
+        HP: CounterValue(state.hp, state.most),
+        TEMP_HP: CounterValue(state.temp),
     }
     return sheet.changed(
-        counters={
-            name: count for name, count in counters.items() if name != TEMP_HP or vitals.temp
-        },
-        death_saves=DeathSaves(vitals.passes, vitals.failures),
-        stable=vitals.stable,
+        counters={name: count for name, count in counters.items() if name != TEMP_HP or state.temp},
+        death_saves=DeathSaves(state.passes, state.failures),
+        stable=state.stable,
         hp_log=log,
     )
 
@@ -116,8 +114,8 @@ def _current_hp_log(sheet: Sheet) -> HpLog:
     assert now
     log = sheet.hp_log or HpLog(now)
     if log.final_state(is_hero=is_hero) != now:
-        most = [] if now.most is None else [HpEvent("maximum", now.most)]
-        edits = [*most, HpEvent("set", now.hp, revives=True), HpEvent("temp", now.temp)]
+        maximum = [] if now.most is None else [HpEvent("maximum", now.most)]
+        edits = [*maximum, HpEvent("set", now.hp, revives=True), HpEvent("temp", now.temp)]
         log = log.with_events([*log.events, *edits])
     return log if log.final_state(is_hero=is_hero) == now else HpLog(now)
 

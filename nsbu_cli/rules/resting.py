@@ -22,8 +22,8 @@ def apply_long_rest(sheet: Sheet) -> Sheet:
     if sheet.has_failed_death_saves:
         return sheet
     counters = {name: count.refilled for name, count in sheet.counters.items()}
-    if tired := sheet.counters.get(EXHAUSTION):
-        counters[EXHAUSTION] = tired._replace(value=max(0, tired.value - 1))
+    if exhaustion := sheet.counters.get(EXHAUSTION):
+        counters[EXHAUSTION] = exhaustion._replace(value=max(0, exhaustion.value - 1))
     return sheet.changed(counters=counters, effects=effects_after_period(sheet, "long-rest"))
 
 

@@ -92,14 +92,14 @@ def session_seems_over(sheet: Sheet, now: datetime) -> bool:
 
 def finale_is_due(party: Sequence[Sheet]) -> bool:
     """Whether the heroes have played enough sessions, or won enough d20s, for the finale."""
-    campaigners = [
+    heroes = [
         (sheet, sheet.ruleset.finale)
         for sheet in party
         if sheet.ruleset.finale and not sheet.villain
     ]
-    return bool(campaigners) and (
-        any(sheet.sessions_played >= finale.sessions for sheet, finale in campaigners)
-        or all(len(_dice_at_max_size(sheet)) >= finale.top_dice for sheet, finale in campaigners)
+    return bool(heroes) and (
+        any(sheet.sessions_played >= finale.sessions for sheet, finale in heroes)
+        or all(len(_dice_at_max_size(sheet)) >= finale.top_dice for sheet, finale in heroes)
     )
 
 

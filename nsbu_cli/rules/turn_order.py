@@ -37,43 +37,43 @@ class TurnState(NamedTuple):
     secret: bool = False  # Whether the initiative rolls are hidden from the players.
 
     def slot_of(self, who: str) -> TurnSlot | None:
-        return next((place for place in self.order if place.who == who), None)
+        return next((slot for slot in self.order if slot.who == who), None)
 
     def has_reached(self, round: int, who: str) -> bool:
         """Whether that turn has begun. A character not in the order counts as the round's end."""
-        whos = [place.who for place in self.order]
-        due = whos.index(who) if who in whos else len(whos)
-        return (self.round, whos.index(self.current)) >= (round, due)
+        ids = [slot.who for slot in self.order]
+        due = ids.index(who) if who in ids else len(ids)
+        return (self.round, ids.index(self.current)) >= (round, due)
 
     def starting_at_first(self, able: Collection[str]) -> "TurnState":
-        first = next((place for place in self.order if place.who in able), self.order[0])
+        first = next((slot for slot in self.order if slot.who in able), self.order[0])
         return self._replace(current=first.who)
 
     def advanced(self, able: Collection[str]) -> "TurnState | None":
         """The order with the turn passed to the next who can act, or None if nobody can."""
-        start = [place.who for place in self.order].index(self.current)
+        start = [slot.who for slot in self.order].index(self.current)
         for step in range(start + 1, start + 1 + len(self.order)):
             laps, index = divmod(step, len(self.order))
             if self.order[index].who in able:
-                order = tuple(place._replace(may_move=False) for place in self.order)
+                order = tuple(slot._replace(may_move=False) for slot in self.order)
                 current, number = self.order[index].who, self.round + laps
                 return self._replace(order=order, current=current, round=number, has_begun=True)
         return None
 
     def with_slot(self, new: TurnSlot) -> "TurnState":
         """Insert a slot before the first that ranks lower, or last if it has no total."""
-        order = [place for place in self.order if place.who != new.who]
+        order = [slot for slot in self.order if slot.who != new.who]
         lower = (
             n
-            for n, place in enumerate(order)
-            if new.total is not None and place.sort_key > new.sort_key
+            for n, slot in enumerate(order)
+            if new.total is not None and slot.sort_key > new.sort_key
         )
         order.insert(next(lower, len(order)), new)
         return self._replace(order=tuple(order))
 
-    def restricted_to(self, seated: Collection[str], able: Collection[str]) -> "TurnState | None":
+    def restricted_to(self, present: Collection[str], able: Collection[str]) -> "TurnState | None":
         """Remove the characters who have left, and advance the turn if it was theirs."""
-        if not any(place.who in seated for place in self.order):
+        if not any(slot.who in present for slot in self.order):
             return None
-        turns = self if self.current in seated else self.advanced(able) or self.advanced(seated)
-        return turns and turns._replace(order=tuple(p for p in turns.order if p.who in seated))
+        turns = self if self.current in present else self.advanced(able) or self.advanced(present)
+        return turns and turns._replace(order=tuple(p for p in turns.order if p.who in present))

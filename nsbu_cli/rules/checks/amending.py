@@ -53,10 +53,12 @@ def amend(
     check = correction.check or roll.check
     require_game_allows(sheet, correction._replace(check=check))
     die = roll.rolled_die_name(sheet.die_by_check)
-    is_for_a_fight = not {check, roll.check} <= sheet.check_bonuses.keys()
-    if (roll.using or sheet.die_by_check[check]) != die or (is_for_a_fight and check != roll.check):
+    is_combat_check = not {check, roll.check} <= sheet.check_bonuses.keys()
+    if (roll.using or sheet.die_by_check[check]) != die or (
+        is_combat_check and check != roll.check
+    ):
         label = sheet.ruleset.check_label
-        cause = "is not rolled alike" if is_for_a_fight else f"does not roll the {label(die)} die"
+        cause = "is not rolled alike" if is_combat_check else f"does not roll the {label(die)} die"
         raise Refusal(
             f"{label(check)} {cause}, "
             "so these faces cannot stand for it. Take the roll back and roll again.",
@@ -121,10 +123,10 @@ def _reapply_effects_for_check(
 ) -> tuple[Sheet, Roll]:
     """Drop effects that do not apply to the new check, and add its automatic ones."""
 
-    def touches(on: tuple[str, ...], name: str) -> bool:
+    def applies(on: tuple[str, ...], name: str) -> bool:
         return Effect("", on=on).applies_to(sheet.names_matching_check(name))
 
-    kept = [effect for effect in roll.effects if touches(effect.on, check)]
+    kept = [effect for effect in roll.effects if applies(effect.on, check)]
     due = [
         effect
         for effect in effects_by_specificity(sheet, sheet.effects, check)
@@ -133,7 +135,7 @@ def _reapply_effects_for_check(
             Attempt.ROLL in r.applies_to_attempts and r.timing is not Timing.AFTER
             for r in effect.rules
         )
-        if not (touches(effect.on, roll.check) and not roll.has_effect(effect.name))
+        if not (applies(effect.on, roll.check) and not roll.has_effect(effect.name))
         if not why_unusable(sheet, effect)
     ]
     by_name = {slug(each.name): each for each in reversed(due)}  # The most specific of each name.

@@ -39,8 +39,10 @@ def assign_effects_to_sides(*sides: tuple[Sheet, Declaration]) -> list[Declarati
     effects: list[list[str]] = [[], []]
     for side, (_, declared) in enumerate(sides):
         for name in declared.effects:
-            is_the_others = match_names(name, held[1 - side]) and not match_names(name, held[side])
-            effects[1 - side if is_the_others else side].append(name)
+            belongs_to_rival = match_names(name, held[1 - side]) and not match_names(
+                name, held[side]
+            )
+            effects[1 - side if belongs_to_rival else side].append(name)
     return [d._replace(effects=tuple(own)) for (_, d), own in zip(sides, effects, strict=True)]
 
 
@@ -57,12 +59,12 @@ def first_defends(first: tuple[Sheet, str], second: tuple[Sheet, str]) -> bool:
 
 
 def open_contest(
-    first: ContestSide, second: ContestSide, whos: Sequence[str], mark: str
+    first: ContestSide, second: ContestSide, ids: Sequence[str], mark: str
 ) -> tuple[Outcome, Outcome]:
     """Judge two new rolls. The second defends, unless only the first is a defense check."""
     swapped = first_defends(*((sheet, roll.check) for sheet, roll in (first, second)))
-    one = first[0], first[1].changed(contest=Contest(mark, whos[1], swapped, roller=whos[0]))
-    two = second[0], second[1].changed(contest=Contest(mark, whos[0], not swapped, roller=whos[1]))
+    one = first[0], first[1].changed(contest=Contest(mark, ids[1], swapped, roller=ids[0]))
+    two = second[0], second[1].changed(contest=Contest(mark, ids[0], not swapped, roller=ids[1]))
     outcomes = _judge_against(one, two), _judge_against(two, one)
     return _link_outcomes(*(each._replace(new_dice=len(each.roll.chain)) for each in outcomes))
 

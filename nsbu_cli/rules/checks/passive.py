@@ -29,12 +29,12 @@ def passive_check(sheet: Sheet, declared: Declaration) -> PassiveCheck:
     if declared._replace(edge=None, edges_cancel=False, modifier=0) != Declaration(check):
         message = "A passive check takes only advantage, disadvantage or a flat bonus."
         raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
-    standing = [
+    permanent = [
         effect
         for effect in sheet.effects
         if effect.when == "always" and effect.until != "roll"
         if effect.uses is None and not effect.price
     ]
-    roll = set_up_check(sheet.changed(effects=standing), declared).roll
+    roll = set_up_check(sheet.changed(effects=permanent), declared).roll
     total = _PASSIVE_BASE + roll.bonus + _ADVANTAGE_MODIFIERS.get(roll.edge or "", 0)
     return PassiveCheck(sheet.name, check, label, total, roll.bonus, roll.edge)

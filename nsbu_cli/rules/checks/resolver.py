@@ -130,10 +130,10 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     rules = sheet.ruleset
     verdict = calculate_verdict(roll, rules)
     harm = harm_from(roll, verdict, rules)
-    landing: tuple[str, ...] = ()
+    damage_notes: tuple[str, ...] = ()
     if roll.is_death_save or (roll.damage and not roll.is_attack):
         sheet, roll = apply_roll_to_hp(sheet, roll, verdict, OWN_ROLL)
-        landing = damage_notes_for_roll(sheet, OWN_ROLL)
+        damage_notes = damage_notes_for_roll(sheet, OWN_ROLL)
     sheet, roll = _update_concentration(sheet, roll, verdict)
     kept, held = sheet.tokens - roll.credited - paid, sheet.held.tokens - roll.withheld
     earned = tokens_for_failure(sheet, roll) if verdict.passed is False else 0
@@ -162,7 +162,7 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     )
     spared = sheet.injury != harm.injury == roll.injury_before
     return Outcome(
-        judged, judged.open_roll or roll, verdict, injury_avoided=spared, damage_notes=landing
+        judged, judged.open_roll or roll, verdict, injury_avoided=spared, damage_notes=damage_notes
     )
 
 

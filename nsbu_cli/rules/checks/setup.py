@@ -151,12 +151,12 @@ def require_game_allows(sheet: Sheet, declared: Declaration) -> None:
         raise unsupported_feature_error(sheet, "hit points, and so no damage", check)
     if declared.extra and check not in sheet.attacks:
         raise Refusal("Only an attack takes extra damage.", ErrorCode.DOES_NOT_APPLY)
-    is_for_a_fight = check not in sheet.check_bonuses
-    if declared.takes_no_dc and (is_for_a_fight or declared.damage):
+    is_combat_check = check not in sheet.check_bonuses
+    if declared.takes_no_dc and (is_combat_check or declared.damage):
         raise Refusal(
             "An attack, a death save or a save with damage needs a DC.", ErrorCode.TAKES_NO_DC
         )
-    if declared.damage and is_for_a_fight:
+    if declared.damage and is_combat_check:
         message = "{check} has its own damage. To add to that, use {extra}."
         raise Refusal(
             MessageTemplate(message, check=rules.check_label(check)), ErrorCode.BAD_PHRASE

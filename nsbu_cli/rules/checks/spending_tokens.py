@@ -30,15 +30,15 @@ def payer_for(outcome: Outcome, friend: Sheet | None = None) -> Payer:
     sheet = outcome.sheet
     if friend is None:
         return roller_as_payer(sheet, outcome.roll)
-    purse = friend_as_payer(sheet, outcome.roll, friend)
-    if purse is None:
+    payer = friend_as_payer(sheet, outcome.roll, friend)
+    if payer is None:
         if "help_per_point" in sheet.differing_house_rules:
             raise Refusal(
                 f"By a house rule, {sheet.name}'s game has no helping.", ErrorCode.OTHER_GAME
             )
         raise sheet.ruleset.missing_feature_error("helping")
     require_can_act(friend)
-    return purse
+    return payer
 
 
 def points_short(outcome: Outcome, goal: SpendGoal) -> int | None:
@@ -71,22 +71,22 @@ def spend(
     sheet: Sheet, amount: int | SpendGoal, faces: FaceSource, friend: Sheet | None = None
 ) -> Outcome:
     """Boost the open roll's last die, by a number of tokens or as far as a goal needs."""
-    standing = open_roll_outcome(sheet)
-    purse = payer_for(standing, friend)
+    outcome = open_roll_outcome(sheet)
+    payer = payer_for(outcome, friend)
     if isinstance(amount, int):
-        offered, points = amount, purse.points_for(amount)
+        offered, points = amount, payer.points_for(amount)
     else:
-        points = _require_boost_for_goal(standing, amount)
-        offered = purse.cost(points)
-    _require_affordable(standing, purse, offered)
+        points = _require_boost_for_goal(outcome, amount)
+        offered = payer.cost(points)
+    _require_affordable(outcome, payer, offered)
 
-    if (room := standing.roll.room_to_boost) == 0:
+    if (room := outcome.roll.room_to_boost) == 0:
         raise Refusal("A plain d20 stops at 20.", ErrorCode.NO_SUCH_SPEND)
-    points = min(points, room or points_short(standing, "blow-up") or points)
-    cost = purse.cost(points)
-    halved = standing.roll.halved + (0 if purse.half_price_total is None else points * purse.price)
-    *earlier, last = standing.roll.chain
-    boosted = standing.roll.changed(
+    points = min(points, room or points_short(outcome, "blow-up") or points)
+    cost = payer.cost(points)
+    halved = outcome.roll.halved + (0 if payer.half_price_total is None else points * payer.price)
+    *earlier, last = outcome.roll.chain
+    boosted = outcome.roll.changed(
         chain=(*earlier, last._replace(boost=last.boost + points)), halved=halved
     )
     roll = blow_up(boosted, sheet.ruleset, faces)
@@ -122,40 +122,40 @@ def award(sheet: Sheet, tokens: int) -> Sheet:
     return sheet.with_open_roll(sheet.valid_open_roll, tokens=sheet.tokens + tokens)
 
 
-def _require_boost_for_goal(standing: Outcome, goal: SpendGoal) -> int:
-    points = boost_for_goal(standing, goal)
+def _require_boost_for_goal(outcome: Outcome, goal: SpendGoal) -> int:
+    points = boost_for_goal(outcome, goal)
     if points is not None:
         return points
-    blow, name = standing.sheet.ruleset.terminology.blow_up, standing.sheet.name
-    way_out = request("spend", name)
-    if points_short(standing, goal) is not None:
+    blow, name = outcome.sheet.ruleset.terminology.blow_up, outcome.sheet.name
+    suggestion = request("spend", name)
+    if points_short(outcome, goal) is not None:
         reason = f"This die cannot get there alone: it has to {blow} first."
-        way_out = request("spend", name, amount="blow-up")
-    elif goal == "blow-up" and standing.roll.is_plain:
+        suggestion = request("spend", name, amount="blow-up")
+    elif goal == "blow-up" and outcome.roll.is_plain:
         reason = f"A plain d20 cannot {blow}, but a boost can raise it to 20."
     elif goal == "blow-up":
-        die = "A die taken at half" if standing.roll.took_half else "In this game a d20"
+        die = "A die taken at half" if outcome.roll.took_half else "In this game a d20"
         reason = f"{die} cannot {blow}, but it takes any boost."
-    elif standing.verdict.target is None:
+    elif outcome.verdict.target is None:
         reason = "This roll has no DC to aim for. Give it one first."
-        way_out = request("verdict", name, ruling=15)
+        suggestion = request("verdict", name, ruling=15)
     else:
         reason = "This roll already passes." if goal == "pass" else "This roll causes no injury."
-    raise Refusal(reason, ErrorCode.NO_SUCH_SPEND, way_out)
+    raise Refusal(reason, ErrorCode.NO_SUCH_SPEND, suggestion)
 
 
-def _require_affordable(standing: Outcome, purse: Payer, offered: int) -> None:
-    token = standing.sheet.ruleset.terminology.token
-    needed = max(offered, purse.cost(1))
-    if needed > purse.spendable:
-        held_back = standing.roll.credited and purse.owner == standing.sheet.name
-        held = format_count(purse.spendable, token)
-        shortage = f"{purse.owner} has {held} spendable on this roll, not {needed:,}."
+def _require_affordable(outcome: Outcome, payer: Payer, offered: int) -> None:
+    token = outcome.sheet.ruleset.terminology.token
+    needed = max(offered, payer.cost(1))
+    if needed > payer.spendable:
+        held_back = outcome.roll.credited and payer.owner == outcome.sheet.name
+        held = format_count(payer.spendable, token)
+        shortage = f"{payer.owner} has {held} spendable on this roll, not {needed:,}."
         if held_back:
             shortage += "\nWhat a roll earned cannot be spent on that roll."
-        raise too_few_tokens_error(shortage, purse.owner, needed - purse.spendable)
-    if offered < purse.cost(1):
+        raise too_few_tokens_error(shortage, payer.owner, needed - payer.spendable)
+    if offered < payer.cost(1):
         raise Refusal(
-            f"{format_count(offered, token)} would buy nothing: +1 costs {purse.cost(1)}.",
+            f"{format_count(offered, token)} would buy nothing: +1 costs {payer.cost(1)}.",
             ErrorCode.NO_SUCH_SPEND,
         )

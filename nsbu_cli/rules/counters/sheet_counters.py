@@ -41,8 +41,8 @@ def update_sheet_counter(
 
     Only damage from the GM costs death saves, and only the GM's healing `by_name` revives.
     """
-    if by_gm and amount is not None and (real := find_builtin_counter(sheet, typed)):
-        return _update_builtin_counter(sheet, real, amount)
+    if by_gm and amount is not None and (builtin := find_builtin_counter(sheet, typed)):
+        return _update_builtin_counter(sheet, builtin, amount)
     if sheet.hp and match_counter_name(sheet, typed) == TEMP_HP:
         return _update_temp_hp(sheet, amount, by_gm=by_gm)
     if amount is None or updating.is_relative_amount(amount):
@@ -50,9 +50,9 @@ def update_sheet_counter(
     counters, name, stopped_at = updating.update_counter(sheet.counters, sheet.name, typed, amount)
     if name != HP or sheet.hp is None or amount is None:
         return SheetCounterResult(sheet.changed(counters=counters), name, stopped_at)
-    revives, (hp, most) = by_gm and by_name, counters[HP]
+    revives, (hp, maximum) = by_gm and by_name, counters[HP]
     if not updating.is_relative_amount(amount):
-        resized = [HpEvent("maximum", most)] if "/" in amount and most is not None else []
+        resized = [HpEvent("maximum", maximum)] if "/" in amount and maximum is not None else []
         return SheetCounterResult(
             apply_hp_events(sheet, *resized, HpEvent("set", hp, revives=revives)), name
         )
@@ -95,9 +95,9 @@ def _update_temp_hp(sheet: Sheet, amount: str | None, *, by_gm: bool) -> SheetCo
 
 def get_counter(sheet: Sheet, typed: str) -> tuple[str, CounterValue]:
     """Return the full name and the value of a built-in or custom counter."""
-    if real := find_builtin_counter(sheet, typed):
-        return real.name, real.current if real.name == "injury" else CounterValue(
-            real.current.value, None
+    if builtin := find_builtin_counter(sheet, typed):
+        return builtin.name, builtin.current if builtin.name == "injury" else CounterValue(
+            builtin.current.value, None
         )
     _require_counter_in_game(sheet, typed)
     name = updating.find_counter_name(sheet.counters, sheet.name, typed)
@@ -129,12 +129,12 @@ def _require_counter_in_game(sheet: Sheet, typed: str, move: str = "") -> None:
     if match_names(typed, identity_spellings(sheet.counters)):
         return
     if name in (HP, "hit-points") and not rules.has_hit_points:
-        way_out = None
+        suggestion = None
         if move.startswith("-") and rules.injuries and not sheet.is_dying:
-            way_out = request("injure", sheet.name)
+            suggestion = request("injure", sheet.name)
         elif move.startswith("+") and is_healable(sheet):
-            way_out = request("heal", sheet.name)
-        raise rules.missing_feature_error("hit points", way_out)
+            suggestion = request("heal", sheet.name)
+        raise rules.missing_feature_error("hit points", suggestion)
     if name == AC and not rules.has_hit_points:
         raise rules.missing_feature_error("AC")
     if name == "stress" and not rules.has_stress:
@@ -143,13 +143,17 @@ def _require_counter_in_game(sheet: Sheet, typed: str, move: str = "") -> None:
         require_injury_track(sheet)
 
 
-def _update_builtin_counter(sheet: Sheet, real: _BuiltinCounter, amount: str) -> SheetCounterResult:
+def _update_builtin_counter(
+    sheet: Sheet, builtin: _BuiltinCounter, amount: str
+) -> SheetCounterResult:
     if "/" in amount:
-        raise Refusal(f"The game keeps {real.name} itself, with no maximum of yours.")
-    if real.name == "injury" and try_parse_int(amount) is None:
+        raise Refusal(f"The game keeps {builtin.name} itself, with no maximum of yours.")
+    if builtin.name == "injury" and try_parse_int(amount) is None:
         levels = ["none", *(level.name for level in sheet.ruleset.injuries)]
         amount = str(levels.index(resolve_name(amount, identity_spellings(levels), "injury level")))
     counters, _, stopped_at = updating.update_counter(
-        {real.name: real.current}, sheet.name, real.name, amount
+        {builtin.name: builtin.current}, sheet.name, builtin.name, amount
     )
-    return SheetCounterResult(real.with_value(counters[real.name].value), real.name, stopped_at)
+    return SheetCounterResult(
+        builtin.with_value(counters[builtin.name].value), builtin.name, stopped_at
+    )

@@ -72,14 +72,14 @@ def apply_effect_declarations(declared: Declaration, effects: Iterable[Effect]) 
 
 def effects_by_specificity(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
     """Return the effects that apply to a check, the most specific first within each name."""
-    namesakes: dict[str, list[Effect]] = {}
+    same_name: dict[str, list[Effect]] = {}
     for effect in (
         effect for effect in effects if effect.applies_to(sheet.names_matching_check(check))
     ):
-        namesakes.setdefault(slug(effect.name), []).append(effect)
+        same_name.setdefault(slug(effect.name), []).append(effect)
     return [
         effect
-        for group in namesakes.values()
+        for group in same_name.values()
         for effect in sorted(
             group, key=lambda each: each.specificity_key(sheet.names_matching_check(check))
         )
@@ -88,13 +88,13 @@ def effects_by_specificity(sheet: Sheet, effects: Iterable[Effect], check: str) 
 
 def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
     """Find an effect by name. Of several, prefer the most specific usable one for the check."""
-    namesakes = effects_named(sheet, typed)
-    if fitting := namesakes if check is None else effects_by_specificity(sheet, namesakes, check):
+    same_name = effects_named(sheet, typed)
+    if fitting := same_name if check is None else effects_by_specificity(sheet, same_name, check):
         return min(fitting, key=lambda effect: bool(why_unusable(sheet, effect)))
     assert check
-    touched = format_list((name for effect in namesakes for name in effect.on), "or")
+    covered = format_list((name for effect in same_name for name in effect.on), "or")
     message = (
-        f"{namesakes[0].name} does not touch {sheet.ruleset.check_label(check)}: only {touched}."
+        f"{same_name[0].name} does not touch {sheet.ruleset.check_label(check)}: only {covered}."
     )
     raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
 
@@ -190,7 +190,7 @@ def grant_benefits_to_friend(effect: Effect, holder: Sheet, friend: Sheet) -> Sh
 
 def wrong_timing_error(effect: Effect) -> Refusal:
     """The refusal for an effect that was invoked at the wrong time."""
-    moments = {
+    triggers = {
         "after-blow-up": "on the roll after a blow-up",
         "after-injury": "on the roll after an injury",
         "scene-end": "by itself, when a scene ends",
@@ -204,7 +204,7 @@ def wrong_timing_error(effect: Effect) -> Refusal:
     if effect.when in ARMING_TRIGGERS:
         state = ", and is ready for the next" if effect.armed else ", and is not ready"
     return Refusal(
-        f"{effect.name} works only {moments[effect.when]}{state}.", ErrorCode.DOES_NOT_APPLY
+        f"{effect.name} works only {triggers[effect.when]}{state}.", ErrorCode.DOES_NOT_APPLY
     )
 
 
@@ -226,7 +226,7 @@ def triggered_effects(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Eff
     if passed and roll.against and roll.total - (roll.against.total or 0) > _BIG_WIN_MARGIN:
         verdicts.append("big-win")
 
-    def moments(effect: Effect) -> list[str]:
+    def triggers(effect: Effect) -> list[str]:
         is_for_the_last_die = any(
             rule.override_last_face or rule.closes_roll for rule in effect.rules
         )
@@ -236,7 +236,7 @@ def triggered_effects(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Eff
         effect
         for effect in sheet.effects
         if effect.when in ROLL_TRIGGERS
-        and effect.when in moments(effect)
+        and effect.when in triggers(effect)
         and effect.uses_left != 0
         and not roll.has_effect(effect.name)
         and effect.applies_to(sheet.names_matching_check(roll.check))

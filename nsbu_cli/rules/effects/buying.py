@@ -54,38 +54,37 @@ def buy(
     party: Sequence[Sheet],
     name: str,
     cost: int | None,
-    described: EffectOptions,
+    options: EffectOptions,
     *,
     as_group: bool = False,
 ) -> list[Sheet]:
     """Return the buyers' sheets after a purchase. The dice of the `party` unlock suites."""
-    if is_name_only_purchase(cost, described) and cost is not None and not as_group:
+    if is_name_only_purchase(cost, options) and cost is not None and not as_group:
         return [
-            record_purchase(sheet, name, described.get("kind") or "ability", cost)
-            for sheet in buyers
+            record_purchase(sheet, name, options.get("kind") or "ability", cost) for sheet in buyers
         ]
-    known = find_catalogue_entry(buyers[0], name) if not described.get("does") else None
-    if cost is None and not (known and known.cost is not None):
+    listed = find_catalogue_entry(buyers[0], name) if not options.get("does") else None
+    if cost is None and not (listed and listed.cost is not None):
         near = suggest_catalogue_name(buyers[0], name) if buyers[0].ruleset.has_purchases else None
         guess = f" Or did you mean {near}?" if near else ""
         message = "Give the GM's price for {typed} with {cost}.{guess}"
         raise UsageError(MessageTemplate(message, typed=quoted(name), guess=guess))
-    wanted = [build_effect(sheet, name, described, party) for sheet in buyers]
+    wanted = [build_effect(sheet, name, options, party) for sheet in buyers]
     held = [
         find_same_or_better_effect(sheet, effect)
         for sheet, (effect, _) in zip(buyers, wanted, strict=True)
     ]
     if all(held) and held[0]:
         raise Refusal(f"{buyers[0].name} already has {held[0].name}.", ErrorCode.NAME_TAKEN)
-    listing = wanted[0][1]
+    entry = wanted[0][1]
     for sheet, (effect, _) in zip(buyers, wanted, strict=True):
-        if listing and (refusal := missing_prerequisite_error(sheet, listing, effect)):
+        if entry and (refusal := missing_prerequisite_error(sheet, entry, effect)):
             raise refusal
-    _require_suite_unlocked(listing, [sheet for sheet in party if sheet.rules == buyers[0].rules])
-    if as_group and listing and listing.cost_for_all:
-        shares = _split_cost(buyers, listing.cost_for_all if cost is None else cost)
+    _require_suite_unlocked(entry, [sheet for sheet in party if sheet.rules == buyers[0].rules])
+    if as_group and entry and entry.cost_for_all:
+        shares = _split_cost(buyers, entry.cost_for_all if cost is None else cost)
     else:
-        listed_cost = (listing and listing.cost) or 0
+        listed_cost = (entry and entry.cost) or 0
         each = listed_cost if cost is None else cost
         shares = [0 if owned else each for owned in held]
     return [
@@ -94,10 +93,10 @@ def buy(
     ]
 
 
-def is_name_only_purchase(cost: int | None, described: EffectOptions) -> bool:
+def is_name_only_purchase(cost: int | None, options: EffectOptions) -> bool:
     """Whether a purchase gives only a price and a kind, and nothing about what it does."""
-    given = {key for key, value in described.items() if value is not None}
-    return cost is not None and given <= {"kind"} and described.get("kind") != "condition"
+    given = {key for key, value in options.items() if value is not None}
+    return cost is not None and given <= {"kind"} and options.get("kind") != "condition"
 
 
 def affordable_entries(sheet: Sheet, party: Sequence[Sheet]) -> list[CatalogueEntry]:
@@ -105,28 +104,20 @@ def affordable_entries(sheet: Sheet, party: Sequence[Sheet]) -> list[CatalogueEn
     level = suite_unlock_die_size(other for other in party if other.rules == sheet.rules)
     held = {effect.name for effect in sheet.effects}
     return [
-        listing
-        for listing in catalogue_of(sheet).entries.values()
-        if listing.cost is not None
-        and listing.cost <= sheet.tokens
-        and listing.unlock_die_size <= level
-        if (
-            eligible_skills(sheet, listing)
-            if listing.needs_skill_choice
-            else listing.name not in held
-        )
+        entry
+        for entry in catalogue_of(sheet).entries.values()
+        if entry.cost is not None and entry.cost <= sheet.tokens and entry.unlock_die_size <= level
+        if (eligible_skills(sheet, entry) if entry.needs_skill_choice else entry.name not in held)
     ]
 
 
-def eligible_skills(sheet: Sheet, listing: CatalogueEntry) -> list[str]:
+def eligible_skills(sheet: Sheet, entry: CatalogueEntry) -> list[str]:
     """Return the skills for which this character could buy an entry that applies to one skill."""
-    wanted = (Effect(listing.name, on=(skill,)) for skill in sheet.all_dice)
+    wanted = (Effect(entry.name, on=(skill,)) for skill in sheet.all_dice)
     return [
         e.on[0]
         for e in wanted
-        if not (
-            find_same_or_better_effect(sheet, e) or missing_prerequisite_error(sheet, listing, e)
-        )
+        if not (find_same_or_better_effect(sheet, e) or missing_prerequisite_error(sheet, entry, e))
     ]
 
 
@@ -135,15 +126,15 @@ def request_to_add_mechanics(sheet: Sheet, purchase: Purchase) -> Request | None
     if purchase.kind == "skill" or any(slug(e.name) == slug(purchase.name) for e in sheet.effects):
         return None
     with suppress(Refusal):
-        if listing := find_catalogue_entry(sheet, purchase.name, whole=True):
-            listings = catalogue_of(sheet).entries
-            held = (listings[effect.name] for effect in sheet.effects if effect.name in listings)
-            if any(listing.name in (each.name, *each.replaces) for each in held):
+        if entry := find_catalogue_entry(sheet, purchase.name, whole=True):
+            entries = catalogue_of(sheet).entries
+            held = (entries[effect.name] for effect in sheet.effects if effect.name in entries)
+            if any(entry.name in (each.name, *each.replaces) for each in held):
                 return None
             skill = (
-                shell_safe_name(next(iter(sheet.all_dice))) if listing.needs_skill_choice else None
+                shell_safe_name(next(iter(sheet.all_dice))) if entry.needs_skill_choice else None
             )
-            return request("gain", sheet.name, name=shell_safe_name(listing.name), on=skill)
+            return request("gain", sheet.name, name=shell_safe_name(entry.name), on=skill)
     return request(
         "gain", sheet.name, name=purchase.name, kind=purchase.kind, does="dc -2", when="invoked"
     )
@@ -159,15 +150,13 @@ def _buy_effect(sheet: Sheet, effect: Effect, cost: int) -> Sheet:
     return gain(record_purchase(sheet, effect.name, kind, cost), effect)
 
 
-def _require_suite_unlocked(listing: CatalogueEntry | None, party: Sequence[Sheet]) -> None:
-    if listing and suite_unlock_die_size(party) < listing.unlock_die_size:
+def _require_suite_unlocked(entry: CatalogueEntry | None, party: Sequence[Sheet]) -> None:
+    if entry and suite_unlock_die_size(party) < entry.unlock_die_size:
         short = [
-            sheet.name
-            for sheet in party
-            if suite_unlock_die_size([sheet]) < listing.unlock_die_size
+            sheet.name for sheet in party if suite_unlock_die_size([sheet]) < entry.unlock_die_size
         ]
         raise Refusal(
-            f"{listing.suite} opens once every hero present has a d{listing.unlock_die_size}. "
+            f"{entry.suite} opens once every hero present has a d{entry.unlock_die_size}. "
             f"Not there yet: {format_list(short) or 'anyone'}.",
             ErrorCode.LOCKED,
         )

@@ -17,9 +17,9 @@ def active_effects(sheet: Sheet) -> tuple[Effect, ...]:
     """Return the sheet's effects, plus Unconscious for a hero at 0 hit points."""
     if sheet.villain or not sheet.is_at_zero_hp:
         return sheet.effects
-    listing = load_catalogue(sheet.ruleset.catalogue).entries[_ZERO_HP_CONDITION]
+    entry = load_catalogue(sheet.ruleset.catalogue).entries[_ZERO_HP_CONDITION]
     own = (effect for effect in sheet.effects if effect.name != _ZERO_HP_CONDITION)
-    return (*own, parse_effect(listing.values))
+    return (*own, parse_effect(entry.values))
 
 
 def reach_of(attack: Attack | None) -> Reach:

@@ -78,30 +78,30 @@ class EffectOptions(TypedDict, total=False):
 
 def find_catalogue_entry(sheet: Sheet, typed: str, *, whole: bool = False) -> CatalogueEntry | None:
     """Find a catalogue entry by its full name or, unless `whole`, by a long enough prefix."""
-    listings = catalogue_of(sheet).entries
-    spellings = effect_name_spellings(listings)
+    entries = catalogue_of(sheet).entries
+    spellings = effect_name_spellings(entries)
     found = match_names(typed, spellings)
     is_whole = is_exact_match(typed, spellings)
     if not found or not (is_whole or (len(typed) >= _MIN_PREFIX_LENGTH and not whole)):
         return None
-    return listings[require_single_match(found, typed, spellings, "effect")]
+    return entries[require_single_match(found, typed, spellings, "effect")]
 
 
 def build_effect(
-    sheet: Sheet, name: str, described: EffectOptions, others: Iterable[Sheet] = ()
+    sheet: Sheet, name: str, options: EffectOptions, others: Iterable[Sheet] = ()
 ) -> tuple[Effect, CatalogueEntry | None]:
     """Build an effect from the catalogue, another sheet or the options.
 
     Return it with its catalogue entry, if it has one.
     """
-    given = {key: value for key, value in described.items() if value is not None}
+    given = {key: value for key, value in options.items() if value is not None}
     values: dict[str, Any] = {"name": parse_name(name)}
-    listing = None
+    entry = None
     if not given.get("does"):
         means_a_note = bool(given.keys() & {"text", "kind"})
-        listing = find_catalogue_entry(sheet, name, whole=means_a_note)
-        if listing:
-            values = dict(listing.values)
+        entry = find_catalogue_entry(sheet, name, whole=means_a_note)
+        if entry:
+            values = dict(entry.values)
         elif copied := _find_effect_on_sheets(others, name):
             values = copied._replace(used=0, armed=False).as_json()
         elif not means_a_note and (near := suggest_catalogue_name(sheet, name)):
@@ -113,19 +113,19 @@ def build_effect(
                 MessageTemplate(message, typed=quoted(name), near=near), ErrorCode.UNKNOWN_EFFECT
             )
     checks = [*sheet.spellings, *identity_spellings(check_groups_in(sheet.spellings))]
-    read_on, read_die = partial(find_check, spellings=checks), partial(find_die, sheet)
-    effect = resolve_effect_names(parse_effect(values | given), read_on, read_die)
-    if listing and listing.needs_skill_choice and len(effect.on) != 1:
+    resolve_check, resolve_die = partial(find_check, spellings=checks), partial(find_die, sheet)
+    effect = resolve_effect_names(parse_effect(values | given), resolve_check, resolve_die)
+    if entry and entry.needs_skill_choice and len(effect.on) != 1:
         message = "{effect} is for one skill. Say which with {on}."
         raise Refusal(MessageTemplate(message, effect=effect.name), ErrorCode.NEEDS_SKILL)
     _validate_term_timing(effect)
-    return effect, listing
+    return effect, entry
 
 
 def _validate_term_timing(effect: Effect) -> None:
     """Reject a term that cannot work at the effect's trigger, and would waste its cost."""
-    is_by_itself = all(rule.timing is Timing.WITHOUT_ROLL for rule in effect.rules)
-    if effect.gives_hp and not (is_by_itself and effect.when == "invoked"):
+    needs_no_roll = all(rule.timing is Timing.WITHOUT_ROLL for rule in effect.rules)
+    if effect.gives_hp and not (needs_no_roll and effect.when == "invoked"):
         raise Refusal("The term hp is for an effect that is invoked by itself, and on no roll.")
     for term in sorted(effect.does):
         needs_a_check = effect.when == "scene-end" and term.rule.timing is not Timing.WITHOUT_ROLL
@@ -159,18 +159,18 @@ def _is_replaced_by(held: Effect, new: Effect) -> bool:
 
 def condition_matching_note(sheet: Sheet, note: Effect) -> str | None:
     """Return the catalogue condition with the same name as an effect that has no mechanics."""
-    listing = None if note.does else find_catalogue_entry(sheet, note.name, whole=True)
-    return listing.name if listing and _is_replaced_by(note, parse_effect(listing.values)) else None
+    entry = None if note.does else find_catalogue_entry(sheet, note.name, whole=True)
+    return entry.name if entry and _is_replaced_by(note, parse_effect(entry.values)) else None
 
 
 def missing_prerequisite_error(
-    sheet: Sheet, listing: CatalogueEntry, effect: Effect
+    sheet: Sheet, entry: CatalogueEntry, effect: Effect
 ) -> Refusal | None:
     """Return the error for an entry whose prerequisite the sheet lacks, or None."""
-    if listing.replaces and not find_same_or_better_effect(
-        sheet, Effect(listing.replaces[-1], on=effect.on)
+    if entry.replaces and not find_same_or_better_effect(
+        sheet, Effect(entry.replaces[-1], on=effect.on)
     ):
-        message = f"{listing.name} builds on {listing.replaces[-1]} in {format_list(effect.on)}."
+        message = f"{entry.name} builds on {entry.replaces[-1]} in {format_list(effect.on)}."
         return Refusal(f"{message} {sheet.name} needs that first.", ErrorCode.LOCKED)
     return None
 
@@ -189,28 +189,28 @@ def gain(sheet: Sheet, effect: Effect) -> Sheet:
 
 def lose(sheet: Sheet, typed: str, on: OnChecksOption = None) -> Sheet:
     """Remove an effect. `on` chooses among several with the same name."""
-    namesakes = effects_named(sheet, typed)
+    same_name = effects_named(sheet, typed)
     if on is not None:
-        checks = identity_spellings(name for effect in namesakes for name in effect.on)
+        checks = identity_spellings(name for effect in same_name for name in effect.on)
         wanted = {
             resolve_name(name, checks, "check")
             for name in split_on_commas(",".join(as_string_list(on)))
         }
-        namesakes = [effect for effect in namesakes if wanted == set(effect.on)] or namesakes
-    elif plain := [effect for effect in namesakes if not effect.on]:
-        namesakes = plain
-    if len(namesakes) > 1:
-        where = format_list((",".join(effect.on) for effect in namesakes), "or")
-        message = f"{sheet.name} has {namesakes[0].name} on {where}."
+        same_name = [effect for effect in same_name if wanted == set(effect.on)] or same_name
+    elif plain := [effect for effect in same_name if not effect.on]:
+        same_name = plain
+    if len(same_name) > 1:
+        where = format_list((",".join(effect.on) for effect in same_name), "or")
+        message = f"{sheet.name} has {same_name[0].name} on {where}."
         raise Refusal(
             MessageTemplate("{facts} Say which with {on}.", facts=message), ErrorCode.AMBIGUOUS_NAME
         )
-    return sheet.changed(effects=replace_effect(sheet, namesakes[0], []))
+    return sheet.changed(effects=replace_effect(sheet, same_name[0], []))
 
 
 def _is_upgrade_of(sheet: Sheet, higher: Effect, lower: Effect) -> bool:
-    listing = catalogue_of(sheet).entries.get(higher.name)
-    return listing is not None and lower.name in listing.replaces and higher.on == lower.on
+    entry = catalogue_of(sheet).entries.get(higher.name)
+    return entry is not None and lower.name in entry.replaces and higher.on == lower.on
 
 
 def _find_effect_on_sheets(sheets: Iterable[Sheet], name: str) -> Effect | None:
@@ -228,7 +228,7 @@ def suite_unlock_die_size(party: Iterable[Sheet]) -> int:
 
 def newly_unlocked_suites(sheet: Sheet, before: int, after: int) -> tuple[str, ...]:
     """Return the suites unlocked as `suite_unlock_die_size` rises from `before` to `after`."""
-    listings = catalogue_of(sheet).entries.values() if after > before else ()
+    entries = catalogue_of(sheet).entries.values() if after > before else ()
     return tuple(
-        {str(each.suite): None for each in listings if before < each.unlock_die_size <= after}
+        {str(each.suite): None for each in entries if before < each.unlock_die_size <= after}
     )

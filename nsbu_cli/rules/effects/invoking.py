@@ -41,10 +41,10 @@ def affects_a_check(effect: Effect) -> bool:
 
 def needs_a_roll(effect: Effect) -> bool:
     """Whether the effect can only be invoked on a roll."""
-    has_a_moment = effect.when in ARMING_TRIGGERS or (
+    has_trigger = effect.when in ARMING_TRIGGERS or (
         effect.when in ROLL_TRIGGERS and bool(effect.does)
     )
-    return has_a_moment or affects_a_check(effect)
+    return has_trigger or affects_a_check(effect)
 
 
 def invoke_without_roll(sheet: Sheet, effect: Effect) -> Sheet:
@@ -84,9 +84,9 @@ def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSou
     # Healing now would close the roll before it is judged.
     paid = use_effect(sheet, effect, may_heal=False)
     roll = roll.changed(effects=(*roll.effects, throw_effect_dice(applied, sheet, own)))
-    roll, standing = add_damage(roll, extra_damage_expressions(applied.terms), own), len(roll.chain)
+    roll, old_dice = add_damage(roll, extra_damage_expressions(applied.terms), own), len(roll.chain)
     if grants_reroll(effect):
-        roll, standing = throw_chain(set_up_reroll(sheet, roll, effect), faces), 0
+        roll, old_dice = throw_chain(set_up_reroll(sheet, roll, effect), faces), 0
     elif gives_advantage(effect):
         roll = with_late_advantage(sheet, roll, faces)
     else:
@@ -95,7 +95,7 @@ def invoke_on_roll(sheet: Sheet, effect: Effect, faces: FaceSource, own: FaceSou
     after = _apply_die_restart(apply_healing_and_growth(effect, outcome.sheet), roll, effect)
     if any(rule.closes_roll for rule in effect.rules):
         after = after.changed(open_roll=None)
-    return outcome._replace(sheet=after, new_dice=len(roll.chain) - standing, spent=effect.price)
+    return outcome._replace(sheet=after, new_dice=len(roll.chain) - old_dice, spent=effect.price)
 
 
 def _apply_die_restart(sheet: Sheet, roll: Roll, effect: Effect) -> Sheet:

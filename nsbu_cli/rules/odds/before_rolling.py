@@ -49,10 +49,10 @@ def convert_sheet_to_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
     """A character of this game, with the sheet's tokens and its die and bonus for one check."""
     if sheet.rules == game.name:
         return sheet
-    double = make_sheet({"name": sheet.name, "rules": game.name, "tokens": sheet.tokens})
-    die = double.die_by_check.get(check, next(iter(double.all_dice)))
-    return double.changed(
-        checks={} if check in double.die_by_check else {check: die},
+    converted = make_sheet({"name": sheet.name, "rules": game.name, "tokens": sheet.tokens})
+    die = converted.die_by_check.get(check, next(iter(converted.all_dice)))
+    return converted.changed(
+        checks={} if check in converted.die_by_check else {check: die},
         dice={die: sheet.size_of(check)},
         bonuses={check: sheet.all_bonuses[check]},
     )
@@ -115,12 +115,12 @@ def _trim_chart_rows(columns: list[list[OddsRow]], *, is_plain: bool) -> list[li
     # A plain d20 can always pass or fail, so its chart ends where the chance stops changing.
     best, worst = ([row.chance for row in lines[end]] for end in (0, -1))
     certain = sum([row.chance for row in line] == best for line in lines)
-    hopeful = sum(
+    likely = sum(
         any(row.chance_with_tokens >= _MIN_CHARTED_CHANCE for row in line) for line in lines
     )
     if is_plain:
-        hopeful = 1 + sum([row.chance for row in line] != worst for line in lines)
-    lines = lines[max(0, certain - 1) : max(1, hopeful)]
+        likely = 1 + sum([row.chance for row in line] != worst for line in lines)
+    lines = lines[max(0, certain - 1) : max(1, likely)]
     step = next(step for step in (1, 2, 5, 10, 20) if len(lines) <= step * _CHART_ROWS)
     kept = [line for line in lines if line[0].dc % step == 0]
     return [list(column) for column in zip(*kept, strict=True)]

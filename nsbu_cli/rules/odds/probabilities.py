@@ -47,19 +47,19 @@ def first_die_weights(size: int, edge: AdvantageState | None, mastery: int) -> W
     return Counter(face + mastery for face in kept)
 
 
-def chances_of_reaching(prospect: ChainState, targets: Sequence[int]) -> list[Fraction]:
+def chances_of_reaching(state: ChainState, targets: Sequence[int]) -> list[Fraction]:
     """For each target, the chance that the chain and the extra dice add up to at least that."""
-    least, extras = _lowest_sum(prospect.extra_dice), _sum_weights(prospect.extra_dice)
+    least, extras = _lowest_sum(state.extra_dice), _sum_weights(state.extra_dice)
     highest = max(targets) - least
     if highest > limits.ODDS_TOTAL:
         raise Refusal(
             f"Odds are worked out for totals up to {limits.ODDS_TOTAL:,}.", ErrorCode.TOO_LARGE
         )
-    if prospect.is_plain:
-        return [_plain_d20_chance(prospect, target - least, extras) for target in targets]
+    if state.is_plain:
+        return [_plain_d20_chance(state, target - least, extras) for target in targets]
     # Descending, to pair with the ascending sums of the extra dice.
     totals = range(highest, min(targets) - least - len(extras), -1)
-    at_least, ways = _count_ways_to_reach(prospect, totals)
+    at_least, ways = _count_ways_to_reach(state, totals)
     starts = (highest + least - target for target in targets)
     return [
         Fraction(sum(map(mul, extras, at_least[start : start + len(extras)])), ways * sum(extras))
@@ -67,75 +67,73 @@ def chances_of_reaching(prospect: ChainState, targets: Sequence[int]) -> list[Fr
     ]
 
 
-def best_chance(prospect: ChainState, target: int) -> tuple[Fraction, int]:
+def best_chance(state: ChainState, target: int) -> tuple[Fraction, int]:
     """Return the chance of reaching a target, and the fewest points that give that chance."""
-    enough = _points_for_certainty(prospect, target)
-    if prospect.points >= enough:
+    enough = _points_for_certainty(state, target)
+    if state.points >= enough:
         return Fraction(1), enough
     # A point adds at most 1, so below certainty some throw needs all of the points.
-    [chance] = chances_of_reaching(prospect, [target])
-    return chance, prospect.points if chance else 0
+    [chance] = chances_of_reaching(state, [target])
+    return chance, state.points if chance else 0
 
 
-def estimate_work(prospect: ChainState, target: int) -> int:
+def estimate_work(state: ChainState, target: int) -> int:
     """Estimate the steps that `best_chance` takes: totals to count, for each first die value."""
-    if prospect.points >= _points_for_certainty(prospect, target):
+    if state.points >= _points_for_certainty(state, target):
         return 0
-    sums = 1 + sum(abs(size) - 1 for size in prospect.extra_dice)
-    return sums + len(prospect.values) * min(sums, target - _lowest_sum(prospect.extra_dice))
+    sums = 1 + sum(abs(size) - 1 for size in state.extra_dice)
+    return sums + len(state.values) * min(sums, target - _lowest_sum(state.extra_dice))
 
 
-def _points_for_certainty(prospect: ChainState, target: int) -> int:
+def _points_for_certainty(state: ChainState, target: int) -> int:
     """Return the points needed to reach the target if every die rolls its worst."""
-    size, value, spent = prospect.size, min(prospect.values), 0
-    short = target - _lowest_sum(prospect.extra_dice) - value
-    if prospect.is_plain:
+    size, value, spent = state.size, min(state.values), 0
+    short = target - _lowest_sum(state.extra_dice) - value
+    if state.is_plain:
         return min(size - value, max(0, short, 2 - value))
-    while (gap := _points_to_blow_up(prospect, size, value)) is not None and gap < short:
+    while (gap := _points_to_blow_up(state, size, value)) is not None and gap < short:
         size, value, spent, short = next_die_size(size), 1, spent + gap, short - gap - 1
     return spent + max(0, short)
 
 
-def _plain_d20_chance(prospect: ChainState, target: int, extras: Sequence[int]) -> Fraction:
+def _plain_d20_chance(state: ChainState, target: int, extras: Sequence[int]) -> Fraction:
     """Return a plain d20's chance. `extras` has the weight of each extra dice sum, lowest first."""
     ways = 0
-    for value, count in prospect.values.items():
-        boosted = value + prospect.points
+    for value, count in state.values.items():
+        boosted = value + state.points
         if boosted > 1:
-            ways += count * sum(
-                extras[0 if boosted >= prospect.size else max(0, target - boosted) :]
-            )
-    return Fraction(ways, sum(prospect.values.values()) * sum(extras))
+            ways += count * sum(extras[0 if boosted >= state.size else max(0, target - boosted) :])
+    return Fraction(ways, sum(state.values.values()) * sum(extras))
 
 
-def _points_to_blow_up(prospect: ChainState, size: int, value: int) -> int | None:
-    return prospect.rules.points_to_blow_up(size, value) if prospect.may_blow_up else None
+def _points_to_blow_up(state: ChainState, size: int, value: int) -> int | None:
+    return state.rules.points_to_blow_up(size, value) if state.may_blow_up else None
 
 
-def _count_ways_to_reach(prospect: ChainState, totals: range) -> tuple[list[int], int]:
+def _count_ways_to_reach(state: ChainState, totals: range) -> tuple[list[int], int]:
     """Count the ways to reach each of these descending totals, and the number of all outcomes."""
-    later = _later_dice(prospect, totals[0])
-    all_ways, points = prod(later), prospect.points
+    later = _later_dice(state, totals[0])
+    all_ways, points = prod(later), state.points
     # Every chain reaches the totals below 1.
-    doubtful = range(totals[0], max(0, totals[-1] - 1), -1)
-    found = [0] * len(doubtful)
-    for value, count in prospect.values.items():
-        gap = _points_to_blow_up(prospect, prospect.size, value)
+    uncertain = range(totals[0], max(0, totals[-1] - 1), -1)
+    found = [0] * len(uncertain)
+    for value, count in state.values.items():
+        gap = _points_to_blow_up(state, state.size, value)
         if gap is None or gap > points:
-            ways = [all_ways if value + points >= total else 0 for total in doubtful]
+            ways = [all_ways if value + points >= total else 0 for total in uncertain]
         else:
-            rest = range(doubtful.start - value - gap, doubtful.stop - value - gap, -1)
+            rest = range(uncertain.start - value - gap, uncertain.stop - value - gap, -1)
             ways = _count_ways_with_dice(later, points - gap, rest)
         found = [before + count * more for before, more in zip(found, ways, strict=True)]
-    all_ways *= sum(prospect.values.values())
+    all_ways *= sum(state.values.values())
     return found + [all_ways] * (len(totals) - len(found)), all_ways
 
 
-def _later_dice(prospect: ChainState, total: int) -> tuple[int, ...]:
+def _later_dice(state: ChainState, total: int) -> tuple[int, ...]:
     """The dice after the current one, as far as the one that this total is reached on."""
-    dice = [next_die_size(prospect.size)]
-    reached = prospect.size + dice[0]
-    while reached < total and _points_to_blow_up(prospect, dice[-1], 1) is not None:
+    dice = [next_die_size(state.size)]
+    reached = state.size + dice[0]
+    while reached < total and _points_to_blow_up(state, dice[-1], 1) is not None:
         dice.append(next_die_size(dice[-1]))
         reached += dice[-1]
     return tuple(dice)

@@ -74,32 +74,29 @@ def _effect_offers(outcome: Outcome, target: int, steps: int) -> Iterator[Rescue
         applied = to_applied_effect(effect)
         roll = before.model_copy(update={"effects": (*before.effects, applied)})
         spendable = tokens_after_use(sheet, effect) - roll.credited
-        purse = roller_as_payer(sheet, roll)._replace(spendable=spendable)
+        payer = roller_as_payer(sheet, roll)._replace(spendable=spendable)
         found = []
         for using in dice_for_retry(sheet, before) if effect.needs_a_die else [None]:
-            prospect, standing = _chain_after_effect(sheet, roll, with_chosen_die(effect, using))
-            needed = short + roll.dc_from(applied) - standing - roll.bonus_from(applied)
+            state, fixed = _chain_after_effect(sheet, roll, with_chosen_die(effect, using))
+            needed = short + roll.dc_from(applied) - fixed - roll.bonus_from(applied)
             dice = applied.dice(sheet.all_dice)
-            prospect = prospect._replace(points=purse.affordable_points, extra_dice=dice)
-            if (
-                needed >= limits.ODDS_TOTAL // 2
-                or (work := estimate_work(prospect, needed)) > steps
-            ):
+            state = state._replace(points=payer.affordable_points, extra_dice=dice)
+            if needed >= limits.ODDS_TOTAL // 2 or (work := estimate_work(state, needed)) > steps:
                 continue
             steps -= work
-            chance, points = best_chance(prospect, needed)
+            chance, points = best_chance(state, needed)
             # Otherwise the tokens that it grants do not help.
             if affects_a_check(effect) or points > own_points:
-                more = purse.cost(points)
+                more = payer.cost(points)
                 found.append(RescueOffer("effect", effect.name, effect.price, chance, more, using))
         yield from sorted(found, key=lambda offer: (-offer.chance, offer.more))[:1]
 
 
 def _is_helpful(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
-    is_to_hand = effect.when != "always" and effect.uses_left != 0
+    is_available = effect.when != "always" and effect.uses_left != 0
     if not effect.benefits_holder or any(rule.closes_roll for rule in effect.rules):
         return False
-    if not (is_to_hand and effect.applies_to(sheet.names_matching_check(roll.check))):
+    if not (is_available and effect.applies_to(sheet.names_matching_check(roll.check))):
         return False
     if any(rule.may_rescue for rule in effect.rules):
         return True
@@ -120,7 +117,7 @@ def _is_usable(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
 def _chain_after_effect(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[ChainState, int]:
     """Return the chain's state after invoking the effect, and the fixed amount added to it."""
     *earlier, last = apply_face_override(roll, effect).chain
-    size, standing = last.size, sum(link.value for link in earlier)
+    size, fixed = last.size, sum(link.value for link in earlier)
     values: Weights = {last.value: 1}
     if grants_reroll(effect):
         setup = set_up_reroll(sheet, roll, effect)
@@ -128,20 +125,20 @@ def _chain_after_effect(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[Chain
         if other := setup.other_die:
             keep = max if setup.roll.edge == "advantage" else min
             values = Counter(keep(other.value, face + setup.mastery) for face in range(1, size + 1))
-        roll, standing = setup.roll, setup.roll.sheet_bonus - roll.sheet_bonus
+        roll, fixed = setup.roll, setup.roll.sheet_bonus - roll.sheet_bonus
     elif gives_advantage(effect):
         values = Counter(max(last.face, face) + last.mastery for face in range(1, size + 1))
-    return ChainState(sheet.ruleset, size, values, 0, roll.may_blow_up, (), roll.is_plain), standing
+    return ChainState(sheet.ruleset, size, values, 0, roll.may_blow_up, (), roll.is_plain), fixed
 
 
 def _friend_offers(outcome: Outcome, friends: Iterable[Sheet]) -> Iterator[RescueOffer]:
     """Yield each friend's cheapest spend to pass and, if its cost differs, to avoid an injury."""
-    aims = goal_boosts(outcome) if outcome.roll.chain else []
+    boosts = goal_boosts(outcome) if outcome.roll.chain else []
     for friend in friends:
         can_pay = friend.tokens and friend.can_act
-        if not (can_pay and (purse := friend_as_payer(outcome.sheet, outcome.roll, friend))):
+        if not (can_pay and (payer := friend_as_payer(outcome.sheet, outcome.roll, friend))):
             continue
-        spends = affordable_spends(aims, purse)
+        spends = affordable_spends(boosts, payer)
         best = next((s for s in spends if s.chance and s.goal != "avoid-injury"), None)
         if best and best.chance:
             yield RescueOffer("friend", friend.name, best.tokens, best.chance, best.more)

@@ -68,17 +68,17 @@ def goal_boosts(outcome: Outcome) -> list[_GoalBoost]:
         # A pass that costs fewer points than are missing is a blow-up, which is listed separately.
         if points is not None and (goal != "pass" or points == points_short(outcome, goal)):
             values = {last.value + points: 1}
-            prospect = ChainState(rules, last.size, values, 0, roll.may_blow_up, (), roll.is_plain)
-            found.append(_GoalBoost(goal, points, prospect, target))
+            state = ChainState(rules, last.size, values, 0, roll.may_blow_up, (), roll.is_plain)
+            found.append(_GoalBoost(goal, points, state, target))
     return found
 
 
-def affordable_spends(aims: Iterable[_GoalBoost], purse: Payer) -> list[SpendOption]:
+def affordable_spends(boosts: Iterable[_GoalBoost], payer: Payer) -> list[SpendOption]:
     found = []
-    for goal, points, prospect, target in aims:
-        if points <= purse.affordable_points:
-            prospect = prospect._replace(points=purse.affordable_points - points)
-            chance, more = (None, 0) if target is None else best_chance(prospect, target)
-            cost = purse.cost(points)
-            found.append(SpendOption(goal, cost, chance, purse.cost(points + more) - cost))
+    for goal, points, state, target in boosts:
+        if points <= payer.affordable_points:
+            state = state._replace(points=payer.affordable_points - points)
+            chance, more = (None, 0) if target is None else best_chance(state, target)
+            cost = payer.cost(points)
+            found.append(SpendOption(goal, cost, chance, payer.cost(points + more) - cost))
     return sorted(found, key=lambda option: option.tokens)
