@@ -5,7 +5,6 @@ from pydantic import BaseModel
 from nsbu_cli.actions.players.player_view_types import PublicLogEntry, PublicRoll
 from nsbu_cli.chat.service_markup import EscapeFunction
 from nsbu_cli.common.text_formatting import format_count, format_list, truncate
-from nsbu_cli.rules.counters.updating import CLOCK_FULL_SUFFIX
 from nsbu_cli.storage.journal.log_entry import LoggedCommand
 from nsbu_cli.views.phrases import (
     describe_automatic_failure,
@@ -62,11 +61,7 @@ def format_entry_for_chat(entry: PublicLogEntry, escape: EscapeFunction) -> dict
     """A public entry's text for each character. Empty unless it is news for a chat."""
     if entry.narration:
         return {"": f"🎬 **{_escape_and_truncate(entry.narration, escape, 1800)}**"}
-    if (
-        entry.command in ("clock", "track")
-        and entry.text
-        and entry.text.endswith(CLOCK_FULL_SUFFIX)
-    ):
+    if entry.filled_clock and entry.text:
         return {"": f"⏰ **{_escape_and_truncate(entry.text, escape, 1800)}**"}
     if entry.dice:
         dice = entry.dice

@@ -28,11 +28,12 @@ class PendingChanges:
     def __init__(self, roster: Roster, command: str) -> None:
         self.roster = roster
         self.command = command
-        self.text: str | None = None  # These five go into the log's entry as they are.
+        self.text: str | None = None  # These six are copied into the log entry.
         self.dice: dict[str, Any] | None = None
         self.secret: bool | None = None
         self.ends_session: bool | None = None
         self.is_call: bool | None = None
+        self.filled_clock: str | None = None
         self.has_activated = False
         self._character_files: dict[str, CharacterFile] = {}
         self._sheets: dict[str, Sheet] = {}
@@ -170,6 +171,7 @@ class PendingChanges:
             secret=self.secret,
             ends_night=self.ends_session,
             is_call=self.is_call,
+            filled_clock=self.filled_clock,
         )
 
     def _mark_villains_met(self) -> None:

@@ -10,7 +10,6 @@ from nsbu_cli.actions.players.session_recap import SessionRecap
 from nsbu_cli.actions.players.stage_state import StageRolls, StageState
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
 from nsbu_cli.common.text_formatting import format_count, format_list
-from nsbu_cli.rules.counters.updating import CLOCK_FULL_SUFFIX
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
 from nsbu_cli.views.phrases import (
@@ -112,8 +111,8 @@ def _dice_or_event_panel(entry: PublicLogEntry) -> JsonObject:
         heading = [entry.touches[0].name, dice.get("label", dice["expression"])]
         return {"kind": "dice", "heading": heading, "total": dice["total"], "note": dice["working"]}
     news = [*build_announcements(entry.touches)]
-    if entry.text and entry.text.endswith(CLOCK_FULL_SUFFIX):
-        clock = entry.text.partition(" ")[0].replace("-", " ")
+    if entry.filled_clock:
+        clock = entry.filled_clock.replace("-", " ")
         news.append(Announcement(f"{capitalize_first(clock)} is full!"))
     sights = [sight for touch in entry.touches for sight in touch.sights]
     notes = {

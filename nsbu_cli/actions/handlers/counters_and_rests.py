@@ -357,12 +357,11 @@ def _track_clock(
     # Unlike a clock, a store that starts full, such as 6/6 rations, has not filled.
     has_filled = old is not None and updating.is_full(new) and not updating.is_full(old)
     was = f"{old} → " if old else ""
-    ctx.pending.text = (
-        f"{name} {was}{new or 'gone'}{updating.CLOCK_FULL_SUFFIX if has_filled else ''}"
-    )
+    ctx.pending.text = f"{name} {was}{new or 'gone'}{', and is full!' if has_filled else ''}"
+    ctx.pending.filled_clock = name if has_filled else None
     ctx.pending.secret = name in hidden or None
     return ClockChangeResult(
-        after, ctx.pending.text, name in hidden, name if has_filled else None, working
+        after, ctx.pending.text, name in hidden, ctx.pending.filled_clock, working
     )
 
 

@@ -141,6 +141,7 @@ def public_entry(entry: LogEntry) -> PublicLogEntry | None:
         text=None if is_slip else text,
         dice=_public_dice(entry.dice) if entry.dice else None,
         is_call=entry.is_call,
+        filled_clock=entry.filled_clock,
     )
 
 

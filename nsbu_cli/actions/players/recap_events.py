@@ -4,7 +4,6 @@ from collections import deque
 from typing import Literal, NamedTuple
 
 from nsbu_cli.actions.players.player_view_types import PublicCharacterChange, PublicLogEntry
-from nsbu_cli.rules.counters.updating import CLOCK_FULL_SUFFIX
 from nsbu_cli.rules.games.definitions import is_a_worse_injury
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import DEFEATED, FALLEN, FLED, PublicEvent
@@ -26,8 +25,8 @@ class RecapEventCollector:
     def add(self, entry: PublicLogEntry) -> None:
         if entry.narration:
             self.events.append(RecapEvent("note", text=entry.narration))
-        elif entry.text and entry.text.endswith(CLOCK_FULL_SUFFIX):
-            self.events.append(RecapEvent("clock", entry.text.partition(" ")[0]))
+        elif entry.filled_clock:
+            self.events.append(RecapEvent("clock", entry.filled_clock))
         is_judged_again = bool(entry.rolls_made) and entry.command not in ROLL_OPENING_COMMANDS
         for touch in entry.touches:
             for sight in touch.sights:

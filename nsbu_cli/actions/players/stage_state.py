@@ -7,7 +7,6 @@ from typing import NamedTuple
 from nsbu_cli.actions.players.player_view import public_entry, public_roll
 from nsbu_cli.actions.players.player_view_types import PublicLogEntry, PublicRoll
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.rules.counters.updating import CLOCK_FULL_SUFFIX
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.turn_order import TurnSlot, TurnSortKey
@@ -45,11 +44,8 @@ class StageState(NamedTuple):
 
 def is_stage_update(entry: PublicLogEntry) -> bool:
     """Whether it is worth the stage, though it rolls no check."""
-    has_filled = entry.command in ("clock", "track") and (entry.text or "").endswith(
-        CLOCK_FULL_SUFFIX
-    )
     sights = (s for touch in entry.touches for s in touch.sights if s.field != PublicEvent.CAUSE)
-    return bool(entry.dice) or has_filled or any(sights)
+    return bool(entry.dice or entry.filled_clock) or any(sights)
 
 
 def build_stage_state(history: EventsNewestFirst) -> StageState:

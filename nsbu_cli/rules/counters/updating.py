@@ -22,7 +22,6 @@ from nsbu_cli.rules.sheets.field_types import CounterValue, parse_counter_value,
 
 Counters = Mapping[str, CounterValue]
 CURRENCY_COUNTERS = ("gold", "gp", "sp", "cp", "pp", "xp", "credits", "cash")  # These start at 0.
-CLOCK_FULL_SUFFIX = ", and is full!"  # How the log ends the move that fills a clock.
 
 
 class Clocks(NamedTuple):

@@ -1,6 +1,7 @@
 """One command in a table's history, with all that is needed to replay it or take it back."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -106,6 +107,7 @@ class LogEntry(NamedTuple):
     receipt: Receipt | None = None
     is_call: bool | None = None  # Whether its text opens or ends a call.
     group: str | None = None  # Shared by the entries that were saved together.
+    filled_clock: str | None = None  # The name of the clock that the command filled.
 
     @property
     def is_secret(self) -> bool:
@@ -166,9 +168,17 @@ def decode_entry(line: bytes, *, with_files: bool = True) -> LogEntry | None:
             values["dice"] = deep_freeze(values["dice"])
         if "receipt" in values:
             values["receipt"] = Receipt(**values["receipt"])
+        if values["command"] in ("clock", "track") and "filled_clock" not in values:
+            values["filled_clock"] = _filled_clock_in_old_text(values.get("text", ""))
         return LogEntry(**values)
     except (KeyError, TypeError, AttributeError, ValueError):
         return None
+
+
+def _filled_clock_in_old_text(text: str) -> str | None:
+    """Entries written before `filled_clock` existed record a filled clock only in their text."""
+    found = re.fullmatch(r"(\S+) [0-9/]+ → [0-9/]+, and is full!", text)
+    return found[1] if found else None
 
 
 def _character_change_as_json(touch: CharacterChange) -> dict[str, Any]:
