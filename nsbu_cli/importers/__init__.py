@@ -1,1 +1,1 @@
-"""Other programs' 5e characters, boiled down to a name and bonuses."""
+"""Importing 5e characters from D&D Beyond, Foundry VTT, Roll20 and PDF sheets."""

@@ -1,4 +1,4 @@
-"""Telling from its content what a file is, and reading it."""
+"""Detecting an imported file's format from its content, and calling the matching reader."""
 
 import re
 from pathlib import Path
@@ -55,7 +55,7 @@ def _read_document(document: Any) -> ImportedCharacter | Sheet:
         raise Refusal(f"it is not one character; {_SUPPORTED_FORMATS_TEXT}")
     actors = [value for value in document.values() if _is_foundry_actor(value)]
     if len(actors) == 1 and not (_is_foundry_actor(document) or GAME_KEYS & document.keys()):
-        document = actors[0]  # As a macro writes it.
+        document = actors[0]  # Export macros wrap the actor in another object.
     places = [_object_at(document, keys) for keys in _BEYOND_ROOT_PATHS]
     if document.get("type") == "npc" or any(_MONSTER_KEYS & place.keys() for place in places):
         raise Refusal("it is a monster or an NPC, not a player's character")

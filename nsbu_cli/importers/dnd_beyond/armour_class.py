@@ -22,13 +22,13 @@ from nsbu_cli.importers.dnd_beyond.schema import ItemDefinition, Modifier
 from nsbu_cli.importers.shared.combat_stats import armour_class
 
 _AC_RANGE = IntRange(0, 100)
-_OVERRIDE, _BONUSES, _BASE_OVERRIDE = 1, (2, 3), 4  # Kinds of manual edit.
+_OVERRIDE, _BONUSES, _BASE_OVERRIDE = 1, (2, 3), 4  # The `typeId` values of manual edits.
 _ARMOUR_CATEGORIES = {"light": LIGHT, "medium": MEDIUM, "heavy": HEAVY}
 _WEARING = re.compile(r"whil(?:e|st) (?:you are )?wearing (light|medium|heavy) armou?r\.?")
 _TEMPORARY_RESTRICTION = re.compile(
     r"\b(against|reaction|until|minutes?|bladesong|raging|active)\b"
 )
-_NEEDS_NO_SHIELD = "Bracers of Defense"  # Its modifier does not say so.
+_NEEDS_NO_SHIELD = "Bracers of Defense"  # Its modifier does not record that it requires no shield.
 
 
 def read_ac(hero: CombatContext) -> int:
@@ -51,7 +51,7 @@ class _ArmourClassCalculator:
         self.categories = {suit.armor_type_id for suit in self.body_armour}
 
     def best_ac(self) -> int:
-        """Only one suit and one shield count, each with its own magic."""
+        """Return the best AC. Only one suit and one shield count, each with its own magic bonus."""
         own, others = self._bonuses()
         shield = max((_base_ac(gear) + own[gear.id] for gear in self.shields), default=0)
         if not self.body_armour:
@@ -72,7 +72,7 @@ class _ArmourClassCalculator:
         return worn + shield + others
 
     def _max_dex_bonus(self, suit: ItemDefinition) -> int | None:
-        """A feat may raise the limit of medium armour, and a suit may raise its own."""
+        """Return the suit's Dexterity limit, which a feat or the suit itself may raise."""
         hero, is_medium = self.hero, suit.armor_type_id == MEDIUM
         if suit.armor_type_id == LIGHT:
             return None
@@ -90,7 +90,7 @@ class _ArmourClassCalculator:
         )
 
     def _bonuses(self) -> tuple[Counter[int | None], int]:
-        """Those of each piece of armour, and the sum of the rest."""
+        """Return the AC bonus of each piece of armour, by id, and the sum of all other bonuses."""
         hero, own, others = self.hero, Counter[int | None](), 0
         pieces = {(gear.id, kind) for gear in hero.armour for kind in (gear.entity_type_id, None)}
         kinds = (item.definition for item in hero.character.inventory)
@@ -131,7 +131,7 @@ class _ArmourClassCalculator:
         return False
 
     def _unarmoured_options(self) -> Iterator[tuple[Modifier, int]]:
-        """Each feature's way to an AC. A limit on Dexterity belongs to the feature that has it."""
+        """Yield each unarmoured AC feature with its AC, applying its own Dexterity limit."""
         hero = self.hero
         most_dex = {
             m.component_id: hero.modifier_value(m)
@@ -146,7 +146,7 @@ class _ArmourClassCalculator:
                 yield mod, armour_class(base, self.dex, most_dex.get(mod.component_id))
 
     def _needs_no_shield(self, mod: Modifier) -> bool:
-        """A monk's, which adds Wisdom, and a dancing bard's."""
+        """Whether this is a monk's (Wisdom) or a bard's unarmoured AC, which a shield disables."""
         taken = self.hero.character.class_by_feature_id.get(mod.component_id)
         is_a_bards = taken is not None and taken.definition.name == "Bard"
         return is_a_bards or ABILITY_BY_ID.get(mod.stat_id) == "wis"

@@ -56,13 +56,13 @@ class _BonusCalculator:
     def __init__(self, character: BeyondCharacter) -> None:
         self.character = character
         self.doubts: ChecksByIssue = defaultdict(list)
-        self.trained: dict[str, str] = {}  # The best kind of training in each check.
+        self.trained: dict[str, str] = {}  # The best proficiency type for each check.
         self.edits = {
             (e.type_id, try_parse_int(e.value_id)): e.value for e in character.character_values
         }
         self.modifiers = ModifierEvaluator(character, self.doubts)
         self.proficiency = self._proficiency_bonus()
-        # A bard of 2014 has a modifier of their own for initiative, and one of 2024 has none.
+        # A 2014 bard has a separate modifier for initiative, and a 2024 bard has none.
         self.jack_is_for_skills = character.seems_2024 and not any(
             mod.type == "half-proficiency" for mod in self.modifiers.by_subject["initiative"]
         )
@@ -87,7 +87,7 @@ class _BonusCalculator:
         )
 
     def _proficiencies(self, found: ImportedCharacter) -> Proficiencies | None:
-        """A sheet cannot hold half a proficiency, which a new level would then leave behind."""
+        """Return the proficiencies, or None if any is a half, which a sheet cannot store."""
         kinds = {check: self.trained[check] for check in found.bonuses if check in self.trained}
         has_halves = any(kind.startswith("half") for kind in kinds.values())
         if has_halves or not limits.LEVEL.low <= self.character.level <= limits.LEVEL.high:
@@ -133,7 +133,7 @@ class _BonusCalculator:
     def _proficiency_and_bonuses(
         self, check: str, ability: str, manual: int | None = None, *, is_own_skill: bool = False
     ) -> int:
-        """Proficiency, which never stacks, and flat bonuses, which do."""
+        """Return the best proficiency bonus for a check, plus the sum of its flat bonuses."""
         mods = list(self._modifiers_on(check, ability, is_own_skill or check in SKILLS))
         training = {mod.type for mod in mods if mod.type in _PROFICIENCY_TYPES}
         if manual is not None:

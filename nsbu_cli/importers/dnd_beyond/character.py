@@ -1,4 +1,4 @@
-"""What the parts of a D&D Beyond character's fight are all worked out from."""
+"""The shared context for calculating a D&D Beyond character's hit points, AC and attacks."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -11,13 +11,18 @@ from nsbu_cli.importers.dnd_beyond.modifiers import ABILITY_BY_ID, ATTUNED_ITEMS
 from nsbu_cli.importers.dnd_beyond.schema import BeyondCharacter, Modifier
 from nsbu_cli.importers.shared.imported_character import ImportIssue
 
-LIGHT, MEDIUM, HEAVY, SHIELD = 1, 2, 3, 4  # As `armorTypeId` numbers them.
-CUSTOM_NAME, DAMAGE_BONUS, HIT_BONUS, HIT_OVERRIDE = 8, 10, 12, 13  # Kinds of manual edit.
+LIGHT, MEDIUM, HEAVY, SHIELD = 1, 2, 3, 4  # The values of `armorTypeId`.
+# The `typeId` values of manual edits.
+CUSTOM_NAME, DAMAGE_BONUS, HIT_BONUS, HIT_OVERRIDE = 8, 10, 12, 13
 _OFF_HAND = 18
 
 
 class CombatContext:
-    """Whatever cannot be worked out raises a Refusal, which becomes a doubt about one number."""
+    """A character's modifiers, manual edits and equipment, indexed for combat calculations.
+
+    A value that cannot be calculated raises a Refusal, which callers turn into an import issue
+    about that one number.
+    """
 
     def __init__(
         self,
@@ -59,11 +64,11 @@ class CombatContext:
         return self._by_kind.get((kind, subject), [])
 
     def modifier_source(self, mod: Modifier) -> str:
-        """Whether it is from the race, a class, an item and so on."""
+        """Return where a modifier comes from, such as 'race', 'class' or 'item'."""
         return self._bucket[id(mod)]
 
     def manual_edit(self, kind: int, owner: object, owner_type: object) -> object:
-        """What the player has set by hand on an item or a spell."""
+        """Return the value that the player has set by hand on an item or a spell, or None."""
         if (number := try_parse_int(owner)) is None:
             return None
         untyped = self._edits.get((kind, number, None))
@@ -84,7 +89,7 @@ class CombatContext:
         return size + (self.abilities[ability] if ability else 0)
 
     def modifier_total(self, kind: str, subjects: Iterable[str]) -> int:
-        """Of the lasting modifiers to attacks. Each subject is summed once, for all that ask."""
+        """Sum the unconditional modifiers of a kind for these subjects, caching each subject."""
         total = 0
         for subject in subjects:
             if (kind, subject) not in self._totals:
@@ -101,7 +106,7 @@ class CombatContext:
             return str(refusal)
 
     def add_issue(self, sentence: str, name: str, checks: tuple[str, ...] = ()) -> None:
-        """Something to know about a number. The names that share a sentence are told together."""
+        """Record an issue. Names that share a sentence are reported together, in its `{}`."""
         self._notes[ImportIssue(sentence, checks)][name] = None
 
     def grouped_issues(self) -> list[ImportIssue]:
@@ -112,7 +117,7 @@ class CombatContext:
 
 
 def _truncate_value(value: object) -> object:
-    """Any number of items may share one edit, so none may be slow to read."""
+    """Truncate a long value, since any number of items may share one edit and each parses it."""
     return str(value)[: limits.NAME_LENGTH] if isinstance(value, str | list | dict) else value
 
 

@@ -1,4 +1,4 @@
-"""A D&D Beyond character's hit points and defences, joined with their AC and attacks."""
+"""A D&D Beyond character's combat stats: hit points, defences, AC and attacks."""
 
 from collections.abc import Callable, Collection
 
@@ -18,7 +18,7 @@ from nsbu_cli.importers.shared.imported_character import CombatStats, ImportIssu
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.damage_notation import CONDITIONS, DAMAGE_TYPES, NONMAGICAL, Defences
 
-_FIXED_HIT_POINTS = 1  # As `hitPointType` numbers it.
+_FIXED_HIT_POINTS = 1  # The value of `hitPointType`.
 _HIT_POINT_RANGE = limits.COUNTER._replace(low=1)
 _HIT_DICE = (4, 6, 8, 10, 12)
 _DEFENCES = {"resistance": "resists", "immunity": "immune", "vulnerability": "vulnerable"}
@@ -28,7 +28,7 @@ _DEFENCE_GROUPS = {
     "bludgeoning-piercing-and-slashing-from-nonmagical-attacks": [
         NONMAGICAL + kind for kind in _PHYSICAL
     ],
-    "disease": (),  # These two have no part in a fight that nsbu runs.
+    "disease": (),  # These two do not affect combat in nsbu.
     "magical-sleep": (),
 }
 _DAMAGE_TYPES_BY_ID = (
@@ -41,7 +41,7 @@ _DAMAGE_TYPES_BY_ID = (
     "fire",
     "necrotic",
 )
-# What a player may add by hand, by its `type` and `adjustmentId`.
+# The defences that a player may add by hand, by `type` and `adjustmentId`.
 _CUSTOM_DEFENCES: dict[tuple[int | None, int | None], tuple[str, str]] = {
     (2, number): (kind, name)
     for kind, first, force in (
@@ -107,7 +107,7 @@ def _hit_points(hero: CombatContext) -> int:
     for subject in ("hit-points-per-level", "hit-points"):
         for mod in hero.modifiers("bonus", subject):
             if subject == "hit-points" and mod.dice_text:
-                continue  # It heals, as a potion does.
+                continue  # This is healing, such as a potion's.
             if mod.restriction.strip() or (subject, hero.modifier_source(mod)) == (
                 "hit-points",
                 "item",
@@ -123,7 +123,7 @@ def _hit_points(hero: CombatContext) -> int:
 
 
 def _hp_from_hit_dice(hero: CombatContext) -> int:
-    """With fixed hit points, `baseHitPoints` may still be that of an earlier level."""
+    """Sum the hit dice. Fixed hit points are recalculated, since `baseHitPoints` may be stale."""
     character = hero.character
     dice = [(each, each.definition.hit_dice) for each in character.classes]
     is_fixed = get_nested(character.preferences, ["hitPointType"]) == _FIXED_HIT_POINTS
@@ -146,7 +146,7 @@ def _hit_die(hero: CombatContext) -> int:
 
 
 def _death_save_bonus(hero: CombatContext) -> int:
-    """An aura, which adds Charisma, needs its paladin conscious."""
+    """Return the death save bonus, without a paladin's aura (Charisma), which ends at 0 hp."""
     mods = [
         mod
         for mod in hero.modifiers("bonus", "saving-throws")
@@ -160,13 +160,18 @@ def _death_save_bonus(hero: CombatContext) -> int:
                 raise Refusal("it has a condition")
             total += hero.modifier_value(mod)
         except Refusal:
-            if mod.sub_type != "saving-throws":  # The other saves have told of that already.
+            # Otherwise it was already reported for the other saves.
+            if mod.sub_type != "saving-throws":
                 hero.add_issue("Death saves are without {}.", describe_modifier(mod), (DEATH_SAVE,))
     return total
 
 
 def _permanent_defences(hero: CombatContext) -> list[Modifier]:
-    """Nothing marks a rage's resistances as passing, but that they cover weapons."""
+    """Return the defence modifiers, without those of a rage.
+
+    The file does not mark those as temporary, so they are recognized as a class feature that
+    resists bludgeoning damage.
+    """
     blunt = hero.modifiers("resistance", "bludgeoning") if "Rage" in hero.character.features else []
     rages = {("class", mod.component_id) for mod in blunt}
     mods = [mod for mod in hero.active_modifiers if mod.type in _DEFENCES]

@@ -1,4 +1,4 @@
-"""What each of a D&D Beyond character's modifiers is worth, and the scores that they make."""
+"""Evaluating a D&D Beyond character's modifiers, and calculating ability scores from them."""
 
 import re
 from collections import defaultdict
@@ -16,10 +16,10 @@ from nsbu_cli.rules.games.ability_scores import ability_modifier
 from nsbu_cli.rules.games.definitions import ABILITIES
 
 ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))
-PROFICIENCY_BONUS, ATTUNED_ITEMS = 1, 2  # As `bonusTypes` numbers them.
+PROFICIENCY_BONUS, ATTUNED_ITEMS = 1, 2  # The values of `bonusTypes`.
 _BONUSES = ("bonus", "stacking-bonus")
 _NOT_A_BONUS = {"advantage", "disadvantage", "immunity", "resistance"}
-# A restriction is free text. These tell a note on a lasting change from a circumstance.
+# A restriction is free text. These distinguish a note about a cap from a real condition.
 _CAP_NOTE = re.compile(r"max|higher|greater|already", re.IGNORECASE)
 _CIRCUMSTANCE = re.compile(r"\b(while|when|during|until|only|for (\d|an?\b|one\b))", re.IGNORECASE)
 _NAMED_CAP = re.compile(r"max\D{0,40}\b([23]\d)\b", re.IGNORECASE)
@@ -61,7 +61,7 @@ class ModifierEvaluator:
         return 0
 
     def _modifier_value(self, mod: Modifier, checks: Iterable[str]) -> int | None:
-        """The proficiency bonus never stacks, so it is counted with training and not here."""
+        """Return a modifier's value, or None if unknown. Proficiency is counted separately."""
         if mod.bonus_types:
             is_about_checks = not mod.sub_type.endswith(("-score", "proficiency-bonus"))
             if not (is_about_checks and {*mod.bonus_types} <= {PROFICIENCY_BONUS, ATTUNED_ITEMS}):
@@ -75,7 +75,7 @@ class ModifierEvaluator:
         if size is None or size >= 1 or mod.sub_type == "initiative":
             return size
         if (ability, mod.sub_type) == ("cha", "saving-throws"):
-            return 1  # A paladin's aura gives at least that.
+            return 1  # A paladin's aura gives at least +1.
         self._doubts[f"A feature adds {ability}, {size:+}, but may give at least +1."] += checks
         return size
 
@@ -104,7 +104,7 @@ class ModifierEvaluator:
             else:
                 raised += self.amount(mod, ability)
         maximums = self.by_subject["ability-score-maximum"]
-        # A higher cap may be told twice: by a modifier of its own, and in the increase's note.
+        # A higher cap may be recorded twice: as a modifier, and in the increase's restriction.
         cap = SCORE_CAP + max(
             sum(
                 try_parse_int(mod.value) or 0

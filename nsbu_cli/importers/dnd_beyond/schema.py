@@ -1,4 +1,4 @@
-"""The parts of a D&D Beyond character that bear on its numbers, and which modifiers apply."""
+"""Pydantic models of a D&D Beyond export, and the selection of its active modifiers."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _FIRST_SOURCE_OF_2024 = 145
 
 
 def dicts_in(value: Any) -> list[dict[str, Any]]:
-    """Those in what should be a list of them."""
+    """Return the dicts in a list, or an empty list if the value is not a list."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
@@ -29,7 +29,7 @@ class Modifier(ExportModel):
     value: Any = None
     stat_id: int | None = None
     dice: Any = None
-    die: Any = None  # As older files and spells name it.
+    die: Any = None  # The name for `dice` in older files and in spells.
     bonus_types: FailFastList[int] = Field(default_factory=list)
     restriction: str = ""
     component_id: int | None = None
@@ -64,16 +64,17 @@ class Definition(Named):
 
 class DefinitionHolder(ExportModel):
     definition: Definition = Field(default_factory=Definition)
-    level_scale: Any = None  # Of a class's feature, such as a monk's die.
-    component_id: Any = None  # Of an option, the feature that offers it.
+    # For a class feature: a value that grows with level, such as a monk's die.
+    level_scale: Any = None
+    component_id: Any = None  # For an option: the id of the feature that offers it.
 
 
 class ItemDefinition(Named):
-    """A kind of item. A staff has the facts of a weapon under `weapon_behaviors`."""
+    """An item type. A staff keeps its weapon statistics under `weapon_behaviors`."""
 
     id: int | None = None
     entity_type_id: int | None = None
-    base_item_id: Any = None  # Of the plain weapon that it is a kind of.
+    base_item_id: Any = None  # The id of the ordinary weapon that this is based on.
     base_type_id: Any = None
     can_equip: bool = True
     can_attune: bool = False
@@ -169,7 +170,7 @@ class BeyondCharacter(ExportModel):
     override_hit_points: Any = None
     preferences: Any = None
     custom_defense_adjustments: Any = None
-    # These are most of a file, and few of their parts matter. They are looked at one by one.
+    # These make up most of a file, and little of them is needed, so they are not validated here.
     options: Any = None
     feats: Any = None
     class_spells: Any = None
@@ -188,13 +189,13 @@ class BeyondCharacter(ExportModel):
 
     @cached_property
     def active_toggles(self) -> dict[int | None, str]:
-        """A rage and the like are options, which stay chosen only for as long as they last."""
+        """Map id to name for temporary options that are switched on, such as a rage."""
         chosen = (option.definition for option in self.class_options)
         return {each.id: each.name for each in chosen if each.name.startswith("Activate ")}
 
     @cached_property
     def class_by_feature_id(self) -> dict[int | None, CharacterClass]:
-        """By the id of one of its features or options."""
+        """Map the id of each class feature and option to its class."""
         found = {f.definition.id: taken for taken in self.classes for f in taken.class_features}
         for option in self.class_options:
             if taken := found.get(try_parse_int(option.component_id)):
@@ -203,7 +204,7 @@ class BeyondCharacter(ExportModel):
 
     @cached_property
     def has_2024_background(self) -> bool:
-        """That raises scores, where the race did before."""
+        """Whether the background raises ability scores, as in the 2024 rules."""
         feats = self.background.definition.granted_feats
         return any("Ability Score" in feat.name for feat in feats)
 
@@ -221,7 +222,7 @@ class BeyondCharacter(ExportModel):
 
     @cached_property
     def features(self) -> dict[str, DefinitionHolder]:
-        """By name, with the chosen options. A class also lists those of levels yet to come."""
+        """Map names to the chosen options and the class features of the levels reached so far."""
         reached = [
             feature
             for taken in self.classes
@@ -236,7 +237,7 @@ class BeyondCharacter(ExportModel):
 
     @cached_property
     def replaced_increases(self) -> list[Modifier]:
-        """An old export keeps a race's own increases beside the same ones, moved by the player."""
+        """Return the race's score increases that the player has moved. Old exports keep both."""
         traits = {trait.definition.id for trait in self.race.racial_traits}
         increases = [mod for mod in self._from_race() if mod.raises_a_score]
         standard = [mod for mod in increases if mod.component_id in traits]
@@ -278,7 +279,10 @@ class BeyondCharacter(ExportModel):
                 yield mod
 
     def _from_items_in_use(self) -> Iterator[Modifier]:
-        """An id is unique only within a kind of item, and two of one item do not stack."""
+        """Yield the modifiers of items in use. Two copies of one item do not stack.
+
+        An id is unique only within an entity type, so items are matched on both.
+        """
         owned: Counter[tuple[int | None, int | None]] = Counter()
         in_use = set()
         for item in self.inventory:

@@ -30,13 +30,13 @@ from nsbu_cli.importers.shared.uncounted_features import CANTRIP, SPELL
 from nsbu_cli.rules.sheets.attacks import Attack
 
 _RANGED = 2
-_DC_BONUS, _DC_OVERRIDE = 14, 15  # Kinds of manual edit.
+_DC_BONUS, _DC_OVERRIDE = 14, 15  # The `typeId` values of manual edits.
 _PREPARED_CASTERS = ("Artificer", "Cleric", "Druid", "Paladin", "Wizard")
 _PHYSICAL = ("bludgeoning", "piercing", "slashing")
 
 
 def spell_candidates(hero: CombatContext) -> Iterator[AttackCandidate]:
-    """Cantrips first, and then by level."""
+    """Yield an attack candidate for each damaging spell, in order of level."""
     damaging = [
         (spell, taken)
         for spell, taken in _available_spells(hero)
@@ -71,7 +71,7 @@ def _level(spell: dict[str, Any]) -> int:
 def _available_spells(
     hero: CombatContext,
 ) -> Iterator[tuple[dict[str, Any], CharacterClass | None]]:
-    """Those that are prepared or known, each with its class. An item's are neither."""
+    """Yield the prepared or known spells, each with its class. Spells from items are left out."""
     character = hero.character
     by_id = {try_parse_int(taken.id): taken for taken in character.classes}
     for group in dicts_in(character.class_spells):

@@ -22,7 +22,7 @@ _DICE_SCALING_TYPE_ID = 15  # The `typeId` of a step at which a spell's dice gro
 _ON_A_FAILURE = re.compile(r"\bfail|\bor (it )?(takes?|taking)\b|\bunless the sav")
 _HALF = re.compile(r"half (as much|the (initial )?damage|damage|that damage)")
 _MULTIPLE_RAYS = re.compile(r"\b(rays|beams|darts)\b", re.IGNORECASE)
-_ELDRITCH_BLAST = "eldritch-blast"  # It gains beams, where other cantrips gain dice.
+_ELDRITCH_BLAST = "eldritch-blast"  # It gains beams with level, while other cantrips gain dice.
 _UNSCALED_CANTRIPS = (_ELDRITCH_BLAST, "magic-stone")
 
 _COMPLEX_DAMAGE_REASON = "its damage is not simply dealt on a hit or a failed save"
@@ -32,10 +32,10 @@ _BASE_DAMAGE_NOTE = "The damage of {} is the plain case. A spell's text may chan
 
 
 class SpellDamage(NamedTuple):
-    parts: list[tuple[str, str]]  # Dice, and their type.
+    parts: list[tuple[str, str]]  # Pairs of dice and damage type.
     adds_ability: bool
     is_halved: bool
-    note: str  # With a place for the spell's name.
+    note: str  # An issue to report, with `{}` for the spell's name.
 
 
 def damage_modifiers(spell: dict[str, Any]) -> list[dict[str, Any]]:
@@ -76,7 +76,7 @@ def read_spell_damage(spell: dict[str, Any], level: int) -> SpellDamage:
 
 
 def _immediate_damage(mods: list[dict[str, Any]], text: str) -> tuple[list[dict[str, Any]], str]:
-    """Those of the spell's dice that are dealt at once, and what to say of the others."""
+    """Return the damage modifiers that apply immediately, and a note about any others."""
     first, *rest = mods
     if not rest:
         return mods, _BASE_DAMAGE_NOTE if _restriction(first) else ""
@@ -94,7 +94,7 @@ def _immediate_damage(mods: list[dict[str, Any]], text: str) -> tuple[list[dict[
 
 
 def _scaled_cantrip_dice(mod: dict[str, Any], level: int) -> str:
-    """A cantrip's dice, which each step gives in full."""
+    """Return a cantrip's dice at this level. Each scaling step gives the total, not an increase."""
     steps = {
         try_parse_int(step.get("level")) or 0: get_nested(step, ["dice", "diceString"])
         for step in dicts_in(get_nested(mod, ["atHigherLevels", "higherLevelDefinitions"]))

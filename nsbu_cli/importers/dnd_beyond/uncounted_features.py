@@ -1,4 +1,4 @@
-"""The modifiers and features of a D&D Beyond character that no attack counts."""
+"""Finding the D&D Beyond modifiers and features that imported attacks do not include."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from nsbu_cli.importers.shared.uncounted_features import (
 )
 from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES
 
-# The weapons' rules count these, by their names or by the marks that the player puts on a weapon.
+# Weapon attacks already include these, by name or through the player's marks on a weapon.
 _COUNTED_FEATURES = (
     *("battle-ready", "hex-warrior", "improved-pact-weapon", "martial-arts", "pact-of-the-blade"),
 )
@@ -27,7 +27,7 @@ _ATTACK_MODIFIER = re.compile(r"damage .*|bonus .*(attack|damage|spell-save-dc).
 
 
 def find_uncounted_features(hero: CombatContext) -> Iterator[UncountedFeature]:
-    """A feature that has a modifier for attacks is judged by that, and any other by its text."""
+    """Yield uncounted features, found by their attack modifiers or else by their text."""
     kinds = {slugify_name(str(item.definition.type)) for item in hero.character.inventory}
     with_modifiers = set()
     for mod in hero.active_modifiers:
@@ -58,7 +58,7 @@ def _attack_scope(mod: Modifier) -> str:
 
 
 def _is_item_extra_damage(hero: CombatContext, mod: Modifier) -> bool:
-    """A weapon's extra damage, which is read with the weapon."""
+    """Whether this is an item's extra damage, which is read with the weapon."""
     return (
         hero.modifier_source(mod) == "item"
         and mod.type == "damage"
@@ -67,7 +67,7 @@ def _is_item_extra_damage(hero: CombatContext, mod: Modifier) -> bool:
 
 
 def _features(character: BeyondCharacter) -> Iterator[tuple[str, Definition]]:
-    """Each with its bucket of modifiers. A feature that offers options gives way to the choice."""
+    """Yield each feature with its modifier source. A chosen option replaces its parent feature."""
     offering = {str(option.component_id) for option in character.class_options} - {"None"}
     replaced = {each.affected_class_feature_id for each in character.optional_class_features}
     for feature in (each.definition for each in character.features.values()):

@@ -38,9 +38,9 @@ _PACT_WEAPON, _HEX_WEAPON, _PROFICIENCY_EDIT, _DEDICATED_WEAPON = (
     29,
     33,
     48,
-)  # Kinds of manual edit.
-_PROFICIENT = 3  # The level that an edit of training gives.
-_ON_EVERY_MELEE_HIT = "melee weapon attacks"  # As the restriction of a paladin's extra die reads.
+)  # The `typeId` values of manual edits.
+_PROFICIENT = 3  # The value of a proficiency edit that means proficient.
+_ON_EVERY_MELEE_HIT = "melee weapon attacks"  # The restriction text of a paladin's extra die.
 _DICE = re.compile("[0-9]{1,2}d[0-9]{1,2}")
 _UNARMED = ItemDefinition.model_construct(
     name="Unarmed Strike", attack_type=_MELEE, damage_type="bludgeoning", is_monk_weapon=True
@@ -48,7 +48,7 @@ _UNARMED = ItemDefinition.model_construct(
 
 
 def weapon_candidates(hero: CombatContext) -> Iterator[AttackCandidate]:
-    """The wielded first. A monk's fists come last."""
+    """Yield an attack candidate for each weapon: equipped first, a monk's unarmed strike last."""
     arms = _WeaponAttackBuilder(hero)
     items = sorted(hero.character.inventory, key=lambda item: not item.equipped)
     items += (
@@ -172,13 +172,13 @@ class _WeaponAttackBuilder:
                 yield self._extra_damage_part(mod, first)
 
     def _extra_damage_part(self, mod: Modifier, first: DamagePart) -> DamagePart:
-        """Extra damage that names no type has the weapon's."""
+        """Return an extra damage part. If it names no damage type, it takes the weapon's."""
         flat = 0 if mod.dice_text else self.hero.modifier_value(mod)
         part = damage_part(mod.dice_text, flat, mod.sub_type)
         return first._replace(sum=part.sum) if part.type in ("", first.type) else part
 
     def _modifier_subtypes(self, weapon: ItemDefinition, properties: set[str]) -> list[str]:
-        """What a modifier may name to reach this weapon."""
+        """Return the modifier subtypes that apply to this weapon."""
         if weapon is _UNARMED:
             return ["unarmed-attacks", "melee-attacks"]
         reach = "ranged" if weapon.attack_type == _RANGED else "melee"
@@ -201,7 +201,7 @@ class _WeaponAttackBuilder:
         return weapon is _UNARMED or any(self.hero.modifiers("proficiency", n) for n in names if n)
 
     def _is_monk_weapon(self, weapon: ItemDefinition, *, is_dedicated: bool) -> bool:
-        """Martial Arts stops in armour or behind a shield."""
+        """Whether Martial Arts applies to a weapon. It never does with armour or a shield."""
         is_chosen = any(
             self.hero.modifiers(k, _weapon_slug(weapon)) for k in ("monk-weapon", "kensei")
         )
@@ -215,7 +215,7 @@ class _WeaponAttackBuilder:
         )
 
     def _pact_uses_charisma(self) -> bool:
-        """A hexblade's does, and under the 2024 rules everyone's."""
+        """Whether a pact weapon uses Charisma: for a hexblade, or any warlock under 2024 rules."""
         is_a_hexblade = self.hero.modifiers("enable-feature", "enable-hex-weapon")
         return bool(is_a_hexblade) or "Warlock" in self.hero.character.classes_of_2024
 

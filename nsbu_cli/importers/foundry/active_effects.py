@@ -1,4 +1,4 @@
-"""A Foundry actor's stored values, each read through the effects that change it."""
+"""Reading a Foundry actor's stored values with its active effects applied."""
 
 import operator
 import re
@@ -41,12 +41,13 @@ class _FormulaTotal(NamedTuple):
 
 
 class ActorReader:
-    """It notes what is read, which finds the effects that were never used."""
+    """Reads an actor's values, and tracks the paths read so that unused effects can be reported."""
 
     def __init__(self, actor: FoundryActor, doubts: ChecksByIssue) -> None:
-        self.references: dict[str, int] = {}  # What a formula's @names stand for.
+        self.references: dict[str, int] = {}  # The values of the @names in formulas.
         self.changes: dict[str, list[tuple[str, EffectChange]]] = defaultdict(list)
-        self.uncertain_references: set[str] = set()  # The references that lack a part.
+        # References that could not be fully calculated.
+        self.uncertain_references: set[str] = set()
         self._actor = actor
         self._doubts = doubts
         self._used: set[str] = set()
@@ -72,7 +73,7 @@ class ActorReader:
     def unused_changes(
         self, is_wanted: Callable[[str], bool]
     ) -> Iterator[tuple[str, str, EffectChange]]:
-        """The changes that nothing has read, each after its path and its source."""
+        """Yield the path, source and change of each wanted effect change that was never read."""
         for path, changes in self.changes.items():
             if path not in self._used and is_wanted(path):
                 for source, change in changes:
@@ -80,7 +81,7 @@ class ActorReader:
                         yield path, source, change
 
     def drop_uncertain_references(self) -> None:
-        """From here on, what builds on one of them is not worked out at all."""
+        """Remove the uncertain references, so that later formulas which use them are unresolved."""
         for path in self.uncertain_references:
             for name in (path, path.replace(".value", ".mod"), path.removeprefix("attributes.")):
                 self.references.pop(name, None)
@@ -101,7 +102,7 @@ class ActorReader:
         )
 
     def strict_number(self, path: str, default: int | None = 0) -> int:
-        """A number or a formula, with all of its effects."""
+        """Return a field's value with its effects applied. Raise if any part is unresolved."""
         stored = self.raw_value(path)
         if stored in (None, "") and default is None and path not in self.changes:
             raise UnresolvedValueError("the file has no number for it")
@@ -116,7 +117,7 @@ class ActorReader:
         return number
 
     def formula_steps(self, path: str) -> list[tuple[str, str, Any]]:
-        """What makes up a formula field: each source, operation and formula."""
+        """Return the source, operation and formula of a field's stored value and each effect."""
         stored = self.raw_value(path)
         steps = [] if stored in (None, "") else [(ACTOR_BONUS_SOURCE, "add", stored)]
         return steps + [(source, c.operation, c.value) for source, c in self.changes.get(path, ())]
@@ -145,7 +146,7 @@ class ActorReader:
         self._used.add(path)
         for source, change in self.changes.get(path, ()):
             self.set_reference(path, floor(number))
-            # dnd5e 6 writes an increase with a ceiling as 2<=20.
+            # dnd5e 6 writes a capped increase as 2<=20.
             formula, capped, ceiling = str(change.value).partition("<=")
             amount, complete = evaluate(formula, self.references)
             limit = evaluate(ceiling if capped else _MAX_VALUE, self.references)
@@ -165,14 +166,14 @@ class ActorReader:
 
     def sum_formula_fields(self, check: str, *paths: str) -> int:
         for path in paths:
-            if path not in self._sums:  # Some are added to every check, so each is summed once.
+            if path not in self._sums:  # Some fields apply to every check, so the sums are cached.
                 self._sums[path] = self.sum_steps(self.formula_steps(path))
             for reason in self._sums[path].doubts:
                 self._doubts[reason].append(check)
         return sum(self._sums[path].total for path in paths)
 
     def sum_steps(self, steps: Iterable[tuple[str, str, Any]]) -> _FormulaTotal:
-        """A formula field. An effect joins a term to it, or works on all of it."""
+        """Evaluate a formula field's steps in order. Return the total, and any issues."""
         total: float | None = None
         doubts: dict[str, None] = {}
         for source, operation, formula in steps:
@@ -202,7 +203,10 @@ def apply_change_to_number(number: int, change: EffectChange, references: Mappin
 
 
 def apply_changes_to_set(stored: object, changes: Iterable[EffectChange]) -> list[str]:
-    """A set, which old files write as {"fin": true}. An effect takes one out with a minus."""
+    """Apply effect changes to a set of words. A word with a leading minus is removed.
+
+    Old files store the set as an object, such as {"fin": true}.
+    """
     if isinstance(stored, dict):
         stored = [word for word, is_in in stored.items() if is_in]
     words = dict.fromkeys(_words_in(stored))

@@ -1,4 +1,4 @@
-"""How a Foundry weapon or spell is used: one shape for activities and for older files."""
+"""Reading a Foundry item's attack or save into an `Activity`, from current or legacy data."""
 
 import re
 from typing import Any, NamedTuple
@@ -18,24 +18,25 @@ class DamageFormula(NamedTuple):
 
     formula: str
     types: list[str]
-    scales: bool = False  # Whether a cantrip's step adds to it:
-    scaling_dice: int = 1  # so many of its first dice,
-    scaling_formula: str = ""  # and this formula.
+    scales: bool = False  # Whether it grows at each cantrip scaling step.
+    scaling_dice: int = 1  # How many of its first dice each step adds.
+    scaling_formula: str = ""  # A formula that each step adds.
 
 
 class Activity(NamedTuple):
     kind: str  # One of the ATTACK_KINDS, or SAVE.
     damage: list[DamageFormula]
-    ability: str = ""  # Or "spellcasting", "none", or blank for the item's usual one.
-    bonus: str = ""  # To the attack or to the DC.
-    is_flat: bool = False  # Whether that bonus is the whole of it.
+    ability: str = ""  # An ability, "spellcasting", "none", or blank for the item's default.
+    bonus: str = ""  # Added to the attack roll or to the DC.
+    is_flat: bool = False  # Whether `bonus` is the entire attack bonus or DC.
     saves: tuple[str, ...] = ()
     on_save: str = ""  # "half", "none" or "full", where the file says.
-    has_other_damage: bool = False  # Whether it also does harm in another way.
+    # Whether another of the item's activities deals different damage.
+    has_other_damage: bool = False
 
 
 def read_activity(gear: ItemReader) -> Activity | None:
-    """The first way in which it attacks, or forces a save against damage."""
+    """Return the item's first attack or damaging save, or None if it has neither."""
     activities = gear.raw_value("activities")
     if not isinstance(activities, dict) or (not activities and gear.raw_value("actionType")):
         return _read_legacy_activity(gear)
@@ -64,12 +65,12 @@ def read_activity(gear: ItemReader) -> Activity | None:
 
 
 def weapon_type(gear: ItemReader) -> str:
-    """Such as simpleM or martialR."""
+    """Return the weapon's type, such as simpleM or martialR."""
     return gear.text("type.value") or gear.text("weaponType")
 
 
 def _activity_sort_key(activity: dict[str, Any], *, is_weapon: bool) -> tuple[bool, int]:
-    """A weapon's plain attack comes before one that is ablaze, say."""
+    """Sort a weapon's plain attack before special ones, such as a flaming attack."""
     is_special = (
         get_nested(activity, ["damage", "parts"])
         or get_nested(activity, ["damage", "includeBase"]) == 0

@@ -25,7 +25,7 @@ _BODY_ARMOUR = ("light", "medium", "heavy", "natural")
 
 
 def read_ac(actor: FoundryActor, values: ActorReader) -> int:
-    has_several = values.raw_value("attributes.ac.calcs") is not None  # From dnd5e 6 on.
+    has_several = values.raw_value("attributes.ac.calcs") is not None  # dnd5e 6 and later.
     way = values.string("attributes.ac.calc")
     if override := values.strict_number("attributes.ac.override"):
         return override
@@ -46,7 +46,7 @@ def read_ac(actor: FoundryActor, values: ActorReader) -> int:
 
 
 def is_unarmoured(actor: FoundryActor) -> bool:
-    """And without a shield."""
+    """Whether the actor wears neither armour nor a shield."""
     return not any(_is_worn(item, (*_BODY_ARMOUR, "shield")) for item in actor.items)
 
 
@@ -57,7 +57,7 @@ class _ArmourClassCalculator:
         self.body_armour = _worn_item(actor, values, _BODY_ARMOUR)
 
     def base_ac(self, way: str) -> int:
-        """Before dnd5e 6, an actor has one calculation."""
+        """Return the base AC by one calculation. Before dnd5e 6, an actor has only one."""
         if way == "natural":
             return self._values.strict_number("attributes.ac.flat", None)
         if way == "custom":
@@ -69,7 +69,7 @@ class _ArmourClassCalculator:
             raise UnresolvedValueError.for_formula(way)
         start, *abilities = _UNARMOURED[way]
         unarmoured = int(start) + sum(self._values.modifier(str(each)) for each in abilities)
-        # Foundry counts it even where the rules do not, so either number may be the one in use.
+        # Foundry applies it even where the rules do not, so the intended AC is ambiguous.
         if unarmoured != plain and not self._calculation_applies(way):
             worn = quoted(self.body_armour.name) if self.body_armour else "a shield"
             raise UnresolvedValueError(
@@ -78,7 +78,7 @@ class _ArmourClassCalculator:
         return unarmoured
 
     def best_base_ac(self) -> int:
-        """Of the calculations and formulas that apply. An effect on an older key adds one."""
+        """Return the best AC of all calculations and formulas, including those added by effects."""
         ways = [
             *self._values.string_set("attributes.ac.calcs"),
             *self._values.string_set("attributes.ac.calc"),
@@ -130,7 +130,7 @@ class _ArmourClassCalculator:
         return _item_ac(self.body_armour) if self.body_armour else 10
 
     def _capped_modifier(self, ability: str) -> int:
-        """As much of a modifier as the suit allows."""
+        """Return an ability modifier, limited by the armour that is worn."""
         if self.body_armour and _armour_type(self.body_armour.item) == "heavy":
             return 0
         most = (

@@ -66,7 +66,10 @@ def read_attacks(
     taken: Collection[str],
     doubts: list[ImportIssue],
 ) -> dict[str, Attack]:
-    """`dice` are the @names that stand for dice, and `taken` the character's own checks."""
+    """Return the actor's attacks by name, and append any issues to `doubts`.
+
+    `dice` maps @names to dice, and `taken` has the names of the character's custom checks.
+    """
     arms = _AttackBuilder(actor, values, dice)
     attacks = collect_attacks([*arms.candidates()], taken, doubts, arms.features.uncounted())
     for note, names in arms.notes.items():
@@ -77,11 +80,11 @@ def read_attacks(
 
 class _AttackBuilder:
     def __init__(self, actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]) -> None:
-        self.notes: dict[str, dict[str, None]] = defaultdict(dict)  # The names that each is for.
+        self.notes: dict[str, dict[str, None]] = defaultdict(dict)  # The item names for each note.
         self._actor, self._values, self._dice = actor, values, dice
         self._book = Spellbook(actor, values.string("attributes.spellcasting"))
         self._trained = set(values.string_set("traits.weaponProf.value"))
-        # What is added to all of a kind is summed once, however many weapons there are.
+        # Bonuses to a whole kind of attack are summed once, not for each weapon.
         self._to_hit = {
             kind: values.sum_steps(self._global_bonuses(kind, "attack")) for kind in ATTACK_KINDS
         }
@@ -94,11 +97,11 @@ class _AttackBuilder:
         self.features = ClassFeatures(actor, values, dice)
 
     def candidates(self) -> Iterator[AttackCandidate]:
-        """The wielded weapons, the other ones, and then the spells by level."""
+        """Yield candidates for equipped weapons, other weapons, and then spells by level."""
         items = self._actor.items
         weapons = [
             i for i in items if i.type == "weapon"
-        ]  # Even at quantity 0, as when all are thrown.
+        ]  # Even at quantity 0, as when all have been thrown.
         spells = [i for i in items if i.type == "spell" and self._book.is_available(i)]
         weapons.sort(key=lambda item: not item.system.equipped)
         for item in [*weapons, *sorted(spells, key=_spell_level)]:
@@ -115,7 +118,7 @@ class _AttackBuilder:
                 yield AttackCandidate(gear.name, str(why), template=template)
 
     def _global_bonuses(self, kind: str, part: str) -> list[tuple[str, str, Any]]:
-        """To the attack or the damage of all of a kind. A module's custom mode adds."""
+        """Return the attack or damage bonuses for a kind of attack. Custom mode counts as add."""
         shared = (
             step
             for path in shared_bonus_paths(kind, part)
@@ -127,7 +130,7 @@ class _AttackBuilder:
         ]
 
     def _global_damage_formula(self, kind: str) -> str:
-        """A field of damage with its effects, as one formula."""
+        """Return the damage bonus for a kind of attack, with its effects, as one formula."""
         terms: list[str] = []
         for _, operation, formula in self._global_bonuses(kind, "damage"):
             if operation == "override":
@@ -252,7 +255,7 @@ class _AttackBuilder:
         return terms + more
 
     def _damage_type(self, gear: ItemReader, hurt: DamageFormula) -> str:
-        """Of a weapon's choice, such as a javelin of lightning's, it is the plain one."""
+        """Return the damage type, or '' if there is a choice. A weapon prefers a physical type."""
         plain = [kind for kind in hurt.types if kind in PHYSICAL and gear.item.type == "weapon"]
         if len(kinds := plain or hurt.types) > 1:
             self.notes[_NO_TYPE_NOTE][gear.name] = None
@@ -260,9 +263,9 @@ class _AttackBuilder:
 
 
 def _is_ranged(gear: ItemReader, use: Activity) -> bool:
-    """A thrown melee weapon is not."""
+    """Whether an attack is ranged. A thrown melee weapon counts as melee."""
     kind = weapon_type(gear) if gear.item.type == "weapon" else ""
-    if kind and slugify_name(gear.name).startswith(_THROWN):  # Old files list the throw as ranged.
+    if kind and slugify_name(gear.name).startswith(_THROWN):  # Old files list a throw as ranged.
         return False
     return kind.endswith("R") if kind in _PROFICIENCY_GROUPS else use.kind.startswith("r")
 

@@ -32,8 +32,9 @@ from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 
 _NEWEST_KNOWN_VERSIONS = {"dnd5e": ("systemVersion", 6), "Foundry": ("coreVersion", 14)}
 _ALERT_BONUS = 5
-_PROFICIENCY_PROBE = 2  # The least that tells half proficiency from none and from all of it.
-_TOOL_NAMES = {  # Where the key would not do as a name.
+# The smallest rise that distinguishes half proficiency from none and from full.
+_PROFICIENCY_PROBE = 2
+_TOOL_NAMES = {  # For the tools whose keys are not usable as names.
     "thief": "thieves-tools",
     "disg": "disguise-kit",
     "forg": "forgery-kit",
@@ -62,9 +63,9 @@ def read_foundry(document: dict[str, Any]) -> ImportedCharacter:
 
 
 def _infer_proficiencies(now: "_BonusCalculator", found: ImportedCharacter) -> Proficiencies | None:
-    """Found by seeing how far each bonus moves with the proficiency bonus.
+    """Infer proficiencies by raising the proficiency bonus and seeing how far each check moves.
 
-    None if one would move in another way at a new level, as with Jack of All Trades.
+    Return None if a bonus would change in any other way at a new level, as with Jack of All Trades.
     """
     if "attributes.prof" in now.values.changes:
         return None
@@ -84,7 +85,7 @@ def _infer_proficiencies(now: "_BonusCalculator", found: ImportedCharacter) -> P
 
 class _BonusCalculator:
     def __init__(self, actor: FoundryActor, rise: int = 0) -> None:
-        """With a `rise` of the proficiency bonus, the level is one that is not known."""
+        """`rise` is added to the proficiency bonus. If it is set, levels count as unknown."""
         self.actor = actor
         self.doubts: ChecksByIssue = defaultdict(list)
         for program, (key, newest) in _NEWEST_KNOWN_VERSIONS.items():
@@ -144,7 +145,6 @@ class _BonusCalculator:
         return self.modifiers[SAVES[save]] + floor(training * self.proficiency) + flat
 
     def _skill_or_tool_bonus(self, check: str, path: str, ability: str) -> int:
-        """A skill or a tool."""
         is_skill = path.startswith("skills.")
         training = self.values.number(f"{path}.value", check)
         if not is_skill and training and self.values.flag("toolExpertise"):
@@ -196,7 +196,7 @@ class _BonusCalculator:
         ):
             reason = "The file does not say which edition it uses, so initiative follows 2014's."
             self.doubts[reason] = ["initiative"]
-        # Old files keep the player's bonus in `value`, and fold Alert into a stale `bonus`.
+        # Old files keep the player's bonus in `value`, and include Alert in a stale `bonus`.
         own = values.raw_value("attributes.init.value")
         if own is not None and (own or alert):
             self.actor.system["attributes"]["init"]["bonus"] = None
@@ -211,7 +211,7 @@ class _BonusCalculator:
     def _proficiency_and_bonuses(
         self, check: str, ability: str, training: float, *, is_skill: bool = False
     ) -> int:
-        """What an ability check adds to the modifier: proficiency, and bonuses to all checks."""
+        """Return what an ability check adds to the modifier: proficiency and general bonuses."""
         values, modern = self.values, self.actor.uses_2024_rules
         shares = [floor(training * self.proficiency)]
         if values.flag("jackOfAllTrades") and (is_skill or not modern):

@@ -1,4 +1,4 @@
-"""The features that Foundry leaves to a module or the player: those counted, and the rest."""
+"""Class features that Foundry does not automate: applying the known ones, reporting the rest."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -24,7 +24,8 @@ from nsbu_cli.importers.shared.uncounted_features import (
 )
 
 _MARTIAL_ARTS, _PACT, _AGONIZING = "martial-arts", "pact-of-the-blade", "agonizing-blast"
-_MAX_FEATURE_COPIES = 20  # Of one feature. Each is compared with every attack.
+# A limit for each feature, since every copy is compared with every attack.
+_MAX_FEATURE_COPIES = 20
 _MONK_DICE = ("scale.monk.die.die", "scale.monk.martial-arts.die")
 _ATTACK_KIND_SCOPES = {"mwak": "melee weapon unarmed", "rwak": "ranged weapon"}
 _ATTACK_KIND_SCOPES |= {"msak": "melee spell", "rsak": "ranged spell"}
@@ -40,7 +41,7 @@ def attack_source(gear: ItemReader) -> str:
 class ClassFeatures:
     def __init__(self, actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]) -> None:
         self._actor, self._values = actor, values
-        # One with an effect on attacks is counted through that.
+        # A feature with an active effect on attacks is counted through that effect.
         self._all = [
             item for item in actor.items if item.type == "feat" and not _changes_attacks(item)
         ]
@@ -58,7 +59,7 @@ class ClassFeatures:
             self._counted.add(_PACT)
 
     def alternative_abilities(self, gear: ItemReader) -> list[str]:
-        """Those that a weapon may use besides its own."""
+        """Return the abilities that features let this weapon use instead of its usual one."""
         uses_charisma = bool(self._actor.uses_2024_rules) and self._is_pact_weapon(gear.item)
         return ["dex"] * self._is_monk_weapon(gear) + ["cha"] * uses_charisma
 
@@ -73,7 +74,7 @@ class ClassFeatures:
         return use._replace(damage=[use.damage[0]._replace(formula=formula), *use.damage[1:]])
 
     def agonizing_blast(self, gear: ItemReader, terms: list[DamageTerm]) -> list[DamageTerm]:
-        """What it adds to a cantrip's `terms`, unless the player has written a number in."""
+        """Return the Charisma damage to add to a cantrip, unless `terms` already has a number."""
         if not (features := self._named[_AGONIZING]) or attack_source(gear) != CANTRIP:
             return []
         charisma, numbers = self._values.modifier("cha"), [t.number for t in terms if t.number]
@@ -86,7 +87,7 @@ class ClassFeatures:
         return [DamageTerm("", charisma)] if is_chosen and not numbers else []
 
     def uncounted(self) -> Iterator[UncountedFeature]:
-        """To be asked once the attacks are made."""
+        """Yield the features that no attack includes. Call this after building the attacks."""
         counted = {id(item) for word in self._counted for item in self._named[word]}
         for item in self._all:
             is_limited = get_nested(item.stored, ["uses", "max"]) not in (None, "", 0, "0")
@@ -118,7 +119,7 @@ class ClassFeatures:
         return is_shortsword or (kind == "simpleM" and not properties & {"two", "hvy"})
 
     def _is_pact_weapon(self, weapon: Item) -> bool:
-        """The feature enchants the weapon that is bonded."""
+        """Whether the weapon has the enchantment that Pact of the Blade gives its bonded weapon."""
         ids = {item.id for item in self._named[_PACT]}
         return bool(ids) and any(
             ids & {*effect.origin.split(".")} or name_contains("pact-weapon", effect.name)

@@ -1,4 +1,4 @@
-"""A Foundry actor's hit points, AC, defences and death saves, put together with its attacks."""
+"""A Foundry actor's combat stats: hit points, AC, defences, death saves and attacks."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -80,7 +80,7 @@ def with_combat_stats(
 
 
 def _hit_points(actor: FoundryActor, values: ActorReader) -> int:
-    if values.raw_value("attributes.hp.max") is not None:  # Set by hand, and no bonus adds to it.
+    if values.raw_value("attributes.hp.max") is not None:  # A manual maximum takes no bonuses.
         return values.strict_number("attributes.hp.max")
     if changes := values.changes.get("attributes.hp.max"):
         raise unresolved_change_error(*changes[0])
@@ -177,7 +177,7 @@ def _death_save_bonus(actor: FoundryActor, values: ActorReader, doubts: list[Imp
 def _save_bonuses_without_aura(
     actor: FoundryActor, values: ActorReader
 ) -> list[tuple[str, str, str]]:
-    """The bonus to all saves. An aura is known by its name, or by its being Charisma."""
+    """Return the bonuses to all saves, without a paladin's aura, found by name or by Charisma."""
     steps, has_aura = [], False
     for source, operation, formula in values.formula_steps("bonuses.abilities.save"):
         terms = (

@@ -1,4 +1,4 @@
-"""Where a Foundry actor keeps each bonus. The usual paths are those of dnd5e 2 to 5."""
+"""The data paths of a Foundry actor's bonuses. Canonical paths are those of dnd5e 2 to 5."""
 
 import re
 from functools import lru_cache
@@ -45,7 +45,7 @@ def v6_path(path: str) -> str:
 
 
 def shared_bonus_paths(kind: str, part: str) -> list[str]:
-    """Where a bonus to the `part`, attack or damage, is kept for several kinds of attack at once.
+    """Return the paths of the attack or damage (`part`) bonuses that several attack kinds share.
 
     All but the first are keys of the module Dynamic Active Effects.
     """
@@ -55,7 +55,7 @@ def shared_bonus_paths(kind: str, part: str) -> list[str]:
 
 
 def affects_check_bonuses(path: str) -> bool:
-    """A bare kind of roll is the key of dnd5e 6's rules, which apply as the dice are thrown."""
+    """Whether a path affects a check bonus. In dnd5e 6, a kind of roll is itself an effect key."""
     is_near = path in _KINDS_OF_ROLL or _CHECK_BONUS_PATH.match(path)
     return bool(is_near) and not _IGNORED_PATH.fullmatch(path)
 
@@ -69,7 +69,7 @@ def affects_attacks(path: str) -> bool:
 
 
 def checks_affected_by(path: str) -> list[str]:
-    """The bonuses that a change to this path is likely to reach."""
+    """Return the checks that a change to this path is likely to affect."""
     group, name, *_ = *path.split("."), ""
     if group == "skills":
         return [skill for skill, key in SKILL_KEYS.items() if key == name]

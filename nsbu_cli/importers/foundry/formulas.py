@@ -1,4 +1,4 @@
-"""A small, safe part of Foundry's formulas. They are parsed and walked, and never run."""
+"""Evaluating a safe subset of Foundry's formulas by walking a syntax tree, without `eval`."""
 
 import ast
 import math
@@ -36,7 +36,7 @@ _REFERENCE = re.compile(r"@([\w-]+(?:\.[\w-]+)*)")
 
 
 class UnresolvedValueError(Exception):
-    """A number cannot be worked out whole. The text says why."""
+    """A value cannot be fully calculated. The message says why."""
 
     @classmethod
     def for_formula(cls, formula: object) -> "UnresolvedValueError":
@@ -44,7 +44,7 @@ class UnresolvedValueError(Exception):
 
 
 class DamageTerm(NamedTuple):
-    """Of damage: dice, or else a number."""
+    """One term of a damage formula: dice or a number."""
 
     dice: str
     number: float = 0
@@ -84,7 +84,7 @@ def evaluate_strictly(formula: object, references: Mapping[str, int]) -> int:
 
 
 def split_summands(formula: str) -> list[str]:
-    """Each with its minus. What stands in brackets stays whole, as does a hyphenated @name."""
+    """Split a formula into signed terms, without splitting brackets or hyphenated @names."""
     found, depth = [""], 0
     for token in re.findall(r"@[\w.]+(?:-[a-z][\w.]*)*|\S", formula):
         depth += (token in "([") - (token in ")]")
@@ -98,7 +98,7 @@ def split_summands(formula: str) -> list[str]:
 def parse_damage_terms(
     formula: str, references: Mapping[str, int], dice: Mapping[str, str]
 ) -> list[DamageTerm]:
-    """`dice` are the @names that stand for dice, such as a monk's."""
+    """Parse a damage formula into terms. `dice` maps @names to dice, such as a monk's."""
     if len(formula) > _MAX_FORMULA_LENGTH:
         raise UnresolvedValueError.for_formula(formula)
     try:

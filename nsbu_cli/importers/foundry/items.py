@@ -1,4 +1,4 @@
-"""A Foundry item's values, read through its enchantments, and what a class gives by level."""
+"""Reading a Foundry item's values with its enchantments applied, and a class's scale values."""
 
 import re
 from collections import defaultdict
@@ -25,7 +25,7 @@ _IGNORED_PATH = re.compile(r"versatile|critical")
 
 
 class ItemReader:
-    """It notes what is read, which finds an enchantment that nsbu does not understand."""
+    """Reads an item's values, and tracks the paths read to detect unsupported enchantments."""
 
     def __init__(self, item: Item, references: Mapping[str, int]) -> None:
         self.item = item
@@ -53,11 +53,11 @@ class ItemReader:
         return name
 
     def select_activity(self, key: str, activity: dict[str, Any]) -> None:
-        """From here on, a path that starts with `activity.` leads into this one."""
+        """Make paths that start with `activity.` refer to this activity."""
         self._activity = activity, (f"activities.{key}.", f"activities[{activity['type']}].")
 
     def reader_for_part(self, part: dict[str, Any]) -> "ItemReader":
-        """An entry of one of its lists, which no enchantment reaches."""
+        """Return a reader for one entry of a list, to which no enchantment applies."""
         return ItemReader(
             self.item.model_copy(update={"stored": part, "effects": []}), self._references
         )
@@ -75,7 +75,7 @@ class ItemReader:
         return [change for each in paths for _, change in self._changes.get(each, ())]
 
     def text(self, path: str) -> str:
-        """A word or a formula, to which an enchantment may add a term."""
+        """Return a text or formula field, with any terms that enchantments add or override."""
         terms = [as_text(self.raw_value(path))]
         for change in self.changes(path):
             if change.operation not in ("add", "override"):
@@ -128,7 +128,7 @@ def as_text(value: object) -> str:
 
 
 def collection_entries(value: object) -> list[dict[str, Any]]:
-    """Foundry keeps some collections as lists, and later as objects by id."""
+    """Return a collection's entries. Foundry stores a list, or in later versions a dict by id."""
     each = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return [entry for entry in each if isinstance(entry, dict)]
 
@@ -142,7 +142,7 @@ def advancements(item: Item, kind: str) -> list[dict[str, Any]]:
 
 
 def scale_values(actor: FoundryActor) -> Iterator[tuple[str, str]]:
-    """Each @scale name, with the number or the dice that it stands for at this level."""
+    """Yield each @scale name, with its number or dice at the actor's level."""
     levels = {item.identifier: item.system.levels for item in actor.classes}
     for item in actor.items:
         if not (scales := advancements(item, "ScaleValue")):

@@ -1,4 +1,4 @@
-"""Which of a Foundry actor's spells are at hand, and what their data leaves unsaid."""
+"""Which of a Foundry actor's spells are available, and spell rules that the export omits."""
 
 import re
 from functools import cached_property
@@ -14,9 +14,9 @@ _KNOWN_SPELL_CASTERS = {
     "ranger",
     "sorcerer",
     "warlock",
-}  # Under the 2014 rules, they prepare none.
+}  # Under the 2014 rules, these do not prepare spells.
 _MULTI_RAY_SPELLS = {"eldritch-blast", "scorching-ray"}
-# By their data, these would pass for spells that simply deal their damage.
+# These look like simple damage spells in the data, but are not.
 _SPECIAL_SPELLS = {
     *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "control-water"),
     *("delayed-blast-fireball", "earthquake", "ensnaring-strike", "feeblemind"),
@@ -35,7 +35,7 @@ class Spellbook:
         self._usual = usual_ability
 
     def is_available(self, spell: Item) -> bool:
-        """A cantrip, or one that is prepared or known. That of a wand or a scroll is neither."""
+        """Whether a spell is a cantrip, prepared or known. Spells from items are not."""
         old = get_nested(spell.stored, ["preparation"])
         method = get_nested(spell.stored, ["method"]) or get_nested(old, ["mode"])
         if get_nested(spell.flags, ["dnd5e", "cachedFor"]) or method == "ritual":
@@ -64,7 +64,7 @@ class Spellbook:
 
     @cached_property
     def _abilities(self) -> dict[str, str]:
-        """By the class or the subclass that casts with it."""
+        """Map each class and subclass to its spellcasting ability."""
         found = {}
         for item in self._actor.items:
             ability = get_nested(item.stored, ["spellcasting", "ability"])
@@ -99,7 +99,11 @@ def require_simple_damage(gear: ItemReader, use: Activity) -> None:
 
 
 def is_halved(gear: ItemReader, use: Activity) -> bool:
-    """Old files do not say, and Foundry's update marks them all as half, so the text decides."""
+    """Whether a passed save takes half damage.
+
+    Old files do not say, and Foundry's migration marks them all as half, so the description
+    decides.
+    """
     if use.on_save == "none":
         return False
     text = gear.text("description.value")[:_MAX_TEXT_LENGTH].lower()

@@ -1,4 +1,4 @@
-"""The parts of a Foundry VTT dnd5e actor that bear on its numbers, and which effects apply."""
+"""Pydantic models of a Foundry VTT dnd5e actor, and the selection of its active effects."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from nsbu_cli.importers.shared.imported_character import (
 )
 
 _SYSTEM = AliasChoices("system", "data")  # Renamed in dnd5e 2.0.
-_ITEM_EFFECTS_VERSION = 3  # From this version on. Before it, the actor holds copies.
+_ITEM_EFFECTS_VERSION = 3  # Before this version, the actor holds copies of its items' effects.
 _MODES = {0: "custom", 1: "multiply", 2: "add", 3: "downgrade", 4: "upgrade", 5: "override"}
 _PRIORITIES = {name: mode * 10 for mode, name in _MODES.items()} | {"subtract": 20}
 _NO_CONDITION: tuple[object, ...] = (None, "", "{}", "[]", {}, [])
@@ -31,7 +31,7 @@ _NO_CONDITION: tuple[object, ...] = (None, "", "{}", "[]", {}, [])
 class EffectChange(ExportModel):
     key: str
     mode: int = 0
-    type: str = ""  # Foundry 14's word for the mode.
+    type: str = ""  # Foundry 14's name for the mode.
     value: Any = ""
     priority: float | None = None
     conditions: Any = None
@@ -49,7 +49,7 @@ class Duration(ExportModel):
     seconds: float = 0
     rounds: float = 0
     turns: float = 0
-    value: float = 0  # From Foundry 14 on, these three.
+    value: float = 0  # These three fields are from Foundry 14 on.
     expiry: Any = None
     expired: bool = False
 
@@ -77,7 +77,7 @@ class ActiveEffect(ExportModel):
 
     @property
     def changes(self) -> list[EffectChange] | None:
-        """None if they are in a shape or a place that nsbu does not know."""
+        """Return the effect's changes, or None if their format or location is unknown."""
         if "new_changes" in self.model_fields_set and not (
             self.new_changes == [] and self.old_changes
         ):
@@ -107,7 +107,7 @@ class ItemSystem(ExportModel):
     attunement: Any = None
     attuned: bool = False
     source: Any = None
-    ability: Any = None  # These three of a tool, before the actor listed its tools.
+    ability: Any = None  # These three are a tool's, in files from before actors listed their tools.
     proficient: Any = None
     bonus: Any = None
 
@@ -118,7 +118,7 @@ class Item(ExportModel):
     type: str = ""
     system: ItemSystem = Field(default_factory=ItemSystem, validation_alias=_SYSTEM)
     effects: FailFastList[ActiveEffect] = Field(default_factory=list)
-    # These two are looked into only for the few items that matter in a fight.
+    # These two are not validated, since they are read only for items that matter in combat.
     stored: Any = Field(None, validation_alias=_SYSTEM)
     flags: Any = None
 
@@ -128,7 +128,7 @@ class Item(ExportModel):
 
     @property
     def enchantments(self) -> list[ActiveEffect]:
-        """Those that are on it. One that it only offers has no origin, or itself as that."""
+        """Return the applied enchantments. One that is only offered has no origin, or this item."""
         return [
             effect
             for effect in self.effects
@@ -153,7 +153,7 @@ class Item(ExportModel):
 
     @property
     def transferred_effects(self) -> list[ActiveEffect]:
-        """An enchantment changes an item, and never the one who holds it."""
+        """Return the effects that apply to the item's holder, which excludes enchantments."""
         return [
             effect for effect in self.effects if effect.transfer and effect.type != "enchantment"
         ]
@@ -170,7 +170,7 @@ class FoundryActor(ExportModel):
 
     @property
     def version(self) -> int | None:
-        """The major version of dnd5e, if the file tells it."""
+        """Return the major version of dnd5e, if the file gives it."""
         return 1 if self.old_layout is not None else self.major_version("systemVersion")
 
     def major_version(self, key: str) -> int | None:
@@ -188,14 +188,14 @@ class FoundryActor(ExportModel):
 
     @cached_property
     def uses_2024_rules(self) -> bool | None:
-        """None where the world may be set to either edition and the classes do not say."""
+        """Whether the actor uses the 2024 rules, or None if the file leaves that open."""
         for source in (item.system.source for item in self.classes):
             if isinstance(source, dict) and source.get("rules"):
                 return str(source["rules"]) == "2024"
         return None if (self.version or 0) >= 4 else False
 
     def active_effects(self) -> Iterator[tuple[str, ActiveEffect]]:
-        """Each effect in force, once, with the name of what causes it."""
+        """Yield each active effect once, with the name of its source."""
         version = self.version
         may_hold_copies = version is None or version < _ITEM_EFFECTS_VERSION
         by_id = {item.id: item for item in self.items if item.id}

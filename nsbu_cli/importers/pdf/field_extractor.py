@@ -1,6 +1,6 @@
-"""A program that reads a PDF from standard input, and prints its text fields or a fault as JSON.
+"""A script that reads a PDF from standard input, and prints its text fields or an error as JSON.
 
-It imports nothing of nsbu, so that it starts quickly.
+It imports nothing from nsbu, so that it starts quickly.
 """
 
 import io
@@ -16,22 +16,22 @@ from typing import Any
 
 import pypdf
 
-# These bound the work, so that a busy machine reads whatever an idle one does.
+# These limit work instead of elapsed time, so that results do not depend on the machine's load.
 _MAX_PAGES = 20
 _MAX_FIELDS = 10_000
 _MAX_READS = 1_500_000
 _MAX_UNPACKED_BYTES = 10_000_000
 _MAX_MEMORY_BYTES = 400 * 1024 * 1024
-_MAX_CPU_SECONDS = 20  # For what is parsed inside packed streams, where no read is counted.
+_MAX_CPU_SECONDS = 20  # Limits parsing inside compressed streams, where reads are not counted.
 _MAX_TEXT_LENGTH = 200
 
 
 class _WorkLimitExceeded(BaseException):
-    """Not an Exception, since pypdf would take that for damage and try to go on."""
+    """Not an Exception, since pypdf would treat that as a damaged file and try to continue."""
 
 
 class _ReadLimitedFile(io.BytesIO):
-    """Pypdf reads a few bytes at a time, so its reads measure its work."""
+    """A file that limits the number of reads, which is a measure of pypdf's work."""
 
     _reads = 0
 
@@ -56,7 +56,7 @@ def extract_fields_or_error(content: bytes) -> list[tuple[str, str]] | str:
         return "encrypted"
     except (_WorkLimitExceeded, pypdf.errors.LimitReachedError, MemoryError):
         return "too-much"
-    except Exception:  # Pypdf meets damage with errors of every kind.
+    except Exception:  # pypdf raises many exception types for damaged files.
         return "damaged"
     return fields
 
@@ -75,7 +75,7 @@ def _own_or_inherited(widget: Any, key: str) -> Any:
 
 
 def _entry(holder: Any, key: str) -> Any:
-    """Indexing follows a reference, and `get` would not."""
+    """Look up a key by indexing, which resolves an indirect reference while `get` does not."""
     return holder[key] if isinstance(holder, dict) and key in holder else None
 
 
@@ -97,7 +97,7 @@ if __name__ == "__main__":
     if sys.platform == "linux":
         import resource
 
-        with suppress(ValueError):  # The limit is lower already.
+        with suppress(ValueError):  # The limit is already lower.
             resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY_BYTES, _MAX_MEMORY_BYTES))
     print(json.dumps(extract_fields_or_error(pdf)), flush=True)
     os._exit(0)

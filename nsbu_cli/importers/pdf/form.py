@@ -1,4 +1,4 @@
-"""A filled-in PDF form. One whose saves and skills cannot all be found is refused."""
+"""Reading a character from a PDF form's fields. A form that lacks any save or skill is rejected."""
 
 import json
 import subprocess
@@ -24,9 +24,7 @@ from nsbu_cli.importers.shared.precomputed_bonuses import (
 from nsbu_cli.rules.games.ability_scores import ability_modifier
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
 
-FieldValues = Mapping[
-    str, list[str]
-]  # By a field's key, each different thing that is written in it.
+FieldValues = Mapping[str, list[str]]  # The distinct values of each field, by normalized name.
 
 _EXTRACTOR_SCRIPT = Path(__file__).with_name("field_extractor.py")
 _MANUAL_ENTRY_REQUEST = request("new_character", rules="5e")
@@ -36,13 +34,13 @@ _ERROR_MESSAGES = {
     "too-much": "it is a PDF that holds far more than a character sheet does",
 }
 _PLAUSIBLE_OFFSETS = range(-1, 18)  # How far a save or a skill may be from its ability's modifier.
-_MAX_DISTINCT_OFFSETS = 8  # Proficiency, half of it, expertise and a few items make no more.
-_MAX_MISMATCHES = 2  # So many of a form's numbers may be slips or house rules.
-_MIN_EXACT_MATCHES = 5  # And so many must be just as the rules would have them.
+_MAX_DISTINCT_OFFSETS = 8  # Enough for proficiency, half proficiency, expertise and a few items.
+_MAX_MISMATCHES = 2  # How many of a form's numbers may be mistakes or house rules.
+_MIN_EXACT_MATCHES = 5  # How many must match the rules exactly.
 
 
 def read_pdf(content: bytes) -> ImportedCharacter:
-    # A process of its own can be stopped, however long a PDF would keep pypdf busy.
+    # A subprocess can be stopped, however long a PDF would keep pypdf busy.
     done = subprocess.run(
         [sys.executable, "-P", _EXTRACTOR_SCRIPT], input=content, capture_output=True
     )
@@ -81,7 +79,7 @@ def read_form_fields(fields: list[tuple[str, str]]) -> ImportedCharacter:
 
 
 def _values_by_stat(layout: FormLayout, boxes: FieldValues) -> dict[str, list[str]]:
-    """What is written for each thing that this form has a box for."""
+    """Return the values entered for each statistic that this form has a field for."""
     return {
         slot: list(dict.fromkeys(text for name in names for text in boxes.get(name, ())))
         for slot, names in layout.boxes.items()

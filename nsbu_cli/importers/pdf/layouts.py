@@ -1,4 +1,4 @@
-"""The PDF forms that nsbu knows, as they stand in layouts.toml."""
+"""Loading the supported PDF form layouts from layouts.toml."""
 
 import tomllib
 import unicodedata
@@ -11,7 +11,7 @@ from nsbu_cli.common.value_parsing import as_string_list
 
 
 class FormLayout(NamedTuple):
-    boxes: Mapping[str, list[str]] = {}  # For each thing that is read, the fields that may hold it.
+    boxes: Mapping[str, list[str]] = {}  # For each statistic, the fields that may hold it.
     attacks: tuple[tuple[str, ...], ...] = ()
     needs_scores: bool = False
     must_add_up: bool = False
@@ -38,5 +38,5 @@ def load_layouts() -> list[FormLayout]:
 
 
 def normalize_field_name(name: str) -> str:
-    """The forms' names have stray spaces, capitals and accents."""
+    """Remove the stray spaces, punctuation, capitals and accents from a field name."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name))).lower()

@@ -12,7 +12,7 @@ from nsbu_cli.rules.sheets.damage_notation import combine_damage, normalize_dama
 
 _NAME = re.compile(r"(repeating_attack_.*_)atkname")
 _MAGIC = re.compile(r"\+ (-?[0-9]{1,9}) Magic Bonus$")
-# The second damage follows the first one's kind, or the gap where that would be.
+# The second damage follows the first one's type, or the gap where that would be.
 _SECOND_DAMAGE_SEPARATOR = re.compile(r"(?:(?<=[^\d\s])\s?|\s\s)\+ ")
 _LAST_NUMBER = re.compile(r"(?:^|[+-])[0-9]+$")
 _ROW_ATTRIBUTES = (
@@ -27,7 +27,7 @@ _ROW_ATTRIBUTES = (
 
 
 def read_attacks(values: Mapping[str, str], doubts: ChecksByIssue) -> list[list[str]]:
-    """Each one's name, bonus and damage."""
+    """Return the name, bonus and damage of each attack."""
     attacks = []
     for found in filter(None, map(_NAME.fullmatch, values)):
         row = {part: values.get(found[1] + part, "") for part in _ROW_ATTRIBUTES}
@@ -39,7 +39,7 @@ def read_attacks(values: Mapping[str, str], doubts: ChecksByIssue) -> list[list[
 
 
 def _damage(row: Mapping[str, str], doubts: ChecksByIssue) -> str:
-    """As one sum. Blank if the first damage is not plain."""
+    """Return an attack's damage as one expression, or '' if its first part cannot be parsed."""
     written = row["atkdmgtype"]
     if len(written) > limits.EXPRESSION_LENGTH:
         return ""
@@ -47,7 +47,7 @@ def _damage(row: Mapping[str, str], doubts: ChecksByIssue) -> str:
     first, *rest = _SECOND_DAMAGE_SEPARATOR.split(_MAGIC.sub("", written).strip(), maxsplit=1)
     if (damage := _parse_damage(first)) is None:
         return ""
-    if magic and row["dmgflag"] != "0":  # The sheet rolls it with the first damage alone.
+    if magic and row["dmgflag"] != "0":  # Roll20 adds the magic bonus only to the first damage.
         part, *_ = parse_damage(damage)
         damage = str(
             part._replace(sum=_add_bonus(part.sum, int(magic[1])), is_magical=bool(part.type))
@@ -61,13 +61,17 @@ def _damage(row: Mapping[str, str], doubts: ChecksByIssue) -> str:
 
 
 def _parse_damage(damage: str) -> str | None:
-    return parse_written_damage(damage.replace("+-", "-"))  # As a cantrip's penalty is written.
+    # Roll20 writes a cantrip's penalty as '+-'.
+    return parse_written_damage(damage.replace("+-", "-"))
 
 
 def _is_dealt_by_every_hit(second: str, row: Mapping[str, str]) -> bool:
-    """Players also keep a two-handed grip there, a sneak attack, or a poison that allows a save."""
+    """Whether the second damage is unconditional.
+
+    Players also use that field for a two-handed grip, a sneak attack, or a poison with a save.
+    """
     try:
-        normalize_damage(second)  # It takes no label but a kind of damage.
+        normalize_damage(second)  # This rejects any label that is not a damage type.
     except Refusal:
         return False
     return {row["dmg2attr"], row["saveflag"]} <= {"", "0"}

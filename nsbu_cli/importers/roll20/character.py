@@ -42,7 +42,7 @@ class Attribute(ExportModel):
 
     @property
     def text(self) -> str:
-        """Of hit points, the maximum: the current ones may be a sum such as 32-6."""
+        """Return the value as text. For hp use the maximum, as the current may be like '32-6'."""
         value = self.max if self.name.lower() == "hp" else self.current
         number = try_parse_int(value) if isinstance(value, float) else None
         return str(value if number is None else number).strip()
@@ -92,7 +92,7 @@ def read_roll20(document: dict[str, Any], schema: object) -> ImportedCharacter:
 
 
 def _is_multiclass(values: Mapping[str, str]) -> bool:
-    """The sheet then gives only the first class's hit die."""
+    """Whether the character has several classes. Roll20 then gives only the first one's hit die."""
     return values.get("base_level", values.get("level")) != values.get("level")
 
 
@@ -112,7 +112,7 @@ def _attribute_values(character: Roll20Character, doubts: ChecksByIssue) -> dict
 
 
 def _without_tie_breaker(written: str, dexterity: str | None) -> str:
-    """The sheet may add a hundredth of the Dexterity score, so that -0.92 is -1."""
+    """Remove the initiative tie-breaker, a hundredth of the Dexterity score: -0.92 becomes -1."""
     with suppress(ValueError, OverflowError):
         number = float(written)
         is_appended = math.isclose(abs(number) % 1 * 100, try_parse_int(dexterity) or 0)
@@ -121,7 +121,7 @@ def _without_tie_breaker(written: str, dexterity: str | None) -> str:
 
 
 def _tools(values: Mapping[str, str]) -> Iterator[CustomCheck]:
-    """The sheet keeps custom skills among the tools."""
+    """Yield the tools, and the custom skills that Roll20 stores among them."""
     for key, name in values.items():
         if key.startswith("repeating_tool_") and key.endswith("_toolname"):
             row = key.removesuffix("name")

@@ -1,4 +1,4 @@
-"""An attack as people write it on a sheet: 'Longbow', '+5', '1d8 + 3 Prcg'."""
+"""Parsing an attack as people write it on a sheet: 'Longbow', '+5', '1d8 + 3 Prcg'."""
 
 import re
 from contextlib import suppress
@@ -23,7 +23,7 @@ from nsbu_cli.rules.sheets.damage_notation import (
     normalize_damage,
 )
 
-# What follows the dice is then part of the sum, as in '1d8 + STR', and no kind of damage.
+# Matches text after the dice that continues the sum, as in '1d8 + STR', and is not a damage type.
 SUM_CONTINUATION = re.compile(
     rf"[+*\u00d7]|\b(d|x|mod|pb|prof|{'|'.join(ABILITIES)})\b", re.IGNORECASE
 )
@@ -58,7 +58,7 @@ _UNKNOWN_SAVE_REASON = "the sheet does not say both which save it forces and wha
 def parse_written_attack(
     name: str, bonus: int | None, bonus_box: str, damage_box: str, notes: str = ""
 ) -> AttackCandidate:
-    """`bonus` is the number in its box, if that holds nothing else."""
+    """Parse one attack row. `bonus` is the number in `bonus_box`, if that holds only a number."""
     damage, usual = parse_written_damage(damage_box), default_spell_attack(slugify_name(name))
     damage, omitted = _add_damage_from_notes(damage, notes) if damage else (None, "")
     if damage and _ENCHANTED.search(name):
@@ -82,7 +82,10 @@ def parse_written_attack(
 
 
 def _add_damage_from_notes(damage: str, notes: str) -> tuple[str, str]:
-    """Adds such as '+1d6 Cold', unless other words may be its condition. Those are named."""
+    """Add extra damage from the notes, such as '+1d6 Cold', unless it may be conditional.
+
+    Return the damage, and a description of any note that was left out.
+    """
     text = _PROPERTY_DETAIL.sub("", notes[: limits.TEXT_LENGTH].lower())
     pieces = [piece.strip() for piece in text.split(",")]
     extras = [
@@ -96,7 +99,7 @@ def _add_damage_from_notes(damage: str, notes: str) -> tuple[str, str]:
 
 
 def parse_written_damage(written: str) -> str | None:
-    """A word that is no type is dropped. A second lot that has none is not guessed at."""
+    """Parse damage text, or return None. If there are several parts, each needs a type."""
     if len(written) > limits.EXPRESSION_LENGTH:
         return None
     pieces = _DAMAGE_SEPARATOR.split(normalize_minus(written))
@@ -115,7 +118,7 @@ def parse_written_damage(written: str) -> str | None:
 
 
 def guess_damage_type(label: str) -> str:
-    """The one type that a label is, starts, or spells with letters left out, as Bldg does."""
+    """Return the one damage type that a label names or abbreviates, such as 'Bldg', or else ''."""
     words = [word for word in re.findall("[a-z]+", label.lower()) if not word.startswith("magic")]
     found = {kind for word in words for kind in _matching_damage_types(word)}
     return found.pop() if len(found) == 1 else ""
@@ -124,7 +127,7 @@ def guess_damage_type(label: str) -> str:
 def _matching_damage_types(word: str) -> list[str]:
     if known := _DAMAGE_TYPE_ALIASES.get(word.removesuffix("s") or word):
         return [known]
-    if word == "light":  # That is a property of weapons.
+    if word == "light":  # That is a weapon property, not short for lightning.
         return []
     shortened = re.compile(".*".join(word[:12]))
     return [kind for kind in DAMAGE_TYPES if word[2:] and shortened.match(kind)]

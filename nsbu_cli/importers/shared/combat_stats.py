@@ -1,4 +1,4 @@
-"""What a character fights with, and the arithmetic of it that all formats share."""
+"""Collecting imported attacks, and the attack and AC calculations that all formats share."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -24,7 +24,7 @@ from nsbu_cli.rules.sheets.damage_notation import (
 )
 
 _CANTRIP_SCALING_LEVELS = (5, 11, 17)
-# By their data, these would pass for spells that simply deal their damage.
+# These look like simple damage spells in the data, but are not.
 _SPECIAL_SPELLS = {
     *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "contact-other-plane"),
     *("control-water", "delayed-blast-fireball", "dream", "earthquake", "ensnaring-strike"),
@@ -37,20 +37,20 @@ _NO_NAME_REASON, _TOO_MANY_REASON = "it needs a name of its own", f"a sheet hold
 
 
 def blank_attack_template(*, is_ranged: bool = False, save: str | None = None) -> str:
-    """The template of an attack that was left out. `save` is an ability, if it forces one."""
+    """Return a template for entering an attack by hand. `save` is the ability of a forced save."""
     if save is not None:
         return f"{save if save in ABILITIES else 'ABILITY'}-save,N,NdN"
     return "+N,NdN+N" + ",ranged" * is_ranged
 
 
 class AttackCandidate(NamedTuple):
-    """A weapon or a spell: its attack, or else why nsbu cannot make one."""
+    """A weapon or a spell, with its attack or the reason why it could not be imported."""
 
     name: str
     attack: Attack | str
     source: str = WEAPON
-    template: str = blank_attack_template()  # For when nsbu cannot.
-    omitted: str = ""  # What the file says of it that the attack does not count.
+    template: str = blank_attack_template()  # Suggested to the user if the import failed.
+    omitted: str = ""  # Anything in the file that the attack does not include.
 
 
 def collect_attacks(
@@ -59,7 +59,10 @@ def collect_attacks(
     doubts: list[ImportIssue],
     uncounted: Iterable[UncountedFeature] = (),
 ) -> dict[str, Attack]:
-    """In the order given, and once each. `taken` are the character's own checks."""
+    """Return the usable attacks by name, in order, and append issues for the rest to `doubts`.
+
+    `taken` has the names of the character's custom checks.
+    """
     attacks: dict[str, Attack] = {}
     kinds: dict[str, tuple[str, bool]] = {}
     left_out: dict[str, dict[str, tuple[str, str]]] = {}
@@ -102,7 +105,7 @@ def collect_attacks(
 
 
 def _attack_template(attack: Attack) -> str:
-    """With its dice and types, and N for the numbers that may be wrong."""
+    """Return an attack as a template, with N in place of the numbers that may be wrong."""
     damage = attack.save.damage if attack.save else attack.damage
     first, *rest = parse_damage(damage) if damage else [DamagePart("0", "", False)]
     dice = re.sub(r"(^|[+-])[0-9]+$", "", first.sum)
@@ -113,7 +116,7 @@ def _attack_template(attack: Attack) -> str:
 
 
 def martial_arts_dice(dice: str, size: int) -> str:
-    """A monk's die replaces a smaller one, or none."""
+    """Return the monk's die if `dice` is blank or one smaller die, and otherwise `dice`."""
     single = re.fullmatch("1d([0-9]{1,2})", dice)
     return f"1d{size}" if not dice or (single and int(single[1]) < size) else dice
 
@@ -121,13 +124,13 @@ def martial_arts_dice(dice: str, size: int) -> str:
 def weapon_ability(
     modifiers: Mapping[str, int], *, is_ranged: bool, is_finesse: bool, others: Iterable[str] = ()
 ) -> str:
-    """The best of those that the weapon allows. `others` are such as a warlock's Charisma."""
+    """Return the best ability for a weapon. `others` are extra choices, such as Charisma."""
     own = ["dex", "str"] if is_finesse else ["dex" if is_ranged else "str"]
     return max([*own, *others], key=modifiers.__getitem__)
 
 
 def damage_part(dice: str, bonus: int, kind: str | None, *, is_magical: bool = False) -> DamagePart:
-    """A kind that is none of the thirteen is left off. Only a type can be marked as magical."""
+    """Build a damage part. An unknown type is dropped, and untyped damage is never magical."""
     kind = (kind or "").lower()
     kind = kind if kind in DAMAGE_TYPES else ""
     text = f"{dice}{bonus:+}" if dice and bonus else dice or str(max(0, bonus))
@@ -135,17 +138,17 @@ def damage_part(dice: str, bonus: int, kind: str | None, *, is_magical: bool = F
 
 
 def format_damage_parts(parts: Iterable[DamagePart]) -> str:
-    """Refuses what is not plain dice and numbers."""
+    """Format damage parts as one expression. Raise a Refusal unless they are dice and numbers."""
     return normalize_damage(format_damage(sorted(parts, key=lambda part: not part.type)))
 
 
 def is_special_spell(word: str) -> bool:
-    """Whether its damage is dealt otherwise than on a hit or a failed save."""
+    """Whether a spell's damage is not simply dealt on a hit or a failed save."""
     return word in _SPECIAL_SPELLS or word.endswith("-smite")
 
 
 def cantrip_extra_dice(level: int) -> int:
-    """How often a cantrip has gained a die."""
+    """Return how many dice a cantrip has gained by this character level."""
     return sum(level >= step for step in _CANTRIP_SCALING_LEVELS)
 
 
@@ -158,7 +161,7 @@ def build_save_attack(ability: str, dc: int, damage: str, *, is_halved: bool) ->
 
 
 def armour_class(base: int, dex: int, most_dex: int | None) -> int:
-    """`most_dex` is 0 for heavy armour, on which a low Dexterity costs nothing either."""
+    """Add Dexterity, up to `most_dex`, to a base AC. A limit of 0 also ignores a penalty."""
     if most_dex is None:
         return base + dex
     return base + (min(dex, most_dex) if most_dex else 0)

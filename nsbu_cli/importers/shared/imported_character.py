@@ -1,4 +1,4 @@
-"""What the importers share: a tolerant model of an export, and the form of the result."""
+"""The importers' result types, the base model for exports, and shared helper functions."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -18,14 +18,14 @@ from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 
 ABILITY_OF = FIFTH_EDITION.checks
-ABILITY_CHECKS = (*SKILLS, "initiative")  # Those of 5e's ability checks that have a name.
+ABILITY_CHECKS = (*SKILLS, "initiative")  # The named ability checks of 5e.
 _MAX_DESCRIPTION_LENGTH = 10_000
 SCORE_CAP = 20  # The highest ability score, unless something raises it.
 BUILT_IN_CHECK_NAMES = check_spellings(FIFTH_EDITION, [*ABILITIES, *ABILITY_OF])
 
-ChecksByIssue = dict[str, list[str]]  # By the reason for the doubt.
+ChecksByIssue = dict[str, list[str]]  # Maps an issue's message to the checks that it affects.
 Element = TypeVar("Element")
-# A fault in each of a million elements would fill the memory.
+# Stop at the first error, since one for each of a million elements would fill the memory.
 FailFastList = Annotated[list[Element], Field(fail_fast=True)]
 
 
@@ -47,16 +47,16 @@ class ExportModel(BaseModel):
 
 
 class ImportIssue(NamedTuple):
-    """Something that may change these bonuses, and that nsbu could not work out."""
+    """Something that could not be imported, with the checks, attacks or option that it affects."""
 
     reason: str
     checks: tuple[str, ...] = ()
-    attacks: tuple[tuple[str, str], ...] = ()  # Or attacks: each name, and a template for `edit`.
-    option: str | None = None  # Or the option of `edit` that sets it: such as ac or resists.
+    attacks: tuple[tuple[str, str], ...] = ()  # Each attack's name, and a template for `edit`.
+    option: str | None = None  # The option of `edit` that corrects it, such as ac or resists.
 
 
 class CustomCheck(NamedTuple):
-    """A custom skill or a tool. One without an ability or a bonus is named as left out."""
+    """A custom skill or a tool. One without an ability or a bonus is reported as left out."""
 
     name: str
     ability: str | None = None
@@ -66,28 +66,26 @@ class CustomCheck(NamedTuple):
 class ImportedCharacter(NamedTuple):
     name: str
     bonuses: dict[str, int]
-    checks: dict[str, str]  # The character's own, with their abilities.
+    checks: dict[str, str]  # The custom checks, with their abilities.
     issues: list[ImportIssue]
     combat_stats: "CombatStats | None" = None
     training: Proficiencies | None = (
         None  # None unless the level and the proficiencies are both known.
     )
-    level: int | None = None  # Also where the proficiencies are not known.
-    has_precomputed_bonuses: bool = (
-        False  # Whether the bonuses stand in the file, and are not worked out.
-    )
-    guessed_bonuses: frozenset[str] = frozenset()  # Bonuses that stand in for a box with no number.
+    level: int | None = None  # May be known even if the proficiencies are not.
+    has_precomputed_bonuses: bool = False  # Whether the file gives the bonuses as totals.
+    guessed_bonuses: frozenset[str] = frozenset()  # Checks whose field had no number.
 
 
 class CombatStats(NamedTuple):
-    """A number that cannot be worked out whole is None, and has a doubt that says why."""
+    """Imported combat values. One that cannot be calculated is None, and an issue says why."""
 
     hp: int | None = None
     ac: int | None = None
     attacks: Mapping[str, Attack] = FrozenDict()
     defences: Defences = Defences()
     hit_die: int | None = None
-    death_save: int = 0  # What is added to all saves, even while unconscious.
+    death_save: int = 0  # The bonus to death saves.
 
 
 def build_imported_character(
@@ -97,7 +95,10 @@ def build_imported_character(
     doubted: ChecksByIssue,
     extras: Mapping[str, int],
 ) -> ImportedCharacter:
-    """`extras` is what a plain check of each ability adds to the modifier."""
+    """Combine bonuses, custom checks and issues into an imported character.
+
+    `extras` is what a plain check of each ability adds to the modifier.
+    """
     found, left_out = ImportedCharacter(name, dict(bonuses), {}, []), {}
     for check in own:
         word = slugify_name(check.name)
@@ -117,7 +118,7 @@ def build_imported_character(
 
 
 def format_check_list(checks: Collection[str], *, all_saves: str, all_skills: str) -> str:
-    """With these words in place of a whole group of them."""
+    """List checks in prose, with `all_saves` or `all_skills` in place of a complete group."""
     groups = {all_saves: SAVES, all_skills: SKILLS}
     whole = {words: group for words, group in groups.items() if group.keys() <= set(checks)}
     others = [check for check in checks if not any(check in group for group in whole.values())]
@@ -129,19 +130,19 @@ def sanitize_name(name: str) -> str:
 
 
 def html_to_plain_text(html: object) -> str:
-    """The start of a description, in lower case and without markup."""
+    """Return the start of a description, in lower case and without markup."""
     text = re.sub(r"<[^<>]*>", "", str(html or "")[:_MAX_DESCRIPTION_LENGTH])
     return " ".join(text.lower().replace("&nbsp;", " ").split())
 
 
 def slugify_name(name: str) -> str:
-    """As it is easiest to type: Thieves' Tools is thieves-tools."""
+    """Return a name in a form that is easy to type: Thieves' Tools becomes thieves-tools."""
     plain = re.sub(r"['\u2019]", "", slug(name[: limits.NAME_LENGTH]))
     return "-".join(re.findall(r"[^\W_]+", plain))[: limits.NAME_LENGTH].strip("-")
 
 
 def get_nested(value: Any, keys: Iterable[str]) -> Any:
-    """What lies under these keys, or None where the way breaks off."""
+    """Return the value at this path of keys in nested dicts, or None if any is missing."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
@@ -163,7 +164,7 @@ def newer_version_warning(program: str) -> str:
 
 
 def _ability_check_issues(extras: Mapping[str, int]) -> Iterable[ImportIssue]:
-    """An ability's bonus is its bare modifier, because its other checks build on it."""
+    """Report bonuses to plain ability checks, which a sheet cannot add to the bare modifier."""
     for extra in sorted(set(extras.values()) - {0}):
         abilities = ", ".join(ability for ability in extras if extras[ability] == extra)
         yield ImportIssue(

@@ -1,4 +1,4 @@
-"""Sheets that hold each bonus ready added up, as a PDF and Roll20 do."""
+"""Importing sheets that give each bonus as a finished total, as PDFs and Roll20 do."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,7 +33,7 @@ _SCORE_AND_MODIFIER = re.compile(r"(.+?)\s*\((.*\d)\)")
 
 
 class RawSheetFields(NamedTuple):
-    """What is in a sheet's boxes. One that the sheet lacks is absent, or None."""
+    """The text of a sheet's fields. A field that the sheet lacks is absent, or None."""
 
     name: str
     abilities: Mapping[str, tuple[str, str]]  # Each one's score box and modifier box.
@@ -41,7 +41,7 @@ class RawSheetFields(NamedTuple):
     hp: str | None
     ac: str | None
     attacks: Sequence[Sequence[str]]  # Each one's name, bonus, damage and perhaps notes.
-    level: str | None = None  # Perhaps with the classes.
+    level: str | None = None  # May include class names, as in 'Rogue 5'.
     hit_dice: str | None = None
     death_save: str = ""
 
@@ -49,7 +49,7 @@ class RawSheetFields(NamedTuple):
 def import_raw_fields(
     written: RawSheetFields, doubts: ChecksByIssue, own: Iterable[CustomCheck] = ()
 ) -> ImportedCharacter:
-    """All as written. Refuses a sheet that lacks the box of a save or a skill."""
+    """Import the values as written. Raise a Refusal if a save or a skill has no field."""
     boxes = {
         ability: _split_score_and_modifier(*written.abilities[ability]) for ability in ABILITIES
     }
@@ -90,7 +90,7 @@ def import_raw_fields(
 def _missing_fields_error(
     missing: Sequence[str], written: RawSheetFields, found: ImportedCharacter
 ) -> Refusal:
-    """With the command that makes the character from what was read, and from nothing guessed."""
+    """Return the error for missing fields, with a command that creates what was read reliably."""
     names = format_check_list(missing, all_saves="saves", all_skills="skills")
     doubted = {check for doubt in found.issues for check in doubt.checks}
     read = {
@@ -138,7 +138,7 @@ def _read_combat_stats(written: RawSheetFields, found: ImportedCharacter) -> Com
 
 
 def _parse_level(written: str | None) -> int | None:
-    """From '5', 'Rogue 5' or 'Fighter 3 / Wizard 2'. 'Level 5 (Fighter 3)' is not added up."""
+    """Parse '5', 'Rogue 5' or 'Fighter 3 / Wizard 2'. 'Level 5 (Fighter 3)' gives None."""
     classes = [re.findall("[0-9]+", each) for each in re.split("[/,&+]", (written or "")[:100])]
     levels = [int(numbers[0][:3]) for numbers in classes if numbers]
     is_plain = levels and all(len(numbers) <= 1 for numbers in classes)
@@ -146,7 +146,7 @@ def _parse_level(written: str | None) -> int | None:
 
 
 def _infer_proficiencies(level: int, found: ImportedCharacter) -> Proficiencies | None:
-    """Known only if proficiency explains every bonus. An item or an aura could pass for it."""
+    """Infer proficiencies only if they explain every bonus, since an item can mimic one."""
     each = proficiency_bonus(level)
     gaps = {c: found.bonuses[c] - found.bonuses[ABILITY_OF[c]] for c in (*SAVES, *SKILLS)}
     is_explained = all(
@@ -168,7 +168,7 @@ def _parse_hit_die(written: str | None, doubts: list[ImportIssue]) -> int | None
 
 
 def parse_written_bonus(written: str) -> int | None:
-    """A signed one may have a remark, as in '+9 (adv)', unless that adds to it."""
+    """Parse a bonus, or return None. A remark, as in '+9 (adv)', is ignored unless it is a sum."""
     if normalize_minus(written).startswith(("+", "-")) and not SUM_CONTINUATION.search(written[1:]):
         written = _REMARK.sub("", written)
     sign, rest = written.strip()[:1], written.strip()[1:]
@@ -179,7 +179,7 @@ def parse_written_bonus(written: str) -> int | None:
 
 
 def _split_score_and_modifier(score_box: str, modifier_box: str) -> tuple[str, str]:
-    """Both numbers may be in one box, as in '14 (+2)'."""
+    """Return the score and the modifier, which may share one box, as in '14 (+2)'."""
     both = _SCORE_AND_MODIFIER.fullmatch((score_box + modifier_box).strip())
     return (
         (both[1], both[2])
@@ -191,7 +191,7 @@ def _split_score_and_modifier(score_box: str, modifier_box: str) -> tuple[str, s
 def _parse_ability_modifier(
     ability: str, score_box: str, modifier_box: str, doubts: ChecksByIssue
 ) -> int:
-    """Players and old exports put the score and the modifier in each other's box."""
+    """Return an ability's modifier, allowing for a score and a modifier in each other's box."""
     boxes = [text.strip() for text in (score_box, modifier_box) if text.strip()]
     numbers = [(text, n) for text in boxes if (n := parse_written_bonus(text)) is not None]
     unsigned = [n for text, n in numbers if text.isdigit() and n > 0]

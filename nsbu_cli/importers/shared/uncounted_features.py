@@ -46,14 +46,15 @@ _LIMITED_USE_PHRASE = re.compile(
 
 
 class UncountedFeature(NamedTuple):
-    """Something that nsbu has not counted in any attack."""
+    """A feature that may change attacks, and that no imported attack includes."""
 
     description: str
-    scope: str  # Words that name the attacks or their kind. With neither, it may change any.
-    is_editable: bool = True  # False for a condition or a rule about dice: a sheet holds neither.
+    # Text that names the attacks or their kind. If it names neither, any may be affected.
+    scope: str
+    is_editable: bool = True  # False for a condition or a dice rule, which a sheet cannot store.
 
     def affected_attacks(self, kinds: Mapping[str, tuple[str, bool]]) -> list[str]:
-        """`kinds` has each attack's source, and whether it is ranged."""
+        """Return the attacks in scope. `kinds` has each one's source, and whether it is ranged."""
         words = re.sub(r"[\W_]+", " ", self.scope)
         named = [name for name in kinds if re.search(rf"\b{name.replace('-', ' ')}s?\b", words)]
         sources = {each for each in (WEAPON, UNARMED, CANTRIP, SPELL) if each in words}
@@ -70,14 +71,14 @@ class UncountedFeature(NamedTuple):
 
 
 def name_contains(word: str, *names: str) -> bool:
-    """Whatever stands around it, as in 'Invocations: Agonizing Blast (Eldritch Blast)'."""
+    """Whether any name has the slug as whole words, as in 'Invocations: Agonizing Blast (1)'."""
     return any(f"-{word}-" in f"-{'-'.join(re.findall('[a-z]+', name.lower()))}-" for name in names)
 
 
 def detect_uncounted_feature(
     name: str, description: object, identifier: str = ""
 ) -> UncountedFeature | None:
-    """None unless it may change every use of an attack. One with a cost or a limit does not."""
+    """Return the feature if it may change every use of an attack. Limited-use ones give None."""
     for word, scope in _KNOWN_FEATURE_SCOPES.items():
         if name_contains(word, name, identifier):
             return UncountedFeature(quoted(name), scope)
