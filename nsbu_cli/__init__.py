@@ -28,7 +28,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Loaded on demand, so that the command can tune its start-up first."""
+    """Import the exports lazily, so that `__main__` can tune start-up before they load."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     home = "nsbu_cli.referee" if name == "Referee" else "nsbu_cli.actions.framework.results"

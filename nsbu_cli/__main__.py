@@ -1,4 +1,4 @@
-"""The entry point, and all the tuning of start-up time."""
+"""The command's entry point, including its start-up optimizations."""
 
 import gc
 import os
@@ -21,7 +21,7 @@ def main() -> None:
         drop_unwritable_output()
     except KeyboardInterrupt:
         status = INTERRUPTED
-    gc.freeze()  # Nor need it be collected on the way out.
+    gc.freeze()  # Skips the garbage collection at exit.
     sys.exit(status)
 
 

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from nsbu_cli.actions.handlers import book as book_
     from nsbu_cli.actions.handlers import effects as effects_
 
-# A phrase may say "all", so `roll` is read with the values of `roll_all` too.
+# A phrase may say "all", so `roll` is parsed with the parameters of `roll_all` too.
 _VALUES = {each.name: dict(each.parameters) for each in all_actions()}
 _VALUES["roll"] = _VALUES["roll_all"] | _VALUES["roll"]
 _GRAMMAR = Grammar(
@@ -71,11 +71,11 @@ class Referee:
         self._usual = character
 
     def perform(self, request: Request) -> Any:
-        """Carry out a request, such as a refusal's `way_out`."""
+        """Run a request, such as a refusal's `way_out`."""
         return perform(request, self.folder, conversation=RequestSession(self._usual))
 
     def _perform_phrase(self, asked: Request, phrase: str) -> Any:
-        """Carry out a request whose check is a phrase, such as 'athletics vs krull'."""
+        """Parse and run a request whose check is a phrase, such as 'athletics vs krull'."""
         meant = asked.character or (str(self._usual) if self._usual else None)
         file = sheet_path(meant)
         scope = Scope(

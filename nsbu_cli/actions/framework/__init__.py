@@ -1,1 +1,1 @@
-"""How an action is declared and performed, and what its handler works with."""
+"""The framework that declares and runs actions, and the types that handlers use."""

@@ -1,4 +1,4 @@
-"""How an action is declared, and found by its name."""
+"""The `@action` decorator, and the registry that finds an action by name."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
@@ -11,8 +11,8 @@ from nsbu_cli.common.parameters import Parameter, parameters_of
 HandlerParams = ParamSpec("HandlerParams")
 Result = TypeVar("Result")
 
-# The modules of `handlers`, each with its heading in the help. A search loads them in
-# this order and stops when it can, which keeps a roll quick to start.
+# The modules of `handlers`, each with its heading in the help. A lookup imports them in this order
+# and stops at the first match, which keeps a roll quick to start.
 TOPICS = {
     "rolls": "Rolling",
     "open_roll": "Rolling",
@@ -39,20 +39,20 @@ _actions_by_module: dict[str, list["Action[..., Any]"]] = {}
 
 
 class PlayerAccess(NamedTuple):
-    """Opens an action to the players, with the values that they must and may give."""
+    """The parameters that a player must and may pass to an action that is open to players."""
 
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
-    route_names: Mapping[str, str] = {}  # The route's name for a value, where that is another.
+    route_names: Mapping[str, str] = {}  # Parameter name -> HTTP field name, where they differ.
 
     def under_policy(self, door: PlayerPolicy) -> "PlayerAccess":
-        """Faces are theirs to give only where the GM allows real dice."""
+        """Return this access, without the `faces` parameter unless the GM allows real dice."""
         may = (name for name in self.optional if name != "faces" or door.allows_real_dice)
         return self._replace(optional=tuple(may))
 
 
 class Action(Generic[HandlerParams, Result]):
-    """One thing that can be done. Its handler's signature is its request."""
+    """A registered action. Its handler's signature defines its parameters."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class Action(Generic[HandlerParams, Result]):
     def parameters(self) -> Mapping[str, Parameter]:
         return parameters_of(self.handler)
 
-    if TYPE_CHECKING:  # As a method of the referee.
+    if TYPE_CHECKING:  # Types the action as a method of `Referee`.
 
         def __get__(self, referee: object, owner: type) -> Callable[HandlerParams, Result]: ...
 
@@ -82,11 +82,11 @@ def action(
 ) -> Callable[
     [Callable[Concatenate[Context, HandlerParams], Result]], Action[HandlerParams, Result]
 ]:
-    """Declare an action for the terminal, for Python and, with `players`, for HTTP.
+    """Register a handler as an action for the terminal, Python and, with `players`, HTTP.
 
-    `command` is its name at the terminal if that is not the handler's, and empty for none. One
-    that `saves` runs under the table's lock, and all that it drafts is saved as one step, unless it
-    takes a `dry_run` and that is set.
+    `command` overrides the terminal command's name; an empty string means no command. With `saves`,
+    the handler runs under the table's lock and its pending changes are saved as one log entry,
+    unless it takes a `dry_run` argument that is true.
     """
 
     def declare(

@@ -1,4 +1,4 @@
-"""What a handler works with: the table, who is meant, the draft and the warnings."""
+"""The `Context` passed to every handler: the table, name lookup, pending changes and warnings."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -30,10 +30,10 @@ if TYPE_CHECKING:  # Only the server needs it loaded.
     from nsbu_cli.actions.framework.idempotency import IdempotentRequest
 
 Result = TypeVar("Result")
-CharacterRef = str | os.PathLike[str] | None  # A name, a file of the table, or the path of a sheet.
+CharacterRef = str | os.PathLike[str] | None  # A name, a sheet's file name, or its path.
 OneOrManyNames = str | Sequence[str] | None
 HEROES, VILLAINS, EVERYONE = "heroes", "villains", "everyone"
-# What the GM may say for each of those, and so what no guest may be named.
+# The words that name each group. Guests may not take them as names.
 GROUP_WORDS = {
     **dict.fromkeys([HEROES, "all", "party", "players"], HEROES),
     **dict.fromkeys([EVERYONE, "everybody", "group"], EVERYONE),
@@ -43,41 +43,39 @@ GROUP_WORDS = {
 
 class Actor(Enum):
     GM = auto()
-    PLAYER = auto()  # Acts for any hero, and knows of nobody else.
+    PLAYER = auto()  # May act for any hero, and cannot look up other characters.
 
 
 class PlayerPolicy(NamedTuple):
     """What the GM lets players do."""
 
-    allows_guests: bool = True  # To guests, who make heroes.
+    allows_guests: bool = True  # Whether guests may create their own heroes.
     allows_real_dice: bool = False
 
 
 class RequestSession:
-    """What a front end keeps from one request to the next, such as around a question."""
+    """State that a front end keeps between requests, such as before and after a prompt."""
 
     def __init__(self, usual: CharacterRef = None) -> None:
-        self.default_character = (
-            usual  # Who is meant when nobody is named, in place of the active character.
-        )
+        self.default_character = usual  # Replaces the active character when a request names nobody.
         self.warnings: list[Notice] = []
         self.seen_contents: dict[str, bytes | None] = {}
-        self.has_prompted = False  # Whether a question has been put since those sheets were seen.
-        self.requests_run = 0  # How many requests of a refused batch have seen their sheets.
-        self.saved_entry_ids: list[str] = []  # The ids of the entries.
-        self.has_activated = False  # Whether someone has been made the active character.
+        self.has_prompted = False  # Whether the user was prompted since `seen_contents` was read.
+        self.requests_run = 0  # How many requests of a refused batch have read their sheets.
+        self.saved_entry_ids: list[str] = []
+        self.has_activated = False  # Whether a request has set the active character.
         self.idempotent_request: IdempotentRequest | None = (
-            None  # For a request that may have been sent before.
+            None  # Set if the request may be a retry.
         )
         self.player_policy = PlayerPolicy()
 
 
 class Context:
-    """One request at one table."""
+    """The state of one request: its table, its actor, its pending changes and its warnings."""
 
-    pending: PendingChanges  # The changes to save. It is there only inside `run_and_save`.
-    is_dry_run = False  # If so, work that could bring no refusal may be left out.
-    entry_group: str | None = None  # Of the entries of the batch that this request is part of.
+    pending: PendingChanges  # The changes to save. Set by `run_and_save`.
+    is_dry_run = False  # If true, handlers may skip work that cannot raise a `Refusal`.
+    entry_group: str | None = None  # The id shared by the log entries of this request's batch.
 
     def __init__(
         self,
@@ -98,7 +96,7 @@ class Context:
 
     @property
     def roster(self) -> Roster:
-        """Who is at the table. Outside `run_and_save`, it is read when first asked for."""
+        """The table's roster. Outside `run_and_save`, it is read on first access."""
         self._roster = self._roster or self.table.read()
         return self._roster
 
@@ -107,14 +105,14 @@ class Context:
         return any(sheet.villain for sheet in self._used_sheets.values())
 
     def read_unlocked(self) -> Roster:
-        """Read the table anew, without taking the lock."""
+        """Reread the table without taking the lock."""
         self._roster = self.table.read_unlocked()
         return self._roster
 
     def run_and_save(
         self, command: str, apply: Callable[[], Result], *, dry_run: bool = False
     ) -> Result:
-        """Run `apply`, which may be called again, and save what it drafts unless in a dry run."""
+        """Run `apply` and save its pending changes, unless `dry_run`. `apply` may be retried."""
 
         def plan() -> tuple[Sequence[LogEntry], Result]:
             if once := self._session.idempotent_request:
@@ -134,7 +132,7 @@ class Context:
         return result
 
     def transact(self, plan: Callable[[], tuple[Sequence[LogEntry], Result]]) -> Result:
-        """Under the lock, save the entries that `plan` makes."""
+        """Run `plan` under the table's lock, and save the log entries that it returns."""
 
         def with_roster(roster: Roster) -> tuple[Sequence[LogEntry], Result]:
             self._roster = roster
@@ -145,7 +143,7 @@ class Context:
         return result
 
     def find(self, typed: str | os.PathLike[str]) -> CharacterFile:
-        """The character that this name or path stands for."""
+        """Return the character with this name or path. A player can find only heroes."""
         roster, typed = self.roster, str(typed)
         if self.is_player:
             heroes = {seat.name: seat for seat in roster.heroes}
@@ -161,11 +159,11 @@ class Context:
         return self._named_or_default(character) is not None
 
     def has_character(self, character: CharacterRef) -> bool:
-        """False only at an empty table where nobody was asked for."""
+        """Return False only if the table is empty and no character is named."""
         return self.is_named(character) or bool(self.roster.characters)
 
     def resolve_character(self, character: CharacterRef) -> CharacterFile:
-        """The character who is named, or else the active one."""
+        """Return the named character, or else the active one."""
         if (meant := self._named_or_default(character)) is not None:
             return self.use_character(self.find(meant))
         seat = self.use_character(self.roster.default_character())
@@ -174,7 +172,7 @@ class Context:
         return seat
 
     def resolve_group(self, character: CharacterRef, who: OneOrManyNames) -> list[CharacterFile]:
-        """Those whom `who` names, or else just the one character."""
+        """Return the characters that `who` names, or else the single `character`."""
         if who is None:
             return [self.resolve_character(character)]
         if character is not None:
@@ -194,13 +192,13 @@ class Context:
         return [self.use_character(seat) for seat in seats]
 
     def playable_characters(self) -> list[CharacterFile]:
-        """All whose sheets can be used, with a warning for each of the rest."""
+        """Return the characters with usable sheets, and warn about the others."""
         for problem in self.roster.problems:
             self.warn(problem)
         return [self.use_character(seat) for seat in self.roster.playable]
 
     def sheet_for_game(self, game: str | None, character: CharacterRef) -> Sheet:
-        """Anyone who plays this game, or else the character meant."""
+        """Return a blank sheet for `game` if one is given, or else the character's sheet."""
         if game is not None:
             return blank_sheet(find_game(game))
         is_someone = self.has_character(character)
@@ -209,7 +207,7 @@ class Context:
         )
 
     def use_character(self, seat: CharacterFile) -> CharacterFile:
-        """Use this sheet. Answers given about an earlier state of it must not be saved."""
+        """Record that the request uses this sheet. Refuse if it changed during a prompt."""
         seen, content = self._session.seen_contents, self._saved_content(seat)
         if self._session.has_prompted and self._content_seen(seat) != content:
             raise Refusal(
@@ -223,7 +221,7 @@ class Context:
         return seat
 
     def update_sheet(self, seat: CharacterFile, sheet: Sheet) -> SheetChange:
-        """Draft a new state of a sheet."""
+        """Add a new version of a sheet to the pending changes, and return the differences."""
         self.pending.set_sheet(seat, sheet)
         before = None if seat.is_new else seat.sheet
         return SheetChange(
@@ -233,7 +231,7 @@ class Context:
     def update_sheets(
         self, character: CharacterRef, who: OneOrManyNames, revise: Callable[[Sheet], Sheet]
     ) -> Changes:
-        """Draft the same change to one sheet, or to each of a group."""
+        """Apply `revise` to one character's sheet, or to every sheet in a group."""
         changes = (
             self.update_sheet(seat, revise(seat.sheet))
             for seat in self.resolve_group(character, who)
@@ -241,7 +239,7 @@ class Context:
         return Changes(tuple(changes), is_group=who is not None)
 
     def record_cause(self, giver: OneOrManyNames, changes: Iterable[SheetChange]) -> None:
-        """Log who has done this to them. A villain who is away goes unnamed."""
+        """Log who caused these changes. Hidden villains are not named."""
         givers = [] if giver is None else self.resolve_group(None, giver)
         if names := format_list(seat.name for seat in givers if not seat.sheet.is_hidden):
             for change in (change for change in changes if change.differences):
@@ -252,7 +250,7 @@ class Context:
                 )
 
     def forbid_fatal(self) -> None:
-        """Refuse if the draft so far gives someone a fatal injury, unless that reveals a DC."""
+        """Refuse if the pending changes include a fatal injury, unless that would reveal a DC."""
         hidden = {row.call for row in self.pending.calls.rows if row.hides_dc}
         rolls = (sheet.open_roll for sheet in self.pending.sheets.values())
         if self.is_player and any(roll and roll.call in hidden for roll in rolls):
@@ -271,14 +269,14 @@ class Context:
             self._session.warnings.append(self._warnings[-1])
 
     def collect_warnings(self) -> Warnings:
-        """Cautions are about the sheets as they are left, so a fault just mended is not named."""
+        """Return all warnings. Sheets are checked as updated, so fixed problems are omitted."""
         for file, sheet in self._used_sheets.items():
             for caution in sheet_warnings(sheet):
                 self.warn(f"In {file}, {caution}", *caution.steps)
         return tuple(self._warnings)
 
     def with_short_name(self, step: Request) -> Request:
-        """The rules know a character by name. A caller needs a word that finds no other."""
+        """Replace the character's name in a suggested request with an unambiguous short name."""
         if not (self._roster and step.character):
             return step
         files = [file for file, sheet in self._used_sheets.items() if sheet.name == step.character]

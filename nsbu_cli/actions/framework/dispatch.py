@@ -1,4 +1,4 @@
-"""The one way in: a request and who makes it, and then a result or a refusal."""
+"""Runs requests against a table: singly, as an atomic batch, or as a dry run."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -63,14 +63,14 @@ _PLAYER_VISIBLE_CODES = {
     ),
     *(ErrorCode.NOTHING_TO_DO, ErrorCode.WHO, ErrorCode.OUT_OF_FACES, ErrorCode.FATAL_CHOICE),
 }
-# Those that list what a sheet has, which may be that of a villain whom the request names.
+# These errors list a sheet's contents, so players must not see them for a villain's sheet.
 _SHEET_REVEALING_CODES = {
     ErrorCode.UNKNOWN_CHECK,
     ErrorCode.UNKNOWN_DIE,
     ErrorCode.UNKNOWN_EFFECT,
     ErrorCode.AMBIGUOUS_NAME,
 }
-# Those that may pass by themselves, so that the same request is worth sending again.
+# Temporary errors, after which the same request is worth retrying.
 _TRANSIENT_CODES = {
     ErrorCode.BUSY,
     ErrorCode.CANNOT_READ,
@@ -85,14 +85,14 @@ def perform(
     actor: Actor = Actor.GM,
     conversation: RequestSession | None = None,
 ) -> Any:
-    """Carry out a request at the table in this folder, and give its result with its warnings."""
+    """Run a request on the table in `folder`, and return its result with its warnings."""
     return _perform(Context(folder, request.character, actor, conversation), request)
 
 
 def perform_all(
     requests: Sequence[Request], folder: Path, conversation: RequestSession | None = None
 ) -> list[Any]:
-    """Carry out the GM's requests in order, and save all of them or none.
+    """Run the GM's requests in order, and save all of them or none.
 
     A refusal's `position` is the index of the refused request, or None if saving failed.
     """
@@ -106,7 +106,7 @@ def perform_all(
         roster, entries, results = table.roster, [], []
         inner = RequestSession(
             outer.default_character
-        )  # So that a plan that is not saved leaves no trace.
+        )  # A separate session, so that an unsaved attempt leaves `outer` unchanged.
         inner.seen_contents, inner.has_prompted, inner.player_policy = (
             outer.seen_contents,
             outer.has_prompted,
@@ -142,9 +142,9 @@ def perform_all(
 
 class _DryRunFields(NamedTuple):
     result: Any
-    roster: Roster  # As it was before, with any character that was added.
-    entry: LogEntry | None  # The first that would be saved.
-    used_placeholder_dice: bool  # Whether stand-in faces had a part in those.
+    roster: Roster  # The roster before the request, plus any character that it added.
+    entry: LogEntry | None  # The first log entry that would be saved.
+    used_placeholder_dice: bool  # Whether the outcome depends on placeholder dice.
 
 
 class DryRunResult(_DryRunFields):
@@ -154,7 +154,7 @@ class DryRunResult(_DryRunFields):
 
     @cached_property
     def roster_after(self) -> Roster:
-        """The table as the request would leave it."""
+        """The roster as the request would leave it."""
         return self.context.roster_after()
 
 
@@ -165,9 +165,10 @@ def dry_run(
     can_ask: bool = True,
     roster: Roster | None = None,
 ) -> DryRunResult:
-    """With `can_ask`, what a person would be asked for is taken as given.
+    """Run a request in memory with placeholder dice, and save nothing.
 
-    A `roster` is used in place of the table on disk, and is left unchanged.
+    With `can_ask`, values that the user would be prompted for are filled with placeholders. A
+    `roster` is used in place of the table on disk, and is left unchanged.
     """
     takes = action_named(request.action).parameters
     for value in takes.values():
@@ -201,7 +202,7 @@ def dry_run(
 
 
 class _InMemoryContext(Context):
-    """Works on a copy of one roster, and collects the entries instead of saving them."""
+    """A context that works on a copy of a roster, and collects log entries instead of saving."""
 
     saved_roster: Roster | None = None  # In a batch, the table before its first request.
     has_run_before = False  # Whether the batch got this far before a question was asked.
@@ -224,7 +225,7 @@ class _InMemoryContext(Context):
         return self._roster
 
     def roster_after(self) -> Roster:
-        """The table as the entries so far leave it."""
+        """Return the roster with the collected entries applied."""
         unapplied, self._applied_count = self.entries[self._applied_count :], len(self.entries)
         self._latest_roster = reduce(
             Roster.after, unapplied, self._latest_roster or self.table.read_unlocked()

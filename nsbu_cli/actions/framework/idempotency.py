@@ -1,6 +1,7 @@
-"""Making a change once, however often it is sent.
+"""Idempotency keys, which make a retried request take effect only once.
 
-The sender's key and the answer are saved on the change's own log entry, so no crash parts them.
+The key and the response are stored in the change's own log entry, so a crash cannot save one
+without the other.
 """
 
 from collections.abc import Callable
@@ -12,29 +13,29 @@ from nsbu_cli.storage.journal.log_entry import LogEntry, Receipt, decode_entry
 from nsbu_cli.storage.roster import Roster
 
 MAX_RECEIPTS = 1000
-_MAX_ENTRIES_SEARCHED = 5000  # Entries, when the log is first read.
+_MAX_ENTRIES_SEARCHED = 5000  # Limits the first scan of the log.
 _RECEIPT_MARKER = b'"receipt": '
 
 
 class DuplicateRequest(Exception):
-    """Ends a change before it is drafted, because the log has one with its key."""
+    """Raised before any change is made, if the log already has an entry with the request's key."""
 
     def __init__(self, receipt: Receipt) -> None:
         self.receipt = receipt
 
 
 class ReceiptIndex:
-    """Where the log's latest receipts are. One thread at a time may use it."""
+    """An index of the log's latest receipts by key. It is not thread-safe."""
 
     def __init__(self) -> None:
         self._offsets: dict[str, int] = {}  # By key, oldest first.
-        self._end, self._mark = 0, ""  # How far the log has been read, and what stood there.
+        self._end, self._mark = 0, ""  # The offset read up to, and the log's fingerprint there.
 
     def find(self, roster: Roster, key: str) -> Receipt | None:
         log, end = roster.log, roster.log_index.offset
         if (
             self._end > end or log.fingerprint_at(self._end) != self._mark
-        ):  # Git has changed the history.
+        ):  # The log was rewritten, by Git for example.
             self._offsets, self._end = {}, 0
         found: list[tuple[str, int]] = []
         offset = end + 1
@@ -57,15 +58,18 @@ class ReceiptIndex:
 
 
 class IdempotentRequest(NamedTuple):
-    """A request that may have been sent before."""
+    """The idempotency key and response builder of a request that may be a retry."""
 
     receipts: ReceiptIndex
     key: str
-    request_hash: str  # A hash of it, to tell a key that is used again for something else.
-    build_response: Callable[[object, str], JsonObject]  # From the result and the entry's id.
+    request_hash: str  # Detects a key that is reused for a different request.
+    build_response: Callable[[object, str], JsonObject]  # Takes the result and the entry's id.
 
     def require_new(self, roster: Roster) -> None:
-        """Under the table's lock, since a server that is stopping may yet save the same change."""
+        """Raise `DuplicateRequest` if the log already has this key.
+
+        Call it under the table's lock: a server that is stopping may still save the same change.
+        """
         if receipt := self.receipts.find(roster, self.key):
             raise DuplicateRequest(receipt)
 

@@ -1,4 +1,4 @@
-"""The results that several actions give. Each can be had as the JSON that programs rely on."""
+"""Result types shared by several actions. Their `as_json` output is a public interface."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -23,20 +23,20 @@ JsonObject = dict[str, Any]
 
 
 class TemplateOrigin(NamedTuple):
-    """The sheet that a newcomer was made like."""
+    """The sheet that a new character was copied from."""
 
     name: str
     is_in_book: bool
 
 
 class Character(NamedTuple):
-    """Someone at the table, as a request left them."""
+    """A character's sheet and file, as they are after a request."""
 
     sheet: Sheet
     path: Path
-    handle: str | None  # A short value for `character`, or None where there is nobody else.
+    handle: str | None  # A short value for `character`, or None if there is only one character.
     warnings: Warnings = ()
-    origin: TemplateOrigin | None = None  # Only as they sit down.
+    origin: TemplateOrigin | None = None  # Set only in the result that creates the character.
 
     @property
     def name(self) -> str:
@@ -52,10 +52,10 @@ def characters_as_json(characters: Iterable[Character]) -> list[JsonObject]:
 
 
 class FollowUpSave(NamedTuple):
-    """A save that someone now has to make."""
+    """A saving throw that a character must make after a hit or damage."""
 
     character: Character
-    cause: str  # The attack that forces it, or the effect that it is to keep.
+    cause: str  # The attack that forces the save, or the effect that needs concentration.
     save: ForcedSave
     is_concentration: bool = False
     secret: bool = False
@@ -77,24 +77,24 @@ def _follow_ups_as_json(follow_ups: tuple[FollowUpSave, ...]) -> JsonObject:
 
 
 class RollResult(NamedTuple):
-    """A roll as it stands. `record` holds all its facts, and the commonest are properties."""
+    """The current state of a roll. Properties expose the most used fields of `record`."""
 
     character: Character
     record: RollRecord
     options: tuple[SpendOption, ...]  # The spends worth making.
     outcome: Outcome
-    purse: Payer  # What pays for the options.
-    offers: tuple[RescueOffer, ...] = ()  # The other ways out of a failure.
-    helpers: Mapping[str, Character] = FrozenDict()  # The friends among those, by name.
-    friend: Character | None = None  # Whose purse that is, if not the roller's.
+    purse: Payer  # The source of the tokens for `options`.
+    offers: tuple[RescueOffer, ...] = ()  # Other ways to turn a failure around.
+    helpers: Mapping[str, Character] = FrozenDict()  # The friends in `offers`, by name.
+    friend: Character | None = None  # The character who pays, if not the roller.
     against: "RollResult | None" = None  # The other side of a contest, while that is open too.
-    turns: "TurnOrder | None" = None  # The order, if this roll has moved a place in it.
+    turns: "TurnOrder | None" = None  # The turn order, if this roll changed it.
     struck: "SheetChange | None" = None  # An attack's target.
     gifts: tuple["SheetChange", ...] = ()  # What an effect gave to others.
-    call: "Call | None" = None  # The call that it answers, as that now stands.
+    call: "Call | None" = None  # The updated call that this roll answers.
     follow_ups: tuple[FollowUpSave, ...] = ()
-    passives: tuple[PassiveCheck, ...] = ()  # Those that it was rolled against, highest first.
-    is_closed: bool = False  # By a later roll of the same request.
+    passives: tuple[PassiveCheck, ...] = ()  # The opposing passive checks, highest first.
+    is_closed: bool = False  # Whether a later roll of the same request closed it.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
     warnings: Warnings = ()
 
@@ -171,7 +171,7 @@ def sort_highest_first(rolls: Iterable[RollResult]) -> tuple[RollResult, ...]:
 
 
 class GroupRoll(NamedTuple):
-    """One check that several rolled, highest first; or one character's attacks, in order."""
+    """A group's rolls of one check, highest first; or one character's attacks, in order."""
 
     rolls: tuple[RollResult, ...]
     advice: tuple[Notice, ...] = ()
@@ -194,8 +194,8 @@ class Changes(NamedTuple):
     """What one request did to one or more sheets."""
 
     changes: tuple[SheetChange, ...]
-    advice: tuple[Notice, ...] = ()  # What the table may want to do next.
-    is_group: bool = False  # Whether it was for a group, even if only of one.
+    advice: tuple[Notice, ...] = ()  # Suggested next steps.
+    is_group: bool = False  # Whether the request named a group, even a group of one.
     follow_ups: tuple[FollowUpSave, ...] = ()
     warnings: Warnings = ()
 
@@ -224,20 +224,20 @@ class Turn(NamedTuple):
 
 
 class TurnOrder(NamedTuple):
-    """Who acts when. While no turns run, it is empty."""
+    """The turn order and the current turn. It is empty when no turns are running."""
 
     order: tuple[Turn, ...] = ()
     round: int | None = None
     current: str | None = None
-    rolls: tuple[RollResult, ...] = ()  # Those that this request made.
-    calls: tuple["Call", ...] = ()  # For the places that are still to be rolled for.
-    is_unrolled: bool = False  # Whether it has just begun, with nothing to decide it.
-    ended: tuple[tuple[str, str], ...] = ()  # Each name, and an effect whose rounds are now up.
+    rolls: tuple[RollResult, ...] = ()  # The rolls that this request made.
+    calls: tuple["Call", ...] = ()  # Open calls for rolls that decide the order.
+    is_unrolled: bool = False  # Whether it just started with neither a check nor a given order.
+    ended: tuple[tuple[str, str], ...] = ()  # (character name, effect name) for expired effects.
     warnings: Warnings = ()
 
     @property
     def following(self) -> str | None:
-        """Who `next` would give the turn to."""
+        """The name of the character whose turn is next."""
         place = next((n for n, turn in enumerate(self.order) if turn.name == self.current), None)
         if place is None:
             return None
@@ -254,7 +254,7 @@ class TurnOrder(NamedTuple):
 
 
 class CallAnswer(NamedTuple):
-    """How one hero stands in a call."""
+    """One hero's state and result in a call."""
 
     character: str
     state: CallRowState
@@ -274,7 +274,7 @@ class Call(NamedTuple):
     edge: str | None
     note: str | None
     kind: str  # "check", "contest" or "turns".
-    versus: str | None  # The villain whom the hero meets.
+    versus: str | None  # The opposing villain's name.
     rows: tuple[CallAnswer, ...]
 
     @property
@@ -287,7 +287,7 @@ class Call(NamedTuple):
 
     @property
     def passed(self) -> bool | None:
-        """Whether at least half of those who rolled passed, once nobody waits."""
+        """Whether at least half of those who rolled passed. None while anyone has yet to roll."""
         verdicts = [] if self.waiting else self.verdicts
         return 2 * sum(verdicts) >= len(verdicts) if verdicts else None
 
@@ -297,10 +297,10 @@ class Call(NamedTuple):
 
 
 class Party(NamedTuple):
-    """Everyone at the table."""
+    """All the characters at the table, with its turn order, calls, clocks and scene."""
 
     folder: Path
-    characters: tuple[Character, ...]  # The heroes, also those who are away.
+    characters: tuple[Character, ...]  # The heroes, including those who are away.
     villains: tuple[Character, ...]
     turns: TurnOrder
     active: str | None

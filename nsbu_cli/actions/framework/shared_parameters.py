@@ -1,4 +1,4 @@
-"""The values that several actions take."""
+"""Annotated parameter types that several actions share."""
 
 from collections.abc import Sequence
 from typing import Annotated

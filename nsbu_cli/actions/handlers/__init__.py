@@ -1,1 +1,1 @@
-"""The actions themselves, a topic to a module."""
+"""The action handlers, with one module for each topic."""

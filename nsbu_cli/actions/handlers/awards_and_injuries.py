@@ -1,4 +1,4 @@
-"""What happens to a character between rolls."""
+"""Actions that award tokens, and that add or heal injuries and wounds."""
 
 from itertools import islice
 from typing import Annotated, NamedTuple
@@ -27,7 +27,7 @@ WoundParam = Annotated[
 
 
 class InjuryResult(Changes):
-    """A level of injury, just taken."""
+    """The changes made by `injure`."""
 
 
 class WoundCandidates(NamedTuple):
@@ -165,7 +165,7 @@ def consequence(
         if level := stress_and_injuries.parse_injury_level(text):
             stress_and_injuries.injure_to(
                 sheet, level
-            )  # Only a way out that would be allowed is offered.
+            )  # Raises if the request suggested below would be refused too.
             message = f"{quoted(level)} is a level of injury, and no wound."
             raise Refusal(message, ErrorCode.BAD_PHRASE, request("injure", sheet.name, level=level))
         return stress_and_injuries.add_consequence(sheet, text, permanent=permanent)
@@ -175,7 +175,7 @@ def consequence(
 
 @action("")
 def just_hurt(ctx: Context) -> WoundCandidates:
-    """Who a wound could be for, if someone was just injured and the active one is unhurt."""
+    """List who a wound may be for: the active character if injured, else recently injured first."""
     roster, usual = ctx.roster, ctx.resolve_character(None)
     recent = islice(events_before(roster.log, roster.log_index.offset), _RECENT_ENTRIES)
     hurt = {

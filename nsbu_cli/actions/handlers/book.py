@@ -1,4 +1,4 @@
-"""Looking up the book's monsters and ready heroes. Nothing changes."""
+"""The `book` action, which looks up 5e monsters and premade heroes."""
 
 from typing import Annotated, NamedTuple
 
@@ -25,10 +25,10 @@ from nsbu_cli.rules.sheets.sheet import Sheet, sheet_to_full_json
 
 
 class BookResult(NamedTuple):
-    """What was found in the book."""
+    """The book entries that match a search."""
 
     entries: tuple[BookEntry, ...]
-    sheet: Sheet | None = None  # The first entry's, if that is the one that was meant.
+    sheet: Sheet | None = None  # The first entry's sheet, if the search identifies one entry.
     warnings: Warnings = ()
 
     def as_json(self) -> JsonObject:

@@ -1,4 +1,4 @@
-"""The GM calls a check, and the table answers."""
+"""The `ask` and `answer` actions: the GM calls for a check, and heroes roll it."""
 
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Unpack
@@ -88,7 +88,7 @@ def ask(
     secret: Annotated[bool, Option("Refused: a secret roll is no call.")] = False,
     **options: Unpack[OpposedRollOptions],
 ) -> CallList:
-    """Call for a check. It lights one button on each hero's phone.
+    """Call for a check. It shows as a button on each hero's phone.
 
     With no check, show the open calls and the last one settled.
 
@@ -131,7 +131,7 @@ def answer(
     seed: SeedParam = None,
     allow_fatal: bool = True,
 ) -> RollResult | GroupRoll:
-    """Roll what a hero was asked for, or with all for everyone who still waits.
+    """Roll the check that a hero was asked for, or with all, every pending one.
 
     Examples:
         nsbu answer
@@ -247,7 +247,7 @@ def _cancel_calls(ctx: Context, character: CharacterParam, who: OneOrManyNames) 
 
 
 def _find_answering_hero(ctx: Context, character: CharacterParam) -> CharacterFile:
-    """Whoever is named, or the only one who waits, or else the active hero if they do."""
+    """Return the named hero, or the only one with a pending call, or else the active hero."""
     if ctx.is_named(character):
         return ctx.resolve_character(character)
     waiting = [ctx.roster.by_id[row.who] for row in ctx.pending.calls.waiting]

@@ -1,4 +1,4 @@
-"""Making, changing and looking at characters."""
+"""Actions that create, edit, select and show characters."""
 
 from collections.abc import Sequence
 from typing import Annotated, Unpack
@@ -40,11 +40,11 @@ LikeParam = Annotated[
 
 
 class NewCharacterResult(Character):
-    """Someone who has just sat down."""
+    """The character that was just created."""
 
 
 class ActiveCharacterResult(Character):
-    """Someone who has just been made the active character."""
+    """The character that was just made active."""
 
 
 @action()
@@ -61,8 +61,8 @@ def new_character(
 ) -> NewCharacterResult:
     """Make a character, who becomes the active one.
 
-    They play the table's game. Leave the name out to be asked step by step. One who is like a
-    character takes their game, skills and house rules, and one like a ready hero the whole sheet.
+    They play the table's game. Leave the name out to be asked step by step. Copying a character
+    takes their game, skills and house rules; copying a ready hero takes the whole sheet.
 
     Examples:
         nsbu new-character
@@ -188,7 +188,11 @@ def warn_of_stale_attacks(ctx: Context, before: Sheet, after: Sheet, edit: Sheet
 
 
 def _default_hero_template(roster: Roster, edit: SheetEdit) -> Sheet | None:
-    """What the heroes share, unless the table has no chosen game and the edit is for another."""
+    """Return the settings that the heroes share, as a template for a new hero.
+
+    Return None if the table has no chosen game and the edit needs ability scores that the heroes'
+    game lacks.
+    """
     chosen = roster.chosen_game
     usual = common_template_sheet([seat.sheet for seat in roster.heroes], chosen)
     says_its_game = (edit.build or edit.attacks) and not chosen

@@ -1,4 +1,4 @@
-"""Effects: gaining, buying, losing and listing them."""
+"""Actions that list, gain, buy and remove effects."""
 
 import re
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ HeldEffectParam = Annotated[str, Option("Or its start.", "NAME", value_kind=Valu
 
 
 class PurchaseResult(Changes):
-    """A purchase. If it is only a name, the `advice` says how to make it work."""
+    """A purchase. If it has no mechanics, `advice` says how to add them."""
 
     doubts = Changes.advice
 
@@ -49,7 +49,7 @@ class EffectListResult(NamedTuple):
     character: Character
     inactive_notices: tuple[
         Notice, ...
-    ]  # What is only a name or a note, each with the step that wakes it.
+    ]  # Effects with no mechanics, each with the command that adds them.
     warnings: Warnings = ()
 
     def as_json(self) -> JsonObject:
@@ -62,7 +62,7 @@ class EffectListResult(NamedTuple):
 
 
 class CatalogueResult(NamedTuple):
-    """The effects that a game lists."""
+    """A game's catalogue of effects."""
 
     game: str
     catalogue: Catalogue
@@ -109,7 +109,7 @@ def catalogue(
         str | None, Option("Only this one.", "NAME", value_kind=ValueKind.CATALOGUE_ENTRY)
     ] = None,
 ) -> CatalogueResult:
-    """A game's list of effects: the character's, unless one is named."""
+    """List a game's catalogue of effects. The default is the character's game."""
     sheet = ctx.sheet_for_game(rules, character)
     whole = catalogue_of(sheet)
     if named is None:
@@ -219,9 +219,9 @@ def lose(
 def parse_requested_effects(
     sheet: Sheet, name: str, options: EffectOptions
 ) -> list[tuple[str, EffectOptions]]:
-    """The effects that a name and its options ask for, as people say them.
+    """Parse an effect's name and options into one (name, options) pair for each effect.
 
-    'burglar, stealthy' is two from the catalogue, and '+2 on med' a bonus and its check.
+    'burglar, stealthy' names two catalogue entries, and '+2 on med' is a bonus and its check.
     """
     options = options.copy()
     if does := as_string_list(options.get("does")):
@@ -244,7 +244,7 @@ def parse_requested_effects(
     )
     if not any(listings):
         return [(name, options)]
-    # A skill that is named with several is for those that need one.
+    # With several effects, `on` applies only to those that need a skill chosen.
     is_picked = [bool(listing and listing.needs_skill_choice) for listing in listings]
     unpicked: EffectOptions = options | {"on": None} if any(is_picked) else options
     return [

@@ -1,4 +1,4 @@
-"""What holds for the whole table: its game, and the title of the scene."""
+"""Actions that set or show the table's game and the scene's title."""
 
 from typing import Annotated, NamedTuple
 
@@ -14,11 +14,11 @@ from nsbu_cli.storage.state_files import GAME_FILE, SCENE_FILE
 
 
 class TableGameResult(NamedTuple):
-    """The game of those who sit down from now on."""
+    """The game that new characters at this table play."""
 
     game: str
-    is_chosen: bool  # And not just the heroes' own, or the default.
-    others: tuple[tuple[str, str], ...]  # Each who is seated and plays another, with that game.
+    is_chosen: bool  # False if it is inferred from the heroes, or is the default.
+    others: tuple[tuple[str, str], ...]  # (name, game) for characters who play another game.
     warnings: Warnings = ()
 
     def as_json(self) -> JsonObject:
@@ -35,9 +35,9 @@ class SceneTitle(NamedTuple):
 
 @action(saves=True)
 def game(ctx: Context, rules: GameParam = None) -> TableGameResult:
-    """Set the game of later heroes, villains and guests, or show it.
+    """Set or show the game that new heroes, villains and guests play.
 
-    Those who are seated keep their own.
+    Existing characters keep their own.
 
     Examples:
         nsbu game flux

@@ -1,4 +1,4 @@
-"""A guest makes their own hero, from a phone."""
+"""The `join` action, with which a guest creates a hero from a phone."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -56,7 +56,7 @@ def join(
     ac: int | None = None,
     attacks: Mapping[str, str] | Sequence[str] | None = None,
 ) -> NewCharacterResult:
-    """Seat a guest's hero, who plays the table's game and does not become active.
+    """Add a guest's hero, who plays the table's game and does not become active.
 
     `like` names a ready hero of the book. Each of the `abilities` has a `name`, and an `on` if it
     is for one skill.
@@ -70,7 +70,7 @@ def join(
         raise Refusal(f"{cause}. Ask the GM for a seat.", ErrorCode.FORBIDDEN)
     from nsbu_cli.actions.steps.guest_names import (
         validate_guest_name,
-    )  # It loads a large table of letters.
+    )  # Imported here because it loads a large Unicode table.
 
     with _tag_errors_with_field("name"):
         name = validate_guest_name(name, ctx.roster)
@@ -80,7 +80,7 @@ def join(
     given |= {"proficient": proficient, "expertise": expertise, "hp": hp, "ac": ac}
     given |= {"attacks": attacks} if attacks else {}
     blank, so_far = sheet, SheetOptions()
-    for field, value in given.items():  # A field at a time, so that a refusal is about that one.
+    for field, value in given.items():  # One at a time, so that an error names its field.
         so_far = cast("SheetOptions", {**so_far, field: value})
         with _tag_errors_with_field(field):
             edit = parse_sheet_edit(name, so_far)
@@ -103,7 +103,7 @@ def _tag_errors_with_field(field: str) -> Iterator[None]:
 
 
 def guest_starting_sheet(roster: Roster, door: PlayerPolicy) -> Sheet | None:
-    """What a guest starts from. None if nobody may join."""
+    """Return the blank sheet that a guest starts from, or None if guests cannot join."""
     if not door.allows_guests or len(roster.heroes) >= limits.JOINED_HEROES:
         return None
     model = common_template_sheet([seat.sheet for seat in roster.heroes], roster.chosen_game)
@@ -111,7 +111,7 @@ def guest_starting_sheet(roster: Roster, door: PlayerPolicy) -> Sheet | None:
 
 
 def _find_premade_hero(typed: str, blank: Sheet) -> Sheet:
-    """The refusal is the same for any other name, so it tells of no monster or villain."""
+    """Return a premade hero's sheet. All other names get one error, which reveals no villain."""
     if blank.rules != BOOK_GAME:
         raise blank.ruleset.missing_feature_error("ready heroes")
     if not (name := find_hero_name(typed)):

@@ -1,4 +1,4 @@
-"""Bringing in a character from a file."""
+"""The `import` action, which creates or updates a character from a file."""
 
 import os
 from copy import copy
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 
 class ImportResult(Changes):
-    """A character from a file. The `advice` says what to check by hand."""
+    """The imported character. `advice` says what to check by hand."""
 
     doubts = Changes.advice
 
@@ -106,7 +106,7 @@ def import_character(
             found, change.character, found.guessed_bonuses if update else ()
         )
         advice += kept_value_notices(seat.sheet, sheet, found, change.character)
-        if found.bonuses:  # An nsbu sheet is as its owner wants it.
+        if found.bonuses:  # A native nsbu sheet has none, and needs no advice.
             advice += missing_combat_stat_notices(found, change.character)
         return ImportResult((change,), tuple(advice))
 
@@ -114,7 +114,7 @@ def import_character(
 
 
 def _read_character_cached(path: Path) -> "ImportedCharacter | Sheet":
-    """A line is rehearsed at every key, and its file may be large."""
+    """Read a character through a cache, since the prompt does a dry run on every keystroke."""
     try:
         version = path.stat().st_mtime_ns, path.stat().st_size
     except (OSError, ValueError):
@@ -157,7 +157,7 @@ def _sheet_from_import(found: "ImportedCharacter", name: str) -> Sheet:
 
 
 def _as_edit_request(making: Request | None, character: CharacterParam) -> Request | None:
-    """The line that makes a character, for one who is there already. It heals nobody."""
+    """Convert a suggested `new_character` request into an `edit` of only the bonuses."""
     if not (making and making.values.get("bonuses")):
         return None
     who = making.values.get("name") if character is None else str(character)
@@ -165,7 +165,10 @@ def _as_edit_request(making: Request | None, character: CharacterParam) -> Reque
 
 
 def _merge_imported_sheet(old: Sheet, source: Sheet, found: "ImportedCharacter") -> Sheet:
-    """A box with no number changes nothing, but for a check's moving with its ability."""
+    """Return `old` updated with the imported numbers.
+
+    A bonus that the file leaves blank is kept, except that a check's follows its ability's.
+    """
     if found.guessed_bonuses and old.rules == source.rules:
         was, now = old.all_bonuses, dict(source.all_bonuses)
         now |= {ability: was[ability] for ability in found.guessed_bonuses & ABILITIES.keys()}
@@ -178,7 +181,7 @@ def _merge_imported_sheet(old: Sheet, source: Sheet, found: "ImportedCharacter")
     fresh = update_combat_stats_from(update_bonuses_from(old, source, found.checks), source)
     if (
         found.has_precomputed_bonuses and DEATH_SAVE not in source.bonuses
-    ):  # A form has no box for it.
+    ):  # A PDF form has no field for the death save bonus.
         return fresh
     kept = {check: bonus for check, bonus in fresh.bonuses.items() if check != DEATH_SAVE}
     return fresh.changed(

@@ -1,4 +1,4 @@
-"""Using an effect: on the open roll or by itself, for its holder or for others."""
+"""The `invoke` action, which uses an effect on the open roll or by itself."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -67,7 +67,7 @@ def invoke(
     keep_real: bool = False,
     roll: str | None = None,
 ) -> RollResult | Changes:
-    """Use an effect on the last roll, or by itself if it touches no check.
+    """Use an effect on the last roll, or by itself if it affects no check.
 
     Examples:
         nsbu invoke lucky
@@ -108,7 +108,10 @@ def invoke(
 def _apply_healing(
     ctx: Context, effect: Effect, changes: tuple[SheetChange, ...], faces: FaceSource
 ) -> tuple[tuple[SheetChange, ...], Notice]:
-    """The holder's change comes first. The dice are thrown once, for all whom it reaches."""
+    """Roll an effect's healing once, and apply it to every recipient.
+
+    The first of `changes` must be the effect holder's.
+    """
     seats = [ctx.roster.character_in_file(change.character.path.name) for change in changes]
     if seats[0].sheet.is_at_zero_hp:
         raise Refusal(f"{seats[0].name} is at 0 hit points, and cannot.", ErrorCode.CANNOT_ACT)
@@ -132,7 +135,7 @@ def _apply_healing(
 
 
 def _describe_die_loan(lender: Sheet, die: str, friend: Sheet) -> Notice:
-    """Players speak up once they have seen a friend fail, and a loan is too late for that roll."""
+    """Describe a lent die, and say so if the loan is too late for the friend's open roll."""
     label, roll = friend.ruleset.check_label(die), friend.valid_open_roll
     words = f"{friend.name}'s next {label} roll is on {lender.name}'s d{lender.size_of(die)}."
     if roll and not roll.secret and roll.rolled_die_name(friend.die_by_check) == die:
@@ -146,7 +149,10 @@ def effect_reminder(effect: Effect) -> Notice:
 
 
 def _find_invoker(ctx: Context, character: CharacterParam, name: str) -> CharacterFile:
-    """Whoever rolled last, unless the effect is the active character's and needs no roll."""
+    """Return the character who invokes an effect.
+
+    That is the named or active character if the effect needs no roll, and else the last roller.
+    """
     with suppress(Refusal):
         usual = ctx.resolve_character(character)
         if not needs_a_roll(find_effect(usual.sheet, name)):
@@ -160,7 +166,7 @@ def _find_invoker(ctx: Context, character: CharacterParam, name: str) -> Charact
 def _apply_effect_to_others(
     ctx: Context, holder: CharacterFile, effect: Effect, friend: str | None, die: str | None
 ) -> tuple[SheetChange, ...]:
-    """Draft what others get from it."""
+    """Apply an effect's benefits to characters other than its holder."""
     side = ctx.roster.villains if holder.sheet.villain else ctx.roster.present_heroes
     others = [seat for seat in side if seat is not holder]
     if friend is not None:
@@ -202,7 +208,7 @@ def _find_recipient(
 def _resolve_effect_die(
     sheet: Sheet, effect: Effect, using: str | None, friend: str | None
 ) -> str | None:
-    """The die to try again on, or to lend."""
+    """Return the die to retry with or to lend, or None if the effect needs no die."""
     if not (effect.needs_a_die or effect.lends):
         if using is not None:
             raise Refusal(f"{effect.name} takes no other die.", ErrorCode.DOES_NOT_APPLY)

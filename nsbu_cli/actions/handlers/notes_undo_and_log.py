@@ -38,7 +38,7 @@ class NoteResult(NamedTuple):
 
 
 class UndoRedoResult(NamedTuple):
-    """An undo or a redo, and the characters as it left them."""
+    """The entries of an undo or a redo, and the affected characters after it."""
 
     entries: tuple[LogEntry, ...]  # One for each command, in the order that they were reversed.
     characters: tuple[Character, ...]
@@ -64,7 +64,7 @@ class LogResult(NamedTuple):
     warnings: Warnings = ()
 
     def events(self) -> Iterator[LogEvent]:
-        """In the order of play, read from the disk one at a time."""
+        """Yield the events oldest first, reading them from disk one at a time."""
         return self.log_range.events()
 
 
@@ -81,7 +81,7 @@ def undo(ctx: Context, *, character: CharacterParam = None) -> UndoRedoResult:
 
 @action()
 def redo(ctx: Context, *, character: CharacterParam = None) -> UndoRedoResult:
-    """Bring back what undo took, with the same dice.
+    """Restore the last undone command, with the same dice.
 
     Examples:
         nsbu redo
@@ -142,7 +142,7 @@ def log(
 def recap(
     ctx: Context, night: Annotated[int | None, Option("From 1.", "N", "night")] = None
 ) -> SessionRecap:
-    """Tell the story of the night, as Markdown to paste into a chat.
+    """Summarize the night's play, as Markdown to paste into a chat.
 
     Examples:
         nsbu recap

@@ -1,4 +1,4 @@
-"""Exact chances, and a game's rules. Neither changes anything."""
+"""Read-only actions that show a check's exact odds and a game's rules."""
 
 from typing import Annotated, NamedTuple, Unpack
 
@@ -44,7 +44,7 @@ class OddsResult(NamedTuple):
     """The chances of one check, for one character or several."""
 
     forecasts: tuple[Forecast, ...]
-    has_check: bool  # Without one, no sheet was read.
+    has_check: bool  # False if no check was named, so that no sheet was read.
     is_group: bool
     warnings: Warnings = ()
 
@@ -65,7 +65,7 @@ class OddsResult(NamedTuple):
 
 
 class RulesResult(NamedTuple):
-    """A game's rules, as one character plays them."""
+    """A game's rules, with one character's house rules applied."""
 
     sheet: Sheet
     advice: tuple[Notice, ...] = ()

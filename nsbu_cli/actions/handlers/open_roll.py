@@ -1,4 +1,4 @@
-"""What can still be done to the open roll. With no character, it is the last one made."""
+"""Actions that change an open roll, by default the latest: spend, verdict and amend."""
 
 from typing import Annotated
 
@@ -99,7 +99,7 @@ def spend(
 def standing(
     ctx: Context, *, character: CharacterParam = None, friend: FriendParam = None
 ) -> RollResult:
-    """The open roll, with the spends open to the roller or to a friend. Nothing changes."""
+    """Show the open roll and the token spends available to the roller or a friend."""
     return build_open_roll_result(ctx, *_find_roller_and_payer(ctx, character, friend))
 
 
@@ -168,7 +168,7 @@ def amend(
     with continued_face_sources(seat, faces, seed, keep_real) as (source, own):
         outcome = amending.amend(seat.sheet, declared, own, source, harmful=harmful)
     result = record_roll(ctx, seat, outcome)
-    if not (allow_fatal or declared.extra_dice or declared.edge):  # What dice decide stands.
+    if not (allow_fatal or declared.extra_dice or declared.edge):  # Dice results stand.
         ctx.forbid_fatal()
     return result
 
@@ -185,7 +185,7 @@ def _find_roller_and_payer(
 
 
 def _require_own_roll(roster: Roster, seat: CharacterFile, amount: int | str) -> None:
-    """Someone who spends with no open roll, just after a friend's, most likely means to help."""
+    """If this character has no open roll but could pay for the last roller's, suggest that."""
     if seat.sheet.valid_open_roll:
         return
     for roller in filter(None, map(roster.by_id.get, roster.log_index.rollers[:1])):

@@ -1,4 +1,4 @@
-"""Showing secret rolls to the players."""
+"""The `reveal` action, which shows secret rolls to the players."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from nsbu_cli.storage.roster import Roster
 
 
 class RevealResult(NamedTuple):
-    """Rolls that the players may now see, and what they brought."""
+    """The revealed rolls, and the sheet changes that they released."""
 
     rolls: tuple[RollRecord, ...]
     changes: tuple[SheetChange, ...]
@@ -87,7 +87,10 @@ def _latest_secret_rollers(roster: Roster) -> list[CharacterFile]:
 
 
 def _reveal_latest_roll(sheet: Sheet) -> tuple[Sheet, RollRecord | None]:
-    """The sheet with what its latest secret roll earned, and that roll, which stays as open."""
+    """Release the latest secret roll's earnings, and return the sheet and that roll's record.
+
+    An open roll stays open.
+    """
     if (roll := sheet.valid_open_roll) and roll.secret:
         against = roll.against and roll.against._replace(secret=False)
         outcome = judge(sheet, roll.changed(secret=False, against=against))

@@ -1,4 +1,4 @@
-"""Making a check, and throwing ordinary dice."""
+"""Actions that roll checks, fail them by choice, and roll ordinary dice."""
 
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Unpack
@@ -122,7 +122,7 @@ def roll(
 
 
 def _find_or_create_roller(ctx: Context, character: CharacterParam) -> CharacterFile:
-    """At an empty table, a plain character is made for the roll."""
+    """Return the character who rolls. At an empty table, create a default one."""
     if ctx.has_character(character):
         return ctx.resolve_character(character)
     return ctx.pending.add(make_sheet({"name": DEFAULT_NAME, "rules": ctx.roster.game.name}))
@@ -146,7 +146,7 @@ def _require_one_side(seed: int | None, faces: FacesParam, their_faces: FacesPar
 
 
 def _player_chosen_terms(declared: Declaration) -> tuple[str, ...]:
-    """These two can earn tokens at no risk, so the table is told when a player picks them."""
+    """List the terms that can earn tokens at no risk, which are shown when a player picks them."""
     has_dc = declared.dc is not None or declared.difficulty is not None
     return tuple(
         term for term, is_set in (("dc", has_dc), ("harmless", declared.harmless)) if is_set
@@ -165,7 +165,7 @@ def roll_all(
     allow_fatal: bool = True,
     **options: Unpack[OpposedRollOptions],
 ) -> GroupRoll:
-    """Roll one check for each of a group who has it and can act."""
+    """Roll one check for each member of a group who has that check and can act."""
     own, seats = make_random_faces(seed), ctx.resolve_group(character, who)
     declared, opponents = (
         declaration_from_options(options, own, secret=secret),
@@ -212,7 +212,7 @@ def fail(
 
 
 class DiceResult(NamedTuple):
-    """Ordinary dice as they fell."""
+    """The result of an ordinary dice expression."""
 
     expression: str
     working: str  # Every face, with dropped ones in square brackets.
@@ -244,7 +244,7 @@ def dice(
         nsbu dice 2d6+3
         nsbu dice 4d6k3
     """
-    from nsbu_cli.dice.evaluation import roll_expression  # A check needs none of it.
+    from nsbu_cli.dice.evaluation import roll_expression  # Lazy: checks do not need it.
 
     with open_face_source(faces, make_random_faces(seed, faces)) as source:
         fell = roll_expression(expression, source)

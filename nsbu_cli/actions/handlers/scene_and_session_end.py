@@ -1,4 +1,4 @@
-"""The ends of scenes and sessions."""
+"""The `end_scene` and `end_session` actions, and their results."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, NamedTuple
@@ -59,7 +59,7 @@ class PurchaseOrder(NamedTuple):
 
 
 class HeroSessionSummary(NamedTuple):
-    """How one hero's session went."""
+    """A summary of one hero's session."""
 
     before: Sheet  # After purchases, and before the session's end.
     character: Character
@@ -98,7 +98,7 @@ class HeroSessionSummary(NamedTuple):
 
 
 class SceneEndResult(Changes):
-    """Here `is_group` says that the scene ended for the whole table."""
+    """The changes made by `end_scene`. `is_group` means that it ended for the whole table."""
 
     def as_json(self) -> JsonObject:
         everyone = [change.character for change in self.changes]
@@ -110,7 +110,7 @@ class SceneEndResult(Changes):
 class SessionEndResult(NamedTuple):
     endings: tuple[HeroSessionSummary, ...]
     finale_due: bool
-    still_playing: tuple[str, ...] = ()  # The heroes present whose session goes on.
+    still_playing: tuple[str, ...] = ()  # Present heroes whose session has not ended.
     warnings: Warnings = ()
 
     @property
@@ -175,7 +175,7 @@ def end_session(
     purchases: Sequence[PurchaseOrder] = (),
     dry_run: bool = False,
 ) -> SessionEndResult:
-    """End the session, and tell the story of the night.
+    """End the session, and summarize the night's play.
 
     A terminal offers purchases first, and asks before any token is lost.
 
@@ -209,7 +209,7 @@ def end_session(
         return shoppers, playing
 
     shoppers, playing = ctx.run_and_save("end-session", end_them, dry_run=dry_run)
-    # A long log takes a while to read, so that waits until the lock is free.
+    # A long log is slow to read, so read it after the lock is released.
     nights = {} if dry_run or ctx.is_dry_run else _load_session_highlights(ctx, shoppers)
     heroes = [seat.sheet for seat in ctx.roster.present_heroes]
     endings = tuple(
@@ -231,7 +231,7 @@ def end_session(
 def _heroes_if_villain_active(
     ctx: Context, character: CharacterParam, who: OneOrManyNames
 ) -> OneOrManyNames:
-    """Nobody means to end a scene or a session just for the goon whose turn it is."""
+    """Default to all the heroes if nobody is named and the active character is a villain."""
     is_open = who is None and not ctx.is_named(character) and ctx.roster.present_heroes
     return HEROES if is_open and ctx.resolve_character(None).sheet.villain else who
 
@@ -248,7 +248,10 @@ def _characters_ending_session(
     who: GroupParam,
     ended: Mapping[CharacterFile, bytes | None],
 ) -> list[CharacterFile]:
-    """The whole table's includes a hero who left early, and no villain. None ends twice."""
+    """Return the characters whose session ends now, omitting any whose session already has.
+
+    For the whole table, this includes heroes who played and left early, and no villains.
+    """
     if _is_whole_table(who):
         away = [seat for seat in ctx.roster.characters if seat.has_value("away")]
         nights = _load_session_highlights(ctx, away)
@@ -257,7 +260,7 @@ def _characters_ending_session(
         ]
         seats = ctx.resolve_group(character, [HEROES, *(seat.file for seat in played)])
         done = [seat for seat in seats if seat in ended]
-    else:  # Someone named may have been set up for another session since.
+    else:  # A named character may have been edited for a new session since the last one ended.
         seats = ctx.resolve_group(character, who)
         done = [seat for seat in seats if ended.get(seat) == seat.content]
     if done:
@@ -281,7 +284,7 @@ def _end_scene_for_others(draft: PendingChanges, seats: Collection[CharacterFile
 def _fire_scene_end_effects(
     draft: PendingChanges, seat: CharacterFile, sheet: Sheet
 ) -> tuple[Sheet, list[Effect]]:
-    """Each fires only if someone has rolled since it last did, which the log remembers."""
+    """Trigger end-of-scene effects, each only if the log has a roll since it last triggered."""
     roster = draft.roster
 
     def is_due(effect: Effect) -> bool:

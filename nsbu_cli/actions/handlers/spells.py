@@ -1,4 +1,4 @@
-"""Casting a spell that is not on the caster's sheet."""
+"""The `cast` action, which suggests a command for a spell that is not on the caster's sheet."""
 
 from typing import Annotated, NoReturn
 
@@ -25,7 +25,7 @@ def cast(
         OneOrManyNames, Option("Who it is cast on.", "a,b", value_kind=ValueKind.GROUP)
     ] = None,
 ) -> NoReturn:
-    """Refuse the spell. For a common one, the way out has its usual numbers for this caster."""
+    """Refuse a spell that is not on the sheet. For a common one, suggest its usual numbers."""
     sheet, name = ctx.resolve_character(character).sheet, parse_name(spell)
     known = spells_for(sheet) if sheet.ruleset.has_hit_points else ()
     way_out = request("note", text=f"{sheet.name} casts {name}")

@@ -1,4 +1,4 @@
-"""One number for each hero, read off their sheets. Nothing changes."""
+"""Read-only actions that show each hero's tokens or passive check."""
 
 from typing import Annotated, NamedTuple
 

@@ -1,4 +1,4 @@
-"""The turn order."""
+"""Actions that start, show, advance and end the turn order."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -41,7 +41,7 @@ from nsbu_cli.storage.state_files import TURNS_FILE
 
 
 class TurnsEndedResult(TurnOrder):
-    """The empty order that is left when the turns have just ended."""
+    """The empty turn order that `end_turns` returns."""
 
 
 @action()
@@ -81,7 +81,7 @@ def start_turns(
         )
     seats = ctx.resolve_group(None, order or who or EVERYONE)
     _require_villains_present(seats)
-    if order is None and who in (None, EVERYONE):  # Those slain in an earlier fight stay out.
+    if order is None and who in (None, EVERYONE):  # Omit villains defeated in an earlier fight.
         seats = [s for s in seats if not (s.sheet.villain and s.sheet.is_at_zero_hp)] or seats
     if not (check or order) and any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats):
         check = INITIATIVE
@@ -150,7 +150,7 @@ def add_turn(
 
 @action("turns end", saves=True)
 def end_turns(ctx: Context) -> TurnOrder:
-    """End the turns. The hero who was active before them is again."""
+    """End the turns, and make the previously active hero active again."""
     ctx.pending.text = f"ended in round {_require_running_turns(ctx.roster).round}"
     finish_turns(ctx.pending)
     return TurnsEndedResult(ended=tuple(expired_effects(ctx.pending)))
@@ -158,7 +158,7 @@ def end_turns(ctx: Context) -> TurnOrder:
 
 @action("next", saves=True)
 def next_turn(ctx: Context) -> TurnOrder:
-    """Give the turn to the next who can act, who becomes the active character.
+    """Give the turn to the next character who can act, and make them active.
 
     Examples:
         nsbu next
@@ -194,7 +194,7 @@ def _call_for_initiative(
 
 
 def _require_villains_present(seats: list[CharacterFile]) -> None:
-    """The order would show the players a name that is being kept for later."""
+    """Refuse villains who are away, since the turn order would show players their names."""
     for seat in seats:
         if seat.sheet.villain:
             seat.require_not_away()
@@ -209,7 +209,7 @@ def _require_running_turns(roster: Roster) -> TurnState:
 def _claim_initiative_rolls(
     draft: PendingChanges, seats: list[CharacterFile], check: str
 ) -> dict[CharacterFile, Roll]:
-    """The open initiative rolls that no order has used, which this one now does."""
+    """Return the open initiative rolls that no turn order has used, and mark them as used."""
     rolled = {}
     for seat in seats:
         roll = seat.sheet.valid_open_roll

@@ -1,4 +1,4 @@
-"""Who is at the table: villains, absences and removals."""
+"""Actions that add villains, mark characters as away or back, and remove them."""
 
 import re
 from collections.abc import Collection
@@ -58,7 +58,7 @@ from nsbu_cli.storage.roster import Roster
 
 
 class NewVillainsResult(Changes):
-    """Villains who have just been seated."""
+    """The villains that were just created."""
 
     @property
     def doubts(self) -> Warnings:
@@ -66,7 +66,7 @@ class NewVillainsResult(Changes):
 
 
 class RemovalResult(NamedTuple):
-    """Those who have left, each with the path where the sheet is now kept."""
+    """The removed characters, each with the path where its sheet is now kept."""
 
     characters: tuple[Character, ...]
     warnings: Warnings = ()
@@ -88,10 +88,10 @@ def villain(
     like: LikeParam = None,
     **options: Unpack[SheetOptions],
 ) -> NewVillainsResult:
-    """Seat someone whom the GM plays.
+    """Add a villain: a character whom the GM plays.
 
-    It plays the table's game, or else the active hero's. One that is like another takes its dice
-    and bonuses too. In 5e, a monster's name with none of its numbers seats the book's.
+    It plays the table's game, or else the active hero's. A copy of another character takes its dice
+    and bonuses too. In 5e, a monster's name given with no numbers adds the book's monster.
 
     Examples:
         nsbu villain Krull --die all=d8
@@ -134,7 +134,7 @@ def villain(
 def away(ctx: Context, character: CharacterParam = None, *, who: GroupParam = None) -> Changes:
     """Mark a hero whose player has left, or keep a villain for later.
 
-    Groups and turns pass them by.
+    Groups and turns skip them.
 
     Examples:
         nsbu away jen
@@ -191,7 +191,7 @@ def remove(
 def _find_villain_template(
     roster: Roster, typed: str, game: str, *, is_game_named: bool
 ) -> tuple[str, SheetTemplate | None]:
-    """A villain of that name or else the book's, with the name as it is spelt there."""
+    """Find a villain or else a book monster to copy. Return the name as spelt there, and it."""
     monster = find_monster_name(strip_trailing_number(typed)) if game == BOOK_GAME else None
     number = typed.removeprefix(strip_trailing_number(typed))
     kind = (
@@ -210,7 +210,7 @@ def _find_villain_template(
 
 
 def _missing_stats_warnings(sheet: Sheet, name: str, *, is_blank: bool) -> Warnings:
-    """So that nobody takes a blank for the book's."""
+    """Warn that a villain lacks the book's stats, so that a blank sheet is not taken for them."""
     kind = strip_trailing_number(name)
     if sheet.rules != BOOK_GAME:
         monster = find_monster_name(kind) if is_blank else None
@@ -223,7 +223,7 @@ def _missing_stats_warnings(sheet: Sheet, name: str, *, is_blank: bool) -> Warni
 
 
 def _last_numbered_villain(roster: Roster, name: str) -> Sheet | None:
-    """The Goon with the highest number, for more Goons to be like."""
+    """Return the last villain with this base name, such as Goon 3 for 'Goon'."""
     villains = (seat.sheet for seat in reversed(roster.playable) if seat.sheet.villain)
     return next(
         (each for each in villains if slug(strip_trailing_number(each.name)) == slug(name)), None
@@ -231,7 +231,7 @@ def _last_numbered_villain(roster: Roster, name: str) -> Sheet | None:
 
 
 def _next_numbered_names(roster: Roster, name: str, count: int) -> list[str]:
-    """The numbers go on from the highest at the table."""
+    """Return `count` numbered names, continuing from the highest number at the table."""
     pattern = re.compile(rf"{re.escape(slug(name))}-([0-9]+)")
     found = filter(None, (pattern.fullmatch(slug(seat.name)) for seat in roster.characters))
     first = max((int(each[1]) for each in found), default=0) + 1
@@ -239,7 +239,7 @@ def _next_numbered_names(roster: Roster, name: str, count: int) -> list[str]:
 
 
 def _last_active_hero(roster: Roster) -> Sheet | None:
-    """The active hero. While a villain is active, the one who was before."""
+    """Return the active hero's sheet or, if a villain is active, the previously active hero's."""
     before = roster.by_id.get(roster.turns.resume or "") if roster.turns else None
     seats = (seat for seat in (roster.active, before, *roster.characters) if seat)
     return next((s.sheet for s in seats if not (s.problem or s.sheet.villain)), None)

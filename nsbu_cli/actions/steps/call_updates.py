@@ -1,4 +1,4 @@
-"""What other actions do to calls, and how a call is told."""
+"""Helpers that open, update and describe calls, the checks that the GM asks heroes to roll."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -26,7 +26,7 @@ def open_call(
     hides_dc: bool = False,
     replaces: bool = True,
 ) -> str:
-    """Draft a call, and give its id. Terms that a hero could not roll by are refused now."""
+    """Add a call to the pending changes and return its id. Refuse terms that cannot be rolled."""
     call, rows = os.urandom(6).hex(), []
     for seat, terms in called.items():
         set_up_check(seat.sheet, terms)
@@ -46,7 +46,7 @@ def open_call(
 def record_call_answer(
     draft: PendingChanges, seat: CharacterFile, roll: Roll, record: RollRecord
 ) -> None:
-    """A row follows the roll that answered it."""
+    """Update a call's row with the current result of the roll that answered it."""
     calls = draft.calls
     if not (row := calls.rows_by_key.get((roll.call, seat.character_id))):
         return
@@ -77,14 +77,14 @@ def saved_calls(roster: Roster) -> tuple[Call, ...]:
 
 
 def current_calls(draft: PendingChanges) -> tuple[Call, ...]:
-    """The open calls, and then the last one settled."""
+    """Return the open calls, followed by the last settled one."""
     return tuple(
         call for id in draft.calls.current_call_ids if (call := build_call_result(draft, id))
     )
 
 
 def build_call_result(draft: PendingChanges, call: str) -> Call | None:
-    """None if it has been dropped, or was for nobody but a villain."""
+    """Build a `Call`, or return None if the call was dropped or has no heroes."""
     rows, seats = draft.calls.rows_of(call), draft.roster.by_id
     names = {row.who: seats[row.who].name if row.who in seats else row.name for row in rows}
     if not (heroes := [row for row in rows if not row.villain]):
@@ -109,7 +109,7 @@ def build_call_result(draft: PendingChanges, call: str) -> Call | None:
 
 
 def describe_call_terms(call: Call) -> str:
-    """What is asked, such as 'Sneak, DC 8, with advantage'."""
+    """Describe the called check, such as 'Sneak, DC 8, with advantage'."""
     level = call.difficulty and call.difficulty.replace("-", " ")
     parts = [
         call.label + (f" against {call.versus}" if call.versus else ""),
@@ -122,7 +122,7 @@ def describe_call_terms(call: Call) -> str:
 
 
 def describe_call_outcome(call: Call) -> str:
-    """Who is still waited for, or else how it went."""
+    """Describe who has yet to roll, or else the call's outcome."""
     if call.waiting:
         return f"waiting for {format_list(call.waiting)}"
     if call.passed is None or call.kind == "contest" or not call.rows[1:]:

@@ -1,4 +1,4 @@
-"""Effects that last for so many rounds."""
+"""Expiry of effects that last a number of rounds."""
 
 from collections.abc import Iterator
 from itertools import dropwhile
@@ -9,14 +9,14 @@ from nsbu_cli.storage.pending_changes import PendingChanges
 
 
 def with_expiry_round(effect: Effect, turns: TurnState | None) -> Effect:
-    """Outside turns it has no round to end in, and lasts the scene."""
+    """Set the round in which an effect expires. Outside turns, it lasts the scene instead."""
     if not (effect.rounds and turns):
         return effect._replace(ends_in_round=None, ends_on_turn_of=None)
     return effect._replace(ends_in_round=turns.round + effect.rounds, ends_on_turn_of=turns.current)
 
 
 def expire_effects(draft: PendingChanges, turns: TurnState | None) -> None:
-    """End those whose time is up in this new state of the order, or all if there is none."""
+    """Remove the timed effects that have expired by `turns`, or all of them if it is None."""
     before = draft.roster.stored_turns
     for seat in (s for s in draft.roster.characters if s.has_value("effects") and not s.problem):
         sheet = draft.sheet_of(seat)
@@ -30,7 +30,7 @@ def expire_effects(draft: PendingChanges, turns: TurnState | None) -> None:
 
 
 def expired_effects(draft: PendingChanges) -> Iterator[tuple[str, str]]:
-    """Each name, and an effect that the draft has ended."""
+    """Yield (character name, effect name) for each timed effect that the changes remove."""
     for file, sheet in draft.sheets.items():
         kept = {effect.key for effect in sheet.effects}
         for effect in draft.roster.character_files[file].sheet.effects:
@@ -47,7 +47,7 @@ def _effect_unless_expired(
         return None
     owner = effect.ends_on_turn_of or ""
     if before and before.slot_of(owner) and not turns.slot_of(owner):
-        # The turn of someone who has left would have come just before that of the next in line.
+        # The owner has left the order, so the effect expires on the next character's turn.
         later = dropwhile(lambda place: place.who != owner, before.order)
         owner = next((place.who for place in later if turns.slot_of(place.who)), owner)
     is_up = turns.has_reached(effect.ends_in_round, owner)

@@ -1,4 +1,4 @@
-"""Whose session has ended tonight, as the log tells it."""
+"""Finds, from the log, the characters whose session has already ended."""
 
 import json
 from contextlib import suppress
@@ -12,7 +12,7 @@ from nsbu_cli.storage.roster import Roster
 
 
 def characters_with_session_ended(roster: Roster) -> dict[CharacterFile, bytes | None]:
-    """Those who have ended a session and not rolled since, each with the sheet that this left.
+    """Map each character who ended a session and has not rolled since to their sheet's bytes then.
 
     A new night begins with the first roll after everyone has ended, or after half a day.
     """

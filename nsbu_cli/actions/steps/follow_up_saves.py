@@ -1,4 +1,4 @@
-"""The saves that a blow calls for next. They are offered to the GM, and never rolled unasked."""
+"""The saving throws that follow a hit or damage. They are suggested to the GM, not rolled."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ _CONCENTRATION_SAVE, _MIN_CONCENTRATION_DC = "con-save", 10
 def saves_after_roll(
     outcome: Outcome, damage: int | None, hurt: Character | None
 ) -> Iterator[FollowUpSave]:
-    """`hurt` is an attack's target, or else whoever rolled."""
+    """Yield the saves that a roll forces on `hurt`: an attack's target, or else the roller."""
     sheet, roll = outcome.sheet, outcome.roll
     if not (hurt and hurt.sheet.can_act):
         return

@@ -1,4 +1,4 @@
-"""An action that its targets roll against, such as a fireball."""
+"""Declares the saving throws against an action such as a fireball."""
 
 from string import capwords
 
@@ -23,7 +23,7 @@ from nsbu_cli.storage.character_file import CharacterFile
 
 
 def forces_a_save(sheet: Sheet, name: object, opponents: Opponents) -> bool:
-    """Whether the sheet says so of this action. For one that it lacks, the GM names the save."""
+    """Whether this action forces a save. If the sheet lacks it, whether the GM named a save."""
     if not (found := possible_checks(str(name), sheet.spellings)):
         return sheet.ruleset.has_hit_points and str(opponents.check).endswith("save")
     return bool(found[0] in sheet.attacks and sheet.attacks[found[0]].save)
@@ -37,7 +37,7 @@ def declare_saves(
     opponents: Opponents,
     own: FaceSource,
 ) -> dict[CharacterFile, Declaration]:
-    """The save that each target makes."""
+    """Return the declaration of each target's saving throw."""
     sheet, targets = caster.sheet, list(opponents.seats)
     if not targets:
         others = HEROES if sheet.villain else VILLAINS
@@ -72,7 +72,7 @@ def declare_saves(
 
 
 def _apply_save_terms(declared: Declaration, save: ForcedSave, own: FaceSource) -> Declaration:
-    """The GM's own DC or damage replaces the action's, and extra damage adds to it."""
+    """Apply a save's terms. A given DC or damage overrides the save's, and extra damage adds."""
     if declared.damage and declared.extra:
         raise UsageError("Give all the damage at once, or only the extra.")
     if not declared.damage and (texts := [*filter(None, [save.damage, declared.extra])]):
@@ -82,7 +82,7 @@ def _apply_save_terms(declared: Declaration, save: ForcedSave, own: FaceSource) 
 
 
 def _with_magical_damage(declared: Declaration, targets: list[CharacterFile]) -> Declaration:
-    """Its damage is magical, which is said only where that makes a difference."""
+    """Mark the damage as magical, but only if a target has a defence against nonmagical damage."""
     defences = (name for t in targets for name in (*t.sheet.resists, *t.sheet.immune))
     if not (declared.damage and any(name.startswith(NONMAGICAL) for name in defences)):
         return declared

@@ -1,4 +1,4 @@
-"""Which names a guest may take: those that the GM can say, and says for nothing else.
+"""Validates guests' names, which the GM must be able to type without ambiguity.
 
 A refusal depends only on what players can see, except that no two characters share a name.
 """
@@ -35,7 +35,7 @@ from nsbu_cli.rules.sheets.sheet import blank_sheet
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.table_folder import is_sheet_file_name
 
-# The words of a GM's line that no action, game or sheet declares.
+# Words of the command grammar that no action, game or sheet declares.
 _EXTRA_RESERVED_WORDS = """
     a an the and or but except of to for from on at in by with vs versus against is are has it that
     this me my his her their no not yes plus minus check save token tokens damage dmg
@@ -58,14 +58,14 @@ def validate_guest_name(typed: str, roster: Roster) -> str:
         raise Refusal(f"{message} Write each word in one alphabet.", ErrorCode.NAME_TAKEN)
     visible = visible_slug(name)
     if _clashes_with_character(visible, roster) or _reads_as_command(visible, roster):
-        # One answer for all, since a guest must not learn who or what has a name.
+        # One message for every clash, so that a guest cannot discover hidden names.
         message = "That name is taken, or too like another name or a word of the game."
         raise Refusal(f"{message} Choose another, or add a word.", ErrorCode.NAME_TAKEN)
     return name
 
 
 def reserved_words(roster: Roster) -> Iterator[str]:
-    """All that a GM's line may use for something other than a name, and that is no secret."""
+    """Yield every public word that means something other than a name in a GM's command."""
     yield from (*_EXTRA_RESERVED_WORDS.split(), *GROUP_WORDS, *GAMES)
     yield from public_clocks(roster.clocks).counters
     for action in all_actions():
@@ -82,7 +82,7 @@ def reserved_words(roster: Roster) -> Iterator[str]:
 
 
 def _clashes_with_character(name: str, roster: Roster) -> bool:
-    """It equals a name here, or is how the GM already types one, or would join the Goons."""
+    """Whether the name equals or abbreviates a character's, or matches a numbered group of foes."""
     if is_sheet_file_name(name) or any(
         name == visible_slug(seat.name) for seat in roster.characters
     ):
@@ -93,7 +93,7 @@ def _clashes_with_character(name: str, roster: Roster) -> bool:
     }:
         return True
     spellings = [*met, *trailing_word_spellings(met)]
-    if has_accents(name):  # The GM may leave accents out, but does not type different ones.
+    if has_accents(name):  # The GM may omit accents, but will not type different ones.
         return any(slug(spelling).startswith(name) for spelling, _ in spellings)
     return bool(match_names(name, spellings))
 

@@ -1,4 +1,4 @@
-"""What a player should check by hand after an import, each with the line that mends it."""
+"""Notices of what to check by hand after an import, each with the command that fixes it."""
 
 from collections.abc import Collection, Mapping
 
@@ -29,7 +29,7 @@ _MISSING_STAT_PHRASES = {
 def import_issue_notices(
     found: ImportedCharacter, character: Character, kept: Collection[str]
 ) -> list[Notice]:
-    """The file's doubts, less those about the bonuses that an update has `kept`."""
+    """Return notices for the import's issues, except those about bonuses that an update `kept`."""
     doubts = [each for each in found.issues if not (each.checks and {*each.checks} <= {*kept})]
     advice = [_build_issue_notice(doubt, found, character) for doubt in doubts[:_MAX_ISSUES]]
     if more := len(doubts[_MAX_ISSUES:]):
@@ -42,7 +42,7 @@ def import_issue_notices(
 def kept_value_notices(
     old: Sheet, source: Sheet, found: ImportedCharacter, character: Character
 ) -> list[Notice]:
-    """What an update has left as it was, though the file gives reason to change it."""
+    """Return notices for values that an update kept although the file suggests a change."""
     fresh, advice = character.sheet, []
     if stale := _stale_bonus_checks(old, fresh, found.checks):
         reason = f"Kept the bonus of {format_list(stale)}, though its ability changed."
@@ -53,7 +53,7 @@ def kept_value_notices(
 
 
 def missing_combat_stat_notices(found: ImportedCharacter, character: Character) -> list[Notice]:
-    """The line that adds whichever of hit points, AC and attacks the sheet is without."""
+    """Return a notice with the command that adds any missing hit points, AC and attacks."""
     sheet, told = character.sheet, {doubt.option for doubt in found.issues}
     told |= {"attacks" for doubt in found.issues if doubt.attacks}
     if (
@@ -86,7 +86,7 @@ def _build_issue_notice(
         return Notice(
             doubt.reason, request("edit", character.handle).giving(**{doubt.option: blank})
         )
-    # A new bonus for an ability moves its checks, which totals that were read must not do.
+    # Editing an ability's bonus shifts its checks, so restate the totals read from the file.
     totals = {
         check: bonus
         for check, bonus in (found.bonuses if found.has_precomputed_bonuses else {}).items()
@@ -109,7 +109,7 @@ def _stale_bonus_checks(old: Sheet, fresh: Sheet, refreshed: Collection[str]) ->
 def _edit_bonuses_notice(
     reason: str, checks: tuple[str, ...], character: Character, totals: Mapping[str, int] = {}
 ) -> Notice:
-    """Only the player knows the right number, so the step leaves it as N."""
+    """Build a notice that suggests editing these bonuses, with N for the player to fill in."""
     if not checks:
         return Notice(reason)
     spellings = character.sheet.spellings

@@ -1,4 +1,4 @@
-"""Several attacks by one character, as one change."""
+"""Rolls a character's multiattack as one change."""
 
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import GroupRoll, RollResult, SheetChange
@@ -22,7 +22,7 @@ def roll_multiattack(
     faces: FaceSource,
     own: FaceSource,
 ) -> GroupRoll:
-    """It stops once its target is down, so that the GM can aim the rest elsewhere."""
+    """Roll each attack in turn. Stop once the target is down, so the GM can redirect the rest."""
     if not (seat.sheet.multiattack and opponents.seats):
         lack = f"{seat.name} has no multiattack."
         raise Refusal(
@@ -46,6 +46,6 @@ def roll_multiattack(
 
 
 def _as_closed_roll(roll: RollResult, struck: SheetChange | None) -> RollResult:
-    """Its saves are for the target as the last blow has left them."""
+    """Mark an earlier attack as closed, and base its saves on the target's final state."""
     follow_ups = saves_after_roll(roll.outcome, roll.record.damage, struck and struck.character)
     return roll._replace(options=(), offers=(), follow_ups=tuple(follow_ups), is_closed=True)

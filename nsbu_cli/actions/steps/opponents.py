@@ -1,4 +1,4 @@
-"""Who a check is against, and what each side rolls."""
+"""Resolves a check's opponents, and declares what each side rolls."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
@@ -34,7 +34,7 @@ from nsbu_cli.storage.character_file import CharacterFile
 
 
 class OpponentOptions(TypedDict, total=False):
-    """The values that say who a check is against."""
+    """The options that say who a check is against."""
 
     versus: Annotated[OneOrManyNames, Option("Who it is against.", "NAME", "vs", ValueKind.GROUP)]
     their_check: Annotated[
@@ -50,11 +50,11 @@ class OpponentOptions(TypedDict, total=False):
 
 
 class OpposedRollOptions(RollOptions, OpponentOptions, total=False):
-    """Every value that may go with a roll."""
+    """All the options of a roll."""
 
 
 class OpposedCheckOptions(CheckOptions, OpponentOptions, total=False):
-    """The same without damage."""
+    """The options of a roll, without those for damage."""
 
 
 class Opponents(NamedTuple):
@@ -76,7 +76,7 @@ def find_opponents(ctx: Context, options: OpponentOptions) -> Opponents:
 
 
 def resolve_check(sheets: Sequence[Sheet], typed: object) -> str:
-    """The check of this name, which at least one of these characters has."""
+    """Resolve typed text to the name of a check that at least one of these sheets has."""
     name, spellings = " ".join(as_string_list(typed)), all_check_spellings(sheets)
     if possible_checks(name, spellings):
         return find_check(name, spellings)
@@ -90,7 +90,7 @@ def resolve_check(sheets: Sequence[Sheet], typed: object) -> str:
 def declare_sides(
     ctx: Context, seat: CharacterFile, declared: Declaration, opponents: Opponents
 ) -> dict[CharacterFile, Declaration]:
-    """One character's roll, or both sides of a contest."""
+    """Return the declaration of one character's roll, or of both sides of a contest."""
     sheet = seat.sheet
     if not opponents.seats:
         return {seat: declared}
@@ -117,7 +117,7 @@ def declare_for_group(
     declared: Declaration,
     opponents: Opponents,
 ) -> Declaration:
-    """What they all roll. They may attack together, but a contest is one against one."""
+    """Return the declaration that a group shares. A group may attack, but not enter a contest."""
     declared = declared._replace(check=resolve_check([seat.sheet for seat in seats], check))
     able = [seat for seat in seats if declared.check in seat.sheet.die_by_check]
     if lacking := [seat.name for seat in seats if seat not in able]:
@@ -131,7 +131,7 @@ def declare_for_group(
 
 
 def passive_scores(opponents: Opponents) -> tuple[PassiveCheck, ...]:
-    """The highest first. There are none unless the opponents are passive."""
+    """Return the opponents' passive checks, highest first, or none if they are not passive."""
     sheets = [seat.sheet for seat in opponents.seats if opponents.is_passive]
     if lacking := next((sheet for sheet in sheets if not sheet.ruleset.has_passive_checks), None):
         raise lacking.ruleset.missing_feature_error("passive checks")
@@ -143,7 +143,7 @@ def passive_scores(opponents: Opponents) -> tuple[PassiveCheck, ...]:
 
 
 def _find_visible_foe(ctx: Context, typed: str) -> CharacterFile:
-    """To a player any other name is refused alike, so that no answer tells of a hidden villain."""
+    """Find a foe for a player. All other names get one error, which reveals no hidden villain."""
     foes = {foe.name: foe for foe in ctx.roster.foes}
     if len(found := match_names(typed, identity_spellings(foes))) != 1:
         raise Refusal("There is no such foe in the fight.", ErrorCode.UNKNOWN_CHARACTER)
@@ -159,7 +159,7 @@ def _with_dc(declared: Declaration, dc: int) -> Declaration:
 def _declare_attack(
     ctx: Context, rival: CharacterFile, declared: Declaration, opponents: Opponents
 ) -> Declaration:
-    """The target's AC is the DC, unless the GM names another."""
+    """Declare an attack on `rival`. The DC is their AC, unless the GM gives another."""
     if opponents.check not in (None, AC):
         message = f"An attack is against {rival.name}'s AC, and not {quoted(opponents.check)}."
         raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
@@ -211,7 +211,7 @@ def _declare_contest(
 def _resolve_rival_check(
     ctx: Context, check: str, seat: CharacterFile, first: Declaration, rival: CharacterFile
 ) -> str:
-    """For a check that the rival lacks, the GM names another. A player gets the likeliest."""
+    """Return the rival's check. If they lack it, pick a fallback for a player, or ask the GM."""
     if check in rival.sheet.die_by_check:
         return check
     die = seat.sheet.die_by_check[check]

@@ -1,4 +1,4 @@
-"""From a judged roll to the draft that saves it and the result that tells of it."""
+"""Records judged rolls in the pending changes, and builds their `RollResult`s."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -41,7 +41,7 @@ from nsbu_cli.storage.roster import Roster
 
 
 def last_roller(ctx: Context, character: CharacterRef) -> CharacterFile:
-    """The character who is named, or else whoever rolled last."""
+    """Return the named character, or else whoever rolled last."""
     roster = ctx.roster
     if ctx.is_named(character) or not roster.log_index.rollers:
         return ctx.resolve_character(character)
@@ -59,7 +59,7 @@ def last_roller(ctx: Context, character: CharacterRef) -> CharacterFile:
 
 
 def _default_contest_side(pair: list[CharacterFile]) -> list[CharacterFile]:
-    """Of a contest: the hero if only one side is, and else the side that is losing."""
+    """Pick a contest's only hero, or else its losing side. Return both if it is no contest."""
     sides = {}
     for seat, other in (pair, pair[::-1]):
         roll = None if seat.problem else seat.sheet.valid_open_roll
@@ -78,9 +78,9 @@ def _default_contest_side(pair: list[CharacterFile]) -> list[CharacterFile]:
 def continued_face_sources(
     seat: CharacterFile, faces: Sequence[int] | None, seed: int | None, keep_real: bool
 ) -> Iterator[tuple[FaceSource, FaceSource]]:
-    """The faces for more of an open roll's chain, and nsbu's own for any extra dice.
+    """Yield two face sources: one that continues an open roll's chain, and one for extra dice.
 
-    With `keep_real`, a chain that began with real dice can only go on with them.
+    With `keep_real`, a chain that began with real dice can only continue with real dice.
     """
     own, roll = make_random_faces(seed, faces), seat.sheet.valid_open_roll
     is_real = keep_real and seed is None and roll and roll.real_dice
@@ -89,14 +89,14 @@ def continued_face_sources(
 
 
 def mark_player_dice(ctx: Context, outcome: Outcome, faces: Sequence[int] | None) -> Outcome:
-    """Marked as such, if a player has given faces for more of it."""
+    """Mark the roll as using a player's real dice, if a player supplied `faces`."""
     if not (ctx.is_player and faces):
         return outcome
     return with_roll(outcome, outcome.roll.changed(real_dice=True, own_dice=True))
 
 
 def record_roll(ctx: Context, seat: CharacterFile, outcome: Outcome) -> RollResult:
-    """Draft a roll as it now stands, with all that follows from it."""
+    """Record a roll and its consequences, and rejudge the other side if it is in a contest."""
     rival, answer = _rival_of(ctx.roster, outcome.roll), None
     if rival:
         outcome, answer = rejudge_rival(outcome, seat.character_id, ctx.pending.sheet_of(rival))
@@ -104,7 +104,7 @@ def record_roll(ctx: Context, seat: CharacterFile, outcome: Outcome) -> RollResu
 
 
 def record_roll_sides(ctx: Context, sides: Mapping[CharacterFile, Outcome]) -> RollResult:
-    """One roll, or both of a contest, of which the first is that of whoever acted."""
+    """Record one roll or both sides of a contest. The acting character's side comes first."""
     first, *others = record_rolls(ctx, sides).values()
     if (turns := ctx.pending.turns) and turns != ctx.roster.turns and first.outcome.roll.is_placed:
         first = first._replace(turns=build_turn_order(ctx.roster, turns))
@@ -116,9 +116,9 @@ def record_rolls(
 ) -> dict[CharacterFile, RollResult]:
     draft = ctx.pending
     kept: dict[CharacterFile, tuple[Outcome, RollRecord]] = {}
-    # Attacks land last, since a target's own roll would put back the sheet from before the blow.
+    # Attacks go last, or recording a target's own roll would overwrite the damage.
     for seat, outcome in sorted(outcomes.items(), key=lambda item: bool(item[1].roll.target)):
-        if outcome.roll.target and kept:  # They may have been hit by one who rolled with them.
+        if outcome.roll.target and kept:  # An earlier roll in this group may have hit them.
             outcome = outcome._replace(sheet=copy_hp_state(outcome.sheet, draft.sheet_of(seat)))
         outcome = update_turn_order_for_roll(draft, seat, outcome)
         outcome = _record_attack_on_target(ctx, seat, outcome)
@@ -142,13 +142,13 @@ def record_rolls(
         kept[seat] = outcome._replace(sheet=draft.sheet_of(seat)), record
         if record.call in hidden:
             draft.set_sheet(seat, draft.sheet_of(seat), record._replace(hides_dc=True))
-    # What friends could pay is known only once all of them have rolled.
+    # Build results last: friends' tokens are known only once all the rolls are recorded.
     results = {seat: _build_roll_result(ctx, draft, seat, *both) for seat, both in kept.items()}
     return {seat: _attach_consequences(ctx, result) for seat, result in results.items()}
 
 
 def _record_attack_on_target(ctx: Context, seat: CharacterFile, outcome: Outcome) -> Outcome:
-    """Draft what an attack does to its target."""
+    """Apply an attack to its target's pending sheet."""
     if target := _target_of(ctx.roster, outcome.roll):
         outcome, sheet = apply_attack_to_target(
             outcome, seat.character_id, ctx.pending.sheet_of(target)
@@ -178,7 +178,7 @@ def _target_of(roster: Roster, roll: Roll) -> CharacterFile | None:
 def build_open_roll_result(
     ctx: Context, seat: CharacterFile, friend: CharacterFile | None = None
 ) -> RollResult:
-    """The open roll as it stands, with the spends open to the roller or to a friend."""
+    """Build the open roll's result, with the spends available to the roller or to `friend`."""
     roster = ctx.roster
 
     def told(side: CharacterFile, payer: CharacterFile | None = None) -> RollResult:
@@ -192,7 +192,7 @@ def build_open_roll_result(
 
 
 def open_contest_rival(roster: Roster, seat: CharacterFile) -> CharacterFile | None:
-    """The other side of this character's open contest, while that is open too."""
+    """Return the rival in this character's contest, if both rolls are still open."""
     roll = seat.sheet.valid_open_roll
     rival = roll and _rival_of(roster, roll)
     return (
@@ -225,7 +225,7 @@ def _build_roll_result(
     if has_failed and (friends or outcome.sheet.effects):
         from nsbu_cli.rules.odds.rescue_offers import (
             rescue_offers,
-        )  # A plain roll need not load it.
+        )  # Imported here to keep a plain roll fast.
 
         found = rescue_offers(
             outcome, friends.values(), _offer_search_budget(draft.roster, outcome.sheet)
@@ -249,7 +249,7 @@ def _build_roll_result(
 
 
 def _offer_search_budget(roster: Roster, roller: Sheet) -> int:
-    """All who have effects may roll at once, and so they share the work that is allowed."""
+    """Return this roller's share of the search steps, since all with effects may roll at once."""
     if not roller.effects:
         return 0
     sharers = sum(
@@ -262,7 +262,7 @@ def _offer_search_budget(roster: Roster, roller: Sheet) -> int:
 def _possible_helpers(
     draft: PendingChanges, seat: CharacterFile, outcome: Outcome
 ) -> dict[CharacterFile, Sheet]:
-    """The heroes present who play the same game. If it forbids help, only an effect allows it."""
+    """Return the present heroes who could help. If the game forbids help, they need an effect."""
     if outcome.sheet.villain:
         return {}
     contest, anyone = outcome.roll.contest, outcome.sheet.ruleset.help_per_point is not None
@@ -285,7 +285,7 @@ def suites_unlocked_by_roll(
     from nsbu_cli.rules.effects.gaining_and_losing import (
         newly_unlocked_suites,
         suite_unlock_die_size,
-    )  # As seldom needed.
+    )  # Imported here because it is seldom needed.
 
     present = draft.roster.present_heroes
     others = [draft.sheet_of(s) for s in present if s is not seat and s.sheet.rules == after.rules]

@@ -1,4 +1,4 @@
-"""Throwing the dice of a declared check: alone, in a group, in a contest, or for a call."""
+"""Rolls declared checks: alone, in a group, in a contest, or in answer to a call."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -35,7 +35,7 @@ from nsbu_cli.storage.state_files import CALLS_FILE
 
 
 def declaration_from_options(options: RollOptions, own: FaceSource, *, secret: bool) -> Declaration:
-    """Any damage is thrown now, once for all who roll."""
+    """Build a declaration from a roll's options. Damage is rolled now, once for all rollers."""
     damage, no_half, extra = options.get("damage"), options.get("no_half"), options.get("extra")
     if no_half and damage is None:
         raise UsageError(MessageTemplate("{no_half} goes with {damage}."))
@@ -60,7 +60,10 @@ def roll_one(
     *,
     allow_fatal: bool = True,
 ) -> RollResult:
-    """Draft one roll, with real dice if there are `faces`. What dice decide is always allowed."""
+    """Roll and record one check, with real dice if `faces` is given.
+
+    `allow_fatal=False` refuses only a fatal injury that no dice decided, as when taking half.
+    """
     require_one_chain(declared)
     with open_face_source(faces, own) as source:
         outcomes = roll_outcomes(ctx, {seat: declared}, source, own)
@@ -77,7 +80,7 @@ def roll_each(
     faces: FaceSource,
     own: FaceSource | None = None,
 ) -> dict[CharacterFile, RollResult]:
-    """Draft a roll for each of these who has the check and can act."""
+    """Roll and record the check for each character who has it and can act."""
     return record_rolls(
         ctx, roll_outcomes(ctx, declare_for_able_rollers(ctx, seats, declared), faces, own or faces)
     )
@@ -108,7 +111,7 @@ def declare_for_able_rollers(
 def roll_outcomes(
     ctx: Context, rollers: Mapping[CharacterFile, Declaration], faces: FaceSource, own: FaceSource
 ) -> dict[CharacterFile, Outcome]:
-    """Each one's roll, on the terms of any call that it answers."""
+    """Roll each character's check, applying the terms of any call that it answers."""
     outcomes: dict[CharacterFile, Outcome] = {}
     calls, sheets = ctx.pending.calls, prepare_rollers(ctx, list(rollers))
     is_hidden = _involves_hidden_villain(ctx, rollers)
@@ -132,7 +135,7 @@ def roll_outcomes(
 
 
 def find_matching_call(ctx: Context, seat: CharacterFile, declared: Declaration) -> CallRow | None:
-    """The call that this roll would answer."""
+    """Return the call row that this roll would answer, if any."""
     row = None if declared.secret else ctx.pending.calls.waiting_for(seat.character_id)
     if not (row and row.terms.check == declared.check):
         return None
@@ -143,7 +146,7 @@ def find_matching_call(ctx: Context, seat: CharacterFile, declared: Declaration)
 def _force_defense_check(
     ctx: Context, row: CallRow, check: str, own: FaceSource
 ) -> dict[CharacterFile, Outcome]:
-    """The other side of a called contest is to roll this check. A villain rolls it again now."""
+    """Make the other side of a called contest defend with `check`. A villain rerolls at once."""
     seat = ctx.roster.by_id[row.who]
     if check not in seat.sheet.die_by_check:
         raise Refusal(f"{seat.name} has no {check} to defend with.", ErrorCode.DOES_NOT_APPLY)
@@ -159,7 +162,7 @@ def _force_defense_check(
 def _resolve_called_contest(
     ctx: Context, seat: CharacterFile, theirs: CallRow, outcomes: Mapping[CharacterFile, Outcome]
 ) -> dict[CharacterFile, Outcome]:
-    """The sides of a called contest, once both have rolled. One that has closed is left alone."""
+    """Judge a called contest once both sides have rolled. A closed roll is left unchanged."""
     mine, rival = outcomes[seat], ctx.roster.by_id[theirs.who]
     sheet = outcomes[rival].sheet if rival in outcomes else rival.sheet
     live = (
@@ -212,7 +215,10 @@ def roll_contest(
 def with_held_effects_only(
     declared: Declaration, seat: CharacterFile, group: Sequence[CharacterFile]
 ) -> Declaration:
-    """An effect named for a group is invoked by those who hold it. If none does, that is said."""
+    """Drop the effects that this character lacks and another in the group holds.
+
+    An effect that nobody holds is kept, so that it raises an error later.
+    """
 
     def holds(holder: CharacterFile, name: str) -> bool:
         return bool(match_names(name, effect_spellings(holder.sheet)))
@@ -222,7 +228,7 @@ def with_held_effects_only(
 
 
 def prepare_rollers(ctx: Context, seats: list[CharacterFile]) -> list[Sheet]:
-    """Make these the last to have rolled, and give their sheets with the time noted."""
+    """Record these characters as the last rollers, and return their sheets with the roll time."""
     ctx.pending.set_rollers(seats)
     now = datetime.now(UTC)
     rested = [s.name for s in seats if session_seems_over(s.sheet, now) and not s.sheet.villain]

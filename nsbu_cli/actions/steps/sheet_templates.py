@@ -1,4 +1,4 @@
-"""What a newcomer starts from: someone at the table, or a sheet of the book."""
+"""Finds the sheet that a new character is copied from, at the table or in the book."""
 
 from typing import NamedTuple
 
@@ -24,14 +24,14 @@ class SheetTemplate(NamedTuple):
 
 
 def game_for_new_character(rules: str | None, usual: Sheet | None) -> str:
-    """What a newcomer plays: the game that was named, or else that of the `usual` sheet."""
+    """Return the named game, or else that of the `usual` sheet, or else the default."""
     if rules is not None:
         return find_game(rules).name
     return usual.rules if usual else DEFAULT_GAME.name
 
 
 def find_template(ctx: Context, typed: str, game: str, *, for_villain: bool) -> SheetTemplate:
-    """A whole name at the table comes first, then one in the book, then the start of one."""
+    """Find a template by exact name at the table, then in the book, then by prefix at the table."""
     typed = str(typed)
     name = None if ctx.roster.find_exact(typed) else find_book_name(typed)
     ready = load_book_sheet(name) if name else None
@@ -55,7 +55,7 @@ def find_template(ctx: Context, typed: str, game: str, *, for_villain: bool) -> 
 
 
 def describe_nearest_names(typed: str, names: list[str]) -> str:
-    """A sentence to add to a message, if any of the book's names is near."""
+    """Return a sentence that lists the book's nearest names, or an empty string."""
     near = nearest_names(typed, names)
     return f" Nearest in the book: {format_list(near, 'or')}." if near else ""
 

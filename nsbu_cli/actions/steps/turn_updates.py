@@ -1,4 +1,4 @@
-"""What other actions do to the turn order."""
+"""Helpers that build and update the turn order."""
 
 from collections.abc import Collection
 
@@ -25,7 +25,7 @@ def build_turn_order(roster: Roster, turns: TurnState | None) -> TurnOrder:
 
 
 def join_turns_notices(roster: Roster, seats: Collection[CharacterFile]) -> tuple[Notice, ...]:
-    """For any of these who have no place in the turns that are running."""
+    """Suggest `turns add` for any of these characters who are missing from a running order."""
     turns = roster.turns
     late = [seat.name for seat in seats if turns and not turns.slot_of(seat.character_id)]
     return (Notice("To join the turns", request("add_turn", who=",".join(late))),) if late else ()
@@ -37,7 +37,7 @@ def set_turns(draft: PendingChanges, turns: TurnState | None) -> None:
 
 
 def give_turn(draft: PendingChanges, turns: TurnState) -> None:
-    """Whoever has the turn is the active character."""
+    """Set the turn state, and make the character whose turn it is active."""
     set_turns(draft, turns)
     draft.activate(draft.roster.by_id[turns.current])
 
@@ -54,7 +54,7 @@ def finish_turns(draft: PendingChanges, leaving: Collection[CharacterFile] = ())
 
 
 def is_initiative_roll(roll: Roll) -> bool:
-    """Initiative is rolled for nothing else, whereas a Wits roll may be anything."""
+    """Whether this is an uncontested initiative roll, which can only be for the turn order."""
     return roll.check == INITIATIVE and not roll.contest
 
 
@@ -65,7 +65,10 @@ def mark_used_for_turn_order(outcome: Outcome) -> Outcome:
 def update_turn_order_for_roll(
     draft: PendingChanges, seat: CharacterFile, outcome: Outcome
 ) -> Outcome:
-    """Until the first turn has ended, a place follows the roll for it, and a new initiative."""
+    """Update the roller's slot in the turn order, until the first turn has ended.
+
+    A slot follows changes to the roll that set it, a called roll, or a new initiative roll.
+    """
     if draft.command == LoggedCommand.TURNS:
         return mark_used_for_turn_order(outcome)
     turns, roll = draft.turns, outcome.roll
