@@ -68,36 +68,42 @@ class Referee:
         `character` is who a method is for when it names nobody, in place of the active one.
         """
         self.folder = find_table_folder(None if folder is None else os.fspath(folder))
-        self._usual = character
+        self._default_character = character
 
     def perform(self, request: Request) -> Any:
         """Run a request, such as a refusal's `way_out`."""
-        return perform(request, self.folder, conversation=RequestSession(self._usual))
+        return perform(request, self.folder, conversation=RequestSession(self._default_character))
 
-    def _perform_phrase(self, asked: Request, phrase: str) -> Any:
+    def _perform_phrase(self, request: Request, phrase: str) -> Any:
         """Parse and run a request whose check is a phrase, such as 'athletics vs krull'."""
-        meant = asked.character or (str(self._usual) if self._usual else None)
-        file = sheet_path(meant)
+        name_or_path = request.character or (
+            str(self._default_character) if self._default_character else None
+        )
+        file = sheet_path(name_or_path)
         scope = Scope(
-            Table(file.parent if file else self.folder).read_unlocked(), meant, at_prompt=False
+            Table(file.parent if file else self.folder).read_unlocked(),
+            name_or_path,
+            at_prompt=False,
         )
         given = {
             name: value
-            for name, value in asked.values.items()
+            for name, value in request.values.items()
             if value is not None and value is not False
         }
         del given["check"]
-        outcome = parse_arguments(asked._replace(values=given), phrase, _GRAMMAR, scope)
+        outcome = parse_arguments(request._replace(values=given), phrase, _GRAMMAR, scope)
         if not isinstance(outcome, Parsed):
             raise outcome.refusal()
         first, *others = outcome.requests
-        if first.action != asked.action:
+        if first.action != request.action:
             raise Refusal("That is a roll for a group.", ErrorCode.GROUP_ROLL, first)
         if not others:
             return self.perform(first)
         if first.action != "roll":
             raise UsageError("That is against one foe at a time.")
-        results = perform_all(outcome.requests, self.folder, RequestSession(self._usual))
+        results = perform_all(
+            outcome.requests, self.folder, RequestSession(self._default_character)
+        )
         rolls = (roll for result in results for roll in getattr(result, "rolls", [result]))
         return GroupRoll(tuple(rolls), warnings=results[-1].warnings)
 
@@ -174,9 +180,9 @@ def _method_for(action: Action[..., Any]) -> Callable[..., Any]:
         _, *given = signature.bind(self, *arguments, **options).arguments.items()
         values = dict(given)
         character = values.pop("character", None)
-        asked = Request(action.name, None if character is None else str(character), values)
+        request = Request(action.name, None if character is None else str(character), values)
         phrase = " ".join(as_string_list(values.get("check"))) if action.name != "amend" else ""
-        return self._perform_phrase(asked, phrase) if " " in phrase else self.perform(asked)
+        return self._perform_phrase(request, phrase) if " " in phrase else self.perform(request)
 
     summary = (inspect.getdoc(action.handler) or "").partition("Examples:")[0].strip()
     options = [f"{v.name}: {v.option.help}" for v in action.parameters.values() if v.option]

@@ -45,10 +45,10 @@ class PlayerAccess(NamedTuple):
     optional: tuple[str, ...] = ()
     route_names: Mapping[str, str] = {}  # Parameter name -> HTTP field name, where they differ.
 
-    def under_policy(self, door: PlayerPolicy) -> "PlayerAccess":
+    def under_policy(self, policy: PlayerPolicy) -> "PlayerAccess":
         """Return this access, without the `faces` parameter unless the GM allows real dice."""
-        may = (name for name in self.optional if name != "faces" or door.allows_real_dice)
-        return self._replace(optional=tuple(may))
+        allowed = (name for name in self.optional if name != "faces" or policy.allows_real_dice)
+        return self._replace(optional=tuple(allowed))
 
 
 class Action(Generic[HandlerParams, Result]):
@@ -92,9 +92,9 @@ def action(
     def declare(
         handler: Callable[Concatenate[Context, HandlerParams], Result],
     ) -> Action[HandlerParams, Result]:
-        declared = Action(handler, command, saves, players)
-        _actions_by_module.setdefault(handler.__module__, []).append(declared)
-        return declared
+        declaration = Action(handler, command, saves, players)
+        _actions_by_module.setdefault(handler.__module__, []).append(declaration)
+        return declaration
 
     return declare
 

@@ -56,8 +56,10 @@ class PlayerPolicy(NamedTuple):
 class RequestSession:
     """State that a front end keeps between requests, such as before and after a prompt."""
 
-    def __init__(self, usual: CharacterRef = None) -> None:
-        self.default_character = usual  # Replaces the active character when a request names nobody.
+    def __init__(self, default_character: CharacterRef = None) -> None:
+        self.default_character = (
+            default_character  # Replaces the active character when a request names nobody.
+        )
         self.warnings: list[Notice] = []
         self.seen_contents: dict[str, bytes | None] = {}
         self.has_prompted = False  # Whether the user was prompted since `seen_contents` was read.
@@ -115,14 +117,14 @@ class Context:
         """Run `apply` and save its pending changes, unless `dry_run`. `apply` may be retried."""
 
         def plan() -> tuple[Sequence[LogEntry], Result]:
-            if once := self._session.idempotent_request:
-                once.require_new(self.roster)
+            if idempotent := self._session.idempotent_request:
+                idempotent.require_new(self.roster)
             self.pending = PendingChanges(self.roster, command)
             result = apply()
             entry = None if dry_run else self.pending.build_log_entry()
             if entry is None:
                 return [], result
-            return [once.with_receipt(entry, result) if once else entry], result
+            return [idempotent.with_receipt(entry, result) if idempotent else entry], result
 
         if dry_run:
             return plan()[1]
@@ -146,7 +148,7 @@ class Context:
         """Return the character with this name or path. A player can find only heroes."""
         roster, typed = self.roster, str(typed)
         if self.is_player:
-            heroes = {seat.name: seat for seat in roster.heroes}
+            heroes = {character_file.name: character_file for character_file in roster.heroes}
             found = match_names(typed, identity_spellings(heroes))
             if len(found) != 1 or (is_sheet_file_name(Path(typed).name) and typed not in heroes):
                 raise Refusal("There is no such hero at this table.", ErrorCode.UNKNOWN_CHARACTER)
@@ -164,12 +166,12 @@ class Context:
 
     def resolve_character(self, character: CharacterRef) -> CharacterFile:
         """Return the named character, or else the active one."""
-        if (meant := self._named_or_default(character)) is not None:
-            return self.use_character(self.find(meant))
-        seat = self.use_character(self.roster.default_character())
-        if seat.sheet.away:
-            self.warn(f"{seat.name} is away, but still the active character.")
-        return seat
+        if (name_or_path := self._named_or_default(character)) is not None:
+            return self.use_character(self.find(name_or_path))
+        file = self.use_character(self.roster.default_character())
+        if file.sheet.away:
+            self.warn(f"{file.name} is away, but still the active character.")
+        return file
 
     def resolve_group(self, character: CharacterRef, who: OneOrManyNames) -> list[CharacterFile]:
         """Return the characters that `who` names, or else the single `character`."""
@@ -183,49 +185,51 @@ class Context:
             for t in as_string_list(who)
             for n in ([t] if roster.find_exact(t) else split_on_commas(t))
         ]
-        seats = {seat: None for name in names for seat in self._expand_group_name(name)}
+        files = {file: None for name in names for file in self._expand_group_name(name)}
         if not roster.playable:
             raise roster.empty_table_error()
-        if not seats:
+        if not files:
             message = f"Nobody at the table is among {quoted(', '.join(names))}."
             raise Refusal(message, ErrorCode.NOBODY, request("party"))
-        return [self.use_character(seat) for seat in seats]
+        return [self.use_character(file) for file in files]
 
     def playable_characters(self) -> list[CharacterFile]:
         """Return the characters with usable sheets, and warn about the others."""
         for problem in self.roster.problems:
             self.warn(problem)
-        return [self.use_character(seat) for seat in self.roster.playable]
+        return [self.use_character(file) for file in self.roster.playable]
 
     def sheet_for_game(self, game: str | None, character: CharacterRef) -> Sheet:
         """Return a blank sheet for `game` if one is given, or else the character's sheet."""
         if game is not None:
             return blank_sheet(find_game(game))
-        is_someone = self.has_character(character)
+        has_character = self.has_character(character)
         return (
-            self.resolve_character(character).sheet if is_someone else blank_sheet(self.roster.game)
+            self.resolve_character(character).sheet
+            if has_character
+            else blank_sheet(self.roster.game)
         )
 
-    def use_character(self, seat: CharacterFile) -> CharacterFile:
+    def use_character(self, file: CharacterFile) -> CharacterFile:
         """Record that the request uses this sheet. Refuse if it changed during a prompt."""
-        seen, content = self._session.seen_contents, self._saved_content(seat)
-        if self._session.has_prompted and self._content_seen(seat) != content:
+        seen, content = self._session.seen_contents, self._saved_content(file)
+        if self._session.has_prompted and self._content_seen(file) != content:
             raise Refusal(
-                f"{seat.name}'s sheet changed while nsbu waited for your answer. "
+                f"{file.name}'s sheet changed while nsbu waited for your answer. "
                 "Nothing was saved; run the command again.",
                 ErrorCode.SHEET_CHANGED,
             )
-        seen[seat.file] = content
-        self._warn_of_duplicates(seat)
-        self._used_sheets[seat.file] = seat.sheet
-        return seat
+        seen[file.file] = content
+        self._warn_of_duplicates(file)
+        self._used_sheets[file.file] = file.sheet
+        return file
 
-    def update_sheet(self, seat: CharacterFile, sheet: Sheet) -> SheetChange:
+    def update_sheet(self, file: CharacterFile, sheet: Sheet) -> SheetChange:
         """Add a new version of a sheet to the pending changes, and return the differences."""
-        self.pending.set_sheet(seat, sheet)
-        before = None if seat.is_new else seat.sheet
+        self.pending.set_sheet(file, sheet)
+        before = None if file.is_new else file.sheet
         return SheetChange(
-            self.build_character_result(seat, sheet), tuple(diff_sheets(before, sheet))
+            self.build_character_result(file, sheet), tuple(diff_sheets(before, sheet))
         )
 
     def update_sheets(
@@ -233,15 +237,15 @@ class Context:
     ) -> Changes:
         """Apply `revise` to one character's sheet, or to every sheet in a group."""
         changes = (
-            self.update_sheet(seat, revise(seat.sheet))
-            for seat in self.resolve_group(character, who)
+            self.update_sheet(file, revise(file.sheet))
+            for file in self.resolve_group(character, who)
         )
         return Changes(tuple(changes), is_group=who is not None)
 
     def record_cause(self, giver: OneOrManyNames, changes: Iterable[SheetChange]) -> None:
         """Log who caused these changes. Hidden villains are not named."""
         givers = [] if giver is None else self.resolve_group(None, giver)
-        if names := format_list(seat.name for seat in givers if not seat.sheet.is_hidden):
+        if names := format_list(file.name for file in givers if not file.sheet.is_hidden):
             for change in (change for change in changes if change.differences):
                 self.pending.add_public_event(
                     self.roster.character_in_file(change.character.path.name),
@@ -260,8 +264,8 @@ class Context:
                 f"That is a fatal injury for {format_list(dying)}.", ErrorCode.FATAL_CHOICE
             )
 
-    def build_character_result(self, seat: CharacterFile, sheet: Sheet | None = None) -> Character:
-        return Character(sheet or seat.sheet, seat.path, self._short_name(seat))
+    def build_character_result(self, file: CharacterFile, sheet: Sheet | None = None) -> Character:
+        return Character(sheet or file.sheet, file.path, self._short_name(file))
 
     def warn(self, message: str, *steps: Request) -> None:
         if message not in self._warnings:
@@ -280,22 +284,22 @@ class Context:
         if not (self._roster and step.character):
             return step
         files = [file for file, sheet in self._used_sheets.items() if sheet.name == step.character]
-        seat = (
+        character_file = (
             self._roster.character_in_file(files[0])
             if files
             else self._roster.find_exact(step.character)
         )
-        return step._replace(character=self._short_name(seat)) if seat else step
+        return step._replace(character=self._short_name(character_file)) if character_file else step
 
-    def _saved_content(self, seat: CharacterFile) -> bytes | None:
-        return seat.content
+    def _saved_content(self, file: CharacterFile) -> bytes | None:
+        return file.content
 
-    def _content_seen(self, seat: CharacterFile) -> bytes | None:
-        return self._session.seen_contents.get(seat.file)
+    def _content_seen(self, file: CharacterFile) -> bytes | None:
+        return self._session.seen_contents.get(file.file)
 
     def _named_or_default(self, character: CharacterRef) -> str | None:
-        meant = (self._session.default_character or None) if character is None else character
-        return None if meant is None else str(meant)
+        name_or_path = (self._session.default_character or None) if character is None else character
+        return None if name_or_path is None else str(name_or_path)
 
     def _expand_group_name(self, name: str) -> Iterable[CharacterFile]:
         roster, group = self.roster, slug(name)
@@ -309,8 +313,8 @@ class Context:
             self.warn(problem)
         return groups[group]
 
-    def _warn_of_duplicates(self, seat: CharacterFile) -> None:
-        original = seat.original or seat
+    def _warn_of_duplicates(self, file: CharacterFile) -> None:
+        original = file.original or file
         if copies := [copy.file for copy in self.roster.copies_of(original)]:
             self.warn(
                 f"{original.name} is in {format_list([original.file, *copies])}. The first "
@@ -318,14 +322,14 @@ class Context:
                 "copy is touched only when named by its file. Keep one, or give it another name."
             )
         with suppress(OSError):
-            if seat.path.stat().st_nlink > 1:
+            if file.path.stat().st_nlink > 1:
                 self.warn(
-                    f"{seat.file} is a hard link, so its other names will not get what is saved. "
+                    f"{file.file} is a hard link, so its other names will not get what is saved. "
                     "To share a sheet between tables, use a symbolic link."
                 )
 
-    def _short_name(self, seat: CharacterFile) -> str | None:
+    def _short_name(self, file: CharacterFile) -> str | None:
         if self._is_other_table:
-            return str(seat.path)
-        is_alone = len(self.roster.characters) == 1 and not seat.original
-        return None if is_alone else self.roster.short_name(seat)
+            return str(file.path)
+        is_alone = len(self.roster.characters) == 1 and not file.original
+        return None if is_alone else self.roster.short_name(file)

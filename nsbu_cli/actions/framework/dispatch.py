@@ -170,21 +170,27 @@ def dry_run(
     With `can_ask`, values that the user would be prompted for are filled with placeholders. A
     `roster` is used in place of the table on disk, and is left unchanged.
     """
-    takes = action_named(request.action).parameters
-    for value in takes.values():
-        if value.default is REQUIRED and value.option and value.name not in request.values:
-            raise UsageError(f"Missing argument {value.option.example}. {value.option.help}")
+    parameters = action_named(request.action).parameters
+    for parameter in parameters.values():
+        if (
+            parameter.default is REQUIRED
+            and parameter.option
+            and parameter.name not in request.values
+        ):
+            raise UsageError(
+                f"Missing argument {parameter.option.example}. {parameter.option.help}"
+            )
     for name in ("faces", "their_faces"):
         if listed := request.values.get(name):
             faces = parse_faces(",".join(map(str, as_string_list(listed))), name)
             request = request.giving(**{name: faces})
-    if "allow_fatal" in takes:
+    if "allow_fatal" in parameters:
         request = request.giving(allow_fatal=True)
-    usual, dice = (
+    default_character, dice = (
         conversation.default_character if conversation else None,
         PlaceholderDice(extend_lists=can_ask),
     )
-    ctx = _InMemoryContext(folder, request, RequestSession(usual), roster)
+    ctx = _InMemoryContext(folder, request, RequestSession(default_character), roster)
     ctx.is_dry_run = True
     try:
         with use_placeholder_dice(dice):
@@ -194,11 +200,11 @@ def dry_run(
             answered = request.giving(consequence="to be asked")
             return dry_run(answered, folder, conversation, can_ask=False, roster=roster)
         raise
-    rehearsal = DryRunResult(
+    dry_run_result = DryRunResult(
         result, ctx.initial_roster, next(iter(ctx.entries), None), dice.count > 0
     )
-    rehearsal.context = ctx
-    return rehearsal
+    dry_run_result.context = ctx
+    return dry_run_result
 
 
 class _InMemoryContext(Context):
@@ -243,13 +249,13 @@ class _InMemoryContext(Context):
         self.entries += [entry._replace(group=self.entry_group) for entry in entries]
         return result
 
-    def _saved_content(self, seat: CharacterFile) -> bytes | None:
-        saved = self.saved_roster.character_files.get(seat.file) if self.saved_roster else seat
+    def _saved_content(self, file: CharacterFile) -> bytes | None:
+        saved = self.saved_roster.character_files.get(file.file) if self.saved_roster else file
         return saved.content if saved else None
 
-    def _content_seen(self, seat: CharacterFile) -> bytes | None:
-        unseen = None if self.has_run_before else self._saved_content(seat)
-        return self._session.seen_contents.get(seat.file, unseen)
+    def _content_seen(self, file: CharacterFile) -> bytes | None:
+        unseen = None if self.has_run_before else self._saved_content(file)
+        return self._session.seen_contents.get(file.file, unseen)
 
 
 def _perform(ctx: Context, request: Request) -> Any:
@@ -285,9 +291,9 @@ def _perform(ctx: Context, request: Request) -> Any:
 
 
 def _require_open_to_players(
-    action: Action[..., Any], values: dict[str, object], door: PlayerPolicy
+    action: Action[..., Any], values: dict[str, object], policy: PlayerPolicy
 ) -> None:
-    players = action.players and action.players.under_policy(door)
+    players = action.players and action.players.under_policy(policy)
     if not (
         players and set(players.required) <= values.keys() <= {*players.required, *players.optional}
     ):

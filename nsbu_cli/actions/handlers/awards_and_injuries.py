@@ -99,7 +99,7 @@ def heal(ctx: Context, *, character: CharacterParam = None, who: GroupParam = No
     Examples:
         nsbu heal -c rook
     """
-    is_anyone_hurt = any(seat.sheet.injury for seat in ctx.resolve_group(character, who))
+    is_anyone_hurt = any(file.sheet.injury for file in ctx.resolve_group(character, who))
     healed = ctx.update_sheets(
         character,
         who,
@@ -108,8 +108,8 @@ def heal(ctx: Context, *, character: CharacterParam = None, who: GroupParam = No
         ),
     )
     wounds = healed.sheet.consequences
-    if passing := [wound.text for wound in wounds if not wound.permanent]:
-        text = shell_safe_name(passing[-1], identity_spellings(wound.text for wound in wounds))
+    if temporary := [wound.text for wound in wounds if not wound.permanent]:
+        text = shell_safe_name(temporary[-1], identity_spellings(wound.text for wound in wounds))
         removal = request("consequence", healed.character.handle, remove=True, text=text)
         return healed._replace(advice=(Notice("If the wound is gone too", removal),))
     return healed
@@ -124,13 +124,13 @@ def stabilize(
     Examples:
         nsbu stabilize --consequence "a glass eye" -c rook
     """
-    seat = ctx.resolve_character(character)
-    is_stable = seat.sheet.is_stable and seat.sheet.without_secret_saves.is_stable
-    if seat.sheet.is_at_zero_hp and not (is_stable or seat.sheet.villain) and consequence is None:
+    file = ctx.resolve_character(character)
+    is_stable = file.sheet.is_stable and file.sheet.without_secret_saves.is_stable
+    if file.sheet.is_at_zero_hp and not (is_stable or file.sheet.villain) and consequence is None:
         return Changes(
             (
                 ctx.update_sheet(
-                    seat, apply_hp_events(seat.sheet, HpEvent("stabilize", revives=True))
+                    file, apply_hp_events(file.sheet, HpEvent("stabilize", revives=True))
                 ),
             )
         )
@@ -176,16 +176,16 @@ def consequence(
 @action("")
 def just_hurt(ctx: Context) -> WoundCandidates:
     """List who a wound may be for: the active character if injured, else recently injured first."""
-    roster, usual = ctx.roster, ctx.resolve_character(None)
+    roster, active = ctx.roster, ctx.resolve_character(None)
     recent = islice(events_before(roster.log, roster.log_index.offset), _RECENT_ENTRIES)
     hurt = {
-        roster.by_id.get(touch.who): None
+        roster.by_id.get(change.who): None
         for _, event in recent
-        for touch in event.entry.touches
-        if event.is_in_effect and any(item.field == "injury" for item in touch.differences)
+        for change in event.entry.touches
+        if event.is_in_effect and any(item.field == "injury" for item in change.differences)
     }
-    seats = [seat for seat in hurt if seat and not seat.problem and seat.sheet.injury]
-    seats = [usual] if usual.sheet.injury else [*seats, usual]
+    files = [file for file in hurt if file and not file.problem and file.sheet.injury]
+    files = [active] if active.sheet.injury else [*files, active]
     return WoundCandidates(
-        tuple(ctx.build_character_result(ctx.use_character(seat)) for seat in seats)
+        tuple(ctx.build_character_result(ctx.use_character(file)) for file in files)
     )

@@ -59,8 +59,8 @@ def book(
         nsbu book goblin
     """
     typed = "" if name is None else parse_name(name)
-    names, meant = [*hero_names(), *monster_names()], find_book_name(typed)
-    found = dict.fromkeys(filter(None, [meant, *search(typed, names)]))
+    names, match = [*hero_names(), *monster_names()], find_book_name(typed)
+    found = dict.fromkeys(filter(None, [match, *search(typed, names)]))
     if not found:
         message = f"The book has no {quoted(typed)}.{describe_nearest_names(typed, names)}"
         raise Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("book"))
@@ -69,5 +69,5 @@ def book(
         if cr is None
         else filter_by_challenge_rating(map(load_book_entry, found), cr)
     )
-    is_one = len(entries) == 1 or (entries and entries[0].name == meant)
+    is_one = len(entries) == 1 or (entries and entries[0].name == match)
     return BookResult(tuple(entries), load_book_sheet(entries[0].name) if is_one else None)

@@ -97,15 +97,15 @@ def ask(
         nsbu ask dex save 12 the floor gives way --all
         nsbu ask --cancel
     """
-    declared = declaration_from_options(options, make_random_faces(None), secret=secret)
+    declaration = declaration_from_options(options, make_random_faces(None), secret=secret)
     if cancel:
         return ctx.run_and_save("ask", lambda: _cancel_calls(ctx, character, who or check))
     if check:
-        declared = declared._replace(check=check)
+        declaration = declaration._replace(check=check)
         return ctx.run_and_save(
-            "ask", lambda: _create_call(ctx, character, who, declared, options, hide_dc)
+            "ask", lambda: _create_call(ctx, character, who, declaration, options, hide_dc)
         )
-    if hide_dc or options.get("versus") or declared != Declaration():
+    if hide_dc or options.get("versus") or declaration != Declaration():
         raise Refusal("Say which check to ask for.", ErrorCode.UNKNOWN_CHECK)
     return CallList(saved_calls(ctx.roster))
 
@@ -138,27 +138,27 @@ def answer(
         nsbu answer --all
     """
     added = build_declaration(advantage=advantage, take_half=take_half, effects=effects)
-    own, calls = make_random_faces(seed, faces), ctx.pending.calls
+    random_faces, calls = make_random_faces(seed, faces), ctx.pending.calls
     if who is None:
-        seat = _find_answering_hero(ctx, character)
-        row = _require_waiting_row(calls.waiting_for(seat.character_id), seat, call)
+        file = _find_answering_hero(ctx, character)
+        row = _require_waiting_row(calls.waiting_for(file.character_id), file, call)
         if ctx.is_player:
-            require_usable_with_roll(seat.sheet, row.terms.check, added.effects)
-        declared = mark_real_dice(ctx, added._replace(check=row.terms.check), faces)
-        return roll_one(ctx, seat, declared, faces, own, allow_fatal=allow_fatal)
+            require_usable_with_roll(file.sheet, row.terms.check, added.effects)
+        declaration = mark_real_dice(ctx, added._replace(check=row.terms.check), faces)
+        return roll_one(ctx, file, declaration, faces, random_faces, allow_fatal=allow_fatal)
     if faces is not None:
         raise UsageError(
             MessageTemplate("{faces} gives one chain, so it does not go with a group.")
         )
-    seats = ctx.resolve_group(character, who)
-    rows = {seat: asked for seat in seats if (asked := calls.waiting_for(seat.character_id))}
+    files = ctx.resolve_group(character, who)
+    rows = {file: asked for file in files if (asked := calls.waiting_for(file.character_id))}
     if not rows:
         raise _no_waiting_call_error()
     rollers = {
-        seat: with_held_effects_only(added._replace(check=row.terms.check), seat, [*rows])
-        for seat, row in rows.items()
+        file: with_held_effects_only(added._replace(check=row.terms.check), file, [*rows])
+        for file, row in rows.items()
     }
-    rolls = record_rolls(ctx, roll_outcomes(ctx, rollers, own, own)).values()
+    rolls = record_rolls(ctx, roll_outcomes(ctx, rollers, random_faces, random_faces)).values()
     return GroupRoll(sort_highest_first(rolls))
 
 
@@ -166,37 +166,40 @@ def _create_call(
     ctx: Context,
     character: CharacterParam,
     who: GroupParam,
-    declared: Declaration,
+    declaration: Declaration,
     options: OpposedRollOptions,
     hide_dc: bool,
 ) -> CallList:
-    draft, seats = ctx.pending, ctx.resolve_group(character, who)
+    pending, files = ctx.pending, ctx.resolve_group(character, who)
     called = _declare_called_rolls(
-        ctx, seats, declared, find_opponents(ctx, options), is_group=who is not None
+        ctx, files, declaration, find_opponents(ctx, options), is_group=who is not None
     )
     is_contest = any(terms.takes_no_dc for terms in called.values())
-    villains = [seat for seat in called if seat.sheet.villain]
+    villains = [file for file in called if file.sheet.villain]
     if any(terms.secret for terms in called.values()):
         cause = "A secret roll is no call, since the player would see it"
     elif len(villains) > (1 if is_contest else 0):
-        cause = f"Only heroes are called, and not {format_list(seat.name for seat in villains)}"
+        cause = f"Only heroes are called, and not {format_list(file.name for file in villains)}"
     else:
         cause = ""
     if cause:
-        rolling = request("roll", seats[0].name) if who is None else request("roll_all", who=who)
-        rolling = rolling.giving(check=declared.check, secret=declared.secret, **options)
+        rolling = request("roll", files[0].name) if who is None else request("roll_all", who=who)
+        rolling = rolling.giving(check=declaration.check, secret=declaration.secret, **options)
         raise Refusal(f"{cause}. Use roll.", ErrorCode.DOES_NOT_APPLY, rolling)
-    for seat in called:
-        if (row := draft.calls.waiting_for(seat.character_id)) and (
-            old := build_call_result(draft, row.call)
+    for file in called:
+        if (row := pending.calls.waiting_for(file.character_id)) and (
+            old := build_call_result(pending, row.call)
         ):
-            ctx.warn(f"This replaces {seat.name}'s call for {describe_call_terms(old)}.")
-    id = open_call(draft, called, "contest" if is_contest else "check", hides_dc=bool(hide_dc))
-    own = make_random_faces(None)
-    rolls = [roll_one(ctx, seat, Declaration(called[seat].check), None, own) for seat in villains]
-    call = build_call_result(draft, id)
+            ctx.warn(f"This replaces {file.name}'s call for {describe_call_terms(old)}.")
+    id = open_call(pending, called, "contest" if is_contest else "check", hides_dc=bool(hide_dc))
+    random_faces = make_random_faces(None)
+    rolls = [
+        roll_one(ctx, file, Declaration(called[file].check), None, random_faces)
+        for file in villains
+    ]
+    call = build_call_result(pending, id)
     assert call
-    draft.text = _format_call_announcement(public_call(call))
+    pending.text = _format_call_announcement(public_call(call))
     return CallList((call,), tuple(rolls))
 
 
@@ -207,22 +210,22 @@ def _format_call_announcement(call: PublicCall) -> str:
 
 def _declare_called_rolls(
     ctx: Context,
-    seats: list[CharacterFile],
-    declared: Declaration,
+    files: list[CharacterFile],
+    declaration: Declaration,
     opponents: Opponents,
     *,
     is_group: bool,
 ) -> dict[CharacterFile, Declaration]:
-    seat, check = seats[0], declared.check
+    file, check = files[0], declaration.check
     if is_group:
         called = declare_for_able_rollers(
-            ctx, seats, declare_for_group(ctx, seats, check, declared, opponents)
+            ctx, files, declare_for_group(ctx, files, check, declaration, opponents)
         )
-    elif forces_a_save(seat.sheet, check, opponents):
-        called = declare_saves(ctx, seat, check, declared, opponents, make_random_faces(None))
+    elif forces_a_save(file.sheet, check, opponents):
+        called = declare_saves(ctx, file, check, declaration, opponents, make_random_faces(None))
     else:
-        declared = declared._replace(check=resolve_check([seat.sheet], check))
-        called = declare_sides(ctx, seat, declared, opponents)
+        declaration = declaration._replace(check=resolve_check([file.sheet], check))
+        called = declare_sides(ctx, file, declaration, opponents)
     for each, terms in called.items():
         require_can_act(each.sheet)
         validate_death_save(each.sheet.without_secret_saves, terms.check)
@@ -233,17 +236,17 @@ def _declare_called_rolls(
 
 
 def _cancel_calls(ctx: Context, character: CharacterParam, who: OneOrManyNames) -> CallList:
-    draft = ctx.pending
+    pending = ctx.pending
     is_named = character is not None or who is not None
-    seats = ctx.resolve_group(character, who) if is_named else ctx.roster.characters
-    if not (waiting := [seat for seat in seats if draft.calls.waiting_for(seat.character_id)]):
-        raise _no_waiting_call_error(seats if is_named else ())
-    excuse_from_calls(draft, waiting)
-    for seat in waiting:
-        draft.add_to_log(seat)
-    draft.text = f"{format_list(seat.name for seat in waiting)} need not roll"
-    draft.is_call = True
-    return CallList(current_calls(draft))
+    files = ctx.resolve_group(character, who) if is_named else ctx.roster.characters
+    if not (waiting := [file for file in files if pending.calls.waiting_for(file.character_id)]):
+        raise _no_waiting_call_error(files if is_named else ())
+    excuse_from_calls(pending, waiting)
+    for file in waiting:
+        pending.add_to_log(file)
+    pending.text = f"{format_list(file.name for file in waiting)} need not roll"
+    pending.is_call = True
+    return CallList(current_calls(pending))
 
 
 def _find_answering_hero(ctx: Context, character: CharacterParam) -> CharacterFile:
@@ -254,19 +257,19 @@ def _find_answering_hero(ctx: Context, character: CharacterParam) -> CharacterFi
     if not waiting:
         raise _no_waiting_call_error()
     if waiting[1:] and ctx.roster.active not in waiting:
-        names = format_list((seat.name for seat in waiting), "or")
+        names = format_list((file.name for file in waiting), "or")
         raise Refusal(f"Who answers: {names}?", ErrorCode.WHO, request("answer", who=HEROES))
     return ctx.resolve_character(None) if waiting[1:] else ctx.use_character(waiting[0])
 
 
-def _require_waiting_row(row: CallRow | None, seat: CharacterFile, call: str | None) -> CallRow:
+def _require_waiting_row(row: CallRow | None, file: CharacterFile, call: str | None) -> CallRow:
     if call is not None and not (row and row.call == call):
         raise Refusal("That call no longer waits for you.", ErrorCode.STALE_CALL)
     if row is None:
-        raise _no_waiting_call_error([seat])
+        raise _no_waiting_call_error([file])
     return row
 
 
 def _no_waiting_call_error(among: Sequence[CharacterFile] = ()) -> Refusal:
-    names = format_list((seat.name for seat in among), "or") or "anyone"
+    names = format_list((file.name for file in among), "or") or "anyone"
     return Refusal(f"No call waits for {names}.", ErrorCode.NOTHING_TO_DO, request("ask"))

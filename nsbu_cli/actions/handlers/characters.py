@@ -72,27 +72,30 @@ def new_character(
     """
     edit = parse_sheet_edit(name, options)
 
-    def seat_them() -> NewCharacterResult:
-        usual, model = _default_hero_template(ctx.roster, edit) if rules is None else None, None
+    def create() -> NewCharacterResult:
+        default_sheet, template = (
+            _default_hero_template(ctx.roster, edit) if rules is None else None,
+            None,
+        )
         if like is not None:
-            model = find_template(
-                ctx, like, game_for_new_character(rules, usual), for_villain=False
+            template = find_template(
+                ctx, like, game_for_new_character(rules, default_sheet), for_villain=False
             )
-        if model and model.is_in_book:
-            sheet = sheet_from_premade(model.sheet, edit, skills, usual)
-            warn_of_stale_attacks(ctx, model.sheet, sheet, edit)
+        if template and template.is_in_book:
+            sheet = sheet_from_premade(template.sheet, edit, skills, default_sheet)
+            warn_of_stale_attacks(ctx, template.sheet, sheet, edit)
         else:
-            sheet = new_sheet(edit, rules, skills, model.sheet if model else usual)
+            sheet = new_sheet(edit, rules, skills, template.sheet if template else default_sheet)
         for ability, skill in abilities:
             sheet = gain(sheet, build_effect(sheet, ability, {"on": skill})[0])
-        seat = ctx.pending.add(sheet)
-        for notice in join_turns_notices(ctx.roster, [seat]):
-            ctx.warn(f"{seat.name} has no place in the turn order yet.", *notice.steps)
+        file = ctx.pending.add(sheet)
+        for notice in join_turns_notices(ctx.roster, [file]):
+            ctx.warn(f"{file.name} has no place in the turn order yet.", *notice.steps)
         return NewCharacterResult(
-            *ctx.build_character_result(seat)._replace(origin=model and model.origin)
+            *ctx.build_character_result(file)._replace(origin=template and template.origin)
         )
 
-    return ctx.run_and_save("new-character", seat_them, dry_run=dry_run)
+    return ctx.run_and_save("new-character", create, dry_run=dry_run)
 
 
 @action()
@@ -115,9 +118,9 @@ def use(
     Examples:
         nsbu use jen
     """
-    seat = ctx.use_character(ctx.roster.find(str(name)))
-    ctx.pending.activate(seat)
-    return ActiveCharacterResult(*ctx.build_character_result(seat))
+    file = ctx.use_character(ctx.roster.find(str(name)))
+    ctx.pending.activate(file)
+    return ActiveCharacterResult(*ctx.build_character_result(file))
 
 
 @action(saves=True)
@@ -161,7 +164,7 @@ def party(ctx: Context, *, character: CharacterParam = None, wait: bool = True) 
         nsbu party --watch
     """
     roster = ctx.roster if wait else ctx.read_unlocked()
-    everyone = [ctx.build_character_result(seat) for seat in ctx.playable_characters()]
+    everyone = [ctx.build_character_result(file) for file in ctx.playable_characters()]
     return Party(
         roster.folder,
         tuple(each for each in everyone if not each.sheet.villain),
@@ -194,6 +197,10 @@ def _default_hero_template(roster: Roster, edit: SheetEdit) -> Sheet | None:
     game lacks.
     """
     chosen = roster.chosen_game
-    usual = common_template_sheet([seat.sheet for seat in roster.heroes], chosen)
-    says_its_game = (edit.build or edit.attacks) and not chosen
-    return None if usual and says_its_game and not usual.ruleset.has_scores else usual
+    default_sheet = common_template_sheet([file.sheet for file in roster.heroes], chosen)
+    needs_scores = (edit.build or edit.attacks) and not chosen
+    return (
+        None
+        if default_sheet and needs_scores and not default_sheet.ruleset.has_scores
+        else default_sheet
+    )

@@ -70,9 +70,9 @@ class CatalogueResult(NamedTuple):
 
     def as_json(self) -> JsonObject:
         effects = [
-            _effect_as_json(parse_effect(listing.values))
-            | {"cost": listing.cost, "suite": listing.suite, "pick": listing.needs_skill_choice}
-            for listing in self.catalogue.entries.values()
+            _effect_as_json(parse_effect(entry.values))
+            | {"cost": entry.cost, "suite": entry.suite, "pick": entry.needs_skill_choice}
+            for entry in self.catalogue.entries.values()
         ]
         return {"rules": self.game, "credit": self.catalogue.credit, "effects": effects}
 
@@ -90,12 +90,12 @@ def effects(ctx: Context, character: CharacterParam = None) -> EffectListResult:
         None,
         (gaining_and_losing.condition_matching_note(shown.sheet, e) for e in shown.sheet.effects),
     )
-    waking = (
+    note_notices = (
         Notice(f"{name} is only a note. To make it work", request("gain", shown.handle, name=name))
         for name in notes
     )
     return EffectListResult(
-        shown, (*_inactive_purchase_notices(shown, shown.sheet.purchases), *waking)
+        shown, (*_inactive_purchase_notices(shown, shown.sheet.purchases), *note_notices)
     )
 
 
@@ -134,11 +134,11 @@ def gain(
         nsbu gain Guidance
         nsbu gain Opening --does "dc -2" --until roll
     """
-    holders = [seat.sheet for seat in ctx.roster.characters if seat.has_value("effects")]
+    holders = [file.sheet for file in ctx.roster.characters if file.has_value("effects")]
 
-    def with_them(sheet: Sheet) -> Sheet:
+    def add_effects(sheet: Sheet) -> Sheet:
         for each, described in parse_requested_effects(sheet, name, options):
-            effect, listing = gaining_and_losing.build_effect(sheet, each, described, holders)
+            effect, entry = gaining_and_losing.build_effect(sheet, each, described, holders)
             if slug(effect.name) in sheet.immune and slug(effect.name) in CONDITIONS:
                 immune = f"{sheet.name} is immune to being {slug(effect.name)}."
                 if who is None:
@@ -146,11 +146,11 @@ def gain(
                 ctx.warn(immune)
                 continue
             effect = with_expiry_round(effect, ctx.pending.turns)
-            _warn_of_unexpected_effect(ctx, sheet, effect, is_listed=listing is not None)
+            _warn_of_unexpected_effect(ctx, sheet, effect, is_listed=entry is not None)
             sheet = gaining_and_losing.gain(sheet, effect)
         return sheet
 
-    changes = ctx.update_sheets(character, who, with_them)
+    changes = ctx.update_sheets(character, who, add_effects)
     ctx.record_cause(giver, changes.changes)
     return changes
 
@@ -173,16 +173,16 @@ def buy(
     Examples:
         nsbu buy Cyberdeck --kind tool --cost 3 --does "dc -2" --on tech -c rook
     """
-    seats, party = (
+    files, party = (
         ctx.resolve_group(character, who),
-        [seat.sheet for seat in ctx.roster.present_heroes],
+        [file.sheet for file in ctx.roster.present_heroes],
     )
     if ctx.is_player:
-        name = permissions.find_purchasable_entry(seats[0].sheet, name, options.get("on")).name
-    bought, is_group = [seat.sheet for seat in seats], who is not None
+        name = permissions.find_purchasable_entry(files[0].sheet, name, options.get("on")).name
+    bought, is_group = [file.sheet for file in files], who is not None
     for each, described in parse_requested_effects(bought[0], name, options):
         bought = buying.buy(bought, party, each, cost, described, as_group=is_group)
-    changes = tuple(ctx.update_sheet(*pair) for pair in zip(seats, bought, strict=True))
+    changes = tuple(ctx.update_sheet(*pair) for pair in zip(files, bought, strict=True))
     return PurchaseResult(
         changes,
         _inactive_purchase_notices(changes[0].character, bought[0].purchases[-1:]),
@@ -204,14 +204,14 @@ def lose(
     Examples:
         nsbu lose poisoned
     """
-    seats = ctx.resolve_group(character, who)
-    sheets = {seat: seat.sheet for seat in seats}
-    names = [str(name)] if any(has_effect(seat, name) for seat in seats) else _split_names(name)
+    files = ctx.resolve_group(character, who)
+    sheets = {file: file.sheet for file in files}
+    names = [str(name)] if any(has_effect(file, name) for file in files) else _split_names(name)
     for each in names:
-        for seat in [seat for seat in seats if has_effect(seat, each)] or seats:
-            sheets[seat] = gaining_and_losing.lose(sheets[seat], each, on)
+        for file in [file for file in files if has_effect(file, each)] or files:
+            sheets[file] = gaining_and_losing.lose(sheets[file], each, on)
     lost = (
-        ctx.update_sheet(seat, sheet) for seat, sheet in sheets.items() if sheet is not seat.sheet
+        ctx.update_sheet(file, sheet) for file, sheet in sheets.items() if sheet is not file.sheet
     )
     return Changes(tuple(lost), is_group=who is not None)
 
@@ -237,15 +237,15 @@ def parse_requested_effects(
         ] or None
         options["for_"] = next((on for on in ons if on in TARGETS), options.get("for_"))
     parts = [] if does or options.get("text") else _split_names(name)
-    listings = (
+    entries = (
         [gaining_and_losing.find_catalogue_entry(sheet, part) for part in parts]
         if parts[1:]
         else []
     )
-    if not any(listings):
+    if not any(entries):
         return [(name, options)]
     # With several effects, `on` applies only to those that need a skill chosen.
-    is_picked = [bool(listing and listing.needs_skill_choice) for listing in listings]
+    is_picked = [bool(entry and entry.needs_skill_choice) for entry in entries]
     unpicked: EffectOptions = options | {"on": None} if any(is_picked) else options
     return [
         (part, options if pick else unpicked) for part, pick in zip(parts, is_picked, strict=True)
@@ -256,8 +256,8 @@ def _split_names(names: str) -> list[str]:
     return split_on_commas(str(names)) or [str(names)]
 
 
-def has_effect(seat: CharacterFile, name: str) -> bool:
-    return seat.has_value("effects") and bool(match_names(str(name), effect_spellings(seat.sheet)))
+def has_effect(file: CharacterFile, name: str) -> bool:
+    return file.has_value("effects") and bool(match_names(str(name), effect_spellings(file.sheet)))
 
 
 def _effect_as_json(effect: Effect) -> JsonObject:

@@ -47,7 +47,7 @@ def game(ctx: Context, rules: GameParam = None) -> TableGameResult:
     if rules is not None and name != roster.chosen_game:
         ctx.pending.set_state(GAME_FILE, TableGame(name))
         ctx.pending.text = name
-    others = ((seat.name, seat.sheet.rules) for seat in roster.playable if seat.sheet.rules != name)
+    others = ((file.name, file.sheet.rules) for file in roster.playable if file.sheet.rules != name)
     return TableGameResult(name, bool(ctx.pending.get_state(GAME_FILE)), tuple(others))
 
 

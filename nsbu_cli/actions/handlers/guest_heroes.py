@@ -75,7 +75,7 @@ def join(
     with _tag_errors_with_field("name"):
         name = validate_guest_name(name, ctx.roster)
     with _tag_errors_with_field("like"):
-        ready = None if like is None else _find_premade_hero(str(like), sheet)
+        premade = None if like is None else _find_premade_hero(str(like), sheet)
     given: dict[str, Any] = {"catchphrase": catchphrase, "scores": scores, "level": level}
     given |= {"proficient": proficient, "expertise": expertise, "hp": hp, "ac": ac}
     given |= {"attacks": attacks} if attacks else {}
@@ -85,12 +85,14 @@ def join(
         with _tag_errors_with_field(field):
             edit = parse_sheet_edit(name, so_far)
             sheet = (
-                sheet_from_premade(ready, edit, None, blank) if ready else apply_edit(blank, edit)
+                sheet_from_premade(premade, edit, None, blank)
+                if premade
+                else apply_edit(blank, edit)
             )
     with _tag_errors_with_field("abilities"):
-        seat = ctx.pending.add(_with_abilities(sheet, abilities), is_guest=True)
-    origin = TemplateOrigin(ready.name, is_in_book=True) if ready else None
-    return NewCharacterResult(*ctx.build_character_result(seat)._replace(origin=origin))
+        file = ctx.pending.add(_with_abilities(sheet, abilities), is_guest=True)
+    origin = TemplateOrigin(premade.name, is_in_book=True) if premade else None
+    return NewCharacterResult(*ctx.build_character_result(file)._replace(origin=origin))
 
 
 @contextmanager
@@ -102,12 +104,12 @@ def _tag_errors_with_field(field: str) -> Iterator[None]:
         raise
 
 
-def guest_starting_sheet(roster: Roster, door: PlayerPolicy) -> Sheet | None:
+def guest_starting_sheet(roster: Roster, policy: PlayerPolicy) -> Sheet | None:
     """Return the blank sheet that a guest starts from, or None if guests cannot join."""
-    if not door.allows_guests or len(roster.heroes) >= limits.JOINED_HEROES:
+    if not policy.allows_guests or len(roster.heroes) >= limits.JOINED_HEROES:
         return None
-    model = common_template_sheet([seat.sheet for seat in roster.heroes], roster.chosen_game)
-    return new_sheet(SheetEdit(), None, None, model)
+    template = common_template_sheet([file.sheet for file in roster.heroes], roster.chosen_game)
+    return new_sheet(SheetEdit(), None, None, template)
 
 
 def _find_premade_hero(typed: str, blank: Sheet) -> Sheet:
@@ -127,14 +129,14 @@ def _with_abilities(sheet: Sheet, abilities: Sequence[Mapping[str, str | None]])
     for ability in abilities:
         if ability.keys() - {"name", "on"}:
             raise Refusal("An ability has a name, and may have a skill.")
-        listing = find_purchasable_entry(sheet, ability.get("name") or "", ability.get("on"))
-        if listing.unlock_die_size > SMALLEST_DIE:
-            message = f"{listing.suite} opens once every hero has a d{listing.unlock_die_size}."
+        entry = find_purchasable_entry(sheet, ability.get("name") or "", ability.get("on"))
+        if entry.unlock_die_size > SMALLEST_DIE:
+            message = f"{entry.suite} opens once every hero has a d{entry.unlock_die_size}."
             raise Refusal(message, ErrorCode.LOCKED)
-        effect, _ = build_effect(sheet, listing.name, {"on": ability.get("on")})
+        effect, _ = build_effect(sheet, entry.name, {"on": ability.get("on")})
         if find_same_or_better_effect(sheet, effect):
             raise Refusal(f"You have picked {effect.name} already.", ErrorCode.NAME_TAKEN)
-        if refusal := missing_prerequisite_error(sheet, listing, effect):
+        if refusal := missing_prerequisite_error(sheet, entry, effect):
             raise refusal
         sheet = gain(sheet, effect)
     return sheet

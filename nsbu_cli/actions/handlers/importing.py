@@ -75,7 +75,7 @@ def import_character(
             MessageTemplate("{character} picks who to {update}. To name a new one, use {name}.")
         )
     try:
-        found = (_read_character_cached if ctx.is_dry_run else read_character)(
+        imported = (_read_character_cached if ctx.is_dry_run else read_character)(
             expand_path(str(file))
         )
     except Refusal as refusal:
@@ -83,34 +83,37 @@ def import_character(
             _as_edit_request(refusal.way_out, character) if update else refusal.way_out
         )
         raise
-    if isinstance(found, Sheet):
-        sheet, found = found.changed(open_roll=None), ImportedCharacter(found.name, {}, {}, [])
+    if isinstance(imported, Sheet):
+        sheet, imported = (
+            imported.changed(open_roll=None),
+            ImportedCharacter(imported.name, {}, {}, []),
+        )
     else:
-        own_name = sanitize_name(found.name)
+        own_name = sanitize_name(imported.name)
         if not (name or own_name or update):
             ctx.warn(f"The file has no name, so this is {DEFAULT_NAME} until you edit it.")
-        sheet = _sheet_from_import(found, name or own_name or DEFAULT_NAME)
+        sheet = _sheet_from_import(imported, name or own_name or DEFAULT_NAME)
     sheet = sheet if name is None else sheet.changed(name=name)
 
-    def seat_them() -> ImportResult:
-        seat = (
+    def create() -> ImportResult:
+        character_file = (
             _find_character_to_update(ctx, character, sheet)
             if update
             else _add_imported_character(ctx.pending, sheet, str(file))
         )
-        fresh = _merge_imported_sheet(seat.sheet, sheet, found) if update else sheet
-        change = ctx.update_sheet(seat, fresh)
+        fresh = _merge_imported_sheet(character_file.sheet, sheet, imported) if update else sheet
+        change = ctx.update_sheet(character_file, fresh)
         if not fresh.villain:
-            ctx.pending.activate(seat)
+            ctx.pending.activate(character_file)
         advice = import_issue_notices(
-            found, change.character, found.guessed_bonuses if update else ()
+            imported, change.character, imported.guessed_bonuses if update else ()
         )
-        advice += kept_value_notices(seat.sheet, sheet, found, change.character)
-        if found.bonuses:  # A native nsbu sheet has none, and needs no advice.
-            advice += missing_combat_stat_notices(found, change.character)
+        advice += kept_value_notices(character_file.sheet, sheet, imported, change.character)
+        if imported.bonuses:  # A native nsbu sheet has none, and needs no advice.
+            advice += missing_combat_stat_notices(imported, change.character)
         return ImportResult((change,), tuple(advice))
 
-    return ctx.run_and_save("import", seat_them)
+    return ctx.run_and_save("import", create)
 
 
 def _read_character_cached(path: Path) -> "ImportedCharacter | Sheet":
@@ -119,10 +122,10 @@ def _read_character_cached(path: Path) -> "ImportedCharacter | Sheet":
         version = path.stat().st_mtime_ns, path.stat().st_size
     except (OSError, ValueError):
         version = 0, 0
-    found = _read_file_version(path, version)
-    if isinstance(found, Refusal):
-        raise copy(found)
-    return found
+    imported = _read_file_version(path, version)
+    if isinstance(imported, Refusal):
+        raise copy(imported)
+    return imported
 
 
 @lru_cache(maxsize=2)
@@ -137,50 +140,50 @@ def _read_file_version(
         return refusal
 
 
-def _sheet_from_import(found: "ImportedCharacter", name: str) -> Sheet:
-    values = {"name": name, "checks": found.checks, "training": found.training}
-    sheet = make_sheet(values | {"bonuses": found.bonuses})
+def _sheet_from_import(imported: "ImportedCharacter", name: str) -> Sheet:
+    values = {"name": name, "checks": imported.checks, "training": imported.training}
+    sheet = make_sheet(values | {"bonuses": imported.bonuses})
     sheet = sheet.changed(bonuses=without_redundant_bonuses(sheet.bonuses, sheet.die_by_check))
-    if (fight := found.combat_stats) is None:
+    if (stats := imported.combat_stats) is None:
         return sheet
-    level = found.training.level if found.training else found.level
+    level = imported.training.level if imported.training else imported.level
     edit = SheetEdit(
-        bonuses=[(DEATH_SAVE, fight.death_save)] if fight.death_save else (),
-        attacks=[*fight.attacks.items()],
-        hp=fight.hp,
-        ac=fight.ac,
-        hit_die=fight.hit_die if level else None,
+        bonuses=[(DEATH_SAVE, stats.death_save)] if stats.death_save else (),
+        attacks=[*stats.attacks.items()],
+        hp=stats.hp,
+        ac=stats.ac,
+        hit_die=stats.hit_die if level else None,
     )
-    counters = {HIT_DICE: CounterValue(level, level)} if level and fight.hit_die else {}
-    sheet = apply_edit(sheet.changed(**fight.defences._asdict()), edit)
+    counters = {HIT_DICE: CounterValue(level, level)} if level and stats.hit_die else {}
+    sheet = apply_edit(sheet.changed(**stats.defences._asdict()), edit)
     return sheet.changed(counters=sheet.counters | counters)
 
 
-def _as_edit_request(making: Request | None, character: CharacterParam) -> Request | None:
+def _as_edit_request(creation: Request | None, character: CharacterParam) -> Request | None:
     """Convert a suggested `new_character` request into an `edit` of only the bonuses."""
-    if not (making and making.values.get("bonuses")):
+    if not (creation and creation.values.get("bonuses")):
         return None
-    who = making.values.get("name") if character is None else str(character)
-    return request("edit", who, bonuses=making.values["bonuses"])
+    who = creation.values.get("name") if character is None else str(character)
+    return request("edit", who, bonuses=creation.values["bonuses"])
 
 
-def _merge_imported_sheet(old: Sheet, source: Sheet, found: "ImportedCharacter") -> Sheet:
+def _merge_imported_sheet(old: Sheet, source: Sheet, imported: "ImportedCharacter") -> Sheet:
     """Return `old` updated with the imported numbers.
 
     A bonus that the file leaves blank is kept, except that a check's follows its ability's.
     """
-    if found.guessed_bonuses and old.rules == source.rules:
+    if imported.guessed_bonuses and old.rules == source.rules:
         was, now = old.all_bonuses, dict(source.all_bonuses)
-        now |= {ability: was[ability] for ability in found.guessed_bonuses & ABILITIES.keys()}
-        for check in found.guessed_bonuses - ABILITIES.keys():
+        now |= {ability: was[ability] for ability in imported.guessed_bonuses & ABILITIES.keys()}
+        for check in imported.guessed_bonuses - ABILITIES.keys():
             die = source.die_by_check[check]
             now[check] = was[check] + now[die] - was[die]
         source = source.changed(
             bonuses={**source.bonuses, **{c: now[c] for c in source.check_bonuses}}
         )
-    fresh = update_combat_stats_from(update_bonuses_from(old, source, found.checks), source)
+    fresh = update_combat_stats_from(update_bonuses_from(old, source, imported.checks), source)
     if (
-        found.has_precomputed_bonuses and DEATH_SAVE not in source.bonuses
+        imported.has_precomputed_bonuses and DEATH_SAVE not in source.bonuses
     ):  # A PDF form has no field for the death save bonus.
         return fresh
     kept = {check: bonus for check, bonus in fresh.bonuses.items() if check != DEATH_SAVE}
@@ -189,8 +192,8 @@ def _merge_imported_sheet(old: Sheet, source: Sheet, found: "ImportedCharacter")
     )
 
 
-def _add_imported_character(draft: PendingChanges, sheet: Sheet, file: str) -> CharacterFile:
-    if other := draft.roster.find_exact(sheet.name):
+def _add_imported_character(pending: PendingChanges, sheet: Sheet, file: str) -> CharacterFile:
+    if other := pending.roster.find_exact(sheet.name):
         message = MessageTemplate(
             "{who} is already at this table. Add {name} for a second character, "
             "or {update} to refresh the numbers.",
@@ -198,14 +201,14 @@ def _add_imported_character(draft: PendingChanges, sheet: Sheet, file: str) -> C
         )
         refresh = request("import_character", other.name, file=file, update=True)
         raise Refusal(message, ErrorCode.NAME_TAKEN, refresh)
-    return draft.add(sheet)
+    return pending.add(sheet)
 
 
 def _find_character_to_update(
     ctx: Context, character: CharacterParam, source: Sheet
 ) -> CharacterFile:
-    seat = ctx.roster.find_exact(source.name) if character is None else ctx.find(character)
-    if seat is None:
+    file = ctx.roster.find_exact(source.name) if character is None else ctx.find(character)
+    if file is None:
         message = "There is no {who} to update. Say who with {character}, or leave out {update}."
         raise Refusal(MessageTemplate(message, who=source.name), ErrorCode.UNKNOWN_CHARACTER)
-    return ctx.use_character(seat)
+    return ctx.use_character(file)

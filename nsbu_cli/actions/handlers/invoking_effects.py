@@ -72,36 +72,40 @@ def invoke(
     Examples:
         nsbu invoke lucky
     """
-    seat = _find_invoker(ctx, character, str(name))
-    sheet, effect = seat.sheet, find_effect(seat.sheet, str(name))
+    file = _find_invoker(ctx, character, str(name))
+    sheet, effect = file.sheet, find_effect(file.sheet, str(name))
     if roll is not None or needs_a_roll(effect):
-        permissions.require_roll_unchanged(ctx, seat, roll)
+        permissions.require_roll_unchanged(ctx, file, roll)
     if needs_a_roll(effect):
         effect = find_effect(sheet, str(name), require_open_roll(sheet).check)
     if ctx.is_player and needs_a_roll(effect):
-        permissions.require_usable_after_roll(build_open_roll_result(ctx, seat), effect)
+        permissions.require_usable_after_roll(build_open_roll_result(ctx, file), effect)
     elif ctx.is_player:
         permissions.require_usable_alone(effect)
-    if effect.gives_hp and friend is not None and ctx.find(friend) is seat:
+    if effect.gives_hp and friend is not None and ctx.find(friend) is file:
         effect, friend = effect._replace(for_="self"), None
     die = _resolve_effect_die(sheet, effect, using, friend)
-    gifts = _apply_effect_to_others(ctx, seat, effect, friend, die)
+    gifts = _apply_effect_to_others(ctx, file, effect, friend, die)
     effect = with_chosen_die(effect if friend is None else effect._replace(for_="ally"), die)
-    with continued_face_sources(seat, faces, seed, keep_real) as (source, own):
+    with continued_face_sources(file, faces, seed, keep_real) as (source, random_faces):
         if needs_a_roll(effect):
-            outcome = mark_player_dice(ctx, invoke_on_roll(sheet, effect, source, own), faces)
-            ctx.record_cause([seat.name], gifts)
-            return record_roll(ctx, seat, outcome)._replace(gifts=gifts)
-        changes = ctx.update_sheet(seat, invoke_without_roll(sheet, effect)), *gifts
+            outcome = mark_player_dice(
+                ctx, invoke_on_roll(sheet, effect, source, random_faces), faces
+            )
+            ctx.record_cause([file.name], gifts)
+            return record_roll(ctx, file, outcome)._replace(gifts=gifts)
+        changes = ctx.update_sheet(file, invoke_without_roll(sheet, effect)), *gifts
         advice = [effect_reminder(effect)] if effect.text or not effect.has_benefits else []
         if effect.lends and die:
             advice.append(_describe_die_loan(sheet, die, gifts[0].character.sheet))
         if effect.gives_hp:
-            is_nsbus = faces is None or ctx.is_player
-            changes, working = _apply_healing(ctx, effect, changes, own if is_nsbus else source)
+            use_random_dice = faces is None or ctx.is_player
+            changes, working = _apply_healing(
+                ctx, effect, changes, random_faces if use_random_dice else source
+            )
             advice.append(working)
-    ctx.record_cause([seat.name], changes)
-    ctx.pending.add_to_log(seat, Difference("invoked", effect.name, None, True))
+    ctx.record_cause([file.name], changes)
+    ctx.pending.add_to_log(file, Difference("invoked", effect.name, None, True))
     return Changes(changes, tuple(advice))
 
 
@@ -112,25 +116,25 @@ def _apply_healing(
 
     The first of `changes` must be the effect holder's.
     """
-    seats = [ctx.roster.character_in_file(change.character.path.name) for change in changes]
-    if seats[0].sheet.is_at_zero_hp:
-        raise Refusal(f"{seats[0].name} is at 0 hit points, and cannot.", ErrorCode.CANNOT_ACT)
-    reached = seats if effect.benefits_holder else seats[1:]
-    hurt = [seat for seat in reached if can_regain_hp(seat.sheet)]
+    files = [ctx.roster.character_in_file(change.character.path.name) for change in changes]
+    if files[0].sheet.is_at_zero_hp:
+        raise Refusal(f"{files[0].name} is at 0 hit points, and cannot.", ErrorCode.CANNOT_ACT)
+    reached = files if effect.benefits_holder else files[1:]
+    hurt = [file for file in reached if can_regain_hp(file.sheet)]
     if not hurt:
         whom = "Nobody has" if reached[1:] else f"{reached[0].name} has no"
         raise Refusal(f"{whom} hit points to regain.", ErrorCode.NOT_HURT)
     text = " + ".join(term.text for term in effect.does if term.rule.gives_hp)
     thrown = throw_damage(text, faces)
     amount = calculate_damage(thrown, Defences()).amount
-    for seat in hurt:
+    for file in hurt:
         ctx.pending.set_sheet(
-            seat, apply_hp_events(ctx.pending.sheet_of(seat), HpEvent("heal", amount))
+            file, apply_hp_events(ctx.pending.sheet_of(file), HpEvent("heal", amount))
         )
-        if seat.sheet.has_failed_death_saves:
-            ctx.warn(f"{seat.name} has failed three death saves, and regains no hit points.")
+        if file.sheet.has_failed_death_saves:
+            ctx.warn(f"{file.name} has failed three death saves, and regains no hit points.")
     shown = f": {', '.join(map(str, thrown.faces))}" if thrown.faces else ""
-    changes = tuple(ctx.update_sheet(seat, ctx.pending.sheet_of(seat)) for seat in seats)
+    changes = tuple(ctx.update_sheet(file, ctx.pending.sheet_of(file)) for file in files)
     return changes, Notice(f"Heals {amount} ({text}{shown}).")
 
 
@@ -154,10 +158,10 @@ def _find_invoker(ctx: Context, character: CharacterParam, name: str) -> Charact
     That is the named or active character if the effect needs no roll, and else the last roller.
     """
     with suppress(Refusal):
-        usual = ctx.resolve_character(character)
-        if not needs_a_roll(find_effect(usual.sheet, name)):
-            return usual
-    holders = [seat for seat in ctx.roster.rollers if has_effect(seat, name)]
+        active = ctx.resolve_character(character)
+        if not needs_a_roll(find_effect(active.sheet, name)):
+            return active
+    holders = [file for file in ctx.roster.rollers if has_effect(file, name)]
     if len(holders) == 1 and not ctx.is_named(character):
         return ctx.use_character(holders[0])
     return last_roller(ctx, character)
@@ -168,22 +172,22 @@ def _apply_effect_to_others(
 ) -> tuple[SheetChange, ...]:
     """Apply an effect's benefits to characters other than its holder."""
     side = ctx.roster.villains if holder.sheet.villain else ctx.roster.present_heroes
-    others = [seat for seat in side if seat is not holder]
+    others = [file for file in side if file is not holder]
     if friend is not None:
         others = [_find_recipient(ctx, holder, effect, friend)]
     elif effect.for_ == "ally":
-        names = format_list((seat.name for seat in others), "or") or "nobody else is here"
+        names = format_list((file.name for file in others), "or") or "nobody else is here"
         message = "{effect} is for an ally. Say who with {friend}: {names}."
         raise Refusal(MessageTemplate(message, effect=effect.name, names=names), ErrorCode.WHO)
     elif effect.for_ == "self":
         return ()
-    gifted = {seat: grant_benefits_to_friend(effect, holder.sheet, seat.sheet) for seat in others}
+    gifted = {file: grant_benefits_to_friend(effect, holder.sheet, file.sheet) for file in others}
     if effect.lends and die:
         gifted = {
             s: lend_die(sheet, die, holder.sheet, holder.character_id)
             for s, sheet in gifted.items()
         }
-    return tuple(ctx.update_sheet(seat, sheet) for seat, sheet in gifted.items())
+    return tuple(ctx.update_sheet(file, sheet) for file, sheet in gifted.items())
 
 
 def _find_recipient(
@@ -194,15 +198,15 @@ def _find_recipient(
         raise Refusal(f"{effect.name} {cause}, so name nobody.", ErrorCode.DOES_NOT_APPLY)
     if ctx.is_player and effect.for_ != "ally":
         raise Refusal("Only the GM can give that to someone else.", ErrorCode.FORBIDDEN)
-    seat = ctx.use_character(ctx.find(name))
-    if seat is holder:
+    file = ctx.use_character(ctx.find(name))
+    if file is holder:
         raise Refusal(f"Name someone other than {holder.name}.", ErrorCode.OWN_ROLL)
-    seat.require_not_away()
-    if effect.only_heals and not is_healable(seat.sheet):
+    file.require_not_away()
+    if effect.only_heals and not is_healable(file.sheet):
         raise Refusal(
-            f"{seat.name} has no injury that {effect.name} could heal.", ErrorCode.NOT_HURT
+            f"{file.name} has no injury that {effect.name} could heal.", ErrorCode.NOT_HURT
         )
-    return seat
+    return file
 
 
 def _resolve_effect_die(

@@ -125,15 +125,15 @@ def log(
         session = parse_int_in_range(session, limits.SESSIONS._replace(low=1), "a session")
     if last is not None:
         last = parse_int_in_range(last, limits.LOG_ENTRIES, "the number of entries")
-    roster, seat = ctx.roster, None if character is None else ctx.find(character)
-    end, focus = (
+    roster, file = ctx.roster, None if character is None else ctx.find(character)
+    end, log_filter = (
         roster.log_index.offset,
-        LogFilter(seat.character_id if seat else None, session, bool(rolls)),
+        LogFilter(file.character_id if file else None, session, bool(rolls)),
     )
-    start = 0 if last is None else offset_of_last_entries(roster.log, end, last, focus)
+    start = 0 if last is None else offset_of_last_entries(roster.log, end, last, log_filter)
     return LogResult(
         read_log_range(
-            roster.log, max(start, seat.first_offset if seat else 0), end, ctx.warn, focus
+            roster.log, max(start, file.first_offset if file else 0), end, ctx.warn, log_filter
         )
     )
 
@@ -150,9 +150,9 @@ def recap(
     if night is not None:
         night = parse_int_in_range(night, limits.SESSIONS._replace(low=1), "a night")
     roster = ctx.roster
-    is_certain = ctx.is_dry_run and night in (None, 1)
+    can_skip_log = ctx.is_dry_run and night in (None, 1)
     events = read_log_range(
-        roster.log, 0, 0 if is_certain else roster.log_index.offset, ctx.warn
+        roster.log, 0, 0 if can_skip_log else roster.log_index.offset, ctx.warn
     ).events()
     vanished = (roster.log_index.known or {}).keys() - roster.by_id.keys()
     [last] = deque(islice(session_recaps(events, vanished), night), maxlen=1)
@@ -164,13 +164,13 @@ def recap(
 
 def _undo_or_redo(ctx: Context, direction: Direction, character: CharacterParam) -> UndoRedoResult:
     def plan() -> tuple[list[LogEntry], list[LogEntry]]:
-        seat = None if character is None else ctx.find(character)
-        entries = plan_undo_or_redo(ctx.roster, direction, seat, ctx.entry_group)
+        file = None if character is None else ctx.find(character)
+        entries = plan_undo_or_redo(ctx.roster, direction, file, ctx.entry_group)
         return entries, entries
 
     entries = tuple(ctx.transact(plan))
-    seats = ctx.read_unlocked().character_files
-    touched = {seats[t.file]: None for entry in entries for t in entry.touches if t.file in seats}
+    files = ctx.read_unlocked().character_files
+    touched = {files[t.file]: None for entry in entries for t in entry.touches if t.file in files}
     return UndoRedoResult(
-        entries, tuple(ctx.build_character_result(seat) for seat in touched if not seat.problem)
+        entries, tuple(ctx.build_character_result(file) for file in touched if not file.problem)
     )

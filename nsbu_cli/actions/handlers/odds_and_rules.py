@@ -114,7 +114,7 @@ def odds(
     span = None if dcs is None else parse_dc_range(str(dcs))
     if span:
         options["dc"] = span[0]
-    declared = build_declaration(**options)  # type: ignore[misc]
+    declaration = build_declaration(**options)  # type: ignore[misc]
     if who is not None and not check:
         raise UsageError(
             MessageTemplate("A group needs a check. For every size of die, use {die} all.")
@@ -122,23 +122,23 @@ def odds(
     if tokens is not None:
         parse_int_in_range(tokens, limits.TOKENS, "the number of tokens")
 
-    def foresee(sheet: Sheet, named: Declaration) -> Forecast:
+    def forecast(sheet: Sheet, named: Declaration) -> Forecast:
         sheet = sheet if tokens is None else sheet.changed(tokens=tokens)
         setup = set_up_check(sheet, named)
         if die and setup.roll.is_plain:
             raise UsageError(MessageTemplate("That is always on a plain d20, so leave out {die}."))
         sizes = _parse_die_sizes(die) if die or not check else [setup.size]
-        asked = span or (None if named.dc is None else [named.dc])
+        dc_values = span or (None if named.dc is None else [named.dc])
         return Forecast(
-            sheet, setup, tuple(map(tuple, build_odds_table(sheet, named, sizes, asked)))
+            sheet, setup, tuple(map(tuple, build_odds_table(sheet, named, sizes, dc_values)))
         )
 
     game = None if rules is None else find_game(rules)
     subjects = _checks_to_forecast(
-        ctx, character, who, declared._replace(check=check or ""), options, game
+        ctx, character, who, declaration._replace(check=check or ""), options, game
     )
     is_group = who is not None or any(named.damage for _, named in subjects)
-    return OddsResult(tuple(foresee(*subject) for subject in subjects), bool(check), is_group)
+    return OddsResult(tuple(forecast(*subject) for subject in subjects), bool(check), is_group)
 
 
 @action()
@@ -172,22 +172,22 @@ def _checks_to_forecast(
     ctx: Context,
     character: CharacterParam,
     who: GroupParam,
-    declared: Declaration,
+    declaration: Declaration,
     options: OpposedCheckOptions,
     game: Ruleset | None,
 ) -> list[tuple[Sheet, Declaration]]:
-    nobody = blank_sheet(game or GAMES.get(ctx.roster.chosen_game or "", DEFAULT_GAME))
-    if not (check := declared.check):
-        return [(nobody, declared._replace(check=next(iter(nobody.die_by_check))))]
-    seats = ctx.resolve_group(character, who) if ctx.has_character(character) else []
-    sheets = [seat.sheet for seat in seats]
+    blank = blank_sheet(game or GAMES.get(ctx.roster.chosen_game or "", DEFAULT_GAME))
+    if not (check := declaration.check):
+        return [(blank, declaration._replace(check=next(iter(blank.die_by_check))))]
+    files = ctx.resolve_group(character, who) if ctx.has_character(character) else []
+    sheets = [file.sheet for file in files]
     if not sheets or (game and not possible_checks(check, all_check_spellings(sheets))):
-        return [(nobody, declared._replace(check=resolve_check([nobody], check)))]
+        return [(blank, declaration._replace(check=resolve_check([blank], check)))]
     opponents = find_opponents(ctx, options)
-    if not seats[1:] and forces_a_save(sheets[0], check, opponents):
-        saves = declare_saves(ctx, seats[0], check, declared, opponents, make_random_faces(None))
-        return [(seat.sheet, terms) for seat, terms in saves.items()]
-    named = declare_for_group(ctx, seats, check, declared, opponents)
+    if not files[1:] and forces_a_save(sheets[0], check, opponents):
+        saves = declare_saves(ctx, files[0], check, declaration, opponents, make_random_faces(None))
+        return [(file.sheet, terms) for file, terms in saves.items()]
+    named = declare_for_group(ctx, files, check, declaration, opponents)
     return [
         (convert_sheet_to_game(sheet, game, named.check) if game else sheet, named)
         for sheet in sheets

@@ -79,18 +79,18 @@ def spend(
     wanted = spending_tokens.parse_spend_amount(amount)
 
     def boost() -> RollResult:
-        seat, payer = _find_roller_and_payer(ctx, character, friend)
-        require_roll_unchanged(ctx, seat, roll)
-        _require_own_roll(ctx.roster, seat, wanted)
+        file, payer = _find_roller_and_payer(ctx, character, friend)
+        require_roll_unchanged(ctx, file, roll)
+        _require_own_roll(ctx.roster, file, wanted)
         if payer and ctx.is_player:
-            require_allowed_payer(build_open_roll_result(ctx, seat), payer.name)
-        with continued_face_sources(seat, faces, seed, keep_real) as (source, _):
+            require_allowed_payer(build_open_roll_result(ctx, file), payer.name)
+        with continued_face_sources(file, faces, seed, keep_real) as (source, _):
             outcome = spending_tokens.spend(
-                seat.sheet, wanted, source, payer.sheet if payer else None
+                file.sheet, wanted, source, payer.sheet if payer else None
             )
         if payer and outcome.payer:
             ctx.pending.set_sheet(payer, outcome.payer)
-        return record_roll(ctx, seat, mark_player_dice(ctx, outcome, faces))
+        return record_roll(ctx, file, mark_player_dice(ctx, outcome, faces))
 
     return ctx.run_and_save("spend-tokens", boost)
 
@@ -120,8 +120,8 @@ def verdict(
     passed = _RULINGS.get(str(ruling).lower())
     if passed is None and try_parse_int(ruling) is None:
         raise UsageError(f"A verdict is pass, fail or a DC, not {quoted(ruling)}.")
-    dc, seat = parse_dc(ruling) if passed is None else None, last_roller(ctx, character)
-    result = record_roll(ctx, seat, amending.give_verdict(seat.sheet, passed=passed, dc=dc))
+    dc, file = parse_dc(ruling) if passed is None else None, last_roller(ctx, character)
+    result = record_roll(ctx, file, amending.give_verdict(file.sheet, passed=passed, dc=dc))
     if not allow_fatal:
         ctx.forbid_fatal()
     return result
@@ -154,21 +154,21 @@ def amend(
         nsbu amend --bonus 2
         nsbu amend --check stealth
     """
-    declared = build_declaration(
+    declaration = build_declaration(
         dc=dc, difficulty=difficulty, bonus=bonus, advantage=advantage, harmless=harmless, note=note
     )._replace(extra=extra and normalize_damage(extra))
-    if not (check or as_string_list(bonus) or harmful or note or declared != Declaration()):
+    if not (check or as_string_list(bonus) or harmful or note or declaration != Declaration()):
         choices = "{dc}, {advantage}, {check}, {bonus}, {difficulty}, {harmless} or {note}"
         raise UsageError(MessageTemplate(f"Say what to correct: {choices}."))
     if harmless and harmful:
         raise UsageError(MessageTemplate("Give {harmless} or {harmful}, not both."))
-    seat = last_roller(ctx, character)
+    file = last_roller(ctx, character)
     if check:
-        declared = declared._replace(check=find_check(str(check), seat.sheet.spellings))
-    with continued_face_sources(seat, faces, seed, keep_real) as (source, own):
-        outcome = amending.amend(seat.sheet, declared, own, source, harmful=harmful)
-    result = record_roll(ctx, seat, outcome)
-    if not (allow_fatal or declared.extra_dice or declared.edge):  # Dice results stand.
+        declaration = declaration._replace(check=find_check(str(check), file.sheet.spellings))
+    with continued_face_sources(file, faces, seed, keep_real) as (source, random_faces):
+        outcome = amending.amend(file.sheet, declaration, random_faces, source, harmful=harmful)
+    result = record_roll(ctx, file, outcome)
+    if not (allow_fatal or declaration.extra_dice or declaration.edge):  # Dice results stand.
         ctx.forbid_fatal()
     return result
 
@@ -176,17 +176,17 @@ def amend(
 def _find_roller_and_payer(
     ctx: Context, character: CharacterParam, friend: str | None
 ) -> tuple[CharacterFile, CharacterFile | None]:
-    seat = last_roller(ctx, character)
+    file = last_roller(ctx, character)
     payer = None if friend is None else ctx.use_character(ctx.find(friend))
-    if payer is seat:
-        message = MessageTemplate("This is {who}'s own roll, so leave out {friend}.", who=seat.name)
-        raise Refusal(message, ErrorCode.OWN_ROLL, request("spend", seat.name))
-    return seat, payer
+    if payer is file:
+        message = MessageTemplate("This is {who}'s own roll, so leave out {friend}.", who=file.name)
+        raise Refusal(message, ErrorCode.OWN_ROLL, request("spend", file.name))
+    return file, payer
 
 
-def _require_own_roll(roster: Roster, seat: CharacterFile, amount: int | str) -> None:
+def _require_own_roll(roster: Roster, file: CharacterFile, amount: int | str) -> None:
     """If this character has no open roll but could pay for the last roller's, suggest that."""
-    if seat.sheet.valid_open_roll:
+    if file.sheet.valid_open_roll:
         return
     for roller in filter(None, map(roster.by_id.get, roster.log_index.rollers[:1])):
         if (
@@ -195,7 +195,7 @@ def _require_own_roll(roster: Roster, seat: CharacterFile, amount: int | str) ->
             and roller.sheet.ruleset.help_per_point
         ):
             raise Refusal(
-                f"{seat.name} has no open roll, but may pay for {roller.name}'s.",
+                f"{file.name} has no open roll, but may pay for {roller.name}'s.",
                 ErrorCode.NO_OPEN_ROLL,
-                request("spend", roller.name, amount=amount, friend=roster.short_name(seat)),
+                request("spend", roller.name, amount=amount, friend=roster.short_name(file)),
             )

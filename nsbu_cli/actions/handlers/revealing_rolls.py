@@ -45,25 +45,25 @@ def reveal(
     """
     is_named = who is not None or character is not None
     named = ctx.resolve_group(character, who) if is_named else _latest_secret_rollers(ctx.roster)
-    seats = [seat for seat in named if _has_secrets(seat.sheet)]
-    if not seats:
+    files = [file for file in named if _has_secrets(file.sheet)]
+    if not files:
         message = (
             "There is no secret check to reveal. A villain's is kept only until it rolls again."
         )
         raise Refusal(message, ErrorCode.NOTHING_TO_DO)
     rivals = [
-        open_contest_rival(ctx.roster, seat) for seat in seats if _has_open_secret(seat.sheet)
+        open_contest_rival(ctx.roster, file) for file in files if _has_open_secret(file.sheet)
     ]
     rolls, changes = [], []
-    for seat in map(ctx.use_character, dict.fromkeys([*seats, *filter(None, rivals)])):
-        sheet, record = _reveal_latest_roll(seat.sheet)
+    for file in map(ctx.use_character, dict.fromkeys([*files, *filter(None, rivals)])):
+        sheet, record = _reveal_latest_roll(file.sheet)
         if record:
             sheet, record = with_current_names(ctx.roster, sheet, record)
             rolls.append(
-                record._replace(suites_opened=suites_unlocked_by_roll(ctx.pending, seat, sheet))
+                record._replace(suites_opened=suites_unlocked_by_roll(ctx.pending, file, sheet))
             )
-            ctx.pending.set_sheet(seat, sheet, rolls[-1])
-        changes.append(ctx.update_sheet(seat, sheet))
+            ctx.pending.set_sheet(file, sheet, rolls[-1])
+        changes.append(ctx.update_sheet(file, sheet))
     return RevealResult(tuple(rolls), tuple(changes))
 
 
@@ -76,14 +76,16 @@ def _has_secrets(sheet: Sheet) -> bool:
 
 
 def _latest_secret_rollers(roster: Roster) -> list[CharacterFile]:
-    seats = (seat for seat in roster.playable if not seat.sheet.is_hidden)
-    waiting = {seat.character_id: seat for seat in seats if _has_secrets(seat.sheet)}
+    files = (file for file in roster.playable if not file.sheet.is_hidden)
+    waiting = {file.character_id: file for file in files if _has_secrets(file.sheet)}
     recent = events_before(roster.log, roster.log_index.offset if waiting else 0, b'"secret": true')
     for _, event in islice(recent, limits.UNDO_DEPTH):
-        whos = [touch.who for touch in event.entry.touches if touch.roll and event.is_in_effect]
-        if found := [waiting[who] for who in whos if who in waiting]:
+        character_ids = [
+            change.who for change in event.entry.touches if change.roll and event.is_in_effect
+        ]
+        if found := [waiting[who] for who in character_ids if who in waiting]:
             return found
-    return [seat for seat in waiting.values() if not seat.sheet.villain]
+    return [file for file in waiting.values() if not file.sheet.villain]
 
 
 def _reveal_latest_roll(sheet: Sheet) -> tuple[Sheet, RollRecord | None]:

@@ -94,30 +94,32 @@ def roll(
         nsbu roll athletics vs jen acrobatics -c vic
         nsbu roll dex save 12 --all --damage 2d6
     """
-    own = make_random_faces(seed, None if their_faces is None else faces)
-    declared = mark_real_dice(ctx, declaration_from_options(options, own, secret=secret), faces)
-    seat = _find_or_create_roller(ctx, character)
+    random_faces = make_random_faces(seed, None if their_faces is None else faces)
+    declaration = mark_real_dice(
+        ctx, declaration_from_options(options, random_faces, secret=secret), faces
+    )
+    file = _find_or_create_roller(ctx, character)
     if ctx.is_player:
-        check, declared = _apply_player_limits(seat, check, declared)
+        check, declaration = _apply_player_limits(file, check, declaration)
     opponents = find_opponents(ctx, options)
-    is_multiattack = check == MULTIATTACK and check not in seat.sheet.die_by_check
-    if not (is_multiattack or forces_a_save(seat.sheet, check, opponents)):
-        declared = declared._replace(check=resolve_check([seat.sheet], check))
-        sides = declare_sides(ctx, seat, declared, opponents)
+    is_multiattack = check == MULTIATTACK and check not in file.sheet.die_by_check
+    if not (is_multiattack or forces_a_save(file.sheet, check, opponents)):
+        declaration = declaration._replace(check=resolve_check([file.sheet], check))
+        sides = declare_sides(ctx, file, declaration, opponents)
         if len(sides) > 1:
-            return roll_contest(ctx, sides, (faces, their_faces), own)
+            return roll_contest(ctx, sides, (faces, their_faces), random_faces)
         _require_one_side(seed, faces, their_faces)
-        result = roll_one(ctx, seat, sides[seat], faces, own, allow_fatal=allow_fatal)
+        result = roll_one(ctx, file, sides[file], faces, random_faces, allow_fatal=allow_fatal)
         return result._replace(passives=passive_scores(opponents))
     _require_one_side(seed, faces, their_faces)
-    require_one_chain(declared)
-    with open_face_source(faces, own) as source:
+    require_one_chain(declaration)
+    with open_face_source(faces, random_faces) as source:
         if is_multiattack:
-            return roll_multiattack(ctx, seat, opponents, declared, source, own)
-        saves = declare_saves(ctx, seat, check, declared, opponents, own)
-        rolls = record_rolls(ctx, roll_outcomes(ctx, saves, source, own)).values()
-    attack = seat.sheet.attacks.get(check)
-    advice = attack.gm_reminders(seat.sheet.ruleset.check_label(check)) if attack else []
+            return roll_multiattack(ctx, file, opponents, declaration, source, random_faces)
+        saves = declare_saves(ctx, file, check, declaration, opponents, random_faces)
+        rolls = record_rolls(ctx, roll_outcomes(ctx, saves, source, random_faces)).values()
+    attack = file.sheet.attacks.get(check)
+    advice = attack.gm_reminders(file.sheet.ruleset.check_label(check)) if attack else []
     return GroupRoll(sort_highest_first(rolls), tuple(map(Notice, advice)))
 
 
@@ -129,14 +131,14 @@ def _find_or_create_roller(ctx: Context, character: CharacterParam) -> Character
 
 
 def _apply_player_limits(
-    seat: CharacterFile, typed: str, declared: Declaration
+    file: CharacterFile, typed: str, declaration: Declaration
 ) -> tuple[str, Declaration]:
     from nsbu_cli.actions.players.permissions import require_usable_with_roll  # Slow to load.
 
-    check = find_check(typed, seat.sheet.spellings)
-    require_usable_with_roll(seat.sheet, check, declared.effects)
-    declared = declared._replace(dc=None) if check == DEATH_SAVE else declared
-    return check, declared._replace(player_chose=_player_chosen_terms(declared))
+    check = find_check(typed, file.sheet.spellings)
+    require_usable_with_roll(file.sheet, check, declaration.effects)
+    declaration = declaration._replace(dc=None) if check == DEATH_SAVE else declaration
+    return check, declaration._replace(player_chose=_player_chosen_terms(declaration))
 
 
 def _require_one_side(seed: int | None, faces: FacesParam, their_faces: FacesParam) -> None:
@@ -145,11 +147,11 @@ def _require_one_side(seed: int | None, faces: FacesParam, their_faces: FacesPar
     require_one_source(seed, faces)
 
 
-def _player_chosen_terms(declared: Declaration) -> tuple[str, ...]:
+def _player_chosen_terms(declaration: Declaration) -> tuple[str, ...]:
     """List the terms that can earn tokens at no risk, which are shown when a player picks them."""
-    has_dc = declared.dc is not None or declared.difficulty is not None
+    has_dc = declaration.dc is not None or declaration.difficulty is not None
     return tuple(
-        term for term, is_set in (("dc", has_dc), ("harmless", declared.harmless)) if is_set
+        term for term, is_set in (("dc", has_dc), ("harmless", declaration.harmless)) if is_set
     )
 
 
@@ -166,17 +168,18 @@ def roll_all(
     **options: Unpack[OpposedRollOptions],
 ) -> GroupRoll:
     """Roll one check for each member of a group who has that check and can act."""
-    own, seats = make_random_faces(seed), ctx.resolve_group(character, who)
-    declared, opponents = (
-        declaration_from_options(options, own, secret=secret),
+    random_faces, files = make_random_faces(seed), ctx.resolve_group(character, who)
+    declaration, opponents = (
+        declaration_from_options(options, random_faces, secret=secret),
         find_opponents(ctx, options),
     )
-    declared = declare_for_group(ctx, seats, check, declared, opponents)
+    declaration = declare_for_group(ctx, files, check, declaration, opponents)
     passives = passive_scores(opponents)
     rolls = [
-        roll._replace(passives=passives) for roll in roll_each(ctx, seats, declared, own).values()
+        roll._replace(passives=passives)
+        for roll in roll_each(ctx, files, declaration, random_faces).values()
     ]
-    if not (allow_fatal or declared.has_dice):
+    if not (allow_fatal or declaration.has_dice):
         ctx.forbid_fatal()
     return GroupRoll(sort_highest_first(rolls))
 
@@ -199,13 +202,13 @@ def fail(
     Examples:
         nsbu fail hot --note "trips over the punchline" -c rook
     """
-    seat = ctx.resolve_character(character)
-    declared = build_declaration(dc=dc, difficulty=difficulty, harmless=harmless, note=note)
-    secret = bool(secret) or seat.sheet.is_hidden
-    declared = declared._replace(check=resolve_check([seat.sheet], check), secret=secret)
-    if (row := find_matching_call(ctx, seat, declared)) and row.kind == "check":
-        declared = apply_call_terms(row, declared, by_player=False)
-    result = record_roll(ctx, seat, choose_failure(prepare_rollers(ctx, [seat])[0], declared))
+    file = ctx.resolve_character(character)
+    declaration = build_declaration(dc=dc, difficulty=difficulty, harmless=harmless, note=note)
+    secret = bool(secret) or file.sheet.is_hidden
+    declaration = declaration._replace(check=resolve_check([file.sheet], check), secret=secret)
+    if (row := find_matching_call(ctx, file, declaration)) and row.kind == "check":
+        declaration = apply_call_terms(row, declaration, by_player=False)
+    result = record_roll(ctx, file, choose_failure(prepare_rollers(ctx, [file])[0], declaration))
     if not allow_fatal:
         ctx.forbid_fatal()
     return result
@@ -247,21 +250,21 @@ def dice(
     from nsbu_cli.dice.evaluation import roll_expression  # Lazy: checks do not need it.
 
     with open_face_source(faces, make_random_faces(seed, faces)) as source:
-        fell = roll_expression(expression, source)
-    if fell.is_secret and ctx.is_player:
+        rolled = roll_expression(expression, source)
+    if rolled.is_secret and ctx.is_player:
         raise Refusal("Only the GM can roll in secret.", ErrorCode.FORBIDDEN)
-    thrown = DiceResult(fell.expression, fell.working, fell.total, fell.label)
+    thrown = DiceResult(rolled.expression, rolled.working, rolled.total, rolled.label)
     secret = (
         secret
-        or fell.is_secret
+        or rolled.is_secret
         or (character is not None and ctx.resolve_character(character).sheet.is_hidden)
     )
 
-    def log_it() -> DiceResult:
-        seat = ctx.resolve_character(character)
-        ctx.pending.add_to_log(seat)
+    def log_roll() -> DiceResult:
+        file = ctx.resolve_character(character)
+        ctx.pending.add_to_log(file)
         ctx.pending.dice, ctx.pending.secret = thrown.as_json(), bool(secret) or None
-        return thrown._replace(character=seat.name)
+        return thrown._replace(character=file.name)
 
-    result = thrown if character is None else ctx.run_and_save("dice", log_it)
+    result = thrown if character is None else ctx.run_and_save("dice", log_roll)
     return result._replace(secret=bool(secret))

@@ -82,15 +82,15 @@ class HeroSessionSummary(NamedTuple):
         return [f"{sheet.injury} injury", *named] if sheet.injury else named
 
     def as_json(self) -> JsonObject:
-        night = self.highlights
+        highlights = self.highlights
         return {
             "character": self.character.name,
             "session": self.character.sheet.sessions_played,
-            "rolls": night.rolls,
-            "dice_grown": night.grown,
-            "longest_chain": night.longest_chain and night.longest_chain.as_json(),
-            "best_roll": night.best_roll and night.best_roll.as_json(),
-            "effects": night.effects,
+            "rolls": highlights.rolls,
+            "dice_grown": highlights.grown,
+            "longest_chain": highlights.longest_chain and highlights.longest_chain.as_json(),
+            "best_roll": highlights.best_roll and highlights.best_roll.as_json(),
+            "effects": highlights.effects,
             "mastery_won": self.mastered,
             "tokens_lost": self.tokens_lost,
             "wounds": self.wounds,
@@ -147,22 +147,22 @@ def end_scene(
         nsbu end-scene --all
     """
     who = _heroes_if_villain_active(ctx, character, who)
-    draft, seats = ctx.pending, ctx.resolve_group(character, who)
+    pending, files = ctx.pending, ctx.resolve_group(character, who)
     if _is_whole_table(who):
-        seats += [seat for seat in ctx.roster.playable if seat not in seats]
-        finish_turns(draft)
-        draft.set_state(SCENE_FILE, None)
+        files += [file for file in ctx.roster.playable if file not in files]
+        finish_turns(pending)
+        pending.set_state(SCENE_FILE, None)
     if next_title is not None:
-        draft.text = validate_text(next_title, "the title")
-        draft.set_state(SCENE_FILE, Scene(draft.text))
-    excuse_from_calls(draft, seats)
+        pending.text = validate_text(next_title, "the title")
+        pending.set_state(SCENE_FILE, Scene(pending.text))
+    excuse_from_calls(pending, files)
     changes, advice = [], []
-    for seat in seats:
-        sheet, fired = _fire_scene_end_effects(draft, seat, seat.sheet)
-        changes.append(ctx.update_sheet(seat, scene_and_session_end.end_scene(sheet)))
-        advice += [Notice(f"For {seat.name}, {effect_reminder(effect)}") for effect in fired]
-    advice += _scene_continues_notices(draft, seats)
-    advice += [Notice(f"Scene: {draft.text}")] if draft.text else []
+    for file in files:
+        sheet, fired = _fire_scene_end_effects(pending, file, file.sheet)
+        changes.append(ctx.update_sheet(file, scene_and_session_end.end_scene(sheet)))
+        advice += [Notice(f"For {file.name}, {effect_reminder(effect)}") for effect in fired]
+    advice += _scene_continues_notices(pending, files)
+    advice += [Notice(f"Scene: {pending.text}")] if pending.text else []
     return SceneEndResult(tuple(changes), tuple(advice), _is_whole_table(who))
 
 
@@ -183,48 +183,50 @@ def end_session(
         nsbu end-session --all
     """
 
-    def end_them() -> tuple[dict[CharacterFile, Sheet], tuple[str, ...]]:
-        roster, draft, shoppers = ctx.roster, ctx.pending, {}
+    def end_sessions() -> tuple[dict[CharacterFile, Sheet], tuple[str, ...]]:
+        roster, pending, sheets_after_purchases = ctx.roster, ctx.pending, {}
         ended, party = (
             characters_with_session_ended(roster),
-            [seat.sheet for seat in roster.present_heroes],
+            [file.sheet for file in roster.present_heroes],
         )
         group = _heroes_if_villain_active(ctx, character, who)
-        seats = _characters_ending_session(ctx, character, group, ended)
-        playing = tuple(s.name for s in roster.present_heroes if s not in seats and s not in ended)
-        draft.ends_session = not playing or None
+        files = _characters_ending_session(ctx, character, group, ended)
+        playing = tuple(s.name for s in roster.present_heroes if s not in files and s not in ended)
+        pending.ends_session = not playing or None
         if not playing:
-            draft.set_state(SCENE_FILE, None)
-        excuse_from_calls(draft, seats)
+            pending.set_state(SCENE_FILE, None)
+        excuse_from_calls(pending, files)
         if _is_whole_table(group):
-            _end_scene_for_others(draft, seats)
-        for seat in seats:
-            sheet, _ = _fire_scene_end_effects(draft, seat, seat.sheet)
-            for item in (item for item in purchases if roster.find(item.character) is seat):
+            _end_scene_for_others(pending, files)
+        for file in files:
+            sheet, _ = _fire_scene_end_effects(pending, file, file.sheet)
+            for item in (item for item in purchases if roster.find(item.character) is file):
                 given = EffectOptions(kind=item.kind, on=item.on, does=item.does, when=item.when)
                 for name, options in parse_requested_effects(sheet, item.name, given):
                     [sheet] = buying.buy([sheet], party, name, item.cost, options)
-            shoppers[seat] = sheet
-            draft.set_sheet(seat, scene_and_session_end.end_session(sheet))
-        return shoppers, playing
+            sheets_after_purchases[file] = sheet
+            pending.set_sheet(file, scene_and_session_end.end_session(sheet))
+        return sheets_after_purchases, playing
 
-    shoppers, playing = ctx.run_and_save("end-session", end_them, dry_run=dry_run)
+    sheets_after_purchases, playing = ctx.run_and_save("end-session", end_sessions, dry_run=dry_run)
     # A long log is slow to read, so read it after the lock is released.
-    nights = {} if dry_run or ctx.is_dry_run else _load_session_highlights(ctx, shoppers)
-    heroes = [seat.sheet for seat in ctx.roster.present_heroes]
+    highlights = (
+        {} if dry_run or ctx.is_dry_run else _load_session_highlights(ctx, sheets_after_purchases)
+    )
+    heroes = [file.sheet for file in ctx.roster.present_heroes]
     endings = tuple(
         HeroSessionSummary(
             before,
-            ctx.build_character_result(seat, ctx.pending.sheet_of(seat)),
-            nights.get(seat.character_id, Highlights()),
+            ctx.build_character_result(file, ctx.pending.sheet_of(file)),
+            highlights.get(file.character_id, Highlights()),
             tuple(buying.affordable_entries(before, heroes)) if dry_run else (),
         )
-        for seat, before in shoppers.items()
+        for file, before in sheets_after_purchases.items()
     )
-    campaigning = any(sheet.ruleset.finale for sheet in shoppers.values())
-    party = [ctx.pending.sheet_of(seat) for seat in ctx.roster.playable]
+    has_finale = any(sheet.ruleset.finale for sheet in sheets_after_purchases.values())
+    party = [ctx.pending.sheet_of(file) for file in ctx.roster.playable]
     return SessionEndResult(
-        endings, campaigning and scene_and_session_end.finale_is_due(party), playing
+        endings, has_finale and scene_and_session_end.finale_is_due(party), playing
     )
 
 
@@ -253,48 +255,50 @@ def _characters_ending_session(
     For the whole table, this includes heroes who played and left early, and no villains.
     """
     if _is_whole_table(who):
-        away = [seat for seat in ctx.roster.characters if seat.has_value("away")]
-        nights = _load_session_highlights(ctx, away)
+        away = [file for file in ctx.roster.characters if file.has_value("away")]
+        highlights = _load_session_highlights(ctx, away)
         played = [
-            seat for seat in away if nights[seat.character_id].rolls or seat.sheet.last_rolled
+            file for file in away if highlights[file.character_id].rolls or file.sheet.last_rolled
         ]
-        seats = ctx.resolve_group(character, [HEROES, *(seat.file for seat in played)])
-        done = [seat for seat in seats if seat in ended]
+        files = ctx.resolve_group(character, [HEROES, *(file.file for file in played)])
+        done = [file for file in files if file in ended]
     else:  # A named character may have been edited for a new session since the last one ended.
-        seats = ctx.resolve_group(character, who)
-        done = [seat for seat in seats if ended.get(seat) == seat.content]
+        files = ctx.resolve_group(character, who)
+        done = [file for file in files if ended.get(file) == file.content]
     if done:
         message = f"Tonight's session has already ended for {format_list(s.name for s in done)}."
-        if done == seats and not _is_whole_table(who):
+        if done == files and not _is_whole_table(who):
             raise Refusal(message, ErrorCode.NOTHING_TO_DO)
         ctx.warn(message)
-    return [seat for seat in seats if seat not in done]
+    return [file for file in files if file not in done]
 
 
-def _end_scene_for_others(draft: PendingChanges, seats: Collection[CharacterFile]) -> None:
-    finish_turns(draft)
-    for seat in (seat for seat in draft.roster.playable if seat not in seats):
-        sheet = scene_and_session_end.end_scene(_fire_scene_end_effects(draft, seat, seat.sheet)[0])
+def _end_scene_for_others(pending: PendingChanges, files: Collection[CharacterFile]) -> None:
+    finish_turns(pending)
+    for file in (file for file in pending.roster.playable if file not in files):
+        sheet = scene_and_session_end.end_scene(
+            _fire_scene_end_effects(pending, file, file.sheet)[0]
+        )
         refilled = sheet.changed(
             effects=scene_and_session_end.effects_after_period(sheet, "session")
         )
-        draft.set_sheet(seat, refilled if sheet.villain else sheet)
+        pending.set_sheet(file, refilled if sheet.villain else sheet)
 
 
 def _fire_scene_end_effects(
-    draft: PendingChanges, seat: CharacterFile, sheet: Sheet
+    pending: PendingChanges, file: CharacterFile, sheet: Sheet
 ) -> tuple[Sheet, list[Effect]]:
     """Trigger end-of-scene effects, each only if the log has a roll since it last triggered."""
-    roster = draft.roster
+    roster = pending.roster
 
     def is_due(effect: Effect) -> bool:
         for _, event in events_before(roster.log, roster.log_index.offset):
-            for touch in event.entry.touches if event.is_in_effect else ():
-                if touch.roll and event.entry.command in ROLL_OPENING_COMMANDS:
+            for change in event.entry.touches if event.is_in_effect else ():
+                if change.roll and event.entry.command in ROLL_OPENING_COMMANDS:
                     return True
                 if (
-                    touch.who == seat.character_id
-                    and _effect_fired_difference(effect) in touch.differences
+                    change.who == file.character_id
+                    and _effect_fired_difference(effect) in change.differences
                 ):
                     return False
         return True
@@ -303,7 +307,7 @@ def _fire_scene_end_effects(
         release_secret_earnings(sheet), is_due
     )
     for effect in fired:
-        draft.add_to_log(seat, _effect_fired_difference(effect))
+        pending.add_to_log(file, _effect_fired_difference(effect))
     return sheet, fired
 
 
@@ -312,12 +316,12 @@ def _effect_fired_difference(effect: Effect) -> Difference:
 
 
 def _scene_continues_notices(
-    draft: PendingChanges, ended: Collection[CharacterFile]
+    pending: PendingChanges, ended: Collection[CharacterFile]
 ) -> list[Notice]:
-    sheets = [draft.sheet_of(seat) for seat in draft.roster.playable]
+    sheets = [pending.sheet_of(file) for file in pending.roster.playable]
     if hurt := [sheet.name for sheet in sheets if sheet.stress or sheet.out]:
         message = f"Still stressed or out: {format_list(hurt)}"
-    elif others := [seat.name for seat in draft.roster.present_heroes if seat not in ended]:
+    elif others := [file.name for file in pending.roster.present_heroes if file not in ended]:
         message = f"The scene goes on for {format_list(others)}"
     else:
         return []
@@ -325,14 +329,14 @@ def _scene_continues_notices(
 
 
 def _load_session_highlights(
-    ctx: Context, seats: Collection[CharacterFile]
+    ctx: Context, files: Collection[CharacterFile]
 ) -> dict[str, Highlights]:
-    if not seats:
+    if not files:
         return {}
-    sessions = {seat.character_id: seat.sheet.sessions_played + 1 for seat in seats}
+    sessions = {file.character_id: file.sheet.sessions_played + 1 for file in files}
     log, end = ctx.roster.log, ctx.roster.log_index.offset
     start = max(
-        offset_before_sessions(log, end, sessions), min(seat.first_offset for seat in seats)
+        offset_before_sessions(log, end, sessions), min(file.first_offset for file in files)
     )
-    tonight = read_log_range(log, start, end, ctx.warn)
-    return session_highlights(tonight.events(), sessions)
+    log_range = read_log_range(log, start, end, ctx.warn)
+    return session_highlights(log_range.events(), sessions)

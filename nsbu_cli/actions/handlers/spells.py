@@ -38,11 +38,11 @@ def cast(
             way_out = request("track", name=HP, amount=text, who=targets, giver=giver)
         elif kind == "hp" and text.startswith("+"):
             way_out = request("track", sheet.name, name=HP, amount=text)
-    own = [
+    on_sheet = [
         *map(sheet.ruleset.check_label, sheet.attacks),
         *(effect.name for effect in sheet.effects),
     ]
-    has = f" It has {format_list(own)}." if own else ""
+    has = f" It has {format_list(on_sheet)}." if on_sheet else ""
     raise Refusal(
         f"{sheet.name}'s sheet has no {quoted(name)}.{has}", ErrorCode.UNKNOWN_EFFECT, way_out
     )

@@ -58,14 +58,14 @@ def passive(
     Examples:
         nsbu passive perception --all
     """
-    sheets = [seat.sheet for seat in ctx.resolve_group(character, who)]
+    sheets = [file.sheet for file in ctx.resolve_group(character, who)]
     playing = [sheet for sheet in sheets if sheet.ruleset.has_passive_checks]
     if not playing:
         raise sheets[0].ruleset.missing_feature_error("passive checks")
-    declared = build_declaration(bonus=bonus, advantage=advantage, disadvantage=disadvantage)
-    declared = declared._replace(check=resolve_check(playing, check))
-    able = [sheet for sheet in playing if declared.check in sheet.die_by_check]
+    declaration = build_declaration(bonus=bonus, advantage=advantage, disadvantage=disadvantage)
+    declaration = declaration._replace(check=resolve_check(playing, check))
+    able = [sheet for sheet in playing if declaration.check in sheet.die_by_check]
     if left_out := [sheet.name for sheet in sheets if sheet not in able]:
-        ctx.warn(f"Left out, with no passive {declared.check}: {format_list(left_out)}.")
-    scores = (passive_check(sheet, declared) for sheet in able)
+        ctx.warn(f"Left out, with no passive {declaration.check}: {format_list(left_out)}.")
+    scores = (passive_check(sheet, declaration) for sheet in able)
     return PassivesResult(tuple(sorted(scores, key=lambda score: -score.total)))

@@ -74,46 +74,48 @@ def start_turns(
     seed: SeedParam = None,
 ) -> TurnOrder:
     """Roll a check for the order, or initiative where the game has it, or set the order."""
-    roster, draft = ctx.roster, ctx.pending
+    roster, pending = ctx.roster, ctx.pending
     if order is not None and (check or who not in (None, EVERYONE)):
         raise UsageError(
             MessageTemplate("{order} sets the turns without a roll, so give it alone.")
         )
-    seats = ctx.resolve_group(None, order or who or EVERYONE)
-    _require_villains_present(seats)
+    files = ctx.resolve_group(None, order or who or EVERYONE)
+    _require_villains_present(files)
     if order is None and who in (None, EVERYONE):  # Omit villains defeated in an earlier fight.
-        seats = [s for s in seats if not (s.sheet.villain and s.sheet.is_at_zero_hp)] or seats
-    if not (check or order) and any(INITIATIVE in seat.sheet.ruleset.checks for seat in seats):
+        files = [s for s in files if not (s.sheet.villain and s.sheet.is_at_zero_hp)] or files
+    if not (check or order) and any(INITIATIVE in file.sheet.ruleset.checks for file in files):
         check = INITIATIVE
-    declared = Declaration(takes_no_dc=True, secret=bool(secret), take_half=bool(take_half))
+    declaration = Declaration(takes_no_dc=True, secret=bool(secret), take_half=bool(take_half))
     if check:
-        declared = declared._replace(check=resolve_check([seat.sheet for seat in seats], check))
-    expire_effects(draft, None)
-    rolled = _claim_initiative_rolls(draft, seats, declared.check)
+        declaration = declaration._replace(
+            check=resolve_check([file.sheet for file in files], check)
+        )
+    expire_effects(pending, None)
+    rolled = _claim_initiative_rolls(pending, files, declaration.check)
     if any(roll.secret for roll in rolled.values()):
-        declared = declared._replace(secret=True)
-    rest = [seat for seat in seats if seat not in rolled]
-    draft.excuse_from_calls(lambda row: row.kind == "turns")
-    called = _call_for_initiative(draft, rest, declared) if ask else []
-    rest = [seat for seat in rest if seat not in called]
-    must_roll = bool(check) and (not (rolled or called) or _can_roll(rest, declared.check))
-    rolls = roll_each(ctx, rest, declared, make_random_faces(seed)) if must_roll else {}
-    places = _build_turn_slots(seats, rolled, rolls, may_move=True)
+        declaration = declaration._replace(secret=True)
+    rest = [file for file in files if file not in rolled]
+    pending.excuse_from_calls(lambda row: row.kind == "turns")
+    called = _call_for_initiative(pending, rest, declaration) if ask else []
+    rest = [file for file in rest if file not in called]
+    must_roll = bool(check) and (not (rolled or called) or _can_roll(rest, declaration.check))
+    rolls = roll_each(ctx, rest, declaration, make_random_faces(seed)) if must_roll else {}
+    slots = _build_turn_slots(files, rolled, rolls, may_move=True)
     started = TurnState(
-        tuple(sorted(places, key=lambda place: place.sort_key) if check else places),
-        check=declared.check or None,
-        secret=declared.secret,
+        tuple(sorted(slots, key=lambda slot: slot.sort_key) if check else slots),
+        check=declaration.check or None,
+        secret=declaration.secret,
         resume=_hero_active_after_turns(roster),
     )
-    give_turn(draft, started.starting_at_first(roster.ids_able_to_act))
-    told = _build_turn_order_result(draft, rolls)._replace(is_unrolled=not (check or order))
-    draft.text = f"the order is {format_list(turn.name for turn in told.order)}"
-    if told.calls:
-        draft.text = (
-            f"{format_list(told.calls[0].waiting)} to roll "
-            f"{describe_call_terms(public_call(told.calls[0]))}"
+    give_turn(pending, started.starting_at_first(roster.ids_able_to_act))
+    result = _build_turn_order_result(pending, rolls)._replace(is_unrolled=not (check or order))
+    pending.text = f"the order is {format_list(turn.name for turn in result.order)}"
+    if result.calls:
+        pending.text = (
+            f"{format_list(result.calls[0].waiting)} to roll "
+            f"{describe_call_terms(public_call(result.calls[0]))}"
         )
-    return told
+    return result
 
 
 @action("turns add", saves=True)
@@ -121,31 +123,31 @@ def add_turn(
     ctx: Context, who: GroupParam, *, faces: FacesParam = None, seed: SeedParam = None
 ) -> TurnOrder:
     """Add a latecomer, who rolls what the others rolled."""
-    draft, order, named = (
+    pending, order, named = (
         ctx.pending,
         _require_running_turns(ctx.roster),
         ctx.resolve_group(None, who or ""),
     )
     _require_villains_present(named)
-    seats = [seat for seat in named if not order.slot_of(seat.character_id)]
-    if not seats:
-        message = f"The order already has {format_list(seat.name for seat in named)}."
+    files = [file for file in named if not order.slot_of(file.character_id)]
+    if not files:
+        message = f"The order already has {format_list(file.name for file in named)}."
         raise Refusal(message, ErrorCode.NOTHING_TO_DO, request("turns"))
-    declared = Declaration(order.check or "", takes_no_dc=True, secret=order.secret)
-    rolled = {} if faces else _claim_initiative_rolls(draft, seats, declared.check)
-    rest, rolls = [seat for seat in seats if seat not in rolled], {}
-    if _can_roll(rest, declared.check):
-        with open_face_source(faces, own := make_random_faces(seed, faces)) as source:
-            rolls = roll_each(ctx, rest, declared, source, own)
+    declaration = Declaration(order.check or "", takes_no_dc=True, secret=order.secret)
+    rolled = {} if faces else _claim_initiative_rolls(pending, files, declaration.check)
+    rest, rolls = [file for file in files if file not in rolled], {}
+    if _can_roll(rest, declaration.check):
+        with open_face_source(faces, random_faces := make_random_faces(seed, faces)) as source:
+            rolls = roll_each(ctx, rest, declaration, source, random_faces)
     elif faces:
-        raise _no_initiative_roll_error(order, seats)
-    for place in _build_turn_slots(seats, rolled, rolls, may_move=not order.has_begun):
-        order = order.with_slot(place)
-    draft.set_state(TURNS_FILE, order)
+        raise _no_initiative_roll_error(order, files)
+    for slot in _build_turn_slots(files, rolled, rolls, may_move=not order.has_begun):
+        order = order.with_slot(slot)
+    pending.set_state(TURNS_FILE, order)
     if not order.has_begun:
-        give_turn(draft, order.starting_at_first(ctx.roster.ids_able_to_act))
-    draft.text = f"the order gains {format_list(seat.name for seat in seats)}"
-    return _build_turn_order_result(draft, rolls)
+        give_turn(pending, order.starting_at_first(ctx.roster.ids_able_to_act))
+    pending.text = f"the order gains {format_list(file.name for file in files)}"
+    return _build_turn_order_result(pending, rolls)
 
 
 @action("turns end", saves=True)
@@ -173,31 +175,31 @@ def next_turn(ctx: Context) -> TurnOrder:
     if order is None:
         raise Refusal("Nobody in the order can act.", ErrorCode.CANNOT_ACT, request("end_turns"))
     give_turn(ctx.pending, order)
-    if (seat := roster.by_id[order.current]).sheet.needs_death_saves:
-        ctx.warn(f"{seat.name} is dying.", request("roll", seat.name, check=DEATH_SAVE))
+    if (file := roster.by_id[order.current]).sheet.needs_death_saves:
+        ctx.warn(f"{file.name} is dying.", request("roll", file.name, check=DEATH_SAVE))
     ctx.pending.text = f"round {order.round}, {roster.by_id[order.current].name}'s turn"
     return _build_turn_order_result(ctx.pending, {})
 
 
 def _call_for_initiative(
-    draft: PendingChanges, seats: list[CharacterFile], declared: Declaration
+    pending: PendingChanges, files: list[CharacterFile], declaration: Declaration
 ) -> list[CharacterFile]:
-    if declared.secret:
+    if declaration.secret:
         raise Refusal("A secret roll is no call. Roll for them all.", ErrorCode.DOES_NOT_APPLY)
-    if not declared.check:
+    if not declaration.check:
         asking = request("start_turns", check="wits", ask=True)
         raise Refusal("Say which check the heroes are to roll.", ErrorCode.UNKNOWN_CHECK, asking)
-    heroes = [s for s in seats if s.is_present_hero and _can_roll([s], declared.check)]
+    heroes = [s for s in files if s.is_present_hero and _can_roll([s], declaration.check)]
     if heroes:
-        open_call(draft, dict.fromkeys(heroes, declared), "turns")
+        open_call(pending, dict.fromkeys(heroes, declaration), "turns")
     return heroes
 
 
-def _require_villains_present(seats: list[CharacterFile]) -> None:
+def _require_villains_present(files: list[CharacterFile]) -> None:
     """Refuse villains who are away, since the turn order would show players their names."""
-    for seat in seats:
-        if seat.sheet.villain:
-            seat.require_not_away()
+    for file in files:
+        if file.sheet.villain:
+            file.require_not_away()
 
 
 def _require_running_turns(roster: Roster) -> TurnState:
@@ -207,47 +209,47 @@ def _require_running_turns(roster: Roster) -> TurnState:
 
 
 def _claim_initiative_rolls(
-    draft: PendingChanges, seats: list[CharacterFile], check: str
+    pending: PendingChanges, files: list[CharacterFile], check: str
 ) -> dict[CharacterFile, Roll]:
     """Return the open initiative rolls that no turn order has used, and mark them as used."""
     rolled = {}
-    for seat in seats:
-        roll = seat.sheet.valid_open_roll
+    for file in files:
+        roll = file.sheet.valid_open_roll
         if roll and roll.check == check and is_initiative_roll(roll) and not roll.is_placed:
-            draft.set_sheet(
-                seat, mark_used_for_turn_order(open_roll_outcome(draft.sheet_of(seat))).sheet
+            pending.set_sheet(
+                file, mark_used_for_turn_order(open_roll_outcome(pending.sheet_of(file))).sheet
             )
-            rolled[seat] = roll
+            rolled[file] = roll
     return rolled
 
 
-def _can_roll(seats: list[CharacterFile], check: str) -> bool:
-    return any(check in seat.sheet.die_by_check and seat.sheet.can_act for seat in seats)
+def _can_roll(files: list[CharacterFile], check: str) -> bool:
+    return any(check in file.sheet.die_by_check and file.sheet.can_act for file in files)
 
 
-def _no_initiative_roll_error(turns: TurnState, seats: list[CharacterFile]) -> Refusal:
-    names = format_list(seat.name for seat in seats)
+def _no_initiative_roll_error(turns: TurnState, files: list[CharacterFile]) -> Refusal:
+    names = format_list(file.name for file in files)
     cause = f"{names} cannot roll {turns.check}" if turns.check else "This order was set by hand"
     message = "{cause}, so no dice are thrown. Without {faces}, {names} goes last."
-    adding = request("add_turn", who=",".join(seat.name for seat in seats))
+    adding = request("add_turn", who=",".join(file.name for file in files))
     return Refusal(
         MessageTemplate(message, cause=cause, names=names), ErrorCode.DOES_NOT_APPLY, adding
     )
 
 
 def _build_turn_slots(
-    seats: list[CharacterFile],
+    files: list[CharacterFile],
     rolled: Mapping[CharacterFile, Roll],
     results: Mapping[CharacterFile, RollResult],
     *,
     may_move: bool,
 ) -> list[TurnSlot]:
-    rolls = {**rolled, **{seat: result.outcome.roll for seat, result in results.items()}}
+    rolls = {**rolled, **{file: result.outcome.roll for file, result in results.items()}}
     return [
-        TurnSlot(seat.character_id, seat.name, roll.total, roll.bonus, seat.sheet.villain, may_move)
-        if (roll := rolls.get(seat))
-        else TurnSlot(seat.character_id, seat.name, villain=seat.sheet.villain)
-        for seat in seats
+        TurnSlot(file.character_id, file.name, roll.total, roll.bonus, file.sheet.villain, may_move)
+        if (roll := rolls.get(file))
+        else TurnSlot(file.character_id, file.name, villain=file.sheet.villain)
+        for file in files
     ]
 
 
@@ -262,13 +264,15 @@ def _hero_active_after_turns(roster: Roster) -> str | None:
 
 
 def _build_turn_order_result(
-    draft: PendingChanges, rolls: Mapping[CharacterFile, RollResult]
+    pending: PendingChanges, rolls: Mapping[CharacterFile, RollResult]
 ) -> TurnOrder:
-    told = build_turn_order(draft.roster, draft.turns)._replace(ended=tuple(expired_effects(draft)))
-    places = [turn.name for turn in told.order]
-    in_order = sorted(rolls.values(), key=lambda roll: places.index(roll.character.name))
-    return told._replace(rolls=tuple(in_order), calls=_open_initiative_calls(draft))
+    result = build_turn_order(pending.roster, pending.turns)._replace(
+        ended=tuple(expired_effects(pending))
+    )
+    names = [turn.name for turn in result.order]
+    in_order = sorted(rolls.values(), key=lambda roll: names.index(roll.character.name))
+    return result._replace(rolls=tuple(in_order), calls=_open_initiative_calls(pending))
 
 
-def _open_initiative_calls(draft: PendingChanges) -> tuple[Call, ...]:
-    return tuple(call for call in current_calls(draft) if call.kind == "turns" and call.waiting)
+def _open_initiative_calls(pending: PendingChanges) -> tuple[Call, ...]:
+    return tuple(call for call in current_calls(pending) if call.kind == "turns" and call.waiting)

@@ -101,32 +101,32 @@ def villain(
     edit, name = parse_sheet_edit(name, options), parse_name(name)
     hero, chosen = _last_active_hero(ctx.roster), ctx.roster.chosen_game
     if chosen and rules is None and not (hero and hero.rules == chosen):
-        hero = common_template_sheet([seat.sheet for seat in ctx.roster.heroes], chosen)
+        hero = common_template_sheet([file.sheet for file in ctx.roster.heroes], chosen)
     game = game_for_new_character(rules, hero)
-    model = None if like is None else find_template(ctx, like, game, for_villain=True)
-    if not (model or skills or changes_stats(edit)):
-        name, model = _find_villain_template(
+    template = None if like is None else find_template(ctx, like, game, for_villain=True)
+    if not (template or skills or changes_stats(edit)):
+        name, template = _find_villain_template(
             ctx.roster, name, game, is_game_named=rules is not None
         )
-    if model and model.is_in_book:
-        sheet = sheet_from_premade(model.sheet, edit, skills, hero).changed(villain=True)
-        warn_of_stale_attacks(ctx, model.sheet, sheet, edit)
+    if template and template.is_in_book:
+        sheet = sheet_from_premade(template.sheet, edit, skills, hero).changed(villain=True)
+        warn_of_stale_attacks(ctx, template.sheet, sheet, edit)
     else:
-        sheet = new_villain(edit, rules, skills, model and model.sheet, hero)
+        sheet = new_villain(edit, rules, skills, template and template.sheet, hero)
     names = [name]
     if count is not None:
         many = parse_int_in_range(count, limits.VILLAINS_AT_ONCE, "the count")
-        fellow = _last_numbered_villain(ctx.roster, name)
+        existing = _last_numbered_villain(ctx.roster, name)
         names = _next_numbered_names(
-            ctx.roster, strip_trailing_number(fellow.name) if fellow else name, many
+            ctx.roster, strip_trailing_number(existing.name) if existing else name, many
         )
-    seats = [ctx.pending.add(sheet.changed(name=each, away=bool(away))) for each in names]
+    files = [ctx.pending.add(sheet.changed(name=each, away=bool(away))) for each in names]
     changes = (
-        SheetChange(character._replace(origin=model and model.origin), found)
-        for character, found in (ctx.update_sheet(seat, seat.sheet) for seat in seats)
+        SheetChange(character._replace(origin=template and template.origin), found)
+        for character, found in (ctx.update_sheet(file, file.sheet) for file in files)
     )
-    advice = () if ctx.is_dry_run else _missing_stats_warnings(sheet, name, is_blank=not model)
-    advice += () if away else join_turns_notices(ctx.roster, seats)
+    advice = () if ctx.is_dry_run else _missing_stats_warnings(sheet, name, is_blank=not template)
+    advice += () if away else join_turns_notices(ctx.roster, files)
     return NewVillainsResult(tuple(changes), advice, is_group=count is not None)
 
 
@@ -140,7 +140,7 @@ def away(ctx: Context, character: CharacterParam = None, *, who: GroupParam = No
         nsbu away jen
     """
     changes = ctx.update_sheets(character, who, lambda sheet: sheet.changed(away=True))
-    if villains := [seat for seat in ctx.resolve_group(character, who) if seat.sheet.villain]:
+    if villains := [file for file in ctx.resolve_group(character, who) if file.sheet.villain]:
         _drop_from_turn_order(ctx.pending, villains)
     return changes
 
@@ -177,14 +177,14 @@ def remove(
         raise UsageError(MessageTemplate("Say who to remove: by name, or with {who}."))
     if defeated and fled:
         raise UsageError(MessageTemplate("Give {defeated} or {fled}, not both."))
-    seats, fate = (
+    files, fate = (
         ctx.resolve_group(character, who),
         DEFEATED if defeated else FLED if fled else None,
     )
-    for seat in seats if fate else ():
-        ctx.pending.add_public_event(seat, PublicEvent.FATE, str(fate))
-    kept = tuple(Character(seat.sheet, ctx.pending.remove(seat), None) for seat in seats)
-    _drop_from_turn_order(ctx.pending, seats)
+    for file in files if fate else ():
+        ctx.pending.add_public_event(file, PublicEvent.FATE, str(fate))
+    kept = tuple(Character(file.sheet, ctx.pending.remove(file), None) for file in files)
+    _drop_from_turn_order(ctx.pending, files)
     return RemovalResult(kept)
 
 
@@ -199,11 +199,11 @@ def _find_villain_template(
         if monster
         else strip_trailing_number(typed)
     )
-    fellow = _last_numbered_villain(roster, strip_trailing_number(typed)) or _last_numbered_villain(
-        roster, kind
-    )
-    if fellow and (fellow.rules == game or not is_game_named):
-        return strip_trailing_number(fellow.name) + number, SheetTemplate(fellow)
+    existing = _last_numbered_villain(
+        roster, strip_trailing_number(typed)
+    ) or _last_numbered_villain(roster, kind)
+    if existing and (existing.rules == game or not is_game_named):
+        return strip_trailing_number(existing.name) + number, SheetTemplate(existing)
     return kind + number, SheetTemplate(
         load_book_sheet(monster), is_in_book=True
     ) if monster else None
@@ -224,7 +224,7 @@ def _missing_stats_warnings(sheet: Sheet, name: str, *, is_blank: bool) -> Warni
 
 def _last_numbered_villain(roster: Roster, name: str) -> Sheet | None:
     """Return the last villain with this base name, such as Goon 3 for 'Goon'."""
-    villains = (seat.sheet for seat in reversed(roster.playable) if seat.sheet.villain)
+    villains = (file.sheet for file in reversed(roster.playable) if file.sheet.villain)
     return next(
         (each for each in villains if slug(strip_trailing_number(each.name)) == slug(name)), None
     )
@@ -233,7 +233,7 @@ def _last_numbered_villain(roster: Roster, name: str) -> Sheet | None:
 def _next_numbered_names(roster: Roster, name: str, count: int) -> list[str]:
     """Return `count` numbered names, continuing from the highest number at the table."""
     pattern = re.compile(rf"{re.escape(slug(name))}-([0-9]+)")
-    found = filter(None, (pattern.fullmatch(slug(seat.name)) for seat in roster.characters))
+    found = filter(None, (pattern.fullmatch(slug(file.name)) for file in roster.characters))
     first = max((int(each[1]) for each in found), default=0) + 1
     return [f"{name} {number}" for number in range(first, first + count)]
 
@@ -241,17 +241,17 @@ def _next_numbered_names(roster: Roster, name: str, count: int) -> list[str]:
 def _last_active_hero(roster: Roster) -> Sheet | None:
     """Return the active hero's sheet or, if a villain is active, the previously active hero's."""
     before = roster.by_id.get(roster.turns.resume or "") if roster.turns else None
-    seats = (seat for seat in (roster.active, before, *roster.characters) if seat)
-    return next((s.sheet for s in seats if not (s.problem or s.sheet.villain)), None)
+    files = (file for file in (roster.active, before, *roster.characters) if file)
+    return next((s.sheet for s in files if not (s.problem or s.sheet.villain)), None)
 
 
-def _drop_from_turn_order(draft: PendingChanges, seats: Collection[CharacterFile]) -> None:
-    roster, gone = draft.roster, {seat.character_id for seat in seats}
+def _drop_from_turn_order(pending: PendingChanges, files: Collection[CharacterFile]) -> None:
+    roster, gone = pending.roster, {file.character_id for file in files}
     if turns := roster.turns:
         left = turns.restricted_to(roster.by_id.keys() - gone, roster.ids_able_to_act - gone)
         if left is None:
-            finish_turns(draft, leaving=seats)
-        elif left.current != turns.current or roster.active in seats:
-            give_turn(draft, left)
+            finish_turns(pending, leaving=files)
+        elif left.current != turns.current or roster.active in files:
+            give_turn(pending, left)
         else:
-            set_turns(draft, left)
+            set_turns(pending, left)

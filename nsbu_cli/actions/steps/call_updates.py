@@ -19,7 +19,7 @@ from nsbu_cli.storage.state_files import CALLS_FILE
 
 
 def open_call(
-    draft: PendingChanges,
+    pending: PendingChanges,
     called: Mapping[CharacterFile, Declaration],
     kind: Literal["check", "contest", "turns"],
     *,
@@ -28,70 +28,72 @@ def open_call(
 ) -> str:
     """Add a call to the pending changes and return its id. Refuse terms that cannot be rolled."""
     call, rows = os.urandom(6).hex(), []
-    for seat, terms in called.items():
-        set_up_check(seat.sheet, terms)
+    for file, terms in called.items():
+        set_up_check(file.sheet, terms)
         rows.append(
-            CallRow(call, seat.character_id, seat.name, terms, kind, hides_dc, seat.sheet.villain)
+            CallRow(call, file.character_id, file.name, terms, kind, hides_dc, file.sheet.villain)
         )
-        draft.add_to_log(seat)
+        pending.add_to_log(file)
     # An open roll can still change its row, and undo can bring that call back into view.
-    answered = [roll.call for seat in draft.roster.heroes if (roll := seat.sheet.open_roll)]
+    answered = [roll.call for file in pending.roster.heroes if (roll := file.sheet.open_roll)]
     if replaces:
-        excuse_from_calls(draft, called)
-    draft.set_state(CALLS_FILE, draft.calls.with_call(rows, answered))
-    draft.is_call = True
+        excuse_from_calls(pending, called)
+    pending.set_state(CALLS_FILE, pending.calls.with_call(rows, answered))
+    pending.is_call = True
     return call
 
 
 def record_call_answer(
-    draft: PendingChanges, seat: CharacterFile, roll: Roll, record: RollRecord
+    pending: PendingChanges, file: CharacterFile, roll: Roll, record: RollRecord
 ) -> None:
     """Update a call's row with the current result of the roll that answered it."""
-    calls = draft.calls
-    if not (row := calls.rows_by_key.get((roll.call, seat.character_id))):
+    calls = pending.calls
+    if not (row := calls.rows_by_key.get((roll.call, file.character_id))):
         return
     stored = roll.model_dump(mode="json", exclude_defaults=True) if row.kind == "contest" else None
-    now = draft.roster.log_index.offset if row.state == "waiting" else row.changed_at
+    now = pending.roster.log_index.offset if row.state == "waiting" else row.changed_at
     total, passed = record.total, record.passed
     rows = [row._replace(state="rolled", total=total, passed=passed, roll=stored, changed_at=now)]
     if (rival := calls.rival_of(row)) and record.against:
         rows.append(rival._replace(passed=record.against.passed))
-    draft.set_state(CALLS_FILE, calls.with_rows(rows))
+    pending.set_state(CALLS_FILE, calls.with_rows(rows))
 
 
-def log_group_outcome(draft: PendingChanges, call: Call) -> None:
+def log_group_outcome(pending: PendingChanges, call: Call) -> None:
     """Log how a group has done, when that has just become known or has changed."""
-    if draft.text or call.kind != "check" or not call.rows[1:]:
+    if pending.text or call.kind != "check" or not call.rows[1:]:
         return
-    if any(each.id == call.id and each.passed != call.passed for each in saved_calls(draft.roster)):
-        draft.text = f"{call.label}: {describe_call_outcome(call)}"
+    if any(
+        each.id == call.id and each.passed != call.passed for each in saved_calls(pending.roster)
+    ):
+        pending.text = f"{call.label}: {describe_call_outcome(call)}"
 
 
-def excuse_from_calls(draft: PendingChanges, seats: Collection[CharacterFile]) -> None:
-    whos = {seat.character_id for seat in seats}
-    draft.excuse_from_calls(lambda row: row.who in whos and row.state == "waiting")
+def excuse_from_calls(pending: PendingChanges, files: Collection[CharacterFile]) -> None:
+    character_ids = {file.character_id for file in files}
+    pending.excuse_from_calls(lambda row: row.who in character_ids and row.state == "waiting")
 
 
 def saved_calls(roster: Roster) -> tuple[Call, ...]:
     return current_calls(PendingChanges(roster, ""))
 
 
-def current_calls(draft: PendingChanges) -> tuple[Call, ...]:
+def current_calls(pending: PendingChanges) -> tuple[Call, ...]:
     """Return the open calls, followed by the last settled one."""
     return tuple(
-        call for id in draft.calls.current_call_ids if (call := build_call_result(draft, id))
+        call for id in pending.calls.current_call_ids if (call := build_call_result(pending, id))
     )
 
 
-def build_call_result(draft: PendingChanges, call: str) -> Call | None:
+def build_call_result(pending: PendingChanges, call: str) -> Call | None:
     """Build a `Call`, or return None if the call was dropped or has no heroes."""
-    rows, seats = draft.calls.rows_of(call), draft.roster.by_id
-    names = {row.who: seats[row.who].name if row.who in seats else row.name for row in rows}
+    rows, files = pending.calls.rows_of(call), pending.roster.by_id
+    names = {row.who: files[row.who].name if row.who in files else row.name for row in rows}
     if not (heroes := [row for row in rows if not row.villain]):
         return None
     first, terms = heroes[0], heroes[0].terms
-    seat = seats.get(first.who)
-    rules = seat.sheet.ruleset if seat and not seat.problem else None
+    file = files.get(first.who)
+    rules = file.sheet.ruleset if file and not file.problem else None
     target = terms.target.name if terms.target else None
     return Call(
         id=call,

@@ -24,12 +24,14 @@ def characters_with_session_ended(roster: Roster) -> dict[CharacterFile, bytes |
             break
         entry = roster.log.entry_at(offset)
         left = {change.file: change.after for change in entry.files} if entry else {}
-        for touch in event.entry.touches:
-            seat = roster.by_id.get(touch.who)
-            has_ended = any(item.field == "sessions_played" for item in touch.differences)
-            has_ended &= seat is not None and offset >= seat.first_offset
-            if seat and has_ended and not _has_rolled_since(roster, offset, touch.who):
-                ended.setdefault(seat, left.get(touch.file))
+        for character_change in event.entry.touches:
+            file = roster.by_id.get(character_change.who)
+            has_ended = any(
+                item.field == "sessions_played" for item in character_change.differences
+            )
+            has_ended &= file is not None and offset >= file.first_offset
+            if file and has_ended and not _has_rolled_since(roster, offset, character_change.who):
+                ended.setdefault(file, left.get(character_change.file))
     return ended
 
 

@@ -33,12 +33,12 @@ def declare_saves(
     ctx: Context,
     caster: CharacterFile,
     name: str,
-    declared: Declaration,
+    declaration: Declaration,
     opponents: Opponents,
-    own: FaceSource,
+    random_faces: FaceSource,
 ) -> dict[CharacterFile, Declaration]:
     """Return the declaration of each target's saving throw."""
-    sheet, targets = caster.sheet, list(opponents.seats)
+    sheet, targets = caster.sheet, list(opponents.files)
     if not targets:
         others = HEROES if sheet.villain else VILLAINS
         raise Refusal(
@@ -47,44 +47,50 @@ def declare_saves(
     if possible_checks(name, sheet.spellings) and (
         save := sheet.attacks[name := resolve_check([sheet], name)].save
     ):
-        if ctx.is_player and declared != Declaration():
+        if ctx.is_player and declaration != Declaration():
             raise Refusal(
                 "Its targets roll, so it takes no terms of yours.", ErrorCode.DOES_NOT_APPLY
             )
-        declared = _apply_save_terms(declared, save, own)
+        declaration = _apply_save_terms(declaration, save, random_faces)
     if opponents.check:
         theirs = build_declaration(**opponents.options)
-        declared = declared._replace(
+        declaration = declaration._replace(
             check=resolve_check([each.sheet for each in targets], opponents.check)
         )
         terms = ("edge", "modifier", "extra_dice", "effects", "using")
-        declared = declared._replace(
+        declaration = declaration._replace(
             **{term: value for term in terms if (value := getattr(theirs, term))}
         )
-    if declared.dc is None:
+    if declaration.dc is None:
         raise Refusal(f"{parse_name(name)} is not on {sheet.name}'s sheet, so give the save's DC.")
     require_can_act(sheet)
     require_able_to_attack(sheet)
     label = f"{sheet.name}'s {capwords(parse_name(name).replace('-', ' '))}"
-    note = ": ".join(filter(None, [label, declared.note]))
-    declared = declared._replace(note=note, secret=declared.secret or sheet.is_hidden)
-    return declare_for_able_rollers(ctx, targets, _with_magical_damage(declared, targets))
+    note = ": ".join(filter(None, [label, declaration.note]))
+    declaration = declaration._replace(note=note, secret=declaration.secret or sheet.is_hidden)
+    return declare_for_able_rollers(ctx, targets, _with_magical_damage(declaration, targets))
 
 
-def _apply_save_terms(declared: Declaration, save: ForcedSave, own: FaceSource) -> Declaration:
+def _apply_save_terms(
+    declaration: Declaration, save: ForcedSave, random_faces: FaceSource
+) -> Declaration:
     """Apply a save's terms. A given DC or damage overrides the save's, and extra damage adds."""
-    if declared.damage and declared.extra:
+    if declaration.damage and declaration.extra:
         raise UsageError("Give all the damage at once, or only the extra.")
-    if not declared.damage and (texts := [*filter(None, [save.damage, declared.extra])]):
-        thrown = throw_damage(combine_damage(*texts), own)._replace(is_halved=save.is_halved)
-        declared = declared._replace(damage=thrown, extra=None)
-    return declared._replace(check=save.check, dc=save.dc if declared.dc is None else declared.dc)
+    if not declaration.damage and (texts := [*filter(None, [save.damage, declaration.extra])]):
+        thrown = throw_damage(combine_damage(*texts), random_faces)._replace(
+            is_halved=save.is_halved
+        )
+        declaration = declaration._replace(damage=thrown, extra=None)
+    return declaration._replace(
+        check=save.check, dc=save.dc if declaration.dc is None else declaration.dc
+    )
 
 
-def _with_magical_damage(declared: Declaration, targets: list[CharacterFile]) -> Declaration:
+def _with_magical_damage(declaration: Declaration, targets: list[CharacterFile]) -> Declaration:
     """Mark the damage as magical, but only if a target has a defence against nonmagical damage."""
     defences = (name for t in targets for name in (*t.sheet.resists, *t.sheet.immune))
-    if not (declared.damage and any(name.startswith(NONMAGICAL) for name in defences)):
-        return declared
-    magical = as_magical(declared.damage.expression)
-    return declared._replace(damage=declared.damage._replace(expression=magical))
+    if not (declaration.damage and any(name.startswith(NONMAGICAL) for name in defences)):
+        return declaration
+    magical = as_magical(declaration.damage.expression)
+    return declaration._replace(damage=declaration.damage._replace(expression=magical))

@@ -71,9 +71,9 @@ def reserved_words(roster: Roster) -> Iterator[str]:
     for action in all_actions():
         yield from (action.name, *action.command_words)
         for value in action.parameters.values():
-            holds = value.option and value.option.value_kind
-            yield from (value.option_name, *(holds if isinstance(holds, tuple) else ()))
-    heroes = [public_sheet(seat.sheet) for seat in roster.heroes]
+            value_kind = value.option and value.option.value_kind
+            yield from (value.option_name, *(value_kind if isinstance(value_kind, tuple) else ()))
+    heroes = [public_sheet(file.sheet) for file in roster.heroes]
     for sheet in [*map(blank_sheet, GAMES.values()), *heroes]:
         effects = [*load_catalogue(sheet.ruleset.catalogue).entries]
         effects += [effect.name for effect in sheet.effects]
@@ -84,15 +84,15 @@ def reserved_words(roster: Roster) -> Iterator[str]:
 def _clashes_with_character(name: str, roster: Roster) -> bool:
     """Whether the name equals or abbreviates a character's, or matches a numbered group of foes."""
     if is_sheet_file_name(name) or any(
-        name == visible_slug(seat.name) for seat in roster.characters
+        name == visible_slug(file.name) for file in roster.characters
     ):
         return True
-    met = identity_spellings(seat.name for seat in (*roster.heroes, *roster.foes))
-    if names_matching_plural(name, met) or _unnumbered_slug(name) in {
-        _unnumbered_slug(seat.name) for seat in roster.foes
+    known_names = identity_spellings(file.name for file in (*roster.heroes, *roster.foes))
+    if names_matching_plural(name, known_names) or _unnumbered_slug(name) in {
+        _unnumbered_slug(file.name) for file in roster.foes
     }:
         return True
-    spellings = [*met, *trailing_word_spellings(met)]
+    spellings = [*known_names, *trailing_word_spellings(known_names)]
     if has_accents(name):  # The GM may omit accents, but will not type different ones.
         return any(slug(spelling).startswith(name) for spelling, _ in spellings)
     return bool(match_names(name, spellings))
@@ -100,7 +100,7 @@ def _clashes_with_character(name: str, roster: Roster) -> bool:
 
 def _reads_as_command(name: str, roster: Roster) -> bool:
     """Whether it is a reserved word, or has nothing but such words, numbers, dice and heroes."""
-    heroes = [word for seat in roster.heroes for word in slug(seat.name).split("-")]
+    heroes = [word for file in roster.heroes for word in slug(file.name).split("-")]
     reserved = identity_spellings(set(filter(None, reserved_words(roster))))
     if is_exact_match(name, reserved):
         return True

@@ -30,9 +30,9 @@ def import_issue_notices(
     found: ImportedCharacter, character: Character, kept: Collection[str]
 ) -> list[Notice]:
     """Return notices for the import's issues, except those about bonuses that an update `kept`."""
-    doubts = [each for each in found.issues if not (each.checks and {*each.checks} <= {*kept})]
-    advice = [_build_issue_notice(doubt, found, character) for doubt in doubts[:_MAX_ISSUES]]
-    if more := len(doubts[_MAX_ISSUES:]):
+    issues = [each for each in found.issues if not (each.checks and {*each.checks} <= {*kept})]
+    advice = [_build_issue_notice(issue, found, character) for issue in issues[:_MAX_ISSUES]]
+    if more := len(issues[_MAX_ISSUES:]):
         advice.append(Notice(f"And {more:,} more. Check every number."))
     if names := [check for check in found.bonuses if check in kept]:
         advice.append(Notice(f"Kept {format_list(names)}, for which the file has no number."))
@@ -54,18 +54,18 @@ def kept_value_notices(
 
 def missing_combat_stat_notices(found: ImportedCharacter, character: Character) -> list[Notice]:
     """Return a notice with the command that adds any missing hit points, AC and attacks."""
-    sheet, told = character.sheet, {doubt.option for doubt in found.issues}
-    told |= {"attacks" for doubt in found.issues if doubt.attacks}
+    sheet, reported = character.sheet, {issue.option for issue in found.issues}
+    reported |= {"attacks" for issue in found.issues if issue.attacks}
     if (
         found.combat_stats and found.combat_stats.attacks
     ):  # If none reached the sheet, `kept_value_notices` says why.
-        told.add("attacks")
+        reported.add("attacks")
     wanted: dict[str, dict[str, object]] = {
         "hit points": {} if HP in sheet.counters else {"hp": "N"},
         "AC": {} if AC in sheet.counters else {"ac": "N"},
         "attacks": {} if sheet.attacks else {"attacks": _EXAMPLE_ATTACK},
     }
-    if not (lacking := [what for what, values in wanted.items() if values.keys() - told]):
+    if not (lacking := [what for what, values in wanted.items() if values.keys() - reported]):
         return []
     values = {key: value for what in lacking for key, value in wanted[what].items()}
     missing = format_list(_MISSING_STAT_PHRASES[what] for what in lacking)
@@ -76,24 +76,24 @@ def missing_combat_stat_notices(found: ImportedCharacter, character: Character) 
 
 
 def _build_issue_notice(
-    doubt: ImportIssue, found: ImportedCharacter, character: Character
+    issue: ImportIssue, found: ImportedCharacter, character: Character
 ) -> Notice:
-    if doubt.attacks:
-        attacks = dict(doubt.attacks[:_ATTACKS_IN_A_COMMAND])
-        return Notice(doubt.reason, request("edit", character.handle, attacks=attacks))
-    if doubt.option:
-        blank = "TYPE" if doubt.option in Defences._fields else "N"
+    if issue.attacks:
+        attacks = dict(issue.attacks[:_ATTACKS_IN_A_COMMAND])
+        return Notice(issue.reason, request("edit", character.handle, attacks=attacks))
+    if issue.option:
+        blank = "TYPE" if issue.option in Defences._fields else "N"
         return Notice(
-            doubt.reason, request("edit", character.handle).giving(**{doubt.option: blank})
+            issue.reason, request("edit", character.handle).giving(**{issue.option: blank})
         )
     # Editing an ability's bonus shifts its checks, so restate the totals read from the file.
     totals = {
         check: bonus
         for check, bonus in (found.bonuses if found.has_precomputed_bonuses else {}).items()
-        if character.sheet.die_by_check[check] in doubt.checks
-        if check not in (*doubt.checks, *found.guessed_bonuses)
+        if character.sheet.die_by_check[check] in issue.checks
+        if check not in (*issue.checks, *found.guessed_bonuses)
     }
-    return _edit_bonuses_notice(doubt.reason, doubt.checks, character, totals)
+    return _edit_bonuses_notice(issue.reason, issue.checks, character, totals)
 
 
 def _stale_bonus_checks(old: Sheet, fresh: Sheet, refreshed: Collection[str]) -> tuple[str, ...]:
@@ -114,7 +114,7 @@ def _edit_bonuses_notice(
         return Notice(reason)
     spellings = character.sheet.spellings
     bonuses = {shell_safe_name(check, spellings): "N" for check in checks[:_CHECKS_IN_A_COMMAND]}
-    is_told = len(bonuses) == len(checks) or format_list(checks) in reason
+    is_listed = len(bonuses) == len(checks) or format_list(checks) in reason
     names = format_check_list(checks, all_saves="every save", all_skills="every skill")
-    reach = "" if is_told else f" It reaches {names}."
+    reach = "" if is_listed else f" It reaches {names}."
     return Notice(reason + reach, request("edit", character.handle, bonuses={**bonuses, **totals}))

@@ -16,29 +16,29 @@ from nsbu_cli.storage.character_file import CharacterFile
 
 def roll_multiattack(
     ctx: Context,
-    seat: CharacterFile,
+    file: CharacterFile,
     opponents: Opponents,
-    declared: Declaration,
+    declaration: Declaration,
     faces: FaceSource,
-    own: FaceSource,
+    random_faces: FaceSource,
 ) -> GroupRoll:
     """Roll each attack in turn. Stop once the target is down, so the GM can redirect the rest."""
-    if not (seat.sheet.multiattack and opponents.seats):
-        lack = f"{seat.name} has no multiattack."
+    if not (file.sheet.multiattack and opponents.files):
+        lack = f"{file.name} has no multiattack."
         raise Refusal(
-            "Say vs, and whom it is at." if seat.sheet.multiattack else lack, ErrorCode.WHO
+            "Say vs, and whom it is at." if file.sheet.multiattack else lack, ErrorCode.WHO
         )
-    if declared.extra:
+    if declaration.extra:
         raise UsageError("Extra damage is for one attack. Name that one, or add it afterwards.")
     rolls, advice = list[RollResult](), list[Notice]()
-    for place, attack in enumerate(seat.sheet.multiattack):
+    for place, attack in enumerate(file.sheet.multiattack):
         if rolls and rolls[-1].record.fells and not ctx.is_dry_run:
-            left = format_list(map(seat.sheet.ruleset.check_label, seat.sheet.multiattack[place:]))
-            advice.append(Notice(f"{seat.name} still has {left}."))
+            left = format_list(map(file.sheet.ruleset.check_label, file.sheet.multiattack[place:]))
+            advice.append(Notice(f"{file.name} still has {left}."))
             break
-        ctx.pending.close_roll(seat)
-        aimed = declare_sides(ctx, seat, declared._replace(check=attack), opponents)
-        rolls.append(record_rolls(ctx, roll_outcomes(ctx, aimed, faces, own))[seat])
+        ctx.pending.close_roll(file)
+        aimed = declare_sides(ctx, file, declaration._replace(check=attack), opponents)
+        rolls.append(record_rolls(ctx, roll_outcomes(ctx, aimed, faces, random_faces))[file])
     *earlier, last = rolls
     return GroupRoll(
         (*(_as_closed_roll(roll, last.struck) for roll in earlier), last), tuple(advice)

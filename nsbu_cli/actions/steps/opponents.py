@@ -58,7 +58,7 @@ class OpposedCheckOptions(CheckOptions, OpponentOptions, total=False):
 
 
 class Opponents(NamedTuple):
-    seats: Sequence[CharacterFile] = ()
+    files: Sequence[CharacterFile] = ()
     check: str | None = None
     is_passive: bool = False
     options: CheckOptions = CheckOptions()
@@ -70,9 +70,9 @@ def find_opponents(ctx: Context, options: OpponentOptions) -> Opponents:
         names, check = names or [HEROES], check or "perception"
     if check and not names:
         raise UsageError(MessageTemplate("{their_check} goes with {versus}."))
-    seats = [_find_visible_foe(ctx, name) for name in names if ctx.is_player]
-    seats += ctx.resolve_group(None, names) if names and not ctx.is_player else ()
-    return Opponents([*dict.fromkeys(seats)], check, is_passive, options.get("their_options") or {})
+    files = [_find_visible_foe(ctx, name) for name in names if ctx.is_player]
+    files += ctx.resolve_group(None, names) if names and not ctx.is_player else ()
+    return Opponents([*dict.fromkeys(files)], check, is_passive, options.get("their_options") or {})
 
 
 def resolve_check(sheets: Sequence[Sheet], typed: object) -> str:
@@ -88,43 +88,43 @@ def resolve_check(sheets: Sequence[Sheet], typed: object) -> str:
 
 
 def declare_sides(
-    ctx: Context, seat: CharacterFile, declared: Declaration, opponents: Opponents
+    ctx: Context, file: CharacterFile, declaration: Declaration, opponents: Opponents
 ) -> dict[CharacterFile, Declaration]:
     """Return the declaration of one character's roll, or of both sides of a contest."""
-    sheet = seat.sheet
-    if not opponents.seats:
-        return {seat: declared}
-    if seat in opponents.seats:
+    sheet = file.sheet
+    if not opponents.files:
+        return {file: declaration}
+    if file in opponents.files:
         message = "{who} cannot be on both sides. Say who acts with {character}."
-        raise Refusal(MessageTemplate(message, who=seat.name), ErrorCode.OWN_ROLL, request("party"))
+        raise Refusal(MessageTemplate(message, who=file.name), ErrorCode.OWN_ROLL, request("party"))
     if opponents.is_passive:
-        return {seat: _with_dc(declared, passive_scores(opponents)[0].total)}
-    rival, *others = opponents.seats
+        return {file: _with_dc(declaration, passive_scores(opponents)[0].total)}
+    rival, *others = opponents.files
     if others:
         raise UsageError("That is against one foe at a time.")
-    if declared.check in sheet.attacks:
-        aimed = _declare_attack(ctx, rival, declared, opponents)
-        return {seat: with_target_effects(aimed, sheet, rival.sheet)}
+    if declaration.check in sheet.attacks:
+        aimed = _declare_attack(ctx, rival, declaration, opponents)
+        return {file: with_target_effects(aimed, sheet, rival.sheet)}
     if (dc := _counter_as_dc(rival, opponents.check)) is not None:
-        return {seat: _with_dc(declared, dc)}
-    return _declare_contest(ctx, seat, declared, rival, opponents)
+        return {file: _with_dc(declaration, dc)}
+    return _declare_contest(ctx, file, declaration, rival, opponents)
 
 
 def declare_for_group(
     ctx: Context,
-    seats: Sequence[CharacterFile],
+    files: Sequence[CharacterFile],
     check: object,
-    declared: Declaration,
+    declaration: Declaration,
     opponents: Opponents,
 ) -> Declaration:
     """Return the declaration that a group shares. A group may attack, but not enter a contest."""
-    declared = declared._replace(check=resolve_check([seat.sheet for seat in seats], check))
-    able = [seat for seat in seats if declared.check in seat.sheet.die_by_check]
-    if lacking := [seat.name for seat in seats if seat not in able]:
-        ctx.warn(f"Left out, with no check {quoted(declared.check)}: {format_list(lacking)}.")
-    if both := [seat.name for seat in opponents.seats if seat in seats]:
+    declaration = declaration._replace(check=resolve_check([file.sheet for file in files], check))
+    able = [file for file in files if declaration.check in file.sheet.die_by_check]
+    if lacking := [file.name for file in files if file not in able]:
+        ctx.warn(f"Left out, with no check {quoted(declaration.check)}: {format_list(lacking)}.")
+    if both := [file.name for file in opponents.files if file in files]:
         raise Refusal(f"{format_list(both)} cannot be on both sides.", ErrorCode.OWN_ROLL)
-    terms, *second_side = declare_sides(ctx, able[0], declared, opponents).values()
+    terms, *second_side = declare_sides(ctx, able[0], declaration, opponents).values()
     if second_side:
         raise Refusal("A contest is one against one, so take them in turn.", ErrorCode.BAD_PHRASE)
     return terms
@@ -132,7 +132,7 @@ def declare_for_group(
 
 def passive_scores(opponents: Opponents) -> tuple[PassiveCheck, ...]:
     """Return the opponents' passive checks, highest first, or none if they are not passive."""
-    sheets = [seat.sheet for seat in opponents.seats if opponents.is_passive]
+    sheets = [file.sheet for file in opponents.files if opponents.is_passive]
     if lacking := next((sheet for sheet in sheets if not sheet.ruleset.has_passive_checks), None):
         raise lacking.ruleset.missing_feature_error("passive checks")
     terms = build_declaration(**opponents.options)
@@ -150,26 +150,26 @@ def _find_visible_foe(ctx: Context, typed: str) -> CharacterFile:
     return ctx.use_character(foes[found[0]])
 
 
-def _with_dc(declared: Declaration, dc: int) -> Declaration:
-    if declared.dc is not None or declared.difficulty is not None:
+def _with_dc(declaration: Declaration, dc: int) -> Declaration:
+    if declaration.dc is not None or declaration.difficulty is not None:
         raise Refusal("The other side sets the DC, so give no second one.", ErrorCode.TAKES_NO_DC)
-    return declared._replace(dc=dc)
+    return declaration._replace(dc=dc)
 
 
 def _declare_attack(
-    ctx: Context, rival: CharacterFile, declared: Declaration, opponents: Opponents
+    ctx: Context, rival: CharacterFile, declaration: Declaration, opponents: Opponents
 ) -> Declaration:
     """Declare an attack on `rival`. The DC is their AC, unless the GM gives another."""
     if opponents.check not in (None, AC):
         message = f"An attack is against {rival.name}'s AC, and not {quoted(opponents.check)}."
         raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     if ctx.is_player:
-        declared = declared._replace(dc=None, player_chose=())
-    if declared.dc is None and AC not in rival.sheet.counters:
+        declaration = declaration._replace(dc=None, player_chose=())
+    if declaration.dc is None and AC not in rival.sheet.counters:
         message = f"{rival.name} has no AC to attack."
         raise Refusal(message, ErrorCode.UNKNOWN_COUNTER, request("edit", rival.name, ac=15))
-    dc = rival.sheet.counters[AC].value if declared.dc is None else declared.dc
-    return declared._replace(dc=dc, target=AttackTarget(rival.character_id, rival.name))
+    dc = rival.sheet.counters[AC].value if declaration.dc is None else declaration.dc
+    return declaration._replace(dc=dc, target=AttackTarget(rival.character_id, rival.name))
 
 
 def _counter_as_dc(rival: CharacterFile, name: str | None) -> int | None:
@@ -186,39 +186,39 @@ def _counter_as_dc(rival: CharacterFile, name: str | None) -> int | None:
 
 def _declare_contest(
     ctx: Context,
-    seat: CharacterFile,
-    declared: Declaration,
+    file: CharacterFile,
+    declaration: Declaration,
     rival: CharacterFile,
     opponents: Opponents,
 ) -> dict[CharacterFile, Declaration]:
     theirs, second = rival.sheet, build_declaration(**opponents.options)._replace(takes_no_dc=True)
-    first = declared._replace(takes_no_dc=True)
-    first, second = assign_effects_to_sides((seat.sheet, first), (theirs, second))
-    forced = check_forced_on_foe(seat.sheet, first)
+    first = declaration._replace(takes_no_dc=True)
+    first, second = assign_effects_to_sides((file.sheet, first), (theirs, second))
+    forced = check_forced_on_foe(file.sheet, first)
     if opponents.check:
         second = second._replace(check=resolve_check([theirs], opponents.check))
         second = second if forced else convert_to_defense(second, first.check, theirs)
     else:
         check = forced or default_opposing_check(first.check, theirs)
-        second = second._replace(check=_resolve_rival_check(ctx, check, seat, first, rival))
+        second = second._replace(check=_resolve_rival_check(ctx, check, file, first, rival))
     if forced and second.check != forced:
         message = f"That effect has {rival.name} roll {forced}, and not {second.check}."
         raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     shared: dict[str, Any] = {name: getattr(first, name) for name in ("secret", "note", "harmless")}
-    return {seat: first, rival: second._replace(is_defense=bool(forced), **shared)}
+    return {file: first, rival: second._replace(is_defense=bool(forced), **shared)}
 
 
 def _resolve_rival_check(
-    ctx: Context, check: str, seat: CharacterFile, first: Declaration, rival: CharacterFile
+    ctx: Context, check: str, file: CharacterFile, first: Declaration, rival: CharacterFile
 ) -> str:
     """Return the rival's check. If they lack it, pick a fallback for a player, or ask the GM."""
     if check in rival.sheet.die_by_check:
         return check
-    die = seat.sheet.die_by_check[check]
+    die = file.sheet.die_by_check[check]
     other = die if die in rival.sheet.die_by_check else next(iter(rival.sheet.die_by_check))
     if ctx.is_player:
         return other
-    again = request("roll", seat.name, check=first.check, versus=ctx.roster.short_name(rival))
+    again = request("roll", file.name, check=first.check, versus=ctx.roster.short_name(rival))
     message = f"{rival.name} has no check {quoted(check)}. Name the one that they roll."
     raise Refusal(
         message, ErrorCode.UNKNOWN_CHECK, again.giving(their_check=other, secret=first.secret)

@@ -45,47 +45,47 @@ def last_roller(ctx: Context, character: CharacterRef) -> CharacterFile:
     roster = ctx.roster
     if ctx.is_named(character) or not roster.log_index.rollers:
         return ctx.resolve_character(character)
-    seats = _default_contest_side(roster.rollers) if len(roster.rollers) == 2 else roster.rollers
-    if not seats:
+    files = _default_contest_side(roster.rollers) if len(roster.rollers) == 2 else roster.rollers
+    if not files:
         message = "Whoever rolled last has left the table. Say whose roll with {character}."
         raise Refusal(MessageTemplate(message), ErrorCode.WHO)
-    if len(seats) > 1:
+    if len(files) > 1:
         message = "Several rolled together. Say whose roll with {character}: {names}."
         raise Refusal(
-            MessageTemplate(message, names=format_list((s.name for s in seats), "or")),
+            MessageTemplate(message, names=format_list((s.name for s in files), "or")),
             ErrorCode.WHO,
         )
-    return ctx.use_character(seats[0])
+    return ctx.use_character(files[0])
 
 
 def _default_contest_side(pair: list[CharacterFile]) -> list[CharacterFile]:
     """Pick a contest's only hero, or else its losing side. Return both if it is no contest."""
     sides = {}
-    for seat, other in (pair, pair[::-1]):
-        roll = None if seat.problem else seat.sheet.valid_open_roll
+    for file, other in (pair, pair[::-1]):
+        roll = None if file.problem else file.sheet.valid_open_roll
         if roll and roll.contest and roll.contest.rival == other.character_id:
-            sides[seat] = (
-                seat.sheet.villain,
-                bool(calculate_verdict(roll, seat.sheet.ruleset).passed),
+            sides[file] = (
+                file.sheet.villain,
+                bool(calculate_verdict(roll, file.sheet.ruleset).passed),
             )
     if not sides:
         return pair
-    heroes = [seat for seat in pair if not seat.has_value("villain")]
+    heroes = [file for file in pair if not file.has_value("villain")]
     return heroes if len(heroes) == 1 else [min(sides, key=sides.__getitem__)]
 
 
 @contextmanager
 def continued_face_sources(
-    seat: CharacterFile, faces: Sequence[int] | None, seed: int | None, keep_real: bool
+    file: CharacterFile, faces: Sequence[int] | None, seed: int | None, keep_real: bool
 ) -> Iterator[tuple[FaceSource, FaceSource]]:
     """Yield two face sources: one that continues an open roll's chain, and one for extra dice.
 
     With `keep_real`, a chain that began with real dice can only continue with real dice.
     """
-    own, roll = make_random_faces(seed, faces), seat.sheet.valid_open_roll
+    random_faces, roll = make_random_faces(seed, faces), file.sheet.valid_open_roll
     is_real = keep_real and seed is None and roll and roll.real_dice
-    with open_face_source(() if faces is None and is_real else faces, own) as source:
-        yield source, own
+    with open_face_source(() if faces is None and is_real else faces, random_faces) as source:
+        yield source, random_faces
 
 
 def mark_player_dice(ctx: Context, outcome: Outcome, faces: Sequence[int] | None) -> Outcome:
@@ -95,12 +95,12 @@ def mark_player_dice(ctx: Context, outcome: Outcome, faces: Sequence[int] | None
     return with_roll(outcome, outcome.roll.changed(real_dice=True, own_dice=True))
 
 
-def record_roll(ctx: Context, seat: CharacterFile, outcome: Outcome) -> RollResult:
+def record_roll(ctx: Context, file: CharacterFile, outcome: Outcome) -> RollResult:
     """Record a roll and its consequences, and rejudge the other side if it is in a contest."""
     rival, answer = _rival_of(ctx.roster, outcome.roll), None
     if rival:
-        outcome, answer = rejudge_rival(outcome, seat.character_id, ctx.pending.sheet_of(rival))
-    return record_roll_sides(ctx, {seat: outcome} | ({rival: answer} if rival and answer else {}))
+        outcome, answer = rejudge_rival(outcome, file.character_id, ctx.pending.sheet_of(rival))
+    return record_roll_sides(ctx, {file: outcome} | ({rival: answer} if rival and answer else {}))
 
 
 def record_roll_sides(ctx: Context, sides: Mapping[CharacterFile, Outcome]) -> RollResult:
@@ -114,44 +114,46 @@ def record_roll_sides(ctx: Context, sides: Mapping[CharacterFile, Outcome]) -> R
 def record_rolls(
     ctx: Context, outcomes: Mapping[CharacterFile, Outcome]
 ) -> dict[CharacterFile, RollResult]:
-    draft = ctx.pending
-    kept: dict[CharacterFile, tuple[Outcome, RollRecord]] = {}
+    pending = ctx.pending
+    recorded: dict[CharacterFile, tuple[Outcome, RollRecord]] = {}
     # Attacks go last, or recording a target's own roll would overwrite the damage.
-    for seat, outcome in sorted(outcomes.items(), key=lambda item: bool(item[1].roll.target)):
-        if outcome.roll.target and kept:  # An earlier roll in this group may have hit them.
-            outcome = outcome._replace(sheet=copy_hp_state(outcome.sheet, draft.sheet_of(seat)))
-        outcome = update_turn_order_for_roll(draft, seat, outcome)
-        outcome = _record_attack_on_target(ctx, seat, outcome)
+    for file, outcome in sorted(outcomes.items(), key=lambda item: bool(item[1].roll.target)):
+        if outcome.roll.target and recorded:  # An earlier roll in this group may have hit them.
+            outcome = outcome._replace(sheet=copy_hp_state(outcome.sheet, pending.sheet_of(file)))
+        outcome = update_turn_order_for_roll(pending, file, outcome)
+        outcome = _record_attack_on_target(ctx, file, outcome)
         sheet, record = outcome.sheet, build_roll_record(outcome)
-        record = record._replace(suites_opened=suites_unlocked_by_roll(draft, seat, sheet))
+        record = record._replace(suites_opened=suites_unlocked_by_roll(pending, file, sheet))
         if record.secret and not sheet.villain:
             held = sheet.held.with_roll_record(
-                record, is_new=draft.command in ROLL_OPENING_COMMANDS
+                record, is_new=pending.command in ROLL_OPENING_COMMANDS
             )
             outcome = outcome._replace(sheet=sheet.changed(held=held))
-        draft.set_sheet(seat, outcome.sheet, record)
+        pending.set_sheet(file, outcome.sheet, record)
         if record.call:
-            record_call_answer(draft, seat, outcome.roll, record)
-        kept[seat] = outcome, record
+            record_call_answer(pending, file, outcome.roll, record)
+        recorded[file] = outcome, record
     for roll in (outcome.roll for outcome in outcomes.values()):
         lender = ctx.roster.by_id.get(roll.lender) if roll.lender and roll.chain[1:] else None
         if lender and not lender.problem:
-            draft.set_sheet(lender, grow_lent_die(roll, draft.sheet_of(lender)))
-    hidden = {row.call for row in draft.calls.waiting if row.hides_dc}
-    for seat, (outcome, record) in kept.items():
-        kept[seat] = outcome._replace(sheet=draft.sheet_of(seat)), record
+            pending.set_sheet(lender, grow_lent_die(roll, pending.sheet_of(lender)))
+    hidden = {row.call for row in pending.calls.waiting if row.hides_dc}
+    for file, (outcome, record) in recorded.items():
+        recorded[file] = outcome._replace(sheet=pending.sheet_of(file)), record
         if record.call in hidden:
-            draft.set_sheet(seat, draft.sheet_of(seat), record._replace(hides_dc=True))
+            pending.set_sheet(file, pending.sheet_of(file), record._replace(hides_dc=True))
     # Build results last: friends' tokens are known only once all the rolls are recorded.
-    results = {seat: _build_roll_result(ctx, draft, seat, *both) for seat, both in kept.items()}
-    return {seat: _attach_consequences(ctx, result) for seat, result in results.items()}
+    results = {
+        file: _build_roll_result(ctx, pending, file, *both) for file, both in recorded.items()
+    }
+    return {file: _attach_consequences(ctx, result) for file, result in results.items()}
 
 
-def _record_attack_on_target(ctx: Context, seat: CharacterFile, outcome: Outcome) -> Outcome:
+def _record_attack_on_target(ctx: Context, file: CharacterFile, outcome: Outcome) -> Outcome:
     """Apply an attack to its target's pending sheet."""
     if target := _target_of(ctx.roster, outcome.roll):
         outcome, sheet = apply_attack_to_target(
-            outcome, seat.character_id, ctx.pending.sheet_of(target)
+            outcome, file.character_id, ctx.pending.sheet_of(target)
         )
         ctx.pending.set_sheet(target, sheet)
     return outcome
@@ -176,30 +178,30 @@ def _target_of(roster: Roster, roll: Roll) -> CharacterFile | None:
 
 
 def build_open_roll_result(
-    ctx: Context, seat: CharacterFile, friend: CharacterFile | None = None
+    ctx: Context, file: CharacterFile, friend: CharacterFile | None = None
 ) -> RollResult:
     """Build the open roll's result, with the spends available to the roller or to `friend`."""
     roster = ctx.roster
 
-    def told(side: CharacterFile, payer: CharacterFile | None = None) -> RollResult:
+    def build_result(side: CharacterFile, payer: CharacterFile | None = None) -> RollResult:
         outcome = open_roll_outcome(side.sheet)
         return _build_roll_result(
             ctx, PendingChanges(roster, ""), side, outcome, build_roll_record(outcome), payer
         )
 
-    result, rival = told(seat, friend), open_contest_rival(roster, seat)
-    return result._replace(against=told(rival)) if rival else result
+    result, rival = build_result(file, friend), open_contest_rival(roster, file)
+    return result._replace(against=build_result(rival)) if rival else result
 
 
-def open_contest_rival(roster: Roster, seat: CharacterFile) -> CharacterFile | None:
+def open_contest_rival(roster: Roster, file: CharacterFile) -> CharacterFile | None:
     """Return the rival in this character's contest, if both rolls are still open."""
-    roll = seat.sheet.valid_open_roll
+    roll = file.sheet.valid_open_roll
     rival = roll and _rival_of(roster, roll)
     return (
         rival
         if roll
         and rival
-        and are_in_same_contest(roll, seat.character_id, rival.sheet.valid_open_roll)
+        and are_in_same_contest(roll, file.character_id, rival.sheet.valid_open_roll)
         else None
     )
 
@@ -211,8 +213,8 @@ def _rival_of(roster: Roster, roll: Roll) -> CharacterFile | None:
 
 def _build_roll_result(
     ctx: Context,
-    draft: PendingChanges,
-    seat: CharacterFile,
+    pending: PendingChanges,
+    file: CharacterFile,
     outcome: Outcome,
     record: RollRecord,
     friend: CharacterFile | None = None,
@@ -220,7 +222,7 @@ def _build_roll_result(
     payer = friend.sheet if friend else None
     is_open = outcome.sheet.open_roll is not None
     has_failed = is_open and outcome.verdict.passed is False and not (friend or ctx.is_dry_run)
-    friends = _possible_helpers(draft, seat, outcome) if has_failed else {}
+    friends = _possible_helpers(pending, file, outcome) if has_failed else {}
     found = []
     if has_failed and (friends or outcome.sheet.effects):
         from nsbu_cli.rules.odds.rescue_offers import (
@@ -228,11 +230,11 @@ def _build_roll_result(
         )  # Imported here to keep a plain roll fast.
 
         found = rescue_offers(
-            outcome, friends.values(), _offer_search_budget(draft.roster, outcome.sheet)
+            outcome, friends.values(), _offer_search_budget(pending.roster, outcome.sheet)
         )
     paying = {offer.name for offer in found if offer.kind == "friend"}
     return RollResult(
-        ctx.build_character_result(seat, outcome.sheet),
+        ctx.build_character_result(file, outcome.sheet),
         record,
         tuple(spend_options(outcome, payer)) if is_open else (),
         outcome,
@@ -244,7 +246,7 @@ def _build_roll_result(
             if s.name in paying
         ),
         friend=ctx.build_character_result(friend) if friend else None,
-        is_new=seat.is_new,
+        is_new=file.is_new,
     )
 
 
@@ -253,32 +255,32 @@ def _offer_search_budget(roster: Roster, roller: Sheet) -> int:
     if not roller.effects:
         return 0
     sharers = sum(
-        seat.has_value("effects") and seat.sheet.villain == roller.villain
-        for seat in roster.characters
+        file.has_value("effects") and file.sheet.villain == roller.villain
+        for file in roster.characters
     )
     return limits.OFFER_STEPS // max(1, sharers)
 
 
 def _possible_helpers(
-    draft: PendingChanges, seat: CharacterFile, outcome: Outcome
+    pending: PendingChanges, file: CharacterFile, outcome: Outcome
 ) -> dict[CharacterFile, Sheet]:
     """Return the present heroes who could help. If the game forbids help, they need an effect."""
     if outcome.sheet.villain:
         return {}
     contest, anyone = outcome.roll.contest, outcome.sheet.ruleset.help_per_point is not None
-    seats = [
+    files = [
         other
-        for other in draft.roster.characters
-        if other is not seat and (anyone or other.has_value("effects")) and other.is_present_hero
+        for other in pending.roster.characters
+        if other is not file and (anyone or other.has_value("effects")) and other.is_present_hero
         if not (contest and contest.rival == other.character_id)
     ]
-    return {s: draft.sheet_of(s) for s in seats if s.sheet.rules == outcome.sheet.rules}
+    return {s: pending.sheet_of(s) for s in files if s.sheet.rules == outcome.sheet.rules}
 
 
 def suites_unlocked_by_roll(
-    draft: PendingChanges, seat: CharacterFile, after: Sheet
+    pending: PendingChanges, file: CharacterFile, after: Sheet
 ) -> tuple[str, ...]:
-    before = draft.sheet_of(seat)
+    before = pending.sheet_of(file)
     has_grown = max(after.all_dice.values()) > max(before.all_dice.values())
     if not (has_grown and after.ruleset.catalogue and after.ruleset.has_purchases):
         return ()
@@ -287,7 +289,9 @@ def suites_unlocked_by_roll(
         suite_unlock_die_size,
     )  # Imported here because it is seldom needed.
 
-    present = draft.roster.present_heroes
-    others = [draft.sheet_of(s) for s in present if s is not seat and s.sheet.rules == after.rules]
+    present = pending.roster.present_heroes
+    others = [
+        pending.sheet_of(s) for s in present if s is not file and s.sheet.rules == after.rules
+    ]
     levels = suite_unlock_die_size([before, *others]), suite_unlock_die_size([after, *others])
-    return newly_unlocked_suites(after, *levels) if seat in present else ()
+    return newly_unlocked_suites(after, *levels) if file in present else ()

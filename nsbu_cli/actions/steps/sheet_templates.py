@@ -34,16 +34,16 @@ def find_template(ctx: Context, typed: str, game: str, *, for_villain: bool) -> 
     """Find a template by exact name at the table, then in the book, then by prefix at the table."""
     typed = str(typed)
     name = None if ctx.roster.find_exact(typed) else find_book_name(typed)
-    ready = load_book_sheet(name) if name else None
-    if ready and game == BOOK_GAME and (for_villain or not ready.villain):
-        return SheetTemplate(ready, is_in_book=True)
+    premade = load_book_sheet(name) if name else None
+    if premade and game == BOOK_GAME and (for_villain or not premade.villain):
+        return SheetTemplate(premade, is_in_book=True)
     try:
         return SheetTemplate(ctx.find(typed).sheet)
     except Refusal as refusal:
         if refusal.code not in (ErrorCode.UNKNOWN_CHARACTER, ErrorCode.EMPTY_TABLE):
             raise
-        if ready:
-            raise _unusable_template_error(ready, game, for_villain) from None
+        if premade:
+            raise _unusable_template_error(premade, game, for_villain) from None
         if game != BOOK_GAME:
             raise
         here = refusal if refusal.word else f"There is no character {quoted(typed)}."
@@ -60,13 +60,13 @@ def describe_nearest_names(typed: str, names: list[str]) -> str:
     return f" Nearest in the book: {format_list(near, 'or')}." if near else ""
 
 
-def _unusable_template_error(ready: Sheet, game: str, for_villain: bool) -> Refusal:
-    if ready.villain and not for_villain:
+def _unusable_template_error(premade: Sheet, game: str, for_villain: bool) -> Refusal:
+    if premade.villain and not for_villain:
         message = (
-            f"The book's {ready.name} is a monster. Its heroes are {format_list(hero_names())}."
+            f"The book's {premade.name} is a monster. Its heroes are {format_list(hero_names())}."
         )
-        return Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("villain", name=ready.name))
-    wording = "The book's {who} plays {own}, not {game}. To seat one anyway, give {rules} {own}."
+        return Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("villain", name=premade.name))
+    template = "The book's {who} plays {own}, not {game}. To seat one anyway, give {rules} {own}."
     return Refusal(
-        MessageTemplate(wording, who=ready.name, own=BOOK_GAME, game=game), ErrorCode.OTHER_GAME
+        MessageTemplate(template, who=premade.name, own=BOOK_GAME, game=game), ErrorCode.OTHER_GAME
     )
