@@ -1,1 +1,1 @@
-"""Errors, limits, and reading names, numbers and text as people type them."""
+"""Shared helpers: errors, limits, requests, and parsing of names, numbers and text."""

@@ -1,4 +1,4 @@
-"""Why a request was refused. Programs rely on these, so none may change."""
+"""The error codes that a `Refusal` carries. Programs rely on them, so none may change."""
 
 from enum import StrEnum, auto
 
@@ -15,7 +15,7 @@ class ErrorCode(StrEnum):
     TOO_LARGE = auto()
     MISUSE = auto()
 
-    # A name fits nothing, several, or is in use.
+    # A name is unknown, ambiguous or already in use.
     UNKNOWN_ABILITY = auto()
     UNKNOWN_ADDED_CHECK = auto()
     UNKNOWN_ATTACK = auto()
@@ -74,7 +74,7 @@ class ErrorCode(StrEnum):
     NO_TURNS = auto()
     NOTHING_TO_DO = auto()
 
-    # The files stand in the way.
+    # A file is invalid, has changed, is locked or cannot be accessed.
     BROKEN_SHEET = auto()
     CHANGED_SINCE = auto()
     SHEET_CHANGED = auto()

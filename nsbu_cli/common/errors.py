@@ -1,4 +1,4 @@
-"""Refusals and warnings. They name no flag or command line: each front end words those."""
+"""Error and warning types. Messages name no CLI flag: each front end fills in its own."""
 
 from collections.abc import Callable
 from string import Formatter
@@ -6,13 +6,12 @@ from string import Formatter
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.requests import Request
 
-ParameterNamer = Callable[
-    [str], str
-]  # From the name of a request's value to a front end's word for it.
+# Maps a request parameter's name to a front end's name for it.
+ParameterNamer = Callable[[str], str]
 
 
 class MessageTemplate:
-    """A message with {fields}. Each is one of the `facts`, or else names a value of the request."""
+    """A message with {fields}. A field is one of the `facts`, or a request parameter's name."""
 
     def __init__(self, template: str, /, **facts: object) -> None:
         self._template = template
@@ -27,7 +26,7 @@ class MessageTemplate:
 
 
 class Notice(str):
-    """A warning. Its `steps`, taken in order, deal with it."""
+    """A warning. `steps` are the requests that resolve it, in order."""
 
     steps: tuple[Request, ...]
 
@@ -38,16 +37,16 @@ class Notice(str):
 
 
 class Refusal(ValueError):
-    """A request that cannot be met. Nothing has changed.
+    """The error for a request that cannot be carried out. Nothing has changed.
 
     `code` is stable, and the message is not. `way_out` is a request that may help, and `word` is
-    a typed word that had no place. Being a ValueError lets pydantic name the field at fault.
+    a typed word that was not understood. It is a ValueError so that Pydantic reports the field.
     """
 
     code = ErrorCode.BAD_VALUE
     warnings: tuple[Notice, ...] = ()
     position: int | None = None  # Of several requests, the one that was refused.
-    suggestions: tuple[str, ...] = ()  # At the prompt: lines that would be obeyed.
+    suggestions: tuple[str, ...] = ()  # At the prompt: valid lines to suggest.
 
     def __init__(
         self,
@@ -63,10 +62,10 @@ class Refusal(ValueError):
         self.code = code or self.code
         self.way_out = way_out
         self.word = word
-        self.field = field  # The request's value that is at fault, for a form to point at.
+        self.field = field  # The invalid parameter, for a form to highlight.
 
     def sentence(self, name_of: ParameterNamer = str) -> str:
-        """The message, made whole: one about a single value is a fragment, to follow its name."""
+        """Return the message as a full sentence. Messages about one value are fragments."""
         text = (
             self._message.render(name_of)
             if isinstance(self._message, MessageTemplate)
@@ -77,6 +76,6 @@ class Refusal(ValueError):
 
 
 class UsageError(Refusal):
-    """Values that make no sense together, whatever the sheets hold."""
+    """The error for an invalid combination of values, whatever the sheets hold."""
 
     code = ErrorCode.MISUSE

@@ -1,4 +1,4 @@
-"""Values that cannot be changed, so that a result can be shared with the sheet cache."""
+"""Immutable containers, so that results can share values with the sheet cache."""
 
 from collections.abc import Mapping
 from typing import Any, NoReturn, TypeVar
@@ -24,7 +24,7 @@ class FrozenDict(dict[Key, Value]):
 
 
 def deep_freeze(value: Any) -> Any:
-    """JSON's objects and lists, at every depth, as frozen dicts and tuples."""
+    """Recursively convert JSON objects and lists to frozen dicts and tuples."""
     if isinstance(value, Mapping):
         return FrozenDict({key: deep_freeze(inner) for key, inner in value.items()})
     return tuple(map(deep_freeze, value)) if isinstance(value, list) else value

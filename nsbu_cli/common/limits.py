@@ -1,4 +1,4 @@
-"""Every bound on what nsbu accepts."""
+"""Limits on the values, sizes and counts that nsbu accepts."""
 
 from typing import NamedTuple
 
@@ -27,16 +27,16 @@ VILLAINS_AT_ONCE = IntRange(1, 50)
 
 DCS_IN_RANGE = 100
 ODDS_TOTAL = 2000
-OFFER_STEPS = 150_000  # Of work, to weigh effects as ways out. A step is about a microsecond.
+OFFER_STEPS = 150_000  # The budget for evaluating offers. A step is about a microsecond.
 STEPS_PER_EFFECT = 1000
 EFFECTS = 100
 TERMS = 20
 COUNTERS = 50
 ATTACKS = 50
 DAMAGE_DICE = 100
-JOINED_HEROES = 12  # Guests may join until the table has so many.
+JOINED_HEROES = 12  # Guests may join until the table has this many heroes.
 SECRET_ROLLS = 20
-HP_EVENTS = 100  # After so many more on its target, a roll's damage can no longer be changed.
+HP_EVENTS = 100  # A roll's damage is final after this many later events on its target.
 EXTRA_DICE = 10
 EXPRESSION_DICE = 1000
 MULTIATTACK = 12

@@ -1,4 +1,4 @@
-"""Finding the characters with which one name could pass for another on a screen."""
+"""Detecting invisible or lookalike characters that let one name pass for another."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ def mixes_alphabets(name: str) -> bool:
 
 
 def has_accents(name: str) -> bool:
-    """Any combining mark counts, such as a vowel sign in Hindi."""
+    """Whether the name has any combining mark, including a vowel sign in Hindi."""
     return any(unicodedata.category(each)[0] == "M" for each in unicodedata.normalize("NFD", name))
 
 

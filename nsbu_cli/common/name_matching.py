@@ -1,4 +1,4 @@
-"""Finding what a typed name means: any case, any separators, whole or by a unique prefix."""
+"""Matching typed names, in full or by a unique prefix, ignoring case and separators."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import format_list, quoted, validate_text
 
-# Pairs of a way to write a name and what it means.
+# Pairs of an accepted spelling and the canonical name.
 Spellings = Sequence[tuple[str, str]]
 _NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _MAX_LISTED_CHOICES = 12  # A longer list is no help in the middle of a game.
@@ -18,7 +18,7 @@ _MAX_LISTED_CHOICES = 12  # A longer list is no help in the middle of a game.
 
 @lru_cache(maxsize=4096)
 def slug(name: str) -> str:
-    """The form in which two names count as the same: 'Sleight of Hand' is 'sleight-of-hand'."""
+    """Normalize a name for comparison: 'Sleight of Hand' becomes 'sleight-of-hand'."""
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).casefold()).strip("-")
 
 
@@ -43,11 +43,11 @@ def identity_spellings(names: Iterable[str]) -> Spellings:
 
 
 def match_names(typed: str, spellings: Spellings) -> list[str]:
-    """Everything that the typed name could mean, at its closest kind of match."""
+    """Return the names that match the text exactly, or else those that it is a prefix of."""
     return list(_cached_matches(typed, tuple(spellings)))
 
 
-@lru_cache(maxsize=64)  # Reading one line asks the same many times.
+@lru_cache(maxsize=64)  # Parsing one line repeats the same lookups.
 def _cached_matches(typed: str, spellings: Spellings) -> list[str]:
     for fold in (slug,) if _has_a_symbol(typed) else (slug, fold_to_alphanumeric):
         wanted = fold(typed)
@@ -72,7 +72,7 @@ def resolve_name(typed: str, spellings: Spellings, noun: str) -> str:
 
 
 def require_single_match(found: Sequence[str], typed: str, spellings: Spellings, noun: str) -> str:
-    """The single meaning found, or a refusal that lists the candidates."""
+    """Return the only match, or raise an error that lists the candidates."""
     if len(found) == 1:
         return found[0]
     if found:
@@ -94,13 +94,13 @@ def unknown_name_error(
 
 
 def shell_safe_name(name: str, spellings: Spellings = ()) -> str:
-    """A way to type this name that needs no quotes in any shell, if no other name shares it."""
+    """Return a form of the name that needs no shell quotes, unless that would be ambiguous."""
     word = "-".join(re.findall(r"[^\W_]+", slug(name)))
     return word if match_names(word, [*spellings, (name, name)]) == [name] else name
 
 
 def closest_name(typed: str, spellings: Spellings, likeness: float = 0.72) -> str | None:
-    from difflib import get_close_matches  # Only a slip pays for it.
+    from difflib import get_close_matches  # Imported late: only a typo needs it.
 
     by_slug = {slug(spelling): meaning for spelling, meaning in spellings}
     by_first_word = {key.partition("-")[0]: meaning for key, meaning in reversed(by_slug.items())}
@@ -111,17 +111,17 @@ def closest_name(typed: str, spellings: Spellings, likeness: float = 0.72) -> st
 
 @lru_cache(maxsize=4096)
 def fold_to_alphanumeric(name: str) -> str:
-    """Without accents and punctuation, which are slow to type mid-game."""
+    """Remove case, accents and punctuation, which are slow to type mid-game."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
 
 def _has_a_symbol(typed: str) -> bool:
-    """An emoji is typed on purpose and may be someone's name, so it is never passed over."""
+    """Whether the text has a symbol such as an emoji, which matching must not ignore."""
     return not typed.isascii() and any(unicodedata.category(each) in ("So", "Cn") for each in typed)
 
 
 def match_typo(typed: str, words: Iterable[str]) -> str | None:
-    """The word that this is, or nearly is. A short one must have the same letters."""
+    """Return the word that the text equals or misspells. Short words need the same letters."""
     typed = slug(typed).strip(".,;:!?")
     for word in words:
         if typed[:1] == word[:1] and (
@@ -134,7 +134,7 @@ def match_typo(typed: str, words: Iterable[str]) -> str | None:
 
 
 def trailing_word_spellings(spellings: Spellings) -> Spellings:
-    """'Brother Conrad' also answers to 'Conrad'."""
+    """Return spellings without their leading words, so 'Conrad' matches 'Brother Conrad'."""
     parted = [(slug(spelling).split("-"), meaning) for spelling, meaning in spellings]
     return [
         ("-".join(words[n:]), meaning) for words, meaning in parted for n in range(1, len(words))
@@ -154,7 +154,7 @@ def strip_trailing_number(name: str) -> str:
 
 
 def number_word_to_digits(name: str) -> str:
-    """'goblin two' and 'goblin number two' are 'goblin 2'."""
+    """Convert 'goblin two' or 'goblin number two' to 'goblin 2'."""
     *before, last = slug(name).split("-")
     number = str(_NUMBER_WORDS.index(last) + 1) if last in _NUMBER_WORDS else last
     before = before[:-1] if before[-1:] == ["number"] else before

@@ -1,4 +1,4 @@
-"""The values of a request, as an action's signature describes them to every front end."""
+"""Reading an action's parameters and their `Option` annotations from its signature."""
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
@@ -10,39 +10,38 @@ REQUIRED = inspect.Parameter.empty
 
 
 class ValueKind(Enum):
-    """What a value names, which tells how it is completed and how it is said."""
+    """The kind of value that a parameter takes, which decides its completion and parsing."""
 
     WORD = auto()
-    NAME = auto()  # One that is being given.
+    NAME = auto()  # A new name.
     TEXT = auto()
-    AMOUNT = auto()  # A value or a move, which may be spread over several words.
-    ATTACK = auto()  # A name, a bonus and damage, which may be too.
+    AMOUNT = auto()  # A value or a change to one. It may span several words.
+    ATTACK = auto()  # A name, a bonus and damage. It may span several words.
     DAMAGE = auto()
     DIE = auto()  # A size, such as d8.
     DICE = auto()  # Sizes, each with the name of its die.
     SCORES = auto()
     LIST = auto()
-    DAMAGE_TYPES = auto()  # Of damage.
+    DAMAGE_TYPES = auto()
     CHARACTER = auto()
     TEMPLATE_SHEET = auto()  # A character, or a sheet in the book.
     GROUP = auto()
     CHECK = auto()
     COUNTER = auto()
-    EFFECT = auto()  # One on the sheet.
-    CATALOGUE_ENTRY = auto()  # One in the catalogue.
+    EFFECT = auto()  # An effect on the sheet.
+    CATALOGUE_ENTRY = auto()  # An effect in the catalogue.
     GAME = auto()
     DIFFICULTY = auto()
 
 
 class Option(NamedTuple):
-    """Annotates a value that people can type. One without it is for programs alone."""
+    """Marks a parameter that users can type. One without it is only for programs."""
 
     help: str
     example: str = "N"
-    cli_name: str = (
-        ""  # What a terminal calls it, if not by its name. An argument has none otherwise.
-    )
-    value_kind: ValueKind | tuple[str, ...] = ValueKind.WORD  # Or the very words that it may be.
+    # Overrides the option's name. An argument is an option too only if this is set.
+    cli_name: str = ""
+    value_kind: ValueKind | tuple[str, ...] = ValueKind.WORD  # Or a tuple of the allowed words.
 
 
 class Parameter(NamedTuple):
@@ -56,14 +55,14 @@ class Parameter(NamedTuple):
 
     @property
     def option_name(self) -> str:
-        """Its name as an option. Empty if it is not one."""
+        """The name of its command-line option, or an empty string if it has none."""
         if self.option is None:
             return ""
         return self.option.cli_name or ("" if self.is_argument else self.name.replace("_", "-"))
 
     @property
     def types(self) -> list[Any]:
-        """Each of the types that it may have, besides None."""
+        """The types that it accepts, other than None."""
         is_union = get_origin(self.type) in (Union, UnionType)
         return [t for t in (get_args(self.type) if is_union else [self.type]) if t is not NoneType]
 
@@ -73,7 +72,7 @@ class Parameter(NamedTuple):
 
 
 def parameters_of(function: Callable[..., object]) -> dict[str, Parameter]:
-    """Its parameters after the first, with those of an unpacked TypedDict spelt out."""
+    """Return a function's parameters after the first, expanding an unpacked TypedDict."""
     return {value.name: value for value in _iter_parameters(function)}
 
 

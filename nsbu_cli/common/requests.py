@@ -1,4 +1,4 @@
-"""Something to be done at the table, as data."""
+"""`Request`: an action and its arguments, as data."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -7,14 +7,14 @@ from nsbu_cli.common.frozen_dict import deep_freeze
 
 
 class Request(NamedTuple):
-    """An action, by the name of the referee's method; who it is for; and its other values."""
+    """The name of a `Referee` method, the character that it is for, and its other arguments."""
 
     action: str
     character: str | None
     values: Mapping[str, Any]
 
     def giving(self, **values: object) -> "Request":
-        """The same request with these values too."""
+        """Return a copy with these values added."""
         return self._replace(values=deep_freeze({**self.values, **values}))
 
 

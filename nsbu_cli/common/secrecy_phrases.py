@@ -1,4 +1,4 @@
-"""The ways of asking that players do not see something. Quoted words are never one."""
+"""Detecting phrases that ask to hide something from players. Quoted words never match."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _IT = "(?:it|this|that|(?:the|this) (?:roll|result))"
 _SECRET_ADJECTIVES = "(?:secret|private|hidden|blind|whispered)"
 _DO_NOT = "(?:dont|do not|never) (?:tell|show|reveal|share|post|announce)"
 
-# These speak of the table itself, so no story is meant by them.
+# These refer to the GM, the players or the roll, so they cannot be narrative.
 _EXPLICIT_PHRASES = "|".join(
     [
         f"(?:for |to )?{_GM}(?: eyes)? only|(?:only|just) (?:for |to )?{_GM}",
@@ -45,9 +45,9 @@ _AMBIGUOUS_PHRASES = "|".join(
         f"under the table|(?:keep {_IT} )?(?:under wraps|between us)",
     ]
 )
-# These are too often a story's to be obeyed, and are refused only where they stand apart.
+# These are usually narrative. They never set secrecy, and are an error only as a whole clause.
 _HINT_WORDS = "hide|quiet(?:ly)?|silent(?:ly)?|covert(?:ly)?|discreet(?:ly)?|blindly|sh+|hush|gm|dm"
-# What is left of a request that was put in some other way.
+# Signs of a request for secrecy that none of the phrases above matched.
 _PLAYER_VISIBILITY_PATTERN = (
     r"\b(?:dont|not|no|never|cant|cannot|shouldnt|mustnt|wont|only|without|from)\b.*"
     r"\b(?:players?|gm|dm|public|chat|phones)\b"
@@ -67,19 +67,19 @@ _SUBJECTS = ("he", "she", "they", "we", "who", "to")
 _DETERMINERS = ("the", "a", "an", "his", "her", "its", "their", "for", "any", "some")
 _NON_STORY_NOUNS = ("roll", "check", "save", "test", "throw", "one", "result", "please")
 _OFTEN_MISTYPED = ("secretly", "private", "privately", "hidden", "whisper")
-_MAX_PHRASE_WORDS = 8  # In words.
+_MAX_PHRASE_WORDS = 8
 _OPENERS, _CLOSERS, _DASHES = "([", ",;:.!)]", ("-", "\u2013", "\u2014")
 
 
 class SecrecyMatch(NamedTuple):
-    """Some words that ask for secrecy."""
+    """A matched phrase that asks for secrecy. `length` is in words."""
 
     length: int
     is_unambiguous: bool  # If not, they could be the start of a sentence, as in 'hidden door'.
 
 
 def match_secrecy_phrase(words: Sequence[str], place: int = 0) -> SecrecyMatch | None:
-    """The request for secrecy that starts at this word, if any does."""
+    """Return the secrecy phrase that starts at this word, if there is one."""
     said = [*takewhile(lambda word: not is_quoted(word), words[place : place + _MAX_PHRASE_WORDS])]
     for length in range(len(said), 0, -1):
         text = _normalize_words(said[:length])
@@ -99,9 +99,10 @@ def has_secrecy_keyword(text: str) -> bool:
 
 
 def extract_secrecy(words: Sequence[str], *, is_story: bool = False) -> tuple[bool, list[str]]:
-    """Whether free text asks for secrecy, and its other words. It is refused if that is unclear.
+    """Return whether text asks for secrecy, and its other words. Raise if it is ambiguous.
 
-    A story, such as a note or a title, may tell of what its characters hide or do not know.
+    Set `is_story` for narrative text, such as a note or a title, which may describe what its
+    characters hide or do not know.
     """
     rest: list[str] = []
     is_secret, place, has_key_word = False, 0, has_secrecy_keyword(" ".join(words))
@@ -160,7 +161,7 @@ def _strip_trailing_separator(words: list[str]) -> list[str]:
 
 
 def _is_story_adjective(words: Sequence[str], place: int) -> bool:
-    """As in 'finds the hidden door'."""
+    """Whether the word is an ordinary adjective, as in 'finds the hidden door'."""
     start = place + (words[place].lower() == "a")
     return (
         0 < start < len(words) - 1

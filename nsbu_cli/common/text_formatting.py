@@ -1,4 +1,4 @@
-"""Users' text: keeping it harmless, and quoting it in messages."""
+"""Validating and escaping users' text, and formatting quotes, counts and lists."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _MAX_LISTED_NAMES = 60
 
 
 def escape_unprintable(text: str) -> str:
-    """Spell out the characters that could take over a terminal."""
+    """Escape control characters that could take over a terminal."""
     return text if text.isprintable() else re.sub(UNPRINTABLE, lambda c: ascii(c[0])[1:-1], text)
 
 
@@ -30,7 +30,7 @@ def quoted(value: object) -> str:
 
 
 def validate_text(value: object, what: str = "the text", longest: int = limits.TEXT_LENGTH) -> str:
-    """One line of a user's words, fit to store and to show."""
+    """Return a user's text as one line. Raise if it is empty, too long or unprintable."""
     if not isinstance(value, str):
         raise Refusal(f"{what} must be text in double quotes")
     text = re.sub(r"[\t\r\n]+", " ", value).strip()

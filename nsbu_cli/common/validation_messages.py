@@ -1,4 +1,4 @@
-"""Pydantic's findings, in words for a player."""
+"""Turning Pydantic's validation errors into messages for players."""
 
 from collections.abc import Iterable
 
@@ -17,7 +17,7 @@ _MESSAGES_BY_ERROR_TYPE = {
 
 
 def describe_validation_error(error: ValidationError) -> str:
-    """The first fault alone, since the later ones often follow from it."""
+    """Describe only the first error, since the later ones often follow from it."""
     fault = error.errors(include_url=False, include_input=False)[0]
     reason = _MESSAGES_BY_ERROR_TYPE.get(fault["type"], fault["msg"].removeprefix("Value error, "))
     field = ".".join(map(str, fault["loc"]))
@@ -25,6 +25,6 @@ def describe_validation_error(error: ValidationError) -> str:
 
 
 def require_fields(model: type[BaseModel], names: Iterable[str]) -> None:
-    """Pydantic would keep a misspelt name as an extra key, or drop it."""
+    """Raise TypeError for an unknown field name, which Pydantic would keep or drop silently."""
     if unknown := set(names) - model.model_fields.keys():
         raise TypeError(f"{model.__name__} has no field {', '.join(sorted(unknown))}")

@@ -1,4 +1,4 @@
-"""Numbers and switches as people type them, on a sheet or a command line."""
+"""Parsing numbers, booleans and lists from a sheet or a command line."""
 
 import re
 from collections.abc import Iterable
@@ -12,21 +12,21 @@ _BOOLEAN_WORDS |= dict.fromkeys(["false", "no", "off", "0"], False)
 
 
 class QuotedWord(str):
-    """A word that was typed in quotes, and so is never a word of the grammar."""
+    """A word that was typed in quotes, and so is never treated as a keyword."""
 
 
 def is_quoted(word: str) -> bool:
-    """A shell takes the quotes off, so there only a space gives them away."""
+    """Whether a word was quoted. A shell strips quotes, so a space also counts as a sign."""
     return isinstance(word, QuotedWord) or " " in word
 
 
 def normalize_minus(text: str) -> str:
-    """Phones and word processors put a minus sign or a dash for a hyphen."""
+    """Replace the minus signs and dashes that phones insert with a hyphen, and trim."""
     return text.strip() if text.isascii() else re.sub(r"[\u2010-\u2015\u2212]", "-", text.strip())
 
 
 def try_parse_int(value: object) -> int | None:
-    """Read 3, 3.0 and '+3' alike. Anything else, true included, gives None."""
+    """Parse 3, 3.0 or '+3'. Return None for anything else, including a boolean."""
     if isinstance(value, bool):
         return None
     if isinstance(value, int):
@@ -70,7 +70,7 @@ def split_numbers(text: str) -> list[str]:
 
 
 def as_string_list(given: object) -> list[str]:
-    """One value or any number of them, as a list of texts."""
+    """Convert None, one value or an iterable of values to a list of strings."""
     if isinstance(given, Iterable) and not isinstance(given, str):
         return [item if isinstance(item, str) else str(item) for item in given]
     return [] if given is None else [str(given)]

@@ -1,1 +1,1 @@
-"""Ordinary dice, and where the faces of all dice come from."""
+"""Parsing and rolling dice expressions such as 2d6+3, and the sources of die faces."""

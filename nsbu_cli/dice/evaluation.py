@@ -1,4 +1,4 @@
-"""Throws ordinary dice, such as 2d6+3, and shows the working."""
+"""Rolling a parsed dice expression, such as 2d6+3, and showing how the total was reached."""
 
 import operator
 from collections.abc import Callable
@@ -36,11 +36,11 @@ class ExpressionResult(NamedTuple):
     working: str  # Every face, with dropped ones in square brackets.
     total: int
     label: str | None = None
-    is_secret: bool = False  # Whether its words ask for that.
+    is_secret: bool = False  # Whether the label or a tag asks for a secret roll.
 
 
 def roll_expression(typed: str, faces: FaceSource) -> ExpressionResult:
-    """All of the text is read before any die is thrown, so that a slip wastes no real dice."""
+    """Parse and roll an expression. Parsing finishes first, so a typo wastes no real dice."""
     text = normalize_minus(validate_text(typed, "the expression", limits.EXPRESSION_LENGTH))
     term, expression, label, is_secret = parse_dice_expression(text)
     part = _Evaluator(faces).evaluate(term)
@@ -49,15 +49,14 @@ def roll_expression(typed: str, faces: FaceSource) -> ExpressionResult:
 
 @dataclass(eq=False)
 class _ResultNode:
-    """A thrown term or a single die. Its text stays in pieces, as a later step may drop one."""
+    """An evaluated term or one die. Its text is built last, as a modifier may drop a child."""
 
     prefix: str
     number: ExactNumber = 0
     children: list["_ResultNode"] = field(default_factory=list)
     suffix: str = ""
-    members: list["_ResultNode"] | None = (
-        None  # What a step picks from. Their sum replaces `number`.
-    )
+    # What modifiers select from. Their sum replaces `number`.
+    members: list["_ResultNode"] | None = None
     is_kept: bool = True
 
     @property
@@ -122,7 +121,7 @@ class _Evaluator:
         size: int = 0,
     ) -> _ResultNode:
         part.members = members
-        # Neighbours with one verb pick together, so that kh1kl1 keeps both ends.
+        # Adjacent modifiers with the same verb select together, so that kh1kl1 keeps both ends.
         for verb, neighbours in groupby(steps, lambda step: step.verb):
             run = [*neighbours]
             picked = _select_members(members, run)
@@ -170,7 +169,7 @@ def _apply_operator(left: _ResultNode | None, sign: str, right: _ResultNode) -> 
 
 
 def _select_members(members: list[_ResultNode], steps: list[DiceModifier]) -> list[_ResultNode]:
-    """The kept members that any of these steps picks. Of equals, the earliest comes first."""
+    """Return the kept members that any of the modifiers selects. Ties go to the earliest."""
     kept = [member for member in members if member.is_kept]
     picked = []
     for _, pick, number in steps:

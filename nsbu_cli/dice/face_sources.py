@@ -1,4 +1,4 @@
-"""Where the faces of dice come from."""
+"""Sources of die faces: random numbers, real dice that were typed in, and placeholders."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,15 +19,15 @@ class FaceSource(Protocol):
 
 
 class PlaceholderDice:
-    """A rehearsal's dice. Each shows its middle face, so that none blows up."""
+    """Dice for a dry run. Each shows its middle face, so that none blows up."""
 
     def __init__(self, extend_lists: bool) -> None:
-        self.extend_lists = extend_lists  # Whether they follow real dice that have run out.
+        self.extend_lists = extend_lists  # Whether to take over when real dice run out.
         self.count = 0
 
     def throw(self, size: int) -> int:
         self.count += 1
-        # Ordinary dice may be rerolled until they show something else.
+        # Vary the face eventually, since an expression may reroll until it changes.
         return (size + 1) // 2 if self.count <= _MIDDLE_FACE_THROWS else self.count % size + 1
 
 
@@ -36,7 +36,7 @@ _placeholder_dice: ContextVar[PlaceholderDice | None] = ContextVar("stand_ins", 
 
 @contextmanager
 def use_placeholder_dice(dice: PlaceholderDice) -> Iterator[None]:
-    """These take the place of all nsbu's own dice, in this thread alone."""
+    """Make `RandomFaces` return placeholder faces, in this thread only."""
     token = _placeholder_dice.set(dice)
     try:
         yield
@@ -59,13 +59,13 @@ class OutOfFaces(Refusal):
     def __init__(self, size: int, name: str = "faces") -> None:
         message = f"The faces ran out: a d{size} is still to roll. Add its face to {{{name}}}."
         super().__init__(MessageTemplate(message), ErrorCode.OUT_OF_FACES)
-        self.name = name  # Of the request's value that gave the faces.
+        self.name = name  # The request parameter that gave the faces.
         self.size = size
         self.why = ""  # What the die is for, if it is not the first.
 
 
 def throw_with_reason(why: str, faces: FaceSource, size: int) -> int:
-    """A throw whose reason can be told to someone who rolls it by hand."""
+    """Throw a die. If the real dice have run out, add `why` to the error."""
     try:
         return faces.throw(size)
     except OutOfFaces as lack:
@@ -74,7 +74,7 @@ def throw_with_reason(why: str, faces: FaceSource, size: int) -> int:
 
 
 class ListedFaces:
-    """Real dice, in the order thrown."""
+    """The faces of real dice, in the order in which they were thrown."""
 
     def __init__(self, faces: Sequence[int], name: str = "faces") -> None:
         self._name = name
@@ -101,7 +101,7 @@ class ListedFaces:
 def open_face_source(
     faces: Iterable[int] | None, own: RandomFaces, name: str = "faces"
 ) -> Iterator[FaceSource]:
-    """Real dice if their faces are given, all of which must be used, and else nsbu's own."""
+    """Yield the given real faces, all of which must be used, or else the random source."""
     if faces is None:
         yield own
         return

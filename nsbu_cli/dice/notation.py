@@ -1,4 +1,4 @@
-"""Reads ordinary dice, such as 2d6+3, as docs/dice.md describes them. Nothing is thrown here."""
+"""The parser for dice expressions such as 2d6+3, which docs/dice.md describes."""
 
 import re
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _RESERVED_LABEL_WORDS = "adv dis advantage disadvantage disadv kh kl dl dh drop 
 
 
 class DiceModifier(NamedTuple):
-    """What is done to a pool or a group. In 4d6kh3 the verb is k, and it picks by h and 3."""
+    """A modifier of a pool or group. In 4d6kh3 the verb is k, the selector h, the number 3."""
 
     verb: str
     selector: str
@@ -34,7 +34,7 @@ class DicePool(NamedTuple):
 
 class Group(NamedTuple):
     terms: list["Term"]
-    is_list: bool  # Steps pick among a list's terms, but reach through plain brackets.
+    is_list: bool  # Modifiers select among a list's terms, but look inside plain brackets.
     steps: list[DiceModifier]
 
 
@@ -58,7 +58,7 @@ def looks_like_dice(typed: str) -> bool:
 
 
 def parse_dice_expression(text: str) -> tuple[Term, str, str | None, bool]:
-    """Part '2d6 + 3 fire' into what to throw, its text, the label, and whether it is secret."""
+    """Parse '2d6 + 3 fire' into its syntax tree, its text, its label and a secrecy flag."""
     reader = _Parser(text)
     term = reader.parse_expression()
     expression, rest = text[: reader.position].lower(), text[reader.position :]
@@ -78,7 +78,7 @@ def parse_dice_expression(text: str) -> tuple[Term, str, str | None, bool]:
 
 
 def _parse_label(text: str, tags: list[str]) -> tuple[bool, list[str]]:
-    """Whether it or a tag asks for secrecy, and its other words."""
+    """Return whether the label or a tag asks for secrecy, and the label's other words."""
     if not (text or tags):
         return False, []
     from nsbu_cli.common.secrecy_phrases import extract_secrecy  # Most dice have no words.
@@ -92,7 +92,7 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
         self.position = 0
-        self.ambiguity_message = ""  # Kept for last, so that the spellings it offers are sound.
+        self.ambiguity_message = ""  # Raised after parsing, so that its suggestions are valid.
 
     def consume(self, pattern: str) -> list[str]:
         """Move past the pattern if it comes next, and give its groups in lower case."""
@@ -132,7 +132,7 @@ class _Parser:
             return Operation(None, found[0], self.parse_operand())
         if found := self.consume(r"(\d*)d(\d+|%)"):
             size = 100 if found[1] == "%" else int(found[1])
-            # Other rollers give !!, !p and !>4 meanings of their own, so those are not read.
+            # Other rollers give !!, !p and !>4 meanings of their own, so those are rejected.
             steps = [DiceModifier("e", "", size)] if self.consume(r"(!)(?![=<>!\dp])") else []
             term = DicePool(int(found[0] or 1), size, steps + self.parse_modifiers(of_dice=True))
         elif found := self.consume(r"(\d+\.?\d*|\.\d+)"):
@@ -173,7 +173,7 @@ class _Parser:
 
 
 def _format_as_success_count(left: Term, sign: str, right: Term) -> str | None:
-    """Our spelling for this comparison, if other rollers would take it to count successes."""
+    """Rewrite a comparison with `cs`, if other rollers would read it as counting successes."""
     pool, pool_tags = left if isinstance(left, TaggedTerm) else (left, "")
     face, face_tags = right if isinstance(right, TaggedTerm) else (right, "")
     match pool, face:

@@ -1,1 +1,1 @@
-"""Ready sheets for 5e: monsters and heroes. Their files are read only when asked for."""
+"""The bundled 5e monsters, premade heroes and spells. Their files are loaded on demand."""

@@ -1,4 +1,4 @@
-"""What the book's files hold, as sheets. One monster is read without reading the rest."""
+"""Loading the bundled monsters and premade heroes. Only the requested monster is parsed."""
 
 import json
 import re
@@ -21,13 +21,13 @@ _FOLDER = Path(__file__).parent
 
 
 class BookEntry(NamedTuple):
-    """A monster or a ready hero, as a list shows it."""
+    """The summary of a monster or a premade hero, for lists."""
 
     name: str
     hp: int
     ac: int
     cr: str | None = None  # A monster's challenge rating, such as 1/4.
-    about: str | None = None  # A hero in one line.
+    about: str | None = None  # A hero's one-line description.
 
     @property
     def is_monster(self) -> bool:
@@ -43,7 +43,7 @@ def hero_names() -> list[str]:
 
 
 def load_book_entry(name: str) -> BookEntry:
-    """By its name as the book spells it, as is `load_book_sheet`."""
+    """Return the summary for a name, which must be spelled exactly as in the book."""
     if line := _monster_lines().get(name):
         values = json.loads(line)
         return BookEntry(name, values[HP], values[AC], cr=values["cr"])
@@ -57,7 +57,7 @@ def load_book_sheet(name: str) -> Sheet:
 
 
 def _monster_sheet(values: dict[str, Any]) -> Sheet:
-    """Its line has a sheet's keys, and these three."""
+    """Build a sheet from a monster's JSON, which has sheet keys plus hp, ac and cr."""
     hp, ac, _ = (values.pop(key) for key in (HP, AC, "cr"))
     values["counters"] = {HP: CounterValue(hp, hp), AC: CounterValue(ac)}
     values["dice"] = dict.fromkeys(ABILITIES, LARGEST_DIE)
@@ -72,13 +72,13 @@ def _hero_sheet(name: str) -> Sheet:
 
 @cache
 def _monster_lines() -> Mapping[str, str]:
-    """Each line starts with its name, and so is found without being parsed."""
+    """Map each monster's name to its unparsed line of JSON, which starts with the name."""
     text = (_FOLDER / "monsters.jsonl").read_text("utf-8")
     return {found[1]: found[0] for found in re.finditer(r'\{"name":"([^"]+)".*', text)}
 
 
 @cache
 def _load_heroes() -> Mapping[str, Any]:
-    import tomllib  # Seating a monster needs none.
+    import tomllib  # Imported late, since adding a monster does not need it.
 
     return tomllib.loads((_FOLDER / "heroes.toml").read_text("utf-8"))

@@ -1,4 +1,4 @@
-"""Finding the book's sheets by their names as people type them."""
+"""Searching the bundled monsters and premade heroes by name or challenge rating."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -17,12 +17,12 @@ _RATING = r"[0-9]{1,2}(?:/[1-9])?|[0-9]?\.[0-9]{1,3}"
 
 
 def premade_hero_summaries() -> dict[str, str]:
-    """Each one's name, with a line about them."""
+    """Map each premade hero's name to a one-line description."""
     return {name: load_book_entry(name).about or "" for name in hero_names()}
 
 
 def find_monster_name(typed: str) -> str | None:
-    """The book's spelling of a whole name or its plural. The start of one is not enough."""
+    """Return the book's spelling of a full name or its plural. Prefixes do not match."""
     return _look_up_name(_monster_index(), typed)
 
 
@@ -35,12 +35,12 @@ def find_book_name(typed: str) -> str | None:
 
 
 def matching_alias(name: str, typed: str) -> str:
-    """Of the two names in 'Succubus/Incubus', the one that was typed."""
+    """Return the typed half of a name such as 'Succubus/Incubus', or else the whole name."""
     return _look_up_name(_index_names(name.split("/")), typed) or name
 
 
 def search(typed: str, names: Iterable[str]) -> list[str]:
-    """The names that hold every typed word, or its singular."""
+    """Return the names that contain every typed word, or its singular."""
     words = [
         [*filter(None, map(_normalize_name, (word, *singulars(word))))] for word in typed.split()
     ]
@@ -48,8 +48,8 @@ def search(typed: str, names: Iterable[str]) -> list[str]:
 
 
 def nearest_names(typed: str, names: list[str]) -> list[str]:
-    """Those that hold the typed name or are part of it, and then those that it is a slip for."""
-    from difflib import get_close_matches  # Only a slip pays for it.
+    """Suggest names: first those that contain the text or are in it, then similar spellings."""
+    from difflib import get_close_matches  # Imported late: only a typo needs it.
 
     typed, known = typed[: limits.NAME_LENGTH], _index_names(names)
     holding = [name for name in search(typed, names) if _matches_word_prefix(typed, name)]
@@ -69,13 +69,13 @@ def filter_by_challenge_rating(entries: Iterable[BookEntry], typed: object) -> l
 
 
 def _matches_word_prefix(typed: str, name: str) -> bool:
-    """'Al' is in Balor, but starts none of its words."""
+    """Whether a typed word starts a word of the name. 'Al' does not match Balor."""
     starts = tuple(filter(None, map(_normalize_name, [*typed.split(), *singulars(typed)])))
     return any(_normalize_name(word).startswith(starts) for word in name.split())
 
 
 def _look_up_name(known: Mapping[str, str], typed: str) -> str | None:
-    """'Swarms of rats' has its plural in front."""
+    """Look up a name or its plural, including plurals such as 'swarms of rats'."""
     head, of, tail = typed.casefold().partition(" of ")
     forms = [typed, *(one + of + tail for one in singulars(head))]
     return next((known[key] for key in map(_normalize_name, forms) if key in known), None)
@@ -91,5 +91,5 @@ def _index_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def _normalize_name(name: str) -> str:
-    """'Will o wisp' and 'owl bear' are near enough."""
+    """Remove case, spaces and punctuation, so that 'owl bear' matches Owlbear."""
     return re.sub(r"[\s_'\u2019,/()-]+", "", name.casefold())

@@ -1,4 +1,4 @@
-"""Common spells, with the numbers that they would likely have for one caster."""
+"""Common 5e spells, with estimated attack bonuses, DCs and damage for a caster."""
 
 import tomllib
 from collections.abc import Iterator
@@ -18,11 +18,11 @@ _CANTRIP_SCALING_LEVELS = (1, 5, 11, 17)
 class Spell(NamedTuple):
     name: str
     kind: Literal["action", "hp", "told"]
-    text: str = ""  # As a sheet's attack is typed, or a move of hit points.
+    text: str = ""  # An attack as it is typed, or a change in hit points.
 
 
 def spells_for(caster: Sheet) -> Iterator[Spell]:
-    """With the caster's best ability. That is a guess, so these are only ever offered."""
+    """Yield each spell using the caster's best ability. That is a guess, so only suggest them."""
     book, level = _load_spells(), caster.training.level if caster.training else 1
     modifier = max(caster.all_bonuses[ability] for ability in _CASTING_ABILITIES)
     to_hit, dice = (
@@ -43,7 +43,7 @@ def spells_for(caster: Sheet) -> Iterator[Spell]:
 
 
 def default_spell_attack(name: str) -> Attack | None:
-    """How a spell of this name is rolled. Its numbers are nobody's."""
+    """Return the named spell as an attack, with the numbers of a blank sheet."""
     return parse_attack(text, str) if (text := _spell_attack_texts().get(name)) else None
 
 

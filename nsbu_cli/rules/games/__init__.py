@@ -1,1 +1,1 @@
-"""What each game is made of, as values."""
+"""The supported games, defined as data: rulesets, dice, house rules and effect catalogues."""

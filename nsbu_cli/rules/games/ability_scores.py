@@ -25,7 +25,7 @@ def parse_level(value: object) -> int:
 
 
 def parse_scores_or_bonuses(typed: str) -> dict[str, int]:
-    """Six modifiers. A sign or a zero marks the numbers as bonuses, since no score has one."""
+    """Parse six scores or bonuses into modifiers. A sign or a zero marks them as bonuses."""
     numbers = _split_by_ability(typed)
     if any(number[0] in "+-0" for number in numbers.values()):
         return {ability: parse_bonus(number) for ability, number in numbers.items()}
@@ -35,7 +35,7 @@ def parse_scores_or_bonuses(typed: str) -> dict[str, int]:
 
 
 def parse_scores_to_modifiers(typed: str) -> dict[str, int]:
-    """The modifiers of six scores."""
+    """Parse six ability scores, and return each ability's modifier."""
     return {
         ability: ability_modifier(parse_int_in_range(score, limits.SCORE, "a score"))
         for ability, score in _split_by_ability(typed).items()

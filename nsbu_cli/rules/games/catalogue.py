@@ -1,4 +1,4 @@
-"""The effects that a game lists, as they stand in catalogue.toml."""
+"""Loading each game's catalogue of effects from catalogue.toml."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -11,7 +11,7 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 
 
 class CatalogueEntry(NamedTuple):
-    """One effect in a catalogue, with what it takes to buy it."""
+    """One effect in a catalogue, with its cost and prerequisites."""
 
     name: str
     values: Mapping[str, Any]  # As on a sheet.
@@ -24,7 +24,7 @@ class CatalogueEntry(NamedTuple):
 
 
 class Catalogue(NamedTuple):
-    """A game's listings, by name."""
+    """A game's catalogue entries, by name."""
 
     entries: Mapping[str, CatalogueEntry] = FrozenDict()
     credit: str = ""

@@ -1,4 +1,4 @@
-"""The three games. A fourth of this family is one more value here."""
+"""The rulesets of the three games: 5e, Flux and classic. Add a similar game here."""
 
 from collections.abc import Iterable
 
@@ -162,7 +162,10 @@ def find_game(typed: str) -> Ruleset:
 
 
 def difficulty_names(games: Iterable[Ruleset]) -> Spellings:
-    """Of these games. If they have none, of any game, so that they can be refused as such."""
+    """Return these games' difficulty names.
+
+    If they have none, return every game's, so that one is recognized and gets a clear error.
+    """
     own = [name for game in games for name in game.difficulties]
     return identity_spellings(
         own or (name for game in GAMES.values() for name in game.difficulties)
@@ -170,6 +173,6 @@ def difficulty_names(games: Iterable[Ruleset]) -> Spellings:
 
 
 def is_a_worse_injury(level: object, than: object) -> bool:
-    """In whichever game has both. None is no injury."""
+    """Whether `level` is worse than `than` in a game that has both. None means unhurt."""
     tracks: list[list[object]] = [[None, *(i.name for i in g.injuries)] for g in GAMES.values()]
     return any(t.index(level) > t.index(than) for t in tracks if level in t and than in t)

@@ -1,4 +1,4 @@
-"""The dice that a check climbs through."""
+"""The die sizes from d4 to d20, in the order in which dice blow up."""
 
 import re
 
@@ -16,7 +16,7 @@ def next_die_size(size: int) -> int:
 
 
 def parse_die_size(value: object) -> int:
-    """Read 12, 'd12', 'D12' and '1d12' alike."""
+    """Parse 12, 'd12', 'D12' or '1d12'."""
     size = try_parse_int(re.sub(r"^\s*1?[dD]", "", value) if isinstance(value, str) else value)
     if size is None or size not in DIE_SIZES:
         sizes = format_list((f"d{size}" for size in DIE_SIZES), "or")

@@ -1,4 +1,4 @@
-"""The settings that a sheet may change, and the values that each takes."""
+"""Parsing and formatting house rules: the game settings that a sheet may override."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""What a game of this family is made of. The resolver reads these values and never the name."""
+"""`Ruleset`: the settings that define a game. Rules code reads these, not the game's name."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class InjuryLevel(NamedTuple):
 
 
 class FinaleThreshold(NamedTuple):
-    """A campaign is due its end after so many sessions, or so many d20s on every sheet."""
+    """The number of sessions, or of d20s on every sheet, after which a finale is due."""
 
     sessions: int
     top_dice: int
@@ -53,11 +53,11 @@ UNHURT = InjuryLevel("unhurt")
 
 
 class Ruleset(NamedTuple):
-    """The rules of one game, as values."""
+    """The settings and features of one game."""
 
     name: str
     title: str
-    tagline: str  # For a GM who has yet to pick a game.
+    tagline: str  # Shown when the GM chooses a game.
     dice: Mapping[str, str]  # Each die, and what it is for.
 
     # The settings that house rules may change.
@@ -74,14 +74,14 @@ class Ruleset(NamedTuple):
     full_names: Mapping[str, str] = FrozenDict()
     terminology: GameTerminology = GameTerminology()
     difficulties: Mapping[str, int] = FrozenDict()
-    attack_skills: tuple[str, ...] = ()  # The checks that a foe meets with the defense skill.
+    attack_skills: tuple[str, ...] = ()  # The checks that a foe opposes with the defense skill.
     critical_margin: int | None = None
     injuries: tuple[InjuryLevel, ...] = ()
     injury_margin: int = 5
     finale: FinaleThreshold | None = None
     catalogue: str | None = None  # Its table in catalogue.toml.
     has_scores: bool = False
-    has_hit_points: bool = False  # And so attacks, damage and death saves.
+    has_hit_points: bool = False  # Also enables attacks, damage and death saves.
     has_passive_checks: bool = False
     has_stress: bool = False
     has_mastery: bool = False
@@ -90,16 +90,16 @@ class Ruleset(NamedTuple):
     may_take_half: bool = False
     may_choose_failure: bool = False
     stabilizing_scars: bool = False
-    rerolls_one_die: bool = False  # And not both of an advantage or a disadvantage.
+    rerolls_one_die: bool = False  # With advantage or disadvantage, only one die is rerolled.
 
     def missing_feature_error(self, feature: str, way_out: Request | None = None) -> Refusal:
-        """The refusal for something that only other games have."""
+        """Return the error for a feature that this game does not have."""
         return Refusal(
             f"{slug_to_title(self.name)} has no {feature}.", ErrorCode.OTHER_GAME, way_out
         )
 
     def points_to_blow_up(self, size: int, value: int) -> int | None:
-        """What a die at this value still lacks: 0 once it blows up, None if it never can."""
+        """Return the points that a die needs to blow up: 0 if it has, None if it cannot."""
         if size == LARGEST_DIE and not self.d20_repeats:
             return None
         return max(0, size - value)

@@ -1,1 +1,1 @@
-"""A character, and the records that it holds."""
+"""The character sheet: its model, its parts, and the code that validates and edits it."""

@@ -1,4 +1,4 @@
-"""What a sheet keeps for a fight: its attacks, the saves that it forces, and its death saves."""
+"""Records and parsers for a sheet's attacks, the saves that they force, and death saves."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -59,9 +59,9 @@ class Attack(NamedTuple):
     die: str = PLAIN_D20
     ranged: bool = False
     save: ForcedSave | None = None
-    then: ForcedSave | None = None  # What a hit forces.
-    more: bool = False  # Whether its source says more than nsbu runs.
-    recharge: int | None = None  # The least that a d6 must show, which is left to the GM.
+    then: ForcedSave | None = None  # A save that the target makes after a hit.
+    more: bool = False  # Whether its full text has rules that nsbu does not apply.
+    recharge: int | None = None  # The lowest d6 face that recharges it. The GM rolls this.
 
     def __str__(self) -> str:
         parts = [self.die, f"{self.bonus:+}", self.damage, "ranged" if self.ranged else ""]
@@ -92,7 +92,7 @@ class DeathSaves(NamedTuple):
 
 
 def parse_attack(given: object, read_die: Callable[[str], str]) -> Attack:
-    """From '+5,1d8+3', 'str +5 1d8+3,ranged', 'dex-save,15,8d6 fire', or an object of those."""
+    """Parse '+5,1d8+3', 'str +5 1d8+3,ranged', 'dex-save,15,8d6 fire', or a JSON object."""
     if isinstance(given, Attack):
         given = given.as_json()
     values = _parse_attack_keys(_parse_attack_text(given) if isinstance(given, str) else given)

@@ -1,4 +1,4 @@
-"""The checks that a character can roll, and the names that they go by."""
+"""Listing a character's checks, and matching typed names to them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -10,7 +10,7 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 def dice_by_check(
     rules: Ruleset, skills: Sequence[str] | None, own_checks: Mapping[str, str]
 ) -> dict[str, str]:
-    """Every check, with the die that it rolls. A die is also a check, of its own name."""
+    """Map each check to the die that it rolls. Each die is also a check of the same name."""
     return {die: die for die in skills or rules.dice} | dict(rules.checks) | dict(own_checks)
 
 
@@ -35,12 +35,12 @@ def _cached_spellings(
 
 
 def possible_checks(typed: str, spellings: Spellings) -> list[str]:
-    """What the typed name could mean, where an ability beats its own save."""
+    """Return the checks that match a typed name, preferring an ability to its save."""
     return prefer_abilities_to_saves(match_names(typed, spellings))
 
 
 def prefer_abilities_to_saves(found: Sequence[str]) -> list[str]:
-    """The checks without the save of any ability that is among them."""
+    """Remove each save whose ability is also in the list."""
     outranked = {f"{check}-save" for check in found}
     return [check for check in found if check not in outranked]
 

@@ -1,4 +1,4 @@
-"""From plain values to an edit, or to a new sheet."""
+"""Parsing command options into a `SheetEdit`, and creating new heroes and villains."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -28,16 +28,17 @@ NameListInput = str | Sequence[str] | None
 
 
 class SheetOptions(TypedDict, total=False):
-    """The values that may be set on a sheet. Names are read as people type them."""
+    """The options that set values on a sheet. Names may be abbreviated."""
 
     tokens: Annotated[int | None, Option("The tokens held.")]
     catchphrase: Annotated[
         str | None,
-        Option("The stage shouts it on a long chain.", "TEXT", value_kind=ValueKind.TEXT),
+        Option("Shown on the stage after a long chain.", "TEXT", value_kind=ValueKind.TEXT),
     ]
     dice: Annotated[NameValueInput, Option("A die's size.", "dex=d8", "die", ValueKind.DICE)]
     bonuses: Annotated[
-        NameValueInput, Option("An ability's moves its checks.", "stealth=7", "bonus")
+        NameValueInput,
+        Option("A bonus. An ability's also shifts its checks.", "stealth=7", "bonus"),
     ]
     checks: Annotated[
         NameValueInput, Option("Add a check; =none removes it.", "longsword=str", "check")
@@ -51,39 +52,42 @@ class SheetOptions(TypedDict, total=False):
         Option("5e: work out all bonuses.", "10,16,14,8,12,13", value_kind=ValueKind.SCORES),
     ]
     modifiers: Mapping[str, int] | None  # In place of scores.
-    level: Annotated[int | None, Option("5e: proficient checks and attacks move with it.")]
+    level: Annotated[int | None, Option("5e: updates proficient checks and attacks.")]
     proficient: Annotated[
         NameListInput,
         Option("5e: saves and skills.", "stealth,dex-save", value_kind=ValueKind.CHECK),
     ]
     expertise: Annotated[
-        NameListInput, Option("5e: twice the bonus.", "stealth", value_kind=ValueKind.CHECK)
+        NameListInput, Option("5e: double proficiency.", "stealth", value_kind=ValueKind.CHECK)
     ]
-    hp: Annotated[int | None, Option("The maximum of hit points. Damage stays.")]
+    hp: Annotated[int | None, Option("Maximum hit points. Damage taken is kept.")]
     ac: Annotated[int | None, Option("5e: the DC of an attack on them.")]
     hit_die: Annotated[
-        int | str | None, Option("5e: what a short rest heals by.", "d10", value_kind=ValueKind.DIE)
+        int | str | None,
+        Option("5e: the die for short rest healing.", "d10", value_kind=ValueKind.DIE),
     ]
     resists: Annotated[
         NameListInput,
-        Option("5e: takes half of these.", "fire,cold", value_kind=ValueKind.DAMAGE_TYPES),
+        Option("5e: damage types that are halved.", "fire,cold", value_kind=ValueKind.DAMAGE_TYPES),
     ]
     immune: Annotated[
         NameListInput,
-        Option("5e: types, or conditions.", "poison", value_kind=ValueKind.DAMAGE_TYPES),
+        Option("5e: damage types or conditions.", "poison", value_kind=ValueKind.DAMAGE_TYPES),
     ]
     vulnerable: Annotated[
         NameListInput,
-        Option("5e: takes double of these.", "fire", value_kind=ValueKind.DAMAGE_TYPES),
+        Option("5e: damage types that are doubled.", "fire", value_kind=ValueKind.DAMAGE_TYPES),
     ]
     attacks: Annotated[
         NameValueInput,
-        Option("5e: its bonus and damage.", "longsword=+5,1d8+3", "attack", ValueKind.ATTACK),
+        Option(
+            "5e: an attack's bonus and damage.", "longsword=+5,1d8+3", "attack", ValueKind.ATTACK
+        ),
     ]
 
 
 def parse_sheet_edit(name: str | None, values: SheetOptions) -> SheetEdit:
-    """Gather a command's options into an edit."""
+    """Parse a command's options into a `SheetEdit`."""
     return SheetEdit(
         name,
         values.get("tokens"),
@@ -152,7 +156,7 @@ def new_villain(
 
 
 def sheet_from_premade(ready: Sheet, edit: SheetEdit, skills: object, usual: Sheet | None) -> Sheet:
-    """Change a ready sheet, which takes the house rules of a `usual` one of its game."""
+    """Edit a premade sheet. It takes the house rules of `template` if their games match."""
     if skills is not None:
         raise ready.ruleset.missing_feature_error("custom skill list")
     house_rules = usual.house_rules if usual and usual.rules == ready.rules else {}
@@ -160,14 +164,14 @@ def sheet_from_premade(ready: Sheet, edit: SheetEdit, skills: object, usual: She
 
 
 def changes_stats(edit: SheetEdit) -> bool:
-    """Whether it says anything of how someone rolls or fights."""
+    """Whether the edit changes anything but the name, catchphrase and house rules."""
     return edit._replace(name=None, catchphrase=None, house_rules=()) != SheetEdit()
 
 
 def common_template_sheet(heroes: Sequence[Sheet], game: str | None = None) -> Sheet | None:
-    """A sheet with the game that all these play, and any skills and house rules that all have.
+    """Return a sheet with the game, skills and house rules that these heroes share.
 
-    With a `game`, it plays that, and only those who play it too are looked at.
+    Without `game`, return None unless they all play one game. With it, ignore other heroes.
     """
     heroes = [hero for hero in heroes if game in (None, hero.rules)]
     if game and not heroes:
@@ -187,7 +191,7 @@ def common_template_sheet(heroes: Sequence[Sheet], game: str | None = None) -> S
 
 
 def starting_skills(sheet: Sheet) -> list[str] | None:
-    """The table's own skill list, if it has one, without what this character bought."""
+    """Return the sheet's skills without purchased ones, or None if they are the game's."""
     bought = {slug(purchase.name) for purchase in sheet.purchases if purchase.kind == "skill"}
     skills = [skill for skill in sheet.all_dice if skill not in bought]
     return None if skills in ([], list(sheet.ruleset.dice)) else skills
@@ -218,7 +222,7 @@ def _parse_positive_count(given: int | None, what: str) -> int | None:
 
 
 def _parse_attack_pair(typed: str) -> tuple[str, str]:
-    """As it is said, an attack needs no equals sign: 'fire bolt +5 1d10', 'axe str +5 1d8'."""
+    """Split an attack's name from its value, with or without '=': 'axe str +5 1d8'."""
     dice = "|".join([*ABILITIES, *ABILITIES.values()])
     said = re.fullmatch(
         rf"([^=]+?) ((?:(?:{dice})(?:[ -]save)?[, ]+(?:dc ?)?)?(?:\W? ?[0-9][^=]*|none))",

@@ -1,4 +1,4 @@
-"""Damage as text, such as '1d8+3 slashing + 2d6 fire', and what a sheet resists."""
+"""Parsing and formatting damage, such as '1d8+3 slashing + 2d6 fire', and defences to it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,7 +35,7 @@ _PART = (
 
 
 class DamagePart(NamedTuple):
-    """Some damage of one type, or of none."""
+    """An amount of damage with one type, or with no type."""
 
     sum: str
     type: str = ""
@@ -46,7 +46,7 @@ class DamagePart(NamedTuple):
 
     @property
     def dice(self) -> tuple[int, ...]:
-        """The size of each, negative for one that is subtracted."""
+        """The size of each die, negative for one that is subtracted."""
         found = re.findall(r"(-?)([0-9]*)d([0-9]+)", self.sum)
         return tuple(
             int(sign + size) for sign, count, size in found for _ in range(int(count or 1))
@@ -58,7 +58,7 @@ class DamagePart(NamedTuple):
 
 
 def normalize_damage(typed: object) -> str:
-    """Damage as it is stored."""
+    """Return typed damage in the form in which it is stored."""
     return format_damage(parse_damage(str(typed)))
 
 
@@ -68,7 +68,7 @@ def format_damage(parts: Iterable[DamagePart]) -> str:
 
 @lru_cache(maxsize=256)
 def parse_damage(typed: str) -> tuple[DamagePart, ...]:
-    """A type is for all that stands between it and the type before."""
+    """Split damage into parts. A type applies to every term since the previous type."""
     text = " ".join(normalize_minus(typed).lower().split())
     text, parts, at = re.sub(r" ?([+-]) ?", r"\1", text), list[DamagePart](), 0
     pattern = re.compile(_PART)  # Here, since most commands read no damage.
@@ -91,7 +91,7 @@ def parse_damage(typed: str) -> tuple[DamagePart, ...]:
 
 
 def inherit_damage_type(extra: str, damage: str) -> list[DamagePart]:
-    """Extra damage that names no type has the first of the damage that it adds to."""
+    """Parse `extra`, giving each untyped part the first type in `damage`."""
     like = parse_damage(damage)[0] if damage else DamagePart("")
     return [part if part.type else like._replace(sum=part.sum) for part in parse_damage(extra)]
 
@@ -100,7 +100,7 @@ def combine_damage(damage: str, extra: str = "") -> str:
     parts = [*parse_damage(damage), *(inherit_damage_type(extra, damage) if extra else ())]
     return format_damage(
         sorted(parts, key=lambda part: not part.type)
-    )  # A type is for all before it.
+    )  # Untyped parts go last, or they would take the next type.
 
 
 def as_magical(damage: str) -> str:
@@ -108,7 +108,7 @@ def as_magical(damage: str) -> str:
 
 
 class Defences(NamedTuple):
-    """Each is a type of damage, or one such as nonmagical-slashing."""
+    """Resistances, immunities and vulnerabilities, such as fire or nonmagical-slashing."""
 
     resists: tuple[str, ...] = ()
     immune: tuple[str, ...] = ()  # Conditions too.
@@ -116,13 +116,13 @@ class Defences(NamedTuple):
 
 
 def defence_applies(defence: Sequence[str], part: DamagePart) -> bool:
-    """Damage with no type is covered only where every type is."""
+    """Whether a defence covers this damage. Untyped damage needs every type covered."""
     types = [part.type] if part.type else DAMAGE_TYPES
     return all(t in defence or (not part.is_magical and NONMAGICAL + t in defence) for t in types)
 
 
 def parse_defence(given: object, *, conditions: bool = False) -> tuple[str, ...]:
-    """From 'fire, nonmagical slashing' or a list. 'all' is every type."""
+    """Parse 'fire, nonmagical slashing' or a list. 'all' means every damage type."""
     texts = [] if is_blank_or_none(given) else [given] if isinstance(given, str) else given
     if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
         raise Refusal("it must be a list of texts in [ ]")

@@ -1,4 +1,4 @@
-"""What one command did to a sheet, as plain values that history can keep."""
+"""Comparing two versions of a sheet, to list the changed values for the log."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -85,5 +85,5 @@ def _describe_death_saves(sheet: Sheet) -> str | None:
 
 
 def _duplicate_effect_names(sheet: Sheet) -> set[str]:
-    """The names of several effects, which only their checks tell apart."""
+    """Return the names that more than one effect on the sheet has."""
     return {name for name, count in Counter(e.name for e in sheet.effects).items() if count > 1}

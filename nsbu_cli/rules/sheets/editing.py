@@ -1,4 +1,4 @@
-"""Changes that the table makes to a sheet outside the rules of play."""
+"""Applying manual edits, and updates from an imported file, to a sheet."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -49,7 +49,7 @@ class SheetEdit(NamedTuple):
 
 
 def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
-    """Make the changes: new checks first and single bonuses last, so each can use the earlier."""
+    """Apply an edit. New checks go first and bonuses last, since later steps use earlier ones."""
     for name, die in edit.checks:
         gone = is_blank_or_none(die)
         sheet = _without_check(sheet, name) if gone else _with_check(sheet, name, str(die))
@@ -82,7 +82,7 @@ def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
 
 
 def sync_hit_dice(sheet: Sheet) -> Sheet:
-    """One for each level, less any that have been spent."""
+    """Set the hit dice counter to one per level, less those already spent."""
     level, old = sheet.training.level if sheet.training else 1, sheet.counters.get(HIT_DICE)
     if not sheet.hit_die or (old and (old.max == level or not sheet.training)):
         return sheet
@@ -106,12 +106,12 @@ def _with_defences_and_hit_die(sheet: Sheet, edit: SheetEdit) -> Sheet:
 
 
 def _extend_or_clear(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, ...]:
-    """'none' clears the list."""
+    """Add `new` to `old`. An empty `new`, which is typed as 'none', clears the list."""
     return tuple(dict.fromkeys([*old, *new])) if new else ()
 
 
 def update_bonuses_from(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) -> Sheet:
-    """Take the bonuses of the game's own checks and of these from another sheet. Keep all else."""
+    """Copy the bonuses of the game's checks, and of `checks`, from another sheet."""
     if source.rules != sheet.rules:
         raise Refusal(f"{sheet.name} plays {sheet.rules}, and the file is for {source.rules}.")
     if checks.items() - sheet.checks.items():
@@ -129,7 +129,7 @@ def update_bonuses_from(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) 
 
 
 def update_combat_stats_from(sheet: Sheet, source: Sheet) -> Sheet:
-    """Take what is for a fight from another sheet. Damage, spent hit dice and additions stay."""
+    """Copy combat stats from another sheet, keeping damage, spent hit dice and additions."""
     if not sheet.ruleset.has_hit_points:
         return sheet
     counters = {name: count for name, count in source.counters.items() if name == AC}
@@ -151,7 +151,7 @@ def update_combat_stats_from(sheet: Sheet, source: Sheet) -> Sheet:
 
 
 def attacks_not_updated(before: Sheet, after: Sheet) -> list[str]:
-    """The attacks that name no ability, and so stayed as they were when an ability moved."""
+    """Return the attacks that name no ability, if any ability's bonus has changed."""
     has_moved = any(after.all_bonuses[die] != before.all_bonuses[die] for die in before.all_dice)
     return [name for name, attack in before.attacks.items() if has_moved and not attack.die]
 

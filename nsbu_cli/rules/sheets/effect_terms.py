@@ -1,6 +1,7 @@
 """The terms that an effect is made of, such as 'dc -3', 'bonus 1d4' and 'reroll'.
 
-Each kind of term is one entry in `TERM_RULES`. Other modules ask the entry, never the name.
+Each kind of term is one entry in `TERM_RULES`. Other modules read that entry's fields, and never
+compare a term's name.
 """
 
 import re
@@ -20,7 +21,7 @@ from nsbu_cli.rules.sheets.damage_notation import normalize_damage, parse_defenc
 
 AdvantageState = Literal["advantage", "disadvantage"]
 Reach = Literal["melee", "ranged", "non-attack"]
-# A term may end with one of these, to be for such rolls alone.
+# A term may end with one of these, which limits it to that kind of roll.
 _REACH_SUFFIXES = {
     "": "",
     "melee": " in melee",
@@ -34,7 +35,7 @@ class Timing(Enum):
 
     BEFORE = auto()  # Only before the dice are thrown.
     EITHER = auto()
-    AFTER = auto()  # Only on a roll that has been seen.
+    AFTER = auto()  # Only after the dice are thrown.
     WITHOUT_ROLL = auto()  # At any time, since it changes no check of its holder's.
 
 
@@ -69,7 +70,7 @@ class EffectTerm(NamedTuple):
         return words + _REACH_SUFFIXES[self.reach_limit]
 
     def applies_to_reach(self, reach: Reach) -> bool:
-        """Whether it is for such a roll."""
+        """Whether the term applies to this kind of roll: melee, ranged or not an attack."""
         return self.reach_limit in ("", reach) and not (
             self.rule.is_for_attacks and reach == "non-attack"
         )
@@ -79,7 +80,7 @@ class EffectTerm(NamedTuple):
 
 
 class TermSyntax(NamedTuple):
-    """How the value after a term's name is read, and written again for a stored sheet."""
+    """The functions that parse and format the value after a term's name."""
 
     parse: Callable[[str, str], EffectTerm]  # From the kind and the text after it.
     format: Callable[[EffectTerm], str]
@@ -157,21 +158,20 @@ _DAMAGE_TYPE_SYNTAX = TermSyntax(_parse_damage_type, lambda term: term.text)
 
 
 class TermRule(NamedTuple):
-    """All that nsbu knows of one kind of term. An entry gives only what is not the default."""
+    """The syntax and behaviour of one kind of term."""
 
-    # How it is read, and how it is explained to a player.
+    # How it is parsed, and how it is described to a player.
     syntax: TermSyntax = _NO_VALUE_SYNTAX
     alias: str | None = None  # Another spelling of its name.
-    description: str | Callable[[EffectTerm], str] = (
-        ""  # With {value} for what is written after the name.
-    )
+    # With {value} for what is written after the name.
+    description: str | Callable[[EffectTerm], str] = ""
 
     # When it may apply.
     timing: Timing = Timing.EITHER
     applies_to_attempts: tuple[Attempt, ...] = (
         Attempt.ROLL,
         Attempt.TAKE_HALF,
-    )  # On others it is idle.
+    )  # It has no effect on other attempts.
     may_be_always: bool = True
     is_usually_invoked: bool = False  # Unless its effect says `always`.
     may_rescue: bool = False  # Whether it can save a failure, other than by DC, bonus or dice.
@@ -185,7 +185,7 @@ class TermRule(NamedTuple):
     advantage_state: AdvantageState | None = None
     swaps_die: bool = False  # The check, or its reroll, is on the die that the term names.
     needs_a_die: bool = False  # The player names it when invoking, and only after a failure.
-    sets_foes_check: bool = False  # The foe meets it with the check that the term names.
+    sets_foes_check: bool = False  # The foe defends with the check that the term names.
     is_borrowed: bool = False  # The check starts on a die of the term's size, which is a friend's.
     takes_half: bool = False
     die_to_halve: Callable[[int], int] | None = None  # From the size of the check's die.
@@ -202,31 +202,27 @@ class TermRule(NamedTuple):
 
     # What it does to a chain that has been thrown.
     rerolls: bool = False
-    override_last_face: Callable[[int, int], int] | None = (
-        None  # From the last die's size and face.
-    )
+    # From the last die's size and face.
+    override_last_face: Callable[[int, int], int] | None = None
     closes_roll: bool = False
 
     # What it does to earnings and prices.
-    failure_tokens: Callable[[EffectTerm], int] | None = (
-        None  # Tokens for a failure. The highest counts.
-    )
+    # Tokens for a failure. The highest counts.
+    failure_tokens: Callable[[EffectTerm], int] | None = None
     halves_price: bool = False
-    help_price: Callable[[EffectTerm], int] | None = (
-        None  # Tokens for each point on a friend's roll.
-    )
+    # Tokens for each point on a friend's roll.
+    help_price: Callable[[EffectTerm], int] | None = None
 
     # What it does to the sheet.
     # The tokens that it gives, given the size of the open roll's last die and the tokens held.
     tokens: Callable[[EffectTerm, int, int], int] = lambda term, size, held: 0
     heals: bool = False
     gives_hp: bool = False
-    grow_dice: Callable[[Mapping[str, int]], dict[str, int]] | None = (
-        None  # The dice that it changes.
-    )
+    # The dice that it changes.
+    grow_dice: Callable[[Mapping[str, int]], dict[str, int]] | None = None
     restarts_at: int | None = None  # The new size of the die that was rolled.
-    permanent_term: str | None = None  # A term that this die then has for good.
-    lends: bool = False  # One of its holder's dice, for a friend's next roll of it.
+    permanent_term: str | None = None  # A term that this die gains permanently.
+    lends: bool = False  # It lends one of the holder's dice for an ally's next roll.
 
     @property
     def is_for_attacks(self) -> bool:
@@ -234,12 +230,12 @@ class TermRule(NamedTuple):
 
     @property
     def is_passive(self) -> bool:
-        """Whether it only has to be held, and is no part of its holder's rolls."""
+        """Whether it applies just by being on the sheet, outside its holder's rolls."""
         return bool(self.bars_attacks or self.term_for_attackers or self.resists)
 
     @property
     def changes_the_throw(self) -> bool:
-        """Whether the chain could have fallen otherwise without it."""
+        """Whether it can change which dice are rolled or what they show."""
         return self.timing is Timing.BEFORE or bool(
             self.advantage_state or self.rerolls or self.override_last_face
         )
@@ -421,7 +417,7 @@ TERM_RULES = {
 
 @lru_cache(maxsize=1024)
 def parse_term(typed: str) -> EffectTerm:
-    """Read one term as people type it: 'dc -3', 'DC: -3' or 'dc-3'."""
+    """Parse one term, such as 'dc -3', 'DC: -3' or 'dc-3'."""
     # A name of two words may have a space, as in 'half price'.
     known = sorted((kind.replace("-", "[ -]") for kind in TERM_RULES), key=len, reverse=True)
     names = "|".join([*known, r"[^\W\d]+(?:[ -][^\W\d]{3,})?"])
@@ -441,7 +437,7 @@ def borrowed_die_term(size: int) -> EffectTerm:
 
 
 def parse_extra_dice(typed: str) -> tuple[int, ...] | None:
-    """The sizes in '2d4', negative for '-1d4'. None if this is not dice."""
+    """Return the die sizes in '2d4', negative for '-1d4', or None if the text is not dice."""
     found = re.fullmatch(r"([+-]?)([1-9][0-9]{0,29})?[dD]([0-9]+)", normalize_minus(typed))
     if not found:
         return None

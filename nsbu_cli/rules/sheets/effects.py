@@ -1,4 +1,4 @@
-"""An ability, a tool or a condition: something on a sheet that bends the rules."""
+"""The `Effect` record for an ability, a tool or a condition, and its parser."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -40,10 +40,10 @@ class Effect(NamedTuple):
     text: str | None = None
     used: int = 0
     armed: bool = False
-    for_: str = "self"  # Who gets its gifts.
+    for_: str = "self"  # Who receives its tokens, healing or dice.
     rounds: int | None = None  # How long it lasts, if it is given while turns run.
     ends_in_round: int | None = None
-    ends_on_turn_of: str | None = None  # As the history knows them, like the next.
+    ends_on_turn_of: str | None = None  # A character id, as is `lender`.
     lender: str | None = None
 
     @property
@@ -53,7 +53,7 @@ class Effect(NamedTuple):
 
     @property
     def description(self) -> str:
-        """What it does, in plain words. Its checks are for only some of its terms."""
+        """A description for players. The checks in `on` do not apply to passive terms."""
         rolled, held = (
             ", ".join(term.description for term in self.does if term.rule.is_passive is is_passive)
             for is_passive in (False, True)
@@ -98,13 +98,13 @@ class Effect(NamedTuple):
 
     @property
     def help_price(self) -> int | None:
-        """What it makes each point on a friend's roll cost, if it sets that."""
+        """The price that it sets for each point added to an ally's roll, if any."""
         prices = [term.rule.help_price(term) for term in self.does if term.rule.help_price]
         return sum(prices) if prices else None
 
     @property
     def key(self) -> tuple[str, frozenset[str]]:
-        """What tells it from the sheet's other effects: its name and its checks."""
+        """Its unique key among the sheet's effects: its name and its checks."""
         return slug(self.name), frozenset(self.on)
 
     @property
@@ -113,7 +113,7 @@ class Effect(NamedTuple):
 
     @property
     def is_prepaid(self) -> bool:
-        """Whether its price and its use are taken when it is invoked, ahead of a friend's roll."""
+        """Whether its price and a use are spent when it is invoked, before an ally rolls."""
         return self.help_price is not None and self.when not in ("always", *ARMING_TRIGGERS)
 
     @property
@@ -123,11 +123,11 @@ class Effect(NamedTuple):
         return "invoked" if is_chosen or self.price or self.uses or not self.does else "always"
 
     def applies_to(self, names: Sequence[str]) -> bool:
-        """Whether it is for the check that these names cover, or for all."""
+        """Whether its `on` is empty or includes any of these names."""
         return not self.on or any(name in self.on for name in names)
 
     def specificity_key(self, names: Sequence[str]) -> list[bool]:
-        """A key that sorts first the effect which names a check most narrowly."""
+        """Return a sort key that puts the effect with the most specific `on` first."""
         return [name not in self.on for name in names]
 
     def as_json(self) -> dict[str, Any]:
@@ -147,7 +147,7 @@ class Effect(NamedTuple):
 
 
 def parse_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[Effect, ...]:
-    """Read a sheet's list of effects, given the names of its checks and dice."""
+    """Parse a sheet's list of effects, given the names of its checks and dice."""
     if not isinstance(values, list | tuple):
         raise Refusal("it must be a list in [ ]")
     if len(values) > limits.EFFECTS:
@@ -167,14 +167,14 @@ def parse_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[E
 
 
 def check_groups_in(checks: Spellings) -> tuple[str, ...]:
-    """The words that stand for several checks at once. Only a game with saves has them."""
+    """Return the names of check groups, such as 'saves'. Only a game with saves has any."""
     return GROUPS_OF_CHECKS if any(check.endswith("-save") for _, check in checks) else ()
 
 
 def resolve_effect_names(
     effect: Effect, read_on: Callable[[str], str], read_die: Callable[[str], str]
 ) -> Effect:
-    """The effect with its checks and dice spelt as one sheet spells them."""
+    """Return the effect with its check and die names resolved against one sheet's."""
     on = _parse_field("on", lambda names: tuple(dict.fromkeys(map(read_on, names))), effect.on)
     does = tuple(
         t._replace(die=_parse_field("does", read_die, t.die)) if t.die else t for t in effect.does
@@ -183,7 +183,7 @@ def resolve_effect_names(
 
 
 def parse_effect(given: object) -> Effect:
-    """Read one effect from a sheet's JSON or a command's options. Its checks stay as typed."""
+    """Parse an effect from a sheet's JSON or a command's options. Checks stay as typed."""
     if not isinstance(given, Mapping) or "name" not in given:
         raise Refusal('it must be names and values in { }, with a "name"')
     values = {_parse_key(key): value for key, value in given.items() if value is not None}
@@ -218,7 +218,7 @@ def _parse_field(key: str, read: Callable[[Any], Value], value: object) -> Value
 
 
 def _parse_list(value: object) -> tuple[str, ...]:
-    """From a text or a list of texts, any of which may hold several items with commas between."""
+    """Parse a string or a list of strings, splitting each on commas."""
     texts = [value] if isinstance(value, str) else value
     if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
         raise Refusal("it must be a list of texts in [ ]")

@@ -1,4 +1,4 @@
-"""Readers for the parts of a sheet, which take each value as people type it."""
+"""Small record types for a sheet's fields, and parsers that the field validators share."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -35,7 +35,7 @@ PURCHASE_KINDS: tuple[PurchaseKind, ...] = ("ability", "tool", "skill")
 
 
 class Consequence(NamedTuple):
-    """A wound that the table has named."""
+    """A named wound, temporary or permanent."""
 
     text: str
     permanent: bool = False
@@ -53,7 +53,7 @@ Record = TypeVar("Record", Consequence, Purchase)
 
 
 def parse_format_version(value: object) -> int:
-    """Whichever format a sheet was written in, once read it is in the newest."""
+    """Validate a stored format number, and return the current one."""
     number = try_parse_int(value)
     if number is not None and number > SHEET_FORMAT:
         raise Refusal(f"format {quoted(number)} is from a newer nsbu; upgrade to open this sheet")
@@ -63,7 +63,7 @@ def parse_format_version(value: object) -> int:
 
 
 def exact_name_parser(spellings: Spellings, noun: str) -> Callable[[object], str]:
-    """A reader of whole names. A stored prefix could change its meaning as a sheet grows."""
+    """Return a parser of full names. A stored prefix could become ambiguous later."""
     by_slug = _by_slug(tuple(spellings))
 
     def read(value: object) -> str:
@@ -82,7 +82,7 @@ def _by_slug(spellings: Spellings) -> Mapping[str, str]:
 def parse_mapping(
     entries: object, read_key: Callable[[object], str], read_value: Callable[[str, Any], Value]
 ) -> FrozenDict[str, Value]:
-    """Read an object of named values, refusing two spellings of one name."""
+    """Parse a JSON object's keys and values, rejecting two spellings of one key."""
     if not isinstance(entries, Mapping):
         raise Refusal("it must be names and values in { }")
     result: dict[str, Value] = {}
@@ -108,7 +108,7 @@ def parse_skills(names: object) -> tuple[str, ...]:
 
 
 def parse_records(given: object, record: type[Record], readers: FieldParsers) -> tuple[Record, ...]:
-    """Read a list of objects, each of which must have the first of the keys."""
+    """Parse a list of JSON objects into records. The first key in `parsers` is required."""
     if not isinstance(given, list | tuple):
         raise Refusal("it must be a list in [ ]")
     if not given:
@@ -172,7 +172,7 @@ def parse_counters(values: object) -> dict[str, CounterValue]:
 
 
 def parse_counter_value(given: object) -> CounterValue:
-    """From {"value": 17, "max": 24}, '17/24' or 17."""
+    """Parse {"value": 17, "max": 24}, '17/24' or 17."""
     value: object = given
     most: object = None
     if isinstance(given, CounterValue):

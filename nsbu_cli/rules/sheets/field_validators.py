@@ -1,4 +1,4 @@
-"""A reader for each key of a sheet. It sees the earlier keys, and so knows the game."""
+"""Validators for the fields of `Sheet`. Each sees the earlier fields, such as the game."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -100,7 +100,7 @@ def validate_attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
 
 
 def validate_multiattack(value: object, info: ValidationInfo) -> tuple[str, ...]:
-    """An attack that has been removed since is left out."""
+    """Drop names that are no longer attack rolls on the sheet."""
     attacks = info.data.get("attacks", {})
     names = map(parse_slug, _require_list(value, limits.MULTIATTACK))
     return tuple(name for name in names if name in attacks and not attacks[name].save)
@@ -133,7 +133,7 @@ def validate_training(value: object, info: ValidationInfo) -> Proficiencies | No
 
 
 def validate_death_saves(value: object, info: ValidationInfo) -> DeathSaves:
-    """They count only at 0 hit points, so any healing clears them."""
+    """Reset the death saves unless the character is at 0 hit points."""
     saves = parse_death_saves(value or {})
     return saves if _is_at_zero_hp(info) else DeathSaves()
 
@@ -208,7 +208,7 @@ def validate_held(value: object, info: ValidationInfo) -> SecretEarnings:
 
 
 def validate_last_rolled(value: object, _: ValidationInfo) -> datetime | None:
-    """This and the open roll are nsbu's own notes. Damage to them must not lock a player out."""
+    """Return None for an invalid time, so that the sheet still opens."""
     with suppress(ValueError):
         time = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
         return time if time.tzinfo else None
@@ -216,6 +216,7 @@ def validate_last_rolled(value: object, _: ValidationInfo) -> datetime | None:
 
 
 def validate_open_roll(value: object, _: ValidationInfo) -> Roll | None:
+    """Return None for an invalid roll, so that the sheet still opens."""
     with suppress(ValidationError):
         return None if value is None else Roll.model_validate(value)
     return None

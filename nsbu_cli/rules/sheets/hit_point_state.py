@@ -1,7 +1,7 @@
-"""Hit points and death saves, and the events that move them.
+"""Hit points and death saves, and the events that change them.
 
-A sheet keeps its events for as long as a roll among them can be judged again. That replaces the
-roll's event, and the later ones are applied afresh.
+A sheet keeps its events for as long as the outcome of a roll among them can change. When it does,
+that roll's event is replaced and the later events are replayed.
 """
 
 from collections.abc import Callable, Iterable
@@ -15,13 +15,13 @@ from pydantic import TypeAdapter, ValidationError
 from nsbu_cli.common import limits
 
 DEATH_SAVE_LIMIT = 3
-OWN_ROLL = ""  # In place of who rolled, for a save or a death save.
+OWN_ROLL = ""  # The `by` of an event caused by the character's own save or death save.
 
 
 class HpEvent(NamedTuple):
-    """One thing that happens to someone's hit points. A roll stores it as a list."""
+    """One change to a character's hit points. A roll stores it as a list."""
 
-    # To "lower" them is not to be hurt: it stops at 0, and costs no death save.
+    # Unlike "damage", "lower" stops at 0 and never counts as a failed death save.
     kind: Literal[
         "damage",
         "lower",
@@ -36,13 +36,13 @@ class HpEvent(NamedTuple):
     ]
     amount: int = 0  # For a death save, 1 if it passed and else minus the failures.
     critical: bool = False
-    revives: bool = False  # Whether it reaches a hero who has failed three death saves.
+    revives: bool = False  # Whether it applies to a hero who has failed three death saves.
     secret: bool = False  # A death save that the players have not been shown.
-    by: str | None = None  # Whose open roll it is, as the history knows them.
+    by: str | None = None  # The id of the character whose open roll caused it.
 
 
 class HitPointState(NamedTuple):
-    """All that such events change."""
+    """The values that an `HpEvent` can change."""
 
     hp: int
     most: int | None = None
@@ -56,12 +56,12 @@ class HitPointState(NamedTuple):
         return self.failures >= DEATH_SAVE_LIMIT
 
     def apply_event(self, event: HpEvent, *, is_hero: bool) -> "HitPointState":
-        """The one place where hit points move, and where 0 gets its meaning."""
+        """Return the state after an event. All hit point and death save changes go through here."""
         if event.kind == "maximum":
             lost = 0 if self.most is None else self.most - self.hp
             hp = min(event.amount, max(1, event.amount - lost)) if self.hp else 0
             return self._replace(hp=hp, most=event.amount)
-        if event.kind in ("temp", "gain-temp"):  # They never add up.
+        if event.kind in ("temp", "gain-temp"):  # Temporary hit points do not stack.
             return self._replace(temp=max(event.amount, self.temp * (event.kind == "gain-temp")))
         if self.temp and event.kind in ("damage", "lower", "rest"):
             absorbed = self.temp if event.kind == "rest" else min(self.temp, event.amount)
@@ -117,14 +117,14 @@ class HitPointState(NamedTuple):
 
 
 class HpLog(NamedTuple):
-    """The events that may yet be replayed, and how things stood before them."""
+    """The events that may still be replayed, and the state before them."""
 
     start: HitPointState
     events: tuple[HpEvent, ...] = ()
-    lapsed: tuple[dict[str, Any], ...] = ()  # The effects that ended because these reached 0.
+    lapsed: tuple[dict[str, Any], ...] = ()  # The effects that ended at 0 hit points.
 
     def states(self, *, is_hero: bool) -> list[HitPointState]:
-        """At the start, and after each event."""
+        """Return the starting state and the state after each event."""
         return [
             *accumulate(
                 self.events, partial(HitPointState.apply_event, is_hero=is_hero), initial=self.start
@@ -135,7 +135,7 @@ class HpLog(NamedTuple):
         return self.states(is_hero=is_hero)[-1]
 
     def public_state(self) -> HitPointState:
-        """Without the secret death saves. Healing that a fallen hero missed stays missed."""
+        """Return the final state without secret death saves, or healing that they prevented."""
         known = real = self.start
         for event in self.events:
             real, seen = (
@@ -150,7 +150,7 @@ class HpLog(NamedTuple):
         return self._replace(events=tuple(events))
 
     def pruned(self, is_needed: Callable[[HpEvent], bool], *, is_hero: bool) -> "HpLog | None":
-        """Without the events before the first that is needed. None if none is."""
+        """Drop the events before the first one needed. Return None if none is needed."""
         oldest = max(0, len(self.events) - limits.HP_EVENTS)
         for place in range(oldest, len(self.events)):
             if is_needed(self.events[place]):
@@ -168,7 +168,7 @@ class HpLog(NamedTuple):
 
 
 def parse_hp_log(given: object) -> HpLog | None:
-    """This is nsbu's own note, and damage to it must not lock a player out."""
+    """Return None for an invalid log, so that the sheet still opens."""
     if given is None or isinstance(given, HpLog):
         return given
     with suppress(ValidationError):

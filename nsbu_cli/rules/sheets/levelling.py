@@ -1,4 +1,4 @@
-"""Working a 5e sheet's bonuses out anew, from scores, a level or proficiencies."""
+"""Recalculating a 5e sheet's bonuses from new scores, a new level or new proficiencies."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _MAX_PROFICIENCY_BONUS = proficiency_bonus(limits.LEVEL.high)
 
 
 class BuildChanges(NamedTuple):
-    """The facts of a 5e character that are to change. None keeps what the sheet has."""
+    """Changes to a 5e character's scores, level and proficiencies. None means no change."""
 
     modifiers: Mapping[str, int] | None = None
     level: int | None = None
@@ -27,7 +27,7 @@ class BuildChanges(NamedTuple):
 
 
 def apply_build_changes(sheet: Sheet, build: BuildChanges) -> Sheet:
-    """New scores work every bonus out afresh. Without them, bonuses only move."""
+    """Recalculate every bonus if scores are given, and otherwise adjust the existing ones."""
     _require_scores(sheet)
     old = sheet.training or _infer_proficiencies(sheet, build)
     new = _updated_proficiencies(sheet, old or Proficiencies(), build)
@@ -52,7 +52,7 @@ def apply_build_changes(sheet: Sheet, build: BuildChanges) -> Sheet:
 
 
 def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
-    """Set these bonuses. A changed ability takes its other checks and its attacks along."""
+    """Set these bonuses. Changing an ability shifts its checks and attacks by as much."""
     shift = {die: new[die] - sheet.all_bonuses[die] for die in sheet.all_dice if die in new}
     moved = {
         check: old + shift.get(sheet.die_by_check[check], 0) for check, old in sheet.bonuses.items()
@@ -74,7 +74,7 @@ def _raise_attack_bonus(attack: Attack, rise: int) -> Attack:
 
 
 def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, rise: int) -> dict[str, int]:
-    """For a sheet that is first told its proficiencies. What a feat or an item adds is kept."""
+    """Return bonuses for a sheet with no stored proficiencies, keeping feat and item bonuses."""
     if rise < 0:
         message = (
             "{who}'s bonuses are above those of level {number}. Name the doubled ones with "
@@ -94,7 +94,7 @@ def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, rise: int) -> di
 
 
 def _infer_proficiencies(sheet: Sheet, build: BuildChanges) -> Proficiencies | None:
-    """A sheet that shows no proficiency is of level 1. Of any other, the player must name them."""
+    """Assume level 1 if no bonus suggests a proficiency. Otherwise `build` must list them."""
     raised = [
         check
         for check in sheet.ruleset.checks
@@ -129,7 +129,7 @@ def _updated_proficiencies(sheet: Sheet, old: Proficiencies, build: BuildChanges
 
 
 def _previous_proficiency_bonus(sheet: Sheet, old: Proficiencies | None, new: Proficiencies) -> int:
-    """The proficiency bonus that the attacks were worked out with, as far as it can be told."""
+    """Return the proficiency bonus included in the attacks, estimating it if not stored."""
     if old:
         return proficiency_bonus(old.level)
     gaps = [

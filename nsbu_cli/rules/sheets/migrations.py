@@ -1,4 +1,4 @@
-"""Reading a sheet of any format as one of today's."""
+"""Migrating sheets stored in older formats to the current one."""
 
 import json
 from contextlib import suppress
@@ -12,20 +12,20 @@ from nsbu_cli.rules.sheets.effect_terms import EffectTerm
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet
 
-# The format in which each key became nsbu's. In an earlier one, a user may have had it first.
+# The format that added each key. In an older sheet, a key of that name may be a custom one.
 _KEY_ADDED_IN_FORMAT = dict.fromkeys(["effects", "counters", "villain", "away"], 2)
 _KEY_ADDED_IN_FORMAT |= dict.fromkeys(
     ["held", "catchphrase", "attacks", "training", "death_saves"], 3
 )
 _KEY_ADDED_IN_FORMAT |= dict.fromkeys(["stable", "hp_log", "multiattack", "traits", "hit_die"], 4)
 _KEY_ADDED_IN_FORMAT |= dict.fromkeys(["resists", "immune", "vulnerable", "met"], 4)
-# Reading ours would drop some of these, or show a villain to the players.
+# Parsed as built-in keys, these could lose a user's value or show a villain to the players.
 _ALWAYS_RENAMED_KEYS = ("death_saves", "stable", "hp_log", "multiattack", "met")
-_GAME_KEYS = ("name", "rules", "skills", "checks")  # What the reader of another key may need.
+_GAME_KEYS = ("name", "rules", "skills", "checks")  # Other keys' validators depend on these.
 
 
 def migrate_and_parse_sheet(document: dict[str, Any]) -> Sheet:
-    """Read a sheet's JSON. A user's own key whose name nsbu has since taken becomes my_KEY."""
+    """Parse a sheet's JSON. A custom key that clashes with a newer built-in becomes my_KEY."""
     written = try_parse_int(document.get("format")) or 1
     document = _normalize_villain_key(document)
     renamed = {
@@ -44,7 +44,7 @@ def migrate_and_parse_sheet(document: dict[str, Any]) -> Sheet:
 
 
 def _normalize_villain_key(document: dict[str, Any]) -> dict[str, Any]:
-    """Taking "Villain": true for a key of the user's would show the sheet to the players."""
+    """Accept "Villain": true. As a custom key, it would leave the sheet visible to players."""
     if "villain" in document:
         return document
     return {
@@ -68,7 +68,7 @@ def _unused_custom_key(key: str, document: dict[str, Any]) -> str:
 
 
 def _migrate_format_2_contest(sheet: Sheet, stored: Any) -> Sheet:
-    """There a contest ended with the other side's record, as JSON in a string."""
+    """Move the opposing roll, which format 2 stored as a string in `contest`, to `against`."""
     roll = sheet.open_roll
     if not (roll and roll.contest):
         return sheet
@@ -81,7 +81,7 @@ def _migrate_format_2_contest(sheet: Sheet, stored: Any) -> Sheet:
 
 
 def _migrate_format_2_suit_up(sheet: Sheet) -> Sheet:
-    """A sheet has its own copy of an ability, and format 2's was for the holder alone."""
+    """Make a stored Suit Up apply to everyone. In format 2 it applied only to its holder."""
     was = ("Alpha Squad: Suit Up", (EffectTerm("tokens", 2),), "invoked")
     effects = tuple(
         effect._replace(for_="everyone")
@@ -93,7 +93,7 @@ def _migrate_format_2_suit_up(sheet: Sheet) -> Sheet:
 
 
 def _migrate_format_3_earnings(sheet: Sheet) -> Sheet:
-    """Format 3 kept only the sum of what secret rolls had earned."""
+    """Fill in each secret roll's withheld tokens. Format 3 stored only their sum."""
     each = sheet.ruleset.tokens_per_failure
     rolls = [roll._replace(withheld=each * (roll.passed is False)) for roll in sheet.held.rolls]
     return sheet.changed(held=sheet.held._replace(rolls=tuple(rolls)))

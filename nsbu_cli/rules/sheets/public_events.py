@@ -1,4 +1,4 @@
-"""What anyone in the room would notice of a change to a character."""
+"""The changes to a character that players may see, such as healing and conditions."""
 
 from collections.abc import Iterator
 from enum import StrEnum, auto
@@ -12,19 +12,19 @@ DEFEATED, FLED = "defeated", "fled"
 
 
 class PublicEvent(StrEnum):
-    """The `field` of such a difference. None tells a villain's hit points."""
+    """The `field` of a public `Difference`. No event reveals a villain's hit points."""
 
-    DAMAGE = auto()  # As it was dealt, however few hit points were left.
+    DAMAGE = auto()  # The amount dealt, even if fewer hit points were left.
     HEALING = auto()
     INJURY = auto()
     STANDING = auto()
-    CONDITION = auto()  # With what it does.
-    CAUSE = auto()  # Who brought the others about, if that was not a roll or the GM.
+    CONDITION = auto()  # Its value is the condition's description.
+    CAUSE = auto()  # Who caused the other events, if it was not a roll or the GM.
     FATE = auto()  # How someone left the table.
 
 
 def zero_hp_status(sheet: Sheet) -> str | None:
-    """How someone with no hit points stands. None for anyone else."""
+    """Return the status of a character at 0 hit points, or None for any other."""
     if not sheet.is_at_zero_hp:
         return None
     if sheet.villain:
@@ -35,7 +35,7 @@ def zero_hp_status(sheet: Sheet) -> str | None:
 
 
 def public_status(sheet: Sheet) -> str | None:
-    """In any game, as the players know it. None for someone who is on their feet."""
+    """Return the status that players see, in any game, or None if the character is up."""
     if sheet.is_dying or sheet.out:
         return DOWN if sheet.is_dying else SAVED
     return zero_hp_status(sheet.without_secret_saves)

@@ -1,4 +1,4 @@
-"""A check as it was declared and as the dice fell. Everything else is worked out from these."""
+"""The `Roll` model and its parts: what was declared for a check, and what the dice showed."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
@@ -16,7 +16,7 @@ from nsbu_cli.rules.sheets.roll_record import RollRecord, parse_roll_record
 
 
 class RolledDamage(NamedTuple):
-    """Damage as it was thrown, once, whether or not it is dealt."""
+    """Damage dice, rolled once and stored whether or not the damage is dealt."""
 
     expression: str
     faces: tuple[int, ...]  # Negative for a die that is subtracted.
@@ -25,9 +25,9 @@ class RolledDamage(NamedTuple):
 
 
 class AttackTarget(NamedTuple):
-    """Whom an attack is aimed at."""
+    """The target of an attack."""
 
-    who: str  # As the history knows them.
+    who: str  # A character id.
     name: str
 
 
@@ -35,7 +35,7 @@ class LegacyDamageDealt(NamedTuple):
     """What a roll that was stored in format 3 did to hit points and death saves."""
 
     damage: int = 0
-    hp: int = 0  # These three are the moves that were made.
+    hp: int = 0  # This and the next two are changes, not totals.
     passes: int = 0
     failures: int = 0
 
@@ -65,12 +65,12 @@ class AppliedEffect(NamedTuple):
         return sum(term.rule.bonus(term) for term in self.terms) + sum(self.thrown)
 
     def dice(self, sizes: Mapping[str, int]) -> tuple[int, ...]:
-        """The extra dice that it adds, on a sheet whose own dice have these sizes."""
+        """Return the sizes of the extra dice that it adds, given the sheet's die sizes."""
         return tuple(size for term in self.terms for size in term.rule.extra_dice(term, sizes))
 
 
 class Declaration(NamedTuple):
-    """What is said before the throw. Format 3 stored it as a list, so a new field goes last."""
+    """The options of a roll. Format 3 stored it as a list, so a new field goes last."""
 
     check: str = ""
     dc: int | None = None
@@ -85,22 +85,22 @@ class Declaration(NamedTuple):
     everyone: bool = False
     chooses_failure: bool = False
     edges_cancel: bool = False
-    effects: tuple[str, ...] = ()  # Those invoked, as they were typed, like the next.
+    effects: tuple[str, ...] = ()  # The names of the invoked effects, as typed.
     using: str | None = None
     secret: bool = False
     takes_no_dc: bool = False  # In a contest, or for the turn order.
     call: str | None = None  # The id of the call that it answers.
-    player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
+    player_chose: tuple[str, ...] = ()  # "dc" or "harmless", if a player set them.
     target: AttackTarget | None = None
     damage: RolledDamage | None = None  # What failing this check costs the roller.
-    is_defense: bool = False  # Whether it hurts as the defense skill would.
+    is_defense: bool = False  # Whether a failure injures, as on the defense skill.
     extra: str | None = None  # More damage for an attack.
     openings: tuple[AppliedEffect, ...] = ()  # What the target's effects do to an attack.
-    own_dice: bool = False  # Whether the real dice are a player's word, and not the GM's.
+    own_dice: bool = False  # Whether a player, not the GM, reported the real dice.
 
     @property
     def has_dice(self) -> bool:
-        """Whether chance has any part in the result."""
+        """Whether any die is rolled."""
         return bool(self.extra_dice) or not self.take_half
 
     @property
@@ -111,7 +111,7 @@ class Declaration(NamedTuple):
 
 
 class ChainLink(NamedTuple):
-    """One die of a chain."""
+    """One die in a chain of dice that blow up."""
 
     size: int
     face: int
@@ -131,13 +131,13 @@ class ExtraDie(NamedTuple):
 
 
 class Contest(NamedTuple):
-    """What one side's roll knows of the other's, which may have closed."""
+    """One roll's link to the opposing roll in a contest, which may have closed."""
 
-    mark: str  # The same on both rolls.
-    rival: str  # As the history knows them.
+    mark: str  # The contest's id, shared by both rolls.
+    rival: str  # A character id.
     defends: bool  # The defender has a DC. The other side passes when the defender fails.
     level: int = 0  # The defender's DC, or the total that the other side needs.
-    roller: str = ""  # Whose side this is, so that a copy of the sheet is no side.
+    roller: str = ""  # A character id, so that a copied sheet is not part of the contest.
 
 
 _StoredRollRecord = Annotated[
@@ -146,7 +146,7 @@ _StoredRollRecord = Annotated[
 
 
 class Roll(BaseModel):
-    """One check, with its dice and all else needed to judge it again. Its fields are stored."""
+    """One check, with everything needed to recompute its outcome. Stored on the sheet."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -164,7 +164,7 @@ class Roll(BaseModel):
     note: str | None = None
 
     using: str | None = None
-    lender: str | None = None  # Whose die it is, and so whose grows, if not the roller's.
+    lender: str | None = None  # The owner of a borrowed die. It grows on the owner's sheet.
     effects: tuple[AppliedEffect, ...] = ()
     halved: int = 0  # The full price of what has been bought at half price.
     rerolled_from: int | None = None  # The size of the die that the first chain began on.
@@ -179,19 +179,19 @@ class Roll(BaseModel):
 
     is_plain: bool = False  # On a d20 that is none of the sheet's: a 1 fails, and a 20 passes.
     is_attack: bool = False
-    is_death_save: bool = False  # Only of someone who was dying.
+    is_death_save: bool = False  # Set only if the roller was dying.
     target: AttackTarget | None = None
     damage: RolledDamage | None = None
-    defences: Defences = Defences()  # Of whoever takes the damage, as they were then.
+    defences: Defences = Defences()  # Of whoever takes the damage, at the time of the roll.
 
-    # At most one of these three says how it is judged.
+    # At most one of these three is set. It decides whether the roll passes.
     named_dc: int | None = None
     difficulty: int | None = None
     ruling: bool | None = None
 
-    # What judging it again has to take back.
+    # Consequences that are reverted when the outcome is recomputed.
     credited: int = 0
-    withheld: int = 0  # What a secret roll earned, which the sheet holds back.
+    withheld: int = 0  # Tokens that a secret roll earned, withheld until it is revealed.
     stress_before: int = 0
     injury_before: str | None = None
     landed: HpEvent | None = None
@@ -207,7 +207,7 @@ class Roll(BaseModel):
         return self.sheet_bonus + self.modifier + dice + sum(map(self.bonus_from, self.effects))
 
     def bonus_from(self, effect: AppliedEffect) -> int:
-        """What an effect adds to the total. A contest has no DC, so easing that adds instead."""
+        """Return what an effect adds to the total. In a contest, a lower DC counts as a bonus."""
         return effect.bonus - effect.dc if self.contest else effect.bonus
 
     def dc_from(self, effect: AppliedEffect) -> int:
@@ -220,7 +220,7 @@ class Roll(BaseModel):
 
     @property
     def is_doomed(self) -> bool:
-        """Whether an effect makes it fail with no roll."""
+        """Whether an effect makes the check fail automatically."""
         return any(term.rule.auto_fails for term in self.terms)
 
     @property
@@ -245,14 +245,14 @@ class Roll(BaseModel):
 
     @property
     def room_to_boost(self) -> int | None:
-        """How far a plain d20 can still be raised. None for any other die."""
+        """How many points a plain d20 can still be boosted by. None for any other die."""
         return LARGEST_DIE - self.chain[-1].value if self.is_plain else None
 
     def is_defense_check(self, rules: Ruleset) -> bool:
         return self.is_defense or self.check == rules.defense_skill
 
     def points_to_blow_up(self, rules: Ruleset) -> int | None:
-        """What the last die still lacks, or None if it never blows up."""
+        """Return the points that the last die needs to blow up, or None if it cannot."""
         last = self.chain[-1]
         return rules.points_to_blow_up(last.size, last.value) if self.may_blow_up else None
 

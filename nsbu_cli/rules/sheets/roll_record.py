@@ -1,4 +1,4 @@
-"""A roll as the history keeps it and as programs are told of it."""
+"""`RollRecord`: a roll and its outcome, as stored in the log and printed as JSON."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 
 class ChainDie(NamedTuple):
-    """One die of a chain, as the history keeps it."""
+    """One die of a chain, as stored in the log."""
 
     die: str
     face: int
@@ -18,14 +18,14 @@ class ChainDie(NamedTuple):
 
 
 class AddedDie(NamedTuple):
-    """An extra die, as the history keeps it."""
+    """An extra die, as stored in the log."""
 
     die: str
     value: int
 
 
 class EffectDie(NamedTuple):
-    """An extra die that an effect brought."""
+    """An extra die that an effect added."""
 
     effect: str
     die: str
@@ -33,7 +33,7 @@ class EffectDie(NamedTuple):
 
 
 class RollRecord(NamedTuple):
-    """A judged roll. No field may be renamed. Those with a default are stored only if set."""
+    """A roll and its outcome. Field names are stored keys; optional ones are omitted if unset."""
 
     character: str
     check: str
@@ -61,27 +61,27 @@ class RollRecord(NamedTuple):
     using: str | None = None
     rerolled: bool = False
     suites_opened: tuple[str, ...] = ()
-    adrenaline: int = 0  # The tokens that the roll's injury brought.
+    adrenaline: int = 0  # The tokens that the roll's injury gave.
     secret: bool = False
     villain: bool = False
     against: "RollRecord | None" = None  # The other side of a contest.
     label: str = ""
     effect_dice: tuple[EffectDie, ...] = ()
-    harm: str | None = None  # What the roll itself brought: "stress" or "injury".
+    harm: str | None = None  # What the roll itself caused: "stress" or "injury".
     call: str | None = None  # The id of the call that it answers.
-    player_chose: tuple[str, ...] = ()  # "dc" or "harmless", where those are not the GM's word.
-    hides_dc: bool = False  # From the rest of the table, who have yet to roll against it.
+    player_chose: tuple[str, ...] = ()  # "dc" or "harmless", if a player set them.
+    hides_dc: bool = False  # Set while other players have yet to roll against the same DC.
     is_attack: bool = False
     target: str | None = None
     damage: int | None = None  # What an attack deals, or what a save costs. None on a miss.
     fells: bool = False  # Whether that brought someone to 0 hit points.
     damage_steps: tuple[str, ...] = ()  # How halving and defences changed the damage.
-    is_doomed: bool = False  # It failed with no roll, and not by choice.
+    is_doomed: bool = False  # An effect made it fail automatically.
     effect_words: tuple[str, ...] = ()  # What each of the `effects` did, in plain words.
     stress_counted: int = 0  # What stress added to the other side of a contest.
     real_dice: bool = False
     own_dice: bool = False  # Whether a player gave the faces.
-    withheld: int = 0  # The tokens that a secret roll earned, which wait for its reveal.
+    withheld: int = 0  # The tokens that a secret roll earned, withheld until it is revealed.
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {
@@ -115,7 +115,7 @@ _NESTED_FIELD_PARSERS: dict[str, Callable[[Any], Any]] = {
 
 
 def parse_roll_record(value: object) -> RollRecord:
-    """A record on a sheet, where anyone may have edited it. Raises ValidationError."""
+    """Validate a record from a sheet, which a user may have edited. Raises ValidationError."""
     return value if isinstance(value, RollRecord) else _type_adapter().validate_python(value)
 
 

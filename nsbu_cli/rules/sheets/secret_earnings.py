@@ -1,4 +1,4 @@
-"""What a hero's secret rolls have earned, kept aside so that the sheet gives none away."""
+"""Tokens and die growth from secret rolls, stored apart so that the sheet reveals nothing."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -15,14 +15,14 @@ from nsbu_cli.rules.sheets.roll_record import RollRecord, parse_roll_record
 
 
 class SecretEarnings(NamedTuple):
-    """The tokens and the growth of dice that wait for a reveal, or for the scene's end."""
+    """Tokens and die growth that are withheld until a reveal or the end of the scene."""
 
     tokens: int = 0
     dice: Mapping[str, int] = FrozenDict()  # The size that each die has grown to.
     rolls: tuple[RollRecord, ...] = ()  # The latest of those rolls, for `reveal` to show.
 
     def with_roll_record(self, record: RollRecord, *, is_new: bool) -> "SecretEarnings":
-        """With this roll added, or put in place of the last one if it is not new."""
+        """Return a copy with this roll appended, or replacing the last one if it is not new."""
         earlier = self.rolls if is_new else self.rolls[:-1]
         return self._replace(rolls=(*earlier, record)[-limits.SECRET_ROLLS :])
 
@@ -54,7 +54,7 @@ def parse_secret_earnings(given: object, read_die: Callable[[object], str]) -> S
 
 
 def _parse_roll_records(records: Any) -> tuple[RollRecord, ...]:
-    """These are nsbu's own notes, and damage to them must not lock a player out."""
+    """Return no records if any is invalid, so that the sheet still opens."""
     with suppress(ValidationError, TypeError):
         return tuple(map(parse_roll_record, records))[-limits.SECRET_ROLLS :]
     return ()

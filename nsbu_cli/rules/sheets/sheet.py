@@ -1,4 +1,4 @@
-"""A character: an immutable value that is checked anew at every change."""
+"""The immutable `Sheet` model of a character, and its conversion to and from JSON."""
 
 import hashlib
 import json
@@ -40,7 +40,7 @@ _LIST_FIELDS = ("multiattack", "traits", "resists", "immune", "vulnerable")
 
 
 class Sheet(BaseModel):
-    """One character. The fields are read in this order, and each may depend on earlier ones."""
+    """One character. Fields are validated in this order, and may depend on earlier ones."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -94,12 +94,12 @@ class Sheet(BaseModel):
     last_rolled: Annotated[datetime | None, PlainValidator(validators.validate_last_rolled)] = None
     hp_log: Annotated[HpLog | None, PlainValidator(validators.validate_hp_log)] = None
     open_roll: Annotated[Roll | None, PlainValidator(validators.validate_open_roll)] = None
-    # These two are no keys of a sheet.
-    own: Any = FrozenDict()  # The keys that are the user's.
-    renamed: Any = FrozenDict()  # The new name of each of those that had a name of nsbu's.
+    # These two are not keys in the sheet's JSON.
+    own: Any = FrozenDict()  # The user's custom keys.
+    renamed: Any = FrozenDict()  # Old name to new, for custom keys that clashed with built-in ones.
 
     def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("A sheet cannot be changed.")  # Pydantic spares cached properties.
+        raise AttributeError("A sheet cannot be changed.")  # `frozen` skips cached properties.
 
     @cached_property
     def ruleset(self) -> Ruleset:
@@ -128,7 +128,7 @@ class Sheet(BaseModel):
 
     @cached_property
     def check_bonuses(self) -> dict[str, int]:
-        """Of every check but the attacks and the death save."""
+        """The bonus of every check except attacks and the death save."""
         return FrozenDict(
             (check, self.bonuses.get(check, self.bonuses.get(die, 0)))
             for check, die in self.die_by_check.items()
@@ -143,7 +143,7 @@ class Sheet(BaseModel):
 
     @cached_property
     def help_discounts(self) -> tuple[Effect, ...]:
-        """The effects that set a price for helping. Every friend's failure asks for them."""
+        """The effects that set a price for helping. Cached, since any ally's failure reads it."""
         return tuple(effect for effect in self.effects if effect.help_price is not None)
 
     @property
@@ -170,7 +170,7 @@ class Sheet(BaseModel):
 
     @property
     def hp(self) -> CounterValue | None:
-        """Its hit points, in a game where that counter means something."""
+        """The hit point counter. None if there is none, or the game has no hit points."""
         return self.counters.get(HP) if self.ruleset.has_hit_points else None
 
     @property
@@ -192,7 +192,7 @@ class Sheet(BaseModel):
 
     @property
     def has_failed_death_saves(self) -> bool:
-        """Whether they have failed three death saves."""
+        """Whether the character has failed three death saves."""
         return bool(self.hp_state and self.hp_state.has_failed_death_saves)
 
     @property
@@ -203,7 +203,7 @@ class Sheet(BaseModel):
 
     @property
     def without_secret_saves(self) -> "Sheet":
-        """With its death saves as they would stand without the secret ones."""
+        """The sheet as it would be without its secret death saves."""
         log = self.hp_log
         if not (log and self.is_at_zero_hp and any(event.secret for event in log.events)):
             return self
@@ -212,12 +212,15 @@ class Sheet(BaseModel):
         return self.changed(death_saves=saves, stable=known.stable, hp_log=None)
 
     def as_visible_to_roll(self, declared: Declaration) -> "Sheet":
-        """Only a secret roll may depend on the secret death saves."""
+        """Return the sheet without its secret death saves, unless the roll is secret too."""
         return self if declared.secret else self.without_secret_saves
 
     @property
     def can_act(self) -> bool:
-        """A hero at 0 hit points can, to make saves. Secret death saves count once revealed."""
+        """Whether the character may roll.
+
+        A hero at 0 hit points may, to make saves. Secret death saves count once revealed.
+        """
         is_down = (
             self.is_at_zero_hp if self.villain else self.without_secret_saves.has_failed_death_saves
         )
@@ -225,7 +228,7 @@ class Sheet(BaseModel):
 
     @property
     def is_hidden(self) -> bool:
-        """A villain who is away, and of whom the players know nothing."""
+        """Whether this is a villain who is away, and so is hidden from the players."""
         return self.villain and self.away
 
     @property
@@ -253,13 +256,13 @@ class Sheet(BaseModel):
         return self.mastery.get(self.die_by_check.get(check, check), 0)
 
     def names_matching_check(self, check: str) -> tuple[str, ...]:
-        """The names by which an effect can be for this check, the narrowest first."""
+        """Return the names in an effect's `on` that cover this check, most specific first."""
         group = "saves" if check.endswith("-save") else "checks"
         group = "attacks" if check in self.attacks else group
         return check, self.die_by_check[check], *({group} - self.die_by_check.keys())
 
     def changed(self, **values: object) -> "Sheet":
-        """A copy with these values. If any is a game value, the open roll closes."""
+        """Return a validated copy with these values. Changing a game value closes the open roll."""
         require_fields(Sheet, values)
         current = {key: getattr(self, key) for key in Sheet.model_fields}
         if "open_roll" not in values:
@@ -268,7 +271,7 @@ class Sheet(BaseModel):
         return sheet._with_roll(sheet.valid_open_roll)
 
     def with_open_roll(self, roll: Roll | None, **values: object) -> "Sheet":
-        """A copy with these values, on which this roll is open."""
+        """Return a copy with these values, and with this roll as its open roll."""
         sheet = self.changed(open_roll=None, **values)
         return sheet._with_roll(
             roll and roll.model_copy(update={"seal": sheet._roll_fingerprint(roll)})
@@ -283,7 +286,7 @@ class Sheet(BaseModel):
         )
 
     def fingerprint_stored_roll(self, stored_roll: object) -> str:
-        """A fingerprint of a roll and the game values. Stored sheets rely on this recipe."""
+        """Hash a roll with the game values. Sheets store the hash, so this must not change."""
         values = [
             stored_roll,
             [self.rules, self.all_dice, self.checks, self.mastery, self.differing_house_rules],
@@ -300,7 +303,7 @@ SHEET_KEYS = tuple(key for key in Sheet.model_fields if key not in ("own", "rena
 
 
 def make_sheet(values: Mapping[str, Any]) -> Sheet:
-    """From a sheet's JSON in today's format. Keys that nsbu does not know are the user's own."""
+    """Validate a sheet's JSON in the current format. Unknown keys are kept in `own`."""
     own = {key: value for key, value in values.items() if key not in SHEET_KEYS}
     return _validated(
         {key: values[key] for key in SHEET_KEYS if key in values} | {"own": deep_freeze(own)}
@@ -320,7 +323,7 @@ def all_check_spellings(sheets: Iterable[Sheet]) -> Spellings:
 
 
 def sheet_to_json(sheet: Sheet) -> dict[str, Any]:
-    """Every key of a sheet as JSON, except nsbu's own notes on the last roll."""
+    """Return the sheet as JSON, without `last_rolled`, `hp_log` and `open_roll`."""
     values = {key: getattr(sheet, key) for key in SHEET_KEYS}
     del values["last_rolled"], values["hp_log"], values["open_roll"]
     values |= {
@@ -352,10 +355,10 @@ def sheet_to_full_json(sheet: Sheet) -> dict[str, Any]:
 
 
 def blank_sheet(game: Ruleset) -> Sheet:
-    """A blank character of this game, for questions that are about nobody."""
+    """Return a default sheet for this game, for use where no character is given."""
     return make_sheet({"name": "Anyone", "rules": game.name})
 
 
 def find_die(sheet: Sheet, typed: str) -> str:
-    """The name of the sheet's die that was typed, in full or by its start."""
+    """Return the name of the sheet's die that matches a typed name or prefix."""
     return find_check(typed, check_spellings(sheet.ruleset, sheet.all_dice), "die")

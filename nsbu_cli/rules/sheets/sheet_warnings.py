@@ -1,4 +1,4 @@
-"""Things on a valid sheet that its player probably did not mean."""
+"""Warnings about likely mistakes on a valid sheet."""
 
 from collections.abc import Iterator
 from itertools import islice
