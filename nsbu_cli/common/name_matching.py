@@ -53,9 +53,9 @@ def _cached_matches(typed: str, spellings: Spellings) -> list[str]:
         wanted = fold(typed)
         if not wanted:
             continue
-        if begun := [pair for pair in spellings if fold(pair[0]).startswith(wanted)]:
-            whole = [pair for pair in begun if fold(pair[0]) == wanted]
-            return list({meaning: None for _, meaning in whole or begun})
+        if prefix_matches := [pair for pair in spellings if fold(pair[0]).startswith(wanted)]:
+            exact_matches = [pair for pair in prefix_matches if fold(pair[0]) == wanted]
+            return list({meaning: None for _, meaning in exact_matches or prefix_matches})
     return []
 
 
@@ -135,9 +135,11 @@ def match_typo(typed: str, words: Iterable[str]) -> str | None:
 
 def trailing_word_spellings(spellings: Spellings) -> Spellings:
     """Return spellings without their leading words, so 'Conrad' matches 'Brother Conrad'."""
-    parted = [(slug(spelling).split("-"), meaning) for spelling, meaning in spellings]
+    split_names = [(slug(spelling).split("-"), meaning) for spelling, meaning in spellings]
     return [
-        ("-".join(words[n:]), meaning) for words, meaning in parted for n in range(1, len(words))
+        ("-".join(words[n:]), meaning)
+        for words, meaning in split_names
+        for n in range(1, len(words))
     ]
 
 

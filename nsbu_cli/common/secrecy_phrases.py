@@ -78,17 +78,19 @@ class SecrecyMatch(NamedTuple):
     is_unambiguous: bool  # If not, they could be the start of a sentence, as in 'hidden door'.
 
 
-def match_secrecy_phrase(words: Sequence[str], place: int = 0) -> SecrecyMatch | None:
+def match_secrecy_phrase(words: Sequence[str], index: int = 0) -> SecrecyMatch | None:
     """Return the secrecy phrase that starts at this word, if there is one."""
-    said = [*takewhile(lambda word: not is_quoted(word), words[place : place + _MAX_PHRASE_WORDS])]
-    for length in range(len(said), 0, -1):
-        text = _normalize_words(said[:length])
+    unquoted = [
+        *takewhile(lambda word: not is_quoted(word), words[index : index + _MAX_PHRASE_WORDS])
+    ]
+    for length in range(len(unquoted), 0, -1):
+        text = _normalize_words(unquoted[:length])
         if re.fullmatch(f"(?:{_EXPLICIT_PHRASES})(?: please)?", text):
             return SecrecyMatch(length, True)
         if re.fullmatch(f"(?:{_AMBIGUOUS_PHRASES})(?: please)?", text):
             return SecrecyMatch(
                 length,
-                _is_clause_boundary(words, place) and _is_clause_boundary(words, place + length),
+                _is_clause_boundary(words, index) and _is_clause_boundary(words, index + length),
             )
     return None
 
@@ -105,29 +107,29 @@ def extract_secrecy(words: Sequence[str], *, is_story: bool = False) -> tuple[bo
     characters hide or do not know.
     """
     rest: list[str] = []
-    is_secret, place, has_key_word = False, 0, has_secrecy_keyword(" ".join(words))
-    while place < len(words):
-        asking = match_secrecy_phrase(words, place) if has_key_word else None
+    is_secret, index, has_key_word = False, 0, has_secrecy_keyword(" ".join(words))
+    while index < len(words):
+        phrase = match_secrecy_phrase(words, index) if has_key_word else None
         if (
-            asking
-            and asking.is_unambiguous
+            phrase
+            and phrase.is_unambiguous
             and _normalize_words(rest[-1:]) not in ("not", "no", "isnt")
         ):
-            is_secret, place = True, place + asking.length
-            rest = _strip_trailing_separator(rest) if place == len(words) else rest
+            is_secret, index = True, index + phrase.length
+            rest = _strip_trailing_separator(rest) if index == len(words) else rest
             continue
-        is_told = is_story and (
-            (words[place].istitle() and place) or _normalize_words(rest[-1:]) in _SUBJECTS
+        is_narrative = is_story and (
+            (words[index].istitle() and index) or _normalize_words(rest[-1:]) in _SUBJECTS
         )
-        if asking and is_told:
-            rest, place = [*rest, *words[place : place + asking.length]], place + asking.length
+        if phrase and is_narrative:
+            rest, index = [*rest, *words[index : index + phrase.length]], index + phrase.length
             continue
-        if asking and not _is_story_adjective(words, place):
-            raise _ambiguous_secrecy_error(words[place : place + asking.length])
-        if not (asking or is_quoted(words[place])) and _hints_at_secrecy(words, place):
-            raise _ambiguous_secrecy_error([words[place]])
-        rest.append(words[place])
-        place += 1
+        if phrase and not _is_story_adjective(words, index):
+            raise _ambiguous_secrecy_error(words[index : index + phrase.length])
+        if not (phrase or is_quoted(words[index])) and _hints_at_secrecy(words, index):
+            raise _ambiguous_secrecy_error([words[index]])
+        rest.append(words[index])
+        index += 1
     plain = _normalize_words([word for word in rest if not is_quoted(word)])
     if found := re.search(
         _PLAYER_VISIBILITY_PATTERN
@@ -144,11 +146,11 @@ def _normalize_words(words: Sequence[str]) -> str:
     return " ".join(re.sub(r"[^\w]+", " ", word).strip() for word in text.split())
 
 
-def _is_clause_boundary(words: Sequence[str], place: int) -> bool:
+def _is_clause_boundary(words: Sequence[str], index: int) -> bool:
     """Whether a clause ends just before this word."""
-    if place in (0, len(words)):
+    if index in (0, len(words)):
         return True
-    before, after = words[place - 1], words[place]
+    before, after = words[index - 1], words[index]
     is_marked = before.endswith(tuple(_CLOSERS)) or after.startswith(tuple(_OPENERS))
     return is_marked or any(is_quoted(word) or word in _DASHES for word in (before, after))
 
@@ -160,9 +162,9 @@ def _strip_trailing_separator(words: list[str]) -> list[str]:
     return words[:-1] if last in ("", *_DASHES) else [*words[:-1], last]
 
 
-def _is_story_adjective(words: Sequence[str], place: int) -> bool:
+def _is_story_adjective(words: Sequence[str], index: int) -> bool:
     """Whether the word is an ordinary adjective, as in 'finds the hidden door'."""
-    start = place + (words[place].lower() == "a")
+    start = index + (words[index].lower() == "a")
     return (
         0 < start < len(words) - 1
         and words[start - 1].lower() in _DETERMINERS
@@ -172,11 +174,11 @@ def _is_story_adjective(words: Sequence[str], place: int) -> bool:
     )
 
 
-def _hints_at_secrecy(words: Sequence[str], place: int) -> bool:
-    if not _is_clause_boundary(words, place + 1):
+def _hints_at_secrecy(words: Sequence[str], index: int) -> bool:
+    if not _is_clause_boundary(words, index + 1):
         return False
-    word = _normalize_words([words[place]])
-    is_apart = _is_clause_boundary(words, place) and re.fullmatch(_HINT_WORDS, word)
+    word = _normalize_words([words[index]])
+    is_apart = _is_clause_boundary(words, index) and re.fullmatch(_HINT_WORDS, word)
     return bool(is_apart or match_typo(word, _OFTEN_MISTYPED))
 
 

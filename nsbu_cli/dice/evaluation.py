@@ -43,8 +43,8 @@ def roll_expression(typed: str, faces: FaceSource) -> ExpressionResult:
     """Parse and roll an expression. Parsing finishes first, so a typo wastes no real dice."""
     text = normalize_minus(validate_text(typed, "the expression", limits.EXPRESSION_LENGTH))
     term, expression, label, is_secret = parse_dice_expression(text)
-    part = _Evaluator(faces).evaluate(term)
-    return ExpressionResult(expression, part.working, int(part.total), label, is_secret)
+    node = _Evaluator(faces).evaluate(term)
+    return ExpressionResult(expression, node.working, int(node.total), label, is_secret)
 
 
 @dataclass(eq=False)
@@ -67,7 +67,7 @@ class _ResultNode:
 
     @property
     def working(self) -> str:
-        text = self.prefix + ", ".join(part.working for part in self.children) + self.suffix
+        text = self.prefix + ", ".join(node.working for node in self.children) + self.suffix
         return text if self.is_kept or text.startswith("[") else f"[{text}]"
 
 
@@ -79,27 +79,29 @@ class _Evaluator:
     def evaluate(self, term: Term) -> _ResultNode:
         match term:
             case TaggedTerm(untagged, tags):
-                part = self.evaluate(untagged)
-                part.suffix += f" {tags}"
-                return part
+                node = self.evaluate(untagged)
+                node.suffix += f" {tags}"
+                return node
             case Operation(left, sign, right):
                 return _apply_operator(
                     None if left is None else self.evaluate(left), sign, self.evaluate(right)
                 )
-            case DicePool(count, size, steps):
+            case DicePool(count, size, modifiers):
                 dice = self._roll_dice(count, size)
-                part = _ResultNode(
-                    f"{count}d{size}{_format_modifiers(steps)} (", children=dice, suffix=")"
+                node = _ResultNode(
+                    f"{count}d{size}{_format_modifiers(modifiers)} (", children=dice, suffix=")"
                 )
-                return self._apply_modifiers(part, dice, steps, size)
-            case Group(terms, is_list, steps):
+                return self._apply_modifiers(node, dice, modifiers, size)
+            case Group(terms, is_list, modifiers):
                 inside = [*map(self.evaluate, terms)]
                 comma = "," if is_list and len(inside) == 1 else ""
-                part = _ResultNode(
-                    "(", children=inside, suffix=f"{comma}){_format_modifiers(steps)}"
+                node = _ResultNode(
+                    "(", children=inside, suffix=f"{comma}){_format_modifiers(modifiers)}"
                 )
                 members = None if is_list else inside[0].members
-                return self._apply_modifiers(part, inside if members is None else members, steps)
+                return self._apply_modifiers(
+                    node, inside if members is None else members, modifiers
+                )
         return _ResultNode(str(term), Fraction(term))
 
     def _roll_dice(self, count: int, size: int) -> list[_ResultNode]:
@@ -115,38 +117,38 @@ class _Evaluator:
 
     def _apply_modifiers(
         self,
-        part: _ResultNode,
+        node: _ResultNode,
         members: list[_ResultNode],
-        steps: list[DiceModifier],
+        modifiers: list[DiceModifier],
         size: int = 0,
     ) -> _ResultNode:
-        part.members = members
+        node.members = members
         # Adjacent modifiers with the same verb select together, so that kh1kl1 keeps both ends.
-        for verb, neighbours in groupby(steps, lambda step: step.verb):
+        for verb, neighbours in groupby(modifiers, lambda modifier: modifier.verb):
             run = [*neighbours]
-            picked = _select_members(members, run)
+            selected = _select_members(members, run)
             if verb in ("k", "p"):
-                for member in set(picked) if verb == "p" else set(members) - set(picked):
+                for member in set(selected) if verb == "p" else set(members) - set(selected):
                     member.is_kept = False
             elif verb in ("ro", "rr"):
-                while picked:
-                    self._reroll(members, set(picked), size)
-                    picked = _select_members(members, run) if verb == "rr" else []
+                while selected:
+                    self._reroll(members, set(selected), size)
+                    selected = _select_members(members, run) if verb == "rr" else []
             elif verb == "ra":
-                members += self._explode(set(picked[:1]), size)
+                members += self._explode(set(selected[:1]), size)
             elif verb == "e":
                 exploded: set[_ResultNode] = set()
                 while fresh := set(_select_members(members, run)) - exploded:
                     members += self._explode(fresh, size)
                     exploded |= fresh
             elif verb == "cs":
-                part.members, part.number = None, len(picked)
+                node.members, node.number = None, len(selected)
             else:
                 _clamp_dice(members, run)
-        return part
+        return node
 
-    def _reroll(self, dice: list[_ResultNode], picked: set[_ResultNode], size: int) -> None:
-        for die in (die for die in dice if die in picked):  # From the left, for real dice.
+    def _reroll(self, dice: list[_ResultNode], selected: set[_ResultNode], size: int) -> None:
+        for die in (die for die in dice if die in selected):  # From the left, for real dice.
             [new] = self._roll_dice(1, size)
             earlier, comma, last = die.working.rpartition(", ")
             die.prefix = f"{earlier}{comma}[{last}], {new.prefix}"
@@ -168,23 +170,27 @@ def _apply_operator(left: _ResultNode | None, sign: str, right: _ResultNode) -> 
     )
 
 
-def _select_members(members: list[_ResultNode], steps: list[DiceModifier]) -> list[_ResultNode]:
+def _select_members(members: list[_ResultNode], modifiers: list[DiceModifier]) -> list[_ResultNode]:
     """Return the kept members that any of the modifiers selects. Ties go to the earliest."""
     kept = [member for member in members if member.is_kept]
-    picked = []
-    for _, pick, number in steps:
-        if pick in ("h", "l"):
-            picked += sorted(kept, key=lambda member: member.total, reverse=pick == "h")[:number]
+    selected = []
+    for _, selector, number in modifiers:
+        if selector in ("h", "l"):
+            selected += sorted(kept, key=lambda member: member.total, reverse=selector == "h")[
+                :number
+            ]
         else:
-            picked += [member for member in kept if _OPERATORS[pick or "=="](member.total, number)]
-    return picked
+            selected += [
+                member for member in kept if _OPERATORS[selector or "=="](member.total, number)
+            ]
+    return selected
 
 
-def _clamp_dice(dice: list[_ResultNode], steps: list[DiceModifier]) -> None:
-    for verb, _, bound in steps:
+def _clamp_dice(dice: list[_ResultNode], modifiers: list[DiceModifier]) -> None:
+    for verb, _, bound in modifiers:
         for die in _select_members(dice, [DiceModifier(verb, "<" if verb == "mi" else ">", bound)]):
             die.prefix, die.number = f"{die.prefix} -> {bound}", bound
 
 
-def _format_modifiers(steps: list[DiceModifier]) -> str:
-    return "".join(f"{verb}{pick}{number}" for verb, pick, number in steps)
+def _format_modifiers(modifiers: list[DiceModifier]) -> str:
+    return "".join(f"{verb}{selector}{number}" for verb, selector, number in modifiers)

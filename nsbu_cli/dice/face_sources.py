@@ -51,8 +51,8 @@ class RandomFaces:
         self.generator = random.SystemRandom() if seed is None else random.Random(seed)
 
     def throw(self, size: int) -> int:
-        stand_ins = _placeholder_dice.get()
-        return stand_ins.throw(size) if stand_ins else self.generator.randint(1, size)
+        placeholders = _placeholder_dice.get()
+        return placeholders.throw(size) if placeholders else self.generator.randint(1, size)
 
 
 class OutOfFaces(Refusal):
@@ -68,8 +68,8 @@ def throw_with_reason(why: str, faces: FaceSource, size: int) -> int:
     """Throw a die. If the real dice have run out, add `why` to the error."""
     try:
         return faces.throw(size)
-    except OutOfFaces as lack:
-        lack.why = why
+    except OutOfFaces as error:
+        error.why = why
         raise
 
 
@@ -83,27 +83,27 @@ class ListedFaces:
 
     def throw(self, size: int) -> int:
         if self._used == len(self._faces):
-            if (stand_ins := _placeholder_dice.get()) and stand_ins.extend_lists:
-                return stand_ins.throw(size)
+            if (placeholders := _placeholder_dice.get()) and placeholders.extend_lists:
+                return placeholders.throw(size)
             raise OutOfFaces(size, self._name)
         self._used += 1
         return validate_face(size, self._faces[self._used - 1])
 
     def require_all_used(self) -> None:
-        if spare := self._faces[self._used :]:
+        if unused := self._faces[self._used :]:
             raise Refusal(
-                f"Too many faces: {format_list(map(str, spare))} left over. "
+                f"Too many faces: {format_list(map(str, unused))} left over. "
                 "Only a die that reaches its top is followed by another."
             )
 
 
 @contextmanager
 def open_face_source(
-    faces: Iterable[int] | None, own: RandomFaces, name: str = "faces"
+    faces: Iterable[int] | None, random_faces: RandomFaces, name: str = "faces"
 ) -> Iterator[FaceSource]:
     """Yield the given real faces, all of which must be used, or else the random source."""
     if faces is None:
-        yield own
+        yield random_faces
         return
     source = ListedFaces(parse_faces(faces, name), name)
     yield source

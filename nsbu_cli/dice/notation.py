@@ -59,11 +59,11 @@ def looks_like_dice(typed: str) -> bool:
 
 def parse_dice_expression(text: str) -> tuple[Term, str, str | None, bool]:
     """Parse '2d6 + 3 fire' into its syntax tree, its text, its label and a secrecy flag."""
-    reader = _Parser(text)
-    term = reader.parse_expression()
-    expression, rest = text[: reader.position].lower(), text[reader.position :]
+    parser = _Parser(text)
+    term = parser.parse_expression()
+    expression, rest = text[: parser.position].lower(), text[parser.position :]
     if rest and not re.fullmatch(r'\s+"?[^\W\d_]{2}[^\d+*/]*', rest):
-        raise reader.syntax_error()
+        raise parser.syntax_error()
     is_secret, label = _parse_label(rest, re.findall(r"\[([^\]]*)\]", expression))
     for word in (word for word in label if not isinstance(word, QuotedWord)):
         if match_typo(word, _RESERVED_LABEL_WORDS.split()):  # It was meant to change the roll.
@@ -72,8 +72,8 @@ def parse_dice_expression(text: str) -> tuple[Term, str, str | None, bool]:
                 "2d20kh, for the lower 2d20kl, and to drop the lowest 4d6dl. Secret comes last.",
                 ErrorCode.BAD_DICE,
             )
-    if reader.ambiguity_message:
-        raise Refusal(reader.ambiguity_message, ErrorCode.BAD_DICE)
+    if parser.ambiguity_message:
+        raise Refusal(parser.ambiguity_message, ErrorCode.BAD_DICE)
     return term, expression, " ".join(label) or None, is_secret
 
 
@@ -133,8 +133,10 @@ class _Parser:
         if found := self.consume(r"(\d*)d(\d+|%)"):
             size = 100 if found[1] == "%" else int(found[1])
             # Other rollers give !!, !p and !>4 meanings of their own, so those are rejected.
-            steps = [DiceModifier("e", "", size)] if self.consume(r"(!)(?![=<>!\dp])") else []
-            term = DicePool(int(found[0] or 1), size, steps + self.parse_modifiers(of_dice=True))
+            modifiers = [DiceModifier("e", "", size)] if self.consume(r"(!)(?![=<>!\dp])") else []
+            term = DicePool(
+                int(found[0] or 1), size, modifiers + self.parse_modifiers(of_dice=True)
+            )
         elif found := self.consume(r"(\d+\.?\d*|\.\d+)"):
             whole, point, fraction = found[0].partition(".")
             term = f"{int(whole or 0)}.{fraction.rstrip('0') or 0}" if point else int(whole)
@@ -159,17 +161,17 @@ class _Parser:
         return Group(terms, commas > 0 or not terms, self.parse_modifiers(of_dice=False))
 
     def parse_modifiers(self, of_dice: bool) -> list[DiceModifier]:
-        steps = []
+        modifiers = []
         while found := self.consume(_KEEP_OR_DROP) or (of_dice and self.consume(_DIE_MODIFIER)):
-            verb, pick, number = found
-            if verb in ("mi", "ma") and pick:
+            verb, selector, number = found
+            if verb in ("mi", "ma") and selector:
                 raise Refusal(f"After {verb} comes a plain number, as in 4d6{verb}3.")
-            if verb == "k" and not pick:
-                pick = "h"
-            steps.append(DiceModifier("p" if verb == "d" else verb, pick, int(number or 1)))
+            if verb == "k" and not selector:
+                selector = "h"
+            modifiers.append(DiceModifier("p" if verb == "d" else verb, selector, int(number or 1)))
         if found := self.consume(rf"cs({_COMPARISON})(\d+)"):
-            steps.append(DiceModifier("cs", found[0], int(found[1])))
-        return steps
+            modifiers.append(DiceModifier("cs", found[0], int(found[1])))
+        return modifiers
 
 
 def _format_as_success_count(left: Term, sign: str, right: Term) -> str | None:

@@ -52,10 +52,10 @@ def nearest_names(typed: str, names: list[str]) -> list[str]:
     from difflib import get_close_matches  # Imported late: only a typo needs it.
 
     typed, known = typed[: limits.NAME_LENGTH], _index_names(names)
-    holding = [name for name in search(typed, names) if _matches_word_prefix(typed, name)]
+    containing = [name for name in search(typed, names) if _matches_word_prefix(typed, name)]
     parts = [name for word in typed.split() if (name := _look_up_name(known, word))]
-    slips = get_close_matches(_normalize_name(typed), known, _MAX_SUGGESTIONS, _MIN_SIMILARITY)
-    near = [*sorted(holding, key=len), *parts, *(known[slip] for slip in slips)]
+    similar = get_close_matches(_normalize_name(typed), known, _MAX_SUGGESTIONS, _MIN_SIMILARITY)
+    near = [*sorted(containing, key=len), *parts, *(known[key] for key in similar)]
     return list(dict.fromkeys(near))[:_MAX_SUGGESTIONS]
 
 

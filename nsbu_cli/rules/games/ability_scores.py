@@ -50,11 +50,11 @@ def _split_by_ability(typed: str) -> dict[str, str]:
 
 
 def without_redundant_bonuses(
-    bonuses: Mapping[str, int], die_of: Mapping[str, str]
+    bonuses: Mapping[str, int], die_by_check: Mapping[str, str]
 ) -> dict[str, int]:
     """Leave out the bonuses that a check would get from its ability anyway."""
     return {
         check: bonus
         for check, bonus in bonuses.items()
-        if check == die_of[check] or bonus != bonuses.get(die_of[check], 0)
+        if check == die_by_check[check] or bonus != bonuses.get(die_by_check[check], 0)
     }

@@ -38,17 +38,19 @@ def load_catalogue(name: str | None) -> Catalogue:
     import tomllib  # Most commands need no catalogue.
 
     game = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[name]
-    listings = [_build_entry(values, game.get("cost")) for values in game["effects"]]
-    for suite, about in game.get("suites", {}).items():
-        for values in about["effects"]:
+    entries = [_build_entry(values, game.get("cost")) for values in game["effects"]]
+    for suite, suite_values in game.get("suites", {}).items():
+        for values in suite_values["effects"]:
             member = _build_entry(
                 values | {"name": f"{suite}: {values['name']}"}, game["suite_cost"]
             )
             for_all = game["suite_cost_for_all"]
-            listings.append(
-                member._replace(suite=suite, unlock_die_size=about["die"], cost_for_all=for_all)
+            entries.append(
+                member._replace(
+                    suite=suite, unlock_die_size=suite_values["die"], cost_for_all=for_all
+                )
             )
-    by_name = FrozenDict((listing.name, listing) for listing in listings)
+    by_name = FrozenDict((entry.name, entry) for entry in entries)
     return Catalogue(by_name, game["credit"], game.get("starting_picks", 0))
 
 

@@ -91,7 +91,7 @@ class DeathSaves(NamedTuple):
         return DeathSaves(*(max(0, min(count, DEATH_SAVE_LIMIT)) for count in sums))
 
 
-def parse_attack(given: object, read_die: Callable[[str], str]) -> Attack:
+def parse_attack(given: object, parse_die: Callable[[str], str]) -> Attack:
     """Parse '+5,1d8+3', 'str +5 1d8+3,ranged', 'dex-save,15,8d6 fire', or a JSON object."""
     if isinstance(given, Attack):
         given = given.as_json()
@@ -106,14 +106,14 @@ def parse_attack(given: object, read_die: Callable[[str], str]) -> Attack:
         else parse_int_in_range(recharge, IntRange(1, 6), "recharge"),
     )
     if "save" in values:
-        return attack._replace(save=_parse_save(values, read_die))
+        return attack._replace(save=_parse_save(values, parse_die))
     then = values.get("then")
     return attack._replace(
         bonus=parse_bonus(values.get("bonus")),
         damage="" if values.get("damage") == "" else normalize_damage(values.get("damage")),
-        die=PLAIN_D20 if is_blank_or_none(values.get("die")) else read_die(str(values["die"])),
+        die=PLAIN_D20 if is_blank_or_none(values.get("die")) else parse_die(str(values["die"])),
         ranged=parse_bool(values.get("ranged", False)),
-        then=None if then is None else _parse_save(_parse_attack_keys(then), read_die),
+        then=None if then is None else _parse_save(_parse_attack_keys(then), parse_die),
     )
 
 
@@ -138,8 +138,8 @@ def _parse_attack_keys(given: object) -> dict[str, Any]:
     return parse_mapping(given, exact_name_parser(keys, "key"), lambda _, value: value)
 
 
-def _parse_save(values: Mapping[str, Any], read_die: Callable[[str], str]) -> ForcedSave:
-    ability = read_die(re.sub("[ -]save$", "", str(values.get("save"))))
+def _parse_save(values: Mapping[str, Any], parse_die: Callable[[str], str]) -> ForcedSave:
+    ability = parse_die(re.sub("[ -]save$", "", str(values.get("save"))))
     return ForcedSave(
         f"{ability}-save",
         parse_int_in_range(values.get("dc"), limits.DC, "a DC"),
@@ -150,6 +150,6 @@ def _parse_save(values: Mapping[str, Any], read_die: Callable[[str], str]) -> Fo
 
 def parse_death_saves(given: object) -> DeathSaves:
     entries = given._asdict() if isinstance(given, DeathSaves) else given
-    read_count = partial(parse_int_in_range, span=IntRange(0, DEATH_SAVE_LIMIT))
-    read_key = exact_name_parser(identity_spellings(DeathSaves._fields), "key")
-    return DeathSaves(**parse_mapping(entries, read_key, lambda _, count: read_count(count)))
+    parse_count = partial(parse_int_in_range, span=IntRange(0, DEATH_SAVE_LIMIT))
+    parse_key = exact_name_parser(identity_spellings(DeathSaves._fields), "key")
+    return DeathSaves(**parse_mapping(entries, parse_key, lambda _, count: parse_count(count)))

@@ -130,13 +130,13 @@ def new_villain(
 ) -> Sheet:
     """Make a villain who plays the game of `hero`, or who has the dice and bonuses of `like`."""
     if like is None:
-        fits = hero and (rules is None or find_game(rules).name == hero.rules)
-        return new_sheet(edit, rules, skills, hero if fits else None).changed(villain=True)
+        is_same_game = hero and (rules is None or find_game(rules).name == hero.rules)
+        return new_sheet(edit, rules, skills, hero if is_same_game else None).changed(villain=True)
     sheet = new_sheet(SheetEdit(), rules, like.skills if skills is None else skills, like)
     sheet = sheet.changed(
         checks={c: die for c, die in like.checks.items() if die in sheet.all_dice}
     )
-    fighting = (HP, AC) if like.ruleset.has_hit_points else ()
+    combat_counters = (HP, AC) if like.ruleset.has_hit_points else ()
     sheet = sheet.changed(
         dice={die: size for die, size in like.dice.items() if die in sheet.all_dice},
         bonuses={
@@ -148,19 +148,21 @@ def new_villain(
         },
         training=like.training if skills is None else None,
         counters={
-            name: count.refilled for name, count in like.counters.items() if name in fighting
+            name: count.refilled for name, count in like.counters.items() if name in combat_counters
         },
         villain=True,
     )
     return apply_edit(sheet, edit)
 
 
-def sheet_from_premade(ready: Sheet, edit: SheetEdit, skills: object, usual: Sheet | None) -> Sheet:
+def sheet_from_premade(
+    premade: Sheet, edit: SheetEdit, skills: object, template: Sheet | None
+) -> Sheet:
     """Edit a premade sheet. It takes the house rules of `template` if their games match."""
     if skills is not None:
-        raise ready.ruleset.missing_feature_error("custom skill list")
-    house_rules = usual.house_rules if usual and usual.rules == ready.rules else {}
-    return apply_edit(ready.changed(house_rules=house_rules), edit)
+        raise premade.ruleset.missing_feature_error("custom skill list")
+    house_rules = template.house_rules if template and template.rules == premade.rules else {}
+    return apply_edit(premade.changed(house_rules=house_rules), edit)
 
 
 def changes_stats(edit: SheetEdit) -> bool:
@@ -224,12 +226,12 @@ def _parse_positive_count(given: int | None, what: str) -> int | None:
 def _parse_attack_pair(typed: str) -> tuple[str, str]:
     """Split an attack's name from its value, with or without '=': 'axe str +5 1d8'."""
     dice = "|".join([*ABILITIES, *ABILITIES.values()])
-    said = re.fullmatch(
+    match = re.fullmatch(
         rf"([^=]+?) ((?:(?:{dice})(?:[ -]save)?[, ]+(?:dc ?)?)?(?:\W? ?[0-9][^=]*|none))",
         typed,
         re.I,
     )
-    return (said[1], said[2]) if said else _parse_pair(typed)
+    return (match[1], match[2]) if match else _parse_pair(typed)
 
 
 def _parse_pair(typed: str) -> tuple[str, str]:
@@ -240,8 +242,8 @@ def _parse_pair(typed: str) -> tuple[str, str]:
 
 
 def _parse_pairs(
-    given: NameValueInput | None, read: Callable[[str], tuple[str, str]] = _parse_pair
+    given: NameValueInput | None, parse: Callable[[str], tuple[str, str]] = _parse_pair
 ) -> NameValuePairs:
     if isinstance(given, Mapping):
         return tuple(given.items())
-    return tuple(read(each) if isinstance(each, str) else each for each in given or ())
+    return tuple(parse(each) if isinstance(each, str) else each for each in given or ())

@@ -70,14 +70,14 @@ def format_damage(parts: Iterable[DamagePart]) -> str:
 def parse_damage(typed: str) -> tuple[DamagePart, ...]:
     """Split damage into parts. A type applies to every term since the previous type."""
     text = " ".join(normalize_minus(typed).lower().split())
-    text, parts, at = re.sub(r" ?([+-]) ?", r"\1", text), list[DamagePart](), 0
+    text, parts, position = re.sub(r" ?([+-]) ?", r"\1", text), list[DamagePart](), 0
     pattern = re.compile(_PART)  # Here, since most commands read no damage.
-    while len(text) <= limits.EXPRESSION_LENGTH and (found := pattern.match(text, at)):
-        parts, at = (
+    while len(text) <= limits.EXPRESSION_LENGTH and (found := pattern.match(text, position)):
+        parts, position = (
             [*parts, DamagePart(found[1], found[3] or "", bool(found[2] or found[4]))],
             found.end(),
         )
-    if not parts or at < len(text):
+    if not parts or position < len(text):
         message = (
             f"damage is dice and numbers with any type, such as 1d8+3 fire, not {quoted(typed)}"
         )
@@ -92,8 +92,10 @@ def parse_damage(typed: str) -> tuple[DamagePart, ...]:
 
 def inherit_damage_type(extra: str, damage: str) -> list[DamagePart]:
     """Parse `extra`, giving each untyped part the first type in `damage`."""
-    like = parse_damage(damage)[0] if damage else DamagePart("")
-    return [part if part.type else like._replace(sum=part.sum) for part in parse_damage(extra)]
+    first_part = parse_damage(damage)[0] if damage else DamagePart("")
+    return [
+        part if part.type else first_part._replace(sum=part.sum) for part in parse_damage(extra)
+    ]
 
 
 def combine_damage(damage: str, extra: str = "") -> str:
@@ -133,5 +135,5 @@ def parse_defence(given: object, *, conditions: bool = False) -> tuple[str, ...]
         near = closest_name(name, identity_spellings(known))
         hint = f"Did you mean {near}?" if near else f"The types are {', '.join(DAMAGE_TYPES)}."
         raise Refusal(f"There is no type of damage {quoted(name)}. {hint}", word=name)
-    spelt = {"all": DAMAGE_TYPES, "none": ()}
-    return tuple({each: None for name in names for each in spelt.get(name, [name])})
+    expansions = {"all": DAMAGE_TYPES, "none": ()}
+    return tuple({each: None for name in names for each in expansions.get(name, [name])})

@@ -26,16 +26,16 @@ def diff_sheets(before: Sheet | None, after: Sheet) -> list[Difference]:
     """Every value that differs between two sheets. No `before` means a new character."""
     if before is None:
         return [Difference("character", None, None, after.name)]
-    shared = _duplicate_effect_names(before) | _duplicate_effect_names(after)
-    old, new = _flatten(before, shared), _flatten(after, shared)
+    duplicate_names = _duplicate_effect_names(before) | _duplicate_effect_names(after)
+    old, new = _flatten(before, duplicate_names), _flatten(after, duplicate_names)
     return [
-        Difference(*place, old.get(place), new.get(place))
-        for place in new | old
-        if old.get(place) != new.get(place) and (place[0] not in ("used", "lasts") or place in new)
+        Difference(*key, old.get(key), new.get(key))
+        for key in new | old
+        if old.get(key) != new.get(key) and (key[0] not in ("used", "lasts") or key in new)
     ]
 
 
-def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], JsonScalar]:
+def _flatten(sheet: Sheet, duplicate_names: set[str]) -> dict[tuple[str, str | None], JsonScalar]:
     flat: dict[tuple[str, str | None], JsonScalar] = {("name", None): sheet.name}
     flat |= {("dice", die): f"d{size}" for die, size in sheet.all_dice.items()}
     flat |= {("checks", check): die for check, die in sheet.checks.items()}
@@ -49,19 +49,26 @@ def _flatten(sheet: Sheet, shared: set[str]) -> dict[tuple[str, str | None], Jso
         flat[field, None] = ", ".join(getattr(sheet, field)) or None
     flat["hit_die", None] = sheet.hit_die and f"d{sheet.hit_die}"
     flat["level", None] = sheet.training and sheet.training.level
-    known, saves = _describe_death_saves(sheet.without_secret_saves), _describe_death_saves(sheet)
-    flat["death_saves", None] = known
-    flat["held", "death saves"] = None if saves == known else saves
+    public_saves, saves = (
+        _describe_death_saves(sheet.without_secret_saves),
+        _describe_death_saves(sheet),
+    )
+    flat["death_saves", None] = public_saves
+    flat["held", "death saves"] = None if saves == public_saves else saves
     flat |= {("mastery", die): level for die, level in sheet.mastery.items()}
     for field in ("tokens", "stress", "injury", "out", "sessions_played", "catchphrase"):
         flat[field, None] = getattr(sheet, field)
-    for wound in sheet.consequences:
-        flat["consequences", wound.text] = "permanent" if wound.permanent else "temporary"
-    owned = Counter(bought.name for bought in sheet.purchases)
+    for consequence in sheet.consequences:
+        flat["consequences", consequence.text] = (
+            "permanent" if consequence.permanent else "temporary"
+        )
+    owned = Counter(purchase.name for purchase in sheet.purchases)
     flat |= {("purchases", name): count for name, count in owned.items()}
     flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in HOUSE_RULE_PARSERS}
     for effect in sheet.effects:
-        checks = f" on {', '.join(effect.on) or 'any check'}" if effect.name in shared else ""
+        checks = (
+            f" on {', '.join(effect.on) or 'any check'}" if effect.name in duplicate_names else ""
+        )
         flat["effects", effect.name + checks] = ", ".join(map(str, effect.does)) or "a note"
         flat["used", effect.name + checks] = effect.used or None
         flat["lasts", effect.name + checks] = _describe_duration(effect)

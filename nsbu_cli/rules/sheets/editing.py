@@ -51,8 +51,8 @@ class SheetEdit(NamedTuple):
 def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
     """Apply an edit. New checks go first and bonuses last, since later steps use earlier ones."""
     for name, die in edit.checks:
-        gone = is_blank_or_none(die)
-        sheet = _without_check(sheet, name) if gone else _with_check(sheet, name, str(die))
+        removed = is_blank_or_none(die)
+        sheet = _without_check(sheet, name) if removed else _with_check(sheet, name, str(die))
     for name, value in edit.house_rules:
         sheet = _with_house_rule(sheet, name, value)
     if edit.build:
@@ -116,15 +116,15 @@ def update_bonuses_from(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) 
         raise Refusal(f"{sheet.name} plays {sheet.rules}, and the file is for {source.rules}.")
     if checks.items() - sheet.checks.items():
         sheet = sheet.changed(checks=sheet.checks | dict(checks))
-    fresh = {
+    new_bonuses = {
         check: source.all_bonuses[check]
         for check in sheet.check_bonuses
         if check in source.die_by_check and (check in checks or check not in sheet.checks)
     }
-    if all(sheet.all_bonuses[check] == bonus for check, bonus in fresh.items()):
+    if all(sheet.all_bonuses[check] == bonus for check, bonus in new_bonuses.items()):
         return sheet.changed(training=source.training) if source.training else sheet
-    own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in fresh}
-    bonuses = without_redundant_bonuses(fresh, sheet.die_by_check) | own
+    own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in new_bonuses}
+    bonuses = without_redundant_bonuses(new_bonuses, sheet.die_by_check) | own
     return sheet.changed(bonuses=bonuses, training=source.training)
 
 
@@ -140,8 +140,10 @@ def update_combat_stats_from(sheet: Sheet, source: Sheet) -> Sheet:
         if name not in sheet.checks
     }
     if source.hit_die and (dice := source.counters.get(HIT_DICE)):
-        old, most = sheet.counters.get(HIT_DICE, dice), dice.refilled.value
-        counters[HIT_DICE] = CounterValue(max(0, most - (old.refilled.value - old.value)), most)
+        old, maximum = sheet.counters.get(HIT_DICE, dice), dice.refilled.value
+        counters[HIT_DICE] = CounterValue(
+            max(0, maximum - (old.refilled.value - old.value)), maximum
+        )
     return sheet.changed(
         counters=sheet.counters | counters,
         attacks=sheet.attacks | attacks,
@@ -166,11 +168,11 @@ def _with_check(sheet: Sheet, name: str, die: str) -> Sheet:
 
 
 def _without_check(sheet: Sheet, typed: str) -> Sheet:
-    gone = resolve_name(typed, identity_spellings(sheet.checks), "added check")
+    removed = resolve_name(typed, identity_spellings(sheet.checks), "added check")
     return sheet.changed(
-        checks={check: die for check, die in sheet.checks.items() if check != gone},
-        bonuses={check: bonus for check, bonus in sheet.bonuses.items() if check != gone},
-        training=sheet.training and sheet.training.without(gone),
+        checks={check: die for check, die in sheet.checks.items() if check != removed},
+        bonuses={check: bonus for check, bonus in sheet.bonuses.items() if check != removed},
+        training=sheet.training and sheet.training.without(removed),
     )
 
 
@@ -178,8 +180,8 @@ def _with_attack(sheet: Sheet, typed: str, given: object) -> Sheet:
     if not sheet.ruleset.has_hit_points:
         raise sheet.ruleset.missing_feature_error("attack rolls: a fight is a contest")
     if is_blank_or_none(given):
-        gone = resolve_name(typed, identity_spellings(sheet.attacks), "attack")
-        return sheet.changed(attacks={n: a for n, a in sheet.attacks.items() if n != gone})
+        removed = resolve_name(typed, identity_spellings(sheet.attacks), "attack")
+        return sheet.changed(attacks={n: a for n, a in sheet.attacks.items() if n != removed})
     name = parse_slug(typed)
     if name in dict(sheet.spellings) and name not in sheet.attacks:
         message = "{who} has a check named {check}, so give the attack another name."

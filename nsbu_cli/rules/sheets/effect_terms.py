@@ -63,9 +63,11 @@ class EffectTerm(NamedTuple):
 
     @property
     def description(self) -> str:
-        means = self.rule.description
+        template = self.rule.description
         words = (
-            means(self) if callable(means) else means.format(value=self.rule.syntax.format(self))
+            template(self)
+            if callable(template)
+            else template.format(value=self.rule.syntax.format(self))
         )
         return words + _REACH_SUFFIXES[self.reach_limit]
 
@@ -423,12 +425,12 @@ def parse_term(typed: str) -> EffectTerm:
     names = "|".join([*known, r"[^\W\d]+(?:[ -][^\W\d]{3,})?"])
     text = normalize_minus(validate_text(typed, "a term")).lower()
     rest, _, last = text.rpartition(" ")
-    text, only = (rest, last) if rest and last in _REACH_SUFFIXES else (text, "")
+    text, reach_limit = (rest, last) if rest and last in _REACH_SUFFIXES else (text, "")
     found = re.fullmatch(rf"({names})(?:\b|(?=\d))[ =:]*(.*)", text)
     word, value = (slug(found[1]), found[2]) if found else (typed, "")
     for kind, rule in TERM_RULES.items():
         if word in (kind, rule.alias):
-            return rule.syntax.parse(kind, value)._replace(reach_limit=only)
+            return rule.syntax.parse(kind, value)._replace(reach_limit=reach_limit)
     raise unknown_name_error(word, identity_spellings(TERM_RULES), "term")
 
 

@@ -54,14 +54,14 @@ class Effect(NamedTuple):
     @property
     def description(self) -> str:
         """A description for players. The checks in `on` do not apply to passive terms."""
-        rolled, held = (
+        active, passive = (
             ", ".join(term.description for term in self.does if term.rule.is_passive is is_passive)
             for is_passive in (False, True)
         )
-        rolled = rolled or ("" if held else "the GM applies it")
+        active = active or ("" if passive else "the GM applies it")
         checks = format_list(check.replace("-", " ") for check in self.on)
         return "; ".join(
-            filter(None, [f"{rolled} on {checks}" if rolled and checks else rolled, held])
+            filter(None, [f"{active} on {checks}" if active and checks else active, passive])
         )
 
     def has_timing(self, timing: Timing) -> bool:
@@ -131,9 +131,11 @@ class Effect(NamedTuple):
         return [name not in self.on for name in names]
 
     def as_json(self) -> dict[str, Any]:
-        unsaid = {"kind": "ability", "when": self.default_trigger, "for": "self"}
+        defaults = {"kind": "ability", "when": self.default_trigger, "for": "self"}
         return {
-            k: value for k, value in self.as_full_json().items() if value and value != unsaid.get(k)
+            k: value
+            for k, value in self.as_full_json().items()
+            if value and value != defaults.get(k)
         }
 
     def as_full_json(self) -> dict[str, Any]:
@@ -152,15 +154,17 @@ def parse_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[E
         raise Refusal("it must be a list in [ ]")
     if len(values) > limits.EFFECTS:
         raise Refusal(f"a sheet holds at most {limits.EFFECTS} effects")
-    read_on = exact_name_parser([*identity_spellings(check_groups_in(checks)), *checks], "check")
-    read_die = exact_name_parser(dice, "die")
+    parse_check = exact_name_parser(
+        [*identity_spellings(check_groups_in(checks)), *checks], "check"
+    )
+    parse_die = exact_name_parser(dice, "die")
     effects: dict[object, Effect] = {}
-    for place, value in enumerate(values, 1):
+    for index, value in enumerate(values, 1):
         try:
             effect = value if isinstance(value, Effect) else parse_effect(value)
-            effect = resolve_effect_names(effect, read_on, read_die)
+            effect = resolve_effect_names(effect, parse_check, parse_die)
         except Refusal as refusal:
-            raise Refusal(f"in effect {place}, {refusal}") from None
+            raise Refusal(f"in effect {index}, {refusal}") from None
         if effects.setdefault(effect.key, effect) is not effect:
             raise Refusal(f"{effect.name} is given twice")
     return tuple(effects.values())
@@ -172,12 +176,12 @@ def check_groups_in(checks: Spellings) -> tuple[str, ...]:
 
 
 def resolve_effect_names(
-    effect: Effect, read_on: Callable[[str], str], read_die: Callable[[str], str]
+    effect: Effect, parse_check: Callable[[str], str], parse_die: Callable[[str], str]
 ) -> Effect:
     """Return the effect with its check and die names resolved against one sheet's."""
-    on = _parse_field("on", lambda names: tuple(dict.fromkeys(map(read_on, names))), effect.on)
+    on = _parse_field("on", lambda names: tuple(dict.fromkeys(map(parse_check, names))), effect.on)
     does = tuple(
-        t._replace(die=_parse_field("does", read_die, t.die)) if t.die else t for t in effect.does
+        t._replace(die=_parse_field("does", parse_die, t.die)) if t.die else t for t in effect.does
     )
     return effect if (on, does) == (effect.on, effect.does) else effect._replace(on=on, does=does)
 
@@ -210,9 +214,9 @@ def parse_effect(given: object) -> Effect:
     return effect
 
 
-def _parse_field(key: str, read: Callable[[Any], Value], value: object) -> Value:
+def _parse_field(key: str, parse: Callable[[Any], Value], value: object) -> Value:
     try:
-        return read(value)
+        return parse(value)
     except Refusal as refusal:
         raise Refusal(f"'{key.removesuffix('_')}': {refusal}", refusal.code) from None
 

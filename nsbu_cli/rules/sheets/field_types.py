@@ -66,12 +66,12 @@ def exact_name_parser(spellings: Spellings, noun: str) -> Callable[[object], str
     """Return a parser of full names. A stored prefix could become ambiguous later."""
     by_slug = _by_slug(tuple(spellings))
 
-    def read(value: object) -> str:
+    def parse(value: object) -> str:
         if meaning := by_slug.get(slug(str(value))):
             return meaning
         raise unknown_name_error(str(value), spellings, noun)
 
-    return read
+    return parse
 
 
 @lru_cache(maxsize=64)
@@ -80,18 +80,18 @@ def _by_slug(spellings: Spellings) -> Mapping[str, str]:
 
 
 def parse_mapping(
-    entries: object, read_key: Callable[[object], str], read_value: Callable[[str, Any], Value]
+    entries: object, parse_key: Callable[[object], str], parse_value: Callable[[str, Any], Value]
 ) -> FrozenDict[str, Value]:
     """Parse a JSON object's keys and values, rejecting two spellings of one key."""
     if not isinstance(entries, Mapping):
         raise Refusal("it must be names and values in { }")
     result: dict[str, Value] = {}
     for typed, value in entries.items():
-        key = read_key(typed)
+        key = parse_key(typed)
         if key in result:
             raise Refusal(f"{key} is given twice")
         try:
-            result[key] = read_value(key, value)
+            result[key] = parse_value(key, value)
         except Refusal as refusal:
             raise Refusal(f"for {key}, {refusal}") from None
     return FrozenDict(result)
@@ -107,25 +107,25 @@ def parse_skills(names: object) -> tuple[str, ...]:
     return skills
 
 
-def parse_records(given: object, record: type[Record], readers: FieldParsers) -> tuple[Record, ...]:
+def parse_records(given: object, record: type[Record], parsers: FieldParsers) -> tuple[Record, ...]:
     """Parse a list of JSON objects into records. The first key in `parsers` is required."""
     if not isinstance(given, list | tuple):
         raise Refusal("it must be a list in [ ]")
     if not given:
         return ()
-    read_key, needed, records = (
-        exact_name_parser(identity_spellings(readers), "key"),
-        next(iter(readers)),
+    parse_key, required_key, records = (
+        exact_name_parser(identity_spellings(parsers), "key"),
+        next(iter(parsers)),
         [],
     )
-    for place, item in enumerate(given, 1):
+    for index, item in enumerate(given, 1):
         try:
             entries = item._asdict() if isinstance(item, record) else item
-            values = parse_mapping(entries, read_key, lambda key, value: readers[key](value))
-            if needed not in values:
-                raise Refusal(f"{quoted(needed)} is missing")
+            values = parse_mapping(entries, parse_key, lambda key, value: parsers[key](value))
+            if required_key not in values:
+                raise Refusal(f"{quoted(required_key)} is missing")
         except Refusal as refusal:
-            raise Refusal(f"in item {place}, {refusal}") from None
+            raise Refusal(f"in item {index}, {refusal}") from None
         records.append(record(**values))
     return tuple(records)
 
@@ -174,17 +174,21 @@ def parse_counters(values: object) -> dict[str, CounterValue]:
 def parse_counter_value(given: object) -> CounterValue:
     """Parse {"value": 17, "max": 24}, '17/24' or 17."""
     value: object = given
-    most: object = None
+    raw_max: object = None
     if isinstance(given, CounterValue):
-        value, most = given
+        value, raw_max = given
     elif isinstance(given, Mapping):
-        if stray := given.keys() - {"value", "max"}:
+        if unknown_keys := given.keys() - {"value", "max"}:
             raise unknown_name_error(
-                min(map(str, stray)), identity_spellings(["value", "max"]), "key"
+                min(map(str, unknown_keys)), identity_spellings(["value", "max"]), "key"
             )
-        value, most = given.get("value"), given.get("max")
+        value, raw_max = given.get("value"), given.get("max")
     elif isinstance(given, str) and "/" in given:
-        value, _, most = given.partition("/")
-    top = None if most is None else parse_int_in_range(most, limits.COUNTER, "a counter's maximum")
-    span = limits.COUNTER if top is None else IntRange(0, top)
-    return CounterValue(parse_int_in_range(value, span, "a counter"), top)
+        value, _, raw_max = given.partition("/")
+    maximum = (
+        None
+        if raw_max is None
+        else parse_int_in_range(raw_max, limits.COUNTER, "a counter's maximum")
+    )
+    span = limits.COUNTER if maximum is None else IntRange(0, maximum)
+    return CounterValue(parse_int_in_range(value, span, "a counter"), maximum)

@@ -53,8 +53,8 @@ def validate_skills(value: object, info: ValidationInfo) -> tuple[str, ...] | No
 
 
 def validate_dice(value: object, info: ValidationInfo) -> dict[str, int]:
-    read_die = field_types.exact_name_parser(_die_spellings(info), "die")
-    return field_types.parse_mapping(value, read_die, lambda _, size: parse_die_size(size))
+    parse_die = field_types.exact_name_parser(_die_spellings(info), "die")
+    return field_types.parse_mapping(value, parse_die, lambda _, size: parse_die_size(size))
 
 
 def validate_checks(value: object, info: ValidationInfo) -> dict[str, str]:
@@ -62,20 +62,20 @@ def validate_checks(value: object, info: ValidationInfo) -> dict[str, str]:
         return FrozenDict()
     game = _game(info)
     taken = dict(check_spellings(game, dice_by_check(game, info.data.get("skills"), {})))
-    read_die = field_types.exact_name_parser(_die_spellings(info), "die")
+    parse_die = field_types.exact_name_parser(_die_spellings(info), "die")
 
-    def read_new_name(typed: object) -> str:
+    def parse_new_name(typed: object) -> str:
         if (name := parse_slug(typed)) in taken:
             raise Refusal(f"{name} is already one of the game's checks")
         return name
 
-    return field_types.parse_mapping(value, read_new_name, lambda _, die: read_die(die))
+    return field_types.parse_mapping(value, parse_new_name, lambda _, die: parse_die(die))
 
 
 def validate_bonuses(value: object, info: ValidationInfo) -> dict[str, int]:
     death_save = identity_spellings([DEATH_SAVE] if _game(info).has_hit_points else [])
-    read_check = field_types.exact_name_parser([*_check_spellings(info), *death_save], "check")
-    return field_types.parse_mapping(value, read_check, lambda _, bonus: parse_bonus(bonus))
+    parse_check = field_types.exact_name_parser([*_check_spellings(info), *death_save], "check")
+    return field_types.parse_mapping(value, parse_check, lambda _, bonus: parse_bonus(bonus))
 
 
 def validate_attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
@@ -84,18 +84,18 @@ def validate_attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
     _require_game_feature(_game(info).has_hit_points, info, "attacks")
     if isinstance(value, Mapping) and len(value) > limits.ATTACKS:
         raise Refusal(f"a sheet holds at most {limits.ATTACKS} attacks")
-    taken, read_die = (
+    taken, parse_die = (
         dict(_check_spellings(info)),
         field_types.exact_name_parser(_die_spellings(info), "die"),
     )
 
-    def read_new_name(typed: object) -> str:
+    def parse_new_name(typed: object) -> str:
         if (name := parse_slug(typed)) in (*taken, *RESERVED_NAMES):
             raise Refusal(f"{name} is the name of a check")
         return name
 
     return field_types.parse_mapping(
-        value, read_new_name, lambda _, given: parse_attack(given, read_die)
+        value, parse_new_name, lambda _, given: parse_attack(given, parse_die)
     )
 
 
@@ -147,9 +147,9 @@ def validate_hp_log(value: object, _: ValidationInfo) -> HpLog | None:
 
 
 def validate_mastery(value: object, info: ValidationInfo) -> dict[str, int]:
-    read_die = field_types.exact_name_parser(_die_spellings(info), "skill")
+    parse_die = field_types.exact_name_parser(_die_spellings(info), "skill")
     levels = field_types.parse_mapping(
-        value, read_die, lambda _, n: parse_int_in_range(n, limits.MASTERY)
+        value, parse_die, lambda _, n: parse_int_in_range(n, limits.MASTERY)
     )
     _require_game_feature(_game(info).has_mastery or not any(levels.values()), info, "mastery")
     return FrozenDict({die: level for die, level in levels.items() if level})
@@ -174,17 +174,17 @@ def validate_house_rules(value: object, _: ValidationInfo) -> dict[str, HouseRul
 
 
 def validate_consequences(value: object, _: ValidationInfo) -> tuple[field_types.Consequence, ...]:
-    readers: field_types.FieldParsers = {"text": validate_text, "permanent": parse_bool}
-    return field_types.parse_records(value, field_types.Consequence, readers)
+    parsers: field_types.FieldParsers = {"text": validate_text, "permanent": parse_bool}
+    return field_types.parse_records(value, field_types.Consequence, parsers)
 
 
 def validate_purchases(value: object, _: ValidationInfo) -> tuple[field_types.Purchase, ...]:
-    readers: field_types.FieldParsers = {
+    parsers: field_types.FieldParsers = {
         "name": parse_name,
         "kind": field_types.parse_purchase_kind,
         "cost": field_types.parse_tokens,
     }
-    return field_types.parse_records(value, field_types.Purchase, readers)
+    return field_types.parse_records(value, field_types.Purchase, parsers)
 
 
 def validate_sessions_played(value: object, _: ValidationInfo) -> int:
@@ -222,9 +222,9 @@ def validate_open_roll(value: object, _: ValidationInfo) -> Roll | None:
     return None
 
 
-def _require_list(value: object, most: int) -> Sequence[object]:
-    if not isinstance(value, list | tuple) or len(value) > most:
-        raise Refusal(f"it must be a list in [ ], of at most {most}")
+def _require_list(value: object, max_length: int) -> Sequence[object]:
+    if not isinstance(value, list | tuple) or len(value) > max_length:
+        raise Refusal(f"it must be a list in [ ], of at most {max_length}")
     return value
 
 
@@ -238,8 +238,8 @@ def _is_at_zero_hp(info: ValidationInfo) -> bool:
 
 
 def _check_spellings(info: ValidationInfo) -> Spellings:
-    die_of = dice_by_check(_game(info), info.data.get("skills"), info.data.get("checks", {}))
-    return check_spellings(_game(info), die_of)
+    die_by_check = dice_by_check(_game(info), info.data.get("skills"), info.data.get("checks", {}))
+    return check_spellings(_game(info), die_by_check)
 
 
 def _die_spellings(info: ValidationInfo) -> Spellings:

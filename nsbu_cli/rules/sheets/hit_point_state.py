@@ -136,15 +136,15 @@ class HpLog(NamedTuple):
 
     def public_state(self) -> HitPointState:
         """Return the final state without secret death saves, or healing that they prevented."""
-        known = real = self.start
+        public = real = self.start
         for event in self.events:
-            real, seen = (
+            real, next_public = (
                 real.apply_event(event, is_hero=True),
-                known.apply_event(event, is_hero=True),
+                public.apply_event(event, is_hero=True),
             )
-            is_missed = seen.hp > 0 and not real.hp
-            known = known if event.secret or is_missed else seen
-        return known
+            is_missed = next_public.hp > 0 and not real.hp
+            public = public if event.secret or is_missed else next_public
+        return public
 
     def with_events(self, events: Iterable[HpEvent]) -> "HpLog":
         return self._replace(events=tuple(events))
@@ -152,11 +152,11 @@ class HpLog(NamedTuple):
     def pruned(self, is_needed: Callable[[HpEvent], bool], *, is_hero: bool) -> "HpLog | None":
         """Drop the events before the first one needed. Return None if none is needed."""
         oldest = max(0, len(self.events) - limits.HP_EVENTS)
-        for place in range(oldest, len(self.events)):
-            if is_needed(self.events[place]):
-                settled = self.with_events(self.events[:place]).states(is_hero=is_hero)
+        for index in range(oldest, len(self.events)):
+            if is_needed(self.events[index]):
+                settled = self.with_events(self.events[:index]).states(is_hero=is_hero)
                 lapsed = self.lapsed if all(state.hp for state in settled) else ()
-                return HpLog(settled[-1], self.events[place:], lapsed)
+                return HpLog(settled[-1], self.events[index:], lapsed)
         return None
 
     def as_json(self) -> dict[str, Any]:
@@ -177,8 +177,8 @@ def parse_hp_log(given: object) -> HpLog | None:
 
 
 def _non_default_fields(values: HitPointState | HpEvent) -> dict[str, Any]:
-    unsaid = values._field_defaults.items()
-    return {key: value for key, value in values._asdict().items() if (key, value) not in unsaid}
+    defaults = values._field_defaults.items()
+    return {key: value for key, value in values._asdict().items() if (key, value) not in defaults}
 
 
 @cache

@@ -31,22 +31,26 @@ def apply_build_changes(sheet: Sheet, build: BuildChanges) -> Sheet:
     _require_scores(sheet)
     old = sheet.training or _infer_proficiencies(sheet, build)
     new = _updated_proficiencies(sheet, old or Proficiencies(), build)
-    rise = proficiency_bonus(new.level) - _previous_proficiency_bonus(sheet, old, new)
-    if rise and not build.level:
+    increase = proficiency_bonus(new.level) - _previous_proficiency_bonus(sheet, old, new)
+    if increase and not build.level:
         message = "{who}'s sheet does not say its level, which is above 4. Give {level} as well."
         raise Refusal(MessageTemplate(message, who=sheet.name), ErrorCode.NEEDS_SKILL)
     if old and not build.modifiers:
-        wanted = {c: n + new.bonus_on(c) - old.bonus_on(c) for c, n in sheet.check_bonuses.items()}
+        new_bonuses = {
+            c: n + new.bonus_on(c) - old.bonus_on(c) for c, n in sheet.check_bonuses.items()
+        }
     elif not build.modifiers:
-        wanted = _raise_proficient_bonuses(sheet, new, rise)
+        new_bonuses = _raise_proficient_bonuses(sheet, new, increase)
     else:
-        wanted = {die: sheet.all_bonuses[die] for die in sheet.all_dice} | {**build.modifiers}
+        new_bonuses = {die: sheet.all_bonuses[die] for die in sheet.all_dice} | {**build.modifiers}
         for check in [*sheet.ruleset.checks, *new.proficient, *new.expertise]:
-            wanted[check] = wanted[sheet.die_by_check[check]] + new.bonus_on(check)
-    sheet = with_bonuses(sheet, wanted)
+            new_bonuses[check] = new_bonuses[sheet.die_by_check[check]] + new.bonus_on(check)
+    sheet = with_bonuses(sheet, new_bonuses)
     return sheet.changed(
         bonuses=without_redundant_bonuses(sheet.bonuses, sheet.die_by_check),
-        attacks={name: _raise_attack_bonus(attack, rise) for name, attack in sheet.attacks.items()},
+        attacks={
+            name: _raise_attack_bonus(attack, increase) for name, attack in sheet.attacks.items()
+        },
         training=new,
     )
 
@@ -67,15 +71,15 @@ def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
     )
 
 
-def _raise_attack_bonus(attack: Attack, rise: int) -> Attack:
+def _raise_attack_bonus(attack: Attack, increase: int) -> Attack:
     if attack.save:
-        return attack._replace(save=attack.save._replace(dc=attack.save.dc + rise))
-    return attack._replace(bonus=attack.bonus + rise)
+        return attack._replace(save=attack.save._replace(dc=attack.save.dc + increase))
+    return attack._replace(bonus=attack.bonus + increase)
 
 
-def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, rise: int) -> dict[str, int]:
+def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, increase: int) -> dict[str, int]:
     """Return bonuses for a sheet with no stored proficiencies, keeping feat and item bonuses."""
-    if rise < 0:
+    if increase < 0:
         message = (
             "{who}'s bonuses are above those of level {number}. Name the doubled ones with "
             "{expertise}, or give {scores} to work them all out afresh."
@@ -86,7 +90,7 @@ def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, rise: int) -> di
     each = proficiency_bonus(new.level)
     return {
         check: max(
-            sheet.all_bonuses[check] + new.bonus_on(check) // each * rise,
+            sheet.all_bonuses[check] + new.bonus_on(check) // each * increase,
             sheet.all_bonuses[sheet.die_by_check[check]] + new.bonus_on(check),
         )
         for check in [*new.proficient, *new.expertise]

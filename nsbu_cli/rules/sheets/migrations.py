@@ -26,21 +26,22 @@ _GAME_KEYS = ("name", "rules", "skills", "checks")  # Other keys' validators dep
 
 def migrate_and_parse_sheet(document: dict[str, Any]) -> Sheet:
     """Parse a sheet's JSON. A custom key that clashes with a newer built-in becomes my_KEY."""
-    written = try_parse_int(document.get("format")) or 1
+    stored_format = try_parse_int(document.get("format")) or 1
     document = _normalize_villain_key(document)
     renamed = {
         key: _unused_custom_key(key, document)
         for key in document
-        if _KEY_ADDED_IN_FORMAT.get(key, 1) > written and not _is_valid_builtin_value(key, document)
+        if _KEY_ADDED_IN_FORMAT.get(key, 1) > stored_format
+        and not _is_valid_builtin_value(key, document)
     }
     sheet = make_sheet({renamed.get(key, key): value for key, value in document.items()})
     if renamed:
         sheet = sheet.model_copy(update={"renamed": FrozenDict(renamed)})
-    if written == 2:
+    if stored_format == 2:
         sheet = _migrate_format_2_suit_up(
             _migrate_format_2_contest(sheet, document.get("open_roll"))
         )
-    return _migrate_format_3_earnings(sheet) if written == 3 and sheet.held.rolls else sheet
+    return _migrate_format_3_earnings(sheet) if stored_format == 3 and sheet.held.rolls else sheet
 
 
 def _normalize_villain_key(document: dict[str, Any]) -> dict[str, Any]:
@@ -75,17 +76,17 @@ def _migrate_format_2_contest(sheet: Sheet, stored: Any) -> Sheet:
     unsealed = {key: value for key, value in stored.items() if key != "seal"}
     if roll.seal != sheet.fingerprint_stored_roll(unsealed):
         return sheet.changed(open_roll=None)
-    *contest, theirs = stored["contest"]
-    unsealed |= {"contest": contest, "against": json.loads(theirs)}
+    *contest, opposing_record = stored["contest"]
+    unsealed |= {"contest": contest, "against": json.loads(opposing_record)}
     return sheet.with_open_roll(Roll.model_validate(unsealed))
 
 
 def _migrate_format_2_suit_up(sheet: Sheet) -> Sheet:
     """Make a stored Suit Up apply to everyone. In format 2 it applied only to its holder."""
-    was = ("Alpha Squad: Suit Up", (EffectTerm("tokens", 2),), "invoked")
+    old_effect = ("Alpha Squad: Suit Up", (EffectTerm("tokens", 2),), "invoked")
     effects = tuple(
         effect._replace(for_="everyone")
-        if (effect.name, effect.does, effect.when) == was
+        if (effect.name, effect.does, effect.when) == old_effect
         else effect
         for effect in sheet.effects
     )

@@ -32,17 +32,17 @@ class Proficiencies(NamedTuple):
         }
 
 
-def parse_proficiencies(given: object, read_check: Callable[[object], str]) -> Proficiencies:
-    def read(key: str, value: object) -> Any:
+def parse_proficiencies(given: object, parse_check: Callable[[object], str]) -> Proficiencies:
+    def parse(key: str, value: object) -> Any:
         if key == "level":
             return parse_level(value)
         if not isinstance(value, list | tuple):
             raise Refusal("it must be a list in [ ]")
-        return tuple(dict.fromkeys(map(read_check, value)))
+        return tuple(dict.fromkeys(map(parse_check, value)))
 
     entries = given._asdict() if isinstance(given, Proficiencies) else given
     return Proficiencies(
         **parse_mapping(
-            entries, exact_name_parser(identity_spellings(Proficiencies._fields), "key"), read
+            entries, exact_name_parser(identity_spellings(Proficiencies._fields), "key"), parse
         )
     )

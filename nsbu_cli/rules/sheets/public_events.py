@@ -53,10 +53,16 @@ def public_events_between(before: Sheet, after: Sheet) -> Iterator[Difference]:
         )
     if before.injury != after.injury and not after.villain:
         yield Difference(PublicEvent.INJURY, None, before.injury, after.injury)
-    had, has = (
+    old_conditions, new_conditions = (
         {e.name: e.description for e in s.effects if e.kind == "condition"} for s in (before, after)
     )
-    for name in (name for name in (*had, *has) if (name in had) != (name in has)):
-        yield Difference(PublicEvent.CONDITION, name, had.get(name), has.get(name))
+    for name in (
+        name
+        for name in (*old_conditions, *new_conditions)
+        if (name in old_conditions) != (name in new_conditions)
+    ):
+        yield Difference(
+            PublicEvent.CONDITION, name, old_conditions.get(name), new_conditions.get(name)
+        )
     if (was := public_status(before)) != (now := public_status(after)):
         yield Difference(PublicEvent.STANDING, None, was, now)

@@ -231,9 +231,9 @@ class Roll(BaseModel):
         """Whether an effect with this name applies to it already."""
         return any(slug(effect.name) == slug(name) for effect in self.effects)
 
-    def rolled_die_name(self, die_of: Mapping[str, str]) -> str:
+    def rolled_die_name(self, die_by_check: Mapping[str, str]) -> str:
         """The name of the die that was rolled, given each check's usual die."""
-        return self.using or die_of[self.check]
+        return self.using or die_by_check[self.check]
 
     @property
     def total(self) -> int:

@@ -38,18 +38,18 @@ def merge_larger_dice(dice: Mapping[str, int], grown: Mapping[str, int]) -> dict
     return {**dice, **{die: max(size, dice.get(die, 0)) for die, size in grown.items()}}
 
 
-def parse_secret_earnings(given: object, read_die: Callable[[object], str]) -> SecretEarnings:
+def parse_secret_earnings(given: object, parse_die: Callable[[object], str]) -> SecretEarnings:
     if given is None or given == NO_SECRET_EARNINGS:
         return NO_SECRET_EARNINGS
-    readers: dict[str, Callable[[Any], Any]] = {
+    parsers: dict[str, Callable[[Any], Any]] = {
         "tokens": parse_tokens,
-        "dice": lambda dice: parse_mapping(dice, read_die, lambda _, size: parse_die_size(size)),
+        "dice": lambda dice: parse_mapping(dice, parse_die, lambda _, size: parse_die_size(size)),
         "rolls": _parse_roll_records,
     }
     entries = given._asdict() if isinstance(given, SecretEarnings) else given
-    read_key = exact_name_parser(identity_spellings(readers), "key")
+    parse_key = exact_name_parser(identity_spellings(parsers), "key")
     return SecretEarnings(
-        **parse_mapping(entries, read_key, lambda key, value: readers[key](value))
+        **parse_mapping(entries, parse_key, lambda key, value: parsers[key](value))
     )
 
 

@@ -207,13 +207,13 @@ class Sheet(BaseModel):
         log = self.hp_log
         if not (log and self.is_at_zero_hp and any(event.secret for event in log.events)):
             return self
-        known = log.public_state()
-        saves = DeathSaves(known.passes, known.failures)
-        return self.changed(death_saves=saves, stable=known.stable, hp_log=None)
+        public_state = log.public_state()
+        saves = DeathSaves(public_state.passes, public_state.failures)
+        return self.changed(death_saves=saves, stable=public_state.stable, hp_log=None)
 
-    def as_visible_to_roll(self, declared: Declaration) -> "Sheet":
+    def as_visible_to_roll(self, declaration: Declaration) -> "Sheet":
         """Return the sheet without its secret death saves, unless the roll is secret too."""
-        return self if declared.secret else self.without_secret_saves
+        return self if declaration.secret else self.without_secret_saves
 
     @property
     def can_act(self) -> bool:
@@ -292,7 +292,7 @@ class Sheet(BaseModel):
             [self.rules, self.all_dice, self.checks, self.mastery, self.differing_house_rules],
             {check: bonus for check, bonus in self.all_bonuses.items() if bonus},
             [self.tokens, self.stress, self.injury, self.out, self.sessions_played],
-            [[bought.name, bought.kind, bought.cost] for bought in self.purchases],
+            [[purchase.name, purchase.kind, purchase.cost] for purchase in self.purchases],
         ]
         if self.held.tokens:
             values.append(self.held.tokens)
@@ -329,8 +329,8 @@ def sheet_to_json(sheet: Sheet) -> dict[str, Any]:
     values |= {
         "skills": sheet.skills and list(sheet.skills),
         "dice": {die: f"d{size}" for die, size in sheet.all_dice.items()},
-        "consequences": [wound._asdict() for wound in sheet.consequences],
-        "purchases": [bought._asdict() for bought in sheet.purchases],
+        "consequences": [consequence._asdict() for consequence in sheet.consequences],
+        "purchases": [purchase._asdict() for purchase in sheet.purchases],
         "effects": [effect.as_json() for effect in sheet.effects],
         "counters": {name: count.as_json() for name, count in sheet.counters.items()},
         "attacks": {name: attack.as_json() for name, attack in sheet.attacks.items()},
