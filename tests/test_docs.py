@@ -74,7 +74,7 @@ def test_the_python_examples_run_and_every_method_is_listed(clone):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_front_door(clone, seed):
+def test_the_basic_commands_work_on_the_sample_characters(clone, seed):
     has(clone.json(f"roll dex --dc 15 --seed {seed}"), character="Vic Nitro", bonus=0, spendable=4)
     assert clone.json("spend-tokens 4")["spent"] in (2, 4)
     has(clone.json("roll str --dc 17 --faces 4,6,5"), total=15, die="d8")
@@ -127,7 +127,7 @@ def test_the_example_sheet_plays(nsbu):
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))
-def test_links_lead_somewhere(page):
+def test_links_resolve(page):
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(page)):
         target = PAGES[page].parent / file if file else PAGES[page]
         assert target.exists(), file
@@ -143,7 +143,7 @@ def test_the_files_that_the_architecture_names_are_there():
     assert [name for name in named if not any((home / name).exists() for home in homes)] == []
 
 
-def test_the_readmes_nights_are_obeyed(nsbu):
+def test_the_readmes_example_sessions_run(nsbu):
     nights = re.findall(r"```text\n(.*?)```", text_of("README.md"), re.DOTALL)
     for game, night in zip(("classic", "5e"), nights, strict=True):
         lines = [line.partition("  ")[0] for line in night.splitlines() if "serve" not in line]
@@ -151,7 +151,7 @@ def test_the_readmes_nights_are_obeyed(nsbu):
         assert [answer["error"] for answer in answers if "error" in answer] == []
 
 
-def test_the_lines_for_the_team_abilities_are_obeyed(nsbu):
+def test_the_example_lines_for_team_abilities_run(nsbu):
     rows = re.findall(r"(?m)^\| ([^|]+: [^|]+) \| `(.*?)` \|", text_of("effects.md"))
     nsbu.play("game classic", "hero Jen", "villain Krull", "hero Liv die wits=d20")
     assert len(rows) == 6

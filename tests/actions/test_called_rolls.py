@@ -21,7 +21,7 @@ def states(nsbu, place=0):
     return [row[1] for row in rows(nsbu, place)]
 
 
-def test_one_line_calls_and_one_answers(table):
+def test_ask_calls_a_check_and_answer_rolls_it(table):
     [call] = table.play("ask jen sneak 8 +1 dis over the wall")[0]["calls"]
     waiting = {"character": "Jen", "state": "waiting", "total": None, "passed": None}
     has(call, check="sneak", dc=8, passed=None, rows=[waiting])
@@ -82,14 +82,14 @@ def test_one_answer_is_undone_though_another_has_come_since(table):
         ("roll sneak vs krull --seed 1", {}),
     ],
 )
-def test_any_roll_of_the_check_answers_and_the_gms_terms_replace(table, line, expected):
+def test_any_roll_of_the_check_answers_and_the_gms_terms_override_the_calls(table, line, expected):
     table.do("ask sneak 8 dis +2")
     has(table.json(line), **expected)
     assert states(table) == ["rolled"]
 
 
 @pytest.mark.parametrize("line", ["roll wits", "roll sneak secret", "roll sneak -c jen"])
-def test_another_roll_leaves_it_waiting(table, line):
+def test_a_roll_of_another_check_leaves_the_call_open(table, line):
     table.do("ask sneak 8")
     has(table.json(line), dc=None)
     assert states(table) == ["waiting"]
@@ -108,13 +108,13 @@ def test_another_roll_leaves_it_waiting(table, line):
         "ask jen wits 4",
     ],
 )
-def test_what_lets_a_hero_off(table, lines):
+def test_what_excuses_a_hero_from_a_call(table, lines):
     table.do(f"ask sneak 8 --who jen,vic; {lines}")
     assert states(table) == ["skipped", "waiting"]
     assert table.json("answer vic --faces 1")["dc"] == 8
 
 
-def test_the_last_hero_who_waits_is_let_off_for_good(table):
+def test_the_last_waiting_hero_stays_excused(table):
     table.do("ask jen sneak 8; away jen; back jen")
     assert states(table) == ["skipped"]
 
@@ -124,7 +124,7 @@ def test_a_call_that_replaces_one_says_so(table):
     assert "replaces Jen's call for Sneak, DC 8" in table.run("ask jen wits 3").err
 
 
-def test_a_hidden_dc_is_told_to_the_table_only_with_the_last_answer(table):
+def test_a_hidden_dc_is_shown_to_players_only_after_the_last_answer(table):
     table.do("ask sneak 77 --hide-dc --who ann,jen")
     assert table.json("answer ann")["dc"] == 77
     assert "DC 77" not in table.text("log --markdown")
@@ -182,7 +182,7 @@ def test_a_villain_rolls_now_and_nobody_has_a_verdict_until_the_hero_has(table):
     assert table.json("spend-tokens -c krull")["passed"] is False
 
 
-def test_a_villain_who_has_rolled_again_is_met_all_the_same(table):
+def test_a_called_contest_resolves_after_the_villain_rolls_again(table):
     table.do("ask krull brawl half vs jen; ask krull brawl half +5 vs vic")
     has(table.json("answer jen --faces 3"), check="tough", dc=4, passed=False)
     has(table.json("spend-tokens -c krull"), total=9, passed=None)

@@ -41,7 +41,7 @@ def test_when_both_roll_their_defense_the_second_defends(pair):
     assert verdicts(pair) == [False, True]
 
 
-def test_a_rival_without_the_defense_skill_meets_a_strike_in_kind(pair):
+def test_a_rival_without_the_defense_skill_rolls_the_attackers_check(pair):
     pair.seat("Cy", rules="classic", skills=["brawl", "wits"])
     has(pair.json("roll brawl vs cy -c ann --faces 3 --their-faces 1")["against"], check="brawl")
 
@@ -53,12 +53,12 @@ def test_the_second_sides_note_and_harmless_are_for_both(pair):
     has(roll, passed=False, injury=None, note="a friendly bout")
 
 
-def test_with_no_second_check_the_last_words_are_the_first_sides(pair):
+def test_without_a_second_check_trailing_words_apply_to_the_first_side(pair):
     roll = pair.json("roll wits vs bob +2 -c ann --faces 3 --their-faces 4")
     assert (roll["total"], roll["against"]["total"]) == (5, 4)
 
 
-def test_a_rival_answers_to_a_later_word_of_their_name(pair):
+def test_a_rival_is_matched_by_a_later_word_of_their_name(pair):
     pair.json("villain 'The Red Baron'")
     has(pair.json("roll wits vs red baron -c ann")["against"], character="The Red Baron")
 
@@ -66,11 +66,11 @@ def test_a_rival_answers_to_a_later_word_of_their_name(pair):
 @pytest.mark.parametrize(
     ("contest", "cause"), [("wits vs ann", "both sides"), ("wits vs bob wits 7", "no DC")]
 )
-def test_what_is_no_contest_is_refused(pair, contest, cause):
+def test_invalid_contests_are_refused(pair, contest, cause):
     assert cause in pair.refused(f"roll {contest} -c ann")
 
 
-def test_an_old_contest_that_comes_back_is_no_side_of_the_rematch(pair):
+def test_a_restored_old_contest_is_not_part_of_the_rematch(pair):
     pair.json("roll wits vs bob -c ann --faces 3 --their-faces 5")
     old = (pair.folder / "ann.json").read_bytes()
     pair.json("roll hot vs bob -c ann --faces 9 --their-faces 2")
@@ -113,14 +113,14 @@ def test_a_side_closed_by_hand_keeps_its_last_total(pair):
     assert (roll["passed"], roll["against"]["total"]) == (False, 6)
 
 
-def test_an_undo_that_settles_a_contest_still_tells_what_it_took_back(pair):
+def test_an_undo_that_settles_a_contest_still_reports_what_it_undid(pair):
     pair.do("roll wits vs bob -c ann --faces 5 --their-faces 3; roll hot -c ann --faces 12,1")
     pair.json("spend-tokens 3 -c bob")
     told = pair.text("undo -c ann")
     assert ("d20 → d12" in told, "tokens 9 → 10" in told) == (True, True)
 
 
-def test_a_later_change_is_in_undos_way_after_its_file_is_renamed(pair):
+def test_a_later_change_blocks_undo_after_its_file_is_renamed(pair):
     pair.do("track hp 9/9 -c bob; roll wits vs bob -c ann")
     (pair.folder / "bob.json").rename(pair.folder / "robert.json")
     pair.do("track hp -3 -c bob; track hp +3 -c bob")

@@ -25,7 +25,7 @@ def undo_all(nsbu):
     assert nsbu.json("party")["characters"] == []
 
 
-def test_a_side_that_undo_reopens_meets_the_other_as_it_now_stands(duel):
+def test_a_side_reopened_by_undo_is_compared_with_the_others_current_total(duel):
     duel.do("roll hot -c krull --faces 1; spend-tokens 2 -c bob")
     assert "tokens 0 → 1" in duel.text("undo -c krull")
     assert verdicts(duel) == [False, True]
@@ -38,7 +38,7 @@ def test_a_side_that_undo_reopens_meets_the_other_as_it_now_stands(duel):
     undo_all(duel)
 
 
-def test_a_reopened_side_meets_the_last_total_of_one_that_has_closed(duel):
+def test_a_reopened_side_is_compared_with_a_closed_sides_last_total(duel):
     duel.do("roll hot -c krull --faces 1; spend-tokens 2 -c bob; roll hot -c bob --faces 1")
     roll = duel.do("undo -c krull; spend-tokens -c krull")
     assert (roll["passed"], roll["against"]["total"]) == (False, 3)
@@ -48,7 +48,7 @@ def test_a_reopened_side_meets_the_last_total_of_one_that_has_closed(duel):
 
 
 @pytest.mark.parametrize("name", ["Krull", "Twin"])
-def test_a_copied_sheet_is_no_side(duel, name):
+def test_a_copied_sheet_is_not_part_of_the_contest(duel, name):
     duel.json("award 5 -c krull")
     sheet = json.loads((duel.folder / "krull.json").read_bytes())
     (duel.folder / "twin.json").write_text(json.dumps(sheet | {"name": name}))
@@ -56,7 +56,7 @@ def test_a_copied_sheet_is_no_side(duel, name):
     assert verdicts(duel) == [True, False]
 
 
-def test_changes_that_cancel_out_do_not_jam_undo(duel):
+def test_changes_that_cancel_out_do_not_block_undo(duel):
     duel.do(
         "track hp 9/9 -c bob; roll wits vs bob -c krull; track hp -3 -c bob; track hp +3 -c bob"
     )
@@ -64,14 +64,14 @@ def test_changes_that_cancel_out_do_not_jam_undo(duel):
     undo_all(duel)
 
 
-def test_names_that_change_hands_do_not_jam_undo(duel):
+def test_reused_names_do_not_block_undo(duel):
     duel.do("edit --name Zed -c krull; edit --name Kay -c zed")
     duel.do("edit --name Zed -c bob; edit --name Bea -c zed")
     duel.refused("undo -c kay")
     undo_all(duel)
 
 
-def test_redo_out_of_turn_waits_for_what_came_before(duel):
+def test_redo_out_of_order_needs_the_earlier_changes_first(duel):
     duel.do("track hp 9/9 -c bob; track hp -3 -c bob; track hp +3 -c bob; award 1 --all")
     duel.do("undo; undo; undo")
     duel.refused("redo -c krull")
@@ -90,7 +90,7 @@ def test_redo_out_of_turn_waits_for_what_came_before(duel):
         ("classic --house-rule defense_skill=none", "brawl", "brawl"),
     ],
 )
-def test_a_strike_is_met_with_the_defense_skill(nsbu, game, check, answer):
+def test_an_attack_is_opposed_by_the_defense_skill(nsbu, game, check, answer):
     nsbu.do(f"new-character Jack --rules {game}; villain Krull --die all=d8")
     jack = nsbu.json(f"roll {check} vs jack -c krull --faces 7 --their-faces 1")["against"]
     assert (jack["check"], bool(jack["injury"])) == (answer, answer != check)

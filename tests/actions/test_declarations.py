@@ -78,12 +78,12 @@ def test_pythons_help_shows_every_option():
         Referee().roll("dex", advantge=True)
 
 
-def test_type_checkers_are_told_of_every_method():
+def test_every_method_is_declared_for_type_checkers():
     source = inspect.getsource(Referee)
     assert [each.name for each in all_actions() if f".{each.name}\n" not in source] == []
 
 
-def test_every_way_out_is_a_request_that_its_action_takes():
+def test_every_suggestion_is_a_valid_request_for_its_action():
     named = [call for call in called("request") if isinstance(call.args[0], ast.Constant)]
     assert len(named) > 40
     for call in named:

@@ -27,7 +27,7 @@ def every_file(folder):
         request("import_character", file="characters/vic.json", name="Twin"),
     ],
 )
-def test_a_rehearsal_takes_no_lock_and_writes_and_throws_nothing(vic, asked, monkeypatch):
+def test_a_dry_run_takes_no_lock_writes_nothing_and_rolls_no_dice(vic, asked, monkeypatch):
     vic.do("roll dex 15 --faces 1")
     before = every_file(vic.folder)
     monkeypatch.delattr("nsbu_cli.storage.transactions.locked")
@@ -48,7 +48,7 @@ def test_a_rehearsal_takes_no_lock_and_writes_and_throws_nothing(vic, asked, mon
         request("recap", night=2),
     ],
 )
-def test_it_is_refused_as_the_real_thing_is(vic, asked):
+def test_a_dry_run_gets_the_same_refusal_as_a_real_run(vic, asked):
     with pytest.raises(Refusal) as rehearsed:
         dry_run(asked, vic.folder)
     with pytest.raises(Refusal) as real:
@@ -56,18 +56,18 @@ def test_it_is_refused_as_the_real_thing_is(vic, asked):
     assert (str(rehearsed.value), rehearsed.value.code) == (str(real.value), real.value.code)
 
 
-def test_faces_run_out_where_nobody_can_be_asked(vic):
+def test_too_few_faces_are_refused_when_nobody_can_be_asked(vic):
     with pytest.raises(Refusal, match="ran out"):
         dry_run(request("roll", check=["dex"], faces=[4]), vic.folder, can_ask=False)
 
 
-def test_dice_are_real_again_afterwards(vic):
+def test_dice_are_random_again_after_a_dry_run(vic):
     dry_run(request("dice", expression="d6"), vic.folder)
     totals = {perform(request("dice", expression="d100", seed=n), vic.folder).total for n in (1, 2)}
     assert len(totals) == 2
 
 
-def test_a_wound_that_a_terminal_would_ask_for_is_no_refusal(nsbu):
+def test_a_wound_that_a_terminal_would_ask_for_is_not_refused(nsbu):
     nsbu.do("new-character Nyx --rules flux")
     while not perform(request("show"), nsbu.folder).sheet.is_dying:
         nsbu.do("injure")

@@ -36,7 +36,7 @@ def order(turns):
     return [place["character"] for place in turns["order"]]
 
 
-def test_villains_keep_out_of_the_party(heist):
+def test_villains_are_not_in_the_party(heist):
     goons = heist.json("villain Goon --count 2 --like krull --die hot=6")["characters"]
     has(goons[1], name="Goon 2", villain=True, rules="classic")
     has(goons[1]["dice"], weapons="d8", hot="d6")
@@ -91,7 +91,7 @@ def test_in_a_contest_an_easier_dc_is_a_bonus(heist):
     has(roll, total=4, passed=True, tokens=3)
 
 
-def test_a_spend_moves_a_place_until_the_first_turn_ends(heist):
+def test_a_spend_changes_the_turn_order_until_the_first_turn_ends(heist):
     heist.play("edit --bonus wits=1 -c kim", "edit --bonus wits=1 -c krull", "edit --tokens 9")
     with patch.object(RandomFaces, "throw", lambda *_: 1):
         assert order(heist.json("turns start wits")) == ["Kim", "Krull", "Jack"]
@@ -115,7 +115,7 @@ def test_turns_go_on_through_renames_deletions_and_use(heist):
     has(heist.json("roll hot"), character="Late")
 
 
-def test_counters_stop_at_their_ends_and_leave_the_roll_open(heist):
+def test_counters_stop_at_their_limits_and_leave_the_roll_open(heist):
     *_, sheet = heist.play("wits 9 faces 1", "track hp 24/24", "jack hp -7")
     has(sheet, counters={"hp": {"value": 17, "max": 24}})
     assert "stops at 24" in heist.run("track hp +9").err
@@ -125,7 +125,7 @@ def test_counters_stop_at_their_ends_and_leave_the_roll_open(heist):
     has(heist.json("track hp --remove"), counters={})
 
 
-def test_dice_for_someone_are_logged_and_undo_passes_them_by(heist):
+def test_dice_for_someone_are_logged_and_undo_skips_them(heist):
     heist.play("award 1", "undo", "2d1+1", "dice 1d1", "krull 3d1")
     entries = heist.json("log --last 2")["entries"]
     assert [(e["characters"], e["dice"]["total"]) for e in entries] == [
@@ -165,7 +165,7 @@ def test_nobody_left_to_act(heist):
     ("game", "check", "price"),
     [("5e", "athletics", 2), ("flux", "fight", 1), ("classic", "brawl", 1)],
 )
-def test_a_whole_night(nsbu, game, check, price):
+def test_a_whole_session(nsbu, game, check, price):
     def play(*lines):
         answers = nsbu.play(*lines)
         assert [answer for answer in answers if "error" in answer] == []
@@ -258,7 +258,7 @@ def test_nothing_secret_reaches_the_players(heist):
     assert len(rolls) == 3
 
 
-def test_a_long_night_fits_one_message(nsbu):
+def test_a_long_sessions_recap_fits_one_message(nsbu):
     heroes = [f"{letter} {'*_🎲' * 30}" for letter in "ABCDEFGH"]
     referee = Referee(nsbu.folder)
     for name in heroes:

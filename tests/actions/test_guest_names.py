@@ -69,7 +69,7 @@ def test_whoever_joins_can_be_called_and_named(table, name):
     ],
 )
 @pytest.mark.parametrize("order", [1, -1])
-def test_guests_with_similar_names_both_join_and_are_told_apart(nsbu, names, order):
+def test_guests_with_similar_names_both_join_and_are_distinguished(nsbu, names, order):
     for name in names[::order]:
         join(nsbu, name)
     for name in names:
@@ -77,7 +77,7 @@ def test_guests_with_similar_names_both_join_and_are_told_apart(nsbu, names, ord
 
 
 @pytest.mark.parametrize("name", ["HƯỜNG LÊ", "Hươ\u0300ng Lê", "Hườ", "Lê", "Huong Le"])
-def test_a_way_to_type_an_accented_name_is_taken(nsbu, name):
+def test_other_spellings_of_an_accented_name_count_as_taken(nsbu, name):
     join(nsbu, "Hường Lê")
     with pytest.raises(Refusal, match="taken"):
         join(nsbu, name)
@@ -91,7 +91,7 @@ def test_the_gm_still_reaches_secrets_whose_names_guests_took(nsbu):
     assert (attack["character"], attack["check"], attack["target"]) == ("Goblin", "scimitar", "Ann")
 
 
-def test_an_unmet_villain_keeps_only_their_exact_current_name(nsbu):
+def test_a_hidden_villain_reserves_only_their_exact_current_name(nsbu):
     nsbu.do("villain Strahd --away; edit -c strahd --name Rahadin")
     with pytest.raises(Refusal, match="taken"):
         join(nsbu, "Rahadin")
@@ -100,7 +100,7 @@ def test_an_unmet_villain_keeps_only_their_exact_current_name(nsbu):
         assert called(*nsbu.play(f"ask {name} dex 5")) == [name]
 
 
-def test_a_joiner_in_the_earlier_name_does_not_make_it_different(nsbu):
+def test_a_zero_width_joiner_does_not_make_a_name_different(nsbu):
     join(nsbu, "Zo\u200dë")
     with pytest.raises(Refusal, match="taken"):
         join(nsbu, "Zoë")
@@ -114,7 +114,7 @@ def test_a_hero_whose_name_is_an_emoji_is_called(nsbu, line):
 
 
 @pytest.mark.parametrize("command", ["ask", "roll"])
-def test_a_hero_of_another_game_is_not_left_out_in_silence(nsbu, command):
+def test_a_hero_of_another_game_is_not_silently_left_out(nsbu, command):
     nsbu.do("new-character 💥 --rules 5e; new-character Rook --rules flux")
     assert "Left out, with no check 'tough': 💥." in nsbu.run(f"{command} all tough 8").err
     nsbu.do("away 💥")

@@ -70,7 +70,7 @@ def test_bad_values_are_refused_by_a_code_and_change_nothing(referee, nsbu, valu
     assert "--" not in str(refused.value)
 
 
-def test_a_way_out_is_a_call_that_can_be_made(referee):
+def test_a_suggestion_can_be_run_as_a_method_call(referee):
     referee.roll("dex 9", character="vic", faces=[1])
     with pytest.raises(Refusal) as refused:
         referee.spend(6)
@@ -147,7 +147,7 @@ def test_threads_share_a_referee(referee):
         ),
     ],
 )
-def test_what_is_not_needed_is_not_loaded(vic, script, absent):
+def test_unneeded_modules_are_not_imported(vic, script, absent):
     script += "; import sys; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "nsbu_cli.actions" in loaded

@@ -15,7 +15,7 @@ def test_a_fall_a_rescue_a_wound_and_mastery(nsbu):
     )
 
 
-def test_who_paid_and_bought_is_told_though_they_never_rolled(nsbu):
+def test_payers_and_buyers_are_listed_though_they_never_rolled(nsbu):
     nsbu.seat("Jack", rules="classic")
     nsbu.seat("Liv", rules="classic", tokens=20)
     nsbu.do("roll wits 3 --faces 1 -c jack; spend-tokens 2 --from liv; spend-tokens 2 --from liv")
@@ -23,7 +23,7 @@ def test_who_paid_and_bought_is_told_though_they_never_rolled(nsbu):
     assert line_of(nsbu, "Liv") == "bought Grit; paid 4 tokens for Jack"
 
 
-def test_a_fatal_injury_that_a_spend_took_back_never_came(nsbu):
+def test_a_fatal_injury_that_a_spend_reversed_is_left_out(nsbu):
     nsbu.seat("Nyx", rules="flux", injury="severe", tokens=9)
     nsbu.do("roll tough --dc 1 --faces 1")
     assert line_of(nsbu, "Nyx") == "went down, and is down still; 1 roll"
@@ -31,12 +31,12 @@ def test_a_fatal_injury_that_a_spend_took_back_never_came(nsbu):
     assert line_of(nsbu, "Nyx") == "1 roll"
 
 
-def test_a_villains_wounds_are_not_told(nsbu):
+def test_a_villains_wounds_are_left_out(nsbu):
     nsbu.do("new-character Nyx --rules flux; roll wits; villain Krull; consequence limp -c krull")
     assert "limp" not in nsbu.text("recap")
 
 
-def test_a_fall_to_no_hit_points_is_a_rescue_only_if_it_stood(nsbu):
+def test_a_drop_to_zero_hit_points_counts_as_a_rescue_only_if_not_reversed(nsbu):
     nsbu.do("new-character Bo --hp 5 --tokens 2; roll dex-save 3 --damage 7 --faces 2")
     nsbu.do("spend-tokens 2")
     assert line_of(nsbu, "Bo") == "1 roll"

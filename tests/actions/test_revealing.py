@@ -38,13 +38,13 @@ def test_with_no_history_a_bare_reveal_leaves_villains_alone(pair):
     assert names(pair.json("reveal")) == ["Vic"]
 
 
-def test_a_closed_secret_contest_is_told_as_an_open_one(pair):
+def test_a_closed_secret_contest_is_revealed_like_an_open_one(pair):
     pair.do("roll str vs jen secret --faces 3 --their-faces 2 -c vic; roll dex --faces 1 -c vic")
     [roll] = pair.json("reveal -c vic")["rolls"]
     assert ("secret" in roll, "secret" in roll["against"]) == (False, False)
 
 
-def test_an_open_secret_roll_is_told_once(pair):
+def test_an_open_secret_roll_is_revealed_once(pair):
     pair.json("roll wis 9 secret --faces 1 -c vic")
     assert [roll["total"] for roll in pair.json("reveal")["rolls"]] == [1]
 
@@ -111,7 +111,7 @@ def test_a_secret_death_save_is_held_back(pair, shown_by, then):
 
 
 @pytest.mark.parametrize("line", ["rest --all", "track hp +3 --who vic"])
-def test_healing_that_misses_the_secretly_fallen_clears_nothing(pair, line):
+def test_healing_a_secretly_dead_hero_clears_nothing(pair, line):
     pair.do("track hp 0/9; track hp -1; roll death-save secret --faces 1")
     pair.do(line)
     assert tuple(public_sheet(Referee(pair.folder).show("vic").sheet).death_saves) == (0, 1)
@@ -127,7 +127,7 @@ def test_healing_that_misses_the_secretly_fallen_clears_nothing(pair, line):
         ("roll dex-save 9 --damage 2 --faces 1", False),
     ],
 )
-def test_the_gm_is_told_that_secret_harm_shows(pair, line, is_told):
+def test_the_gm_is_warned_that_secret_harm_is_visible(pair, line, is_told):
     pair.do("edit --hp 9 --ac 9; villain Ogre --attack club=+5,2; new-character Nyx --rules flux")
     pair.do("use vic")
     assert ("players see this" in pair.text(line)) == is_told

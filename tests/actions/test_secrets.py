@@ -52,7 +52,7 @@ def test_held_growth_counts_before_the_session_ends(nsbu):
     has(ended["characters"][0], mastery={"hot": 1}, held=None)
 
 
-def test_harm_lands_at_once(nsbu):
+def test_harm_from_a_secret_roll_applies_at_once(nsbu):
     nsbu.seat("Jack", rules="classic", injury="severe")
     roll = nsbu.json("roll tough 9 secret --faces 1")
     has(roll, injury="adrenalized", tokens=10, held={"tokens": 1, "dice": {}})
@@ -83,7 +83,7 @@ def test_a_secret_note_is_for_the_log_alone(vic, served, line):
     assert "mole" not in seen(vic) + json.dumps(served.table())
 
 
-def test_a_note_may_speak_of_a_secret(vic):
+def test_a_note_may_mention_a_secret(vic):
     answers = vic.play('note "secret" door', "note the secret door", "note secret")
     assert answers == [{"note": text} for text in ("secret door", "the secret door", "secret")]
 
@@ -110,12 +110,12 @@ def test_each_reveal_shows_one_roll_and_the_latest_first(vic):
 
 
 @pytest.mark.parametrize("slip", ["note hush", "roll wis secret --note hush; reveal"])
-def test_undo_takes_a_slip_off_the_players_screens(vic, served, slip):
+def test_undo_removes_an_accidentally_public_entry_from_players_screens(vic, served, slip):
     vic.do(f"{slip}; undo")
     assert "hush" not in seen(vic) + json.dumps(served.table())
 
 
-def test_the_scenes_end_does_not_tell_who_rolled_in_secret(vic):
+def test_ending_a_scene_does_not_show_who_rolled_in_secret(vic):
     vic.do("roll wis 1 secret --faces 2; end-scene --all")
     assert "Vic" not in seen(vic)
 

@@ -40,7 +40,7 @@ def test_the_interview_starts_from_the_tables_game(nsbu):
     has(nsbu.json("show"), name="Jen", rules="classic", house_rules={"ties_pass": False})
 
 
-def test_a_session_ends_once_a_night(pair):
+def test_a_session_cannot_be_ended_twice(pair):
     assert "Still in their session: Bob" in pair.text("end-session")
     assert "already ended for Ann" in pair.refused("end-session")
     ended = pair.do("roll wits -c bob; award 1 --all; end-session --all")
@@ -52,7 +52,7 @@ def test_a_session_ends_once_a_night(pair):
     assert played(pair) == [1, 1]
 
 
-def test_the_next_roll_begins_a_night_for_everyone(pair):
+def test_the_next_roll_begins_a_session_for_everyone(pair):
     pair.do("end-session -c ann; end-session -c bob; roll wits -c bob; end-session --all")
     assert played(pair) == [2, 2]
 
@@ -62,12 +62,12 @@ def test_a_hero_who_plays_on_is_in_a_new_session(pair):
     assert played(pair) == [2, 1]
 
 
-def test_an_undone_end_is_no_end(pair):
+def test_a_session_can_end_again_after_its_end_is_undone(pair):
     pair.do("end-session; undo; end-session --all")
     assert played(pair) == [1, 1]
 
 
-def test_last_weeks_end_is_not_tonights(pair, monkeypatch):
+def test_last_weeks_session_end_does_not_count_for_this_session(pair, monkeypatch):
     class LastWeek(datetime):
         @classmethod
         def now(cls):

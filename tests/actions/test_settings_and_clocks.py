@@ -23,7 +23,7 @@ def refusal_of(method, *arguments, **options):
     return caught.value
 
 
-def test_the_game_is_for_those_who_come_later(nsbu, gm):
+def test_the_tables_game_applies_to_characters_created_later(nsbu, gm):
     assert "nsbu game flux" in nsbu.text("rules flux")
     assert nsbu.json("game") == {"game": "5e", "chosen": False, "others": {}}
     nsbu.text("game classic")
@@ -79,7 +79,7 @@ def test_a_scene_has_its_title_until_it_ends(vic, gm, ending):
     assert gm.scene().title == "The Vault"
 
 
-def test_looking_changes_nothing(vic, gm):
+def test_read_only_commands_change_nothing(vic, gm):
     vic.seat("Nyx", rules="flux", tokens=1, stress=2, injury="mild")
     vic.seat("Gone", away=True)
     gm.villain("Ogre", rules="5e", hp=59)
@@ -96,7 +96,7 @@ def test_looking_changes_nothing(vic, gm):
     assert vic.files() == before
 
 
-def test_a_passive_check_counts_only_what_stands(vic, gm):
+def test_a_passive_check_counts_only_lasting_flat_bonuses(vic, gm):
     def total(words="perception"):
         return gm.passive(words).scores[0].total
 
@@ -130,7 +130,7 @@ def test_amounts(vic, gm, amount, faces, move):
 @pytest.mark.parametrize(
     "amount", ["-5 +3", "+3 -5", "-1d4 -1", "-5-3+1", "-5 3", "", "-", "-" + "+".join(["12"] * 200)]
 )
-def test_amounts_in_doubt_are_refused(vic, gm, amount):
+def test_ambiguous_amounts_are_refused(vic, gm, amount):
     gm.track("hp", "500/900")
     refusal_of(gm.track, "hp", amount)
     assert gm.show().sheet.hp.value == 500
@@ -183,7 +183,9 @@ def test_numbered_names(vic, gm):
         ("5e", lambda gm: gm.clock("doom", "+1"), "The table has no counter", "clock"),
     ],
 )
-def test_what_a_game_lacks_is_said_and_its_way_out_works(gm, game, ask, message, way_out):
+def test_a_feature_that_a_game_lacks_is_refused_with_a_working_suggestion(
+    gm, game, ask, message, way_out
+):
     gm.game(game)
     gm.new_character("Pal", tokens=5)
     sheet = gm.new_character("Hero", tokens=5).sheet

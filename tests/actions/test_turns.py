@@ -29,13 +29,13 @@ def test_nobody_rolls_again_when_all_have_rolled(fight):
     assert ("rolls" in turns, turns["current"]) == (False, rolls[0]["character"])
 
 
-def test_a_new_initiative_moves_the_place_until_the_first_next(fight):
+def test_a_new_initiative_roll_changes_the_order_until_the_first_next(fight):
     turns = fight.do("turns start --seed 1; roll initiative +99 -c bob --faces 1; turns")
     assert (totals(turns)["Bob"], turns["current"]) == (100, "Bob")
     assert totals(fight.do("next; roll initiative -c bob --faces 1; turns"))["Bob"] == 100
 
 
-def test_only_initiative_is_taken_for_a_place(fight):
+def test_only_initiative_rolls_set_the_turn_order(fight):
     assert len(fight.do("roll wis -c ann; turns start wis")["rolls"]) == 2
     before = totals(fight.json("turns"))
     assert totals(fight.do("roll wis +99 -c bob; spend-tokens -c bob; turns")) == before
@@ -46,14 +46,14 @@ def test_a_latecomers_open_initiative_counts(fight):
     assert totals(fight.json("turns add cy"))["Cy"] == 3
 
 
-def test_faces_for_an_order_set_by_hand_get_the_true_reason(fight):
+def test_faces_for_a_manual_order_are_refused_with_the_right_reason(fight):
     fight.do("villain Orc; turns start --order ann,bob")
     refusal = fight.refused("turns add orc --faces 3")
     assert "set by hand" in refusal
     assert [*totals(fight.json(refusal.partition("Try: nsbu ")[2]))] == ["Ann", "Bob", "Orc"]
 
 
-def test_villains_count_on_and_sort_as_numbers(fight):
+def test_villain_numbers_continue_and_sort_numerically(fight):
     made = fight.do("villain Goon --count 2; villain goon --count 2")["characters"]
     assert [sheet["name"] for sheet in made] == ["Goon 3", "Goon 4"]
     fight.do("remove --who villains; villain Goblin --count 11")
@@ -65,7 +65,7 @@ def test_villains_count_on_and_sort_as_numbers(fight):
     has(fight.json("villain Goblin --count 1")["characters"][0], name="Goblin 12")
 
 
-def test_one_who_is_seated_during_turns_is_told_how_to_join_them(nsbu):
+def test_adding_a_character_during_turns_shows_how_to_join_the_order(nsbu):
     assert "turns" not in "".join(nsbu.run("new-character Ada --rules classic")[1:])
     nsbu.do("turns start")
     assert "nsbu turns add Tia" in nsbu.run("new-character Tia").err

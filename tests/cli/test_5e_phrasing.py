@@ -54,7 +54,7 @@ def test_oneself_is_a_target_but_not_in_a_note(table):
     has(roll, note="throws herself clear")
 
 
-def test_a_list_is_seated_by_one_line(table):
+def test_one_line_adds_a_list_of_characters(table):
     typed(table, "2 wolves and an owlbear appear", "add heroes Ann, Bo, Cy and Di")
     assert {"Wolf 1", "Wolf 2", "Owlbear"} <= {*villains(table)}
     assert len(table.json("party")["characters"]) == 6
@@ -65,14 +65,14 @@ def test_a_program_gets_a_result_for_each_command(table):
     assert (len(wolves["characters"]), owlbear["name"]) == (2, "Owlbear")
 
 
-def test_second_thoughts_take_the_line_back_and_run_it_again(table):
+def test_a_correction_undoes_the_line_and_runs_it_again(table):
     typed(table, "ogre takes 14 radiant", "oops that was 11 not 14")
     assert hp(table, "ogre") == 48
     typed(table, "wyn takes 5", "oops, that was meant for mira")
     assert (hp(table, "wyn"), hp(table, "mira")) == (17, 19)
 
 
-def test_a_common_spell_is_offered_with_the_casters_numbers_and_then_cast(table):
+def test_a_common_spell_is_suggested_with_the_casters_numbers_and_then_cast(table):
     line = "wyn casts fireball on the ghouls"
     answer = typed(table, line, "1", line)
     assert "Wyn's sheet has no 'fireball'" in answer.err
@@ -95,7 +95,7 @@ def test_a_common_spell_is_offered_with_the_casters_numbers_and_then_cast(table)
         ("wyn casts shield", 'note "Wyn casts shield"'),
     ],
 )
-def test_what_is_offered_for_a_spell(table, line, offer):
+def test_suggestions_for_a_spell(table, line, offer):
     assert table.play(line)[0]["suggestions"][0] == offer
 
 

@@ -94,7 +94,7 @@ def test_the_interview(nsbu):
     has(sheet["bonuses"], stealth=9, int=-1, **{"dex-save": 6})
 
 
-def test_enter_takes_the_defaults(nsbu):
+def test_pressing_enter_accepts_the_defaults(nsbu):
     for _ in range(2):
         nsbu.text("new-character", typed="\n" * 6)
     has(nsbu.json("show"), name="Hero 2", rules="5e", tokens=0)
@@ -126,7 +126,7 @@ def test_an_unfinished_interview_saves_nothing(nsbu):
     assert "give the name" in nsbu.refused("new-character --json", 2)
 
 
-def test_like_copies_the_way_of_playing_only(nsbu):
+def test_like_copies_only_the_rules_settings(nsbu):
     nsbu.seat(
         "Nyx", rules="flux", skills=["hack", "tough"], house_rules={"ties_pass": True}, tokens=5
     )
@@ -174,7 +174,7 @@ def test_nobody_is_overwritten(vic):
     assert "jen-2.json" in vic.sheets()
 
 
-def test_who_is_meant(vic, monkeypatch):
+def test_which_character_a_command_selects(vic, monkeypatch):
     has(vic.json("show"), name="Vic")
     vic.seat("Vicky Ödön")
     assert "Vic or Vicky Ödön" in vic.refused("show").replace(
@@ -189,13 +189,13 @@ def test_who_is_meant(vic, monkeypatch):
     has(vic.json("show -c vicky_"), name="Vicky Ödön")
 
 
-def test_a_copied_sheet_is_told_apart_by_its_file(vic):
+def test_a_copied_sheet_is_identified_by_its_file_name(vic):
     (vic.folder / "copy.json").write_text('{"name": "Vic", "tokens": 9}')
     has(vic.json("show -c vic"), tokens=4)
     assert "-c copy.json" in vic.text("roll dex --dc 2 --faces 1 -c copy.json")
 
 
-def test_which_folder(vic, tmp_path, monkeypatch):
+def test_which_table_folder_is_used(vic, tmp_path, monkeypatch):
     below = tmp_path / "notes" / "deep"
     below.mkdir(parents=True)
     monkeypatch.chdir(below)

@@ -27,7 +27,7 @@ def test_the_first_lines_work_in_every_game(nsbu, game):
     assert "lan" in answers[3]["heard"]
 
 
-def test_a_games_name_is_a_heros_once_someone_is_seated(nsbu):
+def test_a_hero_named_like_a_game_is_selected_by_that_name(nsbu):
     nsbu.play("hero Flux", "hero Jen", "flux")
     assert (nsbu.json("party")["active"], nsbu.json("game")["game"]) == ("Flux", "5e")
 

@@ -74,7 +74,7 @@ def names(answer):
     ],
 )
 @pytest.mark.parametrize("in_play", [True, False])
-def test_who_a_line_is_for(table, line, expected, in_play):
+def test_which_character_a_line_applies_to(table, line, expected, in_play):
     first = line.split()[0]
     if not in_play and first not in (*COMMANDS, "give", "end", "new"):
         line = f"roll {line}" if "track" not in line else "track goons hp 7/7"
@@ -95,7 +95,7 @@ def test_who_a_line_is_for(table, line, expected, in_play):
         ("track slot 1 3/3", {"slot-1": 3}),
     ],
 )
-def test_counters_move_as_they_are_said(table, line, counters):
+def test_phrases_that_change_counters(table, line, counters):
     values = {name: count["value"] for name, count in table.play(line)[0]["counters"].items()}
     assert values == {"hp": 20, "gold": 5} | counters
 
@@ -121,7 +121,7 @@ def test_counters_move_as_they_are_said(table, line, counters):
         ),
     ],
 )
-def test_a_line_means_what_it_says(table, line, expected):
+def test_a_line_runs_the_expected_command(table, line, expected):
     has(table.play(line)[0], **expected)
 
 
@@ -139,7 +139,7 @@ def test_a_line_means_what_it_says(table, line, expected):
         ("gain Death on Wheels", [("Death on Wheels", "")]),
     ],
 )
-def test_effects_as_they_are_said(table, line, effects):
+def test_phrases_for_effects(table, line, effects):
     held = table.play(line)[0]["effects"]
     assert [(each["name"], ",".join(each.get("on", ()))) for each in held] == effects
     assert all(each["does"] == ["bonus 2"] for each in held if each["name"] == "Kit")
@@ -154,7 +154,7 @@ def test_a_number_is_never_taken_for_a_numbered_villain(table):
     has(table.play("wits faces 1", "amend 2", "amend +1")[2], character="Vic", dc=2, bonus=1)
 
 
-def test_a_spend_and_a_loss_as_they_are_said(table):
+def test_phrases_for_spending_and_losing(table):
     assert table.play("wits 9 faces 1", "spend tokens 2")[1]["spent"] == 2
     assert (
         table.play("gain burglar, grit, lucky", "lose burglar and grit")[1]["effects"][0]["name"]
@@ -226,7 +226,7 @@ def sample_of(value):
 
 
 @pytest.mark.parametrize(("command", "word"), OPTIONS, ids=lambda each: getattr(each, "name", each))
-def test_an_option_is_obeyed_or_refused_and_never_slips_into_text(nsbu, command, word):
+def test_an_option_is_applied_or_refused_and_never_read_as_text(nsbu, command, word):
     nsbu.seat("Jennifer", rules="classic", effects=[{"name": "Lucky"}])
     scope, value = Scope(Table(nsbu.folder).read_unlocked(), None), command.options[word]
     takes = command.actions[0].parameters if command.actions else command.custom_parameters

@@ -60,7 +60,7 @@ def table(nsbu):
         ("quit", "Leaves the table"),
     ],
 )
-def test_a_line_in_plain_words(table, line, heard):
+def test_a_preview_describes_the_line(table, line, heard):
     assert table.play(f"explain {line}") == [{"heard": heard}]
     assert table.json(["explain", line]) == {"heard": heard}
 
@@ -70,20 +70,20 @@ def test_a_shells_quotes_are_put_back(table):
     assert heard == 'Seats a villain named "Krull all d8"'
 
 
-def test_a_refusal_is_the_one_that_enter_gets(table):
+def test_a_preview_shows_the_same_refusal_as_running_the_line(table):
     explained, entered = table.play("explain pip stelth 15", "pip stelth 15")
     assert "error" in entered
     assert explained == entered
     assert "stelth" in table.refused(["explain", "pip stelth 15"])
 
 
-def test_listed_choices_outlast_an_explanation(table):
+def test_listed_choices_remain_after_a_preview(table):
     _, explained, taken = table.play("dex 4 faces 3", "explain 1", "1")
     assert "Pip's roll" in explained["heard"]
     assert taken["spent"]
 
 
-def test_every_wording_is_for_an_action_and_its_values():
+def test_every_template_matches_an_action_and_its_parameters():
     names = {action.name for action in all_actions()}
     for key in previews._ACTION_TEMPLATES:
         name, *value = key.split()
@@ -91,7 +91,7 @@ def test_every_wording_is_for_an_action_and_its_values():
         assert set(value) <= action_named(name).parameters.keys()
 
 
-def test_an_action_with_no_wording_is_told_by_its_command(table, monkeypatch):
+def test_an_action_without_a_template_is_described_by_its_command(table, monkeypatch):
     monkeypatch.setattr(previews, "_ACTION_TEMPLATES", {})
     assert table.json(["explain", "award 2 -c ada"]) == {"heard": "Award 2 for Ada: tokens 0 → 2"}
 
@@ -133,7 +133,7 @@ _LINES = st.tuples(
 ).map(lambda parts: " ".join(filter(None, parts)))
 
 
-def test_explain_changes_nothing_throws_nothing_and_agrees_with_enter(table, tmp_path):
+def test_explain_changes_nothing_rolls_no_dice_and_agrees_with_a_real_run(table, tmp_path):
     table.do("roll dex 6 -c pip --faces 2")
     start = shutil.copytree(table.folder, tmp_path / "start")
 
@@ -184,19 +184,19 @@ def test_names_checks_and_numbers_are_coloured_but_not_in_text(table):
     assert kinds(table, "note ada has 3") == {}
 
 
-def test_a_word_with_no_place_is_marked_once_it_is_finished(table):
+def test_an_unrecognized_word_is_marked_once_it_is_finished(table):
     assert kinds(table, "pip blorp") == {"pip": "name"}
     assert kinds(table, "pip blorp ") == {"pip": "name", "blorp": "stray"}
     assert shown(table, "pip blorp ").is_refused
 
 
-def test_a_fault_in_the_preview_leaves_the_status(table, monkeypatch):
+def test_an_error_in_the_preview_keeps_the_status_bar(table, monkeypatch):
     monkeypatch.setattr(status_bar, "describe_parsed_line", lambda *_: 1 / 0)
     assert shown(table, "dex 5") == shown(table, "")
     assert "Pip" in shown(table, "").status
 
 
-def test_keys_do_not_wait_and_the_latest_text_wins():
+def test_typing_is_not_blocked_and_the_latest_text_is_previewed():
     busy, go, drawn, seen = threading.Event(), threading.Event(), threading.Event(), []
 
     shown_texts = []

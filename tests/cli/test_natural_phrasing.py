@@ -125,13 +125,13 @@ def without_marks(answer):
         ("brann passive perception", "passive perception -c brann"),
     ],
 )
-def test_a_saying_is_its_plain_line(table, said, plain):
+def test_a_phrase_does_the_same_as_its_command(table, said, plain):
     first, _, second = table.play(said, "undo", plain)
     assert "error" not in first
     assert without_marks(first) == without_marks(second)
 
 
-def test_to_roll_for_someone_is_to_answer_their_call(table):
+def test_rolling_for_someone_answers_their_call(table):
     answers = table.play("ask jen sneak 6", "roll for jen", "roll for wits faces 2")
     has(answers[1], character="Jen", check="sneak", dc=6)
     has(answers[2], character="Vic", check="wits", total=2)
@@ -194,14 +194,14 @@ def test_oops_takes_back_the_last_line(table):
         ("jen sneak 6 past them plus 2", "understand 'plus'"),
     ],
 )
-def test_what_cannot_be_obeyed_is_refused(table, line, says):
+def test_phrases_that_cannot_be_run_are_refused(table, line, says):
     before = table.files()
     assert says in table.play(line)[0]["error"]
     assert table.files() == before
 
 
 @pytest.mark.parametrize("line", ["end-scene", "end session"])
-def test_an_ending_on_a_villains_turn_is_for_the_table(table, line):
+def test_an_end_command_on_a_villains_turn_applies_to_all_heroes(table, line):
     ended = table.play("turns start order goon 1,jen", line)[1]
     assert [sheet["name"] for sheet in ended["characters"]] == ["Brann", "Jen", "Nyx", "Vic"]
 
@@ -215,6 +215,6 @@ def test_one_heros_initiative_says_how_to_start_the_fight(table):
     assert "turns start" not in table.run("play", typed="brann stealth\n").out
 
 
-def test_an_effect_of_its_very_name_beats_a_saying(table):
+def test_an_exact_effect_name_takes_priority_over_a_phrase(table):
     table.do("gain Short Rest --does 'tokens 1' -c jen")
     assert table.play("jen short rest", "show jen")[1]["tokens"] == 10

@@ -108,7 +108,7 @@ def test_a_narrow_screen_breaks_lines_between_their_parts(vic, monkeypatch):
     ]
 
 
-def test_a_pipe_gets_the_whole_story_in_plain_text(nsbu):
+def test_a_pipe_gets_the_full_output_in_plain_text(nsbu):
     nsbu.seat("Vic", bonuses={"dex": 1}, tokens=9)
     nsbu.json("roll dex --dc 14 --faces 4,5")
     assert nsbu.text("spend-tokens 2 --faces 1").splitlines() == [
@@ -217,7 +217,7 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
         ({"rules": "classic"}, "roll wits --faces 4,1", "UNLOCKED, to buy: La Familia"),
     ],
 )
-def test_great_moments_are_cheered(nsbu, monkeypatch, sheet, line, cheer):
+def test_notable_results_are_highlighted(nsbu, monkeypatch, sheet, line, cheer):
     monkeypatch.setenv("FORCE_COLOR", "1")
     nsbu.seat("Vic", **sheet)
     assert cheer in nsbu.text(line)

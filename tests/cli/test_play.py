@@ -42,7 +42,7 @@ def test_shorthand(party, line, expected):
     has(party.play(line)[0], **expected)
 
 
-def test_commands_beat_checks_and_checks_beat_characters(party):
+def test_name_priority_is_commands_then_checks_then_characters(party):
     party.json("edit --check show=cha")
     party.seat("Dex")
     party.seat("Per")
@@ -96,7 +96,7 @@ def test_a_piped_play_never_takes_a_line_as_an_answer(party):
     has(party.json("show"), tokens=5)
 
 
-def test_a_number_takes_a_choice_until_another_command_moves_on(party):
+def test_a_number_picks_a_choice_until_another_command_runs(party):
     answers = party.play(
         "jen stealth 20 --faces 10",
         "xyzzy",

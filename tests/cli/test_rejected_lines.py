@@ -142,12 +142,12 @@ def test_a_choice_differs_from_the_line_in_one_argument(table, line, offered):
         ("that's it for tonight", "end-session --all"),
     ],
 )
-def test_a_sentence_is_obeyed_as_its_plain_line(table, said, plain):
+def test_a_sentence_does_the_same_as_its_command(table, said, plain):
     first, second = table.play(f"explain {said}", f"explain {plain}")
     assert first["heard"].replace(", ", ",") == second["heard"].replace(", ", ",")
 
 
-def test_a_number_takes_a_suggestion_once(table):
+def test_a_number_picks_a_suggestion_once(table):
     _, _, taken, again = table.play("vci gets 2 tokens", "9", "1", "1")
     has(taken, name="Vic", tokens=9)
     assert "no choices" in again["error"]
@@ -165,7 +165,7 @@ def test_a_list_of_new_heroes_is_one_line(table):
     assert names == ["Ann", "Bob", "Brann", "Cy", "Jen", "Nyx", "Vic"]
 
 
-def test_healing_a_group_passes_the_unhurt_by(table):
+def test_healing_a_group_skips_the_unhurt(table):
     assert table.json("show goon 2")["injury"]
     table.json("heal goons")
     assert table.json("show goon 2")["injury"] is None
@@ -216,9 +216,9 @@ def test_no_guest_alters_a_line_that_is_not_about_them(table):
         ("add The Fox the rogue", "The Fox"),
     ],
 )
-def test_a_name_keeps_a_small_first_word(nsbu, line, name):
+def test_a_name_keeps_a_leading_filler_word(nsbu, line, name):
     has(nsbu.play(line)[0], name=name)
 
 
-def test_a_shell_keeps_it_too(nsbu):
+def test_a_name_keeps_a_leading_filler_word_from_a_shell(nsbu):
     has(nsbu.json("villain The Boss"), name="The Boss")

@@ -80,7 +80,7 @@ def test_signed_terms_from_a_shell(vic):
         ("1d6!>4", "not dice"),
     ],
 )
-def test_what_could_be_a_slip_is_refused(table, line, cause):
+def test_likely_typos_are_refused(table, line, cause):
     before = table.files()
     assert cause in table.play(line)[0]["error"]
     assert table.files() == before

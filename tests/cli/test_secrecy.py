@@ -32,7 +32,7 @@ def played(nsbu, line):
 @pytest.mark.parametrize(
     "line", ["stealth 15 {}", "stealth 15 {} adv", "stealth 15 past the guards, {}", "d20 {}"]
 )
-def test_asking_hides_the_roll(vic, line, asking):
+def test_a_secrecy_phrase_hides_the_roll(vic, line, asking):
     entry, answer = played(vic, line.format(asking))
     assert entry, answer
     assert entry.is_secret
@@ -44,14 +44,14 @@ def test_asking_hides_the_roll(vic, line, asking):
 @pytest.mark.parametrize(
     "line", ["stealth 15 creeps by {} past guards", "vic roll d20 fire {} bolt"]
 )
-def test_asking_inside_a_note_is_never_public(vic, line, asking):
+def test_a_secrecy_phrase_inside_a_note_never_gives_a_public_roll(vic, line, asking):
     entry, _ = played(vic, line.format(asking))
     assert entry is None or entry.is_secret
 
 
 @pytest.mark.parametrize("words", UNSURE)
 @pytest.mark.parametrize("start", ["stealth 15", "d20"])
-def test_doubt_is_refused(vic, start, words):
+def test_ambiguous_secrecy_is_refused(vic, start, words):
     entry, answer = played(vic, f"{start} {words}")
     assert entry is None
     assert "asks for secrecy" in str(answer)
@@ -61,12 +61,12 @@ def test_doubt_is_refused(vic, start, words):
     "words", ['"gm only"', '"stays hidden"', "finds the hidden door", "moves quietly on"]
 )
 @pytest.mark.parametrize(("start", "key"), [("stealth 15", "note"), ("vic roll d20", "label")])
-def test_a_story_stays_text(vic, start, key, words):
+def test_narrative_text_is_not_read_as_a_secrecy_phrase(vic, start, key, words):
     entry, answer = played(vic, f"{start} {words}")
     assert (entry.is_secret, answer[key]) == (False, words.strip('"'))
 
 
-def test_a_tag_may_ask(vic):
+def test_a_dice_label_can_make_the_roll_secret(vic):
     assert vic.json(["dice", "d20[gm only]"])["secret"]
 
 

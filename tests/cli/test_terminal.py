@@ -66,7 +66,7 @@ def test_play_sees_what_another_terminal_does(vic):
     has(vic.json("show"), tokens=6)
 
 
-def test_a_chain_unfolds_and_a_plain_roll_does_not(vic):
+def test_a_blow_up_chain_is_animated_and_a_plain_roll_is_not(vic):
     assert (
         Terminal("roll dex --faces 4,6,5")
         .sees("?", "BLOWS UP!", "?", "BLOWS UP x2!!", "15")
@@ -141,7 +141,7 @@ def test_a_purchase_is_asked_what_it_does(nsbu, command):
     has(nsbu.json("show")["effects"][0], name="Medkit", kind="tool", does=["bonus 2"], on=["med"])
 
 
-def test_the_shop_takes_a_purchase_as_it_is_said(nsbu):
+def test_the_shop_accepts_a_purchase_in_natural_phrasing(nsbu):
     nsbu.seat("Doc", rules="flux", tokens=3)
     nsbu.seat("Nyx", rules="flux")
     shop = Terminal("end-session doc").answers("Buy what?", "nyx buys Rope for 1 token")
@@ -229,7 +229,7 @@ def test_nsbu_alone_asks_the_game_and_says_how_to_start(nsbu, answer):
     assert play.status() == 0
 
 
-def test_the_game_is_asked_again_after_a_line_that_is_no_answer(nsbu):
+def test_the_game_is_asked_again_after_an_invalid_answer(nsbu):
     play = Terminal("").sees("Which game?").answers(PROMPT, "xyzzy")
     play.sees("understand", "Which game?").answers(PROMPT, "3")
     assert play.sees("jen stunts 6").answers(PROMPT, "quit").status() == 0

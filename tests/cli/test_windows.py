@@ -37,7 +37,7 @@ def test_a_sheet_that_is_open_elsewhere_is_waited_for(vic):
     assert "room" not in message
 
 
-def test_a_state_that_cannot_be_read_is_not_damaged(vic):
+def test_an_unreadable_state_file_is_not_treated_as_damaged(vic):
     vic.json("award 1")
     with denied(Path.read_bytes, 99, "state.json"), patch("time.sleep"):
         assert "damaged" not in vic.refused("award 1") + vic.run("show").err
@@ -83,7 +83,7 @@ def test_play_ends_quietly_with_nothing_to_read(vic):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a closed descriptor")
 @pytest.mark.parametrize(("command", "status"), [("play", 0), ("new-character", 1)])
-def test_closed_input_is_no_crash(vic, command, status):
+def test_closed_input_does_not_crash(vic, command, status):
     done = subprocess.run([*PROGRAM, command], capture_output=True, preexec_fn=lambda: os.close(0))
     assert (done.returncode, b"Traceback" in done.stderr) == (status, False)
 

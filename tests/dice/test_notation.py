@@ -64,7 +64,7 @@ def test_ordinary_dice(nsbu, expression, total):
         ("(2d6cs>1)*3", [5, 6], "(2d6cs>1 (5, 6)) * 3", 6),
     ],
 )
-def test_the_working(typed, faces, working, total):
+def test_the_breakdown_of_a_roll(typed, faces, working, total):
     assert throw(typed, *faces) == (typed.lower(), working, total, None, False)
 
 
@@ -82,7 +82,7 @@ def test_a_label_keeps_its_capitals():
         *("d6[fire", "d\u0666", "(" * 200),
     ],
 )
-def test_what_is_not_dice_is_refused_before_any_is_thrown(typed):
+def test_invalid_notation_is_refused_before_any_die_is_rolled(typed):
     assert refusal_of(typed).code == ErrorCode.BAD_DICE
 
 
@@ -98,7 +98,7 @@ def test_what_is_not_dice_is_refused_before_any_is_thrown(typed):
         ("1" + "/(.9%.3)" * 24 + "*0", "zero"),
     ],
 )
-def test_what_cannot_be_worked_out(typed, cause):
+def test_expressions_that_cannot_be_evaluated(typed, cause):
     refusal = refusal_of(typed)
     assert (refusal.code, cause in str(refusal)) == (ErrorCode.BAD_VALUE, True)
 

@@ -66,7 +66,7 @@ def test_a_known_feature_needs_no_description(read):
     assert reached(read(None, "Gift: Potent Spellcasting (Cleric)")) == ["spark"]
 
 
-def test_a_condition_has_no_edit_line():
+def test_a_conditional_modifier_has_no_edit_line():
     found = in_beyond(None, mods=[mod("damage", "melee-weapon-attacks", 2, restriction="raging")])
     assert (reached(found), found.issues[0].attacks) == (["club"], ())
 
@@ -91,7 +91,7 @@ def test_a_feature_that_is_counted_limited_or_not_yet_gained_has_no_warning():
     assert [found.issues for found in silent] == [[]] * len(silent)
 
 
-def test_a_passing_option_has_no_warning():
+def test_a_temporary_option_has_no_warning():
     rage = {"definition": {"id": 9, "name": "Activate Rage", "description": KEEN}}
     assert reached(in_beyond(None, options={"class": [rage]})) == []
 
@@ -101,7 +101,7 @@ def test_a_full_sheet_is_offered_no_more_attacks():
     assert [(each.attacks, "a sheet holds" in each.reason) for each in found.issues] == [((), True)]
 
 
-def test_a_feature_whose_effect_is_off_has_one():
+def test_a_feature_whose_effect_is_disabled_has_a_warning():
     off = effect("system.bonuses.mwak.attack", "1", disabled=True)
     assert reached(in_foundry(KEEN, effects=[off])) == [ALL]
 
@@ -155,13 +155,13 @@ def test_the_edit_line_fits_the_attack_and_runs_once_filled_in(nsbu, document, e
 
 
 @pytest.mark.parametrize("gear", [[], [ddb.weapon()]])
-def test_a_file_without_attacks_is_told_why(nsbu, gear):
+def test_an_import_without_attacks_explains_why(nsbu, gear):
     _, advice = imported(nsbu, ddb.caster(gear=gear))
     reason = "left out attacks, because nsbu found no weapon or prepared spell that deals damage"
     assert (reason in advice) == (not gear)
 
 
-def test_an_attack_that_gave_way_to_a_check_is_not_said_to_be_missing(nsbu, tmp_path):
+def test_an_attack_displaced_by_a_check_is_not_reported_missing(nsbu, tmp_path):
     imported(nsbu, ddb.caster(gear=[]))
     nsbu.do("edit --check club=str")
     path = tmp_path / "armed.json"

@@ -380,7 +380,7 @@ def test_an_attack(document, expected):
         ),
     }
 )
-def test_a_spell_that_comes_with_a_word_of_warning(document, expected):
+def test_a_spell_imported_with_a_warning(document, expected):
     found = read_beyond(document)
     assert [*map(str, found.combat_stats.attacks.values())] == [expected[0]]
     assert expected[1] in said(found)
@@ -417,14 +417,14 @@ def test_an_attack_that_is_named_as_left_out(document, expected):
     assert any(expected in doubt.reason and doubt.attacks for doubt in found.issues)
 
 
-def test_weapons_come_once_each_with_the_wielded_first_and_only_prepared_spells():
+def test_weapons_are_imported_once_each_wielded_first_and_only_prepared_spells():
     carried = [weapon("Dart", equipped=False)] * 2 + [weapon("Ammunition"), weapon("Mace")]
     spells = [spell(deals("1d6"), name="Nap", prepared=False), spell(deals("1d6"))]
     found = read_beyond(caster(*spells, gear=carried, spells={"item": spells}))
     assert ([*found.combat_stats.attacks], found.issues) == (["mace", "dart", "zap"], [])
 
 
-def test_only_lasting_defences_come():
+def test_only_lasting_defences_are_imported():
     race = [mod("resistance", "fire"), mod("immunity", "charmed"), mod("immunity", "disease")]
     race += [mod("resistance", "acid", restriction="in water")]
     rage = [mod("resistance", kind, componentId=4) for kind in ("bludgeoning", "cold")]
@@ -436,7 +436,7 @@ def test_only_lasting_defences_come():
     assert "in water" in said(found)
 
 
-def test_a_hit_die_comes_only_if_there_is_one_size():
+def test_a_hit_die_is_imported_only_if_there_is_one_size():
     assert (
         read_beyond(hero(classes=[of_class(level=2), of_class(level=3)])).combat_stats.hit_die == 10
     )
@@ -444,7 +444,7 @@ def test_a_hit_die_comes_only_if_there_is_one_size():
     assert (found.combat_stats.hit_die, options(found)) == (None, ["hit_die"])
 
 
-def test_death_saves_get_what_all_saves_do_but_for_an_aura():
+def test_death_saves_get_bonuses_to_all_saves_except_an_aura():
     mods = [mod("bonus", "saving-throws", statId=6), mod("bonus", "saving-throws", bonusTypes=[2])]
     cloak = mod("bonus", "saving-throws", 1, componentId=7)
     found = read_beyond(hero(*mods, gear=[thing("Cloak", attuned=True)], items=[cloak]))

@@ -536,7 +536,7 @@ def test_an_attack_that_is_left_out(document, expected):
         "no monk's die": (hero(ARTS, weapon(base=dice(1, 4))), ("1d4+3", "'Martial Arts'")),
     }
 )
-def test_an_attack_with_a_part_that_is_named(document, expected):
+def test_an_attack_with_a_part_reported_as_left_out(document, expected):
     found = read_foundry(document)
     assert [each.damage for each in found.combat_stats.attacks.values()] == [expected[0]]
     assert expected[1] in said(found)
@@ -547,7 +547,7 @@ def test_a_spell_that_does_more_says_so():
     assert [each.more for each in found.combat_stats.attacks.values()] == [True, False]
 
 
-def test_which_attacks_come_and_in_what_order():
+def test_which_attacks_are_imported_and_in_what_order():
     found = read_foundry(
         hero(
             spell(ZAP, name="Second", level=2),

@@ -81,7 +81,7 @@ def passing(path):
         passing("attributes.prof"),
     ],
 )
-def test_a_doubt_about_proficiency_names_every_skill_and_save(nsbu, document):
+def test_a_warning_about_proficiency_names_every_skill_and_save(nsbu, document):
     bonuses, advice = imported(nsbu, document)
     assert checks_to_set(advice) == bonuses.keys() - {"str", "dex", "con", "int", "wis", "cha"}
 

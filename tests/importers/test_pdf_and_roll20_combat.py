@@ -38,7 +38,7 @@ def trained(**gaps):
         ),
     ],
 )
-def test_each_form_gives_its_fight(form, fields):
+def test_each_layout_gives_its_combat_stats(form, fields):
     found = read(form, dict(zip(fields, ["31", "16", "Mace", "+4", "1d6 + 1 Bldg"], strict=True)))
     assert (found.bonuses, found.issues, found.combat_stats[:2]) == (BONUSES, [], (31, 16))
     assert str(found.combat_stats.attacks["mace"]) == "+4,1d6+1 bludgeoning"
@@ -77,7 +77,7 @@ def test_an_attack_as_it_is_written(row, attack):
         ("Sword", "+5", "1d8+3/1d10+3 slashing"),
     ],
 )
-def test_what_would_be_a_guess_is_named(row):
+def test_ambiguous_values_are_reported(row):
     found = read("2014", weapons(row))
     assert (found.combat_stats.attacks, row[0] in found.issues[0].reason) == ({}, True)
 
@@ -122,7 +122,7 @@ def test_an_unreadable_number_names_its_option():
 
 
 @pytest.mark.parametrize("level", ["Rogue 5", "5", "Rogue 3 / Bard 2", "5th level rogue"])
-def test_the_level_and_proficiencies_come_where_they_explain_every_bonus(level):
+def test_the_level_and_proficiencies_are_imported_if_they_explain_every_bonus(level):
     boxes = trained(dex_save=3, stealth=6, arcana=3, nature=1) | {"ClassLevel": level}
     assert read_form_fields([*boxes.items()]).training == Proficiencies(
         5, ("dex-save", "arcana"), ("stealth",)
@@ -139,11 +139,11 @@ def test_the_level_and_proficiencies_come_where_they_explain_every_bonus(level):
         trained(dex_save=3) | {"ClassLevel": "Rogue 5", "Stealth": ""},
     ],
 )
-def test_otherwise_they_stay_unknown(boxes):
+def test_the_level_and_proficiencies_stay_unknown_if_a_bonus_is_unexplained(boxes):
     assert read_form_fields([*boxes.items()]).training is None
 
 
-def test_a_level_up_then_asks_nothing(nsbu):
+def test_a_level_up_after_an_import_needs_no_more_options(nsbu):
     imported(nsbu, pdf(trained(stealth=2) | {"ClassLevel": "Rogue 4", "HD": "4d8"}))
     sheet = nsbu.json("edit --level 5")
     assert sheet["bonuses"]["stealth"] == MODIFIERS["dex"] + 3

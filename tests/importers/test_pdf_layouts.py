@@ -64,7 +64,7 @@ def filled(form):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_each_form_gives_its_numbers(form):
+def test_each_layout_gives_its_numbers(form):
     found = read_form_fields(list(filled(form).items()))
     assert (found.name, found.bonuses, found.issues) == ("Tam", BONUSES, [])
 
@@ -88,7 +88,7 @@ def test_a_form_that_only_looks_like_one_is_refused(boxes, cause):
         read_form_fields(list(boxes.items()))
 
 
-def test_an_unknown_layout_is_refused_with_the_line_that_makes_what_was_read(nsbu, monkeypatch):
+def test_an_unknown_layout_is_refused_with_a_command_for_the_values_read(nsbu, monkeypatch):
     monkeypatch.setenv("PROMPT", "$P$G")  # As cmd sets it. shlex cannot read PowerShell's quotes.
     boxes = {name: value for name, value in filled("2014").items() if name not in ENGLISH}
     save(nsbu, pdf(boxes | {"CharacterName": "Tam $(x) O'Hara", "Sigilo": "+9", "AC": "15"}))
@@ -113,7 +113,7 @@ def weapons(*rows):
     return boxes
 
 
-def test_hit_points_ac_and_attacks_come_too_where_they_are_plain(nsbu):
+def test_hit_points_ac_and_attacks_are_imported_where_unambiguous(nsbu):
     rows = weapons(
         ("Glaive, +1", "+9", "1d10+8 Slashing"),
         ("Fist", "8", "8 Bludgeoning"),
@@ -170,7 +170,7 @@ def test_damage_with_a_part_in_words_is_not_cut_short(damage):
     assert [*read_form_fields([*(filled("2014") | rows).items()]).combat_stats.attacks] == ["bow"]
 
 
-def test_no_hit_points_at_all_are_left_out():
+def test_zero_hit_points_are_left_out():
     found = read_form_fields([*filled("2014").items(), ("HPMax", "0")])
     assert (found.combat_stats.hp, "hit points" in found.issues[0].reason) == (None, True)
 
@@ -182,7 +182,7 @@ def test_the_line_for_an_unknown_layout_has_no_guess_in_it(nsbu):
     assert ("con=2" in refusal, "dex=" in refusal) == (True, False)
 
 
-def test_a_numbered_form_with_three_unlikely_numbers_is_no_sheet():
+def test_a_numbered_form_with_three_unlikely_numbers_is_refused():
     boxes = filled("2024") | dict.fromkeys(numbered(70, 71, 72), "40")
     with pytest.raises(Refusal, match="no character sheet"):
         read_form_fields(list(boxes.items()))
@@ -202,12 +202,12 @@ def test_a_remark_in_a_box_does_not_hide_its_number(boxes, read):
 
 
 @pytest.mark.parametrize("written", ["+3 (plus prof)", "+3 (+2)", "9 (passive)"])
-def test_a_remark_that_may_change_the_number_is_a_doubt(written):
+def test_a_remark_that_may_change_the_number_gets_a_warning(written):
     found = read_form_fields([*(filled("2014") | {"Stealth": written}).items()])
     assert (found.guessed_bonuses, found.issues[0].checks) == ({"stealth"}, ("stealth",))
 
 
-def test_the_line_that_mends_an_ability_leaves_the_totals_that_were_read(nsbu):
+def test_the_command_that_fixes_an_ability_keeps_the_imported_totals(nsbu):
     _, doubts = imported(nsbu, pdf(filled("2014") | {"DEX": "", "DEXmod": "", "Init": ""}))
     line = next(line for line in doubts.splitlines() if "dex=N" in line)
     sheet = nsbu.json(shlex.split(line.partition("nsbu ")[2].replace("=N", "=4")))
@@ -223,7 +223,7 @@ def test_an_update_changes_nothing_for_a_box_with_no_number(nsbu):
     assert nsbu.json("show")["bonuses"] == BONUSES | {"dex": 5, "stealth": BONUSES["stealth"] + 1}
 
 
-def test_a_refused_update_gives_a_line_for_the_hero_who_is_there(nsbu):
+def test_a_refused_update_suggests_a_command_for_the_existing_hero(nsbu):
     imported(nsbu, pdf(filled("2014") | {"HPMax": "20"}))
     nsbu.do("track hp -5; new-character Other")
     boxes = {name: value for name, value in filled("2014").items() if name not in ENGLISH}

@@ -59,7 +59,7 @@ def test_bonuses(nsbu, case):
         (roll20() | {"schema_version": 4}, "newer than nsbu knows"),
     ],
 )
-def test_doubts_are_named(nsbu, document, named):
+def test_uncertain_values_are_reported(nsbu, document, named):
     assert named in imported(nsbu, document)[1]
 
 

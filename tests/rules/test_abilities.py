@@ -122,12 +122,12 @@ def test_a_failure_is_tried_again_on_another_die_and_harm_follows_the_check(crew
     )
 
 
-def test_token_gain_is_for_an_empty_purse(crew):
+def test_token_gain_applies_only_with_no_tokens(crew):
     crew.do("gain 'Token Gain' --who jack,liv; roll wits --faces 1; end-scene --all")
     assert tokens(crew) == [0, 4, 1]
 
 
-def test_two_notes_remind_at_their_moment(crew):
+def test_two_reminder_effects_appear_at_their_triggers(crew):
     crew.do("gain 'Drive Check'; gain 'Marauders: +10'")
     assert "Drive Check" in crew.text("roll drive 2 --faces 2")
     assert "Drive Check" not in crew.text("roll wits 2 --faces 2") + crew.text(

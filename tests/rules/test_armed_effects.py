@@ -52,7 +52,7 @@ def test_an_armed_effect_follows_an_amended_check_once(nsbu):
     assert tokens == [2, 2, 2]
 
 
-def test_an_effect_with_a_moment_needs_it_and_meets_a_roll_once(jack):
+def test_a_triggered_effect_needs_its_trigger_and_applies_to_a_roll_once(jack):
     jack.do("gain Cheer --does 'tokens 1' --when pass; roll hot 3 --faces 2")
     assert "has passed" in jack.refused("invoke cheer")
     jack.refused("roll hot 3 --with cheer")
@@ -60,7 +60,7 @@ def test_an_effect_with_a_moment_needs_it_and_meets_a_roll_once(jack):
     jack.refused("invoke cheer")
 
 
-def test_two_effects_of_one_name_never_both_meet_a_roll(vic):
+def test_two_effects_of_one_name_never_both_apply_to_a_roll(vic):
     vic.json("gain Bless")
     assert "loses" not in vic.text("gain Bless --does 'bonus 7' --on dex-save")
     has(vic.json("roll dex-save --faces 1"), effects=["Bless"], bonus=7)
@@ -71,7 +71,7 @@ def test_two_effects_of_one_name_never_both_meet_a_roll(vic):
     assert "gains" not in vic.text("lose bless --on dex-save")
 
 
-def test_namesakes_are_offered_once(jack):
+def test_effects_of_one_name_are_offered_once(jack):
     jack.do(
         "gain Aid --does 'bonus 1' --when invoked; gain Aid --does 'bonus 2' --on hot --price 1"
     )
@@ -107,5 +107,5 @@ def test_a_note_at_the_scenes_end_counts_its_use(jack):
 
 
 @pytest.mark.parametrize("mix", ["--does dc-2 --when scene-end", "--does dis --when pass"])
-def test_a_term_that_could_do_nothing_at_its_moment_is_refused(jack, mix):
+def test_a_term_that_could_do_nothing_at_its_trigger_is_refused(jack, mix):
     assert "too late" in jack.refused(f"gain Dud {mix}")

@@ -47,7 +47,7 @@ def as_a_guest(nsbu, **values):
     return perform(request("join", name="Pip", **values), nsbu.folder, Actor.PLAYER)
 
 
-def test_every_monster_sits_down_whole(nsbu, tmp_path):
+def test_every_monster_can_be_added_with_all_its_stats(nsbu, tmp_path):
     lines = [*map(json.loads, (BOOK / "monsters.jsonl").read_text("utf-8").splitlines())]
     assert len({line["name"] for line in lines}) == 334
     for number, line in enumerate(lines):
@@ -72,7 +72,7 @@ def test_two_goblins(nsbu):
     has(nsbu.json("roll stealth -c goblin-2 --faces 11"), total=17, die="d20")
 
 
-def test_they_are_added_at_the_prompt(nsbu):
+def test_monsters_are_added_at_the_prompt(nsbu):
     [added] = nsbu.play("add 2 goblins")
     assert names(added) == ["Goblin 1", "Goblin 2"]
     assert counters(added["characters"][0]) == {"hp": 7, "ac": 15}
@@ -85,7 +85,7 @@ def test_a_specter_resists_an_ordinary_sword(nsbu, kind, left):
     assert counters(nsbu.json("show -c specter"))["hp"] == left
 
 
-def test_figures_as_the_srd_prints_them(nsbu):
+def test_stats_match_the_srd(nsbu):
     def sheet(name):
         return nsbu.json(f"book {name}")["sheet"]
 
@@ -140,7 +140,7 @@ def test_a_multiattack_is_of_its_own_attack_rolls(name, attacks):
         ("succubi", "Succubus"),
     ],
 )
-def test_a_name_as_it_is_said(nsbu, typed, name):
+def test_monster_names_as_people_type_them(nsbu, typed, name):
     assert find_monster_name(typed)
     assert names(nsbu.json(f"villain {typed} --count 1")) == [f"{name} 1"]
 
@@ -169,12 +169,12 @@ def test_like_starts_from_the_book(nsbu):
 
 
 @pytest.mark.parametrize("numbers", ["--hp 20", "--ac 9", "--die all=d6", "--resists fire"])
-def test_with_numbers_of_its_own_it_takes_none_of_the_books(nsbu, numbers):
+def test_a_villain_given_its_own_stats_takes_none_from_the_book(nsbu, numbers):
     assert "Nearest in the book: Ogre" in nsbu.text(f"villain ogre {numbers}")
     assert nsbu.json("show -c ogre")["attacks"] == {}
 
 
-def test_what_is_no_number_keeps_the_books(nsbu):
+def test_options_other_than_stats_keep_the_books_stats(nsbu):
     nsbu.json("new-character Brann --house-rule ties_pass=false")
     ogre = nsbu.json("villain ogre --away --catchphrase Hungry")
     has(ogre, from_book="Ogre", away=True, house_rules={"ties_pass": False})
@@ -192,13 +192,13 @@ def test_what_is_no_number_keeps_the_books(nsbu):
         ("villain orc --rules flux", "The book's Orc is for 5e, so this one has none"),
     ],
 )
-def test_a_blank_is_said_to_be_one(nsbu, line, said):
+def test_a_character_without_stats_gets_a_notice(nsbu, line, said):
     assert said in " ".join(nsbu.text(line).split())
     nsbu.json("undo")
     assert said in nsbu.run(f"{line} --json").err
 
 
-def test_nothing_is_said_where_nothing_is_missing(nsbu):
+def test_there_is_no_notice_when_no_stats_are_missing(nsbu):
     for line in ("villain Krull --hp 9 --ac 9", "villain Goon --rules classic"):
         assert "book" not in nsbu.text(line)
 
@@ -292,7 +292,7 @@ def test_a_ready_heros_numbers_follow_from_the_standard_array(nsbu, name):
 
 
 @pytest.mark.parametrize(("name", "effect"), [("rogue", "sneak"), ("ranger", "colossus")])
-def test_a_signature_adds_damage(nsbu, name, effect):
+def test_a_ready_heros_signature_effect_adds_damage(nsbu, name, effect):
     nsbu.do(f"new-character Pip --like {name}; villain ogre; edit -c pip --attack poke=+5,1")
     nsbu.json(f"roll poke vs ogre --with {effect} --faces 15")
     assert counters(nsbu.json("show -c ogre"))["hp"] < 58

@@ -83,13 +83,13 @@ def test_odds_and_the_preview_count_the_targets_conditions(table):
     assert "93.8%" in table.json("explain 'brann longsword vs ogre'")["heard"]
 
 
-def test_each_of_a_group_attacks_from_where_it_stands(table):
+def test_each_attacker_in_a_group_uses_its_own_conditions(table):
     table.do("edit sera --attack 'longsword=+1,1,ranged'; gain Prone -c ogre")
     rolls = table.json("roll longsword vs ogre --all")["rolls"]
     assert {roll["character"]: roll["edge"] for roll in rolls} == {"Brann": ADV, "Sera": DIS}
 
 
-def test_a_doomed_save_rolls_nothing_earns_nothing_and_takes_it_all(table):
+def test_an_automatically_failed_save_rolls_nothing_earns_nothing_and_takes_full_damage(table):
     _, save = table.play("brann is stunned", "brann dex save 2 damage 6")
     has(save, passed=False, chain=[], tokens=0, damage=6, is_doomed=True)
 
@@ -190,26 +190,26 @@ def test_durations(table, line, ends):
     ("order", "ends"), [("brann,ogre,sera", (2, "Sera")), ("brann,sera,ogre", (3, "Brann"))]
 )
 @pytest.mark.parametrize("leaving", ["remove ogre", "ogre takes 99"])
-def test_it_ends_on_time_though_the_turns_owner_has_gone(table, order, ends, leaving):
+def test_a_duration_ends_on_time_though_the_turns_owner_has_gone(table, order, ends, leaving):
     skips = ["next"] * order.split(",").index("ogre")
     table.play(f"turns start order {order}", *skips, "brann is poisoned for 1 round", leaving)
     assert turns_until_it_ends(table) == ends
 
 
 @pytest.mark.parametrize("line", ["turns end", "roll initiative", "end scene"])
-def test_it_ends_with_the_turns(table, line):
+def test_a_duration_in_rounds_ends_with_the_turn_order(table, line):
     table.play("turns start order brann,ogre", "brann is poisoned for 9 rounds", line)
     assert held(table, "brann") == []
 
 
-def test_outside_turns_it_lasts_the_scene(table):
+def test_outside_turns_a_duration_lasts_the_scene(table):
     table.play("brann is poisoned for 1 round", "turns start order brann,ogre", *["next"] * 5)
     assert held(table, "brann") == ["Poisoned"]
     table.play("end scene")
     assert held(table, "brann") == []
 
 
-def test_giving_it_again_starts_its_time_anew(table):
+def test_giving_a_condition_again_restarts_its_duration(table):
     once = "ogre is stunned for 1 round"
     table.play("turns start order brann,ogre,sera", once, "next", "next", once)
     assert turns_until_it_ends(table) == (2, "Sera")

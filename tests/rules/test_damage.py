@@ -29,7 +29,7 @@ def test_a_specter_resists_a_plain_sword_and_not_a_magic_one(table):
     "words",
     ["extra 2d1", "--extra 2d1", "+2d1 damage", "sneak attack 2d1", "with sneak attack 2d1"],
 )
-def test_a_critical_throws_extra_dice_twice(table, words):
+def test_a_critical_rolls_extra_dice_twice(table, words):
     [hit] = table.play(f"brann longsword vs ogre {words} --faces 20")
     has(hit, damage=14, total=25, critical=True)
     assert hp(table, "ogre") == 45
@@ -152,7 +152,7 @@ def test_a_cleric_heals_a_friend_or_herself(table):
     assert (hp(table, "brann"), hp(table, "sera")) == (5, 9)
 
 
-def test_healing_does_not_ride_on_a_roll(table):
+def test_an_effect_cannot_combine_hit_point_healing_with_a_roll_bonus(table):
     assert "by itself" in table.refused("gain Surge --does 'hp 5, bonus 1' -c brann")
 
 
@@ -164,7 +164,7 @@ def test_hit_dice_heal_with_the_con_bonus_and_run_out(table):
     assert "no hit die" in table.refused("rest brann --short --hit-dice 1")
 
 
-def test_each_rest_refills_its_own(table):
+def test_each_kind_of_rest_refills_its_own_resources(table):
     table.play(
         "new fighter Tam", "tam takes 20", "tam second wind faces 1", "tam track exhaustion 2/6"
     )

@@ -33,7 +33,7 @@ def test_an_effect_named_twice_is_paid_for_once(jack):
     has(jack.json("roll wits --with aim --with aim --faces 1"), total=3, tokens=4)
 
 
-def test_a_namesake_stands_in_for_one_that_is_used_up(jack):
+def test_an_effect_of_the_same_name_replaces_one_that_is_used_up(jack):
     jack.do("gain Aim --does 'bonus 3' --on wits --uses 1; gain Aim --does 'bonus 1' --uses 1")
     assert [jack.json("roll wits aim --faces 1")["total"] for _ in range(2)] == [4, 2]
 
@@ -64,7 +64,7 @@ def test_an_armed_effect_cannot_be_named_before_it_is_armed(jack):
     assert "not ready" in jack.refused("roll wits flash")
 
 
-def test_a_failure_by_choice_uses_up_only_what_it_earns_by(nsbu):
+def test_a_failure_by_choice_uses_up_only_effects_that_reward_it(nsbu):
     nsbu.do("new-character Nyx --rules flux; gain Aim --does 'bonus 2' --when always --until roll")
     nsbu.do("gain Wise --does 'earn 3'; fail wits")
     sheet = nsbu.json("show")
@@ -75,7 +75,7 @@ def test_a_failure_by_choice_uses_up_only_what_it_earns_by(nsbu):
     "terms",
     ["--does 'tokens 2' --when scene-end", "--does 'help-price 1' --when always --price 1"],
 )
-def test_what_works_by_itself_cannot_be_invoked(jack, terms):
+def test_an_automatic_effect_cannot_be_invoked(jack, terms):
     jack.json(f"gain Boon {terms}")
     assert "needs no invoking" in jack.refused("invoke boon")
 
@@ -101,7 +101,7 @@ def test_a_reroll_starts_on_the_die_as_it_has_grown(jack):
     assert [link["die"] for link in jack.json("invoke again --faces 2")["chain"]] == ["d10"]
 
 
-def test_a_discount_is_for_the_checks_that_it_touches(kim):
+def test_a_discount_applies_only_to_its_checks(kim):
     kim.json("gain Hand --does 'help-price 1' --on hot -c kim")
     has(kim.json("spend-tokens 4 --from kim -c jack"), total=3)
 
@@ -128,7 +128,7 @@ def test_an_amended_check_trades_effects_and_pays_for_the_new_one(vic):
     has(vic.json("amend --check acrobatics"), total=6, effects=["Spry"], tokens=1)
 
 
-def test_an_amended_check_takes_the_narrowest_namesake(vic):
+def test_an_amended_check_takes_the_most_specific_effect_of_a_name(vic):
     vic.do("gain Ward --does 'bonus 1' --on saves; gain Ward --does 'bonus 5' --on dex-save")
     has(vic.do("roll stealth --faces 1; amend --check dex-save"), total=6)
 

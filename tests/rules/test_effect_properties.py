@@ -207,7 +207,7 @@ STEPS = [
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_any_effect(nsbu, seed):
+def test_random_play_with_any_effect_keeps_the_invariants(nsbu, seed):
     table = Table(nsbu.folder, seed)
     for step in table.random.sample(STEPS, len(STEPS)):
         step(table)

@@ -204,7 +204,7 @@ def test_a_friend_helps_at_a_token_a_point(nsbu, name):
     has(nsbu.json("show -c kim"), tokens=0)
 
 
-def test_the_catalogue_is_whole(nsbu):
+def test_the_catalogue_is_complete(nsbu):
     classic = nsbu.json("effects --catalogue --rules classic")["effects"]
     assert (len(classic), sum(bool(effect["does"]) for effect in classic)) == (64, 47)
     assert len({effect["suite"] for effect in classic} - {None}) == 9
@@ -270,7 +270,7 @@ def test_a_broken_effect_is_named_by_file_and_field(nsbu):
     assert "jack.json: field 'effects': in effect 2, 'does'" in nsbu.refused("show")
 
 
-def test_a_roll_shows_why(nsbu):
+def test_a_roll_shows_the_effects_that_changed_it(nsbu):
     run(nsbu, {}, "gain Burglar")
     assert "DC 8 \N{MINUS SIGN} 3 Burglar" in nsbu.text("roll sneak 8 burglar")
     for line in ("show", "party", "log", "effects", "end-session"):

@@ -29,7 +29,7 @@ def facts(answer, *keys):
         "roll fireball vs goblins -c wyn",
     ],
 )
-def test_a_save_action_is_its_targets_saves(table, line):
+def test_a_save_action_rolls_a_save_for_each_target(table, line):
     [cast] = table.play(f"{line} --faces 3,18")
     assert facts(cast, "check", "dc", "damage", "note") == {
         "Goblin 1": ("dex-save", 15, 6, "Wyn's Fireball"),
@@ -49,7 +49,7 @@ def test_a_spell_needs_nothing_on_the_sheet(table):
     ("words", "dc", "damage"),
     [("dc 19", 19, 6), ("extra 1d1", 15, 7), ("damage 2 cold", 15, 2)],
 )
-def test_the_gm_can_change_its_terms(table, words, dc, damage):
+def test_the_gm_can_change_a_save_actions_terms(table, words, dc, damage):
     [cast] = table.play(f"wyn fireball vs goblin 1 {words} --faces 3")
     assert facts(cast, "dc", "damage") == {"Goblin 1": (dc, damage)}
 
@@ -88,7 +88,7 @@ def test_a_hidden_casters_action_is_secret_and_recharge_is_mentioned(table):
     assert "Dragon" not in table.text("log --markdown")
 
 
-def test_its_odds_are_those_of_its_targets(table):
+def test_a_save_actions_odds_are_those_of_its_targets_saves(table):
     rows = table.json("odds fireball vs goblins -c wyn")["rows"]
     assert [(row["character"], row["chance"]) for row in rows] == [
         ("Goblin 1", "2/5"),

@@ -39,7 +39,7 @@ def test_a_hit(fight):
     assert hp(fight, "goblin") == 1
 
 
-def test_a_miss_that_a_spend_turns_and_an_undo_turns_back(fight):
+def test_a_spend_turns_a_miss_into_a_hit_and_undo_reverses_it(fight):
     assert "amage" not in fight.text(f"{ATTACK} 9") + fight.text("log")
     has(fight.json("spend-tokens"), passed=False, damage=None, tokens=3)
     has(fight.json("spend-tokens 2"), passed=True, damage=6, tokens=0)
@@ -48,7 +48,7 @@ def test_a_miss_that_a_spend_turns_and_an_undo_turns_back(fight):
     assert hp(fight, "goblin") == 7
 
 
-def test_a_critical_downs_it_and_next_passes_over(fight):
+def test_a_critical_downs_the_target_and_next_skips_it(fight):
     fight.do("turns start --order brann,goblin")
     has(fight.json(f"{ATTACK} 20"), total=25, critical=True, damage=10, fells=True)
     assert hp(fight, "goblin") == 0
@@ -67,7 +67,7 @@ def test_damage_on_a_save_follows_a_spend(fight):
     assert hp(fight) == 9
 
 
-def test_a_groups_damage_is_thrown_once_and_a_call_deals_it_as_each_answers(fight):
+def test_a_groups_damage_is_rolled_once_and_a_call_deals_it_as_each_answers(fight):
     fight.do("villain Imp --count 5 --hp 900")
     rolls = fight.play("imps dex save 99 8d100 fire damage")[0]["rolls"]
     [damage] = {roll["damage"] for roll in rolls}
@@ -88,7 +88,7 @@ def test_a_one_and_a_twenty_on_death_saves(fight):
 
 
 @pytest.mark.parametrize(("face", "settled"), [(10, (0, 0)), (9, (0, 3))])
-def test_three_of_a_kind_settle_it_until_any_healing(fight, face, settled):
+def test_three_passes_or_failures_end_death_saves_until_any_healing(fight, face, settled):
     fight.do("turns start --order goblin,brann; track hp 0 -c brann")
     assert "Brann is dying" in fight.run("next").err + fight.run("roll str --faces 1").err
     fight.do(f"roll death-save --faces {face};" * 3 + "next")
@@ -98,7 +98,7 @@ def test_three_of_a_kind_settle_it_until_any_healing(fight, face, settled):
     assert (saves(fight), fight.json("next")["current"]) == ((0, 0), "Brann")
 
 
-def test_a_spend_mends_a_death_save_and_bless_touches_it(fight):
+def test_a_spend_rescues_a_death_save_and_bless_applies_to_it(fight):
     fight.do("track hp 0; roll death-save --faces 1; spend-tokens 2")
     assert saves(fight) == (0, 1)
     has(fight.do("gain Bless; roll death-save --faces 9"), effects=["Bless"], passed=True)
@@ -123,7 +123,7 @@ def test_typed_damage_at_zero_is_a_failure_and_first_aid_ends_the_saves(fight):
     has(fight.json("stabilize"), stable=True, death_saves={"passes": 0, "failures": 0})
 
 
-def test_going_down_lets_a_hero_off_and_a_death_save_can_be_called(fight):
+def test_going_down_excuses_a_hero_and_a_death_save_can_be_called(fight):
     fight.do("ask stealth 9; track hp 0")
     assert fight.json("party")["calls"] == []
     has(fight.do("ask death-save; answer --faces 12"), dc=10, passed=True)
@@ -158,7 +158,7 @@ def test_an_attack_on_a_growing_die(fight, die, faces, critical):
     ("effect", "touches"),
     [("Bless", True), ("Bane", True), ("Poisoned", True), ("Guidance", False)],
 )
-def test_which_effects_touch_an_attack(fight, effect, touches):
+def test_which_effects_apply_to_an_attack(fight, effect, touches):
     assert bool(fight.do(f"gain {effect}; roll longsword vs goblin")["effects"]) == touches
 
 
@@ -172,7 +172,7 @@ def test_which_effects_touch_an_attack(fight, effect, touches):
         "longsword vs goblin 3 faces 2",
     ],
 )
-def test_an_attack_as_it_is_said(fight, line):
+def test_phrases_for_an_attack(fight, line):
     has(fight.play(line)[0], target="Goblin", damage=6)
 
 
@@ -259,7 +259,7 @@ def test_a_level_up_in_one_option(nsbu):
     assert "scores" not in nsbu.json("show")
 
 
-def test_a_sheet_that_does_not_remember_must_be_told_once(nsbu):
+def test_a_level_up_needs_unknown_proficiencies_only_once(nsbu):
     nsbu.seat("Mara", bonuses={"dex": 3, "stealth": 6}, attacks={"bow": "+6,1d6"})
     for line in ("edit --level 9", "edit --scores 10,18,10,10,10,10"):
         assert "--proficient" in nsbu.refused(line)
@@ -290,7 +290,7 @@ def best_with_tokens(outcome):
 
 @pytest.mark.parametrize(("edge", "dc"), [*product([None, "disadvantage"], [2, 8, 15, 27, 40])])
 @pytest.mark.parametrize("effects", [[], [{"name": "Bane", "does": ["bonus -1d2"]}]])
-def test_the_odds_of_an_attack_are_those_of_a_search(edge, dc, effects):
+def test_the_odds_of_an_attack_match_an_exhaustive_search(edge, dc, effects):
     sheet = make_sheet({"name": "A", "tokens": 4, "attacks": {"axe": "+5,1"}, "effects": effects})
     declared = Declaration("axe", dc=dc, edge=edge)
     [[row]] = build_odds_table(sheet, declared, [20], [dc])
@@ -305,7 +305,7 @@ def test_the_odds_of_an_attack_are_those_of_a_search(edge, dc, effects):
 @pytest.mark.parametrize(
     ("does", "face", "dc"), [*product(["reroll", "bonus 1d6", "advantage"], [1, 7], [3, 16, 30])]
 )
-def test_an_offer_for_a_miss_has_the_chance_of_a_search(does, face, dc):
+def test_the_chance_of_an_offer_for_a_miss_matches_an_exhaustive_search(does, face, dc):
     effects = [{"name": "Luck", "does": [does], "when": "invoked"}]
     sheet = make_sheet({"name": "A", "tokens": 2, "attacks": {"axe": "+5,1"}, "effects": effects})
     miss = roll_check(sheet, Declaration("axe", dc=dc), ListedFaces([face]))
@@ -362,12 +362,12 @@ def test_a_villain_like_another_levels_up_like_it(nsbu):
     assert bonuses(nsbu.json("villain Chief --like spy --level 5"), "stealth") == [6]
 
 
-def test_healing_that_has_no_room_is_no_damage(fight):
+def test_healing_past_the_maximum_is_not_damage(fight):
     fight.do("track hp 0/0; track hp +1")
     assert saves(fight) == (0, 0)
 
 
-def test_damage_is_never_less_than_none_and_may_be_vast(fight):
+def test_damage_is_never_negative_and_may_be_very_large(fight):
     fight.do("edit --attack jab=+5,3-2d1 --attack poke=+5,1-5 --attack doom=+5,999999999")
     for attack, left in {"jab": 6, "poke": 6, "doom": 0}.items():
         fight.do(f"roll {attack} vs goblin --faces 15")

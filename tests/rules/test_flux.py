@@ -44,7 +44,7 @@ def test_ties_and_criticals(nsbu, face, passed, critical):
     )
 
 
-def test_the_game_speaks_its_own_words(nsbu):
+def test_output_uses_the_games_own_terms(nsbu):
     shown = flux(nsbu, tokens=5).text("roll wits --faces 4,5")
     assert all(words in shown for words in ("POPS OFF", "Flux tokens", "pop off to a d8"))
     assert "blow" not in shown.lower()
@@ -129,7 +129,7 @@ def test_forbidden_steps(nsbu, state, line, way_out):
 @pytest.mark.parametrize(
     "line", ["fail dex", "injure", "heal", "stabilize", "consequence limp", "buy rope --cost 1"]
 )
-def test_5e_has_none_of_this(vic, line):
+def test_5e_has_no_flux_rules(vic, line):
     message = vic.refused(line)
     assert "5e has no" in message
     assert ("Try: nsbu " in message) == line.startswith("fail")

@@ -38,7 +38,7 @@ def test_a_spend_after_a_heal(fight):
     assert vitals(fight)[0] == 12
 
 
-def test_a_miss_after_another_hit_stands_the_villain_up_and_a_hit_fells_it_again(fight):
+def test_a_late_miss_after_another_hit_revives_the_villain_and_a_hit_downs_it_again(fight):
     fight.do("roll sword vs ogre --faces 15; roll axe vs ogre --faces 15 -c cy")
     assert "Ogre is up again" in fight.text("verdict miss -c brann")
     assert vitals(fight, "ogre")[0] == 3
@@ -46,7 +46,7 @@ def test_a_miss_after_another_hit_stands_the_villain_up_and_a_hit_fells_it_again
     assert vitals(fight, "ogre")[0] == 0
 
 
-def test_only_the_blow_that_fells_says_so_when_judged_again(fight):
+def test_only_the_hit_that_downs_a_target_reports_it_when_judged_again(fight):
     fight.do("roll sword vs ogre --faces 15; roll axe vs ogre --faces 15 -c cy")
     assert "fells" not in fight.json("verdict hit -c brann")
     has(fight.json("verdict hit -c cy"), fells=True)
@@ -114,7 +114,7 @@ def test_a_late_miss_replays_the_death_saves_that_followed(fight):
     assert vitals(fight) == (6, 0, 0, False)
 
 
-def test_an_edit_by_hand_stands_through_a_late_change(fight):
+def test_a_hand_edit_survives_a_late_change(fight):
     fight.do("roll sword vs ogre --faces 15")
     fight.hand_edit("ogre.json", counters={"hp": "9/20", "ac": 15})
     fight.do("verdict miss")
@@ -227,7 +227,7 @@ def test_a_new_maximum_keeps_the_damage(fight, before, after):
     }
 
 
-def test_a_lower_maximum_fells_nobody(fight):
+def test_a_lower_maximum_downs_nobody(fight):
     assert fight.do("track hp 3; edit --hp 5")["counters"]["hp"] == {"value": 1, "max": 5}
 
 
@@ -248,7 +248,7 @@ def test_heroic_inspiration_rerolls_one_die(fight, edge, faces, new, kept):
 
 
 @pytest.mark.parametrize(("edge", "chance"), [("adv", "11/20"), ("dis", "0")])
-def test_and_its_offer_counts_one_die(fight, edge, chance):
+def test_heroic_inspirations_offered_chance_counts_one_die(fight, edge, chance):
     roll = fight.do(f"edit --tokens 0; gain heroic inspiration; roll sword 15 {edge} --faces 9,4")
     assert ([offer["chance"] for offer in roll["offers"]] or ["0"]) == [chance]
 
@@ -264,11 +264,11 @@ def test_and_its_offer_counts_one_die(fight, edge, chance):
         ("injuries +1", {"injury": "mild"}),
     ],
 )
-def test_no_counter_poses_as_the_games_own(nsbu, words, real):
+def test_a_counter_cannot_imitate_a_built_in_value(nsbu, words, real):
     has(nsbu.do(f"new-character Nyx --rules flux; track {words}"), counters={}, **real)
 
 
-def test_a_phone_cannot_track_its_way_to_tokens(fight):
+def test_a_phone_cannot_gain_tokens_with_track(fight):
     with pytest.raises(Refusal, match="no counter"):
         tap(fight, "track", name="tokens", by=5)
 
@@ -308,7 +308,7 @@ def test_damage_beyond_temporary_hit_points_is_a_failed_death_save(fight):
     assert vitals(fight) == (0, 0, 1, False)
 
 
-def test_temporary_hit_points_edited_by_hand_stand_through_a_late_change(fight):
+def test_temporary_hit_points_edited_by_hand_survive_a_late_change(fight):
     fight.do("roll sword vs ogre --faces 15")
     fight.hand_edit("ogre.json", counters={"hp": "4/10", "ac": 15, "temp-hp": 3})
     fight.do("verdict miss")

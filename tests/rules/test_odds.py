@@ -161,7 +161,7 @@ def test_an_options_chance_equals_the_search(game, dc):
     ]
 
 
-def test_the_document_and_that_no_sheet_is_read(nsbu):
+def test_odds_for_a_given_die_return_json_and_read_no_sheet(nsbu):
     (nsbu.folder / "vic.json").write_text("{")
     assert nsbu.json("odds --die d4 --dc 15 --tokens 4") == {
         "rows": [{"die": "d4", "dc": 15, "chance": "1/48", "chance_with_tokens": "7/48"}]
@@ -193,7 +193,7 @@ def test_a_chart_is_never_empty_or_endless(nsbu, bonus, tokens):
     assert 1 <= len(nsbu.json(f"odds --die d6 --bonus {bonus} --tokens {tokens}")["rows"]) <= 37
 
 
-def test_only_certainty_reads_as_certain():
+def test_only_a_certain_result_is_shown_as_certain():
     tiny = Fraction(1, 10**9)
     chances = [Fraction(0), tiny, Fraction(9, 80), Fraction(13, 20), 1 - tiny, Fraction(1)]
     assert [format_percent(chance) for chance in chances] == [

@@ -106,7 +106,7 @@ def weighed(monkeypatch):
     return counts
 
 
-def test_a_certain_pass_takes_no_weighing(weighed):
+def test_a_certain_pass_needs_no_search(weighed):
     found = rescue_offers(failure(1000, long_shots()), [])
     # Eleven 1s leave 189, and each d20 that is paid to blow up brings one more.
     assert [(offer.chance, offer.more) for offer in found] == [(1, 180)] * limits.EFFECTS

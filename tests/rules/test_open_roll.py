@@ -38,7 +38,7 @@ def test_a_pass_beyond_the_die_points_to_the_blow_up(failed):
 @pytest.mark.parametrize(
     ("amount", "cause"), [("1", "buy nothing"), ("0", "buy nothing"), ("21", "award 1")]
 )
-def test_a_spend_is_refused_whole(failed, amount, cause):
+def test_a_refused_spend_changes_nothing(failed, amount, cause):
     assert cause in failed.refused(f"spend-tokens {amount}")
 
 
@@ -78,7 +78,7 @@ def test_a_change_closes_the_roll(failed, line):
     assert "no open roll" in failed.refused("verdict pass")
 
 
-def test_an_award_and_a_new_name_do_not(failed):
+def test_an_award_or_a_rename_leaves_the_roll_open(failed):
     failed.json("award 3")
     failed.json("edit --name Victor")
     has(failed.json("verdict pass"), character="Victor", tokens=23)
@@ -91,7 +91,7 @@ def test_a_hand_edit_closes_the_roll_for_good(failed):
     assert "no open roll" in failed.refused("spend-tokens 2")
 
 
-def test_saving_the_same_values_another_way_does_not(failed):
+def test_reformatting_the_sheet_leaves_the_roll_open(failed):
     failed.hand_edit("vic.json", dice={"Dexterity": 12}, notes="owes Sam lunch")
     has(failed.json("spend-tokens 2"), total=6)
 

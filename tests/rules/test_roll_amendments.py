@@ -55,7 +55,7 @@ def test_an_attack_cannot_be_amended_to_another_attack(vic):
     assert "not rolled alike" in vic.refused("amend --check bow")
 
 
-def test_a_check_cannot_be_amended_to_one_with_another_edge(vic):
+def test_a_check_cannot_be_amended_to_one_with_another_advantage_state(vic):
     vic.do("gain Limp --does disadvantage --on stealth; roll stealth --dc 9 --faces 2,3")
     assert "changes how the dice are thrown" in vic.refused("amend --check acrobatics")
 
@@ -76,12 +76,12 @@ def test_a_retry_takes_the_mastery_of_its_new_die(flux):
     has(flux.json("invoke again --using tech --faces 3"), total=5)
 
 
-def test_a_retry_with_advantage_throws_both_dice_again(vic):
+def test_a_retry_with_advantage_rolls_both_dice_again(vic):
     vic.do("gain Again --does retry; roll dex --dc 9 --adv --faces 3,2")
     has(vic.json("invoke again --using str --faces 1,2"), total=2, dropped_face=1)
 
 
-def test_a_reroll_after_a_blow_up_throws_one_die(vic):
+def test_a_reroll_after_a_blow_up_rolls_one_die(vic):
     vic.do("gain Heroic Inspiration; roll dex --dc 20 --adv --faces 4,2,1")
     roll = vic.json("invoke heroic --faces 5")
     assert (roll["total"], roll.get("edge")) == (5, None)
@@ -214,7 +214,7 @@ def test_an_effect_that_an_amended_check_gains_grows_no_die(vic):
     has(vic.json("show"), dice=dice)
 
 
-def test_an_armed_effect_stays_ready_through_amendments_that_it_does_not_touch(vic):
+def test_an_armed_effect_stays_ready_through_amendments_that_it_does_not_apply_to(vic):
     vic.do("gain Surge --does 'bonus 3' --on stealth --when after-blow-up")
     vic.do("roll str --dc 9 --faces 4,1; roll acrobatics --dc 9 --faces 1")
     has(vic.do("amend --check sleight-of-hand"), total=1)

@@ -135,12 +135,12 @@ def test_a_failure_by_choice_has_no_mastery_and_nothing_to_spend(nsbu):
     assert (roll["total"], roll["spendable"], roll.get("mastery", 0)) == (None, 0, 0)
 
 
-def test_an_effects_dice_are_not_thrown_for_a_roll_that_fails_by_itself(vic):
+def test_an_effects_dice_are_not_rolled_for_an_automatic_failure(vic):
     roll = vic.do("gain Cloak --does 'bonus 1d4'; gain Paralyzed; roll dex-save --dc 9")
     assert (roll["passed"], roll.get("effect_dice", [])) == (False, [])
 
 
-def test_a_passive_check_reports_its_check_and_edge(vic):
+def test_a_passive_check_reports_its_check_and_advantage_state(vic):
     [passive] = vic.json("passive perception adv")["passives"]
     has(passive, check="perception", edge="advantage")
 

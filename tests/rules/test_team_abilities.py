@@ -71,7 +71,7 @@ def test_a_loan_needs_a_lender_and_a_friend(crew, does, says):
     assert says in crew.refused(f"gain Trick --does '{does}'")
 
 
-def test_hot_meets_one_attack_a_scene_and_can_injure(crew):
+def test_hot_opposes_one_attack_a_scene_and_can_injure(crew):
     crew.do("gain 'Criminal Conspiracy: Hot'")
     line = "roll brawl +9 vs liv tough hot -c krull --faces 2 --their-faces 3"
     has(crew.json(line)["against"], using="hot", die="d12", injury="superficial")
@@ -119,7 +119,7 @@ def test_a_borrowed_d20_cannot_restart_ones_own_die(crew):
         "liv tough vs krull weapons +9 with criminal conspiracy hot",
     ],
 )
-def test_hot_is_its_holders_wherever_the_line_names_it(crew, line):
+def test_hot_applies_to_its_holder_wherever_the_line_names_it(crew, line):
     crew.do("gain 'Criminal Conspiracy: Hot' -c liv")
     [roll] = crew.play(f"{line} --faces 3 --their-faces 3")
     [livs] = [side for side in (roll, roll["against"]) if side["character"] == "Liv"]
@@ -128,7 +128,7 @@ def test_hot_is_its_holders_wherever_the_line_names_it(crew, line):
     assert crew.play(line)[0]["code"] == "no-uses-left"
 
 
-def test_hot_against_what_is_no_attack_is_a_plain_check(crew):
+def test_hot_against_a_non_attack_is_a_plain_check(crew):
     crew.do("gain 'Criminal Conspiracy: Hot' -c liv")
     has(crew.json("roll tough vs liv hot -c krull")["against"], check="hot")
     has(crew.json("roll brawl vs liv stunts -c krull")["against"], check="stunts")
@@ -143,7 +143,7 @@ def test_hot_against_what_is_no_attack_is_a_plain_check(crew):
         "jen wits 9 nerves of steel",
     ],
 )
-def test_an_abilitys_name_never_passes_for_a_note(crew, line):
+def test_an_abilitys_name_is_never_read_as_a_note(crew, line):
     crew.do("gain 'Criminal Conspiracy: Hot' -c liv; gain Second Wind --does reroll -c liv")
     [answer] = crew.play(line)
     assert answer["code"] == "bad-phrase"
@@ -184,7 +184,7 @@ def test_a_loan_with_no_die_named_offers_the_largest(crew):
     assert offers[0].endswith("for jen using hot")
 
 
-def test_a_restart_tells_of_the_die_as_it_now_is(crew):
+def test_a_restart_reports_the_current_die(crew):
     crew.do("gain 'Track Restart' -c liv; roll hot --faces 12,20,7 -c liv")
     assert "Hot is now a d4." in crew.text("invoke track restart")
 

@@ -143,7 +143,7 @@ def test_a_new_entry_can_add_one_of_the_sheets_dice(add_entry):
     assert (chances, outcome.roll.total) == ([Fraction(4, 10)], 11)
 
 
-def test_a_new_entry_can_turn_the_last_die(add_entry):
+def test_a_new_entry_can_override_the_last_face(add_entry):
     add_entry("trial", TermRule(may_rescue=True, override_last_face=lambda size, face: size))
     chances, outcome = late("trial", 3)
     assert (chances, outcome.roll.total) == ([Fraction(7, 8)], 9)

@@ -153,7 +153,7 @@ def test_a_friend_pays(nsbu):
     assert nsbu.json("show -c pal")["tokens"] == 0
 
 
-def test_the_whole_document_of_a_roll(nsbu):
+def test_the_complete_json_of_a_roll(nsbu):
     nsbu.seat("Jennifer Drips", **D12)
     assert nsbu.json(SNEAK)["options"] == [{"goal": "blow-up", "tokens": 4, "chance": "13/20"}]
     assert nsbu.json("spend-tokens 4 --faces 8") == {

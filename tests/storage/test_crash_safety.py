@@ -146,7 +146,9 @@ def into_closed_pipe(monkeypatch):
     ("line", "tokens"),
     [("roll dex 9 --faces 1", 6), ("roll dex 9 --faces 1 --json", 6), ("undo", 4)],
 )
-def test_a_saved_change_that_cannot_be_printed_is_no_refusal(vic, into_closed_pipe, line, tokens):
+def test_a_saved_change_that_cannot_be_printed_is_not_reported_as_refused(
+    vic, into_closed_pipe, line, tokens
+):
     vic.json("award 1")
     done = into_closed_pipe(line)
     assert done.returncode == 0
@@ -173,7 +175,7 @@ def test_twenty_failing_rolls_at_once(vic):
     has(vic.json("show"), tokens=24)
 
 
-def test_a_crowd_that_rolls_spends_and_undoes_loses_no_update(nsbu, tmp_path):
+def test_concurrent_rolls_spends_and_undos_lose_no_update(nsbu, tmp_path):
     nsbu.seat("Vic", tokens=500, dice={"dex": 20})
     script = tmp_path / "script"
     script.write_text("dex 99 --faces 1\nspend 2\naward 3\nundo\n" * 15)

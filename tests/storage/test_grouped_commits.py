@@ -102,7 +102,7 @@ def test_running_again_after_a_question(pair, is_changed):
         assert len(run(4, 1)) == len(conversation.saved_entry_ids) == 3
 
 
-def test_rehearsals_chain_and_leave_their_roster_unchanged(pair):
+def test_dry_runs_chain_and_leave_their_roster_unchanged(pair):
     roster = first = Table(pair.folder).read_unlocked()
     for asked in [*BATCH, UNDO]:
         before = tokens(roster)

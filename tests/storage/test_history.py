@@ -122,7 +122,7 @@ def test_a_changed_byte_is_never_undone_onto_a_sheet(played):
     assert "Skipped 1 damaged line" in played.run("log").err
 
 
-def test_history_cannot_reach_outside_the_table(played, tmp_path):
+def test_history_cannot_touch_files_outside_the_table_folder(played, tmp_path):
     with (played.folder / ".nsbu" / "log.jsonl").open("ab") as log:
         log.write(encode_entry(new_entry("edit", [], [FileChange("../outside", None, b"x")])))
     played.json("party")

@@ -24,17 +24,17 @@ def hp_after_a_late_hit(nsbu):
     return goblin(nsbu).sheet.counters["hp"].value
 
 
-def test_a_namesake_takes_no_blow_that_was_aimed_at_the_removed(fight):
+def test_a_namesake_takes_no_damage_aimed_at_a_removed_character(fight):
     fight.do(f"{GOBLIN}; {MISS}; remove goblin; {GOBLIN}")
     assert hp_after_a_late_hit(fight) == 10
 
 
-def test_undo_brings_back_the_one_who_was_aimed_at(fight):
+def test_undo_restores_the_original_target(fight):
     fight.do(f"{GOBLIN}; {MISS}; remove goblin; {GOBLIN}; undo; undo")
     assert hp_after_a_late_hit(fight) == 7
 
 
-def test_a_file_made_by_hand_is_someone_new_who_can_be_aimed_at(fight):
+def test_a_handwritten_file_is_a_new_character_who_can_be_targeted(fight):
     fight.do(f"{GOBLIN}; {MISS}")
     sheet = goblin(fight).content
     fight.do("remove goblin")
@@ -44,7 +44,7 @@ def test_a_file_made_by_hand_is_someone_new_who_can_be_aimed_at(fight):
     assert hp_after_a_late_hit(fight) == 7
 
 
-def test_a_target_that_the_history_never_knew_is_not_inherited(fight):
+def test_a_target_missing_from_the_history_is_not_inherited(fight):
     path = fight.seat("Goblin", villain=True, counters={"hp": "10/10", "ac": 15})
     fight.do(MISS)
     path.unlink()
@@ -52,7 +52,7 @@ def test_a_target_that_the_history_never_knew_is_not_inherited(fight):
     assert hp_after_a_late_hit(fight) == 10
 
 
-def test_a_state_that_does_not_say_who_has_gone_learns_it_from_the_log(fight):
+def test_removed_characters_missing_from_the_state_are_read_from_the_log(fight):
     fight.do(f"{GOBLIN}; remove goblin")
     path = fight.folder / ".nsbu" / "state.json"
     state = decode_record(path.read_bytes().strip())

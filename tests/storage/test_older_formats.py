@@ -22,7 +22,7 @@ def test_a_handwritten_villain_is_one_in_any_format(vic, written, mark):
     has(vic.json("roll dex 99 --who villains")["rolls"][0], character="Krull", tokens=0)
 
 
-def test_an_old_key_that_reads_as_ours_is_ours(nsbu):
+def test_a_users_old_key_with_a_valid_value_is_adopted(nsbu):
     nsbu.seat("Vic", effects=[{"name": "X", "does": ["dc -9"]}], counters={"hp": "3/9"})
     has(nsbu.json("roll dex 9 --faces 1"), dc=0)
     has(nsbu.json("show"), counters={"hp": {"value": 3, "max": 9}})
@@ -31,7 +31,7 @@ def test_an_old_key_that_reads_as_ours_is_ours(nsbu):
 @pytest.mark.parametrize(
     ("written", "key"), [(1, "effects"), (1, "villain"), (1, "held"), (2, "held")]
 )
-def test_any_other_is_kept_under_another_name_with_one_notice(nsbu, written, key):
+def test_a_users_old_key_with_an_invalid_value_is_renamed_with_one_notice(nsbu, written, key):
     path = nsbu.seat("Vic", format=written, **{key: "a cold", f"my_{key}": "taken"})
     assert nsbu.run("gain Bless").err.count(f"'my_{key}_2'") == 1
     assert nsbu.run("roll dex").err == ""

@@ -72,7 +72,7 @@ def test_two_copies_merge_without_conflict_and_keep_undo(pair):
     assert tokens(pair) == {"Mara": 4, "Vic": 5}
 
 
-def test_new_line_ends_keep_undo(pair):
+def test_changed_line_endings_keep_undo(pair):
     for path in filter(Path.is_file, pair.folder.rglob("*")):
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert (pair.run("undo").err, tokens(pair)) == ("", {"Mara": 4, "Vic": 4})
@@ -89,7 +89,7 @@ class Killed(BaseException):
 
 @pytest.mark.parametrize("edited", ["mara.json", "vic.json"])
 @pytest.mark.parametrize("published", [0, 1])
-def test_a_cut_save_is_whole_or_absent_after_an_edit(pair, edited, published):
+def test_an_interrupted_save_is_complete_or_absent_after_an_edit(pair, edited, published):
     real, calls = Path.replace, iter(range(9))
 
     def dying(part, target):
@@ -133,7 +133,7 @@ def test_an_edit_during_a_save_is_kept(pair, edited):
     "copy", ["mara (conflicted copy).json", "mara.sync-conflict-1.json", "m.json"]
 )
 @pytest.mark.parametrize("played", [False, True])
-def test_a_copy_does_not_play(nsbu, copy, played):
+def test_a_duplicate_sheet_is_left_out_with_a_warning(nsbu, copy, played):
     original = nsbu.seat("Mara")
     if played:
         nsbu.json("use mara")
@@ -147,14 +147,14 @@ def test_a_copy_does_not_play(nsbu, copy, played):
     assert tokens(nsbu) == {"Mara": 1}
 
 
-def test_the_file_that_the_history_knows_beats_a_plainer_one(nsbu):
+def test_the_file_in_the_history_is_preferred_to_one_with_a_plainer_name(nsbu):
     nsbu.seat("Mara").rename(nsbu.folder / "the quick one.json")
     nsbu.json("award 2")
     nsbu.seat("Mara")
     assert tokens(nsbu) == {"Mara": 2}
 
 
-def test_undo_never_makes_twins(vic):
+def test_undo_never_gives_two_characters_one_name(vic):
     vic.json("edit --name Victor")
     (vic.folder / "other.json").write_text('{"name": "Vic"}')
     assert "other.json already holds" in vic.refused("undo")
@@ -186,7 +186,7 @@ def test_a_new_character_in_an_old_file_inherits_nothing(pair):
     assert pair.json("end-session -c zed")["recaps"][0]["rolls"] == 0
 
 
-def test_a_large_export_in_the_folder_is_foreign(nsbu):
+def test_a_large_export_in_the_folder_is_not_read_as_a_sheet(nsbu):
     (nsbu.folder / "mara quick.json").write_text(json.dumps(beyond()) + " " * 1_100_000)
     name = nsbu.json(["import", nsbu.folder / "mara quick.json"])["name"]
     assert list(tokens(nsbu)) == [name]

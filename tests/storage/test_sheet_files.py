@@ -125,7 +125,7 @@ def test_a_broken_only_sheet_is_not_replaced_by_a_new_character(nsbu):
     assert "vic.json" in nsbu.refused("roll dex")
 
 
-def test_unknown_keys_are_kept_and_slips_pointed_out(nsbu):
+def test_unknown_keys_are_kept_and_typos_pointed_out(nsbu):
     extras = {"tokns": 3, "notes": {"a": [None, 0, "\ud83d é"]}, "empty": [], "changed": 1}
     path = nsbu.seat("Vic", **extras)
     warning = nsbu.run("roll dex --dc 99").err
