@@ -1,3 +1,5 @@
+"""Shared fixtures and Hypothesis settings."""
+
 import os
 import signal
 
@@ -21,7 +23,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(autouse=True)
 def own_world(tmp_path, monkeypatch):
-    """No test can reach the user's tables, or the samples in the checkout."""
+    """Isolate each test from the user's environment and tables, and from the checkout's samples."""
     for name in list(os.environ):
         if name.startswith("NSBU_") or name in ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE"):
             monkeypatch.delenv(name)
@@ -39,17 +41,20 @@ def own_world(tmp_path, monkeypatch):
 
 @pytest.fixture
 def nsbu(tmp_path):
+    """A command runner for an empty table."""
     return Nsbu(tmp_path / "characters")
 
 
 @pytest.fixture
 def vic(nsbu):
+    """A command runner for a table with one hero, Vic, who has 4 tokens."""
     nsbu.seat("Vic", tokens=4)
     return nsbu
 
 
 @pytest.fixture
 def served(nsbu):
+    """A running server for the table. Teardown checks that it printed no traceback."""
     server = Served().start()
     yield server
     if server.process.poll() is None:

@@ -1,4 +1,4 @@
-"""The GM calls a check, and the table answers."""
+"""Rolls that the GM calls for with `ask`, and how players answer them."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What one side of a contest does to the other, and what it must not."""
+"""How one side of a contest affects the other: secrecy and late spends."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Whose terms a contest is judged by, and what undo does to its two sides."""
+"""Which side's rules decide a contest, and how undo affects both sides."""
 
 import pytest
 

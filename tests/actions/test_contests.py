@@ -1,4 +1,4 @@
-"""A contest has one winner, and undo can always go on."""
+"""Contests stay consistent through undo and redo, and never block them."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""An action is declared once, and every front end follows from that."""
+"""Action declarations, and the command line, Python and HTTP interfaces built from them."""
 
 import ast
 import asyncio

@@ -1,3 +1,5 @@
+"""Dry runs, which preview a request without saving anything or rolling real dice."""
+
 import random
 
 import pytest

@@ -1,4 +1,4 @@
-"""Whoever can join can be called and named, and is taken for nobody and nothing else."""
+"""Validation of guests' names, so that each can be typed and none is ambiguous."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The higher total goes first, then the higher bonus, then heroes, then by name."""
+"""Turn order: by total, then by bonus, then heroes before villains, then by name."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The referee as a Python program meets it."""
+"""The public Python API: `Referee`, its results and its refusals."""
 
 import copy
 import json

@@ -1,4 +1,4 @@
-"""The recap tells what befell each hero, and not only their dice."""
+"""The events that a recap reports for each hero, such as wounds, rescues and purchases."""
 
 
 def line_of(nsbu, name):

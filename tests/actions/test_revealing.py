@@ -1,4 +1,4 @@
-"""`reveal` shows what it is asked to, and hands over just what was held back."""
+"""What `reveal` makes public, and the held tokens and growth that it applies."""
 
 import shutil
 

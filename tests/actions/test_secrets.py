@@ -1,4 +1,4 @@
-"""Secret rolls and notes give nothing away until the GM says so."""
+"""Secret rolls and notes stay hidden from players until they are revealed."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The table's game for a new hero, and one end to a night."""
+"""The game that a new hero plays, and when a session begins and ends."""
 
 import json
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""The table's game, scene and clocks, the quick looks, amounts, levels of injury and names."""
+"""The table's game, scenes, clocks, read-only commands, amounts, injuries and numbered names."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Lines of a 5e night as GMs say them, and what is offered for a spell."""
+"""Natural phrasing of 5e commands, and the commands suggested for spells."""
 
 import pytest
 

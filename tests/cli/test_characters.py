@@ -1,4 +1,4 @@
-"""Making, editing and finding characters and their table."""
+"""Creating, editing and selecting characters, and finding the table folder."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a GM who has read nothing is shown."""
+"""What a new user sees first: help, the first commands and the status bar."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Who, what and to whom: one grammar for every command, which never mishears."""
+"""How a typed line's subject, command and target are parsed."""
 
 import re
 

@@ -1,3 +1,5 @@
+"""The preview and highlighting of a line while it is typed, and `explain`."""
+
 import random
 import shutil
 import threading

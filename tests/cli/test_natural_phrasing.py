@@ -1,4 +1,4 @@
-"""What is said as at a table does just what the grammar's own line does."""
+"""Natural phrases have the same effect as the commands that they stand for."""
 
 import pytest
 
@@ -18,7 +18,7 @@ def table(nsbu):
 
 
 def without_marks(answer):
-    """Less what differs from one roll or sheet to the next."""
+    """Remove the values that differ between otherwise equal rolls or sheets."""
     if isinstance(answer, dict):
         return {k: without_marks(v) for k, v in answer.items() if k not in ("id", "roll", "time")}
     return [*map(without_marks, answer)] if isinstance(answer, list) else answer

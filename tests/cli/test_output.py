@@ -1,4 +1,4 @@
-"""What reaches the screen: users' text, widths, encodings, help and completion."""
+"""Terminal output: escaping of users' text, widths, encodings, help and completion."""
 
 import json
 import os

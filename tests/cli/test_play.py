@@ -1,4 +1,4 @@
-"""The interactive table, from a pipe."""
+"""The `play` prompt, with its input piped."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""All of a line is heard or none of it, and a question offers only lines that work."""
+"""A line is parsed completely or rejected, and every suggested replacement runs."""
 
 import shutil
 

@@ -1,4 +1,4 @@
-"""Lines as people say them, in play and from a shell."""
+"""Natural phrasing of rolls and spends, at the prompt and from a shell."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Any plain way of asking for secrecy hides the roll or is refused."""
+"""A line that asks for secrecy either makes a secret roll or is refused."""
 
 import pytest
 
@@ -22,7 +22,7 @@ UNSURE = [
 
 
 def played(nsbu, line):
-    """The entry that a line makes, or None if it is refused, and the answer."""
+    """Return the line's log entry (None if it is refused) and its answer."""
     [answer] = nsbu.play(line)
     roster = Table(nsbu.folder).read()
     return roster.log.entry_at(0) if roster.log_index.offset else None, answer

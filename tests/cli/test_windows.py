@@ -1,4 +1,4 @@
-"""What Windows does differently, as far as any system can show it."""
+"""Windows-specific behaviour, simulated so that it can be tested on any system."""
 
 import errno
 import os
@@ -15,7 +15,7 @@ from tests.support.driver import PROGRAM, has
 
 
 def denied(operation, times, name):
-    """As when another process has the file open."""
+    """Simulate another process holding the file open."""
     left = iter(range(times))
 
     def attempt(path, *more):

@@ -1,4 +1,4 @@
-"""On the same faces, our dice give the working and the total that Avrae's d20 library gives."""
+"""Given the same faces, breakdowns and totals match those of Avrae's d20 library."""
 
 import random
 from unittest.mock import patch

@@ -1,3 +1,5 @@
+"""Arithmetic in dice expressions has no floating-point error."""
+
 import pytest
 
 from nsbu_cli.dice.evaluation import roll_expression

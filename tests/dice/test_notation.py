@@ -1,4 +1,4 @@
-"""Ordinary dice, as people write them."""
+"""Parsing and rolling dice notation, with its limits and errors."""
 
 import re
 

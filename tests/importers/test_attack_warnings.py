@@ -1,4 +1,4 @@
-"""The warning for a feature that may change an attack, and the `edit` line that goes with one."""
+"""Warnings for imported features that may change an attack, and their suggested `edit` commands."""
 
 import json
 import re

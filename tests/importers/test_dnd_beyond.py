@@ -1,3 +1,5 @@
+"""Importing scores, skills and saves from D&D Beyond."""
+
 import json
 
 import pytest

@@ -1,3 +1,5 @@
+"""Importing hit points, armour class, attacks, defences and levels from D&D Beyond."""
+
 import copy
 import json
 
@@ -59,7 +61,7 @@ def growing(*steps):
 
 
 def spell(*damage, name="Zap", level=1, text=None, prepared=True, **more):
-    """With a text it forces a save, and without one it attacks."""
+    """Build a spell that forces a save if it has a text, and otherwise makes an attack."""
     kind = {"saveDcAbilityId": 2} if text is not None else {"requiresAttackRoll": True}
     definition = {"name": name, "level": level, "description": text, "modifiers": [*damage]}
     return {"id": 70, "prepared": prepared, "definition": definition | kind | more}

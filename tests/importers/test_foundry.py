@@ -1,3 +1,5 @@
+"""Importing scores, skills and saves from Foundry VTT."""
+
 import pytest
 
 from nsbu_cli.importers.foundry.formulas import evaluate

@@ -1,3 +1,5 @@
+"""Importing hit points, armour class, attacks, defences and levels from Foundry VTT."""
+
 import copy
 
 import pytest
@@ -22,7 +24,7 @@ def taken(name="cleric", levels=5, die="d8", gains=GAINS, ability="wis", more=()
 
 
 def hero(*items, classes=None, scores=None, hp=None, ac=None, effects=(), flags=None, **system):
-    """Of level 5, with +3 Str, +4 Dex, +2 Con, +1 Int, +5 Wis and -1 Cha."""
+    """Build a level 5 hero with +3 Str, +4 Dex, +2 Con, +1 Int, +5 Wis and -1 Cha."""
     system["abilities"] = {name: {"value": n} for name, n in (SCORES | (scores or {})).items()}
     system["attributes"] = system.get("attributes", {}) | {
         "hp": {"max": None, "value": 1} | (hp or {}),
@@ -91,7 +93,7 @@ def table(cases):
 
 
 def assert_number(document, field, expected):
-    """Text stands for no number, and a doubt with these words."""
+    """If the expected value is text, assert that there is no number and a warning contains it."""
     found = read_foundry(document)
     if isinstance(expected, str):
         assert getattr(found.combat_stats, field) is None

@@ -1,3 +1,5 @@
+"""The `import` command: new characters, updates, warnings and invalid files."""
+
 import json
 import re
 import shutil
@@ -59,7 +61,7 @@ def test_an_update_is_for_5e_characters(nsbu):
 
 
 def checks_to_set(advice):
-    """Those in the command, and those that the sentence before it names."""
+    """Return the checks in the suggested command, and those named in the sentence before it."""
     advice = advice.partition("Warning: The import left out")[0]
     assert len(advice.partition("Try: ")[2]) < 70
     reach = "".join(re.findall(r"It reaches (.*)\.", advice))

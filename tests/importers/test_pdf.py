@@ -1,3 +1,5 @@
+"""Importing bonuses from PDF forms, including blank and damaged ones."""
+
 import io
 from contextlib import suppress
 

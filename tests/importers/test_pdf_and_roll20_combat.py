@@ -1,4 +1,4 @@
-"""Attacks, levels and hit dice as they are written on a form, and what an update does with them."""
+"""Importing and updating attacks, levels and hit dice from PDF and Roll20 text fields."""
 
 import pytest
 
@@ -17,7 +17,7 @@ def read(form, boxes):
 
 
 def trained(**gaps):
-    """The 2014 form, with each check so far above its ability."""
+    """Build the 2014 form, with each check the given amount above its ability's bonus."""
     checks = {**SAVES, **SKILLS}
     numbers = [MODIFIERS[checks[check]] + gaps.get(check.replace("-", "_"), 0) for check in checks]
     return filled("2014") | dict(zip(FORMS["2014"][13:], map(str, numbers), strict=False))

@@ -1,4 +1,4 @@
-"""Each layout of a PDF, and what happens to one that nsbu does not know."""
+"""Recognizing each PDF sheet layout, and refusing unknown ones."""
 
 import shlex
 

@@ -1,3 +1,5 @@
+"""Importing bonuses and combat stats from Roll20."""
+
 import pytest
 
 from nsbu_cli.rules.games.definitions import ABILITIES, SKILLS

@@ -1,4 +1,4 @@
-"""Record what a released nsbu answers. Usage: roll_record.py PROGRAM SCRIPT > answers.jsonl
+"""Record what a released nsbu answers. Usage: record.py PROGRAM SCRIPT > answers.jsonl
 
 Each line of the script is a shell command without the program's name. `play < TEXT` pipes TEXT to
 the prompt, which is where a refusal has a code.

@@ -1,4 +1,4 @@
-"""What a release answered, every later one answers too. Never record a file here again."""
+"""JSON answers stay compatible with those of earlier releases. Never re-record these files."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The abilities that reach a friend, a foe or the die itself."""
+"""Abilities that affect an ally, an opponent or the die itself."""
 
 import pytest
 

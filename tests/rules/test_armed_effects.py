@@ -1,4 +1,4 @@
-"""Effects with a moment, namesakes, and the uses and price of every term."""
+"""Triggered effects, effects that share a name, and each term's uses and price."""
 
 import pytest
 

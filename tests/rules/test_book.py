@@ -1,4 +1,4 @@
-"""The book's monsters and ready heroes: their figures, finding them, and seating them."""
+"""The built-in monsters and ready-made heroes: their stats, searching for them and adding them."""
 
 import json
 import subprocess

@@ -1,3 +1,5 @@
+"""Rules specific to the classic game, and house rules."""
+
 import pytest
 
 from nsbu_cli.rules.games.definitions import FLUX, GAMES

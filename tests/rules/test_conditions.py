@@ -1,4 +1,4 @@
-"""5e's conditions, on both sides of a roll, and how long they last."""
+"""How 5e's conditions affect the roller and the target, and how long they last."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What pays for an effect, and how long a lent price lasts."""
+"""Which tokens can pay for an effect, and how long a one-roll discount lasts."""
 
 from tests.support.driver import has
 

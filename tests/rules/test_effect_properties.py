@@ -48,7 +48,7 @@ class Table:
             )
 
     def walk(self, direction):
-        """It must go on to the very end."""
+        """Repeat undo or redo, which must succeed until no steps are left."""
         while True:
             try:
                 getattr(self.referee, direction)()
@@ -74,7 +74,7 @@ class Table:
         return self.attempt("standing", character=who)
 
     def roller(self):
-        """Someone with an open roll, which is made if need be."""
+        """Return a character with an open roll, making the roll if necessary."""
         who = self.pick(NAMES)
         if not self.open_roll(who):
             self.roll_for(who)
@@ -85,12 +85,12 @@ class Table:
         return sheet.tokens + sheet.held.tokens
 
     def earned_by(self, record):
-        """By the rules, and not by what the referee says that it gave."""
+        """Compute the tokens earned from the rules, independently of the referee's report."""
         is_wise = any("earn 3" in self.does[name] for name in record.effects)
         return record.adrenaline + (record.passed is False) * (3 if is_wise else 1)
 
     def wealth(self, who):
-        """The tokens that no new judging of the open roll can take back."""
+        """Return the tokens that judging the open roll again cannot take back."""
         roll = self.open_roll(who)
         return self.tokens(who) - (self.earned_by(roll.record) if roll else 0)
 
@@ -177,7 +177,7 @@ class Table:
         self.attempt(self.pick(["undo", "undo", "redo"]), character=self.pick(NAMES))
 
     def reopen_a_side(self):
-        """One side closes, the other moves on without it, and undo brings the first back."""
+        """Close one side, change the other, and then reopen the first with undo."""
         who, rival = self.contest_of(*self.random.sample(NAMES, 2))
         self.roll_for(who)
         self.spend_for(rival)

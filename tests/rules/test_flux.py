@@ -1,3 +1,5 @@
+"""Rules specific to the flux game: DCs, stress, injuries and mastery."""
+
 from datetime import UTC, datetime, timedelta
 
 import pytest

@@ -1,4 +1,4 @@
-"""The one door to hit points: late changes, death, and what may pose as the game's numbers."""
+"""Hit points: changes to earlier rolls, death and revival, and reserved counter names."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Ways out stay exact on long chains, and the work of finding them is bounded."""
+"""Suggested spends have exact odds on long blow-up chains, and the search for them is bounded."""
 
 from fractions import Fraction
 from functools import cache
@@ -26,7 +26,7 @@ from nsbu_cli.rules.sheets.sheet import make_sheet
 
 
 def face_by_face(prospect, target):
-    """The chance by the plainest means: each face in turn, blown up if the points allow."""
+    """Compute the chance by brute force: try each face, and blow up if the points allow."""
 
     def onward(size, value, points, short):
         if value + points >= short:
@@ -95,7 +95,7 @@ def failure(tokens, effects, dc=200):
 
 @pytest.fixture
 def weighed(monkeypatch):
-    """How many totals each pass along a chain really weighs."""
+    """Count the totals that each pass along a chain evaluates."""
     counts, real = [], counting._count_ways_with_dice
 
     def counted(dice, points, totals):

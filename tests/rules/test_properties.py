@@ -161,7 +161,7 @@ class Play(RuleBasedStateMachine):
 
     @rule(check=st.integers(0, 1), dc=st.integers(1, 9), seed=SEEDS, steps=st.lists(AT_A_CALL))
     def call(self, check, dc, seed, steps):
-        """Whatever happens next, each row is what the log's standing rolls say that it is."""
+        """Check that each row of a call matches the rolls in the log that are not undone."""
         asked = self.table.attempt(f"ask {self.checks[check]} {dc} --all")
         for line, who in steps[:8] if asked else ():
             line = line.format(self.checks[check])
@@ -181,7 +181,7 @@ class Play(RuleBasedStateMachine):
     @precondition(lambda self: self.checks[0] == "dex")
     @rule(hp=st.integers(1, 12), is_save=st.booleans(), seed=SEEDS, steps=st.lists(IN_A_FIGHT))
     def blow(self, hp, is_save, seed, steps):
-        """However often it is judged, undone and redone, just its damage is missing."""
+        """Check that a hit's damage applies exactly once through verdicts, undo and redo."""
         self.table.attempt(f"edit --hp {hp} --ac 12 --attack axe=+2,2d4 --who ann,bob")
         for who in ("ann", "bob"):
             self.table.attempt(f"track hp {hp} -c {who}")

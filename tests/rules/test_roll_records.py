@@ -1,4 +1,4 @@
-"""The facts that a roll reports beside its total."""
+"""The details that a roll's result reports besides its total."""
 
 import pytest
 

@@ -1,3 +1,5 @@
+"""Basic rolls: checks, modifiers, advantage, manual faces and groups."""
+
 import re
 
 import pytest

@@ -1,4 +1,4 @@
-"""The abilities of classic's suites that reach across the table, or change a die for good."""
+"""The classic game's suite abilities that affect other heroes or change a die permanently."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""A kind of term is one entry in one table, and no other code knows it by its name."""
+"""Each kind of effect term is defined by one `TermRule`, and no other code refers to it by name."""
 
 import ast
 from fractions import Fraction
@@ -41,7 +41,7 @@ CHECK = Declaration("brawl", dc=8)
 
 
 class Faces:
-    """These faces, and then twos."""
+    """A face source that returns the given faces, and then twos."""
 
     def __init__(self, *faces):
         self._faces = iter(faces)
@@ -82,7 +82,7 @@ def test_no_other_module_names_a_term_or_compares_its_kind():
 
 
 def everything_about(does, when):
-    """What the rules make of an effect, at each point where they look at one."""
+    """Return how the rules treat an effect, at each point where they read one."""
 
     def sheet():
         return hero(does, when, tokens=3, injury="superficial")

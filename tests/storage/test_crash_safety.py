@@ -1,4 +1,4 @@
-"""Crashes, full disks, locks and crowds."""
+"""No data is lost to crashes, full disks, held locks or concurrent writers."""
 
 import errno
 import json
@@ -43,7 +43,7 @@ def observe(nsbu):
 
 
 def strike_at_every_step(nsbu, change, attempt):
-    """`attempt` gives whether it struck, and whether the change was reported as made or not."""
+    """`attempt` returns whether the fault fired, and whether the change was reported as saved."""
     earlier, line = CHANGES[change]
     nsbu.seat("Ann", rules="classic", tokens=4)
     nsbu.seat("Bob", rules="classic", tokens=4)

@@ -1,4 +1,4 @@
-"""Undo, redo and the log, whole and damaged."""
+"""Undo, redo and the log, including recovery from a damaged log."""
 
 import shutil
 

@@ -1,4 +1,4 @@
-"""Nobody inherits what was meant for an earlier character of the same name."""
+"""A new character inherits nothing from an earlier one of the same name."""
 
 import pytest
 

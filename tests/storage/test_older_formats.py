@@ -1,4 +1,4 @@
-"""Tables as earlier releases stored them, and keys that a user had before nsbu did."""
+"""Opening tables stored by earlier releases, and users' keys that clash with built-in ones."""
 
 import json
 import shutil

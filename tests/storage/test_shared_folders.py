@@ -1,4 +1,4 @@
-"""Tables that git, sync clients, editors and people also write to."""
+"""Table folders that git, sync clients or editors also modify."""
 
 import json
 import os

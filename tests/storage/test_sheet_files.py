@@ -1,4 +1,4 @@
-"""Sheets as people type, save and break them."""
+"""Reading and saving hand-edited sheet files, including invalid ones."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""A stand-in for a chat on loopback, which keeps the rules in Discord's documentation."""
+"""A fake chat server on loopback that enforces Discord's documented webhook rules."""
 
 import json
 import re
@@ -19,10 +19,10 @@ class Chat(ThreadingHTTPServer):
         self.messages = {}
         self.requests = []
         self.broken_rules = []
-        self.next_answers = []  # A status, a body and any headers, before any true answer.
+        self.next_answers = []  # A status, a body and any headers, sent before any normal answer.
         self.check_answer = 200, {"type": 1}  # To a GET of the webhook.
-        self.rate_limit = dict  # Gives the headers for each true answer of Discord's.
-        self.meanwhile = []  # Things to do, each while one request waits for its answer.
+        self.rate_limit = dict  # Returns the headers for each normal Discord answer.
+        self.meanwhile = []  # Callbacks. One runs before each answer is sent.
         self.awake = threading.Event()
         self.awake.set()
         self.asked = threading.Event()
@@ -72,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._reply(*self.server.check_answer)
 
     def _reply(self, status, answer, headers=None):
-        if status is None:  # The line is cut.
+        if status is None:  # Simulates a dropped connection.
             return
         with suppress(OSError):
             self.send_response(status)

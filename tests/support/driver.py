@@ -1,4 +1,4 @@
-"""Running nsbu as a user would, in this process for speed or in a new one for realism."""
+"""Helpers that run nsbu commands, in this process or in a subprocess."""
 
 import io
 import json
@@ -24,6 +24,8 @@ class Result(NamedTuple):
 
 
 class Nsbu:
+    """Runs commands, and reads and writes the files in one table folder."""
+
     def __init__(self, folder):
         self.folder = folder
 
@@ -53,16 +55,16 @@ class Nsbu:
         return json.loads(self.text([*words(line), "--json"]))
 
     def play(self, *lines, options=""):
-        """The answer to each line, as a program gets it."""
+        """Pipe the lines to `play --json`, and return the parsed answer to each."""
         answers = self.text(f"play --json {options}", typed="\n".join(lines)).splitlines()
         return [json.loads(answer) for answer in answers]
 
     def do(self, lines):
-        """Runs commands parted by semicolons, which must all succeed, and gives the last answer."""
+        """Run semicolon-separated commands, which must all succeed, and return the last answer."""
         return [self.json(line) for line in lines.split(";")][-1]
 
     def refused(self, line, status=1, typed=""):
-        """The message of a refusal, which must print nothing else and change nothing."""
+        """Assert that the command fails with no output or changes, and return its message."""
         before = self.files()
         result = self.run(line, typed)
         assert (result.status, result.out) == (status, ""), (line, result)
@@ -70,6 +72,7 @@ class Nsbu:
         return result.err
 
     def seat(self, name, **values):
+        """Write a character's sheet file directly, and return its path."""
         path = self.folder / f"{name.lower().replace(' ', '-')}.json"
         path.write_text(json.dumps({"name": name} | values), encoding="utf-8")
         return path
@@ -93,4 +96,5 @@ def words(line):
 
 
 def has(document, **expected):
+    """Assert that the document has these keys and values. Other keys are ignored."""
     assert {key: document[key] for key in expected} == expected

@@ -1,4 +1,4 @@
-"""Small exports in both formats. Every score is 10 and the proficiency bonus 3, unless changed."""
+"""Builders of D&D Beyond and Foundry exports. Scores default to 10, and proficiency to +3."""
 
 import json
 
@@ -60,7 +60,7 @@ def save(nsbu, document):
 
 
 def imported(nsbu, document):
-    """The bonuses, and what nsbu says it left out."""
+    """Import the document, and return its bonuses and the warnings printed."""
     save(nsbu, document)
     result = nsbu.run("import export.json --json")
     assert result.status == 0, result.err
@@ -68,6 +68,6 @@ def imported(nsbu, document):
 
 
 def assert_imports_whole(nsbu, document, expected):
-    bonuses, doubts = imported(nsbu, document)
+    bonuses, warnings = imported(nsbu, document)
     has(bonuses, **expected)
-    assert "Left out" not in doubts
+    assert "Left out" not in warnings

@@ -1,4 +1,4 @@
-"""Strike at the Nth file operation of a command."""
+"""Fault injection at the Nth file operation of a command."""
 
 import os
 import pathlib
@@ -15,7 +15,10 @@ _LIFELONG = ExitStack()
 
 @contextmanager
 def striking(countdown, strike):
-    """Yields a list that is not empty if the strike came. Reads are left alone."""
+    """Call `strike` before the file operation at index `countdown`, not counting reads.
+
+    Yields a list that receives that operation's name, and stays empty if it is never reached.
+    """
     struck = []
 
     def watched(operation):
@@ -38,5 +41,5 @@ def striking(countdown, strike):
 
 
 def die_at(countdown):
-    """For the rest of this process."""
+    """Kill this process before the file operation at index `countdown`."""
     _LIFELONG.enter_context(striking(countdown, lambda: os.kill(os.getpid(), signal.SIGKILL)))

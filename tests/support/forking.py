@@ -1,4 +1,4 @@
-"""A real nsbu process that starts at once, by forking one that has done its imports."""
+"""Starts nsbu subprocesses quickly, by forking a process that has already imported it."""
 
 import multiprocessing
 import os
@@ -11,7 +11,7 @@ _SLOW_TO_IMPORT = ["nsbu_cli.cli.app", "nsbu_cli.referee", "nsbu_cli.web.server"
 
 
 def start_nsbu(words, first=""):
-    """As `Popen` with both outputs piped. `first` is Python to run before the command."""
+    """Start nsbu like `Popen` with both outputs piped. `first` is Python code to run before it."""
     if "forkserver" in multiprocessing.get_all_start_methods():
         return _Forked(words, first)
     script = f"{first}\nfrom nsbu_cli.__main__ import main; main()"

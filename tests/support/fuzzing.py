@@ -1,4 +1,4 @@
-"""Valid documents with a few values swapped for anything that JSON can hold."""
+"""Hypothesis strategies that replace or delete a few values in a valid JSON document."""
 
 import copy
 import json

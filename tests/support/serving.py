@@ -1,4 +1,4 @@
-"""A real `nsbu serve` on loopback, and a phone's requests to it."""
+"""Runs `nsbu serve` on loopback, and sends it HTTP requests."""
 
 import json
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ class Served:
         return self
 
     def stop(self):
-        """Kills it, and gives what it said on standard error."""
+        """Kill the server, and return its standard error."""
         self.process.kill()
         return self.process.communicate()[1].decode()
 

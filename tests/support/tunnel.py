@@ -1,4 +1,4 @@
-"""A stand-in for a tunnel, on loopback. It passes on only whole answers, and fails on demand."""
+"""A fake tunnel on loopback: a proxy that buffers whole responses, and fails on demand."""
 
 import threading
 from collections import Counter
@@ -7,7 +7,7 @@ from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 _ERROR_PAGE = 502, {"Content-Type": "text/html"}, b"<!doctype html><h1>502 Bad Gateway</h1>"
-_STAND_INS = {
+_FAKE_RESPONSES = {
     "502": _ERROR_PAGE,
     "json": (403, {"Content-Type": "application/json"}, b'{"error": "Blocked", "code": "acl"}'),
     "login": (200, {"Content-Type": "text/html"}, b"<!doctype html><h1>Sign in to the Wi-Fi</h1>"),
@@ -17,10 +17,11 @@ _STAND_INS = {
 
 
 class Tunnel(ThreadingHTTPServer):
-    """`faults` says what befalls the requests whose path holds some text.
+    """`faults` maps a substring of a request's path to the fault to inject.
 
-    One of the stand-ins is answered in the server's place. With "drop", "cut" and "hold" the
-    server gets the request, and its answer is lost, cut short, or held until the tunnel closes.
+    A key of `_FAKE_RESPONSES` returns that response without contacting the server. With "drop",
+    "cut" and "hold" the server gets the request, and its response is discarded, truncated, or held
+    until the tunnel closes.
     """
 
     def __init__(self, port):
@@ -41,13 +42,13 @@ class Tunnel(ThreadingHTTPServer):
 class _Relay(BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        answer = None if self._fault() in _STAND_INS else self._ask_the_server(body)
+        answer = None if self._fault() in _FAKE_RESPONSES else self._ask_the_server(body)
         fault = self._fault()  # It may have been set while the server held the request.
         self.server.struck[fault] += 1
         if fault == "hold":
             self.server.closing.wait()
         elif fault != "drop":
-            status, headers, content = _STAND_INS.get(fault) or answer or _ERROR_PAGE
+            status, headers, content = _FAKE_RESPONSES.get(fault) or answer or _ERROR_PAGE
             with suppress(ConnectionError):
                 self.send_response_only(status)
                 for name, value in (headers | {"content-length": len(content)}).items():
@@ -59,7 +60,7 @@ class _Relay(BaseHTTPRequestHandler):
         self.do_GET()
 
     def log_message(self, *_):
-        """Tests print nothing."""
+        """Suppress request logging."""
 
     def _fault(self):
         return next((f for text, f in list(self.server.faults.items()) if text in self.path), None)
