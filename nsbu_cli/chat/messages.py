@@ -1,4 +1,4 @@
-"""A roll as a chat message, and as it changes with each spend and undo."""
+"""Formatting log entries as chat messages, and revising them after a spend or an undo."""
 
 from pydantic import BaseModel
 
@@ -37,7 +37,7 @@ class ChatMessage(BaseModel):
         return [version.entry for version in self.versions]
 
     def text(self) -> str:
-        """The lines as they now stand, less any that would make the message too long."""
+        """The current text, without any lines that would make the message too long."""
         first, *later = self.versions
         lines = dict(first.lines)
         for version in later:
@@ -58,7 +58,7 @@ class ChatMessage(BaseModel):
 
 
 def format_entry_for_chat(entry: PublicLogEntry, escape: EscapeFunction) -> dict[str, str]:
-    """A public entry's text for each character. Empty unless it is news for a chat."""
+    """An entry's chat text, by character id. Empty if the entry is not posted to chat."""
     if entry.narration:
         return {"": f"🎬 **{_escape_and_truncate(entry.narration, escape, 1800)}**"}
     if entry.filled_clock and entry.text:
@@ -79,9 +79,8 @@ def format_entry_for_chat(entry: PublicLogEntry, escape: EscapeFunction) -> dict
         if touch.roll
     }
     if entry.text and (entry.is_call or (rolls and entry.command != LoggedCommand.TURNS)):
-        line = {
-            "": f"📣 {_escape_and_truncate(entry.text, escape, 900)}"
-        }  # A call, or how a group has done.
+        # The text announces a call or a group's result.
+        line = {"": f"📣 {_escape_and_truncate(entry.text, escape, 900)}"}
         return line | rolls if entry.is_call else rolls | line
     return rolls
 

@@ -1,1 +1,1 @@
-"""The folder on disk: its sheets, its lock and its history."""
+"""Reading and writing a table's folder: its sheets, state files, lock and log."""

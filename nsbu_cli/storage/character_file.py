@@ -1,4 +1,4 @@
-"""One JSON file of a table. Its sheet is checked only when someone asks for it."""
+"""A character's JSON file, whose sheet is validated on first use."""
 
 from contextlib import suppress
 from copy import copy
@@ -20,7 +20,7 @@ _MAX_CACHED_BYTES = 32 * 1024
 
 
 class _ParsedFile:
-    """What some bytes hold."""
+    """The result of parsing a file's content, which is cached by that content."""
 
     def __init__(self, content: bytes) -> None:
         self.document: Any = None
@@ -50,7 +50,7 @@ _parse_cached = lru_cache(maxsize=256)(_ParsedFile)
 
 
 def sheet_from_bytes(content: bytes | None) -> Sheet | None:
-    """The sheet in a copy that the history keeps, if that is one."""
+    """Parse a sheet from file content stored in the log. None if it is not a valid sheet."""
     found = _parse_cached(content).sheet_or_error if content else None
     return found if isinstance(found, Sheet) else None
 
@@ -62,7 +62,7 @@ class CharacterFile:
         self.path = path
         self.file = path.name
         self.content = content
-        self.is_new = content is not None  # Drafted, and not read from the disk.
+        self.is_new = content is not None  # Not saved yet.
         self._parsed: _ParsedFile | None = None
         self._error = ""
         try:
@@ -83,18 +83,14 @@ class CharacterFile:
         return seat
 
     def _reset_identity(self) -> None:
-        """Set all that a roster may change when it matches files to the history."""
-        self.character_id = (
-            self.file
-        )  # What the history calls this character, and since which offset.
-        self.first_offset = 0
-        self.original: CharacterFile | None = None  # The one who plays, if this is a copy.
+        """Reset the attributes that a roster sets when it matches files to logged characters."""
+        self.character_id = self.file  # The character's id in the log.
+        self.first_offset = 0  # The log offset at which that id first appears.
+        self.original: CharacterFile | None = None  # The file in use, if this is a copy of it.
         self.foreign = self._is_foreign
         own_name = self._parsed and self._parsed.name
         self.is_named = bool(own_name)
-        self.name = own_name or escape_unprintable(
-            self.path.stem
-        )  # A broken file has no other name.
+        self.name = own_name or escape_unprintable(self.path.stem)  # For a broken file.
 
     @property
     def sheet(self) -> Sheet:
@@ -118,7 +114,7 @@ class CharacterFile:
 
     @property
     def is_present_hero(self) -> bool:
-        """A hero who is not away."""
+        """Whether this is a usable sheet of a hero who is not away."""
         return self.problem is None and not (self.sheet.villain or self.sheet.away)
 
     def require_not_away(self) -> None:
@@ -126,7 +122,7 @@ class CharacterFile:
             raise Refusal(f"{self.name} is away.", ErrorCode.CANNOT_ACT, request("back", self.name))
 
     def has_value(self, key: str) -> bool:
-        """Whether the sheet sets this key. A no is quick, since it needs no check of the sheet."""
+        """Whether the sheet sets this key. Validation is skipped if the raw JSON does not."""
         document = self._parsed.document if self._parsed and self.is_named else {}
         is_set = any(value for name, value in document.items() if name.strip().lower() == key)
         return is_set and self.problem is None and bool(getattr(self.sheet, key))

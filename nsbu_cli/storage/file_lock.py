@@ -1,10 +1,10 @@
-"""A lock on a file, against other threads and processes. The system frees a killed one's."""
+"""A file lock between threads and processes. The OS releases it if its holder is killed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import locket  # Quicker to import than filelock, by a tenth of a roll.
+import locket  # Importing filelock would make a roll about 10% slower.
 
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
@@ -18,7 +18,7 @@ class LockTimeout(Refusal):
 
 @contextmanager
 def locked(path: Path, seconds: float) -> Iterator[None]:
-    """Hold the lock on this file, waiting at most so many seconds for it."""
+    """Hold the lock on this file. Raise LockTimeout after waiting `seconds` for it."""
     if path.is_symlink():  # A table may come from anyone, and locking empties the file.
         path.unlink()
     try:

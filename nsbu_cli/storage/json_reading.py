@@ -1,4 +1,4 @@
-"""Reading a JSON file that anyone may have written."""
+"""Reading and parsing untrusted JSON files, with helpful error messages."""
 
 import io
 import json
@@ -47,7 +47,7 @@ def read_limited(path: Path, limit: int) -> bytes:
 
 
 def parse_json(content: bytes) -> Any:
-    """Parse strict JSON, or refuse in words that say how to mend it."""
+    """Parse strict JSON, or raise a Refusal that says how to fix it."""
     if not content.strip():
         raise Refusal("it is empty")
     try:

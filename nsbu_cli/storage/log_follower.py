@@ -1,4 +1,4 @@
-"""Following a table's history as other processes add to it. No lock is taken."""
+"""Reading log entries as other processes append them, without taking the lock."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,7 +25,7 @@ class LogFollower:
         return None if state is None else {entry for entry, _ in (*state.undo, *state.redo)}
 
     def read_updates(self) -> Iterator[LogEntry]:
-        """The entries whose saves have finished since the last look."""
+        """Yield the entries that have been committed since the last call."""
         if self.log.size() == self.offset:
             return
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""The changes that one command wants to make, gathered before any is saved."""
+"""The changes that one command makes, collected in memory before they are saved."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -41,7 +41,7 @@ class PendingChanges:
         self._closed_rolls: list[CharacterChange] = []
         self._extra_differences: dict[str, list[Difference]] = {}
         self._public_events: dict[str, list[Difference]] = {}
-        self._removed: dict[str, str] = {}  # Where each sheet is kept.
+        self._removed: dict[str, str] = {}  # Each file's new name in the `removed` folder.
         self._rollers: list[str] | None = None
         self._activated: str | None = None
         self._state_values: dict[StateFile[Any], Any] = {}
@@ -56,7 +56,7 @@ class PendingChanges:
 
     @property
     def calls(self) -> Calls:
-        """As drafted so far, with those let off who have left or gone down."""
+        """The pending called rolls, with characters who have left or gone down excused."""
         calls = self.get_state(CALLS_FILE)
         return (
             calls.with_excused(self._cannot_answer_call, self.roster.log_index.offset)
@@ -71,7 +71,7 @@ class PendingChanges:
             )
 
     def sheet_of(self, seat: CharacterFile) -> Sheet:
-        """A character's sheet, with the changes drafted so far."""
+        """A character's sheet, with the pending changes applied."""
         return self._sheets.get(seat.file) or seat.sheet
 
     def set_sheet(self, seat: CharacterFile, sheet: Sheet, roll: RollRecord | None = None) -> None:
@@ -84,7 +84,7 @@ class PendingChanges:
             self._rolls[seat.file] = roll
 
     def close_roll(self, seat: CharacterFile) -> None:
-        """Log the roll drafted so far by itself, so that the same character can make another."""
+        """Log the pending roll separately, so that the same character can make another."""
         if roll := self._rolls.pop(seat.file, None):
             self._closed_rolls.append(self._build_character_change(seat, (), roll))
 
@@ -94,19 +94,19 @@ class PendingChanges:
         self._extra_differences.setdefault(seat.file, []).extend(remarks)
 
     def record_reason(self, reason: str | None) -> None:
-        """Log why the sheets drafted so far have changed."""
+        """Log the reason for the pending changes to sheets."""
         for seat in [*self._character_files.values()] if reason else ():
             self.add_to_log(
                 seat, Difference("reason", None, None, validate_text(reason, "the reason"))
             )
 
     def add_public_event(self, seat: CharacterFile, kind: PublicEvent, value: int | str) -> None:
-        """Log what the room would notice, where the change to the sheet does not show it."""
+        """Log an event that players can see, where the sheet's differences do not show it."""
         self.set_sheet(seat, self.sheet_of(seat))
         self._public_events.setdefault(seat.file, []).append(Difference(kind, None, None, value))
 
     def add(self, sheet: Sheet, *, is_guest: bool = False) -> CharacterFile:
-        """Seat a new character. A hero becomes the active one, unless they joined by themselves."""
+        """Add a new character. A hero becomes the active character, unless they are a guest."""
         self.roster.require_name_free(sheet.name)
         seat = self.roster.add(file_name_for(sheet.name, self.roster.files), encode_sheet(sheet))
         self.set_sheet(seat, seat.sheet)
@@ -115,7 +115,7 @@ class PendingChanges:
         return seat
 
     def remove(self, seat: CharacterFile) -> Path:
-        """Take a character off the table, and give the path where the sheet is kept."""
+        """Remove a character, and return the path to which the sheet will be moved."""
         shelf = self.roster.folder / REMOVED_FOLDER
         taken = self.roster.removed_files + list(self._removed.values())
         self._removed[seat.file] = file_name_for(seat.name, taken)
@@ -131,7 +131,7 @@ class PendingChanges:
         self._rollers = [seat.character_id for seat in seats]
 
     def get_state(self, file: StateFile[StateValue]) -> StateValue | None:
-        """A part of the table's own state, as drafted so far."""
+        """The value of a state file, with the pending changes applied."""
         value: StateValue | None = self._state_values.get(file, self.roster.get_state(file))
         return value
 
@@ -146,10 +146,10 @@ class PendingChanges:
         ]
 
     def build_log_entry(self) -> LogEntry | None:
-        """The entry that saves all this, or None if nothing happened."""
+        """Build the log entry for these changes. None if there are none."""
         touches, files = [*self._closed_rolls], []
         self._mark_villains_met()
-        self.excuse_from_calls(self._cannot_answer_call)  # For good, even if they come back.
+        self.excuse_from_calls(self._cannot_answer_call)  # Permanent, even if they return.
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._file_changes_for(self._character_files[file])
             if touch := self._character_change_if_any(

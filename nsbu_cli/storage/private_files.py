@@ -1,4 +1,4 @@
-"""A user's secrets about a table. They live in the user's own folder, so no copy carries them."""
+"""Per-table secrets, stored in the user's data folder so that copies of a table omit them."""
 
 import hashlib
 import json
@@ -29,7 +29,7 @@ class PrivateFile:
         write_private(self.path, values)
 
     def _migrate_from(self, stray: Path) -> None:
-        """Take over a file that was stored under another spelling of the table's path."""
+        """Move a file that was stored under another spelling of the table's path."""
         if stray == self.path:
             return
         with suppress(FileNotFoundError):
@@ -65,7 +65,7 @@ def _folder_for(table: Path) -> Path:
 
 
 def _path_with_real_case(path: Path) -> Path:
-    """The path as its folders list it. macOS finds a name in any case, and `resolve` keeps that."""
+    """The path in its on-disk letter case. On macOS, `resolve` keeps the case as typed."""
     found = Path(path.anchor)
     for name in path.parts[1:]:
         found /= _name_with_real_case(found, name)

@@ -1,4 +1,4 @@
-"""Which file is which character of the history, after people have renamed and copied them."""
+"""Matching sheet files to the characters in the log, after files are renamed or copied."""
 
 from collections.abc import Callable, Iterable, Mapping
 
@@ -13,7 +13,7 @@ from nsbu_cli.storage.sheet_writing import file_name_for
 def match_files_to_characters(
     seats: Iterable[CharacterFile], known: Mapping[str, KnownCharacter], log: LogFile
 ) -> dict[str, CharacterFile]:
-    """Match files to the characters that the history knows, by the history's name for each."""
+    """Match files to the characters in the log, and return them by character id."""
     strangers = {seat.file: seat for seat in seats if seat.is_named or seat.is_unreadable}
     absent = dict(sorted(known.items(), key=lambda item: -item[1].last_offset))
     found: dict[str, CharacterFile] = {}

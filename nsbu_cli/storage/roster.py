@@ -1,4 +1,4 @@
-"""Who sits at the table, as read at one moment."""
+"""A snapshot of a table's characters and state files, with lookup by name."""
 
 import json
 import os
@@ -116,9 +116,7 @@ class Roster:
         marked = self.character_files.get(self.active_file)
         if marked and marked.is_unreadable:
             marked.foreign = False
-        self.characters: list[
-            CharacterFile
-        ] = []  # Every file that is, or was meant to be, a sheet.
+        self.characters: list[CharacterFile] = []  # Including those with broken sheets.
         self._by_name: dict[str, CharacterFile] = {}
         self._mark_duplicates()
 
@@ -132,7 +130,7 @@ class Roster:
 
     @property
     def rollers(self) -> list[CharacterFile]:
-        """Those who rolled last, and are still at the table."""
+        """The characters who rolled last and are still at the table."""
         return [self.by_id[who] for who in self.log_index.rollers if who in self.by_id]
 
     @property
@@ -168,7 +166,7 @@ class Roster:
 
     @property
     def villains(self) -> list[CharacterFile]:
-        """Those who are not away."""
+        """The villains who are not away."""
         return [
             seat for seat in self.characters if seat.has_value("villain") and not seat.sheet.away
         ]
@@ -192,7 +190,7 @@ class Roster:
 
     @property
     def game(self) -> Ruleset:
-        """What a new hero plays: the game that was chosen, or else one that the heroes share."""
+        """A new hero's game: the chosen one, else the heroes' common one, else the default."""
         if chosen := self.chosen_game:
             return GAMES[chosen]
         played = {seat.sheet.rules for seat in self.heroes}
@@ -205,7 +203,7 @@ class Roster:
         return scene.title if scene else None
 
     def get_state(self, file: StateFile[StateValue]) -> StateValue | None:
-        """A part of the table's own state, as its file has it."""
+        """The stored value of a state file, or None if it is missing or damaged."""
         return file.decode(self.content_of(file.name))
 
     def content_of(self, file: str) -> bytes | None:
@@ -222,7 +220,7 @@ class Roster:
 
     @property
     def turns(self) -> TurnState | None:
-        """The turn order, without those whose sheets have gone."""
+        """The turn order, without the characters whose sheets no longer exist."""
         stored = self.stored_turns
         if stored is None or all(place.who in self.by_id for place in stored.order):
             return stored
@@ -230,7 +228,7 @@ class Roster:
 
     @property
     def ids_able_to_act(self) -> set[str]:
-        """Who could take a turn."""
+        """The ids of the characters who can take a turn."""
         return {seat.character_id for seat in self.playable if seat.sheet.takes_turns}
 
     @property
@@ -259,7 +257,7 @@ class Roster:
         return self._by_name[slug(require_single_match(found, typed, spellings, "character"))]
 
     def find_matches(self, typed: str) -> list[CharacterFile]:
-        """All whom a name could mean. Of numbered namesakes, the last one standing is meant."""
+        """The characters that a name matches. In a numbered group, the last one standing wins."""
         whole = self.spellings
         readings = (
             _filter_by_number(said, match_names(said, spellings))
@@ -303,7 +301,7 @@ class Roster:
         return self._by_name.get(slug(name))
 
     def find_numbered_group(self, plural: str) -> list[CharacterFile]:
-        """Those whom 'goons' stands for. Any who are away are left out, unless all are."""
+        """The characters that a plural like 'goons' names. Absent ones count only if all are."""
         seats = [
             self._by_name[slug(name)] for name in names_matching_plural(plural, self.spellings)
         ]
@@ -328,11 +326,11 @@ class Roster:
         return seat.file
 
     def _is_only_match(self, word: str, seat: CharacterFile) -> bool:
-        """Whoever falls or comes back later."""
+        """Whether the word matches only this character, counting those who are down or away."""
         return _filter_by_number(word, match_names(word, self.spellings)) == [seat.name]
 
     def _mark_duplicates(self) -> None:
-        """Of the files that share a name, the history's own plays, or else the plainest."""
+        """Of files with one character name, use the logged one, else the likeliest original."""
         namesakes: dict[str, list[CharacterFile]] = {}
         for seat in self.character_files.values():
             if not seat.foreign:
@@ -346,7 +344,7 @@ class Roster:
             self._register_character(seats[0])
 
     def _assign_character_id(self, seat: CharacterFile, spoken_of: Iterable[str] = ()) -> None:
-        """Give a file that the history does not know a name in it that nobody has had."""
+        """Give a file that is not in the log a character id that has never been used."""
         if self.by_id.get(seat.character_id) is not seat:
             seat.character_id = self.log_index.unused_character_id(
                 seat.file, {*self.by_id, *spoken_of}
@@ -355,7 +353,7 @@ class Roster:
             self.by_id[seat.character_id] = seat
 
     def _targeted_ids(self) -> list[str]:
-        """Whom rolls and calls are aimed at. A file may come and go with no other trace."""
+        """The ids that open rolls and calls target, which may be recorded nowhere else."""
         calls = self.get_state(CALLS_FILE)
         rolls = [seat.sheet.open_roll for seat in self.playable]
         targets = [roll.target for roll in rolls if roll]
@@ -367,7 +365,7 @@ class Roster:
         self._by_name[slug(seat.name)] = seat
 
     def _find_file_ignoring_case(self, file: str) -> CharacterFile | None:
-        """Windows and macOS ignore case, and macOS may take accents apart."""
+        """Find a file ignoring case and Unicode normalization, as Windows and macOS may."""
         alike = (
             seat
             for name, seat in self.character_files.items()
@@ -386,7 +384,7 @@ def _parse_active_file(marker: bytes) -> str:
 
 
 def _filter_by_number(typed: str, names: list[str]) -> list[str]:
-    """'goblin 1' is no start of Goblin 10."""
+    """Keep the names that contain the typed number, so 'goblin 1' does not match Goblin 10."""
     number = re.search(r"(?<![0-9])[0-9]+$", typed)
     return [name for name in names if not number or number[0] in re.findall("[0-9]+", slug(name))]
 

@@ -1,4 +1,4 @@
-"""A sheet as a file: short, and easy to edit by hand."""
+"""The sheet file format: recognizing, validating, encoding and naming sheet files."""
 
 import json
 import re
@@ -40,7 +40,7 @@ def is_foreign_json(document: object) -> bool:
 
 
 def validate_sheet_document(document: dict[str, Any]) -> Sheet:
-    """Check a file's parsed JSON, and make a sheet of it."""
+    """Validate a file's parsed JSON, and return it as a sheet."""
     level: list[object] = [document]
     for _ in range(limits.NESTING):
         level = [inner for outer in level for inner in _children(outer)]

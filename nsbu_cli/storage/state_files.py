@@ -1,4 +1,4 @@
-"""The state that belongs to the table and to no sheet. Each part is one file."""
+"""The files that hold table-wide state: turn order, calls, clocks, game and scene."""
 
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -34,18 +34,18 @@ class StateFile(Generic[StateValue]):
         return None if value is None else encode_record(_to_json_value(value))
 
     def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
-        """What a change is about. Two that share none of this can be undone in either order."""
+        """Keys for the parts changed. Changes with no common key can be undone in any order."""
         return {self.name}
 
     def reapply_change(
         self, before: bytes | None, after: bytes | None, now: bytes | None
     ) -> bytes | None:
-        """A file that has moved on since `before`, with that change. None if it cannot be made."""
+        """Apply the change from `before` to `after` to the content `now`. None on a conflict."""
         return None
 
 
 class _CallsFile(StateFile[Calls]):
-    """One hero's answer can be taken back although another has answered since."""
+    """The called rolls. Tracked by row, so one answer can be undone after a later one."""
 
     def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
         return set(_differing_keys(self._parts(before), self._parts(after)))
@@ -65,7 +65,7 @@ class _CallsFile(StateFile[Calls]):
 
 
 def _to_json_value(value: Any) -> Any:
-    """Each named tuple as an object, less its defaults. A list is read as one all the same."""
+    """Convert named tuples to objects without their defaults. Decoding accepts lists too."""
     if hasattr(value, "_asdict"):
         unsaid, items = value._field_defaults, value._asdict().items()
         return {key: _to_json_value(v) for key, v in items if key not in unsaid or unsaid[key] != v}
@@ -80,7 +80,7 @@ def _differing_keys(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
 
 @lru_cache(maxsize=16)
 def _decode_state(kind: type, content: bytes) -> Any:
-    """After a merge there may be two lines, and the first counts."""
+    """Decode the first valid line. A git merge may have left two."""
     for values in filter(None, map(decode_record, content.splitlines())):
         with suppress(ValidationError):
             return _type_adapter(kind).validate_python(values)

@@ -1,4 +1,4 @@
-"""Finding the folder that holds the table."""
+"""The table's folder: finding it, paths inside it, and its marker and git files."""
 
 import os
 import stat
@@ -12,7 +12,7 @@ from nsbu_cli.storage.journal.atomic_files import replace_file
 FOLDER_NAME = "characters"
 RECORDS_FOLDER = ".nsbu"
 REMOVED_FOLDER = "removed"
-# Empty where someone shares the table. Else it holds the time of a look that found no webhook.
+# Empty if the table is shared. Otherwise it holds the time of a check that found no webhook.
 _SHARED_MARKER_FILE = f"{RECORDS_FOLDER}/shared"
 _MAX_MARKER_BYTES, _MARKER_TOLERANCE_SECONDS = 20, 3
 _GIT_FILES = {
@@ -42,7 +42,7 @@ def user_data_folder() -> Path:
 
 
 def sheet_path(character: str | None) -> Path | None:
-    """The sheet at this path. A bare file name that is not here is left for the table to find."""
+    """The path that a character argument names. None for a name, or a bare file name not here."""
     if not (character and character.lower().endswith(".json")):
         return None
     path = expand_path(character)
@@ -66,12 +66,12 @@ def is_sheet_file_name(file: str) -> bool:
 
 
 def may_be_shared(folder: Path) -> bool:
-    """Whether the table may have a chat. A known no spares a roll the look for a webhook."""
+    """Whether the table may have a webhook. False lets a command skip looking for one."""
     mark = folder / _SHARED_MARKER_FILE
     with suppress(OSError, ValueError):
         status = mark.lstat()
         if stat.S_ISREG(status.st_mode) and status.st_size < _MAX_MARKER_BYTES:
-            # A mark that is younger than it says came from a backup, and may be out of date.
+            # A marker newer than the time it holds came from a backup, and may be stale.
             written = max(status.st_ctime, status.st_mtime)
             return abs(written - int(mark.read_bytes())) > _MARKER_TOLERANCE_SECONDS
     return True
@@ -94,7 +94,7 @@ def mark_unshared(folder: Path) -> None:
 
 
 def prepare_for_git(records: Path) -> None:
-    """So that a checkout keeps the history's line ends, and a merge keeps both sides of it."""
+    """Write the git files that preserve the log's line endings and merge it by union."""
     for name in _GIT_FILES.keys() - os.listdir(records):  # noqa: PTH208
         with suppress(OSError):  # The game does not depend on these.
             replace_file(records / name, _GIT_FILES[name])

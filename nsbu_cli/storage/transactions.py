@@ -1,4 +1,4 @@
-"""The one way to read or change a table: lock, recover, load, apply, save, unlock."""
+"""Reading and changing a table in a transaction: lock, recover, load, apply, save, unlock."""
 
 import errno
 import os
@@ -31,10 +31,10 @@ class Table:
         self._journal = Journal(folder, warn)
         self._records_folder = self._journal.records_folder
         self.log = self._journal.log
-        self.saved_entry_ids: list[str] = []  # The ids of the entries.
+        self.saved_entry_ids: list[str] = []
 
     def read_unlocked(self) -> Roster:
-        """A look that takes no lock and writes nothing, for screens that refresh."""
+        """Read the table without locking or writing, for screens that refresh."""
         state = None
         with suppress(OSError):
             state = load_valid_index(self._journal)
@@ -93,7 +93,7 @@ class Table:
             yield
 
     def _records_to_lock(self) -> list[Path]:
-        """This table's records and those of linked sheets, in one order for all processes."""
+        """The records folders of this table and its linked sheets, sorted to avoid deadlock."""
         with os.scandir(self.folder) as files:
             links = [Path(f.path) for f in files if f.is_symlink() and is_sheet_file_name(f.name)]
         if not links:

@@ -1,4 +1,4 @@
-"""A showing is what fills the stage: a roll, a contest, cards, plain dice, news or the awards."""
+"""The JSON for the stage's panels: a roll, a contest, cards, plain dice, events or awards."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
@@ -73,7 +73,7 @@ def current_panel(show: StageState) -> JsonObject | None:
 
 
 def transition_panel(show: StageState) -> JsonObject | None:
-    """An answer falls by itself, before it joins the others. Nothing interrupts the awards."""
+    """The panel to animate first. An answer to a call appears alone; None during the awards."""
     throw = None if show.later_updates else show.latest_rolls
     if throw and throw.latest.call and not throw.latest.against:
         own = tuple(roll for roll in throw.rolls if roll.character in throw.dice_already_shown)
@@ -82,7 +82,7 @@ def transition_panel(show: StageState) -> JsonObject | None:
 
 
 def called_roll_panel(call: PublicCall, throw: StageRolls | None) -> JsonObject:
-    """A call, with a card for each who was called."""
+    """The panel for a call, with a card for each character called."""
     throw = throw if throw and throw.latest.call == call.id else None
     rolls = {roll.character: roll for roll in throw.rolls} if throw else {}
     rows = {row.character: row for row in call.rows}
@@ -234,7 +234,7 @@ def _answer_card(row: CallAnswer) -> JsonObject:
 
 
 def _animated_roll_payload(roll: PublicRoll, throw: StageRolls) -> JsonObject:
-    """`fallen` dice were on the table already. Who fell is left to the banners."""
+    """A roll to animate. `fallen` counts dice already shown; banners report who went down."""
     fallen = throw.dice_already_shown.get(roll.character, len(roll.chain))
     shown = roll_payload(roll._replace(fells=False))
     paid = (

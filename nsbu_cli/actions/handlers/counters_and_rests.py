@@ -1,4 +1,4 @@
-"""Counters: on a sheet, such as hit points, or the table's own, such as an alarm."""
+"""The actions for counters on sheets, the table's clocks, and rests."""
 
 import re
 from typing import Annotated, NamedTuple
@@ -87,7 +87,7 @@ class NamedCounter(NamedTuple):
 
 
 class CounterListResult(NamedTuple):
-    """Where a counter stands on one sheet, or on each of a group's."""
+    """The value of a counter on one sheet, or on each sheet of a group."""
 
     readings: tuple[NamedCounter, ...]
     warnings: Warnings = ()
@@ -112,8 +112,8 @@ def track(
     by: int | None = None,
     character: CharacterParam = None,
     who: GroupParam = None,
-    table: Annotated[bool, Option("It is the table's, and a clock on the stage.")] = False,
-    secret: Annotated[bool, Option("Keep the table's from the players.")] = False,
+    table: Annotated[bool, Option("Make it the table's, shown as a clock on the stage.")] = False,
+    secret: Annotated[bool, Option("Hide the table's counter from the players.")] = False,
     remove: Annotated[bool, Option("Remove the counter.")] = False,
     giver: GiverParam = None,
     reason: ReasonParam = None,
@@ -178,9 +178,8 @@ def track(
             dealt[sheet.name] = blow.amount
         elif is_typed:
             raise _not_damage_error()
-        before = (
-            sheet.without_secret_saves if blow else sheet
-        )  # The players expect damage to count.
+        # Damage is judged by the death saves that the players know of.
+        before = sheet.without_secret_saves if blow else sheet
         if whole_name == HP and after.has_failed_death_saves and before.has_failed_death_saves:
             _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
         elif whole_name == TEMP_HP and stopped_at:
@@ -228,7 +227,7 @@ def clock(
         int | str | None, Option("Its size, or a move.", "4|2/6|+1", value_kind=ValueKind.AMOUNT)
     ] = None,
     *,
-    secret: Annotated[bool, Option("Keep it from the players.")] = False,
+    secret: Annotated[bool, Option("Hide it from the players.")] = False,
     remove: Annotated[bool, Option("Remove the clock.")] = False,
 ) -> ClockChangeResult | ClockList:
     """Start a clock for the table, move it, or show it. Filling it is announced.
@@ -263,7 +262,7 @@ def rest(
     *,
     who: GroupParam = None,
     short: Annotated[bool, Option("Refill only what a short rest does.")] = False,
-    hit_dice: Annotated[int | None, Option("5e: heal so many, in a short rest.")] = None,
+    hit_dice: Annotated[int | None, Option("5e: hit dice to spend in a short rest.")] = None,
     faces: FacesParam = None,
     seed: SeedParam = None,
 ) -> Changes:
@@ -308,7 +307,7 @@ def _skip_or_refuse_fallen(ctx: Context, fallen: Sheet, *, is_group: bool) -> No
 
 
 def _is_table_counter(ctx: Context, name: str) -> bool:
-    """A counter of the active character's comes first."""
+    """Whether the name is a table counter's. The active character's counters take precedence."""
     active = ctx.roster.active
     own = active.sheet.counters if active and not active.problem else {}
     shared = identity_spellings(ctx.roster.clocks.counters)
@@ -316,7 +315,7 @@ def _is_table_counter(ctx: Context, name: str) -> bool:
 
 
 def _read_named_counters(ctx: Context, seats: list[CharacterFile], name: str) -> CounterListResult:
-    """Of a group, those without the counter are passed over, unless all are."""
+    """Read a counter from each sheet. Skip sheets that lack it, and refuse if all do."""
     found, refusals = [], []
     for seat in seats:
         try:

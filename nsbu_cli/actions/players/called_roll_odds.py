@@ -1,4 +1,4 @@
-"""What a called hero's phone says before the tap."""
+"""A called roll and its chance of passing, as shown on a hero's phone before they roll."""
 
 from contextlib import suppress
 from fractions import Fraction
@@ -18,7 +18,7 @@ from nsbu_cli.storage.pending_changes import PendingChanges
 
 
 class HeroCallView(NamedTuple):
-    """A call as one hero has it, and as players may see it."""
+    """The public view of a call, with one hero's own check and chance."""
 
     call: PublicCall
     chance: Fraction | None  # Without tokens. None if the DC is hidden, or there is none yet.

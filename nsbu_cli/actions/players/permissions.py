@@ -60,7 +60,7 @@ def invoke_timing(effect: Effect) -> Literal["with", "after", "alone"] | None:
 def invoke_timing_if_usable(
     sheet: Sheet, effect: Effect
 ) -> Literal["with", "after", "alone"] | None:
-    """As `invoke_timing`, but None for an effect that would be refused as things stand."""
+    """Like `invoke_timing`, but None if the effect would be refused right now."""
     use, roll = invoke_timing(effect), sheet.valid_open_roll
     if use is None or not sheet.can_act or why_unusable(sheet, effect):
         return None
@@ -99,10 +99,9 @@ def require_usable_after_roll(roll: RollResult, effect: Effect) -> None:
 
 
 def find_purchasable_entry(sheet: Sheet, name: str, on: object) -> CatalogueEntry:
-    """An entry with a price, as the catalogue has it. A player names only the skill for one."""
-    from nsbu_cli.rules.effects.gaining_and_losing import (
-        find_catalogue_entry,
-    )  # A roll needs no catalogue.
+    """Find a catalogue entry that has a price. A player may choose only its skill."""
+    # Imported here so that a roll does not load the catalogue.
+    from nsbu_cli.rules.effects.gaining_and_losing import find_catalogue_entry
 
     listing = find_catalogue_entry(sheet, name, whole=True)
     if listing is None or listing.cost is None:
@@ -119,7 +118,7 @@ def require_allowed_payer(roll: RollResult, friend: str) -> None:
 
 
 def counter_change_refusal(sheet: Sheet, counter: str) -> Refusal | None:
-    """Why a player may not move the counter that has this full name, if they may not."""
+    """The refusal for a player's change to this counter, or None if it is allowed."""
     if counter in (AC, HIT_DICE, EXHAUSTION):
         return Refusal(f"Only the GM can change the {counter} counter.", ErrorCode.FORBIDDEN)
     if counter in (HP, TEMP_HP) and sheet.is_at_zero_hp:
@@ -153,7 +152,7 @@ def require_roll_unchanged(ctx: Context, seat: CharacterFile, roll: str | None) 
 
 
 def is_dc_hidden(calls: Calls, sheet: Sheet) -> bool:
-    """Whether the open roll met a hidden DC that others have yet to roll against."""
+    """Whether the open roll has a hidden DC that others have yet to roll against."""
     roll = sheet.valid_open_roll
     return roll is not None and any(row.hides_dc and row.call == roll.call for row in calls.waiting)
 

@@ -1,7 +1,7 @@
-"""What players may see. Their screens, the chat and the recap all come through here.
+"""The filter that removes secrets from all data for players' screens, the chat and the recap.
 
-It lists what is shown, so that whatever is added elsewhere stays hidden until it is added here.
-Its values are those of `player_view_types.py`, each built field by field.
+It uses allowlists, so a field added elsewhere stays hidden until it is listed here.
+It returns the types of `player_view_types.py`, each built field by field.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -99,7 +99,7 @@ _PUBLIC_DIFFERENCE_FIELDS = {
     "invoked",
     "fired",
 }
-# The commands whose text is for the table, and the actions whose advice is for whoever tapped.
+# The commands whose text is public, and the actions whose advice the requesting player sees.
 _COMMANDS_WITH_PUBLIC_TEXT = {
     *NARRATION_COMMANDS,
     LoggedCommand.ASK,
@@ -122,7 +122,7 @@ _BLANK_ROLL = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0,
 
 
 def public_entry(entry: LogEntry) -> PublicLogEntry | None:
-    """An entry as far as players may see it, or None if that is not at all."""
+    """The public part of an entry, or None if it has none."""
     if entry.is_secret:
         return None
     touches = [seen for touch in entry.touches if (seen := _public_character_change(touch, entry))]
@@ -146,7 +146,7 @@ def public_entry(entry: LogEntry) -> PublicLogEntry | None:
 
 
 def public_log_events(events: Iterable[LogEvent]) -> Iterator[PublicLogEvent]:
-    """A note, title or revealed roll that was taken back was probably not meant for players."""
+    """The public events. Undone notes, titles and reveals are left out as likely mistakes."""
     for entry, undone in events:
         is_slip = undone and (entry.command == LoggedCommand.REVEAL or entry.narration)
         if not is_slip and (seen := public_entry(entry)):
@@ -185,7 +185,7 @@ def public_sheet(sheet: Sheet) -> PublicSheet:
 
 
 def public_roll_result(result: RollResult) -> PublicRollResult:
-    """A hero's roll that is no secret. One that answers a call must come with that call."""
+    """The public view of a hero's non-secret roll. The result must include any call it answers."""
     if result.call and result.call.hide_dc and result.call.waiting:
         return _public_result_without_dc(result)
     sheet = public_sheet(result.character.sheet)
@@ -204,7 +204,7 @@ def public_roll_result(result: RollResult) -> PublicRollResult:
 
 
 def _public_result_without_dc(result: RollResult) -> PublicRollResult:
-    """It has no ways out yet, since each price and chance would tell the DC."""
+    """The result without spend options or offers, whose prices and chances reveal the DC."""
     character = _public_character(result.character.sheet.changed(open_roll=None))
     roll = result.outcome.roll.changed(named_dc=None, difficulty=None, against=None)
     outcome = Outcome(character.sheet, roll, Verdict(passed=result.passed))
@@ -244,7 +244,7 @@ def public_sheet_as_json(sheet: PublicSheet) -> dict[str, Any]:
 
 
 def public_turns(turns: TurnOrder, hidden: Collection[str]) -> PublicTurns:
-    """`hidden` are the names of the villains who are away."""
+    """The turn order without totals or the villains named in `hidden`."""
     order = tuple(Turn(t.name, None, t.can_act) for t in turns.order if t.name not in hidden)
     return PublicTurns(order, turns.round, None if turns.current in hidden else turns.current)
 
@@ -297,7 +297,7 @@ def _public_dice(dice: Mapping[str, Any]) -> PublicDice:
 
 
 def _has_public_text(entry: LogEntry) -> bool:
-    """Besides those listed, a roll that answers a call says how the group has done."""
+    """Whether players may see the text: that of a listed command, or of an answer to a call."""
     is_an_answer = any(touch.roll and touch.roll.call for touch in entry.touches)
     return is_an_answer or (entry.target_command or entry.command) in _COMMANDS_WITH_PUBLIC_TEXT
 
@@ -308,7 +308,7 @@ def _public_differences(differences: Iterable[Difference]) -> tuple[Difference, 
 
 @cache
 def _hidden_field_blanks(is_a_villain: bool) -> Mapping[str, Any]:
-    """For each field of a roll that is not listed as shown. `against` has its own."""
+    """The blank value for each hidden field of a roll. `against` is filtered separately."""
     shown = (
         *(_PUBLIC_VILLAIN_ROLL_FIELDS if is_a_villain else _PUBLIC_HERO_ROLL_FIELDS),
         "against",

@@ -1,7 +1,7 @@
-"""What players may see, as types. Only the filter in `player_view.py` makes these.
+"""The types of data that players may see. Only the filter in `player_view.py` creates them.
 
-Each narrows the GM's value of the same shape. So wording that both share takes either, and
-whatever is for players asks for one of these, and cannot be given the GM's.
+Each is a subtype of the GM's value. Shared formatting code accepts either, while code for
+players requires the public type, so the type checker rejects unfiltered data there.
 """
 
 from typing import NamedTuple, NewType, NotRequired, TypedDict, cast
@@ -20,7 +20,7 @@ PublicTitle = NewType("PublicTitle", str)
 
 
 class PublicRoll(RollRecord):
-    """What is hidden is blank."""
+    """A roll whose hidden fields are blank."""
 
     against: "PublicRoll | None"
 
@@ -51,7 +51,7 @@ class PublicLogEvent(LogEvent):
 
 
 class PublicRollResult(RollResult):
-    """A hero's roll, with the ways out that a player may take."""
+    """A hero's roll, with the spend options and offers that a player may use."""
 
     record: PublicRoll
 
@@ -61,7 +61,7 @@ class PublicRollResult(RollResult):
 
 
 class PublicChanges(NamedTuple):
-    """What a tap that rolled nothing has done."""
+    """The result of a player's request that made no roll."""
 
     sheet: PublicSheet
     differences: tuple[tuple[Difference, ...], ...]  # For each hero whom it changed.
@@ -85,12 +85,12 @@ PublicActionResult = (
 
 
 class PublicCall(Call):
-    """With no DC or difficulty if those are hidden."""
+    """A call, without its DC or difficulty if those are hidden."""
 
 
 class PublicTurns(TurnOrder):
-    """By name alone."""
+    """The turn order, without totals."""
 
 
 class PublicClocks(Clocks):
-    """Without the secret ones."""
+    """The table's clocks, without the secret ones."""

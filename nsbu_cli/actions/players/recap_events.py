@@ -1,4 +1,4 @@
-"""The things that happened in a night, in their order, as players saw them."""
+"""Collecting a session's public events, in order, for its recap."""
 
 from collections import deque
 from typing import Literal, NamedTuple
@@ -38,14 +38,14 @@ class RecapEventCollector:
                     self.events.append(beat)
 
     def _retract(self, gone: RecapEvent) -> None:
-        """A spend or a verdict has meant that it never happened."""
+        """Remove an event that a later spend or verdict cancelled."""
         for place in reversed(range(len(self.events))):
             if self.events[place][:2] == gone[:2]:
                 del self.events[place]
                 return
 
     def _is_already_recorded(self, beat: RecapEvent, sight: Difference) -> bool:
-        """A villain who is down may be cleared off the table as defeated."""
+        """Whether it repeats an event, as when a fallen villain is later removed as defeated."""
         return sight.field == PublicEvent.FATE and any(old[:2] == beat[:2] for old in self.events)
 
 

@@ -1,4 +1,4 @@
-"""A secret roll keeps the names of its time. Once revealed, it must use today's."""
+"""Updating the names in a secret roll when it is revealed, since villains may be renamed."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from nsbu_cli.storage.roster import Roster
 def with_current_names(
     roster: Roster, sheet: Sheet, record: RollRecord
 ) -> tuple[Sheet, RollRecord]:
-    """A revealed roll, and its roller's sheet, on which it may still be open."""
+    """Update the names in a revealed roll, and in the open roll on its roller's sheet."""
     names = _current_names(roster)
     longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
 
@@ -41,7 +41,7 @@ def with_current_names(
 
 
 def _current_names(roster: Roster) -> Mapping[str, str]:
-    """Everyone's name, by that name and by each that a villain has had."""
+    """Map each current name, and each former name of a villain, to the current name."""
     names = {seat.name: seat.name for seat in roster.characters}
     latest = {who: seat.name for who, seat in roster.by_id.items()}
     for _, event in events_before(roster.log, roster.log_index.offset, b'["name", null, '):

@@ -1,4 +1,4 @@
-"""The story of one night, as players may see it."""
+"""Building the recap of each session from the public entries of the log."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
@@ -27,13 +27,13 @@ class HeroRecap(NamedTuple):
 
 
 class SessionRecap(NamedTuple):
-    """One session of the whole table, as its recap tells it."""
+    """The recap of one session of the whole table."""
 
     number: int
     notes: tuple[str, ...]
     heroes: tuple[HeroRecap, ...]
     has_ended: bool
-    story: tuple[RecapEvent, ...] = ()  # The notes, among all else that happened.
+    story: tuple[RecapEvent, ...] = ()  # All events in order, including the notes.
     warnings: Warnings = ()
 
 
@@ -91,7 +91,7 @@ class _RecapBuilder:
 
 
 def session_recaps(events: Iterable[LogEvent], vanished: Collection[str]) -> Iterator[SessionRecap]:
-    """A night ends once every hero who rolled in it has ended the session, or left for good."""
+    """Yield each session's recap. One ends when every hero who rolled has ended it or left."""
     telling = _RecapBuilder(1)
     for event in public_log_events(event for event in events if event.is_in_effect):
         telling.add(event)

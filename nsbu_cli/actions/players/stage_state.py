@@ -1,4 +1,4 @@
-"""What is on show, worked out from the log alone. So every page is told the same."""
+"""What the stage shows, computed from the log alone so that every page agrees."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -17,7 +17,7 @@ EventsNewestFirst = Iterator[tuple[int, LogEvent]]  # Newest first, each with it
 
 
 class StageRolls(NamedTuple):
-    """One roll, a contest, or a group's rolls, as they have come to stand."""
+    """The current state of one roll, a contest, or a group's rolls."""
 
     rolls: tuple[PublicRoll, ...]
     entries: tuple[PublicLogEntry, ...]  # Those that made and changed them, oldest first.
@@ -33,17 +33,15 @@ class StageRolls(NamedTuple):
 
 
 class StageState(NamedTuple):
-    latest_rolls: StageRolls | None = None  # The latest of this night.
-    later_updates: tuple[
-        PublicLogEntry, ...
-    ] = ()  # Plain dice and other news since then, newest first.
-    offset: int = -1  # Of the newest of all those.
+    latest_rolls: StageRolls | None = None  # In this session.
+    later_updates: tuple[PublicLogEntry, ...] = ()  # Dice and events since then, newest first.
+    offset: int = -1  # The log offset of the newest of those rolls and updates.
     has_newer_call: bool = False
-    ending_entry_id: str = ""  # The id of what may have ended the night, if no other has begun.
+    ending_entry_id: str = ""  # The entry that may have ended the session, if no other has begun.
 
 
 def is_stage_update(entry: PublicLogEntry) -> bool:
-    """Whether it is worth the stage, though it rolls no check."""
+    """Whether the stage shows the entry even if it has no check: dice, a full clock or an event."""
     sights = (s for touch in entry.touches for s in touch.sights if s.field != PublicEvent.CAUSE)
     return bool(entry.dice or entry.filled_clock) or any(sights)
 
@@ -97,9 +95,8 @@ def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls
         if (rolls != before or entry in (opening, last)) and (seen := public_entry(entry)):
             told.append(seen)
     is_ranked = len(is_open) > 1 and not last.rolls_made[-1].against
-    ranked = (
-        rolls if opening.command == LoggedCommand.TURNS else firsts
-    )  # A card changes in its place.
+    # Ranking by the first result keeps a card in place when its roll changes.
+    ranked = rolls if opening.command == LoggedCommand.TURNS else firsts
     keys = sorted(rolls, key=lambda key: _turn_order_rank(ranked[key])) if is_ranked else [*rolls]
     dice_before = {
         roll.character: _unchanged_dice_count(before.get((touch.who, -1)), roll)
@@ -110,7 +107,7 @@ def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls
 
 
 def _entries_since_roll_opened(last: LogEntry, history: EventsNewestFirst) -> Sequence[LogEntry]:
-    """The public entries with rolls, oldest first, from the one that rolled or called for this."""
+    """The public entries with rolls, oldest first, since the one that opened the last roll."""
     touch = [touch for touch in last.touches if touch.roll][-1]
     is_called, found = bool(touch.roll and touch.roll.call), []
     for entry in chain([last], (event.entry for _, event in history if event.is_in_effect)):

@@ -1,4 +1,4 @@
-"""The table as the players' pages follow it. All that leaves here has been through the filter."""
+"""Snapshots of the table for the players' pages, filtered through `player_view.py`."""
 
 from collections import Counter, deque
 from collections.abc import Mapping
@@ -71,7 +71,7 @@ class OpenRoll(NamedTuple):
 class TableSnapshot(NamedTuple):
     """The table at one moment, as far as players may see it."""
 
-    heroes: Mapping[str, PublicSheet]  # By an id that outlasts a new name, and tells of no file.
+    heroes: Mapping[str, PublicSheet]  # By an id that survives renames and hides the file name.
     rolls: Mapping[str, OpenRoll]  # By the hero's name.
     calls_by_hero: Mapping[str, HeroCallView]  # Likewise.
     calls: tuple[PublicCall, ...]
@@ -86,25 +86,23 @@ class TableSnapshot(NamedTuple):
     guest_starting_sheet: PublicSheet | None  # What a guest would start from.
     allows_real_dice: bool
     feed: tuple[PublicLogEvent, ...]  # Newest first.
-    updates: tuple[PublicLogEntry, ...]  # Since the last look, oldest first.
+    updates: tuple[PublicLogEntry, ...]  # Since the last snapshot, oldest first.
     stage: StageState
-    ended_session: SessionRecap | None  # The night, if it has ended and the next has not begun.
-    latest_entry_id: str  # The id of the last entry that players could see, or nothing.
+    ended_session: SessionRecap | None  # Set if a session has ended and the next has not begun.
+    latest_entry_id: str  # The id of the last entry that players could see, or "".
     log_end: int
     warnings: Warnings = ()  # For the GM.
 
 
 class TableWatcher:
-    """It remembers only to save work, and so sees what a new one would. For one thread."""
+    """Takes snapshots of a table. Its caches never affect the result. Not thread-safe."""
 
     def __init__(self, folder: Path, door: PlayerPolicy) -> None:
         self.folder = folder
         self._player_policy = door
         self._offset: int | None = None
         self._roll_ids: dict[str, str] = {}
-        self._cached_note: tuple[PublicTitle | None] | None = (
-            None  # None until it has been looked for.
-        )
+        self._cached_note: tuple[PublicTitle | None] | None = None  # None until it is looked up.
         self._cached_recap: tuple[str, SessionRecap | None] = "", None
 
     def snapshot(self) -> TableSnapshot:
@@ -192,7 +190,7 @@ def _snapshot_sheet(draft: PendingChanges, sheet: Sheet, paid_in_secret: int) ->
 
 
 def without_secret_spends(result: object, folder: Path) -> object:
-    """A result whose sheet has as many tokens as the table shows."""
+    """The result with secretly spent tokens added back, to match the snapshot."""
     if not (isinstance(result, Changes) and result.sheet.held.rolls):
         return result
     own, *others = result.changes
@@ -212,7 +210,7 @@ def _with_tokens_added_back(sheet: Sheet, paid: int) -> Sheet:
 
 
 def _secret_token_spends(history: EventsNewestFirst) -> Mapping[str, int]:
-    """The tokens that each has spent on secret rolls, since they last rolled or gained openly."""
+    """Tokens spent on secret rolls, by character id, since each one's last public roll or gain."""
     paid, told = Counter[str](), set[str]()
     for entry in (
         event.entry for _, event in islice(history, _SECRETS_SEARCH_DEPTH) if event.is_in_effect
@@ -237,7 +235,7 @@ def _secret_token_spends(history: EventsNewestFirst) -> Mapping[str, int]:
 
 
 def _latest_note(log: LogFile, end: int) -> PublicTitle | None:
-    """None if the scene or the session has ended since."""
+    """The latest public note, or None if the scene or the session has ended since."""
     commands = (f'command": "{command}"'.encode() for command in _TITLE_CHANGING_COMMANDS)
     events = (event for _, event in events_before(log, end, *commands) if event.is_in_effect)
     entries = (
@@ -252,9 +250,9 @@ def _latest_note(log: LogFile, end: int) -> PublicTitle | None:
 def changes_after(
     log: LogFile, end: int, latest: str
 ) -> list[tuple[PublicLogEvent, StageState | None]]:
-    """What has happened since a look, oldest first. Nothing, if that look is too long ago.
+    """The public events after the entry `latest`, oldest first. Empty if it is too far back.
 
-    The last few come with what was on show just after each, if they changed that.
+    The last few events that changed the stage come with the stage's state just after them.
     """
     history, shows = _recent_events(log, end), 0
     since: list[tuple[PublicLogEvent, StageState | None]] = []
@@ -279,7 +277,7 @@ def changes_after(
 
 
 def _public_hero_id(seat: CharacterFile) -> str:
-    """With the folder, which players do not know, so that they cannot test guesses at a file."""
+    """Hash the character id with the folder, so that players cannot guess file names from it."""
     return sha256(bytes(seat.path.parent.absolute() / seat.character_id)).hexdigest()[:12]
 
 

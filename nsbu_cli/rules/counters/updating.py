@@ -1,4 +1,4 @@
-"""Setting and moving counters, a sheet's or the table's."""
+"""Setting and changing the counters of a sheet or of the table."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -39,14 +39,17 @@ class Clocks(NamedTuple):
 
 class CounterResult(NamedTuple):
     counters: dict[str, CounterValue]
-    name: str  # In full.
-    stopped_at: int | None = None  # Where a move stopped, if that was short.
+    name: str  # The full name, even if a prefix was typed.
+    stopped_at: int | None = None  # The value reached, if a limit cut the move short.
 
 
 def update_counter(
     counters: Counters, owner: str | None, name: str, amount: str | None
 ) -> CounterResult:
-    """Set a counter, move it by a signed amount, or with none remove it. No owner is the table."""
+    """Set a counter, move it by a signed amount, or remove it if `amount` is None.
+
+    `owner` is a character's name, or None for the table.
+    """
     if amount is None:
         gone = find_counter_name(counters, owner, name)
         return CounterResult({key: count for key, count in counters.items() if key != gone}, gone)
@@ -71,7 +74,7 @@ def update_counter(
 
 
 def normalize_clock_amount(counters: Counters, typed: str, amount: str) -> str:
-    """A bare number is the size of a new clock, or the value of one that is larger."""
+    """Interpret a bare number as the size of a new clock, or the value of an existing one."""
     if "/" in amount or is_relative_amount(amount):
         return amount
     name = parse_slug(typed)

@@ -1,1 +1,1 @@
-"""The history of a table, and saving through it."""
+"""The table's log: its entries, atomic commits, crash recovery, undo and statistics."""

@@ -1,4 +1,4 @@
-"""Replacing a file in two steps: all that can fail for lack of room, then one atomic rename."""
+"""Atomic file replacement: write a temporary file, then rename it over the target."""
 
 import errno
 import os
@@ -54,7 +54,7 @@ class StagedFile:
         retry_on_permission_error(self._swap)
 
     def publish_if_unchanged(self, expected: bytes | None) -> None:
-        """Look again at the last moment, so that what an editor has just saved is not lost."""
+        """Publish unless the file differs from `expected`, so that an editor's save is not lost."""
 
         def attempt() -> None:
             if current_content(self.path) != expected:
@@ -75,7 +75,7 @@ class StagedFile:
 
 
 def retry_on_permission_error(attempt: Callable[[], ResultT]) -> ResultT:
-    """Windows denies a file for as long as another process has it open, which is seldom long."""
+    """Retry briefly, since Windows denies access to a file that another process has open."""
     for pause in _RETRY_DELAYS:
         with suppress(PermissionError):
             return attempt()
@@ -95,7 +95,7 @@ def current_content(path: Path) -> bytes | None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make renames outlast a power cut. Windows and some network drives cannot, and need not."""
+    """Flush renames to disk. Errors are ignored: Windows and some network drives cannot do it."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -30,5 +30,5 @@ def decode_record(line: bytes) -> dict[str, Any] | None:
 
 
 def is_blank_or_merge_marker(line: bytes) -> bool:
-    """An empty line, or one that git adds to a merge."""
+    """Whether the line is empty or a git conflict marker."""
     return not line.strip() or line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))

@@ -1,7 +1,7 @@
-"""Saving a change wholly or not at all. The caller holds the table's lock.
+"""Committing log entries and their file changes atomically. The caller holds the table's lock.
 
-The synced lines in the log are the commit. The sheets follow, and the state comes last, so a
-staged state that fits the log's end is the sign of a save that was cut short.
+A change is committed once its lines are synced to the log. The sheets are replaced next and the
+index last, so a staged index that matches the log's end indicates an interrupted save.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ from nsbu_cli.storage.table_folder import RECORDS_FOLDER, join_path
 
 
 class Journal:
-    """A table's log and state file, through which every change is saved."""
+    """A table's log and index file, through which every change is saved."""
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.folder = folder
@@ -68,7 +68,7 @@ class Journal:
             raise
 
     def roll_back(self, published: Sequence[FileChange], offset: int) -> None:
-        """Make as if the entries from this offset on had never been."""
+        """Restore the published files, and truncate the log at this offset."""
         for file, before, after in published:
             if current_content(self.folder / file) == after:
                 replace_file(self.folder / file, before, ".back")

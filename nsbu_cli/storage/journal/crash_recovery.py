@@ -1,7 +1,7 @@
-"""Bringing the state in line with the log. The sheets on disk are the truth.
+"""Recovering from interrupted saves, and updating the index to match the log.
 
-Git, a sync client or a person may have changed any file. Only a save that really was cut short
-is ever finished.
+Git, a sync client or a person may have changed any file, so the sheets on disk take precedence.
+They are rewritten from the log only after a save that really was interrupted.
 """
 
 from nsbu_cli.common.text_formatting import format_list
@@ -16,13 +16,13 @@ _DAMAGED_LOG_MESSAGE = "The history was cut or damaged. The sheets are not affec
 
 
 def load_valid_index(journal: Journal) -> LogIndex | None:
-    """The state on disk, if it is the only one there and belongs to this log."""
+    """The stored index, if there is exactly one and it matches the log."""
     states = load_indexes(journal.index_path)
     return states[0] if len(states) == 1 and journal.matches_log(states[0]) else None
 
 
 def recover(journal: Journal) -> LogIndex:
-    """The table's state, after finishing or dropping any save that was cut short."""
+    """Finish or roll back any interrupted save, and return an up-to-date index."""
     saved = load_valid_index(journal)
     if saved and None not in (saved.known, saved.gone) and saved.offset == journal.log.size():
         return saved
@@ -77,7 +77,7 @@ def _resolve_interrupted_save(journal: Journal, saved: LogIndex) -> None:
 
 
 def _catch_up_index(journal: Journal, saved: LogIndex, torn: bool) -> LogIndex:
-    """With the lines past the state, and with who is known and gone if the state does not say."""
+    """Apply the log lines after the index's offset, and fill in `known` and `gone` if absent."""
     if None in (saved.known, saved.gone):
         replayed, _ = _replay(journal.log, LogIndex(), saved.offset)
         saved = saved._replace(known=saved.known or replayed.known, gone=replayed.gone)
@@ -88,7 +88,7 @@ def _catch_up_index(journal: Journal, saved: LogIndex, torn: bool) -> LogIndex:
 
 
 def _rebuild_index(journal: Journal, torn: bool) -> LogIndex:
-    """New line ends or a merge move the entries and lose none, so undo outlives them."""
+    """Rebuild the index from the whole log. Undo is kept unless entries were lost or damaged."""
     states = load_indexes(journal.index_path)
     state, damaged = _replay(journal.log, LogIndex())
     missing = {entry_id for old in states for entry_id, _ in (*old.undo, *old.redo)}
@@ -105,7 +105,7 @@ def _rebuild_index(journal: Journal, torn: bool) -> LogIndex:
 
 
 def _replay(log: LogFile, state: LogIndex, end: int | None = None) -> tuple[LogIndex, bool]:
-    """The state after these lines, and whether any was damaged. No sheet is touched."""
+    """Apply log lines to the index only. Return it, and whether any line was damaged."""
     damaged = False
     for line in log.lines_from(state.offset, log.size() if end is None else end):
         entry = decode_entry(line)

@@ -1,4 +1,4 @@
-"""What befell one hero besides the dice, gathered as the entries stream by."""
+"""A hero's rescues, wounds, purchases and tokens paid for others, collected from the log."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -14,11 +14,11 @@ _FATAL_INJURIES = {level.name for game in GAMES.values() for level in game.injur
 
 
 class HeroStatistics(NamedTuple):
-    """The part of a hero's night that is worth retelling."""
+    """What the recap reports about a hero's session, other than rolls."""
 
     times_saved: int = 0
     is_down: bool = False
-    wounds: Mapping[str, bool] = FrozenDict()  # Those still there, and whether each is permanent.
+    wounds: Mapping[str, bool] = FrozenDict()  # Current wounds, and whether each is permanent.
     mastered: tuple[str, ...] = ()
     bought: tuple[str, ...] = ()
     paid_for: Mapping[str, int] = FrozenDict()  # The tokens spent on each friend.
@@ -37,7 +37,7 @@ class HeroStatistics(NamedTuple):
     def _after_difference(self, item: Difference, *, is_judged: bool) -> "HeroStatistics":
         field, key, before, after = item
         if field == "injury" and (before in _FATAL_INJURIES or after in _FATAL_INJURIES):
-            # A spend that takes the injury back means that it never came.
+            # An injury that a spend cancels does not count as a rescue.
             is_saved = after not in _FATAL_INJURIES and not is_judged
             return self._replace(
                 times_saved=self.times_saved + is_saved, is_down=after in _FATAL_INJURIES

@@ -1,4 +1,4 @@
-"""One command in a table's history, with all that is needed to replay it or take it back."""
+"""Log entries and their JSON encoding. An entry holds enough to redo or undo one command."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from nsbu_cli.storage.table_folder import REMOVED_FOLDER
 
 
 class LoggedCommand(StrEnum):
-    """The commands that mean something of their own to those who read the history."""
+    """The commands that code reading the log treats specially."""
 
     ROLL = "roll"
     FAIL = "fail"
@@ -35,11 +35,8 @@ class LoggedCommand(StrEnum):
     END_SESSION = "end-session"
 
 
-NARRATION_COMMANDS = (
-    LoggedCommand.NOTE,
-    LoggedCommand.SCENE,
-    LoggedCommand.END_SCENE,
-)  # Any text of theirs is the GM's own.
+# The commands whose text, if any, was written by the GM.
+NARRATION_COMMANDS = (LoggedCommand.NOTE, LoggedCommand.SCENE, LoggedCommand.END_SCENE)
 ROLL_OPENING_COMMANDS = {
     LoggedCommand.ROLL,
     LoggedCommand.FAIL,
@@ -66,9 +63,9 @@ class CharacterChange(NamedTuple):
     session: int
     differences: tuple[Difference, ...]
     roll: RollRecord | None = None
-    who: str = ""  # Stays the same when the file is renamed. Stored only if it is not the file.
+    who: str = ""  # The character id, which survives renames. Stored only if it is not `file`.
     villain: bool = False
-    sights: tuple[Difference, ...] = ()  # What the room would notice.
+    sights: tuple[Difference, ...] = ()  # The events that players can see.
 
     @property
     def is_arrival(self) -> bool:
@@ -80,7 +77,7 @@ class CharacterChange(NamedTuple):
 
 
 class Receipt(NamedTuple):
-    """What lets a request that is sent again get its first answer, and change nothing."""
+    """The stored answer to a request, which is returned again if the request is repeated."""
 
     key: str  # These two are hashes.
     request: str
@@ -88,19 +85,19 @@ class Receipt(NamedTuple):
 
 
 class LogEntry(NamedTuple):
-    """One line of the log: a command, whom it touched, and the files that it changed."""
+    """One line of the log: a command, with the characters and files that it changed."""
 
     id: str
     time: str
     command: str
-    touches: tuple[
-        CharacterChange, ...
-    ]  # One for each character, and one more for each earlier roll.
+    touches: tuple[CharacterChange, ...]  # One per character, plus one per earlier roll.
     files: tuple[FileChange, ...]
     rollers: Sequence[Sequence[str]] | None = None  # Who rolled last, before and after.
     target: str | None = None  # The id of the entry that an undo or redo is about.
     target_command: str | None = None
-    text: str | None = None  # What happened, where that is about no one sheet: a note, a turn.
+    text: str | None = (
+        None  # Describes an event that belongs to no sheet, such as a note or a turn.
+    )
     dice: Mapping[str, Any] | None = None  # Ordinary dice, as the JSON output gives them.
     secret: bool | None = None
     ends_night: bool | None = None  # Whether it ended the last session that was still running.
@@ -120,7 +117,7 @@ class LogEntry(NamedTuple):
 
     @property
     def rolls_made(self) -> list[RollRecord]:
-        """An undo or a redo makes none: its rolls are those of the entry it is about."""
+        """The entry's rolls. Empty for an undo or a redo, which only repeats its target's."""
         return [] if self.target else [touch.roll for touch in self.touches if touch.roll]
 
     def change_for(self, who: str) -> CharacterChange | None:

@@ -1,4 +1,4 @@
-"""The append-only file of a table's history: one entry a line."""
+"""Reading and appending to the log file, which holds one entry per line."""
 
 import os
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _READ_BLOCK_BYTES = 64 * 1024
 
 
 class LogFile:
-    """The file of a table's history, an entry a line."""
+    """The log file on disk."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -72,7 +72,7 @@ class LogFile:
             yield unfinished
 
     def repair_last_line(self) -> bool:
-        """See that the log ends with a whole line. True if it did not."""
+        """Complete or remove an unterminated last line. Return whether there was one."""
         size = self.size()
         tail = next(self.lines_before(size), b"")
         if decode_entry(tail):

@@ -1,4 +1,4 @@
-"""The little that a command needs to know of history, so that it never has to read the log."""
+"""The index of the log: undo and redo stacks, last rollers and known characters."""
 
 import re
 from collections.abc import Container, Mapping, Sequence
@@ -18,7 +18,7 @@ EntryRef = tuple[str, int]  # The id of an entry that can be undone or redone, a
 
 
 class KnownCharacter(NamedTuple):
-    """A character as the history last saw them."""
+    """A character's file and name, as last recorded in the log."""
 
     file: str
     name: str
@@ -27,20 +27,18 @@ class KnownCharacter(NamedTuple):
 
 
 class LogIndex(NamedTuple):
-    """What the log adds up to, kept in a file so that a command need not read the log."""
+    """A summary of the log, stored in a file so that a command need not read the log."""
 
-    offset: int = 0  # How much of the log the sheets already show.
+    offset: int = 0  # How many bytes of the log have been applied to the sheets.
     mark: str = ""  # The log's last bytes before that offset, to tell that it is the same log.
     rollers: Sequence[str] = ()
     undo: Sequence[EntryRef] = ()
     redo: Sequence[EntryRef] = ()
-    known: (
-        Mapping[str, KnownCharacter] | None
-    ) = {}  # None until it has been worked out from the log.
-    gone: Mapping[str, int] | None = {}  # By file, the highest number of a who that has left.
+    known: Mapping[str, KnownCharacter] | None = {}  # None until computed from the log.
+    gone: Mapping[str, int] | None = {}  # By file, the highest id number of a removed character.
 
     def after(self, line: bytes, entry: LogEntry | None) -> "LogIndex":
-        """The state once this line of the log has been applied."""
+        """The index after this line of the log is applied."""
         state = self._replace(offset=self.offset + len(line), mark=line[-FINGERPRINT_LENGTH:].hex())
         if entry is None:
             return state
@@ -63,7 +61,7 @@ class LogIndex(NamedTuple):
         return line
 
     def unused_character_id(self, file: str, taken: Container[str]) -> str:
-        """What to call a newcomer in this file. Rolls, calls and turns may still name the gone."""
+        """An id for a new character. Old ids are not reused, as rolls and calls may hold them."""
         numbers = count((self.gone or {}).get(file, 0) + 1)
         whos = (file if number == 1 else f"{file}#{number}" for number in numbers)
         return next(who for who in whos if who not in taken and who not in (self.known or {}))
@@ -86,7 +84,7 @@ class LogIndex(NamedTuple):
             if touch.is_departure:
                 continue
             if old is None or "character" in changed:
-                # Someone whom undo brings back has a past.
+                # A character restored by undo has earlier entries.
                 old = KnownCharacter("", "", 0 if entry.target else self.offset, self.offset)
             last = self.offset if touch.file in written else old.last_offset
             name = str(changed.get("name", touch.name))
@@ -94,13 +92,12 @@ class LogIndex(NamedTuple):
         return known
 
 
-_LAST_WRITTEN = [
-    (encode_record(LogIndex()._asdict()), LogIndex())
-]  # `play` reads it back twice a line.
+# A cache, since `play` reads the index twice for each command.
+_LAST_WRITTEN = [(encode_record(LogIndex()._asdict()), LogIndex())]
 
 
 def load_indexes(path: Path) -> list[LogIndex]:
-    """There are several after a merge. A file that cannot be read is an error, not damage."""
+    """Load the indexes in a file; a git merge may leave several. Read errors propagate."""
     try:
         content = retry_on_permission_error(path.read_bytes)
     except (FileNotFoundError, NotADirectoryError):

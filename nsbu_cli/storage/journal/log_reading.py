@@ -20,7 +20,7 @@ class LogEvent(NamedTuple):
 
     @property
     def is_in_effect(self) -> bool:
-        """Whether it is part of the story, as an undo and what it took back are not."""
+        """Whether the entry still applies: it is not undone, and is not an undo or a redo."""
         return not self.undone and self.entry.target is None
 
     def as_json(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def events_before(
 
 
 def offset_of_last_entries(log: LogFile, end: int, count: int, focus: LogFilter) -> int:
-    """Where the newest so many entries begin."""
+    """The offset at which the last `count` matching entries begin."""
     if count == 0:
         return end
     offsets = (offset for offset, event in events_before(log, end) if focus.apply(event.entry))
@@ -120,7 +120,7 @@ def offset_of_last_entries(log: LogFile, end: int, count: int, focus: LogFilter)
 
 
 def offset_before_sessions(log: LogFile, end: int, sessions: Mapping[str, int]) -> int:
-    """An offset before all that these characters did in these sessions of theirs."""
+    """An offset before every entry of the given session of each given character."""
     waiting = set(sessions)
     for offset, event in events_before(log, end, b'"end-session"'):
         for touch in event.entry.touches if event.is_in_effect else ():

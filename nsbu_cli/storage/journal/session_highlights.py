@@ -1,4 +1,4 @@
-"""One character's high points, gathered as the entries stream by."""
+"""A character's roll totals and best rolls in a session, collected from the log."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -15,14 +15,14 @@ class Highlights(NamedTuple):
     """One character's totals and best rolls, over some part of the history."""
 
     rolls: int = 0
-    grown: Mapping[str, tuple[JsonScalar, JsonScalar]] = (
-        FrozenDict()
-    )  # Each die's first size and last.
+    grown: Mapping[str, tuple[JsonScalar, JsonScalar]] = FrozenDict()  # First and last die size.
     longest_chain: RollRecord | None = None
     best_roll: RollRecord | None = None
     failures: int = 0
-    comeback: tuple[int, RollRecord] | None = None  # A failure turned round, and by how much.
-    effects: Mapping[str, int] = FrozenDict()  # How many rolls each one met.
+    comeback: tuple[int, RollRecord] | None = (
+        None  # The shortfall and roll of a failure made a pass.
+    )
+    effects: Mapping[str, int] = FrozenDict()  # How many rolls each effect applied to.
 
 
 class HighlightsBuilder:
@@ -42,7 +42,7 @@ class HighlightsBuilder:
         if not event.is_in_effect:
             return
         if touch.roll and touch.roll.chain:
-            # The first side of a called contest is told again when the second has rolled.
+            # The first side of a called contest is logged again when the second has rolled.
             is_retold = (
                 touch.roll.call and self._open_roll and self._open_roll.call == touch.roll.call
             )
@@ -50,7 +50,7 @@ class HighlightsBuilder:
                 self._count_open_roll()
             self._open_roll = touch.roll
             self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
-        # Growth from secret rolls lands at a reveal, or at the end of the scene.
+        # Growth from secret rolls is applied at a reveal, or at the end of the scene.
         if touch.roll or event.entry.command in (LoggedCommand.END_SCENE, LoggedCommand.REVEAL):
             for field, die, before, after in touch.differences:
                 if field == "dice" and die:
@@ -102,8 +102,7 @@ def session_highlights(
                 continue
             if event.is_in_effect and touch.is_arrival:
                 tallies[touch.who] = HighlightsBuilder()
-            is_retold = (
-                event.entry.command == LoggedCommand.REVEAL
-            )  # Its rolls were counted when made.
+            # A revealed roll was counted when it was made.
+            is_retold = event.entry.command == LoggedCommand.REVEAL
             tallies[touch.who].add(event, touch._replace(roll=None) if is_retold else touch)
     return {who: tally.finish() for who, tally in tallies.items()}

@@ -48,7 +48,7 @@ def _build_reversal_entry(roster: Roster, direction: Direction, target: LogEntry
                 message = f"{attempt}: {state.description} has moved on since."
                 raise Refusal(message, ErrorCode.CHANGED_SINCE, request("party"))
             files.append(FileChange(change.file, content, redone))
-        elif change.file != ACTIVE_FILE:  # A later choice of who is active simply stands.
+        elif change.file != ACTIVE_FILE:  # A later choice of active character is kept.
             message = (
                 "{attempt}: {file} has been changed since, by hand or by a later command, and that "
                 "change would be lost.\nSet the values with edit, or name another with {character}."
@@ -72,7 +72,7 @@ def _build_reversal_entry(roster: Roster, direction: Direction, target: LogEntry
 def _find_group_to_reverse(
     roster: Roster, direction: Direction, seat: CharacterFile | None, open_group: str | None
 ) -> list[LogEntry]:
-    """One character's may be taken out of turn, if the steps passed over still can be after it."""
+    """Find the commit to reverse. For one character, skip others' if they do not conflict."""
 
     def group_of(entry: LogEntry | None) -> str | None:
         return entry and (entry.id if entry.group in (None, open_group) else entry.group)
@@ -117,7 +117,7 @@ def _find_group_to_reverse(
 
 
 def _require_whole_group(roster: Roster, group: str, offset: int) -> None:
-    """The undo stack has a limit, so a group's first entries may have dropped off it."""
+    """Refuse if the group's first entries have dropped off the size-limited undo stack."""
     if offset != roster.log_index.undo[0][1]:
         return
     events = (event for _, event in events_before(roster.log, offset))
@@ -138,7 +138,7 @@ def _stack_entries(roster: Roster, direction: Direction) -> Iterator[LogEntry | 
 
 def _conflict_keys(entry: LogEntry) -> set[tuple[str, object]]:
     """The sheets, other files and names that an entry changes."""
-    whos = {touch.file: touch.who for touch in entry.touches}  # These outlast a file's rename.
+    whos = {touch.file: touch.who for touch in entry.touches}  # Ids survive renames.
     stakes: set[tuple[str, object]] = set()
     for file, before, after in (change for change in entry.files if change.file != ACTIVE_FILE):
         if state := STATE_FILES.get(file):
@@ -174,7 +174,7 @@ def _with_current_file_names(roster: Roster, entry: LogEntry) -> LogEntry:
 
 
 def _same_text(one: bytes | None, other: bytes | None) -> bool:
-    """Git may have changed the line ends, which is no edit."""
+    """Compare contents ignoring line endings, which git may have changed."""
     return (one and one.replace(b"\r\n", b"\n")) == (other and other.replace(b"\r\n", b"\n"))
 
 

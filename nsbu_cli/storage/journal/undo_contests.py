@@ -1,4 +1,4 @@
-"""Keeping one winner in a contest when undo or redo brings back only one of its sides."""
+"""Rejudging a contest when undo or redo restores only one of its sides."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, tee
@@ -19,7 +19,7 @@ from nsbu_cli.storage.sheet_writing import encode_sheet
 def with_contests_rejudged(
     roster: Roster, entry: LogEntry, standing: Iterable[LogEntry]
 ) -> LogEntry:
-    """`standing` is the history that stays, newest first, which remembers closed sides."""
+    """Rejudge the entry's contests. `standing` is the entries still in effect, newest first."""
     files = {change.file: change.after for change in entry.files}
     for touch in entry.touches:
         sheet = sheet_from_bytes(files.get(touch.file))
@@ -46,7 +46,7 @@ def with_contests_rejudged(
 
 
 def is_only_rejudged(content: bytes | None, expected: bytes | None) -> bool:
-    """Whether a sheet differs from the history's only by having been settled here."""
+    """Whether a sheet differs from the logged one only because a contest was rejudged."""
     sheet, earlier = sheet_from_bytes(content), sheet_from_bytes(expected)
     return bool(
         sheet and earlier and content != expected and differs_only_by_rejudging(sheet, earlier)
@@ -62,7 +62,7 @@ def _past_sheets_of(who: str, history: Iterable[LogEntry]) -> Iterator[Sheet | N
 def _with_sheet_change(
     roster: Roster, entry: LogEntry, who: str, sheet: Sheet, settled: Sheet
 ) -> LogEntry:
-    """The entry, which now also takes this character from one sheet to the other."""
+    """Return the entry with this character's change to the rejudged sheet added."""
     if settled is sheet:
         return entry
     seat = roster.by_id.get(who)
