@@ -72,11 +72,11 @@ def format_entry_for_chat(entry: PublicLogEntry, escape: EscapeFunction) -> dict
         return {"": f"🎲 **{escape(entry.touches[0].name)}** · {working}"}
     rolls = {
         # Only a character's last roll can be changed later.
-        touch.who if touch is entry.change_for(touch.who) else f"{touch.who}/{place}": (
-            _format_roll(touch.roll, escape)
+        change.who if change is entry.change_for(change.who) else f"{change.who}/{place}": (
+            _format_roll(change.roll, escape)
         )
-        for place, touch in enumerate(entry.touches)
-        if touch.roll
+        for place, change in enumerate(entry.touches)
+        if change.roll
     }
     if entry.text and (entry.is_call or (rolls and entry.command != LoggedCommand.TURNS)):
         # The text announces a call or a group's result.

@@ -77,10 +77,10 @@ class CharacterFile:
 
     def as_saved(self) -> "CharacterFile":
         """A copy for another roster, as if this content had just been read from the disk."""
-        seat = copy(self)
-        seat.is_new = False
-        seat._reset_identity()
-        return seat
+        character = copy(self)
+        character.is_new = False
+        character._reset_identity()
+        return character
 
     def _reset_identity(self) -> None:
         """Reset the attributes that a roster sets when it matches files to logged characters."""

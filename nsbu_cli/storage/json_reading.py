@@ -80,8 +80,8 @@ def _describe_syntax_error(error: json.JSONDecodeError) -> str:
         return f"it is cut short {place}"
     if error.doc[: error.pos].rstrip().endswith(",") and rest[0] in "}]":
         rest = "," + rest  # Python before 3.13 points past the comma.
-    slips = (slip for sign, slip in _SYNTAX_HINTS.items() if re.match(sign, rest))
-    return f"it is not valid JSON {place}: {next(slips, error.msg.lower().removesuffix(' at'))}"
+    hints = (hint for sign, hint in _SYNTAX_HINTS.items() if re.match(sign, rest))
+    return f"it is not valid JSON {place}: {next(hints, error.msg.lower().removesuffix(' at'))}"
 
 
 def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -21,19 +21,19 @@ class LogFollower:
     @property
     def reversible_ids(self) -> set[str] | None:
         """The ids of the entries that undo or redo can reach, if that is known."""
-        state = load_valid_index(self._journal)
-        return None if state is None else {entry for entry, _ in (*state.undo, *state.redo)}
+        index = load_valid_index(self._journal)
+        return None if index is None else {entry for entry, _ in (*index.undo, *index.redo)}
 
     def read_updates(self) -> Iterator[LogEntry]:
         """Yield the entries that have been committed since the last call."""
         if self.log.size() == self.offset:
             return
         with suppress(OSError):
-            state = load_valid_index(self._journal)
-            if state is None:
+            index = load_valid_index(self._journal)
+            if index is None:
                 return
-            self.offset = min(self.offset, state.offset)  # Git may have put back a shorter log.
-            for line in self.log.lines_from(self.offset, state.offset):
+            self.offset = min(self.offset, index.offset)  # Git may have put back a shorter log.
+            for line in self.log.lines_from(self.offset, index.offset):
                 self.offset += len(line)
                 if entry := decode_entry(line, with_files=False):
                     yield entry

@@ -64,71 +64,81 @@ class PendingChanges:
             else Calls()
         )
 
-    def excuse_from_calls(self, is_let_off: Callable[[CallRow], bool]) -> None:
+    def excuse_from_calls(self, is_excused: Callable[[CallRow], bool]) -> None:
         if (stored := self.get_state(CALLS_FILE)) and stored.waiting:
             self.set_state(
-                CALLS_FILE, self.calls.with_excused(is_let_off, self.roster.log_index.offset)
+                CALLS_FILE, self.calls.with_excused(is_excused, self.roster.log_index.offset)
             )
 
-    def sheet_of(self, seat: CharacterFile) -> Sheet:
+    def sheet_of(self, character: CharacterFile) -> Sheet:
         """A character's sheet, with the pending changes applied."""
-        return self._sheets.get(seat.file) or seat.sheet
+        return self._sheets.get(character.file) or character.sheet
 
-    def set_sheet(self, seat: CharacterFile, sheet: Sheet, roll: RollRecord | None = None) -> None:
+    def set_sheet(
+        self, character: CharacterFile, sheet: Sheet, roll: RollRecord | None = None
+    ) -> None:
         """Replace a character's sheet, and log the roll that changed it, if any."""
-        if sheet.name != seat.sheet.name:
-            self.roster.require_name_free(sheet.name, holder=seat)
-        self._character_files[seat.file] = seat
-        self._sheets[seat.file] = sheet
+        if sheet.name != character.sheet.name:
+            self.roster.require_name_free(sheet.name, holder=character)
+        self._character_files[character.file] = character
+        self._sheets[character.file] = sheet
         if roll:
-            self._rolls[seat.file] = roll
+            self._rolls[character.file] = roll
 
-    def close_roll(self, seat: CharacterFile) -> None:
+    def close_roll(self, character: CharacterFile) -> None:
         """Log the pending roll separately, so that the same character can make another."""
-        if roll := self._rolls.pop(seat.file, None):
-            self._closed_rolls.append(self._build_character_change(seat, (), roll))
+        if roll := self._rolls.pop(character.file, None):
+            self._closed_rolls.append(self._build_character_change(character, (), roll))
 
-    def add_to_log(self, seat: CharacterFile, *remarks: Difference) -> None:
+    def add_to_log(self, character: CharacterFile, *remarks: Difference) -> None:
         """Log something about a character that does not change the sheet."""
-        self.set_sheet(seat, self.sheet_of(seat))
-        self._extra_differences.setdefault(seat.file, []).extend(remarks)
+        self.set_sheet(character, self.sheet_of(character))
+        self._extra_differences.setdefault(character.file, []).extend(remarks)
 
     def record_reason(self, reason: str | None) -> None:
         """Log the reason for the pending changes to sheets."""
-        for seat in [*self._character_files.values()] if reason else ():
+        for character in [*self._character_files.values()] if reason else ():
             self.add_to_log(
-                seat, Difference("reason", None, None, validate_text(reason, "the reason"))
+                character, Difference("reason", None, None, validate_text(reason, "the reason"))
             )
 
-    def add_public_event(self, seat: CharacterFile, kind: PublicEvent, value: int | str) -> None:
+    def add_public_event(
+        self, character: CharacterFile, kind: PublicEvent, value: int | str
+    ) -> None:
         """Log an event that players can see, where the sheet's differences do not show it."""
-        self.set_sheet(seat, self.sheet_of(seat))
-        self._public_events.setdefault(seat.file, []).append(Difference(kind, None, None, value))
+        self.set_sheet(character, self.sheet_of(character))
+        self._public_events.setdefault(character.file, []).append(
+            Difference(kind, None, None, value)
+        )
 
     def add(self, sheet: Sheet, *, is_guest: bool = False) -> CharacterFile:
         """Add a new character. A hero becomes the active character, unless they are a guest."""
         self.roster.require_name_free(sheet.name)
-        seat = self.roster.add(file_name_for(sheet.name, self.roster.files), encode_sheet(sheet))
-        self.set_sheet(seat, seat.sheet)
+        character = self.roster.add(
+            file_name_for(sheet.name, self.roster.files), encode_sheet(sheet)
+        )
+        self.set_sheet(character, character.sheet)
         if not (sheet.villain or is_guest):
-            self.activate(seat)
-        return seat
+            self.activate(character)
+        return character
 
-    def remove(self, seat: CharacterFile) -> Path:
+    def remove(self, character: CharacterFile) -> Path:
         """Remove a character, and return the path to which the sheet will be moved."""
-        shelf = self.roster.folder / REMOVED_FOLDER
+        removed_folder = self.roster.folder / REMOVED_FOLDER
         taken = self.roster.removed_files + list(self._removed.values())
-        self._removed[seat.file] = file_name_for(seat.name, taken)
-        self.add_to_log(seat, Difference("character", None, seat.name, None))
-        return shelf / self._removed[seat.file]
+        self._removed[character.file] = file_name_for(character.name, taken)
+        self.add_to_log(character, Difference("character", None, character.name, None))
+        return removed_folder / self._removed[character.file]
 
-    def activate(self, seat: CharacterFile) -> None:
-        self.set_sheet(seat, self.sheet_of(seat))
+    def activate(self, character: CharacterFile) -> None:
+        self.set_sheet(character, self.sheet_of(character))
         self.has_activated = True
-        self._activated = seat.file if seat.is_new or seat is not self.roster.active else None
+        self._activated = (
+            character.file if character.is_new or character is not self.roster.active else None
+        )
 
-    def set_rollers(self, seats: list[CharacterFile]) -> None:
-        self._rollers = [seat.character_id for seat in seats]
+    def set_rollers(self, characters: list[CharacterFile]) -> None:
+        self._rollers = [character.character_id for character in characters]
 
     def get_state(self, file: StateFile[StateValue]) -> StateValue | None:
         """The value of a state file, with the pending changes applied."""
@@ -147,23 +157,23 @@ class PendingChanges:
 
     def build_log_entry(self) -> LogEntry | None:
         """Build the log entry for these changes. None if there are none."""
-        touches, files = [*self._closed_rolls], []
+        character_changes, files = [*self._closed_rolls], []
         self._mark_villains_met()
         self.excuse_from_calls(self._cannot_answer_call)  # Permanent, even if they return.
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._file_changes_for(self._character_files[file])
-            if touch := self._character_change_if_any(
+            if character_change := self._character_change_if_any(
                 self._character_files[file], is_rewritten=bool(changes)
             ):
-                touches.append(touch)
+                character_changes.append(character_change)
             files += changes
         # A payer is saved before the roller, so that no crash leaves a boost unpaid.
         files.sort(key=lambda change: change.file in self._rolls)
         files += self._state_changes()
-        if not (touches or files or self.text):
+        if not (character_changes or files or self.text):
             return None
         rollers = [list(self.roster.log_index.rollers), self._rollers] if self._rollers else None
-        entry = new_entry(self.command, touches, files + self._active_file_change())
+        entry = new_entry(self.command, character_changes, files + self._active_file_change())
         return entry._replace(
             rollers=rollers,
             text=self.text,
@@ -195,26 +205,26 @@ class PendingChanges:
         target = row.terms.target
         if self._has_left(row.who) or (target and self._has_left(target.who)):
             return True
-        if (seat := self.roster.by_id[row.who]).problem:
+        if (character := self.roster.by_id[row.who]).problem:
             return False
-        sheet = self.sheet_of(seat)
-        lost = {e.name for e in seat.sheet.effects} - {e.name for e in sheet.effects}
-        has_dropped = sheet.is_at_zero_hp and not seat.sheet.is_at_zero_hp
+        sheet = self.sheet_of(character)
+        lost = {e.name for e in character.sheet.effects} - {e.name for e in sheet.effects}
+        has_dropped = sheet.is_at_zero_hp and not character.sheet.is_at_zero_hp
         return not sheet.can_act or has_dropped or not lost.isdisjoint(row.terms.effects)
 
-    def _has_left(self, who: str) -> bool:
-        seat = self.roster.by_id.get(who)
-        if seat is None or seat.file in self._removed:
+    def _has_left(self, character_id: str) -> bool:
+        character = self.roster.by_id.get(character_id)
+        if character is None or character.file in self._removed:
             return True
-        return not seat.problem and self.sheet_of(seat).away
+        return not character.problem and self.sheet_of(character).away
 
     def _character_change_if_any(
-        self, seat: CharacterFile, *, is_rewritten: bool
+        self, character: CharacterFile, *, is_rewritten: bool
     ) -> CharacterChange | None:
-        file, sheet = seat.file, self._sheets[seat.file]
-        found = diff_sheets(None if seat.is_new else seat.sheet, sheet)
+        file, sheet = character.file, self._sheets[character.file]
+        found = diff_sheets(None if character.is_new else character.sheet, sheet)
         found += self._extra_differences.get(file, [])
-        if file == self._activated and not seat.is_new:
+        if file == self._activated and not character.is_new:
             found.append(Difference("active", None, False, True))
         if not (
             is_rewritten
@@ -222,39 +232,46 @@ class PendingChanges:
             or file in (*self._rolls, *self._extra_differences, *self._public_events)
         ):
             return None
-        touch = self._build_character_change(seat, tuple(found), self._rolls.get(file))
-        if sheet.is_hidden or seat.sheet.is_hidden:
-            return touch
-        return touch._replace(
-            sights=(*self._public_events.get(file, ()), *public_events_between(seat.sheet, sheet))
+        change = self._build_character_change(character, tuple(found), self._rolls.get(file))
+        if sheet.is_hidden or character.sheet.is_hidden:
+            return change
+        return change._replace(
+            sights=(
+                *self._public_events.get(file, ()),
+                *public_events_between(character.sheet, sheet),
+            )
         )
 
     def _build_character_change(
-        self, seat: CharacterFile, found: tuple[Difference, ...], roll: RollRecord | None
+        self, character: CharacterFile, found: tuple[Difference, ...], roll: RollRecord | None
     ) -> CharacterChange:
-        sheet, before = self.sheet_of(seat), seat.sheet
+        sheet, before = self.sheet_of(character), character.sheet
         session, villain = before.sessions_played + 1, sheet.villain or before.villain
         return CharacterChange(
-            seat.file, sheet.name, session, found, roll, seat.character_id, villain
+            character.file, sheet.name, session, found, roll, character.character_id, villain
         )
 
-    def _file_changes_for(self, seat: CharacterFile) -> list[FileChange]:
-        if kept := self._removed.get(seat.file):
-            shelved = FileChange(f"{REMOVED_FOLDER}/{kept}", None, seat.content)
-            return [shelved, FileChange(seat.file, seat.content, None)]
-        drafted = self._sheets[seat.file]
-        sheet = prune_hp_log(drafted, partial(self._has_open_roll_on, seat))
+    def _file_changes_for(self, character: CharacterFile) -> list[FileChange]:
+        if kept := self._removed.get(character.file):
+            moved = FileChange(f"{REMOVED_FOLDER}/{kept}", None, character.content)
+            return [moved, FileChange(character.file, character.content, None)]
+        pending_sheet = self._sheets[character.file]
+        sheet = prune_hp_log(pending_sheet, partial(self._has_open_roll_on, character))
         # Layout alone is no reason to rewrite a file that someone typed.
-        if not seat.is_new and seat.sheet in (drafted, sheet):
+        if not character.is_new and character.sheet in (pending_sheet, sheet):
             return []
-        return [FileChange(seat.file, None if seat.is_new else seat.content, encode_sheet(sheet))]
+        return [
+            FileChange(
+                character.file, None if character.is_new else character.content, encode_sheet(sheet)
+            )
+        ]
 
-    def _has_open_roll_on(self, seat: CharacterFile, roller: str) -> bool:
-        other = seat if roller == OWN_ROLL else self.roster.by_id.get(roller)
+    def _has_open_roll_on(self, character: CharacterFile, roller: str) -> bool:
+        other = character if roller == OWN_ROLL else self.roster.by_id.get(roller)
         roll = self.sheet_of(other).valid_open_roll if other and not other.problem else None
         if not (roll and roll.landed):
             return False
-        return roller == OWN_ROLL or bool(roll.target and roll.target.who == seat.character_id)
+        return roller == OWN_ROLL or bool(roll.target and roll.target.who == character.character_id)
 
     def _state_changes(self) -> list[FileChange]:
         return [

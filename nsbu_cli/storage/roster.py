@@ -54,9 +54,9 @@ ACTIVE_FILE = "active.txt"
 class Roster:
     """Every file of a table, with who is active and whose turn it is."""
 
-    def __init__(self, folder: Path, state: LogIndex, log: LogFile) -> None:
+    def __init__(self, folder: Path, index: LogIndex, log: LogFile) -> None:
         self.folder = folder
-        self.log_index = state
+        self.log_index = index
         self.log = log
         self._pending: dict[str, bytes | None] = {}  # The files that unsaved entries change.
         # Rosters made by `after` share these, so that the disk is read at most once.
@@ -91,20 +91,20 @@ class Roster:
         roster.log_index = self.log_index.after(line, entry)
         roster.log = PendingLog(self.log, self.log_index.offset, line)
         roster._pending = self._pending | {change.file: change.after for change in entry.files}
-        seats, files = dict(self.character_files), set(self.files)
+        characters, files = dict(self.character_files), set(self.files)
         for file, _, content in entry.files:
             if file == ACTIVE_FILE:
                 roster.active_file = _parse_active_file(content or b"")
             elif "/" not in file and is_sheet_file_name(file):
                 if content is not None:
-                    seats[file] = CharacterFile(join_path(self.folder, file), content)
+                    characters[file] = CharacterFile(join_path(self.folder, file), content)
                     files.add(file)
                 # A link's name stays taken, or a new sheet would be saved over its target.
-                elif seats.pop(file, None) and not join_path(self.folder, file).is_symlink():
+                elif characters.pop(file, None) and not join_path(self.folder, file).is_symlink():
                     files.discard(file)
         roster.files = sorted(files, key=natural_sort_key)
         roster.character_files = {
-            file: seats[file].as_saved() for file in roster.files if file in seats
+            file: characters[file].as_saved() for file in roster.files if file in characters
         }
         roster._identify_characters()
         return roster
@@ -122,25 +122,31 @@ class Roster:
 
     @property
     def playable(self) -> list[CharacterFile]:
-        return [seat for seat in self.characters if seat.problem is None]
+        return [character for character in self.characters if character.problem is None]
 
     @property
     def heroes(self) -> list[CharacterFile]:
-        return [seat for seat in self.playable if not seat.sheet.villain]
+        return [character for character in self.playable if not character.sheet.villain]
 
     @property
     def rollers(self) -> list[CharacterFile]:
         """The characters who rolled last and are still at the table."""
-        return [self.by_id[who] for who in self.log_index.rollers if who in self.by_id]
+        return [
+            self.by_id[character_id]
+            for character_id in self.log_index.rollers
+            if character_id in self.by_id
+        ]
 
     @property
     def present_heroes(self) -> list[CharacterFile]:
         """The heroes who are not away."""
-        return [seat for seat in self.characters if seat.is_present_hero]
+        return [character for character in self.characters if character.is_present_hero]
 
     @property
     def problems(self) -> list[str]:
-        return [problem for seat in self.character_files.values() if (problem := seat.problem)]
+        return [
+            problem for character in self.character_files.values() if (problem := character.problem)
+        ]
 
     @property
     def removed_files(self) -> list[str]:
@@ -155,28 +161,34 @@ class Roster:
     def active(self) -> CharacterFile | None:
         known, marked = self.log_index.known or {}, self.active_file
         renamed = (
-            seat for who, seat in self.by_id.items() if who in known and known[who].file == marked
+            character
+            for character_id, character in self.by_id.items()
+            if character_id in known and known[character_id].file == marked
         )
-        seat = (
+        character = (
             next(renamed, None) or self._find_file_ignoring_case(marked) or self.by_id.get(marked)
         )
-        if seat is None and (turns := self.turns):  # Whoever had the turn has been deleted.
-            seat = self.by_id[turns.current]
-        return seat and (seat.original or seat)
+        if character is None and (turns := self.turns):  # Whoever had the turn has been deleted.
+            character = self.by_id[turns.current]
+        return character and (character.original or character)
 
     @property
     def villains(self) -> list[CharacterFile]:
         """The villains who are not away."""
         return [
-            seat for seat in self.characters if seat.has_value("villain") and not seat.sheet.away
+            character
+            for character in self.characters
+            if character.has_value("villain") and not character.sheet.away
         ]
 
     @property
     def foes(self) -> list[CharacterFile]:
         """The villains whom the players have met or who are in the turn order, and are not down."""
-        whos = {place.who for place in turns.order} if (turns := self.turns) else ()
-        able = (seat for seat in self.villains if seat.sheet.can_act)
-        return [seat for seat in able if seat.sheet.met or seat.character_id in whos]
+        ids = {place.who for place in turns.order} if (turns := self.turns) else ()
+        able = (character for character in self.villains if character.sheet.can_act)
+        return [
+            character for character in able if character.sheet.met or character.character_id in ids
+        ]
 
     @property
     def clocks(self) -> Clocks:
@@ -193,7 +205,7 @@ class Roster:
         """A new hero's game: the chosen one, else the heroes' common one, else the default."""
         if chosen := self.chosen_game:
             return GAMES[chosen]
-        played = {seat.sheet.rules for seat in self.heroes}
+        played = {character.sheet.rules for character in self.heroes}
         return GAMES[played.pop()] if len(played) == 1 else DEFAULT_GAME
 
     @property
@@ -210,8 +222,8 @@ class Roster:
         """What a file of the table holds, or None if there is no such file."""
         if file in self._pending:
             return self._pending[file]
-        seat = self.character_files.get(file)
-        return seat.content if seat and seat.content else self._read(file)
+        character = self.character_files.get(file)
+        return character.content if character and character.content else self._read(file)
 
     @property
     def stored_turns(self) -> TurnState | None:
@@ -229,23 +241,25 @@ class Roster:
     @property
     def ids_able_to_act(self) -> set[str]:
         """The ids of the characters who can take a turn."""
-        return {seat.character_id for seat in self.playable if seat.sheet.takes_turns}
+        return {
+            character.character_id for character in self.playable if character.sheet.takes_turns
+        }
 
     @property
     def spellings(self) -> Spellings:
-        return [(seat.name, seat.name) for seat in self.characters]
+        return [(character.name, character.name) for character in self.characters]
 
     def add(self, file: str, content: bytes) -> CharacterFile:
-        seat = self.character_files[file] = CharacterFile(self.folder / file, content)
+        character = self.character_files[file] = CharacterFile(self.folder / file, content)
         self.files.append(file)
-        self._assign_character_id(seat, self._targeted_ids())
-        self._register_character(seat)
-        return seat
+        self._assign_character_id(character, self._targeted_ids())
+        self._register_character(character)
+        return character
 
     def find(self, typed: str) -> CharacterFile:
         """The character of this name, or in this file of the table."""
-        if is_sheet_file_name(typed) and (seat := self._find_file_ignoring_case(typed)):
-            return seat
+        if is_sheet_file_name(typed) and (character := self._find_file_ignoring_case(typed)):
+            return character
         if not self.character_files:
             raise self.empty_table_error()
         spellings = self.spellings
@@ -253,24 +267,29 @@ class Roster:
             strays := match_names(typed, self._unusable_files())
         ):
             return self.character_files[strays[0]]
-        found = [seat.name for seat in self.find_matches(typed)]
+        found = [character.name for character in self.find_matches(typed)]
         return self._by_name[slug(require_single_match(found, typed, spellings, "character"))]
 
     def find_matches(self, typed: str) -> list[CharacterFile]:
         """The characters that a name matches. In a numbered group, the last one standing wins."""
         whole = self.spellings
         readings = (
-            _filter_by_number(said, match_names(said, spellings))
-            for said in dict.fromkeys(
+            _filter_by_number(spelling, match_names(spelling, spellings))
+            for spelling in dict.fromkeys(
                 [typed, number_word_to_digits(re.sub("['\u2019]s,?$", "", typed))]
             )
             for spellings in (whole, trailing_word_spellings(whole))
         )
-        seats = [self._by_name[slug(name)] for name in next(filter(None, readings), [])]
-        if seats[1:] and len({slug(strip_trailing_number(seat.name)) for seat in seats}) == 1:
-            standing = [s for s in seats if s.problem or (s.sheet.can_act and not s.sheet.away)]
-            return standing if len(standing) == 1 else seats
-        return seats
+        characters = [self._by_name[slug(name)] for name in next(filter(None, readings), [])]
+        if (
+            characters[1:]
+            and len({slug(strip_trailing_number(character.name)) for character in characters}) == 1
+        ):
+            standing = [
+                s for s in characters if s.problem or (s.sheet.can_act and not s.sheet.away)
+            ]
+            return standing if len(standing) == 1 else characters
+        return characters
 
     def character_in_file(self, file: str) -> CharacterFile:
         return self._find_file_ignoring_case(file) or CharacterFile(self.folder / file)
@@ -285,7 +304,7 @@ class Roster:
         if len(candidates) > 1 and self.playable:
             message = MessageTemplate(
                 "Who is playing: {names}? Name one with {character}, or make one the active one.",
-                names=format_list((seat.name for seat in candidates), "or"),
+                names=format_list((character.name for character in candidates), "or"),
             )
             raise Refusal(
                 message, ErrorCode.WHO, request("use", name=self.short_name(candidates[0]))
@@ -302,13 +321,15 @@ class Roster:
 
     def find_numbered_group(self, plural: str) -> list[CharacterFile]:
         """The characters that a plural like 'goons' names. Absent ones count only if all are."""
-        seats = [
+        characters = [
             self._by_name[slug(name)] for name in names_matching_plural(plural, self.spellings)
         ]
-        return [seat for seat in seats if not seat.has_value("away")] or seats
+        return [
+            character for character in characters if not character.has_value("away")
+        ] or characters
 
-    def copies_of(self, seat: CharacterFile) -> list[CharacterFile]:
-        return [other for other in self.character_files.values() if other.original is seat]
+    def copies_of(self, character: CharacterFile) -> list[CharacterFile]:
+        return [other for other in self.character_files.values() if other.original is character]
 
     def require_name_free(self, name: str, holder: CharacterFile | None = None) -> None:
         other = self.find_exact(name)
@@ -316,65 +337,73 @@ class Roster:
             message = f"{other.name} is already at this table. Choose another name."
             raise Refusal(message, ErrorCode.NAME_TAKEN)
 
-    def short_name(self, seat: CharacterFile) -> str:
+    def short_name(self, character: CharacterFile) -> str:
         """A short word that names this character and no other, and needs no quotes."""
-        whole = slug(seat.name)
+        whole = slug(character.name)
         for word in (whole.partition("-")[0], whole, "".join(filter(str.isalnum, whole))):
-            is_plain = word.replace("-", "").isalnum() and not seat.original
-            if is_plain and (word == whole or self._is_only_match(word, seat)):
+            is_plain = word.replace("-", "").isalnum() and not character.original
+            if is_plain and (word == whole or self._is_only_match(word, character)):
                 return word
-        return seat.file
+        return character.file
 
-    def _is_only_match(self, word: str, seat: CharacterFile) -> bool:
+    def _is_only_match(self, word: str, character: CharacterFile) -> bool:
         """Whether the word matches only this character, counting those who are down or away."""
-        return _filter_by_number(word, match_names(word, self.spellings)) == [seat.name]
+        return _filter_by_number(word, match_names(word, self.spellings)) == [character.name]
 
     def _mark_duplicates(self) -> None:
         """Of files with one character name, use the logged one, else the likeliest original."""
         namesakes: dict[str, list[CharacterFile]] = {}
-        for seat in self.character_files.values():
-            if not seat.foreign:
-                self._assign_character_id(seat)
-                namesakes.setdefault(slug(seat.name), []).append(seat)
-        for seats in namesakes.values():
-            if len(seats) > 1:
-                seats.sort(key=lambda seat: (seat.first_offset, original_first_key(seat)))
-            for duplicate in seats[1:]:
-                duplicate.original = seats[0]
-            self._register_character(seats[0])
+        for character in self.character_files.values():
+            if not character.foreign:
+                self._assign_character_id(character)
+                namesakes.setdefault(slug(character.name), []).append(character)
+        for characters in namesakes.values():
+            if len(characters) > 1:
+                characters.sort(
+                    key=lambda character: (character.first_offset, original_first_key(character))
+                )
+            for duplicate in characters[1:]:
+                duplicate.original = characters[0]
+            self._register_character(characters[0])
 
-    def _assign_character_id(self, seat: CharacterFile, spoken_of: Iterable[str] = ()) -> None:
+    def _assign_character_id(
+        self, character: CharacterFile, reserved_ids: Iterable[str] = ()
+    ) -> None:
         """Give a file that is not in the log a character id that has never been used."""
-        if self.by_id.get(seat.character_id) is not seat:
-            seat.character_id = self.log_index.unused_character_id(
-                seat.file, {*self.by_id, *spoken_of}
+        if self.by_id.get(character.character_id) is not character:
+            character.character_id = self.log_index.unused_character_id(
+                character.file, {*self.by_id, *reserved_ids}
             )
-            seat.first_offset = self.log_index.offset if self.log_index.known is not None else 0
-            self.by_id[seat.character_id] = seat
+            character.first_offset = (
+                self.log_index.offset if self.log_index.known is not None else 0
+            )
+            self.by_id[character.character_id] = character
 
     def _targeted_ids(self) -> list[str]:
         """The ids that open rolls and calls target, which may be recorded nowhere else."""
         calls = self.get_state(CALLS_FILE)
-        rolls = [seat.sheet.open_roll for seat in self.playable]
+        rolls = [character.sheet.open_roll for character in self.playable]
         targets = [roll.target for roll in rolls if roll]
         targets += [row.terms.target for row in calls.rows] if calls else []
         return [target.who for target in targets if target]
 
-    def _register_character(self, seat: CharacterFile) -> None:
-        self.characters.append(seat)
-        self._by_name[slug(seat.name)] = seat
+    def _register_character(self, character: CharacterFile) -> None:
+        self.characters.append(character)
+        self._by_name[slug(character.name)] = character
 
     def _find_file_ignoring_case(self, file: str) -> CharacterFile | None:
         """Find a file ignoring case and Unicode normalization, as Windows and macOS may."""
         alike = (
-            seat
-            for name, seat in self.character_files.items()
+            character
+            for name, character in self.character_files.items()
             if _normalize_name(name) == _normalize_name(file)
         )
         return self.character_files.get(file) or next(alike, None)
 
     def _unusable_files(self) -> Spellings:
-        return [(file, file) for file, seat in self.character_files.items() if seat.problem]
+        return [
+            (file, file) for file, character in self.character_files.items() if character.problem
+        ]
 
 
 def _parse_active_file(marker: bytes) -> str:

@@ -67,8 +67,10 @@ class _CallsFile(StateFile[Calls]):
 def _to_json_value(value: Any) -> Any:
     """Convert named tuples to objects without their defaults. Decoding accepts lists too."""
     if hasattr(value, "_asdict"):
-        unsaid, items = value._field_defaults, value._asdict().items()
-        return {key: _to_json_value(v) for key, v in items if key not in unsaid or unsaid[key] != v}
+        defaults, items = value._field_defaults, value._asdict().items()
+        return {
+            key: _to_json_value(v) for key, v in items if key not in defaults or defaults[key] != v
+        }
     if isinstance(value, dict):
         return {key: _to_json_value(each) for key, each in value.items()}
     return [*map(_to_json_value, value)] if isinstance(value, tuple | list) else value

@@ -35,11 +35,11 @@ class Table:
 
     def read_unlocked(self) -> Roster:
         """Read the table without locking or writing, for screens that refresh."""
-        state = None
+        index = None
         with suppress(OSError):
-            state = load_valid_index(self._journal)
+            index = load_valid_index(self._journal)
         try:
-            return Roster(self.folder, state or LogIndex(self.log.size(), known=None), self.log)
+            return Roster(self.folder, index or LogIndex(self.log.size(), known=None), self.log)
         except OSError as error:
             message = f"Cannot read the table at {self.folder}: {error.strerror}."
             raise Refusal(message, ErrorCode.CANNOT_READ) from None
@@ -76,10 +76,10 @@ class Table:
     def _plan_and_commit(
         self, plan: Callable[[Roster], tuple[Sequence[LogEntry], ResultT]]
     ) -> ResultT:
-        state = recover(self._journal)
-        entries, result = plan(Roster(self.folder, state, self.log))
+        index = recover(self._journal)
+        entries, result = plan(Roster(self.folder, index, self.log))
         if entries:
-            self._journal.commit(entries, state)
+            self._journal.commit(entries, index)
             self.saved_entry_ids += [entry.id for entry in entries]
         return result
 

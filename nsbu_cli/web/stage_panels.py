@@ -56,9 +56,9 @@ def recap_payload(night: SessionRecap) -> JsonObject:
         "night": night.number,
         "awards": [award._asdict() for award in session_awards(night)],
         "story": [
-            {"name": star.name, "words": words}
-            for star in night.heroes
-            if (words := "; ".join(describe_hero_statistics(star.statistics)))
+            {"name": hero.name, "words": words}
+            for hero in night.heroes
+            if (words := "; ".join(describe_hero_statistics(hero.statistics)))
         ],
         "ending": describe_recap_events(b for b in night.story if b.kind in _ENDING_EVENT_KINDS)[
             -_MAX_ENDING_LINES:
@@ -66,25 +66,27 @@ def recap_payload(night: SessionRecap) -> JsonObject:
     }
 
 
-def current_panel(show: StageState) -> JsonObject | None:
-    if show.later_updates:
-        return _dice_or_event_panel(show.later_updates[0])
-    return _roll_panel(show.latest_rolls) if show.latest_rolls else None
+def current_panel(stage: StageState) -> JsonObject | None:
+    if stage.later_updates:
+        return _dice_or_event_panel(stage.later_updates[0])
+    return _roll_panel(stage.latest_rolls) if stage.latest_rolls else None
 
 
-def transition_panel(show: StageState) -> JsonObject | None:
+def transition_panel(stage: StageState) -> JsonObject | None:
     """The panel to animate first. An answer to a call appears alone; None during the awards."""
-    throw = None if show.later_updates else show.latest_rolls
-    if throw and throw.latest.call and not throw.latest.against:
-        own = tuple(roll for roll in throw.rolls if roll.character in throw.dice_already_shown)
-        return _roll_panel(throw._replace(rolls=own, entries=throw.entries[-1:]))
-    return None if show.ending_entry_id else current_panel(show)
+    stage_rolls = None if stage.later_updates else stage.latest_rolls
+    if stage_rolls and stage_rolls.latest.call and not stage_rolls.latest.against:
+        own = tuple(
+            roll for roll in stage_rolls.rolls if roll.character in stage_rolls.dice_already_shown
+        )
+        return _roll_panel(stage_rolls._replace(rolls=own, entries=stage_rolls.entries[-1:]))
+    return None if stage.ending_entry_id else current_panel(stage)
 
 
-def called_roll_panel(call: PublicCall, throw: StageRolls | None) -> JsonObject:
+def called_roll_panel(call: PublicCall, stage_rolls: StageRolls | None) -> JsonObject:
     """The panel for a call, with a card for each character called."""
-    throw = throw if throw and throw.latest.call == call.id else None
-    rolls = {roll.character: roll for roll in throw.rolls} if throw else {}
+    stage_rolls = stage_rolls if stage_rolls and stage_rolls.latest.call == call.id else None
+    rolls = {roll.character: roll for roll in stage_rolls.rolls} if stage_rolls else {}
     rows = {row.character: row for row in call.rows}
     names = [*rolls, *rows] if call.kind == "turns" else rows
     cards = [
@@ -102,7 +104,7 @@ def called_roll_panel(call: PublicCall, throw: StageRolls | None) -> JsonObject:
         "note": call.note,
         "cards": cards[:_MAX_CARDS],
         "result": result,
-        "banners": _harm_banners(throw) if throw else [],
+        "banners": _harm_banners(stage_rolls) if stage_rolls else [],
     }
 
 
@@ -110,50 +112,50 @@ def _dice_or_event_panel(entry: PublicLogEntry) -> JsonObject:
     if dice := entry.dice:
         heading = [entry.touches[0].name, dice.get("label", dice["expression"])]
         return {"kind": "dice", "heading": heading, "total": dice["total"], "note": dice["working"]}
-    news = [*build_announcements(entry.touches)]
+    announcements = [*build_announcements(entry.touches)]
     if entry.filled_clock:
         clock = entry.filled_clock.replace("-", " ")
-        news.append(Announcement(f"{capitalize_first(clock)} is full!"))
-    sights = [sight for touch in entry.touches for sight in touch.sights]
+        announcements.append(Announcement(f"{capitalize_first(clock)} is full!"))
+    events = [event for change in entry.touches for event in change.sights]
     notes = {
-        f"{s.key}: {s.after}": None for s in sights if s.field == PublicEvent.CONDITION and s.after
+        f"{s.key}: {s.after}": None for s in events if s.field == PublicEvent.CONDITION and s.after
     }
-    notes |= {f"from {s.after}": None for s in sights if s.field == PublicEvent.CAUSE}
-    return {"kind": "news", "banners": _banners(news), "note": " · ".join(notes)}
+    notes |= {f"from {s.after}": None for s in events if s.field == PublicEvent.CAUSE}
+    return {"kind": "news", "banners": _banners(announcements), "note": " · ".join(notes)}
 
 
-def _roll_panel(throw: StageRolls) -> JsonObject:
-    rolls, latest = throw.rolls, throw.latest
+def _roll_panel(stage_rolls: StageRolls) -> JsonObject:
+    rolls, latest = stage_rolls.rolls, stage_rolls.latest
     names = {latest.character, latest.against and latest.against.character}
     if latest.against and all(roll.character in names for roll in rolls):
-        showing = _contest_panel(throw, latest, latest.against)
+        panel = _contest_panel(stage_rolls, latest, latest.against)
     elif rolls[1:]:
-        showing = _group_panel(throw)
+        panel = _group_panel(stage_rolls)
     else:
         heading = [latest.character, _label_with_target(latest.label, latest.target)]
-        showing = {
+        panel = {
             "kind": "roll",
             "heading": heading,
-            "roll": _animated_roll_payload(latest, throw),
+            "roll": _animated_roll_payload(latest, stage_rolls),
         }
     note = _common_value(roll.note for roll in rolls)
-    return showing | {"note": note, "banners": _harm_banners(throw)}
+    return panel | {"note": note, "banners": _harm_banners(stage_rolls)}
 
 
-def _contest_panel(throw: StageRolls, one: PublicRoll, other: PublicRoll) -> JsonObject:
+def _contest_panel(stage_rolls: StageRolls, one: PublicRoll, other: PublicRoll) -> JsonObject:
     """Both sides come from the latest record, which knows the winner even if one has closed."""
     winner = one if one.passed else other
     tone = "" if one.villain == other.villain else tone_for_heroes(True, villain=winner.villain)
-    sides = [one, other] if throw.rolls[0].character == one.character else [other, one]
+    sides = [one, other] if stage_rolls.rolls[0].character == one.character else [other, one]
 
     def side(roll: PublicRoll) -> JsonObject:
         wins = roll is winner
-        told = {"verdict": "wins" if wins else "loses", "tone": tone if wins else "beaten"}
+        outcome = {"verdict": "wins" if wins else "loses", "tone": tone if wins else "beaten"}
         stress = [f"{roll.stress_counted} stress counts against it"] if roll.stress_counted else []
-        shown = _animated_roll_payload(roll, throw)
+        shown = _animated_roll_payload(roll, stage_rolls)
         return (
             shown
-            | told
+            | outcome
             | {"details": [*shown["details"], *stress]}
             | {"level": "", "against": None}
         )
@@ -162,8 +164,8 @@ def _contest_panel(throw: StageRolls, one: PublicRoll, other: PublicRoll) -> Jso
     return {"kind": "contest", "sides": [*map(side, sides)], "result": result._asdict()}
 
 
-def _group_panel(throw: StageRolls) -> JsonObject:
-    rolls = throw.rolls
+def _group_panel(stage_rolls: StageRolls) -> JsonObject:
+    rolls = stage_rolls.rolls
     label, dc = (
         _common_value(roll.label for roll in rolls),
         _common_value(roll.dc for roll in rolls),
@@ -171,19 +173,23 @@ def _group_panel(throw: StageRolls) -> JsonObject:
     judged = [roll for roll in rolls if roll.passed is not None]
     verb = "hit" if rolls[0].is_attack else "save" if rolls[0].check.endswith("-save") else "pass"
     facts = [
-        "for the turn order" if throw.is_for_turns else "",
+        "for the turn order" if stage_rolls.is_for_turns else "",
         "" if dc is None else f"DC {dc}",
         f"{sum(bool(roll.passed) for roll in judged)} of {len(judged)} {verb}" if judged else "",
         f"{len(rolls) - _MAX_CARDS} more are in the log" if rolls[_MAX_CARDS:] else "",
     ]
-    changed = () if throw.entries[-1].command in ROLL_OPENING_COMMANDS else throw.dice_already_shown
+    changed = (
+        ()
+        if stage_rolls.entries[-1].command in ROLL_OPENING_COMMANDS
+        else stage_rolls.dice_already_shown
+    )
     cards = []
     for roll in rolls[:_MAX_CARDS]:
-        asides = [
+        details = [
             "" if label else roll.label,
             "" if dc is not None else describe_target_number(roll),
         ]
-        cards.append(_roll_card(roll, asides) | {"is_changed": roll.character in changed})
+        cards.append(_roll_card(roll, details) | {"is_changed": roll.character in changed})
     target = _common_value(roll.target for roll in rolls)
     return {
         "kind": "cards",
@@ -207,7 +213,7 @@ def _describe_rollers(rolls: Sequence[PublicRoll]) -> str:
     return format_list(filter(None, [ours, format_count(villains, "villain") if villains else ""]))
 
 
-def _roll_card(roll: PublicRoll, asides: Iterable[str] = ()) -> JsonObject:
+def _roll_card(roll: PublicRoll, details: Iterable[str] = ()) -> JsonObject:
     damage = "" if roll.damage is None else f"{roll.damage} damage"
     return {
         "name": roll.character,
@@ -216,7 +222,7 @@ def _roll_card(roll: PublicRoll, asides: Iterable[str] = ()) -> JsonObject:
         "verdict": describe_verdict(roll).replace("critical", "crit."),
         "passed": roll.passed,
         "tone": tone_for_heroes(roll.passed, villain=roll.villain),
-        "asides": " · ".join(filter(None, [*asides, damage, "down" if roll.fells else ""])),
+        "asides": " · ".join(filter(None, [*details, damage, "down" if roll.fells else ""])),
     }
 
 
@@ -233,9 +239,9 @@ def _answer_card(row: CallAnswer) -> JsonObject:
     }
 
 
-def _animated_roll_payload(roll: PublicRoll, throw: StageRolls) -> JsonObject:
+def _animated_roll_payload(roll: PublicRoll, stage_rolls: StageRolls) -> JsonObject:
     """A roll to animate. `fallen` counts dice already shown; banners report who went down."""
-    fallen = throw.dice_already_shown.get(roll.character, len(roll.chain))
+    fallen = stage_rolls.dice_already_shown.get(roll.character, len(roll.chain))
     shown = roll_payload(roll._replace(fells=False))
     paid = (
         [{"kind": "spend", "words": f"{format_count(roll.spent, 'token')} spent"}]
@@ -245,16 +251,23 @@ def _animated_roll_payload(roll: PublicRoll, throw: StageRolls) -> JsonObject:
     return shown | {"fallen": fallen, "moments": [*paid, *shown["moments"]]}
 
 
-def _harm_banners(throw: StageRolls) -> list[JsonObject]:
+def _harm_banners(stage_rolls: StageRolls) -> list[JsonObject]:
     return _banners(
-        [*net_harm_announcements(touch for entry in throw.entries for touch in entry.touches)]
+        [
+            *net_harm_announcements(
+                change for entry in stage_rolls.entries for change in entry.touches
+            )
+        ]
     )
 
 
-def _banners(news: list[Announcement]) -> list[JsonObject]:
-    if news[_MAX_BANNERS:]:
-        news = [*news[: _MAX_BANNERS - 1], Announcement(f"and {len(news) - _MAX_BANNERS + 1} more")]
-    return [each._asdict() for each in news]
+def _banners(announcements: list[Announcement]) -> list[JsonObject]:
+    if announcements[_MAX_BANNERS:]:
+        announcements = [
+            *announcements[: _MAX_BANNERS - 1],
+            Announcement(f"and {len(announcements) - _MAX_BANNERS + 1} more"),
+        ]
+    return [each._asdict() for each in announcements]
 
 
 def _label_with_target(label: str, target: str | None) -> str:

@@ -133,8 +133,8 @@ def track(
     """
     if ctx.is_player and by is None:
         raise UsageError("Say by how much the counter moves.")
-    thrown = _roll_amount(amount if by is None else f"{by:+}", faces, seed, remove=remove)
-    wanted, working, damage = thrown
+    rolled = _roll_amount(amount if by is None else f"{by:+}", faces, seed, remove=remove)
+    wanted, working, damage = rolled
     name, is_named = str(name), character is not None or who is not None
     if table and is_named:
         raise UsageError("A counter is the table's or a character's, not both.")
@@ -157,29 +157,29 @@ def track(
     advice, dealt = [*working], dict[str, int]()
 
     def tracked(sheet: Sheet) -> Sheet:
-        blow, meant = None, sheet_counters.match_counter_name(sheet, name)
+        hit, meant = None, sheet_counters.match_counter_name(sheet, name)
         if ctx.is_player and meant and (refusal := counter_change_refusal(sheet, meant)):
             raise refusal
         if damage and sheet_counters.is_hp_counter(sheet, name):
             defences = Defences() if ctx.is_player else defences_of(sheet)
-            blow = calculate_damage(RolledDamage(damage, ()), defences, halved=halved)
-        move = f"-{blow.amount}" if blow else wanted
+            hit = calculate_damage(RolledDamage(damage, ()), defences, halved=halved)
+        move = f"-{hit.amount}" if hit else wanted
         after, whole_name, stopped_at = sheet_counters.update_sheet_counter(
             sheet, name, move, by_gm=not ctx.is_player, by_name=who is None
         )
         if ctx.is_player:
             advice.extend(validate_counter_change(sheet, whole_name, int(by or 0)))
-        if blow and sheet.hp_state and after.hp_state:
-            steps = [f"{step}." for step in blow.steps]
+        if hit and sheet.hp_state and after.hp_state:
+            steps = [f"{step}." for step in hit.steps]
             steps += (
                 describe_damage_notes(sheet.hp_state, after.hp_state) if not ctx.is_player else ()
             )
             advice.extend(Notice(f"{sheet.name}: {step}") for step in steps)
-            dealt[sheet.name] = blow.amount
+            dealt[sheet.name] = hit.amount
         elif is_typed:
             raise _not_damage_error()
         # Damage is judged by the death saves that the players know of.
-        before = sheet.without_secret_saves if blow else sheet
+        before = sheet.without_secret_saves if hit else sheet
         if whole_name == HP and after.has_failed_death_saves and before.has_failed_death_saves:
             _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
         elif whole_name == TEMP_HP and stopped_at:
@@ -204,12 +204,12 @@ def track(
 
 def _queue_follow_up_save(ctx: Context, due: FollowUpSave) -> Notice:
     """Queue the save behind the hero's other calls."""
-    seat = ctx.roster.character_in_file(due.character.path.name)
+    character = ctx.roster.character_in_file(due.character.path.name)
     terms = Declaration(due.save.check, due.save.dc, note=f"to keep {due.cause}")
     terms = terms._replace(effects=(due.cause,))
-    open_call(ctx.pending, {seat: terms}, "check", replaces=False)
-    label = seat.sheet.ruleset.check_label(terms.check)
-    ctx.pending.text = f"{seat.name} to roll {label}, DC {terms.dc}, {terms.note}"
+    open_call(ctx.pending, {character: terms}, "check", replaces=False)
+    label = character.sheet.ruleset.check_label(terms.check)
+    ctx.pending.text = f"{character.name} to roll {label}, DC {terms.dc}, {terms.note}"
     return Notice(f"{ctx.pending.text}.")
 
 
@@ -314,18 +314,21 @@ def _is_table_counter(ctx: Context, name: str) -> bool:
     return is_exact_match(name, shared) and not is_exact_match(name, identity_spellings(own))
 
 
-def _read_named_counters(ctx: Context, seats: list[CharacterFile], name: str) -> CounterListResult:
+def _read_named_counters(
+    ctx: Context, characters: list[CharacterFile], name: str
+) -> CounterListResult:
     """Read a counter from each sheet. Skip sheets that lack it, and refuse if all do."""
     found, refusals = [], []
-    for seat in seats:
+    for character in characters:
         try:
             found.append(
                 NamedCounter(
-                    ctx.build_character_result(seat), *sheet_counters.get_counter(seat.sheet, name)
+                    ctx.build_character_result(character),
+                    *sheet_counters.get_counter(character.sheet, name),
                 )
             )
         except Refusal as refusal:
-            refusals.append((seat.name, refusal))
+            refusals.append((character.name, refusal))
     if not found:
         raise refusals[0][1]
     if refusals:
@@ -400,6 +403,6 @@ def _evaluate_amount(expression: str, faces: FaceSource, working: list[Notice]) 
         return expression
     from nsbu_cli.dice.evaluation import roll_expression  # Most amounts are plain numbers.
 
-    thrown = roll_expression(expression, faces)
-    working.append(Notice(f"{thrown.working} = {thrown.total}"))
-    return str(max(0, thrown.total))
+    rolled = roll_expression(expression, faces)
+    working.append(Notice(f"{rolled.working} = {rolled.total}"))
+    return str(max(0, rolled.total))

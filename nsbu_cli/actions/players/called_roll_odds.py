@@ -25,30 +25,30 @@ class HeroCallView(NamedTuple):
     rivals_total: int | None
 
 
-def call_view_for_hero(draft: PendingChanges, seat: CharacterFile) -> HeroCallView | None:
-    row = draft.calls.waiting_for(seat.character_id)
-    if not (row and (call := build_call_result(draft, row.call))):
+def call_view_for_hero(pending: PendingChanges, character: CharacterFile) -> HeroCallView | None:
+    row = pending.calls.waiting_for(character.character_id)
+    if not (row and (call := build_call_result(pending, row.call))):
         return None
-    check, rival, chance = row.terms.check, draft.calls.rival_of(row), None
+    check, rival, chance = row.terms.check, pending.calls.rival_of(row), None
     own = call._replace(
-        check=check, label=seat.sheet.ruleset.check_label(check), edge=row.terms.edge
+        check=check, label=character.sheet.ruleset.check_label(check), edge=row.terms.edge
     )
     with suppress(Refusal):  # The sheet may have changed since the call.
-        chance = None if row.hides_dc else _chance_to_pass(draft, seat, row, rival)
+        chance = None if row.hides_dc else _chance_to_pass(pending, character, row, rival)
     return HeroCallView(public_call(own), chance, rival.total if rival else None)
 
 
 def _chance_to_pass(
-    draft: PendingChanges, seat: CharacterFile, row: CallRow, rival: CallRow | None
+    pending: PendingChanges, character: CharacterFile, row: CallRow, rival: CallRow | None
 ) -> Fraction | None:
-    sheet, terms = seat.sheet, row.terms
+    sheet, terms = character.sheet, row.terms
     if terms.check not in sheet.die_by_check:
         return None
     setup, dc = set_up_check(sheet, terms), terms.dc
     if rival and rival.roll:
-        other = draft.roster.by_id[rival.who].sheet
+        other = pending.roster.by_id[rival.who].sheet
         mine, theirs = (sheet, terms.check), (other, rival.terms.check)
-        is_first = draft.calls.rows_of(row.call)[0].who == row.who
+        is_first = pending.calls.rows_of(row.call)[0].who == row.who
         defends = first_defends(mine, theirs) if is_first else not first_defends(theirs, mine)
         level = contest_threshold((other, Roll.model_validate(rival.roll)), defends=defends)
         dc = level if defends else level - sheet.ruleset.passing_total(0)

@@ -89,10 +89,10 @@ def require_usable_after_roll(roll: RollResult, effect: Effect) -> None:
     _require_allowed(player_may_invoke(effect))
     if refusal := why_unusable_on_roll(roll.character.sheet, roll.outcome.roll, effect):
         raise refusal
-    is_a_way_out = any(o.kind == "effect" and o.name == effect.name for o in roll.offers)
+    is_offered = any(o.kind == "effect" and o.name == effect.name for o in roll.offers)
     is_for_the_hit = effect in usable_on_hit_effects(roll.character.sheet, roll.outcome.roll)
     _require_allowed(
-        is_a_way_out
+        is_offered
         or is_for_the_hit
         or invoke_timing_if_usable(roll.character.sheet, effect) == "after"
     )
@@ -103,14 +103,14 @@ def find_purchasable_entry(sheet: Sheet, name: str, on: object) -> CatalogueEntr
     # Imported here so that a roll does not load the catalogue.
     from nsbu_cli.rules.effects.gaining_and_losing import find_catalogue_entry
 
-    listing = find_catalogue_entry(sheet, name, whole=True)
-    if listing is None or listing.cost is None:
+    entry = find_catalogue_entry(sheet, name, whole=True)
+    if entry is None or entry.cost is None:
         raise Refusal(f"This game lists no {quoted(name)}. Ask the GM.", ErrorCode.UNKNOWN_EFFECT)
-    if listing.needs_skill_choice and not (isinstance(on, str) and slug(on) in sheet.all_dice):
-        raise Refusal(f"{listing.name} is for one of your skills. Pick one.", ErrorCode.NEEDS_SKILL)
-    if on and not listing.needs_skill_choice:
-        raise Refusal(f"{listing.name} has no skill to pick.", ErrorCode.DOES_NOT_APPLY)
-    return listing
+    if entry.needs_skill_choice and not (isinstance(on, str) and slug(on) in sheet.all_dice):
+        raise Refusal(f"{entry.name} is for one of your skills. Pick one.", ErrorCode.NEEDS_SKILL)
+    if on and not entry.needs_skill_choice:
+        raise Refusal(f"{entry.name} has no skill to pick.", ErrorCode.DOES_NOT_APPLY)
+    return entry
 
 
 def require_allowed_payer(roll: RollResult, friend: str) -> None:
@@ -140,14 +140,14 @@ def validate_counter_change(sheet: Sheet, counter: str, by: int) -> list[Notice]
     return [] if by else [Notice("Nothing changed: the amount was 0.")]
 
 
-def require_roll_unchanged(ctx: Context, seat: CharacterFile, roll: str | None) -> None:
+def require_roll_unchanged(ctx: Context, character: CharacterFile, roll: str | None) -> None:
     """Refuse if the open roll is not the one whose id the page sent, or is not theirs to change."""
     if ctx.is_player or roll is not None:
-        live = seat.sheet.valid_open_roll
-        if not live or live.secret or roll_id(ctx.roster, seat) != roll:
+        live = character.sheet.valid_open_roll
+        if not live or live.secret or roll_id(ctx.roster, character) != roll:
             raise Refusal("That roll has changed.", ErrorCode.STALE_ROLL)
     # A price, an offer or another refusal would reveal the DC.
-    if ctx.is_player and is_dc_hidden(ctx.pending.calls, seat.sheet):
+    if ctx.is_player and is_dc_hidden(ctx.pending.calls, character.sheet):
         raise Refusal(DC_HIDDEN_MESSAGE, ErrorCode.FORBIDDEN)
 
 
@@ -157,14 +157,14 @@ def is_dc_hidden(calls: Calls, sheet: Sheet) -> bool:
     return roll is not None and any(row.hides_dc and row.call == roll.call for row in calls.waiting)
 
 
-def roll_id(roster: Roster, seat: CharacterFile) -> str:
+def roll_id(roster: Roster, character: CharacterFile) -> str:
     """The id of the last entry that changed this character's open roll."""
     for _, event in events_before(
-        roster.log, roster.log_index.offset, json.dumps(seat.character_id).encode()
+        roster.log, roster.log_index.offset, json.dumps(character.character_id).encode()
     ):
-        if (touch := event.entry.change_for(seat.character_id)) and touch.roll:
+        if (change := event.entry.change_for(character.character_id)) and change.roll:
             return event.entry.id
-    return seat.sheet.open_roll.seal if seat.sheet.open_roll else ""
+    return character.sheet.open_roll.seal if character.sheet.open_roll else ""
 
 
 def _require_allowed(is_offered: bool) -> None:

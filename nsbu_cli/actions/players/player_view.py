@@ -125,20 +125,24 @@ def public_entry(entry: LogEntry) -> PublicLogEntry | None:
     """The public part of an entry, or None if it has none."""
     if entry.is_secret:
         return None
-    touches = [seen for touch in entry.touches if (seen := _public_character_change(touch, entry))]
+    changes = [
+        public for change in entry.touches if (public := _public_character_change(change, entry))
+    ]
     text = entry.text if _has_public_text(entry) else None
-    if not (touches or text):
+    if not (changes or text):
         return None
-    is_slip = entry.target_command in NARRATION_COMMANDS and entry.command == LoggedCommand.UNDO
+    is_retracted = (
+        entry.target_command in NARRATION_COMMANDS and entry.command == LoggedCommand.UNDO
+    )
     return PublicLogEntry(
         entry.id,
         entry.time,
         entry.command,
-        tuple(touches),
+        tuple(changes),
         files=(),
         target=entry.target,
         target_command=entry.target_command,
-        text=None if is_slip else text,
+        text=None if is_retracted else text,
         dice=_public_dice(entry.dice) if entry.dice else None,
         is_call=entry.is_call,
         filled_clock=entry.filled_clock,
@@ -148,9 +152,9 @@ def public_entry(entry: LogEntry) -> PublicLogEntry | None:
 def public_log_events(events: Iterable[LogEvent]) -> Iterator[PublicLogEvent]:
     """The public events. Undone notes, titles and reveals are left out as likely mistakes."""
     for entry, undone in events:
-        is_slip = undone and (entry.command == LoggedCommand.REVEAL or entry.narration)
-        if not is_slip and (seen := public_entry(entry)):
-            yield PublicLogEvent(seen, undone)
+        is_retracted = undone and (entry.command == LoggedCommand.REVEAL or entry.narration)
+        if not is_retracted and (public := public_entry(entry)):
+            yield PublicLogEvent(public, undone)
 
 
 def public_roll(roll: RollRecord) -> PublicRoll:
@@ -158,9 +162,9 @@ def public_roll(roll: RollRecord) -> PublicRoll:
     values = list(roll)
     for place, blank in _hidden_blanks_by_index(roll.villain):
         values[place] = blank
-    seen = PublicRoll._make(values)
-    seen = seen._replace(against=public_roll(roll.against)) if roll.against else seen
-    return seen._replace(dc=None) if roll.hides_dc else seen
+    public = PublicRoll._make(values)
+    public = public._replace(against=public_roll(roll.against)) if roll.against else public
+    return public._replace(dc=None) if roll.hides_dc else public
 
 
 def public_roll_as_json(roll: PublicRoll) -> dict[str, Any]:
@@ -176,12 +180,12 @@ def public_sheet(sheet: Sheet) -> PublicSheet:
     assert not sheet.villain
     known = sheet.without_secret_saves
     values = {key: getattr(known, key) for key in ("skills", *_PUBLIC_SHEET_FIELDS)}
-    seen = make_sheet(values | {"effects": [*map(_public_effect, known.effects)]})
+    public = make_sheet(values | {"effects": [*map(_public_effect, known.effects)]})
     roll = sheet.valid_open_roll
     if roll is None or roll.secret:
-        return PublicSheet(seen)
+        return PublicSheet(public)
     against = roll.against and public_roll(roll.against)
-    return PublicSheet(seen.with_open_roll(roll.changed(against=against, defences=Defences())))
+    return PublicSheet(public.with_open_roll(roll.changed(against=against, defences=Defences())))
 
 
 def public_roll_result(result: RollResult) -> PublicRollResult:
@@ -288,17 +292,17 @@ def _public_effect(effect: Effect) -> Effect:
 
 
 def _public_dice(dice: Mapping[str, Any]) -> PublicDice:
-    seen = PublicDice(expression=dice["expression"], working=dice["working"], total=dice["total"])
+    public = PublicDice(expression=dice["expression"], working=dice["working"], total=dice["total"])
     if "label" in dice:
-        seen["label"] = dice["label"]
+        public["label"] = dice["label"]
     if "character" in dice:
-        seen["character"] = dice["character"]
-    return seen
+        public["character"] = dice["character"]
+    return public
 
 
 def _has_public_text(entry: LogEntry) -> bool:
     """Whether players may see the text: that of a listed command, or of an answer to a call."""
-    is_an_answer = any(touch.roll and touch.roll.call for touch in entry.touches)
+    is_an_answer = any(change.roll and change.roll.call for change in entry.touches)
     return is_an_answer or (entry.target_command or entry.command) in _COMMANDS_WITH_PUBLIC_TEXT
 
 
@@ -325,18 +329,20 @@ def _hidden_blanks_by_index(is_a_villain: bool) -> list[tuple[int, Any]]:
 
 
 def _public_character_change(
-    touch: CharacterChange, entry: LogEntry
+    change: CharacterChange, entry: LogEntry
 ) -> PublicCharacterChange | None:
-    found = () if touch.villain else _public_differences(touch.differences)
+    found = () if change.villain else _public_differences(change.differences)
     is_played = entry.target is None and entry.command not in _BOOKKEEPING_COMMANDS
-    sights = tuple(item for item in touch.sights if is_played and item.field in _PUBLIC_EVENT_KINDS)
-    if not (found or sights or touch.roll or entry.dice):
+    events = tuple(
+        item for item in change.sights if is_played and item.field in _PUBLIC_EVENT_KINDS
+    )
+    if not (found or events or change.roll or entry.dice):
         return None
     roll = (
-        public_roll(touch.roll)
-        if touch.roll and entry.target_command != LoggedCommand.REVEAL
+        public_roll(change.roll)
+        if change.roll and entry.target_command != LoggedCommand.REVEAL
         else None
     )
     return PublicCharacterChange(
-        "", touch.name, touch.session, found, roll, touch.who, touch.villain, sights
+        "", change.name, change.session, found, roll, change.who, change.villain, events
     )

@@ -28,14 +28,14 @@ class RecapEventCollector:
         elif entry.filled_clock:
             self.events.append(RecapEvent("clock", entry.filled_clock))
         is_judged_again = bool(entry.rolls_made) and entry.command not in ROLL_OPENING_COMMANDS
-        for touch in entry.touches:
-            for sight in touch.sights:
-                if is_judged_again and (gone := _recap_event_for(touch, sight.reversed(), entry)):
+        for change in entry.touches:
+            for event in change.sights:
+                if is_judged_again and (gone := _recap_event_for(change, event.reversed(), entry)):
                     self._retract(gone)
                 elif (
-                    beat := _recap_event_for(touch, sight, entry)
-                ) and not self._is_already_recorded(beat, sight):
-                    self.events.append(beat)
+                    recap_event := _recap_event_for(change, event, entry)
+                ) and not self._is_already_recorded(recap_event, event):
+                    self.events.append(recap_event)
 
     def _retract(self, gone: RecapEvent) -> None:
         """Remove an event that a later spend or verdict cancelled."""
@@ -44,15 +44,17 @@ class RecapEventCollector:
                 del self.events[place]
                 return
 
-    def _is_already_recorded(self, beat: RecapEvent, sight: Difference) -> bool:
+    def _is_already_recorded(self, recap_event: RecapEvent, event: Difference) -> bool:
         """Whether it repeats an event, as when a fallen villain is later removed as defeated."""
-        return sight.field == PublicEvent.FATE and any(old[:2] == beat[:2] for old in self.events)
+        return event.field == PublicEvent.FATE and any(
+            old[:2] == recap_event[:2] for old in self.events
+        )
 
 
 def _recap_event_for(
-    touch: PublicCharacterChange, sight: Difference, entry: PublicLogEntry
+    change: PublicCharacterChange, event: Difference, entry: PublicLogEntry
 ) -> RecapEvent | None:
-    name, (kind, _, before, after) = touch.name, sight
+    name, (kind, _, before, after) = change.name, event
     if kind == PublicEvent.FATE and after in (DEFEATED, FLED):
         return RecapEvent("defeat" if after == DEFEATED else "escape", name)
     if kind == PublicEvent.INJURY and is_a_worse_injury(after, before):
@@ -60,7 +62,7 @@ def _recap_event_for(
     if kind == PublicEvent.STANDING and after == FALLEN:
         return RecapEvent("death", name)
     if kind == PublicEvent.STANDING and before is None:
-        return RecapEvent("defeat" if touch.villain else "fall", name, _cause_of_fall(name, entry))
+        return RecapEvent("defeat" if change.villain else "fall", name, _cause_of_fall(name, entry))
     return None
 
 

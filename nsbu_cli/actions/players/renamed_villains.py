@@ -42,10 +42,10 @@ def with_current_names(
 
 def _current_names(roster: Roster) -> Mapping[str, str]:
     """Map each current name, and each former name of a villain, to the current name."""
-    names = {seat.name: seat.name for seat in roster.characters}
-    latest = {who: seat.name for who, seat in roster.by_id.items()}
+    names = {character.name: character.name for character in roster.characters}
+    latest = {character_id: character.name for character_id, character in roster.by_id.items()}
     for _, event in events_before(roster.log, roster.log_index.offset, b'["name", null, '):
-        for touch in (touch for touch in event.entry.touches if touch.villain):
-            for item in (item for item in touch.differences if item.field == "name"):
-                names.setdefault(str(item.before), latest.setdefault(touch.who, touch.name))
+        for change in (change for change in event.entry.touches if change.villain):
+            for item in (item for item in change.differences if item.field == "name"):
+                names.setdefault(str(item.before), latest.setdefault(change.who, change.name))
     return names

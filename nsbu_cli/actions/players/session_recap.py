@@ -53,54 +53,62 @@ class _RecapBuilder:
         self.recap_events.add(entry)
         if entry.narration:
             self.notes.append(entry.narration)
-        for touch in (touch for touch in entry.touches if not touch.villain):
-            if touch.roll:
-                self.playing.add(touch.who)
-            if touch.roll or touch.who in self.tallies:
-                self.tallies[touch.who].add(event, touch)
-            self.names[touch.who] = touch.name
-            self._update_statistics(touch, entry)
-            if any(item.field == "sessions_played" for item in touch.differences):
-                self.playing.discard(touch.who)
+        for change in (change for change in entry.touches if not change.villain):
+            if change.roll:
+                self.playing.add(change.who)
+            if change.roll or change.who in self.tallies:
+                self.tallies[change.who].add(event, change)
+            self.names[change.who] = change.name
+            self._update_statistics(change, entry)
+            if any(item.field == "sessions_played" for item in change.differences):
+                self.playing.discard(change.who)
                 self.someone_ended |= bool(self.tallies)
             if entry.command == LoggedCommand.REMOVE and any(
-                i.field == "character" for i in touch.differences
+                i.field == "character" for i in change.differences
             ):
-                self.playing.discard(touch.who)
+                self.playing.discard(change.who)
 
-    def _update_statistics(self, touch: PublicCharacterChange, entry: PublicLogEntry) -> None:
-        deeds = self.statistics.get(touch.who, HeroStatistics()).after_change(touch)
+    def _update_statistics(self, change: PublicCharacterChange, entry: PublicLogEntry) -> None:
+        statistics = self.statistics.get(change.who, HeroStatistics()).after_change(change)
         for roll in entry.rolls_made:
-            if roll.paid_by == touch.name and roll.spent:
-                deeds = deeds.after_paying(roll.character, roll.spent)
-        if deeds != HeroStatistics() or touch.who in self.statistics:
-            self.statistics[touch.who] = deeds
+            if roll.paid_by == change.name and roll.spent:
+                statistics = statistics.after_paying(roll.character, roll.spent)
+        if statistics != HeroStatistics() or change.who in self.statistics:
+            self.statistics[change.who] = statistics
 
     def build(self, *, has_ended: bool) -> SessionRecap:
-        stars = (
+        heroes = (
             HeroRecap(
-                self.names[who],
-                self.tallies[who].finish(),
-                self.statistics.get(who, HeroStatistics()),
+                self.names[character_id],
+                self.tallies[character_id].finish(),
+                self.statistics.get(character_id, HeroStatistics()),
             )
-            for who in {**self.tallies, **self.statistics}
+            for character_id in {**self.tallies, **self.statistics}
         )
         return SessionRecap(
-            self.number, tuple(self.notes), tuple(stars), has_ended, tuple(self.recap_events.events)
+            self.number,
+            tuple(self.notes),
+            tuple(heroes),
+            has_ended,
+            tuple(self.recap_events.events),
         )
 
 
 def session_recaps(events: Iterable[LogEvent], vanished: Collection[str]) -> Iterator[SessionRecap]:
     """Yield each session's recap. One ends when every hero who rolled has ended it or left."""
-    telling = _RecapBuilder(1)
+    builder = _RecapBuilder(1)
     for event in public_log_events(event for event in events if event.is_in_effect):
-        telling.add(event)
+        builder.add(event)
         may_end = (
             event.entry.command in (LoggedCommand.END_SESSION, LoggedCommand.REMOVE)
-            and telling.someone_ended
+            and builder.someone_ended
         )
-        if may_end and telling.tallies and all(who in vanished for who in telling.playing):
-            yield telling.build(has_ended=True)
-            telling = _RecapBuilder(telling.number + 1)
-    if telling.tallies or telling.notes or telling.number == 1:
-        yield telling.build(has_ended=False)
+        if (
+            may_end
+            and builder.tallies
+            and all(character_id in vanished for character_id in builder.playing)
+        ):
+            yield builder.build(has_ended=True)
+            builder = _RecapBuilder(builder.number + 1)
+    if builder.tallies or builder.notes or builder.number == 1:
+        yield builder.build(has_ended=False)

@@ -42,76 +42,78 @@ class StageState(NamedTuple):
 
 def is_stage_update(entry: PublicLogEntry) -> bool:
     """Whether the stage shows the entry even if it has no check: dice, a full clock or an event."""
-    sights = (s for touch in entry.touches for s in touch.sights if s.field != PublicEvent.CAUSE)
-    return bool(entry.dice or entry.filled_clock) or any(sights)
+    events = (s for change in entry.touches for s in change.sights if s.field != PublicEvent.CAUSE)
+    return bool(entry.dice or entry.filled_clock) or any(events)
 
 
 def build_stage_state(history: EventsNewestFirst) -> StageState:
-    show, has_begun, closing = StageState(), False, ""
+    stage, has_begun, closing = StageState(), False, ""
     for offset, event in history:
         if not (entry := public_entry(event.entry) if event.is_in_effect else None):
             continue
         if entry.rolls_made or is_stage_update(entry):
-            show = show._replace(offset=max(show.offset, offset))
+            stage = stage._replace(offset=max(stage.offset, offset))
         if entry.rolls_made:
-            return show._replace(latest_rolls=_build_stage_rolls(event.entry, history))
+            return stage._replace(latest_rolls=_build_stage_rolls(event.entry, history))
         if is_stage_update(entry):
-            show = show._replace(later_updates=(*show.later_updates, entry))
-        show = show._replace(
-            has_newer_call=show.has_newer_call or bool(entry.is_call and not show.later_updates)
+            stage = stage._replace(later_updates=(*stage.later_updates, entry))
+        stage = stage._replace(
+            has_newer_call=stage.has_newer_call or bool(entry.is_call and not stage.later_updates)
         )
         has_begun |= bool(entry.narration or entry.is_call or entry.command == LoggedCommand.TURNS)
         if entry.command in (LoggedCommand.END_SESSION, LoggedCommand.REMOVE):
             closing = closing or entry.id
         if entry.command == LoggedCommand.END_SESSION and not has_begun:
-            show = show._replace(ending_entry_id=closing)
+            stage = stage._replace(ending_entry_id=closing)
         if event.entry.ends_night:
             break
-    return show
+    return stage
 
 
 def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls:
     entries = _entries_since_roll_opened(last, history)
     opening, call = entries[0], last.rolls_made[-1].call
     firsts: dict[tuple[str, int], RollRecord] = {}
-    rolls, before, is_open, told = firsts.copy(), firsts.copy(), set[str](), []
+    rolls, before, is_open, public_entries = firsts.copy(), firsts.copy(), set[str](), []
     for entry in entries:
         before, opens = rolls.copy(), entry.command in ROLL_OPENING_COMMANDS
-        for place, touch in enumerate(entry.touches):
-            if not (roll := touch.roll):
+        for place, change in enumerate(entry.touches):
+            if not (roll := change.roll):
                 continue
             if (
                 entry is opening
                 or (call and roll.call == call)
-                or (not opens and touch.who in is_open)
+                or (not opens and change.who in is_open)
             ):
                 # Only someone's last roll in an entry can be changed later.
-                key = touch.who, -1 if touch is entry.change_for(touch.who) else place
+                key = change.who, -1 if change is entry.change_for(change.who) else place
                 rolls[key] = roll
                 firsts.setdefault(key, roll)
-                is_open.add(touch.who)
+                is_open.add(change.who)
             elif opens:
-                is_open.discard(touch.who)
-        if (rolls != before or entry in (opening, last)) and (seen := public_entry(entry)):
-            told.append(seen)
+                is_open.discard(change.who)
+        if (rolls != before or entry in (opening, last)) and (public := public_entry(entry)):
+            public_entries.append(public)
     is_ranked = len(is_open) > 1 and not last.rolls_made[-1].against
     # Ranking by the first result keeps a card in place when its roll changes.
     ranked = rolls if opening.command == LoggedCommand.TURNS else firsts
     keys = sorted(rolls, key=lambda key: _turn_order_rank(ranked[key])) if is_ranked else [*rolls]
     dice_before = {
-        roll.character: _unchanged_dice_count(before.get((touch.who, -1)), roll)
-        for touch in last.touches
-        if (roll := touch.roll)
+        roll.character: _unchanged_dice_count(before.get((change.who, -1)), roll)
+        for change in last.touches
+        if (roll := change.roll)
     }
-    return StageRolls(tuple(public_roll(rolls[key]) for key in keys), tuple(told), dice_before)
+    return StageRolls(
+        tuple(public_roll(rolls[key]) for key in keys), tuple(public_entries), dice_before
+    )
 
 
 def _entries_since_roll_opened(last: LogEntry, history: EventsNewestFirst) -> Sequence[LogEntry]:
     """The public entries with rolls, oldest first, since the one that opened the last roll."""
-    touch = [touch for touch in last.touches if touch.roll][-1]
-    is_called, found = bool(touch.roll and touch.roll.call), []
+    change = [change for change in last.touches if change.roll][-1]
+    is_called, found = bool(change.roll and change.roll.call), []
     for entry in chain([last], (event.entry for _, event in history if event.is_in_effect)):
-        own = entry.change_for(touch.who)
+        own = entry.change_for(change.who)
         is_rolled = own and own.roll and entry.command in ROLL_OPENING_COMMANDS
         is_opening = (own and entry.is_call) if is_called else is_rolled
         if (entry.rolls_made or is_opening) and not entry.is_secret:

@@ -97,9 +97,9 @@ class TableSnapshot(NamedTuple):
 class TableWatcher:
     """Takes snapshots of a table. Its caches never affect the result. Not thread-safe."""
 
-    def __init__(self, folder: Path, door: PlayerPolicy) -> None:
+    def __init__(self, folder: Path, player_policy: PlayerPolicy) -> None:
         self.folder = folder
-        self._player_policy = door
+        self._player_policy = player_policy
         self._offset: int | None = None
         self._roll_ids: dict[str, str] = {}
         self._cached_note: tuple[PublicTitle | None] | None = None  # None until it is looked up.
@@ -108,36 +108,49 @@ class TableWatcher:
     def snapshot(self) -> TableSnapshot:
         ctx = Context(self.folder)
         roster = ctx.roster
-        draft = PendingChanges(roster, "")
-        heroes = [seat for seat in ctx.playable_characters() if not seat.sheet.villain]
-        news, rolls = self._read_updates(roster), {}
-        for seat in (seat for seat in heroes if public_sheet(seat.sheet).open_roll):
-            if seat.character_id not in self._roll_ids:
-                self._roll_ids[seat.character_id] = roll_id(roster, seat)
-            rolls[seat.name] = OpenRoll(
-                self._roll_ids[seat.character_id], _public_open_roll(ctx, draft, seat)
+        pending = PendingChanges(roster, "")
+        heroes = [
+            character for character in ctx.playable_characters() if not character.sheet.villain
+        ]
+        updates, rolls = self._read_updates(roster), {}
+        for character in (
+            character for character in heroes if public_sheet(character.sheet).open_roll
+        ):
+            if character.character_id not in self._roll_ids:
+                self._roll_ids[character.character_id] = roll_id(roster, character)
+            rolls[character.name] = OpenRoll(
+                self._roll_ids[character.character_id], _public_open_roll(ctx, pending, character)
             )
         log, end = roster.log, roster.log_index.offset
-        for_feed, for_latest, for_show, for_tokens = tee(_recent_events(log, end), 4)
+        for_feed, for_latest, for_stage, for_tokens = tee(_recent_events(log, end), 4)
         paid = _secret_token_spends(for_tokens) if any(s.sheet.held.rolls for s in heroes) else {}
-        show, blank = build_stage_state(for_show), guest_starting_sheet(roster, self._player_policy)
+        stage, blank = (
+            build_stage_state(for_stage),
+            guest_starting_sheet(roster, self._player_policy),
+        )
         self._cached_note = self._cached_note or (_latest_note(log, end),)
-        hidden = {seat.name for seat in roster.playable if seat.sheet.is_hidden}
-        on_the_scene = (public_foe(seat.sheet) for seat in roster.villains if seat.sheet.can_act)
+        hidden = {character.name for character in roster.playable if character.sheet.is_hidden}
+        on_the_scene = (
+            public_foe(character.sheet) for character in roster.villains if character.sheet.can_act
+        )
         return TableSnapshot(
             heroes={
-                _public_hero_id(s): _snapshot_sheet(draft, s.sheet, paid.get(s.character_id, 0))
+                _public_hero_id(s): _snapshot_sheet(pending, s.sheet, paid.get(s.character_id, 0))
                 for s in heroes
             },
             rolls=rolls,
             calls_by_hero={
-                seat.name: asked for seat in heroes if (asked := call_view_for_hero(draft, seat))
+                character.name: call_view
+                for character in heroes
+                if (call_view := call_view_for_hero(pending, character))
             },
-            calls=tuple(map(public_call, current_calls(draft))),
-            settled_at=draft.calls.settled_at,
+            calls=tuple(map(public_call, current_calls(pending))),
+            settled_at=pending.calls.settled_at,
             turns=public_turns(build_turn_order(roster, roster.turns), hidden),
-            foes=tuple(public_foe(seat.sheet) for seat in roster.foes),
-            targets=tuple(seat.name for seat in roster.foes if AC in seat.sheet.counters),
+            foes=tuple(public_foe(character.sheet) for character in roster.foes),
+            targets=tuple(
+                character.name for character in roster.foes if AC in character.sheet.counters
+            ),
             foes_with_conditions=tuple(foe for foe in on_the_scene if foe.conditions),
             clocks=public_clocks(roster.clocks),
             scene=public_scene_title(roster.scene),
@@ -145,9 +158,9 @@ class TableWatcher:
             guest_starting_sheet=public_sheet(blank) if blank else None,
             allows_real_dice=self._player_policy.allows_real_dice,
             feed=tuple(islice(public_log_events(event for _, event in for_feed), _FEED_LENGTH)),
-            updates=news,
-            stage=show,
-            ended_session=self._session_ended_by(show.ending_entry_id, ctx),
+            updates=updates,
+            stage=stage,
+            ended_session=self._session_ended_by(stage.ending_entry_id, ctx),
             latest_entry_id=next((e.entry.id for _, e in for_latest if public_entry(e.entry)), ""),
             log_end=end,
             warnings=ctx.collect_warnings(),
@@ -158,34 +171,36 @@ class TableWatcher:
         start, self._offset = end if self._offset is None else self._offset, end
         if start > end:  # Git has put back an earlier history.
             start, self._roll_ids, self._cached_note = end, {}, None
-        news: deque[PublicLogEntry] = deque(maxlen=_FEED_SEARCH_DEPTH)
+        updates: deque[PublicLogEntry] = deque(maxlen=_FEED_SEARCH_DEPTH)
         for line in roster.log.lines_from(start, end):
             if entry := decode_entry(line, with_files=False):
-                for touch in entry.touches:
-                    self._roll_ids.pop(touch.who, None)
+                for change in entry.touches:
+                    self._roll_ids.pop(change.who, None)
                 if (entry.target_command or entry.command) in _TITLE_CHANGING_COMMANDS:
                     self._cached_note = None
-                news.extend(filter(None, [public_entry(entry)]))
-        return tuple(news)
+                updates.extend(filter(None, [public_entry(entry)]))
+        return tuple(updates)
 
     def _session_ended_by(self, ending: str, ctx: Context) -> SessionRecap | None:
         if self._cached_recap[0] != ending:
-            night = recap.handler(ctx) if ending else None
-            self._cached_recap = ending, night if night and night.has_ended else None
+            session = recap.handler(ctx) if ending else None
+            self._cached_recap = ending, session if session and session.has_ended else None
         return self._cached_recap[1]
 
 
-def _public_open_roll(ctx: Context, draft: PendingChanges, seat: CharacterFile) -> PublicRollResult:
-    result = build_open_roll_result(ctx, seat)
-    call = build_call_result(draft, result.record.call) if result.record.call else None
+def _public_open_roll(
+    ctx: Context, pending: PendingChanges, character: CharacterFile
+) -> PublicRollResult:
+    result = build_open_roll_result(ctx, character)
+    call = build_call_result(pending, result.record.call) if result.record.call else None
     return public_roll_result(result._replace(call=call))
 
 
-def _snapshot_sheet(draft: PendingChanges, sheet: Sheet, paid_in_secret: int) -> PublicSheet:
+def _snapshot_sheet(pending: PendingChanges, sheet: Sheet, paid_in_secret: int) -> PublicSheet:
     sheet = _with_tokens_added_back(sheet, paid_in_secret)
     # No power is offered on a roll whose DC is hidden.
     return public_sheet(
-        sheet.changed(open_roll=None) if is_dc_hidden(draft.calls, sheet) else sheet
+        sheet.changed(open_roll=None) if is_dc_hidden(pending.calls, sheet) else sheet
     )
 
 
@@ -211,7 +226,7 @@ def _with_tokens_added_back(sheet: Sheet, paid: int) -> Sheet:
 
 def _secret_token_spends(history: EventsNewestFirst) -> Mapping[str, int]:
     """Tokens spent on secret rolls, by character id, since each one's last public roll or gain."""
-    paid, told = Counter[str](), set[str]()
+    paid, finished = Counter[str](), set[str]()
     for entry in (
         event.entry for _, event in islice(history, _SECRETS_SEARCH_DEPTH) if event.is_in_effect
     ):
@@ -221,16 +236,16 @@ def _secret_token_spends(history: EventsNewestFirst) -> Mapping[str, int]:
             LoggedCommand.END_SESSION,
         ):
             break
-        for touch in (touch for touch in entry.touches if touch.who not in told):
+        for change in (change for change in entry.touches if change.who not in finished):
             moves = [
                 int(d.before or 0) - int(d.after or 0)
-                for d in touch.differences
+                for d in change.differences
                 if d.field == "tokens"
             ]
             if entry.is_secret:
-                paid[touch.who] += max(0, sum(moves))
-            elif moves or touch.roll:
-                told.add(touch.who)
+                paid[change.who] += max(0, sum(moves))
+            elif moves or change.roll:
+                finished.add(change.who)
     return paid
 
 
@@ -254,31 +269,31 @@ def changes_after(
 
     The last few events that changed the stage come with the stage's state just after them.
     """
-    history, shows = _recent_events(log, end), 0
+    history, stage_count = _recent_events(log, end), 0
     since: list[tuple[PublicLogEvent, StageState | None]] = []
     while True:
         history, from_here = tee(history)
         _, event = next(history, (0, None))
         if event is None or event.entry.id == latest:
             return since[::-1] if event or not latest else []
-        for seen in public_log_events([event]):
-            is_shown = seen.is_in_effect and (
-                bool(seen.entry.rolls_made) or is_stage_update(seen.entry)
+        for public in public_log_events([event]):
+            is_shown = public.is_in_effect and (
+                bool(public.entry.rolls_made) or is_stage_update(public.entry)
             )
-            shows += is_shown
+            stage_count += is_shown
             since.append(
                 (
-                    seen,
+                    public,
                     build_stage_state(from_here)
-                    if is_shown and shows <= _MAX_STAGE_STATES
+                    if is_shown and stage_count <= _MAX_STAGE_STATES
                     else None,
                 )
             )
 
 
-def _public_hero_id(seat: CharacterFile) -> str:
+def _public_hero_id(character: CharacterFile) -> str:
     """Hash the character id with the folder, so that players cannot guess file names from it."""
-    return sha256(bytes(seat.path.parent.absolute() / seat.character_id)).hexdigest()[:12]
+    return sha256(bytes(character.path.parent.absolute() / character.character_id)).hexdigest()[:12]
 
 
 def _recent_events(log: LogFile, end: int) -> EventsNewestFirst:

@@ -30,31 +30,31 @@ class Journal:
         self.index_path = join_path(self.records_folder, "state.json")
         self.warn = warn
 
-    def matches_log(self, state: LogIndex) -> bool:
-        return state.mark == self.log.fingerprint_at(state.offset)
+    def matches_log(self, index: LogIndex) -> bool:
+        return index.mark == self.log.fingerprint_at(index.offset)
 
-    def commit(self, entries: Sequence[LogEntry], state: LogIndex) -> None:
+    def commit(self, entries: Sequence[LogEntry], index: LogIndex) -> None:
         """Save the entries together, each as a line of its own."""
         if len(entries) > 1:
             group = entries[0].group or entries[0].id
             entries = [entry._replace(group=group) for entry in entries]
-        lines, changes, after = [*map(encode_entry, entries)], net_changes(entries), state
+        lines, changes, after = [*map(encode_entry, entries)], net_changes(entries), index
         for line, entry in zip(lines, entries, strict=True):
             after = after.after(line, entry)
         files = [StagedFile(join_path(self.folder, c.file), c.after) for c in changes]
-        new_state = StagedFile(self.index_path, after.encode())
+        new_index = StagedFile(self.index_path, after.encode())
         published = 0
         try:
-            for staged in (*files, new_state):
+            for staged in (*files, new_index):
                 staged.write()
             self.log.append(b"".join(lines))
-            if not state.offset:
+            if not index.offset:
                 sync_folder(self.log.path.parent)
             for staged, change in zip(files, changes, strict=True):
                 staged.publish_if_unchanged(change.before)
                 published += 1
             sync_folder(self.folder)
-            new_state.publish()
+            new_index.publish()
         except (OSError, ConcurrentModification) as error:
             if published and isinstance(error, OSError):
                 self.warn(
@@ -62,8 +62,8 @@ class Journal:
                     f"({error.strerror}). The next command will bring it up to date."
                 )
                 return
-            self.roll_back(changes[:published], state.offset)
-            for staged in (new_state, *files):
+            self.roll_back(changes[:published], index.offset)
+            for staged in (new_index, *files):
                 staged.discard()
             raise
 

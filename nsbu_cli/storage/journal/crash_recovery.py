@@ -17,8 +17,8 @@ _DAMAGED_LOG_MESSAGE = "The history was cut or damaged. The sheets are not affec
 
 def load_valid_index(journal: Journal) -> LogIndex | None:
     """The stored index, if there is exactly one and it matches the log."""
-    states = load_indexes(journal.index_path)
-    return states[0] if len(states) == 1 and journal.matches_log(states[0]) else None
+    indexes = load_indexes(journal.index_path)
+    return indexes[0] if len(indexes) == 1 and journal.matches_log(indexes[0]) else None
 
 
 def recover(journal: Journal) -> LogIndex:
@@ -29,11 +29,11 @@ def recover(journal: Journal) -> LogIndex:
     torn = journal.log.repair_last_line()
     if saved:
         _resolve_interrupted_save(journal, saved)
-        state = _catch_up_index(journal, saved, torn)
+        index = _catch_up_index(journal, saved, torn)
     else:
-        state = _rebuild_index(journal, torn)
-    replace_file(journal.index_path, state.encode())
-    return state
+        index = _rebuild_index(journal, torn)
+    replace_file(journal.index_path, index.encode())
+    return index
 
 
 def _resolve_interrupted_save(journal: Journal, saved: LogIndex) -> None:
@@ -81,34 +81,34 @@ def _catch_up_index(journal: Journal, saved: LogIndex, torn: bool) -> LogIndex:
     if None in (saved.known, saved.gone):
         replayed, _ = _replay(journal.log, LogIndex(), saved.offset)
         saved = saved._replace(known=saved.known or replayed.known, gone=replayed.gone)
-    state, damaged = _replay(journal.log, saved)
+    index, damaged = _replay(journal.log, saved)
     if damaged or torn:
         journal.warn(f"{_DAMAGED_LOG_MESSAGE}.")
-    return state
+    return index
 
 
 def _rebuild_index(journal: Journal, torn: bool) -> LogIndex:
     """Rebuild the index from the whole log. Undo is kept unless entries were lost or damaged."""
-    states = load_indexes(journal.index_path)
-    state, damaged = _replay(journal.log, LogIndex())
-    missing = {entry_id for old in states for entry_id, _ in (*old.undo, *old.redo)}
-    for line in journal.log.lines_from(0, state.offset):
+    indexes = load_indexes(journal.index_path)
+    index, damaged = _replay(journal.log, LogIndex())
+    missing = {entry_id for old in indexes for entry_id, _ in (*old.undo, *old.redo)}
+    for line in journal.log.lines_from(0, index.offset):
         missing.discard((decode_record(line) or {}).get("id", ""))
-    if states and not (torn or damaged or missing):
-        return state
-    if state.offset or journal.index_path.exists():
+    if indexes and not (torn or damaged or missing):
+        return index
+    if index.offset or journal.index_path.exists():
         journal.warn(
             f"{_DAMAGED_LOG_MESSAGE} and the log keeps what can be read, but undo starts "
             f"again from here."
         )
-    return state._replace(undo=(), redo=())
+    return index._replace(undo=(), redo=())
 
 
-def _replay(log: LogFile, state: LogIndex, end: int | None = None) -> tuple[LogIndex, bool]:
+def _replay(log: LogFile, index: LogIndex, end: int | None = None) -> tuple[LogIndex, bool]:
     """Apply log lines to the index only. Return it, and whether any line was damaged."""
     damaged = False
-    for line in log.lines_from(state.offset, log.size() if end is None else end):
+    for line in log.lines_from(index.offset, log.size() if end is None else end):
         entry = decode_entry(line)
         damaged |= entry is None and not is_blank_or_merge_marker(line)
-        state = state.after(line, entry)
-    return state, damaged
+        index = index.after(line, entry)
+    return index, damaged

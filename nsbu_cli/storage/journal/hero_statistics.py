@@ -23,11 +23,11 @@ class HeroStatistics(NamedTuple):
     bought: tuple[str, ...] = ()
     paid_for: Mapping[str, int] = FrozenDict()  # The tokens spent on each friend.
 
-    def after_change(self, touch: CharacterChange) -> "HeroStatistics":
-        deeds = self
-        for item in touch.differences:
-            deeds = deeds._after_difference(item, is_judged=touch.roll is not None)
-        return deeds
+    def after_change(self, change: CharacterChange) -> "HeroStatistics":
+        statistics = self
+        for item in change.differences:
+            statistics = statistics._after_difference(item, is_judged=change.roll is not None)
+        return statistics
 
     def after_paying(self, friend: str, tokens: int) -> "HeroStatistics":
         return self._replace(

@@ -108,7 +108,9 @@ class LogEntry(NamedTuple):
 
     @property
     def is_secret(self) -> bool:
-        return bool(self.secret) or any(touch.roll and touch.roll.secret for touch in self.touches)
+        return bool(self.secret) or any(
+            change.roll and change.roll.secret for change in self.touches
+        )
 
     @property
     def narration(self) -> str | None:
@@ -118,10 +120,12 @@ class LogEntry(NamedTuple):
     @property
     def rolls_made(self) -> list[RollRecord]:
         """The entry's rolls. Empty for an undo or a redo, which only repeats its target's."""
-        return [] if self.target else [touch.roll for touch in self.touches if touch.roll]
+        return [] if self.target else [change.roll for change in self.touches if change.roll]
 
-    def change_for(self, who: str) -> CharacterChange | None:
-        return next((touch for touch in reversed(self.touches) if touch.who == who), None)
+    def change_for(self, character_id: str) -> CharacterChange | None:
+        return next(
+            (change for change in reversed(self.touches) if change.who == character_id), None
+        )
 
 
 def new_entry(
@@ -178,9 +182,9 @@ def _filled_clock_in_old_text(text: str) -> str | None:
     return found[1] if found else None
 
 
-def _character_change_as_json(touch: CharacterChange) -> dict[str, Any]:
-    values = touch._asdict() | {"roll": touch.roll and touch.roll.as_json()}
-    if touch.who == touch.file:
+def _character_change_as_json(change: CharacterChange) -> dict[str, Any]:
+    values = change._asdict() | {"roll": change.roll and change.roll.as_json()}
+    if change.who == change.file:
         del values["who"]
     return {
         key: value for key, value in values.items() if value or key not in ("villain", "sights")

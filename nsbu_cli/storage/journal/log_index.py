@@ -39,21 +39,21 @@ class LogIndex(NamedTuple):
 
     def after(self, line: bytes, entry: LogEntry | None) -> "LogIndex":
         """The index after this line of the log is applied."""
-        state = self._replace(offset=self.offset + len(line), mark=line[-FINGERPRINT_LENGTH:].hex())
+        index = self._replace(offset=self.offset + len(line), mark=line[-FINGERPRINT_LENGTH:].hex())
         if entry is None:
-            return state
-        state = state._replace(known=self._known_after(entry), gone=self._departed_after(entry))
+            return index
+        index = index._replace(known=self._known_after(entry), gone=self._departed_after(entry))
         if entry.rollers:
-            state = state._replace(rollers=entry.rollers[1])
+            index = index._replace(rollers=entry.rollers[1])
         if entry.command == LoggedCommand.DICE:
-            return state
+            return index
         if entry.command == LoggedCommand.UNDO:
             undo, redo = _move_between_stacks(entry.target, self.undo, self.redo)
         elif entry.command == LoggedCommand.REDO:
             redo, undo = _move_between_stacks(entry.target, self.redo, self.undo)
         else:
             undo, redo = [*self.undo, (entry.id, self.offset)], []
-        return state._replace(undo=undo[-limits.UNDO_DEPTH :], redo=redo)
+        return index._replace(undo=undo[-limits.UNDO_DEPTH :], redo=redo)
 
     def encode(self) -> bytes:
         line = encode_record(self._asdict())
@@ -63,32 +63,38 @@ class LogIndex(NamedTuple):
     def unused_character_id(self, file: str, taken: Container[str]) -> str:
         """An id for a new character. Old ids are not reused, as rolls and calls may hold them."""
         numbers = count((self.gone or {}).get(file, 0) + 1)
-        whos = (file if number == 1 else f"{file}#{number}" for number in numbers)
-        return next(who for who in whos if who not in taken and who not in (self.known or {}))
+        ids = (file if number == 1 else f"{file}#{number}" for number in numbers)
+        return next(
+            character_id
+            for character_id in ids
+            if character_id not in taken and character_id not in (self.known or {})
+        )
 
     def _departed_after(self, entry: LogEntry) -> Mapping[str, int] | None:
         gone = self.gone
-        for touch in entry.touches:
-            if gone is not None and touch.is_departure:
-                found = re.fullmatch(r"(.+)#([0-9]+)", touch.who)
-                file, number = (found[1], int(found[2])) if found else (touch.who, 1)
+        for change in entry.touches:
+            if gone is not None and change.is_departure:
+                found = re.fullmatch(r"(.+)#([0-9]+)", change.who)
+                file, number = (found[1], int(found[2])) if found else (change.who, 1)
                 gone = {**gone, file: max(number, gone.get(file, 0))}
         return gone
 
     def _known_after(self, entry: LogEntry) -> dict[str, KnownCharacter]:
         known = dict(self.known or {})
         written = {change.file for change in entry.files}
-        for touch in entry.touches:
-            changed = {item.field: item.after for item in touch.differences}
-            old = known.pop(touch.who, None)
-            if touch.is_departure:
+        for character_change in entry.touches:
+            changed = {item.field: item.after for item in character_change.differences}
+            old = known.pop(character_change.who, None)
+            if character_change.is_departure:
                 continue
             if old is None or "character" in changed:
                 # A character restored by undo has earlier entries.
                 old = KnownCharacter("", "", 0 if entry.target else self.offset, self.offset)
-            last = self.offset if touch.file in written else old.last_offset
-            name = str(changed.get("name", touch.name))
-            known[touch.who] = KnownCharacter(touch.file, name, old.first_offset, last)
+            last = self.offset if character_change.file in written else old.last_offset
+            name = str(changed.get("name", character_change.name))
+            known[character_change.who] = KnownCharacter(
+                character_change.file, name, old.first_offset, last
+            )
         return known
 
 
@@ -105,7 +111,7 @@ def load_indexes(path: Path) -> list[LogIndex]:
     written, last = _LAST_WRITTEN[0]
     if content == written:
         return [last]
-    return [state for line in content.splitlines() if (state := _decode(line))]
+    return [index for line in content.splitlines() if (index := _decode(line))]
 
 
 def _decode(line: bytes) -> LogIndex | None:
@@ -116,7 +122,9 @@ def _decode(line: bytes) -> LogIndex | None:
         undo, redo = ([(entry, at) for entry, at in values[name]] for name in ("undo", "redo"))
         stored = values.get("known")
         known = (
-            None if stored is None else {who: KnownCharacter(*each) for who, each in stored.items()}
+            None
+            if stored is None
+            else {character_id: KnownCharacter(*each) for character_id, each in stored.items()}
         )
         return LogIndex(**values)._replace(
             undo=undo, redo=redo, known=known, gone=values.get("gone")

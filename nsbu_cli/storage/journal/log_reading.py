@@ -25,23 +25,23 @@ class LogEvent(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         entry = self.entry
-        touched = {touch.who: touch for touch in entry.touches}.values()
-        asides = {"text": entry.text, "dice": entry.dice, "secret": entry.secret}
+        touched = {change.who: change for change in entry.touches}.values()
+        details = {"text": entry.text, "dice": entry.dice, "secret": entry.secret}
         return {
             "id": entry.id,
             "time": entry.time,
             "command": entry.command,
             "undone": self.undone,
             "target": entry.target,
-            "characters": [touch.name for touch in touched],
-            "sessions": [touch.session for touch in touched],
+            "characters": [change.name for change in touched],
+            "sessions": [change.session for change in touched],
             "rolls": [roll.as_json() for roll in entry.rolls_made],
             "changes": [
-                {"character": touch.name} | item._asdict()
-                for touch in entry.touches
-                for item in touch.differences
+                {"character": change.name} | item._asdict()
+                for change in entry.touches
+                for item in change.differences
             ],
-        } | {key: value for key, value in asides.items() if value}
+        } | {key: value for key, value in details.items() if value}
 
 
 class LogFilter(NamedTuple):
@@ -56,12 +56,12 @@ class LogFilter(NamedTuple):
             return None
         if self.character_id is None and self.session is None:
             return entry
-        touches = [
-            touch
-            for touch in entry.touches
-            if self.character_id in (None, touch.who) and self.session in (None, touch.session)
+        changes = [
+            change
+            for change in entry.touches
+            if self.character_id in (None, change.who) and self.session in (None, change.session)
         ]
-        return entry._replace(touches=tuple(touches)) if touches else None
+        return entry._replace(touches=tuple(changes)) if changes else None
 
 
 class LogRange(NamedTuple):
@@ -81,7 +81,11 @@ class LogRange(NamedTuple):
 
 
 def read_log_range(
-    log: LogFile, start: int, end: int, warn: Callable[[str], None], focus: LogFilter | None = None
+    log: LogFile,
+    start: int,
+    end: int,
+    warn: Callable[[str], None],
+    log_filter: LogFilter | None = None,
 ) -> LogRange:
     """The log between two offsets. It is scanned once first, to learn what was undone."""
     undone: set[str] = set()
@@ -93,7 +97,7 @@ def read_log_range(
             (undone.add if entry.command == LoggedCommand.UNDO else undone.discard)(entry.target)
     if damaged:
         warn(f"Skipped {format_count(damaged, 'damaged line')} of the history.")
-    return LogRange(log, start, end, frozenset(undone), focus or LogFilter())
+    return LogRange(log, start, end, frozenset(undone), log_filter or LogFilter())
 
 
 def events_before(
@@ -111,11 +115,11 @@ def events_before(
             yield offset, LogEvent(entry, undone.pop(entry.id, False))
 
 
-def offset_of_last_entries(log: LogFile, end: int, count: int, focus: LogFilter) -> int:
+def offset_of_last_entries(log: LogFile, end: int, count: int, log_filter: LogFilter) -> int:
     """The offset at which the last `count` matching entries begin."""
     if count == 0:
         return end
-    offsets = (offset for offset, event in events_before(log, end) if focus.apply(event.entry))
+    offsets = (offset for offset, event in events_before(log, end) if log_filter.apply(event.entry))
     return next(islice(offsets, count - 1, None), 0)
 
 
@@ -123,9 +127,9 @@ def offset_before_sessions(log: LogFile, end: int, sessions: Mapping[str, int]) 
     """An offset before every entry of the given session of each given character."""
     waiting = set(sessions)
     for offset, event in events_before(log, end, b'"end-session"'):
-        for touch in event.entry.touches if event.is_in_effect else ():
-            if touch.session < sessions.get(touch.who, 0):
-                waiting.discard(touch.who)
+        for change in event.entry.touches if event.is_in_effect else ():
+            if change.session < sessions.get(change.who, 0):
+                waiting.discard(change.who)
         if not waiting:
             return offset
     return 0

@@ -38,21 +38,21 @@ class HighlightsBuilder:
         self._best: RollRecord | None = None
         self._open_roll: RollRecord | None = None  # A spend or a verdict may still replace it.
 
-    def add(self, event: LogEvent, touch: CharacterChange) -> None:
+    def add(self, event: LogEvent, change: CharacterChange) -> None:
         if not event.is_in_effect:
             return
-        if touch.roll and touch.roll.chain:
+        if change.roll and change.roll.chain:
             # The first side of a called contest is logged again when the second has rolled.
-            is_retold = (
-                touch.roll.call and self._open_roll and self._open_roll.call == touch.roll.call
+            is_repeat = (
+                change.roll.call and self._open_roll and self._open_roll.call == change.roll.call
             )
-            if event.entry.command in ROLL_OPENING_COMMANDS and not is_retold:
+            if event.entry.command in ROLL_OPENING_COMMANDS and not is_repeat:
                 self._count_open_roll()
-            self._open_roll = touch.roll
-            self._first_shortfall = self._first_shortfall or _shortfall(touch.roll)
+            self._open_roll = change.roll
+            self._first_shortfall = self._first_shortfall or _shortfall(change.roll)
         # Growth from secret rolls is applied at a reveal, or at the end of the scene.
-        if touch.roll or event.entry.command in (LoggedCommand.END_SCENE, LoggedCommand.REVEAL):
-            for field, die, before, after in touch.differences:
+        if change.roll or event.entry.command in (LoggedCommand.END_SCENE, LoggedCommand.REVEAL):
+            for field, die, before, after in change.differences:
                 if field == "dice" and die:
                     self._grown[die] = (self._grown.get(die, (before,))[0], after)
 
@@ -95,14 +95,14 @@ def session_highlights(
     events: Iterable[LogEvent], sessions: Mapping[str, int]
 ) -> dict[str, Highlights]:
     """The highlights of each character in `sessions`, for the session that it gives them."""
-    tallies = {who: HighlightsBuilder() for who in sessions}
+    builders = {character_id: HighlightsBuilder() for character_id in sessions}
     for event in events:
-        for touch in event.entry.touches:
-            if touch.session != sessions.get(touch.who):
+        for change in event.entry.touches:
+            if change.session != sessions.get(change.who):
                 continue
-            if event.is_in_effect and touch.is_arrival:
-                tallies[touch.who] = HighlightsBuilder()
+            if event.is_in_effect and change.is_arrival:
+                builders[change.who] = HighlightsBuilder()
             # A revealed roll was counted when it was made.
-            is_retold = event.entry.command == LoggedCommand.REVEAL
-            tallies[touch.who].add(event, touch._replace(roll=None) if is_retold else touch)
-    return {who: tally.finish() for who, tally in tallies.items()}
+            is_repeat = event.entry.command == LoggedCommand.REVEAL
+            builders[change.who].add(event, change._replace(roll=None) if is_repeat else change)
+    return {character_id: tally.finish() for character_id, tally in builders.items()}

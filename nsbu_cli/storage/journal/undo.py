@@ -20,14 +20,17 @@ Direction = Literal["undo", "redo"]
 
 
 def plan_undo_or_redo(
-    roster: Roster, direction: Direction, seat: CharacterFile | None, open_group: str | None = None
+    roster: Roster,
+    direction: Direction,
+    character: CharacterFile | None,
+    open_group: str | None = None,
 ) -> list[LogEntry]:
     """The entries that undo or redo the table's last commit, or one character's.
 
     The entries of `open_group`, which is still being planned, are taken one at a time.
     """
     entries: list[LogEntry] = []
-    for target in _find_group_to_reverse(roster, direction, seat, open_group):
+    for target in _find_group_to_reverse(roster, direction, character, open_group):
         roster = roster.after(entries[-1]) if entries else roster
         entries.append(_build_reversal_entry(roster, direction, target))
     return entries
@@ -70,7 +73,7 @@ def _build_reversal_entry(roster: Roster, direction: Direction, target: LogEntry
 
 
 def _find_group_to_reverse(
-    roster: Roster, direction: Direction, seat: CharacterFile | None, open_group: str | None
+    roster: Roster, direction: Direction, character: CharacterFile | None, open_group: str | None
 ) -> list[LogEntry]:
     """Find the commit to reverse. For one character, skip others' if they do not conflict."""
 
@@ -86,8 +89,9 @@ def _find_group_to_reverse(
         entries = [entry for entry in members if entry]
         if group is None:
             raise damaged
-        if seat is None or any(
-            offsets[e.id] >= seat.first_offset and e.change_for(seat.character_id) for e in entries
+        if character is None or any(
+            offsets[e.id] >= character.first_offset and e.change_for(character.character_id)
+            for e in entries
         ):
             clashes = (
                 (e, o)
@@ -97,7 +101,7 @@ def _find_group_to_reverse(
             )
             for entry, other in clashes:
                 whose = format_list(
-                    {f"{touch.name} ({touch.file})": None for touch in other.touches}
+                    {f"{change.name} ({change.file})": None for change in other.touches}
                 )
                 raise Refusal(
                     f"Cannot {direction} that {entry.command} yet: the {other.command} "
@@ -112,7 +116,7 @@ def _find_group_to_reverse(
                     _require_whole_group(roster, group, offsets[entries[-1].id])
             return entries
         passed_over += entries
-    whose = f" for {seat.name}" if seat else ""
+    whose = f" for {character.name}" if character else ""
     raise Refusal(f"There is nothing to {direction}{whose}.", ErrorCode.NOTHING_TO_DO)
 
 
@@ -138,35 +142,37 @@ def _stack_entries(roster: Roster, direction: Direction) -> Iterator[LogEntry | 
 
 def _conflict_keys(entry: LogEntry) -> set[tuple[str, object]]:
     """The sheets, other files and names that an entry changes."""
-    whos = {touch.file: touch.who for touch in entry.touches}  # Ids survive renames.
-    stakes: set[tuple[str, object]] = set()
+    ids = {
+        character_change.file: character_change.who for character_change in entry.touches
+    }  # Ids survive renames.
+    keys: set[tuple[str, object]] = set()
     for file, before, after in (change for change in entry.files if change.file != ACTIVE_FILE):
         if state := STATE_FILES.get(file):
-            stakes |= {(file, part) for part in state.changed_parts(before, after)}
+            keys |= {(file, part) for part in state.changed_parts(before, after)}
             continue
-        stakes.add(("who", whos[file]) if file in whos else ("file", file))
+        keys.add(("who", ids[file]) if file in ids else ("file", file))
         if before is None or after is None:
-            stakes.add(("file", file))
-    for touch in entry.touches:
-        for field, _, *names in touch.differences:
+            keys.add(("file", file))
+    for character_change in entry.touches:
+        for field, _, *names in character_change.differences:
             if field in ("name", "character"):
-                stakes |= {("name", slug(str(name))) for name in names if name}
-    return stakes
+                keys |= {("name", slug(str(name))) for name in names if name}
+    return keys
 
 
 def _invert_entry(entry: LogEntry) -> LogEntry:
     return entry._replace(
         files=tuple(FileChange(file, after, before) for file, before, after in entry.files),
         touches=tuple(
-            touch._replace(differences=tuple(d.reversed() for d in touch.differences), sights=())
-            for touch in entry.touches
+            change._replace(differences=tuple(d.reversed() for d in change.differences), sights=())
+            for change in entry.touches
         ),
         rollers=entry.rollers and entry.rollers[::-1],
     )
 
 
 def _with_current_file_names(roster: Roster, entry: LogEntry) -> LogEntry:
-    now = {t.file: seat.file for t in entry.touches if (seat := roster.by_id.get(t.who))}
+    now = {t.file: character.file for t in entry.touches if (character := roster.by_id.get(t.who))}
     return entry._replace(
         touches=tuple(t._replace(file=now.get(t.file, t.file)) for t in entry.touches),
         files=tuple(c._replace(file=now.get(c.file, c.file)) for c in entry.files),
@@ -179,11 +185,11 @@ def _same_text(one: bytes | None, other: bytes | None) -> bool:
 
 
 def _require_no_name_clash(roster: Roster, entry: LogEntry, attempt: str) -> None:
-    for touch in entry.touches:
-        for field, _, _, name in touch.differences:
+    for change in entry.touches:
+        for field, _, _, name in change.differences:
             other = (
                 roster.find_exact(str(name)) if name and field in ("name", "character") else None
             )
-            if other and other.file != touch.file:
+            if other and other.file != change.file:
                 message = f"{attempt}: {other.file} already holds a character named {other.name}."
                 raise Refusal(message, ErrorCode.NAME_TAKEN)

@@ -21,8 +21,8 @@ def with_contests_rejudged(
 ) -> LogEntry:
     """Rejudge the entry's contests. `standing` is the entries still in effect, newest first."""
     files = {change.file: change.after for change in entry.files}
-    for touch in entry.touches:
-        sheet = sheet_from_bytes(files.get(touch.file))
+    for character_change in entry.touches:
+        sheet = sheet_from_bytes(files.get(character_change.file))
         roll = sheet and sheet.valid_open_roll
         if not (sheet and roll and roll.contest):
             continue
@@ -33,10 +33,10 @@ def with_contests_rejudged(
             if (
                 version
                 and version.open_roll
-                and are_in_same_contest(roll, touch.who, version.open_roll)
+                and are_in_same_contest(roll, character_change.who, version.open_roll)
             ):
                 settled = sync_with_rival(sheet, (version, version.open_roll))
-                entry = _with_sheet_change(roster, entry, touch.who, sheet, settled)
+                entry = _with_sheet_change(roster, entry, character_change.who, sheet, settled)
                 if rival and version is theirs:
                     answer = sync_with_rival(version, (sheet, roll))
                     entry = _with_sheet_change(roster, entry, rival.character_id, version, answer)
@@ -53,28 +53,28 @@ def is_only_rejudged(content: bytes | None, expected: bytes | None) -> bool:
     )
 
 
-def _past_sheets_of(who: str, history: Iterable[LogEntry]) -> Iterator[Sheet | None]:
+def _past_sheets_of(character_id: str, history: Iterable[LogEntry]) -> Iterator[Sheet | None]:
     for entry in history:
-        if touch := entry.change_for(who):
-            yield from (sheet_from_bytes(c.after) for c in entry.files if c.file == touch.file)
+        if change := entry.change_for(character_id):
+            yield from (sheet_from_bytes(c.after) for c in entry.files if c.file == change.file)
 
 
 def _with_sheet_change(
-    roster: Roster, entry: LogEntry, who: str, sheet: Sheet, settled: Sheet
+    roster: Roster, entry: LogEntry, character_id: str, sheet: Sheet, settled: Sheet
 ) -> LogEntry:
     """Return the entry with this character's change to the rejudged sheet added."""
     if settled is sheet:
         return entry
-    seat = roster.by_id.get(who)
-    session, file = sheet.sessions_played + 1, seat.file if seat else who
-    touch = entry.change_for(who) or CharacterChange(
-        file, sheet.name, session, (), None, who, sheet.villain
+    character = roster.by_id.get(character_id)
+    session, file = sheet.sessions_played + 1, character.file if character else character_id
+    character_change = entry.change_for(character_id) or CharacterChange(
+        file, sheet.name, session, (), None, character_id, sheet.villain
     )
-    now = sheet_from_bytes(seat.content) if seat else None
-    touches = {each.who: each for each in entry.touches}
-    touches[who] = touch._replace(differences=tuple(diff_sheets(now, settled)))
+    now = sheet_from_bytes(character.content) if character else None
+    changes = {each.who: each for each in entry.touches}
+    changes[character_id] = character_change._replace(differences=tuple(diff_sheets(now, settled)))
     files = {change.file: change for change in entry.files}
-    files[touch.file] = FileChange(
-        touch.file, seat.content if seat else None, encode_sheet(settled)
+    files[character_change.file] = FileChange(
+        character_change.file, character.content if character else None, encode_sheet(settled)
     )
-    return entry._replace(touches=tuple(touches.values()), files=tuple(files.values()))
+    return entry._replace(touches=tuple(changes.values()), files=tuple(files.values()))
