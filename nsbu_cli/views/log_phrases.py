@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from nsbu_cli.common.text_formatting import escape_unprintable, format_count, format_list
+from nsbu_cli.common.text_formatting import escape_unprintable, format_count
 from nsbu_cli.rules.games.house_rules import format_house_rule
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.storage.journal.log_entry import LogEntry
 from nsbu_cli.storage.journal.session_highlights import Highlights
-from nsbu_cli.views.phrases import describe_player_inputs, describe_target_number, describe_verdict
+from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts, roll_parts
+from nsbu_cli.views.phrases import describe_player_inputs
 from nsbu_cli.views.public_event_phrases import describe_public_events
 
 
@@ -43,20 +44,20 @@ def describe_dice(dice: Mapping[str, Any]) -> str:
 
 def describe_roll(roll: RollRecord) -> str:
     """A roll in one line, from its check to its verdict and note."""
-    words = roll.label + (f" at {roll.target}" if roll.target else "")
-    if roll.chain:
-        dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
-        bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
-        words += f" {roll.total} ({dice}{bonus})"
-    if roll.effects:
-        words += f" with {format_list(roll.effects)}"
-    if level := describe_target_number(roll):
-        words += f" vs {level}"
-    if verdict := describe_verdict(roll):
-        words += f", {verdict}"
-    if roll.damage is not None:
-        steps = f" ({'; '.join(roll.damage_steps)})" if roll.damage_steps else ""
-        words += f", {roll.damage} damage{steps}"
+    parts = roll_parts(roll)
+    words = parts.check
+    if parts.dice:
+        dice = " 💥 ".join([f"{die}: {value}" for die, value in parts.dice])
+        words += f" {roll.total} ({', '.join(filter(None, [dice, parts.bonus]))})"
+    for lead, part in (
+        (" with ", parts.effects),
+        (" vs ", parts.to_beat),
+        (", ", parts.verdict),
+        (", ", parts.damage),
+    ):
+        words += lead + part if part else ""
+    if parts.damage and roll.damage_steps:
+        words += f" ({'; '.join(roll.damage_steps)})"
     if own := describe_player_inputs(roll):
         words += f" ({', '.join(own)})"
     if roll.secret:
@@ -114,8 +115,8 @@ def describe_difference(difference: Difference) -> str:
             return f"suffers {key}{lasting}" if after else f"is rid of {key}"
         case "purchases":
             return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
-        case "effects":
-            return f"gains {key}" if after else f"loses {key}"
+        case "effects" if parts := change_parts(difference):
+            return parts.fill(PRESENT_TENSE)
         case "lasts":
             return f"{key} lasts {after or 'until it is taken away'}"
         case "resists" | "immune" | "vulnerable" | "hit_die":

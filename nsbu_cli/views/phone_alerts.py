@@ -9,10 +9,22 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicRoll,
 )
 from nsbu_cli.common.text_formatting import format_count
-from nsbu_cli.rules.games.definitions import is_a_worse_injury
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
+from nsbu_cli.views.phrase_parts import ChangeKind, change_parts, roll_parts
+
+_TEMPLATES: dict[ChangeKind, str] = {
+    "damaged": "{cause} deals you {what}.",
+    "undamaged": "{cause} deals you {what}.",
+    "healed": "{cause} heals you for {what}.",
+    "injured": "{cause} gives you an injury: now {detail}.",
+    "improved": "{cause} heals you: now {detail}.",
+    "recovered": "{cause} heals you: no injury.",
+    "gained": "{cause} gives you {what}: {detail}.",
+    "lost": "{what} has ended.",
+}
+_BAD_NEWS = ("damaged", "undamaged", "injured")
 
 
 class Alert(NamedTuple):
@@ -35,39 +47,27 @@ def alerts_for_event(event: PublicLogEvent) -> Iterator[Alert]:
 
 
 def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
+    damage = roll_parts(roll).damage
     if roll.target and roll.passed:
-        damage = f" for {roll.damage} damage" if roll.damage is not None else ""
-        yield Alert(roll.target, f"{roll.character} hits you with {roll.label}{damage}.", True)
+        amount = f" for {damage}" if damage else ""
+        yield Alert(roll.target, f"{roll.character} hits you with {roll.label}{amount}.", True)
     elif roll.target and roll.passed is False:
         yield Alert(roll.target, f"{roll.character} misses you{'' if is_new else ' after all'}.")
     elif roll.damage and is_new and not roll.is_attack:
         source = f": {roll.note}" if roll.note else ""
-        yield Alert(roll.character, f"You take {roll.damage} damage{source}.", True)
+        yield Alert(roll.character, f"You take {damage}{source}.", True)
     if roll.paid_by:
         paid = format_count(roll.spent, "token")
         yield Alert(roll.character, f"{roll.paid_by} pays {paid} for your {roll.label}.")
 
 
 def _change_alerts(touch: PublicCharacterChange, cause: str, command: str) -> Iterator[Alert]:
-    for item in (*touch.sights, *touch.differences):
+    # An injury is logged both as a public event and as a difference.
+    for item in dict.fromkeys((*touch.sights, *touch.differences)):
+        if item.field != "effects" and (parts := change_parts(item)):
+            yield Alert(touch.name, parts.fill(_TEMPLATES, cause=cause), parts.kind in _BAD_NEWS)
         match item:
-            case Difference(PublicEvent.DAMAGE, _, _, amount):
-                yield Alert(touch.name, f"{cause} deals you {amount} damage.", True)
-            case Difference(PublicEvent.HEALING, _, _, amount):
-                yield Alert(touch.name, f"{cause} heals you for {amount} hp.")
-            case Difference(PublicEvent.INJURY, _, before, after) if is_a_worse_injury(
-                after, before
-            ):
-                yield Alert(touch.name, f"{cause} gives you an injury: now {after}.", True)
-            case Difference(PublicEvent.INJURY, _, _, after):
-                yield Alert(
-                    touch.name, f"{cause} heals you: {f'now {after}' if after else 'no injury'}."
-                )
-            case Difference(PublicEvent.CONDITION, name, _, meaning):
-                gained = f"{cause} gives you {name}: {meaning}."
-                yield Alert(touch.name, gained if meaning else f"{name} has ended.")
             case Difference("tokens", _, int(before), int(after)) if after > before:
                 if command in ("award", "invoke"):
-                    yield Alert(
-                        touch.name, f"{cause} gives you {format_count(after - before, 'token')}."
-                    )
+                    tokens = format_count(after - before, "token")
+                    yield Alert(touch.name, f"{cause} gives you {tokens}.")

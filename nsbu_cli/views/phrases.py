@@ -130,9 +130,17 @@ def describe_origin(origin: TemplateOrigin) -> str:
     )
 
 
+def describe_damage(amount: object) -> str:
+    """An amount or a dice expression as damage, such as '2d6 damage'."""
+    return f"{amount} damage"
+
+
+def describe_damage_on_pass(is_halved: bool) -> str:
+    return f"({'half' if is_halved else 'none'} on a pass)"
+
+
 def describe_save(save: ForcedSave) -> str:
-    on_a_pass = f" ({'half' if save.is_halved else 'none'} on a pass)"
-    damage = f" or {save.damage}{on_a_pass}" if save.damage else ""
+    damage = f" or {save.damage} {describe_damage_on_pass(save.is_halved)}" if save.damage else ""
     return f"{save.check.replace('-', ' ')} DC {save.dc}{damage}"
 
 
@@ -173,7 +181,7 @@ def roll_callouts(roll: RollRecord) -> Iterator[RollCallout]:
         yield RollCallout("d20", f"MAXED OUT: a d{LARGEST_DIE}")
     if roll.damage is not None:
         fallen = f": {roll.target or roll.character} is down" if roll.fells else ""
-        yield RollCallout("damage", f"{roll.damage} damage{fallen}")
+        yield RollCallout("damage", describe_damage(roll.damage) + fallen)
     if roll.critical and roll.villain:  # Its triumph is the heroes' disaster.
         yield (
             RollCallout("disaster", "CRITICAL!")

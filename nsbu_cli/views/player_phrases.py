@@ -17,6 +17,7 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
 from nsbu_cli.views.log_phrases import describe_dice, describe_difference, describe_roll
+from nsbu_cli.views.phrase_parts import PRESENT_TENSE, ChangeKind, change_parts, describe_injury
 from nsbu_cli.views.phrases import (
     capitalize_first,
     describe_automatic_failure,
@@ -27,6 +28,7 @@ from nsbu_cli.views.public_event_phrases import describe_public_events
 
 # The changes that are part of the story. Any other is bookkeeping.
 _STORY_FIELDS = {"character", "away", "consequences", "purchases", "counters", "level"}
+_STORY_TEMPLATES: dict[ChangeKind, str] = PRESENT_TENSE | {"injured": "has an injury, now {detail}"}
 
 
 class HeroStatus(NamedTuple):
@@ -47,7 +49,7 @@ def hero_statuses(sheet: PublicSheet) -> Iterator[HeroStatus]:
         level = rules.injury_level(sheet.injury)._replace(
             adrenaline=0
         )  # Those tokens are already in.
-        yield HeroStatus("injury", _describe_injury(sheet.injury), level.description)
+        yield HeroStatus("injury", describe_injury(sheet.injury), level.description)
     if sheet.stress:
         meaning = f"{rules.check_label(rules.defense_skill or '')} checks are {sheet.stress} harder"
         yield HeroStatus("stress", f"{sheet.stress} stress", meaning)
@@ -138,7 +140,7 @@ def _describe_roll_event(roll: PublicRoll, *, is_new: bool) -> str:
     if roll.spent:
         paying = f"has {roll.paid_by} pay" if roll.paid_by else "spends"
         lead = f"{paying} {format_count(roll.spent, 'token')}:"
-    harm = {"injury": f"; {_describe_injury(roll.injury)}", "stress": f"; {roll.stress} stress"}
+    harm = {"injury": f"; {describe_injury(roll.injury)}", "stress": f"; {roll.stress} stress"}
     return f"{lead} {describe_roll(roll)}{harm.get(roll.harm or '', '')}"
 
 
@@ -152,16 +154,12 @@ def _describe_change(item: Difference, command: str) -> str:
     match item:
         case Difference("tokens", _, int(before), int(after)) if after > before:
             return "" if command == "edit" else f"gains {format_count(after - before, 'token')}"
-        case Difference("injury", _, _, after):
-            return f"has an injury, now {after}" if after else "is healed"
         case Difference("invoked", name, _, _):
             return f"uses {name}"
         case Difference("counters", name, None, after):
             return f"has {name} {after}"
-        case Difference("effects", name, _, after) if command != "buy":
-            return f"{'gains' if after else 'loses'} {name}"
+        case Difference("effects") if command == "buy":
+            return ""
+    if parts := change_parts(item):
+        return parts.fill(_STORY_TEMPLATES)
     return describe_difference(item) if item.field in _STORY_FIELDS else ""
-
-
-def _describe_injury(injury: object) -> str:
-    return f"{injury} injury"

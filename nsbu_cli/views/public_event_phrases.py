@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.definitions import is_a_worse_injury
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import FALLEN, FLED, SAVED, STABLE, PublicEvent
 from nsbu_cli.storage.journal.log_entry import CharacterChange
+from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts
+
+_IS_GOOD = {"damaged": False, "injured": False, "gained": None, "lost": None}  # The rest are good.
 
 
 class Announcement(NamedTuple):
@@ -22,18 +24,10 @@ def tone_for_heroes(is_good_for_them: bool | None, *, villain: bool) -> str:
 
 def describe_public_event(sight: Difference) -> tuple[str, bool | None]:
     """To follow a name, and whether it is good for that character."""
-    kind, name, before, after = sight
+    if parts := change_parts(sight):
+        return parts.fill(PRESENT_TENSE), _IS_GOOD.get(parts.kind, True)
+    kind, _, before, after = sight
     match kind:
-        case PublicEvent.DAMAGE:
-            return f"takes {after or 'no'} damage", not after
-        case PublicEvent.HEALING:
-            return ("is healed" if after is True else f"heals {after} hp"), True
-        case PublicEvent.INJURY if is_a_worse_injury(after, before):
-            return f"is hurt: {after} injury", False
-        case PublicEvent.INJURY:
-            return (f"is a little better: {after} injury" if after else "is healed"), True
-        case PublicEvent.CONDITION:
-            return f"{'gains' if after else 'loses'} {name}", None
         case PublicEvent.STANDING if after == FALLEN and not before:
             return "has fallen, to massive damage", False
         case PublicEvent.FATE:

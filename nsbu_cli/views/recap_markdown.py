@@ -13,6 +13,7 @@ from nsbu_cli.rules.games.die_sizes import parse_die_size
 from nsbu_cli.storage.journal.hero_statistics import HeroStatistics
 from nsbu_cli.storage.journal.session_highlights import chain_rank
 from nsbu_cli.views.log_markdown import escape_markdown
+from nsbu_cli.views.phrase_parts import describe_injury
 
 MAX_MESSAGE_LENGTH = 2000
 
@@ -91,7 +92,7 @@ def _describe_recap_event(beat: RecapEvent) -> str:
         "escape": f"{name} got away",
         "fall": f"{text} brought {name} down" if text else f"{name} went down",
         "death": f"{name} has fallen",
-        "injury": f"{name} was hurt: {text} injury",
+        "injury": f"{name} was hurt: {describe_injury(text)}",
     }[kind]
 
 

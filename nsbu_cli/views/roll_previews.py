@@ -13,7 +13,7 @@ from nsbu_cli.rules.checks.verdict import effective_dc
 from nsbu_cli.rules.odds.before_rolling import chance_defender_wins, chance_of_passing
 from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.storage.roster import Roster
-from nsbu_cli.views.phrases import format_percent
+from nsbu_cli.views.phrases import describe_damage, describe_damage_on_pass, format_percent
 
 MAX_NAMES = 6
 
@@ -112,8 +112,8 @@ def _describe_roll_options(
         yield f"with {format_list(effect.name for effect in roll.effects)}"
     own = sheet.attacks.get(roll.check)
     if roll.damage and not (own and own.damage == roll.damage.expression) and not roll.is_doomed:
-        on_a_pass = "" if own else f" ({'half' if roll.damage.is_halved else 'none'} on a pass)"
-        yield f"{roll.damage.expression} damage{on_a_pass}"
+        damage = describe_damage(roll.damage.expression)
+        yield damage if own else f"{damage} {describe_damage_on_pass(roll.damage.is_halved)}"
     switches = {"taking half": roll.took_half, "harmless": roll.harmless, "in secret": roll.secret}
     yield from (words for words, is_on in switches.items() if is_on)
     if roll.call:

@@ -76,6 +76,27 @@ def test_a_player_is_told_what_was_done_to_them_and_by_whom(nsbu, served, lines,
     assert [(a["name"], a["words"]) for a in alerts] == ([("Jo", told)] if told else [])
 
 
+@pytest.mark.parametrize(
+    ("before", "line", "alert", "story"),
+    [
+        (None, "injure liv", "gives you an injury: now mild", "has an injury, now mild"),
+        ("mild", "injure liv", "gives you an injury: now moderate", "has an injury, now moderate"),
+        ("moderate", "heal liv", "heals you: now mild", "is a little better: mild injury"),
+        ("mild", "heal liv", "heals you: no injury", "is healed"),
+    ],
+)
+def test_a_phone_reports_an_injury_or_a_heal_once(nsbu, served, before, line, alert, story):
+    nsbu.seat("Liv", rules="flux", injury=before)
+    nsbu.text("note Start")
+    cursor = served.news()["cursor"]
+    nsbu.play(line)
+    [change] = served.news(after=cursor, wait=5)["changes"]
+    assert [(a["words"], a["is_bad"]) for a in change["alerts"]] == [
+        (f"The GM {alert}.", line == "injure liv")
+    ]
+    assert change["story"] == [{"name": "Liv", "words": story}]
+
+
 def test_the_phone_says_who_paid(nsbu, visit):
     nsbu.seat("Jo", rules="classic")
     nsbu.seat("Liv", rules="classic", tokens=9)

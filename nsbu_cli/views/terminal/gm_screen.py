@@ -14,7 +14,8 @@ from nsbu_cli.rules.games.ruleset import GameTerminology
 from nsbu_cli.rules.sheets.roll import ChainLink
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.journal.log_reading import LogEvent
-from nsbu_cli.views.phrases import describe_player_choices, describe_target_number, roll_callouts
+from nsbu_cli.views.phrase_parts import roll_parts
+from nsbu_cli.views.phrases import describe_player_choices, roll_callouts
 from nsbu_cli.views.terminal.call_lines import call_line, clocks_view
 from nsbu_cli.views.terminal.dice_art import callout_banner, draw_chain, draw_large_total
 from nsbu_cli.views.terminal.log_lines import log_rows
@@ -61,12 +62,11 @@ def _latest_roll_rows(party: Party, events: Sequence[LogEvent], width: int) -> l
         for d in roll.chain
     ]
     verdict = styled_verdict(Verdict(None, roll.passed, roll.critical, is_attack=roll.is_attack))
+    to_beat = roll_parts(roll).to_beat
     parts = [
         Text(roll.character, "bold"),
         Text(roll.label),
-        Text(
-            f"vs {describe_target_number(roll)}" if roll.against else describe_target_number(roll)
-        ),
+        Text(f"vs {to_beat}" if roll.against else to_beat),
         verdict,
         Text(describe_player_choices(roll.player_chose) if roll.player_chose else "", DIM),
         Text("secret" if roll.secret else "", HIGHLIGHT),

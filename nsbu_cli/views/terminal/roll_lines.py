@@ -9,16 +9,17 @@ from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.checks.damage import counted_damage_faces, damage_for_verdict
 from nsbu_cli.rules.checks.resolver import Outcome, build_roll_record
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
+from nsbu_cli.rules.games.die_sizes import parse_die_size
 from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.rules.sheets.roll import AppliedEffect, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.phrase_parts import roll_parts
 from nsbu_cli.views.phrases import (
     capitalize_first,
     describe_automatic_failure,
     describe_player_choices,
     describe_secret_earnings,
-    describe_target_number,
     describe_verdict,
 )
 from nsbu_cli.views.terminal.style import (
@@ -42,9 +43,7 @@ def roll_heading_view(outcome: Outcome) -> View:
     """Who rolls what, against which DC."""
     sheet, roll = outcome.sheet, outcome.roll
     name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", HIGHLIGHT)
-    label = sheet.ruleset.check_label(roll.check) + (
-        f" at {roll.target.name}" if roll.target else ""
-    )
+    label = roll_parts(build_roll_record(outcome)).check
     title = join_with_dots([name, label, _describe_dc(outcome), secret])
     return [title, Text(roll.note, "italic")] if roll.note else [title]
 
@@ -90,24 +89,19 @@ def group_outcome_view(outcomes: Sequence[Outcome]) -> View:
         view.append(Text(first.roll.note, "italic"))
     for outcome in outcomes:
         roll, verdict = outcome.roll, outcome.verdict
+        parts = roll_parts(build_roll_record(outcome))
         dice = Text(" 💥 ").join(
-            Text.assemble(styled_die(link.size), f": {link.value}") for link in roll.chain
+            Text.assemble(styled_die(parse_die_size(die)), f": {value}")
+            for die, value in parts.dice
         )
-        against = "" if verdict.dc is None else f"DC {verdict.dc}"
         total = Text.assemble(
             (f"{roll.total if roll.chain else '-':>3}  ", "bold"), (outcome.sheet.name, "bold")
         )
-        bonus = f"bonus {roll.bonus:+}" if roll.bonus else ""
         earned = f"earns {format_count(roll.credited, 'token')}" if roll.credited else ""
-        aim = f"at {roll.target.name}" if roll.target else ""
-        aim = f"{outcome.sheet.ruleset.check_label(roll.check)} {aim}" if is_mixed else aim
+        aim = parts.check if is_mixed else parts.target
         view.append(join_with_dots([total, aim, styled_verdict(verdict)]))
-        applied = format_list(effect.name for effect in roll.effects)
-        view.append(
-            Text.assemble(
-                "     ", join_with_dots([dice, roll.edge or "", bonus, applied, against, earned])
-            )
-        )
+        details = [dice, roll.edge or "", parts.bonus, parts.effects, parts.dc, earned]
+        view.append(Text.assemble("     ", join_with_dots(details)))
         view += [Text.assemble("     ", line) for line in sheet_change_lines(outcome)]
     if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
         passes = sum(bool(outcome.verdict.passed) for outcome in judged)
@@ -252,11 +246,11 @@ def _total_text(roll: Roll) -> Text:
 
 
 def _verdict_text(outcome: Outcome) -> Text:
-    verdict = outcome.verdict
-    if outcome.roll.contest and (record := build_roll_record(outcome)).against:
-        level = f"vs {describe_target_number(record)}"
+    verdict, record = outcome.verdict, build_roll_record(outcome)
+    parts = roll_parts(record)
+    if outcome.roll.contest and record.against:
         miss = f" by {verdict.missed_by}" if verdict.missed_by and not verdict.passed else ""
-        return Text.assemble(f"{level}  ", styled_verdict(verdict), miss)
+        return Text.assemble(f"vs {parts.to_beat}  ", styled_verdict(verdict), miss)
     if verdict.dc is None:
         by_the_gm = outcome.roll.chain and verdict.passed is not None
         return Text.assemble(styled_verdict(verdict), " (the GM's call)" if by_the_gm else "")
@@ -264,7 +258,7 @@ def _verdict_text(outcome: Outcome) -> Text:
     if outcome.roll.is_plain and outcome.roll.chain[-1].value == 1:
         miss = " on a 1"
     return Text.assemble(
-        f"vs DC {verdict.dc}  ", styled_verdict(verdict), "" if verdict.passed else miss
+        f"vs {parts.dc}  ", styled_verdict(verdict), "" if verdict.passed else miss
     )
 
 
