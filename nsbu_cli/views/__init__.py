@@ -1,1 +1,1 @@
-"""Results as rich renderables, Markdown and JSON. Users' text is never markup."""
+"""Formats results for the terminal, Markdown and phones. Users' text is never treated as markup."""

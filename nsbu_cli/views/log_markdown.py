@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$@^=]|:(?=\S)|(?<=[wW]{3})\.")
 
 
 def format_log_markdown(events: Iterable[PublicLogEvent]) -> Iterator[str]:
-    """The log as players may see it. Highlights come first, so the entries wait in a file."""
+    """Yield the public log. Entries are spooled to a file because the highlights come first."""
     import tempfile  # Slow to import, and only this needs it.
 
     tallies: defaultdict[str, HighlightsBuilder] = defaultdict(HighlightsBuilder)
@@ -51,5 +51,5 @@ def format_log_markdown(events: Iterable[PublicLogEvent]) -> Iterator[str]:
 
 @lru_cache(maxsize=256)  # Names come up on every line.
 def escape_markdown(text: str) -> str:
-    """A user's text, made safe to put into Markdown."""
+    """Escape a user's text so that it is not read as markup, a link or a mention."""
     return _MARKUP.sub(lambda mark: f"\\{mark[0]}", escape_unprintable(text))

@@ -1,4 +1,4 @@
-"""What has happened, in plain words that every front end shares."""
+"""Plain-text descriptions of log entries, rolls and sheet differences."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -16,7 +16,7 @@ from nsbu_cli.views.public_event_phrases import describe_public_events
 
 
 def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
-    """An entry as pairs of a name and what happened. The name is empty for the whole table."""
+    """An entry as (name, description) lines. The name is empty for a table-wide line."""
     command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
     if entry.text:
         yield (
@@ -31,7 +31,7 @@ def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
         found = [item for item in touch.differences if not (entry.text and item.field == "active")]
         if found:
             parts.append(", ".join(map(describe_difference, found)))
-        elif touch.sights:  # All that players know of a villain.
+        elif touch.sights:  # Players see only a villain's public events.
             parts.append(describe_public_events(touch))
         if parts or not (entry.text or entry.rolls_made):
             words = f"{command}: {'; '.join(parts)}" if parts else command
@@ -80,7 +80,7 @@ def describe_highlights(highlights: Highlights) -> Iterator[str]:
 
 
 def local_date_and_time(entry: LogEntry) -> tuple[str, str]:
-    """An entry's date and time in the reader's zone, whichever it was written in."""
+    """An entry's date and time of day, converted to the local time zone."""
     try:
         stamp = datetime.fromisoformat(entry.time).astimezone().isoformat()
     except (ValueError, OverflowError, OSError):

@@ -1,4 +1,4 @@
-"""What others have done to a hero, said to that hero's player."""
+"""Alerts that tell a player what someone else did to their hero."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

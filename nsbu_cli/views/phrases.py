@@ -1,4 +1,4 @@
-"""Plain words that every front end shares."""
+"""Plain-text descriptions of verdicts, effects, attacks and callouts, for every front end."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -42,7 +42,7 @@ def capitalize_first(text: str) -> str:
 
 
 def format_percent(chance: Fraction) -> str:
-    """To a tenth, except that only a certainty reads as 0% or 100%."""
+    """Round to a tenth of a percent. Only an exact 0 or 1 is shown as 0% or 100%."""
     tenths = int(chance * 1000 + Fraction(1, 2))
     if tenths == 0 < chance:
         return "<0.1%"
@@ -52,7 +52,7 @@ def format_percent(chance: Fraction) -> str:
 
 
 def describe_verdict(roll: RollRecord | Verdict) -> str:
-    """A verdict in a word or two. Empty where there is none."""
+    """The verdict in a word or two, or an empty string if the roll was not judged."""
     if roll.passed is None:
         return ""
     if roll.is_attack:
@@ -67,7 +67,7 @@ def describe_automatic_failure(roll: RollRecord | Roll) -> str:
 
 
 def describe_target_number(roll: RollRecord) -> str:
-    """What the roll had to meet. Empty if nothing."""
+    """The DC or the opponent's total, or an empty string if the roll has neither."""
     if against := roll.against:
         stress = f" + {roll.stress_counted} stress" if roll.stress_counted else ""
         stress += f" - {against.stress_counted} stress" if against.stress_counted else ""
@@ -76,20 +76,20 @@ def describe_target_number(roll: RollRecord) -> str:
 
 
 def describe_player_inputs(roll: RollRecord) -> list[str]:
-    """What of a roll was the player's own, and not the GM's or nsbu's."""
+    """Phrases for what the player supplied: the roll's options, or the dice faces."""
     chosen = [describe_player_choices(roll.player_chose)] if roll.player_chose else []
     return [*chosen, "own dice"] if roll.own_dice else chosen
 
 
 def describe_player_choices(player_chose: Sequence[str]) -> str:
-    """That these terms of a roll were not the GM's."""
+    """Say that the player, not the GM, chose these options."""
     return (
         f"player chose {format_list('the DC' if term == 'dc' else term for term in player_chose)}"
     )
 
 
 def describe_effect(effect: Effect) -> str:
-    """What it does, when, and what is left of it."""
+    """An effect's rules, trigger, price, remaining uses and duration."""
     parts = [effect.description]
     if effect.for_ != "self":
         parts.append(_RECIPIENT_PHRASES[effect.for_])
@@ -151,7 +151,7 @@ def format_effect_tag(effect: Effect) -> str:
 
 
 def describe_secret_earnings(sheet: Sheet) -> str:
-    """What secret rolls have earned and the players have not seen. Empty if nothing."""
+    """What unrevealed secret rolls have earned, or an empty string if nothing."""
     tokens = [format_count(sheet.held.tokens, "token")] if sheet.held.tokens else []
     dice = [f"{die} d{size}" for die, size in sheet.held.dice.items()]
     saves = ["death saves"] if sheet.without_secret_saves.hp_state != sheet.hp_state else []
@@ -159,20 +159,19 @@ def describe_secret_earnings(sheet: Sheet) -> str:
 
 
 def format_catalogue_entry(listing: CatalogueEntry) -> str:
-    """An entry of the catalogue, for someone who is choosing."""
+    """A catalogue entry as one line of a menu."""
     pick = "; pick a skill" if listing.needs_skill_choice else ""
     return f"  {listing.name}: {describe_effect(parse_effect(listing.values))}{pick}"
 
 
 class RollCallout(NamedTuple):
-    """Something to cheer, and the words to cheer it with."""
+    """A notable result of a roll, such as a long chain, with the text of its banner."""
 
     kind: Literal["chain", "d20", "triumph", "disaster", "adrenaline", "suite", "damage"]
     words: str
 
 
 def roll_callouts(roll: RollRecord) -> Iterator[RollCallout]:
-    """The things in a roll that deserve a cheer."""
     chain = roll.chain
     if len(chain) >= _LONG_CHAIN:
         shout = _CHAIN_TITLES[min(len(chain) - _LONG_CHAIN, len(_CHAIN_TITLES) - 1)]
@@ -182,7 +181,7 @@ def roll_callouts(roll: RollRecord) -> Iterator[RollCallout]:
     if roll.damage is not None:
         fallen = f": {roll.target or roll.character} is down" if roll.fells else ""
         yield RollCallout("damage", describe_damage(roll.damage) + fallen)
-    if roll.critical and roll.villain:  # Its triumph is the heroes' disaster.
+    if roll.critical and roll.villain:  # A villain's critical success is shown as bad news.
         yield (
             RollCallout("disaster", "CRITICAL!")
             if roll.passed

@@ -1,4 +1,4 @@
-"""The table in a player's words: what a roll was made of, what harm means, and what happened."""
+"""Text for players' phones: hero statuses, roll details and the story feed."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -26,13 +26,13 @@ from nsbu_cli.views.phrases import (
 )
 from nsbu_cli.views.public_event_phrases import describe_public_events
 
-# The changes that are part of the story. Any other is bookkeeping.
+# The differences that the story feed shows in the log's wording.
 _STORY_FIELDS = {"character", "away", "consequences", "purchases", "counters", "level"}
 _STORY_TEMPLATES: dict[ChangeKind, str] = PRESENT_TENSE | {"injured": "has an injury, now {detail}"}
 
 
 class HeroStatus(NamedTuple):
-    """Something that is wrong with a hero, and what it does to them."""
+    """A status such as an injury or stress, with its label and its effect on play."""
 
     kind: str
     words: str
@@ -46,9 +46,8 @@ def hero_statuses(sheet: PublicSheet) -> Iterator[HeroStatus]:
     if standing := zero_hp_status(sheet):
         yield HeroStatus("hp", standing, "any healing brings you back")
     if sheet.injury:
-        level = rules.injury_level(sheet.injury)._replace(
-            adrenaline=0
-        )  # Those tokens are already in.
+        # The adrenaline tokens were already awarded, so the description omits them.
+        level = rules.injury_level(sheet.injury)._replace(adrenaline=0)
         yield HeroStatus("injury", describe_injury(sheet.injury), level.description)
     if sheet.stress:
         meaning = f"{rules.check_label(rules.defense_skill or '')} checks are {sheet.stress} harder"
@@ -60,7 +59,7 @@ def hero_statuses(sheet: PublicSheet) -> Iterator[HeroStatus]:
 
 
 def status_badges(sheet: PublicSheet) -> Iterator[str]:
-    """What a player must always have in sight."""
+    """Short labels for a hero's hit points, statuses and conditions."""
     if sheet.hp:
         yield f"hp {sheet.hp}"
     yield from (each.words for each in hero_statuses(sheet))
@@ -68,13 +67,13 @@ def status_badges(sheet: PublicSheet) -> Iterator[str]:
 
 
 def describe_harm(roll: PublicRoll, sheet: PublicSheet) -> str | None:
-    """The harm that a roll has brought, with what it means."""
+    """The injury or stress that a roll caused and its effect, or None if it caused neither."""
     brought = (each for each in hero_statuses(sheet) if each.kind == roll.harm)
     return next((capitalize_first(f"{words}: {meaning}.") for _, words, meaning in brought), None)
 
 
 def roll_details(roll: PublicRoll) -> Iterator[str]:
-    """All that went into a total, besides the chain."""
+    """Phrases for everything but the chain that affected a roll: advantage, effects, bonuses."""
     if roll.edge:
         yield f"{roll.edge}, dropped a {roll.dropped_face}"
     if not roll.chain:
@@ -82,7 +81,7 @@ def roll_details(roll: PublicRoll) -> Iterator[str]:
     if roll.took_half:
         yield "took half"
     lent = {die.effect for die in roll.effect_dice}
-    for name, words in zip_longest(roll.effects, roll.effect_words):  # An older log has no words.
+    for name, words in zip_longest(roll.effects, roll.effect_words):  # Old logs lack effect_words.
         yield from () if name in lent else [f"{name}: {words}" if words else name]
     yield from (f"{effect} {die}: {value:+}" for effect, die, value in roll.effect_dice)
     yield from (f"extra {die}: {value:+}" for die, value in roll.extra_dice)
@@ -97,7 +96,7 @@ def roll_details(roll: PublicRoll) -> Iterator[str]:
 
 
 def describe_change_result(result: PublicChanges) -> str:
-    """The answer to a tap that rolled nothing."""
+    """The reply to a player request that changed sheets without a roll."""
     told = [", ".join(map(describe_difference, found)) for found in result.differences if found]
     return capitalize_first("\n".join([*result.advice, *told])) or "Nothing changed."
 
@@ -111,7 +110,7 @@ def describe_group_saves(group: PublicGroupRoll) -> str:
 
 
 def describe_event_for_players(event: PublicLogEvent) -> Iterator[tuple[str, str]]:
-    """Pairs of a name and what they did. What was taken back never happened."""
+    """The (name, description) lines of the story feed. An undone event has none."""
     entry = event.entry
     if not event.is_in_effect:
         return

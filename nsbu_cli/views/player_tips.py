@@ -1,4 +1,4 @@
-"""The game, for a player who has never heard of it. It is worded from the table's own rules."""
+"""The how-to-play guide and tips for new players, generated from the table's ruleset."""
 
 from collections.abc import Iterator
 
@@ -42,7 +42,7 @@ def how_to_play(rules: Ruleset) -> list[str]:
 
 
 def tips_for_roll(result: PublicRollResult) -> Iterator[tuple[str, str]]:
-    """What this roll could teach, each under a key, so that a phone says it only once."""
+    """The (key, text) tips that apply to a roll. A phone uses the key to show each only once."""
     roll, rules = result.outcome.roll, result.sheet.ruleset
     if roll.chain[1:]:
         yield (

@@ -1,7 +1,6 @@
-"""What a request would do, in plain words: its deed, all its values, and what would change.
+"""Previews of requests: the action, its parameters, and what it would change.
 
-Nothing here needs to know an action. One that `_ACTION_TEMPLATES` lacks is told by its command and
-values.
+An action that has no entry in `_ACTION_TEMPLATES` is described by its command and parameters.
 """
 
 from collections.abc import Iterator, Mapping
@@ -35,8 +34,8 @@ from nsbu_cli.views.roll_previews import (
     setup_without_faces,
 )
 
-# A part between bars is left out if it lacks a value. {names} is those whom the request is for.
-# A key with a second word is for requests that have the value of that name.
+# A part between bars is omitted if one of its fields is missing. {names} is who is affected.
+# A key with a second word applies to requests that set the parameter of that name.
 _ACTION_TEMPLATES = {
     "amend": "Corrects {names}'s roll",
     "ask": "Shows the calls",
@@ -100,7 +99,7 @@ _ACTION_TEMPLATES = {
     "verdict": "Judges {names}'s roll|as {ruling}",
     "villain": "Seats a villain named {name}",
 }
-# Values that read better without their own names in front.
+# Text to put before these parameters' values, in place of their option names.
 _PARAMETER_PREFIXES = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
 _ROLL_PARAMETERS = {*RollOptions.__annotations__, "check", "versus", "their_check", "secret"}
 _HIDDEN_CHANGE_FIELDS = ("character", "active", "invoked", "reason")
@@ -108,7 +107,7 @@ _ROLL_ONLY_ACTIONS = {"roll", "roll_all", "fail", "answer"}
 
 
 def describe_request(request: Request, rehearsal: DryRunResult) -> str:
-    """It never tells what a stand-in die gave."""
+    """Describe a request from its dry run, without showing results of placeholder dice."""
     takes, roster = action_named(request.action).parameters, rehearsal.roster
     values = {
         name: value
@@ -148,7 +147,7 @@ def _describe_roll_request(
 
 
 def _roll_setups(rehearsal: DryRunResult) -> list[CheckSetup]:
-    """The checks that it would roll, call for or weigh."""
+    """The checks that the request would roll, call for or calculate odds for."""
     result, roster, entry, _ = rehearsal
     if getattr(result, "has_check", False):
         return [each.setup for each in result.forecasts]
@@ -221,7 +220,7 @@ def _describe_other_parameters(
 
 
 def _format_parameter_value(takes: Parameter, value: Any, roster: Roster) -> str:
-    """Free text stands in quotes, so that it is clear which words became text."""
+    """Format a value. Free text is quoted, to show which words were parsed as text."""
     pairs = isinstance(value, Mapping)
     items = [f"{key}={each}" for key, each in value.items()] if pairs else as_string_list(value)
     text = " ".join(items)
@@ -249,7 +248,7 @@ def _affected_names(request: Request, rehearsal: DryRunResult) -> list[str]:
     result, roster, entry, _ = rehearsal
     if changes := getattr(result, "changes", None) or getattr(result, "endings", None):
         names = [change.character.name for change in changes]
-        return names[:1] if request.action == "invoke" else names  # The others only receive.
+        return names[:1] if request.action == "invoke" else names  # The rest are recipients.
     if one := getattr(result, "character", result if hasattr(result, "sheet") else None):
         name = getattr(one, "name", one)
         if isinstance(name, str):
@@ -265,7 +264,7 @@ def _affected_names(request: Request, rehearsal: DryRunResult) -> list[str]:
 
 
 def _describe_changes(entry: LogEntry, said: str) -> str:
-    """As the log would tell them, but for what has been said already."""
+    """The entry's changes in the log's wording, omitting names and text already in the preview."""
     found: dict[str, list[str]] = {}
     for touch in entry.touches:
         parts = [describe_roll(touch.roll)] if touch.roll else []

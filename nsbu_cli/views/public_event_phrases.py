@@ -1,4 +1,4 @@
-"""What the room notices, in words, and whether that is good for the heroes."""
+"""Descriptions of public events, and whether each is good or bad news for the heroes."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -23,7 +23,7 @@ def tone_for_heroes(is_good_for_them: bool | None, *, villain: bool) -> str:
 
 
 def describe_public_event(sight: Difference) -> tuple[str, bool | None]:
-    """To follow a name, and whether it is good for that character."""
+    """A phrase to follow the character's name, and whether the event is good for them."""
     if parts := change_parts(sight):
         return parts.fill(PRESENT_TENSE), _IS_GOOD.get(parts.kind, True)
     kind, _, before, after = sight
@@ -52,7 +52,7 @@ def build_announcements(touches: Iterable[CharacterChange]) -> Iterator[Announce
 
 
 def net_harm_announcements(touches: Iterable[CharacterChange]) -> Iterator[Announcement]:
-    """What a roll and the changes to it have come to: who is hurt, down, stable or up again."""
+    """Announce the net change to each character's injury and status over these changes."""
     net: dict[tuple[str, str], CharacterChange] = {}
     for touch in touches:
         for sight in (

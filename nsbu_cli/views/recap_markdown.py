@@ -1,4 +1,4 @@
-"""A night as Markdown, short enough for one chat message."""
+"""A session recap as Markdown, short enough for one chat message."""
 
 import re
 from collections import defaultdict
@@ -27,7 +27,7 @@ class Award(NamedTuple):
 
 
 def session_awards(night: SessionRecap) -> list[Award]:
-    """The night's awards. A tie goes to the first hero."""
+    """The session's awards. A tie goes to the first hero."""
     entries: dict[str, list[tuple[Any, str, str]]] = defaultdict(list)
     for name, best, _ in night.heroes:
         if (chain := best.longest_chain) and len(chain.chain) > 1:
@@ -46,7 +46,7 @@ def session_awards(night: SessionRecap) -> list[Award]:
 
 
 def describe_hero_statistics(deeds: HeroStatistics) -> Iterator[str]:
-    """What befell a hero, the gravest first."""
+    """Phrases for what happened to a hero in the session, the most serious first."""
     if deeds.times_saved:
         again = f" {deeds.times_saved} times" if deeds.times_saved > 1 else ""
         yield f"went down and was saved{again}"
@@ -64,7 +64,7 @@ def describe_hero_statistics(deeds: HeroStatistics) -> Iterator[str]:
 
 
 def describe_recap_events(story: Iterable[RecapEvent]) -> list[str]:
-    """What happened. The villains who fall one after another share a line."""
+    """One line for each event, except that consecutive defeats of villains share a line."""
     lines: list[str] = []
     for is_a_rout, run in groupby(story, lambda beat: beat.kind == "defeat"):
         beats = [*run]
@@ -112,7 +112,7 @@ def format_recap_markdown(
 
 
 def chat_length(text: str) -> int:
-    """A text's length as chat services count it, where an emoji may be two."""
+    """A text's length in UTF-16 code units, which is how chat services count it."""
     return len(text.encode("utf-16-le")) // 2
 
 
@@ -154,5 +154,5 @@ def _describe_hero_session(star: HeroRecap, room: int) -> str:
 
 
 def _escape_list_marker(text: str) -> str:
-    """At the start of an item, these would begin another list."""
+    """Escape a leading '-', '+' or '1.', which would start a nested list."""
     return re.sub(r"^(\d*)([-+.)])", r"\1\\\2", text)

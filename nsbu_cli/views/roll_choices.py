@@ -1,4 +1,4 @@
-"""The ways out of a roll, in words, as every front end offers them."""
+"""The choices offered after a roll: token spends, effects, help and follow-up saves."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -18,12 +18,12 @@ _MAX_OFFERS_PER_KIND = 3
 
 
 class Choice(NamedTuple):
-    """A way out of a roll: what it promises, and the request that takes it."""
+    """One choice: its label, the request that carries it out, and the character it is for."""
 
     words: str
     step: Request
     character: Character
-    is_follow_up: bool = False  # Whether it is still to be done after another choice is taken.
+    is_follow_up: bool = False  # A follow-up stays on offer after another choice is taken.
 
 
 def choices_for_side(roll: RollResult) -> list[Choice]:
@@ -36,7 +36,7 @@ def choices_for_side(roll: RollResult) -> list[Choice]:
 
 
 def on_hit_choices(roll: RollResult) -> list[Choice]:
-    """The effects that could add to a hit, unless it has felled its target already."""
+    """Effects that can be added to a hit. There are none if the target is already down."""
     sheet, handle, record = roll.character.sheet, roll.character.handle, roll.record
     if not (record.is_attack and record.passed and sheet.effects) or record.fells or roll.is_closed:
         return []
@@ -80,7 +80,7 @@ def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
 
 
 def spend_choices(roll: RollResult) -> list[Choice]:
-    """Goals that cost the same are one spend, and so one choice."""
+    """One choice for each useful number of tokens. Goals with the same cost share a choice."""
     return [
         Choice(
             f"{format_count(tokens, 'token')}: {_describe_spend_result(roll, [*same])}",
@@ -92,7 +92,7 @@ def spend_choices(roll: RollResult) -> list[Choice]:
 
 
 def choices_after_roll(roll: RollResult, *, with_criticals: bool = False) -> list[Choice]:
-    """Of a contest, only the side that is losing gets any."""
+    """All the choices for a roll. In a contest, the winning side gets no spends or offers."""
     sides = (side for side in roll.sides if not (side.record.against and side.passed))
     picks = [pick for side in roll.sides if with_criticals for pick in critical_choices(side)]
     own = [choice for side in sides for choice in choices_for_side(side)]
@@ -100,7 +100,7 @@ def choices_after_roll(roll: RollResult, *, with_criticals: bool = False) -> lis
 
 
 def critical_choices(roll: RollResult) -> list[Choice]:
-    """The GM picks what a critical brings. These are the usual picks."""
+    """Common rewards or setbacks for the GM to choose from after a critical."""
     who = roll.character.handle
     if not roll.critical or roll.record.is_attack:
         return []
@@ -114,14 +114,14 @@ def critical_choices(roll: RollResult) -> list[Choice]:
 
 
 def group_choices(roll: RollResult) -> list[Choice]:
-    """In a group only those who failed get any, to keep the list short."""
+    """A shorter list for a group roll: spends and effects for a failure, else on-hit effects."""
     own = roll._replace(offers=tuple(offer for offer in roll.offers if offer.kind == "effect"))
     ways_out = choices_for_side(own) if roll.passed is False else on_hit_choices(own)
     return ways_out + follow_up_choices(roll.follow_ups)
 
 
 def choices_in_json_order(roll: RollResult) -> list[Choice]:
-    """Every option, then every offer, and then every follow-up, as a program counts them."""
+    """Choices in the order of the JSON result: options, then offers, then follow-ups."""
     spends = [
         Choice(each.goal, spend_request(roll, each.tokens), roll.character) for each in roll.options
     ]

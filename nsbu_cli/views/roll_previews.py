@@ -1,4 +1,4 @@
-"""Checks that are yet to be rolled, in plain words and with their chances."""
+"""Descriptions of checks that have not been rolled yet, and of their odds."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -25,7 +25,7 @@ def format_truncated_names(names: Sequence[str]) -> str:
 
 
 def setup_without_faces(result: RollResult, roster: Roster) -> CheckSetup:
-    """A new roll with its faces taken out again, so that none of them can be shown."""
+    """Rebuild a dry-run roll's setup without its faces, so that no preview can show them."""
     roll, sheet = result.outcome.roll, roster.character_in_file(result.character.path.name).sheet
     extra = tuple(size if value > 0 else -size for size, value in roll.extra_dice)
     effects = tuple(effect._replace(thrown=()) for effect in roll.effects)
@@ -38,7 +38,7 @@ def setup_without_faces(result: RollResult, roster: Roster) -> CheckSetup:
 def describe_planned_rolls(
     setups: Sequence[CheckSetup], roster: Roster, typed: Collection[str], verb: str = "roll"
 ) -> str:
-    """Those who roll on the same terms share a clause. `typed` has the request's own words."""
+    """Describe the rolls, with one clause for each set of options. `typed` is the user's words."""
     if len(setups) == 2 and setups[0].roll.contest:
         return ", and against that ".join(
             describe_planned_rolls([side], roster, typed) for side in setups
@@ -64,7 +64,7 @@ def _format_clause(names: list[str], verb: str, words: str) -> str:
 
 
 def describe_chances(setups: Sequence[CheckSetup]) -> str:
-    """Without tokens. Empty if there is nothing to meet."""
+    """The chances of success without tokens, or an empty string if there is no DC or opponent."""
     with suppress(Refusal):  # The totals may be too large to work out.
         if len(setups) == 2 and (contest := setups[0].roll.contest):
             first, second = setups

@@ -1,1 +1,1 @@
-"""Results as rich renderables."""
+"""Renders results for the terminal with Rich."""

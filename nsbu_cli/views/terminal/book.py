@@ -1,4 +1,4 @@
-"""The book: a list of its monsters and heroes, or one of their sheets."""
+"""Views of the book's monsters and ready-made heroes: the list, or one sheet."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -15,7 +15,7 @@ from nsbu_cli.views.terminal.screen import Screen, render_result
 from nsbu_cli.views.terminal.sheet_panel import sheet_view
 from nsbu_cli.views.terminal.style import DIM, View, wrap_cells
 
-_MAX_TABLE_ROWS = 50  # A longer list has names alone.
+_MAX_TABLE_ROWS = 50  # A longer list shows only names.
 
 
 @render_result.register
@@ -55,7 +55,7 @@ def _hero_list_view(heroes: Sequence[BookEntry]) -> View:
 
 
 def _monster_list_view(monsters: Sequence[BookEntry], width: int) -> View:
-    """The weakest first."""
+    """List monsters by rising challenge rating."""
     monsters, shown = sorted(monsters, key=lambda entry: Fraction(entry.cr or 0)), View()
     if len(monsters) > _MAX_TABLE_ROWS:
         for cr, group in groupby(monsters, lambda entry: entry.cr):

@@ -1,4 +1,4 @@
-"""Calls, and the table's own counters."""
+"""Lines that show called rolls and the table's clocks."""
 
 from rich.text import Text
 
@@ -11,7 +11,7 @@ from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, wrap_cells
 
 
 def call_line(call: Call) -> Text:
-    """What is asked, and who is still waited for or how it went."""
+    """The called check, followed by who has yet to roll or by its outcome."""
     hidden = " (hidden)" if call.hide_dc else ""
     return Text.assemble(
         (describe_call_terms(call) + hidden, HIGHLIGHT), f": {describe_call_outcome(call)}"

@@ -1,4 +1,4 @@
-"""Characters, the party and changes to them, with where they are kept and what to do next."""
+"""Views of results about characters: sheets, the party, changes, imports and effects."""
 
 from itertools import groupby
 
@@ -50,7 +50,7 @@ def new_character_view(character: NewCharacterResult, screen: Screen) -> View:
 
 
 def first_steps_view(character: Character, screen: Screen) -> View:
-    """Where a new character is kept, and the first command to try."""
+    """The path of a new character's file, and a first command to try."""
     sheet = character.sheet
     check = shell_safe_name(
         "dex" if "dex" in sheet.die_by_check else next(iter(sheet.die_by_check)), sheet.spellings

@@ -1,4 +1,4 @@
-"""The dice of a chain: drawn for a terminal, or a line each for anything else."""
+"""Draws a chain of dice and its banners: as boxes in a terminal, otherwise as plain lines."""
 
 from collections.abc import Iterator, Sequence
 
@@ -79,7 +79,7 @@ def draw_chain(
 def chain_animation_frames(
     chain: Sequence[ChainLink], words: GameTerminology, width: int, first: int
 ) -> Iterator[Text]:
-    """The chain as it unfolds, with a moment of suspense for each die from `first` on."""
+    """One frame for each die from index `first` on, with the newest die's face hidden."""
     for count in range(max(2, first + 1), len(chain) + 1):
         yield draw_chain(chain[:count], words, width)
 

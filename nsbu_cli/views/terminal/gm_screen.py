@@ -29,7 +29,7 @@ _GUTTER = " │ "
 
 
 def gm_screen(party: Party, events: Sequence[LogEvent], width: int, height: int) -> list[Text]:
-    """The screen's rows, cut and never wrapped. `events` are the latest, newest first."""
+    """The screen's rows, cropped to the pane. `events` are the latest log events, newest first."""
     if width < _MIN_TWO_COLUMN_WIDTH:
         rows = _latest_roll_rows(party, events, width)
         rows += _party_rows(party, width, height - len(rows))
@@ -77,7 +77,7 @@ def _latest_roll_rows(party: Party, events: Sequence[LogEvent], width: int) -> l
 
 
 def _party_rows(party: Party, width: int, height: int) -> list[Text]:
-    """With everyone's dice if there is room, else with the heroes', else with none."""
+    """Rows for the party. To fit the height, villains' dice are dropped, then heroes' dice."""
     turns = turns_view(party.turns, width) if party.turns.order else []
     turns += [*map(call_line, party.calls), *clocks_view(party.clocks, width)]
     problems = [Text(escape_unprintable(problem), BAD) for problem in party.warnings]

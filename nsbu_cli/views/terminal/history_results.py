@@ -1,4 +1,4 @@
-"""The story of the night: notes, undo, secrets revealed, and the ends of turns and sessions."""
+"""Views of notes, calls, clock changes, undo, reveals, and the ends of turns and sessions."""
 
 from rich.text import Text
 

@@ -1,4 +1,4 @@
-"""The log for a terminal. It may be very long, so it is laid out without rich's renderer."""
+"""The log as terminal rows. It may be very long, so it is laid out without Rich's renderer."""
 
 from collections.abc import Callable, Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Answers of a line each: tokens, counters, passive checks, the game and the scene."""
+"""Views of short lookups: tokens, counters, clocks, passive checks, the game and the scene."""
 
 from rich.text import Text
 

@@ -1,4 +1,4 @@
-"""What to do next, each with the exact command."""
+"""Views of choices, advice and suggested next commands."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +17,7 @@ from nsbu_cli.views.terminal.style import BAD, View, suggested_command_view
 
 
 def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, first: int = 1) -> View:
-    """Numbered from `first` where a number can pick one, or else each with its command."""
+    """List choices by number from `first` if the screen takes numbers, else with commands."""
     view: View = []
     for number, (words, step, character, is_due) in enumerate(
         choices, first + screen.choices_shown

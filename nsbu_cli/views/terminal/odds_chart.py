@@ -1,4 +1,4 @@
-"""Chances, as a bar chart for one die and as a grid for all of them."""
+"""Views of odds: a bar chart for one die size, or a grid for all sizes."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -100,7 +100,7 @@ def _grid(
 
 
 def _labels(rows: Sequence[OddsRow], rules: Ruleset, room: int, *, with_dc: bool) -> list[str]:
-    """Equally wide, with difficulties by name where there is room and by number where not."""
+    """Row labels of equal width. Difficulties are named if they fit, and otherwise numbered."""
 
     def label(row: OddsRow, named: bool) -> str:
         dc = f"DC {row.dc}" if with_dc else str(row.dc)

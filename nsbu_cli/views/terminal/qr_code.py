@@ -1,4 +1,4 @@
-"""A link as a QR code. A scanner needs it dark on light, whatever the terminal's theme."""
+"""Draws a link as a QR code, dark on light for scanners whatever the terminal's theme."""
 
 from itertools import zip_longest
 
@@ -17,7 +17,7 @@ def qr_code(link: str, console: Console) -> View:
     for_dark = _to_half_blocks([[not is_dark for is_dark in row] for row in squares])
     if console.color_system and not console.no_color:
         return [no_wrap_text(row, _WHITE_ON_BLACK) for row in for_dark]
-    # With no colour, nothing says if the ink is dark or light. One of the two is right.
+    # Without colour the terminal's background is unknown, so print a version for each.
     for_light = _to_half_blocks(squares)
     rows = [_GAP.join(pair) for pair in zip(for_dark, for_light, strict=True)]
     if len(rows[0]) > console.width:
@@ -26,6 +26,6 @@ def qr_code(link: str, console: Console) -> View:
 
 
 def _to_half_blocks(inked: list[list[bool]]) -> list[str]:
-    """Two rows of squares to a line of text."""
+    """Draw the squares with half-block characters, two rows to a line of text."""
     lines = zip_longest(inked[::2], inked[1::2], fillvalue=[False] * len(inked))
     return ["".join(_BLOCKS[pair] for pair in zip(*line, strict=True)) for line in lines]

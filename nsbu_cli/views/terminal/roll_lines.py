@@ -1,4 +1,4 @@
-"""A roll in words: what was tried, how it adds up, and what it did to the character."""
+"""The text lines of a roll: its heading, sum, verdict and changes to the character."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -40,7 +40,7 @@ SECRET_ROLL_VISIBLE_NOTICE = Text(
 
 
 def roll_heading_view(outcome: Outcome) -> View:
-    """Who rolls what, against which DC."""
+    """The character, check and DC, and the roll's note."""
     sheet, roll = outcome.sheet, outcome.roll
     name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", HIGHLIGHT)
     label = roll_parts(build_roll_record(outcome)).check
@@ -49,7 +49,7 @@ def roll_heading_view(outcome: Outcome) -> View:
 
 
 def outcome_view(outcome: Outcome, width: int) -> View:
-    """All that follows a roll's dice: the sum, the verdict, what changed, and the tokens."""
+    """The lines below a roll's dice: the sum, verdict, sheet changes and token balance."""
     return [
         *(Text(line, DIM) for line in _describe_roll_details(outcome)),
         *wrap_cells([_total_text(outcome.roll), _verdict_text(outcome)], width, indent="", gap=" "),

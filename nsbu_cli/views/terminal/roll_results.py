@@ -1,4 +1,4 @@
-"""Rolls, with their show and their ways out."""
+"""Views of roll results and the turn order, with their animations and choices."""
 
 from collections.abc import Iterable, Sequence
 
@@ -111,7 +111,7 @@ def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
 
 
 def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
-    """What these rolls did to an attack's target, and to those whom an effect reached."""
+    """Who noticed these rolls, and the changes to their targets and to effects' recipients."""
     struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
     shown = View()
     for roll in (roll for roll in rolls if roll.passives):
@@ -122,7 +122,7 @@ def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
             Text(f"{roll.character.name} is noticed by {format_list(noticing) or 'nobody'}.")
         )
     for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
-        from nsbu_cli.views.terminal import sheet_panel  # Most rolls touch nobody.
+        from nsbu_cli.views.terminal import sheet_panel  # Most rolls affect nobody else.
 
         shown += sheet_panel.changes_view(character.name, found, width) if found else []
         shown += sheet_panel.zero_hp_status_view(character.sheet, found)
@@ -132,16 +132,15 @@ def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
 
 
 def _call_status_view(rolls: Iterable[RollResult]) -> View:
-    """A call for one hero needs no more words than the roll."""
+    """A line for each call that is still waiting, or that asked several heroes for a check."""
     calls = {roll.call.id: roll.call for roll in rolls if roll.call}.values()
     return [call_line(c) for c in calls if c.waiting or (c.kind == "check" and c.rows[1:])]
 
 
 def _visible_callouts(roll: RollResult, screen: Screen) -> list[RollCallout]:
-    """A pipe gets only those that tell something new."""
-    cheers = (
-        m for m in roll_callouts(roll.record) if m.kind != "damage"
-    )  # That has a line of its own.
+    """The callouts to show as banners. Plain output gets only the one for unlocked suites."""
+    # Damage has a line of its own.
+    cheers = (m for m in roll_callouts(roll.record) if m.kind != "damage")
     return [m for m in cheers if screen.can_draw or m.kind == "suite"]
 
 

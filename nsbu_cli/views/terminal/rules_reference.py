@@ -1,4 +1,4 @@
-"""A game's rules on one screen, worked out from its values so that house rules show."""
+"""The one-screen rules summary, generated from the ruleset so that it includes house rules."""
 
 from collections.abc import Iterator
 
@@ -40,7 +40,7 @@ def _topic_line(name: str, text: str) -> Text:
 
 
 def _dice_purpose_rows(sheet: Sheet, width: int) -> list[Text]:
-    """In two columns where they fit."""
+    """Each die's name and purpose, in two columns where they fit."""
     purposes = sheet.die_descriptions
     longest = max(map(len, purposes))
     cells = [

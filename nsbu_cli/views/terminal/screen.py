@@ -1,4 +1,4 @@
-"""Drawing views on standard output."""
+"""Prints views and animations on standard output."""
 
 import os
 import sys
@@ -22,7 +22,7 @@ from nsbu_cli.views.terminal.style import (
     wrap_with_hanging_indent,
 )
 
-# Loaded by need.
+# Imported one at a time until a view for the result is registered, to keep start-up fast.
 _VIEW_MODULES = (
     "roll_results",
     "character_results",
@@ -39,19 +39,19 @@ _PRINT_BATCH_SIZE = 200
 
 @singledispatch
 def render_result(result: object, screen: "Screen") -> View:
-    """A result as a terminal shows it. Each type of result registers its own."""
+    """Build the terminal view of a result. Each result type registers an implementation."""
     raise NotImplementedError(type(result))
 
 
 class Screen:
-    """Standard output, and how ways out are to be worded on it."""
+    """The output console, with the settings for how choices and suggested commands are shown."""
 
     def __init__(self, hint: RequestFormatter, *, in_play: bool = False) -> None:
         self.console = Console(markup=False, emoji=False, highlight=False)
         self.width = self.console.width
         self.format_request = hint
         self.at_prompt = self.uses_numbered_choices = in_play
-        self.choices_shown = 0  # For the earlier results of the same line.
+        self.choices_shown = 0  # Choices already numbered for earlier results of this line.
 
     @cached_property
     def can_draw(self) -> bool:
@@ -78,7 +78,7 @@ class Screen:
                     self.console.print(Group(*map(self._wrap_renderable, batch)))
 
     def _print_without_layout(self, lines: list[Text]) -> None:
-        """Laying out lines that need none would be a fifth of a roll in `play`."""
+        """Skip Rich's layout, which would take a fifth of a roll's time in `play`."""
         segments = Text("\n").join(lines).render(self.console, end="\n")
         self.console.print(Segments(segments), crop=False)
 
@@ -97,7 +97,7 @@ class Screen:
         """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""
         if not frames or not sys.stdout.isatty():
             return
-        from rich.live import Live  # Most rolls do not blow up, and need not pay for it.
+        from rich.live import Live  # Most rolls do not blow up, so import it only here.
 
         live = Live(console=self.console, auto_refresh=False, transient=True)
         with suppress(KeyboardInterrupt), _without_echo(), live:
@@ -108,7 +108,7 @@ class Screen:
 
 @contextmanager
 def _without_echo() -> Iterator[None]:
-    """An echoed Enter would move the cursor, and strand a frame. What is typed is kept."""
+    """Turn off echo, since an echoed Enter would leave a frame on screen. Input is kept."""
     if sys.platform == "win32" or not sys.stdin.isatty():
         yield
         return

@@ -1,4 +1,4 @@
-"""One character's sheet, and the whole party."""
+"""Views of one character's sheet, of the party, and of changes to a sheet."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -85,7 +85,7 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
 
 
 def compact_party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
-    """About a line for each, since there may be dozens."""
+    """About one line for each character, since there may be dozens."""
     view: View = []
     for sheet in sheets:
         sizes = Counter(sheet.all_dice.values())
@@ -130,7 +130,7 @@ def effect_tags(sheet: Sheet) -> list[Text]:
 
 
 def status_cells(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
-    """How a character stands: tokens, counters, stress and injury, where there are any."""
+    """Cells for a character's tokens, counters, stress, injury and other statuses."""
     if sheet.tokens or not sheet.villain:
         token = "token" if brief else sheet.ruleset.terminology.token
         yield Text(format_count(sheet.tokens, token), HIGHLIGHT if sheet.tokens else "")
@@ -224,7 +224,7 @@ def open_roll_lines(sheet: Sheet, lead: str = "Open roll") -> Iterator[Text]:
 
 
 def zero_hp_status_view(sheet: Sheet, found: Iterable[Difference]) -> View:
-    """What these changes have made of someone who is at 0 hit points, or was."""
+    """A line for a character whom these changes left at 0 hit points, or brought back up."""
     moves = [d for d in found if d.field == "death_saves" or d.key in (HP, "death saves")]
     if moves and (standing := zero_hp_status(sheet)):
         return [Text(f"{sheet.name} is {standing}.", BAD)]

@@ -1,4 +1,4 @@
-"""The look that all views share. Colour only repeats what words or shapes already say."""
+"""Styles and layout helpers for all views. Colour never carries information on its own."""
 
 from collections.abc import Callable, Iterable
 

@@ -1,4 +1,4 @@
-"""The turn order."""
+"""Lines that show the turn order."""
 
 from collections.abc import Mapping
 
@@ -28,7 +28,7 @@ def describe_current_turn(turns: TurnOrder) -> str:
 
 
 def combat_status_rows(turns: TurnOrder, sheets: Mapping[str, Sheet], width: int) -> list[str]:
-    """Who is up, and how everyone stands from that turn on, as far as fits."""
+    """The current turn, then as many characters' health as fits, in turn order."""
     if not turns.order:
         return []
     names = [turn.name for turn in turns.order if turn.name in sheets]
