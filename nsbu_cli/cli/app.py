@@ -7,8 +7,9 @@
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Annotated, Any
 
 import typer
@@ -110,6 +111,8 @@ def run(words: Sequence[str], sitting: CliState) -> int:
     words = words or (["play"] if sitting.at_terminal else [])
     try:
         with os_errors_as_refusals():
+            if "--install-completion" in takewhile(lambda word: word.startswith("-"), words):
+                _refuse_to_install_in_powershell()
             status = root_command().main(words, "nsbu", standalone_mode=False, obj=sitting)
     except typer.TyperException as error:
         name = f" {words[0]}" if words and words[0] in COMMANDS else ""
@@ -123,6 +126,19 @@ def run(words: Sequence[str], sitting: CliState) -> int:
     return status if isinstance(status, int) else 0
 
 
+def _refuse_to_install_in_powershell() -> None:
+    """Typer's installer would set the user's execution policy to Unrestricted."""
+    import shellingham
+
+    with suppress(shellingham.ShellDetectionFailure):
+        if shellingham.detect_shell()[0] in ("powershell", "pwsh"):
+            raise Refusal(
+                "Installing completion would change PowerShell's execution policy, so nsbu leaves "
+                "that to you.\nIf your profile may run, add to it: "
+                "nsbu --show-completion | Out-String | Invoke-Expression"
+            )
+
+
 def _run_command(
     command: Command, ctx: typer.Context, /, _words: list[str] | None, **flags: Any
 ) -> None:
@@ -133,14 +149,8 @@ def _run_command(
 
 @cache
 def root_command() -> TyperGroup:
-    from nsbu_cli.cli.shell_completion import fix_bash_completion_words, wrap_completion_installer
-
-    fix_bash_completion_words()
     root = typer.main.get_command(app)
     assert isinstance(root, TyperGroup)
-    for option in root.params:
-        if "--install-completion" in option.opts and option.callback:
-            option.callback = wrap_completion_installer(option.callback)
     return root
 
 

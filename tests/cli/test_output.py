@@ -166,8 +166,6 @@ def test_version(nsbu):
         ("nsbu use Je", ["Jennifer-drips"]),
         ("nsbu roll Ste", ["Stealth"]),
         ("nsbu show --character=je", ["jennifer-drips"]),
-        ("nsbu show --character = je", ["jennifer-drips"]),
-        ("nsbu roll --character = rook t", ["tech", "tough"]),
     ],
 )
 def test_shell_completion(nsbu, typed, expected):
@@ -182,13 +180,12 @@ def test_shell_completion(nsbu, typed, expected):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="zsh is for POSIX systems")
-def test_the_zsh_script_gains_whole_lines_for_the_first_tab(nsbu, tmp_path):
+def test_completion_is_installed_for_zsh(nsbu, tmp_path):
     (tmp_path / "home").mkdir()
     with patch("shellingham.detect_shell", return_value=("zsh", "")), suppress(SystemExit):
         nsbu.run("--install-completion")
     lines = (tmp_path / "home" / ".zfunc" / "_nsbu").read_text().splitlines()
     assert "compdef _nsbu_completion nsbu" in lines
-    assert lines[-1].startswith("[[ $funcstack[1] == _nsbu ]]")
 
 
 @pytest.mark.parametrize("line", ["roll dex --dc 15", "--help"])

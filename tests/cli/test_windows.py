@@ -107,4 +107,5 @@ def test_completion_never_changes_the_execution_policy(nsbu):
         patch("subprocess.run") as started,
     ):
         assert "execution policy" in nsbu.refused("--install-completion")
+        assert "execution policy" in nsbu.refused("--version --install-completion")
     assert not started.called
