@@ -1,4 +1,4 @@
-"""The least that any program on typer, pydantic and rich does. Speed is measured against it."""
+"""A minimal Typer, Pydantic and Rich program: the baseline for the speed ratios."""
 
 import typer
 from pydantic import BaseModel

@@ -25,7 +25,7 @@ REPEATS = 5
 
 
 def enter(line: str, folder: str, expected_key: str) -> float:
-    """The seconds until the answer is printed. A roll's include saving it."""
+    """Return the seconds until the answer is printed, including the time to save a roll."""
     sitting = CliState(in_play=True, folder=folder, as_json=True)
     with redirect_stdout(io.StringIO()) as printed:
         start = time.perf_counter()

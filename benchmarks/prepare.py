@@ -31,7 +31,7 @@ def seat(table: Path, name: str) -> None:
 
 
 def campaign(table: Path, heroes: int, length: int) -> None:
-    """Real rolls, copied until the log is long, then a few more. It is all one session."""
+    """Build a one-session log of `length` entries, mostly by copying real rolls."""
     names = [f"Hero{number:02}" for number in range(heroes)]
     for name in names:
         seat(table, name)
@@ -59,7 +59,7 @@ def fight(table: Path) -> None:
 
 
 def with_effects(table: Path) -> None:
-    """A quarter of them touch every roll, and as many could be invoked on it."""
+    """Create a hero with 20 effects: 5 apply to every roll, and 5 can be invoked on dex."""
     seat(table, "Vic")
     kinds = [
         ["--does", "bonus +1", "--when", "always"],
@@ -72,7 +72,7 @@ def with_effects(table: Path) -> None:
 
 
 def with_rerolls(table: Path, count: int) -> None:
-    """The dearest ways out to work out: many extra dice, a new chain, and tokens for any spend."""
+    """Create a hero whose offers are the slowest to compute: extra dice, rerolls, many tokens."""
     seat(table, "Vic")
     nsbu(table, "edit --tokens 1000")
     for number in range(count):
@@ -80,14 +80,14 @@ def with_rerolls(table: Path, count: int) -> None:
 
 
 def crowd(table: Path) -> None:
-    """Nearly all have just failed, and each could pay for any other."""
+    """Create 50 heroes who have nearly all just failed, and can pay for each other's rolls."""
     for number in range(50):
         nsbu(table, f"new-character Hero{number} --rules classic --tokens {10 + number}")
     nsbu(table, "roll stunts --dc 12 --all --seed 1")
 
 
 def large_export() -> str:
-    """Shaped like a D&D Beyond file, most of which describes spells and items."""
+    """Return a large D&D Beyond export, made mostly of spell and item descriptions."""
 
     def thing(number: int) -> dict[str, object]:
         details = {f"detail{key}": key for key in range(40)}

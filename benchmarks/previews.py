@@ -1,4 +1,4 @@
-"""Print the seconds that the prompt's bar takes for a line, at the table in a folder."""
+"""Print the seconds that the status bar takes to preview a line, at the table in a folder."""
 
 import sys
 import time

@@ -75,7 +75,7 @@ class Cost(NamedTuple):
 
 
 def cases(folder: Path) -> dict[str, Case]:
-    """In the order that they run, so that each undo has a command to take back."""
+    """Return the cases in running order, so that each undo follows the command it reverts."""
 
     def nsbu(line: str, table: str = "new", *files: str, **more: Any) -> Case:
         paths = [str(folder / file) for file in files]
@@ -162,7 +162,7 @@ def run_round(programs: dict[str, Case], environment: dict[str, str], with_slow:
 
 
 def report(rounds: list[Round], idle: float) -> None:
-    """Each ratio is taken within a round, since a machine's speed drifts from minute to minute."""
+    """Print median ratios. Each is taken within a round, since a machine's speed drifts."""
 
     def usual_ratio(name: str, base: str, what: str) -> float:
         pairs = [(costs[name], costs[base]) for costs in rounds if name in costs]

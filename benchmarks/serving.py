@@ -1,4 +1,4 @@
-"""How soon a change reaches every open page, and what an idle server costs."""
+"""Measuring how soon a change reaches every open page, and an idle server's CPU use."""
 
 import json
 import os
@@ -22,7 +22,7 @@ Process = subprocess.Popen[bytes]
 
 
 class Page:
-    """One connection, used as a phone's page uses it."""
+    """An HTTP connection that behaves like the phone page."""
 
     def __init__(self, port: int, key: str) -> None:
         self.port, self.key = port, key
@@ -73,7 +73,7 @@ def pause(number: int) -> None:
 
 
 def measure_server(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
-    """Seconds for a tap and a terminal's roll to reach streams, and the idle share of a core."""
+    """Time a phone's roll and a terminal's roll to the event streams, and measure idle CPU."""
     with (
         running(program, SERVE, table, env) as server,
         running(program, "play", table, env) as terminal,
@@ -98,7 +98,7 @@ def measure_server(program: str, table: Path, rounds: int, env: dict[str, str]) 
 
 
 def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
-    """Seconds for a tap, and for a call typed in `play`, to reach pages that wait for news."""
+    """Time a phone's roll, and a call typed in `play`, to pages that are long-polling."""
     with (
         running(program, SERVE, table, env) as server,
         running(program, "play", table, env) as terminal,
@@ -133,7 +133,7 @@ def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -
 
 
 def measure_crowd(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
-    """Seconds to read an unchanged table, and for a tap behind connecting pages to be shown."""
+    """Time a read of an unchanged table, and a phone's roll while other pages reconnect."""
     with running(program, SERVE, table, env) as server:
         (phone, *pages), reads, taps = pages_of(server, 1 + CONNECTING), [], []
         for number in range(rounds):

@@ -1,1 +1,1 @@
-"""The command line: thin commands over the table, the rules and the views."""
+"""The command line: the Typer application, interactive questions and the prompt."""

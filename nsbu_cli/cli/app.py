@@ -51,7 +51,7 @@ class _RootGroup(TyperGroup):
         super().__init__(**settings)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        """A line of the prompt works here too, if it starts with a verb: nsbu give vic 2 tokens."""
+        """Also accept a prompt line that starts with a verb, such as: nsbu give vic 2 tokens."""
         if (
             args[0] not in COMMANDS
             and not ctx.resilient_parsing
@@ -68,7 +68,7 @@ class _RootGroup(TyperGroup):
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Typer would take -7 and -d6 for options. They get a true minus sign until it is done."""
+        """Hide -7 and -d6 behind a Unicode minus sign, or Typer would parse them as options."""
         end = args.index("--") if "--" in args else len(args)
         ctx.meta["literal"] = [*map(QuotedWord, args[end + 1 :])]
         with_value = {
@@ -94,7 +94,7 @@ def _root_callback(
 
     \b
     Start with these:
-      nsbu                     open the prompt, and run a whole night from it
+      nsbu                     open the prompt, and run a whole game from it
       nsbu new-character       make a hero, step by step
       nsbu roll dex --dc 15    roll a check: a die at its top face grows
       nsbu spend-tokens 4      bend that roll with the tokens you have earned
@@ -107,7 +107,7 @@ def _root_callback(
 
 
 def run(words: Sequence[str], sitting: CliState) -> int:
-    """Run a shell's command line. Here an error becomes a message and an exit status."""
+    """Run a shell's command line. Print any error, and return the exit status."""
     words = words or (["play"] if sitting.at_terminal else [])
     try:
         with os_errors_as_refusals():
@@ -156,7 +156,7 @@ def root_command() -> TyperGroup:
 
 @cache
 def typer_command(command: Command) -> TyperCommand:
-    """Typer reads a function's signature, so this makes one from the command's options."""
+    """Build a Typer command, by generating a function signature from the command's options."""
 
     def callback(ctx: typer.Context, **values: Any) -> None:
         _run_command(command, ctx, **values)
@@ -180,7 +180,7 @@ def typer_command(command: Command) -> TyperCommand:
 
 
 def _build_words_argument(command: Command) -> inspect.Parameter:
-    """All of a command's positional words, which the parser reads."""
+    """Build the one Typer argument that collects all positional words for nsbu's parser."""
     forms: dict[str, None] = {}
     options: list[Option] = []
     declared = [(each.command_words[1:], each.parameters) for each in command.actions]

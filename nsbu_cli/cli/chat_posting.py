@@ -1,4 +1,4 @@
-"""Handing a shared table's news to the sender, and telling the user what became of it."""
+"""Queueing new log entries for the chat, starting the sender, and reporting its problems."""
 
 import threading
 import time
@@ -16,12 +16,12 @@ from nsbu_cli.storage.table_folder import mark_unshared
 if TYPE_CHECKING:
     from nsbu_cli.chat.outbox import Outbox
 
-SEND_WAIT_SECONDS = 1.0  # Enough for a prompt chat's refusal to reach the command that caused it.
+SEND_WAIT_SECONDS = 1.0  # Long enough to report a quick rejection by the chat service.
 _SENDER_POLL_SECONDS, _TABLE_POLL_SECONDS, _RETRY_SECONDS = 0.03, 0.5, 60.0
 
 
 def send_to_chat(run: CommandRun, *, wait: bool = True) -> None:
-    """After a command has answered. In play the courier does it, and nobody waits."""
+    """Post new log entries after a command. In `play`, wake the background poster instead."""
     if run.state.chat_poster:
         run.state.chat_poster.notify()
         return
@@ -30,7 +30,7 @@ def send_to_chat(run: CommandRun, *, wait: bool = True) -> None:
 
 
 class ChatPoster:
-    """Hands over the news of every process, for as long as `play` or `serve` runs."""
+    """A thread that posts every process's new log entries while `play` or `serve` runs."""
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self._folder = folder
@@ -84,7 +84,7 @@ def _file_signature(file: Path) -> tuple[int, int, int] | None:
 
 
 def _post_updates(folder: Path, *, patience: float = 0, retry: bool = True) -> list[str]:
-    """Gives warnings. Without `retry`, only fresh news starts a sender."""
+    """Post new entries and return warnings. With `retry`, also send posts that were waiting."""
     try:
         if PrivateFile(folder, WEBHOOK_FILE).read() is None:
             if retry:
@@ -111,7 +111,7 @@ def _flush_outbox(box: "Outbox", patience: float, retry: bool) -> list[str]:
 
 
 def _start_sender(box: "Outbox", patience: float) -> None:
-    """And wait, for at most so long, until it has finished or met trouble."""
+    """Start the sender, and wait up to `timeout` seconds for it to finish or fail."""
     from nsbu_cli.chat.sender_launcher import launch_sender
 
     started, deadline = time.time(), time.monotonic() + patience

@@ -1,4 +1,4 @@
-"""A command of the terminal, made from the declarations of its actions."""
+"""A command-line command, built from the declarations of its actions."""
 
 import inspect
 import textwrap
@@ -13,10 +13,10 @@ from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.parser.patterns import Signature
 
-CustomHandler = Callable[..., None]  # It takes a Run, and then any options of its own.
+CustomHandler = Callable[..., None]  # Takes a CommandRun, then its own options.
 SHORT_FLAGS = {"character": "-c", "yes": "-y"}
 _CLI_ONLY_FLAGS = ("manual", "yes", "dir", "json")
-# The terminal's own options, each for the commands whose actions take the value named before it.
+# Command-line-only options, keyed by the action parameter that gives a command that option.
 _CLI_OPTIONS_BY_PARAMETER = {
     "who": Parameter("all", bool, False, Option("For every hero who is not away.")),
     "faces": Parameter("manual", bool, False, Option("Ask for each face of real dice.")),
@@ -29,7 +29,7 @@ _GLOBAL_OPTIONS = (
 
 
 class Command:
-    """It may stand for several actions, and may have a dialogue that asks or prints more."""
+    """A command that runs one of its actions, or a custom handler that asks or prints more."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Command:
 
     @cached_property
     def options(self) -> Mapping[str, Parameter]:
-        """By the word for each."""
+        """The command's options, keyed by flag name without dashes."""
         taken = [value for action in self.actions for value in action.parameters.values()]
         own = [
             _CLI_OPTIONS_BY_PARAMETER[value.name]
@@ -75,7 +75,7 @@ class Command:
 
     @cached_property
     def signatures(self) -> list[Signature]:
-        """For the parser: one for each action, or else one for the command itself."""
+        """The parser's signatures: one for each action, or else one for the command itself."""
         options = {value.name: value for value in self.options.values()}
         extras = {*self.custom_parameters, *_CLI_ONLY_FLAGS}
         about = self.summary.partition("\n")[0]
@@ -93,12 +93,12 @@ class Command:
 
     @property
     def argument_kind(self) -> ValueKind | tuple[str, ...] | None:
-        """What its first positional argument holds."""
+        """The kind of the first positional argument, if there is one."""
         values = self.signatures[0].parameters.values()
         return next((v.option.value_kind for v in values if v.is_argument and v.option), None)
 
     def to_action_request(self, asked: Request) -> Request:
-        """The request without the terminal's own options, for the first action that takes it."""
+        """Drop command-line-only options, and pick the first action that accepts the rest."""
         extras = self.signatures[0].extras
         values = {name: value for name, value in asked.values.items() if name not in extras}
         if asked.values.get("manual"):
@@ -114,7 +114,7 @@ class Command:
 
 
 def flag_type(value: Parameter) -> Any:
-    """What its flag gives: a bool, an int, a list if it may be repeated, or else text."""
+    """Return the flag's type for Typer: bool, int, a list if it is repeatable, or else str."""
     if value.types in ([bool], [int]):
         return value.types[0]
     return list[str] if value.name == "character" or value.is_repeatable else str

@@ -1,4 +1,4 @@
-"""The referee's ways out and names of values, as command lines and flags."""
+"""Formatting requests as shell commands or prompt lines, and quoting their words."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class CommandFormatter:
         self.sheet_file = sheet_file  # A sheet given by its path, which says where the table is.
 
     def __call__(self, step: Request) -> str:
-        """The exact line that takes this step at this table."""
+        """Return the line that the user would type to run this request at this table."""
         place = self._dir_option(step)
         if self.at_prompt and not place:
             return format_prompt_line(step)
@@ -36,11 +36,11 @@ class CommandFormatter:
         return f"{message}\nTry: {', then '.join(map(self, steps))}" if steps else message
 
     def format_refusal(self, refusal: Refusal, values: Iterable[Parameter] = ()) -> Refusal:
-        """The refusal with flags for these values, ending with the command that it suggests."""
+        """Copy a refusal, with parameters written as flags and its suggested command added."""
         flags = {value.name: self._format_parameter(value) for value in values}
         message = refusal.sentence(lambda name: flags.get(name, name))
         kind = UsageError if isinstance(refusal, UsageError) else Refusal
-        if self.at_prompt:  # There the way out is offered by number, if it would be allowed.
+        if self.at_prompt:  # The prompt shows the suggestion as a numbered choice instead.
             worded = kind(message, refusal.code, refusal.way_out, word=refusal.word)
         else:
             message = self.append_suggestion(message, [refusal.way_out] if refusal.way_out else [])
@@ -88,10 +88,10 @@ def command_words(step: Request, more_options: Sequence[str] = ()) -> list[str]:
 
 
 def format_prompt_line(step: Request) -> str:
-    """As it is said at the prompt: who, the command, and its options without their dashes."""
+    """Format a request for the prompt: the character, the command, and options without dashes."""
     action, values = action_named(step.action), dict(step.values)
     if step.character and not re.fullmatch(r"[^\W\d][\w-]*", step.character):
-        return " ".join(map(quote_posix, command_words(step)))  # No name in front finds a file.
+        return " ".join(map(quote_posix, command_words(step)))  # A path needs -c.
     who = (
         ",".join(as_string_list(values.pop("who", None)))
         if "character" in action.parameters
@@ -121,7 +121,7 @@ def _format_values(value: object) -> list[str]:
 
 
 def _quote_for_prompt(text: str, holds: object) -> str:
-    """One's own words go in quotes, so that none of them is taken for an option."""
+    """Quote free text, so that none of its words is parsed as an option."""
     is_own = (
         holds is ValueKind.TEXT or isinstance(text, QuotedWord) or bool(re.match("-[^0-9d]", text))
     )
@@ -136,7 +136,7 @@ def flag_for(value: Parameter) -> str:
 
 
 def quote_posix(word: str, *, always: bool = False) -> str:
-    """Double quotes where they will do. `play` reads these forms too."""
+    """Quote a word for a POSIX shell or `play`, preferring double quotes."""
     if re.fullmatch(_UNQUOTED_POSIX_WORD, word) and not always:
         return word
     if re.search(r'["$`!\\\u201c\u201d]', word):
@@ -145,7 +145,7 @@ def quote_posix(word: str, *, always: bool = False) -> str:
 
 
 def quote_windows(word: str) -> str:
-    """Double quotes serve cmd and PowerShell alike, unless PowerShell would expand the word."""
+    """Quote a word for cmd or PowerShell: in double quotes, unless PowerShell would expand it."""
     if re.fullmatch(_UNQUOTED_WINDOWS_WORD, word):
         return word
     in_cmd = "PROMPT" in os.environ

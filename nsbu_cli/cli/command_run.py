@@ -1,4 +1,4 @@
-"""One run of one command: its request, its questions and its answer."""
+"""Running one command: performing its requests, asking for input and printing results."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -45,8 +45,8 @@ class CommandRun:
     ) -> None:
         self.state = sitting
         self.as_json = sitting.as_json
-        self.skips_confirmation = False  # Whether to ask for no confirmation.
-        self.asks_for_faces = False  # Whether to ask for each face.
+        self.skips_confirmation = False  # Set by --yes.
+        self.asks_for_faces = False  # Set by --manual.
         self.session = RequestSession(sitting.default_character)
         self._table_folder = find_table_folder(folder or sitting.folder)
         usual = None if sitting.at_prompt else sitting.default_character
@@ -60,7 +60,7 @@ class CommandRun:
 
     @property
     def interactive(self) -> bool:
-        """Whether a question may be put that nobody asked for."""
+        """Whether a person is at the terminal to answer questions."""
         return not self.as_json and self.state.at_terminal
 
     @cached_property
@@ -70,15 +70,15 @@ class CommandRun:
         return Screen(self.command_formatter, in_play=self.state.at_prompt)
 
     def perform(self, request: Request) -> Any:
-        """Carry out a request as it is."""
+        """Perform a request without asking or printing anything."""
         return perform(request, self._table_folder, conversation=self.session)
 
     def perform_and_show(self, request: Request | None = None) -> Any:
-        """Carry out a request and show its result."""
+        """Perform a request, by default the command's own, and print its result."""
         return self.perform_and_show_all([request or self.request])[0]
 
     def perform_and_show_all(self, requests: Sequence[Request]) -> list[Any]:
-        """All are saved, or none. No lock is held while a person is asked for something."""
+        """Perform the requests atomically, and print the results. Ask for input between tries."""
         requests = [*map(self._prepare_request, requests)]
         while True:
             try:
@@ -94,7 +94,7 @@ class CommandRun:
                 return results
 
     def show_results(self, *results: Any) -> None:
-        """Show the results of one line. Their numbered choices make one list."""
+        """Print the results of one line, numbering their choices in a single list."""
         self.print_warnings()
         picks: list[Choice] = []
         for result in results:
@@ -123,7 +123,7 @@ class CommandRun:
             self.warn(notice, *notice.steps)
 
     def ask(self, question: str, read: Callable[[str], Reply], default: str = "") -> Reply:
-        """Ask until `read` accepts the answer."""
+        """Ask until `parse` accepts the answer."""
         if self.as_json or (self.state.at_prompt and not self.state.at_terminal):
             raise Refusal("nsbu cannot ask questions here. Give the values in the command.")
         self.print_warnings()
@@ -149,7 +149,7 @@ class CommandRun:
             raise Refusal("Nothing was changed.")
 
     def _prepare_request(self, request: Request) -> Request:
-        """With real dice read, and with the action told what can be asked about."""
+        """Check required arguments, parse real dice, and tell the action if the user can be asked."""
         takes, values = action_named(request.action).parameters, dict[str, object]()
         for value in takes.values():
             if value.default is REQUIRED and value.option and value.name not in request.values:
@@ -166,7 +166,7 @@ class CommandRun:
         return request.giving(**values)
 
     def _ask_for_missing_value(self, request: Request, refusal: Refusal) -> Request | None:
-        """The request again, with what it lacked, if that is something a person can be asked."""
+        """Ask for what a refused request lacked. Return the completed request, or None."""
         if isinstance(refusal, OutOfFaces) and (self.asks_for_faces or self.interactive):
             question = f"Face of the d{refusal.size} (Enter rolls it)"
             face = self.ask(question, partial(_parse_or_roll_face, refusal.size))
@@ -179,7 +179,7 @@ class CommandRun:
         return None
 
     def _choices_for(self, result: object) -> list[Choice]:
-        """A program counts the options of its JSON, and a person the choices on the screen."""
+        """List a result's numbered choices, in the order of the JSON or of the screen."""
         if isinstance(result, Changes):
             return follow_up_choices(result.follow_ups)
         if isinstance(result, RollResult) and self.as_json:

@@ -1,4 +1,4 @@
-"""Carrying out the requests of one command line, whether from a shell or from the prompt."""
+"""Executing the requests of one command line, from a shell or from the prompt."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -17,17 +17,17 @@ _SELF_PRINTING_COMMANDS = ("log", "recap")
 
 
 class PlannedRequest(NamedTuple):
-    """One request, apart from the options that only the terminal has."""
+    """A request with its command, and the command-line-only options split off."""
 
     command: Command
     request: Request
-    options: dict[str, Any]  # Those of the command's dialogue.
+    options: dict[str, Any]  # For the command's custom handler.
 
 
 def plan_requests(
     requests: Sequence[Request], sitting: CliState
 ) -> tuple[CommandRun, list[PlannedRequest]]:
-    """Nothing is changed or printed yet."""
+    """Pair each request with its command, without changing or printing anything."""
     switches = {name: value for asked in requests for name, value in asked.values.items()}
     run = CommandRun(sitting, requests[0].character, switches.get("dir"))
     run.as_json |= switches.get("json", False)
@@ -90,7 +90,7 @@ def _execute_planned(run: CommandRun, steps: list[PlannedRequest]) -> None:
         sitting.own_entry_ids.extend(run.session.saved_entry_ids)
         run.print_warnings()
     if run.session.has_activated and sitting.at_prompt:
-        sitting.default_character = None  # Someone takes over from the one play was opened with.
+        sitting.default_character = None  # The new active character replaces play's -c.
     elif run.session.has_activated and sitting.default_character:
         run.warn("NSBU_CHARACTER is set, and counts before the active character.")
     if run.session.saved_entry_ids and not sitting.at_prompt and may_be_shared(run.folder):

@@ -15,7 +15,7 @@ from nsbu_cli.common.text_formatting import escape_unprintable_lines
 
 _PIECES_PER_WRITE = 200
 
-# Stand-ins of the same width, for output that cannot hold these symbols.
+# Replacements of the same width, for encodings that lack these symbols.
 _ASCII_FALLBACKS = dict(zip("→·✔✘▶■□█░\N{MINUS SIGN}", ">-+x>#.#+-", strict=True)) | {
     "💥": "**",
     "⚡": "!!",
@@ -25,9 +25,9 @@ _ASCII_FALLBACKS = dict(zip("→·✔✘▶■□█░\N{MINUS SIGN}", ">-+x>#.
 
 
 def prepare_streams() -> None:
-    """No encoding may turn a saved roll into a crash.
+    """Configure the standard streams so that an encoding error cannot follow a saved roll.
 
-    Each line goes out at once, so that a bot gets its answer and a failed write is noticed.
+    Output is line-buffered, so that a bot gets its answer and a failed write is noticed.
     """
     codecs.register_error("nsbu", _replace_unencodable)
     if sys.stdin is None:
@@ -41,7 +41,7 @@ def prepare_streams() -> None:
 
 
 def drop_unwritable_output() -> None:
-    """Python would try it again as it exits, and replace the exit status with 120."""
+    """Discard output that cannot be flushed, or Python would retry at exit and return 120."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
@@ -62,7 +62,7 @@ def is_terminal(stream: IO[str] | None) -> bool:
 
 
 def print_streamed(pieces: Iterator[str]) -> None:
-    """Text of any length, in few writes and little memory."""
+    """Print text of any length in batches, without holding it all in memory."""
     while batch := list(islice(pieces, _PIECES_PER_WRITE)):
         print("".join(batch), end="")
 
@@ -72,7 +72,7 @@ def print_json(document: object) -> None:
 
 
 def print_stderr(message: str, end: str = "\n") -> None:
-    """Warnings, refusals and questions, none of which belong in a pipe."""
+    """Print a warning, error or question to standard error, escaping control characters."""
     text = escape_unprintable_lines(message)
     if is_terminal(sys.stderr):
         text = "\n".join(map(_wrap_to_terminal, text.split("\n")))
@@ -80,7 +80,7 @@ def print_stderr(message: str, end: str = "\n") -> None:
 
 
 def _wrap_to_terminal(line: str) -> str:
-    """A terminal would break a long line anywhere. A command stays whole, to be copied."""
+    """Wrap a line at spaces. A suggested command is left whole, so that it can be copied."""
     width = shutil.get_terminal_size().columns - 1
     if len(line) <= width or line.startswith("Try: "):
         return line

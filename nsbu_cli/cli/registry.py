@@ -1,4 +1,4 @@
-"""Every command. Those of a topic are loaded only when a search gets that far."""
+"""The registry of commands and their parser signatures, loaded one topic at a time."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -11,9 +11,8 @@ from nsbu_cli.common.parameters import Option, Parameter, ValueKind
 from nsbu_cli.parser.matching import Grammar
 from nsbu_cli.parser.patterns import Signature
 
-HEADINGS = TOPICS | {
-    "play_serve_share": "Playing together"
-}  # The last has commands without actions.
+# The extra topic holds the commands that have no action.
+HEADINGS = TOPICS | {"play_serve_share": "Playing together"}
 
 
 class _LazyCommands(Mapping[str, Command]):
@@ -32,7 +31,7 @@ class _LazyCommands(Mapping[str, Command]):
 
 @cache
 def _commands_in(topic: str) -> dict[str, Command]:
-    """The topic's module in `custom_commands`, if it has one, lists its own in DIALOGUES."""
+    """Build a topic's commands, with any CUSTOM_HANDLERS of its module in `custom_commands`."""
     actions = (
         [each for each in actions_in_topic(topic) if each.command_words] if topic in TOPICS else []
     )
@@ -47,7 +46,7 @@ def _commands_in(topic: str) -> dict[str, Command]:
 
 
 class _LazySignatures(Mapping[str, Signature]):
-    """By the name of each action, and of each command that has none."""
+    """Parser signatures, keyed by action name, or by command name where there is no action."""
 
     __hash__ = object.__hash__
 
@@ -66,7 +65,7 @@ class _LazySignatures(Mapping[str, Signature]):
 
 @cache
 def command_for(name: str) -> Command:
-    """The command of an action. One that cannot be typed in a shell gets a command of its own."""
+    """Return the command that runs an action, creating one if the shell has none for it."""
     for command in COMMANDS.values():
         if name in ([each.name for each in command.actions] or [command.name]):
             return command

@@ -26,7 +26,7 @@ from nsbu_cli.storage.transactions import Table
 def requests_from_shell(
     command: Command, words: list[str], flags: dict[str, Any], sitting: CliState
 ) -> Sequence[Request]:
-    """What a command asks for, given the flags that Typer has parsed."""
+    """Parse a command's positional words, and combine them with its flags into requests."""
     *others, named = flags.pop("character", [None])
     if others:
         print_stderr("Warning: Only the last -c counts. For several characters, use --who ann,bob.")
@@ -56,7 +56,7 @@ def requests_from_shell(
 def completions(
     holds: ValueKind | tuple[str, ...], incomplete: str, named: str | None, folder: str | None
 ) -> list[str]:
-    """Words without spaces only, since shells do not quote a completion."""
+    """List completions for a shell. They contain no spaces, since shells do not quote them."""
     words = holds if isinstance(holds, tuple) else ()
     with suppress(Refusal):
         if isinstance(holds, ValueKind):

@@ -1,4 +1,4 @@
-"""What lasts from one command to the next in a process. Outside `play` there is only one."""
+"""The state that a process keeps between commands. Only `play` runs more than one."""
 
 import os
 import sys
@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 
 class BackgroundWorker(Protocol):
-    """Work that goes on beside the prompt."""
+    """A thread that runs alongside the prompt."""
 
     def notify(self) -> None:
-        """There is something new to do."""
+        """Wake the worker, because there is new work."""
 
 
 class CliState:
@@ -31,20 +31,18 @@ class CliState:
         self.folder = folder
         self.default_character = os.environ.get("NSBU_CHARACTER")
         self.choices: list[Choice] = []
-        self.pending_saves: list[
-            Choice
-        ] = []  # The picks that an earlier answer listed, and are still due.
+        self.pending_saves: list[Choice] = []  # Saving throws still to be rolled.
         self.suggestions: tuple[str, ...] = ()  # After a refusal, a number takes one of these.
         self.last_requests: Sequence[Request] = ()  # In case it is to be repeated or corrected.
         self.last_entry_id = ""  # The id of the last entry that it saved.
-        self.own_entry_ids: deque[str] = deque(maxlen=1000)  # Ids, to tell others' news from these.
+        self.own_entry_ids: deque[str] = deque(maxlen=1000)  # Saved by this process.
         self.exit_stack = ExitStack()
         self.chat_poster: BackgroundWorker | None = None
         self.server: Server | None = None
         self.queued_warnings: deque[str] | None = None  # Set while a prompt owns the screen.
 
     def warn_from_background(self, message: str) -> None:
-        """For work in the background."""
+        """Print a warning from another thread, or queue it while the prompt is showing."""
         if self.queued_warnings is None:
             print_stderr(f"Warning: {message}")
         else:

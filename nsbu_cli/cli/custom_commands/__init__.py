@@ -1,1 +1,1 @@
-"""The commands that ask or print more than their action's result, by the action's topic."""
+"""Handlers for commands that ask questions or print in their own way, one module per topic."""

@@ -1,4 +1,4 @@
-"""Asking whose wound it is."""
+"""The `consequence` command, which asks who is meant if several were just injured."""
 
 from functools import partial
 

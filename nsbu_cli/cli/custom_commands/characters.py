@@ -1,4 +1,4 @@
-"""The interview for a new character, and the party on a live screen."""
+"""The interactive `new-character` command, and `party --watch`."""
 
 from typing import Annotated
 
@@ -26,9 +26,7 @@ def party(
         return
     if run.as_json or (run.state.at_prompt and not run.interactive):
         raise UsageError("--watch never ends, so it goes with neither --json nor a piped play.")
-    from nsbu_cli.cli.interactive.party_watch import (
-        watch_table,
-    )  # The live display is slow to import.
+    from nsbu_cli.cli.interactive.party_watch import watch_table  # Slow to import.
 
     watch_table(run)
 

@@ -1,4 +1,4 @@
-"""Asking what a purchase does."""
+"""The `effects --catalogue` option, and the interactive `buy` command."""
 
 from typing import Annotated
 
@@ -9,7 +9,9 @@ from nsbu_cli.rules.effects import buying
 
 
 def effects(
-    run: CommandRun, *, catalogue: Annotated[bool, Option("List the game's instead.")] = False
+    run: CommandRun,
+    *,
+    catalogue: Annotated[bool, Option("List the game's catalogue instead.")] = False,
 ) -> None:
     run.perform_and_show(run.request._replace(action="catalogue") if catalogue else None)
 

@@ -1,4 +1,4 @@
-"""The log and the recap, which are printed as they are read."""
+"""The `log` command, which streams its output, and the `recap` command."""
 
 import json
 from collections.abc import Iterator
@@ -18,7 +18,9 @@ _DEFAULT_LOG_ENTRIES = 30
 
 
 def log(
-    run: CommandRun, *, markdown: Annotated[bool, Option("To paste; without secrets.")] = False
+    run: CommandRun,
+    *,
+    markdown: Annotated[bool, Option("Print Markdown, without secrets.")] = False,
 ) -> None:
     is_shortened = run.interactive and not (markdown or run.request.values)
     asked = run.request.giving(last=_DEFAULT_LOG_ENTRIES) if is_shortened else run.request
@@ -67,7 +69,7 @@ def _print_rows(run: CommandRun, history: LogResult, *, is_shortened: bool) -> N
 
 
 def _stream_log_json(history: LogResult, *, for_players: bool) -> Iterator[str]:
-    """One document in pieces, since the whole of it may not fit in memory."""
+    """Yield the log's JSON document in pieces, since it may not fit in memory."""
     yield '{"entries": ['
     documents = (event.as_json() for event in history.events())
     if for_players:

@@ -1,4 +1,4 @@
-"""Asking which way out of a roll to take."""
+"""The `spend-tokens` command, which lists the choices if no amount is given."""
 
 from nsbu_cli.cli.command_run import CommandRun
 from nsbu_cli.common.limits import IntRange
@@ -7,7 +7,7 @@ from nsbu_cli.views.roll_choices import choices_after_roll
 
 
 def spend_tokens(run: CommandRun) -> None:
-    """With no amount, list the ways out and ask for one. In play, the next line may pick one."""
+    """With no amount, list the choices and ask for one. In `play`, the next line picks it."""
     if "amount" in run.request.values or run.as_json:
         run.perform_and_show()
         return

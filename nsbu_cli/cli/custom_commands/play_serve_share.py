@@ -1,4 +1,4 @@
-"""The commands that are no actions: the prompt, the server and the chat."""
+"""The commands that have no action: `play`, `explain`, `serve` and `share`."""
 
 import gc
 import threading
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def play(run: CommandRun, *, character: CharacterParam = None) -> None:
-    """Open the interactive table, where commands need no nsbu in front.
+    """Open the prompt, where commands need no nsbu in front.
 
     A bare check rolls it (dex 15), and a name in front picks who (jen stealth 20). A pipe is
     read a command a line, and with --json each is answered by one line of JSON.
@@ -31,7 +31,7 @@ def play(run: CommandRun, *, character: CharacterParam = None) -> None:
     Examples:
         nsbu play
     """
-    from nsbu_cli.cli.prompt.loop import read_piped_lines, run_lines  # It runs all other commands.
+    from nsbu_cli.cli.prompt.loop import read_piped_lines, run_lines  # Only play needs it.
 
     if run.state.at_prompt:
         raise Refusal("You are already at the table. To leave, type quit.")
@@ -44,7 +44,7 @@ def play(run: CommandRun, *, character: CharacterParam = None) -> None:
     run.print_warnings()
     gc.freeze()
     gc.set_threshold(20_000)
-    gc.enable()  # Off for a quick start, but this process lasts all night.
+    gc.enable()  # It was disabled for a quick start, but this process runs for hours.
     with sitting.exit_stack:
         sitting.chat_poster = sitting.exit_stack.enter_context(
             ChatPoster(run.folder, sitting.warn_from_background)
@@ -66,7 +66,7 @@ def explain(
     Examples:
         nsbu explain "dex 15 adv"
     """
-    from nsbu_cli.cli.prompt import preview  # It reads all other commands.
+    from nsbu_cli.cli.prompt import preview  # Only explain needs it.
 
     sitting = copy(run.state)
     sitting.folder, sitting.as_json = str(run.folder), run.as_json
@@ -83,7 +83,7 @@ def serve(
     lan: Annotated[bool, Option("Open it to the local network.")] = False,
     port: Annotated[int | None, Option("0 picks a free one.")] = None,
     url: Annotated[str | None, Option("The address to put in the links.", "URL")] = None,
-    new_keys: Annotated[bool, Option("End the old links.")] = False,
+    new_keys: Annotated[bool, Option("Make new links, and disable the old ones.")] = False,
     rules: Annotated[
         str | None, Option("Set the table's game first.", "NAME", value_kind=ValueKind.GAME)
     ] = None,
@@ -104,7 +104,7 @@ def serve(
     if sitting.server and (lan or port is not None or url or new_keys or no_join or real_dice):
         raise Refusal("The table is being served already. To change how, quit and start again.")
     game = None if rules is None else find_game(rules).name
-    # The prompt tells of all that others do, so there a newcomer needs no word of their own.
+    # The prompt already prints every change, so it needs no announcement when a player joins.
     host = HostSettings(
         PlayerPolicy(not no_join, real_dice),
         (lambda _: None) if sitting.at_prompt else print_stderr,

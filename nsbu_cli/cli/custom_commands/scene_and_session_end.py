@@ -1,4 +1,4 @@
-"""Last purchases, before a session ends."""
+"""The `end-session` command, which asks for final purchases first."""
 
 from typing import Annotated
 

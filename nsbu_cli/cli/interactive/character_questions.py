@@ -1,4 +1,4 @@
-"""The questions that make a character. Options that were given are not asked about."""
+"""The questions for creating a character. Options that were given are not asked about."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -31,7 +31,7 @@ from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet
 from nsbu_cli.views.phrases import format_catalogue_entry
 
 Reply = TypeVar("Reply")
-CharacterOptions = dict[str, Any]  # As the referee's new_character takes them.
+CharacterOptions = dict[str, Any]  # Keyword arguments for the new_character action.
 
 
 def ask_character_questions(run: CommandRun) -> CharacterOptions:
@@ -114,7 +114,7 @@ class _CharacterQuestions:
                 picks = self._values["abilities"]
 
     def _default_name_and_game(self, games: Iterable[str | None]) -> tuple[str, str | None]:
-        """A free name, and a game that takes the options. No answer could mend those."""
+        """Find an unused name and a game that accepts the given options, or raise the refusal."""
         refusals = []
         for game in games:
             for name in (DEFAULT_NAME if n == 1 else f"{DEFAULT_NAME} {n}" for n in count(1)):

@@ -1,4 +1,4 @@
-"""The whole table on a live screen."""
+"""The live display of `party --watch`."""
 
 import gc
 import signal
@@ -23,7 +23,7 @@ _RECENT_ENTRIES = 40
 
 
 def watch_table(run: CommandRun) -> None:
-    """Redraw whenever the table changes. It takes no lock, so it never holds a player up."""
+    """Redraw whenever the table changes. It takes no lock, so it never blocks a player."""
     gc.enable()
     with suppress(KeyboardInterrupt):
         while True:

@@ -1,4 +1,4 @@
-"""The questions of a purchase. Nothing is saved until the last answer."""
+"""The questions for buying an ability. Nothing is saved until the last answer."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -32,7 +32,7 @@ _MAX_LISTED_ITEMS = 10
 
 
 def ask_final_purchases(run: CommandRun) -> list[PurchaseOrder]:
-    """What each hero buys before the session's tokens are lost."""
+    """Ask what each hero buys before their tokens are lost, then confirm the session's end."""
     basket: list[PurchaseOrder] = []
 
     def preview(*more: PurchaseOrder) -> SessionEndResult:
@@ -78,7 +78,7 @@ def ask_purchase(
     item: PurchaseOrder,
     try_it: Callable[[PurchaseOrder], object],
 ) -> PurchaseOrder:
-    """The item with all that it lacked. `try_it` refuses one that cannot be bought."""
+    """Ask for the item's missing fields. `validate` raises Refusal if it cannot be bought."""
 
     def tried(**answers: str | None) -> PurchaseOrder:
         try_it(answered := item._replace(**answers))  # type: ignore[arg-type]
@@ -118,7 +118,7 @@ def ask_purchase(
             "Its price", lambda price: parse_int_in_range(price, IntRange(0, sheet.tokens))
         )
         item = item._replace(cost=cost)
-    try_it(item._replace(kind=item.kind or "ability"))  # Too dear is said before more is asked.
+    try_it(item._replace(kind=item.kind or "ability"))  # Refuse a high price early.
     if item.kind is None:
         question, kinds = (
             f"Its kind: {format_list(PURCHASE_KINDS, 'or')}",
@@ -136,7 +136,7 @@ def ask_purchase(
 def _parse_purchase_answer(
     run: CommandRun, sheet: Sheet, item: PurchaseOrder, answer: str
 ) -> PurchaseOrder | None:
-    """A name, or a whole purchase as at the prompt. None asks what there is."""
+    """Parse a name or a whole `buy` line. Return None if the user asks for the list."""
     if answer.lower() in ("?", "", "no", "nothing", "done", "cancel"):
         return None if answer == "?" else item
     roster = Table(run.folder).read_unlocked()

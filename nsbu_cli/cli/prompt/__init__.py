@@ -1,1 +1,1 @@
-"""The interactive table."""
+"""The interactive prompt of `nsbu play`."""

@@ -1,4 +1,4 @@
-"""The prompt of the interactive table: completion, history, colours and the bar."""
+"""The prompt's line editor: completion, history, highlighting and the status bar."""
 
 import asyncio
 import re
@@ -85,7 +85,7 @@ def read_prompt_lines(sitting: CliState) -> Iterator[str]:
             text = asyncio.run(read_line())
             bar.set_text(None)
             yield from text.splitlines()  # A paste has several.
-            with suppress(Refusal):  # The bar tells of a table that cannot be read.
+            with suppress(Refusal):  # The status bar reports an unreadable table.
                 welcome.after_line()
         except KeyboardInterrupt:
             continue
@@ -94,7 +94,7 @@ def read_prompt_lines(sitting: CliState) -> Iterator[str]:
 
 
 async def _print_table_updates(follower: LogFollower, sitting: CliState) -> None:
-    """What others do at this table appears above the prompt, as it lands."""
+    """Print other processes' and players' changes above the prompt as they are saved."""
     while True:
         news = [
             LogEvent(entry)
@@ -159,7 +159,7 @@ class _Completer(Completer):
 
 
 class _SafeFileHistory(FileHistory):
-    """A full disk or a read-only table must not end the game."""
+    """Line history that ignores file errors, and never stores a webhook's URL."""
 
     def store_string(self, string: str) -> None:
         if "://" in string or "share" in string.lower().split()[:2]:

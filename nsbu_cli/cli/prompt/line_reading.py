@@ -1,4 +1,4 @@
-"""From a line at the prompt to requests. Enter and the preview both start here."""
+"""Turning a prompt line into requests, including numbered choices, repeats and corrections."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def is_blank_or_comment(text: str) -> bool:
 
 
 def parse_prompt_line(text: str, sitting: CliState, roster: Roster | None = None) -> Outcome:
-    """It changes nothing. `roster` is the table, if that has been read already."""
+    """Parse a line for Enter or the preview. Pass `roster` to avoid reading the table again."""
     if len(text) > limits.LINE_LENGTH:
         raise Refusal(f"A line holds at most {limits.LINE_LENGTH:,} characters.")
     if "\0" in text:
@@ -93,7 +93,7 @@ def _request_for_choice(number: str, sitting: CliState) -> Request:
 
 
 def _repeat_last_line(again: Request, sitting: CliState, _: Roster) -> list[Request]:
-    """The last line with new dice, and for someone else if one is named."""
+    """Return the last line's requests with new dice, for another character if one is named."""
     dropped = (*_DICE_PARAMETERS, "who") if again.character else _DICE_PARAMETERS
     return [
         request(
@@ -107,7 +107,7 @@ def _repeat_last_line(again: Request, sitting: CliState, _: Roster) -> list[Requ
 
 
 def _correct_last_line(correction: Request, sitting: CliState, roster: Roster) -> list[Request]:
-    """Take the last line back, and run it again with another number or for someone else."""
+    """Return requests that redo the last line with another number, check or character."""
     last, *others = sitting.last_requests
     if others or not roster.log_index.undo or roster.log_index.undo[-1][0] != sitting.last_entry_id:
         message = "Only a single change can be corrected, and only while it is the table's last."

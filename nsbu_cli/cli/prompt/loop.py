@@ -1,4 +1,4 @@
-"""Running lines one after another through the ordinary commands."""
+"""The prompt's main loop: parse each line, run it, and print any error."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -36,7 +36,7 @@ def run_lines(lines: Iterable[str], sitting: CliState) -> None:
 
 
 def read_piped_lines() -> Iterator[str]:
-    """The rest of a line that is too long is dropped, so that it takes no memory."""
+    """Yield lines from standard input, truncating overlong ones to bound memory use."""
     most = limits.LINE_LENGTH + 2
     while line := sys.stdin.readline(most):
         rest = line
@@ -68,7 +68,7 @@ def _run_line(line: str, parsed: Parsed, sitting: CliState) -> None:
 
 
 def _relist_pending_saves(picks: list[Choice], taken: int, sitting: CliState) -> None:
-    """After one of the saves that a blow calls for, the others are still to be made."""
+    """After the user picks one follow-up saving throw, list the remaining ones again."""
     if sitting.as_json or not 0 <= taken < len(picks):
         return
     others = [pick for place, pick in enumerate(picks) if pick.is_follow_up and place != taken]

@@ -1,4 +1,4 @@
-"""What Enter would do with a line, found out without doing it."""
+"""Previewing what a line would do, with a dry run."""
 
 from contextlib import suppress
 from copy import copy
@@ -15,7 +15,7 @@ from nsbu_cli.parser.requests import changes_nothing
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.views.previews import describe_request
 
-# These ways out only show what a line looks like, and are nothing to offer by number.
+# These refusals suggest a command only as an example, so it is not offered as a numbered choice.
 _EXAMPLES = (
     ("dice", ErrorCode.BAD_DICE),
     ("roll", ErrorCode.NO_OPEN_ROLL),
@@ -24,7 +24,7 @@ _EXAMPLES = (
 
 
 def explain(text: str, sitting: CliState) -> str:
-    """The line in plain words, or else the refusal that Enter would get, with its suggestions."""
+    """Describe what a line would do, or raise the refusal that Enter would get."""
     sitting = copy(sitting)
     sitting.at_prompt = True
     outcome = None
@@ -38,7 +38,7 @@ def explain(text: str, sitting: CliState) -> str:
 
 
 def describe_parsed_line(outcome: Outcome, sitting: CliState, roster: Roster | None = None) -> str:
-    """Each request is tried on the table as the ones before it would leave that."""
+    """Describe each request, using a dry run on the table that the earlier ones would leave."""
     if not isinstance(outcome, Parsed):
         raise outcome.refusal()
     first = outcome.requests[0]
@@ -68,7 +68,7 @@ def describe_parsed_line(outcome: Outcome, sitting: CliState, roster: Roster | N
 
 
 def with_suggestions(refusal: Refusal, outcome: Outcome | None, sitting: CliState) -> Refusal:
-    """The refusal with those of its choices, or its way out, that would be allowed."""
+    """Format a refusal for the prompt, keeping only the suggestions that would be accepted."""
     refusal, way_out = CommandFormatter(in_play=True).format_refusal(refusal), refusal.way_out
     lines = refusal.suggestions
     is_an_example = way_out and (way_out.action, refusal.code) in _EXAMPLES

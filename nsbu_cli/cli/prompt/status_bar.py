@@ -1,4 +1,4 @@
-"""The bar under the prompt. A thread works it out, so that no key waits for it."""
+"""The status bar under the prompt. A thread computes it, so that typing never waits."""
 
 import textwrap
 import threading
@@ -35,12 +35,11 @@ class StatusBarContent(NamedTuple):
     status: str = ""
     preview: str = ""
     is_refused: bool = False
-    colours: Colours = (
-        FrozenDict()
-    )  # By word, so that they hold while the next key is being parsed.
+    # Keyed by word, so that they stay valid while the next keystroke is being parsed.
+    colours: Colours = FrozenDict()
 
     def highlight(self, text: str, cursor: int) -> list[tuple[str, str]]:
-        """The word at the cursor may be unfinished, and so is never marked as a mistake."""
+        """Colour a line. The word at the cursor may be unfinished, so it is never an error."""
         pieces, done = list[tuple[str, str]](), 0
         for word, start, end, stem in Line(text).tokens:
             colour = self.colours.get(word.lower()) if stem else None
@@ -67,7 +66,7 @@ def build_bar_content(text: str, table: Table, sitting: CliState, width: int) ->
     first, *others = text.strip().splitlines() or [""]
     if is_blank_or_comment(first):
         return shown
-    # A fault here must cost no more than the preview. Enter would report it.
+    # A bug here should only blank the preview. Enter would report it.
     with suppress(Exception):
         colours: Colours = {}
         try:
@@ -84,7 +83,7 @@ def build_bar_content(text: str, table: Table, sitting: CliState, width: int) ->
 
 
 class StatusBar:
-    """`content` follows the latest text. Texts that came while it was busy are passed over."""
+    """Keeps `content` up to date with the latest text, skipping any that arrive while busy."""
 
     def __init__(
         self, work_out: Callable[[str], StatusBarContent], redraw: Callable[[], None]
@@ -98,7 +97,7 @@ class StatusBar:
         threading.Thread(target=self._refresh_loop, daemon=True).start()
 
     def start_line(self) -> None:
-        """For a new line."""
+        """Reset the bar for an empty line."""
         self._text = ""
         self.content = self._build_content("")
 

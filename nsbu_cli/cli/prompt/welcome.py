@@ -1,4 +1,4 @@
-"""What the prompt says first. At an empty table it leads the GM into the night."""
+"""The prompt's greeting. At an empty table, it asks for the game and shows first steps."""
 
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.text_formatting import escape_unprintable, format_count
@@ -10,7 +10,7 @@ _HELP_HINT = "Type help for more, undo to take a line back, or quit."
 
 
 class Welcome:
-    """The question is a list of suggestions, so a GM who knows better can type past it."""
+    """Offers the games as numbered suggestions, so the GM can type any other command instead."""
 
     def __init__(self, table: Table, sitting: CliState) -> None:
         self._table = table
@@ -29,7 +29,7 @@ class Welcome:
             self._ask_the_game()
 
     def after_line(self) -> None:
-        """After each line."""
+        """Show the first steps once a game is chosen, or ask again if the table is still empty."""
         if not self._awaits_game:
             return
         roster = self._table.read_unlocked()
@@ -48,7 +48,7 @@ class Welcome:
 
 
 def starter_examples(game: Ruleset) -> dict[str, str]:
-    """Each with what it is for."""
+    """Return example lines for a new table, each mapped to its purpose."""
     check = "stealth" if game.has_scores else "stunts"
     return {
         "hero Jen" + " like rogue" * game.has_hit_points: "seat a hero",
