@@ -26,10 +26,10 @@ REPEATS = 5
 
 def enter(line: str, folder: str, expected_key: str) -> float:
     """Return the seconds until the answer is printed, including the time to save a roll."""
-    sitting = CliState(in_play=True, folder=folder, as_json=True)
+    state = CliState(in_play=True, folder=folder, as_json=True)
     with redirect_stdout(io.StringIO()) as printed:
         start = time.perf_counter()
-        run_lines([line], sitting)
+        run_lines([line], state)
         seconds = time.perf_counter() - start
     if expected_key not in json.loads(printed.getvalue()):
         sys.exit(f"This got the wrong kind of answer: {line}\n{printed.getvalue()}")

@@ -26,7 +26,7 @@ def nsbu(table: Path, line: str, *more: str) -> None:
             sys.exit(f"This failed: {line}")
 
 
-def seat(table: Path, name: str) -> None:
+def add_hero(table: Path, name: str) -> None:
     nsbu(table, f"new-character {name} --scores 10,16,14,8,12,13 --proficient stealth,dex-save")
 
 
@@ -34,7 +34,7 @@ def campaign(table: Path, heroes: int, length: int) -> None:
     """Build a one-session log of `length` entries, mostly by copying real rolls."""
     names = [f"Hero{number:02}" for number in range(heroes)]
     for name in names:
-        seat(table, name)
+        add_hero(table, name)
         nsbu(table, f"roll dex --dc 15 -c {name}")
     log = Table(table).log
     entries = [decode_entry(line) for line in log.lines_from(0)]
@@ -46,13 +46,13 @@ def campaign(table: Path, heroes: int, length: int) -> None:
         nsbu(table, f"roll wis --dc 15 -c {name}")
 
 
-def seat_heroes(table: Path, count: int) -> None:
+def add_heroes(table: Path, count: int) -> None:
     for number in range(count):
-        seat(table, f"Hero{number}")
+        add_hero(table, f"Hero{number}")
 
 
 def fight(table: Path) -> None:
-    seat_heroes(table, 8)
+    add_heroes(table, 8)
     nsbu(table, "villain Goon --count 30")
     nsbu(table, "turns start")
     nsbu(table, "use Hero0")
@@ -60,7 +60,7 @@ def fight(table: Path) -> None:
 
 def with_effects(table: Path) -> None:
     """Create a hero with 20 effects: 5 apply to every roll, and 5 can be invoked on dex."""
-    seat(table, "Vic")
+    add_hero(table, "Vic")
     kinds = [
         ["--does", "bonus +1", "--when", "always"],
         ["--does", "dc -1", "--on", "dex", "--when", "invoked"],
@@ -73,7 +73,7 @@ def with_effects(table: Path) -> None:
 
 def with_rerolls(table: Path, count: int) -> None:
     """Create a hero whose offers are the slowest to compute: extra dice, rerolls, many tokens."""
-    seat(table, "Vic")
+    add_hero(table, "Vic")
     nsbu(table, "edit --tokens 1000")
     for number in range(count):
         nsbu(table, f"gain Surge{number:02} --when invoked --does", "bonus 10d100, reroll")
@@ -120,14 +120,14 @@ def write_pdf(path: Path, other_boxes: int) -> None:
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     for name in ("new", "played"):
-        seat(folder / name, "Vic")
+        add_hero(folder / name, "Vic")
     with_effects(folder / "effects")
     with_rerolls(folder / "reroll", 1)
     with_rerolls(folder / "rerolls", 100)
     fight(folder / "fight")
-    seat_heroes(folder / "five", 5)
-    seat_heroes(folder / "six", 6)
-    seat_heroes(folder / "hundred", 50)
+    add_heroes(folder / "five", 5)
+    add_heroes(folder / "six", 6)
+    add_heroes(folder / "hundred", 50)
     nsbu(folder / "hundred", "villain Goon --count 50")
     crowd(folder / "crowd")
     campaign(folder / "long", heroes=50, length=20_000)

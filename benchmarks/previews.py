@@ -13,11 +13,11 @@ LINES = ("hero3 stealth 15 adv +d4", "athletics vs goon 7", "villain Krull", "gi
 REPEATS = 5
 
 
-def seconds_for(line: str, table: Table, sitting: CliState) -> float:
+def seconds_for(line: str, table: Table, state: CliState) -> float:
     start = time.perf_counter()
-    shown = build_bar_content(line, table, sitting, 100)
-    if shown.is_refused or not shown.preview:
-        sys.exit(f"This was not understood: {line}\n{shown.preview}")
+    content = build_bar_content(line, table, state, 100)
+    if content.is_refused or not content.preview:
+        sys.exit(f"This was not understood: {line}\n{content.preview}")
     return time.perf_counter() - start
 
 

@@ -129,10 +129,10 @@ def measure(case: Case, environment: dict[str, str]) -> Cost:
     with subprocess.Popen(case.words, env=environment, **streams) as process:
         process.stdin.write(case.piped.encode())
         process.stdin.close()
-        said = process.stderr.read().decode()
+        errors = process.stderr.read().decode()
         _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) != case.status or (case.piped and said):
-        sys.exit(f"This failed: {' '.join(case.words)}\n{said}")
+    if os.waitstatus_to_exitcode(status) != case.status or (case.piped and errors):
+        sys.exit(f"This failed: {' '.join(case.words)}\n{errors}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss)
 
 

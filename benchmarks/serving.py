@@ -26,31 +26,31 @@ class Page:
 
     def __init__(self, port: int, key: str) -> None:
         self.port, self.key = port, key
-        self._line = HTTPConnection("127.0.0.1", port)
+        self._connection = HTTPConnection("127.0.0.1", port)
         self._name = os.urandom(8).hex()
 
-    def ask(self, route: str, body: str | None = None) -> None:
+    def send(self, route: str, body: str | None = None) -> None:
         headers = {"Authorization": f"Bearer {self.key}"}
         if body:
             headers["Idempotency-Key"] = os.urandom(8).hex()
-        self._line.request("POST" if body else "GET", f"/api/{route}", body, headers)
+        self._connection.request("POST" if body else "GET", f"/api/{route}", body, headers)
 
-    def ask_for_news(self, last: bytes | None = None) -> None:
+    def poll(self, last: bytes | None = None) -> None:
         after = f"&wait=20&after={json.loads(last)['cursor']}" if last else ""
-        self.ask(f"news?page={self._name}{after}")
+        self.send(f"news?page={self._name}{after}")
 
-    def tap(self, check: str) -> None:
-        self.ask("roll", json.dumps({"character": "Hero0", "check": check, "dc": 15}))
+    def roll(self, check: str) -> None:
+        self.send("roll", json.dumps({"character": "Hero0", "check": check, "dc": 15}))
 
-    def answer(self) -> bytes:
-        answer = self._line.getresponse()
+    def response(self) -> bytes:
+        answer = self._connection.getresponse()
         content = answer.read()
         if answer.status != 200:
             sys.exit(f"The server refused: {content.decode()}")
         return content
 
-    def hang_up(self) -> None:
-        self._line.close()
+    def close(self) -> None:
+        self._connection.close()
 
 
 @contextmanager
@@ -78,23 +78,23 @@ def measure_server(program: str, table: Path, rounds: int, env: dict[str, str]) 
         running(program, SERVE, table, env) as server,
         running(program, "play", table, env) as terminal,
     ):
-        [phone], taps, rolls = pages_of(server, 1), [], []
+        [phone], phone_rolls, rolls = pages_of(server, 1), [], []
         streams = [listen(phone.port, phone.key) for _ in range(LISTENERS)]
         for number in range(rounds):
             pause(number)
             began = time.perf_counter()
-            phone.tap("dex")
-            taps.append(until_all_hear(streams) - began)
-            phone.answer()
+            phone.roll("dex")
+            phone_rolls.append(wait_for_change(streams) - began)
+            phone.response()
             began = time.perf_counter()
             terminal.stdin.write(b"dex 15\n")
             terminal.stdin.flush()
-            rolls.append(until_all_hear(streams) - began)
+            rolls.append(wait_for_change(streams) - began)
             terminal.stdout.readline()
         busy = processor_seconds(server.pid)
         time.sleep(IDLE_SECONDS)
         idle = (processor_seconds(server.pid) - busy) / IDLE_SECONDS
-    return {"tap": median(taps), "terminal's roll": median(rolls), "idle": idle}
+    return {"tap": median(phone_rolls), "terminal's roll": median(rolls), "idle": idle}
 
 
 def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
@@ -103,57 +103,60 @@ def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -
         running(program, SERVE, table, env) as server,
         running(program, "play", table, env) as terminal,
     ):
-        (phone, *pages), taps, calls = pages_of(server, 1 + LISTENERS), [], []
-        phone.ask_for_news()
-        news = phone.answer()
+        (phone, *pages), phone_rolls, calls = pages_of(server, 1 + LISTENERS), [], []
+        phone.poll()
+        updates = phone.response()
         for number in range(rounds):
             for page in pages:
-                page.ask_for_news(news)
+                page.poll(updates)
             pause(number)
             began = time.perf_counter()
-            phone.tap("dex")
-            news = [page.answer() for page in pages][-1]
-            taps.append(time.perf_counter() - began)
-            phone.answer()
+            phone.roll("dex")
+            updates = [page.response() for page in pages][-1]
+            phone_rolls.append(time.perf_counter() - began)
+            phone.response()
             for page in pages:
-                page.ask_for_news(news)
+                page.poll(updates)
             pause(number)
             began = time.perf_counter()
             terminal.stdin.write(b"ask all dex 15\n")
             terminal.stdin.flush()
-            news = [page.answer() for page in pages][-1]
+            updates = [page.response() for page in pages][-1]
             calls.append(time.perf_counter() - began)
             terminal.stdin.write(b"ask cancel\n")
             terminal.stdin.flush()
             for _ in range(2):
                 terminal.stdout.readline()
-            phone.ask_for_news(news)
-            news = phone.answer()
-    return {f"tap to {LISTENERS} pages": median(taps), f"call to {LISTENERS} pages": median(calls)}
+            phone.poll(updates)
+            updates = phone.response()
+    return {
+        f"tap to {LISTENERS} pages": median(phone_rolls),
+        f"call to {LISTENERS} pages": median(calls),
+    }
 
 
 def measure_crowd(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
     """Time a read of an unchanged table, and a phone's roll while other pages reconnect."""
     with running(program, SERVE, table, env) as server:
-        (phone, *pages), reads, taps = pages_of(server, 1 + CONNECTING), [], []
+        (phone, *pages), reads, phone_rolls = pages_of(server, 1 + CONNECTING), [], []
         for number in range(rounds):
             pause(number)
             began = time.perf_counter()
-            phone.ask("table")
-            phone.answer()
+            phone.send("table")
+            phone.response()
             reads.append(time.perf_counter() - began)
             for page in pages:
-                page.hang_up()
-                page.ask_for_news()
+                page.close()
+                page.poll()
             began = time.perf_counter()
-            phone.tap("stunts")
-            phone.answer()
-            phone.ask_for_news()
-            phone.answer()
-            taps.append(time.perf_counter() - began)
+            phone.roll("stunts")
+            phone.response()
+            phone.poll()
+            phone.response()
+            phone_rolls.append(time.perf_counter() - began)
             for page in pages:
-                page.answer()
-    return {"crowd's table": median(reads), "crowd's tap": median(taps)}
+                page.response()
+    return {"crowd's table": median(reads), "crowd's tap": median(phone_rolls)}
 
 
 def listen(port: int, key: str) -> BinaryIO:
@@ -164,7 +167,7 @@ def listen(port: int, key: str) -> BinaryIO:
     return page
 
 
-def until_all_hear(pages: list[BinaryIO]) -> float:
+def wait_for_change(pages: list[BinaryIO]) -> float:
     for page in pages:
         next(text for text in page if text.startswith(b'data: {"change": {'))
     return time.perf_counter()

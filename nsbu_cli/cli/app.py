@@ -74,11 +74,11 @@ class _Command(TyperCommand):
         with_value = {
             flag for p in self.params if not getattr(p, "is_flag", True) for flag in p.opts
         }
-        shielded = [
+        escaped = [
             word if before in with_value else re.sub(r"^-(?=[0-9(]|[dD][0-9%]|$)", "\u2212", word)
             for before, word in zip(["", *args], args[:end], strict=False)
         ]
-        return super().parse_args(ctx, shielded)
+        return super().parse_args(ctx, escaped)
 
 
 # Help is plain, since Rich's reads brackets as markup and can crash on narrow ASCII output.
@@ -106,14 +106,14 @@ def _root_callback(
         raise typer.Exit
 
 
-def run(words: Sequence[str], sitting: CliState) -> int:
+def run(words: Sequence[str], state: CliState) -> int:
     """Run a shell's command line. Print any error, and return the exit status."""
-    words = words or (["play"] if sitting.at_terminal else [])
+    words = words or (["play"] if state.at_terminal else [])
     try:
         with os_errors_as_refusals():
             if "--install-completion" in takewhile(lambda word: word.startswith("-"), words):
                 _refuse_to_install_in_powershell()
-            status = root_command().main(words, "nsbu", standalone_mode=False, obj=sitting)
+            status = root_command().main(words, "nsbu", standalone_mode=False, obj=state)
     except typer.TyperException as error:
         name = f" {words[0]}" if words and words[0] in COMMANDS else ""
         print_stderr(f"{error.format_message()}\nTry: nsbu{name} --help")
@@ -218,9 +218,9 @@ def _keyword_parameter(name: str, annotation: object) -> inspect.Parameter:
     )
 
 
-def _build_completer(holds: ValueKind | tuple[str, ...]) -> Callable[..., list[str]] | None:
+def _build_completer(value_kind: ValueKind | tuple[str, ...]) -> Callable[..., list[str]] | None:
     def complete(ctx: typer.Context, incomplete: str) -> list[str]:
         named = [None, *(ctx.params.get("character") or ())][-1]
-        return completions(holds, incomplete, named, ctx.params.get("dir"))
+        return completions(value_kind, incomplete, named, ctx.params.get("dir"))
 
-    return None if holds in (ValueKind.WORD, ValueKind.TEXT, ValueKind.NAME) else complete
+    return None if value_kind in (ValueKind.WORD, ValueKind.TEXT, ValueKind.NAME) else complete

@@ -25,7 +25,7 @@ def send_to_chat(run: CommandRun, *, wait: bool = True) -> None:
     if run.state.chat_poster:
         run.state.chat_poster.notify()
         return
-    for warning in _post_updates(run.folder, patience=SEND_WAIT_SECONDS if wait else 0):
+    for warning in _post_updates(run.folder, timeout=SEND_WAIT_SECONDS if wait else 0):
         run.warn(warning)
 
 
@@ -53,7 +53,7 @@ class ChatPoster:
         self._wake.set()
 
     def _run(self) -> None:
-        told: list[str] = []
+        warnings: list[str] = []
         retry_at, last_stamps = 0.0, None
         watched = (
             Journal(self._folder, self._warn).index_path,
@@ -65,8 +65,8 @@ class ChatPoster:
                 self._is_notified, retry_at = False, time.monotonic() + _RETRY_SECONDS
             stamps = [*map(_file_signature, watched)]
             if retry or is_last or stamps != last_stamps:
-                earlier, told = told, _post_updates(self._folder, retry=retry)
-                for warning in dict.fromkeys(told):
+                earlier, warnings = warnings, _post_updates(self._folder, retry=retry)
+                for warning in dict.fromkeys(warnings):
                     if warning not in earlier:
                         self._warn(warning)
             last_stamps = stamps
@@ -83,7 +83,7 @@ def _file_signature(file: Path) -> tuple[int, int, int] | None:
     return None
 
 
-def _post_updates(folder: Path, *, patience: float = 0, retry: bool = True) -> list[str]:
+def _post_updates(folder: Path, *, timeout: float = 0, retry: bool = True) -> list[str]:
     """Post new entries and return warnings. With `retry`, also send posts that were waiting."""
     try:
         if PrivateFile(folder, WEBHOOK_FILE).read() is None:
@@ -92,38 +92,42 @@ def _post_updates(folder: Path, *, patience: float = 0, retry: bool = True) -> l
             return []
         from nsbu_cli.chat.outbox import Outbox  # Slow to import, and most tables never need it.
 
-        return _flush_outbox(Outbox(folder), patience, retry)
+        return _flush_outbox(Outbox(folder), timeout, retry)
     except OSError as error:
         return [f"Nothing was posted to the chat: {error.strerror}."]
     except Refusal as refusal:
         return [f"Nothing was posted to the chat. {refusal}"]
 
 
-def _flush_outbox(box: "Outbox", patience: float, retry: bool) -> list[str]:
-    hook = box.file.load()
-    if hook and not hook.is_gone:
-        is_fresh = box.queue_new_entries()
-        if is_fresh or (hook.has_posts_to_send and retry):
-            _start_sender(box, patience)
-        hook = box.file.load()
-    notices = box.take_notices()
-    return [*notices, hook.trouble] if hook and hook.trouble and hook.has_posts_to_send else notices
+def _flush_outbox(outbox: "Outbox", timeout: float, retry: bool) -> list[str]:
+    webhook = outbox.file.load()
+    if webhook and not webhook.is_gone:
+        is_fresh = outbox.queue_new_entries()
+        if is_fresh or (webhook.has_posts_to_send and retry):
+            _start_sender(outbox, timeout)
+        webhook = outbox.file.load()
+    notices = outbox.take_notices()
+    return (
+        [*notices, webhook.trouble]
+        if webhook and webhook.trouble and webhook.has_posts_to_send
+        else notices
+    )
 
 
-def _start_sender(box: "Outbox", patience: float) -> None:
+def _start_sender(outbox: "Outbox", timeout: float) -> None:
     """Start the sender, and wait up to `timeout` seconds for it to finish or fail."""
     from nsbu_cli.chat.sender_launcher import launch_sender
 
-    started, deadline = time.time(), time.monotonic() + patience
-    if (sender := launch_sender(box.file)) is None:
+    started, deadline = time.time(), time.monotonic() + timeout
+    if (sender := launch_sender(outbox.file)) is None:
         return
     with suppress(KeyboardInterrupt):
         while sender.poll() is None and time.monotonic() < deadline:
             time.sleep(_SENDER_POLL_SECONDS)
-            hook = box.file.load()
-            if not (hook and hook.has_posts_to_send) or hook.troubled_at >= started:
+            webhook = outbox.file.load()
+            if not (webhook and webhook.has_posts_to_send) or webhook.troubled_at >= started:
                 return
-            if hook.not_before - time.time() > patience:
+            if webhook.not_before - time.time() > timeout:
                 return
     if sender.poll():
         raise Refusal(f"Its sender failed with status {sender.poll()}. The news is kept.")

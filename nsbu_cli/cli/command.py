@@ -36,25 +36,25 @@ class Command:
         name: str,
         topic: str,
         actions: Sequence[Action[..., Any]],
-        dialogue: CustomHandler | None,
+        custom_handler: CustomHandler | None,
     ) -> None:
         self.name = name
         self.topic = topic
         self.actions = actions
-        self.custom_handler = dialogue
-        self.custom_parameters = parameters_of(dialogue) if dialogue else {}
+        self.custom_handler = custom_handler
+        self.custom_parameters = parameters_of(custom_handler) if custom_handler else {}
 
     @cached_property
     def options(self) -> Mapping[str, Parameter]:
         """The command's options, keyed by flag name without dashes."""
-        taken = [value for action in self.actions for value in action.parameters.values()]
+        parameters = [value for action in self.actions for value in action.parameters.values()]
         own = [
             _CLI_OPTIONS_BY_PARAMETER[value.name]
-            for value in taken
+            for value in parameters
             if value.name in _CLI_OPTIONS_BY_PARAMETER
         ]
         options: dict[str, Parameter] = {}
-        for value in (*taken, *self.custom_parameters.values(), *own, *_GLOBAL_OPTIONS):
+        for value in (*parameters, *self.custom_parameters.values(), *own, *_GLOBAL_OPTIONS):
             if value.option_name:
                 options.setdefault(value.option_name, value)
         return options
@@ -97,20 +97,26 @@ class Command:
         values = self.signatures[0].parameters.values()
         return next((v.option.value_kind for v in values if v.is_argument and v.option), None)
 
-    def to_action_request(self, asked: Request) -> Request:
+    def to_action_request(self, parsed_request: Request) -> Request:
         """Drop command-line-only options, and pick the first action that accepts the rest."""
         extras = self.signatures[0].extras
-        values = {name: value for name, value in asked.values.items() if name not in extras}
-        if asked.values.get("manual"):
+        values = {
+            name: value for name, value in parsed_request.values.items() if name not in extras
+        }
+        if parsed_request.values.get("manual"):
             values.setdefault("faces", ())
-        actions = sorted(self.actions, key=lambda each: each.name != asked.action)
-        names = {*values, *(["character"] if asked.character is not None else [])}
+        actions = sorted(self.actions, key=lambda each: each.name != parsed_request.action)
+        names = {*values, *(["character"] if parsed_request.character is not None else [])}
         action = next((each for each in actions if names <= each.parameters.keys()), None)
         if action is None and actions:
             flags = {value.name: f"--{word}" for word, value in self.options.items()}
-            words = [flags.get(name, name) for name in (*asked.values, *names - values.keys())]
+            words = [
+                flags.get(name, name) for name in (*parsed_request.values, *names - values.keys())
+            ]
             raise UsageError(f"These do not go together here: {format_list(words)}.")
-        return request(action.name, asked.character, **values) if action else asked
+        return (
+            request(action.name, parsed_request.character, **values) if action else parsed_request
+        )
 
 
 def flag_type(value: Parameter) -> Any:

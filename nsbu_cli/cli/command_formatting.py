@@ -24,16 +24,16 @@ class CommandFormatter:
         self.folder = folder  # As it was typed.
         self.sheet_file = sheet_file  # A sheet given by its path, which says where the table is.
 
-    def __call__(self, step: Request) -> str:
+    def __call__(self, request: Request) -> str:
         """Return the line that the user would type to run this request at this table."""
-        place = self._dir_option(step)
-        if self.at_prompt and not place:
-            return format_prompt_line(step)
-        line = " ".join(map(self.quote, command_words(step, place)))
+        dir_option = self._dir_option(request)
+        if self.at_prompt and not dir_option:
+            return format_prompt_line(request)
+        line = " ".join(map(self.quote, command_words(request, dir_option)))
         return line if self.at_prompt else f"nsbu {line}"
 
-    def append_suggestion(self, message: str, steps: Sequence[Request]) -> str:
-        return f"{message}\nTry: {', then '.join(map(self, steps))}" if steps else message
+    def append_suggestion(self, message: str, requests: Sequence[Request]) -> str:
+        return f"{message}\nTry: {', then '.join(map(self, requests))}" if requests else message
 
     def format_refusal(self, refusal: Refusal, values: Iterable[Parameter] = ()) -> Refusal:
         """Copy a refusal, with parameters written as flags and its suggested command added."""
@@ -41,12 +41,12 @@ class CommandFormatter:
         message = refusal.sentence(lambda name: flags.get(name, name))
         kind = UsageError if isinstance(refusal, UsageError) else Refusal
         if self.at_prompt:  # The prompt shows the suggestion as a numbered choice instead.
-            worded = kind(message, refusal.code, refusal.way_out, word=refusal.word)
+            formatted = kind(message, refusal.code, refusal.way_out, word=refusal.word)
         else:
             message = self.append_suggestion(message, [refusal.way_out] if refusal.way_out else [])
-            worded = kind(message, refusal.code)
-        worded.suggestions = refusal.suggestions
-        return worded
+            formatted = kind(message, refusal.code)
+        formatted.suggestions = refusal.suggestions
+        return formatted
 
     def _format_parameter(self, value: Parameter) -> str:
         if not self.at_prompt:
@@ -56,59 +56,61 @@ class CommandFormatter:
     def quote(self, word: str) -> str:
         return quote_windows(word) if os.name == "nt" and not self.at_prompt else quote_posix(word)
 
-    def _dir_option(self, step: Request) -> list[str]:
-        if step.action == "dice" or (step.character and Path(step.character).is_absolute()):
+    def _dir_option(self, request: Request) -> list[str]:
+        if request.action == "dice" or (
+            request.character and Path(request.character).is_absolute()
+        ):
             return []
         folder = self.folder
-        if self.sheet_file and not step.character:
+        if self.sheet_file and not request.character:
             folder = str(self.sheet_file.parent)
         return ["--dir", folder] if folder else []
 
 
-def command_words(step: Request, more_options: Sequence[str] = ()) -> list[str]:
-    action = action_named(step.action)
+def command_words(request: Request, more_options: Sequence[str] = ()) -> list[str]:
+    action = action_named(request.action)
     arguments: list[str] = []
     options: list[str] = []
-    for name, value in {**step.values, "character": step.character}.items():
+    for name, value in {**request.values, "character": request.character}.items():
         if value is None or value is False:
             continue
-        takes = action.parameters[name]
-        if takes.is_argument and name != "character":
+        parameter = action.parameters[name]
+        if parameter.is_argument and name != "character":
             arguments += as_string_list(value)
         elif (name, value) == ("who", HEROES):
             options.append("--all")
         elif value is True:
-            options.append(flag_for(takes))
+            options.append(flag_for(parameter))
         else:
             for text in _format_values(value):
-                options += [flag_for(takes), text]
+                options += [flag_for(parameter), text]
     if any(argument.startswith("-") for argument in arguments):
         return [*action.command_words, *options, *more_options, "--", *arguments]
     return [*action.command_words, *arguments, *options, *more_options]
 
 
-def format_prompt_line(step: Request) -> str:
+def format_prompt_line(request: Request) -> str:
     """Format a request for the prompt: the character, the command, and options without dashes."""
-    action, values = action_named(step.action), dict(step.values)
-    if step.character and not re.fullmatch(r"[^\W\d][\w-]*", step.character):
-        return " ".join(map(quote_posix, command_words(step)))  # A path needs -c.
+    action, values = action_named(request.action), dict(request.values)
+    if request.character and not re.fullmatch(r"[^\W\d][\w-]*", request.character):
+        return " ".join(map(quote_posix, command_words(request)))  # A path needs -c.
     who = (
         ",".join(as_string_list(values.pop("who", None)))
         if "character" in action.parameters
         else ""
     )
-    words = [step.character or ("everyone" if who == HEROES else who), *action.command_words]
+    words = [request.character or ("everyone" if who == HEROES else who), *action.command_words]
     if who == EVERYONE:  # In front, that would mean the heroes.
         words[0], values["who"] = "", who
-    for takes in action.parameters.values():
-        value = values.get(takes.name)
+    for parameter in action.parameters.values():
+        value = values.get(parameter.name)
         if value is True:
-            words.append(takes.option_name)
-        elif value is not None and value is not False and takes.option:
-            label = [] if takes.is_argument else [takes.option_name]
-            is_a_group = takes.option.value_kind is ValueKind.GROUP
+            words.append(parameter.option_name)
+        elif value is not None and value is not False and parameter.option:
+            label = [] if parameter.is_argument else [parameter.option_name]
+            is_a_group = parameter.option.value_kind is ValueKind.GROUP
             for text in [",".join(_format_values(value))] if is_a_group else _format_values(value):
-                words += [*label, _quote_for_prompt(text, takes.option.value_kind)]
+                words += [*label, _quote_for_prompt(text, parameter.option.value_kind)]
     return " ".join(filter(None, words))
 
 
@@ -120,15 +122,19 @@ def _format_values(value: object) -> list[str]:
     )
 
 
-def _quote_for_prompt(text: str, holds: object) -> str:
+def _quote_for_prompt(text: str, value_kind: object) -> str:
     """Quote free text, so that none of its words is parsed as an option."""
-    is_own = (
-        holds is ValueKind.TEXT or isinstance(text, QuotedWord) or bool(re.match("-[^0-9d]", text))
+    needs_quotes = (
+        value_kind is ValueKind.TEXT
+        or isinstance(text, QuotedWord)
+        or bool(re.match("-[^0-9d]", text))
     )
-    is_free = holds in (ValueKind.NAME, ValueKind.CATALOGUE_ENTRY, ValueKind.CHECK) and " " in text
-    if not (is_own or is_free) and re.fullmatch(r"[\w=,+'/ -]+", text) and text[0] != "'":
+    is_phrase = (
+        value_kind in (ValueKind.NAME, ValueKind.CATALOGUE_ENTRY, ValueKind.CHECK) and " " in text
+    )
+    if not (needs_quotes or is_phrase) and re.fullmatch(r"[\w=,+'/ -]+", text) and text[0] != "'":
         return text
-    return quote_posix(text, always=is_own)
+    return quote_posix(text, always=needs_quotes)
 
 
 def flag_for(value: Parameter) -> str:

@@ -39,19 +39,19 @@ class CommandRun:
 
     def __init__(
         self,
-        sitting: CliState,
+        state: CliState,
         character: str | None = None,
         folder: str | None = None,
     ) -> None:
-        self.state = sitting
-        self.as_json = sitting.as_json
+        self.state = state
+        self.as_json = state.as_json
         self.skips_confirmation = False  # Set by --yes.
         self.asks_for_faces = False  # Set by --manual.
-        self.session = RequestSession(sitting.default_character)
-        self._table_folder = find_table_folder(folder or sitting.folder)
-        usual = None if sitting.at_prompt else sitting.default_character
-        self._sheet_file = sheet_path(usual if character is None else character)
-        self.command_formatter = CommandFormatter(sitting.at_prompt, folder, self._sheet_file)
+        self.session = RequestSession(state.default_character)
+        self._table_folder = find_table_folder(folder or state.folder)
+        default_character = None if state.at_prompt else state.default_character
+        self._sheet_file = sheet_path(default_character if character is None else character)
+        self.command_formatter = CommandFormatter(state.at_prompt, folder, self._sheet_file)
         self._warned: set[str] = set()
 
     @property
@@ -85,10 +85,10 @@ class CommandRun:
                 several = requests[1:] and perform_all(requests, self._table_folder, self.session)
                 results = several or [self.perform(requests[0])]
             except Refusal as refusal:
-                place = refusal.position or 0
-                if (answered := self._ask_for_missing_value(requests[place], refusal)) is None:
+                index = refusal.position or 0
+                if (answered := self._ask_for_missing_value(requests[index], refusal)) is None:
                     raise
-                requests[place] = answered
+                requests[index] = answered
             else:
                 self.show_results(*results)
                 return results
@@ -96,19 +96,21 @@ class CommandRun:
     def show_results(self, *results: Any) -> None:
         """Print the results of one line, numbering their choices in a single list."""
         self.print_warnings()
-        picks: list[Choice] = []
+        choices: list[Choice] = []
         for result in results:
             if isinstance(result, RollResult) and result.is_new:
-                who = result.character
-                print_stderr(f"There was no character yet, so nsbu made {who.name} in {who.path}")
+                character = result.character
+                print_stderr(
+                    f"There was no character yet, so nsbu made {character.name} in {character.path}"
+                )
             if self.as_json:
                 for notice in getattr(result, "doubts", ()):  # The JSON has no place for them.
                     self.warn(notice, *notice.steps)
             else:
-                self.screen.choices_shown = len(picks)
+                self.screen.choices_shown = len(choices)
                 self.screen.show_result(result)
             if self.state.at_prompt:
-                self.state.choices = picks = [*picks, *self._choices_for(result)]
+                self.state.choices = choices = [*choices, *self._choices_for(result)]
         if self.as_json:
             documents = [result.as_json() for result in results]
             print_json({"results": documents} if results[1:] else documents[0])
@@ -122,7 +124,7 @@ class CommandRun:
         for notice in self.session.warnings:
             self.warn(notice, *notice.steps)
 
-    def ask(self, question: str, read: Callable[[str], Reply], default: str = "") -> Reply:
+    def ask(self, question: str, parse: Callable[[str], Reply], default: str = "") -> Reply:
         """Ask until `parse` accepts the answer."""
         if self.as_json or (self.state.at_prompt and not self.state.at_terminal):
             raise Refusal("nsbu cannot ask questions here. Give the values in the command.")
@@ -138,7 +140,7 @@ class CommandRun:
             if not self.state.at_terminal:
                 print_stderr(answer)
             try:
-                return read(answer or default)
+                return parse(answer or default)
             except Refusal as refusal:
                 print_stderr(f"  {self.command_formatter.format_refusal(refusal)}")
                 if self.state.at_terminal:
@@ -149,9 +151,9 @@ class CommandRun:
             raise Refusal("Nothing was changed.")
 
     def _prepare_request(self, request: Request) -> Request:
-        """Check required arguments, parse real dice, and tell the action if the user can be asked."""
-        takes, values = action_named(request.action).parameters, dict[str, object]()
-        for value in takes.values():
+        """Check required arguments, parse real dice, and tell the action whether it may ask."""
+        parameters, values = action_named(request.action).parameters, dict[str, object]()
+        for value in parameters.values():
             if value.default is REQUIRED and value.option and value.name not in request.values:
                 raise UsageError(f"Missing argument {value.option.example}. {value.option.help}")
         if self.asks_for_faces and self.as_json:
@@ -159,9 +161,9 @@ class CommandRun:
         for name in ("faces", "their_faces"):
             if request.values.get(name):
                 values[name] = parse_faces(",".join(as_string_list(request.values[name])), name)
-        if "keep_real" in takes:
+        if "keep_real" in parameters:
             values["keep_real"] = self.asks_for_faces or self.interactive
-        if "allow_fatal" in takes:
+        if "allow_fatal" in parameters:
             values["allow_fatal"] = self.skips_confirmation or not self.interactive
         return request.giving(**values)
 

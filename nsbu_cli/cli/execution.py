@@ -25,25 +25,29 @@ class PlannedRequest(NamedTuple):
 
 
 def plan_requests(
-    requests: Sequence[Request], sitting: CliState
+    requests: Sequence[Request], state: CliState
 ) -> tuple[CommandRun, list[PlannedRequest]]:
     """Pair each request with its command, without changing or printing anything."""
-    switches = {name: value for asked in requests for name, value in asked.values.items()}
-    run = CommandRun(sitting, requests[0].character, switches.get("dir"))
+    switches = {
+        name: value for parsed_request in requests for name, value in parsed_request.values.items()
+    }
+    run = CommandRun(state, requests[0].character, switches.get("dir"))
     run.as_json |= switches.get("json", False)
     run.skips_confirmation, run.asks_for_faces = (
         switches.get("yes", False),
         switches.get("manual", False),
     )
     steps = []
-    for asked in requests:
-        command = command_for(asked.action)
+    for parsed_request in requests:
+        command = command_for(parsed_request.action)
         options = {
-            name: asked.values[name] for name in command.custom_parameters if name in asked.values
+            name: parsed_request.values[name]
+            for name in command.custom_parameters
+            if name in parsed_request.values
         }
         if "character" in command.custom_parameters:
-            options["character"] = asked.character
-        steps.append(PlannedRequest(command, command.to_action_request(asked), options))
+            options["character"] = parsed_request.character
+        steps.append(PlannedRequest(command, command.to_action_request(parsed_request), options))
         if requests[1:] and (
             options or not command.actions or command.name in _SELF_PRINTING_COMMANDS
         ):
@@ -52,12 +56,12 @@ def plan_requests(
     return run, steps
 
 
-def execute(requests: Sequence[Request], sitting: CliState) -> CommandRun:
-    run, steps = plan_requests(requests, sitting)
+def execute(requests: Sequence[Request], state: CliState) -> CommandRun:
+    run, steps = plan_requests(requests, state)
     try:
         _execute_planned(run, steps)
     except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.
-        if sitting.at_prompt or not run.session.saved_entry_ids:
+        if state.at_prompt or not run.session.saved_entry_ids:
             raise
         # Status 1 would tell a program that nothing changed, and it might roll again.
         with suppress(OSError):
@@ -76,7 +80,7 @@ def os_errors_as_refusals() -> Iterator[None]:
 
 
 def _execute_planned(run: CommandRun, steps: list[PlannedRequest]) -> None:
-    sitting, (command, _, options) = run.state, steps[0]
+    state, (command, _, options) = run.state, steps[0]
     try:
         if steps[1:]:
             run.perform_and_show_all([step.request for step in steps])
@@ -87,13 +91,13 @@ def _execute_planned(run: CommandRun, steps: list[PlannedRequest]) -> None:
             refusal, steps[refusal.position or 0].command.options.values()
         ) from None
     finally:
-        sitting.own_entry_ids.extend(run.session.saved_entry_ids)
+        state.own_entry_ids.extend(run.session.saved_entry_ids)
         run.print_warnings()
-    if run.session.has_activated and sitting.at_prompt:
-        sitting.default_character = None  # The new active character replaces play's -c.
-    elif run.session.has_activated and sitting.default_character:
+    if run.session.has_activated and state.at_prompt:
+        state.default_character = None  # The new active character replaces play's -c.
+    elif run.session.has_activated and state.default_character:
         run.warn("NSBU_CHARACTER is set, and counts before the active character.")
-    if run.session.saved_entry_ids and not sitting.at_prompt and may_be_shared(run.folder):
+    if run.session.saved_entry_ids and not state.at_prompt and may_be_shared(run.folder):
         from nsbu_cli.cli.chat_posting import send_to_chat  # Most tables share nothing.
 
         send_to_chat(run)

@@ -36,12 +36,15 @@ def _commands_in(topic: str) -> dict[str, Command]:
         [each for each in actions_in_topic(topic) if each.command_words] if topic in TOPICS else []
     )
     module = f"{__package__}.custom_commands.{topic}"
-    dialogues = import_module(module).DIALOGUES if find_spec(module) else {}
+    custom_handlers = import_module(module).CUSTOM_HANDLERS if find_spec(module) else {}
     return {
         name: Command(
-            name, topic, [a for a in actions if a.command_words[0] == name], dialogues.get(name)
+            name,
+            topic,
+            [a for a in actions if a.command_words[0] == name],
+            custom_handlers.get(name),
         )
-        for name in [*(each.command_words[0] for each in actions), *dialogues]
+        for name in [*(each.command_words[0] for each in actions), *custom_handlers]
     }
 
 

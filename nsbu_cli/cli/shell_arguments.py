@@ -24,7 +24,7 @@ from nsbu_cli.storage.transactions import Table
 
 
 def requests_from_shell(
-    command: Command, words: list[str], flags: dict[str, Any], sitting: CliState
+    command: Command, words: list[str], flags: dict[str, Any], state: CliState
 ) -> Sequence[Request]:
     """Parse a command's positional words, and combine them with its flags into requests."""
     *others, named = flags.pop("character", [None])
@@ -43,7 +43,7 @@ def requests_from_shell(
         words = [command.name, *map(QuotedWord if is_text else lambda word: word, words)]
     actions = [] if command is PROMPT_LINE_COMMAND else [each.name for each in command.signatures]
     given = flags | ({} if named is None else {"character": named})
-    scope = _load_scope(named or sitting.default_character, flags.get("dir"))
+    scope = _load_scope(named or state.default_character, flags.get("dir"))
     if isinstance(outcome := parse_command(actions, words, given, GRAMMAR, scope), Parsed):
         return outcome.requests
     refusal = outcome.refusal()
@@ -54,15 +54,15 @@ def requests_from_shell(
 
 
 def completions(
-    holds: ValueKind | tuple[str, ...], incomplete: str, named: str | None, folder: str | None
+    value_kind: ValueKind | tuple[str, ...], incomplete: str, named: str | None, folder: str | None
 ) -> list[str]:
     """List completions for a shell. They contain no spaces, since shells do not quote them."""
-    words = holds if isinstance(holds, tuple) else ()
+    words = value_kind if isinstance(value_kind, tuple) else ()
     with suppress(Refusal):
-        if isinstance(holds, ValueKind):
+        if isinstance(value_kind, ValueKind):
             scope = _load_scope(named or CliState().default_character, folder)
             at = Cursor(Line(""), 0, scope, GRAMMAR.signatures["roll"], {})
-            words = tuple(word for word, _ in KINDS[holds].suggest(at))
+            words = tuple(word for word, _ in KINDS[value_kind].suggest(at))
     # Typer keeps only what starts exactly as typed, and nsbu reads names in any case.
     begun = incomplete.lower()
     return [incomplete + word[len(begun) :] for word in words if word.startswith(begun)]

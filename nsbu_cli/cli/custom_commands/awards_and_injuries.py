@@ -12,10 +12,10 @@ def consequence(run: CommandRun) -> None:
     if run.interactive and run.request.character is None and "remove" not in run.request.values:
         paths = {each.name: each.path for each in run.perform(request("just_hurt")).characters}
         if len(paths) > 1:
-            read = partial(resolve_name, spellings=identity_spellings(paths), noun="character")
-            name = run.ask(f"Whose wound: {format_list(paths, 'or')}", read, next(iter(paths)))
+            parse = partial(resolve_name, spellings=identity_spellings(paths), noun="character")
+            name = run.ask(f"Whose wound: {format_list(paths, 'or')}", parse, next(iter(paths)))
             run.request = run.request._replace(character=str(paths[name]))
     run.perform_and_show()
 
 
-DIALOGUES = {"consequence": consequence}
+CUSTOM_HANDLERS = {"consequence": consequence}

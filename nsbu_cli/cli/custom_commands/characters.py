@@ -31,4 +31,4 @@ def party(
     watch_table(run)
 
 
-DIALOGUES = {"new-character": new_character, "party": party}
+CUSTOM_HANDLERS = {"new-character": new_character, "party": party}

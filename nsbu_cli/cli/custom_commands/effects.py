@@ -45,4 +45,4 @@ def buy(run: CommandRun) -> None:
     run.perform_and_show()
 
 
-DIALOGUES = {"effects": effects, "buy": buy}
+CUSTOM_HANDLERS = {"effects": effects, "buy": buy}

@@ -23,8 +23,8 @@ def log(
     markdown: Annotated[bool, Option("Print Markdown, without secrets.")] = False,
 ) -> None:
     is_shortened = run.interactive and not (markdown or run.request.values)
-    asked = run.request.giving(last=_DEFAULT_LOG_ENTRIES) if is_shortened else run.request
-    history: LogResult = run.perform(asked)
+    parsed_request = run.request.giving(last=_DEFAULT_LOG_ENTRIES) if is_shortened else run.request
+    history: LogResult = run.perform(parsed_request)
     run.print_warnings()
     if run.as_json:
         print_streamed(_stream_log_json(history, for_players=markdown))
@@ -37,16 +37,16 @@ def log(
 def recap(
     run: CommandRun, *, share: Annotated[bool, Option("Post it to the table's chat.")] = False
 ) -> None:
-    night: SessionRecap = run.perform(run.request)
+    session_recap: SessionRecap = run.perform(run.request)
     if share:
         from nsbu_cli.chat.outbox import Outbox  # Most tables share nothing.
 
-        Outbox(run.folder).add_recap(night)
+        Outbox(run.folder).add_recap(session_recap)
     run.print_warnings()
     if run.as_json:
-        print_json({"markdown": format_recap_markdown(night)})
+        print_json({"markdown": format_recap_markdown(session_recap)})
     else:
-        print(format_recap_markdown(night))
+        print(format_recap_markdown(session_recap))
     if share:
         from nsbu_cli.cli.chat_posting import send_to_chat
 
@@ -77,15 +77,15 @@ def _stream_log_json(history: LogResult, *, for_players: bool) -> Iterator[str]:
             event.as_json() | {"rolls": [*map(public_roll_as_json, event.entry.public_rolls)]}
             for event in public_log_events(history.events())
         )
-    for place, document in enumerate(documents):
-        yield f", {json.dumps(document)}" if place else json.dumps(document)
+    for index, document in enumerate(documents):
+        yield f", {json.dumps(document)}" if index else json.dumps(document)
     yield "]"
     if for_players:
         yield ', "markdown": "'
-        for place, line in enumerate(format_log_markdown(public_log_events(history.events()))):
-            yield ("\\n" if place else "") + json.dumps(line.removesuffix("\n"))[1:-1]
+        for index, line in enumerate(format_log_markdown(public_log_events(history.events()))):
+            yield ("\\n" if index else "") + json.dumps(line.removesuffix("\n"))[1:-1]
         yield '"'
     yield "}\n"
 
 
-DIALOGUES = {"log": log, "recap": recap}
+CUSTOM_HANDLERS = {"log": log, "recap": recap}

@@ -13,21 +13,21 @@ def spend_tokens(run: CommandRun) -> None:
         return
     from nsbu_cli.views.terminal.roll_results import no_spend_view  # JSON needs no rich.
 
-    standing = run.perform(run.request)
-    choices = choices_after_roll(standing)
+    open_roll = run.perform(run.request)
+    choices = choices_after_roll(open_roll)
     is_asking = bool(choices) and run.interactive and not run.state.at_prompt
     run.screen.uses_numbered_choices |= is_asking
-    run.show_results(standing)
+    run.show_results(open_roll)
     run.screen.uses_numbered_choices = run.state.at_prompt
-    if not standing.options:
-        run.screen.show(no_spend_view(standing))
+    if not open_roll.options:
+        run.screen.show(no_spend_view(open_roll))
 
-    def read(answer: str) -> int:
+    def parse(answer: str) -> int:
         return parse_int_in_range(answer, IntRange(1, len(choices))) if answer else 0
 
-    if is_asking and (number := run.ask("Which one? (Enter keeps the tokens)", read)):
+    if is_asking and (number := run.ask("Which one? (Enter keeps the tokens)", parse)):
         dice = {name: value for name, value in run.request.values.items() if name != "friend"}
         run.perform_and_show(choices[number - 1].step.giving(**dice))
 
 
-DIALOGUES = {"spend-tokens": spend_tokens}
+CUSTOM_HANDLERS = {"spend-tokens": spend_tokens}

@@ -35,9 +35,9 @@ def play(run: CommandRun, *, character: CharacterParam = None) -> None:
 
     if run.state.at_prompt:
         raise Refusal("You are already at the table. To leave, type quit.")
-    sitting = CliState(in_play=True, as_json=run.as_json, folder=str(run.folder))
+    state = CliState(in_play=True, as_json=run.as_json, folder=str(run.folder))
     if character or run.state.default_character:
-        sitting.default_character = str(
+        state.default_character = str(
             run.perform(request("show", str(character) if character else None)).path
         )
     Table(run.folder, run.warn).read()  # Finishes any save that was cut short.
@@ -45,16 +45,16 @@ def play(run: CommandRun, *, character: CharacterParam = None) -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()  # It was disabled for a quick start, but this process runs for hours.
-    with sitting.exit_stack:
-        sitting.chat_poster = sitting.exit_stack.enter_context(
-            ChatPoster(run.folder, sitting.warn_from_background)
+    with state.exit_stack:
+        state.chat_poster = state.exit_stack.enter_context(
+            ChatPoster(run.folder, state.warn_from_background)
         )
         if run.interactive:
             from nsbu_cli.cli.prompt.line_editor import read_prompt_lines  # It is slow to import.
 
-            run_lines(read_prompt_lines(sitting), sitting)
+            run_lines(read_prompt_lines(state), state)
         else:
-            run_lines(read_piped_lines(), sitting)
+            run_lines(read_piped_lines(), state)
 
 
 def explain(
@@ -68,13 +68,13 @@ def explain(
     """
     from nsbu_cli.cli.prompt import preview  # Only explain needs it.
 
-    sitting = copy(run.state)
-    sitting.folder, sitting.as_json = str(run.folder), run.as_json
-    heard = preview.explain(line, sitting)
+    state = copy(run.state)
+    state.folder, state.as_json = str(run.folder), run.as_json
+    description = preview.explain(line, state)
     if run.as_json:
-        print_json({"heard": heard})
+        print_json({"heard": description})
     else:
-        print(heard)
+        print(description)
 
 
 def serve(
@@ -100,18 +100,18 @@ def serve(
     from nsbu_cli.web.player_requests import HostSettings
     from nsbu_cli.web.server import Server
 
-    sitting = run.state
-    if sitting.server and (lan or port is not None or url or new_keys or no_join or real_dice):
+    state = run.state
+    if state.server and (lan or port is not None or url or new_keys or no_join or real_dice):
         raise Refusal("The table is being served already. To change how, quit and start again.")
     game = None if rules is None else find_game(rules).name
     # The prompt already prints every change, so it needs no announcement when a player joins.
     host = HostSettings(
         PlayerPolicy(not no_join, real_dice),
-        (lambda _: None) if sitting.at_prompt else print_stderr,
+        (lambda _: None) if state.at_prompt else print_stderr,
     )
-    server = sitting.server or Server(
+    server = state.server or Server(
         run.folder,
-        sitting.warn_from_background,
+        state.warn_from_background,
         host,
         lan=lan,
         port=port,
@@ -123,13 +123,13 @@ def serve(
     if run.as_json:
         print_json(server.links._asdict())
     else:
-        _show_links(run, server.links, with_code=lan or url is not None)
-    if not sitting.at_prompt:
+        _show_links(run, server.links, with_qr_code=lan or url is not None)
+    if not state.at_prompt:
         gc.enable()
-        with ChatPoster(run.folder, sitting.warn_from_background):
+        with ChatPoster(run.folder, state.warn_from_background):
             server.run()
-    elif not sitting.server:
-        _serve_in_background(sitting, server)
+    elif not state.server:
+        _serve_in_background(state, server)
 
 
 def share(
@@ -150,28 +150,28 @@ def share(
 
     if url and (off or " " in url.strip()):
         raise UsageError("Give one URL, or --off.")
-    box = Outbox(run.folder)
+    outbox = Outbox(run.folder)
     if off:
-        box.stop()
+        outbox.stop()
     elif url:
         from nsbu_cli.chat.services import check_webhook
 
-        doubt = check_webhook(url)
-        box.start(url)
-        if doubt:
-            run.warn(doubt)
-    box.queue_new_entries()
-    for notice in box.take_notices():
+        warning = check_webhook(url)
+        outbox.start(url)
+        if warning:
+            run.warn(warning)
+    outbox.queue_new_entries()
+    for notice in outbox.take_notices():
         run.warn(notice)
     # A check of the URL may have taken all the time that a command waits.
     send_to_chat(run, wait=not url)
-    service, waiting, is_gone, trouble = box.status()
-    if trouble:
-        run.warn(trouble)
+    service, waiting, is_gone, problem = outbox.status()
+    if problem:
+        run.warn(problem)
     is_shared = bool(service) and not is_gone
     if run.as_json:
         print_json(
-            {"shared": is_shared, "service": service, "waiting": waiting, "trouble": trouble}
+            {"shared": is_shared, "service": service, "waiting": waiting, "trouble": problem}
         )
     elif is_shared:
         behind = f" {format_count(waiting, 'message')} still to go." if waiting else ""
@@ -181,28 +181,28 @@ def share(
         print(f"{cause} table is not shared. To post its rolls, give share a webhook's URL.")
 
 
-def _show_links(run: CommandRun, links: "Links", *, with_code: bool) -> None:
+def _show_links(run: CommandRun, links: "Links", *, with_qr_code: bool) -> None:
     from nsbu_cli.views.terminal.style import View, no_wrap_text
 
     view: View = []
-    if with_code and run.screen.console.encoding.startswith("utf"):
+    if with_qr_code and run.screen.console.encoding.startswith("utf"):
         from nsbu_cli.views.terminal.qr_code import qr_code
 
         view += qr_code(links.url, run.screen.console)
     # Only the terminal's own colour can be read on every background.
     view += [no_wrap_text(f"Players: {links.url}", "bold")]
     view += [no_wrap_text(f"Stage:   {links.stage_url}", "bold")]
-    reach = "" if with_code else "Only this computer can open these; --lan lets phones in. "
+    reach = "" if with_qr_code else "Only this computer can open these; --lan lets phones in. "
     ending = "It runs until you quit." if run.state.at_prompt else "Ctrl-C stops."
     run.screen.show([*view, reach + ending])
 
 
-def _serve_in_background(sitting: CliState, server: "Server") -> None:
+def _serve_in_background(state: CliState, server: "Server") -> None:
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
-    sitting.server = server
-    sitting.exit_stack.callback(thread.join, 2)
-    sitting.exit_stack.callback(server.stop)
+    state.server = server
+    state.exit_stack.callback(thread.join, 2)
+    state.exit_stack.callback(server.stop)
 
 
-DIALOGUES = {"play": play, "explain": explain, "serve": serve, "share": share}
+CUSTOM_HANDLERS = {"play": play, "explain": explain, "serve": serve, "share": share}

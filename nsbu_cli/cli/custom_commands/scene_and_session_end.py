@@ -12,4 +12,4 @@ def end_session(run: CommandRun, *, yes: Annotated[bool, Option("Ask nothing.")]
     run.perform_and_show(run.request.giving(purchases=ask_final_purchases(run) if is_asked else ()))
 
 
-DIALOGUES = {"end-session": end_session}
+CUSTOM_HANDLERS = {"end-session": end_session}

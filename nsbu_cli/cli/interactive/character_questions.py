@@ -64,8 +64,8 @@ class _CharacterQuestions:
         values["rules"] = fitting_game
         self._ask("name", "Name", name, parse_name)
         if game_is_open:
-            usual = self._template.rules if self._template else DEFAULT_GAME.name
-            self._ask("rules", f"Game: {format_list(GAMES, 'or')}", usual, str)
+            default = self._template.rules if self._template else DEFAULT_GAME.name
+            self._ask("rules", f"Game: {format_list(GAMES, 'or')}", default, str)
             if self._shared_template and self._preview().rules == self._shared_template.rules:
                 values["rules"] = None  # So that the table's house rules come too.
         game = self._preview().ruleset
@@ -88,7 +88,7 @@ class _CharacterQuestions:
         catalogue = catalogue_of(self._preview())
         if not catalogue.starting_picks:
             return
-        names = [name for name, listing in catalogue.entries.items() if not listing.suite]
+        names = [name for name, entry in catalogue.entries.items() if not entry.suite]
         print_stderr(
             "\n".join(
                 ["Abilities:", *(format_catalogue_entry(catalogue.entries[n]) for n in names)]
@@ -130,12 +130,12 @@ class _CharacterQuestions:
 
     def _ask_skills(self, game: Ruleset) -> None:
         same_game = self._template and self._template.rules == game.name
-        usual = starting_skills(self._template) if self._template and same_game else None
+        skills = starting_skills(self._template) if self._template and same_game else None
         question = (
-            f"The {'table' if usual else 'usual'} skills are {format_list(usual or game.dice)}.\n"
+            f"The {'table' if skills else 'usual'} skills are {format_list(skills or game.dice)}.\n"
         )
         question += "Your own, with commas (Enter keeps those)"
-        self._ask("skills", question, "", lambda own: split_on_commas(own) or usual)
+        self._ask("skills", question, "", lambda own: split_on_commas(own) or skills)
 
     def _ask_defense(self) -> None:
         sheet, given = self._preview(), self._values["house_rules"] or ()
@@ -143,19 +143,19 @@ class _CharacterQuestions:
         if missing is None or missing in sheet.die_by_check:
             return
 
-        def read(answer: str) -> NameValuePairs:
+        def parse(answer: str) -> NameValuePairs:
             skill = (
                 None if is_blank_or_none(answer) else find_check(answer, sheet.spellings, "skill")
             )
             return [*given, ("defense_skill", skill)]
 
-        usual = self._template and self._template.ruleset.defense_skill
+        default = self._template and self._template.ruleset.defense_skill
         question = f"Failing {slug_to_title(missing)} hurts. Which skill takes its place"
         self._ask(
             "house_rules",
             question,
-            usual if usual and usual in sheet.die_by_check else "none",
-            read,
+            default if default and default in sheet.die_by_check else "none",
+            parse,
         )
 
     def _ask_build(self) -> None:
@@ -186,15 +186,15 @@ class _CharacterQuestions:
                 kept.append(name)
         return kept
 
-    def _ask(self, key: str, question: str, default: str, read: Callable[[str], Reply]) -> None:
+    def _ask(self, key: str, question: str, default: str, parse: Callable[[str], Reply]) -> None:
         """Ask until the answer makes a valid sheet."""
 
-        def try_out(typed: str) -> Reply:
-            answer = read(typed)
+        def parse_and_check(typed: str) -> Reply:
+            answer = parse(typed)
             self._preview(**{key: answer})
             return answer
 
-        self._values[key] = self._run.ask(question, try_out, default)
+        self._values[key] = self._run.ask(question, parse_and_check, default)
 
     def _preview(self, **answers: Any) -> Sheet:
         trial = request("new_character", **self._values | answers, dry_run=True)

@@ -33,16 +33,16 @@ _MAX_LISTED_ITEMS = 10
 
 def ask_final_purchases(run: CommandRun) -> list[PurchaseOrder]:
     """Ask what each hero buys before their tokens are lost, then confirm the session's end."""
-    basket: list[PurchaseOrder] = []
+    orders: list[PurchaseOrder] = []
 
     def preview(*more: PurchaseOrder) -> SessionEndResult:
         ended: SessionEndResult = run.perform(
-            run.request.giving(purchases=[*basket, *more], dry_run=True)
+            run.request.giving(purchases=[*orders, *more], dry_run=True)
         )
         return ended
 
-    for place in range(len(preview().endings)):
-        while (ending := preview().endings[place]).before.tokens:
+    for index in range(len(preview().endings)):
+        while (ending := preview().endings[index]).before.tokens:
             item = PurchaseOrder(ending.character.path.name, "")
             if not ending.before.ruleset.has_purchases:
                 break
@@ -59,7 +59,7 @@ def ask_final_purchases(run: CommandRun) -> list[PurchaseOrder]:
                 continue
             if not item.name:
                 break
-            basket.append(item)
+            orders.append(item)
     if endings := (ended := preview()).endings:
         if others := ended.still_playing:
             for_all = run.command_formatter(request("end_session", who=HEROES))
@@ -68,7 +68,7 @@ def ask_final_purchases(run: CommandRun) -> list[PurchaseOrder]:
         names = format_list(ending.character.name for ending in endings)
         warning = f" {format_count(lost, 'token')} will be lost." if lost else ""
         run.confirm(f"End the session for {names}?{warning}", default="y")
-    return basket
+    return orders
 
 
 def ask_purchase(
@@ -76,12 +76,12 @@ def ask_purchase(
     sheet: Sheet,
     affordable: Sequence[CatalogueEntry],
     item: PurchaseOrder,
-    try_it: Callable[[PurchaseOrder], object],
+    validate: Callable[[PurchaseOrder], object],
 ) -> PurchaseOrder:
     """Ask for the item's missing fields. `validate` raises Refusal if it cannot be bought."""
 
     def tried(**answers: str | None) -> PurchaseOrder:
-        try_it(answered := item._replace(**answers))  # type: ignore[arg-type]
+        validate(answered := item._replace(**answers))  # type: ignore[arg-type]
         return answered
 
     if not item.name:
@@ -94,19 +94,19 @@ def ask_purchase(
             print_stderr(f"Within reach: {', '.join(f'{e.name} {e.cost}' for e in affordable)}.")
         question = "Buy what? (? tells what each does, Enter for nothing)"
         while (
-            wish := run.ask(question, partial(_parse_purchase_answer, run, sheet, item))
+            order := run.ask(question, partial(_parse_purchase_answer, run, sheet, item))
         ) is None:
             print_stderr(
                 "\n".join(map(format_catalogue_entry, affordable))
                 or "Whatever the GM puts a price on."
             )
-        if not (item := wish).name:
+        if not (item := order).name:
             return item
-    if listing := gaining_and_losing.find_catalogue_entry(
+    if entry := gaining_and_losing.find_catalogue_entry(
         sheet, parse_requested_effects(sheet, item.name, {})[0][0]
     ):
         if item.cost is not None:  # A price alone would buy only the name.
-            item = item._replace(when=parse_effect(listing.values).when)
+            item = item._replace(when=parse_effect(entry.values).when)
         try:
             return tried()
         except Refusal as refusal:
@@ -118,7 +118,7 @@ def ask_purchase(
             "Its price", lambda price: parse_int_in_range(price, IntRange(0, sheet.tokens))
         )
         item = item._replace(cost=cost)
-    try_it(item._replace(kind=item.kind or "ability"))  # Refuse a high price early.
+    validate(item._replace(kind=item.kind or "ability"))  # Refuse a high price early.
     if item.kind is None:
         question, kinds = (
             f"Its kind: {format_list(PURCHASE_KINDS, 'or')}",
@@ -147,13 +147,16 @@ def _parse_purchase_answer(
         raise Refusal("That is a command. Name one thing to buy, or press Enter for nothing.")
     if not isinstance(outcome := whole if is_a_purchase else named, Parsed):
         raise outcome.refusal()
-    asked, *more = outcome.requests
-    if more or asked.action != "buy" or "name" not in asked.values:
+    parsed_request, *more = outcome.requests
+    if more or parsed_request.action != "buy" or "name" not in parsed_request.values:
         raise Refusal("Name one thing to buy, or press Enter for nothing.")
-    if asked.character and roster.find(Path(asked.character).name).name != sheet.name:
+    if (
+        parsed_request.character
+        and roster.find(Path(parsed_request.character).name).name != sheet.name
+    ):
         raise Refusal(f"This is {sheet.name}'s turn in the shop. Enter goes on to the next.")
-    if others := asked.values.keys() - PurchaseOrder._fields:
+    if others := parsed_request.values.keys() - PurchaseOrder._fields:
         raise Refusal(
             f"The shop cannot take {format_list(sorted(others))}. Give a name and a price."
         )
-    return item._replace(**asked.values)
+    return item._replace(**parsed_request.values)

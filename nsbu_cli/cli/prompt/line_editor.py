@@ -40,8 +40,8 @@ _PROMPT = "\nnsbu> "
 _KEY_BINDINGS = KeyBindings()
 
 
-def read_prompt_lines(sitting: CliState) -> Iterator[str]:
-    table = Table(find_table_folder(sitting.folder))
+def read_prompt_lines(state: CliState) -> Iterator[str]:
+    table = Table(find_table_folder(state.folder))
 
     def width() -> int:
         return session.output.get_size().columns
@@ -52,10 +52,10 @@ def read_prompt_lines(sitting: CliState) -> Iterator[str]:
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(session.app.invalidate)
 
-    bar = StatusBar(lambda text: build_bar_content(text, table, sitting, width()), redraw)
+    bar = StatusBar(lambda text: build_bar_content(text, table, state, width()), redraw)
     session: PromptSession[str] = PromptSession(
         history=_SafeFileHistory(table.folder / RECORDS_FOLDER / "typed.txt"),
-        completer=_Completer(table, sitting),
+        completer=_Completer(table, state),
         complete_while_typing=False,
         key_bindings=_KEY_BINDINGS,
         enable_suspend=True,
@@ -65,19 +65,19 @@ def read_prompt_lines(sitting: CliState) -> Iterator[str]:
         style=Style.from_dict(STYLES),
     )
     session.default_buffer.on_text_changed += lambda buffer: bar.set_text(buffer.text)
-    sitting.exit_stack.callback(bar.close)
+    state.exit_stack.callback(bar.close)
     follower = LogFollower(table.folder)
-    sitting.queued_warnings = deque(maxlen=_MAX_UPDATES)
+    state.queued_warnings = deque(maxlen=_MAX_UPDATES)
 
     async def read_line() -> str:
         # Not started by `pre_run`, which prompt_toolkit skips on a dumb terminal.
-        news = asyncio.create_task(_print_table_updates(follower, sitting))
+        updates = asyncio.create_task(_print_table_updates(follower, state))
         try:
             return await session.prompt_async([("bold", _PROMPT)])
         finally:
-            news.cancel()
+            updates.cancel()
 
-    welcome = Welcome(table, sitting)
+    welcome = Welcome(table, state)
     welcome.greet()
     while True:
         bar.start_line()
@@ -146,14 +146,14 @@ def _complete_whole_word(event: KeyPressEvent) -> None:
 
 
 class _Completer(Completer):
-    def __init__(self, table: Table, sitting: CliState) -> None:
+    def __init__(self, table: Table, state: CliState) -> None:
         self._table = table
-        self._sitting = sitting
+        self._state = state
 
     def get_completions(self, document: Document, _: CompleteEvent) -> Iterator[Completion]:
         text = document.text_before_cursor
         with suppress(Refusal):
-            scope = Scope(self._table.read_unlocked(), self._sitting.default_character)
+            scope = Scope(self._table.read_unlocked(), self._state.default_character)
             for word, about in completions(text, GRAMMAR, scope).items():
                 yield Completion(word, -len(text.rpartition(" ")[2]), display_meta=about)
 

@@ -28,7 +28,7 @@ def is_blank_or_comment(text: str) -> bool:
     return text.strip()[:1] in ("", "#")
 
 
-def parse_prompt_line(text: str, sitting: CliState, roster: Roster | None = None) -> Outcome:
+def parse_prompt_line(text: str, state: CliState, roster: Roster | None = None) -> Outcome:
     """Parse a line for Enter or the preview. Pass `roster` to avoid reading the table again."""
     if len(text) > limits.LINE_LENGTH:
         raise Refusal(f"A line holds at most {limits.LINE_LENGTH:,} characters.")
@@ -45,32 +45,32 @@ def parse_prompt_line(text: str, sitting: CliState, roster: Roster | None = None
             find_table_folder(Line(text).tokens[words.index("--dir") + 1].text)
         ).read_unlocked()
     scope = Scope(
-        roster or Table(find_table_folder(sitting.folder)).read_unlocked(),
-        sitting.default_character,
+        roster or Table(find_table_folder(state.folder)).read_unlocked(),
+        state.default_character,
     )
     if (choice := re.fullmatch(_CHOICE_PATTERN, text)) and _is_a_choice(
-        choice[1], sitting, scope.roster
+        choice[1], state, scope.roster
     ):
-        if not sitting.suggestions:
-            return parse_arguments(_request_for_choice(choice[1], sitting), text, GRAMMAR, scope)
-        line = sitting.suggestions[_parse_choice_index(choice[1], sitting.suggestions)]
-        return parse_prompt_line(f"{line} {choice[2] or ''}", sitting, scope.roster)
+        if not state.suggestions:
+            return parse_arguments(_request_for_choice(choice[1], state), text, GRAMMAR, scope)
+        line = state.suggestions[_parse_choice_index(choice[1], state.suggestions)]
+        return parse_prompt_line(f"{line} {choice[2] or ''}", state, scope.roster)
     outcome = parse_line(text, GRAMMAR, scope)
     if not isinstance(outcome, Parsed):
         return outcome
     steps = {"again": _repeat_last_line, "correct": _correct_last_line}
-    if any(asked.action in steps for asked in outcome.requests[1:]):
+    if any(parsed_request.action in steps for parsed_request in outcome.requests[1:]):
         raise Refusal("Give that a line of its own.", ErrorCode.BAD_PHRASE)
     first, *others = outcome.requests
     if first.action not in steps:
         return outcome
-    if not sitting.last_requests:
+    if not state.last_requests:
         raise Refusal("There is no earlier line to go back to.", ErrorCode.NOTHING_TO_DO)
-    return outcome._replace(requests=(*steps[first.action](first, sitting, scope.roster), *others))
+    return outcome._replace(requests=(*steps[first.action](first, state, scope.roster), *others))
 
 
-def _is_a_choice(number: str, sitting: CliState, roster: Roster) -> bool:
-    return 1 <= int(number) <= len(sitting.suggestions or sitting.choices) or not roster.find_exact(
+def _is_a_choice(number: str, state: CliState, roster: Roster) -> bool:
+    return 1 <= int(number) <= len(state.suggestions or state.choices) or not roster.find_exact(
         number
     )
 
@@ -79,12 +79,10 @@ def _parse_choice_index(number: str, choices: Sequence[object]) -> int:
     return parse_int_in_range(number, limits.IntRange(1, len(choices)), "a choice") - 1
 
 
-def _request_for_choice(number: str, sitting: CliState) -> Request:
-    if not sitting.choices:
+def _request_for_choice(number: str, state: CliState) -> Request:
+    if not state.choices:
         raise Refusal("There are no choices to pick from.", way_out=request("spend"))
-    _, step, (sheet, path, *_), is_due = sitting.choices[
-        _parse_choice_index(number, sitting.choices)
-    ]
+    _, step, (sheet, path, *_), is_due = state.choices[_parse_choice_index(number, state.choices)]
     if not is_due and CharacterFile(path).sheet.valid_open_roll != sheet.open_roll:
         message = "That roll has changed since the choices were listed."
         raise Refusal(message, way_out=request("spend"))
@@ -92,24 +90,24 @@ def _request_for_choice(number: str, sitting: CliState) -> Request:
     return request(step.action, step.character or str(path), **values)
 
 
-def _repeat_last_line(again: Request, sitting: CliState, _: Roster) -> list[Request]:
+def _repeat_last_line(again: Request, state: CliState, _: Roster) -> list[Request]:
     """Return the last line's requests with new dice, for another character if one is named."""
     dropped = (*_DICE_PARAMETERS, "who") if again.character else _DICE_PARAMETERS
     return [
         request(
-            asked.action.removesuffix("_all" * bool(again.character)),
-            again.character or asked.character,
+            parsed_request.action.removesuffix("_all" * bool(again.character)),
+            again.character or parsed_request.character,
             **values,
         )
-        for asked in sitting.last_requests
-        for values in [{k: v for k, v in asked.values.items() if k not in dropped}]
+        for parsed_request in state.last_requests
+        for values in [{k: v for k, v in parsed_request.values.items() if k not in dropped}]
     ]
 
 
-def _correct_last_line(correction: Request, sitting: CliState, roster: Roster) -> list[Request]:
+def _correct_last_line(correction: Request, state: CliState, roster: Roster) -> list[Request]:
     """Return requests that redo the last line with another number, check or character."""
-    last, *others = sitting.last_requests
-    if others or not roster.log_index.undo or roster.log_index.undo[-1][0] != sitting.last_entry_id:
+    last, *others = state.last_requests
+    if others or not roster.log_index.undo or roster.log_index.undo[-1][0] != state.last_entry_id:
         message = "Only a single change can be corrected, and only while it is the table's last."
         raise Refusal(message, ErrorCode.CHANGED_SINCE)
     if correction.character:

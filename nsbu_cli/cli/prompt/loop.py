@@ -18,91 +18,99 @@ from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views.roll_choices import Choice
 
 
-def run_lines(lines: Iterable[str], sitting: CliState) -> None:
+def run_lines(lines: Iterable[str], state: CliState) -> None:
     for line in (line for line in lines if not is_blank_or_comment(line)):
         outcome = None
         try:
             with os_errors_as_refusals():
-                outcome = parse_prompt_line(line, sitting)
+                outcome = parse_prompt_line(line, state)
                 if not isinstance(outcome, Parsed):
                     raise outcome.refusal()
-                if [asked.action for asked in outcome.requests] == ["quit"]:
+                if [request.action for request in outcome.requests] == ["quit"]:
                     return
-                _run_line(line, outcome, sitting)
+                _run_line(line, outcome, state)
         except Refusal as refusal:
-            _print_refusal(refusal, line, outcome, sitting)
+            _print_refusal(refusal, line, outcome, state)
         except KeyboardInterrupt:
             print_stderr("")
 
 
 def read_piped_lines() -> Iterator[str]:
     """Yield lines from standard input, truncating overlong ones to bound memory use."""
-    most = limits.LINE_LENGTH + 2
-    while line := sys.stdin.readline(most):
+    limit = limits.LINE_LENGTH + 2
+    while line := sys.stdin.readline(limit):
         rest = line
         while rest and not rest.endswith("\n"):
-            rest = sys.stdin.readline(most)
+            rest = sys.stdin.readline(limit)
         yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
-def _run_line(line: str, parsed: Parsed, sitting: CliState) -> None:
-    requests, standing, offered = parsed.requests, sitting.choices, sitting.suggestions
-    if [asked.action for asked in requests] == ["help"]:
-        _print_help(requests[0].values.get("topic"), sitting)
+def _run_line(line: str, parsed: Parsed, state: CliState) -> None:
+    requests, previous_choices, previous_suggestions = (
+        parsed.requests,
+        state.choices,
+        state.suggestions,
+    )
+    if [request.action for request in requests] == ["help"]:
+        _print_help(requests[0].values.get("topic"), state)
         return
     if requests[0].action != "explain":
-        sitting.choices, sitting.suggestions = [], ()
+        state.choices, state.suggestions = [], ()
     try:
-        saved = execute(requests, sitting).session.saved_entry_ids
+        saved = execute(requests, state).session.saved_entry_ids
     except Refusal:
-        sitting.choices = standing  # A typing mistake leaves the choices open.
+        state.choices = previous_choices  # A typing mistake leaves the choices open.
         raise
     if not all(map(changes_nothing, requests)):
-        kept = [asked for asked in requests if asked.action not in ("undo", "redo")]
-        sitting.last_requests, sitting.last_entry_id = (
-            kept or sitting.last_requests,
+        kept = [request for request in requests if request.action not in ("undo", "redo")]
+        state.last_requests, state.last_entry_id = (
+            kept or state.last_requests,
             "".join(saved[-1:]),
         )
-    if not offered and line.strip().isdecimal():
-        _relist_pending_saves(standing, int(line) - 1, sitting)
+    if not previous_suggestions and line.strip().isdecimal():
+        _relist_pending_saves(previous_choices, int(line) - 1, state)
 
 
-def _relist_pending_saves(picks: list[Choice], taken: int, sitting: CliState) -> None:
+def _relist_pending_saves(choices: list[Choice], taken: int, state: CliState) -> None:
     """After the user picks one follow-up saving throw, list the remaining ones again."""
-    if sitting.as_json or not 0 <= taken < len(picks):
+    if state.as_json or not 0 <= taken < len(choices):
         return
-    others = [pick for place, pick in enumerate(picks) if pick.is_follow_up and place != taken]
-    if not picks[taken].is_follow_up:  # The roll that was changed has listed its own again.
-        others = [pick for pick in others if any(pick is owed for owed in sitting.pending_saves)]
-    sitting.pending_saves = others
-    for pick in others:
-        sitting.choices.append(pick)
-        print(f" {len(sitting.choices)}  {pick.character.name}, {pick.words}")
+    others = [
+        choice for index, choice in enumerate(choices) if choice.is_follow_up and index != taken
+    ]
+    if not choices[taken].is_follow_up:  # The roll that was changed has listed its own again.
+        others = [
+            choice for choice in others if any(choice is pending for pending in state.pending_saves)
+        ]
+    state.pending_saves = others
+    for choice in others:
+        state.choices.append(choice)
+        print(f" {len(state.choices)}  {choice.character.name}, {choice.words}")
 
 
-def _print_refusal(refusal: Refusal, line: str, outcome: Outcome | None, sitting: CliState) -> None:
+def _print_refusal(refusal: Refusal, line: str, outcome: Outcome | None, state: CliState) -> None:
     if line.strip().isdigit() and outcome is None:  # The list on the screen still stands.
-        refusal.suggestions = sitting.suggestions
-    refusal = with_suggestions(refusal, outcome, sitting)
-    sitting.suggestions = refusal.suggestions
+        refusal.suggestions = state.suggestions
+    refusal = with_suggestions(refusal, outcome, state)
+    state.suggestions = refusal.suggestions
     message = escape_unprintable_lines(str(refusal))
-    if sitting.as_json:
-        print_json({"error": message, "code": refusal.code, "suggestions": sitting.suggestions})
+    if state.as_json:
+        print_json({"error": message, "code": refusal.code, "suggestions": state.suggestions})
         return
     print_stderr(message)
-    for number, suggestion in enumerate(sitting.suggestions, 1):
+    for number, suggestion in enumerate(state.suggestions, 1):
         print_stderr(f" {number}  {suggestion}")
 
 
-def _print_help(topic: str | None, sitting: CliState) -> None:
+def _print_help(topic: str | None, state: CliState) -> None:
     from nsbu_cli.cli.prompt.help import format_command_help, format_help_overview
 
     text = (
         format_command_help(topic)
         if topic
-        else format_help_overview(Table(find_table_folder(sitting.folder)).read_unlocked())
+        else format_help_overview(Table(find_table_folder(state.folder)).read_unlocked())
     )
-    if sitting.as_json:
+    if state.as_json:
         print_json({"help": text})
     else:
         print(escape_unprintable_lines(text))

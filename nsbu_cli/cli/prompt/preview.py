@@ -23,51 +23,51 @@ _EXAMPLES = (
 )
 
 
-def explain(text: str, sitting: CliState) -> str:
+def explain(text: str, state: CliState) -> str:
     """Describe what a line would do, or raise the refusal that Enter would get."""
-    sitting = copy(sitting)
-    sitting.at_prompt = True
+    state = copy(state)
+    state.at_prompt = True
     outcome = None
     try:
         if is_blank_or_comment(text):
             raise Refusal("Give a line to explain, such as: explain dex 15")
         with os_errors_as_refusals():
-            return describe_parsed_line(outcome := parse_prompt_line(text, sitting), sitting)
+            return describe_parsed_line(outcome := parse_prompt_line(text, state), state)
     except Refusal as refusal:
-        raise with_suggestions(refusal, outcome, sitting) from None
+        raise with_suggestions(refusal, outcome, state) from None
 
 
-def describe_parsed_line(outcome: Outcome, sitting: CliState, roster: Roster | None = None) -> str:
+def describe_parsed_line(outcome: Outcome, state: CliState, roster: Roster | None = None) -> str:
     """Describe each request, using a dry run on the table that the earlier ones would leave."""
     if not isinstance(outcome, Parsed):
         raise outcome.refusal()
     first = outcome.requests[0]
     if first.action == "explain":
         return describe_parsed_line(
-            parse_prompt_line(first.values.get("line") or "help", sitting, roster), sitting, roster
+            parse_prompt_line(first.values.get("line") or "help", state, roster), state, roster
         )
     if first.action in ("quit", "help"):
         return "Leaves the table" if first.action == "quit" else "Shows the help"
-    run, steps = plan_requests(outcome.requests, sitting)
+    run, steps = plan_requests(outcome.requests, state)
     parts = []
-    for place, (command, asked, options) in enumerate(steps, 1):
+    for index, (command, request, options) in enumerate(steps, 1):
         switches = [name.replace("_", " ") for name, value in options.items() if value is True]
         if not command.actions:
             return ", ".join([f"Runs {command.name}", *switches])
-        if asked.action == "new_character" and "name" not in asked.values and run.interactive:
+        if request.action == "new_character" and "name" not in request.values and run.interactive:
             return "Makes a character, step by step"
         if options.get("catalogue"):
-            asked, switches = asked._replace(action="catalogue"), []
+            request, switches = request._replace(action="catalogue"), []
         try:
-            rehearsal = dry_run(asked, run.folder, run.session, run.interactive, roster)
+            dry_run_result = dry_run(request, run.folder, run.session, run.interactive, roster)
         except Refusal as refusal:
             raise run.command_formatter.format_refusal(refusal, command.options.values()) from None
-        parts.append(", ".join([describe_request(asked, rehearsal), *switches]))
-        roster = rehearsal.roster_after if place < len(steps) else None
+        parts.append(", ".join([describe_request(request, dry_run_result), *switches]))
+        roster = dry_run_result.roster_after if index < len(steps) else None
     return "; then ".join(parts)
 
 
-def with_suggestions(refusal: Refusal, outcome: Outcome | None, sitting: CliState) -> Refusal:
+def with_suggestions(refusal: Refusal, outcome: Outcome | None, state: CliState) -> Refusal:
     """Format a refusal for the prompt, keeping only the suggestions that would be accepted."""
     refusal, way_out = CommandFormatter(in_play=True).format_refusal(refusal), refusal.way_out
     lines = refusal.suggestions
@@ -76,12 +76,12 @@ def with_suggestions(refusal: Refusal, outcome: Outcome | None, sitting: CliStat
         is_private = changes_nothing(way_out) or way_out.values.get("secret")
         is_secret = isinstance(outcome, Parsed) and outcome.is_secret
         lines = () if is_secret and not is_private else (format_prompt_line(way_out),)
-    refusal.suggestions = tuple(line for line in lines if _would_be_accepted(line, sitting))
+    refusal.suggestions = tuple(line for line in lines if _would_be_accepted(line, state))
     return refusal
 
 
-def _would_be_accepted(line: str, sitting: CliState) -> bool:
+def _would_be_accepted(line: str, state: CliState) -> bool:
     with suppress(Refusal, OSError):
-        outcome = parse_prompt_line(line, sitting)
-        return isinstance(outcome, Question) or bool(describe_parsed_line(outcome, sitting))
+        outcome = parse_prompt_line(line, state)
+        return isinstance(outcome, Question) or bool(describe_parsed_line(outcome, state))
     return False

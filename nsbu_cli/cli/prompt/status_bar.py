@@ -52,44 +52,44 @@ class StatusBarContent(NamedTuple):
 
     def rows(self, width: int) -> list[tuple[str, str]]:
         style = "class:refused" if self.is_refused else "class:heard"
-        most = 1 if self.is_refused else _MAX_PREVIEW_ROWS
-        rows = textwrap.wrap(self.preview, max(width, 8), max_lines=most, placeholder=" ...")
+        limit = 1 if self.is_refused else _MAX_PREVIEW_ROWS
+        rows = textwrap.wrap(self.preview, max(width, 8), max_lines=limit, placeholder=" ...")
         return [*((style, row.ljust(width) + "\n") for row in rows), ("", self.status)]
 
 
-def build_bar_content(text: str, table: Table, sitting: CliState, width: int) -> StatusBarContent:
+def build_bar_content(text: str, table: Table, state: CliState, width: int) -> StatusBarContent:
     try:
         roster = table.read_unlocked()
-        shown = StatusBarContent(_format_status(roster, sitting, width))
+        content = StatusBarContent(_format_status(roster, state, width))
     except Refusal as refusal:
         return StatusBarContent(str(refusal))
     first, *others = text.strip().splitlines() or [""]
     if is_blank_or_comment(first):
-        return shown
+        return content
     # A bug here should only blank the preview. Enter would report it.
     with suppress(Exception):
         colours: Colours = {}
         try:
-            outcome = parse_prompt_line(first, sitting, roster)
+            outcome = parse_prompt_line(first, state, roster)
             colours = outcome.colours
-            heard = describe_parsed_line(outcome, sitting, roster)
+            description = describe_parsed_line(outcome, state, roster)
         except Refusal as refusal:
-            heard = escape_unprintable(refusal.sentence().splitlines()[0])
+            description = escape_unprintable(refusal.sentence().splitlines()[0])
             colours = {**colours, (refusal.word or "").lower(): "stray"}
-            shown = shown._replace(is_refused=True)
+            content = content._replace(is_refused=True)
         more = f" (the first of {len(others) + 1} lines)" if others else ""
-        return shown._replace(preview=heard + more, colours=colours)
-    return shown
+        return content._replace(preview=description + more, colours=colours)
+    return content
 
 
 class StatusBar:
     """Keeps `content` up to date with the latest text, skipping any that arrive while busy."""
 
     def __init__(
-        self, work_out: Callable[[str], StatusBarContent], redraw: Callable[[], None]
+        self, build_content: Callable[[str], StatusBarContent], redraw: Callable[[], None]
     ) -> None:
         self.content = StatusBarContent()
-        self._build_content = work_out
+        self._build_content = build_content
         self._redraw = redraw
         self._text: str | None = None  # None while a command has the screen.
         self._changed = threading.Event()
@@ -116,21 +116,21 @@ class StatusBar:
             if (text := self._text) is None:
                 continue
             try:
-                shown = self._build_content(text)
+                content = self._build_content(text)
             except Exception:
-                shown = StatusBarContent(self.content.status)
-            if text == self._text and shown != self.content:
-                self.content = shown
+                content = StatusBarContent(self.content.status)
+            if text == self._text and content != self.content:
+                self.content = content
                 self._redraw()
 
 
-def _format_status(roster: Roster, sitting: CliState, width: int) -> str:
-    seat, turns = (
-        Scope(roster, sitting.default_character).default,
+def _format_status(roster: Roster, state: CliState, width: int) -> str:
+    file, turns = (
+        Scope(roster, state.default_character).default,
         build_turn_order(roster, roster.turns),
     )
     nobody = "No active character: type a name." if roster.characters else "Nobody is here yet."
-    status = status_line(seat.sheet, width) if seat else nobody
+    status = status_line(file.sheet, width) if file else nobody
     calls = [call_line(call).plain for call in saved_calls(roster) if call.waiting]
     sheets = {each.name: each.sheet for each in roster.playable} if turns.order else {}
     return "\n".join([*calls[:_MAX_CALLS], *combat_status_rows(turns, sheets, width), status])

@@ -12,9 +12,9 @@ _HELP_HINT = "Type help for more, undo to take a line back, or quit."
 class Welcome:
     """Offers the games as numbered suggestions, so the GM can type any other command instead."""
 
-    def __init__(self, table: Table, sitting: CliState) -> None:
+    def __init__(self, table: Table, state: CliState) -> None:
         self._table = table
-        self._sitting = sitting
+        self._state = state
         self._awaits_game = False
 
     def greet(self) -> None:
@@ -36,14 +36,14 @@ class Welcome:
         if roster.chosen_game and not roster.characters:
             _print_starter_examples(roster.game)
         self._awaits_game = not (roster.chosen_game or roster.characters)
-        if self._awaits_game and not self._sitting.suggestions:
+        if self._awaits_game and not self._state.suggestions:
             self._ask_the_game()
 
     def _ask_the_game(self) -> None:
         print("Which game? Type its number.")
         for number, game in enumerate(GAMES.values(), 1):
             print(f" {number}  {game.name}: {game.tagline}")
-        self._sitting.suggestions = tuple(f"game {name}" for name in GAMES)
+        self._state.suggestions = tuple(f"game {name}" for name in GAMES)
         self._awaits_game = True
 
 
