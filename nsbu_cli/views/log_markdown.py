@@ -29,9 +29,9 @@ def format_log_markdown(events: Iterable[PublicLogEvent]) -> Iterator[str]:
             if day != shown_day:
                 shown_day = day
                 spool.write(f"\n## {escape_markdown(day)}\n\n")
-            for touch in (touch for touch in event.entry.touches if not touch.villain):
-                names[touch.who] = touch.name
-                tallies[touch.who].add(event, touch)
+            for change in (change for change in event.entry.touches if not change.villain):
+                names[change.who] = change.name
+                tallies[change.who].add(event, change)
             for name, words in describe_log_entry(event.entry):
                 who = f"**{escape_markdown(name)}** " if name else ""
                 undone = " *(undone)*" if event.undone else ""

@@ -24,18 +24,18 @@ def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
             escape_unprintable(f"{command}: {entry.text}")
             + (" (secret)" if entry.is_secret else ""),
         )
-    for touch in entry.touches:
-        parts = [describe_roll(touch.roll)] if touch.roll and not entry.target else []
+    for change in entry.touches:
+        parts = [describe_roll(change.roll)] if change.roll and not entry.target else []
         if entry.dice:
             parts.append(describe_dice(entry.dice) + (" (secret)" if entry.secret else ""))
-        found = [item for item in touch.differences if not (entry.text and item.field == "active")]
+        found = [item for item in change.differences if not (entry.text and item.field == "active")]
         if found:
             parts.append(", ".join(map(describe_difference, found)))
-        elif touch.sights:  # Players see only a villain's public events.
-            parts.append(describe_public_events(touch))
+        elif change.sights:  # Players see only a villain's public events.
+            parts.append(describe_public_events(change))
         if parts or not (entry.text or entry.rolls_made):
             words = f"{command}: {'; '.join(parts)}" if parts else command
-            yield escape_unprintable(touch.name), escape_unprintable(words)
+            yield escape_unprintable(change.name), escape_unprintable(words)
 
 
 def describe_dice(dice: Mapping[str, Any]) -> str:

@@ -39,11 +39,11 @@ def alerts_for_event(event: PublicLogEvent) -> Iterator[Alert]:
         return
     for roll in entry.public_rolls:
         yield from _roll_alerts(roll, is_new=entry.command in ROLL_OPENING_COMMANDS)
-    for touch in (touch for touch in entry.touches if not touch.villain):
-        cause = next((str(s.after) for s in touch.sights if s.field == PublicEvent.CAUSE), None)
-        is_a_gift = cause not in (None, touch.name)
-        if is_a_gift or not (cause or entry.rolls_made):
-            yield from _change_alerts(touch, cause or "The GM", entry.command)
+    for change in (change for change in entry.touches if not change.villain):
+        cause = next((str(s.after) for s in change.sights if s.field == PublicEvent.CAUSE), None)
+        is_from_another = cause not in (None, change.name)
+        if is_from_another or not (cause or entry.rolls_made):
+            yield from _change_alerts(change, cause or "The GM", entry.command)
 
 
 def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
@@ -61,13 +61,13 @@ def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
         yield Alert(roll.character, f"{roll.paid_by} pays {paid} for your {roll.label}.")
 
 
-def _change_alerts(touch: PublicCharacterChange, cause: str, command: str) -> Iterator[Alert]:
+def _change_alerts(change: PublicCharacterChange, cause: str, command: str) -> Iterator[Alert]:
     # An injury is logged both as a public event and as a difference.
-    for item in dict.fromkeys((*touch.sights, *touch.differences)):
+    for item in dict.fromkeys((*change.sights, *change.differences)):
         if item.field != "effects" and (parts := change_parts(item)):
-            yield Alert(touch.name, parts.fill(_TEMPLATES, cause=cause), parts.kind in _BAD_NEWS)
+            yield Alert(change.name, parts.fill(_TEMPLATES, cause=cause), parts.kind in _BAD_NEWS)
         match item:
             case Difference("tokens", _, int(before), int(after)) if after > before:
                 if command in ("award", "invoke"):
                     tokens = format_count(after - before, "token")
-                    yield Alert(touch.name, f"{cause} gives you {tokens}.")
+                    yield Alert(change.name, f"{cause} gives you {tokens}.")

@@ -158,10 +158,10 @@ def describe_secret_earnings(sheet: Sheet) -> str:
     return format_list([*tokens, *dice, *saves])
 
 
-def format_catalogue_entry(listing: CatalogueEntry) -> str:
+def format_catalogue_entry(entry: CatalogueEntry) -> str:
     """A catalogue entry as one line of a menu."""
-    pick = "; pick a skill" if listing.needs_skill_choice else ""
-    return f"  {listing.name}: {describe_effect(parse_effect(listing.values))}{pick}"
+    pick = "; pick a skill" if entry.needs_skill_choice else ""
+    return f"  {entry.name}: {describe_effect(parse_effect(entry.values))}{pick}"
 
 
 class RollCallout(NamedTuple):

@@ -97,13 +97,13 @@ def roll_details(roll: PublicRoll) -> Iterator[str]:
 
 def describe_change_result(result: PublicChanges) -> str:
     """The reply to a player request that changed sheets without a roll."""
-    told = [", ".join(map(describe_difference, found)) for found in result.differences if found]
-    return capitalize_first("\n".join([*result.advice, *told])) or "Nothing changed."
+    lines = [", ".join(map(describe_difference, found)) for found in result.differences if found]
+    return capitalize_first("\n".join([*result.advice, *lines])) or "Nothing changed."
 
 
 def describe_group_saves(group: PublicGroupRoll) -> str:
     def line(roll: PublicRoll) -> str:
-        cost = [moment.words for moment in roll_callouts(roll) if moment.kind == "damage"]
+        cost = [callout.words for callout in roll_callouts(roll) if callout.kind == "damage"]
         return ", ".join([f"{roll.character} {'saves' if roll.passed else 'fails'}", *cost])
 
     return "\n".join(map(line, group.rolls))
@@ -116,20 +116,20 @@ def describe_event_for_players(event: PublicLogEvent) -> Iterator[tuple[str, str
         return
     if entry.text:
         yield "", capitalize_first(entry.text)
-    for touch in entry.touches:
+    for change in entry.touches:
         if entry.dice:
-            yield touch.name, f"rolls {describe_dice(entry.dice)}"
-        elif touch.roll:
+            yield change.name, f"rolls {describe_dice(entry.dice)}"
+        elif change.roll:
             yield (
-                touch.name,
-                _describe_roll_event(touch.roll, is_new=entry.command in ROLL_OPENING_COMMANDS),
+                change.name,
+                _describe_roll_event(change.roll, is_new=entry.command in ROLL_OPENING_COMMANDS),
             )
         elif entry.command == LoggedCommand.END_SESSION:
-            yield touch.name, "ends the session"
+            yield change.name, "ends the session"
         elif entry.command != LoggedCommand.END_SCENE and (
-            told := _describe_changes(touch, entry.command)
+            lines := _describe_changes(change, entry.command)
         ):
-            yield touch.name, told
+            yield change.name, lines
     if entry.command == LoggedCommand.END_SCENE:
         yield "", "The scene ends"
 
@@ -143,10 +143,10 @@ def _describe_roll_event(roll: PublicRoll, *, is_new: bool) -> str:
     return f"{lead} {describe_roll(roll)}{harm.get(roll.harm or '', '')}"
 
 
-def _describe_changes(touch: PublicCharacterChange, command: str) -> str:
-    if touch.villain:
-        return describe_public_events(touch)
-    return ", ".join(filter(None, (_describe_change(item, command) for item in touch.differences)))
+def _describe_changes(change: PublicCharacterChange, command: str) -> str:
+    if change.villain:
+        return describe_public_events(change)
+    return ", ".join(filter(None, (_describe_change(item, command) for item in change.differences)))
 
 
 def _describe_change(item: Difference, command: str) -> str:

@@ -106,49 +106,52 @@ _HIDDEN_CHANGE_FIELDS = ("character", "active", "invoked", "reason")
 _ROLL_ONLY_ACTIONS = {"roll", "roll_all", "fail", "answer"}
 
 
-def describe_request(request: Request, rehearsal: DryRunResult) -> str:
+def describe_request(request: Request, dry_run: DryRunResult) -> str:
     """Describe a request from its dry run, without showing results of placeholder dice."""
-    takes, roster = action_named(request.action).parameters, rehearsal.roster
+    parameters, roster = action_named(request.action).parameters, dry_run.roster
     values = {
         name: value
         for name, value in request.values.items()
-        if takes[name].option and name != "who" and value is not False and as_string_list(value)
+        if parameters[name].option
+        and name != "who"
+        and value is not False
+        and as_string_list(value)
     }
-    if setups := _roll_setups(rehearsal):
-        words = _describe_roll_request(request, rehearsal, setups, values)
-    elif isinstance(thrown := rehearsal.result, DiceResult):
+    if setups := _roll_setups(dry_run):
+        words = _describe_roll_request(request, dry_run, setups, values)
+    elif isinstance(result := dry_run.result, DiceResult):
         del values["expression"]
-        head = f"Throws {thrown.expression}" + (f" for {thrown.character}" * bool(thrown.character))
-        label = [f'labelled "{thrown.label}"'] if thrown.label else []
-        values |= {"secret": True} if thrown.secret else {}
-        words = ", ".join([head, *label, *_describe_other_parameters(values, takes, roster)])
+        head = f"Throws {result.expression}" + (f" for {result.character}" * bool(result.character))
+        label = [f'labelled "{result.label}"'] if result.label else []
+        values |= {"secret": True} if result.secret else {}
+        words = ", ".join([head, *label, *_describe_other_parameters(values, parameters, roster)])
     else:
-        words = _describe_action(request, rehearsal, values, _affected_names(request, rehearsal))
-        if rehearsal.entry and not rehearsal.used_placeholder_dice:
-            words = ": ".join(filter(None, [words, _describe_changes(rehearsal.entry, words)]))
+        words = _describe_action(request, dry_run, values, _affected_names(request, dry_run))
+        if dry_run.entry and not dry_run.used_placeholder_dice:
+            words = ": ".join(filter(None, [words, _describe_changes(dry_run.entry, words)]))
     return escape_unprintable(words)
 
 
 def _describe_roll_request(
-    request: Request, rehearsal: DryRunResult, setups: list[CheckSetup], values: Mapping[str, Any]
+    request: Request, dry_run: DryRunResult, setups: list[CheckSetup], values: Mapping[str, Any]
 ) -> str:
     typed = {*" ".join(as_string_list(values.get("check"))).split(), str(values.get("dc"))}
     rest = {name: value for name, value in values.items() if name not in _ROLL_PARAMETERS}
-    roster, is_chosen = rehearsal.roster, request.action == "fail"
+    roster, is_chosen = dry_run.roster, request.action == "fail"
     words = describe_planned_rolls(setups, roster, typed, "fail" if is_chosen else "roll")
     if request.action in _ROLL_ONLY_ACTIONS:
         others = _describe_other_parameters(rest, action_named(request.action).parameters, roster)
         words = ", ".join([words + " by choice" * is_chosen, *others])
     else:
         names = [setup.sheet.name for setup in setups] if "who" in request.values else []
-        words = f"{_describe_action(request, rehearsal, rest, names)}: {words}"
+        words = f"{_describe_action(request, dry_run, rest, names)}: {words}"
     is_decided = is_chosen or {"faces", "their_faces", "die", "dcs"} & values.keys()
     return ": ".join(filter(None, [words, "" if is_decided else describe_chances(setups)]))
 
 
-def _roll_setups(rehearsal: DryRunResult) -> list[CheckSetup]:
+def _roll_setups(dry_run: DryRunResult) -> list[CheckSetup]:
     """The checks that the request would roll, call for or calculate odds for."""
-    result, roster, entry, _ = rehearsal
+    result, roster, entry, _ = dry_run
     if getattr(result, "has_check", False):
         return [each.setup for each in result.forecasts]
     if not entry or entry.command not in ROLL_OPENING_COMMANDS - {LoggedCommand.REVEAL}:
@@ -166,13 +169,13 @@ def _roll_setups(rehearsal: DryRunResult) -> list[CheckSetup]:
         new = {call.id for call in result.calls} - {row.call for row in earlier.rows}
         for row in (row for row in (calls.rows if calls else ()) if row.call in new):
             found[row.name] = set_up_check(roster.by_id[row.who].sheet, row.terms)
-    return [found[seat.name] for seat in roster.characters if seat.name in found]
+    return [found[file.name] for file in roster.characters if file.name in found]
 
 
 def _describe_action(
-    request: Request, rehearsal: DryRunResult, values: Mapping[str, Any], names: list[str]
+    request: Request, dry_run: DryRunResult, values: Mapping[str, Any], names: list[str]
 ) -> str:
-    action, entry, roster = action_named(request.action), rehearsal.entry, rehearsal.roster
+    action, entry, roster = action_named(request.action), dry_run.entry, dry_run.roster
     fields = {
         name: _format_parameter_value(action.parameters[name], value, roster)
         for name, value in values.items()
@@ -195,7 +198,7 @@ def _describe_action(
     parts = parts or [capitalize_first(" ".join(action.command_words))]
     if names and "names" not in used and fields["names"] != fields.get("name", "").strip('"'):
         parts.append(f"{'as' if _adds_a_character(entry) else 'for'} {fields['names']}")
-    origin = getattr(getattr(rehearsal.result, "character", rehearsal.result), "origin", None)
+    origin = getattr(getattr(dry_run.result, "character", dry_run.result), "origin", None)
     rest = {name: value for name, value in values.items() if name not in {*used, "like"}}
     likeness = [describe_origin(origin)] if origin else []
     return ", ".join(
@@ -204,32 +207,32 @@ def _describe_action(
 
 
 def _adds_a_character(entry: LogEntry | None) -> bool:
-    return bool(entry and not entry.target and any(touch.is_arrival for touch in entry.touches))
+    return bool(entry and not entry.target and any(change.is_arrival for change in entry.touches))
 
 
 def _describe_other_parameters(
-    values: Mapping[str, Any], takes: Mapping[str, Parameter], roster: Roster
+    values: Mapping[str, Any], parameters: Mapping[str, Parameter], roster: Roster
 ) -> Iterator[str]:
     for name, value in values.items():
-        lead = _PARAMETER_PREFIXES.get(name, takes[name].option_name.replace("-", " "))
+        lead = _PARAMETER_PREFIXES.get(name, parameters[name].option_name.replace("-", " "))
         yield (
             lead
             if value is True
-            else f"{lead} {_format_parameter_value(takes[name], value, roster)}".strip()
+            else f"{lead} {_format_parameter_value(parameters[name], value, roster)}".strip()
         )
 
 
-def _format_parameter_value(takes: Parameter, value: Any, roster: Roster) -> str:
+def _format_parameter_value(parameter: Parameter, value: Any, roster: Roster) -> str:
     """Format a value. Free text is quoted, to show which words were parsed as text."""
     pairs = isinstance(value, Mapping)
     items = [f"{key}={each}" for key, each in value.items()] if pairs else as_string_list(value)
     text = " ".join(items)
-    match takes.option and takes.option.value_kind:
+    match parameter.option and parameter.option.value_kind:
         case ValueKind.TEXT | ValueKind.CATALOGUE_ENTRY:
             return f'"{text}"'
         case ValueKind.NAME | ValueKind.COUNTER | ValueKind.EFFECT:
             return f'"{text}"' if " " in text else text
-        case ValueKind.AMOUNT if takes.is_argument:
+        case ValueKind.AMOUNT if parameter.is_argument:
             return f"{'by' if text.startswith(('+', '-')) else 'to'} {text}"
         case ValueKind.CHARACTER | ValueKind.TEMPLATE_SHEET:
             return _resolve_name(text, roster)
@@ -244,8 +247,8 @@ def _resolve_name(typed: str, roster: Roster) -> str:
     return typed
 
 
-def _affected_names(request: Request, rehearsal: DryRunResult) -> list[str]:
-    result, roster, entry, _ = rehearsal
+def _affected_names(request: Request, dry_run: DryRunResult) -> list[str]:
+    result, roster, entry, _ = dry_run
     if changes := getattr(result, "changes", None) or getattr(result, "endings", None):
         names = [change.character.name for change in changes]
         return names[:1] if request.action == "invoke" else names  # The rest are recipients.
@@ -255,32 +258,32 @@ def _affected_names(request: Request, rehearsal: DryRunResult) -> list[str]:
             return [name]
     if entry and entry.touches:
         is_shown = [any(d.field != "active" for d in t.differences) for t in entry.touches]
-        shown = [*compress(entry.touches, is_shown)] or entry.touches * (
+        changed = [*compress(entry.touches, is_shown)] or entry.touches * (
             request.action != "end_turns"
         )
-        return [touch.name for touch in shown]
+        return [touch.name for touch in changed]
     named = [request.character] if request.character else as_string_list(request.values.get("who"))
     return [_resolve_name(each, roster) for each in named]
 
 
-def _describe_changes(entry: LogEntry, said: str) -> str:
+def _describe_changes(entry: LogEntry, preview: str) -> str:
     """The entry's changes in the log's wording, omitting names and text already in the preview."""
     found: dict[str, list[str]] = {}
-    for touch in entry.touches:
-        parts = [describe_roll(touch.roll)] if touch.roll else []
+    for change in entry.touches:
+        parts = [describe_roll(change.roll)] if change.roll else []
         parts += [
             describe_difference(d)
-            for d in touch.differences
+            for d in change.differences
             if d.field not in _HIDDEN_CHANGE_FIELDS
         ]
         if parts:
-            found.setdefault(", ".join(parts), []).append(touch.name)
-    told = [
+            found.setdefault(", ".join(parts), []).append(change.name)
+    lines = [
         words
-        if format_truncated_names(names) in said and len(found) == 1
+        if format_truncated_names(names) in preview and len(found) == 1
         else f"{format_truncated_names(names)} {words}"
         for words, names in found.items()
     ]
-    text = [entry.text] if entry.text and entry.text not in said else []
-    more = [f"and {len(told) - MAX_NAMES} more"] if len(told) > MAX_NAMES else []
-    return "; ".join([*text, *told[:MAX_NAMES], *more])
+    text = [entry.text] if entry.text and entry.text not in preview else []
+    more = [f"and {len(lines) - MAX_NAMES} more"] if len(lines) > MAX_NAMES else []
+    return "; ".join([*text, *lines[:MAX_NAMES], *more])

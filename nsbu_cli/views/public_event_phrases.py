@@ -22,11 +22,11 @@ def tone_for_heroes(is_good_for_them: bool | None, *, villain: bool) -> str:
     return "good" if is_good_for_them != villain else "bad"
 
 
-def describe_public_event(sight: Difference) -> tuple[str, bool | None]:
+def describe_public_event(event: Difference) -> tuple[str, bool | None]:
     """A phrase to follow the character's name, and whether the event is good for them."""
-    if parts := change_parts(sight):
+    if parts := change_parts(event):
         return parts.fill(PRESENT_TENSE), _IS_GOOD.get(parts.kind, True)
-    kind, _, before, after = sight
+    kind, _, before, after = event
     match kind:
         case PublicEvent.STANDING if after == FALLEN and not before:
             return "has fallen, to massive damage", False
@@ -35,30 +35,30 @@ def describe_public_event(sight: Difference) -> tuple[str, bool | None]:
     return (f"is {after}", after in (STABLE, SAVED)) if after else ("is back up", True)
 
 
-def events_without_cause(touch: CharacterChange) -> list[Difference]:
-    return [sight for sight in touch.sights if sight.field != PublicEvent.CAUSE]
+def events_without_cause(change: CharacterChange) -> list[Difference]:
+    return [event for event in change.sights if event.field != PublicEvent.CAUSE]
 
 
-def describe_public_events(touch: CharacterChange) -> str:
-    return ", ".join(describe_public_event(sight)[0] for sight in events_without_cause(touch))
+def describe_public_events(change: CharacterChange) -> str:
+    return ", ".join(describe_public_event(event)[0] for event in events_without_cause(change))
 
 
-def build_announcements(touches: Iterable[CharacterChange]) -> Iterator[Announcement]:
-    for touch in touches:
-        for words, is_good in map(describe_public_event, events_without_cause(touch)):
+def build_announcements(changes: Iterable[CharacterChange]) -> Iterator[Announcement]:
+    for change in changes:
+        for words, is_good in map(describe_public_event, events_without_cause(change)):
             yield Announcement(
-                f"{touch.name} {words}", tone_for_heroes(is_good, villain=touch.villain)
+                f"{change.name} {words}", tone_for_heroes(is_good, villain=change.villain)
             )
 
 
-def net_harm_announcements(touches: Iterable[CharacterChange]) -> Iterator[Announcement]:
+def net_harm_announcements(changes: Iterable[CharacterChange]) -> Iterator[Announcement]:
     """Announce the net change to each character's injury and status over these changes."""
     net: dict[tuple[str, str], CharacterChange] = {}
-    for touch in touches:
-        for sight in (
-            s for s in touch.sights if s.field in (PublicEvent.INJURY, PublicEvent.STANDING)
+    for change in changes:
+        for event in (
+            s for s in change.sights if s.field in (PublicEvent.INJURY, PublicEvent.STANDING)
         ):
-            earlier = net.get((touch.who, sight.field))
-            before = earlier.sights[0].before if earlier else sight.before
-            net[touch.who, sight.field] = touch._replace(sights=(sight._replace(before=before),))
+            earlier = net.get((change.who, event.field))
+            before = earlier.sights[0].before if earlier else event.before
+            net[change.who, event.field] = change._replace(sights=(event._replace(before=before),))
     return build_announcements(t for t in net.values() if t.sights[0].before != t.sights[0].after)

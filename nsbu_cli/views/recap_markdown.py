@@ -26,55 +26,57 @@ class Award(NamedTuple):
     deed: str
 
 
-def session_awards(night: SessionRecap) -> list[Award]:
+def session_awards(recap: SessionRecap) -> list[Award]:
     """The session's awards. A tie goes to the first hero."""
     entries: dict[str, list[tuple[Any, str, str]]] = defaultdict(list)
-    for name, best, _ in night.heroes:
+    for name, best, _ in recap.heroes:
         if (chain := best.longest_chain) and len(chain.chain) > 1:
-            deed = f"{len(chain.chain)} dice for {chain.total} on {chain.label}"
-            entries["Longest chain"].append((chain_rank(chain), name, deed))
+            description = f"{len(chain.chain)} dice for {chain.total} on {chain.label}"
+            entries["Longest chain"].append((chain_rank(chain), name, description))
         if roll := best.best_roll:
             entries["Biggest roll"].append((roll.total, name, f"{roll.total} on {roll.label}"))
         if best.comeback:
             gap, saved = best.comeback
-            deed = f"{gap} short on {saved.label}, and passed"
-            entries["Best comeback"].append((gap, name, deed))
+            description = f"{gap} short on {saved.label}, and passed"
+            entries["Best comeback"].append((gap, name, description))
         if best.failures:
-            deed = f"{best.failures} of {format_count(best.rolls, 'roll')}"
-            entries["Most failures"].append((best.failures, name, deed))
+            description = f"{best.failures} of {format_count(best.rolls, 'roll')}"
+            entries["Most failures"].append((best.failures, name, description))
     return [Award(title, *max(found, key=lambda e: e[0])[1:]) for title, found in entries.items()]
 
 
-def describe_hero_statistics(deeds: HeroStatistics) -> Iterator[str]:
+def describe_hero_statistics(statistics: HeroStatistics) -> Iterator[str]:
     """Phrases for what happened to a hero in the session, the most serious first."""
-    if deeds.times_saved:
-        again = f" {deeds.times_saved} times" if deeds.times_saved > 1 else ""
+    if statistics.times_saved:
+        again = f" {statistics.times_saved} times" if statistics.times_saved > 1 else ""
         yield f"went down and was saved{again}"
-    if deeds.is_down:
+    if statistics.is_down:
         yield "went down, and is down still"
     for lasts, lead in ((True, "is marked for good"), (False, "carries")):
-        if wounds := [text for text, permanent in deeds.wounds.items() if permanent == lasts]:
+        if wounds := [text for text, permanent in statistics.wounds.items() if permanent == lasts]:
             yield f"{lead}: {format_list(wounds)}"
-    if deeds.mastered:
-        yield f"mastered {format_list(deeds.mastered)}"
-    if deeds.bought:
-        yield f"bought {format_list(deeds.bought)}"
-    if paid := [f"{format_count(n, 'token')} for {name}" for name, n in deeds.paid_for.items()]:
+    if statistics.mastered:
+        yield f"mastered {format_list(statistics.mastered)}"
+    if statistics.bought:
+        yield f"bought {format_list(statistics.bought)}"
+    if paid := [
+        f"{format_count(n, 'token')} for {name}" for name, n in statistics.paid_for.items()
+    ]:
         yield f"paid {format_list(paid)}"
 
 
 def describe_recap_events(story: Iterable[RecapEvent]) -> list[str]:
     """One line for each event, except that consecutive defeats of villains share a line."""
     lines: list[str] = []
-    for is_a_rout, run in groupby(story, lambda beat: beat.kind == "defeat"):
-        beats = [*run]
-        lines += [_describe_defeats(beats)] if is_a_rout else map(_describe_recap_event, beats)
+    for is_defeat, run in groupby(story, lambda event: event.kind == "defeat"):
+        events = [*run]
+        lines += [_describe_defeats(events)] if is_defeat else map(_describe_recap_event, events)
     return lines
 
 
-def _describe_defeats(beats: Iterable[RecapEvent]) -> str:
+def _describe_defeats(events: Iterable[RecapEvent]) -> str:
     beaten: dict[str, list[str]] = defaultdict(list)
-    for _, name, cause in beats:
+    for _, name, cause in events:
         beaten[cause].append(name)
     return "; ".join(
         f"{cause} felled {format_list(names)}"
@@ -84,8 +86,8 @@ def _describe_defeats(beats: Iterable[RecapEvent]) -> str:
     )
 
 
-def _describe_recap_event(beat: RecapEvent) -> str:
-    kind, name, text = beat
+def _describe_recap_event(event: RecapEvent) -> str:
+    kind, name, text = event
     return {
         "note": text,
         "clock": f"The {name.replace('-', ' ')} clock filled",
@@ -97,17 +99,17 @@ def _describe_recap_event(beat: RecapEvent) -> str:
 
 
 def format_recap_markdown(
-    night: SessionRecap, escape: Callable[[str], str] = escape_markdown
+    recap: SessionRecap, escape: Callable[[str], str] = escape_markdown
 ) -> str:
     """The recap, shortened until it fits a message: detail first, then the story, then heroes."""
-    notes, heroes = len(describe_recap_events(night.story)), len(night.heroes)
+    notes, heroes = len(describe_recap_events(recap.story)), len(recap.heroes)
     attempts = [
-        *((notes, heroes, room) for room in (200, 120, 80)),
+        *((notes, heroes, max_length) for max_length in (200, 120, 80)),
         *((kept, heroes, 60) for kept in range(min(notes, 60), 3, -1)),
         *((min(notes, 3), kept, 30) for kept in range(min(heroes, 60), -1, -1)),
     ]
     attempts.append((0, 0, 10))
-    texts = (_format_within_limits(night, escape, *attempt) for attempt in attempts)
+    texts = (_format_within_limits(recap, escape, *attempt) for attempt in attempts)
     return next(text for text in texts if chat_length(text) <= MAX_MESSAGE_LENGTH)
 
 
@@ -117,40 +119,47 @@ def chat_length(text: str) -> int:
 
 
 def _format_within_limits(
-    night: SessionRecap, escape: Callable[[str], str], notes: int, heroes: int, room: int
+    recap: SessionRecap, escape: Callable[[str], str], notes: int, heroes: int, max_length: int
 ) -> str:
     def text(words: str) -> str:
-        return escape(truncate(words, room))
+        return escape(truncate(words, max_length))
 
-    told = describe_recap_events(night.story)
+    told = describe_recap_events(recap.story)
     kept = [*told[: notes - notes // 2], *told[len(told) - notes // 2 :]]
     story = [f"- {_escape_list_marker(text(note))}" for note in kept]
     if left_out := len(told) - len(kept):
         story.insert(notes - notes // 2, f"- *and {left_out} more*")
-    stars = [
-        f"- **{text(star.name)}**: {escape(_describe_hero_session(star, room))}"
-        for star in night.heroes[:heroes]
+    hero_lines = [
+        f"- **{text(hero.name)}**: {escape(_describe_hero_session(hero, max_length))}"
+        for hero in recap.heroes[:heroes]
     ]
-    if heroes < len(night.heroes):
-        stars.append(f"- *and {len(night.heroes) - heroes} more*")
+    if heroes < len(recap.heroes):
+        hero_lines.append(f"- *and {len(recap.heroes) - heroes} more*")
     won = [
-        f"- {title}: **{text(name)}**, {text(deed)}" for title, name, deed in session_awards(night)
+        f"- {title}: **{text(name)}**, {text(description)}"
+        for title, name, description in session_awards(recap)
     ]
-    parts = [f"# Night {night.number}" + ("" if night.has_ended else ", so far")]
-    for heading, lines in {"The story": story, "The heroes": stars, "Awards": won}.items():
+    parts = [f"# Night {recap.number}" + ("" if recap.has_ended else ", so far")]
+    for heading, lines in {"The story": story, "The heroes": hero_lines, "Awards": won}.items():
         if lines:
             parts += [f"## {heading}", "\n".join(lines)]
     return "\n\n".join(parts if parts[1:] else [*parts, "Nothing has happened yet."])
 
 
-def _describe_hero_session(star: HeroRecap, room: int) -> str:
-    night = star.highlights
-    grown = sorted(night.grown.items(), key=lambda item: -parse_die_size(item[1][1]))
-    facts = [f"{die} {old} → {new}" if room > 60 else f"{die} {new}" for die, (old, new) in grown]
-    used = f"rolled with {format_list(night.effects)}" if night.effects and room > 60 else ""
-    rolls = format_count(night.rolls, "roll") if night.rolls else ""
-    parts = [*describe_hero_statistics(star.statistics), rolls, ", ".join(facts), used]
-    return truncate("; ".join(filter(None, parts)), room * 2)
+def _describe_hero_session(hero: HeroRecap, max_length: int) -> str:
+    highlights = hero.highlights
+    grown = sorted(highlights.grown.items(), key=lambda item: -parse_die_size(item[1][1]))
+    facts = [
+        f"{die} {old} → {new}" if max_length > 60 else f"{die} {new}" for die, (old, new) in grown
+    ]
+    used = (
+        f"rolled with {format_list(highlights.effects)}"
+        if highlights.effects and max_length > 60
+        else ""
+    )
+    rolls = format_count(highlights.rolls, "roll") if highlights.rolls else ""
+    parts = [*describe_hero_statistics(hero.statistics), rolls, ", ".join(facts), used]
+    return truncate("; ".join(filter(None, parts)), max_length * 2)
 
 
 def _escape_list_marker(text: str) -> str:

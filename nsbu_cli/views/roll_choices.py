@@ -116,8 +116,8 @@ def critical_choices(roll: RollResult) -> list[Choice]:
 def group_choices(roll: RollResult) -> list[Choice]:
     """A shorter list for a group roll: spends and effects for a failure, else on-hit effects."""
     own = roll._replace(offers=tuple(offer for offer in roll.offers if offer.kind == "effect"))
-    ways_out = choices_for_side(own) if roll.passed is False else on_hit_choices(own)
-    return ways_out + follow_up_choices(roll.follow_ups)
+    choices = choices_for_side(own) if roll.passed is False else on_hit_choices(own)
+    return choices + follow_up_choices(roll.follow_ups)
 
 
 def choices_in_json_order(roll: RollResult) -> list[Choice]:

@@ -48,9 +48,11 @@ def describe_planned_rolls(
         roll, label = setup.roll, setup.sheet.ruleset.check_label(setup.roll.check)
         target = roll.target if verb == "roll" else None
         aim = f" at {roll.target.name}" if roll.target else ""
-        deed = f"{target.name} with {label}" if target else label + aim
+        description = f"{target.name} with {label}" if target else label + aim
         terms = _describe_roll_options(setup, roster, typed, is_alone=not setups[1:])
-        clauses.setdefault((bool(target), ", ".join([deed, *terms])), []).append(setup.sheet.name)
+        clauses.setdefault((bool(target), ", ".join([description, *terms])), []).append(
+            setup.sheet.name
+        )
     return "; ".join(
         _format_clause(names, "attack" if aimed else verb, words)
         for (aimed, words), names in clauses.items()

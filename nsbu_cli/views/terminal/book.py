@@ -23,27 +23,27 @@ def book_view(book: BookResult, screen: Screen) -> View:
     if not book.entries:
         return [Text("The book has no such monster of that challenge rating.")]
     if book.sheet:
-        shown = _entry_view(book.sheet, book.entries, screen)
+        view = _entry_view(book.sheet, book.entries, screen)
     else:
-        shown = _hero_list_view([entry for entry in book.entries if not entry.is_monster])
-        shown += _monster_list_view(
+        view = _hero_list_view([entry for entry in book.entries if not entry.is_monster])
+        view += _monster_list_view(
             [entry for entry in book.entries if entry.is_monster], screen.width
         )
-        shown += screen.suggest_command(
+        view += screen.suggest_command(
             "See one", request("book", name=book.entries[0].name.lower())
         )
-    return [*shown, Text(CREDIT, DIM)]
+    return [*view, Text(CREDIT, DIM)]
 
 
 def _entry_view(sheet: Sheet, entries: Sequence[BookEntry], screen: Screen) -> View:
     entry, *others = entries
-    shown = sheet_view(sheet, screen.width)
-    shown.append(Text(f"{entry.about or f'Challenge rating {entry.cr}'}."))
-    shown += [Text(f"See also {format_list(each.name for each in others)}.")] if others else []
+    view = sheet_view(sheet, screen.width)
+    view.append(Text(f"{entry.about or f'Challenge rating {entry.cr}'}."))
+    view += [Text(f"See also {format_list(each.name for each in others)}.")] if others else []
     name = entry.name.lower()
     if entry.is_monster:
-        return shown + screen.suggest_command("Seat one", request("villain", name=name))
-    return shown + screen.suggest_command(
+        return view + screen.suggest_command("Seat one", request("villain", name=name))
+    return view + screen.suggest_command(
         "Seat one", request("new_character", name="Pip", like=name)
     )
 
@@ -56,14 +56,14 @@ def _hero_list_view(heroes: Sequence[BookEntry]) -> View:
 
 def _monster_list_view(monsters: Sequence[BookEntry], width: int) -> View:
     """List monsters by rising challenge rating."""
-    monsters, shown = sorted(monsters, key=lambda entry: Fraction(entry.cr or 0)), View()
+    monsters, view = sorted(monsters, key=lambda entry: Fraction(entry.cr or 0)), View()
     if len(monsters) > _MAX_TABLE_ROWS:
         for cr, group in groupby(monsters, lambda entry: entry.cr):
-            shown.append(Text(f"Challenge rating {cr}", "bold"))
-            shown += wrap_cells((Text(entry.name) for entry in group), width, gap=" · ")
+            view.append(Text(f"Challenge rating {cr}", "bold"))
+            view += wrap_cells((Text(entry.name) for entry in group), width, gap=" · ")
     elif monsters:
         longest = max(len("Monster"), *(len(entry.name) for entry in monsters))
         row = f"{{:<{longest}}} {{:>4}} {{:>4}} {{:>3}}".format
-        shown.append(Text(row("Monster", "CR", "hp", "AC"), "bold"))
-        shown += [Text(row(entry.name, entry.cr, entry.hp, entry.ac)) for entry in monsters]
-    return shown
+        view.append(Text(row("Monster", "CR", "hp", "AC"), "bold"))
+        view += [Text(row(entry.name, entry.cr, entry.hp, entry.ac)) for entry in monsters]
+    return view

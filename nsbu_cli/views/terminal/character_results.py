@@ -64,33 +64,33 @@ def first_steps_view(character: Character, screen: Screen) -> View:
 @render_result.register
 def table_view(party: Party, screen: Screen) -> View:
     sheets, width = [character.sheet for character in party.characters], screen.width
-    shown = party_view(sheets, party.active, width) or screen.suggest_command(
+    view = party_view(sheets, party.active, width) or screen.suggest_command(
         "Nobody is here yet", request("new_character")
     )
-    shown += compact_party_view([villain.sheet for villain in party.villains], party.active, width)
-    shown += turns_view(party.turns, width) if party.turns.order else []
-    shown += [Text.assemble(("Scene: ", DIM), party.scene)] if party.scene else []
-    shown += [*clocks_view(party.clocks, width), *map(call_line, party.calls)]
-    shown += [FINALE_NOTICE] if party.finale_due else []
-    return [*shown, no_wrap_text(f"Table: {party.folder}", DIM)]
+    view += compact_party_view([villain.sheet for villain in party.villains], party.active, width)
+    view += turns_view(party.turns, width) if party.turns.order else []
+    view += [Text.assemble(("Scene: ", DIM), party.scene)] if party.scene else []
+    view += [*clocks_view(party.clocks, width), *map(call_line, party.calls)]
+    view += [FINALE_NOTICE] if party.finale_due else []
+    return [*view, no_wrap_text(f"Table: {party.folder}", DIM)]
 
 
 @render_result.register
 @render_result.register(PurchaseResult)
 def changes_result_view(changed: Changes, screen: Screen) -> View:
-    shown, width = View(), screen.width
+    view, width = View(), screen.width
     for character, found in changed.changes:
         if found or not (character.sheet.villain and changed.changes[1:]):
-            shown += changes_view(character.name, found, width)
-            shown += zero_hp_status_view(character.sheet, found)
+            view += changes_view(character.name, found, width)
+            view += zero_hp_status_view(character.sheet, found)
     gained = {
         effect.name: Text.assemble("  ", effect_line(effect))
         for character, found in changed.changes
         for effect in character.sheet.effects
         if any(item.field == "effects" and item.after and item.key == effect.name for item in found)
     }
-    shown += [*gained.values(), *advice_view(changed.advice, screen)]
-    return shown + choices_view(follow_up_choices(changed.follow_ups), screen, named=True)
+    view += [*gained.values(), *advice_view(changed.advice, screen)]
+    return view + choices_view(follow_up_choices(changed.follow_ups), screen, named=True)
 
 
 @render_result.register
@@ -101,23 +101,23 @@ def scene_end_view(ended: SceneEndResult, screen: Screen) -> View:
 
 
 @render_result.register
-def injury_view(hurt: InjuryResult, screen: Screen) -> View:
-    shown = View()
-    for change in hurt.changes:
+def injury_view(result: InjuryResult, screen: Screen) -> View:
+    view = View()
+    for change in result.changes:
         character, found = change
-        shown += changes_result_view(Changes((change,)), screen)
+        view += changes_result_view(Changes((change,)), screen)
         level = character.sheet.ruleset.injury_level(character.sheet.injury)
         if level.adrenaline:
-            shown.append(callout_banner(adrenaline_callout(level.name, level.adrenaline)))
+            view.append(callout_banner(adrenaline_callout(level.name, level.adrenaline)))
         is_named = any(item.field == "consequences" for item in found)
-        shown += injury_next_steps_view(character, screen, named=is_named)
-    return shown
+        view += injury_next_steps_view(character, screen, named=is_named)
+    return view
 
 
 @render_result.register
-def new_villains_view(made: NewVillainsResult, screen: Screen) -> View:
-    shown = compact_party_view([each.character.sheet for each in made.changes], None, screen.width)
-    return shown + _origin_view(made.character) + advice_view(made.advice, screen)
+def new_villains_view(result: NewVillainsResult, screen: Screen) -> View:
+    view = compact_party_view([each.character.sheet for each in result.changes], None, screen.width)
+    return view + _origin_view(result.character) + advice_view(result.advice, screen)
 
 
 def _origin_view(character: Character) -> View:
@@ -139,40 +139,40 @@ def removal_view(removal: RemovalResult, screen: Screen) -> View:
 @render_result.register
 def import_view(imported: ImportResult, screen: Screen) -> View:
     if any(item.field == "character" for item in imported.changes[0].differences):
-        shown = character_view(imported.character, screen)
-        shown += first_steps_view(imported.character, screen)
+        view = character_view(imported.character, screen)
+        view += first_steps_view(imported.character, screen)
     else:
-        shown = changes_result_view(imported._replace(advice=()), screen)
-    shown += [Text("Check these by hand:", HIGHLIGHT)] if imported.advice else []
-    for doubt in imported.advice:
-        shown.append(Text(f"▶ {doubt}"))
-        for step in doubt.steps:
-            shown += screen.suggest_command("  With the right values", step)
-    return shown
+        view = changes_result_view(imported._replace(advice=()), screen)
+    view += [Text("Check these by hand:", HIGHLIGHT)] if imported.advice else []
+    for notice in imported.advice:
+        view.append(Text(f"▶ {notice}"))
+        for step in notice.steps:
+            view += screen.suggest_command("  With the right values", step)
+    return view
 
 
 @render_result.register
-def effect_list_view(held: EffectListResult, screen: Screen) -> View:
-    sheet = held.character.sheet
+def effect_list_view(result: EffectListResult, screen: Screen) -> View:
+    sheet = result.character.sheet
     lines = [Text.assemble("  ", effect_line(effect)) for effect in sheet.effects]
-    shown: View = [Text(sheet.name, "bold"), *(lines or [Text("  No effects.")])]
-    return shown + advice_view(held.inactive_notices, screen)
+    view: View = [Text(sheet.name, "bold"), *(lines or [Text("  No effects.")])]
+    return view + advice_view(result.inactive_notices, screen)
 
 
 @render_result.register
-def catalogue_view(shelf: CatalogueResult, screen: Screen) -> View:
-    if not shelf.catalogue.entries:
+def catalogue_view(result: CatalogueResult, screen: Screen) -> View:
+    if not result.catalogue.entries:
         invent = request("gain", name="Cyberdeck", kind="tool", does="dc -2")
-        return screen.suggest_command(f"In {shelf.game} the GM invents them, such as", invent)
-    shown: View = []
-    for suite, group in groupby(shelf.catalogue.entries.values(), lambda listing: listing.suite):
-        first, *_ = listings = list(group)
+        return screen.suggest_command(f"In {result.game} the GM invents them, such as", invent)
+    view: View = []
+    for suite, group in groupby(result.catalogue.entries.values(), lambda entry: entry.suite):
+        first, *_ = entries = list(group)
         price = "" if first.cost is None else f"{first.cost} tokens each"
         offer = f"opens at d{first.unlock_die_size}, {price}, {first.cost_for_all} for all"
-        shown.append(join_with_dots([Text(suite or "Effects", "bold"), offer if suite else price]))
-        for listing in listings:
-            line = effect_line(parse_effect(listing.values))
-            shown.append(
-                Text.assemble("  ", line, "; pick a skill" if listing.needs_skill_choice else "")
+        view.append(join_with_dots([Text(suite or "Effects", "bold"), offer if suite else price]))
+        for entry in entries:
+            line = effect_line(parse_effect(entry.values))
+            view.append(
+                Text.assemble("  ", line, "; pick a skill" if entry.needs_skill_choice else "")
             )
-    return [*shown, Text(shelf.catalogue.credit, DIM)]
+    return [*view, Text(result.catalogue.credit, DIM)]

@@ -45,7 +45,7 @@ _CALLOUT_STYLES = {
 }
 
 
-def chain_lines(chain: Sequence[ChainLink], words: GameTerminology) -> Text:
+def chain_lines(chain: Sequence[ChainLink], terminology: GameTerminology) -> Text:
     """A chain as a line for each die, for a pipe or a terminal that cannot draw."""
     lines = []
     for link, following in zip(chain, [*chain[1:], None], strict=True):
@@ -53,13 +53,16 @@ def chain_lines(chain: Sequence[ChainLink], words: GameTerminology) -> Text:
         if link.value != link.face:
             line.append(f" = {link.value}")
         if following:
-            line.append(f" 💥 {words.blows_up.upper()} → d{following.size}", HIGHLIGHT)
+            line.append(f" 💥 {terminology.blows_up.upper()} → d{following.size}", HIGHLIGHT)
         lines.append(line)
     return Text("\n").join(lines)
 
 
 def draw_chain(
-    chain: Sequence[ChainLink], words: GameTerminology, width: int, total: list[Text] | None = None
+    chain: Sequence[ChainLink],
+    terminology: GameTerminology,
+    width: int,
+    total: list[Text] | None = None,
 ) -> Text:
     """A chain as a row of boxes. Without a `total`, the last die shows a question mark."""
     hide_last = total is None
@@ -72,16 +75,16 @@ def draw_chain(
         _append_block(rows, total, width)
     lines = [line for row in rows for line in row]
     if len(chain) > 1:
-        lines.append(_blow_up_banner(chain, words))
+        lines.append(_blow_up_banner(chain, terminology))
     return Text("\n").join(lines)
 
 
 def chain_animation_frames(
-    chain: Sequence[ChainLink], words: GameTerminology, width: int, first: int
+    chain: Sequence[ChainLink], terminology: GameTerminology, width: int, first: int
 ) -> Iterator[Text]:
     """One frame for each die from index `first` on, with the newest die's face hidden."""
     for count in range(max(2, first + 1), len(chain) + 1):
-        yield draw_chain(chain[:count], words, width)
+        yield draw_chain(chain[:count], terminology, width)
 
 
 def draw_large_total(total: int, passed: bool | None) -> list[Text]:
@@ -94,9 +97,9 @@ def draw_large_total(total: int, passed: bool | None) -> list[Text]:
     ]
 
 
-def callout_banner(moment: RollCallout) -> Text:
-    mark, style = _CALLOUT_STYLES[moment.kind]
-    return Text(f" {mark} {escape_unprintable(moment.words)} {mark} ", style)
+def callout_banner(callout: RollCallout) -> Text:
+    mark, style = _CALLOUT_STYLES[callout.kind]
+    return Text(f" {mark} {escape_unprintable(callout.words)} {mark} ", style)
 
 
 def _append_block(rows: list[list[Text]], block: list[Text], width: int) -> None:
@@ -129,9 +132,11 @@ def _draw_die(size: int, face: str, blown: bool) -> list[Text]:
     ]
 
 
-def _blow_up_banner(chain: Sequence[ChainLink], words: GameTerminology) -> Text:
+def _blow_up_banner(chain: Sequence[ChainLink], terminology: GameTerminology) -> Text:
     blasts = len(chain) - 1
-    shout = words.blows_up.upper() + (f" x{blasts}" if blasts > 1 else "") + "!" * min(blasts, 3)
+    shout = (
+        terminology.blows_up.upper() + (f" x{blasts}" if blasts > 1 else "") + "!" * min(blasts, 3)
+    )
     climb = Text(" → ").join(styled_die(link.size) for link in chain[:_SIZES_IN_BANNER])
     return Text.assemble(
         (f" {shout} ", _BLOW_UP_BANNER_STYLES[min(blasts, len(_BLOW_UP_BANNER_STYLES)) - 1]),

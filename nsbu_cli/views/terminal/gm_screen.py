@@ -54,7 +54,7 @@ def _latest_roll_rows(party: Party, events: Sequence[LogEvent], width: int) -> l
     if roll is None or roll.total is None:
         return []
     sheets = (each.sheet for each in (*party.characters, *party.villains))
-    words = next(
+    terminology = next(
         (s.ruleset.terminology for s in sheets if s.name == roll.character), GameTerminology()
     )
     chain = [
@@ -71,7 +71,7 @@ def _latest_roll_rows(party: Party, events: Sequence[LogEvent], width: int) -> l
         Text(describe_player_choices(roll.player_chose) if roll.player_chose else "", DIM),
         Text("secret" if roll.secret else "", HIGHLIGHT),
     ]
-    picture = draw_chain(chain, words, width, draw_large_total(roll.total, roll.passed))
+    picture = draw_chain(chain, terminology, width, draw_large_total(roll.total, roll.passed))
     heading = wrap_cells([part for part in parts if part], width, indent="", gap=" · ")
     return [*heading, *picture.split("\n"), *map(callout_banner, roll_callouts(roll))]
 
@@ -100,9 +100,9 @@ def _party_rows(party: Party, width: int, height: int) -> list[Text]:
 
 def _character_rows(sheet: Sheet, active: str | None, width: int, *, with_dice: bool) -> list[Text]:
     roll = sheet.valid_open_roll
-    purse = roller_as_payer(sheet, roll) if roll else None
+    payer = roller_as_payer(sheet, roll) if roll else None
     spending = (
-        [Text(f"can spend {purse.spendable}", GOOD)] if purse and purse.affordable_points else []
+        [Text(f"can spend {payer.spendable}", GOOD)] if payer and payer.affordable_points else []
     )
     cells = [
         name_with_active_marker(sheet, active),

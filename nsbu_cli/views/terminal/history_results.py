@@ -21,26 +21,26 @@ from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, View
 
 
 @render_result.register
-def note_view(noted: NoteResult, screen: Screen) -> View:
-    lead = "Noted in secret, for your log alone: " if noted.secret else "Noted for all to see: "
-    return [Text.assemble((lead, DIM), (noted.text, "italic"))]
+def note_view(result: NoteResult, screen: Screen) -> View:
+    lead = "Noted in secret, for your log alone: " if result.secret else "Noted for all to see: "
+    return [Text.assemble((lead, DIM), (result.text, "italic"))]
 
 
 @render_result.register
-def calls_view(asked: CallList, screen: Screen) -> View:
-    shown = [line for roll in asked.rolls for line in roll_view(roll._replace(call=None), screen)]
-    shown += [line for call in asked.calls for line in call_view(call, screen.width)]
-    return shown or [Text("No check has been called.")]
+def calls_view(result: CallList, screen: Screen) -> View:
+    view = [line for roll in result.rolls for line in roll_view(roll._replace(call=None), screen)]
+    view += [line for call in result.calls for line in call_view(call, screen.width)]
+    return view or [Text("No check has been called.")]
 
 
 @render_result.register
-def clock_view(moved: ClockChangeResult, screen: Screen) -> View:
+def clock_view(result: ClockChangeResult, screen: Screen) -> View:
     line = Text.assemble(
-        ("The table", "bold"), ": ", (moved.words, HIGHLIGHT if moved.filled else "")
+        ("The table", "bold"), ": ", (result.words, HIGHLIGHT if result.filled else "")
     )
     return [
-        line.append(" (secret)" if moved.secret else "", HIGHLIGHT),
-        *advice_view(moved.advice, screen),
+        line.append(" (secret)" if result.secret else "", HIGHLIGHT),
+        *advice_view(result.advice, screen),
     ]
 
 
@@ -51,43 +51,43 @@ def turns_over_view(turns: TurnsEndedResult, screen: Screen) -> View:
 
 @render_result.register
 def undo_redo_view(reversal: UndoRedoResult, screen: Screen) -> View:
-    shown: View = [line for entry in reversal.entries for line in _undo_redo_lines(entry, screen)]
-    has_rolls = any(touch.roll for entry in reversal.entries for touch in entry.touches)
+    view: View = [line for entry in reversal.entries for line in _undo_redo_lines(entry, screen)]
+    has_rolls = any(change.roll for entry in reversal.entries for change in entry.touches)
     for character in reversal.characters:
         if has_rolls and (roll := character.sheet.valid_open_roll) and roll.contest:
-            shown += open_roll_lines(character.sheet, f"{character.name}'s side")
-    return shown
+            view += open_roll_lines(character.sheet, f"{character.name}'s side")
+    return view
 
 
 def _undo_redo_lines(entry: LogEntry, screen: Screen) -> View:
     verb = "Undid" if entry.command == LoggedCommand.UNDO else "Redid"
-    rolls = [touch.roll for touch in entry.touches if touch.roll]
+    rolls = [change.roll for change in entry.touches if change.roll]
     labels = dict.fromkeys(roll.label for roll in rolls)
     which = entry.text or (describe_roll(rolls[0]) if len(rolls) == 1 else format_list(labels))
     heading = f"{verb} {entry.target_command}", HIGHLIGHT
-    shown: View = [Text.assemble(heading, escape_unprintable(f": {which}") if which else ".")]
-    for touch in {touch.who: touch for touch in entry.touches}.values():
-        shown += changes_view(touch.name, touch.differences, screen.width)
-    return shown
+    view: View = [Text.assemble(heading, escape_unprintable(f": {which}") if which else ".")]
+    for change in {change.who: change for change in entry.touches}.values():
+        view += changes_view(change.name, change.differences, screen.width)
+    return view
 
 
 @render_result.register
-def revealed_view(told: RevealResult, screen: Screen) -> View:
-    shown: View = [
+def revealed_view(result: RevealResult, screen: Screen) -> View:
+    view: View = [
         Text(escape_unprintable(f"Revealed: {roll.character}'s {describe_roll(roll)}"))
-        for roll in told.rolls
+        for roll in result.rolls
     ]
-    for character, found in told.changes:
+    for character, found in result.changes:
         if landed := [item for item in found if item.field != "held"]:
-            shown += changes_view(character.name, landed, screen.width)
-    return shown
+            view += changes_view(character.name, landed, screen.width)
+    return view
 
 
 @render_result.register
 def session_end_view(ended: SessionEndResult, screen: Screen) -> View:
-    shown = [line for ending in ended.endings for line in _hero_session_end_view(ending)]
-    shown += advice_view(ended.advice, screen)
-    return [*shown, FINALE_NOTICE] if ended.finale_due else shown
+    view = [line for ending in ended.endings for line in _hero_session_end_view(ending)]
+    view += advice_view(ended.advice, screen)
+    return [*view, FINALE_NOTICE] if ended.finale_due else view
 
 
 def _hero_session_end_view(ending: HeroSessionSummary) -> View:

@@ -13,8 +13,8 @@ from nsbu_cli.views.terminal.style import DIM, View
 
 
 @render_result.register
-def tokens_view(held: TokensResult, screen: Screen) -> View:
-    sheets = (character.sheet for character in held.characters)
+def tokens_view(result: TokensResult, screen: Screen) -> View:
+    sheets = (character.sheet for character in result.characters)
     return [
         _named_line(each.name, format_count(each.tokens, each.ruleset.terminology.token))
         for each in sheets
@@ -22,43 +22,43 @@ def tokens_view(held: TokensResult, screen: Screen) -> View:
 
 
 @render_result.register
-def counter_list_view(read: CounterListResult, screen: Screen) -> View:
-    shown = View()
-    for character, name, number in read.readings:
+def counter_list_view(result: CounterListResult, screen: Screen) -> View:
+    view = View()
+    for character, name, number in result.readings:
         sheet = character.sheet
         is_a_level = name == "injury" and sheet.ruleset.injuries
-        shown.append(
+        view.append(
             _named_line(sheet.name, f"{name} {sheet.injury or 'none' if is_a_level else number}")
         )
-    return shown
+    return view
 
 
 @render_result.register
-def clock_list_view(listing: ClockList, screen: Screen) -> View:
+def clock_list_view(result: ClockList, screen: Screen) -> View:
     first = request("clock", name="alarm", amount="4")
-    return [*clocks_view(listing.clocks, screen.width)] or screen.suggest_command(
+    return [*clocks_view(result.clocks, screen.width)] or screen.suggest_command(
         "No clocks yet", first
     )
 
 
 @render_result.register
 def passives_view(passives: PassivesResult, screen: Screen) -> View:
-    shown = View()
+    view = View()
     for name, _, label, total, bonus, edge in passives.scores:
         working = f"10 {bonus:+}" + (f", with {edge}" if edge else "")
-        shown.append(_named_line(name, f"passive {label} {total}").append(f" ({working})", DIM))
-    return shown
+        view.append(_named_line(name, f"passive {label} {total}").append(f" ({working})", DIM))
+    return view
 
 
 @render_result.register
-def game_view(playing: TableGameResult, screen: Screen) -> View:
-    if playing.is_chosen:
-        shown: View = [Text(f"New heroes, villains and guests play {playing.game}.")]
+def game_view(result: TableGameResult, screen: Screen) -> View:
+    if result.is_chosen:
+        view: View = [Text(f"New heroes, villains and guests play {result.game}.")]
     else:
-        shown = [Text(f"No game is set. New heroes and guests play {playing.game}.")]
-    if others := [f"{name} ({game})" for name, game in playing.others]:
-        shown.append(Text(f"Those already seated keep their own: {format_list(others)}."))
-    return shown
+        view = [Text(f"No game is set. New heroes and guests play {result.game}.")]
+    if others := [f"{name} ({game})" for name, game in result.others]:
+        view.append(Text(f"Those already seated keep their own: {format_list(others)}."))
+    return view
 
 
 @render_result.register

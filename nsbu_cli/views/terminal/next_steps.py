@@ -48,8 +48,8 @@ def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += injury_next_steps_view(roll.character, screen)
     if roll.record.suites_opened:
-        shelf = request("catalogue", rules=outcome.sheet.rules)
-        view += screen.suggest_command("See what can be bought now", shelf)
+        catalogue = request("catalogue", rules=outcome.sheet.rules)
+        view += screen.suggest_command("See what can be bought now", catalogue)
     is_open = outcome.sheet.open_roll is not None
     for effect in triggered_effects(outcome.sheet, outcome.roll, roll.passed) if is_open else ():
         lead = f"{effect.name}: {describe_effect(effect)}"

@@ -33,20 +33,20 @@ def odds_view(odds: OddsResult, screen: Screen) -> View:
 def _forecast_view(forecast: Forecast, width: int, *, personal: bool) -> View:
     rules, tokens, columns = forecast.sheet.ruleset, forecast.setup.sheet.tokens, forecast.columns
     first, *rest = _heading_parts(forecast, personal=personal)
-    shown: View = [join_with_dots([Text(first, "bold"), *rest])]
+    view: View = [join_with_dots([Text(first, "bold"), *rest])]
     if any(rule.rerolls for effect in forecast.sheet.effects for rule in effect.rules):
-        shown.append(Text("Rerolls are not counted.", DIM))
+        view.append(Text("Rerolls are not counted.", DIM))
     helped = f"with {format_count(tokens, rules.terminology.token)}"
     if len(columns) == 1:
         legend = Text.assemble(("█", _BASE_CHANCE_STYLE), " to pass")
         if tokens:
             legend.append("   ").append("░", _WITH_TOKENS_STYLE).append(f" {helped}")
-        return [*shown, legend, _bar_chart(columns[0], rules, bool(tokens), width)]
-    shown += [Text("% to pass", DIM), _grid(columns, rules, lambda row: row.chance, width)]
+        return [*view, legend, _bar_chart(columns[0], rules, bool(tokens), width)]
+    view += [Text("% to pass", DIM), _grid(columns, rules, lambda row: row.chance, width)]
     if tokens:
-        shown.append(Text(f"\n% to pass {helped}", DIM))
-        shown.append(_grid(columns, rules, lambda row: row.chance_with_tokens, width))
-    return shown
+        view.append(Text(f"\n% to pass {helped}", DIM))
+        view.append(_grid(columns, rules, lambda row: row.chance_with_tokens, width))
+    return view
 
 
 def _heading_parts(forecast: Forecast, *, personal: bool) -> list[str]:

@@ -35,30 +35,30 @@ from nsbu_cli.views.terminal.turn_lines import turns_view
 @render_result.register
 def roll_view(roll: RollResult, screen: Screen) -> View:
     width, sides = screen.width, roll.sides
-    shown: View = []
+    view: View = []
     for side in sides:
         if side is roll or side.outcome.new_dice:
-            shown += roll_heading_view(side.outcome)
+            view += roll_heading_view(side.outcome)
             if frames := _animation_frames(side, screen):
-                screen.show(shown)
+                screen.show(view)
                 screen.animate(frames)
-                shown = []
-            shown += [*_chain_view(side, screen), *outcome_view(side.outcome, width)]
+                view = []
+            view += [*_chain_view(side, screen), *outcome_view(side.outcome, width)]
         else:
-            shown += brief_outcome_view(side.outcome)
-    shown += _affected_characters_view([roll], width)
+            view += brief_outcome_view(side.outcome)
+    view += _affected_characters_view([roll], width)
     for side in sides:
-        shown += roll_next_steps_view(side, screen)
+        view += roll_next_steps_view(side, screen)
         for words, step, *_ in () if screen.at_prompt else critical_choices(side):
-            shown += screen.suggest_command(words, step)
+            view += screen.suggest_command(words, step)
     if roll.turns:
-        shown += turns_view(roll.turns, width)
+        view += turns_view(roll.turns, width)
     elif screen.at_prompt and roll.character.handle and is_initiative_roll(roll.outcome.roll):
-        shown += screen.suggest_command(
+        view += screen.suggest_command(
             "To roll for the rest, and start a fight", request("start_turns")
         )
-    shown += _call_status_view([roll])
-    return shown + choices_view(
+    view += _call_status_view([roll])
+    return view + choices_view(
         choices_after_roll(roll, with_criticals=screen.at_prompt), screen, named=bool(roll.against)
     )
 
@@ -71,64 +71,64 @@ def no_spend_view(roll: RollResult) -> View:
 
 @render_result.register
 def group_view(group: GroupRoll, screen: Screen) -> View:
-    shown, number = View(), 1
+    view, number = View(), 1
     kinds = [(roll.record.is_attack or roll.record.check, roll.outcome) for roll in group.rolls]
     for kind in dict.fromkeys(kind for kind, _ in kinds):
-        shown += group_outcome_view([outcome for its_kind, outcome in kinds if its_kind == kind])
-    shown += _affected_characters_view(group.rolls, screen.width) + _call_status_view(group.rolls)
-    shown += advice_view(group.advice, screen)
+        view += group_outcome_view([outcome for its_kind, outcome in kinds if its_kind == kind])
+    view += _affected_characters_view(group.rolls, screen.width) + _call_status_view(group.rolls)
+    view += advice_view(group.advice, screen)
     for roll in group.rolls:
-        shown += roll_next_steps_view(roll, screen)
-        shown += [
+        view += roll_next_steps_view(roll, screen)
+        view += [
             Text.assemble(callout_banner(m), f" {roll.character.name}")
             for m in _visible_callouts(roll, screen)
         ]
         choices = group_choices(roll)
-        shown += choices_view(choices, screen, named=screen.uses_numbered_choices, first=number)
+        view += choices_view(choices, screen, named=screen.uses_numbered_choices, first=number)
         number += len(choices)
-    return shown
+    return view
 
 
 @render_result.register
-def dice_view(thrown: DiceResult, screen: Screen) -> View:
-    line = Text(f"{thrown.character}: " if thrown.character else "", "bold")
-    line = Text.assemble(line, f"{thrown.working} = ", (str(thrown.total), "bold"))
-    line.append(f" {thrown.label}" if thrown.label else "")
-    return [line.append(" (secret)", HIGHLIGHT) if thrown.secret else line]
+def dice_view(result: DiceResult, screen: Screen) -> View:
+    line = Text(f"{result.character}: " if result.character else "", "bold")
+    line = Text.assemble(line, f"{result.working} = ", (str(result.total), "bold"))
+    line.append(f" {result.label}" if result.label else "")
+    return [line.append(" (secret)", HIGHLIGHT) if result.secret else line]
 
 
 @render_result.register
 def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
-    shown = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
-    shown += [Text(f"{effect} ends for {name}.", HIGHLIGHT) for name, effect in turns.ended]
-    shown += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
+    view = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
+    view += [Text(f"{effect} ends for {name}.", HIGHLIGHT) for name, effect in turns.ended]
+    view += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
     if turns.is_unrolled and screen.at_prompt:
         rolling = request("start_turns", check="wits")
-        shown += screen.suggest_command(
+        view += screen.suggest_command(
             "This game has no initiative. To roll for the order", rolling
         )
-    return shown
+    return view
 
 
 def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
     """Who noticed these rolls, and the changes to their targets and to effects' recipients."""
     struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
-    shown = View()
+    view = View()
     for roll in (roll for roll in rolls if roll.passives):
         noticing = [
             f"{each.character} ({each.total})" for each in roll.passives if roll.is_noticed_by(each)
         ]
-        shown.append(
+        view.append(
             Text(f"{roll.character.name} is noticed by {format_list(noticing) or 'nobody'}.")
         )
     for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
         from nsbu_cli.views.terminal import sheet_panel  # Most rolls affect nobody else.
 
-        shown += sheet_panel.changes_view(character.name, found, width) if found else []
-        shown += sheet_panel.zero_hp_status_view(character.sheet, found)
+        view += sheet_panel.changes_view(character.name, found, width) if found else []
+        view += sheet_panel.zero_hp_status_view(character.sheet, found)
         if found and rolls[0].record.secret and not character.sheet.villain:
-            shown.append(SECRET_ROLL_VISIBLE_NOTICE)
-    return shown
+            view.append(SECRET_ROLL_VISIBLE_NOTICE)
+    return view
 
 
 def _call_status_view(rolls: Iterable[RollResult]) -> View:
@@ -140,25 +140,27 @@ def _call_status_view(rolls: Iterable[RollResult]) -> View:
 def _visible_callouts(roll: RollResult, screen: Screen) -> list[RollCallout]:
     """The callouts to show as banners. Plain output gets only the one for unlocked suites."""
     # Damage has a line of its own.
-    cheers = (m for m in roll_callouts(roll.record) if m.kind != "damage")
-    return [m for m in cheers if screen.can_draw or m.kind == "suite"]
+    callouts = (m for m in roll_callouts(roll.record) if m.kind != "damage")
+    return [m for m in callouts if screen.can_draw or m.kind == "suite"]
 
 
 def _animation_frames(roll: RollResult, screen: Screen) -> list[Text]:
-    chain, words = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.terminology
+    chain, terminology = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.terminology
     first = len(chain) - roll.outcome.new_dice
     return (
-        list(chain_animation_frames(chain, words, screen.width, first)) if screen.can_draw else []
+        list(chain_animation_frames(chain, terminology, screen.width, first))
+        if screen.can_draw
+        else []
     )
 
 
 def _chain_view(roll: RollResult, screen: Screen) -> View:
     outcome = roll.outcome
-    chain, words = outcome.roll.chain, outcome.sheet.ruleset.terminology
+    chain, terminology = outcome.roll.chain, outcome.sheet.ruleset.terminology
     banners = [*map(callout_banner, _visible_callouts(roll, screen))]
     if not chain:
         return [*banners]
     if not screen.can_draw:
-        return [chain_lines(chain, words), *banners]
+        return [chain_lines(chain, terminology), *banners]
     total = draw_large_total(outcome.roll.total, roll.passed)
-    return [draw_chain(chain, words, screen.width, total), *banners]
+    return [draw_chain(chain, terminology, screen.width, total), *banners]

@@ -18,21 +18,21 @@ from nsbu_cli.views.terminal.style import DIM, View, join_with_dots, wrap_cells
 def reference_view(reference: RulesResult, screen: Screen) -> View:
     sheet, rules, width = reference.sheet, reference.sheet.ruleset, screen.width
     house = "with house rules" if sheet.differing_house_rules else ""
-    shown: View = [join_with_dots([Text(rules.title, "bold"), rules.name, house])]
-    shown += _dice_purpose_rows(sheet, width)
+    view: View = [join_with_dots([Text(rules.title, "bold"), rules.name, house])]
+    view += _dice_purpose_rows(sheet, width)
     topics = {
         "Rolling": _describe_rolling_rules(rules),
         "Tokens": _describe_token_rules(rules),
         "Sessions": _describe_session_rules(rules),
     }
-    shown += [_topic_line(name, " ".join(facts)) for name, facts in topics.items()]
+    view += [_topic_line(name, " ".join(facts)) for name, facts in topics.items()]
     if rules.difficulties:
         steps = [Text(f"{name} {step:+}") for name, step in rules.difficulties.items()]
-        shown += [_topic_line("DC", "Half the die, plus:"), *wrap_cells(steps, width)]
+        view += [_topic_line("DC", "Half the die, plus:"), *wrap_cells(steps, width)]
     if rules.injuries:
-        shown.append(_topic_line("Harm", " ".join(_describe_harm_rules(rules))))
-        shown += [Text(f"  {level.name}: {level.description}") for level in rules.injuries]
-    return shown + advice_view(reference.advice, screen)
+        view.append(_topic_line("Harm", " ".join(_describe_harm_rules(rules))))
+        view += [Text(f"  {level.name}: {level.description}") for level in rules.injuries]
+    return view + advice_view(reference.advice, screen)
 
 
 def _topic_line(name: str, text: str) -> Text:

@@ -68,8 +68,8 @@ class Screen:
                 import_module(f"{__package__}.{module}")
         self.show(render_result(result, self))
 
-    def show(self, shown: Iterable[RenderableType]) -> None:
-        for unbroken, parts in groupby(shown, lambda part: isinstance(part, Text) and part.no_wrap):
+    def show(self, view: Iterable[RenderableType]) -> None:
+        for unbroken, parts in groupby(view, lambda part: isinstance(part, Text) and part.no_wrap):
             while batch := list(islice(parts, _PRINT_BATCH_SIZE)):
                 lines = [part for part in batch if isinstance(part, Text)]
                 if len(lines) == len(batch) and (unbroken or all(map(self._fits, lines))):

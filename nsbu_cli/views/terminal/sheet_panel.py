@@ -208,8 +208,8 @@ def _feature_lines(sheet: Sheet) -> Iterator[Text]:
     yield from (Text.assemble(("Attack: ", DIM), line) for line in _attack_lines(sheet))
     yield from _combat_stat_lines(sheet)
     yield from map(effect_line, sheet.effects)
-    awake = {slug(effect.name) for effect in sheet.effects}
-    for bought in (bought for bought in sheet.purchases if slug(bought.name) not in awake):
+    active = {slug(effect.name) for effect in sheet.effects}
+    for bought in (bought for bought in sheet.purchases if slug(bought.name) not in active):
         yield Text.assemble((f"{bought.kind.capitalize()}: ", DIM), bought.name)
     for setting, value in sheet.differing_house_rules.items():
         yield Text.assemble(("House rule: ", DIM), f"{setting}={format_house_rule(value)}")

@@ -36,9 +36,9 @@ def combat_status_rows(turns: TurnOrder, sheets: Mapping[str, Sheet], width: int
     cells = [
         Text(name + _describe_health(sheets[name])) for name in (*names[first:], *names[:first])
     ]
-    for shown in range(len(cells), -1, -1):
-        more = [Text(f"{len(cells) - shown} more")] if cells[shown:] else []
-        rows = wrap_cells([*cells[:shown], *more], width, indent="", gap=" · ")
+    for count in range(len(cells), -1, -1):
+        more = [Text(f"{len(cells) - count} more")] if cells[count:] else []
+        rows = wrap_cells([*cells[:count], *more], width, indent="", gap=" · ")
         if len(rows) <= _MAX_ROWS:
             break
     return [describe_current_turn(turns), *(row.plain for row in rows)]
