@@ -265,8 +265,8 @@ def test_a_page_that_stops_reading_is_dropped(nsbu):
 
 
 def test_the_pages_are_small_and_name_no_other_host(served):
-    files = ["", "stage", "look.css", "player.css", "stage.css", "icon.svg"]
-    files += [f"{name}.js" for name in ("dom", "dice", "link", "player", "stage")]
+    files = ["", "stage", "common.css", "player.css", "stage.css", "icon.svg"]
+    files += [f"{name}.js" for name in ("dom", "dice", "api-client", "player", "stage")]
     text = "".join(served.request("GET", f, "").raise_for_status().text for f in files)
     assert len(text.encode()) < 100_000
     assert "://" not in text.replace("http://www.w3.org/2000/svg", "")

@@ -1,6 +1,6 @@
 // Dice in their own shapes, and the show of a chain. The faces come from the referee.
 
-import { byId, fill, make, pause, signed } from "./dom.js";
+import { byId, setChildren, element, sleep, formatSigned } from "./dom.js";
 
 // An outline, the lines between its faces, and how far down its number sits.
 const SHAPES = {
@@ -14,40 +14,40 @@ const SHAPES = {
 const BLAST = "M50-18 61 12 88-6 83 26 118 24 93 50 118 74 85 74 91 108 62 89 50 120 38 89 8 107 16 74-18 75 7 50-17 23 17 26 11-7 39 12Z";
 const SPARKS = 26;
 const BLAST_MS = 380;
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export function dieShape(size, number, blown = false) {
   const [outline, edges, middle] = SHAPES[size];
-  return make(
+  return element(
     "svg",
     { viewBox: "0 0 100 100", class: `shape ${size}`, "aria-hidden": "true" },
-    blown && make("path", { d: BLAST, class: "blast" }),
-    make("path", { d: outline, class: "body" }),
-    make("path", { d: edges, class: "edges" }),
-    make("text", { x: 50, y: middle }, String(number)),
+    blown && element("path", { d: BLAST, class: "blast" }),
+    element("path", { d: outline, class: "body" }),
+    element("path", { d: edges, class: "edges" }),
+    element("text", { x: 50, y: middle }, String(number)),
   );
 }
 
 // How many dice of this roll were already seen falling, as those of the roll before.
-export function diceSeen(roll, before, opens) {
-  const isRetold = Boolean(roll.call) && roll.call === before?.call; // The first side of a called contest.
-  const goesOn = (!opens || isRetold) && before?.character === roll.character && before.rerolled === roll.rerolled;
-  return goesOn ? Math.min(before.chain.length, roll.chain.length) : 0;
+export function countDiceAlreadyShown(roll, before, opens) {
+  const isSameCall = Boolean(roll.call) && roll.call === before?.call; // The first side of a called contest.
+  const continuesRoll = (!opens || isSameCall) && before?.character === roll.character && before.rerolled === roll.rerolled;
+  return continuesRoll ? Math.min(before.chain.length, roll.chain.length) : 0;
 }
 
 // Draws the roll into `place`, and gives a function that makes it fall. The first `seen` dice stay.
 // `pace` is asked before each die: 1 is the usual time, and 0 none.
 export function drawRoll(place, roll, perRow = 8) {
   const dice = roll.chain.map(dieFigure);
-  const outcome = outcomeOf(roll);
-  const chain = make("div", { class: "chain" }, dice);
-  const makeRoomFor = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, perRow)));
-  makeRoomFor(dice.length);
-  fill(place, chain, outcome);
+  const outcome = outcomeElement(roll);
+  const chain = element("div", { class: "chain" }, dice);
+  const setColumns = (count) => chain.style.setProperty("--dice", Math.max(1, Math.min(count, perRow)));
+  setColumns(dice.length);
+  setChildren(place, chain, outcome);
 
   return async (seen = Infinity, { pace = () => 1, sounds } = {}) => {
-    if (calm.matches || seen >= dice.length) return;
-    const hurry = Math.min(1, 6 / (dice.length - seen));
+    if (reducedMotion.matches || seen >= dice.length) return;
+    const speedFactor = Math.min(1, 6 / (dice.length - seen));
     for (const part of [...dice.slice(seen), outcome]) part.classList.add("waiting");
     const blast = (index) => {
       sounds?.blast(index + 1);
@@ -55,8 +55,8 @@ export function drawRoll(place, roll, perRow = 8) {
     };
     if (seen > 0) blast(seen - 1);
     for (let index = seen; index < dice.length && chain.isConnected; index += 1) {
-      const duration = (index > 0 && index === dice.length - 1 ? 1100 : 480) * hurry * pace();
-      makeRoomFor(index + 1);
+      const duration = (index > 0 && index === dice.length - 1 ? 1100 : 480) * speedFactor * pace();
+      setColumns(index + 1);
       dice[index].classList.remove("waiting");
       if (!duration) continue;
       sounds?.rattle(duration / 1000);
@@ -69,38 +69,38 @@ export function drawRoll(place, roll, perRow = 8) {
 }
 
 export async function showRoll(place, roll, seen) {
-  const fall = drawRoll(place, roll);
+  const animateRoll = drawRoll(place, roll);
   const chain = place.firstChild;
-  await fall(seen);
-  if (chain.isConnected) byId("spoken").textContent = spokenWords(roll);
+  await animateRoll(seen);
+  if (chain.isConnected) byId("spoken").textContent = describeRollAloud(roll);
 }
 
-function dieFigure(link) {
-  const raised = link.value === link.face ? "" : ` · ${link.face}${signed(link.value - link.face)}`;
-  const caption = make("figcaption", {}, link.die + raised);
-  const label = `${link.die} shows ${link.value}`;
-  return make("figure", { class: "die", role: "img", "aria-label": label }, dieShape(link.die, link.value, link.blew_up), caption);
+function dieFigure(step) {
+  const raised = step.value === step.face ? "" : ` · ${step.face}${formatSigned(step.value - step.face)}`;
+  const caption = element("figcaption", {}, step.die + raised);
+  const label = `${step.die} shows ${step.value}`;
+  return element("figure", { class: "die", role: "img", "aria-label": label }, dieShape(step.die, step.value, step.blew_up), caption);
 }
 
-function outcomeOf(roll) {
-  const verdict = make(
+function outcomeElement(roll) {
+  const verdict = element(
     "div",
     { class: "verdict" },
-    make("strong", {}, roll.verdict),
-    make("span", {}, roll.level),
-    make("small", {}, roll.details.join(" · ")),
+    element("strong", {}, roll.verdict),
+    element("span", {}, roll.level),
+    element("small", {}, roll.details.join(" · ")),
   );
-  const moments = roll.moments.map((moment) => make("span", { class: `moment ${moment.kind}` }, moment.words));
-  return make(
+  const moments = roll.moments.map((moment) => element("span", { class: `moment ${moment.kind}` }, moment.words));
+  return element(
     "div",
     { class: `outcome ${roll.tone}` },
-    make("div", { class: "sum" }, make("b", { class: "total" }, String(roll.total ?? "")), verdict),
-    make("div", { class: "moments" }, moments),
+    element("div", { class: "sum" }, element("b", { class: "total" }, String(roll.total ?? "")), verdict),
+    element("div", { class: "moments" }, moments),
   );
 }
 
-export function spokenWords(roll) {
-  const dice = roll.chain.map((link) => `${link.value} on a ${link.die}`).join(", then ");
+export function describeRollAloud(roll) {
+  const dice = roll.chain.map((step) => `${step.value} on a ${step.die}`).join(", then ");
   const total = roll.total === null ? "" : `Total ${roll.total}`;
   return [roll.character, roll.label, dice, total, roll.level, roll.verdict].filter(Boolean).join(". ");
 }
@@ -110,7 +110,7 @@ async function tumble(die, duration) {
   const turns = Math.round(duration / 400) * 360;
   const transform = [`translateY(-70%) rotate(-${turns}deg) scale(0.4)`, "translateY(6%) rotate(12deg) scale(1.08)", "none"];
   die.firstChild.animate({ transform, offset: [0, 0.85, 1] }, { duration, easing: "ease-out" });
-  await pause(duration);
+  await sleep(duration);
   die.classList.remove("tumbling");
 }
 
@@ -118,7 +118,7 @@ async function tumble(die, duration) {
 async function explode(die, chain, strength, duration) {
   const reach = Math.min(strength, 5);
   for (let count = 0; count < SPARKS; count += 1) {
-    const spark = make("i", { class: "spark" });
+    const spark = element("i", { class: "spark" });
     const flight = `rotate(${(count * 360) / SPARKS}deg) translateX(${(500 + 260 * reach) * (0.6 + (count % 3) * 0.3)}%)`;
     die.append(spark);
     const frames = { transform: [`rotate(${(count * 360) / SPARKS}deg)`, flight], opacity: [1, 0] };
@@ -127,5 +127,5 @@ async function explode(die, chain, strength, duration) {
   die.querySelector(".blast")?.animate({ transform: ["scale(0.3)", `scale(${1.3 + reach * 0.25})`, "none"] }, 420);
   const jolt = (share) => `translate(${share * reach * 0.5}%, ${-share * reach}%)`;
   chain.animate({ transform: ["none", jolt(1), jolt(-1), jolt(0.5), "none"] }, 300);
-  await pause(duration);
+  await sleep(duration);
 }

@@ -2,50 +2,50 @@
 
 export const byId = (id) => document.getElementById(id);
 
-export function make(tag, attributes = {}, ...children) {
-  const isDrawing = ["svg", "path", "text"].includes(tag);
-  const node = isDrawing
+export function element(tag, attributes = {}, ...children) {
+  const isSvg = ["svg", "path", "text"].includes(tag);
+  const node = isSvg
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== undefined) node.setAttribute(name, value);
   }
-  return fill(node, children);
+  return setChildren(node, children);
 }
 
-export function fill(node, ...children) {
+export function setChildren(node, ...children) {
   node.textContent = "";
   node.append(...children.flat(3).filter((child) => child || child === 0));
   return node;
 }
 
-const drawnFrom = new WeakMap();
+const lastDrawnData = new WeakMap();
 
 // Builds a node's children again only if the facts have changed. What was typed or picked in a
 // labelled field stays, and so does the keyboard's place.
-export function redraw(node, facts, build) {
-  const text = JSON.stringify(facts ?? null);
-  if (drawnFrom.get(node) === text) return;
-  drawnFrom.set(node, text);
-  const place = [...node.querySelectorAll("button")].indexOf(document.activeElement);
+export function redraw(node, data, build) {
+  const text = JSON.stringify(data ?? null);
+  if (lastDrawnData.get(node) === text) return;
+  lastDrawnData.set(node, text);
+  const focusIndex = [...node.querySelectorAll("button")].indexOf(document.activeElement);
   const fields = () => [...node.querySelectorAll("input[aria-label], select[aria-label]")];
   const typed = new Map(fields().map((field) => [field.getAttribute("aria-label"), [field.value, field === document.activeElement]]));
-  fill(node, build(facts));
+  setChildren(node, build(data));
   for (const field of fields()) {
     const [value, hadFocus] = typed.get(field.getAttribute("aria-label")) ?? [];
     if (value && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;
     if (hadFocus) field.focus({ preventScroll: true });
   }
-  node.querySelectorAll("button")[place]?.focus({ preventScroll: true });
+  node.querySelectorAll("button")[focusIndex]?.focus({ preventScroll: true });
 }
 
-export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
+export const formatSigned = (number) => (number < 0 ? `−${-number}` : `+${number}`);
 
-export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+export const formatCount = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
-export const countWords = ({ value, max }) => (max === undefined ? String(value) : `${value}/${max}`);
+export const formatCounter = ({ value, max }) => (max === undefined ? String(value) : `${value}/${max}`);
 
-export const chip = (words, kind = "") => make("span", { class: `chip ${kind}` }, words);
+export const chip = (words, kind = "") => element("span", { class: `chip ${kind}` }, words);

@@ -1,45 +1,45 @@
 // The table for a room to watch. The server says what is on stage, and what to play on the way there.
 
-import { byId, pause } from "./dom.js";
-import { follow } from "./link.js";
-import { fit, present } from "./stage/presenting.js";
-import { drawSurroundings } from "./stage/surroundings.js";
+import { byId, sleep } from "./dom.js";
+import { pollUpdates } from "./api-client.js";
+import { fitPanel, showPanel } from "./stage/main-panel.js";
+import { drawStatusBars } from "./stage/status-bars.js";
 
 const VERDICT_MS = 1150;
-const MOST_WAITING = 12;
+const MAX_QUEUED = 12;
 
 let queue = [];
 let table;
-let onShow; // The showing that is drawn, as text.
+let drawnPanel; // The showing that is drawn, as text.
 let isPlaying = false;
 
-const isTakenBack = (change) => table.feed.some((each) => each.id === change.id && each.undone);
+const isUndone = (change) => table.feed.some((each) => each.id === change.id && each.undone);
 
-async function play() {
+async function playQueue() {
   isPlaying = true;
   try {
     // A hidden page's timers are slowed, so it goes straight to the present.
     while (queue.length && !document.hidden) {
       const change = queue.shift();
-      if (isTakenBack(change)) continue;
+      if (isUndone(change)) continue;
       // The more that wait, the less the dice tumble.
-      await draw(change.showing, () => (isTakenBack(change) ? 0 : ([1, 0.3, 0.15][queue.length] ?? 0)));
-      if (!queue.length) drawSurroundings(table.stage); // Or it would give away those that wait.
-      fit();
-      if (!isTakenBack(change)) await pause(VERDICT_MS);
+      await draw(change.showing, () => (isUndone(change) ? 0 : ([1, 0.3, 0.15][queue.length] ?? 0)));
+      if (!queue.length) drawStatusBars(table.stage); // Or it would give away those that wait.
+      fitPanel();
+      if (!isUndone(change)) await sleep(VERDICT_MS);
     }
     queue = [];
-    drawSurroundings(table.stage);
-    if (onShow !== JSON.stringify(table.stage.showing)) draw(table.stage.showing);
-    fit();
+    drawStatusBars(table.stage);
+    if (drawnPanel !== JSON.stringify(table.stage.showing)) draw(table.stage.showing);
+    fitPanel();
   } finally {
     isPlaying = false;
   }
 }
 
 function draw(showing, pace) {
-  onShow = JSON.stringify(showing);
-  return present(showing, table.stage.heroes, pace);
+  drawnPanel = JSON.stringify(showing);
+  return showPanel(showing, table.stage.heroes, pace);
 }
 
 // Browsers allow this only over HTTPS, and on the computer that serves.
@@ -47,16 +47,16 @@ function stayAwake() {
   if (!document.hidden) navigator.wakeLock?.request("screen").catch(() => {});
 }
 
-addEventListener("resize", fit);
+addEventListener("resize", fitPanel);
 document.addEventListener("visibilitychange", stayAwake);
 addEventListener("click", stayAwake);
 stayAwake();
-follow(
+pollUpdates(
   (latest, changes) => {
     table = latest;
-    queue = [...queue, ...changes.filter((change) => change.showing)].slice(-MOST_WAITING);
-    if (!isPlaying) play();
+    queue = [...queue, ...changes.filter((change) => change.showing)].slice(-MAX_QUEUED);
+    if (!isPlaying) playQueue();
   },
-  (trouble) => (byId("link").textContent = trouble ?? ""),
+  (errorMessage) => (byId("link").textContent = errorMessage ?? ""),
   { evenIfHidden: true }, // A covered window counts as hidden, though a call may be sharing it.
 );

@@ -8,18 +8,18 @@ let audio = null;
 let noise;
 let isOn = false;
 
-function turn(on) {
+function setSoundOn(on) {
   isOn = on;
   byId("sound").setAttribute("aria-pressed", on);
   if (!on || audio) return;
   audio = new AudioContext();
-  audio.addEventListener("statechange", wake);
+  audio.addEventListener("statechange", resumeAudio);
   noise = audio.createBuffer(1, audio.sampleRate * 2, audio.sampleRate);
-  noise.getChannelData(0).forEach((_, place, samples) => (samples[place] = Math.random() * 2 - 1));
+  noise.getChannelData(0).forEach((_, index, samples) => (samples[index] = Math.random() * 2 - 1));
 }
 
 // After a lock or a call, iOS leaves it interrupted until it is told to go on.
-function wake() {
+function resumeAudio() {
   if (isOn && audio.state !== "running") audio.resume().catch(() => {});
 }
 
@@ -34,37 +34,37 @@ function fade(source, last, delay, seconds, volume) {
   source.stop(start + seconds);
 }
 
-function hiss(type, frequency, ...timing) {
+function playNoise(type, frequency, ...timing) {
   const source = new AudioBufferSourceNode(audio, { buffer: noise });
   fade(source, source.connect(new BiquadFilterNode(audio, { type, frequency })), ...timing);
 }
 
-function tone(type, frequency, ...timing) {
+function playTone(type, frequency, ...timing) {
   const source = new OscillatorNode(audio, { type, frequency });
   fade(source, source, ...timing);
 }
 
 export const sounds = {
   rattle(seconds) {
-    for (let at = 0; isOn && at < seconds; at += 0.04 + at * 0.15) hiss("bandpass", 1500 + Math.random() * 2000, at, 0.04, 0.6);
+    for (let at = 0; isOn && at < seconds; at += 0.04 + at * 0.15) playNoise("bandpass", 1500 + Math.random() * 2000, at, 0.04, 0.6);
   },
   // Each blow-up of a chain is deeper, longer and louder than the last.
-  blast(place) {
+  blast(index) {
     if (!isOn) return;
-    const strength = Math.min(place, 6);
-    hiss("lowpass", 1000 - 110 * strength, 0, 0.35 + 0.22 * strength, 0.3 + 0.08 * strength);
-    tone("sine", 110 - 11 * strength, 0, 0.25 + 0.15 * strength, 0.2 + 0.05 * strength);
+    const strength = Math.min(index, 6);
+    playNoise("lowpass", 1000 - 110 * strength, 0, 0.35 + 0.22 * strength, 0.3 + 0.08 * strength);
+    playTone("sine", 110 - 11 * strength, 0, 0.25 + 0.15 * strength, 0.2 + 0.05 * strength);
   },
   verdict(kind = "plain") {
-    wake();
-    if (isOn) TUNES[kind].forEach((pitch, place) => tone(kind === "bad" ? "sawtooth" : "triangle", pitch, place * 0.11, 0.4, 0.18));
+    resumeAudio();
+    if (isOn) TUNES[kind].forEach((pitch, index) => playTone(kind === "bad" ? "sawtooth" : "triangle", pitch, index * 0.11, 0.4, 0.18));
   },
 };
 
 // The first click anywhere turns it on, since a television's pointer is clumsy.
 addEventListener("click", (event) => {
-  if (event.target === byId("sound")) turn(!isOn);
-  else if (!audio) turn(true);
-  wake();
+  if (event.target === byId("sound")) setSoundOn(!isOn);
+  else if (!audio) setSoundOn(true);
+  resumeAudio();
 });
-document.addEventListener("visibilitychange", wake);
+document.addEventListener("visibilitychange", resumeAudio);

@@ -7,7 +7,7 @@ from tests.support.tunnel import Tunnel
 
 LOST = "Connection lost. Trying again…"
 FOLLOW = """async () => {
-  const { follow, post } = await import("/link.js");
+  const { pollUpdates, post } = await import("/api-client.js");
   Object.assign(window, { changes: [], troubles: [], taps: [], asking: 0, gold: null });
   const realFetch = fetch;
   window.fetch = (...values) => (asking++, realFetch(...values).finally(() => asking--));
@@ -19,11 +19,11 @@ FOLLOW = """async () => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
   };
-  const onNews = (table, news) => {
+  const onUpdate = (table, news) => {
     gold = table.characters[0].counters.gold.value;
     changes.push(...news.map((change) => change.text ?? change.command));
   };
-  follow(onNews, (trouble) => troubles.push(trouble));
+  pollUpdates(onUpdate, (trouble) => troubles.push(trouble));
 }"""
 
 
@@ -38,7 +38,7 @@ def tunnel(served):
 
 
 class Line:
-    """link.js alone, with a note of all that it tells its page."""
+    """api-client.js alone, with a note of all that it tells its page."""
 
     def __init__(self, page):
         self.page = page
@@ -59,7 +59,7 @@ def line(vic, served, tunnel, browser):
     vic.text("track gold 0")
     with browser.new_context() as context:
         page = context.new_page()
-        page.goto(served.links["url"].replace("/#", "/look.css#"))  # Any page without a script.
+        page.goto(served.links["url"].replace("/#", "/common.css#"))  # Any page without a script.
         line = Line(page)
         line.run(FOLLOW)
         line.until("gold === 0 && asking === 1")

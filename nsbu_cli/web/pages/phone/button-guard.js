@@ -1,20 +1,20 @@
 // A tap does what the player saw. A button that has just come, moved or been used does not listen.
 
-import { byId, make } from "../dom.js";
-import { change, state } from "./state.js";
+import { byId, element } from "../dom.js";
+import { setState, state } from "./state.js";
 
 const WAIT_MS = 500; // Longer than the gap in a double tap.
-const AFTER_A_TAP_MS = 1000; // Longer than that in a slow one.
+const AFTER_ACTION_MS = 1000; // Longer than that in a slow one.
 const BOUNCE_MS = 350;
 const CLICK_MS = 60; // A click follows the lifting of a finger within this.
 const LONGEST_PRESS_MS = 3000; // In case the lifting is never reported.
 
 const guarded = new WeakMap(); // For each button, its key and whether it is off.
-const listensAt = new Map(); // By key.
-let places = new Map();
+const enabledAt = new Map(); // By key.
+let positions = new Map();
 let footerTop = Infinity;
 let hasCall = false; // Its button floats over the others.
-let quietUntil = 0;
+let suspendedUntil = 0;
 let lastClick = null;
 let timer;
 let press = null;
@@ -23,32 +23,32 @@ let press = null;
 export function guardedButton(key, { click, isOff = false, ...attributes }, ...children) {
   const tapped = (event) => {
     event.preventDefault();
-    const hasListened = !press || !event.detail || press.since >= listensAt.get(key);
-    if (isListening(key, isOff) && hasListened) click(key);
+    const wasEnabledAtPress = !press || !event.detail || press.since >= enabledAt.get(key);
+    if (isEnabled(key, isOff) && wasEnabledAtPress) click(key);
   };
-  const button = make("button", { ...attributes, click: tapped, "aria-disabled": true }, ...children);
+  const button = element("button", { ...attributes, click: tapped, "aria-disabled": true }, ...children);
   guarded.set(button, { key, isOff });
   return button;
 }
 
 // After a tap that did something, whatever is now under the finger waits.
-export function holdAllOff() {
-  quietUntil = performance.now() + AFTER_A_TAP_MS;
-  for (const key of listensAt.keys()) holdOff(key);
+export function suspendAllButtons() {
+  suspendedUntil = performance.now() + AFTER_ACTION_MS;
+  for (const key of enabledAt.keys()) suspendButton(key);
 }
 
-function holdOff(key) {
-  listensAt.set(key, Math.max(quietUntil, performance.now() + WAIT_MS));
+function suspendButton(key) {
+  enabledAt.set(key, Math.max(suspendedUntil, performance.now() + WAIT_MS));
 }
 
-const isListening = (key, isOff) =>
-  !(isOff || state.pending) && performance.now() >= listensAt.get(key);
+const isEnabled = (key, isOff) =>
+  !(isOff || state.pending) && performance.now() >= enabledAt.get(key);
 
 // Call it after each drawing.
-export function watchButtons() {
+export function updateButtonGuards() {
   const footer = byId("footer");
-  const [before, coveredFrom] = [places, footerTop];
-  places = new Map();
+  const [before, coveredFrom] = [positions, footerTop];
+  positions = new Map();
   footerTop = footer.getBoundingClientRect().top;
   const hadCall = hasCall;
   hasCall = Boolean(byId("call").querySelector("button"));
@@ -59,24 +59,24 @@ export function watchButtons() {
     const isFixed = footer.contains(button);
     const floats = button.closest("#call, .sending");
     const top = isFixed ? box.top + byId("tray").scrollTop - innerHeight : floats ? 0 : box.top + scrollY;
-    places.set(key, [box.left, top, box.height].map(Math.round).join());
+    positions.set(key, [box.left, top, box.height].map(Math.round).join());
     const isUncovered = !isFixed && ((hadCall && !hasCall) || (footerTop > coveredFrom && box.bottom > coveredFrom));
-    if (isUncovered || places.get(key) !== before.get(key)) holdOff(key);
+    if (isUncovered || positions.get(key) !== before.get(key)) suspendButton(key);
   }
-  for (const key of listensAt.keys()) if (!places.has(key)) listensAt.delete(key);
+  for (const key of enabledAt.keys()) if (!positions.has(key)) enabledAt.delete(key);
   for (const button of buttons) {
     const { key, isOff } = guarded.get(button);
-    button.setAttribute("aria-disabled", !isListening(key, isOff));
+    button.setAttribute("aria-disabled", !isEnabled(key, isOff));
     button.setAttribute("aria-busy", state.pending === key);
     button.classList.toggle("off", isOff);
   }
   clearTimeout(timer);
-  const waits = [...listensAt.values()].map((time) => time - performance.now()).filter((wait) => wait > -20);
-  if (waits.length) timer = setTimeout(change, Math.min(...waits) + 25);
+  const waits = [...enabledAt.values()].map((time) => time - performance.now()).filter((wait) => wait > -20);
+  if (waits.length) timer = setTimeout(setState, Math.min(...waits) + 25);
 }
 
 // Nothing is drawn while a finger is down, so no button changes under it.
-export function whenUnpressed(draw) {
+export function deferWhilePressed(draw) {
   if (press) press.draw = draw;
   else draw();
 }

@@ -1,0 +1,36 @@
+// The GM's call: one large button, in a place that is always kept for it.
+
+import { byId, element, redraw } from "../dom.js";
+import { rollOrAskForTarget, roll } from "./roll-buttons.js";
+import { setState, DEFAULT_ROLL_OPTIONS, selectedEffects, rollFields, state, allApplyToCheck } from "./state.js";
+import { sendAction } from "./send-action.js";
+import { guardedButton } from "./button-guard.js";
+
+export function drawCalledRoll(hero) {
+  const { call } = hero;
+  const [powers, { switches }] = [selectedEffects(hero), state.rollOptions];
+  byId("call").classList.toggle("asking", Boolean(call || hero.death_save));
+  byId("call-note").textContent = call?.note ?? "";
+  redraw(byId("call"), [hero.id, hero.death_save, call, call && [powers, switches]], () => {
+    if (!call && hero.death_save) return deathSaveButton(hero);
+    if (!call) return element("p", {}, "When the GM calls for a roll, it shows here.");
+    const isOff = !allApplyToCheck(powers, call.check) || switches.some((name) => call.bars.includes(name));
+    const added = [...switches.map((name) => name.replace("_", " ")), ...powers.map((power) => power.name)];
+    const odds = isOff ? `Not with ${added.join(", ")}` : added.length ? `with ${added.join(", ")}` : call.chance && `${call.chance} to pass`;
+    const click = (key) => answerCall(key, call, powers);
+    return guardedButton(`answer ${hero.id} ${call.id}`, { click, isOff }, element("b", {}, `Roll ${call.words}`), element("small", {}, odds));
+  });
+}
+
+function deathSaveButton({ id, death_save: { check, words, note } }) {
+  const click = (key) => roll(key, check, "");
+  return guardedButton(`roll ${id} ${check}`, { click }, element("b", {}, words), element("small", {}, note));
+}
+
+async function answerCall(key, call, powers) {
+  if (call.needs_target) return rollOrAskForTarget(key, call.check, call.words);
+  const body = rollFields(powers);
+  // Only a plain roll can add a disadvantage, and it answers the call all the same.
+  const sent = body.disadvantage ? sendAction(key, "roll", { ...body, check: call.check }) : sendAction(key, "answer", { ...body, call: call.id });
+  if (await sent) setState({ rollOptions: DEFAULT_ROLL_OPTIONS });
+}

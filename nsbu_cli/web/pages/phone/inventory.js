@@ -1,0 +1,49 @@
+// Counters and effects.
+
+import { byId, formatCounter, element, redraw } from "../dom.js";
+import { setState, state } from "./state.js";
+import { sendAction } from "./send-action.js";
+import { guardedButton } from "./button-guard.js";
+
+export function drawInventory(hero) {
+  if (state.isAnimating) return;
+  const [names, locked] = [Object.keys(hero.counters), new Map(Object.entries(hero.locked_counters))];
+  // A row outlasts a change of its value, and so does an amount that is being typed into it.
+  redraw(byId("counters"), [hero.id, names, [...locked]], () => names.map((name) => counterRow(hero.id, name, locked.get(name))));
+  byId("counters").querySelectorAll("b").forEach((value, index) => {
+    value.textContent = formatCounter(hero.counters[names[index]]);
+  });
+  redraw(byId("powers"), [hero.id, hero.powers, hero.roll?.id], () => hero.powers.map((power) => effectRow(hero, power)));
+  const browse = () => setState({ tray: { kind: "shop" } });
+  redraw(byId("shop"), hero.shop.length > 0, (isOpen) => isOpen && element("button", { click: browse }, "Buy an ability"));
+}
+
+function counterRow(heroId, name, whyLocked) {
+  const row = (...controls) => element("div", { class: "row counter" }, element("span", {}, `${name} `, element("b"), whyLocked && element("small", {}, whyLocked)), ...controls);
+  if (whyLocked) return row();
+  const amount = element("input", { type: "number", inputmode: "numeric", min: 1, placeholder: "1", "aria-label": `${name}: how much` });
+  const step = (sign, words) => {
+    const click = async (key) => {
+      if (!amount.reportValidity()) return;
+      const typed = amount.value;
+      // Steps of one are tapped quickly on purpose, and so each counts.
+      if (await sendAction(typed ? key : null, "track", { name, by: sign * Number(typed || 1) })) {
+        if (amount.value === typed) amount.value = "";
+      }
+    };
+    return guardedButton(`track ${heroId} ${name} ${sign}`, { "aria-label": `${name} ${words}`, click }, sign < 0 ? "−" : "+");
+  };
+  return row(step(-1, "down"), amount, step(1, "up"));
+}
+
+function effectRow(hero, power) {
+  const use = ["alone", "after"].includes(power.use) && useEffectButton(hero, power, {}, "Use");
+  return element("div", { class: "row" }, element("span", {}, element("b", {}, power.name), element("small", {}, power.words)), use);
+}
+
+// One that is for an ally first asks for whom.
+export function useEffectButton(hero, power, attributes, ...words) {
+  const body = power.use === "after" ? { name: power.name, roll: hero.roll?.id } : { name: power.name };
+  const click = (key) => (power.allies ? setState({ tray: { kind: "allies", body } }) : sendAction(key, "invoke", body));
+  return guardedButton(JSON.stringify([hero.id, body, attributes]), { ...attributes, "aria-label": `Use ${power.name}`, click }, ...words);
+}

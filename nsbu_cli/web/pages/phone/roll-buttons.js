@@ -1,0 +1,113 @@
+// The buttons that roll, and the terms of the next roll.
+
+import { dieShape } from "../dice.js";
+import { byId, formatCount, element, redraw, formatSigned } from "../dom.js";
+import { setState, DEFAULT_ROLL_OPTIONS, selectedHero, availableEffects, selectedEffects, saveSetting, rollFields, state, allApplyToCheck } from "./state.js";
+import { sendAction } from "./send-action.js";
+import { guardedButton } from "./button-guard.js";
+
+const QUICK_DICE = ["d4", "d6", "d8", "d10", "d12", "d20", "d100"];
+
+const setRollOptions = (values) => setState({ rollOptions: { ...state.rollOptions, ...values } });
+
+export function drawChecks(hero) {
+  drawRollOptions(hero);
+  if (state.isAnimating) return;
+  const powers = selectedEffects(hero);
+  const withAvailability = (each) => ({ ...each, isOff: each.is_off || !allApplyToCheck(powers, each.check) });
+  const buttons = hero.buttons.map(withAvailability);
+  const button = ({ check, label, die, bonus, isOff }, ...children) => {
+    const name = `${label}, ${die}${bonus ? ` ${formatSigned(bonus)}` : ""}`;
+    const click = (key) => roll(key, check);
+    return guardedButton(`roll ${hero.id} ${check}`, { "aria-label": name, isOff, click }, ...children);
+  };
+  const attacks = hero.attack_buttons.map(withAvailability);
+  redraw(byId("attacks"), [hero.id, attacks], () => attacks.map((attack) => attackButton(hero, attack)));
+  const facts = [hero.id, buttons];
+  redraw(byId("dice"), facts, () =>
+    buttons.filter((each) => each.is_die).map((each) =>
+      button(each, dieShape(each.die, each.die.slice(1)), each.label, each.bonus !== 0 && ` ${formatSigned(each.bonus)}`),
+    ),
+  );
+  redraw(byId("checks"), facts, () =>
+    buttons.filter((each) => !each.is_die).map((each) =>
+      button(each, element("span", {}, each.label), element("b", { class: each.die }, `${each.die}${formatSigned(each.bonus)}`)),
+    ),
+  );
+}
+
+// It asks for a target, unless the GM or the player has said whom or what to beat.
+export function rollOrAskForTarget(key, check, label) {
+  const { call } = selectedHero();
+  const isAimed = byId("versus").value || state.rollOptions.dc || (call?.check === check && !call.needs_target);
+  return isAimed ? roll(key, check) : setState({ tray: { kind: "targets", check, label } });
+}
+
+function attackButton(hero, { check, label, words, save, isOff }) {
+  const click = (key) => (save ? setState({ tray: { kind: "saveTargets", check, label, ticked: [] } }) : rollOrAskForTarget(key, check, label));
+  return guardedButton(`roll ${hero.id} ${check}`, { class: "attack", isOff, click }, element("span", {}, label), element("small", {}, words));
+}
+
+function drawRollOptions(hero) {
+  const { dc, difficulty, switches } = state.rollOptions;
+  byId("difficulty").hidden = !hero.difficulties.length;
+  redraw(byId("difficulty"), hero.difficulties, (names) => [
+    element("option", { value: "" }, "difficulty"),
+    names.map((name) => element("option", { value: name }, name.replace(/-/g, " "))),
+  ]);
+  if (byId("dc").value !== dc) byId("dc").value = dc;
+  byId("difficulty").value = difficulty;
+  const { foes } = state.table;
+  byId("versus").hidden = !foes.length;
+  redraw(byId("versus"), foes, () => [element("option", { value: "" }, "against…"), foes.map((foe) => element("option", { value: foe }, `vs ${foe}`))]);
+  byId("versus").value = foes.includes(state.rollOptions.versus) ? state.rollOptions.versus : "";
+  const pressed = selectedEffects(hero);
+  const left = hero.tokens - pressed.reduce((sum, power) => sum + power.price, 0);
+  const toggle = (words, isOn, isOff, click, title) =>
+    element("button", { class: "toggle", "aria-pressed": isOn, disabled: isOff ? "" : undefined, title, click }, words);
+  const powerToggle = (power) => {
+    const isOn = pressed.includes(power);
+    const others = pressed.filter((each) => each !== power).map((each) => each.name);
+    const isOff = !isOn && (power.price > left || switches.some((name) => power.bars.includes(name)));
+    return toggle(power.price ? `${power.name} (${formatCount(power.price, "token")})` : power.name, isOn, isOff, () => setRollOptions({ effects: isOn ? others : [...others, power.name] }), power.words);
+  };
+  const switchToggle = ({ name, words, bars }) => {
+    const isOn = switches.includes(name);
+    const others = switches.filter((each) => each !== name && !bars.includes(each));
+    const isOff = pressed.some((power) => power.bars.includes(name));
+    return toggle(words, isOn, isOff, () => setRollOptions({ switches: isOn ? others : [...others, name] }));
+  };
+  const powers = availableEffects(hero);
+  const switchDice = () => {
+    saveSetting("own dice", state.usesRealDice ? "" : "yes");
+    setState({ usesRealDice: !state.usesRealDice });
+  };
+  redraw(byId("toggles"), [powers, hero.switches, switches, pressed, left, state.table.real_dice, state.usesRealDice], () => [
+    hero.switches.map(switchToggle),
+    powers.map(powerToggle),
+    state.table.real_dice && toggle("I roll my own", state.usesRealDice, false, switchDice),
+  ]);
+}
+
+export async function roll(key, check, versus = byId("versus").value) {
+  if (!byId("dc").reportValidity()) return;
+  const body = { check, ...rollFields(selectedEffects(selectedHero())) };
+  const { dc, difficulty } = state.rollOptions;
+  if (versus) body.versus = versus;
+  else if (dc) body.dc = Number(dc);
+  else if (difficulty) body.difficulty = difficulty;
+  document.activeElement?.closest("input")?.blur(); // Or its keyboard would hide the dice.
+  if (await sendAction(key, "roll", body)) setState({ rollOptions: DEFAULT_ROLL_OPTIONS });
+}
+
+async function rollExpression(key, expression) {
+  const thrown = await sendAction(key, "dice", { expression });
+  if (thrown) setState({ tray: { kind: "dice", thrown } });
+}
+
+byId("dc").addEventListener("input", (event) => setRollOptions({ dc: event.target.value, difficulty: "", versus: "" }));
+byId("versus").addEventListener("change", (event) => setRollOptions({ dc: "", difficulty: "", versus: event.target.value }));
+byId("difficulty").addEventListener("change", (event) => setRollOptions({ dc: "", difficulty: event.target.value, versus: "" }));
+byId("quick").append(...QUICK_DICE.map((die) => guardedButton(die, { click: (key) => rollExpression(key, die) }, die)));
+const rollTypedExpression = (key) => byId("plain").reportValidity() && rollExpression(key, byId("expression").value);
+byId("plain").append(guardedButton("typed dice", { click: rollTypedExpression }, "Throw"));

@@ -1,0 +1,51 @@
+// Sending a tap: it shows at once that it was taken, and then what it did.
+
+import { post } from "../api-client.js";
+import { setState, selectedHero, state } from "./state.js";
+import { suspendAllButtons } from "./button-guard.js";
+
+const NOTICE_MS = 5000;
+const DICE_ROUTES = ["roll", "answer", "spend", "invoke"];
+
+export function showNotice(notice, milliseconds = NOTICE_MS) {
+  setState({ notice });
+  setTimeout(() => state.notice === notice && setState({ notice: null }), milliseconds);
+}
+
+// Gives the answer, or null after a refusal. Until then the other buttons wait, unless `key` is null.
+export async function sendAction(key, route, body, onRefusal = (error) => showNotice({ words: error.message, isBad: true }, 2 * NOTICE_MS)) {
+  const { heroId } = state;
+  let request = { character: selectedHero()?.name, ...body };
+  if (["roll", "answer"].includes(route)) request.allow_fatal = false;
+  if (state.usesRealDice && state.table.real_dice && DICE_ROUTES.includes(route) && !Array.isArray(body.versus)) request.faces = [];
+  for (;;) {
+    const { answer, error } = await send(key, route, request);
+    if (state.heroId !== heroId) return null;
+    // Nothing is saved until the server has all that it asks for.
+    if (error?.code === "out-of-faces") request = { ...request, faces: [...request.faces, await askInTray({ kind: "face", die: error.die, words: error.message, faces: request.faces })] };
+    else if (error?.code === "fatal-choice") request = { ...request, allow_fatal: await askInTray({ kind: "confirm", words: error.message }) };
+    else {
+      if (error) onRefusal(error);
+      else if (answer.did) showNotice({ words: answer.did });
+      return answer ?? null;
+    }
+  }
+}
+
+async function send(key, route, body) {
+  setState({ pending: key ?? state.pending, waiting: state.waiting + 1, notice: key ? null : state.notice });
+  const reply = await post(route, body).then((answer) => ({ answer }), (error) => ({ error }));
+  if (key && reply.error?.code !== "out-of-faces") suspendAllButtons();
+  setState({ pending: key ? null : state.pending, waiting: state.waiting - 1 });
+  return reply;
+}
+
+// If the player closes the tray, this is never settled, and the tap is dropped.
+const askInTray = (question) =>
+  new Promise((resolve) => {
+    const reply = (value) => {
+      setState({ tray: null });
+      resolve(value);
+    };
+    setState({ tray: { ...question, reply } });
+  });

@@ -1,0 +1,61 @@
+// What is around the show: the title, clocks, the turn, calls that wait, foes and heroes.
+
+import { dieShape } from "../dice.js";
+import { byId, chip, formatCounter, element, redraw } from "../dom.js";
+
+const CARDS_PER_ROW = 6;
+const CARDS_SHARE = 0.27; // Of the screen's height.
+
+// The number that tells one goblin from the next is kept.
+export function truncate(name, maxLength) {
+  const letters = [...name];
+  if (letters.length <= maxLength) return name;
+  const number = name.match(/ \d{1,3}$/)?.[0] ?? "";
+  return `${letters.slice(0, maxLength - 1 - number.length).join("").trim()}…${number}`;
+}
+
+export function drawStatusBars({ title, turn, clocks, calls, foes, heroes }) {
+  redraw(byId("title"), title, () => title ?? ["Never stop ", element("b", {}, "blowing up")]);
+  redraw(byId("turns"), turn, () =>
+    turn && [
+      element("span", { class: "round" }, `Round ${turn.round}`),
+      turn.current && element("b", { "aria-current": true }, truncate(turn.current, 20)),
+      turn.next && element("span", {}, `then ${truncate(turn.next, 16)}`),
+    ],
+  );
+  redraw(byId("clocks"), clocks, () => clocks.map(clock));
+  redraw(byId("strip"), [calls, foes], () => [
+    calls.map((words) => chip(truncate(words, 90), "call")),
+    foes.map(({ name, words }) => chip(`${truncate(name, 20)}: ${truncate(words, 40)}`, "hurt")),
+  ]);
+  const cards = byId("heroes");
+  cards.style.setProperty("--columns", Math.ceil(heroes.length / (heroes.length > CARDS_PER_ROW ? 2 : 1)) || 1);
+  redraw(cards, heroes, () => heroes.map(heroCard));
+  fitCards(cards);
+}
+
+// They shrink until all of them fit. Before they are too small to read, the dice and counters go.
+function fitCards(cards) {
+  for (const [look, scale] of [["", 1], ["", 0.9], ["", 0.8], ["brief", 0.8], ["bare", 0.8], ["bare", 0.7], ["bare", 0.6]]) {
+    cards.dataset.look = look;
+    cards.style.fontSize = `${scale}rem`;
+    if (cards.scrollHeight <= innerHeight * CARDS_SHARE) return;
+  }
+}
+
+// A dial that fills as the counter nears its maximum.
+function clock(count) {
+  const dial = count.max > 0 && element("i", { class: count.value === count.max ? "full" : "" });
+  if (dial) dial.style.setProperty("--filled", `${(100 * count.value) / count.max}%`);
+  return element("span", {}, dial, `${truncate(count.name, 14)} ${formatCounter(count)}`);
+}
+
+function heroCard({ name, tokens, state, is_current: isCurrent, chips, dice }) {
+  const die = ({ name: skill, size }) => element("span", { class: "grown" }, dieShape(`d${size}`, size), element("span", {}, skill));
+  return element(
+    "section",
+    { class: `hero ${state} ${isCurrent ? "current" : ""}` },
+    element("h3", {}, element("span", {}, name), element("span", { class: "coin", role: "img", "aria-label": `${tokens} tokens` }, tokens)),
+    element("div", { class: "chips" }, chips.map(({ kind, words }) => chip(truncate(words, kind === "standing" ? 40 : 24), kind)), dice.map(die)),
+  );
+}
