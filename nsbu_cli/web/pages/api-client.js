@@ -1,8 +1,8 @@
-// The line to the table. Every request gets one whole answer, since a tunnel may pass on no less.
+// The HTTP client. It uses long polling, because some tunnels buffer a streamed response.
 
-const WAIT_SECONDS = 20; // The server holds a request for news this long, if there is none.
+const WAIT_SECONDS = 20; // How long the server holds a poll open when nothing changes.
 const RESPONSE_TIMEOUT_MS = 6000;
-const UPDATE_GRACE_MS = 200; // News that is this far behind a tap's answer is asked for again.
+const UPDATE_GRACE_MS = 200; // If an action's update has not arrived this long after its response, poll again.
 const BODY_TIMEOUT_MS = 30000;
 const RETRY_MS = [250, 500, 1000, 2000];
 const CONNECTION_LOST = "Connection lost. Trying again…";
@@ -11,32 +11,32 @@ const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const PAGE_ID = randomId();
 
 let statusListener = () => {};
-let lastStatus; // What `tellLine` was last given.
+let lastStatus; // The last value passed to `statusListener`.
 const errors = { action: null, news: null };
 
-let cursor = null; // Names the table that the page has.
-let interrupt = () => {}; // Ends whatever `follow` is waiting for.
-const awaitingUpdate = new Set(); // Taps that are made, and that the page has yet to be shown.
+let cursor = null; // Identifies the version of the table that the page has.
+let interrupt = () => {}; // Cancels the request or sleep that `pollUpdates` is waiting on.
+const awaitingUpdate = new Set(); // Saved actions whose update the page has not received yet.
 let lastPost = Promise.resolve();
 
-// Gives `onNews` the table and the changes since its last call, and `onLine` any trouble or null.
+// Polls forever. `onUpdate` gets the table and its new changes, and `onStatus` an error message or null.
 export async function pollUpdates(onUpdate, onStatus, { evenIfHidden = false } = {}) {
   statusListener = onStatus;
   document.body.setAttribute("data-started", ""); // For unsupported-browser.js.
   for (const name of ["hashchange", "online", "pageshow"]) addEventListener(name, () => interrupt());
   document.addEventListener("visibilitychange", () => interrupt());
   let failures = 0;
-  let wasAnswered = false; // Whether the last request was answered, so that the next may wait.
+  let wasAnswered = false; // Only use a long poll after a request has succeeded.
   for (;;) {
     if (document.hidden && !evenIfHidden && !awaitingUpdate.size) {
-      cursor = null; // Nobody wants to sit through what they missed.
+      cursor = null; // Skip the changes made while the page is hidden, instead of replaying them.
       await sleepUntilInterrupted();
       continue;
     }
     // One request at a time, so that no change comes twice or out of order.
     const controller = new AbortController();
     interrupt = () => controller.abort();
-    const sentActions = [...awaitingUpdate]; // Any table that is asked for from now on has these.
+    const sentActions = [...awaitingUpdate]; // The response to this poll will include these.
     const wait = wasAnswered && cursor && !sentActions.length ? WAIT_SECONDS : 0;
     const route = `news?page=${PAGE_ID}&wait=${wait}${cursor ? `&after=${cursor}` : ""}`;
     const { answer, errorMessage, wasInterrupted } = await fetchJson(route, {}, controller, wait * 1000 + RESPONSE_TIMEOUT_MS);
@@ -54,14 +54,14 @@ export async function pollUpdates(onUpdate, onStatus, { evenIfHidden = false } =
   }
 }
 
-// Makes a change once, however often it must be sent. It resolves when `onNews` has seen it.
+// Sends an action, with retries that cannot repeat it. Resolves after `onUpdate` has received the change.
 export async function post(route, body) {
   const text = JSON.stringify(body);
-  const sending = lastPost.then(() => postWithRetries(route, text)); // In the order that they were made.
+  const sending = lastPost.then(() => postWithRetries(route, text)); // Actions are sent in order.
   lastPost = sending;
   const { answer, resultCursor, errorMessage, code, refusal } = await sending;
   if (code) {
-    interrupt(); // A refusal may mean that the page is behind.
+    interrupt(); // A refusal may mean that the page is out of date.
     throw Object.assign(new Error(errorMessage), refusal);
   }
   if (!cursor || resultCursor !== cursor) {
@@ -91,7 +91,7 @@ async function postWithRetries(route, body) {
   }
 }
 
-// Gives an `answer`, or else `trouble` in a player's words, with a `code` if asking again is no use.
+// Returns an `answer`, or an `errorMessage` for the player. A `code` means that a retry would not help.
 async function fetchJson(route, settings, controller, timeoutMs) {
   let isLate = false;
   const giveUp = () => {
@@ -117,7 +117,7 @@ async function fetchJson(route, settings, controller, timeoutMs) {
 
 const retryDelay = (failures) => RETRY_MS[Math.min(failures, RETRY_MS.length - 1)];
 
-// Until it is interrupted, or for so long.
+// Without `milliseconds`, only `interrupt` ends the sleep.
 function sleepUntilInterrupted(milliseconds) {
   return new Promise((resolve) => {
     interrupt = resolve;
@@ -133,7 +133,7 @@ function reportStatus(source, errorMessage) {
   callSafely(statusListener, now);
 }
 
-// A fault in drawing goes to the console, and the line stays up.
+// Rethrows asynchronously, so that a drawing error reaches the console without stopping the polling.
 function callSafely(callback, ...values) {
   try {
     callback(...values);

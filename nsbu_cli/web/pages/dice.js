@@ -1,8 +1,8 @@
-// Dice in their own shapes, and the show of a chain. The faces come from the referee.
+// Draws dice and animates a roll. The server supplies every face.
 
 import { byId, setChildren, element, sleep, formatSigned } from "./dom.js";
 
-// An outline, the lines between its faces, and how far down its number sits.
+// For each die: the outline path, the path of its edges, and the y position of its number.
 const SHAPES = {
   d4: ["M50 4 98 90H2Z", "M50 4v14M2 90l13-7M98 90l-13-7", 65],
   d6: ["M20 8h60l12 12v60L80 92H20L8 80V20Z", "M20 20h60v60H20Z", 51],
@@ -28,15 +28,15 @@ export function dieShape(size, number, blown = false) {
   );
 }
 
-// How many dice of this roll were already seen falling, as those of the roll before.
+// Counts the dice of this roll that were already animated as part of the previous one.
 export function countDiceAlreadyShown(roll, before, opens) {
   const isSameCall = Boolean(roll.call) && roll.call === before?.call; // The first side of a called contest.
   const continuesRoll = (!opens || isSameCall) && before?.character === roll.character && before.rerolled === roll.rerolled;
   return continuesRoll ? Math.min(before.chain.length, roll.chain.length) : 0;
 }
 
-// Draws the roll into `place`, and gives a function that makes it fall. The first `seen` dice stay.
-// `pace` is asked before each die: 1 is the usual time, and 0 none.
+// Draws the roll into `place`, and returns a function that animates all but the first `seen` dice.
+// `pace` is called before each die, and returns a time factor: 1 is normal, and 0 skips the animation.
 export function drawRoll(place, roll, perRow = 8) {
   const dice = roll.chain.map(dieFigure);
   const outcome = outcomeElement(roll);

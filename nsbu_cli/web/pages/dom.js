@@ -1,4 +1,4 @@
-// Building the page. Strings only ever become text nodes, so nobody's words can be markup.
+// DOM helpers. Strings only become text nodes, so users' text is never parsed as HTML.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -22,8 +22,8 @@ export function setChildren(node, ...children) {
 
 const lastDrawnData = new WeakMap();
 
-// Builds a node's children again only if the facts have changed. What was typed or picked in a
-// labelled field stays, and so does the keyboard's place.
+// Rebuilds a node's children only if `data` has changed. Keyboard focus and the values of
+// labelled fields are preserved.
 export function redraw(node, data, build) {
   const text = JSON.stringify(data ?? null);
   if (lastDrawnData.get(node) === text) return;

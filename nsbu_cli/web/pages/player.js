@@ -1,4 +1,4 @@
-// One hero, in one hand. Whatever happens changes the state, and the page is drawn from that.
+// Entry point of the player's page. Every event updates the state, and the page is drawn from the state.
 
 import { byId } from "./dom.js";
 import { pollUpdates } from "./api-client.js";
@@ -24,7 +24,7 @@ function draw() {
   byId("hero").hidden = !hero;
   drawJoinForm(hero);
   drawHeroPicker(hero);
-  drawTray(hero); // First, since it may set dice falling.
+  drawTray(hero); // First, because it may start the dice animation, which the other parts wait for.
   if (hero) for (const drawPart of [drawHeroStatus, drawCalledRoll, drawChecks, drawInventory]) drawPart(hero);
   updateButtonGuards();
 }

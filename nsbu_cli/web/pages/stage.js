@@ -1,4 +1,4 @@
-// The table for a room to watch. The server says what is on stage, and what to play on the way there.
+// Entry point of the stage. Plays the queued changes in order, then draws the current panel.
 
 import { byId, sleep } from "./dom.js";
 import { pollUpdates } from "./api-client.js";
@@ -10,7 +10,7 @@ const MAX_QUEUED = 12;
 
 let queue = [];
 let table;
-let drawnPanel; // The showing that is drawn, as text.
+let drawnPanel; // The panel on screen, as JSON.
 let isPlaying = false;
 
 const isUndone = (change) => table.feed.some((each) => each.id === change.id && each.undone);
@@ -18,13 +18,13 @@ const isUndone = (change) => table.feed.some((each) => each.id === change.id && 
 async function playQueue() {
   isPlaying = true;
   try {
-    // A hidden page's timers are slowed, so it goes straight to the present.
+    // Browsers throttle a hidden page's timers, so skip the queue there.
     while (queue.length && !document.hidden) {
       const change = queue.shift();
       if (isUndone(change)) continue;
-      // The more that wait, the less the dice tumble.
+      // The longer the queue, the shorter the animation.
       await draw(change.showing, () => (isUndone(change) ? 0 : ([1, 0.3, 0.15][queue.length] ?? 0)));
-      if (!queue.length) drawStatusBars(table.stage); // Or it would give away those that wait.
+      if (!queue.length) drawStatusBars(table.stage); // Drawing them earlier would reveal the queued results.
       fitPanel();
       if (!isUndone(change)) await sleep(VERDICT_MS);
     }

@@ -1,4 +1,4 @@
-// In the oldest JavaScript, for a browser that cannot read the rest.
+// Shows an error if the page did not start. It uses old syntax, so that any browser can run it.
 
 addEventListener("load", function () {
   if (document.body.hasAttribute("data-started")) return;

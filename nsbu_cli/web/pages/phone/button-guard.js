@@ -1,25 +1,25 @@
-// A tap does what the player saw. A button that has just come, moved or been used does not listen.
+// Prevents accidental taps: a button is briefly disabled after it appears, moves or is used.
 
 import { byId, element } from "../dom.js";
 import { setState, state } from "./state.js";
 
 const WAIT_MS = 500; // Longer than the gap in a double tap.
-const AFTER_ACTION_MS = 1000; // Longer than that in a slow one.
+const AFTER_ACTION_MS = 1000; // Longer than the gap in a slow double tap.
 const BOUNCE_MS = 350;
-const CLICK_MS = 60; // A click follows the lifting of a finger within this.
-const LONGEST_PRESS_MS = 3000; // In case the lifting is never reported.
+const CLICK_MS = 60; // A click event follows pointerup within this time.
+const LONGEST_PRESS_MS = 3000; // In case pointerup never fires.
 
-const guarded = new WeakMap(); // For each button, its key and whether it is off.
-const enabledAt = new Map(); // By key.
+const guarded = new WeakMap(); // Each button's key, and whether it is disabled.
+const enabledAt = new Map(); // The time at which each key becomes enabled.
 let positions = new Map();
 let footerTop = Infinity;
-let hasCall = false; // Its button floats over the others.
+let hasCall = false; // The called roll's button floats over the others.
 let suspendedUntil = 0;
 let lastClick = null;
 let timer;
 let press = null;
 
-// `key` names what the button does, so that one which does something else counts as new.
+// `key` identifies the button's action, so a button whose action changes counts as new.
 export function guardedButton(key, { click, isOff = false, ...attributes }, ...children) {
   const tapped = (event) => {
     event.preventDefault();
@@ -31,7 +31,7 @@ export function guardedButton(key, { click, isOff = false, ...attributes }, ...c
   return button;
 }
 
-// After a tap that did something, whatever is now under the finger waits.
+// Called after an action, because another button may now be under the finger.
 export function suspendAllButtons() {
   suspendedUntil = performance.now() + AFTER_ACTION_MS;
   for (const key of enabledAt.keys()) suspendButton(key);
@@ -44,7 +44,7 @@ function suspendButton(key) {
 const isEnabled = (key, isOff) =>
   !(isOff || state.pending) && performance.now() >= enabledAt.get(key);
 
-// Call it after each drawing.
+// Suspends the buttons that have appeared, moved or been uncovered. Call it after each draw.
 export function updateButtonGuards() {
   const footer = byId("footer");
   const [before, coveredFrom] = [positions, footerTop];
@@ -95,7 +95,7 @@ addEventListener("pointerdown", () => {
 }, true);
 addEventListener("pointerup", () => endPress(press, CLICK_MS), true);
 for (const name of ["pointercancel", "click"]) addEventListener(name, () => endPress(press, 0), true);
-// A double tap on a switch would turn it back again.
+// Ignore the second half of a double tap, which would turn a toggle back off.
 addEventListener("click", (event) => {
   const button = event.target.closest("button");
   const isNear = lastClick && Math.hypot(event.x - lastClick.x, event.y - lastClick.y) < 24;

@@ -1,4 +1,4 @@
-// The GM's call: one large button, in a place that is always kept for it.
+// The button that answers the GM's call for a roll. Its space is always reserved.
 
 import { byId, element, redraw } from "../dom.js";
 import { rollOrAskForTarget, roll } from "./roll-buttons.js";
@@ -30,7 +30,7 @@ function deathSaveButton({ id, death_save: { check, words, note } }) {
 async function answerCall(key, call, powers) {
   if (call.needs_target) return rollOrAskForTarget(key, call.check, call.words);
   const body = rollFields(powers);
-  // Only a plain roll can add a disadvantage, and it answers the call all the same.
+  // Only the roll route accepts disadvantage, and it also answers the call.
   const sent = body.disadvantage ? sendAction(key, "roll", { ...body, check: call.check }) : sendAction(key, "answer", { ...body, call: call.id });
   if (await sent) setState({ rollOptions: DEFAULT_ROLL_OPTIONS });
 }

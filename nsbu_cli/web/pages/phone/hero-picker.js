@@ -1,4 +1,4 @@
-// Who are you?
+// The list from which a player picks their hero.
 
 import { byId, element, redraw } from "../dom.js";
 import { setState, state, selectHero } from "./state.js";

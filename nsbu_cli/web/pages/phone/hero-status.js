@@ -1,4 +1,4 @@
-// How things stand: tokens, the turn, harm, and the story so far.
+// The hero's name, tokens, turn and conditions, the guide, and the feed of recent events.
 
 import { byId, chip, element, redraw } from "../dom.js";
 import { state, selectHero } from "./state.js";

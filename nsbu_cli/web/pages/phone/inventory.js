@@ -1,4 +1,4 @@
-// Counters and effects.
+// The hero's counters and effects, and the button that opens the shop.
 
 import { byId, formatCounter, element, redraw } from "../dom.js";
 import { setState, state } from "./state.js";
@@ -8,7 +8,7 @@ import { guardedButton } from "./button-guard.js";
 export function drawInventory(hero) {
   if (state.isAnimating) return;
   const [names, locked] = [Object.keys(hero.counters), new Map(Object.entries(hero.locked_counters))];
-  // A row outlasts a change of its value, and so does an amount that is being typed into it.
+  // Values are updated in place, so that an amount being typed is not lost.
   redraw(byId("counters"), [hero.id, names, [...locked]], () => names.map((name) => counterRow(hero.id, name, locked.get(name))));
   byId("counters").querySelectorAll("b").forEach((value, index) => {
     value.textContent = formatCounter(hero.counters[names[index]]);
@@ -26,7 +26,7 @@ function counterRow(heroId, name, whyLocked) {
     const click = async (key) => {
       if (!amount.reportValidity()) return;
       const typed = amount.value;
-      // Steps of one are tapped quickly on purpose, and so each counts.
+      // Players tap +1 and -1 quickly on purpose, so these do not block other taps.
       if (await sendAction(typed ? key : null, "track", { name, by: sign * Number(typed || 1) })) {
         if (amount.value === typed) amount.value = "";
       }
@@ -41,7 +41,7 @@ function effectRow(hero, power) {
   return element("div", { class: "row" }, element("span", {}, element("b", {}, power.name), element("small", {}, power.words)), use);
 }
 
-// One that is for an ally first asks for whom.
+// An effect for an ally first asks which ally.
 export function useEffectButton(hero, power, attributes, ...words) {
   const body = power.use === "after" ? { name: power.name, roll: hero.roll?.id } : { name: power.name };
   const click = (key) => (power.allies ? setState({ tray: { kind: "allies", body } }) : sendAction(key, "invoke", body));

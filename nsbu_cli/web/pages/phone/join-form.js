@@ -1,4 +1,4 @@
-// Making a hero. The form is drawn once, so that nothing typed is lost to news from the table.
+// The form for a new hero. Table updates do not redraw it, so typed text is kept.
 
 import { byId, element, redraw } from "../dom.js";
 import { setState, state, selectHero } from "./state.js";

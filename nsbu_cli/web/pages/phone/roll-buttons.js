@@ -1,4 +1,4 @@
-// The buttons that roll, and the terms of the next roll.
+// The check, attack and dice buttons, and the options for the next roll.
 
 import { dieShape } from "../dice.js";
 import { byId, formatCount, element, redraw, formatSigned } from "../dom.js";
@@ -36,7 +36,7 @@ export function drawChecks(hero) {
   );
 }
 
-// It asks for a target, unless the GM or the player has said whom or what to beat.
+// Asks for a target, unless the GM or the player has already set a foe or a DC.
 export function rollOrAskForTarget(key, check, label) {
   const { call } = selectedHero();
   const isAimed = byId("versus").value || state.rollOptions.dc || (call?.check === check && !call.needs_target);
@@ -96,7 +96,7 @@ export async function roll(key, check, versus = byId("versus").value) {
   if (versus) body.versus = versus;
   else if (dc) body.dc = Number(dc);
   else if (difficulty) body.difficulty = difficulty;
-  document.activeElement?.closest("input")?.blur(); // Or its keyboard would hide the dice.
+  document.activeElement?.closest("input")?.blur(); // The on-screen keyboard would hide the dice.
   if (await sendAction(key, "roll", body)) setState({ rollOptions: DEFAULT_ROLL_OPTIONS });
 }
 

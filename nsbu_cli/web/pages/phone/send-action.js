@@ -1,4 +1,4 @@
-// Sending a tap: it shows at once that it was taken, and then what it did.
+// Sends a player's action, shows its progress and result, and asks for any missing input.
 
 import { post } from "../api-client.js";
 import { setState, selectedHero, state } from "./state.js";
@@ -12,7 +12,7 @@ export function showNotice(notice, milliseconds = NOTICE_MS) {
   setTimeout(() => state.notice === notice && setState({ notice: null }), milliseconds);
 }
 
-// Gives the answer, or null after a refusal. Until then the other buttons wait, unless `key` is null.
+// Returns the response, or null after a refusal. Other buttons are disabled meanwhile, unless `key` is null.
 export async function sendAction(key, route, body, onRefusal = (error) => showNotice({ words: error.message, isBad: true }, 2 * NOTICE_MS)) {
   const { heroId } = state;
   let request = { character: selectedHero()?.name, ...body };
@@ -21,7 +21,7 @@ export async function sendAction(key, route, body, onRefusal = (error) => showNo
   for (;;) {
     const { answer, error } = await send(key, route, request);
     if (state.heroId !== heroId) return null;
-    // Nothing is saved until the server has all that it asks for.
+    // The server saves nothing until it has every face and confirmation that it needs.
     if (error?.code === "out-of-faces") request = { ...request, faces: [...request.faces, await askInTray({ kind: "face", die: error.die, words: error.message, faces: request.faces })] };
     else if (error?.code === "fatal-choice") request = { ...request, allow_fatal: await askInTray({ kind: "confirm", words: error.message }) };
     else {
@@ -40,7 +40,7 @@ async function send(key, route, body) {
   return reply;
 }
 
-// If the player closes the tray, this is never settled, and the tap is dropped.
+// If the player closes the tray, the promise never settles and the action is dropped.
 const askInTray = (question) =>
   new Promise((resolve) => {
     const reply = (value) => {

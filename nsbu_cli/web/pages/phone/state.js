@@ -1,20 +1,20 @@
-// All that the phone knows.
+// The state of the player's page, and selectors over it.
 
 export const DEFAULT_ROLL_OPTIONS = { dc: "", difficulty: "", versus: "", switches: [], effects: [] };
 
 export const state = {
   table: null,
-  heroId: loadSetting("seat"), // The hero's id, which outlasts a new name.
+  heroId: loadSetting("seat"), // Unlike the name, the id survives a rename.
   isJoining: false,
-  rollOptions: DEFAULT_ROLL_OPTIONS, // Of the next roll.
-  tray: null, // The one thing that it shows, with its `kind`.
-  lastRollUpdate: null, // The last change to the hero's roll, which alone tells who paid.
-  isAnimating: false, // Whether dice are in the air, so that nothing may give the result away.
-  pending: null, // The key of the button whose tap is on its way.
-  waiting: 0, // How many taps are on their way.
-  notice: null, // What the last tap did, why it was refused, or what someone has done to the hero.
+  rollOptions: DEFAULT_ROLL_OPTIONS, // For the next roll.
+  tray: null, // What the tray shows. Its `kind` is a key of TRAY_VIEWS.
+  lastRollUpdate: null, // The last change to the hero's roll. Only this says who paid.
+  isAnimating: false, // While dice are rolling, nothing that reveals the result is redrawn.
+  pending: null, // The key of the button whose request is in flight.
+  waiting: 0, // The number of requests in flight.
+  notice: null, // The banner: an action's result, a refusal, or an alert about the hero.
   usesRealDice: loadSetting("own dice") === "yes",
-  seenTips: (loadSetting("learnt") ?? "").split(" "), // The lessons that this player has had.
+  seenTips: (loadSetting("learnt") ?? "").split(" "), // The keys of the tips that this player has already seen.
   errorMessage: "Connecting…",
 };
 
@@ -35,7 +35,7 @@ export function saveSetting(key, value) {
   try {
     localStorage.setItem(key, value);
   } catch {
-    // It then lasts until the page is reloaded.
+    // Without storage, the setting lasts until the page is reloaded.
   }
 }
 
@@ -53,7 +53,7 @@ function loadSetting(key) {
   }
 }
 
-// The powers that are to be invoked with the next roll.
+// The effects that the player has selected for the next roll.
 export const selectedEffects = (hero) => availableEffects(hero).filter((power) => state.rollOptions.effects.includes(power.name));
 
 export function availableEffects(hero) {
@@ -61,7 +61,7 @@ export function availableEffects(hero) {
   return hero.powers.filter((power) => power.use === "with" && (hasFoe || !power.needs_foe));
 }
 
-// These powers and the switches that are on, as the fields of a roll.
+// Returns the request fields for these effects and the active switches.
 export function rollFields(powers) {
   const fields = { effects: powers.map((power) => power.name) };
   for (const name of state.rollOptions.switches) fields[name] = true;

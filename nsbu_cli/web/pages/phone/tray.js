@@ -1,4 +1,4 @@
-// The tray shows one thing: the hero's roll, plain dice, a choice of whom, or what can be bought.
+// The panel at the bottom of the phone. It shows a roll, plain dice, a question or the shop.
 
 import { countDiceAlreadyShown, showRoll } from "../dice.js";
 import { byId, formatCount, setChildren, element, redraw } from "../dom.js";
@@ -10,9 +10,9 @@ import { sendAction } from "./send-action.js";
 import { guardedButton } from "./button-guard.js";
 
 let currentTips;
-let shownDiceId; // What the dice in the tray are of.
+let shownDiceId; // Identifies the roll whose dice are in the tray.
 
-// What news from the table does to the state.
+// Returns the state changes that an update from the server causes.
 export function trayStateAfterUpdate(before, hero, changes) {
   if (!hero) return before ? { tray: null, notice: { words: `${before.name} has left the table.` } } : {};
   const undoneFor = changes.flatMap((item) => item.takes_back);
@@ -32,7 +32,7 @@ export function trayStateAfterUpdate(before, hero, changes) {
   return before?.roll?.id === hero.roll?.id ? {} : { lastRollUpdate: null };
 }
 
-// Each is said with the first roll that it fits, and stays for as long as that one is shown.
+// Each tip appears once, with the first roll that it applies to.
 function tipsFor(roll) {
   const fresh = Object.keys(roll.lessons ?? {}).filter((key) => !state.seenTips.includes(key));
   if (fresh.length) {
@@ -45,7 +45,7 @@ function tipsFor(roll) {
 
 function ownRoll({ roll }) {
   const { lastRollUpdate } = state;
-  if (!roll) return lastRollUpdate; // It has closed already, as a choice to fail does.
+  if (!roll) return lastRollUpdate; // The roll has already closed, as it does when a player chooses to fail.
   return lastRollUpdate?.id === roll.id ? { ...roll, details: lastRollUpdate.details, moments: lastRollUpdate.moments } : roll;
 }
 
@@ -185,7 +185,7 @@ function choiceButton({ route, body, words }) {
   return guardedButton(JSON.stringify([route, body]), { class: "way-out", click: (key) => sendAction(key, route, body) }, words);
 }
 
-// Neither of its buttons spends anything.
+// These buttons spend nothing, so they need no guard.
 function drawBar(hero) {
   byId("bar").hidden = !hero;
   if (!hero) return;

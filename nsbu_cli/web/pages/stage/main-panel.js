@@ -1,4 +1,4 @@
-// Drawing a showing, as large as there is room for.
+// Draws the stage's main panel, scaled to fit the screen.
 
 import { dieShape, drawRoll, describeRollAloud } from "../dice.js";
 import { byId, setChildren, element } from "../dom.js";
@@ -43,7 +43,7 @@ const PANEL_RENDERERS = {
   },
 };
 
-// With a `pace`, its dice fall. It resolves when the verdict is up.
+// Animates the dice if `pace` is given. Resolves when the verdict is visible.
 export async function showPanel(panel, heroes, pace) {
   const show = byId("show");
   const animations = [];
@@ -65,7 +65,7 @@ export async function showPanel(panel, heroes, pace) {
   byId("spoken").textContent = panel.roll ? describeRollAloud(panel.roll) : show.innerText;
 }
 
-// Everything in the show is sized in ems, so one font size scales it all.
+// Everything in the panel is sized in ems, so one font size scales it all.
 export function fitPanel() {
   const [main, show] = [byId("main"), byId("show")];
   if (show.classList.contains("falling")) return;

@@ -1,4 +1,4 @@
-// Sounds made in the page. A browser allows none until someone has clicked.
+// Synthesized sound effects. Browsers allow audio only after a click.
 
 import { byId } from "../dom.js";
 
@@ -18,7 +18,7 @@ function setSoundOn(on) {
   noise.getChannelData(0).forEach((_, index, samples) => (samples[index] = Math.random() * 2 - 1));
 }
 
-// After a lock or a call, iOS leaves it interrupted until it is told to go on.
+// After a screen lock or a phone call, iOS leaves audio interrupted until it is resumed.
 function resumeAudio() {
   if (isOn && audio.state !== "running") audio.resume().catch(() => {});
 }
@@ -61,7 +61,7 @@ export const sounds = {
   },
 };
 
-// The first click anywhere turns it on, since a television's pointer is clumsy.
+// The first click anywhere turns sound on, because it is hard to aim a television's pointer.
 addEventListener("click", (event) => {
   if (event.target === byId("sound")) setSoundOn(!isOn);
   else if (!audio) setSoundOn(true);

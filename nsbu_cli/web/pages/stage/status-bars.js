@@ -1,4 +1,4 @@
-// What is around the show: the title, clocks, the turn, calls that wait, foes and heroes.
+// The bars around the main panel: title, clocks, turn, pending calls, foes and hero cards.
 
 import { dieShape } from "../dice.js";
 import { byId, chip, formatCounter, element, redraw } from "../dom.js";
@@ -6,7 +6,7 @@ import { byId, chip, formatCounter, element, redraw } from "../dom.js";
 const CARDS_PER_ROW = 6;
 const CARDS_SHARE = 0.27; // Of the screen's height.
 
-// The number that tells one goblin from the next is kept.
+// Keeps a trailing number, so that "Goblin 1" and "Goblin 2" stay distinct.
 export function truncate(name, maxLength) {
   const letters = [...name];
   if (letters.length <= maxLength) return name;
@@ -34,7 +34,7 @@ export function drawStatusBars({ title, turn, clocks, calls, foes, heroes }) {
   fitCards(cards);
 }
 
-// They shrink until all of them fit. Before they are too small to read, the dice and counters go.
+// Shrinks the cards until they fit, and hides dice and counters before the text gets too small.
 function fitCards(cards) {
   for (const [look, scale] of [["", 1], ["", 0.9], ["", 0.8], ["brief", 0.8], ["bare", 0.8], ["bare", 0.7], ["bare", 0.6]]) {
     cards.dataset.look = look;
