@@ -22,26 +22,23 @@ _CERTIFICATE_ADVICE = (
 
 class HttpClient:
     def __init__(self, url: httpx.URL) -> None:
-        self._url = url
         self._proxy = proxy_for(url)
         self._client: httpx.Client | None = None
 
     def request(self, method: str, url: httpx.URL, body: object, seconds: float) -> httpx.Response:
         """In a thread, since httpx's timeouts cover neither a name's look-up nor SOCKS."""
+        client = self._client = self._client or self._new_client()
         answer: Future[httpx.Response] = Future()
 
         def ask() -> None:
             try:
-                self._client = self._client or self._new_client()
-                answer.set_result(self._client.request(method, url, json=body, timeout=seconds))
+                answer.set_result(client.request(method, url, json=body, timeout=seconds))
             except Exception as error:
                 answer.set_exception(error)
 
         threading.Thread(target=ask, daemon=True).start()
         try:
             return answer.result(seconds)
-        except DeliveryBlockedError:
-            raise
         except (TimeoutError, *_NO_RESPONSE_ERRORS):
             raise NoResponseError("it did not answer in time") from None
         except Exception as error:  # The SOCKS library's own errors come through httpx unwrapped.
@@ -57,13 +54,7 @@ class HttpClient:
 
     def _new_client(self) -> httpx.Client:
         try:
-            # Plain HTTP needs no certificates, which are slow to load.
-            transport = httpx.HTTPTransport(verify=self._url.scheme == "https", proxy=self._proxy)
-        except ImportError:
-            advice = 'Install it beside nsbu: pip install "httpx[socks]"'
-            raise DeliveryBlockedError(
-                "your SOCKS proxy needs the socksio package", advice
-            ) from None
+            transport = httpx.HTTPTransport(proxy=self._proxy)
         except (ValueError, httpx.InvalidURL):
             advice = "Set https_proxy to one that starts with http://, https:// or socks5://."
             raise DeliveryBlockedError("nsbu cannot use the proxy that is set", advice) from None

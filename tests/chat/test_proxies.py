@@ -1,7 +1,6 @@
 """A proxy works, or gives one true warning. Only a stand-in on loopback is ever reached."""
 
 import socketserver
-import sys
 import threading
 
 import httpx
@@ -47,14 +46,12 @@ def test_a_socks_proxy_is_used(vic, senders, socks, monkeypatch, scheme):
     [
         ({"all_proxy": "socks4://127.0.0.1:9"}, "Set https_proxy"),
         ({"https_proxy": "http://127.0.0.1:port"}, "Set https_proxy"),
-        ({"all_proxy": "socks5://127.0.0.1:9"}, "httpx[socks]"),
         ({"https_proxy": "http://127.0.0.1:9", "SSL_CERT_FILE": "missing"}, "SSL_CERT_FILE"),
     ],
 )
 def test_settings_that_cannot_work_get_one_true_warning(
     vic, senders, monkeypatch, settings, advice
 ):
-    monkeypatch.setitem(sys.modules, "socksio", None)
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
     vic.text(["share", URL])
