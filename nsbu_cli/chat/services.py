@@ -171,8 +171,8 @@ class Discord(ChatService):
                 "Share the URL again with ?thread_id=ID on its end, for a thread in its channel."
             )
             return DeliveryBlockedError(reason, advice)
-        is_about_the_text = code == _INVALID_FORM and "content" in str(answer.get("errors"))
-        if is_about_the_text or code in _BLOCKED_BY_A_FILTER:
+        bad_fields = errors if isinstance(errors := answer.get("errors"), dict) else {}
+        if (code == _INVALID_FORM and "content" in bad_fields) or code in _BLOCKED_BY_A_FILTER:
             return MessageRejectedError(reason)
         return super()._error_for_status(status, answer, reason)
 

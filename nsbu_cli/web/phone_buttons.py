@@ -6,10 +6,13 @@ from nsbu_cli.actions.players.permissions import counter_change_refusal, invoke_
 from nsbu_cli.actions.players.player_view_types import PublicSheet
 from nsbu_cli.actions.players.table_snapshot import TableSnapshot
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
+from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.rules.checks.stress_and_injuries import is_healable
+from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings
 from nsbu_cli.rules.effects.conditions import effect_preventing_attacks
 from nsbu_cli.rules.effects.lending_dice import dice_to_lend
 from nsbu_cli.rules.hit_points import can_regain_hp
+from nsbu_cli.rules.odds.useful_spends import RescueOffer
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import ROLL_TRIGGERS, Effect
@@ -64,6 +67,14 @@ def buttons_payload(sheet: PublicSheet, look: TableSnapshot) -> JsonObject:
     }
 
 
+def describe_offer_to_payer(offer: RescueOffer) -> str:
+    """The label of a friend's offer, as that friend's own phone shows it."""
+    more = f", spending up to {offer.more} more" if offer.more else ""
+    odds = f"{format_percent(offer.chance)} to pass{more}"
+    result = "pass (100%)" if offer.chance == 1 and not more else odds
+    return f"You pay {offer.tokens}: {'avoid the injury' if offer.avoids_injury else result}"
+
+
 def _called_roll_button(asked: HeroCallView, sheet: PublicSheet) -> JsonObject:
     call, lead = asked.call, "who has" if asked.call.versus else "against"
     rival = "" if asked.rivals_total is None else f", {lead} {asked.rivals_total}"
@@ -98,6 +109,8 @@ def _effect_button(effect: Effect, sheet: PublicSheet, look: TableSnapshot) -> J
         power["needs_foe"] = any(rule.sets_foes_check for rule in effect.rules)
         is_for_half = any(Attempt.TAKE_HALF in rule.applies_to_attempts for rule in effect.rules)
         power["bars"] = [] if is_for_half else [_TAKE_HALF_FIELD]
+    elif use == "after":  # A roll's choices invoke the effect by this name.
+        power["short_name"] = shell_safe_name(effect.name, effect_spellings(sheet))
     if effect.for_ == "ally":
         power["allies"] = [
             f.name for f in look.heroes.values() if _can_receive_effect(f, effect, sheet)

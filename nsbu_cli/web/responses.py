@@ -33,9 +33,9 @@ from nsbu_cli.views.player_phrases import (
     status_badges,
 )
 from nsbu_cli.views.player_tips import how_to_play, tips_for_roll
-from nsbu_cli.views.roll_choices import offer_choice, on_hit_choices, spend_choices
+from nsbu_cli.views.roll_choices import Choice, offer_choice, on_hit_choices, spend_choices
 from nsbu_cli.web.hero_and_shop_options import catalogue_payload, join_form_payload, shop_payload
-from nsbu_cli.web.phone_buttons import buttons_payload
+from nsbu_cli.web.phone_buttons import buttons_payload, describe_offer_to_payer
 from nsbu_cli.web.stage import stage_payload
 from nsbu_cli.web.stage_panels import recap_payload, roll_payload, transition_panel
 
@@ -132,12 +132,15 @@ def _call_payload(call: PublicCall) -> JsonObject:
 
 def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     result = roll.result
-    choices = spend_choices(result) + [offer_choice(result, offer) for offer in result.offers]
-    choices += on_hit_choices(result)
-    buttons = [
-        {"words": words, **_route_and_body(step.giving(roll=roll.id))}
-        for words, step, *_ in choices
-    ]
+
+    def button(choice: Choice) -> JsonObject:
+        return {"words": choice.words, **_route_and_body(choice.step.giving(roll=roll.id))}
+
+    buttons = [*map(button, spend_choices(result))]
+    for offer in result.offers:
+        payer = {"payer_words": describe_offer_to_payer(offer)} if offer.kind == "friend" else {}
+        buttons.append(button(offer_choice(result, offer)) | payer)
+    buttons += map(button, on_hit_choices(result))
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = describe_harm(result.record, result.sheet)
     wait = DC_HIDDEN_MESSAGE if result.record.hides_dc else None

@@ -162,3 +162,22 @@ def test_the_attacks_of_a_hero_who_cannot_attack_are_off(brann, served):
     brann.text("gain Stunned -c brann")
     assert [each["is_off"] for each in hero(served)["attack_buttons"]] == [True]
     assert not any(each["is_off"] for each in hero(served)["buttons"])
+
+
+@pytest.mark.parametrize("roll", ["18 --faces 7", "9 --faces 7", "23 --faces 19"])
+def test_a_friends_choice_is_also_worded_for_the_payer(jo, served, roll):
+    jo.do(f"edit jo --die tough=d20; roll tough {roll} -c jo")
+    choices = hero(served)["roll"]["choices"]
+    expected = [c["words"].replace("Liv pays", "You pay") for c in choices if "from" in c["body"]]
+    assert expected
+    assert [c["payer_words"] for c in choices if "payer_words" in c] == expected
+
+
+def test_an_effect_that_is_a_choice_gets_no_second_button(jo, visit):
+    limits = ["--when", "face-1", "--uses", "1/scene", "-c", "jo"]
+    jo.text(["gain", "Second Wind", "--does", "bonus 3", *limits])
+    jo.text(["gain", "Second", "--does", "cash-in", *limits])
+    phone = visit("Jo")
+    jo.text("roll wits 3 --faces 1 -c jo")
+    expect(button(phone.locator("#choices"), "Use Second")).to_have_count(1)
+    expect(button(phone.locator("#choices"), "Second Wind")).to_have_count(1)

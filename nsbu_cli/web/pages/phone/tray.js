@@ -58,7 +58,7 @@ function helpRequestsFor(hero) {
 const TRAY_VIEWS = {
   roll(hero, { seen }) {
     const roll = ownRoll(hero);
-    const isOffered = (power) => roll?.choices?.some((choice) => choice.words.startsWith(power.name));
+    const isOffered = (power) => roll?.choices?.some((choice) => choice.route === "invoke" && choice.body.name === power.short_name);
     const due = hero.powers.filter((power) => power.is_its_moment && power.use === "after" && !isOffered(power));
     const use = (power) => useEffectButton(hero, power, { class: "way-out" }, power.name, element("small", {}, power.words));
     return roll && {
@@ -88,12 +88,12 @@ const TRAY_VIEWS = {
   },
   helpRequests(hero) {
     const helpRequests = helpRequestsFor(hero);
-    const button = ({ roll, choice: { route, body, words } }) => {
+    const button = ({ roll, choice: { route, body, payer_words: words } }) => {
       const click = async (key) => {
         const helped = await sendAction(key, route, body);
         if (helped) setState({ tray: { kind: "helped", roll: helped, seen: roll.chain.length } });
       };
-      const offer = element("small", {}, words.replace(`${hero.name} pays`, "You pay"));
+      const offer = element("small", {}, words);
       return guardedButton(JSON.stringify(body), { class: "way-out", click }, element("b", {}, `Pay for ${roll.character}'s ${roll.label}`), offer);
     };
     return helpRequests.length > 0 && { title: "Help a friend", facts: [helpRequests, hero.roll?.label], choices: () => [closingWarning(hero), helpRequests.map(button)] };
