@@ -1,4 +1,4 @@
-"""The ways in which a request can fail. Each message can follow "since", and holds no URL."""
+"""Errors in posting to a chat. Each message is a clause that follows "since", with no URL."""
 
 
 class DeliveryError(Exception):
@@ -8,11 +8,11 @@ class DeliveryError(Exception):
 
 
 class TemporaryError(DeliveryError):
-    """It may pass by itself."""
+    """A failure that a later retry may not meet."""
 
 
 class NoResponseError(TemporaryError):
-    """The request went out, and may have been acted on."""
+    """The request timed out or was cut off, so the message may have been posted."""
 
 
 class RateLimitedError(TemporaryError):
@@ -22,12 +22,12 @@ class RateLimitedError(TemporaryError):
 
 
 class DeliveryBlockedError(DeliveryError):
-    """No message will be taken until someone mends something."""
+    """No message can be posted until the user fixes something."""
 
 
 class WebhookGoneError(DeliveryError):
-    """The webhook is known to exist no more."""
+    """The service says that the webhook no longer exists."""
 
 
 class MessageRejectedError(DeliveryError):
-    """This message will never be taken, though others may."""
+    """The service rejects this message, but may accept others."""

@@ -1,4 +1,4 @@
-"""Getting a request to a chat: through the user's proxy, and within a time."""
+"""An httpx client with a total deadline, proxy selection and readable errors."""
 
 import ssl
 import threading
@@ -26,7 +26,10 @@ class HttpClient:
         self._client: httpx.Client | None = None
 
     def request(self, method: str, url: httpx.URL, body: object, seconds: float) -> httpx.Response:
-        """In a thread, since httpx's timeouts cover neither a name's look-up nor SOCKS."""
+        """Send a request, and raise a `DeliveryError` if it fails or takes over `seconds`.
+
+        It runs in a thread because httpx's timeouts cover neither DNS nor the SOCKS handshake.
+        """
         client = self._client = self._client or self._new_client()
         answer: Future[httpx.Response] = Future()
 
@@ -65,7 +68,7 @@ class HttpClient:
 
 
 def _certificate_error_text(error: BaseException | None) -> str | None:
-    """httpx and httpcore each wrap it in an error of their own."""
+    """The certificate failure among an error's causes, if any. httpx and httpcore both wrap it."""
     while error:
         if isinstance(error, ssl.SSLCertVerificationError):
             return error.verify_message
@@ -74,7 +77,7 @@ def _certificate_error_text(error: BaseException | None) -> str | None:
 
 
 def proxy_for(url: httpx.URL) -> str | None:
-    """Left to itself, httpx fails on any proxy that it cannot use, even one that is not needed."""
+    """The proxy for this URL. httpx's own lookup fails on any unsupported proxy, even if unused."""
     proxies = getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
     if not proxy or is_loopback(url.host) or proxy_bypass(url.netloc.decode()):

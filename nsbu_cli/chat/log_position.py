@@ -1,4 +1,4 @@
-"""How far a table's log has been read. Git or a person may rewrite the log at any time."""
+"""Tracks which log entries the chat has read, even if git or a person rewrites the log."""
 
 import time
 from contextlib import suppress
@@ -27,7 +27,7 @@ class LogPosition(BaseModel):
     offset: int
     mark: str
     since: int
-    read: dict[str, int] = {}  # The time of each, by id.
+    read: dict[str, int] = {}  # Each entry's timestamp, by id.
     inode: int | None = None  # Of the table's folder.
 
     @classmethod
@@ -49,7 +49,7 @@ class LogPosition(BaseModel):
         return any(entry.id in self.read for entry in follower.read_updates())
 
     def read_new_entries(self, folder: Path) -> list[LogEntry]:
-        """The new entries, which are new no more."""
+        """Return the unread entries, and mark them as read."""
         now = int(time.time())
         if self.since > now:  # The clock has been put back.
             self.since = now - _CLOCK_SLACK_SECONDS
@@ -80,6 +80,6 @@ def _inode_of(folder: Path) -> int | None:
 
 
 def entry_timestamp(entry: LogEntry) -> int:
-    with suppress(ValueError, TypeError, OverflowError, OSError):  # A log may come from anyone.
+    with suppress(ValueError, TypeError, OverflowError, OSError):  # The log may be malformed.
         return int(datetime.fromisoformat(entry.time).timestamp())
     return 0

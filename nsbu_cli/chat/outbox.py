@@ -1,4 +1,4 @@
-"""A table's side of sharing: starting and stopping it, and queueing what is to be posted."""
+"""Starts and stops sharing a table with a chat, and queues its posts."""
 
 import time
 from pathlib import Path
@@ -41,7 +41,7 @@ class Outbox:
                 self._validate_or_migrate()
 
     def start(self, url: str) -> None:
-        """What waited for an earlier webhook goes to this one."""
+        """Start sharing with this URL. Posts queued for an earlier webhook are kept."""
         mark_shared(self._folder)
         end = self._table.read().log_index.offset
         with self.file.lock():
@@ -84,7 +84,7 @@ class Outbox:
             )
 
     def take_notices(self) -> list[str]:
-        """The warnings that are given once."""
+        """Return the pending warnings, and clear them."""
         notices, self._notices = self._notices, []
         if self.file.path.exists():
             with self.file.editing() as hook:

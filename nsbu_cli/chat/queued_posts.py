@@ -1,4 +1,4 @@
-"""What waits to be posted, and which message it becomes or changes."""
+"""A queued post, and how it creates or edits a chat message."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from nsbu_cli.chat.service_markup import ChatMarkup
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
 
 RECAP_COMMAND = "recap"
-# One of these that is undone was probably never meant for players. Each has words to stand for it.
+# When undone, these may have been secrets, so their text is replaced by these labels.
 RETRACTABLE_COMMANDS: dict[str | None, str] = {
     LoggedCommand.NOTE: "a note",
     LoggedCommand.SCENE: "a title",
@@ -21,18 +21,18 @@ RETRACTABLE_COMMANDS: dict[str | None, str] = {
 
 
 class QueuedPost(BaseModel):
-    """It is worded for every service, since the webhook may be changed while it waits."""
+    """A post formatted for every service, since the webhook may change while it is queued."""
 
     id: str
     command: str
-    lines: dict[ChatMarkup, dict[str, str]] = {}  # By whom they are about.
-    target: str | None = None  # What an undo or a redo is about.
+    lines: dict[ChatMarkup, dict[str, str]] = {}  # By markup, then by character id.
+    target: str | None = None  # The id of the entry that an undo or redo applies to.
     target_command: str | None = None
     may_have_arrived: bool = False
 
     @classmethod
     def from_entry(cls, entry: PublicLogEntry) -> Self | None:
-        """For an entry that players may see. None if it is nothing for a chat."""
+        """The post for a public log entry, or None if the chat shows nothing for it."""
         if entry.target:
             return cls(
                 id=entry.id,
@@ -57,7 +57,7 @@ class QueuedPost(BaseModel):
         return self.command == LoggedCommand.UNDO and self.target_command in RETRACTABLE_COMMANDS
 
     def format_message(self, message: ChatMessage) -> str:
-        """An undone slip loses its words, which a chat that cannot edit would get again."""
+        """The text to send. A retraction omits the original, which a repost would repeat."""
         if self.is_retraction:
             return f"↩ **Undone:** {RETRACTABLE_COMMANDS[self.target_command]}"
         return message.text()
@@ -65,7 +65,7 @@ class QueuedPost(BaseModel):
     def build_message(
         self, posted: Sequence[ChatMessage], dialect: ChatMarkup
     ) -> ChatMessage | None:
-        """A new message, or a new form of one that is posted. None if it changes none."""
+        """A new message, an edited copy of a posted one, or None if nothing changes."""
         if self.target:
             return self._apply_undo_or_redo(posted)
         version = MessageRevision(entry=self.id, lines=self.lines[dialect])

@@ -1,4 +1,4 @@
-"""From the log to the queue, and out of it again for what is undone before the chat has it."""
+"""Queues new log entries as posts, and withholds those that are undone before being sent."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from nsbu_cli.chat.webhook_state import WebhookState
 from nsbu_cli.storage.journal.log_entry import LoggedCommand
 from nsbu_cli.storage.log_follower import LogFollower
 
-_MAX_STORED_MESSAGES = 60  # Besides all that undo and redo can reach.
+_MAX_STORED_MESSAGES = 60  # In addition to those that undo and redo can still change.
 _RECAP_DROPPED_NOTICE = (
     "A recap that waited for the chat is dropped, since it may tell of what was undone. "
     "Share the recap again."
@@ -21,7 +21,7 @@ def queue_new_posts(hook: WebhookState, folder: Path) -> bool:
     seen = filter(None, map(public_entry, hook.bookmark.read_new_entries(folder)))
     fresh = [*filter(None, map(QueuedPost.from_entry, seen))]
     for news in fresh:
-        # An undo is queued in any case, since its target may be on the way at this moment.
+        # Always queue an undo, since its target may be in flight right now.
         hook.queue.append(news)
         if news.target and news.is_retraction:
             _withhold_undone_posts(hook, news.target)
@@ -33,7 +33,7 @@ def queue_new_posts(hook: WebhookState, folder: Path) -> bool:
 
 
 def _withhold_undone_posts(hook: WebhookState, slip: str) -> None:
-    """With all that would repeat it: a recap, or a spend on a revealed roll."""
+    """Withhold an undone post, and later ones that would reveal it: recaps and spends."""
     start = next((place for place, news in enumerate(hook.queue) if news.id == slip), 0)
     earlier, later = hook.queue[:start], hook.queue[start:]
     whos = later[0].character_ids if later[0].id == slip else set()

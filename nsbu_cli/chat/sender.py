@@ -1,4 +1,4 @@
-"""The process that posts a webhook's queue. It outlives the command that starts it."""
+"""The background process that sends queued posts. It outlives the command that starts it."""
 
 import os
 import time
@@ -33,11 +33,11 @@ class Sender:
         self._retries = iter(RETRY_SECONDS)
 
     def run(self) -> None:
-        """Until all is posted, another sender takes over, or trying again has not helped."""
+        """Send until the queue is empty, another sender takes over, or the retries run out."""
         with self._file.editing() as hook:
             if hook:
                 hook.launched_at = 0
-        # A command that finds the right taken relies on this look after it is given up.
+        # Recheck after releasing the lock: a command that found it held started no sender.
         while (hook := self._file.load()) and hook.has_posts_to_send:
             try:
                 with self._file.sender_lock():
@@ -48,7 +48,7 @@ class Sender:
                 return
 
     def _post_queue(self, url: str) -> float | None:
-        """Gives the seconds until the next round, or None if there is to be none."""
+        """Send the queued posts. Return the seconds until a retry, or None for no retry."""
         with self._file.editing() as hook:
             if hook:
                 hook.sender = os.getpid()
@@ -57,7 +57,7 @@ class Sender:
                 if hook.not_before:
                     if (left := hook.not_before - time.time()) > _SHORT_PAUSE:
                         return left
-                    # Holding the lock, so that commands neither start a sender nor wait for one.
+                    # Keep the lock, so that commands neither start a sender nor wait for one.
                     time.sleep(max(0, left))
                     continue
                 message = hook.queue[0].build_message(hook.messages, hook.markup)
@@ -73,10 +73,10 @@ class Sender:
         return 0
 
     def _claim_next_post(self, url: str) -> WebhookState | None:
-        """The webhook, if it has news for this URL. A pause that is over is cleared.
+        """The webhook's state, if it has a post for this URL. Clears an expired pause.
 
-        The stored news counts as having arrived until an answer says otherwise, since this
-        process may be killed before one comes.
+        The post is marked as possibly delivered first, since this process may be killed before
+        the response arrives.
         """
         with self._file.editing() as hook:
             if not (hook and hook.has_posts_to_send and hook.url == url):
@@ -97,7 +97,7 @@ class Sender:
         delay: float,
         refusal: MessageRejectedError | None = None,
     ) -> None:
-        """`sent` is the webhook as it was before the request, and commands have run since."""
+        """Remove a finished post from the queue. `sent` is the state before the request."""
         self._retries = iter(RETRY_SECONDS)
         with self._file.editing() as hook:
             if hook is None:
@@ -138,12 +138,12 @@ class Sender:
             rest = next(self._retries, None) if isinstance(failure, TemporaryError) else None
             if isinstance(failure, RateLimitedError):
                 rest = rest and failure.seconds
-                if rest and rest < _LONG_PAUSE:  # A busy table meets short ones all night.
+                if rest and rest < _LONG_PAUSE:  # Short pauses are routine at a busy table.
                     hook.trouble, hook.troubled_at = None, 0
             return rest
 
     def _wait_before_retry(self, seconds: float) -> bool:
-        """False as soon as there is nothing left for this process to come back to."""
+        """Sleep, but return False early if this process has nothing left to retry."""
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             time.sleep(min(left, _POLL_SECONDS))
@@ -154,7 +154,7 @@ class Sender:
 
 
 def _check_log_for_undo(hook: WebhookState) -> None:
-    """One that a Python program has made is only in the log."""
+    """Queue new log entries, since an undo made through the Python API is only in the log."""
     if (
         hook.folder
         and (folder := Path(hook.folder)).is_dir()

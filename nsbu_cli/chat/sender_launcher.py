@@ -1,4 +1,4 @@
-"""Starting the sender, in a process that owes nothing to the command or its terminal."""
+"""Starts the sender as a process detached from the command and its terminal."""
 
 import subprocess
 import sys
@@ -19,7 +19,7 @@ else:
 
 
 def launch_sender(file: WebhookFile) -> subprocess.Popen[bytes] | None:
-    """None if one is at work already, or about to be."""
+    """Start a sender. Return None if one is already running or starting."""
     try:
         with file.sender_lock():
             pass
@@ -38,5 +38,5 @@ def launch_sender(file: WebhookFile) -> subprocess.Popen[bytes] | None:
         start_new_session=True,
         creationflags=_CREATION_FLAGS,
     )
-    threading.Thread(target=process.wait, daemon=True).start()  # So that play leaves no zombies.
+    threading.Thread(target=process.wait, daemon=True).start()  # Reap it, to leave no zombie.
     return process

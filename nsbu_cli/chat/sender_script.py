@@ -1,6 +1,6 @@
-"""What the sender's process runs, under `python -P`.
+"""The entry point of the sender process, run with `python -P`.
 
-It loads the nsbu that it lies in, installed or not, and nothing else from the folder above that.
+It imports the copy of nsbu that contains this file, without adding its parent folder to the path.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Which service a URL belongs to, and how users' words stay plain text there."""
+"""Detects a webhook's service from its URL, and escapes users' text for that service."""
 
 import re
 from collections.abc import Callable
@@ -21,7 +21,7 @@ class ChatMarkup(StrEnum):
     def escape(self, text: str) -> str:
         if self is ChatMarkup.DISCORD:
             return escape_markdown(text)
-        if self is ChatMarkup.SLACK:  # It has no backslash, but ignores a mark set off like this.
+        if self is ChatMarkup.SLACK:  # Slack has no escapes, but zero-width spaces disable a mark.
             text = re.sub(
                 r"[`*_~]", rf"{_ZERO_WIDTH_SPACE}\g<0>{_ZERO_WIDTH_SPACE}", escape_unprintable(text)
             )
@@ -32,7 +32,7 @@ class ChatMarkup(StrEnum):
 
 
 def strip_url_brackets(typed: str) -> str:
-    """Without the brackets that a chat puts round a pasted link."""
+    """Remove the angle brackets that chat apps put around a pasted link."""
     return typed.strip().strip("<>")
 
 

@@ -1,4 +1,4 @@
-"""What each chat service takes, and what its answers mean. No message here holds the URL."""
+"""Clients for Discord, Slack and generic webhooks. Error messages never include the URL."""
 
 import re
 from contextlib import closing, suppress
@@ -46,7 +46,7 @@ _BLOCKED_BY_A_FILTER = (200000, 240000)
 
 
 class ChatService:
-    """Any that takes {"text": ...} as Markdown, such as Mattermost and Matrix hookshot."""
+    """A webhook that accepts {"text": ...} as Markdown, such as Mattermost or Matrix hookshot."""
 
     def __init__(self, url: httpx.URL) -> None:
         self._url = url
@@ -54,15 +54,15 @@ class ChatService:
         self.delay = 0.0  # Seconds from the latest request to the next, to keep the rate limit.
 
     def check(self, seconds: float) -> None:
-        """Raises if the webhook is no good, where that can be learnt without posting."""
+        """Raise if the webhook is invalid, for services that can tell without a post."""
 
     def post(self, text: str) -> str | None:
-        """Gives the message's id, if it can be edited."""
+        """Post a message. Return its id if it can be edited later."""
         self._send("POST", self._url, {"text": text})
         return None
 
     def edit(self, message: str, text: str) -> bool:
-        """False if the message cannot be edited, and is to be posted again."""
+        """Edit a message. Return False if it must be posted again instead."""
         return False
 
     def close(self) -> None:
@@ -96,12 +96,12 @@ class ChatService:
             return MessageRejectedError(reason)
         if status == httpx.codes.REQUEST_TIMEOUT or httpx.codes.is_server_error(status):
             return TemporaryError(reason)
-        if status == httpx.codes.FORBIDDEN:  # A firewall's block may pass.
+        if status == httpx.codes.FORBIDDEN:  # A firewall's block may be temporary.
             return TemporaryError(reason, _CHECK_WEBHOOK_ADVICE)
         return DeliveryBlockedError(reason, _CHECK_WEBHOOK_ADVICE)
 
     def _describe_response(self, response: httpx.Response, answer: dict[str, Any]) -> str:
-        """The status and the service's own words, less any of the URL that they repeat."""
+        """The status and the service's error text, with any part of the URL redacted."""
         is_plain = not answer and "<" not in response.text
         words = response.text if is_plain else str(answer.get("message") or answer.get("error", ""))
         for part in (*self._url.path.split("/"), *self._url.params.values()):
@@ -121,11 +121,11 @@ class Slack(ChatService):
 
 
 class _MessageDeletedError(DeliveryBlockedError):
-    """Someone has deleted it."""
+    """The message to edit has been deleted."""
 
 
 class _ThreadArchivedError(DeliveryBlockedError):
-    """Nothing in such a thread can be edited, but a new message opens it unless it is locked."""
+    """An archived thread allows no edits, but a new message reopens it unless it is locked."""
 
 
 class Discord(ChatService):
@@ -189,7 +189,7 @@ def service_for_url(typed: str) -> ChatService:
 
 
 def check_webhook(url: str) -> str | None:
-    """Refuses one that is known to be no good. Gives a warning if it could not be checked."""
+    """Refuse a webhook that is known to be gone. Return a warning if it cannot be checked."""
     with closing(service_for_url(url)) as service:
         try:
             service.check(_CHECK_SECONDS)

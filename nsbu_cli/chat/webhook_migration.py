@@ -1,4 +1,4 @@
-"""Reading a webhook as nsbu 2 stored it, with the log itself for a queue."""
+"""Migrates a webhook file from nsbu 2, which used the log itself as its queue."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""All that is stored about a table's chat. Commands add to its queue, and the sender takes."""
+"""The stored state of a table's webhook, and the locked file that holds it."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -21,16 +21,16 @@ class WebhookState(BaseModel):
     bookmark: LogPosition
     folder: str | None = None  # The table's, where the sender looks for a late undo.
     queue: list[QueuedPost] = []
-    withheld: dict[str, list[QueuedPost]] = {}  # For a redo, by the entry that was undone unposted.
-    messages: list[ChatMessage] = []  # Those posted that may still change.
+    withheld: dict[str, list[QueuedPost]] = {}  # Kept for a redo, by the undone entry's id.
+    messages: list[ChatMessage] = []  # Posted messages that may still be edited.
     paused_at: float = 0  # The start and end of a pause that the service's rate limit needs.
     not_before: float = 0
     is_gone: bool = False
-    trouble: str | None = None  # Why the queue stands still, and when that was last found.
+    trouble: str | None = None  # Why sending has stalled, and when that was last seen.
     troubled_at: float = 0
     notices: list[str] = []  # Warnings to give once.
-    launched_at: float = 0  # While a sender is starting up.
-    sender: int | None = None  # The process that tried last, and so the one to try again.
+    launched_at: float = 0  # Nonzero while a sender is starting.
+    sender: int | None = None  # The pid of the last sender, which is the one that retries.
 
     @property
     def markup(self) -> ChatMarkup:
@@ -48,7 +48,7 @@ class WebhookState(BaseModel):
         self.paused_at, self.not_before = now, now + seconds
 
     def is_paused(self, now: float) -> bool:
-        """A clock that is put back ends the pause, which would otherwise grow by as much."""
+        """Setting the clock back ends the pause, instead of lengthening it."""
         return self.paused_at <= now < self.not_before
 
     def remove_post(self, news_id: str) -> None:
@@ -84,5 +84,5 @@ class WebhookFile:
         return locked(self.path.with_suffix(".lock"), _LOCK_SECONDS)
 
     def sender_lock(self) -> AbstractContextManager[None]:
-        """One process has it at a time, which keeps the order. Raises Busy at once."""
+        """Allows one sender at a time, to keep posts in order. Raises `LockTimeout` at once."""
         return locked(self.path.with_suffix(".sending"), 0)

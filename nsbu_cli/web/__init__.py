@@ -1,1 +1,1 @@
-"""The players' pages and the stage. No rule of the game is here."""
+"""The web server for the players' phones and the stage. It contains no game rules."""

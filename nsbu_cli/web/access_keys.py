@@ -1,4 +1,4 @@
-"""Who gets in."""
+"""The secret keys in the player and stage links."""
 
 import secrets
 from pathlib import Path
@@ -20,7 +20,7 @@ class AccessKeys(NamedTuple):
 
 
 def load_or_create_keys(table: Path, *, renew: bool = False) -> AccessKeys:
-    """The same from night to night, so that links last."""
+    """Keys are stored, so that links keep working from session to session."""
     file = PrivateFile(table, "keys.json")
     match file.read():
         case {"player": str(player), "stage": str(stage)} if player and stage and not renew:

@@ -1,4 +1,4 @@
-"""Watching the table, and telling every open page of each change."""
+"""Watches the table's files, and sends each change to the connected pages."""
 
 import asyncio
 import json
@@ -23,21 +23,20 @@ ResultT = TypeVar("ResultT")
 Listener = asyncio.Queue[bytes | None]  # None ends the stream.
 
 _POLL_SECONDS = 0.03
-_POLLS_PER_FILE_SCAN = 16  # Sheets edited by hand are looked for less often than the log.
+_POLLS_PER_FILE_SCAN = 16  # Scan for hand-edited sheets less often than the log.
 _MAX_BACKLOG = 64
 _UNREADABLE_MESSAGE = "The table cannot be read just now. Tell the GM."
 
 
 class JsonSnapshot(NamedTuple):
-    """The table as JSON, worked out once for all who ask."""
+    """The table's JSON, encoded once and shared by all clients."""
 
     table: bytes
     latest_entry_id: str  # The id of the last change that players could see.
-    cursor: str  # That and a hash of the table, so it holds good across a restart.
+    cursor: str  # That id plus a hash of the table, so it survives a restart.
     log_end: int
-    changes: dict[
-        str, bytes
-    ]  # Since the snapshot before, by its `latest_entry_id`. Most pages want these.
+    # The changes since the previous snapshot, keyed by that snapshot's `latest_entry_id`.
+    changes: dict[str, bytes]
 
 
 class TableBroadcaster:
@@ -45,26 +44,23 @@ class TableBroadcaster:
         self.listeners: set[Listener] = set()
         self.folder = folder
         self.warn = warn
-        self.cursor_changed = (
-            asyncio.Event()
-        )  # Set, and replaced, when the cursor moves. Set at the end.
+        # Set and replaced when the cursor changes, and set at shutdown.
+        self.cursor_changed = asyncio.Event()
         self._snapshot: JsonSnapshot | None = None
         self._watcher = TableWatcher(folder, door)
         self._log = Table(folder).log
         self._worker = ThreadPoolExecutor(1)  # So that the event loop never waits for the lock.
         self._warned: Sequence[str] = ()
         self._reload_task: asyncio.Task[None] | None = None
-        self._last_fingerprint: object = (
-            None  # The files' marks before the last look. None if that failed.
-        )
+        self._last_fingerprint: object = None  # Taken before the last reload. None if that failed.
         self._is_closed = False
 
     async def run_in_worker(self, work: Callable[[], ResultT]) -> ResultT:
         return await asyncio.wrap_future(self._worker.submit(work))
 
     async def refresh(self) -> None:
-        """Look at the table if its files have changed. Those who ask together share one look."""
-        if self._reload_task:  # It may have begun before the change that the caller knows of.
+        """Reload the table if its files have changed. Concurrent callers share one reload."""
+        if self._reload_task:  # It may have started before the caller's change.
             await asyncio.shield(self._reload_task)
         if not self._reload_task and (marks := self._file_fingerprint()) != self._last_fingerprint:
             self._reload_task = asyncio.create_task(self._reload(marks))
@@ -77,7 +73,7 @@ class TableBroadcaster:
         return self._snapshot
 
     def current_snapshot(self) -> JsonSnapshot:
-        """The last, unless the table may have changed since and could not be read."""
+        """The last snapshot. Refuses if the server has closed or the last reload failed."""
         if self._is_closed:
             raise Refusal("Connection lost. The GM has closed the table.", ErrorCode.UNAVAILABLE)
         if self._last_fingerprint is None:
@@ -85,7 +81,7 @@ class TableBroadcaster:
         return self.last_snapshot()
 
     async def updates_since(self, cursor: str | None) -> bytes:
-        """What a page lacks that has the table with this cursor, or none."""
+        """The JSON that brings a page up to date from `cursor`, which is None at first."""
         now = self.current_snapshot()
         table, changes = b"null" if cursor == now.cursor else now.table, b"[]"
         if cursor is not None and (since := cursor.rpartition(".")[0]) != now.latest_entry_id:
@@ -103,7 +99,7 @@ class TableBroadcaster:
         for listener in list(self.listeners):
             if listener.qsize() < _MAX_BACKLOG:
                 listener.put_nowait(message)
-            else:  # It has stopped reading, and must catch up when it connects again.
+            else:  # The client has stopped reading, and must catch up when it reconnects.
                 self.remove_listener(listener)
 
     def remove_listener(self, listener: Listener) -> None:
@@ -172,7 +168,7 @@ class TableBroadcaster:
         return b"[]"
 
     def _file_fingerprint(self) -> object:
-        """What differs once any of the table's files has changed. It costs no reading."""
+        """A value that changes whenever a table file does. It reads only file metadata."""
         try:
             with os.scandir(self.folder) as entries:
                 stats = {entry.name: entry.stat() for entry in entries if entry.is_file()}

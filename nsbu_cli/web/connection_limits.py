@@ -1,4 +1,4 @@
-"""Which pages are following the table, so that there are never too many."""
+"""Limits the number of pages that are connected at once."""
 
 import asyncio
 import time
@@ -9,19 +9,19 @@ from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 
 _MAX_PAGES = 100
-_SLOT_GRACE_SECONDS = 5  # A page keeps its place between one request and the next.
+_SLOT_GRACE_SECONDS = 5  # A page keeps its slot between one request and the next.
 
 
 class ConnectionLimiter:
     def __init__(self) -> None:
         self._active_requests: dict[Hashable, asyncio.Event] = {}
-        self._idle_slot_expiry: dict[Hashable, float] = {}  # When each of these places lapses.
+        self._idle_slot_expiry: dict[Hashable, float] = {}  # When each idle slot expires.
 
     @contextmanager
     def reserve_slot(self, page: str | None = None) -> Iterator[asyncio.Event]:
-        """A place for one request. The event is set if the same page makes another.
+        """Hold a slot for one request. The event is set if the same page makes another.
 
-        A proxy may not pass on that a page has given up a request.
+        That ends the old request, whose cancellation a proxy may not have forwarded.
         """
         now, who = time.monotonic(), page or object()
         self._idle_slot_expiry = {

@@ -1,4 +1,4 @@
-"""What a player can choose from, to make a hero or to buy an ability."""
+"""The JSON for the new-hero form and the ability shop."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -16,7 +16,7 @@ from nsbu_cli.rules.sheets.effects import parse_effect
 from nsbu_cli.views.phrases import describe_effect
 from nsbu_cli.views.player_tips import how_to_play
 
-# What the form for a guest's own numbers starts with.
+# Default values in the form for a hero with custom stats.
 _GUEST_FORM_DEFAULTS = {
     "score": 10,
     "level": 1,
@@ -29,7 +29,7 @@ _GUEST_FORM_DEFAULTS = {
 
 
 def catalogue_payload(sheets: Iterable[PublicSheet]) -> JsonObject:
-    """What each ability does and costs, by name. Heroes and guests refer to these."""
+    """Each ability's description and cost, by name. The form and the shop refer to these."""
     names = dict.fromkeys(sheet.ruleset.catalogue for sheet in sheets)
     return {name: entry for each in names for name, entry in _describe_catalogue(each).items()}
 

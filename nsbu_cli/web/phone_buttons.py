@@ -1,4 +1,4 @@
-"""A hero's buttons, each with its words and whether it is on offer, so a page need know no rule."""
+"""The JSON for a hero's buttons: labels and availability, so the page needs no game rules."""
 
 from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.players.called_roll_odds import HeroCallView
@@ -18,7 +18,7 @@ from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import ROLL_TRIGGERS, Effect
 from nsbu_cli.views.phrases import describe_attack, describe_effect, format_percent
 
-# Each is a field of a roll. Taking half rolls no die, and so `bars` those that need one.
+# Each switch is a field of a roll. `bars` lists the switches that it cannot be combined with.
 _TAKE_HALF_FIELD = "take_half"
 _ADVANTAGE_SWITCHES = [
     {"name": "advantage", "words": "Adv", "bars": [_TAKE_HALF_FIELD]},
@@ -117,7 +117,7 @@ def _effect_button(effect: Effect, sheet: PublicSheet, look: TableSnapshot) -> J
         ]
     if effect.lends:
         power["dice"] = dice_to_lend(sheet, effect)
-    # The ways out offer one that needs a die, with the best.
+    # An effect that needs a die is offered among the roll's choices instead, with the best die.
     is_offered = power.get("allies") != [] and not effect.needs_a_die
     return power | {
         "use": use if is_offered else None,

@@ -1,4 +1,4 @@
-"""Carrying out what players ask for: not too fast, and each thing once."""
+"""Performs players' requests, with a rate limit and idempotency keys."""
 
 import asyncio
 import json
@@ -31,7 +31,7 @@ _MAX_CHANGES_PER_SECOND = 20
 
 
 class HostSettings(NamedTuple):
-    """The GM's end of the server: who may join, and how to say that someone has."""
+    """What players may do, and the callback that announces a new hero to the GM."""
 
     player_policy: PlayerPolicy
     announce: Callable[[str], None]
@@ -43,11 +43,11 @@ class PlayerRequestHandler:
         self._broadcast = broadcast
         self._recent: deque[float] = deque(maxlen=_MAX_CHANGES_PER_SECOND)
         self._receipts = ReceiptIndex()
-        # Also those that the log cannot hold: under way, refused, or with nothing to save.
+        # Includes requests with no log entry: in progress, refused, or with nothing to save.
         self._tasks_by_key: OrderedDict[str, tuple[str, asyncio.Task[bytes]]] = OrderedDict()
 
     async def handle(self, request: Request, key: str) -> bytes:
-        """The JSON that answers a request, which has an Idempotency-Key or an empty one."""
+        """Perform a request and return its JSON. `key` is its Idempotency-Key, or empty."""
         digest = _hash(json.dumps([request.action, request.character, dict(request.values)]))
         if key in self._tasks_by_key:
             earlier, task = self._tasks_by_key[key]
@@ -67,7 +67,7 @@ class PlayerRequestHandler:
         try:
             answer = await self._broadcast.run_in_worker(partial(self._perform, request, once))
         except Refusal as refusal:
-            # Neither of these settles the key: one passes, and the other was not its request.
+            # Free the key for a retry: one error is temporary, and the other a key mismatch.
             if refusal.code in (ErrorCode.UNAVAILABLE, ErrorCode.BAD_REQUEST):
                 self._tasks_by_key.pop(key, None)
             raise

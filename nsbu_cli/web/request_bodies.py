@@ -1,4 +1,4 @@
-"""Reading a POST's JSON as a request, and saying what is wrong with it in a player's words."""
+"""Parses a POST's JSON into a request, and words validation errors for players."""
 
 from typing import Any
 
@@ -42,7 +42,7 @@ _ERROR_PHRASES = {
 
 
 class RequestBodyParser:
-    """The JSON that a route takes: those of the action's values that players may give."""
+    """Validates a route's JSON against the action parameters that players may set."""
 
     def __init__(self, action: Action[..., Any], door: PlayerPolicy) -> None:
         assert action.players

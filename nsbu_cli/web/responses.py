@@ -1,4 +1,4 @@
-"""The JSON of the routes. It is worded here, so that the pages need to know no rule."""
+"""Builds the JSON responses. Text is formatted here, so the pages need no game rules."""
 
 from collections.abc import Sequence
 
@@ -44,7 +44,7 @@ def table_payload(look: TableSnapshot) -> JsonObject:
     turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
     turns["next"] = look.turns.following
     turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in look.calls)
-    games: list[Ruleset] = []  # Heroes who play alike share a guide.
+    games: list[Ruleset] = []  # Heroes with the same ruleset share a guide.
     for sheet in (sheet for sheet in look.heroes.values() if sheet.ruleset not in games):
         games.append(sheet.ruleset)
     return {
@@ -82,7 +82,7 @@ def _latest_roll_entries(show: StageState) -> Sequence[PublicLogEntry]:
 
 
 def change_payload(event: PublicLogEvent, show: StageState | None) -> JsonObject:
-    """With what the stage plays for it, and what a phone says of it."""
+    """A feed item, plus its stage panel and its phone alerts."""
     entry = event.entry
     is_undo = entry.command == LoggedCommand.UNDO
     return feed_item_payload(event) | {
@@ -150,7 +150,7 @@ def _open_roll_payload(roll: OpenRoll) -> JsonObject:
 
 
 def _route_and_body(step: Request) -> JsonObject:
-    """A request as the route and the body that make it."""
+    """The route and JSON body that a page posts to make this request."""
     players = action_named(step.action).players
     assert players
     values = {"character": step.character, **step.values}

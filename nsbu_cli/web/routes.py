@@ -1,4 +1,4 @@
-"""The HTTP routes, and the checks that every request passes."""
+"""The HTTP routes, with authentication, security headers and error responses."""
 
 import asyncio
 import os
@@ -28,7 +28,7 @@ from nsbu_cli.web.player_requests import HostSettings, PlayerRequestHandler
 from nsbu_cli.web.request_bodies import RequestBodyParser, field_label
 
 _PAGES_DIR = Path(__file__).with_name("pages")
-# Python would ask Windows's registry, where a script is often plain text, which no browser runs.
+# `mimetypes` reads the Windows registry, where .js is often text/plain, which browsers refuse.
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -95,7 +95,7 @@ class Api:
             )
         asked, key = body.parse(await request.body()), request.headers.get("Idempotency-Key", "")
         response = _json_response(await self._player_requests.handle(asked, key))
-        with suppress(Refusal):  # The change is made, even if the table cannot now be read.
+        with suppress(Refusal):  # The change is saved, even if the table is now unreadable.
             response.headers["Table-Cursor"] = self._broadcast.current_snapshot().cursor
         return response
 
@@ -189,7 +189,7 @@ async def _event_stream(listener: Listener) -> AsyncIterator[bytes]:
 
 
 def _with_security_headers(app: ASGIApp) -> ASGIApp:
-    """Starlette's own answer to a large body is plain text, so that is worded here too."""
+    """Add the security headers, and replace Starlette's plain-text 413 response with JSON."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         is_replaced = False
@@ -213,7 +213,7 @@ async def _handle_exception(_: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return _refusal_response(error)
     if not isinstance(error, HTTPException | ClientDisconnect):
-        # A bare 500 looks like a proxy's, and a page would send the same tap for ever.
+        # A bare 500 looks like a proxy's error, which a page would retry forever.
         return _refusal_response(
             Refusal("Something went wrong. Tell the GM.", ErrorCode.UNAVAILABLE), 500
         )
@@ -229,7 +229,7 @@ def _refusal_response(refusal: Refusal, status: int | None = None) -> Response:
     status = status or _STATUSES.get(refusal.code, 422)
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}.get(status, {})
     words = refusal.sentence(field_label)
-    if words != refusal.sentence():  # It may begin with one of those words, and not with a name.
+    if words != refusal.sentence():  # It may now start with a lowercase field label.
         words = words[:1].upper() + words[1:]
     document = {"error": words, "code": refusal.code}
     if refusal.field:

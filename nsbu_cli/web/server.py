@@ -1,4 +1,4 @@
-"""Listening for players, and the links that lead here."""
+"""Starts the web server, and builds the player and stage links from this computer's address."""
 
 import asyncio
 import errno
@@ -28,10 +28,8 @@ from nsbu_cli.web.routes import create_app
 DEFAULT_PORT = 8420
 _MAX_CONNECTIONS = 500
 _LOOPBACK = "127.0.0.1"
-_ROUTE_PROBE_ADDRESS = (
-    "203.0.113.1",
-    9,
-)  # Kept for documentation, so only the default route leads there.
+# Reserved for documentation, so only the default route leads there.
+_ROUTE_PROBE_ADDRESS = ("203.0.113.1", 9)
 # Adapters by their names on Linux and macOS, and by their descriptions on Windows.
 _TUNNEL_ADAPTER = re.compile(
     r"^(u?tun|tap|wg|ppp|ipsec|zt|feth|cscotun|gpd)"
@@ -53,7 +51,7 @@ class Links(NamedTuple):
 
 
 class Server:
-    """It listens from the moment that it is made, and answers once it runs."""
+    """Opens its socket when constructed, and serves requests once `run` is called."""
 
     def __init__(
         self,
@@ -89,7 +87,7 @@ class Server:
         self._server = uvicorn.Server(settings)
 
     def run(self) -> None:
-        # Windows's usual loop stops listening for good if a phone drops while it is accepted.
+        # Windows's default loop closes the listener if a connection resets during accept.
         runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
         with self._socket, suppress(KeyboardInterrupt), runner:
             runner.run(self._serve())
@@ -115,13 +113,13 @@ def _open_listening_socket(host: str, port: int) -> socket.socket:
         raise Refusal(
             MessageTemplate(message, number=port, cause=cause), ErrorCode.CANNOT_LISTEN
         ) from None
-    # Else a small answer waits some 40 ms for the phone to acknowledge its headers.
+    # Otherwise a small response waits about 40 ms for the ACK of its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def _is_port_in_use(port: int) -> bool:
-    """macOS would let 0.0.0.0 and 127.0.0.1 share a port, and so two tables one link."""
+    """macOS lets 0.0.0.0 and 127.0.0.1 share a port, so binding alone would not tell."""
     with suppress(OSError), socket.create_connection((_LOOPBACK, port), timeout=0.2):
         return True
     return False
@@ -152,14 +150,14 @@ def _lan_address(port: int, warn: Callable[[str], None]) -> str:
 
 
 def _ranked_local_addresses() -> list[str]:
-    """This computer's addresses, first the one that a phone in the room is likeliest to reach."""
+    """This computer's IPv4 addresses, ordered by how likely a phone is to reach them."""
     routed = _default_route_address()
     ranks = {}
     for adapter in ifaddr.get_adapters():
         name = adapter.nice_name
         for ip in (IPv4Address(each.ip) for each in adapter.ips if each.is_IPv4):
             if not (ip.is_loopback or ip.is_link_local):
-                # A VPN may take the default route too, but it does not lead to the room.
+                # A VPN may own the default route, but phones cannot reach its address.
                 is_tunnel = bool(_TUNNEL_ADAPTER.search(name))
                 is_virtual = bool(_VIRTUAL_ADAPTER.search(name))
                 is_homely = str(ip).startswith("192.168.")

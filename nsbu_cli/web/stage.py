@@ -1,4 +1,4 @@
-"""All that is on the stage. The page only draws it."""
+"""Builds the stage's JSON: the main panel, turn, clocks, calls, foes and hero cards."""
 
 from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.players.player_view_types import PublicCall, PublicSheet
@@ -43,7 +43,7 @@ def stage_payload(look: TableSnapshot) -> JsonObject:
 
 
 def _displayed_call(look: TableSnapshot) -> PublicCall | None:
-    """From when it is made, between its answers, and once a group's result is known."""
+    """The call to display: one that is new, partly answered, or a just-finished group roll."""
     show, waiting = look.stage, [call for call in look.calls if call.waiting]
     if waiting and show.has_newer_call:
         return waiting[-1]

@@ -28,7 +28,7 @@ def start_with(monkeypatch):
 
 
 class BriefSender(Sender):
-    """It ends where the real one would take a long rest."""
+    """A sender that exits instead of waiting a long time to retry."""
 
     def _wait_before_retry(self, seconds):
         return seconds < 1 and super()._wait_before_retry(seconds)
@@ -36,7 +36,7 @@ class BriefSender(Sender):
 
 @pytest.fixture
 def senders(start_with):
-    """Each runs to its end within the command, so that a test sees the result at once."""
+    """Runs each sender synchronously, so that a test sees its result at once."""
 
     def run(words, **_):
         BriefSender(WebhookFile(Path(words[-1]))).run()

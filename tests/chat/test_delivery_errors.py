@@ -22,7 +22,7 @@ FORUM = "Webhooks posted to forum channels must have a thread_name or thread_id"
 
 
 def rests_of_a_sender(nsbu):
-    """Run one to its end, with no time passing in its rests."""
+    """Runs a sender to completion, with its sleeps skipped."""
     rests = []
 
     class Tireless(Sender):

@@ -1,4 +1,4 @@
-"""A proxy works, or gives one true warning. Only a stand-in on loopback is ever reached."""
+"""A proxy works, or causes one accurate warning. Only a fake proxy on loopback is used."""
 
 import socketserver
 import threading
@@ -15,7 +15,7 @@ URL = f"https://chat.invalid/hooks/{TOKEN}"
 
 
 class _Socks(socketserver.BaseRequestHandler):
-    """It notes where it is asked to connect to, and goes nowhere."""
+    """A fake SOCKS proxy that records the requested host and connects to nothing."""
 
     def handle(self):
         self.request.recv(256)

@@ -1,4 +1,4 @@
-"""A note or a reveal that is undone reaches the chat no further than it already has."""
+"""An undone note or reveal is never sent, or sent again, to the chat."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""What a chat is told, and how each message follows its roll."""
+"""The messages posted to a chat, and how they are edited as a roll changes."""
 
 import pytest
 from markdown_it import MarkdownIt

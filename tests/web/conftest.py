@@ -1,4 +1,4 @@
-"""A real browser, and the pages open in it."""
+"""Fixtures that open the pages in a real browser."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""The pages' line to the table, in a real browser and through a tunnel that misbehaves."""
+"""The pages' HTTP client, in a real browser and through an unreliable tunnel."""
 
 import pytest
 from playwright.sync_api import expect
@@ -29,7 +29,7 @@ FOLLOW = """async () => {
 
 @pytest.fixture
 def tunnel(served):
-    """The links that `visit` opens lead through it."""
+    """Routes the pages that `visit` opens through a tunnel."""
     stand_in = Tunnel(served.port)
     for link in ("url", "stage_url"):
         served.links[link] = served.links[link].replace(f":{served.port}", f":{stand_in.port}")
@@ -38,7 +38,7 @@ def tunnel(served):
 
 
 class Line:
-    """api-client.js alone, with a note of all that it tells its page."""
+    """Runs api-client.js alone, and records every callback that it makes."""
 
     def __init__(self, page):
         self.page = page
@@ -133,7 +133,7 @@ def test_a_hidden_tab_holds_no_connection_and_catches_up(vic, line):
     line.run("setHidden(true)")
     line.until("asking === 0")
     vic.text("track gold 5")
-    line.page.wait_for_timeout(500)  # Time enough to do wrong.
+    line.page.wait_for_timeout(500)  # Long enough for a wrong request to be sent.
     assert line.run("[asking, gold]") == [0, 0]
     line.run("setHidden(false)")
     line.until("gold === 5")

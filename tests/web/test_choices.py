@@ -1,4 +1,4 @@
-"""What a phone offers is what would work, and what was chosen on it stays."""
+"""A phone offers only choices that would succeed, and keeps the player's selections."""
 
 import pytest
 from playwright.sync_api import expect

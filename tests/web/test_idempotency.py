@@ -1,4 +1,4 @@
-"""A request with an Idempotency-Key is done once, whatever befalls the server."""
+"""A request with an Idempotency-Key is performed once, even if the server fails."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -48,7 +48,7 @@ def test_every_route_gives_its_first_answer_after_a_restart(vic, arrows, served)
 
     first = tap_all()
     served.stop()
-    vic.text("undo")  # What the GM took back stays taken back.
+    vic.text("undo")  # A retry must not redo what the GM has undone.
     before = vic.files()
     served.start()
     other = served.post("track", once="track", **EARN | {"by": 2})

@@ -1,4 +1,4 @@
-"""Following the table one whole answer at a time, and the limit on those who follow it."""
+"""Long polling for updates, and the limit on connected pages."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -112,7 +112,7 @@ def test_of_150_pages_at_once_100_get_in(vic, served, route):
         for page in pages:
             stack.callback(page.close)
             page.connect()
-        vic.text("award 1")  # So that all of them wait for a look.
+        vic.text("award 1")  # So that all of them wait for a reload.
         key = {"Authorization": f"Bearer {served.links['key']}"}
         for number, page in enumerate(pages):
             page.request("GET", f"/api/{route.format(number)}", headers=key)
@@ -120,7 +120,7 @@ def test_of_150_pages_at_once_100_get_in(vic, served, route):
         assert sorted(answer.status for answer in answers) == [200] * 100 + [503] * 50
         assert served.post("roll", character="Vic", check="dex").is_success
     while served.request("GET", "api/news").status_code == 503:
-        pass  # Until their places are free.
+        pass  # Until their slots are free.
 
 
 def test_a_page_keeps_its_place_between_requests_but_not_for_ever():

@@ -1,4 +1,4 @@
-"""What a player who has read nothing is told, and how they come to the table."""
+"""The guide and tips for new players, and the form with which they join."""
 
 import pytest
 from playwright.sync_api import expect

@@ -1,4 +1,4 @@
-"""The phone under a thumb: a tap does what the player saw, and says what it did."""
+"""The phone page under touch input: accidental taps are ignored, and results are shown."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The edges of what a phone is shown, and of what it may do."""
+"""Edge cases of what players can see and do."""
 
 import json
 

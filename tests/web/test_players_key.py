@@ -1,4 +1,4 @@
-"""The players' key can do just what the page is offered."""
+"""The players' key permits exactly the actions that the page offers."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""A player who brought dice, over HTTP and under a thumb."""
+"""Entering the faces of physical dice, over HTTP and on the phone."""
 
 import pytest
 from playwright.sync_api import expect

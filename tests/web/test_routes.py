@@ -1,4 +1,4 @@
-"""The server, as a phone or a program meets it."""
+"""The HTTP routes: responses, authentication, limits and errors."""
 
 import asyncio
 import json

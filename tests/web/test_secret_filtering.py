@@ -1,4 +1,4 @@
-"""What nobody has listed reaches no player, and a hidden DC cannot be worked out."""
+"""Only allow-listed fields reach players, and a hidden DC cannot be deduced."""
 
 import json
 import re

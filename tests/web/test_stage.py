@@ -1,4 +1,4 @@
-"""The stage at a full table: every roll is seen, and all of it."""
+"""The stage in a browser: every roll is displayed, and fits on the screen."""
 
 import re
 
@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 LONG = "Bartholomew Featherstonehaugh the Unready"
 TWELVE = "4,6,8,10,12,20,20,20,20,20,20,7"
-# The parts of the show that are outside its room, under something, or too small for a room.
+# Lists the panel's elements that overflow, are covered, or are too small to read.
 FAULTS = """() => {
   const room = main.getBoundingClientRect();
   const texts = [...show.querySelectorAll("*")].filter((node) =>
@@ -25,7 +25,7 @@ FAULTS = """() => {
   });
   return texts.length ? faults.map((node) => node.textContent) : ["nothing is shown"];
 }"""
-# Each verdict that was up, and for how many milliseconds.
+# Records each verdict shown, and for how many milliseconds.
 WATCH = """() => {
   window.shown = [];
   const look = () => {

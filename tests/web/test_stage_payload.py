@@ -1,4 +1,4 @@
-"""What the server says is on stage, with no browser."""
+"""The stage's JSON, tested without a browser."""
 
 import json
 import tempfile
