@@ -31,17 +31,17 @@ class HttpClient:
         It runs in a thread because httpx's timeouts cover neither DNS nor the SOCKS handshake.
         """
         client = self._client = self._client or self._new_client()
-        answer: Future[httpx.Response] = Future()
+        future: Future[httpx.Response] = Future()
 
-        def ask() -> None:
+        def send() -> None:
             try:
-                answer.set_result(client.request(method, url, json=body, timeout=seconds))
+                future.set_result(client.request(method, url, json=body, timeout=seconds))
             except Exception as error:
-                answer.set_exception(error)
+                future.set_exception(error)
 
-        threading.Thread(target=ask, daemon=True).start()
+        threading.Thread(target=send, daemon=True).start()
         try:
-            return answer.result(seconds)
+            return future.result(seconds)
         except (TimeoutError, *_NO_RESPONSE_ERRORS):
             raise NoResponseError("it did not answer in time") from None
         except Exception as error:  # The SOCKS library's own errors come through httpx unwrapped.

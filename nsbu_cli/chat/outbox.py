@@ -63,7 +63,7 @@ class Outbox:
     def status(self) -> SharingStatus:
         if (hook := self.file.load()) is None:
             return SharingStatus()
-        waiting = sum(news.target is None for news in hook.queue)
+        waiting = sum(post.target is None for post in hook.queue)
         return SharingStatus(hook.markup.value, waiting, hook.is_gone, hook.trouble)
 
     def queue_new_entries(self) -> bool:
@@ -73,14 +73,14 @@ class Outbox:
         with self.file.editing() as hook:
             return hook is not None and queue_new_posts(hook, self._folder)
 
-    def add_recap(self, night: SessionRecap) -> None:
+    def add_recap(self, recap: SessionRecap) -> None:
         with self.file.editing() as hook:
             if hook is None or hook.is_gone:
                 message = "This table is shared with no chat. Give share a webhook's URL first."
                 raise Refusal(message, ErrorCode.NOT_SHARED)
             queue_new_posts(hook, self._folder)
             hook.queue.append(
-                QueuedPost.from_recap(lambda dialect: format_recap_markdown(night, dialect.escape))
+                QueuedPost.from_recap(lambda markup: format_recap_markdown(recap, markup.escape))
             )
 
     def take_notices(self) -> list[str]:

@@ -40,17 +40,19 @@ class QueuedPost(BaseModel):
                 target=entry.target,
                 target_command=entry.target_command,
             )
-        lines = {dialect: format_entry_for_chat(entry, dialect.escape) for dialect in ChatMarkup}
+        lines = {markup: format_entry_for_chat(entry, markup.escape) for markup in ChatMarkup}
         return cls(id=entry.id, command=entry.command, lines=lines) if any(lines.values()) else None
 
     @classmethod
     def from_recap(cls, words: Callable[[ChatMarkup], str]) -> Self:
-        lines = {dialect: {"": words(dialect)} for dialect in ChatMarkup}
+        lines = {markup: {"": words(markup)} for markup in ChatMarkup}
         return cls(id=os.urandom(8).hex(), command=RECAP_COMMAND, lines=lines)
 
     @property
     def character_ids(self) -> set[str]:
-        return {who for lines in self.lines.values() for who in lines if who}
+        return {
+            character_id for lines in self.lines.values() for character_id in lines if character_id
+        }
 
     @property
     def is_retraction(self) -> bool:
@@ -63,16 +65,16 @@ class QueuedPost(BaseModel):
         return message.text()
 
     def build_message(
-        self, posted: Sequence[ChatMessage], dialect: ChatMarkup
+        self, posted: Sequence[ChatMessage], markup: ChatMarkup
     ) -> ChatMessage | None:
         """A new message, an edited copy of a posted one, or None if nothing changes."""
         if self.target:
             return self._apply_undo_or_redo(posted)
-        version = MessageRevision(entry=self.id, lines=self.lines[dialect])
-        who = next(iter(version.lines))
-        if who and self.command not in ROLL_OPENING_COMMANDS:
+        version = MessageRevision(entry=self.id, lines=self.lines[markup])
+        character_id = next(iter(version.lines))
+        if character_id and self.command not in ROLL_OPENING_COMMANDS:
             for old in reversed(posted):
-                if who in old.versions[0].lines and not old.versions[0].undone:
+                if character_id in old.versions[0].lines and not old.versions[0].undone:
                     return ChatMessage(id=old.id, versions=[*old.versions, version])
         return ChatMessage(versions=[version])
 

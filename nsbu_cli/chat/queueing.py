@@ -18,44 +18,48 @@ _RECAP_DROPPED_NOTICE = (
 def queue_new_posts(hook: WebhookState, folder: Path) -> bool:
     """Queue what is new in the log. True if there was any."""
     hook.folder = str(folder.absolute())
-    seen = filter(None, map(public_entry, hook.bookmark.read_new_entries(folder)))
-    fresh = [*filter(None, map(QueuedPost.from_entry, seen))]
-    for news in fresh:
+    public_entries = filter(None, map(public_entry, hook.bookmark.read_new_entries(folder)))
+    fresh = [*filter(None, map(QueuedPost.from_entry, public_entries))]
+    for post in fresh:
         # Always queue an undo, since its target may be in flight right now.
-        hook.queue.append(news)
-        if news.target and news.is_retraction:
-            _withhold_undone_posts(hook, news.target)
-        elif news.target and news.command == LoggedCommand.REDO:
-            hook.queue += hook.withheld.pop(news.target, [])
+        hook.queue.append(post)
+        if post.target and post.is_retraction:
+            _withhold_undone_posts(hook, post.target)
+        elif post.target and post.command == LoggedCommand.REDO:
+            hook.queue += hook.withheld.pop(post.target, [])
     if fresh:
         _prune_old_messages(hook, folder)
     return bool(fresh)
 
 
-def _withhold_undone_posts(hook: WebhookState, slip: str) -> None:
+def _withhold_undone_posts(hook: WebhookState, undone_id: str) -> None:
     """Withhold an undone post, and later ones that would reveal it: recaps and spends."""
-    start = next((place for place, news in enumerate(hook.queue) if news.id == slip), 0)
+    start = next((place for place, post in enumerate(hook.queue) if post.id == undone_id), 0)
     earlier, later = hook.queue[:start], hook.queue[start:]
-    whos = later[0].character_ids if later[0].id == slip else set()
-    is_undone = {news.target: news.command == LoggedCommand.UNDO for news in later}
-    sequels = {
-        news.id for news in later[1:] if news.character_ids & whos and is_undone.get(news.id)
+    character_ids = later[0].character_ids if later[0].id == undone_id else set()
+    is_undone = {post.target: post.command == LoggedCommand.UNDO for post in later}
+    dependent_ids = {
+        post.id
+        for post in later[1:]
+        if post.character_ids & character_ids and is_undone.get(post.id)
     }
     hook.queue = earlier
-    for news in later:
-        if news.id == slip or sequels & {news.id, news.target}:
-            hook.withheld.setdefault(slip, []).append(news)
-        elif news.command == RECAP_COMMAND:
+    for post in later:
+        if post.id == undone_id or dependent_ids & {post.id, post.target}:
+            hook.withheld.setdefault(undone_id, []).append(post)
+        elif post.command == RECAP_COMMAND:
             hook.notices.append(_RECAP_DROPPED_NOTICE)
         else:
-            hook.queue.append(news)
+            hook.queue.append(post)
 
 
 def _prune_old_messages(hook: WebhookState, folder: Path) -> None:
     if (reversible := LogFollower(folder).reversible_ids) is None:
         return
-    hook.withheld = {slip: held for slip, held in hook.withheld.items() if slip in reversible}
-    reversible |= {news.target for news in hook.queue if news.target}
+    hook.withheld = {
+        undone_id: held for undone_id, held in hook.withheld.items() if undone_id in reversible
+    }
+    reversible |= {post.target for post in hook.queue if post.target}
     hook.messages[:-_MAX_STORED_MESSAGES] = [
         message
         for message in hook.messages[:-_MAX_STORED_MESSAGES]

@@ -41,10 +41,10 @@ class Sender:
         while (hook := self._file.load()) and hook.has_posts_to_send:
             try:
                 with self._file.sender_lock():
-                    rest = self._post_queue(hook.url)
+                    retry_delay = self._post_queue(hook.url)
             except LockTimeout:
                 return
-            if rest is None or not self._wait_before_retry(rest):
+            if retry_delay is None or not self._wait_before_retry(retry_delay):
                 return
 
     def _post_queue(self, url: str) -> float | None:
@@ -86,9 +86,9 @@ class Sender:
             if hook.is_paused(time.time()):
                 return hook
             hook.not_before = 0
-            taken = hook.model_copy(deep=True)
+            claimed = hook.model_copy(deep=True)
             hook.queue[0].may_have_arrived = True
-            return taken
+            return claimed
 
     def _record_completion(
         self,
@@ -118,9 +118,9 @@ class Sender:
         self, sent: WebhookState, failure: DeliveryError, delay: float
     ) -> float | None:
         with self._file.editing() as hook:
-            for news in hook.unposted if hook else ():
-                if news.id == sent.queue[0].id and not isinstance(failure, NoResponseError):
-                    news.may_have_arrived = sent.queue[0].may_have_arrived
+            for post in hook.unposted if hook else ():
+                if post.id == sent.queue[0].id and not isinstance(failure, NoResponseError):
+                    post.may_have_arrived = sent.queue[0].may_have_arrived
             if not (hook and hook.has_posts_to_send and hook.url == sent.url):
                 return 0
             hook.troubled_at = time.time()
@@ -135,12 +135,14 @@ class Sender:
             hook.pause(
                 time.time(), failure.seconds if isinstance(failure, RateLimitedError) else delay
             )
-            rest = next(self._retries, None) if isinstance(failure, TemporaryError) else None
+            retry_delay = next(self._retries, None) if isinstance(failure, TemporaryError) else None
             if isinstance(failure, RateLimitedError):
-                rest = rest and failure.seconds
-                if rest and rest < _LONG_PAUSE:  # Short pauses are routine at a busy table.
+                retry_delay = retry_delay and failure.seconds
+                if (
+                    retry_delay and retry_delay < _LONG_PAUSE
+                ):  # Short pauses are routine at a busy table.
                     hook.trouble, hook.troubled_at = None, 0
-            return rest
+            return retry_delay
 
     def _wait_before_retry(self, seconds: float) -> bool:
         """Sleep, but return False early if this process has nothing left to retry."""
@@ -163,12 +165,12 @@ def _check_log_for_undo(hook: WebhookState) -> None:
         queue_new_posts(hook, folder)
 
 
-def _deliver(service: ChatService, message: ChatMessage, news: QueuedPost) -> None:
-    text = news.format_message(message)
+def _deliver(service: ChatService, message: ChatMessage, post: QueuedPost) -> None:
+    text = post.format_message(message)
     if message.id and service.edit(message.id, text):
         return
     # No service can be asked whether a message came, so a repeat must not pass for a new roll.
-    if news.may_have_arrived and chat_length(text + _RESENT_SUFFIX) <= MAX_MESSAGE_LENGTH:
+    if post.may_have_arrived and chat_length(text + _RESENT_SUFFIX) <= MAX_MESSAGE_LENGTH:
         text += _RESENT_SUFFIX
     message.id = service.post(text)
 

@@ -179,13 +179,13 @@ class Discord(ChatService):
 
 def service_for_url(typed: str) -> ChatService:
     try:
-        url, dialect = httpx.URL(strip_url_brackets(typed)), markup_for_url(typed)
+        url, markup = httpx.URL(strip_url_brackets(typed)), markup_for_url(typed)
         is_safe = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
     except (httpx.InvalidURL, ValueError):
         is_safe = False
     if not (is_safe and url.host):
         raise Refusal("A webhook's URL starts with https://, unless it is on this computer.")
-    return {ChatMarkup.DISCORD: Discord, ChatMarkup.SLACK: Slack}.get(dialect, ChatService)(url)
+    return {ChatMarkup.DISCORD: Discord, ChatMarkup.SLACK: Slack}.get(markup, ChatService)(url)
 
 
 def check_webhook(url: str) -> str | None:
@@ -207,7 +207,7 @@ def _discord_payload(text: str) -> dict[str, Any]:
     return {"content": text, "allowed_mentions": {"parse": []}}
 
 
-def _parse_retry_seconds(asked: Any) -> float:
+def _parse_retry_seconds(value: Any) -> float:
     with suppress(ValueError, TypeError):
-        return min(_MAX_RETRY_SECONDS, max(0.05, float(asked)))
+        return min(_MAX_RETRY_SECONDS, max(0.05, float(value)))
     return _DEFAULT_RETRY_SECONDS

@@ -43,9 +43,9 @@ def migrate_legacy_webhook(path: Path, log: LogFile) -> WebhookState | None:
     )
 
 
-def _migrate_recap(text: str, worded_for: ChatMarkup) -> QueuedPost:
+def _migrate_recap(text: str, original_markup: ChatMarkup) -> QueuedPost:
     return QueuedPost.from_recap(
-        lambda dialect: (
-            text if dialect is worded_for else "\n".join(map(dialect.escape, text.split("\n")))
+        lambda markup: (
+            text if markup is original_markup else "\n".join(map(markup.escape, text.split("\n")))
         )
     )

@@ -42,7 +42,7 @@ class WebhookState(BaseModel):
 
     @property
     def unposted(self) -> list[QueuedPost]:
-        return [*self.queue, *(news for held in self.withheld.values() for news in held)]
+        return [*self.queue, *(post for held in self.withheld.values() for post in held)]
 
     def pause(self, now: float, seconds: float) -> None:
         self.paused_at, self.not_before = now, now + seconds
@@ -51,9 +51,9 @@ class WebhookState(BaseModel):
         """Setting the clock back ends the pause, instead of lengthening it."""
         return self.paused_at <= now < self.not_before
 
-    def remove_post(self, news_id: str) -> None:
+    def remove_post(self, post_id: str) -> None:
         for waiting in (self.queue, *self.withheld.values()):
-            waiting[:] = [news for news in waiting if news.id != news_id]
+            waiting[:] = [post for post in waiting if post.id != post_id]
 
 
 class WebhookFile:

@@ -40,14 +40,14 @@ class JsonSnapshot(NamedTuple):
 
 
 class TableBroadcaster:
-    def __init__(self, folder: Path, warn: Callable[[str], None], door: PlayerPolicy) -> None:
+    def __init__(self, folder: Path, warn: Callable[[str], None], policy: PlayerPolicy) -> None:
         self.listeners: set[Listener] = set()
         self.folder = folder
         self.warn = warn
         # Set and replaced when the cursor changes, and set at shutdown.
         self.cursor_changed = asyncio.Event()
         self._snapshot: JsonSnapshot | None = None
-        self._watcher = TableWatcher(folder, door)
+        self._watcher = TableWatcher(folder, policy)
         self._log = Table(folder).log
         self._worker = ThreadPoolExecutor(1)  # So that the event loop never waits for the lock.
         self._warned: Sequence[str] = ()
@@ -62,8 +62,11 @@ class TableBroadcaster:
         """Reload the table if its files have changed. Concurrent callers share one reload."""
         if self._reload_task:  # It may have started before the caller's change.
             await asyncio.shield(self._reload_task)
-        if not self._reload_task and (marks := self._file_fingerprint()) != self._last_fingerprint:
-            self._reload_task = asyncio.create_task(self._reload(marks))
+        if (
+            not self._reload_task
+            and (fingerprint := self._file_fingerprint()) != self._last_fingerprint
+        ):
+            self._reload_task = asyncio.create_task(self._reload(fingerprint))
         if self._reload_task:
             await asyncio.shield(self._reload_task)
 
@@ -88,8 +91,8 @@ class TableBroadcaster:
             changes = now.changes.get(since) or await asyncio.to_thread(
                 self._encode_changes_since, since, now.log_end
             )
-        named = json.dumps(now.cursor).encode()
-        return b'{"cursor": %b, "changes": %b, "table": %b}' % (named, changes, table)
+        cursor_json = json.dumps(now.cursor).encode()
+        return b'{"cursor": %b, "changes": %b, "table": %b}' % (cursor_json, changes, table)
 
     def add_listener(self) -> Listener:
         self.listeners.add(listener := Listener())
@@ -122,13 +125,13 @@ class TableBroadcaster:
         for listener in list(self.listeners):
             self.remove_listener(listener)
 
-    async def _reload(self, marks: object) -> None:
+    async def _reload(self, fingerprint: object) -> None:
         try:
             snapshot, items, warnings = await self.run_in_worker(self._take_snapshot)
         except (Refusal, OSError) as error:
             self._last_fingerprint, warnings = None, [str(error)]
         else:
-            self._last_fingerprint = marks
+            self._last_fingerprint = fingerprint
             self._publish(snapshot, items)
         finally:
             self._reload_task = None
@@ -146,20 +149,20 @@ class TableBroadcaster:
         self.cursor_changed = asyncio.Event()
 
     def _take_snapshot(self) -> tuple[JsonSnapshot, list[bytes], Sequence[str]]:
-        before, look = self._snapshot, self._watcher.snapshot()
-        table = json.dumps(table_payload(look)).encode()
-        cursor = f"{look.latest_entry_id}.{sha256(table).hexdigest()[:16]}"
+        before, view = self._snapshot, self._watcher.snapshot()
+        table = json.dumps(table_payload(view)).encode()
+        cursor = f"{view.latest_entry_id}.{sha256(table).hexdigest()[:16]}"
         changes = (
             {
                 before.latest_entry_id: self._encode_changes_since(
-                    before.latest_entry_id, look.log_end
+                    before.latest_entry_id, view.log_end
                 )
             }
             if before
             else {}
         )
-        snapshot = JsonSnapshot(table, look.latest_entry_id, cursor, look.log_end, changes)
-        return snapshot, _encode_stream_items(look), look.warnings
+        snapshot = JsonSnapshot(table, view.latest_entry_id, cursor, view.log_end, changes)
+        return snapshot, _encode_stream_items(view), view.warnings
 
     def _encode_changes_since(self, since: str, log_end: int) -> bytes:
         with suppress(OSError):
@@ -172,16 +175,16 @@ class TableBroadcaster:
         try:
             with os.scandir(self.folder) as entries:
                 stats = {entry.name: entry.stat() for entry in entries if entry.is_file()}
-            kept = [path for name in STATE_FILES if (path := self.folder / name).exists()]
-            stats |= {str(path): path.stat() for path in kept}
+            state_paths = [path for name in STATE_FILES if (path := self.folder / name).exists()]
+            stats |= {str(path): path.stat() for path in state_paths}
             files = {name: (s.st_mtime_ns, s.st_ctime_ns, s.st_size) for name, s in stats.items()}
             return self._log.size(), files
         except OSError as error:
             return error.errno, error.filename
 
 
-def _encode_stream_items(look: TableSnapshot) -> list[bytes]:
+def _encode_stream_items(view: TableSnapshot) -> list[bytes]:
     return [
         json.dumps(feed_item_payload(PublicLogEvent(new))).encode()
-        for new in look.updates[-_MAX_BACKLOG // 2 :]
+        for new in view.updates[-_MAX_BACKLOG // 2 :]
     ]

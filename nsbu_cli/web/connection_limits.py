@@ -23,23 +23,23 @@ class ConnectionLimiter:
 
         That ends the old request, whose cancellation a proxy may not have forwarded.
         """
-        now, who = time.monotonic(), page or object()
+        now, client = time.monotonic(), page or object()
         self._idle_slot_expiry = {
             other: end
             for other, end in self._idle_slot_expiry.items()
-            if end > now and other != who
+            if end > now and other != client
         }
-        if earlier := self._active_requests.pop(who, None):
+        if earlier := self._active_requests.pop(client, None):
             earlier.set()
         if len(self._active_requests) + len(self._idle_slot_expiry) >= _MAX_PAGES:
             raise Refusal(
                 "Too many pages are open. Close one that is not in use.", ErrorCode.UNAVAILABLE
             )
-        replaced = self._active_requests[who] = asyncio.Event()
+        replaced = self._active_requests[client] = asyncio.Event()
         try:
             yield replaced
         finally:
             if not replaced.is_set():
-                del self._active_requests[who]
+                del self._active_requests[client]
                 if page:
-                    self._idle_slot_expiry[who] = time.monotonic() + _SLOT_GRACE_SECONDS
+                    self._idle_slot_expiry[client] = time.monotonic() + _SLOT_GRACE_SECONDS

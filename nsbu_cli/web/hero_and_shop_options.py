@@ -36,9 +36,9 @@ def catalogue_payload(sheets: Iterable[PublicSheet]) -> JsonObject:
 
 def join_form_payload(blank: PublicSheet) -> JsonObject:
     rules, catalogue = blank.ruleset, catalogue_of(blank)
-    listings = catalogue.entries.values() if catalogue.starting_picks else ()
+    entries = catalogue.entries.values() if catalogue.starting_picks else ()
     first_steps = [
-        each for each in listings if each.unlock_die_size == SMALLEST_DIE and not each.replaces
+        each for each in entries if each.unlock_die_size == SMALLEST_DIE and not each.replaces
     ]
     scored = blank.all_dice if rules.has_scores else ()
     return {
@@ -62,24 +62,24 @@ def _ready_heroes() -> list[JsonObject]:
 
 
 def shop_payload(sheet: PublicSheet, party: Sequence[PublicSheet]) -> list[JsonObject]:
-    listings = (
+    entries = (
         affordable_entries(sheet, party) if sheet.tokens and sheet.ruleset.has_purchases else ()
     )
-    return [_ability_option(sheet, listing) for listing in listings]
+    return [_ability_option(sheet, entry) for entry in entries]
 
 
-def _ability_option(sheet: PublicSheet, listing: CatalogueEntry) -> JsonObject:
-    skills = {"skills": eligible_skills(sheet, listing)} if listing.needs_skill_choice else {}
-    return {"name": listing.name, **skills}
+def _ability_option(sheet: PublicSheet, entry: CatalogueEntry) -> JsonObject:
+    skills = {"skills": eligible_skills(sheet, entry)} if entry.needs_skill_choice else {}
+    return {"name": entry.name, **skills}
 
 
 @cache
 def _describe_catalogue(catalogue: str | None) -> JsonObject:
     return {
         name: {
-            "words": describe_effect(parse_effect(listing.values)),
-            "cost": listing.cost,
+            "words": describe_effect(parse_effect(entry.values)),
+            "cost": entry.cost,
         }
-        for name, listing in load_catalogue(catalogue).entries.items()
-        if listing.cost is not None
+        for name, entry in load_catalogue(catalogue).entries.items()
+        if entry.cost is not None
     }

@@ -31,8 +31,8 @@ _TAKE_HALF_SWITCH = {
 }
 
 
-def buttons_payload(sheet: PublicSheet, look: TableSnapshot) -> JsonObject:
-    rules, asked = sheet.ruleset, look.calls_by_hero.get(sheet.name)
+def buttons_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
+    rules, call_view = sheet.ruleset, snapshot.calls_by_hero.get(sheet.name)
 
     def button(check: str, *, is_off: bool) -> JsonObject:
         die = f"d{sheet.size_of(check)}"
@@ -40,7 +40,7 @@ def buttons_payload(sheet: PublicSheet, look: TableSnapshot) -> JsonObject:
 
     is_barred = effect_preventing_attacks(sheet) is not None
     return {
-        "call": asked and _called_roll_button(asked, sheet),
+        "call": call_view and _called_roll_button(call_view, sheet),
         "buttons": [
             button(check, is_off=not sheet.can_act)
             | {"bonus": sheet.all_bonuses[check], "is_die": check == die}
@@ -54,7 +54,7 @@ def buttons_payload(sheet: PublicSheet, look: TableSnapshot) -> JsonObject:
             for name, attack in sheet.attacks.items()
         ],
         "death_save": _death_save_button(sheet) if sheet.needs_death_saves else None,
-        "powers": [_effect_button(effect, sheet, look) for effect in sheet.effects],
+        "powers": [_effect_button(effect, sheet, snapshot) for effect in sheet.effects],
         "locked_counters": {
             name: str(why)
             for name in sheet.counters
@@ -75,9 +75,9 @@ def describe_offer_to_payer(offer: RescueOffer) -> str:
     return f"You pay {offer.tokens}: {'avoid the injury' if offer.avoids_injury else result}"
 
 
-def _called_roll_button(asked: HeroCallView, sheet: PublicSheet) -> JsonObject:
-    call, lead = asked.call, "who has" if asked.call.versus else "against"
-    rival = "" if asked.rivals_total is None else f", {lead} {asked.rivals_total}"
+def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObject:
+    call, lead = call_view.call, "who has" if call_view.call.versus else "against"
+    rival = "" if call_view.rivals_total is None else f", {lead} {call_view.rivals_total}"
     return {
         "id": call.id,
         "check": call.check,
@@ -87,7 +87,7 @@ def _called_roll_button(asked: HeroCallView, sheet: PublicSheet) -> JsonObject:
         "bars": [_TAKE_HALF_FIELD] if call.edge == "disadvantage" else [],
         "note": call.note,
         "words": describe_call_terms(call) + rival,
-        "chance": None if asked.chance is None else format_percent(asked.chance),
+        "chance": None if call_view.chance is None else format_percent(call_view.chance),
     }
 
 
@@ -97,7 +97,7 @@ def _death_save_button(sheet: PublicSheet) -> JsonObject:
     return {"check": DEATH_SAVE, "words": "Roll a death save", "note": note}
 
 
-def _effect_button(effect: Effect, sheet: PublicSheet, look: TableSnapshot) -> JsonObject:
+def _effect_button(effect: Effect, sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
     power: JsonObject = {"name": effect.name, "words": describe_effect(effect)}
     if (use := invoke_timing_if_usable(sheet, effect)) == "with":
         checks = [
@@ -113,7 +113,7 @@ def _effect_button(effect: Effect, sheet: PublicSheet, look: TableSnapshot) -> J
         power["short_name"] = shell_safe_name(effect.name, effect_spellings(sheet))
     if effect.for_ == "ally":
         power["allies"] = [
-            f.name for f in look.heroes.values() if _can_receive_effect(f, effect, sheet)
+            f.name for f in snapshot.heroes.values() if _can_receive_effect(f, effect, sheet)
         ]
     if effect.lends:
         power["dice"] = dice_to_lend(sheet, effect)

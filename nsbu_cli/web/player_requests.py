@@ -63,9 +63,11 @@ class PlayerRequestHandler:
 
     async def _perform_and_refresh(self, request: Request, key: str, digest: str) -> bytes:
         to_json = partial(self._result_payload, request)
-        once = IdempotentRequest(self._receipts, _hash(key), digest, to_json) if key else None
+        idempotent = IdempotentRequest(self._receipts, _hash(key), digest, to_json) if key else None
         try:
-            answer = await self._broadcast.run_in_worker(partial(self._perform, request, once))
+            answer = await self._broadcast.run_in_worker(
+                partial(self._perform, request, idempotent)
+            )
         except Refusal as refusal:
             # Free the key for a retry: one error is temporary, and the other a key mismatch.
             if refusal.code in (ErrorCode.UNAVAILABLE, ErrorCode.BAD_REQUEST):
@@ -77,19 +79,19 @@ class PlayerRequestHandler:
         await self._broadcast.refresh()
         return answer
 
-    def _perform(self, request: Request, once: IdempotentRequest | None) -> bytes:
-        conversation = RequestSession()
-        conversation.idempotent_request, conversation.player_policy = once, self._host.player_policy
+    def _perform(self, request: Request, idempotent: IdempotentRequest | None) -> bytes:
+        session = RequestSession()
+        session.idempotent_request, session.player_policy = idempotent, self._host.player_policy
         try:
-            result = perform(request, self._broadcast.folder, Actor.PLAYER, conversation)
+            result = perform(request, self._broadcast.folder, Actor.PLAYER, session)
         except DuplicateRequest as done:
-            assert once
-            _require_same_request(done.receipt.request, once.request_hash)
+            assert idempotent
+            _require_same_request(done.receipt.request, idempotent.request_hash)
             return json.dumps(done.receipt.answer).encode()
         if isinstance(result, NewCharacterResult):
             self._host.announce(f"{result.name} has joined the table.")
         return json.dumps(
-            self._result_payload(request, result, "".join(conversation.saved_entry_ids[-1:]))
+            self._result_payload(request, result, "".join(session.saved_entry_ids[-1:]))
         ).encode()
 
     def _result_payload(self, request: Request, result: object, entry_id: str) -> JsonObject:

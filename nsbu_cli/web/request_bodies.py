@@ -44,15 +44,15 @@ _ERROR_PHRASES = {
 class RequestBodyParser:
     """Validates a route's JSON against the action parameters that players may set."""
 
-    def __init__(self, action: Action[..., Any], door: PlayerPolicy) -> None:
+    def __init__(self, action: Action[..., Any], policy: PlayerPolicy) -> None:
         assert action.players
-        must, may, called = action.players.under_policy(door)
+        required, optional, aliases = action.players.under_policy(policy)
         fields: dict[str, Any] = {
             name: (
                 str if name == "character" else action.parameters[name].type,
-                Field(... if name in must else None, alias=called.get(name)),
+                Field(... if name in required else None, alias=aliases.get(name)),
             )
-            for name in (*must, *may)
+            for name in (*required, *optional)
         }
         settings = ConfigDict(extra="forbid", strict=True)
         self._action = action.name

@@ -40,53 +40,59 @@ from nsbu_cli.web.stage import stage_payload
 from nsbu_cli.web.stage_panels import recap_payload, roll_payload, transition_panel
 
 
-def table_payload(look: TableSnapshot) -> JsonObject:
-    turns = look.turns.as_json() | {"order": [{"character": t.name} for t in look.turns.order]}
-    turns["next"] = look.turns.following
-    turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in look.calls)
+def table_payload(snapshot: TableSnapshot) -> JsonObject:
+    turns = snapshot.turns.as_json() | {
+        "order": [{"character": t.name} for t in snapshot.turns.order]
+    }
+    turns["next"] = snapshot.turns.following
+    turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in snapshot.calls)
     games: list[Ruleset] = []  # Heroes with the same ruleset share a guide.
-    for sheet in (sheet for sheet in look.heroes.values() if sheet.ruleset not in games):
+    for sheet in (sheet for sheet in snapshot.heroes.values() if sheet.ruleset not in games):
         games.append(sheet.ruleset)
     return {
         "characters": [
-            {"id": id, **_hero_payload(sheet, look), "guide": games.index(sheet.ruleset)}
-            for id, sheet in look.heroes.items()
+            {"id": id, **_hero_payload(sheet, snapshot), "guide": games.index(sheet.ruleset)}
+            for id, sheet in snapshot.heroes.items()
         ],
-        "turns": turns if look.turns.order else None,
-        "calls": [*map(_call_payload, look.calls)],
-        "counters": look.clocks.as_json(),
-        "scene": look.scene,
-        "foes": [foe.name for foe in look.foes],
-        "foe_conditions": {foe.name: [each.name for each in foe.conditions] for foe in look.foes},
-        "targets": look.targets,
-        "joining": look.guest_starting_sheet and join_form_payload(look.guest_starting_sheet),
+        "turns": turns if snapshot.turns.order else None,
+        "calls": [*map(_call_payload, snapshot.calls)],
+        "counters": snapshot.clocks.as_json(),
+        "scene": snapshot.scene,
+        "foes": [foe.name for foe in snapshot.foes],
+        "foe_conditions": {
+            foe.name: [each.name for each in foe.conditions] for foe in snapshot.foes
+        },
+        "targets": snapshot.targets,
+        "joining": snapshot.guest_starting_sheet
+        and join_form_payload(snapshot.guest_starting_sheet),
         "listings": catalogue_payload(
-            [*look.heroes.values(), *filter(None, [look.guest_starting_sheet])]
+            [*snapshot.heroes.values(), *filter(None, [snapshot.guest_starting_sheet])]
         ),
-        "feed": [feed_item_payload(event) for event in look.feed],
+        "feed": [feed_item_payload(event) for event in snapshot.feed],
         "show": [
-            feed_item_payload(PublicLogEvent(entry)) for entry in _latest_roll_entries(look.stage)
+            feed_item_payload(PublicLogEvent(entry))
+            for entry in _latest_roll_entries(snapshot.stage)
         ],
-        "recap": look.ended_session and recap_payload(look.ended_session),
-        "stage": stage_payload(look),
+        "recap": snapshot.ended_session and recap_payload(snapshot.ended_session),
+        "stage": stage_payload(snapshot),
         "guides": [how_to_play(rules) for rules in games],
-        "real_dice": look.allows_real_dice,
+        "real_dice": snapshot.allows_real_dice,
     }
 
 
-def _latest_roll_entries(show: StageState) -> Sequence[PublicLogEntry]:
-    dice = [entry for entry in show.later_updates if entry.dice]
+def _latest_roll_entries(stage: StageState) -> Sequence[PublicLogEntry]:
+    dice = [entry for entry in stage.later_updates if entry.dice]
     return dice[:1] or [
-        e for e in (show.latest_rolls.entries if show.latest_rolls else ()) if e.rolls_made
+        e for e in (stage.latest_rolls.entries if stage.latest_rolls else ()) if e.rolls_made
     ]
 
 
-def change_payload(event: PublicLogEvent, show: StageState | None) -> JsonObject:
+def change_payload(event: PublicLogEvent, stage: StageState | None) -> JsonObject:
     """A feed item, plus its stage panel and its phone alerts."""
     entry = event.entry
     is_undo = entry.command == LoggedCommand.UNDO
     return feed_item_payload(event) | {
-        "showing": transition_panel(show) if show else None,
+        "showing": transition_panel(stage) if stage else None,
         "alerts": [alert._asdict() for alert in alerts_for_event(event)],
         "takes_back": [touch.name for touch in entry.touches if touch.roll and is_undo],
     }
@@ -111,16 +117,16 @@ def feed_item_payload(event: PublicLogEvent) -> JsonObject:
     }
 
 
-def action_result_payload(answer: PublicActionResult, entry_id: str) -> JsonObject:
-    if isinstance(answer, PublicRollResult):
-        return _open_roll_payload(OpenRoll(entry_id, answer))
-    if isinstance(answer, PublicGroupRoll):
-        return {"rolls": [*map(roll_payload, answer.rolls)], "did": describe_group_saves(answer)}
-    if isinstance(answer, PublicChanges):
-        return public_sheet_as_json(answer.sheet) | {"did": describe_change_result(answer)}
-    if answer is None or isinstance(answer, dict):
-        return {**(answer or {})}
-    return public_sheet_as_json(answer)
+def action_result_payload(result: PublicActionResult, entry_id: str) -> JsonObject:
+    if isinstance(result, PublicRollResult):
+        return _open_roll_payload(OpenRoll(entry_id, result))
+    if isinstance(result, PublicGroupRoll):
+        return {"rolls": [*map(roll_payload, result.rolls)], "did": describe_group_saves(result)}
+    if isinstance(result, PublicChanges):
+        return public_sheet_as_json(result.sheet) | {"did": describe_change_result(result)}
+    if result is None or isinstance(result, dict):
+        return {**(result or {})}
+    return public_sheet_as_json(result)
 
 
 def _call_payload(call: PublicCall) -> JsonObject:
@@ -144,27 +150,27 @@ def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = describe_harm(result.record, result.sheet)
     wait = DC_HIDDEN_MESSAGE if result.record.hides_dc else None
-    told = {"harm_words": harm, "wait_words": wait, "lessons": dict(tips_for_roll(result))}
+    texts = {"harm_words": harm, "wait_words": wait, "lessons": dict(tips_for_roll(result))}
     closing = f"Paying closes your own {result.record.label} roll: you can spend no more on it."
-    return roll_payload(result.record) | ways_out | told | {"closing_words": closing}
+    return roll_payload(result.record) | ways_out | texts | {"closing_words": closing}
 
 
-def _route_and_body(step: Request) -> JsonObject:
+def _route_and_body(request: Request) -> JsonObject:
     """The route and JSON body that a page posts to make this request."""
-    players = action_named(step.action).players
+    players = action_named(request.action).players
     assert players
-    values = {"character": step.character, **step.values}
+    values = {"character": request.character, **request.values}
     body = {players.route_names.get(name, name): v for name, v in values.items() if v is not None}
-    return {"route": step.action, "body": body}
+    return {"route": request.action, "body": body}
 
 
-def _hero_payload(sheet: PublicSheet, look: TableSnapshot) -> JsonObject:
-    roll = look.rolls.get(sheet.name)
+def _hero_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
+    roll = snapshot.rolls.get(sheet.name)
     return {
         **public_sheet_as_json(sheet),
-        **buttons_payload(sheet, look),
+        **buttons_payload(sheet, snapshot),
         "roll": roll and _open_roll_payload(roll),
-        "shop": shop_payload(sheet, [hero for hero in look.heroes.values() if not hero.away]),
+        "shop": shop_payload(sheet, [hero for hero in snapshot.heroes.values() if not hero.away]),
         "conditions": [condition._asdict() for condition in hero_statuses(sheet)],
         "badges": [*status_badges(sheet)],
         "words": sheet.ruleset.terminology._asdict(),

@@ -71,9 +71,9 @@ class Api:
 
     async def poll_updates(self, request: Request) -> Response:
         self._authenticate(request)
-        asked, broadcast = request.query_params, self._broadcast
-        cursor, seconds = asked.get("after"), _parse_wait_seconds(asked.get("wait", "0"))
-        with self._limiter.reserve_slot(asked.get("page")) as replaced:
+        query, broadcast = request.query_params, self._broadcast
+        cursor, seconds = query.get("after"), _parse_wait_seconds(query.get("wait", "0"))
+        with self._limiter.reserve_slot(query.get("page")) as replaced:
             await broadcast.refresh()
             if seconds and cursor == broadcast.current_snapshot().cursor:
                 await _wait_for_first(
@@ -93,8 +93,8 @@ class Api:
             raise Refusal(
                 "This link only watches. Ask the GM for the players'.", ErrorCode.FORBIDDEN
             )
-        asked, key = body.parse(await request.body()), request.headers.get("Idempotency-Key", "")
-        response = _json_response(await self._player_requests.handle(asked, key))
+        parsed, key = body.parse(await request.body()), request.headers.get("Idempotency-Key", "")
+        response = _json_response(await self._player_requests.handle(parsed, key))
         with suppress(Refusal):  # The change is saved, even if the table is now unreadable.
             response.headers["Table-Cursor"] = self._broadcast.current_snapshot().cursor
         return response
@@ -158,10 +158,10 @@ def _file_response(path: Path) -> Response:
     return FileResponse(path, media_type=_MEDIA_TYPES.get(path.suffix, "application/octet-stream"))
 
 
-def _parse_wait_seconds(typed: str) -> int:
-    if typed not in map(str, range(_MAX_WAIT_SECONDS + 1)):
+def _parse_wait_seconds(text: str) -> int:
+    if text not in map(str, range(_MAX_WAIT_SECONDS + 1)):
         raise Refusal(f"A wait is from 0 to {_MAX_WAIT_SECONDS} seconds.", ErrorCode.BAD_REQUEST)
-    return int(typed)
+    return int(text)
 
 
 async def _wait_for_first(seconds: int, *waits: Coroutine[Any, Any, object]) -> None:

@@ -160,8 +160,8 @@ def _ranked_local_addresses() -> list[str]:
                 # A VPN may own the default route, but phones cannot reach its address.
                 is_tunnel = bool(_TUNNEL_ADAPTER.search(name))
                 is_virtual = bool(_VIRTUAL_ADAPTER.search(name))
-                is_homely = str(ip).startswith("192.168.")
-                ranks[str(ip)] = (is_tunnel, str(ip) != routed, is_virtual, not is_homely)
+                is_home_network = str(ip).startswith("192.168.")
+                ranks[str(ip)] = (is_tunnel, str(ip) != routed, is_virtual, not is_home_network)
     return sorted(ranks, key=ranks.__getitem__)
 
 

@@ -13,46 +13,50 @@ from nsbu_cli.web.stage_panels import called_roll_panel, current_panel, recap_pa
 _MAX_NAMES = 4
 
 
-def stage_payload(look: TableSnapshot) -> JsonObject:
-    call, turns = None if look.ended_session else _displayed_call(look), look.turns
-    if look.ended_session:
-        showing: JsonObject | None = {"kind": "awards", **recap_payload(look.ended_session)}
+def stage_payload(snapshot: TableSnapshot) -> JsonObject:
+    call, turns = None if snapshot.ended_session else _displayed_call(snapshot), snapshot.turns
+    if snapshot.ended_session:
+        panel: JsonObject | None = {"kind": "awards", **recap_payload(snapshot.ended_session)}
     else:
-        showing = (
-            called_roll_panel(call, look.stage.latest_rolls) if call else current_panel(look.stage)
+        panel = (
+            called_roll_panel(call, snapshot.stage.latest_rolls)
+            if call
+            else current_panel(snapshot.stage)
         )
-    is_settled = not any(each.kind == "turns" and each.waiting for each in look.calls)
+    is_settled = not any(each.kind == "turns" and each.waiting for each in snapshot.calls)
     turn = {"round": turns.round, "current": turns.current, "next": turns.following}
     return {
-        "title": look.title,
+        "title": snapshot.title,
         "turn": turn if turns.order and is_settled else None,
         "clocks": [
             {"name": name.replace("-", " "), **count.as_json()}
-            for name, count in look.clocks.counters.items()
+            for name, count in snapshot.clocks.counters.items()
         ],
         "calls": [
-            _describe_waiting_call(each) for each in look.calls if each.waiting and each is not call
+            _describe_waiting_call(each)
+            for each in snapshot.calls
+            if each.waiting and each is not call
         ],
-        "showing": showing or {"kind": "title", "words": look.title or "Roll something"},
-        "heroes": [_hero_card(sheet, turns.current) for sheet in look.heroes.values()],
+        "showing": panel or {"kind": "title", "words": snapshot.title or "Roll something"},
+        "heroes": [_hero_card(sheet, turns.current) for sheet in snapshot.heroes.values()],
         "foes": [
             {"name": foe.name, "words": ", ".join(each.name for each in foe.conditions)}
-            for foe in look.foes_with_conditions
+            for foe in snapshot.foes_with_conditions
         ],
     }
 
 
-def _displayed_call(look: TableSnapshot) -> PublicCall | None:
+def _displayed_call(snapshot: TableSnapshot) -> PublicCall | None:
     """The call to display: one that is new, partly answered, or a just-finished group roll."""
-    show, waiting = look.stage, [call for call in look.calls if call.waiting]
-    if waiting and show.has_newer_call:
+    stage, waiting = snapshot.stage, [call for call in snapshot.calls if call.waiting]
+    if waiting and stage.has_newer_call:
         return waiting[-1]
     answered = (
-        show.latest_rolls.latest.call if show.latest_rolls and not show.later_updates else None
+        stage.latest_rolls.latest.call if stage.latest_rolls and not stage.later_updates else None
     )
-    for call in look.calls:
+    for call in snapshot.calls:
         is_a_group = call.rows[1:] and call.kind != "contest"
-        has_just_settled = call.passed is not None and look.settled_at >= show.offset
+        has_just_settled = call.passed is not None and snapshot.settled_at >= stage.offset
         if (call.id == answered and call.waiting) or (
             is_a_group and (call.id == answered or has_just_settled)
         ):
