@@ -26,7 +26,7 @@ def rests_of_a_sender(nsbu):
     rests = []
 
     class Tireless(Sender):
-        def _rest(self, seconds):
+        def _wait_before_retry(self, seconds):
             rests.append(seconds)
             with self._file.editing() as hook:
                 hook.not_before = 0
