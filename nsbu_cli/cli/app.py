@@ -19,8 +19,8 @@ from nsbu_cli import __version__
 from nsbu_cli.cli.command import SHORT_FLAGS, Command, flag_type
 from nsbu_cli.cli.execution import execute, os_errors_as_refusals
 from nsbu_cli.cli.output import print_stderr
+from nsbu_cli.cli.positional_words import completions, requests_from_shell
 from nsbu_cli.cli.registry import COMMANDS, HEADINGS, PROMPT_LINE_COMMAND
-from nsbu_cli.cli.shell_arguments import completions, requests_from_shell
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import Refusal, UsageError
 from nsbu_cli.common.parameters import Option, Parameter, ValueKind

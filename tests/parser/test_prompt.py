@@ -236,11 +236,11 @@ def test_the_party_keeps_its_treasure_together(table):
 )
 def test_a_reason_is_in_the_log_and_players_do_not_see_it(new_table, nsbu, game, line):
     prompt = new_table(game)
-    before = prompt.players_view().latest
+    before = prompt.players_view().latest_entry_id
     prompt.do(line)
     assert "the betrayal" in " ".join(nsbu.text(["log", "--dir", prompt.folder]).split())
     view = prompt.players_view()
-    assert view.latest != before
+    assert view.latest_entry_id != before
     assert "betrayal" not in repr(view)
     assert "betrayal" not in nsbu.text(["recap", "--dir", prompt.folder])
 
@@ -259,9 +259,9 @@ def test_the_referee_reads_a_contest(new_table):
 
 
 def test_the_referee_keeps_a_phrase_secret(table):
-    before = table.players_view().latest
+    before = table.players_view().latest_entry_id
     assert Referee(table.folder, "pip").roll("stealth 15 gm only").record.secret
-    assert table.players_view().latest == before
+    assert table.players_view().latest_entry_id == before
 
 
 @pytest.mark.parametrize(

@@ -156,13 +156,13 @@ def test_the_preview_agrees_with_enter(new_table, game):
     rng, faults = random.Random(2), []
     good = [line for line in lines_at(game, EXAMPLES) if line != "exit"]
     prompt = new_table(game)
-    start = prompt.roster().state.offset
+    start = prompt.roster().log_index.offset
     for line in [*good, *(rng.choice(damaged(each, rng)) for each in rng.sample(good, 40))]:
-        if prompt.roster().state.offset != start:
+        if prompt.roster().log_index.offset != start:
             prompt = new_table(game)
         prompt.sitting.suggestions = ()
         preview = prompt.preview(line)
-        assert prompt.roster().state.offset == start, f"The preview of {line!r} saved something."
+        assert prompt.roster().log_index.offset == start, f"The preview of {line!r} saved something."
         answer = prompt.enter(line)
         expected = None, []
         if isinstance(preview, Refusal):
@@ -185,12 +185,12 @@ def test_several_commands_are_done_whole_and_undone_at_once(new_table, shared_ta
     for _ in range(25):
         prompt = new_table(game)
         line = rng.choice(["; ", ", then ", " and then "]).join(rng.sample(lines, 2))
-        before, offset = prompt.state(), prompt.roster().state.offset
+        before, offset = prompt.state(), prompt.roster().log_index.offset
         for last in ("zorblax takes 5", "spend 999"):  # Refused by the parser, and by the rules.
             assert "error" in prompt.enter(f"{line}; {last}"), line
-            assert (prompt.state(), prompt.roster().state.offset) == (before, offset), line
+            assert (prompt.state(), prompt.roster().log_index.offset) == (before, offset), line
         answer = prompt.enter(line)
-        if "error" not in answer and prompt.roster().state.offset != offset:
+        if "error" not in answer and prompt.roster().log_index.offset != offset:
             done += 1
             assert len(answer["results"]) >= 2, line
             prompt.do("undo")

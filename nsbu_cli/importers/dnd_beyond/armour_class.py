@@ -8,7 +8,7 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range
-from nsbu_cli.importers.dnd_beyond.character import (
+from nsbu_cli.importers.dnd_beyond.calculation_context import (
     HEAVY,
     LIGHT,
     MEDIUM,

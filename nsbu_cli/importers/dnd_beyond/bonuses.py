@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int
-from nsbu_cli.importers.dnd_beyond.character import CombatContext
+from nsbu_cli.importers.dnd_beyond.calculation_context import CombatContext
 from nsbu_cli.importers.dnd_beyond.combat_stats import read_combat_stats
 from nsbu_cli.importers.dnd_beyond.modifiers import (
     ABILITY_BY_ID,

@@ -7,7 +7,7 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.importers.dnd_beyond.armour_class import read_ac
-from nsbu_cli.importers.dnd_beyond.character import CombatContext, describe_modifier
+from nsbu_cli.importers.dnd_beyond.calculation_context import CombatContext, describe_modifier
 from nsbu_cli.importers.dnd_beyond.modifiers import ABILITY_BY_ID
 from nsbu_cli.importers.dnd_beyond.schema import Modifier, dicts_in
 from nsbu_cli.importers.dnd_beyond.spell_attacks import spell_candidates

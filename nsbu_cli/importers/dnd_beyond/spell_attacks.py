@@ -7,7 +7,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
-from nsbu_cli.importers.dnd_beyond.character import (
+from nsbu_cli.importers.dnd_beyond.calculation_context import (
     DAMAGE_BONUS,
     HIT_BONUS,
     HIT_OVERRIDE,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from nsbu_cli.importers.dnd_beyond.character import CombatContext, describe_modifier
+from nsbu_cli.importers.dnd_beyond.calculation_context import CombatContext, describe_modifier
 from nsbu_cli.importers.dnd_beyond.schema import BeyondCharacter, Definition, Modifier, dicts_in
 from nsbu_cli.importers.dnd_beyond.weapon_attacks import is_on_every_melee_hit
 from nsbu_cli.importers.shared.imported_character import get_nested, slugify_name
