@@ -63,15 +63,15 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
     }
     if isinstance(failure, NotUnderstood) and (corrected := dict(_corrections(parser, suspects))):
         word, meant = next(iter(corrected.values()))
-        message = failure.message if doubt else f"I don't understand {quoted(word)}."
-        message = f"{message.partition(' To ')[0]} Did you mean {meant}?"
+        problem = _unknown_value(doubt) if doubt else f"I don't understand {quoted(word)}."
+        message = f"{problem} Did you mean {meant}?"
         failure = Question(message, [*corrected][:_MOST_CHOICES], failure.code, word)
     return failure._replace(colours=colours_of(line, [furthest]))
 
 
 def ask_about(parser: LineParser, doubt: Doubt) -> Question | NotUnderstood:
     """Each choice differs from the typed line in this one argument."""
-    line, (start, end, kind, parameter) = parser.line, doubt.span
+    line, (start, end, kind, _) = parser.line, doubt.span
     typed, choices = line.text_between(start, end), doubt.choices
     assert kind
     if doubt.question:
@@ -80,10 +80,7 @@ def ask_about(parser: LineParser, doubt: Doubt) -> Question | NotUnderstood:
             ErrorCode.AMBIGUOUS_NAME if typed else ErrorCode.UNKNOWN_CHECK,
         )
     elif typed:
-        owners = doubt.cursor.seats_in("versus" if parameter == "their_check" else "character")
-        is_owned = len(owners) == 1 and kind.noun != "character"
-        subject = f"{owners[0].name} has" if is_owned else "There is"
-        message = f"{subject} no {kind.noun} {quoted(typed)}.{_HOW_TO_ADD.get(kind.noun, '')}"
+        message = _unknown_value(doubt) + _HOW_TO_ADD.get(kind.noun, "")
         code = (
             ErrorCode(f"unknown-{kind.noun}") if kind.noun in _UNKNOWN_CODES else ErrorCode.MISUSE
         )
@@ -96,12 +93,23 @@ def ask_about(parser: LineParser, doubt: Doubt) -> Question | NotUnderstood:
     return Question(question, lines if len(lines) <= _MOST_CHOICES else [], code, word)
 
 
+def _unknown_value(doubt: Doubt) -> str:
+    start, end, kind, parameter = doubt.span
+    assert kind
+    owners = doubt.cursor.seats_in("versus" if parameter == "their_check" else "character")
+    is_owned = len(owners) == 1 and kind.noun != "character"
+    subject = f"{owners[0].name} has" if is_owned else "There is"
+    return f"{subject} no {kind.noun} {quoted(doubt.cursor.line.text_between(start, end))}."
+
+
 def _one_fault(parser: LineParser, failed: Matcher) -> Doubt | None:
     """The one argument that is missing or unknown, if the clause would otherwise match."""
     matcher = copy(failed)
     matcher.is_tolerant, matcher.rejections, matcher.furthest = True, [], {}
     line, default = parser.line, matcher.scope.default
-    for match in matcher.matches(parser.candidates(matcher)):
+    matches = matcher.matches(parser.candidates(matcher))
+    # In 'ask juggling 8' the unknown word is more likely the check than a character.
+    for match in sorted(matches, key=lambda m: "dc" in m.values and "check" not in m.values):
         doubt = match.doubt
         if doubt and (match.cost % FAULT < PROSE or doubt.span.start == doubt.span.end):
             is_all_unknown = doubt.span[:2] == (matcher.start, match.end) and parser.only is None

@@ -173,7 +173,7 @@ def test_numbered_names(vic, gm):
         ("flux", lambda gm: gm.track("ac"), "Flux has no AC.", None),
         ("flux", lambda gm: gm.roll("fight vs pal ac"), "Flux has no AC.", None),
         ("flux", lambda gm: gm.roll("death save"), "Flux has no death saves.", None),
-        ("flux", lambda gm: gm.roll("attack 12"), "Flux has no attack rolls.", None),
+        ("flux", lambda gm: gm.roll("attack", dc=12), "Flux has no attack rolls.", None),
         ("flux", lambda gm: gm.roll("tech half"), "Flux has no taking half.", "roll"),
         ("flux", lambda gm: gm.passive("wits"), "Flux has no passive checks.", None),
         ("classic", lambda gm: gm.track("stress", "+1"), "Classic has no stress.", None),

@@ -74,7 +74,7 @@ def test_every_suggestion_is_accepted(table, tmp_path):
         shutil.copytree(start, table.folder)
         return table.play(*lines)
 
-    @settings(max_examples=120, phases=[Phase.generate])
+    @settings(max_examples=200, phases=[Phase.generate])
     @given(st.sampled_from(GOOD), st.integers(0, 6), st.none() | st.just("") | words)
     def holds(good, place, replacement):
         said = good.split()

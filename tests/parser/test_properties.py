@@ -162,7 +162,9 @@ def test_the_preview_agrees_with_enter(new_table, game):
             prompt = new_table(game)
         prompt.sitting.suggestions = ()
         preview = prompt.preview(line)
-        assert prompt.roster().log_index.offset == start, f"The preview of {line!r} saved something."
+        assert prompt.roster().log_index.offset == start, (
+            f"The preview of {line!r} saved something."
+        )
         answer = prompt.enter(line)
         expected = None, []
         if isinstance(preview, Refusal):
