@@ -1,6 +1,6 @@
 """The changes that one command makes, collected in memory before they are saved."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from nsbu_cli.common.text_formatting import validate_text
 from nsbu_cli.rules.called_rolls import CallRow, Calls
 from nsbu_cli.rules.hit_points import prune_hp_log
+from nsbu_cli.rules.roll_consequences import Consequence, Consequences
 from nsbu_cli.rules.sheets.differences import Difference, diff_sheets
 from nsbu_cli.rules.sheets.hit_point_state import OWN_ROLL
 from nsbu_cli.rules.sheets.public_events import PublicEvent, public_events_between
@@ -18,7 +19,13 @@ from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.log_entry import CharacterChange, FileChange, LogEntry, new_entry
 from nsbu_cli.storage.roster import ACTIVE_FILE, Roster
 from nsbu_cli.storage.sheet_writing import encode_sheet, file_name_for
-from nsbu_cli.storage.state_files import CALLS_FILE, TURNS_FILE, StateFile, StateValue
+from nsbu_cli.storage.state_files import (
+    CALLS_FILE,
+    CONSEQUENCES_FILE,
+    TURNS_FILE,
+    StateFile,
+    StateValue,
+)
 from nsbu_cli.storage.table_folder import REMOVED_FOLDER
 
 
@@ -63,6 +70,31 @@ class PendingChanges:
             if calls
             else Calls()
         )
+
+    @property
+    def consequences(self) -> dict[str, Consequence]:
+        """The due saves and the records of recent rolls, by id."""
+        stored = self.get_state(CONSEQUENCES_FILE)
+        return stored.rows_by_key if stored else {}
+
+    def set_consequences(self, rows: dict[str, Consequence]) -> None:
+        self.set_state(CONSEQUENCES_FILE, Consequences.from_rows_by_key(rows))
+
+    def add_consequences(self, rows: Iterable[Consequence]) -> None:
+        self.set_consequences(self.consequences | {row.id: row for row in rows})
+
+    def drop_due_saves(self, characters: Iterable[CharacterFile]) -> None:
+        """Forget the saves that these characters were never asked to make."""
+        ids = {character.character_id for character in characters}
+        rows = self.consequences.items()
+        self.set_consequences({k: row for k, row in rows if row.is_rolled or row.who not in ids})
+
+    @property
+    def has_removals(self) -> bool:
+        return bool(self._removed)
+
+    def is_removed(self, character: CharacterFile) -> bool:
+        return character.file in self._removed
 
     def excuse_from_calls(self, is_excused: Callable[[CallRow], bool]) -> None:
         if (stored := self.get_state(CALLS_FILE)) and stored.waiting:
@@ -159,6 +191,7 @@ class PendingChanges:
         """Build the log entry for these changes. None if there are none."""
         character_changes, files = [*self._closed_rolls], []
         self._mark_villains_met()
+        self._prune_consequences()
         self.excuse_from_calls(self._cannot_answer_call)  # Permanent, even if they return.
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._file_changes_for(self._character_files[file])
@@ -183,6 +216,22 @@ class PendingChanges:
             is_call=self.is_call,
             filled_clock=self.filled_clock,
         )
+
+    def _prune_consequences(self) -> None:
+        """Keep the due saves, and what followed from a roll that can still be changed."""
+        if CONSEQUENCES_FILE not in self._state_values:
+            return
+        kept: dict[str, Consequence] = {}
+        changeable: set[str | None] = set()
+        for row in self.consequences.values():  # Parents come before their children.
+            character = self.roster.by_id.get(row.who)
+            if character and not character.problem:
+                roll = self.sheet_of(character).valid_open_roll
+                if (roll and roll.consequence == row.id) or row.parent in changeable:
+                    changeable.add(row.id)
+                if row.id in changeable or not row.is_rolled:
+                    kept[row.id] = row
+        self.set_consequences(kept)
 
     def _mark_villains_met(self) -> None:
         rolls = self._rolls.values()
@@ -267,6 +316,9 @@ class PendingChanges:
         ]
 
     def _has_open_roll_on(self, character: CharacterFile, roller: str) -> bool:
+        own = self.sheet_of(character).open_roll
+        if roller in self.consequences or (own and own.consequence == roller):
+            return True
         other = character if roller == OWN_ROLL else self.roster.by_id.get(roller)
         roll = self.sheet_of(other).valid_open_roll if other and not other.problem else None
         if not (roll and roll.landed):

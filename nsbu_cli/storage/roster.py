@@ -29,6 +29,7 @@ from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.roll_consequences import Consequence
 from nsbu_cli.rules.turn_order import TurnState
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.atomic_files import current_content
@@ -40,6 +41,7 @@ from nsbu_cli.storage.renamed_files import match_files_to_characters, original_f
 from nsbu_cli.storage.state_files import (
     CALLS_FILE,
     CLOCKS_FILE,
+    CONSEQUENCES_FILE,
     GAME_FILE,
     SCENE_FILE,
     TURNS_FILE,
@@ -213,6 +215,11 @@ class Roster:
         """The title of the scene, if it has one."""
         scene = self.get_state(SCENE_FILE)
         return scene.title if scene else None
+
+    @property
+    def consequences(self) -> dict[str, Consequence]:
+        stored = self.get_state(CONSEQUENCES_FILE)
+        return stored.rows_by_key if stored else {}
 
     def get_state(self, file: StateFile[StateValue]) -> StateValue | None:
         """The stored value of a state file, or None if it is missing or damaged."""

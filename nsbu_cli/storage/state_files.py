@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from nsbu_cli.rules.called_rolls import Calls
 from nsbu_cli.rules.counters.updating import Clocks
+from nsbu_cli.rules.roll_consequences import Consequences
 from nsbu_cli.rules.table_settings import Scene, TableGame
 from nsbu_cli.rules.turn_order import TurnState
 from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
@@ -64,6 +65,23 @@ class _CallsFile(StateFile[Calls]):
         return (self.decode(content) or Calls()).rows_by_key
 
 
+class _ConsequencesFile(StateFile[Consequences]):
+    """What followed from recent rolls. It never stands in the way of an undo."""
+
+    def changed_parts(self, before: bytes | None, after: bytes | None) -> set[object]:
+        return set()
+
+    def reapply_change(
+        self, before: bytes | None, after: bytes | None, now: bytes | None
+    ) -> bytes | None:
+        old, new, rows = (
+            (self.decode(each) or Consequences()).rows_by_key for each in (before, after, now)
+        )
+        changed = _differing_keys(old, new)
+        merged = (new.get(key) if key in changed else rows.get(key) for key in rows | new)
+        return self.encode(Consequences(tuple(filter(None, merged))))
+
+
 def _to_json_value(value: Any) -> Any:
     """Convert named tuples to objects without their defaults. Decoding accepts lists too."""
     if hasattr(value, "_asdict"):
@@ -93,6 +111,7 @@ _type_adapter = cache(TypeAdapter)
 
 TURNS_FILE = StateFile("turns", TurnState, "the turn order")
 CALLS_FILE = _CallsFile("calls", Calls, "that call")
+CONSEQUENCES_FILE = _ConsequencesFile("consequences", Consequences, "a save")
 CLOCKS_FILE = StateFile("counters", Clocks, "a counter of the table's")
 GAME_FILE = StateFile("game", TableGame, "the table's game")
 SCENE_FILE = StateFile("scene", Scene, "the scene's title")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from nsbu_cli.actions.framework.results import TemplateOrigin
+from nsbu_cli.actions.framework.results import EffectUpdate, TemplateOrigin
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import CatalogueEntry
@@ -141,7 +141,16 @@ def describe_damage_on_pass(is_halved: bool) -> str:
 
 def describe_save(save: ForcedSave) -> str:
     damage = f" or {save.damage} {describe_damage_on_pass(save.is_halved)}" if save.damage else ""
-    return f"{save.check.replace('-', ' ')} DC {save.dc}{damage}"
+    condition = f" {'and' if damage else 'or'} {save.condition}" if save.condition else ""
+    return f"{save.check.replace('-', ' ')} DC {save.dc}{damage}{condition}"
+
+
+def describe_effect_update(update: EffectUpdate) -> str:
+    name, effect = update.character, update.effect
+    if not update.is_gained:
+        return f"{effect.name} ends for {name}."
+    repeats = ", and saves again at the end of each turn" if effect.repeats else ""
+    return f"{name} is {effect.name}{repeats}."
 
 
 def format_effect_tag(effect: Effect) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from nsbu_cli.actions.framework.results import Changes, Character, SheetChange, Warnings
+from nsbu_cli.actions.steps.dependent_effects import update_dependent_effects, with_own_dependencies
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Notice, Refusal, UsageError
 from nsbu_cli.common.name_matching import identity_spellings, match_names, slug
@@ -121,6 +122,8 @@ class Context:
                 idempotent.require_new(self.roster)
             self.pending = PendingChanges(self.roster, command)
             result = apply()
+            for holder, effect in update_dependent_effects(self.pending):
+                self.warn(f"{effect.name} ends for {holder.name}.")
             entry = None if dry_run else self.pending.build_log_entry()
             if entry is None:
                 return [], result
@@ -226,6 +229,7 @@ class Context:
 
     def update_sheet(self, file: CharacterFile, sheet: Sheet) -> SheetChange:
         """Add a new version of a sheet to the pending changes, and return the differences."""
+        sheet = with_own_dependencies(file, sheet) or sheet
         self.pending.set_sheet(file, sheet)
         before = None if file.is_new else file.sheet
         return SheetChange(

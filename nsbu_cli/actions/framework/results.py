@@ -15,6 +15,7 @@ from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
 from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll_record import ChainDie, RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_to_full_json
 
@@ -59,6 +60,7 @@ class FollowUpSave(NamedTuple):
     save: ForcedSave
     is_concentration: bool = False
     secret: bool = False
+    id: str = ""
 
     @property
     def roll_request(self) -> Request:
@@ -70,6 +72,17 @@ class FollowUpSave(NamedTuple):
 
     def as_json(self) -> JsonObject:
         return {"character": self.character.name, "cause": self.cause, **self.save.as_json()}
+
+
+class EffectUpdate(NamedTuple):
+    """An effect that a roll gave to someone, or ended."""
+
+    character: str
+    effect: Effect
+    is_gained: bool
+
+    def as_json(self) -> JsonObject:
+        return {"character": self.character, "effect": self.effect.name, "gained": self.is_gained}
 
 
 def _follow_ups_as_json(follow_ups: tuple[FollowUpSave, ...]) -> JsonObject:
@@ -93,6 +106,8 @@ class RollResult(NamedTuple):
     gifts: tuple["SheetChange", ...] = ()  # What an effect gave to others.
     call: "Call | None" = None  # The updated call that this roll answers.
     follow_ups: tuple[FollowUpSave, ...] = ()
+    effect_updates: tuple[EffectUpdate, ...] = ()
+    is_left_to_gm: bool = False  # The save failed, and nsbu has no figures for what that does.
     passives: tuple[PassiveCheck, ...] = ()  # The opposing passive checks, highest first.
     is_closed: bool = False  # Whether a later roll of the same request closed it.
     is_new: bool = False  # The table was empty, so the character was made for this roll.
@@ -147,6 +162,10 @@ class RollResult(NamedTuple):
                 }
                 for each in self.passives
             ]
+        if self.effect_updates:
+            document["effect_updates"] = [update.as_json() for update in self.effect_updates]
+        if self.is_left_to_gm:
+            document["left_to_gm"] = True
         if held.tokens or held.dice:
             document["held"] = held.as_json()
         return document | self.ways_out_as_json() | _follow_ups_as_json(self.follow_ups)

@@ -22,7 +22,7 @@ from nsbu_cli.actions.framework.shared_parameters import (
 )
 from nsbu_cli.actions.players.permissions import counter_change_refusal, validate_counter_change
 from nsbu_cli.actions.steps.call_updates import open_call
-from nsbu_cli.actions.steps.follow_up_saves import saves_after_damage
+from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
 from nsbu_cli.common import limits
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
@@ -196,10 +196,17 @@ def track(
         ctx.pending.add_public_event(
             ctx.roster.character_in_file(each.path.name), PublicEvent.DAMAGE, dealt[each.name]
         )
-    follow_ups = [due for each in hurt for due in saves_after_damage(each, dealt.get(each.name, 0))]
+    saves = [
+        save
+        for each in hurt
+        for file in [ctx.roster.character_in_file(each.path.name)]
+        for save in concentration_saves(file, each.sheet, dealt.get(each.name, 0))
+    ]
+    ctx.pending.add_consequences(saves)
+    follow_ups = as_follow_ups(ctx, saves)
     if ctx.is_player:  # The GM is offered no follow-up to a player's request.
         advice += [_queue_follow_up_save(ctx, due) for due in follow_ups]
-    return changes._replace(advice=tuple(advice), follow_ups=tuple(follow_ups))
+    return changes._replace(advice=tuple(advice), follow_ups=follow_ups)
 
 
 def _queue_follow_up_save(ctx: Context, due: FollowUpSave) -> Notice:

@@ -69,6 +69,7 @@ _PUBLIC_VILLAIN_ROLL_FIELDS = (
     "note",
     "villain",
     "call",
+    "cause",
     *("is_attack", "target", "damage", "damage_steps", "fells", "is_doomed", "stress_counted"),
 )
 _PUBLIC_HERO_ROLL_FIELDS = (
@@ -87,7 +88,7 @@ _PUBLIC_SHEET_FIELDS = (
 # Not `ends_on_turn_of` or `lender`, which are file names.
 _PUBLIC_EFFECT_FIELDS = (
     *("name", "kind", "does", "on", "when", "price", "uses", "per", "until", "text", "used"),
-    *("armed", "for_", "rounds", "ends_in_round"),
+    *("armed", "for_", "rounds", "ends_in_round", "ends_at", "repeats"),
 )
 _PUBLIC_DIFFERENCE_FIELDS = {
     *_PUBLIC_SHEET_FIELDS,

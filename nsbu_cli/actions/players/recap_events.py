@@ -72,6 +72,6 @@ def _cause_of_fall(name: str, entry: PublicLogEntry) -> str:
             return roll.character
         if roll.character == name and roll.against:
             return roll.against.character
-        if roll.character == name and roll.damage and "'s " in (roll.note or ""):
-            return str(roll.note).partition(": ")[0]  # Such as Wyn's Fireball.
+        if roll.character == name and roll.damage and roll.cause:
+            return roll.cause
     return ""

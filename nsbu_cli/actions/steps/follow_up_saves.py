@@ -1,33 +1,121 @@
-"""The saving throws that follow a hit or damage. They are suggested to the GM, not rolled."""
+"""Saving throws that are due: making one due, and recognising the roll that answers it."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable
 
-from nsbu_cli.actions.framework.results import Character, FollowUpSave
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import FollowUpSave
 from nsbu_cli.common import limits
-from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.common.name_matching import match_names
+from nsbu_cli.dice.face_sources import FaceSource
+from nsbu_cli.rules.checks.damage import throw_damage
+from nsbu_cli.rules.effects.applying_to_rolls import effect_name_spellings
+from nsbu_cli.rules.roll_consequences import Consequence
 from nsbu_cli.rules.sheets.attacks import ForcedSave
+from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.pending_changes import PendingChanges
 
 _CONCENTRATION_SAVE, _MIN_CONCENTRATION_DC = "con-save", 10
+_MAGIC_RESISTANCE = AppliedEffect("Magic Resistance", ("advantage",))
 
 
-def saves_after_roll(
-    outcome: Outcome, damage: int | None, hurt: Character | None
-) -> Iterator[FollowUpSave]:
-    """Yield the saves that a roll forces on `hurt`: an attack's target, or else the roller."""
-    sheet, roll = outcome.sheet, outcome.roll
-    if not (hurt and hurt.sheet.can_act):
-        return
-    attack = sheet.attacks.get(roll.check)
-    if attack and attack.then and outcome.verdict.passed:
-        cause = f"{sheet.name}'s {sheet.ruleset.check_label(roll.check)}"
-        yield FollowUpSave(hurt, cause, attack.then, secret=roll.secret)
-    yield from (due._replace(secret=roll.secret) for due in saves_after_damage(hurt, damage or 0))
+def new_consequence(file: CharacterFile) -> Consequence:
+    return Consequence(os.urandom(6).hex(), file.character_id)
 
 
-def saves_after_damage(hurt: Character, damage: int) -> Iterator[FollowUpSave]:
-    for effect in hurt.sheet.effects:
-        if damage and effect.is_concentration and _CONCENTRATION_SAVE in hurt.sheet.die_by_check:
-            save = ForcedSave(
-                _CONCENTRATION_SAVE, min(max(_MIN_CONCENTRATION_DC, damage // 2), limits.DC.high)
-            )
-            yield FollowUpSave(hurt, effect.name, save, is_concentration=True)
+def concentration_saves(file: CharacterFile, sheet: Sheet, damage: int) -> list[Consequence]:
+    """The saves that this damage requires."""
+    dc = min(max(_MIN_CONCENTRATION_DC, damage // 2), limits.DC.high)
+    save = ForcedSave(_CONCENTRATION_SAVE, dc)
+    return [
+        new_consequence(file)._replace(save=save, cause=effect.name, keeps=effect.name)
+        for effect in sheet.effects
+        if damage and effect.is_concentration and save.check in sheet.die_by_check
+    ]
+
+
+def due_saves(pending: PendingChanges, file: CharacterFile) -> list[Consequence]:
+    """The saves that this character still has to make, the oldest first."""
+    sheet = pending.sheet_of(file)
+    names = {None, *(effect.name for effect in sheet.effects)}
+    return [
+        row
+        for row in pending.consequences.values()
+        if row.who == file.character_id and not row.is_rolled
+        if sheet.can_act and {row.keeps, row.ends} <= names
+    ]
+
+
+def as_follow_ups(ctx: Context, rows: Iterable[Consequence]) -> tuple[FollowUpSave, ...]:
+    """Results for those of these saves that are due."""
+    return tuple(
+        FollowUpSave(
+            ctx.build_character_result(file, ctx.pending.sheet_of(file)),
+            row.cause,
+            row.save,
+            bool(row.keeps),
+            row.secret,
+            row.id,
+        )
+        for row in rows
+        if row.save and (file := ctx.roster.by_id.get(row.who))
+        if row in due_saves(ctx.pending, file)
+    )
+
+
+def with_due_save(
+    ctx: Context, file: CharacterFile, declaration: Declaration, random_faces: FaceSource
+) -> Declaration:
+    """Add the terms of the due save that this roll answers, if there is one."""
+    sheet = ctx.pending.sheet_of(file)
+    row = _matching_save(ctx, file, declaration)
+    if not (row and row.save):
+        is_usual = declaration.dc is None and _invokes_concentration(sheet, declaration)
+        return declaration._replace(dc=_MIN_CONCENTRATION_DC) if is_usual else declaration
+    save, effects, damage = row.save, declaration.effects, declaration.damage
+    if row.keeps and not _invokes_concentration(sheet, declaration):
+        effects = (*effects, row.keeps)
+    if save.damage and not damage:
+        damage = throw_damage(save.damage, random_faces)._replace(is_halved=save.is_halved)
+    resists = bool(row.spell) and _MAGIC_RESISTANCE.name in sheet.traits
+    return declaration._replace(
+        consequence=row.id,
+        cause=None if row.keeps or row.ends else row.cause,
+        dc=save.dc if declaration.dc is None else declaration.dc,
+        note=declaration.note or (None if row.keeps else row.cause),
+        secret=declaration.secret or row.secret,
+        effects=effects,
+        damage=damage,
+        openings=(*declaration.openings, *[_MAGIC_RESISTANCE] * resists),
+    )
+
+
+def _matching_save(
+    ctx: Context, file: CharacterFile, declaration: Declaration
+) -> Consequence | None:
+    if declaration.consequence:
+        return ctx.pending.consequences.get(declaration.consequence)
+    rows = [
+        row
+        for row in due_saves(ctx.pending, file)
+        if row.save and row.save.check == declaration.check and not (row.secret and ctx.is_player)
+    ]
+    if _invokes_concentration(ctx.pending.sheet_of(file), declaration):
+        rows = [row for row in rows if row.keeps]
+    elif named := [row for row in rows if row.cause == declaration.note]:
+        rows = named
+    elif declaration.damage or len({(row.save, row.cause) for row in rows}) > 1:
+        # With several due, only a DC can tell which is meant.
+        rows = [row for row in rows if not (declaration.dc is None or row.keeps)]
+        rows = [row for row in rows if row.save and row.save.dc == declaration.dc]
+    else:
+        rows = [row for row in rows if row.save and declaration.dc in (None, row.save.dc)]
+    rows.sort(key=lambda row: bool(row.save and row.save.dc != declaration.dc))
+    return rows[0] if rows else None
+
+
+def _invokes_concentration(sheet: Sheet, declaration: Declaration) -> bool:
+    names = effect_name_spellings(each.name for each in sheet.effects if each.is_concentration)
+    return any(match_names(name, names) for name in declaration.effects)

@@ -36,17 +36,23 @@ def declare_saves(
     declaration: Declaration,
     opponents: Opponents,
     random_faces: FaceSource,
+    *,
+    save: ForcedSave | None = None,
+    needs_concentration: bool = False,
 ) -> dict[CharacterFile, Declaration]:
-    """Return the declaration of each target's saving throw."""
+    """Return the declaration of each target's saving throw. `save` overrides the sheet's."""
+    from nsbu_cli.actions.steps.follow_up_saves import new_consequence  # A check needs neither.
+    from nsbu_cli.rules.book.spells import is_spell
+
     sheet, targets = caster.sheet, list(opponents.files)
     if not targets:
         others = HEROES if sheet.villain else VILLAINS
         raise Refusal(
             f"Say who makes the save, as in: vs {others}.", ErrorCode.WHO, request("party")
         )
-    if possible_checks(name, sheet.spellings) and (
-        save := sheet.attacks[name := resolve_check([sheet], name)].save
-    ):
+    if not save and possible_checks(name, sheet.spellings):
+        save = sheet.attacks[name := resolve_check([sheet], name)].save
+    if save:
         if ctx.is_player and declaration != Declaration():
             raise Refusal(
                 "Its targets roll, so it takes no terms of yours.", ErrorCode.DOES_NOT_APPLY
@@ -65,10 +71,24 @@ def declare_saves(
         raise Refusal(f"{parse_name(name)} is not on {sheet.name}'s sheet, so give the save's DC.")
     require_can_act(sheet)
     require_able_to_attack(sheet)
-    label = f"{sheet.name}'s {capwords(parse_name(name).replace('-', ' '))}"
-    note = ": ".join(filter(None, [label, declaration.note]))
-    declaration = declaration._replace(note=note, secret=declaration.secret or sheet.is_hidden)
-    return declare_for_able_rollers(ctx, targets, _with_magical_damage(declaration, targets))
+    title = capwords(parse_name(name).replace("-", " "))
+    cause, secret = f"{sheet.name}'s {title}", declaration.secret or sheet.is_hidden
+    save = (save or ForcedSave("", 0))._replace(check=declaration.check, dc=declaration.dc)
+    note = ": ".join(filter(None, [cause, declaration.note]))
+    declaration = _with_magical_damage(declaration._replace(note=note, secret=secret), targets)
+    declarations = declare_for_able_rollers(ctx, targets, declaration)
+    rows = {
+        target: new_consequence(target)._replace(
+            save=save,
+            cause=cause,
+            source=caster.character_id,
+            spell=title if is_spell(name) else None,
+            needs_concentration=needs_concentration,
+        )
+        for target in declarations
+    }
+    ctx.pending.add_consequences(rows.values())
+    return {file: each._replace(consequence=rows[file].id) for file, each in declarations.items()}
 
 
 def _apply_save_terms(

@@ -1,8 +1,8 @@
 """Rolls a character's multiattack as one change."""
 
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import GroupRoll, RollResult, SheetChange
-from nsbu_cli.actions.steps.follow_up_saves import saves_after_roll
+from nsbu_cli.actions.framework.results import GroupRoll, RollResult
+from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups
 from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
 from nsbu_cli.actions.steps.recording_rolls import record_rolls
 from nsbu_cli.actions.steps.rolling import roll_outcomes
@@ -40,12 +40,11 @@ def roll_multiattack(
         aimed = declare_sides(ctx, file, declaration._replace(check=attack), opponents)
         rolls.append(record_rolls(ctx, roll_outcomes(ctx, aimed, faces, random_faces))[file])
     *earlier, last = rolls
-    return GroupRoll(
-        (*(_as_closed_roll(roll, last.struck) for roll in earlier), last), tuple(advice)
-    )
+    return GroupRoll((*(_as_closed_roll(ctx, roll) for roll in earlier), last), tuple(advice))
 
 
-def _as_closed_roll(roll: RollResult, struck: SheetChange | None) -> RollResult:
-    """Mark an earlier attack as closed, and base its saves on the target's final state."""
-    follow_ups = saves_after_roll(roll.outcome, roll.record.damage, struck and struck.character)
-    return roll._replace(options=(), offers=(), follow_ups=tuple(follow_ups), is_closed=True)
+def _as_closed_roll(ctx: Context, roll: RollResult) -> RollResult:
+    """Mark an earlier attack as closed, and keep the saves that are due after the last one."""
+    rows = ctx.pending.consequences
+    follow_ups = as_follow_ups(ctx, (rows[each.id] for each in roll.follow_ups))
+    return roll._replace(options=(), offers=(), follow_ups=follow_ups, is_closed=True)

@@ -10,7 +10,6 @@ from nsbu_cli.actions.steps.call_updates import (
     log_group_outcome,
     record_call_answer,
 )
-from nsbu_cli.actions.steps.follow_up_saves import saves_after_roll
 from nsbu_cli.actions.steps.turn_updates import build_turn_order, update_turn_order_for_roll
 from nsbu_cli.common import limits
 from nsbu_cli.common.error_codes import ErrorCode
@@ -137,6 +136,15 @@ def record_rolls(
         lender = ctx.roster.by_id.get(roll.lender) if roll.lender and roll.chain[1:] else None
         if lender and not lender.problem:
             pending.set_sheet(lender, grow_lent_die(roll, pending.sheet_of(lender)))
+    consequence_ids = {}
+    for file, (outcome, _) in recorded.items():
+        roll = outcome.roll
+        is_about_a_spell = any(term.rule.is_concentration for term in roll.terms)
+        if roll.target or roll.damage or roll.consequence or roll.is_death_save or is_about_a_spell:
+            # A plain check need not load this.
+            from nsbu_cli.actions.steps.roll_consequences import apply_consequences
+
+            consequence_ids[file] = apply_consequences(ctx, file, outcome)
     hidden = {row.call for row in pending.calls.waiting if row.hides_dc}
     for file, (outcome, record) in recorded.items():
         recorded[file] = outcome._replace(sheet=pending.sheet_of(file)), record
@@ -146,7 +154,10 @@ def record_rolls(
     results = {
         file: _build_roll_result(ctx, pending, file, *both) for file, both in recorded.items()
     }
-    return {file: _attach_consequences(ctx, result) for file, result in results.items()}
+    return {
+        file: _attach_consequences(ctx, result, consequence_ids.get(file))
+        for file, result in results.items()
+    }
 
 
 def _record_attack_on_target(ctx: Context, file: CharacterFile, outcome: Outcome) -> Outcome:
@@ -159,13 +170,13 @@ def _record_attack_on_target(ctx: Context, file: CharacterFile, outcome: Outcome
     return outcome
 
 
-def _attach_consequences(ctx: Context, result: RollResult) -> RollResult:
+def _attach_consequences(ctx: Context, result: RollResult, row_id: str | None) -> RollResult:
     if target := _target_of(ctx.roster, result.outcome.roll):
         result = result._replace(struck=ctx.update_sheet(target, ctx.pending.sheet_of(target)))
-    hurt = result.struck.character if result.struck else None
-    hurt = hurt if result.record.is_attack else result.character
-    follow_ups = saves_after_roll(result.outcome, result.record.damage, hurt)
-    result = result._replace(follow_ups=tuple(follow_ups))
+    if row_id:
+        from nsbu_cli.actions.steps.roll_consequences import with_consequences
+
+        result = with_consequences(ctx, result, row_id)
     if result.record.call and (call := build_call_result(ctx.pending, result.record.call)):
         result = result._replace(call=call)
         log_group_outcome(ctx.pending, call)

@@ -140,6 +140,8 @@ def roll_outcomes(
         )
         if declaration.target and (target := ctx.roster.by_id.get(declaration.target.who)):
             declaration = with_target_effects(declaration, sheet, ctx.pending.sheet_of(target))
+        if sheet.ruleset.has_hit_points and not declaration.takes_no_dc:
+            declaration = _with_due_save(ctx, file, declaration, random_faces)
         _check_zero_hit_points(ctx, sheet.as_visible_to_roll(declaration), declaration.check)
         outcomes[file] = roll_check(sheet, declaration, faces, random_faces)
         if row and (rival := calls.rival_of(row)):
@@ -148,6 +150,18 @@ def roll_outcomes(
             outcomes |= _resolve_called_contest(ctx, file, rival, outcomes)
     ctx.pending.set_rollers(list(outcomes))
     return outcomes
+
+
+def _with_due_save(
+    ctx: Context, file: CharacterFile, declaration: Declaration, random_faces: FaceSource
+) -> Declaration:
+    """A save may be one that is due. Any other roll shows that those were passed over."""
+    if not declaration.check.endswith("-save"):
+        ctx.pending.drop_due_saves([file])
+        return declaration
+    from nsbu_cli.actions.steps.follow_up_saves import with_due_save  # A check need not load it.
+
+    return with_due_save(ctx, file, declaration, random_faces)
 
 
 def find_matching_call(

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from nsbu_cli.common.name_matching import slug
 from nsbu_cli.rules.games.ability_scores import proficiency_bonus
 from nsbu_cli.rules.games.definitions import FIFTH_EDITION
 from nsbu_cli.rules.sheets.attacks import Attack, parse_attack
@@ -40,6 +41,10 @@ def spells_for(caster: Sheet) -> Iterator[Spell]:
         yield Spell(name, "action", f"{ability}-save,{8 + to_hit}{comma}{damage}")
     yield from (Spell(name, "hp", filled(text)) for name, text in book["hp"].items())
     yield from (Spell(name, "told") for name in book["told"])
+
+
+def is_spell(name: str) -> bool:
+    return any(slug(name) in names for names in _load_spells().values())
 
 
 def default_spell_attack(name: str) -> Attack | None:

@@ -28,7 +28,6 @@ from nsbu_cli.rules.games.die_sizes import next_die_size
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.hit_points import damage_notes_for_roll
 from nsbu_cli.rules.sheets.effect_terms import AdvantageState
-from nsbu_cli.rules.sheets.effects import parse_effect
 from nsbu_cli.rules.sheets.hit_point_state import OWN_ROLL
 from nsbu_cli.rules.sheets.roll import AppliedEffect, ChainLink, Declaration, ExtraDie, Roll
 from nsbu_cli.rules.sheets.roll_record import AddedDie, ChainDie, EffectDie, RollRecord
@@ -132,9 +131,10 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     harm = harm_from(roll, verdict, rules)
     damage_notes: tuple[str, ...] = ()
     if roll.is_death_save or (roll.damage and not roll.is_attack):
-        sheet, roll = apply_roll_to_hp(sheet, roll, verdict, OWN_ROLL)
-        damage_notes = damage_notes_for_roll(sheet, OWN_ROLL)
-    sheet, roll = _update_concentration(sheet, roll, verdict)
+        # The damage of a forced save can be withdrawn even after the roll has closed.
+        source = (roll.landed.by if roll.landed else roll.consequence) or OWN_ROLL
+        sheet, roll = apply_roll_to_hp(sheet, roll, verdict, source)
+        damage_notes = damage_notes_for_roll(sheet, source)
     kept, held = sheet.tokens - roll.credited - paid, sheet.held.tokens - roll.withheld
     earned = tokens_for_failure(sheet, roll) if verdict.passed is False else 0
     die, is_hidden = roll.rolled_die_name(sheet.die_by_check), roll.secret and not sheet.villain
@@ -164,20 +164,6 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
     return Outcome(
         judged, judged.open_roll or roll, verdict, injury_avoided=spared, damage_notes=damage_notes
     )
-
-
-def _update_concentration(sheet: Sheet, roll: Roll, verdict: Verdict) -> tuple[Sheet, Roll]:
-    """End concentration on a failed save, and restore it if the save is later changed to a pass."""
-    if not any(term.rule.is_concentration for term in roll.terms):
-        return sheet, roll
-    effects = {e.key: e for e in (*map(parse_effect, roll.ended), *sheet.effects)}.values()
-    ended = [
-        e
-        for e in effects
-        if verdict.passed is False and e.is_concentration and roll.has_effect(e.name)
-    ]
-    kept = [effect for effect in effects if effect not in ended]
-    return sheet.changed(effects=kept), roll.changed(ended=[e.as_json() for e in ended])
 
 
 def apply_attack_to_target(outcome: Outcome, who: str, target: Sheet) -> tuple[Outcome, Sheet]:
@@ -291,6 +277,7 @@ def build_roll_record(outcome: Outcome) -> RollRecord:
         fells=roll.fells,
         withheld=roll.withheld,
         call=roll.call,
+        cause=roll.cause,
         player_chose=roll.player_chose,
         harm="injury" if is_hurt else "stress" if sheet.stress > roll.stress_before else None,
     )

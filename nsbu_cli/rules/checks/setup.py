@@ -72,6 +72,8 @@ def set_up_check(sheet: Sheet, declared: Declaration) -> CheckSetup:
         harmless=declared.harmless,
         secret=declared.secret,
         note=declared.note,
+        consequence=declared.consequence,
+        cause=declared.cause,
         call=declared.call,
         player_chose=declared.player_chose,
         named_dc=DEATH_SAVE_DC if is_death_save and declared.dc is None else declared.dc,

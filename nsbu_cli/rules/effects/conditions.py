@@ -1,7 +1,10 @@
 """Passive effects, such as conditions, and how they change attacks and damage."""
 
+import math
+
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.name_matching import slug
 from nsbu_cli.rules.games.catalogue import load_catalogue
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_defence
@@ -20,6 +23,34 @@ def active_effects(sheet: Sheet) -> tuple[Effect, ...]:
     entry = load_catalogue(sheet.ruleset.catalogue).entries[_ZERO_HP_CONDITION]
     own = (effect for effect in sheet.effects if effect.name != _ZERO_HP_CONDITION)
     return (*own, parse_effect(entry.values))
+
+
+def is_incapacitated(sheet: Sheet) -> bool:
+    return sheet.is_at_zero_hp or effect_preventing_attacks(sheet) is not None
+
+
+def is_unconscious(sheet: Sheet) -> bool:
+    return sheet.is_at_zero_hp or any(each.name == _ZERO_HP_CONDITION for each in sheet.effects)
+
+
+def catalogue_condition(sheet: Sheet, name: str) -> Effect:
+    """The catalogue's effect with this name, or else a condition that is only a name."""
+    entries = load_catalogue(sheet.ruleset.catalogue).entries
+    entry = next((entry for key, entry in entries.items() if slug(key) == slug(name)), None)
+    return parse_effect(entry.values if entry else {"name": name, "kind": "condition"})
+
+
+def with_condition(sheet: Sheet, condition: Effect) -> Sheet:
+    """Add a condition, unless the character is immune or has it for at least as long."""
+    held = next((each for each in sheet.effects if each.key == condition.key), None)
+    if slug(condition.name) in sheet.immune or (held and _length(held) >= _length(condition)):
+        return sheet
+    return sheet.changed(effects=[*(each for each in sheet.effects if each is not held), condition])
+
+
+def _length(effect: Effect) -> tuple[float, int]:
+    rounds = effect.rounds or (1 if effect.ends_at else math.inf)
+    return rounds, effect.ends_in_round or 0
 
 
 def reach_of(attack: Attack | None) -> Reach:

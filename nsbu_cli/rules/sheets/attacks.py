@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.limits import IntRange
-from nsbu_cli.common.name_matching import identity_spellings
+from nsbu_cli.common.name_matching import identity_spellings, parse_name, slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import (
     is_blank_or_none,
@@ -28,6 +28,9 @@ MULTIATTACK = "multiattack"  # As the name of a check, it stands for all of a sh
 PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the sheet's.
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
+TURN_BOUNDARIES = ("start of source", "end of source", "start of target", "end of target")
+_OPTIONAL_KEYS = ("die", "ranged", "more", "recharge", "per_day", "used", "grapple_dc")
+
 # Not compiled, since most commands read no typed attack.
 _ATTACK_ROLL_PATTERN = r"(?s)(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)"
 _FORCED_SAVE_PATTERN = r"(?s)([^\W\d]+)[ -]save[\s,]*(?:dc\s*)?([0-9]+)(?:[\s,]+(.+))?"
@@ -41,6 +44,10 @@ class ForcedSave(NamedTuple):
     dc: int
     damage: str = ""
     is_halved: bool = True  # Whether a pass takes half, and not none.
+    condition: str | None = None  # What failing gives: a name from the game's catalogue.
+    rounds: int | None = None
+    until: str | None = None  # One of TURN_BOUNDARIES, in that character's next turn.
+    repeats: bool = False  # Whether the target saves again at the end of each of their turns.
 
     def __str__(self) -> str:
         parts = [self.check, str(self.dc), self.damage, "" if self.is_halved else "no-half"]
@@ -48,6 +55,7 @@ class ForcedSave(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         optional = {"damage": self.damage, "no_half": not self.is_halved}
+        optional |= {key: getattr(self, key) for key in ("condition", "rounds", "until", "repeats")}
         return {"save": self.check, "dc": self.dc} | {k: v for k, v in optional.items() if v}
 
 
@@ -61,7 +69,10 @@ class Attack(NamedTuple):
     save: ForcedSave | None = None
     then: ForcedSave | None = None  # A save that the target makes after a hit.
     more: bool = False  # Whether its full text has rules that nsbu does not apply.
-    recharge: int | None = None  # The lowest d6 face that recharges it. The GM rolls this.
+    recharge: int | None = None  # The lowest d6 face that recharges it.
+    per_day: int | None = None
+    used: int = 0  # Since it recharged, or since the last long rest.
+    grapple_dc: int | None = None  # A hit grapples the target, who needs this to escape.
 
     def __str__(self) -> str:
         parts = [self.die, f"{self.bonus:+}", self.damage, "ranged" if self.ranged else ""]
@@ -74,7 +85,7 @@ class Attack(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         own = self.save.as_json() if self.save else {"bonus": self.bonus, "damage": self.damage}
-        optional = {key: getattr(self, key) for key in ("die", "ranged", "more", "recharge")}
+        optional = {key: getattr(self, key) for key in _OPTIONAL_KEYS}
         optional["then"] = self.then and self.then.as_json()
         return own | {key: value for key, value in optional.items() if value}
 
@@ -96,14 +107,14 @@ def parse_attack(given: object, parse_die: Callable[[str], str]) -> Attack:
     if isinstance(given, Attack):
         given = given.as_json()
     values = _parse_attack_keys(_parse_attack_text(given) if isinstance(given, str) else given)
-    recharge = values.get("recharge")
     attack = Attack(
         0,
         "",
         more=parse_bool(values.get("more", False)),
-        recharge=None
-        if recharge is None
-        else parse_int_in_range(recharge, IntRange(1, 6), "recharge"),
+        recharge=_optional_number(values, "recharge", IntRange(1, 6)),
+        per_day=_optional_number(values, "per_day", limits.USES),
+        used=_optional_number(values, "used", limits.USES._replace(low=0)) or 0,
+        grapple_dc=_optional_number(values, "grapple_dc", limits.DC),
     )
     if "save" in values:
         return attack._replace(save=_parse_save(values, parse_die))
@@ -134,18 +145,27 @@ def _parse_attack_keys(given: object) -> dict[str, Any]:
         raise Refusal(
             f"an attack is a bonus or a save, and damage: {examples}, not {quoted(given)}"
         )
-    keys = identity_spellings([*Attack._fields, "dc", "no_half"])
+    keys = identity_spellings([*Attack._fields, "dc", "no_half", *ForcedSave._fields[-4:]])
     return parse_mapping(given, exact_name_parser(keys, "key"), lambda _, value: value)
 
 
 def _parse_save(values: Mapping[str, Any], parse_die: Callable[[str], str]) -> ForcedSave:
     ability = parse_die(re.sub("[ -]save$", "", str(values.get("save"))))
+    parse_until = exact_name_parser([(slug(each), each) for each in TURN_BOUNDARIES], "end")
     return ForcedSave(
         f"{ability}-save",
         parse_int_in_range(values.get("dc"), limits.DC, "a DC"),
         normalize_damage(values["damage"]) if values.get("damage") else "",
         not parse_bool(values.get("no_half", False)),
+        parse_name(values["condition"]) if values.get("condition") else None,
+        _optional_number(values, "rounds", limits.ROUNDS),
+        parse_until(values["until"]) if values.get("until") else None,
+        parse_bool(values.get("repeats", False)),
     )
+
+
+def _optional_number(values: Mapping[str, Any], key: str, span: IntRange) -> int | None:
+    return None if values.get(key) is None else parse_int_in_range(values[key], span, key)
 
 
 def parse_death_saves(given: object) -> DeathSaves:

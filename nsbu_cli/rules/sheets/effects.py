@@ -21,7 +21,8 @@ TRIGGERS = ("always", "invoked", *ARMING_TRIGGERS, "scene-end", *ROLL_TRIGGERS)
 PERIODS = ("scene", "session", "short-rest", "long-rest")
 EXPIRIES = ("roll", *PERIODS)
 GROUPS_OF_CHECKS = ("saves", "checks", "attacks")
-_KEYS_OMITTED_IF_EMPTY = ("rounds", "ends_in_round", "ends_on_turn_of", "lender")
+_KEYS_OMITTED_IF_EMPTY = {"rounds", "ends_in_round", "ends_on_turn_of", "lender"}
+_KEYS_OMITTED_IF_EMPTY |= {"ends_at", "repeats", "spell", "sustained_by"}
 TARGETS = ("self", "ally", "everyone", "others")
 
 
@@ -45,6 +46,10 @@ class Effect(NamedTuple):
     ends_in_round: int | None = None
     ends_on_turn_of: str | None = None  # A character id, as is `lender`.
     lender: str | None = None
+    ends_at: str | None = None  # The "start" or the "end" of the next turn of `ends_on_turn_of`.
+    repeats: str | None = None  # The save that ends it, such as "wis-save 14".
+    spell: str | None = None  # The spell that gave it, or that it is the concentration on.
+    sustained_by: str | None = None  # The id of the caster with whose concentration it ends.
 
     @property
     def rules(self) -> list[TermRule]:
@@ -229,6 +234,12 @@ def _parse_list(value: object) -> tuple[str, ...]:
     return tuple(part for text in texts for part in split_on_commas(text) or [text])
 
 
+def _parse_repeated_save(value: object) -> str:
+    if not re.fullmatch("(str|dex|con|int|wis|cha)-save -?[0-9]{1,3}", str(value)):
+        raise Refusal('it must be a save and its DC, such as "wis-save 14"')
+    return str(value)
+
+
 def _parse_terms(value: object) -> tuple[EffectTerm, ...]:
     texts = _parse_list(value)
     if len(texts) > limits.TERMS:
@@ -254,5 +265,9 @@ _FIELD_PARSERS: dict[str, Callable[[Any], Any]] = {
     "ends_in_round": partial(parse_int_in_range, span=limits.COUNTER),
     "ends_on_turn_of": validate_text,
     "lender": validate_text,
+    "ends_at": exact_name_parser(identity_spellings(("start", "end")), "end"),
+    "repeats": _parse_repeated_save,
+    "spell": parse_name,
+    "sustained_by": validate_text,
     "for_": exact_name_parser(identity_spellings(TARGETS), "target"),
 }

@@ -27,7 +27,7 @@ from nsbu_cli.common.value_parsing import (
     try_parse_int,
 )
 
-SHEET_FORMAT = 4
+SHEET_FORMAT = 5
 Value = TypeVar("Value")
 FieldParsers = Mapping[str, Callable[[Any], Any]]
 PurchaseKind = Literal["ability", "tool", "skill"]

@@ -116,6 +116,28 @@ def validate_defence(value: object, info: ValidationInfo) -> tuple[str, ...]:
     return names
 
 
+def validate_ready_hero(value: object, _: ValidationInfo) -> str | None:
+    return None if value is None else parse_name(value)
+
+
+def validate_spellcasting(value: object, info: ValidationInfo) -> object:
+    if value is None:
+        return None
+    from nsbu_cli.rules.sheets.spellcasting import Spellcasting
+
+    _require_game_feature(_game(info).has_hit_points, info, "spells")
+    return Spellcasting.model_validate(value)
+
+
+def validate_features(value: object, info: ValidationInfo) -> object:
+    if value is None:
+        return None
+    from nsbu_cli.rules.sheets.monster_features import MonsterFeatures
+
+    _require_game_feature(_game(info).has_hit_points, info, "monster features")
+    return MonsterFeatures.model_validate(value)
+
+
 def validate_hit_die(value: object, info: ValidationInfo) -> int | None:
     if is_blank_or_none(value):
         return None

@@ -97,6 +97,8 @@ class Declaration(NamedTuple):
     extra: str | None = None  # More damage for an attack.
     openings: tuple[AppliedEffect, ...] = ()  # What the target's effects do to an attack.
     own_dice: bool = False  # Whether a player, not the GM, reported the real dice.
+    consequence: str | None = None  # The id of the due save that it answers.
+    cause: str | None = None  # The action that forces this save, such as "Wyn's Fireball".
 
     @property
     def has_dice(self) -> bool:
@@ -196,7 +198,9 @@ class Roll(BaseModel):
     injury_before: str | None = None
     landed: HpEvent | None = None
     fells: bool = False
-    ended: tuple[dict[str, Any], ...] = ()  # The roller's effects that its failure ended.
+    consequence: str | None = None  # The id of the record of what followed from it.
+    cause: str | None = None
+    ended: tuple[dict[str, Any], ...] = ()  # Only in format 4: the effects that its failure ended.
     dealt: LegacyDamageDealt = LegacyDamageDealt()
 
     seal: str = ""

@@ -82,6 +82,7 @@ class RollRecord(NamedTuple):
     real_dice: bool = False
     own_dice: bool = False  # Whether a player gave the faces.
     withheld: int = 0  # The tokens that a secret roll earned, withheld until it is revealed.
+    cause: str | None = None  # The action that forced this save, such as "Wyn's Fireball".
 
     def as_json(self) -> dict[str, Any]:
         values = self._asdict() | {

@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict, deep_freeze
@@ -34,6 +34,12 @@ from nsbu_cli.rules.sheets.hit_point_state import DEATH_SAVE_LIMIT, HitPointStat
 from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.secret_earnings import NO_SECRET_EARNINGS, SecretEarnings
+
+if TYPE_CHECKING:
+    from nsbu_cli.rules.sheets.monster_features import MonsterFeatures
+    from nsbu_cli.rules.sheets.spellcasting import Spellcasting
+else:  # Most sheets have neither, so their validators load these models on demand.
+    MonsterFeatures = Spellcasting = Any
 
 DEFAULT_NAME = "Hero"
 _LIST_FIELDS = ("multiattack", "traits", "resists", "immune", "vulnerable")
@@ -63,6 +69,13 @@ class Sheet(BaseModel):
     vulnerable: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
     hit_die: Annotated[int | None, PlainValidator(validators.validate_hit_die)] = None
     training: Annotated[Proficiencies | None, PlainValidator(validators.validate_training)] = None
+    ready_hero: Annotated[str | None, PlainValidator(validators.validate_ready_hero)] = None
+    spellcasting: Annotated[
+        Spellcasting | None, BeforeValidator(validators.validate_spellcasting)
+    ] = None
+    features: Annotated[MonsterFeatures | None, BeforeValidator(validators.validate_features)] = (
+        None
+    )
     tokens: field_types.TokensField = 0
     mastery: Annotated[dict[str, int], PlainValidator(validators.validate_mastery)] = FrozenDict()
     stress: Annotated[int, PlainValidator(validators.validate_stress)] = 0
@@ -336,6 +349,11 @@ def sheet_to_json(sheet: Sheet) -> dict[str, Any]:
         "attacks": {name: attack.as_json() for name, attack in sheet.attacks.items()},
         "hit_die": sheet.hit_die and f"d{sheet.hit_die}",
         **{key: list(getattr(sheet, key)) for key in _LIST_FIELDS},
+        **{
+            key: model.model_dump(mode="json", exclude_defaults=True)
+            for key in ("spellcasting", "features")
+            if (model := getattr(sheet, key))
+        },
         "training": sheet.training and sheet.training.as_json(),
         "death_saves": sheet.death_saves._asdict() if any(sheet.death_saves) else None,
         "held": sheet.held.as_json() if sheet.held.tokens or sheet.held.dice else None,

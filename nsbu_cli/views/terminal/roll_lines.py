@@ -172,8 +172,6 @@ def _damage_lines(outcome: Outcome) -> Iterator[Text]:
         yield from (
             Text(w, DIM) for w in attack.gm_reminders(sheet.ruleset.check_label(roll.check))
         )
-    if roll.ended:
-        yield Text(f"{format_list(str(effect['name']) for effect in roll.ended)} ends.", BAD)
     if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero_hp):
         yield Text(f"{sheet.name} is {zero_hp_status(sheet) or f'up, with hp {sheet.hp}'}.", BAD)
 

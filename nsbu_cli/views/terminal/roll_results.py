@@ -9,7 +9,7 @@ from nsbu_cli.actions.handlers.rolls import DiceResult
 from nsbu_cli.actions.steps.turn_updates import is_initiative_roll
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, format_list
-from nsbu_cli.views.phrases import RollCallout, roll_callouts
+from nsbu_cli.views.phrases import RollCallout, describe_effect_update, roll_callouts
 from nsbu_cli.views.roll_choices import choices_after_roll, critical_choices, group_choices
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.dice_art import (
@@ -128,6 +128,13 @@ def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
         view += sheet_panel.zero_hp_status_view(character.sheet, found)
         if found and rolls[0].record.secret and not character.sheet.villain:
             view.append(SECRET_ROLL_VISIBLE_NOTICE)
+    shown = {(name, each.key) for name, (_, found) in struck.items() for each in found}
+    for update in dict.fromkeys(update for roll in rolls for update in roll.effect_updates):
+        if (update.character, update.effect.name) not in shown:
+            view.append(Text(describe_effect_update(update), HIGHLIGHT))
+    if failed := [roll for roll in rolls if roll.is_left_to_gm]:
+        names = format_list(roll.character.name for roll in failed)
+        view.append(Text(f"The GM resolves what {failed[0].record.cause} does to {names}."))
     return view
 
 

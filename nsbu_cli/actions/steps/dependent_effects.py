@@ -1,0 +1,68 @@
+"""Effects that begin or end because of another change, such as the end of concentration."""
+
+from collections.abc import Iterator
+
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.rules.effects.conditions import (
+    catalogue_condition,
+    is_incapacitated,
+    is_unconscious,
+    with_condition,
+)
+from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.pending_changes import PendingChanges
+
+_ENDED_BY_INCAPACITATION = ("dodging", "raging")
+
+
+def update_dependent_effects(pending: PendingChanges) -> list[tuple[Sheet, Effect]]:
+    """Bring the pending sheets up to date. Return each effect that this ended, with its holder."""
+    ended, has_ended_a_spell = list[tuple[Sheet, Effect]](), pending.has_removals
+    for file in [pending.roster.character_files[name] for name in pending.sheets]:
+        sheet = pending.sheet_of(file)
+        if updated := with_own_dependencies(file, sheet):
+            ended += [(sheet, each) for each in sheet.effects if each not in updated.effects]
+            pending.set_sheet(file, updated)
+        has_ended_a_spell |= bool(_spells_of(file.sheet) - _spells_of(updated or sheet))
+    return [*ended, *end_unsustained_effects(pending)] if has_ended_a_spell else ended
+
+
+def with_own_dependencies(file: CharacterFile, sheet: Sheet) -> Sheet | None:
+    """Apply what follows from being incapacitated or unconscious. None if nothing does."""
+    if not (sheet.ruleset.has_hit_points and is_incapacitated(sheet)):
+        return None
+    kept = [
+        effect
+        for effect in sheet.effects
+        if not (effect.is_concentration or slug(effect.name) in _ENDED_BY_INCAPACITATION)
+    ]
+    updated = sheet.changed(effects=kept) if len(kept) < len(sheet.effects) else sheet
+    if is_unconscious(sheet) and not is_unconscious(file.sheet):
+        updated = with_condition(updated, catalogue_condition(sheet, "Prone"))
+    return None if updated is sheet else updated
+
+
+def end_unsustained_effects(pending: PendingChanges) -> Iterator[tuple[Sheet, Effect]]:
+    """End every effect whose caster no longer concentrates on its spell, and yield each."""
+    roster = pending.roster
+
+    def is_sustained(effect: Effect) -> bool:
+        caster = roster.by_id.get(effect.sustained_by or "")
+        if caster is None or pending.is_removed(caster):
+            return effect.sustained_by is None
+        return bool(caster.problem) or effect.spell in _spells_of(pending.sheet_of(caster))
+
+    for file in roster.characters:
+        if (file.file in pending.sheets or file.has_value("effects")) and not file.problem:
+            sheet = pending.sheet_of(file)
+            if lost := [effect for effect in sheet.effects if not is_sustained(effect)]:
+                kept = [effect for effect in sheet.effects if effect not in lost]
+                pending.set_sheet(file, sheet.changed(effects=kept))
+                yield from ((sheet, effect) for effect in lost)
+
+
+def _spells_of(sheet: Sheet) -> set[str]:
+    """The spells on which the character concentrates."""
+    return {effect.spell for effect in sheet.effects if effect.spell and effect.is_concentration}
