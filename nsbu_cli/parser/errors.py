@@ -109,7 +109,7 @@ def _one_fault(parser: LineParser, failed: Matcher) -> Doubt | None:
     line, default = parser.line, matcher.scope.default
     matches = matcher.matches(parser.candidates(matcher))
     # In 'ask juggling 8' the unknown word is more likely the check than a character.
-    for match in sorted(matches, key=lambda m: "dc" in m.values and "check" not in m.values):
+    for match in sorted(matches, key=lambda m: (int(m.cost * 2), "check" not in m.values)):
         doubt = match.doubt
         if doubt and (match.cost % FAULT < PROSE or doubt.span.start == doubt.span.end):
             is_all_unknown = doubt.span[:2] == (matcher.start, match.end) and parser.only is None

@@ -126,7 +126,8 @@ def _forces_a_save(sheet: Sheet, values: Values) -> bool:
 def _request(signature: Signature, values: Values, scope: Scope) -> Request:
     action, character = signature.name, values.pop("character", None)
     is_logged = values.get("_is_logged")
-    values = {name: value for name, value in values.items() if not name.startswith("_")}
+    usual = {k.removeprefix("_usual_"): v for k, v in values.items() if k.startswith("_usual_")}
+    values = usual | {name: value for name, value in values.items() if not name.startswith("_")}
     is_unnamed = scope.at_prompt and character is None and "who" not in values
     if is_unnamed and (action in _FOR_EVERY_HERO or _shows_a_counter(action, values, scope)):
         values["who"] = HEROES

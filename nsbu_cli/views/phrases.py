@@ -14,6 +14,7 @@ from nsbu_cli.rules.sheets.effects import Effect, parse_effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.duration_phrases import describe_duration
 
 _LONG_CHAIN = 3
 _TRIGGER_PHRASES = {
@@ -104,13 +105,7 @@ def describe_effect(effect: Effect) -> str:
     if effect.uses:
         period = _REST_PHRASES.get(effect.per or "", f" this {effect.per}" if effect.per else "")
         parts.append(f"{effect.uses_left} of {effect.uses} left{period}")
-    if effect.ends_in_round:
-        parts.append(f"ends in round {effect.ends_in_round}")
-    elif effect.rounds:
-        parts.append(f"for {format_count(effect.rounds, 'round')}")
-    elif effect.until:
-        ending = effect.until.replace("-", " ")
-        parts.append("for one roll" if ending == "roll" else f"until the {ending} ends")
+    parts += describe_duration(effect)
     return "; ".join(parts)
 
 

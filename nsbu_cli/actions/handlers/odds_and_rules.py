@@ -1,5 +1,6 @@
 """Read-only actions that show a check's exact odds and a game's rules."""
 
+from functools import partial
 from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions.framework.action_registry import action
@@ -185,7 +186,9 @@ def _checks_to_forecast(
         return [(blank, declaration._replace(check=resolve_check([blank], check)))]
     opponents = find_opponents(ctx, options)
     if not files[1:] and forces_a_save(sheets[0], check, opponents):
-        saves = declare_saves(ctx, files[0], check, declaration, opponents, make_random_faces(None))
+        faces = make_random_faces(None)
+        declare = partial(declare_saves, ctx, files[0], check, declaration, opponents, faces)
+        saves = ctx.run_and_save("odds", declare, dry_run=True)
         return [(file.sheet, terms) for file, terms in saves.items()]
     named = declare_for_group(ctx, files, check, declaration, opponents)
     return [
