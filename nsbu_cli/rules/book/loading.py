@@ -67,7 +67,9 @@ def _monster_sheet(values: dict[str, Any]) -> Sheet:
 def _hero_sheet(name: str) -> Sheet:
     hero = _load_heroes()[name]
     edit = parse_sheet_edit(name, hero["sheet"] | {"level": _HERO_LEVEL})
-    return new_sheet(edit, BOOK_GAME, None, None).changed(effects=[hero["effect"]])
+    return new_sheet(edit, BOOK_GAME, None, None).changed(
+        effects=[hero["effect"]], ready_hero=name, spellcasting=hero.get("spellcasting")
+    )
 
 
 @cache
