@@ -75,14 +75,17 @@ def print_stderr(message: str, end: str = "\n") -> None:
     """Print a warning, error or question to standard error, escaping control characters."""
     text = escape_unprintable_lines(message)
     if is_terminal(sys.stderr):
-        text = "\n".join(map(_wrap_to_terminal, text.split("\n")))
+        # A message of several lines ends with a suggested command, which must stay easy to copy.
+        *prose, last = text.split("\n")
+        text = "\n".join(
+            [*map(_wrap_to_terminal, prose), last if prose else _wrap_to_terminal(last)]
+        )
     print(text, end=end, file=sys.stderr, flush=True)
 
 
 def _wrap_to_terminal(line: str) -> str:
-    """Wrap a line at spaces. A suggested command is left whole, so that it can be copied."""
     width = shutil.get_terminal_size().columns - 1
-    if len(line) <= width or line.startswith("Try: "):
+    if len(line) <= width:
         return line
     rows = textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
     return rows + " " * line.endswith(" ")

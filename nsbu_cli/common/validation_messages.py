@@ -19,7 +19,8 @@ _MESSAGES_BY_ERROR_TYPE = {
 def describe_validation_error(error: ValidationError) -> str:
     """Describe only the first error, since the later ones often follow from it."""
     fault = error.errors(include_url=False, include_input=False)[0]
-    reason = _MESSAGES_BY_ERROR_TYPE.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    reason = _MESSAGES_BY_ERROR_TYPE.get(fault["type"], fault["msg"])
+    reason = str(fault["ctx"]["error"]) if fault["type"] == "value_error" else reason
     field = ".".join(map(str, fault["loc"]))
     return f"field {quoted(field)}: {reason}" if field else reason
 

@@ -58,6 +58,7 @@ class _ResultNode:
     # What modifiers select from. Their sum replaces `number`.
     members: list["_ResultNode"] | None = None
     is_kept: bool = True
+    replaced: str = ""  # The faces that a reroll has discarded.
 
     @property
     def total(self) -> ExactNumber:
@@ -68,7 +69,7 @@ class _ResultNode:
     @property
     def working(self) -> str:
         text = self.prefix + ", ".join(node.working for node in self.children) + self.suffix
-        return text if self.is_kept or text.startswith("[") else f"[{text}]"
+        return self.replaced + (text if self.is_kept else f"[{text}]")
 
 
 class _Evaluator:
@@ -150,8 +151,8 @@ class _Evaluator:
     def _reroll(self, dice: list[_ResultNode], selected: set[_ResultNode], size: int) -> None:
         for die in (die for die in dice if die in selected):  # From the left, for real dice.
             [new] = self._roll_dice(1, size)
-            earlier, comma, last = die.working.rpartition(", ")
-            die.prefix = f"{earlier}{comma}[{last}], {new.prefix}"
+            die.replaced += f"[{die.prefix}{die.suffix}], "
+            die.prefix = new.prefix
             die.number, die.suffix = new.number, ""
 
     def _explode(self, dice: set[_ResultNode], size: int) -> list[_ResultNode]:

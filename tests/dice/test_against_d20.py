@@ -20,7 +20,10 @@ COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 class Bracketing(d20.SimpleStringifier):
     def _stringify(self, node):
         text = super()._stringify(node)
-        return text if node.kept or text.startswith("[") else f"[{text}]"
+        earlier, comma, last = (
+            text.rpartition(", ") if isinstance(node, d20.Die) else ("", "", text)
+        )
+        return text if node.kept or last.startswith("[") else f"{earlier}{comma}[{last}]"
 
 
 class FromTheLeft(set):

@@ -10,7 +10,8 @@ from importlib import import_module
 from itertools import groupby, islice
 
 from rich.cells import cell_len
-from rich.console import COLOR_SYSTEMS, Console, Group, RenderableType
+from rich.color import ColorSystem
+from rich.console import Console, Group, RenderableType
 from rich.segment import Segments
 from rich.text import Text
 
@@ -34,6 +35,7 @@ _VIEW_MODULES = (
 )
 _MAX_ANIMATION_SECONDS = 0.55
 _MAX_FRAME_SECONDS = 0.3
+_COLOR_SYSTEMS = {each.name.lower(): each for each in ColorSystem} | {"256": ColorSystem.EIGHT_BIT}
 _PRINT_BATCH_SIZE = 200
 
 
@@ -84,7 +86,7 @@ class Screen:
 
     def apply_style(self, text: str, style: str) -> str:
         console = self.console
-        colours = None if console.legacy_windows else COLOR_SYSTEMS.get(console.color_system or "")
+        colours = None if console.legacy_windows else _COLOR_SYSTEMS.get(console.color_system or "")
         return console.get_style(style).render(text, color_system=colours) if colours else text
 
     def _fits(self, text: Text) -> bool:
