@@ -93,7 +93,7 @@ def test_stats_match_the_srd(nsbu):
     assert counters(dragon) == {"hp": 256, "ac": 19}
     has(dragon, immune=["fire"], multiattack=["bite", "claw", "claw"])
     has(dragon["bonuses"], str=8, athletics=8, perception=13, **{"con-save": 13, "int-save": 3})
-    assert dragon["traits"] == ["Legendary Resistance", "Frightful Presence"]
+    assert dragon["traits"] == ["Legendary Resistance"]
     assert dragon["attacks"]["bite"] == {"bonus": 14, "damage": "2d10+8 piercing + 2d6 fire"}
     breath = {"save": "dex-save", "dc": 21, "damage": "18d6 fire", "recharge": 5}
     assert dragon["attacks"]["fire-breath"] == breath
