@@ -1,10 +1,11 @@
 """Changing a sheet's hit points. Every change is an event in a log that can be replayed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
+from nsbu_cli.rules.effects.conditions import catalogue_condition, with_condition
 from nsbu_cli.rules.sheets.attacks import HP, TEMP_HP, DeathSaves
 from nsbu_cli.rules.sheets.effects import parse_effect
 from nsbu_cli.rules.sheets.field_types import CounterValue
@@ -27,6 +28,27 @@ def replace_hp_event(sheet: Sheet, event: HpEvent) -> Sheet:
         raise Refusal(message, ErrorCode.TOO_LATE)
     events = (event if old.by == event.by else old for old in log.events)
     return _replay_hp_log(sheet, log.with_events(events))
+
+
+def stops_regeneration(sheet: Sheet, damage_types: Iterable[str]) -> bool:
+    regeneration = sheet.features and sheet.features.regeneration
+    return bool(regeneration and {*regeneration.stopped_by} & {*damage_types})
+
+
+def with_damage_types(sheet: Sheet, damage_types: Iterable[str]) -> Sheet:
+    """Stop regeneration if the damage just taken, which no roll dealt, was of a type that does."""
+    if not (sheet.hp and stops_regeneration(sheet, damage_types)):
+        return sheet
+    return apply_hp_events(sheet, HpEvent("damage", stops_regeneration=True))
+
+
+def with_prone_from_fall(sheet: Sheet) -> Sheet:
+    """Give Prone to someone who has fallen to 0, so that a late change can take it back."""
+    log = sheet.hp_log
+    if not (log and log.count_falls(is_hero=not sheet.villain)):
+        return sheet
+    fallen = with_condition(sheet, catalogue_condition(sheet, "Prone"))
+    return sheet if fallen is sheet else fallen.changed(hp_log=log._replace(gave_prone=True))
 
 
 def can_regain_hp(sheet: Sheet) -> bool:
@@ -117,12 +139,19 @@ def _current_hp_log(sheet: Sheet) -> HpLog:
         maximum = [] if now.most is None else [HpEvent("maximum", now.most)]
         edits = [*maximum, HpEvent("set", now.hp, revives=True), HpEvent("temp", now.temp)]
         log = log.with_events([*log.events, *edits])
-    return log if log.final_state(is_hero=is_hero) == now else HpLog(now)
+    log = log if log.final_state(is_hero=is_hero) == now else HpLog(now)
+    regeneration = sheet.features and sheet.features.regeneration
+    if regeneration and regeneration.is_stopped != log.stops_regeneration:  # A turn has started.
+        events = tuple(event._replace(stops_regeneration=False) for event in log.events)
+        log = log._replace(events=events, starts_stopped=regeneration.is_stopped)
+    return log
 
 
 def _replay_hp_log(sheet: Sheet, log: HpLog) -> Sheet:
-    """Set hit points from the log. Concentration ends at 0, and returns if that is undone."""
-    states = log.states(is_hero=not sheet.villain)
+    """Set hit points from the log. What falling to 0 does is reversed if the fall is undone."""
+    is_hero = not sheet.villain
+    states, falls = log.states(is_hero=is_hero), log.count_falls(is_hero=is_hero)
+    has_new_fall = falls > _current_hp_log(sheet).count_falls(is_hero=is_hero)
     if all(state.hp for state in states):
         back = [effect for effect in map(parse_effect, log.lapsed) if effect not in sheet.effects]
         effects, lapsed = [*sheet.effects, *back], list[dict[str, Any]]()
@@ -130,5 +159,12 @@ def _replay_hp_log(sheet: Sheet, log: HpLog) -> Sheet:
         ending = [each for each in sheet.effects if each.is_concentration and not states[-1].hp]
         effects = [effect for effect in sheet.effects if effect not in ending]
         lapsed = [*log.lapsed, *(effect.as_json() for effect in ending)]
+    if log.gave_prone and not falls:
+        effects = [effect for effect in effects if effect.name != "Prone"]
+        log = log._replace(gave_prone=False)
+    if sheet.features and (old := sheet.features.regeneration):
+        new = old.model_copy(update={"is_stopped": log.stops_regeneration})
+        sheet = sheet.changed(features=sheet.features.model_copy(update={"regeneration": new}))
     sheet = sheet if tuple(effects) == sheet.effects else sheet.changed(effects=effects)
-    return with_hp_state(sheet, states[-1], log._replace(lapsed=tuple(lapsed)))
+    sheet = with_hp_state(sheet, states[-1], log._replace(lapsed=tuple(lapsed)))
+    return with_prone_from_fall(sheet) if has_new_fall else sheet

@@ -86,8 +86,10 @@ class PendingChanges:
     def drop_due_saves(self, characters: Iterable[CharacterFile]) -> None:
         """Forget the saves that these characters were never asked to make."""
         ids = {character.character_id for character in characters}
-        rows = self.consequences.items()
-        self.set_consequences({k: row for k, row in rows if row.is_rolled or row.who not in ids})
+        rows = self.consequences
+        if due := {key for key, row in rows.items() if row.who in ids and not row.is_rolled}:
+            dropped = due - {row.terms.consequence for row in self.calls.waiting}
+            self.set_consequences({key: row for key, row in rows.items() if key not in dropped})
 
     @property
     def has_removals(self) -> bool:

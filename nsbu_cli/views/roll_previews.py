@@ -116,6 +116,8 @@ def _describe_roll_options(
     if roll.damage and not (own and own.damage == roll.damage.expression) and not roll.is_doomed:
         damage = describe_damage(roll.damage.expression)
         yield damage if own else f"{damage} {describe_damage_on_pass(roll.damage.is_halved)}"
+    if roll.condition:
+        yield f"{roll.condition.title()} on a failure"
     switches = {"taking half": roll.took_half, "harmless": roll.harmless, "in secret": roll.secret}
     yield from (words for words, is_on in switches.items() if is_on)
     if roll.call:

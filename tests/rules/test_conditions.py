@@ -33,10 +33,8 @@ def edge(table, line):
         ("Prone", DIS, ADV, DIS),
         ("Restrained", DIS, ADV, ADV),
         ("Incapacitated", "none", None, None),
-        *(
-            (name, "none", ADV, ADV)
-            for name in ("Stunned", "Paralyzed", "Unconscious", "Petrified")
-        ),
+        *((name, "none", ADV, ADV) for name in ("Stunned", "Paralyzed", "Petrified")),
+        ("Unconscious", "none", ADV, None),  # It also gives Prone.
         *((name, None, None, None) for name in ("Charmed", "Deafened", "Grappled", "Raging")),
         ("Dodging", None, DIS, DIS),
         ("Helped", ADV, None, None),
@@ -154,7 +152,7 @@ def test_damage_offers_the_save_that_keeps_concentration(table, damage, dc):
 def test_concentration_ends_at_zero_and_needs_no_save(table):
     _, hurt = table.play("brann is concentrating", "brann takes 12")
     assert "follow_ups" not in hurt
-    assert held(table, "brann") == []
+    assert held(table, "brann") == ["Prone"]
 
 
 def test_a_round_ends_as_the_turn_that_gave_it_comes_round(table):
@@ -232,14 +230,14 @@ def test_the_concentration_save_after_a_hit_is_as_secret_as_the_hit(table, is_se
 def test_a_late_miss_restores_the_concentration_that_ended_at_zero(table):
     table.do("gain Concentrating -c sera; edit ogre --attack club=+5,9; edit sera --ac 10")
     table.do("roll club vs sera --faces 15 -c ogre")
-    assert held(table, "sera") == []
+    assert held(table, "sera") == ["Prone"]
     table.do("verdict miss")
     assert (hp(table, "sera"), held(table, "sera")) == (9, ["Concentrating"])
     table.do("verdict hit")
-    assert held(table, "sera") == []
+    assert held(table, "sera") == ["Prone"]
 
 
 def test_concentration_ends_at_zero_while_an_earlier_attack_is_still_open(table):
     table.do("gain Concentrating -c brann; roll greatclub vs brann --faces 2 -c ogre")
     table.do("track hp -12 -c brann")
-    assert held(table, "brann") == []
+    assert held(table, "brann") == ["Prone"]

@@ -107,7 +107,7 @@ def test_a_spend_rescues_a_death_save_and_bless_applies_to_it(fight):
 
 def test_damage_at_zero_is_a_failure_and_a_critical_two(fight):
     fight.do("track hp 0" + "; roll death-save --faces 10" * 3)
-    fight.do("edit goblin --attack bite=+4,2,ranged; roll bite vs brann -c goblin --faces 19,2")
+    fight.do("edit goblin --attack bite=+4,2,ranged; roll bite vs brann -c goblin --faces 19")
     assert saves(fight) == (0, 1)
     fight.do("award 2 goblin; spend-tokens 2")
     assert saves(fight) == (0, 2)
@@ -372,7 +372,7 @@ def test_damage_is_never_negative_and_may_be_very_large(fight):
     for attack, left in {"jab": 6, "poke": 6, "doom": 0}.items():
         fight.do(f"roll {attack} vs goblin --faces 15")
         assert hp(fight, "goblin") == left
-    assert not fight.json(f"{ATTACK} 15").get("fells")  # It was down already.
+    assert not fight.json(f"{ATTACK} 15,15").get("fells")  # It was down already.
 
 
 def test_a_death_save_judged_again_does_nothing_to_one_who_is_healed(fight):

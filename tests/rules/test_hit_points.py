@@ -54,7 +54,8 @@ def test_only_the_hit_that_downs_a_target_reports_it_when_judged_again(fight):
 
 def attack(face, by="imp"):
     def roll(table):
-        dice = 2 if table.show("brann").sheet.is_at_zero_hp else 1  # Advantage on the unconscious.
+        sheet = table.show("brann").sheet  # At range, Unconscious and Prone cancel.
+        dice = 2 if sheet.is_at_zero_hp != bool(sheet.effects) else 1
         return table.roll("club vs brann", character=by, faces=[face] * dice)
 
     return roll
@@ -85,7 +86,8 @@ def played(start, roll, between, late):
             with suppress(Refusal):  # Only damage to the fallen is refused, and it does nothing.
                 step(table)
         late(table)
-        return table.show("brann").sheet.hp_state
+        sheet = table.show("brann").sheet
+        return sheet.hp_state, sheet.effects
 
 
 @settings(max_examples=80)

@@ -26,6 +26,7 @@ from nsbu_cli.rules.checks.damage import calculate_damage, throw_damage
 from nsbu_cli.rules.checks.resolver import require_open_roll
 from nsbu_cli.rules.checks.stress_and_injuries import is_healable
 from nsbu_cli.rules.effects.applying_to_rolls import find_effect, grant_benefits_to_friend
+from nsbu_cli.rules.effects.conditions import require_able_to_attack
 from nsbu_cli.rules.effects.invoking import (
     dice_for_retry,
     invoke_on_roll,
@@ -119,6 +120,7 @@ def _apply_healing(
     files = [ctx.roster.character_in_file(change.character.path.name) for change in changes]
     if files[0].sheet.is_at_zero_hp:
         raise Refusal(f"{files[0].name} is at 0 hit points, and cannot.", ErrorCode.CANNOT_ACT)
+    require_able_to_attack(files[0].sheet, f"use {effect.name}")
     reached = files if effect.benefits_holder else files[1:]
     hurt = [file for file in reached if can_regain_hp(file.sheet)]
     if not hurt:

@@ -79,16 +79,23 @@ def with_due_save(
         effects = (*effects, row.keeps)
     if save.damage and not damage:
         damage = throw_damage(save.damage, random_faces)._replace(is_halved=save.is_halved)
-    resists = bool(row.spell) and _MAGIC_RESISTANCE.name in sheet.traits
-    return declaration._replace(
-        consequence=row.id,
+    return with_save_record(declaration, row, sheet)._replace(
         cause=None if row.keeps or row.ends else row.cause,
         dc=save.dc if declaration.dc is None else declaration.dc,
         note=declaration.note or (None if row.keeps else row.cause),
         secret=declaration.secret or row.secret,
         effects=effects,
         damage=damage,
-        openings=(*declaration.openings, *[_MAGIC_RESISTANCE] * resists),
+    )
+
+
+def with_save_record(declaration: Declaration, row: Consequence, sheet: Sheet) -> Declaration:
+    """Link a save to its record, with its condition and the roller's Magic Resistance."""
+    resists = row.spell and _MAGIC_RESISTANCE.name in sheet.traits
+    return declaration._replace(
+        consequence=row.id,
+        condition=row.save.condition if row.save else None,
+        openings=(_MAGIC_RESISTANCE,) if resists else (),
     )
 
 

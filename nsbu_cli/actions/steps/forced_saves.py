@@ -41,7 +41,8 @@ def declare_saves(
     needs_concentration: bool = False,
 ) -> dict[CharacterFile, Declaration]:
     """Return the declaration of each target's saving throw. `save` overrides the sheet's."""
-    from nsbu_cli.actions.steps.follow_up_saves import new_consequence  # A check needs neither.
+    # A check needs neither module.
+    from nsbu_cli.actions.steps.follow_up_saves import new_consequence, with_save_record
     from nsbu_cli.rules.book.spells import is_spell
 
     sheet, targets = caster.sheet, list(opponents.files)
@@ -88,7 +89,9 @@ def declare_saves(
         for target in declarations
     }
     ctx.pending.add_consequences(rows.values())
-    return {file: each._replace(consequence=rows[file].id) for file, each in declarations.items()}
+    return {
+        file: with_save_record(each, rows[file], file.sheet) for file, each in declarations.items()
+    }
 
 
 def _apply_save_terms(

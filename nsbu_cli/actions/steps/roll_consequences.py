@@ -20,7 +20,7 @@ from nsbu_cli.actions.steps.follow_up_saves import (
 )
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.effects.conditions import catalogue_condition, with_condition
-from nsbu_cli.rules.hit_points import replace_hp_event
+from nsbu_cli.rules.hit_points import replace_hp_event, with_prone_from_fall
 from nsbu_cli.rules.roll_consequences import Consequence, EffectChange
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.effects import Effect, parse_effect
@@ -116,7 +116,9 @@ def _withdraw(pending: PendingChanges, rows: _Rows, row_id: str) -> None:
             if file := _readable(pending, who):
                 sheet, effect = pending.sheet_of(file), parse_effect(values)
                 kept = [each for each in sheet.effects if each.key != effect.key]
-                pending.set_sheet(file, sheet.changed(effects=kept + [effect] * (not is_gained)))
+                sheet = sheet.changed(effects=kept + [effect] * (not is_gained))
+                is_prone = effect.name == "Prone"  # A fall to 0 may have given it too.
+                pending.set_sheet(file, with_prone_from_fall(sheet) if is_prone else sheet)
         rows[row.id] = row._replace(changes=())
         if row.id != row_id:
             _set_damage(pending, row, is_taken=False)
@@ -136,8 +138,8 @@ def _apply(pending: PendingChanges, rows: _Rows, row: Consequence, hit: _Hit | N
     if sheet is not pending.sheet_of(file):
         pending.set_sheet(file, sheet)
     update_dependent_effects(pending)
-    if row.needs_concentration:  # The caster's concentration may have ended since the save.
-        list(end_unsustained_effects(pending))
+    # Concentration may have ended in an earlier request, whose results were just withdrawn.
+    list(end_unsustained_effects(pending))
     rows[row.id] = row._replace(changes=tuple(_changes_since(pending, before)))
     _apply_saves(pending, rows, row.id, _saves_required(row, hit, file, pending.sheet_of(file)))
 
@@ -176,7 +178,8 @@ def _apply_saves(
 def _set_damage(pending: PendingChanges, row: Consequence, *, is_taken: bool) -> None:
     file = _readable(pending, row.who)
     if file and row.hp_event and row.hp_event.amount:
-        event = row.hp_event if is_taken else row.hp_event._replace(amount=0)
+        withdrawn = row.hp_event._replace(amount=0, stops_regeneration=False)
+        event = row.hp_event if is_taken else withdrawn
         pending.set_sheet(file, replace_hp_event(pending.sheet_of(file), event))
 
 

@@ -9,7 +9,12 @@ from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.effects.conditions import defences_of
 from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
-from nsbu_cli.rules.hit_points import apply_hp_events, hp_states_around_roll, replace_hp_event
+from nsbu_cli.rules.hit_points import (
+    apply_hp_events,
+    hp_states_around_roll,
+    replace_hp_event,
+    stops_regeneration,
+)
 from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.damage_notation import (
     DamagePart,
@@ -31,6 +36,7 @@ class DamageTaken(NamedTuple):
 
     amount: int
     steps: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()  # Those of which some damage was taken.
 
 
 def throw_damage(
@@ -80,7 +86,9 @@ def calculate_damage(
         _apply_defences(kind, amount, defences, halved=halved) for kind, amount in amounts.items()
     ]
     return DamageTaken(
-        sum(part.amount for part in each), tuple(s for part in each for s in part.steps)
+        sum(part.amount for part in each),
+        tuple(s for part in each for s in part.steps),
+        tuple(kind.type for kind, part in zip(amounts, each, strict=True) if part.amount),
     )
 
 
@@ -119,7 +127,7 @@ def apply_roll_to_hp(sheet: Sheet, roll: Roll, verdict: Verdict, roller: str) ->
     """Apply a judged roll to the hit points of the attack's target, or of the save's roller."""
     if roll.landed is None and roll.damage:
         roll = roll.changed(defences=defences_of(sheet))
-    event = _hp_event_for_roll(roll, verdict)._replace(by=roller)
+    event = _hp_event_for_roll(sheet, roll, verdict)._replace(by=roller)
     if sheet.hp is None:
         return sheet, roll
     if roll.landed is None:
@@ -133,11 +141,12 @@ def apply_roll_to_hp(sheet: Sheet, roll: Roll, verdict: Verdict, roller: str) ->
     )
 
 
-def _hp_event_for_roll(roll: Roll, verdict: Verdict) -> HpEvent:
+def _hp_event_for_roll(sheet: Sheet, roll: Roll, verdict: Verdict) -> HpEvent:
     """Return the roll's hit point event. A miss has one too, so that a later hit can replace it."""
     if not roll.is_death_save:
-        dealt = damage_for_verdict(roll, verdict)
-        return HpEvent("damage", dealt.amount if dealt else 0, verdict.critical)
+        dealt = damage_for_verdict(roll, verdict) or DamageTaken(0)
+        stops = stops_regeneration(sheet, dealt.types)
+        return HpEvent("damage", dealt.amount, verdict.critical, stops_regeneration=stops)
     value = roll.chain[-1].value if roll.ruling is None else None
     if value == LARGEST_DIE:
         return HpEvent("death-save", critical=True)

@@ -74,6 +74,7 @@ def set_up_check(sheet: Sheet, declared: Declaration) -> CheckSetup:
         note=declared.note,
         consequence=declared.consequence,
         cause=declared.cause,
+        condition=declared.condition,
         call=declared.call,
         player_chose=declared.player_chose,
         named_dc=DEATH_SAVE_DC if is_death_save and declared.dc is None else declared.dc,

@@ -6,7 +6,7 @@ from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.rules.games.catalogue import load_catalogue
-from nsbu_cli.rules.sheets.attacks import Attack
+from nsbu_cli.rules.sheets.attacks import EXHAUSTION, Attack
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_defence
 from nsbu_cli.rules.sheets.effect_terms import Reach
 from nsbu_cli.rules.sheets.effects import Effect, parse_effect
@@ -14,15 +14,32 @@ from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 _ZERO_HP_CONDITION = "Unconscious"
+_IMMUNITIES_BY_CONDITION = {"Petrified": ("poison", "poisoned")}
 
 
 def active_effects(sheet: Sheet) -> tuple[Effect, ...]:
-    """Return the sheet's effects, plus Unconscious for a hero at 0 hit points."""
+    """Return the sheet's effects, plus exhaustion, and Unconscious for a hero at 0 hit points."""
+    effects = sheet.effects
+    if level := exhaustion_level(sheet):
+        on = "checks" if level < 3 else "checks, attacks, saves"
+        values = {"name": "Exhaustion", "kind": "condition", "on": on, "does": "disadvantage"}
+        effects = (*effects, parse_effect(values))
     if sheet.villain or not sheet.is_at_zero_hp:
-        return sheet.effects
-    entry = load_catalogue(sheet.ruleset.catalogue).entries[_ZERO_HP_CONDITION]
-    own = (effect for effect in sheet.effects if effect.name != _ZERO_HP_CONDITION)
-    return (*own, parse_effect(entry.values))
+        return effects
+    own = (effect for effect in effects if effect.name != _ZERO_HP_CONDITION)
+    return (*own, catalogue_condition(sheet, _ZERO_HP_CONDITION))
+
+
+def exhaustion_level(sheet: Sheet) -> int:
+    count = sheet.counters.get(EXHAUSTION)
+    applies = sheet.ruleset.has_hit_points and EXHAUSTION not in sheet.immune
+    return count.value if count and applies else 0
+
+
+def immunities_of(sheet: Sheet) -> tuple[str, ...]:
+    """The sheet's immunities to damage and conditions, with those that its conditions give."""
+    given = (name for e in sheet.effects for name in _IMMUNITIES_BY_CONDITION.get(e.name, ()))
+    return tuple(dict.fromkeys([*sheet.immune, *given]))
 
 
 def is_incapacitated(sheet: Sheet) -> bool:
@@ -43,7 +60,8 @@ def catalogue_condition(sheet: Sheet, name: str) -> Effect:
 def with_condition(sheet: Sheet, condition: Effect) -> Sheet:
     """Add a condition, unless the character is immune or has it for at least as long."""
     held = next((each for each in sheet.effects if each.key == condition.key), None)
-    if slug(condition.name) in sheet.immune or (held and _length(held) >= _length(condition)):
+    is_immune = slug(condition.name) in immunities_of(sheet)
+    if is_immune or (held and _length(held) >= _length(condition)):
         return sheet
     return sheet.changed(effects=[*(each for each in sheet.effects if each is not held), condition])
 
@@ -82,7 +100,7 @@ def defences_of(sheet: Sheet) -> Defences:
         term for effect in _always_on_effects(sheet) for term in effect.does if term.rule.resists
     )
     resists = parse_defence([*sheet.resists, *(term.text for term in terms)])
-    return Defences(resists, sheet.immune, sheet.vulnerable)
+    return Defences(resists, immunities_of(sheet), sheet.vulnerable)
 
 
 def effect_preventing_attacks(sheet: Sheet) -> Effect | None:
@@ -91,9 +109,12 @@ def effect_preventing_attacks(sheet: Sheet) -> Effect | None:
     )
 
 
-def require_able_to_attack(sheet: Sheet) -> None:
-    if effect := effect_preventing_attacks(sheet):
-        raise Refusal(f"{sheet.name} cannot attack: {effect.name}.", ErrorCode.CANNOT_ACT)
+def require_able_to_attack(sheet: Sheet, verb: str = "attack") -> None:
+    """Refuse an attack, a spell or another action while incapacitated or at 0 hit points."""
+    if is_incapacitated(sheet):
+        effect = effect_preventing_attacks(sheet)
+        cause = effect.name if effect else "at 0 hit points"
+        raise Refusal(f"{sheet.name} cannot {verb}: {cause}.", ErrorCode.CANNOT_ACT)
 
 
 def _always_on_effects(sheet: Sheet) -> list[Effect]:

@@ -7,7 +7,7 @@ that roll's event is replaced and the later events are replayed.
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -39,6 +39,7 @@ class HpEvent(NamedTuple):
     revives: bool = False  # Whether it applies to a hero who has failed three death saves.
     secret: bool = False  # A death save that the players have not been shown.
     by: str | None = None  # The id of the character whose open roll caused it.
+    stops_regeneration: bool = False
 
 
 class HitPointState(NamedTuple):
@@ -122,6 +123,16 @@ class HpLog(NamedTuple):
     start: HitPointState
     events: tuple[HpEvent, ...] = ()
     lapsed: tuple[dict[str, Any], ...] = ()  # The effects that ended at 0 hit points.
+    gave_prone: bool = False  # Whether the character is Prone only because of a fall among these.
+    starts_stopped: bool = False  # Whether regeneration was stopped before these.
+
+    @property
+    def stops_regeneration(self) -> bool:
+        return self.starts_stopped or any(event.stops_regeneration for event in self.events)
+
+    def count_falls(self, *, is_hero: bool) -> int:
+        """How many of the events take the character to 0 hit points."""
+        return sum(bool(a.hp and not b.hp) for a, b in pairwise(self.states(is_hero=is_hero)))
 
     def states(self, *, is_hero: bool) -> list[HitPointState]:
         """Return the starting state and the state after each event."""
@@ -154,17 +165,26 @@ class HpLog(NamedTuple):
         oldest = max(0, len(self.events) - limits.HP_EVENTS)
         for index in range(oldest, len(self.events)):
             if is_needed(self.events[index]):
-                settled = self.with_events(self.events[:index]).states(is_hero=is_hero)
+                dropped = self.with_events(self.events[:index])
+                settled = dropped.states(is_hero=is_hero)
+                gave_prone = self.gave_prone and not dropped.count_falls(is_hero=is_hero)
                 lapsed = self.lapsed if all(state.hp for state in settled) else ()
-                return HpLog(settled[-1], self.events[index:], lapsed)
+                return HpLog(
+                    settled[-1], self.events[index:], lapsed, gave_prone, dropped.stops_regeneration
+                )
         return None
 
     def as_json(self) -> dict[str, Any]:
         lapsed = {"lapsed": [*self.lapsed]} if self.lapsed else {}
-        return {
-            "start": _non_default_fields(self.start),
-            "events": [*map(_non_default_fields, self.events)],
-        } | lapsed
+        flags = {"gave_prone": self.gave_prone, "starts_stopped": self.starts_stopped}
+        return (
+            {
+                "start": _non_default_fields(self.start),
+                "events": [*map(_non_default_fields, self.events)],
+            }
+            | lapsed
+            | {key: True for key, is_set in flags.items() if is_set}
+        )
 
 
 def parse_hp_log(given: object) -> HpLog | None:

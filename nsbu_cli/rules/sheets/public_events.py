@@ -53,6 +53,7 @@ def public_events_between(before: Sheet, after: Sheet) -> Iterator[Difference]:
         )
     if before.injury != after.injury and not after.villain:
         yield Difference(PublicEvent.INJURY, None, before.injury, after.injury)
+    is_villain_down = after.villain and (before.is_at_zero_hp or after.is_at_zero_hp)
     old_conditions, new_conditions = (
         {e.name: e.description for e in s.effects if e.kind == "condition"} for s in (before, after)
     )
@@ -60,6 +61,7 @@ def public_events_between(before: Sheet, after: Sheet) -> Iterator[Difference]:
         name
         for name in (*old_conditions, *new_conditions)
         if (name in old_conditions) != (name in new_conditions)
+        if not (name == "Prone" and is_villain_down)
     ):
         yield Difference(
             PublicEvent.CONDITION, name, old_conditions.get(name), new_conditions.get(name)

@@ -99,6 +99,7 @@ class Declaration(NamedTuple):
     own_dice: bool = False  # Whether a player, not the GM, reported the real dice.
     consequence: str | None = None  # The id of the due save that it answers.
     cause: str | None = None  # The action that forces this save, such as "Wyn's Fireball".
+    condition: str | None = None  # What failing this save gives.
 
     @property
     def has_dice(self) -> bool:
@@ -178,6 +179,7 @@ class Roll(BaseModel):
     call: str | None = None
     player_chose: tuple[str, ...] = ()
     is_defense: bool = False
+    condition: str | None = None  # What failing this save gives.
 
     is_plain: bool = False  # On a d20 that is none of the sheet's: a 1 fails, and a 20 passes.
     is_attack: bool = False

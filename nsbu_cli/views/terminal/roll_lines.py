@@ -9,6 +9,7 @@ from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.checks.damage import counted_damage_faces, damage_for_verdict
 from nsbu_cli.rules.checks.resolver import Outcome, build_roll_record
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
+from nsbu_cli.rules.effects.conditions import exhaustion_level
 from nsbu_cli.rules.games.die_sizes import parse_die_size
 from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
@@ -37,6 +38,8 @@ MINUS = "\N{MINUS SIGN}"
 SECRET_ROLL_VISIBLE_NOTICE = Text(
     "The roll is secret, but the players see this on the sheet at once.", HIGHLIGHT
 )
+
+_EXHAUSTION_FOR_THE_GM = {2: "half speed", 4: "half maximum hp", 5: "no speed", 6: "death"}
 
 
 def roll_heading_view(outcome: Outcome) -> View:
@@ -191,6 +194,11 @@ def _describe_dc(outcome: Outcome) -> str:
     return f"DC {dc}" + (f" ({', '.join(reasons)})" if reasons else "") + moved
 
 
+def _edge_sources(roll: Roll, edge: str) -> str:
+    names = (e.name for e in roll.effects if any(t.rule.advantage_state == edge for t in e.terms))
+    return format_list(names) or "declared"
+
+
 def _describe_roll_details(outcome: Outcome) -> Iterator[str]:
     roll = outcome.roll
     if roll.harmless:
@@ -206,7 +214,11 @@ def _describe_roll_details(outcome: Outcome) -> Iterator[str]:
         yield "The added dice count to hit. For damage, say extra before them."
     edges = {term.rule.advantage_state for term in roll.terms}
     if roll.chain and not (roll.edge or roll.took_half) and edges - {None}:
-        yield "Advantage and disadvantage cancel."
+        gains, losses = (_edge_sources(roll, edge) for edge in ("advantage", "disadvantage"))
+        yield f"Advantage ({gains}) and disadvantage ({losses}) cancel."
+    if (level := exhaustion_level(outcome.sheet)) > 1:
+        others = (text for least, text in _EXHAUSTION_FOR_THE_GM.items() if level >= least)
+        yield f"Exhaustion {level}, for the GM to apply: {format_list(others)}."
     if roll.took_half:
         yield f"Takes half of the d{roll.chain[0].size}."
     if roll.edge:

@@ -132,6 +132,11 @@ def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
     for update in dict.fromkeys(update for roll in rolls for update in roll.effect_updates):
         if (update.character, update.effect.name) not in shown:
             view.append(Text(describe_effect_update(update), HIGHLIGHT))
+    for roll in rolls:
+        attack, target = roll.outcome.sheet.attacks.get(roll.record.check), roll.struck
+        held = target.character.sheet.effects if target and roll.passed else ()
+        if attack and attack.grapple_dc and any(each.name == "Grappled" for each in held):
+            view.append(Text(f"The DC to escape the grapple is {attack.grapple_dc}."))
     if failed := [roll for roll in rolls if roll.is_left_to_gm]:
         names = format_list(roll.character.name for roll in failed)
         view.append(Text(f"The GM resolves what {failed[0].record.cause} does to {names}."))
