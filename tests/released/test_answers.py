@@ -17,7 +17,7 @@ NOW_PRONE = {
     ("633d278", "track hp -23 -c brann"): (),
     ("633d278", "track hp +5 -c brann"): (),
     ("633d278", "rest -c brann"): (),
-    ("633d278", "party"): ("characters", 0),
+    ("633d278", 100): ("characters", 0),  # One `party` of several, by its line number.
     ("ae59379-5e", "track hp 0 -c wyn"): (),
     ("ae59379-5e", "stabilize wyn"): (),
     ("ae59379-5e", 'edit --attack "fireball=dex-save,15,8d6 fire" --hp 20 -c wyn'): (),
@@ -53,11 +53,12 @@ def as_far_as(released, answer):
 
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.stem)
 def test_released_answers_only_gain_keys(nsbu, recording):
-    for step in map(json.loads, recording.read_text().splitlines()):
+    for number, step in enumerate(map(json.loads, recording.read_text().splitlines()), 1):
         command, _, piped = step["line"].partition(" < ")
         result = nsbu.run(f"{command} --json", piped)
         assert result.status == step["status"], (step["line"], result.err)
         released = with_deliberate_changes(step["answer"], (recording.stem, step["line"]))
+        released = with_deliberate_changes(released, (recording.stem, number))
         answer = as_far_as(released, masked(json.loads(result.out or "null")))
         # As text, since Python takes 1 and true for equal.
         assert json.dumps(answer) == json.dumps(masked(released)), step["line"]

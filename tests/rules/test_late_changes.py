@@ -1,5 +1,6 @@
 """Saves that give conditions, what conditions forbid, and late changes to all that followed."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -22,20 +23,24 @@ def sheet(nsbu, name):
 
 
 def held(nsbu, name):
-    return sorted(effect.name for effect in sheet(nsbu, name).effects)
+    return sorted(effect.name for effect in sheet(nsbu, name).effects if effect.kind == "condition")
 
 
 def bless(nsbu):
     """Sera concentrates on a spell that Pip has."""
     nsbu.do("new-character Sera --hp 20 --ac 10; new-character Pip; gain Concentrating -c sera")
     caster = sheet(nsbu, "sera")
+    caster_id = json.loads((nsbu.folder / "sera.json").read_bytes())["id"]
     nsbu.hand_edit("sera.json", effects=[caster.effects[0].as_json() | {"spell": "Bless"}])
     nsbu.hand_edit(
-        "pip.json", effects=[{"name": "Bless", "spell": "Bless", "sustained_by": caster.id}]
+        "pip.json",
+        effects=[
+            {"name": "Bless", "kind": "condition", "spell": "Bless", "sustained_by": caster_id}
+        ],
     )
 
 
-def played(monster, hp, first, late):
+def played(hp, first, late):
     """The state after a bite, its save and the concentration save, and then the late verdicts."""
     with tempfile.TemporaryDirectory() as folder:
         nsbu = Nsbu(Path(folder))
@@ -45,15 +50,15 @@ def played(monster, hp, first, late):
 
         nsbu.do = lambda lines: [*map(do, lines.split(";"))]
         bless(nsbu)
-        nsbu.do(f"track hp {hp} -c sera; villain {monster}")
-        due = do(f"roll bite vs sera -c {monster} --faces 15 --seed 3").get("follow_ups")
-        if due and monster == "wolf" and hp > 1:
+        nsbu.do(f"track hp {hp} -c sera; villain wolf")
+        due = do("roll bite vs sera -c wolf --faces 15 --seed 3").get("follow_ups")
+        if due and hp > 1:
             do("roll str-save -c sera --faces 1")
             do("roll con-save -c sera --faces 1")
             do(f"verdict {first[1]} -c sera")
-        do(f"verdict {first[0]} -c {monster}")
+        do(f"verdict {first[0]} -c wolf")
         for verdict in late:
-            do(f"verdict {verdict} -c {monster}")
+            do(f"verdict {verdict} -c wolf")
         return sheet(nsbu, "sera").hp_state, held(nsbu, "sera"), held(nsbu, "pip")
 
 
@@ -63,12 +68,38 @@ VERDICTS = st.sampled_from(["pass", "fail"])
 @settings(max_examples=12)
 @given(st.sampled_from([1, 20]), VERDICTS, VERDICTS, st.lists(VERDICTS, min_size=1, max_size=3))
 def test_late_verdicts_leave_what_the_last_alone_would(hp, attack, save, late):
-    state, own, blessed = played("wolf", hp, (attack, save), late)
+    state, own, blessed = played(hp, (attack, save), late)
     is_hit = late[-1] == "pass"
     keeps_spell = not is_hit or (hp > 1 and save == "pass")
     assert (state.hp < hp) == is_hit
     assert own == ["Concentrating"] * keeps_spell + ["Prone"] * is_hit
     assert blessed == ["Bless"] * keeps_spell
+
+
+def bitten(attack, poison, concentration, late):
+    """A spider's bite, its poison and a concentration save, each ruled as given."""
+    with tempfile.TemporaryDirectory() as folder:
+        table = Referee(folder)
+        table.new_character("Sera", hp=40, ac=10)
+        table.gain("Concentrating", character="sera")
+        table.villain("giant spider")
+        table.roll("bite vs sera", character="giant spider", faces=[15], seed=1)
+        table.verdict(attack, character="giant spider")
+        if attack == "pass":
+            table.roll("con-save", character="sera", dc=11, faces=[1], seed=1)
+            table.verdict(poison, character="sera")
+            table.roll("con-save", character="sera", dc=10, faces=[1])
+            table.verdict(concentration, character="sera")
+        for verdict in late:
+            table.verdict(verdict, character="giant spider")
+        sera = table.show("sera").sheet
+        return sera.hp_state, sera.effects
+
+
+@settings(max_examples=12)
+@given(VERDICTS, VERDICTS, st.lists(VERDICTS, min_size=1, max_size=3))
+def test_a_late_verdict_on_a_poisoned_bite_gives_what_a_plain_replay_does(poison, focus, late):
+    assert bitten("pass", poison, focus, late) == bitten(late[-1], poison, focus, [])
 
 
 def test_the_wolf_example(nsbu):
@@ -103,10 +134,12 @@ def test_a_phone_answers_a_due_save(nsbu, is_called):
     nsbu.play("new fighter Brann", "add wolf", "wolf bite vs brann faces 19")
     if is_called:
         nsbu.do("ask str-save -c brann")
-    values = {"faces": [1]} | ({} if is_called else {"check": "str-save"})
+    values = {} if is_called else {"check": "str-save"}
     perform(
         request("answer" if is_called else "roll", "Brann", **values), nsbu.folder, Actor.PLAYER
     )
+    assert sheet(nsbu, "brann").open_roll.named_dc == 11
+    nsbu.do("verdict fail -c brann")
     assert held(nsbu, "brann") == ["Prone"]
 
 
