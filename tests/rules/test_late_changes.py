@@ -1,6 +1,5 @@
 """Saves that give conditions, what conditions forbid, and late changes to all that followed."""
 
-import json
 import tempfile
 from pathlib import Path
 
@@ -9,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli import Referee
-from nsbu_cli.actions.framework.context import Actor
+from nsbu_cli.actions.framework.context import Actor, Context
 from nsbu_cli.actions.framework.dispatch import perform
 from nsbu_cli.actions.players.player_view import public_roll
 from nsbu_cli.common.requests import request
 from nsbu_cli.rules.hit_points import with_damage_types
 from nsbu_cli.rules.sheets.public_events import public_events_between
+from tests.parser.tables import Prompt
 from tests.support.driver import Nsbu
 
 
@@ -30,7 +30,7 @@ def bless(nsbu):
     """Sera concentrates on a spell that Pip has."""
     nsbu.do("new-character Sera --hp 20 --ac 10; new-character Pip; gain Concentrating -c sera")
     caster = sheet(nsbu, "sera")
-    caster_id = json.loads((nsbu.folder / "sera.json").read_bytes())["id"]
+    caster_id = Context(nsbu.folder, None).find("sera").character_id
     nsbu.hand_edit("sera.json", effects=[caster.effects[0].as_json() | {"spell": "Bless"}])
     nsbu.hand_edit(
         "pip.json",
@@ -51,7 +51,7 @@ def played(hp, first, late):
         nsbu.do = lambda lines: [*map(do, lines.split(";"))]
         bless(nsbu)
         nsbu.do(f"track hp {hp} -c sera; villain wolf")
-        due = do("roll bite vs sera -c wolf --faces 15 --seed 3").get("follow_ups")
+        due = do("roll bite vs sera -c wolf --faces 15").get("follow_ups")
         if due and hp > 1:
             do("roll str-save -c sera --faces 1")
             do("roll con-save -c sera --faces 1")
@@ -83,10 +83,10 @@ def bitten(attack, poison, concentration, late):
         table.new_character("Sera", hp=40, ac=10)
         table.gain("Concentrating", character="sera")
         table.villain("giant spider")
-        table.roll("bite vs sera", character="giant spider", faces=[15], seed=1)
+        table.roll("bite vs sera", character="giant spider", seed=1)
         table.verdict(attack, character="giant spider")
         if attack == "pass":
-            table.roll("con-save", character="sera", dc=11, faces=[1], seed=1)
+            table.roll("con-save", character="sera", dc=11, seed=1)
             table.verdict(poison, character="sera")
             table.roll("con-save", character="sera", dc=10, faces=[1])
             table.verdict(concentration, character="sera")
@@ -132,9 +132,9 @@ def test_magic_resistance_counts_in_rolls_and_odds_and_is_not_public(nsbu):
 @pytest.mark.parametrize("is_called", [False, True])
 def test_a_phone_answers_a_due_save(nsbu, is_called):
     nsbu.play("new fighter Brann", "add wolf", "wolf bite vs brann faces 19")
+    values = {"check": "str-save"}
     if is_called:
-        nsbu.do("ask str-save -c brann")
-    values = {} if is_called else {"check": "str-save"}
+        values = {"call": nsbu.do("ask str-save -c brann")["calls"][0]["id"]}
     perform(
         request("answer" if is_called else "roll", "Brann", **values), nsbu.folder, Actor.PLAYER
     )
@@ -210,3 +210,10 @@ def test_fire_stops_regeneration_unless_it_is_taken_back(fight):
     assert not is_stopped()
     assert is_stopped(with_damage_types(sheet(fight, "brute"), ["fire"]))
     assert not is_stopped(with_damage_types(sheet(fight, "brute"), ["cold"]))
+
+
+def test_the_preview_of_a_save_names_its_condition_and_magic_resistance(nsbu):
+    prompt = Prompt(nsbu.folder)
+    prompt.do("new wizard Wyn", "add mummy", "add imp")
+    assert "Frightened on a failure" in prompt.preview("mummy dreadful glare vs wyn")
+    assert "with Magic Resistance" in prompt.preview("wyn shatter vs imp")
