@@ -5,7 +5,11 @@ from typing import Any
 
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
-from nsbu_cli.rules.effects.conditions import catalogue_condition, with_condition
+from nsbu_cli.rules.effects.conditions import (
+    catalogue_condition,
+    ends_when_incapacitated,
+    with_condition,
+)
 from nsbu_cli.rules.sheets.attacks import HP, TEMP_HP, DeathSaves
 from nsbu_cli.rules.sheets.effects import parse_effect
 from nsbu_cli.rules.sheets.field_types import CounterValue
@@ -156,7 +160,9 @@ def _replay_hp_log(sheet: Sheet, log: HpLog) -> Sheet:
         back = [effect for effect in map(parse_effect, log.lapsed) if effect not in sheet.effects]
         effects, lapsed = [*sheet.effects, *back], list[dict[str, Any]]()
     else:
-        ending = [each for each in sheet.effects if each.is_concentration and not states[-1].hp]
+        ending = [
+            each for each in sheet.effects if ends_when_incapacitated(each) and not states[-1].hp
+        ]
         effects = [effect for effect in sheet.effects if effect not in ending]
         lapsed = [*log.lapsed, *(effect.as_json() for effect in ending)]
     if log.gave_prone and not falls:

@@ -170,6 +170,13 @@ def test_prone_from_a_later_fall_is_taken_back(fight, was_prone):
     assert held(fight, "brann") == ["Prone"] * was_prone
 
 
+def test_rage_that_a_later_fall_ended_returns(fight):
+    fight.do("gain Raging -c brann; roll sting vs brann -c brute --faces 15; track hp -6 -c brann")
+    assert held(fight, "brann") == ["Prone"]
+    fight.do("verdict miss -c brute")
+    assert held(fight, "brann") == ["Raging"]
+
+
 def test_players_are_not_told_that_a_defeated_villain_is_prone(fight):
     before = sheet(fight, "brute")
     fight.do("track hp 0 -c brute")

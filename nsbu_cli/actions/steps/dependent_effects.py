@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from nsbu_cli.common.name_matching import slug
 from nsbu_cli.rules.effects.conditions import (
     catalogue_condition,
+    ends_when_incapacitated,
     is_incapacitated,
     is_unconscious,
     with_condition,
@@ -13,8 +13,6 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.pending_changes import PendingChanges
-
-_ENDED_BY_INCAPACITATION = ("dodging", "raging")
 
 
 def update_dependent_effects(pending: PendingChanges) -> list[tuple[Sheet, Effect]]:
@@ -33,11 +31,7 @@ def with_own_dependencies(file: CharacterFile, sheet: Sheet) -> Sheet | None:
     """Apply what follows from being incapacitated or unconscious. None if nothing does."""
     if not (sheet.ruleset.has_hit_points and is_incapacitated(sheet)):
         return None
-    kept = [
-        effect
-        for effect in sheet.effects
-        if not (effect.is_concentration or slug(effect.name) in _ENDED_BY_INCAPACITATION)
-    ]
+    kept = [effect for effect in sheet.effects if not ends_when_incapacitated(effect)]
     updated = sheet.changed(effects=kept) if len(kept) < len(sheet.effects) else sheet
     if is_unconscious(sheet) and not is_unconscious(file.sheet):
         updated = with_condition(updated, catalogue_condition(sheet, "Prone"))

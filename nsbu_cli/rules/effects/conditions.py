@@ -46,6 +46,10 @@ def is_incapacitated(sheet: Sheet) -> bool:
     return sheet.is_at_zero_hp or effect_preventing_attacks(sheet) is not None
 
 
+def ends_when_incapacitated(effect: Effect) -> bool:
+    return effect.is_concentration or slug(effect.name) in ("dodging", "raging")
+
+
 def is_unconscious(sheet: Sheet) -> bool:
     return sheet.is_at_zero_hp or any(each.name == _ZERO_HP_CONDITION for each in sheet.effects)
 
