@@ -113,7 +113,11 @@ def describe_attack(attack: Attack) -> str:
     parts = [describe_save(attack.save)] if attack.save else [f"{attack.bonus:+}", attack.damage]
     parts += ["ranged" * attack.ranged, attack.die and f"on {attack.die}"]
     parts += [f"then {describe_save(attack.then)}"] if attack.then else []
+    parts += [f"grapples (escape DC {attack.grapple_dc})"] if attack.grapple_dc else []
     parts += [f"recharge {attack.recharge}+ on a d6"] if attack.recharge else []
+    parts += [f"{attack.uses_left} of {attack.per_day} a day"] if attack.per_day else []
+    parts += ["spent"] if attack.uses_left == 0 else []
+    parts += [f"spends {attack.shares_uses_of}"] if attack.shares_uses_of else []
     return ", ".join(filter(None, [*parts, "and more for the GM" * attack.more]))
 
 

@@ -15,6 +15,7 @@ from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
 from nsbu_cli.views.phrases import describe_effect, describe_save, format_percent
 
 _MAX_OFFERS_PER_KIND = 3
+_PACK_TACTICS = "Pack Tactics"
 
 
 class Choice(NamedTuple):
@@ -50,6 +51,29 @@ def on_hit_choices(roll: RollResult) -> list[Choice]:
         )
         for effect in usable_on_hit_effects(sheet, roll.outcome.roll)
     ]
+
+
+def monster_choices(roll: RollResult) -> list[Choice]:
+    """For the GM: Legendary Resistance, Pack Tactics, and the reactions of a target that is hit."""
+    who, record, choices = roll.character, roll.record, list[Choice]()
+    left = who.sheet.features.legendary_resistance_left if who.sheet.features else 0
+    if left and record.check.endswith("-save") and roll.passed is False and who.sheet.open_roll:
+        step = request("legendary_resistance", who.handle)
+        choices.append(Choice(f"Legendary Resistance ({left} left): pass", step, who))
+    is_unused = _PACK_TACTICS not in (*record.effects, *(offer.name for offer in roll.offers))
+    has_pack = any(effect.name == _PACK_TACTICS for effect in who.sheet.effects)
+    if has_pack and is_unused and record.is_attack and not roll.is_closed:
+        words = f"{_PACK_TACTICS}: advantage, if an ally is next to the target"
+        choices.append(Choice(words, request("invoke", who.handle, name="pack"), who))
+    target = roll.struck.character if roll.struck and roll.passed else None
+    if target and target.sheet.features and target.sheet.can_act:
+        choices += (
+            Choice(
+                f"{target.name} may react: {name}", request("act", target.handle, name=name), target
+            )
+            for name in target.sheet.features.reactions
+        )
+    return choices
 
 
 def follow_up_choices(follow_ups: Iterable[FollowUpSave]) -> list[Choice]:
@@ -96,7 +120,7 @@ def choices_after_roll(roll: RollResult, *, with_criticals: bool = False) -> lis
     sides = (side for side in roll.sides if not (side.record.against and side.passed))
     picks = [pick for side in roll.sides if with_criticals for pick in critical_choices(side)]
     own = [choice for side in sides for choice in choices_for_side(side)]
-    return own + picks + follow_up_choices(roll.follow_ups)
+    return own + picks + follow_up_choices(roll.follow_ups) + monster_choices(roll)
 
 
 def critical_choices(roll: RollResult) -> list[Choice]:
@@ -117,7 +141,7 @@ def group_choices(roll: RollResult) -> list[Choice]:
     """A shorter list for a group roll: spends and effects for a failure, else on-hit effects."""
     own = roll._replace(offers=tuple(offer for offer in roll.offers if offer.kind == "effect"))
     choices = choices_for_side(own) if roll.passed is False else on_hit_choices(own)
-    return choices + follow_up_choices(roll.follow_ups)
+    return choices + follow_up_choices(roll.follow_ups) + monster_choices(roll)
 
 
 def choices_in_json_order(roll: RollResult) -> list[Choice]:

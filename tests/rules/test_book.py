@@ -98,28 +98,38 @@ def test_stats_match_the_srd(nsbu):
     breath = {"save": "dex-save", "dc": 21, "damage": "18d6 fire", "recharge": 5}
     assert dragon["attacks"]["fire-breath"] == breath
     spider = sheet("giant spider")["attacks"]
-    assert spider["web"] == {"bonus": 5, "damage": "", "ranged": True, "more": True}
+    has(spider["web"], bonus=5, damage="", ranged=True, more=True, recharge=5)
     assert spider["bite"]["then"] == {"save": "con-save", "dc": 11, "damage": "2d8 poison"}
     assert sheet("giant centipede")["attacks"]["bite"]["then"]["no_half"]
-    assert sheet("wolf")["attacks"]["bite"]["then"] == {"save": "str-save", "dc": 11}
+    has(sheet("wolf")["attacks"]["bite"]["then"], save="str-save", dc=11, condition="prone")
     has(sheet("skeleton"), vulnerable=["bludgeoning"])
     assert set(sheet("skeleton")["immune"]) == {"poison", "poisoned", "exhaustion"}
-    has(sheet("werewolf"), immune=WEAPONS, multiattack=["bite", "claws"])
+    unsilvered = [each.replace("-", "-nonsilvered-") for each in WEAPONS]
+    has(sheet("werewolf"), immune=unsilvered, multiattack=["bite", "claws"])
     has(sheet("rakshasa"), immune=WEAPONS, vulnerable=[])
     assert sheet("stone golem")["attacks"]["slam"]["damage"] == "3d8+6 bludgeoning magical"
-    has(sheet("adult silver dragon")["attacks"]["cold-breath"], dc=20, more=True)
+    has(sheet("adult silver dragon")["attacks"]["paralyzing-breath"], dc=20, repeats=True)
+    assert [counters(sheet(name))["ac"] for name in ("azer", "lizardfolk")] == [17, 15]
+    assert counters(sheet("cult fanatic"))["hp"] == 33
+    bonuses = {"black bear": 4, "brown bear": 6, "gynosphinx": 8, "purple worm": 14, "kraken": 17}
+    for name, bonus in bonuses.items():
+        assert {each["bonus"] for each in sheet(name)["attacks"].values() if "bonus" in each} == {
+            bonus
+        }
+    assert "deafened" in sheet("shrieker")["immune"]
+    has(sheet("dust mephit")["spellcasting"], dc=10, bonus=2)
 
 
 @pytest.mark.parametrize(
     ("name", "attacks"),
     [
         ("hydra", "bite bite bite bite bite"),
-        ("violet fungus", "rotting-touch rotting-touch"),
+        ("violet fungus", "rotting-touch"),
         ("dragon turtle", "bite claw claw"),
-        ("vampire", "unarmed-strike bite"),
+        ("vampire", "unarmed-strike"),
         ("shambling mound", "slam slam"),
         ("veteran", "longsword longsword shortsword"),
-        ("mummy", ""),
+        ("mummy", "rotting-fist"),
     ],
 )
 def test_a_multiattack_is_of_its_own_attack_rolls(name, attacks):

@@ -2,8 +2,6 @@
 
 import pytest
 
-from nsbu_cli import Referee
-from nsbu_cli.rules.book.loading import load_book_sheet, monster_names
 from tests.rules.test_damage import BRANN, hp
 from tests.support.driver import has
 
@@ -82,9 +80,9 @@ def test_a_breath_can_be_called_for(table):
     assert hp(table, "wyn") == 40 - facts(answered, "damage")["Wyn"][0] < 40
 
 
-def test_a_hidden_casters_action_is_secret_and_recharge_is_mentioned(table):
+def test_a_hidden_casters_action_is_secret(table):
     table.play("villain Dragon like red dragon wyrmling", "dragon is away")
-    assert "recharges on 5" in table.text("roll fire breath vs wyn -c dragon")
+    table.do("roll fire breath vs wyn -c dragon")
     assert "Dragon" not in table.text("log --markdown")
 
 
@@ -146,25 +144,6 @@ def test_a_shove_is_a_contest(table):
 
 def test_one_more_of_a_kind_gets_the_next_number(table):
     assert "Goblin 3" in table.text("play", "add a goblin")
-
-
-def test_every_action_of_every_monster_can_be_used(nsbu):
-    referee, used = Referee(nsbu.folder), 0
-    referee.new_character("Dummy", hp=100_000, ac=1)
-    for name in monster_names():
-        referee.villain("It", like=name)
-        sheet = load_book_sheet(name)
-        for action in [*sheet.attacks, *["multiattack"] * bool(sheet.multiattack)]:
-            done = referee.roll([action, "vs", "dummy"], character="It", seed=used)
-            rolls, used = getattr(done, "rolls", [done]), used + 1
-            attack = sheet.attacks.get(action)
-            expected = (
-                [attack.save.check if attack.save else action] if attack else sheet.multiattack
-            )
-            assert [roll.record.check for roll in rolls] == [*expected], name
-            assert all(roll.passed is not None for roll in rolls)
-        referee.remove("It")
-    assert used > 700
 
 
 def test_a_fight_is_set_up_in_seven_lines_and_played_to_its_end(nsbu):

@@ -26,6 +26,7 @@ TOPICS = {
     "guest_heroes": "Characters",
     "importing": "Characters",
     "villains_and_absences": "The table",
+    "monster_actions": "The table",
     "turn_order": "The table",
     "game_and_scene": "The table",
     "notes_undo_and_log": "The story",

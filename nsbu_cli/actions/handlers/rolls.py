@@ -45,6 +45,7 @@ from nsbu_cli.actions.steps.rolling import (
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.parameters import Option
+from nsbu_cli.common.requests import request
 from nsbu_cli.dice.face_sources import make_random_faces, open_face_source, require_one_source
 from nsbu_cli.rules.called_rolls import apply_call_terms
 from nsbu_cli.rules.checks.resolver import choose_failure
@@ -57,10 +58,12 @@ from nsbu_cli.rules.checks.roll_options import (
     build_declaration,
 )
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
-from nsbu_cli.rules.sheets.check_names import find_check
+from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
 from nsbu_cli.storage.character_file import CharacterFile
+
+AnywayParam = Annotated[bool, Option("5e: use an action even though it is spent.")]
 
 
 @action(
@@ -80,6 +83,7 @@ def roll(
         Sequence[int] | None, Option("Real dice for a contest's second side.", "4,6")
     ] = None,
     seed: SeedParam = None,
+    anyway: AnywayParam = False,
     allow_fatal: bool = True,
     **options: Unpack[OpposedRollOptions],
 ) -> RollResult | GroupRoll:
@@ -102,6 +106,7 @@ def roll(
     if ctx.is_player:
         check, declaration = _apply_player_limits(file, check, declaration)
     opponents = find_opponents(ctx, options)
+    _spend_uses(ctx, [file], check, options, secret=secret, anyway=anyway)
     is_multiattack = check == MULTIATTACK and check not in file.sheet.die_by_check
     if not (is_multiattack or forces_a_save(file.sheet, check, opponents)):
         declaration = declaration._replace(check=resolve_check([file.sheet], check))
@@ -118,9 +123,27 @@ def roll(
             return roll_multiattack(ctx, file, opponents, declaration, source, random_faces)
         saves = declare_saves(ctx, file, check, declaration, opponents, random_faces)
         rolls = record_rolls(ctx, roll_outcomes(ctx, saves, source, random_faces)).values()
-    attack = file.sheet.attacks.get(check)
-    advice = attack.gm_reminders(file.sheet.ruleset.check_label(check)) if attack else []
+    name = next(iter(possible_checks(check, file.sheet.spellings)), "")
+    attack = file.sheet.attacks.get(name)
+    advice = attack.gm_reminders(file.sheet.ruleset.check_label(name)) if attack else []
     return GroupRoll(sort_highest_first(rolls), tuple(map(Notice, advice)))
+
+
+def _spend_uses(
+    ctx: Context,
+    files: Sequence[CharacterFile],
+    check: str,
+    options: OpposedRollOptions,
+    *,
+    secret: bool,
+    anyway: bool,
+) -> None:
+    """Count a use of an action that has a recharge, daily uses or a legendary cost."""
+    for file in (file for file in files if file.sheet.attacks):
+        from nsbu_cli.actions.steps.limited_actions import spend_use  # A plain roll needs none.
+
+        again = request("roll", file.name, check=check, **options, secret=secret)
+        spend_use(ctx, file, check, None if anyway else again)
 
 
 def _find_or_create_roller(ctx: Context, character: CharacterParam) -> CharacterFile:
@@ -164,6 +187,7 @@ def roll_all(
     character: CharacterParam = None,
     secret: SecretParam = False,
     seed: SeedParam = None,
+    anyway: AnywayParam = False,
     allow_fatal: bool = True,
     **options: Unpack[OpposedRollOptions],
 ) -> GroupRoll:
@@ -174,6 +198,8 @@ def roll_all(
         find_opponents(ctx, options),
     )
     declaration = declare_for_group(ctx, files, check, declaration, opponents)
+    able = [file for file in files if file.sheet.can_act]
+    _spend_uses(ctx, able, declaration.check, options, secret=secret, anyway=anyway)
     passives = passive_scores(opponents)
     rolls = [
         roll._replace(passives=passives)

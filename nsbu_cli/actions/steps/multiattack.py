@@ -39,6 +39,8 @@ def roll_multiattack(
         ctx.pending.close_roll(file)
         aimed = declare_sides(ctx, file, declaration._replace(check=attack), opponents)
         rolls.append(record_rolls(ctx, roll_outcomes(ctx, aimed, faces, random_faces))[file])
+    if also := file.sheet.features and file.sheet.features.multiattack_also:
+        advice.append(Notice(f"This part of the multiattack is left to the GM: {also}."))
     *earlier, last = rolls
     return GroupRoll((*(_as_closed_roll(ctx, roll) for roll in earlier), last), tuple(advice))
 

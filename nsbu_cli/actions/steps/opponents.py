@@ -32,11 +32,15 @@ from nsbu_cli.rules.sheets.roll import AttackTarget, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet, all_check_spellings
 from nsbu_cli.storage.character_file import CharacterFile
 
+VersusOption = Annotated[
+    OneOrManyNames, Option("Who it is against.", "NAME", "vs", ValueKind.GROUP)
+]
+
 
 class OpponentOptions(TypedDict, total=False):
     """The options that say who a check is against."""
 
-    versus: Annotated[OneOrManyNames, Option("Who it is against.", "NAME", "vs", ValueKind.GROUP)]
+    versus: VersusOption
     their_check: Annotated[
         str | None,
         Option(

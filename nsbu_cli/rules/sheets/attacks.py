@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.limits import IntRange
-from nsbu_cli.common.name_matching import identity_spellings, parse_name, slug
+from nsbu_cli.common.name_matching import identity_spellings, parse_name, parse_slug, slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import (
     is_blank_or_none,
@@ -29,7 +29,8 @@ PLAIN_D20 = ""  # In place of a die's name, for a check that rolls none of the s
 RESERVED_NAMES = (DEATH_SAVE, *GROUPS_OF_CHECKS)  # No attack may have one.
 
 TURN_BOUNDARIES = ("start of source", "end of source", "start of target", "end of target")
-_OPTIONAL_KEYS = ("die", "ranged", "more", "recharge", "per_day", "used", "grapple_dc")
+_USE_KEYS = ("recharge", "per_day", "used", "shares_uses_of")
+_OPTIONAL_KEYS = ("die", "ranged", "more", *_USE_KEYS, "grapple_dc")
 
 # Not compiled, since most commands read no typed attack.
 _ATTACK_ROLL_PATTERN = r"(?s)(?:([^\W\d]+)[\s,]*)?([+-]?\s?[0-9]+)[\s,]+(.+)"
@@ -68,20 +69,25 @@ class Attack(NamedTuple):
     ranged: bool = False
     save: ForcedSave | None = None
     then: ForcedSave | None = None  # A save that the target makes after a hit.
-    more: bool = False  # Whether its full text has rules that nsbu does not apply.
+    more: bool = False  # Whether the SRD gives it rules that nsbu does not apply.
     recharge: int | None = None  # The lowest d6 face that recharges it.
     per_day: int | None = None
     used: int = 0  # Since it recharged, or since the last long rest.
     grapple_dc: int | None = None  # A hit grapples the target, who needs this to escape.
+    shares_uses_of: str | None = None  # Another action, whose recharge or daily uses it spends.
 
     def __str__(self) -> str:
         parts = [self.die, f"{self.bonus:+}", self.damage, "ranged" if self.ranged else ""]
         return str(self.save) if self.save else ",".join(filter(None, parts))
 
+    @property
+    def uses_left(self) -> int | None:
+        """None if its uses are unlimited."""
+        uses = 1 if self.recharge else self.per_day
+        return None if uses is None else max(0, uses - self.used)
+
     def gm_reminders(self, label: str) -> list[str]:
-        more = [f"There is more to {label} than nsbu runs: see its full text."] if self.more else []
-        recharge = f"{label} recharges on {self.recharge} or more on a d6, which is yours to roll."
-        return [*more, recharge] if self.recharge else more
+        return [f"The GM resolves the rest of {label}: see the SRD."] * self.more
 
     def as_json(self) -> dict[str, Any]:
         own = self.save.as_json() if self.save else {"bonus": self.bonus, "damage": self.damage}
@@ -115,6 +121,7 @@ def parse_attack(given: object, parse_die: Callable[[str], str]) -> Attack:
         per_day=_optional_number(values, "per_day", limits.USES),
         used=_optional_number(values, "used", limits.USES._replace(low=0)) or 0,
         grapple_dc=_optional_number(values, "grapple_dc", limits.DC),
+        shares_uses_of=parse_slug(other) if (other := values.get("shares_uses_of")) else None,
     )
     if "save" in values:
         return attack._replace(save=_parse_save(values, parse_die))

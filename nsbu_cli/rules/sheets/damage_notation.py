@@ -27,10 +27,16 @@ CONDITIONS = (
     "unconscious",
 )
 NONMAGICAL = "nonmagical-"
+MATERIALS = ("silvered", "adamantine")
+QUALITIES = ("magical", *MATERIALS)  # The words that may stand before or after a type of damage.
+# A defence with one of these prefixes is passed by magic, and by the material that it names.
+_DEFENCE_PREFIXES = {NONMAGICAL: None} | {f"{NONMAGICAL}non{each}-": each for each in MATERIALS}
+QUALITIES_PATTERN = rf"(?: (?:{'|'.join(QUALITIES)}))*"
 _TERM = r"(?:[0-9]{0,9}d[0-9]{1,9}|[0-9]{1,9})"
 _TYPE = "|".join(DAMAGE_TYPES)
 _PART = (
-    rf"\+?({_TERM}(?:[+-]{_TERM})*+)(?: (magical ))?(?: ?({_TYPE}))?( magical)?(?: damage)?(?=\+|$)"
+    rf"\+?({_TERM}(?:[+-]{_TERM})*+){QUALITIES_PATTERN}(?: ?({_TYPE}))?{QUALITIES_PATTERN}"
+    r"(?: damage)?(?=\+|$)"
 )
 
 
@@ -40,9 +46,16 @@ class DamagePart(NamedTuple):
     sum: str
     type: str = ""
     is_magical: bool = False
+    material: str = ""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.sum, self.type, "magical" if self.is_magical else ""]))
+        words = [self.sum, self.type, "magical" * self.is_magical, self.material]
+        return " ".join(filter(None, words))
+
+    def with_qualities(self, words: Sequence[str]) -> "DamagePart":
+        """Return a copy that has those of `QUALITIES` that are among these words."""
+        material = next((word for word in words if word in MATERIALS), "")
+        return self._replace(is_magical="magical" in words, material=material)
 
     @property
     def dice(self) -> tuple[int, ...]:
@@ -73,10 +86,8 @@ def parse_damage(typed: str) -> tuple[DamagePart, ...]:
     text, parts, position = re.sub(r" ?([+-]) ?", r"\1", text), list[DamagePart](), 0
     pattern = re.compile(_PART)  # Here, since most commands read no damage.
     while len(text) <= limits.EXPRESSION_LENGTH and (found := pattern.match(text, position)):
-        parts, position = (
-            [*parts, DamagePart(found[1], found[3] or "", bool(found[2] or found[4]))],
-            found.end(),
-        )
+        parts.append(DamagePart(found[1], found[2] or "").with_qualities(found[0].split()))
+        position = found.end()
     if not parts or position < len(text):
         message = (
             f"damage is dice and numbers with any type, such as 1d8+3 fire, not {quoted(typed)}"
@@ -120,7 +131,9 @@ class Defences(NamedTuple):
 def defence_applies(defence: Sequence[str], part: DamagePart) -> bool:
     """Whether a defence covers this damage. Untyped damage needs every type covered."""
     types = [part.type] if part.type else DAMAGE_TYPES
-    return all(t in defence or (not part.is_magical and NONMAGICAL + t in defence) for t in types)
+    unpassed = (prefix for prefix, by in _DEFENCE_PREFIXES.items() if by != part.material)
+    prefixes = ["", *(() if part.is_magical else unpassed)]
+    return all(any(prefix + each in defence for prefix in prefixes) for each in types)
 
 
 def parse_defence(given: object, *, conditions: bool = False) -> tuple[str, ...]:
@@ -128,7 +141,7 @@ def parse_defence(given: object, *, conditions: bool = False) -> tuple[str, ...]
     texts = [] if is_blank_or_none(given) else [given] if isinstance(given, str) else given
     if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
         raise Refusal("it must be a list of texts in [ ]")
-    known = [*DAMAGE_TYPES, *(NONMAGICAL + each for each in DAMAGE_TYPES)]
+    known = [prefix + each for prefix in ("", *_DEFENCE_PREFIXES) for each in DAMAGE_TYPES]
     known += CONDITIONS if conditions else ()
     names = [parse_slug(name) for text in texts for name in split_on_commas(text)]
     for name in (name for name in names if name not in (*known, "all", "none")):

@@ -1,4 +1,4 @@
-"""Views of the book's monsters and ready-made heroes: the list, or one sheet."""
+"""Views of the book's list and sheets, and of a monster's action that the GM resolves."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -7,6 +7,7 @@ from itertools import groupby
 from rich.text import Text
 
 from nsbu_cli.actions.handlers.book import BookResult
+from nsbu_cli.actions.handlers.monster_actions import UnresolvedAction
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.book.loading import CREDIT, BookEntry
@@ -33,6 +34,11 @@ def book_view(book: BookResult, screen: Screen) -> View:
             "See one", request("book", name=book.entries[0].name.lower())
         )
     return [*view, Text(CREDIT, DIM)]
+
+
+@render_result.register
+def unresolved_action_view(used: UnresolvedAction, screen: Screen) -> View:
+    return [Text(f"{used.character} {used.description}. The GM resolves it: see the SRD.")]
 
 
 def _entry_view(sheet: Sheet, entries: Sequence[BookEntry], screen: Screen) -> View:

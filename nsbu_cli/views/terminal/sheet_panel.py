@@ -11,7 +11,7 @@ from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.checks.verdict import calculate_verdict
 from nsbu_cli.rules.games.die_sizes import DIE_SIZES
 from nsbu_cli.rules.games.house_rules import format_house_rule
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP, ForcedSave
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
@@ -182,12 +182,59 @@ def _wound_lines(sheet: Sheet) -> Iterator[Text]:
 
 
 def _attack_lines(sheet: Sheet) -> Iterator[Text]:
-    return (Text(f"{name} {describe_attack(attack)}") for name, attack in sheet.attacks.items())
+    for name, attack in sheet.attacks.items():
+        save = attack.save or attack.then
+        yield Text(
+            f"{name} {describe_attack(attack)}{_describe_condition_end(save) if save else ''}"
+        )
+
+
+def _describe_condition_end(save: ForcedSave) -> str:
+    edge, _, whose = (save.until or "").partition(" of ")
+    ends = [f"after {format_count(save.rounds, 'round')}"] if save.rounds else []
+    ends += [f"at the {edge} of the {whose}'s next turn"] if edge else []
+    ends += ["on a save at the end of a turn"] * save.repeats
+    return f"; {save.condition} ends {' or '.join(ends)}" if ends else ""
+
+
+def _spellcasting_lists(sheet: Sheet) -> dict[str, Sequence[str]]:
+    if not (casting := sheet.spellcasting):
+        return {}
+    level = [f"level {casting.level}"] if casting.level else []
+    daily = {name: f"{name} ({uses}/day)" for name, uses in casting.per_day.items()}
+    return {
+        "Spellcasting": [casting.ability, f"DC {casting.dc}", f"{casting.bonus:+} to hit", *level],
+        "Slots": [f"{count} of level {level}" for level, count in casting.slots.items()],
+        "Spells": [daily.get(name, name) for name in casting.spells],
+    }
+
+
+def _monster_lists(sheet: Sheet) -> dict[str, Sequence[str]]:
+    if not (features := sheet.features):
+        return {}
+    resistance = f"{features.legendary_resistance_left} of {features.legendary_resistance} a day"
+    regeneration = []
+    if regains := features.regeneration:
+        regeneration = [f"{regains.hp} hp a turn", *["even at 0 hp"] * regains.at_0_hp]
+        regeneration += [f"stopped by {kind}" for kind in regains.stopped_by]
+    return {
+        "Multiattack, for the GM": [features.multiattack_also] if features.multiattack_also else [],
+        "Other actions": features.other_actions,
+        "Reactions": features.reactions,
+        f"Legendary actions ({features.legendary_actions_left} left)": [
+            each.name + f" (costs {each.cost})" * (each.cost > 1)
+            for each in features.legendary_actions
+        ],
+        "Legendary Resistance": [resistance] if features.legendary_resistance else [],
+        "Regeneration": regeneration,
+    }
 
 
 def _combat_stat_lines(sheet: Sheet) -> Iterator[Text]:
-    lists = {
+    lists: dict[str, Sequence[str]] = {
         "Multiattack": sheet.multiattack,
+        **_monster_lists(sheet),
+        **_spellcasting_lists(sheet),
         "Resists": sheet.resists,
         "Immune": sheet.immune,
         "Vulnerable": sheet.vulnerable,
