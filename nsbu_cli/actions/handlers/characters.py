@@ -10,11 +10,14 @@ from nsbu_cli.actions.framework.shared_parameters import CharacterParam, GamePar
 from nsbu_cli.actions.steps.call_updates import saved_calls
 from nsbu_cli.actions.steps.sheet_templates import find_template, game_for_new_character
 from nsbu_cli.actions.steps.turn_updates import build_turn_order, join_turns_notices
-from nsbu_cli.common.errors import MessageTemplate, UsageError
+from nsbu_cli.common import limits
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
+from nsbu_cli.rules.book.hero_levels import features_not_updated
 from nsbu_cli.rules.effects.gaining_and_losing import build_effect, gain
 from nsbu_cli.rules.scene_and_session_end import finale_is_due
 from nsbu_cli.rules.sheets.creation import (
@@ -25,6 +28,7 @@ from nsbu_cli.rules.sheets.creation import (
     sheet_from_premade,
 )
 from nsbu_cli.rules.sheets.editing import SheetEdit, apply_edit, attacks_not_updated
+from nsbu_cli.rules.sheets.levelling import BuildChanges, known_level
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.roster import Roster
 
@@ -146,13 +150,35 @@ def edit(
         )
     if name is not None and who is not None:
         raise UsageError(MessageTemplate("{name} is for one character, and not for a group."))
+    return ctx.update_sheets(character, who, lambda sheet: _edited(ctx, sheet, wanted))
 
-    def edited(sheet: Sheet) -> Sheet:
-        after = apply_edit(sheet, wanted)
-        warn_of_stale_attacks(ctx, sheet, after, wanted)
-        return after
 
-    return ctx.update_sheets(character, who, edited)
+@action(saves=True)
+def level_up(ctx: Context, character: CharacterParam = None, *, who: GroupParam = None) -> Changes:
+    """5e: raise a character's level by one.
+
+    Proficiency and hit dice follow, and hit points grow by the hit die's average. A ready hero's
+    class features follow too. Ability scores stay as they are.
+
+    Examples:
+        nsbu level-up
+        nsbu level-up --who everyone
+    """
+    refusals = list[Refusal]()
+
+    def levelled(sheet: Sheet) -> Sheet:
+        try:
+            return _edited(ctx, sheet, SheetEdit(build=BuildChanges(level=_next_level(sheet))))
+        except Refusal as refusal:
+            refusals.append(refusal)
+            return sheet
+
+    changes = ctx.update_sheets(character, who, levelled)
+    if refusals and len(refusals) == len(ctx.resolve_group(character, who)):
+        raise refusals[0]
+    for refusal in refusals:  # The rest of a group still gains the level.
+        ctx.warn(refusal.sentence(), *filter(None, [refusal.way_out]))
+    return changes
 
 
 @action()
@@ -177,6 +203,34 @@ def party(ctx: Context, *, character: CharacterParam = None, wait: bool = True) 
         roster.chosen_game,
         roster.scene,
     )
+
+
+def _next_level(sheet: Sheet) -> int:
+    if not sheet.ruleset.has_scores:
+        message = f"{sheet.name} plays {sheet.rules}, which has no levels."
+        raise Refusal(message, ErrorCode.OTHER_GAME)
+    if not (level := known_level(sheet)):
+        message = f"{sheet.name}'s sheet does not say its level. Give the new one."
+        raise Refusal(message, ErrorCode.BAD_VALUE, request("edit", sheet.name, level=2))
+    if level == limits.LEVEL.high:
+        raise Refusal(f"{sheet.name} is already at the highest level.", ErrorCode.TOO_LARGE)
+    return level + 1
+
+
+def _edited(ctx: Context, before: Sheet, edit: SheetEdit) -> Sheet:
+    """Apply an edit, and warn of whatever it leaves for the player to update."""
+    after = apply_edit(before, edit)
+    warn_of_stale_attacks(ctx, before, after, edit)
+    if known_level(after) == known_level(before):
+        return after
+    left = ["class features"] if after.hp or after.hit_die else []
+    if after.ready_hero:
+        left = features_not_updated(before, after)
+    elif edit.hp is None and before.hp and before.hp == after.hp:
+        left.insert(0, "hit points")
+    if left:
+        ctx.warn(f"It is up to the player to update {after.name}'s {format_list(left)}.")
+    return after
 
 
 def warn_of_stale_attacks(ctx: Context, before: Sheet, after: Sheet, edit: SheetEdit) -> None:

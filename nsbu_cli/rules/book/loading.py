@@ -7,16 +7,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nsbu_cli.common.name_matching import slug
+from nsbu_cli.common.value_parsing import split_on_commas
+from nsbu_cli.rules.games.ability_scores import parse_scores_to_modifiers
 from nsbu_cli.rules.games.definitions import ABILITIES
 from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
-from nsbu_cli.rules.sheets.attacks import AC, HP
-from nsbu_cli.rules.sheets.creation import new_sheet, parse_sheet_edit
+from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, HP
 from nsbu_cli.rules.sheets.field_types import CounterValue
+from nsbu_cli.rules.sheets.levelling import BuildChanges, apply_build_changes
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet
 
 BOOK_GAME = "5e"
 CREDIT = "From the SRD 5.1 by Wizards of the Coast (CC BY 4.0), by way of 5e-bits/5e-database."
 _HERO_LEVEL = 3
+_CANTRIP_LEVELS = (1, 5, 11, 17)
 _FOLDER = Path(__file__).parent
 
 
@@ -53,7 +57,7 @@ def load_book_entry(name: str) -> BookEntry:
 
 def load_book_sheet(name: str) -> Sheet:
     line = _monster_lines().get(name)
-    return _monster_sheet(json.loads(line)) if line else _hero_sheet(name)
+    return _monster_sheet(json.loads(line)) if line else load_hero_sheet(name)
 
 
 def _monster_sheet(values: dict[str, Any]) -> Sheet:
@@ -64,12 +68,39 @@ def _monster_sheet(values: dict[str, Any]) -> Sheet:
     return make_sheet(values | {"rules": BOOK_GAME, "villain": True})
 
 
-def _hero_sheet(name: str) -> Sheet:
+def load_hero_sheet(name: str, level: int = _HERO_LEVEL) -> Sheet:
+    """Build a ready hero's sheet at a level. Its counters are always those of level 3."""
     hero = _load_heroes()[name]
-    edit = parse_sheet_edit(name, hero["sheet"] | {"level": _HERO_LEVEL})
-    return new_sheet(edit, BOOK_GAME, None, None).changed(
-        effects=[hero["effect"]], ready_hero=name, spellcasting=hero.get("spellcasting")
+    cantrip_dice = sum(level >= each for each in _CANTRIP_LEVELS)
+    numbers = {"level": level, "half_level": (level + 1) // 2, "cantrip_dice": cantrip_dice}
+
+    def is_reached(feature: str) -> bool:
+        return bool(level >= hero.get("from_level", {}).get(slug(feature), 1))
+
+    attacks = {k: v.format(**numbers) for k, v in hero["sheet"]["attacks"].items() if is_reached(k)}
+    effect = hero["effect"] | {"does": hero["effect"]["does"].format(**numbers)}
+    casting = hero.get("spellcasting")
+    extra_attacks = sum(level >= each for each in hero.get("extra_attacks", ()))
+    values = hero["sheet"]
+    build = BuildChanges(
+        parse_scores_to_modifiers(" ".join(map(str, values["scores"]))),
+        _HERO_LEVEL,
+        *(tuple(split_on_commas(values.get(key, ""))) for key in ("proficient", "expertise")),
     )
+    sheet = apply_build_changes(make_sheet({"name": name, "rules": BOOK_GAME}), build).changed(
+        attacks=attacks,
+        hit_die=values["hit_die"],
+        counters={
+            HP: CounterValue(values[HP], values[HP]),
+            HIT_DICE: CounterValue(_HERO_LEVEL, _HERO_LEVEL),
+            AC: CounterValue(values[AC]),
+        },
+        ready_hero=name,
+        effects=[effect] if is_reached(effect["name"]) else [],
+        spellcasting=casting and casting | {"spells": [*filter(is_reached, casting["spells"])]},
+        multiattack=[next(iter(attacks))] * (1 + extra_attacks) if extra_attacks else [],
+    )
+    return apply_build_changes(sheet, BuildChanges(level=level))
 
 
 @cache

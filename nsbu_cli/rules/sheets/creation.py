@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import MessageTemplate, UsageError
@@ -25,6 +25,12 @@ from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 
 NameValueInput = Mapping[str, object] | Sequence[str | tuple[str, object]]  # Or as "name=value".
 NameListInput = str | Sequence[str] | None
+# What a monster has spent or suffered, which a copy does not inherit.
+_FEATURE_STATE: dict[str, Any] = {
+    "legendary_actions_used": True,
+    "legendary_resistance_used": True,
+    "regeneration": {"is_stopped"},
+}
 
 
 class SheetOptions(TypedDict, total=False):
@@ -52,7 +58,7 @@ class SheetOptions(TypedDict, total=False):
         Option("5e: work out all bonuses.", "10,16,14,8,12,13", value_kind=ValueKind.SCORES),
     ]
     modifiers: Mapping[str, int] | None  # In place of scores.
-    level: Annotated[int | None, Option("5e: updates proficient checks and attacks.")]
+    level: Annotated[int | None, Option("5e: updates proficiency and hit points.")]
     proficient: Annotated[
         NameListInput,
         Option("5e: saves and skills.", "stealth,dex-save", value_kind=ValueKind.CHECK),
@@ -77,6 +83,10 @@ class SheetOptions(TypedDict, total=False):
     vulnerable: Annotated[
         NameListInput,
         Option("5e: damage types that are doubled.", "fire", value_kind=ValueKind.DAMAGE_TYPES),
+    ]
+    spellcasting: Annotated[
+        str | None,
+        Option("5e: the ability, and any DC and bonus.", "wis,14,+6", value_kind=ValueKind.LIST),
     ]
     attacks: Annotated[
         NameValueInput,
@@ -105,6 +115,7 @@ def parse_sheet_edit(name: str | None, values: SheetOptions) -> SheetEdit:
         tuple(
             (key, as_string_list(given)) for key in Defences._fields if (given := values.get(key))
         ),
+        ",".join(as_string_list(values.get("spellcasting"))) or None,
     )
 
 
@@ -144,8 +155,11 @@ def new_villain(
         },
         **{
             key: getattr(like, key)
-            for key in ("attacks", "multiattack", "traits", *Defences._fields)
+            for key in ("multiattack", "traits", "ready_hero", "spellcasting", *Defences._fields)
         },
+        attacks={name: attack._replace(used=0) for name, attack in like.attacks.items()},
+        features=like.features and like.features.model_dump(exclude=_FEATURE_STATE),
+        hit_die=like.hit_die if like.ready_hero else None,
         training=like.training if skills is None else None,
         counters={
             name: count.refilled for name, count in like.counters.items() if name in combat_counters

@@ -1,5 +1,6 @@
 """Applying manual edits, and updates from an imported file, to a sheet."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -14,8 +15,13 @@ from nsbu_cli.common.name_matching import (
     resolve_name,
     slug,
 )
-from nsbu_cli.common.value_parsing import is_blank_or_none, parse_int_in_range
-from nsbu_cli.rules.games.ability_scores import parse_bonus, without_redundant_bonuses
+from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.common.value_parsing import is_blank_or_none, normalize_minus, parse_int_in_range
+from nsbu_cli.rules.games.ability_scores import (
+    parse_bonus,
+    proficiency_bonus,
+    without_redundant_bonuses,
+)
 from nsbu_cli.rules.games.die_sizes import parse_die_size
 from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS, parse_house_rule
 from nsbu_cli.rules.hit_points import with_max_hp
@@ -23,10 +29,18 @@ from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, parse_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_defence
 from nsbu_cli.rules.sheets.field_types import CounterValue
-from nsbu_cli.rules.sheets.levelling import BuildChanges, apply_build_changes, with_bonuses
+from nsbu_cli.rules.sheets.levelling import (
+    BuildChanges,
+    apply_build_changes,
+    average_hp_change,
+    known_level,
+    shifted_spellcasting,
+    with_bonuses,
+)
 from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 
 NameValuePairs = Sequence[tuple[str, object]]  # Names and values, as typed.
+_BASE_SPELL_DC = 8
 
 
 class SheetEdit(NamedTuple):
@@ -46,10 +60,12 @@ class SheetEdit(NamedTuple):
     ac: int | None = None
     hit_die: int | str | None = None
     defences: NameValuePairs = ()
+    spellcasting: str | None = None
 
 
 def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
     """Apply an edit. New checks go first and bonuses last, since later steps use earlier ones."""
+    before = sheet
     for name, die in edit.checks:
         removed = is_blank_or_none(die)
         sheet = _without_check(sheet, name) if removed else _with_check(sheet, name, str(die))
@@ -71,7 +87,16 @@ def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
     sheet = sheet if edit.hp is None else with_max_hp(sheet, edit.hp)
     sheet = sync_hit_dice(_with_defences_and_hit_die(sheet, edit))
     counters = {} if edit.ac is None else {AC: CounterValue(edit.ac)}
-    return (with_bonuses(sheet, bonuses) if bonuses else sheet).changed(
+    sheet = with_bonuses(sheet, bonuses) if bonuses else sheet
+    if edit.hp is None and sheet.hp and (change := average_hp_change(before, sheet)):
+        sheet = with_max_hp(sheet, max(1, sheet.hp.refilled.value + change))
+    if sheet.ready_hero and (edit.attacks or known_level(sheet) != known_level(before)):
+        from nsbu_cli.rules.book.hero_levels import with_class_features  # Only heroes need it.
+
+        sheet = with_class_features(before, sheet, [slug(name) for name, _ in edit.attacks])
+    if edit.spellcasting is not None:
+        sheet = _with_spellcasting(sheet, edit.spellcasting)
+    return sheet.changed(
         name=sheet.name if edit.name is None else parse_name(edit.name),
         tokens=parse_int_in_range(tokens, limits.TOKENS, "the number of tokens"),
         catchphrase=sheet.catchphrase if edit.catchphrase is None else edit.catchphrase,
@@ -90,6 +115,28 @@ def sync_hit_dice(sheet: Sheet) -> Sheet:
     return sheet.changed(
         counters=sheet.counters | {HIT_DICE: CounterValue(max(0, level - spent), level)}
     )
+
+
+def _with_spellcasting(sheet: Sheet, typed: str) -> Sheet:
+    """Set spellcasting from 'wis', 'wis,14' or 'wis,14,+6', keeping any list of spells."""
+    if not sheet.ruleset.has_hit_points:
+        raise sheet.ruleset.missing_feature_error("spells")
+    if is_blank_or_none(typed):
+        return sheet.changed(spellcasting=None)
+    pattern = r"([^\W\d]+)(?:[\s,]+(?:dc\s*)?([0-9]+))?(?:[\s,]+([+-]?[0-9]+))?"
+    if not (found := re.fullmatch(pattern, normalize_minus(typed).strip(), re.I)):
+        raise Refusal(
+            "Spellcasting is an ability, and then perhaps a save DC and an attack bonus, "
+            f"such as wis or wis,14,+6, not {quoted(typed)}."
+        )
+    ability, old, level = find_die(sheet, found[1]), sheet.spellcasting, known_level(sheet)
+    proficiency = proficiency_bonus(level or 1)
+    if old and not level:  # A monster has no level, but its DC includes its proficiency bonus.
+        proficiency = old.dc - _BASE_SPELL_DC - sheet.all_bonuses[old.ability]
+    bonus = parse_bonus(found[3]) if found[3] else sheet.all_bonuses[ability] + proficiency
+    dc = parse_int_in_range(found[2] or _BASE_SPELL_DC + bonus, limits.DC, "a DC")
+    numbers = {"ability": ability, "dc": dc, "bonus": bonus if found[3] else dc - _BASE_SPELL_DC}
+    return sheet.changed(spellcasting=(old.model_dump() if old else {}) | numbers)
 
 
 def _with_defences_and_hit_die(sheet: Sheet, edit: SheetEdit) -> Sheet:
@@ -121,6 +168,12 @@ def update_bonuses_from(sheet: Sheet, source: Sheet, checks: Mapping[str, str]) 
         for check in sheet.check_bonuses
         if check in source.die_by_check and (check in checks or check not in sheet.checks)
     }
+    if casting := sheet.spellcasting:
+        shift = new_bonuses[casting.ability] - sheet.all_bonuses[casting.ability]
+        old_level, level = known_level(sheet), known_level(source)
+        if old_level and level:
+            shift += proficiency_bonus(level) - proficiency_bonus(old_level)
+        sheet = sheet.changed(spellcasting=shifted_spellcasting(sheet, shift, level))
     if all(sheet.all_bonuses[check] == bonus for check, bonus in new_bonuses.items()):
         return sheet.changed(training=source.training) if source.training else sheet
     own = {check: bonus for check, bonus in sheet.bonuses.items() if check not in new_bonuses}
@@ -139,6 +192,8 @@ def update_combat_stats_from(sheet: Sheet, source: Sheet) -> Sheet:
         for name, attack in source.attacks.items()
         if name not in sheet.checks
     }
+    casting = sheet.spellcasting.model_dump() if sheet.spellcasting else {}
+    casting |= source.spellcasting.model_dump(exclude_defaults=True) if source.spellcasting else {}
     if source.hit_die and (dice := source.counters.get(HIT_DICE)):
         old, maximum = sheet.counters.get(HIT_DICE, dice), dice.refilled.value
         counters[HIT_DICE] = CounterValue(
@@ -148,6 +203,7 @@ def update_combat_stats_from(sheet: Sheet, source: Sheet) -> Sheet:
         counters=sheet.counters | counters,
         attacks=sheet.attacks | attacks,
         hit_die=source.hit_die or sheet.hit_die,
+        spellcasting=casting or None,
         **{key: (*getattr(sheet, key), *getattr(source, key)) for key in Defences._fields},
     )
 

@@ -8,7 +8,7 @@ from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import MessageTemplate, Refusal
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.games.ability_scores import proficiency_bonus, without_redundant_bonuses
-from nsbu_cli.rules.sheets.attacks import Attack
+from nsbu_cli.rules.sheets.attacks import HIT_DICE, Attack
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -52,16 +52,56 @@ def apply_build_changes(sheet: Sheet, build: BuildChanges) -> Sheet:
             name: _raise_attack_bonus(attack, increase) for name, attack in sheet.attacks.items()
         },
         training=new,
+        spellcasting=shifted_spellcasting(sheet, increase, build.level),
     )
 
 
+def known_level(sheet: Sheet) -> int | None:
+    """Return the sheet's level. Some imported sheets show it only in their number of hit dice."""
+    if sheet.training:
+        return sheet.training.level
+    dice = sheet.counters[HIT_DICE].refilled.value if HIT_DICE in sheet.counters else 0
+    return dice if limits.LEVEL.low < dice <= limits.LEVEL.high else None
+
+
+def average_hp_change(before: Sheet, after: Sheet) -> int:
+    """Return the hit points that an edit adds, by the average of the hit die.
+
+    A ready hero's follow level and Constitution both ways. Any other hero may have rolled theirs,
+    so they only gain those of new levels.
+    """
+    old, new, die = known_level(before), known_level(after), after.hit_die
+    if not (old and new and die and after.hp):
+        return 0
+
+    def total(sheet: Sheet, level: int) -> int:
+        con = sheet.all_bonuses["con"]
+        return die + con + (level - 1) * max(1, die // 2 + 1 + con)
+
+    if after.ready_hero:
+        return total(after, new) - total(before, old)
+    return max(0, total(after, new) - total(after, old))
+
+
+def shifted_spellcasting(
+    sheet: Sheet, shift: int, level: int | None = None
+) -> dict[str, object] | None:
+    """Return the sheet's spellcasting with its DC and bonus moved, and any level of its own set."""
+    if not (casting := sheet.spellcasting):
+        return None
+    moved = {"dc": casting.dc + shift, "bonus": casting.bonus + shift}
+    return casting.model_dump() | moved | {"level": casting.level and (level or casting.level)}
+
+
 def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
-    """Set these bonuses. Changing an ability shifts its checks and attacks by as much."""
+    """Set these bonuses. Changing an ability shifts its checks, attacks and spells by as much."""
     shift = {die: new[die] - sheet.all_bonuses[die] for die in sheet.all_dice if die in new}
     moved = {
         check: old + shift.get(sheet.die_by_check[check], 0) for check, old in sheet.bonuses.items()
     }
+    casting_shift = shift.get(sheet.spellcasting.ability, 0) if sheet.spellcasting else 0
     return sheet.changed(
+        spellcasting=shifted_spellcasting(sheet, casting_shift),
         bonuses=moved
         | {check: bonus for check, bonus in new.items() if check not in sheet.attacks},
         attacks={
