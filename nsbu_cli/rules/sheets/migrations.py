@@ -50,6 +50,8 @@ def migrate_and_parse_sheet(document: dict[str, Any]) -> Sheet:
         sheet = _migrate_format_2_suit_up(
             _migrate_format_2_contest(sheet, document.get("open_roll"))
         )
+    if stored_format == 4:
+        sheet = _migrate_format_4_roll(sheet, document.get("open_roll"))
     return _migrate_format_3_earnings(sheet) if stored_format == 3 and sheet.held.rolls else sheet
 
 
@@ -107,3 +109,13 @@ def _migrate_format_3_earnings(sheet: Sheet) -> Sheet:
     each = sheet.ruleset.tokens_per_failure
     rolls = [roll._replace(withheld=each * (roll.passed is False)) for roll in sheet.held.rolls]
     return sheet.changed(held=sheet.held._replace(rolls=tuple(rolls)))
+
+
+def _migrate_format_4_roll(sheet: Sheet, stored: Any) -> Sheet:
+    """Keep a valid roll open. Its records have since gained fields, which changes its hash."""
+    roll = sheet.open_roll
+    if not roll or sheet.valid_open_roll:
+        return sheet
+    unsealed = {key: value for key, value in stored.items() if key != "seal"}
+    is_valid = roll.seal == sheet.fingerprint_stored_roll(unsealed)
+    return sheet.with_open_roll(roll) if is_valid else sheet
