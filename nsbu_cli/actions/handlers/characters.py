@@ -161,7 +161,8 @@ def level_up(ctx: Context, character: CharacterParam = None, *, who: GroupParam 
     class features follow too. Ability scores stay as they are.
 
     Examples:
-        nsbu level-up
+        nsbu new-character Pip --like rogue
+        nsbu level-up pip
         nsbu level-up --who everyone
     """
     refusals = list[Refusal]()
