@@ -13,6 +13,7 @@ from nsbu_cli.views.phrases import (
     describe_verdict,
     roll_callouts,
 )
+from nsbu_cli.views.public_event_phrases import build_announcements
 from nsbu_cli.views.recap_markdown import MAX_MESSAGE_LENGTH, chat_length
 
 _MAX_CHAIN_DICE = 12
@@ -63,6 +64,9 @@ def format_entry_for_chat(entry: PublicLogEntry, escape: EscapeFunction) -> dict
         return {"": f"🎬 **{_escape_and_truncate(entry.narration, escape, 1800)}**"}
     if entry.filled_clock and entry.text:
         return {"": f"⏰ **{_escape_and_truncate(entry.text, escape, 1800)}**"}
+    if entry.command == "cast" and entry.text:
+        news = [entry.text, *(each.words for each in build_announcements(entry.touches))]
+        return {"": "✨ " + "\n".join(_escape_and_truncate(line, escape, 200) for line in news[:9])}
     if entry.dice:
         dice = entry.dice
         label = f" {_escape_and_truncate(dice['label'], escape, 200)}" if "label" in dice else ""

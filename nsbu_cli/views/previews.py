@@ -46,6 +46,7 @@ _ACTION_TEMPLATES = {
     "back": "Brings {names} back",
     "book": "Looks in the book|for {name}",
     "buy": "{names} buys {name}",
+    "cast": "Casts {spell}|at level {level}|on {targets}",
     "catalogue": "Lists the catalogue|of {rules}",
     "clock": "Shows the clock {name}",
     "clock amount": "Changes the clock {name}|{amount}",

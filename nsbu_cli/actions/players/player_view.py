@@ -105,11 +105,12 @@ _COMMANDS_WITH_PUBLIC_TEXT = {
     *NARRATION_COMMANDS,
     LoggedCommand.ASK,
     LoggedCommand.TURNS,
+    "cast",
     "next",
     "track",
     "clock",
 }
-_ACTIONS_WITH_PUBLIC_ADVICE = {"buy", "invoke", "track"}
+_ACTIONS_WITH_PUBLIC_ADVICE = {"buy", "cast", "invoke", "track"}
 _PUBLIC_EVENT_KINDS = {
     PublicEvent.DAMAGE,
     PublicEvent.HEALING,

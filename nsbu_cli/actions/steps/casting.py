@@ -1,0 +1,191 @@
+"""What a spell does once it is cast: attacks, saves, hit points, effects and concentration."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from nsbu_cli.actions.framework.context import Context
+from nsbu_cli.actions.framework.results import Changes, GroupRoll, RollResult, sort_highest_first
+from nsbu_cli.actions.steps.dependent_effects import end_unsustained_effects
+from nsbu_cli.actions.steps.effect_durations import with_expiry_round
+from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
+from nsbu_cli.actions.steps.forced_saves import declare_saves
+from nsbu_cli.actions.steps.multiattack import _as_closed_roll
+from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
+from nsbu_cli.actions.steps.recording_rolls import record_rolls
+from nsbu_cli.actions.steps.rolling import roll_outcomes
+from nsbu_cli.common.errors import Notice
+from nsbu_cli.dice.face_sources import FaceSource
+from nsbu_cli.rules.book.spells import Spell, find_spell
+from nsbu_cli.rules.checks.damage import calculate_damage, throw_damage
+from nsbu_cli.rules.checks.stress_and_injuries import failed_death_saves_error
+from nsbu_cli.rules.counters.sheet_counters import update_sheet_counter
+from nsbu_cli.rules.effects.conditions import catalogue_condition, defences_of, with_condition
+from nsbu_cli.rules.hit_points import describe_damage_notes
+from nsbu_cli.rules.sheets.attacks import AC, HP, Attack
+from nsbu_cli.rules.sheets.damage_notation import Defences, parse_damage
+from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.public_events import PublicEvent
+from nsbu_cli.rules.sheets.roll import AttackTarget, Declaration, RolledDamage
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.storage.character_file import CharacterFile
+from nsbu_cli.storage.journal.log_entry import LoggedCommand
+
+_Sources = tuple[FaceSource, FaceSource]  # For the d20s, and for all other dice.
+
+
+def caster_level(sheet: Sheet) -> int:
+    own = sheet.spellcasting and sheet.spellcasting.level
+    return own or (sheet.training.level if sheet.training else 1)
+
+
+def as_cast_by(sheet: Sheet, spell: Spell, level: int | None = None) -> Spell:
+    """Scale a spell. A bonus to its damage on the sheet, as from Agonizing Blast, is kept."""
+    if own := sheet.attacks.get(spell.name):
+        damage = own.save.damage if own.save else own.damage
+        bonus = _flat_bonus(damage) - _flat_bonus(spell.damage)
+        if bonus and not spell.adds_modifier:
+            return spell._replace(adds_modifier=True).scaled(caster_level(sheet), level, bonus)
+    modifier = sheet.all_bonuses[sheet.spellcasting.ability] if sheet.spellcasting else 0
+    return spell.scaled(caster_level(sheet), level, modifier)
+
+
+def _flat_bonus(damage: str) -> int:
+    return sum(part.flat_bonus for part in parse_damage(damage)) if damage else 0
+
+
+def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> None:
+    """End the caster's previous spell, unless this is a later turn of one that lingers."""
+    pending, sheet = ctx.pending, ctx.pending.sheet_of(caster)
+    earlier = [effect for effect in sheet.effects if effect.is_concentration]
+    if spell.lingers and any(effect.spell == spell.title for effect in earlier):
+        return
+    pending.set_sheet(caster, sheet.changed(effects=[e for e in sheet.effects if e not in earlier]))
+    for name in (effect.spell or "the earlier spell" for effect in earlier):
+        ctx.warn(f"{caster.name} stops concentrating on {name}.")
+    for holder, effect in end_unsustained_effects(pending):
+        ctx.warn(f"{effect.name} ends for {holder.name}.")
+    sheet, effect = pending.sheet_of(caster), _timed_effect(ctx, sheet, "Concentrating", spell)
+    pending.set_sheet(caster, sheet.changed(effects=[*sheet.effects, effect]))
+
+
+def _timed_effect(ctx: Context, sheet: Sheet, name: str, spell: Spell) -> Effect:
+    effect = catalogue_condition(sheet, name)._replace(rounds=spell.rounds, spell=spell.title)
+    effect = effect if effect.until == "roll" else effect._replace(until=None)
+    return with_expiry_round(effect, ctx.pending.turns)
+
+
+def _attack_of(sheet: Sheet, spell: Spell) -> Attack:
+    """The spell with the caster's DC and bonus, or else with those of the sheet's own attack."""
+    if sheet.spellcasting:
+        attack = spell.as_attack(sheet.spellcasting.bonus, sheet.spellcasting.dc)
+    else:
+        own = sheet.attacks[spell.name]
+        attack = spell.as_attack(own.bonus, own.save.dc if own.save else own.bonus + 8)
+    assert attack
+    return attack
+
+
+def roll_saves(
+    ctx: Context,
+    caster: CharacterFile,
+    spell: Spell,
+    targets: list[CharacterFile],
+    terms: Declaration,
+    sources: _Sources,
+) -> GroupRoll:
+    ctx.pending.command = LoggedCommand.ROLL
+    saves = declare_saves(
+        *(ctx, caster, spell.name, terms, Opponents(targets), sources[1]),
+        save=_attack_of(ctx.pending.sheet_of(caster), spell).save,
+        needs_concentration=spell.concentration,
+    )
+    rolls = record_rolls(ctx, roll_outcomes(ctx, saves, *sources))
+    return GroupRoll(sort_highest_first(rolls.values()))
+
+
+def roll_attacks(
+    ctx: Context,
+    caster: CharacterFile,
+    spell: Spell,
+    targets: list[CharacterFile],
+    terms: Declaration,
+    sources: _Sources,
+) -> GroupRoll:
+    """Attack each target. The sheet keeps the lowest level's damage, and the rest is extra."""
+    pending, sheet = ctx.pending, ctx.pending.sheet_of(caster)
+    pending.command = LoggedCommand.ROLL
+    lowest = as_cast_by(sheet, find_spell(spell.name) or spell)
+    attacks = {**sheet.attacks, spell.name: _attack_of(sheet, lowest)}
+    pending.set_sheet(caster, sheet.changed(attacks=attacks))
+    cast, kept = (parse_damage(each.damage)[0] for each in (spell, lowest))
+    more = cast.dice[len(kept.dice) :]
+    terms = terms._replace(check=spell.name, extra=f"{len(more)}d{more[0]}" if more else None)
+    rolls = list[RollResult]()
+    for target in targets:
+        pending.close_roll(caster)
+        aimed = declare_sides(ctx, caster, terms, Opponents([target], AC))[caster]
+        aimed = aimed._replace(target=AttackTarget(target.character_id, target.name))
+        rolls.append(record_rolls(ctx, roll_outcomes(ctx, {caster: aimed}, *sources))[caster])
+    *earlier, last = rolls
+    return GroupRoll((*(_as_closed_roll(ctx, roll) for roll in earlier), last))
+
+
+def apply_without_rolls(
+    ctx: Context,
+    caster: CharacterFile,
+    spell: Spell,
+    targets: list[CharacterFile],
+    faces: FaceSource,
+) -> Changes:
+    """Apply a spell that has no attack or save. The caster's change comes first."""
+    pending, advice, due = ctx.pending, list[str](), set(ctx.pending.consequences)
+    shared = _throw(spell.dice, faces, advice) if spell.heals or spell.pool else None
+    for target, darts in Counter(targets).items():
+        if spell.damage:
+            [dart] = parse_damage(spell.damage)
+            [size] = dart.dice
+            dice = f"{darts}d{size}{darts * dart.flat_bonus:+} {dart.type}"
+            advice += _deal_damage(ctx, target, _throw(dice, faces, advice))
+        elif spell.heals and shared:
+            _move_hp(ctx, target, f"+{calculate_damage(shared, Defences()).amount}")
+        elif spell.condition:
+            sheet = pending.sheet_of(target)
+            effect = _timed_effect(ctx, sheet, spell.condition, spell)
+            sustainer = caster.character_id if spell.concentration else None
+            pending.set_sheet(
+                target, with_condition(sheet, effect._replace(sustained_by=sustainer))
+            )
+    files = dict.fromkeys([caster, *targets])
+    changes = tuple(ctx.update_sheet(file, pending.sheet_of(file)) for file in files)
+    pending.add_to_log(caster)
+    saves = (row for key, row in pending.consequences.items() if key not in due)
+    return Changes(changes, tuple(map(Notice, advice)), True, as_follow_ups(ctx, saves))
+
+
+def _throw(dice: str, faces: FaceSource, advice: list[str]) -> RolledDamage:
+    thrown = throw_damage(dice, faces)
+    if thrown.faces:
+        total = calculate_damage(thrown, Defences()).amount
+        advice.append(f"{dice} ({', '.join(map(str, thrown.faces))}) = {total}")
+    return thrown
+
+
+def _deal_damage(ctx: Context, target: CharacterFile, thrown: RolledDamage) -> Iterator[str]:
+    before = ctx.pending.sheet_of(target)
+    amount, steps = calculate_damage(thrown, defences_of(before))
+    after = _move_hp(ctx, target, f"-{amount}")
+    ctx.pending.add_public_event(target, PublicEvent.DAMAGE, amount)
+    ctx.pending.add_consequences(concentration_saves(target, after, amount))
+    yield from (f"{target.name}: {step}." for step in steps)
+    if before.hp_state and after.hp_state and not ctx.is_player:
+        notes = describe_damage_notes(before.hp_state, after.hp_state)
+        yield from (f"{target.name}: {note}" for note in notes)
+
+
+def _move_hp(ctx: Context, target: CharacterFile, move: str) -> Sheet:
+    sheet = ctx.pending.sheet_of(target)
+    if sheet.has_failed_death_saves:
+        raise failed_death_saves_error(sheet)
+    sheet, _, _ = update_sheet_counter(sheet, HP, move, by_gm=False, by_name=False)
+    ctx.pending.set_sheet(target, sheet)
+    return sheet
