@@ -53,6 +53,7 @@ def buttons_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
             | {"words": describe_attack(attack)}
             for name, attack in sheet.attacks.items()
         ],
+        "casting": _cast_control(sheet, is_off=is_barred) if rules.has_hit_points else None,
         "death_save": _death_save_button(sheet) if sheet.needs_death_saves else None,
         "powers": [_effect_button(effect, sheet, snapshot) for effect in sheet.effects],
         "locked_counters": {
@@ -88,6 +89,15 @@ def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObje
         "note": call.note,
         "words": describe_call_terms(call) + rival,
         "chance": None if call_view.chance is None else format_percent(call_view.chance),
+    }
+
+
+def _cast_control(sheet: PublicSheet, *, is_off: bool) -> JsonObject:
+    own = sheet.spellcasting
+    return {
+        "spells": [*(own.spells if own else ()), "Potion of Healing"],
+        "needs_ability": own is None,
+        "is_off": is_off or not sheet.can_act,
     }
 
 

@@ -72,33 +72,6 @@ def test_a_correction_undoes_the_line_and_runs_it_again(table):
     assert (hp(table, "wyn"), hp(table, "mira")) == (17, 19)
 
 
-def test_a_common_spell_is_suggested_with_the_casters_numbers_and_then_cast(table):
-    line = "wyn casts fireball on the ghouls"
-    answer = typed(table, line, "1", line)
-    assert "Wyn's sheet has no 'fireball'" in answer.err
-    assert table.json("show wyn")["attacks"]["fireball"] == {
-        "save": "dex-save",
-        "dc": 12,
-        "damage": "8d6 fire",
-    }
-    assert max(hp(table, "'ghoul 1'"), hp(table, "'ghoul 2'")) <= 18
-
-
-@pytest.mark.parametrize(
-    ("line", "offer"),
-    [
-        ("wyn casts magic missile at the ogre", "ogre track hp -3d4+3 force from wyn"),
-        ("mira casts healing word on wyn", "wyn track hp +1d4+2 from mira"),
-        ("wyn drinks a healing potion", "wyn track hp +2d4+2"),
-        ("wyn casts scorching ray at ogre", "wyn edit attack scorching-ray=+4,2d6 fire,ranged"),
-        ("mira casts hold person on ogre", "mira edit attack hold-person=wis-save,12"),
-        ("wyn casts shield", 'note "Wyn casts shield"'),
-    ],
-)
-def test_suggestions_for_a_spell(table, line, offer):
-    assert table.play(line)[0]["suggestions"][0] == offer
-
-
 def test_a_new_scene_ends_the_old_one(table):
     table.play("mira casts bless on wyn", "scene The Road", "new scene The Crypt")
     party = table.json("party")

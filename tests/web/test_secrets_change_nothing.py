@@ -98,6 +98,8 @@ MOVES = [
     ("roll", "Ann", {"check": "athletics", "versus": "Strahd"}),
     ("roll", "Pip", {"check": "rapier", "versus": "Goblin"}),
     ("roll", "Pip", {"check": "athletics", "versus": "Goblin", "effects": ["Wards"]}),
+    ("cast", "Wyn", {"spell": "magic missile", "targets": ["Goblin"]}),
+    ("cast", "Wyn", {"spell": "scorching ray", "targets": ["Strahd"]}),
     ("roll", "Strahd", {"check": "dex"}),
     ("answer", "Wyn", {"call": "CALL", "faces": [2]}),
     ("spend", "Pip", {"roll": "ROLL", "tokens": "pass"}),

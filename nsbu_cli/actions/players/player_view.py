@@ -83,7 +83,7 @@ _PUBLIC_SHEET_FIELDS = (
     *("name", "rules", "dice", "checks", "bonuses", "tokens", "mastery", "stress", "injury", "out"),
     *("consequences", "purchases", "house_rules", "sessions_played", "effects", "counters", "away"),
     *("catchphrase", "attacks", "training", "death_saves", "stable"),
-    *("resists", "immune", "vulnerable", "hit_die"),
+    *("resists", "immune", "vulnerable", "hit_die", "spellcasting"),
 )
 # Not `ends_on_turn_of` or `lender`, which are file names.
 _PUBLIC_EFFECT_FIELDS = (

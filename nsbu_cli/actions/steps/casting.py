@@ -172,7 +172,8 @@ def _throw(dice: str, faces: FaceSource, advice: list[str]) -> RolledDamage:
 
 def _deal_damage(ctx: Context, target: CharacterFile, thrown: RolledDamage) -> Iterator[str]:
     before = ctx.pending.sheet_of(target)
-    amount, steps = calculate_damage(thrown, defences_of(before))
+    hit = calculate_damage(thrown, defences_of(before))
+    amount, steps = hit.amount, hit.steps
     after = _move_hp(ctx, target, f"-{amount}")
     ctx.pending.add_public_event(target, PublicEvent.DAMAGE, amount)
     ctx.pending.add_consequences(concentration_saves(target, after, amount))
@@ -186,6 +187,6 @@ def _move_hp(ctx: Context, target: CharacterFile, move: str) -> Sheet:
     sheet = ctx.pending.sheet_of(target)
     if sheet.has_failed_death_saves:
         raise failed_death_saves_error(sheet)
-    sheet, _, _ = update_sheet_counter(sheet, HP, move, by_gm=False, by_name=False)
+    sheet, _, _ = update_sheet_counter(sheet, HP, move, by_gm=True, by_name=False)
     ctx.pending.set_sheet(target, sheet)
     return sheet

@@ -1,5 +1,6 @@
 // The check, attack and dice buttons, and the options for the next roll.
 
+import { castButton } from "./cast-form.js";
 import { dieShape } from "../dice.js";
 import { byId, formatCount, element, redraw, formatSigned } from "../dom.js";
 import { setState, DEFAULT_ROLL_OPTIONS, selectedHero, availableEffects, selectedEffects, saveSetting, rollFields, state, allApplyToCheck } from "./state.js";
@@ -22,7 +23,7 @@ export function drawChecks(hero) {
     return guardedButton(`roll ${hero.id} ${check}`, { "aria-label": name, isOff, click }, ...children);
   };
   const attacks = hero.attack_buttons.map(withAvailability);
-  redraw(byId("attacks"), [hero.id, attacks], () => attacks.map((attack) => attackButton(hero, attack)));
+  redraw(byId("attacks"), [hero.id, attacks, hero.casting], () => [attacks.map((attack) => attackButton(hero, attack)), hero.casting && castButton(hero)]);
   const facts = [hero.id, buttons];
   redraw(byId("dice"), facts, () =>
     buttons.filter((each) => each.is_die).map((each) =>

@@ -2,6 +2,7 @@
 
 import { countDiceAlreadyShown, showRoll } from "../dice.js";
 import { byId, formatCount, setChildren, element, redraw } from "../dom.js";
+import { castTray } from "./cast-form.js";
 import { useEffectButton } from "./inventory.js";
 import { roll as rollCheck } from "./roll-buttons.js";
 import { abilityLabel, skillPicker } from "./join-form.js";
@@ -26,7 +27,7 @@ export function trayStateAfterUpdate(before, hero, changes) {
     return { tray: { kind: "roll", seen }, lastRollUpdate: { id: last.id, ...own(last) } };
   }
   if (wasUndone) return { lastRollUpdate: null, tray: null, notice: { words: "The GM took that back." } };
-  const isChoosing = ["targets", "saveTargets", "face"].includes(state.tray?.kind);
+  const isChoosing = ["targets", "saveTargets", "cast", "face"].includes(state.tray?.kind);
   if (hero.call && hero.call.id !== before?.call?.id && !state.isAnimating && !isChoosing) return { tray: null };
   if (!before && hero.roll?.passed === false) return { tray: { kind: "roll" } };
   return before?.roll?.id === hero.roll?.id ? {} : { lastRollUpdate: null };
@@ -121,6 +122,7 @@ const TRAY_VIEWS = {
     ];
     return mayAttack(hero, tray.check) && { title: `${tray.label} on whom?`, facts: [tray.check, foes, conditions, ticked], choices };
   },
+  cast: castTray,
   allies(hero, { body }) {
     const power = hero.powers.find((each) => each.name === body.name && each.use);
     const click = (name) => async (key) => {
