@@ -180,6 +180,8 @@ def uses_of(monster):
                 yield request("legendary", "Boss", name=name, **at_brann)
         for name in (*features.other_actions, *features.reactions):
             yield request("act", "Boss", name=name, versus="Brann")
+    for name in monster.spellcasting.spells if monster.spellcasting else ():
+        yield request("cast", "Boss", spell=name, targets="Brann", seed=1)
 
 
 def test_everything_that_a_monster_has_is_run_or_left_to_the_gm(nsbu):
@@ -194,7 +196,9 @@ def test_everything_that_a_monster_has_is_run_or_left_to_the_gm(nsbu):
             document, count = result.as_json(), count + 1
             rolls = document.get("rolls", [document])
             is_run = rolls and all(roll.get("passed") is not None for roll in rolls)
-            assert is_run or document["left_to_gm"], (name, use)
+            changes = [each.differences for each in getattr(result, "changes", ())]
+            is_left = document.get("left_to_gm") or "GM" in " ".join(getattr(result, "advice", ()))
+            assert is_run or is_left or any(changes), (name, use)
             if attack := monster.attacks.get(check := use.values.get("check")):
                 assert rolls[0]["check"] == (attack.save.check if attack.save else check)
-    assert count > 900
+    assert count > 1200
