@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from nsbu_cli.actions.framework.action_registry import action_named
 from nsbu_cli.actions.framework.context import RequestSession
 from nsbu_cli.actions.framework.dispatch import perform, perform_all
-from nsbu_cli.actions.framework.results import Changes, GroupRoll, RollResult
+from nsbu_cli.actions.framework.results import Changes, GroupRoll, RollResult, TurnOrder
 from nsbu_cli.cli.command_formatting import CommandFormatter
 from nsbu_cli.cli.output import print_json, print_stderr
 from nsbu_cli.cli.state import CliState
@@ -182,7 +182,7 @@ class CommandRun:
 
     def _choices_for(self, result: object) -> list[Choice]:
         """List a result's numbered choices, in the order of the JSON or of the screen."""
-        if isinstance(result, Changes):
+        if isinstance(result, Changes | TurnOrder):
             return follow_up_choices(result.follow_ups)
         if isinstance(result, RollResult) and self.as_json:
             return [choice for side in result.sides for choice in choices_in_json_order(side)]

@@ -7,24 +7,52 @@ from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.hit_points import apply_hp_events, can_regain_hp
 from nsbu_cli.rules.scene_and_session_end import effects_after_period
 from nsbu_cli.rules.sheets.attacks import EXHAUSTION, HIT_DICE
+from nsbu_cli.rules.sheets.effects import ROUNDS_PER_HOUR, Effect
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.turn_start import with_round_refreshed
+
+_LONG_REST_HOURS = 8
 
 
-def apply_short_rest(sheet: Sheet) -> Sheet:
-    has_fallen = sheet.without_secret_saves.has_failed_death_saves
-    return sheet if has_fallen else sheet.changed(effects=effects_after_period(sheet, "short-rest"))
+def apply_short_rest(sheet: Sheet, hours: int = 1) -> Sheet:
+    """Let the hours pass, and refill what a short rest does."""
+    if sheet.without_secret_saves.has_failed_death_saves:
+        return sheet
+    effects = (
+        _after_rounds(effect, hours * ROUNDS_PER_HOUR)
+        for effect in effects_after_period(sheet, "short-rest")
+        # In 5e, a condition that lasts the scene is a brief one, such as Bless.
+        if not (sheet.hp and effect.kind == "condition" and effect.until == "scene")
+    )
+    attacks = {name: a._replace(used=0) if a.recharge else a for name, a in sheet.attacks.items()}
+    return with_round_refreshed(sheet.changed(effects=[*filter(None, effects)], attacks=attacks))
+
+
+def _after_rounds(effect: Effect, rounds: int) -> Effect | None:
+    if not effect.rounds:
+        return effect
+    ends = effect.ends_in_round and max(1, effect.ends_in_round - rounds)
+    left = effect.rounds - rounds
+    return effect._replace(rounds=left, ends_in_round=ends) if left > 0 else None
 
 
 def apply_long_rest(sheet: Sheet) -> Sheet:
     """Apply a long rest, which refills counters. It does nothing after three failed death saves."""
-    sheet = apply_short_rest(apply_hp_events(sheet, HpEvent("rest")) if sheet.hp else sheet)
+    sheet = apply_hp_events(sheet, HpEvent("rest")) if sheet.hp else sheet
+    sheet = apply_short_rest(sheet, _LONG_REST_HOURS)
     if sheet.has_failed_death_saves:
         return sheet
     counters = {name: count.refilled for name, count in sheet.counters.items()}
     if exhaustion := sheet.counters.get(EXHAUSTION):
         counters[EXHAUSTION] = exhaustion._replace(value=max(0, exhaustion.value - 1))
-    return sheet.changed(counters=counters, effects=effects_after_period(sheet, "long-rest"))
+    effects, features = effects_after_period(sheet, "long-rest"), sheet.features
+    return sheet.changed(
+        counters=counters,
+        effects=[each for each in effects if each.rounds or not each.is_concentration],
+        attacks={name: attack._replace(used=0) for name, attack in sheet.attacks.items()},
+        features=features and features.model_copy(update={"legendary_resistance_used": 0}),
+    )
 
 
 def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:

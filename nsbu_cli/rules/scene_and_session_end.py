@@ -41,7 +41,8 @@ def effects_after_period(sheet: Sheet, period: str) -> list[Effect]:
             armed=effect.armed and period != "session",
         )
         for effect in sheet.effects
-        if effect.until != period and not effect.rounds
+        if effect.until != period
+        and (effect.outlasts_turns or not (effect.rounds or effect.ends_at))
     ]
 
 

@@ -201,7 +201,7 @@ def test_a_duration_in_rounds_ends_with_the_turn_order(table, line):
 
 
 def test_outside_turns_a_duration_lasts_the_scene(table):
-    table.play("brann is poisoned for 1 round", "turns start order brann,ogre", *["next"] * 5)
+    table.play("brann is poisoned for 1 round")
     assert held(table, "brann") == ["Poisoned"]
     table.play("end scene")
     assert held(table, "brann") == []

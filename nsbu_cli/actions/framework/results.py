@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nsbu_cli.common.errors import Notice
 from nsbu_cli.common.frozen_dict import FrozenDict
@@ -18,6 +18,9 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll_record import ChainDie, RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_to_full_json
+
+if TYPE_CHECKING:
+    from nsbu_cli.rules.turn_start import Recharge
 
 Warnings = tuple[Notice, ...]
 JsonObject = dict[str, Any]
@@ -242,6 +245,29 @@ class Turn(NamedTuple):
     can_act: bool
 
 
+class TurnStart(NamedTuple):
+    """The start of a monster's turn. It is for the GM only."""
+
+    sheet: Sheet
+    regenerated: int | None = None  # 0 if damage stopped it.
+    recharges: tuple["Recharge", ...] = ()
+
+    def as_json(self) -> JsonObject:
+        from nsbu_cli.rules.turn_start import action_names, combat_traits  # Not for a plain roll.
+
+        features = self.sheet.features
+        return {
+            "character": self.sheet.name,
+            "regenerated": self.regenerated,
+            "recharges": [recharge._asdict() for recharge in self.recharges],
+            "actions": action_names(self.sheet),
+            "legendary_actions": [each.name for each in features.legendary_actions]
+            if features
+            else [],
+            "traits": combat_traits(self.sheet),
+        }
+
+
 class TurnOrder(NamedTuple):
     """The turn order and the current turn. It is empty when no turns are running."""
 
@@ -252,6 +278,8 @@ class TurnOrder(NamedTuple):
     calls: tuple["Call", ...] = ()  # Open calls for rolls that decide the order.
     is_unrolled: bool = False  # Whether it just started with neither a check nor a given order.
     ended: tuple[tuple[str, str], ...] = ()  # (character name, effect name) for expired effects.
+    follow_ups: tuple[FollowUpSave, ...] = ()  # The saves that a hero repeats as their turn ends.
+    start: TurnStart | None = None
     warnings: Warnings = ()
 
     @property
@@ -269,6 +297,8 @@ class TurnOrder(NamedTuple):
         calls = {"calls": [call.as_json() for call in self.calls]} if self.calls else {}
         ended = [{"character": name, "effect": effect} for name, effect in self.ended]
         more = rolls | calls | ({"ended": ended} if ended else {})
+        more |= _follow_ups_as_json(self.follow_ups)
+        more |= {"turn_start": self.start.as_json()} if self.start else {}
         return {"round": self.round, "current": self.current, "order": order} | more
 
 

@@ -30,7 +30,7 @@ from nsbu_cli.common.frozen_dict import deep_freeze
 from nsbu_cli.common.name_matching import identity_spellings, is_exact_match
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.text_formatting import format_list, quoted
-from nsbu_cli.common.value_parsing import parse_int_in_range
+from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.dice.face_sources import FaceSource, make_random_faces, open_face_source
 from nsbu_cli.rules import resting
 from nsbu_cli.rules.checks.damage import calculate_damage
@@ -184,7 +184,7 @@ def track(
             _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
         elif whole_name == TEMP_HP and stopped_at:
             ctx.warn(f"{sheet.name} keeps {stopped_at}: temporary hit points never add up.")
-        elif stopped_at is not None:
+        elif stopped_at is not None and not (whole_name == HP and _is_absorbed(sheet, move)):
             ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
         return after
 
@@ -207,6 +207,12 @@ def track(
     if ctx.is_player:  # The GM is offered no follow-up to a player's request.
         advice += [_queue_follow_up_save(ctx, due) for due in follow_ups]
     return changes._replace(advice=tuple(advice), follow_ups=follow_ups)
+
+
+def _is_absorbed(sheet: Sheet, move: str | None) -> bool:
+    """Whether this is a loss that hit points and temporary hit points cover together."""
+    state, loss = sheet.hp_state, -(try_parse_int(move or "") or 0)
+    return state is not None and 0 < loss <= state.hp + state.temp
 
 
 def _queue_follow_up_save(ctx: Context, due: FollowUpSave) -> Notice:
@@ -287,6 +293,13 @@ def rest(
     def rested(sheet: Sheet) -> Sheet:
         if sheet.has_failed_death_saves:
             _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
+        if not (short or count) and sheet.needs_death_saves:
+            dying = f"{sheet.name} is dying, and cannot take a long rest."
+            if who is None:
+                raise Refusal(dying, ErrorCode.CANNOT_ACT, stabilize_request(sheet))
+            ctx.warn(dying, stabilize_request(sheet))
+            return sheet
+        ctx.pending.drop_due_saves([ctx.roster.find(sheet.name)])
         if not (short or count):
             return resting.apply_long_rest(sheet)
         if count and (refusal := resting.why_no_hit_dice(sheet, count)):

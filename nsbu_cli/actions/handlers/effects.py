@@ -16,7 +16,7 @@ from nsbu_cli.actions.framework.shared_parameters import (
 from nsbu_cli.actions.players import permissions
 from nsbu_cli.actions.steps.effect_durations import with_expiry_round
 from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Notice, Refusal
+from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.name_matching import match_names, resolve_name, slug
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
@@ -126,6 +126,13 @@ def gain(
     character: CharacterParam = None,
     who: GroupParam = None,
     giver: GiverParam = None,
+    ends_at: Annotated[
+        str | None, Option("The start or end of a next turn.", "EDGE", value_kind=("start", "end"))
+    ] = None,
+    turn_of: Annotated[
+        str | None,
+        Option("Whose turn that is; else the holder's.", "NAME", value_kind=ValueKind.CHARACTER),
+    ] = None,
     **options: Unpack[EffectOptions],
 ) -> Changes:
     """Give an ability, a tool or a condition, free.
@@ -134,6 +141,10 @@ def gain(
         nsbu gain Guidance
         nsbu gain Opening --does "dc -2" --until roll
     """
+    if turn_of is not None and ends_at is None:
+        raise UsageError(MessageTemplate("{turn_of} goes with {ends_at}."))
+    if ends_at is not None and options.get("rounds") is not None:
+        raise UsageError(MessageTemplate("Give either {rounds} or {ends_at}."))
     holders = [file.sheet for file in ctx.roster.characters if file.has_value("effects")]
 
     def add_effects(sheet: Sheet) -> Sheet:
@@ -145,7 +156,13 @@ def gain(
                     raise Refusal(immune, ErrorCode.DOES_NOT_APPLY)
                 ctx.warn(immune)
                 continue
-            effect = with_expiry_round(effect, ctx.pending.turns)
+            if ends_at is not None:
+                owner = ctx.roster.find(sheet.name if turn_of is None else str(turn_of))
+                ending = {"ends_at": ends_at, "ends_on_turn_of": owner.character_id}
+                effect = parse_effect(effect.as_json() | ending)
+            timed = with_expiry_round(effect, ctx.pending.turns)
+            effect = timed._replace(until=effect.until) if described.get("until") else timed
+            sheet = sheet.changed(effects=[e for e in sheet.effects if e.key != effect.key])
             _warn_of_unexpected_effect(ctx, sheet, effect, is_listed=entry is not None)
             sheet = gaining_and_losing.gain(sheet, effect)
         return sheet
@@ -285,8 +302,7 @@ def _inactive_purchase_notices(
 def _warn_of_unexpected_effect(
     ctx: Context, sheet: Sheet, effect: Effect, *, is_listed: bool
 ) -> None:
-    held = gaining_and_losing.find_same_or_better_effect(sheet, effect)
-    if held and held._replace(name=effect.name, used=0, armed=False) != effect:
+    if held := gaining_and_losing.find_same_or_better_effect(sheet, effect):
         ctx.warn(f"{sheet.name} keeps the {held.name} on the sheet. To replace it, lose it first.")
     if not (is_listed or effect.does) and (
         near := gaining_and_losing.suggest_catalogue_name(sheet, effect.name)

@@ -156,9 +156,10 @@ def end_scene(
         pending.text = validate_text(next_title, "the title")
         pending.set_state(SCENE_FILE, Scene(pending.text))
     excuse_from_calls(pending, files)
+    pending.drop_due_saves(files)
     changes, advice = [], []
     for file in files:
-        sheet, fired = _fire_scene_end_effects(pending, file, file.sheet)
+        sheet, fired = _fire_scene_end_effects(pending, file)
         changes.append(ctx.update_sheet(file, scene_and_session_end.end_scene(sheet)))
         advice += [Notice(f"For {file.name}, {effect_reminder(effect)}") for effect in fired]
     advice += _scene_continues_notices(pending, files)
@@ -196,10 +197,11 @@ def end_session(
         if not playing:
             pending.set_state(SCENE_FILE, None)
         excuse_from_calls(pending, files)
+        pending.drop_due_saves(files)
         if _is_whole_table(group):
             _end_scene_for_others(pending, files)
         for file in files:
-            sheet, _ = _fire_scene_end_effects(pending, file, file.sheet)
+            sheet, _ = _fire_scene_end_effects(pending, file)
             for item in (item for item in purchases if roster.find(item.character) is file):
                 given = EffectOptions(kind=item.kind, on=item.on, does=item.does, when=item.when)
                 for name, options in parse_requested_effects(sheet, item.name, given):
@@ -275,10 +277,9 @@ def _characters_ending_session(
 
 def _end_scene_for_others(pending: PendingChanges, files: Collection[CharacterFile]) -> None:
     finish_turns(pending)
+    pending.drop_due_saves(pending.roster.playable)
     for file in (file for file in pending.roster.playable if file not in files):
-        sheet = scene_and_session_end.end_scene(
-            _fire_scene_end_effects(pending, file, file.sheet)[0]
-        )
+        sheet = scene_and_session_end.end_scene(_fire_scene_end_effects(pending, file)[0])
         refilled = sheet.changed(
             effects=scene_and_session_end.effects_after_period(sheet, "session")
         )
@@ -286,7 +287,7 @@ def _end_scene_for_others(pending: PendingChanges, files: Collection[CharacterFi
 
 
 def _fire_scene_end_effects(
-    pending: PendingChanges, file: CharacterFile, sheet: Sheet
+    pending: PendingChanges, file: CharacterFile
 ) -> tuple[Sheet, list[Effect]]:
     """Trigger end-of-scene effects, each only if the log has a roll since it last triggered."""
     roster = pending.roster
@@ -304,7 +305,7 @@ def _fire_scene_end_effects(
         return True
 
     sheet, fired = scene_and_session_end.trigger_scene_end_effects(
-        release_secret_earnings(sheet), is_due
+        release_secret_earnings(pending.sheet_of(file)), is_due
     )
     for effect in fired:
         pending.add_to_log(file, _effect_fired_difference(effect))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import EVERYONE, HEROES, Context, OneOrManyNames
-from nsbu_cli.actions.framework.results import Call, RollResult, TurnOrder
+from nsbu_cli.actions.framework.results import Call, RollResult, TurnOrder, TurnStart
 from nsbu_cli.actions.framework.shared_parameters import (
     FacesParam,
     GroupParam,
@@ -14,13 +14,15 @@ from nsbu_cli.actions.framework.shared_parameters import (
 )
 from nsbu_cli.actions.players.player_view import public_call
 from nsbu_cli.actions.steps.call_updates import current_calls, describe_call_terms, open_call
-from nsbu_cli.actions.steps.effect_durations import expire_effects, expired_effects
+from nsbu_cli.actions.steps.dependent_effects import update_dependent_effects
+from nsbu_cli.actions.steps.effect_durations import expire_effects, expired_effects, start_durations
 from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.actions.steps.rolling import roll_each
 from nsbu_cli.actions.steps.turn_updates import (
     build_turn_order,
     finish_turns,
     give_turn,
+    ids_with_a_turn,
     is_initiative_roll,
     mark_used_for_turn_order,
 )
@@ -29,7 +31,7 @@ from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.dice.face_sources import make_random_faces, open_face_source
+from nsbu_cli.dice.face_sources import FaceSource, make_random_faces, open_face_source
 from nsbu_cli.rules.checks.resolver import open_roll_outcome
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
@@ -90,8 +92,9 @@ def start_turns(
         declaration = declaration._replace(
             check=resolve_check([file.sheet for file in files], check)
         )
-    expire_effects(pending, None)
     rolled = _claim_initiative_rolls(pending, files, declaration.check)
+    expire_effects(pending, None)
+    start_durations(pending)
     if any(roll.secret for roll in rolled.values()):
         declaration = declaration._replace(secret=True)
     rest = [file for file in files if file not in rolled]
@@ -99,7 +102,8 @@ def start_turns(
     called = _call_for_initiative(pending, rest, declaration) if ask else []
     rest = [file for file in rest if file not in called]
     must_roll = bool(check) and (not (rolled or called) or _can_roll(rest, declaration.check))
-    rolls = roll_each(ctx, rest, declaration, make_random_faces(seed)) if must_roll else {}
+    faces = make_random_faces(seed)
+    rolls = roll_each(ctx, rest, declaration, faces) if must_roll else {}
     slots = _build_turn_slots(files, rolled, rolls, may_move=True)
     started = TurnState(
         tuple(sorted(slots, key=lambda slot: slot.sort_key) if check else slots),
@@ -108,7 +112,10 @@ def start_turns(
         resume=_hero_active_after_turns(roster),
     )
     give_turn(pending, started.starting_at_first(roster.ids_able_to_act))
-    result = _build_turn_order_result(pending, rolls)._replace(is_unrolled=not (check or order))
+    start = None if called else _start_turn(pending, faces)
+    update_dependent_effects(pending)
+    result = _build_turn_order_result(pending, rolls)
+    result = result._replace(is_unrolled=not (check or order), start=start)
     pending.text = f"the order is {format_list(turn.name for turn in result.order)}"
     if result.calls:
         pending.text = (
@@ -155,30 +162,55 @@ def end_turns(ctx: Context) -> TurnOrder:
     """End the turns, and make the previously active hero active again."""
     ctx.pending.text = f"ended in round {_require_running_turns(ctx.roster).round}"
     finish_turns(ctx.pending)
+    update_dependent_effects(ctx.pending)
     return TurnsEndedResult(ended=tuple(expired_effects(ctx.pending)))
 
 
 @action("next", saves=True)
-def next_turn(ctx: Context) -> TurnOrder:
+def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     """Give the turn to the next character who can act, and make them active.
+
+    Timed effects end, saves are repeated, and a monster regenerates and rolls its recharges.
 
     Examples:
         nsbu next
     """
-    roster = ctx.roster
+    roster, faces = ctx.roster, make_random_faces(seed)
     _require_running_turns(roster)
     if calls := _open_initiative_calls(ctx.pending):
         message = f"The order still waits for {format_list(calls[0].waiting)}."
         raise Refusal(message, ErrorCode.CANNOT_ACT, request("answer", who=HEROES))
-    order = roster.stored_turns and roster.stored_turns.advanced(roster.ids_able_to_act)
-    order = order and order.restricted_to(roster.by_id, roster.ids_able_to_act)
+    before, able = roster.stored_turns, ids_with_a_turn(roster)
+    order = before and before.advanced(able)
+    order = order and order.restricted_to(roster.by_id, able)
     if order is None:
         raise Refusal("Nobody in the order can act.", ErrorCode.CANNOT_ACT, request("end_turns"))
     give_turn(ctx.pending, order)
+    update_dependent_effects(ctx.pending)
+    result = _build_turn_order_result(ctx.pending, {})
+    last = before and roster.by_id.get(before.current)
+    if last and not last.problem and any(effect.repeats for effect in last.sheet.effects):
+        from nsbu_cli.actions.steps.turn_boundaries import repeat_saves  # Only 5e needs it.
+
+        rolls, due = repeat_saves(ctx, last, faces)
+        result = result._replace(rolls=rolls, follow_ups=due)
     if (file := roster.by_id[order.current]).sheet.needs_death_saves:
         ctx.warn(f"{file.name} is dying.", request("roll", file.name, check=DEATH_SAVE))
     ctx.pending.text = f"round {order.round}, {roster.by_id[order.current].name}'s turn"
-    return _build_turn_order_result(ctx.pending, {})
+    for each in result.follow_ups:
+        label = each.character.sheet.ruleset.check_label(each.save.check)
+        ctx.pending.text += f"; {each.character.name} to roll {label} against {each.cause}"
+    return result._replace(start=_start_turn(ctx.pending, faces))
+
+
+def _start_turn(pending: PendingChanges, faces: FaceSource) -> TurnStart | None:
+    """Run the start of the current turn, if it is a 5e monster's."""
+    file = pending.turns and pending.roster.by_id[pending.turns.current]
+    if not (file and file.sheet.villain and file.sheet.ruleset.has_hit_points):
+        return None
+    from nsbu_cli.actions.steps.turn_boundaries import start_turn  # Only 5e needs it.
+
+    return start_turn(pending, file, faces)
 
 
 def _call_for_initiative(

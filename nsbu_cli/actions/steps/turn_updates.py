@@ -19,9 +19,19 @@ from nsbu_cli.storage.state_files import TURNS_FILE
 def build_turn_order(roster: Roster, turns: TurnState | None) -> TurnOrder:
     if turns is None:
         return TurnOrder()
-    able = roster.ids_able_to_act
+    able = ids_with_a_turn(roster)
     order = (Turn(roster.by_id[p.who].name, p.total, p.who in able) for p in turns.order)
     return TurnOrder(tuple(order), turns.round, roster.by_id[turns.current].name)
+
+
+def ids_with_a_turn(roster: Roster) -> set[str]:
+    """The ids of those who can act, and of monsters who will regenerate from 0 hit points."""
+    return roster.ids_able_to_act | {
+        file.character_id
+        for file in roster.playable
+        if (features := file.sheet.features) and (regeneration := features.regeneration)
+        if regeneration.at_0_hp and not (regeneration.is_stopped or file.sheet.away)
+    }
 
 
 def join_turns_notices(roster: Roster, files: Collection[CharacterFile]) -> tuple[Notice, ...]:

@@ -69,7 +69,7 @@ class EffectOptions(TypedDict, total=False):
     uses: Annotated[int | str | None, Option("Or 2/scene.", "1/session")]
     per: str | None
     until: Annotated[str | None, Option("roll, scene or session.", "END", value_kind=EXPIRIES)]
-    rounds: Annotated[int | None, Option("How long it lasts, while turns run.")]
+    rounds: Annotated[int | None, Option("How long it lasts. A minute is 10.")]
     for_: Annotated[str | None, Option("Who gets its tokens or healing.", "WHO", "for", TARGETS)]
     text: Annotated[
         str | None, Option("A line in your own words.", "TEXT", value_kind=ValueKind.TEXT)

@@ -82,7 +82,9 @@ def _flatten(sheet: Sheet, duplicate_names: set[str]) -> dict[tuple[str, str | N
 def _describe_duration(effect: Effect) -> str | None:
     if effect.ends_in_round:
         return f"into round {effect.ends_in_round}"
-    return "the scene" if effect.rounds else None
+    if effect.ends_at:
+        return f"until the {effect.ends_at} of a turn in round 1"
+    return effect.rounds_in_words
 
 
 def _describe_death_saves(sheet: Sheet) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import Spellings, identity_spellings, parse_name, slug
-from nsbu_cli.common.text_formatting import format_list, validate_text
+from nsbu_cli.common.text_formatting import format_count, format_list, validate_text
 from nsbu_cli.common.value_parsing import parse_bool, parse_int_in_range, split_on_commas
 from nsbu_cli.rules.sheets.effect_terms import EffectTerm, TermRule, Timing, parse_term
 from nsbu_cli.rules.sheets.field_types import Value, exact_name_parser
@@ -23,6 +23,7 @@ EXPIRIES = ("roll", *PERIODS)
 GROUPS_OF_CHECKS = ("saves", "checks", "attacks")
 _KEYS_OMITTED_IF_EMPTY = {"rounds", "ends_in_round", "ends_on_turn_of", "lender"}
 _KEYS_OMITTED_IF_EMPTY |= {"ends_at", "repeats", "spell", "sustained_by"}
+ROUNDS_PER_MINUTE, ROUNDS_PER_HOUR = 10, 600
 TARGETS = ("self", "ally", "everyone", "others")
 
 
@@ -42,7 +43,7 @@ class Effect(NamedTuple):
     used: int = 0
     armed: bool = False
     for_: str = "self"  # Who receives its tokens, healing or dice.
-    rounds: int | None = None  # How long it lasts, if it is given while turns run.
+    rounds: int | None = None  # How long it lasts. Its time runs in turns and in rests.
     ends_in_round: int | None = None
     ends_on_turn_of: str | None = None  # A character id, as is `lender`.
     lender: str | None = None
@@ -87,6 +88,20 @@ class Effect(NamedTuple):
     @property
     def needs_a_die(self) -> bool:
         return any(rule.needs_a_die for rule in self.rules)
+
+    @property
+    def outlasts_turns(self) -> bool:
+        """Whether its duration is, or began as, a minute or more."""
+        rounds = self.rounds or 0
+        return rounds >= ROUNDS_PER_MINUTE or (rounds > 0 and self.until == "short-rest")
+
+    @property
+    def rounds_in_words(self) -> str | None:
+        """Its duration, in the largest unit that divides it."""
+        for unit, size in (("hour", ROUNDS_PER_HOUR), ("minute", ROUNDS_PER_MINUTE), ("round", 1)):
+            if self.rounds and self.rounds % size == 0:
+                return format_count(self.rounds // size, unit)
+        return None
 
     @property
     def lends(self) -> bool:

@@ -10,7 +10,12 @@ from nsbu_cli.actions.steps.turn_updates import is_initiative_roll
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.views.phrases import RollCallout, describe_effect_update, roll_callouts
-from nsbu_cli.views.roll_choices import choices_after_roll, critical_choices, group_choices
+from nsbu_cli.views.roll_choices import (
+    choices_after_roll,
+    critical_choices,
+    follow_up_choices,
+    group_choices,
+)
 from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.dice_art import (
     callout_banner,
@@ -102,6 +107,7 @@ def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
     view = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
     view += [Text(f"{effect} ends for {name}.", HIGHLIGHT) for name, effect in turns.ended]
     view += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
+    view += choices_view(follow_up_choices(turns.follow_ups), screen, named=True)
     if turns.is_unrolled and screen.at_prompt:
         rolling = request("start_turns", check="wits")
         view += screen.suggest_command(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from nsbu_cli.actions.framework.results import TurnOrder
+from nsbu_cli.actions.framework.results import TurnOrder, TurnStart
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, wrap_cells
 
@@ -20,7 +20,25 @@ def turns_view(turns: TurnOrder, width: int) -> list[Text]:
         cell = Text.assemble((f"▶ {name}", "bold reverse") if name == turns.current else name)
         cell.append("" if total is None else f" ({total})", DIM)
         cells.append(cell if can_act else Text(f"{name} (out)", DIM))
-    return [Text(describe_current_turn(turns), HIGHLIGHT), *wrap_cells(cells, width, gap=" → ")]
+    view = [Text(describe_current_turn(turns), HIGHLIGHT), *wrap_cells(cells, width, gap=" → ")]
+    return view + _turn_start_view(turns.start) if turns.start else view
+
+
+def _turn_start_view(start: TurnStart) -> list[Text]:
+    sheet, facts, events = start.sheet, start.as_json(), []
+    if start.regenerated:
+        events.append(f"{sheet.name} regenerates {start.regenerated}, to hp {sheet.hp}.")
+    elif start.regenerated == 0:
+        events.append(f"{sheet.name} does not regenerate this turn.")
+    for action, face, recharged in start.recharges:
+        outcome = "recharges" if recharged else "does not recharge"
+        events.append(f"{sheet.ruleset.check_label(action)} {outcome} (d6: {face}).")
+    lists = (
+        f"{key.replace('_', ' ').capitalize()}: {', '.join(facts[key])}"
+        for key in ("actions", "legendary_actions", "traits")
+        if facts[key]
+    )
+    return [line for line in (Text(" ".join(events)), Text(" · ".join(lists), DIM)) if line]
 
 
 def describe_current_turn(turns: TurnOrder) -> str:
