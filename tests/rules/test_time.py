@@ -90,9 +90,9 @@ def test_a_villain_repeats_its_saves(table, dc, left):
     assert ("rolls" in first, len(second["rolls"]), [*held(table, "ogre")]) == (False, 2, left)
 
 
-@pytest.mark.parametrize("line", ["1 faces 19", "answer brann faces 19"])
+@pytest.mark.parametrize("line", ["1 faces 3", "answer brann faces 3"])
 def test_a_hero_is_called_to_repeat_a_save(table, line):
-    table.hand_edit("brann.json", effects=[HELD | {"repeats": "wis-save 12"}])
+    table.hand_edit("brann.json", effects=[HELD | {"repeats": "wis-save 2"}])
     table.play(START, "next", "next", "next", line)
     assert held(table) == {}
     assert table.json("party")["calls"] == []
@@ -144,3 +144,13 @@ def test_a_dying_hero_is_left_out_of_a_long_rest(table):
 def test_absorbed_damage_gives_no_warning(table, damage, warns):
     table.do("track hp 2 -c ogre; track temp-hp 5 -c ogre")
     assert ("stops at" in table.run(f"track hp -{damage} -c ogre").err) == warns
+
+
+def test_starting_a_duration_leaves_an_initiative_roll_open(table):
+    table.play("brann is poisoned for 2 rounds")
+    table.do("award 5 -c brann; roll initiative -c brann --seed 1")
+    before, after = (
+        {each["character"]: each["total"] for each in table.do(line)["order"]}["Brann"]
+        for line in ("turns start --seed 1", "spend 1 -c brann; turns")
+    )
+    assert after > before

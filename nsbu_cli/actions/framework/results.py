@@ -296,7 +296,7 @@ class TurnOrder(NamedTuple):
         rolls = {"rolls": [roll.as_json() for roll in self.rolls]} if self.rolls else {}
         calls = {"calls": [call.as_json() for call in self.calls]} if self.calls else {}
         ended = [{"character": name, "effect": effect} for name, effect in self.ended]
-        more = rolls | calls | ({"ended": ended} if ended else {})
+        more: JsonObject = {**rolls, **calls, **({"ended": ended} if ended else {})}
         more |= _follow_ups_as_json(self.follow_ups)
         more |= {"turn_start": self.start.as_json()} if self.start else {}
         return {"round": self.round, "current": self.current, "order": order} | more
