@@ -151,6 +151,6 @@ def test_starting_a_duration_leaves_an_initiative_roll_open(table):
     table.do("award 5 -c brann; roll initiative -c brann --seed 1")
     before, after = (
         {each["character"]: each["total"] for each in table.do(line)["order"]}["Brann"]
-        for line in ("turns start --seed 1", "spend 1 -c brann; turns")
+        for line in ("turns start --seed 1", "spend 2 -c brann; turns")
     )
     assert after > before
