@@ -132,14 +132,6 @@ def test_a_rest_restores_a_monsters_uses(table, option, used):
     assert (ogre["features"].get("legendary_resistance_used") or None) == used
 
 
-def test_a_dying_hero_is_left_out_of_a_long_rest(table):
-    table.do("track hp 0 -c brann")
-    assert "Brann is dying" in table.run("rest --all").err
-    assert hp(table, "brann") == 0
-    table.do("stabilize brann; rest --all")
-    assert hp(table, "brann") > 0
-
-
 @pytest.mark.parametrize(("damage", "warns"), [(6, False), (8, True)])
 def test_absorbed_damage_gives_no_warning(table, damage, warns):
     table.do("track hp 2 -c ogre; track temp-hp 5 -c ogre")

@@ -43,7 +43,7 @@ from nsbu_cli.rules.counters.amount_parsing import (
 )
 from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.effects.conditions import defences_of
-from nsbu_cli.rules.hit_points import describe_damage_notes
+from nsbu_cli.rules.hit_points import describe_damage_notes, with_damage_types
 from nsbu_cli.rules.sheets.attacks import HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.damage_notation import Defences, format_damage, parse_damage
 from nsbu_cli.rules.sheets.field_types import CounterValue
@@ -176,6 +176,7 @@ def track(
             )
             advice.extend(Notice(f"{sheet.name}: {step}") for step in steps)
             dealt[sheet.name] = hit.amount
+            after = with_damage_types(after, hit.types)
         elif is_typed:
             raise _not_damage_error()
         # Damage is judged by the death saves that the players know of.
@@ -293,12 +294,6 @@ def rest(
     def rested(sheet: Sheet) -> Sheet:
         if sheet.has_failed_death_saves:
             _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
-        if not (short or count) and sheet.needs_death_saves:
-            dying = f"{sheet.name} is dying, and cannot take a long rest."
-            if who is None:
-                raise Refusal(dying, ErrorCode.CANNOT_ACT, stabilize_request(sheet))
-            ctx.warn(dying, stabilize_request(sheet))
-            return sheet
         ctx.pending.drop_due_saves([ctx.roster.find(sheet.name)])
         if not (short or count):
             return resting.apply_long_rest(sheet)
