@@ -104,6 +104,31 @@ def test_a_table_stored_by_format_4_opens_whole(nsbu):
     assert nsbu.sheets() == {}
 
 
+def test_a_table_stored_by_format_5_opens_whole(nsbu):
+    """It is never regenerated. A wolf has just bitten a concentrating cleric: two saves are due."""
+    shutil.copytree(ROOT / "tests" / "stored" / "format-5", nsbu.folder, dirs_exist_ok=True)
+    stored = nsbu.sheets()
+    assert nsbu.run("party").err == ""
+    has(nsbu.json("show sera")["spellcasting"], ability="wis", dc=13, bonus=5)
+    has(nsbu.json("show bruna"), ready_hero="Fighter", multiattack=["longsword"] * 2)
+    has(nsbu.json("show adult")["features"], legendary_actions_used=1, legendary_resistance=3)
+
+    tripped = nsbu.json("roll str-save -c sera --faces 1")
+    has(tripped, dc=11, cause="Wolf's Bite")
+    assert tripped["effect_updates"] == [{"character": "Sera", "effect": "Prone", "gained": True}]
+    lost = nsbu.json("roll con-save -c sera --faces 1")["effect_updates"]
+    assert {"character": "Bruna", "effect": "Bless", "gained": False} in lost
+    sera = nsbu.do("verdict miss -c wolf; show sera")
+    assert sera["counters"]["hp"]["value"] == 38
+    assert [effect["name"] for effect in sera["effects"]] == ["Cure Wounds", "Concentrating"]
+
+    nsbu.do("undo; undo; undo")
+    assert nsbu.sheets() == stored
+    for _ in nsbu.json("log")["entries"][:-6]:
+        nsbu.text("undo")
+    assert nsbu.sheets() == {}
+
+
 def test_calls_and_turns_are_stored_with_named_keys(nsbu):
     nsbu.do(
         "new-character Jen --attack axe=+5,1d8; villain Imp --ac 9; turns start; ask jen axe vs imp"
