@@ -104,6 +104,8 @@ def describe_change_result(result: PublicChanges) -> str:
 def describe_group_saves(group: PublicGroupRoll) -> str:
     def line(roll: PublicRoll) -> str:
         cost = [callout.words for callout in roll_callouts(roll) if callout.kind == "damage"]
+        if roll.target:
+            return ", ".join([f"{'Hits' if roll.passed else 'Misses'} {roll.target}", *cost])
         return ", ".join([f"{roll.character} {'saves' if roll.passed else 'fails'}", *cost])
 
     return "\n".join(map(line, group.rolls))

@@ -250,6 +250,8 @@ def _resolve_name(typed: str, roster: Roster) -> str:
 
 def _affected_names(request: Request, dry_run: DryRunResult) -> list[str]:
     result, roster, entry, _ = dry_run
+    if request.action == "cast":  # The template names the targets.
+        return [_resolve_name(each, roster) for each in as_string_list(request.character)]
     if changes := getattr(result, "changes", None) or getattr(result, "endings", None):
         names = [change.character.name for change in changes]
         return names[:1] if request.action == "invoke" else names  # The rest are recipients.

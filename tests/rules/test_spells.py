@@ -4,6 +4,8 @@ import pytest
 
 from nsbu_cli import Referee
 from nsbu_cli.actions.framework.dispatch import dry_run
+from nsbu_cli.actions.players.player_view import public_entry
+from nsbu_cli.chat.messages import format_entry_for_chat
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import request
 from nsbu_cli.rules.book.spells import find_spell, is_spell, spell_names
@@ -46,11 +48,9 @@ def test_a_second_concentration_spell_ends_the_first(gm):
 @pytest.mark.parametrize(("level", "dice"), [(None, "8d6 fire"), (5, "10d6 fire")])
 def test_a_mages_fireball(gm, level, dice):
     gm.villain("Mage", like="mage")
-    if not sheet(gm, "mage").spellcasting:
-        gm.cast("light", character="mage", ability="int")
     [save] = gm.cast("fireball", character="mage", targets=["pip"], level=level).rolls
     assert (save.record.check, save.outcome.roll.damage.expression) == ("dex-save", dice)
-    assert save.dc == sheet(gm, "mage").spellcasting.dc
+    assert save.dc == 14
 
 
 def test_scorching_ray_is_three_attacks_and_one_change(gm):
@@ -110,8 +110,15 @@ def test_scaling(name, caster, level, dice, rays):
     assert (spell.dice, spell.rays) == (dice, rays)
 
 
+def test_the_chat_announces_a_spell_with_no_roll(gm):
+    gm.cast("magic missile", character="wyn", targets=["ogre"], faces=[1, 1, 1])
+    [event] = gm.log(last=1).events
+    [text] = format_entry_for_chat(public_entry(event.entry), str).values()
+    assert text.startswith("✨ Wyn casts Magic Missile on Ogre.\nOgre takes 6")
+
+
 def test_every_listed_spell_is_run_or_left_to_the_gm(gm, tmp_path):
     for name in spell_names():
         cast = dry_run(request("cast", "wyn", spell=name, targets=["ogre"]), tmp_path).result
-        assert getattr(cast, "rolls", None) or cast.advice[1:] or cast.changes[1].differences, name
+        assert getattr(cast, "rolls", None) or cast.advice[1:] or cast.changes[-1].differences, name
     assert [is_spell(name) for name in ("Fireball", "potion", "turn undead")] == [1, 0, 0]

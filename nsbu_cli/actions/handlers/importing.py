@@ -14,7 +14,7 @@ from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.rules.games.ability_scores import without_redundant_bonuses
+from nsbu_cli.rules.games.ability_scores import proficiency_bonus, without_redundant_bonuses
 from nsbu_cli.rules.games.definitions import ABILITIES
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HIT_DICE
 from nsbu_cli.rules.sheets.editing import (
@@ -156,6 +156,9 @@ def _sheet_from_import(imported: "ImportedCharacter", name: str) -> Sheet:
     )
     counters = {HIT_DICE: CounterValue(level, level)} if level and stats.hit_die else {}
     sheet = apply_edit(sheet.changed(**stats.defences._asdict()), edit)
+    if casting := stats.spellcasting:
+        usual = sheet.all_bonuses[casting.ability] + proficiency_bonus(level or 1)
+        sheet = sheet.changed(spellcasting=casting.as_sheet_values(usual))
     return sheet.changed(counters=sheet.counters | counters)
 
 

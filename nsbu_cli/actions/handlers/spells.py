@@ -19,15 +19,15 @@ from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.name_matching import identity_spellings, match_names, parse_name, slug
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.common.text_formatting import format_count, format_list, quoted
+from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.common.value_parsing import as_string_list, parse_int_in_range, split_on_commas
 from nsbu_cli.dice.face_sources import make_random_faces, open_face_source
 from nsbu_cli.rules.book.spells import Spell, find_spell
 from nsbu_cli.rules.checks.roll_options import build_declaration
 from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
 from nsbu_cli.rules.effects.conditions import effect_preventing_attacks
-from nsbu_cli.rules.games.definitions import ABILITIES
-from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.editing import SheetEdit, apply_edit
+from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 from nsbu_cli.storage.character_file import CharacterFile
 
 _HIGHEST_LEVEL = 9
@@ -119,17 +119,9 @@ def _parse_level(spell: Spell, level: int | None) -> int | None:
 
 
 def _with_ability(ctx: Context, sheet: Sheet, typed: str) -> Sheet:
-    from nsbu_cli.rules.sheets.spellcasting import usual_spellcasting  # Slow to load.
-
     if ctx.is_player and sheet.spellcasting:
         raise Refusal("Only the GM can change a spellcasting ability.", ErrorCode.FORBIDDEN)
-    ability = next((short for short, full in ABILITIES.items() if slug(typed) in (short, full)), "")
-    if not ability:
-        raise Refusal(f"A spellcasting ability is int, wis or cha, not {quoted(typed)}.")
-    level = casting.caster_level(sheet)
-    kept = sheet.spellcasting.model_dump() if sheet.spellcasting else {}
-    numbers = usual_spellcasting(ability, sheet.all_bonuses[ability], level)
-    return sheet.changed(spellcasting=kept | numbers)
+    return apply_edit(sheet, SheetEdit(spellcasting=find_die(sheet, typed)))
 
 
 def _ability_question(sheet: Sheet, again: Request) -> Refusal:

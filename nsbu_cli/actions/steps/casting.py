@@ -24,6 +24,7 @@ from nsbu_cli.rules.hit_points import describe_damage_notes
 from nsbu_cli.rules.sheets.attacks import AC, HP, Attack
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_damage
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.levelling import known_level
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll import AttackTarget, Declaration, RolledDamage
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -33,9 +34,9 @@ from nsbu_cli.storage.journal.log_entry import LoggedCommand
 _Sources = tuple[FaceSource, FaceSource]  # For the d20s, and for all other dice.
 
 
-def caster_level(sheet: Sheet) -> int:
+def _caster_level(sheet: Sheet) -> int:
     own = sheet.spellcasting and sheet.spellcasting.level
-    return own or (sheet.training.level if sheet.training else 1)
+    return own or known_level(sheet) or 1
 
 
 def as_cast_by(sheet: Sheet, spell: Spell, level: int | None = None) -> Spell:
@@ -44,9 +45,9 @@ def as_cast_by(sheet: Sheet, spell: Spell, level: int | None = None) -> Spell:
         damage = own.save.damage if own.save else own.damage
         bonus = _flat_bonus(damage) - _flat_bonus(spell.damage)
         if bonus and not spell.adds_modifier:
-            return spell._replace(adds_modifier=True).scaled(caster_level(sheet), level, bonus)
+            return spell._replace(adds_modifier=True).scaled(_caster_level(sheet), level, bonus)
     modifier = sheet.all_bonuses[sheet.spellcasting.ability] if sheet.spellcasting else 0
-    return spell.scaled(caster_level(sheet), level, modifier)
+    return spell.scaled(_caster_level(sheet), level, modifier)
 
 
 def _flat_bonus(damage: str) -> int:
@@ -137,7 +138,7 @@ def apply_without_rolls(
     targets: list[CharacterFile],
     faces: FaceSource,
 ) -> Changes:
-    """Apply a spell that has no attack or save. The caster's change comes first."""
+    """Apply a spell that has no attack or save. A player's own sheet comes first."""
     pending, advice, due = ctx.pending, list[str](), set(ctx.pending.consequences)
     shared = _throw(spell.dice, faces, advice) if spell.heals or spell.pool else None
     for target, darts in Counter(targets).items():
@@ -155,7 +156,8 @@ def apply_without_rolls(
             pending.set_sheet(
                 target, with_condition(sheet, effect._replace(sustained_by=sustainer))
             )
-    files = dict.fromkeys([caster, *targets])
+    is_shown = ctx.is_player or not targets or pending.sheet_of(caster) != caster.sheet
+    files = dict.fromkeys([caster, *targets] if is_shown else targets)
     changes = tuple(ctx.update_sheet(file, pending.sheet_of(file)) for file in files)
     pending.add_to_log(caster)
     saves = (row for key, row in pending.consequences.items() if key not in due)
@@ -185,7 +187,7 @@ def _deal_damage(ctx: Context, target: CharacterFile, thrown: RolledDamage) -> I
 
 def _move_hp(ctx: Context, target: CharacterFile, move: str) -> Sheet:
     sheet = ctx.pending.sheet_of(target)
-    if sheet.has_failed_death_saves:
+    if sheet.without_secret_saves.has_failed_death_saves:
         raise failed_death_saves_error(sheet)
     sheet, _, _ = update_sheet_counter(sheet, HP, move, by_gm=True, by_name=False)
     ctx.pending.set_sheet(target, sheet)

@@ -10,7 +10,7 @@ from nsbu_cli.importers.dnd_beyond.armour_class import read_ac
 from nsbu_cli.importers.dnd_beyond.calculation_context import CombatContext, describe_modifier
 from nsbu_cli.importers.dnd_beyond.modifiers import ABILITY_BY_ID
 from nsbu_cli.importers.dnd_beyond.schema import Modifier, dicts_in
-from nsbu_cli.importers.dnd_beyond.spell_attacks import spell_candidates
+from nsbu_cli.importers.dnd_beyond.spell_attacks import read_spellcasting, spell_candidates
 from nsbu_cli.importers.dnd_beyond.uncounted_features import find_uncounted_features
 from nsbu_cli.importers.dnd_beyond.weapon_attacks import weapon_candidates
 from nsbu_cli.importers.shared.combat_stats import collect_attacks
@@ -80,6 +80,7 @@ def read_combat_stats(hero: CombatContext, taken: Collection[str]) -> CombatStat
         defences=_defences(hero),
         hit_die=or_doubt(_hit_die, "hit die", "hit_die") if has_hit_dice else None,
         death_save=_death_save_bonus(hero),
+        spellcasting=read_spellcasting(hero),
     )
     hero.issues.extend(hero.grouped_issues())
     if passing := [*map(quoted, hero.character.active_toggles.values())]:

@@ -1,6 +1,7 @@
 """The attacks and forced saves of a D&D Beyond character's spells."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from nsbu_cli.common import limits
@@ -25,7 +26,11 @@ from nsbu_cli.importers.shared.combat_stats import (
     format_damage_parts,
     save_dc,
 )
-from nsbu_cli.importers.shared.imported_character import get_nested, slugify_name
+from nsbu_cli.importers.shared.imported_character import (
+    ImportedSpellcasting,
+    get_nested,
+    slugify_name,
+)
 from nsbu_cli.importers.shared.uncounted_features import CANTRIP, SPELL
 from nsbu_cli.rules.sheets.attacks import Attack
 
@@ -54,6 +59,24 @@ def spell_candidates(hero: CombatContext) -> Iterator[AttackCandidate]:
             yield AttackCandidate(
                 name, str(refusal), template=_attack_template(spell["definition"])
             )
+
+
+def read_spellcasting(hero: CombatContext) -> ImportedSpellcasting | None:
+    """Return the numbers of the first class that has spells, with the names of all the spells."""
+    spells = [*_available_spells(hero)]
+    names = [str(get_nested(spell, ["definition", "name"]) or "") for spell, _ in spells]
+    for spell, taken in spells:
+        with suppress(Refusal):
+            ability = _casting_ability({} if taken else spell, taken)
+            caster = slugify_name(taken.definition.name) if taken else ""
+            modifier = hero.abilities[ability]
+            to_hit, to_dc = (
+                hero.modifier_total("bonus", [subject, f"{caster}-{subject}"])
+                for subject in ("spell-attacks", "spell-save-dc")
+            )
+            dc = save_dc(hero.proficiency, modifier) + to_dc
+            return ImportedSpellcasting(ability, dc, hero.proficiency + modifier + to_hit, names)
+    return None
 
 
 def _attack_template(definition: dict[str, Any]) -> str:
@@ -88,16 +111,14 @@ def _available_spells(
         yield from ((spell, None) for spell in dicts_in(get_nested(character.spells, [source])))
 
 
-def _casting_modifier(
-    hero: CombatContext, spell: dict[str, Any], taken: CharacterClass | None
-) -> int:
+def _casting_ability(spell: dict[str, Any], taken: CharacterClass | None) -> str:
     numbers = [spell.get("spellCastingAbilityId")]
     if taken:
         of_subclass = get_nested(taken.subclass_definition, ["spellCastingAbilityId"])
         numbers += [taken.definition.spell_casting_ability_id, of_subclass]
     for number in numbers:
         if isinstance(number, int) and (ability := ABILITY_BY_ID.get(number)):
-            return hero.abilities[ability]
+            return ability
     raise Refusal("the file does not say which ability casts it")
 
 
@@ -111,7 +132,7 @@ def _build_attack(
 
     definition, caster = spell["definition"], slugify_name(taken.definition.name) if taken else ""
     damage = read_spell_damage(definition, hero.character.level)
-    modifier = _casting_modifier(hero, spell, taken)
+    modifier = hero.abilities[_casting_ability(spell, taken)]
     bonus = modifier * damage.adds_ability + (edit(DAMAGE_BONUS) or 0)
     bonus += hero.modifier_total(slugify_name(name), ["bonus-damage"])
     bonus += 0 if _level(spell) else hero.modifier_total("bonus", [f"{caster}-cantrip-damage"])

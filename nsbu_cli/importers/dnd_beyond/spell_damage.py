@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.value_parsing import try_parse_int
 from nsbu_cli.importers.dnd_beyond.schema import dicts_in
-from nsbu_cli.importers.shared.combat_stats import cantrip_extra_dice, is_special_spell
+from nsbu_cli.importers.shared.combat_stats import is_special_spell
 from nsbu_cli.importers.shared.imported_character import (
     get_nested,
     html_to_plain_text,
     slugify_name,
 )
+from nsbu_cli.rules.book.spells import cantrip_extra_dice
 
 _MAX_TEXT_LENGTH, _MAX_DAMAGE_PARTS = 5000, 20
 _DICE_SCALING_TYPE_ID = 15  # The `typeId` of a step at which a spell's dice grow.

@@ -2,6 +2,7 @@
 
 from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from math import floor
 from typing import Any
 
@@ -40,14 +41,19 @@ from nsbu_cli.importers.shared.combat_stats import (
     AttackCandidate,
     blank_attack_template,
     build_save_attack,
-    cantrip_extra_dice,
     collect_attacks,
     damage_part,
     format_damage_parts,
     save_dc,
     weapon_ability,
 )
-from nsbu_cli.importers.shared.imported_character import ImportIssue, get_nested, slugify_name
+from nsbu_cli.importers.shared.imported_character import (
+    ImportedSpellcasting,
+    ImportIssue,
+    get_nested,
+    slugify_name,
+)
+from nsbu_cli.rules.book.spells import cantrip_extra_dice
 from nsbu_cli.rules.games.definitions import ABILITIES
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES
@@ -78,6 +84,14 @@ def read_attacks(
     return attacks
 
 
+def read_spellcasting(
+    actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]
+) -> ImportedSpellcasting | None:
+    with suppress(UnresolvedValueError):
+        return _AttackBuilder(actor, values, dice).spellcasting()
+    return None
+
+
 class _AttackBuilder:
     def __init__(self, actor: FoundryActor, values: ActorReader, dice: Mapping[str, str]) -> None:
         self.notes: dict[str, dict[str, None]] = defaultdict(dict)  # The item names for each note.
@@ -95,6 +109,22 @@ class _AttackBuilder:
         }
         self._to_damage = {kind: self._global_damage_formula(kind) for kind in ATTACK_KINDS}
         self.features = ClassFeatures(actor, values, dice)
+
+    def spellcasting(self) -> ImportedSpellcasting | None:
+        """Return the numbers of the highest spell, unless a bonus to them is in doubt."""
+        spells = [i for i in self._actor.items if i.type == "spell" and self._book.is_available(i)]
+        to_dc, to_hit = self._to_hit[SAVE], self._to_hit["rsak"]
+        if not spells or to_dc.doubts or to_hit.doubts:
+            return None
+        highest = ItemReader(max(spells, key=_spell_level), self._values.references)
+        if (ability := self._book.casting_ability(highest)) not in ABILITIES:
+            return None
+        proficiency, modifier = self._values.proficiency(), self._values.modifier(ability)
+        dc, bonus = (
+            save_dc(proficiency, modifier) + to_dc.total,
+            proficiency + modifier + to_hit.total,
+        )
+        return ImportedSpellcasting(ability, dc, bonus, [spell.name for spell in spells])
 
     def candidates(self) -> Iterator[AttackCandidate]:
         """Yield candidates for equipped weapons, other weapons, and then spells by level."""

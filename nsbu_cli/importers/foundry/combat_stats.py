@@ -13,7 +13,7 @@ from nsbu_cli.importers.foundry.active_effects import (
 )
 from nsbu_cli.importers.foundry.activities import PHYSICAL
 from nsbu_cli.importers.foundry.armour_class import read_ac
-from nsbu_cli.importers.foundry.attacks import read_attacks
+from nsbu_cli.importers.foundry.attacks import read_attacks, read_spellcasting
 from nsbu_cli.importers.foundry.data_paths import affects_combat
 from nsbu_cli.importers.foundry.formulas import (
     UnresolvedValueError,
@@ -67,6 +67,7 @@ def with_combat_stats(
         defences=_defences(values, doubts),
         death_save=_death_save_bonus(actor, values, doubts),
         attacks=read_attacks(actor, values, dice, found.checks, doubts),
+        spellcasting=read_spellcasting(actor, values, dice),
     )
     doubts += [
         ImportIssue(describe_skipped_formula(source, change.value))

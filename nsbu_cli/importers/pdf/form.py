@@ -33,6 +33,7 @@ _ERROR_MESSAGES = {
     "damaged": "it is a PDF that is damaged or cut short",
     "too-much": "it is a PDF that holds far more than a character sheet does",
 }
+_SPELLCASTING_FIELDS = ("spellcastingability", "spellsavedc", "spellatkbonus")
 _PLAUSIBLE_OFFSETS = range(-1, 18)  # How far a save or a skill may be from its ability's modifier.
 _MAX_DISTINCT_OFFSETS = 8  # Enough for proficiency, half proficiency, expertise and a few items.
 _MAX_MISMATCHES = 2  # How many of a form's numbers may be mistakes or house rules.
@@ -127,6 +128,9 @@ def _read_with_layout(layout: FormLayout, boxes: FieldValues) -> ImportedCharact
     def first(texts: list[str] | None) -> str:
         return texts[0] if texts else ""
 
+    def numbered(*names: str) -> list[str]:
+        return [text for key in boxes if key.rstrip("0123456789") in names for text in boxes[key]]
+
     text = {slot: first(texts) for slot, texts in slots.items()}
     abilities = {a: (text.get(f"{a}-score", ""), text.get(a, "")) for a in ABILITIES}
     lacks_scores = layout.needs_scores and not all(score for score, _ in abilities.values())
@@ -141,8 +145,7 @@ def _read_with_layout(layout: FormLayout, boxes: FieldValues) -> ImportedCharact
         attacks=[[first(boxes.get(field)) for field in row] for row in layout.attacks],
         level=text.get("level"),
         hit_dice=" ".join(slots.get("hit-dice", ())),
+        spellcasting=[first(numbered(name)) for name in _SPELLCASTING_FIELDS],
+        spells=numbered("spells", "spellname"),
     )
-    custom = [
-        name for key in boxes if key.rstrip("0123456789") == "customskill" for name in boxes[key]
-    ]
-    return import_raw_fields(written, doubts, map(CustomCheck, custom))
+    return import_raw_fields(written, doubts, map(CustomCheck, numbered("customskill")))

@@ -32,6 +32,7 @@ _GLOBAL_ATTACK_MODIFIERS = {
     "global_attack_mod": "attack roll",
     "global_damage_mod_roll": "damage roll",
 }
+_SPELLCASTING_ATTRIBUTES = ("spellcasting_ability", "spell_save_dc", "spell_attack_bonus")
 _NONZERO_FORMULA = re.compile(r"[1-9@]")
 
 
@@ -87,6 +88,10 @@ def read_roll20(document: dict[str, Any], schema: object) -> ImportedCharacter:
         level=values.get("level"),
         hit_dice=None if _is_multiclass(values) else f"d{values.get('hitdietype', '')}",
         death_save=values.get("death_save_bonus", ""),
+        spellcasting=[values.get(key, "") for key in _SPELLCASTING_ATTRIBUTES],
+        spells=[
+            text for key, text in values.items() if re.match("repeating_spell.*_spellname$", key)
+        ],
     )
     return import_raw_fields(written, doubts, _tools(values))
 

@@ -23,7 +23,6 @@ from nsbu_cli.rules.sheets.damage_notation import (
     parse_damage,
 )
 
-_CANTRIP_SCALING_LEVELS = (5, 11, 17)
 # These look like simple damage spells in the data, but are not.
 _SPECIAL_SPELLS = {
     *("alter-self", "bestow-curse", "booming-blade", "chaos-bolt", "contact-other-plane"),
@@ -145,11 +144,6 @@ def format_damage_parts(parts: Iterable[DamagePart]) -> str:
 def is_special_spell(word: str) -> bool:
     """Whether a spell's damage is not simply dealt on a hit or a failed save."""
     return word in _SPECIAL_SPELLS or word.endswith("-smite")
-
-
-def cantrip_extra_dice(level: int) -> int:
-    """Return how many dice a cantrip has gained by this character level."""
-    return sum(level >= step for step in _CANTRIP_SCALING_LEVELS)
 
 
 def save_dc(proficiency: int, modifier: int) -> int:

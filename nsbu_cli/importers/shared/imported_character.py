@@ -1,7 +1,7 @@
 """The importers' result types, the base model for exports, and shared helper functions."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -77,6 +77,24 @@ class ImportedCharacter(NamedTuple):
     guessed_bonuses: frozenset[str] = frozenset()  # Checks whose field had no number.
 
 
+class ImportedSpellcasting(NamedTuple):
+    """A caster's numbers. One that is None follows from the others."""
+
+    ability: str
+    dc: int | None
+    bonus: int | None
+    spells: Sequence[str]
+
+    def as_sheet_values(self, usual_bonus: int) -> dict[str, Any] | None:
+        """Return the sheet's `spellcasting`, or None if a number is out of range."""
+        bonus = self.bonus if self.bonus is not None else self.dc - 8 if self.dc else usual_bonus
+        dc, names = self.dc or 8 + bonus, (sanitize_name(name) for name in self.spells)
+        if not (limits.DC.low <= dc <= limits.DC.high and abs(bonus) <= limits.BONUS.high):
+            return None
+        spells = [*dict.fromkeys(filter(slugify_name, names))][: limits.EFFECTS]
+        return {"ability": self.ability, "dc": dc, "bonus": bonus, "spells": spells}
+
+
 class CombatStats(NamedTuple):
     """Imported combat values. One that cannot be calculated is None, and an issue says why."""
 
@@ -86,6 +104,7 @@ class CombatStats(NamedTuple):
     defences: Defences = Defences()
     hit_die: int | None = None
     death_save: int = 0  # The bonus to death saves.
+    spellcasting: ImportedSpellcasting | None = None
 
 
 def build_imported_character(

@@ -17,6 +17,7 @@ from nsbu_cli.importers.shared.imported_character import (
     CombatStats,
     CustomCheck,
     ImportedCharacter,
+    ImportedSpellcasting,
     ImportIssue,
     build_imported_character,
     default_ability_score,
@@ -44,6 +45,8 @@ class RawSheetFields(NamedTuple):
     level: str | None = None  # May include class names, as in 'Rogue 5'.
     hit_dice: str | None = None
     death_save: str = ""
+    spellcasting: Sequence[str] = ("", "", "")  # The ability, the DC and the attack bonus.
+    spells: Sequence[str] = ()
 
 
 def import_raw_fields(
@@ -134,6 +137,18 @@ def _read_combat_stats(written: RawSheetFields, found: ImportedCharacter) -> Com
         attacks,
         hit_die=_parse_hit_die(written.hit_dice, found.issues),
         death_save=parse_written_bonus(written.death_save) or 0,
+        spellcasting=_read_spellcasting(written),
+    )
+
+
+def _read_spellcasting(written: RawSheetFields) -> ImportedSpellcasting | None:
+    text, dc, bonus = written.spellcasting
+    words = {*re.findall("[a-z]+", text.lower())}
+    named = [short for short, full in ABILITIES.items() if {short, full} & words]
+    if len(named) != 1:
+        return None
+    return ImportedSpellcasting(
+        named[0], try_parse_int(dc), parse_written_bonus(bonus), written.spells
     )
 
 

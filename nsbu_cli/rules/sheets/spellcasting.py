@@ -6,7 +6,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.name_matching import parse_name
-from nsbu_cli.rules.games.ability_scores import proficiency_bonus
 
 SpellName = Annotated[str, AfterValidator(parse_name)]
 _Count = Annotated[int, Field(ge=0, le=limits.USES.high)]
@@ -22,9 +21,3 @@ class Spellcasting(BaseModel):
     slots: dict[Annotated[str, Field(pattern="^[1-9]$")], _Count] = {}  # By level. Only shown.
     spells: Annotated[tuple[SpellName, ...], Field(max_length=limits.EFFECTS)] = ()
     per_day: dict[SpellName, _Count] = {}  # Only shown.
-
-
-def usual_spellcasting(ability: str, modifier: int, level: int) -> dict[str, object]:
-    """The ability, DC and bonus of a caster who has no item or feature that changes them."""
-    bonus = modifier + proficiency_bonus(level)
-    return {"ability": ability, "dc": 8 + bonus, "bonus": bonus}

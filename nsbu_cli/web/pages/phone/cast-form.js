@@ -9,14 +9,14 @@ export function castButton({ casting }) {
   return element("button", { disabled: casting.is_off ? "" : undefined, click: () => setState({ tray: { kind: "cast" } }) }, "Spell or potion");
 }
 
-export function castTray({ casting }) {
+export function castTray({ casting }, { label = "" }) {
   const names = [...state.table.foes, ...state.table.characters.filter((hero) => !hero.away).map((hero) => hero.name)];
-  return casting && !casting.is_off && { title: "Spell or potion", facts: [casting, names], choices: () => castForm(casting, names) };
+  return casting && !casting.is_off && { title: "Spell or potion", facts: [casting, names, label], choices: () => castForm(casting, names, label) };
 }
 
-function castForm({ spells, needs_ability: needsAbility }, names) {
+function castForm({ spells, needs_ability: needsAbility }, names, chosen) {
   const picker = (label, values) => element("select", { "aria-label": label }, element("option", { value: "" }, label), values.map((value) => element("option", {}, value)));
-  const spell = element("input", { "aria-label": "Spell", placeholder: "Spell", list: "spells", required: "" });
+  const spell = element("input", { "aria-label": "Spell", placeholder: "Spell", list: "spells", value: chosen, required: "" });
   const level = picker("Level", [..."123456789"]);
   const ability = picker("Spellcasting ability", ["int", "wis", "cha"]);
   const boxes = names.map((name) => element("input", { type: "checkbox", value: name }));

@@ -44,8 +44,8 @@ export function rollOrAskForTarget(key, check, label) {
   return isAimed ? roll(key, check) : setState({ tray: { kind: "targets", check, label } });
 }
 
-function attackButton(hero, { check, label, words, save, isOff }) {
-  const click = (key) => (save ? setState({ tray: { kind: "saveTargets", check, label, ticked: [] } }) : rollOrAskForTarget(key, check, label));
+function attackButton(hero, { check, label, words, save, isOff, needs_casting: needsCasting }) {
+  const click = (key) => (save || needsCasting ? setState({ tray: { kind: needsCasting ? "cast" : "saveTargets", check, label, ticked: [] } }) : rollOrAskForTarget(key, check, label));
   return guardedButton(`roll ${hero.id} ${check}`, { class: "attack", isOff, click }, element("span", {}, label), element("small", {}, words));
 }
 
