@@ -7,7 +7,7 @@ from nsbu_cli.actions.players.player_view_types import PublicSheet
 from nsbu_cli.actions.players.table_snapshot import TableSnapshot
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
 from nsbu_cli.common.name_matching import shell_safe_name
-from nsbu_cli.rules.book.spells import find_spell
+from nsbu_cli.rules.book.spells import needs_casting
 from nsbu_cli.rules.checks.stress_and_injuries import is_healable
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings
 from nsbu_cli.rules.effects.conditions import effect_preventing_attacks
@@ -51,7 +51,7 @@ def buttons_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
         "attack_buttons": [
             attack.as_json()
             | button(name, is_off=is_barred or not sheet.can_act)
-            | {"words": describe_attack(attack), "needs_casting": _needs_casting(name)}
+            | {"words": describe_attack(attack), "needs_casting": needs_casting(name)}
             for name, attack in sheet.attacks.items()
         ],
         "casting": _cast_control(sheet, is_off=is_barred) if rules.has_hit_points else None,
@@ -91,12 +91,6 @@ def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObje
         "words": describe_call_terms(call) + rival,
         "chance": None if call_view.chance is None else format_percent(call_view.chance),
     }
-
-
-def _needs_casting(attack: str) -> bool:
-    """Whether it is a spell that does more than the one roll that the sheet describes."""
-    spell = find_spell(attack)
-    return bool(spell and (spell.rays or spell.concentration or spell.condition))
 
 
 def _cast_control(sheet: PublicSheet, *, is_off: bool) -> JsonObject:

@@ -112,7 +112,7 @@ def test_scaling(name, caster, level, dice, rays):
 
 def test_the_chat_announces_a_spell_with_no_roll(gm):
     gm.cast("magic missile", character="wyn", targets=["ogre"], faces=[1, 1, 1])
-    [event] = gm.log(last=1).events
+    [event] = gm.log(last=1).events()
     [text] = format_entry_for_chat(public_entry(event.entry), str).values()
     assert text.startswith("✨ Wyn casts Magic Missile on Ogre.\nOgre takes 6")
 

@@ -102,6 +102,12 @@ def is_spell(name: str) -> bool:
     return (spell := find_spell(name)) is not None and spell.level is not None
 
 
+def needs_casting(attack: str) -> bool:
+    """Whether a sheet's attack is a spell that does more than its one roll."""
+    spell = find_spell(attack)
+    return bool(spell and (spell.rays or spell.concentration or spell.condition))
+
+
 def default_spell_attack(name: str) -> Attack | None:
     """Return the named spell as an attack, with the numbers of a blank sheet."""
     return spell.as_attack(2, 10) if (spell := find_spell(name)) else None
