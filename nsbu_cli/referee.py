@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         guest_heroes,
         importing,
         invoking_effects,
+        monster_actions,
         notes_undo_and_log,
         odds_and_rules,
         open_roll,
@@ -142,6 +143,9 @@ class Referee:
         odds = odds_and_rules.odds
         rules = odds_and_rules.rules
         dice = rolls.dice
+        act = monster_actions.act
+        legendary = monster_actions.legendary
+        legendary_resistance = monster_actions.legendary_resistance
         fail = rolls.fail
         roll = rolls.roll
         roll_all = rolls.roll_all

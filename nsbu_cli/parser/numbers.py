@@ -7,15 +7,17 @@ from nsbu_cli.parser.scope import INEXACT, NEW_NAME, PROSE, Cursor, Reading, Sev
 from nsbu_cli.parser.tokens import SEPARATORS
 from nsbu_cli.parser.vocabulary import NUMBERS
 from nsbu_cli.rules.games.definitions import GAMES, INJURY_LEVELS
-from nsbu_cli.rules.sheets.damage_notation import CONDITIONS, DAMAGE_TYPES, DamagePart
+from nsbu_cli.rules.sheets.damage_notation import CONDITIONS, DAMAGE_TYPES, QUALITIES, DamagePart
 
 _NUMBER = rf"(?:[0-9]{{1,9}}|{'|'.join(sorted(NUMBERS, key=len, reverse=True))})"
 _TERM = r"(?:[0-9]*+d[0-9][0-9a-z]*+|[0-9]++)"
 _SUM = rf"{_TERM}(?: ?[+-] ?{_TERM})*+"
-_TYPE = rf"(?:magical )?(?:{'|'.join(DAMAGE_TYPES)})(?: magical)?"
+_QUALITY = f"(?:{'|'.join(QUALITIES)})"
+_TYPE = rf"(?:{_QUALITY} )*(?:{'|'.join(DAMAGE_TYPES)})(?: {_QUALITY})*"
 _TYPED_SUM = rf"{_SUM}(?: {_TYPE})?(?: ?\+ ?{_SUM}(?: {_TYPE})?)*"
 _MOVE = rf"(?: ?[+-] ?(?:{_TERM}|\([0-9d +-]+\))(?: {_TYPE}(?: damage)?)?)"
-_DEFENCE = rf"(?:nonmagical[ -])?(?:{'|'.join([*DAMAGE_TYPES, *CONDITIONS])}|all|none)"
+_NONMAGICAL = "nonmagical[ -](?:non(?:silvered|adamantine)[ -])?"
+_DEFENCE = rf"(?:{_NONMAGICAL})?(?:{'|'.join([*DAMAGE_TYPES, *CONDITIONS])}|all|none)"
 _DIE = r"(?P<size>d[0-9]+)(?:'?s)?"
 _EVERY_DIE = "all(?: stats| skills| dice)?|every(?:thing| stat| skill| die)|across the board"
 _ROUNDS_IN = {"round": 1, "minute": 10, "min": 10, "hour": 600}
@@ -77,12 +79,19 @@ def read_damage(at: Cursor) -> Iterator[Reading]:
     parts, position = list[DamagePart](), at.position
     while amount := next(read_sum(at.at(position)), None):
         end = amount.end
-        for words in (["more"], ["point"], ["of"], ["magical"], DAMAGE_TYPES, ["magical"]):
+        for words in (
+            ["more"],
+            ["point"],
+            ["of"],
+            *[QUALITIES] * 2,
+            DAMAGE_TYPES,
+            *[QUALITIES] * 2,
+        ):
             end += at.line.stem_at(end) in words
         said = at.line.stems[amount.end : end]
         kind = next((word for word in said if word in DAMAGE_TYPES), "")
         text = f"({amount.value})" if re.fullmatch("[0-9]+-.*", amount.value) else amount.value
-        parts.append(DamagePart(text, kind, "magical" in said))
+        parts.append(DamagePart(text, kind).with_qualities(said))
         value = "+".join(map(str, sorted(parts, key=lambda part: not part.type)))
         yield Reading(end, value)
         if at.line.stem_at(end) in ("damage", "dmg"):

@@ -202,3 +202,10 @@ def test_everything_that_a_monster_has_is_run_or_left_to_the_gm(nsbu):
             if attack := monster.attacks.get(check := use.values.get("check")):
                 assert rolls[0]["check"] == (attack.save.check if attack.save else check)
     assert count > 1200
+
+
+def test_silvered_damage_hurts_a_werewolf(nsbu):
+    nsbu.play("game 5e", "add werewolf", "werewolf takes 8 silvered slashing damage")
+    assert sheet(nsbu, "Werewolf").hp.value == 50
+    nsbu.play("werewolf takes 8 slashing damage")
+    assert sheet(nsbu, "Werewolf").hp.value == 50

@@ -7,9 +7,10 @@ from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import quoted, validate_text
 from nsbu_cli.common.value_parsing import normalize_minus
-from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES, DamagePart
+from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES, QUALITIES, DamagePart
 
-_TYPE = re.compile(rf"\b(magical )?({'|'.join(DAMAGE_TYPES)})\b( magical)?(?: damage)?", re.I)
+_QUALITY, _KIND = "|".join(QUALITIES), "|".join(DAMAGE_TYPES)
+_TYPE = re.compile(rf"\b((?:(?:{_QUALITY}) )*)({_KIND})\b((?: (?:{_QUALITY}))*)(?: damage)?", re.I)
 _DICE = re.compile(r"[dD][0-9]")
 
 
@@ -19,7 +20,7 @@ def split_by_damage_type(typed: str) -> list[DamagePart]:
         normalize_minus(validate_text(typed, "the amount", limits.EXPRESSION_LENGTH))
     )
     parts = [
-        DamagePart(text.strip(), kind.lower(), bool(before or after))
+        DamagePart(text.strip(), kind.lower()).with_qualities(f"{before}{after}".lower().split())
         for text, before, kind, after in zip(*[iter(pieces)] * 4, strict=False)
     ]
     first, *later = (
