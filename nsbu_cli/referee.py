@@ -119,6 +119,7 @@ class Referee:
         join = guest_heroes.join
         edit = characters.edit
         new_character = characters.new_character
+        level_up = characters.level_up
         party = characters.party
         show = characters.show
         use = characters.use

@@ -11,6 +11,7 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.clauses import LineParser, colours_of
+from nsbu_cli.parser.fight_names import spell_spellings
 from nsbu_cli.parser.matching import FAULT, Doubt, Matcher
 from nsbu_cli.parser.names import known_effects
 from nsbu_cli.parser.outcomes import NotUnderstood, Question
@@ -171,7 +172,7 @@ def _known_words(parser: LineParser) -> dict[str, None]:
     if scope.roster.game.has_hit_points:
         from nsbu_cli.rules.book.loading import hero_names, monster_names
 
-        names += [*hero_names(), *monster_names()]
+        names += [*hero_names(), *monster_names(), *dict(spell_spellings(at))]
     if parser.only is None:
         names += [word for each in parser.grammar.signatures.values() for word in each.words]
     words = (word for name in dict.fromkeys(names) for word in slug(name).split("-"))

@@ -1,12 +1,13 @@
 """The kinds of value that a slot can hold: how each is read, completed and asked for."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, get_origin
 
 from nsbu_cli.common.name_matching import shell_safe_name, slug
 from nsbu_cli.common.parameters import Parameter, ValueKind
+from nsbu_cli.parser import fight_names, names, numbers
 from nsbu_cli.parser import free_text as text
-from nsbu_cli.parser import names, numbers
 from nsbu_cli.parser.patterns import Slot
 from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.scope import Cursor, Reading, Readings
@@ -122,6 +123,16 @@ def _counters(at: Cursor) -> Suggestions:
     yield from () if "character" in at.values else _clocks(at)
 
 
+def _spells(at: Cursor) -> Suggestions:
+    casting = at.sheets[0].spellcasting
+    return ((slug(name), "a spell") for name in (casting.spells if casting else ()))
+
+
+def _read_ordinal(at: Cursor) -> Readings:
+    found = re.fullmatch("([1-9])(?:st|nd|rd|th)(?:-level)?", at.text.lower())
+    return [Reading(at.position + 1, int(found[1]))] if found else []
+
+
 def _levels(at: Cursor) -> Suggestions:
     return ((name, f"{step:+}") for name, step in at.sheets[0].ruleset.difficulties.items())
 
@@ -218,6 +229,11 @@ KINDS: dict[str | ValueKind, Kind] = {
     "effect": Kind(names.list_of(names.read_known_effect), "effect", _known_effects),
     "condition": Kind(names.read_condition),
     "spell": Kind(text.read_new_name),
+    "listed_spell": Kind(fight_names.read_spell, "", _spells),
+    "split": Kind(fight_names.read_split_targets, colour="name"),
+    "legendary": Kind(fight_names.read_legendary_action),
+    "other_action": Kind(fight_names.read_other_action),
+    "ordinal": _number(_read_ordinal, ""),
     "counter": Kind(names.read_counter, "counter", _counters),
     "clock": Kind(names.read_clock, "counter", _clocks),
     "treasure": Kind(names.read_treasure),

@@ -24,7 +24,11 @@ from nsbu_cli.parser.scope import (
 )
 from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.rules.counters.updating import CURRENCY_COUNTERS
-from nsbu_cli.rules.effects.applying_to_rolls import effect_name_spellings, effect_spellings
+from nsbu_cli.rules.effects.applying_to_rolls import (
+    NAMED_ON_A_ROLL,
+    effect_name_spellings,
+    effect_spellings,
+)
 from nsbu_cli.rules.games.catalogue import catalogue_effect_names
 from nsbu_cli.rules.games.definitions import GAMES, difficulty_names
 from nsbu_cli.rules.games.die_sizes import next_die_size
@@ -190,6 +194,8 @@ def read_invoked(at: Cursor) -> Iterator[Reading]:
     """An effect that is used with a roll. In a contest it may be the other side's."""
     holders = [seat.sheet for seat in at.scope.roster.characters if seat.has_value("effects")]
     yield from read_held(at)
+    if at.sheets[0].ruleset.has_hit_points:
+        yield from (e._replace(cost=0.75) for e in read_name(at, NAMED_ON_A_ROLL, WHOLE))
     yield from (
         e._replace(cost=e.cost + INEXACT) for e in read_name(at, held_effects(holders), WHOLE)
     )

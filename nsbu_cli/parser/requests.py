@@ -42,6 +42,8 @@ def build_requests(signature: Signature, read: Mapping[str, Any], scope: Scope) 
         values["their_options"] = {name.removeprefix("their."): values.pop(name) for name in theirs}
     if values.pop("all", False):
         values["who"] = HEROES
+    if signature.name == "roll" and (spell := _as_spell(values, scope)):
+        return [spell]
     variants = [values]
     for name in [each for each in values if not each.startswith("_")]:
         variants = [
@@ -53,6 +55,25 @@ def build_requests(signature: Signature, read: Mapping[str, Any], scope: Scope) 
         read.get("_times", 1), limits.IntRange(1, limits.UNDO_DEPTH), "the count"
     )
     return [_request(signature, each, scope) for each in variants] * times
+
+
+def _as_spell(values: Values, scope: Scope) -> Request | None:
+    """A spell on the sheet is cast if it does more than one attack or save, as with rays."""
+    caster, targets = values.get("character"), values.get("versus")
+    terms = {k: v for k, v in values.items() if k[0] != "_" and k not in ("character", "versus")}
+    if not (scope.at_prompt and isinstance(targets, People) and isinstance(caster, People | None)):
+        return None
+    sheet = scope.sheets_of(caster.seats if caster else [*filter(None, [scope.default])])[0]
+    if not sheet.spellcasting or (caster and caster.is_group):
+        return None
+    from nsbu_cli.rules.book.spells import find_spell  # Most rolls need no spells.
+
+    spell = find_spell(str(terms.pop("check")))
+    is_plain = terms.keys() <= {"advantage", "disadvantage", "faces", "seed"}
+    if not (spell and is_plain and (spell.rays or spell.concentration or spell.gm)):
+        return None
+    name = caster.members[0] if caster else None
+    return request("cast", name, spell=spell.name, targets=_members(targets, None), **terms)
 
 
 def made_secret(asked: Request, signature: Signature, secrecy: str) -> Request:

@@ -70,7 +70,7 @@ def legendary(
     """Use one of a monster's legendary actions, of which it has three a round (5e).
 
     Examples:
-        nsbu legendary tail --vs brann -c dragon
+        nsbu villain "Adult Red Dragon" --rules 5e
         nsbu legendary detect -c dragon
     """
 
@@ -114,7 +114,8 @@ def act(
     """Log a monster's reaction, or an action that has no figures, for the GM to resolve (5e).
 
     Examples:
-        nsbu act possession --vs brann -c ghost
+        nsbu villain Knight --rules 5e
+        nsbu act parry -c knight
     """
     file = ctx.resolve_character(character)
     features = file.sheet.features
@@ -129,7 +130,9 @@ def legendary_resistance(ctx: Context, *, character: CharacterParam = None) -> R
     """Spend a use of Legendary Resistance, to turn a monster's failed save into a pass (5e).
 
     Examples:
-        nsbu legendary-resistance -c dragon
+        nsbu villain Lich --rules 5e
+        nsbu roll con save 30 --faces 1 -c lich
+        nsbu legendary-resistance -c lich
     """
 
     def resist() -> RollResult:

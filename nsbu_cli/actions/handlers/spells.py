@@ -63,7 +63,8 @@ def cast(
     """Cast a 5e spell with the caster's own DC and bonus, or drink a potion.
 
     Examples:
-        nsbu cast "healing word" --level 2 --ability wis -c mara
+        nsbu new-character Sera --like cleric
+        nsbu cast bless --targets sera --level 2 -c sera
     """
     file, name = ctx.resolve_character(character), parse_name(spell)
     listed = find_spell(name)

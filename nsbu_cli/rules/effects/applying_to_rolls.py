@@ -17,13 +17,21 @@ from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.rules.checks.boost_prices import too_few_tokens_error
 from nsbu_cli.rules.checks.stress_and_injuries import heal, is_healable
-from nsbu_cli.rules.effects.conditions import active_effects, reach_of
+from nsbu_cli.rules.effects.conditions import (
+    active_effects,
+    catalogue_condition,
+    reach_of,
+    with_condition,
+)
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS, ROLL_TRIGGERS, Effect
 from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 _BIG_WIN_MARGIN = 10
+# The GM may name these 5e conditions on a roll without giving them first.
+NAMED_ON_A_ROLL = [*identity_spellings(["Guidance", "Bardic Inspiration"])]
+NAMED_ON_A_ROLL += [("inspiration", "Bardic Inspiration")]
 
 
 def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:
@@ -32,6 +40,9 @@ def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, 
     if sheet.effects and sheet.open_roll:
         sheet = sheet.changed(open_roll=None)
     for typed in declared.effects:
+        name = dict(NAMED_ON_A_ROLL).get(slug(typed)) if sheet.ruleset.has_hit_points else None
+        if name and not match_names(typed, effect_spellings(sheet)):
+            sheet, typed = with_condition(sheet, catalogue_condition(sheet, name)), name
         effect = find_effect(sheet, typed, declared.check)
         if slug(effect.name) not in chosen:
             effect = narrow_to_check(sheet, effect, declared.check)

@@ -1,0 +1,57 @@
+"""Reading the names of a 5e fight: spells, their targets, and a monster's special actions."""
+
+from collections.abc import Iterator, Sequence
+
+from nsbu_cli.common.name_matching import Spellings, identity_spellings, slug
+from nsbu_cli.parser.names import WHOLE, on_sheet, read_lists, read_name
+from nsbu_cli.parser.numbers import read_count
+from nsbu_cli.parser.people import read_people
+from nsbu_cli.parser.scope import Cursor, People, Reading
+from nsbu_cli.rules.sheets.sheet import Sheet
+
+_MOST_RAYS = 12
+
+
+def spell_spellings(at: Cursor) -> Spellings:
+    if not at.sheets[0].ruleset.has_hit_points:
+        return []
+    from nsbu_cli.rules.book.spells import spell_names  # Most lines need no spells.
+
+    return identity_spellings(spell_names())
+
+
+def read_spell(at: Cursor) -> Iterator[Reading]:
+    return read_name(at, spell_spellings(at), WHOLE)
+
+
+def read_split_targets(at: Cursor) -> Iterator[Reading]:
+    """'two at the ogre and one at goblin 1', as a list in which a name repeats."""
+    for shares in read_lists(_read_share, at):
+        files = tuple(file for share in shares for file in share.value)
+        people = People(files, tuple(file.file for file in files), True)
+        yield Reading(shares[-1].end, people, sum(share.cost for share in shares))
+
+
+def _read_share(at: Cursor) -> Iterator[Reading]:
+    for count in read_count(at):
+        end = count.end + (at.line.stem_at(count.end) in ("ray", "dart", "beam", "missile"))
+        if at.line.stem_at(end) in ("at", "on") and 0 < count.value <= _MOST_RAYS:
+            start = end + 1 + (at.line.stem_at(end + 1) == "the")
+            for each in read_people(at.at(start)):
+                if not (each.value.is_group or each.question):
+                    yield each._replace(value=each.value.seats * count.value)
+
+
+def _legendary_actions(sheets: Sequence[Sheet]) -> Spellings:
+    actions = [each for s in sheets if s.features for each in s.features.legendary_actions]
+    return identity_spellings(name for each in actions for name in (each.name, *each.uses_one_of))
+
+
+def _other_actions(sheets: Sequence[Sheet]) -> Spellings:
+    features = [sheet.features for sheet in sheets if sheet.features]
+    names = [name for each in features for name in (*each.other_actions, *each.reactions)]
+    return [(slug(name.partition(" (")[0]), name.partition(" (")[0]) for name in names]
+
+
+read_legendary_action = on_sheet(_legendary_actions, WHOLE)
+read_other_action = on_sheet(_other_actions, WHOLE)
