@@ -106,8 +106,8 @@ def test_the_examples_in_help_succeed(clone, command):
 def test_the_reference_has_every_command_and_option(command):
     shared, _, _ = text_of("commands.md").partition("\n## Play")
     [section] = re.findall(rf"\n### {command}\n(.*?)(?:\n##|$)", text_of("commands.md"), re.DOTALL)
-    if "options of `new-character`" in " ".join(section.split()):
-        section += re.findall(r"(?s)\n### new-character\n(.*?)\n##", text_of("commands.md"))[0]
+    for other in re.findall("options of `([a-z-]+)`", " ".join(section.split())):
+        section += re.findall(rf"(?s)\n### {other}\n(.*?)\n##", text_of("commands.md"))[0]
     documented = set(re.findall(r"--[a-z-]+", section + "".join(re.findall(r"\n\|.*", shared))))
     flags = {
         flag for p in root_command().commands[command].params for flag in p.opts if flag[:2] == "--"

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from nsbu_cli.common.name_matching import Spellings, identity_spellings, slug
+from nsbu_cli.parser.free_text import read_new_name
 from nsbu_cli.parser.names import WHOLE, on_sheet, read_lists, read_name
 from nsbu_cli.parser.numbers import read_count
 from nsbu_cli.parser.people import read_people
-from nsbu_cli.parser.scope import Cursor, People, Reading
+from nsbu_cli.parser.scope import Cursor, People, Reading, Readings
+from nsbu_cli.parser.vocabulary import is_misspelling
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 _MOST_RAYS = 12
@@ -22,6 +24,17 @@ def spell_spellings(at: Cursor) -> Spellings:
 
 def read_spell(at: Cursor) -> Iterator[Reading]:
     return read_name(at, spell_spellings(at), WHOLE)
+
+
+def read_unlisted_spell(at: Cursor) -> Readings:
+    """A name that could be a listed spell with a mistake in it, or after it, needs quotes."""
+    listed = dict(spell_spellings(at))
+    for each in read_new_name(at):
+        name = slug(each.value) if isinstance(each, Reading) and at.stem else ""
+        words = name.split("-")
+        is_near = any(is_misspelling(name, spell) for spell in listed)
+        if not (is_near or {"on", "at"} & {*words}):
+            yield each
 
 
 def read_split_targets(at: Cursor) -> Iterator[Reading]:

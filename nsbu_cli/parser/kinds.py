@@ -228,7 +228,7 @@ KINDS: dict[str | ValueKind, Kind] = {
     "helped": Kind(names.read_helped),
     "effect": Kind(names.list_of(names.read_known_effect), "effect", _known_effects),
     "condition": Kind(names.read_condition),
-    "spell": Kind(text.read_new_name),
+    "spell": Kind(fight_names.read_unlisted_spell),
     "listed_spell": Kind(fight_names.read_spell, "", _spells),
     "split": Kind(fight_names.read_split_targets, colour="name"),
     "legendary": Kind(fight_names.read_legendary_action),

@@ -119,7 +119,7 @@ def describe_difference(difference: Difference) -> str:
             return parts.fill(PRESENT_TENSE)
         case "lasts":
             return f"{key} lasts {after or 'until it is taken away'}"
-        case "resists" | "immune" | "vulnerable" | "hit_die":
+        case "resists" | "immune" | "vulnerable" | "hit_die" | "spellcasting" | "multiattack":
             return f"{field.replace('_', ' ')} {after or 'none'}"
         case "used":
             return f"uses {key}" if int(after or 0) > int(before or 0) else f"{key} is refilled"

@@ -46,7 +46,11 @@ _ACTION_TEMPLATES = {
     "back": "Brings {names} back",
     "book": "Looks in the book|for {name}",
     "buy": "{names} buys {name}",
-    "cast": "Casts {spell}|at level {level}|on {targets}",
+    "act": "{actor} uses {name}|on {versus}",
+    "cast": "{actor} casts {spell}|at level {level}|on {targets}",
+    "legendary": "{actor} uses the legendary action {name}",
+    "legendary_resistance": "{names} uses Legendary Resistance",
+    "level_up": "Raises the level|of {names}",
     "catalogue": "Lists the catalogue|of {rules}",
     "clock": "Shows the clock {name}",
     "clock amount": "Changes the clock {name}|{amount}",
@@ -181,8 +185,10 @@ def _describe_action(
         name: _format_parameter_value(action.parameters[name], value, roster)
         for name, value in values.items()
     }
+    active = roster.active and roster.active.name
     known = {
         "names": format_truncated_names(names),
+        "actor": _resolve_name(request.character, roster) if request.character else active,
         "undone": entry.target_command if entry else None,
     }
     fields |= {name: words for name, words in known.items() if words}
@@ -197,7 +203,11 @@ def _describe_action(
             parts.append(part.format_map(fields))
             used |= wanted
     parts = parts or [capitalize_first(" ".join(action.command_words))]
-    if names and "names" not in used and fields["names"] != fields.get("name", "").strip('"'):
+    if (
+        names
+        and not used & {"names", "actor"}
+        and fields["names"] != fields.get("name", "").strip('"')
+    ):
         parts.append(f"{'as' if _adds_a_character(entry) else 'for'} {fields['names']}")
     origin = getattr(getattr(dry_run.result, "character", dry_run.result), "origin", None)
     rest = {name: value for name, value in values.items() if name not in {*used, "like"}}
@@ -237,6 +247,8 @@ def _format_parameter_value(parameter: Parameter, value: Any, roster: Roster) ->
             return f"{'by' if text.startswith(('+', '-')) else 'to'} {text}"
         case ValueKind.CHARACTER | ValueKind.TEMPLATE_SHEET:
             return _resolve_name(text, roster)
+        case ValueKind.GROUP:
+            return format_truncated_names([_resolve_name(item, roster) for item in items])
         case ValueKind.CHECK:
             return text
     return ", ".join(item.replace("=", " ") for item in items)

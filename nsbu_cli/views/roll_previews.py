@@ -27,6 +27,8 @@ def format_truncated_names(names: Sequence[str]) -> str:
 def setup_without_faces(result: RollResult, roster: Roster) -> CheckSetup:
     """Rebuild a dry-run roll's setup without its faces, so that no preview can show them."""
     roll, sheet = result.outcome.roll, roster.character_in_file(result.character.path.name).sheet
+    if roll.check not in sheet.die_by_check:  # A spell joins the sheet when it is first cast.
+        sheet = result.character.sheet
     extra = tuple(size if value > 0 else -size for size, value in roll.extra_dice)
     effects = tuple(effect._replace(thrown=()) for effect in roll.effects)
     bare = roll.model_copy(update={"chain": (), "extra_dice": (), "effects": effects})

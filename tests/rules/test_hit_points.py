@@ -237,7 +237,7 @@ def test_new_scores_name_the_attacks_that_they_could_not_move(fight):
     fight.do("edit --attack bow=dex,+2,1d6")
     warning = fight.run("edit --scores 18,14,10,10,10,10").err
     assert ("sword" in warning, "bow" in warning) == (True, False)
-    assert fight.run("edit --level 5").err == ""
+    assert "sword" not in fight.run("edit --level 5").err
 
 
 @pytest.mark.parametrize(

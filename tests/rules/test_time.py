@@ -146,3 +146,11 @@ def test_starting_a_duration_leaves_an_initiative_roll_open(table):
         for line in ("turns start --seed 1", "spend 2 -c brann; turns")
     )
     assert after > before
+
+
+def test_a_dying_hero_is_left_out_of_a_long_rest(table):
+    table.do("track hp 0 -c brann")
+    assert "Brann is dying" in table.run("rest --all").err
+    assert hp(table, "brann") == 0
+    table.do("stabilize brann; rest --all")
+    assert hp(table, "brann") > 0

@@ -43,10 +43,11 @@ from nsbu_cli.rules.counters.amount_parsing import (
 )
 from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.effects.conditions import defences_of
-from nsbu_cli.rules.hit_points import describe_damage_notes, with_damage_types
+from nsbu_cli.rules.hit_points import apply_hp_events, describe_damage_notes, with_damage_types
 from nsbu_cli.rules.sheets.attacks import HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.damage_notation import Defences, format_damage, parse_damage
 from nsbu_cli.rules.sheets.field_types import CounterValue
+from nsbu_cli.rules.sheets.hit_point_state import HpEvent
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll import Declaration, RolledDamage
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -294,6 +295,12 @@ def rest(
     def rested(sheet: Sheet) -> Sheet:
         if sheet.has_failed_death_saves:
             _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
+        if not (short or count) and sheet.needs_death_saves:
+            dying = f"{sheet.name} is dying, and cannot take a long rest."
+            if who is None:
+                raise Refusal(dying, ErrorCode.CANNOT_ACT, stabilize_request(sheet))
+            ctx.warn(dying, stabilize_request(sheet))
+            return apply_hp_events(sheet, HpEvent("rest"))  # It counts if the fall is taken back.
         ctx.pending.drop_due_saves([ctx.roster.find(sheet.name)])
         if not (short or count):
             return resting.apply_long_rest(sheet)

@@ -23,6 +23,7 @@ from nsbu_cli.common.requests import request
 from nsbu_cli.common.value_parsing import as_string_list, normalize_minus, split_on_commas
 from nsbu_cli.rules.effects import buying, gaining_and_losing
 from nsbu_cli.rules.effects.applying_to_rolls import effect_name_spellings, effect_spellings
+from nsbu_cli.rules.effects.conditions import immunities_of
 from nsbu_cli.rules.effects.gaining_and_losing import EffectOptions, OnChecksOption, catalogue_of
 from nsbu_cli.rules.games.catalogue import Catalogue
 from nsbu_cli.rules.sheets.damage_notation import CONDITIONS
@@ -150,7 +151,7 @@ def gain(
     def add_effects(sheet: Sheet) -> Sheet:
         for each, described in parse_requested_effects(sheet, name, options):
             effect, entry = gaining_and_losing.build_effect(sheet, each, described, holders)
-            if slug(effect.name) in sheet.immune and slug(effect.name) in CONDITIONS:
+            if slug(effect.name) in immunities_of(sheet) and slug(effect.name) in CONDITIONS:
                 immune = f"{sheet.name} is immune to being {slug(effect.name)}."
                 if who is None:
                     raise Refusal(immune, ErrorCode.DOES_NOT_APPLY)

@@ -24,6 +24,7 @@ def with_current_names(
             character=renamed(old.character),
             target=old.target and renamed(old.target),
             note=old.note and renamed(old.note),
+            cause=old.cause and renamed(old.cause),
             effects=tuple(map(renamed, old.effects)),
             effect_dice=tuple(die._replace(effect=renamed(die.effect)) for die in old.effect_dice),
             against=old.against and in_record(old.against),
@@ -33,6 +34,7 @@ def with_current_names(
         roll = roll.changed(
             target=roll.target and roll.target._replace(name=renamed(roll.target.name)),
             note=roll.note and renamed(roll.note),
+            cause=roll.cause and renamed(roll.cause),
             effects=[effect._replace(name=renamed(effect.name)) for effect in roll.effects],
             against=roll.against and in_record(roll.against),
         )

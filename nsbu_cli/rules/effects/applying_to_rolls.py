@@ -30,8 +30,8 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 
 _BIG_WIN_MARGIN = 10
 # The GM may name these 5e conditions on a roll without giving them first.
-NAMED_ON_A_ROLL = [*identity_spellings(["Guidance", "Bardic Inspiration"])]
-NAMED_ON_A_ROLL += [("inspiration", "Bardic Inspiration")]
+NAMED_ON_A_ROLL = [("guidance", "Guidance")]
+NAMED_ON_A_ROLL += [(word, "Bardic Inspiration") for word in ("inspiration", "bardic-inspiration")]
 
 
 def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:

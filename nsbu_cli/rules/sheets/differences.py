@@ -48,6 +48,9 @@ def _flatten(sheet: Sheet, duplicate_names: set[str]) -> dict[tuple[str, str | N
     for field in ("resists", "immune", "vulnerable"):
         flat[field, None] = ", ".join(getattr(sheet, field)) or None
     flat["hit_die", None] = sheet.hit_die and f"d{sheet.hit_die}"
+    if casting := sheet.spellcasting:
+        flat["spellcasting", None] = f"{casting.ability}, DC {casting.dc}, {casting.bonus:+}"
+    flat["multiattack", None] = ", ".join(sheet.multiattack) or None
     flat["level", None] = sheet.training and sheet.training.level
     public_saves, saves = (
         _describe_death_saves(sheet.without_secret_saves),
@@ -65,7 +68,8 @@ def _flatten(sheet: Sheet, duplicate_names: set[str]) -> dict[tuple[str, str | N
     owned = Counter(purchase.name for purchase in sheet.purchases)
     flat |= {("purchases", name): count for name, count in owned.items()}
     flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in HOUSE_RULE_PARSERS}
-    for effect in sheet.effects:
+    is_defeated = sheet.villain and not sheet.can_act  # That it lies prone goes without saying.
+    for effect in (each for each in sheet.effects if not (is_defeated and each.name == "Prone")):
         checks = (
             f" on {', '.join(effect.on) or 'any check'}" if effect.name in duplicate_names else ""
         )

@@ -64,6 +64,8 @@ class HitPointState(NamedTuple):
             return self._replace(hp=hp, most=event.amount)
         if event.kind in ("temp", "gain-temp"):  # Temporary hit points do not stack.
             return self._replace(temp=max(event.amount, self.temp * (event.kind == "gain-temp")))
+        if event.kind == "rest" and is_hero and not (self.hp or self.stable):
+            return self
         if self.temp and event.kind in ("damage", "lower", "rest"):
             absorbed = self.temp if event.kind == "rest" else min(self.temp, event.amount)
             after = self._replace(temp=0).apply_event(

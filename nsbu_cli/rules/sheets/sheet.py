@@ -234,9 +234,11 @@ class Sheet(BaseModel):
 
         A hero at 0 hit points may, to make saves. Secret death saves count once revealed.
         """
-        is_down = (
-            self.is_at_zero_hp if self.villain else self.without_secret_saves.has_failed_death_saves
+        healing = self.features and self.features.regeneration
+        is_down = self.is_at_zero_hp and not (
+            healing and healing.at_0_hp and not healing.is_stopped
         )
+        is_down = is_down if self.villain else self.without_secret_saves.has_failed_death_saves
         return not (self.is_dying or self.out or is_down)
 
     @property
