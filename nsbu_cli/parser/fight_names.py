@@ -57,7 +57,8 @@ def _read_share(at: Cursor) -> Iterator[Reading]:
 
 def _legendary_actions(sheets: Sequence[Sheet]) -> Spellings:
     actions = [each for s in sheets if s.features for each in s.features.legendary_actions]
-    return identity_spellings(name for each in actions for name in (each.name, *each.uses_one_of))
+    names = {slug(name): name for each in actions for name in (*each.uses_one_of, each.name)}
+    return [*names.items()]
 
 
 def _other_actions(sheets: Sequence[Sheet]) -> Spellings:

@@ -66,11 +66,11 @@ def _as_spell(values: Values, scope: Scope) -> Request | None:
     sheet = scope.sheets_of(caster.seats if caster else [*filter(None, [scope.default])])[0]
     if not sheet.spellcasting or (caster and caster.is_group):
         return None
-    from nsbu_cli.rules.book.spells import find_spell  # Most rolls need no spells.
+    from nsbu_cli.rules.book.spells import find_spell, needs_casting  # Most rolls need no spells.
 
     spell = find_spell(str(terms.pop("check")))
     is_plain = terms.keys() <= {"advantage", "disadvantage", "faces", "seed"}
-    if not (spell and is_plain and (spell.rays or spell.concentration or spell.gm)):
+    if not (spell and is_plain and needs_casting(spell.name)):
         return None
     name = caster.members[0] if caster else None
     return request("cast", name, spell=spell.name, targets=_members(targets, None), **terms)

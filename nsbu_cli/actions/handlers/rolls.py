@@ -106,6 +106,26 @@ def roll(
     if ctx.is_player:
         check, declaration = _apply_player_limits(file, check, declaration)
     opponents = find_opponents(ctx, options)
+    is_plain = {k for k, v in options.items() if v} <= {"versus", "advantage", "disadvantage"}
+    if is_plain and opponents.files and file.sheet.spellcasting and check in file.sheet.attacks:
+        from nsbu_cli.actions.handlers import spells  # A plain roll needs neither.
+        from nsbu_cli.rules.book.spells import needs_casting
+
+        if needs_casting(check):
+            cast = spells.cast.handler(
+                ctx,
+                check,
+                character=character,
+                targets=[each.name for each in opponents.files],
+                advantage=options.get("advantage", False),
+                disadvantage=options.get("disadvantage", False),
+                secret=secret,
+                faces=faces,
+                seed=seed,
+            )
+            if isinstance(cast, GroupRoll):
+                return cast
+            raise UsageError("That spell has no roll. Use cast.")
     _spend_uses(ctx, [file], check, options, secret=secret, anyway=anyway)
     is_multiattack = check == MULTIATTACK and check not in file.sheet.die_by_check
     if not (is_multiattack or forces_a_save(file.sheet, check, opponents)):

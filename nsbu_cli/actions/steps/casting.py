@@ -9,7 +9,7 @@ from nsbu_cli.actions.steps.dependent_effects import end_unsustained_effects
 from nsbu_cli.actions.steps.effect_durations import with_expiry_round
 from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
 from nsbu_cli.actions.steps.forced_saves import declare_saves
-from nsbu_cli.actions.steps.multiattack import _as_closed_roll
+from nsbu_cli.actions.steps.multiattack import as_closed_roll
 from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
 from nsbu_cli.actions.steps.recording_rolls import record_rolls
 from nsbu_cli.actions.steps.rolling import roll_outcomes
@@ -128,7 +128,7 @@ def roll_attacks(
         aimed = aimed._replace(target=AttackTarget(target.character_id, target.name))
         rolls.append(record_rolls(ctx, roll_outcomes(ctx, {caster: aimed}, *sources))[caster])
     *earlier, last = rolls
-    return GroupRoll((*(_as_closed_roll(ctx, roll) for roll in earlier), last))
+    return GroupRoll((*(as_closed_roll(ctx, roll) for roll in earlier), last))
 
 
 def apply_without_rolls(

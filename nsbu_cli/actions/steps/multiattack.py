@@ -42,10 +42,10 @@ def roll_multiattack(
     if also := file.sheet.features and file.sheet.features.multiattack_also:
         advice.append(Notice(f"This part of the multiattack is left to the GM: {also}."))
     *earlier, last = rolls
-    return GroupRoll((*(_as_closed_roll(ctx, roll) for roll in earlier), last), tuple(advice))
+    return GroupRoll((*(as_closed_roll(ctx, roll) for roll in earlier), last), tuple(advice))
 
 
-def _as_closed_roll(ctx: Context, roll: RollResult) -> RollResult:
+def as_closed_roll(ctx: Context, roll: RollResult) -> RollResult:
     """Mark an earlier attack as closed, and keep the saves that are due after the last one."""
     rows = ctx.pending.consequences
     follow_ups = as_follow_ups(ctx, (rows[each.id] for each in roll.follow_ups))
