@@ -19,7 +19,9 @@ _KEY_ADDED_IN_FORMAT |= dict.fromkeys(
 )
 _KEY_ADDED_IN_FORMAT |= dict.fromkeys(["stable", "hp_log", "multiattack", "traits", "hit_die"], 4)
 _KEY_ADDED_IN_FORMAT |= dict.fromkeys(["resists", "immune", "vulnerable", "met"], 4)
-_KEY_ADDED_IN_FORMAT |= dict.fromkeys(["ready_hero", "spellcasting", "features"], 5)
+_KEY_ADDED_IN_FORMAT |= dict.fromkeys(
+    ["ready_hero", "spellcasting", "features", "matches_heroes"], 5
+)
 # Parsed as built-in keys, these could lose a user's value or show a villain to the players.
 _ALWAYS_RENAMED_KEYS = (
     "death_saves",

@@ -102,6 +102,7 @@ class Sheet(BaseModel):
     catchphrase: Annotated[str | None, PlainValidator(field_types.parse_catchphrase)] = None
     villain: field_types.BoolField = False
     away: field_types.BoolField = False
+    matches_heroes: field_types.BoolField = False  # Whether it rolls their dice against them.
     met: field_types.BoolField = False  # Whether the players have seen this villain act or suffer.
     held: Annotated[SecretEarnings, PlainValidator(validators.validate_held)] = NO_SECRET_EARNINGS
     last_rolled: Annotated[datetime | None, PlainValidator(validators.validate_last_rolled)] = None
