@@ -64,6 +64,7 @@ class CharacterFile:
         self.content = content
         self.is_new = content is not None  # Not saved yet.
         self._parsed: _ParsedFile | None = None
+        self._unsaved: Sheet | None = None
         self._error = ""
         try:
             self.content = content or read_limited(path, limits.SHEET_BYTES)
@@ -82,6 +83,12 @@ class CharacterFile:
         character._reset_identity()
         return character
 
+    def with_sheet(self, sheet: Sheet) -> "CharacterFile":
+        """The same character with a sheet that exists only in memory. `content` is not updated."""
+        character = copy(self)
+        character._unsaved, character.name, character.is_new = sheet, sheet.name, False
+        return character
+
     def _reset_identity(self) -> None:
         """Reset the attributes that a roster sets when it matches files to logged characters."""
         self.character_id = self.file  # The character's id in the log.
@@ -94,7 +101,7 @@ class CharacterFile:
 
     @property
     def sheet(self) -> Sheet:
-        found = self._parsed.sheet_or_error if self._parsed else self._error
+        found = self._unsaved or (self._parsed.sheet_or_error if self._parsed else self._error)
         if isinstance(found, str):
             raise Refusal(
                 f"Cannot use {escape_unprintable(str(self.path))}: {found}", ErrorCode.BROKEN_SHEET
@@ -123,6 +130,8 @@ class CharacterFile:
 
     def has_value(self, key: str) -> bool:
         """Whether the sheet sets this key. Validation is skipped if the raw JSON does not."""
+        if self._unsaved:
+            return bool(getattr(self._unsaved, key))
         document = self._parsed.document if self._parsed and self.is_named else {}
         is_set = any(value for name, value in document.items() if name.strip().lower() == key)
         return is_set and self.problem is None and bool(getattr(self.sheet, key))

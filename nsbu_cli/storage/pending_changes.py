@@ -192,9 +192,7 @@ class PendingChanges:
     def build_log_entry(self) -> LogEntry | None:
         """Build the log entry for these changes. None if there are none."""
         character_changes, files = [*self._closed_rolls], []
-        self._mark_villains_met()
-        self._prune_consequences()
-        self.excuse_from_calls(self._cannot_answer_call)  # Permanent, even if they return.
+        self._finalize()
         for file in dict.fromkeys([*self._rolls, *self._sheets]):
             changes = self._file_changes_for(self._character_files[file])
             if character_change := self._character_change_if_any(
@@ -218,6 +216,23 @@ class PendingChanges:
             is_call=self.is_call,
             filled_clock=self.filled_clock,
         )
+
+    def build_roster(self) -> Roster:
+        """Build the roster that these changes would leave, without encoding or logging them."""
+        self._finalize()
+        sheets = {
+            file: None if file in self._removed else self._sheet_to_save(character)
+            for file, character in self._character_files.items()
+        }
+        return self.roster.with_values(sheets, self._state_values, self._rollers, self._activated)
+
+    def _finalize(self) -> None:
+        self._mark_villains_met()
+        self._prune_consequences()
+        self.excuse_from_calls(self._cannot_answer_call)  # Permanent, even if they return.
+
+    def _sheet_to_save(self, character: CharacterFile) -> Sheet:
+        return prune_hp_log(self.sheet_of(character), partial(self._has_open_roll_on, character))
 
     def _prune_consequences(self) -> None:
         """Keep the due saves, and what followed from a roll that can still be changed."""
@@ -306,8 +321,7 @@ class PendingChanges:
         if kept := self._removed.get(character.file):
             moved = FileChange(f"{REMOVED_FOLDER}/{kept}", None, character.content)
             return [moved, FileChange(character.file, character.content, None)]
-        pending_sheet = self._sheets[character.file]
-        sheet = prune_hp_log(pending_sheet, partial(self._has_open_roll_on, character))
+        pending_sheet, sheet = self.sheet_of(character), self._sheet_to_save(character)
         # Layout alone is no reason to rewrite a file that someone typed.
         if not character.is_new and character.sheet in (pending_sheet, sheet):
             return []

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.error_codes import ErrorCode
@@ -30,6 +31,7 @@ from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.roll_consequences import Consequence
+from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.turn_order import TurnState
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.atomic_files import current_content
@@ -61,6 +63,7 @@ class Roster:
         self.log_index = index
         self.log = log
         self._pending: dict[str, bytes | None] = {}  # The files that unsaved entries change.
+        self._unsaved_states: dict[StateFile[Any], Any] = {}  # Set only by `with_values`.
         # Rosters made by `after` share these, so that the disk is read at most once.
         self._read = cache(lambda file: current_content(join_path(folder, file)))
         self._list_removed = cache(
@@ -109,6 +112,32 @@ class Roster:
             file: characters[file].as_saved() for file in roster.files if file in characters
         }
         roster._identify_characters()
+        return roster
+
+    def with_values(
+        self,
+        sheets: Mapping[str, Sheet | None],
+        states: Mapping[StateFile[Any], Any],
+        rollers: Sequence[str] | None,
+        active_file: str | None,
+    ) -> "Roster":
+        """The table with these values, which are never encoded. A sheet of None is removed."""
+        roster = copy(self)
+        vars(roster).pop("active", None)
+        roster.active_file = active_file or self.active_file
+        roster.log_index = self.log_index._replace(rollers=rollers or self.log_index.rollers)
+        roster._unsaved_states = {**self._unsaved_states, **states}
+        files = roster.character_files = dict(self.character_files)
+        for file, sheet in sheets.items():
+            if sheet:
+                files[file] = files[file].with_sheet(sheet)
+            else:
+                del files[file]
+        roster.by_id = {
+            key: files[old.file] for key, old in self.by_id.items() if old.file in files
+        }
+        roster.characters = [files[old.file] for old in self.characters if old.file in files]
+        roster._by_name = {slug(character.name): character for character in roster.characters}
         return roster
 
     def _identify_characters(self) -> None:
@@ -223,6 +252,9 @@ class Roster:
 
     def get_state(self, file: StateFile[StateValue]) -> StateValue | None:
         """The stored value of a state file, or None if it is missing or damaged."""
+        if file in self._unsaved_states:
+            value: StateValue | None = self._unsaved_states[file]
+            return value
         return file.decode(self.content_of(file.name))
 
     def content_of(self, file: str) -> bytes | None:

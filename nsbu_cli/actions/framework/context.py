@@ -78,6 +78,7 @@ class Context:
 
     pending: PendingChanges  # The changes to save. Set by `run_and_save`.
     is_dry_run = False  # If true, handlers may skip work that cannot raise a `Refusal`.
+    is_simulated = False  # If true, handlers may skip work that is only shown.
     entry_group: str | None = None  # The id shared by the log entries of this request's batch.
 
     def __init__(
@@ -231,10 +232,7 @@ class Context:
         """Add a new version of a sheet to the pending changes, and return the differences."""
         sheet = with_own_dependencies(file, sheet) or sheet
         self.pending.set_sheet(file, sheet)
-        before = None if file.is_new else file.sheet
-        return SheetChange(
-            self.build_character_result(file, sheet), tuple(diff_sheets(before, sheet))
-        )
+        return self._describe_change(file, sheet)
 
     def update_sheets(
         self, character: CharacterRef, who: OneOrManyNames, revise: Callable[[Sheet], Sheet]
@@ -294,6 +292,10 @@ class Context:
             else self._roster.find_exact(step.character)
         )
         return step._replace(character=self._short_name(character_file)) if character_file else step
+
+    def _describe_change(self, file: CharacterFile, sheet: Sheet) -> SheetChange:
+        differences = diff_sheets(None if file.is_new else file.sheet, sheet)
+        return SheetChange(self.build_character_result(file, sheet), tuple(differences))
 
     def _saved_content(self, file: CharacterFile) -> bytes | None:
         return file.content

@@ -86,7 +86,7 @@ def perform(
     conversation: RequestSession | None = None,
 ) -> Any:
     """Run a request on the table in `folder`, and return its result with its warnings."""
-    return _perform(Context(folder, request.character, actor, conversation), request)
+    return perform_in(Context(folder, request.character, actor, conversation), request)
 
 
 def perform_all(
@@ -119,7 +119,7 @@ def perform_all(
             try:
                 if ctx.table.folder != roster.folder:
                     raise UsageError("Commands that are given together must be for the same table.")
-                results.append(_perform(ctx, request))
+                results.append(perform_in(ctx, request))
             except Refusal as refusal:
                 refusal.position = position
                 outer.requests_run = max(outer.requests_run, position + 1)
@@ -194,7 +194,7 @@ def dry_run(
     ctx.is_dry_run = True
     try:
         with use_placeholder_dice(dice):
-            result = _perform(ctx, request)
+            result = perform_in(ctx, request)
     except Refusal as refusal:
         if can_ask and refusal.code is ErrorCode.NEEDS_CONSEQUENCE:
             answered = request.giving(consequence="to be asked")
@@ -258,7 +258,8 @@ class _InMemoryContext(Context):
         return self._session.seen_contents.get(file.file, unseen)
 
 
-def _perform(ctx: Context, request: Request) -> Any:
+def perform_in(ctx: Context, request: Request) -> Any:
+    """Run a request in this context, and return its result with its warnings."""
     action, values = action_named(request.action), dict(request.values)
     if request.character is not None:
         values["character"] = request.character

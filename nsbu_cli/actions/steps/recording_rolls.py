@@ -231,8 +231,8 @@ def _build_roll_result(
     friend: CharacterFile | None = None,
 ) -> RollResult:
     payer = friend.sheet if friend else None
-    is_open = outcome.sheet.open_roll is not None
-    has_failed = is_open and outcome.verdict.passed is False and not (friend or ctx.is_dry_run)
+    can_spend = outcome.sheet.open_roll is not None and not ctx.is_simulated
+    has_failed = can_spend and outcome.verdict.passed is False and not (friend or ctx.is_dry_run)
     friends = _possible_helpers(pending, file, outcome) if has_failed else {}
     found = []
     if has_failed and (friends or outcome.sheet.effects):
@@ -247,7 +247,7 @@ def _build_roll_result(
     return RollResult(
         ctx.build_character_result(file, outcome.sheet),
         record,
-        tuple(spend_options(outcome, payer)) if is_open else (),
+        tuple(spend_options(outcome, payer)) if can_spend else (),
         outcome,
         payer_for(outcome, payer),
         tuple(found),
