@@ -33,7 +33,8 @@ def setup_without_faces(result: RollResult, roster: Roster) -> CheckSetup:
     effects = tuple(effect._replace(thrown=()) for effect in roll.effects)
     bare = roll.model_copy(update={"chain": (), "extra_dice": (), "effects": effects})
     die = roll.rolled_die_name(sheet.die_by_check)
-    size = roll.chain[0].size if roll.lender and roll.chain else sheet.size_of(die)
+    is_borrowed = roll.lender or sheet.matches_heroes
+    size = roll.chain[0].size if is_borrowed and roll.chain else sheet.size_of(die)
     return CheckSetup(bare, size, sheet.mastery_of(die), extra, sheet)
 
 

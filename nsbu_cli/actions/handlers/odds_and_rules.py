@@ -20,6 +20,7 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.dice.face_sources import make_random_faces
+from nsbu_cli.rules.checks.matched_dice import with_matched_dice
 from nsbu_cli.rules.checks.roll_options import build_declaration
 from nsbu_cli.rules.checks.setup import CheckSetup, set_up_check
 from nsbu_cli.rules.checks.verdict import parse_dc_range
@@ -125,6 +126,8 @@ def odds(
 
     def forecast(sheet: Sheet, named: Declaration) -> Forecast:
         sheet = sheet if tokens is None else sheet.changed(tokens=tokens)
+        if sheet.matches_heroes:
+            sheet = with_matched_dice(sheet, named, (s.sheet for s in ctx.roster.present_heroes))
         setup = set_up_check(sheet, named)
         if die and setup.roll.is_plain:
             raise UsageError(MessageTemplate("That is always on a plain d20, so leave out {die}."))

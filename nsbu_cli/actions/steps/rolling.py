@@ -16,6 +16,7 @@ from nsbu_cli.dice.face_sources import FaceSource, RandomFaces, open_face_source
 from nsbu_cli.rules.called_rolls import CallRow, apply_call_terms
 from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest
 from nsbu_cli.rules.checks.damage import throw_damage
+from nsbu_cli.rules.checks.matched_dice import with_matched_dice
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
 from nsbu_cli.rules.checks.roll_options import RollOptions, build_declaration
 from nsbu_cli.rules.checks.stress_and_injuries import failed_death_saves_error, require_can_act
@@ -143,13 +144,35 @@ def roll_outcomes(
         if sheet.ruleset.has_hit_points and not declaration.takes_no_dc:
             declaration = _with_due_save(ctx, file, declaration, random_faces)
         _check_zero_hit_points(ctx, sheet.as_visible_to_roll(declaration), declaration.check)
-        outcomes[file] = roll_check(sheet, declaration, faces, random_faces)
+        outcomes[file] = _roll_check(ctx, sheet, declaration, faces, random_faces)
         if row and (rival := calls.rival_of(row)):
             if forced := check_forced_on_foe(sheet, declaration):
                 outcomes |= _force_defense_check(ctx, rival, forced, random_faces)
             outcomes |= _resolve_called_contest(ctx, file, rival, outcomes)
     ctx.pending.set_rollers(list(outcomes))
     return outcomes
+
+
+def _matched_sheet(ctx: Context, sheet: Sheet, declaration: Declaration) -> Sheet:
+    if not sheet.matches_heroes:  # Spares a plain roll from reading every hero's sheet.
+        return sheet
+    return with_matched_dice(sheet, declaration, (s.sheet for s in ctx.roster.present_heroes))
+
+
+def _roll_check(
+    ctx: Context,
+    sheet: Sheet,
+    declared: Declaration,
+    faces: FaceSource,
+    own: FaceSource | None = None,
+) -> Outcome:
+    """Roll a check. A monster that matches the heroes rolls their dice, and keeps its own."""
+    matched = _matched_sheet(ctx, sheet, declared)
+    outcome = roll_check(matched, declared, faces, own)
+    if matched is sheet:
+        return outcome
+    restored = outcome.sheet.with_open_roll(outcome.sheet.open_roll, dice=sheet.dice)
+    return outcome._replace(sheet=restored, roll=restored.open_roll or outcome.roll)
 
 
 def _with_due_save(
@@ -188,7 +211,7 @@ def _force_defense_check(
     ctx.pending.set_state(CALLS_FILE, ctx.pending.calls.with_rows([row._replace(terms=terms)]))
     if not row.villain:
         return {}
-    return {file: roll_check(file.sheet, terms._replace(call=row.call), random_faces)}
+    return {file: _roll_check(ctx, file.sheet, terms._replace(call=row.call), random_faces)}
 
 
 def _resolve_called_contest(
@@ -243,8 +266,11 @@ def roll_contest(
             declaration = apply_call_terms(row, declaration, by_player=False)
         require_one_chain(declaration)
         _check_zero_hit_points(ctx, sheet.as_visible_to_roll(declaration), declaration.check)
+        has_hero = not all(side.villain for side in sheets)
+        matched = _matched_sheet(ctx, sheet, declaration) if has_hero else sheet
         with open_face_source(faces, random_faces, name) as source:
-            thrown.append(throw_check(sheet, declaration, source, random_faces))
+            charged, roll = throw_check(matched, declaration, source, random_faces)
+        thrown.append((charged.changed(dice=sheet.dice), roll))
     contest_id = os.urandom(6).hex()
     outcomes = open_contest(thrown[0], thrown[1], [file.character_id for file in files], contest_id)
     return record_roll_sides(ctx, dict(zip(files, outcomes, strict=True)))

@@ -65,7 +65,7 @@ def _monster_sheet(values: dict[str, Any]) -> Sheet:
     hp, ac, _ = (values.pop(key) for key in (HP, AC, "cr"))
     values["counters"] = {HP: CounterValue(hp, hp), AC: CounterValue(ac)}
     values["dice"] = dict.fromkeys(ABILITIES, LARGEST_DIE)
-    return make_sheet(values | {"rules": BOOK_GAME, "villain": True})
+    return make_sheet(values | {"rules": BOOK_GAME, "villain": True, "matches_heroes": True})
 
 
 def load_hero_sheet(name: str, level: int = _HERO_LEVEL) -> Sheet:

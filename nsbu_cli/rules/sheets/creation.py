@@ -165,6 +165,7 @@ def new_villain(
             name: count.refilled for name, count in like.counters.items() if name in combat_counters
         },
         villain=True,
+        matches_heroes=like.matches_heroes,
     )
     return apply_edit(sheet, edit)
 

@@ -101,6 +101,7 @@ def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
         tokens=parse_int_in_range(tokens, limits.TOKENS, "the number of tokens"),
         catchphrase=sheet.catchphrase if edit.catchphrase is None else edit.catchphrase,
         dice=sheet.dice | dice,
+        matches_heroes=sheet.matches_heroes and not dice,
         counters=sheet.counters | counters,
         mastery=sheet.mastery | mastery,
     )

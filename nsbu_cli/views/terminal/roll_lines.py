@@ -124,10 +124,11 @@ def sheet_change_lines(outcome: Outcome) -> Iterator[Text]:
     """What a roll did to the sheet: dice grown, harm taken, and effects made ready."""
     sheet, roll = outcome.sheet, outcome.roll
     restarts = [term.rule.restarts_at for term in roll.terms if term.rule.restarts_at]
+    has_grown = roll.chain and roll.chain[0].size != roll.chain[-1].size
     if roll.secret and not sheet.villain:
         if held := describe_secret_earnings(sheet):
             yield Text(f"Held back until reveal or the scene's end: {held}.", HIGHLIGHT)
-    elif restarts or (roll.chain and roll.chain[0].size != roll.chain[-1].size):
+    elif restarts or (has_grown and not sheet.matches_heroes):
         size = restarts[0] if restarts else roll.chain[-1].size
         name = sheet.ruleset.check_label(roll.rolled_die_name(sheet.die_by_check))
         name = "The lender's die" if roll.lender else name

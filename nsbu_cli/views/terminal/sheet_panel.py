@@ -170,6 +170,8 @@ def _dice_rows(sheet: Sheet, width: int) -> Iterator[Text]:
             row.append(f" mastery {level}", HIGHLIGHT)
         yield row
         yield from wrap_cells(notable[name], width)
+    if sheet.matches_heroes:
+        yield Text("Matches the heroes' dice in initiative and contests.", DIM)
 
 
 def _mastery_mark(sheet: Sheet, skill: str) -> str:
