@@ -57,7 +57,8 @@ class RandomFaces:
 
 class OutOfFaces(Refusal):
     def __init__(self, size: int, name: str = "faces") -> None:
-        message = f"The faces ran out: a d{size} is still to roll. Add its face to {{{name}}}."
+        message = f"The faces ran out: a d{size} is still to roll. Add its face to {{{name}}}"
+        message += ", after a comma."
         super().__init__(MessageTemplate(message), ErrorCode.OUT_OF_FACES)
         self.name = name  # The request parameter that gave the faces.
         self.size = size

@@ -23,7 +23,7 @@ from nsbu_cli.rules.effects.conditions import catalogue_condition, defences_of, 
 from nsbu_cli.rules.hit_points import describe_damage_notes
 from nsbu_cli.rules.sheets.attacks import AC, HP, Attack
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_damage
-from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.effects import Effect, parse_effect
 from nsbu_cli.rules.sheets.levelling import known_level
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll import AttackTarget, Declaration, RolledDamage
@@ -65,12 +65,19 @@ def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> No
         ctx.warn(f"{caster.name} stops concentrating on {name}.")
     for holder, effect in end_unsustained_effects(pending):
         ctx.warn(f"{effect.name} ends for {holder.name}.")
-    sheet, effect = pending.sheet_of(caster), _timed_effect(ctx, sheet, "Concentrating", spell)
+    sheet, effect = pending.sheet_of(caster), _timed_effect(ctx, caster, "Concentrating", spell)
     pending.set_sheet(caster, sheet.changed(effects=[*sheet.effects, effect]))
 
 
-def _timed_effect(ctx: Context, sheet: Sheet, name: str, spell: Spell) -> Effect:
-    effect = catalogue_condition(sheet, name)._replace(rounds=spell.rounds, spell=spell.title)
+def _timed_effect(ctx: Context, holder: CharacterFile, name: str, spell: Spell) -> Effect:
+    effect = catalogue_condition(holder.sheet, name)
+    if spell.does and name == spell.condition:
+        effect = parse_effect(
+            {"name": name, "kind": "condition", "does": spell.does, "on": spell.on}
+        )
+    effect = effect._replace(rounds=spell.rounds, spell=spell.title)
+    if spell.ends_at:
+        effect = effect._replace(ends_at=spell.ends_at, ends_on_turn_of=holder.character_id)
     effect = effect if effect.until == "roll" else effect._replace(until=None)
     return with_expiry_round(effect, ctx.pending.turns)
 
@@ -151,7 +158,7 @@ def apply_without_rolls(
             _move_hp(ctx, target, f"+{calculate_damage(shared, Defences()).amount}")
         elif spell.condition:
             sheet = pending.sheet_of(target)
-            effect = _timed_effect(ctx, sheet, spell.condition, spell)
+            effect = _timed_effect(ctx, target, spell.condition, spell)
             sustainer = caster.character_id if spell.concentration else None
             pending.set_sheet(
                 target, with_condition(sheet, effect._replace(sustained_by=sustainer))

@@ -32,7 +32,10 @@ class Spell(NamedTuple):
     targets: int | None = None  # The most that it can have. None for an area.
     adds_targets: bool = False  # Whether each higher level allows one more.
     condition: str | None = None  # What it gives, after a failed save if it has a save.
+    does: Sequence[str] = ()  # The terms of a condition that the catalogue lacks.
+    on: Sequence[str] = ()
     rounds: int | None = None
+    ends_at: str | None = None  # The "start" or "end" of the target's next turn.
     repeats: bool = False
     concentration: bool = False
     lingers: bool = False  # Whether it may be cast on nobody, and has its effect on later turns.

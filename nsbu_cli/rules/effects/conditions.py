@@ -85,7 +85,7 @@ def effects_on_attacker(target: Sheet, attack: Attack) -> tuple[AppliedEffect, .
     for effect in _always_on_effects(target):
         terms = (term for term in effect.does if term.applies_to_reach(reach_of(attack)))
         if does := tuple(
-            term.rule.term_for_attackers for term in terms if term.rule.term_for_attackers
+            text.format(term.number) for term in terms if (text := term.rule.term_for_attackers)
         ):
             is_known = effect.kind == "condition" or not target.villain
             found.append(

@@ -404,6 +404,9 @@ TERM_RULES = {
         _DAMAGE_SYNTAX, description="heals {value} hp", applies_to_attempts=(), gives_hp=True
     ),
     "resist": _passive_rule(_DAMAGE_TYPE_SYNTAX, description="halves {value} damage", resists=True),
+    "ac-bonus": _passive_rule(
+        _number_syntax(limits.BONUS), description="adds {value} to AC", term_for_attackers="dc {:+}"
+    ),
     "no-attacks": _passive_rule(description="cannot attack", bars_attacks=True),
     "foes-advantage": _passive_rule(
         description="attackers have advantage", term_for_attackers="advantage"

@@ -1,0 +1,33 @@
+"""Spells that change an attack on their target, and concentration on spells left to the GM."""
+
+import pytest
+
+
+@pytest.fixture
+def fight(nsbu):
+    nsbu.play("5e", "new fighter Brann", "new wizard Wyn", "add mage")
+    return nsbu
+
+
+def dc_to_hit(fight):
+    return fight.json("roll longsword vs mage -c brann --faces 2")["dc"]
+
+
+@pytest.mark.parametrize(("spell", "ac"), [("mage armor", 15), ("shield", 17), ("haste", 14)])
+def test_a_spell_raises_ac(fight, spell, ac):
+    assert dc_to_hit(fight) == 12
+    fight.play(f"mage casts {spell}")
+    assert dc_to_hit(fight) == ac
+
+
+def test_shield_ends_at_the_start_of_the_casters_turn(fight):
+    fight.play("turns start order brann,wyn,mage", "mage casts shield", "next")
+    assert dc_to_hit(fight) == 17
+    fight.play("next")
+    assert dc_to_hit(fight) == 12
+
+
+def test_a_spell_that_the_gm_resolves_still_takes_concentration(fight):
+    fight.play("mage casts haste", "mage casts polymorph on brann")
+    assert dc_to_hit(fight) == 12
+    assert [each.get("spell") for each in fight.json("show mage")["effects"]] == ["Polymorph"]
