@@ -129,6 +129,9 @@ if __name__ == "__main__":
     add_heroes(folder / "six", 6)
     add_heroes(folder / "hundred", 50)
     nsbu(folder / "hundred", "villain Goon --count 50")
+    for hero in ("Fighter", "Cleric", "Rogue", "Wizard"):
+        nsbu(folder / "goblins", f"new-character {hero} --like {hero}")
+    nsbu(folder / "goblins", "villain goblin --count 6")
     crowd(folder / "crowd")
     campaign(folder / "long", heroes=50, length=20_000)
     campaign(folder / "epic", heroes=5, length=50_000)

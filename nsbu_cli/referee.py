@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         called_rolls,
         characters,
         counters_and_rests,
+        forecasting,
         game_and_scene,
         guest_heroes,
         importing,
@@ -116,6 +117,7 @@ class Referee:
         clocks = counters_and_rests.clocks
         rest = counters_and_rests.rest
         track = counters_and_rests.track
+        forecast = forecasting.forecast
         join = guest_heroes.join
         edit = characters.edit
         new_character = characters.new_character

@@ -19,10 +19,10 @@ from nsbu_cli.storage.character_file import CharacterFile
 Values = dict[str, Any]
 # With no name, these are for the whole table, and not for the active character.
 FOR_THE_TABLE = {"end_session", "end_scene", "rest", "passive", "tokens", "undo", "redo", "log"}
-FOR_THE_TABLE |= {"reveal", "party", "next_turn", "start_turns", "recap"}
+FOR_THE_TABLE |= {"reveal", "party", "next_turn", "start_turns", "recap", "forecast", "notes"}
 _FOR_EVERY_HERO = ("end_session", "end_scene", "rest", "passive")
 _LOOKS = {"show", "party", "tokens", "effects", "catalogue", "clocks", "turns", "log", "recap"}
-_LOOKS |= {"book", "rules", "odds", "passive", "help", "explain"}
+_LOOKS |= {"book", "rules", "odds", "passive", "help", "explain", "forecast", "notes"}
 # Without one of these values, the action only shows how things stand.
 _CHANGES_BY = {"track": ("amount", "remove"), "clock": ("amount", "remove", "secret")}
 _CHANGES_BY |= {"scene": ("title",), "game": ("rules",), "ask": ("check", "cancel")}

@@ -63,6 +63,7 @@ _ACTION_TEMPLATES = {
     "end_scene": "Ends the scene",
     "end_session": "Ends the session",
     "end_turns": "Ends the turns",
+    "forecast": "Forecasts the fight|against {names}",
     "gain": "Gives {names}|{name}",
     "game": "Shows the table's game",
     "game rules": "Sets the table's game to {rules}",

@@ -35,6 +35,7 @@ TOPICS = {
     "odds_and_rules": "Looking things up",
     "tokens_and_passives": "Looking things up",
     "book": "Looking things up",
+    "forecasting": "Looking things up",
 }
 _actions_by_module: dict[str, list["Action[..., Any]"]] = {}
 

@@ -32,6 +32,7 @@ _VIEW_MODULES = (
     "odds_chart",
     "rules_reference",
     "book",
+    "fight_forecast",
 )
 _MAX_ANIMATION_SECONDS = 0.55
 _MAX_FRAME_SECONDS = 0.3
