@@ -39,6 +39,11 @@ class _ParsedFile:
                 self.name = parse_name(self.document.get("name"))
 
     @cached_property
+    def keys_with_values(self) -> set[str]:
+        items = self.document.items() if self.name else ()
+        return {key.strip().lower() for key, value in items if value}
+
+    @cached_property
     def sheet_or_error(self) -> Sheet | str:
         try:
             return self._error or validate_sheet_document(self.document)
@@ -132,8 +137,7 @@ class CharacterFile:
         """Whether the sheet sets this key. Validation is skipped if the raw JSON does not."""
         if self._unsaved:
             return bool(getattr(self._unsaved, key))
-        document = self._parsed.document if self._parsed and self.is_named else {}
-        is_set = any(value for name, value in document.items() if name.strip().lower() == key)
+        is_set = self._parsed is not None and key in self._parsed.keys_with_values
         return is_set and self.problem is None and bool(getattr(self.sheet, key))
 
     @property

@@ -313,11 +313,11 @@ class Roster:
         """The characters that a name matches. In a numbered group, the last one standing wins."""
         whole = self.spellings
         readings = (
-            _filter_by_number(spelling, match_names(spelling, spellings))
+            _filter_by_number(spelling, match_names(spelling, spell(whole)))
             for spelling in dict.fromkeys(
                 [typed, number_word_to_digits(re.sub("['\u2019]s,?$", "", typed))]
             )
-            for spellings in (whole, trailing_word_spellings(whole))
+            for spell in (list, trailing_word_spellings)
         )
         characters = [self._by_name[slug(name)] for name in next(filter(None, readings), [])]
         if (

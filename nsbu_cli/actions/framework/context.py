@@ -309,15 +309,14 @@ class Context:
 
     def _expand_group_name(self, name: str) -> Iterable[CharacterFile]:
         roster, group = self.roster, slug(name)
-        groups = {HEROES: roster.present_heroes, VILLAINS: roster.villains}
-        groups[EVERYONE] = groups[HEROES] + groups[VILLAINS]
-        if group not in groups:
+        if group not in (HEROES, VILLAINS, EVERYONE):
             return ([] if roster.find_exact(name) else roster.find_numbered_group(name)) or [
                 self.find(name)
             ]
         for problem in roster.problems:
             self.warn(problem)
-        return groups[group]
+        heroes = [] if group == VILLAINS else roster.present_heroes
+        return heroes if group == HEROES else heroes + roster.villains
 
     def _warn_of_duplicates(self, file: CharacterFile) -> None:
         original = file.original or file

@@ -148,18 +148,20 @@ def judge(sheet: Sheet, roll: Roll, paid: int = 0) -> Outcome:
         "after-blow-up": len(roll.chain) > 1 and not is_hidden,
         "after-injury": harm.injury != roll.injury_before,
     }
-    judged = sheet.with_open_roll(
-        roll if roll.chain else None,
-        dice=merge_larger_dice(sheet.dice, {} if is_hidden else grown),
-        tokens=kept + roll.credited,
-        held=sheet.held._replace(
+    values = {
+        "dice": merge_larger_dice(sheet.dice, {} if is_hidden else grown),
+        "tokens": kept + roll.credited,
+        "held": sheet.held._replace(
             tokens=held + roll.withheld,
             dice=merge_larger_dice(sheet.held.dice, grown if is_hidden else {}),
         ),
-        stress=harm.stress,
-        injury=harm.injury,
-        effects=[e._replace(armed=arming.get(e.when, e.armed)) for e in sheet.effects],
-    )
+        "stress": harm.stress,
+        "injury": harm.injury,
+        "effects": tuple(e._replace(armed=arming.get(e.when, e.armed)) for e in sheet.effects),
+    }
+    # Most rolls change none of these, and validating effects is slow.
+    changes = {key: value for key, value in values.items() if value != getattr(sheet, key)}
+    judged = sheet.with_open_roll(roll if roll.chain else None, **changes)
     spared = sheet.injury != harm.injury == roll.injury_before
     return Outcome(
         judged, judged.open_roll or roll, verdict, injury_avoided=spared, damage_notes=damage_notes

@@ -43,6 +43,15 @@ else:  # Most sheets have neither, so their validators load these models on dema
 
 DEFAULT_NAME = "Hero"
 _LIST_FIELDS = ("multiattack", "traits", "resists", "immune", "vulnerable")
+# The fields that define a sheet's checks. After a change to one, every field is validated again.
+_DEFINING_FIELDS = frozenset(["rules", "skills", "checks", "bonuses", "attacks", "house_rules"])
+# The cached properties that depend on those fields alone, and so survive any other change.
+_DEFINED_PROPERTIES = ("ruleset", "die_by_check", "spellings", "check_bonuses", "all_bonuses")
+# Fields that are validated together, since the validator of one reads another.
+_HP_FIELDS = ("counters", "death_saves", "stable")
+_RELATED_FIELDS = dict.fromkeys(_HP_FIELDS, _HP_FIELDS) | dict.fromkeys(
+    ["effects", "multiattack"], ("attacks",)
+)
 
 
 class Sheet(BaseModel):
@@ -252,7 +261,7 @@ class Sheet(BaseModel):
         has_a_turn = not self.is_at_zero_hp or self.without_secret_saves.needs_death_saves
         return self.can_act and not self.away and has_a_turn
 
-    @property
+    @cached_property
     def valid_open_roll(self) -> Roll | None:
         """The last roll, unless a change to the game values has closed it."""
         roll = self.open_roll
@@ -280,21 +289,40 @@ class Sheet(BaseModel):
     def changed(self, **values: object) -> "Sheet":
         """Return a validated copy with these values. Changing a game value closes the open roll."""
         require_fields(Sheet, values)
-        current = {key: getattr(self, key) for key in Sheet.model_fields}
-        if "open_roll" not in values:
-            current["open_roll"] = self.valid_open_roll
-        sheet = _validated(current | values)
-        return sheet._with_roll(sheet.valid_open_roll)
+        sheet = self._with_validated(values)
+        if "open_roll" in values:
+            return sheet._with_roll(sheet.valid_open_roll)
+        roll = self.valid_open_roll
+        return sheet._with_roll(roll if roll and sheet._game_values == self._game_values else None)
+
+    def _with_validated(self, values: dict[str, object]) -> "Sheet":
+        """Return a copy with these values, validating only the fields that they can affect."""
+        values = {key: value for key, value in values.items() if value is not getattr(self, key)}
+        if not _DEFINING_FIELDS.isdisjoint(values):
+            return _validated({key: getattr(self, key) for key in _FIELDS} | values)
+        related = [other for key in values for other in _RELATED_FIELDS.get(key, ())]
+        needed = {
+            key: getattr(self, key) for key in ("name", "rules", "skills", "checks", *related)
+        }
+        checked = _validated(needed | values)  # Pydantic does not validate the omitted fields.
+        sheet = self.model_copy(update={key: getattr(checked, key) for key in (*related, *values)})
+        for stale in vars(sheet).keys() - _FIELDS - set(_DEFINED_PROPERTIES):
+            del vars(sheet)[stale]
+        return sheet
 
     def with_open_roll(self, roll: Roll | None, **values: object) -> "Sheet":
         """Return a copy with these values, and with this roll as its open roll."""
-        sheet = self.changed(open_roll=None, **values)
+        require_fields(Sheet, values)
+        sheet = self._with_validated(values)
         return sheet._with_roll(
             roll and roll.model_copy(update={"seal": sheet._roll_fingerprint(roll)})
         )
 
     def _with_roll(self, roll: Roll | None) -> "Sheet":
-        return self if roll is self.open_roll else self.model_copy(update={"open_roll": roll})
+        """Return the sheet with a roll whose seal is known to match, so it is not hashed again."""
+        sheet = self if roll is self.open_roll else self.model_copy(update={"open_roll": roll})
+        vars(sheet)["valid_open_roll"] = roll
+        return sheet
 
     def _roll_fingerprint(self, roll: Roll) -> str:
         return self.fingerprint_stored_roll(
@@ -303,18 +331,21 @@ class Sheet(BaseModel):
 
     def fingerprint_stored_roll(self, stored_roll: object) -> str:
         """Hash a roll with the game values. Sheets store the hash, so this must not change."""
-        values = [
-            stored_roll,
+        values = [stored_roll, *self._game_values]
+        return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+
+    @cached_property
+    def _game_values(self) -> list[object]:
+        values: list[object] = [
             [self.rules, self.all_dice, self.checks, self.mastery, self.differing_house_rules],
             {check: bonus for check, bonus in self.all_bonuses.items() if bonus},
             [self.tokens, self.stress, self.injury, self.out, self.sessions_played],
             [[purchase.name, purchase.kind, purchase.cost] for purchase in self.purchases],
         ]
-        if self.held.tokens:
-            values.append(self.held.tokens)
-        return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+        return [*values, self.held.tokens] if self.held.tokens else values
 
 
+_FIELDS = frozenset(Sheet.model_fields)
 SHEET_KEYS = tuple(key for key in Sheet.model_fields if key not in ("own", "renamed"))
 
 
