@@ -66,8 +66,9 @@ def forecast(
     It changes nothing. In a terminal, Ctrl-C gives the result so far.
 
     Examples:
-        nsbu villain goblin --rules 5e
-        nsbu forecast --who goblin --fights 20
+        nsbu new-character Brann --like fighter --dir arena
+        nsbu villain goblin --count 2 --away --dir arena
+        nsbu forecast --who goblins --fights 20 --dir arena
     """
     count = parse_int_in_range(fights, _FIGHTS, "the number of fights")
     generator = random.Random(make_random_faces(seed).generator.getrandbits(64))
