@@ -28,7 +28,7 @@ def read_spell(at: Cursor) -> Iterator[Reading]:
 
 def read_unlisted_spell(at: Cursor) -> Readings:
     """A name that could be a listed spell with a mistake in it, or after it, needs quotes."""
-    listed = dict(spell_spellings(at))
+    listed = [slug(name) for name, _ in spell_spellings(at)]
     for each in read_new_name(at):
         name = slug(each.value) if isinstance(each, Reading) and at.stem else ""
         words = name.split("-")

@@ -25,10 +25,10 @@ from nsbu_cli.parser.scope import (
 from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.rules.counters.updating import CURRENCY_COUNTERS
 from nsbu_cli.rules.effects.applying_to_rolls import (
-    NAMED_ON_A_ROLL,
     effect_name_spellings,
     effect_spellings,
 )
+from nsbu_cli.rules.effects.conditions import NAMED_ON_A_ROLL
 from nsbu_cli.rules.games.catalogue import catalogue_effect_names
 from nsbu_cli.rules.games.definitions import GAMES, difficulty_names
 from nsbu_cli.rules.games.die_sizes import next_die_size

@@ -13,7 +13,7 @@ from nsbu_cli.rules.effects.applying_to_rolls import (
 from nsbu_cli.rules.games.die_sizes import LARGEST_DIE, SMALLEST_DIE, parse_die_size
 from nsbu_cli.rules.hit_points import reveal_death_saves
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
-from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.effects import ROUNDS_PER_MINUTE, Effect
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.secret_earnings import (
     NO_SECRET_EARNINGS,
@@ -42,7 +42,7 @@ def effects_after_period(sheet: Sheet, period: str) -> list[Effect]:
         )
         for effect in sheet.effects
         if effect.until != period
-        and (effect.outlasts_turns or not (effect.rounds or effect.ends_at))
+        and ((effect.rounds or 0) > ROUNDS_PER_MINUTE or not (effect.rounds or effect.ends_at))
     ]
 
 

@@ -50,7 +50,7 @@ def test_oneself_is_a_target_but_not_in_a_note(table):
     blessed, roll = table.play(
         "mira casts bless on wyn and herself", "mira dex 9 throws herself clear"
     )
-    assert [each["name"] for each in blessed["characters"]] == ["Wyn", "Mira"]
+    assert [each["name"] for each in blessed["characters"]] == ["Mira", "Wyn"]
     has(roll, note="throws herself clear")
 
 

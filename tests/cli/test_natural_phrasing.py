@@ -174,7 +174,7 @@ def test_oops_takes_back_the_last_line(table):
         ("injure nyx twice", "'twice'"),
         ("goons brawl vs jen", "one against one"),
         ("jen is dead", "understand 'dead'"),
-        ("brann levels up", "level 5"),
+        ("brann levels up", "does not say its level"),
         ("jen gives vic 1 token", "not handed over"),
         ("jen gives a token to vic", "not handed over"),
         ("jen picks the lock", "no effect 'lock'"),

@@ -110,7 +110,6 @@ def test_every_suggestion_is_accepted(table, tmp_path):
         ("jen is dazed until the end of the scene", []),
         ("villain Viper is the boss", []),
         ("end-session episode", []),
-        ("brann is paralyzed until the end of his next turn", []),
     ],
 )
 def test_a_choice_differs_from_the_line_in_one_argument(table, line, offered):

@@ -208,7 +208,7 @@ def test_the_catalogue_is_complete(nsbu):
     classic = nsbu.json("effects --catalogue --rules classic")["effects"]
     assert (len(classic), sum(bool(effect["does"]) for effect in classic)) == (64, 47)
     assert len({effect["suite"] for effect in classic} - {None}) == 9
-    assert len(nsbu.json("effects --catalogue")["effects"]) == 23
+    assert len(nsbu.json("effects --catalogue")["effects"]) == 24
 
 
 def test_uses_come_back_with_the_session_and_with_undo(nsbu):

@@ -193,6 +193,7 @@ def test_rest_refills_what_has_a_maximum(fight):
     fight.do(
         "track slots 0/3; track gold 5; track hp 0; roll death-save --faces 2; track hp 1 -c goblin"
     )
+    fight.do("stabilize")
     counters = fight.json("rest --all")["characters"][0]["counters"]
     assert {name: count["value"] for name, count in counters.items()} == {
         "hp": 12,

@@ -51,11 +51,11 @@ def test_a_duration_counts_from_the_start_of_the_turns(table):
     assert ending_turn(table) == (3, "Brann")
 
 
-def test_a_minute_outlasts_the_turns_and_the_scene(table):
-    table.play(START, "brann is blessed for 1 minute", *["next"] * 4, "turns end", "end scene")
+def test_a_minute_outlasts_the_turns_and_only_longer_outlasts_the_scene(table):
+    table.play(START, "brann is blessed for 1 minute", *["next"] * 4, "turns end")
     assert held(table) == {"Bless": 8}
-    table.play(START, "next", "next", "end scene")
-    assert held(table) == {"Bless": 7}
+    table.play("brann is poisoned for 2 minutes", "end scene")
+    assert held(table) == {"Poisoned": 20}
 
 
 @pytest.mark.parametrize(

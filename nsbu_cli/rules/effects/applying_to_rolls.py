@@ -18,6 +18,7 @@ from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.rules.checks.boost_prices import too_few_tokens_error
 from nsbu_cli.rules.checks.stress_and_injuries import heal, is_healable
 from nsbu_cli.rules.effects.conditions import (
+    NAMED_ON_A_ROLL,
     active_effects,
     catalogue_condition,
     reach_of,
@@ -29,9 +30,6 @@ from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 _BIG_WIN_MARGIN = 10
-# The GM may name these 5e conditions on a roll without giving them first.
-NAMED_ON_A_ROLL = [("guidance", "Guidance")]
-NAMED_ON_A_ROLL += [(word, "Bardic Inspiration") for word in ("inspiration", "bardic-inspiration")]
 
 
 def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, list[Effect]]:

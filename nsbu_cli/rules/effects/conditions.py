@@ -14,6 +14,9 @@ from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 _ZERO_HP_CONDITION = "Unconscious"
+# The GM may name these 5e conditions on a roll without giving them first.
+NAMED_ON_A_ROLL = [("guidance", "Guidance")]
+NAMED_ON_A_ROLL += [(word, "Bardic Inspiration") for word in ("inspiration", "bardic-inspiration")]
 _IMMUNITIES_BY_CONDITION = {"Petrified": ("poison", "poisoned")}
 
 
