@@ -98,6 +98,8 @@ def describe_difference(difference: Difference) -> str:
             return f'"{after or before}"'
         case "active":
             return "is now active" if after else "is no longer active"
+        case "matches_heroes":
+            return "matches the heroes' dice" if after else "no longer matches the heroes' dice"
         case "out":
             return "out for this scene" if after else "no longer out"
         case "dice" | "counters" | "attacks":

@@ -52,7 +52,9 @@ def as_far_as(released, answer):
 
 
 @pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.stem)
-def test_released_answers_only_gain_keys(nsbu, recording):
+def test_released_answers_only_gain_keys(nsbu, recording, monkeypatch):
+    # A deliberate change: the recorded faces are those of book monsters that always rolled d20s.
+    monkeypatch.setattr("nsbu_cli.actions.steps.rolling.with_matched_dice", lambda sheet, *_: sheet)
     for number, step in enumerate(map(json.loads, recording.read_text().splitlines()), 1):
         command, _, piped = step["line"].partition(" < ")
         result = nsbu.run(f"{command} --json", piped)

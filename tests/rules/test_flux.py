@@ -65,7 +65,7 @@ def test_stress_raises_a_named_dc_once(nsbu):
 def test_an_injury_can_be_bought_off_and_its_name_survives(nsbu):
     shown = flux(nsbu, dice={"tough": 12}, tokens=3).text("roll tough --dc 8 --faces 1")
     assert "3 tokens: avoid the injury" in shown
-    assert "nsbu consequence" in shown
+    assert "nsbu consequence" not in shown
     nsbu.json("consequence split lip")
     has(nsbu.json("spend-tokens avoid-injury"), spent=3, injury=None, stress=1)
     has(nsbu.json("show"), consequences=[{"text": "split lip", "permanent": False}])

@@ -17,11 +17,13 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, validate_text
 from nsbu_cli.common.value_parsing import parse_int_in_range
-from nsbu_cli.storage.journal.log_entry import LogEntry
+from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
+from nsbu_cli.storage.journal.log_file import LogFile
 from nsbu_cli.storage.journal.log_reading import (
     LogEvent,
     LogFilter,
     LogRange,
+    events_before,
     offset_of_last_entries,
     read_log_range,
 )
@@ -35,6 +37,22 @@ class NoteResult(NamedTuple):
 
     def as_json(self) -> JsonObject:
         return {"note": self.text} | ({"secret": True} if self.secret else {})
+
+
+class LoggedNote(NamedTuple):
+    text: str
+    secret: bool
+    time: str
+
+
+class NotesResult(NamedTuple):
+    """The GM's notes, oldest first."""
+
+    notes: tuple[LoggedNote, ...]
+    warnings: Warnings = ()
+
+    def as_json(self) -> JsonObject:
+        return {"notes": [note._asdict() for note in self.notes]}
 
 
 class UndoRedoResult(NamedTuple):
@@ -104,6 +122,25 @@ def note(
     """
     ctx.pending.text, ctx.pending.secret = validate_text(text, "the note"), bool(secret) or None
     return NoteResult(ctx.pending.text, bool(secret))
+
+
+@action()
+def notes(ctx: Context) -> NotesResult:
+    """List your notes, including the secret ones.
+
+    Examples:
+        nsbu notes
+    """
+    return NotesResult(tuple(latest_notes(ctx.roster.log, ctx.roster.log_index.offset))[::-1])
+
+
+def latest_notes(log: LogFile, end: int) -> Iterator[LoggedNote]:
+    """Yield the notes that have not been undone, newest first."""
+    # The marker also matches the `target_command` of an undo or a redo.
+    for _, event in events_before(log, end, b'command": "note"'):
+        entry = event.entry
+        if event.is_in_effect and entry.command == LoggedCommand.NOTE and entry.text:
+            yield LoggedNote(entry.text, bool(entry.secret), entry.time)
 
 
 @action()

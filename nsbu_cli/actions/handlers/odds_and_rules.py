@@ -28,7 +28,12 @@ from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES, find_game
 from nsbu_cli.rules.games.die_sizes import DIE_SIZES, parse_die_size
 from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.odds.before_rolling import OddsRow, build_odds_table, convert_sheet_to_game
+from nsbu_cli.rules.odds.before_rolling import (
+    OddsRow,
+    build_odds_table,
+    convert_sheet_to_game,
+    fair_dcs,
+)
 from nsbu_cli.rules.sheets.check_names import possible_checks
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet, all_check_spellings, blank_sheet
@@ -56,12 +61,15 @@ class OddsResult(NamedTuple):
 
     def as_json(self) -> JsonObject:
         rows = []
-        for sheet, _, columns in self.forecasts:
-            for size, dc, alone, helped, step in (row for column in columns for row in column):
+        for sheet, setup, columns in self.forecasts:
+            pairs = (pair for c in columns for pair in zip(c, fair_dcs(setup, c), strict=True))
+            for (size, dc, alone, helped, step), fair_dc in pairs:
                 row = {"die": f"d{size}", "dc": dc, "chance": str(alone)}
                 row["chance_with_tokens"] = str(helped)
                 if step is not None:
                     row["difficulty"] = sheet.ruleset.difficulty_name(step)
+                elif self.has_check:
+                    row["fair_dc"] = fair_dc
                 rows.append(row | {"character": sheet.name} if self.is_group else row)
         return {"rows": rows}
 

@@ -1,10 +1,19 @@
 """The prompt's greeting. At an empty table, it asks for the game and shows first steps."""
 
+from contextlib import suppress
+
+from nsbu_cli.actions.framework.dispatch import perform
+from nsbu_cli.cli.command_formatting import CommandFormatter
 from nsbu_cli.cli.state import CliState
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import escape_unprintable, format_count
 from nsbu_cli.rules.games.definitions import GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.transactions import Table
+from nsbu_cli.views.terminal.screen import Screen
+from nsbu_cli.views.terminal.table_summary import table_summary
 
 _HELP_HINT = "Type help for more, undo to take a line back, or quit."
 
@@ -22,6 +31,8 @@ class Welcome:
         if roster.characters:
             here = format_count(len(roster.characters), "character")
             print(escape_unprintable(f"This table has {here}, in {self._table.folder}."))
+            if roster.log_index.offset:
+                self._print_summary(roster)
             print(f"Say who rolls what, or call for it with ask. {_HELP_HINT}")
         elif roster.chosen_game:
             _print_starter_examples(roster.game)
@@ -38,6 +49,12 @@ class Welcome:
         self._awaits_game = not (roster.chosen_game or roster.characters)
         if self._awaits_game and not self._state.suggestions:
             self._ask_the_game()
+
+    def _print_summary(self, roster: Roster) -> None:
+        screen = Screen(CommandFormatter(in_play=True))
+        with suppress(Refusal, OSError):  # The prompt must open, and its commands report the fault.
+            party = perform(request("party", wait=False), self._table.folder)
+            screen.show(table_summary(party, roster, screen.width))
 
     def _ask_the_game(self) -> None:
         print("Which game? Type its number.")

@@ -8,6 +8,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.rules.checks.boost_prices import roller_as_payer
 from nsbu_cli.rules.checks.setup import CheckSetup, set_up_check, take_half_face
 from nsbu_cli.rules.checks.verdict import base_dc, dc_for_difficulty, dc_shift
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
 from nsbu_cli.rules.games.ruleset import Ruleset
 from nsbu_cli.rules.odds.probabilities import ChainState, chances_of_reaching, first_die_weights
 from nsbu_cli.rules.sheets.roll import Declaration
@@ -67,6 +68,26 @@ def chance_of_passing(setup: CheckSetup) -> Fraction | None:
         return None
     target = rules.passing_total(dc + dc_shift(roll, rules)) - roll.bonus
     return chances_of_reaching(_chain_without_tokens(setup, setup.size), [target])[0]
+
+
+def fair_dcs(setup: CheckSetup, column: Sequence[OddsRow]) -> list[int]:
+    """For each row, return the DC at which its die comes nearest to a d20's chance at the row's.
+
+    Tokens are not counted. Of equally near DCs, the one closest to the row's is chosen.
+    """
+    rules, roll = setup.sheet.ruleset, setup.roll
+    shift, every_dc = dc_shift(roll, rules), range(limits.DC.low, limits.DC.high + 1)
+
+    def chances(size: int, dcs: Sequence[int]) -> Sequence[Fraction]:
+        targets = [rules.passing_total(dc + shift) - roll.bonus for dc in dcs]
+        return chances_of_reaching(_chain_without_tokens(setup, size), targets)
+
+    named = [row.dc - shift for row in column]
+    own = dict(zip(every_dc, chances(column[0].size, every_dc), strict=True))
+    return [
+        min((abs(chance - wanted), abs(each - dc), each) for each, chance in own.items())[2]
+        for dc, wanted in zip(named, chances(LARGEST_DIE, named), strict=True)
+    ]
 
 
 def chance_defender_wins(defender: CheckSetup, other: CheckSetup) -> Fraction:

@@ -104,13 +104,12 @@ def scene_end_view(ended: SceneEndResult, screen: Screen) -> View:
 def injury_view(result: InjuryResult, screen: Screen) -> View:
     view = View()
     for change in result.changes:
-        character, found = change
+        character = change.character
         view += changes_result_view(Changes((change,)), screen)
         level = character.sheet.ruleset.injury_level(character.sheet.injury)
         if level.adrenaline:
             view.append(callout_banner(adrenaline_callout(level.name, level.adrenaline)))
-        is_named = any(item.field == "consequences" for item in found)
-        view += injury_next_steps_view(character, screen, named=is_named)
+        view += injury_next_steps_view(character, screen)
     return view
 
 
@@ -131,7 +130,9 @@ def _origin_view(character: Character) -> View:
 @render_result.register
 def removal_view(removal: RemovalResult, screen: Screen) -> View:
     lines = (
-        f"{each.name} leaves the table, and is kept in {each.path}" for each in removal.characters
+        f"{each.name} leaves the table"
+        + ("." if each.sheet.villain else f", and is kept in {each.path}")
+        for each in removal.characters
     )
     return [*map(no_wrap_text, lines)]
 

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from nsbu_cli.actions.handlers.called_rolls import CallList
 from nsbu_cli.actions.handlers.counters_and_rests import ClockChangeResult
-from nsbu_cli.actions.handlers.notes_undo_and_log import NoteResult, UndoRedoResult
+from nsbu_cli.actions.handlers.notes_undo_and_log import NoteResult, NotesResult, UndoRedoResult
 from nsbu_cli.actions.handlers.revealing_rolls import RevealResult
 from nsbu_cli.actions.handlers.scene_and_session_end import HeroSessionSummary, SessionEndResult
 from nsbu_cli.actions.handlers.turn_order import TurnsEndedResult
@@ -24,6 +24,19 @@ from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, View
 def note_view(result: NoteResult, screen: Screen) -> View:
     lead = "Noted in secret, for your log alone: " if result.secret else "Noted for all to see: "
     return [Text.assemble((lead, DIM), (result.text, "italic"))]
+
+
+@render_result.register
+def notes_view(result: NotesResult, screen: Screen) -> View:
+    view: View = [
+        Text.assemble(
+            (escape_unprintable(time.partition("T")[0] + " "), DIM),
+            ("(secret) " if secret else "", HIGHLIGHT),
+            escape_unprintable(text),
+        )
+        for text, secret, time in result.notes
+    ]
+    return view or [Text("There are no notes yet.")]
 
 
 @render_result.register

@@ -61,7 +61,7 @@ def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
     return view
 
 
-def injury_next_steps_view(character: Character, screen: Screen, *, named: bool = False) -> View:
+def injury_next_steps_view(character: Character, screen: Screen) -> View:
     sheet = character.sheet
     level = sheet.ruleset.injury_level(sheet.injury)
     if level.fatal and sheet.villain:
@@ -78,7 +78,4 @@ def injury_next_steps_view(character: Character, screen: Screen, *, named: bool 
     if level.last_stand and sheet.ruleset.defense_skill:
         defense = sheet.ruleset.check_label(sheet.ruleset.defense_skill)
         view.append(Text(f"The next failed {defense} check is fatal.", BAD))
-    if not (named or sheet.villain):
-        naming = request("consequence", character.handle, text="a bad cut")
-        view += screen.suggest_command("Name the wound", naming)
     return view

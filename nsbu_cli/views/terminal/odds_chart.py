@@ -7,8 +7,9 @@ from rich.text import Text
 
 from nsbu_cli.actions.handlers.odds_and_rules import Forecast, OddsResult
 from nsbu_cli.common.text_formatting import format_count, format_list
+from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.odds.before_rolling import OddsRow
+from nsbu_cli.rules.odds.before_rolling import OddsRow, fair_dcs
 from nsbu_cli.views.phrases import format_percent
 from nsbu_cli.views.terminal.screen import Screen, render_result
 from nsbu_cli.views.terminal.style import DIE_STYLES, DIM, View, join_with_dots
@@ -41,7 +42,12 @@ def _forecast_view(forecast: Forecast, width: int, *, personal: bool) -> View:
         legend = Text.assemble(("█", _BASE_CHANCE_STYLE), " to pass")
         if tokens:
             legend.append("   ").append("░", _WITH_TOKENS_STYLE).append(f" {helped}")
-        return [*view, legend, _bar_chart(columns[0], rules, bool(tokens), width)]
+        view += [legend, _bar_chart(columns[0], rules, bool(tokens), width)]
+        first_row, *more = columns[0]
+        if personal and not more and first_row.difficulty is None and first_row.size != LARGEST_DIE:
+            [fair] = fair_dcs(forecast.setup, columns[0])
+            view.append(Text(f"Fair DC {fair}: the nearest to a d20's chance.", DIM))
+        return view
     view += [Text("% to pass", DIM), _grid(columns, rules, lambda row: row.chance, width)]
     if tokens:
         view.append(Text(f"\n% to pass {helped}", DIM))
