@@ -135,6 +135,7 @@ class Referee:
         tokens = tokens_and_passives.tokens
         log = notes_undo_and_log.log
         note = notes_undo_and_log.note
+        notes = notes_undo_and_log.notes
         recap = notes_undo_and_log.recap
         redo = notes_undo_and_log.redo
         undo = notes_undo_and_log.undo

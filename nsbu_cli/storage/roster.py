@@ -53,6 +53,10 @@ from nsbu_cli.storage.state_files import (
 from nsbu_cli.storage.table_folder import REMOVED_FOLDER, is_sheet_file_name, join_path
 
 ACTIVE_FILE = "active.txt"
+_NAME_PREFIX = (  # Titles and adjectives, which name nobody when they stand alone.
+    "(the|old|young|adult|ancient|big|little|giant|mrs?|ms|miss|dr|doctor|sir|lord|lady|king|queen"
+    "|captain|agent|officer|professor|father|mother|brother|sister|uncle|aunt)-"
+)
 
 
 class Roster:
@@ -379,7 +383,8 @@ class Roster:
     def short_name(self, character: CharacterFile) -> str:
         """A short word that names this character and no other, and needs no quotes."""
         whole = slug(character.name)
-        for word in (whole.partition("-")[0], whole, "".join(filter(str.isalnum, whole))):
+        first = whole if re.match(_NAME_PREFIX, whole) else whole.partition("-")[0]
+        for word in (first, whole, "".join(filter(str.isalnum, whole))):
             is_plain = word.replace("-", "").isalnum() and not character.original
             if is_plain and (word == whole or self._is_only_match(word, character)):
                 return word

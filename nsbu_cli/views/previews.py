@@ -76,6 +76,7 @@ _ACTION_TEMPLATES = {
     "new_character": "Seats a hero named {name}",
     "next_turn": "Passes the turn|to {names}",
     "note": "Writes the note {text}|for all to see",
+    "notes": "Lists your notes",
     "note secret": "Writes the secret note {text}",
     "odds": "Shows the odds",
     "party": "Shows the table",

@@ -49,3 +49,10 @@ def test_the_prompt_opens_with_a_dozen_lines_at_most(nsbu, capsys):
 def test_a_villain_leaves_without_a_path(vic):
     vic.do("villain Krull")
     assert vic.text("remove krull") == "Krull leaves the table.\n"
+
+
+def test_a_title_is_not_a_short_name(nsbu):
+    for name in ("Old Man Sato", "Jen Drips"):
+        nsbu.seat(name)
+    roster = Table(nsbu.folder).read_unlocked()
+    assert {roster.short_name(file) for file in roster.characters} == {"old-man-sato", "jen"}

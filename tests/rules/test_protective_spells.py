@@ -31,3 +31,10 @@ def test_a_spell_that_the_gm_resolves_still_takes_concentration(fight):
     fight.play("mage casts haste", "mage casts polymorph on brann")
     assert dc_to_hit(fight) == 12
     assert [each.get("spell") for each in fight.json("show mage")["effects"]] == ["Polymorph"]
+
+
+def test_a_save_that_was_not_made_is_offered_again_and_then_named(fight):
+    fight.play("turns start order brann,wyn,mage", "wyn casts haste", "wyn takes 2")
+    assert [each["cause"] for each in fight.json("next")["follow_ups"]] == ["Concentrating"]
+    assert "did not make the save for Concentrating" in fight.run("roll dex -c wyn").err
+    assert "follow_ups" not in fight.json("next")

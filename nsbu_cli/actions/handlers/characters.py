@@ -93,6 +93,8 @@ def new_character(
         for ability, skill in abilities:
             sheet = gain(sheet, build_effect(sheet, ability, {"on": skill})[0])
         file = ctx.pending.add(sheet)
+        if sheet.ready_hero and edit.build and edit.build.level:
+            ctx.warn(f"Class features that {file.name}'s sheet does not list are yours to apply.")
         for notice in join_turns_notices(ctx.roster, [file]):
             ctx.warn(f"{file.name} has no place in the turn order yet.", *notice.steps)
         return NewCharacterResult(

@@ -200,6 +200,11 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     for each in result.follow_ups:
         label = each.character.sheet.ruleset.check_label(each.save.check)
         ctx.pending.text += f"; {each.character.name} to roll {label} against {each.cause}"
+    if unmade := [row for row in ctx.pending.consequences.values() if not row.is_rolled]:
+        from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups  # Only 5e needs it.
+
+        earlier = as_follow_ups(ctx, (row for row in unmade if not row.ends))
+        result = result._replace(follow_ups=(*result.follow_ups, *earlier))
     return result._replace(start=_start_turn(ctx.pending, faces))
 
 

@@ -180,7 +180,10 @@ def _with_due_save(
 ) -> Declaration:
     """A save may be one that is due. Any other roll shows that those were passed over."""
     if not declaration.check.endswith("-save"):
+        before = ctx.pending.consequences
         ctx.pending.drop_due_saves([file])
+        for key in sorted(before.keys() - ctx.pending.consequences.keys()):
+            ctx.warn(f"{file.name} did not make the save for {before[key].cause}.")
         return declaration
     from nsbu_cli.actions.steps.follow_up_saves import with_due_save  # A check need not load it.
 

@@ -28,6 +28,8 @@ def diff_sheets(before: Sheet | None, after: Sheet) -> list[Difference]:
         return [Difference("character", None, None, after.name)]
     duplicate_names = _duplicate_effect_names(before) | _duplicate_effect_names(after)
     old, new = _flatten(before, duplicate_names), _flatten(after, duplicate_names)
+    if after.villain and not after.can_act:  # That it lies prone goes without saying.
+        old["effects", "Prone"] = new["effects", "Prone"] = None
     return [
         Difference(*key, old.get(key), new.get(key))
         for key in new | old
@@ -68,8 +70,7 @@ def _flatten(sheet: Sheet, duplicate_names: set[str]) -> dict[tuple[str, str | N
     owned = Counter(purchase.name for purchase in sheet.purchases)
     flat |= {("purchases", name): count for name, count in owned.items()}
     flat |= {("house_rules", name): getattr(sheet.ruleset, name) for name in HOUSE_RULE_PARSERS}
-    is_defeated = sheet.villain and not sheet.can_act  # That it lies prone goes without saying.
-    for effect in (each for each in sheet.effects if not (is_defeated and each.name == "Prone")):
+    for effect in sheet.effects:
         checks = (
             f" on {', '.join(effect.on) or 'any check'}" if effect.name in duplicate_names else ""
         )
@@ -80,6 +81,7 @@ def _flatten(sheet: Sheet, duplicate_names: set[str]) -> dict[tuple[str, str | N
     flat |= {("held", f"{die} die"): f"d{size}" for die, size in sheet.held.dice.items()}
     flat |= {("counters", name): str(count) for name, count in sheet.counters.items()}
     flat["villain", None], flat["away", None] = sheet.villain or None, sheet.away or None
+    flat["matches_heroes", None] = sheet.matches_heroes or None
     return flat
 
 

@@ -335,14 +335,14 @@ class Sheet(BaseModel):
         return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
     @cached_property
-    def _game_values(self) -> list[object]:
+    def _game_values(self) -> tuple[object, ...]:
         values: list[object] = [
             [self.rules, self.all_dice, self.checks, self.mastery, self.differing_house_rules],
             {check: bonus for check, bonus in self.all_bonuses.items() if bonus},
             [self.tokens, self.stress, self.injury, self.out, self.sessions_played],
             [[purchase.name, purchase.kind, purchase.cost] for purchase in self.purchases],
         ]
-        return [*values, self.held.tokens] if self.held.tokens else values
+        return tuple(map(deep_freeze, [*values, self.held.tokens] if self.held.tokens else values))
 
 
 _FIELDS = frozenset(Sheet.model_fields)
