@@ -75,6 +75,16 @@ def test_heroes_save_heal_cast_and_spend(party, requests_made):
     assert "refused" not in json.dumps(result["unused"])
 
 
+def test_sneak_attack_and_legendary_resistance_are_used(party, requests_made):
+    seat(party, "new-character Pip --like rogue", "villain ogre")
+    sheet = party.folder / "ogre.json"
+    resistant = {"features": {"legendary_resistance": 1}, "attacks": {}, "multiattack": []}
+    sheet.write_text(json.dumps(json.loads(sheet.read_text()) | resistant))
+    party.json("forecast --fights 1 --seed 1")
+    assert [each.action for each in requests_made].count("legendary_resistance") == 1
+    assert any("Sneak Attack" in each.values.get("effects", ()) for each in requests_made)
+
+
 def test_a_fight_without_attacks_is_unfinished(nsbu):
     seat(nsbu, "new-character Vic --hp 5", "villain Statue --hp 5")
     result = nsbu.json("forecast --fights 1")
