@@ -76,7 +76,7 @@ def test_heroes_save_heal_cast_and_spend(party, requests_made):
 
 
 def test_sneak_attack_and_legendary_resistance_are_used(party, requests_made):
-    seat(party, "new-character Pip --like rogue", "villain ogre")
+    seat(party, "new-character Pip --like rogue", "villain ogre --hp 300")
     sheet = party.folder / "ogre.json"
     resistant = {"features": {"legendary_resistance": 1}, "attacks": {}, "multiattack": []}
     sheet.write_text(json.dumps(json.loads(sheet.read_text()) | resistant))
