@@ -76,7 +76,8 @@ def test_heroes_save_heal_cast_and_spend(party, requests_made):
 
 
 def test_sneak_attack_and_legendary_resistance_are_used(party, requests_made):
-    seat(party, "new-character Pip --like rogue", "villain ogre --hp 300")
+    seat(party, "new-character Pip --like rogue", "villain ogre --like ogre --hp 300")
+    seat(party, "edit -c brann --attack roar=wis-save,30,9d6")
     sheet = party.folder / "ogre.json"
     resistant = {"features": {"legendary_resistance": 1}, "attacks": {}, "multiattack": []}
     sheet.write_text(json.dumps(json.loads(sheet.read_text()) | resistant))
@@ -86,7 +87,7 @@ def test_sneak_attack_and_legendary_resistance_are_used(party, requests_made):
 
 
 def test_a_fight_without_attacks_is_unfinished(nsbu):
-    seat(nsbu, "new-character Vic --hp 5", "villain Statue --hp 5")
+    seat(nsbu, "new-character Vic --hp 5 --ac 9", "villain Statue --hp 5 --ac 9")
     result = nsbu.json("forecast --fights 1")
     assert (result["unfinished"], result["win"], result["rounds"]) == (1, 0, 30)
 
@@ -118,7 +119,8 @@ def test_the_preview_plays_no_fight(party, requests_made):
     [
         ([], "", "no villains"),
         (["villain rat --away"], "", "forecast --who"),
-        (["villain Krull"], "", "none for Krull"),
+        (["villain Krull"], "", "hit points. Set that for Krull"),
+        (["villain Krull --hp 9"], "", "AC. Set that for Krull"),
         (["villain rat", "new-character Ana --rules flux"], "", "Ana plays flux"),
         (["villain rat", "away --who heroes"], "", "no heroes"),
         (["villain rat"], "--who brann", "only villains"),

@@ -18,6 +18,7 @@ from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.dice.face_sources import make_random_faces
+from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.storage.character_file import CharacterFile
 
 if TYPE_CHECKING:
@@ -115,9 +116,11 @@ def _find_sides(
         away = [s.name for s in seated if s.sheet.is_hidden and not s.sheet.is_at_zero_hp]
         step = request("forecast", who=away) if away else request("villain", name="goblin")
         raise Refusal("There are no villains here who can fight.", ErrorCode.NOBODY, step)
-    if lacking := [file.name for file in (*heroes, *villains) if file.sheet.hp is None]:
-        message = f"A forecast needs hit points, and there are none for {format_list(lacking)}."
-        raise Refusal(message, ErrorCode.DOES_NOT_APPLY, request("edit", lacking[0], hp=10))
+    for counter, words in ((HP, "hit points"), (AC, "AC")):
+        if lacking := [s.name for s in (*heroes, *villains) if counter not in s.sheet.counters]:
+            message = f"A forecast needs everyone's {words}. Set that for {format_list(lacking)}."
+            step = request("edit", lacking[0], **{counter: 10})
+            raise Refusal(message, ErrorCode.DOES_NOT_APPLY, step)
     if all(file.sheet.is_at_zero_hp for file in heroes):
         raise Refusal("There are no heroes here who can fight.", ErrorCode.NOBODY, request("party"))
     return heroes, villains
