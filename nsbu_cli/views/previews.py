@@ -78,7 +78,6 @@ _ACTION_TEMPLATES = {
     "note": "Writes the note {text}|for all to see",
     "notes": "Lists your notes",
     "note secret": "Writes the secret note {text}",
-    "notes": "Shows your notes",
     "odds": "Shows the odds",
     "party": "Shows the table",
     "passive": "Shows passive {check}",
