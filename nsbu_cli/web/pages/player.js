@@ -11,6 +11,7 @@ import { drawHeroPicker } from "./phone/hero-picker.js";
 import { setState, setRenderer, selectedHero, state } from "./phone/state.js";
 import { showNotice } from "./phone/send-action.js";
 import { deferWhilePressed, updateButtonGuards } from "./phone/button-guard.js";
+import { drawTabs } from "./phone/tabs.js";
 import { drawTray, trayStateAfterUpdate } from "./phone/tray.js";
 
 const ALERT_MS = 12000; // The player may not have been looking.
@@ -21,7 +22,8 @@ function draw() {
   byId("notice").textContent = state.notice?.words ?? "";
   byId("notice").classList.toggle("refused", Boolean(state.notice?.isBad));
   if (!state.table) return;
-  byId("hero").hidden = !hero;
+  for (const id of ["hero", "status", "tabs"]) byId(id).hidden = !hero;
+  drawTabs();
   drawJoinForm(hero);
   drawHeroPicker(hero);
   drawTray(hero); // First, because it may start the dice animation, which the other parts wait for.
@@ -29,6 +31,8 @@ function draw() {
   updateButtonGuards();
 }
 
+// The tray may grow until it reaches the header.
+new ResizeObserver(() => document.body.style.setProperty("--header-height", `${byId("top").offsetHeight}px`)).observe(byId("top"));
 setRenderer(() => deferWhilePressed(draw));
 byId("notice").addEventListener("click", () => setState({ notice: null }));
 pollUpdates(

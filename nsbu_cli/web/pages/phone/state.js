@@ -6,6 +6,7 @@ export const state = {
   table: null,
   heroId: loadSetting("seat"), // Unlike the name, the id survives a rename.
   isJoining: false,
+  tab: "roll",
   rollOptions: DEFAULT_ROLL_OPTIONS, // For the next roll.
   tray: null, // What the tray shows. Its `kind` is a key of TRAY_VIEWS.
   lastRollUpdate: null, // The last change to the hero's roll. Only this says who paid.
@@ -42,7 +43,7 @@ export function saveSetting(key, value) {
 export function selectHero(heroId) {
   saveSetting("seat", heroId ?? "");
   scrollTo(0, 0);
-  setState({ heroId, isJoining: false, rollOptions: DEFAULT_ROLL_OPTIONS, tray: null, lastRollUpdate: null, notice: null });
+  setState({ heroId, isJoining: false, tab: "roll", rollOptions: DEFAULT_ROLL_OPTIONS, tray: null, lastRollUpdate: null, notice: null });
 }
 
 function loadSetting(key) {
