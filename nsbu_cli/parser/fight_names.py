@@ -61,6 +61,15 @@ def _legendary_actions(sheets: Sequence[Sheet]) -> Spellings:
     return [*names.items()]
 
 
+def read_action_out_of_turn(at: Cursor) -> Iterator[Reading]:
+    """On another's turn, 'tail attack' is the legendary action, and not the free attack."""
+    turns, files = at.scope.roster.turns, at.seats_in("character")
+    features = at.sheets[0].features
+    if features and turns and files and turns.current != files[0].character_id:
+        names = identity_spellings(each.name for each in features.legendary_actions)
+        yield from read_name(at, names, WHOLE)
+
+
 def _other_actions(sheets: Sequence[Sheet]) -> Spellings:
     features = [sheet.features for sheet in sheets if sheet.features]
     names = [name for each in features for name in (*each.other_actions, *each.reactions)]

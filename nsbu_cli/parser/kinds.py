@@ -232,6 +232,8 @@ KINDS: dict[str | ValueKind, Kind] = {
     "listed_spell": Kind(fight_names.read_spell, "", _spells),
     "split": Kind(fight_names.read_split_targets, colour="name"),
     "legendary": Kind(fight_names.read_legendary_action),
+    "out_of_turn": Kind(fight_names.read_action_out_of_turn),
+    "usual_breath": Kind(names.usual_attack(lambda s: [n for n in s.attacks if "breath" in n])),
     "other_action": Kind(fight_names.read_other_action),
     "ordinal": _number(_read_ordinal, ""),
     "counter": Kind(names.read_counter, "counter", _counters),

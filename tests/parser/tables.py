@@ -20,7 +20,8 @@ SETUP = {
     "5e": """new fighter Brann; new rogue Pip; new wizard Wyn; new cleric Sera; add 2 goblins
         add ogre; clock alarm 4; pip gain Prone; wyn gain Concentrating; brann track hp -10
         sera gain Poisoned; award 6 all; use brann; brann roll dex 15 faces 2""",
-    "boss": "new fighter Brann; add kraken; add ghost; use brann; brann roll dex 15 faces 2",
+    "boss": """new fighter Brann; add kraken; add ghost; add adult red dragon
+        turns start order brann,kraken,ghost,dragon; brann roll dex 15 faces 2""",
     "flux": """game flux; hero Ana tokens 6; hero Bo tokens 6; hero Nyx; villain Krull all d8
         villain Goon count 2; bo injure; use ana; ana roll wits faces 2""",
     "classic": """game classic; hero Jen tokens 9; hero Vic tokens 6; hero Kip; villain Krull all d8
