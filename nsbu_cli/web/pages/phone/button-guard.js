@@ -100,6 +100,6 @@ addEventListener("click", (event) => {
   const button = event.target.closest("button");
   const isNear = lastClick && Math.hypot(event.x - lastClick.x, event.y - lastClick.y) < 24;
   const isBounce = event.detail && isNear && event.timeStamp - lastClick.timeStamp < BOUNCE_MS;
-  if (isBounce && button && !guarded.has(button)) event.stopPropagation();
+  if (isBounce && button && !guarded.has(button) && !button.hasAttribute("data-repeats")) event.stopPropagation();
   else lastClick = event;
 }, true);

@@ -2,10 +2,11 @@
 
 import { post } from "../api-client.js";
 import { setState, selectedHero, state } from "./state.js";
+import { openResult } from "./tray-results.js";
 import { suspendAllButtons } from "./button-guard.js";
 
 const NOTICE_MS = 5000;
-const DICE_ROUTES = ["roll", "answer", "spend", "invoke"];
+const DICE_ROUTES = ["roll", "answer", "spend", "invoke", "cast"];
 
 export function showNotice(notice, milliseconds = NOTICE_MS) {
   setState({ notice });
@@ -18,15 +19,19 @@ export async function sendAction(key, route, body, onRefusal = (error) => showNo
   let request = { character: selectedHero()?.name, ...body };
   if (["roll", "answer"].includes(route)) request.allow_fatal = false;
   if (state.usesRealDice && state.table.real_dice && DICE_ROUTES.includes(route) && !Array.isArray(body.versus)) request.faces = [];
+  let entered = []; // The real dice so far.
   for (;;) {
     const { answer, error } = await send(key, route, request);
     if (state.heroId !== heroId) return null;
     // The server saves nothing until it has every face and confirmation that it needs.
-    if (error?.code === "out-of-faces") request = { ...request, faces: [...request.faces, await askInTray({ kind: "face", die: error.die, words: error.message, faces: request.faces })] };
-    else if (error?.code === "fatal-choice") request = { ...request, allow_fatal: await askInTray({ kind: "confirm", words: error.message }) };
+    if (error?.code === "out-of-faces") {
+      entered = await askInTray({ kind: "face", die: error.die, words: error.message, entered });
+      request = { ...request, faces: entered.map((each) => each.face) };
+    } else if (error?.code === "fatal-choice") request = { ...request, allow_fatal: await askInTray({ kind: "confirm", words: error.message }) };
     else {
       if (error) onRefusal(error);
-      else if (answer.did) showNotice({ words: answer.did });
+      else if (key && route !== "join" && (answer.lines || answer.did)) openResult(answer);
+      else if (answer.did) showNotice({ words: answer.did }); // A tray would cover a counter between quick taps.
       return answer ?? null;
     }
   }
