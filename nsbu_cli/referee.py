@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         notes_undo_and_log,
         odds_and_rules,
         open_roll,
+        player_turns,
         revealing_rolls,
         rolls,
         scene_and_session_end,
@@ -169,6 +170,9 @@ class Referee:
         injure = awards_and_injuries.injure
         just_hurt = awards_and_injuries.just_hurt
         stabilize = awards_and_injuries.stabilize
+        end_turn = player_turns.end_turn
+        spend_hit_die = player_turns.spend_hit_die
+        take_action = player_turns.take_action
         add_turn = turn_order.add_turn
         end_turns = turn_order.end_turns
         next_turn = turn_order.next_turn

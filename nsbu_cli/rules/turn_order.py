@@ -25,6 +25,14 @@ class TurnSlot(NamedTuple):
         return self.total is None, -(self.total or 0), -self.bonus, self.villain, name
 
 
+class TurnUpkeep(NamedTuple):
+    """What happened as a monster's turn started, kept so that the GM can see it later."""
+
+    who: str
+    regenerated: int | None = None
+    recharges: tuple[tuple[str, int, bool], ...] = ()
+
+
 class TurnState(NamedTuple):
     """The turn order, and whose turn it is."""
 
@@ -35,6 +43,7 @@ class TurnState(NamedTuple):
     has_begun: bool = False  # Whether anyone has finished a turn.
     resume: str | None = None  # The hero who was active before turns began.
     secret: bool = False  # Whether the initiative rolls are hidden from the players.
+    upkeep: TurnUpkeep | None = None
 
     def slot_of(self, who: str) -> TurnSlot | None:
         return next((slot for slot in self.order if slot.who == who), None)
@@ -57,7 +66,9 @@ class TurnState(NamedTuple):
             if self.order[index].who in able:
                 order = tuple(slot._replace(may_move=False) for slot in self.order)
                 current, number = self.order[index].who, self.round + laps
-                return self._replace(order=order, current=current, round=number, has_begun=True)
+                return self._replace(
+                    order=order, current=current, round=number, has_begun=True, upkeep=None
+                )
         return None
 
     def with_slot(self, new: TurnSlot) -> "TurnState":

@@ -15,6 +15,7 @@ _FIELD_LABELS = {
     "abilities": "the list of abilities",
     "ac": "the AC",
     "hp": "hit points",
+    "hit_die": "the hit die",
     "attacks": "the weapons",
     "by": "the amount",
     "expertise": "expertise",
@@ -46,7 +47,7 @@ class RequestBodyParser:
 
     def __init__(self, action: Action[..., Any], policy: PlayerPolicy) -> None:
         assert action.players
-        required, optional, aliases = action.players.under_policy(policy)
+        required, optional, aliases, _ = action.players.under_policy(policy)
         fields: dict[str, Any] = {
             name: (
                 str if name == "character" else action.parameters[name].type,

@@ -130,7 +130,7 @@ def create_app(broadcast: TableBroadcaster, keys: AccessKeys, host: HostSettings
     api = Api(broadcast, keys, host)
     changes = [
         Route(
-            f"/api/{each.name}",
+            f"/api/{each.route}",
             partial(api.perform_action, RequestBodyParser(each, host.player_policy)),
             methods=["POST"],
         )

@@ -28,6 +28,7 @@ TOPICS = {
     "villains_and_absences": "The table",
     "monster_actions": "The table",
     "turn_order": "The table",
+    "player_turns": "The table",
     "game_and_scene": "The table",
     "notes_undo_and_log": "The story",
     "scene_and_session_end": "The story",
@@ -46,6 +47,7 @@ class PlayerAccess(NamedTuple):
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
     route_names: Mapping[str, str] = {}  # Parameter name -> HTTP field name, where they differ.
+    route: str | None = None  # The name in the URL, if it is not the action's.
 
     def under_policy(self, policy: PlayerPolicy) -> "PlayerAccess":
         """Return this access, without the `faces` parameter unless the GM allows real dice."""
@@ -69,6 +71,7 @@ class Action(Generic[HandlerParams, Result]):
         self.logged_as = self.command_words[0] if self.command_words else self.name
         self.saves = saves
         self.players = players
+        self.route = (players and players.route) or self.name
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:

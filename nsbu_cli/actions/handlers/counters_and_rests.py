@@ -23,6 +23,7 @@ from nsbu_cli.actions.framework.shared_parameters import (
 from nsbu_cli.actions.players.permissions import counter_change_refusal, validate_counter_change
 from nsbu_cli.actions.steps.call_updates import open_call
 from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
+from nsbu_cli.actions.steps.turn_options import LONG_REST, SHORT_REST
 from nsbu_cli.common import limits
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
@@ -318,7 +319,13 @@ def rest(
         return resting.apply_short_rest(sheet)
 
     with open_face_source(faces, make_random_faces(seed, faces)) as source:
-        return ctx.update_sheets(character, who, rested)._replace(advice=tuple(map(Notice, advice)))
+        changes = ctx.update_sheets(character, who, rested)
+    # Logged even if it changes no sheet, since a short rest lets players spend hit dice.
+    files = (ctx.roster.character_in_file(each.character.path.name) for each in changes.changes)
+    for file in (file for file in files if file.sheet.hp and not file.sheet.villain):
+        ctx.pending.add_to_log(file)
+        ctx.pending.text = SHORT_REST if short or count else LONG_REST
+    return changes._replace(advice=tuple(map(Notice, advice)))
 
 
 def _skip_or_refuse_fallen(ctx: Context, fallen: Sheet, *, is_group: bool) -> None:

@@ -195,11 +195,15 @@ def buy(
         ctx.resolve_group(character, who),
         [file.sheet for file in ctx.roster.present_heroes],
     )
+    is_free = False
     if ctx.is_player:
-        name = permissions.find_purchasable_entry(files[0].sheet, name, options.get("on")).name
+        entry = permissions.find_purchasable_entry(files[0].sheet, name, options.get("on"))
+        name, is_free = entry.name, entry in buying.free_entries(files[0].sheet)
     bought, is_group = [file.sheet for file in files], who is not None
     for each, described in parse_requested_effects(bought[0], name, options):
-        bought = buying.buy(bought, party, each, cost, described, as_group=is_group)
+        bought = buying.buy(
+            bought, party, each, cost, described, as_group=is_group, is_free=is_free
+        )
     changes = tuple(ctx.update_sheet(*pair) for pair in zip(files, bought, strict=True))
     return PurchaseResult(
         changes,

@@ -9,6 +9,7 @@ from nsbu_cli.actions.framework.context import Context, PlayerPolicy
 from nsbu_cli.actions.framework.results import TemplateOrigin
 from nsbu_cli.actions.handlers.characters import NewCharacterResult
 from nsbu_cli.actions.players.permissions import find_purchasable_entry
+from nsbu_cli.actions.steps.turn_updates import add_guest_to_turns
 from nsbu_cli.common import limits
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
@@ -36,8 +37,9 @@ from nsbu_cli.storage.roster import Roster
 
 _OPTIONAL_JOIN_PARAMS = (
     *("like", "catchphrase", "abilities", "scores", "level", "proficient", "expertise"),
-    *("hp", "ac", "attacks"),
+    *("hp", "ac", "hit_die", "attacks"),
 )
+_DEFAULT_HIT_DIE = "d8"
 
 
 @action("", saves=True, players=PlayerAccess(("name",), _OPTIONAL_JOIN_PARAMS))
@@ -54,12 +56,13 @@ def join(
     expertise: str | Sequence[str] | None = None,
     hp: int | None = None,
     ac: int | None = None,
+    hit_die: int | str | None = None,
     attacks: Mapping[str, str] | Sequence[str] | None = None,
 ) -> NewCharacterResult:
     """Add a guest's hero, who plays the table's game and does not become active.
 
     `like` names a ready hero of the book. Each of the `abilities` has a `name`, and an `on` if it
-    is for one skill.
+    is for one skill. During turns the hero enters the order, and is called to roll for it.
     """
     if not (sheet := guest_starting_sheet(ctx.roster, ctx.player_policy)):
         cause = (
@@ -78,6 +81,8 @@ def join(
         premade = None if like is None else _find_premade_hero(str(like), sheet)
     given: dict[str, Any] = {"catchphrase": catchphrase, "scores": scores, "level": level}
     given |= {"proficient": proficient, "expertise": expertise, "hp": hp, "ac": ac}
+    needs_hit_die = hit_die is None and sheet.ruleset.has_hit_points and not premade
+    given |= {"hit_die": _DEFAULT_HIT_DIE if needs_hit_die else hit_die}
     given |= {"attacks": attacks} if attacks else {}
     blank, so_far = sheet, SheetOptions()
     for field, value in given.items():  # One at a time, so that an error names its field.
@@ -91,6 +96,7 @@ def join(
             )
     with _tag_errors_with_field("abilities"):
         file = ctx.pending.add(_with_abilities(sheet, abilities), is_guest=True)
+    add_guest_to_turns(ctx.pending, file)
     origin = TemplateOrigin(premade.name, is_in_book=True) if premade else None
     return NewCharacterResult(*ctx.build_character_result(file)._replace(origin=origin))
 

@@ -19,6 +19,7 @@ from nsbu_cli.actions.steps.effect_durations import expire_effects, expired_effe
 from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.actions.steps.rolling import roll_each
 from nsbu_cli.actions.steps.turn_updates import (
+    ORDER_GAINS,
     build_turn_order,
     finish_turns,
     give_turn,
@@ -55,7 +56,13 @@ def turns(ctx: Context) -> TurnOrder:
         nsbu turns start --order vic,rook,jen
         nsbu turns
     """
-    return _build_turn_order_result(PendingChanges(ctx.roster, ""), {})
+    pending = PendingChanges(ctx.roster, "")
+    result = _build_turn_order_result(pending, {})
+    if not (pending.turns and (file := _current_monster(pending)) and not result.calls):
+        return result
+    from nsbu_cli.actions.steps.turn_boundaries import recall_turn_start  # Only 5e needs it.
+
+    return result._replace(start=recall_turn_start(file, pending.turns.upkeep))
 
 
 @action("turns start", saves=True)
@@ -153,7 +160,7 @@ def add_turn(
     pending.set_state(TURNS_FILE, order)
     if not order.has_begun:
         give_turn(pending, order.starting_at_first(ctx.roster.ids_able_to_act))
-    pending.text = f"the order gains {format_list(file.name for file in files)}"
+    pending.text = f"{ORDER_GAINS} {format_list(file.name for file in files)}"
     return _build_turn_order_result(pending, rolls)
 
 
@@ -176,8 +183,8 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
         nsbu next
     """
     roster, faces = ctx.roster, make_random_faces(seed)
-    _require_running_turns(roster)
-    if calls := _open_initiative_calls(ctx.pending):
+    has_begun = _require_running_turns(roster).has_begun  # A latecomer holds nobody up.
+    if not has_begun and (calls := _open_initiative_calls(ctx.pending)):
         message = f"The order still waits for {format_list(calls[0].waiting)}."
         raise Refusal(message, ErrorCode.CANNOT_ACT, request("answer", who=HEROES))
     before, able = roster.stored_turns, ids_with_a_turn(roster)
@@ -210,12 +217,17 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
 
 def _start_turn(pending: PendingChanges, faces: FaceSource) -> TurnStart | None:
     """Run the start of the current turn, if it is a 5e monster's."""
-    file = pending.turns and pending.roster.by_id[pending.turns.current]
-    if not (file and file.sheet.villain and file.sheet.ruleset.has_hit_points):
+    if not (file := _current_monster(pending)):
         return None
     from nsbu_cli.actions.steps.turn_boundaries import start_turn  # Only 5e needs it.
 
     return start_turn(pending, file, faces)
+
+
+def _current_monster(pending: PendingChanges) -> CharacterFile | None:
+    file = pending.roster.by_id[pending.turns.current] if pending.turns else None
+    is_villain = file and not file.problem and file.sheet.villain
+    return file if file and is_villain and file.sheet.ruleset.has_hit_points else None
 
 
 def _call_for_initiative(

@@ -88,7 +88,9 @@ def continued_face_sources(
 
 
 def mark_player_dice(ctx: Context, outcome: Outcome, faces: Sequence[int] | None) -> Outcome:
-    """Mark the roll as using a player's real dice, if a player supplied `faces`."""
+    """Mark the roll as using a player's real dice, or unmark it if nsbu threw the new dice."""
+    if outcome.roll.own_dice and outcome.new_dice and not faces:
+        return with_roll(outcome, outcome.roll.changed(real_dice=False, own_dice=False))
     if not (ctx.is_player and faces):
         return outcome
     return with_roll(outcome, outcome.roll.changed(real_dice=True, own_dice=True))

@@ -144,6 +144,8 @@ def roll_outcomes(
         if sheet.ruleset.has_hit_points and not declaration.takes_no_dc:
             declaration = _with_due_save(ctx, file, declaration, random_faces)
         _check_zero_hit_points(ctx, sheet.as_visible_to_roll(declaration), declaration.check)
+        if ctx.is_player and declaration.check == DEATH_SAVE and not row:
+            _require_death_save_due(ctx, sheet)
         outcomes[file] = _roll_check(ctx, sheet, declaration, faces, random_faces)
         if row and (rival := calls.rival_of(row)):
             if forced := check_forced_on_foe(sheet, declaration):
@@ -335,6 +337,13 @@ def validate_death_save(sheet: Sheet, check: str) -> None:
     require_can_act(sheet)
     state = "is stable, so their death saves are settled" if sheet.is_stable else "is not dying"
     raise Refusal(f"{sheet.name} {state}.", ErrorCode.NOTHING_TO_DO)
+
+
+def _require_death_save_due(ctx: Context, sheet: Sheet) -> None:
+    from nsbu_cli.actions.steps.turn_options import TurnOptions  # A plain roll needs none.
+
+    if refusal := TurnOptions.at_table(ctx.roster, sheet).why_no_death_save():
+        raise refusal
 
 
 def _is_needless_death_save(sheet: Sheet, check: str) -> bool:

@@ -10,9 +10,11 @@ from nsbu_cli.rules.roll_consequences import Consequence
 from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration
-from nsbu_cli.rules.turn_start import start_monster_turn
+from nsbu_cli.rules.turn_order import TurnUpkeep
+from nsbu_cli.rules.turn_start import Recharge, start_monster_turn
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.pending_changes import PendingChanges
+from nsbu_cli.storage.state_files import TURNS_FILE
 
 
 def repeat_saves(
@@ -40,7 +42,17 @@ def start_turn(pending: PendingChanges, file: CharacterFile, faces: FaceSource) 
     """Run the start of a monster's turn."""
     sheet, regained, recharges = start_monster_turn(pending.sheet_of(file), faces)
     pending.set_sheet(file, sheet)
+    if pending.turns and (recharges or regained is not None):
+        upkeep = TurnUpkeep(file.character_id, regained, recharges)
+        pending.set_state(TURNS_FILE, pending.turns._replace(upkeep=upkeep))
     return TurnStart(sheet, regained, recharges)
+
+
+def recall_turn_start(file: CharacterFile, upkeep: TurnUpkeep | None) -> TurnStart:
+    """The start of a monster's current turn, which a player may have begun by ending theirs."""
+    if not (upkeep and upkeep.who == file.character_id):
+        return TurnStart(file.sheet)
+    return TurnStart(file.sheet, upkeep.regenerated, tuple(map(Recharge._make, upkeep.recharges)))
 
 
 def _make_save_due(

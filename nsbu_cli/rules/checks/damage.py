@@ -143,6 +143,8 @@ def apply_roll_to_hp(sheet: Sheet, roll: Roll, verdict: Verdict, roller: str) ->
 
 def _hp_event_for_roll(sheet: Sheet, roll: Roll, verdict: Verdict) -> HpEvent:
     """Return the roll's hit point event. A miss has one too, so that a later hit can replace it."""
+    if roll.target and not roll.is_attack and verdict.passed:  # A Medicine check on a friend.
+        return HpEvent("stabilize")
     if not roll.is_death_save:
         dealt = damage_for_verdict(roll, verdict) or DamageTaken(0)
         stops = stops_regeneration(sheet, dealt.types)

@@ -268,7 +268,7 @@ def build_roll_record(outcome: Outcome) -> RollRecord:
             for size, value in zip(effect.dice(sheet.all_dice), effect.thrown, strict=False)
         ),
         is_attack=roll.is_attack,
-        target=roll.target and roll.target.name,
+        target=roll.target.name if roll.target and roll.is_attack else None,
         damage=dealt.amount if dealt else None,
         damage_steps=dealt.steps if dealt else (),
         is_doomed=roll.is_doomed,

@@ -57,6 +57,7 @@ def buy(
     options: EffectOptions,
     *,
     as_group: bool = False,
+    is_free: bool = False,
 ) -> list[Sheet]:
     """Return the buyers' sheets after a purchase. The dice of the `party` unlock suites."""
     if is_name_only_purchase(cost, options) and cost is not None and not as_group:
@@ -81,6 +82,8 @@ def buy(
         if entry and (refusal := missing_prerequisite_error(sheet, entry, effect)):
             raise refusal
     _require_suite_unlocked(entry, [sheet for sheet in party if sheet.rules == buyers[0].rules])
+    if is_free:  # A starting pick, which is not recorded as a purchase.
+        return [gain(sheet, effect) for sheet, (effect, _) in zip(buyers, wanted, strict=True)]
     if as_group and entry and entry.cost_for_all:
         shares = _split_cost(buyers, entry.cost_for_all if cost is None else cost)
     else:
@@ -109,6 +112,26 @@ def affordable_entries(sheet: Sheet, party: Sequence[Sheet]) -> list[CatalogueEn
         if entry.cost is not None and entry.cost <= sheet.tokens and entry.unlock_die_size <= level
         if (eligible_skills(sheet, entry) if entry.needs_skill_choice else entry.name not in held)
     ]
+
+
+def free_picks(sheet: Sheet) -> int:
+    """How many of a new hero's free abilities are still to be chosen."""
+    catalogue = catalogue_of(sheet)
+    held = (catalogue.entries.get(effect.name) for effect in sheet.effects)
+    gained = sum(1 + len(e.replaces) for e in held if e and e.cost is not None and not e.suite)
+    bought = (catalogue.entries.get(each.name) for each in sheet.purchases)
+    paid = sum(not entry.suite for entry in bought if entry)
+    return max(0, catalogue.starting_picks - max(0, gained - paid))
+
+
+def free_entries(sheet: Sheet) -> list[CatalogueEntry]:
+    """The entries that this character could take now as a free pick."""
+    affordable = (
+        affordable_entries(sheet.changed(tokens=limits.TOKENS.high), [sheet])
+        if free_picks(sheet)
+        else ()
+    )
+    return [entry for entry in affordable if not entry.suite]
 
 
 def eligible_skills(sheet: Sheet, entry: CatalogueEntry) -> list[str]:

@@ -41,6 +41,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet, find_die
 
 NameValuePairs = Sequence[tuple[str, object]]  # Names and values, as typed.
 _BASE_SPELL_DC = 8
+_RANGED_WEAPON = r"\b((long|short|cross)?bow|sling|dart|blowgun|pistol|musket)s?(-of-.+|-\d+)?$"
 
 
 class SheetEdit(NamedTuple):
@@ -245,9 +246,11 @@ def _with_attack(sheet: Sheet, typed: str, given: object) -> Sheet:
         if name in sheet.checks:
             message += " Or remove the check too, with {checks} {check}=none."
         raise Refusal(MessageTemplate(message, who=sheet.name, check=name), ErrorCode.NAME_TAKEN)
-    return sheet.changed(
-        attacks=sheet.attacks | {name: parse_attack(given, partial(find_die, sheet))}
-    )
+    attack = parse_attack(given, partial(find_die, sheet))
+    says_reach = isinstance(given, Mapping) and "ranged" in given
+    if re.search(_RANGED_WEAPON, name) and not (says_reach or attack.save):
+        attack = attack._replace(ranged=True)
+    return sheet.changed(attacks=sheet.attacks | {name: attack})
 
 
 def _with_house_rule(sheet: Sheet, typed: str, value: object) -> Sheet:

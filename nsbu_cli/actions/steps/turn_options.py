@@ -1,0 +1,134 @@
+"""What a hero may do on their turn or in a rest. Buttons and refusals both come from here.
+
+What has been used is read from the public log, so undo restores it and no secret affects it.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from nsbu_cli.actions.framework.results import TurnOrder
+from nsbu_cli.actions.steps.turn_updates import ORDER_GAINS, build_turn_order
+from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import Refusal
+from nsbu_cli.rules.effects.conditions import is_incapacitated
+from nsbu_cli.rules.resting import why_no_hit_dice
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
+from nsbu_cli.rules.sheets.public_events import condition_names
+from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
+from nsbu_cli.storage.journal.log_reading import LogEvent, events_before
+from nsbu_cli.storage.roster import Roster
+
+TurnAction = Literal["dodge", "stand", "help", "stabilize"]
+STABILIZE_NOTE, STABILIZE_CHECK, STABILIZE_DC = "to stabilize ", "medicine", 10
+SHORT_REST, LONG_REST = "a short rest", "a long rest"  # The text of a rest's log entry.
+_REST_ENDING_COMMANDS = (
+    *(LoggedCommand.TURNS, LoggedCommand.SCENE),
+    *(LoggedCommand.END_SCENE, LoggedCommand.END_SESSION),
+)
+
+
+class TurnOptions(NamedTuple):
+    """One hero's options. Each `why_` method returns a refusal, or None if the move is allowed."""
+
+    sheet: Sheet
+    turns: TurnOrder
+    history: Iterable[LogEvent]  # Newest first. Each method reads it at most once.
+
+    @classmethod
+    def at_table(cls, roster: Roster, sheet: Sheet) -> "TurnOptions":
+        events = (event for _, event in events_before(roster.log, roster.log_index.offset))
+        return cls(sheet, build_turn_order(roster, roster.turns), events)
+
+    @property
+    def has_turn(self) -> bool:
+        return self.turns.current == self.sheet.name
+
+    def why_no_end_turn(self) -> Refusal | None:
+        return _first_refusal({f"It is not {self.sheet.name}'s turn.": not self.has_turn})
+
+    def why_no_death_save(self) -> Refusal | None:
+        if not any(turn.name == self.sheet.name for turn in self.turns.order):
+            return None
+        return self.why_no_end_turn() or _first_refusal(
+            {
+                f"{self.sheet.name} has made this turn's death save.": any(
+                    roll.check == DEATH_SAVE and roll.character == self.sheet.name
+                    for entry in self._entries_this_turn()
+                    for roll in entry.rolls_made
+                    if not roll.secret
+                )
+            }
+        )
+
+    def why_not(self, action: TurnAction, friend: Sheet | None) -> Refusal | None:
+        sheet, name = self.sheet, self.sheet.name
+        if not sheet.ruleset.has_hit_points:
+            return Refusal("That is an action of 5e.", ErrorCode.OTHER_GAME)
+        if (friend is None) == (action in ("help", "stabilize")):
+            return Refusal("Name a friend to help or stabilize, and nobody otherwise.")
+        if self.turns.order and not self.has_turn:
+            return self.why_no_end_turn()
+        conditions = condition_names(sheet)
+        reasons = {f"{name} cannot act now.": sheet.away or is_incapacitated(sheet)}
+        if action == "stand":
+            reasons[f"{name} is not prone."] = "Prone" not in conditions
+            reasons[f"{name} cannot move."] = bool({"Grappled", "Restrained"} & {*conditions})
+        elif self.has_turn:
+            reasons[f"{name} has used this turn's action."] = self._has_used_action()
+        elif action == "dodge":
+            reasons["Dodging is for a fight, and no turns are running."] = True
+        if friend:
+            reasons["Choose another hero who is here."] = friend.away or friend.name == name
+            reasons[f"{friend.name} plays another game."] = friend.rules != sheet.rules
+            if action == "help":
+                reasons[f"{friend.name} is down."] = friend.is_at_zero_hp
+                reasons[f"{friend.name} has help already."] = "Helped" in condition_names(friend)
+            else:
+                is_dying = friend.without_secret_saves.needs_death_saves
+                reasons[f"{friend.name} is not dying."] = not is_dying
+        return _first_refusal(reasons)
+
+    def is_resting(self) -> bool:
+        """Whether the hero has had a short rest since the last fight, scene or long rest."""
+        for entry in self._entries() if self.sheet.hp and not self.turns.order else ():
+            if entry.command in _REST_ENDING_COMMANDS:
+                break
+            is_theirs = any(change.name == self.sheet.name for change in entry.touches)
+            if entry.command == "rest" and is_theirs:
+                return entry.text != LONG_REST
+        return False
+
+    def why_no_hit_die(self) -> Refusal | None:
+        if not self.is_resting():
+            return Refusal("Hit dice are spent after a short rest.", ErrorCode.CANNOT_ACT)
+        known = self.sheet.without_secret_saves
+        dying = {f"{known.name} is dying, and must be stabilized first.": known.needs_death_saves}
+        return _first_refusal(dying) or why_no_hit_dice(known, 1)
+
+    def _has_used_action(self) -> bool:
+        return any(
+            entry.command in ("dodge", "help")
+            or any(
+                (roll.note or "").startswith(STABILIZE_NOTE) and not roll.secret
+                for roll in entry.rolls_made
+                if entry.command == LoggedCommand.ROLL
+            )
+            for entry in self._entries_this_turn()
+        )
+
+    def _entries(self) -> Iterator[LogEntry]:
+        return (e.entry for e in self.history if e.is_in_effect and not e.entry.is_secret)
+
+    def _entries_this_turn(self) -> Iterator[LogEntry]:
+        for entry in self._entries():
+            is_latecomer = (entry.text or "").startswith(ORDER_GAINS)
+            if entry.command in ("next", LoggedCommand.TURNS) and not is_latecomer:
+                return
+            yield entry
+
+
+def _first_refusal(reasons: dict[str, bool]) -> Refusal | None:
+    return next(
+        (Refusal(why, ErrorCode.CANNOT_ACT) for why, holds in reasons.items() if holds), None
+    )
