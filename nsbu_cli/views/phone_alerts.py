@@ -8,11 +8,12 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicLogEvent,
     PublicRoll,
 )
+from nsbu_cli.common.name_matching import slug_to_title
 from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
-from nsbu_cli.views.phrase_parts import ChangeKind, change_parts, roll_parts
+from nsbu_cli.views.phrase_parts import ChangeKind, change_parts, describe_injury, roll_parts
 
 _TEMPLATES: dict[ChangeKind, str] = {
     "damaged": "{cause} deals you {what}.",
@@ -44,6 +45,16 @@ def alerts_for_event(event: PublicLogEvent) -> Iterator[Alert]:
         is_from_another = cause not in (None, change.name)
         if is_from_another or not (cause or entry.rolls_made):
             yield from _change_alerts(change, cause or "The GM", entry.command)
+        if entry.rolls_made and not change.roll:
+            yield from _growth_alerts(change)
+
+
+def _growth_alerts(change: PublicCharacterChange) -> Iterator[Alert]:
+    """A die grows on someone else's roll if it was lent, or by that friend's ability."""
+    for field, die, _, after in change.differences:
+        if field == "dice":
+            words = f"Your {slug_to_title(str(die))} die grows to a {after}, thanks to a friend."
+            yield Alert(change.name, words)
 
 
 def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
@@ -56,6 +67,10 @@ def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
     elif roll.damage and is_new and not roll.is_attack:
         source = f": {roll.note}" if roll.note else ""
         yield Alert(roll.character, f"You take {damage}{source}.", True)
+    if roll.harm and is_new:
+        harm = f"{roll.stress} stress" if roll.harm == "stress" else describe_injury(roll.injury)
+        rival = f" against {roll.against.character}" if roll.against else ""
+        yield Alert(roll.character, f"You fail {roll.label}{rival}: {harm}.", True)
     if roll.paid_by:
         paid = format_count(roll.spent, "token")
         yield Alert(roll.character, f"{roll.paid_by} pays {paid} for your {roll.label}.")

@@ -10,11 +10,14 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicGroupRoll,
     PublicLogEvent,
     PublicRoll,
+    PublicRollResult,
     PublicSheet,
 )
 from nsbu_cli.common.text_formatting import format_count
+from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
+from nsbu_cli.rules.sheets.roll import RolledDamage
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
 from nsbu_cli.views.log_phrases import describe_dice, describe_difference, describe_roll
 from nsbu_cli.views.phrase_parts import PRESENT_TENSE, ChangeKind, change_parts, describe_injury
@@ -22,6 +25,8 @@ from nsbu_cli.views.phrases import (
     capitalize_first,
     describe_automatic_failure,
     describe_player_inputs,
+    describe_target_number,
+    describe_verdict,
     roll_callouts,
 )
 from nsbu_cli.views.public_event_phrases import describe_public_events
@@ -29,6 +34,7 @@ from nsbu_cli.views.public_event_phrases import describe_public_events
 # The differences that the story feed shows in the log's wording.
 _STORY_FIELDS = {"character", "away", "consequences", "purchases", "counters", "level"}
 _STORY_TEMPLATES: dict[ChangeKind, str] = PRESENT_TENSE | {"injured": "has an injury, now {detail}"}
+_RESULT_TITLES = {"buy": "New ability", "invoke": "Ability used", "rest": "Short rest"}
 
 
 class HeroStatus(NamedTuple):
@@ -97,8 +103,62 @@ def roll_details(roll: PublicRoll) -> Iterator[str]:
 
 def describe_change_result(result: PublicChanges) -> str:
     """The reply to a player request that changed sheets without a roll."""
-    lines = [", ".join(map(describe_difference, found)) for found in result.differences if found]
+    lines = [", ".join(map(describe_difference, found)) for _, found in result.differences if found]
     return capitalize_first("\n".join([*result.advice, *lines])) or "Nothing changed."
+
+
+def summarize_changes(result: PublicChanges) -> tuple[str, list[str]]:
+    """A title and sentences for a request that made no roll."""
+    lines = [*result.advice]
+    title = lines.pop(0).removesuffix(".") if result.action == "cast" and lines else None
+    for name, found in result.differences:
+        phrases = (
+            _describe_hp_change(item) or _describe_change(item, result.action) for item in found
+        )
+        lines += [f"{name} {words}." for words in phrases if words]
+    return title or _RESULT_TITLES.get(result.action, "Done"), lines
+
+
+def _describe_hp_change(item: Difference) -> str | None:
+    if item[:2] != ("counters", HP) or None in item:
+        return None
+    before, after = (int(str(count).partition("/")[0]) for count in item[2:])
+    verb = "regains" if after > before else "loses"
+    return f"{verb} {abs(after - before)} hp, and now has {item.after}"
+
+
+def summarize_group_roll(group: PublicGroupRoll) -> tuple[str, list[str]]:
+    """A title, and a sentence for each attack or save of a spell."""
+    lines = []
+    for roll, dice in zip(group.rolls, group.damage_dice, strict=True):
+        outcome = ("hit", "missed") if roll.target else ("saves", "fails the save")
+        who = f"{roll.target} is" if roll.target else roll.character
+        numbers = "" if roll.total is None else f" ({roll.total} vs {describe_target_number(roll)})"
+        damage = describe_damage_dice(roll, dice) or ""
+        lines.append(f"{who} {outcome[not roll.passed]}{numbers}. {damage}".strip())
+    return next((roll.cause or roll.label for roll in group.rolls), "Done"), lines
+
+
+def describe_damage_dice(roll: PublicRoll, dice: RolledDamage | None) -> str | None:
+    """The damage of a roll, with the dice if they are given. A villain's dice must not be."""
+    if roll.damage is None:
+        return None
+    words = f"{roll.damage} damage"
+    if dice and dice.faces and (roll.damage or roll.damage_steps):
+        faces = dice.faces + (dice.critical_faces if roll.critical else ())
+        words += f": {dice.expression} rolled {', '.join(map(str, faces))}"
+    down = f" {roll.target or roll.character} is down." if roll.fells else ""
+    return "; ".join([words, *roll.damage_steps]) + f".{down}"
+
+
+def describe_open_verdict(result: PublicRollResult) -> str:
+    """The verdict, or else what the roll is waiting for."""
+    kind = result.call.kind if result.call else None
+    if verdict := describe_verdict(result.record):
+        return capitalize_first(verdict)
+    if kind == "turns" or result.outcome.roll.is_placed:
+        return "For the turn order"
+    return "Waiting for the other side" if kind == "contest" else "Waiting for the GM"
 
 
 def describe_group_saves(group: PublicGroupRoll) -> str:

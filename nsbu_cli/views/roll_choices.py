@@ -86,14 +86,30 @@ def follow_up_choices(follow_ups: Iterable[FollowUpSave]) -> list[Choice]:
     ]
 
 
+def describe_payment(roll: RollResult, offer: RescueOffer) -> str:
+    """What a friend's payment itself does, apart from any later payment."""
+    if offer.avoids_injury:
+        failure = "may still fail" if offer.chance else "still fail"
+        return "avoid the injury" + ("" if _is_sure(offer) else f", but {failure}")
+    chance = _describe_offer_chance(offer)
+    return chance if _is_sure(offer) else f"{_describe_blow_up(roll)}, then {chance}"
+
+
+def _is_sure(offer: RescueOffer) -> bool:
+    return offer.chance == 1 and not offer.more
+
+
+def _describe_offer_chance(offer: RescueOffer) -> str:
+    return "pass (100%)" if _is_sure(offer) else _describe_chance(offer.chance, offer.more)
+
+
 def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
     sheet, handle = roll.character.sheet, roll.character.handle
-    sure = offer.chance == 1 and not offer.more
-    chance = "pass (100%)" if sure else _describe_chance(offer.chance, offer.more)
     if offer.kind == "friend":
-        chance = "avoid the injury" if offer.avoids_injury else chance
         step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
-        return Choice(f"{offer.name} pays {offer.tokens}: {chance}", step, roll.character)
+        deal = f"{offer.tokens}: {describe_payment(roll, offer)}"
+        return Choice(f"{offer.name} pays {deal}", step, roll.character)
+    chance = _describe_offer_chance(offer)
     effect = find_effect(sheet, offer.name, roll.record.check)
     terms = [effect.text or effect._replace(on=()).description]
     terms += [format_count(offer.tokens, "token")] if offer.tokens else []
@@ -160,11 +176,8 @@ def spend_request(roll: RollResult, tokens: int) -> Request:
 
 def _describe_spend_result(roll: RollResult, same: Sequence[SpendOption]) -> str:
     goals, chance = {option.goal for option in same}, same[0].chance
-    blow_up = roll.character.sheet.ruleset.terminology.blow_up
-    size = roll.outcome.roll.chain[-1].size
-    following = f"a d{next_die_size(size)}" if next_die_size(size) > size else f"another d{size}"
     gains = {
-        "blow-up": f"{blow_up} to {following}",
+        "blow-up": _describe_blow_up(roll),
         "pass": "pass",
         "avoid-injury": "avoid the injury",
     }
@@ -178,6 +191,12 @@ def _describe_spend_result(roll: RollResult, same: Sequence[SpendOption]) -> str
     if chance == 0 and "blow-up" not in goals:
         return f"{promise}, but still fail"
     return f"{promise}, then {_describe_chance(chance, same[0].more)}"
+
+
+def _describe_blow_up(roll: RollResult) -> str:
+    size = roll.outcome.roll.chain[-1].size
+    following = f"a d{next_die_size(size)}" if next_die_size(size) > size else f"another d{size}"
+    return f"{roll.character.sheet.ruleset.terminology.blow_up} to {following}"
 
 
 def _describe_chance(chance: Fraction, more: int) -> str:

@@ -74,12 +74,10 @@ def _ability_option(sheet: PublicSheet, entry: CatalogueEntry) -> JsonObject:
 
 
 @cache
-def _describe_catalogue(catalogue: str | None) -> JsonObject:
-    return {
-        name: {
-            "words": describe_effect(parse_effect(entry.values)),
-            "cost": entry.cost,
-        }
-        for name, entry in load_catalogue(catalogue).entries.items()
-        if entry.cost is not None
-    }
+def _describe_catalogue(name: str | None) -> JsonObject:
+    catalogue, listings = load_catalogue(name), {}
+    for entry in (entry for entry in catalogue.entries.values() if entry.cost is not None):
+        about = describe_effect(parse_effect(entry.values))
+        group = entry.suite or catalogue.groups[entry.name]
+        listings[entry.name] = {"words": about, "about": about, "cost": entry.cost, "group": group}
+    return listings

@@ -6,17 +6,18 @@ from nsbu_cli.actions.players.permissions import counter_change_refusal, invoke_
 from nsbu_cli.actions.players.player_view_types import PublicSheet
 from nsbu_cli.actions.players.table_snapshot import TableSnapshot
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
+from nsbu_cli.actions.steps.casting import as_cast_by
 from nsbu_cli.common.name_matching import shell_safe_name
-from nsbu_cli.rules.book.spells import needs_casting
+from nsbu_cli.rules.book.spells import Spell, find_spell, needs_casting
 from nsbu_cli.rules.checks.stress_and_injuries import is_healable
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings
 from nsbu_cli.rules.effects.conditions import effect_preventing_attacks
 from nsbu_cli.rules.effects.lending_dice import dice_to_lend
 from nsbu_cli.rules.hit_points import can_regain_hp
-from nsbu_cli.rules.odds.useful_spends import RescueOffer
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import ROLL_TRIGGERS, Effect
+from nsbu_cli.views.hero_phrases import describe_check, describe_spell, fatal_warning
 from nsbu_cli.views.phrases import describe_attack, describe_effect, format_percent
 
 # Each switch is a field of a roll. `bars` lists the switches that it cannot be combined with.
@@ -45,6 +46,8 @@ def buttons_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
         "buttons": [
             button(check, is_off=not sheet.can_act)
             | {"bonus": sheet.all_bonuses[check], "is_die": check == die}
+            | {"about": describe_check(sheet, check)}
+            | {"warning": fatal_warning(sheet, can_injure=check == rules.defense_skill)}
             for check, die in sheet.die_by_check.items()
             if check in sheet.check_bonuses
         ],
@@ -69,14 +72,6 @@ def buttons_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
     }
 
 
-def describe_offer_to_payer(offer: RescueOffer) -> str:
-    """The label of a friend's offer, as that friend's own phone shows it."""
-    more = f", spending up to {offer.more} more" if offer.more else ""
-    odds = f"{format_percent(offer.chance)} to pass{more}"
-    result = "pass (100%)" if offer.chance == 1 and not more else odds
-    return f"You pay {offer.tokens}: {'avoid the injury' if offer.avoids_injury else result}"
-
-
 def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObject:
     call, lead = call_view.call, "who has" if call_view.call.versus else "against"
     rival = "" if call_view.rivals_total is None else f", {lead} {call_view.rivals_total}"
@@ -88,6 +83,7 @@ def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObje
         "needs_target": call.check in sheet.attacks and not call.versus,
         "bars": [_TAKE_HALF_FIELD] if call.edge == "disadvantage" else [],
         "note": call.note,
+        "warning": fatal_warning(sheet, can_injure=call_view.can_injure),
         "words": describe_call_terms(call) + rival,
         "chance": None if call_view.chance is None else format_percent(call_view.chance),
     }
@@ -95,10 +91,26 @@ def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObje
 
 def _cast_control(sheet: PublicSheet, *, is_off: bool) -> JsonObject:
     own = sheet.spellcasting
+    names = [*(own.spells if own else ()), "Potion of Healing"]
     return {
-        "spells": [*(own.spells if own else ()), "Potion of Healing"],
+        "spells": names,
+        "spell_list": [_spell_button(name, sheet) for name in names],
         "needs_ability": own is None,
         "is_off": is_off or not sheet.can_act,
+    }
+
+
+def _spell_button(name: str, sheet: PublicSheet) -> JsonObject:
+    listed = find_spell(name)
+    spell = as_cast_by(sheet, listed) if listed else Spell(name)
+    is_hostile = spell.attack or spell.save or spell.damage or spell.pool
+    aims_at = "foes" if is_hostile else "friends" if spell.heals or spell.condition else "self"
+    return {
+        "name": name,
+        "about": describe_spell(spell),
+        "level": spell.level,
+        "aims_at": aims_at,
+        "most_targets": spell.rays or (1 if spell.attack else spell.targets),
     }
 
 
@@ -127,7 +139,11 @@ def _effect_button(effect: Effect, sheet: PublicSheet, snapshot: TableSnapshot) 
             f.name for f in snapshot.heroes.values() if _can_receive_effect(f, effect, sheet)
         ]
     if effect.lends:
-        power["dice"] = dice_to_lend(sheet, effect)
+        power["dice"] = dice = dice_to_lend(sheet, effect)
+        power["dice_choices"] = [
+            {"name": die, "words": f"{sheet.ruleset.check_label(die)} d{sheet.size_of(die)}"}
+            for die in sorted(dice, key=sheet.size_of, reverse=True)
+        ]
     # An effect that needs a die is offered among the roll's choices instead, with the best die.
     is_offered = power.get("allies") != [] and not effect.needs_a_die
     return power | {

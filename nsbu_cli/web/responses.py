@@ -20,24 +20,42 @@ from nsbu_cli.actions.players.stage_state import StageState
 from nsbu_cli.actions.players.table_snapshot import OpenRoll, TableSnapshot
 from nsbu_cli.actions.steps.call_updates import describe_call_outcome, describe_call_terms
 from nsbu_cli.common.requests import Request
+from nsbu_cli.rules.checks.stress_and_injuries import injury_level
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.public_events import public_status
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
+from nsbu_cli.views.hero_phrases import describe_health, describe_session_end, purchase_reminder
 from nsbu_cli.views.log_phrases import describe_log_entry
 from nsbu_cli.views.phone_alerts import alerts_for_event
 from nsbu_cli.views.player_phrases import (
     describe_change_result,
+    describe_damage_dice,
     describe_event_for_players,
     describe_group_saves,
     describe_harm,
+    describe_open_verdict,
     hero_statuses,
     status_badges,
+    summarize_changes,
+    summarize_group_roll,
 )
 from nsbu_cli.views.player_tips import how_to_play, tips_for_roll
-from nsbu_cli.views.roll_choices import Choice, offer_choice, on_hit_choices, spend_choices
+from nsbu_cli.views.recap_markdown import session_awards
+from nsbu_cli.views.roll_choices import (
+    Choice,
+    describe_payment,
+    offer_choice,
+    on_hit_choices,
+    spend_choices,
+)
 from nsbu_cli.web.hero_and_shop_options import catalogue_payload, join_form_payload, shop_payload
-from nsbu_cli.web.phone_buttons import buttons_payload, describe_offer_to_payer
+from nsbu_cli.web.phone_buttons import buttons_payload
 from nsbu_cli.web.stage import stage_payload
 from nsbu_cli.web.stage_panels import recap_payload, roll_payload, transition_panel
+
+# The same whether or not the GM has villains ready, since that is a secret.
+_NO_FOE_MET = "No foe is in the fight yet. One appears here once it acts, or the GM starts turns."
+_ALL_FOES_DOWN = "Every foe that you have met is down."
 
 
 def table_payload(snapshot: TableSnapshot) -> JsonObject:
@@ -49,6 +67,7 @@ def table_payload(snapshot: TableSnapshot) -> JsonObject:
     games: list[Ruleset] = []  # Heroes with the same ruleset share a guide.
     for sheet in (sheet for sheet in snapshot.heroes.values() if sheet.ruleset not in games):
         games.append(sheet.ruleset)
+    no_foe = _ALL_FOES_DOWN if snapshot.knows_of_foes else _NO_FOE_MET
     return {
         "characters": [
             {"id": id, **_hero_payload(sheet, snapshot), "guide": games.index(sheet.ruleset)}
@@ -59,6 +78,7 @@ def table_payload(snapshot: TableSnapshot) -> JsonObject:
         "counters": snapshot.clocks.as_json(),
         "scene": snapshot.scene,
         "foes": [foe.name for foe in snapshot.foes],
+        "no_foe_words": None if snapshot.foes else no_foe,
         "foe_conditions": {
             foe.name: [each.name for each in foe.conditions] for foe in snapshot.foes
         },
@@ -120,13 +140,24 @@ def feed_item_payload(event: PublicLogEvent) -> JsonObject:
 def action_result_payload(result: PublicActionResult, entry_id: str) -> JsonObject:
     if isinstance(result, PublicRollResult):
         return _open_roll_payload(OpenRoll(entry_id, result))
+    if result is None:
+        return {}
     if isinstance(result, PublicGroupRoll):
-        return {"rolls": [*map(roll_payload, result.rolls)], "did": describe_group_saves(result)}
-    if isinstance(result, PublicChanges):
-        return public_sheet_as_json(result.sheet) | {"did": describe_change_result(result)}
-    if result is None or isinstance(result, dict):
-        return {**(result or {})}
-    return public_sheet_as_json(result)
+        payload: JsonObject = {
+            "rolls": [*map(roll_payload, result.rolls)],
+            "did": describe_group_saves(result),
+        }
+        title, lines = summarize_group_roll(result)
+    elif isinstance(result, PublicChanges):
+        payload = public_sheet_as_json(result.sheet) | {"did": describe_change_result(result)}
+        title, lines = summarize_changes(result)
+    elif isinstance(result, dict):
+        payload = {**result}
+        title = result.get("label", result["expression"])
+        lines = [f"{result['working']} = {result['total']}"]
+    else:
+        payload, title, lines = public_sheet_as_json(result), "Done", []
+    return payload | {"title": title, "lines": lines}
 
 
 def _call_payload(call: PublicCall) -> JsonObject:
@@ -144,13 +175,19 @@ def _open_roll_payload(roll: OpenRoll) -> JsonObject:
 
     buttons = [*map(button, spend_choices(result))]
     for offer in result.offers:
-        payer = {"payer_words": describe_offer_to_payer(offer)} if offer.kind == "friend" else {}
-        buttons.append(button(offer_choice(result, offer)) | payer)
+        buttons.append(button(offer_choice(result, offer)))
+        if offer.kind == "friend":
+            buttons[-1]["payer_words"] = (
+                f"You pay {offer.tokens}: {describe_payment(result, offer)}"
+            )
     buttons += map(button, on_hit_choices(result))
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = describe_harm(result.record, result.sheet)
     wait = DC_HIDDEN_MESSAGE if result.record.hides_dc else None
     texts = {"harm_words": harm, "wait_words": wait, "lessons": dict(tips_for_roll(result))}
+    own_dice = result.outcome.roll.damage if result.record.is_attack else None
+    texts["damage_words"] = describe_damage_dice(result.record, own_dice)
+    texts["verdict_words"] = describe_open_verdict(result)
     closing = f"Paying closes your own {result.record.label} roll: you can spend no more on it."
     return roll_payload(result.record) | ways_out | texts | {"closing_words": closing}
 
@@ -174,4 +211,25 @@ def _hero_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
         "conditions": [condition._asdict() for condition in hero_statuses(sheet)],
         "badges": [*status_badges(sheet)],
         "words": sheet.ruleset.terminology._asdict(),
+        "health": _health_payload(sheet),
+        "ending": _ending_payload(sheet, snapshot),
+        "reminder": purchase_reminder(sheet),
+    }
+
+
+def _health_payload(sheet: PublicSheet) -> JsonObject:
+    fraction = sheet.hp.value / sheet.hp.max if sheet.hp and sheet.hp.max else None
+    if levels := len(sheet.ruleset.injuries):
+        fraction = 1 - injury_level(sheet) / levels
+    is_down = public_status(sheet) is not None
+    return {"words": describe_health(sheet), "fraction": fraction, "is_down": is_down}
+
+
+def _ending_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject | None:
+    if not (night := snapshot.ended_session):
+        return None
+    return {
+        "title": f"Night {night.number} is over",
+        "awards": [f"{title}: {name}, {deed}" for title, name, deed in session_awards(night)],
+        "lines": [*describe_session_end(sheet, night.endings.get(sheet.name, ()))],
     }

@@ -23,6 +23,7 @@ class HeroCallView(NamedTuple):
     call: PublicCall
     chance: Fraction | None  # Without tokens. None if the DC is hidden, or there is none yet.
     rivals_total: int | None
+    can_injure: bool
 
 
 def call_view_for_hero(pending: PendingChanges, character: CharacterFile) -> HeroCallView | None:
@@ -35,7 +36,9 @@ def call_view_for_hero(pending: PendingChanges, character: CharacterFile) -> Her
     )
     with suppress(Refusal):  # The sheet may have changed since the call.
         chance = None if row.hides_dc else _chance_to_pass(pending, character, row, rival)
-    return HeroCallView(public_call(own), chance, rival.total if rival else None)
+    is_defense = row.terms.is_defense or check == character.sheet.ruleset.defense_skill
+    can_injure = is_defense and not row.terms.harmless and call.kind != "turns"
+    return HeroCallView(public_call(own), chance, rival.total if rival else None, can_injure)
 
 
 def _chance_to_pass(

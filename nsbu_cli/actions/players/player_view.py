@@ -110,7 +110,7 @@ _COMMANDS_WITH_PUBLIC_TEXT = {
     "track",
     "clock",
 }
-_ACTIONS_WITH_PUBLIC_ADVICE = {"buy", "cast", "invoke", "track"}
+_ACTIONS_WITH_PUBLIC_ADVICE = {"buy", "cast", "invoke", "rest", "track"}
 _PUBLIC_EVENT_KINDS = {
     PublicEvent.DAMAGE,
     PublicEvent.HEALING,
@@ -204,8 +204,9 @@ def public_roll_result(result: RollResult) -> PublicRollResult:
     outcome = Outcome(sheet, sheet.open_roll or result.outcome.roll, result.outcome.verdict)
     character, record = _public_character(result.character.sheet), public_roll(result.record)
     helpers = FrozenDict((name, _public_character(f.sheet)) for name, f in result.helpers.items())
+    call = public_call(result.call) if result.call else None
     return PublicRollResult(
-        character, record, result.options, outcome, result.purse, offers, helpers
+        character, record, result.options, outcome, result.purse, offers, helpers, call=call
     )
 
 
@@ -223,14 +224,14 @@ def public_action_result(action: str, result: object) -> PublicActionResult:
     if isinstance(result, RollResult):
         return public_roll_result(result)
     if isinstance(result, GroupRoll):
-        return PublicGroupRoll(
-            tuple(public_roll(r.record) for r in result.rolls if not r.record.secret)
-        )
+        shown = [roll for roll in result.rolls if not roll.record.secret]
+        dice = tuple(roll.outcome.roll.damage for roll in shown)
+        return PublicGroupRoll(tuple(public_roll(roll.record) for roll in shown), dice)
     if isinstance(result, Changes):
         heroes = (change for change in result.changes if not change.character.sheet.villain)
-        found = tuple(_public_differences(change.differences) for change in heroes)
+        found = tuple((c.character.sheet.name, _public_differences(c.differences)) for c in heroes)
         advice = result.advice if action in _ACTIONS_WITH_PUBLIC_ADVICE else ()
-        return PublicChanges(public_sheet(result.sheet), found, tuple(map(str, advice)))
+        return PublicChanges(public_sheet(result.sheet), found, tuple(map(str, advice)), action)
     if isinstance(result, Character):
         return public_sheet(result.sheet)
     return _public_dice(result.as_json()) if isinstance(result, DiceResult) else None

@@ -10,6 +10,7 @@ from nsbu_cli.actions.framework.results import Call, RollResult, TurnOrder
 from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
+from nsbu_cli.rules.sheets.roll import RolledDamage
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.journal.log_entry import CharacterChange, LogEntry
@@ -64,14 +65,16 @@ class PublicChanges(NamedTuple):
     """The result of a player's request that made no roll."""
 
     sheet: PublicSheet
-    differences: tuple[tuple[Difference, ...], ...]  # For each hero whom it changed.
+    differences: tuple[tuple[str, tuple[Difference, ...]], ...]  # With each changed hero's name.
     advice: tuple[str, ...]
+    action: str
 
 
 class PublicGroupRoll(NamedTuple):
     """The saves that a hero's action forced."""
 
     rolls: tuple[PublicRoll, ...]
+    damage_dice: tuple[RolledDamage | None, ...]  # The hero's own, for each of the rolls.
 
 
 class PublicFoe(NamedTuple):

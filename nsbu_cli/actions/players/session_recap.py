@@ -1,7 +1,7 @@
 """Building the recap of each session from the public entries of the log."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from nsbu_cli.actions.framework.results import Warnings
@@ -12,6 +12,8 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicLogEvent,
 )
 from nsbu_cli.actions.players.recap_events import RecapEvent, RecapEventCollector
+from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.storage.journal.hero_statistics import HeroStatistics
 from nsbu_cli.storage.journal.log_entry import LoggedCommand
 from nsbu_cli.storage.journal.log_reading import LogEvent
@@ -34,6 +36,7 @@ class SessionRecap(NamedTuple):
     heroes: tuple[HeroRecap, ...]
     has_ended: bool
     story: tuple[RecapEvent, ...] = ()  # All events in order, including the notes.
+    endings: Mapping[str, tuple[Difference, ...]] = FrozenDict()  # What the end did to each hero.
     warnings: Warnings = ()
 
 
@@ -47,6 +50,7 @@ class _RecapBuilder:
         self.names: dict[str, str] = {}
         self.playing: set[str] = set()  # Those who have rolled, and not ended the session since.
         self.someone_ended = False
+        self.endings: dict[str, tuple[Difference, ...]] = {}
 
     def add(self, event: PublicLogEvent) -> None:
         entry = event.entry
@@ -62,6 +66,7 @@ class _RecapBuilder:
             self._update_statistics(change, entry)
             if any(item.field == "sessions_played" for item in change.differences):
                 self.playing.discard(change.who)
+                self.endings[change.who] = change.differences
                 self.someone_ended |= bool(self.tallies)
             if entry.command == LoggedCommand.REMOVE and any(
                 i.field == "character" for i in change.differences
@@ -91,6 +96,7 @@ class _RecapBuilder:
             tuple(heroes),
             has_ended,
             tuple(self.recap_events.events),
+            FrozenDict((self.names[who], changes) for who, changes in self.endings.items()),
         )
 
 

@@ -78,6 +78,7 @@ class TableSnapshot(NamedTuple):
     settled_at: int  # The log's offset when the last of those that are settled changed.
     turns: PublicTurns
     foes: tuple[PublicFoe, ...]
+    knows_of_foes: bool  # Whether a villain whom the players have met is here, even if down.
     targets: tuple[str, ...]  # The foes who can be attacked.
     foes_with_conditions: tuple[PublicFoe, ...]  # The villains on the scene who have conditions.
     clocks: PublicClocks
@@ -130,6 +131,7 @@ class TableWatcher:
         )
         self._cached_note = self._cached_note or (_latest_note(log, end),)
         hidden = {character.name for character in roster.playable if character.sheet.is_hidden}
+        in_turns = {place.who for place in roster.turns.order} if roster.turns else set()
         on_the_scene = (
             public_foe(character.sheet) for character in roster.villains if character.sheet.can_act
         )
@@ -148,6 +150,9 @@ class TableWatcher:
             settled_at=pending.calls.settled_at,
             turns=public_turns(build_turn_order(roster, roster.turns), hidden),
             foes=tuple(public_foe(character.sheet) for character in roster.foes),
+            knows_of_foes=any(
+                villain.sheet.met or villain.character_id in in_turns for villain in roster.villains
+            ),
             targets=tuple(
                 character.name for character in roster.foes if AC in character.sheet.counters
             ),

@@ -29,6 +29,7 @@ class Catalogue(NamedTuple):
     entries: Mapping[str, CatalogueEntry] = FrozenDict()
     credit: str = ""
     starting_picks: int = 0
+    groups: Mapping[str, str] = FrozenDict()  # The heading of each entry that is in no suite.
 
 
 @cache
@@ -51,7 +52,10 @@ def load_catalogue(name: str | None) -> Catalogue:
                 )
             )
     by_name = FrozenDict((entry.name, entry) for entry in entries)
-    return Catalogue(by_name, game["credit"], game.get("starting_picks", 0))
+    groups = FrozenDict(
+        (n, group) for group, names in game.get("groups", {}).items() for n in names
+    )
+    return Catalogue(by_name, game["credit"], game.get("starting_picks", 0), groups)
 
 
 def catalogue_effect_names(games: Iterable[Ruleset]) -> list[str]:

@@ -23,6 +23,46 @@ SKILLS = {
     **dict.fromkeys(["deception", "intimidation", "performance", "persuasion"], "cha"),
 }
 
+# What each check of any game is for. Each follows the words "Roll it to".
+CHECK_USES = {
+    "str": "lift, push or break something",
+    "dex": "move quickly or precisely",
+    "con": "endure pain, hunger or a long march",
+    "int": "remember or work something out",
+    "wis": "notice something, or trust your instincts",
+    "cha": "impress or influence someone",
+    "initiative": "find your place in the turn order",
+    "athletics": "climb, jump, swim or wrestle",
+    "acrobatics": "keep your balance, tumble or slip free",
+    "sleight-of-hand": "pick a pocket or hide a small object",
+    "stealth": "hide or move unheard",
+    "arcana": "know about magic",
+    "history": "know about the past",
+    "investigation": "search for clues and work out what they mean",
+    "nature": "know about plants, animals and the weather",
+    "religion": "know about gods and rites",
+    "animal-handling": "calm or control an animal",
+    "insight": "tell what someone feels, or whether they are lying",
+    "medicine": "treat a wound or recognize an illness",
+    "perception": "see, hear or smell something hidden",
+    "survival": "follow tracks, or find food and shelter",
+    "deception": "tell a convincing lie",
+    "intimidation": "frighten someone into obeying",
+    "performance": "entertain an audience",
+    "persuasion": "win someone over honestly",
+    "arcane": "use or understand magic",
+    **dict.fromkeys(["fight", "brawl"], "punch, kick or wrestle"),
+    "hot": "charm, persuade or scare someone",
+    "med": "treat a wound, or survive in the wild",
+    **dict.fromkeys(["pilot", "drive"], "handle any vehicle"),
+    "stunts": "leap, climb or do something daring",
+    "tech": "use, fix or hack a machine",
+    "tough": "take a hit without being injured",
+    "weapons": "attack with anything that you can hold",
+    "wits": "notice or know something",
+    "sneak": "go unseen and unheard",
+}
+
 _ATTACK_SKILLS = ("fight", "brawl", "weapons")
 
 FIFTH_EDITION = Ruleset(
