@@ -11,24 +11,35 @@ import { drawHeroPicker } from "./phone/hero-picker.js";
 import { setState, setRenderer, selectedHero, state } from "./phone/state.js";
 import { showNotice } from "./phone/send-action.js";
 import { deferWhilePressed, updateButtonGuards } from "./phone/button-guard.js";
+import { drawMoment, requestsOf } from "./phone/moment.js";
 import { drawTabs } from "./phone/tabs.js";
 import { drawTray, trayStateAfterUpdate } from "./phone/tray.js";
 
 const ALERT_MS = 12000; // The player may not have been looking.
+const RESULT_TRAYS = ["roll", "dice", "helped", "result"];
 
 function draw() {
   const hero = selectedHero();
   byId("link").textContent = state.errorMessage ? state.errorMessage + (state.waiting ? " Your tap is waiting, and will count once." : "") : "";
   byId("notice").textContent = state.notice?.words ?? "";
   byId("notice").classList.toggle("refused", Boolean(state.notice?.isBad));
+  byId("scene").hidden = Boolean(state.notice) || !hero;
   if (!state.table) return;
   for (const id of ["hero", "status", "tabs"]) byId(id).hidden = !hero;
-  drawTabs();
+  drawTabs(hero);
   drawJoinForm(hero);
   drawHeroPicker(hero);
   drawTray(hero); // First, because it may start the dice animation, which the other parts wait for.
-  if (hero) for (const drawPart of [drawHeroStatus, drawCalledRoll, drawChecks, drawInventory]) drawPart(hero);
+  if (hero) for (const drawPart of [drawHeroStatus, drawCalledRoll, drawMoment, drawChecks, drawInventory]) drawPart(hero);
   updateButtonGuards();
+}
+
+// Brings a new request into sight. An old result makes way for it, and an open question stays.
+function stateForNewRequest(before, hero) {
+  if (requestsOf(hero).every((request) => requestsOf(before).includes(request))) return {};
+  scrollTo(0, 0);
+  const isOldResult = !state.isAnimating && !state.pending && RESULT_TRAYS.includes(state.tray?.kind);
+  return { tab: "roll", tray: isOldResult ? null : state.tray };
 }
 
 // The tray may grow until it reaches the header.
@@ -39,9 +50,9 @@ pollUpdates(
   (table, changes) => {
     const before = selectedHero();
     state.table = table;
-    setState(trayStateAfterUpdate(before, selectedHero(), changes));
+    setState({ ...stateForNewRequest(before, selectedHero()), ...trayStateAfterUpdate(before, selectedHero(), changes) });
     const alerts = changes.flatMap((item) => item.alerts).filter((alert) => before && alert.name === selectedHero()?.name);
-    if (alerts.length) showNotice({ words: alerts.slice(-3).map((alert) => alert.words).join("\n"), isBad: alerts.some((alert) => alert.is_bad) }, ALERT_MS);
+    if (alerts.length) showNotice({ words: alerts.slice(-2).map((alert) => alert.words).join("\n"), isBad: alerts.some((alert) => alert.is_bad) }, ALERT_MS);
   },
   (errorMessage) => setState({ errorMessage }),
 );

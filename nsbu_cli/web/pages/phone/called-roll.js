@@ -1,4 +1,4 @@
-// The button that answers the GM's call for a roll. Its space is always reserved.
+// The button that answers the GM's call for a roll.
 
 import { byId, element, redraw } from "../dom.js";
 import { rollOrAskForTarget, roll } from "./roll-buttons.js";
@@ -9,11 +9,10 @@ import { guardedButton } from "./button-guard.js";
 export function drawCalledRoll(hero) {
   const { call } = hero;
   const [powers, { switches }] = [selectedEffects(hero), state.rollOptions];
-  byId("call").classList.toggle("asking", Boolean(call || hero.death_save));
-  byId("call-note").textContent = call?.note ?? "";
+  redraw(byId("call-note"), [call?.warning, call?.note], ([warning, note]) => [warning && element("b", { class: "warning" }, warning), note]);
   redraw(byId("call"), [hero.id, hero.death_save, call, call && [powers, switches]], () => {
     if (!call && hero.death_save) return deathSaveButton(hero);
-    if (!call) return element("p", {}, "When the GM calls for a roll, it shows here.");
+    if (!call) return null;
     const isOff = !allApplyToCheck(powers, call.check) || switches.some((name) => call.bars.includes(name));
     const added = [...switches.map((name) => name.replace("_", " ")), ...powers.map((power) => power.name)];
     const odds = isOff ? `Not with ${added.join(", ")}` : added.length ? `with ${added.join(", ")}` : call.chance && `${call.chance} to pass`;

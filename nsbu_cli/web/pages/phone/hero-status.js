@@ -1,25 +1,45 @@
-// The hero's name, tokens, turn and conditions, the guide, and the feed of recent events.
+// The header, the party and the story.
 
-import { byId, chip, element, redraw } from "../dom.js";
+import { byId, chip, element, formatCount, formatCounter, redraw } from "../dom.js";
 import { state, selectHero } from "./state.js";
+
+function healthBar({ health }) {
+  const fraction = health?.fraction ?? null;
+  if (fraction === null) return null;
+  const fill = element("i", { class: fraction > 0.5 ? "good" : "bad" });
+  fill.style.width = `${fraction * 100}%`;
+  return element("span", { class: "meter" }, fill);
+}
+
+const statusChips = ({ badges }) => badges.map((words) => chip(words, words.startsWith("hp ") ? "" : "hurt"));
 
 export function drawHeroStatus(hero) {
   if (state.isAnimating) return;
-  const { turns, feed } = state.table;
+  const { turns, feed, scene } = state.table;
   redraw(byId("header"), [hero.name, hero.tokens, hero.words], () => [
     element("h1", {}, element("button", { class: "who", title: "Change hero", click: () => selectHero(null) }, hero.name)),
     element("p", { class: "tokens" }, element("b", {}, hero.tokens), ` ${hero.words.token}${hero.tokens === 1 ? "" : "s"}`),
   ]);
-  const isMine = turns?.current === hero.name;
-  redraw(byId("state"), [turns, isMine, hero.badges], () => [
-    turns?.is_settled && turns.current && chip(`${isMine ? "Your" : `${turns.current}'s`} turn · round ${turns.round}`, isMine ? "mine" : ""),
-    hero.badges.map((words) => chip(words, "hurt")),
-  ]);
-  redraw(byId("conditions"), hero.conditions, (conditions) =>
-    conditions.map(({ words, meaning }) => element("p", {}, element("b", { class: "hurt" }, words), element("small", {}, meaning))),
-  );
+  redraw(byId("state"), [hero.health, hero.badges], () => [healthBar(hero), statusChips(hero)]);
+  const turn = turns?.is_settled && turns.current && `${hero.has_turn ? "Your" : `${turns.current}'s`} turn · round ${turns.round}`;
+  byId("scene").textContent = turn || scene || "";
+  drawParty();
   redraw(byId("guide-lines"), state.table.guides[hero.guide], (lines) => lines.map((line) => element("li", {}, line)));
   redraw(byId("feed"), feed.flatMap((item) => item.story), (lines) =>
-    lines.map(({ name, words }) => element("li", {}, element("b", {}, name), ` ${words}`)),
+    lines.length ? lines.map(({ name, words }) => element("li", {}, element("b", {}, name), ` ${words}`)) : element("li", {}, "Nothing has happened yet."),
   );
+}
+
+function drawParty() {
+  const { characters, turns, counters, foe_conditions: conditions, foes, no_foe_words: noFoe } = state.table;
+  const member = (name, aside, ...status) =>
+    element("div", { class: "card member", "aria-current": name === turns?.current }, element("div", { class: "row" }, element("b", {}, name), element("small", {}, aside)), element("p", { class: "state" }, status));
+  const heroes = characters.map(({ name, tokens, words, health, badges }) => ({ name, tokens: formatCount(tokens, words.token), health, badges }));
+  redraw(byId("tab-party"), [heroes, turns, counters, conditions, foes, noFoe], () => [
+    element("h2", {}, "The party"),
+    heroes.map((hero) => member(hero.name, hero.tokens, healthBar(hero), ...statusChips(hero))),
+    element("h2", {}, "Foes"),
+    foes.length ? foes.map((name) => member(name, "", ...conditions[name].map((words) => chip(words, "hurt")))) : element("small", {}, noFoe),
+    element("p", {}, Object.entries(counters).map(([name, counter]) => chip(`${name} ${formatCounter(counter)}`))),
+  ]);
 }

@@ -1,6 +1,8 @@
 // The check, attack and dice buttons, and the options for the next roll.
 
 import { castButton } from "./cast-form.js";
+import { useEffectButton } from "./inventory.js";
+import { serverButton } from "./moment.js";
 import { dieShape } from "../dice.js";
 import { byId, formatCount, element, redraw, formatSigned } from "../dom.js";
 import { setState, DEFAULT_ROLL_OPTIONS, selectedHero, availableEffects, selectedEffects, saveSetting, rollFields, state, allApplyToCheck } from "./state.js";
@@ -17,13 +19,17 @@ export function drawChecks(hero) {
   const powers = selectedEffects(hero);
   const withAvailability = (each) => ({ ...each, isOff: each.is_off || !allApplyToCheck(powers, each.check) });
   const buttons = hero.buttons.map(withAvailability);
-  const button = ({ check, label, die, bonus, isOff }, ...children) => {
+  const button = ({ check, label, die, bonus, isOff, warning }, ...children) => {
     const name = `${label}, ${die}${bonus ? ` ${formatSigned(bonus)}` : ""}`;
     const click = (key) => roll(key, check);
-    return guardedButton(`roll ${hero.id} ${check}`, { "aria-label": name, isOff, click }, ...children);
+    return guardedButton(`roll ${hero.id} ${check}`, { "aria-label": name, class: warning ? "fatal" : undefined, isOff, click }, ...children);
   };
   const attacks = hero.attack_buttons.map(withAvailability);
-  redraw(byId("attacks"), [hero.id, attacks, hero.casting], () => [attacks.map((attack) => attackButton(hero, attack)), hero.casting && castButton(hero)]);
+  const usable = hero.powers.filter((power) => power.use === "alone");
+  const powerTile = (power) => useEffectButton(hero, power, { class: "tile aid" }, element("b", {}, power.name), element("small", {}, power.words));
+  redraw(byId("attacks"), [hero.id, attacks, hero.casting, usable], () => [attacks.map((attack) => attackButton(hero, attack)), hero.casting && castButton(hero), usable.map(powerTile)]);
+  redraw(byId("actions"), [hero.id, hero.turn_actions], () => (hero.turn_actions ?? []).map((action) => serverButton(hero, action)));
+  redraw(byId("warnings"), [...new Set(buttons.map((each) => each.warning))], (warnings) => warnings.map((words) => words && element("b", { class: "warning" }, words)));
   const facts = [hero.id, buttons];
   redraw(byId("dice"), facts, () =>
     buttons.filter((each) => each.is_die).map((each) =>
@@ -32,7 +38,7 @@ export function drawChecks(hero) {
   );
   redraw(byId("checks"), facts, () =>
     buttons.filter((each) => !each.is_die).map((each) =>
-      button(each, element("span", {}, each.label), element("b", { class: each.die }, `${each.die}${formatSigned(each.bonus)}`)),
+      button(each, element("span", {}, each.label), element("b", { class: `size ${each.die}` }, `${each.die}${formatSigned(each.bonus)}`)),
     ),
   );
 }
@@ -46,7 +52,7 @@ export function rollOrAskForTarget(key, check, label) {
 
 function attackButton(hero, { check, label, words, save, isOff, needs_casting: needsCasting }) {
   const click = (key) => (save || needsCasting ? setState({ tray: { kind: needsCasting ? "cast" : "saveTargets", check, label, ticked: [] } }) : rollOrAskForTarget(key, check, label));
-  return guardedButton(`roll ${hero.id} ${check}`, { class: "attack", isOff, click }, element("span", {}, label), element("small", {}, words));
+  return guardedButton(`roll ${hero.id} ${check}`, { class: "tile attack", isOff, click }, element("b", {}, label), element("small", {}, words));
 }
 
 function drawRollOptions(hero) {

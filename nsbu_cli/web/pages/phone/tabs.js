@@ -1,6 +1,7 @@
 // The tabs at the bottom of the page.
 
 import { byId, element, redraw } from "../dom.js";
+import { requestsOf } from "./moment.js";
 import { setState, state } from "./state.js";
 
 const TABS = [
@@ -10,16 +11,17 @@ const TABS = [
   ["story", "Story", "M12 6C9 4 6 4 2 4v15c4 0 7 0 10 2 3-2 6-2 10-2V4c-4 0-7 0-10 2v15"],
 ];
 
-export function openTab(tab) {
+function openTab(tab) {
   scrollTo(0, 0);
   setState({ tab, tray: null });
 }
 
-export function drawTabs() {
+export function drawTabs(hero) {
   for (const [name] of TABS) byId(`tab-${name}`).hidden = name !== state.tab;
-  redraw(byId("tabs"), state.tab, () =>
+  const asks = requestsOf(hero).length > 0 && state.tab !== "roll";
+  redraw(byId("tabs"), [state.tab, asks], () =>
     TABS.map(([name, label, d]) =>
-      element("button", { role: "tab", "aria-selected": name === state.tab, click: () => openTab(name) }, element("svg", { viewBox: "0 0 24 24" }, element("path", { d })), label),
+      element("button", { role: "tab", class: asks && name === "roll" ? "asks" : undefined, "aria-selected": name === state.tab, click: () => openTab(name) }, element("svg", { viewBox: "0 0 24 24" }, element("path", { d })), label),
     ),
   );
 }
