@@ -16,11 +16,17 @@ import { drawTabs } from "./phone/tabs.js";
 import { drawTray, trayStateAfterUpdate } from "./phone/tray.js";
 
 const ALERT_MS = 12000; // The player may not have been looking.
-const RESULT_TRAYS = ["roll", "dice", "helped", "result"];
+const RESULT_TRAYS = ["roll", "dice", "helped", "report"];
+
+let timedNotice; // Every notice ends by itself, however it was set.
 
 function draw() {
   const hero = selectedHero();
   byId("link").textContent = state.errorMessage ? state.errorMessage + (state.waiting ? " Your tap is waiting, and will count once." : "") : "";
+  if (state.notice !== timedNotice) {
+    const notice = (timedNotice = state.notice);
+    if (notice) setTimeout(() => state.notice === notice && setState({ notice: null }), ALERT_MS);
+  }
   byId("notice").textContent = state.notice?.words ?? "";
   byId("notice").classList.toggle("refused", Boolean(state.notice?.isBad));
   byId("scene").hidden = Boolean(state.notice) || !hero;

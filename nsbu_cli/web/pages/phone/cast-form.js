@@ -1,37 +1,62 @@
-// The button and the form for casting a spell or drinking a potion.
+// The list of spells and potions. A tap on one asks for its targets.
 
 import { element } from "../dom.js";
 import { DEFAULT_ROLL_OPTIONS, setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
 import { guardedButton } from "./button-guard.js";
+import { chooseTargets } from "./tray.js";
 
-export function castButton({ casting }) {
-  return element("button", { disabled: casting.is_off ? "" : undefined, click: () => setState({ tray: { kind: "cast" } }) }, "Spell or potion");
-}
+const HIGHEST_LEVEL = 9;
 
-export function castTray({ casting }, { label = "" }) {
-  const names = [...state.table.foes, ...state.table.characters.filter((hero) => !hero.away).map((hero) => hero.name)];
-  return casting && !casting.is_off && { title: "Spell or potion", facts: [casting, names, label], choices: () => castForm(casting, names, label) };
-}
+const isAid = (spell) => spell.aims_at !== "foes";
 
-function castForm({ spells, needs_ability: needsAbility }, names, chosen) {
-  const picker = (label, values) => element("select", { "aria-label": label }, element("option", { value: "" }, label), values.map((value) => element("option", {}, value)));
-  const spell = element("input", { "aria-label": "Spell", placeholder: "Spell", list: "spells", value: chosen, required: "" });
-  const level = picker("Level", [..."123456789"]);
-  const ability = picker("Spellcasting ability", ["int", "wis", "cha"]);
-  const boxes = names.map((name) => element("input", { type: "checkbox", value: name }));
-  const click = async (key) => {
-    if (!spell.reportValidity()) return;
-    const targets = boxes.filter((box) => box.checked).map((box) => box.value);
-    const body = { spell: spell.value, targets, level: Number(level.value) || undefined, ability: ability.value || undefined };
-    for (const name of state.rollOptions.switches) body[name] = true;
-    if (await sendAction(key, "cast", body)) setState({ rollOptions: DEFAULT_ROLL_OPTIONS, tray: state.tray?.kind === "cast" ? null : state.tray });
+export function castButtons({ casting: { spell_list: spells = [], is_off: isOff } }) {
+  const tile = (kind, title, listed) => {
+    const click = () => setState({ tray: { kind: "cast", title, names: listed.map((spell) => spell.name) } });
+    return element("button", { class: `tile ${kind}`, disabled: isOff ? "" : undefined, click }, element("b", {}, title), element("small", {}, listed.map((spell) => spell.name).join(", ")));
   };
-  return [
-    element("div", { class: "row" }, spell, level),
-    element("datalist", { id: "spells" }, spells.map((name) => element("option", { value: name }))),
-    needsAbility && ability,
-    element("div", { class: "check-grid" }, boxes.map((box) => element("label", {}, box, ` ${box.value}`))),
-    guardedButton("cast", { class: "way-out", click }, "Cast"),
-  ];
+  return [!spells.every(isAid) && tile("magic", "Cast a spell", spells), tile("aid", "Heal or aid", spells.filter(isAid))];
+}
+
+// An attack that is a spell opens the list with its `label`, and no `names`.
+export function castTray({ casting }, { label, title = label, names = [label] }) {
+  if (!casting || casting.is_off) return null;
+  const listed = (casting.spell_list ?? []).filter((spell) => names.some((name) => name.toLowerCase() === spell.name.toLowerCase()));
+  const choices = () => {
+    const ability = casting.needs_ability && select("Spellcasting ability", [["", "Spellcasting ability"], ["int", "Intelligence"], ["wis", "Wisdom"], ["cha", "Charisma"]]);
+    return [listed.map((spell) => spellRow(spell, ability)), otherSpell(listed.length ? "" : label, ability), ability];
+  };
+  return { title, facts: [title, casting], choices };
+}
+
+const select = (label, options) => element("select", { "aria-label": label }, options.map(([value, words]) => element("option", { value }, words)));
+
+const levelsFrom = (lowest) => Array.from({ length: HIGHEST_LEVEL + 1 - lowest }, (_, step) => [lowest + step, `Level ${lowest + step}`]);
+
+function spellRow(spell, ability) {
+  const level = spell.level > 0 && select(`Level of ${spell.name}`, levelsFrom(spell.level));
+  const click = (key) => aim(key, spell, Number(level.value), ability.value);
+  const button = guardedButton(`spell ${spell.name}`, { class: `tile ${isAid(spell) ? "aid" : "magic"}`, click }, element("b", {}, spell.name), element("small", {}, spell.about));
+  return element("div", { class: "row spell" }, button, level);
+}
+
+function otherSpell(value, ability) {
+  const name = element("input", { "aria-label": "Another spell", placeholder: "Another spell", value, required: "" });
+  const level = select("Level", [["", "Level"], ...levelsFrom(1)]);
+  const click = (key) => name.reportValidity() && aim(key, { name: name.value }, Number(level.value), ability.value);
+  return element("div", { class: "row spell" }, name, level, guardedButton("other spell", { click }, "Aim"));
+}
+
+function aim(tapped, { name, aims_at: aimsAt, most_targets: most, level: lowest, repeats }, level, ability) {
+  const send = async (targets, key) => {
+    const body = { spell: name, targets, level: level || undefined, ability: ability || undefined };
+    for (const each of state.rollOptions.switches) body[each] = true;
+    const answer = await sendAction(key, "cast", body);
+    if (answer) setState({ rollOptions: DEFAULT_ROLL_OPTIONS });
+    return answer;
+  };
+  if (aimsAt === "self") return send([], tapped);
+  const extra = () => !most && guardedButton(`untargeted ${name}`, { click: (key) => send([], key) }, "Cast with no target");
+  // A higher level may allow more targets, so the server checks their number.
+  chooseTargets({ title: `${name} on whom?`, friends: aimsAt !== "foes", foes: aimsAt !== "friends", most: level > lowest ? null : most, repeats: repeats ?? (most > 1 && aimsAt === "foes"), send, extra });
 }

@@ -1,6 +1,6 @@
 // The check, attack and dice buttons, and the options for the next roll.
 
-import { castButton } from "./cast-form.js";
+import { castButtons } from "./cast-form.js";
 import { useEffectButton } from "./inventory.js";
 import { serverButton } from "./moment.js";
 import { dieShape } from "../dice.js";
@@ -27,7 +27,7 @@ export function drawChecks(hero) {
   const attacks = hero.attack_buttons.map(withAvailability);
   const usable = hero.powers.filter((power) => power.use === "alone");
   const powerTile = (power) => useEffectButton(hero, power, { class: "tile aid" }, element("b", {}, power.name), element("small", {}, power.words));
-  redraw(byId("attacks"), [hero.id, attacks, hero.casting, usable], () => [attacks.map((attack) => attackButton(hero, attack)), hero.casting && castButton(hero), usable.map(powerTile)]);
+  redraw(byId("attacks"), [hero.id, attacks, hero.casting, usable], () => [attacks.map((attack) => attackButton(hero, attack)), hero.casting && castButtons(hero), usable.map(powerTile)]);
   redraw(byId("actions"), [hero.id, hero.turn_actions], () => (hero.turn_actions ?? []).map((action) => serverButton(hero, action)));
   redraw(byId("warnings"), [...new Set(buttons.map((each) => each.warning))], (warnings) => warnings.map((words) => words && element("b", { class: "warning" }, words)));
   const facts = [hero.id, buttons];
