@@ -39,7 +39,7 @@ def visit(browser, served):
     """Opens the stage, or the phone of the hero named. With no name, it stays at the picker."""
     contexts, faults = [], []
 
-    def open_page(hero=None, motion="reduce", size=None, script=""):
+    def open_page(hero=None, motion="reduce", size=None, script="", tab=None):
         width, height = size or ((1920, 1080) if hero is None else (360, 740))
         size = {"width": width, "height": height}
         contexts.append(browser.new_context(viewport=size, reduced_motion=motion, has_touch=True))
@@ -49,6 +49,8 @@ def visit(browser, served):
         page.goto(served.links["stage_url" if hero is None else "url"])
         if hero:
             page.get_by_role("button", name=hero).click()
+        if tab:
+            page.get_by_role("tab", name=tab).press("Enter")
         return page
 
     yield open_page

@@ -16,13 +16,37 @@ def fight(nsbu):
     return nsbu
 
 
-def test_the_cast_form(fight, visit):
+def test_a_higher_level_takes_more_targets(fight, visit):
+    fight.do("new-character Ann; new-character Bo")
     phone = visit("Sera")
-    button(phone, "Spell or potion").click()
-    phone.get_by_label("Spell", exact=True).fill("bless")
-    phone.get_by_role("checkbox", name="Wyn").check()
-    phone.get_by_role("button", name="Cast", exact=True).click()
-    expect(phone.locator("#feed")).to_contain_text("Sera casts Bless on Wyn")
+    button(phone, "Heal or aid").click()
+    phone.get_by_label("Level of Bless").select_option("2")
+    heroes = ("Wyn", "Sera", "Ann", "Bo")
+    for name in ("Bless", *heroes, "Confirm"):
+        button(phone.locator("#tray"), name).click()
+    expect(phone.locator("#feed")).to_contain_text("Sera casts Bless")
+    for name in heroes:
+        assert "Bless" in fight.text(f"show {name}")
+
+
+def test_a_healer_sees_health_and_is_told_the_amount(fight, visit):
+    fight.do("edit wyn --hp 90; track hp 1 -c wyn")
+    phone = visit("Sera")
+    button(phone, "Heal or aid").click()
+    for name in ("Cure Wounds", "1/90"):
+        button(phone.locator("#tray"), name).click()
+    expect(phone.locator("#feed")).to_contain_text("Cure Wounds")
+    healed = fight.json("show wyn")["counters"]["hp"]["value"] - 1
+    expect(phone.locator("#roll")).to_contain_text(str(healed))
+
+
+def test_a_spell_that_is_not_listed_can_be_typed(fight, visit):
+    phone = visit("Sera")
+    button(phone, "Cast a spell").click()
+    phone.get_by_label("Another spell").fill("thaumaturgy")
+    for name in ("Aim", "Cast with no target"):
+        button(phone.locator("#tray"), name).click()
+    expect(phone.locator("#feed")).to_contain_text("Sera casts Thaumaturgy")
 
 
 def test_a_player_reaches_heroes_and_known_foes(fight, served):

@@ -4,10 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.driver import has
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
+from tests.web.test_phone import button
 
 
 def hero(served, place=0):
@@ -28,7 +25,7 @@ def jo(nsbu):
 
 def test_a_notice_covers_no_counters_buttons(vic, visit):
     vic.do("track hp 20/20; track ammo 9")
-    phone = visit("Vic", size=(320, 568))
+    phone = visit("Vic", size=(320, 568), tab="Sheet")
     button(phone, "hp down").click()
     expect(phone.locator("#notice")).to_contain_text("19/20")
     notice, header = (phone.locator(part).bounding_box() for part in ("#notice", "header"))
@@ -37,7 +34,7 @@ def test_a_notice_covers_no_counters_buttons(vic, visit):
 
 def test_what_is_typed_and_picked_outlasts_news(jo, visit):
     jo.do("award 9 -c jo; track ammo 9 -c jo")
-    phone = visit("Jo")
+    phone = visit("Jo", tab="Sheet")
     phone.get_by_label("ammo: how much").fill("7")
     button(phone, "Buy an ability").click()
     skill = phone.locator("#tray").get_by_label("Skill for Trained")
@@ -149,9 +146,9 @@ def test_a_player_lends_a_die_and_doubles_their_tokens(jo, visit):
     jo.do("edit liv --die drive=d10; gain 'Skill Die' -c liv; gain 'Double Explosion' -c liv")
     liv = visit("Liv")
     button(liv, "Use La Familia: Skill Die").click()
-    liv.get_by_label("Die to lend").select_option("drive")
+    expect(liv.get_by_label("Die to lend").locator(":checked")).to_have_text("Drive d10")
     liv.locator("#tray").get_by_role("button", name="Jo").click()
-    expect(liv.locator("#notice")).to_contain_text("for Jo")
+    expect(liv.locator("#tray-title")).not_to_contain_text("for whom")
     has(jo.json("roll drive --faces 9 -c jo"), total=9)
     jo.text("roll wits --faces 4,6,1 -c liv")
     liv.locator("#tray").get_by_role("button", name="Double Explosion").click()

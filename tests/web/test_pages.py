@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.driver import has
+from tests.web.test_phone import open_tab
 
 MARKUP = "<img src=x onerror=alert(1)> **x** @everyone"
 
@@ -22,7 +23,7 @@ def test_a_flux_scene(nsbu, visit):
     nsbu.play("note The vault job", "villain Krull")
     expect(stage.locator("#show")).to_have_text("The vault job")
     nsbu.text("turns start --order nyx,krull,rook")
-    expect(nyx.locator("#state")).to_contain_text("Your turn")
+    expect(nyx.locator("#now")).to_contain_text("Your turn")
     expect(stage.locator("#turns [aria-current=true]")).to_have_text("Nyx")
 
     nyx.locator("#difficulty").select_option("hard")
@@ -41,7 +42,7 @@ def test_a_flux_scene(nsbu, visit):
     assert nsbu.json("show -c rook")["dice"]["tech"] != "d4"
 
     nsbu.text("track hp 5/9 -c rook")
-    rook.get_by_role("button", name="Close").click()
+    open_tab(rook, "Sheet")
     rook.get_by_role("button", name="hp up").click()
     expect(stage.locator("#heroes")).to_contain_text("hp 6/9")
     nsbu.text("end-session --all")
@@ -210,5 +211,5 @@ def test_a_pass_offers_inspiring_and_then_an_ally(nsbu, visit):
     nsbu.text("roll wits 2 --faces 2")
     phone.locator("#tray").get_by_role("button", name="Use Inspiring").click()
     phone.get_by_role("button", name="Liv").click()
-    expect(phone.locator("#notice")).to_contain_text("for Liv")
+    expect(phone.locator("#tray-title")).not_to_contain_text("for whom")
     has(nsbu.json("show liv"), tokens=1)

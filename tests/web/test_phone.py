@@ -14,6 +14,10 @@ def button(page, name):
     return page.get_by_role("button", name=name)
 
 
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).press("Enter")
+
+
 def middle_of(target):
     expect(target).to_be_enabled()
     target.scroll_into_view_if_needed()
@@ -88,8 +92,8 @@ def test_a_friends_plea_moves_nothing_and_costs_nothing_to_open(nsbu, visit):
     nsbu.text("roll wits --faces 2 -c liv")
     button(liv, "Close").click()
     places = [middle_of(button(liv, name)) for name in ("Adv", "Stunts, d4")]
-    nsbu.do("roll stunts 3 --faces 1 -c jack; turns start --order liv,jack")
-    expect(liv.locator("#state")).to_contain_text("Your turn")
+    nsbu.do("roll stunts 3 --faces 1 -c jack")
+    expect(button(liv, "Help Jack")).to_be_visible()
     assert [middle_of(button(liv, name)) for name in ("Adv", "Stunts, d4")] == places
     liv.touchscreen.tap(*middle_of(button(liv, "Help Jack")))
     expect(liv.locator("#choices")).to_contain_text("closes your own Wits roll")
@@ -179,15 +183,15 @@ def test_a_button_that_would_be_refused_is_off(nsbu, visit):
     expect(button(phone, "Use Pills")).to_have_count(0)
     nsbu.text("injure")
     button(phone, "Use Pills").click()
-    expect(phone.locator("#notice")).to_contain_text("Injury superficial → none")
+    expect(phone.locator("#tray")).to_contain_text("Injury superficial → none")
 
 
 def test_a_counter_takes_any_amount_as_one_change(vic, visit):
     vic.text("track hp 20/20")
-    phone = visit("Vic", script=NO_STORAGE)
+    phone = visit("Vic", script=NO_STORAGE, tab="Sheet")
     phone.get_by_label("hp: how much").fill("7")
-    double_tap(phone, button(phone, "hp down"), "notice.textContent")
-    expect(phone.locator("#notice")).to_have_text("Hp 20/20 → 13/20")
+    double_tap(phone, button(phone, "hp down"), "counters.textContent.includes('13/20')")
+    open_tab(phone, "Sheet")
     for _ in range(3):
         button(phone, "hp up").click()
     expect(phone.locator("#counters b")).to_have_text("16/20")
