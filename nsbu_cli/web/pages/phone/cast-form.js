@@ -10,7 +10,7 @@ const HIGHEST_LEVEL = 9;
 
 const isAid = (spell) => spell.aims_at !== "foes";
 
-export function castButtons({ casting: { spell_list: spells = [], is_off: isOff } }) {
+export function castButtons({ casting: { spell_list: spells, is_off: isOff } }) {
   const tile = (kind, title, listed) => {
     const click = () => setState({ tray: { kind: "cast", title, names: listed.map((spell) => spell.name) } });
     return element("button", { class: `tile ${kind}`, disabled: isOff ? "" : undefined, click }, element("b", {}, title), element("small", {}, listed.map((spell) => spell.name).join(", ")));
@@ -21,7 +21,7 @@ export function castButtons({ casting: { spell_list: spells = [], is_off: isOff 
 // An attack that is a spell opens the list with its `label`, and no `names`.
 export function castTray({ casting }, { label, title = label, names = [label] }) {
   if (!casting || casting.is_off) return null;
-  const listed = (casting.spell_list ?? []).filter((spell) => names.some((name) => name.toLowerCase() === spell.name.toLowerCase()));
+  const listed = casting.spell_list.filter((spell) => names.some((name) => name.toLowerCase() === spell.name.toLowerCase()));
   const choices = () => {
     const ability = casting.needs_ability && select("Spellcasting ability", [["", "Spellcasting ability"], ["int", "Intelligence"], ["wis", "Wisdom"], ["cha", "Charisma"]]);
     return [listed.map((spell) => spellRow(spell, ability)), otherSpell(listed.length ? "" : label, ability), ability];
@@ -47,7 +47,7 @@ function otherSpell(value, ability) {
   return element("div", { class: "row spell" }, name, level, guardedButton("other spell", { click }, "Aim"));
 }
 
-function aim(tapped, { name, aims_at: aimsAt, most_targets: most, level: lowest, repeats }, level, ability) {
+function aim(tapped, { name, aims_at: aimsAt, most_targets: most, level: lowest }, level, ability) {
   const send = async (targets, key) => {
     const body = { spell: name, targets, level: level || undefined, ability: ability || undefined };
     for (const each of state.rollOptions.switches) body[each] = true;
@@ -58,5 +58,5 @@ function aim(tapped, { name, aims_at: aimsAt, most_targets: most, level: lowest,
   if (aimsAt === "self") return send([], tapped);
   const extra = () => !most && guardedButton(`untargeted ${name}`, { click: (key) => send([], key) }, "Cast with no target");
   // A higher level may allow more targets, so the server checks their number.
-  chooseTargets({ title: `${name} on whom?`, friends: aimsAt !== "foes", foes: aimsAt !== "friends", most: level > lowest ? null : most, repeats: repeats ?? (most > 1 && aimsAt === "foes"), send, extra });
+  chooseTargets({ title: `${name} on whom?`, friends: aimsAt !== "foes", foes: aimsAt !== "friends", most: level > lowest ? null : most, repeats: most > 1 && aimsAt === "foes", send, extra });
 }

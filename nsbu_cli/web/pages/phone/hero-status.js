@@ -3,15 +3,14 @@
 import { byId, chip, element, formatCount, formatCounter, redraw } from "../dom.js";
 import { state, selectHero } from "./state.js";
 
-function healthBar({ health }) {
-  const fraction = health?.fraction ?? null;
+function healthBar({ health: { fraction } }) {
   if (fraction === null) return null;
   const fill = element("i", { class: fraction > 0.5 ? "good" : "bad" });
   fill.style.width = `${fraction * 100}%`;
   return element("span", { class: "meter" }, fill);
 }
 
-const statusChips = ({ badges }) => badges.map((words) => chip(words, words.startsWith("hp ") ? "" : "hurt"));
+const statusChips = ({ badges, health }) => (badges.length ? badges.map((words) => chip(words, words.startsWith("hp ") ? "" : "hurt")) : [chip(health.words)]);
 
 export function drawHeroStatus(hero) {
   if (state.isAnimating) return;
