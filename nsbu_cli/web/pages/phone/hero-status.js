@@ -21,7 +21,7 @@ export function drawHeroStatus(hero) {
   ]);
   redraw(byId("state"), [hero.health, hero.badges], () => [healthBar(hero), statusChips(hero)]);
   const turn = turns?.is_settled && turns.current && `${hero.has_turn ? "Your" : `${turns.current}'s`} turn · round ${turns.round}`;
-  byId("scene").textContent = turn || scene || "";
+  byId("scene").textContent = turn || scene || document.title;
   drawParty();
   redraw(byId("guide-lines"), state.table.guides[hero.guide], (lines) => lines.map((line) => element("li", {}, line)));
   redraw(byId("feed"), feed.flatMap((item) => item.story), (lines) =>
