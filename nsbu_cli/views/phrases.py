@@ -10,31 +10,13 @@ from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import CatalogueEntry
 from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
 from nsbu_cli.rules.sheets.attacks import Attack, ForcedSave
-from nsbu_cli.rules.sheets.effects import Effect, parse_effect
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.duration_phrases import describe_duration
+from nsbu_cli.views.effect_sentences import describe_catalogue_entry
 
 _LONG_CHAIN = 3
-_TRIGGER_PHRASES = {
-    "invoked": "when you choose",
-    "pass": "after a pass",
-    "scene-end": "when a scene ends",
-}
-_TRIGGER_PHRASES |= {
-    "after-blow-up": "on the roll after a blow-up",
-    "after-injury": "on the roll after an injury",
-}
-_TRIGGER_PHRASES |= {"big-win": "after a contest won by more than 10", "always": "always"}
-_TRIGGER_PHRASES |= {"face-1": "when a die shows 1", "face-20": "when a die shows 20"}
-_TRIGGER_PHRASES |= {"double-blow-up": "when a roll blows up twice"}
-_RECIPIENT_PHRASES = {
-    "ally": "for an ally",
-    "everyone": "for every hero present",
-    "others": "for all the others",
-}
-_REST_PHRASES = {"short-rest": " until a short rest", "long-rest": " until a long rest"}
 _CHAIN_TITLES = ("DOUBLE BLAST", "TRIPLE BLAST", "UNSTOPPABLE", "NEVER STOP BLOWING UP")
 
 
@@ -87,26 +69,6 @@ def describe_player_choices(player_chose: Sequence[str]) -> str:
     return (
         f"player chose {format_list('the DC' if term == 'dc' else term for term in player_chose)}"
     )
-
-
-def describe_effect(effect: Effect) -> str:
-    """An effect's rules, trigger, price, remaining uses and duration."""
-    parts = [effect.description]
-    if effect.for_ != "self":
-        parts.append(_RECIPIENT_PHRASES[effect.for_])
-    if effect.text:
-        parts.append(effect.text)
-    elif effect.when not in ("", effect.default_trigger):
-        parts.append(_TRIGGER_PHRASES[effect.when])
-    if effect.armed:
-        parts.append("ready")
-    if effect.price:
-        parts.append(f"costs {format_count(effect.price, 'token')}")
-    if effect.uses:
-        period = _REST_PHRASES.get(effect.per or "", f" this {effect.per}" if effect.per else "")
-        parts.append(f"{effect.uses_left} of {effect.uses} left{period}")
-    parts += describe_duration(effect)
-    return "; ".join(parts)
 
 
 def describe_attack(attack: Attack) -> str:
@@ -168,8 +130,7 @@ def describe_secret_earnings(sheet: Sheet) -> str:
 
 def format_catalogue_entry(entry: CatalogueEntry) -> str:
     """A catalogue entry as one line of a menu."""
-    pick = "; pick a skill" if entry.needs_skill_choice else ""
-    return f"  {entry.name}: {describe_effect(parse_effect(entry.values))}{pick}"
+    return f"  {entry.name}: {describe_catalogue_entry(entry)}"
 
 
 class RollCallout(NamedTuple):

@@ -14,6 +14,7 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicSheet,
 )
 from nsbu_cli.common.text_formatting import format_count
+from nsbu_cli.rules.games.ruleset import InjuryLevel
 from nsbu_cli.rules.sheets.attacks import HP
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
@@ -48,20 +49,31 @@ class HeroStatus(NamedTuple):
 def hero_statuses(sheet: PublicSheet) -> Iterator[HeroStatus]:
     rules = sheet.ruleset
     if sheet.away:
-        yield HeroStatus("away", "away", "groups and turns pass you by")
+        yield HeroStatus("away", "away", "Group rolls and turns skip you.")
     if standing := zero_hp_status(sheet):
-        yield HeroStatus("hp", standing, "any healing brings you back")
+        way_back = "Only the GM can bring" if sheet.has_failed_death_saves else "Any healing brings"
+        yield HeroStatus("hp", standing, f"{way_back} you back.")
     if sheet.injury:
-        # The adrenaline tokens were already awarded, so the description omits them.
-        level = rules.injury_level(sheet.injury)._replace(adrenaline=0)
-        yield HeroStatus("injury", describe_injury(sheet.injury), level.description)
+        meaning = _describe_injury_level(rules.injury_level(sheet.injury))
+        yield HeroStatus("injury", describe_injury(sheet.injury), meaning)
     if sheet.stress:
-        meaning = f"{rules.check_label(rules.defense_skill or '')} checks are {sheet.stress} harder"
+        meaning = (
+            f"{rules.check_label(rules.defense_skill or '')} checks are {sheet.stress} harder."
+        )
         yield HeroStatus("stress", f"{sheet.stress} stress", meaning)
     if sheet.out:
-        yield HeroStatus("out", "out for the scene", "no rolls until it ends")
+        yield HeroStatus("out", "out for the scene", "You cannot roll until the scene ends.")
     for wound in sheet.consequences:
-        yield HeroStatus("wound", wound.text, "a lasting wound" if wound.permanent else "a wound")
+        meaning = "This wound is permanent." if wound.permanent else "This wound can heal."
+        yield HeroStatus("wound", wound.text, meaning)
+
+
+def _describe_injury_level(level: InjuryLevel) -> str:
+    if level.fatal:
+        return "You cannot act until someone stabilizes you."
+    price = "Adding to a roll costs twice as many tokens." * level.doubles_prices
+    danger = " Any further harm is fatal." * level.last_stand
+    return (price + danger).strip() or "It does not hinder you yet."
 
 
 def status_badges(sheet: PublicSheet) -> Iterator[str]:
@@ -75,7 +87,7 @@ def status_badges(sheet: PublicSheet) -> Iterator[str]:
 def describe_harm(roll: PublicRoll, sheet: PublicSheet) -> str | None:
     """The injury or stress that a roll caused and its effect, or None if it caused neither."""
     brought = (each for each in hero_statuses(sheet) if each.kind == roll.harm)
-    return next((capitalize_first(f"{words}: {meaning}.") for _, words, meaning in brought), None)
+    return next((capitalize_first(f"{words}. {meaning}") for _, words, meaning in brought), None)
 
 
 def roll_details(roll: PublicRoll) -> Iterator[str]:

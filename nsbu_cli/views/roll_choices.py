@@ -12,7 +12,8 @@ from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, find_effect
 from nsbu_cli.rules.games.die_sizes import next_die_size
 from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
-from nsbu_cli.views.phrases import describe_effect, describe_save, format_percent
+from nsbu_cli.views.effect_sentences import describe_effect
+from nsbu_cli.views.phrases import describe_save, format_percent
 
 _MAX_OFFERS_PER_KIND = 3
 _PACK_TACTICS = "Pack Tactics"

@@ -12,8 +12,7 @@ from nsbu_cli.rules.effects.buying import affordable_entries, eligible_skills
 from nsbu_cli.rules.effects.gaining_and_losing import catalogue_of
 from nsbu_cli.rules.games.catalogue import CatalogueEntry, load_catalogue
 from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
-from nsbu_cli.rules.sheets.effects import parse_effect
-from nsbu_cli.views.phrases import describe_effect
+from nsbu_cli.views.effect_sentences import describe_catalogue_entry
 from nsbu_cli.views.player_tips import how_to_play
 
 # Default values in the form for a hero with custom stats.
@@ -77,7 +76,7 @@ def _ability_option(sheet: PublicSheet, entry: CatalogueEntry) -> JsonObject:
 def _describe_catalogue(name: str | None) -> JsonObject:
     catalogue, listings = load_catalogue(name), {}
     for entry in (entry for entry in catalogue.entries.values() if entry.cost is not None):
-        about = describe_effect(parse_effect(entry.values))
+        about = describe_catalogue_entry(entry)
         group = entry.suite or catalogue.groups[entry.name]
         listings[entry.name] = {"words": about, "about": about, "cost": entry.cost, "group": group}
     return listings

@@ -17,8 +17,9 @@ from nsbu_cli.rules.hit_points import can_regain_hp
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt
 from nsbu_cli.rules.sheets.effects import ROLL_TRIGGERS, Effect
+from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.hero_phrases import describe_check, describe_spell, fatal_warning
-from nsbu_cli.views.phrases import describe_attack, describe_effect, format_percent
+from nsbu_cli.views.phrases import describe_attack, format_percent
 
 # Each switch is a field of a roll. `bars` lists the switches that it cannot be combined with.
 _TAKE_HALF_FIELD = "take_half"

@@ -13,7 +13,13 @@ from typing import Literal, NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.limits import IntRange
-from nsbu_cli.common.name_matching import identity_spellings, parse_slug, slug, unknown_name_error
+from nsbu_cli.common.name_matching import (
+    identity_spellings,
+    parse_slug,
+    slug,
+    slug_to_title,
+    unknown_name_error,
+)
 from nsbu_cli.common.text_formatting import format_count, quoted, validate_text
 from nsbu_cli.common.value_parsing import normalize_minus, parse_int_in_range
 from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE, next_die_size, parse_die_size
@@ -68,6 +74,20 @@ class EffectTerm(NamedTuple):
             template(self)
             if callable(template)
             else template.format(value=self.rule.syntax.format(self))
+        )
+        return words + _REACH_SUFFIXES[self.reach_limit]
+
+    def sentence(self, checks: str, who: str) -> str:
+        """A whole clause, given the checks that it touches and who gets what it gives."""
+        value = self.rule.syntax.format(self)
+        words = (self.rule.sentence or "{label}").format(
+            checks=checks,
+            who=who,
+            value=value,
+            signed=value if value.startswith("-") else f"+{value}",
+            die=slug_to_title(self.die),
+            tokens=format_count(self.number, "token"),
+            label=self._replace(reach_limit="").description,
         )
         return words + _REACH_SUFFIXES[self.reach_limit]
 
@@ -167,6 +187,8 @@ class TermRule(NamedTuple):
     alias: str | None = None  # Another spelling of its name.
     # With {value} for what is written after the name.
     description: str | Callable[[EffectTerm], str] = ""
+    # The same as a whole clause, if it is not one. `EffectTerm.sentence` fills it in.
+    sentence: str = ""
 
     # When it may apply.
     timing: Timing = Timing.EITHER
@@ -253,28 +275,37 @@ _benefit_rule = partial(
 )
 
 TERM_RULES = {
-    "dc": TermRule(_DC_SHIFT_SYNTAX, description=_describe_dc_shift, dc=lambda term: term.number),
+    "dc": TermRule(
+        _DC_SHIFT_SYNTAX,
+        description=_describe_dc_shift,
+        sentence="{checks} are {label}",
+        dc=lambda term: term.number,
+    ),
     "bonus": TermRule(
         _BONUS_SYNTAX,
         description=_describe_bonus,
+        sentence="{checks} get {signed}",
         bonus=lambda term: term.number,
         extra_dice=lambda term, sizes: term.dice,
     ),
     "earn": TermRule(
         _number_syntax(limits.TOKENS_PER_FAILURE),
         description="a failure earns {value} tokens",
+        sentence="failed {checks} earn you {value} tokens",
         applies_to_attempts=tuple(Attempt),
         failure_tokens=lambda term: term.number,
     ),
     "tokens": _benefit_rule(
         _number_syntax(limits.PRICE),
         description=lambda term: f"gives {format_count(term.number, 'token')}",
+        sentence="give {who} {tokens}",
         may_rescue=True,
         tokens=lambda term, size, held: term.number,
     ),
     "help-price": TermRule(
         _number_syntax(limits.PRICE),
         description="helping a friend costs you {value} a point",
+        sentence="adding 1 to a friend's roll costs you {tokens}",
         timing=Timing.WITHOUT_ROLL,
         applies_to_attempts=(),
         help_price=lambda term: term.number,
@@ -282,12 +313,14 @@ TERM_RULES = {
     "die": TermRule(
         _DIE_NAME_SYNTAX,
         description="roll your {value} die instead",
+        sentence="roll your {die} die for {checks}",
         timing=Timing.BEFORE,
         is_usually_invoked=True,
         swaps_die=True,
     ),
     "advantage": TermRule(
         description="advantage",
+        sentence="{checks} have advantage",
         alias="adv",
         applies_to_attempts=(Attempt.ROLL,),
         may_rescue=True,
@@ -295,6 +328,7 @@ TERM_RULES = {
     ),
     "disadvantage": TermRule(
         description="disadvantage",
+        sentence="{checks} have disadvantage",
         alias="dis",
         timing=Timing.BEFORE,
         applies_to_attempts=(Attempt.ROLL,),
@@ -302,28 +336,37 @@ TERM_RULES = {
     ),
     "reroll": TermRule(
         description="roll again",
+        sentence="roll a check again",
         timing=Timing.AFTER,
         may_be_always=False,
         may_rescue=True,
         rerolls=True,
     ),
     "half-price": TermRule(
-        description="tokens go twice as far", may_rescue=True, halves_price=True
+        description="tokens go twice as far",
+        sentence="the tokens that you spend on {checks} go twice as far",
+        may_rescue=True,
+        halves_price=True,
     ),
     "bigger-half": TermRule(
         description="take half of a die one size larger",
+        sentence="taking half on {checks} uses a die one size larger",
         timing=Timing.BEFORE,
         applies_to_attempts=(Attempt.TAKE_HALF,),
         die_to_halve=next_die_size,
     ),
-    "heal": _benefit_rule(description="heals an injury", heals=True),
+    "heal": _benefit_rule(
+        description="heals an injury", sentence="heal {who} by one level of injury", heals=True
+    ),
     "add-die": TermRule(
         _DIE_NAME_SYNTAX,
         description="add your {value} die",
+        sentence="add your {die} die to {checks}",
         extra_dice=lambda term, sizes: (sizes[term.die],),
     ),
     "takes-half": TermRule(
         description="take half the die, with no roll",
+        sentence="take half of your die instead of rolling",
         timing=Timing.BEFORE,
         may_be_always=False,
         takes_half=True,
@@ -331,12 +374,14 @@ TERM_RULES = {
     "foe-rolls": TermRule(
         _DIE_NAME_SYNTAX,
         description="the foe defends with {value}",
+        sentence="a foe defends against your {checks} with {die}",
         timing=Timing.BEFORE,
         may_be_always=False,
         sets_foes_check=True,
     ),
     "top-face": TermRule(
         description="the die counts as its top face",
+        sentence="your die counts as its highest number",
         timing=Timing.AFTER,
         may_be_always=False,
         may_rescue=True,
@@ -344,6 +389,7 @@ TERM_RULES = {
     ),
     "retry": TermRule(
         description="try a failure again on another die",
+        sentence="try a failed check again with another skill",
         timing=Timing.AFTER,
         may_be_always=False,
         may_rescue=True,
@@ -353,6 +399,7 @@ TERM_RULES = {
     ),
     "cash-in": TermRule(
         description="keep the roll, and gain half its die in tokens",
+        sentence="keep the roll and gain half of its die's size in tokens",
         timing=Timing.AFTER,
         may_be_always=False,
         needs_a_limit=True,
@@ -362,20 +409,29 @@ TERM_RULES = {
     "top-up": _benefit_rule(
         _number_syntax(limits.PRICE),
         description="your tokens rise to {value}",
+        sentence="top {who} up to {tokens}",
         tokens=lambda term, size, held: max(0, term.number - held),
     ),
     "double-tokens": _benefit_rule(
-        description="your tokens double", tokens=lambda term, size, held: held
+        description="your tokens double",
+        sentence="give {who} another token for each one held",
+        tokens=lambda term, size, held: held,
     ),
     "grow-smallest": _benefit_rule(
-        description="the smallest dice grow", grow_dice=_grow_smallest_dice
+        description="the smallest dice grow",
+        sentence="the smallest dice of {who} grow one size",
+        grow_dice=_grow_smallest_dice,
     ),
     "lend-die": _benefit_rule(
-        description="a friend's next roll is with your die", applies_to_attempts=(), lends=True
+        description="a friend's next roll is with your die",
+        sentence="lend {who} your die for their next roll",
+        applies_to_attempts=(),
+        lends=True,
     ),
     "borrowed": TermRule(
         _DIE_SIZE_SYNTAX,
         description="roll a friend's {value}",
+        sentence="{checks} use a friend's {value}",
         timing=Timing.BEFORE,
         is_borrowed=True,
     ),
@@ -383,31 +439,64 @@ TERM_RULES = {
         description=f"that die goes back to a d{SMALLEST_DIE}, with advantage for good, and the "
         f"roll "
         f"ends",
+        sentence="that die starts again at its smallest size with advantage"
+        " for good, and the roll ends",
         timing=Timing.AFTER,
         may_be_always=False,
         restarts_at=SMALLEST_DIE,
         permanent_term="advantage",
     ),
     "close-roll": TermRule(
-        description="ends the roll", timing=Timing.AFTER, may_be_always=False, closes_roll=True
+        description="ends the roll",
+        sentence="that ends the roll",
+        timing=Timing.AFTER,
+        may_be_always=False,
+        closes_roll=True,
     ),
-    "damage": TermRule(_DAMAGE_SYNTAX, description="a hit deals {value} more", adds_damage=True),
-    "critical": TermRule(description="a hit is critical", makes_critical=True),
-    "fails": TermRule(description="fails with no roll", timing=Timing.BEFORE, auto_fails=True),
+    "damage": TermRule(
+        _DAMAGE_SYNTAX,
+        description="a hit deals {value} more",
+        sentence="a hit deals {value} extra damage",
+        adds_damage=True,
+    ),
+    "critical": TermRule(
+        description="a hit is critical", sentence="every hit is critical", makes_critical=True
+    ),
+    "fails": TermRule(
+        description="fails with no roll",
+        sentence="{checks} fail with no roll",
+        timing=Timing.BEFORE,
+        auto_fails=True,
+    ),
     "concentration": TermRule(
         description="ends if this save fails, or at 0 hp",
+        sentence="it ends at 0 hit points, or if you fail one of the {checks} to keep it",
         timing=Timing.BEFORE,
         may_be_always=False,
         is_concentration=True,
     ),
     "hp": _benefit_rule(
-        _DAMAGE_SYNTAX, description="heals {value} hp", applies_to_attempts=(), gives_hp=True
+        _DAMAGE_SYNTAX,
+        description="heals {value} hp",
+        sentence="heal {who} by {value} hit points",
+        applies_to_attempts=(),
+        gives_hp=True,
     ),
-    "resist": _passive_rule(_DAMAGE_TYPE_SYNTAX, description="halves {value} damage", resists=True),
+    "resist": _passive_rule(
+        _DAMAGE_TYPE_SYNTAX,
+        description="halves {value} damage",
+        sentence="{value} damage to you is halved",
+        resists=True,
+    ),
     "ac-bonus": _passive_rule(
-        _number_syntax(limits.BONUS), description="adds {value} to AC", term_for_attackers="dc {:+}"
+        _number_syntax(limits.BONUS),
+        description="adds {value} to AC",
+        sentence="it adds {value} to your AC",
+        term_for_attackers="dc {:+}",
     ),
-    "no-attacks": _passive_rule(description="cannot attack", bars_attacks=True),
+    "no-attacks": _passive_rule(
+        description="cannot attack", sentence="you cannot attack", bars_attacks=True
+    ),
     "foes-advantage": _passive_rule(
         description="attackers have advantage", term_for_attackers="advantage"
     ),

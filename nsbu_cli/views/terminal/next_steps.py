@@ -10,7 +10,7 @@ from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.rules.checks.stress_and_injuries import stabilize_request
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, triggered_effects
-from nsbu_cli.views.phrases import describe_effect
+from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.roll_choices import Choice
 from nsbu_cli.views.terminal.screen import Screen
 from nsbu_cli.views.terminal.style import BAD, View, suggested_command_view

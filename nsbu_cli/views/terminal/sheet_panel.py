@@ -16,10 +16,10 @@ from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.log_phrases import describe_difference
 from nsbu_cli.views.phrases import (
     describe_attack,
-    describe_effect,
     describe_secret_earnings,
     format_effect_tag,
 )
