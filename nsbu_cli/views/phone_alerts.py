@@ -26,6 +26,7 @@ _TEMPLATES: dict[ChangeKind, str] = {
     "lost": "{what} has ended.",
 }
 _BAD_NEWS = ("damaged", "undamaged", "injured")
+_OWN_COMMANDS = ("dodge", "stand", "rest")  # The tray already shows what these did.
 
 
 class Alert(NamedTuple):
@@ -43,7 +44,9 @@ def alerts_for_event(event: PublicLogEvent) -> Iterator[Alert]:
     for change in (change for change in entry.touches if not change.villain):
         cause = next((str(s.after) for s in change.sights if s.field == PublicEvent.CAUSE), None)
         is_from_another = cause not in (None, change.name)
-        if is_from_another or not (cause or entry.rolls_made):
+        if entry.command == "rest" and entry.text:
+            yield Alert(change.name, f"You take {entry.text}.")
+        elif is_from_another or not (cause or entry.rolls_made or entry.command in _OWN_COMMANDS):
             yield from _change_alerts(change, cause or "The GM", entry.command)
         if entry.rolls_made and not change.roll:
             yield from _growth_alerts(change)
@@ -59,7 +62,10 @@ def _growth_alerts(change: PublicCharacterChange) -> Iterator[Alert]:
 
 def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
     damage = roll_parts(roll).damage
-    if roll.target and roll.passed:
+    if roll.target and not roll.is_attack:
+        if roll.passed:
+            yield Alert(roll.target, f"{roll.character} stabilizes you.")
+    elif roll.target and roll.passed:
         amount = f" for {damage}" if damage else ""
         yield Alert(roll.target, f"{roll.character} hits you with {roll.label}{amount}.", True)
     elif roll.target and roll.passed is False:

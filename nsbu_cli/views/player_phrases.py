@@ -35,7 +35,7 @@ from nsbu_cli.views.public_event_phrases import describe_public_events
 # The differences that the story feed shows in the log's wording.
 _STORY_FIELDS = {"character", "away", "consequences", "purchases", "counters", "level"}
 _STORY_TEMPLATES: dict[ChangeKind, str] = PRESENT_TENSE | {"injured": "has an injury, now {detail}"}
-_RESULT_TITLES = {"buy": "New ability", "invoke": "Ability used", "rest": "Short rest"}
+_RESULT_TITLES = {"buy": "New ability", "invoke": "Ability used", "spend_hit_die": "Hit die"}
 
 
 class HeroStatus(NamedTuple):

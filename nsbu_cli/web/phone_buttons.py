@@ -34,7 +34,9 @@ _TAKE_HALF_SWITCH = {
 }
 
 
-def buttons_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
+def buttons_payload(
+    sheet: PublicSheet, snapshot: TableSnapshot, *, may_roll_death_save: bool
+) -> JsonObject:
     rules, call_view = sheet.ruleset, snapshot.calls_by_hero.get(sheet.name)
 
     def button(check: str, *, is_off: bool) -> JsonObject:
@@ -59,7 +61,7 @@ def buttons_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
             for name, attack in sheet.attacks.items()
         ],
         "casting": _cast_control(sheet, is_off=is_barred) if rules.has_hit_points else None,
-        "death_save": _death_save_button(sheet) if sheet.needs_death_saves else None,
+        "death_save": _death_save_button(sheet) if may_roll_death_save else None,
         "powers": [_effect_button(effect, sheet, snapshot) for effect in sheet.effects],
         "locked_counters": {
             name: str(why)

@@ -52,6 +52,7 @@ from nsbu_cli.web.hero_and_shop_options import catalogue_payload, join_form_payl
 from nsbu_cli.web.phone_buttons import buttons_payload
 from nsbu_cli.web.stage import stage_payload
 from nsbu_cli.web.stage_panels import recap_payload, roll_payload, transition_panel
+from nsbu_cli.web.turn_buttons import turn_payload
 
 # The same whether or not the GM has villains ready, since that is a secret.
 _NO_FOE_MET = "No foe is in the fight yet. One appears here once it acts, or the GM starts turns."
@@ -202,10 +203,11 @@ def _route_and_body(request: Request) -> JsonObject:
 
 
 def _hero_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
-    roll = snapshot.rolls.get(sheet.name)
+    roll, turn = snapshot.rolls.get(sheet.name), turn_payload(sheet, snapshot)
     return {
         **public_sheet_as_json(sheet),
-        **buttons_payload(sheet, snapshot),
+        **buttons_payload(sheet, snapshot, may_roll_death_save=turn["may_roll_death_save"]),
+        **turn,
         "roll": roll and _open_roll_payload(roll),
         "shop": shop_payload(sheet, [hero for hero in snapshot.heroes.values() if not hero.away]),
         "conditions": [condition._asdict() for condition in hero_statuses(sheet)],

@@ -162,7 +162,7 @@ def test_a_catalogue_ability_at_the_gms_price_works(nsbu):
 
 def test_the_interview_shows_what_each_ability_does(nsbu):
     asking = Terminal("new-character --rules classic --tokens 0").answers("Name", "Kim")
-    asking.answers("Your own", "").sees("Burglar: 3 easier on sneak; when breaking in")
+    asking.answers("Your own", "").sees("Burglar: Sneak checks are 3 easier when breaking in.")
     assert asking.answers("Ability 1", "").status() == 0
 
 

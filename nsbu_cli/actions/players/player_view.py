@@ -107,10 +107,11 @@ _COMMANDS_WITH_PUBLIC_TEXT = {
     LoggedCommand.TURNS,
     "cast",
     "next",
+    "rest",
     "track",
     "clock",
 }
-_ACTIONS_WITH_PUBLIC_ADVICE = {"buy", "cast", "invoke", "rest", "track"}
+_ACTIONS_WITH_PUBLIC_ADVICE = {"buy", "cast", "invoke", "spend_hit_die", "track"}
 _PUBLIC_EVENT_KINDS = {
     PublicEvent.DAMAGE,
     PublicEvent.HEALING,
@@ -339,7 +340,8 @@ def _public_character_change(
     events = tuple(
         item for item in change.sights if is_played and item.field in _PUBLIC_EVENT_KINDS
     )
-    if not (found or events or change.roll or entry.dice):
+    is_resting = entry.command == "rest" and entry.text and not change.villain
+    if not (found or events or change.roll or entry.dice or is_resting):
         return None
     roll = (
         public_roll(change.roll)
