@@ -129,14 +129,14 @@ def test_a_caster_is_told_what_a_spell_did(sera, served):
     cast = {"character": "Sera", "spell": "cure wounds", "targets": ["Bo"], "faces": [4]}
     healed = served.post("cast", **cast).json()
     assert healed["title"] == "Sera casts Cure Wounds on Bo"
-    assert healed["lines"][-1].startswith("Bo regains 7 hp, and now has ")
+    assert healed["lines"][-1].startswith("Bo regains 6 hp, and now has ")
     cast |= {"spell": "guiding bolt", "targets": ["Ogre"], "faces": [19]}
     [line] = served.post("cast", **cast).json()["lines"]
     assert line.startswith("Ogre is hit (")
     assert "4d6 radiant rolled" in line
     spells = {each["name"]: each for each in hero(served, "Sera")["casting"]["spell_list"]}
     has(
-        spells["Cure Wounds"], about="It heals 1d8+3 hit points.", aims_at="friends", most_targets=1
+        spells["Cure Wounds"], about="It heals 1d8+2 hit points.", aims_at="friends", most_targets=1
     )
 
 
