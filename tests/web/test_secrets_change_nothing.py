@@ -113,6 +113,11 @@ MOVES = [
     ("track", "Pip", {"name": "hp", "by": -1}),
     ("track", "Pip", {"name": "ammo", "by": -1}),
     ("track", "Pip", {"name": "doom", "by": 1}),
+    ("next", "Wyn", {}),
+    ("next", "Strahd", {}),
+    ("take_action", "Wyn", {"name": "dodge"}),
+    ("take_action", "Pip", {"name": "help", "for": "Strahd"}),
+    ("spend_hit_die", "Wyn", {}),
     ("buy", "Wyn", {"name": "Lucky"}),
     ("dice", "Wyn", {"expression": "2d6"}),
     ("join", None, {"name": "Zed", "like": "Strahd"}),
@@ -122,8 +127,16 @@ MOVES = [
 ]
 
 
+# Moves that are allowed only after others.
+SEQUENCES = [
+    ["next", *[("roll", "Wyn", {"check": "death-save", "faces": [15]})] * 2, ("next", "Wyn", {})],
+    ["turns end", ("take_action", "Pip", {"name": "stabilize", "for": "Wyn", "faces": [4, 6, 5]})],
+    ["turns end", "pip takes 3 damage", "short rest all", ("spend_hit_die", "Pip", {})],
+]
+
+
 def test_the_moves_try_every_route():
-    routes = {action.name for action in all_actions() if action.players}
+    routes = {action.route for action in all_actions() if action.players}
     assert {move[0] for move in MOVES if isinstance(move, tuple)} == routes
 
 
@@ -210,6 +223,7 @@ def put_back(folder, files):
 def test_players_get_the_same_whatever_the_secret_is(nsbu, chance, secret):
     moves = [move for move in MOVES if not is_revealing(secret, move)]
     rounds = [[move] for move in moves] + [random.Random(secret).choices(moves, k=12)]
+    rounds += SEQUENCES
     type_lines(nsbu, chance, TABLE)
     start, seen, tables = files_in(nsbu.folder), [], []
     for lines in SECRETS[secret]:
