@@ -212,10 +212,11 @@ def files_in(folder):
 
 
 def put_back(folder, files):
-    for path, content in files_in(folder).items():
+    now = files_in(folder)
+    for path in now | files:
         if path not in files:
             path.unlink()
-        elif content != files[path]:
+        elif now.get(path) != files[path]:
             path.write_bytes(files[path])
 
 
