@@ -211,4 +211,4 @@ def test_a_roll_is_no_longer_own_dice_once_nsbu_throws(nsbu, served):
         "spend", character="Zed", roll=roll["id"], tokens=2, **{"from": "Yan"}
     ).json()
     assert len(paid["chain"]) > 1
-    assert not (paid.get("own_dice") or paid.get("real_dice"))
+    assert not any(map(paid.get, ("own_dice", "real_dice")))
