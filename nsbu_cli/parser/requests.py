@@ -70,7 +70,7 @@ def _as_spell(values: Values, scope: Scope) -> Request | None:
 
     spell = find_spell(str(terms.pop("check")))
     is_plain = terms.keys() <= {"advantage", "disadvantage", "faces", "seed"}
-    if not (spell and is_plain and needs_casting(spell.name)):
+    if not (spell and is_plain and (needs_casting(spell.name) or spell.gm)):
         return None
     name = caster.members[0] if caster else None
     return request("cast", name, spell=spell.name, targets=_members(targets, None), **terms)

@@ -236,7 +236,7 @@ class PendingChanges:
 
     def _prune_consequences(self) -> None:
         """Keep the due saves, and what followed from a roll that can still be changed."""
-        if CONSEQUENCES_FILE not in self._state_values:
+        if not self.consequences:
             return
         kept: dict[str, Consequence] = {}
         changeable: set[str | None] = set()
@@ -246,9 +246,18 @@ class PendingChanges:
                 roll = self.sheet_of(character).valid_open_roll
                 if (roll and roll.consequence == row.id) or row.parent in changeable:
                     changeable.add(row.id)
-                if row.id in changeable or not row.is_rolled:
+                if row.id in changeable if row.is_rolled else self._is_still_due(row, character):
                     kept[row.id] = row
         self.set_consequences(kept)
+
+    def _is_still_due(self, row: Consequence, character: CharacterFile) -> bool:
+        """A save about an effect is not for a later effect of the same name."""
+        name = row.keeps or row.ends
+        before, after = (
+            {effect.spell for effect in sheet.effects if effect.name == name}
+            for sheet in (character.sheet, self.sheet_of(character))
+        )
+        return name is None or bool(after and (before == after or not before))
 
     def _mark_villains_met(self) -> None:
         rolls = self._rolls.values()

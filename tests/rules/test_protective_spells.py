@@ -38,3 +38,11 @@ def test_a_save_that_was_not_made_is_offered_again_and_then_named(fight):
     assert [each["cause"] for each in fight.json("next")["follow_ups"]] == ["Concentrating"]
     assert "did not make the save for Concentrating" in fight.run("roll dex -c wyn").err
     assert "follow_ups" not in fight.json("next")
+
+
+def test_a_save_for_an_earlier_spell_is_not_due_for_the_next(fight):
+    fight.play("turns start order brann,wyn,mage", "wyn casts haste", "wyn takes 2")
+    fight.play("wyn takes 20", "wyn heals 5", "wyn casts haste")
+    assert "follow_ups" not in fight.json("next")
+    fight.play("wyn takes 1", "wyn casts blur")
+    assert "follow_ups" not in fight.json("next")

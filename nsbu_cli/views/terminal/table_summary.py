@@ -23,7 +23,10 @@ def table_summary(party: Party, roster: Roster, width: int) -> list[Text]:
     """Return at most ten rows, each cut to the width."""
     turns, clocks = party.turns, party.clocks
     notes = latest_notes(roster.log, roster.log_index.offset)
-    secrets = [*islice((note.text for note in notes if note.secret), 2)]
+    secrets = [*islice((note.text for note in notes if note.secret), 3)]
+    waiting = [villain.name for villain in party.villains if villain.sheet.away]
+    if secrets[2:]:
+        secrets[1] = f"(type notes for earlier ones) {secrets[1]}"
     heroes = [_describe_character(hero.sheet) for hero in party.characters]
     in_order = {turn.name for turn in turns.order if turn.can_act}
     foes = [_describe_character(v.sheet) for v in party.villains if v.name in in_order]
@@ -39,7 +42,8 @@ def table_summary(party: Party, roster: Roster, width: int) -> list[Text]:
         "Scene": [party.scene] if party.scene else [],
         "Clocks": _pack(counts, room, 1),
         "Fight": _pack(filter(None, fight), room, 1) if turns.order else [],
-        "Secret": secrets[::-1],
+        "Set aside": [] if turns.order else _pack(waiting, room, 1),
+        "Secret": secrets[1::-1],
     }
     view = [
         Text.assemble((("" if n else label).ljust(_LABEL_WIDTH), DIM), escape_unprintable(row))
