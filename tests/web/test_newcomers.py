@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.support.driver import has
 
+SMALL_PHONE = (360, 640)
+
 
 def button(page, name):
     return page.get_by_role("button", name=name)
@@ -36,15 +38,63 @@ def test_each_lesson_is_given_with_the_first_roll_that_it_fits(nsbu, visit):
     nsbu.text("roll wits 3 --faces 2")
     expect(lessons).to_contain_text(["cannot be saved by the tokens that it earned"])
     nsbu.text("roll sneak 5 --faces 4,2")
-    expect(lessons).to_contain_text(
-        ["d4 reached its top number", "Sneak die is now a d6, for good"]
-    )
+    expect(lessons).to_contain_text(["d4 reached its top number"])
     phone.reload()
     expect(phone.locator(".who")).to_have_text("Jo")
     nsbu.text("roll hot 5 --faces 4,2")
     expect(phone.locator("#tray-title")).to_have_text("Hot")
-    expect(button(phone, "Hot, d6")).to_be_visible()
-    expect(lessons).not_to_contain_text(["top number"])
+    expect(lessons).to_contain_text(["Hot die is now a d6, for good"])
+
+
+def test_a_first_failure_shows_the_buttons_and_then_one_lesson(nsbu, visit):
+    nsbu.seat("Jo", rules="classic", tokens=9)
+    phone = visit("Jo", size=SMALL_PHONE)
+    expect(phone.locator(".who")).to_have_text("Jo")
+    nsbu.text("roll wits 9 --faces 4,2")
+    expect(phone.locator(".lesson")).to_have_count(1)
+    last = phone.locator("#choices button").last
+    expect(last).to_be_in_viewport(ratio=1)
+    assert last.bounding_box()["y"] < phone.locator(".lesson").bounding_box()["y"]
+
+
+def test_enter_in_the_name_box_goes_to_the_grouped_abilities(nsbu, served, visit):
+    served.stop()
+    served.start("--rules", "classic")
+    phone = visit("New hero", size=SMALL_PHONE)
+    phone.get_by_label("Name", exact=True).fill("Jo")
+    expect(button(phone, "Join")).to_be_enabled()
+    phone.keyboard.press("Enter")
+    expect(phone.get_by_role("heading", name="Pick 3 abilities")).to_be_focused()
+    groups = phone.locator("#joining section")
+    assert (groups.count() > 3, groups.get_by_role("checkbox").count()) == (True, 35)
+    assert all(words.endswith(".") for words in groups.locator("small").all_inner_texts())
+    phone.get_by_role("checkbox", name="Burglar").check()
+    button(phone, "Join with 1 of 3").click()
+    expect(phone.locator(".who")).to_have_text("Jo")
+    assert [effect["name"] for effect in nsbu.json("show jo")["effects"]] == ["Burglar"]
+
+
+def test_a_guests_own_hero_has_a_hit_die_and_several_weapons(nsbu, visit):
+    phone = visit("New hero", size=SMALL_PHONE)
+    phone.get_by_label("Name", exact=True).fill("Jo")
+    phone.get_by_role("radio", name="My own numbers").check()
+    phone.get_by_label("Hit die").select_option("d10")
+    button(phone, "Add a weapon").click()
+    phone.keyboard.type("Sword")
+    button(phone, "Join").click()
+    expect(phone.get_by_role("alert")).to_have_text("Give each weapon a different name.")
+    bow = phone.locator(".weapon").last
+    bow.get_by_label("Weapon").fill("Longbow")
+    bow.get_by_label("Ranged").check()
+    bow.get_by_label("Damage").fill("lots")
+    button(phone, "Join").click()
+    expect(bow.get_by_label("Damage")).to_be_focused()
+    bow.get_by_label("Damage").fill("1d8+2")
+    button(phone, "Join").click()
+    expect(phone.locator(".who")).to_have_text("Jo")
+    sheet = nsbu.json("show jo")
+    ranged = {name: bool(attack.get("ranged")) for name, attack in sheet["attacks"].items()}
+    assert (sheet["hit_die"], ranged) == ("d10", {"sword": False, "longbow": True})
 
 
 @pytest.mark.parametrize(

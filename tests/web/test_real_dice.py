@@ -88,7 +88,7 @@ def test_nsbu_throws_the_damage_the_extra_dice_and_the_foes_side(vic, allowed):
 def test_one_tap_for_each_face_and_closing_saves_nothing(vic, allowed, visit):
     phone = visit("Vic")
     tray = phone.locator("#tray")
-    phone.get_by_role("button", name="I roll my own").click()
+    phone.get_by_role("button", name="I roll my own").press("Enter")
     phone.get_by_role("button", name="Strength, d4").click()
     tray.get_by_role("button", name="4").click()
     expect(phone.locator("#tray-title")).to_have_text("Roll a d6")
@@ -103,3 +103,28 @@ def test_one_tap_for_each_face_and_closing_saves_nothing(vic, allowed, visit):
     expect(phone.locator("#roll .total")).to_have_text("6")
     expect(phone.locator(".verdict")).to_contain_text("own dice")
     has(vic.json("show")["dice"], dex="d6", str="d4")
+
+
+def test_the_faces_so_far_are_shown_and_back_takes_one_away(vic, allowed, visit):
+    phone = visit("Vic", size=(360, 640))
+    tray = phone.locator("#tray")
+    phone.get_by_role("button", name="I roll my own").press("Enter")
+    phone.get_by_role("button", name="Strength, d4").click()
+    for face, shown in (("4", "d4 showed 4"), ("6", "d6 showed 6")):
+        tray.get_by_role("button", name=face).click()
+        expect(tray.get_by_role("img", name=shown)).to_be_visible()
+    tray.get_by_role("button", name="Back").click()
+    expect(phone.locator("#tray-title")).to_have_text("Roll a d6")
+    expect(tray.get_by_role("img")).to_have_count(1)
+    tray.get_by_role("button", name="3").click()
+    expect(phone.locator("#roll .total")).to_have_text("7")
+
+
+def test_a_spell_attack_takes_real_dice(vic, allowed, visit):
+    vic.play("new wizard Wyn", "add ogre", "turns start --order wyn,ogre")
+    phone = visit("Wyn", size=(360, 640))
+    phone.get_by_role("button", name="I roll my own").press("Enter")
+    phone.get_by_role("button", name="Cast a spell").click()
+    for name in ("Scorching Ray", "Ogre", "Confirm"):
+        phone.locator("#tray").get_by_role("button", name=name).first.click()
+    expect(phone.locator("#tray-title")).to_contain_text("Roll a d")

@@ -27,9 +27,10 @@ export async function pollUpdates(onUpdate, onStatus, { evenIfHidden = false } =
   document.addEventListener("visibilitychange", () => interrupt());
   let failures = 0;
   let wasAnswered = false; // Only use a long poll after a request has succeeded.
+  let wasAway = false; // The page was hidden or offline, so its next changes are marked `wasMissed`.
   for (;;) {
     if (document.hidden && !evenIfHidden && !awaitingUpdate.size) {
-      cursor = null; // Skip the changes made while the page is hidden, instead of replaying them.
+      wasAway = true;
       await sleepUntilInterrupted();
       continue;
     }
@@ -37,17 +38,19 @@ export async function pollUpdates(onUpdate, onStatus, { evenIfHidden = false } =
     const controller = new AbortController();
     interrupt = () => controller.abort();
     const sentActions = [...awaitingUpdate]; // The response to this poll will include these.
-    const wait = wasAnswered && cursor && !sentActions.length ? WAIT_SECONDS : 0;
+    const wait = wasAnswered && !wasAway && !sentActions.length ? WAIT_SECONDS : 0;
     const route = `news?page=${PAGE_ID}&wait=${wait}${cursor ? `&after=${cursor}` : ""}`;
     const { answer, errorMessage, wasInterrupted } = await fetchJson(route, {}, controller, wait * 1000 + RESPONSE_TIMEOUT_MS);
     wasAnswered = Boolean(answer?.cursor);
     if (wasAnswered) {
       failures = 0;
       cursor = answer.cursor;
-      if (answer.table) callSafely(onUpdate, answer.table, answer.changes);
+      if (answer.table) callSafely(onUpdate, answer.table, answer.changes.map((change) => ({ ...change, wasMissed: wasAway })));
+      wasAway = false;
       reportStatus("news", null);
       for (const action of awaitingUpdate) if (sentActions.includes(action) || action.resultCursor === cursor) action.done();
     } else if (!wasInterrupted) {
+      wasAway = true;
       reportStatus("news", errorMessage ?? CONNECTION_LOST);
       await sleepUntilInterrupted(retryDelay(failures++));
     }

@@ -86,7 +86,7 @@ function outcomeElement(roll) {
   const verdict = element(
     "div",
     { class: "verdict" },
-    element("strong", {}, roll.verdict),
+    element("strong", {}, roll.verdict || roll.verdict_words),
     element("span", {}, roll.level),
     element("small", {}, roll.details.join(" · ")),
   );
@@ -96,13 +96,14 @@ function outcomeElement(roll) {
     { class: `outcome ${roll.tone}` },
     element("div", { class: "sum" }, element("b", { class: "total" }, String(roll.total ?? "")), verdict),
     element("div", { class: "moments" }, moments),
+    roll.damage_words && element("p", { class: "damage-dice" }, roll.damage_words),
   );
 }
 
 export function describeRollAloud(roll) {
   const dice = roll.chain.map((step) => `${step.value} on a ${step.die}`).join(", then ");
   const total = roll.total === null ? "" : `Total ${roll.total}`;
-  return [roll.character, roll.label, dice, total, roll.level, roll.verdict].filter(Boolean).join(". ");
+  return [roll.character, roll.label, dice, total, roll.level, roll.verdict || roll.verdict_words, roll.damage_words].filter(Boolean).join(". ");
 }
 
 async function tumble(die, duration) {

@@ -30,8 +30,8 @@ export async function sendAction(key, route, body, onRefusal = (error) => showNo
     } else if (error?.code === "fatal-choice") request = { ...request, allow_fatal: await askInTray({ kind: "confirm", words: error.message }) };
     else {
       if (error) onRefusal(error);
-      else if (key && route !== "join" && (answer.lines || answer.did)) openResult(answer);
-      else if (answer.did) showNotice({ words: answer.did }); // A tray would cover a counter between quick taps.
+      else if (answer.lines?.length && !["join", "track"].includes(route)) openResult(answer);
+      else if (answer.did) showNotice({ words: answer.did }); // The tray would cover a counter between quick taps.
       return answer ?? null;
     }
   }

@@ -1,7 +1,7 @@
 // The tray's views that spend tokens: on a friend's roll, and in the shop.
 
 import { element, formatCount } from "../dom.js";
-import { abilityLabel, skillPicker } from "./join-form.js";
+import { abilityLabel, groupAbilities, skillPicker } from "./join-form.js";
 import { setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
 import { guardedButton } from "./button-guard.js";
@@ -37,5 +37,5 @@ export function shop(hero) {
     const buy = guardedButton(`buy ${hero.id} ${name}`, { class: "way-out", "aria-label": `Buy ${name} for ${price}`, click }, price);
     return element("div", { class: "row" }, element("div", {}, abilityLabel(name), skill), buy);
   };
-  return hero.shop.length > 0 && { title: "Buy an ability", facts: [hero.shop, hero.roll?.label], choices: () => [closingWarning(hero), hero.shop.map(row)] };
+  return hero.shop.length > 0 && { title: "Buy an ability", facts: [hero.shop, hero.roll?.label], choices: () => [closingWarning(hero), groupAbilities(hero.shop, row)] };
 }

@@ -12,13 +12,13 @@ let currentLesson;
 // Shows the answer to any action.
 export function openResult(answer) {
   if (!answer) return;
-  const { title, lines = answer.did && [answer.did] } = answer;
+  const { title, lines } = answer;
   const rolls = answer.chain ? [answer] : answer.rolls ?? [];
   const isOwnRoll = rolls.some((each) => each.character === selectedHero()?.name);
   if (isOwnRoll) setState({ tray: { kind: "roll", seen: state.tray?.seen, title, lines } });
   else if (answer.chain) setState({ tray: { kind: "helped", roll: answer } });
   else if (answer.expression) setState({ tray: { kind: "dice", thrown: answer } });
-  else if (lines) setState({ tray: { kind: "report", title: title ?? "Done", lines } });
+  else if (lines?.length) setState({ tray: { kind: "result", title, lines } });
 }
 
 const lineList = (lines) => lines?.length > 0 && element("ul", { class: "result-lines" }, lines.map((line) => element("li", {}, line)));
@@ -54,7 +54,7 @@ function rollChoices({ choices = [], harm_words: harm, wait_words: wait }) {
 // A view's `again` is the tray state that reopens it.
 export function roll(hero, { seen, title, lines, closed }) {
   const shown = ownRoll(hero) ?? closed;
-  if (!shown) return lines && report(hero, { title, lines });
+  if (!shown) return lines?.length > 0 && result(hero, { title, lines });
   const isOffered = (power) => shown.choices?.some((choice) => choice.route === "invoke" && choice.body.name === power.short_name);
   const due = hero.powers.filter((power) => power.is_its_moment && power.use === "after" && !isOffered(power));
   const use = (power) => useEffectButton(hero, power, { class: "way-out" }, power.name, element("small", {}, power.words));
@@ -63,7 +63,7 @@ export function roll(hero, { seen, title, lines, closed }) {
     id: shown.id,
     show: (place) => showRoll(place, shown, seen),
     facts: [shown.id, shown.choices, shown.harm_words, shown.wait_words, due, lines],
-    choices: () => [lineList(lines), rollChoices(shown), due.map(use), lessonFor(shown)],
+    choices: () => [rollChoices(shown), due.map(use), lineList(lines), lessonFor(shown)],
     again: { kind: "roll", title, lines, closed: { ...shown, choices: [], wait_words: null } },
   };
 }
@@ -81,10 +81,10 @@ export function dice(_, { thrown }) {
   return { title: thrown.expression, id: thrown, show, again: { kind: "dice", thrown } };
 }
 
-export function report(_, { title, lines }) {
+export function result(_, { title, lines }) {
   const show = (place) => {
     setChildren(place, lineList(lines));
     byId("spoken").textContent = [title, ...lines].join(" ");
   };
-  return { title, id: lines, show, again: { kind: "report", title, lines } };
+  return { title, id: lines, show, again: { kind: "result", title, lines } };
 }

@@ -15,16 +15,18 @@ export function chooseTargets(options) {
 function targetLabel(name) {
   const friend = state.table.characters.find((hero) => hero.name === name);
   const health = friend?.health;
-  const conditions = friend ? friend.conditions.map((each) => each.words) : state.table.foe_conditions[name] ?? [];
+  const conditions = friend ? friend.badges.filter((words) => !words.startsWith("hp ")) : state.table.foe_conditions[name] ?? [];
   const words = [...new Set([health?.words, ...conditions])].filter(Boolean).join(", ");
-  const meter = typeof health?.fraction === "number" && element("meter", { value: health.fraction, low: 0.3, high: 0.6, optimum: 1, "aria-hidden": true });
+  const fill = element("i");
+  fill.style.width = `${100 * health?.fraction}%`;
+  const meter = typeof health?.fraction === "number" && element("span", { class: `meter ${health.fraction > 0.5 ? "good" : "bad"}` }, fill);
   return [name, element("small", { class: health?.is_down ? "hurt" : undefined }, words), meter];
 }
 
 export function targetList(_, tray) {
-  const { title, friends, foes, most, send, chosen = [], repeats = most > 1 && !friends, extra } = tray;
-  const listed = (wanted, all) => (wanted === true ? all : wanted || []).map((each) => each.name ?? each);
-  const names = [...listed(foes, state.table.foes), ...listed(friends, state.table.characters.filter((hero) => !hero.away))];
+  const { title, friends, foes, most, send, chosen = [], repeats, extra } = tray;
+  const listed = (wanted, all) => (wanted === true ? all : wanted || []);
+  const names = [...listed(foes, state.table.foes), ...listed(friends, state.table.characters.filter((hero) => !hero.away).map((hero) => hero.name))];
   const picked = chosen.filter((name) => names.includes(name));
   const isFull = picked.length === most;
   const pick = (list) => () => setState({ tray: { ...state.tray, chosen: list } });
@@ -48,7 +50,7 @@ export function targetList(_, tray) {
     names.length ? names.map(row) : element("p", {}, foes ? state.table.no_foe_words : "There is nobody to choose."),
     most !== 1 && names.length > 0 && guardedButton(`targets ${title}`, { class: "way-out confirm", isOff: !picked.length, click: submit(picked) }, words),
   ];
-  return { title, facts: [title, names, picked, state.table.foe_conditions, state.table.characters.map((hero) => [hero.health, hero.conditions])], choices };
+  return { title, facts: [title, names, picked, state.table.foe_conditions, state.table.characters.map((hero) => [hero.health, hero.badges])], choices };
 }
 
 const mayAttack = (hero, check) => hero.attack_buttons.some((each) => each.check === check && !each.is_off);
@@ -68,7 +70,7 @@ export function saveTargets(hero, { check, label, chosen }) {
 export function allies(hero, { body }) {
   const power = hero.powers.find((each) => each.name === body.name && each.use);
   if (!power) return null;
-  const dice = power.dice_choices ?? power.dice?.map((name) => ({ name, words: name })) ?? [];
+  const dice = power.dice_choices ?? [];
   const extra = () => dice.length > 1 && element("select", { "aria-label": "Die to lend" }, dice.map(({ name, words }) => element("option", { value: name }, words)));
   const send = ([name], key) => sendAction(key, "invoke", { ...body, for: name, using: byId("choices").querySelector("select")?.value });
   return targetList(hero, { title: `${power.name} for whom?`, friends: power.allies, most: 1, send, extra });

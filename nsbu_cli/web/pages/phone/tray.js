@@ -5,15 +5,14 @@ import { castTray } from "./cast-form.js";
 import { selectedHero, setState, state } from "./state.js";
 import { helpRequests, helpRequestsFor, shop } from "./tray-payments.js";
 import { confirm, face } from "./tray-questions.js";
-import { dice, helped, ownRoll, report, roll } from "./tray-results.js";
+import { dice, helped, ownRoll, result, roll } from "./tray-results.js";
 import { allies, saveTargets, targetList, targets } from "./tray-targets.js";
 
 export { openResult } from "./tray-results.js";
 export { chooseTargets } from "./tray-targets.js";
 export { trayStateAfterUpdate } from "./tray-updates.js";
 
-// `state.tray` names one of these as its `kind`, or brings its own `view`.
-const VIEWS = { roll, helped, dice, report, face, confirm, helpRequests, shop, targets, saveTargets, allies, chooseTargets: targetList, cast: castTray };
+const VIEWS = { roll, helped, dice, result, face, confirm, helpRequests, shop, targets, saveTargets, allies, chooseTargets: targetList, cast: castTray };
 
 let shownDiceId; // Identifies the roll whose dice are in the tray.
 
@@ -24,7 +23,7 @@ export function reopenTray() {
 }
 
 export function drawTray(hero) {
-  const content = hero && state.tray && (state.tray.view ?? VIEWS[state.tray.kind])(hero, state.tray);
+  const content = hero && state.tray && VIEWS[state.tray.kind](hero, state.tray);
   if (!content) state.tray = null;
   if (content?.again) state.lastResult = { heroId: hero.id, title: content.title, tray: content.again };
   byId("tray").hidden = !content;
@@ -58,7 +57,6 @@ function drawBar(hero) {
     state.tray ? button("Close ▼", open(null)) : [
       ownWords && button(`${ownWords} ▲`, other ? open({ kind: "roll" }) : reopenTray),
       other && button(`${other} ▲`, reopenTray),
-      !ownWords && !other && button("No result yet", undefined, { disabled: "" }),
     ],
     friends.length > 0 && button(`Help ${friends.join(", ")}`, open({ kind: "helpRequests" }), { class: "plea" }),
   ]);
