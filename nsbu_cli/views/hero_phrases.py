@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator
 from nsbu_cli.actions.players.player_view_types import PublicSheet
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.book.spells import Spell
+from nsbu_cli.rules.effects.conditions import catalogue_condition
 from nsbu_cli.rules.games.definitions import CHECK_USES, SAVES
 from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import parse_effect
 from nsbu_cli.rules.sheets.public_events import public_status
+from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.phrase_parts import describe_injury
 from nsbu_cli.views.phrases import capitalize_first
 
@@ -35,7 +38,7 @@ def fatal_warning(sheet: PublicSheet, *, can_injure: bool) -> str | None:
     return "If you fail this check, the injury is fatal." if is_at_risk else None
 
 
-def describe_spell(spell: Spell) -> str:
+def describe_spell(spell: Spell, caster: PublicSheet) -> str:
     """What a spell does, once it has been scaled for its caster."""
     each = f" with each of {spell.rays} shots" if spell.rays > 1 else ""
     results = [f"takes {spell.damage} damage"] if spell.damage else []
@@ -52,7 +55,13 @@ def describe_spell(spell: Spell) -> str:
         words = f"The target {format_list(results)}{each}."
     else:
         words = "The GM says what it does."
-    return words + " It needs concentration." * spell.concentration
+    words += " It needs concentration." * spell.concentration
+    if spell.condition:
+        effect = catalogue_condition(caster, spell.condition)._replace(until=None)
+        if spell.does:
+            effect = parse_effect({"name": spell.condition, "does": spell.does, "on": spell.on})
+        words += f" {spell.condition}: {describe_effect(effect)}"
+    return words
 
 
 def purchase_reminder(sheet: PublicSheet) -> str | None:

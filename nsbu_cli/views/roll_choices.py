@@ -46,7 +46,7 @@ def on_hit_choices(roll: RollResult) -> list[Choice]:
 
     return [
         Choice(
-            f"{effect.name}: {describe_effect(effect._replace(on=()))}",
+            f"{effect.name}: {describe_effect(effect._replace(on=(), when=''))}",
             request("invoke", handle, name=shell_safe_name(effect.name, effect_spellings(sheet))),
             roll.character,
         )

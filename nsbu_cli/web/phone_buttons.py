@@ -110,7 +110,7 @@ def _spell_button(name: str, sheet: PublicSheet) -> JsonObject:
     aims_at = "foes" if is_hostile else "friends" if spell.heals or spell.condition else "self"
     return {
         "name": name,
-        "about": describe_spell(spell),
+        "about": describe_spell(spell, sheet),
         "level": spell.level,
         "aims_at": aims_at,
         "most_targets": spell.rays or (1 if spell.attack else spell.targets),

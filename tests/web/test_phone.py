@@ -208,7 +208,9 @@ def test_a_roll_tells_all_its_dice_and_its_harm(nsbu, visit):
     expect(phone.locator(".verdict small")).to_have_text(
         f"advantage, dropped a 1 · Hex d4: {hexed} · extra d6: +{extra}"
     )
-    expect(phone.locator("#choices")).to_contain_text("Moderate injury: boosts cost double.")
+    expect(phone.locator("#choices")).to_contain_text(
+        "Moderate injury. Adding to a roll costs twice"
+    )
 
 
 def test_the_feed_tells_the_story_without_slips(vic, visit):

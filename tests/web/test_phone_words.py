@@ -138,6 +138,7 @@ def test_a_caster_is_told_what_a_spell_did(sera, served):
     has(
         spells["Cure Wounds"], about="It heals 1d8+2 hit points.", aims_at="friends", most_targets=1
     )
+    assert spells["Bless"]["about"].endswith("Bless: Saves and your attacks get +1d4.")
 
 
 def test_a_villains_damage_dice_are_not_shown(sera, served):
