@@ -156,6 +156,8 @@ def test_the_door_names_the_game_and_closes(nsbu, served):
 
 
 def test_a_player_buys_from_the_catalogue_at_its_price(table, served):
+    for skill in ("wits", "tech", "sneak"):  # Her free picks.
+        has(served.post("buy", character="Jen", name="Trained", on=skill).json(), tokens=6)
     has(served.post("buy", character="Jen", name="Trained", on="drive").json(), tokens=4)
     [trained] = [
         each for each in served.table()["characters"][0]["shop"] if each["name"] == "Trained"

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.driver import has
-from tests.web.test_phone import button
+from tests.web.test_phone import button, open_tab
 
 
 @pytest.fixture
@@ -49,6 +49,7 @@ def test_hit_points_move_only_above_zero(wyn, served):
 
 def test_the_page_has_buttons_only_for_what_may_move(wyn, served, visit):
     phone = visit("Wyn")
+    open_tab(phone, "Sheet")
     rows = phone.locator("#counters .row")
     movable = rows.filter(has=phone.get_by_role("button"))
     expect(rows).to_have_count(5)
@@ -56,6 +57,8 @@ def test_the_page_has_buttons_only_for_what_may_move(wyn, served, visit):
     expect(movable).to_have_count(2)
     phone.get_by_label("hp: how much").fill("60")
     button(phone, "hp down").click()
+    expect(button(phone, "Roll a death save")).to_be_visible()
+    open_tab(phone, "Sheet")
     expect(movable).to_have_count(1)
     expect(rows.first).to_contain_text("hp 0/60")
     expect(rows.first.locator("small")).to_have_text(move(served, "hp", 1).json()["error"])

@@ -1,6 +1,7 @@
 """A 5e fight from the players' side."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -23,9 +24,9 @@ def last_rolls(nsbu):
 
 def test_a_caster_ticks_the_targets(fight, visit):
     phone = visit("Wyn")
-    for name in ("Burning Hands", "Goblin 1", "Specter", "Burning Hands on 2"):
+    for name in ("Burning Hands dex save", "Goblin 1", "Specter", "Confirm 2"):
         button(phone, name).click()
-    expect(phone.locator("#notice")).to_contain_text("Specter")
+    expect(phone.locator("#tray")).to_contain_text(re.compile("Specter.*(saves|fails)"))
     assert [(roll["character"], roll["note"]) for roll in last_rolls(fight)] == [
         ("Goblin 1", "Wyn's Burning Hands"),
         ("Specter", "Wyn's Burning Hands"),
@@ -34,6 +35,7 @@ def test_a_caster_ticks_the_targets(fight, visit):
 
 def test_a_sneak_attack_is_offered_after_a_hit(fight, visit):
     phone = visit("Pip")
+    expect(phone.locator("#attacks")).to_contain_text("Rapier")
     fight.do("edit 'goblin 1' --hp 99")
     plain = fight.json("roll rapier vs goblin 1 --faces 15 -c pip")["damage"]
     button(phone, "Sneak Attack: a hit").click()
