@@ -26,6 +26,7 @@ class Choice(NamedTuple):
     step: Request
     character: Character
     is_follow_up: bool = False  # A follow-up stays on offer after another choice is taken.
+    payer_words: str | None = None  # The label on the phone of the friend who would pay.
 
 
 def choices_for_side(roll: RollResult) -> list[Choice]:
@@ -87,7 +88,7 @@ def follow_up_choices(follow_ups: Iterable[FollowUpSave]) -> list[Choice]:
     ]
 
 
-def describe_payment(roll: RollResult, offer: RescueOffer) -> str:
+def _describe_payment(roll: RollResult, offer: RescueOffer) -> str:
     """What a friend's payment itself does, apart from any later payment."""
     if offer.avoids_injury:
         failure = "may still fail" if offer.chance else "still fail"
@@ -108,8 +109,10 @@ def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
     sheet, handle = roll.character.sheet, roll.character.handle
     if offer.kind == "friend":
         step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
-        deal = f"{offer.tokens}: {describe_payment(roll, offer)}"
-        return Choice(f"{offer.name} pays {deal}", step, roll.character)
+        deal = f"{offer.tokens}: {_describe_payment(roll, offer)}"
+        return Choice(
+            f"{offer.name} pays {deal}", step, roll.character, payer_words=f"You pay {deal}"
+        )
     chance = _describe_offer_chance(offer)
     effect = find_effect(sheet, offer.name, roll.record.check)
     terms = [effect.text or effect._replace(on=()).description]

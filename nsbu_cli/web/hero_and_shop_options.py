@@ -8,7 +8,7 @@ from nsbu_cli.actions.players.player_view_types import PublicSheet
 from nsbu_cli.common import limits
 from nsbu_cli.rules.book.loading import BOOK_GAME
 from nsbu_cli.rules.book.search import premade_hero_summaries
-from nsbu_cli.rules.effects.buying import affordable_entries, eligible_skills
+from nsbu_cli.rules.effects.buying import affordable_entries, eligible_skills, free_entries
 from nsbu_cli.rules.effects.gaining_and_losing import catalogue_of
 from nsbu_cli.rules.games.catalogue import CatalogueEntry, load_catalogue
 from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
@@ -61,6 +61,8 @@ def _ready_heroes() -> list[JsonObject]:
 
 
 def shop_payload(sheet: PublicSheet, party: Sequence[PublicSheet]) -> list[JsonObject]:
+    if free := free_entries(sheet):
+        return [_ability_option(sheet, entry) | {"cost": 0} for entry in free]
     entries = (
         affordable_entries(sheet, party) if sheet.tokens and sheet.ruleset.has_purchases else ()
     )

@@ -43,7 +43,6 @@ from nsbu_cli.views.player_tips import how_to_play, tips_for_roll
 from nsbu_cli.views.recap_markdown import session_awards
 from nsbu_cli.views.roll_choices import (
     Choice,
-    describe_payment,
     offer_choice,
     on_hit_choices,
     spend_choices,
@@ -64,7 +63,7 @@ def table_payload(snapshot: TableSnapshot) -> JsonObject:
         "order": [{"character": t.name} for t in snapshot.turns.order]
     }
     turns["next"] = snapshot.turns.following
-    turns["is_settled"] = not any(call.kind == "turns" and call.waiting for call in snapshot.calls)
+    turns["is_settled"] = snapshot.is_order_settled
     games: list[Ruleset] = []  # Heroes with the same ruleset share a guide.
     for sheet in (sheet for sheet in snapshot.heroes.values() if sheet.ruleset not in games):
         games.append(sheet.ruleset)
@@ -172,16 +171,11 @@ def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     result = roll.result
 
     def button(choice: Choice) -> JsonObject:
-        return {"words": choice.words, **_route_and_body(choice.step.giving(roll=roll.id))}
+        payer = {"payer_words": choice.payer_words} if choice.payer_words else {}
+        return {"words": choice.words, **payer, **_route_and_body(choice.step.giving(roll=roll.id))}
 
-    buttons = [*map(button, spend_choices(result))]
-    for offer in result.offers:
-        buttons.append(button(offer_choice(result, offer)))
-        if offer.kind == "friend":
-            buttons[-1]["payer_words"] = (
-                f"You pay {offer.tokens}: {describe_payment(result, offer)}"
-            )
-    buttons += map(button, on_hit_choices(result))
+    offers = (offer_choice(result, offer) for offer in result.offers)
+    buttons = [*map(button, [*spend_choices(result), *offers, *on_hit_choices(result)])]
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = describe_harm(result.record, result.sheet)
     wait = DC_HIDDEN_MESSAGE if result.record.hides_dc else None

@@ -23,11 +23,10 @@ def stage_payload(snapshot: TableSnapshot) -> JsonObject:
             if call
             else current_panel(snapshot.stage)
         )
-    is_settled = not any(each.kind == "turns" and each.waiting for each in snapshot.calls)
     turn = {"round": turns.round, "current": turns.current, "next": turns.following}
     return {
         "title": snapshot.title,
-        "turn": turn if turns.order and is_settled else None,
+        "turn": turn if turns.order and snapshot.is_order_settled else None,
         "clocks": [
             {"name": name.replace("-", " "), **count.as_json()}
             for name, count in snapshot.clocks.counters.items()

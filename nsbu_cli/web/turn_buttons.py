@@ -27,6 +27,17 @@ def turn_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
         if options.has_turn
         else None,
         "turn_actions": [
+            _button(
+                f"Roll {sheet.ruleset.check_label(check)}",
+                f"It is for {cause}.",
+                "roll",
+                check=check,
+                note=cause,
+            )
+            for cause, check in snapshot.due_saves[sheet.name].items()
+            if not call
+        ]
+        + [
             _button(words.format(friend and friend.name), about, "take_action", name=name)
             | ({"body": {"name": name, "for": friend.name}} if friend else {})
             for name, (words, about) in _ACTIONS.items()

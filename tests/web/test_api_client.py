@@ -137,7 +137,7 @@ def test_a_hidden_tab_holds_no_connection_and_catches_up(vic, line):
     assert line.run("[asking, gold]") == [0, 0]
     line.run("setHidden(false)")
     line.until("gold === 5")
-    assert line.run("[changes, troubles]") == [[], [None]]
+    assert line.run("[changes, troubles]") == [["track"], [None]]
 
 
 def test_a_tap_is_finished_in_a_tab_that_is_hidden(line):

@@ -178,8 +178,8 @@ def test_a_classic_scene_from_an_empty_table(nsbu, served, visit):
     expect(stage.locator(".winner")).to_have_text("Jen wins")
     has(nsbu.json("show jen"), injury=None)
 
-    vic.get_by_role("button", name="Buy an ability").click()
-    vic.get_by_role("button", name="Buy Grit for 2 tokens").click()
+    vic.get_by_role("button", name="Pick 2 free abilities").click()
+    vic.get_by_role("button", name="Buy Grit for free").click()
     expect(vic.locator("#powers")).to_contain_text("Grit")
     nsbu.play("track alarm 2/6 table", "jen hot faces 4,6,1")
     expect(stage.locator("#clocks")).to_have_text("alarm 2/6")

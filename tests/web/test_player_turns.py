@@ -52,6 +52,9 @@ def test_only_the_gm_sees_the_turn_start_that_a_player_caused(fight, served):
     fight.play("troll takes 15 damage", "next")
     answer = served.post("next", character="Wyn").text
     assert "regenerat" not in (answer + str(served.table())).lower()
+    assert [line["words"] for line in served.table()["feed"][0]["story"]] == [
+        "Round 1, Troll's turn"
+    ]
     has(fight.json("turns")["turn_start"], character="Troll", regenerated=10)
     assert "Troll regenerates 10" in fight.text("turns")
     fight.do("next")
@@ -141,6 +144,16 @@ def test_a_death_save_is_made_once_on_the_heros_own_turn(fight, served):
     assert save()
 
 
+def test_a_due_save_is_a_button_unless_it_is_secret(fight, served):
+    fight.do("gain Concentrating -c wyn; edit --hp 200 -c wyn")
+    fight.do("roll claw vs wyn --secret --faces 19 -c troll")
+    assert actions(served, "Wyn") == {}
+    fight.do("track hp -30 -c wyn")
+    [button] = actions(served, "Wyn").values()
+    has(press(served, "Wyn", button), check="con-save", dc=15)
+    assert actions(served, "Wyn") == {}
+
+
 def test_a_guest_who_joins_during_turns_rolls_for_a_place(nsbu, served):
     nsbu.play("new wizard Wyn", "new rogue Pip")
     nsbu.do("roll initiative --faces 1 -c wyn; roll initiative --faces 2 -c pip; turns start; next")
@@ -152,6 +165,7 @@ def test_a_guest_who_joins_during_turns_rolls_for_a_place(nsbu, served):
     assert order() == ["Pip", "Wyn", "Zed"]
     call = hero(served, "Zed")["call"]
     has(call, check="initiative")
+    assert served.table()["turns"]["is_settled"]
     served.post("answer", character="Zed", call=call["id"], faces=[4, 5]).raise_for_status()
     assert order() == ["Zed", "Pip", "Wyn"]
     has(nsbu.json("turns"), current="Wyn")
@@ -195,9 +209,10 @@ def test_picks_that_are_left_are_free_later(nsbu, served):
     ).raise_for_status()
     nsbu.do("award 2 -c zed; buy Studied --on wits -c zed")
     has(hero(served, "Zed"), free_picks=2, tokens=0)
+    assert {each["cost"] for each in hero(served, "Zed")["shop"]} == {0}
     for skill, status in (("tech", 200), ("hot", 200), ("drive", 422)):
         assert served.post("buy", character="Zed", name="Trained", on=skill).status_code == status
-    has(hero(served, "Zed"), free_picks=0, tokens=0)
+    has(hero(served, "Zed"), free_picks=0, tokens=0, shop=[])
 
 
 def test_a_roll_is_no_longer_own_dice_once_nsbu_throws(nsbu, served):

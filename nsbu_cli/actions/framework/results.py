@@ -280,6 +280,7 @@ class TurnOrder(NamedTuple):
     ended: tuple[tuple[str, str], ...] = ()  # (character name, effect name) for expired effects.
     follow_ups: tuple[FollowUpSave, ...] = ()  # The saves that a hero repeats as their turn ends.
     start: TurnStart | None = None
+    has_begun: bool = False  # Whether anyone has finished a turn.
     warnings: Warnings = ()
 
     @property

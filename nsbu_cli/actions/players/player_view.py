@@ -254,7 +254,12 @@ def public_sheet_as_json(sheet: PublicSheet) -> dict[str, Any]:
 def public_turns(turns: TurnOrder, hidden: Collection[str]) -> PublicTurns:
     """The turn order without totals or the villains named in `hidden`."""
     order = tuple(Turn(t.name, None, t.can_act) for t in turns.order if t.name not in hidden)
-    return PublicTurns(order, turns.round, None if turns.current in hidden else turns.current)
+    return PublicTurns(
+        order,
+        turns.round,
+        None if turns.current in hidden else turns.current,
+        has_begun=turns.has_begun,
+    )
 
 
 def public_call(call: Call) -> PublicCall:
@@ -340,6 +345,8 @@ def _public_character_change(
     events = tuple(
         item for item in change.sights if is_played and item.field in _PUBLIC_EVENT_KINDS
     )
+    if entry.command == "next":  # Regeneration is part of a turn's start, which only the GM sees.
+        events = tuple(item for item in events if item.field != PublicEvent.HEALING)
     is_resting = entry.command == "rest" and entry.text and not change.villain
     if not (found or events or change.roll or entry.dice or is_resting):
         return None

@@ -43,6 +43,7 @@ from nsbu_cli.actions.players.stage_state import (
     is_stage_update,
 )
 from nsbu_cli.actions.steps.call_updates import build_call_result, current_calls
+from nsbu_cli.actions.steps.follow_up_saves import due_saves
 from nsbu_cli.actions.steps.recording_rolls import build_open_roll_result
 from nsbu_cli.actions.steps.turn_updates import build_turn_order
 from nsbu_cli.common import limits
@@ -74,6 +75,7 @@ class TableSnapshot(NamedTuple):
     heroes: Mapping[str, PublicSheet]  # By an id that survives renames and hides the file name.
     rolls: Mapping[str, OpenRoll]  # By the hero's name.
     calls_by_hero: Mapping[str, HeroCallView]  # Likewise.
+    due_saves: Mapping[str, Mapping[str, str]]  # Likewise: each save's check, by its cause.
     calls: tuple[PublicCall, ...]
     settled_at: int  # The log's offset when the last of those that are settled changed.
     turns: PublicTurns
@@ -93,6 +95,11 @@ class TableSnapshot(NamedTuple):
     latest_entry_id: str  # The id of the last entry that players could see, or "".
     log_end: int
     warnings: Warnings = ()  # For the GM.
+
+    @property
+    def is_order_settled(self) -> bool:
+        """Whether the turns can be taken. A latecomer's initiative roll holds nobody up."""
+        return self.turns.has_begun or not any(c.kind == "turns" and c.waiting for c in self.calls)
 
 
 class TableWatcher:
@@ -146,6 +153,7 @@ class TableWatcher:
                 for character in heroes
                 if (call_view := call_view_for_hero(pending, character))
             },
+            due_saves={hero.name: _public_due_saves(pending, hero) for hero in heroes},
             calls=tuple(map(public_call, current_calls(pending))),
             settled_at=pending.calls.settled_at,
             turns=public_turns(build_turn_order(roster, roster.turns), hidden),
@@ -199,6 +207,10 @@ def _public_open_roll(
     result = build_open_roll_result(ctx, character)
     call = build_call_result(pending, result.record.call) if result.record.call else None
     return public_roll_result(result._replace(call=call))
+
+
+def _public_due_saves(pending: PendingChanges, hero: CharacterFile) -> dict[str, str]:
+    return {r.cause: r.save.check for r in due_saves(pending, hero) if r.save and not r.secret}
 
 
 def _snapshot_sheet(pending: PendingChanges, sheet: Sheet, paid_in_secret: int) -> PublicSheet:

@@ -24,7 +24,9 @@ def build_turn_order(roster: Roster, turns: TurnState | None) -> TurnOrder:
         return TurnOrder()
     able = ids_with_a_turn(roster)
     order = (Turn(roster.by_id[p.who].name, p.total, p.who in able) for p in turns.order)
-    return TurnOrder(tuple(order), turns.round, roster.by_id[turns.current].name)
+    return TurnOrder(
+        tuple(order), turns.round, roster.by_id[turns.current].name, has_begun=turns.has_begun
+    )
 
 
 def ids_with_a_turn(roster: Roster) -> set[str]:

@@ -82,7 +82,9 @@ def _parse_choice_index(number: str, choices: Sequence[object]) -> int:
 def _request_for_choice(number: str, state: CliState) -> Request:
     if not state.choices:
         raise Refusal("There are no choices to pick from.", way_out=request("spend"))
-    _, step, (sheet, path, *_), is_due = state.choices[_parse_choice_index(number, state.choices)]
+    _, step, (sheet, path, *_), is_due, _ = state.choices[
+        _parse_choice_index(number, state.choices)
+    ]
     if not is_due and CharacterFile(path).sheet.valid_open_roll != sheet.open_roll:
         message = "That roll has changed since the choices were listed."
         raise Refusal(message, way_out=request("spend"))

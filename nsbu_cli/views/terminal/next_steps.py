@@ -19,7 +19,7 @@ from nsbu_cli.views.terminal.style import BAD, View, suggested_command_view
 def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, first: int = 1) -> View:
     """List choices by number from `first` if the screen takes numbers, else with commands."""
     view: View = []
-    for number, (words, step, character, is_due) in enumerate(
+    for number, (words, step, character, is_due, _) in enumerate(
         choices, first + screen.choices_shown
     ):
         words = f"{character.name}, {words}" if named or is_due else words
