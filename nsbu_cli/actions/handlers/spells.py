@@ -174,6 +174,8 @@ def _announcement(
 
 def _left_to_gm(sheet: Sheet, spell: Spell) -> list[str]:
     lines = [f"Left to the GM: {spell.gm}."] if spell.gm else []
+    if spell.concentration and spell.save:
+        lines.append(f"{sheet.name} is concentrating on {spell.title}, whether or not it works.")
     if spell.lingers:
         lines.append(f"{spell.title} lasts: cast it again whenever it affects someone.")
     if not (lines or spell.dice or spell.condition or spell.save):

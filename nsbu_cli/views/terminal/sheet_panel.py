@@ -276,6 +276,8 @@ def zero_hp_status_view(sheet: Sheet, found: Iterable[Difference]) -> View:
     """A line for a character whom these changes left at 0 hit points, or brought back up."""
     moves = [d for d in found if d.field == "death_saves" or d.key in (HP, "death saves")]
     if moves and (standing := zero_hp_status(sheet)):
+        if sheet.features and sheet.features.regeneration and sheet.features.regeneration.at_0_hp:
+            standing += ", and will regenerate" if sheet.can_act else ", and will not regenerate"
         return [Text(f"{sheet.name} is {standing}.", BAD)]
     was_down = any(str(item.before).partition("/")[0] == "0" for item in moves if item.key == HP)
     return [Text(f"{sheet.name} is up again.", GOOD)] if was_down and sheet.hp else []
