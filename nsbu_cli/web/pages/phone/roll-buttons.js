@@ -28,7 +28,7 @@ export function drawChecks(hero) {
   const usable = hero.powers.filter((power) => power.use === "alone");
   const powerTile = (power) => useEffectButton(hero, power, { class: "tile aid" }, element("b", {}, power.name), element("small", {}, power.words));
   redraw(byId("attacks"), [hero.id, attacks, hero.casting, usable], () => [attacks.map((attack) => attackButton(hero, attack)), hero.casting && castButtons(hero), usable.map(powerTile)]);
-  redraw(byId("actions"), [hero.id, hero.turn_actions], () => hero.turn_actions?.map((action) => serverButton(hero, action)));
+  redraw(byId("actions"), [hero.id, hero.turn_actions], () => hero.turn_actions.map((action) => serverButton(hero, action)));
   redraw(byId("warnings"), buttons.filter((each) => each.warning), (risky) => risky.map(({ label, warning }) => element("b", { class: "warning" }, `${label}: ${warning}`)));
   const facts = [hero.id, buttons];
   redraw(byId("dice"), facts, () =>
