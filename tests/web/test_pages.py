@@ -178,6 +178,7 @@ def test_a_classic_scene_from_an_empty_table(nsbu, served, visit):
     expect(stage.locator(".winner")).to_have_text("Jen wins")
     has(nsbu.json("show jen"), injury=None)
 
+    open_tab(vic, "Roll")
     vic.get_by_role("button", name="Pick 2 free abilities").click()
     vic.get_by_role("button", name="Buy Grit for free").click()
     expect(vic.locator("#powers")).to_contain_text("Grit")

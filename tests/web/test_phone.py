@@ -154,12 +154,12 @@ def test_the_tray_is_one_thing_and_an_open_roll_comes_back(vic, visit):
 def test_a_rename_keeps_the_seat_and_terms_stay_with_their_hero(vic, visit):
     vic.seat("Jen")
     phone = visit("Vic")
-    button(phone, "Adv").click()
+    button(phone.locator("#toggles"), "Adv").click()
     phone.get_by_label("DC", exact=True).fill("9")
     vic.text("edit --name Victor -c vic")
     expect(phone.locator(".who")).to_have_text("Victor")
     phone.reload()
-    button(phone, "Adv").click()
+    button(phone.locator("#toggles"), "Adv").click()
     phone.get_by_label("DC", exact=True).fill("9")
     button(phone, "Victor").click()
     button(phone, "Jen").click()
@@ -183,7 +183,7 @@ def test_a_button_that_would_be_refused_is_off(nsbu, visit):
     expect(button(phone, "Use Pills")).to_have_count(0)
     nsbu.text("injure")
     button(phone, "Use Pills").click()
-    expect(phone.locator("#tray")).to_contain_text("Injury superficial → none")
+    expect(phone.locator("#tray")).to_contain_text("Liv is healed.")
 
 
 def test_a_counter_takes_any_amount_as_one_change(vic, visit):

@@ -87,3 +87,12 @@ def test_the_party_shows_health_and_conditions(fight, visit):
     members = phone.locator(".member")
     expect(members.filter(has_text="Pip").locator(".chip")).to_have_text(["hp 5/20", "Poisoned"])
     expect(members.filter(has_text="Goblin 2").locator(".chip")).to_have_text(["Prone"])
+
+
+def test_all_that_the_phone_loads_is_under_100_kb(vic, visit):
+    sizes = visit("Vic").evaluate(
+        """performance.getEntries()
+          .filter((each) => each.decodedBodySize && !each.name.includes("/api/"))
+          .map((each) => each.decodedBodySize)"""
+    )
+    assert (len(sizes) > 20, sum(sizes) < 100_000) == (True, True), sum(sizes)

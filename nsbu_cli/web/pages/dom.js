@@ -16,7 +16,7 @@ export function element(tag, attributes = {}, ...children) {
 
 export function setChildren(node, ...children) {
   node.textContent = "";
-  node.append(...children.flat(3).filter((child) => child || child === 0));
+  node.append(...children.flat(4).filter((child) => child || child === 0));
   return node;
 }
 
@@ -49,3 +49,5 @@ export const formatCount = (number, noun) => `${number} ${noun}${number === 1 ? 
 export const formatCounter = ({ value, max }) => (max === undefined ? String(value) : `${value}/${max}`);
 
 export const chip = (words, kind = "") => element("span", { class: `chip ${kind}` }, words);
+
+export const captioned = (name, caption) => [element("b", {}, name), caption && element("small", {}, caption)];

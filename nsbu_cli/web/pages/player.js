@@ -1,4 +1,4 @@
-// Entry point of the player's page. Every event updates the state, and the page is drawn from the state.
+// The player's page. Events update the state, and the page is drawn from it.
 
 import { byId } from "./dom.js";
 import { pollUpdates } from "./api-client.js";
@@ -16,17 +16,11 @@ import { drawTabs } from "./phone/tabs.js";
 import { drawTray, trayStateAfterUpdate } from "./phone/tray.js";
 
 const ALERT_MS = 12000; // The player may not have been looking.
-const RESULT_TRAYS = ["roll", "dice", "helped", "report"];
-
-let timedNotice; // Every notice ends by itself, however it was set.
+const RESULT_TRAYS = ["roll", "dice", "helped", "result"];
 
 function draw() {
   const hero = selectedHero();
   byId("link").textContent = state.errorMessage ? state.errorMessage + (state.waiting ? " Your tap is waiting, and will count once." : "") : "";
-  if (state.notice !== timedNotice) {
-    const notice = (timedNotice = state.notice);
-    if (notice) setTimeout(() => state.notice === notice && setState({ notice: null }), ALERT_MS);
-  }
   byId("notice").textContent = state.notice?.words ?? "";
   byId("notice").classList.toggle("refused", Boolean(state.notice?.isBad));
   byId("scene").hidden = Boolean(state.notice) || !hero;
@@ -56,8 +50,11 @@ pollUpdates(
   (table, changes) => {
     const before = selectedHero();
     state.table = table;
-    setState({ ...stateForNewRequest(before, selectedHero()), ...trayStateAfterUpdate(before, selectedHero(), changes) });
-    const alerts = changes.flatMap((item) => item.alerts).filter((alert) => before && alert.name === selectedHero()?.name);
+    const hero = selectedHero();
+    const { notice, ...tray } = trayStateAfterUpdate(before, hero, changes);
+    setState({ ...stateForNewRequest(before, hero), ...tray });
+    if (notice) showNotice(notice, ALERT_MS);
+    const alerts = changes.flatMap((item) => item.alerts).filter((alert) => before && alert.name === hero?.name);
     if (alerts.length) showNotice({ words: alerts.slice(-2).map((alert) => alert.words).join("\n"), isBad: alerts.some((alert) => alert.is_bad) }, ALERT_MS);
   },
   (errorMessage) => setState({ errorMessage }),

@@ -1,6 +1,6 @@
 // The button that answers the GM's call for a roll.
 
-import { byId, element, redraw } from "../dom.js";
+import { byId, captioned, element, redraw } from "../dom.js";
 import { rollOrAskForTarget, roll } from "./roll-buttons.js";
 import { setState, DEFAULT_ROLL_OPTIONS, selectedEffects, rollFields, state, allApplyToCheck } from "./state.js";
 import { sendAction } from "./send-action.js";
@@ -17,13 +17,13 @@ export function drawCalledRoll(hero) {
     const added = [...switches.map((name) => name.replace("_", " ")), ...powers.map((power) => power.name)];
     const odds = isOff ? `Not with ${added.join(", ")}` : added.length ? `with ${added.join(", ")}` : call.chance && `${call.chance} to pass`;
     const click = (key) => answerCall(key, call, powers);
-    return guardedButton(`answer ${hero.id} ${call.id}`, { click, isOff }, element("b", {}, `Roll ${call.words}`), element("small", {}, odds));
+    return guardedButton(`answer ${hero.id} ${call.id}`, { click, isOff }, captioned(`Roll ${call.words}`, odds));
   });
 }
 
 function deathSaveButton({ id, death_save: { check, words, note } }) {
   const click = (key) => roll(key, check, "");
-  return guardedButton(`roll ${id} ${check}`, { click }, element("b", {}, words), element("small", {}, note));
+  return guardedButton(`roll ${id} ${check}`, { click }, captioned(words, note));
 }
 
 async function answerCall(key, call, powers) {

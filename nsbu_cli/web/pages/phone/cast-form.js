@@ -1,19 +1,18 @@
 // The list of spells and potions. A tap on one asks for its targets.
 
-import { element } from "../dom.js";
+import { captioned, element } from "../dom.js";
 import { DEFAULT_ROLL_OPTIONS, setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
 import { guardedButton } from "./button-guard.js";
 import { chooseTargets } from "./tray.js";
 
 const HIGHEST_LEVEL = 9;
-
 const isAid = (spell) => spell.aims_at !== "foes";
 
 export function castButtons({ casting: { spell_list: spells, is_off: isOff } }) {
   const tile = (kind, title, listed) => {
     const click = () => setState({ tray: { kind: "cast", title, names: listed.map((spell) => spell.name) } });
-    return element("button", { class: `tile ${kind}`, disabled: isOff ? "" : undefined, click }, element("b", {}, title), element("small", {}, listed.map((spell) => spell.name).join(", ")));
+    return element("button", { class: `tile ${kind}`, disabled: isOff ? "" : undefined, click }, captioned(title, listed.map((spell) => spell.name).join(", ")));
   };
   return [!spells.every(isAid) && tile("magic", "Cast a spell", spells), tile("aid", "Heal or aid", spells.filter(isAid))];
 }
@@ -36,15 +35,15 @@ const levelsFrom = (lowest) => Array.from({ length: HIGHEST_LEVEL + 1 - lowest }
 function spellRow(spell, ability) {
   const level = spell.level > 0 && select(`Level of ${spell.name}`, levelsFrom(spell.level));
   const click = (key) => aim(key, spell, Number(level.value), ability.value);
-  const button = guardedButton(`spell ${spell.name}`, { class: `tile ${isAid(spell) ? "aid" : "magic"}`, click }, element("b", {}, spell.name), element("small", {}, spell.about));
-  return element("div", { class: "row spell" }, button, level);
+  const button = guardedButton(`spell ${spell.name}`, { class: `tile ${isAid(spell) ? "aid" : "magic"}`, click }, captioned(spell.name, spell.about));
+  return element("div", { class: "row" }, button, level);
 }
 
 function otherSpell(value, ability) {
   const name = element("input", { "aria-label": "Another spell", placeholder: "Another spell", value, required: "" });
   const level = select("Level", [["", "Level"], ...levelsFrom(1)]);
   const click = (key) => name.reportValidity() && aim(key, { name: name.value }, Number(level.value), ability.value);
-  return element("div", { class: "row spell" }, name, level, guardedButton("other spell", { click }, "Aim"));
+  return element("div", { class: "row" }, name, level, guardedButton("other spell", { click }, "Aim"));
 }
 
 function aim(tapped, { name, aims_at: aimsAt, most_targets: most, level: lowest }, level, ability) {

@@ -1,6 +1,6 @@
 // The hero's sheet: harm, counters, effects and skills.
 
-import { byId, formatCounter, formatSigned, element, redraw } from "../dom.js";
+import { byId, captioned, formatCounter, formatSigned, element, redraw } from "../dom.js";
 import { shopButton } from "./moment.js";
 import { setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
@@ -15,15 +15,13 @@ export function drawInventory(hero) {
     value.textContent = formatCounter(hero.counters[names[index]]);
   });
   redraw(byId("powers"), [hero.id, hero.powers, hero.roll?.id], () => [hero.powers.length > 0 && element("h2", {}, "Abilities and effects"), hero.powers.map((power) => effectRow(hero, power))]);
-  redraw(byId("conditions"), hero.conditions, (conditions) =>
-    conditions.map(({ words, meaning }) => element("p", { class: "card" }, element("b", { class: "hurt" }, words), element("small", {}, meaning))),
-  );
+  redraw(byId("conditions"), hero.conditions, (all) => all.map(({ words, meaning }) => element("p", { class: "card hurt" }, captioned(words, meaning))));
   redraw(byId("skills"), hero.buttons, (skills) => [element("h2", {}, "What you can roll"), skills.map(skillRow)]);
   redraw(byId("shop"), hero.shop.length > 0, (isOpen) => isOpen && shopButton("Buy an ability"));
 }
 
 const skillRow = ({ label, about, die, bonus }) =>
-  element("div", { class: "row" }, element("span", {}, element("b", {}, label), element("small", {}, about)), element("b", { class: `size ${die}` }, die, bonus !== 0 && formatSigned(bonus)));
+  element("div", { class: "row" }, element("span", {}, captioned(label, about)), element("b", { class: `size ${die}` }, die, bonus !== 0 && formatSigned(bonus)));
 
 function counterRow(heroId, name, whyLocked) {
   const row = (...controls) => element("div", { class: "card row counter" }, element("span", {}, `${name} `, element("b"), whyLocked && element("small", {}, whyLocked)), ...controls);
@@ -45,7 +43,7 @@ function counterRow(heroId, name, whyLocked) {
 
 function effectRow(hero, power) {
   const use = ["alone", "after"].includes(power.use) && useEffectButton(hero, power, {}, "Use");
-  return element("div", { class: "card row" }, element("span", {}, element("b", {}, power.name), element("small", {}, power.words)), use);
+  return element("div", { class: "card row" }, element("span", {}, captioned(power.name, power.words)), use);
 }
 
 // An effect for an ally first asks which ally.

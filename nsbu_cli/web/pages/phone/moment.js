@@ -1,6 +1,6 @@
 // What the table asks of the hero now: their turn, a rest, free picks or the end of the night.
 
-import { byId, element, formatCount, redraw } from "../dom.js";
+import { byId, captioned, element, redraw } from "../dom.js";
 import { setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
 import { guardedButton } from "./button-guard.js";
@@ -8,10 +8,9 @@ import { guardedButton } from "./button-guard.js";
 // A request that was not in the list before brings the player back to the first tab.
 export const requestsOf = (hero) => [hero?.call?.id, ...["has_turn", "death_save", "rest", "ending"].filter((key) => hero?.[key])].filter(Boolean);
 
-// Draws a button that the server has described.
 export function serverButton(hero, { words, about, route, body, is_off: isOff }, kind = "tile") {
   const click = (key) => sendAction(key, route, body);
-  return guardedButton(JSON.stringify([hero.id, route, body]), { class: kind, isOff, click }, element("b", {}, words), about && element("small", {}, about));
+  return guardedButton(JSON.stringify([hero.id, route, body]), { class: kind, isOff, click }, captioned(words, about));
 }
 
 export const shopButton = (words, kind) => element("button", { class: kind, click: () => setState({ tray: { kind: "shop" } }) }, words);
@@ -39,20 +38,18 @@ export function drawMoment(hero) {
 }
 
 // The order starts with whoever is up, so that the turns that come next are in sight.
-function turnCard(hero, { order, current, round }) {
+function turnCard(hero, { order, current, next, round }) {
   const names = order.map((turn) => turn.character);
   const start = Math.max(names.indexOf(current), 0);
   const place = (name) => element("li", { class: name === hero.name ? "chip me" : "chip", "aria-current": name === current }, name);
-  const wait = (names.indexOf(hero.name) - start + names.length) % names.length;
-  const note = names.includes(hero.name) && wait > 0 && ` · ${wait === 1 ? "you are next" : `you are up in ${formatCount(wait, "turn")}`}`;
   return element(
     "div",
     { class: `card stack turn${hero.has_turn ? " mine" : ""}` },
     element(
       "div",
       { class: "row" },
-      element("div", {}, element("h2", {}, hero.has_turn ? "Your turn" : current ? `${current}'s turn` : "Taking turns"), element("small", {}, `Round ${round}`, note)),
-      hero.end_turn && serverButton(hero, { ...hero.end_turn, about: null }, "primary"),
+      element("div", {}, element("h2", {}, hero.has_turn ? "Your turn" : current ? `${current}'s turn` : "Taking turns"), element("small", {}, `Round ${round}`, next === hero.name && " · you are next")),
+      hero.end_turn && serverButton(hero, hero.end_turn, "primary"),
     ),
     element("ol", { class: "order", "aria-label": "Turn order" }, [...names.slice(start), ...names.slice(0, start)].map(place)),
   );

@@ -4,7 +4,7 @@ import { castButtons } from "./cast-form.js";
 import { useEffectButton } from "./inventory.js";
 import { serverButton } from "./moment.js";
 import { dieShape } from "../dice.js";
-import { byId, formatCount, element, redraw, formatSigned } from "../dom.js";
+import { byId, captioned, formatCount, element, redraw, formatSigned } from "../dom.js";
 import { setState, DEFAULT_ROLL_OPTIONS, selectedHero, availableEffects, selectedEffects, saveSetting, rollFields, state, allApplyToCheck } from "./state.js";
 import { sendAction } from "./send-action.js";
 import { guardedButton } from "./button-guard.js";
@@ -26,7 +26,7 @@ export function drawChecks(hero) {
   };
   const attacks = hero.attack_buttons.map(withAvailability);
   const usable = hero.powers.filter((power) => power.use === "alone");
-  const powerTile = (power) => useEffectButton(hero, power, { class: "tile aid" }, element("b", {}, power.name), element("small", {}, power.words));
+  const powerTile = (power) => useEffectButton(hero, power, { class: "tile aid" }, captioned(power.name, power.words));
   redraw(byId("attacks"), [hero.id, attacks, hero.casting, usable], () => [attacks.map((attack) => attackButton(hero, attack)), hero.casting && castButtons(hero), usable.map(powerTile)]);
   redraw(byId("actions"), [hero.id, hero.turn_actions], () => hero.turn_actions.map((action) => serverButton(hero, action)));
   redraw(byId("warnings"), buttons.filter((each) => each.warning), (risky) => risky.map(({ label, warning }) => element("b", { class: "warning" }, `${label}: ${warning}`)));
@@ -52,7 +52,7 @@ export function rollOrAskForTarget(key, check, label) {
 
 function attackButton(hero, { check, label, words, save, isOff, needs_casting: needsCasting }) {
   const click = (key) => (save || needsCasting ? setState({ tray: { kind: needsCasting ? "cast" : "saveTargets", check, label, ticked: [] } }) : rollOrAskForTarget(key, check, label));
-  return guardedButton(`roll ${hero.id} ${check}`, { class: "tile attack", isOff, click }, element("b", {}, label), element("small", {}, words));
+  return guardedButton(`roll ${hero.id} ${check}`, { class: "tile attack", isOff, click }, captioned(label, words));
 }
 
 function drawRollOptions(hero) {
@@ -112,9 +112,7 @@ async function rollExpression(key, expression) {
   if (thrown) setState({ tray: { kind: "dice", thrown } });
 }
 
-byId("dc").addEventListener("input", (event) => setRollOptions({ dc: event.target.value, difficulty: "", versus: "" }));
-byId("versus").addEventListener("change", (event) => setRollOptions({ dc: "", difficulty: "", versus: event.target.value }));
-byId("difficulty").addEventListener("change", (event) => setRollOptions({ dc: "", difficulty: event.target.value, versus: "" }));
+for (const id of ["dc", "difficulty", "versus"]) byId(id).addEventListener("input", () => setRollOptions({ dc: "", difficulty: "", versus: "", [id]: byId(id).value }));
 byId("quick").append(...QUICK_DICE.map((die) => guardedButton(die, { click: (key) => rollExpression(key, die) }, die)));
 const rollTypedExpression = (key) => byId("plain").reportValidity() && rollExpression(key, byId("expression").value);
 byId("plain").append(guardedButton("typed dice", { click: rollTypedExpression }, "Throw"));
