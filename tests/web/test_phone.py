@@ -162,7 +162,7 @@ def test_a_rename_keeps_the_seat_and_terms_stay_with_their_hero(vic, visit):
     button(phone.locator("#toggles"), "Adv").click()
     phone.get_by_label("DC", exact=True).fill("9")
     button(phone, "Victor").click()
-    button(phone, "Jen").click()
+    button(phone.locator("#picker"), "Jen").click()
     button(phone, "Dexterity, d4").click()
     expect(phone.locator("#roll .total")).to_be_visible()
     has({"edge": None} | vic.json("spend-tokens -c jen"), dc=None, edge=None)

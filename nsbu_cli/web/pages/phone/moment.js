@@ -28,7 +28,7 @@ export function drawMoment(hero) {
       ending && card(ending.title, list(ending.lines), list(ending.awards, "awards")),
       turns?.is_settled && turnCard(hero, turns),
       rest && card("Short rest", element("p", {}, rest.words), rest.hit_die && serverButton(hero, rest.hit_die, "primary")),
-      picks > 0 && mayBuy && shopButton(`Pick ${picks} free ${picks === 1 ? "ability" : "abilities"}`, "primary"),
+      picks > 0 && !isAsked && mayBuy && shopButton(`Pick ${picks} free ${picks === 1 ? "ability" : "abilities"}`, "primary"),
       reminder && element("p", { class: "card" }, reminder),
     ].filter(Boolean);
     const waiting = !cards.length && !isAsked && element("p", { class: "idle" }, "When the GM calls for a roll, it shows here.");
