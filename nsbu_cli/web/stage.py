@@ -1,4 +1,7 @@
-"""Builds the stage's JSON: the main panel, turn, clocks, calls, foes and hero cards."""
+"""Builds the stage's JSON: the main panel, turn, clocks, calls, villains and heroes."""
+
+import re
+from collections import defaultdict
 
 from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.players.player_view_types import PublicCall, PublicSheet
@@ -38,11 +41,28 @@ def stage_payload(snapshot: TableSnapshot) -> JsonObject:
         ],
         "showing": panel or {"kind": "title", "words": snapshot.title or "Roll something"},
         "heroes": [_hero_card(sheet, turns.current) for sheet in snapshot.heroes.values()],
-        "foes": [
-            {"name": foe.name, "words": ", ".join(each.name for each in foe.conditions)}
-            for foe in snapshot.foes_with_conditions
-        ],
+        "villains": _villain_cards(snapshot),
     }
+
+
+def _villain_cards(snapshot: TableSnapshot) -> list[JsonObject]:
+    """Numbered villains of one kind share a card while they are in the same state."""
+    alike = defaultdict(list)
+    current = snapshot.turns.current if snapshot.is_order_settled else None
+    for foe, is_down in snapshot.villains:
+        conditions = () if is_down else tuple(sorted(each.name for each in foe.conditions))
+        kind = re.sub(r" \d+$", "", foe.name)
+        alike[kind, conditions, foe.name == current, is_down].append(foe.name)
+    return [
+        {
+            "name": kind if names[1:] else names[0],
+            "count": len(names),
+            "conditions": conditions,
+            "is_current": is_current,
+            "is_down": is_down,
+        }
+        for (kind, conditions, is_current, is_down), names in alike.items()
+    ]
 
 
 def _displayed_call(snapshot: TableSnapshot) -> PublicCall | None:

@@ -130,14 +130,21 @@ def test_a_groups_result_stays_when_the_last_is_let_off(heist, letting_off):
 
 def test_a_villain_who_goes_away_leaves_the_order(fight):
     stage = stage_after(fight, "turns start order ogre,wyn", "ogre is prone")
-    assert (stage["turn"]["current"], stage["foes"]) == (
-        "Ogre",
-        [{"name": "Ogre", "words": "Prone"}],
-    )
+    has(stage["villains"][0], name="Ogre", conditions=["Prone"], is_current=True)
     stage = stage_after(fight, "ogre is away")
-    assert "Ogre" not in json.dumps([stage["turn"], stage["foes"]])
+    assert "Ogre" not in json.dumps([stage["turn"], stage["villains"]])
     assert seen_by(TableWatcher(fight.folder, PlayerPolicy()))["turns"]["order"] == [
         {"character": "Wyn"}
+    ]
+
+
+def test_the_line_up_has_the_villains_who_were_met(fight):
+    assert stage_after(fight, "add 2 orcs")["villains"] == []
+    cards = stage_after(fight, "goblins take 1", "orc 1 is prone", "orc 2 takes 99")["villains"]
+    assert [tuple(card.values()) for card in cards] == [
+        ("Goblin", 2, [], False, False),
+        ("Orc 1", 1, ["Prone"], False, False),
+        ("Orc 2", 1, [], False, True),
     ]
 
 

@@ -48,6 +48,7 @@ from nsbu_cli.actions.steps.recording_rolls import build_open_roll_result
 from nsbu_cli.actions.steps.turn_updates import build_turn_order
 from nsbu_cli.common import limits
 from nsbu_cli.rules.sheets.attacks import AC
+from nsbu_cli.rules.sheets.public_events import public_status
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.log_entry import NARRATION_COMMANDS, LoggedCommand, decode_entry
@@ -82,7 +83,7 @@ class TableSnapshot(NamedTuple):
     foes: tuple[PublicFoe, ...]
     knows_of_foes: bool  # Whether a villain whom the players have met is here, even if down.
     targets: tuple[str, ...]  # The foes who can be attacked.
-    foes_with_conditions: tuple[PublicFoe, ...]  # The villains on the scene who have conditions.
+    villains: tuple[tuple[PublicFoe, bool], ...]  # Those met, each with whether it is down.
     clocks: PublicClocks
     scene: PublicTitle | None
     title: PublicTitle | None  # The scene's, or else the latest note in it.
@@ -139,9 +140,7 @@ class TableWatcher:
         self._cached_note = self._cached_note or (_latest_note(log, end),)
         hidden = {character.name for character in roster.playable if character.sheet.is_hidden}
         in_turns = {place.who for place in roster.turns.order} if roster.turns else set()
-        on_the_scene = (
-            public_foe(character.sheet) for character in roster.villains if character.sheet.can_act
-        )
+        met = [v.sheet for v in roster.villains if v.sheet.met or v.character_id in in_turns]
         return TableSnapshot(
             heroes={
                 _public_hero_id(s): _snapshot_sheet(pending, s.sheet, paid.get(s.character_id, 0))
@@ -158,13 +157,11 @@ class TableWatcher:
             settled_at=pending.calls.settled_at,
             turns=public_turns(build_turn_order(roster, roster.turns), hidden),
             foes=tuple(public_foe(character.sheet) for character in roster.foes),
-            knows_of_foes=any(
-                villain.sheet.met or villain.character_id in in_turns for villain in roster.villains
-            ),
+            knows_of_foes=bool(met),
             targets=tuple(
                 character.name for character in roster.foes if AC in character.sheet.counters
             ),
-            foes_with_conditions=tuple(foe for foe in on_the_scene if foe.conditions),
+            villains=tuple((public_foe(s), public_status(s) is not None) for s in met),
             clocks=public_clocks(roster.clocks),
             scene=public_scene_title(roster.scene),
             title=public_scene_title(roster.scene) or self._cached_note[0],
