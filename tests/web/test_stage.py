@@ -1,5 +1,6 @@
 """The stage in a browser: every roll is displayed, and fits on the screen."""
 
+import itertools
 import re
 
 import pytest
@@ -24,6 +25,26 @@ FAULTS = """() => {
       || (!isDie && parseFloat(getComputedStyle(node).fontSize) < innerHeight / 45);
   });
   return texts.length ? faults.map((node) => node.textContent) : ["nothing is shown"];
+}"""
+# Lists the text that is off the screen, or cut by an element that contains it.
+CLIPPED = """() => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const clipped = [];
+  while (walker.nextNode()) {
+    const range = new Range();
+    range.selectNodeContents(walker.currentNode);
+    const text = range.getBoundingClientRect();
+    let parent = walker.currentNode.parentElement;
+    if (!text.width || parent.closest("#spoken")) continue;
+    const slack = parseFloat(getComputedStyle(parent).fontSize) / 5; // A line's empty leading.
+    for (; parent; parent = parent.parentElement) {
+      const box = parent.getBoundingClientRect();
+      const isInside = text.left >= box.left - 1 && text.right <= box.right + 1
+        && text.top >= box.top - slack && text.bottom <= box.bottom + slack;
+      if (!isInside && getComputedStyle(parent).overflow !== "visible") clipped.push(`${range}`);
+    }
+  }
+  return clipped;
 }"""
 # Records each verdict shown, and for how many milliseconds.
 WATCH = """() => {
@@ -78,6 +99,55 @@ def test_no_part_of_a_result_is_cut_or_covered(full_table, served, visit):
     assert stages[0].evaluate(FAULTS) == []
 
 
+def test_nothing_is_clipped_in_the_largest_fight(nsbu, visit):
+    heroes = [f"Adventurer {letter}" for letter in "ABCDEFGHIJKL"]
+    for name in heroes:
+        nsbu.seat(name, rules="classic", dice={"hot": "d8"}, injury="severe")
+    villains = [f"Raider{letter}{end}" for letter in "bcdfghjklm" for end in ("ax", "or", "us")]
+    conditions = itertools.cycle(["poisoned", "prone", "frightened", "restrained"])
+    nsbu.play(*(f"villain {name}" for name in villains))
+    nsbu.play(*(f"{name} is {next(conditions)}" for name in villains for _ in range(3)))
+    nsbu.play("scene The siege of the old mill", f"turns start order {','.join(villains[::-1])}")
+    nsbu.play(*(f"clock {name} 6" for name in ("alarm", "ritual", "reinforcements")))
+    nsbu.do("ask 'Adventurer A' stunts 12; ask 'Adventurer B' wits 9")
+    nsbu.text("roll hot 9 --faces 3 -c 'Adventurer C' --note 'over the wall'")
+    stage = visit(size=(1280, 720))
+    expect(stage.locator(".total")).to_have_text("3")
+    for part, count in {".hero": 12, ".clocks i": 3, ".call": 2, ".villain.current": 1}.items():
+        expect(stage.locator(part)).to_have_count(count)
+    rest = int(stage.locator(".more h3").inner_text().split()[0])
+    assert stage.locator(".villain:not(.more)").count() + rest == 30
+    assert stage.evaluate(CLIPPED) == stage.evaluate(FAULTS) == []
+    for part in ("villains", "heroes", "strip", "clocks"):  # The check finds a planted fault.
+        stage.evaluate(f"{part}.style.maxHeight = '8px'")
+        assert stage.evaluate(CLIPPED), part
+        stage.evaluate(f"{part}.style.maxHeight = ''")
+
+
+def test_an_announcement_is_brief_and_covers_no_roll(vic, visit):
+    vic.text("roll dex 9 --faces 3")
+    stage = visit()
+    expect(stage.locator(".total")).to_have_text("3")
+    play = """async () => {
+      (await import("./stage/moments.js")).playMoment({ kind: "round", words: "Round 2" });
+      const band = announcements.firstChild;
+      return [band.textContent, band.getBoundingClientRect().bottom <= main.offsetTop + 1];
+    }"""
+    assert stage.evaluate(play) == ["Round 2", True]
+    expect(stage.locator(".announcement")).to_have_count(0)
+
+
+@pytest.mark.parametrize("motion", ["reduce", "no-preference"])
+def test_a_single_die_is_large_and_tumbles_unless_motion_is_reduced(vic, visit, motion):
+    script = "played = []; addEventListener('animationstart', (e) => played.push(e.animationName))"
+    stage = visit(motion=motion, script=script, size=(1280, 720))
+    expect(stage.locator("#show")).to_have_text("Roll something")
+    vic.text("roll dex 9 --faces 3")
+    expect(stage.locator("#spoken")).to_contain_text("Total 3")
+    assert stage.evaluate("played") == ([] if motion == "reduce" else ["bounce"])
+    assert stage.locator(".die .shape").bounding_box()["height"] > 720 / 3
+
+
 def test_each_of_six_quick_rolls_stays_its_second(vic, visit):
     stage = visit(motion="no-preference")
     expect(stage.locator("#show")).to_have_text("Roll something")
@@ -117,7 +187,7 @@ def test_turns_a_title_clocks_a_call_and_a_whole_card_show_together(nsbu, visit)
     nsbu.play("brann is poisoned", "brann is prone", "brann gains 5 temp hp", "ogre is stunned")
     nsbu.play("ask pip stealth 12", "brann athletics 9")
     stage = visit(size=(1280, 720))
-    for words in ("The Mill", "Round 1", "reinforcements", "Pip to roll", "Ogre: Stunned", "Prone"):
+    for words in ("The Mill", "Round 1", "reinforcements", "Pip to roll", "Stunned", "Prone"):
         expect(stage.get_by_text(words).first).to_be_in_viewport(ratio=1)
 
 

@@ -2,7 +2,7 @@
 
 import { byId, setChildren, element, sleep, formatSigned } from "./dom.js";
 
-// For each die: the outline path, the path of its edges, and the y position of its number.
+// Each die's outline, edges, and the y of its number.
 const SHAPES = {
   d4: ["M50 4 98 90H2Z", "M50 4v14M2 90l13-7M98 90l-13-7", 65],
   d6: ["M20 8h60l12 12v60L80 92H20L8 80V20Z", "M20 20h60v60H20Z", 51],
@@ -47,6 +47,7 @@ export function drawRoll(place, roll, perRow = 8) {
 
   return async (seen = Infinity, { pace = () => 1, sounds } = {}) => {
     if (reducedMotion.matches || seen >= dice.length) return;
+    const isStage = Boolean(sounds);
     const speedFactor = Math.min(1, 6 / (dice.length - seen));
     for (const part of [...dice.slice(seen), outcome]) part.classList.add("waiting");
     const blast = (index) => {
@@ -55,7 +56,8 @@ export function drawRoll(place, roll, perRow = 8) {
     };
     if (seen > 0) blast(seen - 1);
     for (let index = seen; index < dice.length && chain.isConnected; index += 1) {
-      const duration = (index > 0 && index === dice.length - 1 ? 1100 : 480) * speedFactor * pace();
+      const isSlow = index ? index === dice.length - 1 : isStage;
+      const duration = (isSlow ? 1100 : 480) * speedFactor * pace();
       setColumns(index + 1);
       dice[index].classList.remove("waiting");
       if (!duration) continue;
@@ -115,7 +117,6 @@ async function tumble(die, duration) {
   die.classList.remove("tumbling");
 }
 
-// Each blow-up of a chain is larger than the last.
 async function explode(die, chain, strength, duration) {
   const reach = Math.min(strength, 5);
   for (let count = 0; count < SPARKS; count += 1) {

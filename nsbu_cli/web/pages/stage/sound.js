@@ -55,6 +55,9 @@ export const sounds = {
     playNoise("lowpass", 1000 - 110 * strength, 0, 0.35 + 0.22 * strength, 0.3 + 0.08 * strength);
     playTone("sine", 110 - 11 * strength, 0, 0.25 + 0.15 * strength, 0.2 + 0.05 * strength);
   },
+  whoosh() {
+    if (isOn) playNoise("highpass", 2500, 0, 0.5, 0.15);
+  },
   verdict(kind = "plain") {
     resumeAudio();
     if (isOn) TUNES[kind].forEach((pitch, index) => playTone(kind === "bad" ? "sawtooth" : "triangle", pitch, index * 0.11, 0.4, 0.18));
