@@ -18,7 +18,7 @@ from tests.parser.example_lines import EXAMPLES, GOOD
 GAMES = ["5e", "flux", "classic"]
 NAMES = r"(?i)\b(brann|pip|wyn|sera|ogre|goblins?|ana|bo|nyx|krull|goon|jen|vic|kip)\b"
 READ_ONLY = {"show", "party", "tokens", "effects", "catalogue", "clocks", "turns", "log", "recap"}
-READ_ONLY |= {"book", "rules", "odds", "passive", "help", "explain"}
+READ_ONLY |= {"book", "rules", "odds", "passive", "help", "explain", "forecast", "notes"}
 READ_ONLY_WITHOUT = {"track": {"amount", "remove"}, "clock": {"amount", "remove"}}
 READ_ONLY_WITHOUT |= {"scene": {"title"}, "game": {"rules"}, "ask": {"check", "cancel"}}
 READ_ONLY_WITHOUT |= {"spend": {"amount"}, "buy": {"name"}}
