@@ -151,10 +151,16 @@ def _current_hp_log(sheet: Sheet) -> HpLog:
     return log
 
 
-def _is_death_save_overtaken(sheet: Sheet, log: HpLog) -> bool:
-    """Whether the character was stabilized after their open death save, which settles it."""
-    kinds = [event.kind for event in log.events if event.kind in ("death-save", "stabilize")]
-    return bool(sheet.open_roll and sheet.open_roll.is_death_save) and kinds[-1:] == ["stabilize"]
+def _is_death_save_overtaken(sheet: Sheet, log: HpLog, states: list[HitPointState]) -> bool:
+    """Whether the character was stabilized or healed after their open death save, settling it."""
+    if not (sheet.open_roll and sheet.open_roll.is_death_save):
+        return False
+    kinds = [
+        event.kind
+        for event, before, after in zip(log.events, states, states[1:], strict=False)
+        if event.kind in ("death-save", "stabilize") or after.hp > before.hp
+    ]
+    return bool(kinds) and kinds[-1] != "death-save"
 
 
 def _replay_hp_log(sheet: Sheet, log: HpLog) -> Sheet:
@@ -178,7 +184,7 @@ def _replay_hp_log(sheet: Sheet, log: HpLog) -> Sheet:
         new = old.model_copy(update={"is_stopped": log.stops_regeneration})
         sheet = sheet.changed(features=sheet.features.model_copy(update={"regeneration": new}))
     sheet = sheet if tuple(effects) == sheet.effects else sheet.changed(effects=effects)
-    if _is_death_save_overtaken(sheet, log):
+    if _is_death_save_overtaken(sheet, log, states):
         sheet = sheet.changed(open_roll=None)
     sheet = with_hp_state(sheet, states[-1], log._replace(lapsed=tuple(lapsed)))
     return with_prone_from_fall(sheet) if has_new_fall else sheet

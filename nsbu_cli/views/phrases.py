@@ -163,7 +163,7 @@ def roll_callouts(roll: RollRecord) -> Iterator[RollCallout]:
     if roll.adrenaline:
         yield adrenaline_callout(str(roll.injury), roll.adrenaline)
     if roll.suites_opened:
-        yield RollCallout("suite", f"UNLOCKED, to buy: {format_list(roll.suites_opened)}")
+        yield RollCallout("suite", f"New abilities to buy: {format_list(roll.suites_opened)}")
 
 
 def adrenaline_callout(injury: str, tokens: int) -> RollCallout:

@@ -17,14 +17,14 @@ _ACTIONS: dict[TurnAction, tuple[str, str]] = {
 
 
 def turn_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
-    options = TurnOptions(sheet, snapshot.turns, snapshot.feed)
+    options = TurnOptions(sheet, snapshot.turns, snapshot.turn_history)
     call = snapshot.calls_by_hero.get(sheet.name)
     is_called = call is not None and call.call.check == DEATH_SAVE
     following = snapshot.turns.following
     return {
         "has_turn": options.has_turn,
         "end_turn": _button("End turn", f"{following} is next." if following else "", "next")
-        if options.has_turn
+        if not options.why_no_end_turn()
         else None,
         "turn_actions": [
             _button(

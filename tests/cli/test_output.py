@@ -211,7 +211,7 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
         ({"rules": "flux"}, "roll wits --faces 4,3", "CRITICAL!"),
         ({"rules": "classic", "injury": "severe"}, "roll tough 9 --faces 1", "ADRENALIZED"),
         ({"rules": "classic", "injury": "severe"}, "injure", "ADRENALIZED"),
-        ({"rules": "classic"}, "roll wits --faces 4,1", "UNLOCKED, to buy: La Familia"),
+        ({"rules": "classic"}, "roll wits --faces 4,1", "New abilities to buy: La Familia"),
     ],
 )
 def test_notable_results_are_highlighted(nsbu, monkeypatch, sheet, line, cheer):

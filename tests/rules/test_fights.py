@@ -376,8 +376,9 @@ def test_damage_is_never_negative_and_may_be_very_large(fight):
     assert not fight.json(f"{ATTACK} 15,15").get("fells")  # It was down already.
 
 
-def test_a_death_save_judged_again_does_nothing_to_one_who_is_healed(fight):
-    fight.do("track hp 0; roll death-save --faces 19; track hp 5; spend-tokens 2")
+def test_no_tokens_are_spent_on_the_death_save_of_one_who_is_healed(fight):
+    fight.do("track hp 0; roll death-save --faces 19; track hp 5")
+    assert "no open roll" in fight.refused("spend-tokens 2")
     assert (hp(fight), saves(fight)) == (5, (0, 0))
 
 

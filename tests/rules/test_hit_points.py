@@ -103,10 +103,15 @@ def test_a_late_verdict_gives_what_a_plain_replay_does(start, roller, passes, be
         return lambda table: table.roll("con-save", character="brann", dc=dc, damage=9, faces=[2])
 
     def verdict(table):
-        table.verdict("pass" if passes else "fail", character=roller)
+        nonlocal final
+        if (start, roller) == (0, "brann") and not table.show("brann").sheet.open_roll:
+            final = not passes  # Healing has settled the death save.
+        else:
+            table.verdict("pass" if passes else "fail", character=roller)
 
+    final = passes
     late = played(start, rolling(not passes), between, verdict)
-    assert late == played(start, rolling(passes), between, lambda table: None)
+    assert late == played(start, rolling(final), between, lambda table: None)
 
 
 def test_a_late_miss_replays_the_death_saves_that_followed(fight):
@@ -363,8 +368,9 @@ def test_players_see_damage_that_follows_secret_death_saves(fight):
     assert (vitals(fight), known_to_players(fight)) == ((0, 0, 2, False), (0, 0, 1))
 
 
-def test_a_late_verdict_on_a_death_save_keeps_the_healing_that_followed(fight):
-    fight.do("track hp 0; roll death-save --faces 5; track hp +3; verdict pass")
+def test_a_death_save_takes_no_verdict_after_healing(fight):
+    fight.do("track hp 0; roll death-save --faces 5; track hp +3")
+    assert "no open roll" in fight.refused("verdict pass")
     assert vitals(fight) == (3, 0, 0, False)
 
 

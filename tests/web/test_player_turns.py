@@ -125,6 +125,33 @@ def test_the_gms_stabilize_settles_the_death_save_too(fight, served):
     assert "no open roll" in fight.refused("invoke again -c wyn")
 
 
+@pytest.mark.parametrize("healing", ["wyn hp 3", "sera casts cure wounds on wyn"])
+def test_healing_settles_the_death_save(fight, served, healing):
+    fight.play("new cleric Sera")
+    fight.do("gain Again --does reroll -c wyn; edit --tokens 20 --all; track hp 0 -c wyn")
+    fight.do("roll death-save --faces 3 -c wyn")
+    old_save = hero(served, "Wyn")["roll"]["id"]
+    fight.play(healing)
+    has(hero(served, "Wyn"), roll=None)
+    assert "no open roll" in fight.refused("invoke again -c wyn")
+    assert served.post("spend", character="Wyn", roll=old_save, tokens=1).status_code == 409
+
+
+def test_a_dying_hero_ends_the_turn_only_after_the_death_save(fight, served):
+    fight.do("track hp 0 -c wyn; next")
+    has(hero(served, "Wyn"), has_turn=True, end_turn=None)
+    has(served.post("next", character="Wyn").json(), error="Wyn must roll a death save first.")
+    served.post("roll", character="Wyn", check="death-save", faces=[12]).raise_for_status()
+    press(served, "Wyn", hero(served, "Wyn")["end_turn"])
+    fight.do("next; track hp 0 -c pip")  # Pip falls during her own turn.
+    press(served, "Pip", hero(served, "Pip")["end_turn"])
+
+
+def test_a_rest_outlasts_the_feed(fight, served):
+    fight.do("turns end; track hp 1 -c wyn; rest --short --all" + "; note Talk" * 21)
+    assert hero(served, "Wyn")["rest"]["hit_die"]
+
+
 def test_a_death_save_is_made_once_on_the_heros_own_turn(fight, served):
     def save():
         is_offered = hero(served, "Wyn")["may_roll_death_save"]

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Mapping
 from hashlib import sha256
-from itertools import islice, tee
+from itertools import islice, takewhile, tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ from nsbu_cli.actions.players.stage_state import (
 from nsbu_cli.actions.steps.call_updates import build_call_result, current_calls
 from nsbu_cli.actions.steps.follow_up_saves import due_saves
 from nsbu_cli.actions.steps.recording_rolls import build_open_roll_result
+from nsbu_cli.actions.steps.turn_options import affects_turn_options
 from nsbu_cli.actions.steps.turn_updates import build_turn_order
 from nsbu_cli.common import limits
 from nsbu_cli.rules.sheets.attacks import AC
@@ -90,6 +91,7 @@ class TableSnapshot(NamedTuple):
     guest_starting_sheet: PublicSheet | None  # What a guest would start from.
     allows_real_dice: bool
     feed: tuple[PublicLogEvent, ...]  # Newest first.
+    turn_history: tuple[PublicLogEvent, ...]  # 5e: likewise, since the turn or the scene began.
     updates: tuple[PublicLogEntry, ...]  # Since the last snapshot, oldest first.
     stage: StageState
     ended_session: SessionRecap | None  # Set if a session has ended and the next has not begun.
@@ -131,7 +133,8 @@ class TableWatcher:
                 self._roll_ids[character.character_id], _public_open_roll(ctx, pending, character)
             )
         log, end = roster.log, roster.log_index.offset
-        for_feed, for_latest, for_stage, for_tokens = tee(_recent_events(log, end), 4)
+        for_feed, for_latest, for_stage, for_tokens, for_turn = tee(_recent_events(log, end), 5)
+        history = public_log_events(event for _, event in for_turn)
         paid = _secret_token_spends(for_tokens) if any(s.sheet.held.rolls for s in heroes) else {}
         stage, blank = (
             build_stage_state(for_stage),
@@ -168,6 +171,9 @@ class TableWatcher:
             guest_starting_sheet=public_sheet(blank) if blank else None,
             allows_real_dice=self._player_policy.allows_real_dice,
             feed=tuple(islice(public_log_events(event for _, event in for_feed), _FEED_LENGTH)),
+            turn_history=tuple(takewhile(affects_turn_options, history))
+            if any(hero.sheet.hp for hero in heroes)
+            else (),
             updates=updates,
             stage=stage,
             ended_session=self._session_ended_by(stage.ending_entry_id, ctx),

@@ -12,7 +12,7 @@ from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.rules.effects.conditions import is_incapacitated
 from nsbu_cli.rules.resting import why_no_hit_dice
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP
 from nsbu_cli.rules.sheets.public_events import condition_names
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
@@ -45,20 +45,20 @@ class TurnOptions(NamedTuple):
         return self.turns.current == self.sheet.name
 
     def why_no_end_turn(self) -> Refusal | None:
-        return _first_refusal({f"It is not {self.sheet.name}'s turn.": not self.has_turn})
+        if not (self.has_turn and self.sheet.without_secret_saves.needs_death_saves):
+            return self._why_not_their_turn()
+        is_due = not any(
+            self._has_death_save(entry) or self._has_fall(entry)
+            for entry in self._entries_this_turn()
+        )
+        return _first_refusal({f"{self.sheet.name} must roll a death save first.": is_due})
 
     def why_no_death_save(self) -> Refusal | None:
         if not any(turn.name == self.sheet.name for turn in self.turns.order):
             return None
-        return self.why_no_end_turn() or _first_refusal(
-            {
-                f"{self.sheet.name} has made this turn's death save.": any(
-                    roll.check == DEATH_SAVE and roll.character == self.sheet.name
-                    for entry in self._entries_this_turn()
-                    for roll in entry.rolls_made
-                    if not roll.secret
-                )
-            }
+        is_made = any(map(self._has_death_save, self._entries_this_turn()))
+        return self._why_not_their_turn() or _first_refusal(
+            {f"{self.sheet.name} has made this turn's death save.": is_made}
         )
 
     def why_not(self, action: TurnAction, friend: Sheet | None) -> Refusal | None:
@@ -68,7 +68,7 @@ class TurnOptions(NamedTuple):
         if (friend is None) == (action in ("help", "stabilize")):
             return Refusal("Name a friend to help or stabilize, and nobody otherwise.")
         if self.turns.order and not self.has_turn:
-            return self.why_no_end_turn()
+            return self._why_not_their_turn()
         conditions = condition_names(sheet)
         reasons = {f"{name} cannot act now.": sheet.away or is_incapacitated(sheet)}
         if action == "stand":
@@ -106,6 +106,24 @@ class TurnOptions(NamedTuple):
         dying = {f"{known.name} is dying, and must be stabilized first.": known.needs_death_saves}
         return _first_refusal(dying) or why_no_hit_dice(known, 1)
 
+    def _why_not_their_turn(self) -> Refusal | None:
+        return _first_refusal({f"It is not {self.sheet.name}'s turn.": not self.has_turn})
+
+    def _has_death_save(self, entry: LogEntry) -> bool:
+        return any(
+            roll.check == DEATH_SAVE and roll.character == self.sheet.name and not roll.secret
+            for roll in entry.rolls_made
+        )
+
+    def _has_fall(self, entry: LogEntry) -> bool:
+        """A hero who falls during their own turn owes no death save until the next."""
+        return any(
+            item[:2] == ("counters", HP) and str(item.after).startswith("0/")
+            for change in entry.touches
+            if change.name == self.sheet.name
+            for item in change.differences
+        )
+
     def _has_used_action(self) -> bool:
         return any(
             entry.command in ("dodge", "help")
@@ -126,6 +144,13 @@ class TurnOptions(NamedTuple):
             if entry.command in ("next", LoggedCommand.TURNS) and not is_latecomer:
                 return
             yield entry
+
+
+def affects_turn_options(event: LogEvent) -> bool:
+    """False for the start of a turn or a scene, before which `TurnOptions` reads nothing."""
+    entry = event.entry
+    is_boundary = entry.command in ("next", *_REST_ENDING_COMMANDS) and event.is_in_effect
+    return not is_boundary or (entry.text or "").startswith(ORDER_GAINS)
 
 
 def _first_refusal(reasons: dict[str, bool]) -> Refusal | None:
