@@ -147,6 +147,13 @@ def test_a_dying_hero_ends_the_turn_only_after_the_death_save(fight, served):
     press(served, "Pip", hero(served, "Pip")["end_turn"])
 
 
+@pytest.mark.parametrize("later", ["next; next; next", "turns end; rest --short --all"])
+def test_unused_help_ends(fight, served, later):
+    press(served, "Pip", actions(served, "Pip")["Help Wyn"])
+    fight.do(later)
+    assert "Helped" not in effects(fight, "wyn")
+
+
 def test_a_rest_outlasts_the_feed(fight, served):
     fight.do("turns end; track hp 1 -c wyn; rest --short --all" + "; note Talk" * 21)
     assert hero(served, "Wyn")["rest"]["hit_die"]
