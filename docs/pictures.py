@@ -27,13 +27,15 @@ new-character Liv Skyler tokens 5 die sneak=d8 tech=d6
 new-character Greg Stocks tokens 2 die hot=d12
 new-character Paula Drips tokens 3 die brawl=d8 wits=d6
 villain Kingskin
-gain burglar, lucky liv
+villain Henchman count 3
+villain Viper
+gain lucky liv
 injure greg
 note The vault job
 track alarm 4/6 table
-turns start order jack,kingskin,liv
+turns start order jack,kingskin,liv,henchman1,henchman2,henchman3,viper
 liv sneak 9 faces 5
-ask liv stunts 3 across the gap
+ask liv stunts 3
 jack stunts 25 faces 4,6,8,10,7 off the roof and into the helicopter
 """
 
@@ -69,7 +71,8 @@ def photograph(path: Path) -> None:
         with subprocess.Popen(serve, env=settings, stdout=subprocess.PIPE) as server:
             try:
                 links = json.loads(server.stdout.readline())
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                installed = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+                browser = playwright.chromium.launch(executable_path=installed)
                 shots = []
                 for link, width in (("stage_url", 1280), ("url", 360)):
                     size = {"width": width, "height": 720}

@@ -100,21 +100,22 @@ def test_no_part_of_a_result_is_cut_or_covered(full_table, served, visit):
 
 
 def test_nothing_is_clipped_in_the_largest_fight(nsbu, visit):
-    heroes = [f"Adventurer {letter}" for letter in "ABCDEFGHIJKL"]
-    for name in heroes:
-        nsbu.seat(name, rules="classic", dice={"hot": "d8"}, injury="severe")
+    heroes = [f"Adventur{letter}an" for letter in "bcdfghjklmnp"]
+    nsbu.play(*(f"new fighter {name}" for name in heroes))
+    nsbu.play(*(f"{name} is poisoned" for name in heroes[3:]))
     villains = [f"Raider{letter}{end}" for letter in "bcdfghjklm" for end in ("ax", "or", "us")]
     conditions = itertools.cycle(["poisoned", "prone", "frightened", "restrained"])
     nsbu.play(*(f"villain {name}" for name in villains))
     nsbu.play(*(f"{name} is {next(conditions)}" for name in villains for _ in range(3)))
     nsbu.play("scene The siege of the old mill", f"turns start order {','.join(villains[::-1])}")
     nsbu.play(*(f"clock {name} 6" for name in ("alarm", "ritual", "reinforcements")))
-    nsbu.do("ask 'Adventurer A' stunts 12; ask 'Adventurer B' wits 9")
-    nsbu.text("roll hot 9 --faces 3 -c 'Adventurer C' --note 'over the wall'")
+    nsbu.play(f"ask {heroes[0]} athletics 12", f"ask {heroes[1]} perception 9")
+    nsbu.text(f"roll stealth 9 --faces 3 -c {heroes[2]} --note 'over the wall'")
     stage = visit(size=(1280, 720))
-    expect(stage.locator(".total")).to_have_text("3")
+    expect(stage.locator(".die text")).to_have_text("3")
     for part, count in {".hero": 12, ".clocks i": 3, ".call": 2, ".villain.current": 1}.items():
         expect(stage.locator(part)).to_have_count(count)
+    expect(stage.locator(".villain.current p")).to_have_text(re.compile(r"\w+, \w+ \+1"))
     rest = int(stage.locator(".more h3").inner_text().split()[0])
     assert stage.locator(".villain:not(.more)").count() + rest == 30
     assert stage.evaluate(CLIPPED) == stage.evaluate(FAULTS) == []
