@@ -1,14 +1,18 @@
 """Descriptions of public events, and whether each is good or bad news for the heroes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import FALLEN, FLED, SAVED, STABLE, PublicEvent
-from nsbu_cli.storage.journal.log_entry import CharacterChange
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, CharacterChange, LogEntry
 from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts
 
 _IS_GOOD = {"damaged": False, "injured": False, "gained": None, "lost": None}  # The rest are good.
+# Conditions whose names can follow "is". Others, such as Bless, are gained and lost.
+_ADJECTIVE = re.compile(r"\w+[^e]ed|Prone|Invisible|Unconscious|Hidden|Concentrating|Dodging")
+_LASTING_EVENTS = (PublicEvent.INJURY, PublicEvent.STANDING, PublicEvent.CONDITION)
 
 
 class Announcement(NamedTuple):
@@ -45,20 +49,32 @@ def describe_public_events(change: CharacterChange) -> str:
 
 def build_announcements(changes: Iterable[CharacterChange]) -> Iterator[Announcement]:
     for change in changes:
-        for words, is_good in map(describe_public_event, events_without_cause(change)):
+        for event in events_without_cause(change):
+            words, is_good = describe_public_event(event)
+            if event.field == PublicEvent.CONDITION and _ADJECTIVE.fullmatch(
+                name := str(event.key)
+            ):
+                words = f"{'is' if event.after else 'is no longer'} {name.lower()}"
             yield Announcement(
                 f"{change.name} {words}", tone_for_heroes(is_good, villain=change.villain)
             )
 
 
 def net_harm_announcements(changes: Iterable[CharacterChange]) -> Iterator[Announcement]:
-    """Announce the net change to each character's injury and status over these changes."""
-    net: dict[tuple[str, str], CharacterChange] = {}
+    """Announce the net change to each character's injury and status, and then to conditions."""
+    net: dict[tuple[str, str, object], CharacterChange] = {}
     for change in changes:
-        for event in (
-            s for s in change.sights if s.field in (PublicEvent.INJURY, PublicEvent.STANDING)
-        ):
-            earlier = net.get((change.who, event.field))
+        for event in (s for s in change.sights if s.field in _LASTING_EVENTS):
+            earlier = net.get(key := (change.who, event.field, event.key))
             before = earlier.sights[0].before if earlier else event.before
-            net[change.who, event.field] = change._replace(sights=(event._replace(before=before),))
-    return build_announcements(t for t in net.values() if t.sights[0].before != t.sights[0].after)
+            net[key] = change._replace(sights=(event._replace(before=before),))
+    ranked = sorted(net.values(), key=lambda t: t.sights[0].field == PublicEvent.CONDITION)
+    return build_announcements(t for t in ranked if t.sights[0].before != t.sights[0].after)
+
+
+def describe_undone(entry: LogEntry) -> str:
+    """Say what was taken back, given the undo or the entry that it undid."""
+    rollers = [*{change.name: None for change in entry.touches if change.roll}]
+    if not rollers or (entry.target_command or entry.command) not in ROLL_OPENING_COMMANDS:
+        return "The last change was undone"
+    return "The rolls were undone" if rollers[1:] else f"{rollers[0]}'s roll was undone"

@@ -12,12 +12,14 @@ from typing import NamedTuple, TypeVar
 
 from nsbu_cli.actions.framework.context import PlayerPolicy
 from nsbu_cli.actions.players.player_view_types import PublicLogEvent
-from nsbu_cli.actions.players.table_snapshot import TableSnapshot, TableWatcher, changes_after
+from nsbu_cli.actions.players.stage_changes import changes_after
+from nsbu_cli.actions.players.table_snapshot import TableSnapshot, TableWatcher
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.storage.state_files import STATE_FILES
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.web.responses import change_payload, feed_item_payload, table_payload
+from nsbu_cli.web.stage import stage_change_payload
 
 ResultT = TypeVar("ResultT")
 Listener = asyncio.Queue[bytes | None]  # None ends the stream.
@@ -166,8 +168,9 @@ class TableBroadcaster:
 
     def _encode_changes_since(self, since: str, log_end: int) -> bytes:
         with suppress(OSError):
-            changes = changes_after(self._log, log_end, since)
-            return json.dumps([change_payload(*change) for change in changes]).encode()
+            changes = changes_after(Table(self.folder), log_end, since)
+            payloads = [change_payload(c.event, c.stage) | stage_change_payload(c) for c in changes]
+            return json.dumps(payloads).encode()
         return b"[]"
 
     def _file_fingerprint(self) -> object:

@@ -5,15 +5,20 @@ from collections import defaultdict
 
 from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.players.player_view_types import PublicCall, PublicSheet
+from nsbu_cli.actions.players.stage_changes import StageChange
 from nsbu_cli.actions.players.table_snapshot import TableSnapshot
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.public_events import condition_names, public_status
+from nsbu_cli.storage.journal.log_entry import LoggedCommand
+from nsbu_cli.views.phrases import capitalize_first
+from nsbu_cli.views.public_event_phrases import describe_undone
 from nsbu_cli.web.stage_panels import called_roll_panel, current_panel, recap_payload
 
 _MAX_NAMES = 4
+_MOMENT_TEMPLATES = {"round": "Round {}", "turn": "{}'s turn"}
 
 
 def stage_payload(snapshot: TableSnapshot) -> JsonObject:
@@ -35,13 +40,33 @@ def stage_payload(snapshot: TableSnapshot) -> JsonObject:
             for name, count in snapshot.clocks.counters.items()
         ],
         "calls": [
-            _describe_waiting_call(each)
-            for each in snapshot.calls
-            if each.waiting and each is not call
+            _describe_waiting_call(each) for each in snapshot.calls if each.waiting and each != call
         ],
         "showing": panel or {"kind": "title", "words": snapshot.title or "Roll something"},
         "heroes": [_hero_card(sheet, turns.current) for sheet in snapshot.heroes.values()],
         "villains": _villain_cards(snapshot),
+    }
+
+
+def stage_change_payload(change: StageChange) -> JsonObject:
+    """What the stage plays besides a change's own panel: group boards, and brief moments."""
+    entry, rolls = change.event.entry, change.stage.latest_rolls if change.stage else None
+    is_undo = entry.command == LoggedCommand.UNDO
+    moments = [("undo", describe_undone(entry))] if is_undo else change.moments
+    return {
+        "boards": [
+            {
+                "call": call.id,
+                "showing": called_roll_panel(call, rolls),
+                "is_verdict": has_new_verdict,
+                "answered_by": [r.character for r in entry.public_rolls if r.call == call.id],
+            }
+            for call, has_new_verdict in change.groups
+        ],
+        "moments": [
+            {"kind": kind, "words": capitalize_first(_MOMENT_TEMPLATES.get(kind, "{}").format(new))}
+            for kind, new in moments
+        ],
     }
 
 
@@ -73,7 +98,7 @@ def _displayed_call(snapshot: TableSnapshot) -> PublicCall | None:
     answered = (
         stage.latest_rolls.latest.call if stage.latest_rolls and not stage.later_updates else None
     )
-    for call in snapshot.calls:
+    for call in filter(None, [*snapshot.calls, snapshot.answered_call]):
         is_a_group = call.rows[1:] and call.kind != "contest"
         has_just_settled = call.passed is not None and snapshot.settled_at >= stage.offset
         if (call.id == answered and call.waiting) or (

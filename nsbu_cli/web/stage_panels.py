@@ -7,11 +7,12 @@ from nsbu_cli.actions.framework.results import CallAnswer, JsonObject
 from nsbu_cli.actions.players.player_view import public_roll_as_json
 from nsbu_cli.actions.players.player_view_types import PublicCall, PublicLogEntry, PublicRoll
 from nsbu_cli.actions.players.session_recap import SessionRecap
-from nsbu_cli.actions.players.stage_state import StageRolls, StageState
+from nsbu_cli.actions.players.stage_state import StageRolls, StageState, describe_cast
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
+from nsbu_cli.views.phrase_parts import roll_parts
 from nsbu_cli.views.phrases import (
     capitalize_first,
     describe_target_number,
@@ -22,6 +23,7 @@ from nsbu_cli.views.player_phrases import roll_details
 from nsbu_cli.views.public_event_phrases import (
     Announcement,
     build_announcements,
+    describe_undone,
     net_harm_announcements,
     tone_for_heroes,
 )
@@ -67,6 +69,8 @@ def recap_payload(night: SessionRecap) -> JsonObject:
 
 
 def current_panel(stage: StageState) -> JsonObject | None:
+    if stage.undone:
+        return {"kind": "news", "banners": _banners([Announcement(describe_undone(stage.undone))])}
     if stage.later_updates:
         return _dice_or_event_panel(stage.later_updates[0])
     return _roll_panel(stage.latest_rolls) if stage.latest_rolls else None
@@ -88,19 +92,21 @@ def called_roll_panel(call: PublicCall, stage_rolls: StageRolls | None) -> JsonO
     stage_rolls = stage_rolls if stage_rolls and stage_rolls.latest.call == call.id else None
     rolls = {roll.character: roll for roll in stage_rolls.rolls} if stage_rolls else {}
     rows = {row.character: row for row in call.rows}
-    names = [*rolls, *rows] if call.kind == "turns" else rows
+    names = [*rolls, *rows] if call.kind != "check" else rows
     cards = [
         _roll_card(rolls[name]) if name in rolls else _answer_card(rows[name])
         for name in dict.fromkeys(names)
     ]
-    result = None
+    result, facts = None, ""
+    if call.kind == "contest" and call.waiting and stage_rolls:
+        facts = f"{stage_rolls.latest.character}'s {stage_rolls.latest.total} to beat"
     if call.passed is not None and call.kind == "check":
         tone = tone_for_heroes(call.passed, villain=False)
         result = Announcement(f"the group {'passes' if call.passed else 'fails'}", tone)._asdict()
     return {
         "kind": "cards",
         "heading": ["Roll" if call.waiting else "", describe_call_terms(call)],
-        "facts": "",
+        "facts": facts,
         "note": call.note,
         "cards": cards[:_MAX_CARDS],
         "result": result,
@@ -115,13 +121,18 @@ def _dice_or_event_panel(entry: PublicLogEntry) -> JsonObject:
     announcements = [*build_announcements(entry.touches)]
     if entry.filled_clock:
         clock = entry.filled_clock.replace("-", " ")
-        announcements.append(Announcement(f"{capitalize_first(clock)} is full!"))
+        announcements.append(Announcement(f"The clock for {capitalize_first(clock)} is full!"))
     events = [event for change in entry.touches for event in change.sights]
     notes = {
         f"{s.key}: {s.after}": None for s in events if s.field == PublicEvent.CONDITION and s.after
     }
     notes |= {f"from {s.after}": None for s in events if s.field == PublicEvent.CAUSE}
-    return {"kind": "news", "banners": _banners(announcements), "note": " · ".join(notes)}
+    return {
+        "kind": "news",
+        "heading": [cast.removesuffix("."), ""] if (cast := describe_cast(entry)) else None,
+        "banners": _banners(announcements),
+        "note": " · ".join(notes),
+    }
 
 
 def _roll_panel(stage_rolls: StageRolls) -> JsonObject:
@@ -132,13 +143,16 @@ def _roll_panel(stage_rolls: StageRolls) -> JsonObject:
     elif rolls[1:]:
         panel = _group_panel(stage_rolls)
     else:
-        heading = [latest.character, _label_with_target(latest.label, latest.target)]
+        heading = [latest.character, roll_parts(latest).check]
         panel = {
             "kind": "roll",
             "heading": heading,
             "roll": _animated_roll_payload(latest, stage_rolls),
         }
     note = _common_value(roll.note for roll in rolls)
+    if cause := _common_value(roll.cause for roll in rolls):
+        panel["heading"] = [cause, f"{_describe_rollers(rolls)}: {latest.label}"]
+        note = None if note == cause else note
     return panel | {"note": note, "banners": _harm_banners(stage_rolls)}
 
 
@@ -183,20 +197,21 @@ def _group_panel(stage_rolls: StageRolls) -> JsonObject:
         if stage_rolls.entries[-1].command in ROLL_OPENING_COMMANDS
         else stage_rolls.dice_already_shown
     )
-    cards = []
+    cards, target = [], _common_value(roll.target for roll in rolls)
     for roll in rolls[:_MAX_CARDS]:
         details = [
             "" if label else roll.label,
+            "" if target else roll_parts(roll).target,
             "" if dc is not None else describe_target_number(roll),
         ]
         cards.append(_roll_card(roll, details) | {"is_changed": roll.character in changed})
-    target = _common_value(roll.target for roll in rolls)
+    if label:
+        action = roll_parts(rolls[0]).check if target else label
+    else:
+        action = f"attacks {target or ''}".strip() if rolls[0].is_attack else ""
     return {
         "kind": "cards",
-        "heading": [
-            _describe_rollers(rolls),
-            _label_with_target(label or "attacks" * rolls[0].is_attack, target),
-        ],
+        "heading": [_describe_rollers(rolls), action],
         "facts": " · ".join(filter(None, facts)),
         "cards": cards,
         "result": None,
@@ -214,7 +229,7 @@ def _describe_rollers(rolls: Sequence[PublicRoll]) -> str:
 
 
 def _roll_card(roll: PublicRoll, details: Iterable[str] = ()) -> JsonObject:
-    damage = "" if roll.damage is None else f"{roll.damage} damage"
+    down = f"{roll.target} is down" if roll.target else "down"
     return {
         "name": roll.character,
         "chain": [{"die": d.die, "value": d.value, "blew_up": d.blew_up} for d in roll.chain],
@@ -222,7 +237,9 @@ def _roll_card(roll: PublicRoll, details: Iterable[str] = ()) -> JsonObject:
         "verdict": describe_verdict(roll).replace("critical", "crit."),
         "passed": roll.passed,
         "tone": tone_for_heroes(roll.passed, villain=roll.villain),
-        "asides": " · ".join(filter(None, [*details, damage, "down" if roll.fells else ""])),
+        "asides": " · ".join(
+            filter(None, [*details, roll_parts(roll).damage, down if roll.fells else ""])
+        ),
     }
 
 
@@ -268,10 +285,6 @@ def _banners(announcements: list[Announcement]) -> list[JsonObject]:
             Announcement(f"and {len(announcements) - _MAX_BANNERS + 1} more"),
         ]
     return [each._asdict() for each in announcements]
-
-
-def _label_with_target(label: str, target: str | None) -> str:
-    return f"{label} at {target}" if target else label
 
 
 def _common_value(values: Iterable[Value]) -> Value | None:

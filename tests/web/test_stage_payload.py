@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nsbu_cli.actions.framework.context import PlayerPolicy
-from nsbu_cli.actions.players.table_snapshot import TableWatcher, changes_after
+from nsbu_cli.actions.players.stage_changes import changes_after
+from nsbu_cli.actions.players.table_snapshot import TableWatcher
 from nsbu_cli.dice.face_sources import RandomFaces
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.web.responses import change_payload, table_payload
@@ -58,12 +59,87 @@ def test_the_defender_wins_though_the_attacker_has_rolled_since(heist):
 
 
 @pytest.mark.parametrize(
-    "later", [[], ["2d6"], ["award 1"] * 30, ["jen wits 9 secret"], ["injure jen"]]
+    "later",
+    [
+        [],
+        ["note Pizza next week"],
+        ["2d6"],
+        ["award 1"] * 30,
+        ["jen wits 9 secret"],
+        ["injure jen"],
+    ],
 )
 def test_the_awards_stay_until_the_next_night(heist, later):
     night = ["ask all sneak 2", "answer all", "end session all"]
     has(showing_after(heist, *night, *later), kind="awards", night=1)
     assert showing_after(heist, "jen wits 9")["kind"] == "roll"
+
+
+@pytest.mark.parametrize(
+    "clean_up", [[], ["krull is dead"], ["injure jen", "2d6"], ["injure jen", "undo"]]
+)
+def test_nothing_of_one_night_shows_in_the_next(heist, clean_up):
+    night = [
+        "ask all sneak 30",
+        "jen answer faces 1",
+        "vic answer faces 1",
+        "end session all",
+        *clean_up,
+    ]
+    assert showing_after(heist, *night, "scene Two") == {"kind": "title", "words": "Two"}
+    assert showing_after(heist, "2d6")["kind"] == "dice"
+    awards = showing_after(heist, "vic wits 1 faces 2", "end session all")
+    has(awards, night=2, ending=[])
+    assert "Jen" not in json.dumps(awards)
+
+
+def test_the_number_to_beat_stays(heist):
+    showing = showing_after(heist, "ask krull brawl vs jen")
+    [total] = [roll["total"] for each in heist.json("log")["entries"] for roll in each["rolls"]]
+    assert showing["facts"] == f"Krull's {total} to beat"
+    assert [(c["name"], c["total"]) for c in showing["cards"]] == [("Krull", total), ("Jen", None)]
+
+
+def test_a_group_that_a_late_spend_turned_keeps_its_verdict(heist):
+    group = ["ask all sneak 3", "jen answer faces 1", "vic answer faces 1"]
+    showing = showing_after(heist, *group, "ask jen wits 4", "jen answer", "vic spend 2")
+    assert showing["result"]["words"] == "the group passes"
+
+
+def test_an_undo_brings_back_no_older_roll(heist):
+    showing = showing_after(heist, "vic hot 3", "jen wits 9 faces 1", "undo")
+    assert banners(showing) == [("Jen's roll was undone", "")]
+    assert showing_after(heist, "redo", "spend 1", "undo")["roll"]["total"] == 1
+
+
+def test_a_multiattack_says_who_fell(fight):
+    showing = showing_after(fight, "add an owlbear", "wyn hp 1", "owlbear attacks wyn faces 2,15")
+    assert showing["heading"] == ["Owlbear", "attacks Wyn"]
+    assert showing["cards"][1]["asides"].endswith("damage · Wyn is down")
+
+
+@pytest.mark.parametrize(
+    ("line", "heading", "told"),
+    [
+        ("wyn casts fire bolt at ogre faces 2", ["Wyn", "Fire Bolt at Ogre"], None),
+        (
+            "wyn casts cure wounds on brann",
+            ["Wyn casts Cure Wounds on Brann", ""],
+            "Brann heals 1 hp",
+        ),
+        ("wyn casts bless on brann", ["Wyn casts Bless on Brann", ""], "Brann gains Bless"),
+        ("wyn casts light", ["Wyn casts Light", ""], None),
+        (
+            "wyn casts hold person on goblin 1 faces 1",
+            ["Wyn's Hold Person", "Goblin 1: Wisdom Save"],
+            "Goblin 1 is paralyzed",
+        ),
+    ],
+)
+def test_a_spell_is_headed_by_its_caster(fight, line, heading, told):
+    showing = showing_after(fight, "brann takes 1", line)
+    assert showing["heading"] == heading
+    assert told in dict(banners(showing)) if told else not showing["banners"]
 
 
 def test_a_title_and_a_waiting_call_stay(heist):
@@ -76,7 +152,8 @@ def test_a_title_and_a_waiting_call_stay(heist):
 
 def test_a_spell_shows_who_saved_and_who_fell(fight):
     showing = showing_after(fight, "wyn burning hands vs villains damage 8 faces 2,3,19")
-    has(showing, note="Wyn's Burning Hands", facts="DC 12 · 1 of 3 save")
+    has(showing, note=None, facts="DC 12 · 1 of 3 save")
+    assert showing["heading"] == ["Wyn's Burning Hands", "3 villains: Dexterity Save"]
     cards = [(card["name"], card["verdict"], card["asides"]) for card in showing["cards"]]
     assert cards[:2] == [("Ogre", "pass", "4 damage"), ("Goblin 2", "fail", "8 damage · down")]
     assert banners(showing) == [("Goblin 1 is down", "good"), ("Goblin 2 is down", "good")]
@@ -89,10 +166,11 @@ def test_a_spell_shows_who_saved_and_who_fell(fight):
         (["goblin 1 takes 9"], [("Goblin 1 takes 9 damage", "good"), ("Goblin 1 is down", "good")]),
         (["ogre takes 9", "ogre heals 99"], [("Ogre is healed", "bad")]),
         (["wyn takes 17", "wyn heals 5"], [("Wyn heals 5 hp", "good"), ("Wyn is back up", "good")]),
-        (["ogre is prone"], [("Ogre gains Prone", "")]),
+        (["ogre is prone"], [("Ogre is prone", "")]),
+        (["ogre is prone", "ogre isn't prone"], [("Ogre is no longer prone", "")]),
         (["ogre is dead"], [("Ogre is defeated", "good")]),
         (["ogre runs away"], [("Ogre gets away", "")]),
-        (["clock alarm 2", "alarm +2"], [("Alarm is full!", "")]),
+        (["clock alarm 2", "alarm +2"], [("The clock for Alarm is full!", "")]),
     ],
 )
 def test_what_rolls_no_check_is_told(fight, lines, told):
@@ -185,8 +263,9 @@ def test_a_multiattack_keeps_its_order(fight):
 def test_a_change_says_what_to_play_and_which_dice_have_fallen(heist):
     latest = TableWatcher(heist.folder, PlayerPolicy()).snapshot().latest_entry_id
     heist.play("jen wits 9 faces 3", "award 1", "spend 1 faces 2", "ask all hot 2", "vic answer")
-    log = Table(heist.folder).log
-    played = [change_payload(*each)["showing"] for each in changes_after(log, log.size(), latest)]
+    table = Table(heist.folder)
+    changes = changes_after(table, table.log.size(), latest)
+    played = [change_payload(each.event, each.stage)["showing"] for each in changes]
     shown = [each and (each["roll"]["character"], each["roll"]["fallen"]) for each in played]
     assert shown == [("Jen", 0), None, ("Jen", 1), None, ("Vic", 0)]
 

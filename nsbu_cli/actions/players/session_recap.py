@@ -12,6 +12,7 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicLogEvent,
 )
 from nsbu_cli.actions.players.recap_events import RecapEvent, RecapEventCollector
+from nsbu_cli.actions.players.stage_state import begins_session
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.storage.journal.hero_statistics import HeroStatistics
@@ -37,6 +38,7 @@ class SessionRecap(NamedTuple):
     has_ended: bool
     story: tuple[RecapEvent, ...] = ()  # All events in order, including the notes.
     endings: Mapping[str, tuple[Difference, ...]] = FrozenDict()  # What the end did to each hero.
+    has_begun: bool = True
     warnings: Warnings = ()
 
 
@@ -50,10 +52,14 @@ class _RecapBuilder:
         self.names: dict[str, str] = {}
         self.playing: set[str] = set()  # Those who have rolled, and not ended the session since.
         self.someone_ended = False
+        self.has_begun = number == 1
         self.endings: dict[str, tuple[Difference, ...]] = {}
 
     def add(self, event: PublicLogEvent) -> None:
         entry = event.entry
+        self.has_begun |= begins_session(entry)
+        if not (self.has_begun or entry.narration):  # Cleaning up belongs to neither session.
+            return
         self.recap_events.add(entry)
         if entry.narration:
             self.notes.append(entry.narration)
@@ -97,6 +103,7 @@ class _RecapBuilder:
             has_ended,
             tuple(self.recap_events.events),
             FrozenDict((self.names[who], changes) for who, changes in self.endings.items()),
+            self.has_begun,
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from nsbu_cli.actions.players.player_view import public_entry, public_roll
+from nsbu_cli.actions.players.player_view import public_entry, public_log_events, public_roll
 from nsbu_cli.actions.players.player_view_types import PublicLogEntry, PublicRoll
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.rules.sheets.public_events import PublicEvent
@@ -38,18 +38,41 @@ class StageState(NamedTuple):
     offset: int = -1  # The log offset of the newest of those rolls and updates.
     has_newer_call: bool = False
     ending_entry_id: str = ""  # The entry that may have ended the session, if no other has begun.
+    undone: PublicLogEntry | None = None  # What would be showing, had it not been undone.
 
 
 def is_stage_update(entry: PublicLogEntry) -> bool:
-    """Whether the stage shows the entry even if it has no check: dice, a full clock or an event."""
+    """Whether the entry is shown even without a check: dice, a spell, a full clock or an event."""
     events = (s for change in entry.touches for s in change.sights if s.field != PublicEvent.CAUSE)
-    return bool(entry.dice or entry.filled_clock) or any(events)
+    return bool(entry.dice or entry.filled_clock or describe_cast(entry)) or any(events)
+
+
+def describe_cast(entry: PublicLogEntry) -> str | None:
+    """Who cast which spell, if the entry is of a spell that needs no roll."""
+    return entry.text if entry.command == "cast" else None
+
+
+def begins_session(entry: PublicLogEntry) -> bool:
+    """Whether the entry shows that play has begun. Notes and bookkeeping may follow the end."""
+    is_scene = entry.narration and entry.command != LoggedCommand.NOTE
+    return bool(
+        entry.rolls_made or entry.is_call or is_scene or entry.command == LoggedCommand.TURNS
+    )
 
 
 def build_stage_state(history: EventsNewestFirst) -> StageState:
     stage, has_begun, closing = StageState(), False, ""
+    updates_in_play = 0  # How many came after the earliest sign that play had begun.
     for offset, event in history:
-        if not (entry := public_entry(event.entry) if event.is_in_effect else None):
+        if event.entry.target or not (public := next(public_log_events([event]), None)):
+            continue
+        entry = public.entry
+        if event.undone:
+            # An undone spend leaves its roll to be shown as it was before.
+            is_new = entry.command in ROLL_OPENING_COMMANDS
+            was_shown = is_new if entry.rolls_made else is_stage_update(entry)
+            if was_shown and not (has_begun or stage.later_updates):
+                stage = stage._replace(undone=entry)
             continue
         if entry.rolls_made or is_stage_update(entry):
             stage = stage._replace(offset=max(stage.offset, offset))
@@ -60,13 +83,15 @@ def build_stage_state(history: EventsNewestFirst) -> StageState:
         stage = stage._replace(
             has_newer_call=stage.has_newer_call or bool(entry.is_call and not stage.later_updates)
         )
-        has_begun |= bool(entry.narration or entry.is_call or entry.command == LoggedCommand.TURNS)
+        if begins_session(entry):
+            has_begun, updates_in_play = True, len(stage.later_updates)
         if entry.command in (LoggedCommand.END_SESSION, LoggedCommand.REMOVE):
             closing = closing or entry.id
         if entry.command == LoggedCommand.END_SESSION and not has_begun:
             stage = stage._replace(ending_entry_id=closing)
         if event.entry.ends_night:
-            break
+            updates = stage.later_updates[:updates_in_play]
+            return stage._replace(later_updates=updates, offset=max(stage.offset, offset + 1))
     return stage
 
 

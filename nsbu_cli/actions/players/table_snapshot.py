@@ -40,7 +40,6 @@ from nsbu_cli.actions.players.stage_state import (
     EventsNewestFirst,
     StageState,
     build_stage_state,
-    is_stage_update,
 )
 from nsbu_cli.actions.steps.call_updates import build_call_result, current_calls
 from nsbu_cli.actions.steps.follow_up_saves import due_saves
@@ -62,7 +61,6 @@ from nsbu_cli.storage.transactions import Table
 _FEED_LENGTH = 20
 _FEED_SEARCH_DEPTH = 500
 _SECRETS_SEARCH_DEPTH = 100
-_MAX_STAGE_STATES = 12
 _TITLE_CHANGING_COMMANDS = (*NARRATION_COMMANDS, LoggedCommand.END_SESSION)
 
 
@@ -79,6 +77,7 @@ class TableSnapshot(NamedTuple):
     calls_by_hero: Mapping[str, HeroCallView]  # Likewise.
     due_saves: Mapping[str, Mapping[str, str]]  # Likewise: each save's check, by its cause.
     calls: tuple[PublicCall, ...]
+    answered_call: PublicCall | None  # That of the latest roll, even if it is an older call.
     settled_at: int  # The log's offset when the last of those that are settled changed.
     turns: PublicTurns
     foes: tuple[PublicFoe, ...]
@@ -133,7 +132,7 @@ class TableWatcher:
                 self._roll_ids[character.character_id], _public_open_roll(ctx, pending, character)
             )
         log, end = roster.log, roster.log_index.offset
-        for_feed, for_latest, for_stage, for_tokens, for_turn = tee(_recent_events(log, end), 5)
+        for_feed, for_latest, for_stage, for_tokens, for_turn = tee(recent_events(log, end), 5)
         history = public_log_events(event for _, event in for_turn)
         paid = _secret_token_spends(for_tokens) if any(s.sheet.held.rolls for s in heroes) else {}
         stage, blank = (
@@ -141,6 +140,8 @@ class TableWatcher:
             guest_starting_sheet(roster, self._player_policy),
         )
         self._cached_note = self._cached_note or (_latest_note(log, end),)
+        call_id = stage.latest_rolls.latest.call if stage.latest_rolls else None
+        answered = build_call_result(pending, call_id) if call_id else None
         hidden = {character.name for character in roster.playable if character.sheet.is_hidden}
         in_turns = {place.who for place in roster.turns.order} if roster.turns else set()
         met = [v.sheet for v in roster.villains if v.sheet.met or v.character_id in in_turns]
@@ -157,6 +158,7 @@ class TableWatcher:
             },
             due_saves={hero.name: _public_due_saves(pending, hero) for hero in heroes},
             calls=tuple(map(public_call, current_calls(pending))),
+            answered_call=public_call(answered) if answered else None,
             settled_at=pending.calls.settled_at,
             turns=public_turns(build_turn_order(roster, roster.turns), hidden),
             foes=tuple(public_foe(character.sheet) for character in roster.foes),
@@ -200,6 +202,8 @@ class TableWatcher:
     def _session_ended_by(self, ending: str, ctx: Context) -> SessionRecap | None:
         if self._cached_recap[0] != ending:
             session = recap.handler(ctx) if ending else None
+            if session and not session.has_begun:  # It has only notes from after the last one.
+                session = recap.handler(ctx, session.number - 1)
             self._cached_recap = ending, session if session and session.has_ended else None
         return self._cached_recap[1]
 
@@ -232,7 +236,7 @@ def without_secret_spends(result: object, folder: Path) -> object:
     if any(item.field == "tokens" for item in own.differences):
         return result
     roster = Table(folder).read_unlocked()
-    paid = _secret_token_spends(_recent_events(roster.log, roster.log_index.offset))
+    paid = _secret_token_spends(recent_events(roster.log, roster.log_index.offset))
     sheet = _with_tokens_added_back(
         result.sheet, paid.get(roster.character_in_file(own.character.path.name).character_id, 0)
     )
@@ -282,39 +286,10 @@ def _latest_note(log: LogFile, end: int) -> PublicTitle | None:
     return public_scene_title(last.text) if last and last.command == LoggedCommand.NOTE else None
 
 
-def changes_after(
-    log: LogFile, end: int, latest: str
-) -> list[tuple[PublicLogEvent, StageState | None]]:
-    """The public events after the entry `latest`, oldest first. Empty if it is too far back.
-
-    The last few events that changed the stage come with the stage's state just after them.
-    """
-    history, stage_count = _recent_events(log, end), 0
-    since: list[tuple[PublicLogEvent, StageState | None]] = []
-    while True:
-        history, from_here = tee(history)
-        _, event = next(history, (0, None))
-        if event is None or event.entry.id == latest:
-            return since[::-1] if event or not latest else []
-        for public in public_log_events([event]):
-            is_shown = public.is_in_effect and (
-                bool(public.entry.rolls_made) or is_stage_update(public.entry)
-            )
-            stage_count += is_shown
-            since.append(
-                (
-                    public,
-                    build_stage_state(from_here)
-                    if is_shown and stage_count <= _MAX_STAGE_STATES
-                    else None,
-                )
-            )
-
-
 def _public_hero_id(character: CharacterFile) -> str:
     """Hash the character id with the folder, so that players cannot guess file names from it."""
     return sha256(bytes(character.path.parent.absolute() / character.character_id)).hexdigest()[:12]
 
 
-def _recent_events(log: LogFile, end: int) -> EventsNewestFirst:
+def recent_events(log: LogFile, end: int) -> EventsNewestFirst:
     return islice(events_before(log, end), _FEED_SEARCH_DEPTH)

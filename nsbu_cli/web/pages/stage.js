@@ -3,32 +3,33 @@
 import { byId, sleep } from "./dom.js";
 import { pollUpdates } from "./api-client.js";
 import { fitPanel, showPanel } from "./stage/main-panel.js";
+import { playMoment } from "./stage/moments.js";
+import { createQueue } from "./stage/queue.js";
 import { drawStatusBars } from "./stage/status-bars.js";
 
 const VERDICT_MS = 1150;
-const MAX_QUEUED = 12;
+const GROUP_VERDICT_MS = 2200;
 
-let queue = [];
+const queue = createQueue();
 let table;
 let drawnPanel; // The panel on screen, as JSON.
 let isPlaying = false;
 
 const isUndone = (change) => table.feed.some((each) => each.id === change.id && each.undone);
+// Browsers throttle a hidden page's timers, so only a group's verdict is played there.
+const isWanted = (step) => !isUndone(step) && (step.isVerdict || !document.hidden);
 
 async function playQueue() {
   isPlaying = true;
   try {
-    // Browsers throttle a hidden page's timers, so skip the queue there.
-    while (queue.length && !document.hidden) {
-      const change = queue.shift();
-      if (isUndone(change)) continue;
+    for (let step; (step = queue.take(isWanted)); ) {
       // The longer the queue, the shorter the animation.
-      await draw(change.showing, () => (isUndone(change) ? 0 : ([1, 0.3, 0.15][queue.length] ?? 0)));
-      if (!queue.length) drawStatusBars(table.stage); // Drawing them earlier would reveal the queued results.
+      const pace = () => (isUndone(step) ? 0 : ([1, 0.3, 0.15][queue.length()] ?? 0));
+      await draw(step.showing, document.hidden ? undefined : pace, step.falling);
+      if (!queue.length()) drawStatusBars(table.stage); // Drawing them earlier would reveal the queued results.
       fitPanel();
-      if (!isUndone(change)) await sleep(VERDICT_MS);
+      if (!isUndone(step)) await sleep(step.isVerdict ? GROUP_VERDICT_MS : VERDICT_MS);
     }
-    queue = [];
     drawStatusBars(table.stage);
     if (drawnPanel !== JSON.stringify(table.stage.showing)) draw(table.stage.showing);
     fitPanel();
@@ -37,9 +38,9 @@ async function playQueue() {
   }
 }
 
-function draw(showing, pace) {
+function draw(showing, pace, falling) {
   drawnPanel = JSON.stringify(showing);
-  return showPanel(showing, table.stage.heroes, pace);
+  return showPanel(showing, table.stage.heroes, pace, falling);
 }
 
 // Browsers allow this only over HTTPS, and on the computer that serves.
@@ -54,7 +55,8 @@ stayAwake();
 pollUpdates(
   (latest, changes) => {
     table = latest;
-    queue = [...queue, ...changes.filter((change) => change.showing)].slice(-MAX_QUEUED);
+    queue.add(changes);
+    for (const change of changes) if (!change.wasMissed) change.moments.forEach(playMoment);
     if (!isPlaying) playQueue();
   },
   (errorMessage) => (byId("link").textContent = errorMessage ?? ""),

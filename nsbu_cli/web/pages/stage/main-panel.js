@@ -1,11 +1,12 @@
 // Draws the stage's main panel, scaled to fit the screen.
 
 import { dieShape, drawRoll, describeRollAloud } from "../dice.js";
-import { byId, setChildren, element } from "../dom.js";
+import { byId, setChildren, element, sleep } from "../dom.js";
 import { sounds } from "./sound.js";
 import { truncate } from "./status-bars.js";
 
 const MAX_FULL_CARDS = 12; // With more cards than this, each has only a name and a result.
+const DROP_MS = 450;
 const SMALLEST_SCALE = 0.4;
 
 const title = (words) => element("h2", { class: "title" }, truncate(words, 200));
@@ -16,7 +17,7 @@ const banners = (all = []) => element("div", { class: "banners" }, all.map(({ wo
 
 const PANEL_RENDERERS = {
   title: ({ words }) => title(words),
-  news: (panel) => note(panel.note),
+  news: (panel) => [panel.heading && element("h2", { class: "heading" }, truncate(panel.heading[0], 110)), note(panel.note)],
   dice: (dice) => [heading(dice.heading), element("b", { class: "total" }, dice.total), note(dice.note)],
   roll: (panel, rollElement) => [heading(panel.heading), note(panel.note), rollElement(panel.roll, 12)],
   contest(panel, rollElement) {
@@ -43,8 +44,8 @@ const PANEL_RENDERERS = {
   },
 };
 
-// Animates the dice if `pace` is given. Resolves when the verdict is visible.
-export async function showPanel(panel, heroes, pace) {
+// Animates the dice if `pace` is given, on the cards too of those named in `falling`. Resolves when the verdict is visible.
+export async function showPanel(panel, heroes, pace, falling = []) {
   const show = byId("show");
   const animations = [];
   const rollElement = (roll, perRow) => {
@@ -56,6 +57,9 @@ export async function showPanel(panel, heroes, pace) {
   show.dataset.kind = panel.kind;
   setChildren(show, PANEL_RENDERERS[panel.kind](panel, rollElement), banners(panel.banners));
   fitPanel();
+  show.querySelectorAll(".card").forEach((node, place) => {
+    if (falling.includes(panel.cards?.[place].name)) animations.push(() => dropCard(node));
+  });
   if (pace) {
     show.classList.add("falling");
     await Promise.all(animations.map((animate) => animate()));
@@ -63,6 +67,12 @@ export async function showPanel(panel, heroes, pace) {
     sounds.verdict(["good", "bad"].find((tone) => show.querySelector(".changed, .winner, .outcome, .banner")?.classList.contains(tone)));
   }
   byId("spoken").textContent = panel.roll ? describeRollAloud(panel.roll) : show.innerText;
+}
+
+async function dropCard(node) {
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  node.animate({ transform: ["translateY(-3em) rotate(-8deg)", "none"], opacity: [0, 1] }, { duration: DROP_MS, easing: "ease-in" });
+  await sleep(DROP_MS);
 }
 
 // Everything in the panel is sized in ems, so one font size scales it all.
@@ -89,6 +99,6 @@ function card({ name, chain, total, verdict, passed, tone, asides, is_changed: i
     element("h3", {}, truncate(name, isCrowd ? 16 : 18)),
     !isCrowd && element("div", { class: "small-chain" }, chain.map((step) => dieShape(step.die, step.value, step.blew_up))),
     element("p", { class: "result" }, `${total ?? ""} ${isCrowd ? mark : verdict}`),
-    asides && element("small", {}, truncate(asides, 30)),
+    asides && element("small", {}, truncate(asides, 60)),
   );
 }
