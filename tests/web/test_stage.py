@@ -268,10 +268,10 @@ def test_sound_comes_back_after_an_interruption(vic, visit):
 
 
 def test_a_roll_that_is_undone_leaves_and_last_nights_does_not_come_back(vic, visit):
-    vic.do("roll str --faces 3; end-session; note Night two")
+    vic.do("roll str --faces 3; end-session; scene Night two")
     stage = visit(motion="no-preference")
     expect(stage.locator("#show")).to_have_text("Night two")
     vic.text("roll dex 9 --faces 4,6,8,10,2")
     expect(stage.locator(".heading")).to_have_text("Vic Dexterity")
     vic.text("undo")
-    expect(stage.locator("#show")).to_have_text("Night two")
+    expect(stage.locator("#show")).to_have_text("Vic's roll was undone")
