@@ -58,6 +58,18 @@ def fight(table: Path) -> None:
     nsbu(table, "use Hero0")
 
 
+def goblin_fights(folder: Path) -> None:
+    for hero in ("Fighter", "Cleric", "Rogue", "Wizard"):
+        nsbu(folder / "goblins", f"new-character {hero} --like {hero}")
+    for table in ("horde", "turns"):
+        nsbu(folder / table, "new-character Wizard --like Wizard")
+    for number in range(50):
+        nsbu(folder / "battle", f"new-character Hero{number} --like Fighter")
+    for table, count in {"goblins": 6, "turns": 6, "horde": 50, "battle": 50}.items():
+        nsbu(folder / table, f"villain goblin --count {count}")
+    nsbu(folder / "turns", "turns start --seed 1")
+
+
 def with_effects(table: Path) -> None:
     """Create a hero with 20 effects: 5 apply to every roll, and 5 can be invoked on dex."""
     add_hero(table, "Vic")
@@ -129,9 +141,7 @@ if __name__ == "__main__":
     add_heroes(folder / "six", 6)
     add_heroes(folder / "hundred", 50)
     nsbu(folder / "hundred", "villain Goon --count 50")
-    for hero in ("Fighter", "Cleric", "Rogue", "Wizard"):
-        nsbu(folder / "goblins", f"new-character {hero} --like {hero}")
-    nsbu(folder / "goblins", "villain goblin --count 6")
+    goblin_fights(folder)
     crowd(folder / "crowd")
     campaign(folder / "long", heroes=50, length=20_000)
     campaign(folder / "epic", heroes=5, length=50_000)

@@ -5,6 +5,7 @@ Usage: python benchmarks/run.py [ROUNDS]
 This process imports none of nsbu, because a child's peak memory starts from its parent's.
 """
 
+import json
 import os
 import platform
 import shutil
@@ -29,9 +30,14 @@ COMPARISONS = [
     ("roll", "bare", "seconds", None),
     ("roll", "d20", "seconds", None),
     ("roll", "dice", "seconds", None),
-    ("roll in play", "bare", "seconds", 0.02),
+    ("roll in play", "bare", "seconds", 0.018),
     ("roll in fight", "roll in play", "seconds", 1.5),
     ("preview in fight", "bare", "seconds", 0.05),
+    ("attack, 100 characters", "bare", "seconds", 0.05),
+    ("preview of a spell on 50", "bare", "seconds", 0.1),
+    ("fireball on 6", "bare", "seconds", 0.1),
+    ("next, to a monster", "bare", "seconds", 0.05),
+    ("summary of the long table", "bare", "seconds", 0.25),
     ("refused line, 5 heroes", "bare", "seconds", 0.1),
     ("narrated line, 5 heroes", "bare", "seconds", 0.1),
     ("refused line, 100 seated", "bare", "seconds", 0.25),
@@ -51,10 +57,10 @@ COMPARISONS = [
     *((line, "roll", "seconds", 20) for line in EPIC),
     ("tap", "bare", "seconds", 0.25),
     ("terminal's roll", "bare", "seconds", 1.0),
-    ("tap to 12 pages", "bare", "seconds", 0.1),
+    ("tap to 12 pages", "bare", "seconds", 0.08),
     ("call to 12 pages", "bare", "seconds", 0.2),
     ("crowd's table", "bare", "seconds", 0.05),
-    ("crowd's tap", "bare", "seconds", 2),
+    ("crowd's tap", "bare", "seconds", 0.4),
     ("roll", "bare", "memory", 1.15),
     ("long roll", "roll", "memory", 1.15),
     ("long undo", "undo", "memory", 1.15),
@@ -160,7 +166,9 @@ def run_round(programs: dict[str, Case], environment: dict[str, str], with_slow:
         refused, narrated = subprocess.check_output(script, env=environment).split()
         costs[f"refused line, {size}"] = Cost(float(refused), 0)
         costs[f"narrated line, {size}"] = Cost(float(narrated), 0)
-    return costs
+    script = [sys.executable, HERE / "fight_lines.py", Path(table).parent]
+    steps = json.loads(subprocess.check_output(script, env=environment))
+    return costs | {name: Cost(seconds, 0) for name, seconds in steps.items()}
 
 
 def report(rounds: list[Round], idle: float) -> None:
