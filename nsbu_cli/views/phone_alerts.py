@@ -12,8 +12,9 @@ from nsbu_cli.common.name_matching import slug_to_title
 from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import PublicEvent
-from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
+from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
 from nsbu_cli.views.phrase_parts import ChangeKind, change_parts, describe_injury, roll_parts
+from nsbu_cli.views.player_phrases import describes_a_state
 
 _TEMPLATES: dict[ChangeKind, str] = {
     "damaged": "{cause} deals you {what}.",
@@ -21,7 +22,7 @@ _TEMPLATES: dict[ChangeKind, str] = {
     "healed": "{cause} heals you for {what}.",
     "injured": "{cause} gives you an injury: now {detail}.",
     "improved": "{cause} heals you: now {detail}.",
-    "recovered": "{cause} heals you: no injury.",
+    "recovered": "{cause} heals your injury.",
     "gained": "{cause} gives you {what}: {detail}.",
     "lost": "{what} has ended.",
 }
@@ -86,7 +87,12 @@ def _change_alerts(change: PublicCharacterChange, cause: str, command: str) -> I
     # An injury is logged both as a public event and as a difference.
     for item in dict.fromkeys((*change.sights, *change.differences)):
         if item.field != "effects" and (parts := change_parts(item)):
-            yield Alert(change.name, parts.fill(_TEMPLATES, cause=cause), parts.kind in _BAD_NEWS)
+            words = parts.fill(_TEMPLATES, cause=cause)
+            if parts.kind == "gained" and describes_a_state(parts):
+                words = f"You are now {parts.what}: {parts.detail}."
+            elif parts.kind == "recovered" and command == LoggedCommand.END_SESSION:
+                words = "Your injury heals before the next session."
+            yield Alert(change.name, words, parts.kind in _BAD_NEWS)
         match item:
             case Difference("tokens", _, int(before), int(after)) if after > before:
                 if command in ("award", "invoke"):

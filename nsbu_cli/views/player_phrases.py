@@ -15,13 +15,20 @@ from nsbu_cli.actions.players.player_view_types import (
 )
 from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.games.ruleset import InjuryLevel
-from nsbu_cli.rules.sheets.attacks import HP
+from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HIT_DICE, HP
 from nsbu_cli.rules.sheets.differences import Difference
+from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.rules.sheets.roll import RolledDamage
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
 from nsbu_cli.views.log_phrases import describe_dice, describe_difference, describe_roll
-from nsbu_cli.views.phrase_parts import PRESENT_TENSE, ChangeKind, change_parts, describe_injury
+from nsbu_cli.views.phrase_parts import (
+    PRESENT_TENSE,
+    ChangeKind,
+    ChangeParts,
+    change_parts,
+    describe_injury,
+)
 from nsbu_cli.views.phrases import (
     capitalize_first,
     describe_automatic_failure,
@@ -35,7 +42,8 @@ from nsbu_cli.views.public_event_phrases import describe_public_events
 # The differences that the story feed shows in the log's wording.
 _STORY_FIELDS = {"character", "away", "consequences", "purchases", "counters", "level"}
 _STORY_TEMPLATES: dict[ChangeKind, str] = PRESENT_TENSE | {"injured": "has an injury, now {detail}"}
-_RESULT_TITLES = {"buy": "New ability", "invoke": "Ability used", "spend_hit_die": "Hit die"}
+_RESULT_TITLES = {"buy": "New ability", "invoke": "Your ability", "spend_hit_die": "Hit die"}
+_HARMFUL_TERMS = {"disadvantage", "fails", "no-attacks", "foes-advantage"}
 
 
 class HeroStatus(NamedTuple):
@@ -84,6 +92,37 @@ def status_badges(sheet: PublicSheet) -> Iterator[str]:
     yield from (effect.name for effect in sheet.effects if effect.kind == "condition")
 
 
+def is_helpful(condition: Effect) -> bool:
+    """A condition with no terms, such as Grappled, is taken to be harmful."""
+    return bool(condition.does) and not any(
+        term.kind in _HARMFUL_TERMS or min((term.number, *term.dice)) < 0 for term in condition.does
+    )
+
+
+def describes_a_state(parts: ChangeParts) -> bool:
+    """Whether the name that was gained or lost can follow "is", as Prone can and Bless cannot."""
+    name = parts.what
+    is_adjective = name.endswith(("ed", "ing")) or name in ("Prone", "Invisible", "Unconscious")
+    return parts.kind in ("gained", "lost") and is_adjective and " " not in name
+
+
+def describe_outcome(result: PublicRollResult) -> str | None:
+    """What a death save, or a check to stabilize a friend, has done."""
+    roll, friend = result.record, result.outcome.roll.target
+    if roll.passed is None:
+        return None
+    if friend and not roll.is_attack:
+        return f"{friend.name} is {'stable, and no longer' if roll.passed else 'still'} dying."
+    if roll.check != DEATH_SAVE:
+        return None
+    if not result.sheet.is_at_zero_hp:
+        return "You are back up, with 1 hp." if result.outcome.roll.is_death_save else None
+    if roll.passed:
+        return "Three passes make you stable."
+    is_a_one = result.outcome.roll.ruling is None and [d.value for d in roll.chain[-1:]] == [1]
+    return "A 1 counts as two failures. " * is_a_one + "Three failures kill you."
+
+
 def describe_harm(roll: PublicRoll, sheet: PublicSheet) -> str | None:
     """The injury or stress that a roll caused and its effect, or None if it caused neither."""
     brought = (each for each in hero_statuses(sheet) if each.kind == roll.harm)
@@ -124,6 +163,7 @@ def summarize_changes(result: PublicChanges) -> tuple[str, list[str]]:
     lines = [*result.advice]
     title = lines.pop(0).removesuffix(".") if result.action == "cast" and lines else None
     for name, found in result.differences:
+        title = next((item.key for item in found if item.field == "used"), title)
         phrases = (
             _describe_hp_change(item) or _describe_change(item, result.action) for item in found
         )
@@ -231,8 +271,12 @@ def _describe_change(item: Difference, command: str) -> str:
             return f"uses {name}"
         case Difference("counters", name, None, after):
             return f"has {name} {after}"
+        case Difference("counters", name, _, str(after)) if name == HIT_DICE:
+            return f"has {after.replace('/', ' of ')} hit dice left"
         case Difference("effects") if command == "buy":
             return ""
     if parts := change_parts(item):
+        if describes_a_state(parts):
+            return f"is {'now' if parts.kind == 'gained' else 'no longer'} {parts.what}"
         return parts.fill(_STORY_TEMPLATES)
     return describe_difference(item) if item.field in _STORY_FIELDS else ""

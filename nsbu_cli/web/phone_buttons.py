@@ -32,6 +32,8 @@ _TAKE_HALF_SWITCH = {
     "words": "Half",
     "bars": [edge["name"] for edge in _ADVANTAGE_SWITCHES],
 }
+_SWITCHES_ABOUT = "Adv rolls twice and keeps the better, Dis the worse. DC is the total to reach."
+_TAKE_HALF_ABOUT = " Half takes half the die, without rolling."
 
 
 def buttons_payload(
@@ -69,6 +71,7 @@ def buttons_payload(
             if (why := counter_change_refusal(sheet, name))
         },
         "difficulties": list(rules.difficulties),
+        "switches_about": _SWITCHES_ABOUT + _TAKE_HALF_ABOUT * rules.may_take_half,
         "switches": [*_ADVANTAGE_SWITCHES, _TAKE_HALF_SWITCH]
         if rules.may_take_half
         else _ADVANTAGE_SWITCHES,
@@ -76,7 +79,7 @@ def buttons_payload(
 
 
 def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObject:
-    call, lead = call_view.call, "who has" if call_view.call.versus else "against"
+    call, lead = call_view.call, "who rolled" if call_view.call.versus else "against"
     rival = "" if call_view.rivals_total is None else f", {lead} {call_view.rivals_total}"
     return {
         "id": call.id,
@@ -95,9 +98,11 @@ def _called_roll_button(call_view: HeroCallView, sheet: PublicSheet) -> JsonObje
 def _cast_control(sheet: PublicSheet, *, is_off: bool) -> JsonObject:
     own = sheet.spellcasting
     names = [*(own.spells if own else ()), "Potion of Healing"]
+    # A healing effect of a spell's name counts its uses, so it is offered in the spell's place.
+    held = {effect.name.lower() for effect in sheet.effects if effect.gives_hp}
     return {
         "spells": names,
-        "spell_list": [_spell_button(name, sheet) for name in names],
+        "spell_list": [_spell_button(name, sheet) for name in names if name.lower() not in held],
         "needs_ability": own is None,
         "is_off": is_off or not sheet.can_act,
     }
@@ -119,7 +124,7 @@ def _spell_button(name: str, sheet: PublicSheet) -> JsonObject:
 
 def _death_save_button(sheet: PublicSheet) -> JsonObject:
     saves = sheet.death_saves
-    note = f"On your turn · {saves.passes} passed, {saves.failures} failed"
+    note = f"{saves.passes} passed, {saves.failures} failed · three failures kill"
     return {"check": DEATH_SAVE, "words": "Roll a death save", "note": note}
 
 

@@ -34,7 +34,9 @@ from nsbu_cli.views.player_phrases import (
     describe_group_saves,
     describe_harm,
     describe_open_verdict,
+    describe_outcome,
     hero_statuses,
+    is_helpful,
     status_badges,
     summarize_changes,
     summarize_group_roll,
@@ -63,6 +65,7 @@ def table_payload(snapshot: TableSnapshot) -> JsonObject:
         "order": [{"character": t.name} for t in snapshot.turns.order]
     }
     turns["next"] = snapshot.turns.following
+    turns["skipped"] = [turn.name for turn in snapshot.turns.order if not turn.can_act]
     turns["is_settled"] = snapshot.is_order_settled
     games: list[Ruleset] = []  # Heroes with the same ruleset share a guide.
     for sheet in (sheet for sheet in snapshot.heroes.values() if sheet.ruleset not in games):
@@ -182,6 +185,7 @@ def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     texts = {"harm_words": harm, "wait_words": wait, "lessons": dict(tips_for_roll(result))}
     own_dice = result.outcome.roll.damage if result.record.is_attack else None
     texts["damage_words"] = describe_damage_dice(result.record, own_dice)
+    texts["outcome_words"] = describe_outcome(result)
     texts["verdict_words"] = describe_open_verdict(result)
     closing = f"Paying closes your own {result.record.label} roll: you can spend no more on it."
     return roll_payload(result.record) | ways_out | texts | {"closing_words": closing}
@@ -206,6 +210,7 @@ def _hero_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
         "shop": shop_payload(sheet, [hero for hero in snapshot.heroes.values() if not hero.away]),
         "conditions": [condition._asdict() for condition in hero_statuses(sheet)],
         "badges": [*status_badges(sheet)],
+        "helpful": [e.name for e in sheet.effects if e.kind == "condition" and is_helpful(e)],
         "words": sheet.ruleset.terminology._asdict(),
         "health": _health_payload(sheet),
         "ending": _ending_payload(sheet, snapshot),
@@ -225,7 +230,7 @@ def _ending_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject |
     if not (night := snapshot.ended_session):
         return None
     return {
-        "title": f"Night {night.number} is over",
+        "title": f"Session {night.number} is over",
         "awards": [f"{title}: {name}, {deed}" for title, name, deed in session_awards(night)],
         "lines": [*describe_session_end(sheet, night.endings.get(sheet.name, ()))],
     }

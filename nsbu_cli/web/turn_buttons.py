@@ -54,7 +54,10 @@ def turn_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
 def _rest_payload(options: TurnOptions) -> JsonObject:
     sheet = options.sheet
     if refusal := options.why_no_hit_die():
-        return {"words": f"You take a short rest. {refusal}", "hit_die": None}
+        why = str(refusal).replace(f"{sheet.name}'s ", "Your ", 1)
+        why = why.replace(f"{sheet.name} has ", "You have ", 1)
+        why = why.replace(f"{sheet.name} is ", "You are ", 1)
+        return {"words": f"You take a short rest. {why}", "hit_die": None}
     healing = f"d{sheet.hit_die}{sheet.all_bonuses['con']:+}".removesuffix("+0")
     about = f"It heals {healing}. You have {sheet.counters[HIT_DICE].value} left."
     return {

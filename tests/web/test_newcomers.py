@@ -107,7 +107,7 @@ def test_a_guests_own_hero_has_a_hit_die_and_several_weapons(nsbu, visit):
         (["track jo hp -2 from lurker"], "The GM deals you 2 damage."),
         (
             ["gain jo Poisoned from ogre"],
-            "Ogre gives you Poisoned: disadvantage on checks and attacks.",
+            "You are now Poisoned: disadvantage on checks and attacks.",
         ),
         (["give jo 2 tokens"], "The GM gives you 2 tokens."),
         (["liv invoke salve for jo"], "Liv heals you for 3 hp."),
@@ -132,7 +132,7 @@ def test_a_player_is_told_what_was_done_to_them_and_by_whom(nsbu, served, lines,
         (None, "injure liv", "gives you an injury: now mild", "has an injury, now mild"),
         ("mild", "injure liv", "gives you an injury: now moderate", "has an injury, now moderate"),
         ("moderate", "heal liv", "heals you: now mild", "is a little better: mild injury"),
-        ("mild", "heal liv", "heals you: no injury", "is healed"),
+        ("mild", "heal liv", "heals your injury", "is healed"),
     ],
 )
 def test_a_phone_reports_an_injury_or_a_heal_once(nsbu, served, before, line, alert, story):

@@ -171,7 +171,7 @@ def test_a_classic_scene_from_an_empty_table(nsbu, served, visit):
         "villain Krull", "award 60 vic", "edit jen die tough=d20 house-rule d20_repeats=false"
     )
     nsbu.play("ask krull brawl half +20 vs jen")
-    answer(jen, "jen", "Tough against Krull, who has 22")
+    answer(jen, "jen", "Tough against Krull, who rolled 22")
     expect(stage.locator(".winner")).to_have_text("Krull wins")
     vic.get_by_role("button", name="Help Jen").click()
     vic.get_by_role("button", name="pass (100%)").click()

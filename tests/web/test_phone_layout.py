@@ -39,6 +39,24 @@ def test_a_turn_comes_into_sight_and_is_ended(fight, visit):
     expect(button(phone, "End turn")).to_have_count(0)
 
 
+def test_a_result_leaves_end_turn_in_sight_and_closes_with_the_turn(fight, visit):
+    fight.do("next; track hp 0 -c 'goblin 1'")
+    phone = visit("Sera", size=SMALL)
+    expect(phone.locator(".order s")).to_have_text(["Goblin 1"])
+    button(phone, "d100").click()
+    button(phone.locator("#bar"), "End turn").click()
+    expect(phone.locator("#tray")).to_be_hidden()
+
+
+def test_the_dying_are_listed_first_and_described_once(fight, visit):
+    fight.do("next; track hp 0 -c pip; track hp 3 -c sera")
+    fight.play("new fighter Zed", "zed hp 0", "pip hp 1")
+    phone = visit("Sera", size=SMALL)
+    button(phone, "Use Cure Wounds").click()
+    expect(phone.locator(".target").first).to_contain_text("Zed")
+    assert phone.locator(".target").first.inner_text().count("dying") == 1
+
+
 def test_a_call_a_death_save_and_a_rest_need_no_scrolling(fight, visit):
     phone = visit("Sera", size=SMALL)
     button(phone, "d100").click()

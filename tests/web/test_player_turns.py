@@ -154,6 +154,30 @@ def test_unused_help_ends(fight, served, later):
     assert "Helped" not in effects(fight, "wyn")
 
 
+def test_a_healing_effect_replaces_its_spell_and_heals_its_holder(nsbu, served):
+    nsbu.play("new cleric Sera", "sera hp 1")
+    sera = hero(served, "Sera")
+    assert "Cure Wounds" not in [each["name"] for each in sera["casting"]["spell_list"]]
+    has(sera["powers"][0], name="Cure Wounds", allies=["Sera"])
+    answer = served.post("invoke", character="Sera", name="Cure Wounds", **{"for": "Sera"}).json()
+    assert (answer["title"], answer["counters"]["hp"]["value"] > 1) == ("Cure Wounds", True)
+
+
+def test_a_death_save_and_a_medicine_check_say_what_they_did(fight, served):
+    fight.do("track hp 0 -c wyn; roll death-save --faces 1 -c wyn")
+    words = "A 1 counts as two failures. Three failures kill you."
+    has(hero(served, "Wyn")["roll"], outcome_words=words)
+    roll = press(served, "Pip", actions(served, "Pip")["Stabilize Wyn"], faces=[1])
+    has(roll, outcome_words="Wyn is still dying.")
+
+
+def test_helpful_conditions_are_marked(fight, served):
+    fight.do(
+        "; ".join(f"gain {c} -c pip" for c in ("Bless", "Bane", "Dodging", "Prone", "Charmed"))
+    )
+    has(hero(served, "Pip"), helpful=["Bless", "Dodging"])
+
+
 def test_a_rest_outlasts_the_feed(fight, served):
     fight.do("turns end; track hp 1 -c wyn; rest --short --all" + "; note Talk" * 21)
     assert hero(served, "Wyn")["rest"]["hit_die"]

@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urljoin
 
 import pytest
 
@@ -264,9 +266,13 @@ def test_a_page_that_stops_reading_is_dropped(nsbu):
     assert asyncio.run(flood()) == (True, 1)
 
 
-def test_the_pages_are_small_and_name_no_other_host(served):
-    files = ["", "stage", "common.css", "player.css", "stage.css", "icon.svg"]
-    files += [f"{name}.js" for name in ("dom", "dice", "api-client", "player", "stage")]
+def test_the_stage_is_small_and_names_no_other_host(served):
+    files = ["stage", "common.css", "stage.css", "icon.svg", "unsupported-browser.js", "stage.js"]
+    for name in files:  # The list grows by each module's imports.
+        source = served.request("GET", name, "").raise_for_status().text
+        found = re.findall(r'from "(\.[^"]+)"', source)
+        files += {urljoin(name, each) for each in found} - {*files}
+    assert "stage/main-panel.js" in files
     text = "".join(served.request("GET", f, "").raise_for_status().text for f in files)
     assert len(text.encode()) < 100_000
     assert "://" not in text.replace("http://www.w3.org/2000/svg", "")

@@ -9,6 +9,7 @@ export function element(tag, attributes = {}, ...children) {
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
+    else if (name === "disabled") node.disabled = value;
     else if (value !== undefined) node.setAttribute(name, value);
   }
   return setChildren(node, children);

@@ -13,7 +13,8 @@ import { showNotice } from "./phone/send-action.js";
 import { deferWhilePressed, updateButtonGuards } from "./phone/button-guard.js";
 import { drawMoment, requestsOf } from "./phone/moment.js";
 import { drawTabs } from "./phone/tabs.js";
-import { drawTray, trayStateAfterUpdate } from "./phone/tray.js";
+import { drawTray } from "./phone/tray.js";
+import { trayStateAfterUpdate } from "./phone/tray-updates.js";
 
 const ALERT_MS = 12000; // The player may not have been looking.
 const RESULT_TRAYS = ["roll", "dice", "helped", "result"];
@@ -34,12 +35,13 @@ function draw() {
   updateButtonGuards();
 }
 
-// Brings a new request into sight. An old result makes way for it, and an open question stays.
-function stateForNewRequest(before, hero) {
-  if (requestsOf(hero).every((request) => requestsOf(before).includes(request))) return {};
-  scrollTo(0, 0);
-  const isOldResult = !state.isAnimating && !state.pending && RESULT_TRAYS.includes(state.tray?.kind);
-  return { tab: "roll", tray: isOldResult ? null : state.tray };
+// Brings a new request into sight. That, a new turn, a fall or a rest closes an old result.
+function stateForNewRequest(before, hero, changes) {
+  const isAsked = requestsOf(hero).some((request) => !requestsOf(before).includes(request));
+  const hasMovedOn = hero?.health.is_down > before?.health.is_down || changes.some((item) => item.text && ["next", "rest"].includes(item.command));
+  if (isAsked) scrollTo(0, 0);
+  const isOld = (hasMovedOn || (isAsked && !state.pending)) && !state.isAnimating && RESULT_TRAYS.includes(state.tray?.kind);
+  return { ...(isAsked && { tab: "roll" }), ...(isOld && { tray: null }) };
 }
 
 // The tray may grow until it reaches the header.
@@ -52,7 +54,7 @@ pollUpdates(
     state.table = table;
     const hero = selectedHero();
     const { notice, ...tray } = trayStateAfterUpdate(before, hero, changes);
-    setState({ ...stateForNewRequest(before, hero), ...tray });
+    setState({ ...stateForNewRequest(before, hero, changes), ...tray });
     if (notice) showNotice(notice, ALERT_MS);
     const alerts = changes.flatMap((item) => item.alerts).filter((alert) => before && alert.name === hero?.name);
     if (alerts.length) showNotice({ words: alerts.slice(-2).map((alert) => alert.words).join("\n"), isBad: alerts.some((alert) => alert.is_bad) }, ALERT_MS);

@@ -1,5 +1,3 @@
-// The button that answers the GM's call for a roll.
-
 import { byId, captioned, element, redraw } from "../dom.js";
 import { rollOrAskForTarget, roll } from "./roll-buttons.js";
 import { setState, DEFAULT_ROLL_OPTIONS, selectedEffects, rollFields, state, allApplyToCheck } from "./state.js";

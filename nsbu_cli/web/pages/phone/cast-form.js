@@ -4,7 +4,7 @@ import { captioned, element } from "../dom.js";
 import { DEFAULT_ROLL_OPTIONS, setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
 import { guardedButton } from "./button-guard.js";
-import { chooseTargets } from "./tray.js";
+import { chooseTargets } from "./tray-targets.js";
 
 const HIGHEST_LEVEL = 9;
 const isAid = (spell) => spell.aims_at !== "foes";
@@ -12,7 +12,7 @@ const isAid = (spell) => spell.aims_at !== "foes";
 export function castButtons({ casting: { spell_list: spells, is_off: isOff } }) {
   const tile = (kind, title, listed) => {
     const click = () => setState({ tray: { kind: "cast", title, names: listed.map((spell) => spell.name) } });
-    return element("button", { class: `tile ${kind}`, disabled: isOff ? "" : undefined, click }, captioned(title, listed.map((spell) => spell.name).join(", ")));
+    return listed[0] && element("button", { class: `tile ${kind}`, disabled: isOff, click }, captioned(title, listed[0].name + (listed[1] ? ` and ${listed.length - 1} more` : "")));
   };
   return [!spells.every(isAid) && tile("magic", "Cast a spell", spells), tile("aid", "Heal or aid", spells.filter(isAid))];
 }

@@ -1,5 +1,3 @@
-// The list from which a player picks their hero.
-
 import { byId, element, redraw } from "../dom.js";
 import { setState, state, selectHero } from "./state.js";
 import { guardedButton, suspendAllButtons } from "./button-guard.js";

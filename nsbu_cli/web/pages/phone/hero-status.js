@@ -3,14 +3,14 @@
 import { byId, chip, element, formatCount, formatCounter, redraw } from "../dom.js";
 import { state, selectHero } from "./state.js";
 
-function healthBar({ health: { fraction } }) {
+export function healthBar({ health: { fraction } }) {
   if (fraction === null) return null;
   const fill = element("i", { class: fraction > 0.5 ? "good" : "bad" });
   fill.style.width = `${fraction * 100}%`;
   return element("span", { class: "meter" }, fill);
 }
 
-const statusChips = ({ badges, health }) => (badges.length ? badges.map((words) => chip(words, words.startsWith("hp ") ? "" : "hurt")) : [chip(health.words)]);
+const statusChips = ({ badges, health, helpful }) => (badges.length ? badges.map((words) => chip(words, words.startsWith("hp ") ? "" : helpful.includes(words) ? "good" : "hurt")) : [chip(health.words)]);
 
 export function drawHeroStatus(hero) {
   if (state.isAnimating) return;
@@ -33,7 +33,7 @@ function drawParty() {
   const { characters, turns, counters, foe_conditions: conditions, foes, no_foe_words: noFoe } = state.table;
   const member = (name, aside, ...status) =>
     element("div", { class: "card member", "aria-current": name === turns?.current }, element("div", { class: "row" }, element("b", {}, name), element("small", {}, aside)), element("p", { class: "state" }, status));
-  const heroes = characters.map(({ name, tokens, words, health, badges }) => ({ name, tokens: formatCount(tokens, words.token), health, badges }));
+  const heroes = characters.map(({ name, tokens, words, health, badges, helpful }) => ({ name, tokens: formatCount(tokens, words.token), health, badges, helpful }));
   redraw(byId("tab-party"), [heroes, turns, counters, conditions, foes, noFoe], () => [
     element("h2", {}, "The party"),
     heroes.map((hero) => member(hero.name, hero.tokens, healthBar(hero), ...statusChips(hero))),

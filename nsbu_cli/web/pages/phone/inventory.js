@@ -46,7 +46,6 @@ function effectRow(hero, power) {
   return element("div", { class: "card row" }, element("span", {}, captioned(power.name, power.words)), use);
 }
 
-// An effect for an ally first asks which ally.
 export function useEffectButton(hero, power, attributes, ...words) {
   const body = power.use === "after" ? { name: power.name, roll: hero.roll?.id } : { name: power.name };
   const click = (key) => (power.allies ? setState({ tray: { kind: "allies", body } }) : sendAction(key, "invoke", body));

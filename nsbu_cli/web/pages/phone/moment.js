@@ -1,4 +1,4 @@
-// What the table asks of the hero now: their turn, a rest, free picks or the end of the night.
+// The hero's turn, rest, free picks and ending.
 
 import { byId, captioned, element, redraw } from "../dom.js";
 import { setState, state } from "./state.js";
@@ -10,7 +10,7 @@ export const requestsOf = (hero) => [hero?.call?.id, ...["has_turn", "death_save
 
 export function serverButton(hero, { words, about, route, body, is_off: isOff }, kind = "tile") {
   const click = (key) => sendAction(key, route, body);
-  return guardedButton(JSON.stringify([hero.id, route, body]), { class: kind, isOff, click }, captioned(words, about));
+  return guardedButton(JSON.stringify([hero.id, route, body, about]), { class: kind, isOff, click }, captioned(words, about));
 }
 
 export const shopButton = (words, kind) => element("button", { class: kind, click: () => setState({ tray: { kind: "shop" } }) }, words);
@@ -38,10 +38,10 @@ export function drawMoment(hero) {
 }
 
 // The order starts with whoever is up, so that the turns that come next are in sight.
-function turnCard(hero, { order, current, next, round }) {
+function turnCard(hero, { order, current, next, round, skipped }) {
   const names = order.map((turn) => turn.character);
   const start = Math.max(names.indexOf(current), 0);
-  const place = (name) => element("li", { class: name === hero.name ? "chip me" : "chip", "aria-current": name === current }, name);
+  const place = (name) => element("li", { class: name === hero.name ? "chip me" : "chip", "aria-current": name === current }, skipped.includes(name) ? element("s", {}, name) : name);
   return element(
     "div",
     { class: `card stack turn${hero.has_turn ? " mine" : ""}` },

@@ -33,7 +33,7 @@ export function drawChecks(hero) {
   const facts = [hero.id, buttons];
   redraw(byId("dice"), facts, () =>
     buttons.filter((each) => each.is_die).map((each) =>
-      button(each, dieShape(each.die, each.die.slice(1)), each.label, each.bonus !== 0 && ` ${formatSigned(each.bonus)}`),
+      button(each, dieShape(each.die, each.die.slice(1)), each.label, each.bonus !== 0 && element("div", {}, formatSigned(each.bonus))),
     ),
   );
   redraw(byId("checks"), facts, () =>
@@ -51,12 +51,13 @@ export function rollOrAskForTarget(key, check, label) {
 }
 
 function attackButton(hero, { check, label, words, save, isOff, needs_casting: needsCasting }) {
-  const click = (key) => (save || needsCasting ? setState({ tray: { kind: needsCasting ? "cast" : "saveTargets", check, label, ticked: [] } }) : rollOrAskForTarget(key, check, label));
+  const click = (key) => (save || needsCasting ? setState({ tray: { kind: needsCasting ? "cast" : "saveTargets", check, label } }) : rollOrAskForTarget(key, check, label));
   return guardedButton(`roll ${hero.id} ${check}`, { class: "tile attack", isOff, click }, captioned(label, words));
 }
 
 function drawRollOptions(hero) {
   const { dc, difficulty, switches } = state.rollOptions;
+  byId("legend").textContent = hero.switches_about;
   byId("difficulty").hidden = !hero.difficulties.length;
   redraw(byId("difficulty"), hero.difficulties, (names) => [
     element("option", { value: "" }, "difficulty"),
@@ -71,7 +72,7 @@ function drawRollOptions(hero) {
   const pressed = selectedEffects(hero);
   const left = hero.tokens - pressed.reduce((sum, power) => sum + power.price, 0);
   const toggle = (words, isOn, isOff, click, title) =>
-    element("button", { class: "toggle", "aria-pressed": isOn, disabled: isOff ? "" : undefined, title, click }, words);
+    element("button", { class: "toggle", "aria-pressed": isOn, disabled: isOff, title, click }, words);
   const powerToggle = (power) => {
     const isOn = pressed.includes(power);
     const others = pressed.filter((each) => each !== power).map((each) => each.name);
@@ -107,10 +108,7 @@ export async function roll(key, check, versus = byId("versus").value) {
   if (await sendAction(key, "roll", body)) setState({ rollOptions: DEFAULT_ROLL_OPTIONS });
 }
 
-async function rollExpression(key, expression) {
-  const thrown = await sendAction(key, "dice", { expression });
-  if (thrown) setState({ tray: { kind: "dice", thrown } });
-}
+const rollExpression = (key, expression) => sendAction(key, "dice", { expression });
 
 for (const id of ["dc", "difficulty", "versus"]) byId(id).addEventListener("input", () => setRollOptions({ dc: "", difficulty: "", versus: "", [id]: byId(id).value }));
 byId("quick").append(...QUICK_DICE.map((die) => guardedButton(die, { click: (key) => rollExpression(key, die) }, die)));

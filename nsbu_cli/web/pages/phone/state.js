@@ -7,8 +7,8 @@ export const state = {
   heroId: loadSetting("seat"), // Unlike the name, the id survives a rename.
   isJoining: false,
   tab: "roll",
-  rollOptions: DEFAULT_ROLL_OPTIONS, // For the next roll.
-  tray: null, // What the tray shows. Its `kind` is a key of TRAY_VIEWS.
+  rollOptions: DEFAULT_ROLL_OPTIONS,
+  tray: null, // What the tray shows. Its `kind` is a key of VIEWS.
   lastRollUpdate: null, // The last change to the hero's roll. Only this says who paid.
   isAnimating: false, // While dice are rolling, nothing that reveals the result is redrawn.
   pending: null, // The key of the button whose request is in flight.
@@ -54,7 +54,6 @@ function loadSetting(key) {
   }
 }
 
-// The effects that the player has selected for the next roll.
 export const selectedEffects = (hero) => availableEffects(hero).filter((power) => state.rollOptions.effects.includes(power.name));
 
 export function availableEffects(hero) {

@@ -1,5 +1,3 @@
-// The tabs at the bottom of the page.
-
 import { byId, element, redraw } from "../dom.js";
 import { requestsOf } from "./moment.js";
 import { setState, state } from "./state.js";

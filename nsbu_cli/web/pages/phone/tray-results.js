@@ -9,9 +9,7 @@ import { guardedButton } from "./button-guard.js";
 
 let currentLesson;
 
-// Shows the answer to any action.
 export function openResult(answer) {
-  if (!answer) return;
   const { title, lines } = answer;
   const rolls = answer.chain ? [answer] : answer.rolls ?? [];
   const isOwnRoll = rolls.some((each) => each.character === selectedHero()?.name);
@@ -40,10 +38,11 @@ export function ownRoll({ roll }) {
   return lastRollUpdate?.id === roll.id ? { ...roll, details: lastRollUpdate.details, moments: lastRollUpdate.moments } : roll;
 }
 
-function rollChoices({ choices = [], harm_words: harm, wait_words: wait }) {
+function rollChoices({ choices = [], outcome_words: outcome, harm_words: harm, wait_words: wait }) {
   const helpers = choices.map((choice) => choice.body.from).filter(Boolean);
   const button = ({ route, body, words }) => guardedButton(JSON.stringify([route, body]), { class: "way-out", click: (key) => sendAction(key, route, body) }, words);
   return [
+    lineList(outcome && [outcome]),
     harm && element("p", { class: "hurt" }, harm),
     choices.filter((choice) => !choice.body.from).map(button),
     wait && element("small", {}, wait),

@@ -1,6 +1,7 @@
 // The tray's lists of targets, with friends' health and everyone's conditions.
 
 import { byId, element, formatCount } from "../dom.js";
+import { healthBar } from "./hero-status.js";
 import { roll } from "./roll-buttons.js";
 import { setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
@@ -12,21 +13,21 @@ export function chooseTargets(options) {
   setState({ tray: { ...options, kind: "chooseTargets", chosen: [] } });
 }
 
+const heroNamed = (name) => state.table.characters.find((hero) => hero.name === name);
+const isDown = (name) => Boolean(heroNamed(name)?.health.is_down);
+
 function targetLabel(name) {
-  const friend = state.table.characters.find((hero) => hero.name === name);
+  const friend = heroNamed(name);
   const health = friend?.health;
-  const conditions = friend ? friend.badges.filter((words) => !words.startsWith("hp ")) : state.table.foe_conditions[name] ?? [];
-  const words = [...new Set([health?.words, ...conditions])].filter(Boolean).join(", ");
-  const fill = element("i");
-  fill.style.width = `${100 * health?.fraction}%`;
-  const meter = typeof health?.fraction === "number" && element("span", { class: `meter ${health.fraction > 0.5 ? "good" : "bad"}` }, fill);
-  return [name, element("small", { class: health?.is_down ? "hurt" : undefined }, words), meter];
+  const conditions = friend ? friend.badges.filter((words) => !words.startsWith("hp ") && !health.words.toLowerCase().includes(words)) : state.table.foe_conditions[name] ?? [];
+  const words = [health?.words, ...conditions].filter(Boolean).join(", ");
+  return [name, element("small", { class: health?.is_down ? "hurt" : undefined }, words), friend && healthBar(friend)];
 }
 
 export function targetList(_, tray) {
   const { title, friends, foes, most, send, chosen = [], repeats, extra } = tray;
   const listed = (wanted, all) => (wanted === true ? all : wanted || []);
-  const names = [...listed(foes, state.table.foes), ...listed(friends, state.table.characters.filter((hero) => !hero.away).map((hero) => hero.name))];
+  const names = [...listed(foes, state.table.foes), ...listed(friends, state.table.characters.filter((hero) => !hero.away).map((hero) => hero.name))].sort((a, b) => isDown(b) - isDown(a));
   const picked = chosen.filter((name) => names.includes(name));
   const isFull = picked.length === most;
   const pick = (list) => () => setState({ tray: { ...state.tray, chosen: list } });
@@ -39,9 +40,9 @@ export function targetList(_, tray) {
     const count = picked.filter((each) => each === name).length;
     const fewer = pick(picked.filter((each, index) => index !== picked.indexOf(name)));
     const removes = count > 0 && !repeats;
-    const attributes = { class: "target", "aria-pressed": count > 0, "data-count": repeats && count ? count : undefined, disabled: isFull && !count ? "" : undefined };
+    const attributes = { class: "target", "aria-pressed": count > 0, "data-count": repeats && count ? count : undefined, disabled: isFull && !count };
     const button = element("button", { ...attributes, "data-repeats": repeats ? "" : undefined, click: removes ? fewer : pick(isFull ? picked : [...picked, name]) }, targetLabel(name));
-    return repeats ? element("div", { class: "row" }, button, element("button", { "aria-label": `One fewer at ${name}`, disabled: count ? undefined : "", click: fewer }, "−")) : button;
+    return repeats ? element("div", { class: "row" }, button, element("button", { "aria-label": `One fewer at ${name}`, disabled: !count, click: fewer }, "−")) : button;
   };
   const words = picked.length ? `Confirm ${most ? `${picked.length} of ${most}` : formatCount(picked.length, "target")}` : `Choose ${most ? `up to ${most}` : "the targets"}`;
   const choices = () => [

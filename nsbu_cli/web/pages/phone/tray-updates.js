@@ -1,5 +1,3 @@
-// Decides what an update from the server does to the tray.
-
 import { countDiceAlreadyShown } from "../dice.js";
 import { state } from "./state.js";
 

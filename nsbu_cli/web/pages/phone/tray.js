@@ -2,15 +2,12 @@
 
 import { byId, setChildren, element, redraw } from "../dom.js";
 import { castTray } from "./cast-form.js";
+import { serverButton } from "./moment.js";
 import { selectedHero, setState, state } from "./state.js";
 import { helpRequests, helpRequestsFor, shop } from "./tray-payments.js";
 import { confirm, face } from "./tray-questions.js";
 import { dice, helped, ownRoll, result, roll } from "./tray-results.js";
 import { allies, saveTargets, targetList, targets } from "./tray-targets.js";
-
-export { openResult } from "./tray-results.js";
-export { chooseTargets } from "./tray-targets.js";
-export { trayStateAfterUpdate } from "./tray-updates.js";
 
 const VIEWS = { roll, helped, dice, result, face, confirm, helpRequests, shop, targets, saveTargets, allies, chooseTargets: targetList, cast: castTray };
 
@@ -18,7 +15,7 @@ let shownDiceId; // Identifies the roll whose dice are in the tray.
 
 const lastResult = (hero) => (state.lastResult?.heroId === hero.id ? state.lastResult : null);
 
-export function reopenTray() {
+function reopenTray() {
   setState({ tray: lastResult(selectedHero())?.tray ?? { kind: "roll" } });
 }
 
@@ -31,7 +28,7 @@ export function drawTray(hero) {
   if (content?.id !== shownDiceId) showDice(content);
   const facts = content && !state.isAnimating && [state.tray.kind, content.facts];
   redraw(byId("choices"), facts, () => facts && content.choices?.());
-  drawBar(hero);
+  drawBar(hero, content?.again);
 }
 
 async function showDice(content) {
@@ -43,21 +40,22 @@ async function showDice(content) {
   if (shownDiceId === id) setState({ isAnimating: false });
 }
 
-// These buttons spend nothing, so they need no guard.
-function drawBar(hero) {
+function drawBar(hero, hasResult) {
   byId("bar").hidden = !hero;
   if (!hero) return;
   const [own, last] = [ownRoll(hero), lastResult(hero)];
   const other = last && !(own && last.tray.kind === "roll") && last.title;
   const ownWords = own && (hero.roll || !other) && `${own.label} ${own.total ?? ""} ${own.verdict}`;
   const friends = helpRequestsFor(hero).map((request) => request.roll.character);
+  const endTurn = hasResult && hero.end_turn; // The tray may cover the turn's card.
   const button = (words, click, attributes) => element("button", { ...attributes, click }, words);
   const open = (tray) => () => setState({ tray });
-  redraw(byId("bar"), [Boolean(state.tray), ownWords, other, friends], () => [
+  redraw(byId("bar"), [Boolean(state.tray), ownWords, other, friends, endTurn], () => [
     state.tray ? button("Close ▼", open(null)) : [
       ownWords && button(`${ownWords} ▲`, other ? open({ kind: "roll" }) : reopenTray),
       other && button(`${other} ▲`, reopenTray),
     ],
+    endTurn && serverButton(hero, { ...endTurn, about: "" }, "primary"),
     friends.length > 0 && button(`Help ${friends.join(", ")}`, open({ kind: "helpRequests" }), { class: "plea" }),
   ]);
 }
