@@ -33,9 +33,9 @@ def test_a_healer_sees_health_and_is_told_the_amount(fight, visit):
     fight.do("edit wyn --hp 90; track hp 1 -c wyn")
     phone = visit("Sera")
     button(phone, "Heal or aid").click()
-    for name in ("Cure Wounds", "1/90"):
+    for name in ("Healing Word", "1/90"):
         button(phone.locator("#tray"), name).click()
-    expect(phone.locator("#feed")).to_contain_text("Cure Wounds")
+    expect(phone.locator("#feed")).to_contain_text("Healing Word")
     healed = fight.json("show wyn")["counters"]["hp"]["value"] - 1
     expect(phone.locator("#roll")).to_contain_text(str(healed))
 
