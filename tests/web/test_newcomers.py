@@ -170,7 +170,11 @@ def test_no_effect_is_described_in_its_terms(nsbu, served, rules):
 
 def test_a_guest_gives_their_own_numbers_and_can_fight(nsbu, served):
     sheet = served.post("join", name="Jo", hp=11, ac=14, attacks={"Axe": "+4,1d8+2"}).json()
-    assert sheet["counters"] == {"hp": {"value": 11, "max": 11}, "ac": {"value": 14}}
+    assert sheet["counters"] == {
+        "hp": {"value": 11, "max": 11},
+        "ac": {"value": 14},
+        "hit-dice": {"value": 1, "max": 1},
+    }
     has(nsbu.json("roll axe --dc 9 --faces 10 -c jo"), total=14, passed=True)
 
 

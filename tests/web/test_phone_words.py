@@ -136,7 +136,10 @@ def test_a_caster_is_told_what_a_spell_did(sera, served):
     assert "4d6 radiant rolled" in line
     spells = {each["name"]: each for each in hero(served, "Sera")["casting"]["spell_list"]}
     has(
-        spells["Healing Word"], about="It heals 1d4+2 hit points.", aims_at="friends", most_targets=1
+        spells["Healing Word"],
+        about="It heals 1d4+2 hit points.",
+        aims_at="friends",
+        most_targets=1,
     )
     assert spells["Bless"]["about"].endswith("Bless: Saves and your attacks get +1d4.")
 
