@@ -15,7 +15,7 @@ from nsbu_cli.parser.fight_names import spell_spellings
 from nsbu_cli.parser.matching import FAULT, Doubt, Matcher
 from nsbu_cli.parser.names import known_effects
 from nsbu_cli.parser.outcomes import NotUnderstood, Question
-from nsbu_cli.parser.scope import PROSE, Cursor
+from nsbu_cli.parser.scope import MOST_CHOICES, PROSE, Cursor
 from nsbu_cli.parser.vocabulary import (
     NEGATIONS,
     grammar_words,
@@ -24,7 +24,6 @@ from nsbu_cli.parser.vocabulary import (
     verbs,
 )
 
-_MOST_CHOICES = 6
 _MOST_FORMS = 3
 _UNKNOWN_CODES = ("character", "check", "effect", "counter", "game", "difficulty")
 _HOW_TO_ADD = {"effect": " To invent one, use gain.", "counter": " To start one, use track."}
@@ -66,7 +65,7 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
         word, meant = next(iter(corrected.values()))
         problem = _unknown_value(doubt) if doubt else f"I don't understand {quoted(word)}."
         message = f"{problem} Did you mean {meant}?"
-        failure = Question(message, [*corrected][:_MOST_CHOICES], failure.code, word)
+        failure = Question(message, [*corrected][:MOST_CHOICES], failure.code, word)
     return failure._replace(colours=colours_of(line, [furthest]))
 
 
@@ -91,7 +90,7 @@ def ask_about(parser: LineParser, doubt: Doubt) -> Question | NotUnderstood:
         choices, code = [word for word, _ in kind.suggest(doubt.cursor)], ErrorCode.MISUSE
     lines = [line.replaced(start, end, choice) for choice in choices]
     word = line.tokens[start].text if typed else None
-    return Question(question, lines if len(lines) <= _MOST_CHOICES else [], code, word)
+    return Question(question, lines if len(lines) <= MOST_CHOICES else [], code, word)
 
 
 def _unknown_value(doubt: Doubt) -> str:

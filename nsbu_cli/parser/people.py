@@ -12,7 +12,16 @@ from nsbu_cli.common.name_matching import (
     strip_trailing_number,
 )
 from nsbu_cli.common.text_formatting import format_list, quoted
-from nsbu_cli.parser.scope import AMBIGUOUS, INEXACT, LONGEST_NAME, PROSE, Cursor, People, Reading
+from nsbu_cli.parser.scope import (
+    AMBIGUOUS,
+    INEXACT,
+    LONGEST_NAME,
+    MOST_CHOICES,
+    PROSE,
+    Cursor,
+    People,
+    Reading,
+)
 from nsbu_cli.parser.tokens import PUNCTUATION
 from nsbu_cli.parser.vocabulary import NUMBERS, PRONOUNS, REFLEXIVES, is_grammar_word
 from nsbu_cli.storage.character_file import CharacterFile
@@ -138,7 +147,7 @@ def _meant_by(at: Cursor, typed: str, end: int, starts: frozenset[str]) -> Itera
             question = (
                 f"{quoted(typed)} could be {format_list((seat.name for seat in found), 'or')}."
             )
-            choices = [roster.short_name(seat) for seat in found]
+            choices = [*map(roster.short_name, found)] if len(found) <= MOST_CHOICES else []
             reading = reading._replace(cost=AMBIGUOUS, question=question, choices=choices)
         yield reading
 

@@ -25,6 +25,7 @@ AMBIGUOUS = 4
 PROSE = 10  # From here up, the line is first tried as several clauses.
 
 LONGEST_NAME = 12  # In tokens.
+MOST_CHOICES = 6  # A question with more answers than this lists none.
 
 
 class People(NamedTuple):

@@ -310,9 +310,8 @@ class Context:
     def _expand_group_name(self, name: str) -> Iterable[CharacterFile]:
         roster, group = self.roster, slug(name)
         if group not in (HEROES, VILLAINS, EVERYONE):
-            return ([] if roster.find_exact(name) else roster.find_numbered_group(name)) or [
-                self.find(name)
-            ]
+            is_one = roster.find_exact(name) or is_sheet_file_name(name)
+            return ([] if is_one else roster.find_numbered_group(name)) or [self.find(name)]
         for problem in roster.problems:
             self.warn(problem)
         heroes = [] if group == VILLAINS else roster.present_heroes
