@@ -2,7 +2,7 @@
 
 
 class DeliveryError(Exception):
-    def __init__(self, reason: str, advice: str = "The rest will follow.") -> None:
+    def __init__(self, reason: str, advice: str = "nsbu will try again.") -> None:
         super().__init__(reason)
         self.advice = advice
 
@@ -17,7 +17,7 @@ class NoResponseError(TemporaryError):
 
 class RateLimitedError(TemporaryError):
     def __init__(self, seconds: float) -> None:
-        super().__init__("it asks for a pause")
+        super().__init__("it is limiting how fast nsbu may post")
         self.seconds = seconds
 
 

@@ -62,7 +62,7 @@ class HttpClient:
             advice = "Set https_proxy to one that starts with http://, https:// or socks5://."
             raise DeliveryBlockedError("nsbu cannot use the proxy that is set", advice) from None
         except OSError:
-            advice = "See what SSL_CERT_FILE and SSL_CERT_DIR are set to."
+            advice = "Check the values of SSL_CERT_FILE and SSL_CERT_DIR."
             raise DeliveryBlockedError("the trusted certificates cannot be read", advice) from None
         return httpx.Client(headers={"User-Agent": _USER_AGENT}, transport=transport)
 

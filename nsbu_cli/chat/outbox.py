@@ -76,7 +76,9 @@ class Outbox:
     def add_recap(self, recap: SessionRecap) -> None:
         with self.file.editing() as hook:
             if hook is None or hook.is_gone:
-                message = "This table is shared with no chat. Give share a webhook's URL first."
+                message = (
+                    "This table is not shared with a chat. Run share with a webhook's URL first."
+                )
                 raise Refusal(message, ErrorCode.NOT_SHARED)
             queue_new_posts(hook, self._folder)
             hook.queue.append(

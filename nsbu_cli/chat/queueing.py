@@ -10,8 +10,7 @@ from nsbu_cli.storage.log_follower import LogFollower
 
 _MAX_STORED_MESSAGES = 60  # In addition to those that undo and redo can still change.
 _RECAP_DROPPED_NOTICE = (
-    "A recap that waited for the chat is dropped, since it may tell of what was undone. "
-    "Share the recap again."
+    "An unsent recap was cancelled, since it may include what was undone. Share the recap again."
 )
 
 

@@ -107,7 +107,7 @@ class Sender:
             if message and refusal:
                 text = sent.queue[0].format_message(message)
                 hook.notices.append(
-                    f"The chat turned down {quoted(text)}, since {refusal}. "
+                    f"The chat rejected {quoted(text)}, since {refusal}. "
                     "It stays in the log, and can be posted by hand."
                 )
             if message and hook.url == sent.url:
@@ -124,12 +124,14 @@ class Sender:
             if not (hook and hook.has_posts_to_send and hook.url == sent.url):
                 return 0
             hook.troubled_at = time.time()
-            hook.trouble = f"The chat has not had everything, since {failure}. {failure.advice}"
+            hook.trouble = (
+                f"Some posts have not reached the chat, since {failure}. {failure.advice}"
+            )
             if isinstance(failure, WebhookGoneError):
                 hook.is_gone = True
                 hook.trouble = (
                     f"The chat's webhook is gone, so sharing has stopped: {failure}. "
-                    f"{failure.advice} What waits will go there."
+                    f"{failure.advice} Unsent posts will go there."
                 )
                 hook.notices.append(hook.trouble)
             hook.pause(

@@ -32,7 +32,7 @@ _SLACK_INTERVAL = 1.0
 _REASON_LENGTH, _SECRET_LENGTH = 200, 8
 _NEW_WEBHOOK_ADVICE = "Make a new webhook, and share its URL."
 _CHECK_WEBHOOK_ADVICE = (
-    "If that lasts, see that the webhook still exists and may post, or share another."
+    "If this continues, check that the webhook still exists and may post, or share another."
 )
 
 _REOPEN_THREAD_ADVICE = (

@@ -130,4 +130,4 @@ def _start_sender(outbox: "Outbox", timeout: float) -> None:
             if webhook.not_before - time.time() > timeout:
                 return
     if sender.poll():
-        raise Refusal(f"Its sender failed with status {sender.poll()}. The news is kept.")
+        raise Refusal(f"The sender failed with status {sender.poll()}. Unsent posts are kept.")

@@ -157,7 +157,9 @@ class CommandRun:
             if value.default is REQUIRED and value.option and value.name not in request.values:
                 raise UsageError(f"Missing argument {value.option.example}. {value.option.help}")
         if self.asks_for_faces and self.as_json:
-            raise UsageError("--manual asks questions, so it does not go with --json. Use --faces.")
+            raise UsageError(
+                "--manual asks questions, so it cannot be used with --json. Use --faces."
+            )
         for name in ("faces", "their_faces"):
             if request.values.get(name):
                 values[name] = parse_faces(",".join(as_string_list(request.values[name])), name)

@@ -80,7 +80,7 @@ def _read_document(document: Any) -> ImportedCharacter | Sheet:
         )
     if not is_foreign_json(document) and (GAME_KEYS & document.keys() or len(document) == 1):
         return validate_sheet_document(document)
-    raise Refusal(f"it holds no character that nsbu knows; {_SUPPORTED_FORMATS_TEXT}")
+    raise Refusal(f"it contains no character that nsbu can read; {_SUPPORTED_FORMATS_TEXT}")
 
 
 def _is_foundry_actor(value: object) -> bool:

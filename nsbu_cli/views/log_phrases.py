@@ -1,6 +1,6 @@
 """Plain-text descriptions of log entries, rolls and sheet differences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -30,7 +30,7 @@ def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
             parts.append(describe_dice(entry.dice) + (" (secret)" if entry.secret else ""))
         found = [item for item in change.differences if not (entry.text and item.field == "active")]
         if found:
-            parts.append(", ".join(map(describe_difference, found)))
+            parts.append(", ".join(describe_differences(found)))
         elif change.sights:  # Players see only a villain's public events.
             parts.append(describe_public_events(change))
         if parts or not (entry.text or entry.rolls_made):
@@ -88,6 +88,19 @@ def local_date_and_time(entry: LogEntry) -> tuple[str, str]:
     return stamp[:10], stamp[11:16]
 
 
+def describe_differences(found: Iterable[Difference]) -> list[str]:
+    """A phrase for each change. A new effect and its duration share one phrase."""
+    phrases: list[str] = []
+    gained = None
+    for item in found:
+        if item.field == "lasts" and item.after and item.key == gained:
+            phrases[-1] += f" (lasts {item.after})"
+        else:
+            phrases.append(describe_difference(item))
+        gained = item.key if item.field == "effects" and not item.before else None
+    return phrases
+
+
 def describe_difference(difference: Difference) -> str:
     """One change to a sheet in a few words, such as 'dex d4 → d6'."""
     field, key, before, after = difference
@@ -114,13 +127,15 @@ def describe_difference(difference: Difference) -> str:
             return f"injury {before or 'none'} → {after or 'none'}"
         case "consequences":
             lasting = " (permanent)" if after == "permanent" else ""
-            return f"suffers {key}{lasting}" if after else f"is rid of {key}"
+            return f"suffers {key}{lasting}" if after else f"recovers from {key}"
         case "purchases":
             return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
+        case "effects" if before and after:
+            return f"{key} changes"
         case "effects" if parts := change_parts(difference):
             return parts.fill(PRESENT_TENSE)
         case "lasts":
-            return f"{key} lasts {after or 'until it is taken away'}"
+            return f"{key} lasts {after or 'until it is removed'}"
         case "resists" | "immune" | "vulnerable" | "hit_die" | "spellcasting" | "multiattack":
             return f"{field.replace('_', ' ')} {after or 'none'}"
         case "used":

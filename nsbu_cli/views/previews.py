@@ -18,13 +18,14 @@ from nsbu_cli.common.parameters import Parameter, ValueKind
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import escape_unprintable
 from nsbu_cli.common.value_parsing import as_string_list
+from nsbu_cli.rules.book.spells import find_spell
 from nsbu_cli.rules.called_rolls import Calls
 from nsbu_cli.rules.checks.roll_options import RollOptions
 from nsbu_cli.rules.checks.setup import CheckSetup, set_up_check
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LogEntry, LoggedCommand
 from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.state_files import CALLS_FILE
-from nsbu_cli.views.log_phrases import describe_difference, describe_roll
+from nsbu_cli.views.log_phrases import describe_differences, describe_roll
 from nsbu_cli.views.phrases import capitalize_first, describe_origin
 from nsbu_cli.views.roll_previews import (
     MAX_NAMES,
@@ -38,8 +39,8 @@ from nsbu_cli.views.roll_previews import (
 # A key with a second word applies to requests that set the parameter of that name.
 _ACTION_TEMPLATES = {
     "amend": "Corrects {names}'s roll",
-    "ask": "Shows the calls",
-    "ask cancel": "Calls a roll off",
+    "ask": "Shows the rolls that were called for",
+    "ask cancel": "Cancels a called roll",
     "ask check": "Calls for a roll",
     "award": "Awards {amount}|to {names}",
     "away": "Marks {names} as away",
@@ -56,15 +57,16 @@ _ACTION_TEMPLATES = {
     "clock amount": "Changes the clock {name}|{amount}",
     "clock remove": "Removes the clock {name}",
     "clocks": "Shows the clocks",
-    "consequence": "Names a wound of {names}'s, {text}",
-    "consequence remove": "Rids {names} of the wound {text}",
+    "consequence": "Gives {names} the wound {text}",
+    "consequence remove": "Removes the wound {text} from {names}",
     "edit": "Edits {names}",
     "effects": "Lists {names}'s effects",
     "end_scene": "Ends the scene",
     "end_session": "Ends the session",
-    "end_turns": "Ends the turns",
+    "end_turns": "Ends the turn order",
     "forecast": "Forecasts the fight|against {names}",
     "gain": "Gives {names}|{name}",
+    "gain ends_at": "Gives {names}|{name}|until the {ends_at} of {turn_of}'s next turn",
     "game": "Shows the table's game",
     "game rules": "Sets the table's game to {rules}",
     "heal": "Heals {names}",
@@ -73,7 +75,7 @@ _ACTION_TEMPLATES = {
     "invoke": "{names} uses {name}",
     "log": "Shows the log",
     "lose": "Takes {name}|from {names}",
-    "new_character": "Seats a hero named {name}",
+    "new_character": "Adds a hero named {name}",
     "next_turn": "Passes the turn|to {names}",
     "note": "Writes the note {text}|for all to see",
     "notes": "Lists your notes",
@@ -81,9 +83,9 @@ _ACTION_TEMPLATES = {
     "odds": "Shows the odds",
     "party": "Shows the table",
     "passive": "Shows passive {check}",
-    "recap": "Tells the story of the night",
-    "redo": "Brings back the {undone}",
-    "remove": "Takes {names} off the table",
+    "recap": "Shows a recap of the session",
+    "redo": "Redoes the last {undone}",
+    "remove": "Removes {names} from the table",
     "rest": "Gives {names} a long rest",
     "rest hit_dice": "Gives {names} a short rest, with {hit_dice} of their hit dice",
     "rest short": "Gives {names} a short rest",
@@ -94,17 +96,17 @@ _ACTION_TEMPLATES = {
     "show": "Shows {names}'s sheet",
     "spend": "Spends tokens|({amount})|on {names}'s roll",
     "stabilize": "Stabilizes {names}",
-    "start_turns": "Starts the turns",
-    "add_turn": "Adds {names} to the turns",
+    "start_turns": "Starts the turn order",
+    "add_turn": "Adds {names} to the turn order",
     "tokens": "Shows the tokens",
     "track": "Shows {name}",
     "track amount": "Changes {name}|{amount}",
     "track remove": "Removes {name}",
-    "turns": "Shows the turns",
+    "turns": "Shows the turn order",
     "undo": "Takes back the last {undone}",
     "use": "Makes {name} the active character",
     "verdict": "Judges {names}'s roll|as {ruling}",
-    "villain": "Seats a villain named {name}",
+    "villain": "Adds a villain named {name}",
 }
 # Text to put before these parameters' values, in place of their option names.
 _PARAMETER_PREFIXES = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
@@ -128,7 +130,7 @@ def describe_request(request: Request, dry_run: DryRunResult) -> str:
         words = _describe_roll_request(request, dry_run, setups, values)
     elif isinstance(result := dry_run.result, DiceResult):
         del values["expression"]
-        head = f"Throws {result.expression}" + (f" for {result.character}" * bool(result.character))
+        head = f"Rolls {result.expression}" + (f" for {result.character}" * bool(result.character))
         label = [f'labelled "{result.label}"'] if result.label else []
         values |= {"secret": True} if result.secret else {}
         words = ", ".join([head, *label, *_describe_other_parameters(values, parameters, roster)])
@@ -194,12 +196,21 @@ def _describe_action(
         "undone": entry.target_command if entry else None,
     }
     fields |= {name: words for name, words in known.items() if words}
+    if "ends_at" in fields:
+        fields.setdefault("turn_of", names[0] if len(names) == 1 else "each one")
     arguments = [f"{{{name}}}" for name, value in action.parameters.items() if value.is_argument]
     plain = "|".join([capitalize_first(" ".join(action.command_words)), *arguments])
     cases = [f"{action.name} {name}" for name, value in request.values.items() if value]
     case = min((each for each in cases if each in _ACTION_TEMPLATES), default=action.name)
+    template = _ACTION_TEMPLATES.get(case, plain)
+    if action.name == "cast" and (spell := find_spell(str(values["spell"]))):
+        fields["spell"] = spell.title
+        if spell.name.startswith("potion") and "targets" not in values:
+            template = "{actor} drinks a {spell}"
+        elif spell.level is None:
+            template = "{actor} uses {spell}|on {targets}"
     parts, used = [], set(case.split()[1:])
-    for part in _ACTION_TEMPLATES.get(case, plain).split("|"):
+    for part in template.split("|"):
         wanted = {field for _, field, _, _ in Formatter().parse(part) if field}
         if wanted <= fields.keys():
             parts.append(part.format_map(fields))
@@ -288,19 +299,18 @@ def _describe_changes(entry: LogEntry, preview: str) -> str:
     found: dict[str, list[str]] = {}
     for change in entry.touches:
         parts = [describe_roll(change.roll)] if change.roll else []
-        parts += [
-            describe_difference(d)
-            for d in change.differences
-            if d.field not in _HIDDEN_CHANGE_FIELDS
-        ]
+        parts += describe_differences(
+            d for d in change.differences if d.field not in _HIDDEN_CHANGE_FIELDS
+        )
         if parts:
             found.setdefault(", ".join(parts), []).append(change.name)
     lines = [
         words
         if format_truncated_names(names) in preview and len(found) == 1
-        else f"{format_truncated_names(names)} {words}"
+        else f"{format_truncated_names(names)}{':' * (len(names) > 1)} {words}"
         for words, names in found.items()
     ]
-    text = [entry.text] if entry.text and entry.text not in preview else []
+    is_repeated = entry.command == "cast" or (entry.text or "") in preview
+    text = [entry.text] if entry.text and not is_repeated else []
     more = [f"and {len(lines) - MAX_NAMES} more"] if len(lines) > MAX_NAMES else []
     return "; ".join([*text, *lines[:MAX_NAMES], *more])

@@ -51,7 +51,7 @@ def describe_hero_statistics(statistics: HeroStatistics) -> Iterator[str]:
         again = f" {statistics.times_saved} times" if statistics.times_saved > 1 else ""
         yield f"went down and was saved{again}"
     if statistics.is_down:
-        yield "went down, and is down still"
+        yield "went down, and is still down"
     for lasts, lead in ((True, "is marked for good"), (False, "carries")):
         if wounds := [text for text, permanent in statistics.wounds.items() if permanent == lasts]:
             yield f"{lead}: {format_list(wounds)}"
@@ -139,7 +139,7 @@ def _format_within_limits(
         f"- {title}: **{text(name)}**, {text(description)}"
         for title, name, description in session_awards(recap)
     ]
-    parts = [f"# Night {recap.number}" + ("" if recap.has_ended else ", so far")]
+    parts = [f"# Session {recap.number}" + ("" if recap.has_ended else ", so far")]
     for heading, lines in {"The story": story, "The heroes": hero_lines, "Awards": won}.items():
         if lines:
             parts += [f"## {heading}", "\n".join(lines)]

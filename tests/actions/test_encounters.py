@@ -213,7 +213,7 @@ def test_a_whole_session(nsbu, game, check, price):
         for told in ("The vault job", "d8 → d12", "Longest chain: **Cy**", "Best comeback: **Bob**")
     )
     assert not any(untold in recap for untold in ("Krull", "so far"))
-    assert "Night 2" in play(f"ann {check}", "recap")["markdown"]
+    assert "Session 2" in play(f"ann {check}", "recap")["markdown"]
     assert play("recap night 1")["markdown"] == recap
 
 

@@ -26,7 +26,7 @@ def test_payers_and_buyers_are_listed_though_they_never_rolled(nsbu):
 def test_a_fatal_injury_that_a_spend_reversed_is_left_out(nsbu):
     nsbu.seat("Nyx", rules="flux", injury="severe", tokens=9)
     nsbu.do("roll tough --dc 1 --faces 1")
-    assert line_of(nsbu, "Nyx") == "went down, and is down still; 1 roll"
+    assert line_of(nsbu, "Nyx") == "went down, and is still down; 1 roll"
     nsbu.do("spend-tokens pass")
     assert line_of(nsbu, "Nyx") == "1 roll"
 

@@ -147,7 +147,7 @@ def test_a_webhook_that_is_gone_is_left_alone_and_the_next_gets_what_waited(vic,
     [warning] = warnings_of(vic, "note One")
     assert answer[1]["message"] in warning
     assert warnings_of(vic, "note Two") == []
-    assert "shared with no chat" in vic.refused("recap --share")
+    assert "not shared with a chat" in vic.refused("recap --share")
     has(vic.json("share"), shared=False, waiting=2)
     assert len(chat.requests) == 1
     has(vic.json(["share", f"{chat.url}?thread_id=5"]), shared=True, waiting=0)

@@ -77,7 +77,7 @@ def test_off(vic, chat):
     has(vic.json("share --off"), shared=False)
     vic.text("roll dex")
     assert chat.requests == []
-    assert "shared with no chat" in vic.refused("recap --share")
+    assert "not shared with a chat" in vic.refused("recap --share")
 
 
 @pytest.mark.parametrize("url", ["http://chat.invalid/hooks/s3cret", "s3cret", "ftp://s3cret"])

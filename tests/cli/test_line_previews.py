@@ -44,8 +44,8 @@ def table(nsbu):
             "Pip attacks Goblin 1 with Shortbow, with advantage: 79.8%",
         ),
         ("pip shortbow vs goblin 1 dc 15", "Pip attacks Goblin 1 with Shortbow, DC 15: 55%"),
-        ("villain Krull --die all=d8", "Seats a villain named Krull, all d8"),
-        ('villain "Krull all d8"', 'Seats a villain named "Krull all d8"'),
+        ("villain Krull --die all=d8", "Adds a villain named Krull, all d8"),
+        ('villain "Krull all d8"', 'Adds a villain named "Krull all d8"'),
         ('dex 4 +1 secret "up it"', 'Pip rolls Dexterity, DC 4, +1, in secret, noted "up it": 50%'),
         ("dex 4 faces 2", "Pip rolls Dexterity, DC 4, with real dice 2"),
         ("nyx fight hard", "Nyx rolls Fight, hard (DC 5): 20.8%"),
@@ -59,6 +59,13 @@ def table(nsbu):
         ("game flux", "Sets the table's game to flux"),
         ("clock doom 4", "Changes the clock doom to 4: doom 0/4"),
         ("nyx injure moderate", "Injures Nyx, level moderate: injury none → moderate"),
+        ("pip drinks a healing potion", "Pip drinks a Potion of Healing"),
+        ("pip casts potion on ada", "Pip uses Potion of Healing on Ada"),
+        (
+            "pip casts bless on ada",
+            "Pip casts Bless on Ada: Pip gains Concentrating (lasts 1 minute);"
+            " Ada gains Bless (lasts 1 minute)",
+        ),
         ("quit", "Leaves the table"),
     ],
 )
@@ -67,9 +74,19 @@ def test_a_preview_describes_the_line(table, line, heard):
     assert table.json(["explain", line]) == {"heard": heard}
 
 
+def test_a_preview_says_whose_turn_ends_a_condition(table):
+    heard = table.json(["explain", "pip is poisoned until the end of ada's next turn"])["heard"]
+    assert heard.startswith('Gives Pip "Poisoned" until the end of Ada\'s next turn:')
+
+
+def test_an_effect_that_changes_is_not_described_as_gained(table):
+    table.do("new-character Brann --like fighter")
+    assert "Second Wind changes" in table.json(["explain", "Brann levels up"])["heard"]
+
+
 def test_a_shells_quotes_are_put_back(table):
     heard = table.json(["explain", "villain", "Krull all d8"])["heard"]
-    assert heard == 'Seats a villain named "Krull all d8"'
+    assert heard == 'Adds a villain named "Krull all d8"'
 
 
 def test_a_preview_shows_the_same_refusal_as_running_the_line(table):

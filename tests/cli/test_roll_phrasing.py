@@ -156,7 +156,7 @@ def test_every_suggested_command_runs_as_printed(monkeypatch, text, in_play):
         table.text(["new-character", "Other", *at])
         table.text(["new-character", "--name", f"x{text}", "--rules", "flux", *at])
         table.text(["injure", "--consequence", text, *at])
-        assert "is rid of" in follow(run("heal" if in_play else ["heal", *at]))
+        assert "recovers from" in follow(run("heal" if in_play else ["heal", *at]))
         skill = f"{text.replace(';', '')}z"
         making = ["new-character", "--rules", "flux", "--skills", skill, *at]
         made = table.text(making, typed="Skilled\n\n")

@@ -197,7 +197,7 @@ def test_typing_is_not_echoed_into_the_animation(vic):
 def test_the_interview_follows_the_table(nsbu):
     nsbu.json("new-character Oz --rules flux --skills hack,grit")
     asking = Terminal("new-character").answers("Name", "Pia").answers("[flux]", "")
-    asking.answers("hack and grit", "").answers("takes its place", "gr").answers("Starting", "")
+    asking.answers("hack and grit", "").answers("replaces it", "gr").answers("Starting", "")
     assert asking.status() == 0
     has(nsbu.json("show"), skills=["hack", "grit"], house_rules={"defense_skill": "grit"})
 
@@ -222,10 +222,12 @@ def test_play_shows_what_others_roll(vic):
 @pytest.mark.parametrize("answer", ["3", "classic"])
 def test_nsbu_alone_asks_the_game_and_says_how_to_start(nsbu, answer):
     play = Terminal("").sees("Which game?", "3  classic").answers(PROMPT, answer)
-    play.sees("Three lines", "hero Jen", "jen stunts 6", "serve lan").answers(PROMPT, "hero Jen")
+    play.sees("three lines", "hero Jen", "jen stunts 6", "serve lan").answers(PROMPT, "hero Jen")
     play.sees("classic · 0 turbo tokens").answers(PROMPT, "quit")
     assert play.status() == 0
-    play = Terminal("").sees("has 1 character, in", "Say who rolls what").answers(PROMPT, "quit")
+    play = (
+        Terminal("").sees("has 1 character, in", "Type a name and a check").answers(PROMPT, "quit")
+    )
     assert play.status() == 0
 
 

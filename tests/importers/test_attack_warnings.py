@@ -98,7 +98,7 @@ def test_a_temporary_option_has_no_warning():
 
 def test_a_full_sheet_is_offered_no_more_attacks():
     found = read_foundry(vtt.hero(*(vtt.weapon(f"Club {n}") for n in range(limits.ATTACKS + 1))))
-    assert [(each.attacks, "a sheet holds" in each.reason) for each in found.issues] == [((), True)]
+    assert [(each.attacks, "can have only" in each.reason) for each in found.issues] == [((), True)]
 
 
 def test_a_feature_whose_effect_is_disabled_has_a_warning():

@@ -378,7 +378,7 @@ def test_an_attack(document, expected):
         ),
         "more later": (
             caster(spell(deals("2d12"), deals("1d12", restriction="Next turn"))),
-            ("+7,2d12 fire", "the plain case"),
+            ("+7,2d12 fire", "the base damage"),
         ),
     }
 )

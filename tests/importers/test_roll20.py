@@ -54,7 +54,7 @@ def test_bonuses(nsbu, case):
     ("document", "named"),
     [
         (roll20(stealth_bonus="@{pb}+2"), "@{pb}+2"),
-        (roll20(stealth_bonus=""), "Blank, and so given their ability's bonus: stealth."),
+        (roll20(stealth_bonus=""), "These are blank, so they use their ability's bonus: stealth."),
         (roll20(global_save_mod="[[1d4[Bless]]]"), "every save"),
         (roll20(repeating_tool_x_toolname="Lute"), "'Lute'"),
         (roll20(dexterity=18), "dexterity as '18' and '0'"),
@@ -144,4 +144,4 @@ def test_what_an_attack_lacks_is_named(nsbu, export, named):
     "written", ["1d8 + STR + 2", "1d8r<2 Slashing + 1 Magic Bonus", "1 " * 999]
 )
 def test_an_attack_with_a_formula_is_named(nsbu, written):
-    assert "Made no attack of 'Sword'" in imported(nsbu, with_a_sword(written))[1]
+    assert "Did not add an attack for 'Sword'" in imported(nsbu, with_a_sword(written))[1]

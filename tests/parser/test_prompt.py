@@ -114,7 +114,7 @@ def test_again_for_one_character_after_a_group_roll(table):
 
 @pytest.mark.parametrize("line", ["again", "no wait, that was 11"])
 def test_the_first_line_has_nothing_to_go_back_to(table, line):
-    has(table.enter(line), error="There is no earlier line to go back to.", suggestions=[])
+    has(table.enter(line), error="There is no earlier line to repeat or correct.", suggestions=[])
 
 
 def test_a_new_dc_keeps_the_dice(table):

@@ -265,7 +265,10 @@ def test_listing_and_searching(nsbu):
         ("book", "Challenge rating 30 Tarrasque"),
         ("book", "Rogue Hides"),
         ("book --cr 2", "Ogre 2 59 11"),
-        ("book goblin", "Challenge rating 1/4. See also Hobgoblin. Seat one: nsbu villain goblin"),
+        (
+            "book goblin",
+            "Challenge rating 1/4. See also Hobgoblin. To add one: nsbu villain goblin",
+        ),
         ("book rogue", "Sneak Attack"),
         ("book --cr 29", "no such monster"),
     ],

@@ -19,13 +19,17 @@ def new_character(run: CommandRun) -> None:
 
 
 def party(
-    run: CommandRun, *, watch: Annotated[bool, Option("Keep it live, until Ctrl-C.")] = False
+    run: CommandRun,
+    *,
+    watch: Annotated[bool, Option("Keep the display up to date, until Ctrl-C.")] = False,
 ) -> None:
     if not watch:
         run.perform_and_show()
         return
     if run.as_json or (run.state.at_prompt and not run.interactive):
-        raise UsageError("--watch never ends, so it goes with neither --json nor a piped play.")
+        raise UsageError(
+            "--watch runs until stopped, so it cannot be used with --json or piped input."
+        )
     from nsbu_cli.cli.interactive.party_watch import watch_table  # Slow to import.
 
     watch_table(run)

@@ -64,7 +64,9 @@ def _print_rows(run: CommandRun, history: LogResult, *, is_shortened: bool) -> N
     )
     if is_shortened and sum(1 for _ in history.events()) == _DEFAULT_LOG_ENTRIES:
         screen.show(
-            screen.suggest_command("Further back", request("log", run.request.character, last=200))
+            screen.suggest_command(
+                "To see earlier entries", request("log", run.request.character, last=200)
+            )
         )
 
 

@@ -34,7 +34,7 @@ def play(run: CommandRun, *, character: CharacterParam = None) -> None:
     from nsbu_cli.cli.prompt.loop import read_piped_lines, run_lines  # Only play needs it.
 
     if run.state.at_prompt:
-        raise Refusal("You are already at the table. To leave, type quit.")
+        raise Refusal("You are already at the prompt. To leave, type quit.")
     state = CliState(in_play=True, as_json=run.as_json, folder=str(run.folder))
     if character or run.state.default_character:
         state.default_character = str(
@@ -59,7 +59,10 @@ def play(run: CommandRun, *, character: CharacterParam = None) -> None:
 
 def explain(
     run: CommandRun,
-    line: Annotated[str, Option("As typed at the prompt.", "LINE", value_kind=ValueKind.TEXT)] = "",
+    line: Annotated[
+        str,
+        Option("A line, as you would type it at the prompt.", "LINE", value_kind=ValueKind.TEXT),
+    ] = "",
 ) -> None:
     """Say what a line would do at the prompt, and do nothing.
 
@@ -81,14 +84,14 @@ def serve(
     run: CommandRun,
     *,
     lan: Annotated[bool, Option("Open it to the local network.")] = False,
-    port: Annotated[int | None, Option("0 picks a free one.")] = None,
+    port: Annotated[int | None, Option("The port to listen on. 0 picks a free one.")] = None,
     url: Annotated[str | None, Option("The address to put in the links.", "URL")] = None,
     new_keys: Annotated[bool, Option("Make new links, and disable the old ones.")] = False,
     rules: Annotated[
         str | None, Option("Set the table's game first.", "NAME", value_kind=ValueKind.GAME)
     ] = None,
-    no_join: Annotated[bool, Option("Let nobody make a hero from a phone.")] = False,
-    real_dice: Annotated[bool, Option("Let players roll their own, and tap the faces.")] = False,
+    no_join: Annotated[bool, Option("Do not let players create heroes from their phones.")] = False,
+    real_dice: Annotated[bool, Option("Let players roll real dice and enter the results.")] = False,
 ) -> None:
     """Let players roll on their phones, and show the dice on a stage.
 
@@ -102,7 +105,7 @@ def serve(
 
     state = run.state
     if state.server and (lan or port is not None or url or new_keys or no_join or real_dice):
-        raise Refusal("The table is being served already. To change how, quit and start again.")
+        raise Refusal("The server is already running. To change its options, quit and start again.")
     game = None if rules is None else find_game(rules).name
     # The prompt already prints every change, so it needs no announcement when a player joins.
     host = HostSettings(
@@ -135,7 +138,7 @@ def serve(
 def share(
     run: CommandRun,
     url: Annotated[
-        str | None, Option("A chat's webhook.", "URL", value_kind=ValueKind.TEXT)
+        str | None, Option("The URL of a chat's webhook.", "URL", value_kind=ValueKind.TEXT)
     ] = None,
     *,
     off: Annotated[bool, Option("Stop posting.")] = False,
@@ -174,11 +177,11 @@ def share(
             {"shared": is_shared, "service": service, "waiting": waiting, "trouble": problem}
         )
     elif is_shared:
-        behind = f" {format_count(waiting, 'message')} still to go." if waiting else ""
+        behind = f" {format_count(waiting, 'message')} waiting to be sent." if waiting else ""
         print(f"Rolls and notes are posted to {service}.{behind}")
     else:
-        cause = "Its webhook is gone, so this" if is_gone else "This"
-        print(f"{cause} table is not shared. To post its rolls, give share a webhook's URL.")
+        cause = "The webhook no longer exists, so this" if is_gone else "This"
+        print(f"{cause} table is not shared. To post its rolls, run share with a webhook's URL.")
 
 
 def _show_links(run: CommandRun, links: "Links", *, with_qr_code: bool) -> None:

@@ -36,7 +36,7 @@ CharacterOptions = dict[str, Any]  # Keyword arguments for the new_character act
 
 def ask_character_questions(run: CommandRun) -> CharacterOptions:
     if run.as_json:
-        message = "With --json nothing is asked, so give the name."
+        message = "--json turns off questions, so put the name in the command."
         raise UsageError(message, way_out=request("new_character", name="Mara"))
     return _CharacterQuestions(run).ask_all()
 
@@ -134,7 +134,7 @@ class _CharacterQuestions:
         question = (
             f"The {'table' if skills else 'usual'} skills are {format_list(skills or game.dice)}.\n"
         )
-        question += "Your own, with commas (Enter keeps those)"
+        question += "Your own skills, separated by commas (Enter keeps those)"
         self._ask("skills", question, "", lambda own: split_on_commas(own) or skills)
 
     def _ask_defense(self) -> None:
@@ -150,7 +150,7 @@ class _CharacterQuestions:
             return [*given, ("defense_skill", skill)]
 
         default = self._template and self._template.ruleset.defense_skill
-        question = f"Failing {slug_to_title(missing)} hurts. Which skill takes its place"
+        question = f"Failing {slug_to_title(missing)} causes injuries. Which skill replaces it"
         self._ask(
             "house_rules",
             question,

@@ -89,16 +89,16 @@ def ask_purchase(
             f"{sheet.name} has {format_count(sheet.tokens, sheet.ruleset.terminology.token)}."
         )
         if len(affordable) > _MAX_LISTED_ITEMS:
-            print_stderr(f"{len(affordable)} abilities are within reach.")
+            print_stderr(f"{len(affordable)} abilities are affordable.")
         elif affordable:
-            print_stderr(f"Within reach: {', '.join(f'{e.name} {e.cost}' for e in affordable)}.")
+            print_stderr(f"Affordable: {', '.join(f'{e.name} {e.cost}' for e in affordable)}.")
         question = "Buy what? (? tells what each does, Enter for nothing)"
         while (
             order := run.ask(question, partial(_parse_purchase_answer, run, sheet, item))
         ) is None:
             print_stderr(
                 "\n".join(map(format_catalogue_entry, affordable))
-                or "Whatever the GM puts a price on."
+                or "You can buy anything that the GM sets a price for."
             )
         if not (item := order).name:
             return item
@@ -129,7 +129,7 @@ def ask_purchase(
         )
     if tried().kind == "skill":
         return item
-    question = "What does it do, such as +2 on tech? (Enter keeps it a name)"
+    question = "What does it do, such as +2 on tech? (Enter for no effect on rolls)"
     return run.ask(question, lambda does: tried(does=does or None))
 
 
@@ -154,9 +154,9 @@ def _parse_purchase_answer(
         parsed_request.character
         and roster.find(Path(parsed_request.character).name).name != sheet.name
     ):
-        raise Refusal(f"This is {sheet.name}'s turn in the shop. Enter goes on to the next.")
+        raise Refusal(f"{sheet.name} is buying now. Press Enter to go on to the next hero.")
     if others := parsed_request.values.keys() - PurchaseOrder._fields:
         raise Refusal(
-            f"The shop cannot take {format_list(sorted(others))}. Give a name and a price."
+            f"Here you cannot set {format_list(sorted(others))}. Give a name and a price."
         )
     return item._replace(**parsed_request.values)

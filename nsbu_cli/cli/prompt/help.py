@@ -82,8 +82,8 @@ def _examples(roster: Roster) -> Iterator[tuple[str, str]]:
     level = "hard" if game.difficulties else "12" if game.has_scores else "6"
     if game.has_hit_points:
         attack = next(iter(heroes[0].sheet.attacks), "rapier") if heroes else "rapier"
-        yield "new rogue Pip", "seat a ready hero"
-        yield "add 3 goblins", "seat monsters from the book"
+        yield "new rogue Pip", "add a ready-made hero"
+        yield "add 3 goblins", "add monsters from the book"
         fight = [("roll initiative", "start a fight; next passes the turn")]
         fight += [
             (f"{hero} {attack} vs {foe}", "attack"),
@@ -91,8 +91,8 @@ def _examples(roster: Roster) -> Iterator[tuple[str, str]]:
         ]
         fight += [(f"{hero} is poisoned", "give a condition")]
     else:
-        yield "hero Nova", "seat a hero"
-        yield "villain Viper all d8", "seat someone for you to play"
+        yield "hero Nova", "add a hero"
+        yield "villain Viper all d8", "add a villain for you to play"
         strike = next((each for each in game.attack_skills if each in dice), check)
         fight = [
             (f"{foe} {strike} vs {hero}", "roll a contest"),
@@ -107,7 +107,7 @@ def _examples(roster: Roster) -> Iterator[tuple[str, str]]:
     yield f"give {friend} 2 tokens", "hand out tokens"
     yield f"show {hero}", "see a sheet; party shows everyone"
     yield "2d6+3", "roll ordinary dice"
-    yield "undo", "take the last line back"
-    yield "end session", "end the night; recap tells its story"
-    yield "help give", "learn more about any verb"
+    yield "undo", "undo the last line"
+    yield "end session", "end the session; recap sums it up"
+    yield "help give", "learn more about any command"
     yield "quit", "leave (or press Ctrl-D)"

@@ -31,9 +31,9 @@ def is_blank_or_comment(text: str) -> bool:
 def parse_prompt_line(text: str, state: CliState, roster: Roster | None = None) -> Outcome:
     """Parse a line for Enter or the preview. Pass `roster` to avoid reading the table again."""
     if len(text) > limits.LINE_LENGTH:
-        raise Refusal(f"A line holds at most {limits.LINE_LENGTH:,} characters.")
+        raise Refusal(f"A line can have at most {limits.LINE_LENGTH:,} characters.")
     if "\0" in text:
-        raise Refusal("That line holds a null character. Send play its lines as UTF-8.")
+        raise Refusal("That line contains a null character. Input to play must be UTF-8.")
     text = re.sub(r"^(?:nsbu\s+|/(?=[a-z]))", "", text.strip())
     words = [token.text if token.stem else "" for token in Line(text).tokens] if "-" in text else []
     if text == "?" or ({"-h", "--help"} & {*words[:3]} and words[0] != "explain"):
@@ -60,12 +60,12 @@ def parse_prompt_line(text: str, state: CliState, roster: Roster | None = None) 
         return outcome
     steps = {"again": _repeat_last_line, "correct": _correct_last_line}
     if any(parsed_request.action in steps for parsed_request in outcome.requests[1:]):
-        raise Refusal("Give that a line of its own.", ErrorCode.BAD_PHRASE)
+        raise Refusal("Type that on a line of its own.", ErrorCode.BAD_PHRASE)
     first, *others = outcome.requests
     if first.action not in steps:
         return outcome
     if not state.last_requests:
-        raise Refusal("There is no earlier line to go back to.", ErrorCode.NOTHING_TO_DO)
+        raise Refusal("There is no earlier line to repeat or correct.", ErrorCode.NOTHING_TO_DO)
     return outcome._replace(requests=(*steps[first.action](first, state, scope.roster), *others))
 
 
@@ -110,7 +110,7 @@ def _correct_last_line(correction: Request, state: CliState, roster: Roster) -> 
     """Return requests that redo the last line with another number, check or character."""
     last, *others = state.last_requests
     if others or not roster.log_index.undo or roster.log_index.undo[-1][0] != state.last_entry_id:
-        message = "Only a single change can be corrected, and only while it is the table's last."
+        message = "Only the latest change can be corrected. Undo it, and type the line again."
         raise Refusal(message, ErrorCode.CHANGED_SINCE)
     if correction.character:
         return [request("undo"), last._replace(character=correction.character)]
@@ -127,7 +127,7 @@ def _correct_last_line(correction: Request, state: CliState, roster: Roster) -> 
         return [request("amend", last.character, dc=number)]
     if check or len(numbers) != 1 or last.action in ("roll", "roll_all"):
         message = (
-            f"It is not clear what {number} replaces. Say dc {number}, or undo and type it again."
+            f"It is not clear what {number} replaces. Type dc {number}, or undo and type it again."
         )
         raise Refusal(message, ErrorCode.BAD_PHRASE)
     old = last.values[numbers[0]]

@@ -15,7 +15,7 @@ from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views.terminal.screen import Screen
 from nsbu_cli.views.terminal.table_summary import table_summary
 
-_HELP_HINT = "Type help for more, undo to take a line back, or quit."
+_HELP_HINT = "Type help for more, undo to undo a line, or quit."
 
 
 class Welcome:
@@ -33,7 +33,7 @@ class Welcome:
             print(escape_unprintable(f"This table has {here}, in {self._table.folder}."))
             if roster.log_index.offset:
                 self._print_summary(roster)
-            print(f"Say who rolls what, or call for it with ask. {_HELP_HINT}")
+            print(f"Type a name and a check to roll it. {_HELP_HINT}")
         elif roster.chosen_game:
             _print_starter_examples(roster.game)
         else:
@@ -68,14 +68,14 @@ def starter_examples(game: Ruleset) -> dict[str, str]:
     """Return example lines for a new table, each mapped to its purpose."""
     check = "stealth" if game.has_scores else "stunts"
     return {
-        "hero Jen" + " like rogue" * game.has_hit_points: "seat a hero",
+        "hero Jen" + " like rogue" * game.has_hit_points: "add a hero",
         f"jen {check} {'hard' if game.difficulties else 6}": "roll a check for her",
         "serve lan": "let friends join and roll on their phones",
     }
 
 
 def _print_starter_examples(game: Ruleset) -> None:
-    print("Three lines start a night:")
+    print("To start a session, type these three lines:")
     for line, purpose in starter_examples(game).items():
         print(f"  {line:<21}{purpose}")
     print(_HELP_HINT)

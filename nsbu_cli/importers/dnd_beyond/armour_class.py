@@ -127,7 +127,7 @@ class _ArmourClassCalculator:
             return _ARMOUR_CATEGORIES[wearing[1]] in self.categories
         if not _TEMPORARY_RESTRICTION.search(words):
             raise Refusal(f"nsbu cannot tell whether {describe_modifier(mod)} counts")
-        self.hero.add_issue("The AC is without {}.", describe_modifier(mod))
+        self.hero.add_issue("The AC does not include {}.", describe_modifier(mod))
         return False
 
     def _unarmoured_options(self) -> Iterator[tuple[Modifier, int]]:

@@ -181,5 +181,7 @@ class _BonusCalculator:
 
     def _parse_custom_value(self, check: str, value: object) -> int | None:
         if value not in (None, "") and try_parse_int(value) is None:
-            self.doubts[f"Left out the custom value {quoted(value)}: it is no number."] += [check]
+            self.doubts[f"Left out the custom value {quoted(value)}: it is not a number."] += [
+                check
+            ]
         return try_parse_int(value)

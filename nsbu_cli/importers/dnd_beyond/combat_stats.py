@@ -62,7 +62,9 @@ def read_combat_stats(hero: CombatContext, taken: Collection[str]) -> CombatStat
         try:
             return read(hero)
         except Refusal as refusal:
-            hero.issues.append(ImportIssue(f"Found no {what}: {refusal}.", option=option))
+            hero.issues.append(
+                ImportIssue(f"Could not work out the {what}: {refusal}.", option=option)
+            )
             return None
 
     classes = hero.character.classes
@@ -84,9 +86,7 @@ def read_combat_stats(hero: CombatContext, taken: Collection[str]) -> CombatStat
     )
     hero.issues.extend(hero.grouped_issues())
     if passing := [*map(quoted, hero.character.active_toggles.values())]:
-        hero.issues.append(
-            ImportIssue(f"Took {format_list(passing)} as switched off, since it does not last.")
-        )
+        hero.issues.append(ImportIssue(f"Left out {format_list(passing)}, since it is temporary."))
     if any(each.definition.name == "Artificer" and each.level > 1 for each in classes):
         hero.issues.append(
             ImportIssue("The file holds no infusions. Add any to the AC and attacks.")
@@ -163,7 +163,9 @@ def _death_save_bonus(hero: CombatContext) -> int:
         except Refusal:
             # Otherwise it was already reported for the other saves.
             if mod.sub_type != "saving-throws":
-                hero.add_issue("Death saves are without {}.", describe_modifier(mod), (DEATH_SAVE,))
+                hero.add_issue(
+                    "Death saves do not include {}.", describe_modifier(mod), (DEATH_SAVE,)
+                )
     return total
 
 

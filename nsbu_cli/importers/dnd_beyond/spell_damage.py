@@ -29,7 +29,7 @@ _UNSCALED_CANTRIPS = (_ELDRITCH_BLAST, "magic-stone")
 _COMPLEX_DAMAGE_REASON = "its damage is not simply dealt on a hit or a failed save"
 _ONE_RAY_NOTE = "The attack of {} is one ray or beam. Roll it once for each."
 _NO_TYPE_NOTE = "The damage of {} has no type, as the caster picks one."
-_BASE_DAMAGE_NOTE = "The damage of {} is the plain case. A spell's text may change it or add more."
+_BASE_DAMAGE_NOTE = "The damage of {} is the base damage. A spell's text may change it or add more."
 
 
 class SpellDamage(NamedTuple):

@@ -32,7 +32,10 @@ _SPECIAL_SPELLS = {
     *("prismatic-wall", "shillelagh", "spike-growth", "storm-of-vengeance", "transmute-rock"),
     *("true-strike", "web", "weird"),
 }
-_NO_NAME_REASON, _TOO_MANY_REASON = "it needs a name of its own", f"a sheet holds {limits.ATTACKS}"
+_NO_NAME_REASON, _TOO_MANY_REASON = (
+    "it needs a name of its own",
+    f"a sheet can have only {limits.ATTACKS}",
+)
 
 
 def blank_attack_template(*, is_ranged: bool = False, save: str | None = None) -> str:
@@ -88,7 +91,9 @@ def collect_attacks(
     for reason, names in left_out.items():
         templates = tuple(names.values()) if len(attacks) < limits.ATTACKS else ()
         doubts.append(
-            ImportIssue(f"Made no attack of {format_list(names)}: {reason}.", attacks=templates)
+            ImportIssue(
+                f"Did not add an attack for {format_list(names)}: {reason}.", attacks=templates
+            )
         )
     by_reach: dict[tuple[tuple[str, ...], bool], dict[str, None]] = {}
     for what, word in omitted:

@@ -130,8 +130,10 @@ def build_imported_character(
     for reason, checks in doubted.items():
         found.issues.append(ImportIssue(reason, tuple(c for c in found.bonuses if c in checks)))
     if left_out:
-        lack = "a check of your own needs an ability, a plain bonus and a free name"
-        found.issues.append(ImportIssue(f"Made no check of {format_list(left_out)}: {lack}."))
+        lack = "a check of your own needs an ability, a plain bonus and an unused name"
+        found.issues.append(
+            ImportIssue(f"Did not add a check for {format_list(left_out)}: {lack}.")
+        )
     found.issues.extend(_ability_check_issues(extras))
     return found
 

@@ -73,10 +73,10 @@ def import_raw_fields(
         elif not text:
             blank.append(check)
         elif number is None:
-            reason = f"{quoted(text)} is no bonus, so the ability's own is used."
+            reason = f"{quoted(text)} is not a bonus, so the ability's bonus is used."
             doubts.setdefault(reason, []).append(check)
     if blank:
-        doubts[f"Blank, and so given their ability's bonus: {format_list(blank)}."] = blank
+        doubts[f"These are blank, so they use their ability's bonus: {format_list(blank)}."] = blank
     found = build_imported_character(written.name, bonuses, own, doubts, {})
     found = found._replace(
         combat_stats=_read_combat_stats(written, found),
@@ -121,7 +121,7 @@ def _read_combat_stats(written: RawSheetFields, found: ImportedCharacter) -> Com
         if number is not None and 0 < number <= limits.COUNTER.high:
             return number
         if text:
-            reason = f"Left out the {what}: {quoted(text)} is no plain number."
+            reason = f"Left out the {what}: {quoted(text)} is not a plain number."
             found.issues.append(ImportIssue(reason, option=option))
         return None
 

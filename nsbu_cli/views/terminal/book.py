@@ -31,7 +31,7 @@ def book_view(book: BookResult, screen: Screen) -> View:
             [entry for entry in book.entries if entry.is_monster], screen.width
         )
         view += screen.suggest_command(
-            "See one", request("book", name=book.entries[0].name.lower())
+            "To see one", request("book", name=book.entries[0].name.lower())
         )
     return [*view, Text(CREDIT, DIM)]
 
@@ -48,9 +48,9 @@ def _entry_view(sheet: Sheet, entries: Sequence[BookEntry], screen: Screen) -> V
     view += [Text(f"See also {format_list(each.name for each in others)}.")] if others else []
     name = entry.name.lower()
     if entry.is_monster:
-        return view + screen.suggest_command("Seat one", request("villain", name=name))
+        return view + screen.suggest_command("To add one", request("villain", name=name))
     return view + screen.suggest_command(
-        "Seat one", request("new_character", name="Pip", like=name)
+        "To add one", request("new_character", name="Pip", like=name)
     )
 
 

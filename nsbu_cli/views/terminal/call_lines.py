@@ -33,7 +33,7 @@ def clocks_view(clocks: Clocks, width: int) -> list[Text]:
 
 def _answer_cell(row: CallAnswer) -> Text:
     if row.state == "skipped":
-        return Text(f"{row.character} let off", DIM)
+        return Text(f"{row.character} skipped", DIM)
     total = "" if row.total is None else f" {row.total}"
     verdict = styled_verdict(Verdict(passed=row.passed))
     return Text.assemble(row.character, total, " " if verdict else "", verdict)

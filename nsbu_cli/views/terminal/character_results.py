@@ -123,7 +123,7 @@ def _origin_view(character: Character) -> View:
     if not character.origin:
         return []
     is_whole = character.sheet.villain or character.origin.is_in_book
-    limit = "" if is_whole else ", in game, skills and house rules only"
+    limit = "" if is_whole else ", copying only the game, skills and house rules"
     return [Text(f"Made {describe_origin(character.origin)}{limit}.", DIM)]
 
 
@@ -164,12 +164,14 @@ def effect_list_view(result: EffectListResult, screen: Screen) -> View:
 def catalogue_view(result: CatalogueResult, screen: Screen) -> View:
     if not result.catalogue.entries:
         invent = request("gain", name="Cyberdeck", kind="tool", does="dc -2")
-        return screen.suggest_command(f"In {result.game} the GM invents them, such as", invent)
+        return screen.suggest_command(
+            f"In {result.game} the GM invents the abilities. For example", invent
+        )
     view: View = []
     for suite, group in groupby(result.catalogue.entries.values(), lambda entry: entry.suite):
         first, *_ = entries = list(group)
         price = "" if first.cost is None else f"{first.cost} tokens each"
-        offer = f"opens at d{first.unlock_die_size}, {price}, {first.cost_for_all} for all"
+        offer = f"unlocks at d{first.unlock_die_size}, {price}, {first.cost_for_all} for all"
         view.append(join_with_dots([Text(suite or "Effects", "bold"), offer if suite else price]))
         for entry in entries:
             line = effect_line(parse_effect(entry.values))

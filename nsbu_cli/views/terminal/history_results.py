@@ -77,7 +77,8 @@ def _undo_redo_lines(entry: LogEntry, screen: Screen) -> View:
     rolls = [change.roll for change in entry.touches if change.roll]
     labels = dict.fromkeys(roll.label for roll in rolls)
     which = entry.text or (describe_roll(rolls[0]) if len(rolls) == 1 else format_list(labels))
-    heading = f"{verb} {entry.target_command}", HIGHLIGHT
+    command = entry.target_command
+    heading = f"{verb} {command}" if which else f"{verb} the {command} command", HIGHLIGHT
     view: View = [Text.assemble(heading, escape_unprintable(f": {which}") if which else ".")]
     for change in {change.who: change for change in entry.touches}.values():
         view += changes_view(change.name, change.differences, screen.width)
@@ -105,7 +106,7 @@ def session_end_view(ended: SessionEndResult, screen: Screen) -> View:
 
 def _hero_session_end_view(ending: HeroSessionSummary) -> View:
     sheet = ending.character.sheet
-    lines = list(describe_highlights(ending.highlights)) or ["A quiet night: no rolls."]
+    lines = list(describe_highlights(ending.highlights)) or ["No rolls this session."]
     lines += [
         f"Mastery won: {slug_to_title(die)}, now {sheet.mastery[die]}" for die in ending.mastered
     ]
@@ -116,6 +117,6 @@ def _hero_session_end_view(ending: HeroSessionSummary) -> View:
     )
     lines.append("Every die is back to d4." if sheet.ruleset.dice_reset else "The dice stay.")
     if ending.wounds:
-        lines.append(f"Wounds carried on: {'; '.join(ending.wounds)}")
+        lines.append(f"Wounds that remain: {'; '.join(ending.wounds)}")
     heading = Text(f"{sheet.name} · the end of session {sheet.sessions_played}", "bold")
     return [heading, *(Text(f"  {line}") for line in lines)]

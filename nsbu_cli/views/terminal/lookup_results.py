@@ -57,7 +57,7 @@ def game_view(result: TableGameResult, screen: Screen) -> View:
     else:
         view = [Text(f"No game is set. New heroes and guests play {result.game}.")]
     if others := [f"{name} ({game})" for name, game in result.others]:
-        view.append(Text(f"Those already seated keep their own: {format_list(others)}."))
+        view.append(Text(f"These characters keep their own game: {format_list(others)}."))
     return view
 
 

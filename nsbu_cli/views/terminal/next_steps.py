@@ -44,7 +44,7 @@ def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
     outcome, view = roll.outcome, View()
     if outcome.spent and outcome.roll.ruling is not None:
         again = request("verdict", roll.character.handle, ruling="pass")
-        view += screen.suggest_command("The GM's call stands. Judge again", again)
+        view += screen.suggest_command("The GM's ruling still applies. To change it", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += injury_next_steps_view(roll.character, screen)
     if roll.record.suites_opened:
@@ -70,7 +70,7 @@ def injury_next_steps_view(character: Character, screen: Screen) -> View:
         first_aid = stabilize_request(sheet)._replace(character=character.handle)
         return [
             Text(f"{sheet.name} is down, and cannot act or speak.", BAD),
-            *screen.suggest_command("Once first aid works", first_aid),
+            *screen.suggest_command("After successful first aid", first_aid),
         ]
     view: View = []
     if level.doubles_prices and not sheet.villain:

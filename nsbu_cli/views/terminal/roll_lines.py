@@ -212,7 +212,7 @@ def _describe_roll_details(outcome: Outcome) -> Iterator[str]:
         yield f"Rolls the {outcome.sheet.ruleset.check_label(roll.using)} die."
     yield from map(partial(_describe_applied_effect, outcome.sheet), roll.effects)
     if roll.is_attack and any(die.value > 0 for die in roll.extra_dice):
-        yield "The added dice count to hit. For damage, say extra before them."
+        yield "The added dice count to hit. For damage, type extra before them."
     edges = {term.rule.advantage_state for term in roll.terms}
     if roll.chain and not (roll.edge or roll.took_half) and edges - {None}:
         gains, losses = (_edge_sources(roll, edge) for edge in ("advantage", "disadvantage"))

@@ -60,7 +60,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
         view += turns_view(roll.turns, width)
     elif screen.at_prompt and roll.character.handle and is_initiative_roll(roll.outcome.roll):
         view += screen.suggest_command(
-            "To roll for the rest, and start a fight", request("start_turns")
+            "To roll for the others and start a fight", request("start_turns")
         )
     view += _call_status_view([roll])
     return view + choices_view(
@@ -71,7 +71,7 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
 def no_spend_view(roll: RollResult) -> View:
     owner, spendable, price = roll.purse.owner, roll.purse.spendable, roll.purse.cost(1)
     means = f"{owner} has {format_count(spendable, 'token')} spendable"
-    return [Text(f"No spend is worth making: {means}, and +1 costs {price}.")]
+    return [Text(f"Spending tokens would not help: {means}, and +1 costs {price}.")]
 
 
 @render_result.register

@@ -57,12 +57,12 @@ def _describe_rolling_rules(rules: Ruleset) -> Iterator[str]:
     yield (
         f"At its top face a die {rules.terminology.blows_up}: it grows and rolls again ({ladder})."
     )
-    yield "A d20 repeats." if rules.d20_repeats else "A d20 stops there."
+    yield "A d20 rolls again as a d20." if rules.d20_repeats else "A d20 does not roll again."
     yield "A tie with the DC passes." if rules.ties_pass else "A tie with the DC fails."
     if rules.critical_margin:
         yield f"{rules.critical_margin} or more from the DC is critical."
     if rules.may_take_half:
-        yield "Unhurried, you may take half the die."
+        yield "With no time pressure, you may take half the die."
     if rules.may_choose_failure:
         yield "You may choose to fail."
 
@@ -85,7 +85,7 @@ def _describe_session_rules(rules: Ruleset) -> Iterator[str]:
 
 def _describe_harm_rules(rules: Ruleset) -> Iterator[str]:
     if rules.defense_skill is None:
-        yield "No check hurts."
+        yield "Failed checks cause no injuries."
         return
     defense = rules.check_label(rules.defense_skill)
     yield f"Missing a {defense} check by {rules.injury_margin} or more adds an injury."

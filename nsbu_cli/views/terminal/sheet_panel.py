@@ -17,7 +17,7 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.effect_sentences import describe_effect
-from nsbu_cli.views.log_phrases import describe_difference
+from nsbu_cli.views.log_phrases import describe_differences
 from nsbu_cli.views.phrases import (
     describe_attack,
     describe_secret_earnings,
@@ -285,7 +285,7 @@ def zero_hp_status_view(sheet: Sheet, found: Iterable[Difference]) -> View:
 
 def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
     """What changed on one sheet, in one line if it fits."""
-    phrases = [describe_difference(item) for item in found] or ["no change"]
+    phrases = describe_differences(found) or ["no change"]
     line = Text.assemble((name, "bold"), f": {', '.join(phrases)}")
     if line.cell_len <= width:
         return [line]
