@@ -124,7 +124,7 @@ def test_a_repeat_with_no_room_for_the_mark_still_goes(vic, chat):
 def test_a_pause_may_be_given_in_a_header(vic, chat):
     chat.next_answers.append((429, b"", {"Retry-After": "300"}))
     [warning] = warnings_of(vic, "note One")
-    assert "pause" in warning
+    assert "limiting how fast" in warning
 
 
 def test_a_short_pause_is_waited_out_and_a_long_one_kept(vic, chat):
@@ -312,7 +312,7 @@ def test_a_certificate_that_is_not_trusted(vic, chat, tmp_path, monkeypatch):
     for line in (["share", chat.url.replace("http:", "https:")], "note One"):
         [warning] = warnings_of(vic, line)
         assert "certificate is not trusted (self" in warning
-        assert ("SSL_CERT_FILE" in warning, "reached" in warning) == (True, False)
+        assert ("SSL_CERT_FILE" in warning, "cannot be" in warning) == (True, False)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     vic.text("share")
     assert chat.texts == notes("One")

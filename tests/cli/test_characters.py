@@ -123,7 +123,7 @@ def test_the_interview_asks_again_for_a_game_that_takes_the_options(nsbu):
 
 def test_an_unfinished_interview_saves_nothing(nsbu):
     assert "Nothing was saved" in nsbu.refused("new-character", typed="Mara\n")
-    assert "give the name" in nsbu.refused("new-character --json", 2)
+    assert "put the name" in nsbu.refused("new-character --json", 2)
 
 
 def test_like_copies_only_the_rules_settings(nsbu):

@@ -93,7 +93,7 @@ def test_an_unknown_layout_is_refused_with_a_command_for_the_values_read(nsbu, m
     boxes = {name: value for name, value in filled("2014").items() if name not in ENGLISH}
     save(nsbu, pdf(boxes | {"CharacterName": "Tam $(x) O'Hara", "Sigilo": "+9", "AC": "15"}))
     refusal = nsbu.refused("import export.json")
-    assert ("keeps its skills" in refusal, "Blank" in refusal) == (True, False)
+    assert ("keeps its skills" in refusal, "blank" in refusal) == (True, False)
     sheet = nsbu.json(shlex.split(refusal.partition("Try: nsbu ")[2]))
     has(sheet, name="Tam $(x) O'Hara", counters={"ac": {"value": 15}})
     has(sheet["bonuses"], **{check: BONUSES[check] for check in (*ABILITIES, *SAVES)})
@@ -219,7 +219,7 @@ def test_an_update_changes_nothing_for_a_box_with_no_number(nsbu):
     blanks = {"Stealth": "", "Arcana": "?", "WIS": "", "WISmod": "", "DEX": "20", "DEXmod": "+5"}
     save(nsbu, pdf(filled("2014") | blanks))
     told = nsbu.text("import export.json --update")
-    assert ("Kept wis, stealth and arcana" in told, "Blank" in told) == (True, False)
+    assert ("Kept wis, stealth and arcana" in told, "blank" in told) == (True, False)
     assert nsbu.json("show")["bonuses"] == BONUSES | {"dex": 5, "stealth": BONUSES["stealth"] + 1}
 
 

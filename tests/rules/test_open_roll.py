@@ -57,7 +57,7 @@ def test_verdicts_replace_each_other(failed):
     has(failed.json("verdict pass"), dc=None, passed=True, tokens=20)
     has(failed.json("verdict fail"), dc=None, passed=False, tokens=21)
     has(failed.json("verdict fail"), tokens=21)
-    assert "Judge again" in failed.text("spend-tokens 2")
+    assert "ruling still applies" in failed.text("spend-tokens 2")
     has(failed.json("verdict -5"), dc=-5, passed=True, tokens=18)
     assert "pass, fail or a DC" in failed.refused("verdict maybe", 2)
 
