@@ -63,10 +63,7 @@ def _growth_alerts(change: PublicCharacterChange) -> Iterator[Alert]:
 
 def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
     damage = roll_parts(roll).damage
-    if roll.target and not roll.is_attack:
-        if roll.passed:
-            yield Alert(roll.target, f"{roll.character} stabilizes you.")
-    elif roll.target and roll.passed:
+    if roll.target and roll.passed:
         amount = f" for {damage}" if damage else ""
         yield Alert(roll.target, f"{roll.character} hits you with {roll.label}{amount}.", True)
     elif roll.target and roll.passed is False:

@@ -92,7 +92,7 @@ function outcomeElement(roll) {
     element("span", {}, roll.level),
     element("small", {}, roll.details.join(" · ")),
   );
-  const moments = roll.moments.map((moment) => element("span", { class: `moment ${moment.kind}` }, moment.words));
+  const moments = roll.moments.map(({ kind, words }) => !(roll.damage_words && kind === "damage") && element("span", { class: `moment ${kind}` }, words));
   return element(
     "div",
     { class: `outcome ${roll.tone}` },
