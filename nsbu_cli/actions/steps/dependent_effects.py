@@ -20,9 +20,13 @@ def update_dependent_effects(pending: PendingChanges) -> list[tuple[Sheet, Effec
     ended, has_ended_a_spell = list[tuple[Sheet, Effect]](), pending.has_removals
     for file in [pending.roster.character_files[name] for name in pending.sheets]:
         sheet = pending.sheet_of(file)
-        if updated := with_own_dependencies(file, sheet):
+        # Each save of a group comes here, and most of the sheets are as they were.
+        is_checked = pending.checked_sheets.get(file.file) is sheet
+        if updated := None if is_checked else with_own_dependencies(file, sheet):
             ended += [(sheet, each) for each in sheet.effects if each not in updated.effects]
             pending.set_sheet(file, updated)
+        else:
+            pending.checked_sheets[file.file] = sheet
         has_ended_a_spell |= bool(_spells_of(file.sheet) - _spells_of(updated or sheet))
     return [*ended, *end_unsustained_effects(pending)] if has_ended_a_spell else ended
 
