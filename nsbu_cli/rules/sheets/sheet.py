@@ -2,21 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    GetPydanticSchema,
-    PlainValidator,
-    ValidationError,
-    ValidationInfo,
-)
-from pydantic_core import core_schema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict, deep_freeze
@@ -63,11 +54,6 @@ _RELATED_FIELDS = dict.fromkeys(_HP_FIELDS, _HP_FIELDS) | dict.fromkeys(
 )
 
 
-def _validated_by(validate: Callable[[Any, ValidationInfo], object]) -> GetPydanticSchema:
-    """Like `PlainValidator`, which would also build the type's own schema twice at start-up."""
-    return GetPydanticSchema(lambda *_: core_schema.with_info_plain_validator_function(validate))
-
-
 class Sheet(BaseModel):
     """One character. Fields are validated in this order, and may depend on earlier ones."""
 
@@ -77,20 +63,22 @@ class Sheet(BaseModel):
         field_types.SHEET_FORMAT
     )
     name: field_types.NameField
-    rules: Annotated[str, _validated_by(validators.validate_rules)] = DEFAULT_GAME.name
-    skills: Annotated[tuple[str, ...] | None, _validated_by(validators.validate_skills)] = None
-    dice: Annotated[dict[str, int], _validated_by(validators.validate_dice)] = FrozenDict()
-    checks: Annotated[dict[str, str], _validated_by(validators.validate_checks)] = FrozenDict()
-    bonuses: Annotated[dict[str, int], _validated_by(validators.validate_bonuses)] = FrozenDict()
-    attacks: Annotated[dict[str, Attack], _validated_by(validators.validate_attacks)] = FrozenDict()
-    multiattack: Annotated[tuple[str, ...], _validated_by(validators.validate_multiattack)] = ()
-    traits: Annotated[tuple[str, ...], _validated_by(validators.validate_traits)] = ()
-    resists: Annotated[tuple[str, ...], _validated_by(validators.validate_defence)] = ()
-    immune: Annotated[tuple[str, ...], _validated_by(validators.validate_defence)] = ()
-    vulnerable: Annotated[tuple[str, ...], _validated_by(validators.validate_defence)] = ()
-    hit_die: Annotated[int | None, _validated_by(validators.validate_hit_die)] = None
-    training: Annotated[Proficiencies | None, _validated_by(validators.validate_training)] = None
-    ready_hero: Annotated[str | None, _validated_by(validators.validate_ready_hero)] = None
+    rules: Annotated[str, PlainValidator(validators.validate_rules)] = DEFAULT_GAME.name
+    skills: Annotated[tuple[str, ...] | None, PlainValidator(validators.validate_skills)] = None
+    dice: Annotated[dict[str, int], PlainValidator(validators.validate_dice)] = FrozenDict()
+    checks: Annotated[dict[str, str], PlainValidator(validators.validate_checks)] = FrozenDict()
+    bonuses: Annotated[dict[str, int], PlainValidator(validators.validate_bonuses)] = FrozenDict()
+    attacks: Annotated[dict[str, Attack], PlainValidator(validators.validate_attacks)] = (
+        FrozenDict()
+    )
+    multiattack: Annotated[tuple[str, ...], PlainValidator(validators.validate_multiattack)] = ()
+    traits: Annotated[tuple[str, ...], PlainValidator(validators.validate_traits)] = ()
+    resists: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
+    immune: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
+    vulnerable: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
+    hit_die: Annotated[int | None, PlainValidator(validators.validate_hit_die)] = None
+    training: Annotated[Proficiencies | None, PlainValidator(validators.validate_training)] = None
+    ready_hero: Annotated[str | None, PlainValidator(validators.validate_ready_hero)] = None
     spellcasting: Annotated[
         Spellcasting | None, BeforeValidator(validators.validate_spellcasting)
     ] = None
@@ -98,37 +86,37 @@ class Sheet(BaseModel):
         None
     )
     tokens: field_types.TokensField = 0
-    mastery: Annotated[dict[str, int], _validated_by(validators.validate_mastery)] = FrozenDict()
-    stress: Annotated[int, _validated_by(validators.validate_stress)] = 0
-    injury: Annotated[str | None, _validated_by(validators.validate_injury)] = None
+    mastery: Annotated[dict[str, int], PlainValidator(validators.validate_mastery)] = FrozenDict()
+    stress: Annotated[int, PlainValidator(validators.validate_stress)] = 0
+    injury: Annotated[str | None, PlainValidator(validators.validate_injury)] = None
     out: field_types.BoolField = False
     consequences: Annotated[
-        tuple[field_types.Consequence, ...], _validated_by(validators.validate_consequences)
+        tuple[field_types.Consequence, ...], PlainValidator(validators.validate_consequences)
     ] = ()
     purchases: Annotated[
-        tuple[field_types.Purchase, ...], _validated_by(validators.validate_purchases)
+        tuple[field_types.Purchase, ...], PlainValidator(validators.validate_purchases)
     ] = ()
     house_rules: Annotated[
-        dict[str, HouseRuleValue], _validated_by(validators.validate_house_rules)
+        dict[str, HouseRuleValue], PlainValidator(validators.validate_house_rules)
     ] = FrozenDict()
-    sessions_played: Annotated[int, _validated_by(validators.validate_sessions_played)] = 0
-    effects: Annotated[tuple[Effect, ...], _validated_by(validators.validate_effects)] = ()
-    counters: Annotated[dict[str, CounterValue], _validated_by(validators.validate_counters)] = (
+    sessions_played: Annotated[int, PlainValidator(validators.validate_sessions_played)] = 0
+    effects: Annotated[tuple[Effect, ...], PlainValidator(validators.validate_effects)] = ()
+    counters: Annotated[dict[str, CounterValue], PlainValidator(validators.validate_counters)] = (
         FrozenDict()
     )
-    death_saves: Annotated[DeathSaves, _validated_by(validators.validate_death_saves)] = (
+    death_saves: Annotated[DeathSaves, PlainValidator(validators.validate_death_saves)] = (
         DeathSaves()
     )
-    stable: Annotated[bool, _validated_by(validators.validate_stable)] = False
+    stable: Annotated[bool, PlainValidator(validators.validate_stable)] = False
     catchphrase: Annotated[str | None, PlainValidator(field_types.parse_catchphrase)] = None
     villain: field_types.BoolField = False
     away: field_types.BoolField = False
     matches_heroes: field_types.BoolField = False  # Whether it rolls their dice against them.
     met: field_types.BoolField = False  # Whether the players have seen this villain act or suffer.
-    held: Annotated[SecretEarnings, _validated_by(validators.validate_held)] = NO_SECRET_EARNINGS
-    last_rolled: Annotated[datetime | None, _validated_by(validators.validate_last_rolled)] = None
-    hp_log: Annotated[HpLog | None, _validated_by(validators.validate_hp_log)] = None
-    open_roll: Annotated[Roll | None, _validated_by(validators.validate_open_roll)] = None
+    held: Annotated[SecretEarnings, PlainValidator(validators.validate_held)] = NO_SECRET_EARNINGS
+    last_rolled: Annotated[datetime | None, PlainValidator(validators.validate_last_rolled)] = None
+    hp_log: Annotated[HpLog | None, PlainValidator(validators.validate_hp_log)] = None
+    open_roll: Annotated[Roll | None, PlainValidator(validators.validate_open_roll)] = None
     # These two are not keys in the sheet's JSON.
     own: Any = FrozenDict()  # The user's custom keys.
     renamed: Any = FrozenDict()  # Old name to new, for custom keys that clashed with built-in ones.
