@@ -39,7 +39,7 @@ def validate_text(value: object, what: str = "the text", longest: int = limits.T
     if len(text) > longest:
         raise Refusal(f"{what} is longer than {longest:,} characters")
     if found := not text.isprintable() and re.search(UNPRINTABLE, text):
-        raise Refusal(f"{what} holds a control character, {escape_unprintable(found[0])}")
+        raise Refusal(f"{what} contains a control character, {escape_unprintable(found[0])}")
     return text
 
 

@@ -94,7 +94,7 @@ class ListedFaces:
         if unused := self._faces[self._used :]:
             raise Refusal(
                 f"Too many faces: {format_list(map(str, unused))} left over. "
-                "Only a die that reaches its top is followed by another."
+                "A die is only rolled again when it shows its highest number."
             )
 
 
@@ -114,7 +114,7 @@ def open_face_source(
 def require_one_source(seed: int | None, real_faces: object) -> None:
     if seed is not None and real_faces is not None:
         raise UsageError(
-            MessageTemplate("{seed} is for nsbu's own dice, so it does not go with real ones.")
+            MessageTemplate("{seed} is for nsbu's own dice, so it cannot be used with real ones.")
         )
 
 

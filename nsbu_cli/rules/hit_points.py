@@ -28,7 +28,9 @@ def replace_hp_event(sheet: Sheet, event: HpEvent) -> Sheet:
     """Replace the same roller's earlier event with this one, and replay the log."""
     log = _current_hp_log(sheet)
     if not any(old.by == event.by for old in log.events):
-        message = f"It is too late to change that roll: {sheet.name}'s hit points have moved on."
+        message = (
+            f"It is too late to change that roll: {sheet.name}'s hit points have changed since."
+        )
         raise Refusal(message, ErrorCode.TOO_LATE)
     events = (event if old.by == event.by else old for old in log.events)
     return _replay_hp_log(sheet, log.with_events(events))

@@ -148,7 +148,7 @@ def test_dice_for_someone_are_logged_and_undo_skips_them(heist):
         ("track hp 100001", "100,000"),
         ("track ammo -1", "nsbu track ammo"),
         ("villain Goon --count 51", "1 to 50"),
-        ("recap --night 2", "1 night"),
+        ("recap --night 2", "1 session"),
     ],
 )
 def test_bad_input_changes_nothing(heist, line, cause):

@@ -234,8 +234,8 @@ def test_outside_5e(nsbu):
         ("villain goblin --count 51", "from 1 to 50"),
         ("book owlbare", "Nearest in the book: Owlbear"),
         ("book ???", "The book has no '???'."),
-        ("book --cr 1/0", "such as 2, 1/4 or 1..3"),
-        ("book --cr 1e999999999", "such as 2, 1/4 or 1..3"),
+        ("book --cr 1/0", "like 2, 1/4 or 1..3"),
+        ("book --cr 1e999999999", "like 2, 1/4 or 1..3"),
     ],
 )
 def test_refusals(nsbu, line, said):
@@ -336,7 +336,7 @@ def test_a_character_of_that_name_comes_before_a_ready_hero(nsbu):
 def test_new_scores_warn_of_the_attacks_that_stayed(nsbu):
     made = Referee().new_character("Pip", like="rogue", scores=[8, 20, 14, 12, 10, 13])
     assert made.sheet.all_bonuses["stealth"] == 9
-    assert "did not move rapier and shortbow" in made.warnings[0]
+    assert "did not update rapier and shortbow" in made.warnings[0]
 
 
 def test_a_guest_picks_a_ready_hero(nsbu):

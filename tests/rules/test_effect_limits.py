@@ -88,7 +88,7 @@ def test_a_scene_end_effect_written_by_hand_cannot_be_invoked_on_a_roll(jack):
 
 def test_a_discount_that_is_ready_is_not_paid_for_again(jack):
     jack.do("gain Hand --does 'help-price 1' --price 2; invoke hand")
-    assert "ready already" in jack.refused("invoke hand")
+    assert "already active" in jack.refused("invoke hand")
 
 
 def test_a_reroll_keeps_disadvantage(jack):

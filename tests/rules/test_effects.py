@@ -250,13 +250,13 @@ def test_an_opened_suite_comes_with_the_command_that_lists_it(nsbu):
         ("gain Burgler", "Did you mean Burglar?"),
         ("gain Trained", "--on"),
         ("buy Burglar", "already has"),
-        ("roll hot 5 --with burglar", "does not touch Hot"),
+        ("roll hot 5 --with burglar", "does not apply to Hot"),
         ("roll hot 5 with burgler", "Did you mean burglar?"),
         ("roll hot 5 --with lucky", "once you have seen"),
         ("roll hot 5 --with flashy", "not ready"),
         ("invoke lucky", "can spend 0"),
         ("invoke menacing", "before the roll"),
-        ("invoke protector", "already met"),
+        ("invoke protector", "already been used"),
     ],
 )
 def test_bad_input_changes_nothing(nsbu, line, cause):

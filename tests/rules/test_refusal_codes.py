@@ -115,7 +115,7 @@ def test_a_refusal_suggests_the_step_that_resolves_it(nsbu, setup, action, code,
     [
         ("'damage 2' --when invoked", "does-not-apply", "nothing for this roll"),
         ("bigger-half --when invoked", "does-not-apply", "nothing for this roll"),
-        ("'bonus 1' --on str", "does-not-apply", "does not touch"),
+        ("'bonus 1' --on str", "does-not-apply", "does not apply to"),
         ("reroll", "does-not-apply", "rerolls"),
         ("top-face", "does-not-apply", "acts on the dice"),
         ("'foe-rolls wis'", "does-not-apply", "contest"),

@@ -52,7 +52,7 @@ def test_advantage_is_too_late_after_a_blow_up_or_once_it_has_cancelled(vic, bef
 
 def test_an_attack_cannot_be_amended_to_another_attack(vic):
     vic.do("edit --attack axe=+5,7 --attack bow=+1,2; roll axe --dc 10 --faces 9")
-    assert "not rolled alike" in vic.refused("amend --check bow")
+    assert "is rolled differently" in vic.refused("amend --check bow")
 
 
 def test_a_check_cannot_be_amended_to_one_with_another_advantage_state(vic):

@@ -101,7 +101,7 @@ def test_group_explosion_grows_the_smallest_dice_of_the_other_heroes(crew):
         sorted({*crew.json(f"show {who}")["dice"].values()}) for who in ("liv", "jen", "krull")
     ]
     assert sizes == [["d10", "d12", "d6", "d8"], ["d20", "d4"], ["d4"]]
-    assert "already met" in crew.refused("invoke group explosion")
+    assert "already been used" in crew.refused("invoke group explosion")
 
 
 def test_a_borrowed_d20_cannot_restart_ones_own_die(crew):
@@ -170,7 +170,7 @@ def test_a_loan_after_the_roll_says_that_the_roll_stands(crew):
     crew.do("roll wits 9 --faces 1 -c jen")
     assert "stands" not in crew.text("invoke tough --for jen -c liv")
     crew.do("undo; roll tough 9 --faces 1 -c jen")
-    assert "The last one stands" in crew.text("invoke tough --for jen -c liv")
+    assert "The last roll is unchanged" in crew.text("invoke tough --for jen -c liv")
 
 
 def test_the_end_of_an_abilitys_name_is_enough(crew):

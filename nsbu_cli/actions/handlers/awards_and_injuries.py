@@ -22,7 +22,7 @@ from nsbu_cli.storage.journal.log_reading import events_before
 
 _RECENT_ENTRIES = 5
 WoundParam = Annotated[
-    str | None, Option("The wound, in the player's words.", "TEXT", value_kind=ValueKind.TEXT)
+    str | None, Option("A description of the wound.", "TEXT", value_kind=ValueKind.TEXT)
 ]
 
 
@@ -38,13 +38,13 @@ class WoundCandidates(NamedTuple):
 @action(saves=True)
 def award(
     ctx: Context,
-    amount: Annotated[int, Option("How many.", "N")],
+    amount: Annotated[int, Option("The number of tokens to give.", "N")],
     *,
     character: CharacterParam = None,
     who: GroupParam = None,
     reason: ReasonParam = None,
 ) -> Changes:
-    """Hand out tokens. The last roll stays open.
+    """Give tokens to a character. The last roll can still be changed afterwards.
 
     Examples:
         nsbu award 2 -c vic
@@ -61,13 +61,16 @@ def injure(
     character: CharacterParam = None,
     who: GroupParam = None,
     level: Annotated[
-        str | None, Option("Go straight to this level.", "NAME", value_kind=INJURY_LEVELS)
+        str | None,
+        Option(
+            "Set the injury to this level, skipping any between.", "NAME", value_kind=INJURY_LEVELS
+        ),
     ] = None,
     consequence: WoundParam = None,
     reason: ReasonParam = None,
     allow_fatal: bool = True,
 ) -> InjuryResult:
-    """Add one level of injury, or go to a worse one by its name (Flux, classic).
+    """Add one level of injury, or set a worse level by name (Flux, classic).
 
     Examples:
         nsbu injure --consequence "cracked ribs" -c rook
@@ -94,7 +97,7 @@ def injure(
 
 @action(saves=True)
 def heal(ctx: Context, *, character: CharacterParam = None, who: GroupParam = None) -> Changes:
-    """Take away one level of injury (Flux, classic).
+    """Heal one level of injury (Flux, classic).
 
     Examples:
         nsbu heal -c rook
@@ -144,15 +147,15 @@ def stabilize(
 @action(saves=True)
 def consequence(
     ctx: Context,
-    text: Annotated[
-        str, Option("The wound, in the player's words.", "TEXT", value_kind=ValueKind.TEXT)
-    ],
+    text: Annotated[str, Option("A description of the wound.", "TEXT", value_kind=ValueKind.TEXT)],
     *,
     character: CharacterParam = None,
-    permanent: Annotated[bool, Option("It will never heal.")] = False,
-    remove: Annotated[bool, Option("Remove the wound that starts so.")] = False,
+    permanent: Annotated[bool, Option("Mark the wound as one that never heals.")] = False,
+    remove: Annotated[
+        bool, Option("Remove the wound whose description starts with this text.")
+    ] = False,
 ) -> Changes:
-    """Name a wound, without adding a level of injury (Flux, classic).
+    """Record a wound on the sheet, without adding a level of injury (Flux, classic).
 
     Examples:
         nsbu consequence sprained wrist -c rook
@@ -166,7 +169,7 @@ def consequence(
             stress_and_injuries.injure_to(
                 sheet, level
             )  # Raises if the request suggested below would be refused too.
-            message = f"{quoted(level)} is a level of injury, and no wound."
+            message = f"{quoted(level)} is a level of injury, not a description of a wound."
             raise Refusal(message, ErrorCode.BAD_PHRASE, request("injure", sheet.name, level=level))
         return stress_and_injuries.add_consequence(sheet, text, permanent=permanent)
 

@@ -43,14 +43,15 @@ class BookResult(NamedTuple):
 def book(
     ctx: Context,
     name: Annotated[
-        str | None, Option("A name, or part of one.", "NAME", value_kind=ValueKind.NAME)
+        str | None,
+        Option("The name to search for, or part of it.", "NAME", value_kind=ValueKind.NAME),
     ] = None,
     *,
     cr: Annotated[
-        int | float | str | None, Option("Of this challenge rating: 2, 1/4 or 1..3.")
+        int | float | str | None, Option("List monsters of this challenge rating: 2, 1/4 or 1..3.")
     ] = None,
 ) -> BookResult:
-    """List, search or show 5e's monsters and ready heroes.
+    """List, search or show the built-in 5e monsters and ready-made heroes.
 
     Examples:
         nsbu book

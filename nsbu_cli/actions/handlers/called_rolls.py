@@ -78,19 +78,24 @@ class CallList(NamedTuple):
 def ask(
     ctx: Context,
     check: Annotated[
-        str | None, Option("With the words of a roll.", "CHECK", value_kind=ValueKind.CHECK)
+        str | None,
+        Option(
+            "The check to ask for, written as you would for roll.",
+            "CHECK",
+            value_kind=ValueKind.CHECK,
+        ),
     ] = None,
     *,
     character: CharacterParam = None,
     who: GroupParam = None,
-    hide_dc: Annotated[bool, Option("Players see the DC once all have rolled.")] = False,
-    cancel: Annotated[bool, Option("End the open calls, or let one hero off.")] = False,
-    secret: Annotated[bool, Option("Refused: a secret roll is no call.")] = False,
+    hide_dc: Annotated[bool, Option("Hide the DC from the players until all have rolled.")] = False,
+    cancel: Annotated[bool, Option("Cancel the pending checks, or only one hero's.")] = False,
+    secret: Annotated[bool, Option("Not allowed, because players see what you ask for.")] = False,
     **options: Unpack[OpposedRollOptions],
 ) -> CallList:
-    """Call for a check. It shows as a button on each hero's phone.
+    """Ask heroes to roll a check. It appears as a button on each player's phone.
 
-    With no check, show the open calls and the last one settled.
+    With no check, show the checks that are still pending and the last one completed.
 
     Examples:
         nsbu ask jen stealth 12
@@ -122,16 +127,21 @@ def answer(
     *,
     who: GroupParam = None,
     call: str | None = None,
-    advantage: Annotated[bool, Option("Advantage on the first die.", cli_name="adv")] = False,
-    take_half: Annotated[bool, Option("Classic: take half the die, unrolled.")] = False,
+    advantage: Annotated[
+        bool, Option("Roll the first die with advantage.", cli_name="adv")
+    ] = False,
+    take_half: Annotated[
+        bool, Option("Classic: take half the die's size instead of rolling.")
+    ] = False,
     effects: Annotated[
-        str | Sequence[str] | None, Option("Invoke an effect.", "NAME", "with", ValueKind.EFFECT)
+        str | Sequence[str] | None,
+        Option("Use this effect on the roll.", "NAME", "with", ValueKind.EFFECT),
     ] = None,
     faces: FacesParam = None,
     seed: SeedParam = None,
     allow_fatal: bool = True,
 ) -> RollResult | GroupRoll:
-    """Roll the check that a hero was asked for, or with all, every pending one.
+    """Roll the check that a hero was asked for, or every pending check of a group.
 
     Examples:
         nsbu answer
@@ -148,7 +158,7 @@ def answer(
         return roll_one(ctx, file, declaration, faces, random_faces, allow_fatal=allow_fatal)
     if faces is not None:
         raise UsageError(
-            MessageTemplate("{faces} gives one chain, so it does not go with a group.")
+            MessageTemplate("{faces} gives one character's dice, so it cannot be used for a group.")
         )
     files = ctx.resolve_group(character, who)
     rows = {file: asked for file in files if (asked := calls.waiting_for(file.character_id))}
@@ -177,9 +187,11 @@ def _create_call(
     is_contest = any(terms.takes_no_dc for terms in called.values())
     villains = [file for file in called if file.sheet.villain]
     if any(terms.secret for terms in called.values()):
-        cause = "A secret roll is no call, since the player would see it"
+        cause = "You cannot ask for a secret roll, because the player would see it"
     elif len(villains) > (1 if is_contest else 0):
-        cause = f"Only heroes are called, and not {format_list(file.name for file in villains)}"
+        cause = (
+            f"Only heroes can be asked to roll, not {format_list(file.name for file in villains)}"
+        )
     else:
         cause = ""
     if cause:
@@ -264,7 +276,7 @@ def _find_answering_hero(ctx: Context, character: CharacterParam) -> CharacterFi
 
 def _require_waiting_row(row: CallRow | None, file: CharacterFile, call: str | None) -> CallRow:
     if call is not None and not (row and row.call == call):
-        raise Refusal("That call no longer waits for you.", ErrorCode.STALE_CALL)
+        raise Refusal("You are no longer being asked for that roll.", ErrorCode.STALE_CALL)
     if row is None:
         raise _no_waiting_call_error([file])
     return row
@@ -272,4 +284,4 @@ def _require_waiting_row(row: CallRow | None, file: CharacterFile, call: str | N
 
 def _no_waiting_call_error(among: Sequence[CharacterFile] = ()) -> Refusal:
     names = format_list((file.name for file in among), "or") or "anyone"
-    return Refusal(f"No call waits for {names}.", ErrorCode.NOTHING_TO_DO, request("ask"))
+    return Refusal(f"No roll is pending for {names}.", ErrorCode.NOTHING_TO_DO, request("ask"))

@@ -35,11 +35,17 @@ from nsbu_cli.storage.roster import Roster
 NameParam = Annotated[str, Option("The character's name.", "NAME", "name", ValueKind.NAME)]
 SkillsParam = Annotated[
     OneOrManyNames,
-    Option("Flux, classic: your own skill list.", "a,b,c", value_kind=ValueKind.LIST),
+    Option(
+        "Flux, classic: use these skills instead of the game's.", "a,b,c", value_kind=ValueKind.LIST
+    ),
 ]
 LikeParam = Annotated[
     str | None,
-    Option("Someone at the table, or in the book.", "NAME", value_kind=ValueKind.TEMPLATE_SHEET),
+    Option(
+        "Copy this character, ready-made hero or monster.",
+        "NAME",
+        value_kind=ValueKind.TEMPLATE_SHEET,
+    ),
 ]
 
 
@@ -63,10 +69,10 @@ def new_character(
     dry_run: bool = False,
     **options: Unpack[SheetOptions],
 ) -> NewCharacterResult:
-    """Make a character, who becomes the active one.
+    """Create a hero, and make them the active character.
 
     They play the table's game. Leave the name out to be asked step by step. Copying a character
-    takes their game, skills and house rules; copying a ready hero takes the whole sheet.
+    takes their game, skills and house rules; copying a ready-made hero takes the whole sheet.
 
     Examples:
         nsbu new-character
@@ -94,9 +100,9 @@ def new_character(
             sheet = gain(sheet, build_effect(sheet, ability, {"on": skill})[0])
         file = ctx.pending.add(sheet)
         if sheet.ready_hero and edit.build and edit.build.level:
-            ctx.warn(f"Class features that {file.name}'s sheet does not list are yours to apply.")
+            ctx.warn(f"Apply any class features that are not on {file.name}'s sheet yourself.")
         for notice in join_turns_notices(ctx.roster, [file]):
-            ctx.warn(f"{file.name} has no place in the turn order yet.", *notice.steps)
+            ctx.warn(f"{file.name} is not in the turn order yet.", *notice.steps)
         return NewCharacterResult(
             *ctx.build_character_result(file)._replace(origin=template and template.origin)
         )
@@ -117,9 +123,12 @@ def show(ctx: Context, character: CharacterParam = None) -> Character:
 @action(saves=True)
 def use(
     ctx: Context,
-    name: Annotated[str, Option("Or its start.", "NAME", value_kind=ValueKind.CHARACTER)],
+    name: Annotated[
+        str,
+        Option("The character's name, or the start of it.", "NAME", value_kind=ValueKind.CHARACTER),
+    ],
 ) -> ActiveCharacterResult:
-    """Pick the active character.
+    """Choose the active character, whom commands apply to when you name nobody.
 
     Examples:
         nsbu use jen
@@ -135,7 +144,9 @@ def edit(
     *,
     character: CharacterParam = None,
     who: GroupParam = None,
-    name: Annotated[str | None, Option("A new name.", "NAME", value_kind=ValueKind.TEXT)] = None,
+    name: Annotated[
+        str | None, Option("Rename the character.", "NAME", value_kind=ValueKind.TEXT)
+    ] = None,
     **options: Unpack[SheetOptions],
 ) -> Changes:
     """Change a character's name, dice, bonuses, attacks, level, tokens or house rules.
@@ -157,10 +168,10 @@ def edit(
 
 @action(saves=True)
 def level_up(ctx: Context, character: CharacterParam = None, *, who: GroupParam = None) -> Changes:
-    """5e: raise a character's level by one.
+    """Raise a character's level by one (5e).
 
-    Proficiency and hit dice follow, and hit points grow by the hit die's average. A ready hero's
-    class features follow too. Ability scores stay as they are.
+    Proficiency and hit dice are updated, and hit points grow by the hit die's average. A ready-made
+    hero's class features are updated too. Ability scores stay as they are.
 
     Examples:
         nsbu new-character Pip --like rogue
@@ -241,7 +252,7 @@ def warn_of_stale_attacks(ctx: Context, before: Sheet, after: Sheet, edit: Sheet
     left = [each for each in attacks_not_updated(before, after) if each not in retyped]
     if stale := {each: str(after.attacks[each]) for each in left if each in after.attacks}:
         ctx.warn(
-            f"The new abilities did not move {format_list(stale)}: nsbu does not know which "
+            f"The new abilities did not update {format_list(stale)}: nsbu does not know which "
             "ability each uses. Put in the right bonus and damage.",
             request("edit", after.name, attacks=stale),
         )

@@ -105,16 +105,24 @@ class CounterListResult(NamedTuple):
 @action(saves=True, players=PlayerAccess(("character", "name", "by")))
 def track(
     ctx: Context,
-    name: Annotated[str, Option("A counter.", "NAME", value_kind=ValueKind.COUNTER)],
+    name: Annotated[
+        str, Option("The counter's name, such as hp or gold.", "NAME", value_kind=ValueKind.COUNTER)
+    ],
     amount: Annotated[
         int | str | None,
-        Option("Its value, or a move.", "24/24|-7|+2d4", value_kind=ValueKind.AMOUNT),
+        Option(
+            "A new value, a value/maximum, or a change with + or -.",
+            "24/24|-7|+2d4",
+            value_kind=ValueKind.AMOUNT,
+        ),
     ] = None,
     *,
     by: int | None = None,
     character: CharacterParam = None,
     who: GroupParam = None,
-    table: Annotated[bool, Option("Make it the table's, shown as a clock on the stage.")] = False,
+    table: Annotated[
+        bool, Option("Keep the counter for the whole table, as a clock on the stage.")
+    ] = False,
     secret: Annotated[bool, Option("Hide the table's counter from the players.")] = False,
     remove: Annotated[bool, Option("Remove the counter.")] = False,
     giver: GiverParam = None,
@@ -123,9 +131,9 @@ def track(
     faces: FacesParam = None,
     seed: SeedParam = None,
 ) -> Changes | CounterListResult | ClockChangeResult | ClockList:
-    """Keep a number on a sheet, such as hit points, or for the table.
+    """Set or change a counter, such as hit points, on a sheet or for the whole table.
 
-    With no amount, show it.
+    With no amount, show the counter's value.
 
     Examples:
         nsbu track hp 24/24
@@ -134,7 +142,7 @@ def track(
         nsbu track alarm 0/6 --table
     """
     if ctx.is_player and by is None:
-        raise UsageError("Say by how much the counter moves.")
+        raise UsageError("Say how much to change the counter by.")
     rolled = _roll_amount(amount if by is None else f"{by:+}", faces, seed, remove=remove)
     wanted, working, damage = rolled
     name, is_named = str(name), character is not None or who is not None
@@ -238,15 +246,20 @@ def _not_damage_error() -> Refusal:
 @action(saves=True)
 def clock(
     ctx: Context,
-    name: Annotated[str, Option("A clock.", "NAME", value_kind=ValueKind.COUNTER)],
+    name: Annotated[str, Option("The clock's name.", "NAME", value_kind=ValueKind.COUNTER)],
     amount: Annotated[
-        int | str | None, Option("Its size, or a move.", "4|2/6|+1", value_kind=ValueKind.AMOUNT)
+        int | str | None,
+        Option(
+            "The number of segments, filled/total, or a change with + or -.",
+            "4|2/6|+1",
+            value_kind=ValueKind.AMOUNT,
+        ),
     ] = None,
     *,
-    secret: Annotated[bool, Option("Hide it from the players.")] = False,
+    secret: Annotated[bool, Option("Hide the clock from the players.")] = False,
     remove: Annotated[bool, Option("Remove the clock.")] = False,
 ) -> ClockChangeResult | ClockList:
-    """Start a clock for the table, move it, or show it. Filling it is announced.
+    """Start, change or show a progress clock. nsbu announces when it is full.
 
     Examples:
         nsbu clock alarm 4
@@ -277,7 +290,7 @@ def rest(
     character: CharacterParam = None,
     *,
     who: GroupParam = None,
-    short: Annotated[bool, Option("Refill only what a short rest does.")] = False,
+    short: Annotated[bool, Option("Take a short rest instead of a long one.")] = False,
     hit_dice: Annotated[int | None, Option("5e: hit dice to spend in a short rest.")] = None,
     faces: FacesParam = None,
     seed: SeedParam = None,
@@ -407,7 +420,7 @@ def _roll_amount(
 ) -> _RolledAmount:
     if amount is not None and remove:
         raise UsageError(
-            MessageTemplate("Give a counter a value, a move or {remove}, and only one of them.")
+            MessageTemplate("Give only one of these for a counter: a value, a change or {remove}.")
         )
     parts, working = [], list[Notice]()
     with open_face_source(faces, make_random_faces(seed, faces)) as source:
@@ -421,7 +434,7 @@ def _roll_amount(
         raise _not_damage_error()
     total = sum(int(part.sum) for part in parts) if is_a_loss else parts[0].sum
     if is_a_loss:
-        parse_int_in_range(total, limits.COUNTER, "a counter's move")
+        parse_int_in_range(total, limits.COUNTER, "the change to a counter")
     return _RolledAmount(
         f"{sign}{total}" or None, tuple(working), format_damage(parts) if is_a_loss else None
     )

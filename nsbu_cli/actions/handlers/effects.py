@@ -33,9 +33,16 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
 
 CatalogueNameParam = Annotated[
-    str, Option("From the catalogue, or your own.", "NAME", value_kind=ValueKind.CATALOGUE_ENTRY)
+    str,
+    Option(
+        "A name from the catalogue, or one that you make up.",
+        "NAME",
+        value_kind=ValueKind.CATALOGUE_ENTRY,
+    ),
 ]
-HeldEffectParam = Annotated[str, Option("Or its start.", "NAME", value_kind=ValueKind.EFFECT)]
+HeldEffectParam = Annotated[
+    str, Option("The effect's name, or the start of it.", "NAME", value_kind=ValueKind.EFFECT)
+]
 
 
 class PurchaseResult(Changes):
@@ -80,7 +87,7 @@ class CatalogueResult(NamedTuple):
 
 @action()
 def effects(ctx: Context, character: CharacterParam = None) -> EffectListResult:
-    """List a character's effects, or the game's catalogue.
+    """List a character's effects (abilities, tools and conditions), or the game's catalogue.
 
     Examples:
         nsbu effects
@@ -107,7 +114,7 @@ def catalogue(
     *,
     character: CharacterParam = None,
     named: Annotated[
-        str | None, Option("Only this one.", "NAME", value_kind=ValueKind.CATALOGUE_ENTRY)
+        str | None, Option("Show only this effect.", "NAME", value_kind=ValueKind.CATALOGUE_ENTRY)
     ] = None,
 ) -> CatalogueResult:
     """List a game's catalogue of effects. The default is the character's game."""
@@ -128,15 +135,24 @@ def gain(
     who: GroupParam = None,
     giver: GiverParam = None,
     ends_at: Annotated[
-        str | None, Option("The start or end of a next turn.", "EDGE", value_kind=("start", "end"))
+        str | None,
+        Option(
+            "End the effect at the start or the end of the next turn.",
+            "EDGE",
+            value_kind=("start", "end"),
+        ),
     ] = None,
     turn_of: Annotated[
         str | None,
-        Option("Whose turn that is; else the holder's.", "NAME", value_kind=ValueKind.CHARACTER),
+        Option(
+            "Whose next turn ends the effect. The default is its holder.",
+            "NAME",
+            value_kind=ValueKind.CHARACTER,
+        ),
     ] = None,
     **options: Unpack[EffectOptions],
 ) -> Changes:
-    """Give an ability, a tool or a condition, free.
+    """Give a character an ability, a tool or a condition, at no cost in tokens.
 
     Examples:
         nsbu gain Guidance
@@ -178,7 +194,9 @@ def buy(
     ctx: Context,
     name: CatalogueNameParam,
     *,
-    cost: Annotated[int | None, Option("The GM's price; else the catalogue's.")] = None,
+    cost: Annotated[
+        int | None, Option("The cost in tokens. The default is the catalogue's.")
+    ] = None,
     character: CharacterParam = None,
     who: GroupParam = None,
     dry_run: bool = False,
@@ -186,7 +204,7 @@ def buy(
 ) -> PurchaseResult:
     """Buy an ability, a tool or a skill with tokens (Flux, classic).
 
-    With only a cost and a kind, it is just a name, or a new skill at d4.
+    With only a cost and a kind, an ability or tool changes no rolls. A new skill starts at d4.
 
     Examples:
         nsbu buy Cyberdeck --kind tool --cost 3 --does "dc -2" --on tech -c rook
@@ -221,7 +239,7 @@ def lose(
     who: GroupParam = None,
     on: OnChecksOption = None,
 ) -> Changes:
-    """Remove an effect.
+    """Remove an effect (an ability, a tool or a condition) from a character.
 
     Examples:
         nsbu lose poisoned

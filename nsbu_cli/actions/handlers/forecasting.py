@@ -56,13 +56,14 @@ def forecast(
     ctx: Context,
     *,
     who: Annotated[
-        OneOrManyNames, Option("These villains, even if away.", "a,b", "who", ValueKind.GROUP)
+        OneOrManyNames,
+        Option("Fight only these villains, even if they are away.", "a,b", "who", ValueKind.GROUP),
     ] = None,
-    fights: Annotated[int, Option("How many fights to play.")] = 200,
+    fights: Annotated[int, Option("The number of fights to simulate.")] = 200,
     seed: SeedParam = None,
     on_progress: Callable[[int, int], object] | None = None,
 ) -> FightForecast:
-    """Play the heroes against the villains many times, to see how hard a 5e fight is.
+    """Simulate a 5e fight between the heroes and the villains many times, to see how hard it is.
 
     It changes nothing. In a terminal, Ctrl-C gives the result so far.
 

@@ -55,7 +55,7 @@ def game(ctx: Context, rules: GameParam = None) -> TableGameResult:
 def scene(
     ctx: Context,
     title: Annotated[
-        str | None, Option("In your own words.", "TITLE", value_kind=ValueKind.TEXT)
+        str | None, Option("The scene's title.", "TITLE", value_kind=ValueKind.TEXT)
     ] = None,
 ) -> SceneTitle:
     """Give the scene a title for the stage, the log and the recap, or show it.

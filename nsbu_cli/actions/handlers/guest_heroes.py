@@ -70,7 +70,7 @@ def join(
             if ctx.player_policy.allows_guests
             else "The GM makes the heroes here"
         )
-        raise Refusal(f"{cause}. Ask the GM for a seat.", ErrorCode.FORBIDDEN)
+        raise Refusal(f"{cause}. Ask the GM to add you.", ErrorCode.FORBIDDEN)
     from nsbu_cli.actions.steps.guest_names import (
         validate_guest_name,
     )  # Imported here because it loads a large Unicode table.

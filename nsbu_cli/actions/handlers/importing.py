@@ -44,18 +44,22 @@ def import_character(
     ctx: Context,
     file: Annotated[
         str | os.PathLike[str],
-        Option("A PDF sheet, or a JSON export.", "FILE", value_kind=ValueKind.TEXT),
+        Option(
+            "The path of a PDF character sheet or a JSON export.", "FILE", value_kind=ValueKind.TEXT
+        ),
     ],
     *,
     name: Annotated[
         str | None, Option("Use this name, not the file's.", "NAME", value_kind=ValueKind.TEXT)
     ] = None,
-    update: Annotated[bool, Option("Refresh the numbers; keep dice, tokens and damage.")] = False,
+    update: Annotated[
+        bool, Option("Update an existing character, keeping dice, tokens and damage.")
+    ] = False,
     character: CharacterParam = None,
 ) -> ImportResult:
     """Import a 5e character from a PDF, D&D Beyond, Foundry VTT or Roll20.
 
-    It also takes an nsbu sheet.
+    The file can also be one of nsbu's own character sheets.
 
     Examples:
         nsbu import mara.json

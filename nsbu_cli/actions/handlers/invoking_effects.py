@@ -57,11 +57,16 @@ def invoke(
     character: CharacterParam = None,
     friend: Annotated[
         str | None,
-        Option("Who gets its tokens, healing or die.", "NAME", "for", ValueKind.CHARACTER),
+        Option(
+            "The character who gets the effect's tokens, healing or die.",
+            "NAME",
+            "for",
+            ValueKind.CHARACTER,
+        ),
     ] = None,
     using: Annotated[
         str | None,
-        Option("The die to try again on, or to lend.", "DIE", value_kind=ValueKind.CHECK),
+        Option("The die to retry the check with, or to lend.", "DIE", value_kind=ValueKind.CHECK),
     ] = None,
     faces: FacesParam = None,
     seed: SeedParam = None,
@@ -119,7 +124,9 @@ def _apply_healing(
     """
     files = [ctx.roster.character_in_file(change.character.path.name) for change in changes]
     if files[0].sheet.is_at_zero_hp:
-        raise Refusal(f"{files[0].name} is at 0 hit points, and cannot.", ErrorCode.CANNOT_ACT)
+        raise Refusal(
+            f"{files[0].name} is at 0 hit points, and cannot use an effect.", ErrorCode.CANNOT_ACT
+        )
     require_able_to_attack(files[0].sheet, f"use {effect.name}")
     reached = files if effect.benefits_holder else files[1:]
     hurt = [file for file in reached if can_regain_hp(file.sheet)]
@@ -145,7 +152,7 @@ def _describe_die_loan(lender: Sheet, die: str, friend: Sheet) -> Notice:
     label, roll = friend.ruleset.check_label(die), friend.valid_open_roll
     words = f"{friend.name}'s next {label} roll is on {lender.name}'s d{lender.size_of(die)}."
     if roll and not roll.secret and roll.rolled_die_name(friend.die_by_check) == die:
-        words += " The last one stands: to change that one, undo both, and lend first."
+        words += " The last roll is unchanged. To change it, undo both and lend the die first."
     return Notice(words)
 
 

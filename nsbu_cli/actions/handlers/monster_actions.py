@@ -35,7 +35,9 @@ from nsbu_cli.rules.effects.conditions import require_able_to_attack
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.storage.character_file import CharacterFile
 
-_NameParam = Annotated[str, Option("As on its sheet.", "NAME", value_kind=ValueKind.NAME)]
+_NameParam = Annotated[
+    str, Option("The action's name on the monster's sheet.", "NAME", value_kind=ValueKind.NAME)
+]
 
 
 class UnresolvedAction(NamedTuple):
@@ -111,7 +113,7 @@ def legendary(
 def act(
     ctx: Context, name: _NameParam, *, character: CharacterParam = None, versus: VersusOption = None
 ) -> UnresolvedAction:
-    """Log a monster's reaction, or an action that has no figures, for the GM to resolve (5e).
+    """Log a monster's reaction, or an action that has no roll, for the GM to resolve (5e).
 
     Examples:
         nsbu villain Knight --rules 5e

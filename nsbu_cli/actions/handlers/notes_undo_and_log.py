@@ -88,7 +88,7 @@ class LogResult(NamedTuple):
 
 @action()
 def undo(ctx: Context, *, character: CharacterParam = None) -> UndoRedoResult:
-    """Take back the table's last command, or one character's.
+    """Undo the last command, or the last one for a given character.
 
     Examples:
         nsbu undo
@@ -110,7 +110,7 @@ def redo(ctx: Context, *, character: CharacterParam = None) -> UndoRedoResult:
 @action(saves=True)
 def note(
     ctx: Context,
-    text: Annotated[str, Option("In your own words.", "TEXT", value_kind=ValueKind.TEXT)],
+    text: Annotated[str, Option("The text of the note.", "TEXT", value_kind=ValueKind.TEXT)],
     *,
     secret: SecretParam = False,
 ) -> NoteResult:
@@ -148,9 +148,11 @@ def log(
     ctx: Context,
     *,
     character: CharacterParam = None,
-    last: Annotated[int | None, Option("Only the newest N.")] = None,
-    session: Annotated[int | None, Option("As each character counts, from 1.")] = None,
-    rolls: Annotated[bool, Option("Only the entries with a roll.")] = False,
+    last: Annotated[int | None, Option("Show only the newest N entries.")] = None,
+    session: Annotated[
+        int | None, Option("Show only this session. Each character's first is 1.")
+    ] = None,
+    rolls: Annotated[bool, Option("Show only the entries that have a roll.")] = False,
 ) -> LogResult:
     """Show the table's rolls and changes, or one character's.
 
@@ -177,15 +179,18 @@ def log(
 
 @action()
 def recap(
-    ctx: Context, night: Annotated[int | None, Option("From 1.", "N", "night")] = None
+    ctx: Context,
+    night: Annotated[
+        int | None, Option("The session to summarize. The table's first is 1.", "N", "night")
+    ] = None,
 ) -> SessionRecap:
-    """Summarize the night's play, as Markdown to paste into a chat.
+    """Summarize a session, as Markdown to paste into a chat.
 
     Examples:
         nsbu recap
     """
     if night is not None:
-        night = parse_int_in_range(night, limits.SESSIONS._replace(low=1), "a night")
+        night = parse_int_in_range(night, limits.SESSIONS._replace(low=1), "the session")
     roster = ctx.roster
     can_skip_log = ctx.is_dry_run and night in (None, 1)
     events = read_log_range(
@@ -194,7 +199,7 @@ def recap(
     vanished = (roster.log_index.known or {}).keys() - roster.by_id.keys()
     [last] = deque(islice(session_recaps(events, vanished), night), maxlen=1)
     if night not in (None, last.number):
-        message = f"The table has had {format_count(last.number, 'night')} so far."
+        message = f"The table has had {format_count(last.number, 'session')} so far."
         raise Refusal(message, ErrorCode.UNKNOWN_NIGHT, request("recap"))
     return last
 

@@ -100,22 +100,29 @@ class RulesResult(NamedTuple):
 def odds(
     ctx: Context,
     check: Annotated[
-        str | None, Option("A check on the sheet.", "CHECK", value_kind=ValueKind.CHECK)
+        str | None,
+        Option("The check to work out the chances of.", "CHECK", value_kind=ValueKind.CHECK),
     ] = None,
     *,
     character: CharacterParam = None,
     who: GroupParam = None,
     dcs: Annotated[str | None, Option("A DC, or a range of them.", "N|5..30", "dc")] = None,
     die: Annotated[
-        int | str | None, Option("This die, not the sheet's.", "d8|all", value_kind=ValueKind.DIE)
+        int | str | None,
+        Option(
+            "Use this size of die instead of the sheet's, or all sizes.",
+            "d8|all",
+            value_kind=ValueKind.DIE,
+        ),
     ] = None,
-    tokens: Annotated[int | None, Option("This many tokens, not the sheet's.")] = None,
+    tokens: Annotated[int | None, Option("Assume this many tokens instead of the sheet's.")] = None,
     rules: GameParam = None,
     **options: Unpack[OpposedCheckOptions],
 ) -> OddsResult:
     """Show the exact chances of a check, without tokens and with their best use.
 
-    With no DC, draw a chart. With no check, no sheet is read. Every effect counts but rerolls.
+    With no DC, draw a chart. With no check, show the chances of a die alone, without a sheet.
+    All effects are taken into account except rerolls.
 
     Examples:
         nsbu odds dex
@@ -158,7 +165,11 @@ def rules(
     ctx: Context,
     name: Annotated[
         str | None,
-        Option("5e, flux or classic; else the character's.", "NAME", value_kind=ValueKind.GAME),
+        Option(
+            "5e, flux or classic. The default is the character's game.",
+            "NAME",
+            value_kind=ValueKind.GAME,
+        ),
     ] = None,
     *,
     character: CharacterParam = None,

@@ -38,7 +38,9 @@ from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.roster import Roster
 
 _RULINGS = {"pass": True, "fail": False, "hit": True, "miss": False}
-FriendParam = Annotated[str | None, Option("A friend pays.", "NAME", "from", ValueKind.CHARACTER)]
+FriendParam = Annotated[
+    str | None, Option("Spend this friend's tokens instead.", "NAME", "from", ValueKind.CHARACTER)
+]
 
 
 @action(
@@ -65,10 +67,10 @@ def spend(
     keep_real: bool = False,
     roll: str | None = None,
 ) -> RollResult:
-    """Boost the last roll with tokens.
+    """Spend tokens to raise the last roll.
 
-    In place of a number, pass, blow-up or avoid-injury spends just what that costs. With no
-    amount, list the spends worth making.
+    Give a number of tokens, or a goal (pass, blow-up or avoid-injury) to spend exactly what that
+    costs. With no amount, list the useful amounts to spend.
 
     Examples:
         nsbu spend-tokens 4
@@ -106,12 +108,19 @@ def standing(
 @action(saves=True)
 def verdict(
     ctx: Context,
-    ruling: Annotated[int | str, Option("The GM's word.", "pass|fail|DC", value_kind=(*_RULINGS,))],
+    ruling: Annotated[
+        int | str,
+        Option(
+            "The result, or the DC to compare the total with.",
+            "pass|fail|DC",
+            value_kind=(*_RULINGS,),
+        ),
+    ],
     *,
     character: CharacterParam = None,
     allow_fatal: bool = True,
 ) -> RollResult:
-    """Judge the last roll, when the GM names the result or the DC afterwards.
+    """Decide whether the last roll passed, or give its DC after it was rolled.
 
     Examples:
         nsbu verdict 12
@@ -133,14 +142,21 @@ def amend(
     *,
     character: CharacterParam = None,
     check: Annotated[
-        str | None, Option("Another check on the same die.", "CHECK", value_kind=ValueKind.CHECK)
+        str | None,
+        Option(
+            "Change the roll to another check that uses the same die.",
+            "CHECK",
+            value_kind=ValueKind.CHECK,
+        ),
     ] = None,
     bonus: BonusOption = None,
     dc: DcOption = None,
     difficulty: DifficultyOption = None,
-    advantage: Annotated[bool, Option("Late help: throw the second die.", cli_name="adv")] = False,
+    advantage: Annotated[
+        bool, Option("Add advantage now, by rolling the second die.", cli_name="adv")
+    ] = False,
     harmless: HarmlessOption = False,
-    harmful: Annotated[bool, Option("Take back that it is harmless.")] = False,
+    harmful: Annotated[bool, Option("Let a roll that was marked harmless cause harm.")] = False,
     note: NoteOption = None,
     extra: ExtraDamageOption = None,
     faces: FacesParam = None,
@@ -148,7 +164,7 @@ def amend(
     keep_real: bool = False,
     allow_fatal: bool = True,
 ) -> RollResult:
-    """Correct the last roll, and keep its faces.
+    """Correct the last roll, keeping the numbers that the dice showed.
 
     Examples:
         nsbu amend --bonus 2

@@ -38,7 +38,7 @@ class RevealResult(NamedTuple):
 def reveal(
     ctx: Context, *, character: CharacterParam = None, who: GroupParam = None
 ) -> RevealResult:
-    """Show the latest secret roll to the players, and hand over what it earned.
+    """Show the latest secret roll to the players, and give the roller what it earned.
 
     Examples:
         nsbu reveal

@@ -63,7 +63,7 @@ from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, make_sheet
 from nsbu_cli.storage.character_file import CharacterFile
 
-AnywayParam = Annotated[bool, Option("5e: use an action even though it is spent.")]
+AnywayParam = Annotated[bool, Option("5e: use a limited action even though it is used up.")]
 
 
 @action(
@@ -80,17 +80,17 @@ def roll(
     secret: SecretParam = False,
     faces: FacesParam = None,
     their_faces: Annotated[
-        Sequence[int] | None, Option("Real dice for a contest's second side.", "4,6")
+        Sequence[int] | None, Option("The numbers that the opponent rolled on real dice.", "4,6")
     ] = None,
     seed: SeedParam = None,
     anyway: AnywayParam = False,
     allow_fatal: bool = True,
     **options: Unpack[OpposedRollOptions],
 ) -> RollResult | GroupRoll:
-    """Roll a check. A die at its top face grows for good and rolls again.
+    """Roll a check. A die that shows its highest number grows permanently and rolls again.
 
-    Say the rest after the check, in any order: a DC or difficulty, adv or dis, +2 or +d4, vs and
-    a rival, and last a note.
+    After the check you can add, in any order: a DC or difficulty, adv or dis, a bonus such as +2
+    or +d4, and vs with an opponent's name. A note goes last.
 
     Examples:
         nsbu roll dex --dc 15
@@ -280,7 +280,9 @@ class DiceResult(NamedTuple):
 @action(players=PlayerAccess(("character", "expression")))
 def dice(
     ctx: Context,
-    expression: Annotated[str, Option("Dice and arithmetic.", "EXPR")],
+    expression: Annotated[
+        str, Option("The dice to roll, with any arithmetic, such as 2d6+3.", "EXPR")
+    ],
     *,
     character: CharacterParam = None,
     secret: SecretParam = False,

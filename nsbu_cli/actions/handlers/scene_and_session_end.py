@@ -136,12 +136,12 @@ def end_scene(
     character: CharacterParam = None,
     who: GroupParam = None,
     next_title: Annotated[
-        str | None, Option("Of the next.", "TITLE", "next", ValueKind.TEXT)
+        str | None, Option("The title of the next scene.", "TITLE", "next", ValueKind.TEXT)
     ] = None,
 ) -> SceneEndResult:
-    """End the scene: stress clears, and the stabilized are back.
+    """End the scene. Stress clears, and stabilized characters can act again.
 
-    For all the heroes, it also ends for villains and those away, and so do the turns.
+    Ending it for all heroes also ends it for villains and absent heroes, and ends the turn order.
 
     Examples:
         nsbu end-scene --all
@@ -176,9 +176,9 @@ def end_session(
     purchases: Sequence[PurchaseOrder] = (),
     dry_run: bool = False,
 ) -> SessionEndResult:
-    """End the session, and summarize the night's play.
+    """End the session, and show a summary of it.
 
-    A terminal offers purchases first, and asks before any token is lost.
+    In a terminal, nsbu first offers purchases, and asks before any tokens are lost.
 
     Examples:
         nsbu end-session --all
@@ -268,7 +268,7 @@ def _characters_ending_session(
         files = ctx.resolve_group(character, who)
         done = [file for file in files if ended.get(file) == file.content]
     if done:
-        message = f"Tonight's session has already ended for {format_list(s.name for s in done)}."
+        message = f"This session has already ended for {format_list(s.name for s in done)}."
         if done == files and not _is_whole_table(who):
             raise Refusal(message, ErrorCode.NOTHING_TO_DO)
         ctx.warn(message)

@@ -43,19 +43,25 @@ _USUAL_ABILITIES = ("int", "wis", "cha")
 )
 def cast(
     ctx: Context,
-    spell: Annotated[str, Option("A spell or a potion.", "NAME", value_kind=ValueKind.NAME)],
+    spell: Annotated[
+        str, Option("The name of the spell or potion.", "NAME", value_kind=ValueKind.NAME)
+    ],
     *,
     character: CharacterParam = None,
     targets: Annotated[
         OneOrManyNames,
         Option("Who it is cast on. Repeat a name for more rays.", "a,b", None, ValueKind.GROUP),
     ] = None,
-    level: Annotated[int | None, Option("Cast it at a higher level.")] = None,
+    level: Annotated[int | None, Option("Cast the spell at this higher level.")] = None,
     ability: Annotated[
         str | None, Option("Set the caster's spellcasting ability.", "int|wis|cha")
     ] = None,
-    advantage: Annotated[bool, Option("On its attacks or saves.", cli_name="adv")] = False,
-    disadvantage: Annotated[bool, Option("On its attacks or saves.", cli_name="dis")] = False,
+    advantage: Annotated[
+        bool, Option("Roll the spell's attacks or saves with advantage.", cli_name="adv")
+    ] = False,
+    disadvantage: Annotated[
+        bool, Option("Roll the spell's attacks or saves with disadvantage.", cli_name="dis")
+    ] = False,
     secret: SecretParam = False,
     faces: FacesParam = None,
     seed: SeedParam = None,

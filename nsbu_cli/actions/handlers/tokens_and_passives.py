@@ -50,10 +50,10 @@ def passive(
     character: CharacterParam = None,
     who: GroupParam = None,
     bonus: BonusOption = None,
-    advantage: Annotated[bool, Option("Add 5.", cli_name="adv")] = False,
-    disadvantage: Annotated[bool, Option("Take off 5.", cli_name="dis")] = False,
+    advantage: Annotated[bool, Option("Add 5 for advantage.", cli_name="adv")] = False,
+    disadvantage: Annotated[bool, Option("Subtract 5 for disadvantage.", cli_name="dis")] = False,
 ) -> PassivesResult:
-    """Show a passive check: 10 and the bonus, with 5 for advantage or against (5e).
+    """Show a passive score, which is 10 plus the check's bonus (5e).
 
     Examples:
         nsbu passive perception --all

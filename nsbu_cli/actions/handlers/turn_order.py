@@ -69,7 +69,7 @@ def turns(ctx: Context) -> TurnOrder:
 def start_turns(
     ctx: Context,
     check: Annotated[
-        str | None, Option("What to roll for it.", "CHECK", value_kind=ValueKind.CHECK)
+        str | None, Option("The check that decides the order.", "CHECK", value_kind=ValueKind.CHECK)
     ] = None,
     *,
     who: GroupParam = EVERYONE,
@@ -77,8 +77,10 @@ def start_turns(
         OneOrManyNames,
         Option("Start in this order, without rolling.", "a,b,c", value_kind=ValueKind.GROUP),
     ] = None,
-    ask: Annotated[bool, Option("Call the heroes to roll for themselves.")] = False,
-    take_half: Annotated[bool, Option("Classic: take half the die, unrolled.")] = False,
+    ask: Annotated[bool, Option("Ask the players to roll for their own heroes.")] = False,
+    take_half: Annotated[
+        bool, Option("Classic: take half the die's size instead of rolling.")
+    ] = False,
     secret: SecretParam = False,
     seed: SeedParam = None,
 ) -> TurnOrder:
@@ -234,7 +236,10 @@ def _call_for_initiative(
     pending: PendingChanges, files: list[CharacterFile], declaration: Declaration
 ) -> list[CharacterFile]:
     if declaration.secret:
-        raise Refusal("A secret roll is no call. Roll for them all.", ErrorCode.DOES_NOT_APPLY)
+        raise Refusal(
+            "You cannot ask players for a secret roll. Roll for them instead.",
+            ErrorCode.DOES_NOT_APPLY,
+        )
     if not declaration.check:
         asking = request("start_turns", check="wits", ask=True)
         raise Refusal("Say which check the heroes are to roll.", ErrorCode.UNKNOWN_CHECK, asking)

@@ -81,8 +81,10 @@ def villain(
     ctx: Context,
     name: NameParam,
     *,
-    count: Annotated[int | None, Option("So many, numbered.")] = None,
-    away: Annotated[bool, Option("Keep it out of sight until it is back.")] = False,
+    count: Annotated[int | None, Option("Add this many copies, with numbered names.")] = None,
+    away: Annotated[
+        bool, Option("Keep the villain hidden until you use the back command.")
+    ] = False,
     rules: GameParam = None,
     skills: SkillsParam = None,
     like: LikeParam = None,
@@ -132,9 +134,9 @@ def villain(
 
 @action(saves=True)
 def away(ctx: Context, character: CharacterParam = None, *, who: GroupParam = None) -> Changes:
-    """Mark a hero whose player has left, or keep a villain for later.
+    """Mark a hero as absent, or set a villain aside for later.
 
-    Groups and turns skip them.
+    Group commands and the turn order skip them until you use the back command.
 
     Examples:
         nsbu away jen
@@ -167,7 +169,7 @@ def remove(
     defeated: Annotated[bool, Option("Tell the players that they were beaten.")] = False,
     fled: Annotated[bool, Option("Tell the players that they got away.")] = False,
 ) -> RemovalResult:
-    """Take someone off the table. The sheet is kept, and import brings it back.
+    """Remove a character from the table. The sheet is kept, and import can restore it.
 
     Examples:
         nsbu remove rook

@@ -56,7 +56,8 @@ def declare_saves(
     if save:
         if ctx.is_player and declaration != Declaration():
             raise Refusal(
-                "Its targets roll, so it takes no terms of yours.", ErrorCode.DOES_NOT_APPLY
+                "The targets roll a save against this, so you cannot add roll options.",
+                ErrorCode.DOES_NOT_APPLY,
             )
         declaration = _apply_save_terms(declaration, save, random_faces)
     if opponents.check:
@@ -99,7 +100,7 @@ def _apply_save_terms(
 ) -> Declaration:
     """Apply a save's terms. A given DC or damage overrides the save's, and extra damage adds."""
     if declaration.damage and declaration.extra:
-        raise UsageError("Give all the damage at once, or only the extra.")
+        raise UsageError("Give either the whole damage or the extra damage, not both.")
     if not declaration.damage and (texts := [*filter(None, [save.damage, declaration.extra])]):
         thrown = throw_damage(combine_damage(*texts), random_faces)._replace(
             is_halved=save.is_halved

@@ -50,7 +50,7 @@ _EXTRA_RESERVED_WORDS = """
 def validate_guest_name(typed: str, roster: Roster) -> str:
     name = parse_name(typed)
     if has_invisible_characters(name):
-        raise Refusal("That name holds a character that cannot be seen. Type it again.")
+        raise Refusal("That name contains an invisible character. Type it again.")
     if not any(map(str.isalpha, name)):
         raise Refusal("A name needs a letter, so that the GM can type it.")
     if mixes_alphabets(name):

@@ -26,7 +26,8 @@ def roll_multiattack(
     if not (file.sheet.multiattack and opponents.files):
         lack = f"{file.name} has no multiattack."
         raise Refusal(
-            "Say vs, and whom it is at." if file.sheet.multiattack else lack, ErrorCode.WHO
+            "Name the target of the attack after vs." if file.sheet.multiattack else lack,
+            ErrorCode.WHO,
         )
     if declaration.extra:
         raise UsageError("Extra damage is for one attack. Name that one, or add it afterwards.")

@@ -33,7 +33,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet, all_check_spellings
 from nsbu_cli.storage.character_file import CharacterFile
 
 VersusOption = Annotated[
-    OneOrManyNames, Option("Who it is against.", "NAME", "vs", ValueKind.GROUP)
+    OneOrManyNames, Option("The opponent or target.", "NAME", "vs", ValueKind.GROUP)
 ]
 
 
@@ -44,12 +44,12 @@ class OpponentOptions(TypedDict, total=False):
     their_check: Annotated[
         str | None,
         Option(
-            "What they meet it with: a check, or a counter such as ac.",
+            "What the opponent defends with: a check, or a counter such as ac.",
             "CHECK",
             value_kind=ValueKind.CHECK,
         ),
     ]
-    passive: Annotated[bool, Option("5e: their check is passive, and so is the DC.")]
+    passive: Annotated[bool, Option("5e: use the opponent's passive score as the DC.")]
     their_options: CheckOptions | None
 
 
@@ -105,7 +105,7 @@ def declare_sides(
         return {file: _with_dc(declaration, passive_scores(opponents)[0].total)}
     rival, *others = opponents.files
     if others:
-        raise UsageError("That is against one foe at a time.")
+        raise UsageError("That can only be used against one foe at a time.")
     if declaration.check in sheet.attacks:
         aimed = _declare_attack(ctx, rival, declaration, opponents)
         return {file: with_target_effects(aimed, sheet, rival.sheet)}
@@ -130,7 +130,10 @@ def declare_for_group(
         raise Refusal(f"{format_list(both)} cannot be on both sides.", ErrorCode.OWN_ROLL)
     terms, *second_side = declare_sides(ctx, able[0], declaration, opponents).values()
     if second_side:
-        raise Refusal("A contest is one against one, so take them in turn.", ErrorCode.BAD_PHRASE)
+        raise Refusal(
+            "A contest is one against one, so roll against each opponent separately.",
+            ErrorCode.BAD_PHRASE,
+        )
     return terms
 
 
@@ -156,7 +159,7 @@ def _find_visible_foe(ctx: Context, typed: str) -> CharacterFile:
 
 def _with_dc(declaration: Declaration, dc: int) -> Declaration:
     if declaration.dc is not None or declaration.difficulty is not None:
-        raise Refusal("The other side sets the DC, so give no second one.", ErrorCode.TAKES_NO_DC)
+        raise Refusal("The opponent sets the DC, so leave yours out.", ErrorCode.TAKES_NO_DC)
     return declaration._replace(dc=dc)
 
 

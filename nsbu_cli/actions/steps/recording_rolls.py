@@ -46,10 +46,14 @@ def last_roller(ctx: Context, character: CharacterRef) -> CharacterFile:
         return ctx.resolve_character(character)
     files = _default_contest_side(roster.rollers) if len(roster.rollers) == 2 else roster.rollers
     if not files:
-        message = "Whoever rolled last has left the table. Say whose roll with {character}."
+        message = (
+            "Whoever rolled last has left the table. Say whose roll you mean with {character}."
+        )
         raise Refusal(MessageTemplate(message), ErrorCode.WHO)
     if len(files) > 1:
-        message = "Several rolled together. Say whose roll with {character}: {names}."
+        message = (
+            "Several characters rolled together. Say whose roll you mean with {character}: {names}."
+        )
         raise Refusal(
             MessageTemplate(message, names=format_list((s.name for s in files), "or")),
             ErrorCode.WHO,

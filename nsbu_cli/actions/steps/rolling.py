@@ -308,7 +308,7 @@ def prepare_rollers(ctx: Context, files: list[CharacterFile]) -> list[Sheet]:
         ctx.warn(
             f"{format_list(idle)} last rolled over half a day ago, and dice reset between "
             f"sessions.\n"
-            "If this is a new one, take the roll back and end the old one.",
+            "If this is a new session, undo the roll and end the old session first.",
             *(alone if len(files) == 1 else [request("undo"), request("end_session", who=HEROES)]),
         )
     return [record_roll_time(ctx.pending.sheet_of(file), now) for file in files]
@@ -322,7 +322,8 @@ def require_one_chain(declaration: Declaration) -> None:
     ):
         raise UsageError(
             MessageTemplate(
-                "Real dice give the faces of one chain, so they do not go with {take_half} or "
+                "Real dice give only the main die's rolls, so they cannot be used "
+                "with {take_half} or "
                 "extra dice. Give an extra die's face as a number: {bonus} 3."
             )
         )

@@ -66,7 +66,7 @@ def _unusable_template_error(premade: Sheet, game: str, for_villain: bool) -> Re
             f"The book's {premade.name} is a monster. Its heroes are {format_list(hero_names())}."
         )
         return Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("villain", name=premade.name))
-    template = "The book's {who} plays {own}, not {game}. To seat one anyway, give {rules} {own}."
+    template = "The book's {who} plays {own}, not {game}. To add one anyway, give {rules} {own}."
     return Refusal(
         MessageTemplate(template, who=premade.name, own=BOOK_GAME, game=game), ErrorCode.OTHER_GAME
     )

@@ -64,9 +64,9 @@ class TurnOptions(NamedTuple):
     def why_not(self, action: TurnAction, friend: Sheet | None) -> Refusal | None:
         sheet, name = self.sheet, self.sheet.name
         if not sheet.ruleset.has_hit_points:
-            return Refusal("That is an action of 5e.", ErrorCode.OTHER_GAME)
+            return Refusal("That action exists only in 5e.", ErrorCode.OTHER_GAME)
         if (friend is None) == (action in ("help", "stabilize")):
-            return Refusal("Name a friend to help or stabilize, and nobody otherwise.")
+            return Refusal("Helping and stabilizing need a friend's name. Other actions take none.")
         if self.turns.order and not self.has_turn:
             return self._why_not_their_turn()
         conditions = condition_names(sheet)

@@ -63,7 +63,7 @@ def filter_by_challenge_rating(entries: Iterable[BookEntry], typed: object) -> l
     """The monsters of one challenge rating, or of a range such as 1/4..2."""
     found = re.fullmatch(rf"({_RATING})(?:(?:\.\.|-)({_RATING}))?", str(typed).strip())
     if not found:
-        raise Refusal(f"a challenge rating is such as 2, 1/4 or 1..3, not {quoted(typed)}")
+        raise Refusal(f"a challenge rating must look like 2, 1/4 or 1..3, not {quoted(typed)}")
     low, high = sorted(Fraction(end or found[1]) for end in found.groups())
     return [entry for entry in entries if entry.cr and low <= Fraction(entry.cr) <= high]
 

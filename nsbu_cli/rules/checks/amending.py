@@ -58,10 +58,12 @@ def amend(
         is_combat_check and check != roll.check
     ):
         label = sheet.ruleset.check_label
-        cause = "is not rolled alike" if is_combat_check else f"does not roll the {label(die)} die"
+        cause = (
+            "is rolled differently" if is_combat_check else f"does not roll the {label(die)} die"
+        )
         raise Refusal(
             f"{label(check)} {cause}, "
-            "so these faces cannot stand for it. Take the roll back and roll again.",
+            "so these dice cannot be reused. Undo the roll and roll again.",
             ErrorCode.TOO_LATE,
             request("undo", sheet.name),
         )
@@ -145,8 +147,8 @@ def _reapply_effects_for_check(
     for effect in [*dropped, *map(to_applied_effect, added)]:
         if any(term.rule.changes_the_throw for term in effect.terms):
             raise Refusal(
-                f"{effect.name} changes how the dice are thrown, and touches only one of these "
-                "checks. Take the roll back and roll again.",
+                f"{effect.name} changes how the dice are thrown, and affects only one of these "
+                "checks. Undo the roll and roll again.",
                 ErrorCode.TOO_LATE,
                 request("undo", sheet.name),
             )

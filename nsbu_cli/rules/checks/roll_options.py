@@ -17,22 +17,28 @@ from nsbu_cli.rules.sheets.effect_terms import (
 )
 from nsbu_cli.rules.sheets.roll import Declaration
 
-DcOption = Annotated[int | None, Option("The total to reach.")]
+DcOption = Annotated[int | None, Option("The difficulty class: the total needed to pass.")]
 DifficultyOption = Annotated[
     int | str | None,
-    Option("Flux: from easy to damn-near-impossible.", "NAME|N", value_kind=ValueKind.DIFFICULTY),
+    Option(
+        "Flux: a named difficulty, from easy to damn-near-impossible.",
+        "NAME|N",
+        value_kind=ValueKind.DIFFICULTY,
+    ),
 ]
 BonusOption = Annotated[
-    int | str | Sequence[int | str] | None, Option("Add to the sheet's bonus. Signed.", "N|1d4")
+    int | str | Sequence[int | str] | None,
+    Option("Add a number or dice to the roll. A minus sign subtracts.", "N|1d4"),
 ]
-HarmlessOption = Annotated[bool, Option("A Tough check that cannot hurt.")]
+HarmlessOption = Annotated[bool, Option("Make a Tough check cause no harm if it fails.")]
 NoteOption = Annotated[
-    str | None, Option("What it is for, for the log.", "TEXT", value_kind=ValueKind.TEXT)
+    str | None,
+    Option("A note for the log, such as what the roll is for.", "TEXT", value_kind=ValueKind.TEXT),
 ]
 
 
 ExtraDamageOption = Annotated[
-    str | None, Option("5e: more damage for an attack.", "2d6", value_kind=ValueKind.DAMAGE)
+    str | None, Option("5e: add this damage to an attack.", "2d6", value_kind=ValueKind.DAMAGE)
 ]
 
 
@@ -42,16 +48,18 @@ class CheckOptions(TypedDict, total=False):
     dc: DcOption
     difficulty: DifficultyOption
     bonus: BonusOption
-    advantage: Annotated[bool, Option("Advantage on the first die.", cli_name="adv")]
-    disadvantage: Annotated[bool, Option("Disadvantage on the first die.", cli_name="dis")]
-    take_half: Annotated[bool, Option("Classic: take half the die, unrolled.")]
+    advantage: Annotated[bool, Option("Roll the first die with advantage.", cli_name="adv")]
+    disadvantage: Annotated[bool, Option("Roll the first die with disadvantage.", cli_name="dis")]
+    take_half: Annotated[bool, Option("Classic: take half the die's size instead of rolling.")]
     harmless: HarmlessOption
     note: NoteOption
     effects: Annotated[
-        str | Sequence[str] | None, Option("Invoke an effect.", "NAME", "with", ValueKind.EFFECT)
+        str | Sequence[str] | None,
+        Option("Use this effect on the roll.", "NAME", "with", ValueKind.EFFECT),
     ]
     using: Annotated[
-        str | None, Option("Roll another die for it.", "DIE", value_kind=ValueKind.CHECK)
+        str | None,
+        Option("Roll this die instead of the check's own.", "DIE", value_kind=ValueKind.CHECK),
     ]
 
 
@@ -60,10 +68,14 @@ class RollOptions(CheckOptions, total=False):
 
     damage: Annotated[
         str | None,
-        Option("5e: what failing costs. A pass takes half.", "8d6", value_kind=ValueKind.DAMAGE),
+        Option(
+            "5e: the damage for failing the save. A pass takes half.",
+            "8d6",
+            value_kind=ValueKind.DAMAGE,
+        ),
     ]
     extra: ExtraDamageOption
-    no_half: Annotated[bool, Option("A pass takes no damage.")]
+    no_half: Annotated[bool, Option("5e: a passed save takes no damage instead of half.")]
 
 
 def build_declaration(**options: Unpack[CheckOptions]) -> Declaration:
@@ -74,7 +86,7 @@ def build_declaration(**options: Unpack[CheckOptions]) -> Declaration:
     edges = options.get("advantage", False), options.get("disadvantage", False)
     if options.get("take_half") and net_advantage_state(*edges):
         message = (
-            "{take_half} rolls no die, so it goes with neither {advantage} nor {disadvantage}."
+            "{take_half} rolls no die, so it cannot be used with {advantage} or {disadvantage}."
         )
         raise UsageError(MessageTemplate(message))
     modifier, extra_dice = parse_bonuses(as_string_list(options.get("bonus")))

@@ -116,7 +116,9 @@ def _die_for(sheet: Sheet, declared: Declaration, effects: Sequence[Effect]) -> 
     lent = [(effect, term.die) for effect in effects for term in effect.does if term.rule.swaps_die]
     if len({die for effect, die in lent if effect.when == "invoked"}) > 1:
         names = format_list(effect.name for effect, _ in lent)
-        raise Refusal(f"{names} each name another die. Pick one.", ErrorCode.DOES_NOT_APPLY)
+        raise Refusal(
+            f"{names} each use a different die. Choose one of them.", ErrorCode.DOES_NOT_APPLY
+        )
     return lent[0][1] if lent else sheet.die_by_check[declared.check]
 
 
@@ -132,7 +134,7 @@ def _require_an_attack_roll(sheet: Sheet, declared: Declaration) -> None:
     attack = sheet.attacks.get(declared.check)
     if attack and attack.save:
         message = (
-            f"{sheet.ruleset.check_label(declared.check)} forces a save. Say vs, and who makes it."
+            f"{sheet.ruleset.check_label(declared.check)} forces a save. Name its target after vs."
         )
         raise Refusal(message, ErrorCode.WHO)
     if attack:

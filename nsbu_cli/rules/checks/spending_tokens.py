@@ -135,7 +135,7 @@ def _require_boost_for_goal(outcome: Outcome, goal: SpendGoal) -> int:
         reason = f"A plain d20 cannot {blow}, but a boost can raise it to 20."
     elif goal == "blow-up":
         die = "A die taken at half" if outcome.roll.took_half else "In this game a d20"
-        reason = f"{die} cannot {blow}, but it takes any boost."
+        reason = f"{die} cannot {blow}, but tokens can raise it by any amount."
     elif outcome.verdict.target is None:
         reason = "This roll has no DC to aim for. Give it one first."
         suggestion = request("verdict", name, ruling=15)
@@ -152,7 +152,7 @@ def _require_affordable(outcome: Outcome, payer: Payer, offered: int) -> None:
         held = format_count(payer.spendable, token)
         shortage = f"{payer.owner} has {held} spendable on this roll, not {needed:,}."
         if held_back:
-            shortage += "\nWhat a roll earned cannot be spent on that roll."
+            shortage += "\nTokens earned by a roll cannot be spent on that roll."
         raise too_few_tokens_error(shortage, payer.owner, needed - payer.spendable)
     if offered < payer.cost(1):
         raise Refusal(

@@ -66,5 +66,5 @@ def _normalize_magnitude(move: str, sign: str, amount: str) -> str:
 
 
 def _ambiguous_amount_error(amount: str) -> Refusal:
-    message = f"{quoted(amount)} could be one move or several. Give each move by itself, "
+    message = f"{quoted(amount)} could be one change or several. Give each change by itself, "
     return Refusal(f"{message}or put one in brackets, as in -(5+3).", ErrorCode.BAD_PHRASE)

@@ -147,7 +147,7 @@ def _update_builtin_counter(
     sheet: Sheet, builtin: _BuiltinCounter, amount: str
 ) -> SheetCounterResult:
     if "/" in amount:
-        raise Refusal(f"The game keeps {builtin.name} itself, with no maximum of yours.")
+        raise Refusal(f"The game's rules manage {builtin.name}, so you cannot set its maximum.")
     if builtin.name == "injury" and try_parse_int(amount) is None:
         levels = ["none", *(level.name for level in sheet.ruleset.injuries)]
         amount = str(levels.index(resolve_name(amount, identity_spellings(levels), "injury level")))

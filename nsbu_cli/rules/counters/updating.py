@@ -67,7 +67,7 @@ def update_counter(
         )
     name, most = find_counter_name(counters, owner, name), limits.COUNTER.high
     value, top = counters[name]
-    wanted = value + parse_int_in_range(amount, IntRange(-most, most), "a counter's move")
+    wanted = value + parse_int_in_range(amount, IntRange(-most, most), "the change to a counter")
     reached = max(0, min(wanted, most if top is None else top))
     stopped_at = None if reached == wanted else reached
     return CounterResult({**counters, name: CounterValue(reached, top)}, name, stopped_at)
@@ -86,7 +86,8 @@ def normalize_clock_amount(counters: Counters, typed: str, amount: str) -> str:
     if number == 0 or (old.max is not None and number < old.max):
         return amount
     raise Refusal(
-        f"{name} is at {old}, so {number} could be its size or its value. Give both, or a move.",
+        f"{name} is at {old}, so {number} could be its size or its value. Give both, "
+        "or use + or -.",
         ErrorCode.BAD_PHRASE,
         request("clock", name=name, amount=f"{min(old.value, number)}/{number}"),
     )

@@ -103,7 +103,8 @@ def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
     assert check
     covered = format_list((name for effect in same_name for name in effect.on), "or")
     message = (
-        f"{same_name[0].name} does not touch {sheet.ruleset.check_label(check)}: only {covered}."
+        f"{same_name[0].name} does not apply to {sheet.ruleset.check_label(check)}, only "
+        f"to {covered}."
     )
     raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
 

@@ -46,7 +46,7 @@ _MIN_PREFIX_LENGTH = 4
 
 OnChecksOption = Annotated[
     str | Sequence[str] | None,
-    Option("The checks that it touches.", "a,b", value_kind=ValueKind.CHECK),
+    Option("The checks that the effect applies to.", "a,b", value_kind=ValueKind.CHECK),
 ]
 
 
@@ -55,24 +55,48 @@ class EffectOptions(TypedDict, total=False):
 
     kind: Annotated[
         str | None,
-        Option("Only a purchase can be a skill.", "KIND", value_kind=(*EFFECT_KINDS, "skill")),
+        Option(
+            "The kind of effect. A skill can only be bought.",
+            "KIND",
+            value_kind=(*EFFECT_KINDS, "skill"),
+        ),
     ]
     does: Annotated[
         str | Sequence[str] | None,
-        Option('Such as "dc -2" or reroll.', "TERM", value_kind=ValueKind.TEXT),
+        Option(
+            'What the effect does, such as "dc -2" or reroll.', "TERM", value_kind=ValueKind.TEXT
+        ),
     ]
     on: OnChecksOption
     when: Annotated[
-        str | None, Option(f"{format_list(TRIGGERS, 'or')}.", "WHEN", value_kind=TRIGGERS)
+        str | None,
+        Option(f"When it applies: {format_list(TRIGGERS, 'or')}.", "WHEN", value_kind=TRIGGERS),
     ]
-    price: Annotated[int | None, Option("Tokens for each use.")]
-    uses: Annotated[int | str | None, Option("Or 2/scene.", "1/session")]
+    price: Annotated[int | None, Option("The cost in tokens of each use.")]
+    uses: Annotated[
+        int | str | None,
+        Option("How often it can be used, such as 1/session or 2/scene.", "1/session"),
+    ]
     per: str | None
-    until: Annotated[str | None, Option("roll, scene or session.", "END", value_kind=EXPIRIES)]
-    rounds: Annotated[int | None, Option("How long it lasts. A minute is 10.")]
-    for_: Annotated[str | None, Option("Who gets its tokens or healing.", "WHO", "for", TARGETS)]
+    until: Annotated[
+        str | None,
+        Option(
+            "End the effect after the next roll, the scene or the session.",
+            "END",
+            value_kind=EXPIRIES,
+        ),
+    ]
+    rounds: Annotated[
+        int | None, Option("How many rounds the effect lasts. A minute is 10 rounds.")
+    ]
+    for_: Annotated[
+        str | None, Option("Who gets the effect's tokens or healing.", "WHO", "for", TARGETS)
+    ]
     text: Annotated[
-        str | None, Option("A line in your own words.", "TEXT", value_kind=ValueKind.TEXT)
+        str | None,
+        Option(
+            "A description of the effect, in your own words.", "TEXT", value_kind=ValueKind.TEXT
+        ),
     ]
 
 
@@ -126,11 +150,13 @@ def _validate_term_timing(effect: Effect) -> None:
     """Reject a term that cannot work at the effect's trigger, and would waste its cost."""
     needs_no_roll = all(rule.timing is Timing.WITHOUT_ROLL for rule in effect.rules)
     if effect.gives_hp and not (needs_no_roll and effect.when == "invoked"):
-        raise Refusal("The term hp is for an effect that is invoked by itself, and on no roll.")
+        raise Refusal(
+            "An effect that restores hp must be invoked by itself, not as part of a roll."
+        )
     for term in sorted(effect.does):
         needs_a_check = effect.when == "scene-end" and term.rule.timing is not Timing.WITHOUT_ROLL
         if needs_a_check or (effect.when in ROLL_TRIGGERS and term.rule.timing is Timing.BEFORE):
-            message = f"The term {term.kind} cannot work at {effect.when}: it is too late then."
+            message = f"An effect cannot do {term.kind} at {effect.when}: it is too late then."
             raise Refusal(message)
 
 

@@ -63,7 +63,8 @@ def why_unusable_without_roll(sheet: Sheet, effect: Effect) -> Refusal | None:
         )
     if effect.armed and effect.does and all(rule.help_price for rule in effect.rules):
         return Refusal(
-            f"{effect.name} is ready already, for the next friend.", ErrorCode.DOES_NOT_APPLY
+            f"{effect.name} is already active, and applies to the next friend you help.",
+            ErrorCode.DOES_NOT_APPLY,
         )
     if effect.only_heals and effect.for_ == "self" and not is_healable(sheet):
         return Refusal(
@@ -117,13 +118,15 @@ def why_unusable_on_roll(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | 
     )
     has_failed = calculate_verdict(roll, sheet.ruleset).passed is False
     reasons = {
-        "has already met this roll": roll.has_effect(effect.name),
+        "has already been used on this roll": roll.has_effect(effect.name),
         "must be declared before the roll": effect.has_timing(Timing.BEFORE),
         "cannot reroll a die that was taken at half": grants_reroll(effect) and roll.took_half,
         f"comes too late: {late}": late,
         "is for an attack that has hit": is_on_hit_effect(effect)
         and (has_failed or not roll.is_attack),
-        "is for an open roll of one's own die": any(rule.restarts_at for rule in effect.rules)
+        "can only be used on an open roll of your own die": any(
+            rule.restarts_at for rule in effect.rules
+        )
         and (roll.lender or roll.secret or roll.is_plain),
         "is for a roll that has failed": effect.needs_a_die and not has_failed,
     }

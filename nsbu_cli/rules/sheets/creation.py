@@ -36,38 +36,57 @@ _FEATURE_STATE: dict[str, Any] = {
 class SheetOptions(TypedDict, total=False):
     """The options that set values on a sheet. Names may be abbreviated."""
 
-    tokens: Annotated[int | None, Option("The tokens held.")]
+    tokens: Annotated[int | None, Option("Set the number of tokens.")]
     catchphrase: Annotated[
         str | None,
-        Option("Shown on the stage after a long chain.", "TEXT", value_kind=ValueKind.TEXT),
+        Option(
+            "A phrase that the stage shows after several blow-ups in a row.",
+            "TEXT",
+            value_kind=ValueKind.TEXT,
+        ),
     ]
-    dice: Annotated[NameValueInput, Option("A die's size.", "dex=d8", "die", ValueKind.DICE)]
+    dice: Annotated[
+        NameValueInput, Option("Set the size of a die.", "dex=d8", "die", ValueKind.DICE)
+    ]
     bonuses: Annotated[
         NameValueInput,
-        Option("A bonus. An ability's also shifts its checks.", "stealth=7", "bonus"),
+        Option("Set a bonus. Changing an ability's also changes its checks.", "stealth=7", "bonus"),
     ]
     checks: Annotated[
-        NameValueInput, Option("Add a check; =none removes it.", "longsword=str", "check")
+        NameValueInput,
+        Option("Add a check and name its die. NAME=none removes it.", "longsword=str", "check"),
     ]
-    mastery: Annotated[NameValueInput, Option("Flux: a skill's mastery.", "tech=1")]
+    mastery: Annotated[NameValueInput, Option("Flux: set a skill's mastery.", "tech=1")]
     house_rules: Annotated[
-        NameValueInput, Option("Change a setting.", "ties_pass=true", "house-rule")
+        NameValueInput,
+        Option("Set a house rule for this character.", "ties_pass=true", "house-rule"),
     ]
     scores: Annotated[
         str | Sequence[int] | None,
-        Option("5e: work out all bonuses.", "10,16,14,8,12,13", value_kind=ValueKind.SCORES),
+        Option(
+            "5e: the six ability scores, from which all bonuses are worked out.",
+            "10,16,14,8,12,13",
+            value_kind=ValueKind.SCORES,
+        ),
     ]
     modifiers: Mapping[str, int] | None  # In place of scores.
-    level: Annotated[int | None, Option("5e: updates proficiency and hit points.")]
+    level: Annotated[
+        int | None, Option("5e: set the level, and update proficiency and hit points.")
+    ]
     proficient: Annotated[
         NameListInput,
-        Option("5e: saves and skills.", "stealth,dex-save", value_kind=ValueKind.CHECK),
+        Option(
+            "5e: the saves and skills with proficiency.",
+            "stealth,dex-save",
+            value_kind=ValueKind.CHECK,
+        ),
     ]
     expertise: Annotated[
-        NameListInput, Option("5e: double proficiency.", "stealth", value_kind=ValueKind.CHECK)
+        NameListInput,
+        Option("5e: the skills with double proficiency.", "stealth", value_kind=ValueKind.CHECK),
     ]
     hp: Annotated[int | None, Option("Maximum hit points. Damage taken is kept.")]
-    ac: Annotated[int | None, Option("5e: the DC of an attack on them.")]
+    ac: Annotated[int | None, Option("5e: armor class, the total that an attack needs to hit.")]
     hit_die: Annotated[
         int | str | None,
         Option("5e: the die for short rest healing.", "d10", value_kind=ValueKind.DIE),
@@ -78,7 +97,11 @@ class SheetOptions(TypedDict, total=False):
     ]
     immune: Annotated[
         NameListInput,
-        Option("5e: damage types or conditions.", "poison", value_kind=ValueKind.DAMAGE_TYPES),
+        Option(
+            "5e: damage types or conditions that have no effect.",
+            "poison",
+            value_kind=ValueKind.DAMAGE_TYPES,
+        ),
     ]
     vulnerable: Annotated[
         NameListInput,
@@ -86,7 +109,11 @@ class SheetOptions(TypedDict, total=False):
     ]
     spellcasting: Annotated[
         str | None,
-        Option("5e: the ability, and any DC and bonus.", "wis,14,+6", value_kind=ValueKind.LIST),
+        Option(
+            "5e: the spellcasting ability, and optionally the DC and bonus.",
+            "wis,14,+6",
+            value_kind=ValueKind.LIST,
+        ),
     ]
     attacks: Annotated[
         NameValueInput,

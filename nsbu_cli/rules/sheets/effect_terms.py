@@ -110,7 +110,7 @@ class TermSyntax(NamedTuple):
 
 def _parse_no_value(kind: str, text: str) -> EffectTerm:
     if text:
-        raise Refusal(f"the term {kind} stands alone, without {quoted(text)}")
+        raise Refusal(f"{kind} takes no value, so leave out {quoted(text)}")
     return EffectTerm(kind)
 
 

@@ -16,7 +16,7 @@ def sheet_warnings(sheet: Sheet) -> Iterator[Notice]:
     """Warnings to show when the sheet is read."""
     if sheet.renamed:
         moves = format_list(f"{quoted(old)} as {quoted(new)}" for old, new in sheet.renamed.items())
-        yield Notice(f"your own value does not read as nsbu's, so nsbu keeps {moves}.")
+        yield Notice(f"nsbu now uses a key that held a value of yours, so it keeps {moves}.")
     for key in islice((key for key in sheet.own if not key.startswith("my_")), _MAX_KEYS_CHECKED):
         if near := closest_name(key, identity_spellings(SHEET_KEYS), likeness=0.75):
             yield Notice(f"the key {quoted(key)} is kept but not used. Did you mean '{near}'?")
