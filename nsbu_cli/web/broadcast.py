@@ -152,7 +152,7 @@ class TableBroadcaster:
 
     def _take_snapshot(self) -> tuple[JsonSnapshot, list[bytes], Sequence[str]]:
         before, view = self._snapshot, self._watcher.snapshot()
-        table = json.dumps(table_payload(view)).encode()
+        table = json.dumps(table_payload(view), check_circular=False).encode()
         cursor = f"{view.latest_entry_id}.{sha256(table).hexdigest()[:16]}"
         changes = (
             {

@@ -1,7 +1,7 @@
 """The JSON for the new-hero form and the ability shop."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.players.player_view_types import PublicSheet
@@ -61,12 +61,17 @@ def _ready_heroes() -> list[JsonObject]:
 
 
 def shop_payload(sheet: PublicSheet, party: Sequence[PublicSheet]) -> list[JsonObject]:
-    if free := free_entries(sheet):
-        return [_ability_option(sheet, entry) | {"cost": 0} for entry in free]
+    if free := _free_options(sheet):
+        return free
     entries = (
         affordable_entries(sheet, party) if sheet.tokens and sheet.ruleset.has_purchases else ()
     )
     return [_ability_option(sheet, entry) for entry in entries]
+
+
+@lru_cache(maxsize=256)
+def _free_options(sheet: PublicSheet) -> list[JsonObject]:
+    return [_ability_option(sheet, entry) | {"cost": 0} for entry in free_entries(sheet)]
 
 
 def _ability_option(sheet: PublicSheet, entry: CatalogueEntry) -> JsonObject:

@@ -1,5 +1,7 @@
 """The JSON for a hero's buttons: labels and availability, so the page needs no game rules."""
 
+from functools import lru_cache
+
 from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.players.called_roll_odds import HeroCallView
 from nsbu_cli.actions.players.permissions import counter_change_refusal, invoke_timing_if_usable
@@ -40,6 +42,27 @@ def buttons_payload(
     sheet: PublicSheet, snapshot: TableSnapshot, *, may_roll_death_save: bool
 ) -> JsonObject:
     rules, call_view = sheet.ruleset, snapshot.calls_by_hero.get(sheet.name)
+    return {
+        "call": call_view and _called_roll_button(call_view, sheet),
+        **_roll_buttons(sheet),
+        "death_save": _death_save_button(sheet) if may_roll_death_save else None,
+        "powers": [_effect_button(effect, sheet, snapshot) for effect in sheet.effects],
+        "locked_counters": {
+            name: str(why)
+            for name in sheet.counters
+            if (why := counter_change_refusal(sheet, name))
+        },
+        "difficulties": list(rules.difficulties),
+        "switches_about": _SWITCHES_ABOUT + _TAKE_HALF_ABOUT * rules.may_take_half,
+        "switches": [*_ADVANTAGE_SWITCHES, _TAKE_HALF_SWITCH]
+        if rules.may_take_half
+        else _ADVANTAGE_SWITCHES,
+    }
+
+
+@lru_cache(maxsize=256)
+def _roll_buttons(sheet: PublicSheet) -> JsonObject:
+    rules = sheet.ruleset
 
     def button(check: str, *, is_off: bool) -> JsonObject:
         die = f"d{sheet.size_of(check)}"
@@ -47,7 +70,6 @@ def buttons_payload(
 
     is_barred = effect_preventing_attacks(sheet) is not None
     return {
-        "call": call_view and _called_roll_button(call_view, sheet),
         "buttons": [
             button(check, is_off=not sheet.can_act)
             | {"bonus": sheet.all_bonuses[check], "is_die": check == die}
@@ -63,18 +85,6 @@ def buttons_payload(
             for name, attack in sheet.attacks.items()
         ],
         "casting": _cast_control(sheet, is_off=is_barred) if rules.has_hit_points else None,
-        "death_save": _death_save_button(sheet) if may_roll_death_save else None,
-        "powers": [_effect_button(effect, sheet, snapshot) for effect in sheet.effects],
-        "locked_counters": {
-            name: str(why)
-            for name in sheet.counters
-            if (why := counter_change_refusal(sheet, name))
-        },
-        "difficulties": list(rules.difficulties),
-        "switches_about": _SWITCHES_ABOUT + _TAKE_HALF_ABOUT * rules.may_take_half,
-        "switches": [*_ADVANTAGE_SWITCHES, _TAKE_HALF_SWITCH]
-        if rules.may_take_half
-        else _ADVANTAGE_SWITCHES,
     }
 
 

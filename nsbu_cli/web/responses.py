@@ -1,6 +1,7 @@
 """Builds the JSON responses. Text is formatted here, so the pages need no game rules."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 from nsbu_cli.actions.framework.action_registry import action_named
 from nsbu_cli.actions.framework.results import JsonObject
@@ -22,6 +23,7 @@ from nsbu_cli.actions.steps.call_updates import describe_call_outcome, describe_
 from nsbu_cli.common.requests import Request
 from nsbu_cli.rules.checks.stress_and_injuries import injury_level
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.odds.useful_spends import RescueOffer
 from nsbu_cli.rules.sheets.public_events import public_status
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
 from nsbu_cli.views.hero_phrases import describe_health, describe_session_end, purchase_reminder
@@ -171,14 +173,13 @@ def _call_payload(call: PublicCall) -> JsonObject:
 
 
 def _open_roll_payload(roll: OpenRoll) -> JsonObject:
-    result = roll.result
-
-    def button(choice: Choice) -> JsonObject:
-        payer = {"payer_words": choice.payer_words} if choice.payer_words else {}
-        return {"words": choice.words, **payer, **_route_and_body(choice.step.giving(roll=roll.id))}
-
-    offers = (offer_choice(result, offer) for offer in result.offers)
-    buttons = [*map(button, [*spend_choices(result), *offers, *on_hit_choices(result)])]
+    result, button = roll.result, partial(_choice_button, roll.id)
+    known = _known_offer_buttons(roll.id, result.sheet)
+    offers = (
+        known.get(offer) or known.setdefault(offer, button(offer_choice(result, offer)))
+        for offer in result.offers
+    )
+    buttons = [*map(button, spend_choices(result)), *offers, *map(button, on_hit_choices(result))]
     ways_out = result.ways_out_as_json() | {"id": roll.id, "choices": buttons}
     harm = describe_harm(result.record, result.sheet)
     wait = DC_HIDDEN_MESSAGE if result.record.hides_dc else None
@@ -189,6 +190,17 @@ def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     texts["verdict_words"] = describe_open_verdict(result)
     closing = f"Paying closes your own {result.record.label} roll: you can spend no more on it."
     return roll_payload(result.record) | ways_out | texts | {"closing_words": closing}
+
+
+@lru_cache(maxsize=256)
+def _known_offer_buttons(_roll_id: str, _sheet: PublicSheet) -> dict[RescueOffer, JsonObject]:
+    """The buttons built so far for a roll's offers. Few change when one friend's tokens do."""
+    return {}
+
+
+def _choice_button(roll_id: str, choice: Choice) -> JsonObject:
+    payer = {"payer_words": choice.payer_words} if choice.payer_words else {}
+    return {"words": choice.words, **payer, **_route_and_body(choice.step.giving(roll=roll_id))}
 
 
 def _route_and_body(request: Request) -> JsonObject:

@@ -41,6 +41,7 @@ def turn_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
             _button(words.format(friend and friend.name), about, "take_action", name=name)
             | ({"body": {"name": name, "for": friend.name}} if friend else {})
             for name, (words, about) in _ACTIONS.items()
+            if sheet.ruleset.has_hit_points  # Saves trying each friend in other games.
             for friend in (snapshot.heroes.values() if "{}" in words else [None])
             if not options.why_not(name, friend)
         ],

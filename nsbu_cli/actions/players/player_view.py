@@ -238,6 +238,7 @@ def public_action_result(action: str, result: object) -> PublicActionResult:
     return _public_dice(result.as_json()) if isinstance(result, DiceResult) else None
 
 
+@lru_cache(maxsize=256)
 def _public_character(sheet: Sheet) -> Character:
     return Character(public_sheet(sheet), Path(), sheet.name)
 

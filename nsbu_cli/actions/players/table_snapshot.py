@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nsbu_cli.actions.framework.context import Context, PlayerPolicy
-from nsbu_cli.actions.framework.results import Changes, Warnings
+from nsbu_cli.actions.framework.results import Changes, RollResult, Warnings
 from nsbu_cli.actions.handlers.guest_heroes import guest_starting_sheet
 from nsbu_cli.actions.handlers.notes_undo_and_log import recap
 from nsbu_cli.actions.players.called_roll_odds import HeroCallView, call_view_for_hero
+from nsbu_cli.actions.players.open_roll_cache import OpenRollCache
 from nsbu_cli.actions.players.permissions import is_dc_hidden, roll_id
 from nsbu_cli.actions.players.player_view import (
     public_call,
@@ -43,7 +44,6 @@ from nsbu_cli.actions.players.stage_state import (
 )
 from nsbu_cli.actions.steps.call_updates import build_call_result, current_calls
 from nsbu_cli.actions.steps.follow_up_saves import due_saves
-from nsbu_cli.actions.steps.recording_rolls import build_open_roll_result
 from nsbu_cli.actions.steps.turn_options import affects_turn_options
 from nsbu_cli.actions.steps.turn_updates import build_turn_order
 from nsbu_cli.common import limits
@@ -112,6 +112,7 @@ class TableWatcher:
         self._player_policy = player_policy
         self._offset: int | None = None
         self._roll_ids: dict[str, str] = {}
+        self._open_rolls = OpenRollCache()
         self._cached_note: tuple[PublicTitle | None] | None = None  # None until it is looked up.
         self._cached_recap: tuple[str, SessionRecap | None] = "", None
 
@@ -123,13 +124,14 @@ class TableWatcher:
             character for character in ctx.playable_characters() if not character.sheet.villain
         ]
         updates, rolls = self._read_updates(roster), {}
-        for character in (
-            character for character in heroes if public_sheet(character.sheet).open_roll
-        ):
+        rollers = [character for character in heroes if public_sheet(character.sheet).open_roll]
+        results = self._open_rolls.results(ctx, rollers)
+        for character in rollers:
             if character.character_id not in self._roll_ids:
                 self._roll_ids[character.character_id] = roll_id(roster, character)
             rolls[character.name] = OpenRoll(
-                self._roll_ids[character.character_id], _public_open_roll(ctx, pending, character)
+                self._roll_ids[character.character_id],
+                _public_open_roll(pending, results[character.name]),
             )
         log, end = roster.log, roster.log_index.offset
         for_feed, for_latest, for_stage, for_tokens, for_turn = tee(recent_events(log, end), 5)
@@ -208,10 +210,7 @@ class TableWatcher:
         return self._cached_recap[1]
 
 
-def _public_open_roll(
-    ctx: Context, pending: PendingChanges, character: CharacterFile
-) -> PublicRollResult:
-    result = build_open_roll_result(ctx, character)
+def _public_open_roll(pending: PendingChanges, result: RollResult) -> PublicRollResult:
     call = build_call_result(pending, result.record.call) if result.record.call else None
     return public_roll_result(result._replace(call=call))
 
