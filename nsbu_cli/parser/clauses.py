@@ -58,7 +58,7 @@ class LineParser:
             if whole := [match for match in matcher.matches(own) if match.end == len(self.line)]:
                 return [self._clause(matcher, whole[0])]
             raise Refusal(
-                f"A command holds at most {_MOST_TOKENS} words, besides a note's text.",
+                f"A command can have at most {_MOST_TOKENS} words, besides a note's text.",
                 ErrorCode.TOO_LARGE,
             )
         return self._question() or self.clauses(self.scope, 0, ())

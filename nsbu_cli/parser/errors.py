@@ -26,7 +26,7 @@ from nsbu_cli.parser.vocabulary import (
 
 _MOST_FORMS = 3
 _UNKNOWN_CODES = ("character", "check", "effect", "counter", "game", "difficulty")
-_HOW_TO_ADD = {"effect": " To invent one, use gain.", "counter": " To start one, use track."}
+_HOW_TO_ADD = {"effect": " To create one, use gain.", "counter": " To start one, use track."}
 
 
 def explain_failure(parser: LineParser) -> Question | NotUnderstood:

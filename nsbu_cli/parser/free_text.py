@@ -148,7 +148,7 @@ def read_new_effect(at: Cursor) -> Readings:
         name = slug(each.value) if isinstance(each, Reading) and at.stem else ""
         inside = next((k for k in known if k != name and f"-{k}-" in f"-{name}-"), None)
         if inside and not any(other.startswith(name) for other in known):
-            yield Rejection(at.position, f"That name holds {quoted(inside)}. Put it in quotes.")
+            yield Rejection(at.position, f"That name contains {quoted(inside)}. Put it in quotes.")
         else:
             yield each
 
@@ -344,7 +344,7 @@ def _not_prose(
     pair = slug(line.text_between(position, position + 2))
     is_last = position + 1 == len(line)
     if word in banned or re.match(r"[+-]?d?[0-9]", word) or telling.get(text) or telling.get(pair):
-        return _rejection(at, position, "a note", "Give the game's words before any note. ")
+        return _rejection(at, position, "a note", "Put the check and its options before any note. ")
     if telling and is_last and word in ("all", "half", "with") and position == at.position + 1:
         return _rejection(at, position, "a note")
     is_ordinary = word in _NOT_MISSPELLINGS or word in telling or text.endswith(("ed", "y", "er"))

@@ -126,7 +126,7 @@ def _opponents(values: Values, foes: People, scope: Scope) -> list[list[str]]:
     own = roller.seats if isinstance(roller, People) else [*filter(None, [default])]
     sheet = scope.sheets_of(own)[0]
     if EVERYBODY in foes.members and not (sheet.villain or values.get("passive")):
-        raise Refusal("Say which: villains, heroes, or their names.", ErrorCode.WHO)
+        raise Refusal("Who do you mean? Type villains, heroes, or their names.", ErrorCode.WHO)
     # A group spares whoever acts, unless they are named too.
     spared = [seat for seat in own if scope.one(seat).members[0] not in foes.members]
     seats = [seat for seat in dict.fromkeys(foes.seats) if seat not in spared]
@@ -168,7 +168,7 @@ def _request(signature: Signature, values: Values, scope: Scope) -> Request:
         action = "roll_all"
         if values.keys() & {"faces", "their_faces"}:
             raise UsageError(
-                "--faces and --manual give one chain, so they do not go with --all or a group."
+                "--faces and --manual are for one roll, so they cannot be used for a group."
             )
     return request(action, character, **values)
 

@@ -106,10 +106,10 @@ class Table:
 def _save_failed_error(error: OSError, folder: Path) -> Refusal:
     place = error.filename2 or error.filename or folder
     if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
-        advice = "See that the disk has room."
+        advice = "Check that the disk has free space."
     elif isinstance(error, PermissionError) and (error.filename2 or os.name == "nt"):
         advice = "Another program may have the file open: close it there, and try again."
     else:
-        advice = "See that the folder and its files can be read and written."
+        advice = "Check that the folder and its files can be read and written."
     message = f"Could not save to {place}: {error.strerror}.\nNothing was changed. {advice}"
     return Refusal(message, ErrorCode.CANNOT_SAVE)

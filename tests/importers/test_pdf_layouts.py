@@ -148,7 +148,7 @@ def test_an_update_keeps_the_damage_taken(nsbu, damage, left):
     has(
         sheet["attacks"],
         axe={"bonus": 6, "damage": "1d8+1", "die": "str"},
-        bow={"bonus": 1, "damage": "1d6"},
+        bow={"bonus": 1, "damage": "1d6", "ranged": True},
     )
 
 

@@ -64,7 +64,7 @@ def test_no_half_takes_none_on_a_pass_and_a_spell_is_magical(table):
 
 def test_a_group_spares_the_caster_and_all_is_never_guessed(table):
     assert [*facts(table.json("roll fireball vs heroes -c wyn"))] == ["Brann"]
-    assert "Say which" in table.refused("roll fireball vs all -c wyn")
+    assert "Who do you mean" in table.refused("roll fireball vs all -c wyn")
     assert "Say who" in table.refused("roll fireball -c wyn")
     assert "gobbo" in table.refused("roll fireball vs gobbo -c wyn")
     table.do("gain Stunned -c wyn")

@@ -100,7 +100,7 @@ def test_an_interrupted_save_is_complete_or_absent_after_an_edit(pair, edited, p
     with patch.object(Path, "replace", dying), pytest.raises(Killed):
         pair.run("spend-tokens 2 --from mara")
     pair.hand_edit(edited, notes="mine")
-    assert "cut short" in pair.run("party").err
+    assert "interrupted" in pair.run("party").err
     paid, total = 4 - tokens(pair)["Mara"], pair.json("spend-tokens -c vic")["total"]
     assert (paid, total) == ((2, 2) if (edited, published) == ("mara.json", 1) else (0, 1))
     assert json.loads((pair.folder / edited).read_bytes())["notes"] == "mine"

@@ -58,7 +58,7 @@ class Journal:
         except (OSError, ConcurrentModification) as error:
             if published and isinstance(error, OSError):
                 self.warn(
-                    f"The change is safe in the history, but a file lags behind "
+                    f"The change is in the history, but a file could not be updated "
                     f"({error.strerror}). The next command will bring it up to date."
                 )
                 return

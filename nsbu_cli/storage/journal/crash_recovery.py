@@ -50,7 +50,7 @@ def _resolve_interrupted_save(journal: Journal, saved: LogIndex) -> None:
         # Only some lines of a group reached the log, so no file has been replaced yet.
         if entries[0].group and all(entry.group == entries[0].group for entry in entries):
             journal.log.truncate(saved.offset)
-            journal.warn("The last commands were cut short, and none was saved. Give them again.")
+            journal.warn("The last commands were interrupted, and none was saved. Run them again.")
         return
     changes, pending, edited = net_changes(entries), [], []
     for change in changes:
@@ -64,8 +64,8 @@ def _resolve_interrupted_save(journal: Journal, saved: LogIndex) -> None:
     if edited:
         journal.roll_back(changes, saved.offset)
         journal.warn(
-            f"The last {command} was cut short, and {format_list(edited)} has changed since. "
-            "It has been taken back, so give it again."
+            f"The last {command} was interrupted, and {format_list(edited)} has changed since. "
+            "It has been undone, so run it again."
         )
         return
     for file, _, after in pending:
@@ -73,7 +73,7 @@ def _resolve_interrupted_save(journal: Journal, saved: LogIndex) -> None:
     for file, _, after in changes:
         StagedFile(journal.folder / file, after).discard()
     if pending:
-        journal.warn(f"The last {command} was cut short, and has now been saved whole.")
+        journal.warn(f"The last {command} was interrupted, and has now been saved whole.")
 
 
 def _catch_up_index(journal: Journal, saved: LogIndex, torn: bool) -> LogIndex:

@@ -48,7 +48,7 @@ def _build_reversal_entry(roster: Roster, direction: Direction, target: LogEntry
             files.append(change._replace(before=content))
         elif state := STATE_FILES.get(change.file):
             if (redone := state.reapply_change(change.before, change.after, content)) is None:
-                message = f"{attempt}: {state.description} has moved on since."
+                message = f"{attempt}: {state.description} has changed since then."
                 raise Refusal(message, ErrorCode.CHANGED_SINCE, request("party"))
             files.append(FileChange(change.file, content, redone))
         elif change.file != ACTIVE_FILE:  # A later choice of active character is kept.
