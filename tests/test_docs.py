@@ -2,13 +2,13 @@
 
 import json
 import re
+import runpy
 import shutil
 import subprocess
 
 import pytest
 
 from nsbu_cli import Referee
-from nsbu_cli.cli.app import root_command
 from nsbu_cli.cli.registry import COMMANDS
 from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS
 from nsbu_cli.rules.sheets.sheet import SHEET_KEYS
@@ -102,17 +102,9 @@ def test_the_examples_in_help_succeed(clone, command):
         assert result.status == 0, (line, result.err)
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_the_reference_has_every_command_and_option(command):
-    shared, _, _ = text_of("commands.md").partition("\n## Play")
-    [section] = re.findall(rf"\n### {command}\n(.*?)(?:\n##|$)", text_of("commands.md"), re.DOTALL)
-    for other in re.findall("options of `([a-z-]+)`", " ".join(section.split())):
-        section += re.findall(rf"(?s)\n### {other}\n(.*?)\n##", text_of("commands.md"))[0]
-    documented = set(re.findall(r"--[a-z-]+", section + "".join(re.findall(r"\n\|.*", shared))))
-    flags = {
-        flag for p in root_command().commands[command].params for flag in p.opts if flag[:2] == "--"
-    }
-    assert flags <= documented
+def test_the_command_reference_is_up_to_date():
+    generated = runpy.run_path(str(ROOT / "docs" / "reference.py"))["current_page"]()
+    assert text_of("commands.md") == generated, "Run: python docs/reference.py"
 
 
 def test_every_key_and_setting_is_documented():
