@@ -43,7 +43,6 @@ from nsbu_cli.views.public_event_phrases import describe_public_events
 _STORY_FIELDS = {"character", "away", "consequences", "purchases", "counters", "level"}
 _STORY_TEMPLATES: dict[ChangeKind, str] = PRESENT_TENSE | {"injured": "has an injury, now {detail}"}
 _RESULT_TITLES = {"buy": "New ability", "invoke": "Your ability", "spend_hit_die": "Hit die"}
-_HARMFUL_TERMS = {"disadvantage", "fails", "no-attacks", "foes-advantage"}
 
 
 class HeroStatus(NamedTuple):
@@ -95,7 +94,7 @@ def status_badges(sheet: PublicSheet) -> Iterator[str]:
 def is_helpful(condition: Effect) -> bool:
     """A condition with no terms, such as Grappled, is taken to be harmful."""
     return bool(condition.does) and not any(
-        term.kind in _HARMFUL_TERMS or min((term.number, *term.dice)) < 0 for term in condition.does
+        term.rule.is_harmful or min((term.number, *term.dice)) < 0 for term in condition.does
     )
 
 

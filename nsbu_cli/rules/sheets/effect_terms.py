@@ -253,6 +253,13 @@ class TermRule(NamedTuple):
         return self.adds_damage or self.makes_critical
 
     @property
+    def is_harmful(self) -> bool:
+        """Whether it hinders its holder, whatever its number."""
+        is_exposed = self.term_for_attackers in ("advantage", "critical")
+        is_hindered = self.auto_fails or self.bars_attacks
+        return is_exposed or is_hindered or self.advantage_state == "disadvantage"
+
+    @property
     def is_passive(self) -> bool:
         """Whether it applies just by being on the sheet, outside its holder's rolls."""
         return bool(self.bars_attacks or self.term_for_attackers or self.resists)
