@@ -20,6 +20,9 @@ LINES = [
     "roll stunts --dc 12 -c Bo --faces 3",
     "roll stunts --dc 6 -c Al --faces 1",
     "undo",
+    "roll stunts --dc 2 -c Al --faces 2",
+    "roll stunts --dc 2 -c Al --faces 3",
+    "roll stunts --dc 9 -c Al --faces 2",
     "new-character Ed --rules classic --tokens 20",
     "remove -c Bo",
 ]
