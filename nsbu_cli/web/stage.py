@@ -38,6 +38,7 @@ def stage_payload(snapshot: TableSnapshot) -> JsonObject:
         "clocks": [
             {"name": name.replace("-", " "), **count.as_json()}
             for name, count in snapshot.clocks.counters.items()
+            if _is_in_session(snapshot, name, is_ongoing=count.value != count.max)
         ],
         "calls": [
             _describe_waiting_call(each) for each in snapshot.calls if each.waiting and each != call
@@ -70,11 +71,20 @@ def stage_change_payload(change: StageChange) -> JsonObject:
     }
 
 
+def _is_in_session(snapshot: TableSnapshot, name: str, *, is_ongoing: bool) -> bool:
+    """Whether to show a villain or a clock. Only what is ongoing outlasts its session."""
+    names = snapshot.stage.session_names
+    return not snapshot.ended_session and (is_ongoing or names is None or name in names)
+
+
 def _villain_cards(snapshot: TableSnapshot) -> list[JsonObject]:
     """Numbered villains of one kind share a card while they are in the same state."""
     alike = defaultdict(list)
     current = snapshot.turns.current if snapshot.is_order_settled else None
+    in_order = {turn.name for turn in snapshot.turns.order}
     for foe, is_down in snapshot.villains:
+        if not _is_in_session(snapshot, foe.name, is_ongoing=foe.name in in_order and not is_down):
+            continue
         conditions = () if is_down else tuple(sorted(each.name for each in foe.conditions))
         kind = re.sub(r" \d+$", "", foe.name)
         alike[kind, conditions, foe.name == current, is_down].append(foe.name)
@@ -126,11 +136,12 @@ def _hero_card(sheet: PublicSheet, current: str | None) -> JsonObject:
         "counter": [words for n, words in counters.items() if n not in (HP, TEMP_HP, AC, HIT_DICE)],
     }
     grown = sorted(sheet.all_dice.items(), key=lambda die: -die[1])
+    is_low = sheet.hp and sheet.hp.max and 4 * sheet.hp.value <= sheet.hp.max
     return {
         "name": sheet.name,
         "tokens": sheet.tokens,
         "catchphrase": sheet.catchphrase,
-        "state": "away" if sheet.away else "down" if standing else "",
+        "state": "away" if sheet.away else "down" if standing else "low" if is_low else "",
         "is_current": sheet.name == current,
         "chips": [{"kind": kind, "words": w} for kind, words in chips.items() for w in words],
         "dice": [{"name": name, "size": size} for name, size in grown if size > SMALLEST_DIE],

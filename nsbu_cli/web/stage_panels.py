@@ -7,7 +7,7 @@ from nsbu_cli.actions.framework.results import CallAnswer, JsonObject
 from nsbu_cli.actions.players.player_view import public_roll_as_json
 from nsbu_cli.actions.players.player_view_types import PublicCall, PublicLogEntry, PublicRoll
 from nsbu_cli.actions.players.session_recap import SessionRecap
-from nsbu_cli.actions.players.stage_state import StageRolls, StageState, describe_cast
+from nsbu_cli.actions.players.stage_state import StageRolls, StageState, card_order, describe_cast
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.sheets.public_events import PublicEvent
@@ -92,7 +92,7 @@ def called_roll_panel(call: PublicCall, stage_rolls: StageRolls | None) -> JsonO
     stage_rolls = stage_rolls if stage_rolls and stage_rolls.latest.call == call.id else None
     rolls = {roll.character: roll for roll in stage_rolls.rolls} if stage_rolls else {}
     rows = {row.character: row for row in call.rows}
-    names = [*rolls, *rows] if call.kind != "check" else rows
+    names = [*rolls, *rows] if call.kind != "check" else sorted(rows, key=card_order)
     cards = [
         _roll_card(rolls[name]) if name in rolls else _answer_card(rows[name])
         for name in dict.fromkeys(names)
@@ -151,7 +151,9 @@ def _roll_panel(stage_rolls: StageRolls) -> JsonObject:
         }
     note = _common_value(roll.note for roll in rolls)
     if cause := _common_value(roll.cause for roll in rolls):
-        panel["heading"] = [cause, f"{_describe_rollers(rolls)}: {latest.label}"]
+        save = latest.label if rolls[1:] else f"{latest.character}: {latest.label}"
+        facts = " · ".join(filter(None, [save, panel.get("facts")]))
+        panel |= {"heading": [cause, ""], "facts": facts}
         note = None if note == cause else note
     return panel | {"note": note, "banners": _harm_banners(stage_rolls)}
 
@@ -188,7 +190,7 @@ def _group_panel(stage_rolls: StageRolls) -> JsonObject:
     verb = "hit" if rolls[0].is_attack else "save" if rolls[0].check.endswith("-save") else "pass"
     facts = [
         "for the turn order" if stage_rolls.is_for_turns else "",
-        "" if dc is None else f"DC {dc}",
+        "" if dc is None else _describe_level(rolls[0]),
         f"{sum(bool(roll.passed) for roll in judged)} of {len(judged)} {verb}" if judged else "",
         f"{len(rolls) - _MAX_CARDS} more are in the log" if rolls[_MAX_CARDS:] else "",
     ]
@@ -202,13 +204,15 @@ def _group_panel(stage_rolls: StageRolls) -> JsonObject:
         details = [
             "" if label else roll.label,
             "" if target else roll_parts(roll).target,
-            "" if dc is not None else describe_target_number(roll),
+            "" if dc is not None else _describe_level(roll),
         ]
         cards.append(_roll_card(roll, details) | {"is_changed": roll.character in changed})
-    if label:
-        action = roll_parts(rolls[0]).check if target else label
+    if all(roll.is_attack and roll.character == rolls[0].character for roll in rolls):
+        action = f"Multiattack at {target}" if target else "Multiattack"
+    elif label:
+        action = f"roll {roll_parts(rolls[0]).check if target else label}"
     else:
-        action = f"attacks {target or ''}".strip() if rolls[0].is_attack else ""
+        action = f"attack {target or ''}".strip() if rolls[0].is_attack else ""
     return {
         "kind": "cards",
         "heading": [_describe_rollers(rolls), action],
@@ -228,17 +232,36 @@ def _describe_rollers(rolls: Sequence[PublicRoll]) -> str:
     return format_list(filter(None, [ours, format_count(villains, "villain") if villains else ""]))
 
 
+def _describe_level(roll: PublicRoll) -> str:
+    is_ac = roll.is_attack and roll.dc is not None
+    return f"AC {roll.dc}" if is_ac else describe_target_number(roll)
+
+
+def _describe_verdict(roll: PublicRoll) -> str:
+    verdict = describe_verdict(roll)
+    is_save = roll.villain and roll.check.endswith("-save")
+    return {"pass": "saves", "fail": "fails"}.get(verdict, verdict) if is_save else verdict
+
+
+def _describe_hidden_bonus(roll: PublicRoll) -> str:
+    """Explains why a villain's total differs from its dice, without giving the number."""
+    differs = roll.chain and roll.total != sum(die.value for die in roll.chain)
+    return "with its bonus" if roll.villain and differs else ""
+
+
 def _roll_card(roll: PublicRoll, details: Iterable[str] = ()) -> JsonObject:
-    down = f"{roll.target} is down" if roll.target else "down"
+    parts = roll_parts(roll)
+    is_halved = roll.passed and roll.damage and not roll.is_attack
     return {
         "name": roll.character,
         "chain": [{"die": d.die, "value": d.value, "blew_up": d.blew_up} for d in roll.chain],
         "total": roll.total,
-        "verdict": describe_verdict(roll).replace("critical", "crit."),
+        "bonus": parts.bonus or _describe_hidden_bonus(roll),
+        "verdict": _describe_verdict(roll).replace("critical", "crit."),
         "passed": roll.passed,
         "tone": tone_for_heroes(roll.passed, villain=roll.villain),
         "asides": " · ".join(
-            filter(None, [*details, roll_parts(roll).damage, down if roll.fells else ""])
+            filter(None, [*details, f"{parts.damage} (half)" if is_halved else parts.damage])
         ),
     }
 
@@ -265,7 +288,13 @@ def _animated_roll_payload(roll: PublicRoll, stage_rolls: StageRolls) -> JsonObj
         if roll.spent
         else []
     )
-    return shown | {"fallen": fallen, "moments": [*paid, *shown["moments"]]}
+    return shown | {
+        "fallen": fallen,
+        "moments": [*paid, *shown["moments"]],
+        "verdict": _describe_verdict(roll),
+        "level": shown["level"] if roll.against else _describe_level(roll),
+        "details": [*filter(None, [_describe_hidden_bonus(roll)]), *shown["details"]],
+    }
 
 
 def _harm_banners(stage_rolls: StageRolls) -> list[JsonObject]:

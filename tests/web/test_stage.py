@@ -214,17 +214,18 @@ def test_a_contest_shows_both_chains_and_is_coloured_for_the_heroes(nsbu, visit)
     assert [side.locator(".die").count() for side in stage.locator(".side").all()] == [2, 4]
 
 
-def test_a_group_is_best_first_and_a_card_changes_in_place(nsbu, visit):
+def test_a_group_is_in_name_order_and_a_card_changes_in_place(nsbu, visit):
     for name, bonus in {"Ann": 0, "Bob": 40, "Cy": 20, "Di": 0}.items():
         nsbu.seat(name, rules="classic", tokens=9, dice={"wits": "d20"}, bonuses={"wits": bonus})
     stage = visit()
     nsbu.text("roll wits 12 up the wall --take-half --who ann,bob,cy")
-    expect(stage.locator(".heading")).to_have_text("3 heroes Wits")
+    expect(stage.locator(".heading")).to_have_text("3 heroes roll Wits")
     expect(stage.locator("#show")).to_contain_text("DC 12 · 2 of 3 passup the wall")
     for line, result in (("spend-tokens 2 -c ann", "12 pass"), ("undo", "10 fail")):
         nsbu.text(line)
-        expect(stage.locator(".result")).to_have_text(["50 pass", "30 pass", result])
-        expect(stage.locator(".card h3")).to_have_text(["Bob", "Cy", "Ann"])
+        expect(stage.locator(".result")).to_have_text([result, "50 pass", "30 pass"])
+        expect(stage.locator(".card h3")).to_have_text(["Ann", "Bob", "Cy"])
+        expect(stage.locator(".bonus")).to_have_text(["bonus +40", "bonus +20"])
 
 
 def test_the_strip_and_the_bar_show_who_is_down_away_up_and_next(nsbu, visit):
@@ -275,3 +276,4 @@ def test_a_roll_that_is_undone_leaves_and_last_nights_does_not_come_back(vic, vi
     expect(stage.locator(".heading")).to_have_text("Vic Dexterity")
     vic.text("undo")
     expect(stage.locator("#show")).to_have_text("Vic's roll was undone")
+    assert stage.locator(".is-undo").count() == 0

@@ -93,6 +93,34 @@ def test_nothing_of_one_night_shows_in_the_next(heist, clean_up):
     assert "Jen" not in json.dumps(awards)
 
 
+def test_a_new_session_has_only_its_own_villains_and_full_clocks(fight):
+    def shown(*lines):
+        stage = stage_after(fight, *lines)
+        return [each["name"] for each in stage["villains"] + stage["clocks"]]
+
+    fight.play("clock alarm 1", "clock flood 2", "alarm +1", "goblins take 99", "ogre is prone")
+    assert shown("wyn str 9") == ["Goblin", "Ogre", "alarm", "flood"]
+    assert shown("end session", "ogre takes 1") == []
+    assert shown("scene Two") == ["flood"]
+    assert shown("ogre takes 99", "flood +2", "wyn str 9") == ["Ogre", "flood"]
+
+
+def test_a_villains_attack_explains_its_total_without_the_bonus(fight):
+    roll = showing_after(fight, "ogre attacks brann faces 2")["roll"]
+    assert (roll["details"], roll["level"][:3]) == (["with its bonus"], "AC ")
+    assert "bonus" not in roll
+
+
+def test_a_calls_cards_keep_one_order(heist):
+    for line in ("ask vic,jen sneak 3", "vic answer faces 3", "jen answer faces 1"):
+        assert [card["name"] for card in showing_after(heist, line)["cards"]] == ["Jen", "Vic"]
+
+
+@pytest.mark.parametrize(("hp", "state"), [("6/20", ""), ("5/20", "low"), ("0/20", "down")])
+def test_a_hero_is_low_at_a_quarter_of_their_hit_points(nsbu, hp, state):
+    assert stage_after(nsbu, "new fighter Brann", f"brann hp {hp}")["heroes"][0]["state"] == state
+
+
 def test_the_number_to_beat_stays(heist):
     showing = showing_after(heist, "ask krull brawl vs jen")
     [total] = [roll["total"] for each in heist.json("log")["entries"] for roll in each["rolls"]]
@@ -114,8 +142,9 @@ def test_an_undo_brings_back_no_older_roll(heist):
 
 def test_a_multiattack_says_who_fell(fight):
     showing = showing_after(fight, "add an owlbear", "wyn hp 1", "owlbear attacks wyn faces 2,15")
-    assert showing["heading"] == ["Owlbear", "attacks Wyn"]
-    assert showing["cards"][1]["asides"].endswith("damage · Wyn is down")
+    assert showing["heading"] == ["Owlbear", "Multiattack at Wyn"]
+    assert showing["facts"].startswith("AC ")
+    assert banners(showing)[0][0].startswith("Wyn ")
 
 
 @pytest.mark.parametrize(
@@ -131,7 +160,7 @@ def test_a_multiattack_says_who_fell(fight):
         ("wyn casts light", ["Wyn casts Light", ""], None),
         (
             "wyn casts hold person on goblin 1 faces 1",
-            ["Wyn's Hold Person", "Goblin 1: Wisdom Save"],
+            ["Wyn's Hold Person", ""],
             "Goblin 1 is paralyzed",
         ),
     ],
@@ -152,10 +181,10 @@ def test_a_title_and_a_waiting_call_stay(heist):
 
 def test_a_spell_shows_who_saved_and_who_fell(fight):
     showing = showing_after(fight, "wyn burning hands vs villains damage 8 faces 2,3,19")
-    has(showing, note=None, facts="DC 12 · 1 of 3 save")
-    assert showing["heading"] == ["Wyn's Burning Hands", "3 villains: Dexterity Save"]
+    has(showing, note=None, facts="Dexterity Save · DC 12 · 1 of 3 save")
+    assert showing["heading"] == ["Wyn's Burning Hands", ""]
     cards = [(card["name"], card["verdict"], card["asides"]) for card in showing["cards"]]
-    assert cards[:2] == [("Ogre", "pass", "4 damage"), ("Goblin 2", "fail", "8 damage · down")]
+    assert cards[1:] == [("Goblin 2", "fails", "8 damage"), ("Ogre", "saves", "4 damage (half)")]
     assert banners(showing) == [("Goblin 1 is down", "good"), ("Goblin 2 is down", "good")]
     assert banners(showing_after(fight, "goblin 1 verdict pass")) == [("Goblin 2 is down", "good")]
 

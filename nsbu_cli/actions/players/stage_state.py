@@ -1,7 +1,8 @@
 """What the stage shows, computed from the log alone so that every page agrees."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, tee
 from typing import NamedTuple
 
 from nsbu_cli.actions.players.player_view import public_entry, public_log_events, public_roll
@@ -39,6 +40,7 @@ class StageState(NamedTuple):
     has_newer_call: bool = False
     ending_entry_id: str = ""  # The entry that may have ended the session, if no other has begun.
     undone: PublicLogEntry | None = None  # What would be showing, had it not been undone.
+    session_names: frozenset[str] | None = None  # None if no recent entry ended a session.
 
 
 def is_stage_update(entry: PublicLogEntry) -> bool:
@@ -61,6 +63,24 @@ def begins_session(entry: PublicLogEntry) -> bool:
 
 
 def build_stage_state(history: EventsNewestFirst) -> StageState:
+    for_panel, for_names = tee(history)
+    return build_panel_state(for_panel)._replace(session_names=_session_names(for_names))
+
+
+def _session_names(history: EventsNewestFirst) -> frozenset[str] | None:
+    """The characters that appeared, and the clocks that filled, since this session began."""
+    names, in_play = list[str | None](), 0
+    for entry in (event.entry for _, event in history if event.is_in_effect):
+        if entry.ends_night:
+            return frozenset(filter(None, names[:in_play]))
+        if public := public_entry(entry):
+            names += [change.name for change in public.touches if change.roll or change.sights]
+            names += [public.filled_clock, *(roll.target for roll in public.rolls_made)]
+            in_play = len(names) if begins_session(public) else in_play
+    return None
+
+
+def build_panel_state(history: EventsNewestFirst) -> StageState:
     stage, has_begun, closing = StageState(), False, ""
     updates_in_play = 0  # How many came after the earliest sign that play had begun.
     for offset, event in history:
@@ -98,8 +118,8 @@ def build_stage_state(history: EventsNewestFirst) -> StageState:
 def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls:
     entries = _entries_since_roll_opened(last, history)
     opening, call = entries[0], last.rolls_made[-1].call
-    firsts: dict[tuple[str, int], RollRecord] = {}
-    rolls, before, is_open, public_entries = firsts.copy(), firsts.copy(), set[str](), []
+    rolls: dict[tuple[str, int], RollRecord] = {}
+    before, is_open, public_entries = rolls.copy(), set[str](), []
     for entry in entries:
         before, opens = rolls.copy(), entry.command in ROLL_OPENING_COMMANDS
         for place, change in enumerate(entry.touches):
@@ -113,24 +133,27 @@ def _build_stage_rolls(last: LogEntry, history: EventsNewestFirst) -> StageRolls
                 # Only someone's last roll in an entry can be changed later.
                 key = change.who, -1 if change is entry.change_for(change.who) else place
                 rolls[key] = roll
-                firsts.setdefault(key, roll)
                 is_open.add(change.who)
             elif opens:
                 is_open.discard(change.who)
         if (rolls != before or entry in (opening, last)) and (public := public_entry(entry)):
             public_entries.append(public)
-    is_ranked = len(is_open) > 1 and not last.rolls_made[-1].against
-    # Ranking by the first result keeps a card in place when its roll changes.
-    ranked = rolls if opening.command == LoggedCommand.TURNS else firsts
-    keys = sorted(rolls, key=lambda key: _turn_order_rank(ranked[key])) if is_ranked else [*rolls]
+    ordered = [*rolls.values()]
+    if opening.command == LoggedCommand.TURNS:
+        ordered.sort(key=_turn_order_rank)
+    elif not last.rolls_made[-1].against:
+        ordered.sort(key=lambda roll: card_order(roll.character))
     dice_before = {
         roll.character: _unchanged_dice_count(before.get((change.who, -1)), roll)
         for change in last.touches
         if (roll := change.roll)
     }
-    return StageRolls(
-        tuple(public_roll(rolls[key]) for key in keys), tuple(public_entries), dice_before
-    )
+    return StageRolls(tuple(map(public_roll, ordered)), tuple(public_entries), dice_before)
+
+
+def card_order(name: str) -> str:
+    """A sort key by name, so that a card keeps its place. Goblin 2 comes before Goblin 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), name.casefold())
 
 
 def _entries_since_roll_opened(last: LogEntry, history: EventsNewestFirst) -> Sequence[LogEntry]:

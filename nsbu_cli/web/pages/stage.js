@@ -56,7 +56,8 @@ pollUpdates(
   (latest, changes) => {
     table = latest;
     queue.add(changes);
-    for (const change of changes) if (!change.wasMissed) change.moments.forEach(playMoment);
+    const isInPanel = ({ words }) => table.stage.showing.banners?.some((banner) => banner.words === words);
+    for (const change of changes) if (!change.wasMissed) change.moments.filter((each) => !isInPanel(each)).forEach(playMoment);
     if (!isPlaying) playQueue();
   },
   (errorMessage) => (byId("link").textContent = errorMessage ?? ""),

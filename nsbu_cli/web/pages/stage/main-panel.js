@@ -11,6 +11,7 @@ const SMALLEST_SCALE = 0.4;
 
 const title = (words) => element("h2", { class: "title" }, truncate(words, 200));
 const heading = ([who, what]) => element("h2", { class: "heading" }, element("b", {}, truncate(who, 44)), ` ${truncate(what, 70)}`);
+const facts = (words) => words && element("p", { class: "facts" }, words);
 const note = (words) => words && element("p", { class: "note" }, truncate(words, 140));
 const result = (outcome) => outcome && element("h2", { class: `winner ${outcome.tone}` }, truncate(outcome.words, 44));
 const banners = (all = []) => element("div", { class: "banners" }, all.map(({ words, tone }) => element("h2", { class: `banner ${tone}` }, truncate(words, 80))));
@@ -19,7 +20,7 @@ const PANEL_RENDERERS = {
   title: ({ words }) => title(words),
   news: (panel) => [panel.heading && element("h2", { class: "heading" }, truncate(panel.heading[0], 110)), note(panel.note)],
   dice: (dice) => [heading(dice.heading), element("b", { class: "total" }, dice.total), note(dice.note)],
-  roll: (panel, rollElement) => [heading(panel.heading), note(panel.note), rollElement(panel.roll, 12)],
+  roll: (panel, rollElement) => [heading(panel.heading), facts(panel.facts), note(panel.note), rollElement(panel.roll, 12)],
   contest(panel, rollElement) {
     const side = (roll) => element("section", { class: "side" }, heading([truncate(roll.character, 24), roll.label]), rollElement(roll, 6));
     const [first, second] = panel.sides.map(side);
@@ -28,7 +29,7 @@ const PANEL_RENDERERS = {
   cards(panel) {
     const isCrowd = panel.cards.length > MAX_FULL_CARDS;
     const cards = element("div", { class: `cards ${isCrowd ? "crowd" : ""}` }, panel.cards.map((each) => card(each, isCrowd)));
-    return [heading(panel.heading), element("p", { class: "facts" }, panel.facts), note(panel.note), cards, result(panel.result)];
+    return [heading(panel.heading), facts(panel.facts), note(panel.note), cards, result(panel.result)];
   },
   awards({ night, awards, story, ending }) {
     const award = ({ title: prize, name, deed }) =>
@@ -36,7 +37,7 @@ const PANEL_RENDERERS = {
     const maxLength = story.length > 6 ? 60 : 150;
     const line = ({ name, words }) => element("li", {}, element("b", {}, truncate(name, 18)), ` ${truncate(words, maxLength)}`);
     return [
-      title(`That's a wrap: night ${night}`),
+      title(`That's a wrap: session ${night}`),
       element("ul", { class: "story ending" }, ending.map((words) => element("li", {}, truncate(words, maxLength)))),
       element("div", { class: "cards" }, awards.map(award)),
       element("ul", { class: "story deeds" }, story.slice(0, MAX_FULL_CARDS).map(line)),
@@ -91,13 +92,14 @@ function withCatchphrase(roll, heroes) {
   return words && isLong ? { ...roll, moments: [...roll.moments, { kind: "catchphrase", words: `“${words}”` }] } : roll;
 }
 
-function card({ name, chain, total, verdict, passed, tone, asides, is_changed: isChanged }, isCrowd) {
+function card({ name, chain, bonus, total, verdict, passed, tone, asides, is_changed: isChanged }, isCrowd) {
   const mark = { true: "✔", false: "✘", null: verdict }[passed];
   return element(
     "div",
     { class: `card ${tone} ${isChanged ? "changed" : ""}` },
     element("h3", {}, truncate(name, isCrowd ? 16 : 18)),
     !isCrowd && element("div", { class: "small-chain" }, chain.map((step) => dieShape(step.die, step.value, step.blew_up))),
+    !isCrowd && bonus && element("small", { class: "bonus" }, bonus),
     element("p", { class: "result" }, `${total ?? ""} ${isCrowd ? mark : verdict}`),
     asides && element("small", {}, truncate(asides, 60)),
   );

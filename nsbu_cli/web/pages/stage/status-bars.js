@@ -70,9 +70,10 @@ function villainCard({ name, count, conditions, is_current: isCurrent, is_down: 
 
 // Shrinks the cards until they fit, and hides dice and counters before the text gets too small.
 function fitCards(cards) {
-  for (const [look, scale] of [["", 1], ["", 0.9], ["", 0.8], ["brief", 0.8], ["bare", 0.8], ["bare", 0.7], ["bare", 0.6]]) {
+  for (const [look, scale] of [["labelled", 1], ["", 1], ["", 0.9], ["", 0.8], ["brief", 0.8], ["bare", 0.8], ["bare", 0.7], ["bare", 0.6]]) {
     cards.dataset.look = look;
     cards.style.fontSize = `${scale}rem`;
+    if (look === "labelled" && [...cards.querySelectorAll("h3 span")].some((name) => name.scrollWidth > name.clientWidth)) continue;
     if (cards.scrollHeight <= innerHeight * CARDS_SHARE) return;
   }
 }
