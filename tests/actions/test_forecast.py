@@ -55,7 +55,7 @@ def test_an_easy_fight_is_won_and_the_unused_is_named(party):
     text = seat(party, "villain rat").text("forecast --fights 4 --seed 1")
     assert "The heroes win  100%" in text
     assert "A hero drops      0%" in text
-    assert "Not used for Sera: Guidance, Bless and Hold Person." in text
+    assert "The forecast left out Guidance, Bless and Hold Person for Sera." in text
 
 
 def test_a_dragon_wins_with_its_breath_and_legendary_actions(party, requests_made):

@@ -29,7 +29,7 @@ def test_the_tables_game_applies_to_characters_created_later(nsbu, gm):
     nsbu.text("game classic")
     assert gm.rules().sheet.rules == gm.odds().forecasts[0].sheet.rules == "classic"
     assert gm.villain("Krull").sheet.rules == gm.join("Guest").sheet.rules == "classic"
-    assert "keep their own: Guest (classic) and Krull (classic)" in nsbu.text("game flux")
+    assert "keep their own game: Guest (classic) and Krull (classic)" in nsbu.text("game flux")
     assert gm.villain("Ogre").sheet.rules == "flux"
     assert gm.new_character("Nyx", skills="hack,tough").sheet.rules == "flux"
     assert list(gm.new_character("Doc").sheet.all_dice) == ["hack", "tough"]

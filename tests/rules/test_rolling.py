@@ -67,7 +67,7 @@ def test_check_names(vic, typed, check):
         ("dex --faces x", 2, "4,6,5"),
         ("dex --bonus lots", 2, "1d4"),
         ("dex 12 --dc 15", 2, "second DC"),
-        ("dex --faces 1 --all", 2, "--all"),
+        ("dex --faces 1 --all", 2, "for a group"),
         ("dex --faces 1 --bonus 1d4", 2, "extra dice"),
         ("dex --faces 1 --seed 1", 2, "--seed"),
         ("dex --manual --json", 2, "--json"),

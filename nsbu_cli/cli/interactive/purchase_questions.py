@@ -143,7 +143,8 @@ def _parse_purchase_answer(
     scope = Scope(roster, sheet.name)
     whole, named = (parse_line(line, GRAMMAR, scope) for line in (answer, f"buy {answer}"))
     is_a_purchase = isinstance(whole, Parsed) and whole.requests[0].action == "buy"
-    if answer.islower() and answer.split()[0] in COMMANDS and not is_a_purchase:
+    is_a_command = answer.split()[0] in (*COMMANDS, "quit", "exit", "help")
+    if answer.islower() and is_a_command and not is_a_purchase:
         raise Refusal("That is a command. Name one thing to buy, or press Enter for nothing.")
     if not isinstance(outcome := whole if is_a_purchase else named, Parsed):
         raise outcome.refusal()

@@ -74,7 +74,7 @@ def injury_next_steps_view(character: Character, screen: Screen) -> View:
         ]
     view: View = []
     if level.doubles_prices and not sheet.villain:
-        view.append(Text("Boosts to later rolls cost double."))
+        view.append(Text("Raising a later roll now costs twice as many tokens."))
     if level.last_stand and sheet.ruleset.defense_skill:
         defense = sheet.ruleset.check_label(sheet.ruleset.defense_skill)
         view.append(Text(f"The next failed {defense} check is fatal.", BAD))

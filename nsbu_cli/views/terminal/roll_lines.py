@@ -127,7 +127,7 @@ def sheet_change_lines(outcome: Outcome) -> Iterator[Text]:
     has_grown = roll.chain and roll.chain[0].size != roll.chain[-1].size
     if roll.secret and not sheet.villain:
         if held := describe_secret_earnings(sheet):
-            yield Text(f"Held back until reveal or the scene's end: {held}.", HIGHLIGHT)
+            yield Text(f"Held back until you reveal the roll or end the scene: {held}.", HIGHLIGHT)
     elif restarts or (has_grown and not sheet.matches_heroes):
         size = restarts[0] if restarts else roll.chain[-1].size
         name = sheet.ruleset.check_label(roll.rolled_die_name(sheet.die_by_check))
