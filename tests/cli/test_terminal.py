@@ -145,7 +145,8 @@ def test_the_shop_accepts_a_purchase_in_natural_phrasing(nsbu):
     nsbu.seat("Doc", rules="flux", tokens=3)
     nsbu.seat("Nyx", rules="flux")
     shop = Terminal("end-session doc").answers("Buy what?", "nyx buys Rope for 1 token")
-    shop.sees("Doc is buying").answers("Buy what?", "doc buys Field Surgeon for 3 tokens")
+    shop.sees("Doc is buying").answers("Buy what?", "quit").sees("That is a command")
+    shop.answers("Buy what?", "doc buys Field Surgeon for 3 tokens")
     assert shop.answers("kind", "skill").answers("[y]", "").status() == 0
     has(nsbu.json("show doc")["purchases"][0], name="Field Surgeon", cost=3)
 

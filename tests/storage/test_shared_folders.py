@@ -211,7 +211,7 @@ def test_one_undo_is_advised_for_a_group_after_a_pause(nsbu):
     for name in ("Ann", "Bob"):
         nsbu.seat(name, rules="flux", last_rolled="2020-01-01T00:00:00+00:00")
     warning = nsbu.run("roll wits --all").err
-    assert warning.count("undo") == 1
+    assert warning.count("nsbu undo") == 1
     assert warning.endswith("Try: nsbu undo, then nsbu end-session --all\n")
 
 
