@@ -44,7 +44,7 @@ def test_a_hit_shows_its_damage_dice(fight, visit):
 def test_a_healer_sees_health_is_told_the_amount_and_can_look_again(fight, visit):
     fight.do("track hp 1 -c wyn; gain Poisoned -c wyn; next")
     phone = visit("Sera", size=SMALL_PHONE)
-    tray = choose_spell(phone, "Cure Wounds")
+    tray = choose_spell(phone, "Healing Word")
     expect(button(tray, "Wyn")).to_contain_text("1/")
     expect(button(tray, "Wyn")).to_contain_text("Poisoned")
     button(tray, "Wyn").click()
