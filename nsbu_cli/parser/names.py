@@ -195,7 +195,9 @@ def read_invoked(at: Cursor) -> Iterator[Reading]:
     holders = [seat.sheet for seat in at.scope.roster.characters if seat.has_value("effects")]
     yield from read_held(at)
     if at.sheets[0].ruleset.has_hit_points:
-        yield from (e._replace(cost=0.75) for e in read_name(at, NAMED_ON_A_ROLL, WHOLE))
+        held = {each.name.split()[-1].lower(): each.name for each in at.sheets[0].effects}
+        names = [(word, held.get(word, name)) for word, name in NAMED_ON_A_ROLL]
+        yield from (e._replace(cost=0.75) for e in read_name(at, names, WHOLE))
     yield from (
         e._replace(cost=e.cost + INEXACT) for e in read_name(at, held_effects(holders), WHOLE)
     )

@@ -201,6 +201,9 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
         not {"nsbu_cli.importers", "prompt_toolkit", "d20", "httpx", "pypdf", "starlette"} & loaded
     )
     assert ("nsbu_cli.actions.handlers.odds_and_rules" in loaded) is (line == "--help")
+    for_fights = ["rules.book", "rules.sheets.spellcasting", "rules.sheets.monster_features"]
+    for_fights += ["actions.steps.follow_up_saves", "actions.steps.roll_consequences"]
+    assert line == "--help" or not {f"nsbu_cli.{name}" for name in for_fights} & loaded
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,6 @@ from nsbu_cli.actions.framework.shared_parameters import (
     SeedParam,
 )
 from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
-from nsbu_cli.actions.steps.multiattack import roll_multiattack
 from nsbu_cli.actions.steps.opponents import (
     OpposedRollOptions,
     declare_for_group,
@@ -140,6 +139,8 @@ def roll(
     require_one_chain(declaration)
     with open_face_source(faces, random_faces) as source:
         if is_multiattack:
+            from nsbu_cli.actions.steps.multiattack import roll_multiattack  # Only 5e needs it.
+
             return roll_multiattack(ctx, file, opponents, declaration, source, random_faces)
         saves = declare_saves(ctx, file, check, declaration, opponents, random_faces)
         rolls = record_rolls(ctx, roll_outcomes(ctx, saves, source, random_faces)).values()

@@ -1,4 +1,4 @@
-"""Spells that change an attack on their target, and concentration on spells left to the GM."""
+"""Spells that raise AC or are left to the GM, saves that stay due, and inspiration."""
 
 import pytest
 
@@ -46,3 +46,10 @@ def test_a_save_for_an_earlier_spell_is_not_due_for_the_next(fight):
     assert "follow_ups" not in fight.json("next")
     fight.play("wyn takes 1", "wyn casts blur")
     assert "follow_ups" not in fight.json("next")
+
+
+def test_inspiration_on_a_roll_is_the_kind_that_is_held(fight):
+    [bardic] = fight.play("brann dex 12 inspiration")
+    assert bardic["effects"] == ["Bardic Inspiration"]
+    _, heroic = fight.play("brann gains Heroic Inspiration", "brann dex 12 inspiration")
+    assert "Heroic Inspiration rerolls" in heroic["error"]
