@@ -78,8 +78,10 @@ class Nsbu:
         return path
 
     def hand_edit(self, file, **values):
-        path = self.folder / file
-        path.write_text(json.dumps(json.loads(path.read_bytes()) | values), encoding="utf-8")
+        """Save as an editor does, so that a running server never reads half a file."""
+        path, saved = self.folder / file, self.folder / f".{file}.swap"
+        saved.write_text(json.dumps(json.loads(path.read_bytes()) | values), encoding="utf-8")
+        saved.replace(path)
 
     def sheets(self):
         return {
