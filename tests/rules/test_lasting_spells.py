@@ -53,3 +53,9 @@ def test_inspiration_on_a_roll_is_the_kind_that_is_held(fight):
     assert bardic["effects"] == ["Bardic Inspiration"]
     _, heroic = fight.play("brann gains Heroic Inspiration", "brann dex 12 inspiration")
     assert "Heroic Inspiration rerolls" in heroic["error"]
+
+
+def test_a_dc_picks_one_of_several_concentration_saves(fight):
+    fight.play("mage casts haste", "mage takes 2", "mage takes 22")
+    assert fight.json("roll con save 11 --faces 1 -c mage")["effects"] == ["Concentrating"]
+    assert fight.json("show mage")["effects"] == []

@@ -154,3 +154,10 @@ def test_a_dying_hero_is_left_out_of_a_long_rest(table):
     assert hp(table, "brann") == 0
     table.do("stabilize brann; rest --all")
     assert hp(table, "brann") > 0
+
+
+def test_the_turn_order_outlasts_a_recharge_roll(table):
+    table.play("add young red dragon", "turns start order brann,dragon", "dragon breathes on ogre")
+    [rolled] = table.json("next")["turn_start"]["recharges"]
+    assert table.json("turns")["turn_start"]["recharges"] == [rolled]
+    assert table.json("next")["round"] == 2

@@ -115,7 +115,7 @@ def _matching_save(
         rows = named
     elif declaration.damage or len({(row.save, row.cause) for row in rows}) > 1:
         # With several due, only a DC can tell which is meant.
-        rows = [row for row in rows if not (declaration.dc is None or row.keeps)]
+        rows = [row for row in rows if not (row.keeps and declaration.damage)]
         rows = [row for row in rows if row.save and row.save.dc == declaration.dc]
     else:
         rows = [row for row in rows if row.save and declaration.dc in (None, row.save.dc)]

@@ -43,7 +43,8 @@ def start_turn(pending: PendingChanges, file: CharacterFile, faces: FaceSource) 
     sheet, regained, recharges = start_monster_turn(pending.sheet_of(file), faces)
     pending.set_sheet(file, sheet)
     if pending.turns and (recharges or regained is not None):
-        upkeep = TurnUpkeep(file.character_id, regained, recharges)
+        # As plain tuples, since a named one would be stored as an object and not read back.
+        upkeep = TurnUpkeep(file.character_id, regained, tuple((a, f, r) for a, f, r in recharges))
         pending.set_state(TURNS_FILE, pending.turns._replace(upkeep=upkeep))
     return TurnStart(sheet, regained, recharges)
 
