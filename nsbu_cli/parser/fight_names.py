@@ -33,7 +33,9 @@ def read_unlisted_spell(at: Cursor) -> Readings:
         name = slug(each.value) if isinstance(each, Reading) and at.stem else ""
         words = name.split("-")
         is_near = any(is_misspelling(name, spell) for spell in listed)
-        if not (is_near or {"on", "at"} & {*words}):
+        later = range(at.position + 1, each[0]) if name else ()
+        has_a_target = any(e.cost < 1 for n in later for e in read_people(at.at(n)))
+        if name in listed or not (is_near or has_a_target or {"on", "at"} & {*words}):
             yield each
 
 

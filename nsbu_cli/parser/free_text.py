@@ -200,6 +200,9 @@ def read_note(at: Cursor) -> Readings:
     is_set_off = at.line.stem_at(at.position - 1) in PUNCTUATION
     if "_no_note" in at.values and not is_set_off:  # 'all the way up' is not for all.
         return
+    if "versus" in at.values and not is_set_off and any(e.cost < 1 for e in read_people(at)):
+        yield _rejection(at, at.position, "a note", "Put commas between several targets. ")
+        return
     names_the_roller = (
         "character" not in at.values
         and at.stem != "all"

@@ -281,7 +281,7 @@ KINDS: dict[str | ValueKind, Kind] = {
     "settings": Kind(numbers.read_settings),
 }
 _BY_PARAMETER = {"character", "their_check", "on", "proficient", "expertise", "effects", "bonus"}
-_BY_PARAMETER |= {"faces", "their_faces", "expression", "line", "file", "url"}
+_BY_PARAMETER |= {"faces", "their_faces", "expression", "line", "file", "url", "spell"}
 
 
 def kind_of(slot: Slot, parameter: Parameter | None) -> Kind:
