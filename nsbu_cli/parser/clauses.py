@@ -14,19 +14,31 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int
+from nsbu_cli.parser.characters import read_characters
 from nsbu_cli.parser.matching import Grammar, Match, Matcher
 from nsbu_cli.parser.names import read_counter
 from nsbu_cli.parser.outcomes import Colours, Question
 from nsbu_cli.parser.patterns import Pattern, command_patterns
-from nsbu_cli.parser.people import read_people
-from nsbu_cli.parser.requests import build_requests, changes_nothing, made_secret
-from nsbu_cli.parser.scope import AMBIGUOUS, NEW_NAME, PROSE, Cursor, People, Scope
+from nsbu_cli.parser.requests import apply_secrecy, build_requests, changes_nothing
+from nsbu_cli.parser.scope import (
+    AMBIGUOUS_COST,
+    NEW_NAME_COST,
+    PROSE_COST,
+    Cursor,
+    Scope,
+    Selection,
+)
 from nsbu_cli.parser.tokens import SEPARATORS, Line
 from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS, is_grammar_word
 
-_MOST_TOKENS = 100
-_MOST_ATTEMPTS = 60  # Each clause that is tried costs a dry run.
-_ONLY_FIRST = ("amend", "answer", "correct", "again")  # After a comma, their words are a roll's.
+_MAX_TOKENS = 100
+_MAX_ATTEMPTS = 60  # Each clause that is tried costs a dry run.
+_FIRST_CLAUSE_ONLY = (
+    "amend",
+    "answer",
+    "correct",
+    "again",
+)  # After a comma, their words are a roll's.
 
 
 class Clause(NamedTuple):
@@ -40,12 +52,14 @@ class LineParser:
 
     def __init__(self, grammar: Grammar, line: Line, scope: Scope) -> None:
         self.grammar, self.line, self.scope = grammar, line, scope
-        self.given: Mapping[str, Any] = {}
-        self.only: Sequence[Pattern] | None = None  # If the line is for one action, as one clause.
+        self.flag_values: Mapping[str, Any] = {}
+        self.only_patterns: Sequence[Pattern] | None = (
+            None  # If the line is for one action, as one clause.
+        )
         self.matchers: list[Matcher] = []  # Of every attempt, to explain a failure.
 
     def parse(self) -> list[Clause] | None:
-        if len(self.line) > _MOST_TOKENS:  # Only free text can be so long.
+        if len(self.line) > _MAX_TOKENS:  # Only free text can be so long.
             texts = [self.grammar.signatures[name] for name in ("note", "scene", "dice")]
             own = (
                 p
@@ -54,25 +68,25 @@ class LineParser:
                 if each.words[0] in self.line.stems[:2]
             )
             matcher = Matcher(self.grammar, self.line, self.scope)
-            matcher.given = self.given
+            matcher.flag_values = self.flag_values
             if whole := [match for match in matcher.matches(own) if match.end == len(self.line)]:
-                return [self._clause(matcher, whole[0])]
+                return [self._build_clause(matcher, whole[0])]
             raise Refusal(
-                f"A command can have at most {_MOST_TOKENS} words, besides a note's text.",
+                f"A command can have at most {_MAX_TOKENS} words, besides a note's text.",
                 ErrorCode.TOO_LARGE,
             )
-        return self._question() or self.clauses(self.scope, 0, ())
+        return self._parse_question() or self.clauses(self.scope, 0, ())
 
     def clauses(self, scope: Scope, start: int, before: Sequence[Clause]) -> list[Clause] | None:
         """The clauses from this position to the end, each read as the earlier ones leave things."""
         line = self.line
         while line.stem_at(start) in SEPARATORS and start + 1 < len(line):
             start += 1
-        for matcher in self._matchers(scope, start, before):
-            matches = self._matches(matcher, before)
+        for matcher in self._build_matchers(scope, start, before):
+            matches = self._match_clause(matcher, before)
             whole = next((match for match in matches if match.end == len(line)), None)
-            if whole and (whole.cost < PROSE or self.only is not None):
-                return [self._clause(matcher, whole)]
+            if whole and (whole.cost < PROSE_COST or self.only_patterns is not None):
+                return [self._build_clause(matcher, whole)]
             ends = {match.end: match for match in reversed(matches) if match.end < len(line)}
             if whole:  # 'krull swings at nyx, tough 8' tells of a roll, and names no attack.
                 ends = {
@@ -80,33 +94,37 @@ class LineParser:
                     for e, m in ends.items()
                     if line.stems[e] != "," or not _implies_an_attack(m)
                 }
-            is_open = self.only is None and len(self.matchers) < _MOST_ATTEMPTS
+            is_open = self.only_patterns is None and len(self.matchers) < _MAX_ATTEMPTS
             for end in (
-                sorted(ends, key=lambda end: (ends[end].cost >= PROSE, -end)) if is_open else ()
+                sorted(ends, key=lambda end: (ends[end].cost >= PROSE_COST, -end))
+                if is_open
+                else ()
             ):
                 with suppress(Refusal):
-                    first = self._clause(matcher, ends[end])
+                    first = self._build_clause(matcher, ends[end])
                     rest = self.clauses(self._scope_after(first), end, [*before, first])
                     if rest and not (whole and rest[0].matcher.implied_verb not in (None, "ask")):
                         return [first, *rest]
             if whole:
-                return [self._clause(matcher, whole)]
+                return [self._build_clause(matcher, whole)]
         return None
 
     def candidates(self, matcher: Matcher) -> Sequence[Pattern]:
-        if self.only is not None:
-            return self.only
+        if self.only_patterns is not None:
+            return self.only_patterns
         if matcher.implied_verb:
             return self.grammar.with_a_verb_among([matcher.implied_verb])
         return self.grammar.with_a_verb_among([None, *self.line.stems[matcher.start :]])
 
-    def _matches(self, matcher: Matcher, before: Sequence[Clause]) -> list[Match]:
+    def _match_clause(self, matcher: Matcher, before: Sequence[Clause]) -> list[Match]:
         self.matchers.append(matcher)
         matches = matcher.matches(self.candidates(matcher))
         if matcher.implied_verb:  # 'and ogre' may borrow a verb, but 'and scary' is no new name.
             is_title = self.line.tokens[matcher.start].text[:1].isupper()
             matches = [
-                m for m in matches if m.cost < NEW_NAME + is_title and m.end > matcher.start + 1
+                m
+                for m in matches
+                if m.cost < NEW_NAME_COST + is_title and m.end > matcher.start + 1
             ]
         is_comma = bool(before) and self.line.stems[matcher.start - 1] == ","
         if is_comma and _implies_an_attack(before[-1].match):  # The rest may be its terms.
@@ -118,17 +136,21 @@ class LineParser:
                 and m.spans[0].parameter == m.pattern.subject
             ]
         return [
-            match for match in matches if not (is_comma and match.pattern.action in _ONLY_FIRST)
+            match
+            for match in matches
+            if not (is_comma and match.pattern.action in _FIRST_CLAUSE_ONLY)
         ]
 
-    def _matchers(self, scope: Scope, start: int, before: Sequence[Clause]) -> Iterator[Matcher]:
+    def _build_matchers(
+        self, scope: Scope, start: int, before: Sequence[Clause]
+    ) -> Iterator[Matcher]:
         """A later clause may leave out the subject or the verb of the one before."""
         verbs: list[str | None] = [None]
         subject = None
         if before:
             matcher, match, _ = before[-1]
             named = (match.values.get(name) for name in (match.pattern.subject or "", "character"))
-            subject = next((each for each in named if isinstance(each, People)), scope.pronoun)
+            subject = next((each for each in named if isinstance(each, Selection)), scope.pronoun)
             stems = self.line.stems[matcher.start : match.end]
             own = match.pattern.verb.phrases if match.pattern.verb else {}
             verb = matcher.implied_verb or next((stem for stem in stems if stem in own), None)
@@ -137,94 +159,109 @@ class LineParser:
                 verbs = [verb, None] if is_command and verb == "ask" else [None, verb]
         for verb in verbs:
             matcher = Matcher(self.grammar, self.line, scope, start)
-            matcher.given, matcher.subject, matcher.implied_verb = self.given, subject, verb
+            matcher.flag_values, matcher.subject, matcher.implied_verb = (
+                self.flag_values,
+                subject,
+                verb,
+            )
             yield matcher
 
-    def _clause(self, matcher: Matcher, match: Match) -> Clause:
+    def _build_clause(self, matcher: Matcher, match: Match) -> Clause:
         signature = self.grammar.signatures[match.pattern.action]
-        requests = [] if match.doubt else build_requests(signature, match.values, matcher.scope)
+        requests = (
+            [] if match.unresolved else build_requests(signature, match.values, matcher.scope)
+        )
         return Clause(matcher, match, requests)
 
     def _scope_after(self, clause: Clause) -> Scope:
         """A clause that the rules refuse is left for them to report when the line is run."""
         before, roster = clause.matcher.scope, clause.matcher.scope.roster
-        for asked in clause.requests:
-            signature = self.grammar.signatures[asked.action]
+        for request in clause.requests:
+            signature = self.grammar.signatures[request.action]
             with suppress(Refusal):
-                if signature.is_action and not changes_nothing(asked):
-                    own = {k: v for k, v in asked.values.items() if k not in signature.extras}
-                    rehearsed = asked._replace(values=own)
+                if signature.is_action and not changes_nothing(request):
+                    own = {k: v for k, v in request.values.items() if k not in signature.extras}
+                    action_request = request._replace(values=own)
                     roster = dry_run(
-                        rehearsed, roster.folder, RequestSession(before.usual), roster=roster
+                        action_request,
+                        roster.folder,
+                        RequestSession(before.default_name),
+                        roster=roster,
                     ).roster_after
-        scope = Scope(roster, before.usual, at_prompt=before.at_prompt)
-        new = tuple(seat for seat in roster.characters if not before.roster.find_exact(seat.name))
+        scope = Scope(roster, before.default_name, at_prompt=before.at_prompt)
+        new = tuple(
+            character
+            for character in roster.characters
+            if not before.roster.find_exact(character.name)
+        )
         named = clause.match.values.get("character")
-        scope.pronoun = named if isinstance(named, People) else None
+        scope.pronoun = named if isinstance(named, Selection) else None
         if new and "name" in clause.match.values:
             scope.pronoun = (
-                People(new, tuple(s.file for s in new), True) if new[1:] else scope.one(new[0])
+                Selection(new, tuple(s.file for s in new), True)
+                if new[1:]
+                else scope.select(new[0])
             )
         return scope
 
-    def _question(self) -> list[Clause] | None:
+    def _parse_question(self) -> list[Clause] | None:
         """A question gets a request that changes nothing."""
         line = self.line
-        opener = next((stem for stem in line.stems if stem not in FILLERS), "")
-        is_asked = line.stems[-1:] == ["?"] or (opener in QUESTION_WORDS and len(line) > 1)
-        if not (is_asked and self.scope.at_prompt and self.only is None):
+        first_word = next((stem for stem in line.stems if stem not in FILLERS), "")
+        is_question = line.stems[-1:] == ["?"] or (first_word in QUESTION_WORDS and len(line) > 1)
+        if not (is_question and self.scope.at_prompt and self.only_patterns is None):
             return None
         from nsbu_cli.parser.grammar import QUESTIONS
 
         with suppress(Refusal):
             clauses = self.clauses(self.scope, 0, ()) or []
             is_text = any(c.match.pattern.action in ("note", "scene", "end_scene") for c in clauses)
-            is_a_name = line.stems[-1] != "?" and bool(self.scope.roster.find_matches(opener))
-            looks = (c.requests and all(map(changes_nothing, c.requests)) for c in clauses)
+            is_a_name = line.stems[-1] != "?" and bool(self.scope.roster.find_matches(first_word))
+            read_only = (c.requests and all(map(changes_nothing, c.requests)) for c in clauses)
             if clauses and (
-                all(looks) or is_a_name or (is_text and clauses[0].match.cost == NEW_NAME)
+                all(read_only) or is_a_name or (is_text and clauses[0].match.cost == NEW_NAME_COST)
             ):
                 return clauses
         matcher = Matcher(self.grammar, line, self.scope)
-        at = Cursor(line, 0, self.scope, self.grammar.signatures["show"], {})
-        people = (each for n in range(len(line)) for each in read_people(at.at(n)))
-        named = next((each.value for each in people if each.cost < AMBIGUOUS), None)
-        if not named and (word := _unknown_owner(at)):
+        cursor = Cursor(line, 0, self.scope, self.grammar.signatures["show"], {})
+        selection = (each for n in range(len(line)) for each in read_characters(cursor.at(n)))
+        named = next((each.value for each in selection if each.cost < AMBIGUOUS_COST), None)
+        if not named and (word := _unknown_owner(cursor)):
             raise Refusal(
                 f"There is no character {quoted(word)}.", ErrorCode.UNKNOWN_CHARACTER, word=word
             )
         for pattern in (each for each in QUESTIONS if named or "_needs_name" not in each.values):
-            takes = self.grammar.signatures[pattern.action].parameters
-            matcher.given = (
+            parameters = self.grammar.signatures[pattern.action].parameters
+            matcher.flag_values = (
                 {"character": named}
-                if named and "character" in takes and pattern.action != "party"
+                if named and "character" in parameters and pattern.action != "party"
                 else {}
             )
             for match in matcher.matches([pattern]):
-                if match.end == len(line) and not match.doubt:
-                    clause = self._clause(matcher, match)
+                if match.end == len(line) and not match.unresolved:
+                    clause = self._build_clause(matcher, match)
                     if all(map(changes_nothing, clause.requests)):
                         return [clause]
         return None
 
-    def with_secrecy(self, clauses: Sequence[Clause]) -> Iterator[Request]:
+    def requests_with_secrecy(self, clauses: Sequence[Clause]) -> Iterator[Request]:
         """A request for secrecy at either end of the line covers every clause."""
-        covering = None
+        line_secrecy = None
         for _, match, _ in (clauses[0], clauses[-1]):
-            spans = [span for span in match.spans if span.kind is None]
+            spans = [span for span in match.spans if span.slot_type is None]
             is_trailing = match is clauses[-1].match and not spans
             if is_trailing or any(
                 span.start == 0 or set(self.line.stems[span.end :]) <= FILLERS | {"."}
                 for span in spans
             ):
-                covering = match.values.get("_secrecy", covering)
+                line_secrecy = match.values.get("_secrecy", line_secrecy)
         for clause in clauses:
-            secrecy = clause.match.values.get("_secrecy", covering)
-            for asked in clause.requests:
-                signature = self.grammar.signatures[asked.action]
-                yield made_secret(asked, signature, secrecy) if secrecy else asked
+            secrecy = clause.match.values.get("_secrecy", line_secrecy)
+            for request in clause.requests:
+                signature = self.grammar.signatures[request.action]
+                yield apply_secrecy(request, signature, secrecy) if secrecy else request
 
-    def bonus_or_difficulty(self, clause: Clause) -> Question | None:
+    def ambiguous_bonus_question(self, clause: Clause) -> Question | None:
         """In Flux, 'fight +3' could be either."""
         match, line = clause.match, self.line
         if "check" not in match.values or match.values.keys() & {"dc", "difficulty", "versus"}:
@@ -245,16 +282,16 @@ class LineParser:
         return None
 
 
-def _unknown_owner(at: Cursor) -> str | None:
+def _unknown_owner(cursor: Cursor) -> str | None:
     """The word that stands where a question names a character: "orc's hp", "does the orc have"."""
-    for place, word in enumerate(at.line.stems[:-1]):
+    for index, word in enumerate(cursor.line.stems[:-1]):
         is_known = (
             is_grammar_word(word)
             or word in {*QUESTION_WORDS, "we", "i", "you"}
-            or any(read_counter(at.at(place)))
+            or any(read_counter(cursor.at(index)))
         )
-        if place and at.line.stems[place + 1] in ("'s", "has") and not is_known:
-            return at.line.tokens[place].text
+        if index and cursor.line.stems[index + 1] in ("'s", "has") and not is_known:
+            return cursor.line.tokens[index].text
     return None
 
 
@@ -265,9 +302,9 @@ def _implies_an_attack(match: Match) -> bool:
 def colours_of(line: Line, matches: Iterable[Match]) -> Colours:
     spans = (span for match in matches for span in match.spans)
     return {
-        token.text.lower(): span.kind.colour
+        token.text.lower(): span.slot_type.colour
         for span in spans
-        if span.kind and span.kind.colour
+        if span.slot_type and span.slot_type.colour
         for token in line.tokens[span.start : span.end]
         if token.stem not in FILLERS | SEPARATORS
     }

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from nsbu_cli.parser.clauses import LineParser
-from nsbu_cli.parser.kinds import kind_of
 from nsbu_cli.parser.matching import Grammar, Matcher
 from nsbu_cli.parser.patterns import Slot, Words
-from nsbu_cli.parser.scope import NEW_NAME, Scope
+from nsbu_cli.parser.scope import NEW_NAME_COST, Scope
+from nsbu_cli.parser.slot_types import slot_type_for
 from nsbu_cli.parser.tokens import SEPARATORS, Line
 
 # The most useful kinds of word come first. A pattern's own words rank just before the last.
-_ORDER = ("character", "check", "effect", "difficulty", "", "counter")
-_PLUMBING = ("json", "dir", "yes", "seed", "character", "who")
+_RANK_BY_NOUN = ("character", "check", "effect", "difficulty", "", "counter")
+_HIDDEN_OPTIONS = ("json", "dir", "yes", "seed", "character", "who")
 
 
 def completions(text: str, grammar: Grammar, scope: Scope) -> dict[str, str]:
     """For the text before the cursor: each way to finish its last word, with a description."""
-    head, _, begun = text.rpartition(" ")
+    head, _, prefix = text.rpartition(" ")
     line = Line(head)
     if len(line) > 60:
         return {}
@@ -30,41 +30,48 @@ def completions(text: str, grammar: Grammar, scope: Scope) -> dict[str, str]:
         matcher.matches(
             [*grammar.patterns] if len(line) - start < 4 else parser.candidates(matcher)
         )
-        found += _offers(matcher, begun.lower())
-    offered: dict[str, str] = {}
+        found += _ranked_completions(matcher, prefix.lower())
+    ranked: dict[str, str] = {}
     for _, word, description in sorted(found, key=lambda each: each[0]):
-        offered.setdefault(word, description)
-    return offered
+        ranked.setdefault(word, description)
+    return ranked
 
 
-def _offers(matcher: Matcher, begun: str) -> Iterator[tuple[float, str, str]]:
+def _ranked_completions(matcher: Matcher, prefix: str) -> Iterator[tuple[float, str, str]]:
     seen: set[object] = set()
-    least = min((match.cost for match, _ in matcher.expected), default=0)
+    min_cost = min((match.cost for match, _ in matcher.expected), default=0)
     for match, element in matcher.expected:
         signature = matcher.grammar.signatures[match.pattern.action]
-        if match.cost >= least + NEW_NAME / 2 or (key := (id(element), *match.values)) in seen:
+        if (
+            match.cost >= min_cost + NEW_NAME_COST / 2
+            or (key := (id(element), *match.values)) in seen
+        ):
             continue
         seen.add(key)
         if isinstance(element, Slot):
-            at = matcher.cursor(match, element)
-            kind = kind_of(element, at.parameter)
-            rank: float = _ORDER.index(kind.noun) if kind.noun in _ORDER else 0
+            cursor = matcher.cursor(match, element)
+            slot_type = slot_type_for(element, cursor.parameter)
+            rank: float = (
+                _RANK_BY_NOUN.index(slot_type.noun) if slot_type.noun in _RANK_BY_NOUN else 0
+            )
             is_open = element.parameter not in match.values or element.parameter == "effects"
-            if is_open and (kind.noun or match.end > matcher.start):
-                offers = (each for each in kind.suggest(at) if each[0].startswith(begun))
-                yield from ((rank, *each) for each in offers)
+            if is_open and (slot_type.noun or match.end > matcher.start):
+                suggestions = (
+                    each for each in slot_type.suggest(cursor) if each[0].startswith(prefix)
+                )
+                yield from ((rank, *each) for each in suggestions)
         elif isinstance(element, Words):
             options = {value.option_name: value for value in signature.parameters.values()}
-            for word in element.written if begun else element.written[:1]:
+            for word in element.written if prefix else element.written[:1]:
                 option = options.get(word) if element not in match.pattern.elements else None
-                about = option.option.help if option and option.option else signature.summary
+                description = option.option.help if option and option.option else signature.summary
                 rank = (
                     1.5
                     if word in ("vs", "adv", "dis", "dc")
                     else 4 + (element is not match.pattern.verb) / 2
                 )
-                if word.startswith(begun) and not (option and option.name in _PLUMBING):
+                if word.startswith(prefix) and not (option and option.name in _HIDDEN_OPTIONS):
                     is_described = option or element is match.pattern.verb
-                    yield rank, word, about if is_described else ""
-                elif option and f"--{word}".startswith(begun or " "):
-                    yield rank, f"--{word}", about
+                    yield rank, word, description if is_described else ""
+                elif option and f"--{word}".startswith(prefix or " "):
+                    yield rank, f"--{word}", description

@@ -11,11 +11,11 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.clauses import LineParser, colours_of
-from nsbu_cli.parser.fight_names import spell_spellings
-from nsbu_cli.parser.matching import FAULT, Doubt, Matcher
+from nsbu_cli.parser.matching import INVALID_COST, Matcher, Unresolved
 from nsbu_cli.parser.names import known_effects
 from nsbu_cli.parser.outcomes import NotUnderstood, Question
-from nsbu_cli.parser.scope import MOST_CHOICES, PROSE, Cursor
+from nsbu_cli.parser.scope import MAX_CHOICES, PROSE_COST, Cursor
+from nsbu_cli.parser.spells_and_actions import spell_spellings
 from nsbu_cli.parser.vocabulary import (
     NEGATIONS,
     grammar_words,
@@ -24,8 +24,8 @@ from nsbu_cli.parser.vocabulary import (
     verbs,
 )
 
-_MOST_FORMS = 3
-_UNKNOWN_CODES = ("character", "check", "effect", "counter", "game", "difficulty")
+_MAX_USAGE_LINES = 3
+_NOUNS_WITH_ERROR_CODES = ("character", "check", "effect", "counter", "game", "difficulty")
 _HOW_TO_ADD = {"effect": " To create one, use gain.", "counter": " To start one, use track."}
 
 
@@ -36,88 +36,106 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
         attempts, key=lambda pair: (pair[1].end, pair[0].start, not pair[0].implied_verb)
     )
     position = furthest.end
-    rejection = max(
-        (each for m in parser.matchers for each in m.rejections),
+    error = max(
+        (each for m in parser.matchers for each in m.errors),
         key=lambda r: r.position,
         default=None,
     )
-    doubt = _one_fault(parser, matcher)
-    if doubt and not (
-        rejection and (rejection.position == len(line) or rejection.code is ErrorCode.MISUSE)
+    unresolved = _find_invalid_argument(parser, matcher)
+    if unresolved and not (
+        error and (error.position == len(line) or error.code is ErrorCode.MISUSE)
     ):
-        failure = ask_about(parser, doubt)
+        failure = ask_about(parser, unresolved)
     elif (
-        rejection
-        and rejection.position >= position
-        and (rejection.position == len(line) or not NEGATIONS & set(line.stems[: position + 1]))
+        error
+        and error.position >= position
+        and (error.position == len(line) or not NEGATIONS & set(line.stems[: position + 1]))
     ):
-        word = line.tokens[rejection.position].text if rejection.position < len(line) else None
-        failure = NotUnderstood(rejection.message, rejection.code, word)
+        word = line.tokens[error.position].text if error.position < len(line) else None
+        failure = NotUnderstood(error.message, error.code, word)
     else:
         failure = _not_understood(parser, matcher, position)
-    suspects = {
+    positions = {
         matcher.start,
         position,
-        *(range(*doubt.span[:2]) if doubt else ()),
-        rejection.position if rejection else 0,
+        *(range(*unresolved.span[:2]) if unresolved else ()),
+        error.position if error else 0,
     }
-    if isinstance(failure, NotUnderstood) and (corrected := dict(_corrections(parser, suspects))):
-        word, meant = next(iter(corrected.values()))
-        problem = _unknown_value(doubt) if doubt else f"I don't understand {quoted(word)}."
-        message = f"{problem} Did you mean {meant}?"
-        failure = Question(message, [*corrected][:MOST_CHOICES], failure.code, word)
+    if isinstance(failure, NotUnderstood) and (corrected := dict(_corrections(parser, positions))):
+        word, matched = next(iter(corrected.values()))
+        problem = (
+            _unknown_value_message(unresolved)
+            if unresolved
+            else f"I don't understand {quoted(word)}."
+        )
+        message = f"{problem} Did you mean {matched}?"
+        failure = Question(message, [*corrected][:MAX_CHOICES], failure.code, word)
     return failure._replace(colours=colours_of(line, [furthest]))
 
 
-def ask_about(parser: LineParser, doubt: Doubt) -> Question | NotUnderstood:
+def ask_about(parser: LineParser, unresolved: Unresolved) -> Question | NotUnderstood:
     """Each choice differs from the typed line in this one argument."""
-    line, (start, end, kind, _) = parser.line, doubt.span
-    typed, choices = line.text_between(start, end), doubt.choices
-    assert kind
-    if doubt.question:
+    line, (start, end, slot_type, _) = parser.line, unresolved.span
+    typed, choices = line.text_between(start, end), unresolved.choices
+    assert slot_type
+    if unresolved.question:
         question, code = (
-            doubt.question,
+            unresolved.question,
             ErrorCode.AMBIGUOUS_NAME if typed else ErrorCode.UNKNOWN_CHECK,
         )
     elif typed:
-        message = _unknown_value(doubt) + _HOW_TO_ADD.get(kind.noun, "")
+        message = _unknown_value_message(unresolved) + _HOW_TO_ADD.get(slot_type.noun, "")
         code = (
-            ErrorCode(f"unknown-{kind.noun}") if kind.noun in _UNKNOWN_CODES else ErrorCode.MISUSE
+            ErrorCode(f"unknown-{slot_type.noun}")
+            if slot_type.noun in _NOUNS_WITH_ERROR_CODES
+            else ErrorCode.MISUSE
         )
         return NotUnderstood(message, code, line.tokens[start].text)
     else:
-        question = "How much?" if kind.colour == "number" else f"Which {kind.noun}?"
-        choices, code = [word for word, _ in kind.suggest(doubt.cursor)], ErrorCode.MISUSE
+        question = "How much?" if slot_type.colour == "number" else f"Which {slot_type.noun}?"
+        choices, code = [word for word, _ in slot_type.suggest(unresolved.cursor)], ErrorCode.MISUSE
     lines = [line.replaced(start, end, choice) for choice in choices]
     word = line.tokens[start].text if typed else None
-    return Question(question, lines if len(lines) <= MOST_CHOICES else [], code, word)
+    return Question(question, lines if len(lines) <= MAX_CHOICES else [], code, word)
 
 
-def _unknown_value(doubt: Doubt) -> str:
-    start, end, kind, parameter = doubt.span
-    assert kind
-    owners = doubt.cursor.seats_in("versus" if parameter == "their_check" else "character")
-    is_owned = len(owners) == 1 and kind.noun != "character"
+def _unknown_value_message(unresolved: Unresolved) -> str:
+    start, end, slot_type, parameter = unresolved.span
+    assert slot_type
+    owners = unresolved.cursor.characters_in(
+        "versus" if parameter == "their_check" else "character"
+    )
+    is_owned = len(owners) == 1 and slot_type.noun != "character"
     subject = f"{owners[0].name} has" if is_owned else "There is"
-    return f"{subject} no {kind.noun} {quoted(doubt.cursor.line.text_between(start, end))}."
+    return (
+        f"{subject} no {slot_type.noun} {quoted(unresolved.cursor.line.text_between(start, end))}."
+    )
 
 
-def _one_fault(parser: LineParser, failed: Matcher) -> Doubt | None:
+def _find_invalid_argument(parser: LineParser, failed: Matcher) -> Unresolved | None:
     """The one argument that is missing or unknown, if the clause would otherwise match."""
     matcher = copy(failed)
-    matcher.is_tolerant, matcher.rejections, matcher.furthest = True, [], {}
+    matcher.allows_invalid, matcher.errors, matcher.furthest = True, [], {}
     line, default = parser.line, matcher.scope.default
     matches = matcher.matches(parser.candidates(matcher))
     # In 'ask juggling 8' the unknown word is more likely the check than a character.
     for match in sorted(matches, key=lambda m: (int(m.cost * 2), "check" not in m.values)):
-        doubt = match.doubt
-        if doubt and (match.cost % FAULT < PROSE or doubt.span.start == doubt.span.end):
-            is_all_unknown = doubt.span[:2] == (matcher.start, match.end) and parser.only is None
-            is_cut_short = match.end < len(line) and doubt.span.start == doubt.span.end
+        unresolved = match.unresolved
+        if unresolved and (
+            match.cost % INVALID_COST < PROSE_COST or unresolved.span.start == unresolved.span.end
+        ):
+            is_all_unknown = (
+                unresolved.span[:2] == (matcher.start, match.end) and parser.only_patterns is None
+            )
+            is_cut_short = match.end < len(line) and unresolved.span.start == unresolved.span.end
             if not (is_all_unknown or is_cut_short):
-                if default and doubt.span.parameter == "check" and "character" not in match.values:
+                if (
+                    default
+                    and unresolved.span.parameter == "check"
+                    and "character" not in match.values
+                ):
                     _ = default.sheet  # If it is broken, that is the cause to report.
-                return doubt
+                return unresolved
     return None
 
 
@@ -134,45 +152,45 @@ def _not_understood(parser: LineParser, matcher: Matcher, position: int) -> NotU
     )
     tried = sorted(matcher.furthest.values(), key=lambda match: -match.end)
     found = [match.pattern for match in tried if match.has_verb]
-    if not found and word and parser.only is None:
+    if not found and word and parser.only_patterns is None:
         commands = (each.words[0] for each in grammar.signatures.values() if each.words)
         found = grammar.with_a_verb_among(get_close_matches(word, [*verbs(), *commands], 2, 0.7))
-    usage = [*islice(dict.fromkeys(each.usage(line.stems) for each in found), _MOST_FORMS)]
-    advice = "" if usage or parser.only else " Type help for examples."
+    usage = [*islice(dict.fromkeys(each.usage(line.stems) for each in found), _MAX_USAGE_LINES)]
+    advice = "" if usage or parser.only_patterns else " Type help for examples."
     return NotUnderstood(message + advice, word=word, usage=usage)
 
 
-def _corrections(parser: LineParser, suspects: set[int]) -> Iterator[tuple[str, tuple[str, str]]]:
+def _corrections(parser: LineParser, positions: set[int]) -> Iterator[tuple[str, tuple[str, str]]]:
     """Each line that parses once one misspelt word is put right, with the word and its mending."""
     line, known = parser.line, _known_words(parser)
-    for position in sorted(suspects & {*range(len(line))}):
+    for position in sorted(positions & {*range(len(line))}):
         token = line.tokens[position]
         typed = token.text.lower()
         if not token.stem or typed in known or is_grammar_word(token.stem):
             continue
         for word in (word for word in known if word[:1] in typed[:2]):
             forms = (form for form in (word, f"{word}s") if is_misspelling(typed, form))
-            if meant := next(forms, None):
+            if matched := next(forms, None):
                 attempt = copy(parser)
-                attempt.line = line.with_word(position, meant)
+                attempt.line = line.with_word(position, matched)
                 attempt.matchers = []
                 with suppress(Refusal):
                     if attempt.parse():
-                        yield attempt.line.text, (token.text, meant)
+                        yield attempt.line.text, (token.text, matched)
 
 
 def _known_words(parser: LineParser) -> dict[str, None]:
     scope = parser.scope
-    at = Cursor(parser.line, 0, scope, parser.grammar.signatures["roll"], {})
-    names = [seat.name for seat in scope.roster.characters]
+    cursor = Cursor(parser.line, 0, scope, parser.grammar.signatures["roll"], {})
+    names = [character.name for character in scope.roster.characters]
     names += [word for s in scope.all_sheets for word in (*dict(s.spellings), *s.counters)]
-    names += [*dict(known_effects(at)), *scope.roster.clocks.counters, "secret"]
-    names += [name for sheet in at.sheets for name in sheet.ruleset.difficulties]
+    names += [*dict(known_effects(cursor)), *scope.roster.clocks.counters, "secret"]
+    names += [name for sheet in cursor.sheets for name in sheet.ruleset.difficulties]
     if scope.roster.game.has_hit_points:
         from nsbu_cli.rules.book.loading import hero_names, monster_names
 
-        names += [*hero_names(), *monster_names(), *dict(spell_spellings(at))]
-    if parser.only is None:
+        names += [*hero_names(), *monster_names(), *dict(spell_spellings(cursor))]
+    if parser.only_patterns is None:
         names += [word for each in parser.grammar.signatures.values() for word in each.words]
     words = (word for name in dict.fromkeys(names) for word in slug(name).split("-"))
     return dict.fromkeys([*words, *grammar_words().values()])

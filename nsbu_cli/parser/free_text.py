@@ -9,19 +9,19 @@ import re
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import is_exact_match, slug
 from nsbu_cli.common.text_formatting import quoted
+from nsbu_cli.parser.characters import read_characters
 from nsbu_cli.parser.names import held_effects, known_effects, read_lists
-from nsbu_cli.parser.people import read_people
 from nsbu_cli.parser.scope import (
-    AMBIGUOUS,
-    LONGEST_NAME,
-    NEW_NAME,
-    PROSE,
+    AMBIGUOUS_COST,
+    MAX_NAME_TOKENS,
+    NEW_NAME_COST,
+    PROSE_COST,
     Cursor,
-    Each,
-    Reading,
-    Readings,
-    Rejection,
-    Several,
+    ItemList,
+    NamedValues,
+    SlotError,
+    SlotMatch,
+    SlotResults,
 )
 from nsbu_cli.parser.tokens import PUNCTUATION, SEPARATORS, stem
 from nsbu_cli.parser.vocabulary import (
@@ -43,8 +43,10 @@ _MODIFIERS = stems("adv advantage dis disadvantage dc harmless secret vs versus 
 _MODIFIERS |= stems("difficulty")
 _NOT_IN_NOTES = _MODIFIERS | stems("token spend spending help damage hp odds passive if unless")
 _NOT_IN_REASONS = _MODIFIERS | stems("token hp halved if unless")
-_NOT_IN_STORIES = NEGATIONS | stems("fail failed pass passed succeed succeeded miss missed rolled")
-_NOT_IN_STORIES |= stems("would could might should maybe chance ask injury stress dead already")
+_NOT_IN_NARRATION = NEGATIONS | stems(
+    "fail failed pass passed succeed succeeded miss missed rolled"
+)
+_NOT_IN_NARRATION |= stems("would could might should maybe chance ask injury stress dead already")
 # After "and" or a comma, one of these starts another command.
 _COMMAND_VERBS = PRONOUNS | stems("is take get gain lose give end next undo add heal award start")
 # Ordinary words that are one letter away from a check.
@@ -53,27 +55,29 @@ _NOT_MISSPELLINGS |= stems("wins wets wit hit herd hood east teach stung brave w
 _ENDS_PROSE = stems("dc faces seed manual rolled")
 
 
-def read_new_name(at: Cursor) -> Readings:
+def read_new_name(cursor: Cursor) -> SlotResults:
     """A name for something new. In lower case it may hold no word that means something else."""
-    line, start, cost = at.line, at.position, NEW_NAME
-    if at.stem == "":
-        yield Reading(start + 1, at.text)
+    line, start, cost = cursor.line, cursor.position, NEW_NAME_COST
+    if cursor.stem == "":
+        yield SlotMatch(start + 1, cursor.text)
         return
-    is_title = at.text[:1].isupper()
-    options = {value.option_name for value in at.signature.parameters.values()}
+    is_title = cursor.text[:1].isupper()
+    options = {value.option_name for value in cursor.signature.parameters.values()}
     position = start
-    while position < min(start + LONGEST_NAME, len(line)) and line.stems[position]:
+    while position < min(start + MAX_NAME_TOKENS, len(line)) and line.stems[position]:
         end, token = line.word_end(position), line.tokens[position]
         word, is_upper = line.text_between(position, end), token.text[0].isupper()
-        goes_on = (
+        continues = (
             (line.tokens[end].text[0].isupper() or line.stems[end] in _PARTICLES)
             if end < len(line) and line.stems[end]
             else False
         )
-        is_particle = token.stem in _PARTICLES and position > start and (goes_on or not is_title)
+        is_particle = token.stem in _PARTICLES and position > start and (continues or not is_title)
         if token.stem in SEPARATORS or token.is_flag or token.stem in (":", "-", "?", "("):
             return
-        if position in line.secrecy and (line.secrecy[position][1] or not (is_upper and goes_on)):
+        if position in line.secrecy_phrases and (
+            line.secrecy_phrases[position][1] or not (is_upper and continues)
+        ):
             return
         if word.isdigit():
             is_allowed = position > start and line.stems[position - 1] not in options
@@ -82,48 +86,56 @@ def read_new_name(at: Cursor) -> Readings:
         elif is_upper:
             is_allowed = not (position > start and word.isupper() and token.stem in GAME_WORDS)
         elif position == start:
-            is_allowed = token.stem not in _NOT_IN_NAMES | verbs() or not at.scope.at_prompt
+            is_allowed = token.stem not in _NOT_IN_NAMES | verbs() or not cursor.scope.at_prompt
         else:
             is_plain = token.stem not in _NOT_IN_NAMES and word not in options
             is_allowed = is_particle or (is_plain and (not is_title or "cost" in options))
         if not is_allowed:
-            yield _rejection(at, position, "a name")
+            yield _unexpected_word(cursor, position, "a name")
             return
         cost += not is_upper
         if not is_particle:
-            yield Reading(end, line.text_between(start, end), cost)
+            yield SlotMatch(end, line.text_between(start, end), cost)
         if word.isdigit():
             return
         position = end + (line.stem_at(end) == "." and len(word) < 4)  # As in Dr. Evil.
 
 
-def read_new_names(at: Cursor) -> Readings:
+def read_new_names(cursor: Cursor) -> SlotResults:
     """'Ana, Bo and Cy'. After a capitalized name, a word in lower case is none."""
-    is_title = at.text[:1].isupper()
+    is_title = cursor.text[:1].isupper()
 
-    def read_item(item: Cursor) -> Readings:
+    def read_item(item: Cursor) -> SlotResults:
         return read_new_name(item) if item.text[:1].isupper() or not is_title else ()
 
-    yield from (each for each in read_new_name(at) if isinstance(each, Rejection))
-    for names in read_lists(read_item, at):
-        cost = sum(each.cost for each in names) + PROSE * (len(names) > 1 and not is_title)
-        value = Each({"name": each.value} for each in names) if names[1:] else names[0].value
-        yield Reading(names[-1].end, value, cost)
+    yield from (each for each in read_new_name(cursor) if isinstance(each, SlotError))
+    for names in read_lists(read_item, cursor):
+        cost = sum(each.cost for each in names) + PROSE_COST * (len(names) > 1 and not is_title)
+        value = ItemList({"name": each.value} for each in names) if names[1:] else names[0].value
+        yield SlotMatch(names[-1].end, value, cost)
 
 
-def read_proper_names(at: Cursor) -> Readings:
+def read_proper_names(cursor: Cursor) -> SlotResults:
     """Where the verb alone does not say that a new name follows, a capital or a list must."""
-    for each in read_new_names(at):
-        if isinstance(each, Rejection) or isinstance(each.value, Each) or not at.text.islower():
+    for each in read_new_names(cursor):
+        if (
+            isinstance(each, SlotError)
+            or isinstance(each.value, ItemList)
+            or not cursor.text.islower()
+        ):
             yield each
 
 
-def read_plural(at: Cursor) -> Readings:
+def read_plural(cursor: Cursor) -> SlotResults:
     """A new kind of villain: 'giant rats' are each a 'giant rat'."""
     endings = {"(?<=zomb|.pix|faer|.gen|hipp|rook|book|badd)ies$": "ie", "ies$": "y"}
     endings |= {"(?:(?<=[la])|(?<=ie))ves$": "f", "men$": "man", "(?<=ss|sh|ch)es$": ""}
-    for each in read_new_name(at):
-        if isinstance(each, Reading) and at.stem and not _is_misspelt_monster(at, each.value):
+    for each in read_new_name(cursor):
+        if (
+            isinstance(each, SlotMatch)
+            and cursor.stem
+            and not _is_misspelt_monster(cursor, each.value)
+        ):
             forms = (
                 re.sub(many, one, each.value)
                 for many, one in [*endings.items(), ("(?<![su])s$", "")]
@@ -134,169 +146,207 @@ def read_plural(at: Cursor) -> Readings:
                 yield each
 
 
-def _is_misspelt_monster(at: Cursor, name: str) -> bool:
+def _is_misspelt_monster(cursor: Cursor, name: str) -> bool:
     from nsbu_cli.rules.book.loading import monster_names  # Few lines need the book.
 
-    known = monster_names() if at.scope.roster.game.has_hit_points else ()
+    known = monster_names() if cursor.scope.roster.game.has_hit_points else ()
     return any(is_misspelling(stem(name), each.lower()) for each in known)
 
 
-def read_new_effect(at: Cursor) -> Readings:
+def read_new_effect(cursor: Cursor) -> SlotResults:
     """A name may not hold one of the catalogue's: 'Big Bless' is more likely a mistake."""
-    known = [slug(name) for name, _ in known_effects(at)]
-    for each in read_new_name(at):
-        name = slug(each.value) if isinstance(each, Reading) and at.stem else ""
+    known = [slug(name) for name, _ in known_effects(cursor)]
+    for each in read_new_name(cursor):
+        name = slug(each.value) if isinstance(each, SlotMatch) and cursor.stem else ""
         inside = next((k for k in known if k != name and f"-{k}-" in f"-{name}-"), None)
         if inside and not any(other.startswith(name) for other in known):
-            yield Rejection(at.position, f"That name contains {quoted(inside)}. Put it in quotes.")
+            yield SlotError(
+                cursor.position, f"That name contains {quoted(inside)}. Put it in quotes."
+            )
         else:
             yield each
 
 
-def starts_an_option(at: Cursor) -> bool:
+def _starts_an_option(cursor: Cursor) -> bool:
     """Whether free text ends here: at a flag, or at 'character' and a name that ends the line."""
-    if at.stem == "character" and "character" in at.signature.parameters:
-        return any(each.end == len(at.line) for each in read_people(at.at(at.position + 1)))
-    return at.line.tokens[at.position].is_flag
+    if cursor.stem == "character" and "character" in cursor.signature.parameters:
+        return any(
+            each.end == len(cursor.line) for each in read_characters(cursor.at(cursor.position + 1))
+        )
+    return cursor.line.tokens[cursor.position].is_flag
 
 
-def read_text(at: Cursor) -> Readings:
+def read_text(cursor: Cursor) -> SlotResults:
     """A note or a title, which takes the rest of the line up to any flag."""
-    line = at.line
-    if at.stem in (":", "-", ","):  # As in 'scene: The Docks'.
+    line = cursor.line
+    if cursor.stem in (":", "-", ","):  # As in 'scene: The Docks'.
         return
-    end = next((n for n in range(at.position, len(line)) if starts_an_option(at.at(n))), len(line))
-    switches = [
-        value.option_name for value in at.signature.parameters.values() if value.type is bool
+    end = next(
+        (n for n in range(cursor.position, len(line)) if _starts_an_option(cursor.at(n))), len(line)
+    )
+    boolean_options = [
+        value.option_name for value in cursor.signature.parameters.values() if value.type is bool
     ]
-    is_switch = end - 1 > at.position and line.stems[end - 1] in switches
-    if is_switch and line.stems[end - 2] not in FILLERS | stems("is it this that top"):
+    ends_in_option = end - 1 > cursor.position and line.stems[end - 1] in boolean_options
+    if ends_in_option and line.stems[end - 2] not in FILLERS | stems("is it this that top"):
         end -= 1
-    if end > at.position:
-        yield _with_secrecy(at, end, NEW_NAME, is_story=True)
+    if end > cursor.position:
+        yield _match_text(cursor, end, NEW_NAME_COST, is_story=True)
 
 
-def read_option_text(at: Cursor) -> Readings:
+def read_option_text(cursor: Cursor) -> SlotResults:
     """The text after an option's name, which goes on until another option starts."""
-    for end in range(at.position + 1, len(at.line) + 1):
-        if at.line.tokens[end - 1].is_flag or at.line.stems[end - 1] in (";", "then"):
+    for end in range(cursor.position + 1, len(cursor.line) + 1):
+        if cursor.line.tokens[end - 1].is_flag or cursor.line.stems[end - 1] in (";", "then"):
             return
-        if at.line.stems[end - 1] not in SEPARATORS and at.line.word_end(end - 1) == end:
-            yield _with_secrecy(
-                at,
+        if cursor.line.stems[end - 1] not in SEPARATORS and cursor.line.word_end(end - 1) == end:
+            yield _match_text(
+                cursor,
                 end,
-                0 if at.stem == "" == at.line.stems[end - 1] else PROSE + end / 100,
+                0 if cursor.stem == "" == cursor.line.stems[end - 1] else PROSE_COST + end / 100,
                 is_story=True,
             )
 
 
-def read_quoted(at: Cursor) -> Readings:
-    return [Reading(at.position + 1, at.text, 0.5)] if at.stem == "" and at.text.strip() else []
+def read_quoted(cursor: Cursor) -> SlotResults:
+    return (
+        [SlotMatch(cursor.position + 1, cursor.text, 0.5)]
+        if cursor.stem == "" and cursor.text.strip()
+        else []
+    )
 
 
-def read_note(at: Cursor) -> Readings:
+def read_note(cursor: Cursor) -> SlotResults:
     """Words after a roll's DC, or between its check and its DC."""
-    has_dc = at.values.keys() & {"dc", "difficulty", "versus"}
-    is_set_off = at.line.stem_at(at.position - 1) in PUNCTUATION
-    if "_no_note" in at.values and not is_set_off:  # 'all the way up' is not for all.
+    has_dc = cursor.values.keys() & {"dc", "difficulty", "versus"}
+    is_delimited = cursor.line.stem_at(cursor.position - 1) in PUNCTUATION
+    if "_no_note" in cursor.values and not is_delimited:  # 'all the way up' is not for all.
         return
-    if "versus" in at.values and not is_set_off and any(e.cost < 1 for e in read_people(at)):
-        yield _rejection(at, at.position, "a note", "Put commas between several targets. ")
+    if (
+        "versus" in cursor.values
+        and not is_delimited
+        and any(e.cost < 1 for e in read_characters(cursor))
+    ):
+        yield _unexpected_word(
+            cursor, cursor.position, "a note", "Put commas between several targets. "
+        )
         return
     names_the_roller = (
-        "character" not in at.values
-        and at.stem != "all"
-        and any(e.cost < 1 for e in read_people(at))
+        "character" not in cursor.values
+        and cursor.stem != "all"
+        and any(e.cost < 1 for e in read_characters(cursor))
     )
-    for each in _prose(at, _NOT_IN_NOTES):
-        if isinstance(each, Rejection):
+    for each in _read_prose(cursor, _NOT_IN_NOTES):
+        if isinstance(each, SlotError):
             yield each
-        elif not (has_dc or at.stem == "to" or _dc_follows(at, each.end)):
-            yield _rejection(at, at.position, "a note", "A note comes after the DC. ")
-        elif names_the_roller or len(_content_words(at, each.end)) < 2 - (
-            at.stem in ("to", "past", "through")
+        elif not (has_dc or cursor.stem == "to" or _dc_follows(cursor, each.end)):
+            yield _unexpected_word(cursor, cursor.position, "a note", "A note comes after the DC. ")
+        elif names_the_roller or len(_content_words(cursor, each.end)) < 2 - (
+            cursor.stem in ("to", "past", "through")
         ):
-            yield _rejection(at, at.position, "a note")
+            yield _unexpected_word(cursor, cursor.position, "a note")
         else:
             yield each
 
 
-def read_story(at: Cursor) -> Readings:
+def read_narration(cursor: Cursor) -> SlotResults:
     """What a character does, between their name and the check. It starts with a verb."""
-    verb = at.at(at.position + (at.text.endswith("ly")))
-    is_group = len(at.seats_in("character")) > 1 and verb.text.isalpha()
-    if at.line.stem_at(at.position - 1) in PUNCTUATION or verb.stem in SEPARATORS | PREPOSITIONS:
+    verb = cursor.at(cursor.position + (cursor.text.endswith("ly")))
+    is_group = len(cursor.characters_in("character")) > 1 and verb.text.isalpha()
+    if (
+        cursor.line.stem_at(cursor.position - 1) in PUNCTUATION
+        or verb.stem in SEPARATORS | PREPOSITIONS
+    ):
         return
     for each in (
-        _story(at) if is_group or re.fullmatch("[a-z]+(s|ed|ing)", verb.text.lower()) else ()
+        _read_narration_text(cursor)
+        if is_group or re.fullmatch("[a-z]+(s|ed|ing)", verb.text.lower())
+        else ()
     ):
-        if isinstance(each, Reading) and (others := _others_named(at, each.end)):
-            handles = [
-                at.scope.roster.short_name(seat) for seat in (*at.seats_in("character"), *others)
+        if isinstance(each, SlotMatch) and (others := _others_named(cursor, each.end)):
+            names = [
+                cursor.scope.roster.short_name(character)
+                for character in (*cursor.characters_in("character"), *others)
             ]
-            words = at.line.text_between(at.position, each.end)
-            choices = [f"{words}, {handle}" for handle in dict.fromkeys(handles)]
-            each = each._replace(cost=each.cost + AMBIGUOUS, question="Who rolls?", choices=choices)
+            words = cursor.line.text_between(cursor.position, each.end)
+            choices = [f"{words}, {name}" for name in dict.fromkeys(names)]
+            each = each._replace(
+                cost=each.cost + AMBIGUOUS_COST, question="Who rolls?", choices=choices
+            )
         yield each
 
 
-def read_prelude(at: Cursor) -> Readings:
+def read_prelude(cursor: Cursor) -> SlotResults:
     """A sentence about the characters, set off by a comma from the name of the one who rolls."""
-    for each in _story(at) if any(read_people(at)) else ():
-        if isinstance(each, Rejection) or (
-            at.line.stem_at(each.end) in PUNCTUATION and _content_words(at, each.end)[1:]
+    for each in _read_narration_text(cursor) if any(read_characters(cursor)) else ():
+        if isinstance(each, SlotError) or (
+            cursor.line.stem_at(each.end) in PUNCTUATION and _content_words(cursor, each.end)[1:]
         ):
             yield each
 
 
-def read_reason(at: Cursor) -> Readings:
+def read_reason(cursor: Cursor) -> SlotResults:
     """'for the speech'. One word after 'for' or 'from' is more likely a name."""
-    for each in _prose(at, _NOT_IN_REASONS) if at.stem in ("for", "from", "because", "to") else ():
-        if isinstance(each, Reading):
-            words = at.line.stems[at.position + 1 : each.end]
-            is_enough = words[1:] or (words and (words[0].endswith("ing") or at.stem == "for"))
-            if not is_enough or (at.stem in ("for", "to") and "character" not in at.values):
+    for each in (
+        _read_prose(cursor, _NOT_IN_REASONS)
+        if cursor.stem in ("for", "from", "because", "to")
+        else ()
+    ):
+        if isinstance(each, SlotMatch):
+            words = cursor.line.stems[cursor.position + 1 : each.end]
+            is_enough = words[1:] or (words and (words[0].endswith("ing") or cursor.stem == "for"))
+            if not is_enough or (cursor.stem in ("for", "to") and "character" not in cursor.values):
                 continue
-            if not _content_words(at.at(at.position + 1), each.end):
+            if not _content_words(cursor.at(cursor.position + 1), each.end):
                 continue
         yield each
 
 
-def read_wound(at: Cursor) -> Readings:
-    if at.stem == "":
-        return read_quoted(at)
-    is_verb = at.text.islower() and at.stem in _COMMAND_VERBS | PREPOSITIONS | NEGATIONS
-    is_verb = is_verb or at.stem == "because"
-    if is_verb or at.stem in PUNCTUATION or any(each.cost < 1 for each in read_people(at)):
-        return [_rejection(at, at.position, "a wound")] if at.position < len(at.line) else []
-    return _prose(at, _NOT_IN_REASONS | stems("twice again stress injury"))
+def read_wound(cursor: Cursor) -> SlotResults:
+    if cursor.stem == "":
+        return read_quoted(cursor)
+    is_verb = cursor.text.islower() and cursor.stem in _COMMAND_VERBS | PREPOSITIONS | NEGATIONS
+    is_verb = is_verb or cursor.stem == "because"
+    if (
+        is_verb
+        or cursor.stem in PUNCTUATION
+        or any(each.cost < 1 for each in read_characters(cursor))
+    ):
+        return (
+            [_unexpected_word(cursor, cursor.position, "a wound")]
+            if cursor.position < len(cursor.line)
+            else []
+        )
+    return _read_prose(cursor, _NOT_IN_REASONS | stems("twice again stress injury"))
 
 
-def _story(at: Cursor) -> Readings:
+def _read_narration_text(cursor: Cursor) -> SlotResults:
     """Without a comma after it, 'on zed' is more likely an unknown name than a story's end."""
-    for each in _prose(at, _NOT_IN_NOTES | _NOT_IN_STORIES, before_check=True):
-        is_open = isinstance(each, Reading) and at.line.stem_at(each.end) not in PUNCTUATION
-        if not (is_open and at.line.stem_at(each[0] - 2) in ("on", "at", "against")):
+    for each in _read_prose(cursor, _NOT_IN_NOTES | _NOT_IN_NARRATION, before_check=True):
+        is_open = isinstance(each, SlotMatch) and cursor.line.stem_at(each.end) not in PUNCTUATION
+        if not (is_open and cursor.line.stem_at(each[0] - 2) in ("on", "at", "against")):
             yield each
 
 
-def _prose(at: Cursor, banned: frozenset[str], *, before_check: bool = False) -> Readings:
+def _read_prose(
+    cursor: Cursor, banned: frozenset[str], *, before_check: bool = False
+) -> SlotResults:
     """Each stretch of plain words from here that ends where a clause or an option may start."""
-    line, start = at.line, at.position
-    if not at.stem or at.stem in PUNCTUATION | SEPARATORS | {"but", "or", "else"}:
+    line, start = cursor.line, cursor.position
+    if not cursor.stem or cursor.stem in PUNCTUATION | SEPARATORS | {"but", "or", "else"}:
         return
-    if line.secrecy.get(start, (0, False))[1] or _follows_unsure_secrecy(at):
+    if line.secrecy_phrases.get(start, (0, False))[1] or _follows_ambiguous_secrecy(cursor):
         return
-    telling = _telling_words(at) if "check" in at.signature.parameters else {}
+    keywords = _roll_keywords(cursor) if "check" in cursor.signature.parameters else {}
     for end in range(start + 1, len(line) + 1):
         position, word = end - 1, line.stems[end - 1]
         if word in (";", "then", ".") or line.tokens[position].is_flag:
             return
-        following = at.at(end)
+        following = cursor.at(end)
         if word in SEPARATORS and _starts_a_clause(following, start):
             return
-        if word and (rejection := _not_prose(at, position, banned, telling)):
-            yield rejection
+        if word and (error := _check_prose_word(cursor, position, banned, keywords)):
+            yield error
             return
         is_last = following.stem in (None, *PUNCTUATION, *SEPARATORS, *_ENDS_PROSE)
         is_last = (
@@ -305,111 +355,138 @@ def _prose(at: Cursor, banned: frozenset[str], *, before_check: bool = False) ->
             or (before_check and _may_lead_to_a_check(following))
         )
         if is_last and word not in PUNCTUATION | SEPARATORS:
-            yield _with_secrecy(at, end, PROSE + (end - start) / 100, is_story=False)
+            yield _match_text(cursor, end, PROSE_COST + (end - start) / 100, is_story=False)
 
 
-def _may_lead_to_a_check(at: Cursor) -> bool:
-    starts = (word for word, _ in at.sheets[0].spellings)
-    is_a_check = len(at.text) > 2 and any(word.startswith(at.text.lower()[:3]) for word in starts)
-    return is_a_check or at.stem in ("with", "using", "on", "roll", "rolling", "a", "an")
+def _may_lead_to_a_check(cursor: Cursor) -> bool:
+    starts = (word for word, _ in cursor.sheets[0].spellings)
+    is_a_check = len(cursor.text) > 2 and any(
+        word.startswith(cursor.text.lower()[:3]) for word in starts
+    )
+    return is_a_check or cursor.stem in ("with", "using", "on", "roll", "rolling", "a", "an")
 
 
-def _starts_a_clause(at: Cursor, start: int) -> bool:
+def _starts_a_clause(cursor: Cursor, start: int) -> bool:
     """After 'and' or a comma, a verb, a check or a name does, but not in 'past jen and vic'."""
-    is_listed = at.position > start + 2 and any(read_people(at.at(at.position - 2)))
-    is_a_check = any(at.text.lower() == word for word, _ in at.sheets[0].spellings)
-    return is_a_check or at.stem in _COMMAND_VERBS or (any(read_people(at)) and not is_listed)
+    is_listed = cursor.position > start + 2 and any(read_characters(cursor.at(cursor.position - 2)))
+    is_a_check = any(cursor.text.lower() == word for word, _ in cursor.sheets[0].spellings)
+    return (
+        is_a_check
+        or cursor.stem in _COMMAND_VERBS
+        or (any(read_characters(cursor)) and not is_listed)
+    )
 
 
-def _telling_words(at: Cursor) -> dict[str, bool]:
+def _roll_keywords(cursor: Cursor) -> dict[str, bool]:
     """The words that would change a roll, each with whether its mere presence is a doubt."""
-    sheets = at.sheets
+    sheets = cursor.sheets
     spellings = {word: check for sheet in sheets for word, check in sheet.spellings}
     later = (
-        slug(at.line.text_between(n, n + k))
-        for n in range(at.position, len(at.line))
+        slug(cursor.line.text_between(n, n + k))
+        for n in range(cursor.position, len(cursor.line))
         for k in (1, 2, 3)
     )
-    own = at.values.get("check") or [None, *filter(None, map(spellings.get, later))][-1]
+    own = cursor.values.get("check") or [None, *filter(None, map(spellings.get, later))][-1]
     checks = {word for word, check in spellings.items() if check != own}
     words = {*checks, *(slug(name) for name, _ in held_effects(sheets)), "half"}
     words |= {name for sheet in sheets for name in sheet.ruleset.difficulties}
     return {word: word != "half" for word in words} | dict.fromkeys(_MODIFIERS, False)
 
 
-def _not_prose(
-    at: Cursor, position: int, banned: frozenset[str], telling: dict[str, bool]
-) -> Rejection | None:
-    line = at.line
+def _check_prose_word(
+    cursor: Cursor, position: int, banned: frozenset[str], keywords: dict[str, bool]
+) -> SlotError | None:
+    line = cursor.line
     word, text = line.stems[position], line.tokens[position].text.lower()
-    if any(start <= position < end for start, (end, _) in line.secrecy.items()):
+    if any(start <= position < end for start, (end, _) in line.secrecy_phrases.items()):
         return None  # `_with_secrecy` decides on these.
     pair = slug(line.text_between(position, position + 2))
     is_last = position + 1 == len(line)
-    if word in banned or re.match(r"[+-]?d?[0-9]", word) or telling.get(text) or telling.get(pair):
-        return _rejection(at, position, "a note", "Put the check and its options before any note. ")
-    if telling and is_last and word in ("all", "half", "with") and position == at.position + 1:
-        return _rejection(at, position, "a note")
-    is_ordinary = word in _NOT_MISSPELLINGS or word in telling or text.endswith(("ed", "y", "er"))
-    if not is_ordinary and any(is_misspelling(text, w) for w in telling if w[0] in text[:2]):
-        return _rejection(at, position, "a note")
-    is_led = position == at.position or line.stems[position - 1] in ("with", "using", "use", "is")
-    for end in range(position + 1, min(position + 4, len(line)) + 1) if telling and is_led else ():
-        if is_exact_match(name := line.text_between(position, end), known_effects(at)):
-            return Rejection(position, f"Nobody in this roll has {quoted(name)}.")
+    if (
+        word in banned
+        or re.match(r"[+-]?d?[0-9]", word)
+        or keywords.get(text)
+        or keywords.get(pair)
+    ):
+        return _unexpected_word(
+            cursor, position, "a note", "Put the check and its options before any note. "
+        )
+    if keywords and is_last and word in ("all", "half", "with") and position == cursor.position + 1:
+        return _unexpected_word(cursor, position, "a note")
+    is_ordinary = word in _NOT_MISSPELLINGS or word in keywords or text.endswith(("ed", "y", "er"))
+    if not is_ordinary and any(is_misspelling(text, w) for w in keywords if w[0] in text[:2]):
+        return _unexpected_word(cursor, position, "a note")
+    is_introduced = position == cursor.position or line.stems[position - 1] in (
+        "with",
+        "using",
+        "use",
+        "is",
+    )
+    for end in (
+        range(position + 1, min(position + 4, len(line)) + 1) if keywords and is_introduced else ()
+    ):
+        if is_exact_match(name := line.text_between(position, end), known_effects(cursor)):
+            return SlotError(position, f"Nobody in this roll has {quoted(name)}.")
     return None
 
 
-def _follows_unsure_secrecy(at: Cursor) -> bool:
+def _follows_ambiguous_secrecy(cursor: Cursor) -> bool:
     """'hidden door ahead' is no secret roll with the note 'door ahead'."""
     return any(
-        end == at.position and not is_sure and at.line.stems[start] != "secret"
-        for start, (end, is_sure) in at.line.secrecy.items()
+        end == cursor.position and not is_unambiguous and cursor.line.stems[start] != "secret"
+        for start, (end, is_unambiguous) in cursor.line.secrecy_phrases.items()
     )
 
 
-def _with_secrecy(at: Cursor, end: int, cost: float, *, is_story: bool) -> Reading | Rejection:
+def _match_text(cursor: Cursor, end: int, cost: float, *, is_story: bool) -> SlotMatch | SlotError:
     """The text up to `end`, without any request for secrecy in it."""
     from nsbu_cli.common.secrecy_phrases import extract_secrecy  # Its patterns are slow to compile.
 
-    words = at.line.words_between(at.position, end)
-    assert at.parameter
+    words = cursor.line.words_between(cursor.position, end)
+    assert cursor.parameter
     try:
         is_secret, words = extract_secrecy(words, is_story=is_story)
     except Refusal as refusal:
-        return Rejection(len(at.line), str(refusal))
-    if sorted(at.text.lower()) == sorted("secret") and at.stem not in ("", "secret"):
-        return _rejection(at, at.position, "the text")
+        return SlotError(len(cursor.line), str(refusal))
+    if sorted(cursor.text.lower()) == sorted("secret") and cursor.stem not in ("", "secret"):
+        return _unexpected_word(cursor, cursor.position, "the text")
     if not words:
-        is_secret, words = False, at.line.words_between(at.position, end)
+        is_secret, words = False, cursor.line.words_between(cursor.position, end)
     secrecy = {"_secrecy": "all"} if is_secret else {}
-    return Reading(
-        end, Several({at.parameter.name: " ".join(words)} | secrecy), cost + is_secret / 2
+    return SlotMatch(
+        end, NamedValues({cursor.parameter.name: " ".join(words)} | secrecy), cost + is_secret / 2
     )
 
 
-def _dc_follows(at: Cursor, end: int) -> bool:
-    following = end + (at.line.stem_at(end) in PUNCTUATION)
-    is_set_off = following > end and len(at.line) - following in (1, 2)
-    return at.line.stem_at(following) in ("dc", "difficulty") or is_set_off
+def _dc_follows(cursor: Cursor, end: int) -> bool:
+    following = end + (cursor.line.stem_at(end) in PUNCTUATION)
+    is_delimited = following > end and len(cursor.line) - following in (1, 2)
+    return cursor.line.stem_at(following) in ("dc", "difficulty") or is_delimited
 
 
-def _content_words(at: Cursor, end: int) -> list[str]:
+def _content_words(cursor: Cursor, end: int) -> list[str]:
     small = FILLERS | {"for", "and", "with", "using", "use"}
-    return [word for word in at.line.stems[at.position : end] if word not in small]
+    return [word for word in cursor.line.stems[cursor.position : end] if word not in small]
 
 
-def _others_named(at: Cursor, end: int) -> list[CharacterFile]:
-    named = (each for n in range(at.position, end) for each in read_people(at.at(n)))
-    seats = (
-        seat for each in named if each.cost < 1 and each.end <= end for seat in each.value.seats
+def _others_named(cursor: Cursor, end: int) -> list[CharacterFile]:
+    named = (each for n in range(cursor.position, end) for each in read_characters(cursor.at(n)))
+    characters = (
+        character
+        for each in named
+        if each.cost < 1 and each.end <= end
+        for character in each.value.characters
     )
-    return [seat for seat in dict.fromkeys(seats) if seat not in at.seats_in("character")]
+    return [
+        character
+        for character in dict.fromkeys(characters)
+        if character not in cursor.characters_in("character")
+    ]
 
 
-def _rejection(at: Cursor, position: int, kind: str, advice: str = "") -> Rejection:
-    word = quoted(at.line.tokens[position].text)
+def _unexpected_word(cursor: Cursor, position: int, noun: str, advice: str = "") -> SlotError:
+    word = quoted(cursor.line.tokens[position].text)
     message = (
-        f"I don't understand {word} there. {advice}If it is part of {kind}, put that in quotes."
+        f"I don't understand {word} there. {advice}If it is part of {noun}, put that in quotes."
     )
-    return Rejection(position, message)
+    return SlotError(position, message)

@@ -14,7 +14,7 @@ from nsbu_cli.parser.tokens import Line
 
 def parse_line(text: str, grammar: Grammar, scope: Scope) -> Outcome:
     """A line as it is typed at the prompt."""
-    return _outcome(LineParser(grammar, Line(text), scope))
+    return _build_outcome(LineParser(grammar, Line(text), scope))
 
 
 def parse_command(
@@ -29,39 +29,44 @@ def parse_command(
     With no actions, the words are any line.
     """
     parser = LineParser(grammar, Line.from_arguments(words), scope)
-    parser.given = given
+    parser.flag_values = given
     if actions:
-        parser.only = [
+        parser.only_patterns = [
             each for name in actions for each in command_patterns(grammar.signatures[name])
         ]
         # The command's own form is the commonest, and needs no other pattern to be loaded.
         if len(parser.line) == 2 and (clauses := parser.parse()):
-            return _outcome(parser, clauses)
-        parser.only = [*parser.only, *grammar.starting_with(words[0])]
+            return _build_outcome(parser, clauses)
+        parser.only_patterns = [*parser.only_patterns, *grammar.for_command(words[0])]
         signatures = (grammar.signatures[name] for name in actions)
         signature = max(signatures, key=lambda each: [*each.words] == words[:2])
         if not (clauses := parser.parse()) and (
-            plain := _as_they_stand(signature, words[len(signature.words) :], given)
+            plain := _positional_request(signature, words[len(signature.words) :], given)
         ):
             return Parsed((plain,))
-        return _outcome(parser, clauses)
-    return _outcome(parser)
+        return _build_outcome(parser, clauses)
+    return _build_outcome(parser)
 
 
-def parse_arguments(asked: Request, words: str, grammar: Grammar, scope: Scope) -> Outcome:
+def parse_arguments(
+    partial_request: Request, words: str, grammar: Grammar, scope: Scope
+) -> Outcome:
     """Words that complete a request: a check with its terms, or options after a numbered choice."""
-    signature = grammar.signatures[asked.action]
-    is_complete = any(signature.parameters[name].is_argument for name in asked.values)
+    signature = grammar.signatures[partial_request.action]
+    is_complete = any(signature.parameters[name].is_argument for name in partial_request.values)
     source = (
         "<_first:number>" if is_complete or words[:1].isdigit() else arguments_source(signature)
     )
     parser = LineParser(grammar, Line(words), scope)
-    parser.given = {**asked.values, **({"character": asked.character} if asked.character else {})}
-    parser.only = patterns(asked.action, source)
-    return _outcome(parser)
+    parser.flag_values = {
+        **partial_request.values,
+        **({"character": partial_request.character} if partial_request.character else {}),
+    }
+    parser.only_patterns = patterns(partial_request.action, source)
+    return _build_outcome(parser)
 
 
-def _as_they_stand(
+def _positional_request(
     signature: Signature, words: Sequence[str], given: Mapping[str, Any]
 ) -> Request | None:
     """With a word for each argument, the action itself says best what is wrong with one."""
@@ -76,19 +81,21 @@ def _as_they_stand(
     return request(signature.name, values.pop("character", None), **values)
 
 
-def _outcome(parser: LineParser, clauses: Sequence[Clause] | None = None) -> Outcome:
+def _build_outcome(parser: LineParser, clauses: Sequence[Clause] | None = None) -> Outcome:
     clauses = clauses or parser.parse()
-    doubt = next((each.match.doubt for each in clauses or () if each.match.doubt), None)
-    if not clauses or doubt:
+    unresolved = next(
+        (each.match.unresolved for each in clauses or () if each.match.unresolved), None
+    )
+    if not clauses or unresolved:
         from nsbu_cli.parser.errors import ask_about, explain_failure  # Most lines need neither.
 
-        if not (clauses and doubt):
+        if not (clauses and unresolved):
             return explain_failure(parser)
     colours = colours_of(parser.line, (clause.match for clause in clauses))
-    if doubt:
-        return ask_about(parser, doubt)._replace(colours=colours)
+    if unresolved:
+        return ask_about(parser, unresolved)._replace(colours=colours)
     if refused := next((c.match.values for c in clauses if "_refusal" in c.match.values), None):
         return NotUnderstood(refused["_refusal"], colours=colours)
     is_secret = any("_secrecy" in clause.match.values for clause in clauses)
-    parsed = Parsed(tuple(parser.with_secrecy(clauses)), colours, is_secret)
-    return parser.bonus_or_difficulty(clauses[0]) or parsed
+    parsed = Parsed(tuple(parser.requests_with_secrecy(clauses)), colours, is_secret)
+    return parser.ambiguous_bonus_question(clauses[0]) or parsed

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from nsbu_cli.common.error_codes import ErrorCode
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int
-from nsbu_cli.parser.kinds import KINDS, Kind, kind_of
+from nsbu_cli.parser.characters import read_characters
 from nsbu_cli.parser.names import read_check
 from nsbu_cli.parser.patterns import (
     Element,
-    Optional,
+    OptionalGroup,
     Pattern,
     Signature,
     Slot,
@@ -20,28 +20,28 @@ from nsbu_cli.parser.patterns import (
     option_patterns,
     patterns,
 )
-from nsbu_cli.parser.people import read_people
-from nsbu_cli.parser.requests import FOR_THE_TABLE
+from nsbu_cli.parser.requests import TABLE_WIDE_ACTIONS
 from nsbu_cli.parser.scope import (
-    NEW_NAME,
-    PROSE,
+    NEW_NAME_COST,
+    PROSE_COST,
     Cursor,
-    People,
-    Reading,
-    Rejection,
+    NamedValues,
     Scope,
-    Several,
+    Selection,
+    SlotError,
+    SlotMatch,
 )
+from nsbu_cli.parser.slot_types import SLOT_TYPES, SlotType, slot_type_for
 from nsbu_cli.parser.tokens import SEPARATORS, Line, stem
 from nsbu_cli.parser.vocabulary import FILLERS, is_grammar_word
 
 # In a contest each side has its own: those that follow the second check are the second side's.
-PER_SIDE = ("advantage", "disadvantage", "bonus", "take_half", "effects", "using")
-_NAME_AT_THE_END = patterns("", "to|for|on? <character>", _no_note=True)
+_PER_SIDE_OPTIONS = ("advantage", "disadvantage", "bonus", "take_half", "effects", "using")
+_TRAILING_NAME = patterns("", "to|for|on? <character>", _no_note=True)
 _SHORT_FLAGS = {"-c": "character", "-y": "yes"}
 _FILLER_COST = 0.1
-FAULT = 100  # The cost of an argument that is missing or unknown.
-_MOST_STEPS = 50_000
+INVALID_COST = 100  # The cost of an argument that is missing or unknown.
+_MAX_STEPS = 50_000
 
 
 class Span(NamedTuple):
@@ -49,11 +49,11 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    kind: Kind | None  # None for a request for secrecy.
+    slot_type: SlotType | None  # None for a request for secrecy.
     parameter: str = ""
 
 
-class Doubt(NamedTuple):
+class Unresolved(NamedTuple):
     """What keeps a match from being obeyed: one argument that is ambiguous, missing or unknown."""
 
     span: Span
@@ -70,12 +70,12 @@ class Match(NamedTuple):
     values: Mapping[str, Any]
     cost: float = 0
     spans: tuple[Span, ...] = ()
-    doubt: Doubt | None = None
+    unresolved: Unresolved | None = None
     has_verb: bool = False
     preposition_end: int = -1  # The end of its last fixed word, other than the verb.
 
 
-_NOWHERE = Match(_NAME_AT_THE_END[0], -1, {})
+_NO_MATCH = Match(_TRAILING_NAME[0], -1, {})
 
 
 class Grammar:
@@ -93,19 +93,19 @@ class Grammar:
         return [*(p for each in commands for p in command_patterns(each)), *PATTERNS]
 
     @cached_property
-    def _places(self) -> dict[str | None, list[int]]:
-        places: dict[str | None, list[int]] = {}
-        for place, pattern in enumerate(self.patterns):
+    def _indexes_by_verb(self) -> dict[str | None, list[int]]:
+        indexes: dict[str | None, list[int]] = {}
+        for index, pattern in enumerate(self.patterns):
             for word in pattern.verb.phrases if pattern.verb else [None]:
-                places.setdefault(word, []).append(place)
-        return places
+                indexes.setdefault(word, []).append(index)
+        return indexes
 
     def with_a_verb_among(self, stems: Iterable[str | None]) -> list[Pattern]:
         """None stands for the patterns that need no word of their own."""
-        places = {place for word in stems for place in self._places.get(word, ())}
-        return [self.patterns[place] for place in sorted(places)]
+        indexes = {index for word in stems for index in self._indexes_by_verb.get(word, ())}
+        return [self.patterns[index] for index in sorted(indexes)]
 
-    def starting_with(self, command: str) -> list[Pattern]:
+    def for_command(self, command: str) -> list[Pattern]:
         """Those of a shell's command, found without compiling the rest."""
         from nsbu_cli.parser.grammar import PATTERNS
 
@@ -116,8 +116,8 @@ class Grammar:
         from nsbu_cli.parser.grammar import OPTIONS
 
         signature = self.signatures[action]
-        spoken = [each for each in OPTIONS if each.parameters <= signature.parameters.keys()]
-        return [*option_patterns(signature), *spoken]
+        phrased = [each for each in OPTIONS if each.parameters <= signature.parameters.keys()]
+        return [*option_patterns(signature), *phrased]
 
 
 class Matcher:
@@ -125,13 +125,13 @@ class Matcher:
 
     def __init__(self, grammar: Grammar, line: Line, scope: Scope, start: int = 0) -> None:
         self.grammar, self.line, self.scope, self.start = grammar, line, scope, start
-        self.given: Mapping[str, Any] = {}  # What a shell's flags have said already.
-        self.subject: People | None = None  # That of the clause before.
+        self.flag_values: Mapping[str, Any] = {}  # What a shell's flags have said already.
+        self.subject: Selection | None = None  # That of the clause before.
         self.implied_verb: str | None = None  # That of the clause before, if this one omits it.
-        self.is_tolerant = False  # Whether one argument may be missing or unknown.
+        self.allows_invalid = False  # Whether one argument may be missing or unknown.
         self.is_completing = False  # Whether `expected` is wanted in full.
         self.furthest: dict[Pattern, Match] = {}  # How far each got, for the error message.
-        self.rejections: list[Rejection] = []
+        self.errors: list[SlotError] = []
         self.expected: list[tuple[Match, Element]] = []  # What could follow the end of the line.
         self._steps = 0
 
@@ -139,9 +139,9 @@ class Matcher:
         """Those that end with the line or before a separator, the cheapest first."""
         found: list[Match] = []
         for pattern in candidates:
-            values = {**pattern.values, **self.given}
-            for match in self._sequence(pattern.elements, Match(pattern, self.start, values)):
-                found += self._with_options(match) if match.end > self.start else ()
+            values = {**pattern.values, **self.flag_values}
+            for match in self._match_sequence(pattern.elements, Match(pattern, self.start, values)):
+                found += self._match_options(match) if match.end > self.start else ()
                 if exact := [
                     each for each in found if each.end == len(self.line) and not each.cost
                 ]:
@@ -153,30 +153,34 @@ class Matcher:
         parameter = signature.parameters.get(slot.parameter)
         return Cursor(self.line, match.end, self.scope, signature, match.values, parameter)
 
-    def _sequence(self, elements: Sequence[Element], match: Match) -> Iterator[Match]:
+    def _match_sequence(self, elements: Sequence[Element], match: Match) -> Iterator[Match]:
         if not elements:
             yield match
             return
         first, rest = elements[0], elements[1:]
-        if isinstance(first, Optional):
-            yield from self._sequence((*first.elements, *rest), match)
-            yield from self._sequence(rest, match)
+        if isinstance(first, OptionalGroup):
+            yield from self._match_sequence((*first.elements, *rest), match)
+            yield from self._match_sequence(rest, match)
             return
         self._steps += 1
-        for moved in self._skipping(match) if self._steps < _MOST_STEPS else ():
-            is_likely = moved.has_verb or moved.cost < NEW_NAME or "check" in moved.values
-            if is_likely and moved.end > self.furthest.get(moved.pattern, _NOWHERE).end:
-                self.furthest[moved.pattern] = moved
-            if moved.end == len(self.line):
-                self.expected.append((moved, first))
-            read = (
-                self._words(first, moved) if isinstance(first, Words) else self._slot(first, moved)
+        for advanced in self._skip_ignorable(match) if self._steps < _MAX_STEPS else ():
+            is_likely = (
+                advanced.has_verb or advanced.cost < NEW_NAME_COST or "check" in advanced.values
             )
-            for longer in read:
-                if longer.end > moved.end or moved is match:
-                    yield from self._sequence(rest, longer)
+            if is_likely and advanced.end > self.furthest.get(advanced.pattern, _NO_MATCH).end:
+                self.furthest[advanced.pattern] = advanced
+            if advanced.end == len(self.line):
+                self.expected.append((advanced, first))
+            read = (
+                self._match_words(first, advanced)
+                if isinstance(first, Words)
+                else self._match_slot(first, advanced)
+            )
+            for extended in read:
+                if extended.end > advanced.end or advanced is match:
+                    yield from self._match_sequence(rest, extended)
 
-    def _words(self, words: Words, match: Match) -> Iterator[Match]:
+    def _match_words(self, words: Words, match: Match) -> Iterator[Match]:
         line = self.line
         if words is match.pattern.verb and self.implied_verb in words.phrases:
             yield match
@@ -195,77 +199,104 @@ class Matcher:
                 elif self.implied_verb is None:
                     yield match._replace(end=end, has_verb=True)
 
-    def _slot(self, slot: Slot, match: Match) -> Iterator[Match]:
-        at = self.cursor(match, slot)
-        kind = kind_of(slot, at.parameter)
+    def _match_slot(self, slot: Slot, match: Match) -> Iterator[Match]:
+        cursor = self.cursor(match, slot)
+        slot_type = slot_type_for(slot, cursor.parameter)
         is_subject = match.end == self.start and slot.parameter == match.pattern.subject
-        is_prose = slot.kind in ("after_dc", "reason", "prelude")  # It would only hide the fault.
-        readings = [] if self.is_tolerant and is_prose else [*kind.read(at)]
-        if is_subject and self.subject and not readings:
-            readings = [Reading(match.end, self.subject)] * _may_inherit(self.subject, slot, at)
-        for reading in readings:
-            if isinstance(reading, Rejection):
-                self.rejections.append(reading)
+        is_prose = slot.type_name in (
+            "after_dc",
+            "reason",
+            "prelude",
+        )  # It would only hide the fault.
+        results = [] if self.allows_invalid and is_prose else [*slot_type.read(cursor)]
+        if is_subject and self.subject and not results:
+            results = [SlotMatch(match.end, self.subject)] * _may_inherit(
+                self.subject, slot, cursor
+            )
+        for result in results:
+            if isinstance(result, SlotError):
+                self.errors.append(result)
             elif bound := self._bind(
-                match, Span(match.end, reading.end, kind, slot.parameter), reading
+                match, Span(match.end, result.end, slot_type, slot.parameter), result
             ):
-                doubt = Doubt(bound.spans[-1], at, reading.question, reading.choices)
-                yield bound._replace(doubt=doubt) if reading.question and not match.doubt else bound
-        if self.is_tolerant and kind.noun and not (readings or match.doubt):
-            yield from self._faults(match, slot, kind, at)
+                unresolved = Unresolved(bound.spans[-1], cursor, result.question, result.choices)
+                yield (
+                    bound._replace(unresolved=unresolved)
+                    if result.question and not match.unresolved
+                    else bound
+                )
+        if self.allows_invalid and slot_type.noun and not (results or match.unresolved):
+            yield from self._match_invalid_argument(match, slot, slot_type, cursor)
 
-    def _faults(self, match: Match, slot: Slot, kind: Kind, at: Cursor) -> Iterator[Match]:
+    def _match_invalid_argument(
+        self, match: Match, slot: Slot, slot_type: SlotType, cursor: Cursor
+    ) -> Iterator[Match]:
         """The match as it would go on if this argument were missing, or were unknown words."""
-        is_needed = slot in match.pattern.elements
-        is_announced = match.end in (self.start, match.preposition_end)  # As in 'vs zed'.
-        is_known = kind.noun == "character" and any((*read_people(at), *read_check(at)))
-        if is_known or not (is_needed or is_announced):
+        is_required = slot in match.pattern.elements
+        is_expected = match.end in (self.start, match.preposition_end)  # As in 'vs zed'.
+        is_known = slot_type.noun == "character" and any(
+            (*read_characters(cursor), *read_check(cursor))
+        )
+        if is_known or not (is_required or is_expected):
             return
         for end in range(match.end, min(match.end + 3, len(self.line)) + 1):
             word = self.line.stem_at(end - 1) or ""
-            is_name = kind.colour != "number" and not word[:1].isdigit()
-            is_numbered = end == match.end + 2 and word.isdigit() and kind.noun == "character"
+            is_name = slot_type.colour != "number" and not word[:1].isdigit()
+            is_numbered = end == match.end + 2 and word.isdigit() and slot_type.noun == "character"
             if end > match.end and not (is_numbered or (is_name and not is_grammar_word(word))):
                 return
-            if end > match.end or (match.end > self.start and is_needed):
-                span = Span(match.end, end, kind, slot.parameter)
+            if end > match.end or (match.end > self.start and is_required):
+                span = Span(match.end, end, slot_type, slot.parameter)
                 values = {slot.parameter: None, **match.values}
-                cost = match.cost + FAULT + (end - match.end) / 2
-                yield match._replace(end=end, values=values, cost=cost, doubt=Doubt(span, at))
+                cost = match.cost + INVALID_COST + (end - match.end) / 2
+                yield match._replace(
+                    end=end, values=values, cost=cost, unresolved=Unresolved(span, cursor)
+                )
 
-    def _bind(self, match: Match, span: Span, reading: Reading) -> Match | None:
+    def _bind(self, match: Match, span: Span, result: SlotMatch) -> Match | None:
         """None if the value has been given already."""
         read = (
-            reading.value if isinstance(reading.value, Several) else {span.parameter: reading.value}
+            result.value
+            if isinstance(result.value, NamedValues)
+            else {span.parameter: result.value}
         )
-        values = self._merged(match, read, span.start)
+        values = self._merge_values(match, read, span.start)
         if values is None:
             return None
-        cost, spans = match.cost + reading.cost, (*match.spans, span)
-        return match._replace(end=reading.end, values=values, cost=cost, spans=spans)
+        cost, spans = match.cost + result.cost, (*match.spans, span)
+        return match._replace(end=result.end, values=values, cost=cost, spans=spans)
 
-    def _merged(self, match: Match, new: Mapping[str, Any], position: int) -> dict[str, Any] | None:
-        values, takes = dict(match.values), self.grammar.signatures[match.pattern.action].parameters
+    def _merge_values(
+        self, match: Match, new: Mapping[str, Any], position: int
+    ) -> dict[str, Any] | None:
+        values, parameters = (
+            dict(match.values),
+            self.grammar.signatures[match.pattern.action].parameters,
+        )
         for name, value in new.items():
-            key = f"their.{name}" if name in PER_SIDE and "their_check" in values else name
-            rivals = {"dc", "difficulty"} if key in ("dc", "difficulty") else {key}
-            rivals = {"character", "who"} if key in ("character", "who") else rivals
+            key = f"their.{name}" if name in _PER_SIDE_OPTIONS and "their_check" in values else name
+            conflicts = {"dc", "difficulty"} if key in ("dc", "difficulty") else {key}
+            conflicts = {"character", "who"} if key in ("character", "who") else conflicts
             if name in ("bonus", "effects", "dice", "attacks", "does") or isinstance(value, list):
-                is_list = isinstance(value, list) and name in takes
+                is_list = isinstance(value, list) and name in parameters
                 values[key] = [*values.get(key, ()), *(value if is_list else [value])]
-            elif name.startswith("_") or isinstance(value, bool) or not rivals & values.keys():
+            elif name.startswith("_") or isinstance(value, bool) or not conflicts & values.keys():
                 values[key] = value
             else:
-                if "dc" in rivals and position < len(self.line):
+                if "dc" in conflicts and position < len(self.line):
                     word = quoted(self.line.tokens[position].text)
-                    code = ErrorCode.MISUSE if rivals & self.given.keys() else ErrorCode.BAD_PHRASE
-                    self.rejections.append(
-                        Rejection(position, f"{word} would be a second DC. Give one.", code)
+                    code = (
+                        ErrorCode.MISUSE
+                        if conflicts & self.flag_values.keys()
+                        else ErrorCode.BAD_PHRASE
+                    )
+                    self.errors.append(
+                        SlotError(position, f"{word} would be a second DC. Give one.", code)
                     )
                 return None
         return values
 
-    def _skipping(self, match: Match) -> Iterator[Match]:
+    def _skip_ignorable(self, match: Match) -> Iterator[Match]:
         """The match, and then the same past each filler, flag and request for secrecy."""
         line = self.line
         while True:
@@ -274,37 +305,39 @@ class Matcher:
             if word is None:
                 return
             joined = position + 1 if word in (";", ".", "and", "but") else position
-            if asking := line.secrecy.get(joined):
-                is_of_dc = "dc" in line.stems[joined : asking[0]]
+            if phrase := line.secrecy_phrases.get(joined):
+                is_of_dc = "dc" in line.stems[joined : phrase[0]]
                 values = (
                     {"_secrecy": "dc", **match.values}
                     if is_of_dc
                     else {**match.values, "_secrecy": "all"}
                 )
-                spans = (*match.spans, Span(position, asking[0], None))
+                spans = (*match.spans, Span(position, phrase[0], None))
                 if word in FILLERS:  # The "a" of "a hidden lich" may be wanted too.
                     yield match._replace(end=position + 1)
                 match = match._replace(
-                    end=asking[0], values=values, cost=match.cost + 1, spans=spans
+                    end=phrase[0], values=values, cost=match.cost + 1, spans=spans
                 )
             elif word in FILLERS or (word in (".", "?") and position + 1 == len(line)):
                 is_title = position > 0 and line.tokens[position].text.istitle()  # As in The Boss.
                 match = match._replace(
-                    end=position + 1, cost=match.cost + _FILLER_COST + NEW_NAME * is_title
+                    end=position + 1, cost=match.cost + _FILLER_COST + NEW_NAME_COST * is_title
                 )
             elif (
-                word[:1] == "-" and line.tokens[position].is_flag and (flagged := self._flag(match))
+                word[:1] == "-"
+                and line.tokens[position].is_flag
+                and (flagged := self._match_flag(match))
             ):
                 match = flagged
             else:
                 return
 
-    def _flag(self, match: Match) -> Match | None:
+    def _match_flag(self, match: Match) -> Match | None:
         """An option with its dashes, as a shell has it. Its value is the next word, as it is."""
         line, typed = self.line, self.line.tokens[match.end].text
-        takes = self.grammar.signatures[match.pattern.action].parameters.values()
+        parameters = self.grammar.signatures[match.pattern.action].parameters.values()
         word = _SHORT_FLAGS.get(typed, typed[2:])
-        parameter = next((each for each in takes if each.option_name == word), None)
+        parameter = next((each for each in parameters if each.option_name == word), None)
         end = match.end + 1
         value: object = None
         if parameter and parameter.type is bool:
@@ -318,42 +351,51 @@ class Matcher:
             return None
         return self._bind(
             match,
-            Span(match.end, end, KINDS["anything"]),
-            Reading(end, Several({parameter.name: value})),
+            Span(match.end, end, SLOT_TYPES["anything"]),
+            SlotMatch(end, NamedValues({parameter.name: value})),
         )
 
-    def _with_options(self, first: Match) -> Iterator[Match]:
+    def _match_options(self, first: Match) -> Iterator[Match]:
         """The match with each run of options that reaches the end of a clause."""
-        line, waiting, best = self.line, [first], dict[object, float]()
-        while waiting:
-            match = waiting.pop(0)
+        line, queue, best = self.line, [first], dict[object, float]()
+        while queue:
+            match = queue.pop(0)
             key = match.end, frozenset(match.values)
-            if best.get(key, PROSE * FAULT) <= match.cost:
+            if best.get(key, PROSE_COST * INVALID_COST) <= match.cost:
                 continue
             best[key] = match.cost
-            skipped = [*self._skipping(match)]
+            skipped = [*self._skip_ignorable(match)]
             is_complete = not match.values.get("_needs_dc") or match.values.keys() & {
                 "dc",
                 "difficulty",
                 "versus",
             }
-            for moved in skipped if is_complete else ():
-                if line.stem_at(moved.end) in (None, *SEPARATORS):
-                    yield moved
+            for advanced in skipped if is_complete else ():
+                if line.stem_at(advanced.end) in (None, *SEPARATORS):
+                    yield advanced
             if match.end == len(line) and not self.is_completing:
                 continue
-            stems = {line.stem_at(moved.end) for moved in skipped}
+            stems = {line.stem_at(advanced.end) for advanced in skipped}
             options = self.grammar.options(match.pattern.action)
-            for option in [*options, *_NAME_AT_THE_END * bool(match.values.get("_name_may_end"))]:
-                if self.is_completing or not option.openers or not stems.isdisjoint(option.openers):
-                    for longer in self._sequence(option.elements, match):
-                        values = self._merged(longer, option.values, match.end)
-                        if longer.end > match.end and values is not None:
-                            waiting.append(longer._replace(values=values))
+            for option in [*options, *_TRAILING_NAME * bool(match.values.get("_name_may_end"))]:
+                if (
+                    self.is_completing
+                    or not option.first_words
+                    or not stems.isdisjoint(option.first_words)
+                ):
+                    for extended in self._match_sequence(option.elements, match):
+                        values = self._merge_values(extended, option.values, match.end)
+                        if extended.end > match.end and values is not None:
+                            queue.append(extended._replace(values=values))
 
 
-def _may_inherit(subject: People, slot: Slot, at: Cursor) -> bool:
+def _may_inherit(subject: Selection, slot: Slot, cursor: Cursor) -> bool:
     """'bo takes 6, then end scene' ends it for everyone, and not only for Bo."""
-    if slot.kind == "villain" and not all(seat.has_value("villain") for seat in subject.seats):
+    if slot.type_name == "villain" and not all(
+        character.has_value("villain") for character in subject.characters
+    ):
         return False
-    return at.signature.name not in FOR_THE_TABLE or at.text.lower() in ("takes", "spends")
+    return cursor.signature.name not in TABLE_WIDE_ACTIONS or cursor.text.lower() in (
+        "takes",
+        "spends",
+    )

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 
-from nsbu_cli.parser.scope import INEXACT, NEW_NAME, PROSE, Cursor, Reading, Several
+from nsbu_cli.parser.scope import (
+    INEXACT_COST,
+    NEW_NAME_COST,
+    PROSE_COST,
+    Cursor,
+    NamedValues,
+    SlotMatch,
+)
 from nsbu_cli.parser.tokens import SEPARATORS
 from nsbu_cli.parser.vocabulary import NUMBERS
 from nsbu_cli.rules.games.definitions import GAMES, INJURY_LEVELS
@@ -15,7 +22,7 @@ _SUM = rf"{_TERM}(?: ?[+-] ?{_TERM})*+"
 _QUALITY = f"(?:{'|'.join(QUALITIES)})"
 _TYPE = rf"(?:{_QUALITY} )*(?:{'|'.join(DAMAGE_TYPES)})(?: {_QUALITY})*"
 _TYPED_SUM = rf"{_SUM}(?: {_TYPE})?(?: ?\+ ?{_SUM}(?: {_TYPE})?)*"
-_MOVE = rf"(?: ?[+-] ?(?:{_TERM}|\([0-9d +-]+\))(?: {_TYPE}(?: damage)?)?)"
+_CHANGE = rf"(?: ?[+-] ?(?:{_TERM}|\([0-9d +-]+\))(?: {_TYPE}(?: damage)?)?)"
 _NONMAGICAL = "nonmagical[ -](?:non(?:silvered|adamantine)[ -])?"
 _DEFENCE = rf"(?:{_NONMAGICAL})?(?:{'|'.join([*DAMAGE_TYPES, *CONDITIONS])}|all|none)"
 _DIE = r"(?P<size>d[0-9]+)(?:'?s)?"
@@ -24,60 +31,70 @@ _ROUNDS_IN = {"round": 1, "minute": 10, "min": 10, "hour": 600}
 _ONE = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
 
 
-def notation(
+def regex_reader(
     pattern: str, convert: Callable[[re.Match[str]], object] = lambda found: found[0]
-) -> Callable[[Cursor], Iterator[Reading]]:
+) -> Callable[[Cursor], Iterator[SlotMatch]]:
     """A reader for a regular expression. It is compiled only if a line gets to it."""
 
-    def read(at: Cursor) -> Iterator[Reading]:
-        if matched := at.regex(pattern):
-            yield Reading(matched[1], convert(matched[0]))
+    def read(cursor: Cursor) -> Iterator[SlotMatch]:
+        if matched := cursor.regex(pattern):
+            yield SlotMatch(matched[1], convert(matched[0]))
 
     return read
 
 
-def read_number(at: Cursor) -> Iterator[Reading]:
-    stem = at.stem or ""
+def read_number(cursor: Cursor) -> Iterator[SlotMatch]:
+    stem = cursor.stem or ""
     if stem in NUMBERS or (stem.isascii() and stem.isdigit() and len(stem) <= 30):
-        yield Reading(at.position + 1, NUMBERS[stem] if stem in NUMBERS else int(stem))
+        yield SlotMatch(cursor.position + 1, NUMBERS[stem] if stem in NUMBERS else int(stem))
 
 
-def read_count(at: Cursor) -> Iterator[Reading]:
+def read_count(cursor: Cursor) -> Iterator[SlotMatch]:
     """A number, or the 'a' of 'a token'."""
-    yield from [Reading(at.position + 1, _ONE[at.stem])] if at.stem in _ONE else read_number(at)
+    yield from (
+        [SlotMatch(cursor.position + 1, _ONE[cursor.stem])]
+        if cursor.stem in _ONE
+        else read_number(cursor)
+    )
 
 
-def read_integer(at: Cursor) -> Iterator[Reading]:
-    is_signed = (at.stem or "")[:1] in ("+", "-") and (at.stem or "")[1:].isdecimal()
-    yield from [Reading(at.position + 1, int(at.stem or ""))] if is_signed else read_number(at)
+def read_integer(cursor: Cursor) -> Iterator[SlotMatch]:
+    is_signed = (cursor.stem or "")[:1] in ("+", "-") and (cursor.stem or "")[1:].isdecimal()
+    yield from (
+        [SlotMatch(cursor.position + 1, int(cursor.stem or ""))]
+        if is_signed
+        else read_number(cursor)
+    )
 
 
-def read_difficulty(at: Cursor) -> Iterator[Reading]:
+def read_difficulty(cursor: Cursor) -> Iterator[SlotMatch]:
     """A number after 'difficulty'. In a game that has no difficulties, it is the DC."""
-    has_levels = any(sheet.ruleset.difficulties for sheet in at.sheets)
-    for number in read_integer(at):
-        yield number if has_levels else number._replace(value=Several(dc=number.value))
+    has_levels = any(sheet.ruleset.difficulties for sheet in cursor.sheets)
+    for number in read_integer(cursor):
+        yield number if has_levels else number._replace(value=NamedValues(dc=number.value))
 
 
-def read_bonus(at: Cursor) -> Iterator[Reading]:
-    sign = {"plus": "+", "minus": "-"}.get(at.text.lower(), (at.stem or "")[:1])
-    matched = sign in ("+", "-") and at.regex(rf"(?:[+-]|plus|minus) ?([0-9]*d[0-9]+|{_NUMBER})")
+def read_bonus(cursor: Cursor) -> Iterator[SlotMatch]:
+    sign = {"plus": "+", "minus": "-"}.get(cursor.text.lower(), (cursor.stem or "")[:1])
+    matched = sign in ("+", "-") and cursor.regex(
+        rf"(?:[+-]|plus|minus) ?([0-9]*d[0-9]+|{_NUMBER})"
+    )
     if matched:
-        yield Reading(matched[1], f"{sign}{NUMBERS.get(matched[0][1], matched[0][1])}")
+        yield SlotMatch(matched[1], f"{sign}{NUMBERS.get(matched[0][1], matched[0][1])}")
 
 
-def read_sum(at: Cursor) -> Iterator[Reading]:
+def read_sum(cursor: Cursor) -> Iterator[SlotMatch]:
     """A number or dice, with no sign in front."""
-    if at.stem in NUMBERS:
-        yield Reading(at.position + 1, str(NUMBERS[at.stem]))
-    elif re.match("d?[0-9]", at.stem or at.text) and (matched := at.regex(_SUM)):
-        yield Reading(matched[1], matched[0][0].replace(" ", ""))
+    if cursor.stem in NUMBERS:
+        yield SlotMatch(cursor.position + 1, str(NUMBERS[cursor.stem]))
+    elif re.match("d?[0-9]", cursor.stem or cursor.text) and (matched := cursor.regex(_SUM)):
+        yield SlotMatch(matched[1], matched[0][0].replace(" ", ""))
 
 
-def read_damage(at: Cursor) -> Iterator[Reading]:
+def read_damage(cursor: Cursor) -> Iterator[SlotMatch]:
     """'5 points of fire damage and 2d6 cold'. A type is for all that stands before it."""
-    parts, position = list[DamagePart](), at.position
-    while amount := next(read_sum(at.at(position)), None):
+    parts, position = list[DamagePart](), cursor.position
+    while amount := next(read_sum(cursor.at(position)), None):
         end = amount.end
         for words in (
             ["more"],
@@ -87,89 +104,91 @@ def read_damage(at: Cursor) -> Iterator[Reading]:
             DAMAGE_TYPES,
             *[QUALITIES] * 2,
         ):
-            end += at.line.stem_at(end) in words
-        said = at.line.stems[amount.end : end]
-        kind = next((word for word in said if word in DAMAGE_TYPES), "")
+            end += cursor.line.stem_at(end) in words
+        words = cursor.line.stems[amount.end : end]
+        damage_type = next((word for word in words if word in DAMAGE_TYPES), "")
         text = f"({amount.value})" if re.fullmatch("[0-9]+-.*", amount.value) else amount.value
-        parts.append(DamagePart(text, kind).with_qualities(said))
+        parts.append(DamagePart(text, damage_type).with_qualities(words))
         value = "+".join(map(str, sorted(parts, key=lambda part: not part.type)))
-        yield Reading(end, value)
-        if at.line.stem_at(end) in ("damage", "dmg"):
+        yield SlotMatch(end, value)
+        if cursor.line.stem_at(end) in ("damage", "dmg"):
             end += 1
-            yield Reading(end, value)
-        if at.line.stem_at(end) not in ("and", "plu", "+"):
+            yield SlotMatch(end, value)
+        if cursor.line.stem_at(end) not in ("and", "plu", "+"):
             return
         position = end + 1
 
 
 def signed(
-    sign: str, read: Callable[[Cursor], Iterator[Reading]]
-) -> Callable[[Cursor], Iterator[Reading]]:
+    sign: str, read: Callable[[Cursor], Iterator[SlotMatch]]
+) -> Callable[[Cursor], Iterator[SlotMatch]]:
     """The same amount, as a counter's move."""
-    return lambda at: (each._replace(value=f"{sign}{each.value}") for each in read(at))
+    return lambda cursor: (each._replace(value=f"{sign}{each.value}") for each in read(cursor))
 
 
-def read_dice_expression(at: Cursor) -> Iterator[Reading]:
+def read_dice_expression(cursor: Cursor) -> Iterator[SlotMatch]:
     """Ordinary dice with any label. The dice notation has its own parser, which checks them."""
-    line = at.line
-    start = line.text_between(at.position, at.position + 8)
-    is_named = at.line.stem_at(at.position - 1) == "dice"
+    line = cursor.line
+    start = line.text_between(cursor.position, cursor.position + 8)
+    is_named = cursor.line.stem_at(cursor.position - 1) == "dice"
     if not (start and (is_named or re.match(r"[-+(\d\s]*d[\d%]", start, re.IGNORECASE))):
         return
     stops = {None, "for", "faces", "face", "seed", "manual", "rolled", "character", *SEPARATORS}
-    for end in range(at.position + 1, len(line) + 1):
-        if line.stem_at(end) in stops or line.tokens[end].is_flag or end in line.secrecy:
-            first, *others = words = line.words_between(at.position, end)
+    for end in range(cursor.position + 1, len(line) + 1):
+        if line.stem_at(end) in stops or line.tokens[end].is_flag or end in line.secrecy_phrases:
+            first, *others = words = line.words_between(cursor.position, end)
             label = (f'"{w}"' if type(w) is not str and w[:2].isalpha() else w for w in others)
-            cost = PROSE * any(word[:2].isalpha() for word in words[1:])
-            yield Reading(end, " ".join([first, *label]), cost)
+            cost = PROSE_COST * any(word[:2].isalpha() for word in words[1:])
+            yield SlotMatch(end, " ".join([first, *label]), cost)
         if line.stem_at(end) in (None, ";", "then", "character") or line.tokens[end].is_flag:
             return
 
 
-def read_die_sizes(at: Cursor) -> Iterator[Reading]:
+def read_die_sizes(cursor: Cursor) -> Iterator[SlotMatch]:
     """'fight d8', 'a d6 in tough', 'all d8' or 'd8s across the board', as one setting."""
-    if not any(re.search("(^|=)d[0-9]", stem) for stem in at.line.stems[at.position :][:5]):
+    if not any(re.search("(^|=)d[0-9]", stem) for stem in cursor.line.stems[cursor.position :][:5]):
         return
     names = {name for game in GAMES.values() for name in (*game.dice, *game.full_names.values())}
-    names |= {name for sheet in at.scope.all_sheets for name in sheet.all_dice}
+    names |= {name for sheet in cursor.scope.all_sheets for name in sheet.all_dice}
     name = "|".join(re.escape(each).replace(r"\-", "[ -]") for each in sorted(names))
     name = rf"(?:(?P<name>{name})|{_EVERY_DIE})"
     forms = (
         rf"{name}(?: die)?(?: at| is(?: now)?| to| of|:| goes(?: up)? to)?[ =](?:an? )?{_DIE}",
         rf"{_DIE} (?:in |for |on )?{name}",
     )
-    for found, end in filter(None, map(at.regex, forms)):
-        yield Reading(end, f"{found['name'] or 'all'}={found['size']}")
-    if "dice" not in at.values and (lone := at.regex(_DIE)):
-        yield Reading(lone[1], f"all={lone[0]['size']}", INEXACT)
+    for found, end in filter(None, map(cursor.regex, forms)):
+        yield SlotMatch(end, f"{found['name'] or 'all'}={found['size']}")
+    if "dice" not in cursor.values and (lone := cursor.regex(_DIE)):
+        yield SlotMatch(lone[1], f"all={lone[0]['size']}", INEXACT_COST)
 
 
-def read_save_damage(at: Cursor) -> Iterator[Reading]:
+def read_save_damage(cursor: Cursor) -> Iterator[SlotMatch]:
     """After a save, dice by themselves are its damage."""
-    is_a_save = any(str(at.values.get(name)).endswith("save") for name in ("check", "their_check"))
-    for dice in _read_typed_dice(at):
+    is_a_save = any(
+        str(cursor.values.get(name)).endswith("save") for name in ("check", "their_check")
+    )
+    for dice in _read_typed_dice(cursor):
         if (
             is_a_save
-            or at.line.stem_at(dice.end) in ("damage", "dmg")
+            or cursor.line.stem_at(dice.end) in ("damage", "dmg")
             or not dice.value[-1].isdigit()
         ):
             yield dice
 
 
-def read_word(at: Cursor) -> Iterator[Reading]:
+def read_word(cursor: Cursor) -> Iterator[SlotMatch]:
     """Whatever stands up to the next space."""
-    if at.position < len(at.line) and not at.line.tokens[at.position].is_flag:
-        end = at.line.word_end(at.position)
-        yield Reading(end, at.line.text_between(at.position, end), NEW_NAME)
+    if cursor.position < len(cursor.line) and not cursor.line.tokens[cursor.position].is_flag:
+        end = cursor.line.word_end(cursor.position)
+        yield SlotMatch(end, cursor.line.text_between(cursor.position, end), NEW_NAME_COST)
 
 
-def read_settings(at: Cursor) -> Iterator[Reading]:
+def read_settings(cursor: Cursor) -> Iterator[SlotMatch]:
     """'stealth=7 dex=2'."""
     settings: list[str] = []
-    while (word := next(read_word(at), None)) and "=" in word.value:
-        settings, at = [*settings, word.value], at.at(word.end)
-        yield Reading(word.end, settings)
+    while (word := next(read_word(cursor), None)) and "=" in word.value:
+        settings, cursor = [*settings, word.value], cursor.at(word.end)
+        yield SlotMatch(word.end, settings)
 
 
 def _rounds(found: re.Match[str]) -> int:
@@ -178,27 +197,27 @@ def _rounds(found: re.Match[str]) -> int:
 
 
 _FACE = rf"(?:an? )?(?:nat(?:ural)? ?)?{_NUMBER}"
-read_faces = notation(
+read_faces = regex_reader(
     rf"{_FACE}(?:(?:,? and then |,? and |,? then |, ?){_FACE})*",
     lambda found: [NUMBERS.get(face) or int(face) for face in re.findall(_NUMBER, found[0])],
 )
-read_move = notation(rf"{_MOVE}++")
-read_amount = notation(
-    rf"{_MOVE}++|[0-9]++ ?/ ?[0-9]++|{_TERM}{_MOVE}*+|none|{'|'.join(INJURY_LEVELS)}"
+read_change = regex_reader(rf"{_CHANGE}++")
+read_amount = regex_reader(
+    rf"{_CHANGE}++|[0-9]++ ?/ ?[0-9]++|{_TERM}{_CHANGE}*+|none|{'|'.join(INJURY_LEVELS)}"
 )
-read_duration = notation(rf"(?:({_NUMBER}) |an? )?({'|'.join(_ROUNDS_IN)})s?", _rounds)
-read_die = notation(_DIE, lambda found: found["size"])
-_read_typed_dice = notation(rf"(?=[0-9]*d){_TYPED_SUM}")
-read_added_dice = notation(rf"\+? ?((?=[0-9]*d){_TYPED_SUM})", lambda found: found[1])
-read_scores = notation(r"[+-]?[0-9]+(?:(?:, ?| )[+-]?[0-9]+){5}")
-read_defences = notation(
+read_duration = regex_reader(rf"(?:({_NUMBER}) |an? )?({'|'.join(_ROUNDS_IN)})s?", _rounds)
+read_die = regex_reader(_DIE, lambda found: found["size"])
+_read_typed_dice = regex_reader(rf"(?=[0-9]*d){_TYPED_SUM}")
+read_added_dice = regex_reader(rf"\+? ?((?=[0-9]*d){_TYPED_SUM})", lambda found: found[1])
+read_scores = regex_reader(r"[+-]?[0-9]+(?:(?:, ?| )[+-]?[0-9]+){5}")
+read_defences = regex_reader(
     rf"{_DEFENCE}(?:(?:,? and |, ?){_DEFENCE})*", lambda found: re.sub(",? and ", ",", found[0])
 )
-read_attack_numbers = notation(
+read_attack_numbers = regex_reader(
     rf"[^\s=]+[= ](?:[a-z-]+[,= ]+){{0,5}}[+-]?[0-9]+(?: to hit)?[, ]+{_TYPED_SUM}"
     r"(?:[, ]+(?:ranged|no[ -]half))?",
     lambda found: found[0].replace(" to hit", ""),
 )
-read_times = notation("[x\u00d7] ?([0-9]{1,9})", lambda found: int(found[1]))
-read_segments = notation(r"([0-9]{1,9})[- ](?:segment|step|tick|part|slice)s?", lambda f: f[1])
-read_range = notation(r"-?[0-9]+\.\.-?[0-9]+")
+read_times = regex_reader("[x\u00d7] ?([0-9]{1,9})", lambda found: int(found[1]))
+read_segments = regex_reader(r"([0-9]{1,9})[- ](?:segment|step|tick|part|slice)s?", lambda f: f[1])
+read_range = regex_reader(r"-?[0-9]+\.\.-?[0-9]+")

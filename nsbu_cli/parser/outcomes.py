@@ -29,8 +29,8 @@ class Question(NamedTuple):
     colours: Colours = FrozenDict()
 
     def refusal(self) -> Refusal:
-        kind = UsageError if self.code is ErrorCode.MISUSE else Refusal
-        refusal = kind(self.message, self.code, word=self.word)
+        error_type = UsageError if self.code is ErrorCode.MISUSE else Refusal
+        refusal = error_type(self.message, self.code, word=self.word)
         refusal.suggestions = tuple(self.choices)
         return refusal
 
@@ -46,9 +46,9 @@ class NotUnderstood(NamedTuple):
 
     def refusal(self) -> Refusal:
         lines = [self.message, *(["These forms work:"] if self.usage else [])]
-        kind = UsageError if self.code is ErrorCode.MISUSE else Refusal
+        error_type = UsageError if self.code is ErrorCode.MISUSE else Refusal
         message = "\n".join([*lines, *(f"  {form}" for form in self.usage)])
-        return kind(message, self.code, word=self.word)
+        return error_type(message, self.code, word=self.word)
 
 
 Outcome = Parsed | Question | NotUnderstood

@@ -3,7 +3,7 @@
     give|award          one of these words, in any form; `=give` only as written
     hit_point           a phrase
     <amount>            a parameter, read as its declaration says
-    <amount:loss>       the same, read as that kind of value (see `kinds.py`)
+    <amount:loss>       the same, read as that kind of value (see `slot_types.py`)
     <_actor:character>  a value that is read, and that the action has no use for
     tokens?  [to <x>]   optional parts
     ...                 any words; only questions use it
@@ -38,15 +38,15 @@ class Words(NamedTuple):
 
 class Slot(NamedTuple):
     parameter: str
-    kind: str  # Empty if the parameter's declaration decides.
+    type_name: str  # Empty if the parameter's declaration decides.
 
 
-class Optional(NamedTuple):
+class OptionalGroup(NamedTuple):
     elements: tuple["Element", ...]
 
 
-Element = Words | Slot | Optional
-_PEOPLE = ("character", "giver", "friend", "_actor")
+Element = Words | Slot | OptionalGroup
+SUBJECT_PARAMETERS = ("character", "giver", "friend", "_actor")
 ANY_WORDS = Slot("_", "anything")
 
 
@@ -68,11 +68,11 @@ class Pattern:
         return next((each for each in self.elements if isinstance(each, Words)), None)
 
     @cached_property
-    def openers(self) -> frozenset[str]:
+    def first_words(self) -> frozenset[str]:
         """The words that it can start with. Empty if it can start with a slot."""
         words: set[str] = set()
         for element in self.elements:
-            first = element.elements[0] if isinstance(element, Optional) else element
+            first = element.elements[0] if isinstance(element, OptionalGroup) else element
             if not isinstance(first, Words):
                 break
             words |= first.phrases.keys()
@@ -83,7 +83,9 @@ class Pattern:
     @cached_property
     def subject(self) -> str | None:
         """The parameter that a name in front fills."""
-        return next((each for each in _PEOPLE if self.source.startswith(f"<{each}")), None)
+        return next(
+            (each for each in SUBJECT_PARAMETERS if self.source.startswith(f"<{each}")), None
+        )
 
     @cached_property
     def parameters(self) -> frozenset[str]:
@@ -146,7 +148,7 @@ def _compile(source: str) -> tuple[Element, ...]:
             groups.append([])
         elif part == "]":
             inner = tuple(groups.pop())
-            groups[-1].append(Optional(inner))
+            groups[-1].append(OptionalGroup(inner))
         else:
             groups[-1].append(_element(part))
     return tuple(groups[0])
@@ -157,10 +159,10 @@ def _element(part: str) -> Element:
     if part == "...":
         return ANY_WORDS
     if part.endswith("?"):
-        return Optional((_element(part[:-1]),))
+        return OptionalGroup((_element(part[:-1]),))
     if part.startswith("<"):
-        parameter, _, kind = part[1:-1].partition(":")
-        return Slot(parameter, kind)
+        parameter, _, type_name = part[1:-1].partition(":")
+        return Slot(parameter, type_name)
     phrases: dict[str, list[list[str]]] = {}
     for phrase in sorted(dict.fromkeys(part.split("|")), key=lambda each: -each.count("_")):
         words = phrase.removeprefix("=").replace("'s", "_'s").split("_")
@@ -173,14 +175,20 @@ def _usage(element: Element, typed: Collection[str]) -> str:
     match element:
         case Words(_, written):
             return next((each for each in written if stem(each) in typed), written[0])
-        case Slot(parameter, kind):
-            is_person = parameter in (*_PEOPLE, "versus", "who") or kind == "character"
-            is_implied = kind.startswith("usual") or kind in ("anything", "loan", "helped")
-            return "" if is_implied else "WHO" if is_person else parameter.strip("_").upper()
-        case Optional((Slot(parameter, _) as slot,)) if parameter != "difficulty":
+        case Slot(parameter, type_name):
+            is_character = (
+                parameter in (*SUBJECT_PARAMETERS, "versus", "who") or type_name == "character"
+            )
+            is_implied = type_name.startswith("default") or type_name in (
+                "anything",
+                "loan",
+                "helped",
+            )
+            return "" if is_implied else "WHO" if is_character else parameter.strip("_").upper()
+        case OptionalGroup((Slot(parameter, _) as slot,)) if parameter != "difficulty":
             return f"[{_usage(slot, typed)}]"
-        case Optional((*_, Slot("check", _), _)):
+        case OptionalGroup((*_, Slot("check", _), _)):
             return "[CHECK]"
-        case Optional((Words(_, ["token" | "hp" as noun, *_]),)):
+        case OptionalGroup((Words(_, ["token" | "hp" as noun, *_]),)):
             return f"[{noun.replace('token', 'tokens')}]"
     return ""

@@ -19,34 +19,34 @@ from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.table_folder import sheet_path
 
 # What a reading costs. Of all the ways to read a line, the cheapest wins.
-INEXACT = 1  # An abbreviation or an inflection.
-NEW_NAME = 2
-AMBIGUOUS = 4
-PROSE = 10  # From here up, the line is first tried as several clauses.
+INEXACT_COST = 1  # An abbreviation or an inflection.
+NEW_NAME_COST = 2
+AMBIGUOUS_COST = 4
+PROSE_COST = 10  # From here up, the line is first tried as several clauses.
 
-LONGEST_NAME = 12  # In tokens.
-MOST_CHOICES = 6  # A question with more answers than this lists none.
+MAX_NAME_TOKENS = 12  # In tokens.
+MAX_CHOICES = 6  # A question with more answers than this lists none.
 
 
-class People(NamedTuple):
+class Selection(NamedTuple):
     """The characters that some words name."""
 
-    seats: tuple[CharacterFile, ...]
-    members: tuple[str, ...]  # As a request's `who` takes them.
+    characters: tuple[CharacterFile, ...]
+    names: tuple[str, ...]  # As a request's `who` takes them.
     is_group: bool
 
 
-class Several(dict[str, Any]):
+class NamedValues(dict[str, Any]):
     """The values of several parameters, which one slot has read."""
 
 
-class Each(tuple[Mapping[str, Any], ...]):
+class ItemList(tuple[Mapping[str, Any], ...]):
     """A list where one thing fits. The clause becomes one request for each item."""
 
     __slots__ = ()
 
 
-class Reading(NamedTuple):
+class SlotMatch(NamedTuple):
     """One way to read a slot."""
 
     end: int
@@ -56,7 +56,7 @@ class Reading(NamedTuple):
     choices: Sequence[str] = ()  # The words that would settle it, in place of these.
 
 
-class Rejection(NamedTuple):
+class SlotError(NamedTuple):
     """Why a slot cannot take a token."""
 
     position: int
@@ -64,24 +64,32 @@ class Rejection(NamedTuple):
     code: ErrorCode = ErrorCode.BAD_PHRASE
 
 
-Readings = Iterable[Reading | Rejection]
+SlotResults = Iterable[SlotMatch | SlotError]
 
 
 class Scope:
     """The table that one clause is read against."""
 
-    def __init__(self, roster: Roster, usual: str | None = None, *, at_prompt: bool = True) -> None:
+    def __init__(
+        self, roster: Roster, default_name: str | None = None, *, at_prompt: bool = True
+    ) -> None:
         """`usual` is who a line is for when it names nobody, in place of the active character."""
         self.roster = roster
-        self.usual = usual
+        self.default_name = default_name
         self.at_prompt = at_prompt
-        self.pronoun: People | None = None  # Who "he", "she" or "it" is.
-        self.people: dict[tuple[Line, int], list[Reading]] = {}  # A cache, by position.
+        self.pronoun: Selection | None = None  # Who "he", "she" or "it" is.
+        self.character_matches: dict[
+            tuple[Line, int], list[SlotMatch]
+        ] = {}  # A cache, by position.
 
     @cached_property
     def default(self) -> CharacterFile | None:
         """Who a line that names nobody is for, if that is clear."""
-        return self.find(self.usual) if self.usual else self._try(self.roster.default_character)
+        return (
+            self.find(self.default_name)
+            if self.default_name
+            else self._try(self.roster.default_character)
+        )
 
     @cached_property
     def all_sheets(self) -> list[Sheet]:
@@ -91,14 +99,18 @@ class Scope:
         file = sheet_path(name)
         return self._try(lambda: self.roster.find(file.name if file else name))
 
-    def sheets_of(self, seats: Iterable[CharacterFile]) -> list[Sheet]:
-        return [seat.sheet for seat in seats if not seat.problem] or [blank_sheet(self.roster.game)]
+    def sheets_of(self, characters: Iterable[CharacterFile]) -> list[Sheet]:
+        return [character.sheet for character in characters if not character.problem] or [
+            blank_sheet(self.roster.game)
+        ]
 
-    def one(self, seat: CharacterFile) -> People:
-        handle = self.roster.short_name(
-            seat
+    def select(self, character: CharacterFile) -> Selection:
+        name = self.roster.short_name(
+            character
         )  # A bare file name could be one in the working folder.
-        return People((seat,), (str(seat.path) if handle == seat.file else handle,), False)
+        return Selection(
+            (character,), (str(character.path) if name == character.file else name,), False
+        )
 
     @staticmethod
     def _try(find: Callable[[], CharacterFile]) -> CharacterFile | None:
@@ -131,25 +143,25 @@ class Cursor(NamedTuple):
     @property
     def listed_words(self) -> tuple[str, ...]:
         """Those that the parameter's declaration allows, if it lists them."""
-        holds = self.parameter and self.parameter.option and self.parameter.option.value_kind
-        return holds if isinstance(holds, tuple) else ()
+        value_kind = self.parameter and self.parameter.option and self.parameter.option.value_kind
+        return value_kind if isinstance(value_kind, tuple) else ()
 
-    def seats_in(self, parameter: str) -> Sequence[CharacterFile]:
+    def characters_in(self, parameter: str) -> Sequence[CharacterFile]:
         named = self.values.get(parameter)
         if isinstance(named, str):  # A flag's value.
             return [*filter(None, [self.scope.find(named)])]
-        return named.seats if isinstance(named, People) else ()
+        return named.characters if isinstance(named, Selection) else ()
 
     @property
     def sheets(self) -> list[Sheet]:
         """Those of the characters named so far, or else the active character's."""
-        seats = self.seats_in("character") or [*filter(None, [self.scope.default])]
-        return self.scope.sheets_of(seats) if seats else self.scope.all_sheets
+        characters = self.characters_in("character") or [*filter(None, [self.scope.default])]
+        return self.scope.sheets_of(characters) if characters else self.scope.all_sheets
 
     def names(
         self,
         spellings: Spellings,
-        shortest: int = 3,
+        min_length: int = 3,
         forms: Callable[[str], Iterable[str]] = lambda stem: (stem,),
     ) -> Iterator[tuple[int, list[str], int]]:
         """The end, the possible meanings and the cost of each name here, the longest first.
@@ -157,23 +169,23 @@ class Cursor(NamedTuple):
         A name may be cut to its first `shortest` letters, or end in one of the `forms` of a stem.
         """
         line, start, found = self.line, self.position, []
-        for end in range(start + 1, min(start + LONGEST_NAME, len(line)) + 1):
+        for end in range(start + 1, min(start + MAX_NAME_TOKENS, len(line)) + 1):
             last, typed = line.stems[end - 1], line.text_between(start, end)
             if last[:1] in ("+", "-", ";") or (end == start + 1 and last in PUNCTUATION):
                 break
-            meant = match_names(typed, spellings)
+            matched = match_names(typed, spellings)
             if last in PUNCTUATION:
                 continue
-            is_reserved = bool(meant) and self.scope.at_prompt and is_grammar_word(last)
+            is_reserved = bool(matched) and self.scope.at_prompt and is_grammar_word(last)
             head = line.text_between(start, end - 1)
             inflected = (f"{head} {form}" for form in forms(last) if last)
-            if meant and is_exact_match(typed, spellings):
-                found.append((end, meant, 0))
+            if matched and is_exact_match(typed, spellings):
+                found.append((end, matched, 0))
             elif name := next((n for n in inflected if is_exact_match(n, spellings)), None):
-                found.append((end, match_names(name, spellings), INEXACT))
-            elif meant and len(typed) >= shortest and "," not in typed and not is_reserved:
-                found.append((end, meant, INEXACT))
-            if not meant:
+                found.append((end, match_names(name, spellings), INEXACT_COST))
+            elif matched and len(typed) >= min_length and "," not in typed and not is_reserved:
+                found.append((end, matched, INEXACT_COST))
+            if not matched:
                 break
         return reversed(found)
 

@@ -129,11 +129,11 @@ class Line:
             *later,
         ]
         line.stems = [token.stem for token in line.tokens]
-        line.__dict__.pop("secrecy", None)
+        line.__dict__.pop("secrecy_phrases", None)
         return line
 
     @cached_property
-    def secrecy(self) -> dict[int, tuple[int, bool]]:
+    def secrecy_phrases(self) -> dict[int, tuple[int, bool]]:
         """By the position where a request for secrecy starts: its end, and whether it is sure."""
         from nsbu_cli.common.secrecy_phrases import (
             has_secrecy_keyword,
@@ -145,22 +145,22 @@ class Line:
         words = self.words_between(0, len(self))
         starts = [*filter(self.starts_word, range(len(self)))]
         return {
-            start: (self.word_end(starts[index + asking.length - 1]), asking.is_unambiguous)
+            start: (self.word_end(starts[index + phrase.length - 1]), phrase.is_unambiguous)
             for index, start in enumerate(starts)
-            if (asking := match_secrecy_phrase(words, index))
+            if (phrase := match_secrecy_phrase(words, index))
         }
 
 
 def _words(text: str) -> Iterator[Token]:
     for found in re.finditer(_WORD, text):
-        kind = found.lastgroup
-        word = found[kind or 0]
-        if kind == "path":  # A terminal escapes the spaces and brackets of a dropped file's path.
+        group = found.lastgroup
+        word = found[group or 0]
+        if group == "path":  # A terminal escapes the spaces and brackets of a dropped file's path.
             word = re.sub(r"\\(\W)", r"\1", word)
-        elif kind == "single":
+        elif group == "single":
             word = word.replace(r"'\''", "'")
-        is_plain = kind in (None, "flag")
-        yield Token(word, found.start(), found.end() - (kind == "flag"), word if is_plain else "")
+        is_plain = group in (None, "flag")
+        yield Token(word, found.start(), found.end() - (group == "flag"), word if is_plain else "")
 
 
 def _parts(word: Token) -> Iterator[Token]:

@@ -35,12 +35,12 @@ class Prompt:
 
     def __init__(self, folder):
         self.folder = folder
-        self.sitting = CliState(in_play=True, as_json=True, folder=str(folder))
+        self.cli_state = CliState(in_play=True, as_json=True, folder=str(folder))
 
     def enter(self, line):
         """The answer, or None if the line gets none."""
         with redirect_stdout(io.StringIO()) as out:
-            run_lines([line], self.sitting)
+            run_lines([line], self.cli_state)
         return json.loads(out.getvalue() or "null")
 
     def do(self, *lines):
@@ -53,7 +53,7 @@ class Prompt:
     def parse(self, line):
         """The line's requests, or else its refusal."""
         try:
-            outcome = parse_prompt_line(line, self.sitting)
+            outcome = parse_prompt_line(line, self.cli_state)
         except Refusal as refusal:
             return refusal
         return outcome.requests if isinstance(outcome, Parsed) else outcome.refusal()
@@ -62,10 +62,10 @@ class Prompt:
         """The preview's text, or else the refusal with the choices that it would list."""
         outcome = None
         try:
-            outcome = parse_prompt_line(line, self.sitting)
-            return describe_parsed_line(outcome, self.sitting)
+            outcome = parse_prompt_line(line, self.cli_state)
+            return describe_parsed_line(outcome, self.cli_state)
         except Refusal as refusal:
-            return with_suggestions(refusal, outcome, self.sitting)
+            return with_suggestions(refusal, outcome, self.cli_state)
 
     def done_or_offered(self, line):
         """By line, the requests that Enter would carry out or offer as numbered choices."""
@@ -83,7 +83,9 @@ class Prompt:
     def state(self):
         """Every sheet, and the table's counters."""
         roster = self.roster()
-        return {seat.name: seat.sheet for seat in roster.characters}, dict(roster.clocks.counters)
+        return {character.name: character.sheet for character in roster.characters}, dict(
+            roster.clocks.counters
+        )
 
     def players_view(self):
         return TableWatcher(self.folder, PlayerPolicy()).snapshot()

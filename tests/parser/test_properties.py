@@ -34,7 +34,7 @@ SECRECY = [
 ]
 TAKES_ANY_TEXT = {"note", "scene", "explain", "consequence"}
 # The most function calls for one line. A count is the same on every machine, unlike a time.
-MOST_CALLS = 3_000_000
+MAX_CALLS = 3_000_000
 
 
 def changes(requests):
@@ -160,7 +160,7 @@ def test_the_preview_agrees_with_enter(new_table, game):
     for line in [*good, *(rng.choice(damaged(each, rng)) for each in rng.sample(good, 40))]:
         if prompt.roster().log_index.offset != start:
             prompt = new_table(game)
-        prompt.sitting.suggestions = ()
+        prompt.cli_state.suggestions = ()
         preview = prompt.preview(line)
         assert prompt.roster().log_index.offset == start, (
             f"The preview of {line!r} saved something."
@@ -211,7 +211,7 @@ def limited_work():
     def count(*_):
         nonlocal calls
         calls += 1
-        if calls > MOST_CALLS:
+        if calls > MAX_CALLS:
             raise TooMuchWork
 
     earlier = sys.gettrace()
@@ -220,7 +220,7 @@ def limited_work():
         yield
     finally:
         sys.settrace(earlier)
-    if calls > MOST_CALLS:  # Python ignores what is raised while it closes a generator.
+    if calls > MAX_CALLS:  # Python ignores what is raised while it closes a generator.
         raise TooMuchWork
 
 
