@@ -9,8 +9,7 @@ from nsbu_cli.actions.framework.action_registry import Action, all_actions
 from nsbu_cli.actions.framework.context import CharacterRef, RequestSession
 from nsbu_cli.actions.framework.dispatch import perform, perform_all
 from nsbu_cli.actions.framework.results import GroupRoll
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.value_parsing import as_string_list
 from nsbu_cli.parser.lines import parse_arguments

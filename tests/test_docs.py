@@ -10,7 +10,7 @@ import pytest
 
 from nsbu_cli import Referee
 from nsbu_cli.cli.registry import COMMANDS
-from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS
+from nsbu_cli.rules.games.ruleset import HOUSE_RULE_PARSERS
 from nsbu_cli.rules.sheets.sheet import SHEET_KEYS
 from tests.support.driver import ROOT, has
 from tests.support.exports import beyond

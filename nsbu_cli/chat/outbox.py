@@ -11,8 +11,7 @@ from nsbu_cli.chat.queueing import queue_new_posts
 from nsbu_cli.chat.service_markup import strip_url_brackets
 from nsbu_cli.chat.webhook_migration import migrate_legacy_webhook
 from nsbu_cli.chat.webhook_state import WebhookFile, WebhookState
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.storage.private_files import WEBHOOK_FILE, PrivateFile
 from nsbu_cli.storage.table_folder import mark_shared
 from nsbu_cli.storage.transactions import Table

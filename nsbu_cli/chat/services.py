@@ -21,8 +21,7 @@ from nsbu_cli.chat.service_markup import (
     markup_for_url,
     strip_url_brackets,
 )
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.text_formatting import escape_unprintable, truncate
 
 REQUEST_SECONDS = 30.0

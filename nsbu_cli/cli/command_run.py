@@ -12,8 +12,7 @@ from nsbu_cli.actions.framework.results import Changes, GroupRoll, RollResult, T
 from nsbu_cli.cli.command_formatting import CommandFormatter
 from nsbu_cli.cli.output import print_json, print_stderr
 from nsbu_cli.cli.state import CliState
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.parameters import REQUIRED
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import validate_text

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import match_typo
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import is_quoted

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import match_typo
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import quoted

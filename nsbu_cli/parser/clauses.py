@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.actions.framework.context import RequestSession
 from nsbu_cli.actions.framework.dispatch import dry_run
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int

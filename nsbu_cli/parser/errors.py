@@ -6,8 +6,7 @@ from copy import copy
 from difflib import get_close_matches
 from itertools import islice
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.clauses import LineParser, colours_of

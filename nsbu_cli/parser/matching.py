@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import ErrorCode
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int
 from nsbu_cli.parser.characters import read_characters

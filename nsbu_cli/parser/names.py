@@ -23,7 +23,6 @@ from nsbu_cli.parser.scope import (
     SlotResults,
 )
 from nsbu_cli.parser.tokens import PUNCTUATION
-from nsbu_cli.rules.counters.updating import CURRENCY_COUNTERS
 from nsbu_cli.rules.effects.applying_to_rolls import (
     effect_name_spellings,
     effect_spellings,
@@ -31,8 +30,8 @@ from nsbu_cli.rules.effects.applying_to_rolls import (
 from nsbu_cli.rules.effects.conditions import NAMED_ON_A_ROLL
 from nsbu_cli.rules.games.catalogue import catalogue_effect_names
 from nsbu_cli.rules.games.definitions import GAMES, difficulty_names
-from nsbu_cli.rules.games.die_sizes import next_die_size
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
+from nsbu_cli.rules.games.ruleset import next_die_size
+from nsbu_cli.rules.sheets.attacks import CURRENCY_COUNTERS, DEATH_SAVE, MULTIATTACK
 from nsbu_cli.rules.sheets.check_names import prefer_abilities_to_saves
 from nsbu_cli.rules.sheets.damage_notation import CONDITIONS
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.requests import Request
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from nsbu_cli.actions.framework.context import EVERYONE, HEROES
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.parser.characters import EVERYBODY

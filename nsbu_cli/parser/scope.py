@@ -6,8 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import Spellings, is_exact_match, match_names
 from nsbu_cli.common.parameters import Parameter
 from nsbu_cli.parser.patterns import Signature

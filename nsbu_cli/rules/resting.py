@@ -1,7 +1,6 @@
 """Long rests, short rests and hit dice."""
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.requests import request
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.hit_points import apply_hp_events, can_regain_hp

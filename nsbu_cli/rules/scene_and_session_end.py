@@ -1,7 +1,6 @@
 """Ending scenes and sessions, and releasing the tokens and die growth earned by secret rolls."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime, timedelta
 
 from nsbu_cli.common import limits
 from nsbu_cli.rules.effects.applying_to_rolls import (
@@ -10,7 +9,7 @@ from nsbu_cli.rules.effects.applying_to_rolls import (
     use_effect,
     why_unusable,
 )
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE, SMALLEST_DIE, parse_die_size
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE, SMALLEST_DIE, parse_die_size
 from nsbu_cli.rules.hit_points import reveal_death_saves
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effects import ROUNDS_PER_MINUTE, Effect
@@ -21,8 +20,6 @@ from nsbu_cli.rules.sheets.secret_earnings import (
     merge_larger_dice,
 )
 from nsbu_cli.rules.sheets.sheet import Sheet
-
-SESSION_IDLE_TIMEOUT = timedelta(hours=12)
 
 
 def end_scene(sheet: Sheet) -> Sheet:
@@ -78,17 +75,6 @@ def end_session(sheet: Sheet) -> Sheet:
         sessions_played=sheet.sessions_played + 1,
         last_rolled=None,
     )
-
-
-def record_roll_time(sheet: Sheet, now: datetime) -> Sheet:
-    """Record the time of a roll, in games where dice reset, to detect a session left unended."""
-    return sheet.changed(last_rolled=now) if sheet.ruleset.dice_reset else sheet
-
-
-def session_seems_over(sheet: Sheet, now: datetime) -> bool:
-    """Whether the last roll was so long ago that someone forgot to end the session."""
-    last = sheet.last_rolled
-    return sheet.ruleset.dice_reset and last is not None and now - last >= SESSION_IDLE_TIMEOUT
 
 
 def finale_is_due(party: Sequence[Sheet]) -> bool:

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import parse_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import escape_unprintable

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import locket  # Importing filelock would make a roll about 10% slower.
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 
 
 class LockTimeout(Refusal):

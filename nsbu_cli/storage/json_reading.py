@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.storage.journal.atomic_files import retry_on_permission_error
 

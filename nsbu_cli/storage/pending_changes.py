@@ -8,12 +8,12 @@ from typing import Any
 from nsbu_cli.common.text_formatting import validate_text
 from nsbu_cli.rules.called_rolls import CallRow, Calls
 from nsbu_cli.rules.hit_points import prune_hp_log
-from nsbu_cli.rules.roll_consequences import Consequence, Consequences
 from nsbu_cli.rules.sheets.differences import Difference, diff_sheets
 from nsbu_cli.rules.sheets.hit_point_state import OWN_ROLL
 from nsbu_cli.rules.sheets.public_events import PublicEvent, public_events_between
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.table_state import Consequence, Consequences
 from nsbu_cli.rules.turn_order import TurnState
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.log_entry import CharacterChange, FileChange, LogEntry, new_entry

@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.name_matching import (
     Spellings,
     match_names,
@@ -27,11 +26,10 @@ from nsbu_cli.common.name_matching import (
 )
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
-from nsbu_cli.rules.roll_consequences import Consequence
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.table_state import Clocks, Consequence
 from nsbu_cli.rules.turn_order import TurnState
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.atomic_files import current_content

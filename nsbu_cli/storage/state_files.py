@@ -7,9 +7,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from nsbu_cli.rules.called_rolls import Calls
-from nsbu_cli.rules.counters.updating import Clocks
-from nsbu_cli.rules.roll_consequences import Consequences
-from nsbu_cli.rules.table_settings import Scene, TableGame
+from nsbu_cli.rules.table_state import Clocks, Consequences, Scene, TableGame
 from nsbu_cli.rules.turn_order import TurnState
 from nsbu_cli.storage.journal.checksummed_lines import decode_record, encode_record
 from nsbu_cli.storage.table_folder import RECORDS_FOLDER

@@ -7,8 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.storage.file_lock import locked
 from nsbu_cli.storage.journal.atomic_files import ConcurrentModification
 from nsbu_cli.storage.journal.commit import Journal

@@ -7,7 +7,7 @@ from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.book.spells import Spell
 from nsbu_cli.rules.effects.conditions import catalogue_condition
 from nsbu_cli.rules.games.definitions import CHECK_USES, SAVES
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import parse_effect
 from nsbu_cli.rules.sheets.public_events import public_status

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from nsbu_cli.common.text_formatting import escape_unprintable, format_count
-from nsbu_cli.rules.games.house_rules import format_house_rule
+from nsbu_cli.rules.games.ruleset import format_house_rule
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.storage.journal.log_entry import LogEntry

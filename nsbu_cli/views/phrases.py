@@ -8,7 +8,7 @@ from nsbu_cli.actions.framework.results import EffectUpdate, TemplateOrigin
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.games.catalogue import CatalogueEntry
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE
 from nsbu_cli.rules.sheets.attacks import Attack, ForcedSave
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.actions.players.recap_events import RecapEvent
 from nsbu_cli.actions.players.session_recap import HeroRecap, SessionRecap
 from nsbu_cli.common.text_formatting import format_count, format_list, truncate
-from nsbu_cli.rules.games.die_sizes import parse_die_size
+from nsbu_cli.rules.games.ruleset import parse_die_size
 from nsbu_cli.storage.journal.hero_statistics import HeroStatistics
 from nsbu_cli.storage.journal.session_highlights import chain_rank
 from nsbu_cli.views.log_markdown import escape_markdown

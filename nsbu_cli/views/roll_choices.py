@@ -10,7 +10,7 @@ from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, find_effect
-from nsbu_cli.rules.games.die_sizes import next_die_size
+from nsbu_cli.rules.games.ruleset import next_die_size
 from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
 from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.phrases import describe_save, format_percent

@@ -14,8 +14,7 @@ from nsbu_cli.actions.framework.context import PlayerPolicy
 from nsbu_cli.actions.players.player_view_types import PublicLogEvent
 from nsbu_cli.actions.players.stage_changes import changes_after
 from nsbu_cli.actions.players.table_snapshot import TableSnapshot, TableWatcher
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.storage.state_files import STATE_FILES
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.web.responses import change_payload, feed_item_payload, table_payload

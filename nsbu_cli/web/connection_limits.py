@@ -5,8 +5,7 @@ import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 
 _MAX_PAGES = 100
 _SLOT_GRACE_SECONDS = 5  # A page keeps its slot between one request and the next.

@@ -11,7 +11,7 @@ from nsbu_cli.rules.book.search import premade_hero_summaries
 from nsbu_cli.rules.effects.buying import affordable_entries, eligible_skills, free_entries
 from nsbu_cli.rules.effects.gaining_and_losing import catalogue_of
 from nsbu_cli.rules.games.catalogue import CatalogueEntry, load_catalogue
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE
 from nsbu_cli.views.effect_sentences import describe_catalogue_entry
 from nsbu_cli.views.player_tips import how_to_play
 

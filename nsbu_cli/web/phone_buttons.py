@@ -14,7 +14,7 @@ from nsbu_cli.rules.book.spells import Spell, find_spell, needs_casting
 from nsbu_cli.rules.checks.stress_and_injuries import is_healable
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings
 from nsbu_cli.rules.effects.conditions import effect_preventing_attacks
-from nsbu_cli.rules.effects.lending_dice import dice_to_lend
+from nsbu_cli.rules.effects.invoking import dice_to_lend
 from nsbu_cli.rules.hit_points import can_regain_hp
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.effect_terms import Attempt

@@ -21,8 +21,7 @@ from nsbu_cli.actions.framework.results import JsonObject
 from nsbu_cli.actions.handlers.characters import NewCharacterResult
 from nsbu_cli.actions.players.player_view import public_action_result
 from nsbu_cli.actions.players.table_snapshot import without_secret_spends
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.web.broadcast import TableBroadcaster
 from nsbu_cli.web.responses import action_result_payload

@@ -6,8 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from nsbu_cli.actions.framework.action_registry import Action
 from nsbu_cli.actions.framework.context import PlayerPolicy
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import quoted
 

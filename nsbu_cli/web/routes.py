@@ -18,8 +18,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nsbu_cli.actions.framework.action_registry import all_actions
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.dice.face_sources import OutOfFaces
 from nsbu_cli.web.access_keys import AccessKeys
 from nsbu_cli.web.broadcast import Listener, TableBroadcaster

@@ -15,8 +15,7 @@ from urllib.parse import urlsplit
 import ifaddr
 import uvicorn
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.text_formatting import format_list, quoted, validate_text
 from nsbu_cli.common.value_parsing import parse_int_in_range

@@ -9,7 +9,7 @@ from nsbu_cli.actions.players.stage_changes import StageChange
 from nsbu_cli.actions.players.table_snapshot import TableSnapshot
 from nsbu_cli.actions.steps.call_updates import describe_call_terms
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.public_events import condition_names, public_status
 from nsbu_cli.storage.journal.log_entry import LoggedCommand

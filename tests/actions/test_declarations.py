@@ -22,7 +22,7 @@ from nsbu_cli.actions.framework.context import Actor, PlayerPolicy
 from nsbu_cli.actions.framework.dispatch import perform
 from nsbu_cli.actions.framework.shared_parameters import CharacterParam
 from nsbu_cli.cli import registry
-from nsbu_cli.common.error_codes import ErrorCode
+from nsbu_cli.common.errors import ErrorCode
 from nsbu_cli.common.parameters import Option
 from nsbu_cli.common.requests import request
 from nsbu_cli.web.access_keys import AccessKeys

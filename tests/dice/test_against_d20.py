@@ -5,8 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.dice.evaluation import roll_expression
 from nsbu_cli.dice.face_sources import RandomFaces
 

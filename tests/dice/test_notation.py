@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.dice.evaluation import roll_expression
 from nsbu_cli.dice.face_sources import ListedFaces, RandomFaces
 from tests.support.driver import ROOT, has

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.importers.foundry.bonuses import read_foundry
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies
 from tests.support.exports import effect, foundry, item, save
 
 SCORES = {"str": 16, "dex": 18, "con": 14, "int": 12, "wis": 20, "cha": 8}

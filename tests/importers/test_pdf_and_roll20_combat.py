@@ -4,7 +4,7 @@ import pytest
 
 from nsbu_cli.importers.pdf.form import read_form_fields
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies
 from tests.importers.test_pdf import pdf
 from tests.importers.test_pdf_layouts import BONUSES, FORMS, MODIFIERS, filled, weapons
 from tests.importers.test_roll20 import roll20

@@ -301,9 +301,7 @@ def test_in_play_a_whole_word_beats_a_start_and_a_command_beats_a_check(nsbu):
 
 def test_the_resolver_names_no_effect():
     rules = ROOT / "nsbu_cli/rules"
-    effects = [
-        rules / f"effects/{name}.py" for name in ("applying_to_rolls", "invoking", "lending_dice")
-    ]
+    effects = [rules / f"effects/{name}.py" for name in ("applying_to_rolls", "invoking")]
     source = "".join(p.read_text("utf-8") for p in [*rules.glob("checks/*.py"), *effects])
     code = re.sub(r'(?s)""".*?"""', "", source)
     names = [*load_catalogue("classic").entries, *load_catalogue("5e").entries]

@@ -8,12 +8,13 @@ import icepool
 import pytest
 
 from nsbu_cli.dice.face_sources import ListedFaces, OutOfFaces, RandomFaces
+from nsbu_cli.rules.checks.boost_prices import payer_for
 from nsbu_cli.rules.checks.resolver import roll_check
 from nsbu_cli.rules.checks.setup import set_up_check
-from nsbu_cli.rules.checks.spending_tokens import payer_for, spend
+from nsbu_cli.rules.checks.spending_tokens import spend
 from nsbu_cli.rules.effects.invoking import invoke_on_roll
 from nsbu_cli.rules.games.definitions import GAMES
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES
+from nsbu_cli.rules.games.ruleset import DIE_SIZES
 from nsbu_cli.rules.odds.before_rolling import build_odds_table
 from nsbu_cli.rules.odds.rescue_offers import rescue_offers
 from nsbu_cli.rules.odds.useful_spends import spend_options

@@ -12,7 +12,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.dice.face_sources import ListedFaces
 from nsbu_cli.rules.checks.resolver import roll_check
 from nsbu_cli.rules.games.definitions import GAMES
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES, next_die_size
+from nsbu_cli.rules.games.ruleset import DIE_SIZES, next_die_size
 from nsbu_cli.rules.odds import probabilities as counting
 from nsbu_cli.rules.odds.probabilities import (
     ChainState,

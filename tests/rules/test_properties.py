@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from nsbu_cli.rules.checks.resolver import judge
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES
+from nsbu_cli.rules.games.ruleset import DIE_SIZES
 from nsbu_cli.rules.sheets.roll import ChainLink, Roll
 from nsbu_cli.rules.sheets.sheet import make_sheet
 from tests.support.driver import Nsbu

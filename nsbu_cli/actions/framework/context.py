@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from nsbu_cli.actions.framework.results import Changes, Character, SheetChange, Warnings
 from nsbu_cli.actions.steps.dependent_effects import update_dependent_effects, with_own_dependencies
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Notice, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Notice, Refusal, UsageError
 from nsbu_cli.common.name_matching import identity_spellings, match_names, slug
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.text_formatting import format_list, quoted

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.actions.framework.action_registry import Action, action_named
 from nsbu_cli.actions.framework.context import Actor, Context, PlayerPolicy, RequestSession, Result
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.parameters import REQUIRED
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.value_parsing import as_string_list

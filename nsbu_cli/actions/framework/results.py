@@ -9,15 +9,15 @@ from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.rules.called_rolls import CallRowState
 from nsbu_cli.rules.checks.boost_prices import Payer
-from nsbu_cli.rules.checks.passive import PassiveCheck
+from nsbu_cli.rules.checks.contests import PassiveCheck
 from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
 from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll_record import ChainDie, RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, sheet_to_full_json
+from nsbu_cli.rules.table_state import Clocks
 
 if TYPE_CHECKING:
     from nsbu_cli.rules.turn_start import Recharge

@@ -7,8 +7,7 @@ from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import Changes, Character, Warnings
 from nsbu_cli.actions.framework.shared_parameters import CharacterParam, GroupParam, ReasonParam
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Notice, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Notice, Refusal, UsageError
 from nsbu_cli.common.name_matching import identity_spellings, shell_safe_name, slug
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request

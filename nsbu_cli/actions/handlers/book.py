@@ -6,8 +6,7 @@ from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import JsonObject, Warnings
 from nsbu_cli.actions.steps.sheet_templates import describe_nearest_names
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import parse_name
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request

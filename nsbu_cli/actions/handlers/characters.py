@@ -11,8 +11,7 @@ from nsbu_cli.actions.steps.call_updates import saved_calls
 from nsbu_cli.actions.steps.sheet_templates import find_template, game_for_new_character
 from nsbu_cli.actions.steps.turn_updates import build_turn_order, join_turns_notices
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request

@@ -25,8 +25,7 @@ from nsbu_cli.actions.steps.call_updates import open_call
 from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
 from nsbu_cli.actions.steps.turn_options import LONG_REST, SHORT_REST
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.frozen_dict import deep_freeze
 from nsbu_cli.common.name_matching import identity_spellings, is_exact_match
 from nsbu_cli.common.parameters import Option, ValueKind
@@ -42,7 +41,6 @@ from nsbu_cli.rules.counters.amount_parsing import (
     parse_signed_amount,
     split_by_damage_type,
 )
-from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.effects.conditions import defences_of
 from nsbu_cli.rules.hit_points import apply_hp_events, describe_damage_notes, with_damage_types
 from nsbu_cli.rules.sheets.attacks import HIT_DICE, HP, TEMP_HP
@@ -52,6 +50,7 @@ from nsbu_cli.rules.sheets.hit_point_state import HpEvent
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll import Declaration, RolledDamage
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.table_state import Clocks
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.state_files import CLOCKS_FILE
 

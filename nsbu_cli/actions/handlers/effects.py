@@ -15,8 +15,7 @@ from nsbu_cli.actions.framework.shared_parameters import (
 )
 from nsbu_cli.actions.players import permissions
 from nsbu_cli.actions.steps.effect_durations import with_expiry_round
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.name_matching import match_names, resolve_name, slug
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request

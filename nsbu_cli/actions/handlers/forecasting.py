@@ -9,8 +9,7 @@ from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context, OneOrManyNames
 from nsbu_cli.actions.framework.results import JsonObject, Warnings
 from nsbu_cli.actions.framework.shared_parameters import SeedParam
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.parameters import Option, ValueKind

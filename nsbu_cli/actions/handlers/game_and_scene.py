@@ -9,7 +9,7 @@ from nsbu_cli.actions.framework.shared_parameters import GameParam
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.text_formatting import validate_text
 from nsbu_cli.rules.games.definitions import find_game
-from nsbu_cli.rules.table_settings import Scene, TableGame
+from nsbu_cli.rules.table_state import Scene, TableGame
 from nsbu_cli.storage.state_files import GAME_FILE, SCENE_FILE
 
 

@@ -11,8 +11,7 @@ from nsbu_cli.actions.handlers.characters import NewCharacterResult
 from nsbu_cli.actions.players.permissions import find_purchasable_entry
 from nsbu_cli.actions.steps.turn_updates import add_guest_to_turns
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.rules.book.loading import BOOK_GAME, hero_names, load_book_sheet
 from nsbu_cli.rules.book.search import find_hero_name
@@ -23,7 +22,7 @@ from nsbu_cli.rules.effects.gaining_and_losing import (
     gain,
     missing_prerequisite_error,
 )
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE
 from nsbu_cli.rules.sheets.creation import (
     SheetOptions,
     common_template_sheet,

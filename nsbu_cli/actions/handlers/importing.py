@@ -10,12 +10,11 @@ from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import Changes
 from nsbu_cli.actions.framework.shared_parameters import CharacterParam
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import Request, request
-from nsbu_cli.rules.games.ability_scores import proficiency_bonus, without_redundant_bonuses
 from nsbu_cli.rules.games.definitions import ABILITIES
+from nsbu_cli.rules.sheets.ability_scores import proficiency_bonus, without_redundant_bonuses
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HIT_DICE
 from nsbu_cli.rules.sheets.editing import (
     SheetEdit,

@@ -16,8 +16,7 @@ from nsbu_cli.actions.steps.recording_rolls import (
     mark_player_dice,
     record_roll,
 )
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
@@ -29,12 +28,13 @@ from nsbu_cli.rules.effects.applying_to_rolls import find_effect, grant_benefits
 from nsbu_cli.rules.effects.conditions import require_able_to_attack
 from nsbu_cli.rules.effects.invoking import (
     dice_for_retry,
+    dice_to_lend,
     invoke_on_roll,
     invoke_without_roll,
+    lend_die,
     needs_a_roll,
     with_chosen_die,
 )
-from nsbu_cli.rules.effects.lending_dice import dice_to_lend, lend_die
 from nsbu_cli.rules.hit_points import apply_hp_events, can_regain_hp
 from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.differences import Difference

@@ -15,8 +15,7 @@ from nsbu_cli.actions.handlers.rolls import AnywayParam, roll
 from nsbu_cli.actions.steps.limited_actions import spend_legendary_action
 from nsbu_cli.actions.steps.opponents import OpposedRollOptions, VersusOption, find_opponents
 from nsbu_cli.actions.steps.recording_rolls import last_roller, record_roll
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import (
     Spellings,
     identity_spellings,

@@ -11,8 +11,7 @@ from nsbu_cli.actions.framework.results import Character, JsonObject, Warnings, 
 from nsbu_cli.actions.framework.shared_parameters import CharacterParam, SecretParam
 from nsbu_cli.actions.players.session_recap import SessionRecap, session_recaps
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, validate_text

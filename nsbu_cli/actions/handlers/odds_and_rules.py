@@ -20,14 +20,12 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.dice.face_sources import make_random_faces
-from nsbu_cli.rules.checks.matched_dice import with_matched_dice
+from nsbu_cli.rules.checks.contests import with_matched_dice
 from nsbu_cli.rules.checks.roll_options import build_declaration
 from nsbu_cli.rules.checks.setup import CheckSetup, set_up_check
 from nsbu_cli.rules.checks.verdict import parse_dc_range
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES, find_game
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES, parse_die_size
-from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import DIE_SIZES, HOUSE_RULE_PARSERS, Ruleset, parse_die_size
 from nsbu_cli.rules.odds.before_rolling import (
     OddsRow,
     build_odds_table,

@@ -14,8 +14,7 @@ from nsbu_cli.actions.steps.recording_rolls import (
     mark_player_dice,
     record_roll,
 )
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import quoted

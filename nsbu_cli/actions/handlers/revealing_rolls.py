@@ -10,8 +10,7 @@ from nsbu_cli.actions.framework.shared_parameters import CharacterParam, GroupPa
 from nsbu_cli.actions.players.renamed_villains import with_current_names
 from nsbu_cli.actions.steps.recording_rolls import open_contest_rival, suites_unlocked_by_roll
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.rules.checks.resolver import build_roll_record, judge
 from nsbu_cli.rules.scene_and_session_end import drop_latest_secret_roll, release_latest_earnings
 from nsbu_cli.rules.sheets.roll_record import RollRecord

@@ -41,8 +41,7 @@ from nsbu_cli.actions.steps.rolling import (
     roll_one,
     roll_outcomes,
 )
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Notice, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.parameters import Option
 from nsbu_cli.common.requests import request
 from nsbu_cli.dice.face_sources import make_random_faces, open_face_source, require_one_source

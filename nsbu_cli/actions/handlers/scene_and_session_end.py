@@ -18,8 +18,7 @@ from nsbu_cli.actions.handlers.invoking_effects import effect_reminder
 from nsbu_cli.actions.steps.call_updates import excuse_from_calls
 from nsbu_cli.actions.steps.ended_sessions import characters_with_session_ended
 from nsbu_cli.actions.steps.turn_updates import finish_turns
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Notice, Refusal
+from nsbu_cli.common.errors import ErrorCode, Notice, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
@@ -33,7 +32,7 @@ from nsbu_cli.rules.scene_and_session_end import release_secret_earnings
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.rules.table_settings import Scene
+from nsbu_cli.rules.table_state import Scene
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
 from nsbu_cli.storage.journal.log_reading import (

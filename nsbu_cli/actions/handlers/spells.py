@@ -13,8 +13,7 @@ from nsbu_cli.actions.framework.shared_parameters import (
 )
 from nsbu_cli.actions.steps import casting
 from nsbu_cli.actions.steps.rolling import mark_real_dice
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Notice, Refusal
+from nsbu_cli.common.errors import ErrorCode, Notice, Refusal
 from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.name_matching import identity_spellings, match_names, parse_name, slug
 from nsbu_cli.common.parameters import Option, ValueKind

@@ -9,7 +9,7 @@ from nsbu_cli.actions.framework.shared_parameters import CharacterParam, CheckPa
 from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.common.parameters import Option
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.rules.checks.passive import PassiveCheck, passive_check
+from nsbu_cli.rules.checks.contests import PassiveCheck, passive_check
 from nsbu_cli.rules.checks.roll_options import BonusOption, build_declaration
 
 

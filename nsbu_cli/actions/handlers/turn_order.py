@@ -27,8 +27,7 @@ from nsbu_cli.actions.steps.turn_updates import (
     is_initiative_roll,
     mark_used_for_turn_order,
 )
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list

@@ -7,8 +7,7 @@ from typing import Literal
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import RollResult
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Notice, Refusal
+from nsbu_cli.common.errors import ErrorCode, Notice, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.rules.called_rolls import Calls

@@ -41,7 +41,6 @@ from nsbu_cli.actions.players.player_view_types import (
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict
-from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.effects.applying_to_rolls import find_effect
 from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.differences import Difference
@@ -49,6 +48,7 @@ from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.public_events import PublicEvent, condition_names
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet, sheet_to_full_json
+from nsbu_cli.rules.table_state import Clocks
 from nsbu_cli.storage.journal.log_entry import (
     NARRATION_COMMANDS,
     CharacterChange,

@@ -7,12 +7,12 @@ players requires the public type, so the type checker rejects unfiltered data th
 from typing import NamedTuple, NewType, NotRequired, TypedDict, cast
 
 from nsbu_cli.actions.framework.results import Call, RollResult, TurnOrder
-from nsbu_cli.rules.counters.updating import Clocks
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import RolledDamage
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.table_state import Clocks
 from nsbu_cli.storage.journal.log_entry import CharacterChange, LogEntry
 from nsbu_cli.storage.journal.log_reading import LogEvent
 

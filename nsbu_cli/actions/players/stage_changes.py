@@ -11,7 +11,7 @@ from nsbu_cli.actions.players.stage_state import StageState, build_panel_state, 
 from nsbu_cli.actions.players.table_snapshot import recent_events
 from nsbu_cli.actions.steps.call_updates import build_call_result
 from nsbu_cli.rules.called_rolls import Calls
-from nsbu_cli.rules.counters.updating import Clocks
+from nsbu_cli.rules.table_state import Clocks
 from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
 from nsbu_cli.storage.pending_changes import PendingChanges
 from nsbu_cli.storage.roster import Roster

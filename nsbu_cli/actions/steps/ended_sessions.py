@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from nsbu_cli.rules.scene_and_session_end import SESSION_IDLE_TIMEOUT
+from nsbu_cli.rules.sheets.sheet_warnings import SESSION_IDLE_TIMEOUT
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.journal.log_entry import LogEntry, LoggedCommand
 from nsbu_cli.storage.journal.log_reading import events_before

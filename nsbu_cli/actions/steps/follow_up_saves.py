@@ -10,10 +10,10 @@ from nsbu_cli.common.name_matching import match_names
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.damage import throw_damage
 from nsbu_cli.rules.effects.applying_to_rolls import effect_name_spellings
-from nsbu_cli.rules.roll_consequences import Consequence
 from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.table_state import Consequence
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.pending_changes import PendingChanges
 

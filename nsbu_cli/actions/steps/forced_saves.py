@@ -5,8 +5,7 @@ from string import capwords
 from nsbu_cli.actions.framework.context import HEROES, VILLAINS, Context
 from nsbu_cli.actions.steps.opponents import Opponents, resolve_check
 from nsbu_cli.actions.steps.rolling import declare_for_able_rollers
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.name_matching import parse_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.dice.face_sources import FaceSource

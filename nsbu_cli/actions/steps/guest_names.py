@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from nsbu_cli.actions.framework.action_registry import all_actions
 from nsbu_cli.actions.framework.context import GROUP_WORDS
 from nsbu_cli.actions.players.player_view import public_clocks, public_sheet
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.lookalike_names import (
     has_accents,
     has_invisible_characters,

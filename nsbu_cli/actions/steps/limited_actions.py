@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING
 
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.sheets.check_names import possible_checks

@@ -6,8 +6,7 @@ from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups
 from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
 from nsbu_cli.actions.steps.recording_rolls import record_rolls
 from nsbu_cli.actions.steps.rolling import roll_outcomes
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Notice, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Notice, Refusal, UsageError
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.sheets.roll import Declaration

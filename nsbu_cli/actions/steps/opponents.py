@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from nsbu_cli.actions.framework.context import HEROES, Context, OneOrManyNames
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.name_matching import (
     identity_spellings,
     is_exact_match,
@@ -18,12 +17,13 @@ from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.common.value_parsing import as_string_list
 from nsbu_cli.rules.checks.contests import (
+    PassiveCheck,
     assign_effects_to_sides,
     check_forced_on_foe,
     convert_to_defense,
     default_opposing_check,
+    passive_check,
 )
-from nsbu_cli.rules.checks.passive import PassiveCheck, passive_check
 from nsbu_cli.rules.checks.roll_options import CheckOptions, RollOptions, build_declaration
 from nsbu_cli.rules.effects.conditions import with_target_effects
 from nsbu_cli.rules.sheets.attacks import AC, DEATH_SAVE

@@ -12,11 +12,11 @@ from nsbu_cli.actions.steps.call_updates import (
 )
 from nsbu_cli.actions.steps.turn_updates import build_turn_order, update_turn_order_for_roll
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.dice.face_sources import FaceSource, make_random_faces, open_face_source
+from nsbu_cli.rules.checks.boost_prices import payer_for
 from nsbu_cli.rules.checks.contests import are_in_same_contest, rejudge_rival
 from nsbu_cli.rules.checks.resolver import (
     Outcome,
@@ -25,9 +25,8 @@ from nsbu_cli.rules.checks.resolver import (
     open_roll_outcome,
     with_roll,
 )
-from nsbu_cli.rules.checks.spending_tokens import payer_for
 from nsbu_cli.rules.checks.verdict import calculate_verdict
-from nsbu_cli.rules.effects.lending_dice import grow_lent_die
+from nsbu_cli.rules.effects.applying_to_rolls import grow_lent_die
 from nsbu_cli.rules.hit_points import copy_hp_state
 from nsbu_cli.rules.odds.useful_spends import spend_options
 from nsbu_cli.rules.sheets.roll import Roll

@@ -21,11 +21,11 @@ from nsbu_cli.actions.steps.follow_up_saves import (
 from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.effects.conditions import catalogue_condition, with_condition
 from nsbu_cli.rules.hit_points import replace_hp_event, with_prone_from_fall
-from nsbu_cli.rules.roll_consequences import Consequence, EffectChange
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.effects import Effect, parse_effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.table_state import Consequence, EffectChange
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.pending_changes import PendingChanges
 

@@ -7,16 +7,14 @@ from datetime import UTC, datetime
 from nsbu_cli.actions.framework.context import HEROES, Context
 from nsbu_cli.actions.framework.results import RollResult
 from nsbu_cli.actions.steps.recording_rolls import record_roll_sides, record_rolls
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.name_matching import match_names
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.dice.face_sources import FaceSource, RandomFaces, open_face_source
 from nsbu_cli.rules.called_rolls import CallRow, apply_call_terms
-from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest
+from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest, with_matched_dice
 from nsbu_cli.rules.checks.damage import throw_damage
-from nsbu_cli.rules.checks.matched_dice import with_matched_dice
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
 from nsbu_cli.rules.checks.roll_options import RollOptions, build_declaration
 from nsbu_cli.rules.checks.stress_and_injuries import failed_death_saves_error, require_can_act
@@ -26,11 +24,11 @@ from nsbu_cli.rules.effects.applying_to_rolls import (
     find_effect,
 )
 from nsbu_cli.rules.effects.conditions import with_target_effects
-from nsbu_cli.rules.scene_and_session_end import record_roll_time, session_seems_over
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, PLAIN_D20
 from nsbu_cli.rules.sheets.damage_notation import normalize_damage
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.sheets.sheet_warnings import record_roll_time, session_seems_over
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.state_files import CALLS_FILE
 

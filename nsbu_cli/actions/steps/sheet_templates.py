@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import TemplateOrigin
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.rules.book.loading import BOOK_GAME, hero_names, load_book_sheet, monster_names

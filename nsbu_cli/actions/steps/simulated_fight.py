@@ -12,7 +12,7 @@ from nsbu_cli.actions.steps.fight_tactics import Move, Tactics, is_attack_boost,
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.rules.effects.conditions import effect_preventing_attacks
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES
+from nsbu_cli.rules.games.ruleset import DIE_SIZES
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, MULTIATTACK
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile

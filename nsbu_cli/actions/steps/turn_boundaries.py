@@ -6,10 +6,10 @@ from nsbu_cli.actions.steps.call_updates import open_call
 from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, new_consequence
 from nsbu_cli.actions.steps.rolling import roll_each
 from nsbu_cli.dice.face_sources import FaceSource
-from nsbu_cli.rules.roll_consequences import Consequence
 from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration
+from nsbu_cli.rules.table_state import Consequence
 from nsbu_cli.rules.turn_order import TurnUpkeep
 from nsbu_cli.rules.turn_start import Recharge, start_monster_turn
 from nsbu_cli.storage.character_file import CharacterFile

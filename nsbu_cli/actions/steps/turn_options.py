@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 
 from nsbu_cli.actions.framework.results import TurnOrder
 from nsbu_cli.actions.steps.turn_updates import ORDER_GAINS, build_turn_order
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.rules.effects.conditions import is_incapacitated
 from nsbu_cli.rules.resting import why_no_hit_dice
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP

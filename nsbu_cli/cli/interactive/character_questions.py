@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 from nsbu_cli.cli.command_run import CommandRun
 from nsbu_cli.cli.output import print_stderr
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.name_matching import (
     identity_spellings,
     parse_name,
@@ -21,9 +20,9 @@ from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.common.value_parsing import is_blank_or_none, parse_int_in_range, split_on_commas
 from nsbu_cli.rules.effects.gaining_and_losing import catalogue_of
-from nsbu_cli.rules.games.ability_scores import parse_level, parse_scores_or_bonuses
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.sheets.ability_scores import parse_level, parse_scores_or_bonuses
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.creation import common_template_sheet, starting_skills
 from nsbu_cli.rules.sheets.editing import NameValuePairs

@@ -10,8 +10,7 @@ from nsbu_cli.actions.handlers.scene_and_session_end import PurchaseOrder, Sessi
 from nsbu_cli.cli.command_run import CommandRun
 from nsbu_cli.cli.output import print_stderr
 from nsbu_cli.cli.registry import COMMANDS, GRAMMAR
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.name_matching import identity_spellings, resolve_name
 from nsbu_cli.common.requests import request

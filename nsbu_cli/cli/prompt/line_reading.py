@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from nsbu_cli.cli.registry import GRAMMAR
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.value_parsing import parse_int_in_range
 from nsbu_cli.parser.lines import parse_arguments, parse_line

@@ -8,8 +8,7 @@ from nsbu_cli.cli.command_formatting import CommandFormatter, format_prompt_line
 from nsbu_cli.cli.execution import os_errors_as_refusals, plan_requests
 from nsbu_cli.cli.prompt.line_reading import is_blank_or_comment, parse_prompt_line
 from nsbu_cli.cli.state import CliState
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.parser.outcomes import Outcome, Parsed, Question
 from nsbu_cli.parser.requests import changes_nothing
 from nsbu_cli.storage.roster import Roster

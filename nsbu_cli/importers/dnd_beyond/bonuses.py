@@ -26,9 +26,8 @@ from nsbu_cli.importers.shared.imported_character import (
     level_or_default,
     slugify_name,
 )
-from nsbu_cli.rules.games.ability_scores import proficiency_bonus
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies, proficiency_bonus
 
 _CHECK_IDS = {save: number for number, save in enumerate(SAVES, 1)}
 _CHECK_IDS |= {skill: number for number, skill in enumerate(SKILLS, 2)}

@@ -12,8 +12,8 @@ from nsbu_cli.importers.shared.imported_character import (
     ChecksByIssue,
     default_ability_score,
 )
-from nsbu_cli.rules.games.ability_scores import ability_modifier
 from nsbu_cli.rules.games.definitions import ABILITIES
+from nsbu_cli.rules.sheets.ability_scores import ability_modifier
 
 ABILITY_BY_ID: dict[int | None, str] = dict(enumerate(ABILITIES, 1))
 PROFICIENCY_BONUS, ATTUNED_ITEMS = 1, 2  # The values of `bonusTypes`.

@@ -20,7 +20,7 @@ from nsbu_cli.importers.foundry.data_paths import (
 from nsbu_cli.importers.foundry.formulas import UnresolvedValueError, evaluate, evaluate_strictly
 from nsbu_cli.importers.foundry.schema import EffectChange, FoundryActor
 from nsbu_cli.importers.shared.imported_character import ChecksByIssue, get_nested
-from nsbu_cli.rules.games.ability_scores import ability_modifier
+from nsbu_cli.rules.sheets.ability_scores import ability_modifier
 
 _OPERATIONS: dict[str, Callable[[float, float], float]] = {
     "multiply": operator.mul,

@@ -26,9 +26,8 @@ from nsbu_cli.importers.shared.imported_character import (
     newer_version_warning,
     slugify_name,
 )
-from nsbu_cli.rules.games.ability_scores import ability_modifier, proficiency_bonus
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies, ability_modifier, proficiency_bonus
 
 _NEWEST_KNOWN_VERSIONS = {"dnd5e": ("systemVersion", 6), "Foundry": ("coreVersion", 14)}
 _ALERT_BONUS = 5

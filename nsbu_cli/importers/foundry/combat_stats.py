@@ -29,7 +29,7 @@ from nsbu_cli.importers.shared.imported_character import (
     get_nested,
     slugify_name,
 )
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES
+from nsbu_cli.rules.games.ruleset import DIE_SIZES
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.damage_notation import CONDITIONS, DAMAGE_TYPES, NONMAGICAL, Defences
 

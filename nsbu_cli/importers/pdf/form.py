@@ -21,8 +21,8 @@ from nsbu_cli.importers.shared.precomputed_bonuses import (
     import_raw_fields,
     parse_written_bonus,
 )
-from nsbu_cli.rules.games.ability_scores import ability_modifier
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
+from nsbu_cli.rules.sheets.ability_scores import ability_modifier
 
 FieldValues = Mapping[str, list[str]]  # The distinct values of each field, by normalized name.
 

@@ -12,10 +12,10 @@ from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.name_matching import is_exact_match, slug
 from nsbu_cli.common.text_formatting import UNPRINTABLE, format_list, quoted
 from nsbu_cli.rules.games.definitions import ABILITIES, FIFTH_EDITION, SAVES, SKILLS
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies
 from nsbu_cli.rules.sheets.attacks import Attack
 from nsbu_cli.rules.sheets.check_names import check_spellings
 from nsbu_cli.rules.sheets.damage_notation import Defences
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 
 ABILITY_OF = FIFTH_EDITION.checks
 ABILITY_CHECKS = (*SKILLS, "initiative")  # The named ability checks of 5e.

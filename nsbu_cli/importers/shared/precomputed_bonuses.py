@@ -24,9 +24,8 @@ from nsbu_cli.importers.shared.imported_character import (
     format_check_list,
     sanitize_name,
 )
-from nsbu_cli.rules.games.ability_scores import ability_modifier, proficiency_bonus
 from nsbu_cli.rules.games.definitions import ABILITIES, SAVES, SKILLS
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies, ability_modifier, proficiency_bonus
 
 LOWEST_LIKELY_SCORE = 6  # Below it, a number with no sign is more likely a modifier.
 _REMARK = re.compile(r"(?<=\d)\s*(\([a-z .]+\)|to hit)$", re.IGNORECASE)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.value_parsing import split_on_commas
-from nsbu_cli.rules.games.ability_scores import parse_scores_to_modifiers
 from nsbu_cli.rules.games.definitions import ABILITIES
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE
+from nsbu_cli.rules.sheets.ability_scores import parse_scores_to_modifiers
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, HP
 from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.levelling import BuildChanges, apply_build_changes

@@ -1,8 +1,7 @@
 """Correcting the open roll after its dice have been thrown."""
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.value_parsing import parse_int_in_range

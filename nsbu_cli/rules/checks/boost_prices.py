@@ -1,14 +1,16 @@
-"""What a point of boost costs each payer, and how many they can buy."""
+"""What a point of boost costs each payer, and how many points a roll needs to reach a goal."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.requests import request
+from nsbu_cli.common.errors import ErrorCode, Refusal
+from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+
+SpendGoal = Literal["pass", "blow-up", "avoid-injury"]
+SPEND_GOALS: tuple[SpendGoal, ...] = ("avoid-injury", "pass", "blow-up")
 
 
 class Payer(NamedTuple):
@@ -69,15 +71,6 @@ def charge_helper(sheet: Sheet, roll: Roll, friend: Sheet, cost: int) -> Sheet:
     return friend.changed(tokens=friend.tokens - cost, effects=effects)
 
 
-def too_few_tokens_error(shortage: str, owner: str, missing: int) -> Refusal:
-    """Return the error for too few tokens, which suggests that the GM award the difference."""
-    return Refusal(
-        f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
-        ErrorCode.TOO_FEW_TOKENS,
-        request("award", owner, amount=min(missing, limits.TOKENS.high)),
-    )
-
-
 def _best_discount(sheet: Sheet, roll: Roll, friend: Sheet) -> Effect | None:
     usable = [
         effect
@@ -94,3 +87,45 @@ def _discounted_payer(friend: Sheet, discount: Effect) -> Payer:
     price = friend.ruleset.price_with_injury(discount.help_price or 0, friend.injury)
     fee = 0 if discount.is_prepaid else discount.price
     return Payer(friend.name, friend.tokens, price, fee=fee)
+
+
+def payer_for(outcome: Outcome, friend: Sheet | None = None) -> Payer:
+    """Return the roller, or this friend, as a payer. Raise a Refusal if the friend cannot help."""
+    sheet = outcome.sheet
+    if friend is None:
+        return roller_as_payer(sheet, outcome.roll)
+    payer = friend_as_payer(sheet, outcome.roll, friend)
+    if payer is None:
+        if "help_per_point" in sheet.differing_house_rules:
+            raise Refusal(
+                f"By a house rule, {sheet.name}'s game has no helping.", ErrorCode.OTHER_GAME
+            )
+        raise sheet.ruleset.missing_feature_error("helping")
+    require_can_act(friend)
+    return payer
+
+
+def points_short(outcome: Outcome, goal: SpendGoal) -> int | None:
+    """How far the roll is from a goal, or None if it has reached it or has no such goal."""
+    roll, verdict, rules = outcome.roll, outcome.verdict, outcome.sheet.ruleset
+    if goal == "blow-up":
+        return roll.points_to_blow_up(rules)
+    if verdict.target is None or verdict.passed:
+        return None
+    if goal == "avoid-injury":
+        if outcome.sheet.injury == roll.injury_before:
+            return None
+        if not rules.injury_level(roll.injury_before).last_stand:
+            return verdict.missed_by - rules.injury_margin + 1
+    if (room := roll.room_to_boost) is not None:  # A 20 always passes, and a 1 never does.
+        return min(room, max(1, verdict.target - roll.total))
+    return verdict.target - roll.total
+
+
+def boost_for_goal(outcome: Outcome, goal: SpendGoal) -> int | None:
+    """The boost to the last die that is sure to reach a goal, if there is one."""
+    short, headroom = points_short(outcome, goal), points_short(outcome, "blow-up")
+    if short is None or headroom is None:
+        return short
+    # A boost stops at the blow-up, but the die that follows shows at least 1.
+    return min(short, headroom) if short <= headroom + 1 else None

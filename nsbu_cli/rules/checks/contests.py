@@ -1,15 +1,25 @@
-"""Contests: two rolls judged against each other. The defender's DC is the other side's total."""
+"""Opposed checks: contests and passive checks.
 
-from collections.abc import Sequence
+In a contest, two rolls are judged against each other. The defender's DC is the other side's total.
+"""
 
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import match_names
 from nsbu_cli.rules.checks.resolver import Outcome, build_roll_record, judge, with_roll
+from nsbu_cli.rules.checks.setup import set_up_check
 from nsbu_cli.rules.checks.verdict import calculate_verdict, dc_shift
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, find_effect
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE
 from nsbu_cli.rules.sheets.roll import Contest, Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.turn_order import INITIATIVE
 
 ContestSide = tuple[Sheet, Roll]
+_PASSIVE_BASE = 10
+_ADVANTAGE_MODIFIERS = {"advantage": 5, "disadvantage": -5}
 
 
 def default_opposing_check(check: str, rival: Sheet) -> str:
@@ -130,3 +140,47 @@ def _link_outcomes(one: Outcome, two: Outcome) -> tuple[Outcome, Outcome]:
 def _with_rival_record(outcome: Outcome, other: Outcome) -> Outcome:
     roll = outcome.roll.changed(against=build_roll_record(other)._replace(against=None))
     return with_roll(outcome, roll)
+
+
+def with_matched_dice(sheet: Sheet, declared: Declaration, heroes: Iterable[Sheet]) -> Sheet:
+    """Give a book monster the heroes' median dice, if it is rolling initiative or a contest."""
+    is_initiative = declared.check == INITIATIVE and declared.dc is None
+    if not (sheet.matches_heroes and (declared.takes_no_dc or is_initiative)):
+        return sheet
+    from statistics import median_low  # Imported late, to keep a plain roll fast.
+
+    party = [hero.all_dice for hero in heroes]
+    medians = {
+        die: median_low([dice[die] for dice in party if die in dice] or [size])
+        for die, size in sheet.all_dice.items()
+        if size == LARGEST_DIE  # Any other size was set by hand in the file.
+    }
+    return sheet.changed(dice=sheet.dice | medians)
+
+
+class PassiveCheck(NamedTuple):
+    character: str
+    check: str
+    label: str
+    total: int
+    bonus: int
+    edge: str | None
+
+
+def passive_check(sheet: Sheet, declared: Declaration) -> PassiveCheck:
+    """Calculate a passive check. Extra dice, and effects that a roll would use up, do not count."""
+    check, label = declared.check, sheet.ruleset.check_label(declared.check)
+    if check not in sheet.check_bonuses:
+        raise Refusal(f"{label} is never passive.", ErrorCode.DOES_NOT_APPLY)
+    if declared._replace(edge=None, edges_cancel=False, modifier=0) != Declaration(check):
+        message = "A passive check takes only advantage, disadvantage or a flat bonus."
+        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
+    permanent = [
+        effect
+        for effect in sheet.effects
+        if effect.when == "always" and effect.until != "roll"
+        if effect.uses is None and not effect.price
+    ]
+    roll = set_up_check(sheet.changed(effects=permanent), declared).roll
+    total = _PASSIVE_BASE + roll.bonus + _ADVANTAGE_MODIFIERS.get(roll.edge or "", 0)
+    return PassiveCheck(sheet.name, check, label, total, roll.bonus, roll.edge)

@@ -8,7 +8,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.effects.conditions import defences_of
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE
 from nsbu_cli.rules.hit_points import (
     apply_hp_events,
     hp_states_around_roll,

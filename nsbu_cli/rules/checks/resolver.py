@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.dice.face_sources import FaceSource, throw_with_reason
@@ -24,8 +23,7 @@ from nsbu_cli.rules.checks.setup import (
 )
 from nsbu_cli.rules.checks.stress_and_injuries import harm_from, require_can_act
 from nsbu_cli.rules.checks.verdict import Verdict, calculate_verdict, stress_penalty
-from nsbu_cli.rules.games.die_sizes import next_die_size
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import Ruleset, next_die_size
 from nsbu_cli.rules.hit_points import damage_notes_for_roll
 from nsbu_cli.rules.sheets.effect_terms import AdvantageState
 from nsbu_cli.rules.sheets.hit_point_state import OWN_ROLL

@@ -9,7 +9,7 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.text_formatting import quoted, validate_text
 from nsbu_cli.common.value_parsing import as_string_list, parse_int_in_range, try_parse_int
 from nsbu_cli.rules.checks.verdict import parse_dc
-from nsbu_cli.rules.games.ability_scores import parse_bonus
+from nsbu_cli.rules.sheets.ability_scores import parse_bonus
 from nsbu_cli.rules.sheets.effect_terms import (
     AdvantageState,
     parse_extra_dice,

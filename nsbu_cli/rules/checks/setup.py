@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list

@@ -1,70 +1,24 @@
 """Spending tokens on the open roll, and awarding tokens."""
 
-from typing import Literal
-
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.name_matching import identity_spellings, match_names
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.boost_prices import (
+    SPEND_GOALS,
     Payer,
+    SpendGoal,
+    boost_for_goal,
     charge_helper,
-    friend_as_payer,
-    roller_as_payer,
-    too_few_tokens_error,
+    payer_for,
+    points_short,
 )
 from nsbu_cli.rules.checks.resolver import Outcome, blow_up, judge, open_roll_outcome
-from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
+from nsbu_cli.rules.effects.applying_to_rolls import too_few_tokens_error
 from nsbu_cli.rules.sheets.sheet import Sheet
-
-SpendGoal = Literal["pass", "blow-up", "avoid-injury"]
-SPEND_GOALS: tuple[SpendGoal, ...] = ("avoid-injury", "pass", "blow-up")
-
-
-def payer_for(outcome: Outcome, friend: Sheet | None = None) -> Payer:
-    """Return the roller, or this friend, as a payer. Raise a Refusal if the friend cannot help."""
-    sheet = outcome.sheet
-    if friend is None:
-        return roller_as_payer(sheet, outcome.roll)
-    payer = friend_as_payer(sheet, outcome.roll, friend)
-    if payer is None:
-        if "help_per_point" in sheet.differing_house_rules:
-            raise Refusal(
-                f"By a house rule, {sheet.name}'s game has no helping.", ErrorCode.OTHER_GAME
-            )
-        raise sheet.ruleset.missing_feature_error("helping")
-    require_can_act(friend)
-    return payer
-
-
-def points_short(outcome: Outcome, goal: SpendGoal) -> int | None:
-    """How far the roll is from a goal, or None if it has reached it or has no such goal."""
-    roll, verdict, rules = outcome.roll, outcome.verdict, outcome.sheet.ruleset
-    if goal == "blow-up":
-        return roll.points_to_blow_up(rules)
-    if verdict.target is None or verdict.passed:
-        return None
-    if goal == "avoid-injury":
-        if outcome.sheet.injury == roll.injury_before:
-            return None
-        if not rules.injury_level(roll.injury_before).last_stand:
-            return verdict.missed_by - rules.injury_margin + 1
-    if (room := roll.room_to_boost) is not None:  # A 20 always passes, and a 1 never does.
-        return min(room, max(1, verdict.target - roll.total))
-    return verdict.target - roll.total
-
-
-def boost_for_goal(outcome: Outcome, goal: SpendGoal) -> int | None:
-    """The boost to the last die that is sure to reach a goal, if there is one."""
-    short, headroom = points_short(outcome, goal), points_short(outcome, "blow-up")
-    if short is None or headroom is None:
-        return short
-    # A boost stops at the blow-up, but the die that follows shows at least 1.
-    return min(short, headroom) if short <= headroom + 1 else None
 
 
 def spend(

@@ -4,8 +4,7 @@ import re
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import identity_spellings, match_names, resolve_name, slug
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.text_formatting import format_list, quoted, validate_text

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.value_parsing import parse_int_in_range
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE, Ruleset
 from nsbu_cli.rules.sheets.roll import Roll
 
 

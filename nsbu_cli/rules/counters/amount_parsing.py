@@ -3,8 +3,7 @@
 import re
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.text_formatting import quoted, validate_text
 from nsbu_cli.common.value_parsing import normalize_minus
 from nsbu_cli.rules.sheets.damage_notation import DAMAGE_TYPES, QUALITIES, DamagePart

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
-from nsbu_cli.common.frozen_dict import FrozenDict
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.name_matching import (
     identity_spellings,
@@ -18,23 +16,10 @@ from nsbu_cli.common.name_matching import (
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import normalize_minus, parse_int_in_range
+from nsbu_cli.rules.sheets.attacks import CURRENCY_COUNTERS
 from nsbu_cli.rules.sheets.field_types import CounterValue, parse_counter_value, parse_counters
 
 Counters = Mapping[str, CounterValue]
-CURRENCY_COUNTERS = ("gold", "gp", "sp", "cp", "pp", "xp", "credits", "cash")  # These start at 0.
-
-
-class Clocks(NamedTuple):
-    """The counters that belong to the table."""
-
-    counters: dict[str, CounterValue] = FrozenDict()
-    secret: tuple[str, ...] = ()
-
-    def as_json(self) -> dict[str, dict[str, int]]:
-        return {
-            name: count.as_json() | ({"secret": True} if name in self.secret else {})
-            for name, count in self.counters.items()
-        }
 
 
 class CounterResult(NamedTuple):

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import (
     Spellings,
     closest_name,
@@ -15,7 +14,6 @@ from nsbu_cli.common.name_matching import (
 )
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list, quoted
-from nsbu_cli.rules.checks.boost_prices import too_few_tokens_error
 from nsbu_cli.rules.checks.stress_and_injuries import heal, is_healable
 from nsbu_cli.rules.effects.conditions import (
     NAMED_ON_A_ROLL,
@@ -27,6 +25,7 @@ from nsbu_cli.rules.effects.conditions import (
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS, ROLL_TRIGGERS, Effect
 from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration, Roll
+from nsbu_cli.rules.sheets.secret_earnings import merge_larger_dice
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 _BIG_WIN_MARGIN = 10
@@ -290,3 +289,19 @@ def _require_usable_before_roll(sheet: Sheet, effect: Effect, declared: Declarat
         raise Refusal(
             f"{effect.name} ({terms}) does nothing for this roll.", ErrorCode.DOES_NOT_APPLY
         )
+
+
+def grow_lent_die(roll: Roll, lender: Sheet) -> Sheet:
+    """Grow the lender's die to the size that it reached in the borrower's roll."""
+    lent = (e.on for e in roll.effects if any(term.rule.is_borrowed for term in e.terms))
+    grown = {die: roll.chain[-1].size for die in next(lent) if die in lender.all_dice}
+    return lender.with_open_roll(lender.valid_open_roll, dice=merge_larger_dice(lender.dice, grown))
+
+
+def too_few_tokens_error(shortage: str, owner: str, missing: int) -> Refusal:
+    """Return the error for too few tokens, which suggests that the GM award the difference."""
+    return Refusal(
+        f"{shortage}\nTokens are earned by failing checks, or the GM can award them.",
+        ErrorCode.TOO_FEW_TOKENS,
+        request("award", owner, amount=min(missing, limits.TOKENS.high)),
+    )

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal, UsageError
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.name_matching import parse_name, parse_slug, shell_safe_name, slug
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.text_formatting import format_count, format_list, quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range
-from nsbu_cli.rules.checks.boost_prices import too_few_tokens_error
+from nsbu_cli.rules.effects.applying_to_rolls import too_few_tokens_error
 from nsbu_cli.rules.effects.gaining_and_losing import (
     EffectOptions,
     build_effect,

@@ -2,8 +2,7 @@
 
 import math
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.rules.games.catalogue import load_catalogue
 from nsbu_cli.rules.sheets.attacks import EXHAUSTION, Attack

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Annotated, Any, TypedDict
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.name_matching import (
     closest_name,
     identity_spellings,
@@ -25,7 +24,7 @@ from nsbu_cli.rules.effects.applying_to_rolls import (
     replace_effect,
 )
 from nsbu_cli.rules.games.catalogue import Catalogue, CatalogueEntry, load_catalogue
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE
 from nsbu_cli.rules.sheets.check_names import find_check
 from nsbu_cli.rules.sheets.effect_terms import Timing
 from nsbu_cli.rules.sheets.effects import (

@@ -1,7 +1,6 @@
 """Invoking an effect after a roll, or without a roll."""
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.checks.amending import why_too_late_for_advantage, with_late_advantage
 from nsbu_cli.rules.checks.damage import add_damage, extra_damage_expressions
@@ -28,7 +27,7 @@ from nsbu_cli.rules.effects.applying_to_rolls import (
     wrong_timing_error,
 )
 from nsbu_cli.rules.hit_points import can_regain_hp
-from nsbu_cli.rules.sheets.effect_terms import Timing, validate_extra_dice_count
+from nsbu_cli.rules.sheets.effect_terms import Timing, borrowed_die_term, validate_extra_dice_count
 from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS, ROLL_TRIGGERS, Effect, parse_effect
 from nsbu_cli.rules.sheets.roll import ChainLink, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -221,3 +220,18 @@ def with_chosen_die(effect: Effect, die: str | None) -> Effect:
         term._replace(die=die) if die and term.rule.needs_a_die else term for term in effect.does
     )
     return effect._replace(does=tuple(named))
+
+
+def dice_to_lend(holder: Sheet, effect: Effect) -> list[str]:
+    return [die for die in holder.all_dice if effect.applies_to([die])]
+
+
+def lend_die(friend: Sheet, die: str, lender: Sheet, who: str) -> Sheet:
+    """Make the friend's next roll of this die use the lender's size. `who` is the lender's id."""
+    if die not in friend.all_dice:
+        raise Refusal(f"{friend.name} has no {die} to roll.", ErrorCode.DOES_NOT_APPLY)
+    does = (borrowed_die_term(lender.size_of(die)),)
+    loan = Effect("Borrowed die", "condition", does, (die,), "always", until="roll", lender=who)
+    if any(effect.key == loan.key for effect in friend.effects):
+        raise Refusal(f"{friend.name} has borrowed a {die} die already.", ErrorCode.NOTHING_TO_DO)
+    return friend.with_open_roll(friend.valid_open_roll, effects=[*friend.effects, loan])

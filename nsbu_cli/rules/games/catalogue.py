@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nsbu_cli.common.frozen_dict import FrozenDict, deep_freeze
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE, Ruleset
 
 
 class CatalogueEntry(NamedTuple):

@@ -1,16 +1,47 @@
-"""`Ruleset`: the settings that define a game. Rules code reads these, not the game's name."""
+"""Die sizes, the `Ruleset` that defines a game, and the house rules that override its settings.
 
-from collections.abc import Mapping
+Rules code reads the settings, and never the game's name.
+"""
+
+import re
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict
-from nsbu_cli.common.name_matching import identity_spellings, resolve_name, slug_to_title
+from nsbu_cli.common.name_matching import (
+    identity_spellings,
+    parse_slug,
+    resolve_name,
+    slug_to_title,
+)
 from nsbu_cli.common.requests import Request
-from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
+from nsbu_cli.common.text_formatting import format_list, quoted
+from nsbu_cli.common.value_parsing import (
+    is_blank_or_none,
+    parse_bool,
+    parse_int_in_range,
+    try_parse_int,
+)
+
+DIE_SIZES = (4, 6, 8, 10, 12, 20)  # In the order in which dice blow up.
+SMALLEST_DIE, LARGEST_DIE = DIE_SIZES[0], DIE_SIZES[-1]
+HouseRuleValue = bool | int | str | None
+
+
+def next_die_size(size: int) -> int:
+    """The die that this one blows up to. A d20 stays a d20."""
+    return size if size == LARGEST_DIE else DIE_SIZES[DIE_SIZES.index(size) + 1]
+
+
+def parse_die_size(value: object) -> int:
+    """Parse 12, 'd12', 'D12' or '1d12'."""
+    size = try_parse_int(re.sub(r"^\s*1?[dD]", "", value) if isinstance(value, str) else value)
+    if size is None or size not in DIE_SIZES:
+        sizes = format_list((f"d{size}" for size in DIE_SIZES), "or")
+        raise Refusal(f"a die must be {sizes}, not {quoted(value)}")
+    return size
 
 
 class GameTerminology(NamedTuple):
@@ -127,3 +158,34 @@ class Ruleset(NamedTuple):
     def check_label(self, check: str) -> str:
         """A check as a sheet would print it: 'dex-save' is 'Dexterity Save'."""
         return slug_to_title(self.full_names.get(check, check))
+
+
+def _parse_price(value: object, what: str) -> int:
+    return parse_int_in_range(value, limits.PRICE, what)
+
+
+HOUSE_RULE_PARSERS: dict[str, Callable[[object, str], HouseRuleValue]] = {
+    "ties_pass": parse_bool,
+    "tokens_per_point": _parse_price,
+    "help_per_point": lambda value, what: (
+        None if is_blank_or_none(value) else _parse_price(value, what)
+    ),
+    "tokens_per_failure": lambda value, what: parse_int_in_range(
+        value, limits.TOKENS_PER_FAILURE, what
+    ),
+    "d20_repeats": parse_bool,
+    "dice_reset": parse_bool,
+    "tokens_expire": parse_bool,
+    "defense_skill": lambda value, _: None if is_blank_or_none(value) else parse_slug(value),
+}
+
+
+def parse_house_rule(name: str, value: object) -> HouseRuleValue:
+    return HOUSE_RULE_PARSERS[name](value, f"the setting {name}")
+
+
+def format_house_rule(value: object) -> str:
+    """A value as it would be typed on a sheet."""
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)

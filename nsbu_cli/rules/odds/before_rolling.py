@@ -8,8 +8,7 @@ from nsbu_cli.common import limits
 from nsbu_cli.rules.checks.boost_prices import roller_as_payer
 from nsbu_cli.rules.checks.setup import CheckSetup, set_up_check, take_half_face
 from nsbu_cli.rules.checks.verdict import base_dc, dc_for_difficulty, dc_shift
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE, Ruleset
 from nsbu_cli.rules.odds.probabilities import ChainState, chances_of_reaching, first_die_weights
 from nsbu_cli.rules.sheets.roll import Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet

@@ -16,11 +16,9 @@ from operator import mul, sub
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.rules.checks.resolver import kept_and_dropped
-from nsbu_cli.rules.games.die_sizes import next_die_size
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import Ruleset, next_die_size
 from nsbu_cli.rules.sheets.effect_terms import AdvantageState
 
 Weights = Mapping[int, int]  # Maps each value to the number of ways to roll it.

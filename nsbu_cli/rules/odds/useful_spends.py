@@ -5,15 +5,15 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.rules.checks.boost_prices import Payer
-from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.checks.spending_tokens import (
+from nsbu_cli.rules.checks.boost_prices import (
     SPEND_GOALS,
+    Payer,
     SpendGoal,
     boost_for_goal,
     payer_for,
     points_short,
 )
+from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.odds.probabilities import ChainState, best_chance
 from nsbu_cli.rules.sheets.sheet import Sheet
 

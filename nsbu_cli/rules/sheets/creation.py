@@ -15,8 +15,8 @@ from nsbu_cli.common.value_parsing import (
     parse_int_in_range,
     split_on_commas,
 )
-from nsbu_cli.rules.games.ability_scores import parse_level, parse_scores_to_modifiers
 from nsbu_cli.rules.games.definitions import ABILITIES, DEFAULT_GAME, find_game
+from nsbu_cli.rules.sheets.ability_scores import parse_level, parse_scores_to_modifiers
 from nsbu_cli.rules.sheets.attacks import AC, HP
 from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.editing import NameValuePairs, SheetEdit, apply_edit

@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import Refusal
+from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import closest_name, identity_spellings, parse_slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import (

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS
+from nsbu_cli.rules.games.ruleset import HOUSE_RULE_PARSERS
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
 

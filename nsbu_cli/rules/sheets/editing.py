@@ -6,8 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.name_matching import (
     identity_spellings,
     parse_name,
@@ -17,14 +16,13 @@ from nsbu_cli.common.name_matching import (
 )
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import is_blank_or_none, normalize_minus, parse_int_in_range
-from nsbu_cli.rules.games.ability_scores import (
+from nsbu_cli.rules.games.ruleset import HOUSE_RULE_PARSERS, parse_die_size, parse_house_rule
+from nsbu_cli.rules.hit_points import with_max_hp
+from nsbu_cli.rules.sheets.ability_scores import (
     parse_bonus,
     proficiency_bonus,
     without_redundant_bonuses,
 )
-from nsbu_cli.rules.games.die_sizes import parse_die_size
-from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS, parse_house_rule
-from nsbu_cli.rules.hit_points import with_max_hp
 from nsbu_cli.rules.sheets.attacks import AC, HIT_DICE, parse_attack
 from nsbu_cli.rules.sheets.check_names import find_check, possible_checks
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_defence

@@ -22,7 +22,7 @@ from nsbu_cli.common.name_matching import (
 )
 from nsbu_cli.common.text_formatting import format_count, quoted, validate_text
 from nsbu_cli.common.value_parsing import normalize_minus, parse_int_in_range
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE, next_die_size, parse_die_size
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE, next_die_size, parse_die_size
 from nsbu_cli.rules.sheets.damage_notation import normalize_damage, parse_defence
 
 AdvantageState = Literal["advantage", "disadvantage"]

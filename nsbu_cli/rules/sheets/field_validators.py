@@ -12,12 +12,16 @@ from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.name_matching import Spellings, identity_spellings, parse_name, parse_slug
 from nsbu_cli.common.text_formatting import validate_text
 from nsbu_cli.common.value_parsing import is_blank_or_none, parse_bool, parse_int_in_range
-from nsbu_cli.rules.games.ability_scores import parse_bonus
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
-from nsbu_cli.rules.games.die_sizes import parse_die_size
-from nsbu_cli.rules.games.house_rules import HOUSE_RULE_PARSERS, HouseRuleValue, parse_house_rule
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import (
+    HOUSE_RULE_PARSERS,
+    HouseRuleValue,
+    Ruleset,
+    parse_die_size,
+    parse_house_rule,
+)
 from nsbu_cli.rules.sheets import field_types
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies, parse_bonus, parse_proficiencies
 from nsbu_cli.rules.sheets.attacks import (
     DEATH_SAVE,
     HP,
@@ -32,7 +36,6 @@ from nsbu_cli.rules.sheets.damage_notation import parse_defence
 from nsbu_cli.rules.sheets.effects import Effect, parse_effects
 from nsbu_cli.rules.sheets.field_types import CounterValue, parse_counters
 from nsbu_cli.rules.sheets.hit_point_state import HpLog, parse_hp_log
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies, parse_proficiencies
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.secret_earnings import SecretEarnings, parse_secret_earnings
 

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from nsbu_cli.common import limits
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.rules.games.ability_scores import proficiency_bonus, without_redundant_bonuses
+from nsbu_cli.rules.sheets.ability_scores import (
+    Proficiencies,
+    proficiency_bonus,
+    without_redundant_bonuses,
+)
 from nsbu_cli.rules.sheets.attacks import HIT_DICE, Attack
 from nsbu_cli.rules.sheets.check_names import find_check
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 _MIN_PROFICIENCY_BONUS = proficiency_bonus(limits.LEVEL.low)

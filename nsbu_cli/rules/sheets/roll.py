@@ -7,8 +7,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.validation_messages import require_fields
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE, Ruleset
 from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.effect_terms import AdvantageState, Attempt, EffectTerm, parse_term
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from nsbu_cli.common import limits
 from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.common.name_matching import identity_spellings
-from nsbu_cli.rules.games.die_sizes import parse_die_size
+from nsbu_cli.rules.games.ruleset import parse_die_size
 from nsbu_cli.rules.sheets.field_types import exact_name_parser, parse_mapping, parse_tokens
 from nsbu_cli.rules.sheets.roll_record import RollRecord, parse_roll_record
 

@@ -14,11 +14,10 @@ from nsbu_cli.common.frozen_dict import FrozenDict, deep_freeze
 from nsbu_cli.common.name_matching import Spellings
 from nsbu_cli.common.validation_messages import describe_validation_error, require_fields
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE, SMALLEST_DIE
-from nsbu_cli.rules.games.house_rules import HouseRuleValue
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE, SMALLEST_DIE, HouseRuleValue, Ruleset
 from nsbu_cli.rules.sheets import field_types
 from nsbu_cli.rules.sheets import field_validators as validators
+from nsbu_cli.rules.sheets.ability_scores import Proficiencies
 from nsbu_cli.rules.sheets.attacks import (
     DEATH_SAVE,
     HP,
@@ -31,7 +30,6 @@ from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, fi
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.hit_point_state import DEATH_SAVE_LIMIT, HitPointState, HpLog
-from nsbu_cli.rules.sheets.proficiencies import Proficiencies
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.secret_earnings import NO_SECRET_EARNINGS, SecretEarnings
 

@@ -1,6 +1,7 @@
-"""Warnings about likely mistakes on a valid sheet."""
+"""Detecting likely mistakes on a valid sheet, including a session that was never ended."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from itertools import islice
 
 from nsbu_cli.common.errors import Notice
@@ -10,6 +11,7 @@ from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.rules.sheets.sheet import SHEET_KEYS, Sheet
 
 _MAX_KEYS_CHECKED = 100  # Comparing spellings is slow, and a sheet may hold any number of keys.
+SESSION_IDLE_TIMEOUT = timedelta(hours=12)
 
 
 def sheet_warnings(sheet: Sheet) -> Iterator[Notice]:
@@ -28,3 +30,14 @@ def sheet_warnings(sheet: Sheet) -> Iterator[Notice]:
             f"there is no {defense} skill, so no failed check can hurt. Name another, or none.",
             request("edit", sheet.name, house_rules={"defense_skill": next(iter(sheet.all_dice))}),
         )
+
+
+def record_roll_time(sheet: Sheet, now: datetime) -> Sheet:
+    """Record the time of a roll, in games where dice reset, to detect a session left unended."""
+    return sheet.changed(last_rolled=now) if sheet.ruleset.dice_reset else sheet
+
+
+def session_seems_over(sheet: Sheet, now: datetime) -> bool:
+    """Whether the last roll was so long ago that someone forgot to end the session."""
+    last = sheet.last_rolled
+    return sheet.ruleset.dice_reset and last is not None and now - last >= SESSION_IDLE_TIMEOUT

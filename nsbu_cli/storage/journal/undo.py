@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice, takewhile
 from typing import Literal
 
-from nsbu_cli.common.error_codes import ErrorCode
-from nsbu_cli.common.errors import MessageTemplate, Refusal
+from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list

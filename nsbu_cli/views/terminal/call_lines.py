@@ -5,7 +5,7 @@ from rich.text import Text
 from nsbu_cli.actions.framework.results import Call, CallAnswer
 from nsbu_cli.actions.steps.call_updates import describe_call_outcome, describe_call_terms
 from nsbu_cli.rules.checks.verdict import Verdict
-from nsbu_cli.rules.counters.updating import Clocks
+from nsbu_cli.rules.table_state import Clocks
 from nsbu_cli.views.terminal.roll_lines import styled_verdict
 from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, wrap_cells
 

@@ -9,8 +9,7 @@ from nsbu_cli.actions.framework.results import Party
 from nsbu_cli.common.text_formatting import escape_unprintable
 from nsbu_cli.rules.checks.boost_prices import roller_as_payer
 from nsbu_cli.rules.checks.verdict import Verdict
-from nsbu_cli.rules.games.die_sizes import SMALLEST_DIE, parse_die_size
-from nsbu_cli.rules.games.ruleset import GameTerminology
+from nsbu_cli.rules.games.ruleset import SMALLEST_DIE, GameTerminology, parse_die_size
 from nsbu_cli.rules.sheets.roll import ChainLink
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.journal.log_reading import LogEvent

@@ -7,8 +7,7 @@ from rich.text import Text
 
 from nsbu_cli.actions.handlers.odds_and_rules import Forecast, OddsResult
 from nsbu_cli.common.text_formatting import format_count, format_list
-from nsbu_cli.rules.games.die_sizes import LARGEST_DIE
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import LARGEST_DIE, Ruleset
 from nsbu_cli.rules.odds.before_rolling import OddsRow, fair_dcs
 from nsbu_cli.views.phrases import format_percent
 from nsbu_cli.views.terminal.screen import Screen, render_result

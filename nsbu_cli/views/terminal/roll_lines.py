@@ -10,7 +10,7 @@ from nsbu_cli.rules.checks.damage import counted_damage_faces, damage_for_verdic
 from nsbu_cli.rules.checks.resolver import Outcome, build_roll_record
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.effects.conditions import exhaustion_level
-from nsbu_cli.rules.games.die_sizes import parse_die_size
+from nsbu_cli.rules.games.ruleset import parse_die_size
 from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.rules.sheets.roll import AppliedEffect, Roll

@@ -6,8 +6,7 @@ from rich.text import Text
 
 from nsbu_cli.actions.handlers.odds_and_rules import RulesResult
 from nsbu_cli.common.text_formatting import format_count
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES
-from nsbu_cli.rules.games.ruleset import Ruleset
+from nsbu_cli.rules.games.ruleset import DIE_SIZES, Ruleset
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.views.terminal.next_steps import advice_view
 from nsbu_cli.views.terminal.screen import Screen, render_result

@@ -9,8 +9,7 @@ from rich.text import Text
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.checks.verdict import calculate_verdict
-from nsbu_cli.rules.games.die_sizes import DIE_SIZES
-from nsbu_cli.rules.games.house_rules import format_house_rule
+from nsbu_cli.rules.games.ruleset import DIE_SIZES, format_house_rule
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP, ForcedSave
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect

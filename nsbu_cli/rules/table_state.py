@@ -1,12 +1,32 @@
-"""The stored record of saves that are due, and of what attacks and saves did to effects.
-
-It is kept so that a late change to a roll can take back everything that followed from the roll.
-"""
+"""The stored records of the table's game, scene and clocks, and of the consequences of rolls."""
 
 from typing import Any, NamedTuple
 
+from nsbu_cli.common.frozen_dict import FrozenDict
 from nsbu_cli.rules.sheets.attacks import ForcedSave
+from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent
+
+
+class TableGame(NamedTuple):
+    rules: str
+
+
+class Scene(NamedTuple):
+    title: str
+
+
+class Clocks(NamedTuple):
+    """The counters that belong to the table."""
+
+    counters: dict[str, CounterValue] = FrozenDict()
+    secret: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, dict[str, int]]:
+        return {
+            name: count.as_json() | ({"secret": True} if name in self.secret else {})
+            for name, count in self.counters.items()
+        }
 
 
 class EffectChange(NamedTuple):
@@ -41,6 +61,8 @@ class Consequence(NamedTuple):
 
 
 class Consequences(NamedTuple):
+    """Kept so that a late change to a roll can take back everything that followed from it."""
+
     rows: tuple[Consequence, ...] = ()
 
     @property
