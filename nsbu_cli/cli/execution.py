@@ -11,6 +11,7 @@ from nsbu_cli.cli.registry import command_for
 from nsbu_cli.cli.state import CliState
 from nsbu_cli.common.errors import Refusal, UsageError
 from nsbu_cli.common.requests import Request, request
+from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.table_folder import may_be_shared
 
 _SELF_PRINTING_COMMANDS = ("log", "recap")
@@ -56,8 +57,11 @@ def plan_requests(
     return run, steps
 
 
-def execute(requests: Sequence[Request], state: CliState) -> CommandRun:
+def execute(
+    requests: Sequence[Request], state: CliState, just_read: Roster | None = None
+) -> CommandRun:
     run, steps = plan_requests(requests, state)
+    run.session.just_read = just_read
     try:
         _execute_planned(run, steps)
     except (OSError, SystemExit):  # Rich answers a broken pipe by exiting.

@@ -42,7 +42,6 @@ class PendingChanges:
         self.is_call: bool | None = None
         self.filled_clock: str | None = None
         self.has_activated = False
-        self.checked_sheets: dict[str, Sheet] = {}  # Those whose dependent effects are up to date.
         self._character_files: dict[str, CharacterFile] = {}
         self._sheets: dict[str, Sheet] = {}
         self._rolls: dict[str, RollRecord] = {}

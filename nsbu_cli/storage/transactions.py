@@ -20,6 +20,7 @@ from nsbu_cli.storage.table_folder import RECORDS_FOLDER, is_sheet_file_name, pr
 LOCK_TIMEOUT_SECONDS = 10.0
 _MAX_SAVE_ATTEMPTS = 4
 ResultT = TypeVar("ResultT")
+Plan = Callable[[Roster], tuple[Sequence[LogEntry], ResultT]]
 
 
 class Table:
@@ -51,8 +52,11 @@ class Table:
                     return Roster(self.folder, recover(self._journal), self.log)
         return self.read_unlocked()
 
-    def transact(self, plan: Callable[[Roster], tuple[Sequence[LogEntry], ResultT]]) -> ResultT:
-        """Run `plan`, and save its entries as one commit. It runs again if a sheet is edited."""
+    def transact(self, plan: Plan[ResultT], just_read: Roster | None = None) -> ResultT:
+        """Run `plan`, and save its entries as one commit. It runs again if a sheet is edited.
+
+        `just_read` saves reading every sheet again, unless something has been logged since.
+        """
         try:
             if not self._records_folder.exists():
                 # A dry run, so that no folder is left behind unless there is something to save.
@@ -64,7 +68,8 @@ class Table:
                 prepare_for_git(self._records_folder)
                 for _ in range(_MAX_SAVE_ATTEMPTS - 1):
                     with suppress(ConcurrentModification):
-                        return self._plan_and_commit(plan)
+                        return self._plan_and_commit(plan, just_read)
+                    just_read = None
                 return self._plan_and_commit(plan)
         except ConcurrentModification as file:
             message = f"Another program keeps changing {file}. Nothing was saved; try again."
@@ -72,11 +77,11 @@ class Table:
         except OSError as error:
             raise _save_failed_error(error, self.folder) from None
 
-    def _plan_and_commit(
-        self, plan: Callable[[Roster], tuple[Sequence[LogEntry], ResultT]]
-    ) -> ResultT:
+    def _plan_and_commit(self, plan: Plan[ResultT], roster: Roster | None = None) -> ResultT:
         index = recover(self._journal)
-        entries, result = plan(Roster(self.folder, index, self.log))
+        if not (roster and roster.folder == self.folder and roster.log_index == index):
+            roster = Roster(self.folder, index, self.log)
+        entries, result = plan(roster)
         if entries:
             self._journal.commit(entries, index)
             self.saved_entry_ids += [entry.id for entry in entries]

@@ -1,6 +1,7 @@
 """Several requests that are saved as one commit."""
 
 import errno
+import re
 import shutil
 from contextlib import suppress
 from itertools import count
@@ -112,7 +113,9 @@ def test_dry_runs_chain_and_leave_their_roster_unchanged(pair):
     assert tokens(first) == observe(pair)[0] == {"Ann": 0, "Bob": 1}
     assert (tokens(roster)["Ann"], roster.active.name) == (1, "Cy")
     text = b"".join(roster.log.lines_from(0))
-    assert list(roster.log.lines_before(len(text))) == text.split(b"\n")[::-1]
+    found = [(offset, line) for offset, line in roster.log.lines_before(len(text)) if line]
+    assert [line for _, line in found] == text.splitlines()[::-1]
+    assert all(text.startswith(line, offset) for offset, line in found)
 
 
 @pytest.mark.parametrize("error", [Crash(), OSError(errno.ENOSPC, "No space left on device")])
@@ -188,3 +191,48 @@ def test_ending_a_session_in_a_batch_counts_the_pending_rolls(pair):
     assert str(together.as_json()).replace(pair.folder.name, "other") == str(
         apart.as_json()
     ).replace(pair.folder.name, "other")
+
+
+@pytest.mark.parametrize("change", ["nothing", "command", "edit by hand", "other table"])
+def test_a_roster_that_was_just_read_never_loses_a_change(pair, change):
+    session, folder = RequestSession(), pair.folder
+    if change == "other table":
+        folder = shutil.copytree(folder, folder.with_name("copy"))
+    session.just_read = Table(folder).read_unlocked()
+    if change == "command":
+        perform(award("bob", 4), pair.folder)
+    elif change == "edit by hand":
+        pair.hand_edit("ann.json", tokens=7)
+    result = perform(award("ann", 1), pair.folder, conversation=session)
+    assert result.character.path.parent == pair.folder
+    perform(award("bob", 1), pair.folder, conversation=session)
+    assert observe(pair)[0] == {
+        "Ann": 8 if change == "edit by hand" else 1,
+        "Bob": 6 if change == "command" else 2,
+    }
+
+
+@pytest.mark.parametrize("is_logged", [True, False])
+def test_a_roster_that_is_out_of_date_causes_no_refusal(pair, is_logged):
+    session = RequestSession()
+    session.just_read = Table(pair.folder).read_unlocked()
+    if is_logged:
+        perform(request("new_character", name="Cy"), pair.folder)
+    else:
+        (pair.folder / "cy.json").write_text('{"name": "Cy", "rules": "5e"}')
+        session.has_prompted, session.seen_contents = True, {"cy.json": pair.sheets()["cy.json"]}
+    assert perform(award("cy", 2), pair.folder, conversation=session).sheet.tokens == 2
+
+
+@pytest.mark.parametrize("containing", [(), (b"7",), (b"42", b"9"), (b"none",)])
+@pytest.mark.parametrize("ending", [b"", b"\n"])
+def test_reading_the_log_backwards_in_blocks(tmp_path, monkeypatch, containing, ending):
+    monkeypatch.setattr("nsbu_cli.storage.journal.log_file._READ_BLOCK_BYTES", 16)
+    text = b"\n".join(str(number).encode() * (number % 13) for number in range(100)) + ending
+    (tmp_path / "log").write_bytes(text)
+    expected = [
+        (found.start(), found[0])
+        for found in re.finditer(rb"(?m)^.*$", text)
+        if not containing or any(part in found[0] for part in containing)
+    ]
+    assert [*LogFile(tmp_path / "log").lines_before(len(text), *containing)] == expected[::-1]

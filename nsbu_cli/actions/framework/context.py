@@ -57,18 +57,16 @@ class RequestSession:
     """State that a front end keeps between requests, such as before and after a prompt."""
 
     def __init__(self, default_character: CharacterRef = None) -> None:
-        self.default_character = (
-            default_character  # Replaces the active character when a request names nobody.
-        )
+        # Replaces the active character when a request names nobody.
+        self.default_character = default_character
+        self.just_read: Roster | None = None  # For the first transaction, if it follows at once.
         self.warnings: list[Notice] = []
         self.seen_contents: dict[str, bytes | None] = {}
         self.has_prompted = False  # Whether the user was prompted since `seen_contents` was read.
         self.requests_run = 0  # How many requests of a refused batch have read their sheets.
         self.saved_entry_ids: list[str] = []
         self.has_activated = False  # Whether a request has set the active character.
-        self.idempotent_request: IdempotentRequest | None = (
-            None  # Set if the request may be a retry.
-        )
+        self.idempotent_request: IdempotentRequest | None = None  # Set if it may be a retry.
         self.player_policy = PlayerPolicy()
 
 
@@ -143,7 +141,8 @@ class Context:
             self._roster = roster
             return plan()
 
-        result = self.table.transact(with_roster)
+        just_read, self._session.just_read = self._session.just_read, None
+        result = self.table.transact(with_roster, None if self._session.has_prompted else just_read)
         self._session.saved_entry_ids += self.table.saved_entry_ids
         return result
 

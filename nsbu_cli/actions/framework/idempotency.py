@@ -39,7 +39,7 @@ class ReceiptIndex:
             self._offsets, self._end = {}, 0
         found: list[tuple[str, int]] = []
         offset = end + 1
-        for line in islice(log.lines_before(end), _MAX_ENTRIES_SEARCHED):
+        for _, line in islice(log.lines_before(end), _MAX_ENTRIES_SEARCHED):
             offset -= len(line) + 1
             if offset < self._end or len(found) == MAX_RECEIPTS:
                 break

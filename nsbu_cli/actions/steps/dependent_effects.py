@@ -15,18 +15,17 @@ from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.pending_changes import PendingChanges
 
 
-def update_dependent_effects(pending: PendingChanges) -> list[tuple[Sheet, Effect]]:
-    """Bring the pending sheets up to date. Return each effect that this ended, with its holder."""
+def update_dependent_effects(
+    pending: PendingChanges, only: CharacterFile | None = None
+) -> list[tuple[Sheet, Effect]]:
+    """Update every pending sheet, or `only` one. Return each effect that ended, with its holder."""
     ended, has_ended_a_spell = list[tuple[Sheet, Effect]](), pending.has_removals
-    for file in [pending.roster.character_files[name] for name in pending.sheets]:
+    files = pending.roster.character_files
+    for file in [only] if only else [files[name] for name in pending.sheets]:
         sheet = pending.sheet_of(file)
-        # Each save of a group comes here, and most of the sheets are as they were.
-        is_checked = pending.checked_sheets.get(file.file) is sheet
-        if updated := None if is_checked else with_own_dependencies(file, sheet):
+        if updated := with_own_dependencies(file, sheet):
             ended += [(sheet, each) for each in sheet.effects if each not in updated.effects]
             pending.set_sheet(file, updated)
-        else:
-            pending.checked_sheets[file.file] = sheet
         has_ended_a_spell |= bool(_spells_of(file.sheet) - _spells_of(updated or sheet))
     return [*ended, *end_unsustained_effects(pending)] if has_ended_a_spell else ended
 

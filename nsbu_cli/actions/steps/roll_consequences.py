@@ -137,9 +137,10 @@ def _apply(pending: PendingChanges, rows: _Rows, row: Consequence, hit: _Hit | N
         sheet = with_condition(sheet, _imposed_condition(pending, row, sheet))
     if sheet is not pending.sheet_of(file):
         pending.set_sheet(file, sheet)
-    update_dependent_effects(pending)
-    # Concentration may have ended in an earlier request, whose results were just withdrawn.
-    list(end_unsustained_effects(pending))
+    update_dependent_effects(pending, file)
+    if row.id in pending.roster.consequences:
+        # Concentration may have ended in an earlier request, whose results were just withdrawn.
+        list(end_unsustained_effects(pending))
     rows[row.id] = row._replace(changes=tuple(_changes_since(pending, before)))
     _apply_saves(pending, rows, row.id, _saves_required(row, hit, file, pending.sheet_of(file)))
 
@@ -201,6 +202,8 @@ def _imposed_condition(pending: PendingChanges, row: Consequence, sheet: Sheet) 
 
 def _changes_since(pending: PendingChanges, before: dict[str, Sheet]) -> Iterator[EffectChange]:
     for name, sheet in pending.sheets.items():
+        if sheet is before.get(name):
+            continue
         file = pending.roster.character_files[name]
         old = before.get(name, file.sheet).effects
         for effects, others, is_gained in ((old, sheet.effects, False), (sheet.effects, old, True)):

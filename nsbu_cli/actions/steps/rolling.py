@@ -154,9 +154,8 @@ def roll_outcomes(
 
 
 def _matched_sheet(ctx: Context, sheet: Sheet, declaration: Declaration) -> Sheet:
-    if not sheet.matches_heroes:  # Spares a plain roll from reading every hero's sheet.
-        return sheet
-    return with_matched_dice(sheet, declaration, (s.sheet for s in ctx.roster.present_heroes))
+    heroes = (file.sheet for file in ctx.roster.characters if file.is_present_hero)
+    return with_matched_dice(sheet, declaration, heroes)
 
 
 def _roll_check(

@@ -13,6 +13,7 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.text_formatting import escape_unprintable_lines
 from nsbu_cli.parser.outcomes import Outcome, Parsed
 from nsbu_cli.parser.requests import changes_nothing
+from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.table_folder import find_table_folder
 from nsbu_cli.storage.transactions import Table
 from nsbu_cli.views.roll_choices import Choice
@@ -23,12 +24,13 @@ def run_lines(lines: Iterable[str], state: CliState) -> None:
         outcome = None
         try:
             with os_errors_as_refusals():
-                outcome = parse_prompt_line(line, state)
+                roster = Table(find_table_folder(state.folder)).read_unlocked()
+                outcome = parse_prompt_line(line, state, roster)
                 if not isinstance(outcome, Parsed):
                     raise outcome.refusal()
                 if [request.action for request in outcome.requests] == ["quit"]:
                     return
-                _run_line(line, outcome, state)
+                _run_line(line, outcome, state, roster)
         except Refusal as refusal:
             _print_refusal(refusal, line, outcome, state)
         except KeyboardInterrupt:
@@ -45,28 +47,23 @@ def read_piped_lines() -> Iterator[str]:
         yield line.removeprefix("\ufeff").removesuffix("\n")
 
 
-def _run_line(line: str, parsed: Parsed, state: CliState) -> None:
-    requests, previous_choices, previous_suggestions = (
-        parsed.requests,
-        state.choices,
-        state.suggestions,
-    )
+def _run_line(line: str, parsed: Parsed, state: CliState, roster: Roster) -> None:
+    requests = parsed.requests
+    previous_choices, previous_suggestions = state.choices, state.suggestions
     if [request.action for request in requests] == ["help"]:
-        _print_help(requests[0].values.get("topic"), state)
+        _print_help(requests[0].values.get("topic"), state, roster)
         return
     if requests[0].action != "explain":
         state.choices, state.suggestions = [], ()
     try:
-        saved = execute(requests, state).session.saved_entry_ids
+        saved = execute(requests, state, roster).session.saved_entry_ids
     except Refusal:
         state.choices = previous_choices  # A typing mistake leaves the choices open.
         raise
     if not all(map(changes_nothing, requests)):
         kept = [request for request in requests if request.action not in ("undo", "redo")]
-        state.last_requests, state.last_entry_id = (
-            kept or state.last_requests,
-            "".join(saved[-1:]),
-        )
+        state.last_requests = kept or state.last_requests
+        state.last_entry_id = saved[-1] if saved else ""
     if not previous_suggestions and line.strip().isdecimal():
         _relist_pending_saves(previous_choices, int(line) - 1, state)
 
@@ -102,14 +99,10 @@ def _print_refusal(refusal: Refusal, line: str, outcome: Outcome | None, state: 
         print_stderr(f" {number}  {suggestion}")
 
 
-def _print_help(topic: str | None, state: CliState) -> None:
+def _print_help(topic: str | None, state: CliState, roster: Roster) -> None:
     from nsbu_cli.cli.prompt.help import format_command_help, format_help_overview
 
-    text = (
-        format_command_help(topic)
-        if topic
-        else format_help_overview(Table(find_table_folder(state.folder)).read_unlocked())
-    )
+    text = format_command_help(topic) if topic else format_help_overview(roster)
     if state.as_json:
         print_json({"help": text})
     else:

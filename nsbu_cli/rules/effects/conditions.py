@@ -1,6 +1,7 @@
 """Passive effects, such as conditions, and how they change attacks and damage."""
 
 import math
+from functools import lru_cache
 
 from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.name_matching import slug
@@ -58,7 +59,12 @@ def is_unconscious(sheet: Sheet) -> bool:
 
 def catalogue_condition(sheet: Sheet, name: str) -> Effect:
     """The catalogue's effect with this name, or else a condition that is only a name."""
-    entries = load_catalogue(sheet.ruleset.catalogue).entries
+    return _parse_condition(sheet.ruleset.catalogue, name)
+
+
+@lru_cache(maxsize=64)
+def _parse_condition(catalogue: str | None, name: str) -> Effect:
+    entries = load_catalogue(catalogue).entries
     entry = next((entry for key, entry in entries.items() if slug(key) == slug(name)), None)
     return parse_effect(entry.values if entry else {"name": name, "kind": "condition"})
 

@@ -170,9 +170,9 @@ class Sheet(BaseModel):
     @property
     def differing_house_rules(self) -> dict[str, HouseRuleValue]:
         game = GAMES[self.rules]
-        return {
-            key: value for key, value in self.house_rules.items() if value != getattr(game, key)
-        }
+        return FrozenDict(
+            {key: value for key, value in self.house_rules.items() if value != getattr(game, key)}
+        )
 
     @property
     def die_descriptions(self) -> dict[str, str]:
@@ -334,13 +334,13 @@ class Sheet(BaseModel):
 
     @cached_property
     def _game_values(self) -> tuple[object, ...]:
-        values: list[object] = [
-            [self.rules, self.all_dice, self.checks, self.mastery, self.differing_house_rules],
-            {check: bonus for check, bonus in self.all_bonuses.items() if bonus},
-            [self.tokens, self.stress, self.injury, self.out, self.sessions_played],
-            [[purchase.name, purchase.kind, purchase.cost] for purchase in self.purchases],
-        ]
-        return tuple(map(deep_freeze, [*values, self.held.tokens] if self.held.tokens else values))
+        values = (
+            (self.rules, self.all_dice, self.checks, self.mastery, self.differing_house_rules),
+            FrozenDict({check: bonus for check, bonus in self.all_bonuses.items() if bonus}),
+            (self.tokens, self.stress, self.injury, self.out, self.sessions_played),
+            self.purchases,
+        )
+        return (*values, self.held.tokens) if self.held.tokens else values
 
 
 _FIELDS = frozenset(Sheet.model_fields)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from nsbu_cli.storage.journal.log_entry import LogEntry, decode_entry
@@ -56,8 +56,24 @@ class LogFile:
                 if end is not None and offset >= end:
                     return
 
-    def lines_before(self, offset: int) -> Iterator[bytes]:
-        """Newest first, without line ends, reading no more of the file than is asked for."""
+    def lines_before(self, end: int, *containing: bytes) -> Iterator[tuple[int, bytes]]:
+        """Yield lines with their offsets, newest first, and without line ends.
+
+        If any `containing` are given, lines with none of them are skipped.
+        """
+
+        def is_wanted(text: bytes) -> bool:
+            return not containing or any(part in text for part in containing)
+
+        for start, block in self._blocks_before(end):
+            offset = start + len(block) + 1
+            for line in reversed(block.split(b"\n")) if is_wanted(block) else ():
+                offset -= len(line) + 1
+                if is_wanted(line):
+                    yield offset, line
+
+    def _blocks_before(self, offset: int) -> Iterator[tuple[int, bytes]]:
+        """Yield blocks of whole lines with their offsets, reading only as many as are asked for."""
         if not offset:
             return
         with self.path.open("rb") as file:
@@ -67,18 +83,18 @@ class LogFile:
                 length = min(offset, max(_READ_BLOCK_BYTES, len(unfinished)))
                 offset -= length
                 file.seek(offset)
-                unfinished, *lines = (file.read(length) + unfinished).split(b"\n")
-                yield from reversed(lines)
-            yield unfinished
+                unfinished, line_end, block = (file.read(length) + unfinished).partition(b"\n")
+                if line_end:
+                    yield offset + len(unfinished) + 1, block
+            yield 0, unfinished
 
     def repair_last_line(self) -> bool:
         """Complete or remove an unterminated last line. Return whether there was one."""
-        size = self.size()
-        tail = next(self.lines_before(size), b"")
+        start, tail = next(self.lines_before(self.size()), (0, b""))
         if decode_entry(tail):
             self.append(b"\n")
         else:
-            self.truncate(size - len(tail))
+            self.truncate(start)
         return bool(tail)
 
 
@@ -106,12 +122,9 @@ class PendingLog(LogFile):
         pending = list(takewhile(lambda item: item[0] >= offset, self._pending()))
         yield from (line for start, line in reversed(pending) if start < end)
 
-    def lines_before(self, offset: int) -> Iterator[bytes]:
-        has_pending = offset > self._saved_size
-        if has_pending:
-            yield b""  # What follows the last line end, as in a file.
-            yield from (line[:-1] for start, line in self._pending() if start < offset)
-        yield from islice(super().lines_before(min(offset, self._saved_size)), has_pending, None)
+    def _blocks_before(self, offset: int) -> Iterator[tuple[int, bytes]]:
+        yield from ((start, line[:-1]) for start, line in self._pending() if start < offset)
+        yield from super()._blocks_before(min(offset, self._saved_size))
 
     def _pending(self) -> Iterator[tuple[int, bytes]]:
         """The unsaved lines with their offsets, newest first."""

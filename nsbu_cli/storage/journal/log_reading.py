@@ -105,11 +105,8 @@ def events_before(
 ) -> Generator[tuple[int, LogEvent], None, None]:
     """Newest first, each with its offset. Lines with none of `containing` are skipped unread."""
     undone: dict[str, bool] = {}
-    offset = end + 1
-    for line in log.lines_before(end):
-        offset -= len(line) + 1
-        is_wanted = not containing or any(part in line for part in containing)
-        if is_wanted and (entry := decode_entry(line, with_files=False)):
+    for offset, line in log.lines_before(end, *containing):
+        if entry := decode_entry(line, with_files=False):
             if entry.target:
                 undone.setdefault(entry.target, entry.command == LoggedCommand.UNDO)
             yield offset, LogEvent(entry, undone.pop(entry.id, False))
