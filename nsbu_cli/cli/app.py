@@ -52,12 +52,12 @@ class _RootGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         """Also accept a prompt line that starts with a verb, such as: nsbu give vic 2 tokens."""
-        if (
-            args[0] not in COMMANDS
-            and not ctx.resilient_parsing
-            and stem(args[0]) in grammar_words()
-        ):
-            return args[0], typer_command(PROMPT_LINE_COMMAND), args
+        name, *rest = args
+        if not ctx.resilient_parsing:
+            if command := COMMANDS.get(name):
+                return name, typer_command(command, _options_used(command, rest)), rest
+            if stem(name) in grammar_words():
+                return name, typer_command(PROMPT_LINE_COMMAND), args
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
@@ -154,15 +154,27 @@ def root_command() -> TyperGroup:
     return root
 
 
+def _options_used(command: Command, args: list[str]) -> frozenset[str] | None:
+    """The options among the arguments. None if help or an error message will need them all."""
+    long_names = {flag: name for name, flag in SHORT_FLAGS.items()}
+    flags = (word.partition("=")[0] for word in args if word.startswith("-"))
+    names = frozenset(long_names.get(flag, flag.removeprefix("--")) for flag in flags)
+    return names if names <= command.options.keys() else None
+
+
 @cache
-def typer_command(command: Command) -> TyperCommand:
-    """Build a Typer command, by generating a function signature from the command's options."""
+def typer_command(command: Command, only: frozenset[str] | None = None) -> TyperCommand:
+    """Build a Typer command, by generating a function signature from the command's options.
+
+    Typer makes a validator for each option, so a command starts sooner with `only` those in use.
+    """
 
     def callback(ctx: typer.Context, **values: Any) -> None:
         _run_command(command, ctx, **values)
 
     parameters = [_keyword_parameter("ctx", typer.Context), _build_words_argument(command)]
-    parameters += map(_build_typer_option, command.options.values())
+    options = (each for name, each in command.options.items() if only is None or name in only)
+    parameters += map(_build_typer_option, options)
     callback.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     callback.__annotations__ = {each.name: each.annotation for each in parameters}
     single = typer.Typer(add_completion=False, rich_markup_mode=None)

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
-
-from pydantic import PlainValidator
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
@@ -14,7 +12,6 @@ from nsbu_cli.common.limits import IntRange
 from nsbu_cli.common.name_matching import (
     Spellings,
     identity_spellings,
-    parse_name,
     parse_slug,
     slug,
     unknown_name_error,
@@ -22,7 +19,6 @@ from nsbu_cli.common.name_matching import (
 from nsbu_cli.common.text_formatting import quoted, validate_text
 from nsbu_cli.common.value_parsing import (
     is_blank_or_none,
-    parse_bool,
     parse_int_in_range,
     try_parse_int,
 )
@@ -142,9 +138,6 @@ def parse_tokens(value: object) -> int:
     return parse_int_in_range(value, limits.TOKENS)
 
 
-NameField = Annotated[str, PlainValidator(parse_name)]
-BoolField = Annotated[bool, PlainValidator(lambda value: parse_bool(value))]
-TokensField = Annotated[int, PlainValidator(parse_tokens)]
 parse_purchase_kind = exact_name_parser(identity_spellings(PURCHASE_KINDS), "kind of purchase")
 
 

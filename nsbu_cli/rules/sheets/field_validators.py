@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from pydantic import ValidationError, ValidationInfo
 
@@ -34,8 +35,6 @@ from nsbu_cli.rules.sheets.attacks import (
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check
 from nsbu_cli.rules.sheets.damage_notation import parse_defence
 from nsbu_cli.rules.sheets.effects import Effect, parse_effects
-from nsbu_cli.rules.sheets.field_types import CounterValue, parse_counters
-from nsbu_cli.rules.sheets.hit_point_state import HpLog, parse_hp_log
 from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.secret_earnings import SecretEarnings, parse_secret_earnings
 
@@ -44,7 +43,7 @@ _parse_house_rule_name = field_types.exact_name_parser(
 )
 
 
-def validate_rules(value: object, _: ValidationInfo) -> str:
+def validate_rules(value: object) -> str:
     return field_types.exact_name_parser(identity_spellings(GAMES), "game")(value)
 
 
@@ -63,8 +62,7 @@ def validate_dice(value: object, info: ValidationInfo) -> dict[str, int]:
 def validate_checks(value: object, info: ValidationInfo) -> dict[str, str]:
     if value == {}:
         return FrozenDict()
-    game = _game(info)
-    taken = dict(check_spellings(game, dice_by_check(game, info.data.get("skills"), {})))
+    taken = dict(_check_spellings(info))  # The game's own, since `checks` is not set yet.
     parse_die = field_types.exact_name_parser(_die_spellings(info), "die")
 
     def parse_new_name(typed: object) -> str:
@@ -104,12 +102,12 @@ def validate_attacks(value: object, info: ValidationInfo) -> dict[str, Attack]:
 
 def validate_multiattack(value: object, info: ValidationInfo) -> tuple[str, ...]:
     """Drop names that are no longer attack rolls on the sheet."""
-    attacks = info.data.get("attacks", {})
+    attacks = _defining_fields(info).get("attacks", {})
     names = map(parse_slug, _require_list(value, limits.MULTIATTACK))
     return tuple(name for name in names if name in attacks and not attacks[name].save)
 
 
-def validate_traits(value: object, _: ValidationInfo) -> tuple[str, ...]:
+def validate_traits(value: object) -> tuple[str, ...]:
     return tuple(map(parse_name, _require_list(value, limits.EFFECTS)))
 
 
@@ -119,7 +117,7 @@ def validate_defence(value: object, info: ValidationInfo) -> tuple[str, ...]:
     return names
 
 
-def validate_ready_hero(value: object, _: ValidationInfo) -> str | None:
+def validate_ready_hero(value: object) -> str | None:
     return None if value is None else parse_name(value)
 
 
@@ -163,12 +161,12 @@ def validate_death_saves(value: object, info: ValidationInfo) -> DeathSaves:
     return saves if _is_at_zero_hp(info) else DeathSaves()
 
 
+def validate_flag(value: object) -> bool:
+    return parse_bool(value)
+
+
 def validate_stable(value: object, info: ValidationInfo) -> bool:
     return parse_bool(value) and _is_at_zero_hp(info)
-
-
-def validate_hp_log(value: object, _: ValidationInfo) -> HpLog | None:
-    return parse_hp_log(value)
 
 
 def validate_mastery(value: object, info: ValidationInfo) -> dict[str, int]:
@@ -194,16 +192,16 @@ def validate_injury(value: object, info: ValidationInfo) -> str | None:
     return field_types.exact_name_parser(identity_spellings(levels), "injury level")(value)
 
 
-def validate_house_rules(value: object, _: ValidationInfo) -> dict[str, HouseRuleValue]:
+def validate_house_rules(value: object) -> dict[str, HouseRuleValue]:
     return field_types.parse_mapping(value, _parse_house_rule_name, parse_house_rule)
 
 
-def validate_consequences(value: object, _: ValidationInfo) -> tuple[field_types.Consequence, ...]:
+def validate_consequences(value: object) -> tuple[field_types.Consequence, ...]:
     parsers: field_types.FieldParsers = {"text": validate_text, "permanent": parse_bool}
     return field_types.parse_records(value, field_types.Consequence, parsers)
 
 
-def validate_purchases(value: object, _: ValidationInfo) -> tuple[field_types.Purchase, ...]:
+def validate_purchases(value: object) -> tuple[field_types.Purchase, ...]:
     parsers: field_types.FieldParsers = {
         "name": parse_name,
         "kind": field_types.parse_purchase_kind,
@@ -212,27 +210,27 @@ def validate_purchases(value: object, _: ValidationInfo) -> tuple[field_types.Pu
     return field_types.parse_records(value, field_types.Purchase, parsers)
 
 
-def validate_sessions_played(value: object, _: ValidationInfo) -> int:
+def validate_sessions_played(value: object) -> int:
     return parse_int_in_range(value, limits.SESSIONS)
 
 
 def validate_effects(value: object, info: ValidationInfo) -> tuple[Effect, ...]:
     if value in ((), []):
         return ()
-    fighting = [*info.data.get("attacks", ()), DEATH_SAVE] if _game(info).has_hit_points else []
+    fighting = (
+        [*_defining_fields(info).get("attacks", ()), DEATH_SAVE]
+        if _game(info).has_hit_points
+        else []
+    )
     checks = [*_check_spellings(info), *identity_spellings(fighting)]
     return parse_effects(value, checks, _die_spellings(info))
-
-
-def validate_counters(value: object, _: ValidationInfo) -> dict[str, CounterValue]:
-    return parse_counters(value)
 
 
 def validate_held(value: object, info: ValidationInfo) -> SecretEarnings:
     return parse_secret_earnings(value, field_types.exact_name_parser(_die_spellings(info), "die"))
 
 
-def validate_last_rolled(value: object, _: ValidationInfo) -> datetime | None:
+def validate_last_rolled(value: object) -> datetime | None:
     """Return None for an invalid time, so that the sheet still opens."""
     with suppress(ValueError):
         time = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
@@ -240,7 +238,7 @@ def validate_last_rolled(value: object, _: ValidationInfo) -> datetime | None:
     return None
 
 
-def validate_open_roll(value: object, _: ValidationInfo) -> Roll | None:
+def validate_open_roll(value: object) -> Roll | None:
     """Return None for an invalid roll, so that the sheet still opens."""
     with suppress(ValidationError):
         return None if value is None else Roll.model_validate(value)
@@ -253,8 +251,13 @@ def _require_list(value: object, max_length: int) -> Sequence[object]:
     return value
 
 
+def _defining_fields(info: ValidationInfo) -> Mapping[str, Any]:
+    """The fields validated so far, or those of the sheet of which a few values are changing."""
+    return info.context or info.data
+
+
 def _game(info: ValidationInfo) -> Ruleset:
-    return GAMES[info.data.get("rules", DEFAULT_GAME.name)]
+    return GAMES[_defining_fields(info).get("rules", DEFAULT_GAME.name)]
 
 
 def _is_at_zero_hp(info: ValidationInfo) -> bool:
@@ -263,12 +266,14 @@ def _is_at_zero_hp(info: ValidationInfo) -> bool:
 
 
 def _check_spellings(info: ValidationInfo) -> Spellings:
-    die_by_check = dice_by_check(_game(info), info.data.get("skills"), info.data.get("checks", {}))
-    return check_spellings(_game(info), die_by_check)
+    game, fields = _game(info), _defining_fields(info)
+    return check_spellings(
+        game, dice_by_check(game, fields.get("skills"), fields.get("checks", {}))
+    )
 
 
 def _die_spellings(info: ValidationInfo) -> Spellings:
-    return check_spellings(_game(info), info.data.get("skills") or _game(info).dice)
+    return check_spellings(_game(info), _defining_fields(info).get("skills") or _game(info).dice)
 
 
 def _require_game_feature(allowed: bool, info: ValidationInfo, feature: str) -> None:

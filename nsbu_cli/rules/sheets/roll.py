@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+from pydantic import BaseModel, ConfigDict, PlainSerializer
 
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.validation_messages import require_fields
@@ -11,6 +11,7 @@ from nsbu_cli.rules.games.ruleset import LARGEST_DIE, Ruleset
 from nsbu_cli.rules.sheets.damage_notation import Defences
 from nsbu_cli.rules.sheets.effect_terms import AdvantageState, Attempt, EffectTerm, parse_term
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent
+from nsbu_cli.rules.sheets.parsed_by import ParsedBy
 from nsbu_cli.rules.sheets.roll_record import RollRecord, parse_roll_record
 
 
@@ -143,7 +144,7 @@ class Contest(NamedTuple):
 
 
 _StoredRollRecord = Annotated[
-    RollRecord, PlainValidator(parse_roll_record), PlainSerializer(RollRecord.as_json)
+    ParsedBy[RollRecord, parse_roll_record], PlainSerializer(RollRecord.as_json)
 ]
 
 

@@ -5,13 +5,13 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.frozen_dict import FrozenDict, deep_freeze
-from nsbu_cli.common.name_matching import Spellings
+from nsbu_cli.common.name_matching import Spellings, parse_name
 from nsbu_cli.common.validation_messages import describe_validation_error, require_fields
 from nsbu_cli.rules.games.definitions import DEFAULT_GAME, GAMES
 from nsbu_cli.rules.games.ruleset import LARGEST_DIE, SMALLEST_DIE, HouseRuleValue, Ruleset
@@ -29,15 +29,19 @@ from nsbu_cli.rules.sheets.attacks import (
 from nsbu_cli.rules.sheets.check_names import check_spellings, dice_by_check, find_check
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.field_types import CounterValue
-from nsbu_cli.rules.sheets.hit_point_state import DEATH_SAVE_LIMIT, HitPointState, HpLog
+from nsbu_cli.rules.sheets.hit_point_state import (
+    DEATH_SAVE_LIMIT,
+    HitPointState,
+    HpLog,
+    parse_hp_log,
+)
+from nsbu_cli.rules.sheets.parsed_by import ParsedBy
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.secret_earnings import NO_SECRET_EARNINGS, SecretEarnings
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Most sheets have neither, so their validators load these on demand.
     from nsbu_cli.rules.sheets.monster_features import MonsterFeatures
     from nsbu_cli.rules.sheets.spellcasting import Spellcasting
-else:  # Most sheets have neither, so their validators load these models on demand.
-    MonsterFeatures = Spellcasting = Any
 
 DEFAULT_NAME = "Hero"
 _LIST_FIELDS = ("multiattack", "traits", "resists", "immune", "vulnerable")
@@ -47,9 +51,6 @@ _DEFINING_FIELDS = frozenset(["rules", "skills", "checks", "bonuses", "attacks",
 _DEFINED_PROPERTIES = ("ruleset", "die_by_check", "spellings", "check_bonuses", "all_bonuses")
 # Fields that are validated together, since the validator of one reads another.
 _HP_FIELDS = ("counters", "death_saves", "stable")
-_RELATED_FIELDS = dict.fromkeys(_HP_FIELDS, _HP_FIELDS) | dict.fromkeys(
-    ["effects", "multiattack"], ("attacks",)
-)
 
 
 class Sheet(BaseModel):
@@ -57,64 +58,48 @@ class Sheet(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    format: Annotated[int, PlainValidator(field_types.parse_format_version)] = (
-        field_types.SHEET_FORMAT
-    )
-    name: field_types.NameField
-    rules: Annotated[str, PlainValidator(validators.validate_rules)] = DEFAULT_GAME.name
-    skills: Annotated[tuple[str, ...] | None, PlainValidator(validators.validate_skills)] = None
-    dice: Annotated[dict[str, int], PlainValidator(validators.validate_dice)] = FrozenDict()
-    checks: Annotated[dict[str, str], PlainValidator(validators.validate_checks)] = FrozenDict()
-    bonuses: Annotated[dict[str, int], PlainValidator(validators.validate_bonuses)] = FrozenDict()
-    attacks: Annotated[dict[str, Attack], PlainValidator(validators.validate_attacks)] = (
-        FrozenDict()
-    )
-    multiattack: Annotated[tuple[str, ...], PlainValidator(validators.validate_multiattack)] = ()
-    traits: Annotated[tuple[str, ...], PlainValidator(validators.validate_traits)] = ()
-    resists: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
-    immune: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
-    vulnerable: Annotated[tuple[str, ...], PlainValidator(validators.validate_defence)] = ()
-    hit_die: Annotated[int | None, PlainValidator(validators.validate_hit_die)] = None
-    training: Annotated[Proficiencies | None, PlainValidator(validators.validate_training)] = None
-    ready_hero: Annotated[str | None, PlainValidator(validators.validate_ready_hero)] = None
-    spellcasting: Annotated[
-        Spellcasting | None, BeforeValidator(validators.validate_spellcasting)
-    ] = None
-    features: Annotated[MonsterFeatures | None, BeforeValidator(validators.validate_features)] = (
-        None
-    )
-    tokens: field_types.TokensField = 0
-    mastery: Annotated[dict[str, int], PlainValidator(validators.validate_mastery)] = FrozenDict()
-    stress: Annotated[int, PlainValidator(validators.validate_stress)] = 0
-    injury: Annotated[str | None, PlainValidator(validators.validate_injury)] = None
-    out: field_types.BoolField = False
-    consequences: Annotated[
-        tuple[field_types.Consequence, ...], PlainValidator(validators.validate_consequences)
+    format: ParsedBy[int, field_types.parse_format_version] = field_types.SHEET_FORMAT
+    name: ParsedBy[str, parse_name]
+    rules: ParsedBy[str, validators.validate_rules] = DEFAULT_GAME.name
+    skills: ParsedBy[tuple[str, ...] | None, validators.validate_skills] = None
+    dice: ParsedBy[dict[str, int], validators.validate_dice] = FrozenDict()
+    checks: ParsedBy[dict[str, str], validators.validate_checks] = FrozenDict()
+    bonuses: ParsedBy[dict[str, int], validators.validate_bonuses] = FrozenDict()
+    attacks: ParsedBy[dict[str, Attack], validators.validate_attacks] = FrozenDict()
+    multiattack: ParsedBy[tuple[str, ...], validators.validate_multiattack] = ()
+    traits: ParsedBy[tuple[str, ...], validators.validate_traits] = ()
+    resists: ParsedBy[tuple[str, ...], validators.validate_defence] = ()
+    immune: ParsedBy[tuple[str, ...], validators.validate_defence] = ()
+    vulnerable: ParsedBy[tuple[str, ...], validators.validate_defence] = ()
+    hit_die: ParsedBy[int | None, validators.validate_hit_die] = None
+    training: ParsedBy[Proficiencies | None, validators.validate_training] = None
+    ready_hero: ParsedBy[str | None, validators.validate_ready_hero] = None
+    spellcasting: ParsedBy["Spellcasting | None", validators.validate_spellcasting] = None
+    features: ParsedBy["MonsterFeatures | None", validators.validate_features] = None
+    tokens: ParsedBy[int, field_types.parse_tokens] = 0
+    mastery: ParsedBy[dict[str, int], validators.validate_mastery] = FrozenDict()
+    stress: ParsedBy[int, validators.validate_stress] = 0
+    injury: ParsedBy[str | None, validators.validate_injury] = None
+    out: ParsedBy[bool, validators.validate_flag] = False
+    consequences: ParsedBy[
+        tuple[field_types.Consequence, ...], validators.validate_consequences
     ] = ()
-    purchases: Annotated[
-        tuple[field_types.Purchase, ...], PlainValidator(validators.validate_purchases)
-    ] = ()
-    house_rules: Annotated[
-        dict[str, HouseRuleValue], PlainValidator(validators.validate_house_rules)
-    ] = FrozenDict()
-    sessions_played: Annotated[int, PlainValidator(validators.validate_sessions_played)] = 0
-    effects: Annotated[tuple[Effect, ...], PlainValidator(validators.validate_effects)] = ()
-    counters: Annotated[dict[str, CounterValue], PlainValidator(validators.validate_counters)] = (
-        FrozenDict()
-    )
-    death_saves: Annotated[DeathSaves, PlainValidator(validators.validate_death_saves)] = (
-        DeathSaves()
-    )
-    stable: Annotated[bool, PlainValidator(validators.validate_stable)] = False
-    catchphrase: Annotated[str | None, PlainValidator(field_types.parse_catchphrase)] = None
-    villain: field_types.BoolField = False
-    away: field_types.BoolField = False
-    matches_heroes: field_types.BoolField = False  # Whether it rolls their dice against them.
-    met: field_types.BoolField = False  # Whether the players have seen this villain act or suffer.
-    held: Annotated[SecretEarnings, PlainValidator(validators.validate_held)] = NO_SECRET_EARNINGS
-    last_rolled: Annotated[datetime | None, PlainValidator(validators.validate_last_rolled)] = None
-    hp_log: Annotated[HpLog | None, PlainValidator(validators.validate_hp_log)] = None
-    open_roll: Annotated[Roll | None, PlainValidator(validators.validate_open_roll)] = None
+    purchases: ParsedBy[tuple[field_types.Purchase, ...], validators.validate_purchases] = ()
+    house_rules: ParsedBy[dict[str, HouseRuleValue], validators.validate_house_rules] = FrozenDict()
+    sessions_played: ParsedBy[int, validators.validate_sessions_played] = 0
+    effects: ParsedBy[tuple[Effect, ...], validators.validate_effects] = ()
+    counters: ParsedBy[dict[str, CounterValue], field_types.parse_counters] = FrozenDict()
+    death_saves: ParsedBy[DeathSaves, validators.validate_death_saves] = DeathSaves()
+    stable: ParsedBy[bool, validators.validate_stable] = False
+    catchphrase: ParsedBy[str | None, field_types.parse_catchphrase] = None
+    villain: ParsedBy[bool, validators.validate_flag] = False
+    away: ParsedBy[bool, validators.validate_flag] = False
+    matches_heroes: ParsedBy[bool, validators.validate_flag] = False  # Rolls their dice.
+    met: ParsedBy[bool, validators.validate_flag] = False  # Seen by the players.
+    held: ParsedBy[SecretEarnings, validators.validate_held] = NO_SECRET_EARNINGS
+    last_rolled: ParsedBy[datetime | None, validators.validate_last_rolled] = None
+    hp_log: ParsedBy[HpLog | None, parse_hp_log] = None
+    open_roll: ParsedBy[Roll | None, validators.validate_open_roll] = None
     # These two are not keys in the sheet's JSON.
     own: Any = FrozenDict()  # The user's custom keys.
     renamed: Any = FrozenDict()  # Old name to new, for custom keys that clashed with built-in ones.
@@ -296,14 +281,15 @@ class Sheet(BaseModel):
     def _with_validated(self, values: dict[str, object]) -> "Sheet":
         """Return a copy with these values, validating only the fields that they can affect."""
         values = {key: value for key, value in values.items() if value is not getattr(self, key)}
+        if not values:
+            return self
         if not _DEFINING_FIELDS.isdisjoint(values):
             return _validated({key: getattr(self, key) for key in _FIELDS} | values)
-        related = [other for key in values for other in _RELATED_FIELDS.get(key, ())]
-        needed = {
-            key: getattr(self, key) for key in ("name", "rules", "skills", "checks", *related)
-        }
-        checked = _validated(needed | values)  # Pydantic does not validate the omitted fields.
-        sheet = self.model_copy(update={key: getattr(checked, key) for key in (*related, *values)})
+        if not values.keys().isdisjoint(_HP_FIELDS):
+            values = {key: getattr(self, key) for key in _HP_FIELDS} | values
+        # Pydantic does not validate the omitted fields.
+        checked = _validated({"name": self.name} | values, original=self)
+        sheet = self.model_copy(update={key: getattr(checked, key) for key in values})
         for stale in vars(sheet).keys() - _FIELDS - set(_DEFINED_PROPERTIES):
             del vars(sheet)[stale]
         return sheet
@@ -355,9 +341,10 @@ def make_sheet(values: Mapping[str, Any]) -> Sheet:
     )
 
 
-def _validated(values: object) -> Sheet:
+def _validated(values: object, original: Sheet | None = None) -> Sheet:
+    """Validate values. The defining fields of `original`, if given, stand in for theirs."""
     try:
-        return Sheet.model_validate(values)
+        return Sheet.model_validate(values, context=original and vars(original))
     except ValidationError as error:
         raise Refusal(describe_validation_error(error)) from None
 
