@@ -163,6 +163,8 @@ def _roll_setups(dry_run: DryRunResult) -> list[CheckSetup]:
     result, roster, entry, _ = dry_run
     if getattr(result, "has_check", False):
         return [each.setup for each in result.forecasts]
+    if setups := getattr(result, "setups", ()):
+        return [*setups]
     if not entry or entry.command not in ROLL_OPENING_COMMANDS - {LoggedCommand.REVEAL}:
         return []
     if isinstance(result, RollResult):

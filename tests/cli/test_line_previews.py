@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from prompt_toolkit.document import Document
 
 from nsbu_cli.actions.framework.action_registry import action_named, all_actions
-from nsbu_cli.cli.prompt import status_bar
+from nsbu_cli.actions.framework.dispatch import dry_run
+from nsbu_cli.cli.prompt import preview, status_bar
 from nsbu_cli.cli.prompt.line_editor import _PromptLexer
 from nsbu_cli.cli.prompt.status_bar import StatusBar, StatusBarContent, build_bar_content
 from nsbu_cli.cli.state import CliState
@@ -72,6 +73,40 @@ def table(nsbu):
 def test_a_preview_describes_the_line(table, line, heard):
     assert table.play(f"explain {line}") == [{"heard": heard}]
     assert table.json(["explain", line]) == {"heard": heard}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "wyn casts fireball on goblins and pip",
+        "wyn casts hold person on pip",
+        "wyn casts fireball on goblins and pip secretly",
+        "dragon fire breath on heroes",
+        "heroes dex save 14 damage 3d6",
+        "heroes stealth 12 adv +d4",
+        "goblins attack pip",
+        "all perception 13",
+        "all death save",
+    ],
+)
+def test_a_groups_preview_needs_no_rolls_and_matches_a_full_dry_run(nsbu, monkeypatch, line):
+    nsbu.do(
+        "new-character Wyn --like wizard; new-character Pip --like rogue; villain goblin --count 3;"
+        "villain Dragon --like red-dragon-wyrmling; gain restrained -c goblin-1;"
+        "gain bless -c pip; ask perception 13 --who wyn"
+    )
+    with monkeypatch.context() as patch:
+        patch.delattr("nsbu_cli.actions.steps.rolling.roll_check")
+        [short] = nsbu.play(f"explain {line}")
+    monkeypatch.setattr(preview, "dry_run", lambda *arguments: dry_run(*arguments[:-1]))
+    assert nsbu.play(f"explain {line}") == [short]
+    assert ("heard" in short) == ("death" not in line)
+
+
+def test_a_groups_preview_checks_real_faces(nsbu):
+    nsbu.do("new-character Wyn --like wizard; villain goblin --count 2")
+    [refused] = nsbu.play("explain wyn casts fireball on goblins --faces 3,4,5")
+    assert "Too many faces" in refused["error"]
 
 
 def test_a_preview_says_whose_turn_ends_a_condition(table):

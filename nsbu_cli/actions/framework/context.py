@@ -75,6 +75,7 @@ class Context:
 
     pending: PendingChanges  # The changes to save. Set by `run_and_save`.
     is_dry_run = False  # If true, handlers may skip work that cannot raise a `Refusal`.
+    is_preview = False  # If true, this is a dry run whose resulting table is not needed either.
     is_simulated = False  # If true, handlers may skip work that is only shown.
     entry_group: str | None = None  # The id shared by the log entries of this request's batch.
 
@@ -188,7 +189,7 @@ class Context:
             for n in ([t] if roster.find_exact(t) else split_on_commas(t))
         ]
         files = {file: None for name in names for file in self._expand_group_name(name)}
-        if not roster.playable:
+        if all(file.problem for file in roster.characters):
             raise roster.empty_table_error()
         if not files:
             message = f"Nobody at the table is among {quoted(', '.join(names))}."

@@ -163,11 +163,13 @@ def dry_run(
     conversation: RequestSession | None = None,
     can_ask: bool = True,
     roster: Roster | None = None,
+    is_preview: bool = False,
 ) -> DryRunResult:
     """Run a request in memory with placeholder dice, and save nothing.
 
     With `can_ask`, values that the user would be prompted for are filled with placeholders. A
-    `roster` is used in place of the table on disk, and is left unchanged.
+    `roster` is used in place of the table on disk, and is left unchanged. A preview may stop
+    before the dice are rolled, so its `roster_after` is not to be used.
     """
     parameters = action_named(request.action).parameters
     for parameter in parameters.values():
@@ -190,14 +192,14 @@ def dry_run(
         PlaceholderDice(extend_lists=can_ask),
     )
     ctx = _InMemoryContext(folder, request, RequestSession(default_character), roster)
-    ctx.is_dry_run = True
+    ctx.is_dry_run, ctx.is_preview = True, is_preview
     try:
         with use_placeholder_dice(dice):
             result = perform_in(ctx, request)
     except Refusal as refusal:
         if can_ask and refusal.code is ErrorCode.NEEDS_CONSEQUENCE:
             answered = request.giving(consequence="to be asked")
-            return dry_run(answered, folder, conversation, can_ask=False, roster=roster)
+            return dry_run(answered, folder, conversation, False, roster, is_preview)
         raise
     dry_run_result = DryRunResult(
         result, ctx.initial_roster, next(iter(ctx.entries), None), dice.count > 0

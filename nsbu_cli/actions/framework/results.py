@@ -11,6 +11,7 @@ from nsbu_cli.rules.called_rolls import CallRowState
 from nsbu_cli.rules.checks.boost_prices import Payer
 from nsbu_cli.rules.checks.contests import PassiveCheck
 from nsbu_cli.rules.checks.resolver import Outcome
+from nsbu_cli.rules.checks.setup import CheckSetup
 from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
 from nsbu_cli.rules.sheets.attacks import ForcedSave
 from nsbu_cli.rules.sheets.differences import Difference
@@ -198,6 +199,7 @@ class GroupRoll(NamedTuple):
     rolls: tuple[RollResult, ...]
     advice: tuple[Notice, ...] = ()
     warnings: Warnings = ()
+    setups: tuple[CheckSetup, ...] = ()  # In a preview, these take the place of the rolls.
 
     @property
     def passed(self) -> int:

@@ -10,7 +10,6 @@ from nsbu_cli.actions.framework.results import (
     JsonObject,
     RollResult,
     Warnings,
-    sort_highest_first,
 )
 from nsbu_cli.actions.framework.shared_parameters import (
     CharacterParam,
@@ -29,17 +28,17 @@ from nsbu_cli.actions.steps.opponents import (
     passive_scores,
     resolve_check,
 )
-from nsbu_cli.actions.steps.recording_rolls import record_roll, record_rolls
+from nsbu_cli.actions.steps.recording_rolls import record_roll
 from nsbu_cli.actions.steps.rolling import (
     declaration_from_options,
+    declare_for_able_rollers,
     find_matching_call,
     mark_real_dice,
     prepare_rollers,
     require_one_chain,
     roll_contest,
-    roll_each,
+    roll_group,
     roll_one,
-    roll_outcomes,
 )
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.parameters import Option
@@ -142,11 +141,11 @@ def roll(
 
             return roll_multiattack(ctx, file, opponents, declaration, source, random_faces)
         saves = declare_saves(ctx, file, check, declaration, opponents, random_faces)
-        rolls = record_rolls(ctx, roll_outcomes(ctx, saves, source, random_faces)).values()
+        group = roll_group(ctx, saves, source, random_faces)
     name = next(iter(possible_checks(check, file.sheet.spellings)), "")
     attack = file.sheet.attacks.get(name)
     advice = attack.gm_reminders(file.sheet.ruleset.check_label(name)) if attack else []
-    return GroupRoll(sort_highest_first(rolls), tuple(map(Notice, advice)))
+    return group._replace(advice=tuple(map(Notice, advice)))
 
 
 def _spend_uses(
@@ -220,14 +219,11 @@ def roll_all(
     declaration = declare_for_group(ctx, files, check, declaration, opponents)
     able = [file for file in files if file.sheet.can_act]
     _spend_uses(ctx, able, declaration.check, options, secret=secret, anyway=anyway)
-    passives = passive_scores(opponents)
-    rolls = [
-        roll._replace(passives=passives)
-        for roll in roll_each(ctx, files, declaration, random_faces).values()
-    ]
+    passives, rollers = passive_scores(opponents), declare_for_able_rollers(ctx, files, declaration)
+    group = roll_group(ctx, rollers, random_faces, random_faces)
     if not (allow_fatal or declaration.has_dice):
         ctx.forbid_fatal()
-    return GroupRoll(sort_highest_first(rolls))
+    return group._replace(rolls=tuple(roll._replace(passives=passives) for roll in group.rolls))
 
 
 @action(saves=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import Changes, GroupRoll, RollResult, sort_highest_first
+from nsbu_cli.actions.framework.results import Changes, GroupRoll, RollResult
 from nsbu_cli.actions.steps.dependent_effects import end_unsustained_effects
 from nsbu_cli.actions.steps.effect_durations import with_expiry_round
 from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
@@ -12,7 +12,7 @@ from nsbu_cli.actions.steps.forced_saves import declare_saves
 from nsbu_cli.actions.steps.multiattack import as_closed_roll
 from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
 from nsbu_cli.actions.steps.recording_rolls import record_rolls
-from nsbu_cli.actions.steps.rolling import roll_outcomes
+from nsbu_cli.actions.steps.rolling import roll_group, roll_outcomes
 from nsbu_cli.common.errors import Notice
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.book.spells import Spell, find_spell
@@ -107,8 +107,7 @@ def roll_saves(
         save=_attack_of(ctx.pending.sheet_of(caster), spell).save,
         needs_concentration=spell.concentration,
     )
-    rolls = record_rolls(ctx, roll_outcomes(ctx, saves, *sources))
-    return GroupRoll(sort_highest_first(rolls.values()))
+    return roll_group(ctx, saves, *sources)
 
 
 def roll_attacks(

@@ -1,11 +1,11 @@
 """Rolls declared checks: alone, in a group, in a contest, or in answer to a call."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from nsbu_cli.actions.framework.context import HEROES, Context
-from nsbu_cli.actions.framework.results import RollResult
+from nsbu_cli.actions.framework.results import GroupRoll, RollResult, sort_highest_first
 from nsbu_cli.actions.steps.recording_rolls import record_roll_sides, record_rolls
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageError
 from nsbu_cli.common.name_matching import match_names
@@ -17,6 +17,7 @@ from nsbu_cli.rules.checks.contests import check_forced_on_foe, open_contest, wi
 from nsbu_cli.rules.checks.damage import throw_damage
 from nsbu_cli.rules.checks.resolver import Outcome, roll_check, throw_check
 from nsbu_cli.rules.checks.roll_options import RollOptions, build_declaration
+from nsbu_cli.rules.checks.setup import set_up_check
 from nsbu_cli.rules.checks.stress_and_injuries import failed_death_saves_error, require_can_act
 from nsbu_cli.rules.effects.applying_to_rolls import (
     apply_effect_declarations,
@@ -118,32 +119,30 @@ def declare_for_able_rollers(
     return {file: with_held_effects_only(declaration, file, able) for file in able}
 
 
+def roll_group(
+    ctx: Context,
+    rollers: Mapping[CharacterFile, Declaration],
+    faces: FaceSource,
+    random_faces: FaceSource,
+) -> GroupRoll:
+    """Roll and record the checks that end a request. A preview only sets them up."""
+    if ctx.is_preview and faces is random_faces:  # Real faces are checked by using them.
+        checks = _final_declarations(ctx, rollers, random_faces)
+        return GroupRoll((), setups=tuple(set_up_check(s, terms) for _, s, terms, _ in checks))
+    rolls = record_rolls(ctx, roll_outcomes(ctx, rollers, faces, random_faces))
+    return GroupRoll(sort_highest_first(rolls.values()))
+
+
 def roll_outcomes(
     ctx: Context,
     rollers: Mapping[CharacterFile, Declaration],
     faces: FaceSource,
     random_faces: FaceSource,
 ) -> dict[CharacterFile, Outcome]:
-    """Roll each character's check, applying the terms of any call that it answers."""
+    """Roll each character's check, and judge any called contest that it completes."""
     outcomes: dict[CharacterFile, Outcome] = {}
-    calls, sheets = ctx.pending.calls, prepare_rollers(ctx, list(rollers))
-    is_hidden = _involves_hidden_villain(ctx, rollers)
-    for sheet, (file, declaration) in zip(sheets, rollers.items(), strict=True):
-        declaration = declaration._replace(secret=declaration.secret or is_hidden)
-        row = None if declaration.takes_no_dc else find_matching_call(ctx, file, declaration)
-        if row and ctx.is_player:  # An effect may take half for them.
-            invoked = [find_effect(sheet, name, declaration.check) for name in declaration.effects]
-            declaration = apply_effect_declarations(declaration, invoked)
-        declaration = (
-            apply_call_terms(row, declaration, by_player=ctx.is_player) if row else declaration
-        )
-        if declaration.target and (target := ctx.roster.by_id.get(declaration.target.who)):
-            declaration = with_target_effects(declaration, sheet, ctx.pending.sheet_of(target))
-        if sheet.ruleset.has_hit_points and not declaration.takes_no_dc:
-            declaration = _with_due_save(ctx, file, declaration, random_faces)
-        _check_zero_hit_points(ctx, sheet.as_visible_to_roll(declaration), declaration.check)
-        if ctx.is_player and declaration.check == DEATH_SAVE and not row:
-            _require_death_save_due(ctx, sheet)
+    calls = ctx.pending.calls
+    for file, sheet, declaration, row in _final_declarations(ctx, rollers, random_faces):
         outcomes[file] = _roll_check(ctx, sheet, declaration, faces, random_faces)
         if row and (rival := calls.rival_of(row)):
             if forced := check_forced_on_foe(sheet, declaration):
@@ -151,6 +150,29 @@ def roll_outcomes(
             outcomes |= _resolve_called_contest(ctx, file, rival, outcomes)
     ctx.pending.set_rollers(list(outcomes))
     return outcomes
+
+
+def _final_declarations(
+    ctx: Context, rollers: Mapping[CharacterFile, Declaration], random_faces: FaceSource
+) -> Iterator[tuple[CharacterFile, Sheet, Declaration, CallRow | None]]:
+    """Add to each declaration the terms of its call, its target and any save that is due."""
+    sheets, is_hidden = prepare_rollers(ctx, list(rollers)), _involves_hidden_villain(ctx, rollers)
+    for sheet, (file, declaration) in zip(sheets, rollers.items(), strict=True):
+        declaration = declaration._replace(secret=declaration.secret or is_hidden)
+        row = None if declaration.takes_no_dc else find_matching_call(ctx, file, declaration)
+        if row and ctx.is_player:  # An effect may take half for them.
+            invoked = [find_effect(sheet, name, declaration.check) for name in declaration.effects]
+            declaration = apply_effect_declarations(declaration, invoked)
+        if row:
+            declaration = apply_call_terms(row, declaration, by_player=ctx.is_player)
+        if declaration.target and (target := ctx.roster.by_id.get(declaration.target.who)):
+            declaration = with_target_effects(declaration, sheet, ctx.pending.sheet_of(target))
+        if sheet.ruleset.has_hit_points and not declaration.takes_no_dc:
+            declaration = _with_due_save(ctx, file, declaration, random_faces)
+        _check_zero_hit_points(ctx, sheet.as_visible_to_roll(declaration), declaration.check)
+        if ctx.is_player and declaration.check == DEATH_SAVE and not row:
+            _require_death_save_due(ctx, sheet)
+        yield file, sheet, declaration, row
 
 
 def _matched_sheet(ctx: Context, sheet: Sheet, declaration: Declaration) -> Sheet:

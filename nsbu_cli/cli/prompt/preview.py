@@ -57,12 +57,13 @@ def describe_parsed_line(outcome: Outcome, state: CliState, roster: Roster | Non
             return "Makes a character, step by step"
         if options.get("catalogue"):
             request, switches = request._replace(action="catalogue"), []
+        is_last = index == len(steps)
         try:
-            dry_run_result = dry_run(request, run.folder, run.session, run.interactive, roster)
+            result = dry_run(request, run.folder, run.session, run.interactive, roster, is_last)
         except Refusal as refusal:
             raise run.command_formatter.format_refusal(refusal, command.options.values()) from None
-        parts.append(", ".join([describe_request(request, dry_run_result), *switches]))
-        roster = dry_run_result.roster_after if index < len(steps) else None
+        parts.append(", ".join([describe_request(request, result), *switches]))
+        roster = None if is_last else result.roster_after
     return "; then ".join(parts)
 
 
