@@ -4,13 +4,10 @@ from pydantic import BaseModel
 
 from nsbu_cli.actions.players.player_view_types import PublicLogEntry, PublicRoll
 from nsbu_cli.chat.service_markup import EscapeFunction
-from nsbu_cli.common.text_formatting import format_count, format_list, truncate
+from nsbu_cli.common.text_formatting import format_count, truncate
 from nsbu_cli.storage.journal.log_entry import LoggedCommand
+from nsbu_cli.views.phrase_parts import roll_parts
 from nsbu_cli.views.phrases import (
-    describe_automatic_failure,
-    describe_player_inputs,
-    describe_target_number,
-    describe_verdict,
     roll_callouts,
 )
 from nsbu_cli.views.public_event_phrases import build_announcements
@@ -61,79 +58,54 @@ class ChatMessage(BaseModel):
 def format_entry_for_chat(entry: PublicLogEntry, escape: EscapeFunction) -> dict[str, str]:
     """An entry's chat text, by character id. Empty if the entry is not posted to chat."""
     if entry.narration:
-        return {"": f"🎬 **{_escape_and_truncate(entry.narration, escape, 1800)}**"}
+        return {"": f"🎬 **{_shorten(entry.narration, escape, 1800)}**"}
     if entry.filled_clock and entry.text:
-        return {"": f"⏰ **{_escape_and_truncate(entry.text, escape, 1800)}**"}
+        return {"": f"⏰ **{_shorten(entry.text, escape, 1800)}**"}
     if entry.command == "cast" and entry.text:
         news = [entry.text, *(each.words for each in build_announcements(entry.touches))]
-        return {"": "✨ " + "\n".join(_escape_and_truncate(line, escape, 200) for line in news[:9])}
-    if entry.dice:
-        dice = entry.dice
-        label = f" {_escape_and_truncate(dice['label'], escape, 200)}" if "label" in dice else ""
-        working = (
-            f"{_escape_and_truncate(dice['working'], escape, 1000)} = **{dice['total']}**{label}"
-        )
+        return {"": "✨ " + "\n".join(_shorten(line, escape, 200) for line in news[:9])}
+    if dice := entry.dice:
+        label = f" {_shorten(dice['label'], escape, 200)}" if "label" in dice else ""
+        working = f"{_shorten(dice['working'], escape, 1000)} = **{dice['total']}**{label}"
         return {"": f"🎲 **{escape(entry.touches[0].name)}** · {working}"}
-    rolls = {
-        # Only a character's last roll can be changed later.
-        change.who if change is entry.change_for(change.who) else f"{change.who}/{place}": (
-            _format_roll(change.roll, escape)
-        )
-        for place, change in enumerate(entry.touches)
-        if change.roll
-    }
+    rolls = {}
+    for place, change in enumerate(entry.touches):
+        if change.roll:  # Only a character's last roll can be changed later.
+            key = change.who if change is entry.change_for(change.who) else f"{change.who}/{place}"
+            rolls[key] = _format_roll(change.roll, escape)
     if entry.text and (entry.is_call or (rolls and entry.command != LoggedCommand.TURNS)):
         # The text announces a call or a group's result.
-        line = {"": f"📣 {_escape_and_truncate(entry.text, escape, 900)}"}
+        line = {"": f"📣 {_shorten(entry.text, escape, 900)}"}
         return line | rolls if entry.is_call else rolls | line
     return rolls
 
 
 def _format_roll(roll: PublicRoll, escape: EscapeFunction) -> str:
-    heading = f"🎲 **{escape(roll.character)}**"
-    if roll.label:
-        heading += f" · {escape(roll.label)}"
-    if roll.target:
-        heading += f" at {escape(roll.target)}"
-    if roll.against:
-        is_stressed = roll.stress_counted or roll.against.stress_counted
-        heading += (
-            f" · against "
-            f"{escape(describe_target_number(roll) if is_stressed else roll.against.character)}"
-        )
-    elif roll.dc is not None:
-        heading += f" · DC {roll.dc}"
-    if roll.note:
-        heading += f" · “{_escape_and_truncate(roll.note, escape, 300)}”"
+    parts = roll_parts(roll)
+    heading = [f"🎲 **{escape(roll.character)}**", escape(parts.check), escape(parts.opposition)]
+    heading += [f"“{_shorten(roll.note, escape, 300)}”"] if roll.note else []
     dice = [
         f"{die.die}: {die.face}" + (f"+{die.value - die.face}" if die.value != die.face else "")
         for die in roll.chain
     ]
     if len(dice) > _MAX_CHAIN_DICE:
         dice[_MAX_CHAIN_DICE - 1 : -1] = ["…"]
-    bonus = f", bonus {roll.bonus:+}" if roll.bonus else ""
-    working = (
-        f"{' 💥 '.join(dice)}{bonus} = **{roll.total}**"
-        if dice
-        else describe_automatic_failure(roll)
-    )
-    if verdict := describe_verdict(roll):
-        working += f" {'✅' if roll.passed else '❌'} {verdict}"
-    extras = (
-        [f"with {_escape_and_truncate(format_list(roll.effects), escape, 200)}"]
-        if roll.effects
-        else []
-    )
-    extras += describe_player_inputs(roll)
+    working = ", ".join(filter(None, [" 💥 ".join(dice), parts.bonus]))
+    result = parts.no_roll or f"{working} = **{roll.total}**"
+    if parts.verdict:
+        result += f" {'✅' if roll.passed else '❌'} {parts.verdict}"
+    extras = [parts.effects and f"with {_shorten(parts.effects, escape, 200)}", *parts.inputs]
     if roll.spent:
         payer = escape(roll.paid_by or roll.character)
         extras.append(f"{payer} paid {format_count(roll.spent, 'token')}")
     extras += map(escape, roll.damage_steps)
-    extras += [f"**{escape(moment.words)}**" for moment in roll_callouts(roll)]
-    return "\n".join(filter(None, [heading, working, " · ".join(extras)]))
+    extras += [f"**{escape(callout.words)}**" for callout in roll_callouts(roll)]
+    lines = (" · ".join(filter(None, line)) for line in (heading, [result], extras))
+    return "\n".join(filter(None, lines))
 
 
-def _escape_and_truncate(text: str, escape: EscapeFunction, room: int) -> str:
+def _shorten(text: str, escape: EscapeFunction, room: int) -> str:
+    """The escaped text, truncated until it fits."""
     while chat_length(escape(text)) > room:
         text = truncate(text, len(text) * 4 // 5)
     return escape(text)

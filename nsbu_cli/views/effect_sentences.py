@@ -93,7 +93,7 @@ def _describe_limits(effect: Effect) -> Iterator[str]:
     if effect.ends_in_round:
         yield f"it ends in round {effect.ends_in_round}"
     elif effect.ends_at:
-        yield f"it lasts until the {effect.ends_at} of a turn in round 1"
+        yield "once turns start, it ends in the first round"
     elif effect.rounds:
         yield f"it lasts for {effect.rounds_in_words}"
     elif ending := (effect.until or "").replace("-", " "):

@@ -11,7 +11,6 @@ from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.storage.journal.log_entry import LogEntry
 from nsbu_cli.storage.journal.session_highlights import Highlights
 from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts, roll_parts
-from nsbu_cli.views.phrases import describe_player_inputs
 from nsbu_cli.views.public_event_phrases import describe_public_events
 
 
@@ -19,11 +18,7 @@ def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
     """An entry as (name, description) lines. The name is empty for a table-wide line."""
     command = f"{entry.command} {entry.target_command}" if entry.target else entry.command
     if entry.text:
-        yield (
-            "",
-            escape_unprintable(f"{command}: {entry.text}")
-            + (" (secret)" if entry.is_secret else ""),
-        )
+        yield "", escape_unprintable(f"{command}: {entry.text}") + " (secret)" * entry.is_secret
     for change in entry.touches:
         parts = [describe_roll(change.roll)] if change.roll and not entry.target else []
         if entry.dice:
@@ -46,8 +41,8 @@ def describe_roll(roll: RollRecord) -> str:
     """A roll in one line, from its check to its verdict and note."""
     parts = roll_parts(roll)
     words = parts.check
-    if parts.dice:
-        dice = " 💥 ".join([f"{die}: {value}" for die, value in parts.dice])
+    if roll.chain:
+        dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
         words += f" {roll.total} ({', '.join(filter(None, [dice, parts.bonus]))})"
     for lead, part in (
         (" with ", parts.effects),
@@ -58,8 +53,8 @@ def describe_roll(roll: RollRecord) -> str:
         words += lead + part if part else ""
     if parts.damage and roll.damage_steps:
         words += f" ({'; '.join(roll.damage_steps)})"
-    if own := describe_player_inputs(roll):
-        words += f" ({', '.join(own)})"
+    if parts.inputs:
+        words += f" ({', '.join(parts.inputs)})"
     if roll.secret:
         words += " (secret)"
     return f'{words}, "{roll.note}"' if roll.note else words

@@ -13,8 +13,7 @@ from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, LoggedCommand
-from nsbu_cli.views.phrase_parts import ChangeKind, change_parts, describe_injury, roll_parts
-from nsbu_cli.views.player_phrases import describes_a_state
+from nsbu_cli.views.phrase_parts import ChangeKind, change_parts, roll_parts
 
 _TEMPLATES: dict[ChangeKind, str] = {
     "damaged": "{cause} deals you {what}.",
@@ -62,19 +61,18 @@ def _growth_alerts(change: PublicCharacterChange) -> Iterator[Alert]:
 
 
 def _roll_alerts(roll: PublicRoll, *, is_new: bool) -> Iterator[Alert]:
-    damage = roll_parts(roll).damage
+    parts = roll_parts(roll)
     if roll.target and roll.passed:
-        amount = f" for {damage}" if damage else ""
+        amount = f" for {parts.damage}" if parts.damage else ""
         yield Alert(roll.target, f"{roll.character} hits you with {roll.label}{amount}.", True)
     elif roll.target and roll.passed is False:
         yield Alert(roll.target, f"{roll.character} misses you{'' if is_new else ' after all'}.")
     elif roll.damage and is_new and not roll.is_attack:
         source = f": {roll.note}" if roll.note else ""
-        yield Alert(roll.character, f"You take {damage}{source}.", True)
+        yield Alert(roll.character, f"You take {parts.damage}{source}.", True)
     if roll.harm and is_new:
-        harm = f"{roll.stress} stress" if roll.harm == "stress" else describe_injury(roll.injury)
         rival = f" against {roll.against.character}" if roll.against else ""
-        yield Alert(roll.character, f"You fail {roll.label}{rival}: {harm}.", True)
+        yield Alert(roll.character, f"You fail {roll.label}{rival}: {parts.harm}.", True)
     if roll.paid_by:
         paid = format_count(roll.spent, "token")
         yield Alert(roll.character, f"{roll.paid_by} pays {paid} for your {roll.label}.")
@@ -85,7 +83,7 @@ def _change_alerts(change: PublicCharacterChange, cause: str, command: str) -> I
     for item in dict.fromkeys((*change.sights, *change.differences)):
         if item.field != "effects" and (parts := change_parts(item)):
             words = parts.fill(_TEMPLATES, cause=cause)
-            if parts.kind == "gained" and describes_a_state(parts):
+            if parts.kind == "gained" and parts.is_a_state:
                 words = f"You are now {parts.what}: {parts.detail}."
             elif parts.kind == "recovered" and command == LoggedCommand.END_SESSION:
                 words = "Your injury heals before the next session."

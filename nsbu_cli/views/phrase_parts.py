@@ -3,6 +3,7 @@
 The parts have no subject, tense or layout. Each medium adds its own.
 """
 
+import re
 from typing import Literal, NamedTuple
 
 from nsbu_cli.common.text_formatting import format_list
@@ -15,6 +16,7 @@ from nsbu_cli.views.phrases import describe_damage, describe_target_number, desc
 ChangeKind = Literal[
     "damaged", "undamaged", "healed", "injured", "improved", "recovered", "gained", "lost"
 ]
+_ADJECTIVE = r"\w+[^e ]ed|Prone|Invisible|Unconscious|Hidden|Concentrating|Dodging|Raging"
 
 
 class RollParts(NamedTuple):
@@ -22,27 +24,39 @@ class RollParts(NamedTuple):
 
     check: str  # Sword at Ogre
     target: str  # at Ogre
-    dice: tuple[tuple[str, int], ...]  # Each die of the chain, with its value.
+    no_roll: str  # chooses to fail
     bonus: str  # bonus +2
     effects: str  # Bless and Rage
-    dc: str  # DC 12
-    to_beat: str  # The DC, or in a contest: Vic's 9
+    to_beat: str  # DC 12, AC 15 or Vic's 9
+    opposition: str  # DC 12, AC 15 or vs Vic's 9
     verdict: str  # critical hit
     damage: str  # 7 damage
+    harm: str  # 2 stress, or mild injury
+    choices: str  # player chose the DC
+    inputs: tuple[str, ...]  # The choices, and "own dice".
 
 
 def roll_parts(roll: RollRecord) -> RollParts:
-    target = f"at {roll.target}" if roll.target else ""
+    target, to_beat = f"at {roll.target}" if roll.target else "", describe_target_number(roll)
+    no_roll = "fails with no roll" if roll.is_doomed else "chooses to fail"
+    harm = roll.harm and (
+        f"{roll.stress} stress" if roll.harm == "stress" else describe_injury(roll.injury)
+    )
+    chosen = ["the DC" if option == "dc" else option for option in roll.player_chose]
+    choices = f"player chose {format_list(chosen)}" if chosen else ""
     return RollParts(
         check=f"{roll.label} {target}" if target else roll.label,
         target=target,
-        dice=tuple((link.die, link.value) for link in roll.chain),
+        no_roll="" if roll.chain else no_roll,
         bonus=f"bonus {roll.bonus:+}" if roll.bonus else "",
-        effects=format_list(roll.effects),
-        dc="" if roll.dc is None else f"DC {roll.dc}",
-        to_beat=describe_target_number(roll),
+        effects=format_list(roll.effects) if roll.effects else "",
+        to_beat=to_beat,
+        opposition=f"vs {to_beat}" if roll.against else to_beat,
         verdict=describe_verdict(roll),
         damage="" if roll.damage is None else describe_damage(roll.damage),
+        harm=harm or "",
+        choices=choices,
+        inputs=tuple(filter(None, (choices, "own dice" * roll.own_dice))),
     )
 
 
@@ -56,6 +70,11 @@ class ChangeParts(NamedTuple):
     def fill(self, templates: dict[ChangeKind, str], **values: str) -> str:
         """Format this kind's template with `what`, `detail` and any other values."""
         return templates[self.kind].format(what=self.what, detail=self.detail, **values)
+
+    @property
+    def is_a_state(self) -> bool:
+        """Whether the name that was gained or lost can follow "is", as Prone can."""
+        return self.kind in ("gained", "lost") and bool(re.fullmatch(_ADJECTIVE, self.what))
 
 
 PRESENT_TENSE: dict[ChangeKind, str] = {

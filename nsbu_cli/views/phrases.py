@@ -11,10 +11,8 @@ from nsbu_cli.rules.games.catalogue import CatalogueEntry
 from nsbu_cli.rules.games.ruleset import LARGEST_DIE
 from nsbu_cli.rules.sheets.attacks import Attack, ForcedSave
 from nsbu_cli.rules.sheets.effects import Effect
-from nsbu_cli.rules.sheets.roll import Roll
 from nsbu_cli.rules.sheets.roll_record import RollRecord
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.effect_sentences import describe_catalogue_entry
 
 _LONG_CHAIN = 3
 _CHAIN_TITLES = ("DOUBLE BLAST", "TRIPLE BLAST", "UNSTOPPABLE", "NEVER STOP BLOWING UP")
@@ -45,30 +43,17 @@ def describe_verdict(roll: RollRecord | Verdict) -> str:
     return "pass" if roll.passed else "fail"
 
 
-def describe_automatic_failure(roll: RollRecord | Roll) -> str:
-    return "fails with no roll" if roll.is_doomed else "chooses to fail"
+def describe_dc(dc: int | None, *, is_attack: bool) -> str:
+    return "" if dc is None else f"{'AC' if is_attack else 'DC'} {dc}"
 
 
 def describe_target_number(roll: RollRecord) -> str:
-    """The DC or the opponent's total, or an empty string if the roll has neither."""
+    """The DC, the target's AC or the opponent's total, or an empty string if there is none."""
     if against := roll.against:
         stress = f" + {roll.stress_counted} stress" if roll.stress_counted else ""
         stress += f" - {against.stress_counted} stress" if against.stress_counted else ""
         return f"{against.character}'s {against.total}{stress}"
-    return "" if roll.dc is None else f"DC {roll.dc}"
-
-
-def describe_player_inputs(roll: RollRecord) -> list[str]:
-    """Phrases for what the player supplied: the roll's options, or the dice faces."""
-    chosen = [describe_player_choices(roll.player_chose)] if roll.player_chose else []
-    return [*chosen, "own dice"] if roll.own_dice else chosen
-
-
-def describe_player_choices(player_chose: Sequence[str]) -> str:
-    """Say that the player, not the GM, chose these options."""
-    return (
-        f"player chose {format_list('the DC' if term == 'dc' else term for term in player_chose)}"
-    )
+    return describe_dc(roll.dc, is_attack=roll.is_attack)
 
 
 def describe_attack(attack: Attack) -> str:
@@ -84,16 +69,19 @@ def describe_attack(attack: Attack) -> str:
 
 
 def describe_origin(origin: TemplateOrigin) -> str:
-    return (
-        f"like the book's {origin.name}"
-        if origin.is_in_book
-        else f"like {origin.name} at this table"
-    )
+    name = origin.name
+    return f"like the book's {name}" if origin.is_in_book else f"like {name} at this table"
 
 
 def describe_damage(amount: object) -> str:
     """An amount or a dice expression as damage, such as '2d6 damage'."""
     return f"{amount} damage"
+
+
+def describe_damage_roll(expression: str, faces: Sequence[int]) -> str:
+    shown = ", ".join(map(str, faces))
+    dice = "the dice show" if faces[1:] else "the die shows"
+    return f"{expression}; {dice} {shown}" if faces else expression
 
 
 def describe_damage_on_pass(is_halved: bool) -> str:
@@ -130,6 +118,8 @@ def describe_secret_earnings(sheet: Sheet) -> str:
 
 def format_catalogue_entry(entry: CatalogueEntry) -> str:
     """A catalogue entry as one line of a menu."""
+    from nsbu_cli.views.effect_sentences import describe_catalogue_entry  # A roll needs none.
+
     return f"  {entry.name}: {describe_catalogue_entry(entry)}"
 
 
@@ -140,26 +130,27 @@ class RollCallout(NamedTuple):
     words: str
 
 
+# By (is a villain, passed). A villain's critical success is bad news.
+_CRITICAL_CALLOUTS = {
+    (False, True): RollCallout("triumph", "CRITICAL! What a move"),
+    (False, False): RollCallout("disaster", "CRITICAL! That went badly"),
+    (True, True): RollCallout("disaster", "CRITICAL!"),
+    (True, False): RollCallout("triumph", "FUMBLED!"),
+}
+
+
 def roll_callouts(roll: RollRecord) -> Iterator[RollCallout]:
     chain = roll.chain
     if len(chain) >= _LONG_CHAIN:
         shout = _CHAIN_TITLES[min(len(chain) - _LONG_CHAIN, len(_CHAIN_TITLES) - 1)]
-        yield RollCallout("chain", f"{shout}: {len(chain)} dice")
+        yield RollCallout("chain", f"{shout}: blew up {len(chain) - 1} times")
     if chain and chain[0].die != chain[-1].die == f"d{LARGEST_DIE}":
-        yield RollCallout("d20", f"MAXED OUT: a d{LARGEST_DIE}")
+        yield RollCallout("d20", f"MAXED OUT: blew up to a d{LARGEST_DIE}")
     if roll.damage is not None:
         fallen = f": {roll.target or roll.character} is down" if roll.fells else ""
         yield RollCallout("damage", describe_damage(roll.damage) + fallen)
-    if roll.critical and roll.villain:  # A villain's critical success is shown as bad news.
-        yield (
-            RollCallout("disaster", "CRITICAL!")
-            if roll.passed
-            else RollCallout("triumph", "FUMBLED!")
-        )
-    elif roll.critical and roll.passed:
-        yield RollCallout("triumph", "CRITICAL! What a move")
-    elif roll.critical:
-        yield RollCallout("disaster", "CRITICAL! That went badly")
+    if roll.critical:
+        yield _CRITICAL_CALLOUTS[roll.villain, bool(roll.passed)]
     if roll.adrenaline:
         yield adrenaline_callout(str(roll.injury), roll.adrenaline)
     if roll.suites_opened:

@@ -25,14 +25,14 @@ from nsbu_cli.views.log_phrases import describe_dice, describe_difference, descr
 from nsbu_cli.views.phrase_parts import (
     PRESENT_TENSE,
     ChangeKind,
-    ChangeParts,
     change_parts,
     describe_injury,
+    roll_parts,
 )
 from nsbu_cli.views.phrases import (
     capitalize_first,
-    describe_automatic_failure,
-    describe_player_inputs,
+    describe_damage,
+    describe_damage_roll,
     describe_target_number,
     describe_verdict,
     roll_callouts,
@@ -64,10 +64,8 @@ def hero_statuses(sheet: PublicSheet) -> Iterator[HeroStatus]:
         meaning = _describe_injury_level(rules.injury_level(sheet.injury))
         yield HeroStatus("injury", describe_injury(sheet.injury), meaning)
     if sheet.stress:
-        meaning = (
-            f"{rules.check_label(rules.defense_skill or '')} checks are {sheet.stress} harder."
-        )
-        yield HeroStatus("stress", f"{sheet.stress} stress", meaning)
+        checks, stress = rules.check_label(rules.defense_skill or ""), sheet.stress
+        yield HeroStatus("stress", f"{stress} stress", f"{checks} checks are {stress} harder.")
     if sheet.out:
         yield HeroStatus("out", "out for the scene", "You cannot roll until the scene ends.")
     for wound in sheet.consequences:
@@ -98,13 +96,6 @@ def is_helpful(condition: Effect) -> bool:
     )
 
 
-def describes_a_state(parts: ChangeParts) -> bool:
-    """Whether the name that was gained or lost can follow "is", as Prone can and Bless cannot."""
-    name = parts.what
-    is_adjective = name.endswith(("ed", "ing")) or name in ("Prone", "Invisible", "Unconscious")
-    return parts.kind in ("gained", "lost") and is_adjective and " " not in name
-
-
 def describe_outcome(result: PublicRollResult) -> str | None:
     """What a death save, or a check to stabilize a friend, has done."""
     roll, friend = result.record, result.outcome.roll.target
@@ -130,10 +121,11 @@ def describe_harm(roll: PublicRoll, sheet: PublicSheet) -> str | None:
 
 def roll_details(roll: PublicRoll) -> Iterator[str]:
     """Phrases for everything but the chain that affected a roll: advantage, effects, bonuses."""
+    parts = roll_parts(roll)
     if roll.edge:
         yield f"{roll.edge}, dropped a {roll.dropped_face}"
-    if not roll.chain:
-        yield describe_automatic_failure(roll)
+    if parts.no_roll:
+        yield parts.no_roll
     if roll.took_half:
         yield "took half"
     lent = {die.effect for die in roll.effect_dice}
@@ -141,12 +133,11 @@ def roll_details(roll: PublicRoll) -> Iterator[str]:
         yield from () if name in lent else [f"{name}: {words}" if words else name]
     yield from (f"{effect} {die}: {value:+}" for effect, die, value in roll.effect_dice)
     yield from (f"extra {die}: {value:+}" for die, value in roll.extra_dice)
-    if flat := roll.bonus - sum(
-        die.value for dice in (roll.effect_dice, roll.extra_dice) for die in dice
-    ):
+    added = sum(die.value for dice in (roll.effect_dice, roll.extra_dice) for die in dice)
+    if flat := roll.bonus - added:
         yield f"bonus {flat:+}"
     yield from roll.damage_steps
-    yield from describe_player_inputs(roll)
+    yield from parts.inputs
     if roll.paid_by:
         yield f"{roll.paid_by} paid"
 
@@ -194,10 +185,10 @@ def describe_damage_dice(roll: PublicRoll, dice: RolledDamage | None) -> str | N
     """The damage of a roll, with the dice if they are given. A villain's dice must not be."""
     if roll.damage is None:
         return None
-    words = f"{roll.damage} damage"
+    words = describe_damage(roll.damage)
     if dice and dice.faces and (roll.damage or roll.damage_steps):
         faces = dice.faces + (dice.critical_faces if roll.critical else ())
-        words += f": {dice.expression} rolled {', '.join(map(str, faces))}"
+        words += f": {describe_damage_roll(dice.expression, faces)}"
     down = f" {roll.target or roll.character} is down." if roll.fells else ""
     return "; ".join([words, *roll.damage_steps]) + f".{down}"
 
@@ -233,10 +224,8 @@ def describe_event_for_players(event: PublicLogEvent) -> Iterator[tuple[str, str
         if entry.dice:
             yield change.name, f"rolls {describe_dice(entry.dice)}"
         elif change.roll:
-            yield (
-                change.name,
-                _describe_roll_event(change.roll, is_new=entry.command in ROLL_OPENING_COMMANDS),
-            )
+            is_new = entry.command in ROLL_OPENING_COMMANDS
+            yield change.name, _describe_roll_event(change.roll, is_new=is_new)
         elif entry.command == LoggedCommand.END_SESSION:
             yield change.name, "ends the session"
         elif entry.command != LoggedCommand.END_SCENE and (
@@ -252,8 +241,7 @@ def _describe_roll_event(roll: PublicRoll, *, is_new: bool) -> str:
     if roll.spent:
         paying = f"has {roll.paid_by} pay" if roll.paid_by else "spends"
         lead = f"{paying} {format_count(roll.spent, 'token')}:"
-    harm = {"injury": f"; {describe_injury(roll.injury)}", "stress": f"; {roll.stress} stress"}
-    return f"{lead} {describe_roll(roll)}{harm.get(roll.harm or '', '')}"
+    return "; ".join(filter(None, [f"{lead} {describe_roll(roll)}", roll_parts(roll).harm]))
 
 
 def _describe_changes(change: PublicCharacterChange, command: str) -> str:
@@ -275,7 +263,7 @@ def _describe_change(item: Difference, command: str) -> str:
         case Difference("effects") if command == "buy":
             return ""
     if parts := change_parts(item):
-        if describes_a_state(parts):
+        if parts.is_a_state:
             return f"is {'now' if parts.kind == 'gained' else 'no longer'} {parts.what}"
         return parts.fill(_STORY_TEMPLATES)
     return describe_difference(item) if item.field in _STORY_FIELDS else ""

@@ -112,6 +112,8 @@ _ACTION_TEMPLATES = {
 _PARAMETER_PREFIXES = {"dice": "", "faces": "with real dice", "their_faces": "against real dice"}
 _ROLL_PARAMETERS = {*RollOptions.__annotations__, "check", "versus", "their_check", "secret"}
 _HIDDEN_CHANGE_FIELDS = ("character", "active", "invoked", "reason")
+# A change that starts with one of these needs a singular subject.
+_CHANGE_VERBS = ("gains", "loses", "is", "has", "suffers", "recovers", "buys", "gives", "uses")
 _ROLL_ONLY_ACTIONS = {"roll", "roll_all", "fail", "answer"}
 
 
@@ -207,8 +209,11 @@ def _describe_action(
     template = _ACTION_TEMPLATES.get(case, plain)
     if action.name == "cast" and (spell := find_spell(str(values["spell"]))):
         fields["spell"] = spell.title
-        if spell.name.startswith("potion") and "targets" not in values:
-            template = "{actor} drinks a {spell}"
+        if spell.name.startswith("potion"):
+            is_given = "targets" in values and fields["targets"] != fields.get("actor")
+            template = "{actor} " + (
+                "gives {targets} a {spell}" if is_given else "drinks a {spell}"
+            )
         elif spell.level is None:
             template = "{actor} uses {spell}|on {targets}"
     parts, used = [], set(case.split()[1:])
@@ -306,12 +311,12 @@ def _describe_changes(entry: LogEntry, preview: str) -> str:
         )
         if parts:
             found.setdefault(", ".join(parts), []).append(change.name)
-    lines = [
-        words
-        if format_truncated_names(names) in preview and len(found) == 1
-        else f"{format_truncated_names(names)}{':' * (len(names) > 1)} {words}"
-        for words, names in found.items()
-    ]
+    lines = []
+    for words, names in found.items():
+        who = format_truncated_names(names)
+        words = f"each {words}" if names[1:] and words.split()[0] in _CHANGE_VERBS else words
+        is_named = who in preview and len(found) == 1
+        lines.append(words if is_named else f"{who}{':' * (len(names) > 1)} {words}")
     is_repeated = entry.command == "cast" or (entry.text or "") in preview
     text = [entry.text] if entry.text and not is_repeated else []
     more = [f"and {len(lines) - MAX_NAMES} more"] if len(lines) > MAX_NAMES else []

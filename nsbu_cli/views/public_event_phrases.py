@@ -1,6 +1,5 @@
 """Descriptions of public events, and whether each is good or bad news for the heroes."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,8 +9,6 @@ from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS, CharacterC
 from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts
 
 _IS_GOOD = {"damaged": False, "injured": False, "gained": None, "lost": None}  # The rest are good.
-# Conditions whose names can follow "is". Others, such as Bless, are gained and lost.
-_ADJECTIVE = re.compile(r"\w+[^e]ed|Prone|Invisible|Unconscious|Hidden|Concentrating|Dodging")
 _LASTING_EVENTS = (PublicEvent.INJURY, PublicEvent.STANDING, PublicEvent.CONDITION)
 
 
@@ -51,13 +48,10 @@ def build_announcements(changes: Iterable[CharacterChange]) -> Iterator[Announce
     for change in changes:
         for event in events_without_cause(change):
             words, is_good = describe_public_event(event)
-            if event.field == PublicEvent.CONDITION and _ADJECTIVE.fullmatch(
-                name := str(event.key)
-            ):
-                words = f"{'is' if event.after else 'is no longer'} {name.lower()}"
-            yield Announcement(
-                f"{change.name} {words}", tone_for_heroes(is_good, villain=change.villain)
-            )
+            if (parts := change_parts(event)) and parts.is_a_state:
+                words = f"{'is' if event.after else 'is no longer'} {parts.what.lower()}"
+            tone = tone_for_heroes(is_good, villain=change.villain)
+            yield Announcement(f"{change.name} {words}", tone)
 
 
 def net_harm_announcements(changes: Iterable[CharacterChange]) -> Iterator[Announcement]:

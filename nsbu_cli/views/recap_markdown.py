@@ -52,7 +52,7 @@ def describe_hero_statistics(statistics: HeroStatistics) -> Iterator[str]:
         yield f"went down and was saved{again}"
     if statistics.is_down:
         yield "went down, and is still down"
-    for lasts, lead in ((True, "is marked for good"), (False, "carries")):
+    for lasts, lead in ((True, "has a permanent wound"), (False, "is wounded")):
         if wounds := [text for text, permanent in statistics.wounds.items() if permanent == lasts]:
             yield f"{lead}: {format_list(wounds)}"
     if statistics.mastered:

@@ -12,7 +12,6 @@ from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, find_effect
 from nsbu_cli.rules.games.ruleset import next_die_size
 from nsbu_cli.rules.odds.useful_spends import RescueOffer, SpendOption
-from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.phrases import describe_save, format_percent
 
 _MAX_OFFERS_PER_KIND = 3
@@ -33,9 +32,8 @@ def choices_for_side(roll: RollResult) -> list[Choice]:
     """The roller's spends, then the best few effects and friends."""
     kinds = groupby(roll.offers, lambda offer: (offer.kind, offer.avoids_injury))
     best = [offer for _, same in kinds for offer in islice(same, _MAX_OFFERS_PER_KIND)]
-    return (
-        spend_choices(roll) + [offer_choice(roll, offer) for offer in best] + on_hit_choices(roll)
-    )
+    offers = [offer_choice(roll, offer) for offer in best]
+    return spend_choices(roll) + offers + on_hit_choices(roll)
 
 
 def on_hit_choices(roll: RollResult) -> list[Choice]:
@@ -43,7 +41,8 @@ def on_hit_choices(roll: RollResult) -> list[Choice]:
     sheet, handle, record = roll.character.sheet, roll.character.handle, roll.record
     if not (record.is_attack and record.passed and sheet.effects) or record.fells or roll.is_closed:
         return []
-    from nsbu_cli.rules.effects.invoking import usable_on_hit_effects  # Most rolls need none of it.
+    from nsbu_cli.rules.effects.invoking import usable_on_hit_effects  # Most rolls need neither.
+    from nsbu_cli.views.effect_sentences import describe_effect
 
     return [
         Choice(
@@ -69,12 +68,9 @@ def monster_choices(roll: RollResult) -> list[Choice]:
         choices.append(Choice(words, request("invoke", who.handle, name="pack"), who))
     target = roll.struck.character if roll.struck and roll.passed else None
     if target and target.sheet.features and target.sheet.can_act:
-        choices += (
-            Choice(
-                f"{target.name} may react: {name}", request("act", target.handle, name=name), target
-            )
-            for name in target.sheet.features.reactions
-        )
+        for name in target.sheet.features.reactions:
+            step = request("act", target.handle, name=name)
+            choices.append(Choice(f"{target.name} may react: {name}", step, target))
     return choices
 
 
@@ -109,10 +105,9 @@ def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
     sheet, handle = roll.character.sheet, roll.character.handle
     if offer.kind == "friend":
         step = request("spend", handle, amount=offer.tokens, friend=roll.helpers[offer.name].handle)
-        deal = f"{offer.tokens}: {_describe_payment(roll, offer)}"
-        return Choice(
-            f"{offer.name} pays {deal}", step, roll.character, payer_words=f"You pay {deal}"
-        )
+        deal = f"{format_count(offer.tokens, 'token')}: {_describe_payment(roll, offer)}"
+        words = f"{offer.name} pays {deal}"
+        return Choice(words, step, roll.character, payer_words=f"You pay {deal}")
     chance = _describe_offer_chance(offer)
     effect = find_effect(sheet, offer.name, roll.record.check)
     terms = [effect.text or effect._replace(on=()).description]
@@ -127,7 +122,7 @@ def spend_choices(roll: RollResult) -> list[Choice]:
     """One choice for each useful number of tokens. Goals with the same cost share a choice."""
     return [
         Choice(
-            f"{format_count(tokens, 'token')}: {_describe_spend_result(roll, [*same])}",
+            f"Spend {format_count(tokens, 'token')}: {_describe_spend_result(roll, [*same])}",
             spend_request(roll, tokens),
             roll.character,
         )
@@ -180,11 +175,7 @@ def spend_request(roll: RollResult, tokens: int) -> Request:
 
 def _describe_spend_result(roll: RollResult, same: Sequence[SpendOption]) -> str:
     goals, chance = {option.goal for option in same}, same[0].chance
-    gains = {
-        "blow-up": _describe_blow_up(roll),
-        "pass": "pass",
-        "avoid-injury": "avoid the injury",
-    }
+    gains = {"blow-up": _describe_blow_up(roll), "pass": "pass", "avoid-injury": "avoid the injury"}
     promise = format_list(gain for goal, gain in gains.items() if goal in goals)
     if roll.outcome.roll.ruling is False:
         return f"{promise}, but still fail, as the GM has ruled"

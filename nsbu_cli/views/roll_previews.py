@@ -13,7 +13,12 @@ from nsbu_cli.rules.checks.verdict import effective_dc
 from nsbu_cli.rules.odds.before_rolling import chance_defender_wins, chance_of_passing
 from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.storage.roster import Roster
-from nsbu_cli.views.phrases import describe_damage, describe_damage_on_pass, format_percent
+from nsbu_cli.views.phrases import (
+    describe_damage,
+    describe_damage_on_pass,
+    describe_dc,
+    format_percent,
+)
 
 MAX_NAMES = 6
 
@@ -104,7 +109,8 @@ def _describe_roll_options(
     elif roll.named_dc is not None and (
         str(roll.named_dc) in typed or not _dc_is_target_ac(setup, roster)
     ):
-        yield f"DC {roll.named_dc}" + (f" (now {faced})" if faced != roll.named_dc else "")
+        moved = f" (now {faced})" if faced != roll.named_dc else ""
+        yield describe_dc(roll.named_dc, is_attack=roll.is_attack) + moved
     if roll.edge:
         yield f"with {roll.edge}"
     if roll.modifier:

@@ -15,7 +15,6 @@ from nsbu_cli.storage.journal.log_entry import ROLL_OPENING_COMMANDS
 from nsbu_cli.views.phrase_parts import roll_parts
 from nsbu_cli.views.phrases import (
     capitalize_first,
-    describe_target_number,
     describe_verdict,
     roll_callouts,
 )
@@ -38,15 +37,14 @@ _MAX_CARDS = 60
 _MAX_BANNERS = 6
 _MAX_ENDING_LINES = 4
 _ENDING_EVENT_KINDS = ("defeat", "escape", "death")
-_ANSWER_STATE_LABELS = {"waiting": "…", "skipped": "let off"}
+_ANSWER_STATE_LABELS = {"waiting": "…", "skipped": "skipped"}
 
 
 def roll_payload(record: PublicRoll) -> JsonObject:
+    parts = roll_parts(record)
     return public_roll_as_json(record) | {
-        "verdict": describe_verdict(record),
-        "level": f"vs {describe_target_number(record)}"
-        if record.against
-        else describe_target_number(record),
+        "verdict": parts.verdict,
+        "level": parts.opposition,
         "tone": tone_for_heroes(record.passed, villain=record.villain),
         "details": [*roll_details(record)],
         "moments": [moment._asdict() for moment in roll_callouts(record)],
@@ -54,6 +52,7 @@ def roll_payload(record: PublicRoll) -> JsonObject:
 
 
 def recap_payload(night: SessionRecap) -> JsonObject:
+    endings = (event for event in night.story if event.kind in _ENDING_EVENT_KINDS)
     return {
         "night": night.number,
         "awards": [award._asdict() for award in session_awards(night)],
@@ -62,9 +61,7 @@ def recap_payload(night: SessionRecap) -> JsonObject:
             for hero in night.heroes
             if (words := "; ".join(describe_hero_statistics(hero.statistics)))
         ],
-        "ending": describe_recap_events(b for b in night.story if b.kind in _ENDING_EVENT_KINDS)[
-            -_MAX_ENDING_LINES:
-        ],
+        "ending": describe_recap_events(endings)[-_MAX_ENDING_LINES:],
     }
 
 
@@ -80,9 +77,8 @@ def transition_panel(stage: StageState) -> JsonObject | None:
     """The panel to animate first. An answer to a call appears alone; None during the awards."""
     stage_rolls = None if stage.later_updates else stage.latest_rolls
     if stage_rolls and stage_rolls.latest.call and not stage_rolls.latest.against:
-        own = tuple(
-            roll for roll in stage_rolls.rolls if roll.character in stage_rolls.dice_already_shown
-        )
+        rollers = stage_rolls.dice_already_shown
+        own = tuple(roll for roll in stage_rolls.rolls if roll.character in rollers)
         return _roll_panel(stage_rolls._replace(rolls=own, entries=stage_rolls.entries[-1:]))
     return None if stage.ending_entry_id else current_panel(stage)
 
@@ -144,11 +140,8 @@ def _roll_panel(stage_rolls: StageRolls) -> JsonObject:
         panel = _group_panel(stage_rolls)
     else:
         heading = [latest.character, roll_parts(latest).check]
-        panel = {
-            "kind": "roll",
-            "heading": heading,
-            "roll": _animated_roll_payload(latest, stage_rolls),
-        }
+        shown = _animated_roll_payload(latest, stage_rolls)
+        panel = {"kind": "roll", "heading": heading, "roll": shown}
     note = _common_value(roll.note for roll in rolls)
     if cause := _common_value(roll.cause for roll in rolls):
         save = latest.label if rolls[1:] else f"{latest.character}: {latest.label}"
@@ -169,12 +162,8 @@ def _contest_panel(stage_rolls: StageRolls, one: PublicRoll, other: PublicRoll) 
         outcome = {"verdict": "wins" if wins else "loses", "tone": tone if wins else "beaten"}
         stress = [f"{roll.stress_counted} stress counts against it"] if roll.stress_counted else []
         shown = _animated_roll_payload(roll, stage_rolls)
-        return (
-            shown
-            | outcome
-            | {"details": [*shown["details"], *stress]}
-            | {"level": "", "against": None}
-        )
+        details = [*shown["details"], *stress]
+        return shown | outcome | {"details": details, "level": "", "against": None}
 
     result = Announcement(f"{winner.character} wins", tone)
     return {"kind": "contest", "sides": [*map(side, sides)], "result": result._asdict()}
@@ -182,30 +171,23 @@ def _contest_panel(stage_rolls: StageRolls, one: PublicRoll, other: PublicRoll) 
 
 def _group_panel(stage_rolls: StageRolls) -> JsonObject:
     rolls = stage_rolls.rolls
-    label, dc = (
-        _common_value(roll.label for roll in rolls),
-        _common_value(roll.dc for roll in rolls),
-    )
+    label = _common_value(roll.label for roll in rolls)
+    dc = _common_value(roll.dc for roll in rolls)
     judged = [roll for roll in rolls if roll.passed is not None]
     verb = "hit" if rolls[0].is_attack else "save" if rolls[0].check.endswith("-save") else "pass"
     facts = [
         "for the turn order" if stage_rolls.is_for_turns else "",
-        "" if dc is None else _describe_level(rolls[0]),
+        "" if dc is None else roll_parts(rolls[0]).to_beat,
         f"{sum(bool(roll.passed) for roll in judged)} of {len(judged)} {verb}" if judged else "",
         f"{len(rolls) - _MAX_CARDS} more are in the log" if rolls[_MAX_CARDS:] else "",
     ]
-    changed = (
-        ()
-        if stage_rolls.entries[-1].command in ROLL_OPENING_COMMANDS
-        else stage_rolls.dice_already_shown
-    )
+    is_new = stage_rolls.entries[-1].command in ROLL_OPENING_COMMANDS
+    changed = () if is_new else stage_rolls.dice_already_shown
     cards, target = [], _common_value(roll.target for roll in rolls)
     for roll in rolls[:_MAX_CARDS]:
-        details = [
-            "" if label else roll.label,
-            "" if target else roll_parts(roll).target,
-            "" if dc is not None else _describe_level(roll),
-        ]
+        parts = roll_parts(roll)
+        details = ["" if label else roll.label, "" if target else parts.target]
+        details.append(parts.to_beat if dc is None else "")
         cards.append(_roll_card(roll, details) | {"is_changed": roll.character in changed})
     if all(roll.is_attack and roll.character == rolls[0].character for roll in rolls):
         action = f"Multiattack at {target}" if target else "Multiattack"
@@ -232,11 +214,6 @@ def _describe_rollers(rolls: Sequence[PublicRoll]) -> str:
     return format_list(filter(None, [ours, format_count(villains, "villain") if villains else ""]))
 
 
-def _describe_level(roll: PublicRoll) -> str:
-    is_ac = roll.is_attack and roll.dc is not None
-    return f"AC {roll.dc}" if is_ac else describe_target_number(roll)
-
-
 def _describe_verdict(roll: PublicRoll) -> str:
     verdict = describe_verdict(roll)
     is_save = roll.villain and roll.check.endswith("-save")
@@ -251,7 +228,7 @@ def _describe_hidden_bonus(roll: PublicRoll) -> str:
 
 def _roll_card(roll: PublicRoll, details: Iterable[str] = ()) -> JsonObject:
     parts = roll_parts(roll)
-    is_halved = roll.passed and roll.damage and not roll.is_attack
+    is_halved = bool(roll.passed and roll.damage and not roll.is_attack)
     return {
         "name": roll.character,
         "chain": [{"die": d.die, "value": d.value, "blew_up": d.blew_up} for d in roll.chain],
@@ -260,9 +237,7 @@ def _roll_card(roll: PublicRoll, details: Iterable[str] = ()) -> JsonObject:
         "verdict": _describe_verdict(roll).replace("critical", "crit."),
         "passed": roll.passed,
         "tone": tone_for_heroes(roll.passed, villain=roll.villain),
-        "asides": " · ".join(
-            filter(None, [*details, f"{parts.damage} (half)" if is_halved else parts.damage])
-        ),
+        "asides": " · ".join(filter(None, [*details, parts.damage + " (half)" * is_halved])),
     }
 
 
@@ -283,36 +258,24 @@ def _animated_roll_payload(roll: PublicRoll, stage_rolls: StageRolls) -> JsonObj
     """A roll to animate. `fallen` counts dice already shown; banners report who went down."""
     fallen = stage_rolls.dice_already_shown.get(roll.character, len(roll.chain))
     shown = roll_payload(roll._replace(fells=False))
-    paid = (
-        [{"kind": "spend", "words": f"{format_count(roll.spent, 'token')} spent"}]
-        if roll.spent
-        else []
-    )
+    spent = {"kind": "spend", "words": f"{format_count(roll.spent, 'token')} spent"}
     return shown | {
         "fallen": fallen,
-        "moments": [*paid, *shown["moments"]],
+        "moments": [spent, *shown["moments"]] if roll.spent else shown["moments"],
         "verdict": _describe_verdict(roll),
-        "level": shown["level"] if roll.against else _describe_level(roll),
         "details": [*filter(None, [_describe_hidden_bonus(roll)]), *shown["details"]],
     }
 
 
 def _harm_banners(stage_rolls: StageRolls) -> list[JsonObject]:
-    return _banners(
-        [
-            *net_harm_announcements(
-                change for entry in stage_rolls.entries for change in entry.touches
-            )
-        ]
-    )
+    changes = (change for entry in stage_rolls.entries for change in entry.touches)
+    return _banners([*net_harm_announcements(changes)])
 
 
 def _banners(announcements: list[Announcement]) -> list[JsonObject]:
     if announcements[_MAX_BANNERS:]:
-        announcements = [
-            *announcements[: _MAX_BANNERS - 1],
-            Announcement(f"and {len(announcements) - _MAX_BANNERS + 1} more"),
-        ]
+        more = Announcement(f"and {len(announcements) - _MAX_BANNERS + 1} more")
+        announcements = [*announcements[: _MAX_BANNERS - 1], more]
     return [each._asdict() for each in announcements]
 
 

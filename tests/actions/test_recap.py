@@ -11,7 +11,8 @@ def test_a_fall_a_rescue_a_wound_and_mastery(nsbu):
     nsbu.do("roll tech --faces 12,3; injure; stabilize --consequence 'lost an eye'")
     nsbu.do("consequence limp; consequence bruise; consequence bruise --remove; end-session")
     assert line_of(nsbu, "Nyx").startswith(
-        "went down and was saved; is marked for good: lost an eye; carries: limp; mastered tech; 1 "
+        "went down and was saved; has a permanent wound: lost an eye; is wounded: limp; "
+        "mastered tech; 1 "
     )
 
 

@@ -35,8 +35,8 @@ def test_a_hero_named_like_a_game_is_selected_by_that_name(nsbu):
 def test_a_new_hero_is_one_line(nsbu):
     printed = nsbu.text("play", typed="game classic\nhero Jen\nhero Vic die drive=d8")
     assert printed.splitlines()[1:] == [
-        "Jen · classic · 0 turbo tokens · all d4",
-        "Vic · classic · 0 turbo tokens · drive d8 · else d4",
+        "Jen · classic · 0 turbo tokens · all dice d4",
+        "Vic · classic · 0 turbo tokens · drive d8 · other dice d4",
     ]
 
 

@@ -44,7 +44,7 @@ def table(nsbu):
             "pip shortbow vs goblin 1 adv",
             "Pip attacks Goblin 1 with Shortbow, with advantage: 79.8%",
         ),
-        ("pip shortbow vs goblin 1 dc 15", "Pip attacks Goblin 1 with Shortbow, DC 15: 55%"),
+        ("pip shortbow vs goblin 1 dc 15", "Pip attacks Goblin 1 with Shortbow, AC 15: 55%"),
         ("villain Krull --die all=d8", "Adds a villain named Krull, all d8"),
         ('villain "Krull all d8"', 'Adds a villain named "Krull all d8"'),
         ('dex 4 +1 secret "up it"', 'Pip rolls Dexterity, DC 4, +1, in secret, noted "up it": 50%'),
@@ -61,7 +61,7 @@ def table(nsbu):
         ("clock doom 4", "Changes the clock doom to 4: doom 0/4"),
         ("nyx injure moderate", "Injures Nyx, level moderate: injury none → moderate"),
         ("pip drinks a healing potion", "Pip drinks a Potion of Healing"),
-        ("pip casts potion on ada", "Pip uses Potion of Healing on Ada"),
+        ("pip casts potion on ada", "Pip gives Ada a Potion of Healing"),
         (
             "pip casts bless on ada",
             "Pip casts Bless on Ada: Pip gains Concentrating (lasts 1 minute);"

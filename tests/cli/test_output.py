@@ -102,8 +102,8 @@ def test_a_narrow_screen_breaks_lines_between_their_parts(vic, monkeypatch):
         "vs DC 50  ✘ FAIL by 12",
         "Dexterity is now a d12.",
         "Turbo tokens: 5 (+1 earned, 4 spendable)",
-        "▶ 4 tokens: blow up to a d20, then 55% ",
-        "  to pass:",
+        "▶ Spend 4 tokens: blow up to a d20, then",
+        "  55% to pass:",
         "  nsbu spend-tokens 4",
     ]
 
@@ -121,7 +121,7 @@ def test_a_pipe_gets_the_full_output_in_plain_text(nsbu):
         "Dexterity is now a d8.",
         "Spent 2 tokens.",
         "Turbo tokens: 8 (+1 earned, 7 spendable)",
-        "▶ 4 tokens: pass (100%): nsbu spend-tokens 4",
+        "▶ Spend 4 tokens: pass (100%): nsbu spend-tokens 4",
     ]
 
 
@@ -203,6 +203,8 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
     assert ("nsbu_cli.actions.handlers.odds_and_rules" in loaded) is (line == "--help")
     for_fights = ["rules.book", "rules.sheets.spellcasting", "rules.sheets.monster_features"]
     for_fights += ["actions.steps.follow_up_saves", "actions.steps.roll_consequences"]
+    for_fights += ["views.terminal.turn_lines", "views.terminal.call_lines"]
+    for_fights += ["views.terminal.sheet_panel", "views.effect_sentences"]
     assert line == "--help" or not {f"nsbu_cli.{name}" for name in for_fights} & loaded
 
 
@@ -210,7 +212,7 @@ def test_slow_modules_load_only_for_their_own_commands(vic, line):
     ("sheet", "line", "cheer"),
     [
         ({"dice": {"dex": 12}}, "roll dex --faces 12,3", "MAXED OUT"),
-        ({}, "roll dex --faces 4,6,1", "DOUBLE BLAST"),
+        ({}, "roll dex --faces 4,6,1", "DOUBLE BLAST: blew up 2 times"),
         ({"rules": "flux"}, "roll wits --faces 4,3", "CRITICAL!"),
         ({"rules": "classic", "injury": "severe"}, "roll tough 9 --faces 1", "ADRENALIZED"),
         ({"rules": "classic", "injury": "severe"}, "injure", "ADRENALIZED"),

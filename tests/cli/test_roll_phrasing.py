@@ -101,7 +101,7 @@ def test_a_groups_spends_are_numbered(nsbu):
     for name in ("Ann", "Bob"):
         nsbu.seat(name, rules="classic", tokens=4)
     shown = nsbu.text("play", typed="wits 3 half all\n2\n")
-    assert " 2  Bob, 1 token: pass" in shown
+    assert " 2  Bob · Spend 1 token: pass" in shown
     assert [sheet["tokens"] for sheet in nsbu.json("party")["characters"]] == [5, 3]
 
 

@@ -211,7 +211,9 @@ def test_typed_extra_damage_does_not_give_its_type_to_an_untyped_attack(table):
     has(table.json("roll jab vs ogre --extra '3 fire' --faces 15 -c brann"), damage=5)
 
 
-@pytest.mark.parametrize(("face", "shown"), [(15, ": 1)"), (20, ": 1, 1; dice twice)")])
+@pytest.mark.parametrize(
+    ("face", "shown"), [(15, "the die shows 1)"), (20, "show 1, 1; a critical hit doubles")]
+)
 def test_the_reply_shows_the_second_damage_dice_only_for_a_critical(table, face, shown):
     table.do("edit brann --attack jab=+5,1d1")
     assert shown in table.text(f"roll jab vs ogre --faces {face} -c brann")

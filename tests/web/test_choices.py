@@ -75,7 +75,9 @@ def test_a_target_that_was_picked_outlasts_a_call(brann, visit, call):
 
 def test_a_spend_after_the_gms_fail_says_that_it_still_fails(jo, served):
     jo.do("award 9 -c jo; roll wits 9 --faces 2 -c jo; verdict fail")
-    assert offered(served) == ["2 tokens: blow up to a d6, but still fail, as the GM has ruled"]
+    assert offered(served) == [
+        "Spend 2 tokens: blow up to a d6, but still fail, as the GM has ruled"
+    ]
 
 
 def test_an_undone_roll_leaves_a_friends_bar_and_tray(jo, visit):

@@ -72,7 +72,9 @@ def test_every_check_and_ability_is_explained(jack, served):
 def test_help_says_that_it_buys_only_a_blow_up(jack, served):
     jack.text("roll wits 6 --faces 3 -c jack")
     [choice] = hero(served, "Jack")["roll"]["choices"]
-    assert choice["payer_words"].startswith("You pay 2: blow up to a d6, then 100% to pass, ")
+    assert choice["payer_words"].startswith(
+        "You pay 2 tokens: blow up to a d6, then 100% to pass, "
+    )
 
 
 def test_a_roll_says_what_it_waits_for(jack, served):
@@ -133,7 +135,7 @@ def test_a_caster_is_told_what_a_spell_did(sera, served):
     cast |= {"spell": "guiding bolt", "targets": ["Ogre"], "faces": [19]}
     [line] = served.post("cast", **cast).json()["lines"]
     assert line.startswith("Ogre is hit (")
-    assert "4d6 radiant rolled" in line
+    assert "4d6 radiant; the dice show" in line
     spells = {each["name"]: each for each in hero(served, "Sera")["casting"]["spell_list"]}
     has(
         spells["Healing Word"],

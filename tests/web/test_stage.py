@@ -200,7 +200,7 @@ def test_what_is_no_roll_pushes_out_neither_a_roll_nor_the_awards(nsbu, visit):
     expect(stage.locator(".total")).to_have_text("3")
     nsbu.do("consequence 'lost an eye' --permanent; end-session; heal; award 7")
     expect(stage.locator(".coin")).to_have_text("7")
-    expect(stage.locator(".deeds")).to_have_text("Nyx is marked for good: lost an eye")
+    expect(stage.locator(".deeds")).to_have_text("Nyx has a permanent wound: lost an eye")
 
 
 def test_a_contest_shows_both_chains_and_is_coloured_for_the_heroes(nsbu, visit):

@@ -231,7 +231,7 @@ def test_a_death_save_shows_the_count(fight, faces, told):
 @pytest.mark.parametrize("letting_off", ["ask cancel vic", "vic is away"])
 def test_a_groups_result_stays_when_the_last_is_let_off(heist, letting_off):
     showing = showing_after(heist, "ask all sneak 2", "jen answer faces 3", "2d6", letting_off)
-    assert [card["verdict"] for card in showing["cards"]] == ["pass", "let off"]
+    assert [card["verdict"] for card in showing["cards"]] == ["pass", "skipped"]
     assert showing["result"] == {"words": "the group passes", "tone": "good"}
 
 

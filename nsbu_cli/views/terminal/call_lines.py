@@ -7,7 +7,7 @@ from nsbu_cli.actions.steps.call_updates import describe_call_outcome, describe_
 from nsbu_cli.rules.checks.verdict import Verdict
 from nsbu_cli.rules.table_state import Clocks
 from nsbu_cli.views.terminal.roll_lines import styled_verdict
-from nsbu_cli.views.terminal.style import DIM, HIGHLIGHT, wrap_cells
+from nsbu_cli.views.terminal.style import BAD, DIM, GOOD, HIGHLIGHT, wrap_cells
 
 
 def call_line(call: Call) -> Text:
@@ -19,7 +19,7 @@ def call_line(call: Call) -> Text:
 
 
 def call_view(call: Call, width: int) -> list[Text]:
-    rows = [_answer_cell(row) for row in call.rows if row.state != "waiting"]
+    rows = [_answer_cell(call, row) for row in call.rows if row.state != "waiting"]
     return [call_line(call), *wrap_cells(rows, width, gap=" · ")]
 
 
@@ -31,9 +31,11 @@ def clocks_view(clocks: Clocks, width: int) -> list[Text]:
     return wrap_cells(cells, width, indent="", gap=" · ")
 
 
-def _answer_cell(row: CallAnswer) -> Text:
+def _answer_cell(call: Call, row: CallAnswer) -> Text:
     if row.state == "skipped":
         return Text(f"{row.character} skipped", DIM)
     total = "" if row.total is None else f" {row.total}"
     verdict = styled_verdict(Verdict(passed=row.passed))
+    if verdict and call.kind == "contest":
+        verdict = Text("wins", GOOD) if row.passed else Text("loses", BAD)
     return Text.assemble(row.character, total, " " if verdict else "", verdict)

@@ -65,7 +65,8 @@ def first_steps_view(character: Character, screen: Screen) -> View:
 def table_view(party: Party, screen: Screen) -> View:
     sheets, width = [character.sheet for character in party.characters], screen.width
     view = party_view(sheets, party.active, width) or screen.suggest_command(
-        "Nobody is here yet", request("new_character")
+        "There are no heroes yet" if party.villains else "Nobody is here yet",
+        request("new_character"),
     )
     view += compact_party_view([villain.sheet for villain in party.villains], party.active, width)
     view += turns_view(party.turns, width) if party.turns.order else []
@@ -80,7 +81,8 @@ def table_view(party: Party, screen: Screen) -> View:
 def changes_result_view(changed: Changes, screen: Screen) -> View:
     view, width = View(), screen.width
     for character, found in changed.changes:
-        if found or not (character.sheet.villain and changed.changes[1:]):
+        is_mentioned = any(notice.startswith(f"{character.name} ") for notice in changed.advice)
+        if found or not (is_mentioned or (character.sheet.villain and changed.changes[1:])):
             view += changes_view(character.name, found, width)
             view += zero_hp_status_view(character.sheet, found)
     gained = {

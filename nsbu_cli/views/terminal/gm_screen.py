@@ -14,13 +14,18 @@ from nsbu_cli.rules.sheets.roll import ChainLink
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.journal.log_reading import LogEvent
 from nsbu_cli.views.phrase_parts import roll_parts
-from nsbu_cli.views.phrases import describe_player_choices, roll_callouts
+from nsbu_cli.views.phrases import roll_callouts
 from nsbu_cli.views.terminal.call_lines import call_line, clocks_view
 from nsbu_cli.views.terminal.dice_art import callout_banner, draw_chain, draw_large_total
 from nsbu_cli.views.terminal.log_lines import log_rows
 from nsbu_cli.views.terminal.roll_lines import styled_verdict
-from nsbu_cli.views.terminal.sheet_panel import effect_tags, name_with_active_marker, status_cells
-from nsbu_cli.views.terminal.style import BAD, DIM, GOOD, HIGHLIGHT, styled_die, wrap_cells
+from nsbu_cli.views.terminal.sheet_panel import (
+    dice_cells,
+    effect_tags,
+    name_with_active_marker,
+    status_cells,
+)
+from nsbu_cli.views.terminal.style import BAD, DIM, GOOD, HIGHLIGHT, wrap_cells
 from nsbu_cli.views.terminal.turn_lines import turns_view
 
 _MIN_TWO_COLUMN_WIDTH = 100
@@ -35,12 +40,9 @@ def gm_screen(party: Party, events: Sequence[LogEvent], width: int, height: int)
         return _crop_rows(rows + _recent_log_rows(events, width), width, height)
     left = width * 9 // 20
     right = width - left - len(_GUTTER)
-    columns = (
-        _crop_rows(
-            _latest_roll_rows(party, events, left) + _recent_log_rows(events, left), left, height
-        ),
-        _crop_rows(_party_rows(party, right, height), right, height),
-    )
+    rolls = _latest_roll_rows(party, events, left) + _recent_log_rows(events, left)
+    characters = _party_rows(party, right, height)
+    columns = _crop_rows(rolls, left, height), _crop_rows(characters, right, height)
     pairs = zip_longest(*columns, fillvalue=Text())
     return [Text.assemble(_padded(one, left), (_GUTTER, DIM), two) for one, two in pairs]
 
@@ -61,17 +63,11 @@ def _latest_roll_rows(party: Party, events: Sequence[LogEvent], width: int) -> l
         for d in roll.chain
     ]
     verdict = styled_verdict(Verdict(None, roll.passed, roll.critical, is_attack=roll.is_attack))
-    to_beat = roll_parts(roll).to_beat
-    parts = [
-        Text(roll.character, "bold"),
-        Text(roll.label),
-        Text(f"vs {to_beat}" if roll.against else to_beat),
-        verdict,
-        Text(describe_player_choices(roll.player_chose) if roll.player_chose else "", DIM),
-        Text("secret" if roll.secret else "", HIGHLIGHT),
-    ]
+    parts = roll_parts(roll)
+    cells = [Text(roll.character, "bold"), Text(parts.check), Text(parts.opposition), verdict]
+    cells += [Text(parts.choices, DIM), Text("secret" * roll.secret, HIGHLIGHT)]
     picture = draw_chain(chain, terminology, width, draw_large_total(roll.total, roll.passed))
-    heading = wrap_cells([part for part in parts if part], width, indent="", gap=" · ")
+    heading = wrap_cells(filter(None, cells), width, indent="", gap=" · ")
     return [*heading, *picture.split("\n"), *map(callout_banner, roll_callouts(roll))]
 
 
@@ -100,20 +96,11 @@ def _party_rows(party: Party, width: int, height: int) -> list[Text]:
 def _character_rows(sheet: Sheet, active: str | None, width: int, *, with_dice: bool) -> list[Text]:
     roll = sheet.valid_open_roll
     payer = roller_as_payer(sheet, roll) if roll else None
-    spending = (
-        [Text(f"can spend {payer.spendable}", GOOD)] if payer and payer.affordable_points else []
-    )
-    cells = [
-        name_with_active_marker(sheet, active),
-        *status_cells(sheet, brief=width < 50),
-        *spending,
-    ]
+    cells = [name_with_active_marker(sheet, active), *status_cells(sheet, brief=width < 50)]
+    if payer and payer.affordable_points:
+        cells.append(Text(f"can spend {payer.spendable}", GOOD))
     rows = wrap_cells(cells, width, indent="", gap=" · ")
-    grown = [
-        Text.assemble(f"{skill} ", styled_die(size))
-        for skill, size in sheet.all_dice.items()
-        if size > SMALLEST_DIE
-    ]
+    grown = dice_cells(sheet, except_size=SMALLEST_DIE)
     return rows + wrap_cells(grown + effect_tags(sheet), width) if with_dice else rows
 
 

@@ -48,13 +48,10 @@ def calls_view(result: CallList, screen: Screen) -> View:
 
 @render_result.register
 def clock_view(result: ClockChangeResult, screen: Screen) -> View:
-    line = Text.assemble(
-        ("The table", "bold"), ": ", (result.words, HIGHLIGHT if result.filled else "")
-    )
-    return [
-        line.append(" (secret)" if result.secret else "", HIGHLIGHT),
-        *advice_view(result.advice, screen),
-    ]
+    lead = "Clock" if "→" in result.words else "New clock"
+    words = (result.words, HIGHLIGHT if result.filled else "")
+    line = Text.assemble((lead, "bold"), ": ", words, (" (secret)" * result.secret, HIGHLIGHT))
+    return [line, *advice_view(result.advice, screen)]
 
 
 @render_result.register

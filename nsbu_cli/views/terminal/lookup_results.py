@@ -7,8 +7,10 @@ from nsbu_cli.actions.handlers.game_and_scene import SceneTitle, TableGameResult
 from nsbu_cli.actions.handlers.tokens_and_passives import PassivesResult, TokensResult
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, format_list
+from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.views.terminal.call_lines import clocks_view
 from nsbu_cli.views.terminal.screen import Screen, render_result
+from nsbu_cli.views.terminal.sheet_panel import format_counter
 from nsbu_cli.views.terminal.style import DIM, View
 
 
@@ -26,10 +28,10 @@ def counter_list_view(result: CounterListResult, screen: Screen) -> View:
     view = View()
     for character, name, number in result.readings:
         sheet = character.sheet
-        is_a_level = name == "injury" and sheet.ruleset.injuries
-        view.append(
-            _named_line(sheet.name, f"{name} {sheet.injury or 'none' if is_a_level else number}")
-        )
+        value = format_counter(sheet, name) if name == AC and AC in sheet.counters else number
+        if name == "injury" and sheet.ruleset.injuries:
+            value = sheet.injury or "none"
+        view.append(_named_line(sheet.name, f"{name} {value}"))
     return view
 
 

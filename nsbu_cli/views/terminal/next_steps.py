@@ -8,9 +8,9 @@ from nsbu_cli.actions.framework.results import Character, RollResult
 from nsbu_cli.common.errors import Notice
 from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
+from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.checks.stress_and_injuries import stabilize_request
 from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, triggered_effects
-from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.roll_choices import Choice
 from nsbu_cli.views.terminal.screen import Screen
 from nsbu_cli.views.terminal.style import BAD, View, suggested_command_view
@@ -19,14 +19,12 @@ from nsbu_cli.views.terminal.style import BAD, View, suggested_command_view
 def choices_view(choices: Sequence[Choice], screen: Screen, *, named: bool, first: int = 1) -> View:
     """List choices by number from `first` if the screen takes numbers, else with commands."""
     view: View = []
-    for number, (words, step, character, is_due, _) in enumerate(
-        choices, first + screen.choices_shown
-    ):
-        words = f"{character.name}, {words}" if named or is_due else words
+    for number, choice in enumerate(choices, first + screen.choices_shown):
+        words = f"{choice.character.name} · " * (named or choice.is_follow_up) + choice.words
         if screen.uses_numbered_choices:
             view.append(Text.assemble((f" {number} ", "bold reverse"), f" {words}"))
         else:
-            view += screen.suggest_command(f"▶ {words}", step)
+            view += screen.suggest_command(f"▶ {words}", choice.step)
     return view
 
 
@@ -47,11 +45,22 @@ def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
         view += screen.suggest_command("The GM's ruling still applies. To change it", again)
     if outcome.sheet.injury != outcome.roll.injury_before:
         view += injury_next_steps_view(roll.character, screen)
+    features = outcome.sheet.features
+    if (
+        roll.record.is_attack
+        and features
+        and features.legendary_actions_used
+        and not roll.is_closed
+    ):
+        left = format_count(features.legendary_actions_left, "legendary action")
+        view.append(Text(f"{roll.character.name} has {left} left until its turn."))
     if roll.record.suites_opened:
         catalogue = request("catalogue", rules=outcome.sheet.rules)
         view += screen.suggest_command("See what can be bought now", catalogue)
     is_open = outcome.sheet.open_roll is not None
     for effect in triggered_effects(outcome.sheet, outcome.roll, roll.passed) if is_open else ():
+        from nsbu_cli.views.effect_sentences import describe_effect  # Most rolls trigger none.
+
         lead = f"{effect.name}: {describe_effect(effect)}"
         name = shell_safe_name(effect.name, effect_spellings(outcome.sheet))
         step = request("invoke", roll.character.handle, name=name)

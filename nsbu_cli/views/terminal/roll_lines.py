@@ -1,25 +1,24 @@
 """The text lines of a roll: its heading, sum, verdict and changes to the character."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from rich.text import Text
 
+from nsbu_cli.actions.framework.results import RollResult
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.rules.checks.damage import counted_damage_faces, damage_for_verdict
-from nsbu_cli.rules.checks.resolver import Outcome, build_roll_record
+from nsbu_cli.rules.checks.resolver import Outcome
 from nsbu_cli.rules.checks.verdict import Verdict, stress_penalty
 from nsbu_cli.rules.effects.conditions import exhaustion_level
-from nsbu_cli.rules.games.ruleset import parse_die_size
 from nsbu_cli.rules.sheets.effects import ARMING_TRIGGERS
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
 from nsbu_cli.rules.sheets.roll import AppliedEffect, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
-from nsbu_cli.views.phrase_parts import roll_parts
+from nsbu_cli.views.phrase_parts import RollParts, roll_parts
 from nsbu_cli.views.phrases import (
     capitalize_first,
-    describe_automatic_failure,
-    describe_player_choices,
+    describe_damage_roll,
+    describe_dc,
     describe_secret_earnings,
     describe_verdict,
 )
@@ -42,74 +41,59 @@ SECRET_ROLL_VISIBLE_NOTICE = Text(
 _EXHAUSTION_FOR_THE_GM = {2: "half speed", 4: "half maximum hp", 5: "no speed", 6: "death"}
 
 
-def roll_heading_view(outcome: Outcome) -> View:
+def roll_heading_view(outcome: Outcome, parts: RollParts) -> View:
     """The character, check and DC, and the roll's note."""
     sheet, roll = outcome.sheet, outcome.roll
-    name, secret = Text(sheet.name, "bold"), Text("secret" if roll.secret else "", HIGHLIGHT)
-    label = roll_parts(build_roll_record(outcome)).check
-    title = join_with_dots([name, label, _describe_dc(outcome), secret])
+    name, secret = (sheet.name, "bold"), ("secret" * roll.secret, HIGHLIGHT)
+    title = join_with_dots([name, parts.check, _describe_dc(outcome), secret])
     return [title, Text(roll.note, "italic")] if roll.note else [title]
 
 
-def outcome_view(outcome: Outcome, width: int) -> View:
+def outcome_view(outcome: Outcome, parts: RollParts, width: int) -> View:
     """The lines below a roll's dice: the sum, verdict, sheet changes and token balance."""
+    total = (
+        Text(f"{capitalize_first(parts.no_roll)}.") if parts.no_roll else _sum_text(outcome.roll)
+    )
     return [
-        *(Text(line, DIM) for line in _describe_roll_details(outcome)),
-        *wrap_cells([_total_text(outcome.roll), _verdict_text(outcome)], width, indent="", gap=" "),
+        *(Text(line, DIM) for line in _describe_roll_details(outcome, parts)),
+        *wrap_cells([total, _verdict_text(outcome, parts)], width, indent="", gap=" "),
         *sheet_change_lines(outcome),
-        *_spending_lines(outcome),
-        *(
-            []
-            if outcome.sheet.villain and not outcome.sheet.tokens
-            else [_token_balance_line(outcome)]
-        ),
+        *_token_lines(outcome),
     ]
 
 
 def brief_outcome_view(outcome: Outcome) -> View:
     """A short result for the side of a contest that did not act, but was judged again."""
     label = outcome.sheet.ruleset.check_label(outcome.roll.check)
-    name = Text(outcome.sheet.name, "bold")
-    return [
-        join_with_dots([name, f"{label} {outcome.roll.total}", styled_verdict(outcome.verdict)]),
-        *harm_lines(outcome),
-    ]
+    name, total = (outcome.sheet.name, "bold"), f"{label} {outcome.roll.total}"
+    return [join_with_dots([name, total, styled_verdict(outcome.verdict)]), *harm_lines(outcome)]
 
 
-def group_outcome_view(outcomes: Sequence[Outcome]) -> View:
-    """Several characters' rolls of one check, a line or two each."""
-    first = outcomes[0]
-    is_mixed = any(outcome.roll.check != first.roll.check for outcome in outcomes)
-    label = Text(
-        "Attacks" if is_mixed else first.sheet.ruleset.check_label(first.roll.check), "bold"
-    )
-    view: View = [
-        join_with_dots(
-            [label, "secret" if first.roll.secret else format_count(len(outcomes), "roll")]
-        )
-    ]
-    if first.roll.note:
-        view.append(Text(first.roll.note, "italic"))
-    for outcome in outcomes:
-        roll, verdict = outcome.roll, outcome.verdict
-        parts = roll_parts(build_roll_record(outcome))
+def group_outcome_view(rolls: Sequence[RollResult]) -> View:
+    """Rolls of one check, several attacks, or the sides of contests, a line or two each."""
+    first, is_contest = rolls[0].record, bool(rolls[0].record.against)
+    is_mixed = any(roll.record.check != first.check for roll in rolls)
+    title = "Contest" if is_contest else "Attacks" if is_mixed else first.label
+    count = "secret" if first.secret else format_count(len(rolls), "roll")
+    view: View = [join_with_dots([(title, "bold"), count])]
+    view += [Text(first.note, "italic")] if first.note else []
+    for result in rolls:
+        roll, parts = result.outcome.roll, roll_parts(result.record)
         dice = Text(" 💥 ").join(
-            Text.assemble(styled_die(parse_die_size(die)), f": {value}")
-            for die, value in parts.dice
+            Text.assemble(styled_die(link.size), f": {link.value}") for link in roll.chain
         )
-        total = Text.assemble(
-            (f"{roll.total if roll.chain else '-':>3}  ", "bold"), (outcome.sheet.name, "bold")
-        )
+        total = f"{roll.total if roll.chain else '-':>3}  {result.character.name}"
         earned = f"earns {format_count(roll.credited, 'token')}" if roll.credited else ""
-        aim = parts.check if is_mixed else parts.target
-        view.append(join_with_dots([total, aim, styled_verdict(verdict)]))
-        details = [dice, roll.edge or "", parts.bonus, parts.effects, parts.dc, earned]
-        view.append(Text.assemble("     ", join_with_dots(details)))
-        view += [Text.assemble("     ", line) for line in sheet_change_lines(outcome)]
-    if judged := [outcome for outcome in outcomes if outcome.verdict.passed is not None]:
-        passes = sum(bool(outcome.verdict.passed) for outcome in judged)
-        verb = "hit" if first.roll.is_attack else "passed"
-        view.append(Text(f"{passes} of {len(judged)} {verb}.", "bold"))
+        aim = parts.check if is_mixed or is_contest else parts.target
+        view.append(join_with_dots([(total, "bold"), aim, styled_verdict(result.outcome.verdict)]))
+        details = [dice, roll.edge or "", parts.bonus, parts.effects, parts.opposition, earned]
+        lines = [join_with_dots(details), *sheet_change_lines(result.outcome)]
+        view += [Text.assemble("     ", line) for line in lines]
+    if is_contest:
+        view += [Text(f"{roll.character.name} wins.", "bold") for roll in rolls if roll.passed]
+    elif judged := [roll.passed for roll in rolls if roll.passed is not None]:
+        verb = "hit" if first.is_attack else "passed"
+        view.append(Text(f"{sum(judged)} of {len(judged)} {verb}.", "bold"))
     return view
 
 
@@ -162,9 +146,9 @@ def harm_lines(outcome: Outcome) -> Iterator[Text]:
 def _damage_lines(outcome: Outcome) -> Iterator[Text]:
     sheet, roll, verdict = outcome.sheet, outcome.roll, outcome.verdict
     if roll.damage and (damage := damage_for_verdict(roll, verdict)):
-        faces = ", ".join(map(str, counted_damage_faces(roll.damage, verdict)))
-        working = [roll.damage.expression + (f": {faces}" if faces else "")]
-        working += ["dice twice"] if verdict.critical else []
+        faces = [*counted_damage_faces(roll.damage, verdict)]
+        working = [describe_damage_roll(roll.damage.expression, faces)]
+        working += ["a critical hit doubles the dice"] if verdict.critical else []
         is_avoided = verdict.passed and not (roll.is_attack or roll.damage.is_halved)
         working += ["avoided"] if is_avoided else damage.steps
         left = f" · hp {sheet.hp}" if sheet.hp and not roll.is_attack else ""
@@ -173,9 +157,8 @@ def _damage_lines(outcome: Outcome) -> Iterator[Text]:
         )
     yield from (Text(step, DIM) for step in outcome.damage_notes)
     if (attack := sheet.attacks.get(roll.check)) and verdict.passed:
-        yield from (
-            Text(w, DIM) for w in attack.gm_reminders(sheet.ruleset.check_label(roll.check))
-        )
+        label = sheet.ruleset.check_label(roll.check)
+        yield from (Text(reminder, DIM) for reminder in attack.gm_reminders(label))
     if roll.is_death_save or (roll.damage and not roll.is_attack and sheet.is_at_zero_hp):
         yield Text(f"{sheet.name} is {zero_hp_status(sheet) or f'up, with hp {sheet.hp}'}.", BAD)
 
@@ -192,7 +175,8 @@ def _describe_dc(outcome: Outcome) -> str:
     moved = "".join(
         f" {'+' if move > 0 else MINUS} {abs(move)} {name}" for move, name in moves if move
     )
-    return f"DC {dc}" + (f" ({', '.join(reasons)})" if reasons else "") + moved
+    why = f" ({', '.join(reasons)})" if reasons else ""
+    return describe_dc(dc, is_attack=roll.is_attack) + why + moved
 
 
 def _edge_sources(roll: Roll, edge: str) -> str:
@@ -200,17 +184,17 @@ def _edge_sources(roll: Roll, edge: str) -> str:
     return format_list(names) or "declared"
 
 
-def _describe_roll_details(outcome: Outcome) -> Iterator[str]:
+def _describe_roll_details(outcome: Outcome, parts: RollParts) -> Iterator[str]:
     roll = outcome.roll
     if roll.harmless:
         yield "Harmless: failing cannot hurt."
-    if roll.player_chose:
-        yield f"The {describe_player_choices(roll.player_chose)}."
+    if parts.choices:
+        yield f"The {parts.choices}."
     if roll.own_dice:
         yield "Rolled with their own dice."
     if roll.using:
         yield f"Rolls the {outcome.sheet.ruleset.check_label(roll.using)} die."
-    yield from map(partial(_describe_applied_effect, outcome.sheet), roll.effects)
+    yield from (_describe_applied_effect(outcome.sheet, effect) for effect in roll.effects)
     if roll.is_attack and any(die.value > 0 for die in roll.extra_dice):
         yield "The added dice count to hit. For damage, type extra before them."
     edges = {term.rule.advantage_state for term in roll.terms}
@@ -223,10 +207,7 @@ def _describe_roll_details(outcome: Outcome) -> Iterator[str]:
     if roll.took_half:
         yield f"Takes half of the d{roll.chain[0].size}."
     if roll.edge:
-        yield (
-            f"{capitalize_first(roll.edge)}: kept {roll.chain[0].face}, dropped "
-            f"{roll.dropped_face}."
-        )
+        yield f"{roll.edge.title()}: kept {roll.chain[0].face}, dropped {roll.dropped_face}."
     for link in roll.chain:
         if link.mastery:
             yield f"Mastery adds {link.mastery} to the d{link.size}."
@@ -240,9 +221,7 @@ def _describe_applied_effect(sheet: Sheet, applied: AppliedEffect) -> str:
     return f"{applied.name}: {applied.description}{left}."
 
 
-def _total_text(roll: Roll) -> Text:
-    if not roll.chain:
-        return Text(f"{capitalize_first(describe_automatic_failure(roll))}.")
+def _sum_text(roll: Roll) -> Text:
     first, *later = (link.value for link in roll.chain)
     parts = [str(first), *map(_format_signed, later)]
     parts += [
@@ -256,28 +235,26 @@ def _total_text(roll: Roll) -> Text:
     return Text.assemble(working, (str(roll.total), "bold"))
 
 
-def _verdict_text(outcome: Outcome) -> Text:
-    verdict, record = outcome.verdict, build_roll_record(outcome)
-    parts = roll_parts(record)
-    if outcome.roll.contest and record.against:
-        miss = f" by {verdict.missed_by}" if verdict.missed_by and not verdict.passed else ""
-        return Text.assemble(f"vs {parts.to_beat}  ", styled_verdict(verdict), miss)
-    if verdict.dc is None:
-        by_the_gm = outcome.roll.chain and verdict.passed is not None
+def _verdict_text(outcome: Outcome, parts: RollParts) -> Text:
+    roll, verdict = outcome.roll, outcome.verdict
+    if not parts.to_beat:
+        by_the_gm = roll.chain and verdict.passed is not None
         return Text.assemble(styled_verdict(verdict), " (the GM's call)" if by_the_gm else "")
-    miss = f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)"
-    if outcome.roll.is_plain and outcome.roll.chain[-1].value == 1:
+    if verdict.passed or (roll.contest and not verdict.missed_by):
+        miss = ""
+    elif roll.is_plain and roll.chain[-1].value == 1:
         miss = " on a 1"
-    return Text.assemble(
-        f"vs {parts.dc}  ", styled_verdict(verdict), "" if verdict.passed else miss
-    )
+    else:
+        miss = f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)"
+    return Text.assemble(f"vs {parts.to_beat}  ", styled_verdict(verdict), miss)
 
 
 def _format_signed(value: int, label: str = "") -> str:
     return f"{'-' if value < 0 else '+'} {abs(value)}{label}"
 
 
-def _spending_lines(outcome: Outcome) -> Iterator[Text]:
+def _token_lines(outcome: Outcome) -> Iterator[Text]:
+    sheet, roll = outcome.sheet, outcome.roll
     spent, payer = format_count(outcome.spent, "token"), outcome.payer
     if payer:
         yield Text(f"{payer.name} paid {spent} and has {payer.tokens} left.")
@@ -287,14 +264,8 @@ def _spending_lines(outcome: Outcome) -> Iterator[Text]:
         is_at_the_top = outcome.new_dice or outcome.roll.room_to_boost == 0
         reason = "the boost stops at the top face" if is_at_the_top else "too few for another +1"
         yield Text(f"Kept the other {outcome.unspent}: {reason}.")
-
-
-def _token_balance_line(outcome: Outcome) -> Text:
-    sheet, roll = outcome.sheet, outcome.roll
-    line = Text.assemble(
-        f"{capitalize_first(sheet.ruleset.terminology.token)}s: ", (str(sheet.tokens), "bold")
-    )
-    if roll.credited:
+    if sheet.tokens or not sheet.villain:
         spendable = f", {outcome.spendable} spendable" if sheet.open_roll else ""
-        line.append(f" (+{roll.credited} earned{spendable})")
-    return line
+        earned = f" (+{roll.credited} earned{spendable})" if roll.credited else ""
+        label = f"{capitalize_first(sheet.ruleset.terminology.token)}s: "
+        yield Text.assemble(label, (str(sheet.tokens), "bold"), earned)

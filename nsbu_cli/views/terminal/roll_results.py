@@ -9,6 +9,7 @@ from nsbu_cli.actions.handlers.rolls import DiceResult
 from nsbu_cli.actions.steps.turn_updates import is_initiative_roll
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, format_list
+from nsbu_cli.views.phrase_parts import roll_parts
 from nsbu_cli.views.phrases import RollCallout, describe_effect_update, roll_callouts
 from nsbu_cli.views.roll_choices import (
     choices_after_roll,
@@ -16,7 +17,6 @@ from nsbu_cli.views.roll_choices import (
     follow_up_choices,
     group_choices,
 )
-from nsbu_cli.views.terminal.call_lines import call_line
 from nsbu_cli.views.terminal.dice_art import (
     callout_banner,
     chain_animation_frames,
@@ -34,7 +34,6 @@ from nsbu_cli.views.terminal.roll_lines import (
 )
 from nsbu_cli.views.terminal.screen import Screen, render_result
 from nsbu_cli.views.terminal.style import HIGHLIGHT, View
-from nsbu_cli.views.terminal.turn_lines import turns_view
 
 
 @render_result.register
@@ -43,12 +42,13 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
     view: View = []
     for side in sides:
         if side is roll or side.outcome.new_dice:
-            view += roll_heading_view(side.outcome)
+            parts = roll_parts(side.record)
+            view += roll_heading_view(side.outcome, parts)
             if frames := _animation_frames(side, screen):
                 screen.show(view)
                 screen.animate(frames)
                 view = []
-            view += [*_chain_view(side, screen), *outcome_view(side.outcome, width)]
+            view += [*_chain_view(side, screen), *outcome_view(side.outcome, parts, width)]
         else:
             view += brief_outcome_view(side.outcome)
     view += _affected_characters_view([roll], width)
@@ -57,15 +57,16 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
         for words, step, *_ in () if screen.at_prompt else critical_choices(side):
             view += screen.suggest_command(words, step)
     if roll.turns:
+        from nsbu_cli.views.terminal.turn_lines import turns_view  # Only a fight needs it.
+
         view += turns_view(roll.turns, width)
     elif screen.at_prompt and roll.character.handle and is_initiative_roll(roll.outcome.roll):
         view += screen.suggest_command(
             "To roll for the others and start a fight", request("start_turns")
         )
-    view += _call_status_view([roll])
-    return view + choices_view(
-        choices_after_roll(roll, with_criticals=screen.at_prompt), screen, named=bool(roll.against)
-    )
+    view += _call_status_view([roll]) if roll.call else []
+    choices = choices_after_roll(roll, with_criticals=screen.at_prompt)
+    return view + choices_view(choices, screen, named=bool(roll.against))
 
 
 def no_spend_view(roll: RollResult) -> View:
@@ -76,10 +77,12 @@ def no_spend_view(roll: RollResult) -> View:
 
 @render_result.register
 def group_view(group: GroupRoll, screen: Screen) -> View:
-    view, number = View(), 1
-    kinds = [(roll.record.is_attack or roll.record.check, roll.outcome) for roll in group.rolls]
-    for kind in dict.fromkeys(kind for kind, _ in kinds):
-        view += group_outcome_view([outcome for its_kind, outcome in kinds if its_kind == kind])
+    kinds: dict[str, list[RollResult]] = {}
+    for roll in group.rolls:
+        record = roll.record
+        kind = "contests" if record.against else "attacks" if record.is_attack else record.check
+        kinds.setdefault(kind, []).append(roll)
+    view, number = [line for rolls in kinds.values() for line in group_outcome_view(rolls)], 1
     view += _affected_characters_view(group.rolls, screen.width) + _call_status_view(group.rolls)
     view += advice_view(group.advice, screen)
     for roll in group.rolls:
@@ -104,6 +107,9 @@ def dice_view(result: DiceResult, screen: Screen) -> View:
 
 @render_result.register
 def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
+    from nsbu_cli.views.terminal.call_lines import call_line  # A plain roll needs neither.
+    from nsbu_cli.views.terminal.turn_lines import turns_view
+
     view = group_view(GroupRoll(turns.rolls), screen) if turns.rolls else []
     view += [Text(f"{effect} ends for {name}.", HIGHLIGHT) for name, effect in turns.ended]
     view += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
@@ -121,12 +127,9 @@ def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
     struck = {roll.struck.character.name: roll.struck for roll in rolls if roll.struck}
     view = View()
     for roll in (roll for roll in rolls if roll.passives):
-        noticing = [
-            f"{each.character} ({each.total})" for each in roll.passives if roll.is_noticed_by(each)
-        ]
-        view.append(
-            Text(f"{roll.character.name} is noticed by {format_list(noticing) or 'nobody'}.")
-        )
+        noticing = filter(roll.is_noticed_by, roll.passives)
+        names = format_list(f"{each.character} ({each.total})" for each in noticing)
+        view.append(Text(f"{roll.character.name} is noticed by {names or 'nobody'}."))
     for character, found in (*struck.values(), *(gift for roll in rolls for gift in roll.gifts)):
         from nsbu_cli.views.terminal import sheet_panel  # Most rolls affect nobody else.
 
@@ -151,6 +154,8 @@ def _affected_characters_view(rolls: Sequence[RollResult], width: int) -> View:
 
 def _call_status_view(rolls: Iterable[RollResult]) -> View:
     """A line for each call that is still waiting, or that asked several heroes for a check."""
+    from nsbu_cli.views.terminal.call_lines import call_line  # Most rolls answer no call.
+
     calls = {roll.call.id: roll.call for roll in rolls if roll.call}.values()
     return [call_line(c) for c in calls if c.waiting or (c.kind == "check" and c.rows[1:])]
 
@@ -165,11 +170,8 @@ def _visible_callouts(roll: RollResult, screen: Screen) -> list[RollCallout]:
 def _animation_frames(roll: RollResult, screen: Screen) -> list[Text]:
     chain, terminology = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.terminology
     first = len(chain) - roll.outcome.new_dice
-    return (
-        list(chain_animation_frames(chain, terminology, screen.width, first))
-        if screen.can_draw
-        else []
-    )
+    frames = chain_animation_frames(chain, terminology, screen.width, first)
+    return list(frames) if screen.can_draw else []
 
 
 def _chain_view(roll: RollResult, screen: Screen) -> View:

@@ -9,8 +9,9 @@ from rich.text import Text
 from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.checks.verdict import calculate_verdict
-from nsbu_cli.rules.games.ruleset import DIE_SIZES, format_house_rule
-from nsbu_cli.rules.sheets.attacks import DEATH_SAVE, HP, ForcedSave
+from nsbu_cli.rules.effects.conditions import effects_on_attacker
+from nsbu_cli.rules.games.ruleset import DIE_SIZES, LARGEST_DIE, format_house_rule
+from nsbu_cli.rules.sheets.attacks import AC, DEATH_SAVE, HP, Attack, ForcedSave
 from nsbu_cli.rules.sheets.differences import Difference
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.public_events import zero_hp_status
@@ -19,6 +20,7 @@ from nsbu_cli.views.effect_sentences import describe_effect
 from nsbu_cli.views.log_phrases import describe_differences
 from nsbu_cli.views.phrases import (
     describe_attack,
+    describe_dc,
     describe_secret_earnings,
     format_effect_tag,
 )
@@ -50,14 +52,8 @@ def sheet_view(sheet: Sheet, width: int) -> View:
     role = "villain" if sheet.villain else f"session {sheet.sessions_played + 1}"
     title = join_with_dots([Text(sheet.name, "bold"), sheet.rules, level, role])
     motto = [Text(f'"{sheet.catchphrase}"', "italic")] if sheet.catchphrase else []
-    lines = [
-        title,
-        *motto,
-        Text(),
-        *_dice_rows(sheet, inside),
-        Text(),
-        join_with_dots(status_cells(sheet)),
-    ]
+    lines = [title, *motto, Text(), *_dice_rows(sheet, inside), Text()]
+    lines.append(join_with_dots(status_cells(sheet)))
     lines += [*_wound_lines(sheet), *_feature_lines(sheet), *open_roll_lines(sheet)]
     return [Panel(Text("\n").join(lines), expand=False, width=inside + _PANEL_FRAME)]
 
@@ -72,11 +68,8 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
             )
             for skill, size in sheet.all_dice.items()
         ]
-        view.append(
-            join_with_dots(
-                [name_with_active_marker(sheet, active), sheet.rules, *status_cells(sheet)]
-            )
-        )
+        name = name_with_active_marker(sheet, active)
+        view.append(join_with_dots([name, sheet.rules, *status_cells(sheet)]))
         view += wrap_cells(dice, width, gap=" ")
         view += wrap_cells(effect_tags(sheet), width)
         view += [Text.assemble("  ", line) for line in _wound_lines(sheet)]
@@ -87,25 +80,24 @@ def compact_party_view(sheets: Sequence[Sheet], active: str | None, width: int) 
     """About one line for each character, since there may be dozens."""
     view: View = []
     for sheet in sheets:
-        sizes = Counter(sheet.all_dice.values())
-        usual = sizes.most_common(1)[0][0]
-        dice = [
-            Text.assemble(f"{n} ", styled_die(size))
-            for n, size in sheet.all_dice.items()
-            if size != usual
-        ]
-        dice.append(Text.assemble("else " if dice else "all ", styled_die(usual)))
-        cells = [
-            name_with_active_marker(sheet, active, BAD if sheet.villain else "bold"),
-            *([] if sheet.villain else [Text(sheet.rules)]),
-            *status_cells(sheet),
-            *map(Text, sheet.attacks),
-            *dice,
-        ]
-        cells += effect_tags(sheet)
+        [(usual, _)] = Counter(sheet.all_dice.values()).most_common(1)
+        dice = dice_cells(sheet, except_size=usual)
+        if not (sheet.matches_heroes and usual == LARGEST_DIE):
+            dice.append(Text.assemble("other dice " if dice else "all dice ", styled_die(usual)))
+        cells = [name_with_active_marker(sheet, active, BAD if sheet.villain else "bold")]
+        cells += [] if sheet.villain else [Text(sheet.rules)]
+        cells += [*status_cells(sheet), *map(Text, sheet.attacks), *dice, *effect_tags(sheet)]
         view += wrap_cells(cells, width, indent="", gap=" · ")
         view += [Text.assemble("  ", line) for line in _wound_lines(sheet)]
     return view
+
+
+def dice_cells(sheet: Sheet, except_size: int) -> list[Text]:
+    """A cell for each die of another size. The d20s that match the heroes' dice share one."""
+    omitted = (except_size, LARGEST_DIE) if sheet.matches_heroes else (except_size,)
+    dice = ((name, size) for name, size in sheet.all_dice.items() if size not in omitted)
+    cells = [Text.assemble(f"{name} ", styled_die(size)) for name, size in dice]
+    return [*cells, Text("matches the heroes' dice")] if sheet.matches_heroes else cells
 
 
 def status_line(sheet: Sheet, width: int) -> str:
@@ -134,7 +126,7 @@ def status_cells(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
         token = "token" if brief else sheet.ruleset.terminology.token
         yield Text(format_count(sheet.tokens, token), HIGHLIGHT if sheet.tokens else "")
     for name, count in sheet.counters.items():
-        yield Text(f"{name} {count}", "" if count.value else BAD)
+        yield Text(f"{name} {format_counter(sheet, name)}", "" if count.value else BAD)
     if standing := zero_hp_status(sheet):
         yield Text(standing, BAD)
     if held := describe_secret_earnings(sheet):
@@ -147,6 +139,16 @@ def status_cells(sheet: Sheet, *, brief: bool = False) -> Iterator[Text]:
         yield Text(f"injury: {sheet.injury}", BAD)
     if sheet.out:
         yield Text("out for this scene", BAD)
+
+
+def format_counter(sheet: Sheet, name: str) -> str:
+    """A counter's value. AC includes what effects add against every attack."""
+    count = sheet.counters[name]
+    if name == AC and sheet.effects:
+        attacks = (Attack(0, "", ranged=ranged) for ranged in (False, True))
+        if bonus := min(sum(e.dc for e in effects_on_attacker(sheet, a)) for a in attacks):
+            return f"{count.value + bonus} (base {count})"
+    return str(count)
 
 
 def _dice_rows(sheet: Sheet, width: int) -> Iterator[Text]:
@@ -180,14 +182,6 @@ def _mastery_mark(sheet: Sheet, skill: str) -> str:
 def _wound_lines(sheet: Sheet) -> Iterator[Text]:
     for wound in sheet.consequences:
         yield Text.assemble(("Permanent: " if wound.permanent else "Wound: ", DIM), wound.text)
-
-
-def _attack_lines(sheet: Sheet) -> Iterator[Text]:
-    for name, attack in sheet.attacks.items():
-        save = attack.save or attack.then
-        yield Text(
-            f"{name} {describe_attack(attack)}{_describe_condition_end(save) if save else ''}"
-        )
 
 
 def _describe_condition_end(save: ForcedSave) -> str:
@@ -253,7 +247,9 @@ def effect_line(effect: Effect) -> Text:
 
 
 def _feature_lines(sheet: Sheet) -> Iterator[Text]:
-    yield from (Text.assemble(("Attack: ", DIM), line) for line in _attack_lines(sheet))
+    for name, attack in sheet.attacks.items():
+        ending = _describe_condition_end(save) if (save := attack.save or attack.then) else ""
+        yield Text.assemble(("Attack: ", DIM), f"{name} {describe_attack(attack)}{ending}")
     yield from _combat_stat_lines(sheet)
     yield from map(effect_line, sheet.effects)
     active = {slug(effect.name) for effect in sheet.effects}
@@ -266,7 +262,9 @@ def _feature_lines(sheet: Sheet) -> Iterator[Text]:
 def open_roll_lines(sheet: Sheet, lead: str = "Open roll") -> Iterator[Text]:
     if roll := sheet.valid_open_roll:
         verdict = calculate_verdict(roll, sheet.ruleset)
-        against = "" if verdict.dc is None else f" vs DC {verdict.dc}"
+        rival = roll.against and f"{roll.against.character}'s {roll.against.total}"
+        to_beat = rival or describe_dc(verdict.dc, is_attack=roll.is_attack)
+        against = f" vs {to_beat}" if to_beat else ""
         summary = f"{sheet.ruleset.check_label(roll.check)} {roll.total}{against} "
         yield Text.assemble((f"{lead}: ", DIM), summary, styled_verdict(verdict))
 
@@ -284,7 +282,7 @@ def zero_hp_status_view(sheet: Sheet, found: Iterable[Difference]) -> View:
 
 def changes_view(name: str, found: Iterable[Difference], width: int) -> View:
     """What changed on one sheet, in one line if it fits."""
-    phrases = describe_differences(found) or ["no change"]
+    phrases = describe_differences(found) or ["the sheet is unchanged"]
     line = Text.assemble((name, "bold"), f": {', '.join(phrases)}")
     if line.cell_len <= width:
         return [line]

@@ -38,9 +38,10 @@ def suggested_command_view(lead: str, command: str, width: int) -> View:
     return [Text(f"{lead}:"), no_wrap_text(f"  {command}", COMMAND)]
 
 
-def join_with_dots(parts: Iterable[Text | str]) -> Text:
-    """The parts that are not empty, with a dot between them."""
-    return Text(" · ").join(Text.assemble(part) for part in parts if part)
+def join_with_dots(parts: Iterable[Text | str | tuple[str, str]]) -> Text:
+    """The parts that are not empty, with a dot between them. A pair is text and its style."""
+    shown = (part for part in parts if (part[0] if isinstance(part, tuple) else part))
+    return Text.assemble(*[each for part in shown for each in (" · ", part)][1:])
 
 
 def wrap_cells(

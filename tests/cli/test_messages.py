@@ -1,0 +1,68 @@
+"""What the terminal says about fights, contests and clocks."""
+
+import pytest
+
+
+@pytest.fixture
+def say(nsbu):
+    nsbu.play("new cleric Pip", "new fighter Brann", "add an ogre", 'villain "adult red dragon"')
+
+    def say(*lines):
+        assert [answer for answer in nsbu.play(*lines[:-1]) if "error" in answer] == []
+        return nsbu.text("play", lines[-1])
+
+    return say
+
+
+@pytest.mark.parametrize("line", ["party", "show brann", "brann ac"])
+def test_ac_includes_the_spells_in_effect(say, line):
+    assert "ac 20 (base 18)" in say("pip casts shield of faith on brann", line)
+    assert "vs AC 20" in say("ogre attacks brann faces 2")
+    assert "base" not in say("pip casts bless on brann", line)
+
+
+@pytest.mark.parametrize("line", ["log", "show ogre"])
+def test_an_attack_is_against_ac(say, line):
+    assert "vs AC 18" in say("ogre attacks brann faces 2", line)
+
+
+def test_an_open_contest_is_against_the_other_side(say):
+    contest = "roll athletics vs brann -c pip --faces 1 --their-faces 2"
+    assert "Open roll: Athletics 2 vs Brann's 6" in say(contest, "show pip")
+
+
+@pytest.mark.parametrize("rival", ["brann perception", "ogre"])
+def test_a_contest_that_is_answered_at_once_has_one_winner(say, rival):
+    shown = say(f"ask pip stealth vs {rival}", "answer all")
+    assert shown.startswith("Contest · 2 rolls\n")
+    assert (shown.count(" wins."), shown.count("passed"), shown.count("DC")) == (1, 0, 0)
+
+
+def test_a_settled_contest_lists_who_wins(say):
+    answers = ("pip answer faces 1", "brann answer faces 3")
+    shown = say("ask pip stealth vs brann perception", *answers, "ask")
+    assert "loses · Brann 6 wins" in shown
+
+
+def test_a_legendary_attack_says_how_many_are_left(say):
+    assert "legendary" not in say("dragon tail vs brann faces 1")
+    assert "has 2 legendary actions left" in say("dragon legendary tail vs brann faces 1")
+
+
+def test_a_spell_without_rules_reports_no_unchanged_sheet(say):
+    assert say("pip casts light").startswith("Pip casts Light.\n")
+
+
+def test_a_new_clock_is_told_from_a_changed_one(say):
+    assert say("clock alarm 4") == "New clock: alarm 0/4\n"
+    assert say("clock alarm +1") == "Clock: alarm 0/4 → 1/4\n"
+
+
+def test_a_preview_has_a_singular_subject_for_several_heroes(say):
+    assert "each gains Poisoned" in say("explain gain poisoned --who pip,brann")
+    assert "each" not in say("explain award 1 --who pip,brann")
+
+
+def test_a_duration_outside_turns_waits_for_them(say):
+    shown = say("gain prone -c brann --ends-at end", "effects -c brann")
+    assert "Once turns start, it ends in the first round." in " ".join(shown.split())
