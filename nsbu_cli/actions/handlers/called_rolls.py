@@ -31,6 +31,7 @@ from nsbu_cli.actions.steps.call_updates import (
     saved_calls,
 )
 from nsbu_cli.actions.steps.forced_saves import declare_saves, forces_a_save
+from nsbu_cli.actions.steps.monster_turns import recall_turn_start, start_turn
 from nsbu_cli.actions.steps.opponents import (
     Opponents,
     OpposedRollOptions,
@@ -154,7 +155,9 @@ def answer(
         if ctx.is_player:
             require_usable_with_roll(file.sheet, row.terms.check, added.effects)
         declaration = mark_real_dice(ctx, added._replace(check=row.terms.check), faces)
-        return roll_one(ctx, file, declaration, faces, random_faces, allow_fatal=allow_fatal)
+        result = roll_one(ctx, file, declaration, faces, random_faces, allow_fatal=allow_fatal)
+        turns = result.turns and result.turns._replace(start=recall_turn_start(ctx.pending))
+        return result._replace(turns=turns)
     if faces is not None:
         raise UsageError(
             MessageTemplate("{faces} gives one character's dice, so it cannot be used for a group.")
@@ -197,17 +200,17 @@ def _create_call(
         rolling = request("roll", files[0].name) if who is None else request("roll_all", who=who)
         rolling = rolling.giving(check=declaration.check, secret=declaration.secret, **options)
         raise Refusal(f"{cause}. Use roll.", ErrorCode.DOES_NOT_APPLY, rolling)
-    for file in called:
-        if (row := pending.calls.waiting_for(file.character_id)) and (
-            old := build_call_result(pending, row.call)
-        ):
-            ctx.warn(f"This replaces {file.name}'s call for {describe_call_terms(old)}.")
+    rows = {file: pending.calls.waiting_for(file.character_id) for file in called}
+    replaced = {file: build_call_result(pending, row.call) for file, row in rows.items() if row}
     id = open_call(pending, called, "contest" if is_contest else "check", hides_dc=bool(hide_dc))
     random_faces = make_random_faces(None)
     rolls = [
         roll_one(ctx, file, Declaration(called[file].check), None, random_faces)
         for file in villains
     ]
+    for file, old in replaced.items():
+        if old:
+            ctx.warn(f"This replaces {file.name}'s call for {describe_call_terms(old)}.")
     call = build_call_result(pending, id)
     assert call
     pending.text = _format_call_announcement(public_call(call))
@@ -253,6 +256,7 @@ def _cancel_calls(ctx: Context, character: CharacterParam, who: OneOrManyNames) 
     if not (waiting := [file for file in files if pending.calls.waiting_for(file.character_id)]):
         raise _no_waiting_call_error(files if is_named else ())
     excuse_from_calls(pending, waiting)
+    start_turn(pending)
     for file in waiting:
         pending.add_to_log(file)
     pending.text = f"{format_list(file.name for file in waiting)} need not roll"

@@ -92,12 +92,13 @@ def new_character(
             )
         if template and template.is_in_book:
             sheet = sheet_from_premade(template.sheet, edit, skills, default_sheet)
-            warn_of_stale_attacks(ctx, template.sheet, sheet, edit)
         else:
             sheet = new_sheet(edit, rules, skills, template.sheet if template else default_sheet)
         for ability, skill in abilities:
             sheet = gain(sheet, build_effect(sheet, ability, {"on": skill})[0])
         file = ctx.pending.add(sheet)
+        if template and template.is_in_book:
+            warn_of_stale_attacks(ctx, template.sheet, sheet, edit)
         if sheet.ready_hero and edit.build and edit.build.level:
             ctx.warn(f"Apply any class features that are not on {file.name}'s sheet yourself.")
         for notice in join_turns_notices(ctx.roster, [file]):
@@ -162,7 +163,10 @@ def edit(
         )
     if name is not None and who is not None:
         raise UsageError(MessageTemplate("{name} is for one character, and not for a group."))
-    return ctx.update_sheets(character, who, lambda sheet: _edited(ctx, sheet, wanted))
+    changes = ctx.update_sheets(character, who, lambda sheet: apply_edit(sheet, wanted))
+    for file in ctx.resolve_group(character, who):
+        _warn_of_manual_updates(ctx, file.sheet, ctx.pending.sheet_of(file), wanted)
+    return changes
 
 
 @action(saves=True)
@@ -181,14 +185,16 @@ def level_up(ctx: Context, character: CharacterParam = None, *, who: GroupParam 
 
     def levelled(sheet: Sheet) -> Sheet:
         try:
-            return _edited(ctx, sheet, SheetEdit(build=BuildChanges(level=_next_level(sheet))))
+            return apply_edit(sheet, SheetEdit(build=BuildChanges(level=_next_level(sheet))))
         except Refusal as refusal:
             refusals.append(refusal)
             return sheet
 
-    changes = ctx.update_sheets(character, who, levelled)
-    if refusals and len(refusals) == len(ctx.resolve_group(character, who)):
+    files, changes = ctx.resolve_group(character, who), ctx.update_sheets(character, who, levelled)
+    if len(refusals) == len(files):
         raise refusals[0]
+    for file in files:
+        _warn_of_manual_updates(ctx, file.sheet, ctx.pending.sheet_of(file), SheetEdit())
     for refusal in refusals:  # The rest of a group still gains the level.
         ctx.warn(refusal.sentence(), *filter(None, [refusal.way_out]))
     return changes
@@ -230,12 +236,11 @@ def _next_level(sheet: Sheet) -> int:
     return level + 1
 
 
-def _edited(ctx: Context, before: Sheet, edit: SheetEdit) -> Sheet:
-    """Apply an edit, and warn of whatever it leaves for the player to update."""
-    after = apply_edit(before, edit)
+def _warn_of_manual_updates(ctx: Context, before: Sheet, after: Sheet, edit: SheetEdit) -> None:
+    """Warn of whatever an edit leaves for the player to update."""
     warn_of_stale_attacks(ctx, before, after, edit)
     if known_level(after) == known_level(before):
-        return after
+        return
     left = ["class features"] if after.hp or after.hit_die else []
     if after.ready_hero:
         left = features_not_updated(before, after)
@@ -243,7 +248,6 @@ def _edited(ctx: Context, before: Sheet, edit: SheetEdit) -> Sheet:
         left.insert(0, "hit points")
     if left:
         ctx.warn(f"It is up to the player to update {after.name}'s {format_list(left)}.")
-    return after
 
 
 def warn_of_stale_attacks(ctx: Context, before: Sheet, after: Sheet, edit: SheetEdit) -> None:

@@ -22,13 +22,14 @@ from nsbu_cli.actions.framework.shared_parameters import (
 )
 from nsbu_cli.actions.players.permissions import counter_change_refusal, validate_counter_change
 from nsbu_cli.actions.steps.call_updates import open_call
-from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
+from nsbu_cli.actions.steps.follow_up_saves import record_damage
 from nsbu_cli.actions.steps.turn_options import LONG_REST, SHORT_REST
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Notice, Refusal, UsageError
 from nsbu_cli.common.frozen_dict import deep_freeze
 from nsbu_cli.common.name_matching import identity_spellings, is_exact_match
 from nsbu_cli.common.parameters import Option, ValueKind
+from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import format_list, quoted
 from nsbu_cli.common.value_parsing import parse_int_in_range, try_parse_int
 from nsbu_cli.dice.face_sources import FaceSource, make_random_faces, open_face_source
@@ -42,12 +43,11 @@ from nsbu_cli.rules.counters.amount_parsing import (
     split_by_damage_type,
 )
 from nsbu_cli.rules.effects.conditions import defences_of
-from nsbu_cli.rules.hit_points import apply_hp_events, describe_damage_notes, with_damage_types
+from nsbu_cli.rules.hit_points import apply_hp_events, with_damage_types
 from nsbu_cli.rules.sheets.attacks import HIT_DICE, HP, TEMP_HP
 from nsbu_cli.rules.sheets.damage_notation import Defences, format_damage, parse_damage
 from nsbu_cli.rules.sheets.field_types import CounterValue
 from nsbu_cli.rules.sheets.hit_point_state import HpEvent
-from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll import Declaration, RolledDamage
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.table_state import Clocks
@@ -160,63 +160,44 @@ def track(
         )
         raise Refusal(message, ErrorCode.BAD_PHRASE)
 
+    files = ctx.resolve_group(character, who)
     if wanted is None and not remove:
-        return _read_named_counters(ctx, ctx.resolve_group(character, who), name)
+        return _read_named_counters(ctx, files, name)
 
-    advice, dealt = [*working], dict[str, int]()
-
-    def tracked(sheet: Sheet) -> Sheet:
-        hit, meant = None, sheet_counters.match_counter_name(sheet, name)
+    advice, hits, changes, warnings = [*working], {}, [], []
+    for file in files:
+        sheet, hit = file.sheet, None
+        meant = sheet_counters.match_counter_name(sheet, name)
         if ctx.is_player and meant and (refusal := counter_change_refusal(sheet, meant)):
             raise refusal
         if damage and sheet_counters.is_hp_counter(sheet, name):
             defences = Defences() if ctx.is_player else defences_of(sheet)
-            hit = calculate_damage(RolledDamage(damage, ()), defences, halved=halved)
+            hit = hits[file] = calculate_damage(RolledDamage(damage, ()), defences, halved=halved)
         move = f"-{hit.amount}" if hit else wanted
         after, whole_name, stopped_at = sheet_counters.update_sheet_counter(
             sheet, name, move, by_gm=not ctx.is_player, by_name=who is None
         )
         if ctx.is_player:
-            advice.extend(validate_counter_change(sheet, whole_name, int(by or 0)))
-        if hit and sheet.hp_state and after.hp_state:
-            steps = [f"{step}." for step in hit.steps]
-            steps += (
-                describe_damage_notes(sheet.hp_state, after.hp_state) if not ctx.is_player else ()
-            )
-            advice.extend(Notice(f"{sheet.name}: {step}") for step in steps)
-            dealt[sheet.name] = hit.amount
-            after = with_damage_types(after, hit.types)
-        elif is_typed:
+            advice += validate_counter_change(sheet, whole_name, int(by or 0))
+        if is_typed and not hit:
             raise _not_damage_error()
         # Damage is judged by the death saves that the players know of.
         before = sheet.without_secret_saves if hit else sheet
         if whole_name == HP and after.has_failed_death_saves and before.has_failed_death_saves:
-            _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
+            _skip_or_refuse(ctx, failed_death_saves_error(sheet), who, stabilize_request(sheet))
         elif whole_name == TEMP_HP and stopped_at:
-            ctx.warn(f"{sheet.name} keeps {stopped_at}: temporary hit points never add up.")
+            warnings.append(f"{sheet.name} keeps {stopped_at}: temporary hit points never add up.")
         elif stopped_at is not None and not (whole_name == HP and _is_absorbed(sheet, move)):
-            ctx.warn(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
-        return after
-
-    changes = ctx.update_sheets(character, who, tracked)
+            warnings.append(f"{sheet.name}'s {whole_name} stops at {stopped_at}.")
+        changes.append(ctx.update_sheet(file, with_damage_types(after, hit.types if hit else ())))
     ctx.pending.record_reason(reason)
-    ctx.record_cause([changes.character.name] if ctx.is_player else giver, changes.changes)
-    hurt = [change.character for change in changes.changes]
-    for each in (each for each in hurt if each.name in dealt):
-        ctx.pending.add_public_event(
-            ctx.roster.character_in_file(each.path.name), PublicEvent.DAMAGE, dealt[each.name]
-        )
-    saves = [
-        save
-        for each in hurt
-        for file in [ctx.roster.character_in_file(each.path.name)]
-        for save in concentration_saves(file, each.sheet, dealt.get(each.name, 0))
-    ]
-    ctx.pending.add_consequences(saves)
-    follow_ups = as_follow_ups(ctx, saves)
+    ctx.record_cause([files[0].name] if ctx.is_player else giver, changes)
+    notes, follow_ups = record_damage(ctx, hits)
     if ctx.is_player:  # The GM is offered no follow-up to a player's request.
-        advice += [_queue_follow_up_save(ctx, due) for due in follow_ups]
-    return changes._replace(advice=tuple(advice), follow_ups=follow_ups)
+        notes += [_queue_follow_up_save(ctx, files[0], due) for due in follow_ups]
+    for warning in warnings:  # Only now, when nothing can refuse the change that they describe.
+        ctx.warn(warning)
+    return Changes(tuple(changes), (*advice, *notes), who is not None, follow_ups)
 
 
 def _is_absorbed(sheet: Sheet, move: str | None) -> bool:
@@ -225,14 +206,12 @@ def _is_absorbed(sheet: Sheet, move: str | None) -> bool:
     return state is not None and 0 < loss <= state.hp + state.temp
 
 
-def _queue_follow_up_save(ctx: Context, due: FollowUpSave) -> Notice:
+def _queue_follow_up_save(ctx: Context, file: CharacterFile, due: FollowUpSave) -> Notice:
     """Queue the save behind the hero's other calls."""
-    character = ctx.roster.character_in_file(due.character.path.name)
     terms = Declaration(due.save.check, due.save.dc, note=f"to keep {due.cause}")
-    terms = terms._replace(effects=(due.cause,))
-    open_call(ctx.pending, {character: terms}, "check", replaces=False)
-    label = character.sheet.ruleset.check_label(terms.check)
-    ctx.pending.text = f"{character.name} to roll {label}, DC {terms.dc}, {terms.note}"
+    open_call(ctx.pending, {file: terms._replace(effects=(due.cause,))}, "check", replaces=False)
+    label = file.sheet.ruleset.check_label(terms.check)
+    ctx.pending.text = f"{file.name} to roll {label}, DC {terms.dc}, {terms.note}"
     return Notice(f"{ctx.pending.text}.")
 
 
@@ -303,24 +282,24 @@ def rest(
     count = hit_dice is not None and parse_int_in_range(
         hit_dice, limits.LEVEL, "the number of hit dice"
     )
-    advice: list[str] = []
+    is_long, advice = not (short or count), list[str]()
 
-    def rested(sheet: Sheet) -> Sheet:
+    def rested(file: CharacterFile) -> Sheet:
+        sheet = file.sheet
         if sheet.has_failed_death_saves:
-            _skip_or_refuse_fallen(ctx, sheet, is_group=who is not None)
-        if not (short or count) and sheet.needs_death_saves:
-            dying = f"{sheet.name} is dying, and cannot take a long rest."
-            if who is None:
-                raise Refusal(dying, ErrorCode.CANNOT_ACT, stabilize_request(sheet))
-            ctx.warn(dying, stabilize_request(sheet))
+            _skip_or_refuse(ctx, failed_death_saves_error(sheet), who, stabilize_request(sheet))
+        if is_long and sheet.needs_death_saves:
+            dying, step = (
+                f"{sheet.name} is dying, and cannot take a long rest.",
+                stabilize_request(sheet),
+            )
+            _skip_or_refuse(ctx, Refusal(dying, ErrorCode.CANNOT_ACT, step), who, step)
             return apply_hp_events(sheet, HpEvent("rest"))  # It counts if the fall is taken back.
-        ctx.pending.drop_due_saves([ctx.roster.find(sheet.name)])
-        if not (short or count):
+        ctx.pending.drop_due_saves([file])
+        if is_long:
             return resting.apply_long_rest(sheet)
         if count and (refusal := resting.why_no_hit_dice(sheet, count)):
-            if who is None:
-                raise refusal
-            ctx.warn(str(refusal))
+            _skip_or_refuse(ctx, refusal, who)
         elif count:
             sheet, working = resting.spend_hit_dice(sheet, count, source)
             advice.append(working)
@@ -331,20 +310,20 @@ def rest(
         return resting.apply_short_rest(sheet)
 
     with open_face_source(faces, make_random_faces(seed, faces)) as source:
-        changes = ctx.update_sheets(character, who, rested)
+        files = ctx.resolve_group(character, who)
+        changes = tuple(ctx.update_sheet(file, rested(file)) for file in files)
     # Logged even if it changes no sheet, since a short rest lets players spend hit dice.
-    files = (ctx.roster.character_in_file(each.character.path.name) for each in changes.changes)
     for file in (file for file in files if file.sheet.hp and not file.sheet.villain):
         ctx.pending.add_to_log(file)
-        ctx.pending.text = SHORT_REST if short or count else LONG_REST
-    return changes._replace(advice=tuple(map(Notice, advice)))
+        ctx.pending.text = LONG_REST if is_long else SHORT_REST
+    return Changes(changes, tuple(map(Notice, advice)), who is not None)
 
 
-def _skip_or_refuse_fallen(ctx: Context, fallen: Sheet, *, is_group: bool) -> None:
-    refusal = failed_death_saves_error(fallen)
-    if not is_group:
+def _skip_or_refuse(ctx: Context, refusal: Refusal, who: GroupParam, *steps: Request) -> None:
+    """Refuse for one character. In a group, only warn, so that the others go on."""
+    if who is None:
         raise refusal
-    ctx.warn(str(refusal), stabilize_request(fallen))
+    ctx.warn(str(refusal), *steps)
 
 
 def _is_table_counter(ctx: Context, name: str) -> bool:

@@ -89,8 +89,7 @@ def cast(
     chosen = _assign_targets(file, scaled, chosen)
     ctx.pending.set_sheet(file, sheet)
     ctx.pending.secret = bool(secret) or sheet.is_hidden or None
-    if scaled.concentration:
-        casting.begin_concentration(ctx, file, scaled)
+    ended = casting.begin_concentration(ctx, file, scaled) if scaled.concentration else []
     random_faces = make_random_faces(seed, faces)
     result: GroupRoll | Changes
     with open_face_source(faces, random_faces) as source:
@@ -102,8 +101,10 @@ def cast(
         else:
             ctx.pending.text = _announcement(file, scaled, chosen, level)
             result = casting.apply_without_rolls(ctx, file, scaled, chosen, source)
+    for warning in ended:  # Only now, when nothing can refuse the spell.
+        ctx.warn(warning)
     advice = (*filter(None, [ctx.pending.text]), *result.advice, *_left_to_gm(sheet, scaled))
-    return result._replace(advice=tuple(a if isinstance(a, Notice) else Notice(a) for a in advice))
+    return result._replace(advice=tuple(map(Notice, advice)))
 
 
 def _require_able_to_cast(sheet: Sheet, spell: Spell) -> None:

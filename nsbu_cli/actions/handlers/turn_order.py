@@ -5,7 +5,7 @@ from typing import Annotated
 
 from nsbu_cli.actions.framework.action_registry import action
 from nsbu_cli.actions.framework.context import EVERYONE, HEROES, Context, OneOrManyNames
-from nsbu_cli.actions.framework.results import Call, RollResult, TurnOrder, TurnStart
+from nsbu_cli.actions.framework.results import Call, RollResult, TurnOrder
 from nsbu_cli.actions.framework.shared_parameters import (
     FacesParam,
     GroupParam,
@@ -16,6 +16,7 @@ from nsbu_cli.actions.players.player_view import public_call
 from nsbu_cli.actions.steps.call_updates import current_calls, describe_call_terms, open_call
 from nsbu_cli.actions.steps.dependent_effects import update_dependent_effects
 from nsbu_cli.actions.steps.effect_durations import expire_effects, expired_effects, start_durations
+from nsbu_cli.actions.steps.monster_turns import recall_turn_start, start_turn
 from nsbu_cli.actions.steps.opponents import resolve_check
 from nsbu_cli.actions.steps.rolling import roll_each
 from nsbu_cli.actions.steps.turn_updates import (
@@ -31,7 +32,7 @@ from nsbu_cli.common.errors import ErrorCode, MessageTemplate, Refusal, UsageErr
 from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
-from nsbu_cli.dice.face_sources import FaceSource, make_random_faces, open_face_source
+from nsbu_cli.dice.face_sources import make_random_faces, open_face_source
 from nsbu_cli.rules.checks.resolver import open_roll_outcome
 from nsbu_cli.rules.sheets.attacks import DEATH_SAVE
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
@@ -56,12 +57,7 @@ def turns(ctx: Context) -> TurnOrder:
         nsbu turns
     """
     pending = PendingChanges(ctx.roster, "")
-    result = _build_turn_order_result(pending, {})
-    if not (pending.turns and (file := _current_monster(pending)) and not result.calls):
-        return result
-    from nsbu_cli.actions.steps.turn_boundaries import recall_turn_start  # Only 5e needs it.
-
-    return result._replace(start=recall_turn_start(file, pending.turns.upkeep))
+    return _build_turn_order_result(pending, {})._replace(start=recall_turn_start(pending))
 
 
 @action("turns start", saves=True)
@@ -120,7 +116,7 @@ def start_turns(
         resume=_hero_active_after_turns(roster),
     )
     give_turn(pending, started.starting_at_first(roster.ids_able_to_act))
-    start = None if called else _start_turn(pending, faces)
+    start = start_turn(pending, faces)
     update_dependent_effects(pending)
     result = _build_turn_order_result(pending, rolls)
     result = result._replace(is_unrolled=not (check or order), start=start)
@@ -162,7 +158,8 @@ def add_turn(
     if not order.has_begun:
         give_turn(pending, order.starting_at_first(ctx.roster.ids_able_to_act))
     pending.text = f"{ORDER_GAINS} {format_list(file.name for file in files)}"
-    return _build_turn_order_result(pending, rolls)
+    start = None if order.has_begun else start_turn(pending, make_random_faces(seed))
+    return _build_turn_order_result(pending, rolls)._replace(start=start)
 
 
 @action("turns end", saves=True)
@@ -198,7 +195,7 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     result = _build_turn_order_result(ctx.pending, {})
     last = before and roster.by_id.get(before.current)
     if last and not last.problem and any(effect.repeats for effect in last.sheet.effects):
-        from nsbu_cli.actions.steps.turn_boundaries import repeat_saves  # Only 5e needs it.
+        from nsbu_cli.actions.steps.repeated_saves import repeat_saves  # Only 5e needs it.
 
         rolls, due = repeat_saves(ctx, last, faces)
         result = result._replace(rolls=rolls, follow_ups=due)
@@ -213,22 +210,7 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
 
         earlier = as_follow_ups(ctx, (row for row in unmade if not row.ends))
         result = result._replace(follow_ups=(*result.follow_ups, *earlier))
-    return result._replace(start=_start_turn(ctx.pending, faces))
-
-
-def _start_turn(pending: PendingChanges, faces: FaceSource) -> TurnStart | None:
-    """Run the start of the current turn, if it is a 5e monster's."""
-    if not (file := _current_monster(pending)):
-        return None
-    from nsbu_cli.actions.steps.turn_boundaries import start_turn  # Only 5e needs it.
-
-    return start_turn(pending, file, faces)
-
-
-def _current_monster(pending: PendingChanges) -> CharacterFile | None:
-    file = pending.roster.by_id[pending.turns.current] if pending.turns else None
-    is_villain = file and not file.problem and file.sheet.villain
-    return file if file and is_villain and file.sheet.ruleset.has_hit_points else None
+    return result._replace(start=start_turn(ctx.pending, faces))
 
 
 def _call_for_initiative(

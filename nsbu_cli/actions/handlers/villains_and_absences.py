@@ -21,6 +21,7 @@ from nsbu_cli.actions.handlers.characters import (
     SkillsParam,
     warn_of_stale_attacks,
 )
+from nsbu_cli.actions.steps.monster_turns import start_turn
 from nsbu_cli.actions.steps.sheet_templates import (
     SheetTemplate,
     describe_nearest_names,
@@ -112,7 +113,6 @@ def villain(
         )
     if template and template.is_in_book:
         sheet = sheet_from_premade(template.sheet, edit, skills, hero).changed(villain=True)
-        warn_of_stale_attacks(ctx, template.sheet, sheet, edit)
     else:
         sheet = new_villain(edit, rules, skills, template and template.sheet, hero)
     names = [name]
@@ -123,6 +123,8 @@ def villain(
             ctx.roster, strip_trailing_number(existing.name) if existing else name, many
         )
     files = [ctx.pending.add(sheet.changed(name=each, away=bool(away))) for each in names]
+    if template and template.is_in_book:
+        warn_of_stale_attacks(ctx, template.sheet, sheet, edit)
     changes = (
         SheetChange(character._replace(origin=template and template.origin), found)
         for character, found in (ctx.update_sheet(file, file.sheet) for file in files)
@@ -144,6 +146,7 @@ def away(ctx: Context, character: CharacterParam = None, *, who: GroupParam = No
     changes = ctx.update_sheets(character, who, lambda sheet: sheet.changed(away=True))
     if villains := [file for file in ctx.resolve_group(character, who) if file.sheet.villain]:
         _drop_from_turn_order(ctx.pending, villains)
+    start_turn(ctx.pending)
     return changes
 
 
@@ -187,6 +190,7 @@ def remove(
         ctx.pending.add_public_event(file, PublicEvent.FATE, str(fate))
     kept = tuple(Character(file.sheet, ctx.pending.remove(file), None) for file in files)
     _drop_from_turn_order(ctx.pending, files)
+    start_turn(ctx.pending)
     return RemovalResult(kept)
 
 

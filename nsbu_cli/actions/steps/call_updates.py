@@ -60,12 +60,15 @@ def record_call_answer(
 
 
 def log_group_outcome(pending: PendingChanges, call: Call) -> None:
-    """Log how a group has done, when that has just become known or has changed."""
+    """Follow up a call's answers: log a group's new outcome, or start the first turn."""
+    if call.kind == "turns":
+        from nsbu_cli.actions.steps.monster_turns import start_turn  # Not for a plain roll.
+
+        start_turn(pending)
     if pending.text or call.kind != "check" or not call.rows[1:]:
         return
-    if any(
-        each.id == call.id and each.passed != call.passed for each in saved_calls(pending.roster)
-    ):
+    saved = saved_calls(pending.roster)
+    if any(each.id == call.id and each.passed != call.passed for each in saved):
         pending.text = f"{call.label}: {describe_call_outcome(call)}"
 
 

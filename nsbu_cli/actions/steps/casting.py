@@ -1,31 +1,32 @@
 """What a spell does once it is cast: attacks, saves, hit points, effects and concentration."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from nsbu_cli.actions.framework.context import Context
-from nsbu_cli.actions.framework.results import Changes, GroupRoll, RollResult
+from nsbu_cli.actions.framework.results import Changes, GroupRoll
 from nsbu_cli.actions.steps.dependent_effects import end_unsustained_effects
 from nsbu_cli.actions.steps.effect_durations import with_expiry_round
-from nsbu_cli.actions.steps.follow_up_saves import as_follow_ups, concentration_saves
+from nsbu_cli.actions.steps.follow_up_saves import record_damage
 from nsbu_cli.actions.steps.forced_saves import declare_saves
-from nsbu_cli.actions.steps.multiattack import as_closed_roll
+from nsbu_cli.actions.steps.multiattack import roll_attacks_in_order
 from nsbu_cli.actions.steps.opponents import Opponents, declare_sides
-from nsbu_cli.actions.steps.recording_rolls import record_rolls
-from nsbu_cli.actions.steps.rolling import roll_group, roll_outcomes
+from nsbu_cli.actions.steps.rolling import roll_group
 from nsbu_cli.common.errors import Notice
 from nsbu_cli.dice.face_sources import FaceSource
 from nsbu_cli.rules.book.spells import Spell, find_spell
 from nsbu_cli.rules.checks.damage import calculate_damage, throw_damage
 from nsbu_cli.rules.checks.stress_and_injuries import failed_death_saves_error
 from nsbu_cli.rules.counters.sheet_counters import update_sheet_counter
-from nsbu_cli.rules.effects.conditions import catalogue_condition, defences_of, with_condition
-from nsbu_cli.rules.hit_points import describe_damage_notes
+from nsbu_cli.rules.effects.conditions import (
+    catalogue_condition,
+    defences_of,
+    with_condition,
+)
+from nsbu_cli.rules.hit_points import with_damage_types
 from nsbu_cli.rules.sheets.attacks import AC, HP, Attack
 from nsbu_cli.rules.sheets.damage_notation import Defences, parse_damage
 from nsbu_cli.rules.sheets.effects import Effect, parse_effect
 from nsbu_cli.rules.sheets.levelling import known_level
-from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll import AttackTarget, Declaration, RolledDamage
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
@@ -54,19 +55,20 @@ def _flat_bonus(damage: str) -> int:
     return sum(part.flat_bonus for part in parse_damage(damage)) if damage else 0
 
 
-def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> None:
-    """End the caster's previous spell, unless this is a later turn of one that lingers."""
+def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> list[str]:
+    """End the caster's previous spell, unless it lingers and is cast again. Say what ended."""
     pending, sheet = ctx.pending, ctx.pending.sheet_of(caster)
     earlier = [effect for effect in sheet.effects if effect.is_concentration]
     if spell.lingers and any(effect.spell == spell.title for effect in earlier):
-        return
+        return []
     pending.set_sheet(caster, sheet.changed(effects=[e for e in sheet.effects if e not in earlier]))
-    for name in (effect.spell or "the earlier spell" for effect in earlier):
-        ctx.warn(f"{caster.name} stops concentrating on {name}.")
+    names = (effect.spell or "the earlier spell" for effect in earlier)
+    ended = [f"{caster.name} stops concentrating on {name}." for name in names]
     for holder, effect in end_unsustained_effects(pending):
-        ctx.warn(f"{effect.name} ends for {holder.name}.")
+        ended.append(f"{effect.name} ends for {holder.name}.")
     sheet, effect = pending.sheet_of(caster), _timed_effect(ctx, caster, "Concentrating", spell)
     pending.set_sheet(caster, sheet.changed(effects=[*sheet.effects, effect]))
+    return ended
 
 
 def _timed_effect(ctx: Context, holder: CharacterFile, name: str, spell: Spell) -> Effect:
@@ -127,14 +129,13 @@ def roll_attacks(
     cast, kept = (parse_damage(each.damage)[0] for each in (spell, lowest))
     more = cast.dice[len(kept.dice) :]
     terms = terms._replace(check=spell.name, extra=f"{len(more)}d{more[0]}" if more else None)
-    rolls = list[RollResult]()
+    declared = []
     for target in targets:
-        pending.close_roll(caster)
         aimed = declare_sides(ctx, caster, terms, Opponents([target], AC))[caster]
+        # Set here, since the saved sheet may not list the spell as an attack yet.
         aimed = aimed._replace(target=AttackTarget(target.character_id, target.name))
-        rolls.append(record_rolls(ctx, roll_outcomes(ctx, {caster: aimed}, *sources))[caster])
-    *earlier, last = rolls
-    return GroupRoll((*(as_closed_roll(ctx, roll) for roll in earlier), last))
+        declared.append({caster: aimed})
+    return GroupRoll(roll_attacks_in_order(ctx, caster, declared, *sources))
 
 
 def apply_without_rolls(
@@ -145,14 +146,17 @@ def apply_without_rolls(
     faces: FaceSource,
 ) -> Changes:
     """Apply a spell that has no attack or save. A player's own sheet comes first."""
-    pending, advice, due = ctx.pending, list[str](), set(ctx.pending.consequences)
+    pending, advice, hits = ctx.pending, list[Notice](), {}
     shared = _throw(spell.dice, faces, advice) if spell.heals or spell.pool else None
     for target, darts in Counter(targets).items():
         if spell.damage:
             [dart] = parse_damage(spell.damage)
             [size] = dart.dice
             dice = f"{darts}d{size}{darts * dart.flat_bonus:+} {dart.type}"
-            advice += _deal_damage(ctx, target, _throw(dice, faces, advice))
+            hit = calculate_damage(_throw(dice, faces, advice), defences_of(target.sheet))
+            after = _move_hp(ctx, target, f"-{hit.amount}")
+            pending.set_sheet(target, with_damage_types(after, hit.types))
+            hits[target] = hit
         elif spell.heals and shared:
             _move_hp(ctx, target, f"+{calculate_damage(shared, Defences()).amount}")
         elif spell.condition:
@@ -166,29 +170,16 @@ def apply_without_rolls(
     files = dict.fromkeys([caster, *targets] if is_shown else targets)
     changes = tuple(ctx.update_sheet(file, pending.sheet_of(file)) for file in files)
     pending.add_to_log(caster)
-    saves = (row for key, row in pending.consequences.items() if key not in due)
-    return Changes(changes, tuple(map(Notice, advice)), True, as_follow_ups(ctx, saves))
+    notes, follow_ups = record_damage(ctx, hits)
+    return Changes(changes, (*advice, *notes), True, follow_ups)
 
 
-def _throw(dice: str, faces: FaceSource, advice: list[str]) -> RolledDamage:
+def _throw(dice: str, faces: FaceSource, advice: list[Notice]) -> RolledDamage:
     thrown = throw_damage(dice, faces)
     if thrown.faces:
         total = calculate_damage(thrown, Defences()).amount
-        advice.append(f"{dice} ({', '.join(map(str, thrown.faces))}) = {total}")
+        advice.append(Notice(f"{dice} ({', '.join(map(str, thrown.faces))}) = {total}"))
     return thrown
-
-
-def _deal_damage(ctx: Context, target: CharacterFile, thrown: RolledDamage) -> Iterator[str]:
-    before = ctx.pending.sheet_of(target)
-    hit = calculate_damage(thrown, defences_of(before))
-    amount, steps = hit.amount, hit.steps
-    after = _move_hp(ctx, target, f"-{amount}")
-    ctx.pending.add_public_event(target, PublicEvent.DAMAGE, amount)
-    ctx.pending.add_consequences(concentration_saves(target, after, amount))
-    yield from (f"{target.name}: {step}." for step in steps)
-    if before.hp_state and after.hp_state and not ctx.is_player:
-        notes = describe_damage_notes(before.hp_state, after.hp_state)
-        yield from (f"{target.name}: {note}" for note in notes)
 
 
 def _move_hp(ctx: Context, target: CharacterFile, move: str) -> Sheet:

@@ -11,6 +11,7 @@ from nsbu_cli.rules.effects.conditions import (
 )
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.sheet import Sheet
+from nsbu_cli.rules.table_state import EffectChange
 from nsbu_cli.storage.character_file import CharacterFile
 from nsbu_cli.storage.pending_changes import PendingChanges
 
@@ -27,7 +28,28 @@ def update_dependent_effects(
             ended += [(sheet, each) for each in sheet.effects if each not in updated.effects]
             pending.set_sheet(file, updated)
         has_ended_a_spell |= bool(_spells_of(file.sheet) - _spells_of(updated or sheet))
-    return [*ended, *end_unsustained_effects(pending)] if has_ended_a_spell else ended
+    if has_ended_a_spell:
+        ended += end_unsustained_effects(pending)
+        _link_lapsed_spells_to_rolls(pending)
+    return ended
+
+
+def _link_lapsed_spells_to_rolls(pending: PendingChanges) -> None:
+    """Record what a caster's fall to 0 hit points ended on every open roll that damaged them.
+
+    A late change to any of those rolls may take back the fall, and must then restore the spell.
+    """
+    roster, rows = pending.roster, pending.consequences
+    for name, sheet in pending.sheets.items():
+        holder = roster.character_files[name]
+        for effect in (each for each in holder.sheet.effects if each not in sheet.effects):
+            caster = roster.by_id.get(effect.sustained_by or "")
+            log = pending.sheet_of(caster).hp_log if caster and not caster.problem else None
+            change = EffectChange(holder.character_id, effect.as_json(), False)
+            for row in rows.values():
+                if log and log.lapsed and row.hp_event in log.events and change not in row.changes:
+                    rows[row.id] = row._replace(changes=(*row.changes, change))
+    pending.set_consequences(rows)
 
 
 def with_own_dependencies(file: CharacterFile, sheet: Sheet) -> Sheet | None:

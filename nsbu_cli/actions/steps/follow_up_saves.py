@@ -1,16 +1,19 @@
 """Saving throws that are due: making one due, and recognising the roll that answers it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import FollowUpSave
 from nsbu_cli.common import limits
+from nsbu_cli.common.errors import Notice
 from nsbu_cli.common.name_matching import match_names
 from nsbu_cli.dice.face_sources import FaceSource
-from nsbu_cli.rules.checks.damage import throw_damage
+from nsbu_cli.rules.checks.damage import DamageTaken, throw_damage
 from nsbu_cli.rules.effects.applying_to_rolls import effect_name_spellings
+from nsbu_cli.rules.hit_points import describe_damage_notes
 from nsbu_cli.rules.sheets.attacks import ForcedSave
+from nsbu_cli.rules.sheets.public_events import PublicEvent
 from nsbu_cli.rules.sheets.roll import AppliedEffect, Declaration
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.rules.table_state import Consequence
@@ -34,6 +37,23 @@ def concentration_saves(file: CharacterFile, sheet: Sheet, damage: int) -> list[
         for effect in sheet.effects
         if damage and effect.is_concentration and save.check in sheet.die_by_check
     ]
+
+
+def record_damage(
+    ctx: Context, hits: Mapping[CharacterFile, DamageTaken]
+) -> tuple[list[Notice], tuple[FollowUpSave, ...]]:
+    """Log damage that no roll dealt, once it is on the pending sheets. Return notes and saves."""
+    notes, saves = [], []
+    for file, hit in hits.items():
+        before, after = file.sheet, ctx.pending.sheet_of(file)
+        ctx.pending.add_public_event(file, PublicEvent.DAMAGE, hit.amount)
+        saves += concentration_saves(file, after, hit.amount)
+        steps = [f"{step}." for step in hit.steps]
+        if before.hp_state and after.hp_state and not ctx.is_player:
+            steps += describe_damage_notes(before.hp_state, after.hp_state)
+        notes += [Notice(f"{file.name}: {step}") for step in steps]
+    ctx.pending.add_consequences(saves)
+    return notes, as_follow_ups(ctx, saves)
 
 
 def due_saves(pending: PendingChanges, file: CharacterFile) -> list[Consequence]:

@@ -1,4 +1,6 @@
-"""Rolls a character's multiattack as one change."""
+"""Rolls several attacks by one character as one change."""
+
+from collections.abc import Iterable, Mapping
 
 from nsbu_cli.actions.framework.context import Context
 from nsbu_cli.actions.framework.results import GroupRoll, RollResult
@@ -22,30 +24,41 @@ def roll_multiattack(
     random_faces: FaceSource,
 ) -> GroupRoll:
     """Roll each attack in turn. Stop once the target is down, so the GM can redirect the rest."""
-    if not (file.sheet.multiattack and opponents.files):
-        lack = f"{file.name} has no multiattack."
-        raise Refusal(
-            "Name the target of the attack after vs." if file.sheet.multiattack else lack,
-            ErrorCode.WHO,
-        )
+    attacks = file.sheet.multiattack
+    if not attacks:
+        raise Refusal(f"{file.name} has no multiattack.", ErrorCode.WHO)
+    if not opponents.files:
+        raise Refusal("Name the target of the attack after vs.", ErrorCode.WHO)
     if declaration.extra:
         raise UsageError("Extra damage is for one attack. Name that one, or add it afterwards.")
-    rolls, advice = list[RollResult](), list[Notice]()
-    for place, attack in enumerate(file.sheet.multiattack):
-        if rolls and rolls[-1].record.fells and not ctx.is_dry_run:
-            left = format_list(map(file.sheet.ruleset.check_label, file.sheet.multiattack[place:]))
-            advice.append(Notice(f"{file.name} still has {left}."))
-            break
-        ctx.pending.close_roll(file)
-        aimed = declare_sides(ctx, file, declaration._replace(check=attack), opponents)
-        rolls.append(record_rolls(ctx, roll_outcomes(ctx, aimed, faces, random_faces))[file])
+    declared = (declare_sides(ctx, file, declaration._replace(check=a), opponents) for a in attacks)
+    rolls = roll_attacks_in_order(ctx, file, declared, faces, random_faces, may_stop=True)
+    advice = []
+    if left := format_list(map(file.sheet.ruleset.check_label, attacks[len(rolls) :])):
+        advice.append(Notice(f"{file.name} still has {left}."))
     if also := file.sheet.features and file.sheet.features.multiattack_also:
         advice.append(Notice(f"This part of the multiattack is left to the GM: {also}."))
-    *earlier, last = rolls
-    return GroupRoll((*(as_closed_roll(ctx, roll) for roll in earlier), last), tuple(advice))
+    return GroupRoll(rolls, tuple(advice))
 
 
-def as_closed_roll(ctx: Context, roll: RollResult) -> RollResult:
+def roll_attacks_in_order(
+    ctx: Context,
+    file: CharacterFile,
+    attacks: Iterable[Mapping[CharacterFile, Declaration]],
+    *sources: FaceSource,
+    may_stop: bool = False,
+) -> tuple[RollResult, ...]:
+    """Roll each attack, and leave the last one open. With `may_stop`, stop when a target falls."""
+    rolls = []
+    for attack in attacks:
+        ctx.pending.close_roll(file)
+        rolls.append(record_rolls(ctx, roll_outcomes(ctx, attack, *sources))[file])
+        if may_stop and rolls[-1].record.fells and not ctx.is_dry_run:
+            break
+    return (*(_as_closed_roll(ctx, roll) for roll in rolls[:-1]), rolls[-1])
+
+
+def _as_closed_roll(ctx: Context, roll: RollResult) -> RollResult:
     """Mark an earlier attack as closed, and keep the saves that are due after the last one."""
     rows = ctx.pending.consequences
     follow_ups = as_follow_ups(ctx, (rows[each.id] for each in roll.follow_ups))

@@ -1,0 +1,94 @@
+"""Refused requests, turns that start late, and spells that a late change restores."""
+
+import pytest
+
+from nsbu_cli import Referee
+
+
+def sheet(nsbu, name):
+    return Referee(nsbu.folder).show(name).sheet
+
+
+def conditions(nsbu, name):
+    return {effect.name for effect in sheet(nsbu, name).effects if effect.kind == "condition"}
+
+
+@pytest.fixture
+def blessed(nsbu):
+    nsbu.do("new-character Sera --like cleric; new-character Pip --like rogue")
+    nsbu.do("villain Brute --count 2 --hp 10 --ac 10 --attack sting=+20,6")
+    nsbu.do("track hp 12 -c sera; cast bless --targets pip -c sera")
+    return nsbu
+
+
+@pytest.mark.parametrize(
+    ("line", "mistake", "warning"),
+    [
+        ("cast 'hold person' --targets 'brute 1' -c sera", "--faces 99", "Bless ends for Pip"),
+        ("cast bless --targets sera -c sera", "--faces 1", "stops concentrating"),
+        ("track hp +99 -c sera", "--from nobody", "stops at"),
+        ("ask dex -c pip", "--with nothing", "This replaces"),
+        ("edit --level 5 -c ann", "--name Pip", "up to the player"),
+    ],
+)
+def test_a_refusal_reports_no_change(blessed, line, mistake, warning):
+    blessed.do("new-character Ann --hp 9 --level 1; ask wis -c pip")
+    refused = blessed.run(f"{line} {mistake}")
+    assert refused.status
+    assert warning not in refused.err
+    assert warning in blessed.run(line).err
+
+
+@pytest.mark.parametrize("fall", ["track hp -6", "roll sting vs sera --faces 15"])
+def test_a_spell_returns_when_its_casters_fall_is_taken_back(blessed, fall):
+    blessed.do("roll sting vs sera -c 'brute 1' --faces 15")
+    blessed.do(fall + (" -c sera" if "track" in fall else " -c 'brute 2'"))
+    for verdict in ("hit", "miss", "hit", "miss"):
+        blessed.do(f"verdict {verdict} -c 'brute 1'")
+        assert ("Concentrating" in conditions(blessed, "sera")) == (verdict == "miss")
+        assert ("Bless" in conditions(blessed, "pip")) == (verdict == "miss")
+
+
+def test_a_spell_stays_ended_if_its_caster_would_have_fallen_anyway(blessed):
+    blessed.do("roll sting vs sera -c 'brute 1' --faces 15; track hp -12 -c sera")
+    blessed.do("verdict miss -c 'brute 1'")
+    assert conditions(blessed, "pip") == set()
+
+
+@pytest.fixture
+def troll(nsbu):
+    nsbu.do("new-character Ann --bonus initiative=-90; new-character Bob --bonus initiative=-90")
+    nsbu.do("villain troll; track hp 20 -c troll")
+    return nsbu
+
+
+@pytest.mark.parametrize(
+    ("before", "last"),
+    [
+        ("turns start --ask; answer -c ann", "answer -c bob"),
+        ("turns start --ask; answer -c ann", "roll initiative -c bob"),
+        ("turns start --ask", "answer --all"),
+        ("turns start --ask", "roll initiative --who everyone"),
+        ("turns start --ask", "ask --cancel"),
+        ("turns start --ask; answer -c ann", "away bob"),
+        ("turns start --who ann,bob", "turns add troll"),
+        ("turns start --order ann,troll,bob", "remove ann"),
+    ],
+)
+def test_a_monsters_turn_starts_once_however_it_gets_the_turn(troll, before, last):
+    troll.do(before)
+    assert sheet(troll, "troll").hp.value == 20
+    assert troll.do(f"{last}; turns")["turn_start"]["regenerated"] == 10
+    troll.do("new-character Cy --bonus initiative=-90; turns add cy")
+    assert sheet(troll, "troll").hp.value == 30
+
+
+def test_the_last_answer_shows_the_monsters_turn_start(troll):
+    troll.do("turns start --ask; answer -c ann")
+    assert "Troll regenerates 10" in troll.text("answer -c bob")
+
+
+def test_a_monster_that_loses_the_initiative_waits_for_its_turn(troll):
+    troll.do("edit --bonus initiative=90 -c bob; turns start --ask; answer --all")
+    assert sheet(troll, "troll").hp.value == 20
+    assert troll.json("next")["turn_start"]["regenerated"] == 10
