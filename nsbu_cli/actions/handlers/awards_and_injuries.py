@@ -77,9 +77,8 @@ def injure(
     """
     if named := stress_and_injuries.parse_injury_level(consequence):
         if level is not None and not named.startswith(slug(str(level))):
-            raise UsageError(
-                f"Give one level of injury, not {quoted(str(level))} and {quoted(named)}."
-            )
+            levels = f"{quoted(str(level))} and {quoted(named)}"
+            raise UsageError(f"Give one level of injury, not {levels}.")
         level, consequence = named, None
 
     def injured(sheet: Sheet) -> Sheet:
@@ -102,13 +101,11 @@ def heal(ctx: Context, *, character: CharacterParam = None, who: GroupParam = No
         nsbu heal -c rook
     """
     is_anyone_hurt = any(file.sheet.injury for file in ctx.resolve_group(character, who))
-    healed = ctx.update_sheets(
-        character,
-        who,
-        lambda sheet: (
-            sheet if is_anyone_hurt and not sheet.injury else stress_and_injuries.heal(sheet)
-        ),
-    )
+
+    def treated(sheet: Sheet) -> Sheet:
+        return sheet if is_anyone_hurt and not sheet.injury else stress_and_injuries.heal(sheet)
+
+    healed = ctx.update_sheets(character, who, treated)
     wounds = healed.sheet.consequences
     if temporary := [wound.text for wound in wounds if not wound.permanent]:
         text = shell_safe_name(temporary[-1], identity_spellings(wound.text for wound in wounds))
@@ -127,20 +124,14 @@ def stabilize(
         nsbu stabilize --consequence "a glass eye" -c rook
     """
     file = ctx.resolve_character(character)
-    is_stable = file.sheet.is_stable and file.sheet.without_secret_saves.is_stable
-    if file.sheet.is_at_zero_hp and not (is_stable or file.sheet.villain) and consequence is None:
-        return Changes(
-            (
-                ctx.update_sheet(
-                    file, apply_hp_events(file.sheet, HpEvent("stabilize", revives=True))
-                ),
-            )
-        )
-    stable = ctx.update_sheets(
-        character, None, lambda sheet: stress_and_injuries.stabilize(sheet, consequence)
-    )
-    ending = request("end_scene", stable.character.handle)
-    return stable._replace(advice=(Notice("When the scene ends", ending),))
+    sheet = file.sheet
+    is_stable = sheet.is_stable and sheet.without_secret_saves.is_stable
+    if sheet.is_at_zero_hp and not (is_stable or sheet.villain) and consequence is None:
+        stable = apply_hp_events(sheet, HpEvent("stabilize", revives=True))
+        return Changes((ctx.update_sheet(file, stable),))
+    change = ctx.update_sheet(file, stress_and_injuries.stabilize(sheet, consequence))
+    ending = request("end_scene", change.character.handle)
+    return Changes((change,), (Notice("When the scene ends", ending),))
 
 
 @action(saves=True)
@@ -160,19 +151,16 @@ def consequence(
         nsbu consequence sprained wrist -c rook
         nsbu consequence sprained --remove -c rook
     """
-
-    def revised(sheet: Sheet) -> Sheet:
-        if remove:
-            return stress_and_injuries.remove_consequence(sheet, str(text))
-        if level := stress_and_injuries.parse_injury_level(text):
-            stress_and_injuries.injure_to(
-                sheet, level
-            )  # Raises if the request suggested below would be refused too.
-            message = f"{quoted(level)} is a level of injury, not a description of a wound."
-            raise Refusal(message, ErrorCode.BAD_PHRASE, request("injure", sheet.name, level=level))
-        return stress_and_injuries.add_consequence(sheet, text, permanent=permanent)
-
-    return ctx.update_sheets(character, None, revised)
+    file = ctx.resolve_character(character)
+    if remove:
+        sheet = stress_and_injuries.remove_consequence(file.sheet, str(text))
+    elif level := stress_and_injuries.parse_injury_level(text):
+        stress_and_injuries.injure_to(file.sheet, level)  # Refuses if the suggestion would fail.
+        message = f"{quoted(level)} is a level of injury, not a description of a wound."
+        raise Refusal(message, ErrorCode.BAD_PHRASE, request("injure", file.name, level=level))
+    else:
+        sheet = stress_and_injuries.add_consequence(file.sheet, text, permanent=permanent)
+    return Changes((ctx.update_sheet(file, sheet),))
 
 
 @action("")
@@ -188,6 +176,4 @@ def just_hurt(ctx: Context) -> WoundCandidates:
     }
     files = [file for file in hurt if file and not file.problem and file.sheet.injury]
     files = [active] if active.sheet.injury else [*files, active]
-    return WoundCandidates(
-        tuple(ctx.build_character_result(ctx.use_character(file)) for file in files)
-    )
+    return WoundCandidates(tuple(map(ctx.build_character_result, map(ctx.use_character, files))))

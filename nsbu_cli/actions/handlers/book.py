@@ -64,10 +64,8 @@ def book(
     if not found:
         message = f"The book has no {quoted(typed)}.{describe_nearest_names(typed, names)}"
         raise Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("book"))
-    entries = (
-        [*map(load_book_entry, found)]
-        if cr is None
-        else filter_by_challenge_rating(map(load_book_entry, found), cr)
-    )
+    entries = [*map(load_book_entry, found)]
+    if cr is not None:
+        entries = filter_by_challenge_rating(entries, cr)
     is_one = len(entries) == 1 or (entries and entries[0].name == match)
     return BookResult(tuple(entries), load_book_sheet(entries[0].name) if is_one else None)

@@ -1,6 +1,7 @@
 """The `ask` and `answer` actions: the GM calls for a check, and heroes roll it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, NamedTuple, Unpack
 
 from nsbu_cli.actions.framework.action_registry import PlayerAccess, action
@@ -21,8 +22,8 @@ from nsbu_cli.actions.framework.shared_parameters import (
 )
 from nsbu_cli.actions.players.permissions import require_usable_with_roll
 from nsbu_cli.actions.players.player_view import public_call
-from nsbu_cli.actions.players.player_view_types import PublicCall
 from nsbu_cli.actions.steps.call_updates import (
+    announce_call,
     build_call_result,
     current_calls,
     describe_call_terms,
@@ -55,7 +56,6 @@ from nsbu_cli.common.parameters import Option, ValueKind
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_list
 from nsbu_cli.dice.face_sources import make_random_faces
-from nsbu_cli.rules.called_rolls import CallRow
 from nsbu_cli.rules.checks.roll_options import build_declaration
 from nsbu_cli.rules.checks.stress_and_injuries import require_can_act
 from nsbu_cli.rules.sheets.roll import Declaration
@@ -106,10 +106,9 @@ def ask(
     if cancel:
         return ctx.run_and_save("ask", lambda: _cancel_calls(ctx, character, who or check))
     if check:
-        declaration = declaration._replace(check=check)
-        return ctx.run_and_save(
-            "ask", lambda: _create_call(ctx, character, who, declaration, options, hide_dc)
-        )
+        terms = declaration._replace(check=check)
+        create = partial(_create_call, ctx, character, who, terms, options, hide_dc)
+        return ctx.run_and_save("ask", create)
     if hide_dc or options.get("versus") or declaration != Declaration():
         raise Refusal("Say which check to ask for.", ErrorCode.UNKNOWN_CHECK)
     return CallList(saved_calls(ctx.roster))
@@ -151,7 +150,11 @@ def answer(
     random_faces, calls = make_random_faces(seed, faces), ctx.pending.calls
     if who is None:
         file = _find_answering_hero(ctx, character)
-        row = _require_waiting_row(calls.waiting_for(file.character_id), file, call)
+        row = calls.waiting_for(file.character_id)
+        if call is not None and not (row and row.call == call):
+            raise Refusal("You are no longer being asked for that roll.", ErrorCode.STALE_CALL)
+        if row is None:
+            raise _no_waiting_call_error([file])
         if ctx.is_player:
             require_usable_with_roll(file.sheet, row.terms.check, added.effects)
         declaration = mark_real_dice(ctx, added._replace(check=row.terms.check), faces)
@@ -159,9 +162,8 @@ def answer(
         turns = result.turns and result.turns._replace(start=recall_turn_start(ctx.pending))
         return result._replace(turns=turns)
     if faces is not None:
-        raise UsageError(
-            MessageTemplate("{faces} gives one character's dice, so it cannot be used for a group.")
-        )
+        message = "{faces} gives one character's dice, so it cannot be used for a group."
+        raise UsageError(MessageTemplate(message))
     files = ctx.resolve_group(character, who)
     rows = {file: asked for file in files if (asked := calls.waiting_for(file.character_id))}
     if not rows:
@@ -183,20 +185,15 @@ def _create_call(
     hide_dc: bool,
 ) -> CallList:
     pending, files = ctx.pending, ctx.resolve_group(character, who)
-    called = _declare_called_rolls(
-        ctx, files, declaration, find_opponents(ctx, options), is_group=who is not None
-    )
+    opponents = find_opponents(ctx, options)
+    called = _declare_called_rolls(ctx, files, declaration, opponents, is_group=who is not None)
     is_contest = any(terms.takes_no_dc for terms in called.values())
     villains = [file for file in called if file.sheet.villain]
-    if any(terms.secret for terms in called.values()):
-        cause = "You cannot ask for a secret roll, because the player would see it"
-    elif len(villains) > (1 if is_contest else 0):
-        cause = (
-            f"Only heroes can be asked to roll, not {format_list(file.name for file in villains)}"
-        )
-    else:
-        cause = ""
-    if cause:
+    is_secret = any(terms.secret for terms in called.values())
+    if is_secret or len(villains) > (1 if is_contest else 0):
+        cause = f"Only heroes can be asked to roll, not {format_list(f.name for f in villains)}"
+        if is_secret:
+            cause = "You cannot ask for a secret roll, because the player would see it"
         rolling = request("roll", files[0].name) if who is None else request("roll_all", who=who)
         rolling = rolling.giving(check=declaration.check, secret=declaration.secret, **options)
         raise Refusal(f"{cause}. Use roll.", ErrorCode.DOES_NOT_APPLY, rolling)
@@ -213,13 +210,8 @@ def _create_call(
             ctx.warn(f"This replaces {file.name}'s call for {describe_call_terms(old)}.")
     call = build_call_result(pending, id)
     assert call
-    pending.text = _format_call_announcement(public_call(call))
+    pending.text = announce_call(public_call(call)) + (f": {call.note}" if call.note else "")
     return CallList((call,), tuple(rolls))
-
-
-def _format_call_announcement(call: PublicCall) -> str:
-    note = f": {call.note}" if call.note else ""
-    return f"{format_list(call.waiting)} to roll {describe_call_terms(call)}{note}"
 
 
 def _declare_called_rolls(
@@ -232,9 +224,8 @@ def _declare_called_rolls(
 ) -> dict[CharacterFile, Declaration]:
     file, check = files[0], declaration.check
     if is_group:
-        called = declare_for_able_rollers(
-            ctx, files, declare_for_group(ctx, files, check, declaration, opponents)
-        )
+        shared = declare_for_group(ctx, files, check, declaration, opponents)
+        called = declare_for_able_rollers(ctx, files, shared)
     elif forces_a_save(file.sheet, check, opponents):
         called = declare_saves(ctx, file, check, declaration, opponents, make_random_faces(None))
     else:
@@ -275,14 +266,6 @@ def _find_answering_hero(ctx: Context, character: CharacterParam) -> CharacterFi
         names = format_list((file.name for file in waiting), "or")
         raise Refusal(f"Who answers: {names}?", ErrorCode.WHO, request("answer", who=HEROES))
     return ctx.resolve_character(None) if waiting[1:] else ctx.use_character(waiting[0])
-
-
-def _require_waiting_row(row: CallRow | None, file: CharacterFile, call: str | None) -> CallRow:
-    if call is not None and not (row and row.call == call):
-        raise Refusal("You are no longer being asked for that roll.", ErrorCode.STALE_CALL)
-    if row is None:
-        raise _no_waiting_call_error([file])
-    return row
 
 
 def _no_waiting_call_error(among: Sequence[CharacterFile] = ()) -> Refusal:

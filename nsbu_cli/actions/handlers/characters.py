@@ -82,14 +82,11 @@ def new_character(
     edit = parse_sheet_edit(name, options)
 
     def create() -> NewCharacterResult:
-        default_sheet, template = (
-            _default_hero_template(ctx.roster, edit) if rules is None else None,
-            None,
-        )
+        default_sheet = _default_hero_template(ctx.roster, edit) if rules is None else None
+        template = None
         if like is not None:
-            template = find_template(
-                ctx, like, game_for_new_character(rules, default_sheet), for_villain=False
-            )
+            game = game_for_new_character(rules, default_sheet)
+            template = find_template(ctx, like, game, for_villain=False)
         if template and template.is_in_book:
             sheet = sheet_from_premade(template.sheet, edit, skills, default_sheet)
         else:
@@ -103,9 +100,8 @@ def new_character(
             ctx.warn(f"Apply any class features that are not on {file.name}'s sheet yourself.")
         for notice in join_turns_notices(ctx.roster, [file]):
             ctx.warn(f"{file.name} is not in the turn order yet.", *notice.steps)
-        return NewCharacterResult(
-            *ctx.build_character_result(file)._replace(origin=template and template.origin)
-        )
+        created = NewCharacterResult(*ctx.build_character_result(file))
+        return created._replace(origin=template and template.origin)
 
     return ctx.run_and_save("new-character", create, dry_run=dry_run)
 
@@ -158,9 +154,8 @@ def edit(
     """
     wanted = parse_sheet_edit(name, options)
     if wanted == SheetEdit():
-        raise UsageError(
-            MessageTemplate("Say what to change, such as {tokens} 3 or {dice} dex=d8.")
-        )
+        message = "Say what to change, such as {tokens} 3 or {dice} dex=d8."
+        raise UsageError(MessageTemplate(message))
     if name is not None and who is not None:
         raise UsageError(MessageTemplate("{name} is for one character, and not for a group."))
     changes = ctx.update_sheets(character, who, lambda sheet: apply_edit(sheet, wanted))
@@ -270,8 +265,6 @@ def _default_hero_template(roster: Roster, edit: SheetEdit) -> Sheet | None:
     chosen = roster.chosen_game
     default_sheet = common_template_sheet([file.sheet for file in roster.heroes], chosen)
     needs_scores = (edit.build or edit.attacks) and not chosen
-    return (
-        None
-        if default_sheet and needs_scores and not default_sheet.ruleset.has_scores
-        else default_sheet
-    )
+    if default_sheet and needs_scores and not default_sheet.ruleset.has_scores:
+        return None
+    return default_sheet

@@ -66,9 +66,8 @@ class ClockChangeResult(NamedTuple):
     warnings: Warnings = ()
 
     def as_json(self) -> JsonObject:
-        return {"counters": self.clocks.as_json()} | (
-            {"filled": self.filled} if self.filled else {}
-        )
+        filled = {"filled": self.filled} if self.filled else {}
+        return {"counters": self.clocks.as_json()} | filled
 
 
 class ClockList(NamedTuple):
@@ -142,8 +141,8 @@ def track(
     """
     if ctx.is_player and by is None:
         raise UsageError("Say how much to change the counter by.")
-    rolled = _roll_amount(amount if by is None else f"{by:+}", faces, seed, remove=remove)
-    wanted, working, damage = rolled
+    amount = amount if by is None else f"{by:+}"
+    wanted, working, damage = _roll_amount(amount, faces, seed, remove=remove)
     name, is_named = str(name), character is not None or who is not None
     if table and is_named:
         raise UsageError("A counter is the table's or a character's, not both.")
@@ -155,10 +154,8 @@ def track(
             raise UsageError(MessageTemplate("{giver} and {reason} are for a counter on a sheet."))
         return _track_clock(ctx, name, wanted, working, secret=secret, remove=remove)
     if secret:
-        message = MessageTemplate(
-            "A counter on a sheet cannot be secret. For one that can, add {table}."
-        )
-        raise Refusal(message, ErrorCode.BAD_PHRASE)
+        message = "A counter on a sheet cannot be secret. For one that can, add {table}."
+        raise Refusal(MessageTemplate(message), ErrorCode.BAD_PHRASE)
 
     files = ctx.resolve_group(character, who)
     if wanted is None and not remove:
@@ -216,9 +213,8 @@ def _queue_follow_up_save(ctx: Context, file: CharacterFile, due: FollowUpSave) 
 
 
 def _not_damage_error() -> Refusal:
-    return Refusal(
-        "Only a loss of hit points has a type, or can be halved.", ErrorCode.DOES_NOT_APPLY
-    )
+    message = "Only a loss of hit points has a type, or can be halved."
+    return Refusal(message, ErrorCode.DOES_NOT_APPLY)
 
 
 @action(saves=True)
@@ -246,9 +242,8 @@ def clock(
     wanted, working, damage = _roll_amount(amount, remove=remove)
     if damage and not damage.isdigit():
         raise _not_damage_error()
-    wanted = wanted and updating.normalize_clock_amount(
-        ctx.roster.clocks.counters, str(name), wanted
-    )
+    if wanted:
+        wanted = updating.normalize_clock_amount(ctx.roster.clocks.counters, str(name), wanted)
     return _track_clock(ctx, str(name), wanted, working, secret=secret, remove=remove)
 
 
@@ -279,9 +274,8 @@ def rest(
         nsbu rest --all
         nsbu rest --short --all
     """
-    count = hit_dice is not None and parse_int_in_range(
-        hit_dice, limits.LEVEL, "the number of hit dice"
-    )
+    what = "the number of hit dice"
+    count = 0 if hit_dice is None else parse_int_in_range(hit_dice, limits.LEVEL, what)
     is_long, advice = not (short or count), list[str]()
 
     def rested(file: CharacterFile) -> Sheet:
@@ -334,21 +328,15 @@ def _is_table_counter(ctx: Context, name: str) -> bool:
     return is_exact_match(name, shared) and not is_exact_match(name, identity_spellings(own))
 
 
-def _read_named_counters(
-    ctx: Context, characters: list[CharacterFile], name: str
-) -> CounterListResult:
+def _read_named_counters(ctx: Context, files: list[CharacterFile], name: str) -> CounterListResult:
     """Read a counter from each sheet. Skip sheets that lack it, and refuse if all do."""
     found, refusals = [], []
-    for character in characters:
+    for file in files:
         try:
-            found.append(
-                NamedCounter(
-                    ctx.build_character_result(character),
-                    *sheet_counters.get_counter(character.sheet, name),
-                )
-            )
+            whole_name, value = sheet_counters.get_counter(file.sheet, name)
+            found.append(NamedCounter(ctx.build_character_result(file), whole_name, value))
         except Refusal as refusal:
-            refusals.append((character.name, refusal))
+            refusals.append((file.name, refusal))
     if not found:
         raise refusals[0][1]
     if refusals:
@@ -369,9 +357,8 @@ def _track_clock(
     if amount is None and not (remove or secret):
         name = updating.find_counter_name(before.counters, None, typed)
         return ClockList(before._replace(counters=deep_freeze({name: before.counters[name]})))
-    counters, name, _ = updating.update_counter(
-        before.counters, None, typed, None if remove else amount or "+0"
-    )
+    move = None if remove else amount or "+0"
+    counters, name, _ = updating.update_counter(before.counters, None, typed, move)
     hidden = {*before.secret, name} if secret else {*before.secret}
     after = Clocks(deep_freeze(counters), tuple(each for each in counters if each in hidden))
     ctx.pending.set_state(CLOCKS_FILE, after if counters else None)
@@ -379,12 +366,10 @@ def _track_clock(
     # Unlike a clock, a store that starts full, such as 6/6 rations, has not filled.
     has_filled = old is not None and updating.is_full(new) and not updating.is_full(old)
     was = f"{old} → " if old else ""
-    ctx.pending.text = f"{name} {was}{new or 'gone'}{', and is full!' if has_filled else ''}"
+    text = f"{name} {was}{new or 'gone'}{', and is full!' if has_filled else ''}"
+    ctx.pending.text, ctx.pending.secret = text, name in hidden or None
     ctx.pending.filled_clock = name if has_filled else None
-    ctx.pending.secret = name in hidden or None
-    return ClockChangeResult(
-        after, ctx.pending.text, name in hidden, ctx.pending.filled_clock, working
-    )
+    return ClockChangeResult(after, text, name in hidden, ctx.pending.filled_clock, working)
 
 
 class _RolledAmount(NamedTuple):
@@ -397,9 +382,8 @@ def _roll_amount(
     amount: int | str | None, faces: FacesParam = None, seed: SeedParam = None, *, remove: bool
 ) -> _RolledAmount:
     if amount is not None and remove:
-        raise UsageError(
-            MessageTemplate("Give only one of these for a counter: a value, a change or {remove}.")
-        )
+        message = "Give only one of these for a counter: a value, a change or {remove}."
+        raise UsageError(MessageTemplate(message))
     parts, working = [], list[Notice]()
     with open_face_source(faces, make_random_faces(seed, faces)) as source:
         for part in [] if amount is None else split_by_damage_type(str(amount)):
@@ -407,15 +391,13 @@ def _roll_amount(
             parts.append(part._replace(sum=_evaluate_amount(expression, source, working)))
     if not parts:
         return _RolledAmount(None)
-    is_a_loss = sign == "-" and all(re.fullmatch("[0-9]{1,6}", part.sum) for part in parts)
-    if not is_a_loss and any(part.type for part in parts):
+    if sign == "-" and all(re.fullmatch("[0-9]{1,6}", part.sum) for part in parts):
+        loss = sum(int(part.sum) for part in parts)
+        parse_int_in_range(loss, limits.COUNTER, "the change to a counter")
+        return _RolledAmount(f"-{loss}", tuple(working), format_damage(parts))
+    if any(part.type for part in parts):
         raise _not_damage_error()
-    total = sum(int(part.sum) for part in parts) if is_a_loss else parts[0].sum
-    if is_a_loss:
-        parse_int_in_range(total, limits.COUNTER, "the change to a counter")
-    return _RolledAmount(
-        f"{sign}{total}" or None, tuple(working), format_damage(parts) if is_a_loss else None
-    )
+    return _RolledAmount(f"{sign}{parts[0].sum}" or None, tuple(working))
 
 
 def _evaluate_amount(expression: str, faces: FaceSource, working: list[Notice]) -> str:

@@ -54,9 +54,7 @@ class EffectListResult(NamedTuple):
     """A character's effects and purchases."""
 
     character: Character
-    inactive_notices: tuple[
-        Notice, ...
-    ]  # Effects with no mechanics, each with the command that adds them.
+    inactive_notices: tuple[Notice, ...]  # For effects with no mechanics: how to add them.
     warnings: Warnings = ()
 
     def as_json(self) -> JsonObject:
@@ -93,17 +91,12 @@ def effects(ctx: Context, character: CharacterParam = None) -> EffectListResult:
         nsbu effects --catalogue --rules classic
     """
     shown = ctx.build_character_result(ctx.resolve_character(character))
-    notes = filter(
-        None,
-        (gaining_and_losing.condition_matching_note(shown.sheet, e) for e in shown.sheet.effects),
-    )
-    note_notices = (
-        Notice(f"{name} is only a note. To make it work", request("gain", shown.handle, name=name))
-        for name in notes
-    )
-    return EffectListResult(
-        shown, (*_inactive_purchase_notices(shown, shown.sheet.purchases), *note_notices)
-    )
+    notices = [*_inactive_purchase_notices(shown, shown.sheet.purchases)]
+    for effect in shown.sheet.effects:
+        if name := gaining_and_losing.condition_matching_note(shown.sheet, effect):
+            step = request("gain", shown.handle, name=name)
+            notices.append(Notice(f"{name} is only a note. To make it work", step))
+    return EffectListResult(shown, tuple(notices))
 
 
 @action("effects catalogue")
@@ -208,10 +201,8 @@ def buy(
     Examples:
         nsbu buy Cyberdeck --kind tool --cost 3 --does "dc -2" --on tech -c rook
     """
-    files, party = (
-        ctx.resolve_group(character, who),
-        [file.sheet for file in ctx.roster.present_heroes],
-    )
+    files = ctx.resolve_group(character, who)
+    party = [file.sheet for file in ctx.roster.present_heroes]
     is_free = False
     if ctx.is_player:
         entry = permissions.find_purchasable_entry(files[0].sheet, name, options.get("on"))
@@ -222,11 +213,8 @@ def buy(
             bought, party, each, cost, described, as_group=is_group, is_free=is_free
         )
     changes = tuple(ctx.update_sheet(*pair) for pair in zip(files, bought, strict=True))
-    return PurchaseResult(
-        changes,
-        _inactive_purchase_notices(changes[0].character, bought[0].purchases[-1:]),
-        is_group,
-    )
+    advice = _inactive_purchase_notices(changes[0].character, bought[0].purchases[-1:])
+    return PurchaseResult(changes, advice, is_group)
 
 
 @action(saves=True)
@@ -249,9 +237,7 @@ def lose(
     for each in names:
         for file in [file for file in files if has_effect(file, each)] or files:
             sheets[file] = gaining_and_losing.lose(sheets[file], each, on)
-    lost = (
-        ctx.update_sheet(file, sheet) for file, sheet in sheets.items() if sheet is not file.sheet
-    )
+    lost = (ctx.update_sheet(file, new) for file, new in sheets.items() if new is not file.sheet)
     return Changes(tuple(lost), is_group=who is not None)
 
 
@@ -270,17 +256,11 @@ def parse_requested_effects(
             f"bonus {t}" if normalize_minus(t)[:1] in ("+", "-") else t for t in terms
         ]
         ons = [on.removeprefix("an ") for _, *rest in spoken for on in rest]
-        options["on"] = [
-            *as_string_list(options.get("on")),
-            *(on for on in ons if on not in TARGETS),
-        ] or None
+        checks = [on for on in ons if on not in TARGETS]
+        options["on"] = [*as_string_list(options.get("on")), *checks] or None
         options["for_"] = next((on for on in ons if on in TARGETS), options.get("for_"))
     parts = [] if does or options.get("text") else _split_names(name)
-    entries = (
-        [gaining_and_losing.find_catalogue_entry(sheet, part) for part in parts]
-        if parts[1:]
-        else []
-    )
+    entries = [gaining_and_losing.find_catalogue_entry(sheet, part) for part in parts if parts[1:]]
     if not any(entries):
         return [(name, options)]
     # With several effects, `on` applies only to those that need a skill chosen.
@@ -306,19 +286,13 @@ def _effect_as_json(effect: Effect) -> JsonObject:
 def _inactive_purchase_notices(
     character: Character, purchases: Iterable[Purchase]
 ) -> tuple[Notice, ...]:
-    steps = {
-        bought.name: buying.request_to_add_mechanics(character.sheet, bought)
-        for bought in purchases
-    }
-    return tuple(
-        Notice(
-            f"{name} is only a name. To make it work"
-            + (", for example" if "does" in step.values else ""),
-            step._replace(character=character.handle),
-        )
-        for name, step in steps.items()
-        if step
-    )
+    notices = {}
+    for bought in purchases:
+        if step := buying.request_to_add_mechanics(character.sheet, bought):
+            example = ", for example" if "does" in step.values else ""
+            message = f"{bought.name} is only a name. To make it work{example}"
+            notices[bought.name] = Notice(message, step._replace(character=character.handle))
+    return tuple(notices.values())
 
 
 def _warn_of_unexpected_effect(

@@ -64,15 +64,10 @@ def join(
     is for one skill. During turns the hero enters the order, and is called to roll for it.
     """
     if not (sheet := guest_starting_sheet(ctx.roster, ctx.player_policy)):
-        cause = (
-            "The table is full"
-            if ctx.player_policy.allows_guests
-            else "The GM makes the heroes here"
-        )
+        is_full = ctx.player_policy.allows_guests
+        cause = "The table is full" if is_full else "The GM makes the heroes here"
         raise Refusal(f"{cause}. Ask the GM to add you.", ErrorCode.FORBIDDEN)
-    from nsbu_cli.actions.steps.guest_names import (
-        validate_guest_name,
-    )  # Imported here because it loads a large Unicode table.
+    from nsbu_cli.actions.steps.guest_names import validate_guest_name  # It loads a Unicode table.
 
     with _tag_errors_with_field("name"):
         name = validate_guest_name(name, ctx.roster)
@@ -88,11 +83,10 @@ def join(
         so_far = cast("SheetOptions", {**so_far, field: value})
         with _tag_errors_with_field(field):
             edit = parse_sheet_edit(name, so_far)
-            sheet = (
-                sheet_from_premade(premade, edit, None, blank)
-                if premade
-                else apply_edit(blank, edit)
-            )
+            if premade:
+                sheet = sheet_from_premade(premade, edit, None, blank)
+            else:
+                sheet = apply_edit(blank, edit)
     with _tag_errors_with_field("abilities"):
         file = ctx.pending.add(_with_abilities(sheet, abilities), is_guest=True)
     add_guest_to_turns(ctx.pending, file)

@@ -95,9 +95,8 @@ def invoke(
     effect = with_chosen_die(effect if friend is None else effect._replace(for_="ally"), die)
     with continued_face_sources(file, faces, seed, keep_real) as (source, random_faces):
         if needs_a_roll(effect):
-            outcome = mark_player_dice(
-                ctx, invoke_on_roll(sheet, effect, source, random_faces), faces
-            )
+            outcome = invoke_on_roll(sheet, effect, source, random_faces)
+            outcome = mark_player_dice(ctx, outcome, faces)
             ctx.record_cause([file.name], gifts)
             return record_roll(ctx, file, outcome)._replace(gifts=gifts)
         changes = ctx.update_sheet(file, invoke_without_roll(sheet, effect)), *gifts
@@ -105,10 +104,8 @@ def invoke(
         if effect.lends and die:
             advice.append(_describe_die_loan(sheet, die, gifts[0].character.sheet))
         if effect.gives_hp:
-            use_random_dice = faces is None or ctx.is_player
-            changes, working = _apply_healing(
-                ctx, effect, changes, random_faces if use_random_dice else source
-            )
+            dice = random_faces if faces is None or ctx.is_player else source
+            changes, working = _apply_healing(ctx, effect, changes, dice)
             advice.append(working)
     ctx.record_cause([file.name], changes)
     ctx.pending.add_to_log(file, Difference("invoked", effect.name, None, True))
@@ -124,9 +121,8 @@ def _apply_healing(
     """
     files = [ctx.roster.character_in_file(change.character.path.name) for change in changes]
     if files[0].sheet.is_at_zero_hp:
-        raise Refusal(
-            f"{files[0].name} is at 0 hit points, and cannot use an effect.", ErrorCode.CANNOT_ACT
-        )
+        message = f"{files[0].name} is at 0 hit points, and cannot use an effect."
+        raise Refusal(message, ErrorCode.CANNOT_ACT)
     require_able_to_attack(files[0].sheet, f"use {effect.name}")
     reached = files if effect.benefits_holder else files[1:]
     hurt = [file for file in reached if can_regain_hp(file.sheet)]
@@ -137,9 +133,8 @@ def _apply_healing(
     thrown = throw_damage(text, faces)
     amount = calculate_damage(thrown, Defences()).amount
     for file in hurt:
-        ctx.pending.set_sheet(
-            file, apply_hp_events(ctx.pending.sheet_of(file), HpEvent("heal", amount))
-        )
+        healed = apply_hp_events(ctx.pending.sheet_of(file), HpEvent("heal", amount))
+        ctx.pending.set_sheet(file, healed)
         if file.sheet.has_failed_death_saves:
             ctx.warn(f"{file.name} has failed three death saves, and regains no hit points.")
     shown = f": {', '.join(map(str, thrown.faces))}" if thrown.faces else ""
@@ -190,13 +185,13 @@ def _apply_effect_to_others(
         raise Refusal(MessageTemplate(message, effect=effect.name, names=names), ErrorCode.WHO)
     elif effect.for_ == "self":
         return ()
-    gifted = {file: grant_benefits_to_friend(effect, holder.sheet, file.sheet) for file in others}
-    if effect.lends and die:
-        gifted = {
-            s: lend_die(sheet, die, holder.sheet, holder.character_id)
-            for s, sheet in gifted.items()
-        }
-    return tuple(ctx.update_sheet(file, sheet) for file, sheet in gifted.items())
+    changes = []
+    for file in others:
+        sheet = grant_benefits_to_friend(effect, holder.sheet, file.sheet)
+        if effect.lends and die:
+            sheet = lend_die(sheet, die, holder.sheet, holder.character_id)
+        changes.append(ctx.update_sheet(file, sheet))
+    return tuple(changes)
 
 
 def _find_recipient(
@@ -212,9 +207,8 @@ def _find_recipient(
         raise Refusal(f"Name someone other than {holder.name}.", ErrorCode.OWN_ROLL)
     file.require_not_away()
     if effect.only_heals and not is_healable(file.sheet):
-        raise Refusal(
-            f"{file.name} has no injury that {effect.name} could heal.", ErrorCode.NOT_HURT
-        )
+        message = f"{file.name} has no injury that {effect.name} could heal."
+        raise Refusal(message, ErrorCode.NOT_HURT)
     return file
 
 
@@ -226,20 +220,18 @@ def _resolve_effect_die(
         if using is not None:
             raise Refusal(f"{effect.name} takes no other die.", ErrorCode.DOES_NOT_APPLY)
         return None
-    dice = (
-        dice_to_lend(sheet, effect)
-        if effect.lends
-        else dice_for_retry(sheet, require_open_roll(sheet))
-    )
+    if effect.lends:
+        dice = dice_to_lend(sheet, effect)
+    else:
+        dice = dice_for_retry(sheet, require_open_roll(sheet))
     if using is None and len(dice) == 1:
         return dice[0]
     if (die := using and find_die(sheet, using)) not in dice:
         message = "{effect} needs a die. Say which with {using}: {dice}."
         largest = max(dice, key=sheet.size_of, default=None)
         best = request("invoke", sheet.name, name=effect.name, using=largest)
+        question = MessageTemplate(message, effect=effect.name, dice=format_list(dice, "or"))
         raise Refusal(
-            MessageTemplate(message, effect=effect.name, dice=format_list(dice, "or")),
-            ErrorCode.NEEDS_SKILL,
-            best.giving(friend=friend) if friend else best,
+            question, ErrorCode.NEEDS_SKILL, best.giving(friend=friend) if friend else best
         )
     return die

@@ -143,10 +143,8 @@ def legendary_resistance(ctx: Context, *, character: CharacterParam = None) -> R
             left = " left until a long rest" if features and features.legendary_resistance else ""
             message = f"{file.name} has no Legendary Resistance{left}."
             raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
-        if (
-            not (save and save.check.endswith("-save"))
-            or calculate_verdict(save, sheet.ruleset).passed
-        ):
+        is_save = save and save.check.endswith("-save")
+        if not (save and is_save) or calculate_verdict(save, sheet.ruleset).passed:
             raise Refusal(f"{file.name} has not just failed a save.", ErrorCode.NO_OPEN_ROLL)
         used = {"legendary_resistance_used": features.legendary_resistance_used + 1}
         sheet = sheet.changed(features=features.model_copy(update=used))

@@ -67,11 +67,8 @@ class UndoRedoResult(NamedTuple):
 
     def as_json(self) -> JsonObject:
         entries = [LogEvent(entry).as_json() for entry in self.entries]
-        return {
-            "characters": characters_as_json(self.characters),
-            "entry": entries[0],
-            "entries": entries,
-        }
+        characters = characters_as_json(self.characters)
+        return {"characters": characters, "entry": entries[0], "entries": entries}
 
 
 class LogResult(NamedTuple):
@@ -164,16 +161,11 @@ def log(
     if last is not None:
         last = parse_int_in_range(last, limits.LOG_ENTRIES, "the number of entries")
     roster, file = ctx.roster, None if character is None else ctx.find(character)
-    end, log_filter = (
-        roster.log_index.offset,
-        LogFilter(file.character_id if file else None, session, bool(rolls)),
-    )
+    end = roster.log_index.offset
+    log_filter = LogFilter(file.character_id if file else None, session, bool(rolls))
     start = 0 if last is None else offset_of_last_entries(roster.log, end, last, log_filter)
-    return LogResult(
-        read_log_range(
-            roster.log, max(start, file.first_offset if file else 0), end, ctx.warn, log_filter
-        )
-    )
+    start = max(start, file.first_offset if file else 0)
+    return LogResult(read_log_range(roster.log, start, end, ctx.warn, log_filter))
 
 
 @action()
@@ -192,9 +184,8 @@ def recap(
         night = parse_int_in_range(night, limits.SESSIONS._replace(low=1), "the session")
     roster = ctx.roster
     can_skip_log = ctx.is_dry_run and night in (None, 1)
-    events = read_log_range(
-        roster.log, 0, 0 if can_skip_log else roster.log_index.offset, ctx.warn
-    ).events()
+    end = 0 if can_skip_log else roster.log_index.offset
+    events = read_log_range(roster.log, 0, end, ctx.warn).events()
     vanished = (roster.log_index.known or {}).keys() - roster.by_id.keys()
     [last] = deque(islice(session_recaps(events, vanished), night), maxlen=1)
     if night not in (None, last.number):
@@ -212,6 +203,5 @@ def _undo_or_redo(ctx: Context, direction: Direction, character: CharacterParam)
     entries = tuple(ctx.transact(plan))
     files = ctx.read_unlocked().character_files
     touched = {files[t.file]: None for entry in entries for t in entry.touches if t.file in files}
-    return UndoRedoResult(
-        entries, tuple(ctx.build_character_result(file) for file in touched if not file.problem)
-    )
+    characters = (ctx.build_character_result(file) for file in touched if not file.problem)
+    return UndoRedoResult(entries, tuple(characters))

@@ -131,9 +131,8 @@ def odds(
         options["dc"] = span[0]
     declaration = build_declaration(**options)  # type: ignore[misc]
     if who is not None and not check:
-        raise UsageError(
-            MessageTemplate("A group needs a check. For every size of die, use {die} all.")
-        )
+        message = "A group needs a check. For every size of die, use {die} all."
+        raise UsageError(MessageTemplate(message))
     if tokens is not None:
         parse_int_in_range(tokens, limits.TOKENS, "the number of tokens")
 
@@ -146,14 +145,12 @@ def odds(
             raise UsageError(MessageTemplate("That is always on a plain d20, so leave out {die}."))
         sizes = _parse_die_sizes(die) if die or not check else [setup.size]
         dc_values = span or (None if named.dc is None else [named.dc])
-        return Forecast(
-            sheet, setup, tuple(map(tuple, build_odds_table(sheet, named, sizes, dc_values)))
-        )
+        columns = build_odds_table(sheet, named, sizes, dc_values)
+        return Forecast(sheet, setup, tuple(map(tuple, columns)))
 
     game = None if rules is None else find_game(rules)
-    subjects = _checks_to_forecast(
-        ctx, character, who, declaration._replace(check=check or ""), options, game
-    )
+    declaration = declaration._replace(check=check or "")
+    subjects = _checks_to_forecast(ctx, character, who, declaration, options, game)
     is_group = who is not None or any(named.damage for _, named in subjects)
     return OddsResult(tuple(forecast(*subject) for subject in subjects), bool(check), is_group)
 
@@ -180,9 +177,8 @@ def rules(
     sheet = ctx.sheet_for_game(name, character)
     if ctx.has_character(character) or sheet.rules == ctx.roster.game.name:
         return RulesResult(sheet)
-    return RulesResult(
-        sheet, (Notice("To play it at this table", request("game", rules=sheet.rules)),)
-    )
+    advice = Notice("To play it at this table", request("game", rules=sheet.rules))
+    return RulesResult(sheet, (advice,))
 
 
 def _parse_die_sizes(die: int | str | None) -> list[int]:

@@ -85,10 +85,9 @@ def spend(
         _require_own_roll(ctx.roster, file, wanted)
         if payer and ctx.is_player:
             require_allowed_payer(build_open_roll_result(ctx, file), payer.name)
+        paying = payer.sheet if payer else None
         with continued_face_sources(file, faces, seed, keep_real) as (source, _):
-            outcome = spending_tokens.spend(
-                file.sheet, wanted, source, payer.sheet if payer else None
-            )
+            outcome = spending_tokens.spend(file.sheet, wanted, source, paying)
         if payer and outcome.payer:
             ctx.pending.set_sheet(payer, outcome.payer)
         return record_roll(ctx, file, mark_player_dice(ctx, outcome, faces))
@@ -203,14 +202,10 @@ def _require_own_roll(roster: Roster, file: CharacterFile, amount: int | str) ->
     """If this character has no open roll but could pay for the last roller's, suggest that."""
     if file.sheet.valid_open_roll:
         return
-    for roller in filter(None, map(roster.by_id.get, roster.log_index.rollers[:1])):
-        if (
-            not roller.problem
-            and roller.sheet.valid_open_roll
-            and roller.sheet.ruleset.help_per_point
-        ):
-            raise Refusal(
-                f"{file.name} has no open roll, but may pay for {roller.name}'s.",
-                ErrorCode.NO_OPEN_ROLL,
-                request("spend", roller.name, amount=amount, friend=roster.short_name(file)),
-            )
+    roller = next(map(roster.by_id.get, roster.log_index.rollers), None)
+    if not roller or roller.problem:
+        return
+    if roller.sheet.valid_open_roll and roller.sheet.ruleset.help_per_point:
+        message = f"{file.name} has no open roll, but may pay for {roller.name}'s."
+        paying = request("spend", roller.name, amount=amount, friend=roster.short_name(file))
+        raise Refusal(message, ErrorCode.NO_OPEN_ROLL, paying)

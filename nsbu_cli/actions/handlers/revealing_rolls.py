@@ -58,9 +58,8 @@ def reveal(
         sheet, record = _reveal_latest_roll(file.sheet)
         if record:
             sheet, record = with_current_names(ctx.roster, sheet, record)
-            rolls.append(
-                record._replace(suites_opened=suites_unlocked_by_roll(ctx.pending, file, sheet))
-            )
+            suites = suites_unlocked_by_roll(ctx.pending, file, sheet)
+            rolls.append(record._replace(suites_opened=suites))
             ctx.pending.set_sheet(file, sheet, rolls[-1])
         changes.append(ctx.update_sheet(file, sheet))
     return RevealResult(tuple(rolls), tuple(changes))
@@ -79,10 +78,8 @@ def _latest_secret_rollers(roster: Roster) -> list[CharacterFile]:
     waiting = {file.character_id: file for file in files if _has_secrets(file.sheet)}
     recent = events_before(roster.log, roster.log_index.offset if waiting else 0, b'"secret": true')
     for _, event in islice(recent, limits.UNDO_DEPTH):
-        character_ids = [
-            change.who for change in event.entry.touches if change.roll and event.is_in_effect
-        ]
-        if found := [waiting[who] for who in character_ids if who in waiting]:
+        rollers = [change.who for change in event.entry.touches if change.roll]
+        if event.is_in_effect and (found := [waiting[who] for who in rollers if who in waiting]):
             return found
     return [file for file in waiting.values() if not file.sheet.villain]
 

@@ -185,10 +185,8 @@ def end_session(
 
     def end_sessions() -> tuple[dict[CharacterFile, Sheet], tuple[str, ...]]:
         roster, pending, sheets_after_purchases = ctx.roster, ctx.pending, {}
-        ended, party = (
-            characters_with_session_ended(roster),
-            [file.sheet for file in roster.present_heroes],
-        )
+        ended = characters_with_session_ended(roster)
+        party = [file.sheet for file in roster.present_heroes]
         group = _heroes_if_villain_active(ctx, character, who)
         files = _characters_ending_session(ctx, character, group, ended)
         playing = tuple(s.name for s in roster.present_heroes if s not in files and s not in ended)
@@ -211,9 +209,8 @@ def end_session(
 
     sheets_after_purchases, playing = ctx.run_and_save("end-session", end_sessions, dry_run=dry_run)
     # A long log is slow to read, so read it after the lock is released.
-    highlights = (
-        {} if dry_run or ctx.is_dry_run else _load_session_highlights(ctx, sheets_after_purchases)
-    )
+    is_saved = not (dry_run or ctx.is_dry_run)
+    highlights = _load_session_highlights(ctx, sheets_after_purchases) if is_saved else {}
     heroes = [file.sheet for file in ctx.roster.present_heroes]
     endings = tuple(
         HeroSessionSummary(
@@ -226,9 +223,8 @@ def end_session(
     )
     has_finale = any(sheet.ruleset.finale for sheet in sheets_after_purchases.values())
     party = [ctx.pending.sheet_of(file) for file in ctx.roster.playable]
-    return SessionEndResult(
-        endings, has_finale and scene_and_session_end.finale_is_due(party), playing
-    )
+    is_finale_due = has_finale and scene_and_session_end.finale_is_due(party)
+    return SessionEndResult(endings, is_finale_due, playing)
 
 
 def _heroes_if_villain_active(
@@ -240,9 +236,8 @@ def _heroes_if_villain_active(
 
 
 def _is_whole_table(who: OneOrManyNames) -> bool:
-    return not {HEROES, EVERYONE}.isdisjoint(
-        map(slug, split_on_commas(",".join(as_string_list(who))))
-    )
+    names = split_on_commas(",".join(as_string_list(who)))
+    return any(slug(name) in (HEROES, EVERYONE) for name in names)
 
 
 def _characters_ending_session(
@@ -279,10 +274,11 @@ def _end_scene_for_others(pending: PendingChanges, files: Collection[CharacterFi
     pending.drop_due_saves(pending.roster.playable)
     for file in (file for file in pending.roster.playable if file not in files):
         sheet = scene_and_session_end.end_scene(_fire_scene_end_effects(pending, file)[0])
-        refilled = sheet.changed(
-            effects=scene_and_session_end.effects_after_period(sheet, "session")
-        )
-        pending.set_sheet(file, refilled if sheet.villain else sheet)
+        if sheet.villain:
+            sheet = sheet.changed(
+                effects=scene_and_session_end.effects_after_period(sheet, "session")
+            )
+        pending.set_sheet(file, sheet)
 
 
 def _fire_scene_end_effects(
@@ -292,20 +288,17 @@ def _fire_scene_end_effects(
     roster = pending.roster
 
     def is_due(effect: Effect) -> bool:
+        firing = _effect_fired_difference(effect)
         for _, event in events_before(roster.log, roster.log_index.offset):
             for change in event.entry.touches if event.is_in_effect else ():
                 if change.roll and event.entry.command in ROLL_OPENING_COMMANDS:
                     return True
-                if (
-                    change.who == file.character_id
-                    and _effect_fired_difference(effect) in change.differences
-                ):
+                if change.who == file.character_id and firing in change.differences:
                     return False
         return True
 
-    sheet, fired = scene_and_session_end.trigger_scene_end_effects(
-        release_secret_earnings(pending.sheet_of(file)), is_due
-    )
+    sheet = release_secret_earnings(pending.sheet_of(file))
+    sheet, fired = scene_and_session_end.trigger_scene_end_effects(sheet, is_due)
     for effect in fired:
         pending.add_to_log(file, _effect_fired_difference(effect))
     return sheet, fired
@@ -335,8 +328,6 @@ def _load_session_highlights(
         return {}
     sessions = {file.character_id: file.sheet.sessions_played + 1 for file in files}
     log, end = ctx.roster.log, ctx.roster.log_index.offset
-    start = max(
-        offset_before_sessions(log, end, sessions), min(file.first_offset for file in files)
-    )
-    log_range = read_log_range(log, start, end, ctx.warn)
-    return session_highlights(log_range.events(), sessions)
+    first = min(file.first_offset for file in files)
+    start = max(offset_before_sessions(log, end, sessions), first)
+    return session_highlights(read_log_range(log, start, end, ctx.warn).events(), sessions)

@@ -13,7 +13,7 @@ from nsbu_cli.actions.framework.shared_parameters import (
     SeedParam,
 )
 from nsbu_cli.actions.players.player_view import public_call
-from nsbu_cli.actions.steps.call_updates import current_calls, describe_call_terms, open_call
+from nsbu_cli.actions.steps.call_updates import announce_call, current_calls, open_call
 from nsbu_cli.actions.steps.dependent_effects import update_dependent_effects
 from nsbu_cli.actions.steps.effect_durations import expire_effects, expired_effects, start_durations
 from nsbu_cli.actions.steps.monster_turns import recall_turn_start, start_turn
@@ -82,21 +82,19 @@ def start_turns(
     """Roll a check for the order, or initiative where the game has it, or set the order."""
     roster, pending = ctx.roster, ctx.pending
     if order is not None and (check or who not in (None, EVERYONE)):
-        raise UsageError(
-            MessageTemplate("{order} sets the turns without a roll, so give it alone.")
-        )
+        message = "{order} sets the turns without a roll, so give it alone."
+        raise UsageError(MessageTemplate(message))
     files = ctx.resolve_group(None, order or who or EVERYONE)
     _require_villains_present(files)
     if order is None and who in (None, EVERYONE):  # Omit villains defeated in an earlier fight.
         files = [s for s in files if not (s.sheet.villain and s.sheet.is_at_zero_hp)] or files
     if not (check or order) and any(INITIATIVE in file.sheet.ruleset.checks for file in files):
         check = INITIATIVE
-    declaration = Declaration(takes_no_dc=True, secret=bool(secret), take_half=bool(take_half))
-    if check:
-        declaration = declaration._replace(
-            check=resolve_check([file.sheet for file in files], check)
-        )
-    rolled = _claim_initiative_rolls(pending, files, declaration.check)
+    check = resolve_check([file.sheet for file in files], check) if check else ""
+    declaration = Declaration(
+        check, takes_no_dc=True, secret=bool(secret), take_half=bool(take_half)
+    )
+    rolled = _claim_initiative_rolls(pending, files, check)
     expire_effects(pending, None)
     start_durations(pending)
     if any(roll.secret for roll in rolled.values()):
@@ -105,13 +103,13 @@ def start_turns(
     pending.excuse_from_calls(lambda row: row.kind == "turns")
     called = _call_for_initiative(pending, rest, declaration) if ask else []
     rest = [file for file in rest if file not in called]
-    must_roll = bool(check) and (not (rolled or called) or _can_roll(rest, declaration.check))
+    must_roll = bool(check) and (not (rolled or called) or _can_roll(rest, check))
     faces = make_random_faces(seed)
     rolls = roll_each(ctx, rest, declaration, faces) if must_roll else {}
     slots = _build_turn_slots(files, rolled, rolls, may_move=True)
     started = TurnState(
         tuple(sorted(slots, key=lambda slot: slot.sort_key) if check else slots),
-        check=declaration.check or None,
+        check=check or None,
         secret=declaration.secret,
         resume=_hero_active_after_turns(roster),
     )
@@ -122,10 +120,7 @@ def start_turns(
     result = result._replace(is_unrolled=not (check or order), start=start)
     pending.text = f"the order is {format_list(turn.name for turn in result.order)}"
     if result.calls:
-        pending.text = (
-            f"{format_list(result.calls[0].waiting)} to roll "
-            f"{describe_call_terms(public_call(result.calls[0]))}"
-        )
+        pending.text = announce_call(public_call(result.calls[0]))
     return result
 
 
@@ -134,11 +129,8 @@ def add_turn(
     ctx: Context, who: GroupParam, *, faces: FacesParam = None, seed: SeedParam = None
 ) -> TurnOrder:
     """Add a latecomer, who rolls what the others rolled."""
-    pending, order, named = (
-        ctx.pending,
-        _require_running_turns(ctx.roster),
-        ctx.resolve_group(None, who or ""),
-    )
+    pending, order = ctx.pending, _require_running_turns(ctx.roster)
+    named = ctx.resolve_group(None, who or "")
     _require_villains_present(named)
     files = [file for file in named if not order.slot_of(file.character_id)]
     if not files:
@@ -201,7 +193,7 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
         result = result._replace(rolls=rolls, follow_ups=due)
     if (file := roster.by_id[order.current]).sheet.needs_death_saves:
         ctx.warn(f"{file.name} is dying.", request("roll", file.name, check=DEATH_SAVE))
-    ctx.pending.text = f"round {order.round}, {roster.by_id[order.current].name}'s turn"
+    ctx.pending.text = f"round {order.round}, {file.name}'s turn"
     for each in result.follow_ups:
         label = each.character.sheet.ruleset.check_label(each.save.check)
         ctx.pending.text += f"; {each.character.name} to roll {label} against {each.cause}"
@@ -217,10 +209,8 @@ def _call_for_initiative(
     pending: PendingChanges, files: list[CharacterFile], declaration: Declaration
 ) -> list[CharacterFile]:
     if declaration.secret:
-        raise Refusal(
-            "You cannot ask players for a secret roll. Roll for them instead.",
-            ErrorCode.DOES_NOT_APPLY,
-        )
+        message = "You cannot ask players for a secret roll. Roll for them instead."
+        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
     if not declaration.check:
         asking = request("start_turns", check="wits", ask=True)
         raise Refusal("Say which check the heroes are to roll.", ErrorCode.UNKNOWN_CHECK, asking)
@@ -251,9 +241,8 @@ def _claim_initiative_rolls(
     for file in files:
         roll = file.sheet.valid_open_roll
         if roll and roll.check == check and is_initiative_roll(roll) and not roll.is_placed:
-            pending.set_sheet(
-                file, mark_used_for_turn_order(open_roll_outcome(pending.sheet_of(file))).sheet
-            )
+            outcome = mark_used_for_turn_order(open_roll_outcome(pending.sheet_of(file)))
+            pending.set_sheet(file, outcome.sheet)
             rolled[file] = roll
     return rolled
 
@@ -267,9 +256,8 @@ def _no_initiative_roll_error(turns: TurnState, files: list[CharacterFile]) -> R
     cause = f"{names} cannot roll {turns.check}" if turns.check else "This order was set by hand"
     message = "{cause}, so no dice are thrown. Without {faces}, {names} goes last."
     adding = request("add_turn", who=",".join(file.name for file in files))
-    return Refusal(
-        MessageTemplate(message, cause=cause, names=names), ErrorCode.DOES_NOT_APPLY, adding
-    )
+    explanation = MessageTemplate(message, cause=cause, names=names)
+    return Refusal(explanation, ErrorCode.DOES_NOT_APPLY, adding)
 
 
 def _build_turn_slots(
@@ -291,22 +279,18 @@ def _build_turn_slots(
 def _hero_active_after_turns(roster: Roster) -> str | None:
     if roster.stored_turns:
         return roster.stored_turns.resume
-    return (
-        roster.active.character_id
-        if roster.active and not roster.active.has_value("villain")
-        else None
-    )
+    active = roster.active
+    return active.character_id if active and not active.has_value("villain") else None
 
 
 def _build_turn_order_result(
     pending: PendingChanges, rolls: Mapping[CharacterFile, RollResult]
 ) -> TurnOrder:
-    result = build_turn_order(pending.roster, pending.turns)._replace(
-        ended=tuple(expired_effects(pending))
-    )
+    result = build_turn_order(pending.roster, pending.turns)
     names = [turn.name for turn in result.order]
     in_order = sorted(rolls.values(), key=lambda roll: names.index(roll.character.name))
-    return result._replace(rolls=tuple(in_order), calls=_open_initiative_calls(pending))
+    ended, calls = tuple(expired_effects(pending)), _open_initiative_calls(pending)
+    return result._replace(rolls=tuple(in_order), calls=calls, ended=ended)
 
 
 def _open_initiative_calls(pending: PendingChanges) -> tuple[Call, ...]:

@@ -61,9 +61,7 @@ from nsbu_cli.storage.roster import Roster
 class NewVillainsResult(Changes):
     """The villains that were just created."""
 
-    @property
-    def doubts(self) -> Warnings:
-        return self.advice
+    doubts = Changes.advice
 
 
 class RemovalResult(NamedTuple):
@@ -108,9 +106,7 @@ def villain(
     game = game_for_new_character(rules, hero)
     template = None if like is None else find_template(ctx, like, game, for_villain=True)
     if not (template or skills or changes_stats(edit)):
-        name, template = _find_villain_template(
-            ctx.roster, name, game, is_game_named=rules is not None
-        )
+        name, template = _find_villain_template(ctx.roster, name, game, rules is not None)
     if template and template.is_in_book:
         sheet = sheet_from_premade(template.sheet, edit, skills, hero).changed(villain=True)
     else:
@@ -119,9 +115,8 @@ def villain(
     if count is not None:
         many = parse_int_in_range(count, limits.VILLAINS_AT_ONCE, "the count")
         existing = _last_numbered_villain(ctx.roster, name)
-        names = _next_numbered_names(
-            ctx.roster, strip_trailing_number(existing.name) if existing else name, many
-        )
+        base = strip_trailing_number(existing.name) if existing else name
+        names = _next_numbered_names(ctx.roster, base, many)
     files = [ctx.pending.add(sheet.changed(name=each, away=bool(away))) for each in names]
     if template and template.is_in_book:
         warn_of_stale_attacks(ctx, template.sheet, sheet, edit)
@@ -158,9 +153,8 @@ def back(ctx: Context, character: CharacterParam = None, *, who: GroupParam = No
         nsbu back jen
     """
     changes = ctx.update_sheets(character, who, lambda sheet: sheet.changed(away=False))
-    return changes._replace(
-        advice=join_turns_notices(ctx.roster, ctx.resolve_group(character, who))
-    )
+    advice = join_turns_notices(ctx.roster, ctx.resolve_group(character, who))
+    return changes._replace(advice=advice)
 
 
 @action(saves=True)
@@ -182,12 +176,9 @@ def remove(
         raise UsageError(MessageTemplate("Say who to remove: by name, or with {who}."))
     if defeated and fled:
         raise UsageError(MessageTemplate("Give {defeated} or {fled}, not both."))
-    files, fate = (
-        ctx.resolve_group(character, who),
-        DEFEATED if defeated else FLED if fled else None,
-    )
-    for file in files if fate else ():
-        ctx.pending.add_public_event(file, PublicEvent.FATE, str(fate))
+    files = ctx.resolve_group(character, who)
+    for file in files if defeated or fled else ():
+        ctx.pending.add_public_event(file, PublicEvent.FATE, DEFEATED if defeated else FLED)
     kept = tuple(Character(file.sheet, ctx.pending.remove(file), None) for file in files)
     _drop_from_turn_order(ctx.pending, files)
     start_turn(ctx.pending)
@@ -195,24 +186,18 @@ def remove(
 
 
 def _find_villain_template(
-    roster: Roster, typed: str, game: str, *, is_game_named: bool
+    roster: Roster, typed: str, game: str, is_game_named: bool
 ) -> tuple[str, SheetTemplate | None]:
     """Find a villain or else a book monster to copy. Return the name as spelt there, and it."""
-    monster = find_monster_name(strip_trailing_number(typed)) if game == BOOK_GAME else None
-    number = typed.removeprefix(strip_trailing_number(typed))
-    kind = (
-        matching_alias(monster, strip_trailing_number(typed))
-        if monster
-        else strip_trailing_number(typed)
-    )
-    existing = _last_numbered_villain(
-        roster, strip_trailing_number(typed)
-    ) or _last_numbered_villain(roster, kind)
+    base = strip_trailing_number(typed)
+    number = typed.removeprefix(base)
+    monster = find_monster_name(base) if game == BOOK_GAME else None
+    kind = matching_alias(monster, base) if monster else base
+    existing = _last_numbered_villain(roster, base) or _last_numbered_villain(roster, kind)
     if existing and (existing.rules == game or not is_game_named):
         return strip_trailing_number(existing.name) + number, SheetTemplate(existing)
-    return kind + number, SheetTemplate(
-        load_book_sheet(monster), is_in_book=True
-    ) if monster else None
+    template = SheetTemplate(load_book_sheet(monster), is_in_book=True) if monster else None
+    return kind + number, template
 
 
 def _missing_stats_warnings(sheet: Sheet, name: str, *, is_blank: bool) -> Warnings:
@@ -231,9 +216,8 @@ def _missing_stats_warnings(sheet: Sheet, name: str, *, is_blank: bool) -> Warni
 def _last_numbered_villain(roster: Roster, name: str) -> Sheet | None:
     """Return the last villain with this base name, such as Goon 3 for 'Goon'."""
     villains = (file.sheet for file in reversed(roster.playable) if file.sheet.villain)
-    return next(
-        (each for each in villains if slug(strip_trailing_number(each.name)) == slug(name)), None
-    )
+    matches = (each for each in villains if slug(strip_trailing_number(each.name)) == slug(name))
+    return next(matches, None)
 
 
 def _next_numbered_names(roster: Roster, name: str, count: int) -> list[str]:

@@ -30,9 +30,8 @@ def open_call(
     call, rows = os.urandom(6).hex(), []
     for file, terms in called.items():
         set_up_check(file.sheet, terms)
-        rows.append(
-            CallRow(call, file.character_id, file.name, terms, kind, hides_dc, file.sheet.villain)
-        )
+        villain = file.sheet.villain
+        rows.append(CallRow(call, file.character_id, file.name, terms, kind, hides_dc, villain))
         pending.add_to_log(file)
     # An open roll can still change its row, and undo can bring that call back into view.
     answered = [roll.call for file in pending.roster.heroes if (roll := file.sheet.open_roll)]
@@ -83,9 +82,8 @@ def saved_calls(roster: Roster) -> tuple[Call, ...]:
 
 def current_calls(pending: PendingChanges) -> tuple[Call, ...]:
     """Return the open calls, followed by the last settled one."""
-    return tuple(
-        call for id in pending.calls.current_call_ids if (call := build_call_result(pending, id))
-    )
+    calls = (build_call_result(pending, id) for id in pending.calls.current_call_ids)
+    return tuple(filter(None, calls))
 
 
 def build_call_result(pending: PendingChanges, call: str) -> Call | None:
@@ -124,6 +122,11 @@ def describe_call_terms(call: Call) -> str:
         call.edge and f"with {call.edge}",
     ]
     return ", ".join(filter(None, parts))
+
+
+def announce_call(call: Call) -> str:
+    """The log's text for a new call, such as 'Jen and Vic to roll Sneak, DC 8'."""
+    return f"{format_list(call.waiting)} to roll {describe_call_terms(call)}"
 
 
 def describe_call_outcome(call: Call) -> str:

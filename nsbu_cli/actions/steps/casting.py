@@ -35,23 +35,20 @@ from nsbu_cli.storage.journal.log_entry import LoggedCommand
 _Sources = tuple[FaceSource, FaceSource]  # For the d20s, and for all other dice.
 
 
-def _caster_level(sheet: Sheet) -> int:
-    own = sheet.spellcasting and sheet.spellcasting.level
-    return own or known_level(sheet) or 1
-
-
 def as_cast_by(sheet: Sheet, spell: Spell, level: int | None = None) -> Spell:
     """Scale a spell. A bonus to its damage on the sheet, as from Agonizing Blast, is kept."""
+    caster_level = (sheet.spellcasting and sheet.spellcasting.level) or known_level(sheet) or 1
     if own := sheet.attacks.get(spell.name):
         damage = own.save.damage if own.save else own.damage
         bonus = _flat_bonus(damage) - _flat_bonus(spell.damage)
         if bonus and not spell.adds_modifier:
-            return spell._replace(adds_modifier=True).scaled(_caster_level(sheet), level, bonus)
+            return spell._replace(adds_modifier=True).scaled(caster_level, level, bonus)
     modifier = sheet.all_bonuses[sheet.spellcasting.ability] if sheet.spellcasting else 0
-    return spell.scaled(_caster_level(sheet), level, modifier)
+    return spell.scaled(caster_level, level, modifier)
 
 
 def _flat_bonus(damage: str) -> int:
+    return sum(part.flat_bonus for part in parse_damage(damage)) if damage else 0
     return sum(part.flat_bonus for part in parse_damage(damage)) if damage else 0
 
 
@@ -74,9 +71,8 @@ def begin_concentration(ctx: Context, caster: CharacterFile, spell: Spell) -> li
 def _timed_effect(ctx: Context, holder: CharacterFile, name: str, spell: Spell) -> Effect:
     effect = catalogue_condition(holder.sheet, name)
     if spell.does and name == spell.condition:
-        effect = parse_effect(
-            {"name": name, "kind": "condition", "does": spell.does, "on": spell.on}
-        )
+        values = {"name": name, "kind": "condition", "does": spell.does, "on": spell.on}
+        effect = parse_effect(values)
     effect = effect._replace(rounds=spell.rounds, spell=spell.title)
     if spell.ends_at:
         effect = effect._replace(ends_at=spell.ends_at, ends_on_turn_of=holder.character_id)
@@ -160,12 +156,10 @@ def apply_without_rolls(
         elif spell.heals and shared:
             _move_hp(ctx, target, f"+{calculate_damage(shared, Defences()).amount}")
         elif spell.condition:
-            sheet = pending.sheet_of(target)
             effect = _timed_effect(ctx, target, spell.condition, spell)
-            sustainer = caster.character_id if spell.concentration else None
-            pending.set_sheet(
-                target, with_condition(sheet, effect._replace(sustained_by=sustainer))
-            )
+            if spell.concentration:
+                effect = effect._replace(sustained_by=caster.character_id)
+            pending.set_sheet(target, with_condition(pending.sheet_of(target), effect))
     is_shown = ctx.is_player or not targets or pending.sheet_of(caster) != caster.sheet
     files = dict.fromkeys([caster, *targets] if is_shown else targets)
     changes = tuple(ctx.update_sheet(file, pending.sheet_of(file)) for file in files)

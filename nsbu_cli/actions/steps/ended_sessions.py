@@ -24,14 +24,12 @@ def characters_with_session_ended(roster: Roster) -> dict[CharacterFile, bytes |
             break
         entry = roster.log.entry_at(offset)
         left = {change.file: change.after for change in entry.files} if entry else {}
-        for character_change in event.entry.touches:
-            file = roster.by_id.get(character_change.who)
-            has_ended = any(
-                item.field == "sessions_played" for item in character_change.differences
-            )
-            has_ended &= file is not None and offset >= file.first_offset
-            if file and has_ended and not _has_rolled_since(roster, offset, character_change.who):
-                ended.setdefault(file, left.get(character_change.file))
+        for change in event.entry.touches:
+            file = roster.by_id.get(change.who)
+            is_theirs = file is not None and offset >= file.first_offset
+            has_ended = is_theirs and any(d.field == "sessions_played" for d in change.differences)
+            if file and has_ended and not _has_rolled_since(roster, offset, change.who):
+                ended.setdefault(file, left.get(change.file))
     return ended
 
 

@@ -82,14 +82,11 @@ def reserved_words(roster: Roster) -> Iterator[str]:
 
 def _clashes_with_character(name: str, roster: Roster) -> bool:
     """Whether the name equals or abbreviates a character's, or matches a numbered group of foes."""
-    if is_sheet_file_name(name) or any(
-        name == visible_slug(file.name) for file in roster.characters
-    ):
+    if is_sheet_file_name(name) or name in (visible_slug(file.name) for file in roster.characters):
         return True
     known_names = identity_spellings(file.name for file in (*roster.heroes, *roster.foes))
-    if names_matching_plural(name, known_names) or _unnumbered_slug(name) in {
-        _unnumbered_slug(file.name) for file in roster.foes
-    }:
+    foe_kinds = {_unnumbered_slug(file.name) for file in roster.foes}
+    if names_matching_plural(name, known_names) or _unnumbered_slug(name) in foe_kinds:
         return True
     spellings = [*known_names, *trailing_word_spellings(known_names)]
     if has_accents(name):  # The GM may omit accents, but will not type different ones.

@@ -49,6 +49,5 @@ def spend_legendary_action(
 
 def _spent_error(message: str, again: Request) -> Refusal:
     given = {name: value for name, value in again.values.items() if value}
-    return Refusal(
-        message, ErrorCode.DOES_NOT_APPLY, again._replace(values=given).giving(anyway=True)
-    )
+    override = again._replace(values=given).giving(anyway=True)
+    return Refusal(message, ErrorCode.DOES_NOT_APPLY, override)

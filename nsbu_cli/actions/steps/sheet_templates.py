@@ -48,9 +48,8 @@ def find_template(ctx: Context, typed: str, game: str, *, for_villain: bool) -> 
         here = refusal if refusal.word else f"There is no character {quoted(typed)}."
         near = describe_nearest_names(typed, [*monster_names() * for_villain, *hero_names()])
         message = f"{here}{near or ' The book has none either.'}"
-        raise Refusal(
-            message, ErrorCode.UNKNOWN_CHARACTER, request("book"), word=refusal.word
-        ) from None
+        word = refusal.word
+        raise Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("book"), word=word) from None
 
 
 def describe_nearest_names(typed: str, names: list[str]) -> str:
@@ -61,11 +60,9 @@ def describe_nearest_names(typed: str, names: list[str]) -> str:
 
 def _unusable_template_error(premade: Sheet, game: str, for_villain: bool) -> Refusal:
     if premade.villain and not for_villain:
-        message = (
-            f"The book's {premade.name} is a monster. Its heroes are {format_list(hero_names())}."
-        )
+        heroes = format_list(hero_names())
+        message = f"The book's {premade.name} is a monster. Its heroes are {heroes}."
         return Refusal(message, ErrorCode.UNKNOWN_CHARACTER, request("villain", name=premade.name))
     template = "The book's {who} plays {own}, not {game}. To add one anyway, give {rules} {own}."
-    return Refusal(
-        MessageTemplate(template, who=premade.name, own=BOOK_GAME, game=game), ErrorCode.OTHER_GAME
-    )
+    explanation = MessageTemplate(template, who=premade.name, own=BOOK_GAME, game=game)
+    return Refusal(explanation, ErrorCode.OTHER_GAME)

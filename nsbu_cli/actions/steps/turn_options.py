@@ -56,9 +56,8 @@ class TurnOptions(NamedTuple):
         if not any(turn.name == self.sheet.name for turn in self.turns.order):
             return None
         is_made = any(map(self._has_death_save, self._entries_this_turn()))
-        return self._why_not_their_turn() or _first_refusal(
-            {f"{self.sheet.name} has made this turn's death save.": is_made}
-        )
+        made = {f"{self.sheet.name} has made this turn's death save.": is_made}
+        return self._why_not_their_turn() or _first_refusal(made)
 
     def why_not(self, action: TurnAction, friend: Sheet | None) -> Refusal | None:
         sheet, name = self.sheet, self.sheet.name
@@ -124,15 +123,14 @@ class TurnOptions(NamedTuple):
         )
 
     def _has_used_action(self) -> bool:
-        return any(
-            entry.command in ("dodge", "help")
-            or any(
-                (roll.note or "").startswith(STABILIZE_NOTE) and not roll.secret
-                for roll in entry.rolls_made
-                if entry.command == LoggedCommand.ROLL
-            )
-            for entry in self._entries_this_turn()
-        )
+        for entry in self._entries_this_turn():
+            rolls = entry.rolls_made if entry.command == LoggedCommand.ROLL else ()
+            notes = (roll.note for roll in rolls if roll.note and not roll.secret)
+            if entry.command in ("dodge", "help") or any(
+                n.startswith(STABILIZE_NOTE) for n in notes
+            ):
+                return True
+        return False
 
     def _entries(self) -> Iterator[LogEntry]:
         return (e.entry for e in self.history if e.is_in_effect and not e.entry.is_secret)
@@ -153,6 +151,5 @@ def affects_turn_options(event: LogEvent) -> bool:
 
 
 def _first_refusal(reasons: dict[str, bool]) -> Refusal | None:
-    return next(
-        (Refusal(why, ErrorCode.CANNOT_ACT) for why, holds in reasons.items() if holds), None
-    )
+    refusals = (Refusal(why, ErrorCode.CANNOT_ACT) for why, holds in reasons.items() if holds)
+    return next(refusals, None)

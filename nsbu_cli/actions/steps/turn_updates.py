@@ -23,10 +23,11 @@ def build_turn_order(roster: Roster, turns: TurnState | None) -> TurnOrder:
     if turns is None:
         return TurnOrder()
     able = ids_with_a_turn(roster)
-    order = (Turn(roster.by_id[p.who].name, p.total, p.who in able) for p in turns.order)
-    return TurnOrder(
-        tuple(order), turns.round, roster.by_id[turns.current].name, has_begun=turns.has_begun
+    order = (
+        Turn(roster.by_id[slot.who].name, slot.total, slot.who in able) for slot in turns.order
     )
+    current = roster.by_id[turns.current].name
+    return TurnOrder(tuple(order), turns.round, current, has_begun=turns.has_begun)
 
 
 def ids_with_a_turn(roster: Roster) -> set[str]:
@@ -103,13 +104,12 @@ def update_turn_order_for_roll(
     is_same_roll = slot.may_move and pending.command not in ROLL_OPENING_COMMANDS
     row = pending.calls.rows_by_key.get((roll.call, file.character_id)) if roll.call else None
     is_called = row is not None and row.kind == "turns"
+    is_new_initiative = is_initiative_roll(roll) and turns.check == INITIATIVE
     if turns.has_begun:
         is_due = is_called and row and (row.state == "waiting" or slot.may_move)
         if not is_due or turns.current == slot.who:
             return outcome
-    elif not (
-        is_same_roll or is_called or (is_initiative_roll(roll) and turns.check == INITIATIVE)
-    ):
+    elif not (is_same_roll or is_called or is_new_initiative):
         order = tuple(p._replace(may_move=False) if p is slot else p for p in turns.order)
         pending.set_state(TURNS_FILE, turns._replace(order=order))
         return outcome
