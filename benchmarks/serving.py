@@ -37,7 +37,7 @@ class Page:
 
     def poll(self, last: bytes | None = None) -> None:
         after = f"&wait=20&after={json.loads(last)['cursor']}" if last else ""
-        self.send(f"news?page={self._name}{after}")
+        self.send(f"news?patch&page={self._name}{after}")
 
     def roll(self, check: str) -> None:
         self.send("roll", json.dumps({"character": "Hero0", "check": check, "dc": 15}))
@@ -138,8 +138,12 @@ def measure_pages(program: str, table: Path, rounds: int, env: dict[str, str]) -
 def measure_crowd(program: str, table: Path, rounds: int, env: dict[str, str]) -> dict[str, float]:
     """Time a read of an unchanged table, and a phone's roll while other pages reconnect."""
     with running(program, SERVE, table, env) as server:
-        (phone, *pages), reads, phone_rolls = pages_of(server, 1 + CONNECTING), [], []
+        # A phone taps on one connection while its poll waits on another.
+        (phone, phone_poll, *pages), reads, phone_rolls = pages_of(server, 2 + CONNECTING), [], []
+        phone_poll.poll()
+        updates = phone_poll.response()
         for number in range(rounds):
+            phone_poll.poll(updates)
             pause(number)
             began = time.perf_counter()
             phone.send("table")
@@ -151,8 +155,7 @@ def measure_crowd(program: str, table: Path, rounds: int, env: dict[str, str]) -
             began = time.perf_counter()
             phone.roll("stunts")
             phone.response()
-            phone.poll()
-            phone.response()
+            updates = phone_poll.response()
             phone_rolls.append(time.perf_counter() - began)
             for page in pages:
                 page.response()

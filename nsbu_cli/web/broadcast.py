@@ -17,15 +17,17 @@ from nsbu_cli.actions.players.table_snapshot import TableSnapshot, TableWatcher
 from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.storage.state_files import STATE_FILES
 from nsbu_cli.storage.transactions import Table
+from nsbu_cli.web.encoded_table import EMPTY_TABLE, EncodedTable
 from nsbu_cli.web.responses import change_payload, feed_item_payload, table_payload
 from nsbu_cli.web.stage import stage_change_payload
 
 ResultT = TypeVar("ResultT")
 Listener = asyncio.Queue[bytes | None]  # None ends the stream.
 
-_POLL_SECONDS = 0.03
-_POLLS_PER_FILE_SCAN = 16  # Scan for hand-edited sheets less often than the log.
+_POLL_SECONDS = 0.01
+_POLLS_PER_FILE_SCAN = 50  # Scan for hand-edited sheets less often than the log.
 _MAX_BACKLOG = 64
+_MAX_KEPT_TABLES = 16  # A page that is further behind gets the whole table.
 _UNREADABLE_MESSAGE = "The table cannot be read just now. Tell the GM."
 
 
@@ -33,6 +35,7 @@ class JsonSnapshot(NamedTuple):
     """The table's JSON, encoded once and shared by all clients."""
 
     table: bytes
+    parts: EncodedTable
     latest_entry_id: str  # The id of the last change that players could see.
     cursor: str  # That id plus a hash of the table, so it survives a restart.
     log_end: int
@@ -48,6 +51,7 @@ class TableBroadcaster:
         # Set and replaced when the cursor changes, and set at shutdown.
         self.cursor_changed = asyncio.Event()
         self._snapshot: JsonSnapshot | None = None
+        self._recent_tables: dict[str | None, EncodedTable] = {}  # By cursor, oldest first.
         self._watcher = TableWatcher(folder, policy)
         self._log = Table(folder).log
         self._worker = ThreadPoolExecutor(1)  # So that the event loop never waits for the lock.
@@ -84,10 +88,12 @@ class TableBroadcaster:
             raise Refusal(_UNREADABLE_MESSAGE, ErrorCode.UNAVAILABLE)
         return self.last_snapshot()
 
-    async def updates_since(self, cursor: str | None) -> bytes:
+    async def updates_since(self, cursor: str | None, *, as_patch: bool = False) -> bytes:
         """The JSON that brings a page up to date from `cursor`, which is None at first."""
         now = self.current_snapshot()
         table, changes = b"null" if cursor == now.cursor else now.table, b"[]"
+        if as_patch and cursor != now.cursor and (old := self._recent_tables.get(cursor)):
+            table = now.parts.changes_from(old)
         if cursor is not None and (since := cursor.rpartition(".")[0]) != now.latest_entry_id:
             changes = now.changes.get(since) or await asyncio.to_thread(
                 self._encode_changes_since, since, now.log_end
@@ -144,6 +150,9 @@ class TableBroadcaster:
         before, self._snapshot = self._snapshot, snapshot
         if before and before.cursor == snapshot.cursor:
             return
+        self._recent_tables[snapshot.cursor] = snapshot.parts
+        if len(self._recent_tables) > _MAX_KEPT_TABLES:
+            del self._recent_tables[next(iter(self._recent_tables))]
         for item in (items or [b"null"]) if self.listeners else ():
             self.send(b'data: {"change": %b, "table": %b}\n\n' % (item, snapshot.table))
         self.cursor_changed.set()
@@ -151,18 +160,14 @@ class TableBroadcaster:
 
     def _take_snapshot(self) -> tuple[JsonSnapshot, list[bytes], Sequence[str]]:
         before, view = self._snapshot, self._watcher.snapshot()
-        table = json.dumps(table_payload(view), check_circular=False).encode()
+        old = before.parts if before else EMPTY_TABLE
+        parts = old.updated(table_payload(view, old.fields["feed"].value if before else ()))
+        table, changes = parts.changes_from(EMPTY_TABLE), {}
         cursor = f"{view.latest_entry_id}.{sha256(table).hexdigest()[:16]}"
-        changes = (
-            {
-                before.latest_entry_id: self._encode_changes_since(
-                    before.latest_entry_id, view.log_end
-                )
-            }
-            if before
-            else {}
-        )
-        snapshot = JsonSnapshot(table, view.latest_entry_id, cursor, view.log_end, changes)
+        if before:
+            since = before.latest_entry_id
+            changes[since] = self._encode_changes_since(since, view.log_end)
+        snapshot = JsonSnapshot(table, parts, view.latest_entry_id, cursor, view.log_end, changes)
         return snapshot, _encode_stream_items(view), view.warnings
 
     def _encode_changes_since(self, since: str, log_end: int) -> bytes:

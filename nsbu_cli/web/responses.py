@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 from nsbu_cli.actions.framework.action_registry import action_named
 from nsbu_cli.actions.framework.results import JsonObject
+from nsbu_cli.actions.players.open_roll_cache import OpenRoll
 from nsbu_cli.actions.players.permissions import DC_HIDDEN_MESSAGE
 from nsbu_cli.actions.players.player_view import public_sheet_as_json
 from nsbu_cli.actions.players.player_view_types import (
@@ -18,7 +19,7 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicSheet,
 )
 from nsbu_cli.actions.players.stage_state import StageState
-from nsbu_cli.actions.players.table_snapshot import OpenRoll, TableSnapshot
+from nsbu_cli.actions.players.table_snapshot import TableSnapshot
 from nsbu_cli.actions.steps.call_updates import describe_call_outcome, describe_call_terms
 from nsbu_cli.common.requests import Request
 from nsbu_cli.rules.checks.stress_and_injuries import injury_level
@@ -62,7 +63,9 @@ _NO_FOE_MET = "No foe is in the fight yet. One appears here once it acts, or the
 _ALL_FOES_DOWN = "Every foe that you have met is down."
 
 
-def table_payload(snapshot: TableSnapshot) -> JsonObject:
+def table_payload(snapshot: TableSnapshot, earlier_feed: Sequence[JsonObject] = ()) -> JsonObject:
+    """The whole table. The items of `earlier_feed` that are still right are used again."""
+    known = {(item["id"], item["undone"]): item for item in earlier_feed}
     turns = snapshot.turns.as_json() | {
         "order": [{"character": t.name} for t in snapshot.turns.order]
     }
@@ -93,7 +96,7 @@ def table_payload(snapshot: TableSnapshot) -> JsonObject:
         "listings": catalogue_payload(
             [*snapshot.heroes.values(), *filter(None, [snapshot.guest_starting_sheet])]
         ),
-        "feed": [feed_item_payload(event) for event in snapshot.feed],
+        "feed": [known.get((e.entry.id, e.undone)) or feed_item_payload(e) for e in snapshot.feed],
         "show": [
             feed_item_payload(PublicLogEvent(entry))
             for entry in _latest_roll_entries(snapshot.stage)
@@ -172,6 +175,7 @@ def _call_payload(call: PublicCall) -> JsonObject:
     }
 
 
+@lru_cache(maxsize=256)
 def _open_roll_payload(roll: OpenRoll) -> JsonObject:
     result, button = roll.result, partial(_choice_button, roll.id)
     known = _known_offer_buttons(roll.id, result.sheet)
@@ -215,17 +219,24 @@ def _route_and_body(request: Request) -> JsonObject:
 def _hero_payload(sheet: PublicSheet, snapshot: TableSnapshot) -> JsonObject:
     roll, turn = snapshot.rolls.get(sheet.name), turn_payload(sheet, snapshot)
     return {
-        **public_sheet_as_json(sheet),
+        **_sheet_payload(sheet),
         **buttons_payload(sheet, snapshot, may_roll_death_save=turn["may_roll_death_save"]),
         **turn,
         "roll": roll and _open_roll_payload(roll),
         "shop": shop_payload(sheet, [hero for hero in snapshot.heroes.values() if not hero.away]),
+        "ending": _ending_payload(sheet, snapshot),
+    }
+
+
+@lru_cache(maxsize=256)
+def _sheet_payload(sheet: PublicSheet) -> JsonObject:
+    """The part of a hero's JSON that depends on nothing but the sheet."""
+    return public_sheet_as_json(sheet) | {
         "conditions": [condition._asdict() for condition in hero_statuses(sheet)],
         "badges": [*status_badges(sheet)],
         "helpful": [e.name for e in sheet.effects if e.kind == "condition" and is_helpful(e)],
         "words": sheet.ruleset.terminology._asdict(),
         "health": _health_payload(sheet),
-        "ending": _ending_payload(sheet, snapshot),
         "reminder": purchase_reminder(sheet),
     }
 

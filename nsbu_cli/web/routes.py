@@ -81,7 +81,7 @@ class Api:
                     replaced.wait(),
                     _wait_for_disconnect(request),
                 )
-            return _json_response(await broadcast.updates_since(cursor))
+            return _json_response(await broadcast.updates_since(cursor, as_patch="patch" in query))
 
     async def events(self, request: Request) -> ASGIApp:
         self._authenticate(request)

@@ -73,7 +73,7 @@ def stage_change_payload(change: StageChange) -> JsonObject:
 
 def _is_in_session(snapshot: TableSnapshot, name: str, *, is_ongoing: bool) -> bool:
     """Whether to show a villain or a clock. Only what is ongoing outlasts its session."""
-    names = snapshot.stage.session_names
+    names = snapshot.session_names
     return not snapshot.ended_session and (is_ongoing or names is None or name in names)
 
 

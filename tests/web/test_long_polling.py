@@ -34,6 +34,20 @@ def test_news_is_what_the_asker_lacks(vic, served):
     has(served.news(after="from.elsewhere"), changes=[], table=served.table())
 
 
+def test_a_patch_leaves_out_what_the_asker_has(vic, served):
+    vic.text("new-character Zed")
+    first = served.news(patch="")
+    assert first["table"] == served.table()
+    vic.text("award 1 -c Zed")
+    changed, table = served.news(after=first["cursor"], patch="")["table"], served.table()
+    assert changed["characters"] == [None, table["characters"][1]]
+    assert changed.keys() == {"characters", "feed", "stage"}
+    assert first["table"] | changed | {"characters": table["characters"]} == table
+    assert served.news(after=first["cursor"])["table"] == table
+    served.stop()
+    assert served.start().news(after=first["cursor"], patch="")["table"] == table
+
+
 def test_a_wait_ends_with_a_change_or_an_edit_by_hand(vic, served):
     with ThreadPoolExecutor(1) as pool:
         waiting = pool.submit(served.news, after=served.news()["cursor"], wait=25)

@@ -105,6 +105,17 @@ def test_a_new_session_has_only_its_own_villains_and_full_clocks(fight):
     assert shown("ogre takes 99", "flood +2", "wyn str 9") == ["Ogre", "flood"]
 
 
+def test_old_villains_stay_away_however_long_the_session_is(fight, monkeypatch):
+    monkeypatch.setattr("nsbu_cli.actions.players.log_cache._MAX_EVENTS", 3)
+    watcher = TableWatcher(fight.folder, PlayerPolicy())
+    for line in ("goblins take 99", "end session", "scene Two", "ogre takes 1", *["wyn str 9"] * 4):
+        fight.play(line)
+        stage = seen_by(watcher)["stage"]
+    assert [each["name"] for each in stage["villains"]] == ["Ogre"]
+    assert stage_after(fight, "wyn str 9", "undo")["villains"] == stage["villains"]
+    assert seen_by(watcher)["stage"]["villains"] == stage["villains"]
+
+
 def test_a_villains_attack_explains_its_total_without_the_bonus(fight):
     roll = showing_after(fight, "ogre attacks brann faces 2")["roll"]
     assert (roll["details"], roll["level"][:3]) == (["with its bonus"], "AC ")

@@ -118,8 +118,9 @@ _PUBLIC_EVENT_KINDS = {
     PublicEvent.INJURY,
     PublicEvent.STANDING,
     PublicEvent.CONDITION,
+    PublicEvent.FATE,
+    PublicEvent.CAUSE,
 }
-_PUBLIC_EVENT_KINDS |= {PublicEvent.FATE, PublicEvent.CAUSE}
 _BOOKKEEPING_COMMANDS = ("edit", "import", LoggedCommand.END_SCENE, LoggedCommand.END_SESSION)
 _BLANK_ROLL = RollRecord("", "", (), 0, None, None, None, False, "", 0, 0, 0, 0, None)
 

@@ -5,10 +5,10 @@ from functools import cache
 from itertools import tee
 from typing import NamedTuple
 
+from nsbu_cli.actions.players.log_cache import recent_events
 from nsbu_cli.actions.players.player_view import public_call, public_clocks, public_log_events
 from nsbu_cli.actions.players.player_view_types import PublicCall, PublicLogEvent
-from nsbu_cli.actions.players.stage_state import StageState, build_panel_state, is_stage_update
-from nsbu_cli.actions.players.table_snapshot import recent_events
+from nsbu_cli.actions.players.stage_state import StageState, build_stage_state, is_stage_update
 from nsbu_cli.actions.steps.call_updates import build_call_result
 from nsbu_cli.rules.called_rolls import Calls
 from nsbu_cli.rules.table_state import Clocks
@@ -55,7 +55,7 @@ def changes_after(table: Table, end: int, latest: str) -> list[StageChange]:
             )
             stage_count += is_shown
             has_stage = is_shown and stage_count <= _MAX_STAGE_STATES
-            change = StageChange(public, build_panel_state(from_here) if has_stage else None)
+            change = StageChange(public, build_stage_state(from_here) if has_stage else None)
             if not event.undone and (whole := table.log.entry_at(offset)):
                 change = change._replace(
                     groups=tuple(_group_updates(whole, roster)),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, tee
+from itertools import chain
 from typing import NamedTuple
 
 from nsbu_cli.actions.players.player_view import public_entry, public_log_events, public_roll
@@ -40,7 +40,6 @@ class StageState(NamedTuple):
     has_newer_call: bool = False
     ending_entry_id: str = ""  # The entry that may have ended the session, if no other has begun.
     undone: PublicLogEntry | None = None  # What would be showing, had it not been undone.
-    session_names: frozenset[str] | None = None  # None if no recent entry ended a session.
 
 
 def is_stage_update(entry: PublicLogEntry) -> bool:
@@ -63,24 +62,6 @@ def begins_session(entry: PublicLogEntry) -> bool:
 
 
 def build_stage_state(history: EventsNewestFirst) -> StageState:
-    for_panel, for_names = tee(history)
-    return build_panel_state(for_panel)._replace(session_names=_session_names(for_names))
-
-
-def _session_names(history: EventsNewestFirst) -> frozenset[str] | None:
-    """The characters that appeared, and the clocks that filled, since this session began."""
-    names, in_play = list[str | None](), 0
-    for entry in (event.entry for _, event in history if event.is_in_effect):
-        if entry.ends_night:
-            return frozenset(filter(None, names[:in_play]))
-        if public := public_entry(entry):
-            names += [change.name for change in public.touches if change.roll or change.sights]
-            names += [public.filled_clock, *(roll.target for roll in public.rolls_made)]
-            in_play = len(names) if begins_session(public) else in_play
-    return None
-
-
-def build_panel_state(history: EventsNewestFirst) -> StageState:
     stage, has_begun, closing = StageState(), False, ""
     updates_in_play = 0  # How many came after the earliest sign that play had begun.
     for offset, event in history:

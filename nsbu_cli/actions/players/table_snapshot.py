@@ -1,26 +1,25 @@
 """Snapshots of the table for the players' pages, filtered through `player_view.py`."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Mapping
 from hashlib import sha256
-from itertools import islice, takewhile, tee
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from nsbu_cli.actions.framework.context import Context, PlayerPolicy
-from nsbu_cli.actions.framework.results import Changes, RollResult, Warnings
+from nsbu_cli.actions.framework.results import Changes, Warnings
 from nsbu_cli.actions.handlers.guest_heroes import guest_starting_sheet
 from nsbu_cli.actions.handlers.notes_undo_and_log import recap
 from nsbu_cli.actions.players.called_roll_odds import HeroCallView, call_view_for_hero
-from nsbu_cli.actions.players.open_roll_cache import OpenRollCache
-from nsbu_cli.actions.players.permissions import is_dc_hidden, roll_id
+from nsbu_cli.actions.players.log_cache import LogCache, recent_events
+from nsbu_cli.actions.players.open_roll_cache import OpenRoll, OpenRollCache
+from nsbu_cli.actions.players.permissions import is_dc_hidden
 from nsbu_cli.actions.players.player_view import (
     public_call,
     public_clocks,
     public_entry,
     public_foe,
-    public_log_events,
-    public_roll_result,
     public_scene_title,
     public_sheet,
     public_turns,
@@ -31,17 +30,12 @@ from nsbu_cli.actions.players.player_view_types import (
     PublicFoe,
     PublicLogEntry,
     PublicLogEvent,
-    PublicRollResult,
     PublicSheet,
     PublicTitle,
     PublicTurns,
 )
 from nsbu_cli.actions.players.session_recap import SessionRecap
-from nsbu_cli.actions.players.stage_state import (
-    EventsNewestFirst,
-    StageState,
-    build_stage_state,
-)
+from nsbu_cli.actions.players.stage_state import EventsNewestFirst, StageState, build_stage_state
 from nsbu_cli.actions.steps.call_updates import build_call_result, current_calls
 from nsbu_cli.actions.steps.follow_up_saves import due_saves
 from nsbu_cli.actions.steps.turn_options import affects_turn_options
@@ -51,22 +45,12 @@ from nsbu_cli.rules.sheets.attacks import AC
 from nsbu_cli.rules.sheets.public_events import public_status
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
-from nsbu_cli.storage.journal.log_entry import NARRATION_COMMANDS, LoggedCommand, decode_entry
-from nsbu_cli.storage.journal.log_file import LogFile
-from nsbu_cli.storage.journal.log_reading import events_before
+from nsbu_cli.storage.journal.log_entry import LoggedCommand
 from nsbu_cli.storage.pending_changes import PendingChanges
-from nsbu_cli.storage.roster import Roster
 from nsbu_cli.storage.transactions import Table
 
 _FEED_LENGTH = 20
-_FEED_SEARCH_DEPTH = 500
 _SECRETS_SEARCH_DEPTH = 100
-_TITLE_CHANGING_COMMANDS = (*NARRATION_COMMANDS, LoggedCommand.END_SESSION)
-
-
-class OpenRoll(NamedTuple):
-    id: str  # Of the last entry that changed it.
-    result: PublicRollResult
 
 
 class TableSnapshot(NamedTuple):
@@ -93,6 +77,7 @@ class TableSnapshot(NamedTuple):
     turn_history: tuple[PublicLogEvent, ...]  # 5e: likewise, since the turn or the scene began.
     updates: tuple[PublicLogEntry, ...]  # Since the last snapshot, oldest first.
     stage: StageState
+    session_names: frozenset[str] | None  # Who and what has appeared. None in the first session.
     ended_session: SessionRecap | None  # Set if a session has ended and the next has not begun.
     latest_entry_id: str  # The id of the last entry that players could see, or "".
     log_end: int
@@ -110,10 +95,8 @@ class TableWatcher:
     def __init__(self, folder: Path, player_policy: PlayerPolicy) -> None:
         self.folder = folder
         self._player_policy = player_policy
-        self._offset: int | None = None
-        self._roll_ids: dict[str, str] = {}
+        self._log = LogCache()
         self._open_rolls = OpenRollCache()
-        self._cached_note: tuple[PublicTitle | None] | None = None  # None until it is looked up.
         self._cached_recap: tuple[str, SessionRecap | None] = "", None
 
     def snapshot(self) -> TableSnapshot:
@@ -123,25 +106,12 @@ class TableWatcher:
         heroes = [
             character for character in ctx.playable_characters() if not character.sheet.villain
         ]
-        updates, rolls = self._read_updates(roster), {}
-        rollers = [character for character in heroes if public_sheet(character.sheet).open_roll]
-        results = self._open_rolls.results(ctx, rollers)
-        for character in rollers:
-            if character.character_id not in self._roll_ids:
-                self._roll_ids[character.character_id] = roll_id(roster, character)
-            rolls[character.name] = OpenRoll(
-                self._roll_ids[character.character_id],
-                _public_open_roll(pending, results[character.name]),
-            )
-        log, end = roster.log, roster.log_index.offset
-        for_feed, for_latest, for_stage, for_tokens, for_turn = tee(recent_events(log, end), 5)
-        history = public_log_events(event for _, event in for_turn)
-        paid = _secret_token_spends(for_tokens) if any(s.sheet.held.rolls for s in heroes) else {}
-        stage, blank = (
-            build_stage_state(for_stage),
-            guest_starting_sheet(roster, self._player_policy),
-        )
-        self._cached_note = self._cached_note or (_latest_note(log, end),)
+        new_entries = self._log.update(roster.log, roster.log_index.offset)
+        self._open_rolls.forget_changed(new_entries)
+        events, history = self._log.events, self._log.public_events
+        paid = _secret_token_spends(iter(events)) if any(s.sheet.held.rolls for s in heroes) else {}
+        stage = build_stage_state(iter(events))
+        blank = guest_starting_sheet(roster, self._player_policy)
         call_id = stage.latest_rolls.latest.call if stage.latest_rolls else None
         answered = build_call_result(pending, call_id) if call_id else None
         hidden = {character.name for character in roster.playable if character.sheet.is_hidden}
@@ -152,7 +122,7 @@ class TableWatcher:
                 _public_hero_id(s): _snapshot_sheet(pending, s.sheet, paid.get(s.character_id, 0))
                 for s in heroes
             },
-            rolls=rolls,
+            rolls=self._open_rolls.open_rolls(ctx, heroes),
             calls_by_hero={
                 character.name: call_view
                 for character in heroes
@@ -171,35 +141,21 @@ class TableWatcher:
             villains=tuple((public_foe(s), public_status(s) is not None) for s in met),
             clocks=public_clocks(roster.clocks),
             scene=public_scene_title(roster.scene),
-            title=public_scene_title(roster.scene) or self._cached_note[0],
+            title=public_scene_title(roster.scene) or self._log.note,
             guest_starting_sheet=public_sheet(blank) if blank else None,
             allows_real_dice=self._player_policy.allows_real_dice,
-            feed=tuple(islice(public_log_events(event for _, event in for_feed), _FEED_LENGTH)),
+            feed=tuple(history[:_FEED_LENGTH]),
             turn_history=tuple(takewhile(affects_turn_options, history))
             if any(hero.sheet.hp for hero in heroes)
             else (),
-            updates=updates,
+            updates=tuple(filter(None, map(public_entry, new_entries or ()))),
             stage=stage,
+            session_names=self._log.session_names,
             ended_session=self._session_ended_by(stage.ending_entry_id, ctx),
-            latest_entry_id=next((e.entry.id for _, e in for_latest if public_entry(e.entry)), ""),
-            log_end=end,
+            latest_entry_id=next((e.entry.id for _, e in events if public_entry(e.entry)), ""),
+            log_end=roster.log_index.offset,
             warnings=ctx.collect_warnings(),
         )
-
-    def _read_updates(self, roster: Roster) -> tuple[PublicLogEntry, ...]:
-        end = roster.log_index.offset
-        start, self._offset = end if self._offset is None else self._offset, end
-        if start > end:  # Git has put back an earlier history.
-            start, self._roll_ids, self._cached_note = end, {}, None
-        updates: deque[PublicLogEntry] = deque(maxlen=_FEED_SEARCH_DEPTH)
-        for line in roster.log.lines_from(start, end):
-            if entry := decode_entry(line, with_files=False):
-                for change in entry.touches:
-                    self._roll_ids.pop(change.who, None)
-                if (entry.target_command or entry.command) in _TITLE_CHANGING_COMMANDS:
-                    self._cached_note = None
-                updates.extend(filter(None, [public_entry(entry)]))
-        return tuple(updates)
 
     def _session_ended_by(self, ending: str, ctx: Context) -> SessionRecap | None:
         if self._cached_recap[0] != ending:
@@ -208,11 +164,6 @@ class TableWatcher:
                 session = recap.handler(ctx, session.number - 1)
             self._cached_recap = ending, session if session and session.has_ended else None
         return self._cached_recap[1]
-
-
-def _public_open_roll(pending: PendingChanges, result: RollResult) -> PublicRollResult:
-    call = build_call_result(pending, result.record.call) if result.record.call else None
-    return public_roll_result(result._replace(call=call))
 
 
 def _public_due_saves(pending: PendingChanges, hero: CharacterFile) -> dict[str, str]:
@@ -272,23 +223,6 @@ def _secret_token_spends(history: EventsNewestFirst) -> Mapping[str, int]:
     return paid
 
 
-def _latest_note(log: LogFile, end: int) -> PublicTitle | None:
-    """The latest public note, or None if the scene or the session has ended since."""
-    commands = (f'command": "{command}"'.encode() for command in _TITLE_CHANGING_COMMANDS)
-    events = (event for _, event in events_before(log, end, *commands) if event.is_in_effect)
-    entries = (
-        e.entry
-        for e in events
-        if e.entry.command in _TITLE_CHANGING_COMMANDS and not e.entry.is_secret
-    )
-    last = next(entries, None)
-    return public_scene_title(last.text) if last and last.command == LoggedCommand.NOTE else None
-
-
 def _public_hero_id(character: CharacterFile) -> str:
     """Hash the character id with the folder, so that players cannot guess file names from it."""
     return sha256(bytes(character.path.parent.absolute() / character.character_id)).hexdigest()[:12]
-
-
-def recent_events(log: LogFile, end: int) -> EventsNewestFirst:
-    return islice(events_before(log, end), _FEED_SEARCH_DEPTH)

@@ -14,7 +14,8 @@ let statusListener = () => {};
 let lastStatus; // The last value passed to `statusListener`.
 const errors = { action: null, news: null };
 
-let cursor = null; // Identifies the version of the table that the page has.
+let table;
+let cursor = null; // Identifies the version of `table`.
 let interrupt = () => {}; // Cancels the request or sleep that `pollUpdates` is waiting on.
 const awaitingUpdate = new Set(); // Saved actions whose update the page has not received yet.
 let lastPost = Promise.resolve();
@@ -39,13 +40,17 @@ export async function pollUpdates(onUpdate, onStatus, { evenIfHidden = false } =
     interrupt = () => controller.abort();
     const sentActions = [...awaitingUpdate]; // The response to this poll will include these.
     const wait = wasAnswered && !wasAway && !sentActions.length ? WAIT_SECONDS : 0;
-    const route = `news?page=${PAGE_ID}&wait=${wait}${cursor ? `&after=${cursor}` : ""}`;
+    const route = `news?patch&page=${PAGE_ID}&wait=${wait}${cursor ? `&after=${cursor}` : ""}`;
     const { answer, errorMessage, wasInterrupted } = await fetchJson(route, {}, controller, wait * 1000 + RESPONSE_TIMEOUT_MS);
     wasAnswered = Boolean(answer?.cursor);
     if (wasAnswered) {
       failures = 0;
       cursor = answer.cursor;
-      if (answer.table) callSafely(onUpdate, answer.table, answer.changes.map((change) => ({ ...change, wasMissed: wasAway })));
+      if (answer.table) {
+        // The server leaves out what has not changed.
+        table = { ...table, ...answer.table, characters: answer.table.characters.map((hero, i) => hero ?? table.characters[i]) };
+        callSafely(onUpdate, table, answer.changes.map((change) => ({ ...change, wasMissed: wasAway })));
+      }
       wasAway = false;
       reportStatus("news", null);
       for (const action of awaitingUpdate) if (sentActions.includes(action) || action.resultCursor === cursor) action.done();

@@ -1,6 +1,6 @@
 // The tray's views that spend tokens: on a friend's roll, and in the shop.
 
-import { element, formatCount } from "../dom.js";
+import { captioned, element, formatCount } from "../dom.js";
 import { abilityLabel, groupAbilities, skillPicker } from "./join-form.js";
 import { setState, state } from "./state.js";
 import { sendAction } from "./send-action.js";
@@ -15,16 +15,15 @@ export function helpRequestsFor(hero) {
 }
 
 export function helpRequests(hero) {
-  const helpRequests = helpRequestsFor(hero);
+  const requests = helpRequestsFor(hero);
   const button = ({ roll, choice: { route, body, payer_words: words } }) => {
     const click = async (key) => {
       const helped = await sendAction(key, route, body);
       if (helped) setState({ tray: { kind: "helped", roll: helped, seen: roll.chain.length } });
     };
-    const offer = element("small", {}, words);
-    return guardedButton(JSON.stringify(body), { class: "way-out", click }, element("b", {}, `Pay for ${roll.character}'s ${roll.label}`), offer);
+    return guardedButton(JSON.stringify(body), { class: "way-out", click }, captioned(`Pay for ${roll.character}'s ${roll.label}`, words));
   };
-  return helpRequests.length > 0 && { title: "Help a friend", facts: [helpRequests, hero.roll?.label], choices: () => [closingWarning(hero), helpRequests.map(button)] };
+  return requests.length > 0 && { title: "Help a friend", facts: [requests, hero.roll?.label], choices: () => [closingWarning(hero), requests.map(button)] };
 }
 
 export function shop(hero) {
