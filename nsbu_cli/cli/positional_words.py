@@ -16,8 +16,8 @@ from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.value_parsing import QuotedWord
 from nsbu_cli.parser.lines import parse_command
 from nsbu_cli.parser.outcomes import Parsed
-from nsbu_cli.parser.scope import Cursor, Scope
-from nsbu_cli.parser.slot_types import SLOT_TYPES
+from nsbu_cli.parser.scope import Scope
+from nsbu_cli.parser.slots import Cursor, slot_type_named
 from nsbu_cli.parser.tokens import Line
 from nsbu_cli.storage.table_folder import find_table_folder, sheet_path
 from nsbu_cli.storage.transactions import Table
@@ -62,7 +62,7 @@ def completions(
         if isinstance(value_kind, ValueKind):
             scope = _load_scope(named or CliState().default_character, folder)
             cursor = Cursor(Line(""), 0, scope, GRAMMAR.signatures["roll"], {})
-            words = tuple(word for word, _ in SLOT_TYPES[value_kind].suggest(cursor))
+            words = tuple(word for word, _ in slot_type_named(value_kind).suggest(cursor))
     # Typer keeps only what starts exactly as typed, and nsbu reads names in any case.
     prefix = incomplete.lower()
     return [incomplete + word[len(prefix) :] for word in words if word.startswith(prefix)]

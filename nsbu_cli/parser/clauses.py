@@ -13,20 +13,13 @@ from nsbu_cli.common.errors import ErrorCode, Refusal
 from nsbu_cli.common.requests import Request
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int
-from nsbu_cli.parser.characters import read_characters
 from nsbu_cli.parser.matching import Grammar, Match, Matcher
-from nsbu_cli.parser.names import read_counter
 from nsbu_cli.parser.outcomes import Colours, Question
 from nsbu_cli.parser.patterns import Pattern, command_patterns
+from nsbu_cli.parser.readers.characters import read_characters
 from nsbu_cli.parser.requests import apply_secrecy, build_requests, changes_nothing
-from nsbu_cli.parser.scope import (
-    AMBIGUOUS_COST,
-    NEW_NAME_COST,
-    PROSE_COST,
-    Cursor,
-    Scope,
-    Selection,
-)
+from nsbu_cli.parser.scope import Scope, Selection
+from nsbu_cli.parser.slots import AMBIGUOUS_COST, NEW_NAME_COST, PROSE_COST, Cursor, slot_type_named
 from nsbu_cli.parser.tokens import SEPARATORS, Line
 from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS, is_grammar_word
 
@@ -188,19 +181,11 @@ class LineParser:
                         roster=roster,
                     ).roster_after
         scope = Scope(roster, before.default_name, at_prompt=before.at_prompt)
-        new = tuple(
-            character
-            for character in roster.characters
-            if not before.roster.find_exact(character.name)
-        )
+        new = tuple(file for file in roster.characters if not before.roster.find_exact(file.name))
         named = clause.match.values.get("character")
         scope.pronoun = named if isinstance(named, Selection) else None
         if new and "name" in clause.match.values:
-            scope.pronoun = (
-                Selection(new, tuple(s.file for s in new), True)
-                if new[1:]
-                else scope.select(new[0])
-            )
+            scope.pronoun = Selection.group(new) if new[1:] else scope.select(new[0])
         return scope
 
     def _parse_question(self) -> list[Clause] | None:
@@ -287,7 +272,7 @@ def _unknown_owner(cursor: Cursor) -> str | None:
         is_known = (
             is_grammar_word(word)
             or word in {*QUESTION_WORDS, "we", "i", "you"}
-            or any(read_counter(cursor.at(index)))
+            or any(slot_type_named("counter").read(cursor.at(index)))
         )
         if index and cursor.line.stems[index + 1] in ("'s", "has") and not is_known:
             return cursor.line.tokens[index].text

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from nsbu_cli.parser.clauses import LineParser
 from nsbu_cli.parser.matching import Grammar, Matcher
 from nsbu_cli.parser.patterns import Slot, Words
-from nsbu_cli.parser.scope import NEW_NAME_COST, Scope
-from nsbu_cli.parser.slot_types import slot_type_for
+from nsbu_cli.parser.scope import Scope
+from nsbu_cli.parser.slots import NEW_NAME_COST, slot_type_for
 from nsbu_cli.parser.tokens import SEPARATORS, Line
 
 # The most useful kinds of word come first. A pattern's own words rank just before the last.

@@ -11,10 +11,10 @@ from nsbu_cli.common.name_matching import slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.parser.clauses import LineParser, colours_of
 from nsbu_cli.parser.matching import INVALID_COST, Matcher, Unresolved
-from nsbu_cli.parser.names import known_effects
 from nsbu_cli.parser.outcomes import NotUnderstood, Question
-from nsbu_cli.parser.scope import MAX_CHOICES, PROSE_COST, Cursor
-from nsbu_cli.parser.spells_and_actions import spell_spellings
+from nsbu_cli.parser.readers.combat import spell_spellings
+from nsbu_cli.parser.readers.names import known_effects
+from nsbu_cli.parser.slots import MAX_CHOICES, PROSE_COST, Cursor
 from nsbu_cli.parser.vocabulary import (
     NEGATIONS,
     grammar_words,
@@ -36,9 +36,7 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
     )
     position = furthest.end
     error = max(
-        (each for m in parser.matchers for each in m.errors),
-        key=lambda r: r.position,
-        default=None,
+        (each for m in parser.matchers for each in m.errors), key=lambda r: r.position, default=None
     )
     unresolved = _find_invalid_argument(parser, matcher)
     if unresolved and not (
@@ -101,9 +99,7 @@ def ask_about(parser: LineParser, unresolved: Unresolved) -> Question | NotUnder
 def _unknown_value_message(unresolved: Unresolved) -> str:
     start, end, slot_type, parameter = unresolved.span
     assert slot_type
-    owners = unresolved.cursor.characters_in(
-        "versus" if parameter == "their_check" else "character"
-    )
+    owners = unresolved.cursor.files_in("versus" if parameter == "their_check" else "character")
     is_owned = len(owners) == 1 and slot_type.noun != "character"
     subject = f"{owners[0].name} has" if is_owned else "There is"
     return (
@@ -181,7 +177,7 @@ def _corrections(parser: LineParser, positions: set[int]) -> Iterator[tuple[str,
 def _known_words(parser: LineParser) -> dict[str, None]:
     scope = parser.scope
     cursor = Cursor(parser.line, 0, scope, parser.grammar.signatures["roll"], {})
-    names = [character.name for character in scope.roster.characters]
+    names = [file.name for file in scope.roster.characters]
     names += [word for s in scope.all_sheets for word in (*dict(s.spellings), *s.counters)]
     names += [*dict(known_effects(cursor)), *scope.roster.clocks.counters, "secret"]
     names += [name for sheet in cursor.sheets for name in sheet.ruleset.difficulties]

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 from nsbu_cli.common.errors import ErrorCode
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import try_parse_int
-from nsbu_cli.parser.characters import read_characters
-from nsbu_cli.parser.names import read_check
 from nsbu_cli.parser.patterns import (
     Element,
     OptionalGroup,
@@ -20,18 +18,21 @@ from nsbu_cli.parser.patterns import (
     option_patterns,
     patterns,
 )
+from nsbu_cli.parser.readers.characters import read_characters
+from nsbu_cli.parser.readers.checks import read_check
 from nsbu_cli.parser.requests import TABLE_WIDE_ACTIONS
-from nsbu_cli.parser.scope import (
+from nsbu_cli.parser.scope import Scope, Selection
+from nsbu_cli.parser.slots import (
     NEW_NAME_COST,
     PROSE_COST,
     Cursor,
     NamedValues,
-    Scope,
-    Selection,
     SlotError,
     SlotMatch,
+    SlotType,
+    slot_type_for,
+    slot_type_named,
 )
-from nsbu_cli.parser.slot_types import SLOT_TYPES, SlotType, slot_type_for
 from nsbu_cli.parser.tokens import SEPARATORS, Line, stem
 from nsbu_cli.parser.vocabulary import FILLERS, is_grammar_word
 
@@ -200,32 +201,27 @@ class Matcher:
                     yield match._replace(end=end, has_verb=True)
 
     def _match_slot(self, slot: Slot, match: Match) -> Iterator[Match]:
+        if self.allows_invalid and slot.type_name in ("after_dc", "reason", "prelude"):
+            return  # Free text would hide the invalid argument.
         cursor = self.cursor(match, slot)
-        slot_type = slot_type_for(slot, cursor.parameter)
-        is_subject = match.end == self.start and slot.parameter == match.pattern.subject
-        is_prose = slot.type_name in (
-            "after_dc",
-            "reason",
-            "prelude",
-        )  # It would only hide the fault.
-        results = [] if self.allows_invalid and is_prose else [*slot_type.read(cursor)]
-        if is_subject and self.subject and not results:
-            results = [SlotMatch(match.end, self.subject)] * _may_inherit(
-                self.subject, slot, cursor
-            )
-        for result in results:
+        slot_type, result = slot_type_for(slot, cursor.parameter), None
+        for result in slot_type.read(cursor):
             if isinstance(result, SlotError):
                 self.errors.append(result)
-            elif bound := self._bind(
-                match, Span(match.end, result.end, slot_type, slot.parameter), result
-            ):
-                unresolved = Unresolved(bound.spans[-1], cursor, result.question, result.choices)
-                yield (
-                    bound._replace(unresolved=unresolved)
-                    if result.question and not match.unresolved
-                    else bound
-                )
-        if self.allows_invalid and slot_type.noun and not (results or match.unresolved):
+                continue
+            span = Span(match.end, result.end, slot_type, slot.parameter)
+            if bound := self._bind(match, span, result):
+                if result.question and not match.unresolved:
+                    unresolved = Unresolved(span, cursor, result.question, result.choices)
+                    bound = bound._replace(unresolved=unresolved)
+                yield bound
+        if result:
+            return
+        is_subject = match.end == self.start and slot.parameter == match.pattern.subject
+        if is_subject and self.subject and _may_inherit(self.subject, slot, cursor):
+            span = Span(match.end, match.end, slot_type, slot.parameter)
+            yield from filter(None, [self._bind(match, span, SlotMatch(match.end, self.subject))])
+        elif self.allows_invalid and slot_type.noun and not match.unresolved:
             yield from self._match_invalid_argument(match, slot, slot_type, cursor)
 
     def _match_invalid_argument(
@@ -351,7 +347,7 @@ class Matcher:
             return None
         return self._bind(
             match,
-            Span(match.end, end, SLOT_TYPES["anything"]),
+            Span(match.end, end, slot_type_named("anything")),
             SlotMatch(end, NamedValues({parameter.name: value})),
         )
 
@@ -391,9 +387,7 @@ class Matcher:
 
 def _may_inherit(subject: Selection, slot: Slot, cursor: Cursor) -> bool:
     """'bo takes 6, then end scene' ends it for everyone, and not only for Bo."""
-    if slot.type_name == "villain" and not all(
-        character.has_value("villain") for character in subject.characters
-    ):
+    if slot.type_name == "villain" and not all(file.has_value("villain") for file in subject.files):
         return False
     return cursor.signature.name not in TABLE_WIDE_ACTIONS or cursor.text.lower() in (
         "takes",

@@ -8,9 +8,10 @@ from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.requests import Request, request
 from nsbu_cli.common.value_parsing import parse_int_in_range
-from nsbu_cli.parser.characters import EVERYBODY
 from nsbu_cli.parser.patterns import Signature
-from nsbu_cli.parser.scope import ItemList, Scope, Selection
+from nsbu_cli.parser.readers.characters import EVERYBODY
+from nsbu_cli.parser.scope import Scope, Selection
+from nsbu_cli.parser.slots import ItemList
 from nsbu_cli.rules.sheets.attacks import MULTIATTACK
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
@@ -83,7 +84,7 @@ def _as_cast_request(values: Values, scope: Scope) -> Request | None:
         scope.at_prompt and isinstance(targets, Selection) and isinstance(caster, Selection | None)
     ):
         return None
-    sheet = scope.sheets_of(caster.characters if caster else [*filter(None, [scope.default])])[0]
+    sheet = scope.sheets_of(caster.files if caster else [*filter(None, [scope.default])])[0]
     if not sheet.spellcasting or (caster and caster.is_group):
         return None
     from nsbu_cli.rules.book.spells import find_spell, needs_casting  # Most rolls need no spells.
@@ -128,10 +129,10 @@ def _expand_list(signature: Signature, values: Values, name: str, scope: Scope) 
         names = _request_names(value, parameters[name].default)
         yield {**values, name: names if value.is_group else names[0]}
     else:
-        characters = value.characters if value.is_group else value.characters[:1]
-        if not characters:
+        files = value.files if value.is_group else value.files[:1]
+        if not files:
             raise Refusal("Nobody at the table is in that group.", ErrorCode.NOBODY)
-        yield from ({**values, name: scope.select(character).names[0]} for character in characters)
+        yield from ({**values, name: scope.request_name(file)} for file in files)
 
 
 def _request_names(selection: Selection, defaults: object) -> list[str]:
@@ -143,18 +144,14 @@ def _opponent_groups(values: Values, foes: Selection, scope: Scope) -> list[list
     """All of them make one save together. Otherwise each is met by a roll of its own."""
     roller = values.get("_roller") or values.get("character")
     default = scope.find(roller) if isinstance(roller, str) else scope.default
-    own = roller.characters if isinstance(roller, Selection) else [*filter(None, [default])]
+    own = roller.files if isinstance(roller, Selection) else [*filter(None, [default])]
     sheet = scope.sheets_of(own)[0]
     if EVERYBODY in foes.names and not (sheet.villain or values.get("passive")):
         raise Refusal("Who do you mean? Type villains, heroes, or their names.", ErrorCode.WHO)
     # A group spares whoever acts, unless they are named too.
-    excluded = [
-        character for character in own if scope.select(character).names[0] not in foes.names
-    ]
-    characters = [
-        character for character in dict.fromkeys(foes.characters) if character not in excluded
-    ]
-    if not (names := [scope.select(character).names[0] for character in characters]):
+    excluded = [file for file in own if scope.request_name(file) not in foes.names]
+    files = [file for file in dict.fromkeys(foes.files) if file not in excluded]
+    if not (names := [scope.request_name(file) for file in files]):
         raise Refusal("Nobody at the table is in that group.", ErrorCode.NOBODY)
     return (
         [names] if values.get("passive") or _forces_a_save(sheet, values) else [[n] for n in names]
@@ -179,7 +176,7 @@ def _build_request(signature: Signature, values: Values, scope: Scope) -> Reques
     if is_unnamed and (action in _ALL_HEROES_BY_DEFAULT or _shows_a_counter(action, values, scope)):
         values["who"] = HEROES
     if is_unnamed and is_logged and scope.default and not scope.default.problem:
-        character = scope.select(scope.default).names[0]  # So that they are logged.
+        character = scope.request_name(scope.default)  # So that they are logged.
     is_for_all = character is None and values.get("who", HEROES) in (HEROES, [HEROES])
     is_bare = (
         scope.at_prompt and action == "roll" and values.keys() <= {"check", "who", "seed", "secret"}
@@ -204,15 +201,15 @@ def _shows_a_counter(action: str, values: Values, scope: Scope) -> bool:
     return is_query and values["name"] not in scope.roster.clocks.counters
 
 
-def _require_no_second_defense(character: CharacterFile | None, check: str, scope: Scope) -> None:
+def _require_no_second_defense(file: CharacterFile | None, check: str, scope: Scope) -> None:
     """A GM who has just typed an attack may not know that it rolled the defense too."""
     roll = (
-        character.sheet.valid_open_roll
-        if character in scope.roster.rollers and character and not character.problem
+        file.sheet.valid_open_roll
+        if file in scope.roster.rollers and file and not file.problem
         else None
     )
-    if character and roll and roll.check == check and roll.contest and roll.contest.defends:
+    if file and roll and roll.check == check and roll.contest and roll.contest.defends:
         message = (
-            f"The attack has rolled {character.name}'s defense already. For a new check, give a DC."
+            f"The attack has rolled {file.name}'s defense already. For a new check, give a DC."
         )
         raise Refusal(message, ErrorCode.NOTHING_TO_DO)

@@ -47,11 +47,14 @@ class Token(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
-    """The form in which 'Takes' and 'took' both count as 'take'."""
-    word = re.sub("(?<=.)'", "", normalize_minus(word).lower().replace("\u2019", "'"))
-    if word in _IRREGULAR or len(word) < 4:
+    """Return a word's base form: 'Takes' and 'took' both become 'take'."""
+    word = normalize_minus(word).lower().replace("\u2019", "'")
+    word = word[:1] + word[1:].replace("'", "")
+    if word in _IRREGULAR or len(word) < 4 or word.endswith("ss"):
         return _IRREGULAR.get(word, word)
-    return re.sub(r"(?:(?<=ss|sh|ch)|(?<=[xo]))es$|(?<!s)s$", "", re.sub("ies$", "y", word))
+    if word.endswith("ies"):
+        return word.removesuffix("ies") + "y"
+    return word.removesuffix("es" if word.endswith(("sses", "shes", "ches", "xes", "oes")) else "s")
 
 
 class Line:

@@ -19,36 +19,9 @@ PREPOSITIONS = stems("with for from by to on at in as but or after using via vs 
 PRONOUNS = stems("he she they it him her them")
 REFLEXIVES = stems("herself himself themself themselves itself myself self")
 QUESTION_WORDS = stems("who whose what which where when why how is do did can has any anyone")
-GAME_WORDS = stems("hp ac dc token stress injury damage dmg level lvl die dice advantage adv")
-GAME_WORDS |= stems("disadvantage dis bonus initiative 5e flux classic")
-NUMBERS = {
-    stem(word): value
-    for value, word in enumerate(
-        [
-            "zero",
-            "one",
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-            "thirteen",
-            "fourteen",
-            "fifteen",
-            "sixteen",
-            "seventeen",
-            "eighteen",
-            "nineteen",
-            "twenty",
-        ]
-    )
-}
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve thirteen"
+_NUMBER_WORDS += " fourteen fifteen sixteen seventeen eighteen nineteen twenty"
+NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())}
 
 
 @cache

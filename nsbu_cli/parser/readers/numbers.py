@@ -1,15 +1,21 @@
-"""Reading numbers, dice, damage and the other values that have a notation."""
+"""Readers for numbers, dice, damage and other values that have a notation."""
 
 import re
 from collections.abc import Callable, Iterator
 
-from nsbu_cli.parser.scope import (
+from nsbu_cli.common.parameters import ValueKind
+from nsbu_cli.parser.readers.checks import read_difficulty_name, suggest_difficulties
+from nsbu_cli.parser.slots import (
     INEXACT_COST,
     NEW_NAME_COST,
     PROSE_COST,
     Cursor,
     NamedValues,
     SlotMatch,
+    SlotResults,
+    SlotType,
+    SlotTypes,
+    either,
 )
 from nsbu_cli.parser.tokens import SEPARATORS
 from nsbu_cli.parser.vocabulary import NUMBERS
@@ -31,13 +37,27 @@ _ROUNDS_IN = {"round": 1, "minute": 10, "min": 10, "hour": 600}
 _ONE = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
 
 
+def _match_regex(cursor: Cursor, pattern: str) -> tuple[re.Match[str], int] | None:
+    """Match from here, in lower case, up to the end of a token. Gives that position too."""
+    text, ends = "", {}
+    for position in range(cursor.position, min(cursor.position + 40, len(cursor.line))):
+        token = cursor.line.tokens[position]
+        if not token.stem and text:
+            break
+        text += " " * bool(text and cursor.line.starts_word(position))
+        text += re.sub(r"[\u2010-\u2015\u2212]", "-", token.text.lower())
+        ends[len(text)] = position + 1
+    found = re.match(rf"(?:{pattern})(?![\w/=+-])", text)
+    return (found, ends[found.end()]) if found and found.end() in ends else None
+
+
 def regex_reader(
     pattern: str, convert: Callable[[re.Match[str]], object] = lambda found: found[0]
 ) -> Callable[[Cursor], Iterator[SlotMatch]]:
     """A reader for a regular expression. It is compiled only if a line gets to it."""
 
     def read(cursor: Cursor) -> Iterator[SlotMatch]:
-        if matched := cursor.regex(pattern):
+        if matched := _match_regex(cursor, pattern):
             yield SlotMatch(matched[1], convert(matched[0]))
 
     return read
@@ -76,8 +96,8 @@ def read_difficulty(cursor: Cursor) -> Iterator[SlotMatch]:
 
 def read_bonus(cursor: Cursor) -> Iterator[SlotMatch]:
     sign = {"plus": "+", "minus": "-"}.get(cursor.text.lower(), (cursor.stem or "")[:1])
-    matched = sign in ("+", "-") and cursor.regex(
-        rf"(?:[+-]|plus|minus) ?([0-9]*d[0-9]+|{_NUMBER})"
+    matched = sign in ("+", "-") and _match_regex(
+        cursor, rf"(?:[+-]|plus|minus) ?([0-9]*d[0-9]+|{_NUMBER})"
     )
     if matched:
         yield SlotMatch(matched[1], f"{sign}{NUMBERS.get(matched[0][1], matched[0][1])}")
@@ -87,7 +107,9 @@ def read_sum(cursor: Cursor) -> Iterator[SlotMatch]:
     """A number or dice, with no sign in front."""
     if cursor.stem in NUMBERS:
         yield SlotMatch(cursor.position + 1, str(NUMBERS[cursor.stem]))
-    elif re.match("d?[0-9]", cursor.stem or cursor.text) and (matched := cursor.regex(_SUM)):
+    elif re.match("d?[0-9]", cursor.stem or cursor.text) and (
+        matched := _match_regex(cursor, _SUM)
+    ):
         yield SlotMatch(matched[1], matched[0][0].replace(" ", ""))
 
 
@@ -156,9 +178,9 @@ def read_die_sizes(cursor: Cursor) -> Iterator[SlotMatch]:
         rf"{name}(?: die)?(?: at| is(?: now)?| to| of|:| goes(?: up)? to)?[ =](?:an? )?{_DIE}",
         rf"{_DIE} (?:in |for |on )?{name}",
     )
-    for found, end in filter(None, map(cursor.regex, forms)):
+    for found, end in filter(None, (_match_regex(cursor, form) for form in forms)):
         yield SlotMatch(end, f"{found['name'] or 'all'}={found['size']}")
-    if "dice" not in cursor.values and (lone := cursor.regex(_DIE)):
+    if "dice" not in cursor.values and (lone := _match_regex(cursor, _DIE)):
         yield SlotMatch(lone[1], f"all={lone[0]['size']}", INEXACT_COST)
 
 
@@ -221,3 +243,50 @@ read_attack_numbers = regex_reader(
 read_times = regex_reader("[x\u00d7] ?([0-9]{1,9})", lambda found: int(found[1]))
 read_segments = regex_reader(r"([0-9]{1,9})[- ](?:segment|step|tick|part|slice)s?", lambda f: f[1])
 read_range = regex_reader(r"-?[0-9]+\.\.-?[0-9]+")
+
+
+def _read_ordinal(cursor: Cursor) -> SlotResults:
+    found = re.fullmatch("([1-9])(?:st|nd|rd|th)(?:-level)?", cursor.text.lower())
+    return [SlotMatch(cursor.position + 1, int(found[1]))] if found else []
+
+
+def _number_type(read: Callable[[Cursor], SlotResults], noun: str = "number") -> SlotType:
+    return SlotType(read, noun, colour="number")
+
+
+SLOT_TYPES: SlotTypes = {
+    ValueKind.DIFFICULTY: SlotType(
+        either(read_difficulty_name, read_difficulty), "difficulty", suggest_difficulties
+    ),
+    ValueKind.AMOUNT: _number_type(either(read_amount, read_sum), "amount"),
+    ValueKind.DAMAGE: _number_type(read_damage, "amount"),
+    ValueKind.ATTACK: SlotType(either(read_attack_numbers, read_settings)),
+    ValueKind.DIE: _number_type(either(read_die, regex_reader("all|[0-9]+"))),
+    ValueKind.DICE: SlotType(either(read_die_sizes, read_settings)),
+    ValueKind.SCORES: _number_type(read_scores),
+    ValueKind.DAMAGE_TYPES: SlotType(read_defences),
+    ValueKind.LIST: SlotType(regex_reader("[^ ,]+(?:, ?[^ ,]+)+")),
+    ValueKind.WORD: SlotType(read_word),
+    "ordinal": _number_type(_read_ordinal, ""),
+    "integer": _number_type(read_integer),
+    "number": _number_type(read_number),
+    "count": _number_type(read_count),
+    "signed": _number_type(read_bonus, ""),
+    "bonus": _number_type(either(read_bonus, read_sum)),
+    "change": _number_type(read_change, "amount"),
+    "loss": _number_type(signed("-", read_damage), "amount"),
+    "gain": _number_type(signed("+", read_sum), "amount"),
+    "up": _number_type(signed("+", read_count)),
+    "down": _number_type(signed("-", read_count)),
+    "dice_sum": _number_type(read_save_damage, ""),
+    "expression": _number_type(read_dice_expression, ""),
+    **dict.fromkeys(["faces", "their_faces"], _number_type(read_faces)),
+    "sizes": SlotType(lambda cursor: (e for e in read_die_sizes(cursor) if not e.cost)),
+    "fraction": _number_type(regex_reader("[0-9]+/[0-9]+"), ""),
+    "added": _number_type(read_added_dice, ""),
+    "duration": _number_type(read_duration, ""),
+    "times": _number_type(read_times, ""),
+    "segments": _number_type(read_segments, ""),
+    "range": _number_type(read_range, ""),
+    "settings": SlotType(read_settings),
+}

@@ -1,17 +1,27 @@
-"""Reading words of the user's own: new names, notes, reasons and wounds.
+"""Readers for free text: new names, notes, reasons and wounds.
 
-These slots would take any words, so the rules here keep them from swallowing one that was meant
-for the game. Quotes turn all of those rules off.
+These slots could take any words, so the rules here stop them from consuming a word that was meant
+for the game. Quoted text is exempt.
 """
 
 import re
+from collections.abc import Iterator
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import is_exact_match, slug
+from nsbu_cli.common.parameters import ValueKind
 from nsbu_cli.common.text_formatting import quoted
-from nsbu_cli.parser.characters import read_characters
-from nsbu_cli.parser.names import held_effects, known_effects, read_lists
-from nsbu_cli.parser.scope import (
+from nsbu_cli.parser.readers.characters import read_characters
+from nsbu_cli.parser.readers.lookup import list_of, read_lists
+from nsbu_cli.parser.readers.names import (
+    held_effects,
+    known_effects,
+    read_counter,
+    read_known_effect,
+    suggest_counters,
+    suggest_known_effects,
+)
+from nsbu_cli.parser.slots import (
     AMBIGUOUS_COST,
     MAX_NAME_TOKENS,
     NEW_NAME_COST,
@@ -22,11 +32,13 @@ from nsbu_cli.parser.scope import (
     SlotError,
     SlotMatch,
     SlotResults,
+    SlotType,
+    SlotTypes,
+    either,
 )
 from nsbu_cli.parser.tokens import PUNCTUATION, SEPARATORS, stem
 from nsbu_cli.parser.vocabulary import (
     FILLERS,
-    GAME_WORDS,
     NEGATIONS,
     PREPOSITIONS,
     PRONOUNS,
@@ -35,6 +47,9 @@ from nsbu_cli.parser.vocabulary import (
     verbs,
 )
 from nsbu_cli.storage.character_file import CharacterFile
+
+GAME_WORDS = stems("hp ac dc token stress injury damage dmg level lvl die dice advantage adv")
+GAME_WORDS |= stems("disadvantage dis bonus initiative 5e flux classic")
 
 _PARTICLES = stems("the of on von van de la le du del di da bin ibn al el")
 _NOT_IN_NAMES = NEGATIONS | PREPOSITIONS | PRONOUNS | GAME_WORDS | FILLERS
@@ -252,7 +267,7 @@ def read_note(cursor: Cursor) -> SlotResults:
 def read_narration(cursor: Cursor) -> SlotResults:
     """What a character does, between their name and the check. It starts with a verb."""
     verb = cursor.at(cursor.position + (cursor.text.endswith("ly")))
-    is_group = len(cursor.characters_in("character")) > 1 and verb.text.isalpha()
+    is_group = len(cursor.files_in("character")) > 1 and verb.text.isalpha()
     if (
         cursor.line.stem_at(cursor.position - 1) in PUNCTUATION
         or verb.stem in SEPARATORS | PREPOSITIONS
@@ -265,8 +280,8 @@ def read_narration(cursor: Cursor) -> SlotResults:
     ):
         if isinstance(each, SlotMatch) and (others := _others_named(cursor, each.end)):
             names = [
-                cursor.scope.roster.short_name(character)
-                for character in (*cursor.characters_in("character"), *others)
+                cursor.scope.roster.short_name(file)
+                for file in (*cursor.files_in("character"), *others)
             ]
             words = cursor.line.text_between(cursor.position, each.end)
             choices = [f"{words}, {name}" for name in dict.fromkeys(names)]
@@ -471,17 +486,10 @@ def _content_words(cursor: Cursor, end: int) -> list[str]:
 
 def _others_named(cursor: Cursor, end: int) -> list[CharacterFile]:
     named = (each for n in range(cursor.position, end) for each in read_characters(cursor.at(n)))
-    characters = (
-        character
-        for each in named
-        if each.cost < 1 and each.end <= end
-        for character in each.value.characters
+    files = (
+        file for each in named if each.cost < 1 and each.end <= end for file in each.value.files
     )
-    return [
-        character
-        for character in dict.fromkeys(characters)
-        if character not in cursor.characters_in("character")
-    ]
+    return [file for file in dict.fromkeys(files) if file not in cursor.files_in("character")]
 
 
 def _unexpected_word(cursor: Cursor, position: int, noun: str, advice: str = "") -> SlotError:
@@ -490,3 +498,56 @@ def _unexpected_word(cursor: Cursor, position: int, noun: str, advice: str = "")
         f"I don't understand {word} there. {advice}If it is part of {noun}, put that in quotes."
     )
     return SlotError(position, message)
+
+
+def _read_anything(cursor: Cursor) -> Iterator[SlotMatch]:
+    return (SlotMatch(end, None) for end in range(cursor.position, len(cursor.line) + 1))
+
+
+def _read_rest_of_line(cursor: Cursor) -> Iterator[SlotMatch]:
+    if cursor.position < len(cursor.line):
+        token = cursor.line.tokens[cursor.position]
+        is_whole = cursor.position + 1 == len(cursor.line)
+        yield SlotMatch(
+            len(cursor.line), token.text if is_whole else cursor.line.text[token.start :]
+        )
+
+
+def _read_file_name(cursor: Cursor) -> Iterator[SlotMatch]:
+    """Its name may have spaces, so it goes on until an option starts."""
+    options = {
+        value.option_name for value in cursor.signature.parameters.values() if value.option_name
+    }
+    for end in range(cursor.position + 1, len(cursor.line) + 1):
+        is_a_word = cursor.position < end - 1 < len(cursor.line) - 1 and cursor.line.starts_word(
+            end - 1
+        )
+        if cursor.line.tokens[end - 1].is_flag or (
+            is_a_word and cursor.line.stems[end - 1] in options
+        ):
+            return
+        if cursor.line.starts_word(end):
+            yield SlotMatch(end, cursor.line.text_between(cursor.position, end), end / 100)
+
+
+SLOT_TYPES: SlotTypes = {
+    ValueKind.NAME: SlotType(read_new_names),
+    ValueKind.TEXT: SlotType(read_option_text),
+    ValueKind.CATALOGUE_ENTRY: SlotType(
+        either(list_of(read_known_effect), read_new_effect), "effect", suggest_known_effects
+    ),
+    ValueKind.COUNTER: SlotType(either(read_counter, read_new_name), "counter", suggest_counters),
+    "new": SlotType(read_new_name),
+    "proper": SlotType(read_proper_names),
+    "plural": SlotType(read_plural),
+    "text": SlotType(read_text),
+    "quoted": SlotType(read_quoted),
+    "after_dc": SlotType(read_note),
+    "narration": SlotType(read_narration),
+    "prelude": SlotType(read_prelude),
+    "reason": SlotType(read_reason),
+    "wound": SlotType(read_wound),
+    "line": SlotType(_read_rest_of_line),
+    **dict.fromkeys(["file", "url"], SlotType(_read_file_name)),
+    "anything": SlotType(_read_anything),
+}
