@@ -92,3 +92,20 @@ def test_a_monster_that_loses_the_initiative_waits_for_its_turn(troll):
     troll.do("edit --bonus initiative=90 -c bob; turns start --ask; answer --all")
     assert sheet(troll, "troll").hp.value == 20
     assert troll.json("next")["turn_start"]["regenerated"] == 10
+
+
+@pytest.mark.parametrize("hp", [20, 84])
+def test_a_monster_that_is_overtaken_regenerates_once_in_the_first_round(troll, hp):
+    troll.do(f"track hp {hp} -c troll; edit --bonus initiative=-40 -c troll; turns start --ask")
+    troll.do("answer --all; amend --bonus 99 -c bob; track hp -15 -c troll; next")
+    assert (troll.json("turns")["current"], sheet(troll, "troll").hp.value) == ("Troll", hp - 5)
+    troll.do("track hp 20 -c troll; next; next; next")
+    assert sheet(troll, "troll").hp.value == 30
+
+
+@pytest.mark.parametrize("change", ["--bonus -99 -c bob", "--bonus 99 -c troll"])
+def test_a_monsters_turn_starts_when_an_amended_roll_puts_it_first(troll, change):
+    troll.do(f"edit --bonus initiative=60 -c bob; turns start --seed 1; amend {change}")
+    assert (troll.json("turns")["current"], sheet(troll, "troll").hp.value) == ("Troll", 30)
+    troll.do("amend --bonus 1 -c troll")
+    assert sheet(troll, "troll").hp.value == 30

@@ -182,6 +182,9 @@ def next_turn(ctx: Context, *, seed: SeedParam = None) -> TurnOrder:
     order = order and order.restricted_to(roster.by_id, able)
     if order is None:
         raise Refusal("Nobody in the order can act.", ErrorCode.CANNOT_ACT, request("end_turns"))
+    early = before.upkeep if before and order.round == 1 else None
+    if before and early and early.who != before.current and (early.regenerated or early.recharges):
+        order = order._replace(upkeep=early)  # Its turn started before a hero overtook it.
     give_turn(ctx.pending, order)
     update_dependent_effects(ctx.pending)
     result = _build_turn_order_result(ctx.pending, {})
