@@ -161,11 +161,8 @@ class Refusal(ValueError):
 
     def sentence(self, name_of: ParameterNamer = str) -> str:
         """Return the message as a full sentence. Messages about one value are fragments."""
-        text = (
-            self._message.render(name_of)
-            if isinstance(self._message, MessageTemplate)
-            else str(self)
-        )
+        message = self._message
+        text = message.render(name_of) if isinstance(message, MessageTemplate) else str(self)
         is_whole = "\n" in text or text.endswith((".", "?"))
         return text if is_whole else f"{text[:1].upper()}{text[1:]}."
 

@@ -6,7 +6,7 @@ import unicodedata
 from nsbu_cli.common.name_matching import slug
 
 # Letters, marks and symbols that draw nothing, though Unicode does not class them as formatting.
-_INVISIBLE_CHARACTERS = (
+_BLANK_CHARACTERS = (
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0"
     "\ufff0-\ufff8\ufffc\U0001d159\U000e0000-\U000e0fff]"
 )
@@ -37,6 +37,4 @@ def visible_slug(name: str) -> str:
 
 
 def _is_invisible(character: str) -> bool:
-    return unicodedata.category(character) == "Cf" or bool(
-        re.fullmatch(_INVISIBLE_CHARACTERS, character)
-    )
+    return unicodedata.category(character) == "Cf" or bool(re.match(_BLANK_CHARACTERS, character))

@@ -1,7 +1,7 @@
 """Parsing numbers, booleans and lists from a sheet or a command line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.limits import IntRange
@@ -56,13 +56,21 @@ def parse_bool(value: object, what: str = "it") -> bool:
 
 
 def is_blank_or_none(value: object) -> bool:
-    return value is None or (
-        isinstance(value, str) and value.strip().lower() in ("", "none", "null")
+    return (
+        value.strip().lower() in ("", "none", "null") if isinstance(value, str) else value is None
     )
 
 
 def split_on_commas(text: str) -> list[str]:
     return [part.strip() for part in re.split(r"[,;]", text) if part.strip()]
+
+
+def parse_text_list(given: object) -> Sequence[str]:
+    """Validate one string or a list of strings, and return it as a list."""
+    texts = [given] if isinstance(given, str) else given
+    if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
+        raise Refusal("it must be a list of texts in [ ]")
+    return texts
 
 
 def split_numbers(text: str) -> list[str]:

@@ -48,15 +48,15 @@ def roll_expression(typed: str, faces: FaceSource) -> ExpressionResult:
 
 
 @dataclass(eq=False)
-class _ResultNode:
+class _Node:
     """An evaluated term or one die. Its text is built last, as a modifier may drop a child."""
 
     prefix: str
     number: ExactNumber = 0
-    children: list["_ResultNode"] = field(default_factory=list)
+    children: list["_Node"] = field(default_factory=list)
     suffix: str = ""
     # What modifiers select from. Their sum replaces `number`.
-    members: list["_ResultNode"] | None = None
+    members: list["_Node"] | None = None
     is_kept: bool = True
     replaced: str = ""  # The faces that a reroll has discarded.
 
@@ -77,52 +77,42 @@ class _Evaluator:
         self._faces = faces
         self._dice_left = limits.EXPRESSION_DICE
 
-    def evaluate(self, term: Term) -> _ResultNode:
+    def evaluate(self, term: Term) -> _Node:
         match term:
             case TaggedTerm(untagged, tags):
                 node = self.evaluate(untagged)
                 node.suffix += f" {tags}"
                 return node
             case Operation(left, sign, right):
-                return _apply_operator(
-                    None if left is None else self.evaluate(left), sign, self.evaluate(right)
-                )
+                first = None if left is None else self.evaluate(left)
+                return _apply_operator(first, sign, self.evaluate(right))
             case DicePool(count, size, modifiers):
                 dice = self._roll_dice(count, size)
-                node = _ResultNode(
-                    f"{count}d{size}{_format_modifiers(modifiers)} (", children=dice, suffix=")"
-                )
+                prefix = f"{count}d{size}{_format_modifiers(modifiers)} ("
+                node = _Node(prefix, children=dice, suffix=")")
                 return self._apply_modifiers(node, dice, modifiers, size)
             case Group(terms, is_list, modifiers):
                 inside = [*map(self.evaluate, terms)]
                 comma = "," if is_list and len(inside) == 1 else ""
-                node = _ResultNode(
-                    "(", children=inside, suffix=f"{comma}){_format_modifiers(modifiers)}"
-                )
-                members = None if is_list else inside[0].members
-                return self._apply_modifiers(
-                    node, inside if members is None else members, modifiers
-                )
-        return _ResultNode(str(term), Fraction(term))
+                suffix = f"{comma}){_format_modifiers(modifiers)}"
+                node = _Node("(", children=inside, suffix=suffix)
+                members = inside if is_list or inside[0].members is None else inside[0].members
+                return self._apply_modifiers(node, members, modifiers)
+        return _Node(str(term), Fraction(term))
 
-    def _roll_dice(self, count: int, size: int) -> list[_ResultNode]:
+    def _roll_dice(self, count: int, size: int) -> list[_Node]:
         if count and not size:
             raise Refusal("There is no 0-sided die.")
         self._dice_left -= count
         if self._dice_left < 0:
             most = limits.EXPRESSION_DICE
             raise Refusal(f"That takes more than {most:,} dice, or would never end.")
-        return [
-            _ResultNode(str(face), face) for face in (self._faces.throw(size) for _ in range(count))
-        ]
+        faces = [self._faces.throw(size) for _ in range(count)]
+        return [_Node(str(face), face) for face in faces]
 
     def _apply_modifiers(
-        self,
-        node: _ResultNode,
-        members: list[_ResultNode],
-        modifiers: list[DiceModifier],
-        size: int = 0,
-    ) -> _ResultNode:
+        self, node: _Node, members: list[_Node], modifiers: list[DiceModifier], size: int = 0
+    ) -> _Node:
         node.members = members
         # Adjacent modifiers with the same verb select together, so that kh1kl1 keeps both ends.
         for verb, neighbours in groupby(modifiers, lambda modifier: modifier.verb):
@@ -138,7 +128,7 @@ class _Evaluator:
             elif verb == "ra":
                 members += self._explode(set(selected[:1]), size)
             elif verb == "e":
-                exploded: set[_ResultNode] = set()
+                exploded: set[_Node] = set()
                 while fresh := set(_select_members(members, run)) - exploded:
                     members += self._explode(fresh, size)
                     exploded |= fresh
@@ -148,46 +138,42 @@ class _Evaluator:
                 _clamp_dice(members, run)
         return node
 
-    def _reroll(self, dice: list[_ResultNode], selected: set[_ResultNode], size: int) -> None:
+    def _reroll(self, dice: list[_Node], selected: set[_Node], size: int) -> None:
         for die in (die for die in dice if die in selected):  # From the left, for real dice.
             [new] = self._roll_dice(1, size)
             die.replaced += f"[{die.prefix}{die.suffix}], "
-            die.prefix = new.prefix
-            die.number, die.suffix = new.number, ""
+            die.prefix, die.number, die.suffix = new.prefix, new.number, ""
 
-    def _explode(self, dice: set[_ResultNode], size: int) -> list[_ResultNode]:
+    def _explode(self, dice: set[_Node], size: int) -> list[_Node]:
         for die in dice:
             die.suffix = "!"
         return self._roll_dice(len(dice), size)
 
 
-def _apply_operator(left: _ResultNode | None, sign: str, right: _ResultNode) -> _ResultNode:
+def _apply_operator(left: _Node | None, sign: str, right: _Node) -> _Node:
     if left is None:
-        return _ResultNode(sign + right.working, _OPERATORS[sign](0, right.total))
+        return _Node(sign + right.working, _OPERATORS[sign](0, right.total))
     if sign in ("/", "//", "%") and right.total == 0:
         raise Refusal("That divides by zero.")
-    return _ResultNode(
-        f"{left.working} {sign} {right.working}", _OPERATORS[sign](left.total, right.total)
-    )
+    total = _OPERATORS[sign](left.total, right.total)
+    return _Node(f"{left.working} {sign} {right.working}", total)
 
 
-def _select_members(members: list[_ResultNode], modifiers: list[DiceModifier]) -> list[_ResultNode]:
+def _select_members(members: list[_Node], modifiers: list[DiceModifier]) -> list[_Node]:
     """Return the kept members that any of the modifiers selects. Ties go to the earliest."""
     kept = [member for member in members if member.is_kept]
     selected = []
     for _, selector, number in modifiers:
         if selector in ("h", "l"):
-            selected += sorted(kept, key=lambda member: member.total, reverse=selector == "h")[
-                :number
-            ]
+            ranked = sorted(kept, key=lambda member: member.total, reverse=selector == "h")
+            selected += ranked[:number]
         else:
-            selected += [
-                member for member in kept if _OPERATORS[selector or "=="](member.total, number)
-            ]
+            compare = _OPERATORS[selector or "=="]
+            selected += [member for member in kept if compare(member.total, number)]
     return selected
 
 
-def _clamp_dice(dice: list[_ResultNode], modifiers: list[DiceModifier]) -> None:
+def _clamp_dice(dice: list[_Node], modifiers: list[DiceModifier]) -> None:
     for verb, _, bound in modifiers:
         for die in _select_members(dice, [DiceModifier(verb, "<" if verb == "mi" else ">", bound)]):
             die.prefix, die.number = f"{die.prefix} -> {bound}", bound

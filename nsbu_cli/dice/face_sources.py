@@ -30,7 +30,7 @@ class PlaceholderDice:
         return (size + 1) // 2 if self.count <= _MIDDLE_FACE_THROWS else self.count % size + 1
 
 
-_placeholder_dice: ContextVar[PlaceholderDice | None] = ContextVar("stand_ins", default=None)
+_placeholder_dice: ContextVar[PlaceholderDice | None] = ContextVar("placeholders", default=None)
 
 
 @contextmanager

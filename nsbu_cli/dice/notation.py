@@ -28,13 +28,13 @@ class DiceModifier(NamedTuple):
 class DicePool(NamedTuple):
     dice: int
     size: int
-    steps: list[DiceModifier]
+    modifiers: list[DiceModifier]
 
 
 class Group(NamedTuple):
     terms: list["Term"]
     is_list: bool  # Modifiers select among a list's terms, but look inside plain brackets.
-    steps: list[DiceModifier]
+    modifiers: list[DiceModifier]
 
 
 class Operation(NamedTuple):
@@ -133,9 +133,8 @@ class _Parser:
             size = 100 if found[1] == "%" else int(found[1])
             # Other rollers give !!, !p and !>4 meanings of their own, so those are rejected.
             modifiers = [DiceModifier("e", "", size)] if self.consume(r"(!)(?![=<>!\dp])") else []
-            term = DicePool(
-                int(found[0] or 1), size, modifiers + self.parse_modifiers(of_dice=True)
-            )
+            modifiers += self.parse_modifiers(of_dice=True)
+            term = DicePool(int(found[0] or 1), size, modifiers)
         elif found := self.consume(r"(\d+\.?\d*|\.\d+)"):
             whole, point, fraction = found[0].partition(".")
             term = f"{int(whole or 0)}.{fraction.rstrip('0') or 0}" if point else int(whole)

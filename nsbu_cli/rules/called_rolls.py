@@ -89,11 +89,7 @@ class Calls(NamedTuple):
 def apply_call_terms(row: CallRow, declared: Declaration, *, by_player: bool) -> Declaration:
     """Merge a call's terms into a declaration. The GM overrides them; a player only adds."""
     terms = row.terms._replace(call=row.call, effects=(*row.terms.effects, *declared.effects))
-    return (
-        _apply_player_additions(terms, declared)
-        if by_player
-        else _apply_gm_overrides(terms, declared)
-    )
+    return (_apply_player_additions if by_player else _apply_gm_overrides)(terms, declared)
 
 
 def _apply_gm_overrides(terms: Declaration, declared: Declaration) -> Declaration:
@@ -114,9 +110,8 @@ def _apply_player_additions(terms: Declaration, declared: Declaration) -> Declar
             "The GM called for disadvantage, so this one must be rolled.", ErrorCode.TOO_LATE
         )
     if declared.target and not terms.target:  # The GM left the choice of target to the player.
-        terms = terms._replace(
-            target=declared.target, dc=declared.dc if terms.dc is None else terms.dc
-        )
+        dc = declared.dc if terms.dc is None else terms.dc
+        terms = terms._replace(target=declared.target, dc=dc)
     edges = {terms.edge, declared.edge}
     return terms._replace(
         take_half=terms.take_half or declared.take_half,

@@ -63,9 +63,8 @@ def why_no_hit_dice(sheet: Sheet, count: int) -> Refusal | None:
         return Refusal(f"{sheet.name} has no hit die.", ErrorCode.UNKNOWN_COUNTER, giving)
     if (left := sheet.counters[HIT_DICE].value) < count:
         fewer = request("rest", sheet.name, hit_dice=left) if left else None
-        return Refusal(
-            f"{sheet.name}'s hit dice are down to {left}.", ErrorCode.NO_USES_LEFT, fewer
-        )
+        message = f"{sheet.name}'s hit dice are down to {left}."
+        return Refusal(message, ErrorCode.NO_USES_LEFT, fewer)
     if sheet.has_failed_death_saves or not can_regain_hp(sheet):
         return Refusal(f"{sheet.name} has no hit points to regain.", ErrorCode.NOT_HURT)
     return None
@@ -76,10 +75,7 @@ def spend_hit_dice(sheet: Sheet, count: int, faces: FaceSource) -> tuple[Sheet, 
     assert sheet.hit_die
     thrown, bonus = [faces.throw(sheet.hit_die) for _ in range(count)], sheet.all_bonuses["con"]
     amount, dice = sum(max(0, face + bonus) for face in thrown), sheet.counters[HIT_DICE]
-    spent = sheet.changed(
-        counters=sheet.counters | {HIT_DICE: dice._replace(value=dice.value - count)}
-    )
+    counters = sheet.counters | {HIT_DICE: dice._replace(value=dice.value - count)}
+    healed = apply_hp_events(sheet.changed(counters=counters), HpEvent("heal", amount))
     working = f"{count}d{sheet.hit_die}: {', '.join(map(str, thrown))}; {bonus:+} each"
-    return apply_hp_events(
-        spent, HpEvent("heal", amount)
-    ), f"{sheet.name} heals {amount} ({working})."
+    return healed, f"{sheet.name} heals {amount} ({working})."

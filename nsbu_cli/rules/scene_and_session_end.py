@@ -50,9 +50,8 @@ def trigger_scene_end_effects(
     fired = []
     for effect in [effect for effect in sheet.effects if effect.when == "scene-end"]:
         sheet = sheet.changed(open_roll=None)
-        gives = (
-            tokens_granted(effect, sheet, sheet) or apply_healing_and_growth(effect, sheet) != sheet
-        )
+        tokens = tokens_granted(effect, sheet, sheet)
+        gives = tokens or apply_healing_and_growth(effect, sheet) != sheet
         is_idle = effect.does and all(rule.needs_a_limit for rule in effect.rules) and not gives
         if not (is_idle or why_unusable(sheet, effect)) and is_due(effect):
             sheet = use_effect(sheet, effect)
@@ -79,11 +78,7 @@ def end_session(sheet: Sheet) -> Sheet:
 
 def finale_is_due(party: Sequence[Sheet]) -> bool:
     """Whether the heroes have played enough sessions, or won enough d20s, for the finale."""
-    heroes = [
-        (sheet, sheet.ruleset.finale)
-        for sheet in party
-        if sheet.ruleset.finale and not sheet.villain
-    ]
+    heroes = [(s, s.ruleset.finale) for s in party if s.ruleset.finale and not s.villain]
     return bool(heroes) and (
         any(sheet.sessions_played >= finale.sessions for sheet, finale in heroes)
         or all(len(_dice_at_max_size(sheet)) >= finale.top_dice for sheet, finale in heroes)
@@ -117,9 +112,8 @@ def release_latest_earnings(sheet: Sheet) -> Sheet:
     if latest.check == DEATH_SAVE:
         sheet = reveal_death_saves(sheet, latest_only=True)
     die = latest.using or sheet.die_by_check.get(latest.check, "")
-    grown = (
-        {die: parse_die_size(latest.chain[-1].die)} if die in held.dice and latest.chain[1:] else {}
-    )
+    has_grown = die in held.dice and latest.chain[1:]
+    grown = {die: parse_die_size(latest.chain[-1].die)} if has_grown else {}
     dice, tokens = merge_larger_dice(sheet.dice, grown), min(latest.withheld, held.tokens)
     return sheet.with_open_roll(
         sheet.valid_open_roll,

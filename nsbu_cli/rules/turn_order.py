@@ -74,12 +74,8 @@ class TurnState(NamedTuple):
     def with_slot(self, new: TurnSlot) -> "TurnState":
         """Insert a slot before the first that ranks lower, or last if it has no total."""
         order = [slot for slot in self.order if slot.who != new.who]
-        lower = (
-            n
-            for n, slot in enumerate(order)
-            if new.total is not None and slot.sort_key > new.sort_key
-        )
-        order.insert(next(lower, len(order)), new)
+        lower = [n for n, slot in enumerate(order) if slot.sort_key > new.sort_key]
+        order.insert(lower[0] if lower and new.total is not None else len(order), new)
         return self._replace(order=tuple(order))
 
     def restricted_to(self, present: Collection[str], able: Collection[str]) -> "TurnState | None":

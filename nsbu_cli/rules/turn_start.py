@@ -56,9 +56,9 @@ def action_names(sheet: Sheet) -> list[str]:
     """The names of a monster's actions, with those that are spent marked."""
     names = ["Multiattack"] if sheet.multiattack else []
     for name, attack in sheet.attacks.items():
-        limit = 1 if attack.recharge else attack.per_day
-        is_spent = limit and attack.used >= limit
-        names.append(sheet.ruleset.check_label(name) + (" (spent)" if is_spent else ""))
+        names.append(
+            sheet.ruleset.check_label(name) + (" (spent)" if attack.uses_left == 0 else "")
+        )
     names += sheet.features.other_actions if sheet.features else ()
     return [*names, "Spellcasting"] if sheet.spellcasting else names
 
@@ -67,6 +67,5 @@ def combat_traits(sheet: Sheet) -> list[str]:
     """The traits that bear on a fight, with the legendary resistance that is left."""
     traits = [trait for trait in sheet.traits if not _UNLISTED_TRAITS.search(trait)]
     if (features := sheet.features) and features.legendary_resistance:
-        left = max(0, features.legendary_resistance - features.legendary_resistance_used)
-        traits.append(f"Legendary Resistance ({left} left)")
+        traits.append(f"Legendary Resistance ({features.legendary_resistance_left} left)")
     return traits

@@ -23,7 +23,7 @@ from nsbu_cli.rules.effects.applying_to_rolls import (
     use_effect,
     why_unusable,
 )
-from nsbu_cli.rules.sheets.effect_terms import Attempt, Timing, validate_extra_dice_count
+from nsbu_cli.rules.sheets.effect_terms import Attempt, TermRule, Timing, validate_extra_dice_count
 from nsbu_cli.rules.sheets.effects import Effect
 from nsbu_cli.rules.sheets.roll import Declaration, Roll
 from nsbu_cli.rules.sheets.sheet import Sheet
@@ -52,20 +52,7 @@ def amend(
     check = correction.check or roll.check
     require_game_allows(sheet, correction._replace(check=check))
     die = roll.rolled_die_name(sheet.die_by_check)
-    is_combat_check = not {check, roll.check} <= sheet.check_bonuses.keys()
-    if (roll.using or sheet.die_by_check[check]) != die or (
-        is_combat_check and check != roll.check
-    ):
-        label = sheet.ruleset.check_label
-        cause = (
-            "is rolled differently" if is_combat_check else f"does not roll the {label(die)} die"
-        )
-        raise Refusal(
-            f"{label(check)} {cause}, "
-            "so these dice cannot be reused. Undo the roll and roll again.",
-            ErrorCode.TOO_LATE,
-            request("undo", sheet.name),
-        )
+    _require_same_dice(sheet, roll, check, die)
     validate_extra_dice_count(roll.extra_dice_thrown + len(correction.extra_dice))
     if check != roll.check:
         sheet, roll = _reapply_effects_for_check(check, sheet, roll, faces)
@@ -83,9 +70,8 @@ def amend(
         _require_no_contest(roll)
         named = correction.difficulty
         step = None if named is None else sheet.ruleset.parse_difficulty(named)
-        roll = _mark_as_gm_choice(roll, "dc").changed(
-            difficulty=step, named_dc=correction.dc, ruling=None
-        )
+        roll = roll.changed(difficulty=step, named_dc=correction.dc, ruling=None)
+        roll = _mark_as_gm_choice(roll, "dc")
     if correction.harmless or harmful:
         roll = _mark_as_gm_choice(roll, "harmless")
     roll = add_damage(roll, filter(None, [correction.extra]), faces)
@@ -132,10 +118,7 @@ def _reapply_effects_for_check(
         effect
         for effect in effects_by_specificity(sheet, sheet.effects, check)
         if effect.when == "always" or effect.name in roll.readied
-        if any(
-            Attempt.ROLL in r.applies_to_attempts and r.timing is not Timing.AFTER
-            for r in effect.rules
-        )
+        if any(map(_applies_as_dice_are_thrown, effect.rules))
         if not (applies(effect.on, roll.check) and not roll.has_effect(effect.name))
         if not why_unusable(sheet, effect)
     ]
@@ -145,18 +128,33 @@ def _reapply_effects_for_check(
     dropped = [effect for effect in roll.effects if effect not in kept]
     for effect in [*dropped, *map(to_applied_effect, added)]:
         if any(term.rule.changes_the_throw for term in effect.terms):
-            raise Refusal(
-                f"{effect.name} changes how the dice are thrown, and affects only one of these "
-                "checks. Undo the roll and roll again.",
-                ErrorCode.TOO_LATE,
-                request("undo", sheet.name),
-            )
+            how = "changes how the dice are thrown, and affects only one of these checks"
+            raise _roll_again_error(sheet, f"{effect.name} {how}")
     for new in added:
         if not why_unusable(sheet, new):
             sheet = use_effect(sheet, new, may_heal=False)
             kept.append(throw_effect_dice(to_applied_effect(new), sheet, faces))
     readied = [name for name in roll.readied if slug(name) not in by_name]
     return sheet, roll.changed(effects=kept, readied=readied)
+
+
+def _applies_as_dice_are_thrown(rule: TermRule) -> bool:
+    return Attempt.ROLL in rule.applies_to_attempts and rule.timing is not Timing.AFTER
+
+
+def _require_same_dice(sheet: Sheet, roll: Roll, check: str, die: str) -> None:
+    """Refuse a change to a check that would not have been rolled on this die."""
+    is_combat_check = not {check, roll.check} <= sheet.check_bonuses.keys()
+    is_other_die = (roll.using or sheet.die_by_check[check]) != die
+    if is_other_die or (is_combat_check and check != roll.check):
+        label = sheet.ruleset.check_label
+        how = "is rolled differently" if is_combat_check else f"does not roll the {label(die)} die"
+        raise _roll_again_error(sheet, f"{label(check)} {how}, so these dice cannot be reused")
+
+
+def _roll_again_error(sheet: Sheet, reason: str) -> Refusal:
+    message = f"{reason}. Undo the roll and roll again."
+    return Refusal(message, ErrorCode.TOO_LATE, request("undo", sheet.name))
 
 
 def _mark_as_gm_choice(roll: Roll, term: str) -> Roll:

@@ -19,9 +19,8 @@ class Payer(NamedTuple):
     owner: str
     spendable: int
     price: int
-    half_price_total: int | None = (
-        None  # At half price: the full price of the points bought so far.
-    )
+    # At half price: the full price of the points bought so far.
+    half_price_total: int | None = None
     fee: int = 0  # The price of the effect that sets `price`, paid on top of the points.
 
     @property
@@ -30,16 +29,14 @@ class Payer(NamedTuple):
 
     def points_for(self, tokens: int) -> int:
         tokens = max(0, tokens - self.fee)
-        return (
-            tokens if self.half_price_total is None else 2 * tokens + self.half_price_total % 2
-        ) // self.price
+        worth = tokens if self.half_price_total is None else 2 * tokens + self.half_price_total % 2
+        return worth // self.price
 
     def cost(self, points: int) -> int:
         """Return the price in tokens. At half price, a roll's spends are rounded up together."""
         full = points * self.price
-        return self.fee + (
-            full if self.half_price_total is None else (full + 1 - self.half_price_total % 2) // 2
-        )
+        due = full if self.half_price_total is None else (full + 1 - self.half_price_total % 2) // 2
+        return self.fee + due
 
 
 def roller_as_payer(sheet: Sheet, roll: Roll) -> Payer:
@@ -94,15 +91,12 @@ def payer_for(outcome: Outcome, friend: Sheet | None = None) -> Payer:
     sheet = outcome.sheet
     if friend is None:
         return roller_as_payer(sheet, outcome.roll)
-    payer = friend_as_payer(sheet, outcome.roll, friend)
-    if payer is None:
-        if "help_per_point" in sheet.differing_house_rules:
-            raise Refusal(
-                f"By a house rule, {sheet.name}'s game has no helping.", ErrorCode.OTHER_GAME
-            )
-        raise sheet.ruleset.missing_feature_error("helping")
-    require_can_act(friend)
-    return payer
+    if payer := friend_as_payer(sheet, outcome.roll, friend):
+        require_can_act(friend)
+        return payer
+    if "help_per_point" in sheet.differing_house_rules:
+        raise Refusal(f"By a house rule, {sheet.name}'s game has no helping.", ErrorCode.OTHER_GAME)
+    raise sheet.ruleset.missing_feature_error("helping")
 
 
 def points_short(outcome: Outcome, goal: SpendGoal) -> int | None:

@@ -25,17 +25,17 @@ _ADVANTAGE_MODIFIERS = {"advantage": 5, "disadvantage": -5}
 def default_opposing_check(check: str, rival: Sheet) -> str:
     """Return the rival's default check: their defense against an attack, else the same check."""
     defense = rival.ruleset.defense_skill
-    is_strike = check in rival.ruleset.attack_skills
-    return defense if is_strike and defense and defense in rival.die_by_check else check
+    is_attack = check in rival.ruleset.attack_skills
+    return defense if is_attack and defense and defense in rival.die_by_check else check
 
 
-def convert_to_defense(declared: Declaration, strike: str, sheet: Sheet) -> Declaration:
+def convert_to_defense(declared: Declaration, attack: str, sheet: Sheet) -> Declaration:
     """Treat a check named against an attack as a defense, if an effect allows that die.
 
     For example, if an ability defends on the Hot die, then rolling Hot invokes that ability.
     """
-    defense = default_opposing_check(strike, sheet)
-    if defense in (strike, declared.check):
+    defense = default_opposing_check(attack, sheet)
+    if defense in (attack, declared.check):
         return declared
     for effect in (each for each in sheet.effects if defense in each.on):
         if any(term.rule.swaps_die and term.die == declared.check for term in effect.does):
@@ -49,10 +49,8 @@ def assign_effects_to_sides(*sides: tuple[Sheet, Declaration]) -> list[Declarati
     effects: list[list[str]] = [[], []]
     for side, (_, declared) in enumerate(sides):
         for name in declared.effects:
-            belongs_to_rival = match_names(name, held[1 - side]) and not match_names(
-                name, held[side]
-            )
-            effects[1 - side if belongs_to_rival else side].append(name)
+            is_rivals = match_names(name, held[1 - side]) and not match_names(name, held[side])
+            effects[1 - side if is_rivals else side].append(name)
     return [d._replace(effects=tuple(own)) for (_, d), own in zip(sides, effects, strict=True)]
 
 
@@ -105,9 +103,7 @@ def sync_with_rival(sheet: Sheet, other: ContestSide) -> Sheet:
 def differs_only_by_rejudging(sheet: Sheet, earlier: Sheet) -> bool:
     """Whether the two sheets differ only because the other side of a contest changed its roll."""
     now, then = sheet.valid_open_roll, earlier.valid_open_roll
-    if not (
-        now and now.contest and then and then.contest and now.contest.mark == then.contest.mark
-    ):
+    if not (now and now.contest and then and then.contest) or now.contest.mark != then.contest.mark:
         return False
     return judge(earlier, then.changed(contest=now.contest, against=now.against)).sheet == sheet
 
@@ -128,9 +124,8 @@ def contest_threshold(other: ContestSide, *, defends: bool) -> int:
 def _judge_against(side: ContestSide, other: ContestSide) -> Outcome:
     sheet, roll = side
     assert roll.contest
-    return judge(
-        sheet, roll.changed(contest=roll.contest._replace(level=_threshold_for_roll(roll, other)))
-    )
+    contest = roll.contest._replace(level=_threshold_for_roll(roll, other))
+    return judge(sheet, roll.changed(contest=contest))
 
 
 def _link_outcomes(one: Outcome, two: Outcome) -> tuple[Outcome, Outcome]:

@@ -89,7 +89,7 @@ def build_declaration(**options: Unpack[CheckOptions]) -> Declaration:
             "{take_half} rolls no die, so it cannot be used with {advantage} or {disadvantage}."
         )
         raise UsageError(MessageTemplate(message))
-    modifier, extra_dice = parse_bonuses(as_string_list(options.get("bonus")))
+    modifier, extra_dice = _parse_bonuses(as_string_list(options.get("bonus")))
     return Declaration(
         dc=None if dc is None else parse_dc(dc),
         difficulty=None if difficulty is None else str(difficulty) or "?",
@@ -112,7 +112,7 @@ def net_advantage_state(advantage: bool, disadvantage: bool) -> AdvantageState |
     return "advantage" if advantage else "disadvantage"
 
 
-def parse_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
+def _parse_bonuses(typed: Sequence[str]) -> tuple[int, tuple[int, ...]]:
     """Add up bonuses such as '+2' and '-1d4' into a modifier and a list of extra dice."""
     modifier = 0
     dice: list[int] = []

@@ -77,8 +77,7 @@ def award(sheet: Sheet, tokens: int) -> Sheet:
 
 
 def _require_boost_for_goal(outcome: Outcome, goal: SpendGoal) -> int:
-    points = boost_for_goal(outcome, goal)
-    if points is not None:
+    if (points := boost_for_goal(outcome, goal)) is not None:
         return points
     blow, name = outcome.sheet.ruleset.terminology.blow_up, outcome.sheet.name
     suggestion = request("spend", name)
@@ -102,10 +101,9 @@ def _require_affordable(outcome: Outcome, payer: Payer, offered: int) -> None:
     token = outcome.sheet.ruleset.terminology.token
     needed = max(offered, payer.cost(1))
     if needed > payer.spendable:
-        held_back = outcome.roll.credited and payer.owner == outcome.sheet.name
         held = format_count(payer.spendable, token)
         shortage = f"{payer.owner} has {held} spendable on this roll, not {needed:,}."
-        if held_back:
+        if outcome.roll.credited and payer.owner == outcome.sheet.name:
             shortage += "\nTokens earned by a roll cannot be spent on that roll."
         raise too_few_tokens_error(shortage, payer.owner, needed - payer.spendable)
     if offered < payer.cost(1):

@@ -42,16 +42,11 @@ def harm_from(roll: Roll, verdict: Verdict, rules: Ruleset) -> Harm:
 def require_can_act(sheet: Sheet) -> None:
     """Refuse if the character is dying, or out of the scene."""
     if sheet.is_dying:
-        raise Refusal(
-            f"{sheet.name} has a fatal injury and cannot act until stabilized.",
-            ErrorCode.CANNOT_ACT,
-            stabilize_request(sheet),
-        )
+        message = f"{sheet.name} has a fatal injury and cannot act until stabilized."
+        raise _dying_error(sheet, message)
     if sheet.villain and sheet.is_at_zero_hp:
-        message = f"{sheet.name} is down, at 0 hit points."
-        raise Refusal(
-            message, ErrorCode.CANNOT_ACT, request("track", sheet.name, name="hp", amount="+1")
-        )
+        healing = request("track", sheet.name, name="hp", amount="+1")
+        raise Refusal(f"{sheet.name} is down, at 0 hit points.", ErrorCode.CANNOT_ACT, healing)
     if sheet.without_secret_saves.has_failed_death_saves:
         raise failed_death_saves_error(sheet)
     if sheet.out:
@@ -65,6 +60,11 @@ def require_can_act(sheet: Sheet) -> None:
 def failed_death_saves_error(sheet: Sheet) -> Refusal:
     """Return the error for a hero who has failed three death saves."""
     message = f"{sheet.name} has failed three death saves. Only the GM can bring them back."
+    return _dying_error(sheet, message)
+
+
+def _dying_error(sheet: Sheet, message: str) -> Refusal:
+    """Return an error that suggests stabilizing the character."""
     return Refusal(message, ErrorCode.CANNOT_ACT, stabilize_request(sheet))
 
 
@@ -82,11 +82,8 @@ def injure(sheet: Sheet, consequence: str | None = None) -> Sheet:
     """Move one level up the injury track, with any tokens that the new level brings."""
     require_injury_track(sheet)
     if sheet.is_dying:
-        raise Refusal(
-            f"{sheet.name}'s injury is already fatal. Death is the GM's call.",
-            ErrorCode.CANNOT_ACT,
-            stabilize_request(sheet),
-        )
+        message = f"{sheet.name}'s injury is already fatal. Death is the GM's call."
+        raise _dying_error(sheet, message)
     worse = sheet.ruleset.injury_level(_shift_injury(sheet.ruleset, sheet.injury, +1))
     hurt = sheet.changed(
         injury=worse.name,
@@ -102,10 +99,8 @@ def injure_to(sheet: Sheet, typed: str, consequence: str | None = None) -> Sheet
     require_injury_track(sheet)
     names = [level.name for level in sheet.ruleset.injuries]
     if len(found := match_names(typed, identity_spellings(names))) != 1:
-        choices = format_list(names, "or")
-        raise sheet.ruleset.missing_feature_error(
-            f"injury level {quoted(typed)}. Choose from {choices}"
-        )
+        feature = f"injury level {quoted(typed)}. Choose from {format_list(names, 'or')}"
+        raise sheet.ruleset.missing_feature_error(feature)
     if (level := names.index(found[0]) + 1) <= injury_level(sheet):
         raise Refusal(
             f"{sheet.name}'s injury is already {sheet.injury}, and {found[0]} is no worse.",
@@ -134,11 +129,8 @@ def heal(sheet: Sheet) -> Sheet:
             f"{sheet.name} has no injury to heal.", ErrorCode.NOT_HURT, request("show", sheet.name)
         )
     if sheet.is_dying:
-        raise Refusal(
-            f"A fatal injury cannot be healed: {sheet.name} must be stabilized first.",
-            ErrorCode.CANNOT_ACT,
-            stabilize_request(sheet),
-        )
+        message = f"A fatal injury cannot be healed: {sheet.name} must be stabilized first."
+        raise _dying_error(sheet, message)
     return sheet.changed(injury=_shift_injury(sheet.ruleset, sheet.injury, -1))
 
 
@@ -176,9 +168,8 @@ def add_consequence(sheet: Sheet, text: str, *, permanent: bool = False) -> Shee
 
 def remove_consequence(sheet: Sheet, typed: str) -> Sheet:
     require_injury_track(sheet)
-    text = resolve_name(
-        typed, identity_spellings(old.text for old in sheet.consequences), "consequence"
-    )
+    spellings = identity_spellings(old.text for old in sheet.consequences)
+    text = resolve_name(typed, spellings, "consequence")
     return sheet.changed(consequences=[old for old in sheet.consequences if old.text != text])
 
 

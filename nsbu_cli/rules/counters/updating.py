@@ -1,7 +1,6 @@
 """Setting and changing the counters of a sheet or of the table."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, Refusal
@@ -22,40 +21,32 @@ from nsbu_cli.rules.sheets.field_types import CounterValue, parse_counter_value,
 Counters = Mapping[str, CounterValue]
 
 
-class CounterResult(NamedTuple):
-    counters: dict[str, CounterValue]
-    name: str  # The full name, even if a prefix was typed.
-    stopped_at: int | None = None  # The value reached, if a limit cut the move short.
-
-
 def update_counter(
     counters: Counters, owner: str | None, name: str, amount: str | None
-) -> CounterResult:
-    """Set a counter, move it by a signed amount, or remove it if `amount` is None.
+) -> tuple[dict[str, CounterValue], str, int | None]:
+    """Set a counter, change it by a signed amount, or remove it if `amount` is None.
 
-    `owner` is a character's name, or None for the table.
+    `owner` is a character's name, or None for the table. Return the new counters, the counter's
+    full name, and any limit that cut the change short.
     """
     if amount is None:
-        gone = find_counter_name(counters, owner, name)
-        return CounterResult({key: count for key, count in counters.items() if key != gone}, gone)
+        name = find_counter_name(counters, owner, name)
+        return {key: count for key, count in counters.items() if key != name}, name, None
     amount = normalize_minus(amount)
     if not is_relative_amount(amount):
         name = parse_slug(name)
         old = counters.get(name)
-        count = parse_counter_value(
-            amount if "/" in amount else {"value": amount, "max": old and old.max}
-        )
-        return CounterResult(parse_counters({**counters, name: count}), name)
-    if slug(name) in CURRENCY_COUNTERS and amount.startswith("+"):
-        counters = (
-            {slug(name): CounterValue(0), **counters} if slug(name) not in counters else counters
-        )
+        given = amount if "/" in amount else {"value": amount, "max": old and old.max}
+        return parse_counters({**counters, name: parse_counter_value(given)}), name, None
+
+    if slug(name) in CURRENCY_COUNTERS and amount.startswith("+") and slug(name) not in counters:
+        counters = {slug(name): CounterValue(0), **counters}
     name, most = find_counter_name(counters, owner, name), limits.COUNTER.high
     value, top = counters[name]
     wanted = value + parse_int_in_range(amount, IntRange(-most, most), "the change to a counter")
     reached = max(0, min(wanted, most if top is None else top))
     stopped_at = None if reached == wanted else reached
-    return CounterResult({**counters, name: CounterValue(reached, top)}, name, stopped_at)
+    return {**counters, name: CounterValue(reached, top)}, name, stopped_at
 
 
 def normalize_clock_amount(counters: Counters, typed: str, amount: str) -> str:
@@ -64,9 +55,8 @@ def normalize_clock_amount(counters: Counters, typed: str, amount: str) -> str:
         return amount
     name = parse_slug(typed)
     if (old := counters.get(name)) is None:
-        return (
-            f"0/{parse_int_in_range(amount, limits.COUNTER._replace(low=1), 'the size of a clock')}"
-        )
+        size = parse_int_in_range(amount, limits.COUNTER._replace(low=1), "the size of a clock")
+        return f"0/{size}"
     number = parse_int_in_range(amount, limits.COUNTER, "a clock")
     if number == 0 or (old.max is not None and number < old.max):
         return amount

@@ -49,11 +49,8 @@ def apply_effects_to_check(sheet: Sheet, declared: Declaration) -> tuple[Sheet, 
     for whole in effects_by_specificity(sheet, active_effects(sheet), declared.check):
         effect = narrow_to_check(sheet, whole, declared.check, may_be_idle=True)
         is_due = effect.when == "always" or (effect.armed and effect.when in ARMING_TRIGGERS)
-        if (
-            is_due
-            and slug(effect.name) not in chosen
-            and _applies_to_check(sheet, effect, declared)
-        ):
+        is_new = slug(effect.name) not in chosen
+        if is_due and is_new and _applies_automatically(sheet, effect, declared):
             sheet, chosen[slug(effect.name)] = use_effect(sheet, effect), effect
     return sheet, list(chosen.values())
 
@@ -67,7 +64,7 @@ def narrow_to_check(
         term for term in effect.does if term.applies_to_reach(reach) and not term.rule.is_passive
     )
     if effect.does and not (does or may_be_idle):
-        raise Refusal(f"{effect.name} does nothing for this roll.", ErrorCode.DOES_NOT_APPLY)
+        raise does_not_apply_error(effect, "does nothing for this roll")
     return effect if does == effect.does else effect._replace(does=does)
 
 
@@ -80,17 +77,15 @@ def apply_effect_declarations(declared: Declaration, effects: Iterable[Effect]) 
 
 def effects_by_specificity(sheet: Sheet, effects: Iterable[Effect], check: str) -> list[Effect]:
     """Return the effects that apply to a check, the most specific first within each name."""
+    names = sheet.names_matching_check(check)
     same_name: dict[str, list[Effect]] = {}
-    for effect in (
-        effect for effect in effects if effect.applies_to(sheet.names_matching_check(check))
-    ):
-        same_name.setdefault(slug(effect.name), []).append(effect)
+    for effect in effects:
+        if effect.applies_to(names):
+            same_name.setdefault(slug(effect.name), []).append(effect)
     return [
         effect
         for group in same_name.values()
-        for effect in sorted(
-            group, key=lambda each: each.specificity_key(sheet.names_matching_check(check))
-        )
+        for effect in sorted(group, key=lambda each: [name not in each.on for name in names])
     ]
 
 
@@ -101,11 +96,8 @@ def find_effect(sheet: Sheet, typed: str, check: str | None = None) -> Effect:
         return min(fitting, key=lambda effect: bool(why_unusable(sheet, effect)))
     assert check
     covered = format_list((name for effect in same_name for name in effect.on), "or")
-    message = (
-        f"{same_name[0].name} does not apply to {sheet.ruleset.check_label(check)}, only "
-        f"to {covered}."
-    )
-    raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
+    label = sheet.ruleset.check_label(check)
+    raise does_not_apply_error(same_name[0], f"does not apply to {label}, only to {covered}")
 
 
 def effects_named(sheet: Sheet, typed: str) -> list[Effect]:
@@ -121,9 +113,8 @@ def effects_named(sheet: Sheet, typed: str) -> list[Effect]:
 
 
 def effect_spellings(sheet: Sheet) -> Spellings:
-    return effect_name_spellings(
-        {slug(effect.name): effect.name for effect in sheet.effects}.values()
-    )
+    names = {slug(effect.name): effect.name for effect in sheet.effects}
+    return effect_name_spellings(names.values())
 
 
 def effect_name_spellings(names: Iterable[str]) -> Spellings:
@@ -138,9 +129,8 @@ def why_unusable(sheet: Sheet, effect: Effect) -> Refusal | None:
     """The refusal if an effect has no use left or cannot be paid for, else None."""
     if effect.uses_left == 0:
         refill = f" until the {effect.per} ends" if effect.per else ""
-        return Refusal(
-            f"{sheet.name} has no use of {effect.name} left{refill}.", ErrorCode.NO_USES_LEFT
-        )
+        message = f"{sheet.name} has no use of {effect.name} left{refill}."
+        return Refusal(message, ErrorCode.NO_USES_LEFT)
     if effect.price and effect.price > sheet.spendable:
         shortage = (
             f"{effect.name} costs {effect.price}, and {sheet.name} can spend {sheet.spendable}."
@@ -159,9 +149,8 @@ def use_effect(sheet: Sheet, effect: Effect, *, may_heal: bool = True) -> Sheet:
     kept = [] if effect.until == "roll" and not effect.is_prepaid else [spent]
     tokens = tokens_after_use(sheet, effect)
     if (kept, tokens) != ([held], sheet.tokens):
-        sheet = sheet.with_open_roll(
-            sheet.valid_open_roll, effects=replace_effect(sheet, effect, kept), tokens=tokens
-        )
+        effects = replace_effect(sheet, effect, kept)
+        sheet = sheet.with_open_roll(sheet.valid_open_roll, effects=effects, tokens=tokens)
     return apply_healing_and_growth(effect, sheet) if may_heal else sheet
 
 
@@ -183,18 +172,21 @@ def apply_healing_and_growth(effect: Effect, sheet: Sheet) -> Sheet:
     if not effect.benefits_holder:
         return sheet
     for grows in filter(None, (rule.grow_dice for rule in effect.rules)):
-        sheet = sheet.with_open_roll(
-            sheet.valid_open_roll, dice={**sheet.dice, **grows(sheet.all_dice)}
-        )
+        dice = sheet.dice | grows(sheet.all_dice)
+        sheet = sheet.with_open_roll(sheet.valid_open_roll, dice=dice)
     return heal(sheet) if any(rule.heals for rule in effect.rules) and is_healable(sheet) else sheet
 
 
 def grant_benefits_to_friend(effect: Effect, holder: Sheet, friend: Sheet) -> Sheet:
     """Give a friend an effect's tokens, healing and growth. Tokens leave their roll open."""
     tokens = min(friend.tokens + tokens_granted(effect, holder, friend), limits.TOKENS.high)
-    return apply_healing_and_growth(
-        effect._replace(for_="self"), friend.with_open_roll(friend.valid_open_roll, tokens=tokens)
-    )
+    friend = friend.with_open_roll(friend.valid_open_roll, tokens=tokens)
+    return apply_healing_and_growth(effect._replace(for_="self"), friend)
+
+
+def does_not_apply_error(effect: Effect, reason: str) -> Refusal:
+    """The refusal for an effect that cannot be used now. `reason` follows the effect's name."""
+    return Refusal(f"{effect.name} {reason}.", ErrorCode.DOES_NOT_APPLY)
 
 
 def wrong_timing_error(effect: Effect) -> Refusal:
@@ -212,9 +204,7 @@ def wrong_timing_error(effect: Effect) -> Refusal:
     state = ""
     if effect.when in ARMING_TRIGGERS:
         state = ", and is ready for the next" if effect.armed else ", and is not ready"
-    return Refusal(
-        f"{effect.name} works only {triggers[effect.when]}{state}.", ErrorCode.DOES_NOT_APPLY
-    )
+    return does_not_apply_error(effect, f"works only {triggers[effect.when]}{state}")
 
 
 def replace_effect(sheet: Sheet, effect: Effect, others: Sequence[Effect]) -> list[Effect]:
@@ -236,10 +226,8 @@ def triggered_effects(sheet: Sheet, roll: Roll, passed: bool | None) -> list[Eff
         verdicts.append("big-win")
 
     def triggers(effect: Effect) -> list[str]:
-        is_for_the_last_die = any(
-            rule.override_last_face or rule.closes_roll for rule in effect.rules
-        )
-        return verdicts + (faces[-1:] if is_for_the_last_die else faces)
+        is_for_last_die = any(rule.override_last_face or rule.closes_roll for rule in effect.rules)
+        return verdicts + (faces[-1:] if is_for_last_die else faces)
 
     return [
         effect
@@ -260,13 +248,12 @@ def _affects_attempt(effect: Effect, declared: Declaration) -> bool:
     )
 
 
-def _applies_to_check(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
+def _applies_automatically(sheet: Sheet, effect: Effect, declared: Declaration) -> bool:
     return (
         _affects_attempt(effect, declared)
         # A change to the lender's die would reveal the roll.
         and not (effect.lender and declared.secret)
         and not effect.has_timing(Timing.AFTER)
-        and effect.applies_to(sheet.names_matching_check(declared.check))
         and not why_unusable(sheet, effect)
     )
 
@@ -274,21 +261,17 @@ def _applies_to_check(sheet: Sheet, effect: Effect, declared: Declaration) -> bo
 def _require_usable_before_roll(sheet: Sheet, effect: Effect, declared: Declaration) -> None:
     if effect.has_timing(Timing.AFTER):
         does = "rerolls" if any(rule.rerolls for rule in effect.rules) else "acts on the dice"
-        message = f"{effect.name} {does}, so invoke it once you have seen the roll."
-        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
+        raise does_not_apply_error(effect, f"{does}, so invoke it once you have seen the roll")
     if effect.for_ != "self":
-        message = f"{effect.name} is for others, so invoke it by itself."
-        raise Refusal(message, ErrorCode.DOES_NOT_APPLY)
+        raise does_not_apply_error(effect, "is for others, so invoke it by itself")
     if any(rule.sets_foes_check for rule in effect.rules) and not declared.takes_no_dc:
-        raise Refusal(f"{effect.name} is for a contest with a foe.", ErrorCode.DOES_NOT_APPLY)
+        raise does_not_apply_error(effect, "is for a contest with a foe")
     is_early = effect.when in ARMING_TRIGGERS and not effect.armed
     if is_early or effect.when == "scene-end" or (effect.does and effect.when in ROLL_TRIGGERS):
         raise wrong_timing_error(effect)
     if effect.does and not _affects_attempt(effect, declared):
         terms = format_list(map(str, effect.does))
-        raise Refusal(
-            f"{effect.name} ({terms}) does nothing for this roll.", ErrorCode.DOES_NOT_APPLY
-        )
+        raise does_not_apply_error(effect, f"({terms}) does nothing for this roll")
 
 
 def grow_lent_die(roll: Roll, lender: Sheet) -> Sheet:

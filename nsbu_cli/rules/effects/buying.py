@@ -27,7 +27,7 @@ from nsbu_cli.rules.sheets.field_types import Purchase, parse_purchase_kind
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
-def record_purchase(sheet: Sheet, name: str, kind: str, cost: int) -> Sheet:
+def _record_purchase(sheet: Sheet, name: str, kind: str, cost: int) -> Sheet:
     """Buy a new skill, or record a purchase that has a name and no effect."""
     require_purchases(sheet)
     kind, cost = parse_purchase_kind(kind), parse_int_in_range(cost, limits.TOKENS, "the cost")
@@ -59,30 +59,27 @@ def buy(
     is_free: bool = False,
 ) -> list[Sheet]:
     """Return the buyers' sheets after a purchase. The dice of the `party` unlock suites."""
-    if is_name_only_purchase(cost, options) and cost is not None and not as_group:
-        return [
-            record_purchase(sheet, name, options.get("kind") or "ability", cost) for sheet in buyers
-        ]
+    # With only a price and a kind, nothing says what it does, so only its name is recorded.
+    given = {key for key, value in options.items() if value is not None}
+    kind = options.get("kind") or "ability"
+    if cost is not None and given <= {"kind"} and kind != "condition" and not as_group:
+        return [_record_purchase(sheet, name, kind, cost) for sheet in buyers]
     listed = find_catalogue_entry(buyers[0], name) if not options.get("does") else None
     if cost is None and not (listed and listed.cost is not None):
         near = suggest_catalogue_name(buyers[0], name) if buyers[0].ruleset.has_purchases else None
         guess = f" Or did you mean {near}?" if near else ""
         message = "Give the GM's price for {typed} with {cost}.{guess}"
         raise UsageError(MessageTemplate(message, typed=quoted(name), guess=guess))
-    wanted = [build_effect(sheet, name, options, party) for sheet in buyers]
-    held = [
-        find_same_or_better_effect(sheet, effect)
-        for sheet, (effect, _) in zip(buyers, wanted, strict=True)
-    ]
+    effects, entries = zip(*(build_effect(s, name, options, party) for s in buyers), strict=True)
+    entry, held = entries[0], [*map(find_same_or_better_effect, buyers, effects)]
     if all(held) and held[0]:
         raise Refusal(f"{buyers[0].name} already has {held[0].name}.", ErrorCode.NAME_TAKEN)
-    entry = wanted[0][1]
-    for sheet, (effect, _) in zip(buyers, wanted, strict=True):
+    for sheet, effect in zip(buyers, effects, strict=True):
         if entry and (refusal := missing_prerequisite_error(sheet, entry, effect)):
             raise refusal
     _require_suite_unlocked(entry, [sheet for sheet in party if sheet.rules == buyers[0].rules])
     if is_free:  # A starting pick, which is not recorded as a purchase.
-        return [gain(sheet, effect) for sheet, (effect, _) in zip(buyers, wanted, strict=True)]
+        return [*map(gain, buyers, effects)]
     if as_group and entry and entry.cost_for_all:
         shares = _split_cost(buyers, entry.cost_for_all if cost is None else cost)
     else:
@@ -91,14 +88,8 @@ def buy(
         shares = [0 if owned else each for owned in held]
     return [
         sheet if owned and not share else _buy_effect(sheet, effect, share)
-        for sheet, (effect, _), share, owned in zip(buyers, wanted, shares, held, strict=True)
+        for sheet, effect, share, owned in zip(buyers, effects, shares, held, strict=True)
     ]
-
-
-def is_name_only_purchase(cost: int | None, options: EffectOptions) -> bool:
-    """Whether a purchase gives only a price and a kind, and nothing about what it does."""
-    given = {key for key, value in options.items() if value is not None}
-    return cost is not None and given <= {"kind"} and options.get("kind") != "condition"
 
 
 def affordable_entries(sheet: Sheet, party: Sequence[Sheet]) -> list[CatalogueEntry]:
@@ -125,11 +116,9 @@ def free_picks(sheet: Sheet) -> int:
 
 def free_entries(sheet: Sheet) -> list[CatalogueEntry]:
     """The entries that this character could take now as a free pick."""
-    affordable = (
-        affordable_entries(sheet.changed(tokens=limits.TOKENS.high), [sheet])
-        if free_picks(sheet)
-        else ()
-    )
+    if not free_picks(sheet):
+        return []
+    affordable = affordable_entries(sheet.changed(tokens=limits.TOKENS.high), [sheet])
     return [entry for entry in affordable if not entry.suite]
 
 
@@ -153,9 +142,8 @@ def request_to_add_mechanics(sheet: Sheet, purchase: Purchase) -> Request | None
             held = (entries[effect.name] for effect in sheet.effects if effect.name in entries)
             if any(entry.name in (each.name, *each.replaces) for each in held):
                 return None
-            skill = (
-                shell_safe_name(next(iter(sheet.all_dice))) if entry.needs_skill_choice else None
-            )
+            first_die = next(iter(sheet.all_dice))
+            skill = shell_safe_name(first_die) if entry.needs_skill_choice else None
             return request("gain", sheet.name, name=shell_safe_name(entry.name), on=skill)
     return request(
         "gain", sheet.name, name=purchase.name, kind=purchase.kind, does="dc -2", when="invoked"
@@ -169,14 +157,12 @@ def require_purchases(sheet: Sheet) -> None:
 
 def _buy_effect(sheet: Sheet, effect: Effect, cost: int) -> Sheet:
     kind = "tool" if effect.kind == "tool" else "ability"
-    return gain(record_purchase(sheet, effect.name, kind, cost), effect)
+    return gain(_record_purchase(sheet, effect.name, kind, cost), effect)
 
 
 def _require_suite_unlocked(entry: CatalogueEntry | None, party: Sequence[Sheet]) -> None:
     if entry and suite_unlock_die_size(party) < entry.unlock_die_size:
-        short = [
-            sheet.name for sheet in party if suite_unlock_die_size([sheet]) < entry.unlock_die_size
-        ]
+        short = [s.name for s in party if suite_unlock_die_size([s]) < entry.unlock_die_size]
         raise Refusal(
             f"{entry.suite} opens once every hero present has a d{entry.unlock_die_size}. "
             f"Not there yet: {format_list(short) or 'anyone'}.",

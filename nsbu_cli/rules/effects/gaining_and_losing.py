@@ -167,9 +167,8 @@ def suggest_catalogue_name(sheet: Sheet, name: str) -> str | None:
 def find_same_or_better_effect(sheet: Sheet, effect: Effect) -> Effect | None:
     """Return the effect on the sheet that is the same as this one, or an upgrade of it."""
     for held in sheet.effects:
-        if (held.key == effect.key and not _is_replaced_by(held, effect)) or _is_upgrade_of(
-            sheet, held, effect
-        ):
+        is_same = held.key == effect.key and not _is_replaced_by(held, effect)
+        if is_same or _is_upgrade_of(sheet, held, effect):
             return held
     return None
 
@@ -192,10 +191,9 @@ def missing_prerequisite_error(
     sheet: Sheet, entry: CatalogueEntry, effect: Effect
 ) -> Refusal | None:
     """Return the error for an entry whose prerequisite the sheet lacks, or None."""
-    if entry.replaces and not find_same_or_better_effect(
-        sheet, Effect(entry.replaces[-1], on=effect.on)
-    ):
-        message = f"{entry.name} builds on {entry.replaces[-1]} in {format_list(effect.on)}."
+    needed = Effect(entry.replaces[-1], on=effect.on) if entry.replaces else None
+    if needed and not find_same_or_better_effect(sheet, needed):
+        message = f"{entry.name} builds on {needed.name} in {format_list(effect.on)}."
         return Refusal(f"{message} {sheet.name} needs that first.", ErrorCode.LOCKED)
     return None
 
@@ -217,19 +215,16 @@ def lose(sheet: Sheet, typed: str, on: OnChecksOption = None) -> Sheet:
     same_name = effects_named(sheet, typed)
     if on is not None:
         checks = identity_spellings(name for effect in same_name for name in effect.on)
-        wanted = {
-            resolve_name(name, checks, "check")
-            for name in split_on_commas(",".join(as_string_list(on)))
-        }
+        typed_checks = split_on_commas(",".join(as_string_list(on)))
+        wanted = {resolve_name(name, checks, "check") for name in typed_checks}
         same_name = [effect for effect in same_name if wanted == set(effect.on)] or same_name
     elif plain := [effect for effect in same_name if not effect.on]:
         same_name = plain
     if len(same_name) > 1:
         where = format_list((",".join(effect.on) for effect in same_name), "or")
-        message = f"{sheet.name} has {same_name[0].name} on {where}."
-        raise Refusal(
-            MessageTemplate("{facts} Say which with {on}.", facts=message), ErrorCode.AMBIGUOUS_NAME
-        )
+        facts = f"{sheet.name} has {same_name[0].name} on {where}."
+        message = MessageTemplate("{facts} Say which with {on}.", facts=facts)
+        raise Refusal(message, ErrorCode.AMBIGUOUS_NAME)
     return sheet.changed(effects=replace_effect(sheet, same_name[0], []))
 
 
@@ -254,6 +249,5 @@ def suite_unlock_die_size(party: Iterable[Sheet]) -> int:
 def newly_unlocked_suites(sheet: Sheet, before: int, after: int) -> tuple[str, ...]:
     """Return the suites unlocked as `suite_unlock_die_size` rises from `before` to `after`."""
     entries = catalogue_of(sheet).entries.values() if after > before else ()
-    return tuple(
-        {str(each.suite): None for each in entries if before < each.unlock_die_size <= after}
-    )
+    suites = (str(each.suite) for each in entries if before < each.unlock_die_size <= after)
+    return tuple(dict.fromkeys(suites))

@@ -18,6 +18,7 @@ from nsbu_cli.rules.checks.stress_and_injuries import is_healable, require_can_a
 from nsbu_cli.rules.checks.verdict import calculate_verdict
 from nsbu_cli.rules.effects.applying_to_rolls import (
     apply_healing_and_growth,
+    does_not_apply_error,
     effects_by_specificity,
     narrow_to_check,
     to_applied_effect,
@@ -40,10 +41,8 @@ def affects_a_check(effect: Effect) -> bool:
 
 def needs_a_roll(effect: Effect) -> bool:
     """Whether the effect can only be invoked on a roll."""
-    has_trigger = effect.when in ARMING_TRIGGERS or (
-        effect.when in ROLL_TRIGGERS and bool(effect.does)
-    )
-    return has_trigger or affects_a_check(effect)
+    has_roll_trigger = effect.when in ROLL_TRIGGERS and bool(effect.does)
+    return has_roll_trigger or effect.when in ARMING_TRIGGERS or affects_a_check(effect)
 
 
 def invoke_without_roll(sheet: Sheet, effect: Effect) -> Sheet:
@@ -57,14 +56,10 @@ def invoke_without_roll(sheet: Sheet, effect: Effect) -> Sheet:
 def why_unusable_without_roll(sheet: Sheet, effect: Effect) -> Refusal | None:
     """Why using this effect now would do nothing, or None if it would do something."""
     if effect.does and effect.when in ("always", "scene-end"):
-        return Refusal(
-            f"{effect.name} needs no invoking: it works by itself.", ErrorCode.DOES_NOT_APPLY
-        )
+        return does_not_apply_error(effect, "needs no invoking: it works by itself")
     if effect.armed and effect.does and all(rule.help_price for rule in effect.rules):
-        return Refusal(
-            f"{effect.name} is already active, and applies to the next friend you help.",
-            ErrorCode.DOES_NOT_APPLY,
-        )
+        reason = "is already active, and applies to the next friend you help"
+        return does_not_apply_error(effect, reason)
     if effect.only_heals and effect.for_ == "self" and not is_healable(sheet):
         return Refusal(
             f"{sheet.name} has no injury that {effect.name} could heal.", ErrorCode.NOT_HURT
@@ -110,27 +105,23 @@ def _apply_die_restart(sheet: Sheet, roll: Roll, effect: Effect) -> Sheet:
 
 def why_unusable_on_roll(sheet: Sheet, roll: Roll, effect: Effect) -> Refusal | None:
     """Why an effect cannot be invoked on a roll that has been thrown, or None if it can."""
-    late = (
-        why_too_late_for_advantage(roll)
-        if gives_advantage(effect) and not grants_reroll(effect)
-        else None
-    )
+    is_late_advantage = gives_advantage(effect) and not grants_reroll(effect)
+    late = why_too_late_for_advantage(roll) if is_late_advantage else None
     has_failed = calculate_verdict(roll, sheet.ruleset).passed is False
+    has_hit = roll.is_attack and not has_failed
+    restarts_die = any(rule.restarts_at for rule in effect.rules)
+    is_own_die = not (roll.lender or roll.secret or roll.is_plain)
     reasons = {
         "has already been used on this roll": roll.has_effect(effect.name),
         "must be declared before the roll": effect.has_timing(Timing.BEFORE),
         "cannot reroll a die that was taken at half": grants_reroll(effect) and roll.took_half,
         f"comes too late: {late}": late,
-        "is for an attack that has hit": is_on_hit_effect(effect)
-        and (has_failed or not roll.is_attack),
-        "can only be used on an open roll of your own die": any(
-            rule.restarts_at for rule in effect.rules
-        )
-        and (roll.lender or roll.secret or roll.is_plain),
+        "is for an attack that has hit": _is_on_hit_effect(effect) and not has_hit,
+        "can only be used on an open roll of your own die": restarts_die and not is_own_die,
         "is for a roll that has failed": effect.needs_a_die and not has_failed,
     }
     if reason := next((reason for reason, holds in reasons.items() if holds), None):
-        return Refusal(f"{effect.name} {reason}.", ErrorCode.DOES_NOT_APPLY)
+        return does_not_apply_error(effect, reason)
     if refusal := why_unusable(sheet, effect):
         return refusal
     return None if _is_trigger_met(sheet, roll, effect) else wrong_timing_error(effect)
@@ -145,7 +136,7 @@ def _is_trigger_met(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
     return effect.when != "scene-end"
 
 
-def is_on_hit_effect(effect: Effect) -> bool:
+def _is_on_hit_effect(effect: Effect) -> bool:
     return bool(effect.does) and all(rule.is_for_attacks for rule in effect.rules)
 
 
@@ -155,7 +146,7 @@ def usable_on_hit_effects(sheet: Sheet, roll: Roll) -> list[Effect]:
         effect
         for effect in effects_by_specificity(sheet, sheet.effects, roll.check)
         if effect.when == "invoked"
-        and is_on_hit_effect(effect)
+        and _is_on_hit_effect(effect)
         and not why_unusable_on_roll(sheet, roll, effect)
         if narrow_to_check(sheet, effect, roll.check, may_be_idle=True).does
     ]
@@ -173,9 +164,8 @@ def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> CheckSetup:
     """Set up a reroll from the die size that the chain reached. The DC and the bonuses stay."""
     size, mastery = roll.chain[-1].size, roll.chain[0].mastery
     die = next((term.die for term in effect.does if term.rule.swaps_die), None)
-    edge = net_advantage_state(
-        roll.edge == "advantage" or gives_advantage(effect), roll.edge == "disadvantage"
-    )
+    has_advantage = roll.edge == "advantage" or gives_advantage(effect)
+    edge = net_advantage_state(has_advantage, roll.edge == "disadvantage")
     other_die = None
     if sheet.ruleset.rerolls_one_die and not (die or gives_advantage(effect)):
         other_die = _better_die(roll)
@@ -183,10 +173,8 @@ def set_up_reroll(sheet: Sheet, roll: Roll, effect: Effect) -> CheckSetup:
     first_size = roll.rerolled_from or roll.chain[0].size
     roll = roll.changed(rerolled_from=first_size, edge=edge, chain=())
     if die:
-        roll = roll.changed(
-            using=die, sheet_bonus=check_bonus_with_die(sheet, roll.check, die), is_plain=False
-        )
-        roll = roll.changed(lender=None)
+        bonus = check_bonus_with_die(sheet, roll.check, die)
+        roll = roll.changed(using=die, sheet_bonus=bonus, is_plain=False, lender=None)
         size, mastery = sheet.size_of(die), sheet.mastery_of(die)
     return CheckSetup(roll, size, mastery, (), sheet, other_die)
 

@@ -39,21 +39,15 @@ def load_catalogue(name: str | None) -> Catalogue:
 
     game = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[name]
     entries = [_build_entry(values, game.get("cost")) for values in game["effects"]]
-    for suite, suite_values in game.get("suites", {}).items():
-        for values in suite_values["effects"]:
-            member = _build_entry(
-                values | {"name": f"{suite}: {values['name']}"}, game["suite_cost"]
-            )
-            for_all = game["suite_cost_for_all"]
-            entries.append(
-                member._replace(
-                    suite=suite, unlock_die_size=suite_values["die"], cost_for_all=for_all
-                )
-            )
+    for title, suite in game.get("suites", {}).items():
+        for values in suite["effects"]:
+            values["name"] = f"{title}: {values['name']}"
+            entry = _build_entry(values, game["suite_cost"])
+            die, for_all = suite["die"], game["suite_cost_for_all"]
+            entries.append(entry._replace(suite=title, unlock_die_size=die, cost_for_all=for_all))
     by_name = FrozenDict((entry.name, entry) for entry in entries)
-    groups = FrozenDict(
-        (n, group) for group, names in game.get("groups", {}).items() for n in names
-    )
+    headings = game.get("groups", {}).items()
+    groups = FrozenDict((each, heading) for heading, names in headings for each in names)
     return Catalogue(by_name, game["credit"], game.get("starting_picks", 0), groups)
 
 

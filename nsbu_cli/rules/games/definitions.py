@@ -70,14 +70,12 @@ FIFTH_EDITION = Ruleset(
     title="Never Stop Blowing Up for Fifth Edition",
     tagline="for D&D characters",
     dice=FrozenDict(
-        {
-            "str": "force",
-            "dex": "agility",
-            "con": "endurance",
-            "int": "learning",
-            "wis": "awareness",
-            "cha": "presence",
-        }
+        str="force",
+        dex="agility",
+        con="endurance",
+        int="learning",
+        wis="awareness",
+        cha="presence",
     ),
     checks=FrozenDict(SAVES | SKILLS | {"initiative": "dex"}),
     full_names=FrozenDict(
@@ -104,18 +102,16 @@ FLUX = Ruleset(
     title="Flux",
     tagline="a fan's variant, with stress and named difficulties",
     dice=FrozenDict(
-        {
-            "arcane": "magic",
-            "fight": "close combat",
-            "hot": "persuading, intimidating",
-            "med": "medicine, survival",
-            "pilot": "any vehicle",
-            "stunts": "acrobatics, sneaking",
-            "tech": "machines, computers",
-            "tough": "taking a hit",
-            "weapons": "anything you wield",
-            "wits": "noticing, knowing",
-        }
+        arcane="magic",
+        fight="close combat",
+        hot="persuading, intimidating",
+        med="medicine, survival",
+        pilot="any vehicle",
+        stunts="acrobatics, sneaking",
+        tech="machines, computers",
+        tough="taking a hit",
+        weapons="anything you wield",
+        wits="noticing, knowing",
     ),
     terminology=GameTerminology("Flux token", "pop off", "pops off"),
     ties_pass=False,
@@ -159,17 +155,15 @@ CLASSIC = Ruleset(
     title="Never Stop Blowing Up",
     tagline="the show's own game, an action film",
     dice=FrozenDict(
-        {
-            "stunts": "leaps, feats of daring",
-            "brawl": "close combat",
-            "tough": "taking a hit",
-            "tech": "machines, computers",
-            "weapons": "anything you wield",
-            "drive": "any vehicle",
-            "sneak": "going unseen",
-            "wits": "noticing, knowing",
-            "hot": "charm",
-        }
+        stunts="leaps, feats of daring",
+        brawl="close combat",
+        tough="taking a hit",
+        tech="machines, computers",
+        weapons="anything you wield",
+        drive="any vehicle",
+        sneak="going unseen",
+        wits="noticing, knowing",
+        hot="charm",
     ),
     ties_pass=True,
     tokens_per_point=1,
@@ -207,9 +201,8 @@ def difficulty_names(games: Iterable[Ruleset]) -> Spellings:
     If they have none, return every game's, so that one is recognized and gets a clear error.
     """
     own = [name for game in games for name in game.difficulties]
-    return identity_spellings(
-        own or (name for game in GAMES.values() for name in game.difficulties)
-    )
+    every = (name for game in GAMES.values() for name in game.difficulties)
+    return identity_spellings(own or every)
 
 
 def is_a_worse_injury(level: object, than: object) -> bool:

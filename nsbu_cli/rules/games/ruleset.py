@@ -125,9 +125,8 @@ class Ruleset(NamedTuple):
 
     def missing_feature_error(self, feature: str, way_out: Request | None = None) -> Refusal:
         """Return the error for a feature that this game does not have."""
-        return Refusal(
-            f"{slug_to_title(self.name)} has no {feature}.", ErrorCode.OTHER_GAME, way_out
-        )
+        message = f"{slug_to_title(self.name)} has no {feature}."
+        return Refusal(message, ErrorCode.OTHER_GAME, way_out)
 
     def points_to_blow_up(self, size: int, value: int) -> int | None:
         """Return the points that a die needs to blow up: 0 if it has, None if it cannot."""
@@ -147,9 +146,8 @@ class Ruleset(NamedTuple):
     def parse_difficulty(self, typed: int | str) -> int:
         if try_parse_int(typed) is not None:
             return parse_int_in_range(typed, limits.DIFFICULTY, "a difficulty")
-        return self.difficulties[
-            resolve_name(str(typed), identity_spellings(self.difficulties), "difficulty")
-        ]
+        name = resolve_name(str(typed), identity_spellings(self.difficulties), "difficulty")
+        return self.difficulties[name]
 
     def difficulty_name(self, step: int) -> str:
         names = {value: name for name, value in self.difficulties.items()}

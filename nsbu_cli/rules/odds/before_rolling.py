@@ -15,6 +15,7 @@ from nsbu_cli.rules.sheets.sheet import Sheet, make_sheet
 
 _MIN_CHARTED_CHANCE = Fraction(1, 50)
 _CHART_ROWS = 36
+_EVERY_DC = range(limits.DC.low, limits.DC.high + 1)
 _MAX_CHAIN_TOTAL = 100  # Fewer than one chain in 100,000 adds up to more.
 
 
@@ -33,15 +34,14 @@ def build_odds_table(
 ) -> list[list[OddsRow]]:
     """Return a column of odds for each die size. With no DC or difficulty, choose useful DCs."""
     setup, rules = set_up_check(sheet, declared), sheet.ruleset
+    if dcs is None and setup.roll.named_dc is not None:
+        dcs = [setup.roll.named_dc]
     if dcs is not None:
         return [_odds_column(setup, size, dcs) for size in sizes]
-    if setup.roll.named_dc is not None:
-        return [_odds_column(setup, size, [setup.roll.named_dc]) for size in sizes]
     if (step := setup.roll.difficulty) is not None:
         steps = list(rules.difficulties.values()) if declared.difficulty is None else [step]
         return [_difficulty_column(setup, size, steps) for size in sizes]
-    every_dc = range(limits.DC.low, limits.DC.high + 1)
-    columns = [_odds_column(setup, size, every_dc) for size in sizes]
+    columns = [_odds_column(setup, size, _EVERY_DC) for size in sizes]
     return _trim_chart_rows(columns, is_plain=setup.roll.is_plain)
 
 
@@ -60,13 +60,10 @@ def convert_sheet_to_game(sheet: Sheet, game: Ruleset, check: str) -> Sheet:
 
 def chance_of_passing(setup: CheckSetup) -> Fraction | None:
     """Return the chance of passing without tokens, or None if there is no DC."""
-    rules, roll = setup.sheet.ruleset, setup.roll
-    if roll.is_doomed:
+    if setup.roll.is_doomed:
         return Fraction()
-    if (dc := base_dc(roll, setup.size)) is None:
-        return None
-    target = rules.passing_total(dc + dc_shift(roll, rules)) - roll.bonus
-    return chances_of_reaching(_chain_without_tokens(setup, setup.size), [target])[0]
+    dc = base_dc(setup.roll, setup.size)
+    return None if dc is None else _chances_against(setup, setup.size, [dc])[0]
 
 
 def fair_dcs(setup: CheckSetup, column: Sequence[OddsRow]) -> list[int]:
@@ -74,29 +71,21 @@ def fair_dcs(setup: CheckSetup, column: Sequence[OddsRow]) -> list[int]:
 
     Tokens are not counted. Of equally near DCs, the one closest to the row's is chosen.
     """
-    rules, roll = setup.sheet.ruleset, setup.roll
-    shift, every_dc = dc_shift(roll, rules), range(limits.DC.low, limits.DC.high + 1)
-
-    def chances(size: int, dcs: Sequence[int]) -> Sequence[Fraction]:
-        targets = [rules.passing_total(dc + shift) - roll.bonus for dc in dcs]
-        return chances_of_reaching(_chain_without_tokens(setup, size), targets)
-
+    shift = dc_shift(setup.roll, setup.sheet.ruleset)
     named = [row.dc - shift for row in column]
-    own = dict(zip(every_dc, chances(column[0].size, every_dc), strict=True))
+    own = dict(zip(_EVERY_DC, _chances_against(setup, column[0].size, _EVERY_DC), strict=True))
     return [
         min((abs(chance - wanted), abs(each - dc), each) for each, chance in own.items())[2]
-        for dc, wanted in zip(named, chances(LARGEST_DIE, named), strict=True)
+        for dc, wanted in zip(named, _chances_against(setup, LARGEST_DIE, named), strict=True)
     ]
 
 
 def chance_defender_wins(defender: CheckSetup, other: CheckSetup) -> Fraction:
     """Return a contest defender's chance to win without tokens, ignoring very long chains."""
-    rules, roll, extra = defender.sheet.ruleset, defender.roll, other.all_extra_dice
+    extra = other.all_extra_dice
     sums = range(sum(min(size, 0) for size in extra), _MAX_CHAIN_TOTAL + sum(map(abs, extra)))
     at_least = chances_of_reaching(_chain_without_tokens(other, other.size), sums)
-    lead = other.roll.bonus + dc_shift(roll, rules)
-    targets = [rules.passing_total(each + lead) - roll.bonus for each in sums]
-    holds = chances_of_reaching(_chain_without_tokens(defender, defender.size), targets)
+    holds = _chances_against(defender, defender.size, [each + other.roll.bonus for each in sums])
     ways = zip(at_least, [*at_least[1:], Fraction()], holds, strict=True)
     return sum(((this - more) * held for this, more, held in ways), Fraction())
 
@@ -108,20 +97,25 @@ def _chain_without_tokens(setup: CheckSetup, size: int) -> ChainState:
     return ChainState(rules, size, values, 0, roll.may_blow_up, setup.all_extra_dice, roll.is_plain)
 
 
-def _odds_column(setup: CheckSetup, size: int, dcs: Sequence[int]) -> list[OddsRow]:
+def _chances_against(
+    setup: CheckSetup, size: int, dcs: Sequence[int], points: int = 0
+) -> list[Fraction]:
+    """Return the chance of passing each DC, given before stress and effects move it."""
     rules, roll = setup.sheet.ruleset, setup.roll
-    alone, points = (
-        _chain_without_tokens(setup, size),
-        roller_as_payer(setup.sheet, roll).affordable_points,
-    )
-
     shift, bonus = dc_shift(roll, rules), roll.bonus
-    faced = [dc + shift for dc in dcs]
-    targets = [rules.passing_total(dc) - bonus for dc in faced]
-    unaided = [Fraction()] * len(targets) if roll.is_doomed else chances_of_reaching(alone, targets)
-    may_spend = points and not roll.is_doomed
-    aided = chances_of_reaching(alone._replace(points=points), targets) if may_spend else unaided
-    return [OddsRow(size, *row) for row in zip(faced, unaided, aided, strict=True)]
+    targets = [rules.passing_total(dc + shift) - bonus for dc in dcs]
+    return chances_of_reaching(_chain_without_tokens(setup, size)._replace(points=points), targets)
+
+
+def _odds_column(setup: CheckSetup, size: int, dcs: Sequence[int]) -> list[OddsRow]:
+    roll = setup.roll
+    shift = dc_shift(roll, setup.sheet.ruleset)
+    if roll.is_doomed:
+        return [OddsRow(size, dc + shift, Fraction(), Fraction()) for dc in dcs]
+    points = roller_as_payer(setup.sheet, roll).affordable_points
+    unaided = _chances_against(setup, size, dcs)
+    aided = _chances_against(setup, size, dcs, points) if points else unaided
+    return [OddsRow(size, dc + shift, a, b) for dc, a, b in zip(dcs, unaided, aided, strict=True)]
 
 
 def _difficulty_column(setup: CheckSetup, size: int, steps: Sequence[int]) -> list[OddsRow]:

@@ -48,16 +48,13 @@ def rescue_offers(
     if target is None or outcome.verdict.passed or not is_near:
         return []
     paying = [*_friend_offers(outcome, friends)]
-    saving = (o for o in paying if o.avoids_injury)
-    return [
-        offer
-        for group in (
-            _effect_offers(outcome, target, steps),
-            (o for o in paying if not o.avoids_injury),
-        )
-        for offer in sorted(group, key=lambda o: (o.chance, -o.tokens - o.more), reverse=True)
-        if offer.chance
-    ] + sorted(saving, key=lambda offer: offer.tokens)
+    passing = _best_first(offer for offer in paying if not offer.avoids_injury)
+    sparing = sorted((o for o in paying if o.avoids_injury), key=lambda offer: offer.tokens)
+    return [*_best_first(_effect_offers(outcome, target, steps)), *passing, *sparing]
+
+
+def _best_first(offers: Iterable[RescueOffer]) -> list[RescueOffer]:
+    return sorted((o for o in offers if o.chance), key=lambda o: (-o.chance, o.tokens + o.more))
 
 
 def _effect_offers(outcome: Outcome, target: int, steps: int) -> Iterator[RescueOffer]:
@@ -106,9 +103,9 @@ def _is_helpful(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
 
 
 def _is_usable(sheet: Sheet, roll: Roll, effect: Effect) -> bool:
+    dice = to_applied_effect(effect).dice(sheet.all_dice)
     return (
-        roll.extra_dice_thrown + len(to_applied_effect(effect).dice(sheet.all_dice))
-        <= limits.EXTRA_DICE
+        roll.extra_dice_thrown + len(dice) <= limits.EXTRA_DICE
         and not why_unusable_on_roll(sheet, roll, effect)
         and effect is find_effect(sheet, effect.name, roll.check)
     )
@@ -133,12 +130,12 @@ def _chain_after_effect(sheet: Sheet, roll: Roll, effect: Effect) -> tuple[Chain
 
 def _friend_offers(outcome: Outcome, friends: Iterable[Sheet]) -> Iterator[RescueOffer]:
     """Yield each friend's cheapest spend to pass and, if its cost differs, to avoid an injury."""
-    boosts = goal_boosts(outcome) if outcome.roll.chain else []
+    boosts = goal_boosts(outcome) if outcome.roll.chain else {}
     for friend in friends:
         can_pay = friend.tokens and friend.can_act
         if not (can_pay and (payer := friend_as_payer(outcome.sheet, outcome.roll, friend))):
             continue
-        spends = affordable_spends(boosts, payer)
+        spends = affordable_spends(outcome, boosts, payer)
         best = next((s for s in spends if s.chance and s.goal != "avoid-injury"), None)
         if best and best.chance:
             yield RescueOffer("friend", friend.name, best.tokens, best.chance, best.more)

@@ -1,6 +1,6 @@
 """The spends that are worth making on an open roll."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,6 @@ from nsbu_cli.rules.checks.boost_prices import (
     points_short,
 )
 from nsbu_cli.rules.checks.resolver import Outcome
-from nsbu_cli.rules.odds.probabilities import ChainState, best_chance
 from nsbu_cli.rules.sheets.sheet import Sheet
 
 
@@ -40,45 +39,45 @@ class RescueOffer(NamedTuple):
     avoids_injury: bool = False  # Whether the aim is to avoid an injury instead of to pass.
 
 
-class _GoalBoost(NamedTuple):
-    """A boost that reaches a goal, and the chain after it. It is the same whoever pays."""
-
-    goal: SpendGoal
-    points: int
-    prospect: ChainState
-    target: int | None  # The total that the chain must reach, or None if no chance is calculated.
-
-
 def spend_options(outcome: Outcome, friend: Sheet | None = None) -> list[SpendOption]:
     """Return the spends that the roller, or a friend, can afford, cheapest first."""
-    return (
-        affordable_spends(goal_boosts(outcome), payer_for(outcome, friend))
-        if outcome.roll.chain
-        else []
-    )
+    if not outcome.roll.chain:
+        return []
+    return affordable_spends(outcome, goal_boosts(outcome), payer_for(outcome, friend))
 
 
-def goal_boosts(outcome: Outcome) -> list[_GoalBoost]:
-    roll, rules, last = outcome.roll, outcome.sheet.ruleset, outcome.roll.chain[-1]
-    short = None if outcome.verdict.target is None else outcome.verdict.target - roll.total
-    target = None if short is None or short >= limits.ODDS_TOTAL // 2 else short + last.value
-    found = []
-    for goal in SPEND_GOALS:
-        points = boost_for_goal(outcome, goal)
+def goal_boosts(outcome: Outcome) -> dict[SpendGoal, int]:
+    """Return the points that reach each goal. They are the same whoever pays."""
+    return {
+        goal: points
+        for goal in SPEND_GOALS
+        if (points := boost_for_goal(outcome, goal)) is not None
         # A pass that costs fewer points than are missing is a blow-up, which is listed separately.
-        if points is not None and (goal != "pass" or points == points_short(outcome, goal)):
-            values = {last.value + points: 1}
-            state = ChainState(rules, last.size, values, 0, roll.may_blow_up, (), roll.is_plain)
-            found.append(_GoalBoost(goal, points, state, target))
-    return found
+        if goal != "pass" or points == points_short(outcome, goal)
+    }
 
 
-def affordable_spends(boosts: Iterable[_GoalBoost], payer: Payer) -> list[SpendOption]:
+def affordable_spends(
+    outcome: Outcome, boosts: Mapping[SpendGoal, int], payer: Payer
+) -> list[SpendOption]:
     found = []
-    for goal, points, state, target in boosts:
+    for goal, points in boosts.items():
         if points <= payer.affordable_points:
-            state = state._replace(points=payer.affordable_points - points)
-            chance, more = (None, 0) if target is None else best_chance(state, target)
+            chance, more = _chance_after_boost(outcome, points, payer.affordable_points - points)
             cost = payer.cost(points)
             found.append(SpendOption(goal, cost, chance, payer.cost(points + more) - cost))
     return sorted(found, key=lambda option: option.tokens)
+
+
+def _chance_after_boost(outcome: Outcome, points: int, spare: int) -> tuple[Fraction | None, int]:
+    """Return the chance of passing, and how many of the `spare` points that needs."""
+    from nsbu_cli.rules.odds import probabilities  # Imported late: it is only needed with tokens.
+
+    roll, target = outcome.roll, outcome.verdict.target
+    if target is None or (short := target - roll.total) >= limits.ODDS_TOTAL // 2:
+        return None, 0
+    rules, last = outcome.sheet.ruleset, roll.chain[-1]
+    state = probabilities.ChainState(
+        rules, last.size, {last.value + points: 1}, spare, roll.may_blow_up, (), roll.is_plain
+    )
+    return probabilities.best_chance(state, short + last.value)

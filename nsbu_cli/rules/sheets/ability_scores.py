@@ -79,11 +79,7 @@ class Proficiencies(NamedTuple):
         )
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "level": self.level,
-            "proficient": [*self.proficient],
-            "expertise": [*self.expertise],
-        }
+        return self._asdict() | {"proficient": [*self.proficient], "expertise": [*self.expertise]}
 
 
 def parse_proficiencies(given: object, parse_check: Callable[[object], str]) -> Proficiencies:
@@ -95,8 +91,5 @@ def parse_proficiencies(given: object, parse_check: Callable[[object], str]) -> 
         return tuple(dict.fromkeys(map(parse_check, value)))
 
     entries = given._asdict() if isinstance(given, Proficiencies) else given
-    return Proficiencies(
-        **parse_mapping(
-            entries, exact_name_parser(identity_spellings(Proficiencies._fields), "key"), parse
-        )
-    )
+    parse_key = exact_name_parser(identity_spellings(Proficiencies._fields), "key")
+    return Proficiencies(**parse_mapping(entries, parse_key, parse))

@@ -8,12 +8,7 @@ from typing import Any, NamedTuple
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.limits import IntRange
-from nsbu_cli.common.name_matching import (
-    identity_spellings,
-    parse_name,
-    parse_slug,
-    slug,
-)
+from nsbu_cli.common.name_matching import identity_spellings, parse_name, parse_slug, slug
 from nsbu_cli.common.text_formatting import quoted
 from nsbu_cli.common.value_parsing import (
     is_blank_or_none,
@@ -24,10 +19,7 @@ from nsbu_cli.common.value_parsing import (
 from nsbu_cli.rules.sheets.ability_scores import parse_bonus
 from nsbu_cli.rules.sheets.damage_notation import normalize_damage
 from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS
-from nsbu_cli.rules.sheets.field_types import (
-    exact_name_parser,
-    parse_mapping,
-)
+from nsbu_cli.rules.sheets.field_types import exact_name_parser, parse_mapping
 from nsbu_cli.rules.sheets.hit_point_state import DEATH_SAVE_LIMIT
 
 CURRENCY_COUNTERS = ("gold", "gp", "sp", "cp", "pp", "xp", "credits", "cash")  # These start at 0.

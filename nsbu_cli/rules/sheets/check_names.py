@@ -19,18 +19,13 @@ def check_spellings(rules: Ruleset, checks: Iterable[str]) -> Spellings:
 
 
 @lru_cache(maxsize=64)
-def _cached_spellings(
-    full_names: tuple[tuple[str, str], ...], checks: tuple[str, ...]
-) -> Spellings:
+def _cached_spellings(full_names: Spellings, checks: tuple[str, ...]) -> Spellings:
     spellings, full_name_of = [], dict(full_names)
     for check in checks:
-        spellings.append((check, check))
-        if full_name := full_name_of.get(check):
-            spellings.append((full_name, check))
-            if check.endswith("-save"):
-                spellings += [
-                    (name.replace("-save", "-saving-throw"), check) for name in (check, full_name)
-                ]
+        names = [check, full_name_of[check]] if check in full_name_of else [check]
+        if check in full_name_of and check.endswith("-save"):
+            names += [name.replace("-save", "-saving-throw") for name in names]
+        spellings += [(name, check) for name in names]
     return tuple(spellings)
 
 

@@ -25,6 +25,7 @@ from nsbu_cli.rules.sheets.sheet import DEFAULT_NAME, Sheet, make_sheet
 
 NameValueInput = Mapping[str, object] | Sequence[str | tuple[str, object]]  # Or as "name=value".
 NameListInput = str | Sequence[str] | None
+_COPIED_FIELDS = ("multiattack", "traits", "ready_hero", "spellcasting", "matches_heroes")
 # What a monster has spent or suffered, which a copy does not inherit.
 _FEATURE_STATE: dict[str, Any] = {
     "legendary_actions_used": True,
@@ -155,11 +156,8 @@ def new_sheet(edit: SheetEdit, rules: str | None, skills: object, model: Sheet |
         if game not in (None, model.rules):
             message = "{who} plays {game}. Give {like} or {rules}, not both."
             raise UsageError(MessageTemplate(message, who=model.name, game=model.rules))
-        values = {
-            "rules": model.rules,
-            "skills": own_skills or starting_skills(model),
-            "house_rules": model.house_rules,
-        }
+        own_skills = own_skills or starting_skills(model)
+        values = {"rules": model.rules, "skills": own_skills, "house_rules": model.house_rules}
     return apply_edit(make_sheet({"name": DEFAULT_NAME} | values), edit)
 
 
@@ -171,28 +169,19 @@ def new_villain(
         is_same_game = hero and (rules is None or find_game(rules).name == hero.rules)
         return new_sheet(edit, rules, skills, hero if is_same_game else None).changed(villain=True)
     sheet = new_sheet(SheetEdit(), rules, like.skills if skills is None else skills, like)
-    sheet = sheet.changed(
-        checks={c: die for c, die in like.checks.items() if die in sheet.all_dice}
-    )
+    checks = {check: die for check, die in like.checks.items() if die in sheet.all_dice}
+    sheet = sheet.changed(checks=checks)
     combat_counters = (HP, AC) if like.ruleset.has_hit_points else ()
     sheet = sheet.changed(
+        **{key: getattr(like, key) for key in (*_COPIED_FIELDS, *Defences._fields)},
         dice={die: size for die, size in like.dice.items() if die in sheet.all_dice},
-        bonuses={
-            check: bonus for check, bonus in like.bonuses.items() if check in sheet.die_by_check
-        },
-        **{
-            key: getattr(like, key)
-            for key in ("multiattack", "traits", "ready_hero", "spellcasting", *Defences._fields)
-        },
+        bonuses={check: n for check, n in like.bonuses.items() if check in sheet.die_by_check},
         attacks={name: attack._replace(used=0) for name, attack in like.attacks.items()},
         features=like.features and like.features.model_dump(exclude=_FEATURE_STATE),
         hit_die=like.hit_die if like.ready_hero else None,
         training=like.training if skills is None else None,
-        counters={
-            name: count.refilled for name, count in like.counters.items() if name in combat_counters
-        },
+        counters={name: n.refilled for name, n in like.counters.items() if name in combat_counters},
         villain=True,
-        matches_heroes=like.matches_heroes,
     )
     return apply_edit(sheet, edit)
 
@@ -260,19 +249,15 @@ def _parse_check_names(given: NameListInput) -> tuple[str, ...] | None:
 
 
 def _parse_positive_count(given: int | None, what: str) -> int | None:
-    return (
-        None if given is None else parse_int_in_range(given, limits.COUNTER._replace(low=1), what)
-    )
+    span = limits.COUNTER._replace(low=1)
+    return None if given is None else parse_int_in_range(given, span, what)
 
 
 def _parse_attack_pair(typed: str) -> tuple[str, str]:
     """Split an attack's name from its value, with or without '=': 'axe str +5 1d8'."""
     dice = "|".join([*ABILITIES, *ABILITIES.values()])
-    match = re.fullmatch(
-        rf"([^=]+?) ((?:(?:{dice})(?:[ -]save)?[, ]+(?:dc ?)?)?(?:\W? ?[0-9][^=]*|none))",
-        typed,
-        re.I,
-    )
+    ability = rf"(?:{dice})(?:[ -]save)?[, ]+(?:dc ?)?"
+    match = re.fullmatch(rf"([^=]+?) ((?:{ability})?(?:\W? ?[0-9][^=]*|none))", typed, re.I)
     return (match[1], match[2]) if match else _parse_pair(typed)
 
 

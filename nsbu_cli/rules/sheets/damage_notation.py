@@ -13,6 +13,7 @@ from nsbu_cli.common.value_parsing import (
     is_blank_or_none,
     normalize_minus,
     parse_int_in_range,
+    parse_text_list,
     split_on_commas,
 )
 
@@ -102,17 +103,14 @@ def parse_damage(typed: str) -> tuple[DamagePart, ...]:
 
 def inherit_damage_type(extra: str, damage: str) -> list[DamagePart]:
     """Parse `extra`, giving each untyped part the first type in `damage`."""
-    first_part = parse_damage(damage)[0] if damage else DamagePart("")
-    return [
-        part if part.type else first_part._replace(sum=part.sum) for part in parse_damage(extra)
-    ]
+    first = parse_damage(damage)[0] if damage else DamagePart("")
+    return [part if part.type else first._replace(sum=part.sum) for part in parse_damage(extra)]
 
 
 def combine_damage(damage: str, extra: str = "") -> str:
     parts = [*parse_damage(damage), *(inherit_damage_type(extra, damage) if extra else ())]
-    return format_damage(
-        sorted(parts, key=lambda part: not part.type)
-    )  # Untyped parts go last, or they would take the next type.
+    # Untyped parts go last, or they would take the next type.
+    return format_damage(sorted(parts, key=lambda part: not part.type))
 
 
 def as_magical(damage: str) -> str:
@@ -137,9 +135,7 @@ def defence_applies(defence: Sequence[str], part: DamagePart) -> bool:
 
 def parse_defence(given: object, *, conditions: bool = False) -> tuple[str, ...]:
     """Parse 'fire, nonmagical slashing' or a list. 'all' means every damage type."""
-    texts = [] if is_blank_or_none(given) else [given] if isinstance(given, str) else given
-    if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
-        raise Refusal("it must be a list of texts in [ ]")
+    texts = [] if is_blank_or_none(given) else parse_text_list(given)
     known = [prefix + each for prefix in ("", *_DEFENCE_PREFIXES) for each in DAMAGE_TYPES]
     known += CONDITIONS if conditions else ()
     names = [parse_slug(name) for text in texts for name in split_on_commas(text)]

@@ -84,7 +84,7 @@ def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
     }
     tokens = sheet.tokens if edit.tokens is None else edit.tokens
     sheet = sheet if edit.hp is None else with_max_hp(sheet, edit.hp)
-    sheet = sync_hit_dice(_with_defences_and_hit_die(sheet, edit))
+    sheet = _sync_hit_dice(_with_defences_and_hit_die(sheet, edit))
     counters = {} if edit.ac is None else {AC: CounterValue(edit.ac)}
     sheet = with_bonuses(sheet, bonuses) if bonuses else sheet
     if edit.hp is None and sheet.hp and (change := average_hp_change(before, sheet)):
@@ -106,15 +106,14 @@ def apply_edit(sheet: Sheet, edit: SheetEdit) -> Sheet:
     )
 
 
-def sync_hit_dice(sheet: Sheet) -> Sheet:
+def _sync_hit_dice(sheet: Sheet) -> Sheet:
     """Set the hit dice counter to one per level, less those already spent."""
     level, old = sheet.training.level if sheet.training else 1, sheet.counters.get(HIT_DICE)
     if not sheet.hit_die or (old and (old.max == level or not sheet.training)):
         return sheet
     spent = (old.max or old.value) - old.value if old else 0
-    return sheet.changed(
-        counters=sheet.counters | {HIT_DICE: CounterValue(max(0, level - spent), level)}
-    )
+    dice = CounterValue(max(0, level - spent), level)
+    return sheet.changed(counters=sheet.counters | {HIT_DICE: dice})
 
 
 def _with_spellcasting(sheet: Sheet, typed: str) -> Sheet:
@@ -141,9 +140,8 @@ def _with_spellcasting(sheet: Sheet, typed: str) -> Sheet:
 
 def _with_defences_and_hit_die(sheet: Sheet, edit: SheetEdit) -> Sheet:
     if (edit.defences or edit.hit_die) and not sheet.ruleset.has_hit_points:
-        raise sheet.ruleset.missing_feature_error(
-            "types of damage" if edit.defences else "hit dice"
-        )
+        feature = "types of damage" if edit.defences else "hit dice"
+        raise sheet.ruleset.missing_feature_error(feature)
     values: dict[str, object] = {
         key: _extend_or_clear(getattr(sheet, key), parse_defence(given, conditions=key == "immune"))
         for key, given in edit.defences
@@ -196,9 +194,8 @@ def update_combat_stats_from(sheet: Sheet, source: Sheet) -> Sheet:
     casting |= source.spellcasting.model_dump(exclude_defaults=True) if source.spellcasting else {}
     if source.hit_die and (dice := source.counters.get(HIT_DICE)):
         old, maximum = sheet.counters.get(HIT_DICE, dice), dice.refilled.value
-        counters[HIT_DICE] = CounterValue(
-            max(0, maximum - (old.refilled.value - old.value)), maximum
-        )
+        spent = old.refilled.value - old.value
+        counters[HIT_DICE] = CounterValue(max(0, maximum - spent), maximum)
     return sheet.changed(
         counters=sheet.counters | counters,
         attacks=sheet.attacks | attacks,

@@ -70,11 +70,8 @@ class EffectTerm(NamedTuple):
     @property
     def description(self) -> str:
         template = self.rule.description
-        words = (
-            template(self)
-            if callable(template)
-            else template.format(value=self.rule.syntax.format(self))
-        )
+        value = self.rule.syntax.format(self)
+        words = template(self) if callable(template) else template.format(value=value)
         return words + _REACH_SUFFIXES[self.reach_limit]
 
     def sentence(self, checks: str, who: str) -> str:
@@ -93,9 +90,8 @@ class EffectTerm(NamedTuple):
 
     def applies_to_reach(self, reach: Reach) -> bool:
         """Whether the term applies to this kind of roll: melee, ranged or not an attack."""
-        return self.reach_limit in ("", reach) and not (
-            self.rule.is_for_attacks and reach == "non-attack"
-        )
+        lacks_attack = self.rule.is_for_attacks and reach == "non-attack"
+        return self.reach_limit in ("", reach) and not lacks_attack
 
     def __str__(self) -> str:
         return " ".join(filter(None, [self.kind, self.rule.syntax.format(self), self.reach_limit]))
@@ -115,9 +111,8 @@ def _parse_no_value(kind: str, text: str) -> EffectTerm:
 
 
 def _parse_number(kind: str, text: str, span: IntRange) -> EffectTerm:
-    return EffectTerm(
-        kind, parse_int_in_range(_strip_space_after_sign(text), span, f"the number after {kind}")
-    )
+    number = parse_int_in_range(_strip_space_after_sign(text), span, f"the number after {kind}")
+    return EffectTerm(kind, number)
 
 
 def _parse_dc_shift(kind: str, text: str) -> EffectTerm:
@@ -159,9 +154,7 @@ def _strip_space_after_sign(text: str) -> str:
 
 
 def _number_syntax(span: IntRange) -> TermSyntax:
-    return TermSyntax(
-        lambda kind, text: _parse_number(kind, text, span), lambda term: str(term.number)
-    )
+    return TermSyntax(partial(_parse_number, span=span), lambda term: str(term.number))
 
 
 _NO_VALUE_SYNTAX = TermSyntax(_parse_no_value, lambda term: "")
@@ -192,10 +185,7 @@ class TermRule(NamedTuple):
 
     # When it may apply.
     timing: Timing = Timing.EITHER
-    applies_to_attempts: tuple[Attempt, ...] = (
-        Attempt.ROLL,
-        Attempt.TAKE_HALF,
-    )  # It has no effect on other attempts.
+    applies_to_attempts: tuple[Attempt, ...] = (Attempt.ROLL, Attempt.TAKE_HALF)
     may_be_always: bool = True
     is_usually_invoked: bool = False  # Unless its effect says `always`.
     may_rescue: bool = False  # Whether it can save a failure, other than by DC, bonus or dice.
@@ -276,6 +266,8 @@ def _grow_smallest_dice(dice: Mapping[str, int]) -> dict[str, int]:
     return {die: next_die_size(size) for die, size in dice.items() if size == min(dice.values())}
 
 
+_before_roll_rule = partial(TermRule, timing=Timing.BEFORE)
+_after_roll_rule = partial(TermRule, timing=Timing.AFTER, may_be_always=False)
 _passive_rule = partial(TermRule, timing=Timing.WITHOUT_ROLL, applies_to_attempts=())
 _benefit_rule = partial(
     TermRule, timing=Timing.WITHOUT_ROLL, may_be_always=False, needs_a_limit=True
@@ -309,19 +301,16 @@ TERM_RULES = {
         may_rescue=True,
         tokens=lambda term, size, held: term.number,
     ),
-    "help-price": TermRule(
+    "help-price": _passive_rule(
         _number_syntax(limits.PRICE),
         description="helping a friend costs you {value} a point",
         sentence="adding 1 to a friend's roll costs you {tokens}",
-        timing=Timing.WITHOUT_ROLL,
-        applies_to_attempts=(),
         help_price=lambda term: term.number,
     ),
-    "die": TermRule(
+    "die": _before_roll_rule(
         _DIE_NAME_SYNTAX,
         description="roll your {value} die instead",
         sentence="roll your {die} die for {checks}",
-        timing=Timing.BEFORE,
         is_usually_invoked=True,
         swaps_die=True,
     ),
@@ -333,21 +322,15 @@ TERM_RULES = {
         may_rescue=True,
         advantage_state="advantage",
     ),
-    "disadvantage": TermRule(
+    "disadvantage": _before_roll_rule(
         description="disadvantage",
         sentence="{checks} have disadvantage",
         alias="dis",
-        timing=Timing.BEFORE,
         applies_to_attempts=(Attempt.ROLL,),
         advantage_state="disadvantage",
     ),
-    "reroll": TermRule(
-        description="roll again",
-        sentence="roll a check again",
-        timing=Timing.AFTER,
-        may_be_always=False,
-        may_rescue=True,
-        rerolls=True,
+    "reroll": _after_roll_rule(
+        description="roll again", sentence="roll a check again", may_rescue=True, rerolls=True
     ),
     "half-price": TermRule(
         description="tokens go twice as far",
@@ -355,10 +338,9 @@ TERM_RULES = {
         may_rescue=True,
         halves_price=True,
     ),
-    "bigger-half": TermRule(
+    "bigger-half": _before_roll_rule(
         description="take half of a die one size larger",
         sentence="taking half on {checks} uses a die one size larger",
-        timing=Timing.BEFORE,
         applies_to_attempts=(Attempt.TAKE_HALF,),
         die_to_halve=next_die_size,
     ),
@@ -371,44 +353,36 @@ TERM_RULES = {
         sentence="add your {die} die to {checks}",
         extra_dice=lambda term, sizes: (sizes[term.die],),
     ),
-    "takes-half": TermRule(
+    "takes-half": _before_roll_rule(
         description="take half the die, with no roll",
         sentence="take half of your die instead of rolling",
-        timing=Timing.BEFORE,
         may_be_always=False,
         takes_half=True,
     ),
-    "foe-rolls": TermRule(
+    "foe-rolls": _before_roll_rule(
         _DIE_NAME_SYNTAX,
         description="the foe defends with {value}",
         sentence="a foe defends against your {checks} with {die}",
-        timing=Timing.BEFORE,
         may_be_always=False,
         sets_foes_check=True,
     ),
-    "top-face": TermRule(
+    "top-face": _after_roll_rule(
         description="the die counts as its top face",
         sentence="your die counts as its highest number",
-        timing=Timing.AFTER,
-        may_be_always=False,
         may_rescue=True,
         override_last_face=lambda size, face: size,
     ),
-    "retry": TermRule(
+    "retry": _after_roll_rule(
         description="try a failure again on another die",
         sentence="try a failed check again with another skill",
-        timing=Timing.AFTER,
-        may_be_always=False,
         may_rescue=True,
         rerolls=True,
         swaps_die=True,
         needs_a_die=True,
     ),
-    "cash-in": TermRule(
+    "cash-in": _after_roll_rule(
         description="keep the roll, and gain half its die in tokens",
         sentence="keep the roll and gain half of its die's size in tokens",
-        timing=Timing.AFTER,
-        may_be_always=False,
         needs_a_limit=True,
         closes_roll=True,
         tokens=lambda term, size, held: size // 2,
@@ -435,30 +409,22 @@ TERM_RULES = {
         applies_to_attempts=(),
         lends=True,
     ),
-    "borrowed": TermRule(
+    "borrowed": _before_roll_rule(
         _DIE_SIZE_SYNTAX,
         description="roll a friend's {value}",
         sentence="{checks} use a friend's {value}",
-        timing=Timing.BEFORE,
         is_borrowed=True,
     ),
-    "restart-die": TermRule(
-        description=f"that die goes back to a d{SMALLEST_DIE}, with advantage for good, and the "
-        f"roll "
-        f"ends",
-        sentence="that die starts again at its smallest size with advantage"
-        " for good, and the roll ends",
-        timing=Timing.AFTER,
-        may_be_always=False,
+    "restart-die": _after_roll_rule(
+        description=f"that die goes back to a d{SMALLEST_DIE}, with advantage for good, "
+        "and the roll ends",
+        sentence="that die starts again at its smallest size with advantage for good, "
+        "and the roll ends",
         restarts_at=SMALLEST_DIE,
         permanent_term="advantage",
     ),
-    "close-roll": TermRule(
-        description="ends the roll",
-        sentence="that ends the roll",
-        timing=Timing.AFTER,
-        may_be_always=False,
-        closes_roll=True,
+    "close-roll": _after_roll_rule(
+        description="ends the roll", sentence="that ends the roll", closes_roll=True
     ),
     "damage": TermRule(
         _DAMAGE_SYNTAX,
@@ -469,16 +435,12 @@ TERM_RULES = {
     "critical": TermRule(
         description="a hit is critical", sentence="every hit is critical", makes_critical=True
     ),
-    "fails": TermRule(
-        description="fails with no roll",
-        sentence="{checks} fail with no roll",
-        timing=Timing.BEFORE,
-        auto_fails=True,
+    "fails": _before_roll_rule(
+        description="fails with no roll", sentence="{checks} fail with no roll", auto_fails=True
     ),
-    "concentration": TermRule(
+    "concentration": _before_roll_rule(
         description="ends if this save fails, or at 0 hp",
         sentence="it ends at 0 hit points, or if you fail one of the {checks} to keep it",
-        timing=Timing.BEFORE,
         may_be_always=False,
         is_concentration=True,
     ),

@@ -9,7 +9,12 @@ from nsbu_cli.common import limits
 from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.name_matching import Spellings, identity_spellings, parse_name, slug
 from nsbu_cli.common.text_formatting import format_count, format_list, validate_text
-from nsbu_cli.common.value_parsing import parse_bool, parse_int_in_range, split_on_commas
+from nsbu_cli.common.value_parsing import (
+    parse_bool,
+    parse_int_in_range,
+    parse_text_list,
+    split_on_commas,
+)
 from nsbu_cli.rules.sheets.effect_terms import EffectTerm, TermRule, Timing, parse_term
 from nsbu_cli.rules.sheets.field_types import Value, exact_name_parser
 
@@ -66,9 +71,8 @@ class Effect(NamedTuple):
         )
         active = active or ("" if passive else "the GM applies it")
         checks = format_list(check.replace("-", " ") for check in self.on)
-        return "; ".join(
-            filter(None, [f"{active} on {checks}" if active and checks else active, passive])
-        )
+        active = f"{active} on {checks}" if active and checks else active
+        return "; ".join(filter(None, [active, passive]))
 
     def has_timing(self, timing: Timing) -> bool:
         return any(rule.timing is timing for rule in self.rules)
@@ -146,23 +150,15 @@ class Effect(NamedTuple):
         """Whether its `on` is empty or includes any of these names."""
         return not self.on or any(name in self.on for name in names)
 
-    def specificity_key(self, names: Sequence[str]) -> list[bool]:
-        """Return a sort key that puts the effect with the most specific `on` first."""
-        return [name not in self.on for name in names]
-
     def as_json(self) -> dict[str, Any]:
         defaults = {"kind": "ability", "when": self.default_trigger, "for": "self"}
-        return {
-            k: value
-            for k, value in self.as_full_json().items()
-            if value and value != defaults.get(k)
-        }
+        values = self.as_full_json().items()
+        return {key: value for key, value in values if value and value != defaults.get(key)}
 
     def as_full_json(self) -> dict[str, Any]:
-        values = {key.removesuffix("_"): value for key, value in self._asdict().items()}
         values = {
-            key: value
-            for key, value in values.items()
+            key.removesuffix("_"): value
+            for key, value in self._asdict().items()
             if value or key not in _KEYS_OMITTED_IF_EMPTY
         }
         return values | {"does": [*map(str, self.does)], "on": [*self.on]}
@@ -174,9 +170,8 @@ def parse_effects(values: object, checks: Spellings, dice: Spellings) -> tuple[E
         raise Refusal("it must be a list in [ ]")
     if len(values) > limits.EFFECTS:
         raise Refusal(f"a sheet holds at most {limits.EFFECTS} effects")
-    parse_check = exact_name_parser(
-        [*identity_spellings(check_groups_in(checks)), *checks], "check"
-    )
+    groups = identity_spellings(check_groups_in(checks))
+    parse_check = exact_name_parser([*groups, *checks], "check")
     parse_die = exact_name_parser(dice, "die")
     effects: dict[object, Effect] = {}
     for index, value in enumerate(values, 1):
@@ -214,18 +209,16 @@ def parse_effect(given: object) -> Effect:
     if isinstance(uses := values.get("uses"), str) and (parts := re.split("/| per ", uses))[1:]:
         values |= {"uses": parts[0], "per": "/".join(parts[1:])}
     values.setdefault("name", None)
-    effect = Effect(
-        **{key: _parse_field(key, _FIELD_PARSERS[key], value) for key, value in values.items()}
-    )
+    fields = {key: _parse_field(key, _FIELD_PARSERS[key], value) for key, value in values.items()}
+    effect = Effect(**fields)
     if effect.per and effect.uses is None:
         raise Refusal("'per' needs a number of 'uses'")
     never_always = [term for term in effect.does if not term.rule.may_be_always]
     if effect.when == "always" and never_always:
         raise Refusal(f"'when' cannot be always for {min(never_always).kind}")
     effect = effect._replace(when=effect.when or effect.default_trigger)
-    if effect.for_ != "self" and not (
-        effect.has_benefits and effect.when in ("invoked", *ROLL_TRIGGERS)
-    ):
+    may_be_given = effect.has_benefits and effect.when in ("invoked", *ROLL_TRIGGERS)
+    if effect.for_ != "self" and not may_be_given:
         raise Refusal("'for' is for an effect that is invoked, and gives tokens or heals")
     if effect.lends and effect.for_ != "ally":
         raise Refusal("a die is lent to a friend, so 'for' must be ally")
@@ -243,10 +236,8 @@ def _parse_field(key: str, parse: Callable[[Any], Value], value: object) -> Valu
 
 def _parse_list(value: object) -> tuple[str, ...]:
     """Parse a string or a list of strings, splitting each on commas."""
-    texts = [value] if isinstance(value, str) else value
-    if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
-        raise Refusal("it must be a list of texts in [ ]")
-    return tuple(part for text in texts for part in split_on_commas(text) or [text])
+    texts = parse_text_list(value)
+    return tuple(name for text in texts for name in split_on_commas(text) or [text])
 
 
 def _parse_repeated_save(value: object) -> str:

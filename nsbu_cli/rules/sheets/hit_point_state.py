@@ -68,9 +68,8 @@ class HitPointState(NamedTuple):
             return self
         if self.temp and event.kind in ("damage", "lower", "rest"):
             absorbed = self.temp if event.kind == "rest" else min(self.temp, event.amount)
-            after = self._replace(temp=0).apply_event(
-                event._replace(amount=event.amount - absorbed), is_hero=is_hero
-            )
+            remainder = event._replace(amount=event.amount - absorbed)
+            after = self._replace(temp=0).apply_event(remainder, is_hero=is_hero)
             return after._replace(temp=self.temp - absorbed)
         if self.has_failed_death_saves and not event.revives:
             return self
@@ -138,11 +137,8 @@ class HpLog(NamedTuple):
 
     def states(self, *, is_hero: bool) -> list[HitPointState]:
         """Return the starting state and the state after each event."""
-        return [
-            *accumulate(
-                self.events, partial(HitPointState.apply_event, is_hero=is_hero), initial=self.start
-            )
-        ]
+        apply_event = partial(HitPointState.apply_event, is_hero=is_hero)
+        return [*accumulate(self.events, apply_event, initial=self.start)]
 
     def final_state(self, *, is_hero: bool) -> HitPointState:
         return self.states(is_hero=is_hero)[-1]
@@ -151,10 +147,8 @@ class HpLog(NamedTuple):
         """Return the final state without secret death saves, or healing that they prevented."""
         public = real = self.start
         for event in self.events:
-            real, next_public = (
-                real.apply_event(event, is_hero=True),
-                public.apply_event(event, is_hero=True),
-            )
+            real = real.apply_event(event, is_hero=True)
+            next_public = public.apply_event(event, is_hero=True)
             is_missed = next_public.hp > 0 and not real.hp
             public = public if event.secret or is_missed else next_public
         return public
@@ -177,16 +171,11 @@ class HpLog(NamedTuple):
         return None
 
     def as_json(self) -> dict[str, Any]:
-        lapsed = {"lapsed": [*self.lapsed]} if self.lapsed else {}
+        events = [*map(_non_default_fields, self.events)]
+        values = {"start": _non_default_fields(self.start), "events": events}
         flags = {"gave_prone": self.gave_prone, "starts_stopped": self.starts_stopped}
-        return (
-            {
-                "start": _non_default_fields(self.start),
-                "events": [*map(_non_default_fields, self.events)],
-            }
-            | lapsed
-            | {key: True for key, is_set in flags.items() if is_set}
-        )
+        optional = {"lapsed": [*self.lapsed], **flags}
+        return values | {key: value for key, value in optional.items() if value}
 
 
 def parse_hp_log(given: object) -> HpLog | None:

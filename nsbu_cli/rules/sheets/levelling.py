@@ -50,9 +50,7 @@ def apply_build_changes(sheet: Sheet, build: BuildChanges) -> Sheet:
     sheet = with_bonuses(sheet, new_bonuses)
     return sheet.changed(
         bonuses=without_redundant_bonuses(sheet.bonuses, sheet.die_by_check),
-        attacks={
-            name: _raise_attack_bonus(attack, increase) for name, attack in sheet.attacks.items()
-        },
+        attacks={name: _raise_attack_bonus(each, increase) for name, each in sheet.attacks.items()},
         training=new,
         spellcasting=shifted_spellcasting(sheet, increase, build.level),
     )
@@ -102,10 +100,10 @@ def with_bonuses(sheet: Sheet, new: Mapping[str, int]) -> Sheet:
         check: old + shift.get(sheet.die_by_check[check], 0) for check, old in sheet.bonuses.items()
     }
     casting_shift = shift.get(sheet.spellcasting.ability, 0) if sheet.spellcasting else 0
+    given = {check: bonus for check, bonus in new.items() if check not in sheet.attacks}
     return sheet.changed(
         spellcasting=shifted_spellcasting(sheet, casting_shift),
-        bonuses=moved
-        | {check: bonus for check, bonus in new.items() if check not in sheet.attacks},
+        bonuses=moved | given,
         attacks={
             name: attack._replace(bonus=new.get(name, attack.bonus + shift.get(attack.die, 0)))
             for name, attack in sheet.attacks.items()
@@ -141,21 +139,16 @@ def _raise_proficient_bonuses(sheet: Sheet, new: Proficiencies, increase: int) -
 
 def _infer_proficiencies(sheet: Sheet, build: BuildChanges) -> Proficiencies | None:
     """Assume level 1 if no bonus suggests a proficiency. Otherwise `build` must list them."""
-    raised = [
-        check
-        for check in sheet.ruleset.checks
-        if _bonus_above_ability(sheet, check) >= _MIN_PROFICIENCY_BONUS
-    ]
+    gaps = {check: _bonus_above_ability(sheet, check) for check in sheet.ruleset.checks}
+    raised = [check for check, gap in gaps.items() if gap >= _MIN_PROFICIENCY_BONUS]
     if raised and build.proficient is None:
         message = (
             "{who}'s sheet does not say which of its bonuses are proficiencies, and this would "
             "lose them. Name them once with {proficient} and {expertise}. They may be {checks}."
             " For an imported character, it is easier to import the new file as an update."
         )
-        raise Refusal(
-            MessageTemplate(message, who=sheet.name, checks=format_list(raised)),
-            ErrorCode.NEEDS_SKILL,
-        )
+        template = MessageTemplate(message, who=sheet.name, checks=format_list(raised))
+        raise Refusal(template, ErrorCode.NEEDS_SKILL)
     return None if raised else Proficiencies()
 
 
@@ -178,13 +171,9 @@ def _previous_proficiency_bonus(sheet: Sheet, old: Proficiencies | None, new: Pr
     """Return the proficiency bonus included in the attacks, estimating it if not stored."""
     if old:
         return proficiency_bonus(old.level)
-    gaps = [
-        _bonus_above_ability(sheet, check) for check in new.proficient if check not in new.expertise
-    ]
-    return min(
-        (gap for gap in gaps if _MIN_PROFICIENCY_BONUS <= gap <= _MAX_PROFICIENCY_BONUS),
-        default=proficiency_bonus(new.level),
-    )
+    gaps = [_bonus_above_ability(sheet, c) for c in new.proficient if c not in new.expertise]
+    plausible = [gap for gap in gaps if _MIN_PROFICIENCY_BONUS <= gap <= _MAX_PROFICIENCY_BONUS]
+    return min(plausible, default=proficiency_bonus(new.level))
 
 
 def _bonus_above_ability(sheet: Sheet, check: str) -> int:

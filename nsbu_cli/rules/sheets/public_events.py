@@ -48,23 +48,16 @@ def condition_names(sheet: Sheet) -> list[str]:
 def public_events_between(before: Sheet, after: Sheet) -> Iterator[Difference]:
     old, new = before.hp, after.hp
     if old and new and old.max == new.max and new.value > old.value:
-        yield Difference(
-            PublicEvent.HEALING, None, None, True if after.villain else new.value - old.value
-        )
+        amount = True if after.villain else new.value - old.value
+        yield Difference(PublicEvent.HEALING, None, None, amount)
     if before.injury != after.injury and not after.villain:
         yield Difference(PublicEvent.INJURY, None, before.injury, after.injury)
     is_villain_down = after.villain and (before.is_at_zero_hp or after.is_at_zero_hp)
-    old_conditions, new_conditions = (
+    had, has = (
         {e.name: e.description for e in s.effects if e.kind == "condition"} for s in (before, after)
     )
-    for name in (
-        name
-        for name in (*old_conditions, *new_conditions)
-        if (name in old_conditions) != (name in new_conditions)
-        if not (name == "Prone" and is_villain_down)
-    ):
-        yield Difference(
-            PublicEvent.CONDITION, name, old_conditions.get(name), new_conditions.get(name)
-        )
+    for name in had | has:
+        if (name in had) != (name in has) and not (name == "Prone" and is_villain_down):
+            yield Difference(PublicEvent.CONDITION, name, had.get(name), has.get(name))
     if (was := public_status(before)) != (now := public_status(after)):
         yield Difference(PublicEvent.STANDING, None, was, now)

@@ -48,9 +48,8 @@ def parse_secret_earnings(given: object, parse_die: Callable[[object], str]) -> 
     }
     entries = given._asdict() if isinstance(given, SecretEarnings) else given
     parse_key = exact_name_parser(identity_spellings(parsers), "key")
-    return SecretEarnings(
-        **parse_mapping(entries, parse_key, lambda key, value: parsers[key](value))
-    )
+    values = parse_mapping(entries, parse_key, lambda key, value: parsers[key](value))
+    return SecretEarnings(**values)
 
 
 def _parse_roll_records(records: Any) -> tuple[RollRecord, ...]:
