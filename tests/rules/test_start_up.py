@@ -1,0 +1,28 @@
+"""A plain roll loads none of the rules that only other commands run."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+
+NOT_FOR_A_PLAIN_ROLL = [
+    "nsbu_cli.dice.notation",
+    "nsbu_cli.rules.checks.amending",
+    "nsbu_cli.rules.checks.spending_tokens",
+    "nsbu_cli.rules.counters",
+    "nsbu_cli.rules.effects.invoking",
+    "nsbu_cli.rules.odds.probabilities",
+    "nsbu_cli.rules.scene_and_session_end",
+    "nsbu_cli.rules.sheets.editing",
+]
+
+
+def test_a_plain_roll_loads_only_the_rules_that_it_runs(nsbu):
+    nsbu.seat("Vic")
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
+    script += "from nsbu_cli.__main__ import main; main()"
+    line = ["roll", "dex", "--dc", "15", "--faces", "2"]
+    done = subprocess.run([sys.executable, "-c", script, *line], capture_output=True, text=True)
+    loaded = done.stderr.split()
+    assert "FAIL" in done.stdout
+    assert all(map(find_spec, NOT_FOR_A_PLAIN_ROLL))
+    assert [name for name in NOT_FOR_A_PLAIN_ROLL if name in loaded] == []
