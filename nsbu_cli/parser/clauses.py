@@ -19,24 +19,27 @@ from nsbu_cli.parser.patterns import Pattern, command_patterns
 from nsbu_cli.parser.readers.characters import read_characters
 from nsbu_cli.parser.requests import apply_secrecy, build_requests, changes_nothing
 from nsbu_cli.parser.scope import Scope, Selection
-from nsbu_cli.parser.slots import AMBIGUOUS_COST, NEW_NAME_COST, PROSE_COST, Cursor, slot_type_named
+from nsbu_cli.parser.slots import (
+    AMBIGUOUS_COST,
+    NEW_NAME_COST,
+    PROSE_COST,
+    Cursor,
+    has_dc,
+    slot_type_named,
+)
 from nsbu_cli.parser.tokens import SEPARATORS, Line
 from nsbu_cli.parser.vocabulary import FILLERS, QUESTION_WORDS, is_grammar_word
 
 _MAX_TOKENS = 100
 _MAX_ATTEMPTS = 60  # Each clause that is tried costs a dry run.
-_FIRST_CLAUSE_ONLY = (
-    "amend",
-    "answer",
-    "correct",
-    "again",
-)  # After a comma, their words are a roll's.
+# After a comma, the words of these actions are read as a roll's options.
+_FIRST_CLAUSE_ONLY = ("amend", "answer", "correct", "again")
 
 
 class Clause(NamedTuple):
     matcher: Matcher
     match: Match
-    requests: Sequence[Request]  # Empty while the match is in doubt.
+    requests: Sequence[Request]  # Empty if the match has an unresolved argument.
 
 
 class LineParser:
@@ -45,22 +48,15 @@ class LineParser:
     def __init__(self, grammar: Grammar, line: Line, scope: Scope) -> None:
         self.grammar, self.line, self.scope = grammar, line, scope
         self.flag_values: Mapping[str, Any] = {}
-        self.only_patterns: Sequence[Pattern] | None = (
-            None  # If the line is for one action, as one clause.
-        )
+        # If set, the line is a single clause that must match one of these.
+        self.only_patterns: Sequence[Pattern] | None = None
         self.matchers: list[Matcher] = []  # Of every attempt, to explain a failure.
 
     def parse(self) -> list[Clause] | None:
         if len(self.line) > _MAX_TOKENS:  # Only free text can be so long.
-            texts = [self.grammar.signatures[name] for name in ("note", "scene", "dice")]
-            own = (
-                p
-                for each in texts
-                for p in command_patterns(each)
-                if each.words[0] in self.line.stems[:2]
-            )
-            matcher = Matcher(self.grammar, self.line, self.scope)
-            matcher.flag_values = self.flag_values
+            names = (name for name in ("note", "scene", "dice") if name in self.line.stems[:2])
+            own = (p for name in names for p in command_patterns(self.grammar.signatures[name]))
+            matcher = next(self._build_matchers(self.scope, 0, ()))
             if whole := [match for match in matcher.matches(own) if match.end == len(self.line)]:
                 return [self._build_clause(matcher, whole[0])]
             raise Refusal(
@@ -70,7 +66,7 @@ class LineParser:
         return self._parse_question() or self.clauses(self.scope, 0, ())
 
     def clauses(self, scope: Scope, start: int, before: Sequence[Clause]) -> list[Clause] | None:
-        """The clauses from this position to the end, each read as the earlier ones leave things."""
+        """Parse from `start` to the end, each clause against the table as earlier ones leave it."""
         line = self.line
         while line.stem_at(start) in SEPARATORS and start + 1 < len(line):
             start += 1
@@ -79,19 +75,12 @@ class LineParser:
             whole = next((match for match in matches if match.end == len(line)), None)
             if whole and (whole.cost < PROSE_COST or self.only_patterns is not None):
                 return [self._build_clause(matcher, whole)]
+            if self.only_patterns is not None or len(self.matchers) >= _MAX_ATTEMPTS:
+                matches = []
             ends = {match.end: match for match in reversed(matches) if match.end < len(line)}
-            if whole:  # 'krull swings at nyx, tough 8' tells of a roll, and names no attack.
-                ends = {
-                    e: m
-                    for e, m in ends.items()
-                    if line.stems[e] != "," or not _implies_an_attack(m)
-                }
-            is_open = self.only_patterns is None and len(self.matchers) < _MAX_ATTEMPTS
-            for end in (
-                sorted(ends, key=lambda end: (ends[end].cost >= PROSE_COST, -end))
-                if is_open
-                else ()
-            ):
+            for end in sorted(ends, key=lambda end: (ends[end].cost >= PROSE_COST, -end)):
+                if whole and line.stems[end] == "," and _implies_an_attack(ends[end]):
+                    continue  # 'krull swings at nyx, tough 8' is narration, and not an attack.
                 with suppress(Refusal):
                     first = self._build_clause(matcher, ends[end])
                     rest = self.clauses(self._scope_after(first), end, [*before, first])
@@ -113,30 +102,18 @@ class LineParser:
         matches = matcher.matches(self.candidates(matcher))
         if matcher.implied_verb:  # 'and ogre' may borrow a verb, but 'and scary' is no new name.
             is_title = self.line.tokens[matcher.start].text[:1].isupper()
-            matches = [
-                m
-                for m in matches
-                if m.cost < NEW_NAME_COST + is_title and m.end > matcher.start + 1
-            ]
-        is_comma = bool(before) and self.line.stems[matcher.start - 1] == ","
-        if is_comma and _implies_an_attack(before[-1].match):  # The rest may be its terms.
-            matches = [
-                m
-                for m in matches
-                if m.spans
-                and m.spans[0][:2] != (matcher.start,) * 2
-                and m.spans[0].parameter == m.pattern.subject
-            ]
-        return [
-            match
-            for match in matches
-            if not (is_comma and match.pattern.action in _FIRST_CLAUSE_ONLY)
-        ]
+            limit = NEW_NAME_COST + is_title
+            matches = [m for m in matches if m.cost < limit and m.end > matcher.start + 1]
+        if not before or self.line.stems[matcher.start - 1] != ",":
+            return matches
+        if _implies_an_attack(before[-1].match):  # Without a subject, the rest is its options.
+            matches = [match for match in matches if _names_its_subject(match, matcher.start)]
+        return [match for match in matches if match.pattern.action not in _FIRST_CLAUSE_ONLY]
 
     def _build_matchers(
         self, scope: Scope, start: int, before: Sequence[Clause]
     ) -> Iterator[Matcher]:
-        """A later clause may leave out the subject or the verb of the one before."""
+        """Yield a matcher for each way to inherit the previous clause's subject or verb."""
         verbs: list[str | None] = [None]
         subject = None
         if before:
@@ -151,11 +128,8 @@ class LineParser:
                 verbs = [verb, None] if is_command and verb == "ask" else [None, verb]
         for verb in verbs:
             matcher = Matcher(self.grammar, self.line, scope, start)
-            matcher.flag_values, matcher.subject, matcher.implied_verb = (
-                self.flag_values,
-                subject,
-                verb,
-            )
+            matcher.flag_values = self.flag_values
+            matcher.subject, matcher.implied_verb = subject, verb
             yield matcher
 
     def _build_clause(self, matcher: Matcher, match: Match) -> Clause:
@@ -166,20 +140,18 @@ class LineParser:
         return Clause(matcher, match, requests)
 
     def _scope_after(self, clause: Clause) -> Scope:
-        """A clause that the rules refuse is left for them to report when the line is run."""
+        """Return the scope after a dry run. Refusals are left to be reported by the real run."""
         before, roster = clause.matcher.scope, clause.matcher.scope.roster
         for request in clause.requests:
             signature = self.grammar.signatures[request.action]
             with suppress(Refusal):
                 if signature.is_action and not changes_nothing(request):
                     own = {k: v for k, v in request.values.items() if k not in signature.extras}
-                    action_request = request._replace(values=own)
-                    roster = dry_run(
-                        action_request,
-                        roster.folder,
+                    session, step = (
                         RequestSession(before.default_name),
-                        roster=roster,
-                    ).roster_after
+                        request._replace(values=own),
+                    )
+                    roster = dry_run(step, roster.folder, session, roster=roster).roster_after
         scope = Scope(roster, before.default_name, at_prompt=before.at_prompt)
         new = tuple(file for file in roster.characters if not before.roster.find_exact(file.name))
         named = clause.match.values.get("character")
@@ -189,7 +161,7 @@ class LineParser:
         return scope
 
     def _parse_question(self) -> list[Clause] | None:
-        """A question gets a request that changes nothing."""
+        """Parse a line that is a question into a read-only request."""
         line = self.line
         first_word = next((stem for stem in line.stems if stem not in FILLERS), "")
         is_question = line.stems[-1:] == ["?"] or (first_word in QUESTION_WORDS and len(line) > 1)
@@ -208,8 +180,8 @@ class LineParser:
                 return clauses
         matcher = Matcher(self.grammar, line, self.scope)
         cursor = Cursor(line, 0, self.scope, self.grammar.signatures["show"], {})
-        selection = (each for n in range(len(line)) for each in read_characters(cursor.at(n)))
-        named = next((each.value for each in selection if each.cost < AMBIGUOUS_COST), None)
+        mentions = (each for n in range(len(line)) for each in read_characters(cursor.at(n)))
+        named = next((each.value for each in mentions if each.cost < AMBIGUOUS_COST), None)
         if not named and (word := _unknown_owner(cursor)):
             raise Refusal(
                 f"There is no character {quoted(word)}.", ErrorCode.UNKNOWN_CHARACTER, word=word
@@ -246,9 +218,9 @@ class LineParser:
                 yield apply_secrecy(request, signature, secrecy) if secrecy else request
 
     def ambiguous_bonus_question(self, clause: Clause) -> Question | None:
-        """In Flux, 'fight +3' could be either."""
+        """Ask whether a signed number is a bonus or a difficulty, as in Flux's 'fight +3'."""
         match, line = clause.match, self.line
-        if "check" not in match.values or match.values.keys() & {"dc", "difficulty", "versus"}:
+        if "check" not in match.values or has_dc(match.values):
             return None
         for span in (span for span in match.spans if span.parameter == "bonus"):
             number = line.text_between(span.start, span.end)
@@ -267,7 +239,7 @@ class LineParser:
 
 
 def _unknown_owner(cursor: Cursor) -> str | None:
-    """The word that stands where a question names a character: "orc's hp", "does the orc have"."""
+    """Return an unknown word in a character's place: "orc's hp", "does the orc have"."""
     for index, word in enumerate(cursor.line.stems[:-1]):
         is_known = (
             is_grammar_word(word)
@@ -277,6 +249,11 @@ def _unknown_owner(cursor: Cursor) -> str | None:
         if index and cursor.line.stems[index + 1] in ("'s", "has") and not is_known:
             return cursor.line.tokens[index].text
     return None
+
+
+def _names_its_subject(match: Match, start: int) -> bool:
+    first = match.spans[:1]
+    return any(span.end > start and span.parameter == match.pattern.subject for span in first)
 
 
 def _implies_an_attack(match: Match) -> bool:

@@ -1,4 +1,4 @@
-"""What may come next on a line, taken from the patterns that fit it so far."""
+"""Completions for a partly typed line, taken from the patterns that match it so far."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _HIDDEN_OPTIONS = ("json", "dir", "yes", "seed", "character", "who")
 
 
 def completions(text: str, grammar: Grammar, scope: Scope) -> dict[str, str]:
-    """For the text before the cursor: each way to finish its last word, with a description."""
+    """Return the completions of the text's last word, each with a description."""
     head, _, prefix = text.rpartition(" ")
     line = Line(head)
     if len(line) > 60:

@@ -1,4 +1,4 @@
-"""Explaining why a line was not understood, and asking where one answer would settle it."""
+"""Error messages and questions for lines that could not be parsed."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -59,34 +59,26 @@ def explain_failure(parser: LineParser) -> Question | NotUnderstood:
         error.position if error else 0,
     }
     if isinstance(failure, NotUnderstood) and (corrected := dict(_corrections(parser, positions))):
-        word, matched = next(iter(corrected.values()))
-        problem = (
-            _unknown_value_message(unresolved)
-            if unresolved
-            else f"I don't understand {quoted(word)}."
-        )
-        message = f"{problem} Did you mean {matched}?"
+        word, correction = next(iter(corrected.values()))
+        problem = f"I don't understand {quoted(word)}."
+        problem = _unknown_value_message(unresolved) if unresolved else problem
+        message = f"{problem} Did you mean {correction}?"
         failure = Question(message, [*corrected][:MAX_CHOICES], failure.code, word)
     return failure._replace(colours=colours_of(line, [furthest]))
 
 
 def ask_about(parser: LineParser, unresolved: Unresolved) -> Question | NotUnderstood:
-    """Each choice differs from the typed line in this one argument."""
+    """Ask about an unresolved argument. Each choice changes only that argument."""
     line, (start, end, slot_type, _) = parser.line, unresolved.span
     typed, choices = line.text_between(start, end), unresolved.choices
     assert slot_type
     if unresolved.question:
-        question, code = (
-            unresolved.question,
-            ErrorCode.AMBIGUOUS_NAME if typed else ErrorCode.UNKNOWN_CHECK,
-        )
+        question = unresolved.question
+        code = ErrorCode.AMBIGUOUS_NAME if typed else ErrorCode.UNKNOWN_CHECK
     elif typed:
         message = _unknown_value_message(unresolved) + _HOW_TO_ADD.get(slot_type.noun, "")
-        code = (
-            ErrorCode(f"unknown-{slot_type.noun}")
-            if slot_type.noun in _NOUNS_WITH_ERROR_CODES
-            else ErrorCode.MISUSE
-        )
+        has_code = slot_type.noun in _NOUNS_WITH_ERROR_CODES
+        code = ErrorCode(f"unknown-{slot_type.noun}") if has_code else ErrorCode.MISUSE
         return NotUnderstood(message, code, line.tokens[start].text)
     else:
         question = "How much?" if slot_type.colour == "number" else f"Which {slot_type.noun}?"
@@ -108,29 +100,23 @@ def _unknown_value_message(unresolved: Unresolved) -> str:
 
 
 def _find_invalid_argument(parser: LineParser, failed: Matcher) -> Unresolved | None:
-    """The one argument that is missing or unknown, if the clause would otherwise match."""
+    """Find the one missing or unknown argument that stops the clause from matching."""
     matcher = copy(failed)
     matcher.allows_invalid, matcher.errors, matcher.furthest = True, [], {}
     line, default = parser.line, matcher.scope.default
     matches = matcher.matches(parser.candidates(matcher))
     # In 'ask juggling 8' the unknown word is more likely the check than a character.
     for match in sorted(matches, key=lambda m: (int(m.cost * 2), "check" not in m.values)):
-        unresolved = match.unresolved
-        if unresolved and (
-            match.cost % INVALID_COST < PROSE_COST or unresolved.span.start == unresolved.span.end
-        ):
-            is_all_unknown = (
-                unresolved.span[:2] == (matcher.start, match.end) and parser.only_patterns is None
-            )
-            is_cut_short = match.end < len(line) and unresolved.span.start == unresolved.span.end
-            if not (is_all_unknown or is_cut_short):
-                if (
-                    default
-                    and unresolved.span.parameter == "check"
-                    and "character" not in match.values
-                ):
-                    _ = default.sheet  # If it is broken, that is the cause to report.
-                return unresolved
+        if not match.unresolved:
+            continue
+        start, end, _, parameter = match.unresolved.span
+        is_prose = start < end and match.cost % INVALID_COST >= PROSE_COST
+        is_all_unknown = (start, end) == (matcher.start, match.end) and parser.only_patterns is None
+        is_cut_short = start == end and match.end < len(line)
+        if not (is_prose or is_all_unknown or is_cut_short):
+            if default and parameter == "check" and "character" not in match.values:
+                _sheet = default.sheet  # If it is broken, that is the cause to report.
+            return match.unresolved
     return None
 
 
@@ -156,7 +142,7 @@ def _not_understood(parser: LineParser, matcher: Matcher, position: int) -> NotU
 
 
 def _corrections(parser: LineParser, positions: set[int]) -> Iterator[tuple[str, tuple[str, str]]]:
-    """Each line that parses once one misspelt word is put right, with the word and its mending."""
+    """Yield each line that parses with one word respelt, with the old and the new word."""
     line, known = parser.line, _known_words(parser)
     for position in sorted(positions & {*range(len(line))}):
         token = line.tokens[position]
@@ -165,13 +151,13 @@ def _corrections(parser: LineParser, positions: set[int]) -> Iterator[tuple[str,
             continue
         for word in (word for word in known if word[:1] in typed[:2]):
             forms = (form for form in (word, f"{word}s") if is_misspelling(typed, form))
-            if matched := next(forms, None):
+            if correction := next(forms, None):
                 attempt = copy(parser)
-                attempt.line = line.with_word(position, matched)
+                attempt.line = line.with_word(position, correction)
                 attempt.matchers = []
                 with suppress(Refusal):
                     if attempt.parse():
-                        yield attempt.line.text, (token.text, matched)
+                        yield attempt.line.text, (token.text, correction)
 
 
 def _known_words(parser: LineParser) -> dict[str, None]:

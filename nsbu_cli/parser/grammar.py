@@ -10,7 +10,7 @@ _VALUE = r'(\w+)=("[^"]*"|[^\s:]+)'
 
 
 def _load() -> dict[str, list[Pattern]]:
-    """By the name of each section."""
+    """Return the patterns of each section, keyed by its name."""
     sections: dict[str, list[Pattern]] = {}
     shared, action, values = {"CHECK": CHECK}, "", dict[str, object]()
     for text in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():

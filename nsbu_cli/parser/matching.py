@@ -1,4 +1,4 @@
-"""Matching one clause against patterns. Every way to read it is found, each with a cost."""
+"""Matching one clause against patterns, with a cost for each possible match."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
@@ -30,8 +30,8 @@ from nsbu_cli.parser.slots import (
     SlotError,
     SlotMatch,
     SlotType,
+    has_dc,
     slot_type_for,
-    slot_type_named,
 )
 from nsbu_cli.parser.tokens import SEPARATORS, Line, stem
 from nsbu_cli.parser.vocabulary import FILLERS, is_grammar_word
@@ -40,13 +40,14 @@ from nsbu_cli.parser.vocabulary import FILLERS, is_grammar_word
 _PER_SIDE_OPTIONS = ("advantage", "disadvantage", "bonus", "take_half", "effects", "using")
 _TRAILING_NAME = patterns("", "to|for|on? <character>", _no_note=True)
 _SHORT_FLAGS = {"-c": "character", "-y": "yes"}
+_FLAG = SlotType(lambda _: ())  # The type of the span that a flag and its value cover.
 _FILLER_COST = 0.1
 INVALID_COST = 100  # The cost of an argument that is missing or unknown.
 _MAX_STEPS = 50_000
 
 
 class Span(NamedTuple):
-    """The tokens that one slot took."""
+    """The range of tokens that one slot matched."""
 
     start: int
     end: int
@@ -55,7 +56,7 @@ class Span(NamedTuple):
 
 
 class Unresolved(NamedTuple):
-    """What keeps a match from being obeyed: one argument that is ambiguous, missing or unknown."""
+    """An argument that is ambiguous, missing or unknown, so that its match cannot be run."""
 
     span: Span
     cursor: Cursor
@@ -80,7 +81,7 @@ _NO_MATCH = Match(_TRAILING_NAME[0], -1, {})
 
 
 class Grammar:
-    """The patterns of some commands, indexed by their first word."""
+    """The patterns of a set of commands, indexed by verb."""
 
     def __init__(self, signatures: Mapping[str, Signature]) -> None:
         self.signatures = signatures
@@ -102,12 +103,12 @@ class Grammar:
         return indexes
 
     def with_a_verb_among(self, stems: Iterable[str | None]) -> list[Pattern]:
-        """None stands for the patterns that need no word of their own."""
+        """Return the patterns with one of these verbs. None selects those that have no verb."""
         indexes = {index for word in stems for index in self._indexes_by_verb.get(word, ())}
         return [self.patterns[index] for index in sorted(indexes)]
 
     def for_command(self, command: str) -> list[Pattern]:
-        """Those of a shell's command, found without compiling the rest."""
+        """Return the patterns whose verb is this command, without compiling the others."""
         from nsbu_cli.parser.grammar import PATTERNS
 
         likely = (each for each in PATTERNS if command in each.source)
@@ -126,9 +127,9 @@ class Matcher:
 
     def __init__(self, grammar: Grammar, line: Line, scope: Scope, start: int = 0) -> None:
         self.grammar, self.line, self.scope, self.start = grammar, line, scope, start
-        self.flag_values: Mapping[str, Any] = {}  # What a shell's flags have said already.
-        self.subject: Selection | None = None  # That of the clause before.
-        self.implied_verb: str | None = None  # That of the clause before, if this one omits it.
+        self.flag_values: Mapping[str, Any] = {}  # The values that a shell's flags gave.
+        self.subject: Selection | None = None  # The previous clause's subject.
+        self.implied_verb: str | None = None  # The previous clause's verb, if this one omits it.
         self.allows_invalid = False  # Whether one argument may be missing or unknown.
         self.is_completing = False  # Whether `expected` is wanted in full.
         self.furthest: dict[Pattern, Match] = {}  # How far each got, for the error message.
@@ -137,15 +138,14 @@ class Matcher:
         self._steps = 0
 
     def matches(self, candidates: Iterable[Pattern]) -> list[Match]:
-        """Those that end with the line or before a separator, the cheapest first."""
+        """Return the matches that end at a separator or at the line's end, cheapest first."""
         found: list[Match] = []
         for pattern in candidates:
             values = {**pattern.values, **self.flag_values}
             for match in self._match_sequence(pattern.elements, Match(pattern, self.start, values)):
                 found += self._match_options(match) if match.end > self.start else ()
-                if exact := [
-                    each for each in found if each.end == len(self.line) and not each.cost
-                ]:
+                exact = [each for each in found if each.end == len(self.line) and not each.cost]
+                if exact:
                     return exact[:1]
         return sorted(found, key=lambda match: match.cost)
 
@@ -164,21 +164,19 @@ class Matcher:
             yield from self._match_sequence(rest, match)
             return
         self._steps += 1
-        for advanced in self._skip_ignorable(match) if self._steps < _MAX_STEPS else ():
-            is_likely = (
-                advanced.has_verb or advanced.cost < NEW_NAME_COST or "check" in advanced.values
-            )
-            if is_likely and advanced.end > self.furthest.get(advanced.pattern, _NO_MATCH).end:
-                self.furthest[advanced.pattern] = advanced
-            if advanced.end == len(self.line):
-                self.expected.append((advanced, first))
+        for step in self._skip_ignorable(match) if self._steps < _MAX_STEPS else ():
+            is_likely = step.has_verb or step.cost < NEW_NAME_COST or "check" in step.values
+            if is_likely and step.end > self.furthest.get(step.pattern, _NO_MATCH).end:
+                self.furthest[step.pattern] = step
+            if step.end == len(self.line):
+                self.expected.append((step, first))
             read = (
-                self._match_words(first, advanced)
+                self._match_words(first, step)
                 if isinstance(first, Words)
-                else self._match_slot(first, advanced)
+                else self._match_slot(first, step)
             )
             for extended in read:
-                if extended.end > advanced.end or advanced is match:
+                if extended.end > step.end or step is match:
                     yield from self._match_sequence(rest, extended)
 
     def _match_words(self, words: Words, match: Match) -> Iterator[Match]:
@@ -227,7 +225,7 @@ class Matcher:
     def _match_invalid_argument(
         self, match: Match, slot: Slot, slot_type: SlotType, cursor: Cursor
     ) -> Iterator[Match]:
-        """The match as it would go on if this argument were missing, or were unknown words."""
+        """Continue the match as if this argument were missing, or were unknown words."""
         is_required = slot in match.pattern.elements
         is_expected = match.end in (self.start, match.preposition_end)  # As in 'vs zed'.
         is_known = slot_type.noun == "character" and any(
@@ -250,13 +248,10 @@ class Matcher:
                 )
 
     def _bind(self, match: Match, span: Span, result: SlotMatch) -> Match | None:
-        """None if the value has been given already."""
-        read = (
-            result.value
-            if isinstance(result.value, NamedValues)
-            else {span.parameter: result.value}
-        )
-        values = self._merge_values(match, read, span.start)
+        """Add a slot's value to the match. Return None if the parameter already has one."""
+        value = result.value
+        new = value if isinstance(value, NamedValues) else {span.parameter: value}
+        values = self._merge_values(match, new, span.start)
         if values is None:
             return None
         cost, spans = match.cost + result.cost, (*match.spans, span)
@@ -265,35 +260,27 @@ class Matcher:
     def _merge_values(
         self, match: Match, new: Mapping[str, Any], position: int
     ) -> dict[str, Any] | None:
-        values, parameters = (
-            dict(match.values),
-            self.grammar.signatures[match.pattern.action].parameters,
-        )
+        values, signature = dict(match.values), self.grammar.signatures[match.pattern.action]
         for name, value in new.items():
             key = f"their.{name}" if name in _PER_SIDE_OPTIONS and "their_check" in values else name
             conflicts = {"dc", "difficulty"} if key in ("dc", "difficulty") else {key}
             conflicts = {"character", "who"} if key in ("character", "who") else conflicts
             if name in ("bonus", "effects", "dice", "attacks", "does") or isinstance(value, list):
-                is_list = isinstance(value, list) and name in parameters
+                is_list = isinstance(value, list) and name in signature.parameters
                 values[key] = [*values.get(key, ()), *(value if is_list else [value])]
             elif name.startswith("_") or isinstance(value, bool) or not conflicts & values.keys():
                 values[key] = value
             else:
                 if "dc" in conflicts and position < len(self.line):
-                    word = quoted(self.line.tokens[position].text)
-                    code = (
-                        ErrorCode.MISUSE
-                        if conflicts & self.flag_values.keys()
-                        else ErrorCode.BAD_PHRASE
-                    )
-                    self.errors.append(
-                        SlotError(position, f"{word} would be a second DC. Give one.", code)
-                    )
+                    message = f"{quoted(self.line.tokens[position].text)} would be a second DC."
+                    is_flag = conflicts & self.flag_values.keys()
+                    code = ErrorCode.MISUSE if is_flag else ErrorCode.BAD_PHRASE
+                    self.errors.append(SlotError(position, f"{message} Give one.", code))
                 return None
         return values
 
     def _skip_ignorable(self, match: Match) -> Iterator[Match]:
-        """The match, and then the same past each filler, flag and request for secrecy."""
+        """Yield the match, then again after each filler, flag and secrecy phrase that follows."""
         line = self.line
         while True:
             yield match
@@ -303,11 +290,8 @@ class Matcher:
             joined = position + 1 if word in (";", ".", "and", "but") else position
             if phrase := line.secrecy_phrases.get(joined):
                 is_of_dc = "dc" in line.stems[joined : phrase[0]]
-                values = (
-                    {"_secrecy": "dc", **match.values}
-                    if is_of_dc
-                    else {**match.values, "_secrecy": "all"}
-                )
+                secrecy = match.values.get("_secrecy", "dc") if is_of_dc else "all"
+                values = {**match.values, "_secrecy": secrecy}
                 spans = (*match.spans, Span(position, phrase[0], None))
                 if word in FILLERS:  # The "a" of "a hidden lich" may be wanted too.
                     yield match._replace(end=position + 1)
@@ -329,7 +313,7 @@ class Matcher:
                 return
 
     def _match_flag(self, match: Match) -> Match | None:
-        """An option with its dashes, as a shell has it. Its value is the next word, as it is."""
+        """Match an option written with dashes. Its value is the next word, unparsed."""
         line, typed = self.line, self.line.tokens[match.end].text
         parameters = self.grammar.signatures[match.pattern.action].parameters.values()
         word = _SHORT_FLAGS.get(typed, typed[2:])
@@ -345,14 +329,11 @@ class Matcher:
             value = [text] if parameter.is_repeatable and parameter.name != "who" else value
         if not parameter or value is None:
             return None
-        return self._bind(
-            match,
-            Span(match.end, end, slot_type_named("anything")),
-            SlotMatch(end, NamedValues({parameter.name: value})),
-        )
+        result = SlotMatch(end, NamedValues({parameter.name: value}))
+        return self._bind(match, Span(match.end, end, _FLAG), result)
 
     def _match_options(self, first: Match) -> Iterator[Match]:
-        """The match with each run of options that reaches the end of a clause."""
+        """Extend the match with each sequence of options that reaches the end of a clause."""
         line, queue, best = self.line, [first], dict[object, float]()
         while queue:
             match = queue.pop(0)
@@ -361,24 +342,17 @@ class Matcher:
                 continue
             best[key] = match.cost
             skipped = [*self._skip_ignorable(match)]
-            is_complete = not match.values.get("_needs_dc") or match.values.keys() & {
-                "dc",
-                "difficulty",
-                "versus",
-            }
-            for advanced in skipped if is_complete else ():
-                if line.stem_at(advanced.end) in (None, *SEPARATORS):
-                    yield advanced
+            is_complete = not match.values.get("_needs_dc") or has_dc(match.values)
+            for step in skipped if is_complete else ():
+                if line.stem_at(step.end) in (None, *SEPARATORS):
+                    yield step
             if match.end == len(line) and not self.is_completing:
                 continue
-            stems = {line.stem_at(advanced.end) for advanced in skipped}
+            stems = {line.stem_at(step.end) for step in skipped}
             options = self.grammar.options(match.pattern.action)
             for option in [*options, *_TRAILING_NAME * bool(match.values.get("_name_may_end"))]:
-                if (
-                    self.is_completing
-                    or not option.first_words
-                    or not stems.isdisjoint(option.first_words)
-                ):
+                may_start = not option.first_words or not stems.isdisjoint(option.first_words)
+                if may_start or self.is_completing:
                     for extended in self._match_sequence(option.elements, match):
                         values = self._merge_values(extended, option.values, match.end)
                         if extended.end > match.end and values is not None:
@@ -386,10 +360,8 @@ class Matcher:
 
 
 def _may_inherit(subject: Selection, slot: Slot, cursor: Cursor) -> bool:
-    """'bo takes 6, then end scene' ends it for everyone, and not only for Bo."""
+    """Whether the previous subject applies. It does not in 'bo takes 6, then end scene'."""
     if slot.type_name == "villain" and not all(file.has_value("villain") for file in subject.files):
         return False
-    return cursor.signature.name not in TABLE_WIDE_ACTIONS or cursor.text.lower() in (
-        "takes",
-        "spends",
-    )
+    is_personal = cursor.text.lower() in ("takes", "spends")
+    return is_personal or cursor.signature.name not in TABLE_WIDE_ACTIONS

@@ -1,4 +1,4 @@
-"""What parsing a line gives."""
+"""The results of parsing a line."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ Colours = Mapping[str, str]  # By word in lower case: "name", "check" or "number
 
 
 class Parsed(NamedTuple):
-    """A line that was understood. Its requests are done all together or not at all."""
+    """A line that was understood. Either all of its requests are run, or none."""
 
     requests: tuple[Request, ...]
     colours: Colours = FrozenDict()
@@ -19,12 +19,12 @@ class Parsed(NamedTuple):
 
 
 class Question(NamedTuple):
-    """A line that lacks one thing. Each choice is the same line with that one thing settled."""
+    """A line with one unresolved argument. Each choice is that line with the argument filled in."""
 
     message: str
     choices: Sequence[str]
     code: ErrorCode = ErrorCode.BAD_PHRASE
-    word: str | None = None  # The one that is in doubt.
+    word: str | None = None  # The word that the question is about.
     colours: Colours = FrozenDict()
 
     def refusal(self) -> Refusal:
@@ -35,11 +35,11 @@ class Question(NamedTuple):
 
 
 class NotUnderstood(NamedTuple):
-    """A line for which there is nothing to offer."""
+    """A line that could not be parsed, and has no correction to offer."""
 
     message: str
     code: ErrorCode = ErrorCode.BAD_PHRASE
-    word: str | None = None  # Where the line was lost.
+    word: str | None = None  # The word at which parsing failed.
     usage: Sequence[str] = ()  # Some patterns of the verb that was recognized.
     colours: Colours = FrozenDict()
 

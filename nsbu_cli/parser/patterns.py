@@ -3,7 +3,7 @@
     give|award          one of these words, in any form; `=give` only as written
     hit_point           a phrase
     <amount>            a parameter, read as its declaration says
-    <amount:loss>       the same, read as that kind of value (see `slot_types.py`)
+    <amount:loss>       the same, read as that slot type (see `slots.py`)
     <_actor:character>  a value that is read, and that the action has no use for
     tokens?  [to <x>]   optional parts
     ...                 any words; only questions use it
@@ -21,14 +21,14 @@ from nsbu_cli.parser.tokens import stem
 
 
 class Signature(NamedTuple):
-    """What the parser knows of an action, or of a command that is none, such as `serve`."""
+    """The name and parameters of an action, or of a command that has none, such as `serve`."""
 
     name: str
     words: Sequence[str]  # Its command, such as ["turns", "start"].
     parameters: Mapping[str, Parameter]
     summary: str = ""
     is_action: bool = True
-    extras: Collection[str] = ()  # Those of its parameters that are the terminal's own.
+    extras: Collection[str] = ()  # The parameters that only the command line has.
 
 
 class Words(NamedTuple):
@@ -51,7 +51,7 @@ ANY_WORDS = Slot("_", "anything")
 
 
 class Pattern:
-    """One way to say an action, or one of its options. `values` are implied by its words."""
+    """One phrasing of an action or an option. `values` are the arguments that it implies."""
 
     def __init__(self, action: str, source: str, values: Mapping[str, Any]) -> None:
         self.action = action
@@ -64,7 +64,7 @@ class Pattern:
 
     @cached_property
     def verb(self) -> Words | None:
-        """Its first required word."""
+        """The first required word."""
         return next((each for each in self.elements if isinstance(each, Words)), None)
 
     @cached_property
@@ -82,7 +82,7 @@ class Pattern:
 
     @cached_property
     def subject(self) -> str | None:
-        """The parameter that a name in front fills."""
+        """The parameter for a character's name at the start of the pattern."""
         return next(
             (each for each in SUBJECT_PARAMETERS if self.source.startswith(f"<{each}")), None
         )
@@ -93,7 +93,7 @@ class Pattern:
         return frozenset(name for name in names if not name.startswith("_"))
 
     def usage(self, typed: Collection[str] = ()) -> str:
-        """As help and error messages show it, with the verb that was typed: 'give WHO AMOUNT'."""
+        """Format a usage line, with the verb that was typed: 'give WHO AMOUNT'."""
         return " ".join(filter(None, (_usage(each, typed) for each in self.elements)))
 
 
@@ -102,7 +102,7 @@ def patterns(action: str, *sources: str, **values: object) -> list[Pattern]:
 
 
 def command_patterns(signature: Signature) -> list[Pattern]:
-    """Every command can be typed by its name, with a character before or after that."""
+    """Return the patterns for a command's own name, with a character before or after it."""
     names = dict.fromkeys(["-".join(signature.words), signature.name.replace("_", "-")])
     verb = "|".join(f"={form}" for name in names for form in (name, name.replace("-", "_")))
     source = f"{verb} {arguments_source(signature)}"
@@ -121,7 +121,7 @@ def arguments_source(signature: Signature) -> str:
 
 
 def option_patterns(signature: Signature) -> Iterator[Pattern]:
-    """Every option can be typed without its dashes."""
+    """Yield a pattern for each option's name without its dashes."""
     for name, value in signature.parameters.items():
         if value.option_name and name not in ("secret", "dir", "all"):
             word = f"={value.option_name}|={value.option_name.replace('-', '_')}"

@@ -1,4 +1,4 @@
-"""From the values that a pattern has read to the requests that an action takes."""
+"""Building an action's requests from the values that a pattern matched."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -17,31 +17,13 @@ from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
 
 Values = dict[str, Any]
-# With no name, these are for the whole table, and not for the active character.
-TABLE_WIDE_ACTIONS = {
-    "end_session",
-    "end_scene",
-    "rest",
-    "passive",
-    "tokens",
-    "undo",
-    "redo",
-    "log",
-}
-TABLE_WIDE_ACTIONS |= {"reveal", "party", "next_turn", "start_turns", "recap", "forecast", "notes"}
 _ALL_HEROES_BY_DEFAULT = ("end_session", "end_scene", "rest", "passive")
-_READ_ONLY_ACTIONS = {
-    "show",
-    "party",
-    "tokens",
-    "effects",
-    "catalogue",
-    "clocks",
-    "turns",
-    "log",
-    "recap",
-}
-_READ_ONLY_ACTIONS |= {"book", "rules", "odds", "passive", "help", "explain", "forecast", "notes"}
+# With no name, these are for the whole table, and not for the active character.
+TABLE_WIDE_ACTIONS = {*_ALL_HEROES_BY_DEFAULT, "tokens", "undo", "redo", "log", "reveal", "party"}
+TABLE_WIDE_ACTIONS |= {"next_turn", "start_turns", "recap", "forecast", "notes"}
+_READ_ONLY_ACTIONS = {"show", "party", "tokens", "effects", "catalogue", "clocks", "turns", "log"}
+_READ_ONLY_ACTIONS |= {"recap", "book", "rules", "odds", "passive", "help", "explain"}
+_READ_ONLY_ACTIONS |= {"forecast", "notes"}
 # Without one of these values, the action only shows how things stand.
 _MUTATING_PARAMETERS = {"track": ("amount", "remove"), "clock": ("amount", "remove", "secret")}
 _MUTATING_PARAMETERS |= {"scene": ("title",), "game": ("rules",), "ask": ("check", "cancel")}
@@ -55,7 +37,7 @@ def changes_nothing(parsed_request: Request) -> bool:
 
 
 def build_requests(signature: Signature, parsed: Mapping[str, Any], scope: Scope) -> list[Request]:
-    """A list in a place for one thing gives a request for each of its items."""
+    """Build a match's requests: one for each item of a list given to a single-value parameter."""
     values = dict(parsed)
     if theirs := {name for name in values if name.startswith("their.")}:
         values["their_options"] = {name.removeprefix("their."): values.pop(name) for name in theirs}
@@ -77,7 +59,7 @@ def build_requests(signature: Signature, parsed: Mapping[str, Any], scope: Scope
 
 
 def _as_cast_request(values: Values, scope: Scope) -> Request | None:
-    """A spell on the sheet is cast if it does more than one attack or save, as with rays."""
+    """Return a cast request if a roll names a spell that does more than one attack or save."""
     caster, targets = values.get("character"), values.get("versus")
     terms = {k: v for k, v in values.items() if k[0] != "_" and k not in ("character", "versus")}
     if not (
@@ -135,13 +117,13 @@ def _expand_list(signature: Signature, values: Values, name: str, scope: Scope) 
         yield from ({**values, name: scope.request_name(file)} for file in files)
 
 
-def _request_names(selection: Selection, defaults: object) -> list[str]:
-    everybody = EVERYONE if defaults == EVERYONE else HEROES
+def _request_names(selection: Selection, default: object) -> list[str]:
+    everybody = EVERYONE if default == EVERYONE else HEROES
     return [everybody if each == EVERYBODY else each for each in selection.names]
 
 
 def _opponent_groups(values: Values, foes: Selection, scope: Scope) -> list[list[str]]:
-    """All of them make one save together. Otherwise each is met by a roll of its own."""
+    """Return the opponents of each roll: all together for a save, or else one at a time."""
     roller = values.get("_roller") or values.get("character")
     default = scope.find(roller) if isinstance(roller, str) else scope.default
     own = roller.files if isinstance(roller, Selection) else [*filter(None, [default])]
@@ -202,14 +184,10 @@ def _shows_a_counter(action: str, values: Values, scope: Scope) -> bool:
 
 
 def _require_no_second_defense(file: CharacterFile | None, check: str, scope: Scope) -> None:
-    """A GM who has just typed an attack may not know that it rolled the defense too."""
-    roll = (
-        file.sheet.valid_open_roll
-        if file in scope.roster.rollers and file and not file.problem
-        else None
-    )
-    if file and roll and roll.check == check and roll.contest and roll.contest.defends:
-        message = (
-            f"The attack has rolled {file.name}'s defense already. For a new check, give a DC."
-        )
-        raise Refusal(message, ErrorCode.NOTHING_TO_DO)
+    """Refuse to repeat a defense, since the GM may not know that the attack already rolled it."""
+    if not file or file not in scope.roster.rollers or file.problem:
+        return
+    roll = file.sheet.valid_open_roll
+    if roll and roll.check == check and roll.contest and roll.contest.defends:
+        message = f"The attack has rolled {file.name}'s defense already."
+        raise Refusal(f"{message} For a new check, give a DC.", ErrorCode.NOTHING_TO_DO)

@@ -27,12 +27,12 @@ class Selection(NamedTuple):
 
 
 class Scope:
-    """The table that one clause is read against."""
+    """The table that one clause is parsed against."""
 
     def __init__(
         self, roster: Roster, default_name: str | None = None, *, at_prompt: bool = True
     ) -> None:
-        """`usual` is who a line is for when it names nobody, in place of the active character."""
+        """`default_name` replaces the active character for lines that name nobody."""
         self.roster = roster
         self.default_name = default_name
         self.at_prompt = at_prompt

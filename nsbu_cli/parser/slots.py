@@ -13,28 +13,28 @@ from nsbu_cli.parser.tokens import Line
 from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
 
-# What a reading costs. Of all the ways to read a line, the cheapest wins.
+# The costs of inexact matches. Of all the ways to parse a line, the cheapest wins.
 INEXACT_COST = 1  # An abbreviation or an inflection.
 NEW_NAME_COST = 2
 AMBIGUOUS_COST = 4
 PROSE_COST = 10  # From here up, the line is first tried as several clauses.
 
-MAX_NAME_TOKENS = 12  # In tokens.
+MAX_NAME_TOKENS = 12
 MAX_CHOICES = 6  # A question with more answers than this lists none.
 
 
 class NamedValues(dict[str, Any]):
-    """The values of several parameters, which one slot has read."""
+    """The values of several parameters, read by one slot."""
 
 
 class ItemList(tuple[Mapping[str, Any], ...]):
-    """A list where one thing fits. The clause becomes one request for each item."""
+    """Several items for a single-value parameter. Each becomes a request of its own."""
 
     __slots__ = ()
 
 
 class SlotMatch(NamedTuple):
-    """One way to read a slot."""
+    """One possible value of a slot, with the position after it."""
 
     end: int
     value: Any
@@ -44,7 +44,7 @@ class SlotMatch(NamedTuple):
 
 
 class SlotError(NamedTuple):
-    """Why a slot cannot take a token."""
+    """The reason why a slot cannot match a token."""
 
     position: int
     message: str
@@ -55,7 +55,7 @@ SlotResults = Iterable[SlotMatch | SlotError]
 
 
 class Cursor(NamedTuple):
-    """Where a slot is being read."""
+    """A position in a line, with the context that a reader needs."""
 
     line: Line
     position: int
@@ -77,7 +77,7 @@ class Cursor(NamedTuple):
 
     @property
     def listed_words(self) -> tuple[str, ...]:
-        """Those that the parameter's declaration allows, if it lists them."""
+        """The parameter's declared choices, if it has any."""
         value_kind = self.parameter and self.parameter.option and self.parameter.option.value_kind
         return value_kind if isinstance(value_kind, tuple) else ()
 
@@ -89,7 +89,7 @@ class Cursor(NamedTuple):
 
     @property
     def sheets(self) -> list[Sheet]:
-        """Those of the characters named so far, or else the active character's."""
+        """The sheets of the subject, or else of the default character, or else of everyone."""
         files = self.files_in("character") or [*filter(None, [self.scope.default])]
         return self.scope.sheets_of(files) if files else self.scope.all_sheets
 
@@ -140,3 +140,8 @@ def slot_type_for(slot: Slot, parameter: Parameter | None) -> SlotType:
 
 def either(*readers: Callable[[Cursor], SlotResults]) -> Callable[[Cursor], SlotResults]:
     return lambda cursor: (result for read in readers for result in read(cursor))
+
+
+def has_dc(values: Mapping[str, Any]) -> bool:
+    """Whether these values give a roll something to beat."""
+    return not values.keys().isdisjoint(("dc", "difficulty", "versus"))

@@ -67,7 +67,7 @@ class Line:
 
     @classmethod
     def from_arguments(cls, arguments: Sequence[str]) -> "Line":
-        """A shell has removed the quotes, so an argument with a space counts as quoted."""
+        """Build a line from shell arguments. One that contains a space counts as quoted."""
         words, start = [], 0
         for text in arguments:
             is_plain = text and not is_quoted(text)
@@ -88,7 +88,7 @@ class Line:
         return self.tokens[position].start > self.tokens[position - 1].end
 
     def word_end(self, position: int) -> int:
-        """Where the text from here to the next space ends, without closing punctuation."""
+        """Return the position of the next space, or of any punctuation just before it."""
         end = position + 1
         while not self.starts_word(end):
             end += 1
@@ -100,7 +100,7 @@ class Line:
         return " ".join(self.words_between(start, end))
 
     def words_between(self, start: int, end: int) -> list[str]:
-        """Split at spaces only. Those that were quoted are `QuotedWord`."""
+        """Return the space-separated words in a range. Quoted ones are `QuotedWord`."""
         words: list[str] = []
         for position in range(start, min(end, len(self.tokens))):
             token = self.tokens[position]
@@ -111,14 +111,14 @@ class Line:
         return words
 
     def replaced(self, start: int, end: int, text: str) -> str:
-        """The line with this text in place of some tokens, or between two if start is end."""
+        """Return the line's text with a range of tokens replaced. An empty range inserts."""
         before = self.text[: self.tokens[start].start] if start < len(self) else self.text
         after = self.text[self.tokens[end - 1].end :] if end > start else self.text[len(before) :]
         gap = " " if end == start and after[:1] not in ("", *PUNCTUATION - {"-"}) else ""
         return f"{before.rstrip()} {text}{gap}{after}".strip()
 
     def with_word(self, position: int, word: str) -> "Line":
-        """The same line with one token spelt otherwise."""
+        """Return a copy of the line with one token replaced."""
         old, line = self.tokens[position], copy(self)
         shift = len(word) - len(old.text)
         later = (
@@ -137,7 +137,7 @@ class Line:
 
     @cached_property
     def secrecy_phrases(self) -> dict[int, tuple[int, bool]]:
-        """By the position where a request for secrecy starts: its end, and whether it is sure."""
+        """Each secrecy phrase's end and whether it is unambiguous, keyed by its start."""
         from nsbu_cli.common.secrecy_phrases import (
             has_secrecy_keyword,
             match_secrecy_phrase,

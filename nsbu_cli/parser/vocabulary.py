@@ -26,7 +26,7 @@ NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())}
 
 @cache
 def grammar_words() -> dict[str, str]:
-    """Every word of the patterns as it is written there, by its stem."""
+    """Return every word of the patterns, keyed by its stem."""
     from nsbu_cli.parser.grammar import OPTIONS, PATTERNS  # A plain command needs none of them.
 
     sources = re.sub("<.*?>", "", " ".join(each.source for each in (*PATTERNS, *OPTIONS)))
@@ -35,7 +35,7 @@ def grammar_words() -> dict[str, str]:
 
 @cache
 def verbs() -> frozenset[str]:
-    """The verbs that may follow a character's name."""
+    """Return the verbs that may follow a character's name."""
     from nsbu_cli.parser.grammar import PATTERNS
 
     words = (each.verb for each in PATTERNS if each.subject and each.verb)
@@ -51,7 +51,7 @@ def is_grammar_word(word: str) -> bool:
 
 
 def is_misspelling(typed: str, word: str) -> bool:
-    """One letter is wrong, missing, added or swapped. A short word needs the right letters."""
+    """Whether one letter is wrong, missing, added or swapped. Short words allow fewer edits."""
     if typed == word or abs(len(typed) - len(word)) > 1 or len(typed) < 3:
         return False
     same = next((n for n, (a, b) in enumerate(zip(typed, word, strict=False)) if a != b), None)

@@ -56,8 +56,13 @@ def read_characters(cursor: Cursor) -> Iterator[SlotMatch]:
         yield from reversed(found)
 
 
+def is_at_a_character(cursor: Cursor) -> bool:
+    """Whether a character or a group is named here, in whole words and unambiguously."""
+    return any(each.cost < INEXACT_COST for each in read_characters(cursor))
+
+
 def _extend_list(cursor: Cursor, result: SlotMatch) -> Iterator[SlotMatch]:
-    """The list with one more name, or without those after 'but'."""
+    """Extend a list by one name, or remove the names after 'but' from it."""
     line, end, selection = cursor.line, result.end, result.value
     conjunction = line.stem_at(end)
     if conjunction in ("but", "except") and selection.is_group:
@@ -83,7 +88,7 @@ def _extend_list(cursor: Cursor, result: SlotMatch) -> Iterator[SlotMatch]:
 
 
 def _read_sibling_number(cursor: Cursor, earlier: tuple[CharacterFile, ...]) -> Iterator[SlotMatch]:
-    """The 2 of 'goon 1 and 2'."""
+    """Read a number that continues the previous name, such as the 2 of 'goon 1 and 2'."""
     name = earlier[-1].name if earlier else ""
     sibling = f"{strip_trailing_number(name)} {NUMBERS.get(cursor.stem or '', cursor.stem)}"
     if name != strip_trailing_number(name) and (file := cursor.scope.roster.find_exact(sibling)):
@@ -179,7 +184,7 @@ def _read_party(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def _read_lone_name(cursor: Cursor) -> Iterator[SlotMatch]:
-    """A name that is a line by itself needs three letters, as a check does."""
+    """Read a name that is the whole line. An abbreviation needs three letters."""
     is_long = len(cursor.line.text_between(cursor.position, len(cursor.line))) > 2
     named = (each for each in read_characters(cursor) if is_long or not each.cost)
     return (
@@ -190,7 +195,7 @@ def _read_lone_name(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def _suggest_characters(cursor: Cursor) -> Suggestions:
-    """After an attacker's name, the other side comes first."""
+    """Suggest characters, with the subject's opponents first."""
     roster, own = cursor.scope.roster, cursor.files_in("character")
     is_villain = bool(own and own[0].has_value("villain"))
     for file in sorted(roster.playable, key=lambda s: s.sheet.villain == (is_villain or not own)):

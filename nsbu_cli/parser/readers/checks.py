@@ -21,7 +21,7 @@ def attack_spellings(sheets: Sequence[Sheet]) -> Spellings:
 
 
 def _check_spellings(sheets: Sequence[Sheet]) -> Spellings:
-    """With their verbs. Where a game has no saves, a 'tough save' is a Tough check."""
+    """Return the spellings of checks and attacks, with aliases such as 'sneak' and 'tough save'."""
     own = [
         *dict.fromkeys(all_check_spellings(sheets)),
         *attack_spellings(sheets),
@@ -37,7 +37,7 @@ read_check = on_sheet(_check_spellings)
 
 
 def read_their_check(cursor: Cursor) -> Iterator[SlotMatch]:
-    """What the other side meets a roll with: a check, or a counter such as its AC."""
+    """Read the opponent's check, or a counter of theirs such as AC."""
     sheets = cursor.scope.sheets_of(cursor.files_in("versus"))
     counters = identity_spellings(["ac", *(name for sheet in sheets for name in sheet.counters)])
     yield from read_name(cursor, all_check_spellings([*sheets, *cursor.sheets]))
@@ -45,7 +45,7 @@ def read_their_check(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_difficulty_name(cursor: Cursor) -> Iterator[SlotMatch]:
-    """A named difficulty. A game that has none gets to say so."""
+    """Read a named difficulty, even in a game without any, so that the rules can refuse it."""
     return read_name(cursor, difficulty_names(sheet.ruleset for sheet in cursor.sheets))
 
 
@@ -56,7 +56,7 @@ def suggest_attacks(cursor: Cursor) -> Suggestions:
 
 
 def suggest_checks(cursor: Cursor) -> Suggestions:
-    """Attacks, and then the checks at which the character is best."""
+    """Suggest attacks, then checks, with the character's best first."""
     sheet = cursor.sheets[0]
     yield from suggest_attacks(cursor)
     bonuses = sheet.check_bonuses

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from nsbu_cli.common.name_matching import Spellings, identity_spellings, shell_safe_name, slug
-from nsbu_cli.parser.readers.characters import read_characters
+from nsbu_cli.parser.readers.characters import is_at_a_character, read_characters
 from nsbu_cli.parser.readers.checks import attack_spellings, suggest_attacks
 from nsbu_cli.parser.readers.free_text import read_new_name
 from nsbu_cli.parser.readers.lookup import EXACT_ONLY, on_sheet, read_lists, read_name
@@ -39,20 +39,20 @@ def read_spell(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_unlisted_spell(cursor: Cursor) -> SlotResults:
-    """A name that could be a listed spell with a mistake in it, or after it, needs quotes."""
+    """Read a new spell's name. It needs quotes if it resembles a listed spell or has a target."""
     listed = [slug(name) for name, _ in spell_spellings(cursor)]
     for each in read_new_name(cursor):
         name = slug(each.value) if isinstance(each, SlotMatch) and cursor.stem else ""
         words = name.split("-")
         is_near = any(is_misspelling(name, spell) for spell in listed)
         later = range(cursor.position + 1, each[0]) if name else ()
-        has_a_target = any(e.cost < 1 for n in later for e in read_characters(cursor.at(n)))
+        has_a_target = any(is_at_a_character(cursor.at(n)) for n in later)
         if name in listed or not (is_near or has_a_target or {"on", "at"} & {*words}):
             yield each
 
 
 def read_split_targets(cursor: Cursor) -> Iterator[SlotMatch]:
-    """'two at the ogre and one at goblin 1', as a list in which a name repeats."""
+    """Read 'two at the ogre and one at goblin 1' as a list in which names repeat."""
     for counts in read_lists(_read_target_count, cursor):
         files = tuple(file for count in counts for file in count.value)
         yield SlotMatch(counts[-1].end, Selection.group(files), sum(count.cost for count in counts))
@@ -75,7 +75,7 @@ def _legendary_spellings(sheets: Sequence[Sheet]) -> Spellings:
 
 
 def read_action_out_of_turn(cursor: Cursor) -> Iterator[SlotMatch]:
-    """On another's turn, 'tail attack' is the legendary action, and not the free attack."""
+    """Read a legendary action on another's turn, when 'tail attack' is not the ordinary attack."""
     turns, files = cursor.scope.roster.turns, cursor.files_in("character")
     features = cursor.sheets[0].features
     if features and turns and files and turns.current != files[0].character_id:
@@ -98,7 +98,7 @@ read_strike = on_sheet(
 
 
 def default_attack(choose: Callable[[Sheet], Sequence[str]]) -> Reader:
-    """The attack that a verb implies, which takes no words. With a choice of several, it asks."""
+    """Return a reader for the attack that a verb implies. It asks if there are several."""
 
     def read(cursor: Cursor) -> Iterator[SlotMatch]:
         sheet = cursor.sheets[0]
@@ -114,7 +114,7 @@ def default_attack(choose: Callable[[Sheet], Sequence[str]]) -> Reader:
 
 
 def default_attack_names(sheet: Sheet) -> Sequence[str]:
-    """A villain's multiattack or its first attack. A hero who has a choice must make it."""
+    """Return a villain's multiattack or first attack, or else all of a character's attacks."""
     rolled = [name for name, attack in sheet.attacks.items() if not attack.save]
     if sheet.villain and rolled:
         return [MULTIATTACK] if sheet.multiattack else rolled[:1]

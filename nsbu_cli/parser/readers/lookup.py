@@ -1,6 +1,7 @@
 """Building blocks for readers: looking a name up in a list, and reading several in a row."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from nsbu_cli.common.name_matching import Spellings, is_exact_match, match_names, shell_safe_name
 from nsbu_cli.common.text_formatting import format_list, quoted
@@ -23,7 +24,7 @@ from nsbu_cli.storage.character_file import CharacterFile
 SpellingSource = Callable[[Sequence[Sheet]], Spellings]
 WordForms = Callable[[str], Iterable[str]]  # From a stem to the words that it may stand for.
 _MAX_LISTS = 40
-EXACT_ONLY = 1000  # As the shortest abbreviation: none is allowed.
+EXACT_ONLY = 1000  # A `min_length` that allows no abbreviation.
 
 
 def _stem_only(stem: str) -> Iterable[str]:
@@ -79,7 +80,7 @@ def on_sheet(source: SpellingSource, min_length: int = 3, forms: WordForms = _st
         if cursor.files_in("character"):
             return
         # If the words already have an exact meaning, another needs an owner later in the line.
-        if (found and not found[0].cost) or _starts_with_a_character(cursor):
+        if any(not each.cost for each in chain(found[:1], read_characters(cursor))):
             files = _owners_after(cursor)
             spellings = source(scope.sheets_of(files)) if files else ()
         else:
@@ -88,10 +89,6 @@ def on_sheet(source: SpellingSource, min_length: int = 3, forms: WordForms = _st
         yield from (each._replace(cost=each.cost + 0.5) for each in others if each not in found)
 
     return read
-
-
-def _starts_with_a_character(cursor: Cursor) -> bool:
-    return any(not each.cost for each in read_characters(cursor))
 
 
 def _owners_after(cursor: Cursor) -> Sequence[CharacterFile]:
@@ -108,7 +105,7 @@ def _owners_after(cursor: Cursor) -> Sequence[CharacterFile]:
 
 
 def read_lists(read: Callable[[Cursor], SlotResults], cursor: Cursor) -> list[list[SlotMatch]]:
-    """Each list of such items that starts here, joined by commas or 'and', the longest first."""
+    """Read each list of items joined by commas or 'and', longest first."""
     found: dict[int, list[SlotMatch]] = {}  # By where each ends.
     queue = [(cursor.position, list[SlotMatch]())]
     while queue and len(found) < _MAX_LISTS:
@@ -126,7 +123,7 @@ def read_lists(read: Callable[[Cursor], SlotResults], cursor: Cursor) -> list[li
 
 
 def list_of(read: Reader) -> Reader:
-    """'grit, burglar and lucky', as the comma-separated text that an action takes."""
+    """Return a reader that converts 'grit, burglar and lucky' to comma-separated text."""
     return lambda cursor: (
         items[-1]._replace(value=",".join(e.value for e in items), cost=sum(e.cost for e in items))
         for items in read_lists(read, cursor)

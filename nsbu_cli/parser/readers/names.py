@@ -52,7 +52,7 @@ _STANDARD_COUNTERS += [
 
 
 def _effect_forms(stem: str) -> Iterable[str]:
-    """'blessed' is Bless, 'blind' is Blinded, and 'dodges' is Dodging."""
+    """Return the words that a stem may stand for: Bless for 'blessed', Dodging for 'dodges'."""
     return stem, re.sub("e?d$", "", stem), stem[:-1], f"{stem}ed", f"{stem.removesuffix('e')}ing"
 
 
@@ -106,7 +106,7 @@ def read_catalogue_effect(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_condition(cursor: Cursor) -> Iterator[SlotMatch]:
-    """One that needs no verb ('ogre prone'), or that is its own verb ('brann dodges')."""
+    """Read a condition that needs no verb ('ogre prone'), or is a verb ('brann dodges')."""
     listed = catalogue_effect_names(sheet.ruleset for sheet in cursor.sheets)
     names = identity_spellings(n for n in listed if n.endswith("ing") or n.lower() in CONDITIONS)
     return read_name(cursor, names, EXACT_ONLY, lambda stem: [f"{stem.removesuffix('e')}ing"])
@@ -137,7 +137,7 @@ def read_counter(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_treasure(cursor: Cursor) -> Iterator[SlotMatch]:
-    """What a party can own together."""
+    """Read the name of a counter that the party can share."""
     yield from (*read_clock(cursor), *read_name(cursor, _TREASURE, EXACT_ONLY))
 
 
@@ -147,14 +147,14 @@ def read_game(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_choice(cursor: Cursor) -> Iterator[SlotMatch]:
-    """One of the words that the parameter's declaration lists. 'severely' is severe."""
+    """Read one of the parameter's declared choices, or its adverb, such as 'severely'."""
     words = identity_spellings(cursor.listed_words)
     for result in read_name(cursor, words, forms=lambda stem: (stem.removesuffix("ly"),)):
         yield result._replace(cost=result.cost + (result.value == "everyone"))  # Else a group.
 
 
 def _read_book_name(cursor: Cursor, *, monster: bool) -> Iterator[SlotMatch]:
-    from nsbu_cli.rules.book import search  # Only a line that seats someone needs it.
+    from nsbu_cli.rules.book import search  # Only a line that adds a character needs it.
 
     named = search.find_monster_name if monster else search.find_hero_name
     for end in range(
@@ -178,7 +178,7 @@ def read_premade_hero(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_monster(cursor: Cursor) -> Iterator[SlotMatch]:
-    """The book's, or a kind of villain that is seated: Goon, for Goon 2."""
+    """Read a monster from the book, or a villain's name without its number: Goon, for Goon 2."""
     present = {
         strip_trailing_number(sheet.name): None
         for sheet in cursor.scope.all_sheets
@@ -191,14 +191,14 @@ def read_monster(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_monsters(cursor: Cursor) -> Iterator[SlotMatch]:
-    """'2 ghouls and an ogre'."""
+    """Read a list of monsters with counts, such as '2 ghouls and an ogre'."""
     for items in read_lists(_read_counted_monster, cursor):
         value = ItemList(item.value for item in items) if items[1:] else items[0].value
         yield SlotMatch(items[-1].end, value, INEXACT_COST)
 
 
 def _read_counted_monster(cursor: Cursor) -> Iterator[SlotMatch]:
-    """One of a kind that is already seated gets a number."""
+    """Read a count and a monster. If one is present, the count defaults to 1, which numbers it."""
     counts = [each for each in read_count(cursor) if cursor.stem not in ("a", "an")]
     start = counts[0].end if counts else cursor.position
     while cursor.line.stem_at(start) in ("a", "an", "the", "more", "x"):
@@ -215,7 +215,7 @@ def _read_counted_monster(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_lending_effect(cursor: Cursor) -> Iterator[SlotMatch]:
-    """The effect by which a die is lent. If the lender has only one, it need not be named."""
+    """Read the effect that lends a die. It may be omitted if the lender has only one."""
     names = [effect.name for effect in cursor.sheets[0].effects if effect.lends]
     yield from read_name(cursor, identity_spellings(names), EXACT_ONLY)
     question, choices = "With which ability?" * bool(names[1:]), [f'"{name}"' for name in names]
@@ -226,14 +226,14 @@ def read_lending_effect(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_larger_die(cursor: Cursor) -> Iterator[SlotMatch]:
-    """A check, as the setting that makes its die one size larger."""
+    """Read a check, and return the setting that makes its die one size larger."""
     sheet = cursor.sheets[0]
     for check in read_name(cursor, identity_spellings(sheet.all_dice), EXACT_ONLY):
         yield check._replace(value=f"{check.value}=d{next_die_size(sheet.size_of(check.value))}")
 
 
 def read_helped(cursor: Cursor) -> Iterator[SlotMatch]:
-    """In 5e, to help is to give an effect. It takes no words."""
+    """Match no words, and return 5e's Helped effect if the game has it."""
     return (
         SlotMatch(cursor.position, name) for name, _ in known_effects(cursor) if name == "Helped"
     )
@@ -244,7 +244,7 @@ def _read_first_game(cursor: Cursor) -> SlotResults:
 
 
 def _read_new_skill(cursor: Cursor) -> SlotResults:
-    """A new skill has no sheet yet to be found on."""
+    """Read any word as a skill in a list or for a new character, since no sheet has it yet."""
     is_list = cursor.line.stem_at(cursor.position + 1) in PUNCTUATION
     return read_word(cursor) if is_list or cursor.signature.name == "new_character" else ()
 

@@ -38,7 +38,7 @@ _ONE = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
 
 
 def _match_regex(cursor: Cursor, pattern: str) -> tuple[re.Match[str], int] | None:
-    """Match from here, in lower case, up to the end of a token. Gives that position too."""
+    """Match lower-cased text up to the end of a token. Return the match and its end position."""
     text, ends = "", {}
     for position in range(cursor.position, min(cursor.position + 40, len(cursor.line))):
         token = cursor.line.tokens[position]
@@ -54,7 +54,7 @@ def _match_regex(cursor: Cursor, pattern: str) -> tuple[re.Match[str], int] | No
 def regex_reader(
     pattern: str, convert: Callable[[re.Match[str]], object] = lambda found: found[0]
 ) -> Callable[[Cursor], Iterator[SlotMatch]]:
-    """A reader for a regular expression. It is compiled only if a line gets to it."""
+    """Return a reader for a regular expression, which is compiled on first use."""
 
     def read(cursor: Cursor) -> Iterator[SlotMatch]:
         if matched := _match_regex(cursor, pattern):
@@ -70,7 +70,7 @@ def read_number(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_count(cursor: Cursor) -> Iterator[SlotMatch]:
-    """A number, or the 'a' of 'a token'."""
+    """Read a number, or a word for one, such as the 'a' of 'a token'."""
     yield from (
         [SlotMatch(cursor.position + 1, _ONE[cursor.stem])]
         if cursor.stem in _ONE
@@ -88,7 +88,7 @@ def read_integer(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_difficulty(cursor: Cursor) -> Iterator[SlotMatch]:
-    """A number after 'difficulty'. In a game that has no difficulties, it is the DC."""
+    """Read a number after 'difficulty'. In a game without difficulties, it is the DC."""
     has_levels = any(sheet.ruleset.difficulties for sheet in cursor.sheets)
     for number in read_integer(cursor):
         yield number if has_levels else number._replace(value=NamedValues(dc=number.value))
@@ -104,7 +104,7 @@ def read_bonus(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_sum(cursor: Cursor) -> Iterator[SlotMatch]:
-    """A number or dice, with no sign in front."""
+    """Read an unsigned sum of numbers and dice."""
     if cursor.stem in NUMBERS:
         yield SlotMatch(cursor.position + 1, str(NUMBERS[cursor.stem]))
     elif re.match("d?[0-9]", cursor.stem or cursor.text) and (
@@ -114,7 +114,7 @@ def read_sum(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_damage(cursor: Cursor) -> Iterator[SlotMatch]:
-    """'5 points of fire damage and 2d6 cold'. A type is for all that stands before it."""
+    """Read damage, such as '5 points of fire damage and 2d6 cold'."""
     parts, position = list[DamagePart](), cursor.position
     while amount := next(read_sum(cursor.at(position)), None):
         end = amount.end
@@ -144,12 +144,12 @@ def read_damage(cursor: Cursor) -> Iterator[SlotMatch]:
 def signed(
     sign: str, read: Callable[[Cursor], Iterator[SlotMatch]]
 ) -> Callable[[Cursor], Iterator[SlotMatch]]:
-    """The same amount, as a counter's move."""
+    """Return a reader that puts this sign before the amount."""
     return lambda cursor: (each._replace(value=f"{sign}{each.value}") for each in read(cursor))
 
 
 def read_dice_expression(cursor: Cursor) -> Iterator[SlotMatch]:
-    """Ordinary dice with any label. The dice notation has its own parser, which checks them."""
+    """Read a dice expression and any label. The dice parser validates it later."""
     line = cursor.line
     start = line.text_between(cursor.position, cursor.position + 8)
     is_named = cursor.line.stem_at(cursor.position - 1) == "dice"
@@ -167,7 +167,7 @@ def read_dice_expression(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_die_sizes(cursor: Cursor) -> Iterator[SlotMatch]:
-    """'fight d8', 'a d6 in tough', 'all d8' or 'd8s across the board', as one setting."""
+    """Read a die setting: 'fight d8', 'a d6 in tough', 'all d8' or 'd8s across the board'."""
     if not any(re.search("(^|=)d[0-9]", stem) for stem in cursor.line.stems[cursor.position :][:5]):
         return
     names = {name for game in GAMES.values() for name in (*game.dice, *game.full_names.values())}
@@ -185,7 +185,7 @@ def read_die_sizes(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_save_damage(cursor: Cursor) -> Iterator[SlotMatch]:
-    """After a save, dice by themselves are its damage."""
+    """Read dice as damage if they follow a save, have a type, or precede the word 'damage'."""
     is_a_save = any(
         str(cursor.values.get(name)).endswith("save") for name in ("check", "their_check")
     )
@@ -199,14 +199,14 @@ def read_save_damage(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_word(cursor: Cursor) -> Iterator[SlotMatch]:
-    """Whatever stands up to the next space."""
+    """Read any text up to the next space."""
     if cursor.position < len(cursor.line) and not cursor.line.tokens[cursor.position].is_flag:
         end = cursor.line.word_end(cursor.position)
         yield SlotMatch(end, cursor.line.text_between(cursor.position, end), NEW_NAME_COST)
 
 
 def read_settings(cursor: Cursor) -> Iterator[SlotMatch]:
-    """'stealth=7 dex=2'."""
+    """Read key=value words, such as 'stealth=7 dex=2'."""
     settings: list[str] = []
     while (word := next(read_word(cursor), None)) and "=" in word.value:
         settings, cursor = [*settings, word.value], cursor.at(word.end)
