@@ -33,10 +33,8 @@ class LogPosition(BaseModel):
     @classmethod
     def at(cls, log: LogFile, offset: int, since: int) -> Self:
         earlier = (event.entry for _, event in events_before(log, offset))
-        read = {
-            e.id: entry_timestamp(e)
-            for e in takewhile(lambda e: entry_timestamp(e) >= since, earlier)
-        }
+        recent = takewhile(lambda entry: entry_timestamp(entry) >= since, earlier)
+        read = {entry.id: entry_timestamp(entry) for entry in recent}
         return cls(offset=offset, mark=log.fingerprint_at(offset), since=since, read=read)
 
     def matches_table(self, folder: Path) -> bool:

@@ -80,9 +80,8 @@ class Outbox:
                 )
                 raise Refusal(message, ErrorCode.NOT_SHARED)
             queue_new_posts(hook, self._folder)
-            hook.queue.append(
-                QueuedPost.from_recap(lambda markup: format_recap_markdown(recap, markup.escape))
-            )
+            post = QueuedPost.from_recap(lambda markup: format_recap_markdown(recap, markup.escape))
+            hook.queue.append(post)
 
     def take_notices(self) -> list[str]:
         """Return the pending warnings, and clear them."""

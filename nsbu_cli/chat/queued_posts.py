@@ -33,15 +33,12 @@ class QueuedPost(BaseModel):
     @classmethod
     def from_entry(cls, entry: PublicLogEntry) -> Self | None:
         """The post for a public log entry, or None if the chat shows nothing for it."""
+        post = cls(id=entry.id, command=entry.command)
         if entry.target:
-            return cls(
-                id=entry.id,
-                command=entry.command,
-                target=entry.target,
-                target_command=entry.target_command,
-            )
-        lines = {markup: format_entry_for_chat(entry, markup.escape) for markup in ChatMarkup}
-        return cls(id=entry.id, command=entry.command, lines=lines) if any(lines.values()) else None
+            post.target, post.target_command = entry.target, entry.target_command
+        else:
+            post.lines = {each: format_entry_for_chat(entry, each.escape) for each in ChatMarkup}
+        return post if post.target or any(post.lines.values()) else None
 
     @classmethod
     def from_recap(cls, words: Callable[[ChatMarkup], str]) -> Self:
@@ -50,9 +47,7 @@ class QueuedPost(BaseModel):
 
     @property
     def character_ids(self) -> set[str]:
-        return {
-            character_id for lines in self.lines.values() for character_id in lines if character_id
-        }
+        return {who for lines in self.lines.values() for who in lines if who}
 
     @property
     def is_retraction(self) -> bool:
@@ -82,8 +77,7 @@ class QueuedPost(BaseModel):
         for old in posted:
             if self.target in old.entry_ids:
                 new = old.model_copy(deep=True)
-                new.versions[old.entry_ids.index(self.target)].undone = (
-                    self.command == LoggedCommand.UNDO
-                )
+                revision = new.versions[old.entry_ids.index(self.target)]
+                revision.undone = self.command == LoggedCommand.UNDO
                 return new
         return None

@@ -37,11 +37,8 @@ def _withhold_undone_posts(hook: WebhookState, undone_id: str) -> None:
     earlier, later = hook.queue[:start], hook.queue[start:]
     character_ids = later[0].character_ids if later[0].id == undone_id else set()
     is_undone = {post.target: post.command == LoggedCommand.UNDO for post in later}
-    dependent_ids = {
-        post.id
-        for post in later[1:]
-        if post.character_ids & character_ids and is_undone.get(post.id)
-    }
+    about_same = (post.id for post in later[1:] if post.character_ids & character_ids)
+    dependent_ids = set(filter(is_undone.get, about_same))
     hook.queue = earlier
     for post in later:
         if post.id == undone_id or dependent_ids & {post.id, post.target}:
@@ -55,12 +52,7 @@ def _withhold_undone_posts(hook: WebhookState, undone_id: str) -> None:
 def _prune_old_messages(hook: WebhookState, folder: Path) -> None:
     if (reversible := LogFollower(folder).reversible_ids) is None:
         return
-    hook.withheld = {
-        undone_id: held for undone_id, held in hook.withheld.items() if undone_id in reversible
-    }
+    hook.withheld = {entry: held for entry, held in hook.withheld.items() if entry in reversible}
     reversible |= {post.target for post in hook.queue if post.target}
-    hook.messages[:-_MAX_STORED_MESSAGES] = [
-        message
-        for message in hook.messages[:-_MAX_STORED_MESSAGES]
-        if reversible.intersection(message.entry_ids)
-    ]
+    older, recent = hook.messages[:-_MAX_STORED_MESSAGES], hook.messages[-_MAX_STORED_MESSAGES:]
+    hook.messages = [each for each in older if reversible.intersection(each.entry_ids)] + recent

@@ -124,26 +124,19 @@ class Sender:
             if not (hook and hook.has_posts_to_send and hook.url == sent.url):
                 return 0
             hook.troubled_at = time.time()
-            hook.trouble = (
-                f"Some posts have not reached the chat, since {failure}. {failure.advice}"
-            )
+            cause = f"{failure}. {failure.advice}"
+            hook.trouble = f"Some posts have not reached the chat, since {cause}"
             if isinstance(failure, WebhookGoneError):
                 hook.is_gone = True
-                hook.trouble = (
-                    f"The chat's webhook is gone, so sharing has stopped: {failure}. "
-                    f"{failure.advice} Unsent posts will go there."
-                )
+                stopped = "The chat's webhook is gone, so sharing has stopped"
+                hook.trouble = f"{stopped}: {cause} Unsent posts will go there."
                 hook.notices.append(hook.trouble)
-            hook.pause(
-                time.time(), failure.seconds if isinstance(failure, RateLimitedError) else delay
-            )
             retry_delay = next(self._retries, None) if isinstance(failure, TemporaryError) else None
             if isinstance(failure, RateLimitedError):
-                retry_delay = retry_delay and failure.seconds
-                if (
-                    retry_delay and retry_delay < _LONG_PAUSE
-                ):  # Short pauses are routine at a busy table.
+                delay, retry_delay = failure.seconds, retry_delay and failure.seconds
+                if retry_delay and retry_delay < _LONG_PAUSE:  # Routine at a busy table.
                     hook.trouble, hook.troubled_at = None, 0
+            hook.pause(time.time(), delay)
             return retry_delay
 
     def _wait_before_retry(self, seconds: float) -> bool:
@@ -159,11 +152,8 @@ class Sender:
 
 def _check_log_for_undo(hook: WebhookState) -> None:
     """Queue new log entries, since an undo made through the Python API is only in the log."""
-    if (
-        hook.folder
-        and (folder := Path(hook.folder)).is_dir()
-        and hook.bookmark.matches_table(folder)
-    ):
+    folder = Path(hook.folder) if hook.folder else None
+    if folder and folder.is_dir() and hook.bookmark.matches_table(folder):
         queue_new_posts(hook, folder)
 
 

@@ -21,12 +21,11 @@ class ChatMarkup(StrEnum):
     def escape(self, text: str) -> str:
         if self is ChatMarkup.DISCORD:
             return escape_markdown(text)
+        text = escape_unprintable(text)
         if self is ChatMarkup.SLACK:  # Slack has no escapes, but zero-width spaces disable a mark.
-            text = re.sub(
-                r"[`*_~]", rf"{_ZERO_WIDTH_SPACE}\g<0>{_ZERO_WIDTH_SPACE}", escape_unprintable(text)
-            )
+            text = re.sub(r"[`*_~]", rf"{_ZERO_WIDTH_SPACE}\g<0>{_ZERO_WIDTH_SPACE}", text)
         else:
-            text = re.sub(r"[\\`*_\[\]~#|$]", r"\\\g<0>", escape_unprintable(text))
+            text = re.sub(r"[\\`*_\[\]~#|$]", r"\\\g<0>", text)
         text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         return text.replace("@", f"@{_ZERO_WIDTH_SPACE}")
 

@@ -78,14 +78,10 @@ class ChatService:
         if response.is_success:
             return answer
         if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            raise RateLimitedError(
-                _parse_retry_seconds(
-                    answer.get("retry_after") or response.headers.get("Retry-After")
-                )
-            )
-        raise self._error_for_status(
-            response.status_code, answer, self._describe_response(response, answer)
-        )
+            wait = answer.get("retry_after") or response.headers.get("Retry-After")
+            raise RateLimitedError(_parse_retry_seconds(wait))
+        reason = self._describe_response(response, answer)
+        raise self._error_for_status(response.status_code, answer, reason)
 
     def _delay_after(self, headers: httpx.Headers) -> float:
         return 0
@@ -119,12 +115,8 @@ class Slack(ChatService):
         return _SLACK_INTERVAL
 
 
-class _MessageDeletedError(DeliveryBlockedError):
-    """The message to edit has been deleted."""
-
-
-class _ThreadArchivedError(DeliveryBlockedError):
-    """An archived thread allows no edits, but a new message reopens it unless it is locked."""
+class _CannotEditError(DeliveryBlockedError):
+    """The message is deleted, or its thread is archived. A new message reopens such a thread."""
 
 
 class Discord(ChatService):
@@ -138,16 +130,15 @@ class Discord(ChatService):
         self._send("GET", self._url, None, seconds)
 
     def post(self, text: str) -> str | None:
-        answer = self._send(
-            "POST", self._url.copy_set_param("wait", "true"), _discord_payload(text)
-        )
+        url = self._url.copy_set_param("wait", "true")
+        answer = self._send("POST", url, _discord_payload(text))
         return message if (message := str(answer.get("id", ""))).isalnum() else None
 
     def edit(self, message: str, text: str) -> bool:
         url = self._url.copy_with(path=f"{self._url.path}/messages/{message}")
         try:
             self._send("PATCH", url, _discord_payload(text))
-        except (_MessageDeletedError, _ThreadArchivedError):
+        except _CannotEditError:
             return False
         return True
 
@@ -160,9 +151,9 @@ class Discord(ChatService):
         if code == _UNKNOWN_WEBHOOK or status == httpx.codes.UNAUTHORIZED:
             return WebhookGoneError(reason, _NEW_WEBHOOK_ADVICE)
         if code == _UNKNOWN_MESSAGE:
-            return _MessageDeletedError(reason)
+            return _CannotEditError(reason)
         if code == _THREAD_ARCHIVED:
-            return _ThreadArchivedError("its thread is archived", _REOPEN_THREAD_ADVICE)
+            return _CannotEditError("its thread is archived", _REOPEN_THREAD_ADVICE)
         if code == _THREAD_LOCKED:
             return DeliveryBlockedError("its thread is locked", _REOPEN_THREAD_ADVICE)
         if code in (_NEEDS_A_THREAD, _UNKNOWN_CHANNEL):

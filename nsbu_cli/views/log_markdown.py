@@ -39,9 +39,8 @@ def format_log_markdown(events: Iterable[PublicLogEvent]) -> Iterator[str]:
 
         yield "# Never Stop Blowing Up: the story so far\n"
         for who, tally in sorted(tallies.items(), key=lambda item: natural_sort_key(item[0])):
-            if facts := [
-                f"- {escape_markdown(line)}\n" for line in describe_highlights(tally.finish())
-            ]:
+            lines = map(escape_markdown, describe_highlights(tally.finish()))
+            if facts := [f"- {line}\n" for line in lines]:
                 yield f"\n## {escape_markdown(names[who])}\n\n{''.join(facts)}"
         if shown_day is None:
             yield "\nNothing has happened yet.\n"

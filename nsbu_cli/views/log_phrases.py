@@ -13,6 +13,26 @@ from nsbu_cli.storage.journal.session_highlights import Highlights
 from nsbu_cli.views.phrase_parts import PRESENT_TENSE, change_parts, roll_parts
 from nsbu_cli.views.public_event_phrases import describe_public_events
 
+# For a change to each field: the phrase if it now has a value, and the phrase if it has none.
+_CHANGE_TEMPLATES = {
+    "character": ("joins the table", "leaves the table"),
+    "reason": ('"{after}"', '"{before}"'),
+    "active": ("is now active", "is no longer active"),
+    "matches_heroes": ("matches the heroes' dice", "no longer matches the heroes' dice"),
+    "out": ("out for this scene", "no longer out"),
+    "checks": ("{key} rolls {after}", "drops the check {key}"),
+    "consequences": ("suffers {key}", "recovers from {key}"),
+    "lasts": ("{key} lasts {after}", "{key} lasts until it is removed"),
+    "invoked": ("{key} takes effect", "{key} is taken back"),
+    "fired": ("{key} takes effect", "{key} is taken back"),
+    "held": ("{key} held back: {after}", "{key} no longer held back"),
+    "level": ("level {after}", "level unknown"),
+    "death_saves": ("death saves {after}", "death saves cleared"),
+    "catchphrase": ('says "{after}"', "has no catchphrase"),
+    "away": ("is away", "is back"),
+    "villain": ("is now a villain", "is now a hero"),
+}
+
 
 def describe_log_entry(entry: LogEntry) -> Iterator[tuple[str, str]]:
     """An entry as (name, description) lines. The name is empty for a table-wide line."""
@@ -44,13 +64,9 @@ def describe_roll(roll: RollRecord) -> str:
     if roll.chain:
         dice = " 💥 ".join([f"{link.die}: {link.value}" for link in roll.chain])
         words += f" {roll.total} ({', '.join(filter(None, [dice, parts.bonus]))})"
-    for lead, part in (
-        (" with ", parts.effects),
-        (" vs ", parts.to_beat),
-        (", ", parts.verdict),
-        (", ", parts.damage),
-    ):
-        words += lead + part if part else ""
+    words += f" with {parts.effects}" if parts.effects else ""
+    words += f" vs {parts.to_beat}" if parts.to_beat else ""
+    words = ", ".join(filter(None, [words, parts.verdict, parts.damage]))
     if parts.damage and roll.damage_steps:
         words += f" ({'; '.join(roll.damage_steps)})"
     if parts.inputs:
@@ -100,55 +116,26 @@ def describe_difference(difference: Difference) -> str:
     """One change to a sheet in a few words, such as 'dex d4 → d6'."""
     field, key, before, after = difference
     match field:
-        case "character":
-            return "joins the table" if after else "leaves the table"
-        case "reason":
-            return f'"{after or before}"'
-        case "active":
-            return "is now active" if after else "is no longer active"
-        case "matches_heroes":
-            return "matches the heroes' dice" if after else "no longer matches the heroes' dice"
-        case "out":
-            return "out for this scene" if after else "no longer out"
-        case "dice" | "counters" | "attacks":
-            return f"{key} {before or 'none'} → {after or 'none'}"
+        case "dice" | "counters" | "attacks" | "injury":
+            return f"{key or field} {before or 'none'} → {after or 'none'}"
         case "bonuses":
             return f"{key} {before or 0:+} → {after or 0:+}"
-        case "checks":
-            return f"{key} rolls {after}" if after else f"drops the check {key}"
         case "mastery":
             return f"{key} mastery {before or 0} → {after or 0}"
-        case "injury":
-            return f"injury {before or 'none'} → {after or 'none'}"
-        case "consequences":
-            lasting = " (permanent)" if after == "permanent" else ""
-            return f"suffers {key}{lasting}" if after else f"recovers from {key}"
+        case "consequences" if after == "permanent":
+            return f"suffers {key} (permanent)"
         case "purchases":
             return f"buys {key}" if int(after or 0) > int(before or 0) else f"gives up {key}"
         case "effects" if before and after:
             return f"{key} changes"
         case "effects" if parts := change_parts(difference):
             return parts.fill(PRESENT_TENSE)
-        case "lasts":
-            return f"{key} lasts {after or 'until it is removed'}"
         case "resists" | "immune" | "vulnerable" | "hit_die" | "spellcasting" | "multiattack":
             return f"{field.replace('_', ' ')} {after or 'none'}"
         case "used":
             return f"uses {key}" if int(after or 0) > int(before or 0) else f"{key} is refilled"
-        case "invoked" | "fired":
-            return f"{key} {'takes effect' if after else 'is taken back'}"
-        case "held":
-            return f"{key} held back: {after}" if after else f"{key} no longer held back"
-        case "level":
-            return f"level {after or 'unknown'}"
-        case "death_saves":
-            return f"death saves {after or 'cleared'}"
-        case "catchphrase":
-            return f'says "{after}"' if after else "has no catchphrase"
-        case "away":
-            return "is away" if after else "is back"
-        case "villain":
-            return "is now a villain" if after else "is now a hero"
         case "house_rules":
             return f"{key} {format_house_rule(before)} → {format_house_rule(after)}"
+    if templates := _CHANGE_TEMPLATES.get(field):
+        return templates[not after].format(key=key, before=before, after=after)
     return f"{field.replace('_', ' ')} {before} → {after}"

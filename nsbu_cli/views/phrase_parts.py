@@ -98,10 +98,8 @@ def change_parts(change: Difference) -> ChangeParts | None:
         case PublicEvent.HEALING if after is not True:  # True stands for a villain's hidden amount.
             return ChangeParts("healed", f"{after} hp")
         case PublicEvent.INJURY if after:
-            is_worse = is_a_worse_injury(after, before)
-            return ChangeParts(
-                "injured" if is_worse else "improved", describe_injury(after), str(after)
-            )
+            kind: ChangeKind = "injured" if is_a_worse_injury(after, before) else "improved"
+            return ChangeParts(kind, describe_injury(after), str(after))
         case PublicEvent.HEALING | PublicEvent.INJURY:
             return ChangeParts("recovered")
         case PublicEvent.CONDITION | "effects":

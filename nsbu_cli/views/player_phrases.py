@@ -154,9 +154,7 @@ def summarize_changes(result: PublicChanges) -> tuple[str, list[str]]:
     title = lines.pop(0).removesuffix(".") if result.action == "cast" and lines else None
     for name, found in result.differences:
         title = next((item.key for item in found if item.field == "used"), title)
-        phrases = (
-            _describe_hp_change(item) or _describe_change(item, result.action) for item in found
-        )
+        phrases = (_describe_hp_change(d) or _describe_change(d, result.action) for d in found)
         lines += [f"{name} {words}." for words in phrases if words]
     return title or _RESULT_TITLES.get(result.action, "Done"), lines
 

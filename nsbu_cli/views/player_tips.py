@@ -8,22 +8,22 @@ from nsbu_cli.rules.games.ruleset import Ruleset
 
 
 def how_to_play(rules: Ruleset) -> list[str]:
-    words, token = rules.terminology, rules.terminology.token
+    words, price = rules.terminology, _describe_price(rules.tokens_per_point)
+    earned = format_count(rules.tokens_per_failure, words.token)
     reach = "reach" if rules.ties_pass else "beat"
     lines = [
         "Say what you do. If it is risky, the GM names a check, and you tap it to roll its die. "
         f"To pass, {reach} the GM's number, which is called the DC.",
         f"Every die starts as a d4. On its top number it {words.blows_up}: you roll the next "
         f"larger die too, and add them. The die stays that large {_describe_die_duration(rules)}.",
-        f"Each roll that ends as a failure earns you "
-        f"{format_count(rules.tokens_per_failure, token)}. "
-        f"After a later roll, {_describe_price(rules.tokens_per_point)} +1. Reach the top "
-        f"number that way, "
-        f"and the die {words.blows_up}.",
+        f"Each roll that ends as a failure earns you {earned}. After a later roll, {price} +1. "
+        f"Reach the top number that way, and the die {words.blows_up}.",
     ]
     if rules.help_per_point:
         lines.append(f"On a friend's roll, {_describe_price(rules.help_per_point)} them +1.")
-    lines.append(_describe_token_expiry(rules))
+    buying = "Tokens also buy abilities. " * rules.has_purchases
+    fate = "are lost when the session ends" if rules.tokens_expire else "are kept"
+    lines.append(f"{buying}Tokens that you do not spend {fate}.")
     half = " Half skips the roll, and counts as half the die." if rules.may_take_half else ""
     lines.append(f"Adv rolls two dice and keeps the higher, and Dis the lower.{half}")
     if rules.has_hit_points:
@@ -33,10 +33,10 @@ def how_to_play(rules: Ruleset) -> list[str]:
         )
     if rules.injuries and rules.defense_skill:
         stress = " A nearer miss is stress, which makes the next harder." * rules.has_stress
+        defense = rules.check_label(rules.defense_skill)
         lines.append(
-            f"Miss a {rules.check_label(rules.defense_skill)} check by "
-            f"{rules.injury_margin} or more, "
-            f"and you are injured. The worst of {len(rules.injuries)} levels is fatal.{stress}"
+            f"Miss a {defense} check by {rules.injury_margin} or more, and you are injured. "
+            f"The worst of {len(rules.injuries)} levels is fatal.{stress}"
         )
     return lines
 
@@ -45,31 +45,21 @@ def tips_for_roll(result: PublicRollResult) -> Iterator[tuple[str, str]]:
     """The (key, text) tips that apply to a roll. A phone uses the key to show each only once."""
     roll, rules = result.outcome.roll, result.sheet.ruleset
     if roll.chain[1:]:
-        yield (
-            "blow-up",
-            f"Your d{roll.chain[0].size} reached its top number, so it "
-            f"{rules.terminology.blows_up}: "
-            "you roll a larger die too, and add them.",
-        )
-    if roll.chain and roll.chain[-1].size > roll.chain[0].size and not roll.lender:
+        die, blows_up = f"d{roll.chain[0].size}", rules.terminology.blows_up
+        top = f"Your {die} reached its top number, so it {blows_up}"
+        yield "blow-up", f"{top}: you roll a larger die too, and add them."
+    if roll.chain and (size := roll.chain[-1].size) > roll.chain[0].size and not roll.lender:
         die = rules.check_label(roll.rolled_die_name(result.sheet.die_by_check))
-        yield (
-            "grown",
-            f"Your {die} die is now a d{roll.chain[-1].size}, {_describe_die_duration(rules)}.",
-        )
+        yield "grown", f"Your {die} die is now a d{size}, {_describe_die_duration(rules)}."
     if roll.credited and result.passed is False and not result.record.adrenaline:
-        yield (
-            "earned",
-            f"Failing earned you {format_count(roll.credited, rules.terminology.token)}. "
-            "A roll cannot be saved by the tokens that it earned, so those are for a later one.",
-        )
+        tokens = format_count(roll.credited, rules.terminology.token)
+        rule = "A roll cannot be saved by the tokens that it earned, so those are for a later one."
+        yield "earned", f"Failing earned you {tokens}. {rule}"
     if result.passed and result.record.dc is not None and any(link.boost for link in roll.chain):
         yield "returned", "A roll that passes in the end earns no token: any that it had goes back."
     if result.options:
-        yield (
-            "spend",
-            f"You can spend tokens on this roll: {_describe_price(result.purse.price)} +1.",
-        )
+        price = _describe_price(result.purse.price)
+        yield "spend", f"You can spend tokens on this roll: {price} +1."
 
 
 def _describe_die_duration(rules: Ruleset) -> str:
@@ -78,9 +68,3 @@ def _describe_die_duration(rules: Ruleset) -> str:
 
 def _describe_price(tokens: int) -> str:
     return f"{format_count(tokens, 'token')} {'buys' if tokens == 1 else 'buy'}"
-
-
-def _describe_token_expiry(rules: Ruleset) -> str:
-    buying = "Tokens also buy abilities. " * rules.has_purchases
-    fate = "are lost when the session ends" if rules.tokens_expire else "are kept"
-    return f"{buying}Tokens that you do not spend {fate}."

@@ -5,7 +5,6 @@ An action that has no entry in `_ACTION_TEMPLATES` is described by its command a
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import compress
 from string import Formatter
 from typing import Any
 
@@ -175,12 +174,11 @@ def _roll_setups(dry_run: DryRunResult) -> list[CheckSetup]:
         return [setup_without_faces(each, roster) for each in result.rolls]
     found = {each.character.name: setup_without_faces(each, roster) for each in result.rolls}
     if entry.is_call:
-        calls = next(
-            (CALLS_FILE.decode(f.after) for f in entry.files if f.file == CALLS_FILE.name), None
-        )
+        stored = (CALLS_FILE.decode(f.after) for f in entry.files if f.file == CALLS_FILE.name)
+        calls = next(stored, None) or Calls()
         earlier = roster.get_state(CALLS_FILE) or Calls()
         new = {call.id for call in result.calls} - {row.call for row in earlier.rows}
-        for row in (row for row in (calls.rows if calls else ()) if row.call in new):
+        for row in (row for row in calls.rows if row.call in new):
             found[row.name] = set_up_check(roster.by_id[row.who].sheet, row.terms)
     return [found[file.name] for file in roster.characters if file.name in found]
 
@@ -189,10 +187,7 @@ def _describe_action(
     request: Request, dry_run: DryRunResult, values: Mapping[str, Any], names: list[str]
 ) -> str:
     action, entry, roster = action_named(request.action), dry_run.entry, dry_run.roster
-    fields = {
-        name: _format_parameter_value(action.parameters[name], value, roster)
-        for name, value in values.items()
-    }
+    fields = {name: _format_value(action.parameters[name], values[name], roster) for name in values}
     active = roster.active and roster.active.name
     known = {
         "names": format_truncated_names(names),
@@ -203,10 +198,10 @@ def _describe_action(
     if "ends_at" in fields:
         fields.setdefault("turn_of", names[0] if len(names) == 1 else "each one")
     arguments = [f"{{{name}}}" for name, value in action.parameters.items() if value.is_argument]
-    plain = "|".join([capitalize_first(" ".join(action.command_words)), *arguments])
+    command = capitalize_first(" ".join(action.command_words))
     cases = [f"{action.name} {name}" for name, value in request.values.items() if value]
     case = min((each for each in cases if each in _ACTION_TEMPLATES), default=action.name)
-    template = _ACTION_TEMPLATES.get(case, plain)
+    template = _ACTION_TEMPLATES.get(case, "|".join([command, *arguments]))
     if action.name == "cast" and (spell := find_spell(str(values["spell"]))):
         fields["spell"] = spell.title
         if spell.name.startswith("potion"):
@@ -222,19 +217,15 @@ def _describe_action(
         if wanted <= fields.keys():
             parts.append(part.format_map(fields))
             used |= wanted
-    parts = parts or [capitalize_first(" ".join(action.command_words))]
-    if (
-        names
-        and not used & {"names", "actor"}
-        and fields["names"] != fields.get("name", "").strip('"')
-    ):
+    parts = parts or [command]
+    is_named = used & {"names", "actor"} or known["names"] == fields.get("name", "").strip('"')
+    if names and not is_named:
         parts.append(f"{'as' if _adds_a_character(entry) else 'for'} {fields['names']}")
     origin = getattr(getattr(dry_run.result, "character", dry_run.result), "origin", None)
     rest = {name: value for name, value in values.items() if name not in {*used, "like"}}
     likeness = [describe_origin(origin)] if origin else []
-    return ", ".join(
-        [" ".join(parts), *likeness, *_describe_other_parameters(rest, action.parameters, roster)]
-    )
+    others = _describe_other_parameters(rest, action.parameters, roster)
+    return ", ".join([" ".join(parts), *likeness, *others])
 
 
 def _adds_a_character(entry: LogEntry | None) -> bool:
@@ -246,14 +237,11 @@ def _describe_other_parameters(
 ) -> Iterator[str]:
     for name, value in values.items():
         lead = _PARAMETER_PREFIXES.get(name, parameters[name].option_name.replace("-", " "))
-        yield (
-            lead
-            if value is True
-            else f"{lead} {_format_parameter_value(parameters[name], value, roster)}".strip()
-        )
+        text = "" if value is True else _format_value(parameters[name], value, roster)
+        yield f"{lead} {text}".strip()
 
 
-def _format_parameter_value(parameter: Parameter, value: Any, roster: Roster) -> str:
+def _format_value(parameter: Parameter, value: Any, roster: Roster) -> str:
     """Format a value. Free text is quoted, to show which words were parsed as text."""
     pairs = isinstance(value, Mapping)
     items = [f"{key}={each}" for key, each in value.items()] if pairs else as_string_list(value)
@@ -292,10 +280,9 @@ def _affected_names(request: Request, dry_run: DryRunResult) -> list[str]:
         if isinstance(name, str):
             return [name]
     if entry and entry.touches:
-        is_shown = [any(d.field != "active" for d in t.differences) for t in entry.touches]
-        changed = [*compress(entry.touches, is_shown)] or entry.touches * (
-            request.action != "end_turns"
-        )
+        changed = [t for t in entry.touches if any(d.field != "active" for d in t.differences)]
+        if not changed and request.action != "end_turns":
+            changed = [*entry.touches]
         return [touch.name for touch in changed]
     named = [request.character] if request.character else as_string_list(request.values.get("who"))
     return [_resolve_name(each, roster) for each in named]
@@ -306,9 +293,8 @@ def _describe_changes(entry: LogEntry, preview: str) -> str:
     found: dict[str, list[str]] = {}
     for change in entry.touches:
         parts = [describe_roll(change.roll)] if change.roll else []
-        parts += describe_differences(
-            d for d in change.differences if d.field not in _HIDDEN_CHANGE_FIELDS
-        )
+        shown = (d for d in change.differences if d.field not in _HIDDEN_CHANGE_FIELDS)
+        parts += describe_differences(shown)
         if parts:
             found.setdefault(", ".join(parts), []).append(change.name)
     lines = []

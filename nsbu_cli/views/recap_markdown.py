@@ -59,9 +59,8 @@ def describe_hero_statistics(statistics: HeroStatistics) -> Iterator[str]:
         yield f"mastered {format_list(statistics.mastered)}"
     if statistics.bought:
         yield f"bought {format_list(statistics.bought)}"
-    if paid := [
-        f"{format_count(n, 'token')} for {name}" for name, n in statistics.paid_for.items()
-    ]:
+    if statistics.paid_for:
+        paid = (f"{format_count(n, 'token')} for {name}" for name, n in statistics.paid_for.items())
         yield f"paid {format_list(paid)}"
 
 
@@ -107,8 +106,8 @@ def format_recap_markdown(
         *((notes, heroes, max_length) for max_length in (200, 120, 80)),
         *((kept, heroes, 60) for kept in range(min(notes, 60), 3, -1)),
         *((min(notes, 3), kept, 30) for kept in range(min(heroes, 60), -1, -1)),
+        (0, 0, 10),
     ]
-    attempts.append((0, 0, 10))
     texts = (_format_within_limits(recap, escape, *attempt) for attempt in attempts)
     return next(text for text in texts if chat_length(text) <= MAX_MESSAGE_LENGTH)
 
@@ -135,10 +134,7 @@ def _format_within_limits(
     ]
     if heroes < len(recap.heroes):
         hero_lines.append(f"- *and {len(recap.heroes) - heroes} more*")
-    won = [
-        f"- {title}: **{text(name)}**, {text(description)}"
-        for title, name, description in session_awards(recap)
-    ]
+    won = [f"- {a.title}: **{text(a.name)}**, {text(a.deed)}" for a in session_awards(recap)]
     parts = [f"# Session {recap.number}" + ("" if recap.has_ended else ", so far")]
     for heading, lines in {"The story": story, "The heroes": hero_lines, "Awards": won}.items():
         if lines:
@@ -149,14 +145,10 @@ def _format_within_limits(
 def _describe_hero_session(hero: HeroRecap, max_length: int) -> str:
     highlights = hero.highlights
     grown = sorted(highlights.grown.items(), key=lambda item: -parse_die_size(item[1][1]))
-    facts = [
-        f"{die} {old} → {new}" if max_length > 60 else f"{die} {new}" for die, (old, new) in grown
-    ]
-    used = (
-        f"rolled with {format_list(highlights.effects)}"
-        if highlights.effects and max_length > 60
-        else ""
-    )
+    is_detailed = max_length > 60
+    facts = [f"{die} {old} → {new}" if is_detailed else f"{die} {new}" for die, (old, new) in grown]
+    effects = format_list(highlights.effects) if is_detailed else ""
+    used = effects and f"rolled with {effects}"
     rolls = format_count(highlights.rolls, "roll") if highlights.rolls else ""
     parts = [*describe_hero_statistics(hero.statistics), rolls, ", ".join(facts), used]
     return truncate("; ".join(filter(None, parts)), max_length * 2)

@@ -38,7 +38,7 @@ def choices_for_side(roll: RollResult) -> list[Choice]:
 
 def on_hit_choices(roll: RollResult) -> list[Choice]:
     """Effects that can be added to a hit. There are none if the target is already down."""
-    sheet, handle, record = roll.character.sheet, roll.character.handle, roll.record
+    sheet, record = roll.character.sheet, roll.record
     if not (record.is_attack and record.passed and sheet.effects) or record.fells or roll.is_closed:
         return []
     from nsbu_cli.rules.effects.invoking import usable_on_hit_effects  # Most rolls need neither.
@@ -47,11 +47,15 @@ def on_hit_choices(roll: RollResult) -> list[Choice]:
     return [
         Choice(
             f"{effect.name}: {describe_effect(effect._replace(on=(), when=''))}",
-            request("invoke", handle, name=shell_safe_name(effect.name, effect_spellings(sheet))),
+            invoke_request(roll.character, effect.name),
             roll.character,
         )
         for effect in usable_on_hit_effects(sheet, roll.outcome.roll)
     ]
+
+
+def invoke_request(who: Character, effect: str) -> Request:
+    return request("invoke", who.handle, name=shell_safe_name(effect, effect_spellings(who.sheet)))
 
 
 def monster_choices(roll: RollResult) -> list[Choice]:
@@ -75,13 +79,12 @@ def monster_choices(roll: RollResult) -> list[Choice]:
 
 
 def follow_up_choices(follow_ups: Iterable[FollowUpSave]) -> list[Choice]:
-    def words(due: FollowUpSave) -> str:
+    choices = []
+    for due in follow_ups:
         why = f"to keep {due.cause}" if due.is_concentration else f"against {due.cause}"
-        return f"{describe_save(due.save)}, {why}"
-
-    return [
-        Choice(words(due), due.roll_request, due.character, is_follow_up=True) for due in follow_ups
-    ]
+        words = f"{describe_save(due.save)}, {why}"
+        choices.append(Choice(words, due.roll_request, due.character, is_follow_up=True))
+    return choices
 
 
 def _describe_payment(roll: RollResult, offer: RescueOffer) -> str:
@@ -112,7 +115,7 @@ def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
     effect = find_effect(sheet, offer.name, roll.record.check)
     terms = [effect.text or effect._replace(on=()).description]
     terms += [format_count(offer.tokens, "token")] if offer.tokens else []
-    step = request("invoke", handle, name=shell_safe_name(offer.name, effect_spellings(sheet)))
+    step = invoke_request(roll.character, offer.name)
     if offer.using:
         step, terms = step.giving(using=offer.using), [*terms, f"using {offer.using}"]
     return Choice(f"{offer.name} ({', '.join(terms)}): {chance}", step, roll.character)
@@ -121,11 +124,7 @@ def offer_choice(roll: RollResult, offer: RescueOffer) -> Choice:
 def spend_choices(roll: RollResult) -> list[Choice]:
     """One choice for each useful number of tokens. Goals with the same cost share a choice."""
     return [
-        Choice(
-            f"Spend {format_count(tokens, 'token')}: {_describe_spend_result(roll, [*same])}",
-            spend_request(roll, tokens),
-            roll.character,
-        )
+        _spend_choice(roll, tokens, _describe_spend_result(roll, [*same]))
         for tokens, same in groupby(roll.options, lambda option: option.tokens)
     ]
 
@@ -161,16 +160,15 @@ def group_choices(roll: RollResult) -> list[Choice]:
 
 def choices_in_json_order(roll: RollResult) -> list[Choice]:
     """Choices in the order of the JSON result: options, then offers, then follow-ups."""
-    spends = [
-        Choice(each.goal, spend_request(roll, each.tokens), roll.character) for each in roll.options
-    ]
+    spends = [_spend_choice(roll, option.tokens, option.goal) for option in roll.options]
     offers = [offer_choice(roll, offer) for offer in roll.offers]
     return spends + offers + follow_up_choices(roll.follow_ups)
 
 
-def spend_request(roll: RollResult, tokens: int) -> Request:
+def _spend_choice(roll: RollResult, tokens: int, result: str) -> Choice:
     friend = roll.friend.handle if roll.friend else None
-    return request("spend", roll.character.handle, amount=tokens, friend=friend)
+    step = request("spend", roll.character.handle, amount=tokens, friend=friend)
+    return Choice(f"Spend {format_count(tokens, 'token')}: {result}", step, roll.character)
 
 
 def _describe_spend_result(roll: RollResult, same: Sequence[SpendOption]) -> str:

@@ -48,23 +48,18 @@ def describe_planned_rolls(
 ) -> str:
     """Describe the rolls, with one clause for each set of options. `typed` is the user's words."""
     if len(setups) == 2 and setups[0].roll.contest:
-        return ", and against that ".join(
-            describe_planned_rolls([side], roster, typed) for side in setups
-        )
-    clauses: dict[tuple[bool, str], list[str]] = {}
+        sides = (describe_planned_rolls([side], roster, typed) for side in setups)
+        return ", and against that ".join(sides)
+    clauses: dict[tuple[str, str], list[str]] = {}
     for setup in setups:
-        roll, label = setup.roll, setup.sheet.ruleset.check_label(setup.roll.check)
-        target = roll.target if verb == "roll" else None
-        aim = f" at {roll.target.name}" if roll.target else ""
-        description = f"{target.name} with {label}" if target else label + aim
-        terms = _describe_roll_options(setup, roster, typed, is_alone=not setups[1:])
-        clauses.setdefault((bool(target), ", ".join([description, *terms])), []).append(
-            setup.sheet.name
-        )
-    return "; ".join(
-        _format_clause(names, "attack" if aimed else verb, words)
-        for (aimed, words), names in clauses.items()
-    )
+        target, label = setup.roll.target, setup.sheet.ruleset.check_label(setup.roll.check)
+        if target and verb == "roll":
+            action, check = "attack", f"{target.name} with {label}"
+        else:
+            action, check = verb, f"{label} at {target.name}" if target else label
+        options = _describe_roll_options(setup, roster, typed, is_alone=not setups[1:])
+        clauses.setdefault((action, ", ".join([check, *options])), []).append(setup.sheet.name)
+    return "; ".join(_format_clause(names, *clause) for clause, names in clauses.items())
 
 
 def _format_clause(names: list[str], verb: str, words: str) -> str:
@@ -77,13 +72,9 @@ def describe_chances(setups: Sequence[CheckSetup]) -> str:
     """The chances of success without tokens, or an empty string if there is no DC or opponent."""
     with suppress(Refusal):  # The totals may be too large to work out.
         if len(setups) == 2 and (contest := setups[0].roll.contest):
-            first, second = setups
-            wins = (
-                chance_defender_wins(first, second)
-                if contest.defends
-                else 1 - chance_defender_wins(second, first)
-            )
-            return f"{format_percent(wins)} that {first.sheet.name} wins"
+            defender_wins = chance_defender_wins(*(setups if contest.defends else setups[::-1]))
+            wins = defender_wins if contest.defends else 1 - defender_wins
+            return f"{format_percent(wins)} that {setups[0].sheet.name} wins"
         is_one_roller = len({setup.sheet.name for setup in setups}) == 1
         known: dict[str, Fraction] = {
             setup.roll.check if is_one_roller else setup.sheet.name: chance
@@ -91,9 +82,8 @@ def describe_chances(setups: Sequence[CheckSetup]) -> str:
             if not setup.roll.contest and (chance := chance_of_passing(setup)) is not None
         }
         if known and (len(known) > MAX_NAMES or is_one_roller):
-            return " to ".join(
-                map(format_percent, sorted({min(known.values()), max(known.values())}))
-            )
+            extremes = sorted({min(known.values()), max(known.values())})
+            return " to ".join(map(format_percent, extremes))
         return ", ".join(f"{name} {format_percent(chance)}" for name, chance in known.items())
     return ""
 
@@ -137,6 +127,5 @@ def _describe_roll_options(
 
 def _dc_is_target_ac(setup: CheckSetup, roster: Roster) -> bool:
     target = setup.roll.target and roster.by_id[setup.roll.target.who].sheet
-    return bool(
-        target and AC in target.counters and target.counters[AC].value == setup.roll.named_dc
-    )
+    ac = target.counters.get(AC) if target else None
+    return ac is not None and ac.value == setup.roll.named_dc

@@ -53,8 +53,8 @@ def test_a_seed_repeats_and_no_file_changes(party):
 
 def test_an_easy_fight_is_won_and_the_unused_is_named(party):
     text = seat(party, "villain rat").text("forecast --fights 4 --seed 1")
-    assert "The heroes win  100%" in text
-    assert "A hero drops      0%" in text
+    assert "The heroes win     100%" in text
+    assert "A hero drops         0%" in text
     assert "The forecast left out Guidance, Bless and Hold Person for Sera." in text
 
 

@@ -27,12 +27,9 @@ def book_view(book: BookResult, screen: Screen) -> View:
         view = _entry_view(book.sheet, book.entries, screen)
     else:
         view = _hero_list_view([entry for entry in book.entries if not entry.is_monster])
-        view += _monster_list_view(
-            [entry for entry in book.entries if entry.is_monster], screen.width
-        )
-        view += screen.suggest_command(
-            "To see one", request("book", name=book.entries[0].name.lower())
-        )
+        view += _monster_list_view([e for e in book.entries if e.is_monster], screen.width)
+        first = request("book", name=book.entries[0].name.lower())
+        view += screen.suggest_command("To see one", first)
     return [*view, Text(CREDIT, DIM)]
 
 
@@ -47,11 +44,8 @@ def _entry_view(sheet: Sheet, entries: Sequence[BookEntry], screen: Screen) -> V
     view.append(Text(f"{entry.about or f'Challenge rating {entry.cr}'}."))
     view += [Text(f"See also {format_list(each.name for each in others)}.")] if others else []
     name = entry.name.lower()
-    if entry.is_monster:
-        return view + screen.suggest_command("To add one", request("villain", name=name))
-    return view + screen.suggest_command(
-        "To add one", request("new_character", name="Pip", like=name)
-    )
+    hero, villain = request("new_character", name="Pip", like=name), request("villain", name=name)
+    return view + screen.suggest_command("To add one", villain if entry.is_monster else hero)
 
 
 def _hero_list_view(heroes: Sequence[BookEntry]) -> View:

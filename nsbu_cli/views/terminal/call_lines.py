@@ -12,10 +12,8 @@ from nsbu_cli.views.terminal.style import BAD, DIM, GOOD, HIGHLIGHT, wrap_cells
 
 def call_line(call: Call) -> Text:
     """The called check, followed by who has yet to roll or by its outcome."""
-    hidden = " (hidden)" if call.hide_dc else ""
-    return Text.assemble(
-        (describe_call_terms(call) + hidden, HIGHLIGHT), f": {describe_call_outcome(call)}"
-    )
+    terms = describe_call_terms(call) + " (hidden)" * call.hide_dc
+    return Text.assemble((terms, HIGHLIGHT), f": {describe_call_outcome(call)}")
 
 
 def call_view(call: Call, width: int) -> list[Text]:

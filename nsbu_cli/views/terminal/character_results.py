@@ -52,22 +52,18 @@ def new_character_view(character: NewCharacterResult, screen: Screen) -> View:
 def first_steps_view(character: Character, screen: Screen) -> View:
     """The path of a new character's file, and a first command to try."""
     sheet = character.sheet
-    check = shell_safe_name(
-        "dex" if "dex" in sheet.die_by_check else next(iter(sheet.die_by_check)), sheet.spellings
-    )
-    first = request(
-        "roll", character.handle, check=check, dc=None if sheet.ruleset.difficulties else 15
-    )
+    check = "dex" if "dex" in sheet.die_by_check else next(iter(sheet.die_by_check))
+    dc = None if sheet.ruleset.difficulties else 15
+    first = request("roll", character.handle, check=shell_safe_name(check, sheet.spellings), dc=dc)
     return [no_wrap_text(f"Saved as {character.path}", DIM), *screen.suggest_command("Try", first)]
 
 
 @render_result.register
 def table_view(party: Party, screen: Screen) -> View:
     sheets, width = [character.sheet for character in party.characters], screen.width
-    view = party_view(sheets, party.active, width) or screen.suggest_command(
-        "There are no heroes yet" if party.villains else "Nobody is here yet",
-        request("new_character"),
-    )
+    empty = "There are no heroes yet" if party.villains else "Nobody is here yet"
+    view = party_view(sheets, party.active, width)
+    view = view or screen.suggest_command(empty, request("new_character"))
     view += compact_party_view([villain.sheet for villain in party.villains], party.active, width)
     view += turns_view(party.turns, width) if party.turns.order else []
     view += [Text.assemble(("Scene: ", DIM), party.scene)] if party.scene else []
@@ -131,12 +127,11 @@ def _origin_view(character: Character) -> View:
 
 @render_result.register
 def removal_view(removal: RemovalResult, screen: Screen) -> View:
-    lines = (
-        f"{each.name} leaves the table"
-        + ("." if each.sheet.villain else f", and is kept in {each.path}")
-        for each in removal.characters
-    )
-    return [*map(no_wrap_text, lines)]
+    view = View()
+    for each in removal.characters:
+        ending = "." if each.sheet.villain else f", and is kept in {each.path}"
+        view.append(no_wrap_text(f"{each.name} leaves the table{ending}"))
+    return view
 
 
 @render_result.register
@@ -166,9 +161,8 @@ def effect_list_view(result: EffectListResult, screen: Screen) -> View:
 def catalogue_view(result: CatalogueResult, screen: Screen) -> View:
     if not result.catalogue.entries:
         invent = request("gain", name="Cyberdeck", kind="tool", does="dc -2")
-        return screen.suggest_command(
-            f"In {result.game} the GM invents the abilities. For example", invent
-        )
+        lead = f"In {result.game} the GM invents the abilities. For example"
+        return screen.suggest_command(lead, invent)
     view: View = []
     for suite, group in groupby(result.catalogue.entries.values(), lambda entry: entry.suite):
         first, *_ = entries = list(group)
@@ -176,8 +170,6 @@ def catalogue_view(result: CatalogueResult, screen: Screen) -> View:
         offer = f"unlocks at d{first.unlock_die_size}, {price}, {first.cost_for_all} for all"
         view.append(join_with_dots([Text(suite or "Effects", "bold"), offer if suite else price]))
         for entry in entries:
-            line = effect_line(parse_effect(entry.values))
-            view.append(
-                Text.assemble("  ", line, "; pick a skill" if entry.needs_skill_choice else "")
-            )
+            choice = "; pick a skill" if entry.needs_skill_choice else ""
+            view.append(Text.assemble("  ", effect_line(parse_effect(entry.values)), choice))
     return [*view, Text(result.catalogue.credit, DIM)]

@@ -1,7 +1,8 @@
 """Draws a chain of dice and its banners: as boxes in a terminal, otherwise as plain lines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from nsbu_cli.common.text_formatting import escape_unprintable
@@ -13,13 +14,8 @@ from nsbu_cli.views.terminal.style import BAD, DIE_STYLES, DIM, GOOD, HIGHLIGHT,
 _NORMAL_BORDER = tuple("╭─╮│╰╯")
 _BLOWN_UP_BORDER = tuple("╔═╗║╚╝")
 _BLOW_UP_MARK = " 💥 "
-_BLOW_UP_MARK_WIDTH = 4
 _FACE_WIDTH = 7
-_BLOW_UP_BANNER_STYLES = (
-    "bold black on yellow",
-    "bold black on bright_red",
-    "bold white on magenta",
-)
+_BLOW_UP_STYLES = ("bold black on yellow", "bold black on bright_red", "bold white on magenta")
 _SIZES_IN_BANNER = 7
 _DIGITS = {
     "0": "█▀▀█|█  █|█▄▄█",
@@ -59,17 +55,13 @@ def chain_lines(chain: Sequence[ChainLink], terminology: GameTerminology) -> Tex
 
 
 def draw_chain(
-    chain: Sequence[ChainLink],
-    terminology: GameTerminology,
-    width: int,
-    total: list[Text] | None = None,
+    chain: Sequence[ChainLink], terminology: GameTerminology, width: int, total: Sequence[Text] = ()
 ) -> Text:
     """A chain as a row of boxes. Without a `total`, the last die shows a question mark."""
-    hide_last = total is None
     rows: list[list[Text]] = []
     for place, link in enumerate(chain, 1):
         blown = place < len(chain)
-        box = _draw_die(link.size, "?" if hide_last and not blown else _format_face(link), blown)
+        box = _draw_die(link.size, _format_face(link) if total or blown else "?", blown)
         _append_block(rows, box, width)
     if total:
         _append_block(rows, total, width)
@@ -77,14 +69,6 @@ def draw_chain(
     if len(chain) > 1:
         lines.append(_blow_up_banner(chain, terminology))
     return Text("\n").join(lines)
-
-
-def chain_animation_frames(
-    chain: Sequence[ChainLink], terminology: GameTerminology, width: int, first: int
-) -> Iterator[Text]:
-    """One frame for each die from index `first` on, with the newest die's face hidden."""
-    for count in range(max(2, first + 1), len(chain) + 1):
-        yield draw_chain(chain[:count], terminology, width)
 
 
 def draw_large_total(total: int, passed: bool | None) -> list[Text]:
@@ -102,7 +86,7 @@ def callout_banner(callout: RollCallout) -> Text:
     return Text(f" {mark} {escape_unprintable(callout.words)} {mark} ", style)
 
 
-def _append_block(rows: list[list[Text]], block: list[Text], width: int) -> None:
+def _append_block(rows: list[list[Text]], block: Sequence[Text], width: int) -> None:
     if not rows or rows[-1][0].cell_len + block[0].cell_len > width:
         rows.append([Text(), Text(), Text()])
     for line, part in zip(rows[-1], block, strict=True):
@@ -114,32 +98,23 @@ def _format_face(link: ChainLink) -> str:
 
 
 def _draw_die(size: int, face: str, blown: bool) -> list[Text]:
-    top_left, edge, top_right, side, bottom_left, bottom_right = (
-        _BLOWN_UP_BORDER if blown else _NORMAL_BORDER
-    )
+    outline = _BLOWN_UP_BORDER if blown else _NORMAL_BORDER
+    top_left, edge, top_right, side, bottom_left, bottom_right = outline
     inside = max(_FACE_WIDTH, len(face) + 2)
     border = HIGHLIGHT if blown else DIE_STYLES[size]
-    gap = " " * _BLOW_UP_MARK_WIDTH if blown else ""
+    mark = _BLOW_UP_MARK if blown else ""
+    gap = " " * cell_len(mark)
     return [
         Text(top_left + f"{edge} d{size} ".ljust(inside, edge) + top_right + gap, border),
-        Text.assemble(
-            (side, border),
-            (face.center(inside), "bold"),
-            (side, border),
-            _BLOW_UP_MARK if blown else "",
-        ),
+        Text.assemble((side, border), (face.center(inside), "bold"), (side, border), mark),
         Text(bottom_left + edge * inside + bottom_right + gap, border),
     ]
 
 
 def _blow_up_banner(chain: Sequence[ChainLink], terminology: GameTerminology) -> Text:
     blasts = len(chain) - 1
-    shout = (
-        terminology.blows_up.upper() + (f" x{blasts}" if blasts > 1 else "") + "!" * min(blasts, 3)
-    )
-    climb = Text(" → ").join(styled_die(link.size) for link in chain[:_SIZES_IN_BANNER])
-    return Text.assemble(
-        (f" {shout} ", _BLOW_UP_BANNER_STYLES[min(blasts, len(_BLOW_UP_BANNER_STYLES)) - 1]),
-        " ",
-        climb,
-    )
+    times = f" x{blasts}" if blasts > 1 else ""
+    intensity = min(blasts, len(_BLOW_UP_STYLES))
+    shout = f" {terminology.blows_up.upper()}{times}{'!' * intensity} "
+    sizes = Text(" → ").join(styled_die(link.size) for link in chain[:_SIZES_IN_BANNER])
+    return Text.assemble((shout, _BLOW_UP_STYLES[intensity - 1]), " ", sizes)

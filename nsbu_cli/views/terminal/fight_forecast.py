@@ -19,7 +19,7 @@ def forecast_view(result: FightForecast, screen: Screen) -> View:
         "A hero drops": f"{result.drop:.0%}",
         "A hero dies": f"{result.death:.0%}",
         "Usual rounds": str(result.rounds),
-        "Blow-ups a fight": f"{result.blow_ups:.1f}",
+        "Blow-ups per fight": f"{result.blow_ups:.1f}",
     }
     played = format_count(result.fights, "fight")
     lines = [
@@ -35,5 +35,5 @@ def forecast_view(result: FightForecast, screen: Screen) -> View:
         f"The forecast left out {format_list(unused)} for {format_truncated_names(names)}."
         for unused, names in owners.items()
     ]
-    table = [Text(f"  {label:<15}{value:>5}") for label, value in rows.items()]
+    table = [Text(f"  {label:<18}{value:>5}") for label, value in rows.items()]
     return [Text(sides, "bold"), *table, *(Text(line, DIM) for line in lines)]

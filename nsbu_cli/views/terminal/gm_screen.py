@@ -44,14 +44,12 @@ def gm_screen(party: Party, events: Sequence[LogEvent], width: int, height: int)
     characters = _party_rows(party, right, height)
     columns = _crop_rows(rolls, left, height), _crop_rows(characters, right, height)
     pairs = zip_longest(*columns, fillvalue=Text())
-    return [Text.assemble(_padded(one, left), (_GUTTER, DIM), two) for one, two in pairs]
+    return [Text.assemble(a, " " * (left - a.cell_len), (_GUTTER, DIM), b) for a, b in pairs]
 
 
 def _latest_roll_rows(party: Party, events: Sequence[LogEvent], width: int) -> list[Text]:
-    rolls = (
-        t.roll for e in events if e.is_in_effect for t in e.entry.touches if t.roll and t.roll.chain
-    )
-    roll = next(rolls, None)
+    rolls = (touch.roll for event in events if event.is_in_effect for touch in event.entry.touches)
+    roll = next((each for each in rolls if each and each.chain), None)
     if roll is None or roll.total is None:
         return []
     sheets = (each.sheet for each in (*party.characters, *party.villains))
@@ -82,11 +80,9 @@ def _party_rows(party: Party, width: int, height: int) -> list[Text]:
             rows += _character_rows(hero.sheet, party.active, width, with_dice=detail > 0)
         if party.villains:
             rows.append(_section_divider("Villains", width))
-        villains = [
-            _character_rows(v.sheet, party.active, width, with_dice=detail > 1)
-            for v in party.villains
-        ]
-        lines = [row for villain in villains for row in villain]
+        lines = []
+        for villain in party.villains:
+            lines += _character_rows(villain.sheet, party.active, width, with_dice=detail > 1)
         rows += lines if detail else wrap_cells(lines, width, indent="", gap="   ")
         if len(rows) <= height:
             break
@@ -111,10 +107,6 @@ def _recent_log_rows(events: Sequence[LogEvent], width: int) -> list[Text]:
 
 def _section_divider(title: str, width: int) -> Text:
     return Text(f"── {title} ".ljust(width, "─"), DIM)
-
-
-def _padded(row: Text, width: int) -> Text:
-    return Text.assemble(row, " " * (width - row.cell_len))
 
 
 def _crop_rows(rows: list[Text], width: int, height: int) -> list[Text]:

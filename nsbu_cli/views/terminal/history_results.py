@@ -28,14 +28,10 @@ def note_view(result: NoteResult, screen: Screen) -> View:
 
 @render_result.register
 def notes_view(result: NotesResult, screen: Screen) -> View:
-    view: View = [
-        Text.assemble(
-            (escape_unprintable(time.partition("T")[0] + " "), DIM),
-            ("(secret) " if secret else "", HIGHLIGHT),
-            escape_unprintable(text),
-        )
-        for text, secret, time in result.notes
-    ]
+    view = View()
+    for text, secret, time in result.notes:
+        day, mark = escape_unprintable(time.partition("T")[0]), ("(secret) " * secret, HIGHLIGHT)
+        view.append(Text.assemble((f"{day} ", DIM), mark, escape_unprintable(text)))
     return view or [Text("There are no notes yet.")]
 
 
@@ -84,10 +80,8 @@ def _undo_redo_lines(entry: LogEntry, screen: Screen) -> View:
 
 @render_result.register
 def revealed_view(result: RevealResult, screen: Screen) -> View:
-    view: View = [
-        Text(escape_unprintable(f"Revealed: {roll.character}'s {describe_roll(roll)}"))
-        for roll in result.rolls
-    ]
+    lines = (f"Revealed: {roll.character}'s {describe_roll(roll)}" for roll in result.rolls)
+    view: View = [Text(escape_unprintable(line)) for line in lines]
     for character, found in result.changes:
         if landed := [item for item in found if item.field != "held"]:
             view += changes_view(character.name, landed, screen.width)
@@ -104,14 +98,10 @@ def session_end_view(ended: SessionEndResult, screen: Screen) -> View:
 def _hero_session_end_view(ending: HeroSessionSummary) -> View:
     sheet = ending.character.sheet
     lines = list(describe_highlights(ending.highlights)) or ["No rolls this session."]
-    lines += [
-        f"Mastery won: {slug_to_title(die)}, now {sheet.mastery[die]}" for die in ending.mastered
-    ]
-    lines.append(
-        f"Tokens lost: {ending.tokens_lost}"
-        if sheet.ruleset.tokens_expire
-        else f"Tokens kept: {sheet.tokens}"
-    )
+    for die in ending.mastered:
+        lines.append(f"Mastery won: {slug_to_title(die)}, now {sheet.mastery[die]}")
+    lost, kept = f"Tokens lost: {ending.tokens_lost}", f"Tokens kept: {sheet.tokens}"
+    lines.append(lost if sheet.ruleset.tokens_expire else kept)
     lines.append("Every die is back to d4." if sheet.ruleset.dice_reset else "The dice stay.")
     if ending.wounds:
         lines.append(f"Wounds that remain: {'; '.join(ending.wounds)}")

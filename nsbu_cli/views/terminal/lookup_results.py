@@ -38,9 +38,8 @@ def counter_list_view(result: CounterListResult, screen: Screen) -> View:
 @render_result.register
 def clock_list_view(result: ClockList, screen: Screen) -> View:
     first = request("clock", name="alarm", amount="4")
-    return [*clocks_view(result.clocks, screen.width)] or screen.suggest_command(
-        "No clocks yet", first
-    )
+    view: View = [*clocks_view(result.clocks, screen.width)]
+    return view or screen.suggest_command("No clocks yet", first)
 
 
 @render_result.register
@@ -54,10 +53,8 @@ def passives_view(passives: PassivesResult, screen: Screen) -> View:
 
 @render_result.register
 def game_view(result: TableGameResult, screen: Screen) -> View:
-    if result.is_chosen:
-        view: View = [Text(f"New heroes, villains and guests play {result.game}.")]
-    else:
-        view = [Text(f"No game is set. New heroes and guests play {result.game}.")]
+    who = "New heroes, villains" if result.is_chosen else "No game is set. New heroes"
+    view: View = [Text(f"{who} and guests play {result.game}.")]
     if others := [f"{name} ({game})" for name, game in result.others]:
         view.append(Text(f"These characters keep their own game: {format_list(others)}."))
     return view

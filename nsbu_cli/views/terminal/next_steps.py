@@ -6,12 +6,11 @@ from rich.text import Text
 
 from nsbu_cli.actions.framework.results import Character, RollResult
 from nsbu_cli.common.errors import Notice
-from nsbu_cli.common.name_matching import shell_safe_name
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count
 from nsbu_cli.rules.checks.stress_and_injuries import stabilize_request
-from nsbu_cli.rules.effects.applying_to_rolls import effect_spellings, triggered_effects
-from nsbu_cli.views.roll_choices import Choice
+from nsbu_cli.rules.effects.applying_to_rolls import triggered_effects
+from nsbu_cli.views.roll_choices import Choice, invoke_request
 from nsbu_cli.views.terminal.screen import Screen
 from nsbu_cli.views.terminal.style import BAD, View, suggested_command_view
 
@@ -32,9 +31,8 @@ def advice_view(advice: Iterable[Notice], screen: Screen) -> View:
     view: View = []
     for notice in advice:
         commands = ", then ".join(map(screen.format_request, notice.steps))
-        view += (
-            suggested_command_view(notice, commands, screen.width) if commands else [Text(notice)]
-        )
+        lines = suggested_command_view(notice, commands, screen.width)
+        view += lines if commands else [Text(notice)]
     return view
 
 
@@ -62,8 +60,7 @@ def roll_next_steps_view(roll: RollResult, screen: Screen) -> View:
         from nsbu_cli.views.effect_sentences import describe_effect  # Most rolls trigger none.
 
         lead = f"{effect.name}: {describe_effect(effect)}"
-        name = shell_safe_name(effect.name, effect_spellings(outcome.sheet))
-        step = request("invoke", roll.character.handle, name=name)
+        step = invoke_request(roll.character, effect.name)
         step = step.giving(friend="WHO") if effect.for_ == "ally" else step
         is_counted = effect.does or effect.uses or effect.price
         view += screen.suggest_command(lead, step) if is_counted else [Text(lead)]

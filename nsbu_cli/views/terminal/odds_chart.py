@@ -24,9 +24,7 @@ _BASE_CHANCE_STYLE, _WITH_TOKENS_STYLE = "green", "yellow"
 
 @render_result.register
 def odds_view(odds: OddsResult, screen: Screen) -> View:
-    charts = (
-        _forecast_view(each, screen.width, personal=odds.has_check) for each in odds.forecasts
-    )
+    charts = (_forecast_view(f, screen.width, personal=odds.has_check) for f in odds.forecasts)
     return [part for chart in charts for part in (Text(), *chart)][1:]
 
 
@@ -77,16 +75,12 @@ def _bar_chart(rows: Sequence[OddsRow], rules: Ruleset, with_tokens: bool, width
     lines = []
     for label, row in zip(labels, rows, strict=True):
         alone, helped = round(row.chance * length), round(row.chance_with_tokens * length)
-        line = Text.assemble(
-            f"{label} ",
-            ("█" * alone, _BASE_CHANCE_STYLE),
-            ("░" * (helped - alone), _WITH_TOKENS_STYLE),
-        )
+        line = Text(f"{label} ").append("█" * alone, _BASE_CHANCE_STYLE)
+        line.append("░" * (helped - alone), _WITH_TOKENS_STYLE)
         line.append(" " * (length - helped) + format_percent(row.chance).rjust(_PERCENT_WIDTH))
         if with_tokens:
-            line.append(
-                format_percent(row.chance_with_tokens).rjust(_PERCENT_WIDTH), _WITH_TOKENS_STYLE
-            )
+            percent = format_percent(row.chance_with_tokens)
+            line.append(percent.rjust(_PERCENT_WIDTH), _WITH_TOKENS_STYLE)
         lines.append(line)
     return Text("\n").join(lines)
 

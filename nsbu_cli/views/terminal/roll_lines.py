@@ -152,9 +152,8 @@ def _damage_lines(outcome: Outcome) -> Iterator[Text]:
         is_avoided = verdict.passed and not (roll.is_attack or roll.damage.is_halved)
         working += ["avoided"] if is_avoided else damage.steps
         left = f" · hp {sheet.hp}" if sheet.hp and not roll.is_attack else ""
-        yield Text.assemble(
-            (f"Damage {damage.amount}", BAD), (f" ({'; '.join(working)})", DIM), left
-        )
+        how = f" ({'; '.join(working)})"
+        yield Text.assemble((f"Damage {damage.amount}", BAD), (how, DIM), left)
     yield from (Text(step, DIM) for step in outcome.damage_notes)
     if (attack := sheet.attacks.get(roll.check)) and verdict.passed:
         label = sheet.ruleset.check_label(roll.check)
@@ -172,9 +171,7 @@ def _describe_dc(outcome: Outcome) -> str:
         reasons.append(f"+{stress} stress")
     moves = [(roll.dc_from(effect), effect.name) for effect in roll.effects]
     dc = outcome.verdict.dc - sum(move for move, _ in moves)
-    moved = "".join(
-        f" {'+' if move > 0 else MINUS} {abs(move)} {name}" for move, name in moves if move
-    )
+    moved = "".join(f" {'+' if by > 0 else MINUS} {abs(by)} {name}" for by, name in moves if by)
     why = f" ({', '.join(reasons)})" if reasons else ""
     return describe_dc(dc, is_attack=roll.is_attack) + why + moved
 
@@ -223,15 +220,12 @@ def _describe_applied_effect(sheet: Sheet, applied: AppliedEffect) -> str:
 
 def _sum_text(roll: Roll) -> Text:
     first, *later = (link.value for link in roll.chain)
-    parts = [str(first), *map(_format_signed, later)]
-    parts += [
-        _format_signed(bonus, " bonus") for bonus in (roll.sheet_bonus, roll.modifier) if bonus
-    ]
-    parts += [_format_signed(value, f" (d{size})") for size, value in roll.extra_dice]
-    parts += [
-        _format_signed(roll.bonus_from(e), f" {e.name}") for e in roll.effects if roll.bonus_from(e)
-    ]
-    working = f"{' '.join(parts)} = " if len(parts) > 1 else "Total "
+    bonuses = [(roll.sheet_bonus, " bonus"), (roll.modifier, " bonus")]
+    terms = [(value, "") for value in later] + bonuses
+    terms += [(value, f" (d{size})") for size, value in roll.extra_dice]
+    terms += [(roll.bonus_from(effect), f" {effect.name}") for effect in roll.effects]
+    added = "".join(f" {'-' if n < 0 else '+'} {abs(n)}{label}" for n, label in terms if n)
+    working = f"{first}{added} = " if added else "Total "
     return Text.assemble(working, (str(roll.total), "bold"))
 
 
@@ -247,10 +241,6 @@ def _verdict_text(outcome: Outcome, parts: RollParts) -> Text:
     else:
         miss = f" by {verdict.missed_by}" if verdict.missed_by else " (a tie fails)"
     return Text.assemble(f"vs {parts.to_beat}  ", styled_verdict(verdict), miss)
-
-
-def _format_signed(value: int, label: str = "") -> str:
-    return f"{'-' if value < 0 else '+'} {abs(value)}{label}"
 
 
 def _token_lines(outcome: Outcome) -> Iterator[Text]:

@@ -10,7 +10,7 @@ from nsbu_cli.actions.steps.turn_updates import is_initiative_roll
 from nsbu_cli.common.requests import request
 from nsbu_cli.common.text_formatting import format_count, format_list
 from nsbu_cli.views.phrase_parts import roll_parts
-from nsbu_cli.views.phrases import RollCallout, describe_effect_update, roll_callouts
+from nsbu_cli.views.phrases import describe_effect_update, roll_callouts
 from nsbu_cli.views.roll_choices import (
     choices_after_roll,
     critical_choices,
@@ -19,7 +19,6 @@ from nsbu_cli.views.roll_choices import (
 )
 from nsbu_cli.views.terminal.dice_art import (
     callout_banner,
-    chain_animation_frames,
     chain_lines,
     draw_chain,
     draw_large_total,
@@ -44,11 +43,12 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
         if side is roll or side.outcome.new_dice:
             parts = roll_parts(side.record)
             view += roll_heading_view(side.outcome, parts)
-            if frames := _animation_frames(side, screen):
+            if screen.can_animate and (frames := _animation_frames(side, screen)):
                 screen.show(view)
                 screen.animate(frames)
                 view = []
-            view += [*_chain_view(side, screen), *outcome_view(side.outcome, parts, width)]
+            view += [*_chain_view(side, screen), *_banners(side, screen)]
+            view += outcome_view(side.outcome, parts, width)
         else:
             view += brief_outcome_view(side.outcome)
     view += _affected_characters_view([roll], width)
@@ -61,9 +61,8 @@ def roll_view(roll: RollResult, screen: Screen) -> View:
 
         view += turns_view(roll.turns, width)
     elif screen.at_prompt and roll.character.handle and is_initiative_roll(roll.outcome.roll):
-        view += screen.suggest_command(
-            "To roll for the others and start a fight", request("start_turns")
-        )
+        lead = "To roll for the others and start a fight"
+        view += screen.suggest_command(lead, request("start_turns"))
     view += _call_status_view([roll]) if roll.call else []
     choices = choices_after_roll(roll, with_criticals=screen.at_prompt)
     return view + choices_view(choices, screen, named=bool(roll.against))
@@ -87,10 +86,7 @@ def group_view(group: GroupRoll, screen: Screen) -> View:
     view += advice_view(group.advice, screen)
     for roll in group.rolls:
         view += roll_next_steps_view(roll, screen)
-        view += [
-            Text.assemble(callout_banner(m), f" {roll.character.name}")
-            for m in _visible_callouts(roll, screen)
-        ]
+        view += [Text.assemble(each, f" {roll.character.name}") for each in _banners(roll, screen)]
         choices = group_choices(roll)
         view += choices_view(choices, screen, named=screen.uses_numbered_choices, first=number)
         number += len(choices)
@@ -115,10 +111,8 @@ def turn_order_view(turns: TurnOrder, screen: Screen) -> View:
     view += [*turns_view(turns, screen.width), *map(call_line, turns.calls)]
     view += choices_view(follow_up_choices(turns.follow_ups), screen, named=True)
     if turns.is_unrolled and screen.at_prompt:
-        rolling = request("start_turns", check="wits")
-        view += screen.suggest_command(
-            "This game has no initiative. To roll for the order", rolling
-        )
+        lead = "This game has no initiative. To roll for the order"
+        view += screen.suggest_command(lead, request("start_turns", check="wits"))
     return view
 
 
@@ -160,27 +154,22 @@ def _call_status_view(rolls: Iterable[RollResult]) -> View:
     return [call_line(c) for c in calls if c.waiting or (c.kind == "check" and c.rows[1:])]
 
 
-def _visible_callouts(roll: RollResult, screen: Screen) -> list[RollCallout]:
-    """The callouts to show as banners. Plain output gets only the one for unlocked suites."""
-    # Damage has a line of its own.
-    callouts = (m for m in roll_callouts(roll.record) if m.kind != "damage")
-    return [m for m in callouts if screen.can_draw or m.kind == "suite"]
+def _banners(roll: RollResult, screen: Screen) -> list[Text]:
+    """Damage has a line of its own, and plain output gets only the banner for unlocked suites."""
+    callouts = (each for each in roll_callouts(roll.record) if each.kind != "damage")
+    return [callout_banner(each) for each in callouts if screen.can_draw or each.kind == "suite"]
 
 
 def _animation_frames(roll: RollResult, screen: Screen) -> list[Text]:
+    """A frame for each new die after a blow-up, with that die's face hidden."""
     chain, terminology = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.terminology
-    first = len(chain) - roll.outcome.new_dice
-    frames = chain_animation_frames(chain, terminology, screen.width, first)
-    return list(frames) if screen.can_draw else []
+    counts = range(max(2, len(chain) - roll.outcome.new_dice + 1), len(chain) + 1)
+    return [draw_chain(chain[:count], terminology, screen.width) for count in counts]
 
 
 def _chain_view(roll: RollResult, screen: Screen) -> View:
-    outcome = roll.outcome
-    chain, terminology = outcome.roll.chain, outcome.sheet.ruleset.terminology
-    banners = [*map(callout_banner, _visible_callouts(roll, screen))]
-    if not chain:
-        return [*banners]
-    if not screen.can_draw:
-        return [chain_lines(chain, terminology), *banners]
-    total = draw_large_total(outcome.roll.total, roll.passed)
-    return [draw_chain(chain, terminology, screen.width, total), *banners]
+    chain, terminology = roll.outcome.roll.chain, roll.outcome.sheet.ruleset.terminology
+    if chain and screen.can_draw:
+        total = draw_large_total(roll.outcome.roll.total, roll.passed)
+        return [draw_chain(chain, terminology, screen.width, total)]
+    return [chain_lines(chain, terminology)] if chain else []

@@ -53,9 +53,8 @@ def _dice_purpose_rows(sheet: Sheet, width: int) -> list[Text]:
 
 def _describe_rolling_rules(rules: Ruleset) -> Iterator[str]:
     ladder = " → ".join(f"d{size}" for size in DIE_SIZES)
-    yield (
-        f"At its top face a die {rules.terminology.blows_up}: it grows and rolls again ({ladder})."
-    )
+    blows_up = rules.terminology.blows_up
+    yield f"At its top face a die {blows_up}: it grows and rolls again ({ladder})."
     yield "A d20 rolls again as a d20." if rules.d20_repeats else "A d20 does not roll again."
     yield "A tie with the DC passes." if rules.ties_pass else "A tie with the DC fails."
     if rules.critical_margin:

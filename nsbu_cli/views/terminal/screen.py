@@ -61,6 +61,10 @@ class Screen:
         console = self.console
         return console.is_terminal and not (console.is_dumb_terminal or console.options.ascii_only)
 
+    @cached_property
+    def can_animate(self) -> bool:
+        return self.can_draw and sys.stdout.isatty()
+
     def suggest_command(self, lead: str, request: Request) -> View:
         """A command to type next, with its reason."""
         return suggested_command_view(lead, self.format_request(request), self.width)
@@ -78,7 +82,8 @@ class Screen:
                 if len(lines) == len(batch) and (unbroken or all(map(self._fits, lines))):
                     self._print_without_layout(lines)
                 else:
-                    self.console.print(Group(*map(self._wrap_renderable, batch)))
+                    wrapped = (wrap_with_hanging_indent(part, self.console) for part in batch)
+                    self.console.print(Group(*wrapped))
 
     def _print_without_layout(self, lines: list[Text]) -> None:
         """Skip Rich's layout, which would take a fifth of a roll's time in `play`."""
@@ -93,13 +98,8 @@ class Screen:
     def _fits(self, text: Text) -> bool:
         return all(cell_len(line) <= self.width for line in text.plain.split("\n"))
 
-    def _wrap_renderable(self, part: RenderableType) -> RenderableType:
-        return wrap_with_hanging_indent(part, self.console) if isinstance(part, Text) else part
-
     def animate(self, frames: Sequence[Text]) -> None:
         """Show frames in one place, then clear it. The roll is saved, so Ctrl-C only skips."""
-        if not frames or not sys.stdout.isatty():
-            return
         from rich.live import Live  # Most rolls do not blow up, so import it only here.
 
         live = Live(console=self.console, auto_refresh=False, transient=True)

@@ -62,17 +62,15 @@ def party_view(sheets: Sequence[Sheet], active: str | None, width: int) -> View:
     """A few lines for each hero."""
     view: View = []
     for sheet in sheets:
-        dice = [
-            Text.assemble(
-                f"{skill} ", styled_die(size), _mastery_mark(sheet, skill), " " if size < 10 else ""
-            )
-            for skill, size in sheet.all_dice.items()
-        ]
+        dice = []
+        for die, size in sheet.all_dice.items():
+            mastery = f"+{sheet.mastery[die]}" if die in sheet.mastery else ""
+            dice.append(Text.assemble(f"{die} ", styled_die(size), mastery, " " * (size < 10)))
         name = name_with_active_marker(sheet, active)
         view.append(join_with_dots([name, sheet.rules, *status_cells(sheet)]))
         view += wrap_cells(dice, width, gap=" ")
         view += wrap_cells(effect_tags(sheet), width)
-        view += [Text.assemble("  ", line) for line in _wound_lines(sheet)]
+        view += _wound_lines(sheet, indent="  ")
     return view
 
 
@@ -88,7 +86,7 @@ def compact_party_view(sheets: Sequence[Sheet], active: str | None, width: int) 
         cells += [] if sheet.villain else [Text(sheet.rules)]
         cells += [*status_cells(sheet), *map(Text, sheet.attacks), *dice, *effect_tags(sheet)]
         view += wrap_cells(cells, width, indent="", gap=" · ")
-        view += [Text.assemble("  ", line) for line in _wound_lines(sheet)]
+        view += _wound_lines(sheet, indent="  ")
     return view
 
 
@@ -104,11 +102,8 @@ def status_line(sheet: Sheet, width: int) -> str:
     """A character in as few plain lines as the width allows."""
     wounds = [wound.text for wound in sheet.consequences]
     dice = [Text(f"{name} d{size}") for name, size in sheet.all_dice.items()]
-    lines = [
-        join_with_dots([sheet.name, *status_cells(sheet), *wounds]),
-        *wrap_cells(dice, width, indent=""),
-    ]
-    return "\n".join(line.plain for line in lines)
+    status = join_with_dots([sheet.name, *status_cells(sheet), *wounds])
+    return "\n".join(line.plain for line in (status, *wrap_cells(dice, width, indent="")))
 
 
 def name_with_active_marker(sheet: Sheet, active: str | None, style: str = "bold") -> Text:
@@ -175,13 +170,10 @@ def _dice_rows(sheet: Sheet, width: int) -> Iterator[Text]:
         yield Text("Matches the heroes' dice in initiative and contests.", DIM)
 
 
-def _mastery_mark(sheet: Sheet, skill: str) -> str:
-    return f"+{sheet.mastery[skill]}" if skill in sheet.mastery else ""
-
-
-def _wound_lines(sheet: Sheet) -> Iterator[Text]:
+def _wound_lines(sheet: Sheet, indent: str = "") -> Iterator[Text]:
     for wound in sheet.consequences:
-        yield Text.assemble(("Permanent: " if wound.permanent else "Wound: ", DIM), wound.text)
+        label = "Permanent: " if wound.permanent else "Wound: "
+        yield Text.assemble(indent, (label, DIM), wound.text)
 
 
 def _describe_condition_end(save: ForcedSave) -> str:

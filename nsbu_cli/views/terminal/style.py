@@ -59,8 +59,10 @@ def wrap_cells(
     return lines
 
 
-def wrap_with_hanging_indent(line: Text, console: Console) -> Text:
+def wrap_with_hanging_indent(line: RenderableType, console: Console) -> RenderableType:
     """Wrap an indented or bulleted line so that its later rows stay under its first word."""
+    if not isinstance(line, Text):
+        return line
     indent = len(line.plain) - len(line.plain.lstrip(" ▶"))
     if not 0 < indent < console.width // 2 or line.cell_len <= console.width or "\n" in line.plain:
         return line

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from nsbu_cli.actions.framework.results import Party
@@ -78,9 +79,10 @@ def _pack(
     while remaining and len(rows) < height:
         rows.append([remaining.pop(0)])
         reserved = len(" · +99 more") if len(rows) == height else 0
-        while remaining and Text(
-            " · ".join([*rows[-1], remaining[0]])
-        ).cell_len <= room - reserved * bool(remaining[1:]):
+        while remaining:
+            limit = room - reserved if remaining[1:] else room
+            if cell_len(" · ".join([*rows[-1], remaining[0]])) > limit:
+                break
             rows[-1].append(remaining.pop(0))
     if is_newest_first:
         return [" · ".join(row[::-1]) for row in rows[::-1]]

@@ -51,9 +51,7 @@ def combat_status_rows(turns: TurnOrder, sheets: Mapping[str, Sheet], width: int
         return []
     names = [turn.name for turn in turns.order if turn.name in sheets]
     first = names.index(turns.current) if turns.current in names else 0
-    cells = [
-        Text(name + _describe_health(sheets[name])) for name in (*names[first:], *names[:first])
-    ]
+    cells = [Text(name + _describe_health(sheets[name])) for name in names[first:] + names[:first]]
     for count in range(len(cells), -1, -1):
         more = [Text(f"{len(cells) - count} more")] if cells[count:] else []
         rows = wrap_cells([*cells[:count], *more], width, indent="", gap=" · ")
