@@ -82,7 +82,7 @@ def test_no_part_of_a_result_is_cut_or_covered(full_table, served, visit):
         (f"roll wits 9 +2 +d4 --dis --seed 1 {note} --who everyone", "of 42 pass"),
         (f"roll tough 6 --harmless --seed 1 {note} --all", "of 12 pass"),
         (f"edit --die wits=d4 --die tough=d4 {hero}; edit --die all=d4 -c {archer}", ""),
-        (f"roll wits 200 +2 --adv --faces 1,{TWELVE} {note} {hero}", "12 dice"),
+        (f"roll wits 200 +2 --adv --faces 1,{TWELVE} {note} {hero}", "blew up 11 times"),
         (f"roll tough vs {archer} --faces {TWELVE} --their-faces {TWELVE} {note} {hero}", "wins"),
         (f"dice 200d6 {hero}", "200d6"),
         ("buy 'A very long grappling hook' --cost 1 --kind tool --all", ""),
