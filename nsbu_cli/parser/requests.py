@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from nsbu_cli.actions.framework.context import EVERYONE, HEROES
+from nsbu_cli.actions.steps.forced_saves import forces_a_save
+from nsbu_cli.actions.steps.opponents import Opponents
 from nsbu_cli.common import limits
 from nsbu_cli.common.errors import ErrorCode, Refusal, UsageError
 from nsbu_cli.common.requests import Request, request
@@ -13,7 +15,6 @@ from nsbu_cli.parser.readers.characters import EVERYBODY
 from nsbu_cli.parser.scope import Scope, Selection
 from nsbu_cli.parser.slots import ItemList
 from nsbu_cli.rules.sheets.attacks import MULTIATTACK
-from nsbu_cli.rules.sheets.sheet import Sheet
 from nsbu_cli.storage.character_file import CharacterFile
 
 Values = dict[str, Any]
@@ -135,16 +136,8 @@ def _opponent_groups(values: Values, foes: Selection, scope: Scope) -> list[list
     files = [file for file in dict.fromkeys(foes.files) if file not in excluded]
     if not (names := [scope.request_name(file) for file in files]):
         raise Refusal("Nobody at the table is in that group.", ErrorCode.NOBODY)
-    return (
-        [names] if values.get("passive") or _forces_a_save(sheet, values) else [[n] for n in names]
-    )
-
-
-def _forces_a_save(sheet: Sheet, values: Values) -> bool:
-    check = str(values.get("check"))
-    if check in sheet.attacks:
-        return bool(sheet.attacks[check].save)
-    return check not in (*sheet.die_by_check, MULTIATTACK)
+    is_save = forces_a_save(sheet, values.get("check"), Opponents(check=values.get("their_check")))
+    return [names] if is_save or values.get("passive") else [[name] for name in names]
 
 
 def _build_request(signature: Signature, values: Values, scope: Scope) -> Request:
