@@ -173,10 +173,11 @@ class LineParser:
             clauses = self.clauses(self.scope, 0, ()) or []
             is_text = any(c.match.pattern.action in ("note", "scene", "end_scene") for c in clauses)
             is_a_name = line.stems[-1] != "?" and bool(self.scope.roster.find_matches(first_word))
-            read_only = (c.requests and all(map(changes_nothing, c.requests)) for c in clauses)
-            if clauses and (
-                all(read_only) or is_a_name or (is_text and clauses[0].match.cost == NEW_NAME_COST)
-            ):
+            requests = self.requests_with_secrecy(clauses)  # Secrecy can make a request a change.
+            is_resolved = clauses and all(clause.requests for clause in clauses)
+            if clauses and (is_a_name or (is_text and clauses[0].match.cost == NEW_NAME_COST)):
+                return clauses
+            if is_resolved and all(map(changes_nothing, requests)):
                 return clauses
         matcher = Matcher(self.grammar, line, self.scope)
         cursor = Cursor(line, 0, self.scope, self.grammar.signatures["show"], {})
@@ -211,11 +212,17 @@ class LineParser:
                 for span in spans
             ):
                 line_secrecy = match.values.get("_secrecy", line_secrecy)
+        has_change = not all(changes_nothing(r) for clause in clauses for r in clause.requests)
         for clause in clauses:
             secrecy = clause.match.values.get("_secrecy", line_secrecy)
+            is_query = "_is_query" in clause.match.values
             for request in clause.requests:
                 signature = self.grammar.signatures[request.action]
-                yield apply_secrecy(request, signature, secrecy) if secrecy else request
+                # In 'show bo; bo wits 9 gm only', the roll is what becomes secret.
+                is_exempt = line_secrecy and has_change and changes_nothing(request)
+                if secrecy and not is_exempt:
+                    request = apply_secrecy(request, signature, secrecy, is_query=is_query)
+                yield request
 
     def ambiguous_bonus_question(self, clause: Clause) -> Question | None:
         """Ask whether a signed number is a bonus or a difficulty, as in Flux's 'fight +3'."""

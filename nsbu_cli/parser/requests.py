@@ -26,9 +26,9 @@ _READ_ONLY_ACTIONS = {"show", "party", "tokens", "effects", "catalogue", "clocks
 _READ_ONLY_ACTIONS |= {"recap", "book", "rules", "odds", "passive", "help", "explain"}
 _READ_ONLY_ACTIONS |= {"forecast", "notes"}
 # Without one of these values, the action only shows how things stand.
-_MUTATING_PARAMETERS = {"track": ("amount", "remove"), "clock": ("amount", "remove", "secret")}
-_MUTATING_PARAMETERS |= {"scene": ("title",), "game": ("rules",), "ask": ("check", "cancel")}
-_MUTATING_PARAMETERS |= {"spend": ("amount",)}
+_MUTATING_PARAMETERS = {name: {"amount", "remove", "secret"} for name in ("track", "clock")}
+_MUTATING_PARAMETERS |= {"scene": {"title"}, "game": {"rules"}, "ask": {"check", "cancel"}}
+_MUTATING_PARAMETERS |= {"spend": {"amount"}}
 
 
 def changes_nothing(parsed_request: Request) -> bool:
@@ -80,19 +80,25 @@ def _as_cast_request(values: Values, scope: Scope) -> Request | None:
     return request("cast", name, spell=spell.name, targets=_request_names(targets, None), **terms)
 
 
-def apply_secrecy(parsed_request: Request, signature: Signature, secrecy: str) -> Request:
-    """Each action is secret in its own way. One that has no way refuses, and is never public."""
-    if changes_nothing(parsed_request) and parsed_request.action != "clock":
-        return parsed_request
-    ways = ["hide_dc", "secret"] if secrecy == "dc" else ["secret"]
-    ways += ["away"] * (parsed_request.action == "villain")
-    if way := next((each for each in ways if each in signature.parameters), None):
-        return parsed_request.giving(**{way: True})
-    raise Refusal(
-        f"What {' '.join(signature.words)} does cannot be secret. "
-        "If the word is part of a name, put that name in quotes.",
-        ErrorCode.BAD_PHRASE,
-    )
+def apply_secrecy(
+    public: Request, signature: Signature, secrecy: str, *, is_query: bool
+) -> Request:
+    """Set the parameter that makes this action secret. Refuse the line if there is none.
+
+    `is_query` is for a line that asks to see a clock or a counter, and so must not hide it.
+    """
+    names = ["hide_dc", "secret"] if secrecy == "dc" else ["secret"]
+    names += ["away"] * (public.action == "villain")
+    name = next((each for each in names if each in signature.parameters), None)
+    if name and not (is_query or changes_nothing(secret := public.giving(**{name: True}))):
+        return secret
+    command = " ".join(signature.words)
+    message = f"What {command} does cannot be secret."
+    if changes_nothing(public):
+        message = f"Only you see what {command} shows, and it cannot be limited to secrets."
+        message += " Leave out the words about secrecy."
+    advice = "If the word is part of a name, put that name in quotes."
+    raise Refusal(f"{message} {advice}", ErrorCode.BAD_PHRASE)
 
 
 def _expand_list(signature: Signature, values: Values, name: str, scope: Scope) -> Iterator[Values]:

@@ -13,13 +13,15 @@ from nsbu_cli.common.errors import Refusal
 from nsbu_cli.common.limits import LINE_LENGTH
 from nsbu_cli.parser.completion import completions
 from nsbu_cli.parser.scope import Scope
+from nsbu_cli.parser.tokens import Line
+from nsbu_cli.parser.vocabulary import QUESTION_WORDS
 from tests.parser.example_lines import EXAMPLES, GOOD
 
 GAMES = ["5e", "flux", "classic"]
 NAMES = r"(?i)\b(brann|pip|wyn|sera|ogre|goblins?|ana|bo|nyx|krull|goon|jen|vic|kip)\b"
 READ_ONLY = {"show", "party", "tokens", "effects", "catalogue", "clocks", "turns", "log", "recap"}
 READ_ONLY |= {"book", "rules", "odds", "passive", "help", "explain", "forecast", "notes"}
-READ_ONLY_WITHOUT = {"track": {"amount", "remove"}, "clock": {"amount", "remove"}}
+READ_ONLY_WITHOUT = {name: {"amount", "remove", "secret"} for name in ("track", "clock")}
 READ_ONLY_WITHOUT |= {"scene": {"title"}, "game": {"rules"}, "ask": {"check", "cancel"}}
 READ_ONLY_WITHOUT |= {"spend": {"amount"}, "buy": {"name"}}
 NEGATIONS = ["don't", "isn't", "not", "never", "if"]
@@ -149,6 +151,20 @@ def test_a_request_for_secrecy_never_yields_a_public_change(shared_table, game):
                         faults.append(f"{form.format(line)!r} yields {yielded!r}: {each}")
     assert_none(faults)
     assert secret
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_line_that_only_shows_something_never_drops_a_request_for_secrecy(shared_table, game):
+    prompt, faults, checked = shared_table(game), [], 0
+    for line in lines_at(game):
+        plain = prompt.parse(line)
+        is_question = line.endswith("?") or Line(line).stems[0] in QUESTION_WORDS
+        if not (is_question or isinstance(plain, Refusal) or changes(plain)):
+            checked += 1
+            variants = (f"{line} gm only", f"secretly {line}")
+            faults += [each for each in variants if prompt.parse(each) == plain]
+    assert checked
+    assert_none(faults)
 
 
 @pytest.mark.parametrize("game", GAMES)
