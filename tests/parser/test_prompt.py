@@ -272,3 +272,9 @@ def test_the_referee_refuses_a_bad_phrase(table, phrase):
     with pytest.raises(Refusal):
         Referee(table.folder, "pip").roll(phrase)
     assert table.state() == before
+
+
+def test_a_phrase_casts_a_spell_once_for_all_its_targets(table):
+    table.do("wyn edit --attack 'scorching ray=+4,2d6'")
+    result = Referee(table.folder, "wyn").roll("scorching-ray vs goblin 1 and ogre", seed=1)
+    assert len(result.rolls) == 3
