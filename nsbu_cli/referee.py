@@ -48,10 +48,10 @@ if TYPE_CHECKING:
     from nsbu_cli.actions.handlers import effects as effects_
 
 # A phrase may say "all", so `roll` is parsed with the parameters of `roll_all` too.
-_VALUES = {each.name: dict(each.parameters) for each in all_actions()}
-_VALUES["roll"] = _VALUES["roll_all"] | _VALUES["roll"]
+_PARAMETERS = {each.name: dict(each.parameters) for each in all_actions()}
+_PARAMETERS["roll"] = _PARAMETERS["roll_all"] | _PARAMETERS["roll"]
 _GRAMMAR = Grammar(
-    {e.name: Signature(e.name, e.command_words, _VALUES[e.name]) for e in all_actions()}
+    {e.name: Signature(e.name, e.command_words, _PARAMETERS[e.name]) for e in all_actions()}
 )
 
 
@@ -78,15 +78,10 @@ class Referee:
 
     def _perform_phrase(self, request: Request, phrase: str) -> Any:
         """Parse and run a request whose check is a phrase, such as 'athletics vs krull'."""
-        name_or_path = request.character or (
-            str(self._default_character) if self._default_character else None
-        )
+        name_or_path = request.character or str(self._default_character or "") or None
         file = sheet_path(name_or_path)
-        scope = Scope(
-            Table(file.parent if file else self.folder).read_unlocked(),
-            name_or_path,
-            at_prompt=False,
-        )
+        roster = Table(file.parent if file else self.folder).read_unlocked()
+        scope = Scope(roster, name_or_path, at_prompt=False)
         given = {
             name: value
             for name, value in request.values.items()
@@ -180,9 +175,11 @@ class Referee:
 
 
 def _method_for(action: Action[..., Any]) -> Callable[..., Any]:
-    plain, keyword = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
-    parameters = [inspect.Parameter("self", plain)] + [
-        inspect.Parameter(name, plain if is_argument else keyword, default=default, annotation=kind)
+    positional, keyword = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
+    parameters = [inspect.Parameter("self", positional)] + [
+        inspect.Parameter(
+            name, positional if is_argument else keyword, default=default, annotation=kind
+        )
         for name, kind, default, _, is_argument in action.parameters.values()
     ]
     signature = inspect.signature(action.handler).replace(parameters=parameters)

@@ -27,7 +27,7 @@ def requests_from_shell(
     command: Command, words: list[str], flags: dict[str, Any], state: CliState
 ) -> Sequence[Request]:
     """Parse a command's positional words, and combine them with its flags into requests."""
-    *others, named = flags.pop("character", [None])
+    *others, character = flags.pop("character", [None])
     if others:
         print_stderr("Warning: Only the last -c counts. For several characters, use --who ann,bob.")
     if flags.pop("all", False):
@@ -37,30 +37,33 @@ def requests_from_shell(
     if command.name == "explain":  # Its line gets back the quotes that the shell has removed.
         flags["line"] = " ".join(quote_posix(w) if " " in w and words[1:] else w for w in words)
     if not words or command.name == "explain":
-        return [request(command.signatures[0].name, named, **flags)]
+        return [request(command.signatures[0].name, character, **flags)]
     if command is not PROMPT_LINE_COMMAND:
         is_text = not words[1:] and command.argument_kind in (ValueKind.NAME, ValueKind.TEXT)
         words = [command.name, *map(QuotedWord if is_text else lambda word: word, words)]
     actions = [] if command is PROMPT_LINE_COMMAND else [each.name for each in command.signatures]
-    given = flags | ({} if named is None else {"character": named})
-    scope = _load_scope(named or state.default_character, flags.get("dir"))
+    given = flags | ({} if character is None else {"character": character})
+    scope = _load_scope(character or state.default_character, flags.get("dir"))
     if isinstance(outcome := parse_command(actions, words, given, GRAMMAR, scope), Parsed):
         return outcome.requests
     refusal = outcome.refusal()
     refusal.suggestions = tuple(
-        f"nsbu {choice}" for choice in refusal.suggestions if not flags and not named
+        f"nsbu {choice}" for choice in refusal.suggestions if not flags and not character
     )
     raise refusal
 
 
 def completions(
-    value_kind: ValueKind | tuple[str, ...], incomplete: str, named: str | None, folder: str | None
+    value_kind: ValueKind | tuple[str, ...],
+    incomplete: str,
+    character: str | None,
+    folder: str | None,
 ) -> list[str]:
     """List completions for a shell. They contain no spaces, since shells do not quote them."""
     words = value_kind if isinstance(value_kind, tuple) else ()
     with suppress(Refusal):
         if isinstance(value_kind, ValueKind):
-            scope = _load_scope(named or CliState().default_character, folder)
+            scope = _load_scope(character or CliState().default_character, folder)
             cursor = Cursor(Line(""), 0, scope, GRAMMAR.signatures["roll"], {})
             words = tuple(word for word, _ in slot_type_named(value_kind).suggest(cursor))
     # Typer keeps only what starts exactly as typed, and nsbu reads names in any case.

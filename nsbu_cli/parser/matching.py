@@ -361,7 +361,7 @@ class Matcher:
 
 def _may_inherit(subject: Selection, slot: Slot, cursor: Cursor) -> bool:
     """Whether the previous subject applies. It does not in 'bo takes 6, then end scene'."""
-    if slot.type_name == "villain" and not all(file.has_value("villain") for file in subject.files):
+    if slot.type_name == "villain" and not subject.are_villains:
         return False
     is_personal = cursor.text.lower() in ("takes", "spends")
     return is_personal or cursor.signature.name not in TABLE_WIDE_ACTIONS

@@ -45,7 +45,7 @@ def build_requests(signature: Signature, parsed: Mapping[str, Any], scope: Scope
         values["their_options"] = {name.removeprefix("their."): values.pop(name) for name in theirs}
     if values.pop("all", False):
         values["who"] = HEROES
-    if signature.name == "roll" and (spell := _as_cast_request(values, scope)):
+    if scope.at_prompt and signature.name == "roll" and (spell := _as_cast_request(values, scope)):
         return [spell]
     variants = [values]
     for name in [each for each in values if not each.startswith("_")]:
@@ -64,9 +64,7 @@ def _as_cast_request(values: Values, scope: Scope) -> Request | None:
     """Return a cast request if a roll names a spell that does more than one attack or save."""
     caster, targets = values.get("character"), values.get("versus")
     terms = {k: v for k, v in values.items() if k[0] != "_" and k not in ("character", "versus")}
-    if not (
-        scope.at_prompt and isinstance(targets, Selection) and isinstance(caster, Selection | None)
-    ):
+    if not (isinstance(targets, Selection) and isinstance(caster, Selection | None)):
         return None
     sheet = scope.sheets_of(caster.files if caster else [*filter(None, [scope.default])])[0]
     if not sheet.spellcasting or (caster and caster.is_group):

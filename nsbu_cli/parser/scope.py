@@ -21,6 +21,10 @@ class Selection(NamedTuple):
     names: tuple[str, ...]  # As a request's `who` takes them.
     is_group: bool
 
+    @property
+    def are_villains(self) -> bool:
+        return all(file.has_value("villain") for file in self.files)
+
     @classmethod
     def group(cls, files: Sequence[CharacterFile]) -> "Selection":
         return cls(tuple(files), tuple(file.file for file in files), True)

@@ -74,17 +74,13 @@ def _extend_list(cursor: Cursor, result: SlotMatch) -> Iterator[SlotMatch]:
         start = end + 1 + (conjunction == "," and line.stem_at(end + 1) == "and")
         # With only a comma, the next name may well start another clause.
         cost = PROSE_COST if line.stems[start - 1] == "," and line.starts_word(start) else 0
-        for more in (
-            *_read_one_or_group(cursor.at(start)),
-            *_read_sibling_number(cursor.at(start), selection.files),
-        ):
-            both = Selection(
-                selection.files + more.value.files, selection.names + more.value.names, True
-            )
+        item = cursor.at(start)
+        for more in (*_read_one_or_group(item), *_read_sibling_number(item, selection.files)):
+            files, names = selection.files + more.value.files, selection.names + more.value.names
             before = line.text_between(cursor.position, start)
             choices = [f"{before} {choice}" for choice in more.choices]
             total = result.cost % PROSE_COST + more.cost + cost
-            yield more._replace(value=both, cost=total, choices=choices)
+            yield more._replace(value=Selection(files, names, True), cost=total, choices=choices)
 
 
 def _read_sibling_number(cursor: Cursor, earlier: tuple[CharacterFile, ...]) -> Iterator[SlotMatch]:
@@ -171,11 +167,7 @@ def _name_words(names: tuple[str, ...]) -> str:
 
 
 def _read_villains(cursor: Cursor) -> Iterator[SlotMatch]:
-    return (
-        e
-        for e in read_characters(cursor)
-        if all(file.has_value("villain") for file in e.value.files)
-    )
+    return (each for each in read_characters(cursor) if each.value.are_villains)
 
 
 def _read_party(cursor: Cursor) -> Iterator[SlotMatch]:
@@ -185,13 +177,11 @@ def _read_party(cursor: Cursor) -> Iterator[SlotMatch]:
 
 def _read_lone_name(cursor: Cursor) -> Iterator[SlotMatch]:
     """Read a name that is the whole line. An abbreviation needs three letters."""
-    is_long = len(cursor.line.text_between(cursor.position, len(cursor.line))) > 2
-    named = (each for each in read_characters(cursor) if is_long or not each.cost)
-    return (
-        each
-        for each in named
-        if each.end == len(cursor.line) and not (cursor.position or each.value.is_group)
-    )
+    line = cursor.line
+    for each in () if cursor.position else read_characters(cursor):
+        is_long_enough = not each.cost or len(line.text_between(0, each.end)) > 2
+        if each.end == len(line) and is_long_enough and not each.value.is_group:
+            yield each
 
 
 def _suggest_characters(cursor: Cursor) -> Suggestions:
@@ -200,11 +190,8 @@ def _suggest_characters(cursor: Cursor) -> Suggestions:
     is_villain = bool(own and own[0].has_value("villain"))
     for file in sorted(roster.playable, key=lambda s: s.sheet.villain == (is_villain or not own)):
         sheet = file.sheet
-        facts = [
-            "villain" if sheet.villain else "hero",
-            sheet.hp and f"hp {sheet.hp}",
-            sheet.injury,
-        ]
+        side = "villain" if sheet.villain else "hero"
+        facts = [side, sheet.hp and f"hp {sheet.hp}", sheet.injury]
         if file not in own:
             word = roster.short_name(file) if cursor.scope.at_prompt else shell_safe_name(file.name)
             yield word, ", ".join(filter(None, facts))

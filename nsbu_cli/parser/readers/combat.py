@@ -123,7 +123,9 @@ def default_attack_names(sheet: Sheet) -> Sequence[str]:
 
 def weapons(sheet: Sheet, *, ranged: bool) -> Sequence[str]:
     attacks = sheet.attacks.items()
-    return [name for name, it in attacks if it.ranged == ranged and not it.save] or ["weapons"]
+    return [name for name, each in attacks if each.ranged == ranged and not each.save] or [
+        "weapons"
+    ]
 
 
 def _suggest_spells(cursor: Cursor) -> Suggestions:

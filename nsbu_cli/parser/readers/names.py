@@ -1,7 +1,7 @@
 """Readers for the names of effects, counters, skills, games and the book's entries."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from nsbu_cli.common.name_matching import (
     Spellings,
@@ -43,12 +43,9 @@ from nsbu_cli.rules.sheets.effects import GROUPS_OF_CHECKS, parse_effect
 from nsbu_cli.rules.sheets.sheet import Sheet, all_check_spellings
 
 _TREASURE = [*identity_spellings(CURRENCY_COUNTERS), ("gold-pieces", "gold"), ("experience", "xp")]
-_STANDARD_COUNTERS = [*identity_spellings(["hp", "temp-hp", "ac", "stress"]), *_TREASURE]
+_STANDARD_COUNTERS = [*identity_spellings(["hp", "temp-hp", "ac", "stress", "injury"]), *_TREASURE]
 _STANDARD_COUNTERS += [("hit-points", "hp"), ("health", "hp"), ("armor-class", "ac")]
-_STANDARD_COUNTERS += [
-    *identity_spellings(["tokens", "injury"]),
-    *((f"{x}-tokens", "tokens") for x in ("flux", "turbo")),
-]
+_STANDARD_COUNTERS += [(name, "tokens") for name in ("tokens", "flux-tokens", "turbo-tokens")]
 
 
 def _effect_forms(stem: str) -> Iterable[str]:
@@ -79,10 +76,8 @@ def _power_spellings(sheets: Sequence[Sheet]) -> Spellings:
 
 
 def _counter_spellings(sheets: Sequence[Sheet]) -> Spellings:
-    return [
-        *identity_spellings(name for sheet in sheets for name in sheet.counters),
-        *_STANDARD_COUNTERS,
-    ]
+    names = (name for sheet in sheets for name in sheet.counters)
+    return [*identity_spellings(names), *_STANDARD_COUNTERS]
 
 
 read_checks = list_of(
@@ -98,11 +93,8 @@ def read_known_effect(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_catalogue_effect(cursor: Cursor) -> Iterator[SlotMatch]:
-    return read_name(
-        cursor,
-        effect_name_spellings(catalogue_effect_names(s.ruleset for s in cursor.scope.all_sheets)),
-        EXACT_ONLY,
-    )
+    names = catalogue_effect_names(sheet.ruleset for sheet in cursor.scope.all_sheets)
+    return read_name(cursor, effect_name_spellings(names), EXACT_ONLY)
 
 
 def read_condition(cursor: Cursor) -> Iterator[SlotMatch]:
@@ -156,12 +148,11 @@ def read_choice(cursor: Cursor) -> Iterator[SlotMatch]:
 def _read_book_name(cursor: Cursor, *, monster: bool) -> Iterator[SlotMatch]:
     from nsbu_cli.rules.book import search  # Only a line that adds a character needs it.
 
-    named = search.find_monster_name if monster else search.find_hero_name
-    for end in range(
-        min(cursor.position + MAX_NAME_TOKENS // 2, len(cursor.line)), cursor.position, -1
-    ):
-        typed = cursor.line.text_between(cursor.position, end)
-        if cursor.line.stems[end - 1] not in PUNCTUATION and (name := named(typed)):
+    find = search.find_monster_name if monster else search.find_hero_name
+    line, start = cursor.line, cursor.position
+    for end in range(min(start + MAX_NAME_TOKENS // 2, len(line)), start, -1):
+        typed = line.text_between(start, end)
+        if line.stems[end - 1] not in PUNCTUATION and (name := find(typed)):
             yield SlotMatch(end, search.matching_alias(name, typed))
 
 
@@ -170,24 +161,17 @@ def read_book_entry(cursor: Cursor) -> Iterator[SlotMatch]:
 
 
 def read_premade_hero(cursor: Cursor) -> Iterator[SlotMatch]:
-    return (
-        _read_book_name(cursor, monster=False)
-        if cursor.scope.roster.game.has_hit_points
-        else iter(())
-    )
+    if cursor.scope.roster.game.has_hit_points:
+        yield from _read_book_name(cursor, monster=False)
 
 
 def read_monster(cursor: Cursor) -> Iterator[SlotMatch]:
     """Read a monster from the book, or a villain's name without its number: Goon, for Goon 2."""
-    present = {
-        strip_trailing_number(sheet.name): None
-        for sheet in cursor.scope.all_sheets
-        if sheet.villain
-    }
-    yield from read_name(cursor, identity_spellings(present), EXACT_ONLY)
-    yield from (
-        _read_book_name(cursor, monster=True) if cursor.scope.roster.game.has_hit_points else ()
-    )
+    villains = (sheet.name for sheet in cursor.scope.all_sheets if sheet.villain)
+    names = dict.fromkeys(map(strip_trailing_number, villains))
+    yield from read_name(cursor, identity_spellings(names), EXACT_ONLY)
+    if cursor.scope.roster.game.has_hit_points:
+        yield from _read_book_name(cursor, monster=True)
 
 
 def read_monsters(cursor: Cursor) -> Iterator[SlotMatch]:
@@ -204,13 +188,9 @@ def _read_counted_monster(cursor: Cursor) -> Iterator[SlotMatch]:
     while cursor.line.stem_at(start) in ("a", "an", "the", "more", "x"):
         start += 1
     for monster in read_monster(cursor.at(start)):
-        is_present = any(
-            strip_trailing_number(file.name) == monster.value
-            for file in cursor.scope.roster.characters
-        )
-        count = (
-            {"count": counts[0].value} if counts else {"_default_count": 1} if is_present else {}
-        )
+        present = (strip_trailing_number(file.name) for file in cursor.scope.roster.characters)
+        default = {"_default_count": 1} if monster.value in present else {}
+        count = {"count": counts[0].value} if counts else default
         yield SlotMatch(monster.end, NamedValues(name=monster.value, **count))
 
 
@@ -218,11 +198,11 @@ def read_lending_effect(cursor: Cursor) -> Iterator[SlotMatch]:
     """Read the effect that lends a die. It may be omitted if the lender has only one."""
     names = [effect.name for effect in cursor.sheets[0].effects if effect.lends]
     yield from read_name(cursor, identity_spellings(names), EXACT_ONLY)
-    question, choices = "With which ability?" * bool(names[1:]), [f'"{name}"' for name in names]
-    yield from (
-        SlotMatch(cursor.position, name, AMBIGUOUS_COST * bool(question), question, choices)
-        for name in names[:1]
-    )
+    if names[1:]:
+        choices = [f'"{name}"' for name in names]
+        yield SlotMatch(cursor.position, names[0], AMBIGUOUS_COST, "With which ability?", choices)
+    elif names:
+        yield SlotMatch(cursor.position, names[0])
 
 
 def read_larger_die(cursor: Cursor) -> Iterator[SlotMatch]:
@@ -234,9 +214,8 @@ def read_larger_die(cursor: Cursor) -> Iterator[SlotMatch]:
 
 def read_helped(cursor: Cursor) -> Iterator[SlotMatch]:
     """Match no words, and return 5e's Helped effect if the game has it."""
-    return (
-        SlotMatch(cursor.position, name) for name, _ in known_effects(cursor) if name == "Helped"
-    )
+    if "Helped" in dict(known_effects(cursor)):
+        yield SlotMatch(cursor.position, "Helped")
 
 
 def _read_first_game(cursor: Cursor) -> SlotResults:
@@ -250,9 +229,8 @@ def _read_new_skill(cursor: Cursor) -> SlotResults:
 
 
 def _suggest_held_effects(cursor: Cursor) -> Suggestions:
-    return (
-        (shell_safe_name(effect.name), effect.description) for effect in cursor.sheets[0].effects
-    )
+    for effect in cursor.sheets[0].effects:
+        yield shell_safe_name(effect.name), effect.description
 
 
 def suggest_known_effects(cursor: Cursor) -> Suggestions:
@@ -273,22 +251,23 @@ def _suggest_choices(cursor: Cursor) -> Suggestions:
     return ((word, "") for word in cursor.listed_words)
 
 
-def _book_suggester(*, monsters: bool) -> Callable[[Cursor], Suggestions]:
-    def suggest(cursor: Cursor) -> Suggestions:
-        from nsbu_cli.rules.book.loading import hero_names, monster_names  # Seldom needed.
+def _suggest_monsters(cursor: Cursor) -> Suggestions:
+    from nsbu_cli.rules.book.loading import monster_names  # Seldom needed.
 
-        found = monster_names() if monsters else hero_names()
-        description = "a monster" if monsters else "a ready hero"
-        return (
-            (slug(name), description) for name in found if cursor.scope.roster.game.has_hit_points
-        )
+    if cursor.scope.roster.game.has_hit_points:
+        yield from ((slug(name), "a monster") for name in monster_names())
 
-    return suggest
+
+def _suggest_heroes(cursor: Cursor) -> Suggestions:
+    from nsbu_cli.rules.book.loading import hero_names  # Seldom needed.
+
+    if cursor.scope.roster.game.has_hit_points:
+        yield from ((slug(name), "a ready hero") for name in hero_names())
 
 
 SLOT_TYPES: SlotTypes = {
     ValueKind.TEMPLATE_SHEET: SlotType(
-        either(read_book_entry, read_characters), "character", _book_suggester(monsters=False)
+        either(read_book_entry, read_characters), "character", _suggest_heroes
     ),
     ValueKind.EFFECT: SlotType(list_of(read_held_effect), "effect", _suggest_held_effects),
     ValueKind.GAME: SlotType(
@@ -310,9 +289,9 @@ SLOT_TYPES: SlotTypes = {
     "counter": SlotType(read_counter, "counter", suggest_counters),
     "clock": SlotType(read_clock, "counter", _suggest_clocks),
     "treasure": SlotType(read_treasure),
-    "premade_hero": SlotType(read_premade_hero, "", _book_suggester(monsters=False)),
-    "monster": SlotType(read_monster, "", _book_suggester(monsters=True)),
-    "monsters": SlotType(read_monsters, "", _book_suggester(monsters=True)),
+    "premade_hero": SlotType(read_premade_hero, "", _suggest_heroes),
+    "monster": SlotType(read_monster, "", _suggest_monsters),
+    "monsters": SlotType(read_monsters, "", _suggest_monsters),
     "first_game": SlotType(_read_first_game),
     "choice": SlotType(read_choice, "", _suggest_choices),
     "choice_or_number": SlotType(either(read_integer, read_choice), "number", _suggest_choices),

@@ -11,6 +11,7 @@ from nsbu_cli.parser.slots import (
     PROSE_COST,
     Cursor,
     NamedValues,
+    Reader,
     SlotMatch,
     SlotResults,
     SlotType,
@@ -34,7 +35,9 @@ _DEFENCE = rf"(?:{_NONMAGICAL})?(?:{'|'.join([*DAMAGE_TYPES, *CONDITIONS])}|all|
 _DIE = r"(?P<size>d[0-9]+)(?:'?s)?"
 _EVERY_DIE = "all(?: stats| skills| dice)?|every(?:thing| stat| skill| die)|across the board"
 _ROUNDS_IN = {"round": 1, "minute": 10, "min": 10, "hour": 600}
-_ONE = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
+_DAMAGE_WORDS = (["more"], ["point"], ["of"], *[QUALITIES] * 2, DAMAGE_TYPES, *[QUALITIES] * 2)
+_BONUS = rf"(?:[+-]|plus|minus) ?([0-9]*d[0-9]+|{_NUMBER})"
+_COUNT_WORDS = {"a": 1, "an": 1, "another": 1, "once": 1, "twice": 2}
 
 
 def _match_regex(cursor: Cursor, pattern: str) -> tuple[re.Match[str], int] | None:
@@ -53,7 +56,7 @@ def _match_regex(cursor: Cursor, pattern: str) -> tuple[re.Match[str], int] | No
 
 def regex_reader(
     pattern: str, convert: Callable[[re.Match[str]], object] = lambda found: found[0]
-) -> Callable[[Cursor], Iterator[SlotMatch]]:
+) -> Reader:
     """Return a reader for a regular expression, which is compiled on first use."""
 
     def read(cursor: Cursor) -> Iterator[SlotMatch]:
@@ -71,20 +74,15 @@ def read_number(cursor: Cursor) -> Iterator[SlotMatch]:
 
 def read_count(cursor: Cursor) -> Iterator[SlotMatch]:
     """Read a number, or a word for one, such as the 'a' of 'a token'."""
-    yield from (
-        [SlotMatch(cursor.position + 1, _ONE[cursor.stem])]
-        if cursor.stem in _ONE
-        else read_number(cursor)
-    )
+    if cursor.stem in _COUNT_WORDS:
+        yield SlotMatch(cursor.position + 1, _COUNT_WORDS[cursor.stem])
+    yield from read_number(cursor)
 
 
 def read_integer(cursor: Cursor) -> Iterator[SlotMatch]:
-    is_signed = (cursor.stem or "")[:1] in ("+", "-") and (cursor.stem or "")[1:].isdecimal()
-    yield from (
-        [SlotMatch(cursor.position + 1, int(cursor.stem or ""))]
-        if is_signed
-        else read_number(cursor)
-    )
+    if (stem := cursor.stem) and stem[0] in "+-" and stem[1:].isdecimal():
+        yield SlotMatch(cursor.position + 1, int(stem))
+    yield from read_number(cursor)
 
 
 def read_difficulty(cursor: Cursor) -> Iterator[SlotMatch]:
@@ -96,10 +94,7 @@ def read_difficulty(cursor: Cursor) -> Iterator[SlotMatch]:
 
 def read_bonus(cursor: Cursor) -> Iterator[SlotMatch]:
     sign = {"plus": "+", "minus": "-"}.get(cursor.text.lower(), (cursor.stem or "")[:1])
-    matched = sign in ("+", "-") and _match_regex(
-        cursor, rf"(?:[+-]|plus|minus) ?([0-9]*d[0-9]+|{_NUMBER})"
-    )
-    if matched:
+    if sign in ("+", "-") and (matched := _match_regex(cursor, _BONUS)):
         yield SlotMatch(matched[1], f"{sign}{NUMBERS.get(matched[0][1], matched[0][1])}")
 
 
@@ -107,10 +102,8 @@ def read_sum(cursor: Cursor) -> Iterator[SlotMatch]:
     """Read an unsigned sum of numbers and dice."""
     if cursor.stem in NUMBERS:
         yield SlotMatch(cursor.position + 1, str(NUMBERS[cursor.stem]))
-    elif re.match("d?[0-9]", cursor.stem or cursor.text) and (
-        matched := _match_regex(cursor, _SUM)
-    ):
-        yield SlotMatch(matched[1], matched[0][0].replace(" ", ""))
+    elif re.match("d?[0-9]", cursor.stem or cursor.text):
+        yield from _read_digit_sum(cursor)
 
 
 def read_damage(cursor: Cursor) -> Iterator[SlotMatch]:
@@ -118,15 +111,8 @@ def read_damage(cursor: Cursor) -> Iterator[SlotMatch]:
     parts, position = list[DamagePart](), cursor.position
     while amount := next(read_sum(cursor.at(position)), None):
         end = amount.end
-        for words in (
-            ["more"],
-            ["point"],
-            ["of"],
-            *[QUALITIES] * 2,
-            DAMAGE_TYPES,
-            *[QUALITIES] * 2,
-        ):
-            end += cursor.line.stem_at(end) in words
+        for allowed in _DAMAGE_WORDS:  # Each is optional, but they come in this order.
+            end += cursor.line.stem_at(end) in allowed
         words = cursor.line.stems[amount.end : end]
         damage_type = next((word for word in words if word in DAMAGE_TYPES), "")
         text = f"({amount.value})" if re.fullmatch("[0-9]+-.*", amount.value) else amount.value
@@ -141,9 +127,7 @@ def read_damage(cursor: Cursor) -> Iterator[SlotMatch]:
         position = end + 1
 
 
-def signed(
-    sign: str, read: Callable[[Cursor], Iterator[SlotMatch]]
-) -> Callable[[Cursor], Iterator[SlotMatch]]:
+def signed(sign: str, read: Reader) -> Reader:
     """Return a reader that puts this sign before the amount."""
     return lambda cursor: (each._replace(value=f"{sign}{each.value}") for each in read(cursor))
 
@@ -186,15 +170,11 @@ def read_die_sizes(cursor: Cursor) -> Iterator[SlotMatch]:
 
 def read_save_damage(cursor: Cursor) -> Iterator[SlotMatch]:
     """Read dice as damage if they follow a save, have a type, or precede the word 'damage'."""
-    is_a_save = any(
-        str(cursor.values.get(name)).endswith("save") for name in ("check", "their_check")
-    )
+    checks = (str(cursor.values.get(name)) for name in ("check", "their_check"))
+    is_a_save = any(check.endswith("save") for check in checks)
     for dice in _read_typed_dice(cursor):
-        if (
-            is_a_save
-            or cursor.line.stem_at(dice.end) in ("damage", "dmg")
-            or not dice.value[-1].isdigit()
-        ):
+        has_type = not dice.value[-1].isdigit()
+        if is_a_save or has_type or cursor.line.stem_at(dice.end) in ("damage", "dmg"):
             yield dice
 
 
@@ -223,6 +203,7 @@ read_faces = regex_reader(
     rf"{_FACE}(?:(?:,? and then |,? and |,? then |, ?){_FACE})*",
     lambda found: [NUMBERS.get(face) or int(face) for face in re.findall(_NUMBER, found[0])],
 )
+_read_digit_sum = regex_reader(_SUM, lambda found: found[0].replace(" ", ""))
 read_change = regex_reader(rf"{_CHANGE}++")
 read_amount = regex_reader(
     rf"{_CHANGE}++|[0-9]++ ?/ ?[0-9]++|{_TERM}{_CHANGE}*+|none|{'|'.join(INJURY_LEVELS)}"
@@ -242,12 +223,8 @@ read_attack_numbers = regex_reader(
 )
 read_times = regex_reader("[x\u00d7] ?([0-9]{1,9})", lambda found: int(found[1]))
 read_segments = regex_reader(r"([0-9]{1,9})[- ](?:segment|step|tick|part|slice)s?", lambda f: f[1])
+read_ordinal = regex_reader("([1-9])(?:st|nd|rd|th)(?:-level)?", lambda found: int(found[1]))
 read_range = regex_reader(r"-?[0-9]+\.\.-?[0-9]+")
-
-
-def _read_ordinal(cursor: Cursor) -> SlotResults:
-    found = re.fullmatch("([1-9])(?:st|nd|rd|th)(?:-level)?", cursor.text.lower())
-    return [SlotMatch(cursor.position + 1, int(found[1]))] if found else []
 
 
 def _number_type(read: Callable[[Cursor], SlotResults], noun: str = "number") -> SlotType:
@@ -267,7 +244,7 @@ SLOT_TYPES: SlotTypes = {
     ValueKind.DAMAGE_TYPES: SlotType(read_defences),
     ValueKind.LIST: SlotType(regex_reader("[^ ,]+(?:, ?[^ ,]+)+")),
     ValueKind.WORD: SlotType(read_word),
-    "ordinal": _number_type(_read_ordinal, ""),
+    "ordinal": _number_type(read_ordinal, ""),
     "integer": _number_type(read_integer),
     "number": _number_type(read_number),
     "count": _number_type(read_count),
