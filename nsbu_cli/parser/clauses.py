@@ -220,7 +220,8 @@ class LineParser:
                 signature = self.grammar.signatures[request.action]
                 # In 'show bo; bo wits 9 gm only', the roll is what becomes secret.
                 is_exempt = line_secrecy and has_change and changes_nothing(request)
-                if secrecy and not is_exempt:
+                is_its_own = "_secrecy" in clause.match.values and "secret" in signature.parameters
+                if secrecy and (is_its_own or not is_exempt):
                     request = apply_secrecy(request, signature, secrecy, is_query=is_query)
                 yield request
 
